@@ -1,0 +1,54 @@
+package geom
+
+import "github.com/entrain/entrain/vec"
+
+// AABB is a box aligned with the axes.
+type AABB struct{ Min, Max vec.Vec3 }
+
+func around(center, half vec.Vec3) AABB { return AABB{center.Sub(half), center.Add(half)} }
+
+// Grow returns b with each face moved out by margin.
+func (b AABB) Grow(margin float32) AABB {
+	m := vec.XYZ(margin, margin, margin)
+	return AABB{b.Min.Sub(m), b.Max.Add(m)}
+}
+
+// Union returns the least box that holds b and c.
+func (b AABB) Union(c AABB) AABB { return AABB{b.Min.Min(c.Min), b.Max.Max(c.Max)} }
+
+// Overlaps reports whether b and c share a point.
+func (b AABB) Overlaps(c AABB) bool {
+	return b.Min.X <= c.Max.X && c.Min.X <= b.Max.X &&
+		b.Min.Z <= c.Max.Z && c.Min.Z <= b.Max.Z &&
+		b.Min.Y <= c.Max.Y && c.Min.Y <= b.Max.Y
+}
+
+// Center returns the middle of b.
+func (b AABB) Center() vec.Vec3 { return b.Min.Add(b.Max).Scale(0.5) }
+
+// Half returns half the size of b.
+func (b AABB) Half() vec.Vec3 { return b.Max.Sub(b.Min).Scale(0.5) }
+
+// LocalBounds returns the bounds of the shape in its own frame.
+func (s *Shape) LocalBounds() AABB { return s.bounds }
+
+// Bounds returns a box that holds the shape at a pose.
+func (s *Shape) Bounds(pose vec.Pose) AABB {
+	if s.kind == Sphere {
+		return around(pose.Position, s.bounds.Max)
+	}
+	m := pose.Rotation.Mat3()
+	switch s.kind {
+	case Capsule:
+		return around(pose.Position, m.Y.Abs().Scale(s.half.Y)).Grow(s.radius)
+	case Box:
+		return around(pose.Position, turnedHalf(&m, s.half))
+	default:
+		return around(pose.Position.Add(m.Apply(s.bounds.Center())), turnedHalf(&m, s.bounds.Half()))
+	}
+}
+
+// turnedHalf returns the half size of the bounds of a box after a rotation.
+func turnedHalf(m *vec.Mat3, half vec.Vec3) vec.Vec3 {
+	return m.X.Abs().Scale(half.X).AddScaled(m.Y.Abs(), half.Y).AddScaled(m.Z.Abs(), half.Z)
+}
