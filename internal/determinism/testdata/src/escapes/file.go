@@ -1,0 +1,5 @@
+//entrain:allow only drawn
+
+package escapes
+
+func file(a, b float32) float32 { return a * b }
