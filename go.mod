@@ -2,9 +2,14 @@ module github.com/entrain/entrain
 
 go 1.26.0
 
-require golang.org/x/tools v0.54.0
+require (
+	github.com/flynn/noise v1.1.0
+	golang.org/x/tools v0.54.0
+)
 
 require (
+	golang.org/x/crypto v0.62.0 // indirect
 	golang.org/x/mod v0.44.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
+	golang.org/x/sys v0.51.0 // indirect
 )

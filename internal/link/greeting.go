@@ -1,0 +1,154 @@
+package link
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/flynn/noise"
+)
+
+const (
+	cookiePeriod = 10 * time.Second // a cookie holds in its own period and the next
+	// A greeting outlives its cookie, so a replayed hello cannot open a second connection.
+	greetingLife        = 2 * cookiePeriod
+	handshakesPerSecond = 500 // with greetingLife, this bounds the half-open connections
+)
+
+type cookie [cookieSize]byte
+
+// greeting records a hello that was answered with a welcome.
+type greeting struct {
+	cookie  cookie
+	from    Addr
+	at      time.Duration
+	conn    *Conn // nil, like welcome, once the client has shown that it has the keys
+	welcome []byte
+}
+
+// receiveHello keeps nothing, and answers with less than it got, until a cookie proves the sender's address.
+func (l *Listener) receiveHello(now time.Duration, from Addr, datagram []byte) ([]byte, verdict) {
+	if len(datagram) < helloPrefix+KeySize {
+		return nil, malformed
+	}
+	if binary.BigEndian.Uint16(datagram[1:]) != l.config.Protocol {
+		return l.refusal(datagram, refusedVersion), refused
+	}
+	first, shown, ok := cutCounter(datagram[helloPrefix+KeySize:])
+	if !ok || len(shown) != 0 && len(shown) != cookieSize {
+		return nil, malformed
+	}
+	hello := datagram[:len(datagram)-len(shown)]
+	current := l.cookieFor(now, from, hello)
+	if len(shown) == 0 {
+		return l.answer(kindCookie, hello, current[:]...), accepted
+	}
+	if previous := l.cookieFor(now-cookiePeriod, from, hello); !hmac.Equal(shown, current[:]) && !hmac.Equal(shown, previous[:]) {
+		// An honest client's cookie may have aged, or its address changed.
+		return l.answer(kindCookie, hello, current[:]...), forged
+	}
+
+	if g := l.greetings[cookie(shown)]; g != nil {
+		if g.welcome == nil {
+			return nil, replayed
+		}
+		return g.welcome, accepted
+	}
+	if l.open >= l.config.MaxConns {
+		return l.refusal(hello, refusedFull), refused
+	}
+	if !l.takeQuota(now) {
+		return nil, refused // the client asks again
+	}
+	g := &greeting{cookie: cookie(shown), from: from, at: now}
+	if err := l.greet(g, hello[helloPrefix:], first); err != nil {
+		return nil, malformed
+	}
+	l.conns[g.conn.id] = g.conn
+	l.greetings[g.cookie] = g
+	l.byAge = append(l.byAge, g)
+	return g.welcome, accepted
+}
+
+// greet runs the server's side of Noise, giving g its welcome and its connection.
+func (l *Listener) greet(g *greeting, message []byte, clientFirst uint64) error {
+	id, err := l.freeID()
+	if err != nil {
+		return err
+	}
+	config := noiseConfig(l.config.Protocol, l.config.Random)
+	config.StaticKeypair = l.key
+	state, err := noise.NewHandshakeState(config)
+	if err != nil {
+		return err
+	}
+	if _, _, _, err := state.ReadMessage(nil, message); err != nil {
+		return err
+	}
+	first := l.config.FirstCounter
+	welcome, up, down, err := state.WriteMessage([]byte{kindWelcome}, append(binary.AppendUvarint(nil, first), id[:]...))
+	if err != nil {
+		return err
+	}
+	g.welcome = welcome
+	g.conn = &Conn{id: id, addr: g.from, greeting: g, counter: first, sender: newSender(downstream, first)}
+	g.conn.establish(down, up, upstream, clientFirst)
+	return nil
+}
+
+func (l *Listener) freeID() (connID, error) {
+	var id connID
+	for range 64 {
+		if _, err := io.ReadFull(l.config.Random, id[:]); err != nil {
+			return id, err
+		}
+		if l.conns[id] == nil {
+			return id, nil
+		}
+	}
+	return id, errors.New("the random source repeats itself")
+}
+
+func (l *Listener) cookieFor(now time.Duration, from Addr, hello []byte) cookie {
+	ip := from.IP.Addr().As16()
+	subject := binary.BigEndian.AppendUint64(ip[:], uint64(now/cookiePeriod))
+	subject = binary.BigEndian.AppendUint16(subject, from.IP.Port())
+	subject = binary.BigEndian.AppendUint64(subject, from.Stream)
+	mac := hmac.New(sha256.New, l.cookieKey[:])
+	mac.Write(subject)
+	mac.Write(hello)
+	return cookie(mac.Sum(nil))
+}
+
+func (l *Listener) answer(kind byte, hello []byte, body ...byte) []byte {
+	l.reply = append(l.reply[:0], kind)
+	l.reply = append(l.reply, hello[helloPrefix:helloPrefix+echoSize]...)
+	l.reply = append(l.reply, body...)
+	return l.reply
+}
+
+func (l *Listener) refusal(hello []byte, cause byte) []byte {
+	return l.answer(kindRefusal, hello, cause, byte(l.config.Protocol>>8), byte(l.config.Protocol))
+}
+
+func (l *Listener) takeQuota(now time.Duration) bool {
+	if l.quotaUsed == 0 || now-l.quotaSince >= time.Second {
+		l.quotaSince, l.quotaUsed = now, 0
+	}
+	l.quotaUsed++
+	return l.quotaUsed <= handshakesPerSecond
+}
+
+func (l *Listener) expireGreetings(now time.Duration) {
+	for len(l.byAge) > 0 && now-l.byAge[0].at >= greetingLife {
+		g := l.byAge[0]
+		l.byAge[0], l.byAge = nil, l.byAge[1:]
+		delete(l.greetings, g.cookie)
+		if g.conn != nil {
+			l.Forget(g.conn)
+		}
+	}
+}

@@ -1,0 +1,117 @@
+package link
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/flynn/noise"
+)
+
+type connID [idSize]byte
+
+// Listener is the server's end of all its connections.
+type Listener struct {
+	config Config
+	key    noise.DHKey
+	conns  map[connID]*Conn // half-open ones too
+	open   int              // how many of conns have sent an authentic packet
+	drops  Drops
+
+	cookieKey  [32]byte
+	greetings  map[cookie]*greeting
+	byAge      []*greeting
+	quotaSince time.Duration // start of the second in which quotaUsed handshakes were made
+	quotaUsed  int
+	reply      []byte
+}
+
+// Listen returns a listener with no connections.
+func Listen(config Config) (*Listener, error) {
+	if err := config.validate(); err != nil {
+		return nil, err
+	}
+	config.MaxConns = cmp.Or(config.MaxConns, DefaultMaxConns)
+	l := &Listener{config: config, conns: map[connID]*Conn{}, greetings: map[cookie]*greeting{}}
+	keySource := config.Random
+	if config.Key != nil {
+		keySource = bytes.NewReader(config.Key)
+	}
+	var err error
+	if l.key, err = suite.GenerateKeypair(keySource); err != nil {
+		return nil, fmt.Errorf("link: drawing a key: %w", err)
+	}
+	if _, err := io.ReadFull(config.Random, l.cookieKey[:]); err != nil {
+		return nil, fmt.Errorf("link: drawing a key: %w", err)
+	}
+	return l, nil
+}
+
+// PublicKey is what a client may pin, as Config.ServerKey.
+func (l *Listener) PublicKey() []byte { return bytes.Clone(l.key.Public) }
+
+// Drops counts what the listener and all its connections have discarded.
+func (l *Listener) Drops() Drops { return l.drops }
+
+// Receive takes one datagram. It returns a connection only for an authentic packet, with the
+// packet's unreliable payload, if any; the caller then checks the connection's messages and Err.
+// A reply is to be sent to from. Both slices are valid until the next call.
+func (l *Listener) Receive(now time.Duration, from Addr, datagram []byte) (c *Conn, payload, reply []byte) {
+	l.expireGreetings(now)
+	result := malformed
+	switch {
+	case len(datagram) == 0 || len(datagram) > MaxDatagram:
+	case datagram[0] == kindHello:
+		reply, result = l.receiveHello(now, from, datagram)
+	case isSealed(datagram[0]) && len(datagram) >= OverheadUp:
+		return l.receiveSealed(now, from, datagram)
+	}
+	l.drops.count(result)
+	return nil, nil, reply
+}
+
+func (l *Listener) receiveSealed(now time.Duration, from Addr, datagram []byte) (c *Conn, payload, reply []byte) {
+	c = l.conns[connID(datagram[1:])]
+	if c == nil {
+		l.drops.count(unknown)
+		return nil, nil, nil
+	}
+	c.now = now
+	newest := c.replay.next
+	payload, result := c.receiveSealed(datagram, 1+idSize)
+	c.drops.count(result)
+	l.drops.count(result)
+	if result != accepted {
+		return nil, nil, nil
+	}
+	if c.replay.next != newest {
+		c.addr = from // a packet that was overtaken must not lead back to an address the client has left
+	}
+	if g := c.greeting; g != nil {
+		if l.open >= l.config.MaxConns {
+			l.drops.count(refused)
+			l.Forget(c)
+			if from != g.from {
+				return nil, nil, nil
+			}
+			return nil, nil, c.Close(ErrServerFull.Error())
+		}
+		c.sender.pace.measure(now - g.at)
+		c.greeting, g.conn, g.welcome = nil, nil, nil
+		l.open++
+	}
+	return c, payload, nil
+}
+
+// Forget frees a connection's place. Its packets count as unknown from then on.
+func (l *Listener) Forget(c *Conn) {
+	if l.conns[c.id] != c {
+		return
+	}
+	delete(l.conns, c.id)
+	if c.greeting == nil {
+		l.open--
+	}
+}

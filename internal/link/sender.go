@@ -1,0 +1,211 @@
+package link
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+)
+
+const (
+	atOnce      = time.Duration(math.MinInt64)
+	minFragment = 256  // bytes: less room than this beside a payload is not worth cutting a message for
+	maxStamps   = 1024 // packets whose send time is kept
+)
+
+type chunkState uint8
+
+const (
+	chunkFlying chunkState = iota
+	chunkLost
+	chunkAcked
+)
+
+// chunk is a numbered piece of the stream of length-prefixed messages. It is resent as it was first cut.
+type chunk struct {
+	data   []byte
+	sentAt time.Duration
+	state  chunkState
+}
+
+// stamp says when a packet with chunks left. An acknowledgement names a packet, not only chunks,
+// so a round trip can be measured even when everything has been sent twice.
+type stamp struct {
+	counter uint64
+	at      time.Duration
+}
+
+// sender cuts queued messages into chunks, and sends each until it is acknowledged.
+type sender struct {
+	limits  direction
+	uncut   [][]byte
+	chunks  []chunk // from the oldest that is not acknowledged
+	first   uint64  // the number of chunks[0]
+	stamps  []stamp
+	unacked int // bytes
+	flying  int // bytes
+	lost    int // chunks
+	pace    pacer
+}
+
+func newSender(limits direction, first uint64) sender {
+	return sender{limits: limits, first: first, pace: newPacer(limits.maxSpan * maxChunk)}
+}
+
+func (s *sender) queue(message []byte) error {
+	if len(message) > s.limits.maxMessage {
+		return fmt.Errorf("a message of %d bytes is over the limit of %d", len(message), s.limits.maxMessage)
+	}
+	if s.unacked+len(message)+len(s.uncut)*messageCost >= s.limits.maxQueued {
+		return ErrQueueFull
+	}
+	framed := make([]byte, 0, binary.MaxVarintLen32+len(message))
+	framed = append(binary.AppendUvarint(framed, uint64(len(message))), message...)
+	s.uncut = append(s.uncut, framed)
+	s.unacked += len(framed)
+	return nil
+}
+
+func (s *sender) canCut() bool { return len(s.uncut) > 0 && len(s.chunks) < s.limits.maxSpan }
+
+// cut takes up to size bytes from the queue.
+func (s *sender) cut(size int) []byte {
+	var data []byte
+	for len(s.uncut) > 0 && len(data) < size {
+		head := s.uncut[0]
+		taken := min(len(head), size-len(data))
+		data = append(data, head[:taken]...)
+		if s.uncut[0] = head[taken:]; taken == len(head) {
+			s.uncut[0], s.uncut = nil, s.uncut[1:]
+		}
+	}
+	return data
+}
+
+// sendTime is when a chunk may go, unless an acknowledgement or a timeout comes first.
+func (s *sender) sendTime() time.Duration {
+	if s.flying >= s.pace.window || s.lost == 0 && !s.canCut() {
+		return never
+	}
+	return s.pace.next
+}
+
+// expiry is when the chunk that has been flying longest is given up as lost.
+func (s *sender) expiry() time.Duration {
+	oldest := never
+	for i := range s.chunks {
+		if c := &s.chunks[i]; c.state == chunkFlying {
+			oldest = min(oldest, c.sentAt)
+		}
+	}
+	if oldest == never {
+		return never
+	}
+	return oldest + s.pace.timeout()
+}
+
+func (s *sender) deadline() time.Duration { return min(s.sendTime(), s.expiry()) }
+
+func (s *sender) expire(now time.Duration) {
+	if now >= s.expiry() {
+		s.loseSentBy(now - s.pace.timeout())
+		s.pace.timedOut(now)
+	}
+}
+
+func (s *sender) loseSentBy(limit time.Duration) {
+	for i := range s.chunks {
+		if c := &s.chunks[i]; c.state == chunkFlying && c.sentAt <= limit {
+			c.state = chunkLost
+			s.flying -= len(c.data)
+			s.lost++
+			s.pace.lost += len(c.data)
+		}
+	}
+}
+
+// appendChunks adds, within room bytes, lost chunks and then at most one new one.
+func (s *sender) appendChunks(dst []byte, now time.Duration, counter uint64, room int) []byte {
+	if now < s.sendTime() {
+		return dst
+	}
+	start, lengthAt := len(dst), -1
+	send := func(i int) {
+		c := &s.chunks[i]
+		c.state, c.sentAt = chunkFlying, now
+		s.flying += len(c.data)
+		if lengthAt >= 0 {
+			dst[lengthAt] |= moreChunks >> 8
+		}
+		dst = binary.BigEndian.AppendUint16(dst, uint16(s.first+uint64(i)))
+		lengthAt = len(dst)
+		dst = append(binary.BigEndian.AppendUint16(dst, uint16(len(c.data))), c.data...)
+		room -= chunkHeader + len(c.data)
+	}
+	for i := 0; s.lost > 0 && i < len(s.chunks); i++ {
+		if c := &s.chunks[i]; c.state == chunkLost && chunkHeader+len(c.data) <= room {
+			s.lost--
+			send(i)
+		}
+	}
+	if s.lost == 0 && s.canCut() && room-chunkHeader >= min(len(s.uncut[0]), minFragment) {
+		s.chunks = append(s.chunks, chunk{data: s.cut(min(room-chunkHeader, maxChunk))})
+		send(len(s.chunks) - 1)
+	}
+	if len(dst) > start {
+		s.stamps = append(s.stamps[max(0, len(s.stamps)+1-maxStamps):], stamp{counter, now})
+		s.pace.sent(now, len(dst)-start, s.flying)
+	}
+	return dst
+}
+
+// readAck applies the acknowledgement at the start of plain, and returns what follows it.
+func (s *sender) readAck(plain []byte, now time.Duration, nextCounter uint64) ([]byte, error) {
+	if len(plain) < ackHeader || len(plain) < ackHeader+int(plain[ackHeader-1]) {
+		return nil, errors.New("an acknowledgement is cut short")
+	}
+	size := ackHeader + int(plain[ackHeader-1])
+	awaited := int(int16(binary.BigEndian.Uint16(plain) - uint16(s.first))) // an index; negative if overtaken
+	if awaited > len(s.chunks) {
+		return nil, errors.New("it acknowledged what was never sent")
+	}
+	for i := range awaited {
+		s.acknowledge(i)
+	}
+	for bit, bitmap := 0, plain[ackHeader:size]; bit < 8*len(bitmap); bit++ {
+		if i := awaited + 1 + bit; i >= 0 && i < len(s.chunks) && bitmap[bit/8]>>(bit%8)&1 != 0 {
+			s.acknowledge(i)
+		}
+	}
+	for len(s.chunks) > 0 && s.chunks[0].state == chunkAcked {
+		s.chunks = s.chunks[1:]
+		s.first++
+	}
+
+	echoed := nearest(nextCounter, binary.BigEndian.Uint16(plain[2:]))
+	for len(s.stamps) > 0 && s.stamps[0].counter <= echoed {
+		if sent := s.stamps[0]; sent.counter == echoed {
+			s.pace.measure(now - sent.at)
+			s.loseSentBy(sent.at - s.pace.reorderAllowance())
+		}
+		s.stamps = s.stamps[1:]
+	}
+	s.pace.adjust(now)
+	return plain[size:], nil
+}
+
+func (s *sender) acknowledge(i int) {
+	c := &s.chunks[i]
+	switch c.state {
+	case chunkAcked:
+		return
+	case chunkFlying:
+		s.flying -= len(c.data)
+	case chunkLost:
+		s.lost--
+	}
+	s.unacked -= len(c.data)
+	s.pace.delivered += len(c.data)
+	*c = chunk{state: chunkAcked}
+}
