@@ -1,0 +1,96 @@
+package netsim
+
+import (
+	"bytes"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sort"
+	"time"
+)
+
+// MaxQueued is how many datagrams a pipe holds. It drops new ones beyond that, as a router would.
+const MaxQueued = 8192
+
+const reorderMin, reorderMax = time.Millisecond, 50 * time.Millisecond
+
+type parcel struct {
+	arrival time.Duration
+	data    []byte
+}
+
+// Pipe carries datagrams one way. It is not safe for concurrent use.
+type Pipe struct {
+	conditions Conditions
+	random     *rand.Rand
+	queue      []parcel      // by arrival
+	lastInLine time.Duration // arrival of the newest datagram that was not held
+}
+
+// NewPipe returns an empty pipe. The conditions should have passed Validate.
+func NewPipe(conditions Conditions, seed uint64) *Pipe {
+	return &Pipe{conditions: conditions, random: rand.New(rand.NewPCG(seed, 0)), lastInLine: math.MinInt64}
+}
+
+// Set changes the conditions for datagrams sent from now on.
+func (p *Pipe) Set(conditions Conditions) { p.conditions = conditions }
+
+// Send puts a copy of a datagram on its way.
+func (p *Pipe) Send(now time.Duration, datagram []byte) {
+	if p.happens(p.conditions.Loss) {
+		return
+	}
+	p.enqueue(now, datagram)
+	if p.happens(p.conditions.Duplicate) {
+		p.enqueue(now, datagram)
+	}
+}
+
+// Receive returns the next datagram that has arrived by now. The caller may keep it.
+func (p *Pipe) Receive(now time.Duration) ([]byte, bool) {
+	if len(p.queue) == 0 || p.queue[0].arrival > now {
+		return nil, false
+	}
+	data := p.queue[0].data
+	p.queue[0], p.queue = parcel{}, p.queue[1:]
+	return data, true
+}
+
+// Deadline is when the next datagram arrives: math.MaxInt64 if none is on its way.
+func (p *Pipe) Deadline() time.Duration {
+	if len(p.queue) == 0 {
+		return math.MaxInt64
+	}
+	return p.queue[0].arrival
+}
+
+func (p *Pipe) enqueue(now time.Duration, datagram []byte) {
+	if len(p.queue) >= MaxQueued {
+		return
+	}
+	c := &p.conditions
+	delay := c.Delay + p.between(-c.Jitter, c.Jitter)
+	if c.Trace != nil {
+		delay += c.Trace.RoundTrip(now) / 2
+	}
+	arrival := max(now+max(delay, 0), p.lastInLine)
+	switch {
+	case p.happens(c.LateShare):
+		arrival += p.between(c.LateMin, c.LateMax)
+	case p.happens(c.Reorder):
+		arrival += p.between(reorderMin, reorderMax)
+	default:
+		p.lastInLine = arrival
+	}
+	place := sort.Search(len(p.queue), func(i int) bool { return p.queue[i].arrival > arrival })
+	p.queue = slices.Insert(p.queue, place, parcel{arrival, bytes.Clone(datagram)})
+}
+
+func (p *Pipe) happens(chance float64) bool { return chance > 0 && p.random.Float64() < chance }
+
+func (p *Pipe) between(low, high time.Duration) time.Duration {
+	if high <= low {
+		return low
+	}
+	return low + time.Duration(p.random.Uint64N(uint64(high-low)))
+}
