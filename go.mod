@@ -3,7 +3,10 @@ module github.com/entrain/entrain
 go 1.26.0
 
 require (
+	github.com/coder/websocket v1.8.16
 	github.com/flynn/noise v1.1.0
+	go.uber.org/goleak v1.3.0
+	golang.org/x/net v0.65.0
 	golang.org/x/tools v0.54.0
 )
 

@@ -47,7 +47,8 @@ func (c Config) validate() error {
 // Addr says where a datagram came from, and so where its answer goes.
 type Addr struct {
 	IP     netip.AddrPort
-	Stream uint64 // 0 for UDP; otherwise it numbers a WebSocket
+	Stream uint64     // 0 for UDP; otherwise it numbers a WebSocket
+	Local  netip.Addr // the address it was sent to, if the socket has several
 }
 
 func (a Addr) String() string {

@@ -115,7 +115,7 @@ func (c *Conn) Poll(now time.Duration, payload []byte) []byte {
 		kind |= flagChunks
 	}
 	plain = append(plain, payload...)
-	c.plain, c.outgoing = plain, c.sealPacket(c.outgoing, kind, plain)
+	c.plain, c.outgoing = plain, c.sealPacket(c.outgoing[:0], kind, plain)
 	return c.outgoing
 }
 
@@ -131,9 +131,9 @@ func (c *Conn) Close(reason string) []byte {
 	return c.sealPacket(nil, kindGoodbye, []byte(printable(reason)))
 }
 
-// sealPacket builds a packet in buffer's memory. The header is authenticated, but not encrypted.
-func (c *Conn) sealPacket(buffer []byte, kind byte, plain []byte) []byte {
-	header := append(buffer[:0], kind)
+// sealPacket builds a packet, given an empty buffer for its header. The header is authenticated, but not encrypted.
+func (c *Conn) sealPacket(header []byte, kind byte, plain []byte) []byte {
+	header = append(header, kind)
 	if c.dialer != nil {
 		header = append(header, c.id[:]...)
 	}

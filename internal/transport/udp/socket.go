@@ -1,0 +1,131 @@
+// Package udp carries datagrams over one UDP socket, which both sends and receives, so that
+// answers pass back through the NAT that a request came by.
+package udp
+
+import (
+	"bytes"
+	"errors"
+	"net"
+	"net/netip"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/entrain/entrain/internal/link"
+	"github.com/entrain/entrain/internal/transport"
+)
+
+const (
+	kernelBuffer = 4 << 20 // bytes asked for each way, to ride out a long tick; the system may grant less
+	flushTime    = time.Second
+)
+
+type outgoing struct {
+	to   link.Addr
+	data []byte
+}
+
+// Socket is safe for concurrent use.
+type Socket struct {
+	conn    *net.UDPConn
+	outbox  chan outgoing
+	unsent  atomic.Uint64
+	closing chan struct{}
+	close   sync.Once
+	reader  sync.WaitGroup
+	writer  sync.WaitGroup
+}
+
+// Listen binds address, and puts what arrives in inbox. Up to queue datagrams may wait to be sent.
+func Listen(address netip.AddrPort, inbox chan<- transport.Datagram, queue int) (*Socket, error) {
+	conn, err := net.ListenUDP("udp", net.UDPAddrFromAddrPort(address))
+	if err != nil {
+		return nil, err
+	}
+	_, _ = conn.SetReadBuffer(kernelBuffer), conn.SetWriteBuffer(kernelBuffer)
+	var control []byte
+	if ip := address.Addr(); !ip.IsValid() || ip.IsUnspecified() {
+		control = askForDestinations(conn)
+	}
+	s := &Socket{conn: conn, outbox: make(chan outgoing, queue), closing: make(chan struct{})}
+	s.reader.Go(func() { s.read(inbox, control) })
+	s.writer.Go(s.write)
+	return s, nil
+}
+
+// Addr is the address that the socket is bound to.
+func (s *Socket) Addr() netip.AddrPort { return unmapped(s.conn.LocalAddr().(*net.UDPAddr).AddrPort()) }
+
+// Unsent counts the datagrams that found the queue full, or that the system refused.
+func (s *Socket) Unsent() uint64 { return s.unsent.Load() }
+
+// Send queues a copy of a datagram. It leaves from to.Local, if that is set.
+func (s *Socket) Send(to link.Addr, datagram []byte) {
+	select {
+	case s.outbox <- outgoing{to, bytes.Clone(datagram)}:
+	default:
+		s.unsent.Add(1)
+	}
+}
+
+// Close sends what is queued, for up to a second, and frees the port.
+func (s *Socket) Close() (err error) {
+	s.close.Do(func() {
+		close(s.closing)
+		_ = s.conn.SetWriteDeadline(time.Now().Add(flushTime))
+		s.writer.Wait()
+		err = s.conn.Close()
+		s.reader.Wait()
+	})
+	return err
+}
+
+func (s *Socket) read(inbox chan<- transport.Datagram, control []byte) {
+	buffer := make([]byte, link.MaxDatagram+1) // so that an oversize datagram still looks oversize
+	for {
+		size, controlSize, _, from, err := s.conn.ReadMsgUDPAddrPort(buffer, control)
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		if err != nil {
+			continue // it concerns one datagram: Windows reports ICMP and truncation this way
+		}
+		addr := link.Addr{IP: unmapped(from), Local: destination(control[:controlSize])}
+		select {
+		case inbox <- transport.Datagram{From: addr, Data: bytes.Clone(buffer[:size])}:
+		case <-s.closing:
+			return
+		}
+	}
+}
+
+func (s *Socket) write() {
+	for {
+		select {
+		case out := <-s.outbox:
+			s.writeOne(out)
+		case <-s.closing:
+			for range len(s.outbox) {
+				s.writeOne(<-s.outbox)
+			}
+			return
+		}
+	}
+}
+
+func (s *Socket) writeOne(out outgoing) {
+	if out.to.Local.IsValid() {
+		if _, _, err := s.conn.WriteMsgUDPAddrPort(out.data, sourceControl(out.to.Local), out.to.IP); err == nil {
+			return
+		}
+		// That address may be gone, or a broadcast one; the system then picks another.
+	}
+	if _, err := s.conn.WriteToUDPAddrPort(out.data, out.to.IP); err != nil {
+		s.unsent.Add(1)
+	}
+}
+
+// unmapped gives an IPv4 peer one spelling, whether the socket is IPv4 or dual-stack.
+func unmapped(address netip.AddrPort) netip.AddrPort {
+	return netip.AddrPortFrom(address.Addr().Unmap(), address.Port())
+}

@@ -1,0 +1,87 @@
+package ws
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/coder/websocket"
+	"go.uber.org/goleak"
+
+	"github.com/entrain/entrain/internal/link"
+	"github.com/entrain/entrain/internal/transport"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+type fixture struct {
+	*Hub
+	t     *testing.T
+	ctx   context.Context
+	url   string
+	inbox chan transport.Datagram
+}
+
+func serve(t *testing.T, maxPeers int) fixture {
+	inbox := make(chan transport.Datagram)
+	hub := NewHub(inbox, maxPeers)
+	server := httptest.NewServer(hub)
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	t.Cleanup(func() { cancel(); hub.Close(); server.Close() })
+	return fixture{hub, t, ctx, server.URL, inbox}
+}
+
+// join returns a peer, and its address at the hub.
+func (f fixture) join() (*websocket.Conn, link.Addr) {
+	f.t.Helper()
+	conn, _, err := websocket.Dial(f.ctx, f.url, &websocket.DialOptions{HTTPHeader: http.Header{"Origin": {f.url}}})
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	f.t.Cleanup(func() { _ = conn.CloseNow() })
+	if err := conn.Write(f.ctx, websocket.MessageBinary, []byte("hello")); err != nil {
+		f.t.Fatal(err)
+	}
+	arrival := <-f.inbox
+	if string(arrival.Data) != "hello" || arrival.From.Stream == 0 || !arrival.From.IP.Addr().IsLoopback() {
+		f.t.Fatalf("%q came from %v", arrival.Data, arrival.From)
+	}
+	return conn, arrival.From
+}
+
+func TestStalledPeerHoldsUpNobody(t *testing.T) {
+	f := serve(t, 2)
+	_, stalled := f.join()
+	reader, reading := f.join()
+	for range 30_000 { // more than the kernel's buffers take
+		f.Send(stalled, make([]byte, link.MaxDatagram))
+	}
+	f.Send(reading, []byte("goodbye"))
+	f.Close()
+	if kind, data, err := reader.Read(f.ctx); err != nil || kind != websocket.MessageBinary || string(data) != "goodbye" || f.Unsent() == 0 {
+		t.Errorf("got %q, %v; %d datagrams were unsent", data, err, f.Unsent())
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	f := serve(t, 2)
+	refused := func(origin string, want int) {
+		_, response, err := websocket.Dial(f.ctx, f.url, &websocket.DialOptions{HTTPHeader: http.Header{"Origin": {origin}}})
+		if err == nil || response == nil || response.StatusCode != want {
+			t.Errorf("from %s: got %v, want status %d", origin, err, want)
+		}
+	}
+	conn, _ := f.join()
+	refused("http://other.example", http.StatusForbidden)
+	f.join()
+	refused(f.url, http.StatusServiceUnavailable)
+
+	if err := conn.Write(f.ctx, websocket.MessageBinary, make([]byte, link.MaxDatagram+2)); err != nil {
+		t.Fatal(err)
+	}
+	if _, _, err := conn.Read(f.ctx); websocket.CloseStatus(err) != websocket.StatusMessageTooBig {
+		t.Errorf("after an oversize message: %v", err)
+	}
+}
