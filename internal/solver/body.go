@@ -44,3 +44,15 @@ type Body struct {
 	// keep their angular velocity. It costs nothing for cubes and spheres.
 	Gyroscopic bool
 }
+
+// tumbles reports whether keeping the body's angular momentum changes its
+// angular velocity. With an axis locked or of infinite inertia, it has no
+// angular momentum to keep.
+func (b *Body) tumbles() bool {
+	m := &b.InverseInertia
+	if !b.Gyroscopic || b.Kinematic || b.Locked&(AngularX|AngularY|AngularZ) != 0 || *m == vec.Diagonal(vec.XYZ(m.X.X, m.X.X, m.X.X)) {
+		return false
+	}
+	perTrace := reciprocal(m.X.X + m.Y.Y + m.Z.Z)
+	return m.X.Scale(perTrace).Dot(m.Y.Scale(perTrace).Cross(m.Z.Scale(perTrace))) > 1e-7
+}

@@ -1,0 +1,196 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// op is an operation on one lane. Each is exact in IEEE 754, so that every
+// back end gives the same bits.
+type op int
+
+const (
+	opConstant op = iota
+	opLoad
+	opStore
+	opAdd
+	opSub
+	opMul
+	opDiv
+	opNeg
+	opAbs
+	opSqrt
+	opMin     // a < b ? a : b
+	opMax     // a > b ? a : b
+	opLess    // gives a mask
+	opPick    // mask ? a : b
+	opConvert // int32 to float32
+)
+
+// node is an operation with its operands. Equal nodes are shared.
+type node struct {
+	op    op
+	args  [3]*node
+	place *place // of a load or store
+	bits  uint32 // of a constant
+}
+
+func (n *node) operands() []*node {
+	count := 0
+	for count < len(n.args) && n.args[count] != nil {
+		count++
+	}
+	return n.args[:count]
+}
+
+func (n *node) isLeaf() bool { return n.op == opConstant || n.op == opLoad }
+
+// space is a kind of memory.
+type space int
+
+const (
+	uniformSpace space = iota // a field of the step: the same for all lanes
+	rowSpace                  // a lane's own row, laid out as the back end likes
+	elementSpace              // an element of one of the step's slices
+)
+
+// place is four bytes of memory.
+type place struct {
+	space   space
+	element *element
+	path    string // Go selectors, from the step, row or element
+	offset  int64  // bytes, likewise
+}
+
+// aliasClass is equal for any two places that may be the same memory.
+func (p *place) aliasClass() string {
+	if p.space == elementSpace {
+		return p.element.slice + "[]" + p.path
+	}
+	return p.path
+}
+
+// element is step.slice[link.index].
+type element struct {
+	slice, index             string
+	sliceOffset, indexOffset int64
+	size                     int64
+	padding                  map[int64]bool // offsets of blank fields, which a store may overwrite
+}
+
+// kernel is what a back end is given.
+type kernel struct {
+	name              string
+	row               string // the row's type
+	rowSize, linkSize int64
+	// code has operands before their users, and every load before any store
+	// that could change it. Stores to elements come last.
+	code []*node
+}
+
+func (k *kernel) signature() string {
+	return fmt.Sprintf("(s *step, groups []group, rows [][lanes]%s)", k.row)
+}
+
+// graph collects the nodes of a kernel, in the order of its source.
+type graph struct {
+	nodes  []*node
+	shared map[node]*node
+	stored []*place // in order of first store
+	final  map[*place]*node
+	since  map[*place]int // how many nodes there were at the first store
+}
+
+func newGraph() *graph {
+	return &graph{shared: map[node]*node{}, final: map[*place]*node{}, since: map[*place]int{}}
+}
+
+func (g *graph) intern(n node) *node {
+	if g.shared[n] == nil {
+		g.shared[n] = &n
+		g.nodes = append(g.nodes, &n)
+	}
+	return g.shared[n]
+}
+
+func (g *graph) constant(x float32) *node {
+	return g.intern(node{op: opConstant, bits: math.Float32bits(x)})
+}
+
+func (g *graph) apply(o op, args ...*node) *node {
+	n := node{op: o}
+	copy(n.args[:], args)
+	return g.intern(n)
+}
+
+func (g *graph) store(p *place, n *node) {
+	if _, seen := g.since[p]; !seen {
+		g.stored, g.since[p] = append(g.stored, p), len(g.nodes)
+	}
+	g.final[p] = n
+}
+
+// readsAfterWrite reports whether a load could have seen the store to p. It
+// would not in generated code, where stores to elements come last.
+func (g *graph) readsAfterWrite(p *place) bool {
+	return p.space == elementSpace && slices.ContainsFunc(g.nodes[g.since[p]:], func(n *node) bool {
+		return n.op == opLoad && n.place.aliasClass() == p.aliasClass()
+	})
+}
+
+// live returns the nodes that some store needs.
+func (g *graph) live() map[*node]bool {
+	live := map[*node]bool{}
+	for _, p := range g.stored {
+		live[g.final[p]] = true
+	}
+	for i := len(g.nodes) - 1; i >= 0; i-- {
+		if n := g.nodes[i]; live[n] {
+			for _, arg := range n.operands() {
+				live[arg] = true
+			}
+		}
+	}
+	return live
+}
+
+// schedule orders the live nodes so that few are wanted at once: it loads as
+// late, and stores to the row as early, as it can.
+func (g *graph) schedule() []*node {
+	var code []*node
+	live, done := g.live(), map[*node]bool{}
+	emit := func(n *node) {
+		if live[n] && !done[n] {
+			done[n] = true
+			code = append(code, n)
+		}
+	}
+	store := func(p *place) {
+		code = append(code, &node{op: opStore, args: [3]*node{g.final[p]}, place: p})
+	}
+	for _, n := range g.nodes {
+		if live[n] && !n.isLeaf() {
+			for _, arg := range n.operands() {
+				emit(arg)
+			}
+			emit(n)
+		}
+		for _, p := range g.stored {
+			if p.space == rowSpace && g.final[p] == n {
+				emit(n)
+				emit(g.shared[node{op: opLoad, place: p}])
+				store(p)
+			}
+		}
+	}
+	for _, p := range g.stored {
+		emit(g.final[p])
+	}
+	for _, p := range g.stored {
+		if p.space == elementSpace {
+			store(p)
+		}
+	}
+	return code
+}

@@ -1,0 +1,119 @@
+package solver
+
+import "github.com/entrain/entrain/vec"
+
+// step is what the kernels share.
+type step struct {
+	h, perH                   float32 // a substep's length, and its inverse
+	maxSpin                   float32 // rad/s
+	gravity                   vec.Vec3
+	contact, anchored, joined softness
+
+	bodies   []Body
+	contacts []Contact
+	pins     []pinSource
+	freedoms []freedom
+	traits   []uint8 // by body, the index of its freedom
+
+	// By slot. A body's slot is its index. After the bodies come a slot that stays
+	// zero, for Static, and a sink for writes to whatever cannot be pushed.
+	masses  []mass
+	motions []motion
+	shifts  []shift
+}
+
+// motion is a velocity, or a change of one.
+type motion struct {
+	linear, angular vec.Vec3
+	_, _            float32
+}
+
+// shift is how a body has moved since the step began.
+type shift struct {
+	turn   vec.Quat
+	travel vec.Vec3
+	angle  vec.Vec3 // the integral of its angular velocity
+	_, _   float32
+}
+
+// mass is how a body answers an impulse, and how it moved as the step began.
+type mass struct {
+	inverse         response
+	linear, angular vec.Vec3
+	_               float32
+}
+
+// response holds a body's inverse mass along each world axis, and its inverse inertia.
+type response struct {
+	linear  vec.Vec3
+	angular symmetric
+}
+
+// push applies an impulse through the centre of mass, and an angular one.
+func (m *motion) push(r *response, linear, angular vec.Vec3) {
+	m.linear = m.linear.Add(r.linear.Mul(linear))
+	m.angular = m.angular.Add(r.angular.apply(angular))
+}
+
+// pull applies the opposite of push.
+func (m *motion) pull(r *response, linear, angular vec.Vec3) {
+	m.linear = m.linear.Sub(r.linear.Mul(linear))
+	m.angular = m.angular.Sub(r.angular.apply(angular))
+}
+
+// at returns the velocity of the point at an offset from the centre of mass.
+func (m *motion) at(arm vec.Vec3) vec.Vec3 { return m.linear.Add(m.angular.Cross(arm)) }
+
+func (s *step) staticSlot() int32 { return int32(len(s.bodies)) }
+func (s *step) sinkSlot() int32   { return int32(len(s.bodies)) + 1 }
+
+// link returns the link of a constraint between two bodies.
+func (s *step) link(a, b, item int32) link {
+	at := link{item: item}
+	at.a, at.outA = s.slots(a)
+	at.b, at.outB = s.slots(b)
+	return at
+}
+
+// slots returns where a constraint reads a body, and where it writes it.
+func (s *step) slots(body int32) (in, out int32) {
+	if body == Static {
+		return s.staticSlot(), s.sinkSlot()
+	}
+	if s.traits[body]&kinematicBit != 0 {
+		return body, s.sinkSlot()
+	}
+	return body, body
+}
+
+// begin points the step at a problem.
+func (s *step) begin(p *Problem) {
+	s.h = float32(p.TimeStep / Substeps)
+	s.perH = float32(1 / s.h)
+	s.maxSpin = float32(maxTurn * s.perH)
+	hertz := vec.Min(contactHertz, float32(contactShare*s.perH))
+	s.contact = spring(hertz, contactDamping, s.h)
+	s.anchored = spring(float32(anchoredFactor*hertz), contactDamping/anchoredFactor, s.h)
+	s.joined = spring(vec.Min(jointHertz, float32(jointShare*s.perH)), jointDamping, s.h)
+	s.gravity, s.bodies, s.contacts, s.freedoms = p.Gravity, p.Bodies, p.Contacts, freedoms
+
+	count, static := len(p.Bodies)+2, s.staticSlot()
+	s.masses, s.motions, s.shifts = resize(s.masses, count), resize(s.motions, count), resize(s.shifts, count)
+	s.masses[static], s.shifts[static] = mass{}, shift{turn: vec.Identity()}
+	clear(s.motions)
+	s.traits = resize(s.traits, len(p.Bodies))
+	for i := range p.Bodies {
+		s.traits[i] = uint8(p.Bodies[i].Locked) % kinematicBit
+		if p.Bodies[i].Kinematic {
+			s.traits[i] = kinematicBit
+		}
+	}
+}
+
+// resize returns a slice of n elements, whose contents are left over from earlier steps.
+func resize[T any](old []T, n int) []T {
+	if n <= cap(old) {
+		return old[:n]
+	}
+	return make([]T, n, n+n/2)
+}
