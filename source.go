@@ -1,0 +1,17 @@
+package entrain
+
+import (
+	"embed"
+	"io/fs"
+)
+
+// The globs take in new packages by themselves, and stop short of the depth at
+// which web/page/node_modules holds files.
+//
+//go:embed go.mod go.sum LICENSE *.go */*.go */*/*.go internal
+//go:embed web/internal web/page/*.json web/page/src
+var source embed.FS
+
+// Source returns this module's source as it was compiled into the program. It
+// lets an installed binary build its browser page outside the checkout.
+func Source() fs.FS { return source }

@@ -1,0 +1,115 @@
+// Package builder makes the browser page from source and caches it by content.
+//
+// The page has two parts, built side by side and cached apart: the client, which
+// go compiles to WebAssembly, and the script, which npm and esbuild bundle.
+package builder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/entrain/entrain/internal/origin"
+)
+
+// Index is the name of the page's HTML file.
+const Index = "index.html"
+
+// timeLimit ends a build whose tools hang, on an unreachable registry for instance.
+const timeLimit = 15 * time.Minute
+
+// Config says what to build, and where.
+type Config struct {
+	Source   fs.FS            // the library's module
+	Packages []origin.Package // the games and scenes to compile in
+	CacheDir string           // empty: the default
+	Log      *slog.Logger
+}
+
+// File is one file of the page.
+type File struct {
+	Gzip []byte
+	Key  string // changes whenever the content may have
+}
+
+// part is a set of files that one tool makes.
+type part struct {
+	key   string   // names the part, and everything that goes into it
+	tool  string   // must be on the PATH
+	files []string // what build leaves in the directory that it returns
+	build func(ctx context.Context, scratch string) (string, error)
+}
+
+// Makes reports whether the page has a file of that name.
+func Makes(name string) bool {
+	return slices.Contains(scriptFiles, name) || slices.Contains(clientFiles, name)
+}
+
+// Build returns the page's files by name, building those that are not in the cache.
+func Build(ctx context.Context, config Config) (map[string]File, error) {
+	if config.Source == nil {
+		return nil, errors.New("there is no source to build from: set Source to entrain.Source()")
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
+	store, err := openCache(config.CacheDir)
+	if err != nil {
+		return nil, err
+	}
+	script, scriptErr := scriptPart(config.Source)
+	client, clientErr := clientPart(ctx, config)
+	if err := errors.Join(scriptErr, clientErr); err != nil {
+		return nil, err
+	}
+	return assemble(ctx, store, config.Log, script, client)
+}
+
+func assemble(ctx context.Context, store cache, log *slog.Logger, parts ...part) (map[string]File, error) {
+	page := map[string]File{}
+	var missing []part
+	var toolErr error
+	for _, p := range parts {
+		if files, err := store.load(p); err == nil {
+			maps.Copy(page, files)
+			continue
+		}
+		missing = append(missing, p)
+		toolErr = errors.Join(toolErr, requireTool(p.tool))
+	}
+	if toolErr != nil {
+		return nil, toolErr
+	}
+	if len(missing) == 0 {
+		return page, nil
+	}
+
+	log.Info("building the browser page; this happens once", "cache", store.dir)
+	started := time.Now()
+	store.prune(started)
+	built, errs := make([]map[string]File, len(missing)), make([]error, len(missing))
+	var group sync.WaitGroup
+	for i, p := range missing {
+		group.Go(func() { built[i], errs[i] = store.fill(ctx, p) })
+	}
+	group.Wait()
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return nil, fmt.Errorf("the build did not end within %v: %w", timeLimit, errors.Join(errs...))
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+	for _, files := range built {
+		maps.Copy(page, files)
+	}
+	log.Info("the browser page is ready", "took", time.Since(started).Round(100*time.Millisecond))
+	return page, nil
+}

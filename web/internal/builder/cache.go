@@ -1,0 +1,138 @@
+package builder
+
+import (
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+const (
+	scratchPrefix = "scratch-"
+	entrySuffix   = ".zip"
+	scratchLife   = 4 * timeLimit       // an older one was left by a killed process
+	entryLife     = 30 * 24 * time.Hour // since its last use
+)
+
+// cache holds each built part as one archive of gzipped files. An archive is written
+// aside and renamed into place, so processes need no lock and never see half of one;
+// its checksums turn any other damage into a rebuild.
+type cache struct{ dir string }
+
+func openCache(root string) (cache, error) {
+	if root == "" {
+		root = os.Getenv("ENTRAIN_CACHE")
+	}
+	if root == "" {
+		user, err := os.UserCacheDir()
+		if err != nil {
+			return cache{}, fmt.Errorf("there is no cache directory for the page; name one in ENTRAIN_CACHE: %w", err)
+		}
+		root = filepath.Join(user, "entrain")
+	}
+	dir, err := filepath.Abs(filepath.Join(root, "page"))
+	if err == nil {
+		err = os.MkdirAll(dir, 0o750)
+	}
+	if err != nil {
+		return cache{}, fmt.Errorf("cannot make the page's cache; name another directory in ENTRAIN_CACHE: %w", err)
+	}
+	return cache{dir}, nil
+}
+
+func (c cache) entry(p part) string { return filepath.Join(c.dir, p.key+entrySuffix) }
+
+func (c cache) load(p part) (map[string]File, error) {
+	data, err := os.ReadFile(c.entry(p))
+	if err != nil {
+		return nil, err
+	}
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return nil, err
+	}
+	files := map[string]File{}
+	for _, name := range p.files {
+		packed, err := fs.ReadFile(archive, name+".gz")
+		if err != nil {
+			return nil, err
+		}
+		files[name] = File{Gzip: packed, Key: p.key}
+	}
+	now := time.Now()
+	_ = os.Chtimes(c.entry(p), now, now) // only delays pruning
+	return files, nil
+}
+
+// fill builds a part, stores it, and returns its files.
+func (c cache) fill(ctx context.Context, p part) (map[string]File, error) {
+	scratch, err := os.MkdirTemp(c.dir, scratchPrefix)
+	if err != nil {
+		return nil, fmt.Errorf("cannot write to the page's cache: %w", err)
+	}
+	defer func() { _ = os.RemoveAll(scratch) }() // prune takes what this leaves
+	output, err := p.build(ctx, scratch)
+	if err != nil {
+		return nil, err
+	}
+	data, err := pack(os.DirFS(output), p.files)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read what %s built: %w", p.tool, err)
+	}
+	aside := filepath.Join(scratch, "entry")
+	if err := os.WriteFile(aside, data, 0o600); err != nil {
+		return nil, fmt.Errorf("cannot write to the page's cache: %w", err)
+	}
+	// Windows refuses to replace an entry that another process has just made and is reading.
+	renameErr := os.Rename(aside, c.entry(p))
+	files, err := c.load(p)
+	if err != nil && renameErr != nil {
+		return nil, fmt.Errorf("cannot write to the page's cache: %w", renameErr)
+	}
+	return files, err
+}
+
+func pack(output fs.FS, names []string) ([]byte, error) {
+	var buffer bytes.Buffer
+	archive := zip.NewWriter(&buffer)
+	for _, name := range names {
+		content, err := fs.ReadFile(output, name)
+		if err != nil {
+			return nil, err
+		}
+		member, err := archive.CreateHeader(&zip.FileHeader{Name: name + ".gz", Method: zip.Store})
+		if err != nil {
+			return nil, err
+		}
+		packer := gzip.NewWriter(member)
+		if _, err := packer.Write(content); err != nil {
+			return nil, err
+		}
+		if err := packer.Close(); err != nil {
+			return nil, err
+		}
+	}
+	err := archive.Close()
+	return buffer.Bytes(), err
+}
+
+// prune removes abandoned builds and long unused entries, as far as it can.
+func (c cache) prune(now time.Time) {
+	entries, _ := os.ReadDir(c.dir)
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err != nil {
+			continue
+		}
+		name, age := entry.Name(), now.Sub(info.ModTime())
+		if strings.HasPrefix(name, scratchPrefix) && age > scratchLife || strings.HasSuffix(name, entrySuffix) && age > entryLife {
+			_ = os.RemoveAll(filepath.Join(c.dir, name))
+		}
+	}
+}

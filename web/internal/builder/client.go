@@ -1,0 +1,115 @@
+package builder
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/entrain/entrain/internal/origin"
+)
+
+const (
+	library     = "github.com/entrain/entrain"
+	wasmPackage = library + "/web/wasm"
+	wasmFile    = "client.wasm"
+	glueFile    = "wasm_exec.js" // Go's own loader, which must match the compiler
+)
+
+var (
+	clientFiles = []string{wasmFile, glueFile}
+	wasmTarget  = []string{"GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0"}
+)
+
+// clientPart plans the WebAssembly client. With only the library's own games it is
+// compiled from the embedded source; with a user's, in the user's module, whose go.mod
+// knows where the library and everything else is.
+func clientPart(ctx context.Context, config Config) (part, error) {
+	var imports []string
+	var foreign []origin.Package
+	for _, p := range config.Packages {
+		switch {
+		case p.Path == "main":
+			config.Log.Warn("the browser page lacks the games and scenes registered in package main, which cannot be imported: move them to a package of their own")
+		case strings.HasPrefix(p.Path, library+"/internal/"): // wasmPackage imports these itself
+		case strings.HasPrefix(p.Path, library+"/"):
+			imports = append(imports, p.Path)
+		default:
+			imports, foreign = append(imports, p.Path), append(foreign, p)
+		}
+	}
+
+	var module string
+	var files tree
+	var err error
+	if len(foreign) == 0 {
+		files, err = readTree(config.Source, ".", isNotCompiled)
+	} else if module, err = findModule(foreign); err == nil {
+		files, err = readDependencies(ctx, module, slices.Concat(imports, []string{wasmPackage}))
+	}
+	if err != nil {
+		return part{}, err
+	}
+	program := mainFile(imports)
+	build := func(ctx context.Context, scratch string) (string, error) {
+		if module != "" {
+			return scratch, compile(ctx, module, program, scratch)
+		}
+		unpacked := filepath.Join(scratch, "entrain")
+		if err := files.write(unpacked); err != nil {
+			return "", err
+		}
+		return scratch, compile(ctx, unpacked, program, scratch, "GOWORK=off", "GOFLAGS=-mod=readonly")
+	}
+	return part{key: files.key("client", program, runtime.Version()), tool: "go", files: clientFiles, build: build}, nil
+}
+
+func isNotCompiled(name string) bool {
+	return name == scriptDir || path.Base(name) == "testdata" || path.Base(name) == ".git" || strings.HasSuffix(name, "_test.go")
+}
+
+func mainFile(imports []string) string {
+	program := fmt.Appendf(nil, "package main\n\nimport %q\n", wasmPackage)
+	for _, name := range imports {
+		program = fmt.Appendf(program, "import _ %q\n", name)
+	}
+	return string(program) + "\nfunc main() { wasm.Run() }\n"
+}
+
+// compile builds program into output. An overlay makes it a package of the module, so
+// that it may import the module's internal packages while nothing is written there.
+func compile(ctx context.Context, module, program, output string, env ...string) error {
+	const programDir = "entrain-page"
+	module, err := filepath.EvalSymlinks(module) // go matches overlays by their real path
+	if err != nil {
+		return err
+	}
+	overlay, err := json.Marshal(map[string]map[string]string{
+		"Replace": {filepath.Join(module, programDir, "main.go"): filepath.Join(output, "main.go")},
+	})
+	if err != nil {
+		return err
+	}
+	if err := (tree{"main.go": []byte(program), "overlay.json": overlay}).write(output); err != nil {
+		return err
+	}
+	env = slices.Concat(env, wasmTarget)
+	if _, err := run(ctx, module, env, "go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w",
+		"-overlay", filepath.Join(output, "overlay.json"), "-o", filepath.Join(output, wasmFile), "./"+programDir); err != nil {
+		return err
+	}
+	goRoot, err := run(ctx, module, env, "go", "env", "GOROOT")
+	if err != nil {
+		return err
+	}
+	glue, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(goRoot)), "lib", "wasm", glueFile))
+	if err != nil {
+		return fmt.Errorf("this installation of Go lacks its WebAssembly loader: %w", err)
+	}
+	return tree{glueFile: glue}.write(output)
+}

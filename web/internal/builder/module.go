@@ -1,0 +1,94 @@
+package builder
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/entrain/entrain/internal/origin"
+)
+
+// findModule returns the directory of the user's module. It looks above the games'
+// source and above the working directory, for the program's own module if that is
+// there, else for one that holds a game.
+func findModule(games []origin.Package) (string, error) {
+	var starts []string
+	for _, game := range games {
+		if filepath.IsAbs(game.Dir) { // it is not, after -trimpath
+			starts = append(starts, game.Dir)
+		}
+	}
+	if dir, err := os.Getwd(); err == nil {
+		starts = append(starts, dir)
+	}
+	var found string
+	for _, start := range starts {
+		dir, name := enclosingModule(start)
+		if info, ok := debug.ReadBuildInfo(); ok && name != "" && name != library && name == info.Main.Path {
+			return dir, nil
+		}
+		holdsGame := func(game origin.Package) bool { return strings.HasPrefix(game.Path+"/", name+"/") }
+		if found == "" && slices.ContainsFunc(games, holdsGame) {
+			found = dir
+		}
+	}
+	if found == "" {
+		return "", fmt.Errorf("cannot find the source of %s, which the page is compiled from: start the server in that module's directory", games[0].Path)
+	}
+	return found, nil
+}
+
+// enclosingModule returns the directory and path of the module that holds dir, or empty strings.
+func enclosingModule(dir string) (root, name string) {
+	for {
+		text, _ := os.ReadFile(filepath.Join(dir, "go.mod"))
+		for line := range strings.Lines(string(text)) {
+			if words := strings.Fields(line); len(words) >= 2 && words[0] == "module" {
+				return dir, strings.Trim(words[1], `"`)
+			}
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return "", ""
+		}
+		dir = parent
+	}
+}
+
+// readDependencies reads every file outside the standard library that the packages are compiled from.
+func readDependencies(ctx context.Context, module string, packages []string) (tree, error) {
+	if err := requireTool("go"); err != nil {
+		return nil, err
+	}
+	args := []string{"list", "-deps", "-json=ImportPath,Dir,Standard,GoFiles,SFiles,HFiles,EmbedFiles"}
+	listing, err := run(ctx, module, wasmTarget, "go", append(args, packages...)...)
+	if err != nil {
+		return nil, err
+	}
+	files := tree{}
+	for decoder := json.NewDecoder(bytes.NewReader(listing)); decoder.More(); {
+		var p struct {
+			ImportPath, Dir                     string
+			Standard                            bool
+			GoFiles, SFiles, HFiles, EmbedFiles []string
+		}
+		if err := decoder.Decode(&p); err != nil {
+			return nil, fmt.Errorf("go list: %w", err)
+		}
+		if p.Standard {
+			continue
+		}
+		for _, name := range slices.Concat(p.GoFiles, p.SFiles, p.HFiles, p.EmbedFiles) {
+			if files[p.ImportPath+"/"+name], err = os.ReadFile(filepath.Join(p.Dir, name)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return files, nil
+}

@@ -1,0 +1,43 @@
+package builder
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os/exec"
+	"strings"
+	"time"
+)
+
+// maxComplaint is how many bytes of a failed tool's output are quoted.
+const maxComplaint = 4000
+
+var toolAdvice = map[string]string{
+	"go":  "install Go 1.26 or later",
+	"npm": "install Node.js 20 or later, which includes it",
+}
+
+func requireTool(name string) error {
+	if _, err := exec.LookPath(name); err != nil {
+		return fmt.Errorf("%s is needed to build the page, but is not on the PATH: %s", name, toolAdvice[name])
+	}
+	return nil
+}
+
+// run returns the standard output of a tool run in dir, with env added to the environment.
+func run(ctx context.Context, dir string, env []string, tool string, args ...string) ([]byte, error) {
+	var stdout, stderr bytes.Buffer
+	command := exec.CommandContext(ctx, tool, args...)
+	command.Dir = dir
+	command.Env = append(command.Environ(), env...)
+	command.Stdout, command.Stderr = &stdout, &stderr
+	command.WaitDelay = time.Second // the tool's own children may hold its output open
+	if err := command.Run(); err != nil {
+		complaint := strings.TrimSpace(stderr.String() + stdout.String())
+		if len(complaint) > maxComplaint {
+			complaint = strings.ToValidUTF8(complaint[:maxComplaint], "") + "..."
+		}
+		return nil, fmt.Errorf("%s %s: %w\n%s", tool, args[0], err, complaint)
+	}
+	return stdout.Bytes(), nil
+}

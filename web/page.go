@@ -1,0 +1,157 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/entrain/entrain/internal/origin"
+	"github.com/entrain/entrain/web/internal/builder"
+)
+
+// retryAfter is how long a failed build is reported before a request tries again.
+const retryAfter = 5 * time.Second
+
+var errClosed = errors.New("the page is closed")
+
+// Config says how the page is built.
+type Config struct {
+	// Source is the library's own source, from entrain.Source.
+	Source fs.FS
+	// CacheDir keeps built pages. Empty means $ENTRAIN_CACHE or, failing that,
+	// "entrain" in the user's cache directory.
+	CacheDir string
+	// Log hears of the build's progress and failure. Nil means slog.Default.
+	Log *slog.Logger
+}
+
+// Page is an http.Handler for the browser client. It is safe for concurrent use.
+type Page struct {
+	config Config
+
+	mutex  sync.Mutex
+	latest *attempt
+	closed bool
+}
+
+// attempt is one run of the builder. Its results may be read once done is closed.
+type attempt struct {
+	cancel context.CancelFunc
+	done   chan struct{}
+	files  map[string]builder.File
+	err    error
+	ended  time.Time
+}
+
+func (a *attempt) finished() bool {
+	select {
+	case <-a.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// Handler returns the page. Nothing is built until a request or Prepare asks for it.
+func Handler(config Config) *Page {
+	if config.Log == nil {
+		config.Log = slog.Default()
+	}
+	return &Page{config: config}
+}
+
+// Prepare starts building the page in the background, unless it is built or being built.
+func (p *Page) Prepare() { p.current() }
+
+// Wait builds the page if need be, and returns when it is ready or has failed, or when ctx ends.
+func (p *Page) Wait(ctx context.Context) error {
+	build := p.current()
+	select {
+	case <-build.done:
+		return build.err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Close stops a running build, and waits until its temporary files are gone.
+func (p *Page) Close() {
+	p.mutex.Lock()
+	p.closed = true
+	build := p.latest
+	p.mutex.Unlock()
+	if build != nil {
+		build.cancel()
+		<-build.done
+	}
+}
+
+// current returns the latest attempt, starting one if there is none or it failed a while ago.
+func (p *Page) current() *attempt {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if last := p.latest; last != nil {
+		if !last.finished() || last.err == nil || time.Since(last.ended) < retryAfter {
+			return last
+		}
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	p.latest = &attempt{cancel: cancel, done: make(chan struct{})}
+	if p.closed {
+		cancel()
+	}
+	go p.run(ctx, p.latest)
+	return p.latest
+}
+
+func (p *Page) run(ctx context.Context, build *attempt) {
+	defer close(build.done)
+	defer build.cancel()
+	build.files, build.err = builder.Build(ctx, builder.Config{
+		Source:   p.config.Source,
+		Packages: origin.Packages(),
+		CacheDir: p.config.CacheDir,
+		Log:      p.config.Log,
+	})
+	build.ended = time.Now()
+	switch {
+	case build.err != nil && ctx.Err() != nil:
+		build.err = errClosed
+	case build.err != nil:
+		p.config.Log.Error("cannot build the browser page", "error", build.err)
+	}
+}
+
+// ServeHTTP serves the page, or while there is none a notice that says why, with status 503.
+func (p *Page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	name := strings.TrimPrefix(r.URL.Path, "/")
+	if name == "" {
+		name = builder.Index
+	}
+	if !builder.Makes(name) {
+		http.NotFound(w, r)
+		return
+	}
+	if r.Method != http.MethodGet && r.Method != http.MethodHead {
+		w.Header().Set("Allow", "GET, HEAD")
+		http.Error(w, "the page answers only GET and HEAD", http.StatusMethodNotAllowed)
+		return
+	}
+	build := p.current()
+	select {
+	case <-build.done:
+	case <-time.After(cacheGrace):
+		serveNotice(w, nil)
+		return
+	}
+	if build.err != nil {
+		serveNotice(w, build.err)
+		return
+	}
+	serveFile(w, r, name, build.files[name])
+}

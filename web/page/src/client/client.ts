@@ -1,0 +1,185 @@
+import { type Command, Core, type News } from "./core";
+import type { Body, Check, GameEvent, Impairment, Match, Message, Shape, Stats, Status } from "./model";
+import { poseStride } from "./model";
+import { Socket } from "./socket";
+
+/** What can be listened to, and what the listener is given. */
+export interface Topics {
+  status: Status;
+  match: Match;
+  bodies: readonly Body[];
+  event: GameEvent;
+  message: Message;
+  check: Check;
+  stats: Stats;
+  /** Why an input or a message was refused. */
+  refusal: string;
+  /** Time to draw: the poses are fresh. The value is the seconds since the last frame. */
+  frame: number;
+}
+
+export interface JoinOptions {
+  /** Empty means the server's first sector. */
+  sector: string;
+  name: string;
+}
+
+const longestSleepMs = 100;
+
+/** A player in a sector. This is all that drawing and HUD code needs; it touches neither three.js nor any element. */
+export class Client {
+  status: Status = { phase: "connecting", sector: "", error: "" };
+  match: Match = { game: "", player: 0, players: [], controls: [], state: {}, messages: [] };
+  bodies: readonly Body[] = [];
+  shapes: ReadonlyMap<string, Shape> = new Map();
+
+  private indices = new Map<string, number>();
+  private readonly listeners = new Map<keyof Topics, Set<(value: never) => void>>();
+  private readonly socket: Socket;
+  private timer: number | undefined;
+  private wakeAt = Number.POSITIVE_INFINITY;
+  private lastFrame: number | undefined;
+
+  /** Loads the Go client and starts to connect. Listeners added at once miss nothing. */
+  static async join(options: JoinOptions): Promise<Client> {
+    return new Client(await Core.load("client.wasm"), options);
+  }
+
+  private constructor(
+    private readonly core: Core,
+    options: JoinOptions,
+  ) {
+    const url = new URL("ws", location.href);
+    url.protocol = url.protocol.replace("http", "ws");
+    this.socket = new Socket(url, (datagram) => this.receive(datagram));
+    core.command({ join: options });
+    this.wakeIn(0);
+    requestAnimationFrame(this.frame);
+    addEventListener("pagehide", () => this.close());
+  }
+
+  /** Where to draw each of `bodies`, `poseStride` floats apiece: interpolated, with corrections faded. */
+  get poses(): Float32Array {
+    return this.core.poses;
+  }
+
+  /** Where to draw the distance joints, `ropeStride` floats apiece. */
+  get ropes(): Float32Array {
+    return this.core.ropes;
+  }
+
+  body(id: string | undefined): Body | undefined {
+    return this.bodies[this.indices.get(id ?? "") ?? -1];
+  }
+
+  /** One body's part of `poses`. */
+  pose(id: string | undefined): Float32Array | undefined {
+    const index = this.indices.get(id ?? "");
+    return index === undefined ? undefined : this.poses.subarray(index * poseStride, (index + 1) * poseStride);
+  }
+
+  /** Returns a function that stops the listening. */
+  on<T extends keyof Topics>(topic: T, listener: (value: Topics[T]) => void): () => void {
+    const listeners = this.listeners.get(topic) ?? new Set();
+    this.listeners.set(topic, listeners.add(listener));
+    return () => listeners.delete(listener);
+  }
+
+  /** Holds an input for a controlled body. It leaves at once, and shows on the next frame. */
+  setInput(body: string, value: Record<string, unknown>): void {
+    this.command({ input: { body, value } });
+  }
+
+  /** Sends one of the game's messages, reliably. */
+  send(name: string, value: unknown): void {
+    this.command({ message: { name, value } });
+  }
+
+  impair(impairment: Impairment): void {
+    this.command({ impair: impairment });
+  }
+
+  /** Leaves the sector. */
+  close(): void {
+    this.command({ close: true });
+  }
+
+  private command(command: Command): void {
+    this.run(() => this.core.command(command));
+  }
+
+  private receive(datagram: Uint8Array): void {
+    if (document.hidden) {
+      // A hidden tab gets no frames and few timers, but it still gets messages.
+      this.run(() => this.core.receive(datagram));
+    } else {
+      // Datagrams that arrive together share one rollback.
+      this.guard(() => this.core.receive(datagram));
+      this.wakeIn(0);
+    }
+  }
+
+  private readonly frame = (time: number): void => {
+    requestAnimationFrame(this.frame);
+    this.run(undefined, () => this.core.frame());
+    this.emit("frame", (time - (this.lastFrame ?? time)) / 1000);
+    this.lastFrame = time;
+  };
+
+  /** Advances the client, between two other calls into it, and passes on what comes out. */
+  private run(before?: () => void, after?: () => void): void {
+    this.guard(() => {
+      before?.();
+      this.wakeIn(Math.min(1000 * this.core.advance(), longestSleepMs));
+      after?.();
+    });
+    for (const datagram of this.core.datagrams.splice(0)) this.socket.send(datagram);
+    for (let news = this.core.news.shift(); news; news = this.core.news.shift()) this.publish(news);
+  }
+
+  /** A panic in a game's rules ends the Go program; the player is told. */
+  private guard(call: () => void): void {
+    if (this.status.phase === "closed") return;
+    try {
+      call();
+    } catch (cause) {
+      const error = `the client stopped (${cause}); the browser's console says more`;
+      this.publish({ status: { ...this.status, phase: "closed", error } });
+    }
+  }
+
+  private wakeIn(ms: number): void {
+    const at = performance.now() + ms;
+    if (at >= this.wakeAt) return;
+    this.wakeAt = at;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => {
+      this.wakeAt = Number.POSITIVE_INFINITY;
+      this.run();
+    }, Math.ceil(ms));
+  }
+
+  private publish(news: News): void {
+    if (news.bodies) {
+      const shapes = new Map([...this.shapes, ...Object.entries(news.shapes ?? {})]);
+      const used = new Set(news.bodies.map((body) => body.shape));
+      this.shapes = new Map([...shapes].filter(([key]) => used.has(key)));
+      this.bodies = news.bodies;
+      this.indices = new Map(news.bodies.map((body, index) => [body.id, index]));
+    }
+    this.match = news.match ?? this.match;
+    this.status = news.status ?? this.status;
+    if (this.status.phase === "closed") this.socket.close();
+
+    for (const topic of ["status", "bodies", "match", "check", "stats", "refusal"] as const) {
+      const value = news[topic];
+      if (value !== undefined) this.emit(topic, value);
+    }
+    for (const event of news.events ?? []) this.emit("event", event);
+    for (const message of news.messages ?? []) this.emit("message", message);
+  }
+
+  private emit<T extends keyof Topics>(topic: T, value: Topics[T]): void {
+    for (const listener of this.listeners.get(topic) ?? []) listener(value as never);
+  }
+}

@@ -1,0 +1,116 @@
+import type { Body, Check, GameEvent, Impairment, Match, Message, Shape, Stats, Status } from "./model";
+
+/** What has changed since the last report. */
+export interface News {
+  status?: Status;
+  match?: Match;
+  bodies?: Body[];
+  /** The shapes that `bodies` uses and the list before it did not. */
+  shapes?: Record<string, Shape>;
+  events?: GameEvent[];
+  messages?: Message[];
+  check?: Check;
+  stats?: Stats;
+  /** Why a command was refused. */
+  refusal?: string;
+}
+
+export type Command =
+  | { join: { sector: string; name: string } }
+  | { input: { body: string; value: unknown } }
+  | { message: { name: string; value: unknown } }
+  | { impair: Impairment }
+  | { close: true };
+
+interface Exports {
+  mem: WebAssembly.Memory;
+  inbox(size: number): number;
+  receive(now: number): void;
+  command(now: number): void;
+  advance(now: number): number;
+  frame(now: number): void;
+}
+
+/** Defined by wasm_exec.js, which comes with Go. */
+declare const Go: new () => {
+  importObject: WebAssembly.Imports;
+  run(instance: WebAssembly.Instance): Promise<void>;
+};
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
+const now = () => performance.now() / 1000;
+
+/** The Go client's WebAssembly module. Nothing it reports calls back into it: results wait in fields. */
+export class Core {
+  news: News[] = [];
+  datagrams: Uint8Array<ArrayBuffer>[] = [];
+  poses = new Float32Array();
+  ropes = new Float32Array();
+  private exports!: Exports;
+
+  private constructor() {}
+
+  static async load(url: string): Promise<Core> {
+    const core = new Core();
+    const go = new Go();
+    const { instance } = await WebAssembly.instantiateStreaming(fetch(url), {
+      ...go.importObject,
+      entrain: core.imports(),
+    });
+    core.exports = instance.exports as unknown as Exports;
+    void go.run(instance);
+    return core;
+  }
+
+  receive(datagram: Uint8Array): void {
+    this.write(datagram);
+    this.exports.receive(now());
+  }
+
+  command(command: Command): void {
+    this.write(encoder.encode(JSON.stringify(command)));
+    this.exports.command(now());
+  }
+
+  /** Runs the client up to the present, and returns the seconds until it next has work. */
+  advance(): number {
+    return this.exports.advance(now());
+  }
+
+  /** Refreshes `poses` and `ropes`. */
+  frame(): void {
+    this.exports.frame(now());
+  }
+
+  private imports(): WebAssembly.ModuleImports {
+    return {
+      send: (address: number, size: number) => {
+        this.datagrams.push(this.bytes(address, size).slice());
+      },
+      report: (address: number, size: number) => {
+        this.news.push(JSON.parse(decoder.decode(this.bytes(address, size))) as News);
+      },
+      draw: (address: number, poseFloats: number, ropeFloats: number) => {
+        const floats = new Float32Array(this.exports.mem.buffer, address >>> 0, poseFloats + ropeFloats);
+        this.poses = refill(this.poses, floats.subarray(0, poseFloats));
+        this.ropes = refill(this.ropes, floats.subarray(poseFloats));
+      },
+    };
+  }
+
+  private write(data: Uint8Array): void {
+    this.bytes(this.exports.inbox(data.length), data.length).set(data);
+  }
+
+  /** The view detaches when Go's heap grows, so it must not be kept. */
+  private bytes(address: number, size: number): Uint8Array<ArrayBuffer> {
+    return new Uint8Array(this.exports.mem.buffer, address >>> 0, size);
+  }
+}
+
+function refill(target: Float32Array<ArrayBuffer>, source: Float32Array<ArrayBuffer>): Float32Array<ArrayBuffer> {
+  if (target.length !== source.length) return source.slice();
+  target.set(source);
+  return target;
+}

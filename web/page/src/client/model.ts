@@ -1,0 +1,115 @@
+// What the Go client reports. Units are metres and seconds, and Y is up.
+
+export type Vec3 = [x: number, y: number, z: number];
+export type Quat = [x: number, y: number, z: number, w: number];
+
+/** Round shapes lie along Y. A cone is a cylinder with one radius of 0; a plane faces up. */
+export type Shape =
+  | { kind: "sphere"; radius: number }
+  | { kind: "capsule"; radius: number; halfHeight: number }
+  | { kind: "cylinder"; radius: number; topRadius: number; halfHeight: number }
+  | { kind: "box"; size: Vec3 }
+  | { kind: "plane" }
+  | { kind: "triangles"; vertices: number[]; indices: number[] }
+  | { kind: "compound"; parts: { shape: Shape; position: Vec3; rotation: Quat }[] };
+
+export interface Body {
+  id: string;
+  name: string;
+  kind: string;
+  /** 0xRRGGBB, or 0 if the page is to choose. */
+  color: number;
+  model: string;
+  /** A key into `Client.shapes`. */
+  shape: string;
+  motion: "dynamic" | "kinematic" | "static";
+  sensor: boolean;
+}
+
+/** Floats per body in `Client.poses`: a position, then a rotation. */
+export const poseStride = 7;
+
+/** Floats per rope in `Client.ropes`: its two ends, then its greatest length. */
+export const ropeStride = 7;
+
+export interface Player {
+  id: number;
+  name: string;
+  away: boolean;
+  /** The ids of the bodies that the player controls. */
+  bodies: string[];
+  /** The game's per-player state, by name. */
+  state: Record<string, unknown>;
+}
+
+/** A body that this client steers, and the fields of its input. */
+export interface Control {
+  body: string;
+  scheme: string;
+  fields: string[];
+}
+
+export interface Match {
+  game: string;
+  /** This client's player id. */
+  player: number;
+  players: Player[];
+  controls: Control[];
+  /** The game's shared state, by name. */
+  state: Record<string, unknown>;
+  /** The names of the game's messages. */
+  messages: string[];
+}
+
+export interface Status {
+  phase: "connecting" | "playing" | "reconnecting" | "closed";
+  sector: string;
+  /** Why the client closed, if it was not asked to. */
+  error: string;
+}
+
+/** Heard once as predicted, and again as confirmed or cancelled. */
+export interface GameEvent {
+  name: string;
+  stage: "predicted" | "confirmed" | "cancelled";
+  /** Whether this is the first that the client hears of the event. */
+  first: boolean;
+  value: unknown;
+}
+
+export interface Message {
+  name: string;
+  /** A player's id, or 0 for the server. */
+  from: number;
+  value: unknown;
+}
+
+/** This client's hash of a confirmed tick. */
+export interface Check {
+  tick: number;
+  hash: string;
+}
+
+export interface Stats {
+  roundTrip: number;
+  upBytesPerSecond: number;
+  downBytesPerSecond: number;
+  /** The deepest rollback of the last second, in ticks. */
+  rollbackDepth: number;
+  tickRate: number;
+  checks: number;
+  desyncs: number;
+}
+
+/** Trouble added to the real link. */
+export interface Impairment {
+  roundTrip: number;
+  jitter: number;
+  /** From 0 to 1, each way. */
+  loss: number;
+}
+
+/** Reads a field of a game's value, which may be of any type. */
+export function field(value: unknown, name: string): unknown {
+  return typeof value === "object" && value !== null ? (value as Record<string, unknown>)[name] : undefined;
+}

@@ -1,0 +1,45 @@
+import type { Client } from "../client/client";
+import { chatMessage, chatText, playerColor } from "../conventions";
+import { byId, isTyping, make } from "./elements";
+
+const linesKept = 8;
+const charactersShown = 200;
+
+/** Shows the game's chat, if it has one. Enter opens it and sends; Escape leaves it. */
+export function showChat(client: Client): void {
+  const form = byId("chat-form", HTMLFormElement);
+  const entry = byId("chat-entry", HTMLInputElement);
+  const log = byId("chat-log", HTMLElement);
+  const add = (line: HTMLElement) => {
+    log.append(line);
+    if (log.children.length > linesKept) log.firstElementChild?.remove();
+  };
+
+  client.on("match", ({ messages }) => {
+    form.hidden = !messages.includes(chatMessage);
+  });
+  client.on("message", ({ name, from, value }) => {
+    const text = chatText(value);
+    if (name !== chatMessage || !text) return;
+    const player = client.match.players.find(({ id }) => id === from);
+    const sender = make("bdi", "", from === 0 ? "Server" : (player?.name ?? `Player ${from}`));
+    sender.style.color = playerColor(client, player);
+    add(make("li", "", sender, " ", text.slice(0, charactersShown)));
+  });
+  client.on("refusal", (reason) => add(make("li", "refusal", reason)));
+
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const text = entry.value.trim();
+    if (text) client.send(chatMessage, { Text: text });
+    entry.value = "";
+    entry.blur();
+  });
+  addEventListener("keydown", (event) => {
+    if (event.key === "Escape" && event.target instanceof HTMLElement) event.target.blur();
+    if (event.key === "Enter" && !isTyping(event) && event.target === document.body) {
+      event.preventDefault();
+      entry.focus();
+    }
+  });
+}

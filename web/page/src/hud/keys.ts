@@ -1,0 +1,97 @@
+import type { Client } from "../client/client";
+import { byId, isTyping } from "./elements";
+
+/** Actions by the key's place on the keyboard. */
+const bindings: Record<string, string> = {
+  KeyW: "forward",
+  ArrowUp: "forward",
+  KeyS: "back",
+  ArrowDown: "back",
+  KeyA: "left",
+  ArrowLeft: "left",
+  KeyD: "right",
+  ArrowRight: "right",
+  Space: "Jump",
+  ShiftLeft: "Boost",
+  ShiftRight: "Boost",
+  KeyE: "Use",
+};
+
+/** Steering follows the camera in steps, so that orbiting does not send an input every frame. */
+const yawStep = (2 * Math.PI) / 128;
+
+/** Turns the keyboard, and touches on the keys shown, into inputs. Steering is relative to the camera's yaw. */
+export function showKeys(client: Client, camera: { yaw: number }): void {
+  const panel = byId("keys", HTMLElement);
+  const caps = [...panel.querySelectorAll<HTMLElement>("[data-action]")];
+  /** Actions, by the key or pointer that holds them. */
+  const held = new Map<string | number, string>();
+  const sent = new Map<string, string>();
+
+  const steer = () => {
+    const actions = new Set(held.values());
+    const right = Number(actions.has("right")) - Number(actions.has("left"));
+    const back = Number(actions.has("back")) - Number(actions.has("forward"));
+    const yaw = Math.round(camera.yaw / yawStep) * yawStep;
+    const length = Math.hypot(right, back) || 1;
+    const all: Record<string, number | boolean> = {
+      X: (right * Math.cos(yaw) + back * Math.sin(yaw)) / length,
+      Z: (back * Math.cos(yaw) - right * Math.sin(yaw)) / length,
+      Jump: actions.has("Jump"),
+      Boost: actions.has("Boost"),
+      Use: actions.has("Use"),
+    };
+    for (const { body, fields } of client.match.controls) {
+      const input = Object.fromEntries(Object.entries(all).filter(([name]) => fields.includes(name)));
+      const text = JSON.stringify(input);
+      if (sent.get(body) === text) continue;
+      sent.set(body, text);
+      client.setInput(body, input);
+    }
+  };
+  const changed = () => {
+    const actions = new Set(held.values());
+    for (const cap of caps) cap.classList.toggle("lit", actions.has(cap.dataset.action ?? ""));
+    steer();
+  };
+  const press = (holder: string | number, action: string) => {
+    held.set(holder, action);
+    changed();
+  };
+  const release = (holder: string | number) => {
+    if (held.delete(holder)) changed();
+  };
+
+  addEventListener("keydown", (event) => {
+    const action = bindings[event.code];
+    if (!action || isTyping(event) || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    press(event.code, action);
+  });
+  addEventListener("keyup", (event) => release(event.code));
+  addEventListener("blur", () => {
+    held.clear();
+    changed();
+  });
+  for (const cap of caps) {
+    cap.addEventListener("pointerdown", (event) => {
+      cap.setPointerCapture(event.pointerId);
+      press(event.pointerId, cap.dataset.action ?? "");
+    });
+    cap.addEventListener("lostpointercapture", (event) => release(event.pointerId));
+  }
+
+  client.on("frame", steer);
+  client.on("status", () => sent.clear());
+  client.on("match", ({ controls }) => {
+    for (const body of sent.keys()) {
+      if (!controls.some((control) => control.body === body)) sent.delete(body);
+    }
+    const fields = new Set(controls.flatMap((control) => control.fields));
+    for (const group of panel.querySelectorAll<HTMLElement>("[data-fields]")) {
+      group.hidden = !group.dataset.fields?.split(" ").some((name) => fields.has(name));
+    }
+    byId("spectating", HTMLElement).hidden = controls.length > 0;
+    panel.hidden = false;
+  });
+}

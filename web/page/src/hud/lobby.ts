@@ -1,0 +1,61 @@
+import type { Client, JoinOptions } from "../client/client";
+import { field } from "../client/model";
+import { byId } from "./elements";
+import { recall, remember } from "./settings";
+
+/** Reads the sector and the name from the address. A visitor without a name is given one, and keeps it. */
+export function chosenOptions(): JoinOptions {
+  const query = new URLSearchParams(location.search);
+  if (!recall("name")) remember("name", guestName());
+  return { sector: query.get("sector") ?? "", name: query.get("name") || recall("name") || guestName() };
+}
+
+function guestName(): string {
+  return `Guest ${100 + Math.floor(900 * Math.random())}`;
+}
+
+/** The name field and the sector switcher. Changing either joins afresh. */
+export function showLobby(client: Client, options: JoinOptions): void {
+  const name = byId("name", HTMLInputElement);
+  const sectors = byId("sector", HTMLSelectElement);
+  const rejoin = (key: string, value: string) => {
+    const url = new URL(location.href);
+    url.searchParams.set(key, value);
+    location.assign(url);
+  };
+
+  name.value = options.name;
+  name.addEventListener("change", () => {
+    const chosen = name.value.trim();
+    if (!chosen) {
+      name.value = options.name;
+      return;
+    }
+    remember("name", chosen);
+    rejoin("name", chosen);
+  });
+  sectors.addEventListener("change", () => rejoin("sector", sectors.value));
+
+  const refresh = async () => {
+    const list = await fetchSectors();
+    if (list.length === 0) return;
+    sectors.replaceChildren(...list.map(({ name, label }) => new Option(label, name)));
+    sectors.value = client.status.sector || options.sector || (list[0]?.name ?? "");
+    sectors.hidden = false;
+  };
+  client.on("status", refresh);
+  sectors.addEventListener("pointerenter", refresh);
+  byId("lobby", HTMLElement).hidden = false;
+}
+
+/** An unreachable server has no sectors; the status notice says the rest. */
+async function fetchSectors(): Promise<{ name: string; label: string }[]> {
+  const list: unknown = await fetch("sectors")
+    .then((response) => response.json())
+    .catch(() => []);
+  return (Array.isArray(list) ? list : []).map((sector) => {
+    const name = String(field(sector, "name"));
+    const players = Number(field(sector, "players"));
+    return { name, label: players > 0 ? `${name} (${players})` : name };
+  });
+}

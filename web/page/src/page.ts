@@ -1,0 +1,50 @@
+// The standard page: one client, with the standard drawing and HUD listening to it.
+
+import { Client } from "./client/client";
+import { showChat } from "./hud/chat";
+import { byId } from "./hud/elements";
+import { showKeys } from "./hud/keys";
+import { chosenOptions, showLobby } from "./hud/lobby";
+import { showNetwork } from "./hud/network";
+import { showScoreboard } from "./hud/scoreboard";
+import { playSounds } from "./hud/sound";
+import { showNotice, showStatus } from "./hud/status";
+import { Quality } from "./view/quality";
+import { View } from "./view/view";
+
+declare global {
+  interface Window {
+    /** For the browser's console, and for tests. */
+    entrain?: { client: Client; view: View };
+  }
+}
+
+async function start(): Promise<void> {
+  const options = chosenOptions();
+  const quality = new Quality(new URLSearchParams(location.search).get("quality"));
+  const client = await Client.join(options);
+  let view: View;
+  try {
+    view = new View(client, byId("world", HTMLCanvasElement), byId("tags", HTMLElement), quality);
+  } catch (cause) {
+    client.close();
+    throw new Error(`This browser cannot draw with WebGL 2. ${cause}`);
+  }
+  client.on("status", showStatus);
+  showLobby(client, options);
+  showKeys(client, view.camera);
+  showScoreboard(client);
+  showChat(client);
+  showNetwork(client);
+  playSounds(client, view.camera.target);
+  window.entrain = { client, view };
+}
+
+// A page that the Back button brings out of the browser's cache has already left its game.
+addEventListener("pageshow", (event) => {
+  if (event.persisted) location.reload();
+});
+
+start().catch((cause) =>
+  showNotice("The game cannot start", cause instanceof Error ? cause.message : `${cause}`, true),
+);

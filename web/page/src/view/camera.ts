@@ -1,0 +1,85 @@
+import * as THREE from "three";
+import type { Client } from "../client/client";
+import { poseStride } from "../client/model";
+
+const { clamp, damp } = THREE.MathUtils;
+
+const radiansPerPixel = 0.006;
+const followDistance = 9;
+/** How fast a spectator's view circles until it is first dragged, in rad/s. */
+const idleTurn = 0.08;
+
+const goal = new THREE.Vector3();
+const bounds = new THREE.Box3();
+
+/** Follows the player's body or, when there is none, takes in all that moves. Dragging orbits; the wheel zooms. */
+export class FollowCamera extends THREE.PerspectiveCamera {
+  /** The angle about Y from +Z to where the camera stands. */
+  yaw = 0.6;
+  readonly target = new THREE.Vector3();
+  distance = 30;
+  private pitch = 0.4;
+  private zoomFactor = 1;
+  private dragged = false;
+  private followed: string | undefined;
+
+  constructor(
+    private readonly client: Client,
+    canvas: HTMLElement,
+  ) {
+    super(55, 1, 0.3, 1500);
+    let last = { clientX: 0, clientY: 0 };
+    canvas.addEventListener("pointerdown", (event) => {
+      canvas.setPointerCapture(event.pointerId);
+      last = event;
+    });
+    canvas.addEventListener("pointermove", (event) => {
+      if (!canvas.hasPointerCapture(event.pointerId)) return;
+      this.yaw -= (event.clientX - last.clientX) * radiansPerPixel;
+      this.pitch = clamp(this.pitch + (event.clientY - last.clientY) * radiansPerPixel, 0.03, 1.5);
+      this.dragged = true;
+      last = event;
+    });
+    const zoom = (event: WheelEvent) => {
+      event.preventDefault();
+      const pixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? event.deltaY : 30 * event.deltaY;
+      this.zoomFactor = clamp(this.zoomFactor * Math.exp(pixels / 700), 0.3, 6);
+    };
+    canvas.addEventListener("wheel", zoom, { passive: false });
+  }
+
+  update(seconds: number): void {
+    const own = this.client.match.controls[0]?.body;
+    const pose = this.client.pose(own);
+    let distance = followDistance;
+    if (pose) {
+      goal.fromArray(pose).y += 1.2;
+      if (this.followed === undefined && !this.dragged) this.yaw = Math.atan2(goal.x, goal.z);
+      this.followed = own;
+    } else {
+      distance = this.frameAll();
+      if (!this.dragged) this.yaw += idleTurn * seconds;
+    }
+    // Exponential easing behaves alike at any frame rate.
+    this.target.x = damp(this.target.x, goal.x, 9, seconds);
+    this.target.y = damp(this.target.y, goal.y, 4, seconds);
+    this.target.z = damp(this.target.z, goal.z, 9, seconds);
+    this.distance = damp(this.distance, distance * this.zoomFactor, 5, seconds);
+    this.position.setFromSphericalCoords(this.distance, Math.PI / 2 - this.pitch, this.yaw).add(this.target);
+    this.lookAt(this.target);
+    this.updateMatrixWorld();
+  }
+
+  /** Aims at the bodies that move, ignoring any that fell off the world, and returns how far back to stand. */
+  private frameAll(): number {
+    const { bodies, poses } = this.client;
+    bounds.makeEmpty();
+    bodies.forEach((body, index) => {
+      goal.fromArray(poses, index * poseStride);
+      if (body.motion !== "static" && goal.y > -20) bounds.expandByPoint(goal);
+    });
+    const size = bounds.getSize(goal).length();
+    bounds.getCenter(goal);
+    return clamp(6 + size, 12, 200);
+  }
+}

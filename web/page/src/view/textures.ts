@@ -1,0 +1,82 @@
+import * as THREE from "three";
+
+/** The same numbers in [0, 1) on every visit. */
+function seeded(seed: number): () => number {
+  let state = seed;
+  return () => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return state / 2 ** 32;
+  };
+}
+
+/** One face of a braced crate, in greys that the body's colour tints. */
+export function crateTexture(): THREE.Texture {
+  const size = 256;
+  const rail = 34;
+  const canvas = Object.assign(document.createElement("canvas"), { width: size, height: size });
+  const pen = canvas.getContext("2d");
+  if (!pen) return new THREE.Texture();
+  const random = seeded(7);
+
+  /** A plank through the face's centre, or `offset` from it, with its grain along it. */
+  const plank = (angle: number, offset: number, width: number, lightness: number, raised: boolean) => {
+    pen.save();
+    pen.translate(size / 2, size / 2);
+    pen.rotate(angle);
+    pen.translate(-size, offset - width / 2);
+    pen.shadowColor = "#2a1400c0";
+    pen.shadowBlur = raised ? 10 : 0;
+    pen.fillStyle = `hsl(30 18% ${lightness + 6 * random()}%)`;
+    pen.fillRect(0, 0, 2 * size, width);
+    pen.shadowBlur = 0;
+    for (let line = 0; line < 40; line++) {
+      pen.fillStyle = `rgb(70 35 0 / ${0.03 + 0.08 * random()})`;
+      pen.fillRect(1.5 * size * random(), (width - 1) * random(), 30 + 120 * random(), 1);
+    }
+    pen.strokeStyle = "#2a140080";
+    pen.lineWidth = raised ? 1.5 : 3;
+    pen.strokeRect(0, 0, 2 * size, width);
+    pen.restore();
+  };
+
+  const slat = (size - 2 * rail) / 4;
+  for (let row = 0; row < 4; row++) plank(0, (row - 1.5) * slat, slat, 70, false);
+  plank(-Math.PI / 4, 0, rail, 85, true);
+  for (const turn of [1, 3, 0, 2]) plank((turn * Math.PI) / 2, (size - rail) / 2, rail, 90, true);
+  pen.fillStyle = "#4a4f5c";
+  for (const x of [rail / 2, size - rail / 2]) {
+    for (const y of [rail / 2, size - rail / 2]) {
+      pen.beginPath();
+      pen.arc(x, y, 4.5, 0, 2 * Math.PI);
+      pen.fill();
+    }
+  }
+  return Object.assign(new THREE.CanvasTexture(canvas), { colorSpace: THREE.SRGBColorSpace, anisotropy: 4 });
+}
+
+/** Five octaves of value noise that tile, in the red channel. */
+export function cloudTexture(): THREE.Texture {
+  const size = 256;
+  const random = seeded(11);
+  const octaves = [4, 8, 16, 32, 64].map((cells) => ({ cells, grid: Array.from({ length: cells * cells }, random) }));
+  const data = Uint8Array.from({ length: size * size }, (_, index) => {
+    let sum = 0;
+    for (const { cells, grid } of octaves) {
+      const x = ((index % size) / size) * cells;
+      const y = (Math.floor(index / size) / size) * cells;
+      const at = (dx: number, dy: number) =>
+        grid[(Math.floor(y + dy) % cells) * cells + (Math.floor(x + dx) % cells)] ?? 0;
+      const row = (dy: number) => THREE.MathUtils.lerp(at(0, dy), at(1, dy), THREE.MathUtils.smoothstep(x % 1, 0, 1));
+      sum += (THREE.MathUtils.lerp(row(0), row(1), THREE.MathUtils.smoothstep(y % 1, 0, 1)) * 2) / cells;
+    }
+    return 255 * sum;
+  });
+  return Object.assign(new THREE.DataTexture(data, size, size, THREE.RedFormat), {
+    wrapS: THREE.RepeatWrapping,
+    wrapT: THREE.RepeatWrapping,
+    magFilter: THREE.LinearFilter,
+    minFilter: THREE.LinearMipmapLinearFilter,
+    generateMipmaps: true,
+    needsUpdate: true,
+  });
+}

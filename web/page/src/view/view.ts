@@ -1,0 +1,64 @@
+import * as THREE from "three";
+import type { Client } from "../client/client";
+import { newHit } from "../conventions";
+import { Bodies } from "./bodies";
+import { FollowCamera } from "./camera";
+import type { Quality } from "./quality";
+import { Ropes } from "./ropes";
+import { Sky } from "./sky";
+import { Sparks } from "./sparks";
+import { NameTags } from "./tags";
+
+/** The standard drawing of a client's world. */
+export class View {
+  readonly scene = new THREE.Scene();
+  readonly camera: FollowCamera;
+  readonly renderer: THREE.WebGLRenderer;
+  private readonly sky = new Sky();
+
+  constructor(
+    client: Client,
+    canvas: HTMLCanvasElement,
+    tagLayer: HTMLElement,
+    private readonly quality: Quality,
+  ) {
+    const antialias = quality.level.pixelRatio >= 1;
+    this.renderer = new THREE.WebGLRenderer({ canvas, antialias, powerPreference: "high-performance" });
+    this.renderer.shadowMap.enabled = true;
+    this.renderer.toneMapping = THREE.NeutralToneMapping;
+    this.camera = new FollowCamera(client, canvas);
+
+    const bodies = new Bodies(client);
+    const ropes = new Ropes();
+    const sparks = new Sparks();
+    const tags = new NameTags(client, tagLayer);
+    this.scene.add(this.sky, bodies, ropes, sparks);
+    this.scene.fog = this.sky.fog;
+    this.fit();
+    addEventListener("resize", () => this.fit());
+
+    client.on("event", (event) => {
+      const hit = newHit(event);
+      if (hit && !document.hidden) sparks.burst(hit);
+    });
+    client.on("frame", (seconds) => {
+      if (quality.update(seconds)) this.fit();
+      this.camera.update(seconds);
+      this.sky.update(seconds, this.camera.target, this.camera.distance);
+      bodies.update();
+      ropes.update(client.ropes);
+      sparks.update(Math.min(seconds, 0.1));
+      tags.update(this.camera);
+      this.renderer.render(this.scene, this.camera);
+    });
+  }
+
+  private fit(): void {
+    const { pixelRatio, shadowSize } = this.quality.level;
+    this.renderer.setPixelRatio(Math.min(pixelRatio, devicePixelRatio));
+    this.renderer.setSize(innerWidth, innerHeight, false);
+    this.sky.setShadowSize(shadowSize);
+    this.camera.aspect = innerWidth / innerHeight;
+    this.camera.updateProjectionMatrix();
+  }
+}

@@ -1,0 +1,100 @@
+package web
+
+import (
+	"bytes"
+	"compress/gzip"
+	"html/template"
+	"io"
+	"net/http"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/entrain/entrain/web/internal/builder"
+)
+
+// cacheGrace is long enough to load a cached page, so that the notice shows only for a real build.
+const cacheGrace = 500 * time.Millisecond
+
+// contentPolicy lets the page run only its own script, whatever players type.
+const contentPolicy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data:"
+
+// The system's table is not used: on Windows it may call a script plain text.
+var contentTypes = map[string]string{
+	".html": "text/html; charset=utf-8",
+	".css":  "text/css; charset=utf-8",
+	".js":   "text/javascript; charset=utf-8",
+	".wasm": "application/wasm",
+}
+
+func serveFile(w http.ResponseWriter, r *http.Request, name string, file builder.File) {
+	header := w.Header()
+	header.Set("Content-Type", contentTypes[path.Ext(name)])
+	header.Set("Content-Security-Policy", contentPolicy)
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Cache-Control", "no-cache")
+	header.Set("Vary", "Accept-Encoding")
+	content, tag := file.Gzip, file.Key+"-gzip"
+	if acceptsGzip(r.Header.Get("Accept-Encoding")) {
+		header.Set("Content-Encoding", "gzip")
+	} else {
+		var err error
+		if content, err = gunzip(file.Gzip); err != nil {
+			http.Error(w, "the cached page is damaged: "+err.Error(), http.StatusInternalServerError)
+			return
+		}
+		tag = file.Key
+	}
+	header.Set("ETag", strconv.Quote(tag))
+	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))
+}
+
+func acceptsGzip(accepted string) bool {
+	for entry := range strings.SplitSeq(accepted, ",") {
+		coding, weight, weighted := strings.Cut(strings.ReplaceAll(entry, " ", ""), ";q=")
+		if strings.EqualFold(coding, "gzip") {
+			return !weighted || strings.Trim(weight, "0.") != ""
+		}
+	}
+	return false
+}
+
+func gunzip(packed []byte) ([]byte, error) {
+	reader, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(reader)
+}
+
+var notice = template.Must(template.New("notice").Parse(`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="refresh" content="{{if .}}10{{else}}1{{end}}">
+<title>Entrain</title>
+<link rel="icon" href="data:,">
+<style>
+body { margin: 0; min-height: 100vh; display: grid; place-content: center; background: #16213a; color: #eef3ff; font: 16px/1.5 system-ui, sans-serif }
+main { max-width: 44rem; padding: 2rem }
+pre { white-space: pre-wrap; padding: 1rem; border-radius: 8px; background: #0007; color: #ffb4a8 }
+</style>
+<main>
+{{if .}}<h1>The page could not be built</h1>
+<pre>{{.}}</pre>
+<p>The server is running, and Go clients can join it. This page tries again by itself.</p>
+{{else}}<h1>Building the page&hellip;</h1>
+<p>The client is being compiled for your browser. This happens once, and the game then opens by itself.</p>
+{{end}}</main>
+</html>
+`))
+
+// serveNotice says that the page is being built or, given a failure, why it was not.
+func serveNotice(w http.ResponseWriter, failure error) {
+	w.Header().Set("Content-Type", contentTypes[".html"])
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("Retry-After", "1")
+	w.WriteHeader(http.StatusServiceUnavailable)
+	_ = notice.Execute(w, failure) // fails only if the browser has gone
+}
