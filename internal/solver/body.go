@@ -50,7 +50,7 @@ type Body struct {
 // angular momentum to keep.
 func (b *Body) tumbles() bool {
 	m := &b.InverseInertia
-	if !b.Gyroscopic || b.Kinematic || b.Locked&(AngularX|AngularY|AngularZ) != 0 || *m == vec.Diagonal(vec.XYZ(m.X.X, m.X.X, m.X.X)) {
+	if !b.Gyroscopic || b.Kinematic || b.Locked&angularAxes != 0 || *m == vec.Diagonal(vec.XYZ(m.X.X, m.X.X, m.X.X)) {
 		return false
 	}
 	perTrace := reciprocal(m.X.X + m.Y.Y + m.Z.Z)

@@ -37,7 +37,7 @@ func (s *step) bounce(c *Contact) {
 			speed := b.at(p.AnchorB).Sub(a.at(p.AnchorA)).Dot(c.Normal)
 			change := vec.Max(float32((target-speed)*reciprocal(yield)), -impulses[i])
 			impulses[i] += change
-			c.Impulse += change
+			c.Impulse = sane(c.Impulse + change)
 			a.pull(massA, c.Normal.Scale(change), leverA.Scale(change))
 			b.push(massB, c.Normal.Scale(change), leverB.Scale(change))
 			p.Impulse = 0 // an impact is no guide to the next step

@@ -161,12 +161,12 @@ func (c *manifold) relax(s *step, at *link, points []point) {
 func (c *manifold) finish(s *step, at *link, points []point) {
 	to, f := &s.contacts[at.item], &c.friction
 	for i := range points {
-		to.Points[i].Impulse = points[i].impulse
+		to.Points[i].Impulse = sane(points[i].impulse)
 	}
-	to.Cache.Friction = f.u.direction.Scale(f.u.impulse).AddScaled(f.v.direction, f.v.impulse)
-	to.Cache.Twist, to.Impulse = 0, c.total
+	to.Cache.Friction = f.u.direction.Scale(sane(f.u.impulse)).AddScaled(f.v.direction, sane(f.v.impulse))
+	to.Cache.Twist, to.Impulse = 0, sane(c.total)
 	if len(points) > 1 {
-		to.Cache.Twist = f.twist.impulse
+		to.Cache.Twist = sane(f.twist.impulse)
 	}
 }
 

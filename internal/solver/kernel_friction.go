@@ -137,4 +137,6 @@ func relaxRoller(s *step, at *link, r *roller) {
 }
 
 //kernel:lanes
-func finishRoller(s *step, at *link, r *roller) { s.contacts[at.item].Cache.Rolling = r.impulse }
+func finishRoller(s *step, at *link, r *roller) {
+	s.contacts[at.item].Cache.Rolling = saneVec(r.impulse)
+}

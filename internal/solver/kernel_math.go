@@ -6,7 +6,7 @@ import "github.com/entrain/entrain/vec"
 
 const (
 	tiny = 1e-30 // anything smaller is too small to divide by
-	huge = 1e12  // its square is still finite
+	huge = 1e18  // its square is still finite
 )
 
 // pick is the kernels' only conditional.
@@ -33,6 +33,12 @@ func shrink(lengthSq, limit float32) float32 {
 func bounded(v vec.Vec3) vec.Vec3 {
 	return v.Max(vec.XYZ(-huge, -huge, -huge)).Min(vec.XYZ(huge, huge, huge))
 }
+
+// sane drops an impulse that has run away. Only masses that differ by more than
+// float32 can resolve bring that about, but even then no NaN may leave a step.
+func sane(x float32) float32 { return pick(vec.Abs(x) < huge, x, 0) }
+
+func saneVec(v vec.Vec3) vec.Vec3 { return vec.XYZ(sane(v.X), sane(v.Y), sane(v.Z)) }
 
 func capped(v vec.Vec3, limit float32) vec.Vec3 {
 	v = bounded(v)

@@ -2,31 +2,25 @@ package solver
 
 import "github.com/entrain/entrain/vec"
 
-// pinSource describes a joint that holds a point of A on a point of B.
-type pinSource struct {
-	impulse    vec.Vec3
-	_          float32
-	armA, armB vec.Vec3
-	gap        vec.Vec3 // from A's point to B's
-}
-
-// pin is the row of such a joint. Unlike a contact, it follows the bodies as they turn.
+// pin is the row of a joint that only holds two points together. Unlike a
+// contact, it follows the bodies as they turn.
 type pin struct {
 	a, b             response
 	startA, startB   vec.Vec3 // the arms as the step began
 	startGap         vec.Vec3
 	armA, armB, gap  vec.Vec3
 	mass             symmetric
-	impulse          vec.Vec3
+	impulse, total   vec.Vec3 // of this substep, and of all so far
 	torqueA, torqueB vec.Vec3 // what the turning of the arms has changed in the impulse's moment
 }
 
 //kernel:lanes
 func preparePin(s *step, at *link, p *pin) {
-	from := &s.pins[at.item]
+	from := &s.joints[at.item]
 	p.a, p.b = s.masses[at.a].inverse, s.masses[at.b].inverse
-	p.startA, p.startB, p.startGap, p.impulse = from.armA, from.armB, from.gap, from.impulse
-	p.aim(from.armA, from.armB, from.gap)
+	p.startA, p.startB, p.startGap, p.impulse = from.AnchorA, from.AnchorB, from.Gap, from.Cache.Linear
+	p.total = vec.Vec3{}
+	p.aim(from.AnchorA, from.AnchorB, from.Gap)
 	p.apply(s, at, p.impulse)
 }
 
@@ -73,8 +67,12 @@ func relaxPin(s *step, at *link, p *pin) {
 	p.aim(armA, armB, p.startGap.Add(movedB.travel.Sub(movedA.travel)).Add(armB.Sub(p.startB).Sub(armA.Sub(p.startA))))
 	change := p.mass.apply(p.parting(s, at)).Neg()
 	p.impulse = p.impulse.Add(change)
+	p.total = p.total.Add(p.impulse)
 	p.apply(s, at, change)
 }
 
 //kernel:lanes
-func finishPin(s *step, at *link, p *pin) { s.pins[at.item].impulse = p.impulse }
+func finishPin(s *step, at *link, p *pin) {
+	to := &s.joints[at.item]
+	to.Cache.Linear, to.Force, to.Torque = saneVec(p.impulse), saneVec(p.total).Scale(float32(s.perH/Substeps)), vec.Vec3{}
+}

@@ -138,31 +138,31 @@ func prepareBodyPortable(s *step, groups []group, rows [][lanes]mover) {
 			v64 := (float32(float32(s.gravity.Z*v61)*v29) + float32(v30*e0.Force.Z))
 			v65 := s.h
 			v66 := float32(v62 * v65)
-			v67 := float32(-1e+12)
+			v67 := float32(-1e+18)
 			if v66 > v67 {
 				v67 = v66
 			}
 			v68 := float32(v63 * v65)
-			v69 := float32(-1e+12)
+			v69 := float32(-1e+18)
 			if v68 > v69 {
 				v69 = v68
 			}
 			v70 := float32(v64 * v65)
-			v71 := float32(-1e+12)
+			v71 := float32(-1e+18)
 			if v70 > v71 {
 				v71 = v70
 			}
-			v72 := float32(1e+12)
+			v72 := float32(1e+18)
 			if v67 < v72 {
 				v72 = v67
 			}
 			r.linearGain.X = v72
-			v73 := float32(1e+12)
+			v73 := float32(1e+18)
 			if v69 < v73 {
 				v73 = v69
 			}
 			r.linearGain.Y = v73
-			v74 := float32(1e+12)
+			v74 := float32(1e+18)
 			if v71 < v74 {
 				v74 = v71
 			}
@@ -173,29 +173,29 @@ func prepareBodyPortable(s *step, groups []group, rows [][lanes]mover) {
 			v78 := float32(((float32(v52*v75) + float32(v58*v76)) + float32(v59*v77)) * v65)
 			v79 := float32(((float32(v58*v75) + float32(v53*v76)) + float32(v60*v77)) * v65)
 			v80 := float32(((float32(v59*v75) + float32(v60*v76)) + float32(v57*v77)) * v65)
-			v81 := float32(-1e+12)
+			v81 := float32(-1e+18)
 			if v78 > v81 {
 				v81 = v78
 			}
-			v82 := float32(-1e+12)
+			v82 := float32(-1e+18)
 			if v79 > v82 {
 				v82 = v79
 			}
-			v83 := float32(-1e+12)
+			v83 := float32(-1e+18)
 			if v80 > v83 {
 				v83 = v80
 			}
-			v84 := float32(1e+12)
+			v84 := float32(1e+18)
 			if v81 < v84 {
 				v84 = v81
 			}
 			r.angularGain.X = v84
-			v85 := float32(1e+12)
+			v85 := float32(1e+18)
 			if v82 < v85 {
 				v85 = v82
 			}
 			r.angularGain.Y = v85
-			v86 := float32(1e+12)
+			v86 := float32(1e+18)
 			if v83 < v86 {
 				v86 = v83
 			}
@@ -205,29 +205,29 @@ func prepareBodyPortable(s *step, groups []group, rows [][lanes]mover) {
 			r.angularKeep = float32(float32(1) / (float32(1) + float32(v87*e0.AngularDamping)))
 			r.pushed = (float32(1) - e1.unjoined)
 			v88 := float32(e0.Velocity.X * v25)
-			v89 := float32(-1e+12)
+			v89 := float32(-1e+18)
 			if v88 > v89 {
 				v89 = v88
 			}
 			v90 := float32(e0.Velocity.Y * v27)
-			v91 := float32(-1e+12)
+			v91 := float32(-1e+18)
 			if v90 > v91 {
 				v91 = v90
 			}
 			v92 := float32(e0.Velocity.Z * v29)
-			v93 := float32(-1e+12)
+			v93 := float32(-1e+18)
 			if v92 > v93 {
 				v93 = v92
 			}
-			v94 := float32(1e+12)
+			v94 := float32(1e+18)
 			if v89 < v94 {
 				v94 = v89
 			}
-			v95 := float32(1e+12)
+			v95 := float32(1e+18)
 			if v91 < v95 {
 				v95 = v91
 			}
-			v96 := float32(1e+12)
+			v96 := float32(1e+18)
 			if v93 < v96 {
 				v96 = v93
 			}
@@ -238,29 +238,29 @@ func prepareBodyPortable(s *step, groups []group, rows [][lanes]mover) {
 				v99 = v98
 			}
 			v100 := float32(e0.AngularVelocity.X * v17)
-			v101 := float32(-1e+12)
+			v101 := float32(-1e+18)
 			if v100 > v101 {
 				v101 = v100
 			}
 			v102 := float32(e0.AngularVelocity.Y * v20)
-			v103 := float32(-1e+12)
+			v103 := float32(-1e+18)
 			if v102 > v103 {
 				v103 = v102
 			}
 			v104 := float32(e0.AngularVelocity.Z * v22)
-			v105 := float32(-1e+12)
+			v105 := float32(-1e+18)
 			if v104 > v105 {
 				v105 = v104
 			}
-			v106 := float32(1e+12)
+			v106 := float32(1e+18)
 			if v101 < v106 {
 				v106 = v101
 			}
-			v107 := float32(1e+12)
+			v107 := float32(1e+18)
 			if v103 < v107 {
 				v107 = v103
 			}
-			v108 := float32(1e+12)
+			v108 := float32(1e+18)
 			if v105 < v108 {
 				v108 = v105
 			}
@@ -450,29 +450,29 @@ func advancePortable(s *step, groups []group, rows [][lanes]mover) {
 			at, r := &links[lane], &row[lane]
 			e0 := &s.motions[at.item]
 			v1 := e0.linear.X
-			v2 := float32(-1e+12)
+			v2 := float32(-1e+18)
 			if v1 > v2 {
 				v2 = v1
 			}
 			v3 := e0.linear.Y
-			v4 := float32(-1e+12)
+			v4 := float32(-1e+18)
 			if v3 > v4 {
 				v4 = v3
 			}
 			v5 := e0.linear.Z
-			v6 := float32(-1e+12)
+			v6 := float32(-1e+18)
 			if v5 > v6 {
 				v6 = v5
 			}
-			v7 := float32(1e+12)
+			v7 := float32(1e+18)
 			if v2 < v7 {
 				v7 = v2
 			}
-			v8 := float32(1e+12)
+			v8 := float32(1e+18)
 			if v4 < v8 {
 				v8 = v4
 			}
-			v9 := float32(1e+12)
+			v9 := float32(1e+18)
 			if v6 < v9 {
 				v9 = v6
 			}
@@ -486,29 +486,29 @@ func advancePortable(s *step, groups []group, rows [][lanes]mover) {
 			v14 := float32(v8 * v12)
 			v15 := float32(v9 * v12)
 			v16 := e0.angular.X
-			v17 := float32(-1e+12)
+			v17 := float32(-1e+18)
 			if v16 > v17 {
 				v17 = v16
 			}
 			v18 := e0.angular.Y
-			v19 := float32(-1e+12)
+			v19 := float32(-1e+18)
 			if v18 > v19 {
 				v19 = v18
 			}
 			v20 := e0.angular.Z
-			v21 := float32(-1e+12)
+			v21 := float32(-1e+18)
 			if v20 > v21 {
 				v21 = v20
 			}
-			v22 := float32(1e+12)
+			v22 := float32(1e+18)
 			if v17 < v22 {
 				v22 = v17
 			}
-			v23 := float32(1e+12)
+			v23 := float32(1e+18)
 			if v19 < v23 {
 				v23 = v19
 			}
-			v24 := float32(1e+12)
+			v24 := float32(1e+18)
 			if v21 < v24 {
 				v24 = v21
 			}
@@ -590,29 +590,29 @@ func tumblePortable(s *step, groups []group, rows [][lanes]mover) {
 			at, r := &links[lane], &row[lane]
 			e0 := &s.motions[at.item]
 			v1 := e0.linear.X
-			v2 := float32(-1e+12)
+			v2 := float32(-1e+18)
 			if v1 > v2 {
 				v2 = v1
 			}
 			v3 := e0.linear.Y
-			v4 := float32(-1e+12)
+			v4 := float32(-1e+18)
 			if v3 > v4 {
 				v4 = v3
 			}
 			v5 := e0.linear.Z
-			v6 := float32(-1e+12)
+			v6 := float32(-1e+18)
 			if v5 > v6 {
 				v6 = v5
 			}
-			v7 := float32(1e+12)
+			v7 := float32(1e+18)
 			if v2 < v7 {
 				v7 = v2
 			}
-			v8 := float32(1e+12)
+			v8 := float32(1e+18)
 			if v4 < v8 {
 				v8 = v4
 			}
-			v9 := float32(1e+12)
+			v9 := float32(1e+18)
 			if v6 < v9 {
 				v9 = v6
 			}
@@ -661,29 +661,29 @@ func tumblePortable(s *step, groups []group, rows [][lanes]mover) {
 			v47 := (v35 - v36)
 			v48 := (v43 - v31)
 			v49 := e0.angular.X
-			v50 := float32(-1e+12)
+			v50 := float32(-1e+18)
 			if v49 > v50 {
 				v50 = v49
 			}
 			v51 := e0.angular.Y
-			v52 := float32(-1e+12)
+			v52 := float32(-1e+18)
 			if v51 > v52 {
 				v52 = v51
 			}
 			v53 := e0.angular.Z
-			v54 := float32(-1e+12)
+			v54 := float32(-1e+18)
 			if v53 > v54 {
 				v54 = v53
 			}
-			v55 := float32(1e+12)
+			v55 := float32(1e+18)
 			if v50 < v55 {
 				v55 = v50
 			}
-			v56 := float32(1e+12)
+			v56 := float32(1e+18)
 			if v52 < v56 {
 				v56 = v52
 			}
-			v57 := float32(1e+12)
+			v57 := float32(1e+18)
 			if v54 < v57 {
 				v57 = v54
 			}
@@ -846,27 +846,27 @@ func finishBodyPortable(s *step, groups []group, rows [][lanes]mover) {
 			v7 := r.pushed
 			v8 := (v7 + ((float32(v2*v2) + float32(v4*v4)) + float32(v6*v6)))
 			r.pushed = v8
-			v9 := float32(-1e+12)
+			v9 := float32(-1e+18)
 			if v1 > v9 {
 				v9 = v1
 			}
-			v10 := float32(-1e+12)
+			v10 := float32(-1e+18)
 			if v3 > v10 {
 				v10 = v3
 			}
-			v11 := float32(-1e+12)
+			v11 := float32(-1e+18)
 			if v5 > v11 {
 				v11 = v5
 			}
-			v12 := float32(1e+12)
+			v12 := float32(1e+18)
 			if v9 < v12 {
 				v12 = v9
 			}
-			v13 := float32(1e+12)
+			v13 := float32(1e+18)
 			if v10 < v13 {
 				v13 = v10
 			}
-			v14 := float32(1e+12)
+			v14 := float32(1e+18)
 			if v11 < v14 {
 				v14 = v11
 			}
@@ -900,27 +900,27 @@ func finishBodyPortable(s *step, groups []group, rows [][lanes]mover) {
 			v33 := (((float32(v22*v25) - float32(v24*v23)) - float32(v26*v29)) - float32(v28*v27))
 			v34 := (((float32(v30*v30) + float32(v31*v31)) + float32(v32*v32)) + float32(v33*v33))
 			v35 := float32(float32(1) / float32(math.Sqrt(float64(v34))))
-			v36 := float32(-1e+12)
+			v36 := float32(-1e+18)
 			if e0.angular.X > v36 {
 				v36 = e0.angular.X
 			}
-			v37 := float32(-1e+12)
+			v37 := float32(-1e+18)
 			if e0.angular.Y > v37 {
 				v37 = e0.angular.Y
 			}
-			v38 := float32(-1e+12)
+			v38 := float32(-1e+18)
 			if e0.angular.Z > v38 {
 				v38 = e0.angular.Z
 			}
-			v39 := float32(1e+12)
+			v39 := float32(1e+18)
 			if v36 < v39 {
 				v39 = v36
 			}
-			v40 := float32(1e+12)
+			v40 := float32(1e+18)
 			if v37 < v40 {
 				v40 = v37
 			}
-			v41 := float32(1e+12)
+			v41 := float32(1e+18)
 			if v38 < v41 {
 				v41 = v38
 			}
@@ -1442,18 +1442,36 @@ func finish1Portable(s *step, groups []group, rows [][lanes]contact1) {
 		links, row := groups[g].links[:groups[g].count], &rows[g]
 		for lane := range links {
 			at, r := &links[lane], &row[lane]
-			v1 := r.manifold.friction.u.impulse
-			v2 := r.manifold.friction.v.impulse
-			v3 := (float32(r.manifold.friction.u.direction.X*v1) + float32(r.manifold.friction.v.direction.X*v2))
-			v4 := (float32(r.manifold.friction.u.direction.Y*v1) + float32(r.manifold.friction.v.direction.Y*v2))
-			v5 := (float32(r.manifold.friction.u.direction.Z*v1) + float32(r.manifold.friction.v.direction.Z*v2))
+			v1 := r.points[0].impulse
+			v2 := float32(0)
+			if float32(math.Abs(float64(v1))) < float32(1e+18) {
+				v2 = v1
+			}
+			v3 := r.manifold.friction.u.impulse
+			v4 := float32(0)
+			if float32(math.Abs(float64(v3))) < float32(1e+18) {
+				v4 = v3
+			}
+			v5 := r.manifold.friction.v.impulse
+			v6 := float32(0)
+			if float32(math.Abs(float64(v5))) < float32(1e+18) {
+				v6 = v5
+			}
+			v7 := (float32(r.manifold.friction.u.direction.X*v4) + float32(r.manifold.friction.v.direction.X*v6))
+			v8 := (float32(r.manifold.friction.u.direction.Y*v4) + float32(r.manifold.friction.v.direction.Y*v6))
+			v9 := (float32(r.manifold.friction.u.direction.Z*v4) + float32(r.manifold.friction.v.direction.Z*v6))
+			v10 := r.manifold.total
+			v11 := float32(0)
+			if float32(math.Abs(float64(v10))) < float32(1e+18) {
+				v11 = v10
+			}
 			e0 := &s.contacts[at.item]
-			e0.Points[0].Impulse = r.points[0].impulse
-			e0.Cache.Friction.X = v3
-			e0.Cache.Friction.Y = v4
-			e0.Cache.Friction.Z = v5
+			e0.Points[0].Impulse = v2
+			e0.Cache.Friction.X = v7
+			e0.Cache.Friction.Y = v8
+			e0.Cache.Friction.Z = v9
 			e0.Cache.Twist = float32(0)
-			e0.Impulse = r.manifold.total
+			e0.Impulse = v11
 		}
 	}
 }
@@ -2168,19 +2186,47 @@ func finish2Portable(s *step, groups []group, rows [][lanes]contact2) {
 		links, row := groups[g].links[:groups[g].count], &rows[g]
 		for lane := range links {
 			at, r := &links[lane], &row[lane]
-			v1 := r.manifold.friction.u.impulse
-			v2 := r.manifold.friction.v.impulse
-			v3 := (float32(r.manifold.friction.u.direction.X*v1) + float32(r.manifold.friction.v.direction.X*v2))
-			v4 := (float32(r.manifold.friction.u.direction.Y*v1) + float32(r.manifold.friction.v.direction.Y*v2))
-			v5 := (float32(r.manifold.friction.u.direction.Z*v1) + float32(r.manifold.friction.v.direction.Z*v2))
+			v1 := r.points[0].impulse
+			v2 := float32(0)
+			if float32(math.Abs(float64(v1))) < float32(1e+18) {
+				v2 = v1
+			}
+			v3 := r.points[1].impulse
+			v4 := float32(0)
+			if float32(math.Abs(float64(v3))) < float32(1e+18) {
+				v4 = v3
+			}
+			v5 := r.manifold.friction.u.impulse
+			v6 := float32(0)
+			if float32(math.Abs(float64(v5))) < float32(1e+18) {
+				v6 = v5
+			}
+			v7 := r.manifold.friction.v.impulse
+			v8 := float32(0)
+			if float32(math.Abs(float64(v7))) < float32(1e+18) {
+				v8 = v7
+			}
+			v9 := (float32(r.manifold.friction.u.direction.X*v6) + float32(r.manifold.friction.v.direction.X*v8))
+			v10 := (float32(r.manifold.friction.u.direction.Y*v6) + float32(r.manifold.friction.v.direction.Y*v8))
+			v11 := (float32(r.manifold.friction.u.direction.Z*v6) + float32(r.manifold.friction.v.direction.Z*v8))
+			v12 := r.manifold.total
+			v13 := float32(0)
+			if float32(math.Abs(float64(v12))) < float32(1e+18) {
+				v13 = v12
+			}
+			v14 := r.manifold.friction.twist.impulse
+			v15 := float32(0)
+			if float32(math.Abs(float64(v14))) < float32(1e+18) {
+				v15 = v14
+			}
 			e0 := &s.contacts[at.item]
-			e0.Points[0].Impulse = r.points[0].impulse
-			e0.Points[1].Impulse = r.points[1].impulse
-			e0.Cache.Friction.X = v3
-			e0.Cache.Friction.Y = v4
-			e0.Cache.Friction.Z = v5
-			e0.Cache.Twist = r.manifold.friction.twist.impulse
-			e0.Impulse = r.manifold.total
+			e0.Points[0].Impulse = v2
+			e0.Points[1].Impulse = v4
+			e0.Cache.Friction.X = v9
+			e0.Cache.Friction.Y = v10
+			e0.Cache.Friction.Z = v11
+			e0.Cache.Twist = v15
+			e0.Impulse = v13
 		}
 	}
 }
@@ -3184,21 +3230,59 @@ func finish4Portable(s *step, groups []group, rows [][lanes]contact4) {
 		links, row := groups[g].links[:groups[g].count], &rows[g]
 		for lane := range links {
 			at, r := &links[lane], &row[lane]
-			v1 := r.manifold.friction.u.impulse
-			v2 := r.manifold.friction.v.impulse
-			v3 := (float32(r.manifold.friction.u.direction.X*v1) + float32(r.manifold.friction.v.direction.X*v2))
-			v4 := (float32(r.manifold.friction.u.direction.Y*v1) + float32(r.manifold.friction.v.direction.Y*v2))
-			v5 := (float32(r.manifold.friction.u.direction.Z*v1) + float32(r.manifold.friction.v.direction.Z*v2))
+			v1 := r.points[0].impulse
+			v2 := float32(0)
+			if float32(math.Abs(float64(v1))) < float32(1e+18) {
+				v2 = v1
+			}
+			v3 := r.points[1].impulse
+			v4 := float32(0)
+			if float32(math.Abs(float64(v3))) < float32(1e+18) {
+				v4 = v3
+			}
+			v5 := r.points[2].impulse
+			v6 := float32(0)
+			if float32(math.Abs(float64(v5))) < float32(1e+18) {
+				v6 = v5
+			}
+			v7 := r.points[3].impulse
+			v8 := float32(0)
+			if float32(math.Abs(float64(v7))) < float32(1e+18) {
+				v8 = v7
+			}
+			v9 := r.manifold.friction.u.impulse
+			v10 := float32(0)
+			if float32(math.Abs(float64(v9))) < float32(1e+18) {
+				v10 = v9
+			}
+			v11 := r.manifold.friction.v.impulse
+			v12 := float32(0)
+			if float32(math.Abs(float64(v11))) < float32(1e+18) {
+				v12 = v11
+			}
+			v13 := (float32(r.manifold.friction.u.direction.X*v10) + float32(r.manifold.friction.v.direction.X*v12))
+			v14 := (float32(r.manifold.friction.u.direction.Y*v10) + float32(r.manifold.friction.v.direction.Y*v12))
+			v15 := (float32(r.manifold.friction.u.direction.Z*v10) + float32(r.manifold.friction.v.direction.Z*v12))
+			v16 := r.manifold.total
+			v17 := float32(0)
+			if float32(math.Abs(float64(v16))) < float32(1e+18) {
+				v17 = v16
+			}
+			v18 := r.manifold.friction.twist.impulse
+			v19 := float32(0)
+			if float32(math.Abs(float64(v18))) < float32(1e+18) {
+				v19 = v18
+			}
 			e0 := &s.contacts[at.item]
-			e0.Points[0].Impulse = r.points[0].impulse
-			e0.Points[1].Impulse = r.points[1].impulse
-			e0.Points[2].Impulse = r.points[2].impulse
-			e0.Points[3].Impulse = r.points[3].impulse
-			e0.Cache.Friction.X = v3
-			e0.Cache.Friction.Y = v4
-			e0.Cache.Friction.Z = v5
-			e0.Cache.Twist = r.manifold.friction.twist.impulse
-			e0.Impulse = r.manifold.total
+			e0.Points[0].Impulse = v2
+			e0.Points[1].Impulse = v4
+			e0.Points[2].Impulse = v6
+			e0.Points[3].Impulse = v8
+			e0.Cache.Friction.X = v13
+			e0.Cache.Friction.Y = v14
+			e0.Cache.Friction.Z = v15
+			e0.Cache.Twist = v19
+			e0.Impulse = v17
 		}
 	}
 }
@@ -3281,27 +3365,27 @@ func prepareRollerPortable(s *step, groups []group, rows [][lanes]roller) {
 			}
 			v36 := float32(e2.RollingResistance * (e2.Points[0].Impulse + ((v33 + v34) + v35)))
 			r.limit = v36
-			v37 := float32(-1e+12)
+			v37 := float32(-1e+18)
 			if e2.Cache.Rolling.X > v37 {
 				v37 = e2.Cache.Rolling.X
 			}
-			v38 := float32(-1e+12)
+			v38 := float32(-1e+18)
 			if e2.Cache.Rolling.Y > v38 {
 				v38 = e2.Cache.Rolling.Y
 			}
-			v39 := float32(-1e+12)
+			v39 := float32(-1e+18)
 			if e2.Cache.Rolling.Z > v39 {
 				v39 = e2.Cache.Rolling.Z
 			}
-			v40 := float32(1e+12)
+			v40 := float32(1e+18)
 			if v37 < v40 {
 				v40 = v37
 			}
-			v41 := float32(1e+12)
+			v41 := float32(1e+18)
 			if v38 < v41 {
 				v41 = v38
 			}
-			v42 := float32(1e+12)
+			v42 := float32(1e+18)
 			if v39 < v42 {
 				v42 = v39
 			}
@@ -3377,27 +3461,27 @@ func relaxRollerPortable(s *step, groups []group, rows [][lanes]roller) {
 			v16 := (v15 - ((float32(v10*v3) + float32(r.mass.yy*v6)) + float32(v12*v9)))
 			v17 := r.impulse.Z
 			v18 := (v17 - ((float32(v11*v3) + float32(v12*v6)) + float32(r.mass.zz*v9)))
-			v19 := float32(-1e+12)
+			v19 := float32(-1e+18)
 			if v14 > v19 {
 				v19 = v14
 			}
-			v20 := float32(-1e+12)
+			v20 := float32(-1e+18)
 			if v16 > v20 {
 				v20 = v16
 			}
-			v21 := float32(-1e+12)
+			v21 := float32(-1e+18)
 			if v18 > v21 {
 				v21 = v18
 			}
-			v22 := float32(1e+12)
+			v22 := float32(1e+18)
 			if v19 < v22 {
 				v22 = v19
 			}
-			v23 := float32(1e+12)
+			v23 := float32(1e+18)
 			if v20 < v23 {
 				v23 = v20
 			}
-			v24 := float32(1e+12)
+			v24 := float32(1e+18)
 			if v21 < v24 {
 				v24 = v21
 			}
@@ -3457,10 +3541,25 @@ func finishRollerPortable(s *step, groups []group, rows [][lanes]roller) {
 		links, row := groups[g].links[:groups[g].count], &rows[g]
 		for lane := range links {
 			at, r := &links[lane], &row[lane]
+			v1 := r.impulse.X
+			v2 := float32(0)
+			if float32(math.Abs(float64(v1))) < float32(1e+18) {
+				v2 = v1
+			}
+			v3 := r.impulse.Y
+			v4 := float32(0)
+			if float32(math.Abs(float64(v3))) < float32(1e+18) {
+				v4 = v3
+			}
+			v5 := r.impulse.Z
+			v6 := float32(0)
+			if float32(math.Abs(float64(v5))) < float32(1e+18) {
+				v6 = v5
+			}
 			e0 := &s.contacts[at.item]
-			e0.Cache.Rolling.X = r.impulse.X
-			e0.Cache.Rolling.Y = r.impulse.Y
-			e0.Cache.Rolling.Z = r.impulse.Z
+			e0.Cache.Rolling.X = v2
+			e0.Cache.Rolling.Y = v4
+			e0.Cache.Rolling.Z = v6
 		}
 	}
 }
@@ -3508,40 +3607,43 @@ func preparePinPortable(s *step, groups []group, rows [][lanes]pin) {
 			r.b.angular.xz = v17
 			v18 := e1.inverse.angular.yz
 			r.b.angular.yz = v18
-			e2 := &s.pins[at.item]
-			v19 := e2.armA.X
+			e2 := &s.joints[at.item]
+			v19 := e2.AnchorA.X
 			r.startA.X = v19
 			r.armA.X = v19
-			v20 := e2.armA.Y
+			v20 := e2.AnchorA.Y
 			r.startA.Y = v20
 			r.armA.Y = v20
-			v21 := e2.armA.Z
+			v21 := e2.AnchorA.Z
 			r.startA.Z = v21
 			r.armA.Z = v21
-			v22 := e2.armB.X
+			v22 := e2.AnchorB.X
 			r.startB.X = v22
 			r.armB.X = v22
-			v23 := e2.armB.Y
+			v23 := e2.AnchorB.Y
 			r.startB.Y = v23
 			r.armB.Y = v23
-			v24 := e2.armB.Z
+			v24 := e2.AnchorB.Z
 			r.startB.Z = v24
 			r.armB.Z = v24
-			v25 := e2.gap.X
+			v25 := e2.Gap.X
 			r.startGap.X = v25
 			r.gap.X = v25
-			v26 := e2.gap.Y
+			v26 := e2.Gap.Y
 			r.startGap.Y = v26
 			r.gap.Y = v26
-			v27 := e2.gap.Z
+			v27 := e2.Gap.Z
 			r.startGap.Z = v27
 			r.gap.Z = v27
-			v28 := e2.impulse.X
+			v28 := e2.Cache.Linear.X
 			r.impulse.X = v28
-			v29 := e2.impulse.Y
+			v29 := e2.Cache.Linear.Y
 			r.impulse.Y = v29
-			v30 := e2.impulse.Z
+			v30 := e2.Cache.Linear.Z
 			r.impulse.Z = v30
+			r.total.X = float32(0)
+			r.total.Y = float32(0)
+			r.total.Z = float32(0)
 			v31 := float32(v21 * v7)
 			v32 := (float32(v20*v8) - v31)
 			v33 := (float32(v21*v4) - float32(v19*v8))
@@ -3934,35 +4036,44 @@ func relaxPinPortable(s *step, groups []group, rows [][lanes]pin) {
 			v124 := (-((float32(v103*v121) + float32(v106*v122)) + float32(v107*v123)))
 			v125 := (-((float32(v106*v121) + float32(v104*v122)) + float32(v108*v123)))
 			v126 := (-((float32(v107*v121) + float32(v108*v122)) + float32(v105*v123)))
-			r.impulse.X = (v44 + v124)
-			r.impulse.Y = (v43 + v125)
-			r.impulse.Z = (v42 + v126)
-			v127 := (float32(v16*v126) - float32(v18*v125))
-			v128 := (float32(v18*v124) - float32(v14*v126))
-			v129 := (float32(v14*v125) - float32(v16*v124))
-			v130 := (v117 - ((float32(v55*v127) + float32(v52*v128)) + float32(v51*v129)))
-			v131 := (v115 - ((float32(v52*v127) + float32(v58*v128)) + float32(v57*v129)))
-			v132 := (v116 - ((float32(v51*v127) + float32(v57*v128)) + float32(v60*v129)))
-			v133 := (float32(v35*v126) - float32(v37*v125))
-			v134 := (float32(v37*v124) - float32(v33*v126))
-			v135 := (float32(v33*v125) - float32(v35*v124))
-			v136 := (v111 + ((float32(v68*v133) + float32(v65*v134)) + float32(v64*v135)))
-			v137 := (v109 + ((float32(v65*v133) + float32(v71*v134)) + float32(v70*v135)))
-			v138 := (v110 + ((float32(v64*v133) + float32(v70*v134)) + float32(v73*v135)))
+			v127 := (v44 + v124)
+			r.impulse.X = v127
+			v128 := (v43 + v125)
+			r.impulse.Y = v128
+			v129 := (v42 + v126)
+			r.impulse.Z = v129
+			v130 := r.total.X
+			r.total.X = (v130 + v127)
+			v131 := r.total.Y
+			r.total.Y = (v131 + v128)
+			v132 := r.total.Z
+			r.total.Z = (v132 + v129)
+			v133 := (float32(v16*v126) - float32(v18*v125))
+			v134 := (float32(v18*v124) - float32(v14*v126))
+			v135 := (float32(v14*v125) - float32(v16*v124))
+			v136 := (v117 - ((float32(v55*v133) + float32(v52*v134)) + float32(v51*v135)))
+			v137 := (v115 - ((float32(v52*v133) + float32(v58*v134)) + float32(v57*v135)))
+			v138 := (v116 - ((float32(v51*v133) + float32(v57*v134)) + float32(v60*v135)))
+			v139 := (float32(v35*v126) - float32(v37*v125))
+			v140 := (float32(v37*v124) - float32(v33*v126))
+			v141 := (float32(v33*v125) - float32(v35*v124))
+			v142 := (v111 + ((float32(v68*v139) + float32(v65*v140)) + float32(v64*v141)))
+			v143 := (v109 + ((float32(v65*v139) + float32(v71*v140)) + float32(v70*v141)))
+			v144 := (v110 + ((float32(v64*v139) + float32(v70*v140)) + float32(v73*v141)))
 			e4 := &s.motions[at.outA]
 			e4.linear.X = (v118 - float32(v81*v124))
 			e4.linear.Y = (v119 - float32(v83*v125))
 			e4.linear.Z = (v120 - float32(v85*v126))
-			e4.angular.X = v130
-			e4.angular.Y = v131
-			e4.angular.Z = v132
+			e4.angular.X = v136
+			e4.angular.Y = v137
+			e4.angular.Z = v138
 			e5 := &s.motions[at.outB]
 			e5.linear.X = (v112 + float32(v82*v124))
 			e5.linear.Y = (v113 + float32(v84*v125))
 			e5.linear.Z = (v114 + float32(v86*v126))
-			e5.angular.X = v136
-			e5.angular.Y = v137
-			e5.angular.Z = v138
+			e5.angular.X = v142
+			e5.angular.Y = v143
+			e5.angular.Z = v144
 		}
 	}
 }
@@ -3972,10 +4083,47 @@ func finishPinPortable(s *step, groups []group, rows [][lanes]pin) {
 		links, row := groups[g].links[:groups[g].count], &rows[g]
 		for lane := range links {
 			at, r := &links[lane], &row[lane]
-			e0 := &s.pins[at.item]
-			e0.impulse.X = r.impulse.X
-			e0.impulse.Y = r.impulse.Y
-			e0.impulse.Z = r.impulse.Z
+			v1 := r.impulse.X
+			v2 := float32(0)
+			if float32(math.Abs(float64(v1))) < float32(1e+18) {
+				v2 = v1
+			}
+			v3 := r.impulse.Y
+			v4 := float32(0)
+			if float32(math.Abs(float64(v3))) < float32(1e+18) {
+				v4 = v3
+			}
+			v5 := r.impulse.Z
+			v6 := float32(0)
+			if float32(math.Abs(float64(v5))) < float32(1e+18) {
+				v6 = v5
+			}
+			v7 := r.total.X
+			v8 := float32(0)
+			if float32(math.Abs(float64(v7))) < float32(1e+18) {
+				v8 = v7
+			}
+			v9 := r.total.Y
+			v10 := float32(0)
+			if float32(math.Abs(float64(v9))) < float32(1e+18) {
+				v10 = v9
+			}
+			v11 := r.total.Z
+			v12 := float32(0)
+			if float32(math.Abs(float64(v11))) < float32(1e+18) {
+				v12 = v11
+			}
+			v13 := float32(s.perH / float32(4))
+			e0 := &s.joints[at.item]
+			e0.Cache.Linear.X = v2
+			e0.Cache.Linear.Y = v4
+			e0.Cache.Linear.Z = v6
+			e0.Force.X = float32(v8 * v13)
+			e0.Force.Y = float32(v10 * v13)
+			e0.Force.Z = float32(v12 * v13)
+			e0.Torque.X = float32(0)
+			e0.Torque.Y = float32(0)
+			e0.Torque.Z = float32(0)
 		}
 	}
 }

@@ -8,11 +8,6 @@ import (
 
 //go:generate go run ../kernelgen
 
-// Joint ties two bodies together.
-type Joint struct {
-	A, B int32 // indices of two different bodies; either may be Static
-}
-
 // Problem is one step's work. Every number in it must be finite.
 type Problem struct {
 	TimeStep float32 // seconds
@@ -38,6 +33,12 @@ type Solver struct {
 	contacts4      batch[contact4]
 	rollers        batch[roller]
 	bouncy         []int32 // contacts with restitution
+
+	jointColours palette
+	pins         batch[pin]
+	linkages     []linkage
+	rules        []ruleRow // of all the linkages
+	others       []int32   // the joints that are no pins
 }
 
 // Step advances the bodies, and updates the impulses of the constraints.
@@ -45,78 +46,81 @@ func (v *Solver) Step(p *Problem) {
 	if v.kernels == nil {
 		v.kernels = fastestKernels()
 	}
-	s, k := &v.step, v.kernels
-	s.begin(p)
+	v.step.begin(p)
 	v.planContacts()
+	v.planJoints()
 	v.planBodies()
 
+	v.prepare()
+	for substep := range Substeps {
+		v.warm(substep)
+		v.solve()
+		v.steady.run(&v.step, v.kernels.advance)
+		v.tumblers.run(&v.step, v.kernels.tumble)
+		v.relax()
+	}
+	v.finish()
+}
+
+func (v *Solver) prepare() {
+	s, k := &v.step, v.kernels
 	v.eachBody(k.prepareBody)
 	v.tumblers.run(s, k.prepareTumbler)
+	v.pins.run(s, k.preparePin)
+	rules := v.rules
+	for i, index := range v.others {
+		j := &s.joints[index]
+		v.linkages[i].prepare(s, j, rules[:len(j.Rig.Rules)])
+		rules = rules[len(j.Rig.Rules):]
+	}
 	v.rollers.run(s, k.prepareRoller)
 	v.eachContact(k.prepare1, k.prepare2, k.prepare4)
-	for substep := range Substeps {
-		if substep == 0 {
-			v.eachBody(k.launch)
-		} else {
-			v.eachBody(k.accelerate)
-		}
-		v.eachContact(k.solve1, k.solve2, k.solve4)
-		v.steady.run(s, k.advance)
-		v.tumblers.run(s, k.tumble)
-		v.rollers.run(s, k.relaxRoller)
-		v.eachContact(k.relax1, k.relax2, k.relax4)
+}
+
+// warm applies forces, and the impulses that the constraints ended the last substep with.
+func (v *Solver) warm(substep int) {
+	s, k := &v.step, v.kernels
+	if substep == 0 {
+		v.eachBody(k.launch)
+		return
 	}
+	v.eachBody(k.accelerate)
+	v.pins.run(s, k.rewarmPin)
+	for i := range v.linkages {
+		v.linkages[i].rewarm(s)
+	}
+}
+
+func (v *Solver) solve() {
+	s, k := &v.step, v.kernels
+	v.pins.run(s, k.solvePin)
+	for i := range v.linkages {
+		v.linkages[i].solve(s, true)
+	}
+	v.eachContact(k.solve1, k.solve2, k.solve4)
+}
+
+func (v *Solver) relax() {
+	s, k := &v.step, v.kernels
+	v.pins.run(s, k.relaxPin)
+	for i := range v.linkages {
+		v.linkages[i].relax(s)
+	}
+	v.rollers.run(s, k.relaxRoller)
+	v.eachContact(k.relax1, k.relax2, k.relax4)
+}
+
+func (v *Solver) finish() {
+	s, k := &v.step, v.kernels
+	v.pins.run(s, k.finishPin)
 	v.rollers.run(s, k.finishRoller)
 	v.eachContact(k.finish1, k.finish2, k.finish4)
 	for _, i := range v.bouncy {
-		if c := &p.Contacts[i]; c.Impulse > 0 {
+		if c := &s.contacts[i]; c.Impulse > 0 {
 			s.bounce(c)
 		}
 	}
 	v.eachBody(k.finishBody)
-}
-
-func (v *Solver) planBodies() {
-	s := &v.step
-	for i := range s.bodies {
-		at := link{a: int32(s.traits[i]), item: int32(i)}
-		if s.bodies[i].tumbles() {
-			v.tumblers.add(at, 0)
-		} else {
-			v.steady.add(at, 0)
-		}
-	}
-	v.steady.pack()
-	v.tumblers.pack()
-}
-
-func (v *Solver) planContacts() {
-	s := &v.step
-	v.contactColours.reset(s)
-	v.bouncy = v.bouncy[:0]
-	for i := range s.contacts {
-		c := &s.contacts[i]
-		at := s.link(c.A, c.B, int32(i))
-		colour := v.contactColours.choose(s, &at)
-		switch c.Count {
-		case 1:
-			v.contacts1.add(at, colour)
-		case 2:
-			v.contacts2.add(at, colour)
-		default:
-			v.contacts4.add(at, colour)
-		}
-		if c.RollingResistance > 0 {
-			v.rollers.add(at, colour)
-		}
-		if c.Restitution > 0 {
-			v.bouncy = append(v.bouncy, int32(i))
-		}
-	}
-	v.contacts1.pack()
-	v.contacts2.pack()
-	v.contacts4.pack()
-	v.rollers.pack()
 }
 
 func (v *Solver) eachBody(k kernel[mover]) {

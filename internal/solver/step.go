@@ -11,7 +11,7 @@ type step struct {
 
 	bodies   []Body
 	contacts []Contact
-	pins     []pinSource
+	joints   []Joint
 	freedoms []freedom
 	traits   []uint8 // by body, the index of its freedom
 
@@ -95,7 +95,7 @@ func (s *step) begin(p *Problem) {
 	s.contact = spring(hertz, contactDamping, s.h)
 	s.anchored = spring(float32(anchoredFactor*hertz), contactDamping/anchoredFactor, s.h)
 	s.joined = spring(vec.Min(jointHertz, float32(jointShare*s.perH)), jointDamping, s.h)
-	s.gravity, s.bodies, s.contacts, s.freedoms = p.Gravity, p.Bodies, p.Contacts, freedoms
+	s.gravity, s.bodies, s.contacts, s.joints, s.freedoms = p.Gravity, p.Bodies, p.Contacts, p.Joints, freedoms
 
 	count, static := len(p.Bodies)+2, s.staticSlot()
 	s.masses, s.motions, s.shifts = resize(s.masses, count), resize(s.motions, count), resize(s.shifts, count)

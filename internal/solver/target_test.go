@@ -80,6 +80,27 @@ func (d dice) contact(bodies int) Contact {
 	return c
 }
 
+func (d dice) joint(bodies int) Joint {
+	j := Joint{
+		AnchorA: d.vector(1), AnchorB: d.vector(1), Gap: d.vector(0.1), FrameA: d.rotation(), FrameB: d.rotation(),
+		Cache: JointCache{Linear: d.vector(0.1)}, Rig: &Rig{Locked: linearAxes},
+	}
+	j.A, j.B = d.pair(bodies)
+	if d.IntN(2) == 0 {
+		return j
+	}
+	j.Rig.Locked = Axes(d.IntN(64))
+	for range d.IntN(4) {
+		r := Rule{Axes: Axes(1+d.IntN(7)) << (3 * d.IntN(2)), Min: d.signed(1), Stiffness: d.positive(1000), Damping: d.positive(10)}
+		r.Max = r.Min + d.positive(1)
+		if d.IntN(2) == 0 {
+			r.Drive, r.Max, r.Velocity, r.MaxForce, r.PerMass = true, r.Min, d.signed(3), d.positive(100), d.IntN(2) == 0
+		}
+		j.Rig.Rules = append(j.Rig.Rules, r)
+	}
+	return j
+}
+
 func (d dice) problem(bodies int) *Problem {
 	p := &Problem{TimeStep: 1.0 / 60, Gravity: vec.XYZ(0, -9.81, 0)}
 	for range bodies {
@@ -88,11 +109,20 @@ func (d dice) problem(bodies int) *Problem {
 	for range d.IntN(4 * bodies) {
 		p.Contacts = append(p.Contacts, d.contact(bodies))
 	}
+	for range d.IntN(bodies + 1) {
+		p.Joints = append(p.Joints, d.joint(bodies))
+	}
 	return p
 }
 
 // exact prints a problem so that different bits give different text.
-func exact(p *Problem) string { return fmt.Sprintf("%v", *p) }
+func exact(p *Problem) string {
+	text := fmt.Sprint(p.Bodies, p.Contacts)
+	for _, j := range p.Joints {
+		text += fmt.Sprint(j.Cache, j.Force, j.Torque)
+	}
+	return text
+}
 
 func TestEveryTargetGivesTheBitsOfTheSource(t *testing.T) {
 	// The solvers are reused, so leftovers of earlier steps must not matter either.
@@ -132,6 +162,11 @@ func requireFinite(t *testing.T, p *Problem) {
 			t.Fatalf("contact %d: %+v", i, c)
 		}
 	}
+	for i, j := range p.Joints {
+		if !j.Force.Finite() || !j.Torque.Finite() || !j.Cache.Linear.Finite() || !j.Cache.Angular.Finite() {
+			t.Fatalf("joint %d: %+v, %+v", i, j, j.Rig)
+		}
+	}
 }
 
 // interleave merges lists at random, keeping the order of each. It returns
@@ -157,13 +192,15 @@ func TestAnIslandIgnoresWhatSharesItsStep(t *testing.T) {
 		islands := []*Problem{d.problem(1), d.problem(3), d.problem(12), d.problem(40), d.problem(40)}
 		var bodies [][]Body
 		var contacts [][]Contact
+		var joints [][]Joint
 		for _, p := range islands {
-			bodies, contacts = append(bodies, p.Bodies), append(contacts, p.Contacts)
+			bodies, contacts, joints = append(bodies, p.Bodies), append(contacts, p.Contacts), append(joints, p.Joints)
 		}
 		all := *islands[0]
-		var bodyAt, contactAt [][]int32
+		var bodyAt, contactAt, jointAt [][]int32
 		all.Bodies, bodyAt = interleave(d, bodies)
 		all.Contacts, contactAt = interleave(d, contacts)
+		all.Joints, jointAt = interleave(d, joints)
 		slices.Reverse(all.Bodies)
 		moved := func(island int, body int32) int32 {
 			if body == Static {
@@ -176,6 +213,10 @@ func TestAnIslandIgnoresWhatSharesItsStep(t *testing.T) {
 				c := &all.Contacts[at]
 				c.A, c.B = moved(i, c.A), moved(i, c.B)
 			}
+			for _, at := range jointAt[i] {
+				j := &all.Joints[at]
+				j.A, j.B = moved(i, j.A), moved(i, j.B)
+			}
 		}
 		v.Step(&all)
 		for i, alone := range islands {
@@ -187,6 +228,9 @@ func TestAnIslandIgnoresWhatSharesItsStep(t *testing.T) {
 			for n, old := range alone.Contacts {
 				alone.Contacts[n] = all.Contacts[contactAt[i][n]]
 				alone.Contacts[n].A, alone.Contacts[n].B = old.A, old.B
+			}
+			for n := range alone.Joints {
+				alone.Joints[n] = all.Joints[jointAt[i][n]]
 			}
 			if exact(alone) != want {
 				t.Fatalf("seed %d: island %d differs in company", seed, i)
@@ -205,7 +249,7 @@ func TestASteadyStepAllocatesNothing(t *testing.T) {
 
 func TestExtremesStayFinite(t *testing.T) {
 	var v Solver
-	for seed := range uint64(200) {
+	for seed := range uint64(300) {
 		d := newDice(seed)
 		p := d.problem(6)
 		p.TimeStep = []float32{1, 1.0 / 60, 1.0 / 480}[seed%3]

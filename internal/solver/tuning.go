@@ -12,6 +12,8 @@ const Substeps = 4
 const (
 	// maxTurn caps how far a body turns in a substep, in radians.
 	maxTurn = vec.Pi / 4
+	// maxImpulse keeps a joint finite when it is asked for the impossible, in N·s.
+	maxImpulse = 1e15
 	// maxPushSpeed is how fast overlapping bodies part at most, in m/s.
 	maxPushSpeed = 3
 	// A contact that slips slower than stickSpeed, in m/s, has static friction.
