@@ -1,0 +1,62 @@
+package broadphase
+
+import "github.com/entrain/entrain/vec"
+
+// Box is an axis-aligned box.
+type Box struct{ Min, Max vec.Vec3 }
+
+// Overlaps reports whether the boxes share a point.
+func (b *Box) Overlaps(c *Box) bool {
+	return b.Min.X <= c.Max.X && c.Min.X <= b.Max.X &&
+		b.Min.Z <= c.Max.Z && c.Min.Z <= b.Max.Z &&
+		b.Min.Y <= c.Max.Y && c.Min.Y <= b.Max.Y
+}
+
+// Contains reports whether c lies within b.
+func (b *Box) Contains(c *Box) bool {
+	return b.Min.X <= c.Min.X && b.Min.Y <= c.Min.Y && b.Min.Z <= c.Min.Z &&
+		c.Max.X <= b.Max.X && c.Max.Y <= b.Max.Y && c.Max.Z <= b.Max.Z
+}
+
+// Grow moves every face outward.
+func (b *Box) Grow(by float32) {
+	b.Min = vec.Vec3{X: b.Min.X - by, Y: b.Min.Y - by, Z: b.Min.Z - by}
+	b.Max = vec.Vec3{X: b.Max.X + by, Y: b.Max.Y + by, Z: b.Max.Z + by}
+}
+
+// Sweep extends b over a move.
+func (b *Box) Sweep(move vec.Vec3) {
+	b.Min = b.Min.Add(move.Min(vec.Vec3{}))
+	b.Max = b.Max.Add(move.Max(vec.Vec3{}))
+}
+
+func (b *Box) union(c *Box) Box { return Box{b.Min.Min(c.Min), b.Max.Max(c.Max)} }
+
+// area is half the surface, which is in proportion to the chance of a query reaching b.
+func (b *Box) area() float32 {
+	size := b.Max.Sub(b.Min)
+	return float32(size.X*(size.Y+size.Z)) + float32(size.Y*size.Z)
+}
+
+// Reached reports whether c touches b at some time during a move.
+func (b *Box) Reached(c *Box, move vec.Vec3) bool {
+	enter, leave := clip(0, 1, b.Min.X-c.Max.X, b.Max.X-c.Min.X, move.X)
+	enter, leave = clip(enter, leave, b.Min.Y-c.Max.Y, b.Max.Y-c.Min.Y, move.Y)
+	enter, leave = clip(enter, leave, b.Min.Z-c.Max.Z, b.Max.Z-c.Min.Z, move.Z)
+	return enter <= leave
+}
+
+// clip narrows a span of time to when a point leaving 0 at a speed is within [lo, hi].
+// Each step is monotonic, so a box is reached whenever one inside it is.
+func clip(enter, leave, lo, hi, speed float32) (float32, float32) {
+	switch {
+	case speed < 0:
+		lo, hi = hi, lo
+	case speed > 0:
+	case lo > 0 || hi < 0:
+		return 1, 0
+	default:
+		return enter, leave
+	}
+	return vec.Max(enter, float32(lo/speed)), vec.Min(leave, float32(hi/speed))
+}

@@ -1,0 +1,160 @@
+package physics
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/entrain/entrain/shape"
+	"github.com/entrain/entrain/vec"
+)
+
+// Body is a copy of a body's present state, for reading.
+type Body struct {
+	ID         BodyID
+	Name, Kind string
+	Look       Look
+	Owner      uint16
+	Motion     Motion
+	Shape      *shape.Shape
+	Sensor     bool
+	Mass       float32 // 0 unless it is dynamic and its mass is finite
+
+	Position        vec.Vec3 // of the shape's origin
+	Rotation        vec.Quat
+	Center          vec.Vec3 // the centre of mass, in the world
+	Velocity        vec.Vec3 // of the centre of mass
+	AngularVelocity vec.Vec3
+
+	Asleep bool // never true of a static or kinematic body
+	// Teleports counts the body's jumps, and wraps around. Do not interpolate
+	// between two states in which it differs.
+	Teleports uint16
+}
+
+// Pose returns the body's position and rotation.
+func (b Body) Pose() vec.Pose { return vec.Pose{Position: b.Position, Rotation: b.Rotation} }
+
+// body is how a world stores one, awake or resting.
+type body struct {
+	def *definition
+	bodyState
+}
+
+// bodyState has no padding, since it is hashed as memory.
+type bodyState struct {
+	id             BodyID
+	pose           vec.Pose
+	velocity, spin vec.Vec3
+	force, torque  vec.Vec3 // for the next step
+	teleports      uint16
+	stillTicks     uint8 // how long it has been slow enough to sleep
+	stepped        bool  // a step has moved it off the keyframe's grid
+}
+
+// center returns the centre of mass, in the world.
+func (b *body) center() vec.Vec3 { return b.pose.Apply(b.def.center) }
+
+func (b *body) moving() bool { return !isZero(b.velocity) || !isZero(b.spin) }
+
+// searchBodies returns where id is, or would be, among bodies sorted by id.
+func searchBodies(bodies []body, id BodyID) (int, bool) {
+	lo, hi := 0, len(bodies)
+	for lo < hi {
+		if mid := (lo + hi) >> 1; bodies[mid].id < id {
+			lo = mid + 1
+		} else {
+			hi = mid
+		}
+	}
+	return lo, lo < len(bodies) && bodies[lo].id == id
+}
+
+// lookup returns a body, or nil, and the island in which it rests, or nil. A
+// resting body must not be changed. The pointer lasts until a body is added,
+// removed, woken or put to sleep.
+func (w *World) lookup(id BodyID) (*body, *island) {
+	if i, found := searchBodies(w.awake, id); found {
+		return &w.awake[i], nil
+	}
+	if p, found := w.proxies[id]; found {
+		s := &w.slots[p]
+		return &s.island.bodies[s.index], s.island
+	}
+	return nil, nil
+}
+
+// Body returns a body, if it exists.
+func (w *World) Body(id BodyID) (Body, bool) {
+	b, resting := w.lookup(id)
+	if b == nil {
+		return Body{}, false
+	}
+	d := b.def
+	return Body{
+		ID: id, Name: d.Name, Kind: d.Kind, Look: d.Look, Owner: d.Owner,
+		Motion: d.Motion, Shape: d.Shape, Sensor: d.Sensor, Mass: d.mass,
+		Position: b.pose.Position, Rotation: b.pose.Rotation, Center: b.center(),
+		Velocity: b.velocity, AngularVelocity: b.spin,
+		Asleep: resting != nil && d.Motion == Dynamic, Teleports: b.teleports,
+	}, true
+}
+
+// Pose returns a body's pose, if it exists.
+func (w *World) Pose(id BodyID) (vec.Pose, bool) {
+	b, _ := w.lookup(id)
+	if b == nil {
+		return vec.Pose{}, false
+	}
+	return b.pose, true
+}
+
+// Def returns a definition that would make a body like this one, as it is now.
+func (w *World) Def(id BodyID) (BodyDef, bool) {
+	b, resting := w.lookup(id)
+	if b == nil {
+		return BodyDef{}, false
+	}
+	d := b.def.detached()
+	d.Position, d.Rotation, d.Velocity, d.AngularVelocity = b.pose.Position, b.pose.Rotation, b.velocity, b.spin
+	d.Asleep = resting != nil && d.Motion == Dynamic
+	return d, true
+}
+
+// Bodies yields every body in id order. The loop may change the world: it skips
+// bodies that have been removed, and may skip those added.
+func (w *World) Bodies() iter.Seq[Body] {
+	return func(yield func(Body) bool) { w.eachBody(yield) }
+}
+
+func (w *World) eachBody(yield func(Body) bool) {
+	if len(w.ids) == 0 {
+		return
+	}
+	last := w.ids[len(w.ids)-1]
+	for i := 0; i < len(w.ids) && w.ids[i] <= last; {
+		b, _ := w.Body(w.ids[i])
+		if !yield(b) {
+			return
+		}
+		if i < len(w.ids) && w.ids[i] == b.ID {
+			i++
+		} else {
+			i, _ = slices.BinarySearch(w.ids, b.ID+1)
+		}
+	}
+}
+
+// Find returns the body with a name; of several, the one with the lowest id.
+func (w *World) Find(name string) (BodyID, bool) {
+	if !w.named {
+		clear(w.names)
+		for _, id := range slices.Backward(w.ids) {
+			if name := w.slots[w.proxies[id]].def.Name; name != "" {
+				w.names[name] = id
+			}
+		}
+		w.named = true
+	}
+	id, found := w.names[name]
+	return id, found
+}

@@ -1,0 +1,129 @@
+package physics
+
+import (
+	"slices"
+
+	"github.com/entrain/entrain/internal/broadphase"
+	"github.com/entrain/entrain/vec"
+)
+
+// catalog finds bodies by id, name and place. It follows from the state, and
+// nothing of its history or layout reaches the state, so snapshots leave it out
+// and a restore mends only the entries that differ.
+type catalog struct {
+	index   broadphase.Index
+	slots   []slot // by proxy
+	proxies map[BodyID]broadphase.Proxy
+	ids     []BodyID // sorted
+	names   map[string]BodyID
+	seats   []broadphase.Proxy // of the awake bodies, in their order
+
+	named  bool // names is up to date
+	seated bool // so are seats, and the index in each awake body's slot
+	placed bool // so are the rest of those slots, and their boxes
+}
+
+// slot is a body as collision sees it, at the start of a step.
+type slot struct {
+	id     BodyID
+	def    *definition
+	island *island // nil while awake
+	index  int32   // in the island's bodies, or else the awake ones and the solver's
+	motion Motion
+
+	pose   vec.Pose
+	basis  vec.Mat3 // the rotation
+	center vec.Vec3 // from the origin to the centre of mass, in world axes
+	travel vec.Vec3 // what its velocity would move it in a step
+	fall   vec.Vec3 // what gravity and forces would add to that
+	turn   vec.Vec3 // what its spin would turn it, as an axis times an angle
+	swing  float32  // the most that its spin would move its surface
+}
+
+// enrol makes sure that a body has a slot, which holds its definition.
+func (w *World) enrol(b *body) broadphase.Proxy {
+	p, found := w.proxies[b.id]
+	if !found {
+		box := broadphase.Box(b.def.geometry.Bounds(b.pose))
+		box.Grow(boundsMargin)
+		p = w.index.Add(uint64(b.id), box, b.def.Motion == Static)
+		if int(p) == len(w.slots) {
+			w.slots = append(w.slots, slot{})
+		}
+		w.proxies[b.id] = p
+		i, _ := slices.BinarySearch(w.ids, b.id)
+		w.ids = slices.Insert(w.ids, i, b.id)
+	}
+	s := &w.slots[p]
+	if found && s.def.Name != b.def.Name || !found && b.def.Name != "" {
+		w.named = false
+	}
+	s.id, s.def, s.motion = b.id, b.def, b.def.Motion
+	return p
+}
+
+// strike removes a body's slot.
+func (w *World) strike(id BodyID) {
+	p := w.proxies[id]
+	if w.slots[p].def.Name != "" {
+		w.named = false
+	}
+	w.slots[p] = slot{}
+	w.index.Remove(p)
+	delete(w.proxies, id)
+	i, _ := slices.BinarySearch(w.ids, id)
+	w.ids = slices.Delete(w.ids, i, i+1)
+}
+
+// enrolIsland points the slots of an island's bodies at it.
+func (w *World) enrolIsland(resting *island) {
+	for i := range resting.bodies {
+		b := &resting.bodies[i]
+		p := w.enrol(b)
+		s := &w.slots[p]
+		s.island, s.index = resting, int32(i)
+		w.place(p, b)
+		w.index.SetActive(p, false)
+	}
+}
+
+// placeAwake brings the awake bodies' slots up to date.
+func (w *World) placeAwake() {
+	if !w.seated {
+		w.seats = w.seats[:0]
+		for i := range w.awake {
+			p := w.proxies[w.awake[i].id]
+			w.seats = append(w.seats, p)
+			w.slots[p].index = int32(i)
+			w.index.SetActive(p, true)
+		}
+		w.seated, w.placed = true, false
+	}
+	if !w.placed {
+		for i, p := range w.seats {
+			w.place(p, &w.awake[i])
+		}
+		w.placed = true
+	}
+}
+
+// place fills in a slot, and gives its proxy the bounds that the body may sweep in a step.
+func (w *World) place(p broadphase.Proxy, b *body) {
+	s, d, dt := &w.slots[p], b.def, w.settings.timeStep
+	s.pose, s.basis = b.pose, b.pose.Rotation.Mat3()
+	s.center, s.fall = vec.Vec3{}, vec.Vec3{}
+	if !isZero(d.center) {
+		s.center = s.basis.Apply(d.center)
+	}
+	s.travel, s.turn = b.velocity.Scale(dt), b.spin.Scale(dt)
+	s.swing = float32(d.swing * vec.Min(s.turn.Len(), 2))
+	box := broadphase.Box(d.geometry.Bounds(b.pose))
+	box.Grow(boundsMargin + s.swing)
+	if s.island == nil {
+		gain := w.settings.gravity.Scale(d.gravityScale).AddScaled(b.force, d.inverseMass).Scale(dt)
+		s.fall = confine(gain, MaxSpeed).Scale(dt)
+		box.Sweep(s.travel)
+		box.Sweep(s.fall)
+	}
+	w.index.Move(p, &box, s.travel)
+}

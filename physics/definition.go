@@ -1,0 +1,133 @@
+package physics
+
+import (
+	"github.com/zeebo/xxh3"
+
+	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/vec"
+)
+
+// definition is what a step does not change about a body. It is immutable, so
+// bodies, snapshots and worlds share it; an edit makes another.
+type definition struct {
+	geometry *geom.Shape
+	material Material
+	massProperties
+	gravityScale float32
+	reach        float32 // from the centre of mass to the farthest point
+	swing        float32 // the most that turning by a radian moves the surface
+	thinness     float32 // half the least thickness
+
+	hash        uint64
+	physicsHash uint64 // leaves out name, kind, look and owner
+
+	BodyDef // as given, less pose, velocities and Asleep
+}
+
+func newDefinition(given *BodyDef) (*definition, error) {
+	if err := given.checkParameters(); err != nil {
+		return nil, err
+	}
+	d := &definition{
+		BodyDef:      given.detached(),
+		geometry:     (*geom.Shape)(given.Shape),
+		material:     orDefault(given.Material, Material{Friction: 0.5}),
+		gravityScale: orDefault(given.GravityScale, 1),
+	}
+	d.Position, d.Rotation, d.Velocity, d.AngularVelocity, d.Asleep = vec.Vec3{}, vec.Quat{}, vec.Vec3{}, vec.Vec3{}, false
+	var err error
+	if d.massProperties, err = d.weigh(); err != nil {
+		return nil, err
+	}
+	if d.inverseMass == 0 {
+		d.gravityScale = 0
+	}
+	offCenter := d.center.Sub(d.geometry.Mass().Center).Len()
+	d.reach, d.thinness = d.geometry.Reach()+offCenter, d.geometry.InnerRadius()
+	if d.swing = d.reach; d.geometry.Kind() == geom.Sphere {
+		d.swing = offCenter
+	}
+
+	var w bitpack.Writer
+	w.Bits(d.geometry.Hash(), 64)
+	writeParameters(&w, &d.BodyDef)
+	d.physicsHash = xxh3.Hash(w.Data())
+	writeLabels(&w, &d.BodyDef, &BodyDef{})
+	d.hash = xxh3.Hash(w.Data())
+	return d, nil
+}
+
+// share returns a recent definition equal to d, or else d, so that a thousand
+// like bodies keep one definition in the processor's cache.
+func (w *World) share(d *definition) *definition {
+	recent := &w.recentDefinitions[d.hash%uint64(len(w.recentDefinitions))]
+	if *recent == nil || (*recent).hash != d.hash {
+		*recent = d
+	}
+	return *recent
+}
+
+// partMaterial returns the material of a part, which is 0 unless the shape is a compound.
+func (d *definition) partMaterial(part int) *Material {
+	if parts := d.geometry.Parts(); len(parts) > 0 && parts[part].Material != nil {
+		return parts[part].Material
+	}
+	return &d.material
+}
+
+func (d *definition) partFilter(part int) Filter {
+	if parts := d.geometry.Parts(); len(parts) > 0 && parts[part].Filter != nil {
+		return *parts[part].Filter
+	}
+	return d.Filter
+}
+
+// partRadius returns the radius on which a part rolls, or 0 if it is not round.
+func (d *definition) partRadius(part int) float32 {
+	g := d.geometry
+	if parts := g.Parts(); len(parts) > 0 {
+		g = parts[part].Shape
+	}
+	return vec.Max(g.Radii())
+}
+
+// accepts reports whether any part collides with a filter.
+func (d *definition) accepts(f Filter) bool {
+	for part := range max(1, len(d.geometry.Parts())) {
+		if d.partFilter(part).Collides(f) {
+			return true
+		}
+	}
+	return false
+}
+
+// meets reports whether two bodies can collide, or one sense the other.
+func (d *definition) meets(e *definition) bool {
+	if d.Sensor && e.Sensor || d.Motion != Dynamic && e.Motion != Dynamic && !d.Sensor && !e.Sensor {
+		return false
+	}
+	for part := range max(1, len(e.geometry.Parts())) {
+		if d.accepts(e.partFilter(part)) {
+			return true
+		}
+	}
+	return false
+}
+
+// unlocked zeroes the components of v on the locked axes among the three from first.
+func (d *definition) unlocked(v vec.Vec3, first Axes) vec.Vec3 {
+	if d.Motion != Dynamic {
+		return v
+	}
+	if d.Locked&first != 0 {
+		v.X = 0
+	}
+	if d.Locked&(first<<1) != 0 {
+		v.Y = 0
+	}
+	if d.Locked&(first<<2) != 0 {
+		v.Z = 0
+	}
+	return v
+}

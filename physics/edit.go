@@ -1,0 +1,196 @@
+package physics
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/entrain/entrain/vec"
+)
+
+// Add adds a body.
+func (w *World) Add(def BodyDef) (BodyID, error) {
+	b, err := w.newBody(&def)
+	if err != nil {
+		if def.Name != "" {
+			return 0, fmt.Errorf("body %.40q: %w", def.Name, err)
+		}
+		return 0, err
+	}
+	if b.def.Motion == Dynamic && def.Asleep && !b.moving() && !def.NoSleep && !w.settings.noSleep {
+		w.addIsland(newIsland([]body{b}, contactSet{}))
+	} else {
+		w.insert(b)
+	}
+	return b.id, nil
+}
+
+func (w *World) newBody(def *BodyDef) (body, error) {
+	if len(w.ids) >= MaxBodies {
+		return body{}, fmt.Errorf("the world has %d bodies, which is the limit", MaxBodies)
+	}
+	var b body
+	if err := w.define(&b, def); err != nil {
+		return b, err
+	}
+	id, err := w.spawns.next(w.tick, def.Owner)
+	b.id = BodyID(id)
+	return b, err
+}
+
+// define gives b the parameters, pose and velocities in def.
+func (w *World) define(b *body, def *BodyDef) error {
+	if err := def.checkState(); err != nil {
+		return err
+	}
+	d, err := newDefinition(def)
+	if err != nil {
+		return err
+	}
+	b.def = w.share(d)
+	b.pose = vec.Pose{Position: def.Position, Rotation: normalized(def.Rotation)}
+	b.velocity, b.spin = d.unlocked(def.Velocity, LinearX), d.unlocked(def.AngularVelocity, AngularX)
+	return nil
+}
+
+// Remove removes a body, and wakes what rested on it. Its contacts end in the next step's events.
+func (w *World) Remove(id BodyID) error {
+	if b, _ := w.lookup(id); b == nil {
+		return errNoBody(id)
+	}
+	for _, f := range w.features.all() {
+		f.removing(w, id)
+	}
+	w.extract(id)
+	w.strike(id)
+	return nil
+}
+
+// Teleport puts a body at a pose without passing through what lies between. It
+// keeps its velocities. What rested on it, or is now in its way, wakes.
+func (w *World) Teleport(id BodyID, pose vec.Pose) error {
+	current, _ := w.lookup(id)
+	if current == nil {
+		return errNoBody(id)
+	}
+	if err := checkPose(pose); err != nil {
+		return bodyError(id, err)
+	}
+	if pose.Rotation = normalized(pose.Rotation); pose != current.pose {
+		b := *current
+		b.pose = pose
+		b.teleports++
+		w.replace(b)
+	}
+	return nil
+}
+
+// Edit changes any of a body's parameters. It calls change with what
+// [World.Def] returns, and applies the result. A new pose is a teleport. A new
+// name, kind, look or owner wakes nothing.
+func (w *World) Edit(id BodyID, change func(*BodyDef)) error {
+	def, found := w.Def(id)
+	if !found {
+		return errNoBody(id)
+	}
+	before := def
+	if change != nil {
+		change(&def)
+	}
+	if def.Motion == Static && def.Velocity == before.Velocity && def.AngularVelocity == before.AngularVelocity {
+		def.Velocity, def.AngularVelocity = vec.Vec3{}, vec.Vec3{}
+	}
+	current, _ := w.lookup(id)
+	if current == nil {
+		return errNoBody(id)
+	}
+	b := *current
+	if err := w.define(&b, &def); err != nil {
+		return bodyError(id, err)
+	}
+	if b.def.physicsHash == current.def.physicsHash && b.bodyState == current.bodyState {
+		w.relabel(id, b.def)
+		return nil
+	}
+	if b.pose != current.pose {
+		b.teleports++
+	}
+	if b.def.Motion != Dynamic {
+		b.force, b.torque, b.stepped = vec.Vec3{}, vec.Vec3{}, false
+	}
+	w.replace(b)
+	w.contacts.forget(id)
+	return nil
+}
+
+// relabel gives a body a definition that behaves as its present one does.
+func (w *World) relabel(id BodyID, d *definition) {
+	switch b, resting := w.lookup(id); {
+	case b.def.hash == d.hash:
+	case resting == nil:
+		b.def = d
+		w.enrol(b)
+	default:
+		w.amendResting(resting, id, func(b *body) { b.def = d })
+	}
+}
+
+// amendResting changes a resting body without waking it.
+func (w *World) amendResting(resting *island, id BodyID, change func(*body)) {
+	bodies := slices.Clone(resting.bodies)
+	i, _ := searchBodies(bodies, id)
+	change(&bodies[i])
+	w.dropIsland(resting)
+	w.addIsland(newIsland(bodies, resting.contacts))
+}
+
+// replace swaps a body for a changed copy, and wakes whatever that may disturb.
+func (w *World) replace(b body) {
+	for _, f := range w.features.all() {
+		f.changing(w, b.id)
+	}
+	if current, resting := w.lookup(b.id); resting == nil && current.def == b.def && b.def.Motion == Dynamic {
+		*current, w.placed = b, false
+		current.stillTicks = 0
+		return
+	}
+	w.extract(b.id)
+	w.insert(b)
+}
+
+// insert puts a body into the state.
+func (w *World) insert(b body) {
+	b.stillTicks = 0
+	if b.def.Motion != Dynamic {
+		w.wakeNear(&b)
+	}
+	if b.def.Motion == Static {
+		w.addIsland(newIsland([]body{b}, contactSet{}))
+		return
+	}
+	i, _ := searchBodies(w.awake, b.id)
+	w.awake = slices.Insert(w.awake, i, b)
+	w.enrol(&w.awake[i])
+	w.seated = false
+}
+
+// extract takes a body out of the state, and leaves its slot and its pairs.
+func (w *World) extract(id BodyID) {
+	current, resting := w.lookup(id)
+	b := *current
+	if b.def.Motion == Static {
+		w.dropIsland(resting)
+	} else {
+		w.wake(id)
+		i, _ := searchBodies(w.awake, id)
+		w.awake = slices.Delete(w.awake, i, i+1)
+		w.seated = false
+	}
+	if b.def.Motion != Dynamic {
+		w.wakeNear(&b)
+	}
+	w.contacts.each(id, func(p *pair) {
+		if i, found := searchBodies(w.awake, p.other(id)); found {
+			w.awake[i].stillTicks = 0
+		}
+	})
+}

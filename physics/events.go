@@ -1,0 +1,146 @@
+package physics
+
+import (
+	"slices"
+
+	"github.com/entrain/entrain/internal/solver"
+	"github.com/entrain/entrain/vec"
+)
+
+// Bodies begin to touch when they press on each other or come within touchGap,
+// and go on touching until they are partGap apart, in metres.
+const (
+	touchGap = 0.001
+	partGap  = 0.01
+)
+
+// ContactEvent says that two bodies began or ceased to touch. Falling asleep
+// and waking are neither.
+type ContactEvent struct {
+	A, B  BodyID // A < B. When a contact ends, either may have been removed
+	Began bool
+	// The rest is zero when a contact ends.
+	Point  vec.Vec3
+	Normal vec.Vec3 // from A toward B
+	Speed  float32  // at which they approached, in m/s
+}
+
+// SensorEvent says that a body entered or left a sensor.
+type SensorEvent struct {
+	Sensor, Body BodyID // on leaving, either may have been removed
+	Entered      bool
+}
+
+// ContactEvents returns the last step's events, in id order. The slice lasts
+// until the next step. [World.Restore] and [World.Reset] empty it.
+func (w *World) ContactEvents() []ContactEvent { return w.contactEvents }
+
+// SensorEvents is like [World.ContactEvents], for sensors.
+func (w *World) SensorEvents() []SensorEvent { return w.sensorEvents }
+
+// reportEnd reports that a pair touches no more, if it did.
+func (w *World) reportEnd(p *pair) {
+	switch {
+	case p.flags&touching == 0:
+	case p.flags&sensing != 0:
+		w.reportSensor(p, false)
+	default:
+		w.contactEvents = append(w.contactEvents, ContactEvent{A: p.a, B: p.b})
+	}
+}
+
+func (w *World) reportSensor(p *pair, entered bool) {
+	e := SensorEvent{p.a, p.b, entered}
+	if p.flags&sensorB != 0 {
+		e.Sensor, e.Body = p.b, p.a
+	}
+	w.sensorEvents = append(w.sensorEvents, e)
+}
+
+// finishContacts keeps the solver's impulses, and reports the pairs that began or ceased to touch.
+func (w *World) finishContacts() {
+	solved := w.problem.Contacts
+	for i := range w.contacts.pairs {
+		p := &w.contacts.pairs[i]
+		contacts := solved[p.patches.first:][:p.patches.count]
+		was, gap := p.flags&touching != 0, float32(touchGap)
+		if was {
+			gap = partGap
+		}
+		var touches bool
+		if p.flags&sensing != 0 {
+			touches = w.senses(w.live[i])
+		} else {
+			touches = w.keepImpulses(p, contacts, gap)
+		}
+		switch {
+		case touches == was:
+			continue
+		case was:
+			w.reportEnd(p)
+		case p.flags&sensing != 0:
+			w.reportSensor(p, true)
+		default:
+			w.reportBegin(p, w.live[i], contacts)
+		}
+		p.flags ^= touching
+	}
+	slices.SortStableFunc(w.contactEvents, func(e, f ContactEvent) int { return pairKey{e.A, e.B}.compare(pairKey{f.A, f.B}) })
+	slices.SortStableFunc(w.sensorEvents, func(e, f SensorEvent) int { return pairKey{e.Sensor, e.Body}.compare(pairKey{f.Sensor, f.Body}) })
+}
+
+// keepImpulses stores what warm starts the next step, and reports whether the pair pressed or came within a gap.
+func (w *World) keepImpulses(p *pair, contacts []solver.Contact, gap float32) (touches bool) {
+	patches := w.contacts.patchesOf(p)
+	for i := range patches {
+		c, points := &contacts[i], w.contacts.pointsOf(&patches[i])
+		sum := c.Cache.Friction.Add(c.Cache.Rolling)
+		total := sum.X + sum.Y + sum.Z + c.Cache.Twist
+		touches = touches || c.Impulse > 0
+		for k := range points {
+			points[k].impulse = c.Points[k].Impulse
+			total += c.Points[k].Impulse
+			touches = touches || c.Points[k].Separation < gap
+		}
+		if patches[i].impulses = c.Cache; !vec.Finite(total) {
+			patches[i].impulses = solver.Cache{}
+			for k := range points {
+				points[k].impulse = 0
+			}
+		}
+	}
+	return touches
+}
+
+func (w *World) reportBegin(p *pair, live livePair, contacts []solver.Contact) {
+	hardest := &contacts[0]
+	for i := range contacts {
+		if contacts[i].Impulse > hardest.Impulse {
+			hardest = &contacts[i]
+		}
+	}
+	// The middle of the points that lead, so that a flat landing is reported at its centre.
+	least := hardest.Points[0].Separation
+	for _, at := range hardest.Points[:hardest.Count] {
+		least = vec.Min(least, at.Separation)
+	}
+	var armA, armB vec.Vec3
+	var count float32
+	for _, at := range hardest.Points[:hardest.Count] {
+		if at.Separation <= least+partGap {
+			armA, armB, count = armA.Add(at.AnchorA), armB.Add(at.AnchorB), count+1
+		}
+	}
+	armA, armB = armA.Scale(float32(1/count)), armB.Scale(float32(1/count))
+	first, second := &w.slots[live.first], &w.slots[live.second]
+	closing := first.travel.Add(first.turn.Cross(armA)).Sub(second.travel.Add(second.turn.Cross(armB)))
+	e := ContactEvent{
+		A: p.a, B: p.b, Began: true, Normal: hardest.Normal,
+		Point: first.pose.Position.Add(first.center.Add(armA)),
+		Speed: vec.Max(float32(closing.Dot(hardest.Normal)/w.settings.timeStep), 0),
+	}
+	if first.id != p.a {
+		e.Normal = e.Normal.Neg()
+	}
+	w.contactEvents = append(w.contactEvents, e)
+}

@@ -1,0 +1,71 @@
+package physics
+
+import "github.com/entrain/entrain/internal/bitpack"
+
+// features holds the state of everything in a world besides rigid bodies. To
+// add a feature, give it a field here, list it in all, and embed [noHooks].
+// Its zero value must be its empty state. A world and each snapshot have one.
+type features struct{}
+
+// all lists the features, in the order in which their hooks run.
+func (f *features) all() [0]feature { return [...]feature{} }
+
+// feature is how joints, liquids and the like take part in a world's life. Hooks
+// must visit things in an order that follows from ids, and those that a step or
+// a snapshot calls must not allocate while nothing changes. What rests should
+// cost nothing: keep it in an idmap.Map of immutable records, which copies by
+// assignment, beside a running sum of their hashes.
+type feature interface {
+	// copyFrom makes the state that of the same field in from, and may share
+	// only what is immutable. It serves Save, Restore and Reset.
+	copyFrom(from *features)
+	// hash adds all that decides the future. It adds nothing while the feature is
+	// unused, and otherwise starts with a tag of its own.
+	hash(d *digest)
+	// rebase drops or rounds what write leaves out. Twice is the same as once.
+	rebase()
+	// write adds the state to a keyframe, after the bodies. The reader has base too.
+	write(out *bitpack.Writer, base *features)
+	// read undoes write, in a world that has its bodies already. It must fail in
+	// on anything that the API would refuse.
+	read(in *bitpack.Reader, w *World, base *features)
+
+	// restored follows copyFrom in a world, to mend derived data.
+	restored(w *World)
+	// removing comes before a body's removal, and changing before a teleport or
+	// an edit that matters to physics. Both may call w.wake.
+	removing(w *World, id BodyID)
+	changing(w *World, id BodyID)
+	// woke and slept report bodies, sorted by id, that have just done so. Those
+	// that slept are one island. Static bodies, and those added asleep, are not reported.
+	woke(w *World, bodies []body)
+	slept(w *World, bodies []body)
+
+	// link starts a step. It calls w.link for every two bodies that the feature
+	// couples, and runs again whenever that or a contact has woken something. It
+	// may use queries, but changes no state.
+	link(w *World)
+	// separates reports whether two bodies, a < b, must not collide. When its
+	// answer changes, wake them and call w.contacts.forget on one.
+	separates(a, b BodyID) bool
+	// beforeSolve adds forces and constraints to w.problem, whose Bodies match
+	// w.awake; see w.solverIndex. It wakes nothing.
+	beforeSolve(w *World)
+	// afterSolve runs once bodies have moved, and before any falls asleep. It
+	// wakes nothing; zeroing an awake body's stillTicks keeps it awake.
+	afterSolve(w *World)
+}
+
+// noHooks gives a feature the optional hooks, doing nothing.
+type noHooks struct{}
+
+func (noHooks) rebase()                    {}
+func (noHooks) restored(*World)            {}
+func (noHooks) removing(*World, BodyID)    {}
+func (noHooks) changing(*World, BodyID)    {}
+func (noHooks) woke(*World, []body)        {}
+func (noHooks) slept(*World, []body)       {}
+func (noHooks) link(*World)                {}
+func (noHooks) separates(_, _ BodyID) bool { return false }
+func (noHooks) beforeSolve(*World)         {}
+func (noHooks) afterSolve(*World)          {}

@@ -1,0 +1,143 @@
+package physics
+
+import (
+	"cmp"
+
+	"github.com/entrain/entrain/vec"
+)
+
+// ApplyForce pushes a body's centre of mass throughout the next step, in newtons.
+//
+// Like the other forces and impulses, it is in world axes, wakes the body unless
+// it is zero, and does nothing to a static or kinematic body.
+func (w *World) ApplyForce(id BodyID, force vec.Vec3) error {
+	b, err := w.pushed(id, "force", force)
+	if b != nil {
+		b.force = confine(b.force.Add(force), MaxForce)
+	}
+	return err
+}
+
+// ApplyForceAt pushes a body at a point in the world throughout the next step.
+func (w *World) ApplyForceAt(id BodyID, force, point vec.Vec3) error {
+	if err := checkVector("point", point, 2*MaxCoordinate); err != nil {
+		return bodyError(id, err)
+	}
+	b, err := w.pushed(id, "force", force)
+	if b != nil {
+		b.force = confine(b.force.Add(force), MaxForce)
+		b.torque = confine(b.torque.Add(point.Sub(b.center()).Cross(force)), MaxForce)
+	}
+	return err
+}
+
+// ApplyTorque turns a body throughout the next step, in N·m.
+func (w *World) ApplyTorque(id BodyID, torque vec.Vec3) error {
+	b, err := w.pushed(id, "torque", torque)
+	if b != nil {
+		b.torque = confine(b.torque.Add(torque), MaxForce)
+	}
+	return err
+}
+
+// ApplyImpulse changes a body's momentum at once, in N·s.
+func (w *World) ApplyImpulse(id BodyID, impulse vec.Vec3) error {
+	b, err := w.pushed(id, "impulse", impulse)
+	if b != nil {
+		b.addMomentum(impulse)
+	}
+	return err
+}
+
+// ApplyImpulseAt strikes a body at a point in the world.
+func (w *World) ApplyImpulseAt(id BodyID, impulse, point vec.Vec3) error {
+	if err := checkVector("point", point, 2*MaxCoordinate); err != nil {
+		return bodyError(id, err)
+	}
+	b, err := w.pushed(id, "impulse", impulse)
+	if b != nil {
+		b.addMomentum(impulse)
+		b.addAngularMomentum(confine(point.Sub(b.center()).Cross(impulse), MaxForce))
+	}
+	return err
+}
+
+// ApplyAngularImpulse changes a body's angular momentum at once, in N·m·s.
+func (w *World) ApplyAngularImpulse(id BodyID, impulse vec.Vec3) error {
+	b, err := w.pushed(id, "angular impulse", impulse)
+	if b != nil {
+		b.addAngularMomentum(impulse)
+	}
+	return err
+}
+
+// pushed checks a push and wakes its body. It returns nil if the push does nothing.
+func (w *World) pushed(id BodyID, what string, push vec.Vec3) (*body, error) {
+	b, _ := w.lookup(id)
+	if b == nil {
+		return nil, errNoBody(id)
+	}
+	if err := checkVector(what, push, MaxForce); err != nil || isZero(push) || b.def.Motion != Dynamic {
+		return nil, bodyError(id, err)
+	}
+	return w.wake(id), nil
+}
+
+func (b *body) addMomentum(impulse vec.Vec3) {
+	b.velocity = capped(b.def.unlocked(b.velocity.AddScaled(impulse, b.def.inverseMass), LinearX), MaxSpeed)
+}
+
+func (b *body) addAngularMomentum(impulse vec.Vec3) {
+	q := b.pose.Rotation
+	gain := q.Rotate(capped(b.def.inverseInertia.Apply(q.Unrotate(b.def.unlocked(impulse, AngularX))), 1e9))
+	b.spin = capped(b.def.unlocked(b.spin.Add(gain), AngularX), MaxAngularSpeed)
+}
+
+// capped shortens v until no component is beyond ±limit. If v is not finite it gives zero.
+func capped(v vec.Vec3, limit float32) vec.Vec3 {
+	if within(v, limit) {
+		return v
+	}
+	if !v.Finite() {
+		return vec.Vec3{}
+	}
+	size := v.Abs()
+	return confine(v.Scale(float32(limit/vec.Max(size.X, vec.Max(size.Y, size.Z)))), limit)
+}
+
+// SetVelocity sets the velocity of a body's centre of mass, and wakes it if that is a change.
+func (w *World) SetVelocity(id BodyID, velocity vec.Vec3) error {
+	b, _ := w.lookup(id)
+	if b == nil {
+		return errNoBody(id)
+	}
+	if err := cmp.Or(checkVector("velocity", velocity, MaxSpeed), b.checkMovable(velocity)); err != nil {
+		return bodyError(id, err)
+	}
+	if velocity = b.def.unlocked(velocity, LinearX); velocity != b.velocity {
+		w.wake(id).velocity = velocity
+	}
+	return nil
+}
+
+// SetAngularVelocity sets a body's angular velocity, and wakes it if that is a change.
+func (w *World) SetAngularVelocity(id BodyID, spin vec.Vec3) error {
+	b, _ := w.lookup(id)
+	if b == nil {
+		return errNoBody(id)
+	}
+	if err := cmp.Or(checkVector("angular velocity", spin, MaxAngularSpeed), b.checkMovable(spin)); err != nil {
+		return bodyError(id, err)
+	}
+	if spin = b.def.unlocked(spin, AngularX); spin != b.spin {
+		w.wake(id).spin = spin
+	}
+	return nil
+}
+
+func (b *body) checkMovable(velocity vec.Vec3) error {
+	if b.def.Motion == Static && !isZero(velocity) {
+		return errStaticVelocity
+	}
+	return nil
+}

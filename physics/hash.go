@@ -1,0 +1,71 @@
+package physics
+
+import (
+	"encoding/binary"
+	"unsafe"
+
+	"github.com/zeebo/xxh3"
+)
+
+// Hash sums up the state: worlds with the same hash have the same future. It
+// takes time by what is awake.
+func (w *World) Hash() uint64 {
+	w.digest = w.digest[:0]
+	w.digest.addState(&w.state)
+	return w.digest.sum()
+}
+
+// digest gathers bytes to hash.
+type digest []byte
+
+func (d *digest) sum() uint64 { return xxh3.Hash(*d) }
+
+func (d *digest) add(v uint64) { *d = binary.LittleEndian.AppendUint64(*d, v) }
+
+// addMemory adds a value that has no pointers and no padding. Every supported target is little-endian.
+func addMemory[T any](d *digest, v *T) {
+	*d = append(*d, unsafe.Slice((*byte)(unsafe.Pointer(v)), unsafe.Sizeof(*v))...) //nolint:gosec // reads exactly *v
+}
+
+// addSlice adds a length, and values as [addMemory] does.
+func addSlice[T any](d *digest, items []T) {
+	d.add(uint64(len(items)))
+	*d = append(*d, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), sizeOf(items))...) //nolint:gosec // reads exactly items
+}
+
+func (d *digest) addState(s *state) {
+	d.add(uint64(s.settings.tickRate))
+	addMemory(d, &s.settings.gravity)
+	addMemory(d, &s.settings.noSleep)
+	d.add(uint64(s.tick))
+	addSlice(d, s.spawns)
+	d.addBodies(s.awake)
+	d.addContacts(&s.contacts)
+	d.add(s.restingHash)
+	for _, f := range s.features.all() {
+		f.hash(d)
+	}
+}
+
+func (d *digest) addBodies(bodies []body) {
+	d.add(uint64(len(bodies)))
+	for i := range bodies {
+		d.add(bodies[i].def.hash)
+		addMemory(d, &bodies[i].bodyState)
+	}
+}
+
+// addContacts leaves out where patches and points lie in their arrays.
+func (d *digest) addContacts(c *contactSet) {
+	d.add(uint64(len(c.pairs)))
+	for _, p := range c.pairs {
+		patches := c.patchesOf(&p)
+		p.patches.first = 0
+		addMemory(d, &p)
+		for _, at := range patches {
+			addSlice(d, c.pointsOf(&at))
+			at.points.first = 0
+			addMemory(d, &at)
+		}
+	}
+}

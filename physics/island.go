@@ -1,0 +1,125 @@
+package physics
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/entrain/entrain/internal/broadphase"
+	"github.com/entrain/entrain/vec"
+)
+
+// supportReach is how far from a body's bounds another may have fallen asleep touching it, in metres.
+const supportReach = 0.1
+
+// island is a set of bodies at rest: dynamic ones that fell asleep together,
+// kinematic ones that stopped, or one static body. It is immutable, so it costs
+// a snapshot and the world's hash nothing.
+type island struct {
+	bodies   []body     // sorted by id
+	contacts contactSet // the touching pairs that its bodies own
+	hash     uint64
+}
+
+func newIsland(bodies []body, contacts contactSet) *island {
+	d := make(digest, 0, 160*(len(bodies)+2*len(contacts.pairs)))
+	d.addBodies(bodies)
+	d.addContacts(&contacts)
+	return &island{bodies: bodies, contacts: contacts, hash: d.sum()}
+}
+
+func (i *island) key() uint64 { return uint64(i.bodies[0].id) }
+
+func (w *World) addIsland(i *island) {
+	w.resting = w.resting.With(i.key(), i)
+	w.restingHash += i.hash
+	w.enrolIsland(i)
+}
+
+func (w *World) dropIsland(i *island) {
+	w.resting = w.resting.With(i.key(), nil)
+	w.restingHash -= i.hash
+	for k := range i.bodies {
+		w.slots[w.proxies[i.bodies[k].id]].island = nil
+	}
+}
+
+// Wake wakes a body and its island, and restarts its wait for sleep.
+func (w *World) Wake(id BodyID) error {
+	b, _ := w.lookup(id)
+	if b == nil {
+		return errNoBody(id)
+	}
+	if b.def.Motion == Dynamic {
+		w.wake(id)
+	}
+	return nil
+}
+
+// wake wakes a body that exists and is not static, and returns it for changing.
+func (w *World) wake(id BodyID) *body {
+	b, resting := w.lookup(id)
+	if resting != nil {
+		w.waking = append(w.waking, resting)
+		w.wakeQueued()
+		b, _ = w.lookup(id)
+	}
+	b.stillTicks, w.placed = 0, false
+	return b
+}
+
+// wakeNear wakes what may rest on a static or kinematic body, or be in its way.
+func (w *World) wakeNear(b *body) {
+	for _, p := range w.around(b) {
+		if s := &w.slots[p]; s.island != nil && s.motion != Static && s.def.meets(b.def) {
+			w.waking = append(w.waking, s.island)
+		}
+	}
+	w.wakeQueued()
+}
+
+// around lists bodies, among them every resting one that touches b.
+func (w *World) around(b *body) []broadphase.Proxy {
+	box := broadphase.Box(b.def.geometry.Bounds(b.pose))
+	box.Grow(supportReach)
+	w.nearby = w.index.AppendReached(w.nearby[:0], box, vec.Vec3{})
+	return w.nearby
+}
+
+// wakeQueued wakes the islands in w.waking, which may repeat, and reports whether there were any.
+func (w *World) wakeQueued() bool {
+	if len(w.waking) == 0 {
+		return false
+	}
+	bodies, pairs := w.woken[:0], w.wokenPairs[:0]
+	for _, resting := range w.waking {
+		if w.resting.Get(resting.key()) != resting {
+			continue
+		}
+		w.dropIsland(resting)
+		bodies = append(bodies, resting.bodies...)
+		for _, p := range resting.contacts.pairs {
+			pairs = append(pairs, w.contacts.adopt(p, &resting.contacts))
+		}
+	}
+	clear(w.waking)
+	w.waking, w.woken, w.wokenPairs, w.seated = w.waking[:0], bodies, pairs, false
+	w.awake = merge(w.awake, bodies, func(a, b body) int { return cmp.Compare(a.id, b.id) })
+	w.contacts.pairs = merge(w.contacts.pairs, pairs, func(p, q pair) int { return p.compare(q.pairKey) })
+	for _, f := range w.features.all() {
+		f.woke(w, bodies)
+	}
+	return true
+}
+
+// merge sorts extra, and merges it into a sorted slice.
+func merge[T any](sorted, extra []T, compare func(a, b T) int) []T {
+	slices.SortFunc(extra, compare)
+	end := len(sorted)
+	sorted = append(sorted, extra...)
+	for k, item := range slices.Backward(extra) {
+		at, _ := slices.BinarySearchFunc(sorted[:end], item, compare)
+		copy(sorted[at+k+1:], sorted[at:end])
+		sorted[at+k], end = item, at
+	}
+	return sorted
+}

@@ -1,0 +1,107 @@
+package physics
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"github.com/entrain/entrain/internal/quantize"
+	"github.com/entrain/entrain/vec"
+)
+
+// keyframeFormat is a keyframe's first byte.
+const keyframeFormat = 1
+
+// A keyframe's precision, in points to a unit.
+const (
+	positionGrid quantize.Grid = 4096 // 0.24 mm
+	velocityGrid quantize.Grid = 256  // 3.9 mm/s
+	spinGrid     quantize.Grid = 128  // 7.8 mrad/s
+)
+
+// rotationGrid gives a body a bit more for each doubling of its size past a
+// metre's reach, so that rounding moves its far end no more than a crate's corner.
+func (d *definition) rotationGrid() quantize.RotationGrid {
+	return quantize.RotationGrid(13 + bits.Len(uint(vec.Clamp(d.reach, 0, 511))))
+}
+
+// listedBody is a body, and the first body of the island in which it rests, or 0 if it is awake.
+type listedBody struct {
+	body
+	island BodyID
+}
+
+// listBodies returns every body in id order. It only reads, so worlds on several goroutines may share a base.
+func (s *state) listBodies() []listedBody {
+	var list []listedBody
+	for _, b := range s.awake {
+		list = append(list, listedBody{body: b})
+	}
+	for resting := range s.resting.Values() {
+		for _, b := range resting.bodies {
+			list = append(list, listedBody{b, resting.bodies[0].id})
+		}
+	}
+	slices.SortFunc(list, compareListed)
+	return list
+}
+
+func searchListed(list []listedBody, id BodyID) (int, bool) {
+	return slices.BinarySearchFunc(list, id, func(b listedBody, id BodyID) int { return cmp.Compare(b.id, id) })
+}
+
+// sleeper reports whether a body rests in an island that can own pairs.
+func (b *listedBody) sleeper() bool { return b.island != 0 && b.def.Motion != Static }
+
+// fingerprint tells a keyframe's base from any other.
+func (s *state) fingerprint() uint64 {
+	var d digest
+	d.addState(s)
+	return d.sum() >> 32
+}
+
+// keyframeContext is what the writer and the reader of a keyframe both know, as they go.
+type keyframeContext struct {
+	known []listedBody // the base's bodies
+	// models holds a definition of each physical sort seen so far: a later body may name one, or its shape.
+	models  []*definition
+	sorts   map[uint64]int // by physicsHash
+	shapes  map[uint64]int // by the shape's hash
+	last    listedBody     // the guess for a body that the base lacks
+	scalars struct{ unchanged, idTick, still, partner, firstPartner quantize.Series }
+
+	position, velocity, spin quantize.Vectors
+}
+
+func newKeyframeContext(base *state) keyframeContext {
+	k := keyframeContext{known: base.listBodies(), sorts: map[uint64]int{}, shapes: map[uint64]int{}}
+	k.position.Grid, k.velocity.Grid, k.spin.Grid = positionGrid, velocityGrid, spinGrid
+	k.last.def, k.last.pose.Rotation = &definition{}, vec.Identity()
+	for i := range k.known {
+		k.learn(k.known[i].def)
+	}
+	return k
+}
+
+func (k *keyframeContext) learn(d *definition) {
+	if _, found := k.sorts[d.physicsHash]; !found {
+		k.sorts[d.physicsHash], k.shapes[d.geometry.Hash()] = len(k.models), len(k.models)
+		k.models = append(k.models, d)
+	}
+}
+
+// follow makes b the guess for the next new body.
+func (k *keyframeContext) follow(b *listedBody) {
+	k.last.id, k.last.def, k.last.pose.Position = b.id, b.def, b.pose.Position
+}
+
+// withRemoved returns bodies with a stand-in for each removed id.
+func withRemoved(bodies []listedBody, removed []BodyID) []listedBody {
+	standIns := make([]listedBody, len(removed))
+	for i, id := range removed {
+		standIns[i].id = id
+	}
+	return merge(slices.Clip(bodies), standIns, compareListed)
+}
+
+func compareListed(a, b listedBody) int { return cmp.Compare(a.id, b.id) }

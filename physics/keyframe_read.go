@@ -1,0 +1,300 @@
+package physics
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/quantize"
+	"github.com/entrain/entrain/shape"
+	"github.com/entrain/entrain/vec"
+)
+
+// LoadKeyframe returns the world that [World.AppendKeyframe] wrote against the
+// same base, with the same hash and the same future. It is safe on any bytes.
+func LoadKeyframe(data []byte, base *World) (*World, error) {
+	w, err := loadKeyframe(bitpack.NewReader(data), base)
+	if err != nil {
+		return nil, fmt.Errorf("keyframe: %w", err)
+	}
+	return w, nil
+}
+
+func loadKeyframe(in *bitpack.Reader, base *World) (*World, error) {
+	from, err := readBase(in, base)
+	if err != nil {
+		return nil, err
+	}
+	s := Settings{TickRate: from.settings.tickRate, Gravity: &from.settings.gravity, NoSleep: from.settings.noSleep}
+	if in.Bool() {
+		s = Settings{TickRate: in.Limited("the tick rate", MaxTickRate), Gravity: new(quantize.ReadVector(in)), NoSleep: in.Bool()}
+	}
+	w, err := NewWorld(s)
+	if err != nil {
+		return nil, err
+	}
+	k := keyframeReader{keyframeContext: newKeyframeContext(from), in: in, w: w, back: map[BodyID]int{}}
+	for _, read := range []func(){k.readClock, k.readKnownBodies, k.readNewBodies, k.groupIslands, k.readPairs} {
+		if read(); in.Err() != nil {
+			return nil, in.Err()
+		}
+	}
+	k.populate()
+	for _, f := range w.features.all() {
+		f.read(in, w, &from.features)
+	}
+	return w, in.Finish()
+}
+
+func readBase(in *bitpack.Reader, base *World) (*state, error) {
+	if format := in.Bits(8); in.Err() == nil && format != keyframeFormat {
+		return nil, fmt.Errorf("its format is %d, and this version reads %d", format, keyframeFormat)
+	}
+	if !in.Bool() {
+		return &state{}, in.Err()
+	}
+	switch fingerprint := in.Bits(32); {
+	case in.Err() != nil:
+		return nil, in.Err()
+	case base == nil:
+		return nil, errors.New("it needs the base world that it was written against")
+	case fingerprint != base.fingerprint():
+		return nil, errors.New("it was written against another base world")
+	}
+	return &base.state, nil
+}
+
+type keyframeReader struct {
+	keyframeContext
+	in      *bitpack.Reader
+	w       *World
+	bodies  []listedBody
+	back    map[BodyID]int     // how many places before a body its island's first is
+	islands map[BodyID]*island // by first body
+}
+
+func (k *keyframeReader) readClock() {
+	tick := k.in.Uint(12)
+	if tick > math.MaxInt64/2 {
+		k.in.Fail("tick %d is out of range", tick)
+	}
+	k.w.tick = Tick(tick)
+	for i := range k.in.Count("owners", 1<<16, 2) {
+		owner := uint32(k.in.Limited("an owner", math.MaxUint16))
+		if i > 0 && owner <= k.w.spawns[i-1].owner {
+			k.in.Fail("owners are out of order")
+		}
+		k.w.spawns = append(k.w.spawns, spawnCount{owner, uint32(k.in.Limited("a count of spawns", int(spawnLimit(owner))))})
+	}
+}
+
+func (k *keyframeReader) readKnownBodies() {
+	for known := k.known; k.in.Err() == nil; known = known[1:] {
+		run := k.scalars.unchanged.Read(k.in)
+		if run > uint64(len(known)) {
+			k.in.Fail("it names more bodies than its base has")
+			return
+		}
+		if k.bodies, known = append(k.bodies, known[:run]...), known[run:]; len(known) == 0 {
+			return
+		}
+		if k.in.Bool() {
+			k.bodies = append(k.bodies, k.readBody(known[0].id, &known[0]))
+		}
+	}
+}
+
+func (k *keyframeReader) readNewBodies() {
+	var added []listedBody
+	for n := k.in.Count("bodies", MaxBodies-len(k.bodies), 10); n > 0 && k.in.Err() == nil; n-- {
+		b := k.readBody(k.readID(k.last.id), &k.last)
+		if _, known := searchListed(k.known, b.id); known {
+			k.in.Fail("body %d appears twice", b.id)
+		}
+		added = append(added, b)
+		k.follow(&b)
+	}
+	k.bodies = merge(k.bodies, added, compareListed)
+}
+
+func (k *keyframeReader) readID(previous BodyID) BodyID {
+	id := previous + 1
+	if !k.in.Bool() {
+		tick := uint64(previous>>serialBits) + k.scalars.idTick.Read(k.in)
+		var serial uint64
+		if k.in.Bool() {
+			serial = ownedBit | k.in.Uint(3)<<ownedCountBits
+		}
+		id = BodyID(tick<<serialBits | serial | k.in.Uint(1))
+	}
+	if id <= previous || id == math.MaxUint64 {
+		k.in.Fail("body %d is out of order", id)
+	}
+	return id
+}
+
+func (k *keyframeReader) readBody(id BodyID, guess *listedBody) listedBody {
+	in, b := k.in, listedBody{body: body{def: guess.def}}
+	if b.id = id; in.Bool() {
+		b.def = k.readDefinition(guess.def)
+	}
+	if b.def.geometry == nil {
+		in.Fail("body %d has no shape", id)
+		return b
+	}
+	b.pose.Position = k.position.Read(in, guess.pose.Position)
+	b.pose.Rotation = b.def.rotationGrid().Read(in, guess.pose.Rotation)
+	b.velocity, b.spin = k.velocity.Read(in, vec.Vec3{}), k.spin.Read(in, vec.Vec3{})
+	if in.Bool() {
+		b.teleports = uint16(in.Limited("a count of teleports", math.MaxUint16))
+		b.force, b.torque = quantize.ReadVector(in), quantize.ReadVector(in)
+	}
+	switch {
+	case b.def.Motion == Static:
+		b.island = id
+	case in.Bool():
+		if b.island = id; in.Bool() {
+			k.back[id] = in.Limited("an island's span", MaxBodies)
+		}
+	default:
+		b.stillTicks = uint8(min(k.scalars.still.Read(in), math.MaxUint8-1))
+	}
+	if err := b.check(); err != nil {
+		in.Fail("body %d: %v", id, err)
+	}
+	return b
+}
+
+func (b *listedBody) check() error {
+	pushed := !isZero(b.force) || !isZero(b.torque)
+	switch {
+	case !isUnit(b.pose.Rotation):
+		return fmt.Errorf("rotation %v is not of unit length", b.pose.Rotation)
+	case b.island != 0 && (b.moving() || pushed):
+		return errors.New("it both rests and moves")
+	}
+	return cmp.Or(
+		checkPose(b.pose),
+		checkVector("velocity", b.velocity, MaxSpeed), checkVector("angular velocity", b.spin, MaxAngularSpeed),
+		checkVector("force", b.force, MaxForce), checkVector("torque", b.torque, MaxForce),
+	)
+}
+
+// readDefinition returns guess if it fails.
+func (k *keyframeReader) readDefinition(guess *definition) *definition {
+	def := guess.BodyDef
+	readLabels(k.in, &def)
+	switch {
+	case !k.in.Bool():
+	case k.in.Bool():
+		labels := def
+		def = k.readModel()
+		def.Name, def.Kind, def.Look, def.Owner = labels.Name, labels.Kind, labels.Look, labels.Owner
+	case k.in.Bool():
+		def.Shape = k.readModel().Shape
+		readParameters(k.in, &def)
+	default:
+		def.Shape = (*shape.Shape)(geom.Decode(k.in))
+		readParameters(k.in, &def)
+	}
+	d, err := newDefinition(&def)
+	if err != nil {
+		k.in.Fail("%v", err)
+		return guess
+	}
+	k.learn(d)
+	return k.w.share(d)
+}
+
+func (k *keyframeReader) readModel() BodyDef {
+	if i := k.in.Limited("a definition's number", len(k.models)); i < len(k.models) {
+		return k.models[i].BodyDef
+	}
+	k.in.Fail("it names a definition that it lacks")
+	return BodyDef{}
+}
+
+// groupIslands gathers the resting bodies.
+func (k *keyframeReader) groupIslands() {
+	k.islands = map[BodyID]*island{}
+	for i := range k.bodies {
+		b := &k.bodies[i]
+		if b.island == 0 {
+			continue
+		}
+		if back := k.back[b.id]; back <= i && back > 0 {
+			b.island = k.bodies[i-back].id
+		} else if back > 0 {
+			k.in.Fail("body %d rests in an island before the first body", b.id)
+		}
+		if b.island == b.id {
+			k.islands[b.id] = &island{bodies: []body{b.body}}
+		} else if into := k.islands[b.island]; into != nil && into.bodies[0].def.Motion == b.def.Motion {
+			into.bodies = append(into.bodies, b.body)
+		} else {
+			k.in.Fail("body %d rests in an island that cannot hold it", b.id)
+		}
+	}
+}
+
+func (k *keyframeReader) readPairs() {
+	in, members := k.in, k.readRemoved()
+	count, sensors := in.Count("pairs", math.MaxInt32, 2), in.Bool()
+	var a, b uint64
+	for range count {
+		var gap uint64
+		if step := uint64(in.Limited("a pair's place", len(members))); step != 0 {
+			a, b, gap = a+step, a+step+1, k.scalars.firstPartner.Read(in)
+		} else {
+			gap = k.scalars.partner.Read(in)
+		}
+		if b += min(gap, uint64(len(members))); a >= b || b >= uint64(len(members)) {
+			in.Fail("a pair names a body that it lacks")
+		}
+		if in.Err() != nil {
+			return
+		}
+		p, owner := pair{pairKey: pairKey{members[a].id, members[b].id}, flags: touching}, &k.w.contacts
+		if sensors {
+			p.flags |= pairFlags(in.Bits(2)) * sensorA
+		}
+		for _, member := range [...]*listedBody{&members[a], &members[b]} {
+			if member.sleeper() && in.Bool() {
+				owner = &k.islands[member.island].contacts
+				break
+			}
+		}
+		owner.pairs = append(owner.pairs, p)
+	}
+}
+
+func (k *keyframeReader) readRemoved() []listedBody {
+	var removed []BodyID
+	var id BodyID
+	for range k.in.Count("removed bodies", MaxBodies, 1) {
+		id = k.readID(id)
+		if _, exists := searchListed(k.bodies, id); exists {
+			k.in.Fail("body %d is both present and removed", id)
+		}
+		removed = append(removed, id)
+	}
+	return withRemoved(k.bodies, slices.Clip(removed))
+}
+
+// populate puts the bodies into the world.
+func (k *keyframeReader) populate() {
+	for i := range k.bodies {
+		k.w.enrol(&k.bodies[i].body)
+	}
+	for _, b := range k.bodies {
+		if b.island == 0 {
+			k.w.awake = append(k.w.awake, b.body)
+		} else if gathered := k.islands[b.id]; gathered != nil {
+			k.w.addIsland(newIsland(gathered.bodies, gathered.contacts))
+		}
+	}
+}

@@ -1,0 +1,213 @@
+package physics
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/quantize"
+	"github.com/entrain/entrain/vec"
+)
+
+// AppendKeyframe appends the world's portable state to dst, for [LoadKeyframe].
+//
+// Call it after [World.Rebase], or before the first step: at any other time the
+// world that it describes lacks the solver's caches, and drifts from this one.
+// It holds only what differs from base, usually the scene's never-stepped
+// world, which the reader must have too. With a nil base it is self-contained.
+func (w *World) AppendKeyframe(dst []byte, base *World) []byte {
+	from, out := &state{}, bitpack.NewWriter(dst)
+	out.Bits(keyframeFormat, 8)
+	if out.Bool(base != nil) {
+		from = &base.state
+		out.Bits(from.fingerprint(), 32)
+	}
+	if s := w.settings; out.Bool(s != from.settings || !quantize.Identical(s.gravity, from.settings.gravity)) {
+		out.Count(s.tickRate)
+		quantize.WriteVector(out, s.gravity)
+		out.Bool(s.noSleep)
+	}
+	out.Uint(uint64(w.tick), 12)
+	out.Count(len(w.spawns))
+	for _, c := range w.spawns {
+		out.Count(int(c.owner))
+		out.Count(int(c.count))
+	}
+	k := keyframeWriter{keyframeContext: newKeyframeContext(from), out: out, bodies: w.listBodies()}
+	k.writeKnownBodies()
+	k.writeNewBodies()
+	k.writePairs(&w.state)
+	for _, f := range w.features.all() {
+		f.write(out, &from.features)
+	}
+	return out.Data()
+}
+
+type keyframeWriter struct {
+	keyframeContext
+	out    *bitpack.Writer
+	bodies []listedBody
+}
+
+// writeKnownBodies writes runs of the base's bodies that are unchanged, each followed by one that is not.
+func (k *keyframeWriter) writeKnownBodies() {
+	var run uint64
+	var was, is digest
+	for i := range k.known {
+		old := &k.known[i]
+		at, exists := searchListed(k.bodies, old.id)
+		if exists {
+			b := &k.bodies[at]
+			was, is = was[:0], is[:0]
+			addMemory(&was, &old.bodyState)
+			addMemory(&is, &b.bodyState)
+			if b.def.hash == old.def.hash && b.island == old.island && bytes.Equal(was, is) {
+				run++
+				continue
+			}
+		}
+		k.scalars.unchanged.Write(k.out, run)
+		if run = 0; k.out.Bool(exists) {
+			k.writeBody(&k.bodies[at], old)
+		}
+	}
+	k.scalars.unchanged.Write(k.out, run)
+}
+
+func (k *keyframeWriter) writeNewBodies() {
+	added := slices.DeleteFunc(slices.Clone(k.bodies), func(b listedBody) bool {
+		_, known := searchListed(k.known, b.id)
+		return known
+	})
+	k.out.Count(len(added))
+	for i := range added {
+		k.writeID(added[i].id, k.last.id)
+		k.writeBody(&added[i], &k.last)
+		k.follow(&added[i])
+	}
+}
+
+// writeID writes an id by its parts, given a lower one.
+func (k *keyframeWriter) writeID(id, previous BodyID) {
+	if k.out.Bool(id == previous+1) {
+		return
+	}
+	k.scalars.idTick.Write(k.out, uint64(id>>serialBits-previous>>serialBits))
+	serial := uint64(id) & (1<<serialBits - 1)
+	if k.out.Bool(serial&ownedBit != 0) {
+		k.out.Uint(serial&^ownedBit>>ownedCountBits, 3)
+		serial &= 1<<ownedCountBits - 1
+	}
+	k.out.Uint(serial, 1)
+}
+
+func (k *keyframeWriter) writeBody(b, guess *listedBody) {
+	out := k.out
+	if out.Bool(b.def.hash != guess.def.hash) {
+		k.writeDefinition(b.def, guess.def)
+	}
+	k.position.Write(out, b.pose.Position, guess.pose.Position)
+	b.def.rotationGrid().Write(out, b.pose.Rotation, guess.pose.Rotation)
+	k.velocity.Write(out, b.velocity, vec.Vec3{})
+	k.spin.Write(out, b.spin, vec.Vec3{})
+	pushed := !quantize.Identical(b.force, vec.Vec3{}) || !quantize.Identical(b.torque, vec.Vec3{})
+	if out.Bool(pushed || b.teleports != 0) {
+		out.Count(int(b.teleports))
+		quantize.WriteVector(out, b.force)
+		quantize.WriteVector(out, b.torque)
+	}
+	switch {
+	case b.def.Motion == Static:
+	case out.Bool(b.island != 0):
+		if out.Bool(b.island != b.id) {
+			self, _ := searchListed(k.bodies, b.id)
+			first, _ := searchListed(k.bodies, b.island)
+			out.Count(self - first)
+		}
+	default:
+		k.scalars.still.Write(out, uint64(b.stillTicks))
+	}
+}
+
+func (k *keyframeWriter) writeDefinition(d, guess *definition) {
+	writeLabels(k.out, &d.BodyDef, &guess.BodyDef)
+	if !k.out.Bool(d.physicsHash != guess.physicsHash) {
+		return
+	}
+	if model, found := k.sorts[d.physicsHash]; k.out.Bool(found) {
+		k.out.Count(model)
+		return
+	}
+	if model, found := k.shapes[d.geometry.Hash()]; k.out.Bool(found) {
+		k.out.Count(model)
+	} else {
+		d.geometry.Encode(k.out)
+	}
+	writeParameters(k.out, &d.BodyDef)
+	k.learn(d)
+}
+
+// writePairs writes the touching pairs, by their bodies' places among all ids.
+func (k *keyframeWriter) writePairs(s *state) {
+	type ownedPair struct {
+		pairKey
+		flags  pairFlags
+		island BodyID
+	}
+	var pairs []ownedPair
+	var removed []BodyID
+	var sensors bool
+	gather := func(c *contactSet, island BodyID) {
+		for _, p := range c.pairs {
+			if p.flags&touching == 0 {
+				continue
+			}
+			pairs, sensors = append(pairs, ownedPair{p.pairKey, p.flags, island}), sensors || p.flags&sensing != 0
+			for _, id := range [...]BodyID{p.a, p.b} {
+				if _, exists := searchListed(k.bodies, id); !exists {
+					removed = append(removed, id)
+				}
+			}
+		}
+	}
+	gather(&s.contacts, 0)
+	for resting := range s.resting.Values() {
+		gather(&resting.contacts, resting.bodies[0].id)
+	}
+	slices.SortStableFunc(pairs, func(p, q ownedPair) int { return p.compare(q.pairKey) })
+	members := k.writeRemoved(removed)
+
+	k.out.Count(len(pairs))
+	k.out.Bool(sensors)
+	var lastA, lastB int
+	for _, p := range pairs {
+		a, _ := searchListed(members, p.a)
+		b, _ := searchListed(members, p.b)
+		if k.out.Count(a - lastA); a != lastA {
+			k.scalars.firstPartner.Write(k.out, uint64(b-a-1))
+		} else {
+			k.scalars.partner.Write(k.out, uint64(b-lastB))
+		}
+		if lastA, lastB = a, b; sensors {
+			k.out.Bits(uint64(p.flags&sensing/sensorA), 2)
+		}
+		for _, member := range [...]*listedBody{&members[a], &members[b]} {
+			if member.sleeper() && k.out.Bool(member.island == p.island) {
+				break
+			}
+		}
+	}
+}
+
+// writeRemoved writes the ids of removed bodies whose contacts have yet to end, and returns them among the bodies.
+func (k *keyframeWriter) writeRemoved(removed []BodyID) []listedBody {
+	slices.Sort(removed)
+	removed = slices.Compact(removed)
+	k.out.Count(len(removed))
+	var previous BodyID
+	for _, id := range removed {
+		k.writeID(id, previous)
+		previous = id
+	}
+	return withRemoved(k.bodies, removed)
+}

@@ -1,0 +1,126 @@
+package physics
+
+import (
+	"slices"
+	"unsafe"
+)
+
+// Snapshot holds all that a world needs to continue bit for bit, pending forces
+// included. The zero Snapshot is ready to save into, and saving again reuses
+// its memory. Snapshots share sleeping and static bodies with their world.
+type Snapshot struct{ state state }
+
+// Tick returns the tick at which the snapshot was saved.
+func (s *Snapshot) Tick() Tick { return s.state.tick }
+
+// Size returns the bytes that its awake bodies and their contacts take.
+func (s *Snapshot) Size() int {
+	c := &s.state.contacts
+	return sizeOf(s.state.awake) + sizeOf(c.pairs) + sizeOf(c.patches) + sizeOf(c.points)
+}
+
+func sizeOf[T any](items []T) int { return len(items) * int(unsafe.Sizeof(items[0])) }
+
+// Save copies the world's state into s.
+func (w *World) Save(s *Snapshot) { s.state.copyFrom(&w.state) }
+
+// Restore makes the world what it was when s was saved: it undoes steps, spawns,
+// removals and edits. The snapshot may come from another world, and stays
+// valid. One that was never saved into gives an empty world at tick 0.
+func (w *World) Restore(s *Snapshot) {
+	if s.state.settings.tickRate == 0 {
+		w.restore(&state{settings: w.settings})
+		return
+	}
+	w.restore(&s.state)
+}
+
+// Reset restarts a match: the world holds what base holds, but keeps its own
+// tick, so that ids are not reused. Bodies that this moves count as teleported,
+// and no event reports the contacts that end. A nil base empties the world.
+func (w *World) Reset(base *World) {
+	from := &state{settings: w.settings}
+	if base != nil {
+		from = &base.state
+	}
+	before, tick, spawns := w.listBodies(), w.tick, slices.Clone(w.spawns)
+	w.restore(from)
+	if w.tick = tick; tick != from.tick {
+		w.spawns = spawns
+	}
+	for _, old := range before {
+		b, resting := w.lookup(old.id)
+		if b == nil {
+			continue
+		}
+		count := old.teleports
+		if b.pose != old.pose {
+			count++
+		}
+		if resting == nil {
+			b.teleports = count
+		} else if b.teleports != count {
+			w.amendResting(resting, old.id, func(b *body) { b.teleports = count })
+		}
+	}
+}
+
+func (s *state) copyFrom(from *state) {
+	s.settings, s.tick = from.settings, from.tick
+	s.spawns = append(s.spawns[:0], from.spawns...)
+	s.awake = append(s.awake[:0], from.awake...)
+	s.contacts.copyFrom(&from.contacts)
+	s.resting, s.restingHash = from.resting, from.restingHash
+	for _, f := range s.features.all() {
+		f.copyFrom(&from.features)
+	}
+}
+
+// restore takes on a state, and mends the catalog where that differs from the present one.
+func (w *World) restore(from *state) {
+	w.doubtful = w.doubtful[:0]
+	w.islands = w.resting.AppendMissing(w.islands[:0], from.resting)
+	for _, gone := range w.islands {
+		for i := range gone.bodies {
+			w.slots[w.proxies[gone.bodies[i].id]].island = nil
+			w.doubtful = append(w.doubtful, gone.bodies[i].id)
+		}
+	}
+	w.enrolAwake(from.awake)
+	w.islands = from.resting.AppendMissing(w.islands[:0], w.resting)
+	w.copyFrom(from)
+	for _, come := range w.islands {
+		w.enrolIsland(come)
+	}
+	for _, id := range slices.Backward(w.doubtful) {
+		if _, awake := searchBodies(w.awake, id); !awake && w.slots[w.proxies[id]].island == nil {
+			w.strike(id)
+		}
+	}
+	w.contactEvents, w.sensorEvents, w.placed = w.contactEvents[:0], w.sensorEvents[:0], false
+	for _, f := range w.features.all() {
+		f.restored(w)
+	}
+}
+
+// enrolAwake enrols the bodies about to be awake, and notes as doubtful those that will be no more.
+func (w *World) enrolAwake(next []body) {
+	old := w.awake
+	for i := range next {
+		b := &next[i]
+		for ; len(old) > 0 && old[0].id < b.id; old = old[1:] {
+			w.doubtful, w.seated = append(w.doubtful, old[0].id), false
+		}
+		stays := len(old) > 0 && old[0].id == b.id
+		if !stays || old[0].def != b.def {
+			w.enrol(b)
+			w.seated = false
+		}
+		if stays {
+			old = old[1:]
+		}
+	}
+	for i := range old {
+		w.doubtful, w.seated = append(w.doubtful, old[i].id), false
+	}
+}

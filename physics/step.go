@@ -1,0 +1,100 @@
+package physics
+
+import (
+	"slices"
+
+	"github.com/entrain/entrain/internal/solver"
+	"github.com/entrain/entrain/vec"
+)
+
+// Step advances the world by one tick, and uses up the forces applied since the last.
+func (w *World) Step() {
+	w.contactEvents, w.sensorEvents = w.contactEvents[:0], w.sensorEvents[:0]
+	w.settleIslands()
+	w.loadBodies()
+	w.collide()
+	for _, f := range w.features.all() {
+		f.beforeSolve(w)
+	}
+	w.solver.Step(&w.problem)
+	w.moveBodies()
+	w.finishContacts()
+	for _, f := range w.features.all() {
+		f.afterSolve(w)
+	}
+	w.sleep()
+	w.tick++
+	w.spawns, w.placed = w.spawns[:0], false
+}
+
+// loadBodies gives the solver the awake bodies, in the same order.
+func (w *World) loadBodies() {
+	p := &w.problem
+	p.TimeStep, p.Gravity = w.settings.timeStep, w.settings.gravity
+	p.Bodies = slices.Grow(p.Bodies[:0], len(w.awake))[:len(w.awake)]
+	for i := range w.awake {
+		b, s := &w.awake[i], &p.Bodies[i]
+		d := b.def
+		s.Rotation, s.Velocity, s.AngularVelocity = b.pose.Rotation, b.velocity, b.spin
+		s.Force, s.Torque = b.force, b.torque
+		s.InverseMass, s.InverseInertia, s.GravityScale = d.inverseMass, d.inverseInertia, d.gravityScale
+		s.LinearDamping, s.AngularDamping = d.LinearDamping, d.AngularDamping
+		s.Locked, s.Kinematic, s.Gyroscopic = d.Locked, d.Motion == Kinematic, !d.NoGyroscopic
+		if !isZero(b.force) || !isZero(b.torque) {
+			tame(s)
+		}
+	}
+}
+
+// tame scales down a force or a torque that is far past reaching top speed in
+// one step, before it can overflow.
+func tame(s *solver.Body) {
+	const maxAcceleration = 1e8
+	s.Force = capped(s.Force, float32(maxAcceleration/s.InverseMass))
+	s.Torque = capped(s.Torque, float32(maxAcceleration/(s.InverseInertia.X.X+s.InverseInertia.Y.Y+s.InverseInertia.Z.Z)))
+}
+
+// solverIndex returns a body's index in the solver's problem, or solver.Static
+// if it rests or is missing. It holds from [feature.beforeSolve] to [feature.afterSolve].
+func (w *World) solverIndex(id BodyID) int32 {
+	if i, found := searchBodies(w.awake, id); found {
+		return int32(i)
+	}
+	return solver.Static
+}
+
+func (s *slot) solverIndex() int32 {
+	if s.island != nil {
+		return solver.Static
+	}
+	return s.index
+}
+
+// moveBodies takes the solver's results.
+func (w *World) moveBodies() {
+	for i := range w.awake {
+		b, solved, s := &w.awake[i], &w.problem.Bodies[i], &w.slots[w.seats[i]]
+		b.force, b.torque, b.stepped = vec.Vec3{}, vec.Vec3{}, s.motion == Dynamic
+		if !b.stepped && !b.moving() {
+			continue
+		}
+		b.velocity, b.spin = capped(solved.Velocity, MaxSpeed), capped(solved.AngularVelocity, MaxAngularSpeed)
+		if !solved.Travel.Finite() || !isUnit(solved.Rotation) {
+			solved.Travel, solved.Rotation = vec.Vec3{}, b.pose.Rotation
+		}
+		// Summing the small terms first keeps a body far from the origin from drifting.
+		shift := solved.Travel
+		if !isZero(b.def.center) {
+			shift = shift.Add(s.center.Sub(solved.Rotation.Mat3().Apply(b.def.center)))
+		}
+		b.pose = vec.Pose{Position: b.pose.Position.Add(shift), Rotation: solved.Rotation}
+	}
+	for i := range w.awake {
+		b, travel := &w.awake[i], w.problem.Bodies[i].Travel
+		if !within(b.pose.Position, MaxCoordinate) {
+			b.pose.Position = confine(b.pose.Position, MaxCoordinate)
+			b.velocity, b.spin, travel = vec.Vec3{}, vec.Vec3{}, vec.Vec3{}
+		}
+		w.noteStillness(b, travel)
+	}
+}

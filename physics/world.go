@@ -1,0 +1,83 @@
+package physics
+
+import (
+	"github.com/entrain/entrain/internal/broadphase"
+	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/idmap"
+	"github.com/entrain/entrain/internal/solver"
+)
+
+// World holds bodies and advances them. Make one with [NewWorld] or [LoadKeyframe].
+type World struct {
+	state
+	catalog
+
+	contactEvents []ContactEvent
+	sensorEvents  []SensorEvent
+
+	recentDefinitions [64]*definition
+	scratch
+}
+
+// state is all that decides a world's future. Copying it takes time by what is
+// awake: the rest is immutable, and shared.
+type state struct {
+	settings settings
+	tick     Tick
+	spawns   spawnCounts
+
+	awake    []body     // sorted by id
+	contacts contactSet // of the awake bodies
+
+	resting     idmap.Map[island] // by first body
+	restingHash uint64            // the sum of the islands' hashes
+
+	features features
+}
+
+// scratch is working memory, which means nothing between calls.
+type scratch struct {
+	solver   solver.Solver
+	problem  solver.Problem
+	geometry geom.Scratch
+
+	overlaps    []broadphase.Pair
+	nearby      []broadphase.Proxy
+	live        []livePair
+	oldContacts contactSet
+	links       []link
+	groups      []group
+	waking      []*island
+	islands     []*island
+	doubtful    []BodyID
+	woken       []body
+	wokenPairs  []pair
+	touches     []Contact
+	digest      digest
+}
+
+// NewWorld returns an empty world at tick 0.
+func NewWorld(s Settings) (*World, error) {
+	resolved, err := s.resolve()
+	if err != nil {
+		return nil, err
+	}
+	w := &World{}
+	w.settings = resolved
+	w.proxies, w.names = map[BodyID]broadphase.Proxy{}, map[string]BodyID{}
+	return w, nil
+}
+
+// Settings returns the world's settings, with the defaults filled in.
+func (w *World) Settings() Settings {
+	return Settings{TickRate: w.settings.tickRate, Gravity: new(w.settings.gravity), NoSleep: w.settings.noSleep}
+}
+
+// Tick returns how many steps the world has run.
+func (w *World) Tick() Tick { return w.tick }
+
+// TimeStep returns the length of a step, in seconds.
+func (w *World) TimeStep() float32 { return w.settings.timeStep }
+
+// Count returns how many bodies there are, and how many of them are awake.
+func (w *World) Count() (bodies, awake int) { return len(w.ids), len(w.awake) }
