@@ -1,0 +1,49 @@
+package scene
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+// Scene is the start of a sector. The zero Scene is an empty world.
+type Scene struct {
+	Name       string
+	Game       string // a registered game; "": only physics, and players watch
+	Mode       string // how nodes keep in step; "": rollback
+	MaxPlayers int    // 0: the sector's default
+
+	LateWindow time.Duration // how late an input may be and keep its tick; 0: the sector's default
+	InputDelay time.Duration // how long clients hold back their own inputs
+
+	Physics physics.Settings
+	Bodies  []physics.BodyDef // Bodies[i] gets the id i+1
+	Spawns  []vec.Pose        // where a game may put its players
+}
+
+// Add appends a body, and returns the id that it has in every world built from the scene.
+func (s *Scene) Add(body physics.BodyDef) physics.BodyID {
+	s.Bodies = append(s.Bodies, body)
+	return physics.BodyID(len(s.Bodies))
+}
+
+// Build returns a new world that holds the scene, at tick 0.
+func (s *Scene) Build() (*physics.World, error) {
+	world, err := physics.NewWorld(s.Physics)
+	if err != nil {
+		return nil, fmt.Errorf("scene %q: %w", s.Name, err)
+	}
+	for i, body := range s.Bodies {
+		if _, err := world.Add(body); err != nil {
+			return nil, fmt.Errorf("scene %q: Bodies[%d]: %w", s.Name, i, err)
+		}
+	}
+	for i, spawn := range s.Spawns {
+		if !spawn.Finite() {
+			return nil, fmt.Errorf("scene %q: Spawns[%d] is %v, but must be finite", s.Name, i, spawn)
+		}
+	}
+	return world, nil
+}
