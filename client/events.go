@@ -1,0 +1,95 @@
+package client
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/internal/timeline"
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/physics"
+)
+
+// EventKind says what an [Event] is about.
+type EventKind uint8
+
+// The kinds of event. Each of the game's own events comes first as Predicted,
+// which is the time for a sound, and later with the same ID as Confirmed, which
+// is the time for anything that cannot be taken back, or as Cancelled.
+const (
+	Predicted EventKind = iota
+	Confirmed
+	Cancelled
+	Message  // From sent Value, a message of the type Name
+	Desynced // the client's state differed from the server's at Tick, and will be repaired
+)
+
+func (k EventKind) String() string {
+	return [...]string{"predicted", "confirmed", "cancelled", "message", "desynced", "unknown"}[min(k, Desynced+1)]
+}
+
+// Event is news for the player.
+type Event struct {
+	Kind  EventKind
+	ID    uint64 // of one of the game's events
+	Tick  physics.Tick
+	Name  string      // that the game gave the type
+	Value any         // of that type
+	From  game.Player // of a message; the zero Player is the server
+}
+
+// maxEvents bounds the events kept for a caller that does not take them.
+const maxEvents = 4096
+
+// Events returns the news since the last call: the newest 4,096 at most.
+func (c *Client) Events() []Event {
+	c.collectNotices()
+	events := c.events
+	c.events = nil
+	return events
+}
+
+// Send gives the server a message, whose type must be one of the game's. A
+// client may send 10 a second, and 20 at once.
+func (c *Client) Send(message any) error {
+	if c.err != nil {
+		return c.err
+	}
+	if c.session.uplink == nil {
+		return errors.New("the client is not in a sector")
+	}
+	custom, part, err := wire.NewCustom(c.rules, message)
+	switch {
+	case err != nil:
+		return err
+	case !part.FromPlayers:
+		return fmt.Errorf("only the server may send the message %q", part.Name)
+	case !c.messages.Take(c.now, wire.MessageLimit):
+		return errors.New("too many messages: the limit is 10 a second")
+	}
+	return c.queue(custom)
+}
+
+func (c *Client) custom(m *wire.Custom) error {
+	value, part, err := m.Value(c.rules)
+	if err != nil {
+		return fmt.Errorf("the server sent a bad message: %w", err)
+	}
+	c.emit(Event{Kind: Message, Name: part.Name, Value: value, From: game.Player{ID: game.PlayerID(m.From), Name: m.Name}})
+	return nil
+}
+
+func (c *Client) collectNotices() {
+	kinds := [...]EventKind{timeline.Predicted: Predicted, timeline.Confirmed: Confirmed, timeline.Cancelled: Cancelled}
+	for _, n := range c.announcer.Notices {
+		c.emit(Event{Kind: kinds[n.Verdict], ID: n.ID, Tick: n.Tick, Name: n.Part.Name, Value: n.Value()})
+	}
+	c.announcer.Notices = c.announcer.Notices[:0]
+}
+
+func (c *Client) emit(e Event) {
+	if len(c.events) == maxEvents {
+		c.events = c.events[1:]
+	}
+	c.events = append(c.events, e)
+}

@@ -1,0 +1,189 @@
+package client
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/clock"
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/physics"
+)
+
+// maxQueued bounds the changes waiting for one body; past it, the last is replaced.
+const maxQueued = 16
+
+// driftLimit is the rate for small changes of analogue values, which a stick makes without end.
+var driftLimit = clock.Limit{Interval: time.Second / 15, Burst: 4}
+
+// Control is a body that the client's player controls.
+type Control struct {
+	Body   physics.BodyID
+	Scheme string
+	// Input is what was last set, as it will act: a value of the scheme's type.
+	Input any
+}
+
+// inputs is what the player wants, on its way into the stream.
+type inputs struct {
+	wishes []wish
+	told   []sim.Seat   // a light client's seats
+	latest physics.Tick // of any own input, sent or seen
+	fresh  bool         // something was set since the last Advance
+	rate   clock.Bucket
+}
+
+// wish follows the input for one seat.
+type wish struct {
+	body     physics.BodyID
+	number   uint8
+	wanted   string
+	queue    []string // changes not yet sent, ending with wanted
+	sent     string
+	nextTick physics.Tick
+	drift    clock.Bucket
+}
+
+// Controls returns the bodies that the player controls now.
+func (c *Client) Controls() []Control {
+	var controls []Control
+	for _, seat := range c.seats() {
+		if scheme, ok := c.scheme(seat); ok {
+			controls = append(controls, Control{seat.Body, scheme.Name, scheme.Layout.UnpackAny(c.inputs.wishFor(seat).wanted)})
+		}
+	}
+	return controls
+}
+
+// SetInput says what the player intends for a body, from the next Advance until
+// it is set again. The input has the type of the body's scheme, or is that as a
+// json.RawMessage. Setting the same input again costs nothing, and a press is
+// never lost, however soon it is released.
+func (c *Client) SetInput(body physics.BodyID, input any) error {
+	if c.err != nil {
+		return c.err
+	}
+	seat, scheme, ok := c.seatOf(body)
+	if !ok {
+		return fmt.Errorf("player %d does not control body %d", c.player, body)
+	}
+	if text, ok := input.(json.RawMessage); ok {
+		var err error
+		if input, err = scheme.FromJSON(text); err != nil {
+			return err
+		}
+	}
+	data, err := scheme.Layout.PackAny(input)
+	if err != nil {
+		return fmt.Errorf("control scheme %q: %w", scheme.Name, err)
+	}
+	w := c.inputs.wishFor(seat)
+	if data == w.wanted {
+		return nil
+	}
+	if n := len(w.queue); n == maxQueued || n > 0 && (!c.session.started || scheme.Layout.Similar(w.wanted, data)) {
+		w.queue = w.queue[:n-1]
+	}
+	w.wanted, w.queue, c.inputs.fresh = data, append(w.queue, data), c.session.started
+	return nil
+}
+
+// seats returns a list that holds the player's seats; scheme tells which those are.
+func (c *Client) seats() []sim.Seat {
+	if c.follower == nil {
+		return c.inputs.told
+	}
+	return c.follower.Match().Seats()
+}
+
+func (c *Client) scheme(seat sim.Seat) (*sim.Part, bool) {
+	if !c.config.Light && seat.Player != uint16(c.player) {
+		return nil, false
+	}
+	return c.rules.Part(int(seat.Scheme), sim.Scheme)
+}
+
+func (c *Client) seatOf(body physics.BodyID) (sim.Seat, *sim.Part, bool) {
+	for _, seat := range c.seats() {
+		if seat.Body == body {
+			scheme, ok := c.scheme(seat)
+			return seat, scheme, ok
+		}
+	}
+	return sim.Seat{}, nil, false
+}
+
+func (in *inputs) wishFor(seat sim.Seat) *wish {
+	for i := range in.wishes {
+		if w := &in.wishes[i]; w.body == seat.Body && w.number == seat.Number {
+			return w
+		}
+	}
+	in.wishes = append(in.wishes, wish{body: seat.Body, number: seat.Number})
+	return &in.wishes[len(in.wishes)-1]
+}
+
+// saw notes the ticks that the server gave the player's inputs.
+func (in *inputs) saw(entries []sim.Entry, player uint16) {
+	for _, e := range entries {
+		if e.Kind == sim.Input && e.Player == player {
+			in.latest = max(in.latest, e.Tick)
+		}
+	}
+}
+
+// forgetSent makes every wish go again, on a new connection.
+func (in *inputs) forgetSent() {
+	for i := range in.wishes {
+		w := &in.wishes[i]
+		w.queue, w.nextTick = append(w.queue[:0], w.wanted), 0
+	}
+	in.fresh = false
+}
+
+// stampInputs gives the waiting changes their ticks, applies them, and sends them.
+func (c *Client) stampInputs(now, present time.Duration) {
+	in, uplink := &c.inputs, c.session.uplink
+	in.fresh = false
+	in.wishes = slices.DeleteFunc(in.wishes, func(w wish) bool {
+		seat, _, ok := c.seatOf(w.body)
+		return !ok || seat.Number != w.number
+	})
+	first := c.tickAt(present + c.inputDelay())
+	if c.follower != nil {
+		first = max(first, c.follower.Open())
+	}
+	for _, seat := range c.seats() {
+		scheme, ok := c.scheme(seat)
+		if !ok {
+			continue
+		}
+		w := in.wishFor(seat)
+		if len(w.queue) == 0 && c.overridden(seat, w) {
+			w.queue = append(w.queue, w.wanted)
+		}
+		for len(w.queue) > 0 && !uplink.Full() {
+			next := w.queue[0]
+			drifting := len(w.queue) == 1 && next != "" && scheme.Layout.Similar(w.sent, next)
+			if drifting && !w.drift.Take(now, driftLimit) || !in.rate.Take(now, wire.InputLimit) {
+				break
+			}
+			e := sim.Entry{Tick: max(first, w.nextTick), Kind: sim.Input, Player: uint16(c.player), Index: seat.Number, Data: next}
+			w.queue, w.sent, w.nextTick, in.latest = slices.Delete(w.queue, 0, 1), next, e.Tick+1, max(in.latest, e.Tick)
+			c.stats.InputChanges++
+			if uplink.Queue(now, e); c.follower != nil {
+				c.follower.Guess(e)
+			}
+		}
+	}
+}
+
+// overridden reports whether a seat holds another input than the wanted one,
+// with nothing on its way: the server refused one, or cleared it in an absence.
+func (c *Client) overridden(seat sim.Seat, w *wish) bool {
+	f := c.follower
+	return f != nil && seat.Input != w.wanted && c.status == Playing &&
+		f.Stale() == 0 && f.Tick() > c.inputs.latest && len(c.session.uplink.Unacked()) == 0
+}

@@ -1,0 +1,60 @@
+package game
+
+import (
+	"github.com/entrain/entrain/internal/origin"
+	"github.com/entrain/entrain/internal/sim"
+)
+
+// Rules defines a game.
+type Rules struct {
+	// Name is how scenes ask for the game.
+	Name string
+	// Version must change whenever the rules do: only equal versions play together.
+	Version int
+	// Uses lists the game's control schemes, state, events, feeds and messages.
+	Uses []Part
+	// Tick, if set, runs at the end of every tick, after the physics. An error is
+	// reported by the server once its tick is confirmed, and the match goes on.
+	Tick func(m *Match) error
+}
+
+// Part is a declaration that a game uses. Games may share parts.
+type Part interface{ declaration() *sim.Part }
+
+// declared implements Part for the types that embed it.
+type declared struct{ part *sim.Part }
+
+func (d declared) declaration() *sim.Part { return d.part }
+
+func declarations(parts []Part) []*sim.Part {
+	list := make([]*sim.Part, len(parts))
+	for i, p := range parts {
+		if p != nil {
+			list[i] = p.declaration()
+		}
+	}
+	return list
+}
+
+// Game is a registered game.
+type Game struct{ rules *sim.Rules }
+
+// Register makes a game available to this program's scenes and clients. Call it
+// as a package is initialised. A fault in the rules is reported by whatever
+// starts the game, and by [Game.Err].
+func Register(r Rules) Game {
+	var tick func(*sim.Match) error
+	if r.Tick != nil {
+		tick = func(m *sim.Match) error { return r.Tick((*Match)(m)) }
+	}
+	rules := sim.NewRules(r.Name, r.Version, declarations(r.Uses), tick)
+	sim.Register(rules)
+	origin.Note()
+	return Game{rules}
+}
+
+// Name returns the name by which a scene asks for the game.
+func (g Game) Name() string { return g.rules.Name() }
+
+// Err says what is wrong with the game's rules, if anything is.
+func (g Game) Err() error { return g.rules.Err() }

@@ -1,0 +1,131 @@
+package game
+
+import (
+	"iter"
+	"math/bits"
+	"slices"
+
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/vec"
+)
+
+// Match is one node's copy of a game in progress. Only the rules may change a
+// match that belongs to a sector or a client; anyone may read it between ticks.
+type Match sim.Match
+
+// PlayerID names a player in a match. Ids start at 1, and one that is given up
+// goes to a later arrival.
+type PlayerID uint16
+
+// Player is someone in a match.
+type Player struct {
+	ID   PlayerID
+	Name string
+	// Away is set while the sector waits for a lost player to reconnect.
+	Away bool
+}
+
+// Start begins a match with no network and no players, to be run by [Match.Step].
+func Start(s *scene.Scene) (*Match, error) {
+	stage, err := sim.OpenStage(s)
+	if err != nil {
+		return nil, err
+	}
+	m, err := sim.Start(stage)
+	return (*Match)(m), err
+}
+
+func (m *Match) core() *sim.Match { return (*sim.Match)(m) }
+
+// Step runs one tick of a match made by [Start], and returns the rules' first error.
+func (m *Match) Step() error { return m.core().Step(nil) }
+
+// World returns the physical world.
+func (m *Match) World() *physics.World { return m.core().World() }
+
+// Hash digests the world, the players and the game's state.
+func (m *Match) Hash() uint64 { return m.core().Hash() }
+
+// Players yields the players, by id.
+func (m *Match) Players() iter.Seq[Player] { return each(m.core().Players()) }
+
+// Player finds a player.
+func (m *Match) Player(id PlayerID) (Player, bool) {
+	p, ok := m.core().Player(uint16(id))
+	return public(p), ok
+}
+
+// Joined yields those who arrived in this tick: after a restart, everyone.
+func (m *Match) Joined() iter.Seq[Player] { return each(m.core().Joined()) }
+
+// Left yields those who went in this tick. Their controls and state can be read
+// until it ends; their bodies stay unless the rules remove them.
+func (m *Match) Left() iter.Seq[Player] { return each(m.core().Left()) }
+
+func each(players []sim.Player) iter.Seq[Player] {
+	return func(yield func(Player) bool) {
+		for _, p := range players {
+			if !yield(public(p)) {
+				return
+			}
+		}
+	}
+}
+
+func public(p sim.Player) Player { return Player{ID: PlayerID(p.ID), Name: p.Name, Away: p.Away} }
+
+// Controls yields the bodies that a player controls, by id.
+func (m *Match) Controls(player PlayerID) iter.Seq[physics.BodyID] {
+	return func(yield func(physics.BodyID) bool) {
+		// Each is found afresh, since the loop's body may give and release.
+		for last := physics.BodyID(0); ; {
+			seats := m.core().Seats()
+			i := slices.IndexFunc(seats, func(s sim.Seat) bool { return s.Body > last && s.Player == uint16(player) })
+			if i < 0 {
+				return
+			}
+			if last = seats[i].Body; !yield(last) {
+				return
+			}
+		}
+	}
+}
+
+// Controller returns the player who controls a body, if one does.
+func (m *Match) Controller(body physics.BodyID) (PlayerID, bool) {
+	seat, ok := m.core().Seat(body)
+	return PlayerID(seat.Player), ok
+}
+
+// Release ends any player's control of a body. See [Scheme.Give].
+func (m *Match) Release(body physics.BodyID) { m.core().Release(body) }
+
+// Spawn returns a player's starting place. The scene's are dealt round by id;
+// a scene with none gives a point 2 m above the origin.
+func (m *Match) Spawn(player PlayerID) vec.Pose {
+	spawns := m.core().Stage().Spawns()
+	if len(spawns) == 0 {
+		return vec.At(vec.XYZ(0, 2, 0))
+	}
+	return spawns[int(player-1)%len(spawns)]
+}
+
+// Restart puts the world and all state back as the scene had them, at the start
+// of the next tick. The players stay, and the tick count goes on.
+func (m *Match) Restart() { m.core().Restart() }
+
+// Starting reports, to the game's Tick, whether this is the first tick of the
+// match or of a restart.
+func (m *Match) Starting() bool { return m.core().Starting() }
+
+// RandomInt returns a random number in [0, n), or 0 if n is not positive.
+// Random numbers are the same on every node, and roll back.
+func (m *Match) RandomInt(n int) int {
+	scaled, _ := bits.Mul64(m.core().Random(), uint64(max(n, 0)))
+	return int(scaled)
+}
+
+// RandomFloat returns a random number in [0, 1).
+func (m *Match) RandomFloat() float32 { return float32(float32(m.core().Random()>>40) / (1 << 24)) }

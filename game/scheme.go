@@ -1,0 +1,67 @@
+package game
+
+import (
+	"reflect"
+
+	"github.com/entrain/entrain/internal/fields"
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/physics"
+)
+
+// Axis is an analogue value from -1 to 1, such as the tilt of a stick. It is
+// clamped and rounded to 63rds before any node uses it, and travels in 7 bits.
+type Axis float32
+
+// Quantised marks the type for the library's packer.
+func (Axis) Quantised() {}
+
+// Control is what a move function is given: one body, and what its player intends.
+type Control[I any] struct {
+	Body   physics.BodyID
+	Player PlayerID
+	// Input is held until the player changes it. It starts as the zero value,
+	// and returns to that while the player is away.
+	Input I
+	// Previous is the input of the tick before: a button that is set in Input
+	// and not here was just pressed.
+	Previous I
+}
+
+// Scheme is a way to control a body: a type of input, and what it does.
+type Scheme[I any] struct{ declared }
+
+// NewScheme declares a control scheme. Before the physics of each tick, move is
+// called for every body given to a player. It should change only that body and
+// that body's state, so that a client can predict it alone.
+//
+// A game that uses the scheme also gets the parts that it needs.
+func NewScheme[I any](name string, move func(m *Match, c Control[I]) error, needs ...Part) Scheme[I] {
+	part := sim.NewPart(sim.Scheme, name, reflect.TypeFor[I]())
+	part.Needs = declarations(needs)
+	if move != nil {
+		part.Move = func(m *sim.Match, seat sim.Seat) error {
+			return move((*Match)(m), Control[I]{
+				Body:     seat.Body,
+				Player:   PlayerID(seat.Player),
+				Input:    fields.Unpack[I](part.Layout, seat.Input),
+				Previous: fields.Unpack[I](part.Layout, seat.Previous),
+			})
+		}
+	}
+	return Scheme[I]{declared{part}}
+}
+
+// Give lets a player control a body by this scheme, in place of whoever did.
+// A player controls at most 32 bodies.
+func (s Scheme[I]) Give(m *Match, player PlayerID, body physics.BodyID) error {
+	return m.core().Give(s.part, uint16(player), body)
+}
+
+// Input returns a body's present input, if it is controlled by this scheme.
+func (s Scheme[I]) Input(m *Match, body physics.BodyID) (input I, ok bool) {
+	seat, ok := m.core().Seat(body)
+	if !ok || m.core().Rules().Parts()[seat.Scheme] != s.part {
+		return input, false
+	}
+	return fields.Unpack[I](s.part.Layout, seat.Input), true
+}

@@ -1,0 +1,96 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/vec"
+)
+
+// Stage is a scene as built, with its game. Keyframes are differences from it,
+// and a restart returns to it.
+type Stage struct {
+	rules  *Rules
+	base   *physics.World // never stepped
+	spawns []vec.Pose
+}
+
+// NewStage builds a scene for a game.
+func NewStage(s *scene.Scene, rules *Rules) (*Stage, error) {
+	base, err := s.Build()
+	if err != nil {
+		return nil, err
+	}
+	stage := &Stage{rules: rules, base: base}
+	for _, spawn := range s.Spawns {
+		stage.spawns = append(stage.spawns, vec.Pose{Position: spawn.Position, Rotation: spawn.Rotation.Unit()})
+	}
+	return stage, nil
+}
+
+// OpenStage builds a scene for the newest version of the game that it names.
+func OpenStage(s *scene.Scene) (*Stage, error) {
+	if s == nil {
+		return nil, errors.New("the scene is nil")
+	}
+	rules, err := Lookup(s.Game, Newest)
+	if err != nil {
+		return nil, fmt.Errorf("scene %q: %w", s.Name, err)
+	}
+	return NewStage(s, rules)
+}
+
+// Rules returns the stage's game.
+func (s *Stage) Rules() *Rules { return s.rules }
+
+// With returns the same scene for another game.
+func (s *Stage) With(rules *Rules) *Stage { return &Stage{rules, s.base, s.spawns} }
+
+// Spawns returns the places where players start.
+func (s *Stage) Spawns() []vec.Pose { return s.spawns }
+
+// Encode returns the stage, for a client that lacks the scene, and the hash that names it.
+func (s *Stage) Encode() (data []byte, hash uint64) {
+	var w bitpack.Writer
+	w.Bytes(s.base.AppendKeyframe(nil, nil))
+	w.Count(len(s.spawns))
+	for i := range s.spawns {
+		for _, number := range poseNumbers(&s.spawns[i]) {
+			w.Float32(*number)
+		}
+	}
+	return w.Data(), xxh3.Hash(w.Data())
+}
+
+// DecodeStage reads what Encode wrote, if it has the hash. It is safe on any bytes.
+func DecodeStage(data []byte, hash uint64, rules *Rules) (*Stage, error) {
+	r := bitpack.NewReader(data)
+	if got := xxh3.Hash(data); got != hash {
+		r.Fail("its hash is %016x, not %016x", got, hash)
+	}
+	world := r.Bytes("the world's size", math.MaxInt32)
+	s := &Stage{rules: rules, spawns: make([]vec.Pose, r.Count("the spawn count", math.MaxInt32, 7*32))}
+	for i := range s.spawns {
+		for _, number := range poseNumbers(&s.spawns[i]) {
+			*number = r.Float32()
+		}
+	}
+	err := r.Finish()
+	if err == nil {
+		s.base, err = physics.LoadKeyframe(world, nil)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("bad scene: %w", err)
+	}
+	return s, nil
+}
+
+func poseNumbers(p *vec.Pose) [7]*float32 {
+	return [7]*float32{&p.Position.X, &p.Position.Y, &p.Position.Z, &p.Rotation.X, &p.Rotation.Y, &p.Rotation.Z, &p.Rotation.W}
+}

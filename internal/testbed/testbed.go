@@ -1,0 +1,196 @@
+// Package testbed runs a real server and real clients on virtual time, over
+// simulated links. One seed gives one result.
+package testbed
+
+import (
+	"encoding/binary"
+	"errors"
+	"math/rand/v2"
+	"net/netip"
+	"time"
+
+	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/internal/bot"
+	"github.com/entrain/entrain/internal/clock"
+	"github.com/entrain/entrain/internal/netsim"
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/sector"
+)
+
+// resolution is the shortest step of virtual time.
+const resolution = 100 * time.Microsecond
+
+// Bed is a server with one sector, and its clients.
+type Bed struct {
+	Now    time.Duration
+	Server *sector.Server
+	Sector *sector.Sector
+	Nodes  []*Node
+	// OnEvent, if set, is given each of the server's events.
+	OnEvent func(sector.Event)
+
+	random  *rand.ChaCha8
+	referee referee
+	err     error
+}
+
+// Node is a client and its link.
+type Node struct {
+	*client.Client
+	Up, Down *netsim.Pipe
+	Addr     sector.Addr
+	Light    bool
+	// Bot, if set, plays.
+	Bot *bot.Wanderer
+	// Suspended stops the client's process. Datagrams wait for it.
+	Suspended bool
+	// Drift is how much faster than the server's the client's clock runs: 0.001 is 0.1%.
+	Drift float64
+	// OnEvent, if set, is given each of the client's events.
+	OnEvent func(client.Event)
+
+	bed   *Bed
+	epoch time.Duration // no two clocks start together
+	due   time.Duration
+}
+
+// New starts a server on a scene.
+func New(sc *scene.Scene, config sector.Config, seed uint64) (*Bed, error) {
+	var key [32]byte
+	binary.LittleEndian.PutUint64(key[:], seed)
+	b := &Bed{random: rand.NewChaCha8(key)}
+	config.Random = b.random
+	var err error
+	if b.Server, err = sector.NewServer(config); err != nil {
+		return nil, err
+	}
+	if b.Sector, err = b.Server.Open(0, sc); err != nil {
+		return nil, err
+	}
+	match := (*sim.Match)(b.Sector.Match())
+	match.SetJournal(b.referee.note)
+	b.referee.match, err = sim.Start(match.Stage())
+	return b, err
+}
+
+// Add starts a client, whose link has the same conditions each way.
+func (b *Bed) Add(config client.Config, conditions netsim.Conditions) (*Node, error) {
+	if err := conditions.Validate(); err != nil {
+		return nil, err
+	}
+	config.Random = b.random
+	c, err := client.New(config)
+	if err != nil {
+		return nil, err
+	}
+	n := &Node{
+		Client: c, Light: config.Light, bed: b,
+		Up: netsim.NewPipe(conditions, b.random.Uint64()), Down: netsim.NewPipe(conditions, b.random.Uint64()),
+		Addr:  sector.Addr{IP: netip.AddrPortFrom(netip.IPv6Loopback(), uint16(len(b.Nodes)+1))},
+		epoch: time.Duration(b.random.Uint64() % uint64(time.Hour)),
+	}
+	b.Nodes = append(b.Nodes, n)
+	return n, nil
+}
+
+// Run lets time pass. It returns the first error of a bot.
+func (b *Bed) Run(span time.Duration) error {
+	for end := b.Now + span; b.Now < end; {
+		b.Now = min(max(b.next(), b.Now+resolution), end)
+		b.serve()
+		for _, n := range b.Nodes {
+			n.run()
+		}
+	}
+	return b.err
+}
+
+// RunUntil lets time pass until done, or for at most a limit, and reports whether it is done.
+func (b *Bed) RunUntil(limit time.Duration, done func() bool) bool {
+	for end := b.Now + limit; !done(); {
+		if b.Now >= end || b.Run(5*time.Millisecond) != nil {
+			return false
+		}
+	}
+	return true
+}
+
+func (b *Bed) next() time.Duration {
+	next := b.Server.Deadline()
+	for _, n := range b.Nodes {
+		next = min(next, n.Up.Deadline())
+		if !n.Suspended {
+			next = min(next, n.due, n.Down.Deadline())
+		}
+	}
+	return next
+}
+
+func (b *Bed) serve() {
+	due := b.Now >= b.Server.Deadline()
+	for _, n := range b.Nodes {
+		for datagram, ok := n.Up.Receive(b.Now); ok; datagram, ok = n.Up.Receive(b.Now) {
+			b.Server.Receive(b.Now, n.Addr, datagram)
+			due = true
+		}
+	}
+	if !due {
+		return
+	}
+	b.Server.Advance(b.Now, b.Send)
+	for _, e := range b.Server.Events() {
+		if b.OnEvent != nil {
+			b.OnEvent(e)
+		}
+	}
+}
+
+// Send puts a datagram of the server's on the link to an address.
+func (b *Bed) Send(to sector.Addr, datagram []byte) {
+	for _, n := range b.Nodes {
+		if n.Addr == to {
+			n.Down.Send(b.Now, datagram)
+		}
+	}
+}
+
+// Local returns the time by the client's own clock.
+func (n *Node) Local() time.Duration {
+	return n.epoch + n.bed.Now + time.Duration(n.Drift*float64(n.bed.Now))
+}
+
+// SetLink changes the conditions both ways.
+func (n *Node) SetLink(conditions netsim.Conditions) {
+	n.Up.Set(conditions)
+	n.Down.Set(conditions)
+}
+
+// Send puts a datagram of the client's on its link.
+func (n *Node) Send(datagram []byte) { n.Up.Send(n.bed.Now, datagram) }
+
+func (n *Node) run() {
+	if !n.Suspended && n.bed.Now >= min(n.due, n.Down.Deadline()) {
+		n.Frame()
+	}
+}
+
+// Frame gives the client what has arrived, and advances it, as drawing a frame would.
+func (n *Node) Frame() {
+	b, local := n.bed, n.Local()
+	for datagram, ok := n.Down.Receive(b.Now); ok; datagram, ok = n.Down.Receive(b.Now) {
+		n.Receive(local, datagram)
+	}
+	botDue := clock.Never
+	if n.Bot != nil {
+		b.err = errors.Join(b.err, n.Bot.Step(b.Now, n.Client))
+		botDue = n.Bot.Deadline()
+	}
+	n.Advance(local, n.Send)
+	n.due = min(botDue, b.Now+min(n.Deadline()-local, time.Hour))
+	for _, e := range n.Events() {
+		if n.OnEvent != nil {
+			n.OnEvent(e)
+		}
+	}
+}

@@ -1,0 +1,202 @@
+package wire
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/physics"
+)
+
+// Message is anything that travels reliably and in order. A session goes:
+//
+//	client: Hello
+//	server: Offer, or at any time Refusal
+//	client: SceneRequest, if it lacks the scene; server: Scene
+//	client: Join
+//	server: Welcome, then Keyframe (or Seats, to a light client)
+//
+// and after that, reports and updates carry the match.
+type Message interface{ code(coder) }
+
+// messageTypes lists the messages by their first byte. Hello and Refusal keep
+// their places in every version.
+var messageTypes = []reflect.Type{
+	reflect.TypeFor[Hello](), reflect.TypeFor[Refusal](), reflect.TypeFor[Offer](),
+	reflect.TypeFor[SceneRequest](), reflect.TypeFor[Scene](), reflect.TypeFor[Join](),
+	reflect.TypeFor[Welcome](), reflect.TypeFor[Keyframe](), reflect.TypeFor[Desync](),
+	reflect.TypeFor[Seats](), reflect.TypeFor[Custom](),
+}
+
+// Marshal encodes a message.
+func Marshal(m Message) []byte {
+	return Append([]byte{byte(slices.Index(messageTypes, reflect.TypeOf(m).Elem()))}, m)
+}
+
+// Unmarshal decodes a message.
+func Unmarshal(data []byte) (Message, error) {
+	r := bitpack.NewReader(data)
+	kind := int(r.Bits(8))
+	if kind >= len(messageTypes) {
+		return nil, fmt.Errorf("unknown message type %d", kind)
+	}
+	m := reflect.New(messageTypes[kind]).Interface().(Message)
+	m.code(coder{r: r})
+	if err := r.Finish(); err != nil {
+		return nil, fmt.Errorf("bad %s message: %w", messageTypes[kind].Name(), err)
+	}
+	return m, nil
+}
+
+const (
+	maxTick    = 1 << 40
+	maxTime    = 200 * 365 * 24 * time.Hour
+	maxEntries = 1 << 16
+)
+
+// Hello asks about a sector; "" is the server's first.
+type Hello struct {
+	Simulation uint16 // the client's physics.SimulationVersion
+	Sector     string
+}
+
+func (m *Hello) code(c coder) {
+	fixed(c, &m.Simulation, 16)
+	c.text("the sector's name", &m.Sector, sim.MaxNameSize)
+}
+
+// MaxReasonSize limits a refusal, in bytes.
+const MaxReasonSize = 1024
+
+// Refusal ends a session, with the reason in words.
+type Refusal struct{ Reason string }
+
+func (m *Refusal) code(c coder) { c.text("the reason's size", &m.Reason, MaxReasonSize) }
+
+// Offer describes a sector.
+type Offer struct {
+	Sector, Scene, Game    string
+	GameVersion            int
+	Fingerprint            uint32 // of the game's types
+	SceneHash              uint64
+	TickRate               int
+	LateWindow, InputDelay time.Duration
+}
+
+func (m *Offer) code(c coder) {
+	c.text("the sector's name", &m.Sector, sim.MaxNameSize)
+	c.text("the scene's name", &m.Scene, sim.MaxNameSize)
+	c.text("the game's name", &m.Game, sim.MaxNameSize)
+	number(c, "the game's version", &m.GameVersion, 2, math.MaxInt)
+	fixed(c, &m.Fingerprint, 32)
+	fixed(c, &m.SceneHash, 64)
+	number(c, "the tick rate", &m.TickRate, 6, physics.MaxTickRate)
+	if c.r != nil && m.TickRate == 0 {
+		c.r.Fail("the tick rate is 0")
+	}
+	c.millis("the late window", &m.LateWindow, MaxLateWindow)
+	c.millis("the input delay", &m.InputDelay, MaxInputDelay)
+}
+
+// SceneRequest asks for the offered scene.
+type SceneRequest struct{}
+
+func (*SceneRequest) code(coder) {}
+
+// Scene is an encoded sim.Stage.
+type Scene struct{ Data []byte }
+
+func (m *Scene) code(c coder) { c.bytes("the scene's size", &m.Data, math.MaxInt32) }
+
+// Token is the secret with which a player reconnects as themselves.
+type Token [16]byte
+
+func (t *Token) code(c coder) {
+	for i := range t {
+		fixed(c, &t[i], 8)
+	}
+}
+
+// Join enters the offered sector.
+type Join struct {
+	Name  string
+	Light bool // the client sends inputs but does not simulate
+	// A client that reconnects need not wait for the Offer. If its SceneHash is
+	// not the sector's, the Join is ignored.
+	SceneHash uint64
+	Resume    bool
+	Token     Token // if Resume
+}
+
+func (m *Join) code(c coder) {
+	c.text("the name's size", &m.Name, sim.MaxNameSize)
+	c.flag(&m.Light)
+	fixed(c, &m.SceneHash, 64)
+	if c.flag(&m.Resume) {
+		m.Token.code(c)
+	}
+}
+
+// Welcome admits a player.
+type Welcome struct {
+	Player uint16
+	Token  Token
+	Time   time.Duration // the sector's, as the Join arrived
+}
+
+func (m *Welcome) code(c coder) {
+	number(c, "the player", &m.Player, 3, sim.MaxPlayers)
+	m.Token.code(c)
+	c.millis("the time", &m.Time, maxTime)
+}
+
+// Keyframe starts a client's copy of the match, or repairs it.
+type Keyframe struct {
+	Tick physics.Tick
+	Data []byte // from sim.Match.Keyframe; empty for a light client
+	// Entries are all so far for Tick and after, with ticks that count from it.
+	Entries []sim.Entry
+	Next    int64 // the index of the stream's next entry
+}
+
+func (m *Keyframe) code(c coder) {
+	number(c, "the tick", &m.Tick, 12, maxTick)
+	c.bytes("the keyframe's size", &m.Data, math.MaxInt32)
+	list(c, "entries", &m.Entries, maxEntries, codeEntry)
+	number(c, "the stream's index", &m.Next, 16, 1<<60)
+}
+
+// Desync tells the server that a client's hash of a confirmed tick differs, and asks for a repair.
+type Desync struct{ Tick physics.Tick }
+
+func (m *Desync) code(c coder) { number(c, "the tick", &m.Tick, 12, maxTick) }
+
+// Seats tells a light client what it controls.
+type Seats struct{ Seats []sim.Seat }
+
+func (m *Seats) code(c coder) {
+	list(c, "seats", &m.Seats, sim.MaxSeats, func(c coder, s *sim.Seat) {
+		fixed(c, &s.Body, 64)
+		number(c, "a seat", &s.Number, 0, sim.SeatNumbers-1)
+		fixed(c, &s.Scheme, 8)
+	})
+}
+
+// Custom is a message that a game declared.
+type Custom struct {
+	Part uint8
+	From uint16 // 0 is the server, which fills this in
+	Name string // of that player
+	JSON []byte
+}
+
+func (m *Custom) code(c coder) {
+	fixed(c, &m.Part, 8)
+	number(c, "the sender", &m.From, 3, sim.MaxPlayers)
+	c.text("the name's size", &m.Name, sim.MaxNameSize)
+	c.bytes("the message's size", &m.JSON, MaxMessageSize)
+}

@@ -1,0 +1,4 @@
+// Package lab plays a whole match on virtual time: the real sector and clients,
+// encryption included, over simulated links. It shows what a network does to a
+// game, and what the game costs the network. One seed gives one result.
+package lab

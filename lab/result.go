@@ -1,0 +1,119 @@
+package lab
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/internal/testbed"
+	"github.com/entrain/entrain/sector"
+)
+
+// Result is how a match went. Bytes are UDP payload, encryption included.
+type Result struct {
+	// Converged says that, once the links had healed and the inputs had stopped,
+	// every client held the same bits as an offline run of the confirmed inputs.
+	Converged bool `json:"converged"`
+	// Problem says why not, or else gives the first error of the game's rules.
+	Problem string `json:"problem,omitempty"`
+
+	HashChecks  int `json:"hash_checks"`
+	Desyncs     int `json:"desyncs"`
+	Disconnects int `json:"disconnects"`
+	// Corrections counts the inputs that were too late to keep their tick.
+	Corrections  int `json:"corrections"`
+	InputChanges int `json:"input_changes"`
+	// RollbackMillis is the mean depth of a client's rollback.
+	RollbackMillis float64 `json:"rollback_ms"`
+
+	// JoinBytes is the last player's, both ways, less any download of the scene.
+	JoinBytes uint64 `json:"join_bytes"`
+
+	// The rest are means over the clients, from when all are playing.
+	DownBytesPerSecond float64 `json:"down_bytes_per_second"`
+	UpBytesPerSecond   float64 `json:"up_bytes_per_second"`
+	// DownBytesPerChange is all that a client receives, over the others' changes of input.
+	DownBytesPerChange float64 `json:"down_bytes_per_change"`
+	// UpBytesPerChange is all that a client sends, over its own changes of input.
+	UpBytesPerChange float64 `json:"up_bytes_per_change"`
+}
+
+// meter takes a match's figures.
+type meter struct {
+	bed       *testbed.Bed
+	allJoined bool
+	since     time.Duration // when they had
+	before    client.Stats  // the totals then
+	rulesErr  string
+}
+
+func newMeter(bed *testbed.Bed) *meter {
+	m := &meter{bed: bed}
+	bed.OnEvent = func(e sector.Event) {
+		if e.Kind == sector.RulesFailed && m.rulesErr == "" {
+			m.rulesErr = e.Reason
+		}
+	}
+	return m
+}
+
+func (m *meter) watch(players int) {
+	if nodes := m.bed.Nodes; !m.allJoined && len(nodes) == players && nodes[players-1].Status() == client.Playing {
+		m.allJoined, m.since, m.before = true, m.bed.Now, m.totals()
+	}
+}
+
+func (m *meter) totals() (sum client.Stats) {
+	for _, n := range m.bed.Nodes {
+		s := n.Stats()
+		sum.BytesSent += s.BytesSent
+		sum.BytesReceived += s.BytesReceived
+		sum.InputChanges += s.InputChanges
+		sum.Corrections += s.Corrections
+		sum.HashChecks += s.HashChecks
+		sum.Desyncs += s.Desyncs
+		sum.Disconnects += s.Disconnects
+		sum.Rollbacks += s.Rollbacks
+		sum.RolledBack += s.RolledBack
+	}
+	return sum
+}
+
+func (m *meter) finish() Result {
+	nodes, end := m.bed.Nodes, m.totals()
+	if m.since == m.bed.Now { // the run was too short to leave the joins out
+		m.since, m.before = 0, client.Stats{}
+	}
+	players, seconds := float64(len(nodes)), (m.bed.Now - m.since).Seconds()
+	down, up := float64(end.BytesReceived-m.before.BytesReceived), float64(end.BytesSent-m.before.BytesSent)
+	changes := float64(end.InputChanges - m.before.InputChanges)
+
+	err := m.bed.Converge()
+	for i, n := range nodes {
+		if n.Err() != nil {
+			err = fmt.Errorf("client %d: %w", i+1, n.Err())
+		}
+	}
+	all := m.totals()
+	result := Result{
+		Converged: err == nil, Problem: m.rulesErr,
+		HashChecks: all.HashChecks, Desyncs: all.Desyncs, Disconnects: all.Disconnects,
+		Corrections: all.Corrections, InputChanges: all.InputChanges,
+		RollbackMillis:     ratio(1000*float64(all.RolledBack), float64(all.Rollbacks*m.bed.Sector.Info().TickRate)),
+		JoinBytes:          nodes[len(nodes)-1].Stats().JoinBytes,
+		DownBytesPerSecond: ratio(down, players*seconds), UpBytesPerSecond: ratio(up, players*seconds),
+		DownBytesPerChange: ratio(down, changes*(players-1)), UpBytesPerChange: ratio(up, changes),
+	}
+	if err != nil {
+		result.Problem = err.Error()
+	}
+	return result
+}
+
+// ratio is a over b, or 0 if there was no b to measure by.
+func ratio(a, b float64) float64 {
+	if b == 0 {
+		return 0
+	}
+	return a / b
+}

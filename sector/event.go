@@ -1,0 +1,58 @@
+package sector
+
+import (
+	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/physics"
+)
+
+// EventKind says what an [Event] is about.
+type EventKind uint8
+
+// The kinds of event.
+const (
+	Joined      EventKind = iota // Player enters on Tick
+	Left                         // Player goes on Tick, for Reason
+	Lost                         // Player's connection is lost; they keep their place for a while
+	Returned                     // Player has reconnected
+	Refused                      // a client was turned away, for Reason
+	Desynced                     // Player's state differed at Tick, and will be repaired
+	Message                      // Player sent Value, a message of the type Name
+	Announced                    // the rules emitted Value, an event of the type Name, on Tick, now confirmed
+	RulesFailed                  // the rules returned the error Reason on Tick, now confirmed
+)
+
+func (k EventKind) String() string {
+	names := [...]string{"joined", "left", "lost", "returned", "refused", "desynced", "message", "announced", "rules failed"}
+	if int(k) >= len(names) {
+		return "unknown"
+	}
+	return names[k]
+}
+
+// Event is something that happened on a server. Its kind says which fields are set.
+type Event struct {
+	Kind   EventKind
+	Sector string
+	Player game.Player
+	Tick   physics.Tick
+	Reason string
+	Name   string
+	Value  any
+}
+
+// maxEvents bounds the events kept for a caller that does not take them.
+const maxEvents = 4096
+
+// Events returns what has happened since the last call: the newest 4,096 at most.
+func (s *Server) Events() []Event {
+	events := s.events
+	s.events = nil
+	return events
+}
+
+func (s *Server) emit(e Event) {
+	if len(s.events) == maxEvents {
+		s.events = s.events[1:]
+	}
+	s.events = append(s.events, e)
+}

@@ -1,0 +1,211 @@
+package sector
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/clock"
+	"github.com/entrain/entrain/internal/link"
+	"github.com/entrain/entrain/internal/rollback"
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/scene"
+)
+
+// Addr says where a datagram came from, and so where its answer goes.
+type Addr struct {
+	IP     netip.AddrPort
+	Stream uint64     // 0 for UDP; otherwise it numbers a connection such as a WebSocket
+	Local  netip.Addr // the address it was sent to, if the socket has several
+}
+
+func (a Addr) String() string { return link.Addr(a).String() }
+
+// Config sets up a server. The zero Config is good.
+type Config struct {
+	// Random gives keys and tokens. Nil is crypto/rand; only a simulation should set it.
+	Random io.Reader
+	// Grace is how long a player whose connection is lost keeps their place.
+	// Zero is 90 s. A full sector gives the place to a newcomer sooner.
+	Grace time.Duration
+}
+
+// Stats counts what a server has handled. Bytes are whole datagrams.
+type Stats struct {
+	Connections              int
+	BytesSent, BytesReceived uint64
+
+	// Datagrams that were dropped, by cause.
+	Malformed, Unknown, Replayed, Forged, Refused uint64
+
+	Inputs        int // accepted
+	LateInputs    int // of those, for a tick that had run
+	MovedInputs   int // of those, too late to keep their tick
+	RefusedInputs int // too far ahead
+	Desyncs       int
+}
+
+// Dropped returns the number of datagrams dropped for any cause.
+func (s Stats) Dropped() uint64 { return s.Malformed + s.Unknown + s.Replayed + s.Forged + s.Refused }
+
+// Server hosts sectors behind one address.
+type Server struct {
+	config   Config
+	listener *link.Listener
+	sectors  []*Sector
+	sessions []*session // in order of arrival
+	byConn   map[*link.Conn]*session
+
+	now     time.Duration
+	replies []reply // to send at the next Advance
+	events  []Event
+	stats   Stats
+	inputs  rollback.Tally
+	report  wire.Report
+	closed  bool
+}
+
+type reply struct {
+	to       Addr
+	datagram []byte
+}
+
+const maxReplies = 4096
+
+// NewServer returns a server with no sectors.
+func NewServer(config Config) (*Server, error) {
+	if config.Grace < 0 {
+		return nil, fmt.Errorf("the grace period is %v; it must not be negative", config.Grace)
+	}
+	config.Grace = cmp.Or(config.Grace, 90*time.Second)
+	if config.Random == nil {
+		config.Random = rand.Reader
+	}
+	listener, err := link.Listen(link.Config{Protocol: wire.Protocol, Random: config.Random, FirstCounter: wire.FirstCount})
+	if err != nil {
+		return nil, err
+	}
+	return &Server{config: config, listener: listener, byConn: map[*link.Conn]*session{}}, nil
+}
+
+// Open starts a sector, named as its scene. A client that names none joins the first.
+func (s *Server) Open(now time.Duration, sc *scene.Scene) (*Sector, error) {
+	sector, err := newSector(s, now, sc)
+	if err != nil {
+		return nil, err
+	}
+	if _, taken := s.Sector(sector.Name()); taken {
+		return nil, fmt.Errorf("there is already a sector named %q", sector.Name())
+	}
+	s.sectors = append(s.sectors, sector)
+	return sector, nil
+}
+
+// Sectors returns the sectors, in the order opened.
+func (s *Server) Sectors() []*Sector { return slices.Clone(s.sectors) }
+
+// Sector finds a sector by name; "" is the first.
+func (s *Server) Sector(name string) (*Sector, bool) {
+	for _, sector := range s.sectors {
+		if name == "" || name == sector.Name() {
+			return sector, true
+		}
+	}
+	return nil, false
+}
+
+// Receive takes a datagram, which it does not keep. Any answer goes at the next Advance.
+func (s *Server) Receive(now time.Duration, from Addr, datagram []byte) {
+	if s.closed {
+		return
+	}
+	s.now = now
+	s.stats.BytesReceived += uint64(len(datagram))
+	conn, payload, answer := s.listener.Receive(now, link.Addr(from), datagram)
+	if answer != nil && len(s.replies) < maxReplies {
+		s.replies = append(s.replies, reply{from, slices.Clone(answer)})
+	}
+	if conn == nil {
+		return
+	}
+	ses := s.byConn[conn]
+	if ses == nil {
+		ses = &session{server: s, conn: conn, began: now}
+		s.byConn[conn], s.sessions = ses, append(s.sessions, ses)
+	}
+	ses.receive(now, payload)
+}
+
+// Advance runs the ticks that are due, and sends what is due. A datagram is
+// valid only during the call to send.
+func (s *Server) Advance(now time.Duration, send func(to Addr, datagram []byte)) {
+	if s.closed {
+		return
+	}
+	s.now = now
+	send = s.counted(send)
+	for _, r := range s.replies {
+		send(r.to, r.datagram)
+	}
+	s.replies = s.replies[:0]
+	for _, sector := range s.sectors {
+		sector.advance(now)
+	}
+	s.sessions = slices.DeleteFunc(s.sessions, func(ses *session) bool {
+		if ses.flush(now, send) {
+			return false
+		}
+		s.listener.Forget(ses.conn)
+		delete(s.byConn, ses.conn)
+		return true
+	})
+}
+
+func (s *Server) counted(send func(Addr, []byte)) func(Addr, []byte) {
+	return func(to Addr, datagram []byte) {
+		s.stats.BytesSent += uint64(len(datagram))
+		send(to, datagram)
+	}
+}
+
+// Deadline returns the time by which Advance should next be called. Call it
+// after each batch of Receives, too.
+func (s *Server) Deadline() time.Duration {
+	if s.closed {
+		return clock.Never
+	}
+	deadline := s.now + wire.Heartbeat
+	if len(s.replies) > 0 {
+		deadline = s.now
+	}
+	for _, sector := range s.sectors {
+		deadline = min(deadline, sector.nextTick())
+	}
+	for _, ses := range s.sessions {
+		deadline = min(deadline, ses.deadline())
+	}
+	return deadline
+}
+
+// Close tells every client why the server is stopping, and stops it.
+func (s *Server) Close(now time.Duration, reason string, send func(to Addr, datagram []byte)) {
+	for _, ses := range s.sessions {
+		ses.goodbye(reason, s.counted(send))
+	}
+	s.now, s.closed, s.sessions, s.byConn = now, true, nil, nil
+}
+
+// Stats returns the counts so far.
+func (s *Server) Stats() Stats {
+	stats, drops := s.stats, s.listener.Drops()
+	stats.Connections = len(s.sessions)
+	stats.Malformed += drops.Malformed
+	stats.Unknown, stats.Replayed, stats.Forged, stats.Refused = drops.Unknown, drops.Replayed, drops.Forged, drops.Refused
+	stats.Inputs, stats.LateInputs = s.inputs.Accepted, s.inputs.Late
+	stats.MovedInputs, stats.RefusedInputs = s.inputs.Moved, s.inputs.Refused
+	return stats
+}
