@@ -1,0 +1,74 @@
+package tomlfile
+
+import "slices"
+
+func (v *Value) find(key string) *Value {
+	for _, child := range v.items {
+		if child.key == key {
+			return child
+		}
+	}
+	return nil
+}
+
+// Get returns a table's value for a key, or nil, and makes that key a known one.
+func (v *Value) Get(key string) *Value {
+	if !v.expect(Table) {
+		return nil
+	}
+	if !slices.Contains(v.asked, key) {
+		v.asked = append(v.asked, key)
+	}
+	return v.find(key)
+}
+
+// Need is like Get for a key that must be present.
+func (v *Value) Need(key string) *Value {
+	child := v.Get(key)
+	if child == nil && v.Is(Table) && v.file.err == nil {
+		for _, other := range v.items {
+			if !slices.Contains(v.asked, other.key) && nearest(other.key, []string{key}) != "" {
+				v.failUnknownKey(other)
+			}
+		}
+		v.Fail("needs the key %q", key)
+	}
+	return child
+}
+
+// Keys returns a table's keys in the file's order.
+func (v *Value) Keys() []string {
+	if !v.expect(Table) {
+		return nil
+	}
+	keys := make([]string, len(v.items))
+	for i, child := range v.items {
+		keys[i] = child.key
+	}
+	return keys
+}
+
+// Done says that all of the value has been read, so any other key in it is
+// unknown. It reports whether the value is present and the file has no fault.
+// Call it before judging the value as a whole: a misspelt key is the better message.
+func (v *Value) Done() bool {
+	if v == nil {
+		return false
+	}
+	for _, child := range v.items {
+		if v.file.err != nil {
+			break
+		}
+		if v.kind == Table && !slices.Contains(v.asked, child.key) {
+			v.failUnknownKey(child)
+		}
+		child.Done()
+	}
+	return v.file.err == nil
+}
+
+// Err calls Done, and returns the file's first fault.
+func (v *Value) Err() error {
+	v.Done()
+	return v.file.err
+}
