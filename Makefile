@@ -1,0 +1,47 @@
+GOLANGCI_LINT ?= golangci-lint
+
+# Packages that start goroutines.
+CONCURRENT = . ./host/... ./internal/cli/... ./internal/transport/...
+
+.PHONY: test lint page race targets current generate golden bench ci
+
+# Needs only Go.
+test:
+	go test ./...
+
+lint:
+	$(GOLANGCI_LINT) run --build-tags targets
+	GOOS=js GOARCH=wasm $(GOLANGCI_LINT) run ./web/wasm/...
+	go vet -tags targets ./...
+	GOOS=js GOARCH=wasm go vet ./web/wasm/...
+
+# Checks the page's TypeScript.
+page:
+	cd web/page && npm ci && npm run check
+
+race:
+	go test -race $(CONCURRENT)
+
+# Golden hashes on five targets, the fused-multiply check and the determinism analyzer.
+targets:
+	go test -count=1 -tags targets ./internal/audit
+
+# Fails if go.mod, go.sum or generated code is out of date.
+current:
+	go mod tidy -diff
+	@state() { git ls-files -z --cached --others --exclude-standard | xargs -0 cksum; }; \
+	before=$$(state) && go generate ./... && [ "$$before" = "$$(state)" ] || \
+	{ echo "go generate failed or changed files:"; git status --short; exit 1; }
+
+generate:
+	go generate ./...
+
+# Rewrites the golden hashes. Read docs/determinism.md first.
+golden:
+	go test -count=1 ./internal/builtin -run '^TestGoldenHashes$$' -update
+
+bench:
+	go run ./cmd/entrain bench
+
+ci:
+	.ci/run
