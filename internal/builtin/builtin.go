@@ -1,0 +1,18 @@
+// Package builtin registers the scenes that every entrain binary has. One set
+// serves the demo, the benchmarks and the golden hashes.
+package builtin
+
+import (
+	_ "github.com/entrain/entrain/examples/arena" // the scene "arena"
+	"github.com/entrain/entrain/scene"
+)
+
+func init() {
+	scene.Register("pyramid", pyramid)
+	scene.Register("pile", pile)
+	scene.Register("huddle", huddle)
+	scene.Register("field", field)
+}
+
+// Showcase returns the scenes that the demo serves. Visitors arrive in the first.
+func Showcase() []string { return []string{"arena"} }

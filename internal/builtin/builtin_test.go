@@ -1,0 +1,123 @@
+package builtin
+
+import (
+	"testing"
+
+	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/vec"
+)
+
+func must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+func start(t testing.TB, name string) *game.Match {
+	t.Helper()
+	return must(game.Start(must(scene.Open(name))(t)))(t)
+}
+
+func step(t testing.TB, m *game.Match, ticks int) {
+	for range ticks {
+		if err := m.Step(); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func find(t *testing.T, w *physics.World, name string) physics.Body {
+	t.Helper()
+	id, _ := w.Find(name)
+	body, ok := w.Body(id)
+	if !ok {
+		t.Fatalf("no body is named %q", name)
+	}
+	return body
+}
+
+func countAsleep(w *physics.World) (n int) {
+	for body := range w.Bodies() {
+		if body.Motion == physics.Dynamic && body.Asleep {
+			n++
+		}
+	}
+	return n
+}
+
+func TestBenchmarkScenesAreAsDefined(t *testing.T) {
+	for _, c := range []struct {
+		scene          string
+		dynamic, ticks int
+		noSleep        bool
+		body           string
+		at             vec.Vec3
+		mass           float32
+	}{
+		{"pyramid", 1015, 600, true, "cube0", vec.XYZ(-6.63, 0.5, -6.63), 1000},
+		{"pyramid", 1015, 600, true, "cube1014", vec.XYZ(0, 13.5, 0), 1000},
+		{"pile", 1000, 600, true, "sphere1", vec.XYZ(-5.25, 2, -6.75), 523.6},
+		{"pile", 1000, 600, true, "capsule110", vec.XYZ(-6.45, 3.5, -4.95), 282.7},
+		{"huddle", 64, 2000, false, "sphere4", vec.XYZ(0, 0.5, 8), 523.6},
+		{"huddle", 64, 2000, false, "cube47", vec.XYZ(3.75, 2.5, 3.75), 1000},
+		{"field", 896, 1200, false, "cube899", vec.XYZ(14.5, 0.25, 14.5), 125},
+	} {
+		w, dynamic, ticks := start(t, c.scene).World(), 0, 0
+		for body := range w.Bodies() {
+			if body.Motion == physics.Dynamic {
+				dynamic++
+			}
+		}
+		for _, b := range Benchmarks() {
+			if b.Scene == c.scene {
+				ticks = b.Ticks(w)
+			}
+		}
+		if dynamic != c.dynamic || ticks != c.ticks || w.Settings().NoSleep != c.noSleep {
+			t.Errorf("%s has %d dynamic bodies, %d ticks and NoSleep %v", c.scene, dynamic, ticks, w.Settings().NoSleep)
+		}
+		if body := find(t, w, c.body); body.Position.Sub(c.at).Len() > 1e-5 || vec.Abs(body.Mass-c.mass) > 0.1 {
+			t.Errorf("%s: %s is at %v with %v kg, want %v with %v kg", c.scene, c.body, body.Position, body.Mass, c.at, c.mass)
+		}
+	}
+}
+
+func TestHuddlePushesFromTheFirstStep(t *testing.T) {
+	s := huddle()
+	s.Physics.Gravity = &vec.Vec3{} // so that the ground does not brake
+	m := must(game.Start(s))(t)
+	for tick := range 10 {
+		step(t, m, 1)
+		want := vec.XYZ(-0.025*float32(tick+1), 0, 0)
+		if got := find(t, m.World(), "sphere0").Velocity; got.Sub(want).Len() > 1e-4 {
+			t.Fatalf("after %d ticks the velocity is %v, want %v", tick+1, got, want)
+		}
+	}
+}
+
+func TestFieldDriverCircles(t *testing.T) {
+	s := field()
+	s.Bodies = s.Bodies[:driver]
+	m := must(game.Start(s))(t)
+	for tick := range 1200 {
+		step(t, m, 1)
+		sin, cos := vec.SinCos(float32(tick+1) / 120)
+		if got, want := find(t, m.World(), "driver").Position, vec.XYZ(10*cos, 0.75, 10*sin); got.Sub(want).Len() > 1e-3 {
+			t.Fatalf("after %d ticks the driver is at %v, want %v", tick+1, got, want)
+		}
+	}
+}
+
+func TestShowcaseIsPlayable(t *testing.T) {
+	for _, name := range Showcase() {
+		if s := must(scene.Open(name))(t); s.Game == "" || len(s.Spawns) < s.MaxPlayers {
+			t.Errorf("%s has the game %q, and %d spawn points for %d players", name, s.Game, len(s.Spawns), s.MaxPlayers)
+		}
+	}
+}

@@ -1,0 +1,31 @@
+package builtin
+
+import (
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/shape"
+	"github.com/entrain/entrain/vec"
+)
+
+// rainbow runs from red to violet.
+var rainbow = [...]uint32{0xf2685f, 0xf79a4b, 0xf6cd55, 0x8fd16a, 0x45c4a8, 0x4aa8ec, 0x8085f0, 0xc47ee6}
+
+// hue returns a colour of the rainbow, which repeats.
+func hue(i int) physics.Look { return physics.Look{Color: rainbow[i%len(rainbow)]} }
+
+func cube(side float32) *shape.Shape { return shape.Box(vec.XYZ(side, side, side)) }
+
+// centred returns the place of the i'th of n things in a row about 0.
+func centred(i, n int, pitch float32) float32 {
+	return float32(float32(2*i-n+1) * float32(pitch/2))
+}
+
+// onGround returns a scene that holds only the benchmarks' ground, with its top at y = 0.
+func onGround(settings physics.Settings) *scene.Scene {
+	s := &scene.Scene{Physics: settings}
+	s.Add(physics.BodyDef{
+		Name: "ground", Kind: "floor", Motion: physics.Static,
+		Shape: shape.Box(vec.XYZ(200, 2, 200)), Position: vec.XYZ(0, -1, 0),
+	})
+	return s
+}
