@@ -64,11 +64,12 @@ func (ses *session) join(now time.Duration, m *wire.Join) error {
 		return nil
 	}
 	at := s.time(now)
-	p, err := s.admit(ses, m)
+	p, err := s.admit(m)
 	if err != nil {
 		return err
 	}
-	ses.player, ses.light, ses.downlink = p, m.Light, rollback.NewDownlink(s.leader, &p.intake, at)
+	p.session, ses.player = ses, p
+	ses.light, ses.downlink = m.Light, rollback.NewDownlink(s.leader, &p.intake, at)
 	ses.queue(&wire.Welcome{Player: uint16(p.ID), Token: p.token, Time: at})
 	return nil
 }

@@ -22,14 +22,14 @@ type player struct {
 	lostAt  time.Duration // if away
 }
 
-// admit gives a session its old place back, or a new one.
-func (s *Sector) admit(ses *session, join *wire.Join) (*player, error) {
+// admit finds a client its old place, or makes a new one.
+func (s *Sector) admit(join *wire.Join) (*player, error) {
 	if err := wire.CheckName(join.Name); err != nil {
 		return nil, err
 	}
 	for _, p := range s.players {
 		if join.Resume && subtle.ConstantTimeCompare(p.token[:], join.Token[:]) == 1 {
-			s.resume(p, ses)
+			s.resume(p)
 			return p, nil
 		}
 	}
@@ -40,7 +40,7 @@ func (s *Sector) admit(ses *session, join *wire.Join) (*player, error) {
 	for at < len(s.players) && int(s.players[at].ID) == at+1 {
 		at++
 	}
-	p := &player{Player: game.Player{ID: game.PlayerID(at + 1), Name: join.Name}, session: ses}
+	p := &player{Player: game.Player{ID: game.PlayerID(at + 1), Name: join.Name}}
 	p.intake.Player = uint16(p.ID)
 	if p.Name == "" {
 		p.Name = fmt.Sprint("Player ", p.ID)
@@ -53,12 +53,11 @@ func (s *Sector) admit(ses *session, join *wire.Join) (*player, error) {
 	return p, nil
 }
 
-func (s *Sector) resume(p *player, ses *session) {
+func (s *Sector) resume(p *player) {
 	if old := p.session; old != nil {
-		old.player = nil
+		old.player, p.session = nil, nil
 		old.refuse("the player has connected from elsewhere")
 	}
-	p.session = ses
 	if p.Away {
 		p.Away = false
 		s.record(p, sim.Entry{Kind: sim.Back}, Event{Kind: Returned})
