@@ -5,10 +5,12 @@ import "github.com/entrain/entrain/internal/bitpack"
 // features holds the state of everything in a world besides rigid bodies. To
 // add a feature, give it a field here, list it in all, and embed [noHooks].
 // Its zero value must be its empty state. A world and each snapshot have one.
-type features struct{}
+type features struct {
+	joints jointSet
+}
 
 // all lists the features, in the order in which their hooks run.
-func (f *features) all() [0]feature { return [...]feature{} }
+func (f *features) all() [1]feature { return [...]feature{&f.joints} }
 
 // feature is how joints, liquids and the like take part in a world's life. Hooks
 // must visit things in an order that follows from ids, and those that a step or

@@ -24,6 +24,10 @@ type Joint struct {
 	FrameA, FrameB vec.Quat // not needed if the rig is a pin
 	A, B           int32    // indices of two different bodies; either may be Static
 	Rig            *Rig
+
+	// Step sets Driven if a drive is moving the joint at a fair share of the
+	// velocity that it aims for, however slow that is. It never clears it.
+	Driven bool
 }
 
 // JointCache holds the impulses on B. Hand back what Step left here a step ago,

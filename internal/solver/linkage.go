@@ -191,6 +191,15 @@ func (l *linkage) relax(s *step) {
 	j.Force, j.Torque = j.Force.AddScaled(force, perStep), j.Torque.AddScaled(torque, perStep)
 }
 
+func (l *linkage) finish(s *step) {
+	for i := range l.rules {
+		aim, rate := l.joint.Rig.Rules[i].Velocity, l.rules[i].rate(&s.motions[l.at.a], &s.motions[l.at.b])
+		if aim != 0 && float32(rate/aim) > 0.25 {
+			l.joint.Driven = true
+		}
+	}
+}
+
 // save copies the impulses to the cache.
 func (l *linkage) save() {
 	cache, k := &l.joint.Cache, &l.locks

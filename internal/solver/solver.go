@@ -113,6 +113,9 @@ func (v *Solver) relax() {
 func (v *Solver) finish() {
 	s, k := &v.step, v.kernels
 	v.pins.run(s, k.finishPin)
+	for i := range v.linkages {
+		v.linkages[i].finish(s)
+	}
 	v.rollers.run(s, k.finishRoller)
 	v.eachContact(k.finish1, k.finish2, k.finish4)
 	for _, i := range v.bouncy {

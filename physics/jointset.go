@@ -1,0 +1,243 @@
+package physics
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/entrain/entrain/internal/idmap"
+	"github.com/entrain/entrain/internal/solver"
+	"github.com/entrain/entrain/vec"
+)
+
+// joint is how a world stores one. It is immutable once inserted.
+type joint struct {
+	JointDef
+	id                JointID
+	rig               solver.Rig
+	hash, physicsHash uint64 // the second leaves out the id, name and owner
+}
+
+func (j *joint) bodies() [2]BodyID { return [2]BodyID{j.A, j.B} }
+
+// jointMemory is what steps leave in a joint, and a rebase drops. It has no
+// padding, since it is hashed as memory.
+type jointMemory struct {
+	impulses      solver.JointCache
+	force, torque vec.Vec3
+}
+
+// activeJoint is a joint that may have an awake body.
+type activeJoint struct {
+	*joint
+	jointMemory
+	stepped bool     // if not, the memory is zero
+	seats   [2]int32 // where its bodies were last seen among the awake, or solver.Static
+}
+
+// restingJoint keeps the memory of a joint whose bodies rest.
+type restingJoint struct {
+	jointMemory
+	hash uint64
+}
+
+// jointSet is the feature that holds a world's joints.
+type jointSet struct {
+	noHooks
+	jointIndex
+
+	// active is sorted by id, and holds at least the joints with an awake body. A
+	// step weeds out the others. They change neither the future nor the hash.
+	active []activeJoint
+
+	// The rest is no part of the state.
+	broken []Joint
+	solved []int32 // for each of the solver's joints, its place in active
+	waking []activeJoint
+}
+
+// jointIndex is the part of a jointSet that copies by assignment.
+type jointIndex struct {
+	byID     idmap.Map[joint]
+	byBody   idmap.Map[[]*joint] // sorted by id; the world has no entry
+	count    int
+	numbered uint32 // how many ids were drawn before the first step
+	sum      uint64 // of the joints' hashes
+
+	resting    idmap.Map[restingJoint]
+	restingSum uint64
+}
+
+func (js *jointSet) of(id BodyID) []*joint {
+	if list := js.byBody.Get(uint64(id)); list != nil {
+		return *list
+	}
+	return nil
+}
+
+func (js *jointSet) insert(j *joint) {
+	j.computeHashes()
+	js.byID, js.count, js.sum = js.byID.With(uint64(j.id), j), js.count+1, js.sum+j.hash
+	for _, id := range j.bodies() {
+		if id != 0 {
+			list := js.of(id)
+			i, _ := slices.BinarySearchFunc(list, j, func(a, b *joint) int { return cmp.Compare(a.id, b.id) })
+			js.byBody = js.byBody.With(uint64(id), new(slices.Insert(slices.Clip(list), i, j)))
+		}
+	}
+	js.activate(j)
+}
+
+func (js *jointSet) delete(j *joint) {
+	js.byID, js.count, js.sum = js.byID.With(uint64(j.id), nil), js.count-1, js.sum-j.hash
+	for _, id := range j.bodies() {
+		var rest *[]*joint
+		if list := js.of(id); len(list) > 1 {
+			rest = new(slices.DeleteFunc(slices.Clone(list), func(k *joint) bool { return k == j }))
+		}
+		js.byBody = js.byBody.With(uint64(id), rest)
+	}
+	js.rouse(j)
+	if i, found := js.search(j.id); found {
+		js.active = slices.Delete(js.active, i, i+1)
+	}
+}
+
+func (js *jointSet) search(id JointID) (int, bool) {
+	lo, hi := 0, len(js.active)
+	for lo < hi {
+		if mid := (lo + hi) >> 1; js.active[mid].id < id {
+			lo = mid + 1
+		} else {
+			hi = mid
+		}
+	}
+	return lo, lo < len(js.active) && js.active[lo].id == id
+}
+
+// activate returns a joint's entry in active, which it adds if need be.
+func (js *jointSet) activate(j *joint) *activeJoint {
+	i, found := js.search(j.id)
+	if !found {
+		js.active = slices.Insert(js.active, i, js.rouse(j))
+	}
+	return &js.active[i]
+}
+
+// rouse takes a joint's memory out of resting.
+func (js *jointSet) rouse(j *joint) activeJoint {
+	r := js.resting.Get(uint64(j.id))
+	if r == nil {
+		return activeJoint{joint: j}
+	}
+	js.resting, js.restingSum = js.resting.With(uint64(j.id), nil), js.restingSum-r.hash
+	return activeJoint{joint: j, jointMemory: r.jointMemory, stepped: true}
+}
+
+// retire puts a joint's memory into resting.
+func (js *jointSet) retire(a *activeJoint, d *digest) {
+	if !a.stepped {
+		return
+	}
+	*d = (*d)[:0]
+	a.addTo(d)
+	r := &restingJoint{a.jointMemory, d.sum()}
+	js.resting, js.restingSum = js.resting.With(uint64(a.id), r), js.restingSum+r.hash
+}
+
+// memoryOf returns a joint's memory, and whether a step has left it any.
+func (js *jointSet) memoryOf(id JointID) (jointMemory, bool) {
+	if i, found := js.search(id); found {
+		return js.active[i].jointMemory, js.active[i].stepped
+	}
+	if r := js.resting.Get(uint64(id)); r != nil {
+		return r.jointMemory, true
+	}
+	return jointMemory{}, false
+}
+
+func (a *activeJoint) forget() { a.jointMemory, a.stepped = jointMemory{}, false }
+
+func (a *activeJoint) addTo(d *digest) {
+	d.add(uint64(a.id))
+	addMemory(d, &a.jointMemory)
+}
+
+func (js *jointSet) copyFrom(from *features) {
+	js.jointIndex = from.joints.jointIndex
+	js.active = append(js.active[:0], from.joints.active...)
+	js.broken = js.broken[:0]
+}
+
+func (js *jointSet) hash(d *digest) {
+	if js.count == 0 && js.numbered == 0 {
+		return
+	}
+	*d = append(*d, "joints"...)
+	d.add(uint64(js.numbered))
+	d.add(js.sum)
+	d.add(js.restingSum)
+	for i := range js.active {
+		if a := &js.active[i]; a.stepped {
+			a.addTo(d)
+		}
+	}
+}
+
+func (js *jointSet) rebase() {
+	js.resting, js.restingSum = idmap.Map[restingJoint]{}, 0
+	for i := range js.active {
+		js.active[i].forget()
+	}
+}
+
+func (js *jointSet) removing(w *World, id BodyID) {
+	for _, j := range js.of(id) {
+		js.delete(j)
+		w.wakeJoined(j)
+	}
+}
+
+// changing drops the impulses on a dynamic body, which may be about to become far lighter.
+func (js *jointSet) changing(w *World, id BodyID) {
+	for _, j := range js.of(id) {
+		w.wakeJoined(j)
+		a := js.activate(j)
+		if b, _ := w.lookup(id); b.def.Motion == Dynamic {
+			a.forget()
+		}
+	}
+}
+
+func (js *jointSet) woke(_ *World, bodies []body) {
+	if js.count == len(js.active) {
+		return
+	}
+	woken := js.waking[:0]
+	for i := range bodies {
+		for _, j := range js.of(bodies[i].id) {
+			// A joint between two of the bodies is taken from the first.
+			other := j.A ^ j.B ^ bodies[i].id
+			_, taken := searchBodies(bodies[:i], other)
+			if _, active := js.search(j.id); !active && !taken {
+				woken = append(woken, js.rouse(j))
+			}
+		}
+	}
+	js.active = merge(js.active, woken, func(a, b activeJoint) int { return cmp.Compare(a.id, b.id) })
+	js.waking = woken
+}
+
+func (js *jointSet) separates(a, b BodyID) bool {
+	list := js.of(b)
+	if len(list) > 8 {
+		if other := js.of(a); len(other) < len(list) {
+			list = other
+		}
+	}
+	for _, j := range list {
+		if !j.Collide && (j.A == a && j.B == b || j.A == b && j.B == a) {
+			return true
+		}
+	}
+	return false
+}
