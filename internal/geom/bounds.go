@@ -35,17 +35,41 @@ func (s *Shape) LocalBounds() AABB { return s.bounds }
 // Bounds returns a box that holds the shape at a pose.
 func (s *Shape) Bounds(pose vec.Pose) AABB {
 	if s.kind == Sphere {
-		return around(pose.Position, s.bounds.Max)
+		return around(pose.Position, vec.XYZ(s.radius, s.radius, s.radius))
 	}
 	m := pose.Rotation.Mat3()
 	switch s.kind {
 	case Capsule:
 		return around(pose.Position, m.Y.Abs().Scale(s.half.Y)).Grow(s.radius)
+	case TaperedCapsule, Cylinder:
+		axis, spread := m.Y.Scale(s.half.Y), vec.XYZ(1, 1, 1)
+		if s.kind == Cylinder {
+			sq := m.X.Mul(m.X).Add(m.Z.Mul(m.Z))
+			spread = vec.XYZ(vec.Sqrt(sq.X), vec.Sqrt(sq.Y), vec.Sqrt(sq.Z))
+		}
+		bottom := around(pose.Position.Sub(axis), spread.Scale(s.radius))
+		return bottom.Union(around(pose.Position.Add(axis), spread.Scale(s.topRadius)))
+	case Plane:
+		// A tilted plane's corners are so far off that rounding moves them by centimetres.
+		return turnedBounds(s.bounds, pose.Position, &m).Grow(0.1)
 	case Box:
 		return around(pose.Position, turnedHalf(&m, s.half))
 	default:
-		return around(pose.Position.Add(m.Apply(s.bounds.Center())), turnedHalf(&m, s.bounds.Half()))
+		return turnedBounds(s.bounds, pose.Position, &m)
 	}
+}
+
+func turnedBounds(b AABB, position vec.Vec3, m *vec.Mat3) AABB {
+	return around(position.Add(m.Apply(b.Center())), turnedHalf(m, b.Half()))
+}
+
+// boundsOf returns the bounds of one or more points.
+func boundsOf(points []vec.Vec3) AABB {
+	b := AABB{points[0], points[0]}
+	for _, p := range points {
+		b = AABB{b.Min.Min(p), b.Max.Max(p)}
+	}
+	return b
 }
 
 // turnedHalf returns the half size of the bounds of a box after a rotation.

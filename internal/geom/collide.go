@@ -1,6 +1,11 @@
 package geom
 
-import "github.com/entrain/entrain/vec"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/entrain/entrain/vec"
+)
 
 // Point is one point of a manifold.
 type Point struct {
@@ -22,23 +27,91 @@ type Manifold struct {
 // goroutine needs its own.
 type Scratch struct {
 	manifolds []Manifold
+	a, b      convex
+	expansion expansion
+	clip      clipper
+	patches   patches
 }
 
 // Collide returns where a and b are at most margin apart, given b's pose in a's
 // frame. Normals point from a to b, in a's frame. The manifolds are in order of
-// Key, and last until the next use of s.
+// Key, and last until the next use of s. Planes, meshes and height fields do
+// not collide with each other.
 func Collide(a, b *Shape, pose vec.Pose, margin float32, s *Scratch) []Manifold {
 	s.manifolds = s.manifolds[:0]
-	if a.kind == Sphere && b.kind == Sphere {
-		distance := pose.Position.Len()
-		if separation := distance - a.radius - b.radius; separation <= margin {
-			m := Manifold{Normal: vec.Vec3{Y: 1}, Count: 1}
-			if distance > 1e-9 {
-				m.Normal = pose.Position.Unit()
-			}
-			m.Points[0] = Point{Position: m.Normal.Scale(a.radius + float32(0.5*separation)), Separation: separation}
-			s.manifolds = append(s.manifolds, m)
-		}
+	if a.kind != Compound && b.kind != Compound {
+		s.collidePieces(a, b, pose, margin)
+	} else {
+		s.collideCompounds(a, b, pose, margin)
+	}
+	if len(s.manifolds) > 1 {
+		slices.SortFunc(s.manifolds, func(m, n Manifold) int { return cmp.Compare(m.Key, n.Key) })
 	}
 	return s.manifolds
+}
+
+func (s *Scratch) collideCompounds(a, b *Shape, pose vec.Pose, margin float32) {
+	eachPair(a, b, pose, margin, func(partA, partB int, pieceA, pieceB piece) bool {
+		first := len(s.manifolds)
+		s.collidePieces(pieceA.shape, pieceB.shape, pieceA.pose.Relative(pieceB.pose), margin)
+		for i := first; i < len(s.manifolds); i++ {
+			m := &s.manifolds[i]
+			m.transform(pieceA.pose)
+			m.PartA, m.PartB = int32(partA), int32(partB)
+			m.Key |= uint64(partA)<<48 | uint64(partB)<<32
+		}
+		return true
+	})
+}
+
+// collidePieces adds the manifolds of two shapes that are not compounds.
+func (s *Scratch) collidePieces(a, b *Shape, pose vec.Pose, margin float32) {
+	switch {
+	case a.kind < b.kind:
+		first := len(s.manifolds)
+		s.collidePieces(b, a, pose.Inverse(), margin)
+		for i := first; i < len(s.manifolds); i++ {
+			m := &s.manifolds[i]
+			m.Normal = m.Normal.Neg()
+			m.transform(pose)
+		}
+	case b.kind > Hull:
+	case a.mesh != nil:
+		s.collideMesh(a, b, pose, margin)
+	case b.kind == Sphere:
+		s.collideSphere(a, pose.Position, b.radius, margin)
+	case a.kind == Plane:
+		s.collidePlane(b, pose, margin)
+	case a.kind > Box:
+		s.collideConvex(a, b, pose, margin)
+	case b.kind == Capsule:
+		s.collideCapsule(a, b, pose, margin)
+	default:
+		s.collideBoxes(a, b, pose, margin)
+	}
+}
+
+// slopOf returns the length below which differences do not matter to a pair:
+// a thousandth of the thinner shape's thickness, and at most 2 mm.
+func slopOf(a, b *Shape) float32 { return float32(2e-3 * min(a.inner, b.inner, 1)) }
+
+func (s *Scratch) newManifold(normal vec.Vec3) *Manifold {
+	s.manifolds = append(s.manifolds, Manifold{})
+	m := &s.manifolds[len(s.manifolds)-1]
+	m.Normal = normal
+	return m
+}
+
+// addManifold adds the best four of the candidates, if there are any.
+func (s *Scratch) addManifold(normal vec.Vec3, candidates []Point, slop float32) {
+	if len(candidates) > 0 {
+		s.newManifold(normal).fill(candidates, slop)
+	}
+}
+
+func (m *Manifold) transform(pose vec.Pose) {
+	m.Normal = pose.Rotation.Rotate(m.Normal)
+	for i := range m.Count {
+		m.Points[i].Position = pose.Apply(m.Points[i].Position)
+	}
 }

@@ -1,24 +1,50 @@
 package geom
 
-import "github.com/entrain/entrain/vec"
+import (
+	"slices"
 
-// Round shapes are drawn with this many sides, and a half circle with half as many.
-const drawnSides = 24
+	"github.com/entrain/entrain/vec"
+)
+
+const (
+	drawnSides     = 24   // of a circle
+	drawnPlaneSize = 2000 // m
+)
 
 // Triangles returns a new mesh of the shape's surface, anticlockwise from outside.
 func (s *Shape) Triangles() (vertices []vec.Vec3, indices []uint32) {
 	switch s.kind {
-	case Sphere, Capsule:
+	case Sphere, Capsule, TaperedCapsule:
 		return revolve(s.roundOutline())
-	case Box:
-		for i := range 8 {
-			vertices = append(vertices, s.half.Mul(vec.XYZ(float32(i&1*2-1), float32(i&2-1), float32(i&4/2-1))))
+	case Cylinder:
+		h := s.half.Y
+		return revolve(slices.Compact([]vec.Vec3{{Y: -h}, {X: s.radius, Y: -h}, {X: s.topRadius, Y: h}, {Y: h}}))
+	case Box, Hull:
+		for _, t := range s.polytope.triangles {
+			indices = append(indices, uint32(t[0]), uint32(t[1]), uint32(t[2]))
 		}
-		for _, q := range [6][4]uint32{{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4}, {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}} {
-			indices = append(indices, q[0], q[1], q[2], q[0], q[2], q[3])
+		return slices.Clone(s.polytope.vertices), indices
+	case Plane:
+		const r = drawnPlaneSize / 2
+		return []vec.Vec3{{X: -r, Z: -r}, {X: -r, Z: r}, {X: r, Z: r}, {X: r, Z: -r}}, []uint32{0, 1, 2, 0, 2, 3}
+	case Mesh, HeightField:
+		indices = make([]uint32, 0, 3*len(s.mesh.triangles))
+		for _, t := range s.mesh.triangles {
+			indices = append(indices, t[:]...)
 		}
+		return slices.Clone(s.mesh.vertices), indices
+	default:
+		for _, p := range s.parts {
+			partVertices, partIndices := p.Shape.Triangles()
+			for _, i := range partIndices {
+				indices = append(indices, uint32(len(vertices))+i)
+			}
+			for _, v := range partVertices {
+				vertices = append(vertices, p.Pose.Apply(v))
+			}
+		}
+		return vertices, indices
 	}
-	return vertices, indices
 }
 
 // roundOutline returns the outline of the hull of two spheres, from the bottom

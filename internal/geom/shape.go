@@ -49,24 +49,19 @@ const (
 // given shapes whose Err is nil.
 type Shape struct {
 	kind      Kind
-	radius    float32  // of a round shape; at the bottom, if it tapers
-	topRadius float32  // equal to radius unless it tapers
-	half      vec.Vec3 // a box's half size; Y is a round shape's half height
+	radius    float32   // of a round shape; at the bottom, if it tapers
+	topRadius float32   // equal to radius unless it tapers
+	half      vec.Vec3  // a box's half size; Y is a round shape's half height
+	polytope  *polytope // of a box or a hull
+	mesh      *mesh     // of a mesh or a height field
 	parts     []Part
+	tree      tree // over the triangles or the parts
 
 	bounds       AABB
 	mass         Mass
 	inner, reach float32
 	hash         uint64
 	err          error
-}
-
-// Part is one piece of a compound.
-type Part struct {
-	Shape    *Shape
-	Pose     vec.Pose
-	Material *Material // nil: the body's
-	Filter   *Filter   // nil: the body's
 }
 
 // Err returns why the shape is unusable, or nil. It accepts a nil shape.
@@ -102,8 +97,9 @@ func (s *Shape) Mass() Mass { return s.mass }
 // Solid reports whether the shape has a volume, as a dynamic body's must.
 func (s *Shape) Solid() bool { return s.mass.Volume > 0 }
 
-// InnerRadius returns half the thickness of the shape, or of its thinnest
-// part. A solid that moves less than this in a step cannot skip a wall.
+// InnerRadius returns the radius of the largest ball about the centre of mass
+// that fits in the shape; for a compound, the least among its parts. A solid
+// that moves less than this in a step cannot skip a wall.
 func (s *Shape) InnerRadius() float32 { return s.inner }
 
 // Reach returns a bound on the distance from the centre of mass to any point.
@@ -120,6 +116,27 @@ func checkSize(what string, size, least float32) error {
 		return nil
 	}
 	return fmt.Errorf("%s is %g, but must be from %g to %g m", what, size, least, float32(MaxSize))
+}
+
+// checkPoint returns an error unless each coordinate is within MaxSize of 0.
+func checkPoint(what string, p vec.Vec3) error {
+	if inRange(p) {
+		return nil
+	}
+	return fmt.Errorf("%s is %v, but each coordinate must be within %g m of 0", what, p, float32(MaxSize))
+}
+
+func checkPoints(what string, points []vec.Vec3) error {
+	for i, p := range points {
+		if !inRange(p) {
+			return checkPoint(fmt.Sprintf("%s %d", what, i), p)
+		}
+	}
+	return nil
+}
+
+func inRange(p vec.Vec3) bool {
+	return vec.Abs(p.X) <= MaxSize && vec.Abs(p.Y) <= MaxSize && vec.Abs(p.Z) <= MaxSize
 }
 
 // named sets the hash, which is the last step of every constructor.

@@ -1,0 +1,169 @@
+package geom
+
+import "math"
+
+// clipper finds where two features overlap, as seen along a contact normal.
+type clipper struct {
+	a, b          feature
+	polygon, next []corner
+	points        []Point // the result; each use appends to it
+	margin        float64
+	slop          float64 // a corner this little outside an edge is left whole, which keeps its id
+}
+
+// emit adds a contact, given its point on one shape and the direction toward that shape.
+func (c *clipper) emit(at, toward dvec, separation float64, id uint32) {
+	if separation <= c.margin {
+		c.points = append(c.points, Point{at.addScaled(toward, float64(-0.5*separation)).narrow(), float32(separation), id})
+	}
+}
+
+// emitAbove adds a contact between a point and the plane of base.
+func (c *clipper) emitAbove(base *feature, at, toward dvec, id uint32) {
+	c.emit(at, toward, base.heightOf(at, toward), id)
+}
+
+// heightOf returns how far a point is above the feature's plane, along a direction.
+func (f *feature) heightOf(at, along dvec) float64 {
+	return float64(at.sub(f.corners[0].at).dot(f.normal) / along.dot(f.normal))
+}
+
+// overlap adds the contacts between the features a and b.
+func (c *clipper) overlap(normal dvec) {
+	const leastFacing = 0.2 // a face more nearly edge-on than this is no base to measure from
+	facingA, facingB := c.a.normal.dot(normal), -c.b.normal.dot(normal)
+	// Between faces about as square to the normal, the wider disc makes the
+	// better base, because it is then clipped as a true circle.
+	preferB := -0.002
+	if c.b.radius > c.a.radius {
+		preferB = 0.002
+	}
+	switch {
+	case max(facingA, facingB) < leastFacing:
+		c.overlapLines(normal)
+	case facingB+preferB > facingA:
+		c.overlapFace(&c.b, &c.a, normal.neg())
+	default:
+		c.overlapFace(&c.a, &c.b, normal)
+	}
+}
+
+// overlapFace adds the part of other that lies over the flat feature base.
+func (c *clipper) overlapFace(base, other *feature, toward dvec) {
+	if base.radius > 0 {
+		c.overlapDisc(base, other, toward)
+		return
+	}
+	c.polygon = append(c.polygon[:0], other.corners...)
+	from := &base.corners[len(base.corners)-1]
+	for i := range base.corners {
+		to := &base.corners[i]
+		if c.cut(from.at, to.at.sub(from.at).cross(toward), from.edge); len(c.polygon) == 0 {
+			return
+		}
+		from = to
+	}
+	for i := range c.polygon {
+		c.emitAbove(base, c.polygon[i].at, toward, c.polygon[i].id)
+	}
+}
+
+// cut removes the part of the polygon, line or point that is outside a plane.
+func (c *clipper) cut(origin, outward dvec, edge uint32) {
+	var farthest float64
+	for i := range c.polygon {
+		if d := c.polygon[i].at.sub(origin).dot(outward); d > farthest {
+			farthest = d
+		}
+	}
+	if float64(farthest*farthest) <= float64(float64(c.slop*c.slop)*outward.dot(outward)) {
+		return
+	}
+	kept, isLine := c.next[:0], len(c.polygon) == 2
+	from := &c.polygon[len(c.polygon)-1]
+	fromOut := from.at.sub(origin).dot(outward)
+	for i := range c.polygon {
+		to := &c.polygon[i]
+		toOut := to.at.sub(origin).dot(outward)
+		if leaves := toOut > 0; leaves != (fromOut > 0) && (leaves || !isLine) {
+			at := from.at.addScaled(to.at.sub(from.at), float64(fromOut/(fromOut-toOut)))
+			crossing := corner{at, crossingID(from.edge, edge), from.edge}
+			if leaves && !isLine {
+				crossing.edge = edge
+			}
+			kept = append(kept, crossing)
+		}
+		if toOut <= 0 {
+			kept = append(kept, *to)
+		}
+		from, fromOut = to, toOut
+	}
+	c.polygon, c.next = kept, c.polygon
+}
+
+// overlapDisc adds other's corners over the disc, the points where its edges
+// cross the rim, and the points of the rim that it covers.
+func (c *clipper) overlapDisc(disc, other *feature, toward dvec) {
+	onDisc := func(p dvec) dvec { return p.addScaled(toward, -disc.heightOf(p, toward)).sub(disc.center) }
+	for i, from := range other.corners {
+		to := other.corners[(i+1)%len(other.corners)]
+		start, end := onDisc(from.at), onDisc(to.at)
+		startsInside, endsInside := start.len() <= disc.radius+c.slop, end.len() <= disc.radius+c.slop
+		if startsInside {
+			c.emitAbove(disc, from.at, toward, from.id)
+		}
+		if len(other.corners) <= 2 && i == len(other.corners)-1 {
+			break // a line has one edge, and a point has none
+		}
+		edge := end.sub(start)
+		enter, leave, crosses := roots(edge.dot(edge), start.dot(edge), start.dot(start)-float64(disc.radius*disc.radius))
+		if crosses && !startsInside && enter > 0 && enter < 1 {
+			c.emitAbove(disc, from.at.addScaled(to.at.sub(from.at), enter), toward, scramble(from.edge)|crossingBit)
+		}
+		if crosses && !endsInside && leave > 0 && leave < 1 {
+			c.emitAbove(disc, from.at.addScaled(to.at.sub(from.at), leave), toward, scramble(^from.edge)|crossingBit)
+		}
+	}
+	if other.normal.dot(toward) > -0.2 {
+		return
+	}
+	back := toward.neg()
+	for _, rim := range disc.corners {
+		if other.covers(rim.at, back) {
+			c.emitAbove(other, rim.at, back, rim.id)
+		}
+	}
+}
+
+// covers reports whether a point is over the polygon, seen along a direction out of it.
+func (f *feature) covers(p, along dvec) bool {
+	from := f.corners[len(f.corners)-1].at
+	for _, to := range f.corners {
+		if to.at.sub(from).cross(along).dot(p.sub(from)) > 0 {
+			return false
+		}
+		from = to.at
+	}
+	return true
+}
+
+// overlapLines adds the ends of the stretch along which two lines run side by side.
+func (c *clipper) overlapLines(normal dvec) {
+	if len(c.a.corners) != 2 || len(c.b.corners) != 2 {
+		return
+	}
+	a0, a1 := c.a.corners[0].at, c.a.corners[1].at
+	alongA, alongB := a1.sub(a0).unit(), c.b.corners[1].at.sub(c.b.corners[0].at).unit()
+	const cosParallel, sinLevel = 0.998, 0.2
+	if math.Abs(alongA.dot(alongB)) < cosParallel || math.Abs(alongA.dot(normal)) > sinLevel {
+		return
+	}
+	c.polygon = append(c.polygon[:0], c.b.corners...)
+	if c.cut(a0, alongA.neg(), 2<<16|2); len(c.polygon) > 0 {
+		c.cut(a1, alongA, 3<<16|3)
+	}
+	for _, p := range c.polygon {
+		offset := p.at.sub(a0)
+		c.emit(p.at, normal, offset.addScaled(alongA, -offset.dot(alongA)).dot(normal), p.id)
+	}
+}

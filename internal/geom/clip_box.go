@@ -1,0 +1,113 @@
+package geom
+
+import "github.com/entrain/entrain/vec"
+
+// boxPatch is the part of one box's face that lies over a face of another.
+type boxPatch struct {
+	points [8]Point
+	count  int
+}
+
+// boxCorner is a point over the base face: u and v run along it.
+type boxCorner struct {
+	u, v, height float32
+	planes       uint32
+}
+
+// boxPolygon has room for four cuts of a quadrilateral. Indices are masked, so
+// rounding cannot overrun it.
+type boxPolygon [8]boxCorner
+
+// clip fills p for the base box's face on axis, and returns that face's normal.
+// The other box's axes and centre, and the results, are in the base's frame.
+// The base's planes are shifted by baseShift in ids.
+func (p *boxPatch) clip(baseHalf, otherHalf vec.Vec3, axes *vec.Mat3, center vec.Vec3, axis int, baseShift uint, margin, slop float32) vec.Vec3 {
+	baseHalf, center = toLast(baseHalf, axis), toLast(center, axis)
+	x, y, z := toLast(axes.X, axis), toLast(axes.Y, axis), toLast(axes.Z, axis)
+	up, faces := float32(1), planeBit(axis, baseShift)
+	if center.Z < 0 {
+		up, faces = -1, faces<<1
+	}
+
+	// The other box's face is the one that looks most squarely at the base.
+	otherAxis, _, _ := greatest(vec.XYZ(x.Z, y.Z, z.Z).Abs())
+	switch otherHalf = toLast(otherHalf, otherAxis); otherAxis {
+	case 0:
+		x, y, z = y, z, x
+	case 1:
+		x, y, z = z, x, y
+	}
+	otherShift := planesB - baseShift
+	if float32(z.Z*up) > 0 {
+		center, faces = center.AddScaled(z, -otherHalf.Z), faces|planeBit(otherAxis, otherShift)<<1
+	} else {
+		center, faces = center.AddScaled(z, otherHalf.Z), faces|planeBit(otherAxis, otherShift)
+	}
+	x, y = x.Scale(otherHalf.X), y.Scale(otherHalf.Y)
+	planeX, planeY := planeBit(otherAxis+1, otherShift), planeBit(otherAxis+2, otherShift)
+	at := func(q vec.Vec3, planes uint32) boxCorner {
+		return boxCorner{q.X, q.Y, float32(q.Z*up) - baseHalf.Z, planes}
+	}
+	var first, second boxPolygon
+	polygon, spare, count := &first, &second, 4
+	right, left := center.Add(x), center.Sub(x)
+	first[0], first[1] = at(right.Add(y), planeX|planeY), at(left.Add(y), planeX<<1|planeY)
+	first[2], first[3] = at(left.Sub(y), planeX<<1|planeY<<1), at(right.Sub(y), planeX|planeY<<1)
+
+	// A side that the face passes by less than slop does not cut it, so boxes
+	// stacked flush keep their four corners.
+	reach := x.Abs().Add(y.Abs())
+	planeU, planeV := planeBit(axis+1, baseShift), planeBit(axis+2, baseShift)
+	if center.X+reach.X > baseHalf.X+slop {
+		polygon, spare, count = spare, polygon, spare.cut(polygon, count, 1, 0, baseHalf.X, planeU)
+	}
+	if reach.X-center.X > baseHalf.X+slop {
+		polygon, spare, count = spare, polygon, spare.cut(polygon, count, -1, 0, baseHalf.X, planeU<<1)
+	}
+	if center.Y+reach.Y > baseHalf.Y+slop {
+		polygon, spare, count = spare, polygon, spare.cut(polygon, count, 0, 1, baseHalf.Y, planeV)
+	}
+	if reach.Y-center.Y > baseHalf.Y+slop {
+		polygon, count = spare, spare.cut(polygon, count, 0, -1, baseHalf.Y, planeV<<1)
+	}
+	for i := range count {
+		if c := &polygon[i&7]; c.height <= margin {
+			position := vec.XYZ(c.u, c.v, float32((baseHalf.Z+float32(0.5*c.height))*up))
+			p.points[p.count&7] = Point{fromLast(position, axis), c.height, c.planes | faces}
+			p.count++
+		}
+	}
+	return fromLast(vec.Vec3{Z: up}, axis)
+}
+
+// planeBit returns the id bit of the positive face on an axis, which counts on past 2 as 0 and 1.
+func planeBit(axis int, shift uint) uint32 {
+	return [8]uint32{1, 4, 16, 1, 4}[axis&7] << (shift & 7)
+}
+
+// cut sets p to the part of a polygon where u·du + v·dv is at most limit, and
+// returns its number of corners.
+func (p *boxPolygon) cut(polygon *boxPolygon, count int, du, dv, limit float32, plane uint32) (kept int) {
+	from := polygon[(count-1)&7]
+	fromOut := float32(from.u*du) + float32(from.v*dv) - limit
+	for i := range count {
+		to := polygon[i&7]
+		toOut := float32(to.u*du) + float32(to.v*dv) - limit
+		if (fromOut > 0) != (toOut > 0) {
+			t := float32(fromOut / (fromOut - toOut))
+			p[kept&7] = boxCorner{
+				from.u + float32((to.u-from.u)*t),
+				from.v + float32((to.v-from.v)*t),
+				from.height + float32((to.height-from.height)*t),
+				from.planes&to.planes | plane,
+			}
+			kept++
+		}
+		if toOut <= 0 {
+			p[kept&7] = to
+			kept++
+		}
+		from, fromOut = to, toOut
+	}
+	return min(kept, len(p))
+}

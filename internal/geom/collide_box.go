@@ -1,0 +1,175 @@
+package geom
+
+import "github.com/entrain/entrain/vec"
+
+// The id of a point between two boxes is the set of face planes that meet in
+// it: bit 2·axis for the positive face and the next for the negative, with B's
+// shifted past A's. It is the same whichever box's face is the base.
+const planesB = 6
+
+// collideBoxes tests the fifteen axes that can separate two boxes, and clips
+// one's face against the other's.
+func (s *Scratch) collideBoxes(a, b *Shape, pose vec.Pose, margin float32) {
+	axes, center := pose.Rotation.Mat3(), pose.Position
+	spread := vec.Mat3{X: axes.X.Abs(), Y: axes.Y.Abs(), Z: axes.Z.Abs()}
+	reachB := spread.X.Scale(b.half.X).AddScaled(spread.Y, b.half.Y).AddScaled(spread.Z, b.half.Z)
+	axisA, gapA, secondA := greatest(center.Abs().Sub(a.half).Sub(reachB))
+	if gapA > margin {
+		return
+	}
+	centerOfA := vec.XYZ(-axes.X.Dot(center), -axes.Y.Dot(center), -axes.Z.Dot(center)) // in B's frame
+	reachA := vec.XYZ(spread.X.Dot(a.half), spread.Y.Dot(a.half), spread.Z.Dot(a.half))
+	axisB, gapB, secondB := greatest(centerOfA.Abs().Sub(b.half).Sub(reachA))
+	// Boxes that only graze along an edge do not touch. So one slides over the
+	// seam between two others without catching.
+	slop := slopOf(a, b)
+	if graze := float32(-4 * slop); gapB > margin || secondA > graze || secondB > graze {
+		return
+	}
+
+	var patch boxPatch
+	var normal vec.Vec3
+	faceGap := gapA
+	if gapB > gapA+float32(0.5*slop) {
+		faceGap = gapB
+		axesOfA := axes.Transpose()
+		normal = patch.clip(b.half, a.half, &axesOfA, centerOfA, axisB, planesB, margin, slop)
+		normal = axes.Apply(normal).Neg()
+		for i := range patch.count {
+			p := patch.points[i].Position
+			patch.points[i].Position = center.AddScaled(axes.X, p.X).AddScaled(axes.Y, p.Y).AddScaled(axes.Z, p.Z)
+		}
+	} else {
+		normal = patch.clip(a.half, b.half, &axes, center, axisA, 0, margin, slop)
+	}
+	points := patch.points[:patch.count]
+
+	// If a point attains the face's gap, and is not deep, no edge can do much better.
+	if least := leastSeparation(points); least > faceGap+slop || faceGap < float32(-2*slop) {
+		edges := widestEdgeGap(a.half, b.half, &axes, &spread, center)
+		if edges.gap > margin {
+			return
+		}
+		if edges.gap > faceGap+slop {
+			cos := edges.normal.Dot(normal)
+			if cos < 0.9 || vec.Abs(float32(least*cos)-edges.gap) > slop {
+				if !s.addEdgeContact(a.half, b.half, &axes, center, edges, slop) {
+					s.collideConvex(a, b, pose, margin)
+				}
+				return
+			}
+			// The faces nearly lie on each other: keep the patch, or the box would rock on one point.
+			normal = edges.normal
+			for i := range points {
+				points[i].Separation = float32(points[i].Separation * cos)
+			}
+		} else if least > faceGap+float32(4*slop) {
+			s.collideConvex(a, b, pose, margin)
+			return
+		}
+	}
+	if len(points) > len(Manifold{}.Points) {
+		s.addManifold(normal, points, slop)
+	} else if len(points) > 0 {
+		m := s.newManifold(normal)
+		m.Count, m.Points = int32(len(points)), [4]Point(patch.points[:4])
+	}
+}
+
+// greatest returns the axis of v's greatest component, that component and the next.
+func greatest(v vec.Vec3) (axis int, first, second float32) {
+	first, second = v.X, v.Y
+	if v.Y > v.X {
+		axis, first, second = 1, v.Y, v.X
+	}
+	if v.Z > first {
+		return 2, v.Z, first
+	}
+	return axis, first, vec.Max(second, v.Z)
+}
+
+// toLast turns the order of v's components so that the one on axis comes last.
+func toLast(v vec.Vec3, axis int) vec.Vec3 {
+	switch axis {
+	case 0:
+		return vec.Vec3{X: v.Y, Y: v.Z, Z: v.X}
+	case 1:
+		return vec.Vec3{X: v.Z, Y: v.X, Z: v.Y}
+	}
+	return v
+}
+
+// fromLast undoes toLast.
+func fromLast(v vec.Vec3, axis int) vec.Vec3 { return toLast(v, 1-axis) }
+
+// edgeGap is the gap between two boxes across an edge of each.
+type edgeGap struct {
+	normal       vec.Vec3
+	gap          float32
+	axisA, axisB int
+}
+
+func widestEdgeGap(halfA, halfB vec.Vec3, axes, spread *vec.Mat3, center vec.Vec3) edgeGap {
+	best := edgeGap{gap: -1e30}
+	edges := [3]vec.Vec3{axes.X, axes.Y, axes.Z}
+	reachesB := [3]vec.Vec3{
+		spread.Z.Scale(halfB.Y).AddScaled(spread.Y, halfB.Z),
+		spread.X.Scale(halfB.Z).AddScaled(spread.Z, halfB.X),
+		spread.Y.Scale(halfB.X).AddScaled(spread.X, halfB.Y),
+	}
+	for j, edge := range edges {
+		// Each component belongs to the cross product of one axis of A with this edge.
+		e, sq := edge.Abs(), edge.Mul(edge)
+		reachA := toLast(halfA, 0).Mul(toLast(e, 1)).Add(toLast(halfA, 1).Mul(toLast(e, 0)))
+		gaps := components(edge.Cross(center).Abs().Sub(reachA).Sub(reachesB[j]))
+		for i, lenSq := range [3]float32{sq.Y + sq.Z, sq.Z + sq.X, sq.X + sq.Y} {
+			if lenSq < 1e-3 { // the edges are parallel, and a face's axis serves
+				continue
+			}
+			if gap := float32(gaps[i] / vec.Sqrt(lenSq)); gap > best.gap {
+				best.gap, best.axisA, best.axisB = gap, i, j
+			}
+		}
+	}
+	best.normal = fromLast(vec.Vec3{Z: 1}, best.axisA).Cross(edges[best.axisB]).Unit()
+	if best.normal.Dot(center) < 0 {
+		best.normal = best.normal.Neg()
+	}
+	return best
+}
+
+// addEdgeContact adds the point where two edges cross. It reports false if
+// their lines cross beyond their ends.
+func (s *Scratch) addEdgeContact(halfA, halfB vec.Vec3, axes *vec.Mat3, center vec.Vec3, edges edgeGap, slop float32) bool {
+	midA, planesOfA := edgeToward(halfA, edges.normal, edges.axisA)
+	midB, planesOfB := edgeToward(halfB, axes.ApplyTransposed(edges.normal).Neg(), edges.axisB)
+	alongA, alongB := fromLast(vec.Vec3{Z: 1}, edges.axisA), axes.Apply(fromLast(vec.Vec3{Z: 1}, edges.axisB))
+	offset := center.Add(axes.Apply(midB)).Sub(midA)
+	cos, onA, onB := alongA.Dot(alongB), offset.Dot(alongA), offset.Dot(alongB)
+	t := float32((onA - float32(cos*onB)) / (1 - float32(cos*cos)))
+	u := float32(t*cos) - onB
+	if vec.Abs(t) > toLast(halfA, edges.axisA).Z+slop || vec.Abs(u) > toLast(halfB, edges.axisB).Z+slop {
+		return false
+	}
+	m := s.newManifold(edges.normal)
+	position := midA.AddScaled(alongA, t).AddScaled(edges.normal, float32(0.5*edges.gap))
+	m.Count, m.Points[0] = 1, Point{position, edges.gap, planesOfA | planesOfB<<planesB}
+	return true
+}
+
+// edgeToward returns the middle of the box's edge along axis that is farthest
+// in a direction, and the planes that meet in it.
+func edgeToward(half, direction vec.Vec3, axis int) (middle vec.Vec3, planes uint32) {
+	mid, d := components(half), components(direction)
+	for i := range mid {
+		switch {
+		case i == axis:
+			mid[i] = 0
+		case d[i] < 0:
+			mid[i], planes = -mid[i], planes|2<<(2*i)
+		default:
+			planes |= 1 << (2 * i)
+		}
+	}
+	return vec.XYZ(mid[0], mid[1], mid[2]), planes
+}

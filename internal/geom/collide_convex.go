@@ -1,0 +1,61 @@
+package geom
+
+import "github.com/entrain/entrain/vec"
+
+// witnessID names a contact at the nearest points of two shapes.
+const witnessID = crossingBit
+
+// collideConvex handles any two convex shapes: it finds the gap between them,
+// then clips the features that face across it.
+func (s *Scratch) collideConvex(a, b *Shape, pose vec.Pose, margin float32) {
+	s.a.placeAtOrigin(a)
+	s.b.place(b, pose)
+	g, near := separate(&s.a, &s.b, float64(margin), s)
+	if !near {
+		return
+	}
+	slop := slopOf(a, b)
+	s.clip.start(margin, slop)
+	normal := s.clip.across(&s.a, &s.b, g)
+	s.addManifold(normal.narrow(), s.clip.points, slop)
+}
+
+// collidePlane handles a plane and a convex shape.
+func (s *Scratch) collidePlane(b *Shape, pose vec.Pose, margin float32) {
+	up, slop := dvec{y: 1}, slopOf(b, b)
+	s.b.place(b, pose)
+	s.clip.start(margin, slop)
+	s.clip.b.find(&s.b, up.neg(), ownerB)
+	for _, c := range s.clip.b.corners {
+		s.clip.emit(c.at, up, c.at.y, c.id)
+	}
+	s.addManifold(up.narrow(), s.clip.points, slop)
+}
+
+func (c *clipper) start(margin, slop float32) {
+	c.points, c.margin, c.slop = c.points[:0], float64(margin), float64(slop)
+}
+
+// across adds the contacts across a gap, and returns their normal.
+func (c *clipper) across(a, b *convex, g gap) dvec {
+	c.a.find(a, g.normal, ownerA)
+	c.b.find(b, g.normal.neg(), ownerB)
+
+	// A normal found by iteration is a little off. Where a face's own is as
+	// good, take that, so that what lies on the face feels no sideways push.
+	normal := g.normal
+	for _, face := range [2]dvec{c.a.normal, c.b.normal.neg()} {
+		if face.dot(normal) > 0.9999 && -b.extent(face.neg())-a.extent(face) > g.separation-4*gapTolerance {
+			normal = face
+			c.a.find(a, normal, ownerA)
+			c.b.find(b, normal.neg(), ownerB)
+			break
+		}
+	}
+	first := len(c.points)
+	c.overlap(normal)
+	if float64(leastSeparation(c.points[first:])) > g.separation+c.slop {
+		c.emit(g.onA.addScaled(normal, g.separation), normal, g.separation, witnessID)
+	}
+	return normal
+}

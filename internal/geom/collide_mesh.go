@@ -1,0 +1,100 @@
+package geom
+
+import "github.com/entrain/entrain/vec"
+
+// collideMesh handles a mesh or a height field, and a convex shape.
+func (s *Scratch) collideMesh(a, b *Shape, pose vec.Pose, margin float32) {
+	slop := slopOf(b, b)
+	s.a = convex{}
+	s.b.place(b, pose)
+	s.clip.start(margin, slop)
+	s.patches.list = s.patches.list[:0]
+	box := b.Bounds(pose).Grow(margin)
+	var view planeView
+	a.tree.overlap(box, func(triangle int) bool {
+		if !a.mesh.boundsOf(triangle).Overlaps(box) {
+			return true
+		}
+		first := len(s.clip.points)
+		normal := s.collideTriangle(a, triangle, &view)
+		if points := s.clip.points[first:]; len(points) > 0 {
+			// B's own vertices keep their ids from one triangle to the next.
+			for i := range points {
+				if id := points[i].ID; id != witnessID && id&(crossingBit|ownerB) != ownerB {
+					points[i].ID = scramble(scramble(id)+uint32(triangle)) | crossingBit
+				}
+			}
+			s.patches.add(normal.narrow(), first, points)
+		}
+		return true
+	})
+	s.mergePatches(slop)
+}
+
+// planeView is what B shows to planes with one normal. The triangles of a flat
+// surface share it.
+type planeView struct {
+	normal    dvec
+	low, high float64 // B's extent along the normal
+	facing    dvec    // the direction that the clipper's feature of B looks against; zero if it has none
+}
+
+// collideTriangle appends the contacts of one triangle to the clipper's, and returns their normal.
+func (s *Scratch) collideTriangle(a *Shape, triangle int, view *planeView) dvec {
+	c := &s.clip
+	s.a.triangle = a.mesh.corners(triangle)
+	front := triangleNormal(&s.a.triangle)
+	if front != view.normal {
+		view.normal, view.low, view.high = front, -s.b.extent(front.neg()), s.b.extent(front)
+	}
+	level := front.dot(s.a.triangle[0])
+	normal, planeGap := front, view.low-level
+	if behind := level - view.high; behind > planeGap {
+		normal, planeGap = front.neg(), behind
+	}
+	if planeGap > c.margin {
+		return normal
+	}
+
+	// Most contacts are shallow and on the face, and need no search for a gap.
+	first, shallow := len(c.points), float64(-5*c.slop)
+	underField := a.kind == HeightField && normal != front
+	least := s.clipToFace(normal, view)
+	if !underField && least >= shallow && (least <= planeGap+float64(0.01*c.slop) || a.mesh.inPlain(triangle)) {
+		return normal
+	}
+	g, near := separate(&s.a, &s.b, c.margin, s)
+	switch {
+	case !near:
+		c.points = c.points[:first]
+	case a.kind == HeightField && g.normal.y < -0.01:
+		// A height field never pushes down. It lifts what has sunk below it.
+		c.points = c.points[:first]
+		if c.a.find(&s.a, front, ownerA); c.a.covers(s.b.center(), dvec{y: 1}) {
+			c.emit(s.b.support(front.neg()).addScaled(front, -s.b.radius), front, view.low-level, witnessID)
+		}
+		return front
+	case g.normal.dot(normal) > 1-1e-8 || a.mesh.exposes(triangle, g.normal):
+		c.points, view.facing = c.points[:first], dvec{}
+		return c.across(&s.a, &s.b, g)
+	case underField || least < float64(4*min(g.separation, 0))+shallow:
+		// The face's contacts would be far deeper than the true overlap: B rests on
+		// a neighbour, and only dips past this triangle's rim.
+		c.points = c.points[:first]
+	}
+	return normal
+}
+
+// clipToFace appends the contacts of B with the face of the triangle A, and
+// returns their least separation.
+func (s *Scratch) clipToFace(normal dvec, view *planeView) float64 {
+	c := &s.clip
+	if view.facing != normal {
+		view.facing = normal
+		c.b.find(&s.b, normal.neg(), ownerB)
+	}
+	first := len(c.points)
+	c.a.find(&s.a, normal, ownerA)
+	c.overlapFace(&c.a, &c.b, normal)
+	return float64(leastSeparation(c.points[first:]))
+}

@@ -1,0 +1,131 @@
+package geom
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/entrain/entrain/vec"
+)
+
+// MaxParts is the limit on a compound's parts, counting those of nested compounds.
+const MaxParts = 4096
+
+// Part is one piece of a compound.
+type Part struct {
+	Shape    *Shape
+	Pose     vec.Pose
+	Material *Material // nil: the body's
+	Filter   *Filter   // nil: the body's
+}
+
+// NewCompound returns a shape made of parts, and keeps their materials and
+// filters. A part that is a compound is replaced by its own parts, which
+// inherit its material and filter if they have none.
+func NewCompound(parts []Part) *Shape {
+	var flat []Part
+	for i, p := range parts {
+		if err := p.check(); err != nil {
+			return failed(Compound, fmt.Errorf("part %d: %w", i, err))
+		}
+		p.Pose.Rotation = unitRotation(p.Pose.Rotation)
+		if p.Shape.kind != Compound {
+			flat = append(flat, p)
+		}
+		for _, child := range p.Shape.parts {
+			pose := p.Pose.Mul(child.Pose)
+			pose.Rotation = unitRotation(pose.Rotation)
+			if err := checkPoint("the position of one of its parts", pose.Position); err != nil {
+				return failed(Compound, fmt.Errorf("part %d: %w", i, err))
+			}
+			flat = append(flat, Part{child.Shape, pose, cmp.Or(child.Material, p.Material), cmp.Or(child.Filter, p.Filter)})
+		}
+		if len(flat) > MaxParts {
+			return failed(Compound, fmt.Errorf("it has over %d parts", MaxParts))
+		}
+	}
+	if len(flat) == 0 {
+		return failed(Compound, errors.New("it has no parts"))
+	}
+	s := &Shape{kind: Compound, parts: flat, mass: compoundMass(flat), inner: MaxSize}
+	items := make([]treeItem, len(flat))
+	for i, p := range flat {
+		items[i] = treeItem{p.Shape.Bounds(p.Pose), uint32(i)}
+		s.inner = vec.Min(s.inner, p.Shape.inner)
+		s.reach = vec.Max(s.reach, p.Pose.Apply(p.Shape.mass.Center).Sub(s.mass.Center).Len()+p.Shape.reach)
+	}
+	s.tree = newTree(items, 1)
+	s.bounds = s.tree.nodes[0].bounds
+	return s.named()
+}
+
+func (p *Part) check() error {
+	if err := cmp.Or(p.Shape.Err(), checkPoint("position", p.Pose.Position)); err != nil {
+		return err
+	}
+	if q := p.Pose.Rotation; !vec.Finite(q.Dot(q)) {
+		return fmt.Errorf("rotation %v is not finite", q)
+	}
+	if p.Material != nil {
+		return p.Material.Check()
+	}
+	return nil
+}
+
+// unitRotation returns q at length 1. It leaves its own results as they are,
+// so decoding a compound gives the same bits.
+func unitRotation(q vec.Quat) vec.Quat {
+	if vec.Abs(q.Dot(q)-1) < 1e-6 {
+		return q
+	}
+	return q.Unit()
+}
+
+// piece is a shape that is not a compound, at a pose.
+type piece struct {
+	shape *Shape
+	pose  vec.Pose
+}
+
+// pieceCount returns the number of parts, taking any other shape as its own only part.
+func (s *Shape) pieceCount() int { return max(len(s.parts), 1) }
+
+func (s *Shape) piece(i int) piece {
+	if s.kind != Compound {
+		return piece{s, vec.At(vec.Vec3{})}
+	}
+	return piece{s.parts[i].Shape, s.parts[i].Pose}
+}
+
+// eachNear visits the pieces that may meet a box, until visit returns false.
+func (s *Shape) eachNear(box AABB, visit func(part int) bool) {
+	if s.kind == Compound {
+		s.tree.overlap(box, visit)
+	} else if s.bounds.Overlaps(box) {
+		visit(0)
+	}
+}
+
+// eachAlong visits the pieces that a path may meet by the time limit. Visit returns the new limit.
+func (s *Shape) eachAlong(path *boxPath, limit float64, visit func(part int) float64) {
+	if s.kind == Compound {
+		s.tree.sweep(path, limit, visit)
+	} else {
+		visit(0)
+	}
+}
+
+// eachPair visits the pairs of pieces that may be within margin, both posed in
+// a's frame, until visit returns false.
+func eachPair(a, b *Shape, pose vec.Pose, margin float32, visit func(partA, partB int, pieceA, pieceB piece) bool) {
+	going := true
+	b.eachNear(a.Bounds(pose.Inverse()).Grow(margin), func(partB int) bool {
+		pieceB := b.piece(partB)
+		pieceB.pose = pose.Mul(pieceB.pose)
+		a.eachNear(pieceB.shape.Bounds(pieceB.pose).Grow(margin), func(partA int) bool {
+			going = visit(partA, partB, a.piece(partA), pieceB)
+			return going
+		})
+		return going
+	})
+}

@@ -1,0 +1,103 @@
+package geom
+
+import (
+	"math"
+
+	"github.com/entrain/entrain/vec"
+)
+
+// convex is a convex shape or a mesh's triangle, placed in the frame of a
+// query. It is a core swollen by a radius, so spheres and capsules are exact.
+type convex struct {
+	shape    *Shape // nil for a triangle
+	x, y, z  dvec   // the shape's axes
+	origin   dvec
+	radius   float64
+	triangle [3]dvec
+}
+
+// placeAtOrigin makes c the shape in its own frame.
+func (c *convex) placeAtOrigin(s *Shape) {
+	c.shape, c.radius = s, float64(s.rounding())
+	c.x, c.y, c.z, c.origin = dvec{x: 1}, dvec{y: 1}, dvec{z: 1}, dvec{}
+}
+
+func (c *convex) place(s *Shape, pose vec.Pose) {
+	c.shape, c.radius, c.origin = s, float64(s.rounding()), widen(pose.Position)
+	c.turn(pose.Rotation)
+}
+
+func (c *convex) turn(rotation vec.Quat) {
+	m := rotation.Mat3()
+	c.x, c.y, c.z = widen(m.X), widen(m.Y), widen(m.Z)
+}
+
+// rounding returns the radius by which the shape exceeds its core.
+func (s *Shape) rounding() float32 {
+	if s.kind == Cylinder {
+		return 0
+	}
+	return vec.Min(s.radius, s.topRadius)
+}
+
+func (c *convex) localDirection(d dvec) dvec { return dvec{c.x.dot(d), c.y.dot(d), c.z.dot(d)} }
+
+func (c *convex) direction(local dvec) dvec {
+	return c.x.scale(local.x).addScaled(c.y, local.y).addScaled(c.z, local.z)
+}
+
+func (c *convex) point(local dvec) dvec { return c.origin.add(c.direction(local)) }
+
+// center returns a point inside.
+func (c *convex) center() dvec {
+	if c.shape == nil {
+		return c.triangle[0].add(c.triangle[1]).add(c.triangle[2]).scale(1.0 / 3)
+	}
+	return c.point(widen(c.shape.mass.Center))
+}
+
+// support returns a point of the core that is farthest along the unit vector d.
+func (c *convex) support(d dvec) dvec {
+	s := c.shape
+	if s == nil {
+		return c.triangle[farthestCorner(&c.triangle, d)]
+	}
+	if s.kind == Sphere {
+		return c.origin
+	}
+	d = c.localDirection(d)
+	half := widen(s.half)
+	var p dvec
+	switch s.kind {
+	case Box, Capsule:
+		p = dvec{math.Copysign(half.x, d.x), math.Copysign(half.y, d.y), math.Copysign(half.z, d.z)}
+	case Hull:
+		p = widen(s.polytope.vertices[s.polytope.farthest(d)])
+	default:
+		outward := d
+		if s.kind == Cylinder {
+			outward, _ = d.radial()
+		}
+		p = dvec{y: -half.y}.addScaled(outward, float64(s.radius)-c.radius)
+		if top := (dvec{y: half.y}).addScaled(outward, float64(s.topRadius)-c.radius); top.dot(d) > p.dot(d) {
+			p = top
+		}
+	}
+	return c.point(p)
+}
+
+// extent returns how far the surface reaches along the unit vector d.
+func (c *convex) extent(d dvec) float64 { return c.support(d).dot(d) + c.radius }
+
+func farthestCorner(triangle *[3]dvec, d dvec) int {
+	best, reach := 0, triangle[0].dot(d)
+	if r := triangle[1].dot(d); r > reach {
+		best, reach = 1, r
+	}
+	if triangle[2].dot(d) > reach {
+		best = 2
+	}
+	return best
+}
+
+func triangleNormal(t *[3]dvec) dvec { return t[1].sub(t[0]).cross(t[2].sub(t[0])).unit() }

@@ -1,0 +1,57 @@
+package geom
+
+import "math"
+
+// gap is the widest slab between two convex shapes, or their least overlap.
+type gap struct {
+	normal     dvec    // from A to B
+	separation float64 // negative when they overlap
+	onA        dvec    // the point of A nearest to B, or deepest in it
+}
+
+const (
+	gapTolerance = 1e-7 // m: how well a separation is found
+	touching     = 1e-8 // m: cores nearer than this give no direction
+	maxGJKSteps  = 48
+)
+
+// separate finds the gap between a and b by the algorithm of Gilbert, Johnson
+// and Keerthi. It gives up, and reports false, once the gap is over limit.
+func separate(a, b *convex, limit float64, s *Scratch) (gap, bool) {
+	radii := a.radius + b.radius
+	best := gap{separation: math.Inf(-1)}
+	normal := b.center().sub(a.center()).unit()
+	if normal == (dvec{}) {
+		normal = dvec{y: 1}
+	}
+	var points simplex
+	distance := math.Inf(1) // of the simplex, so never under the true one
+	for range maxGJKSteps {
+		p := supportDifference(a, b, normal)
+		if width := p.at.dot(normal); width > best.separation {
+			if width-radii > limit {
+				return gap{}, false
+			}
+			best.normal, best.separation = normal, width
+		}
+		if distance-best.separation < gapTolerance {
+			break
+		}
+		points.points[points.count] = p
+		points.count++
+		nearest := points.shrink()
+		length := nearest.len()
+		if length < touching {
+			best = s.expansion.penetration(a, b, &points)
+			break
+		}
+		best.onA = points.witness()
+		if length >= distance { // rounding has stopped the descent
+			break
+		}
+		distance, normal = length, nearest.scale(float64(1/length))
+	}
+	best.onA = best.onA.addScaled(best.normal, a.radius)
+	best.separation -= radii
+	return best, best.separation <= limit
+}

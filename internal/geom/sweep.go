@@ -1,0 +1,213 @@
+package geom
+
+import (
+	"math"
+
+	"github.com/entrain/entrain/vec"
+)
+
+// Cast returns where b first touches a as it moves by translation from a pose
+// in a's frame. If they overlap at the start, Fraction is 0 and Normal is the
+// shortest way out. Accept picks the parts of a that count; nil takes all. Only
+// the solid parts of b hit anything.
+func Cast(a, b *Shape, pose vec.Pose, translation vec.Vec3, accept func(part int) bool, s *Scratch) (Hit, bool) {
+	to := vec.Pose{Position: pose.Position.Add(translation), Rotation: pose.Rotation}
+	return s.sweepShapes(a, b, pose, to, 0, func(partA, _ int) bool { return accept == nil || accept(partA) })
+}
+
+// TimeOfImpact returns where b has first sunk depth into a, as it moves between
+// two poses in a's frame along the path of [SweepPose]. So a shape that rests or
+// slides on a does not hit it. Depth is cut to half of b's inner radius. Parts
+// that start nearly that deep must sink by half of it more. Accept picks the
+// pairs of parts that count; nil takes all.
+func TimeOfImpact(a, b *Shape, from, to vec.Pose, depth float32, accept func(partA, partB int) bool, s *Scratch) (Hit, bool) {
+	return s.sweepShapes(a, b, from, to, vec.Max(depth, 1e-9), func(partA, partB int) bool { return accept == nil || accept(partA, partB) })
+}
+
+// SweepPose returns the pose of b a fraction of the way between two. Its centre
+// of mass moves in a straight line, while it turns the shorter way.
+func SweepPose(b *Shape, from, to vec.Pose, fraction float32) vec.Pose {
+	rotation := from.Rotation.Lerp(to.Rotation, fraction)
+	center := from.Apply(b.mass.Center).Lerp(to.Apply(b.mass.Center), fraction)
+	return vec.Pose{Position: center.Sub(rotation.Rotate(b.mass.Center)), Rotation: rotation}
+}
+
+// sweep is the motion of one convex piece of B, in the frame of one piece of A.
+type sweep struct {
+	piece       piece // posed relative to B's centre of mass
+	center      dvec  // that centre at the start
+	translation dvec
+	from, to    vec.Quat
+	swing       float64 // a bound on how far turning moves a point of the piece's core
+	turning     float64 // a bound on the angle turned
+	depth       float64
+	tolerance   float64
+}
+
+func newSweep(b *Shape, part int, from, to vec.Pose, depth float32) sweep {
+	w := sweep{piece: b.piece(part), from: from.Rotation, to: to.Rotation}
+	shape, pivot := w.piece.shape, b.mass.Center
+	w.piece.pose.Position = w.piece.pose.Position.Sub(pivot)
+	w.center = widen(from.Position).add(widen(from.Rotation.Rotate(pivot)))
+	w.translation = widen(to.Position).add(widen(to.Rotation.Rotate(pivot))).sub(w.center)
+	if from.Rotation != to.Rotation {
+		// Blending quaternions is fastest midway, at 4·tan(angle / 4).
+		turn := from.Rotation.Inverse().Mul(to.Rotation)
+		w.turning = float64(float32(4*vec.XYZ(turn.X, turn.Y, turn.Z).Len()) / (1 + vec.Abs(turn.W)))
+		arm := w.piece.pose.Apply(shape.mass.Center).Len() + shape.reach - shape.rounding()
+		w.swing = float64(w.turning * float64(arm))
+	}
+	w.depth = float64(vec.Min(depth, float32(0.5*shape.inner)))
+	w.tolerance = max(float64(0.1*w.depth), float64(0.01*float64(slopOf(shape, shape))), float64(2e-6*w.swing), 4*gapTolerance)
+	return w
+}
+
+// place puts c where the piece is at a time.
+func (w *sweep) place(c *convex, time float64) {
+	rotation := w.from
+	if w.swing > 0 {
+		rotation = w.from.Lerp(w.to, float32(time))
+	}
+	c.place(w.piece.shape, vec.Pose{Position: rotation.Rotate(w.piece.pose.Position), Rotation: rotation.Mul(w.piece.pose.Rotation)})
+	c.origin = c.origin.add(w.center.addScaled(w.translation, time))
+}
+
+// path returns a moving box that holds the piece throughout.
+func (w *sweep) path() boxPath {
+	start := vec.Pose{Position: w.center.narrow(), Rotation: w.from}.Mul(w.piece.pose)
+	box := w.piece.shape.Bounds(start)
+	if w.swing > 0 {
+		box = box.Grow(float32(w.swing / max(1, float64(0.5*w.turning)))) // no point moves over twice its arm
+	}
+	return newBoxPath(box, w.translation.narrow())
+}
+
+func (s *Scratch) sweepShapes(a, b *Shape, from, to vec.Pose, depth float32, accept func(partA, partB int) bool) (hit Hit, found bool) {
+	limit := 1.0
+	for partB := range b.pieceCount() {
+		if !b.piece(partB).shape.Solid() {
+			continue
+		}
+		whole := newSweep(b, partB, from, to, depth)
+		path := whole.path()
+		a.eachAlong(&path, limit, func(partA int) float64 {
+			if !accept(partA, partB) {
+				return limit
+			}
+			p, w := a.piece(partA), whole
+			if a.kind == Compound {
+				w = newSweep(b, partB, p.pose.Relative(from), p.pose.Relative(to), depth)
+			}
+			if first, ok := s.sweepPiece(p.shape, &w, limit); ok && (!found || first.time < limit) {
+				limit, found = first.time, true
+				hit = Hit{float32(limit), p.pose.Apply(first.onA.narrow()), p.pose.Rotation.Rotate(first.normal.narrow()), partA, first.triangle}
+			}
+			return limit
+		})
+	}
+	return hit, found
+}
+
+// impact is the gap at the time of a hit.
+type impact struct {
+	gap
+	time     float64
+	triangle int
+}
+
+func (s *Scratch) sweepPiece(a *Shape, w *sweep, limit float64) (first impact, found bool) {
+	if a.mesh == nil {
+		s.a.placeAtOrigin(a)
+		return s.advance(w, limit)
+	}
+	s.a = convex{}
+	path := w.path()
+	a.tree.sweep(&path, limit, func(triangle int) float64 {
+		if bounds := a.mesh.boundsOf(triangle); path.entry(&bounds) > limit {
+			return limit
+		}
+		s.a.triangle = a.mesh.corners(triangle)
+		// Among triangles hit at once, the deepest has the truest normal.
+		if next, ok := s.advance(w, limit); ok && (!found || next.time < limit || next.separation < first.separation) {
+			first, found, limit = next, true, next.time
+			first.triangle = triangle
+		}
+		return limit
+	})
+	return first, found
+}
+
+// advance finds the first hit on s.a by the time limit. Each round takes the
+// plane of the present gap, and moves on until B reaches that plane: it cannot
+// hit A sooner.
+func (s *Scratch) advance(w *sweep, limit float64) (impact, bool) {
+	const maxRounds = 40
+	var now impact
+	target := -w.depth
+	for round := range maxRounds {
+		w.place(&s.b, now.time)
+		if s.a.shape != nil && s.a.shape.kind == Plane {
+			lowest := s.b.support(dvec{y: -1})
+			now.gap = gap{dvec{y: 1}, lowest.y - s.b.radius, dvec{x: lowest.x, z: lowest.z}}
+		} else {
+			now.gap, _ = separate(&s.a, &s.b, math.Inf(1), s)
+		}
+		if round == 0 && w.depth > 0 {
+			target = min(target, now.separation-float64(0.5*w.depth))
+		}
+		if now.separation < target {
+			break
+		}
+		next, reaches := w.reachPlane(&s.b, now.normal, now.separation-target, now.time, limit)
+		if !reaches {
+			return impact{}, false
+		}
+		if now.separation <= target+w.tolerance {
+			break
+		}
+		now.time = next
+	}
+	return now, true
+}
+
+// reachPlane returns the time, up to limit, at which b has come nearly distance
+// nearer to a plane that it faces. It is given b at the time start.
+func (w *sweep) reachPlane(b *convex, normal dvec, distance, start, limit float64) (float64, bool) {
+	aim := distance - float64(0.5*w.tolerance)
+	if w.swing == 0 {
+		speed := -w.translation.dot(normal)
+		if float64(speed*(limit-start)) <= distance {
+			return 0, false
+		}
+		return start + float64(aim/speed), true
+	}
+	back := normal.neg()
+	base := b.extent(back)
+	gain := func(time float64) float64 {
+		w.place(b, time)
+		return b.extent(back) - base
+	}
+	// Between samples, a point's arc leaves its chord by swing·turning·step² / 8.
+	const maxSamples = 64
+	sag := max(float64(0.5*w.depth), w.tolerance)
+	step := max(math.Sqrt(float64(float64(8*sag)/float64(w.swing*w.turning))), 1.0/maxSamples)
+	low, high := start, min(start+step, limit)
+	for gain(high) <= distance {
+		if high == limit {
+			return 0, false
+		}
+		low, high = high, min(high+step, limit)
+	}
+	for range 48 {
+		middle := float64(0.5 * (low + high))
+		switch g := gain(middle); {
+		case g > distance:
+			high = middle
+		case g >= aim:
+			return middle, true
+		default:
+			low = middle
+		}
+	}
+	return low, true
+}

@@ -1,0 +1,26 @@
+package shape
+
+import (
+	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/vec"
+)
+
+// MaxTriangles is the limit on a mesh, and on a height field at two for each cell.
+const MaxTriangles = geom.MaxTriangles
+
+// Plane returns all of space below y = 0, for a static or kinematic body.
+func Plane() *Shape { return (*Shape)(geom.NewPlane()) }
+
+// Mesh returns a surface of triangles, with three indices for each, for a static
+// or kinematic body. Both sides of a triangle collide, and a closed mesh is
+// hollow. Triangles whose corners are at exactly the same places join without a seam.
+func Mesh(vertices []vec.Vec3, indices []uint32) *Shape {
+	return (*Shape)(geom.NewMesh(vertices, indices))
+}
+
+// HeightField returns terrain for a static or kinematic body: a grid of at
+// least 2 x 2 heights, centred on the Y axis. The heights come in rows of
+// columns samples. A row runs toward +X, and the rows follow toward +Z.
+func HeightField(heights []float32, columns int, spacingX, spacingZ float32) *Shape {
+	return (*Shape)(geom.NewHeightField(heights, columns, spacingX, spacingZ))
+}
