@@ -1,0 +1,153 @@
+// Package bench measures what a scene costs to step, save and restore, and how well it is simulated.
+package bench
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/internal/builtin"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
+)
+
+const (
+	defaultDuration = 10 * time.Second // for a scene that is no standard benchmark
+	snapshotSamples = 51
+)
+
+// Result holds one scene's figures.
+type Result struct {
+	Scene string `json:"scene"`
+	Ticks int    `json:"ticks"`
+	Hash  string `json:"hash"`
+	// StepSeconds is the process's CPU time for a whole run, rules and garbage collection included, per tick.
+	StepSeconds float64 `json:"step_seconds"`
+	// AllocationsPerStep is the mean over the run's last quarter.
+	AllocationsPerStep float64 `json:"allocations_per_step"`
+	// SaveSeconds and RestoreSeconds are medians of elapsed time, since a CPU clock is too slow to read for them.
+	SaveSeconds    float64  `json:"save_seconds"`
+	RestoreSeconds float64  `json:"restore_seconds"`
+	Quality        *Quality `json:"quality,omitempty"`
+}
+
+// Quality is a measured figure beside its limit.
+type Quality struct {
+	Name  string  `json:"name"`
+	Unit  string  `json:"unit"`
+	Value float64 `json:"value"`
+	Limit float64 `json:"limit"`
+	Met   bool    `json:"met"`
+}
+
+func (q *Quality) String() string {
+	return fmt.Sprintf("%s %.3g %s (limit %g)", q.Name, q.Value, q.Unit, q.Limit)
+}
+
+// Measure runs a scene once to judge its quality, and then runs times more against the clock.
+// All of them must end in the same state, so the figures describe one simulation.
+func Measure(ctx context.Context, s *scene.Scene, runs int) (Result, error) {
+	standard := builtin.Benchmark{Duration: defaultDuration}
+	for _, b := range builtin.Benchmarks() {
+		if b.Scene == s.Name {
+			standard = b
+		}
+	}
+	match, err := game.Start(s)
+	if err != nil {
+		return Result{}, err
+	}
+	r := Result{Scene: s.Name, Ticks: standard.Ticks(match.World()), StepSeconds: math.Inf(1), AllocationsPerStep: math.Inf(1)}
+	if r.Quality, err = judge(ctx, match, r.Ticks, standard.Quality); err != nil {
+		return r, err
+	}
+	hash := match.Hash()
+	r.Hash = fmt.Sprintf("%016x", hash)
+	r.SaveSeconds, r.RestoreSeconds = timeSnapshots(match.World())
+
+	for range runs {
+		if match, err = game.Start(s); err != nil {
+			return r, err
+		}
+		seconds, allocations, err := timeSteps(ctx, match, r.Ticks)
+		if err != nil {
+			return r, err
+		}
+		if match.Hash() != hash {
+			return r, fmt.Errorf("two runs ended with the hashes %s and %016x: the rules are not deterministic", r.Hash, match.Hash())
+		}
+		r.StepSeconds, r.AllocationsPerStep = min(r.StepSeconds, seconds), min(r.AllocationsPerStep, allocations)
+	}
+	return r, nil
+}
+
+func step(ctx context.Context, match *game.Match, ticks int) error {
+	for range ticks {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := match.Step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func judge(ctx context.Context, match *game.Match, ticks int, quality *builtin.Quality) (*Quality, error) {
+	if quality == nil {
+		return nil, step(ctx, match, ticks)
+	}
+	gauge, value := quality.Watch(match.World()), 0.0
+	for range ticks {
+		err := step(ctx, match, 1)
+		if err == nil {
+			value, err = gauge()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return &Quality{quality.Name, quality.Unit, value, quality.Limit, value <= quality.Limit}, nil
+}
+
+func timeSteps(ctx context.Context, match *game.Match, ticks int) (seconds, allocations float64, err error) {
+	var before, after runtime.MemStats
+	steady := max(ticks/4, 1)
+	runtime.GC()
+	start := cpuTime()
+	if err := step(ctx, match, ticks-steady); err != nil {
+		return 0, 0, err
+	}
+	spent := cpuTime() - start
+	runtime.ReadMemStats(&before)
+	start = cpuTime()
+	err = step(ctx, match, steady)
+	spent += cpuTime() - start
+	runtime.ReadMemStats(&after)
+	return spent.Seconds() / float64(ticks), float64(after.Mallocs-before.Mallocs) / float64(steady), err
+}
+
+// timeSnapshots steps before each save and each restore, so that neither finds its work already done.
+func timeSnapshots(world *physics.World) (saveSeconds, restoreSeconds float64) {
+	var (
+		snapshot        physics.Snapshot
+		saves, restores [snapshotSamples]time.Duration
+	)
+	for i := range snapshotSamples {
+		world.Step()
+		start := time.Now()
+		world.Save(&snapshot)
+		saves[i] = time.Since(start)
+		world.Step()
+		start = time.Now()
+		world.Restore(&snapshot)
+		restores[i] = time.Since(start)
+	}
+	slices.Sort(saves[:])
+	slices.Sort(restores[:])
+	return saves[snapshotSamples/2].Seconds(), restores[snapshotSamples/2].Seconds()
+}

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/entrain/entrain/internal/bench"
+	"github.com/entrain/entrain/internal/builtin"
+	"github.com/entrain/entrain/scene"
+)
+
+type benchReport struct {
+	Engine   string         `json:"engine"`
+	Platform string         `json:"platform"`
+	Runs     int            `json:"runs"`
+	Scenes   []bench.Result `json:"scenes"`
+}
+
+func (p Program) benchCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "bench [SCENE...]",
+		Short: "Measure step time, allocations, snapshots and quality",
+		Long: "Measures the standard benchmark scenes, or those named. Step time is CPU time, the least of several runs.\n" +
+			"The command fails if a scene is over its quality limit.",
+		ValidArgsFunction: completeScene,
+	}
+	var asJSON bool
+	report := benchReport{Engine: "native", Platform: runtime.Version() + " " + runtime.GOOS + "/" + runtime.GOARCH, Runs: 3}
+	addEngineFlag(command)
+	addJSONFlag(command, &asJSON)
+	command.Flags().Var(wholeNumber(&report.Runs, 1, 100), "runs", "timed runs of each scene")
+
+	command.RunE = action(func(ctx context.Context, names []string) error {
+		scenes, err := benchScenes(names)
+		if err != nil {
+			return err
+		}
+		for _, s := range scenes {
+			fmt.Fprintf(p.Stderr, "measuring %s\n", forTerminal(s.Name))
+			result, err := bench.Measure(ctx, s, report.Runs)
+			if ctx.Err() != nil {
+				return errInterrupted
+			}
+			if err != nil {
+				return fmt.Errorf("scene %q: %w", s.Name, err)
+			}
+			report.Scenes = append(report.Scenes, result)
+		}
+		if asJSON {
+			err = p.printJSON(report)
+		} else {
+			err = p.printBench(report)
+		}
+		if err != nil {
+			return err
+		}
+		return report.checkQuality()
+	})
+	return command
+}
+
+func benchScenes(names []string) ([]*scene.Scene, error) {
+	if len(names) == 0 {
+		for _, standard := range builtin.Benchmarks() {
+			names = append(names, standard.Scene)
+		}
+	}
+	return openAll(names, scene.Open)
+}
+
+func (r benchReport) checkQuality() error {
+	for _, result := range r.Scenes {
+		if q := result.Quality; q != nil && !q.Met {
+			return fmt.Errorf("%s is over its quality limit: %v", result.Scene, q)
+		}
+	}
+	return nil
+}
+
+func (p Program) printBench(report benchReport) error {
+	table := tabwriter.NewWriter(p.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "scene\tticks\tstep µs\tallocs/step\tsave µs\trestore µs\tquality")
+	for _, r := range report.Scenes {
+		quality := "-"
+		if r.Quality != nil {
+			quality = r.Quality.String()
+		}
+		fmt.Fprintf(table, "%s\t%5d\t%7.1f\t%11.2f\t%7.1f\t%10.1f\t%s\n", forTerminal(r.Scene), r.Ticks,
+			1e6*r.StepSeconds, r.AllocationsPerStep, 1e6*r.SaveSeconds, 1e6*r.RestoreSeconds, quality)
+	}
+	fmt.Fprintf(table, "\nStep time is CPU time, the least of %d runs; %s engine, %s.\n", report.Runs, report.Engine, report.Platform)
+	return table.Flush()
+}

@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/host"
+	"github.com/entrain/entrain/internal/bot"
+)
+
+const (
+	maxBots     = 4096
+	botJoinTime = 2 * time.Minute // a scene's download included
+)
+
+// crowd is a run of the bot command.
+type crowd struct {
+	address, sector  string
+	count            int
+	seconds          float64
+	changesPerSecond float64
+	seed             uint64
+	light            bool
+}
+
+type crowdReport struct {
+	Joined        int    `json:"joined"`
+	InputChanges  int    `json:"input_changes"`
+	HashChecks    int    `json:"hash_checks"`
+	Desyncs       int    `json:"desyncs"`
+	Disconnects   int    `json:"disconnects"`
+	BytesSent     uint64 `json:"bytes_sent"`
+	BytesReceived uint64 `json:"bytes_received"`
+}
+
+func (p Program) botCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "bot ADDR --count N --seconds S",
+		Short: "Join a server with real clients that wander",
+		Long: "Each bot has its own UDP socket and, unless --light is given, its own simulation.\n" +
+			"The command fails if a bot cannot join, is not playing at the end, or disagrees with the server.",
+		Example: "  " + p.Name + " bot " + host.DefaultAddress + " --count 4 --seconds 10",
+		Args:    oneAddress,
+	}
+	var asJSON bool
+	c, flags := crowd{changesPerSecond: 5}, command.Flags()
+	flags.Var(wholeNumber(&c.count, 1, maxBots), "count", "how many bots")
+	flags.Var(number(&c.seconds, 0, maxSeconds), "seconds", "how long they play, once all have joined")
+	flags.StringVar(&c.sector, "sector", "", "the sector to join (default: the first)")
+	flags.BoolVar(&c.light, "light", false, "simulate in the first bot only, and let the others steer by it")
+	addWanderFlags(command, &c.changesPerSecond, &c.seed)
+	addJSONFlag(command, &asJSON)
+	requireFlags(command, "count", "seconds")
+
+	command.RunE = action(func(ctx context.Context, args []string) error {
+		c.address = args[0]
+		report, err := c.run(ctx)
+		if asJSON {
+			return errors.Join(err, p.printJSON(report))
+		}
+		if report.Joined > 0 {
+			fmt.Fprintf(p.Stdout, "%d joined, %d input changes, %d hash checks, %d desyncs, %d disconnects; %d bytes sent, %d received\n",
+				report.Joined, report.InputChanges, report.HashChecks, report.Desyncs, report.Disconnects, report.BytesSent, report.BytesReceived)
+		}
+		return err
+	})
+	return command
+}
+
+func oneAddress(_ *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fmt.Errorf("name one server, such as %s", host.DefaultAddress)
+	}
+	if _, err := parseAddress(args[0]); err != nil {
+		return fmt.Errorf("invalid server %q: %w", args[0], err)
+	}
+	return nil
+}
+
+func addWanderFlags(command *cobra.Command, changesPerSecond *float64, seed *uint64) {
+	command.Flags().Var(number(changesPerSecond, 0, 100), "changes-per-second", "how often each player changes its input, on average")
+	*seed = 1
+	command.Flags().Var(seedNumber(seed), "seed", "what the random choices follow from")
+}
+
+func (c crowd) run(ctx context.Context) (report crowdReport, err error) {
+	players, errs := c.join(ctx)
+	ctx, cancel := context.WithTimeout(ctx, fromSeconds(c.seconds))
+	defer cancel()
+	var playing sync.WaitGroup
+	lost := make([]error, c.count)
+	for i, player := range players {
+		if player != nil {
+			playing.Go(func() { lost[i], errs[i] = playUntil(ctx, player) })
+		}
+	}
+	playing.Wait()
+
+	failed := 0
+	for i, player := range players {
+		if cause := cmp.Or(errs[i], lost[i]); cause != nil {
+			failed, err = failed+1, cmp.Or(err, cause)
+		}
+		if player != nil {
+			report.add(player.Stats(), errs[i] != nil)
+		}
+	}
+	switch {
+	case failed > 0 && failed < c.count:
+		err = fmt.Errorf("%d of %d bots failed: %w", failed, c.count, err)
+	case failed == 0 && report.Desyncs > 0:
+		err = fmt.Errorf("the bots disagreed with the server in %d of %d hash checks", report.Desyncs, report.HashChecks)
+	}
+	return report, err
+}
+
+// join returns, for each bot, its client or its error. The first goes ahead, since light ones look at
+// its match, and since there is no use in the rest trying a server that it cannot join.
+func (c crowd) join(ctx context.Context) ([]*host.Client, []error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, botJoinTime, fmt.Errorf("it took more than %v", botJoinTime))
+	defer cancel()
+	players, errs := make([]*host.Client, c.count), make([]error, c.count)
+	joinOne := func(i int, borrow lender) {
+		config := client.Config{Name: fmt.Sprint("bot ", i+1), Sector: c.sector}
+		players[i], errs[i] = host.Join(ctx, c.address, wandering(config, bot.New(c.seed*maxBots+uint64(i), c.changesPerSecond), borrow))
+	}
+	joinOne(0, nil)
+	var borrow lender
+	if c.light {
+		borrow = func(use func(*game.Match)) error {
+			return players[0].Do(func(_ time.Duration, first *client.Client) { use(first.Match()) })
+		}
+	}
+	var joining sync.WaitGroup
+	for i := 1; i < c.count; i++ {
+		if errs[i] = errs[0]; errs[i] == nil {
+			joining.Go(func() { joinOne(i, borrow) })
+		}
+	}
+	joining.Wait()
+	return players, errs
+}
+
+func (r *crowdReport) add(stats client.Stats, wasStopped bool) {
+	r.Joined++
+	r.InputChanges += stats.InputChanges
+	r.HashChecks += stats.HashChecks
+	r.Desyncs += stats.Desyncs
+	r.Disconnects += stats.Disconnects
+	if wasStopped {
+		r.Disconnects++
+	}
+	r.BytesSent += stats.BytesSent
+	r.BytesReceived += stats.BytesReceived
+}

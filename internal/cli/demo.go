@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/host"
+	"github.com/entrain/entrain/internal/bot"
+	"github.com/entrain/entrain/internal/builtin"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/sector"
+	"github.com/entrain/entrain/web"
+)
+
+const demoChangesPerSecond = 3
+
+var demoBots = []string{"Bumper bot", "Tumble bot", "Rumble bot"}
+
+func (p Program) demoCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "demo",
+		Short: "Serve the showcase with a few bots, and open its page",
+		Args:  cobra.NoArgs,
+	}
+	listen := addListenFlag(command)
+	noOpen := command.Flags().Bool("no-open", false, "do not open a browser")
+
+	command.RunE = action(func(ctx context.Context, _ []string) error {
+		scenes, err := openAll(builtin.Showcase(), scene.Open)
+		if err != nil {
+			return err
+		}
+		return p.serve(ctx, *listen, scenes, func(ctx context.Context, server *host.Server, page *web.Page) {
+			page.Prepare()
+			if !*noOpen {
+				go p.show(server.URL())
+			}
+			p.keepCompany(ctx, server, scenes)
+		})
+	})
+	return command
+}
+
+func (p Program) show(url string) {
+	if err := openBrowser(url); err != nil {
+		p.logger().Info("no browser opened; open the page yourself", "url", url, "error", err)
+	}
+}
+
+// keepCompany runs bots in each sector until ctx ends. They are light, and steer by the server's own match.
+func (p Program) keepCompany(ctx context.Context, server *host.Server, scenes []*scene.Scene) {
+	var bots sync.WaitGroup
+	for _, s := range scenes {
+		borrow := func(use func(*game.Match)) error {
+			return server.Do(func(_ time.Duration, core *sector.Server) {
+				open, _ := core.Sector(s.Name)
+				use(open.Match())
+			})
+		}
+		for i, name := range demoBots {
+			config := wandering(client.Config{Name: name, Sector: s.Name}, bot.New(uint64(i), demoChangesPerSecond), borrow)
+			bots.Go(func() {
+				player, err := host.Join(ctx, server.Addr().String(), config)
+				if err == nil {
+					_, err = playUntil(ctx, player)
+				}
+				if err != nil && ctx.Err() == nil {
+					p.logger().Warn("a bot has stopped", "sector", s.Name, "name", name, "error", err)
+				}
+			})
+		}
+	}
+	bots.Wait()
+}

@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+)
+
+const maxSeconds = 10 * 24 * 60 * 60
+
+// checked is a flag that refuses a bad value as it is parsed, in words that say what would be right.
+type checked[T comparable] struct {
+	value *T
+	kind  string
+	parse func(string) (T, error)
+}
+
+func (c checked[T]) Type() string { return c.kind }
+
+func (c checked[T]) String() string {
+	if *c.value == *new(T) {
+		return "" // so that the help shows no default
+	}
+	return fmt.Sprint(*c.value)
+}
+
+func (c checked[T]) Set(text string) error {
+	value, err := c.parse(text)
+	if err == nil {
+		*c.value = value
+	}
+	return err
+}
+
+func between[T int | uint64 | float64 | time.Duration](value *T, low, high T, kind, what string, parse func(string) (T, error)) checked[T] {
+	return checked[T]{value, kind, func(text string) (T, error) {
+		if parsed, err := parse(text); err == nil && parsed >= low && parsed <= high {
+			return parsed, nil
+		}
+		return 0, fmt.Errorf("it must be %s from %v to %v", what, low, high)
+	}}
+}
+
+func wholeNumber(value *int, low, high int) checked[int] {
+	return between(value, low, high, "int", "a whole number", strconv.Atoi)
+}
+
+func number(value *float64, low, high float64) checked[float64] {
+	return between(value, low, high, "number", "a number", func(text string) (float64, error) { return strconv.ParseFloat(text, 64) })
+}
+
+func duration(value *time.Duration, low, high time.Duration) checked[time.Duration] {
+	return between(value, low, high, "duration", "a time with its unit, such as 100ms,", time.ParseDuration)
+}
+
+func seedNumber(value *uint64) checked[uint64] {
+	return between(value, 0, math.MaxUint64, "int", "a whole number", func(text string) (uint64, error) { return strconv.ParseUint(text, 10, 64) })
+}
+
+func oneOf(value *string, noun string, choices ...string) checked[string] {
+	return checked[string]{value, "name", func(text string) (string, error) {
+		if !slices.Contains(choices, text) {
+			return "", fmt.Errorf("this version has no such %s; it has %s", noun, strings.Join(choices, ", "))
+		}
+		return text, nil
+	}}
+}
+
+func fileName(value *string) checked[string] {
+	return checked[string]{value, "file", func(text string) (string, error) {
+		if text == "" {
+			return "", errors.New("it must name a file")
+		}
+		return text, nil
+	}}
+}
+
+// refuseFlag reserves a flag for something that this version cannot do, and says so to whoever gives it.
+func refuseFlag(command *cobra.Command, name, reason string) {
+	refuse := func(string) (string, error) { return "", errors.New(reason) }
+	command.Flags().VarPF(checked[string]{new(string), "string", refuse}, name, "", reason).Hidden = true
+}
+
+func requireFlags(command *cobra.Command, names ...string) {
+	for _, name := range names {
+		command.Flags().Lookup(name).Usage += " (required)"
+		_ = command.MarkFlagRequired(name) // it fails only for a flag that Lookup would not have found
+	}
+}
+
+func addJSONFlag(command *cobra.Command, asJSON *bool) {
+	command.Flags().BoolVar(asJSON, "json", false, "print the result as one JSON object")
+}
+
+func addEngineFlag(command *cobra.Command) {
+	engine := "native"
+	command.Flags().Var(oneOf(&engine, "engine", "native"), "engine", "the physics engine")
+}
+
+func fromSeconds(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }

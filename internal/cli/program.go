@@ -1,0 +1,71 @@
+// Package cli is the command line, one file to a command. docs/cli.md describes it.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+
+	"github.com/spf13/cobra"
+)
+
+const (
+	exitFine   = 0
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+var errInterrupted = errors.New("interrupted")
+
+// Program is the command line of one binary.
+type Program struct {
+	Name           string
+	Source         fs.FS // the module's source, from which the page is built
+	Stdout, Stderr io.Writer
+}
+
+// failure is an error that arose after the arguments had been accepted. Any other is one of usage.
+type failure struct{ error }
+
+// action makes a command's work into what cobra runs.
+func action(work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		if err := work(command.Context(), args); err != nil {
+			return failure{err}
+		}
+		return nil
+	}
+}
+
+// Run carries out the command in args until it ends or ctx does, and returns the exit status.
+func (p Program) Run(ctx context.Context, args []string) int {
+	root := &cobra.Command{
+		Use:           p.Name,
+		Short:         "Networked 3D physics: serve, simulate and measure scenes",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(p.demoCommand(), p.serveCommand(), p.botCommand(), p.simulateCommand(), p.labCommand(), p.benchCommand())
+	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
+	root.SetOut(p.Stdout)
+	root.SetErr(p.Stderr)
+
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return exitFine
+	}
+	fmt.Fprintf(p.Stderr, "%s: %v\n", p.Name, err)
+	if errors.As(err, new(failure)) {
+		return exitFailed
+	}
+	fmt.Fprintf(p.Stderr, "Run '%s --help' for usage.\n", command.CommandPath())
+	return exitUsage
+}
+
+func (p Program) logger() *slog.Logger { return slog.New(slog.NewTextHandler(p.Stderr, nil)) }
+
+func (p Program) printJSON(value any) error { return json.NewEncoder(p.Stdout).Encode(value) }

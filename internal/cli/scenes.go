@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/scene"
+)
+
+// sceneFlags override a scene's own settings.
+type sceneFlags struct {
+	command                *cobra.Command
+	tickRate               int
+	mode                   string
+	lateWindow, inputDelay time.Duration
+}
+
+func addSceneFlags(command *cobra.Command) *sceneFlags {
+	f := &sceneFlags{command: command}
+	addEngineFlag(command)
+	command.Flags().Var(wholeNumber(&f.tickRate, 1, 480), "tick-rate", "ticks per second (default: the scene's)")
+	return f
+}
+
+// addSectorFlags adds to addSceneFlags the settings that matter only over a network.
+func addSectorFlags(command *cobra.Command) *sceneFlags {
+	f, flags := addSceneFlags(command), command.Flags()
+	flags.Var(oneOf(&f.mode, "mode", "rollback"), "mode", "how the nodes keep in step: rollback (default: the scene's)")
+	flags.Var(duration(&f.lateWindow, time.Millisecond, wire.MaxLateWindow), "late-window",
+		"how late an input may be and still keep its tick (default: the scene's, or 250ms)")
+	flags.Var(duration(&f.inputDelay, 0, wire.MaxInputDelay), "input-delay",
+		"how long clients hold back their own inputs (default: the scene's, or 0)")
+	return f
+}
+
+func (f *sceneFlags) open(nameOrFile string) (*scene.Scene, error) {
+	s, err := scene.Open(nameOrFile)
+	if err != nil {
+		return nil, err
+	}
+	s.Physics.TickRate = cmp.Or(f.tickRate, s.Physics.TickRate)
+	s.Mode = cmp.Or(f.mode, s.Mode)
+	s.LateWindow = cmp.Or(f.lateWindow, s.LateWindow)
+	if f.command.Flags().Changed("input-delay") {
+		s.InputDelay = f.inputDelay
+	}
+	return s, nil
+}
+
+func someScenes(_ *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return fmt.Errorf("name a scene: a file, or one of %s", strings.Join(scene.Names(), ", "))
+	}
+	return nil
+}
+
+func oneScene(command *cobra.Command, args []string) error {
+	if len(args) > 1 {
+		return fmt.Errorf("%s takes one scene, but was given %q", command.Name(), args)
+	}
+	return someScenes(command, args)
+}
+
+func completeScene(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return scene.Names(), cobra.ShellCompDirectiveDefault
+}
+
+func openAll(names []string, open func(string) (*scene.Scene, error)) ([]*scene.Scene, error) {
+	scenes := make([]*scene.Scene, len(names))
+	for i, name := range names {
+		var err error
+		if scenes[i], err = open(name); err != nil {
+			return nil, err
+		}
+	}
+	return scenes, nil
+}

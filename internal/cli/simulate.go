@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+const bodiesShown = 20 // without --json
+
+type simulation struct {
+	Ticks  physics.Tick `json:"ticks"`
+	Hash   string       `json:"hash"`
+	Bodies []bodyState  `json:"bodies"`
+}
+
+type bodyState struct {
+	Name            string     `json:"name"`
+	Position        [3]float32 `json:"position"`
+	Rotation        [4]float32 `json:"rotation"`
+	Velocity        [3]float32 `json:"velocity"`
+	AngularVelocity [3]float32 `json:"angular_velocity"`
+	Asleep          bool       `json:"asleep"`
+}
+
+func (p Program) simulateCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:               "simulate SCENE --seconds S",
+		Short:             "Run a scene offline, as fast as it goes, with no players",
+		Example:           "  " + p.Name + " simulate pyramid --seconds 10 --csv pyramid.csv",
+		Args:              oneScene,
+		ValidArgsFunction: completeScene,
+	}
+	var (
+		seconds float64
+		csvPath string
+		asJSON  bool
+		workers = "1"
+	)
+	settings, flags := addSceneFlags(command), command.Flags()
+	flags.Var(number(&seconds, 0, maxSeconds), "seconds", "simulated time")
+	flags.Var(fileName(&csvPath), "csv", "write a row for each body that is not static, after each tick")
+	flags.Var(checked[string]{&workers, "int", onlyOneWorker}, "workers", "threads for each step")
+	addJSONFlag(command, &asJSON)
+	requireFlags(command, "seconds")
+
+	command.RunE = action(func(ctx context.Context, args []string) error {
+		s, err := settings.open(args[0])
+		if err != nil {
+			return err
+		}
+		match, err := game.Start(s)
+		if err != nil {
+			return err
+		}
+		if err := simulate(ctx, match, seconds, csvPath); err != nil {
+			return err
+		}
+		if asJSON {
+			return p.printJSON(summarize(match))
+		}
+		return p.printSimulation(s.Name, summarize(match))
+	})
+	return command
+}
+
+func onlyOneWorker(text string) (string, error) {
+	if text != "1" {
+		return "", errors.New("this version steps on one thread, so it must be 1")
+	}
+	return text, nil
+}
+
+func simulate(ctx context.Context, match *game.Match, seconds float64, csvPath string) (err error) {
+	var table *bodyTable
+	if csvPath != "" {
+		if table, err = createBodyTable(csvPath, "x", "y", "z", "qx", "qy", "qz", "qw", "vx", "vy", "vz"); err != nil {
+			return err
+		}
+		defer func() { err = table.close(err) }()
+	}
+	rate := float64(match.World().Settings().TickRate)
+	for tick := 1.0; tick <= math.Round(seconds*rate); tick++ {
+		if ctx.Err() != nil {
+			return errInterrupted
+		}
+		if err := match.Step(); err != nil {
+			return fmt.Errorf("tick %.0f: %w", tick, err)
+		}
+		if table == nil {
+			continue
+		}
+		for body := range match.World().Bodies() {
+			if body.Motion == physics.Static {
+				continue
+			}
+			p, q, v := body.Position, body.Rotation, body.Velocity
+			if err := table.add(tick/rate, bodyName(body), p.X, p.Y, p.Z, q.X, q.Y, q.Z, q.W, v.X, v.Y, v.Z); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func summarize(match *game.Match) simulation {
+	array := func(v vec.Vec3) [3]float32 { return [3]float32{v.X, v.Y, v.Z} }
+	result := simulation{Ticks: match.World().Tick(), Hash: fmt.Sprintf("%016x", match.Hash()), Bodies: []bodyState{}}
+	for body := range match.World().Bodies() {
+		if q := body.Rotation; body.Motion != physics.Static {
+			result.Bodies = append(result.Bodies, bodyState{
+				Name: bodyName(body), Position: array(body.Position), Rotation: [4]float32{q.X, q.Y, q.Z, q.W},
+				Velocity: array(body.Velocity), AngularVelocity: array(body.AngularVelocity), Asleep: body.Asleep,
+			})
+		}
+	}
+	return result
+}
+
+func (p Program) printSimulation(name string, result simulation) error {
+	asleep := 0
+	for _, body := range result.Bodies {
+		if body.Asleep {
+			asleep++
+		}
+	}
+	fmt.Fprintf(p.Stdout, "%s after %d ticks: hash %s, %d of %d bodies asleep\n\n",
+		forTerminal(name), result.Ticks, result.Hash, asleep, len(result.Bodies))
+	table := tabwriter.NewWriter(p.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
+	fmt.Fprintln(table, "body\tx\ty\tz\tm/s\t")
+	for _, body := range result.Bodies[:min(len(result.Bodies), bodiesShown)] {
+		at, v := body.Position, body.Velocity
+		fmt.Fprintf(table, "%s\t%.3f\t%.3f\t%.3f\t%.3f\t\n", forTerminal(body.Name), at[0], at[1], at[2], vec.XYZ(v[0], v[1], v[2]).Len())
+	}
+	if more := len(result.Bodies) - bodiesShown; more > 0 {
+		fmt.Fprintf(table, "and %d more, which --json lists\n", more)
+	}
+	return table.Flush()
+}
