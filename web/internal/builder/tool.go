@@ -2,6 +2,7 @@ package builder
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os/exec"
@@ -33,7 +34,7 @@ func run(ctx context.Context, dir string, env []string, tool string, args ...str
 	command.Stdout, command.Stderr = &stdout, &stderr
 	command.WaitDelay = time.Second // the tool's own children may hold its output open
 	if err := command.Run(); err != nil {
-		complaint := strings.TrimSpace(stderr.String() + stdout.String())
+		complaint := strings.TrimSpace(cmp.Or(stderr.String(), stdout.String()))
 		if len(complaint) > maxComplaint {
 			complaint = strings.ToValidUTF8(complaint[:maxComplaint], "") + "..."
 		}

@@ -22,7 +22,7 @@ export interface Hit {
 
 /** Reads a hit, the first time that it is heard of. */
 export function newHit(event: GameEvent): Hit | undefined {
-  if (event.name !== "hit" || !event.first) return undefined;
+  if (event.name !== "hit" || event.stage !== "predicted") return undefined;
   const point = field(event.value, "Point");
   const axis = (name: string) => Number(field(point, name)) || 0;
   return { point: [axis("X"), axis("Y"), axis("Z")], speed: Number(field(event.value, "Speed")) || 0 };

@@ -28,7 +28,7 @@ interface Exports {
   receive(now: number): void;
   command(now: number): void;
   advance(now: number): number;
-  frame(now: number): void;
+  frame(): void;
 }
 
 /** Defined by wasm_exec.js, which comes with Go. */
@@ -80,7 +80,7 @@ export class Core {
 
   /** Refreshes `poses` and `ropes`. */
   frame(): void {
-    this.exports.frame(now());
+    this.exports.frame();
   }
 
   private imports(): WebAssembly.ModuleImports {

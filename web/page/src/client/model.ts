@@ -68,12 +68,11 @@ export interface Status {
   error: string;
 }
 
-/** Heard once as predicted, and again as confirmed or cancelled. */
+/** Heard once as predicted, and again with the same id as confirmed or cancelled. */
 export interface GameEvent {
+  id: number;
   name: string;
   stage: "predicted" | "confirmed" | "cancelled";
-  /** Whether this is the first that the client hears of the event. */
-  first: boolean;
   value: unknown;
 }
 
@@ -81,6 +80,8 @@ export interface Message {
   name: string;
   /** A player's id, or 0 for the server. */
   from: number;
+  /** That player's name. */
+  sender: string;
   value: unknown;
 }
 

@@ -18,13 +18,13 @@ export function showChat(client: Client): void {
   client.on("match", ({ messages }) => {
     form.hidden = !messages.includes(chatMessage);
   });
-  client.on("message", ({ name, from, value }) => {
+  client.on("message", ({ name, from, sender, value }) => {
     const text = chatText(value);
     if (name !== chatMessage || !text) return;
     const player = client.match.players.find(({ id }) => id === from);
-    const sender = make("bdi", "", from === 0 ? "Server" : (player?.name ?? `Player ${from}`));
-    sender.style.color = playerColor(client, player);
-    add(make("li", "", sender, " ", text.slice(0, charactersShown)));
+    const label = make("bdi", "", from === 0 ? "Server" : sender);
+    label.style.color = playerColor(client, player);
+    add(make("li", "", label, " ", text.slice(0, charactersShown)));
   });
   client.on("refusal", (reason) => add(make("li", "refusal", reason)));
 

@@ -23,11 +23,11 @@ export function styleOf(body: Body, shape: Shape): Style {
 const bright = [0xff6b6b, 0x4dabf7, 0xffd43b, 0x51cf8a, 0xb783ff, 0xff9f43];
 
 const palettes: Record<Style, number[]> = {
-  crate: [0xf0b469, 0xe5a058, 0xf5c582, 0xdc9450, 0xedab60],
+  crate: [0xffc98a, 0xf7b977, 0xffd9a0, 0xf0ae70, 0xfcc280],
   ball: bright,
   plain: bright,
-  floor: [0x6f93b8],
-  wall: [0xe9eef7],
+  floor: [0x6d9cc0],
+  wall: [0xeef2fa],
   terrain: [0x74b85a],
   sensor: [0x5ff2d0],
 };

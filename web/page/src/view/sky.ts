@@ -40,7 +40,7 @@ const intoSunFrame = sunFrame.clone().invert();
 /** The sky, the haze and the daylight. */
 export class Sky extends THREE.Group {
   readonly fog = new THREE.Fog(hazeColor, 60, 420);
-  private readonly sun = new THREE.DirectionalLight(0xfff0d8, 2.3);
+  private readonly sun = new THREE.DirectionalLight(0xfff0d8, 2.2);
   private readonly drift = { value: 0 };
 
   constructor() {
@@ -60,7 +60,7 @@ export class Sky extends THREE.Group {
     this.sun.castShadow = true;
     this.sun.shadow.camera.far = 2 * sunDistance;
     this.sun.shadow.radius = 2.5;
-    this.add(dome, this.sun, this.sun.target, new THREE.HemisphereLight(0xcfe3ff, 0x9c9288, 1.55));
+    this.add(dome, this.sun, this.sun.target, new THREE.HemisphereLight(0xdcebff, 0xcdbfb0, 2));
   }
 
   /** Sets the shadow map's side in texels. */

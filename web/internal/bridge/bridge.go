@@ -1,0 +1,168 @@
+// Package bridge is the Go half of the browser client. It runs a client behind a
+// link that the player can make worse, takes commands as JSON, and reports poses as
+// one run of floats and everything rarer as JSON. page/src/client is the other half.
+package bridge
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/internal/netsim"
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/physics"
+)
+
+// Page is where a Bridge's results go. No slice is valid after the call that passes it.
+type Page interface {
+	// Send passes a datagram to the server.
+	Send(datagram []byte)
+	// Report passes what has changed, as JSON.
+	Report(news []byte)
+	// Draw passes 7 floats for each body last reported, then 7 for each rope.
+	Draw(floats []float32, ropeFloats int)
+}
+
+// Bridge connects one client to one page. It is not safe for concurrent use.
+type Bridge struct {
+	page     Page
+	client   *client.Client // nil until the page asks to join
+	up, down *netsim.Pipe
+
+	news    news // not yet reported
+	told    told
+	meter   meter
+	scenery scenery
+}
+
+// New returns a bridge that waits for a join command.
+func New(page Page) *Bridge {
+	return &Bridge{page: page, up: netsim.NewPipe(netsim.Conditions{}, 1), down: netsim.NewPipe(netsim.Conditions{}, 2)}
+}
+
+// Receive takes a datagram from the server.
+func (b *Bridge) Receive(now time.Duration, datagram []byte) {
+	b.down.Send(now, datagram)
+	b.deliver(now)
+}
+
+func (b *Bridge) deliver(now time.Duration) {
+	if b.client == nil {
+		return
+	}
+	for datagram, ok := b.down.Receive(now); ok; datagram, ok = b.down.Receive(now) {
+		b.client.Receive(now, datagram)
+	}
+}
+
+// Advance brings the client to the present, and returns how soon it next has work.
+func (b *Bridge) Advance(now time.Duration) time.Duration {
+	if b.client == nil {
+		return math.MaxInt64
+	}
+	b.deliver(now)
+	b.client.Advance(now, func(datagram []byte) { b.up.Send(now, datagram) })
+	for datagram, ok := b.up.Receive(now); ok; datagram, ok = b.up.Receive(now) {
+		b.page.Send(datagram)
+	}
+	b.gather(now)
+	b.report()
+	return max(0, min(b.client.Deadline(), b.up.Deadline(), b.down.Deadline())-now)
+}
+
+// Frame passes the page the poses as of the last Advance, after any change in the bodies.
+func (b *Bridge) Frame() {
+	if b.client == nil || b.client.Match() == nil {
+		return
+	}
+	if b.scenery.survey(b.client) {
+		b.news.Bodies, b.news.Shapes = b.scenery.describe()
+		b.gatherMatch()
+		b.report()
+	}
+	b.page.Draw(b.scenery.floats, b.scenery.ropeFloats)
+}
+
+// command has one field set.
+type command struct {
+	Join  *struct{ Sector, Name string }
+	Input *struct {
+		Body  physics.BodyID `json:",string"`
+		Value json.RawMessage
+	}
+	Message *struct {
+		Name  string
+		Value json.RawMessage
+	}
+	Impair *struct{ RoundTrip, Jitter, Loss float64 } // seconds, and a share
+	Close  bool
+}
+
+// Command carries out a command given as JSON, or reports why not.
+func (b *Bridge) Command(now time.Duration, text []byte) {
+	if err := b.obey(now, text); err != nil {
+		b.news.Refusal = err.Error()
+	}
+	b.report()
+}
+
+func (b *Bridge) obey(now time.Duration, text []byte) error {
+	var c command
+	if err := json.Unmarshal(text, &c); err != nil {
+		return fmt.Errorf("bad command: %w", err)
+	}
+	switch {
+	case c.Impair != nil:
+		return b.impair(netsim.Conditions{Delay: Seconds(c.Impair.RoundTrip / 2), Jitter: Seconds(c.Impair.Jitter / 2), Loss: c.Impair.Loss})
+	case c.Join != nil && b.client == nil:
+		var err error
+		if b.client, err = client.New(client.Config{Sector: c.Join.Sector, Name: c.Join.Name}); err != nil {
+			b.news.Status = &status{Phase: phaseClosed, Error: err.Error()}
+		}
+		return nil
+	case b.client == nil:
+		return errors.New("the client has not joined")
+	case c.Input != nil:
+		return b.client.SetInput(c.Input.Body, c.Input.Value)
+	case c.Message != nil:
+		return b.send(c.Message.Name, c.Message.Value)
+	case c.Close:
+		b.client.Close(now, b.page.Send) // past the added delay, which the page will not outlive
+		return nil
+	}
+	return errors.New("bad command: it asks for nothing that can be done now")
+}
+
+func (b *Bridge) impair(oneWay netsim.Conditions) error {
+	if err := oneWay.Validate(); err != nil {
+		return err
+	}
+	b.up.Set(oneWay)
+	b.down.Set(oneWay)
+	return nil
+}
+
+func (b *Bridge) send(name string, text json.RawMessage) error {
+	match := (*sim.Match)(b.client.Match())
+	if match == nil {
+		return errors.New("the client is not in a sector")
+	}
+	part, ok := match.Rules().Named(name)
+	if !ok || part.Role != sim.MessageType {
+		return fmt.Errorf("the game has no message %q", name)
+	}
+	message, err := part.FromJSON(text)
+	if err != nil {
+		return err
+	}
+	return b.client.Send(message)
+}
+
+// Seconds converts the page's unit of time, clamped to what a Duration can hold.
+func Seconds(s float64) time.Duration {
+	const limit = 1e9
+	return time.Duration(max(-limit, min(s, limit)) * float64(time.Second))
+}

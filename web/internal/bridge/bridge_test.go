@@ -1,0 +1,165 @@
+package bridge
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	_ "github.com/entrain/entrain/examples/arena"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/sector"
+)
+
+const frameTime = 4 * time.Millisecond
+
+// rig stands in for the page, with a perfect link to a server on virtual time.
+type rig struct {
+	*testing.T
+	server *sector.Server
+	bridge *Bridge
+	now    time.Duration
+
+	news      news // every report, each laid over the last
+	match     matchView
+	floats    []float32
+	bodyLists int
+	shapes    int
+}
+
+func (r *rig) Send(datagram []byte)         { r.server.Receive(r.now, sector.Addr{Stream: 1}, datagram) }
+func (r *rig) Draw(floats []float32, _ int) { r.floats = slices.Clone(floats) }
+
+func (r *rig) Report(text []byte) {
+	var fresh news
+	for _, into := range []*news{&fresh, &r.news} {
+		if err := json.Unmarshal(text, into); err != nil {
+			r.Fatal(err)
+		}
+	}
+	if fresh.Bodies != nil {
+		r.bodyLists++
+	}
+	r.shapes += len(fresh.Shapes)
+	if fresh.Match != nil {
+		if err := json.Unmarshal(fresh.Match, &r.match); err != nil {
+			r.Fatal(err)
+		}
+	}
+}
+
+func join(t *testing.T, sceneName, sectorName, name string) *rig {
+	t.Helper()
+	server, err := sector.NewServer(sector.Config{Random: rand.NewChaCha8([32]byte{})})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, _ := scene.Lookup(sceneName)
+	if _, err := server.Open(0, s); err != nil {
+		t.Fatal(err)
+	}
+	r := &rig{T: t, server: server}
+	r.bridge = New(r)
+	r.command(`{"join": {"sector": %q, "name": %q}}`, sectorName, name)
+	r.run(2 * time.Second)
+	return r
+}
+
+func (r *rig) command(format string, args ...any) {
+	r.bridge.Command(r.now, fmt.Appendf(nil, format, args...))
+}
+
+func (r *rig) run(span time.Duration) {
+	for end := r.now + span; r.now < end; r.now += frameTime {
+		r.server.Advance(r.now, func(_ sector.Addr, datagram []byte) { r.bridge.Receive(r.now, datagram) })
+		r.bridge.Advance(r.now)
+		r.bridge.Frame()
+	}
+}
+
+func (r *rig) ownPose() []float32 {
+	index := slices.IndexFunc(r.news.Bodies, func(b body) bool { return b.ID == r.match.Controls[0].Body })
+	return r.floats[7*index:][:7]
+}
+
+func TestPlayingIsReported(t *testing.T) {
+	r := join(t, "arena", "", "Red")
+	if want := (status{Phase: phasePlaying, Sector: "arena"}); *r.news.Status != want {
+		t.Fatalf("status %+v, want %+v", *r.news.Status, want)
+	}
+	if got := r.match.Controls[0].Fields; !slices.Equal(got, []string{"X", "Z", "Jump", "Boost"}) {
+		t.Errorf("the scheme's fields are %q", got)
+	}
+	if len(r.news.Bodies) != 54 || len(r.floats) != 7*54 || r.shapes != 5 {
+		t.Errorf("%d bodies, %d floats and %d shapes; want 54, 7 for each, and 5", len(r.news.Bodies), len(r.floats), r.shapes)
+	}
+
+	lists, start := r.bodyLists, r.ownPose()
+	r.command(`{"input": {"body": %q, "value": {"X": 0.11, "Z": -1}}}`, r.match.Controls[0].Body)
+	r.command(`{"message": {"name": "chat", "value": {"Text": "<b>hi"}}}`)
+	r.run(3 * time.Second)
+	if moved := start[2] - r.ownPose()[2]; moved < 5 {
+		t.Errorf("the ball moved %v m, want 5 or more", moved)
+	}
+	if r.bodyLists != lists {
+		t.Errorf("motion alone sent the bodies %d more times", r.bodyLists-lists)
+	}
+	if got := fmt.Sprint(r.news.Messages); got != "[{chat 1 Red map[Text:<b>hi]}]" {
+		t.Errorf("messages: %s", got)
+	}
+	if got := fmt.Sprint(r.match.Players[0].State); len(r.news.Events) == 0 || r.news.Events[0].Name != "hit" || got == "map[score:map[Points:0]]" {
+		t.Errorf("rolling into the crates gave the events %v and the state %s", r.news.Events, got)
+	}
+	if s := r.news.Stats; s.Checks == 0 || s.Desyncs != 0 || s.Down == 0 || s.TickRate != 200 || r.news.Check.Tick == 0 {
+		t.Errorf("stats %+v, check %+v", s, r.news.Check)
+	}
+}
+
+func TestImpairmentDelaysAllButTheGoodbye(t *testing.T) {
+	r := join(t, "arena", "", "Red")
+	r.command(`{"impair": {"roundTrip": 0.2}}`)
+	r.run(20 * time.Second)
+	if got := r.news.Stats.RoundTrip; got < 0.18 || got > 0.22 {
+		t.Errorf("the round trip is %v s, want 0.2", got)
+	}
+	r.command(`{"close": true}`)
+	r.run(10 * frameTime)
+	if got := r.server.Stats().Connections; got != 0 || *r.news.Status != (status{Phase: phaseClosed, Sector: "arena"}) {
+		t.Errorf("after closing: %d connections, status %+v", got, r.news.Status)
+	}
+}
+
+func TestFailureToJoinIsExplained(t *testing.T) {
+	for _, c := range []struct{ sector, name, want string }{
+		{"nowhere", "Red", "nowhere"},
+		{"", strings.Repeat("x", 100), "name"},
+	} {
+		if s := join(t, "arena", c.sector, c.name).news.Status; s.Phase != phaseClosed || !strings.Contains(s.Error, c.want) {
+			t.Errorf("status %+v, want closed with %q", s, c.want)
+		}
+	}
+}
+
+func TestBadCommandsAreRefused(t *testing.T) {
+	r := join(t, "arena", "", "Red")
+	for text, want := range map[string]string{
+		`{`:                                         "bad command",
+		`{"join": {}}`:                              "bad command",
+		`{"impair": {"loss": 2}}`:                   "loss",
+		`{"impair": {"roundTrip": 1e300}}`:          "delay",
+		`{"input": {"body": "1", "value": {}}}`:     "does not control",
+		`{"message": {"name": "score"}}`:            "no message",
+		`{"message": {"name": "chat", "value": 1}}`: "chat",
+	} {
+		r.news.Refusal = ""
+		if r.command("%s", text); !strings.Contains(r.news.Refusal, want) {
+			t.Errorf("%s: refusal %q, want %q in it", text, r.news.Refusal, want)
+		}
+	}
+	if r.run(time.Second); r.news.Status.Phase != phasePlaying {
+		t.Errorf("status %+v", r.news.Status)
+	}
+}

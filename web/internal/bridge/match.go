@@ -1,0 +1,76 @@
+package bridge
+
+import (
+	"strconv"
+
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/physics"
+)
+
+type matchView struct {
+	Game     string         `json:"game"`
+	Player   uint16         `json:"player"`
+	Players  []player       `json:"players"`
+	Controls []control      `json:"controls"`
+	State    map[string]any `json:"state"`
+	Messages []string       `json:"messages"`
+}
+
+type player struct {
+	ID     uint16         `json:"id"`
+	Name   string         `json:"name"`
+	Away   bool           `json:"away"`
+	Bodies []string       `json:"bodies"`
+	State  map[string]any `json:"state"`
+}
+
+type control struct {
+	Body   string   `json:"body"`
+	Scheme string   `json:"scheme"`
+	Fields []string `json:"fields"`
+}
+
+// idText spells an id, which may be too large for a JavaScript number.
+func idText(id physics.BodyID) string { return strconv.FormatUint(uint64(id), 10) }
+
+func describeMatch(m *sim.Match, own uint16) matchView {
+	parts := m.Rules().Parts()
+	view := matchView{
+		Game: m.Rules().Name(), Player: own, State: stateOf(m, sim.Shared, 0),
+		Players: []player{}, Controls: []control{}, Messages: []string{},
+	}
+	for _, part := range parts {
+		if part.Role == sim.MessageType {
+			view.Messages = append(view.Messages, part.Name)
+		}
+	}
+	bodies := map[uint16][]string{}
+	for _, seat := range m.Seats() {
+		bodies[seat.Player] = append(bodies[seat.Player], idText(seat.Body))
+		if scheme := parts[seat.Scheme]; seat.Player == own {
+			view.Controls = append(view.Controls, control{idText(seat.Body), scheme.Name, orEmpty(scheme.Layout.Names())})
+		}
+	}
+	for _, p := range m.Players() {
+		view.Players = append(view.Players, player{p.ID, p.Name, p.Away, orEmpty(bodies[p.ID]), stateOf(m, sim.PerPlayer, uint64(p.ID))})
+	}
+	return view
+}
+
+func stateOf(m *sim.Match, role sim.Role, key uint64) map[string]any {
+	state := map[string]any{}
+	for _, part := range m.Rules().Parts() {
+		if part.Role == role {
+			state[part.Name] = part.Layout.UnpackAny(string(m.Get(part, key)))
+		}
+	}
+	return state
+}
+
+// orEmpty keeps a list from becoming null in JSON.
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

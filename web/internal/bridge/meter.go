@@ -1,0 +1,53 @@
+package bridge
+
+import (
+	"time"
+
+	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/physics"
+)
+
+const meterInterval = time.Second
+
+type stats struct {
+	RoundTrip     float64      `json:"roundTrip"`
+	Up            float64      `json:"upBytesPerSecond"`
+	Down          float64      `json:"downBytesPerSecond"`
+	RollbackDepth physics.Tick `json:"rollbackDepth"`
+	TickRate      int          `json:"tickRate"`
+	Checks        int          `json:"checks"`
+	Desyncs       int          `json:"desyncs"`
+}
+
+// meter turns a client's running counts into figures for each interval.
+type meter struct {
+	running   bool
+	since     time.Duration
+	start     client.Stats
+	rollbacks int
+	deepest   physics.Tick
+}
+
+// read takes the counts after each Advance, and returns nil until an interval ends.
+func (m *meter) read(now time.Duration, counts client.Stats) *stats {
+	if !m.running {
+		m.running, m.since = true, now
+	}
+	if counts.Rollbacks != m.rollbacks {
+		m.rollbacks, m.deepest = counts.Rollbacks, max(m.deepest, counts.RollbackDepth)
+	}
+	if now-m.since < meterInterval {
+		return nil
+	}
+	seconds := (now - m.since).Seconds()
+	figures := &stats{
+		RoundTrip:     counts.RoundTrip.Seconds(),
+		Up:            float64(counts.BytesSent-m.start.BytesSent) / seconds,
+		Down:          float64(counts.BytesReceived-m.start.BytesReceived) / seconds,
+		RollbackDepth: m.deepest,
+		Checks:        counts.HashChecks,
+		Desyncs:       counts.Desyncs,
+	}
+	m.since, m.start, m.deepest = now, counts, 0
+	return figures
+}

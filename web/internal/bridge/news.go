@@ -1,0 +1,143 @@
+package bridge
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"time"
+
+	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/physics"
+)
+
+// matchInterval is how often players and game state are compared with what the page has.
+const matchInterval = 100 * time.Millisecond
+
+// news is what has changed. Its JSON is News in page/src/client/core.ts.
+type news struct {
+	Status   *status              `json:"status,omitzero"`
+	Match    json.RawMessage      `json:"match,omitzero"`
+	Bodies   []body               `json:"bodies,omitzero"`
+	Shapes   map[string]shapeView `json:"shapes,omitzero"`
+	Events   []event              `json:"events,omitzero"`
+	Messages []message            `json:"messages,omitzero"`
+	Check    *check               `json:"check,omitzero"`
+	Stats    *stats               `json:"stats,omitzero"`
+	Refusal  string               `json:"refusal,omitzero"`
+}
+
+const (
+	phaseConnecting   = "connecting"
+	phasePlaying      = "playing"
+	phaseReconnecting = "reconnecting"
+	phaseClosed       = "closed"
+)
+
+type status struct {
+	Phase  string `json:"phase"`
+	Sector string `json:"sector"`
+	Error  string `json:"error"`
+}
+
+type event struct {
+	ID    uint64 `json:"id"`
+	Name  string `json:"name"`
+	Stage string `json:"stage"`
+	Value any    `json:"value"`
+}
+
+type message struct {
+	Name   string        `json:"name"`
+	From   game.PlayerID `json:"from"`
+	Sender string        `json:"sender"`
+	Value  any           `json:"value"`
+}
+
+type check struct {
+	Tick physics.Tick `json:"tick"`
+	Hash string       `json:"hash"`
+}
+
+// told is what the page already knows.
+type told struct {
+	status   status
+	played   bool
+	checks   int
+	match    []byte
+	matchDue time.Duration
+}
+
+func (b *Bridge) report() {
+	if reflect.ValueOf(&b.news).Elem().IsZero() {
+		return
+	}
+	b.page.Report(b.encode())
+	b.news = news{}
+}
+
+// encode gives up the game's own values, rather than all the news, if JSON cannot carry one.
+func (b *Bridge) encode() []byte {
+	text, err := json.Marshal(&b.news)
+	if err != nil {
+		b.news.Events, b.news.Messages, b.news.Refusal = nil, nil, "the page cannot be given a value: "+err.Error()
+		text, _ = json.Marshal(&b.news) // the rest is this package's plain data
+	}
+	return text
+}
+
+func (b *Bridge) gather(now time.Duration) {
+	if s := b.status(); s != b.told.status {
+		b.told.status, b.news.Status = s, new(s)
+	}
+	if now >= b.told.matchDue {
+		b.told.matchDue = now + matchInterval
+		b.gatherMatch()
+	}
+	for _, e := range b.client.Events() {
+		switch e.Kind {
+		case client.Predicted, client.Confirmed, client.Cancelled:
+			b.news.Events = append(b.news.Events, event{e.ID, e.Name, e.Kind.String(), e.Value})
+		case client.Message:
+			b.news.Messages = append(b.news.Messages, message{e.Name, e.From.ID, e.From.Name, e.Value})
+		}
+	}
+	counts := b.client.Stats()
+	if counts.HashChecks != b.told.checks {
+		b.told.checks = counts.HashChecks
+		b.news.Check = &check{counts.CheckedTick, fmt.Sprintf("%016x", counts.CheckedHash)}
+	}
+	if b.news.Stats = b.meter.read(now, counts); b.news.Stats != nil && b.client.Match() != nil {
+		b.news.Stats.TickRate = b.client.Match().World().Settings().TickRate
+	}
+}
+
+func (b *Bridge) status() status {
+	s := status{Phase: phaseConnecting, Sector: b.client.Sector()}
+	switch err := b.client.Err(); {
+	case errors.Is(err, client.ErrClosed):
+		s.Phase = phaseClosed
+	case err != nil:
+		s.Phase, s.Error = phaseClosed, err.Error()
+	case b.client.Status() == client.Playing:
+		s.Phase, b.told.played = phasePlaying, true
+	case b.told.played:
+		s.Phase = phaseReconnecting
+	}
+	return s
+}
+
+func (b *Bridge) gatherMatch() {
+	if b.client.Match() == nil {
+		return
+	}
+	text, err := json.Marshal(describeMatch((*sim.Match)(b.client.Match()), uint16(b.client.Player())))
+	if err != nil {
+		b.news.Refusal = "the page cannot be given the game's state: " + err.Error()
+	} else if !bytes.Equal(text, b.told.match) {
+		b.told.match, b.news.Match = text, text
+	}
+}

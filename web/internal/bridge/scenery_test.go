@@ -1,0 +1,49 @@
+package bridge
+
+import (
+	"encoding/json"
+	"slices"
+	"testing"
+
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/shape"
+	"github.com/entrain/entrain/vec"
+)
+
+func TestShapesAreDescribed(t *testing.T) {
+	for want, s := range map[string]*shape.Shape{
+		`{"kind":"sphere","radius":2}`:                                shape.Sphere(2),
+		`{"halfHeight":3,"kind":"capsule","radius":2}`:                shape.Capsule(2, 3),
+		`{"halfHeight":3,"kind":"cylinder","radius":2,"topRadius":0}`: shape.Cone(2, 3),
+		`{"kind":"plane"}`:                                            shape.Plane(),
+		`{"indices":[0,1,2],"kind":"triangles","vertices":[0,0,0,0,0,1,1,0,0]}`: shape.Mesh(
+			[]vec.Vec3{{}, {Z: 1}, {X: 1}}, []uint32{0, 1, 2}),
+		`{"kind":"compound","parts":[{"position":[0,4,0],"rotation":[0,0,0,1],"shape":{"kind":"box","size":[1,2,3]}}]}`: shape.Compound(
+			shape.Part{Shape: shape.Box(vec.XYZ(1, 2, 3)), Position: vec.XYZ(0, 4, 0)}),
+	} {
+		if got, err := json.Marshal(describeShape(s)); string(got) != want {
+			t.Errorf("got %s (%v), want %s", got, err, want)
+		}
+	}
+}
+
+func TestRopesEndOnBodiesAsDrawn(t *testing.T) {
+	w, err := physics.NewWorld(physics.Settings{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	weight, err := w.Add(physics.BodyDef{Shape: shape.Sphere(0.5), Position: vec.XYZ(0, 1, 0)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	hook, top := vec.XYZ(0, 4, 0), vec.XYZ(0, 1.5, 0)
+	for _, def := range []physics.JointDef{physics.DistanceJoint(0, weight, hook, top, 0, 3), physics.FixedJoint(0, weight, top)} {
+		if _, err := w.AddJoint(def); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got := appendRopes(nil, w, func(id physics.BodyID) (vec.Pose, bool) { return vec.At(vec.XYZ(2, 1, 0)), id == weight })
+	if want := []float32{0, 4, 0, 2, 1.5, 0, 3}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

@@ -1,0 +1,63 @@
+//go:build js && wasm
+
+package wasm
+
+import (
+	"slices"
+	"unsafe"
+
+	_ "github.com/entrain/entrain/internal/builtin" // which a user's module cannot import
+	"github.com/entrain/entrain/web/internal/bridge"
+)
+
+// Run serves the page's calls, and never returns.
+func Run() { select {} }
+
+// Calls cross by wasmexport and wasmimport, which cost a thousandth of what
+// syscall/js does. Times are in seconds.
+
+var (
+	client   = bridge.New(page{})
+	incoming []byte
+)
+
+// inbox returns room for the argument of the next receive or command.
+//
+//go:wasmexport inbox
+func inbox(size int32) unsafe.Pointer {
+	incoming = slices.Grow(incoming[:0], int(size))[:size]
+	return address(incoming)
+}
+
+//go:wasmexport receive
+func receive(now float64) { client.Receive(bridge.Seconds(now), incoming) }
+
+//go:wasmexport command
+func command(now float64) { client.Command(bridge.Seconds(now), incoming) }
+
+//go:wasmexport advance
+func advance(now float64) float64 { return client.Advance(bridge.Seconds(now)).Seconds() }
+
+//go:wasmexport frame
+func frame() { client.Frame() }
+
+//go:wasmimport entrain send
+func send(data unsafe.Pointer, size int32)
+
+//go:wasmimport entrain report
+func report(data unsafe.Pointer, size int32)
+
+//go:wasmimport entrain draw
+func draw(data unsafe.Pointer, poseFloats, ropeFloats int32)
+
+type page struct{}
+
+func (page) Send(datagram []byte) { send(address(datagram), int32(len(datagram))) }
+
+func (page) Report(news []byte) { report(address(news), int32(len(news))) }
+
+func (page) Draw(floats []float32, ropeFloats int) {
+	draw(address(floats), int32(len(floats)-ropeFloats), int32(ropeFloats))
+}
+
+func address[T any](slice []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(slice)) }
