@@ -1,0 +1,142 @@
+package physics_test
+
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/fnv"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/shape"
+	"github.com/entrain/entrain/vec"
+)
+
+var solids = []*shape.Shape{cube, ball, pill, shape.Box(vec.XYZ(2.5, 0.3, 0.6)), shape.Sphere(0.1)}
+
+// chaos does everything that the API allows to a world, as a function of a seed and the tick.
+type chaos struct {
+	tb   testing.TB
+	seed uint64
+}
+
+func scatter(random *rand.Rand, limit float32) vec.Vec3 {
+	return vec.XYZ(random.Float32()-0.5, random.Float32()-0.5, random.Float32()-0.5).Scale(2 * limit)
+}
+
+func randomPose(random *rand.Rand) vec.Pose {
+	pose := vec.At(scatter(random, 1).Mul(vec.XYZ(4, 0.5, 4)).Add(vec.XYZ(0, 1, 0)))
+	if random.IntN(2) == 0 {
+		pose.Rotation = vec.AxisAngle(scatter(random, 1), 6*random.Float32())
+	}
+	return pose
+}
+
+func randomDef(random *rand.Rand) physics.BodyDef {
+	pose := randomPose(random)
+	def := physics.BodyDef{Shape: solids[random.IntN(len(solids))], Position: pose.Position, Rotation: pose.Rotation, LinearDamping: 2, AngularDamping: 4}
+	for range random.IntN(4) {
+		mutate(random, &def)
+	}
+	return def
+}
+
+func mutate(random *rand.Rand, d *physics.BodyDef) {
+	changes := []func(){
+		func() { d.Name = fmt.Sprint("name ", random.IntN(3)) },
+		func() { d.Kind, d.Look = "kind", physics.Look{Color: random.Uint32N(1 << 24), Model: "model"} },
+		func() { d.Owner = uint16(random.IntN(3) * 30000) },
+		func() { d.Motion = physics.Motion(random.IntN(3)) },
+		func() { d.Motion = physics.Kinematic },
+		func() { d.Shape = solids[random.IntN(len(solids))] },
+		func() { d.Mass = []float32{0, 50, float32(math.Inf(1))}[random.IntN(3)] },
+		func() { d.Density, d.CenterOfMass = 300, new(scatter(random, 0.1)) },
+		func() { d.Inertia, d.InertiaRotation = vec.XYZ(90, float32(math.Inf(1)), 200), randomPose(random).Rotation },
+		func() { d.Material = &physics.Material{Friction: 0.3, StaticFriction: 0.8, RollingResistance: 0.1, Restitution: random.Float32()} },
+		func() { d.Filter = physics.Filter{Groups: random.Uint32N(4), Ignore: 2 * random.Uint32N(2)} },
+		func() { d.Sensor = !d.Sensor },
+		func() { d.Sensor, d.Motion = true, physics.Motion(1+random.IntN(2)) },
+		func() { d.GravityScale, d.NoGyroscopic = new(random.Float32()), true },
+		func() { d.Locked = physics.Axes(random.IntN(64)) },
+		func() { d.Asleep, d.NoSleep = true, random.IntN(4) == 0 },
+	}
+	changes[random.IntN(len(changes))]()
+}
+
+func (c chaos) world() *physics.World {
+	random := rand.New(rand.NewPCG(c.seed, math.MaxUint64))
+	w := newWorld(c.tb, physics.Settings{TickRate: []int{20, 30, 60}[c.seed%3]}, onFloor(stack(0, 0, 3)...)...)
+	for range 12 {
+		add(c.tb, w, randomDef(random))
+	}
+	return w
+}
+
+func (c chaos) advance(w *physics.World) {
+	w.Step()
+	c.meddle(w)
+}
+
+// meddle acts in bursts, so that bodies fall asleep in between.
+func (c chaos) meddle(w *physics.World) {
+	random := rand.New(rand.NewPCG(c.seed, uint64(w.Tick())))
+	for w.Tick()/20%3 == 0 && random.IntN(3) > 0 || random.IntN(12) == 0 {
+		bodies := slices.Collect(w.Bodies())
+		b := bodies[random.IntN(len(bodies))]
+		if b.ID == 1 || len(bodies) < 12 {
+			add(c.tb, w, randomDef(random))
+			continue
+		}
+		push, speed := scatter(random, 2*b.Mass), float32(random.IntN(2))
+		if b.Motion == physics.Static {
+			speed = 0
+		}
+		actions := []func() error{
+			func() error { return w.Remove(b.ID) },
+			func() error { return w.Teleport(b.ID, randomPose(random)) },
+			func() error { return w.Edit(b.ID, func(d *physics.BodyDef) { mutate(random, d) }) },
+			func() error { return w.Edit(b.ID, func(d *physics.BodyDef) { mutate(random, d) }) },
+			func() error { return w.ApplyForceAt(b.ID, push, b.Position.Add(scatter(random, 0.2))) },
+			func() error { return w.ApplyImpulseAt(b.ID, push, b.Position.Add(scatter(random, 0.2))) },
+			func() error { return w.SetVelocity(b.ID, scatter(random, speed*[]float32{1, 1, 40}[random.IntN(3)])) },
+			func() error { return w.SetAngularVelocity(b.ID, scatter(random, speed)) },
+			func() error { return w.Wake(b.ID) },
+			func() error { _, err := w.Add(randomDef(random)); return err },
+		}
+		must(c.tb, actions[random.IntN(len(actions))]())
+	}
+}
+
+// describe gives all that the API shows of a world's state, with each body's numbers as a checksum.
+func describe(w *physics.World) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "tick %d hash %x\n", w.Tick(), w.Hash())
+	for b := range w.Bodies() {
+		var numbers []byte
+		put := func(vectors ...vec.Vec3) {
+			for _, v := range vectors {
+				for _, x := range [...]float32{v.X, v.Y, v.Z} {
+					numbers = binary.LittleEndian.AppendUint32(numbers, math.Float32bits(x))
+				}
+			}
+		}
+		put(b.Position, b.Rotation.Rotate(vec.XYZ(1, 2, 3)), b.Velocity, b.AngularVelocity)
+		others := slices.Collect(w.Sensed(b.ID))
+		for contact := range w.Contacts(b.ID) {
+			put(contact.Point, contact.Normal)
+			others = append(others, contact.Other)
+		}
+		sum := fnv.New32()
+		sum.Write(numbers)
+		named, _ := w.Find(b.Name)
+		fmt.Fprintln(&text, b.ID, b.Name, named, b.Kind, b.Look.Color, b.Owner, b.Motion, b.Asleep, b.Teleports, others, sum.Sum32())
+	}
+	return text.String()
+}
+
+func observe(w *physics.World) string {
+	return fmt.Sprint(describe(w), w.ContactEvents(), w.SensorEvents())
+}
