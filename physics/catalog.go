@@ -30,6 +30,7 @@ type slot struct {
 	island *island // nil while awake
 	index  int32   // in the island's bodies, or else the awake ones and the solver's
 	motion Motion
+	fast   bool // the step moved it far enough to need a sweep
 
 	pose   vec.Pose
 	basis  vec.Mat3 // the rotation
@@ -42,11 +43,15 @@ type slot struct {
 
 // enrol makes sure that a body has a slot, which holds its definition.
 func (w *World) enrol(b *body) broadphase.Proxy {
+	layer := broadphase.Scenery
+	if b.def.Motion == Dynamic {
+		layer = broadphase.Movable
+	}
 	p, found := w.proxies[b.id]
 	if !found {
 		box := broadphase.Box(b.def.geometry.Bounds(b.pose))
 		box.Grow(boundsMargin)
-		p = w.index.Add(uint64(b.id), box, b.def.Motion == Static)
+		p = w.index.Add(uint64(b.id), box, layer)
 		if int(p) == len(w.slots) {
 			w.slots = append(w.slots, slot{})
 		}
@@ -54,6 +59,7 @@ func (w *World) enrol(b *body) broadphase.Proxy {
 		i, _ := slices.BinarySearch(w.ids, b.id)
 		w.ids = slices.Insert(w.ids, i, b.id)
 	}
+	w.index.SetLayer(p, layer)
 	s := &w.slots[p]
 	if found && s.def.Name != b.def.Name || !found && b.def.Name != "" {
 		w.named = false

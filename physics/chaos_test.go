@@ -54,8 +54,12 @@ func mutate(random *rand.Rand, d *physics.BodyDef) {
 		func() { d.Shape = solids[random.IntN(len(solids))] },
 		func() { d.Mass = []float32{0, 50, float32(math.Inf(1))}[random.IntN(3)] },
 		func() { d.Density, d.CenterOfMass = 300, new(scatter(random, 0.1)) },
-		func() { d.Inertia, d.InertiaRotation = vec.XYZ(90, float32(math.Inf(1)), 200), randomPose(random).Rotation },
-		func() { d.Material = &physics.Material{Friction: 0.3, StaticFriction: 0.8, RollingResistance: 0.1, Restitution: random.Float32()} },
+		func() {
+			d.Inertia, d.InertiaRotation = vec.XYZ(90, float32(math.Inf(1)), 200), randomPose(random).Rotation
+		},
+		func() {
+			d.Material = &physics.Material{Friction: 0.3, StaticFriction: 0.8, RollingResistance: 0.1, Restitution: random.Float32()}
+		},
 		func() { d.Filter = physics.Filter{Groups: random.Uint32N(4), Ignore: 2 * random.Uint32N(2)} },
 		func() { d.Sensor = !d.Sensor },
 		func() { d.Sensor, d.Motion = true, physics.Motion(1+random.IntN(2)) },

@@ -36,7 +36,7 @@ func (w *World) mayMeet(a, b *slot) bool {
 		return false
 	}
 	for _, f := range w.features.all() {
-		if f.separates(a.id, b.id) {
+		if f.separates(min(a.id, b.id), max(a.id, b.id)) {
 			return false
 		}
 	}
@@ -117,6 +117,11 @@ func (w *World) renewPatches(p, before *pair, first, second *slot) {
 	}
 	p.relative = now
 	margin := contactMargin + speed + second.fall.Sub(first.fall).Len()
+	if speed > 2*contactMargin {
+		ahead, excess := w.lookAhead(now, first, second)
+		p.relative.Position, margin = now.Position.Add(ahead), margin-excess
+		offset = offset.Add(first.basis.Apply(ahead))
+	}
 	w.findPatches(p, before, first.def, second.def, margin)
 	if p.patches.count > 0 {
 		w.loadContacts(p, first, second, offset, &shift{move: now.Position.Sub(p.relative.Position)})

@@ -69,7 +69,7 @@ func (w *World) finishContacts() {
 		}
 		var touches bool
 		if p.flags&sensing != 0 {
-			touches = w.senses(w.live[i])
+			touches = w.senses(w.live[i], was)
 		} else {
 			touches = w.keepImpulses(p, contacts, gap)
 		}

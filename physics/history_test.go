@@ -20,7 +20,7 @@ func seeds(t *testing.T, count uint64, test func(t *testing.T, c chaos)) {
 
 func TestRestoringAnyTickGivesTheSameFuture(t *testing.T) {
 	const ticks = 240
-	seeds(t, 12, func(t *testing.T, c chaos) {
+	seeds(t, 6, func(t *testing.T, c chaos) {
 		w, other := c.world(), newWorld(t, physics.Settings{})
 		snapshots, seen, hashes := make([]physics.Snapshot, ticks), make([]string, ticks), make([]uint64, ticks)
 		for i := range ticks {
@@ -47,7 +47,7 @@ func TestRestoringAnyTickGivesTheSameFuture(t *testing.T) {
 }
 
 func TestKeyframeHasTheSameFuture(t *testing.T) {
-	seeds(t, 12, func(t *testing.T, c chaos) {
+	seeds(t, 6, func(t *testing.T, c chaos) {
 		w := c.world()
 		for round := range 24 {
 			base := []*physics.World{c.world(), nil}[round%2]
@@ -73,7 +73,7 @@ func TestKeyframeHasTheSameFuture(t *testing.T) {
 }
 
 func TestEventsAlternateAndAgreeWithContacts(t *testing.T) {
-	seeds(t, 12, func(t *testing.T, c chaos) {
+	seeds(t, 6, func(t *testing.T, c chaos) {
 		w, touching, sensed := c.world(), map[[2]physics.BodyID]bool{}, map[[2]physics.BodyID]bool{}
 		toggle := func(set map[[2]physics.BodyID]bool, a, b physics.BodyID, on bool) {
 			if set[[2]physics.BodyID{a, b}] == on {

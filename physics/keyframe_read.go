@@ -188,18 +188,10 @@ func (b *listedBody) check() error {
 func (k *keyframeReader) readDefinition(guess *definition) *definition {
 	def := guess.BodyDef
 	readLabels(k.in, &def)
-	switch {
-	case !k.in.Bool():
-	case k.in.Bool():
+	if k.in.Bool() {
 		labels := def
-		def = k.readModel()
+		def = k.readSort()
 		def.Name, def.Kind, def.Look, def.Owner = labels.Name, labels.Kind, labels.Look, labels.Owner
-	case k.in.Bool():
-		def.Shape = k.readModel().Shape
-		readParameters(k.in, &def)
-	default:
-		def.Shape = (*shape.Shape)(geom.Decode(k.in))
-		readParameters(k.in, &def)
 	}
 	d, err := newDefinition(&def)
 	if err != nil {
@@ -208,6 +200,20 @@ func (k *keyframeReader) readDefinition(guess *definition) *definition {
 	}
 	k.learn(d)
 	return k.w.share(d)
+}
+
+// readSort reads the part of a definition that matters to physics.
+func (k *keyframeReader) readSort() (def BodyDef) {
+	if k.in.Bool() {
+		return k.readModel()
+	}
+	if k.in.Bool() {
+		def.Shape = k.readModel().Shape
+	} else {
+		def.Shape = (*shape.Shape)(geom.Decode(k.in))
+	}
+	readParameters(k.in, &def)
+	return def
 }
 
 func (k *keyframeReader) readModel() BodyDef {

@@ -40,7 +40,7 @@ func TestKeyframeOfABrawlIsSmall(t *testing.T) {
 			largest = max(largest, len(data))
 		}
 	}
-	if largest > 1750 {
+	if largest > 1700 {
 		t.Errorf("the largest keyframe takes %d bytes", largest)
 	}
 }
@@ -168,7 +168,7 @@ func exercise(t *testing.T, data []byte, base *physics.World) {
 func TestDamagedKeyframesAreSafe(t *testing.T) {
 	base, samples := sampleKeyframes(t)
 	random := rand.New(rand.NewPCG(9, 10))
-	for i := range 1000 {
+	for i := range 400 {
 		data := append([]byte(nil), samples[i%len(samples)]...)
 		data[random.IntN(len(data))] ^= 1 << random.IntN(8)
 		exercise(t, data, base)

@@ -89,6 +89,7 @@ func (w *World) moveBodies() {
 		}
 		b.pose = vec.Pose{Position: b.pose.Position.Add(shift), Rotation: solved.Rotation}
 	}
+	w.stopFastBodies()
 	for i := range w.awake {
 		b, travel := &w.awake[i], w.problem.Bodies[i].Travel
 		if !within(b.pose.Position, MaxCoordinate) {

@@ -43,6 +43,7 @@ type scratch struct {
 
 	overlaps    []broadphase.Pair
 	nearby      []broadphase.Proxy
+	candidates  []broadphase.Proxy
 	live        []livePair
 	oldContacts contactSet
 	links       []link

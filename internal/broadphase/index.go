@@ -21,6 +21,15 @@ const (
 // Proxy is a box's handle: a small number, reused after Remove.
 type Proxy int32
 
+// Layer sorts boxes into those that mostly move and those that mostly do not.
+type Layer uint8
+
+// The layers.
+const (
+	Movable Layer = iota
+	Scenery
+)
+
 // Pair is two proxies, with the lower id first.
 type Pair struct{ A, B Proxy }
 
@@ -29,7 +38,7 @@ type Index struct {
 	boxes   []Box // exact, by proxy
 	proxies []proxy
 	free    []Proxy
-	trees   [2]tree // movable and fixed
+	trees   [2]tree // by Layer
 
 	// loose holds, in order, the pairs with an active member whose loose boxes
 	// overlap. It is wrong only about the proxies in changed.
@@ -43,12 +52,12 @@ type Index struct {
 type proxy struct {
 	id              uint64
 	leaf            int32 // 0 once removed
-	tree            uint8
+	layer           Layer
 	active, changed bool
 }
 
-// Add adds an inactive box. A fixed one is expected to stay where it is.
-func (x *Index) Add(id uint64, box Box, fixed bool) Proxy {
+// Add adds an inactive box.
+func (x *Index) Add(id uint64, box Box, layer Layer) Proxy {
 	var p Proxy
 	if last := len(x.free) - 1; last >= 0 {
 		p, x.free = x.free[last], x.free[:last]
@@ -57,14 +66,10 @@ func (x *Index) Add(id uint64, box Box, fixed bool) Proxy {
 		x.proxies, x.boxes = append(x.proxies, proxy{}), append(x.boxes, Box{})
 	}
 	entry := &x.proxies[p]
-	*entry = proxy{id: id, changed: entry.changed}
+	*entry = proxy{id: id, layer: layer, changed: entry.changed}
 	x.boxes[p] = box
-	if fixed {
-		entry.tree = 1
-	} else {
-		box.Grow(looseMargin)
-	}
-	entry.leaf = x.trees[entry.tree].insert(&box, p)
+	box.Grow(looseMargin)
+	entry.leaf = x.trees[entry.layer].insert(&box, p)
 	x.touch(p)
 	return p
 }
@@ -72,7 +77,7 @@ func (x *Index) Add(id uint64, box Box, fixed bool) Proxy {
 // Remove removes a box.
 func (x *Index) Remove(p Proxy) {
 	entry := &x.proxies[p]
-	x.trees[entry.tree].remove(entry.leaf)
+	x.trees[entry.layer].remove(entry.leaf)
 	entry.leaf, entry.active = 0, false
 	x.free = append(x.free, p)
 	x.touch(p)
@@ -82,7 +87,7 @@ func (x *Index) Remove(p Proxy) {
 func (x *Index) Move(p Proxy, box *Box, travel vec.Vec3) {
 	x.boxes[p] = *box
 	entry := &x.proxies[p]
-	t := &x.trees[entry.tree]
+	t := &x.trees[entry.layer]
 	if t.nodes[entry.leaf].box.Contains(box) {
 		return
 	}
@@ -92,6 +97,15 @@ func (x *Index) Move(p Proxy, box *Box, travel vec.Vec3) {
 	t.remove(entry.leaf)
 	entry.leaf = t.insert(&loose, p)
 	x.touch(p)
+}
+
+// SetLayer moves a proxy to a layer.
+func (x *Index) SetLayer(p Proxy, layer Layer) {
+	if entry := &x.proxies[p]; entry.layer != layer {
+		loose := x.trees[entry.layer].nodes[entry.leaf].box
+		x.trees[entry.layer].remove(entry.leaf)
+		entry.layer, entry.leaf = layer, x.trees[layer].insert(&loose, p)
+	}
 }
 
 // SetActive says whether a proxy seeks pairs.
@@ -134,7 +148,7 @@ func (x *Index) findPairs() {
 		if entry.leaf == 0 {
 			continue
 		}
-		x.hits = x.appendLoose(x.hits[:0], &x.trees[entry.tree].nodes[entry.leaf].box, vec.Vec3{})
+		x.hits = x.appendLoose(x.hits[:0], &x.trees[entry.layer].nodes[entry.leaf].box, vec.Vec3{})
 		for _, q := range x.hits {
 			switch other := &x.proxies[q]; {
 			case !entry.active && !other.active:
@@ -176,14 +190,23 @@ func (x *Index) compare(p, q Pair) int {
 }
 
 func (x *Index) appendLoose(dst []Proxy, box *Box, move vec.Vec3) []Proxy {
-	return x.trees[1].appendReached(x.trees[0].appendReached(dst, box, move), box, move)
+	return x.trees[Scenery].appendReached(x.trees[Movable].appendReached(dst, box, move), box, move)
 }
 
 // AppendReached appends, in id order, the proxies that box touches during a move.
 func (x *Index) AppendReached(dst []Proxy, box Box, move vec.Vec3) []Proxy {
-	start, swept := len(dst), box
+	return x.refine(x.appendLoose(dst, &box, move), len(dst), box, move)
+}
+
+// AppendScenery is [Index.AppendReached] for the scenery alone, and no move.
+func (x *Index) AppendScenery(dst []Proxy, box Box) []Proxy {
+	return x.refine(x.trees[Scenery].appendReached(dst, &box, vec.Vec3{}), len(dst), box, vec.Vec3{})
+}
+
+// refine filters dst[start:] by the exact boxes, and sorts it.
+func (x *Index) refine(dst []Proxy, start int, box Box, move vec.Vec3) []Proxy {
+	swept := box
 	swept.Sweep(move)
-	dst = x.appendLoose(dst, &box, move)
 	hits := slices.DeleteFunc(dst[start:], func(p Proxy) bool {
 		return !x.boxes[p].Overlaps(&swept) || !x.boxes[p].Reached(&box, move)
 	})

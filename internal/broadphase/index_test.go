@@ -26,13 +26,14 @@ func TestAnswersMatchBruteForce(t *testing.T) {
 			p, exists := proxies[id]
 			switch choice := random.IntN(10); {
 			case !exists:
-				proxies[id], active[id] = index.Add(id, randomBox(), choice < 2), false
+				proxies[id], active[id] = index.Add(id, randomBox(), Layer(choice%2)), false
 			case choice == 0:
 				index.Remove(p)
 				delete(proxies, id)
 			case choice < 3:
 				active[id] = !active[id]
 				index.SetActive(p, active[id])
+				index.SetLayer(p, Layer(choice%2))
 			default:
 				box, move := index.Box(p), point(0.3)
 				index.Move(p, &Box{box.Min.Add(move), box.Max.Add(move)}, move)
@@ -70,12 +71,12 @@ func TestOrderedInsertionKeepsTheTreeShallow(t *testing.T) {
 	} {
 		var index Index
 		for i := range 4096 {
-			index.Add(uint64(i), Box{place(i), place(i).Add(vec.XYZ(1, 1, 1))}, false)
+			index.Add(uint64(i), Box{place(i), place(i).Add(vec.XYZ(1, 1, 1))}, Movable)
 		}
 		deepest := 0
 		for _, entry := range index.proxies {
 			depth := 0
-			for i := entry.leaf; i != 0; i = index.trees[0].nodes[i].parent {
+			for i := entry.leaf; i != 0; i = index.trees[Movable].nodes[i].parent {
 				depth++
 			}
 			deepest = max(deepest, depth)

@@ -153,7 +153,8 @@ func (t *tree) appendReached(dst []Proxy, box *Box, move vec.Vec3) []Proxy {
 	if t.root == 0 {
 		return dst
 	}
-	stack := append(t.stack[:0], t.root)
+	stack := t.stack[:0]
+	stack = append(stack, t.root)
 	for len(stack) > 0 {
 		n := &t.nodes[stack[len(stack)-1]]
 		stack = stack[:len(stack)-1]

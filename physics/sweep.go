@@ -1,0 +1,149 @@
+package physics
+
+import (
+	"github.com/entrain/entrain/internal/broadphase"
+	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/vec"
+)
+
+// Fast bodies are stopped in two ways. Before solving, a fast pair gets the
+// contact points of the place where it will meet, so the solver handles the
+// impact within the step. After solving, a fast body is swept along the path
+// that it really took, and held back if that leads through something.
+
+// grazeDepth is how far, in metres, a sweep must sink into a shape to count as meeting it.
+const grazeDepth = 0.001
+
+// impact sweeps b's shape between two poses in the frame of a's.
+func (w *World) impact(a, b *definition, from, to vec.Pose, depth float32) (geom.Hit, bool) {
+	accept := func(partA, partB int) bool { return a.partFilter(partA).Collides(b.partFilter(partB)) }
+	return geom.TimeOfImpact(a.geometry, b.geometry, from, to, depth, accept, &w.geometry)
+}
+
+// lookAhead returns how far the second body of a fast pair moves, in the frame
+// of the first, before they meet. It also returns the part of their travel that
+// the contact margin must leave out, lest it catch on what they only pass by.
+func (w *World) lookAhead(now vec.Pose, first, second *slot) (ahead vec.Vec3, excess float32) {
+	travel, thinness := second.travel.Sub(first.travel), second.def.thinness
+	if first.motion == Dynamic {
+		thinness = vec.Min(thinness, first.def.thinness)
+	}
+	if excess = travel.Len() - vec.Max(float32(thinness*0.5), 2*contactMargin); excess <= 0 {
+		return vec.Vec3{}, 0
+	}
+	travel = first.basis.ApplyTransposed(travel.AddScaled(second.fall.Sub(first.fall), 0.5))
+	from := shapePose(now, first.def, second.def)
+	to := vec.Pose{Position: from.Position.Add(travel), Rotation: from.Rotation}
+	if hit, found := w.impact(first.def, second.def, from, to, vec.Min(grazeDepth, float32(thinness*0.25))); found {
+		ahead = travel.Scale(hit.Fraction)
+	}
+	return ahead, excess
+}
+
+// stopFastBodies takes each dynamic body back to where it first sank deep into
+// another. It keeps its velocity, for the next step's contact. The scenery has the last word.
+func (w *World) stopFastBodies() {
+	anyFast := false
+	for i, p := range w.seats {
+		s, b := &w.slots[p], &w.awake[i]
+		s.swing = vec.Max(s.swing, float32(b.def.swing*vec.Min(float32(b.spin.Len()*w.settings.timeStep), 2)))
+		s.fast = s.motion == Dynamic && !b.def.Sensor && w.problem.Bodies[i].Travel.Len()+s.swing > b.def.sinkDepth()
+		anyFast = anyFast || s.fast
+	}
+	if !anyFast {
+		return
+	}
+	for i, live := range w.live {
+		first, second := &w.slots[live.first], &w.slots[live.second]
+		if first.motion == Dynamic && (first.fast || second.fast) && w.contacts.pairs[i].flags&sensing == 0 {
+			w.stopPair(first, second)
+		}
+	}
+	for i, p := range w.seats {
+		if s := &w.slots[p]; s.fast {
+			w.stopAtScenery(&w.awake[i], s)
+		}
+	}
+}
+
+// sinkDepth is how deep a body may sink into another within a step, and still be pushed out the way it came.
+func (d *definition) sinkDepth() float32 { return float32(d.thinness * 0.5) }
+
+// stopPair holds back the lighter of two dynamic bodies.
+func (w *World) stopPair(first, second *slot) {
+	travel := w.problem.Bodies[second.index].Travel.Sub(w.problem.Bodies[first.index].Travel)
+	if travel.Len()+first.swing+second.swing < first.def.thinness+second.def.thinness {
+		return
+	}
+	heavy, light := first, second
+	if heavy.def.inverseMass > light.def.inverseMass {
+		heavy, light = light, heavy
+	}
+	if light.def.inverseMass == 0 {
+		return
+	}
+	b := &w.awake[light.index]
+	if pose, _, found := w.stopAt(heavy, light, b.pose); found {
+		b.pose, light.fast = pose, true
+	}
+}
+
+// stopAt returns where and when a body that moves to end sinks deep into an obstacle, which then carries it along.
+func (w *World) stopAt(obstacle, s *slot, end vec.Pose) (pose vec.Pose, fraction float32, found bool) {
+	frame := w.endPose(obstacle)
+	from, to := obstacle.pose.Relative(s.pose), frame.Relative(end)
+	hit, found := w.impact(obstacle.def, s.def, from, to, s.def.sinkDepth())
+	if !found {
+		return end, 1, false
+	}
+	pose = frame.Mul(geom.SweepPose(s.def.geometry, from, to, hit.Fraction))
+	if pose.Rotation = pose.Rotation.Unit(); s.def.Locked&AngularAxes != 0 {
+		pose.Rotation = end.Rotation
+	}
+	free := s.def.unlocked(vec.XYZ(1, 1, 1), LinearX)
+	pose.Position = pose.Position.Mul(free).Add(end.Position.Mul(vec.XYZ(1, 1, 1).Sub(free)))
+	return pose, hit.Fraction, true
+}
+
+func (w *World) stopAtScenery(b *body, s *slot) {
+	d := b.def
+	box := broadphase.Box(d.geometry.Bounds(s.pose).Union(d.geometry.Bounds(b.pose)).Grow(s.swing))
+	w.nearby = w.index.AppendScenery(w.nearby[:0], box)
+	end, earliest := b.pose, float32(1)
+	for _, p := range w.nearby {
+		other := &w.slots[p]
+		if other.def.Sensor || !w.mayMeet(s, other) {
+			continue
+		}
+		if pose, fraction, _ := w.stopAt(other, s, end); fraction < earliest {
+			b.pose, earliest = pose, fraction
+		}
+	}
+}
+
+// endPose returns where the step has left a body.
+func (w *World) endPose(s *slot) vec.Pose {
+	if s.island != nil {
+		return s.pose
+	}
+	return w.awake[s.index].pose
+}
+
+// senses reports whether a sensor and a body overlap at the end of the step, or
+// were apart and passed through each other during it.
+func (w *World) senses(live livePair, overlapped bool) bool {
+	first, second := &w.slots[live.first], &w.slots[live.second]
+	a, b, to := first.def, second.def, w.endPose(first).Relative(w.endPose(second))
+	manifolds := geom.Collide(a.geometry, b.geometry, to, 0, &w.geometry)
+	for i := range manifolds {
+		if partsCollide(a, b, &manifolds[i]) {
+			return true
+		}
+	}
+	from := first.pose.Relative(second.pose)
+	if overlapped || to.Position.Sub(from.Position).Len() < vec.Min(a.thinness, b.thinness) {
+		return false
+	}
+	_, passed := w.impact(a, b, from, to, vec.Min(grazeDepth, float32(b.thinness*0.25)))
+	return passed
+}
