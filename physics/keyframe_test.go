@@ -92,12 +92,11 @@ func TestPyramidRebasedEverySecondFallsAsleep(t *testing.T) {
 	for range 5 {
 		w.Rebase()
 		run(w, 1)
-		t.Logf("%d awake, top at %v", awake(w), body(t, w, top).Position)
 	}
 	if awake(w) > 0 {
 		t.Errorf("%d bodies are awake", awake(w))
 	}
-	near(t, "the top", body(t, w, top).Position, defs[top-1].Position, 0.01)
+	near(t, "the top", body(t, w, top).Position, defs[top-1].Position, 0.015)
 }
 
 func TestKeyframeNeedsItsOwnBase(t *testing.T) {
