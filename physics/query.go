@@ -21,7 +21,8 @@ type Query struct {
 	Accept func(BodyID) bool
 }
 
-// Hit is where a cast first meets a body. A cast that starts inside one hits it at Fraction 0.
+// Hit is where a cast first meets a body. A shape that starts inside a body
+// hits it at Fraction 0; a ray ignores a convex shape that it starts inside.
 type Hit struct {
 	Body     BodyID  // 0 for a miss
 	Fraction float32 // of the translation
