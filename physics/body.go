@@ -36,7 +36,8 @@ func (b Body) Pose() vec.Pose { return vec.Pose{Position: b.Position, Rotation: 
 
 // body is how a world stores one, awake or resting.
 type body struct {
-	def *definition
+	def   *definition
+	label *label
 	bodyState
 }
 
@@ -89,9 +90,9 @@ func (w *World) Body(id BodyID) (Body, bool) {
 	if b == nil {
 		return Body{}, false
 	}
-	d := b.def
+	d, l := b.def, b.label
 	return Body{
-		ID: id, Name: d.Name, Kind: d.Kind, Look: d.Look, Owner: d.Owner,
+		ID: id, Name: l.name, Kind: l.kind, Look: l.look, Owner: l.owner,
 		Motion: d.Motion, Shape: d.Shape, Sensor: d.Sensor, Mass: d.mass,
 		Position: b.pose.Position, Rotation: b.pose.Rotation, Center: b.center(),
 		Velocity: b.velocity, AngularVelocity: b.spin,
@@ -115,6 +116,7 @@ func (w *World) Def(id BodyID) (BodyDef, bool) {
 		return BodyDef{}, false
 	}
 	d := b.def.detached()
+	d.setLabel(b.label)
 	d.Position, d.Rotation, d.Velocity, d.AngularVelocity = b.pose.Position, b.pose.Rotation, b.velocity, b.spin
 	d.Asleep = resting != nil && d.Motion == Dynamic
 	return d, true
@@ -149,7 +151,7 @@ func (w *World) Find(name string) (BodyID, bool) {
 	if !w.named {
 		clear(w.names)
 		for _, id := range slices.Backward(w.ids) {
-			if name := w.slots[w.proxies[id]].def.Name; name != "" {
+			if name := w.slots[w.proxies[id]].label.name; name != "" {
 				w.names[name] = id
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"unicode/utf8"
 
 	"github.com/entrain/entrain/internal/solver"
 	"github.com/entrain/entrain/shape"
@@ -95,13 +94,7 @@ type BodyDef struct {
 }
 
 // Check returns the error that adding the body to an empty world would give.
-func (d BodyDef) Check() error {
-	if err := d.checkState(); err != nil {
-		return err
-	}
-	_, err := newDefinition(&d)
-	return err
-}
+func (d BodyDef) Check() error { return new(body).define(&d) }
 
 func (d *BodyDef) checkState() error {
 	if d.Motion == Static && (!isZero(d.Velocity) || !isZero(d.AngularVelocity)) {
@@ -128,29 +121,16 @@ func (d *BodyDef) checkParameters() error {
 		return fmt.Errorf("%v is not dynamic, kinematic or static", d.Motion)
 	case d.Motion == Dynamic && d.Shape.Volume() == 0:
 		return fmt.Errorf("this %v has no volume, so it cannot be dynamic; make it static or kinematic", d.Shape.Kind())
-	case d.Look.Color > 0xFFFFFF:
-		return fmt.Errorf("color is %#x; it must be 0xRRGGBB", d.Look.Color)
 	case d.Locked&^(LinearAxes|AngularAxes) != 0:
 		return fmt.Errorf("locked axes are %#b; there are only six", uint8(d.Locked))
 	}
 	return cmp.Or(
-		checkText("name", d.Name), checkText("kind", d.Kind), checkText("model", d.Look.Model),
 		orDefault(d.Material, Material{}).Check(),
 		checkRange("linear damping", d.LinearDamping, 0, MaxDamping),
 		checkRange("angular damping", d.AngularDamping, 0, MaxDamping),
 		checkRange("gravity scale", orDefault(d.GravityScale, 1), -MaxGravityScale, MaxGravityScale),
 		d.checkMass(),
 	)
-}
-
-func checkText(what, text string) error {
-	if len(text) > MaxTextLen {
-		return fmt.Errorf("%s is %d bytes long; the limit is %d", what, len(text), MaxTextLen)
-	}
-	if !utf8.ValidString(text) {
-		return fmt.Errorf("%s %q is not UTF-8", what, text)
-	}
-	return nil
 }
 
 // detached returns a copy of d that shares nothing that can change.

@@ -18,15 +18,17 @@ type catalog struct {
 	names   map[string]BodyID
 	seats   []broadphase.Proxy // of the awake bodies, in their order
 
-	named  bool // names is up to date
-	seated bool // so are seats, and the index in each awake body's slot
-	placed bool // so are the rest of those slots, and their boxes
+	named   bool // names is up to date
+	seated  bool // so are seats, and the index in each awake body's slot
+	placed  bool // so are the rest of those slots, and their boxes, but for those in stirred
+	stirred []BodyID
 }
 
 // slot is a body as collision sees it, at the start of a step.
 type slot struct {
 	id     BodyID
 	def    *definition
+	label  *label
 	island *island // nil while awake
 	index  int32   // in the island's bodies, or else the awake ones and the solver's
 	motion Motion
@@ -39,6 +41,7 @@ type slot struct {
 	fall   vec.Vec3 // what gravity and forces would add to that
 	turn   vec.Vec3 // what its spin would turn it, as an axis times an angle
 	swing  float32  // the most that its spin would move its surface
+	bubble float32  // a radius about the centre of mass that it stays within
 }
 
 // enrol makes sure that a body has a slot, which holds its definition.
@@ -61,17 +64,17 @@ func (w *World) enrol(b *body) broadphase.Proxy {
 	}
 	w.index.SetLayer(p, layer)
 	s := &w.slots[p]
-	if found && s.def.Name != b.def.Name || !found && b.def.Name != "" {
+	if found && s.label.name != b.label.name || !found && b.label.name != "" {
 		w.named = false
 	}
-	s.id, s.def, s.motion = b.id, b.def, b.def.Motion
+	s.id, s.def, s.label, s.motion = b.id, b.def, b.label, b.def.Motion
 	return p
 }
 
 // strike removes a body's slot.
 func (w *World) strike(id BodyID) {
 	p := w.proxies[id]
-	if w.slots[p].def.Name != "" {
+	if w.slots[p].label.name != "" {
 		w.named = false
 	}
 	w.slots[p] = slot{}
@@ -103,13 +106,28 @@ func (w *World) placeAwake() {
 			w.slots[p].index = int32(i)
 			w.index.SetActive(p, true)
 		}
-		w.seated, w.placed = true, false
+		w.seated = true
 	}
 	if !w.placed {
 		for i, p := range w.seats {
 			w.place(p, &w.awake[i])
 		}
-		w.placed = true
+	} else {
+		for _, id := range w.stirred {
+			if i, found := searchBodies(w.awake, id); found {
+				w.place(w.seats[i], &w.awake[i])
+			}
+		}
+	}
+	w.placed, w.stirred = true, w.stirred[:0]
+}
+
+// stir notes that an awake body's slot is out of date, so that a query between
+// two pushes does not place every body again.
+func (w *World) stir(id BodyID) {
+	if w.placed {
+		w.stirred = append(w.stirred, id)
+		w.placed = len(w.stirred) < len(w.awake)
 	}
 }
 
@@ -125,11 +143,18 @@ func (w *World) place(p broadphase.Proxy, b *body) {
 	s.swing = float32(d.swing * vec.Min(s.turn.Len(), 2))
 	box := broadphase.Box(d.geometry.Bounds(b.pose))
 	box.Grow(boundsMargin + s.swing)
-	if s.island == nil {
+	if s.bubble = d.reach + boundsMargin; s.island == nil {
 		gain := w.settings.gravity.Scale(d.gravityScale).AddScaled(b.force, d.inverseMass).Scale(dt)
 		s.fall = confine(gain, MaxSpeed).Scale(dt)
 		box.Sweep(s.travel)
 		box.Sweep(s.fall)
+		s.bubble += s.travel.Len() + s.fall.Len()
 	}
 	w.index.Move(p, &box, s.travel)
+}
+
+// near reports whether the bubbles of two bodies overlap. It rules out many pairs whose boxes meet only at corners.
+func (s *slot) near(other *slot) bool {
+	reach := s.bubble + other.bubble
+	return other.pose.Position.Sub(s.pose.Position).Add(other.center.Sub(s.center)).LenSq() <= float32(reach*reach)
 }

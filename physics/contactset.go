@@ -8,8 +8,9 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// contactSet remembers pairs of bodies whose bounds overlap. Its records hold
-// no pointers and no padding, since they are copied and hashed as memory.
+// contactSet remembers pairs of bodies whose bounds overlap. Each pair's patches
+// follow those of the pair before, and likewise their points. The records hold no
+// pointers and no padding, since they are copied and hashed as memory.
 type contactSet struct {
 	pairs   []pair // sorted
 	patches []patch
@@ -33,31 +34,28 @@ func (k pairKey) other(id BodyID) BodyID { return k.a ^ k.b ^ id }
 type pair struct {
 	pairKey
 	relative vec.Pose // between the centres of mass, when the patches were found
-	patches  span
+	patches  uint16
 	flags    pairFlags
 }
 
-type pairFlags uint32
+type pairFlags uint16
 
 const (
 	touching pairFlags = 1 << iota // an event has said so
 	sensorA
 	sensorB
-	cached // relative and the patches are valid
+	cached // the bodies may meet, and the patches are right at relative
 
 	sensing = sensorA | sensorB
 )
 
-// span is a range in one of a contactSet's arrays.
-type span struct{ first, count uint32 }
-
 // patch is a set of points with one normal.
 type patch struct {
 	key          uint64
-	points       span
 	normal       vec.Vec3
 	impulses     solver.Cache
-	partA, partB int32
+	points       uint32
+	partA, partB uint16
 }
 
 type point struct {
@@ -67,36 +65,52 @@ type point struct {
 	id         uint32
 }
 
-func (c *contactSet) patchesOf(p *pair) []patch {
-	return c.patches[p.patches.first:][:p.patches.count]
+// take moves the first n pairs into front. The two then share memory.
+func (c *contactSet) take(n int, front *contactSet) {
+	var patches, points int
+	for i := range n {
+		patches += int(c.pairs[i].patches)
+	}
+	for i := range patches {
+		points += int(c.patches[i].points)
+	}
+	front.pairs, front.patches, front.points = c.pairs[:n], c.patches[:patches], c.points[:points]
+	c.pairs, c.patches, c.points = c.pairs[n:], c.patches[patches:], c.points[points:]
 }
 
-func (c *contactSet) pointsOf(p *patch) []point { return c.points[p.points.first:][:p.points.count] }
+// extend appends copies of pairs that sort after those in c.
+func (c *contactSet) extend(more *contactSet) {
+	c.pairs = append(c.pairs, more.pairs...)
+	c.patches = append(c.patches, more.patches...)
+	c.points = append(c.points, more.points...)
+}
 
 func (c *contactSet) reset() {
 	c.pairs, c.patches, c.points = c.pairs[:0], c.patches[:0], c.points[:0]
 }
 
-func (c *contactSet) copyFrom(from *contactSet) {
-	c.pairs = append(c.pairs[:0], from.pairs...)
-	c.patches = append(c.patches[:0], from.patches...)
-	c.points = append(c.points[:0], from.points...)
+// turnOverContacts empties w.contacts, and returns what it held, to be read while it is refilled.
+func (w *World) turnOverContacts() contactSet {
+	w.contacts, w.oldContacts = w.oldContacts, w.contacts
+	w.contacts.reset()
+	return w.oldContacts
 }
 
-// adopt copies a pair's patches from another set, and returns the pair as it refers to the copies.
-func (c *contactSet) adopt(p pair, from *contactSet) pair {
-	p.patches = c.copyPatches(from.patchesOf(&p), from)
-	return p
-}
-
-func (c *contactSet) copyPatches(patches []patch, from *contactSet) span {
-	first := len(c.patches)
-	for i := range patches {
-		c.patches = append(c.patches, patches[i])
-		c.patches[first+i].points.first = uint32(len(c.points))
-		c.points = append(c.points, from.pointsOf(&patches[i])...)
+// mergeContacts adds sets of one pair each to w.contacts.
+func (w *World) mergeContacts(singles []contactSet) {
+	if len(singles) == 0 {
+		return
 	}
-	return span{uint32(first), uint32(len(patches))}
+	slices.SortFunc(singles, func(c, d contactSet) int { return c.pairs[0].compare(d.pairs[0].pairKey) })
+	old := w.turnOverContacts()
+	for i := range singles {
+		var run contactSet
+		n, _ := slices.BinarySearchFunc(old.pairs, singles[i].pairs[0].pairKey, pair.compare)
+		old.take(n, &run)
+		w.contacts.extend(&run)
+		w.contacts.extend(&singles[i])
+	}
+	w.contacts.extend(&old)
 }
 
 // each visits the pairs that hold a body, in order.
@@ -110,16 +124,16 @@ func (c *contactSet) each(id BodyID, visit func(*pair)) {
 	}
 }
 
-// forget drops what a body's pairs have cached, as is needed when its definition changes.
+// forget has a body's pairs filtered and collided afresh, as is needed when its definition changes.
 func (c *contactSet) forget(id BodyID) { c.each(id, (*pair).forget) }
 
-func (p *pair) forget() { *p = pair{pairKey: p.pairKey, flags: p.flags &^ cached} }
+func (p *pair) forget() { p.flags &^= cached }
 
 // rebase keeps only which pairs touch.
 func (c *contactSet) rebase() {
 	c.pairs = slices.DeleteFunc(c.pairs, func(p pair) bool { return p.flags&touching == 0 })
-	for i := range c.pairs {
-		c.pairs[i].forget()
+	for i, p := range c.pairs {
+		c.pairs[i] = pair{pairKey: p.pairKey, flags: p.flags &^ cached}
 	}
 	c.patches, c.points = c.patches[:0], c.points[:0]
 }

@@ -19,10 +19,14 @@ type definition struct {
 	swing        float32 // the most that turning by a radian moves the surface
 	thinness     float32 // half the least thickness
 
-	hash        uint64
-	physicsHash uint64 // leaves out name, kind, look and owner
+	// A pair keeps its patches while this body's squared move, plus the squared
+	// sine of half its turn times reuseLeverSq, is under reuseDriftSq.
+	reuseLeverSq, reuseDriftSq float32
 
-	BodyDef // as given, less pose, velocities and Asleep
+	surface uint64 // a hash of the material; 0 for a compound, whose parts may differ
+	hash    uint64
+
+	BodyDef // as given, less label, pose, velocities and Asleep
 }
 
 func newDefinition(given *BodyDef) (*definition, error) {
@@ -36,6 +40,7 @@ func newDefinition(given *BodyDef) (*definition, error) {
 		gravityScale: orDefault(given.GravityScale, 1),
 	}
 	d.Position, d.Rotation, d.Velocity, d.AngularVelocity, d.Asleep = vec.Vec3{}, vec.Quat{}, vec.Vec3{}, vec.Vec3{}, false
+	d.setLabel(&label{})
 	var err error
 	if d.massProperties, err = d.weigh(); err != nil {
 		return nil, err
@@ -49,11 +54,15 @@ func newDefinition(given *BodyDef) (*definition, error) {
 		d.swing = offCenter
 	}
 
+	drift := vec.Min(reuseDistance, float32(d.thinness*0.1))
+	d.reuseLeverSq, d.reuseDriftSq = float32(float32(4*d.reach)*d.reach), float32(drift*drift)
+
 	var w bitpack.Writer
+	if geom.EncodeMaterial(&w, d.material); len(d.geometry.Parts()) == 0 {
+		d.surface = xxh3.Hash(w.Data())
+	}
 	w.Bits(d.geometry.Hash(), 64)
 	writeParameters(&w, &d.BodyDef)
-	d.physicsHash = xxh3.Hash(w.Data())
-	writeLabels(&w, &d.BodyDef, &BodyDef{})
 	d.hash = xxh3.Hash(w.Data())
 	return d, nil
 }

@@ -17,7 +17,7 @@ func (w *World) Add(def BodyDef) (BodyID, error) {
 		return 0, err
 	}
 	if b.def.Motion == Dynamic && def.Asleep && !b.moving() && !def.NoSleep && !w.settings.noSleep {
-		w.addIsland(newIsland([]body{b}, contactSet{}))
+		w.addIsland(w.newIsland([]body{b}, contactSet{}))
 	} else {
 		w.insert(b)
 	}
@@ -29,16 +29,16 @@ func (w *World) newBody(def *BodyDef) (body, error) {
 		return body{}, fmt.Errorf("the world has %d bodies, which is the limit", MaxBodies)
 	}
 	var b body
-	if err := w.define(&b, def); err != nil {
+	if err := b.define(def); err != nil {
 		return b, err
 	}
 	id, err := w.spawns.next(w.tick, def.Owner)
-	b.id = BodyID(id)
+	b.id, b.def = BodyID(id), w.share(b.def)
 	return b, err
 }
 
-// define gives b the parameters, pose and velocities in def.
-func (w *World) define(b *body, def *BodyDef) error {
+// define gives b the label, parameters, pose and velocities in def.
+func (b *body) define(def *BodyDef) error {
 	if err := def.checkState(); err != nil {
 		return err
 	}
@@ -46,8 +46,10 @@ func (w *World) define(b *body, def *BodyDef) error {
 	if err != nil {
 		return err
 	}
-	b.def = w.share(d)
-	b.pose = vec.Pose{Position: def.Position, Rotation: normalized(def.Rotation)}
+	if b.label, err = newLabel(def.label()); err != nil {
+		return err
+	}
+	b.def, b.pose = d, vec.Pose{Position: def.Position, Rotation: normalized(def.Rotation)}
 	b.velocity, b.spin = d.unlocked(def.Velocity, LinearX), d.unlocked(def.AngularVelocity, AngularX)
 	return nil
 }
@@ -104,14 +106,14 @@ func (w *World) Edit(id BodyID, change func(*BodyDef)) error {
 		return errNoBody(id)
 	}
 	b := *current
-	if err := w.define(&b, &def); err != nil {
+	if err := b.define(&def); err != nil {
 		return bodyError(id, err)
 	}
-	if b.def.physicsHash == current.def.physicsHash && b.bodyState == current.bodyState {
-		w.relabel(id, b.def)
+	if b.def.hash == current.def.hash && b.bodyState == current.bodyState {
+		w.relabel(id, b.label)
 		return nil
 	}
-	if b.pose != current.pose {
+	if b.def = w.share(b.def); b.pose != current.pose {
 		b.teleports++
 	}
 	if b.def.Motion != Dynamic {
@@ -122,15 +124,14 @@ func (w *World) Edit(id BodyID, change func(*BodyDef)) error {
 	return nil
 }
 
-// relabel gives a body a definition that behaves as its present one does.
-func (w *World) relabel(id BodyID, d *definition) {
+func (w *World) relabel(id BodyID, l *label) {
 	switch b, resting := w.lookup(id); {
-	case b.def.hash == d.hash:
+	case b.label.hash == l.hash:
 	case resting == nil:
-		b.def = d
+		b.label = l
 		w.enrol(b)
 	default:
-		w.amendResting(resting, id, func(b *body) { b.def = d })
+		w.amendResting(resting, id, func(b *body) { b.label = l })
 	}
 }
 
@@ -140,7 +141,7 @@ func (w *World) amendResting(resting *island, id BodyID, change func(*body)) {
 	i, _ := searchBodies(bodies, id)
 	change(&bodies[i])
 	w.dropIsland(resting)
-	w.addIsland(newIsland(bodies, resting.contacts))
+	w.addIsland(w.newIsland(bodies, resting.contacts))
 }
 
 // replace swaps a body for a changed copy, and wakes whatever that may disturb.
@@ -148,8 +149,8 @@ func (w *World) replace(b body) {
 	for _, f := range w.features.all() {
 		f.changing(w, b.id)
 	}
-	if current, resting := w.lookup(b.id); resting == nil && current.def == b.def && b.def.Motion == Dynamic {
-		*current, w.placed = b, false
+	if current, resting := w.lookup(b.id); resting == nil && current.def == b.def && current.label == b.label && b.def.Motion == Dynamic {
+		*w.wake(b.id) = b
 		current.stillTicks = 0
 		return
 	}
@@ -164,13 +165,14 @@ func (w *World) insert(b body) {
 		w.wakeNear(&b)
 	}
 	if b.def.Motion == Static {
-		w.addIsland(newIsland([]body{b}, contactSet{}))
+		w.addIsland(w.newIsland([]body{b}, contactSet{}))
 		return
 	}
 	i, _ := searchBodies(w.awake, b.id)
 	w.awake = slices.Insert(w.awake, i, b)
 	w.enrol(&w.awake[i])
 	w.seated = false
+	w.stir(b.id)
 }
 
 // extract takes a body out of the state, and leaves its slot and its pairs.

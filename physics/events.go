@@ -59,20 +59,25 @@ func (w *World) reportSensor(p *pair, entered bool) {
 
 // finishContacts keeps the solver's impulses, and reports the pairs that began or ceased to touch.
 func (w *World) finishContacts() {
-	solved := w.problem.Contacts
+	solved, points := w.problem.Contacts, w.contacts.points
+	patches := w.contacts.patches
 	for i := range w.contacts.pairs {
 		p := &w.contacts.pairs[i]
-		contacts := solved[p.patches.first:][:p.patches.count]
+		if p.patches == 0 && p.flags == cached {
+			continue
+		}
+		contacts := solved[:p.patches]
 		was, gap := p.flags&touching != 0, float32(touchGap)
 		if was {
 			gap = partGap
 		}
-		var touches bool
-		if p.flags&sensing != 0 {
-			touches = w.senses(w.live[i], was)
-		} else {
-			touches = w.keepImpulses(p, contacts, gap)
+		touches := p.flags&sensing != 0 && w.senses(w.live[i], was)
+		for k := range contacts {
+			c := &contacts[k]
+			touches = keepImpulses(&patches[k], points[:c.Count], c) < gap || c.Impulse > 0 || touches
+			points = points[c.Count:]
 		}
+		solved, patches = solved[p.patches:], patches[p.patches:]
 		switch {
 		case touches == was:
 			continue
@@ -89,27 +94,21 @@ func (w *World) finishContacts() {
 	slices.SortStableFunc(w.sensorEvents, func(e, f SensorEvent) int { return pairKey{e.Sensor, e.Body}.compare(pairKey{f.Sensor, f.Body}) })
 }
 
-// keepImpulses stores what warm starts the next step, and reports whether the pair pressed or came within a gap.
-func (w *World) keepImpulses(p *pair, contacts []solver.Contact, gap float32) (touches bool) {
-	patches := w.contacts.patchesOf(p)
-	for i := range patches {
-		c, points := &contacts[i], w.contacts.pointsOf(&patches[i])
-		sum := c.Cache.Friction.Add(c.Cache.Rolling)
-		total := sum.X + sum.Y + sum.Z + c.Cache.Twist
-		touches = touches || c.Impulse > 0
+// keepImpulses stores what warm starts the next step, and returns the patch's least separation.
+func keepImpulses(p *patch, points []point, c *solver.Contact) float32 {
+	sum, least := c.Cache.Friction.Add(c.Cache.Rolling), c.Points[0].Separation
+	total := sum.X + sum.Y + sum.Z + c.Cache.Twist
+	for k := range points {
+		solved := &c.Points[k]
+		points[k].impulse, total, least = solved.Impulse, total+solved.Impulse, min(least, solved.Separation)
+	}
+	if p.impulses = c.Cache; !vec.Finite(total) {
+		p.impulses = solver.Cache{}
 		for k := range points {
-			points[k].impulse = c.Points[k].Impulse
-			total += c.Points[k].Impulse
-			touches = touches || c.Points[k].Separation < gap
-		}
-		if patches[i].impulses = c.Cache; !vec.Finite(total) {
-			patches[i].impulses = solver.Cache{}
-			for k := range points {
-				points[k].impulse = 0
-			}
+			points[k].impulse = 0
 		}
 	}
-	return touches
+	return least
 }
 
 func (w *World) reportBegin(p *pair, live livePair, contacts []solver.Contact) {

@@ -30,7 +30,7 @@ func addMemory[T any](d *digest, v *T) {
 // addSlice adds a length, and values as [addMemory] does.
 func addSlice[T any](d *digest, items []T) {
 	d.add(uint64(len(items)))
-	*d = append(*d, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), sizeOf(items))...) //nolint:gosec // reads exactly items
+	d.add(xxh3.Hash(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), sizeOf(items)))) //nolint:gosec // reads exactly items
 }
 
 func (d *digest) addState(s *state) {
@@ -50,22 +50,13 @@ func (d *digest) addState(s *state) {
 func (d *digest) addBodies(bodies []body) {
 	d.add(uint64(len(bodies)))
 	for i := range bodies {
-		d.add(bodies[i].def.hash)
+		d.add(bodies[i].def.hash + bodies[i].label.hash)
 		addMemory(d, &bodies[i].bodyState)
 	}
 }
 
-// addContacts leaves out where patches and points lie in their arrays.
 func (d *digest) addContacts(c *contactSet) {
-	d.add(uint64(len(c.pairs)))
-	for _, p := range c.pairs {
-		patches := c.patchesOf(&p)
-		p.patches.first = 0
-		addMemory(d, &p)
-		for _, at := range patches {
-			addSlice(d, c.pointsOf(&at))
-			at.points.first = 0
-			addMemory(d, &at)
-		}
-	}
+	addSlice(d, c.pairs)
+	addSlice(d, c.patches)
+	addSlice(d, c.points)
 }

@@ -20,11 +20,18 @@ type island struct {
 	hash     uint64
 }
 
-func newIsland(bodies []body, contacts contactSet) *island {
-	d := make(digest, 0, 160*(len(bodies)+2*len(contacts.pairs)))
-	d.addBodies(bodies)
-	d.addContacts(&contacts)
-	return &island{bodies: bodies, contacts: contacts, hash: d.sum()}
+func (w *World) newIsland(bodies []body, contacts contactSet) *island {
+	i := &island{bodies: bodies, contacts: contacts}
+	w.seal(i)
+	return i
+}
+
+// seal hashes an island, after which it must not change.
+func (w *World) seal(i *island) {
+	w.digest = w.digest[:0]
+	w.digest.addBodies(i.bodies)
+	w.digest.addContacts(&i.contacts)
+	i.hash = w.digest.sum()
 }
 
 func (i *island) key() uint64 { return uint64(i.bodies[0].id) }
@@ -63,7 +70,8 @@ func (w *World) wake(id BodyID) *body {
 		w.wakeQueued()
 		b, _ = w.lookup(id)
 	}
-	b.stillTicks, w.placed = 0, false
+	b.stillTicks = 0
+	w.stir(id)
 	return b
 }
 
@@ -97,14 +105,17 @@ func (w *World) wakeQueued() bool {
 		}
 		w.dropIsland(resting)
 		bodies = append(bodies, resting.bodies...)
-		for _, p := range resting.contacts.pairs {
-			pairs = append(pairs, w.contacts.adopt(p, &resting.contacts))
+		for rest := resting.contacts; len(rest.pairs) > 0; {
+			rest.take(1, grow(&pairs))
 		}
 	}
 	clear(w.waking)
 	w.waking, w.woken, w.wokenPairs, w.seated = w.waking[:0], bodies, pairs, false
 	w.awake = merge(w.awake, bodies, func(a, b body) int { return cmp.Compare(a.id, b.id) })
-	w.contacts.pairs = merge(w.contacts.pairs, pairs, func(p, q pair) int { return p.compare(q.pairKey) })
+	w.mergeContacts(pairs)
+	for i := range bodies {
+		w.stir(bodies[i].id)
+	}
 	for _, f := range w.features.all() {
 		f.woke(w, bodies)
 	}

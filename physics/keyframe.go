@@ -63,9 +63,9 @@ func (s *state) fingerprint() uint64 {
 // keyframeContext is what the writer and the reader of a keyframe both know, as they go.
 type keyframeContext struct {
 	known []listedBody // the base's bodies
-	// models holds a definition of each physical sort seen so far: a later body may name one, or its shape.
+	// models holds each definition seen so far: a later body may name one, or its shape.
 	models  []*definition
-	sorts   map[uint64]int // by physicsHash
+	numbers map[uint64]int // by hash
 	shapes  map[uint64]int // by the shape's hash
 	last    listedBody     // the guess for a body that the base lacks
 	scalars struct{ unchanged, idTick, still, partner, firstPartner quantize.Series }
@@ -74,9 +74,9 @@ type keyframeContext struct {
 }
 
 func newKeyframeContext(base *state) keyframeContext {
-	k := keyframeContext{known: base.listBodies(), sorts: map[uint64]int{}, shapes: map[uint64]int{}}
+	k := keyframeContext{known: base.listBodies(), numbers: map[uint64]int{}, shapes: map[uint64]int{}}
 	k.position.Grid, k.velocity.Grid, k.spin.Grid = positionGrid, velocityGrid, spinGrid
-	k.last.def, k.last.pose.Rotation = &definition{}, vec.Identity()
+	k.last.def, k.last.label, k.last.pose.Rotation = &definition{}, &label{}, vec.Identity()
 	for i := range k.known {
 		k.learn(k.known[i].def)
 	}
@@ -84,15 +84,15 @@ func newKeyframeContext(base *state) keyframeContext {
 }
 
 func (k *keyframeContext) learn(d *definition) {
-	if _, found := k.sorts[d.physicsHash]; !found {
-		k.sorts[d.physicsHash], k.shapes[d.geometry.Hash()] = len(k.models), len(k.models)
+	if _, found := k.numbers[d.hash]; !found {
+		k.numbers[d.hash], k.shapes[d.geometry.Hash()] = len(k.models), len(k.models)
 		k.models = append(k.models, d)
 	}
 }
 
 // follow makes b the guess for the next new body.
 func (k *keyframeContext) follow(b *listedBody) {
-	k.last.id, k.last.def, k.last.pose.Position = b.id, b.def, b.pose.Position
+	k.last.id, k.last.def, k.last.label, k.last.pose.Position = b.id, b.def, b.label, b.pose.Position
 }
 
 // withRemoved returns bodies with a stand-in for each removed id.

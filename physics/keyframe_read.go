@@ -138,9 +138,12 @@ func (k *keyframeReader) readID(previous BodyID) BodyID {
 }
 
 func (k *keyframeReader) readBody(id BodyID, guess *listedBody) listedBody {
-	in, b := k.in, listedBody{body: body{def: guess.def}}
+	in, b := k.in, listedBody{body: body{def: guess.def, label: guess.label}}
 	if b.id = id; in.Bool() {
-		b.def = k.readDefinition(guess.def)
+		b.label = readLabel(in, guess.label)
+	}
+	if in.Bool() {
+		b.def = k.readDefinition()
 	}
 	if b.def.geometry == nil {
 		in.Fail("body %d has no shape", id)
@@ -184,44 +187,33 @@ func (b *listedBody) check() error {
 	)
 }
 
-// readDefinition returns guess if it fails.
-func (k *keyframeReader) readDefinition(guess *definition) *definition {
-	def := guess.BodyDef
-	readLabels(k.in, &def)
-	if k.in.Bool() {
-		labels := def
-		def = k.readSort()
-		def.Name, def.Kind, def.Look, def.Owner = labels.Name, labels.Kind, labels.Look, labels.Owner
-	}
-	d, err := newDefinition(&def)
-	if err != nil {
-		k.in.Fail("%v", err)
-		return guess
-	}
-	k.learn(d)
-	return k.w.share(d)
-}
-
-// readSort reads the part of a definition that matters to physics.
-func (k *keyframeReader) readSort() (def BodyDef) {
+// readDefinition returns an empty definition if it fails.
+func (k *keyframeReader) readDefinition() *definition {
 	if k.in.Bool() {
 		return k.readModel()
 	}
+	var def BodyDef
 	if k.in.Bool() {
 		def.Shape = k.readModel().Shape
 	} else {
 		def.Shape = (*shape.Shape)(geom.Decode(k.in))
 	}
 	readParameters(k.in, &def)
-	return def
+	d, err := newDefinition(&def)
+	if err != nil {
+		k.in.Fail("%v", err)
+		return &definition{}
+	}
+	k.learn(d)
+	return d
 }
 
-func (k *keyframeReader) readModel() BodyDef {
+func (k *keyframeReader) readModel() *definition {
 	if i := k.in.Limited("a definition's number", len(k.models)); i < len(k.models) {
-		return k.models[i].BodyDef
+		return k.models[i]
 	}
 	k.in.Fail("it names a definition that it lacks")
-	return BodyDef{}
+	return &definition{}
 }
 
 // groupIslands gathers the resting bodies.
@@ -300,7 +292,8 @@ func (k *keyframeReader) populate() {
 		if b.island == 0 {
 			k.w.awake = append(k.w.awake, b.body)
 		} else if gathered := k.islands[b.id]; gathered != nil {
-			k.w.addIsland(newIsland(gathered.bodies, gathered.contacts))
+			k.w.seal(gathered)
+			k.w.addIsland(gathered)
 		}
 	}
 }

@@ -61,7 +61,7 @@ func (k *keyframeWriter) writeKnownBodies() {
 			was, is = was[:0], is[:0]
 			addMemory(&was, &old.bodyState)
 			addMemory(&is, &b.bodyState)
-			if b.def.hash == old.def.hash && b.island == old.island && bytes.Equal(was, is) {
+			if b.def.hash == old.def.hash && b.label.hash == old.label.hash && b.island == old.island && bytes.Equal(was, is) {
 				run++
 				continue
 			}
@@ -103,8 +103,11 @@ func (k *keyframeWriter) writeID(id, previous BodyID) {
 
 func (k *keyframeWriter) writeBody(b, guess *listedBody) {
 	out := k.out
+	if out.Bool(b.label.hash != guess.label.hash) {
+		b.label.write(out, guess.label)
+	}
 	if out.Bool(b.def.hash != guess.def.hash) {
-		k.writeDefinition(b.def, guess.def)
+		k.writeDefinition(b.def)
 	}
 	k.position.Write(out, b.pose.Position, guess.pose.Position)
 	b.def.rotationGrid().Write(out, b.pose.Rotation, guess.pose.Rotation)
@@ -129,12 +132,8 @@ func (k *keyframeWriter) writeBody(b, guess *listedBody) {
 	}
 }
 
-func (k *keyframeWriter) writeDefinition(d, guess *definition) {
-	writeLabels(k.out, &d.BodyDef, &guess.BodyDef)
-	if !k.out.Bool(d.physicsHash != guess.physicsHash) {
-		return
-	}
-	if model, found := k.sorts[d.physicsHash]; k.out.Bool(found) {
+func (k *keyframeWriter) writeDefinition(d *definition) {
+	if model, found := k.numbers[d.hash]; k.out.Bool(found) {
 		k.out.Count(model)
 		return
 	}

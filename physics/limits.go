@@ -46,7 +46,7 @@ func checkRange(what string, x, lo, hi float32) error {
 
 // within reports whether no component of v is NaN or beyond ±limit.
 func within(v vec.Vec3, limit float32) bool {
-	return vec.Abs(v.X) <= limit && vec.Abs(v.Y) <= limit && vec.Abs(v.Z) <= limit
+	return v.X <= limit && v.Y <= limit && v.Z <= limit && v.X >= -limit && v.Y >= -limit && v.Z >= -limit
 }
 
 // confine clamps each component of v to ±limit.

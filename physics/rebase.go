@@ -20,7 +20,7 @@ func (w *World) Rebase() {
 		rebaseBodies(bodies)
 		contacts.rebase()
 		w.dropIsland(resting)
-		w.addIsland(newIsland(bodies, contacts))
+		w.addIsland(w.newIsland(bodies, contacts))
 	}
 	for _, f := range w.features.all() {
 		f.rebase()

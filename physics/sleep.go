@@ -28,11 +28,19 @@ func (w *World) settleIslands() {
 		w.placeAwake()
 		w.links = w.links[:0]
 		w.overlaps = w.index.AppendPairs(w.overlaps[:0])
+		kept := 0
 		for _, o := range w.overlaps {
-			if a, b := &w.slots[o.A], &w.slots[o.B]; a.island != b.island && w.disturbs(a, b) && w.mayMeet(a, b) {
+			a, b := &w.slots[o.A], &w.slots[o.B]
+			if !a.near(b) {
+				continue
+			}
+			w.overlaps[kept] = o
+			kept++
+			if a.island != b.island && w.disturbs(a, b) && w.mayMeet(a, b) {
 				w.queueWake(a, b)
 			}
 		}
+		w.overlaps = w.overlaps[:kept]
 		for _, f := range w.features.all() {
 			f.link(w)
 		}
@@ -111,19 +119,20 @@ func (w *World) sleep() {
 	}
 	w.awake, w.seated = w.awake[:kept], false
 
-	kept = 0
-	for i, p := range w.contacts.pairs {
-		if into := w.groups[w.root(w.slots[w.live[i].second].index)].island; into == nil {
-			w.contacts.pairs[kept] = p
-			kept++
-		} else if p.flags&touching != 0 {
-			into.contacts.pairs = append(into.contacts.pairs, into.contacts.adopt(p, &w.contacts))
+	old := w.turnOverContacts()
+	for _, live := range w.live {
+		var single contactSet
+		old.take(1, &single)
+		if into := w.groups[w.root(w.slots[live.second].index)].island; into == nil {
+			w.contacts.extend(&single)
+		} else if single.pairs[0].flags&touching != 0 {
+			into.contacts.extend(&single)
 		}
 	}
-	w.contacts.pairs = w.contacts.pairs[:kept]
 
 	for _, gathered := range islands {
-		w.addIsland(newIsland(gathered.bodies, gathered.contacts))
+		w.seal(gathered)
+		w.addIsland(gathered)
 		for _, f := range w.features.all() {
 			f.slept(w, gathered.bodies)
 		}

@@ -39,6 +39,9 @@ func (w *World) Restore(s *Snapshot) {
 // tick, so that ids are not reused. Bodies that this moves count as teleported,
 // and no event reports the contacts that end. A nil base empties the world.
 func (w *World) Reset(base *World) {
+	if base == w {
+		return
+	}
 	from := &state{settings: w.settings}
 	if base != nil {
 		from = &base.state
@@ -69,7 +72,8 @@ func (s *state) copyFrom(from *state) {
 	s.settings, s.tick = from.settings, from.tick
 	s.spawns = append(s.spawns[:0], from.spawns...)
 	s.awake = append(s.awake[:0], from.awake...)
-	s.contacts.copyFrom(&from.contacts)
+	s.contacts.reset()
+	s.contacts.extend(&from.contacts)
 	s.resting, s.restingHash = from.resting, from.restingHash
 	for _, f := range s.features.all() {
 		f.copyFrom(&from.features)
@@ -112,7 +116,7 @@ func (w *World) enrolAwake(next []body) {
 			w.doubtful, w.seated = append(w.doubtful, old[0].id), false
 		}
 		stays := len(old) > 0 && old[0].id == b.id
-		if !stays || old[0].def != b.def {
+		if !stays || old[0].def != b.def || old[0].label != b.label {
 			w.enrol(b)
 			w.seated = false
 		}

@@ -52,7 +52,8 @@ type scratch struct {
 	islands     []*island
 	doubtful    []BodyID
 	woken       []body
-	wokenPairs  []pair
+	wokenPairs  []contactSet
+	mixture     mixture
 	touches     []Contact
 	digest      digest
 }

@@ -94,8 +94,7 @@ func (x *Index) Move(p Proxy, box *Box, travel vec.Vec3) {
 	loose := *box
 	loose.Grow(looseMargin)
 	loose.Sweep(travel.Scale(looseSteps).ClampLen(looseReach))
-	t.remove(entry.leaf)
-	entry.leaf = t.insert(&loose, p)
+	t.move(entry.leaf, &loose)
 	x.touch(p)
 }
 

@@ -37,23 +37,54 @@ func (t *tree) insert(box *Box, p Proxy) int32 {
 	leaf := t.allocate(node{box: *box, child: [2]int32{0, int32(p)}, leaves: 1})
 	if t.root == 0 {
 		t.root = leaf
-		return leaf
-	}
-	sibling := t.chooseSibling(box)
-	above := t.nodes[sibling].parent
-	parent := t.allocate(node{child: [2]int32{sibling, leaf}})
-	t.replace(above, sibling, parent)
-	t.nodes[sibling].parent, t.nodes[leaf].parent = parent, parent
-	for i := parent; i != 0; i = t.nodes[i].parent {
-		t.rotate(i)
-		t.refit(i)
+	} else {
+		t.attach(leaf, t.root)
 	}
 	return leaf
 }
 
-// chooseSibling descends for as long as that may add less area than stopping.
-func (t *tree) chooseSibling(box *Box) int32 {
-	i, area := t.root, box.area()
+// move gives a leaf a new box. Most moves are short, so it looks for the leaf's
+// new place only under the lowest ancestor that holds the box already.
+func (t *tree) move(leaf int32, box *Box) {
+	t.nodes[leaf].box = *box
+	top := t.nodes[leaf].parent
+	for top != 0 && top != t.root && !t.nodes[top].box.Contains(box) {
+		top = t.nodes[top].parent
+	}
+	if top == 0 {
+		return
+	}
+	above := t.nodes[top].parent
+	if top == t.nodes[leaf].parent {
+		t.refit(top)
+	} else {
+		t.detach(leaf, top)
+		t.attach(leaf, top)
+	}
+	for ; above != 0; above = t.nodes[above].parent {
+		before := t.nodes[above].box
+		if t.refit(above); t.nodes[above].box == before {
+			return
+		}
+	}
+}
+
+// attach hangs a leaf under or beside top, and mends the nodes up to there.
+func (t *tree) attach(leaf, top int32) {
+	sibling, end := t.chooseSibling(&t.nodes[leaf].box, top), t.nodes[top].parent
+	above := t.nodes[sibling].parent
+	parent := t.allocate(node{child: [2]int32{sibling, leaf}})
+	t.replace(above, sibling, parent)
+	t.nodes[sibling].parent, t.nodes[leaf].parent = parent, parent
+	for i := parent; i != end; i = t.nodes[i].parent {
+		t.rotate(i)
+		t.refit(i)
+	}
+}
+
+// chooseSibling descends from i for as long as that may add less area than stopping.
+func (t *tree) chooseSibling(box *Box, i int32) int32 {
+	area := box.area()
 	joined := t.nodes[i].box.union(box)
 	best, bestCost := i, joined.area()
 	inherited := bestCost - t.nodes[i].box.area()
@@ -86,16 +117,20 @@ func (t *tree) chooseSibling(box *Box) int32 {
 }
 
 func (t *tree) remove(leaf int32) {
-	parent := t.nodes[leaf].parent
-	t.free = append(t.free, leaf)
-	if parent == 0 {
+	if t.free = append(t.free, leaf); leaf == t.root {
 		t.root = 0
-		return
+	} else {
+		t.detach(leaf, t.root)
 	}
+}
+
+// detach unhooks a leaf, and mends the nodes up to top.
+func (t *tree) detach(leaf, top int32) {
+	parent, end := t.nodes[leaf].parent, t.nodes[top].parent
 	children, above := t.nodes[parent].child, t.nodes[parent].parent
 	t.replace(above, parent, children[0]^children[1]^leaf)
 	t.free = append(t.free, parent)
-	for i := above; i != 0; i = t.nodes[i].parent {
+	for i := above; i != end; i = t.nodes[i].parent {
 		t.refit(i)
 	}
 }
