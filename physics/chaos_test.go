@@ -15,7 +15,33 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-var solids = []*shape.Shape{cube, ball, pill, shape.Box(vec.XYZ(2.5, 0.3, 0.6)), shape.Sphere(0.1)}
+var solids = []*shape.Shape{
+	cube, ball, pill, shape.Box(vec.XYZ(2.5, 0.3, 0.6)), shape.Sphere(0.1),
+	shape.Cylinder(0.4, 0.3), shape.Cone(0.4, 0.4), shape.TaperedCapsule(0.4, 0.2, 0.3),
+	shape.Hull([]vec.Vec3{{}, {X: 0.9}, {Y: 0.7}, {Z: 0.8}, {X: 0.6, Y: 0.6, Z: 0.6}}),
+	shape.Compound(
+		shape.Part{Shape: pill, Material: &physics.Material{Friction: 1}},
+		shape.Part{Shape: ball, Position: vec.XYZ(0.8, 0, 0), Filter: &physics.Filter{Groups: 2}}),
+}
+
+var surfaces = []*shape.Shape{
+	shape.HeightField([]float32{0, 0.1, 0, 0.2, -0.3, 0.1, 0, 0.2, 0}, 3, 1.5, 1.5),
+	sheet(3, 2),
+}
+
+// sheet is a level, square mesh about the origin.
+func sheet(size float32, cells uint32) *shape.Shape {
+	var vertices []vec.Vec3
+	var indices []uint32
+	side := cells + 1
+	for i := range side * side {
+		vertices = append(vertices, vec.XYZ(float32(i%side)/float32(cells)-0.5, 0, float32(i/side)/float32(cells)-0.5).Scale(size))
+		if i%side < cells && i/side < cells {
+			indices = append(indices, i, i+side, i+1, i+1, i+side, i+side+1)
+		}
+	}
+	return shape.Mesh(vertices, indices)
+}
 
 // chaos does everything that the API allows to a world, as a function of a seed and the tick.
 type chaos struct {
@@ -61,18 +87,24 @@ func mutate(random *rand.Rand, d *physics.BodyDef) {
 			d.Material = &physics.Material{Friction: 0.3, StaticFriction: 0.8, RollingResistance: 0.1, Restitution: random.Float32()}
 		},
 		func() { d.Filter = physics.Filter{Groups: random.Uint32N(4), Ignore: 2 * random.Uint32N(2)} },
+		func() { d.Shape, d.Motion = surfaces[random.IntN(len(surfaces))], physics.Motion(1+random.IntN(2)) },
 		func() { d.Sensor = !d.Sensor },
 		func() { d.Sensor, d.Motion = true, physics.Motion(1+random.IntN(2)) },
 		func() { d.GravityScale, d.NoGyroscopic = new(random.Float32()), true },
 		func() { d.Locked = physics.Axes(random.IntN(64)) },
 		func() { d.Asleep, d.NoSleep = true, random.IntN(4) == 0 },
 	}
-	changes[random.IntN(len(changes))]()
+	if changes[random.IntN(len(changes))](); d.Motion == physics.Dynamic && d.Shape.Volume() == 0 {
+		d.Shape = cube
+	}
 }
 
 func (c chaos) world() *physics.World {
 	random := rand.New(rand.NewPCG(c.seed, math.MaxUint64))
 	w := newWorld(c.tb, physics.Settings{TickRate: []int{20, 30, 60}[c.seed%3]}, onFloor(stack(0, 0, 3)...)...)
+	if c.seed%2 == 1 {
+		must(c.tb, w.Edit(1, func(d *physics.BodyDef) { d.Shape, d.Position = shape.Plane(), vec.Vec3{} }))
+	}
 	for range 12 {
 		add(c.tb, w, randomDef(random))
 	}
@@ -108,10 +140,22 @@ func (c chaos) meddle(w *physics.World) {
 			func() error { return w.SetVelocity(b.ID, scatter(random, speed*[]float32{1, 1, 40}[random.IntN(3)])) },
 			func() error { return w.SetAngularVelocity(b.ID, scatter(random, speed)) },
 			func() error { return w.Wake(b.ID) },
+			func() error { return tether(w, b, bodies[random.IntN(len(bodies))]) },
 			func() error { _, err := w.Add(randomDef(random)); return err },
 		}
 		must(c.tb, actions[random.IntN(len(actions))]())
 	}
+}
+
+// tether joins two bodies, until that takes a hard pull.
+func tether(w *physics.World, a, b physics.Body) error {
+	if a.ID == b.ID {
+		return nil
+	}
+	def := physics.DistanceJoint(a.ID, b.ID, a.Position, b.Position, 0, 1+a.Position.Sub(b.Position).Len())
+	def.BreakForce = 1e5
+	_, err := w.AddJoint(def)
+	return err
 }
 
 // describe gives all that the API shows of a world's state, with each body's numbers as a checksum.

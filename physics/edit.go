@@ -32,9 +32,16 @@ func (w *World) newBody(def *BodyDef) (body, error) {
 	if err := b.define(def); err != nil {
 		return b, err
 	}
-	id, err := w.spawns.next(w.tick, def.Owner)
-	b.id, b.def = BodyID(id), w.share(b.def)
-	return b, err
+	// An id is taken only if a keyframe or a reset brought bodies from a later tick.
+	for taken := true; taken; _, taken = w.proxies[b.id] {
+		id, err := w.spawns.next(w.tick, def.Owner)
+		if err != nil {
+			return b, err
+		}
+		b.id = BodyID(id)
+	}
+	b.def = w.share(b.def)
+	return b, nil
 }
 
 // define gives b the label, parameters, pose and velocities in def.
@@ -190,9 +197,4 @@ func (w *World) extract(id BodyID) {
 	if b.def.Motion != Dynamic {
 		w.wakeNear(&b)
 	}
-	w.contacts.each(id, func(p *pair) {
-		if i, found := searchBodies(w.awake, p.other(id)); found {
-			w.awake[i].stillTicks = 0
-		}
-	})
 }

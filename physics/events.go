@@ -46,6 +46,12 @@ func (w *World) reportEnd(p *pair) {
 		w.reportSensor(p, false)
 	default:
 		w.contactEvents = append(w.contactEvents, ContactEvent{A: p.a, B: p.b})
+		// A body that has just lost its support is still slow enough to sleep.
+		for _, id := range [...]BodyID{p.a, p.b} {
+			if i, found := searchBodies(w.awake, id); found && w.awake[i].def.Motion == Dynamic {
+				w.awake[i].stillTicks = 0
+			}
+		}
 	}
 }
 

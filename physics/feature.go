@@ -54,7 +54,8 @@ type feature interface {
 	// w.awake; see w.solverIndex. It wakes nothing.
 	beforeSolve(w *World)
 	// afterSolve runs once bodies have moved, and before any falls asleep. It
-	// wakes nothing; zeroing an awake body's stillTicks keeps it awake.
+	// wakes nothing; zeroing an awake body's stillTicks keeps it awake. Queries
+	// still see the poses at the start of the step.
 	afterSolve(w *World)
 }
 

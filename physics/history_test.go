@@ -171,6 +171,11 @@ func TestResetRestartsButKeepsTheTick(t *testing.T) {
 	if w.Reset(nil); add(t, w, at(ball, 9, 1, 9)) == spawned {
 		t.Error("an id was reused")
 	}
+	w = newWorld(t, physics.Settings{}, floor)
+	w.Reset(newWorld(t, physics.Settings{}, floor, floor))
+	if id := add(t, w, floor); id != 3 {
+		t.Errorf("the body after the base's two has id %d", id)
+	}
 }
 
 func TestSteadyRollbackDoesNotAllocate(t *testing.T) {

@@ -143,3 +143,21 @@ func TestContactsOutlastSleep(t *testing.T) {
 		t.Errorf("after removal, got events %v", w.ContactEvents())
 	}
 }
+
+func TestNothingFallsAsleepInMidAir(t *testing.T) {
+	for name, undermine := range map[string]func(*physics.World) error{
+		"remove":   func(w *physics.World) error { return w.Remove(1) },
+		"teleport": func(w *physics.World) error { return w.Teleport(1, vec.At(vec.XYZ(9, 0, 0))) },
+		"drop":     func(w *physics.World) error { return w.SetVelocity(1, vec.XYZ(0, -50, 0)) },
+	} {
+		// The load is ready to sleep, and only its support keeps it awake.
+		defs := stack(0, 0, 2)
+		defs[0].Mass, defs[0].NoSleep = infinite, true
+		w := newWorld(t, physics.Settings{TickRate: physics.MaxTickRate}, defs...)
+		run(w, 1)
+		must(t, undermine(w))
+		if run(w, 0.5); body(t, w, 2).Position.Y > 0.5 {
+			t.Errorf("%s: the load stayed at %v", name, body(t, w, 2).Position)
+		}
+	}
+}

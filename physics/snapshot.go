@@ -48,7 +48,7 @@ func (w *World) Reset(base *World) {
 	}
 	before, tick, spawns := w.listBodies(), w.tick, slices.Clone(w.spawns)
 	w.restore(from)
-	if w.tick = tick; tick != from.tick {
+	if w.tick = tick; tick != from.tick || len(spawns) > 0 {
 		w.spawns = spawns
 	}
 	for _, old := range before {

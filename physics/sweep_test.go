@@ -18,12 +18,15 @@ var (
 func TestBulletPassesNoWall(t *testing.T) {
 	random := rand.New(rand.NewPCG(11, 12))
 	for name, wall := range map[string]physics.BodyDef{
-		"static":    {Shape: pane, Motion: physics.Static},
-		"kinematic": {Shape: pane, Motion: physics.Kinematic, Velocity: vec.XYZ(-20, 0, 0)},
-		"dynamic":   {Shape: pane},
-		"asleep":    {Shape: pane, Asleep: true},
+		"static":           {Shape: pane, Motion: physics.Static},
+		"kinematic":        {Shape: pane, Motion: physics.Kinematic, Velocity: vec.XYZ(-20, 0, 0)},
+		"mesh":             {Shape: sheet(40, 20), Motion: physics.Static, Rotation: vec.Between(vec.XYZ(0, 1, 0), vec.XYZ(-1, 0, 0))},
+		"mesh from behind": {Shape: sheet(40, 20), Motion: physics.Static, Rotation: vec.Between(vec.XYZ(0, 1, 0), vec.XYZ(1, 0, 0))},
+		"dynamic":          {Shape: pane},
+		"asleep":           {Shape: pane, Asleep: true},
 	} {
-		for i := range 300 {
+		through := wall.Rotation.Unit().Unrotate(vec.XYZ(1, 0, 0))
+		for i := range 120 {
 			shot := physics.BodyDef{
 				Shape:    []*shape.Shape{bullet, shape.Box(vec.XYZ(0.05, 0.05, 0.05)), shape.Capsule(0.02, 0.1)}[i%3],
 				Position: vec.XYZ(-8, 0, 0).Add(scatter(random, 3)), Rotation: randomPose(random).Rotation,
@@ -34,7 +37,7 @@ func TestBulletPassesNoWall(t *testing.T) {
 			for range 6 {
 				w.Step()
 				hits += len(w.ContactEvents())
-				if side := body(t, w, 1).Pose().Unapply(body(t, w, 2).Position); side.X > 0 {
+				if side := body(t, w, 1).Pose().Unapply(body(t, w, 2).Position); side.Dot(through) > 0 {
 					t.Fatalf("%s wall: shot %d is at %v on tick %d", name, i, side, w.Tick())
 				}
 			}

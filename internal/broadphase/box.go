@@ -1,15 +1,20 @@
 package broadphase
 
-import "github.com/entrain/entrain/vec"
+import (
+	"math"
+
+	"github.com/entrain/entrain/vec"
+)
 
 // Box is an axis-aligned box.
 type Box struct{ Min, Max vec.Vec3 }
 
-// Overlaps reports whether the boxes share a point.
+// Overlaps reports whether the boxes share a point. It gathers sign bits,
+// because the processor would guess six branches badly.
 func (b *Box) Overlaps(c *Box) bool {
-	return b.Min.X <= c.Max.X && c.Min.X <= b.Max.X &&
-		b.Min.Z <= c.Max.Z && c.Min.Z <= b.Max.Z &&
-		b.Min.Y <= c.Max.Y && c.Min.Y <= b.Max.Y
+	return (math.Float32bits(c.Max.X-b.Min.X)|math.Float32bits(b.Max.X-c.Min.X)|
+		math.Float32bits(c.Max.Y-b.Min.Y)|math.Float32bits(b.Max.Y-c.Min.Y)|
+		math.Float32bits(c.Max.Z-b.Min.Z)|math.Float32bits(b.Max.Z-c.Min.Z))>>31 == 0
 }
 
 // Contains reports whether c lies within b.

@@ -131,12 +131,14 @@ func (x *Index) AppendPairs(dst []Pair) []Pair {
 		x.findPairs()
 		x.mergePairs()
 	}
+	n := len(dst)
+	dst = slices.Grow(dst, len(x.loose))[:n+len(x.loose)]
 	for _, pair := range x.loose {
-		if x.boxes[pair.A].Overlaps(&x.boxes[pair.B]) {
-			dst = append(dst, pair)
+		if dst[n] = pair; x.boxes[pair.A].Overlaps(&x.boxes[pair.B]) {
+			n++
 		}
 	}
-	return dst
+	return dst[:n]
 }
 
 // findPairs lists the loose pairs of the changed proxies.
