@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/entrain/entrain/internal/origin"
@@ -49,12 +48,4 @@ func Names() []string {
 	registry.Lock()
 	defer registry.Unlock()
 	return slices.Sorted(maps.Keys(registry.makers))
-}
-
-// Open returns the registered scene of that name.
-func Open(nameOrFile string) (*Scene, error) {
-	if s, ok := Lookup(nameOrFile); ok {
-		return s, nil
-	}
-	return nil, fmt.Errorf("unknown scene %q: the built-in scenes are %s", nameOrFile, strings.Join(Names(), ", "))
 }

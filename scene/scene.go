@@ -19,8 +19,9 @@ type Scene struct {
 	InputDelay time.Duration // how long clients hold back their own inputs
 
 	Physics physics.Settings
-	Bodies  []physics.BodyDef // Bodies[i] gets the id i+1
-	Spawns  []vec.Pose        // where a game may put its players
+	Bodies  []physics.BodyDef  // Bodies[i] gets the id i+1
+	Joints  []physics.JointDef // Joints[i] gets the id i+1
+	Spawns  []vec.Pose         // where a game may put its players
 }
 
 // Add appends a body, and returns the id that it has in every world built from the scene.
@@ -38,6 +39,11 @@ func (s *Scene) Build() (*physics.World, error) {
 	for i, body := range s.Bodies {
 		if _, err := world.Add(body); err != nil {
 			return nil, fmt.Errorf("scene %q: Bodies[%d]: %w", s.Name, i, err)
+		}
+	}
+	for i, joint := range s.Joints {
+		if _, err := world.AddJoint(joint); err != nil {
+			return nil, fmt.Errorf("scene %q: Joints[%d]: %w", s.Name, i, err)
 		}
 	}
 	for i, spawn := range s.Spawns {

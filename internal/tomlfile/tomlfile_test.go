@@ -65,7 +65,7 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 	for _, c := range [][2]string{
 		{rex + "wieght = 1", `:3: pet "Rex" has the unknown key "wieght"; did you mean "weight"?`},
 		{"zoo = 1", `:1: the file has the unknown key "zoo"; the choices are "pet"`},
-		{"[[pet]]\nnmae = 'Rex'", `:2: pet 1 has the unknown key "nmae"; did you mean "name"?`},
+		{"[[pet]]\nmame = 'Rex'", `:2: pet 1 has the unknown key "mame"; did you mean "name"?`},
 		{rex + "[[pet]]", `:3: pet 2 needs the key "name"`},
 		{rex + rex + rex, `:5: pet 3 is past the limit of 2`},
 		{rex + "legs = '4'", `:3: pet "Rex": legs is the text "4", but must be a number`},

@@ -1,0 +1,106 @@
+package scene
+
+import (
+	"github.com/entrain/entrain/internal/tomlfile"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/shape"
+)
+
+// reader turns a file into a scene. Each section of the format has a file_*.go
+// with a method that Parse calls. Faults stick to the values that are read, so
+// those methods return none.
+type reader struct {
+	scene *Scene
+	world *physics.World // all that has been read, so that physics judges each piece at its line
+
+	groups    names[uint32]
+	materials names[*physics.Material]
+	shapes    names[*shape.Shape]
+	bodies    names[physics.BodyID]
+	joints    names[physics.JointID]
+}
+
+// Parse reads a scene in TOML. The file name is for messages, and names a scene
+// that does not name itself. An error gives the line and key of the first fault.
+// A scene that Parse returns can be built.
+func Parse(fileName string, data []byte) (*Scene, error) {
+	root, err := tomlfile.Parse(fileName, data)
+	if err != nil {
+		return nil, err
+	}
+	r := reader{scene: &Scene{Name: nameOfFile(fileName)}}
+	// A section may refer to names from those before it here, wherever they stand in the file.
+	r.readSettings(root)
+	r.readGroups(root.Get("groups"))
+	r.readMaterials(root.Get("material"))
+	r.readShapes(root.Get("shape"))
+	r.readBodies(root.Get("body"))
+	r.readJoints(root.Get("joint"))
+	r.readSpawns(root.Get("spawn"))
+	if root.Done() && len(r.scene.Bodies) == 0 && r.scene.Game == "" {
+		root.Fail("has no [[body]] and no game, so the scene would be empty")
+	}
+	if err := root.Err(); err != nil {
+		return nil, err
+	}
+	return r.scene, nil
+}
+
+// names holds the things of one sort that a file has named.
+type names[T any] struct {
+	inOrder []string
+	byName  map[string]named[T]
+}
+
+type named[T any] struct {
+	thing T
+	at    *tomlfile.Value
+}
+
+func (n *names[T]) define(name string, at *tomlfile.Value, thing T) {
+	if first, taken := n.byName[name]; taken {
+		at.Fail("repeats the name %q from line %d", name, first.at.Line())
+		return
+	}
+	if n.byName == nil {
+		n.byName = map[string]named[T]{}
+	}
+	n.inOrder, n.byName[name] = append(n.inOrder, name), named[T]{thing, at}
+}
+
+// find returns the thing that a string names. The sort is for the message if there is none.
+func (n *names[T]) find(sort string, name *tomlfile.Value) T {
+	found, ok := n.byName[name.Text()]
+	if !ok {
+		name.FailUnknown(sort, n.inOrder)
+	}
+	return found.thing
+}
+
+// optional returns a pointer to what read makes of a value, or nil for an absent one.
+func optional[T any](v *tomlfile.Value, read func(*tomlfile.Value) T) *T {
+	if v == nil {
+		return nil
+	}
+	return new(read(v))
+}
+
+// each reads every item of an array.
+func each[T any](v *tomlfile.Value, read func(*tomlfile.Value) T) []T {
+	var list []T
+	for _, item := range v.Items() {
+		list = append(list, read(item))
+	}
+	return list
+}
+
+// oneOrMore returns the items of an array of names. A lone name needs no brackets.
+func oneOrMore(v *tomlfile.Value) []*tomlfile.Value {
+	if v.Is(tomlfile.Text) {
+		return []*tomlfile.Value{v}
+	}
+	return v.Items()
+}
+
+// isOff reads a switch that is on by default.
+func isOff(v *tomlfile.Value) bool { return v != nil && !v.Bool() }

@@ -1,0 +1,76 @@
+package scene
+
+import (
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/entrain/entrain/internal/tomlfile"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+// What a sector accepts, so that a file is refused at the line that asks for more.
+const (
+	maxNameSize   = 64 // bytes
+	maxPlayers    = 256
+	maxLateWindow = 2 * time.Second
+	maxInputDelay = 500 * time.Millisecond
+)
+
+func (r *reader) readSettings(root *tomlfile.Value) {
+	s := r.scene
+	if name := root.Get("name"); name != nil {
+		s.Name = readName(name, maxNameSize)
+	}
+	s.Game = readName(root.Get("game"), maxNameSize)
+	s.Mode = root.Get("mode").Word("rollback")
+	s.MaxPlayers = root.Get("max_players").Int(1, maxPlayers)
+	s.LateWindow = readDuration(root.Get("late_window"), time.Millisecond, maxLateWindow)
+	s.InputDelay = readDuration(root.Get("input_delay"), 0, maxInputDelay)
+	s.Physics = physics.Settings{
+		TickRate: root.Get("tick_rate").Int(1, physics.MaxTickRate),
+		Gravity:  optional(root.Get("gravity"), func(v *tomlfile.Value) vec.Vec3 { return readVectorIn(v, physics.MaxGravity) }),
+		NoSleep:  isOff(root.Get("sleep")),
+	}
+	var err error
+	r.world, err = physics.NewWorld(s.Physics)
+	root.Check(err)
+}
+
+// nameOfFile turns "levels/Yard.TOML" into "Yard".
+func nameOfFile(path string) string {
+	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	if name = strings.ToValidUTF8(name[:min(len(name), maxNameSize)], ""); name == "" {
+		return "scene"
+	}
+	return name
+}
+
+func readName(v *tomlfile.Value, maxSize int) string {
+	name := v.Text()
+	if name == "" || len(name) > maxSize {
+		v.Fail("is %d bytes long, but must be from 1 to %d", len(name), maxSize)
+	}
+	return name
+}
+
+// readDuration reads text such as "250ms", or a number of seconds.
+func readDuration(v *tomlfile.Value, least, most time.Duration) time.Duration {
+	if v.Is(tomlfile.Number) {
+		microseconds := vec.Round(vec.Clamp(v.Float(), -1e6, 1e6) * 1e6)
+		return checkDuration(v, time.Duration(microseconds)*time.Microsecond, least, most)
+	}
+	d, err := time.ParseDuration(strings.ReplaceAll(v.Text(), " ", ""))
+	if err != nil {
+		v.Fail(`must be a time such as "250ms", or a number of seconds`)
+	}
+	return checkDuration(v, d, least, most)
+}
+
+func checkDuration(v *tomlfile.Value, d, least, most time.Duration) time.Duration {
+	if d < least || d > most {
+		v.Fail(`is %v, but must be from %v to %v, written as "250ms" or in seconds`, d, least, most)
+	}
+	return d
+}
