@@ -31,6 +31,7 @@ func Benchmarks() []Benchmark {
 	return []Benchmark{
 		{"pyramid", 10 * time.Second, &Quality{"top cube moves", "mm", 7, watchTopCube}},
 		{"pile", 10 * time.Second, &Quality{"mean final speed", "mm/s", 1, watchMeanSpeed}},
+		{"chains", 10 * time.Second, &Quality{"worst joint gap", "mm", 50, watchJointGaps}},
 		{"huddle", 10 * time.Second, nil},
 		{"field", 20 * time.Second, nil},
 	}

@@ -10,9 +10,11 @@ import (
 func init() {
 	scene.Register("pyramid", pyramid)
 	scene.Register("pile", pile)
+	scene.Register("chains", chains)
 	scene.Register("huddle", huddle)
 	scene.Register("field", field)
+	scene.Register("playground", playground)
 }
 
 // Showcase returns the scenes that the demo serves. Visitors arrive in the first.
-func Showcase() []string { return []string{"arena"} }
+func Showcase() []string { return []string{"arena", "playground"} }

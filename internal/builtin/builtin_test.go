@@ -64,6 +64,7 @@ func TestBenchmarkScenesAreAsDefined(t *testing.T) {
 		{"pyramid", 1015, 600, true, "cube1014", vec.XYZ(0, 13.5, 0), 1000},
 		{"pile", 1000, 600, true, "sphere1", vec.XYZ(-5.25, 2, -6.75), 523.6},
 		{"pile", 1000, 600, true, "capsule110", vec.XYZ(-6.45, 3.5, -4.95), 282.7},
+		{"chains", 1000, 600, true, "link39.24", vec.XYZ(12.25, 15, 39), 13.61},
 		{"huddle", 64, 2000, false, "sphere4", vec.XYZ(0, 0.5, 8), 523.6},
 		{"huddle", 64, 2000, false, "cube47", vec.XYZ(3.75, 2.5, 3.75), 1000},
 		{"field", 896, 1200, false, "cube899", vec.XYZ(14.5, 0.25, 14.5), 125},

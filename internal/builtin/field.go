@@ -25,7 +25,7 @@ func field() *scene.Scene {
 	s.Game = fieldGame.Name()
 	start := vec.XYZ(driverRadius, 0.75, 0)
 	s.Add(physics.BodyDef{
-		Name: "driver", Kind: "crate", Look: physics.Look{Color: 0xf4f1e8}, Motion: physics.Kinematic,
+		Name: "driver", Kind: "crate", Look: ivory, Motion: physics.Kinematic,
 		Shape: cube(1.5), Position: start, Velocity: driverVelocity(start, 1.0/fieldRate),
 	})
 	for i := range side * side {

@@ -7,13 +7,30 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// rainbow runs from red to violet.
+var east, up, south = vec.XYZ(1, 0, 0), vec.XYZ(0, 1, 0), vec.XYZ(0, 0, 1)
+
+// The hues of the rainbow.
+const (
+	red = iota
+	orange
+	yellow
+	green
+	teal
+	blue
+	indigo
+	violet
+)
+
+var ivory = physics.Look{Color: 0xf4f1e8}
+
 var rainbow = [...]uint32{0xf2685f, 0xf79a4b, 0xf6cd55, 0x8fd16a, 0x45c4a8, 0x4aa8ec, 0x8085f0, 0xc47ee6}
 
 // hue returns a colour of the rainbow, which repeats.
 func hue(i int) physics.Look { return physics.Look{Color: rainbow[i%len(rainbow)]} }
 
-func cube(side float32) *shape.Shape { return shape.Box(vec.XYZ(side, side, side)) }
+func box(x, y, z float32) *shape.Shape { return shape.Box(vec.XYZ(x, y, z)) }
+
+func cube(side float32) *shape.Shape { return box(side, side, side) }
 
 // centred returns the place of the i'th of n things in a row about 0.
 func centred(i, n int, pitch float32) float32 {
@@ -25,7 +42,7 @@ func onGround(settings physics.Settings) *scene.Scene {
 	s := &scene.Scene{Physics: settings}
 	s.Add(physics.BodyDef{
 		Name: "ground", Kind: "floor", Motion: physics.Static,
-		Shape: shape.Box(vec.XYZ(200, 2, 200)), Position: vec.XYZ(0, -1, 0),
+		Shape: box(200, 2, 200), Position: vec.XYZ(0, -1, 0),
 	})
 	return s
 }
