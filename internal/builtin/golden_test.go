@@ -1,0 +1,154 @@
+package builtin
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/entrain/entrain/examples/arena"
+	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/internal/fields"
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
+)
+
+var update = flag.Bool("update", false, "rewrite "+goldenFile)
+
+const (
+	goldenFile = "testdata/golden.txt"
+	versionKey = "SimulationVersion"
+)
+
+// goldenRun is short, since it also runs under emulation.
+type goldenRun struct {
+	ticks    int
+	players  int
+	sleeps   bool // the run is long enough for something to fall asleep
+	airborne bool // nothing touches
+}
+
+var goldenRuns = map[string]goldenRun{
+	"arena":      {ticks: 900, players: 6, sleeps: true},
+	"chains":     {ticks: 120, airborne: true},
+	"field":      {ticks: 120, sleeps: true},
+	"huddle":     {ticks: 600, sleeps: true},
+	"pile":       {ticks: 100},
+	"playground": {ticks: 480, players: 16, sleeps: true},
+	"pyramid":    {ticks: 90, sleeps: true},
+}
+
+func TestGoldenHashes(t *testing.T) {
+	recorded := readGolden(t)
+	got := map[string]string{versionKey: strconv.Itoa(physics.SimulationVersion)}
+	sameVersion := recorded[versionKey] == got[versionKey]
+	if !sameVersion && !*update {
+		t.Fatalf("%s is not for simulation version %s: run make golden", goldenFile, got[versionKey])
+	}
+	for _, name := range scene.Names() {
+		got[name] = recorded[name]
+		t.Run(name, func(t *testing.T) {
+			got[name] = fmt.Sprintf("%016x", playGolden(t, name))
+			want, known := recorded[name]
+			switch {
+			case !known && !*update:
+				t.Error("no hash is recorded: run make golden")
+			case known && sameVersion && got[name] != want:
+				t.Errorf("the hash is %s, not %s: see \"Golden hashes\" in docs/determinism.md", got[name], want)
+			}
+		})
+	}
+	if *update && !t.Failed() {
+		writeGolden(t, got)
+	}
+}
+
+// playGolden digests every tick of a run with sleep on. Two thirds through, the
+// match is rebased and goes on from its own keyframe, as a late joiner's does.
+func playGolden(t *testing.T, name string) (digest uint64) {
+	run, ok := goldenRuns[name]
+	if !ok {
+		t.Fatal("add the scene to goldenRuns")
+	}
+	s, _ := scene.Lookup(name)
+	s.Physics.NoSleep = false
+	stage := must(sim.OpenStage(s))(t)
+	m, random := must(sim.Start(stage))(t), rand.New(rand.NewPCG(1, 2))
+	var touched, slept bool
+	for tick := range run.ticks {
+		if tick == run.ticks*2/3 {
+			loaded := must(sim.Load(stage, m.Keyframe()))(t)
+			if loaded.Hash() != m.Hash() {
+				t.Fatal("a match loaded from a keyframe differs from its source")
+			}
+			m = loaded
+		}
+		if err := m.Step(run.script(t, m, random)); err != nil {
+			t.Fatal(err)
+		}
+		digest = (digest<<5 | digest>>59 ^ m.Hash()) * 0x9e3779b97f4a7c15
+		touched = touched || len(m.World().ContactEvents()) > 0
+		slept = slept || countAsleep(m.World()) > 0
+	}
+	if !touched && !run.airborne || run.sleeps && !slept {
+		t.Errorf("the run covers too little: contacts %v, sleep %v", touched, slept)
+	}
+	return digest
+}
+
+// script returns a tick's entries: players join in turn and roll about, and the first leaves early.
+func (run goldenRun) script(t *testing.T, m *sim.Match, random *rand.Rand) (entries []sim.Entry) {
+	tick := m.Tick()
+	if int(tick) < run.players {
+		entries = append(entries, sim.Entry{Tick: tick, Kind: sim.Join, Player: uint16(tick + 1), Data: fmt.Sprint("player", tick)})
+	}
+	if run.players > 0 && int(tick) == run.ticks*5/6 {
+		return append(entries, sim.Entry{Tick: tick, Kind: sim.Leave, Player: 1})
+	}
+	for _, seat := range m.Seats() {
+		if random.IntN(m.World().Settings().TickRate/5) != 0 {
+			continue
+		}
+		pose, _ := m.World().Pose(seat.Body)
+		toward := inward(pose.Position)
+		input := arena.Input{X: game.Axis(toward.X), Z: game.Axis(toward.Z), Jump: random.IntN(4) == 0, Boost: random.IntN(2) == 0}
+		entries = append(entries, inputEntry(t, m, seat, input))
+	}
+	return entries
+}
+
+func inputEntry(t *testing.T, m *sim.Match, seat sim.Seat, input arena.Input) sim.Entry {
+	data := must(fields.Append(m.Rules().Parts()[seat.Scheme].Layout, nil, &input))(t)
+	return sim.Entry{Tick: m.Tick(), Kind: sim.Input, Player: seat.Player, Index: seat.Number, Data: string(data)}
+}
+
+func readGolden(t *testing.T) map[string]string {
+	data, err := os.ReadFile(goldenFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		t.Fatal(err)
+	}
+	values := map[string]string{}
+	for line := range strings.Lines(string(data)) {
+		key, value, _ := strings.Cut(strings.TrimSpace(line), " ")
+		values[key] = value
+	}
+	return values
+}
+
+func writeGolden(t *testing.T, values map[string]string) {
+	var text []byte
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		text = fmt.Appendln(text, key, values[key])
+	}
+	if err := errors.Join(os.MkdirAll("testdata", 0o755), os.WriteFile(goldenFile, text, 0o644)); err != nil {
+		t.Fatal(err)
+	}
+}
