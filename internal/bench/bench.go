@@ -6,19 +6,14 @@ import (
 	"fmt"
 	"math"
 	"runtime"
-	"slices"
 	"time"
 
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/builtin"
-	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 )
 
-const (
-	defaultDuration = 10 * time.Second // for a scene that is no standard benchmark
-	snapshotSamples = 51
-)
+const defaultDuration = 10 * time.Second // for a scene that is no standard benchmark
 
 // Result holds one scene's figures.
 type Result struct {
@@ -29,7 +24,8 @@ type Result struct {
 	StepSeconds float64 `json:"step_seconds"`
 	// AllocationsPerStep is the mean over the run's last quarter.
 	AllocationsPerStep float64 `json:"allocations_per_step"`
-	// SaveSeconds and RestoreSeconds are medians of elapsed time, since a CPU clock is too slow to read for them.
+	// The snapshot figures are means over every tick of a run.
+	SnapshotBytes  int      `json:"snapshot_bytes"`
 	SaveSeconds    float64  `json:"save_seconds"`
 	RestoreSeconds float64  `json:"restore_seconds"`
 	Quality        *Quality `json:"quality,omitempty"`
@@ -48,7 +44,7 @@ func (q *Quality) String() string {
 	return fmt.Sprintf("%s %.3g %s (limit %g)", q.Name, q.Value, q.Unit, q.Limit)
 }
 
-// Measure runs a scene once to judge its quality, and then runs times more against the clock.
+// Measure runs a scene once to judge its quality and time its snapshots, and then runs times more against the clock.
 // All of them must end in the same state, so the figures describe one simulation.
 func Measure(ctx context.Context, s *scene.Scene, runs int) (Result, error) {
 	standard := builtin.Benchmark{Duration: defaultDuration}
@@ -62,12 +58,13 @@ func Measure(ctx context.Context, s *scene.Scene, runs int) (Result, error) {
 		return Result{}, err
 	}
 	r := Result{Scene: s.Name, Ticks: standard.Ticks(match.World()), StepSeconds: math.Inf(1), AllocationsPerStep: math.Inf(1)}
-	if r.Quality, err = judge(ctx, match, r.Ticks, standard.Quality); err != nil {
+	snapshots := newSnapshotMeter(match.World())
+	if r.Quality, err = judge(ctx, match, r.Ticks, standard.Quality, snapshots.sample); err != nil {
 		return r, err
 	}
 	hash := match.Hash()
 	r.Hash = fmt.Sprintf("%016x", hash)
-	r.SaveSeconds, r.RestoreSeconds = timeSnapshots(match.World())
+	r.SnapshotBytes, r.SaveSeconds, r.RestoreSeconds = snapshots.means()
 
 	for range runs {
 		if match, err = game.Start(s); err != nil {
@@ -78,7 +75,7 @@ func Measure(ctx context.Context, s *scene.Scene, runs int) (Result, error) {
 			return r, err
 		}
 		if match.Hash() != hash {
-			return r, fmt.Errorf("two runs ended with the hashes %s and %016x: the rules are not deterministic", r.Hash, match.Hash())
+			return r, fmt.Errorf("two runs ended with the hashes %s and %016x: the rules or the snapshots are not deterministic", r.Hash, match.Hash())
 		}
 		r.StepSeconds, r.AllocationsPerStep = min(r.StepSeconds, seconds), min(r.AllocationsPerStep, allocations)
 	}
@@ -97,11 +94,12 @@ func step(ctx context.Context, match *game.Match, ticks int) error {
 	return nil
 }
 
-func judge(ctx context.Context, match *game.Match, ticks int, quality *builtin.Quality) (*Quality, error) {
-	if quality == nil {
-		return nil, step(ctx, match, ticks)
+// judge runs a match, and measures its quality if it has one.
+func judge(ctx context.Context, match *game.Match, ticks int, quality *builtin.Quality, afterTick func()) (*Quality, error) {
+	gauge, value := builtin.Gauge(func() (float64, error) { return 0, nil }), 0.0
+	if quality != nil {
+		gauge = quality.Watch(match.World())
 	}
-	gauge, value := quality.Watch(match.World()), 0.0
 	for range ticks {
 		err := step(ctx, match, 1)
 		if err == nil {
@@ -110,6 +108,10 @@ func judge(ctx context.Context, match *game.Match, ticks int, quality *builtin.Q
 		if err != nil {
 			return nil, err
 		}
+		afterTick()
+	}
+	if quality == nil {
+		return nil, nil
 	}
 	return &Quality{quality.Name, quality.Unit, value, quality.Limit, value <= quality.Limit}, nil
 }
@@ -129,25 +131,4 @@ func timeSteps(ctx context.Context, match *game.Match, ticks int) (seconds, allo
 	spent += cpuTime() - start
 	runtime.ReadMemStats(&after)
 	return spent.Seconds() / float64(ticks), float64(after.Mallocs-before.Mallocs) / float64(steady), err
-}
-
-// timeSnapshots steps before each save and each restore, so that neither finds its work already done.
-func timeSnapshots(world *physics.World) (saveSeconds, restoreSeconds float64) {
-	var (
-		snapshot        physics.Snapshot
-		saves, restores [snapshotSamples]time.Duration
-	)
-	for i := range snapshotSamples {
-		world.Step()
-		start := time.Now()
-		world.Save(&snapshot)
-		saves[i] = time.Since(start)
-		world.Step()
-		start = time.Now()
-		world.Restore(&snapshot)
-		restores[i] = time.Since(start)
-	}
-	slices.Sort(saves[:])
-	slices.Sort(restores[:])
-	return saves[snapshotSamples/2].Seconds(), restores[snapshotSamples/2].Seconds()
 }

@@ -19,6 +19,9 @@ var (
 		garbage = make([]byte, 64)
 		return nil
 	}})
+	restless = game.Register(game.Rules{Name: "restless", Version: 1, Tick: func(m *game.Match) error {
+		return m.World().SetVelocity(1, vec.XYZ(1, 0, 0))
+	}})
 	outside  float32
 	unsteady = game.Register(game.Rules{Name: "unsteady", Version: 1, Tick: func(m *game.Match) error {
 		outside += 0.001
@@ -55,8 +58,25 @@ func TestQualityIsTheLastFigure(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if q, err := judge(t.Context(), match, ticks, ticksRun); err != nil || q.Value != float64(ticks) || q.Met != met {
+		if q, err := judge(t.Context(), match, ticks, ticksRun, func() {}); err != nil || q.Value != float64(ticks) || q.Met != met {
 			t.Errorf("%d ticks: got %v, %v", ticks, q, err)
 		}
+	}
+}
+
+// A resting body costs a snapshot nothing, so the figures would flatter if taken without the rules that keep it moving.
+func TestSnapshotsAreMeasuredUnderTheRules(t *testing.T) {
+	sizes := map[string]int{}
+	for _, rules := range []string{"", restless.Name()} {
+		s := ball(rules)
+		s.Physics.Gravity = &vec.Vec3{}
+		result, err := Measure(t.Context(), s, 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		sizes[rules] = result.SnapshotBytes
+	}
+	if sizes[restless.Name()] < 5*max(sizes[""], 1) {
+		t.Errorf("mean snapshot sizes by game: %v", sizes)
 	}
 }

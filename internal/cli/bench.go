@@ -83,15 +83,15 @@ func (r benchReport) checkQuality() error {
 
 func (p Program) printBench(report benchReport) error {
 	table := tabwriter.NewWriter(p.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "scene\tticks\tstep µs\tallocs/step\tsave µs\trestore µs\tquality")
+	fmt.Fprintln(table, "scene\tticks\tstep µs\tallocs/step\tsnapshot kB\tsave µs\trestore µs\tquality")
 	for _, r := range report.Scenes {
 		quality := "-"
 		if r.Quality != nil {
 			quality = r.Quality.String()
 		}
-		fmt.Fprintf(table, "%s\t%5d\t%7.1f\t%11.2f\t%7.1f\t%10.1f\t%s\n", forTerminal(r.Scene), r.Ticks,
-			1e6*r.StepSeconds, r.AllocationsPerStep, 1e6*r.SaveSeconds, 1e6*r.RestoreSeconds, quality)
+		fmt.Fprintf(table, "%s\t%5d\t%7.1f\t%11.2f\t%11.1f\t%7.1f\t%10.1f\t%s\n", forTerminal(r.Scene), r.Ticks,
+			1e6*r.StepSeconds, r.AllocationsPerStep, float64(r.SnapshotBytes)/1000, 1e6*r.SaveSeconds, 1e6*r.RestoreSeconds, quality)
 	}
-	fmt.Fprintf(table, "\nStep time is CPU time, the least of %d runs; %s engine, %s.\n", report.Runs, report.Engine, report.Platform)
+	fmt.Fprintf(table, "\nStep time is CPU time, the least over the runs (%d); %s engine, %s.\n", report.Runs, report.Engine, report.Platform)
 	return table.Flush()
 }
