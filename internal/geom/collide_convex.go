@@ -1,6 +1,10 @@
 package geom
 
-import "github.com/entrain/entrain/vec"
+import (
+	"math"
+
+	"github.com/entrain/entrain/vec"
+)
 
 // witnessID names a contact at the nearest points of two shapes.
 const witnessID = crossingBit
@@ -10,14 +14,38 @@ const witnessID = crossingBit
 func (s *Scratch) collideConvex(a, b *Shape, pose vec.Pose, margin float32) {
 	s.a.placeAtOrigin(a)
 	s.b.place(b, pose)
-	g, near := separate(&s.a, &s.b, float64(margin), s)
-	if !near {
-		return
-	}
 	slop := slopOf(a, b)
 	s.clip.start(margin, slop)
-	normal := s.clip.across(&s.a, &s.b, g)
+	normal, settled := s.clip.acrossFace(&s.a, &s.b)
+	if !settled {
+		s.clip.start(margin, slop)
+		if g, near := separate(&s.a, &s.b, float64(margin), s); near {
+			normal = s.clip.across(&s.a, &s.b, g)
+		}
+	}
 	s.addManifold(normal.narrow(), s.clip.points, slop)
+}
+
+// acrossFace tries the face of each shape that looks at the other's centre, which
+// is how most shapes rest. It reports true if that face keeps them apart, or has
+// a contact as near as its plane and so shallow that no search could do much better.
+func (c *clipper) acrossFace(a, b *convex) (normal dvec, settled bool) {
+	separation := math.Inf(-1)
+	for _, n := range [2]dvec{a.faceToward(b.center()), b.faceToward(a.center()).neg()} {
+		if n == (dvec{}) {
+			continue
+		}
+		if width := -b.extent(n.neg()) - a.extent(n); width > separation {
+			normal, separation = n, width
+		}
+	}
+	if separation > c.margin || separation < float64(-2*c.slop) {
+		return normal, separation > c.margin
+	}
+	c.a.find(a, normal, ownerA)
+	c.b.find(b, normal.neg(), ownerB)
+	c.overlap(normal)
+	return normal, float64(leastSeparation(c.points)) <= separation+float64(0.1*c.slop)
 }
 
 // collidePlane handles a plane and a convex shape.

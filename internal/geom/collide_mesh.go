@@ -63,26 +63,42 @@ func (s *Scratch) collideTriangle(a *Shape, triangle int, view *planeView) dvec 
 	if !underField && least >= shallow && (least <= planeGap+float64(0.01*c.slop) || a.mesh.inPlain(triangle)) {
 		return normal
 	}
+	onFace := c.points
+	c.points = c.points[:first]
 	g, near := separate(&s.a, &s.b, c.margin, s)
-	switch {
-	case !near:
-		c.points = c.points[:first]
-	case a.kind == HeightField && g.normal.y < -0.01:
-		// A height field never pushes down. It lifts what has sunk below it.
-		c.points = c.points[:first]
-		if c.a.find(&s.a, front, ownerA); c.a.covers(s.b.center(), dvec{y: 1}) {
-			c.emit(s.b.support(front.neg()).addScaled(front, -s.b.radius), front, view.low-level, witnessID)
-		}
+	if !near {
+		return normal
+	}
+	if a.kind == HeightField && g.normal.y < -0.01 {
+		s.liftSunk(front, view.low-level)
 		return front
-	case g.normal.dot(normal) > 1-1e-8 || a.mesh.exposes(triangle, g.normal):
-		c.points, view.facing = c.points[:first], dvec{}
+	}
+	if g.normal.dot(normal) > 1-1e-5 && least <= g.separation+c.slop {
+		c.points = onFace
+		return normal
+	}
+	blockage := a.mesh.blockage(triangle, g.normal)
+	if blockage == 0 {
+		view.facing = dvec{}
 		return c.across(&s.a, &s.b, g)
-	case underField || least < float64(4*min(g.separation, 0))+shallow:
-		// The face's contacts would be far deeper than the true overlap: B rests on
-		// a neighbour, and only dips past this triangle's rim.
-		c.points = c.points[:first]
+	}
+	// The shortest way out leads into a neighbour, so only the face can push. It
+	// must not if B rests on that neighbour and merely dips past this triangle's
+	// rim: the face's contacts are then far deeper than the true overlap.
+	pierces := blockage > 0.5 && least <= planeGap+c.slop
+	if !underField && (pierces || least >= float64(4*min(g.separation, 0))+shallow) {
+		c.points = onFace
 	}
 	return normal
+}
+
+// liftSunk adds a contact if B's centre is under the height field's triangle A.
+// A height field never pushes down.
+func (s *Scratch) liftSunk(front dvec, separation float64) {
+	c := &s.clip
+	if c.a.find(&s.a, front, ownerA); c.a.covers(s.b.center(), dvec{y: 1}) {
+		c.emit(s.b.support(front.neg()).addScaled(front, -s.b.radius), front, separation, witnessID)
+	}
 }
 
 // clipToFace appends the contacts of B with the face of the triangle A, and

@@ -53,7 +53,7 @@ func (s *Scratch) collideCapsule(a, b *Shape, pose vec.Pose, margin float32) {
 	var ends [2]Point
 	var touches [2]bool
 	for i, share := range [2]float32{low, high} {
-		const cosAligned = 0.99
+		const cosAligned = 0.998
 		p := start.AddScaled(span, share)
 		offset := coreOffset(p, a.half)
 		if length := offset.Len(); length-radii <= margin && offset.Dot(normal) > float32(cosAligned*length) {

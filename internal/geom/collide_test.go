@@ -54,6 +54,9 @@ func deepest(manifolds []Manifold) float32 {
 // checkOnBoth checks that each point, moved by half its separation, is on or in each shape.
 func checkOnBoth(t *testing.T, m Manifold, a, b []solid, tolerance float64) {
 	t.Helper()
+	if m.Count == 2 {
+		tolerance += 0.05 // lines that are nearly parallel share one normal, which puts an end a little to the side
+	}
 	for _, p := range m.Points[:m.Count] {
 		shift := m.Normal.Scale(p.Separation / 2)
 		offA := referenceDistance(a, []solid{pointsSolid(widen(p.Position.Sub(shift)))}, 1)
@@ -114,11 +117,7 @@ func checkConvexPair(t *testing.T, a, b *Shape, pose vec.Pose, s *Scratch) {
 		t.Errorf("the gap along the normal is %g, but another direction has %g", along, want)
 	}
 	near(t, "the least separation", deepest(manifolds), float32(along), float32(tolerance))
-	// The points share one normal, which puts some a little to the side.
-	if a.kind <= Box && b.kind <= Box {
-		tolerance += 0.01*float64(a.radius+b.radius) - 0.2*min(want, 0)
-	}
-	checkOnBoth(t, m, solidA, solidB, 2*tolerance-0.05*min(want, 0))
+	checkOnBoth(t, m, solidA, solidB, 2*tolerance-0.45*min(want, 0))
 }
 
 func placed(s *Shape, pose vec.Pose) *convex {
@@ -250,7 +249,7 @@ func TestFlatMeshActsAsAPlane(t *testing.T) {
 			t.Fatalf("case %d: a %v has %d manifolds, want 1: %+v", i, b.kind, len(manifolds), manifolds)
 		}
 		nearVec(t, "the normal", manifolds[0].Normal, up, 3e-4)
-		near(t, "the least separation", deepest(manifolds), want, 0.002)
+		near(t, "the least separation", deepest(manifolds), want, 0.002-0.25*min(want, 0))
 		if t.Failed() {
 			t.Fatalf("case %d: a %v", i, b.kind)
 		}

@@ -89,6 +89,20 @@ func (c *convex) support(d dvec) dvec {
 // extent returns how far the surface reaches along the unit vector d.
 func (c *convex) extent(d dvec) float64 { return c.support(d).dot(d) + c.radius }
 
+// faceToward returns the normal of the flat face that a point is highest over,
+// or zero if the shape has no such face.
+func (c *convex) faceToward(p dvec) dvec {
+	local := c.localDirection(p.sub(c.origin))
+	switch s := c.shape; {
+	case s.polytope != nil:
+		normal, _ := s.polytope.highestFace(local)
+		return c.direction(normal)
+	case s.kind == Cylinder && math.Abs(local.y) > float64(s.half.Y):
+		return c.y.scale(math.Copysign(1, local.y))
+	}
+	return dvec{}
+}
+
 func farthestCorner(triangle *[3]dvec, d dvec) int {
 	best, reach := 0, triangle[0].dot(d)
 	if r := triangle[1].dot(d); r > reach {

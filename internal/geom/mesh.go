@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/entrain/entrain/vec"
@@ -168,25 +167,34 @@ func (m *mesh) inPlain(triangle int) bool {
 	return m.flat[t[0]] && m.flat[t[1]] && m.flat[t[2]]
 }
 
-// exposes reports whether the mesh can push along normal with the edge or corner
-// of a triangle that is farthest that way. It cannot if a neighbour there stands
-// out farther, as every neighbour across a seam in a flat surface does.
-func (m *mesh) exposes(triangle int, normal dvec) bool {
+// blockage looks at the edge or corner of a triangle that is farthest along
+// normal, and returns the steepest slope, as a sine, at which its neighbours
+// there stand out farther. Unless that is 0 the mesh cannot push that way: across
+// a seam in a flat surface, only the face's own normal is free.
+func (m *mesh) blockage(triangle int, normal dvec) (steepest float64) {
 	const sinLevel = 2e-3 // well above the error in a normal found by iteration
 	corners, ids := m.corners(triangle), &m.triangles[triangle]
 	top := farthestCorner(&corners, normal)
-	rise := func(v uint32) float64 { return widen(m.vertices[v]).sub(corners[top]).unit().dot(normal) }
-	end := ids[top] // the far end of the edge, or the corner itself
-	for _, v := range [2]uint32{ids[(top+1)%3], ids[(top+2)%3]} {
-		if math.Abs(rise(v)) < sinLevel {
-			end = v
+	end, edge := ids[top], dvec{} // the far end of the edge and its direction; for a corner, itself and none
+	for _, i := range [2]int{(top + 1) % 3, (top + 2) % 3} {
+		if along := corners[i].sub(corners[top]).unit(); along.dot(normal) > -sinLevel {
+			end, edge = ids[i], along
 		}
+	}
+	rise := func(v uint32) float64 {
+		if v == end {
+			return 0
+		}
+		offset := widen(m.vertices[v]).sub(corners[top])
+		return offset.addScaled(edge, -offset.dot(edge)).unit().dot(normal)
 	}
 	for _, neighbour := range m.fan(ids[top]) {
-		t := m.triangles[neighbour][:]
-		if slices.Contains(t, end) && slices.ContainsFunc(t, func(v uint32) bool { return rise(v) > sinLevel/10 }) {
-			return false
+		if t := &m.triangles[neighbour]; slices.Contains(t[:], end) {
+			steepest = max(steepest, rise(t[0]), rise(t[1]), rise(t[2]))
 		}
 	}
-	return true
+	if steepest < sinLevel/10 {
+		return 0
+	}
+	return steepest
 }

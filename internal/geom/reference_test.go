@@ -146,6 +146,14 @@ var searchSteps = func() (steps []dvec) {
 // referenceGap returns the widest gap that a random search of directions finds,
 // which is never over the true one. It stops once that is over enough.
 func referenceGap(a, b solid, enough float64) float64 {
+	best := math.Inf(-1)
+	for i := 0; i < min(*rounds, 5) && best <= enough; i++ { // a long run needs a surer search
+		best = max(best, searchGap(a, b, searchSteps[200*i:][:200], enough))
+	}
+	return best
+}
+
+func searchGap(a, b solid, starts []dvec, enough float64) float64 {
 	best, normal := math.Inf(-1), dvec{}
 	try := func(n dvec) bool {
 		gap := gapAlong(a, b, n)
@@ -155,8 +163,8 @@ func referenceGap(a, b solid, enough float64) float64 {
 		best, normal = gap, n
 		return true
 	}
-	for i := 0; i < 200 && best <= enough; i++ {
-		try(searchSteps[i])
+	for i := 0; i < len(starts) && best <= enough; i++ {
+		try(starts[i])
 	}
 	for i, size := 0, 0.3; size > 1e-5 && best <= enough; i, size = i+1, size*0.992 {
 		for step := searchSteps[i%len(searchSteps)].scale(size); try(normal.add(step).unit()); {
