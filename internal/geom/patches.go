@@ -7,8 +7,12 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// MaxMeshManifolds is the most that one convex shape makes with one mesh.
-const MaxMeshManifolds = 8
+const (
+	// MaxMeshManifolds is the most that one convex shape makes with one mesh.
+	MaxMeshManifolds = 12
+	// Past this many, only a patch unlike all the others gets its own.
+	exactGroups = 8
+)
 
 // patches merges the contacts of a mesh's triangles into a few manifolds.
 type patches struct {
@@ -22,7 +26,6 @@ type patch struct {
 	normal     vec.Vec3
 	first, end int
 	least      float32 // separation
-	group      int
 }
 
 func (p *patches) add(normal vec.Vec3, first int, points []Point) {
@@ -34,40 +37,49 @@ func (p *patches) add(normal vec.Vec3, first int, points []Point) {
 	p.list = append(p.list, patch{normal: normal, first: first, end: end, least: least})
 }
 
-// group sorts the patches into groups whose normals are within the square root
-// of spreadSq of the first's. It reports false if that takes too many groups.
-func (p *patches) group(spreadSq float32) bool {
-	p.leaders = p.leaders[:0]
-	for i := range p.list {
-		this := &p.list[i]
-		this.group = slices.IndexFunc(p.leaders, func(n vec.Vec3) bool { return n.Sub(this.normal).LenSq() <= spreadSq })
-		if this.group < 0 {
-			if len(p.leaders) == MaxMeshManifolds {
-				return false
-			}
-			this.group, p.leaders = len(p.leaders), append(p.leaders, this.normal)
+// join returns the normal of the group that a patch belongs in, which it may
+// found. It returns zero if there is no room and no group faces its way.
+func (p *patches) join(normal vec.Vec3) vec.Vec3 {
+	const cosSame, cosAlike, cosUsable = 0.9998, 0.9, 0.5
+	var nearest vec.Vec3
+	for _, leader := range p.leaders {
+		if leader.Dot(normal) > cosSame {
+			return leader
+		}
+		if leader.Dot(normal) > nearest.Dot(normal) {
+			nearest = leader
 		}
 	}
-	return true
+	switch cos, count := nearest.Dot(normal), len(p.leaders); {
+	case count < exactGroups, count < MaxMeshManifolds && cos < cosAlike:
+		p.leaders = append(p.leaders, normal)
+		return normal
+	case cos > cosUsable:
+		return nearest
+	}
+	return vec.Vec3{}
 }
 
-// mergePatches adds a manifold for each group of patches that face one way, with
-// the normal of its deepest. On rough ground the groups widen until they are few.
+// mergePatches adds a manifold for each group of patches that face one way. The
+// deepest go first, so on rough ground those that bear weight keep their normals.
 func (s *Scratch) mergePatches(slop float32) {
 	p := &s.patches
 	slices.SortFunc(p.list, func(a, b patch) int { return cmp.Or(cmp.Compare(a.least, b.least), a.first-b.first) })
-	for spreadSq := float32(4e-4); !p.group(spreadSq); {
-		if spreadSq = float32(spreadSq * 3); spreadSq > 100 {
-			return // only normals that are not finite fit no group
-		}
+	p.leaders = p.leaders[:0]
+	for i := range p.list {
+		p.list[i].normal = p.join(p.list[i].normal)
 	}
+	slices.SortFunc(p.leaders, comparePoints) // so that keys do not swap when depths do
 	first := len(s.manifolds)
-	for group, normal := range p.leaders {
+	for _, normal := range p.leaders {
 		p.merged = p.merged[:0]
 		for _, member := range p.list {
-			if member.group == group {
+			if member.normal == normal {
 				p.merged = append(p.merged, s.clip.points[member.first:member.end]...)
 			}
+		}
+		if len(p.merged) == 0 { // a normal that is not finite equals none
+			continue
 		}
 		key := directionKey(normal)
 		for slices.ContainsFunc(s.manifolds[first:], func(m Manifold) bool { return m.Key == key }) {

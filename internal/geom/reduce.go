@@ -6,65 +6,58 @@ import "github.com/entrain/entrain/vec"
 // does not make the choice flicker between equals.
 const clearlyMore = 1.01
 
-// fill sets m's points to at most four of the candidates: those that span the
-// most area, unless that would lose a point deeper than them by over slop.
+// fill sets m's points to at most four of the candidates: one of the deepest,
+// the farthest from it, and then the two that add the most area.
+//
+// Each counts for less as its separation grows. On rough ground that keeps the
+// points that bear weight; across a tilted face the far corners still win.
 func (m *Manifold) fill(candidates []Point, slop float32) {
-	// Any direction that no edge is likely to be square to will find a corner.
-	skew := m.Normal.Cross(vec.XYZ(0.61, 0.53, 0.29))
-	extreme, deepest := 0, 0
-	reach := candidates[0].Position.Dot(skew)
-	for i := range candidates {
-		if r := candidates[i].Position.Dot(skew); r > reach+slop {
-			extreme, reach = i, r
+	defer m.makeIDsUnique()
+	deepest := leastSeparation(candidates)
+	// pick appends the candidate with the greatest weighted measure, if that is over least.
+	pick := func(least float32, measure func(vec.Vec3) float32) bool {
+		at, best := m.Count, float32(0)
+		for i := range candidates {
+			p, scale := &candidates[i], float32(4*slop)
+			if size := measure(p.Position); size > least {
+				if score := float32(float32(size*scale) / (p.Separation - deepest + scale)); at == m.Count || score > best {
+					m.Points[at], m.Count, best = *p, at+1, float32(score*clearlyMore)
+				}
+			}
 		}
-		if candidates[i].Separation < candidates[deepest].Separation {
-			deepest = i
-		}
+		return m.Count > at
 	}
-	m.span(candidates, extreme, slop)
-	if leastSeparation(m.Points[:m.Count]) > candidates[deepest].Separation+slop {
-		m.span(candidates, deepest, slop)
-	}
-	m.makeIDsUnique()
-}
-
-// span picks the first point, the farthest from it, and then the two that add the most area.
-func (m *Manifold) span(candidates []Point, first int, slop float32) {
-	m.Points[0], m.Count = candidates[first], 1
-	a := m.Points[0].Position
-	least := float32(slop * slop)
-	for i := range candidates {
-		if distSq := candidates[i].Position.Sub(a).Cross(m.Normal).LenSq(); distSq > least {
-			m.Points[1], m.Count, least = candidates[i], 2, float32(distSq*clearlyMore)
-		}
-	}
-	if m.Count < 2 {
+	m.Points[0], m.Count = deepCorner(candidates, m.Normal, deepest+slop, slop), 1
+	a, up := m.Points[0].Position, m.Normal
+	if !pick(slop, func(p vec.Vec3) float32 { return p.Sub(a).Cross(up).Len() }) {
 		return
 	}
 	b := m.Points[1].Position
-	outAB := b.Sub(a).Cross(m.Normal)
+	outAB := b.Sub(a).Cross(up)
 	sliver := float32(slop * outAB.Len())
-	least = sliver
-	for i := range candidates {
-		if area := vec.Abs(candidates[i].Position.Sub(a).Dot(outAB)); area > least {
-			m.Points[2], m.Count, least = candidates[i], 3, float32(area*clearlyMore)
-		}
-	}
-	if m.Count < 3 {
+	if !pick(sliver, func(p vec.Vec3) float32 { return vec.Abs(p.Sub(a).Dot(outAB)) }) {
 		return
 	}
-	c, up := m.Points[2].Position, m.Normal
+	c := m.Points[2].Position
 	if c.Sub(a).Dot(outAB) > 0 {
 		outAB, up = outAB.Neg(), up.Neg()
 	}
 	outBC, outCA := c.Sub(b).Cross(up), a.Sub(c).Cross(up)
-	least = sliver
-	for i := range candidates {
-		p := candidates[i].Position
-		if area := vec.Max(p.Sub(a).Dot(outAB), vec.Max(p.Sub(b).Dot(outBC), p.Sub(c).Dot(outCA))); area > least {
-			m.Points[3], m.Count, least = candidates[i], 4, float32(area*clearlyMore)
+	pick(sliver, func(p vec.Vec3) float32 {
+		return vec.Max(p.Sub(a).Dot(outAB), vec.Max(p.Sub(b).Dot(outBC), p.Sub(c).Dot(outCA)))
+	})
+}
+
+// deepCorner returns an outermost one of the candidates whose separation is at most limit.
+func deepCorner(candidates []Point, normal vec.Vec3, limit, slop float32) Point {
+	skew := normal.Cross(vec.XYZ(0.61, 0.53, 0.29)) // a direction that no edge is likely to be square to
+	best, reach := candidates[0], float32(-1e30)
+	for _, p := range candidates {
+		if r := p.Position.Dot(skew); p.Separation <= limit && r > reach+slop {
+			best, reach = p, r
 		}
 	}
+	return best
 }
 
 func (m *Manifold) makeIDsUnique() {
