@@ -53,6 +53,9 @@ type jointSet struct {
 	broken []Joint
 	solved []int32 // for each of the solver's joints, its place in active
 	waking []activeJoint
+	// apart remembers pairs that joints keep from colliding, which a step asks
+	// about again and again. Its length is a power of two.
+	apart []pairKey
 }
 
 // jointIndex is the part of a jointSet that copies by assignment.
@@ -96,6 +99,7 @@ func (js *jointSet) delete(j *joint) {
 		}
 		js.byBody = js.byBody.With(uint64(id), rest)
 	}
+	js.apart = js.apart[:0]
 	js.rouse(j)
 	if i, found := js.search(j.id); found {
 		js.active = slices.Delete(js.active, i, i+1)
@@ -163,6 +167,9 @@ func (a *activeJoint) addTo(d *digest) {
 }
 
 func (js *jointSet) copyFrom(from *features) {
+	if js.byID != from.joints.byID {
+		js.apart = js.apart[:0]
+	}
 	js.jointIndex = from.joints.jointIndex
 	js.active = append(js.active[:0], from.joints.active...)
 	js.broken = js.broken[:0]
@@ -228,6 +235,20 @@ func (js *jointSet) woke(_ *World, bodies []body) {
 }
 
 func (js *jointSet) separates(a, b BodyID) bool {
+	if js.count == 0 {
+		return false
+	}
+	if len(js.apart) == 0 {
+		return js.keepsApart(a, b)
+	}
+	known := &js.apart[uint(a+b)&uint(len(js.apart)-1)]
+	if *known != (pairKey{a, b}) && js.keepsApart(a, b) {
+		*known = pairKey{a, b}
+	}
+	return *known == pairKey{a, b}
+}
+
+func (js *jointSet) keepsApart(a, b BodyID) bool {
 	list := js.of(b)
 	if len(list) > 8 {
 		if other := js.of(a); len(other) < len(list) {

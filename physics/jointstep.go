@@ -1,6 +1,7 @@
 package physics
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/entrain/entrain/internal/solver"
@@ -19,6 +20,9 @@ func (w *World) seat(id BodyID, last int32) int32 {
 }
 
 func (js *jointSet) link(w *World) {
+	if len(js.apart) < 2*len(js.active) {
+		js.apart = append(js.apart[:0], make([]pairKey, 2<<bits.Len(uint(len(js.active))))...)
+	}
 	for i := range js.active {
 		a := &js.active[i]
 		a.seats = [2]int32{w.seat(a.A, a.seats[0]), w.seat(a.B, a.seats[1])}
