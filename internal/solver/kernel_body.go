@@ -122,26 +122,28 @@ func advance(s *step, at *link, m *mover) {
 
 // tumble is advance for a body that keeps its angular momentum. It follows the
 // momentum in the body's own axes by the midpoint rule, which also keeps energy.
+// It also turns the body's inertia, for the joints.
 //
 //kernel:lanes
 func tumble(s *step, at *link, m *mover) {
-	now, moved := &s.motions[at.item], &s.shifts[at.item]
+	b, now, moved := &s.bodies[at.item], &s.motions[at.item], &s.shifts[at.item]
 	linear := capped(now.linear, MaxSpeed)
-	axes := moved.turn.Mul(s.bodies[at.item].Rotation).Mat3()
+	axes := moved.turn.Mul(b.Rotation).Mat3()
 	spin := axes.ApplyTransposed(capped(now.angular, s.maxSpin))
 	momentum := m.inertia.apply(spin)
 
 	half := float32(s.h * 0.5)
 	middle := m.inverseInertia.apply(momentum.AddScaled(momentum.Cross(spin), half))
 	angle := middle.Scale(float32(s.h * shrink(middle.LenSq(), s.maxSpin)))
-	turn := normalized(turnBy(angle))
-	turned := turn.Unrotate(momentum)
+	turned := normalized(turnBy(angle)).Unrotate(momentum)
 	after := m.inverseInertia.apply(turned)
 
 	// A needle that spins fast is beyond the rule. It must not gain energy.
 	after = after.Scale(shrink(vec.Abs(after.Dot(turned)), vec.Sqrt(vec.Abs(spin.Dot(momentum)))))
 	moved.move(linear.Scale(s.h), axes.Apply(angle))
-	m.replace(now, linear, axes.Apply(turn.Rotate(after)))
+	turnedAxes := moved.turn.Mul(b.Rotation).Inverse().Mat3()
+	m.replace(now, linear, turnedAxes.ApplyTransposed(after))
+	s.masses[at.item].inverse.angular = localInverseInertia(b).between(turnedAxes.X, turnedAxes.Y, turnedAxes.Z)
 }
 
 func (moved *shift) move(travel, angle vec.Vec3) {

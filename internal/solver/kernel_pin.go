@@ -5,13 +5,13 @@ import "github.com/entrain/entrain/vec"
 // pin is the row of a joint that only holds two points together. Unlike a
 // contact, it follows the bodies as they turn.
 type pin struct {
-	a, b             response
-	startA, startB   vec.Vec3 // the arms as the step began
-	startGap         vec.Vec3
-	armA, armB, gap  vec.Vec3
-	mass             symmetric
-	impulse, total   vec.Vec3 // of this substep, and of all so far
-	torqueA, torqueB vec.Vec3 // what the turning of the arms has changed in the impulse's moment
+	a, b            response
+	startA, startB  vec.Vec3 // the arms as the step began
+	startGap        vec.Vec3
+	armA, armB, gap vec.Vec3
+	mass            symmetric
+	impulse, total  vec.Vec3 // of this substep, and of all so far
+	owedA, owedB    vec.Vec3 // what the bodies' turning has changed in the spin that the impulse gives them
 }
 
 //kernel:lanes
@@ -47,7 +47,7 @@ func (p *pin) parting(s *step, at *link) vec.Vec3 {
 //kernel:lanes
 func rewarmPin(s *step, at *link, p *pin) {
 	a, b := s.motions[at.a], s.motions[at.b]
-	a.angular, b.angular = a.angular.Sub(p.a.angular.apply(p.torqueA)), b.angular.Add(p.b.angular.apply(p.torqueB))
+	a.angular, b.angular = a.angular.Sub(p.owedA), b.angular.Add(p.owedB)
 	s.motions[at.outA], s.motions[at.outB] = a, b
 }
 
@@ -63,7 +63,10 @@ func solvePin(s *step, at *link, p *pin) {
 func relaxPin(s *step, at *link, p *pin) {
 	movedA, movedB := &s.shifts[at.a], &s.shifts[at.b]
 	armA, armB := movedA.turn.Rotate(p.startA), movedB.turn.Rotate(p.startB)
-	p.torqueA, p.torqueB = armA.Sub(p.armA).Cross(p.impulse), armB.Sub(p.armB).Cross(p.impulse)
+	inverseA, inverseB := s.masses[at.a].inverse.angular, s.masses[at.b].inverse.angular
+	p.owedA = inverseA.apply(armA.Cross(p.impulse)).Sub(p.a.angular.apply(p.armA.Cross(p.impulse)))
+	p.owedB = inverseB.apply(armB.Cross(p.impulse)).Sub(p.b.angular.apply(p.armB.Cross(p.impulse)))
+	p.a.angular, p.b.angular = inverseA, inverseB
 	p.aim(armA, armB, p.startGap.Add(movedB.travel.Sub(movedA.travel)).Add(armB.Sub(p.startB).Sub(armA.Sub(p.startA))))
 	change := p.mass.apply(p.parting(s, at)).Neg()
 	p.impulse = p.impulse.Add(change)

@@ -11,11 +11,11 @@ import "github.com/entrain/entrain/vec"
 type linkage struct {
 	joint *Joint
 	at    link
-	a, b  *response
+	a, b  response
 	locks locks
 	rules []ruleRow
-	// owed is the impulse by which turning the jacobians has changed the total.
-	owed jacobian
+	// What the bodies' turning has changed in the effect of the impulses.
+	owedA, owedB motion
 }
 
 // row is one direction in which a joint can push.
@@ -35,13 +35,12 @@ type locks struct {
 
 func (l *linkage) prepare(s *step, j *Joint, rules []ruleRow) {
 	*l = linkage{joint: j, at: s.link(j.A, j.B, 0), rules: rules}
-	l.a, l.b = &s.masses[l.at.a].inverse, &s.masses[l.at.b].inverse
 	for i := range rules {
 		rules[i] = ruleRow{row: row{impulse: j.Cache.Rules[i]}}
 	}
 	j.Force, j.Torque = vec.Vec3{}, vec.Vec3{}
 	l.aim(s)
-	l.owed = l.total()
+	l.owe(1)
 	l.rewarm(s)
 }
 
@@ -50,7 +49,7 @@ func (l *linkage) prepare(s *step, j *Joint, rules []ruleRow) {
 func (l *linkage) aim(s *step) {
 	j, k := l.joint, &l.locks
 	f := j.frames(&s.shifts[l.at.a], &s.shifts[l.at.b])
-	k.count = 0
+	l.a, l.b, k.count = s.masses[l.at.a].inverse, s.masses[l.at.b].inverse, 0
 	for i, unit := range unitAxes {
 		if j.Rig.Locked&(LinearX<<i) != 0 {
 			direction := f.axes.Apply(unit)
@@ -85,7 +84,7 @@ func (l *linkage) yields(j *jacobian, n int) (others [6]float32, own, floor floa
 	easiest := func(r *response, lever vec.Vec3) float32 {
 		return float32((r.linear.X+r.linear.Y+r.linear.Z)*j.linear.LenSq()) + float32((r.angular.xx+r.angular.yy+r.angular.zz)*lever.LenSq())
 	}
-	floor = float32(2e-6 * (easiest(l.a, j.leverA) + easiest(l.b, j.leverB)))
+	floor = float32(2e-6 * (easiest(&l.a, j.leverA) + easiest(&l.b, j.leverB)))
 	return others, j.rate(&a, &b) + floor, floor
 }
 
@@ -120,26 +119,26 @@ func (k *locks) impulsesFor(x *[6]float32) {
 }
 
 func (l *linkage) push(a, b *motion, impulse *jacobian) {
-	a.pull(l.a, impulse.linear, impulse.leverA)
-	b.push(l.b, impulse.linear, impulse.leverB)
+	a.pull(&l.a, impulse.linear, impulse.leverA)
+	b.push(&l.b, impulse.linear, impulse.leverB)
 }
 
-// total returns the sum of the rows' impulses.
-func (l *linkage) total() (sum jacobian) {
+// owe adds the effect of all the rows' impulses to what is owed, with a sign.
+func (l *linkage) owe(sign float32) {
+	var sum jacobian
 	for i := range l.locks.count {
-		sum.addScaled(&l.locks.rows[i].jacobian, l.locks.rows[i].impulse)
+		sum.addScaled(&l.locks.rows[i].jacobian, float32(sign*l.locks.rows[i].impulse))
 	}
 	for i := range l.rules {
-		sum.addScaled(&l.rules[i].jacobian, l.rules[i].impulse)
+		sum.addScaled(&l.rules[i].jacobian, float32(sign*l.rules[i].impulse))
 	}
-	return sum
+	l.push(&l.owedA, &l.owedB, &sum)
 }
 
 // rewarm follows accelerate, which repeated the impulses along the old jacobians.
 func (l *linkage) rewarm(s *step) {
-	a, b := s.motions[l.at.a], s.motions[l.at.b]
-	l.push(&a, &b, &l.owed)
-	s.motions[l.at.outA], s.motions[l.at.outB] = a, b
+	s.motions[l.at.outA].add(&l.owedA)
+	s.motions[l.at.outB].add(&l.owedB)
 }
 
 // solve pulls the frames into place if soft, and otherwise only stops them from drifting.
@@ -171,11 +170,11 @@ func (l *linkage) solve(s *step, soft bool) {
 }
 
 func (l *linkage) relax(s *step) {
-	before := l.total()
+	l.owedA, l.owedB = motion{}, motion{}
+	l.owe(-1)
 	l.save()
 	l.aim(s)
-	l.owed = l.total()
-	l.owed.addScaled(&before, -1)
+	l.owe(1)
 	l.solve(s, false)
 
 	l.save()

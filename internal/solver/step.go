@@ -38,8 +38,8 @@ type shift struct {
 
 // mass is how a body answers an impulse, and how it moved as the step began.
 type mass struct {
-	inverse         response
 	linear, angular vec.Vec3
+	inverse         response
 	_               float32
 }
 
@@ -47,6 +47,10 @@ type mass struct {
 type response struct {
 	linear  vec.Vec3
 	angular symmetric
+}
+
+func (m *motion) add(change *motion) {
+	m.linear, m.angular = m.linear.Add(change.linear), m.angular.Add(change.angular)
 }
 
 // push applies an impulse through the centre of mass, and an angular one.
