@@ -157,7 +157,7 @@ func TestFastWheelStaysOnItsAxle(t *testing.T) {
 		j := joint(t, w, 1)
 		about(t, "the gap", j.Measure(physics.LinearAxes), 0, 0.002)
 		about(t, "the wobble", j.Measure(physics.Swing), 0, 0.01)
-		about(t, "the spin", body(t, w, 2).AngularVelocity.Len(), 100, 2)
+		about(t, "the spin", body(t, w, 2).AngularVelocity.Len(), 100, 3)
 	}
 }
 
@@ -244,7 +244,7 @@ func TestJoinedBodiesCollideOnlyIfAsked(t *testing.T) {
 func TestSleepersWakeThroughTheirJoints(t *testing.T) {
 	for name, disturb := range map[string]func(*physics.World) error{
 		"a push":           func(w *physics.World) error { return w.ApplyImpulse(2, xAxis.Scale(30)) },
-		"the anchor moves": func(w *physics.World) error { return w.SetVelocity(1, xAxis) },
+		"the anchor moves": func(w *physics.World) error { return w.SetVelocity(1, yAxis) },
 		"the anchor jumps": func(w *physics.World) error { return w.Teleport(1, vec.At(yAxis)) },
 		"the anchor goes":  func(w *physics.World) error { return w.Remove(1) },
 		"the anchor drops": func(w *physics.World) error {

@@ -19,8 +19,8 @@ type joint struct {
 
 func (j *joint) bodies() [2]BodyID { return [2]BodyID{j.A, j.B} }
 
-// jointMemory is what steps leave in a joint, and a rebase drops. It has no
-// padding, since it is hashed as memory.
+// jointMemory is what steps leave in a joint. It has no padding,
+// since it is hashed as memory.
 type jointMemory struct {
 	impulses      solver.JointCache
 	force, torque vec.Vec3
@@ -190,10 +190,25 @@ func (js *jointSet) hash(d *digest) {
 	}
 }
 
+// rebase keeps coarse impulses for the awake joints. Without them a bridge would
+// bounce at every rebase, and might never sleep.
 func (js *jointSet) rebase() {
 	js.resting, js.restingSum = idmap.Map[restingJoint]{}, 0
 	for i := range js.active {
-		js.active[i].forget()
+		a := &js.active[i]
+		a.force, a.torque = vec.Vec3{}, vec.Vec3{}
+		a.eachImpulse(func(x *float32) { *x = fromCoarse(toCoarse(*x)) })
+	}
+}
+
+func (a *activeJoint) eachImpulse(visit func(*float32)) {
+	for _, v := range [...]*vec.Vec3{&a.impulses.Linear, &a.impulses.Angular} {
+		visit(&v.X)
+		visit(&v.Y)
+		visit(&v.Z)
+	}
+	for i := range a.rig.Rules {
+		visit(&a.impulses.Rules[i])
 	}
 }
 

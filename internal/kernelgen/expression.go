@@ -36,11 +36,13 @@ func (t *tracer) eval(expr ast.Expr) *value {
 	case *ast.CompositeLit:
 		return t.composite(e)
 	case *ast.UnaryExpr:
-		if e.Op == token.AND {
+		switch e.Op {
+		case token.AND:
 			return &value{target: t.eval(e.X)}
-		}
-		if e.Op == token.SUB {
+		case token.SUB:
 			return &value{node: t.apply(opNeg, t.evalNode(e.X))}
+		case token.NOT:
+			return truth(t.evalKnown(e.X) == 0)
 		}
 	case *ast.BinaryExpr:
 		return t.binary(e)

@@ -119,6 +119,9 @@ func (g *graph) constant(x float32) *node {
 }
 
 func (g *graph) apply(o op, args ...*node) *node {
+	if o == opMul && args[1] == g.constant(1) {
+		return args[0]
+	}
 	n := node{op: o}
 	copy(n.args[:], args)
 	return g.intern(n)

@@ -12,6 +12,14 @@ var avx2Kernels = kernelSet{
 	advance:        advanceAVX2,
 	tumble:         tumbleAVX2,
 	finishBody:     finishBodyAVX2,
+	prepareRoller:  prepareRollerAVX2,
+	relaxRoller:    relaxRollerAVX2,
+	finishRoller:   finishRollerAVX2,
+	preparePin:     preparePinAVX2,
+	rewarmPin:      rewarmPinAVX2,
+	solvePin:       solvePinAVX2,
+	relaxPin:       relaxPinAVX2,
+	finishPin:      finishPinAVX2,
 	prepare1:       prepare1AVX2,
 	solve1:         solve1AVX2,
 	relax1:         relax1AVX2,
@@ -24,14 +32,6 @@ var avx2Kernels = kernelSet{
 	solve4:         solve4AVX2,
 	relax4:         relax4AVX2,
 	finish4:        finish4AVX2,
-	prepareRoller:  prepareRollerAVX2,
-	relaxRoller:    relaxRollerAVX2,
-	finishRoller:   finishRollerAVX2,
-	preparePin:     preparePinAVX2,
-	rewarmPin:      rewarmPinAVX2,
-	solvePin:       solvePinAVX2,
-	relaxPin:       relaxPinAVX2,
-	finishPin:      finishPinAVX2,
 }
 
 //go:noescape
@@ -54,6 +54,30 @@ func tumbleAVX2(s *step, groups []group, rows [][lanes]mover)
 
 //go:noescape
 func finishBodyAVX2(s *step, groups []group, rows [][lanes]mover)
+
+//go:noescape
+func prepareRollerAVX2(s *step, groups []group, rows [][lanes]roller)
+
+//go:noescape
+func relaxRollerAVX2(s *step, groups []group, rows [][lanes]roller)
+
+//go:noescape
+func finishRollerAVX2(s *step, groups []group, rows [][lanes]roller)
+
+//go:noescape
+func preparePinAVX2(s *step, groups []group, rows [][lanes]pin)
+
+//go:noescape
+func rewarmPinAVX2(s *step, groups []group, rows [][lanes]pin)
+
+//go:noescape
+func solvePinAVX2(s *step, groups []group, rows [][lanes]pin)
+
+//go:noescape
+func relaxPinAVX2(s *step, groups []group, rows [][lanes]pin)
+
+//go:noescape
+func finishPinAVX2(s *step, groups []group, rows [][lanes]pin)
 
 //go:noescape
 func prepare1AVX2(s *step, groups []group, rows [][lanes]contact1)
@@ -90,27 +114,3 @@ func relax4AVX2(s *step, groups []group, rows [][lanes]contact4)
 
 //go:noescape
 func finish4AVX2(s *step, groups []group, rows [][lanes]contact4)
-
-//go:noescape
-func prepareRollerAVX2(s *step, groups []group, rows [][lanes]roller)
-
-//go:noescape
-func relaxRollerAVX2(s *step, groups []group, rows [][lanes]roller)
-
-//go:noescape
-func finishRollerAVX2(s *step, groups []group, rows [][lanes]roller)
-
-//go:noescape
-func preparePinAVX2(s *step, groups []group, rows [][lanes]pin)
-
-//go:noescape
-func rewarmPinAVX2(s *step, groups []group, rows [][lanes]pin)
-
-//go:noescape
-func solvePinAVX2(s *step, groups []group, rows [][lanes]pin)
-
-//go:noescape
-func relaxPinAVX2(s *step, groups []group, rows [][lanes]pin)
-
-//go:noescape
-func finishPinAVX2(s *step, groups []group, rows [][lanes]pin)

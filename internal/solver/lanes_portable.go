@@ -13,6 +13,14 @@ type kernelSet struct {
 	advance        func(s *step, groups []group, rows [][lanes]mover)
 	tumble         func(s *step, groups []group, rows [][lanes]mover)
 	finishBody     func(s *step, groups []group, rows [][lanes]mover)
+	prepareRoller  func(s *step, groups []group, rows [][lanes]roller)
+	relaxRoller    func(s *step, groups []group, rows [][lanes]roller)
+	finishRoller   func(s *step, groups []group, rows [][lanes]roller)
+	preparePin     func(s *step, groups []group, rows [][lanes]pin)
+	rewarmPin      func(s *step, groups []group, rows [][lanes]pin)
+	solvePin       func(s *step, groups []group, rows [][lanes]pin)
+	relaxPin       func(s *step, groups []group, rows [][lanes]pin)
+	finishPin      func(s *step, groups []group, rows [][lanes]pin)
 	prepare1       func(s *step, groups []group, rows [][lanes]contact1)
 	solve1         func(s *step, groups []group, rows [][lanes]contact1)
 	relax1         func(s *step, groups []group, rows [][lanes]contact1)
@@ -25,14 +33,6 @@ type kernelSet struct {
 	solve4         func(s *step, groups []group, rows [][lanes]contact4)
 	relax4         func(s *step, groups []group, rows [][lanes]contact4)
 	finish4        func(s *step, groups []group, rows [][lanes]contact4)
-	prepareRoller  func(s *step, groups []group, rows [][lanes]roller)
-	relaxRoller    func(s *step, groups []group, rows [][lanes]roller)
-	finishRoller   func(s *step, groups []group, rows [][lanes]roller)
-	preparePin     func(s *step, groups []group, rows [][lanes]pin)
-	rewarmPin      func(s *step, groups []group, rows [][lanes]pin)
-	solvePin       func(s *step, groups []group, rows [][lanes]pin)
-	relaxPin       func(s *step, groups []group, rows [][lanes]pin)
-	finishPin      func(s *step, groups []group, rows [][lanes]pin)
 }
 
 var portableKernels = kernelSet{
@@ -43,6 +43,14 @@ var portableKernels = kernelSet{
 	advance:        advancePortable,
 	tumble:         tumblePortable,
 	finishBody:     finishBodyPortable,
+	prepareRoller:  prepareRollerPortable,
+	relaxRoller:    relaxRollerPortable,
+	finishRoller:   finishRollerPortable,
+	preparePin:     preparePinPortable,
+	rewarmPin:      rewarmPinPortable,
+	solvePin:       solvePinPortable,
+	relaxPin:       relaxPinPortable,
+	finishPin:      finishPinPortable,
 	prepare1:       prepare1Portable,
 	solve1:         solve1Portable,
 	relax1:         relax1Portable,
@@ -55,14 +63,6 @@ var portableKernels = kernelSet{
 	solve4:         solve4Portable,
 	relax4:         relax4Portable,
 	finish4:        finish4Portable,
-	prepareRoller:  prepareRollerPortable,
-	relaxRoller:    relaxRollerPortable,
-	finishRoller:   finishRollerPortable,
-	preparePin:     preparePinPortable,
-	rewarmPin:      rewarmPinPortable,
-	solvePin:       solvePinPortable,
-	relaxPin:       relaxPinPortable,
-	finishPin:      finishPinPortable,
 }
 
 func prepareBodyPortable(s *step, groups []group, rows [][lanes]mover) {
@@ -735,140 +735,143 @@ func tumblePortable(s *step, groups []group, rows [][lanes]mover) {
 			v97 := float32(v92 * v96)
 			v98 := float32(v93 * v96)
 			v99 := float32(v94 * v96)
-			v100 := float32(1)
-			v101 := (((float32(v97*v97) + float32(v98*v98)) + float32(v99*v99)) + float32(v100*v100))
-			v102 := float32(v100 / float32(math.Sqrt(float64(v101))))
-			v103 := float32(v100 * v102)
-			v104 := (-float32(v97 * v102))
-			v105 := (-float32(v98 * v102))
-			v106 := (-float32(v99 * v102))
-			v107 := (float32(v105*v73) - float32(v106*v72))
-			v108 := (float32(v106*v70) - float32(v104*v73))
-			v109 := (float32(v104*v72) - float32(v105*v70))
+			v100 := (((float32(v97*v97) + float32(v98*v98)) + float32(v99*v99)) + float32(1))
+			v101 := float32(float32(1) / float32(math.Sqrt(float64(v100))))
+			v102 := float32(float32(1) * v101)
+			v103 := (-float32(v97 * v101))
+			v104 := (-float32(v98 * v101))
+			v105 := (-float32(v99 * v101))
+			v106 := (float32(v104*v73) - float32(v105*v72))
+			v107 := (float32(v105*v70) - float32(v103*v73))
+			v108 := (float32(v103*v72) - float32(v104*v70))
+			v109 := (v106 + v106)
 			v110 := (v107 + v107)
 			v111 := (v108 + v108)
-			v112 := (v109 + v109)
-			v113 := ((v70 + float32(v110*v103)) + (float32(v105*v112) - float32(v106*v111)))
-			v114 := ((v72 + float32(v111*v103)) + (float32(v106*v110) - float32(v104*v112)))
-			v115 := ((v73 + float32(v112*v103)) + (float32(v104*v111) - float32(v105*v110)))
-			v116 := ((float32(v79*v113) + float32(v80*v114)) + float32(v81*v115))
-			v117 := ((float32(v80*v113) + float32(v83*v114)) + float32(v84*v115))
-			v118 := ((float32(v81*v113) + float32(v84*v114)) + float32(v86*v115))
-			v119 := float32(math.Abs(float64(((float32(v116*v113) + float32(v117*v114)) + float32(v118*v115)))))
-			v120 := float32(math.Abs(float64(((float32(v65*v70) + float32(v66*v72)) + float32(v67*v73)))))
-			v121 := float32(float32(math.Sqrt(float64(v120))) / float32(math.Sqrt(float64((v119 + float32(1e-30))))))
-			v122 := v100
-			if v121 < v122 {
-				v122 = v121
+			v112 := ((v70 + float32(v109*v102)) + (float32(v104*v111) - float32(v105*v110)))
+			v113 := ((v72 + float32(v110*v102)) + (float32(v105*v109) - float32(v103*v111)))
+			v114 := ((v73 + float32(v111*v102)) + (float32(v103*v110) - float32(v104*v109)))
+			v115 := ((float32(v79*v112) + float32(v80*v113)) + float32(v81*v114))
+			v116 := ((float32(v80*v112) + float32(v83*v113)) + float32(v84*v114))
+			v117 := ((float32(v81*v112) + float32(v84*v113)) + float32(v86*v114))
+			v118 := float32(math.Abs(float64(((float32(v115*v112) + float32(v116*v113)) + float32(v117*v114)))))
+			v119 := float32(math.Abs(float64(((float32(v65*v70) + float32(v66*v72)) + float32(v67*v73)))))
+			v120 := float32(float32(math.Sqrt(float64(v119))) / float32(math.Sqrt(float64((v118 + float32(1e-30))))))
+			v121 := float32(1)
+			if v120 < v121 {
+				v121 = v120
 			}
-			v123 := float32(v116 * v122)
-			v124 := float32(v117 * v122)
-			v125 := float32(v118 * v122)
-			v126 := ((float32(v39*v92) + float32(v42*v93)) + float32(v46*v94))
-			v127 := ((float32(v40*v92) + float32(v44*v93)) + float32(v47*v94))
-			v128 := ((float32(v41*v92) + float32(v45*v93)) + float32(v48*v94))
-			v129 := float32(((float32(v126*v126) + float32(v127*v127)) + float32(v128*v128)) * float32(0.041666668))
-			v130 := (float32(0.5) + v129)
-			v131 := float32(v126 * v130)
-			v132 := float32(v127 * v130)
-			v133 := float32(v128 * v130)
-			v134 := (((float32(v100*v18) + float32(v131*v16)) + float32(v132*v22)) - float32(v133*v20))
-			v135 := (((float32(v100*v20) + float32(v132*v16)) + float32(v133*v18)) - float32(v131*v22))
-			v136 := (((float32(v100*v22) + float32(v133*v16)) + float32(v131*v20)) - float32(v132*v18))
-			v137 := (((float32(v100*v16) - float32(v131*v18)) - float32(v132*v20)) - float32(v133*v22))
-			v138 := (((float32(v134*v134) + float32(v135*v135)) + float32(v136*v136)) + float32(v137*v137))
-			v139 := float32(v100 / float32(math.Sqrt(float64(v138))))
-			v140 := float32(v134 * v139)
-			v141 := float32(v135 * v139)
-			v142 := float32(v136 * v139)
-			v143 := float32(v137 * v139)
-			v144 := e1.travel.X
-			v145 := e1.travel.Y
-			v146 := e1.travel.Z
-			v147 := e1.angle.X
-			v148 := e1.angle.Y
-			v149 := e1.angle.Z
-			v150 := (((float32(v143*v17) + float32(v140*v19)) + float32(v141*v21)) - float32(v142*v23))
-			v151 := (((float32(v143*v23) + float32(v141*v19)) + float32(v142*v17)) - float32(v140*v21))
-			v152 := (((float32(v143*v21) + float32(v142*v19)) + float32(v140*v23)) - float32(v141*v17))
-			v153 := (((float32(v143*v19) - float32(v140*v17)) - float32(v141*v23)) - float32(v142*v21))
-			v154 := (-v150)
-			v155 := (-v151)
-			v156 := (-v152)
-			v157 := (v154 + v154)
-			v158 := (v155 + v155)
-			v159 := (v156 + v156)
-			v160 := float32(v155 * v158)
-			v161 := float32(v156 * v159)
-			v162 := float32(v154 * v158)
-			v163 := float32(v154 * v159)
-			v164 := float32(v155 * v159)
-			v165 := float32(v153 * v157)
-			v166 := float32(v153 * v158)
-			v167 := float32(v153 * v159)
-			v168 := ((v100 - v160) - v161)
-			v169 := (v162 + v167)
-			v170 := (v163 - v166)
-			v171 := (v162 - v167)
-			v172 := (v100 - float32(v154*v157))
-			v173 := (v172 - v161)
-			v174 := (v164 + v165)
-			v175 := (v163 + v166)
-			v176 := (v164 - v165)
-			v177 := (v172 - v160)
-			v178 := ((float32(v168*v123) + float32(v169*v124)) + float32(v170*v125))
-			v179 := ((float32(v171*v123) + float32(v173*v124)) + float32(v174*v125))
-			v180 := ((float32(v175*v123) + float32(v176*v124)) + float32(v177*v125))
-			v181 := r.linear.X
-			v182 := r.linear.Y
-			v183 := r.linear.Z
-			r.linear.X = (v13 - (v1 - v181))
-			r.linear.Y = (v14 - (v3 - v182))
-			r.linear.Z = (v15 - (v5 - v183))
-			v184 := r.angular.X
-			v185 := r.angular.Y
-			v186 := r.angular.Z
-			r.angular.X = (v178 - (v49 - v184))
-			r.angular.Y = (v179 - (v51 - v185))
-			r.angular.Z = (v180 - (v53 - v186))
-			v187 := e2.InverseInertia.X.X
-			v188 := e2.InverseInertia.X.Y
-			v189 := e2.InverseInertia.X.Z
-			v190 := ((float32(v187*v168) + float32(v188*v169)) + float32(v189*v170))
-			v191 := e2.InverseInertia.Y.Y
-			v192 := e2.InverseInertia.Y.Z
-			v193 := ((float32(v188*v168) + float32(v191*v169)) + float32(v192*v170))
-			v194 := e2.InverseInertia.Z.Z
-			v195 := ((float32(v189*v168) + float32(v192*v169)) + float32(v194*v170))
-			v196 := ((float32(v187*v171) + float32(v188*v173)) + float32(v189*v174))
-			v197 := ((float32(v188*v171) + float32(v191*v173)) + float32(v192*v174))
-			v198 := ((float32(v189*v171) + float32(v192*v173)) + float32(v194*v174))
-			v199 := float32(((float32(v187*v175) + float32(v188*v176)) + float32(v189*v177)) * v175)
-			v200 := float32(((float32(v188*v175) + float32(v191*v176)) + float32(v192*v177)) * v176)
-			v201 := float32(((float32(v189*v175) + float32(v192*v176)) + float32(v194*v177)) * v177)
-			e1.turn.X = v140
-			e1.turn.Y = v141
-			e1.turn.Z = v142
-			e1.turn.W = v143
-			e1.travel.X = (v144 + float32(v13*v74))
-			e1.travel.Y = (v145 + float32(v14*v74))
-			e1.travel.Z = (v146 + float32(v15*v74))
-			e1.angle.X = (v147 + v126)
-			e1.angle.Y = (v148 + v127)
-			e1.angle.Z = (v149 + v128)
+			v122 := float32(v115 * v121)
+			v123 := float32(v116 * v121)
+			v124 := float32(v117 * v121)
+			v125 := ((float32(v39*v92) + float32(v42*v93)) + float32(v46*v94))
+			v126 := ((float32(v40*v92) + float32(v44*v93)) + float32(v47*v94))
+			v127 := ((float32(v41*v92) + float32(v45*v93)) + float32(v48*v94))
+			v128 := float32(((float32(v125*v125) + float32(v126*v126)) + float32(v127*v127)) * float32(0.041666668))
+			v129 := (float32(0.5) + v128)
+			v130 := float32(v125 * v129)
+			v131 := float32(v126 * v129)
+			v132 := float32(v127 * v129)
+			v133 := ((float32(float32(1)*v18) + float32(v130*v16)) + float32(v131*v22))
+			v134 := (v133 - float32(v132*v20))
+			v135 := ((float32(float32(1)*v20) + float32(v131*v16)) + float32(v132*v18))
+			v136 := (v135 - float32(v130*v22))
+			v137 := ((float32(float32(1)*v22) + float32(v132*v16)) + float32(v130*v20))
+			v138 := (v137 - float32(v131*v18))
+			v139 := ((float32(float32(1)*v16) - float32(v130*v18)) - float32(v131*v20))
+			v140 := (v139 - float32(v132*v22))
+			v141 := (((float32(v134*v134) + float32(v136*v136)) + float32(v138*v138)) + float32(v140*v140))
+			v142 := float32(float32(1) / float32(math.Sqrt(float64(v141))))
+			v143 := float32(v134 * v142)
+			v144 := float32(v136 * v142)
+			v145 := float32(v138 * v142)
+			v146 := float32(v140 * v142)
+			v147 := e1.travel.X
+			v148 := e1.travel.Y
+			v149 := e1.travel.Z
+			v150 := e1.angle.X
+			v151 := e1.angle.Y
+			v152 := e1.angle.Z
+			v153 := (((float32(v146*v17) + float32(v143*v19)) + float32(v144*v21)) - float32(v145*v23))
+			v154 := (((float32(v146*v23) + float32(v144*v19)) + float32(v145*v17)) - float32(v143*v21))
+			v155 := (((float32(v146*v21) + float32(v145*v19)) + float32(v143*v23)) - float32(v144*v17))
+			v156 := (((float32(v146*v19) - float32(v143*v17)) - float32(v144*v23)) - float32(v145*v21))
+			v157 := (-v153)
+			v158 := (-v154)
+			v159 := (-v155)
+			v160 := (v157 + v157)
+			v161 := (v158 + v158)
+			v162 := (v159 + v159)
+			v163 := float32(v158 * v161)
+			v164 := float32(v159 * v162)
+			v165 := float32(v157 * v161)
+			v166 := float32(v157 * v162)
+			v167 := float32(v158 * v162)
+			v168 := float32(v156 * v160)
+			v169 := float32(v156 * v161)
+			v170 := float32(v156 * v162)
+			v171 := ((float32(1) - v163) - v164)
+			v172 := (v165 + v170)
+			v173 := (v166 - v169)
+			v174 := (v165 - v170)
+			v175 := (float32(1) - float32(v157*v160))
+			v176 := (v175 - v164)
+			v177 := (v167 + v168)
+			v178 := (v166 + v169)
+			v179 := (v167 - v168)
+			v180 := (v175 - v163)
+			v181 := ((float32(v171*v122) + float32(v172*v123)) + float32(v173*v124))
+			v182 := ((float32(v174*v122) + float32(v176*v123)) + float32(v177*v124))
+			v183 := ((float32(v178*v122) + float32(v179*v123)) + float32(v180*v124))
+			v184 := r.linear.X
+			v185 := r.linear.Y
+			v186 := r.linear.Z
+			r.linear.X = (v13 - (v1 - v184))
+			r.linear.Y = (v14 - (v3 - v185))
+			r.linear.Z = (v15 - (v5 - v186))
+			v187 := r.angular.X
+			v188 := r.angular.Y
+			v189 := r.angular.Z
+			r.angular.X = (v181 - (v49 - v187))
+			r.angular.Y = (v182 - (v51 - v188))
+			r.angular.Z = (v183 - (v53 - v189))
+			v190 := e2.InverseInertia.X.X
+			v191 := e2.InverseInertia.X.Y
+			v192 := e2.InverseInertia.X.Z
+			v193 := ((float32(v190*v171) + float32(v191*v172)) + float32(v192*v173))
+			v194 := e2.InverseInertia.Y.Y
+			v195 := e2.InverseInertia.Y.Z
+			v196 := ((float32(v191*v171) + float32(v194*v172)) + float32(v195*v173))
+			v197 := e2.InverseInertia.Z.Z
+			v198 := ((float32(v192*v171) + float32(v195*v172)) + float32(v197*v173))
+			v199 := ((float32(v190*v174) + float32(v191*v176)) + float32(v192*v177))
+			v200 := ((float32(v191*v174) + float32(v194*v176)) + float32(v195*v177))
+			v201 := ((float32(v192*v174) + float32(v195*v176)) + float32(v197*v177))
+			v202 := float32(((float32(v190*v178) + float32(v191*v179)) + float32(v192*v180)) * v178)
+			v203 := float32(((float32(v191*v178) + float32(v194*v179)) + float32(v195*v180)) * v179)
+			v204 := float32(((float32(v192*v178) + float32(v195*v179)) + float32(v197*v180)) * v180)
+			e1.turn.X = v143
+			e1.turn.Y = v144
+			e1.turn.Z = v145
+			e1.turn.W = v146
+			e1.travel.X = (v147 + float32(v13*v74))
+			e1.travel.Y = (v148 + float32(v14*v74))
+			e1.travel.Z = (v149 + float32(v15*v74))
+			e1.angle.X = (v150 + v125)
+			e1.angle.Y = (v151 + v126)
+			e1.angle.Z = (v152 + v127)
 			e0.linear.X = v13
 			e0.linear.Y = v14
 			e0.linear.Z = v15
-			e0.angular.X = v178
-			e0.angular.Y = v179
-			e0.angular.Z = v180
+			e0.angular.X = v181
+			e0.angular.Y = v182
+			e0.angular.Z = v183
 			e3 := &s.masses[at.item]
-			e3.inverse.angular.xx = ((float32(v190*v168) + float32(v193*v169)) + float32(v195*v170))
-			e3.inverse.angular.yy = ((float32(v196*v171) + float32(v197*v173)) + float32(v198*v174))
-			e3.inverse.angular.zz = ((v199 + v200) + v201)
-			e3.inverse.angular.xy = ((float32(v190*v171) + float32(v193*v173)) + float32(v195*v174))
-			e3.inverse.angular.xz = ((float32(v190*v175) + float32(v193*v176)) + float32(v195*v177))
-			e3.inverse.angular.yz = ((float32(v196*v175) + float32(v197*v176)) + float32(v198*v177))
+			e3.inverse.angular.xx = ((float32(v193*v171) + float32(v196*v172)) + float32(v198*v173))
+			e3.inverse.angular.yy = ((float32(v199*v174) + float32(v200*v176)) + float32(v201*v177))
+			e3.inverse.angular.zz = ((v202 + v203) + v204)
+			e3.inverse.angular.xy = ((float32(v193*v174) + float32(v196*v176)) + float32(v198*v177))
+			e3.inverse.angular.xz = ((float32(v193*v178) + float32(v196*v179)) + float32(v198*v180))
+			e3.inverse.angular.yz = ((float32(v199*v178) + float32(v200*v179)) + float32(v201*v180))
 		}
 	}
 }
@@ -985,2346 +988,6 @@ func finishBodyPortable(s *step, groups []group, rows [][lanes]mover) {
 			e3.Travel.X = (e2.travel.X - float32((v18-e1.linear.X)*v21))
 			e3.Travel.Y = (e2.travel.Y - float32((v19-e1.linear.Y)*v21))
 			e3.Travel.Z = (e2.travel.Z - float32((v20-e1.linear.Z)*v21))
-		}
-	}
-}
-
-func prepare1Portable(s *step, groups []group, rows [][lanes]contact1) {
-	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
-			e0 := &s.contacts[at.item]
-			v1 := e0.Normal.X
-			r.manifold.normal.X = v1
-			v2 := e0.Normal.Y
-			r.manifold.normal.Y = v2
-			v3 := e0.Normal.Z
-			r.manifold.normal.Z = v3
-			r.manifold.total = float32(0)
-			e1 := &s.masses[at.a]
-			v4 := e1.inverse.linear.X
-			r.manifold.friction.inverseA.X = v4
-			v5 := e1.inverse.linear.Y
-			r.manifold.friction.inverseA.Y = v5
-			v6 := e1.inverse.linear.Z
-			r.manifold.friction.inverseA.Z = v6
-			v7 := float32(v4 * v1)
-			r.manifold.yieldA.X = v7
-			v8 := float32(v5 * v2)
-			r.manifold.yieldA.Y = v8
-			v9 := float32(v6 * v3)
-			r.manifold.yieldA.Z = v9
-			e2 := &s.masses[at.b]
-			v10 := e2.inverse.linear.X
-			r.manifold.friction.inverseB.X = v10
-			v11 := e2.inverse.linear.Y
-			r.manifold.friction.inverseB.Y = v11
-			v12 := e2.inverse.linear.Z
-			r.manifold.friction.inverseB.Z = v12
-			v13 := float32(v10 * v1)
-			r.manifold.yieldB.X = v13
-			v14 := float32(v11 * v2)
-			r.manifold.yieldB.Y = v14
-			v15 := float32(v12 * v3)
-			r.manifold.yieldB.Z = v15
-			v16 := ((float32(v7*v1) + float32(v8*v2)) + float32(v9*v3))
-			v17 := ((float32(v13*v1) + float32(v14*v2)) + float32(v15*v3))
-			v18 := (v16 + v17)
-			r.manifold.yield = v18
-			v19 := v17
-			if v16 < v19 {
-				v19 = v16
-			}
-			v20 := (float32(0) < v19)
-			v21 := s.anchored.biasRate
-			if v20 {
-				v21 = s.contact.biasRate
-			}
-			r.manifold.soft.biasRate = v21
-			v22 := s.anchored.massScale
-			if v20 {
-				v22 = s.contact.massScale
-			}
-			r.manifold.soft.massScale = v22
-			v23 := s.anchored.leak
-			if v20 {
-				v23 = s.contact.leak
-			}
-			r.manifold.soft.leak = v23
-			v24 := e0.Points[0].AnchorA.Y
-			v25 := e0.Points[0].AnchorA.Z
-			v26 := (float32(v24*v3) - float32(v25*v2))
-			r.points[0].leverA.X = v26
-			v27 := e0.Points[0].AnchorA.X
-			v28 := (float32(v25*v1) - float32(v27*v3))
-			r.points[0].leverA.Y = v28
-			v29 := (float32(v27*v2) - float32(v24*v1))
-			r.points[0].leverA.Z = v29
-			v30 := e0.Points[0].AnchorB.Y
-			v31 := e0.Points[0].AnchorB.Z
-			v32 := (float32(v30*v3) - float32(v31*v2))
-			r.points[0].leverB.X = v32
-			v33 := e0.Points[0].AnchorB.X
-			v34 := (float32(v31*v1) - float32(v33*v3))
-			r.points[0].leverB.Y = v34
-			v35 := (float32(v33*v2) - float32(v30*v1))
-			r.points[0].leverB.Z = v35
-			v36 := e1.inverse.angular.xx
-			v37 := e1.inverse.angular.xy
-			v38 := e1.inverse.angular.xz
-			v39 := ((float32(v36*v26) + float32(v37*v28)) + float32(v38*v29))
-			r.points[0].spinA.X = v39
-			v40 := e1.inverse.angular.yy
-			v41 := e1.inverse.angular.yz
-			v42 := ((float32(v37*v26) + float32(v40*v28)) + float32(v41*v29))
-			r.points[0].spinA.Y = v42
-			v43 := e1.inverse.angular.zz
-			v44 := ((float32(v38*v26) + float32(v41*v28)) + float32(v43*v29))
-			r.points[0].spinA.Z = v44
-			v45 := e2.inverse.angular.xx
-			v46 := e2.inverse.angular.xy
-			v47 := e2.inverse.angular.xz
-			v48 := ((float32(v45*v32) + float32(v46*v34)) + float32(v47*v35))
-			r.points[0].spinB.X = v48
-			v49 := e2.inverse.angular.yy
-			v50 := e2.inverse.angular.yz
-			v51 := ((float32(v46*v32) + float32(v49*v34)) + float32(v50*v35))
-			r.points[0].spinB.Y = v51
-			v52 := e2.inverse.angular.zz
-			v53 := ((float32(v47*v32) + float32(v50*v34)) + float32(v52*v35))
-			r.points[0].spinB.Z = v53
-			v54 := (v18 + ((float32(v26*v39) + float32(v28*v42)) + float32(v29*v44)))
-			v55 := (v54 + ((float32(v32*v48) + float32(v34*v51)) + float32(v35*v53)))
-			v56 := float32(0)
-			if float32(1e-30) < v55 {
-				v56 = float32(float32(1) / v55)
-			}
-			r.points[0].mass = v56
-			v57 := e0.Points[0].Impulse
-			r.points[0].impulse = v57
-			v58 := e0.Points[0].Separation
-			r.points[0].initial = v58
-			r.points[0].separation = v58
-			e3 := &s.motions[at.a]
-			v59 := e3.angular.X
-			v60 := e3.angular.Y
-			v61 := e3.angular.Z
-			e4 := &s.motions[at.b]
-			v62 := e4.angular.X
-			v63 := e4.angular.Y
-			v64 := e4.angular.Z
-			v65 := (float32(0) + v57)
-			v66 := e3.linear.X
-			v67 := e3.linear.Y
-			v68 := e3.linear.Z
-			v69 := e4.linear.X
-			v70 := e4.linear.Y
-			v71 := e4.linear.Z
-			v72 := (float32(0.5) < float32(math.Abs(float64(v1))))
-			v73 := float32(0)
-			if v72 {
-				v73 = v2
-			}
-			v74 := v3
-			if v72 {
-				v74 = (-v1)
-			}
-			v75 := (-v2)
-			if v72 {
-				v75 = float32(0)
-			}
-			v76 := (((float32(v73*v73) + float32(v74*v74)) + float32(v75*v75)) + float32(1e-30))
-			v77 := float32(float32(1) / float32(math.Sqrt(float64(v76))))
-			v78 := float32(v73 * v77)
-			r.manifold.friction.u.direction.X = v78
-			v79 := float32(v74 * v77)
-			r.manifold.friction.u.direction.Y = v79
-			v80 := float32(v75 * v77)
-			r.manifold.friction.u.direction.Z = v80
-			v81 := (float32(v2*v80) - float32(v3*v79))
-			r.manifold.friction.v.direction.X = v81
-			v82 := (float32(v3*v78) - float32(v1*v80))
-			r.manifold.friction.v.direction.Y = v82
-			v83 := (float32(v1*v79) - float32(v2*v78))
-			r.manifold.friction.v.direction.Z = v83
-			v84 := e0.Cache.Friction.X
-			v85 := e0.Cache.Friction.Y
-			v86 := e0.Cache.Friction.Z
-			v87 := ((float32(v84*v78) + float32(v85*v79)) + float32(v86*v80))
-			r.manifold.friction.u.impulse = v87
-			v88 := (float32(v24*v80) - float32(v25*v79))
-			r.manifold.friction.u.leverA.X = v88
-			v89 := (float32(v25*v78) - float32(v27*v80))
-			r.manifold.friction.u.leverA.Y = v89
-			v90 := (float32(v27*v79) - float32(v24*v78))
-			r.manifold.friction.u.leverA.Z = v90
-			v91 := (float32(v30*v80) - float32(v31*v79))
-			r.manifold.friction.u.leverB.X = v91
-			v92 := (float32(v31*v78) - float32(v33*v80))
-			r.manifold.friction.u.leverB.Y = v92
-			v93 := (float32(v33*v79) - float32(v30*v78))
-			r.manifold.friction.u.leverB.Z = v93
-			v94 := ((float32(v36*v88) + float32(v37*v89)) + float32(v38*v90))
-			r.manifold.friction.u.spinA.X = v94
-			v95 := ((float32(v37*v88) + float32(v40*v89)) + float32(v41*v90))
-			r.manifold.friction.u.spinA.Y = v95
-			v96 := ((float32(v38*v88) + float32(v41*v89)) + float32(v43*v90))
-			r.manifold.friction.u.spinA.Z = v96
-			v97 := ((float32(v45*v91) + float32(v46*v92)) + float32(v47*v93))
-			r.manifold.friction.u.spinB.X = v97
-			v98 := ((float32(v46*v91) + float32(v49*v92)) + float32(v50*v93))
-			r.manifold.friction.u.spinB.Y = v98
-			v99 := ((float32(v47*v91) + float32(v50*v92)) + float32(v52*v93))
-			r.manifold.friction.u.spinB.Z = v99
-			v100 := ((float32(v84*v81) + float32(v85*v82)) + float32(v86*v83))
-			r.manifold.friction.v.impulse = v100
-			v101 := (float32(v24*v83) - float32(v25*v82))
-			r.manifold.friction.v.leverA.X = v101
-			v102 := (float32(v25*v81) - float32(v27*v83))
-			r.manifold.friction.v.leverA.Y = v102
-			v103 := (float32(v27*v82) - float32(v24*v81))
-			r.manifold.friction.v.leverA.Z = v103
-			v104 := (float32(v30*v83) - float32(v31*v82))
-			r.manifold.friction.v.leverB.X = v104
-			v105 := (float32(v31*v81) - float32(v33*v83))
-			r.manifold.friction.v.leverB.Y = v105
-			v106 := (float32(v33*v82) - float32(v30*v81))
-			r.manifold.friction.v.leverB.Z = v106
-			v107 := ((float32(v36*v101) + float32(v37*v102)) + float32(v38*v103))
-			r.manifold.friction.v.spinA.X = v107
-			v108 := ((float32(v37*v101) + float32(v40*v102)) + float32(v41*v103))
-			r.manifold.friction.v.spinA.Y = v108
-			v109 := ((float32(v38*v101) + float32(v41*v102)) + float32(v43*v103))
-			r.manifold.friction.v.spinA.Z = v109
-			v110 := ((float32(v45*v104) + float32(v46*v105)) + float32(v47*v106))
-			r.manifold.friction.v.spinB.X = v110
-			v111 := ((float32(v46*v104) + float32(v49*v105)) + float32(v50*v106))
-			r.manifold.friction.v.spinB.Y = v111
-			v112 := ((float32(v47*v104) + float32(v50*v105)) + float32(v52*v106))
-			r.manifold.friction.v.spinB.Z = v112
-			v113 := (v4 + v10)
-			v114 := (v5 + v11)
-			v115 := (v6 + v12)
-			v116 := float32(v113 * v78)
-			v117 := float32(v114 * v79)
-			v118 := float32(v115 * v80)
-			v119 := (((float32(v116*v78) + float32(v117*v79)) + float32(v118*v80)) + ((float32(v94*v88) + float32(v95*v89)) + float32(v96*v90)))
-			v120 := (v119 + ((float32(v97*v91) + float32(v98*v92)) + float32(v99*v93)))
-			v121 := (((float32(v116*v81) + float32(v117*v82)) + float32(v118*v83)) + ((float32(v94*v101) + float32(v95*v102)) + float32(v96*v103)))
-			v122 := (v121 + ((float32(v97*v104) + float32(v98*v105)) + float32(v99*v106)))
-			v123 := (float32(float32(v113*v81)*v81) + float32(float32(v114*v82)*v82))
-			v124 := ((v123 + float32(float32(v115*v83)*v83)) + ((float32(v107*v101) + float32(v108*v102)) + float32(v109*v103)))
-			v125 := (v124 + ((float32(v110*v104) + float32(v111*v105)) + float32(v112*v106)))
-			v126 := (v120 + v125)
-			v127 := float32(0)
-			if float32(1e-30) < v126 {
-				v127 = float32(float32(1) / v126)
-			}
-			v128 := (float32(v120*v127) + float32(1e-05))
-			v129 := float32(v122 * v127)
-			v130 := (float32(v125*v127) + float32(1e-05))
-			v131 := (float32(v128*v130) - float32(v129*v129))
-			v132 := float32(0)
-			if float32(1e-30) < v131 {
-				v132 = float32(float32(1) / v131)
-			}
-			v133 := float32(v127 * v132)
-			r.manifold.friction.massUU = float32(v130 * v133)
-			r.manifold.friction.massUV = float32((-v129) * v133)
-			r.manifold.friction.massVV = float32(v128 * v133)
-			v134 := (e2.linear.X - e1.linear.X)
-			v135 := (e2.linear.Y - e1.linear.Y)
-			v136 := (e2.linear.Z - e1.linear.Z)
-			v137 := e2.angular.X
-			v138 := e2.angular.Y
-			v139 := e2.angular.Z
-			v140 := e1.angular.X
-			v141 := e1.angular.Y
-			v142 := e1.angular.Z
-			v143 := (((float32(v137*v91) + float32(v138*v92)) + float32(v139*v93)) - ((float32(v140*v88) + float32(v141*v89)) + float32(v142*v90)))
-			v144 := (((float32(v134*v78) + float32(v135*v79)) + float32(v136*v80)) + v143)
-			v145 := (((float32(v137*v104) + float32(v138*v105)) + float32(v139*v106)) - ((float32(v140*v101) + float32(v141*v102)) + float32(v142*v103)))
-			v146 := (((float32(v134*v81) + float32(v135*v82)) + float32(v136*v83)) + v145)
-			v147 := e0.Friction
-			v148 := v147
-			if e0.StaticFriction > v148 {
-				v148 = e0.StaticFriction
-			}
-			v149 := v147
-			if (float32(v144*v144) + float32(v146*v146)) < float32(0.0025) {
-				v149 = v148
-			}
-			r.manifold.friction.coefficient = v149
-			v150 := (float32(v78*v87) + float32(v81*v100))
-			v151 := (float32(v79*v87) + float32(v82*v100))
-			v152 := (float32(v80*v87) + float32(v83*v100))
-			v153 := ((v59 - float32(v39*v57)) - (float32(v94*v87) + float32(v107*v100)))
-			v154 := ((v60 - float32(v42*v57)) - (float32(v95*v87) + float32(v108*v100)))
-			v155 := ((v61 - float32(v44*v57)) - (float32(v96*v87) + float32(v109*v100)))
-			v156 := ((v62 + float32(v48*v57)) + (float32(v97*v87) + float32(v110*v100)))
-			v157 := ((v63 + float32(v51*v57)) + (float32(v98*v87) + float32(v111*v100)))
-			v158 := ((v64 + float32(v53*v57)) + (float32(v99*v87) + float32(v112*v100)))
-			e5 := &s.motions[at.outA]
-			e5.linear.X = ((v66 - float32(v7*v65)) - float32(v4*v150))
-			e5.linear.Y = ((v67 - float32(v8*v65)) - float32(v5*v151))
-			e5.linear.Z = ((v68 - float32(v9*v65)) - float32(v6*v152))
-			e5.angular.X = v153
-			e5.angular.Y = v154
-			e5.angular.Z = v155
-			e6 := &s.motions[at.outB]
-			e6.linear.X = ((v69 + float32(v13*v65)) + float32(v10*v150))
-			e6.linear.Y = ((v70 + float32(v14*v65)) + float32(v11*v151))
-			e6.linear.Z = ((v71 + float32(v15*v65)) + float32(v12*v152))
-			e6.angular.X = v156
-			e6.angular.Y = v157
-			e6.angular.Z = v158
-		}
-	}
-}
-
-func solve1Portable(s *step, groups []group, rows [][lanes]contact1) {
-	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
-			e0 := &s.motions[at.b]
-			v1 := e0.linear.X
-			e1 := &s.motions[at.a]
-			v2 := e1.linear.X
-			v3 := e0.linear.Y
-			v4 := e1.linear.Y
-			v5 := e0.linear.Z
-			v6 := e1.linear.Z
-			v7 := (float32((v1-v2)*r.manifold.normal.X) + float32((v3-v4)*r.manifold.normal.Y))
-			v8 := e0.angular.X
-			v9 := e0.angular.Y
-			v10 := (float32(r.points[0].leverB.X*v8) + float32(r.points[0].leverB.Y*v9))
-			v11 := e0.angular.Z
-			v12 := e1.angular.X
-			v13 := e1.angular.Y
-			v14 := (float32(r.points[0].leverA.X*v12) + float32(r.points[0].leverA.Y*v13))
-			v15 := e1.angular.Z
-			v16 := ((v10 + float32(r.points[0].leverB.Z*v11)) - (v14 + float32(r.points[0].leverA.Z*v15)))
-			v17 := r.points[0].separation
-			v18 := (float32(0) < v17)
-			v19 := r.manifold.soft.biasRate
-			if v18 {
-				v19 = s.perH
-			}
-			v20 := float32(v17 * v19)
-			v21 := float32(-3)
-			if v20 > v21 {
-				v21 = v20
-			}
-			v22 := r.manifold.soft.massScale
-			if v18 {
-				v22 = float32(1)
-			}
-			v23 := (float32(((v7+float32((v5-v6)*r.manifold.normal.Z))+v16)*v22) + v21)
-			v24 := r.manifold.soft.leak
-			if v18 {
-				v24 = float32(0)
-			}
-			v25 := r.points[0].impulse
-			v26 := ((v25 - float32(v25*v24)) - float32(r.points[0].mass*v23))
-			v27 := float32(0)
-			if v26 > v27 {
-				v27 = v26
-			}
-			r.points[0].impulse = v27
-			v28 := (v27 - v25)
-			v29 := (float32(0) + v28)
-			e2 := &s.motions[at.outA]
-			e2.linear.X = (v2 - float32(r.manifold.yieldA.X*v29))
-			e2.linear.Y = (v4 - float32(r.manifold.yieldA.Y*v29))
-			e2.linear.Z = (v6 - float32(r.manifold.yieldA.Z*v29))
-			e2.angular.X = (v12 - float32(r.points[0].spinA.X*v28))
-			e2.angular.Y = (v13 - float32(r.points[0].spinA.Y*v28))
-			e2.angular.Z = (v15 - float32(r.points[0].spinA.Z*v28))
-			e3 := &s.motions[at.outB]
-			e3.linear.X = (v1 + float32(r.manifold.yieldB.X*v29))
-			e3.linear.Y = (v3 + float32(r.manifold.yieldB.Y*v29))
-			e3.linear.Z = (v5 + float32(r.manifold.yieldB.Z*v29))
-			e3.angular.X = (v8 + float32(r.points[0].spinB.X*v28))
-			e3.angular.Y = (v9 + float32(r.points[0].spinB.Y*v28))
-			e3.angular.Z = (v11 + float32(r.points[0].spinB.Z*v28))
-		}
-	}
-}
-
-func relax1Portable(s *step, groups []group, rows [][lanes]contact1) {
-	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
-			e0 := &s.shifts[at.b]
-			e1 := &s.shifts[at.a]
-			v1 := r.manifold.normal.X
-			v2 := r.manifold.normal.Y
-			v3 := (float32((e0.travel.X-e1.travel.X)*v1) + float32((e0.travel.Y-e1.travel.Y)*v2))
-			v4 := r.manifold.normal.Z
-			v5 := r.points[0].leverB.X
-			v6 := r.points[0].leverB.Y
-			v7 := r.points[0].leverB.Z
-			v8 := ((float32(v5*e0.angle.X) + float32(v6*e0.angle.Y)) + float32(v7*e0.angle.Z))
-			v9 := r.points[0].leverA.X
-			v10 := r.points[0].leverA.Y
-			v11 := r.points[0].leverA.Z
-			v12 := ((float32(v9*e1.angle.X) + float32(v10*e1.angle.Y)) + float32(v11*e1.angle.Z))
-			v13 := (r.points[0].initial + ((v3 + float32((e0.travel.Z-e1.travel.Z)*v4)) + (v8 - v12)))
-			r.points[0].separation = v13
-			e2 := &s.motions[at.b]
-			v14 := e2.linear.X
-			e3 := &s.motions[at.a]
-			v15 := e3.linear.X
-			v16 := e2.linear.Y
-			v17 := e3.linear.Y
-			v18 := e2.linear.Z
-			v19 := e3.linear.Z
-			v20 := ((float32((v14-v15)*v1) + float32((v16-v17)*v2)) + float32((v18-v19)*v4))
-			v21 := e2.angular.X
-			v22 := e2.angular.Y
-			v23 := e2.angular.Z
-			v24 := e3.angular.X
-			v25 := e3.angular.Y
-			v26 := e3.angular.Z
-			v27 := (((float32(v5*v21) + float32(v6*v22)) + float32(v7*v23)) - ((float32(v9*v24) + float32(v10*v25)) + float32(v11*v26)))
-			v28 := float32(0)
-			if v13 > v28 {
-				v28 = v13
-			}
-			v29 := r.points[0].impulse
-			v30 := (v29 - float32(r.points[0].mass*((v20+v27)+float32(v28*s.perH))))
-			v31 := float32(0)
-			if v30 > v31 {
-				v31 = v30
-			}
-			r.points[0].impulse = v31
-			v32 := (v31 - v29)
-			v33 := (v24 - float32(r.points[0].spinA.X*v32))
-			v34 := (v25 - float32(r.points[0].spinA.Y*v32))
-			v35 := (v26 - float32(r.points[0].spinA.Z*v32))
-			v36 := (v21 + float32(r.points[0].spinB.X*v32))
-			v37 := (v22 + float32(r.points[0].spinB.Y*v32))
-			v38 := (v23 + float32(r.points[0].spinB.Z*v32))
-			v39 := (float32(0) + v32)
-			v40 := (v15 - float32(r.manifold.yieldA.X*v39))
-			v41 := (v17 - float32(r.manifold.yieldA.Y*v39))
-			v42 := (v19 - float32(r.manifold.yieldA.Z*v39))
-			v43 := (v14 + float32(r.manifold.yieldB.X*v39))
-			v44 := (v16 + float32(r.manifold.yieldB.Y*v39))
-			v45 := (v18 + float32(r.manifold.yieldB.Z*v39))
-			v46 := (float32(0) + v31)
-			v47 := r.manifold.total
-			r.manifold.total = (v47 + v46)
-			v48 := (v43 - v40)
-			v49 := (v44 - v41)
-			v50 := (v45 - v42)
-			v51 := r.manifold.friction.u.direction.X
-			v52 := r.manifold.friction.u.direction.Y
-			v53 := r.manifold.friction.u.direction.Z
-			v54 := (float32(v36*r.manifold.friction.u.leverB.X) + float32(v37*r.manifold.friction.u.leverB.Y))
-			v55 := (float32(v33*r.manifold.friction.u.leverA.X) + float32(v34*r.manifold.friction.u.leverA.Y))
-			v56 := ((v54 + float32(v38*r.manifold.friction.u.leverB.Z)) - (v55 + float32(v35*r.manifold.friction.u.leverA.Z)))
-			v57 := (((float32(v48*v51) + float32(v49*v52)) + float32(v50*v53)) + v56)
-			v58 := r.manifold.friction.v.direction.X
-			v59 := r.manifold.friction.v.direction.Y
-			v60 := r.manifold.friction.v.direction.Z
-			v61 := (float32(v36*r.manifold.friction.v.leverB.X) + float32(v37*r.manifold.friction.v.leverB.Y))
-			v62 := (float32(v33*r.manifold.friction.v.leverA.X) + float32(v34*r.manifold.friction.v.leverA.Y))
-			v63 := ((v61 + float32(v38*r.manifold.friction.v.leverB.Z)) - (v62 + float32(v35*r.manifold.friction.v.leverA.Z)))
-			v64 := (((float32(v48*v58) + float32(v49*v59)) + float32(v50*v60)) + v63)
-			v65 := r.manifold.friction.massUV
-			v66 := r.manifold.friction.u.impulse
-			v67 := (v66 - (float32(r.manifold.friction.massUU*v57) + float32(v65*v64)))
-			v68 := r.manifold.friction.v.impulse
-			v69 := (v68 - (float32(v65*v57) + float32(r.manifold.friction.massVV*v64)))
-			v70 := float32(math.Sqrt(float64(((float32(v67*v67) + float32(v69*v69)) + float32(1e-30)))))
-			v71 := float32(float32(r.manifold.friction.coefficient*v46) / v70)
-			v72 := float32(1)
-			if v71 < v72 {
-				v72 = v71
-			}
-			v73 := float32(v67 * v72)
-			r.manifold.friction.u.impulse = v73
-			v74 := float32(v69 * v72)
-			r.manifold.friction.v.impulse = v74
-			v75 := (v73 - v66)
-			v76 := (v74 - v68)
-			v77 := (float32(v51*v75) + float32(v58*v76))
-			v78 := (float32(v52*v75) + float32(v59*v76))
-			v79 := (float32(v53*v75) + float32(v60*v76))
-			v80 := (float32(r.manifold.friction.u.spinA.X*v75) + float32(r.manifold.friction.v.spinA.X*v76))
-			v81 := (float32(r.manifold.friction.u.spinA.Y*v75) + float32(r.manifold.friction.v.spinA.Y*v76))
-			v82 := (float32(r.manifold.friction.u.spinA.Z*v75) + float32(r.manifold.friction.v.spinA.Z*v76))
-			v83 := (float32(r.manifold.friction.u.spinB.X*v75) + float32(r.manifold.friction.v.spinB.X*v76))
-			v84 := (float32(r.manifold.friction.u.spinB.Y*v75) + float32(r.manifold.friction.v.spinB.Y*v76))
-			v85 := (float32(r.manifold.friction.u.spinB.Z*v75) + float32(r.manifold.friction.v.spinB.Z*v76))
-			e4 := &s.motions[at.outA]
-			e4.linear.X = (v40 - float32(r.manifold.friction.inverseA.X*v77))
-			e4.linear.Y = (v41 - float32(r.manifold.friction.inverseA.Y*v78))
-			e4.linear.Z = (v42 - float32(r.manifold.friction.inverseA.Z*v79))
-			e4.angular.X = (v33 - v80)
-			e4.angular.Y = (v34 - v81)
-			e4.angular.Z = (v35 - v82)
-			e5 := &s.motions[at.outB]
-			e5.linear.X = (v43 + float32(r.manifold.friction.inverseB.X*v77))
-			e5.linear.Y = (v44 + float32(r.manifold.friction.inverseB.Y*v78))
-			e5.linear.Z = (v45 + float32(r.manifold.friction.inverseB.Z*v79))
-			e5.angular.X = (v36 + v83)
-			e5.angular.Y = (v37 + v84)
-			e5.angular.Z = (v38 + v85)
-		}
-	}
-}
-
-func finish1Portable(s *step, groups []group, rows [][lanes]contact1) {
-	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
-			v1 := r.points[0].impulse
-			v2 := float32(0)
-			if float32(math.Abs(float64(v1))) < float32(1e+18) {
-				v2 = v1
-			}
-			v3 := r.manifold.friction.u.impulse
-			v4 := float32(0)
-			if float32(math.Abs(float64(v3))) < float32(1e+18) {
-				v4 = v3
-			}
-			v5 := r.manifold.friction.v.impulse
-			v6 := float32(0)
-			if float32(math.Abs(float64(v5))) < float32(1e+18) {
-				v6 = v5
-			}
-			v7 := (float32(r.manifold.friction.u.direction.X*v4) + float32(r.manifold.friction.v.direction.X*v6))
-			v8 := (float32(r.manifold.friction.u.direction.Y*v4) + float32(r.manifold.friction.v.direction.Y*v6))
-			v9 := (float32(r.manifold.friction.u.direction.Z*v4) + float32(r.manifold.friction.v.direction.Z*v6))
-			v10 := r.manifold.total
-			v11 := float32(0)
-			if float32(math.Abs(float64(v10))) < float32(1e+18) {
-				v11 = v10
-			}
-			e0 := &s.contacts[at.item]
-			e0.Points[0].Impulse = v2
-			e0.Cache.Friction.X = v7
-			e0.Cache.Friction.Y = v8
-			e0.Cache.Friction.Z = v9
-			e0.Cache.Twist = float32(0)
-			e0.Impulse = v11
-		}
-	}
-}
-
-func prepare2Portable(s *step, groups []group, rows [][lanes]contact2) {
-	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
-			e0 := &s.contacts[at.item]
-			v1 := e0.Normal.X
-			r.manifold.normal.X = v1
-			v2 := e0.Normal.Y
-			r.manifold.normal.Y = v2
-			v3 := e0.Normal.Z
-			r.manifold.normal.Z = v3
-			r.manifold.total = float32(0)
-			e1 := &s.masses[at.a]
-			v4 := e1.inverse.linear.X
-			r.manifold.friction.inverseA.X = v4
-			v5 := e1.inverse.linear.Y
-			r.manifold.friction.inverseA.Y = v5
-			v6 := e1.inverse.linear.Z
-			r.manifold.friction.inverseA.Z = v6
-			v7 := float32(v4 * v1)
-			r.manifold.yieldA.X = v7
-			v8 := float32(v5 * v2)
-			r.manifold.yieldA.Y = v8
-			v9 := float32(v6 * v3)
-			r.manifold.yieldA.Z = v9
-			e2 := &s.masses[at.b]
-			v10 := e2.inverse.linear.X
-			r.manifold.friction.inverseB.X = v10
-			v11 := e2.inverse.linear.Y
-			r.manifold.friction.inverseB.Y = v11
-			v12 := e2.inverse.linear.Z
-			r.manifold.friction.inverseB.Z = v12
-			v13 := float32(v10 * v1)
-			r.manifold.yieldB.X = v13
-			v14 := float32(v11 * v2)
-			r.manifold.yieldB.Y = v14
-			v15 := float32(v12 * v3)
-			r.manifold.yieldB.Z = v15
-			v16 := ((float32(v7*v1) + float32(v8*v2)) + float32(v9*v3))
-			v17 := ((float32(v13*v1) + float32(v14*v2)) + float32(v15*v3))
-			v18 := (v16 + v17)
-			r.manifold.yield = v18
-			v19 := v17
-			if v16 < v19 {
-				v19 = v16
-			}
-			v20 := (float32(0) < v19)
-			v21 := s.anchored.biasRate
-			if v20 {
-				v21 = s.contact.biasRate
-			}
-			r.manifold.soft.biasRate = v21
-			v22 := s.anchored.massScale
-			if v20 {
-				v22 = s.contact.massScale
-			}
-			r.manifold.soft.massScale = v22
-			v23 := s.anchored.leak
-			if v20 {
-				v23 = s.contact.leak
-			}
-			r.manifold.soft.leak = v23
-			v24 := e0.Points[0].AnchorA.Y
-			v25 := e0.Points[0].AnchorA.Z
-			v26 := (float32(v24*v3) - float32(v25*v2))
-			r.points[0].leverA.X = v26
-			v27 := e0.Points[0].AnchorA.X
-			v28 := (float32(v25*v1) - float32(v27*v3))
-			r.points[0].leverA.Y = v28
-			v29 := (float32(v27*v2) - float32(v24*v1))
-			r.points[0].leverA.Z = v29
-			v30 := e0.Points[0].AnchorB.Y
-			v31 := e0.Points[0].AnchorB.Z
-			v32 := (float32(v30*v3) - float32(v31*v2))
-			r.points[0].leverB.X = v32
-			v33 := e0.Points[0].AnchorB.X
-			v34 := (float32(v31*v1) - float32(v33*v3))
-			r.points[0].leverB.Y = v34
-			v35 := (float32(v33*v2) - float32(v30*v1))
-			r.points[0].leverB.Z = v35
-			v36 := e1.inverse.angular.xx
-			v37 := e1.inverse.angular.xy
-			v38 := e1.inverse.angular.xz
-			v39 := ((float32(v36*v26) + float32(v37*v28)) + float32(v38*v29))
-			r.points[0].spinA.X = v39
-			v40 := e1.inverse.angular.yy
-			v41 := e1.inverse.angular.yz
-			v42 := ((float32(v37*v26) + float32(v40*v28)) + float32(v41*v29))
-			r.points[0].spinA.Y = v42
-			v43 := e1.inverse.angular.zz
-			v44 := ((float32(v38*v26) + float32(v41*v28)) + float32(v43*v29))
-			r.points[0].spinA.Z = v44
-			v45 := e2.inverse.angular.xx
-			v46 := e2.inverse.angular.xy
-			v47 := e2.inverse.angular.xz
-			v48 := ((float32(v45*v32) + float32(v46*v34)) + float32(v47*v35))
-			r.points[0].spinB.X = v48
-			v49 := e2.inverse.angular.yy
-			v50 := e2.inverse.angular.yz
-			v51 := ((float32(v46*v32) + float32(v49*v34)) + float32(v50*v35))
-			r.points[0].spinB.Y = v51
-			v52 := e2.inverse.angular.zz
-			v53 := ((float32(v47*v32) + float32(v50*v34)) + float32(v52*v35))
-			r.points[0].spinB.Z = v53
-			v54 := (v18 + ((float32(v26*v39) + float32(v28*v42)) + float32(v29*v44)))
-			v55 := (v54 + ((float32(v32*v48) + float32(v34*v51)) + float32(v35*v53)))
-			v56 := float32(0)
-			if float32(1e-30) < v55 {
-				v56 = float32(float32(1) / v55)
-			}
-			r.points[0].mass = v56
-			v57 := e0.Points[0].Impulse
-			r.points[0].impulse = v57
-			v58 := e0.Points[0].Separation
-			r.points[0].initial = v58
-			r.points[0].separation = v58
-			v59 := (float32(2) - float32(v58*float32(200)))
-			v60 := float32(0.0001)
-			if v59 > v60 {
-				v60 = v59
-			}
-			v61 := float32(1)
-			if v60 < v61 {
-				v61 = v60
-			}
-			e3 := &s.motions[at.a]
-			v62 := e3.angular.X
-			v63 := e3.angular.Y
-			v64 := e3.angular.Z
-			e4 := &s.motions[at.b]
-			v65 := e4.angular.X
-			v66 := e4.angular.Y
-			v67 := e4.angular.Z
-			v68 := e0.Points[1].AnchorA.Y
-			v69 := e0.Points[1].AnchorA.Z
-			v70 := (float32(v68*v3) - float32(v69*v2))
-			r.points[1].leverA.X = v70
-			v71 := e0.Points[1].AnchorA.X
-			v72 := (float32(v69*v1) - float32(v71*v3))
-			r.points[1].leverA.Y = v72
-			v73 := (float32(v71*v2) - float32(v68*v1))
-			r.points[1].leverA.Z = v73
-			v74 := e0.Points[1].AnchorB.Y
-			v75 := e0.Points[1].AnchorB.Z
-			v76 := (float32(v74*v3) - float32(v75*v2))
-			r.points[1].leverB.X = v76
-			v77 := e0.Points[1].AnchorB.X
-			v78 := (float32(v75*v1) - float32(v77*v3))
-			r.points[1].leverB.Y = v78
-			v79 := (float32(v77*v2) - float32(v74*v1))
-			r.points[1].leverB.Z = v79
-			v80 := ((float32(v36*v70) + float32(v37*v72)) + float32(v38*v73))
-			r.points[1].spinA.X = v80
-			v81 := ((float32(v37*v70) + float32(v40*v72)) + float32(v41*v73))
-			r.points[1].spinA.Y = v81
-			v82 := ((float32(v38*v70) + float32(v41*v72)) + float32(v43*v73))
-			r.points[1].spinA.Z = v82
-			v83 := ((float32(v45*v76) + float32(v46*v78)) + float32(v47*v79))
-			r.points[1].spinB.X = v83
-			v84 := ((float32(v46*v76) + float32(v49*v78)) + float32(v50*v79))
-			r.points[1].spinB.Y = v84
-			v85 := ((float32(v47*v76) + float32(v50*v78)) + float32(v52*v79))
-			r.points[1].spinB.Z = v85
-			v86 := (v18 + ((float32(v70*v80) + float32(v72*v81)) + float32(v73*v82)))
-			v87 := (v86 + ((float32(v76*v83) + float32(v78*v84)) + float32(v79*v85)))
-			v88 := float32(0)
-			if float32(1e-30) < v87 {
-				v88 = float32(float32(1) / v87)
-			}
-			r.points[1].mass = v88
-			v89 := e0.Points[1].Impulse
-			r.points[1].impulse = v89
-			v90 := e0.Points[1].Separation
-			r.points[1].initial = v90
-			r.points[1].separation = v90
-			v91 := (float32(2) - float32(v90*float32(200)))
-			v92 := float32(0.0001)
-			if v91 > v92 {
-				v92 = v91
-			}
-			v93 := float32(1)
-			if v92 < v93 {
-				v93 = v92
-			}
-			v94 := ((float32(0) + v57) + v89)
-			v95 := e3.linear.X
-			v96 := e3.linear.Y
-			v97 := e3.linear.Z
-			v98 := e4.linear.X
-			v99 := e4.linear.Y
-			v100 := e4.linear.Z
-			v101 := float32(float32(1) / ((float32(0) + v61) + v93))
-			v102 := float32(((float32(0) + float32(v27*v61)) + float32(v71*v93)) * v101)
-			v103 := float32(((float32(0) + float32(v24*v61)) + float32(v68*v93)) * v101)
-			v104 := float32(((float32(0) + float32(v25*v61)) + float32(v69*v93)) * v101)
-			v105 := float32(((float32(0) + float32(v33*v61)) + float32(v77*v93)) * v101)
-			v106 := float32(((float32(0) + float32(v30*v61)) + float32(v74*v93)) * v101)
-			v107 := float32(((float32(0) + float32(v31*v61)) + float32(v75*v93)) * v101)
-			v108 := (float32(0) < v17)
-			v109 := (v27 - v102)
-			if v108 {
-				v109 = (v33 - v105)
-			}
-			v110 := (v24 - v103)
-			if v108 {
-				v110 = (v30 - v106)
-			}
-			v111 := (v25 - v104)
-			if v108 {
-				v111 = (v31 - v107)
-			}
-			v112 := float32(math.Sqrt(float64(((float32(v109*v109) + float32(v110*v110)) + float32(v111*v111)))))
-			r.points[0].radius = v112
-			v113 := (v71 - v102)
-			if v108 {
-				v113 = (v77 - v105)
-			}
-			v114 := (v68 - v103)
-			if v108 {
-				v114 = (v74 - v106)
-			}
-			v115 := (v69 - v104)
-			if v108 {
-				v115 = (v75 - v107)
-			}
-			v116 := float32(math.Sqrt(float64(((float32(v113*v113) + float32(v114*v114)) + float32(v115*v115)))))
-			r.points[1].radius = v116
-			v117 := ((float32(v36*v1) + float32(v37*v2)) + float32(v38*v3))
-			r.manifold.friction.twist.spinA.X = v117
-			v118 := ((float32(v37*v1) + float32(v40*v2)) + float32(v41*v3))
-			r.manifold.friction.twist.spinA.Y = v118
-			v119 := ((float32(v38*v1) + float32(v41*v2)) + float32(v43*v3))
-			r.manifold.friction.twist.spinA.Z = v119
-			v120 := ((float32(v45*v1) + float32(v46*v2)) + float32(v47*v3))
-			r.manifold.friction.twist.spinB.X = v120
-			v121 := ((float32(v46*v1) + float32(v49*v2)) + float32(v50*v3))
-			r.manifold.friction.twist.spinB.Y = v121
-			v122 := ((float32(v47*v1) + float32(v50*v2)) + float32(v52*v3))
-			r.manifold.friction.twist.spinB.Z = v122
-			v123 := ((float32((v117+v120)*v1) + float32((v118+v121)*v2)) + float32((v119+v122)*v3))
-			v124 := float32(0)
-			if float32(1e-30) < v123 {
-				v124 = float32(float32(1) / v123)
-			}
-			r.manifold.friction.twist.mass = v124
-			v125 := e0.Cache.Twist
-			r.manifold.friction.twist.impulse = v125
-			v126 := (((v62 - float32(v39*v57)) - float32(v80*v89)) - float32(v117*v125))
-			v127 := (((v63 - float32(v42*v57)) - float32(v81*v89)) - float32(v118*v125))
-			v128 := (((v64 - float32(v44*v57)) - float32(v82*v89)) - float32(v119*v125))
-			v129 := (((v65 + float32(v48*v57)) + float32(v83*v89)) + float32(v120*v125))
-			v130 := (((v66 + float32(v51*v57)) + float32(v84*v89)) + float32(v121*v125))
-			v131 := (((v67 + float32(v53*v57)) + float32(v85*v89)) + float32(v122*v125))
-			v132 := (float32(0.5) < float32(math.Abs(float64(v1))))
-			v133 := float32(0)
-			if v132 {
-				v133 = v2
-			}
-			v134 := v3
-			if v132 {
-				v134 = (-v1)
-			}
-			v135 := (-v2)
-			if v132 {
-				v135 = float32(0)
-			}
-			v136 := (((float32(v133*v133) + float32(v134*v134)) + float32(v135*v135)) + float32(1e-30))
-			v137 := float32(float32(1) / float32(math.Sqrt(float64(v136))))
-			v138 := float32(v133 * v137)
-			r.manifold.friction.u.direction.X = v138
-			v139 := float32(v134 * v137)
-			r.manifold.friction.u.direction.Y = v139
-			v140 := float32(v135 * v137)
-			r.manifold.friction.u.direction.Z = v140
-			v141 := (float32(v2*v140) - float32(v3*v139))
-			r.manifold.friction.v.direction.X = v141
-			v142 := (float32(v3*v138) - float32(v1*v140))
-			r.manifold.friction.v.direction.Y = v142
-			v143 := (float32(v1*v139) - float32(v2*v138))
-			r.manifold.friction.v.direction.Z = v143
-			v144 := e0.Cache.Friction.X
-			v145 := e0.Cache.Friction.Y
-			v146 := e0.Cache.Friction.Z
-			v147 := ((float32(v144*v138) + float32(v145*v139)) + float32(v146*v140))
-			r.manifold.friction.u.impulse = v147
-			v148 := (float32(v103*v140) - float32(v104*v139))
-			r.manifold.friction.u.leverA.X = v148
-			v149 := (float32(v104*v138) - float32(v102*v140))
-			r.manifold.friction.u.leverA.Y = v149
-			v150 := (float32(v102*v139) - float32(v103*v138))
-			r.manifold.friction.u.leverA.Z = v150
-			v151 := (float32(v106*v140) - float32(v107*v139))
-			r.manifold.friction.u.leverB.X = v151
-			v152 := (float32(v107*v138) - float32(v105*v140))
-			r.manifold.friction.u.leverB.Y = v152
-			v153 := (float32(v105*v139) - float32(v106*v138))
-			r.manifold.friction.u.leverB.Z = v153
-			v154 := ((float32(v36*v148) + float32(v37*v149)) + float32(v38*v150))
-			r.manifold.friction.u.spinA.X = v154
-			v155 := ((float32(v37*v148) + float32(v40*v149)) + float32(v41*v150))
-			r.manifold.friction.u.spinA.Y = v155
-			v156 := ((float32(v38*v148) + float32(v41*v149)) + float32(v43*v150))
-			r.manifold.friction.u.spinA.Z = v156
-			v157 := ((float32(v45*v151) + float32(v46*v152)) + float32(v47*v153))
-			r.manifold.friction.u.spinB.X = v157
-			v158 := ((float32(v46*v151) + float32(v49*v152)) + float32(v50*v153))
-			r.manifold.friction.u.spinB.Y = v158
-			v159 := ((float32(v47*v151) + float32(v50*v152)) + float32(v52*v153))
-			r.manifold.friction.u.spinB.Z = v159
-			v160 := ((float32(v144*v141) + float32(v145*v142)) + float32(v146*v143))
-			r.manifold.friction.v.impulse = v160
-			v161 := (float32(v103*v143) - float32(v104*v142))
-			r.manifold.friction.v.leverA.X = v161
-			v162 := (float32(v104*v141) - float32(v102*v143))
-			r.manifold.friction.v.leverA.Y = v162
-			v163 := (float32(v102*v142) - float32(v103*v141))
-			r.manifold.friction.v.leverA.Z = v163
-			v164 := (float32(v106*v143) - float32(v107*v142))
-			r.manifold.friction.v.leverB.X = v164
-			v165 := (float32(v107*v141) - float32(v105*v143))
-			r.manifold.friction.v.leverB.Y = v165
-			v166 := (float32(v105*v142) - float32(v106*v141))
-			r.manifold.friction.v.leverB.Z = v166
-			v167 := ((float32(v36*v161) + float32(v37*v162)) + float32(v38*v163))
-			r.manifold.friction.v.spinA.X = v167
-			v168 := ((float32(v37*v161) + float32(v40*v162)) + float32(v41*v163))
-			r.manifold.friction.v.spinA.Y = v168
-			v169 := ((float32(v38*v161) + float32(v41*v162)) + float32(v43*v163))
-			r.manifold.friction.v.spinA.Z = v169
-			v170 := ((float32(v45*v164) + float32(v46*v165)) + float32(v47*v166))
-			r.manifold.friction.v.spinB.X = v170
-			v171 := ((float32(v46*v164) + float32(v49*v165)) + float32(v50*v166))
-			r.manifold.friction.v.spinB.Y = v171
-			v172 := ((float32(v47*v164) + float32(v50*v165)) + float32(v52*v166))
-			r.manifold.friction.v.spinB.Z = v172
-			v173 := (v4 + v10)
-			v174 := (v5 + v11)
-			v175 := (v6 + v12)
-			v176 := float32(v173 * v138)
-			v177 := float32(v174 * v139)
-			v178 := float32(v175 * v140)
-			v179 := (((float32(v176*v138) + float32(v177*v139)) + float32(v178*v140)) + ((float32(v154*v148) + float32(v155*v149)) + float32(v156*v150)))
-			v180 := (v179 + ((float32(v157*v151) + float32(v158*v152)) + float32(v159*v153)))
-			v181 := (((float32(v176*v141) + float32(v177*v142)) + float32(v178*v143)) + ((float32(v154*v161) + float32(v155*v162)) + float32(v156*v163)))
-			v182 := (v181 + ((float32(v157*v164) + float32(v158*v165)) + float32(v159*v166)))
-			v183 := (float32(float32(v173*v141)*v141) + float32(float32(v174*v142)*v142))
-			v184 := ((v183 + float32(float32(v175*v143)*v143)) + ((float32(v167*v161) + float32(v168*v162)) + float32(v169*v163)))
-			v185 := (v184 + ((float32(v170*v164) + float32(v171*v165)) + float32(v172*v166)))
-			v186 := (v180 + v185)
-			v187 := float32(0)
-			if float32(1e-30) < v186 {
-				v187 = float32(float32(1) / v186)
-			}
-			v188 := (float32(v180*v187) + float32(1e-05))
-			v189 := float32(v182 * v187)
-			v190 := (float32(v185*v187) + float32(1e-05))
-			v191 := (float32(v188*v190) - float32(v189*v189))
-			v192 := float32(0)
-			if float32(1e-30) < v191 {
-				v192 = float32(float32(1) / v191)
-			}
-			v193 := float32(v187 * v192)
-			r.manifold.friction.massUU = float32(v190 * v193)
-			r.manifold.friction.massUV = float32((-v189) * v193)
-			r.manifold.friction.massVV = float32(v188 * v193)
-			v194 := (e2.linear.X - e1.linear.X)
-			v195 := (e2.linear.Y - e1.linear.Y)
-			v196 := (e2.linear.Z - e1.linear.Z)
-			v197 := e2.angular.X
-			v198 := e2.angular.Y
-			v199 := e2.angular.Z
-			v200 := e1.angular.X
-			v201 := e1.angular.Y
-			v202 := e1.angular.Z
-			v203 := (((float32(v197*v151) + float32(v198*v152)) + float32(v199*v153)) - ((float32(v200*v148) + float32(v201*v149)) + float32(v202*v150)))
-			v204 := (((float32(v194*v138) + float32(v195*v139)) + float32(v196*v140)) + v203)
-			v205 := (((float32(v197*v164) + float32(v198*v165)) + float32(v199*v166)) - ((float32(v200*v161) + float32(v201*v162)) + float32(v202*v163)))
-			v206 := (((float32(v194*v141) + float32(v195*v142)) + float32(v196*v143)) + v205)
-			v207 := e0.Friction
-			v208 := v207
-			if e0.StaticFriction > v208 {
-				v208 = e0.StaticFriction
-			}
-			v209 := v207
-			if (float32(v204*v204) + float32(v206*v206)) < float32(0.0025) {
-				v209 = v208
-			}
-			r.manifold.friction.coefficient = v209
-			v210 := (float32(v138*v147) + float32(v141*v160))
-			v211 := (float32(v139*v147) + float32(v142*v160))
-			v212 := (float32(v140*v147) + float32(v143*v160))
-			e5 := &s.motions[at.outA]
-			e5.linear.X = ((v95 - float32(v7*v94)) - float32(v4*v210))
-			e5.linear.Y = ((v96 - float32(v8*v94)) - float32(v5*v211))
-			e5.linear.Z = ((v97 - float32(v9*v94)) - float32(v6*v212))
-			e5.angular.X = (v126 - (float32(v154*v147) + float32(v167*v160)))
-			e5.angular.Y = (v127 - (float32(v155*v147) + float32(v168*v160)))
-			e5.angular.Z = (v128 - (float32(v156*v147) + float32(v169*v160)))
-			e6 := &s.motions[at.outB]
-			e6.linear.X = ((v98 + float32(v13*v94)) + float32(v10*v210))
-			e6.linear.Y = ((v99 + float32(v14*v94)) + float32(v11*v211))
-			e6.linear.Z = ((v100 + float32(v15*v94)) + float32(v12*v212))
-			e6.angular.X = (v129 + (float32(v157*v147) + float32(v170*v160)))
-			e6.angular.Y = (v130 + (float32(v158*v147) + float32(v171*v160)))
-			e6.angular.Z = (v131 + (float32(v159*v147) + float32(v172*v160)))
-		}
-	}
-}
-
-func solve2Portable(s *step, groups []group, rows [][lanes]contact2) {
-	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
-			e0 := &s.motions[at.b]
-			v1 := e0.linear.X
-			e1 := &s.motions[at.a]
-			v2 := e1.linear.X
-			v3 := e0.linear.Y
-			v4 := e1.linear.Y
-			v5 := e0.linear.Z
-			v6 := e1.linear.Z
-			v7 := (float32((v1-v2)*r.manifold.normal.X) + float32((v3-v4)*r.manifold.normal.Y))
-			v8 := (v7 + float32((v5-v6)*r.manifold.normal.Z))
-			v9 := e0.angular.X
-			v10 := e0.angular.Y
-			v11 := (float32(r.points[0].leverB.X*v9) + float32(r.points[0].leverB.Y*v10))
-			v12 := e0.angular.Z
-			v13 := e1.angular.X
-			v14 := e1.angular.Y
-			v15 := (float32(r.points[0].leverA.X*v13) + float32(r.points[0].leverA.Y*v14))
-			v16 := e1.angular.Z
-			v17 := ((v11 + float32(r.points[0].leverB.Z*v12)) - (v15 + float32(r.points[0].leverA.Z*v16)))
-			v18 := r.points[0].separation
-			v19 := (float32(0) < v18)
-			v20 := s.perH
-			v21 := r.manifold.soft.biasRate
-			v22 := v21
-			if v19 {
-				v22 = v20
-			}
-			v23 := float32(v18 * v22)
-			v24 := float32(-3)
-			if v23 > v24 {
-				v24 = v23
-			}
-			v25 := r.manifold.soft.massScale
-			v26 := v25
-			if v19 {
-				v26 = float32(1)
-			}
-			v27 := r.manifold.soft.leak
-			v28 := v27
-			if v19 {
-				v28 = float32(0)
-			}
-			v29 := r.points[0].impulse
-			v30 := ((v29 - float32(v29*v28)) - float32(r.points[0].mass*(float32((v8+v17)*v26)+v24)))
-			v31 := float32(0)
-			if v30 > v31 {
-				v31 = v30
-			}
-			r.points[0].impulse = v31
-			v32 := (v31 - v29)
-			v33 := (v13 - float32(r.points[0].spinA.X*v32))
-			v34 := (v14 - float32(r.points[0].spinA.Y*v32))
-			v35 := (v16 - float32(r.points[0].spinA.Z*v32))
-			v36 := (v9 + float32(r.points[0].spinB.X*v32))
-			v37 := (v10 + float32(r.points[0].spinB.Y*v32))
-			v38 := (v12 + float32(r.points[0].spinB.Z*v32))
-			v39 := (float32(r.points[1].leverB.X*v36) + float32(r.points[1].leverB.Y*v37))
-			v40 := (float32(r.points[1].leverA.X*v33) + float32(r.points[1].leverA.Y*v34))
-			v41 := ((v39 + float32(r.points[1].leverB.Z*v38)) - (v40 + float32(r.points[1].leverA.Z*v35)))
-			v42 := r.points[1].separation
-			v43 := (float32(0) < v42)
-			v44 := v21
-			if v43 {
-				v44 = v20
-			}
-			v45 := float32(v42 * v44)
-			v46 := float32(-3)
-			if v45 > v46 {
-				v46 = v45
-			}
-			v47 := v25
-			if v43 {
-				v47 = float32(1)
-			}
-			v48 := v27
-			if v43 {
-				v48 = float32(0)
-			}
-			v49 := r.points[1].impulse
-			v50 := float32(r.points[1].mass * (float32(((v8+float32(v32*r.manifold.yield))+v41)*v47) + v46))
-			v51 := ((v49 - float32(v49*v48)) - v50)
-			v52 := float32(0)
-			if v51 > v52 {
-				v52 = v51
-			}
-			r.points[1].impulse = v52
-			v53 := (v52 - v49)
-			v54 := ((float32(0) + v32) + v53)
-			e2 := &s.motions[at.outA]
-			e2.linear.X = (v2 - float32(r.manifold.yieldA.X*v54))
-			e2.linear.Y = (v4 - float32(r.manifold.yieldA.Y*v54))
-			e2.linear.Z = (v6 - float32(r.manifold.yieldA.Z*v54))
-			e2.angular.X = (v33 - float32(r.points[1].spinA.X*v53))
-			e2.angular.Y = (v34 - float32(r.points[1].spinA.Y*v53))
-			e2.angular.Z = (v35 - float32(r.points[1].spinA.Z*v53))
-			e3 := &s.motions[at.outB]
-			e3.linear.X = (v1 + float32(r.manifold.yieldB.X*v54))
-			e3.linear.Y = (v3 + float32(r.manifold.yieldB.Y*v54))
-			e3.linear.Z = (v5 + float32(r.manifold.yieldB.Z*v54))
-			e3.angular.X = (v36 + float32(r.points[1].spinB.X*v53))
-			e3.angular.Y = (v37 + float32(r.points[1].spinB.Y*v53))
-			e3.angular.Z = (v38 + float32(r.points[1].spinB.Z*v53))
-		}
-	}
-}
-
-func relax2Portable(s *step, groups []group, rows [][lanes]contact2) {
-	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
-			e0 := &s.shifts[at.b]
-			e1 := &s.shifts[at.a]
-			v1 := r.manifold.normal.X
-			v2 := r.manifold.normal.Y
-			v3 := (float32((e0.travel.X-e1.travel.X)*v1) + float32((e0.travel.Y-e1.travel.Y)*v2))
-			v4 := r.manifold.normal.Z
-			v5 := (v3 + float32((e0.travel.Z-e1.travel.Z)*v4))
-			v6 := r.points[0].leverB.X
-			v7 := e0.angle.X
-			v8 := r.points[0].leverB.Y
-			v9 := e0.angle.Y
-			v10 := r.points[0].leverB.Z
-			v11 := e0.angle.Z
-			v12 := r.points[0].leverA.X
-			v13 := e1.angle.X
-			v14 := r.points[0].leverA.Y
-			v15 := e1.angle.Y
-			v16 := r.points[0].leverA.Z
-			v17 := e1.angle.Z
-			v18 := (((float32(v6*v7) + float32(v8*v9)) + float32(v10*v11)) - ((float32(v12*v13) + float32(v14*v15)) + float32(v16*v17)))
-			v19 := (r.points[0].initial + (v5 + v18))
-			r.points[0].separation = v19
-			v20 := r.points[1].leverB.X
-			v21 := r.points[1].leverB.Y
-			v22 := r.points[1].leverB.Z
-			v23 := r.points[1].leverA.X
-			v24 := r.points[1].leverA.Y
-			v25 := r.points[1].leverA.Z
-			v26 := (((float32(v20*v7) + float32(v21*v9)) + float32(v22*v11)) - ((float32(v23*v13) + float32(v24*v15)) + float32(v25*v17)))
-			v27 := (r.points[1].initial + (v5 + v26))
-			r.points[1].separation = v27
-			e2 := &s.motions[at.b]
-			v28 := e2.linear.X
-			e3 := &s.motions[at.a]
-			v29 := e3.linear.X
-			v30 := e2.linear.Y
-			v31 := e3.linear.Y
-			v32 := e2.linear.Z
-			v33 := e3.linear.Z
-			v34 := ((float32((v28-v29)*v1) + float32((v30-v31)*v2)) + float32((v32-v33)*v4))
-			v35 := e2.angular.X
-			v36 := e2.angular.Y
-			v37 := e2.angular.Z
-			v38 := e3.angular.X
-			v39 := e3.angular.Y
-			v40 := e3.angular.Z
-			v41 := (((float32(v6*v35) + float32(v8*v36)) + float32(v10*v37)) - ((float32(v12*v38) + float32(v14*v39)) + float32(v16*v40)))
-			v42 := float32(0)
-			if v19 > v42 {
-				v42 = v19
-			}
-			v43 := s.perH
-			v44 := r.points[0].impulse
-			v45 := (v44 - float32(r.points[0].mass*((v34+v41)+float32(v42*v43))))
-			v46 := float32(0)
-			if v45 > v46 {
-				v46 = v45
-			}
-			r.points[0].impulse = v46
-			v47 := (v46 - v44)
-			v48 := (v38 - float32(r.points[0].spinA.X*v47))
-			v49 := (v39 - float32(r.points[0].spinA.Y*v47))
-			v50 := (v40 - float32(r.points[0].spinA.Z*v47))
-			v51 := (v35 + float32(r.points[0].spinB.X*v47))
-			v52 := (v36 + float32(r.points[0].spinB.Y*v47))
-			v53 := (v37 + float32(r.points[0].spinB.Z*v47))
-			v54 := (((float32(v20*v51) + float32(v21*v52)) + float32(v22*v53)) - ((float32(v23*v48) + float32(v24*v49)) + float32(v25*v50)))
-			v55 := float32(0)
-			if v27 > v55 {
-				v55 = v27
-			}
-			v56 := float32(r.points[1].mass * (((v34 + float32(v47*r.manifold.yield)) + v54) + float32(v55*v43)))
-			v57 := r.points[1].impulse
-			v58 := (v57 - v56)
-			v59 := float32(0)
-			if v58 > v59 {
-				v59 = v58
-			}
-			r.points[1].impulse = v59
-			v60 := (v59 - v57)
-			v61 := (v48 - float32(r.points[1].spinA.X*v60))
-			v62 := (v49 - float32(r.points[1].spinA.Y*v60))
-			v63 := (v50 - float32(r.points[1].spinA.Z*v60))
-			v64 := (v51 + float32(r.points[1].spinB.X*v60))
-			v65 := (v52 + float32(r.points[1].spinB.Y*v60))
-			v66 := (v53 + float32(r.points[1].spinB.Z*v60))
-			v67 := ((float32(0) + v47) + v60)
-			v68 := (v29 - float32(r.manifold.yieldA.X*v67))
-			v69 := (v31 - float32(r.manifold.yieldA.Y*v67))
-			v70 := (v33 - float32(r.manifold.yieldA.Z*v67))
-			v71 := (v28 + float32(r.manifold.yieldB.X*v67))
-			v72 := (v30 + float32(r.manifold.yieldB.Y*v67))
-			v73 := (v32 + float32(r.manifold.yieldB.Z*v67))
-			v74 := ((float32(0) + v46) + v59)
-			v75 := ((float32(0) + float32(v46*r.points[0].radius)) + float32(v59*r.points[1].radius))
-			v76 := r.manifold.total
-			r.manifold.total = (v76 + v74)
-			v77 := r.manifold.friction.coefficient
-			v78 := float32(v77 * v75)
-			v79 := ((float32((v64-v61)*v1) + float32((v65-v62)*v2)) + float32((v66-v63)*v4))
-			v80 := r.manifold.friction.twist.impulse
-			v81 := (v80 - float32(r.manifold.friction.twist.mass*v79))
-			v82 := (-v78)
-			if v81 > v82 {
-				v82 = v81
-			}
-			v83 := v78
-			if v82 < v83 {
-				v83 = v82
-			}
-			r.manifold.friction.twist.impulse = v83
-			v84 := (v83 - v80)
-			v85 := (v61 - float32(r.manifold.friction.twist.spinA.X*v84))
-			v86 := (v62 - float32(r.manifold.friction.twist.spinA.Y*v84))
-			v87 := (v63 - float32(r.manifold.friction.twist.spinA.Z*v84))
-			v88 := (v64 + float32(r.manifold.friction.twist.spinB.X*v84))
-			v89 := (v65 + float32(r.manifold.friction.twist.spinB.Y*v84))
-			v90 := (v66 + float32(r.manifold.friction.twist.spinB.Z*v84))
-			v91 := (v71 - v68)
-			v92 := (v72 - v69)
-			v93 := (v73 - v70)
-			v94 := r.manifold.friction.u.direction.X
-			v95 := r.manifold.friction.u.direction.Y
-			v96 := r.manifold.friction.u.direction.Z
-			v97 := (float32(v88*r.manifold.friction.u.leverB.X) + float32(v89*r.manifold.friction.u.leverB.Y))
-			v98 := (float32(v85*r.manifold.friction.u.leverA.X) + float32(v86*r.manifold.friction.u.leverA.Y))
-			v99 := ((v97 + float32(v90*r.manifold.friction.u.leverB.Z)) - (v98 + float32(v87*r.manifold.friction.u.leverA.Z)))
-			v100 := (((float32(v91*v94) + float32(v92*v95)) + float32(v93*v96)) + v99)
-			v101 := r.manifold.friction.v.direction.X
-			v102 := r.manifold.friction.v.direction.Y
-			v103 := r.manifold.friction.v.direction.Z
-			v104 := (float32(v88*r.manifold.friction.v.leverB.X) + float32(v89*r.manifold.friction.v.leverB.Y))
-			v105 := (float32(v85*r.manifold.friction.v.leverA.X) + float32(v86*r.manifold.friction.v.leverA.Y))
-			v106 := ((v104 + float32(v90*r.manifold.friction.v.leverB.Z)) - (v105 + float32(v87*r.manifold.friction.v.leverA.Z)))
-			v107 := (((float32(v91*v101) + float32(v92*v102)) + float32(v93*v103)) + v106)
-			v108 := r.manifold.friction.massUV
-			v109 := r.manifold.friction.u.impulse
-			v110 := (v109 - (float32(r.manifold.friction.massUU*v100) + float32(v108*v107)))
-			v111 := r.manifold.friction.v.impulse
-			v112 := (v111 - (float32(v108*v100) + float32(r.manifold.friction.massVV*v107)))
-			v113 := float32(math.Sqrt(float64(((float32(v110*v110) + float32(v112*v112)) + float32(1e-30)))))
-			v114 := float32(float32(v77*v74) / v113)
-			v115 := float32(1)
-			if v114 < v115 {
-				v115 = v114
-			}
-			v116 := float32(v110 * v115)
-			r.manifold.friction.u.impulse = v116
-			v117 := float32(v112 * v115)
-			r.manifold.friction.v.impulse = v117
-			v118 := (v116 - v109)
-			v119 := (v117 - v111)
-			v120 := (float32(v94*v118) + float32(v101*v119))
-			v121 := (float32(v95*v118) + float32(v102*v119))
-			v122 := (float32(v96*v118) + float32(v103*v119))
-			v123 := (float32(r.manifold.friction.u.spinA.X*v118) + float32(r.manifold.friction.v.spinA.X*v119))
-			v124 := (float32(r.manifold.friction.u.spinA.Y*v118) + float32(r.manifold.friction.v.spinA.Y*v119))
-			v125 := (float32(r.manifold.friction.u.spinA.Z*v118) + float32(r.manifold.friction.v.spinA.Z*v119))
-			v126 := (float32(r.manifold.friction.u.spinB.X*v118) + float32(r.manifold.friction.v.spinB.X*v119))
-			v127 := (float32(r.manifold.friction.u.spinB.Y*v118) + float32(r.manifold.friction.v.spinB.Y*v119))
-			v128 := (float32(r.manifold.friction.u.spinB.Z*v118) + float32(r.manifold.friction.v.spinB.Z*v119))
-			e4 := &s.motions[at.outA]
-			e4.linear.X = (v68 - float32(r.manifold.friction.inverseA.X*v120))
-			e4.linear.Y = (v69 - float32(r.manifold.friction.inverseA.Y*v121))
-			e4.linear.Z = (v70 - float32(r.manifold.friction.inverseA.Z*v122))
-			e4.angular.X = (v85 - v123)
-			e4.angular.Y = (v86 - v124)
-			e4.angular.Z = (v87 - v125)
-			e5 := &s.motions[at.outB]
-			e5.linear.X = (v71 + float32(r.manifold.friction.inverseB.X*v120))
-			e5.linear.Y = (v72 + float32(r.manifold.friction.inverseB.Y*v121))
-			e5.linear.Z = (v73 + float32(r.manifold.friction.inverseB.Z*v122))
-			e5.angular.X = (v88 + v126)
-			e5.angular.Y = (v89 + v127)
-			e5.angular.Z = (v90 + v128)
-		}
-	}
-}
-
-func finish2Portable(s *step, groups []group, rows [][lanes]contact2) {
-	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
-			v1 := r.points[0].impulse
-			v2 := float32(0)
-			if float32(math.Abs(float64(v1))) < float32(1e+18) {
-				v2 = v1
-			}
-			v3 := r.points[1].impulse
-			v4 := float32(0)
-			if float32(math.Abs(float64(v3))) < float32(1e+18) {
-				v4 = v3
-			}
-			v5 := r.manifold.friction.u.impulse
-			v6 := float32(0)
-			if float32(math.Abs(float64(v5))) < float32(1e+18) {
-				v6 = v5
-			}
-			v7 := r.manifold.friction.v.impulse
-			v8 := float32(0)
-			if float32(math.Abs(float64(v7))) < float32(1e+18) {
-				v8 = v7
-			}
-			v9 := (float32(r.manifold.friction.u.direction.X*v6) + float32(r.manifold.friction.v.direction.X*v8))
-			v10 := (float32(r.manifold.friction.u.direction.Y*v6) + float32(r.manifold.friction.v.direction.Y*v8))
-			v11 := (float32(r.manifold.friction.u.direction.Z*v6) + float32(r.manifold.friction.v.direction.Z*v8))
-			v12 := r.manifold.total
-			v13 := float32(0)
-			if float32(math.Abs(float64(v12))) < float32(1e+18) {
-				v13 = v12
-			}
-			v14 := r.manifold.friction.twist.impulse
-			v15 := float32(0)
-			if float32(math.Abs(float64(v14))) < float32(1e+18) {
-				v15 = v14
-			}
-			e0 := &s.contacts[at.item]
-			e0.Points[0].Impulse = v2
-			e0.Points[1].Impulse = v4
-			e0.Cache.Friction.X = v9
-			e0.Cache.Friction.Y = v10
-			e0.Cache.Friction.Z = v11
-			e0.Cache.Twist = v15
-			e0.Impulse = v13
-		}
-	}
-}
-
-func prepare4Portable(s *step, groups []group, rows [][lanes]contact4) {
-	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
-			e0 := &s.contacts[at.item]
-			v1 := e0.Normal.X
-			r.manifold.normal.X = v1
-			v2 := e0.Normal.Y
-			r.manifold.normal.Y = v2
-			v3 := e0.Normal.Z
-			r.manifold.normal.Z = v3
-			r.manifold.total = float32(0)
-			e1 := &s.masses[at.a]
-			v4 := e1.inverse.linear.X
-			r.manifold.friction.inverseA.X = v4
-			v5 := e1.inverse.linear.Y
-			r.manifold.friction.inverseA.Y = v5
-			v6 := e1.inverse.linear.Z
-			r.manifold.friction.inverseA.Z = v6
-			v7 := float32(v4 * v1)
-			r.manifold.yieldA.X = v7
-			v8 := float32(v5 * v2)
-			r.manifold.yieldA.Y = v8
-			v9 := float32(v6 * v3)
-			r.manifold.yieldA.Z = v9
-			e2 := &s.masses[at.b]
-			v10 := e2.inverse.linear.X
-			r.manifold.friction.inverseB.X = v10
-			v11 := e2.inverse.linear.Y
-			r.manifold.friction.inverseB.Y = v11
-			v12 := e2.inverse.linear.Z
-			r.manifold.friction.inverseB.Z = v12
-			v13 := float32(v10 * v1)
-			r.manifold.yieldB.X = v13
-			v14 := float32(v11 * v2)
-			r.manifold.yieldB.Y = v14
-			v15 := float32(v12 * v3)
-			r.manifold.yieldB.Z = v15
-			v16 := ((float32(v7*v1) + float32(v8*v2)) + float32(v9*v3))
-			v17 := ((float32(v13*v1) + float32(v14*v2)) + float32(v15*v3))
-			v18 := (v16 + v17)
-			r.manifold.yield = v18
-			v19 := v17
-			if v16 < v19 {
-				v19 = v16
-			}
-			v20 := (float32(0) < v19)
-			v21 := s.anchored.biasRate
-			if v20 {
-				v21 = s.contact.biasRate
-			}
-			r.manifold.soft.biasRate = v21
-			v22 := s.anchored.massScale
-			if v20 {
-				v22 = s.contact.massScale
-			}
-			r.manifold.soft.massScale = v22
-			v23 := s.anchored.leak
-			if v20 {
-				v23 = s.contact.leak
-			}
-			r.manifold.soft.leak = v23
-			v24 := e0.Points[0].AnchorA.Y
-			v25 := e0.Points[0].AnchorA.Z
-			v26 := (float32(v24*v3) - float32(v25*v2))
-			r.points[0].leverA.X = v26
-			v27 := e0.Points[0].AnchorA.X
-			v28 := (float32(v25*v1) - float32(v27*v3))
-			r.points[0].leverA.Y = v28
-			v29 := (float32(v27*v2) - float32(v24*v1))
-			r.points[0].leverA.Z = v29
-			v30 := e0.Points[0].AnchorB.Y
-			v31 := e0.Points[0].AnchorB.Z
-			v32 := (float32(v30*v3) - float32(v31*v2))
-			r.points[0].leverB.X = v32
-			v33 := e0.Points[0].AnchorB.X
-			v34 := (float32(v31*v1) - float32(v33*v3))
-			r.points[0].leverB.Y = v34
-			v35 := (float32(v33*v2) - float32(v30*v1))
-			r.points[0].leverB.Z = v35
-			v36 := e1.inverse.angular.xx
-			v37 := e1.inverse.angular.xy
-			v38 := e1.inverse.angular.xz
-			v39 := ((float32(v36*v26) + float32(v37*v28)) + float32(v38*v29))
-			r.points[0].spinA.X = v39
-			v40 := e1.inverse.angular.yy
-			v41 := e1.inverse.angular.yz
-			v42 := ((float32(v37*v26) + float32(v40*v28)) + float32(v41*v29))
-			r.points[0].spinA.Y = v42
-			v43 := e1.inverse.angular.zz
-			v44 := ((float32(v38*v26) + float32(v41*v28)) + float32(v43*v29))
-			r.points[0].spinA.Z = v44
-			v45 := e2.inverse.angular.xx
-			v46 := e2.inverse.angular.xy
-			v47 := e2.inverse.angular.xz
-			v48 := ((float32(v45*v32) + float32(v46*v34)) + float32(v47*v35))
-			r.points[0].spinB.X = v48
-			v49 := e2.inverse.angular.yy
-			v50 := e2.inverse.angular.yz
-			v51 := ((float32(v46*v32) + float32(v49*v34)) + float32(v50*v35))
-			r.points[0].spinB.Y = v51
-			v52 := e2.inverse.angular.zz
-			v53 := ((float32(v47*v32) + float32(v50*v34)) + float32(v52*v35))
-			r.points[0].spinB.Z = v53
-			v54 := (v18 + ((float32(v26*v39) + float32(v28*v42)) + float32(v29*v44)))
-			v55 := (v54 + ((float32(v32*v48) + float32(v34*v51)) + float32(v35*v53)))
-			v56 := float32(0)
-			if float32(1e-30) < v55 {
-				v56 = float32(float32(1) / v55)
-			}
-			r.points[0].mass = v56
-			v57 := e0.Points[0].Impulse
-			r.points[0].impulse = v57
-			v58 := e0.Points[0].Separation
-			r.points[0].initial = v58
-			r.points[0].separation = v58
-			v59 := (float32(2) - float32(v58*float32(200)))
-			v60 := float32(0.0001)
-			if v59 > v60 {
-				v60 = v59
-			}
-			v61 := float32(1)
-			if v60 < v61 {
-				v61 = v60
-			}
-			e3 := &s.motions[at.a]
-			v62 := e3.angular.X
-			v63 := e3.angular.Y
-			v64 := e3.angular.Z
-			e4 := &s.motions[at.b]
-			v65 := e4.angular.X
-			v66 := e4.angular.Y
-			v67 := e4.angular.Z
-			v68 := e0.Points[1].AnchorA.Y
-			v69 := e0.Points[1].AnchorA.Z
-			v70 := (float32(v68*v3) - float32(v69*v2))
-			r.points[1].leverA.X = v70
-			v71 := e0.Points[1].AnchorA.X
-			v72 := (float32(v69*v1) - float32(v71*v3))
-			r.points[1].leverA.Y = v72
-			v73 := (float32(v71*v2) - float32(v68*v1))
-			r.points[1].leverA.Z = v73
-			v74 := e0.Points[1].AnchorB.Y
-			v75 := e0.Points[1].AnchorB.Z
-			v76 := (float32(v74*v3) - float32(v75*v2))
-			r.points[1].leverB.X = v76
-			v77 := e0.Points[1].AnchorB.X
-			v78 := (float32(v75*v1) - float32(v77*v3))
-			r.points[1].leverB.Y = v78
-			v79 := (float32(v77*v2) - float32(v74*v1))
-			r.points[1].leverB.Z = v79
-			v80 := ((float32(v36*v70) + float32(v37*v72)) + float32(v38*v73))
-			r.points[1].spinA.X = v80
-			v81 := ((float32(v37*v70) + float32(v40*v72)) + float32(v41*v73))
-			r.points[1].spinA.Y = v81
-			v82 := ((float32(v38*v70) + float32(v41*v72)) + float32(v43*v73))
-			r.points[1].spinA.Z = v82
-			v83 := ((float32(v45*v76) + float32(v46*v78)) + float32(v47*v79))
-			r.points[1].spinB.X = v83
-			v84 := ((float32(v46*v76) + float32(v49*v78)) + float32(v50*v79))
-			r.points[1].spinB.Y = v84
-			v85 := ((float32(v47*v76) + float32(v50*v78)) + float32(v52*v79))
-			r.points[1].spinB.Z = v85
-			v86 := (v18 + ((float32(v70*v80) + float32(v72*v81)) + float32(v73*v82)))
-			v87 := (v86 + ((float32(v76*v83) + float32(v78*v84)) + float32(v79*v85)))
-			v88 := float32(0)
-			if float32(1e-30) < v87 {
-				v88 = float32(float32(1) / v87)
-			}
-			r.points[1].mass = v88
-			v89 := e0.Points[1].Impulse
-			r.points[1].impulse = v89
-			v90 := e0.Points[1].Separation
-			r.points[1].initial = v90
-			r.points[1].separation = v90
-			v91 := (float32(2) - float32(v90*float32(200)))
-			v92 := float32(0.0001)
-			if v91 > v92 {
-				v92 = v91
-			}
-			v93 := float32(1)
-			if v92 < v93 {
-				v93 = v92
-			}
-			v94 := e0.Points[2].AnchorA.Y
-			v95 := e0.Points[2].AnchorA.Z
-			v96 := (float32(v94*v3) - float32(v95*v2))
-			r.points[2].leverA.X = v96
-			v97 := e0.Points[2].AnchorA.X
-			v98 := (float32(v95*v1) - float32(v97*v3))
-			r.points[2].leverA.Y = v98
-			v99 := (float32(v97*v2) - float32(v94*v1))
-			r.points[2].leverA.Z = v99
-			v100 := e0.Points[2].AnchorB.Y
-			v101 := e0.Points[2].AnchorB.Z
-			v102 := (float32(v100*v3) - float32(v101*v2))
-			r.points[2].leverB.X = v102
-			v103 := e0.Points[2].AnchorB.X
-			v104 := (float32(v101*v1) - float32(v103*v3))
-			r.points[2].leverB.Y = v104
-			v105 := (float32(v103*v2) - float32(v100*v1))
-			r.points[2].leverB.Z = v105
-			v106 := ((float32(v36*v96) + float32(v37*v98)) + float32(v38*v99))
-			r.points[2].spinA.X = v106
-			v107 := ((float32(v37*v96) + float32(v40*v98)) + float32(v41*v99))
-			r.points[2].spinA.Y = v107
-			v108 := ((float32(v38*v96) + float32(v41*v98)) + float32(v43*v99))
-			r.points[2].spinA.Z = v108
-			v109 := ((float32(v45*v102) + float32(v46*v104)) + float32(v47*v105))
-			r.points[2].spinB.X = v109
-			v110 := ((float32(v46*v102) + float32(v49*v104)) + float32(v50*v105))
-			r.points[2].spinB.Y = v110
-			v111 := ((float32(v47*v102) + float32(v50*v104)) + float32(v52*v105))
-			r.points[2].spinB.Z = v111
-			v112 := (v18 + ((float32(v96*v106) + float32(v98*v107)) + float32(v99*v108)))
-			v113 := (v112 + ((float32(v102*v109) + float32(v104*v110)) + float32(v105*v111)))
-			v114 := float32(0)
-			if float32(1e-30) < v113 {
-				v114 = float32(float32(1) / v113)
-			}
-			r.points[2].mass = v114
-			v115 := e0.Points[2].Impulse
-			r.points[2].impulse = v115
-			v116 := e0.Points[2].Separation
-			r.points[2].initial = v116
-			r.points[2].separation = v116
-			v117 := (float32(2) - float32(v116*float32(200)))
-			v118 := float32(0.0001)
-			if v117 > v118 {
-				v118 = v117
-			}
-			v119 := float32(1)
-			if v118 < v119 {
-				v119 = v118
-			}
-			v120 := (((v62 - float32(v39*v57)) - float32(v80*v89)) - float32(v106*v115))
-			v121 := (((v63 - float32(v42*v57)) - float32(v81*v89)) - float32(v107*v115))
-			v122 := (((v64 - float32(v44*v57)) - float32(v82*v89)) - float32(v108*v115))
-			v123 := (((v65 + float32(v48*v57)) + float32(v83*v89)) + float32(v109*v115))
-			v124 := (((v66 + float32(v51*v57)) + float32(v84*v89)) + float32(v110*v115))
-			v125 := (((v67 + float32(v53*v57)) + float32(v85*v89)) + float32(v111*v115))
-			v126 := (((float32(0) + float32(v27*v61)) + float32(v71*v93)) + float32(v97*v119))
-			v127 := (((float32(0) + float32(v24*v61)) + float32(v68*v93)) + float32(v94*v119))
-			v128 := (((float32(0) + float32(v25*v61)) + float32(v69*v93)) + float32(v95*v119))
-			v129 := (((float32(0) + float32(v33*v61)) + float32(v77*v93)) + float32(v103*v119))
-			v130 := (((float32(0) + float32(v30*v61)) + float32(v74*v93)) + float32(v100*v119))
-			v131 := (((float32(0) + float32(v31*v61)) + float32(v75*v93)) + float32(v101*v119))
-			v132 := e0.Points[3].AnchorA.Y
-			v133 := e0.Points[3].AnchorA.Z
-			v134 := (float32(v132*v3) - float32(v133*v2))
-			r.points[3].leverA.X = v134
-			v135 := e0.Points[3].AnchorA.X
-			v136 := (float32(v133*v1) - float32(v135*v3))
-			r.points[3].leverA.Y = v136
-			v137 := (float32(v135*v2) - float32(v132*v1))
-			r.points[3].leverA.Z = v137
-			v138 := e0.Points[3].AnchorB.Y
-			v139 := e0.Points[3].AnchorB.Z
-			v140 := (float32(v138*v3) - float32(v139*v2))
-			r.points[3].leverB.X = v140
-			v141 := e0.Points[3].AnchorB.X
-			v142 := (float32(v139*v1) - float32(v141*v3))
-			r.points[3].leverB.Y = v142
-			v143 := (float32(v141*v2) - float32(v138*v1))
-			r.points[3].leverB.Z = v143
-			v144 := ((float32(v36*v134) + float32(v37*v136)) + float32(v38*v137))
-			r.points[3].spinA.X = v144
-			v145 := ((float32(v37*v134) + float32(v40*v136)) + float32(v41*v137))
-			r.points[3].spinA.Y = v145
-			v146 := ((float32(v38*v134) + float32(v41*v136)) + float32(v43*v137))
-			r.points[3].spinA.Z = v146
-			v147 := ((float32(v45*v140) + float32(v46*v142)) + float32(v47*v143))
-			r.points[3].spinB.X = v147
-			v148 := ((float32(v46*v140) + float32(v49*v142)) + float32(v50*v143))
-			r.points[3].spinB.Y = v148
-			v149 := ((float32(v47*v140) + float32(v50*v142)) + float32(v52*v143))
-			r.points[3].spinB.Z = v149
-			v150 := (v18 + ((float32(v134*v144) + float32(v136*v145)) + float32(v137*v146)))
-			v151 := (v150 + ((float32(v140*v147) + float32(v142*v148)) + float32(v143*v149)))
-			v152 := float32(0)
-			if float32(1e-30) < v151 {
-				v152 = float32(float32(1) / v151)
-			}
-			v153 := e0.Points[3].Separation
-			r.points[3].initial = v153
-			r.points[3].separation = v153
-			v154 := (float32(2) - float32(v153*float32(200)))
-			v155 := float32(0.0001)
-			if v154 > v155 {
-				v155 = v154
-			}
-			v156 := float32(1)
-			if v155 < v156 {
-				v156 = v155
-			}
-			v157 := (float32(3) < float32(e0.Count))
-			v158 := float32(0)
-			if v157 {
-				v158 = v152
-			}
-			r.points[3].mass = v158
-			v159 := float32(0)
-			if v157 {
-				v159 = e0.Points[3].Impulse
-			}
-			r.points[3].impulse = v159
-			v160 := float32(0)
-			if v157 {
-				v160 = v156
-			}
-			v161 := ((((float32(0) + v57) + v89) + v115) + v159)
-			v162 := e3.linear.X
-			v163 := e3.linear.Y
-			v164 := e3.linear.Z
-			v165 := e4.linear.X
-			v166 := e4.linear.Y
-			v167 := e4.linear.Z
-			v168 := float32(float32(1) / ((((float32(0) + v61) + v93) + v119) + v160))
-			v169 := float32((v126 + float32(v135*v160)) * v168)
-			v170 := float32((v127 + float32(v132*v160)) * v168)
-			v171 := float32((v128 + float32(v133*v160)) * v168)
-			v172 := float32((v129 + float32(v141*v160)) * v168)
-			v173 := float32((v130 + float32(v138*v160)) * v168)
-			v174 := float32((v131 + float32(v139*v160)) * v168)
-			v175 := (float32(0) < v17)
-			v176 := (v27 - v169)
-			if v175 {
-				v176 = (v33 - v172)
-			}
-			v177 := (v24 - v170)
-			if v175 {
-				v177 = (v30 - v173)
-			}
-			v178 := (v25 - v171)
-			if v175 {
-				v178 = (v31 - v174)
-			}
-			v179 := float32(math.Sqrt(float64(((float32(v176*v176) + float32(v177*v177)) + float32(v178*v178)))))
-			r.points[0].radius = v179
-			v180 := (v71 - v169)
-			if v175 {
-				v180 = (v77 - v172)
-			}
-			v181 := (v68 - v170)
-			if v175 {
-				v181 = (v74 - v173)
-			}
-			v182 := (v69 - v171)
-			if v175 {
-				v182 = (v75 - v174)
-			}
-			v183 := float32(math.Sqrt(float64(((float32(v180*v180) + float32(v181*v181)) + float32(v182*v182)))))
-			r.points[1].radius = v183
-			v184 := (v97 - v169)
-			if v175 {
-				v184 = (v103 - v172)
-			}
-			v185 := (v94 - v170)
-			if v175 {
-				v185 = (v100 - v173)
-			}
-			v186 := (v95 - v171)
-			if v175 {
-				v186 = (v101 - v174)
-			}
-			v187 := float32(math.Sqrt(float64(((float32(v184*v184) + float32(v185*v185)) + float32(v186*v186)))))
-			r.points[2].radius = v187
-			v188 := (v135 - v169)
-			if v175 {
-				v188 = (v141 - v172)
-			}
-			v189 := (v132 - v170)
-			if v175 {
-				v189 = (v138 - v173)
-			}
-			v190 := (v133 - v171)
-			if v175 {
-				v190 = (v139 - v174)
-			}
-			v191 := float32(math.Sqrt(float64(((float32(v188*v188) + float32(v189*v189)) + float32(v190*v190)))))
-			r.points[3].radius = v191
-			v192 := ((float32(v36*v1) + float32(v37*v2)) + float32(v38*v3))
-			r.manifold.friction.twist.spinA.X = v192
-			v193 := ((float32(v37*v1) + float32(v40*v2)) + float32(v41*v3))
-			r.manifold.friction.twist.spinA.Y = v193
-			v194 := ((float32(v38*v1) + float32(v41*v2)) + float32(v43*v3))
-			r.manifold.friction.twist.spinA.Z = v194
-			v195 := ((float32(v45*v1) + float32(v46*v2)) + float32(v47*v3))
-			r.manifold.friction.twist.spinB.X = v195
-			v196 := ((float32(v46*v1) + float32(v49*v2)) + float32(v50*v3))
-			r.manifold.friction.twist.spinB.Y = v196
-			v197 := ((float32(v47*v1) + float32(v50*v2)) + float32(v52*v3))
-			r.manifold.friction.twist.spinB.Z = v197
-			v198 := ((float32((v192+v195)*v1) + float32((v193+v196)*v2)) + float32((v194+v197)*v3))
-			v199 := float32(0)
-			if float32(1e-30) < v198 {
-				v199 = float32(float32(1) / v198)
-			}
-			r.manifold.friction.twist.mass = v199
-			v200 := e0.Cache.Twist
-			r.manifold.friction.twist.impulse = v200
-			v201 := (float32(0.5) < float32(math.Abs(float64(v1))))
-			v202 := float32(0)
-			if v201 {
-				v202 = v2
-			}
-			v203 := v3
-			if v201 {
-				v203 = (-v1)
-			}
-			v204 := (-v2)
-			if v201 {
-				v204 = float32(0)
-			}
-			v205 := (((float32(v202*v202) + float32(v203*v203)) + float32(v204*v204)) + float32(1e-30))
-			v206 := float32(float32(1) / float32(math.Sqrt(float64(v205))))
-			v207 := float32(v202 * v206)
-			r.manifold.friction.u.direction.X = v207
-			v208 := float32(v203 * v206)
-			r.manifold.friction.u.direction.Y = v208
-			v209 := float32(v204 * v206)
-			r.manifold.friction.u.direction.Z = v209
-			v210 := (float32(v2*v209) - float32(v3*v208))
-			r.manifold.friction.v.direction.X = v210
-			v211 := (float32(v3*v207) - float32(v1*v209))
-			r.manifold.friction.v.direction.Y = v211
-			v212 := (float32(v1*v208) - float32(v2*v207))
-			r.manifold.friction.v.direction.Z = v212
-			v213 := e0.Cache.Friction.X
-			v214 := e0.Cache.Friction.Y
-			v215 := e0.Cache.Friction.Z
-			v216 := ((float32(v213*v207) + float32(v214*v208)) + float32(v215*v209))
-			r.manifold.friction.u.impulse = v216
-			v217 := (float32(v170*v209) - float32(v171*v208))
-			r.manifold.friction.u.leverA.X = v217
-			v218 := (float32(v171*v207) - float32(v169*v209))
-			r.manifold.friction.u.leverA.Y = v218
-			v219 := (float32(v169*v208) - float32(v170*v207))
-			r.manifold.friction.u.leverA.Z = v219
-			v220 := (float32(v173*v209) - float32(v174*v208))
-			r.manifold.friction.u.leverB.X = v220
-			v221 := (float32(v174*v207) - float32(v172*v209))
-			r.manifold.friction.u.leverB.Y = v221
-			v222 := (float32(v172*v208) - float32(v173*v207))
-			r.manifold.friction.u.leverB.Z = v222
-			v223 := ((float32(v36*v217) + float32(v37*v218)) + float32(v38*v219))
-			r.manifold.friction.u.spinA.X = v223
-			v224 := ((float32(v37*v217) + float32(v40*v218)) + float32(v41*v219))
-			r.manifold.friction.u.spinA.Y = v224
-			v225 := ((float32(v38*v217) + float32(v41*v218)) + float32(v43*v219))
-			r.manifold.friction.u.spinA.Z = v225
-			v226 := ((float32(v45*v220) + float32(v46*v221)) + float32(v47*v222))
-			r.manifold.friction.u.spinB.X = v226
-			v227 := ((float32(v46*v220) + float32(v49*v221)) + float32(v50*v222))
-			r.manifold.friction.u.spinB.Y = v227
-			v228 := ((float32(v47*v220) + float32(v50*v221)) + float32(v52*v222))
-			r.manifold.friction.u.spinB.Z = v228
-			v229 := ((float32(v213*v210) + float32(v214*v211)) + float32(v215*v212))
-			r.manifold.friction.v.impulse = v229
-			v230 := (float32(v170*v212) - float32(v171*v211))
-			r.manifold.friction.v.leverA.X = v230
-			v231 := (float32(v171*v210) - float32(v169*v212))
-			r.manifold.friction.v.leverA.Y = v231
-			v232 := (float32(v169*v211) - float32(v170*v210))
-			r.manifold.friction.v.leverA.Z = v232
-			v233 := (float32(v173*v212) - float32(v174*v211))
-			r.manifold.friction.v.leverB.X = v233
-			v234 := (float32(v174*v210) - float32(v172*v212))
-			r.manifold.friction.v.leverB.Y = v234
-			v235 := (float32(v172*v211) - float32(v173*v210))
-			r.manifold.friction.v.leverB.Z = v235
-			v236 := ((float32(v36*v230) + float32(v37*v231)) + float32(v38*v232))
-			r.manifold.friction.v.spinA.X = v236
-			v237 := ((float32(v37*v230) + float32(v40*v231)) + float32(v41*v232))
-			r.manifold.friction.v.spinA.Y = v237
-			v238 := ((float32(v38*v230) + float32(v41*v231)) + float32(v43*v232))
-			r.manifold.friction.v.spinA.Z = v238
-			v239 := ((float32(v45*v233) + float32(v46*v234)) + float32(v47*v235))
-			r.manifold.friction.v.spinB.X = v239
-			v240 := ((float32(v46*v233) + float32(v49*v234)) + float32(v50*v235))
-			r.manifold.friction.v.spinB.Y = v240
-			v241 := ((float32(v47*v233) + float32(v50*v234)) + float32(v52*v235))
-			r.manifold.friction.v.spinB.Z = v241
-			v242 := (v4 + v10)
-			v243 := (v5 + v11)
-			v244 := (v6 + v12)
-			v245 := float32(v242 * v207)
-			v246 := float32(v243 * v208)
-			v247 := float32(v244 * v209)
-			v248 := (((float32(v245*v207) + float32(v246*v208)) + float32(v247*v209)) + ((float32(v223*v217) + float32(v224*v218)) + float32(v225*v219)))
-			v249 := (v248 + ((float32(v226*v220) + float32(v227*v221)) + float32(v228*v222)))
-			v250 := (((float32(v245*v210) + float32(v246*v211)) + float32(v247*v212)) + ((float32(v223*v230) + float32(v224*v231)) + float32(v225*v232)))
-			v251 := (v250 + ((float32(v226*v233) + float32(v227*v234)) + float32(v228*v235)))
-			v252 := (float32(float32(v242*v210)*v210) + float32(float32(v243*v211)*v211))
-			v253 := ((v252 + float32(float32(v244*v212)*v212)) + ((float32(v236*v230) + float32(v237*v231)) + float32(v238*v232)))
-			v254 := (v253 + ((float32(v239*v233) + float32(v240*v234)) + float32(v241*v235)))
-			v255 := (v249 + v254)
-			v256 := float32(0)
-			if float32(1e-30) < v255 {
-				v256 = float32(float32(1) / v255)
-			}
-			v257 := (float32(v249*v256) + float32(1e-05))
-			v258 := float32(v251 * v256)
-			v259 := (float32(v254*v256) + float32(1e-05))
-			v260 := (float32(v257*v259) - float32(v258*v258))
-			v261 := float32(0)
-			if float32(1e-30) < v260 {
-				v261 = float32(float32(1) / v260)
-			}
-			v262 := float32(v256 * v261)
-			r.manifold.friction.massUU = float32(v259 * v262)
-			r.manifold.friction.massUV = float32((-v258) * v262)
-			r.manifold.friction.massVV = float32(v257 * v262)
-			v263 := (e2.linear.X - e1.linear.X)
-			v264 := (e2.linear.Y - e1.linear.Y)
-			v265 := (e2.linear.Z - e1.linear.Z)
-			v266 := e2.angular.X
-			v267 := e2.angular.Y
-			v268 := e2.angular.Z
-			v269 := e1.angular.X
-			v270 := e1.angular.Y
-			v271 := e1.angular.Z
-			v272 := (((float32(v266*v220) + float32(v267*v221)) + float32(v268*v222)) - ((float32(v269*v217) + float32(v270*v218)) + float32(v271*v219)))
-			v273 := (((float32(v263*v207) + float32(v264*v208)) + float32(v265*v209)) + v272)
-			v274 := (((float32(v266*v233) + float32(v267*v234)) + float32(v268*v235)) - ((float32(v269*v230) + float32(v270*v231)) + float32(v271*v232)))
-			v275 := (((float32(v263*v210) + float32(v264*v211)) + float32(v265*v212)) + v274)
-			v276 := e0.Friction
-			v277 := v276
-			if e0.StaticFriction > v277 {
-				v277 = e0.StaticFriction
-			}
-			v278 := v276
-			if (float32(v273*v273) + float32(v275*v275)) < float32(0.0025) {
-				v278 = v277
-			}
-			r.manifold.friction.coefficient = v278
-			v279 := (float32(v207*v216) + float32(v210*v229))
-			v280 := (float32(v208*v216) + float32(v211*v229))
-			v281 := (float32(v209*v216) + float32(v212*v229))
-			v282 := (((v120 - float32(v144*v159)) - float32(v192*v200)) - (float32(v223*v216) + float32(v236*v229)))
-			v283 := (((v121 - float32(v145*v159)) - float32(v193*v200)) - (float32(v224*v216) + float32(v237*v229)))
-			v284 := (((v122 - float32(v146*v159)) - float32(v194*v200)) - (float32(v225*v216) + float32(v238*v229)))
-			v285 := (((v123 + float32(v147*v159)) + float32(v195*v200)) + (float32(v226*v216) + float32(v239*v229)))
-			v286 := (((v124 + float32(v148*v159)) + float32(v196*v200)) + (float32(v227*v216) + float32(v240*v229)))
-			v287 := (((v125 + float32(v149*v159)) + float32(v197*v200)) + (float32(v228*v216) + float32(v241*v229)))
-			e5 := &s.motions[at.outA]
-			e5.linear.X = ((v162 - float32(v7*v161)) - float32(v4*v279))
-			e5.linear.Y = ((v163 - float32(v8*v161)) - float32(v5*v280))
-			e5.linear.Z = ((v164 - float32(v9*v161)) - float32(v6*v281))
-			e5.angular.X = v282
-			e5.angular.Y = v283
-			e5.angular.Z = v284
-			e6 := &s.motions[at.outB]
-			e6.linear.X = ((v165 + float32(v13*v161)) + float32(v10*v279))
-			e6.linear.Y = ((v166 + float32(v14*v161)) + float32(v11*v280))
-			e6.linear.Z = ((v167 + float32(v15*v161)) + float32(v12*v281))
-			e6.angular.X = v285
-			e6.angular.Y = v286
-			e6.angular.Z = v287
-		}
-	}
-}
-
-func solve4Portable(s *step, groups []group, rows [][lanes]contact4) {
-	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
-			e0 := &s.motions[at.b]
-			v1 := e0.linear.X
-			e1 := &s.motions[at.a]
-			v2 := e1.linear.X
-			v3 := e0.linear.Y
-			v4 := e1.linear.Y
-			v5 := e0.linear.Z
-			v6 := e1.linear.Z
-			v7 := (float32((v1-v2)*r.manifold.normal.X) + float32((v3-v4)*r.manifold.normal.Y))
-			v8 := (v7 + float32((v5-v6)*r.manifold.normal.Z))
-			v9 := e0.angular.X
-			v10 := e0.angular.Y
-			v11 := (float32(r.points[0].leverB.X*v9) + float32(r.points[0].leverB.Y*v10))
-			v12 := e0.angular.Z
-			v13 := e1.angular.X
-			v14 := e1.angular.Y
-			v15 := (float32(r.points[0].leverA.X*v13) + float32(r.points[0].leverA.Y*v14))
-			v16 := e1.angular.Z
-			v17 := ((v11 + float32(r.points[0].leverB.Z*v12)) - (v15 + float32(r.points[0].leverA.Z*v16)))
-			v18 := r.points[0].separation
-			v19 := (float32(0) < v18)
-			v20 := s.perH
-			v21 := r.manifold.soft.biasRate
-			v22 := v21
-			if v19 {
-				v22 = v20
-			}
-			v23 := float32(v18 * v22)
-			v24 := float32(-3)
-			if v23 > v24 {
-				v24 = v23
-			}
-			v25 := r.manifold.soft.massScale
-			v26 := v25
-			if v19 {
-				v26 = float32(1)
-			}
-			v27 := r.manifold.soft.leak
-			v28 := v27
-			if v19 {
-				v28 = float32(0)
-			}
-			v29 := r.points[0].impulse
-			v30 := ((v29 - float32(v29*v28)) - float32(r.points[0].mass*(float32((v8+v17)*v26)+v24)))
-			v31 := float32(0)
-			if v30 > v31 {
-				v31 = v30
-			}
-			r.points[0].impulse = v31
-			v32 := (v31 - v29)
-			v33 := (v13 - float32(r.points[0].spinA.X*v32))
-			v34 := (v14 - float32(r.points[0].spinA.Y*v32))
-			v35 := (v16 - float32(r.points[0].spinA.Z*v32))
-			v36 := (v9 + float32(r.points[0].spinB.X*v32))
-			v37 := (v10 + float32(r.points[0].spinB.Y*v32))
-			v38 := (v12 + float32(r.points[0].spinB.Z*v32))
-			v39 := r.manifold.yield
-			v40 := (v8 + float32(v32*v39))
-			v41 := (float32(r.points[1].leverB.X*v36) + float32(r.points[1].leverB.Y*v37))
-			v42 := (float32(r.points[1].leverA.X*v33) + float32(r.points[1].leverA.Y*v34))
-			v43 := ((v41 + float32(r.points[1].leverB.Z*v38)) - (v42 + float32(r.points[1].leverA.Z*v35)))
-			v44 := r.points[1].separation
-			v45 := (float32(0) < v44)
-			v46 := v21
-			if v45 {
-				v46 = v20
-			}
-			v47 := float32(v44 * v46)
-			v48 := float32(-3)
-			if v47 > v48 {
-				v48 = v47
-			}
-			v49 := v25
-			if v45 {
-				v49 = float32(1)
-			}
-			v50 := v27
-			if v45 {
-				v50 = float32(0)
-			}
-			v51 := r.points[1].impulse
-			v52 := ((v51 - float32(v51*v50)) - float32(r.points[1].mass*(float32((v40+v43)*v49)+v48)))
-			v53 := float32(0)
-			if v52 > v53 {
-				v53 = v52
-			}
-			r.points[1].impulse = v53
-			v54 := (v53 - v51)
-			v55 := (v33 - float32(r.points[1].spinA.X*v54))
-			v56 := (v34 - float32(r.points[1].spinA.Y*v54))
-			v57 := (v35 - float32(r.points[1].spinA.Z*v54))
-			v58 := (v36 + float32(r.points[1].spinB.X*v54))
-			v59 := (v37 + float32(r.points[1].spinB.Y*v54))
-			v60 := (v38 + float32(r.points[1].spinB.Z*v54))
-			v61 := (v40 + float32(v54*v39))
-			v62 := (float32(r.points[2].leverB.X*v58) + float32(r.points[2].leverB.Y*v59))
-			v63 := (float32(r.points[2].leverA.X*v55) + float32(r.points[2].leverA.Y*v56))
-			v64 := ((v62 + float32(r.points[2].leverB.Z*v60)) - (v63 + float32(r.points[2].leverA.Z*v57)))
-			v65 := r.points[2].separation
-			v66 := (float32(0) < v65)
-			v67 := v21
-			if v66 {
-				v67 = v20
-			}
-			v68 := float32(v65 * v67)
-			v69 := float32(-3)
-			if v68 > v69 {
-				v69 = v68
-			}
-			v70 := v25
-			if v66 {
-				v70 = float32(1)
-			}
-			v71 := v27
-			if v66 {
-				v71 = float32(0)
-			}
-			v72 := r.points[2].impulse
-			v73 := ((v72 - float32(v72*v71)) - float32(r.points[2].mass*(float32((v61+v64)*v70)+v69)))
-			v74 := float32(0)
-			if v73 > v74 {
-				v74 = v73
-			}
-			r.points[2].impulse = v74
-			v75 := (v74 - v72)
-			v76 := (v55 - float32(r.points[2].spinA.X*v75))
-			v77 := (v56 - float32(r.points[2].spinA.Y*v75))
-			v78 := (v57 - float32(r.points[2].spinA.Z*v75))
-			v79 := (v58 + float32(r.points[2].spinB.X*v75))
-			v80 := (v59 + float32(r.points[2].spinB.Y*v75))
-			v81 := (v60 + float32(r.points[2].spinB.Z*v75))
-			v82 := (float32(r.points[3].leverB.X*v79) + float32(r.points[3].leverB.Y*v80))
-			v83 := (float32(r.points[3].leverA.X*v76) + float32(r.points[3].leverA.Y*v77))
-			v84 := ((v82 + float32(r.points[3].leverB.Z*v81)) - (v83 + float32(r.points[3].leverA.Z*v78)))
-			v85 := r.points[3].separation
-			v86 := (float32(0) < v85)
-			v87 := v21
-			if v86 {
-				v87 = v20
-			}
-			v88 := float32(v85 * v87)
-			v89 := float32(-3)
-			if v88 > v89 {
-				v89 = v88
-			}
-			v90 := v25
-			if v86 {
-				v90 = float32(1)
-			}
-			v91 := v27
-			if v86 {
-				v91 = float32(0)
-			}
-			v92 := r.points[3].impulse
-			v93 := float32(r.points[3].mass * (float32(((v61+float32(v75*v39))+v84)*v90) + v89))
-			v94 := ((v92 - float32(v92*v91)) - v93)
-			v95 := float32(0)
-			if v94 > v95 {
-				v95 = v94
-			}
-			r.points[3].impulse = v95
-			v96 := (v95 - v92)
-			v97 := ((((float32(0) + v32) + v54) + v75) + v96)
-			e2 := &s.motions[at.outA]
-			e2.linear.X = (v2 - float32(r.manifold.yieldA.X*v97))
-			e2.linear.Y = (v4 - float32(r.manifold.yieldA.Y*v97))
-			e2.linear.Z = (v6 - float32(r.manifold.yieldA.Z*v97))
-			e2.angular.X = (v76 - float32(r.points[3].spinA.X*v96))
-			e2.angular.Y = (v77 - float32(r.points[3].spinA.Y*v96))
-			e2.angular.Z = (v78 - float32(r.points[3].spinA.Z*v96))
-			e3 := &s.motions[at.outB]
-			e3.linear.X = (v1 + float32(r.manifold.yieldB.X*v97))
-			e3.linear.Y = (v3 + float32(r.manifold.yieldB.Y*v97))
-			e3.linear.Z = (v5 + float32(r.manifold.yieldB.Z*v97))
-			e3.angular.X = (v79 + float32(r.points[3].spinB.X*v96))
-			e3.angular.Y = (v80 + float32(r.points[3].spinB.Y*v96))
-			e3.angular.Z = (v81 + float32(r.points[3].spinB.Z*v96))
-		}
-	}
-}
-
-func relax4Portable(s *step, groups []group, rows [][lanes]contact4) {
-	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
-			e0 := &s.shifts[at.b]
-			e1 := &s.shifts[at.a]
-			v1 := r.manifold.normal.X
-			v2 := r.manifold.normal.Y
-			v3 := (float32((e0.travel.X-e1.travel.X)*v1) + float32((e0.travel.Y-e1.travel.Y)*v2))
-			v4 := r.manifold.normal.Z
-			v5 := (v3 + float32((e0.travel.Z-e1.travel.Z)*v4))
-			v6 := r.points[0].leverB.X
-			v7 := e0.angle.X
-			v8 := r.points[0].leverB.Y
-			v9 := e0.angle.Y
-			v10 := r.points[0].leverB.Z
-			v11 := e0.angle.Z
-			v12 := r.points[0].leverA.X
-			v13 := e1.angle.X
-			v14 := r.points[0].leverA.Y
-			v15 := e1.angle.Y
-			v16 := r.points[0].leverA.Z
-			v17 := e1.angle.Z
-			v18 := (((float32(v6*v7) + float32(v8*v9)) + float32(v10*v11)) - ((float32(v12*v13) + float32(v14*v15)) + float32(v16*v17)))
-			v19 := (r.points[0].initial + (v5 + v18))
-			r.points[0].separation = v19
-			v20 := r.points[1].leverB.X
-			v21 := r.points[1].leverB.Y
-			v22 := r.points[1].leverB.Z
-			v23 := r.points[1].leverA.X
-			v24 := r.points[1].leverA.Y
-			v25 := r.points[1].leverA.Z
-			v26 := (((float32(v20*v7) + float32(v21*v9)) + float32(v22*v11)) - ((float32(v23*v13) + float32(v24*v15)) + float32(v25*v17)))
-			v27 := (r.points[1].initial + (v5 + v26))
-			r.points[1].separation = v27
-			v28 := r.points[2].leverB.X
-			v29 := r.points[2].leverB.Y
-			v30 := r.points[2].leverB.Z
-			v31 := r.points[2].leverA.X
-			v32 := r.points[2].leverA.Y
-			v33 := r.points[2].leverA.Z
-			v34 := (((float32(v28*v7) + float32(v29*v9)) + float32(v30*v11)) - ((float32(v31*v13) + float32(v32*v15)) + float32(v33*v17)))
-			v35 := (r.points[2].initial + (v5 + v34))
-			r.points[2].separation = v35
-			v36 := r.points[3].leverB.X
-			v37 := r.points[3].leverB.Y
-			v38 := r.points[3].leverB.Z
-			v39 := r.points[3].leverA.X
-			v40 := r.points[3].leverA.Y
-			v41 := r.points[3].leverA.Z
-			v42 := (((float32(v36*v7) + float32(v37*v9)) + float32(v38*v11)) - ((float32(v39*v13) + float32(v40*v15)) + float32(v41*v17)))
-			v43 := (r.points[3].initial + (v5 + v42))
-			r.points[3].separation = v43
-			e2 := &s.motions[at.b]
-			v44 := e2.linear.X
-			e3 := &s.motions[at.a]
-			v45 := e3.linear.X
-			v46 := e2.linear.Y
-			v47 := e3.linear.Y
-			v48 := e2.linear.Z
-			v49 := e3.linear.Z
-			v50 := ((float32((v44-v45)*v1) + float32((v46-v47)*v2)) + float32((v48-v49)*v4))
-			v51 := e2.angular.X
-			v52 := e2.angular.Y
-			v53 := e2.angular.Z
-			v54 := e3.angular.X
-			v55 := e3.angular.Y
-			v56 := e3.angular.Z
-			v57 := (((float32(v6*v51) + float32(v8*v52)) + float32(v10*v53)) - ((float32(v12*v54) + float32(v14*v55)) + float32(v16*v56)))
-			v58 := float32(0)
-			if v19 > v58 {
-				v58 = v19
-			}
-			v59 := s.perH
-			v60 := r.points[0].impulse
-			v61 := (v60 - float32(r.points[0].mass*((v50+v57)+float32(v58*v59))))
-			v62 := float32(0)
-			if v61 > v62 {
-				v62 = v61
-			}
-			r.points[0].impulse = v62
-			v63 := (v62 - v60)
-			v64 := (v54 - float32(r.points[0].spinA.X*v63))
-			v65 := (v55 - float32(r.points[0].spinA.Y*v63))
-			v66 := (v56 - float32(r.points[0].spinA.Z*v63))
-			v67 := (v51 + float32(r.points[0].spinB.X*v63))
-			v68 := (v52 + float32(r.points[0].spinB.Y*v63))
-			v69 := (v53 + float32(r.points[0].spinB.Z*v63))
-			v70 := r.manifold.yield
-			v71 := (v50 + float32(v63*v70))
-			v72 := (((float32(v20*v67) + float32(v21*v68)) + float32(v22*v69)) - ((float32(v23*v64) + float32(v24*v65)) + float32(v25*v66)))
-			v73 := float32(0)
-			if v27 > v73 {
-				v73 = v27
-			}
-			v74 := r.points[1].impulse
-			v75 := (v74 - float32(r.points[1].mass*((v71+v72)+float32(v73*v59))))
-			v76 := float32(0)
-			if v75 > v76 {
-				v76 = v75
-			}
-			r.points[1].impulse = v76
-			v77 := (v76 - v74)
-			v78 := (v64 - float32(r.points[1].spinA.X*v77))
-			v79 := (v65 - float32(r.points[1].spinA.Y*v77))
-			v80 := (v66 - float32(r.points[1].spinA.Z*v77))
-			v81 := (v67 + float32(r.points[1].spinB.X*v77))
-			v82 := (v68 + float32(r.points[1].spinB.Y*v77))
-			v83 := (v69 + float32(r.points[1].spinB.Z*v77))
-			v84 := (v71 + float32(v77*v70))
-			v85 := (((float32(v28*v81) + float32(v29*v82)) + float32(v30*v83)) - ((float32(v31*v78) + float32(v32*v79)) + float32(v33*v80)))
-			v86 := float32(0)
-			if v35 > v86 {
-				v86 = v35
-			}
-			v87 := r.points[2].impulse
-			v88 := (v87 - float32(r.points[2].mass*((v84+v85)+float32(v86*v59))))
-			v89 := float32(0)
-			if v88 > v89 {
-				v89 = v88
-			}
-			r.points[2].impulse = v89
-			v90 := (v89 - v87)
-			v91 := (v78 - float32(r.points[2].spinA.X*v90))
-			v92 := (v79 - float32(r.points[2].spinA.Y*v90))
-			v93 := (v80 - float32(r.points[2].spinA.Z*v90))
-			v94 := (v81 + float32(r.points[2].spinB.X*v90))
-			v95 := (v82 + float32(r.points[2].spinB.Y*v90))
-			v96 := (v83 + float32(r.points[2].spinB.Z*v90))
-			v97 := (((float32(v36*v94) + float32(v37*v95)) + float32(v38*v96)) - ((float32(v39*v91) + float32(v40*v92)) + float32(v41*v93)))
-			v98 := float32(0)
-			if v43 > v98 {
-				v98 = v43
-			}
-			v99 := float32(r.points[3].mass * (((v84 + float32(v90*v70)) + v97) + float32(v98*v59)))
-			v100 := r.points[3].impulse
-			v101 := (v100 - v99)
-			v102 := float32(0)
-			if v101 > v102 {
-				v102 = v101
-			}
-			r.points[3].impulse = v102
-			v103 := (v102 - v100)
-			v104 := (v91 - float32(r.points[3].spinA.X*v103))
-			v105 := (v92 - float32(r.points[3].spinA.Y*v103))
-			v106 := (v93 - float32(r.points[3].spinA.Z*v103))
-			v107 := (v94 + float32(r.points[3].spinB.X*v103))
-			v108 := (v95 + float32(r.points[3].spinB.Y*v103))
-			v109 := (v96 + float32(r.points[3].spinB.Z*v103))
-			v110 := ((((float32(0) + v63) + v77) + v90) + v103)
-			v111 := (v45 - float32(r.manifold.yieldA.X*v110))
-			v112 := (v47 - float32(r.manifold.yieldA.Y*v110))
-			v113 := (v49 - float32(r.manifold.yieldA.Z*v110))
-			v114 := (v44 + float32(r.manifold.yieldB.X*v110))
-			v115 := (v46 + float32(r.manifold.yieldB.Y*v110))
-			v116 := (v48 + float32(r.manifold.yieldB.Z*v110))
-			v117 := ((float32(0) + float32(v62*r.points[0].radius)) + float32(v76*r.points[1].radius))
-			v118 := ((((float32(0) + v62) + v76) + v89) + v102)
-			v119 := ((v117 + float32(v89*r.points[2].radius)) + float32(v102*r.points[3].radius))
-			v120 := r.manifold.total
-			r.manifold.total = (v120 + v118)
-			v121 := r.manifold.friction.coefficient
-			v122 := float32(v121 * v119)
-			v123 := ((float32((v107-v104)*v1) + float32((v108-v105)*v2)) + float32((v109-v106)*v4))
-			v124 := r.manifold.friction.twist.impulse
-			v125 := (v124 - float32(r.manifold.friction.twist.mass*v123))
-			v126 := (-v122)
-			if v125 > v126 {
-				v126 = v125
-			}
-			v127 := v122
-			if v126 < v127 {
-				v127 = v126
-			}
-			r.manifold.friction.twist.impulse = v127
-			v128 := (v127 - v124)
-			v129 := (v104 - float32(r.manifold.friction.twist.spinA.X*v128))
-			v130 := (v105 - float32(r.manifold.friction.twist.spinA.Y*v128))
-			v131 := (v106 - float32(r.manifold.friction.twist.spinA.Z*v128))
-			v132 := (v107 + float32(r.manifold.friction.twist.spinB.X*v128))
-			v133 := (v108 + float32(r.manifold.friction.twist.spinB.Y*v128))
-			v134 := (v109 + float32(r.manifold.friction.twist.spinB.Z*v128))
-			v135 := (v114 - v111)
-			v136 := (v115 - v112)
-			v137 := (v116 - v113)
-			v138 := r.manifold.friction.u.direction.X
-			v139 := r.manifold.friction.u.direction.Y
-			v140 := r.manifold.friction.u.direction.Z
-			v141 := (float32(v132*r.manifold.friction.u.leverB.X) + float32(v133*r.manifold.friction.u.leverB.Y))
-			v142 := (float32(v129*r.manifold.friction.u.leverA.X) + float32(v130*r.manifold.friction.u.leverA.Y))
-			v143 := ((v141 + float32(v134*r.manifold.friction.u.leverB.Z)) - (v142 + float32(v131*r.manifold.friction.u.leverA.Z)))
-			v144 := (((float32(v135*v138) + float32(v136*v139)) + float32(v137*v140)) + v143)
-			v145 := r.manifold.friction.v.direction.X
-			v146 := r.manifold.friction.v.direction.Y
-			v147 := r.manifold.friction.v.direction.Z
-			v148 := (float32(v132*r.manifold.friction.v.leverB.X) + float32(v133*r.manifold.friction.v.leverB.Y))
-			v149 := (float32(v129*r.manifold.friction.v.leverA.X) + float32(v130*r.manifold.friction.v.leverA.Y))
-			v150 := ((v148 + float32(v134*r.manifold.friction.v.leverB.Z)) - (v149 + float32(v131*r.manifold.friction.v.leverA.Z)))
-			v151 := (((float32(v135*v145) + float32(v136*v146)) + float32(v137*v147)) + v150)
-			v152 := r.manifold.friction.massUV
-			v153 := r.manifold.friction.u.impulse
-			v154 := (v153 - (float32(r.manifold.friction.massUU*v144) + float32(v152*v151)))
-			v155 := r.manifold.friction.v.impulse
-			v156 := (v155 - (float32(v152*v144) + float32(r.manifold.friction.massVV*v151)))
-			v157 := float32(math.Sqrt(float64(((float32(v154*v154) + float32(v156*v156)) + float32(1e-30)))))
-			v158 := float32(float32(v121*v118) / v157)
-			v159 := float32(1)
-			if v158 < v159 {
-				v159 = v158
-			}
-			v160 := float32(v154 * v159)
-			r.manifold.friction.u.impulse = v160
-			v161 := float32(v156 * v159)
-			r.manifold.friction.v.impulse = v161
-			v162 := (v160 - v153)
-			v163 := (v161 - v155)
-			v164 := (float32(v138*v162) + float32(v145*v163))
-			v165 := (float32(v139*v162) + float32(v146*v163))
-			v166 := (float32(v140*v162) + float32(v147*v163))
-			v167 := (float32(r.manifold.friction.u.spinA.X*v162) + float32(r.manifold.friction.v.spinA.X*v163))
-			v168 := (float32(r.manifold.friction.u.spinA.Y*v162) + float32(r.manifold.friction.v.spinA.Y*v163))
-			v169 := (float32(r.manifold.friction.u.spinA.Z*v162) + float32(r.manifold.friction.v.spinA.Z*v163))
-			v170 := (float32(r.manifold.friction.u.spinB.X*v162) + float32(r.manifold.friction.v.spinB.X*v163))
-			v171 := (float32(r.manifold.friction.u.spinB.Y*v162) + float32(r.manifold.friction.v.spinB.Y*v163))
-			v172 := (float32(r.manifold.friction.u.spinB.Z*v162) + float32(r.manifold.friction.v.spinB.Z*v163))
-			e4 := &s.motions[at.outA]
-			e4.linear.X = (v111 - float32(r.manifold.friction.inverseA.X*v164))
-			e4.linear.Y = (v112 - float32(r.manifold.friction.inverseA.Y*v165))
-			e4.linear.Z = (v113 - float32(r.manifold.friction.inverseA.Z*v166))
-			e4.angular.X = (v129 - v167)
-			e4.angular.Y = (v130 - v168)
-			e4.angular.Z = (v131 - v169)
-			e5 := &s.motions[at.outB]
-			e5.linear.X = (v114 + float32(r.manifold.friction.inverseB.X*v164))
-			e5.linear.Y = (v115 + float32(r.manifold.friction.inverseB.Y*v165))
-			e5.linear.Z = (v116 + float32(r.manifold.friction.inverseB.Z*v166))
-			e5.angular.X = (v132 + v170)
-			e5.angular.Y = (v133 + v171)
-			e5.angular.Z = (v134 + v172)
-		}
-	}
-}
-
-func finish4Portable(s *step, groups []group, rows [][lanes]contact4) {
-	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
-			v1 := r.points[0].impulse
-			v2 := float32(0)
-			if float32(math.Abs(float64(v1))) < float32(1e+18) {
-				v2 = v1
-			}
-			v3 := r.points[1].impulse
-			v4 := float32(0)
-			if float32(math.Abs(float64(v3))) < float32(1e+18) {
-				v4 = v3
-			}
-			v5 := r.points[2].impulse
-			v6 := float32(0)
-			if float32(math.Abs(float64(v5))) < float32(1e+18) {
-				v6 = v5
-			}
-			v7 := r.points[3].impulse
-			v8 := float32(0)
-			if float32(math.Abs(float64(v7))) < float32(1e+18) {
-				v8 = v7
-			}
-			v9 := r.manifold.friction.u.impulse
-			v10 := float32(0)
-			if float32(math.Abs(float64(v9))) < float32(1e+18) {
-				v10 = v9
-			}
-			v11 := r.manifold.friction.v.impulse
-			v12 := float32(0)
-			if float32(math.Abs(float64(v11))) < float32(1e+18) {
-				v12 = v11
-			}
-			v13 := (float32(r.manifold.friction.u.direction.X*v10) + float32(r.manifold.friction.v.direction.X*v12))
-			v14 := (float32(r.manifold.friction.u.direction.Y*v10) + float32(r.manifold.friction.v.direction.Y*v12))
-			v15 := (float32(r.manifold.friction.u.direction.Z*v10) + float32(r.manifold.friction.v.direction.Z*v12))
-			v16 := r.manifold.total
-			v17 := float32(0)
-			if float32(math.Abs(float64(v16))) < float32(1e+18) {
-				v17 = v16
-			}
-			v18 := r.manifold.friction.twist.impulse
-			v19 := float32(0)
-			if float32(math.Abs(float64(v18))) < float32(1e+18) {
-				v19 = v18
-			}
-			e0 := &s.contacts[at.item]
-			e0.Points[0].Impulse = v2
-			e0.Points[1].Impulse = v4
-			e0.Points[2].Impulse = v6
-			e0.Points[3].Impulse = v8
-			e0.Cache.Friction.X = v13
-			e0.Cache.Friction.Y = v14
-			e0.Cache.Friction.Z = v15
-			e0.Cache.Twist = v19
-			e0.Impulse = v17
 		}
 	}
 }
@@ -4186,6 +1849,2582 @@ func finishPinPortable(s *step, groups []group, rows [][lanes]pin) {
 			e0.Torque.X = float32(0)
 			e0.Torque.Y = float32(0)
 			e0.Torque.Z = float32(0)
+		}
+	}
+}
+
+func prepare1Portable(s *step, groups []group, rows [][lanes]contact1) {
+	for g := range groups {
+		links, row := groups[g].links[:groups[g].count], &rows[g]
+		for lane := range links {
+			at, r := &links[lane], &row[lane]
+			e0 := &s.contacts[at.item]
+			v1 := e0.Normal.X
+			r.manifold.normal.X = v1
+			v2 := e0.Normal.Y
+			r.manifold.normal.Y = v2
+			v3 := e0.Normal.Z
+			r.manifold.normal.Z = v3
+			r.manifold.total = float32(0)
+			e1 := &s.masses[at.a]
+			v4 := e1.inverse.linear.X
+			r.manifold.friction.inverseA.X = v4
+			v5 := e1.inverse.linear.Y
+			r.manifold.friction.inverseA.Y = v5
+			v6 := e1.inverse.linear.Z
+			r.manifold.friction.inverseA.Z = v6
+			v7 := float32(v4 * v1)
+			r.manifold.yieldA.X = v7
+			v8 := float32(v5 * v2)
+			r.manifold.yieldA.Y = v8
+			v9 := float32(v6 * v3)
+			r.manifold.yieldA.Z = v9
+			e2 := &s.masses[at.b]
+			v10 := e2.inverse.linear.X
+			r.manifold.friction.inverseB.X = v10
+			v11 := e2.inverse.linear.Y
+			r.manifold.friction.inverseB.Y = v11
+			v12 := e2.inverse.linear.Z
+			r.manifold.friction.inverseB.Z = v12
+			v13 := float32(v10 * v1)
+			r.manifold.yieldB.X = v13
+			v14 := float32(v11 * v2)
+			r.manifold.yieldB.Y = v14
+			v15 := float32(v12 * v3)
+			r.manifold.yieldB.Z = v15
+			v16 := ((float32(v7*v1) + float32(v8*v2)) + float32(v9*v3))
+			v17 := ((float32(v13*v1) + float32(v14*v2)) + float32(v15*v3))
+			v18 := (v16 + v17)
+			r.manifold.yield = v18
+			v19 := v17
+			if v16 < v19 {
+				v19 = v16
+			}
+			v20 := (float32(0) < v19)
+			v21 := s.anchored.massScale
+			if v20 {
+				v21 = s.contact.massScale
+			}
+			r.manifold.massScale = v21
+			v22 := s.anchored.biasRate
+			if v20 {
+				v22 = s.contact.biasRate
+			}
+			r.manifold.pushRate = float32(v22 / v21)
+			v23 := s.anchored.leak
+			if v20 {
+				v23 = s.contact.leak
+			}
+			v24 := e0.Points[0].AnchorA.Y
+			v25 := e0.Points[0].AnchorA.Z
+			v26 := (float32(v24*v3) - float32(v25*v2))
+			r.points[0].lever.leverA.X = v26
+			v27 := e0.Points[0].AnchorA.X
+			v28 := (float32(v25*v1) - float32(v27*v3))
+			r.points[0].lever.leverA.Y = v28
+			v29 := (float32(v27*v2) - float32(v24*v1))
+			r.points[0].lever.leverA.Z = v29
+			v30 := e0.Points[0].AnchorB.Y
+			v31 := e0.Points[0].AnchorB.Z
+			v32 := (float32(v30*v3) - float32(v31*v2))
+			r.points[0].lever.leverB.X = v32
+			v33 := e0.Points[0].AnchorB.X
+			v34 := (float32(v31*v1) - float32(v33*v3))
+			r.points[0].lever.leverB.Y = v34
+			v35 := (float32(v33*v2) - float32(v30*v1))
+			r.points[0].lever.leverB.Z = v35
+			v36 := e1.inverse.angular.xx
+			v37 := e1.inverse.angular.xy
+			v38 := e1.inverse.angular.xz
+			v39 := ((float32(v36*v26) + float32(v37*v28)) + float32(v38*v29))
+			r.points[0].lever.spinA.X = v39
+			v40 := e1.inverse.angular.yy
+			v41 := e1.inverse.angular.yz
+			v42 := ((float32(v37*v26) + float32(v40*v28)) + float32(v41*v29))
+			r.points[0].lever.spinA.Y = v42
+			v43 := e1.inverse.angular.zz
+			v44 := ((float32(v38*v26) + float32(v41*v28)) + float32(v43*v29))
+			r.points[0].lever.spinA.Z = v44
+			v45 := e2.inverse.angular.xx
+			v46 := e2.inverse.angular.xy
+			v47 := e2.inverse.angular.xz
+			v48 := ((float32(v45*v32) + float32(v46*v34)) + float32(v47*v35))
+			r.points[0].lever.spinB.X = v48
+			v49 := e2.inverse.angular.yy
+			v50 := e2.inverse.angular.yz
+			v51 := ((float32(v46*v32) + float32(v49*v34)) + float32(v50*v35))
+			r.points[0].lever.spinB.Y = v51
+			v52 := e2.inverse.angular.zz
+			v53 := ((float32(v47*v32) + float32(v50*v34)) + float32(v52*v35))
+			r.points[0].lever.spinB.Z = v53
+			v54 := (((float32(v26*v39) + float32(v28*v42)) + float32(v29*v44)) + ((float32(v32*v48) + float32(v34*v51)) + float32(v35*v53)))
+			v55 := (v18 + v54)
+			v56 := float32(0)
+			if float32(1e-30) < v55 {
+				v56 = float32(float32(1) / v55)
+			}
+			r.points[0].mass = v56
+			r.points[0].compliance = float32(float32(v23/v21) * v55)
+			v57 := e0.Points[0].Impulse
+			r.points[0].impulse = v57
+			v58 := e0.Points[0].Separation
+			r.points[0].initial = v58
+			r.points[0].separation = v58
+			e3 := &s.motions[at.a]
+			v59 := e3.angular.X
+			v60 := e3.angular.Y
+			v61 := e3.angular.Z
+			e4 := &s.motions[at.b]
+			v62 := e4.angular.X
+			v63 := e4.angular.Y
+			v64 := e4.angular.Z
+			v65 := (float32(0) + v57)
+			v66 := e3.linear.X
+			v67 := e3.linear.Y
+			v68 := e3.linear.Z
+			v69 := e4.linear.X
+			v70 := e4.linear.Y
+			v71 := e4.linear.Z
+			v72 := (float32(0.5) < float32(math.Abs(float64(v1))))
+			v73 := float32(0)
+			if v72 {
+				v73 = v2
+			}
+			v74 := v3
+			if v72 {
+				v74 = (-v1)
+			}
+			v75 := (-v2)
+			if v72 {
+				v75 = float32(0)
+			}
+			v76 := (((float32(v73*v73) + float32(v74*v74)) + float32(v75*v75)) + float32(1e-30))
+			v77 := float32(float32(1) / float32(math.Sqrt(float64(v76))))
+			v78 := float32(v73 * v77)
+			r.manifold.friction.u.direction.X = v78
+			v79 := float32(v74 * v77)
+			r.manifold.friction.u.direction.Y = v79
+			v80 := float32(v75 * v77)
+			r.manifold.friction.u.direction.Z = v80
+			v81 := (float32(v2*v80) - float32(v3*v79))
+			r.manifold.friction.v.direction.X = v81
+			v82 := (float32(v3*v78) - float32(v1*v80))
+			r.manifold.friction.v.direction.Y = v82
+			v83 := (float32(v1*v79) - float32(v2*v78))
+			r.manifold.friction.v.direction.Z = v83
+			v84 := e0.Cache.Friction.X
+			v85 := e0.Cache.Friction.Y
+			v86 := e0.Cache.Friction.Z
+			v87 := ((float32(v84*v78) + float32(v85*v79)) + float32(v86*v80))
+			r.manifold.friction.u.impulse = v87
+			v88 := (float32(v24*v80) - float32(v25*v79))
+			r.manifold.friction.u.leverA.X = v88
+			v89 := (float32(v25*v78) - float32(v27*v80))
+			r.manifold.friction.u.leverA.Y = v89
+			v90 := (float32(v27*v79) - float32(v24*v78))
+			r.manifold.friction.u.leverA.Z = v90
+			v91 := (float32(v30*v80) - float32(v31*v79))
+			r.manifold.friction.u.leverB.X = v91
+			v92 := (float32(v31*v78) - float32(v33*v80))
+			r.manifold.friction.u.leverB.Y = v92
+			v93 := (float32(v33*v79) - float32(v30*v78))
+			r.manifold.friction.u.leverB.Z = v93
+			v94 := ((float32(v36*v88) + float32(v37*v89)) + float32(v38*v90))
+			r.manifold.friction.u.spinA.X = v94
+			v95 := ((float32(v37*v88) + float32(v40*v89)) + float32(v41*v90))
+			r.manifold.friction.u.spinA.Y = v95
+			v96 := ((float32(v38*v88) + float32(v41*v89)) + float32(v43*v90))
+			r.manifold.friction.u.spinA.Z = v96
+			v97 := ((float32(v45*v91) + float32(v46*v92)) + float32(v47*v93))
+			r.manifold.friction.u.spinB.X = v97
+			v98 := ((float32(v46*v91) + float32(v49*v92)) + float32(v50*v93))
+			r.manifold.friction.u.spinB.Y = v98
+			v99 := ((float32(v47*v91) + float32(v50*v92)) + float32(v52*v93))
+			r.manifold.friction.u.spinB.Z = v99
+			v100 := ((float32(v84*v81) + float32(v85*v82)) + float32(v86*v83))
+			r.manifold.friction.v.impulse = v100
+			v101 := (float32(v24*v83) - float32(v25*v82))
+			r.manifold.friction.v.leverA.X = v101
+			v102 := (float32(v25*v81) - float32(v27*v83))
+			r.manifold.friction.v.leverA.Y = v102
+			v103 := (float32(v27*v82) - float32(v24*v81))
+			r.manifold.friction.v.leverA.Z = v103
+			v104 := (float32(v30*v83) - float32(v31*v82))
+			r.manifold.friction.v.leverB.X = v104
+			v105 := (float32(v31*v81) - float32(v33*v83))
+			r.manifold.friction.v.leverB.Y = v105
+			v106 := (float32(v33*v82) - float32(v30*v81))
+			r.manifold.friction.v.leverB.Z = v106
+			v107 := ((float32(v36*v101) + float32(v37*v102)) + float32(v38*v103))
+			r.manifold.friction.v.spinA.X = v107
+			v108 := ((float32(v37*v101) + float32(v40*v102)) + float32(v41*v103))
+			r.manifold.friction.v.spinA.Y = v108
+			v109 := ((float32(v38*v101) + float32(v41*v102)) + float32(v43*v103))
+			r.manifold.friction.v.spinA.Z = v109
+			v110 := ((float32(v45*v104) + float32(v46*v105)) + float32(v47*v106))
+			r.manifold.friction.v.spinB.X = v110
+			v111 := ((float32(v46*v104) + float32(v49*v105)) + float32(v50*v106))
+			r.manifold.friction.v.spinB.Y = v111
+			v112 := ((float32(v47*v104) + float32(v50*v105)) + float32(v52*v106))
+			r.manifold.friction.v.spinB.Z = v112
+			v113 := (v4 + v10)
+			v114 := (v5 + v11)
+			v115 := (v6 + v12)
+			v116 := float32(v113 * v78)
+			v117 := float32(v114 * v79)
+			v118 := float32(v115 * v80)
+			v119 := (((float32(v116*v78) + float32(v117*v79)) + float32(v118*v80)) + ((float32(v94*v88) + float32(v95*v89)) + float32(v96*v90)))
+			v120 := (v119 + ((float32(v97*v91) + float32(v98*v92)) + float32(v99*v93)))
+			v121 := (((float32(v116*v81) + float32(v117*v82)) + float32(v118*v83)) + ((float32(v94*v101) + float32(v95*v102)) + float32(v96*v103)))
+			v122 := (v121 + ((float32(v97*v104) + float32(v98*v105)) + float32(v99*v106)))
+			v123 := (float32(float32(v113*v81)*v81) + float32(float32(v114*v82)*v82))
+			v124 := ((v123 + float32(float32(v115*v83)*v83)) + ((float32(v107*v101) + float32(v108*v102)) + float32(v109*v103)))
+			v125 := (v124 + ((float32(v110*v104) + float32(v111*v105)) + float32(v112*v106)))
+			v126 := (v120 + v125)
+			v127 := float32(0)
+			if float32(1e-30) < v126 {
+				v127 = float32(float32(1) / v126)
+			}
+			v128 := (float32(v120*v127) + float32(1e-05))
+			v129 := float32(v122 * v127)
+			v130 := (float32(v125*v127) + float32(1e-05))
+			v131 := (float32(v128*v130) - float32(v129*v129))
+			v132 := float32(0)
+			if float32(1e-30) < v131 {
+				v132 = float32(float32(1) / v131)
+			}
+			v133 := float32(v127 * v132)
+			r.manifold.friction.massUU = float32(v130 * v133)
+			r.manifold.friction.massUV = float32((-v129) * v133)
+			r.manifold.friction.massVV = float32(v128 * v133)
+			v134 := (e2.linear.X - e1.linear.X)
+			v135 := (e2.linear.Y - e1.linear.Y)
+			v136 := (e2.linear.Z - e1.linear.Z)
+			v137 := e2.angular.X
+			v138 := e2.angular.Y
+			v139 := e2.angular.Z
+			v140 := e1.angular.X
+			v141 := e1.angular.Y
+			v142 := e1.angular.Z
+			v143 := (((float32(v137*v91) + float32(v138*v92)) + float32(v139*v93)) - ((float32(v140*v88) + float32(v141*v89)) + float32(v142*v90)))
+			v144 := (((float32(v134*v78) + float32(v135*v79)) + float32(v136*v80)) + v143)
+			v145 := (((float32(v137*v104) + float32(v138*v105)) + float32(v139*v106)) - ((float32(v140*v101) + float32(v141*v102)) + float32(v142*v103)))
+			v146 := (((float32(v134*v81) + float32(v135*v82)) + float32(v136*v83)) + v145)
+			v147 := e0.Friction
+			v148 := v147
+			if e0.StaticFriction > v148 {
+				v148 = e0.StaticFriction
+			}
+			v149 := v147
+			if (float32(v144*v144) + float32(v146*v146)) < float32(0.0025) {
+				v149 = v148
+			}
+			r.manifold.friction.coefficient = v149
+			v150 := (float32(v78*v87) + float32(v81*v100))
+			v151 := (float32(v79*v87) + float32(v82*v100))
+			v152 := (float32(v80*v87) + float32(v83*v100))
+			v153 := ((v59 - float32(v39*v57)) - (float32(v94*v87) + float32(v107*v100)))
+			v154 := ((v60 - float32(v42*v57)) - (float32(v95*v87) + float32(v108*v100)))
+			v155 := ((v61 - float32(v44*v57)) - (float32(v96*v87) + float32(v109*v100)))
+			v156 := ((v62 + float32(v48*v57)) + (float32(v97*v87) + float32(v110*v100)))
+			v157 := ((v63 + float32(v51*v57)) + (float32(v98*v87) + float32(v111*v100)))
+			v158 := ((v64 + float32(v53*v57)) + (float32(v99*v87) + float32(v112*v100)))
+			e5 := &s.motions[at.outA]
+			e5.linear.X = ((v66 - float32(v7*v65)) - float32(v4*v150))
+			e5.linear.Y = ((v67 - float32(v8*v65)) - float32(v5*v151))
+			e5.linear.Z = ((v68 - float32(v9*v65)) - float32(v6*v152))
+			e5.angular.X = v153
+			e5.angular.Y = v154
+			e5.angular.Z = v155
+			e6 := &s.motions[at.outB]
+			e6.linear.X = ((v69 + float32(v13*v65)) + float32(v10*v150))
+			e6.linear.Y = ((v70 + float32(v14*v65)) + float32(v11*v151))
+			e6.linear.Z = ((v71 + float32(v15*v65)) + float32(v12*v152))
+			e6.angular.X = v156
+			e6.angular.Y = v157
+			e6.angular.Z = v158
+		}
+	}
+}
+
+func solve1Portable(s *step, groups []group, rows [][lanes]contact1) {
+	for g := range groups {
+		links, row := groups[g].links[:groups[g].count], &rows[g]
+		for lane := range links {
+			at, r := &links[lane], &row[lane]
+			e0 := &s.motions[at.b]
+			v1 := e0.linear.X
+			e1 := &s.motions[at.a]
+			v2 := e1.linear.X
+			v3 := e0.linear.Y
+			v4 := e1.linear.Y
+			v5 := e0.linear.Z
+			v6 := e1.linear.Z
+			v7 := (float32((v1-v2)*r.manifold.normal.X) + float32((v3-v4)*r.manifold.normal.Y))
+			v8 := r.points[0].separation
+			v9 := (float32(0) < v8)
+			v10 := float32(v8 * r.manifold.pushRate)
+			v11 := float32(-3)
+			if v10 > v11 {
+				v11 = v10
+			}
+			v12 := r.points[0].impulse
+			v13 := (v11 + float32(r.points[0].compliance*v12))
+			if v9 {
+				v13 = float32(v8 * s.perH)
+			}
+			v14 := r.points[0].mass
+			v15 := float32(v14 * r.manifold.massScale)
+			if v9 {
+				v15 = v14
+			}
+			v16 := e0.angular.X
+			v17 := e0.angular.Y
+			v18 := (float32(r.points[0].lever.leverB.X*v16) + float32(r.points[0].lever.leverB.Y*v17))
+			v19 := e0.angular.Z
+			v20 := e1.angular.X
+			v21 := e1.angular.Y
+			v22 := (float32(r.points[0].lever.leverA.X*v20) + float32(r.points[0].lever.leverA.Y*v21))
+			v23 := e1.angular.Z
+			v24 := ((v18 + float32(r.points[0].lever.leverB.Z*v19)) - (v22 + float32(r.points[0].lever.leverA.Z*v23)))
+			v25 := float32(v15 * (((v7 + float32((v5-v6)*r.manifold.normal.Z)) + v13) + v24))
+			v26 := (v12 - v25)
+			v27 := float32(0)
+			if v26 > v27 {
+				v27 = v26
+			}
+			r.points[0].impulse = v27
+			v28 := (v27 - v12)
+			v29 := (float32(0) + v28)
+			e2 := &s.motions[at.outA]
+			e2.linear.X = (v2 - float32(r.manifold.yieldA.X*v29))
+			e2.linear.Y = (v4 - float32(r.manifold.yieldA.Y*v29))
+			e2.linear.Z = (v6 - float32(r.manifold.yieldA.Z*v29))
+			e2.angular.X = (v20 - float32(r.points[0].lever.spinA.X*v28))
+			e2.angular.Y = (v21 - float32(r.points[0].lever.spinA.Y*v28))
+			e2.angular.Z = (v23 - float32(r.points[0].lever.spinA.Z*v28))
+			e3 := &s.motions[at.outB]
+			e3.linear.X = (v1 + float32(r.manifold.yieldB.X*v29))
+			e3.linear.Y = (v3 + float32(r.manifold.yieldB.Y*v29))
+			e3.linear.Z = (v5 + float32(r.manifold.yieldB.Z*v29))
+			e3.angular.X = (v16 + float32(r.points[0].lever.spinB.X*v28))
+			e3.angular.Y = (v17 + float32(r.points[0].lever.spinB.Y*v28))
+			e3.angular.Z = (v19 + float32(r.points[0].lever.spinB.Z*v28))
+		}
+	}
+}
+
+func relax1Portable(s *step, groups []group, rows [][lanes]contact1) {
+	for g := range groups {
+		links, row := groups[g].links[:groups[g].count], &rows[g]
+		for lane := range links {
+			at, r := &links[lane], &row[lane]
+			e0 := &s.shifts[at.b]
+			e1 := &s.shifts[at.a]
+			v1 := r.manifold.normal.X
+			v2 := r.manifold.normal.Y
+			v3 := (float32((e0.travel.X-e1.travel.X)*v1) + float32((e0.travel.Y-e1.travel.Y)*v2))
+			v4 := r.manifold.normal.Z
+			v5 := r.points[0].lever.leverB.X
+			v6 := r.points[0].lever.leverB.Y
+			v7 := r.points[0].lever.leverB.Z
+			v8 := ((float32(v5*e0.angle.X) + float32(v6*e0.angle.Y)) + float32(v7*e0.angle.Z))
+			v9 := r.points[0].lever.leverA.X
+			v10 := r.points[0].lever.leverA.Y
+			v11 := r.points[0].lever.leverA.Z
+			v12 := ((float32(v9*e1.angle.X) + float32(v10*e1.angle.Y)) + float32(v11*e1.angle.Z))
+			v13 := (r.points[0].initial + ((v3 + float32((e0.travel.Z-e1.travel.Z)*v4)) + (v8 - v12)))
+			r.points[0].separation = v13
+			e2 := &s.motions[at.b]
+			v14 := e2.linear.X
+			e3 := &s.motions[at.a]
+			v15 := e3.linear.X
+			v16 := e2.linear.Y
+			v17 := e3.linear.Y
+			v18 := e2.linear.Z
+			v19 := e3.linear.Z
+			v20 := ((float32((v14-v15)*v1) + float32((v16-v17)*v2)) + float32((v18-v19)*v4))
+			v21 := float32(0)
+			if v13 > v21 {
+				v21 = v13
+			}
+			v22 := e2.angular.X
+			v23 := e2.angular.Y
+			v24 := e2.angular.Z
+			v25 := e3.angular.X
+			v26 := e3.angular.Y
+			v27 := e3.angular.Z
+			v28 := (((float32(v5*v22) + float32(v6*v23)) + float32(v7*v24)) - ((float32(v9*v25) + float32(v10*v26)) + float32(v11*v27)))
+			v29 := r.points[0].impulse
+			v30 := (v29 - float32(r.points[0].mass*((v20+float32(v21*s.perH))+v28)))
+			v31 := float32(0)
+			if v30 > v31 {
+				v31 = v30
+			}
+			r.points[0].impulse = v31
+			v32 := (v31 - v29)
+			v33 := (v25 - float32(r.points[0].lever.spinA.X*v32))
+			v34 := (v26 - float32(r.points[0].lever.spinA.Y*v32))
+			v35 := (v27 - float32(r.points[0].lever.spinA.Z*v32))
+			v36 := (v22 + float32(r.points[0].lever.spinB.X*v32))
+			v37 := (v23 + float32(r.points[0].lever.spinB.Y*v32))
+			v38 := (v24 + float32(r.points[0].lever.spinB.Z*v32))
+			v39 := (float32(0) + v32)
+			v40 := (v15 - float32(r.manifold.yieldA.X*v39))
+			v41 := (v17 - float32(r.manifold.yieldA.Y*v39))
+			v42 := (v19 - float32(r.manifold.yieldA.Z*v39))
+			v43 := (v14 + float32(r.manifold.yieldB.X*v39))
+			v44 := (v16 + float32(r.manifold.yieldB.Y*v39))
+			v45 := (v18 + float32(r.manifold.yieldB.Z*v39))
+			v46 := (float32(0) + v31)
+			v47 := r.manifold.total
+			r.manifold.total = (v47 + v46)
+			v48 := (v43 - v40)
+			v49 := (v44 - v41)
+			v50 := (v45 - v42)
+			v51 := r.manifold.friction.u.direction.X
+			v52 := r.manifold.friction.u.direction.Y
+			v53 := r.manifold.friction.u.direction.Z
+			v54 := (float32(v36*r.manifold.friction.u.leverB.X) + float32(v37*r.manifold.friction.u.leverB.Y))
+			v55 := (float32(v33*r.manifold.friction.u.leverA.X) + float32(v34*r.manifold.friction.u.leverA.Y))
+			v56 := ((v54 + float32(v38*r.manifold.friction.u.leverB.Z)) - (v55 + float32(v35*r.manifold.friction.u.leverA.Z)))
+			v57 := (((float32(v48*v51) + float32(v49*v52)) + float32(v50*v53)) + v56)
+			v58 := r.manifold.friction.v.direction.X
+			v59 := r.manifold.friction.v.direction.Y
+			v60 := r.manifold.friction.v.direction.Z
+			v61 := (float32(v36*r.manifold.friction.v.leverB.X) + float32(v37*r.manifold.friction.v.leverB.Y))
+			v62 := (float32(v33*r.manifold.friction.v.leverA.X) + float32(v34*r.manifold.friction.v.leverA.Y))
+			v63 := ((v61 + float32(v38*r.manifold.friction.v.leverB.Z)) - (v62 + float32(v35*r.manifold.friction.v.leverA.Z)))
+			v64 := (((float32(v48*v58) + float32(v49*v59)) + float32(v50*v60)) + v63)
+			v65 := r.manifold.friction.massUV
+			v66 := r.manifold.friction.u.impulse
+			v67 := (v66 - (float32(r.manifold.friction.massUU*v57) + float32(v65*v64)))
+			v68 := r.manifold.friction.v.impulse
+			v69 := (v68 - (float32(v65*v57) + float32(r.manifold.friction.massVV*v64)))
+			v70 := float32(math.Sqrt(float64(((float32(v67*v67) + float32(v69*v69)) + float32(1e-30)))))
+			v71 := float32(float32(r.manifold.friction.coefficient*v46) / v70)
+			v72 := float32(1)
+			if v71 < v72 {
+				v72 = v71
+			}
+			v73 := float32(v67 * v72)
+			r.manifold.friction.u.impulse = v73
+			v74 := float32(v69 * v72)
+			r.manifold.friction.v.impulse = v74
+			v75 := (v73 - v66)
+			v76 := (v74 - v68)
+			v77 := (float32(v51*v75) + float32(v58*v76))
+			v78 := (float32(v52*v75) + float32(v59*v76))
+			v79 := (float32(v53*v75) + float32(v60*v76))
+			v80 := (float32(r.manifold.friction.u.spinA.X*v75) + float32(r.manifold.friction.v.spinA.X*v76))
+			v81 := (float32(r.manifold.friction.u.spinA.Y*v75) + float32(r.manifold.friction.v.spinA.Y*v76))
+			v82 := (float32(r.manifold.friction.u.spinA.Z*v75) + float32(r.manifold.friction.v.spinA.Z*v76))
+			v83 := (float32(r.manifold.friction.u.spinB.X*v75) + float32(r.manifold.friction.v.spinB.X*v76))
+			v84 := (float32(r.manifold.friction.u.spinB.Y*v75) + float32(r.manifold.friction.v.spinB.Y*v76))
+			v85 := (float32(r.manifold.friction.u.spinB.Z*v75) + float32(r.manifold.friction.v.spinB.Z*v76))
+			e4 := &s.motions[at.outA]
+			e4.linear.X = (v40 - float32(r.manifold.friction.inverseA.X*v77))
+			e4.linear.Y = (v41 - float32(r.manifold.friction.inverseA.Y*v78))
+			e4.linear.Z = (v42 - float32(r.manifold.friction.inverseA.Z*v79))
+			e4.angular.X = (v33 - v80)
+			e4.angular.Y = (v34 - v81)
+			e4.angular.Z = (v35 - v82)
+			e5 := &s.motions[at.outB]
+			e5.linear.X = (v43 + float32(r.manifold.friction.inverseB.X*v77))
+			e5.linear.Y = (v44 + float32(r.manifold.friction.inverseB.Y*v78))
+			e5.linear.Z = (v45 + float32(r.manifold.friction.inverseB.Z*v79))
+			e5.angular.X = (v36 + v83)
+			e5.angular.Y = (v37 + v84)
+			e5.angular.Z = (v38 + v85)
+		}
+	}
+}
+
+func finish1Portable(s *step, groups []group, rows [][lanes]contact1) {
+	for g := range groups {
+		links, row := groups[g].links[:groups[g].count], &rows[g]
+		for lane := range links {
+			at, r := &links[lane], &row[lane]
+			v1 := r.points[0].impulse
+			v2 := float32(0)
+			if float32(math.Abs(float64(v1))) < float32(1e+18) {
+				v2 = v1
+			}
+			v3 := r.manifold.friction.u.impulse
+			v4 := float32(0)
+			if float32(math.Abs(float64(v3))) < float32(1e+18) {
+				v4 = v3
+			}
+			v5 := r.manifold.friction.v.impulse
+			v6 := float32(0)
+			if float32(math.Abs(float64(v5))) < float32(1e+18) {
+				v6 = v5
+			}
+			v7 := (float32(r.manifold.friction.u.direction.X*v4) + float32(r.manifold.friction.v.direction.X*v6))
+			v8 := (float32(r.manifold.friction.u.direction.Y*v4) + float32(r.manifold.friction.v.direction.Y*v6))
+			v9 := (float32(r.manifold.friction.u.direction.Z*v4) + float32(r.manifold.friction.v.direction.Z*v6))
+			v10 := r.manifold.total
+			v11 := float32(0)
+			if float32(math.Abs(float64(v10))) < float32(1e+18) {
+				v11 = v10
+			}
+			e0 := &s.contacts[at.item]
+			e0.Points[0].Impulse = v2
+			e0.Cache.Friction.X = v7
+			e0.Cache.Friction.Y = v8
+			e0.Cache.Friction.Z = v9
+			e0.Cache.Twist = float32(0)
+			e0.Impulse = v11
+		}
+	}
+}
+
+func prepare2Portable(s *step, groups []group, rows [][lanes]contact2) {
+	for g := range groups {
+		links, row := groups[g].links[:groups[g].count], &rows[g]
+		for lane := range links {
+			at, r := &links[lane], &row[lane]
+			e0 := &s.contacts[at.item]
+			v1 := e0.Normal.X
+			r.manifold.normal.X = v1
+			v2 := e0.Normal.Y
+			r.manifold.normal.Y = v2
+			v3 := e0.Normal.Z
+			r.manifold.normal.Z = v3
+			r.manifold.total = float32(0)
+			e1 := &s.masses[at.a]
+			v4 := e1.inverse.linear.X
+			r.manifold.friction.inverseA.X = v4
+			v5 := e1.inverse.linear.Y
+			r.manifold.friction.inverseA.Y = v5
+			v6 := e1.inverse.linear.Z
+			r.manifold.friction.inverseA.Z = v6
+			v7 := float32(v4 * v1)
+			r.manifold.yieldA.X = v7
+			v8 := float32(v5 * v2)
+			r.manifold.yieldA.Y = v8
+			v9 := float32(v6 * v3)
+			r.manifold.yieldA.Z = v9
+			e2 := &s.masses[at.b]
+			v10 := e2.inverse.linear.X
+			r.manifold.friction.inverseB.X = v10
+			v11 := e2.inverse.linear.Y
+			r.manifold.friction.inverseB.Y = v11
+			v12 := e2.inverse.linear.Z
+			r.manifold.friction.inverseB.Z = v12
+			v13 := float32(v10 * v1)
+			r.manifold.yieldB.X = v13
+			v14 := float32(v11 * v2)
+			r.manifold.yieldB.Y = v14
+			v15 := float32(v12 * v3)
+			r.manifold.yieldB.Z = v15
+			v16 := ((float32(v7*v1) + float32(v8*v2)) + float32(v9*v3))
+			v17 := ((float32(v13*v1) + float32(v14*v2)) + float32(v15*v3))
+			v18 := (v16 + v17)
+			r.manifold.yield = v18
+			v19 := v17
+			if v16 < v19 {
+				v19 = v16
+			}
+			v20 := (float32(0) < v19)
+			v21 := s.anchored.massScale
+			if v20 {
+				v21 = s.contact.massScale
+			}
+			r.manifold.massScale = v21
+			v22 := s.anchored.biasRate
+			if v20 {
+				v22 = s.contact.biasRate
+			}
+			r.manifold.pushRate = float32(v22 / v21)
+			v23 := s.anchored.leak
+			if v20 {
+				v23 = s.contact.leak
+			}
+			v24 := float32(v23 / v21)
+			v25 := float32(e0.Count)
+			r.manifold.even.count = v25
+			v26 := float32(0)
+			if float32(3) < v25 {
+				v26 = float32(1)
+			}
+			r.manifold.even.fourth = v26
+			v27 := e0.Points[0].AnchorA.Y
+			v28 := e0.Points[0].AnchorA.Z
+			v29 := (float32(v27*v3) - float32(v28*v2))
+			r.points[0].lever.leverA.X = v29
+			v30 := e0.Points[0].AnchorA.X
+			v31 := (float32(v28*v1) - float32(v30*v3))
+			r.points[0].lever.leverA.Y = v31
+			v32 := (float32(v30*v2) - float32(v27*v1))
+			r.points[0].lever.leverA.Z = v32
+			v33 := e0.Points[0].AnchorB.Y
+			v34 := e0.Points[0].AnchorB.Z
+			v35 := (float32(v33*v3) - float32(v34*v2))
+			r.points[0].lever.leverB.X = v35
+			v36 := e0.Points[0].AnchorB.X
+			v37 := (float32(v34*v1) - float32(v36*v3))
+			r.points[0].lever.leverB.Y = v37
+			v38 := (float32(v36*v2) - float32(v33*v1))
+			r.points[0].lever.leverB.Z = v38
+			v39 := e1.inverse.angular.xx
+			v40 := e1.inverse.angular.xy
+			v41 := e1.inverse.angular.xz
+			v42 := ((float32(v39*v29) + float32(v40*v31)) + float32(v41*v32))
+			r.points[0].lever.spinA.X = v42
+			v43 := e1.inverse.angular.yy
+			v44 := e1.inverse.angular.yz
+			v45 := ((float32(v40*v29) + float32(v43*v31)) + float32(v44*v32))
+			r.points[0].lever.spinA.Y = v45
+			v46 := e1.inverse.angular.zz
+			v47 := ((float32(v41*v29) + float32(v44*v31)) + float32(v46*v32))
+			r.points[0].lever.spinA.Z = v47
+			v48 := e2.inverse.angular.xx
+			v49 := e2.inverse.angular.xy
+			v50 := e2.inverse.angular.xz
+			v51 := ((float32(v48*v35) + float32(v49*v37)) + float32(v50*v38))
+			r.points[0].lever.spinB.X = v51
+			v52 := e2.inverse.angular.yy
+			v53 := e2.inverse.angular.yz
+			v54 := ((float32(v49*v35) + float32(v52*v37)) + float32(v53*v38))
+			r.points[0].lever.spinB.Y = v54
+			v55 := e2.inverse.angular.zz
+			v56 := ((float32(v50*v35) + float32(v53*v37)) + float32(v55*v38))
+			r.points[0].lever.spinB.Z = v56
+			v57 := (((float32(v29*v42) + float32(v31*v45)) + float32(v32*v47)) + ((float32(v35*v51) + float32(v37*v54)) + float32(v38*v56)))
+			v58 := (v18 + v57)
+			v59 := float32(0)
+			if float32(1e-30) < v58 {
+				v59 = float32(float32(1) / v58)
+			}
+			r.points[0].mass = v59
+			v60 := float32(v24 * v58)
+			r.points[0].compliance = v60
+			v61 := e0.Points[0].Impulse
+			r.points[0].impulse = v61
+			v62 := e0.Points[0].Separation
+			r.points[0].initial = v62
+			r.points[0].separation = v62
+			e3 := &s.motions[at.a]
+			v63 := e3.angular.X
+			v64 := e3.angular.Y
+			v65 := e3.angular.Z
+			e4 := &s.motions[at.b]
+			v66 := e4.angular.X
+			v67 := e4.angular.Y
+			v68 := e4.angular.Z
+			v69 := e0.Points[1].AnchorA.Y
+			v70 := e0.Points[1].AnchorA.Z
+			v71 := (float32(v69*v3) - float32(v70*v2))
+			r.points[1].lever.leverA.X = v71
+			v72 := e0.Points[1].AnchorA.X
+			v73 := (float32(v70*v1) - float32(v72*v3))
+			r.points[1].lever.leverA.Y = v73
+			v74 := (float32(v72*v2) - float32(v69*v1))
+			r.points[1].lever.leverA.Z = v74
+			v75 := e0.Points[1].AnchorB.Y
+			v76 := e0.Points[1].AnchorB.Z
+			v77 := (float32(v75*v3) - float32(v76*v2))
+			r.points[1].lever.leverB.X = v77
+			v78 := e0.Points[1].AnchorB.X
+			v79 := (float32(v76*v1) - float32(v78*v3))
+			r.points[1].lever.leverB.Y = v79
+			v80 := (float32(v78*v2) - float32(v75*v1))
+			r.points[1].lever.leverB.Z = v80
+			v81 := ((float32(v39*v71) + float32(v40*v73)) + float32(v41*v74))
+			r.points[1].lever.spinA.X = v81
+			v82 := ((float32(v40*v71) + float32(v43*v73)) + float32(v44*v74))
+			r.points[1].lever.spinA.Y = v82
+			v83 := ((float32(v41*v71) + float32(v44*v73)) + float32(v46*v74))
+			r.points[1].lever.spinA.Z = v83
+			v84 := ((float32(v48*v77) + float32(v49*v79)) + float32(v50*v80))
+			r.points[1].lever.spinB.X = v84
+			v85 := ((float32(v49*v77) + float32(v52*v79)) + float32(v53*v80))
+			r.points[1].lever.spinB.Y = v85
+			v86 := ((float32(v50*v77) + float32(v53*v79)) + float32(v55*v80))
+			r.points[1].lever.spinB.Z = v86
+			v87 := (((float32(v71*v81) + float32(v73*v82)) + float32(v74*v83)) + ((float32(v77*v84) + float32(v79*v85)) + float32(v80*v86)))
+			v88 := (v18 + v87)
+			v89 := float32(0)
+			if float32(1e-30) < v88 {
+				v89 = float32(float32(1) / v88)
+			}
+			r.points[1].mass = v89
+			v90 := float32(v24 * v88)
+			r.points[1].compliance = v90
+			v91 := e0.Points[1].Impulse
+			r.points[1].impulse = v91
+			v92 := e0.Points[1].Separation
+			r.points[1].initial = v92
+			r.points[1].separation = v92
+			v93 := ((float32(0) + v61) + v91)
+			v94 := e3.linear.X
+			v95 := e3.linear.Y
+			v96 := e3.linear.Z
+			v97 := e4.linear.X
+			v98 := e4.linear.Y
+			v99 := e4.linear.Z
+			v100 := ((float32(0) + v29) + v71)
+			r.manifold.even.lever.leverA.X = v100
+			v101 := ((float32(0) + v31) + v73)
+			r.manifold.even.lever.leverA.Y = v101
+			v102 := ((float32(0) + v32) + v74)
+			r.manifold.even.lever.leverA.Z = v102
+			v103 := ((float32(0) + v35) + v77)
+			r.manifold.even.lever.leverB.X = v103
+			v104 := ((float32(0) + v37) + v79)
+			r.manifold.even.lever.leverB.Y = v104
+			v105 := ((float32(0) + v38) + v80)
+			r.manifold.even.lever.leverB.Z = v105
+			v106 := ((float32(0) + v42) + v81)
+			r.manifold.even.lever.spinA.X = v106
+			v107 := ((float32(0) + v45) + v82)
+			r.manifold.even.lever.spinA.Y = v107
+			v108 := ((float32(0) + v47) + v83)
+			r.manifold.even.lever.spinA.Z = v108
+			v109 := ((float32(0) + v51) + v84)
+			r.manifold.even.lever.spinB.X = v109
+			v110 := ((float32(0) + v54) + v85)
+			r.manifold.even.lever.spinB.Y = v110
+			v111 := ((float32(0) + v56) + v86)
+			r.manifold.even.lever.spinB.Z = v111
+			v112 := (((float32(v100*v106) + float32(v101*v107)) + float32(v102*v108)) + ((float32(v103*v109) + float32(v104*v110)) + float32(v105*v111)))
+			v113 := (float32(float32(v25*v25)*v18) + v112)
+			v114 := float32(0)
+			if float32(1e-30) < v113 {
+				v114 = float32(float32(1) / v113)
+			}
+			r.manifold.even.hardMass = v114
+			v115 := (v113 + ((float32(0) + v60) + v90))
+			v116 := float32(0)
+			if float32(1e-30) < v115 {
+				v116 = float32(float32(1) / v115)
+			}
+			r.manifold.even.softMass = v116
+			v117 := (float32(2) - float32(v62*float32(200)))
+			v118 := float32(0.0001)
+			if v117 > v118 {
+				v118 = v117
+			}
+			v119 := float32(1)
+			if v118 < v119 {
+				v119 = v118
+			}
+			v120 := (float32(2) - float32(v92*float32(200)))
+			v121 := float32(0.0001)
+			if v120 > v121 {
+				v121 = v120
+			}
+			v122 := float32(1)
+			if v121 < v122 {
+				v122 = v121
+			}
+			v123 := float32(float32(1) / ((float32(0) + v119) + v122))
+			v124 := float32(((float32(0) + float32(v30*v119)) + float32(v72*v122)) * v123)
+			v125 := float32(((float32(0) + float32(v27*v119)) + float32(v69*v122)) * v123)
+			v126 := float32(((float32(0) + float32(v28*v119)) + float32(v70*v122)) * v123)
+			v127 := float32(((float32(0) + float32(v36*v119)) + float32(v78*v122)) * v123)
+			v128 := float32(((float32(0) + float32(v33*v119)) + float32(v75*v122)) * v123)
+			v129 := float32(((float32(0) + float32(v34*v119)) + float32(v76*v122)) * v123)
+			v130 := (float32(0) < v17)
+			v131 := (v30 - v124)
+			if v130 {
+				v131 = (v36 - v127)
+			}
+			v132 := (v27 - v125)
+			if v130 {
+				v132 = (v33 - v128)
+			}
+			v133 := (v28 - v126)
+			if v130 {
+				v133 = (v34 - v129)
+			}
+			v134 := float32(math.Sqrt(float64(((float32(v131*v131) + float32(v132*v132)) + float32(v133*v133)))))
+			r.points[0].radius = v134
+			v135 := (v72 - v124)
+			if v130 {
+				v135 = (v78 - v127)
+			}
+			v136 := (v69 - v125)
+			if v130 {
+				v136 = (v75 - v128)
+			}
+			v137 := (v70 - v126)
+			if v130 {
+				v137 = (v76 - v129)
+			}
+			v138 := float32(math.Sqrt(float64(((float32(v135*v135) + float32(v136*v136)) + float32(v137*v137)))))
+			r.points[1].radius = v138
+			v139 := ((float32(v39*v1) + float32(v40*v2)) + float32(v41*v3))
+			r.manifold.friction.twist.spinA.X = v139
+			v140 := ((float32(v40*v1) + float32(v43*v2)) + float32(v44*v3))
+			r.manifold.friction.twist.spinA.Y = v140
+			v141 := ((float32(v41*v1) + float32(v44*v2)) + float32(v46*v3))
+			r.manifold.friction.twist.spinA.Z = v141
+			v142 := ((float32(v48*v1) + float32(v49*v2)) + float32(v50*v3))
+			r.manifold.friction.twist.spinB.X = v142
+			v143 := ((float32(v49*v1) + float32(v52*v2)) + float32(v53*v3))
+			r.manifold.friction.twist.spinB.Y = v143
+			v144 := ((float32(v50*v1) + float32(v53*v2)) + float32(v55*v3))
+			r.manifold.friction.twist.spinB.Z = v144
+			v145 := ((float32((v139+v142)*v1) + float32((v140+v143)*v2)) + float32((v141+v144)*v3))
+			v146 := float32(0)
+			if float32(1e-30) < v145 {
+				v146 = float32(float32(1) / v145)
+			}
+			r.manifold.friction.twist.mass = v146
+			v147 := e0.Cache.Twist
+			r.manifold.friction.twist.impulse = v147
+			v148 := (((v63 - float32(v42*v61)) - float32(v81*v91)) - float32(v139*v147))
+			v149 := (((v64 - float32(v45*v61)) - float32(v82*v91)) - float32(v140*v147))
+			v150 := (((v65 - float32(v47*v61)) - float32(v83*v91)) - float32(v141*v147))
+			v151 := (((v66 + float32(v51*v61)) + float32(v84*v91)) + float32(v142*v147))
+			v152 := (((v67 + float32(v54*v61)) + float32(v85*v91)) + float32(v143*v147))
+			v153 := (((v68 + float32(v56*v61)) + float32(v86*v91)) + float32(v144*v147))
+			v154 := (float32(0.5) < float32(math.Abs(float64(v1))))
+			v155 := float32(0)
+			if v154 {
+				v155 = v2
+			}
+			v156 := v3
+			if v154 {
+				v156 = (-v1)
+			}
+			v157 := (-v2)
+			if v154 {
+				v157 = float32(0)
+			}
+			v158 := (((float32(v155*v155) + float32(v156*v156)) + float32(v157*v157)) + float32(1e-30))
+			v159 := float32(float32(1) / float32(math.Sqrt(float64(v158))))
+			v160 := float32(v155 * v159)
+			r.manifold.friction.u.direction.X = v160
+			v161 := float32(v156 * v159)
+			r.manifold.friction.u.direction.Y = v161
+			v162 := float32(v157 * v159)
+			r.manifold.friction.u.direction.Z = v162
+			v163 := (float32(v2*v162) - float32(v3*v161))
+			r.manifold.friction.v.direction.X = v163
+			v164 := (float32(v3*v160) - float32(v1*v162))
+			r.manifold.friction.v.direction.Y = v164
+			v165 := (float32(v1*v161) - float32(v2*v160))
+			r.manifold.friction.v.direction.Z = v165
+			v166 := e0.Cache.Friction.X
+			v167 := e0.Cache.Friction.Y
+			v168 := e0.Cache.Friction.Z
+			v169 := ((float32(v166*v160) + float32(v167*v161)) + float32(v168*v162))
+			r.manifold.friction.u.impulse = v169
+			v170 := (float32(v125*v162) - float32(v126*v161))
+			r.manifold.friction.u.leverA.X = v170
+			v171 := (float32(v126*v160) - float32(v124*v162))
+			r.manifold.friction.u.leverA.Y = v171
+			v172 := (float32(v124*v161) - float32(v125*v160))
+			r.manifold.friction.u.leverA.Z = v172
+			v173 := (float32(v128*v162) - float32(v129*v161))
+			r.manifold.friction.u.leverB.X = v173
+			v174 := (float32(v129*v160) - float32(v127*v162))
+			r.manifold.friction.u.leverB.Y = v174
+			v175 := (float32(v127*v161) - float32(v128*v160))
+			r.manifold.friction.u.leverB.Z = v175
+			v176 := ((float32(v39*v170) + float32(v40*v171)) + float32(v41*v172))
+			r.manifold.friction.u.spinA.X = v176
+			v177 := ((float32(v40*v170) + float32(v43*v171)) + float32(v44*v172))
+			r.manifold.friction.u.spinA.Y = v177
+			v178 := ((float32(v41*v170) + float32(v44*v171)) + float32(v46*v172))
+			r.manifold.friction.u.spinA.Z = v178
+			v179 := ((float32(v48*v173) + float32(v49*v174)) + float32(v50*v175))
+			r.manifold.friction.u.spinB.X = v179
+			v180 := ((float32(v49*v173) + float32(v52*v174)) + float32(v53*v175))
+			r.manifold.friction.u.spinB.Y = v180
+			v181 := ((float32(v50*v173) + float32(v53*v174)) + float32(v55*v175))
+			r.manifold.friction.u.spinB.Z = v181
+			v182 := ((float32(v166*v163) + float32(v167*v164)) + float32(v168*v165))
+			r.manifold.friction.v.impulse = v182
+			v183 := (float32(v125*v165) - float32(v126*v164))
+			r.manifold.friction.v.leverA.X = v183
+			v184 := (float32(v126*v163) - float32(v124*v165))
+			r.manifold.friction.v.leverA.Y = v184
+			v185 := (float32(v124*v164) - float32(v125*v163))
+			r.manifold.friction.v.leverA.Z = v185
+			v186 := (float32(v128*v165) - float32(v129*v164))
+			r.manifold.friction.v.leverB.X = v186
+			v187 := (float32(v129*v163) - float32(v127*v165))
+			r.manifold.friction.v.leverB.Y = v187
+			v188 := (float32(v127*v164) - float32(v128*v163))
+			r.manifold.friction.v.leverB.Z = v188
+			v189 := ((float32(v39*v183) + float32(v40*v184)) + float32(v41*v185))
+			r.manifold.friction.v.spinA.X = v189
+			v190 := ((float32(v40*v183) + float32(v43*v184)) + float32(v44*v185))
+			r.manifold.friction.v.spinA.Y = v190
+			v191 := ((float32(v41*v183) + float32(v44*v184)) + float32(v46*v185))
+			r.manifold.friction.v.spinA.Z = v191
+			v192 := ((float32(v48*v186) + float32(v49*v187)) + float32(v50*v188))
+			r.manifold.friction.v.spinB.X = v192
+			v193 := ((float32(v49*v186) + float32(v52*v187)) + float32(v53*v188))
+			r.manifold.friction.v.spinB.Y = v193
+			v194 := ((float32(v50*v186) + float32(v53*v187)) + float32(v55*v188))
+			r.manifold.friction.v.spinB.Z = v194
+			v195 := (v4 + v10)
+			v196 := (v5 + v11)
+			v197 := (v6 + v12)
+			v198 := float32(v195 * v160)
+			v199 := float32(v196 * v161)
+			v200 := float32(v197 * v162)
+			v201 := (((float32(v198*v160) + float32(v199*v161)) + float32(v200*v162)) + ((float32(v176*v170) + float32(v177*v171)) + float32(v178*v172)))
+			v202 := (v201 + ((float32(v179*v173) + float32(v180*v174)) + float32(v181*v175)))
+			v203 := (((float32(v198*v163) + float32(v199*v164)) + float32(v200*v165)) + ((float32(v176*v183) + float32(v177*v184)) + float32(v178*v185)))
+			v204 := (v203 + ((float32(v179*v186) + float32(v180*v187)) + float32(v181*v188)))
+			v205 := (float32(float32(v195*v163)*v163) + float32(float32(v196*v164)*v164))
+			v206 := ((v205 + float32(float32(v197*v165)*v165)) + ((float32(v189*v183) + float32(v190*v184)) + float32(v191*v185)))
+			v207 := (v206 + ((float32(v192*v186) + float32(v193*v187)) + float32(v194*v188)))
+			v208 := (v202 + v207)
+			v209 := float32(0)
+			if float32(1e-30) < v208 {
+				v209 = float32(float32(1) / v208)
+			}
+			v210 := (float32(v202*v209) + float32(1e-05))
+			v211 := float32(v204 * v209)
+			v212 := (float32(v207*v209) + float32(1e-05))
+			v213 := (float32(v210*v212) - float32(v211*v211))
+			v214 := float32(0)
+			if float32(1e-30) < v213 {
+				v214 = float32(float32(1) / v213)
+			}
+			v215 := float32(v209 * v214)
+			r.manifold.friction.massUU = float32(v212 * v215)
+			r.manifold.friction.massUV = float32((-v211) * v215)
+			r.manifold.friction.massVV = float32(v210 * v215)
+			v216 := (e2.linear.X - e1.linear.X)
+			v217 := (e2.linear.Y - e1.linear.Y)
+			v218 := (e2.linear.Z - e1.linear.Z)
+			v219 := e2.angular.X
+			v220 := e2.angular.Y
+			v221 := e2.angular.Z
+			v222 := e1.angular.X
+			v223 := e1.angular.Y
+			v224 := e1.angular.Z
+			v225 := (((float32(v219*v173) + float32(v220*v174)) + float32(v221*v175)) - ((float32(v222*v170) + float32(v223*v171)) + float32(v224*v172)))
+			v226 := (((float32(v216*v160) + float32(v217*v161)) + float32(v218*v162)) + v225)
+			v227 := (((float32(v219*v186) + float32(v220*v187)) + float32(v221*v188)) - ((float32(v222*v183) + float32(v223*v184)) + float32(v224*v185)))
+			v228 := (((float32(v216*v163) + float32(v217*v164)) + float32(v218*v165)) + v227)
+			v229 := e0.Friction
+			v230 := v229
+			if e0.StaticFriction > v230 {
+				v230 = e0.StaticFriction
+			}
+			v231 := v229
+			if (float32(v226*v226) + float32(v228*v228)) < float32(0.0025) {
+				v231 = v230
+			}
+			r.manifold.friction.coefficient = v231
+			v232 := (float32(v160*v169) + float32(v163*v182))
+			v233 := (float32(v161*v169) + float32(v164*v182))
+			v234 := (float32(v162*v169) + float32(v165*v182))
+			e5 := &s.motions[at.outA]
+			e5.linear.X = ((v94 - float32(v7*v93)) - float32(v4*v232))
+			e5.linear.Y = ((v95 - float32(v8*v93)) - float32(v5*v233))
+			e5.linear.Z = ((v96 - float32(v9*v93)) - float32(v6*v234))
+			e5.angular.X = (v148 - (float32(v176*v169) + float32(v189*v182)))
+			e5.angular.Y = (v149 - (float32(v177*v169) + float32(v190*v182)))
+			e5.angular.Z = (v150 - (float32(v178*v169) + float32(v191*v182)))
+			e6 := &s.motions[at.outB]
+			e6.linear.X = ((v97 + float32(v13*v93)) + float32(v10*v232))
+			e6.linear.Y = ((v98 + float32(v14*v93)) + float32(v11*v233))
+			e6.linear.Z = ((v99 + float32(v15*v93)) + float32(v12*v234))
+			e6.angular.X = (v151 + (float32(v179*v169) + float32(v192*v182)))
+			e6.angular.Y = (v152 + (float32(v180*v169) + float32(v193*v182)))
+			e6.angular.Z = (v153 + (float32(v181*v169) + float32(v194*v182)))
+		}
+	}
+}
+
+func solve2Portable(s *step, groups []group, rows [][lanes]contact2) {
+	for g := range groups {
+		links, row := groups[g].links[:groups[g].count], &rows[g]
+		for lane := range links {
+			at, r := &links[lane], &row[lane]
+			e0 := &s.motions[at.b]
+			v1 := e0.linear.X
+			e1 := &s.motions[at.a]
+			v2 := e1.linear.X
+			v3 := e0.linear.Y
+			v4 := e1.linear.Y
+			v5 := e0.linear.Z
+			v6 := e1.linear.Z
+			v7 := (float32((v1-v2)*r.manifold.normal.X) + float32((v3-v4)*r.manifold.normal.Y))
+			v8 := (v7 + float32((v5-v6)*r.manifold.normal.Z))
+			v9 := r.points[0].separation
+			v10 := (float32(0) < v9)
+			v11 := r.manifold.pushRate
+			v12 := float32(v9 * v11)
+			v13 := float32(-3)
+			if v12 > v13 {
+				v13 = v12
+			}
+			v14 := r.points[0].compliance
+			v15 := r.points[0].impulse
+			v16 := s.perH
+			v17 := float32(v9 * v16)
+			v18 := (v13 + float32(v14*v15))
+			if v10 {
+				v18 = v17
+			}
+			v19 := r.points[0].mass
+			v20 := r.manifold.massScale
+			v21 := float32(v19 * v20)
+			if v10 {
+				v21 = v19
+			}
+			v22 := r.points[1].separation
+			v23 := (float32(0) < v22)
+			v24 := float32(v22 * v11)
+			v25 := float32(-3)
+			if v24 > v25 {
+				v25 = v24
+			}
+			v26 := r.points[1].compliance
+			v27 := r.points[1].impulse
+			v28 := float32(v22 * v16)
+			v29 := (v25 + float32(v26*v27))
+			if v23 {
+				v29 = v28
+			}
+			v30 := r.points[1].mass
+			v31 := float32(v30 * v20)
+			if v23 {
+				v31 = v30
+			}
+			v32 := v27
+			if v15 < v32 {
+				v32 = v15
+			}
+			v33 := r.manifold.even.count
+			v34 := e0.angular.X
+			v35 := e0.angular.Y
+			v36 := (float32(r.manifold.even.lever.leverB.X*v34) + float32(r.manifold.even.lever.leverB.Y*v35))
+			v37 := e0.angular.Z
+			v38 := e1.angular.X
+			v39 := e1.angular.Y
+			v40 := (float32(r.manifold.even.lever.leverA.X*v38) + float32(r.manifold.even.lever.leverA.Y*v39))
+			v41 := e1.angular.Z
+			v42 := ((v36 + float32(r.manifold.even.lever.leverB.Z*v37)) - (v40 + float32(r.manifold.even.lever.leverA.Z*v41)))
+			v43 := float32(r.manifold.even.softMass * ((((float32(0) + v18) + v29) + float32(v33*v8)) + v42))
+			v44 := v32
+			if v43 < v44 {
+				v44 = v43
+			}
+			v45 := (v15 - v44)
+			v46 := (v27 - v44)
+			v47 := (-v44)
+			v48 := (v38 - float32(r.manifold.even.lever.spinA.X*v47))
+			v49 := (v39 - float32(r.manifold.even.lever.spinA.Y*v47))
+			v50 := (v41 - float32(r.manifold.even.lever.spinA.Z*v47))
+			v51 := (v34 + float32(r.manifold.even.lever.spinB.X*v47))
+			v52 := (v35 + float32(r.manifold.even.lever.spinB.Y*v47))
+			v53 := (v37 + float32(r.manifold.even.lever.spinB.Z*v47))
+			v54 := float32(v47 * v33)
+			v55 := r.manifold.yield
+			v56 := (v8 + float32(v54*v55))
+			v57 := (v13 + float32(v14*v45))
+			if v10 {
+				v57 = v17
+			}
+			v58 := (float32(r.points[0].lever.leverB.X*v51) + float32(r.points[0].lever.leverB.Y*v52))
+			v59 := (float32(r.points[0].lever.leverA.X*v48) + float32(r.points[0].lever.leverA.Y*v49))
+			v60 := ((v58 + float32(r.points[0].lever.leverB.Z*v53)) - (v59 + float32(r.points[0].lever.leverA.Z*v50)))
+			v61 := (v45 - float32(v21*((v56+v57)+v60)))
+			v62 := float32(0)
+			if v61 > v62 {
+				v62 = v61
+			}
+			r.points[0].impulse = v62
+			v63 := (v62 - v45)
+			v64 := (v48 - float32(r.points[0].lever.spinA.X*v63))
+			v65 := (v49 - float32(r.points[0].lever.spinA.Y*v63))
+			v66 := (v50 - float32(r.points[0].lever.spinA.Z*v63))
+			v67 := (v51 + float32(r.points[0].lever.spinB.X*v63))
+			v68 := (v52 + float32(r.points[0].lever.spinB.Y*v63))
+			v69 := (v53 + float32(r.points[0].lever.spinB.Z*v63))
+			v70 := (v25 + float32(v26*v46))
+			if v23 {
+				v70 = v28
+			}
+			v71 := (float32(r.points[1].lever.leverB.X*v67) + float32(r.points[1].lever.leverB.Y*v68))
+			v72 := (float32(r.points[1].lever.leverA.X*v64) + float32(r.points[1].lever.leverA.Y*v65))
+			v73 := ((v71 + float32(r.points[1].lever.leverB.Z*v69)) - (v72 + float32(r.points[1].lever.leverA.Z*v66)))
+			v74 := (v46 - float32(v31*(((v56+float32(v63*v55))+v70)+v73)))
+			v75 := float32(0)
+			if v74 > v75 {
+				v75 = v74
+			}
+			r.points[1].impulse = v75
+			v76 := (v75 - v46)
+			v77 := ((v54 + v63) + v76)
+			e2 := &s.motions[at.outA]
+			e2.linear.X = (v2 - float32(r.manifold.yieldA.X*v77))
+			e2.linear.Y = (v4 - float32(r.manifold.yieldA.Y*v77))
+			e2.linear.Z = (v6 - float32(r.manifold.yieldA.Z*v77))
+			e2.angular.X = (v64 - float32(r.points[1].lever.spinA.X*v76))
+			e2.angular.Y = (v65 - float32(r.points[1].lever.spinA.Y*v76))
+			e2.angular.Z = (v66 - float32(r.points[1].lever.spinA.Z*v76))
+			e3 := &s.motions[at.outB]
+			e3.linear.X = (v1 + float32(r.manifold.yieldB.X*v77))
+			e3.linear.Y = (v3 + float32(r.manifold.yieldB.Y*v77))
+			e3.linear.Z = (v5 + float32(r.manifold.yieldB.Z*v77))
+			e3.angular.X = (v67 + float32(r.points[1].lever.spinB.X*v76))
+			e3.angular.Y = (v68 + float32(r.points[1].lever.spinB.Y*v76))
+			e3.angular.Z = (v69 + float32(r.points[1].lever.spinB.Z*v76))
+		}
+	}
+}
+
+func relax2Portable(s *step, groups []group, rows [][lanes]contact2) {
+	for g := range groups {
+		links, row := groups[g].links[:groups[g].count], &rows[g]
+		for lane := range links {
+			at, r := &links[lane], &row[lane]
+			e0 := &s.shifts[at.b]
+			e1 := &s.shifts[at.a]
+			v1 := r.manifold.normal.X
+			v2 := r.manifold.normal.Y
+			v3 := (float32((e0.travel.X-e1.travel.X)*v1) + float32((e0.travel.Y-e1.travel.Y)*v2))
+			v4 := r.manifold.normal.Z
+			v5 := (v3 + float32((e0.travel.Z-e1.travel.Z)*v4))
+			v6 := r.points[0].lever.leverB.X
+			v7 := e0.angle.X
+			v8 := r.points[0].lever.leverB.Y
+			v9 := e0.angle.Y
+			v10 := r.points[0].lever.leverB.Z
+			v11 := e0.angle.Z
+			v12 := r.points[0].lever.leverA.X
+			v13 := e1.angle.X
+			v14 := r.points[0].lever.leverA.Y
+			v15 := e1.angle.Y
+			v16 := r.points[0].lever.leverA.Z
+			v17 := e1.angle.Z
+			v18 := (((float32(v6*v7) + float32(v8*v9)) + float32(v10*v11)) - ((float32(v12*v13) + float32(v14*v15)) + float32(v16*v17)))
+			v19 := (r.points[0].initial + (v5 + v18))
+			r.points[0].separation = v19
+			v20 := r.points[1].lever.leverB.X
+			v21 := r.points[1].lever.leverB.Y
+			v22 := r.points[1].lever.leverB.Z
+			v23 := r.points[1].lever.leverA.X
+			v24 := r.points[1].lever.leverA.Y
+			v25 := r.points[1].lever.leverA.Z
+			v26 := (((float32(v20*v7) + float32(v21*v9)) + float32(v22*v11)) - ((float32(v23*v13) + float32(v24*v15)) + float32(v25*v17)))
+			v27 := (r.points[1].initial + (v5 + v26))
+			r.points[1].separation = v27
+			e2 := &s.motions[at.b]
+			v28 := e2.linear.X
+			e3 := &s.motions[at.a]
+			v29 := e3.linear.X
+			v30 := e2.linear.Y
+			v31 := e3.linear.Y
+			v32 := e2.linear.Z
+			v33 := e3.linear.Z
+			v34 := ((float32((v28-v29)*v1) + float32((v30-v31)*v2)) + float32((v32-v33)*v4))
+			v35 := float32(0)
+			if v19 > v35 {
+				v35 = v19
+			}
+			v36 := s.perH
+			v37 := float32(v35 * v36)
+			v38 := float32(0)
+			if v27 > v38 {
+				v38 = v27
+			}
+			v39 := float32(v38 * v36)
+			v40 := r.points[0].impulse
+			v41 := r.points[1].impulse
+			v42 := v41
+			if v40 < v42 {
+				v42 = v40
+			}
+			v43 := r.manifold.even.count
+			v44 := e2.angular.X
+			v45 := e2.angular.Y
+			v46 := (float32(r.manifold.even.lever.leverB.X*v44) + float32(r.manifold.even.lever.leverB.Y*v45))
+			v47 := e2.angular.Z
+			v48 := e3.angular.X
+			v49 := e3.angular.Y
+			v50 := (float32(r.manifold.even.lever.leverA.X*v48) + float32(r.manifold.even.lever.leverA.Y*v49))
+			v51 := e3.angular.Z
+			v52 := ((v46 + float32(r.manifold.even.lever.leverB.Z*v47)) - (v50 + float32(r.manifold.even.lever.leverA.Z*v51)))
+			v53 := float32(r.manifold.even.hardMass * ((((float32(0) + v37) + v39) + float32(v43*v34)) + v52))
+			v54 := v42
+			if v53 < v54 {
+				v54 = v53
+			}
+			v55 := (v40 - v54)
+			v56 := (v41 - v54)
+			v57 := (-v54)
+			v58 := (v48 - float32(r.manifold.even.lever.spinA.X*v57))
+			v59 := (v49 - float32(r.manifold.even.lever.spinA.Y*v57))
+			v60 := (v51 - float32(r.manifold.even.lever.spinA.Z*v57))
+			v61 := (v44 + float32(r.manifold.even.lever.spinB.X*v57))
+			v62 := (v45 + float32(r.manifold.even.lever.spinB.Y*v57))
+			v63 := (v47 + float32(r.manifold.even.lever.spinB.Z*v57))
+			v64 := float32(v57 * v43)
+			v65 := r.manifold.yield
+			v66 := (v34 + float32(v64*v65))
+			v67 := (((float32(v6*v61) + float32(v8*v62)) + float32(v10*v63)) - ((float32(v12*v58) + float32(v14*v59)) + float32(v16*v60)))
+			v68 := (v55 - float32(r.points[0].mass*((v66+v37)+v67)))
+			v69 := float32(0)
+			if v68 > v69 {
+				v69 = v68
+			}
+			r.points[0].impulse = v69
+			v70 := (v69 - v55)
+			v71 := (v58 - float32(r.points[0].lever.spinA.X*v70))
+			v72 := (v59 - float32(r.points[0].lever.spinA.Y*v70))
+			v73 := (v60 - float32(r.points[0].lever.spinA.Z*v70))
+			v74 := (v61 + float32(r.points[0].lever.spinB.X*v70))
+			v75 := (v62 + float32(r.points[0].lever.spinB.Y*v70))
+			v76 := (v63 + float32(r.points[0].lever.spinB.Z*v70))
+			v77 := (((float32(v20*v74) + float32(v21*v75)) + float32(v22*v76)) - ((float32(v23*v71) + float32(v24*v72)) + float32(v25*v73)))
+			v78 := (v56 - float32(r.points[1].mass*(((v66+float32(v70*v65))+v39)+v77)))
+			v79 := float32(0)
+			if v78 > v79 {
+				v79 = v78
+			}
+			r.points[1].impulse = v79
+			v80 := (v79 - v56)
+			v81 := (v71 - float32(r.points[1].lever.spinA.X*v80))
+			v82 := (v72 - float32(r.points[1].lever.spinA.Y*v80))
+			v83 := (v73 - float32(r.points[1].lever.spinA.Z*v80))
+			v84 := (v74 + float32(r.points[1].lever.spinB.X*v80))
+			v85 := (v75 + float32(r.points[1].lever.spinB.Y*v80))
+			v86 := (v76 + float32(r.points[1].lever.spinB.Z*v80))
+			v87 := ((v64 + v70) + v80)
+			v88 := (v29 - float32(r.manifold.yieldA.X*v87))
+			v89 := (v31 - float32(r.manifold.yieldA.Y*v87))
+			v90 := (v33 - float32(r.manifold.yieldA.Z*v87))
+			v91 := (v28 + float32(r.manifold.yieldB.X*v87))
+			v92 := (v30 + float32(r.manifold.yieldB.Y*v87))
+			v93 := (v32 + float32(r.manifold.yieldB.Z*v87))
+			v94 := ((float32(0) + v69) + v79)
+			v95 := ((float32(0) + float32(v69*r.points[0].radius)) + float32(v79*r.points[1].radius))
+			v96 := r.manifold.total
+			r.manifold.total = (v96 + v94)
+			v97 := r.manifold.friction.coefficient
+			v98 := float32(v97 * v95)
+			v99 := ((float32((v84-v81)*v1) + float32((v85-v82)*v2)) + float32((v86-v83)*v4))
+			v100 := r.manifold.friction.twist.impulse
+			v101 := (v100 - float32(r.manifold.friction.twist.mass*v99))
+			v102 := (-v98)
+			if v101 > v102 {
+				v102 = v101
+			}
+			v103 := v98
+			if v102 < v103 {
+				v103 = v102
+			}
+			r.manifold.friction.twist.impulse = v103
+			v104 := (v103 - v100)
+			v105 := (v81 - float32(r.manifold.friction.twist.spinA.X*v104))
+			v106 := (v82 - float32(r.manifold.friction.twist.spinA.Y*v104))
+			v107 := (v83 - float32(r.manifold.friction.twist.spinA.Z*v104))
+			v108 := (v84 + float32(r.manifold.friction.twist.spinB.X*v104))
+			v109 := (v85 + float32(r.manifold.friction.twist.spinB.Y*v104))
+			v110 := (v86 + float32(r.manifold.friction.twist.spinB.Z*v104))
+			v111 := (v91 - v88)
+			v112 := (v92 - v89)
+			v113 := (v93 - v90)
+			v114 := r.manifold.friction.u.direction.X
+			v115 := r.manifold.friction.u.direction.Y
+			v116 := r.manifold.friction.u.direction.Z
+			v117 := (float32(v108*r.manifold.friction.u.leverB.X) + float32(v109*r.manifold.friction.u.leverB.Y))
+			v118 := (float32(v105*r.manifold.friction.u.leverA.X) + float32(v106*r.manifold.friction.u.leverA.Y))
+			v119 := ((v117 + float32(v110*r.manifold.friction.u.leverB.Z)) - (v118 + float32(v107*r.manifold.friction.u.leverA.Z)))
+			v120 := (((float32(v111*v114) + float32(v112*v115)) + float32(v113*v116)) + v119)
+			v121 := r.manifold.friction.v.direction.X
+			v122 := r.manifold.friction.v.direction.Y
+			v123 := r.manifold.friction.v.direction.Z
+			v124 := (float32(v108*r.manifold.friction.v.leverB.X) + float32(v109*r.manifold.friction.v.leverB.Y))
+			v125 := (float32(v105*r.manifold.friction.v.leverA.X) + float32(v106*r.manifold.friction.v.leverA.Y))
+			v126 := ((v124 + float32(v110*r.manifold.friction.v.leverB.Z)) - (v125 + float32(v107*r.manifold.friction.v.leverA.Z)))
+			v127 := (((float32(v111*v121) + float32(v112*v122)) + float32(v113*v123)) + v126)
+			v128 := r.manifold.friction.massUV
+			v129 := r.manifold.friction.u.impulse
+			v130 := (v129 - (float32(r.manifold.friction.massUU*v120) + float32(v128*v127)))
+			v131 := r.manifold.friction.v.impulse
+			v132 := (v131 - (float32(v128*v120) + float32(r.manifold.friction.massVV*v127)))
+			v133 := float32(math.Sqrt(float64(((float32(v130*v130) + float32(v132*v132)) + float32(1e-30)))))
+			v134 := float32(float32(v97*v94) / v133)
+			v135 := float32(1)
+			if v134 < v135 {
+				v135 = v134
+			}
+			v136 := float32(v130 * v135)
+			r.manifold.friction.u.impulse = v136
+			v137 := float32(v132 * v135)
+			r.manifold.friction.v.impulse = v137
+			v138 := (v136 - v129)
+			v139 := (v137 - v131)
+			v140 := (float32(v114*v138) + float32(v121*v139))
+			v141 := (float32(v115*v138) + float32(v122*v139))
+			v142 := (float32(v116*v138) + float32(v123*v139))
+			v143 := (float32(r.manifold.friction.u.spinA.X*v138) + float32(r.manifold.friction.v.spinA.X*v139))
+			v144 := (float32(r.manifold.friction.u.spinA.Y*v138) + float32(r.manifold.friction.v.spinA.Y*v139))
+			v145 := (float32(r.manifold.friction.u.spinA.Z*v138) + float32(r.manifold.friction.v.spinA.Z*v139))
+			v146 := (float32(r.manifold.friction.u.spinB.X*v138) + float32(r.manifold.friction.v.spinB.X*v139))
+			v147 := (float32(r.manifold.friction.u.spinB.Y*v138) + float32(r.manifold.friction.v.spinB.Y*v139))
+			v148 := (float32(r.manifold.friction.u.spinB.Z*v138) + float32(r.manifold.friction.v.spinB.Z*v139))
+			e4 := &s.motions[at.outA]
+			e4.linear.X = (v88 - float32(r.manifold.friction.inverseA.X*v140))
+			e4.linear.Y = (v89 - float32(r.manifold.friction.inverseA.Y*v141))
+			e4.linear.Z = (v90 - float32(r.manifold.friction.inverseA.Z*v142))
+			e4.angular.X = (v105 - v143)
+			e4.angular.Y = (v106 - v144)
+			e4.angular.Z = (v107 - v145)
+			e5 := &s.motions[at.outB]
+			e5.linear.X = (v91 + float32(r.manifold.friction.inverseB.X*v140))
+			e5.linear.Y = (v92 + float32(r.manifold.friction.inverseB.Y*v141))
+			e5.linear.Z = (v93 + float32(r.manifold.friction.inverseB.Z*v142))
+			e5.angular.X = (v108 + v146)
+			e5.angular.Y = (v109 + v147)
+			e5.angular.Z = (v110 + v148)
+		}
+	}
+}
+
+func finish2Portable(s *step, groups []group, rows [][lanes]contact2) {
+	for g := range groups {
+		links, row := groups[g].links[:groups[g].count], &rows[g]
+		for lane := range links {
+			at, r := &links[lane], &row[lane]
+			v1 := r.points[0].impulse
+			v2 := float32(0)
+			if float32(math.Abs(float64(v1))) < float32(1e+18) {
+				v2 = v1
+			}
+			v3 := r.points[1].impulse
+			v4 := float32(0)
+			if float32(math.Abs(float64(v3))) < float32(1e+18) {
+				v4 = v3
+			}
+			v5 := r.manifold.friction.u.impulse
+			v6 := float32(0)
+			if float32(math.Abs(float64(v5))) < float32(1e+18) {
+				v6 = v5
+			}
+			v7 := r.manifold.friction.v.impulse
+			v8 := float32(0)
+			if float32(math.Abs(float64(v7))) < float32(1e+18) {
+				v8 = v7
+			}
+			v9 := (float32(r.manifold.friction.u.direction.X*v6) + float32(r.manifold.friction.v.direction.X*v8))
+			v10 := (float32(r.manifold.friction.u.direction.Y*v6) + float32(r.manifold.friction.v.direction.Y*v8))
+			v11 := (float32(r.manifold.friction.u.direction.Z*v6) + float32(r.manifold.friction.v.direction.Z*v8))
+			v12 := r.manifold.total
+			v13 := float32(0)
+			if float32(math.Abs(float64(v12))) < float32(1e+18) {
+				v13 = v12
+			}
+			v14 := r.manifold.friction.twist.impulse
+			v15 := float32(0)
+			if float32(math.Abs(float64(v14))) < float32(1e+18) {
+				v15 = v14
+			}
+			e0 := &s.contacts[at.item]
+			e0.Points[0].Impulse = v2
+			e0.Points[1].Impulse = v4
+			e0.Cache.Friction.X = v9
+			e0.Cache.Friction.Y = v10
+			e0.Cache.Friction.Z = v11
+			e0.Cache.Twist = v15
+			e0.Impulse = v13
+		}
+	}
+}
+
+func prepare4Portable(s *step, groups []group, rows [][lanes]contact4) {
+	for g := range groups {
+		links, row := groups[g].links[:groups[g].count], &rows[g]
+		for lane := range links {
+			at, r := &links[lane], &row[lane]
+			e0 := &s.contacts[at.item]
+			v1 := e0.Normal.X
+			r.manifold.normal.X = v1
+			v2 := e0.Normal.Y
+			r.manifold.normal.Y = v2
+			v3 := e0.Normal.Z
+			r.manifold.normal.Z = v3
+			r.manifold.total = float32(0)
+			e1 := &s.masses[at.a]
+			v4 := e1.inverse.linear.X
+			r.manifold.friction.inverseA.X = v4
+			v5 := e1.inverse.linear.Y
+			r.manifold.friction.inverseA.Y = v5
+			v6 := e1.inverse.linear.Z
+			r.manifold.friction.inverseA.Z = v6
+			v7 := float32(v4 * v1)
+			r.manifold.yieldA.X = v7
+			v8 := float32(v5 * v2)
+			r.manifold.yieldA.Y = v8
+			v9 := float32(v6 * v3)
+			r.manifold.yieldA.Z = v9
+			e2 := &s.masses[at.b]
+			v10 := e2.inverse.linear.X
+			r.manifold.friction.inverseB.X = v10
+			v11 := e2.inverse.linear.Y
+			r.manifold.friction.inverseB.Y = v11
+			v12 := e2.inverse.linear.Z
+			r.manifold.friction.inverseB.Z = v12
+			v13 := float32(v10 * v1)
+			r.manifold.yieldB.X = v13
+			v14 := float32(v11 * v2)
+			r.manifold.yieldB.Y = v14
+			v15 := float32(v12 * v3)
+			r.manifold.yieldB.Z = v15
+			v16 := ((float32(v7*v1) + float32(v8*v2)) + float32(v9*v3))
+			v17 := ((float32(v13*v1) + float32(v14*v2)) + float32(v15*v3))
+			v18 := (v16 + v17)
+			r.manifold.yield = v18
+			v19 := v17
+			if v16 < v19 {
+				v19 = v16
+			}
+			v20 := (float32(0) < v19)
+			v21 := s.anchored.massScale
+			if v20 {
+				v21 = s.contact.massScale
+			}
+			r.manifold.massScale = v21
+			v22 := s.anchored.biasRate
+			if v20 {
+				v22 = s.contact.biasRate
+			}
+			r.manifold.pushRate = float32(v22 / v21)
+			v23 := s.anchored.leak
+			if v20 {
+				v23 = s.contact.leak
+			}
+			v24 := float32(v23 / v21)
+			v25 := float32(e0.Count)
+			r.manifold.even.count = v25
+			v26 := float32(0)
+			if float32(3) < v25 {
+				v26 = float32(1)
+			}
+			r.manifold.even.fourth = v26
+			v27 := e0.Points[0].AnchorA.Y
+			v28 := e0.Points[0].AnchorA.Z
+			v29 := (float32(v27*v3) - float32(v28*v2))
+			r.points[0].lever.leverA.X = v29
+			v30 := e0.Points[0].AnchorA.X
+			v31 := (float32(v28*v1) - float32(v30*v3))
+			r.points[0].lever.leverA.Y = v31
+			v32 := (float32(v30*v2) - float32(v27*v1))
+			r.points[0].lever.leverA.Z = v32
+			v33 := e0.Points[0].AnchorB.Y
+			v34 := e0.Points[0].AnchorB.Z
+			v35 := (float32(v33*v3) - float32(v34*v2))
+			r.points[0].lever.leverB.X = v35
+			v36 := e0.Points[0].AnchorB.X
+			v37 := (float32(v34*v1) - float32(v36*v3))
+			r.points[0].lever.leverB.Y = v37
+			v38 := (float32(v36*v2) - float32(v33*v1))
+			r.points[0].lever.leverB.Z = v38
+			v39 := e1.inverse.angular.xx
+			v40 := e1.inverse.angular.xy
+			v41 := e1.inverse.angular.xz
+			v42 := ((float32(v39*v29) + float32(v40*v31)) + float32(v41*v32))
+			r.points[0].lever.spinA.X = v42
+			v43 := e1.inverse.angular.yy
+			v44 := e1.inverse.angular.yz
+			v45 := ((float32(v40*v29) + float32(v43*v31)) + float32(v44*v32))
+			r.points[0].lever.spinA.Y = v45
+			v46 := e1.inverse.angular.zz
+			v47 := ((float32(v41*v29) + float32(v44*v31)) + float32(v46*v32))
+			r.points[0].lever.spinA.Z = v47
+			v48 := e2.inverse.angular.xx
+			v49 := e2.inverse.angular.xy
+			v50 := e2.inverse.angular.xz
+			v51 := ((float32(v48*v35) + float32(v49*v37)) + float32(v50*v38))
+			r.points[0].lever.spinB.X = v51
+			v52 := e2.inverse.angular.yy
+			v53 := e2.inverse.angular.yz
+			v54 := ((float32(v49*v35) + float32(v52*v37)) + float32(v53*v38))
+			r.points[0].lever.spinB.Y = v54
+			v55 := e2.inverse.angular.zz
+			v56 := ((float32(v50*v35) + float32(v53*v37)) + float32(v55*v38))
+			r.points[0].lever.spinB.Z = v56
+			v57 := (((float32(v29*v42) + float32(v31*v45)) + float32(v32*v47)) + ((float32(v35*v51) + float32(v37*v54)) + float32(v38*v56)))
+			v58 := (v18 + v57)
+			v59 := float32(0)
+			if float32(1e-30) < v58 {
+				v59 = float32(float32(1) / v58)
+			}
+			r.points[0].mass = v59
+			v60 := float32(v24 * v58)
+			r.points[0].compliance = v60
+			v61 := e0.Points[0].Impulse
+			r.points[0].impulse = v61
+			v62 := e0.Points[0].Separation
+			r.points[0].initial = v62
+			r.points[0].separation = v62
+			e3 := &s.motions[at.a]
+			v63 := e3.angular.X
+			v64 := e3.angular.Y
+			v65 := e3.angular.Z
+			e4 := &s.motions[at.b]
+			v66 := e4.angular.X
+			v67 := e4.angular.Y
+			v68 := e4.angular.Z
+			v69 := e0.Points[1].AnchorA.Y
+			v70 := e0.Points[1].AnchorA.Z
+			v71 := (float32(v69*v3) - float32(v70*v2))
+			r.points[1].lever.leverA.X = v71
+			v72 := e0.Points[1].AnchorA.X
+			v73 := (float32(v70*v1) - float32(v72*v3))
+			r.points[1].lever.leverA.Y = v73
+			v74 := (float32(v72*v2) - float32(v69*v1))
+			r.points[1].lever.leverA.Z = v74
+			v75 := e0.Points[1].AnchorB.Y
+			v76 := e0.Points[1].AnchorB.Z
+			v77 := (float32(v75*v3) - float32(v76*v2))
+			r.points[1].lever.leverB.X = v77
+			v78 := e0.Points[1].AnchorB.X
+			v79 := (float32(v76*v1) - float32(v78*v3))
+			r.points[1].lever.leverB.Y = v79
+			v80 := (float32(v78*v2) - float32(v75*v1))
+			r.points[1].lever.leverB.Z = v80
+			v81 := ((float32(v39*v71) + float32(v40*v73)) + float32(v41*v74))
+			r.points[1].lever.spinA.X = v81
+			v82 := ((float32(v40*v71) + float32(v43*v73)) + float32(v44*v74))
+			r.points[1].lever.spinA.Y = v82
+			v83 := ((float32(v41*v71) + float32(v44*v73)) + float32(v46*v74))
+			r.points[1].lever.spinA.Z = v83
+			v84 := ((float32(v48*v77) + float32(v49*v79)) + float32(v50*v80))
+			r.points[1].lever.spinB.X = v84
+			v85 := ((float32(v49*v77) + float32(v52*v79)) + float32(v53*v80))
+			r.points[1].lever.spinB.Y = v85
+			v86 := ((float32(v50*v77) + float32(v53*v79)) + float32(v55*v80))
+			r.points[1].lever.spinB.Z = v86
+			v87 := (((float32(v71*v81) + float32(v73*v82)) + float32(v74*v83)) + ((float32(v77*v84) + float32(v79*v85)) + float32(v80*v86)))
+			v88 := (v18 + v87)
+			v89 := float32(0)
+			if float32(1e-30) < v88 {
+				v89 = float32(float32(1) / v88)
+			}
+			r.points[1].mass = v89
+			v90 := float32(v24 * v88)
+			r.points[1].compliance = v90
+			v91 := e0.Points[1].Impulse
+			r.points[1].impulse = v91
+			v92 := e0.Points[1].Separation
+			r.points[1].initial = v92
+			r.points[1].separation = v92
+			v93 := e0.Points[2].AnchorA.Y
+			v94 := e0.Points[2].AnchorA.Z
+			v95 := (float32(v93*v3) - float32(v94*v2))
+			r.points[2].lever.leverA.X = v95
+			v96 := e0.Points[2].AnchorA.X
+			v97 := (float32(v94*v1) - float32(v96*v3))
+			r.points[2].lever.leverA.Y = v97
+			v98 := (float32(v96*v2) - float32(v93*v1))
+			r.points[2].lever.leverA.Z = v98
+			v99 := e0.Points[2].AnchorB.Y
+			v100 := e0.Points[2].AnchorB.Z
+			v101 := (float32(v99*v3) - float32(v100*v2))
+			r.points[2].lever.leverB.X = v101
+			v102 := e0.Points[2].AnchorB.X
+			v103 := (float32(v100*v1) - float32(v102*v3))
+			r.points[2].lever.leverB.Y = v103
+			v104 := (float32(v102*v2) - float32(v99*v1))
+			r.points[2].lever.leverB.Z = v104
+			v105 := ((float32(v39*v95) + float32(v40*v97)) + float32(v41*v98))
+			r.points[2].lever.spinA.X = v105
+			v106 := ((float32(v40*v95) + float32(v43*v97)) + float32(v44*v98))
+			r.points[2].lever.spinA.Y = v106
+			v107 := ((float32(v41*v95) + float32(v44*v97)) + float32(v46*v98))
+			r.points[2].lever.spinA.Z = v107
+			v108 := ((float32(v48*v101) + float32(v49*v103)) + float32(v50*v104))
+			r.points[2].lever.spinB.X = v108
+			v109 := ((float32(v49*v101) + float32(v52*v103)) + float32(v53*v104))
+			r.points[2].lever.spinB.Y = v109
+			v110 := ((float32(v50*v101) + float32(v53*v103)) + float32(v55*v104))
+			r.points[2].lever.spinB.Z = v110
+			v111 := (((float32(v95*v105) + float32(v97*v106)) + float32(v98*v107)) + ((float32(v101*v108) + float32(v103*v109)) + float32(v104*v110)))
+			v112 := (v18 + v111)
+			v113 := float32(0)
+			if float32(1e-30) < v112 {
+				v113 = float32(float32(1) / v112)
+			}
+			r.points[2].mass = v113
+			v114 := float32(v24 * v112)
+			r.points[2].compliance = v114
+			v115 := e0.Points[2].Impulse
+			r.points[2].impulse = v115
+			v116 := e0.Points[2].Separation
+			r.points[2].initial = v116
+			r.points[2].separation = v116
+			v117 := (((v63 - float32(v42*v61)) - float32(v81*v91)) - float32(v105*v115))
+			v118 := (((v64 - float32(v45*v61)) - float32(v82*v91)) - float32(v106*v115))
+			v119 := (((v65 - float32(v47*v61)) - float32(v83*v91)) - float32(v107*v115))
+			v120 := (((v66 + float32(v51*v61)) + float32(v84*v91)) + float32(v108*v115))
+			v121 := (((v67 + float32(v54*v61)) + float32(v85*v91)) + float32(v109*v115))
+			v122 := (((v68 + float32(v56*v61)) + float32(v86*v91)) + float32(v110*v115))
+			v123 := e0.Points[3].AnchorA.Y
+			v124 := e0.Points[3].AnchorA.Z
+			v125 := (float32(v123*v3) - float32(v124*v2))
+			r.points[3].lever.leverA.X = v125
+			v126 := e0.Points[3].AnchorA.X
+			v127 := (float32(v124*v1) - float32(v126*v3))
+			r.points[3].lever.leverA.Y = v127
+			v128 := (float32(v126*v2) - float32(v123*v1))
+			r.points[3].lever.leverA.Z = v128
+			v129 := e0.Points[3].AnchorB.Y
+			v130 := e0.Points[3].AnchorB.Z
+			v131 := (float32(v129*v3) - float32(v130*v2))
+			r.points[3].lever.leverB.X = v131
+			v132 := e0.Points[3].AnchorB.X
+			v133 := (float32(v130*v1) - float32(v132*v3))
+			r.points[3].lever.leverB.Y = v133
+			v134 := (float32(v132*v2) - float32(v129*v1))
+			r.points[3].lever.leverB.Z = v134
+			v135 := ((float32(v39*v125) + float32(v40*v127)) + float32(v41*v128))
+			r.points[3].lever.spinA.X = v135
+			v136 := ((float32(v40*v125) + float32(v43*v127)) + float32(v44*v128))
+			r.points[3].lever.spinA.Y = v136
+			v137 := ((float32(v41*v125) + float32(v44*v127)) + float32(v46*v128))
+			r.points[3].lever.spinA.Z = v137
+			v138 := ((float32(v48*v131) + float32(v49*v133)) + float32(v50*v134))
+			r.points[3].lever.spinB.X = v138
+			v139 := ((float32(v49*v131) + float32(v52*v133)) + float32(v53*v134))
+			r.points[3].lever.spinB.Y = v139
+			v140 := ((float32(v50*v131) + float32(v53*v133)) + float32(v55*v134))
+			r.points[3].lever.spinB.Z = v140
+			v141 := (((float32(v125*v135) + float32(v127*v136)) + float32(v128*v137)) + ((float32(v131*v138) + float32(v133*v139)) + float32(v134*v140)))
+			v142 := float32((v18 + v141) * v26)
+			v143 := float32(0)
+			if float32(1e-30) < v142 {
+				v143 = float32(float32(1) / v142)
+			}
+			r.points[3].mass = v143
+			v144 := float32(v24 * v142)
+			r.points[3].compliance = v144
+			v145 := float32(e0.Points[3].Impulse * v26)
+			r.points[3].impulse = v145
+			v146 := e0.Points[3].Separation
+			r.points[3].initial = v146
+			r.points[3].separation = v146
+			v147 := ((((float32(0) + v61) + v91) + v115) + v145)
+			v148 := e3.linear.X
+			v149 := e3.linear.Y
+			v150 := e3.linear.Z
+			v151 := e4.linear.X
+			v152 := e4.linear.Y
+			v153 := e4.linear.Z
+			v154 := float32(float32(1) * v26)
+			v155 := ((((float32(0) + v29) + v71) + v95) + float32(v125*v154))
+			r.manifold.even.lever.leverA.X = v155
+			v156 := ((((float32(0) + v31) + v73) + v97) + float32(v127*v154))
+			r.manifold.even.lever.leverA.Y = v156
+			v157 := ((((float32(0) + v32) + v74) + v98) + float32(v128*v154))
+			r.manifold.even.lever.leverA.Z = v157
+			v158 := ((((float32(0) + v35) + v77) + v101) + float32(v131*v154))
+			r.manifold.even.lever.leverB.X = v158
+			v159 := ((((float32(0) + v37) + v79) + v103) + float32(v133*v154))
+			r.manifold.even.lever.leverB.Y = v159
+			v160 := ((((float32(0) + v38) + v80) + v104) + float32(v134*v154))
+			r.manifold.even.lever.leverB.Z = v160
+			v161 := ((((float32(0) + v42) + v81) + v105) + float32(v135*v154))
+			r.manifold.even.lever.spinA.X = v161
+			v162 := ((((float32(0) + v45) + v82) + v106) + float32(v136*v154))
+			r.manifold.even.lever.spinA.Y = v162
+			v163 := ((((float32(0) + v47) + v83) + v107) + float32(v137*v154))
+			r.manifold.even.lever.spinA.Z = v163
+			v164 := ((((float32(0) + v51) + v84) + v108) + float32(v138*v154))
+			r.manifold.even.lever.spinB.X = v164
+			v165 := ((((float32(0) + v54) + v85) + v109) + float32(v139*v154))
+			r.manifold.even.lever.spinB.Y = v165
+			v166 := ((((float32(0) + v56) + v86) + v110) + float32(v140*v154))
+			r.manifold.even.lever.spinB.Z = v166
+			v167 := (((float32(v155*v161) + float32(v156*v162)) + float32(v157*v163)) + ((float32(v158*v164) + float32(v159*v165)) + float32(v160*v166)))
+			v168 := (float32(float32(v25*v25)*v18) + v167)
+			v169 := float32(0)
+			if float32(1e-30) < v168 {
+				v169 = float32(float32(1) / v168)
+			}
+			r.manifold.even.hardMass = v169
+			v170 := (v168 + ((((float32(0) + v60) + v90) + v114) + v144))
+			v171 := float32(0)
+			if float32(1e-30) < v170 {
+				v171 = float32(float32(1) / v170)
+			}
+			r.manifold.even.softMass = v171
+			v172 := (float32(2) - float32(v62*float32(200)))
+			v173 := float32(0.0001)
+			if v172 > v173 {
+				v173 = v172
+			}
+			v174 := float32(1)
+			if v173 < v174 {
+				v174 = v173
+			}
+			v175 := (float32(2) - float32(v92*float32(200)))
+			v176 := float32(0.0001)
+			if v175 > v176 {
+				v176 = v175
+			}
+			v177 := float32(1)
+			if v176 < v177 {
+				v177 = v176
+			}
+			v178 := (float32(2) - float32(v116*float32(200)))
+			v179 := float32(0.0001)
+			if v178 > v179 {
+				v179 = v178
+			}
+			v180 := float32(1)
+			if v179 < v180 {
+				v180 = v179
+			}
+			v181 := (((float32(0) + float32(v30*v174)) + float32(v72*v177)) + float32(v96*v180))
+			v182 := (((float32(0) + float32(v27*v174)) + float32(v69*v177)) + float32(v93*v180))
+			v183 := (((float32(0) + float32(v28*v174)) + float32(v70*v177)) + float32(v94*v180))
+			v184 := (((float32(0) + float32(v36*v174)) + float32(v78*v177)) + float32(v102*v180))
+			v185 := (((float32(0) + float32(v33*v174)) + float32(v75*v177)) + float32(v99*v180))
+			v186 := (((float32(0) + float32(v34*v174)) + float32(v76*v177)) + float32(v100*v180))
+			v187 := (float32(2) - float32(v146*float32(200)))
+			v188 := float32(0.0001)
+			if v187 > v188 {
+				v188 = v187
+			}
+			v189 := float32(1)
+			if v188 < v189 {
+				v189 = v188
+			}
+			v190 := float32(v189 * v26)
+			v191 := float32(float32(1) / ((((float32(0) + v174) + v177) + v180) + v190))
+			v192 := float32((v181 + float32(v126*v190)) * v191)
+			v193 := float32((v182 + float32(v123*v190)) * v191)
+			v194 := float32((v183 + float32(v124*v190)) * v191)
+			v195 := float32((v184 + float32(v132*v190)) * v191)
+			v196 := float32((v185 + float32(v129*v190)) * v191)
+			v197 := float32((v186 + float32(v130*v190)) * v191)
+			v198 := (float32(0) < v17)
+			v199 := (v30 - v192)
+			if v198 {
+				v199 = (v36 - v195)
+			}
+			v200 := (v27 - v193)
+			if v198 {
+				v200 = (v33 - v196)
+			}
+			v201 := (v28 - v194)
+			if v198 {
+				v201 = (v34 - v197)
+			}
+			v202 := float32(math.Sqrt(float64(((float32(v199*v199) + float32(v200*v200)) + float32(v201*v201)))))
+			r.points[0].radius = v202
+			v203 := (v72 - v192)
+			if v198 {
+				v203 = (v78 - v195)
+			}
+			v204 := (v69 - v193)
+			if v198 {
+				v204 = (v75 - v196)
+			}
+			v205 := (v70 - v194)
+			if v198 {
+				v205 = (v76 - v197)
+			}
+			v206 := float32(math.Sqrt(float64(((float32(v203*v203) + float32(v204*v204)) + float32(v205*v205)))))
+			r.points[1].radius = v206
+			v207 := (v96 - v192)
+			if v198 {
+				v207 = (v102 - v195)
+			}
+			v208 := (v93 - v193)
+			if v198 {
+				v208 = (v99 - v196)
+			}
+			v209 := (v94 - v194)
+			if v198 {
+				v209 = (v100 - v197)
+			}
+			v210 := float32(math.Sqrt(float64(((float32(v207*v207) + float32(v208*v208)) + float32(v209*v209)))))
+			r.points[2].radius = v210
+			v211 := (v126 - v192)
+			if v198 {
+				v211 = (v132 - v195)
+			}
+			v212 := (v123 - v193)
+			if v198 {
+				v212 = (v129 - v196)
+			}
+			v213 := (v124 - v194)
+			if v198 {
+				v213 = (v130 - v197)
+			}
+			v214 := float32(math.Sqrt(float64(((float32(v211*v211) + float32(v212*v212)) + float32(v213*v213)))))
+			r.points[3].radius = v214
+			v215 := ((float32(v39*v1) + float32(v40*v2)) + float32(v41*v3))
+			r.manifold.friction.twist.spinA.X = v215
+			v216 := ((float32(v40*v1) + float32(v43*v2)) + float32(v44*v3))
+			r.manifold.friction.twist.spinA.Y = v216
+			v217 := ((float32(v41*v1) + float32(v44*v2)) + float32(v46*v3))
+			r.manifold.friction.twist.spinA.Z = v217
+			v218 := ((float32(v48*v1) + float32(v49*v2)) + float32(v50*v3))
+			r.manifold.friction.twist.spinB.X = v218
+			v219 := ((float32(v49*v1) + float32(v52*v2)) + float32(v53*v3))
+			r.manifold.friction.twist.spinB.Y = v219
+			v220 := ((float32(v50*v1) + float32(v53*v2)) + float32(v55*v3))
+			r.manifold.friction.twist.spinB.Z = v220
+			v221 := ((float32((v215+v218)*v1) + float32((v216+v219)*v2)) + float32((v217+v220)*v3))
+			v222 := float32(0)
+			if float32(1e-30) < v221 {
+				v222 = float32(float32(1) / v221)
+			}
+			r.manifold.friction.twist.mass = v222
+			v223 := e0.Cache.Twist
+			r.manifold.friction.twist.impulse = v223
+			v224 := (float32(0.5) < float32(math.Abs(float64(v1))))
+			v225 := float32(0)
+			if v224 {
+				v225 = v2
+			}
+			v226 := v3
+			if v224 {
+				v226 = (-v1)
+			}
+			v227 := (-v2)
+			if v224 {
+				v227 = float32(0)
+			}
+			v228 := (((float32(v225*v225) + float32(v226*v226)) + float32(v227*v227)) + float32(1e-30))
+			v229 := float32(float32(1) / float32(math.Sqrt(float64(v228))))
+			v230 := float32(v225 * v229)
+			r.manifold.friction.u.direction.X = v230
+			v231 := float32(v226 * v229)
+			r.manifold.friction.u.direction.Y = v231
+			v232 := float32(v227 * v229)
+			r.manifold.friction.u.direction.Z = v232
+			v233 := (float32(v2*v232) - float32(v3*v231))
+			r.manifold.friction.v.direction.X = v233
+			v234 := (float32(v3*v230) - float32(v1*v232))
+			r.manifold.friction.v.direction.Y = v234
+			v235 := (float32(v1*v231) - float32(v2*v230))
+			r.manifold.friction.v.direction.Z = v235
+			v236 := e0.Cache.Friction.X
+			v237 := e0.Cache.Friction.Y
+			v238 := e0.Cache.Friction.Z
+			v239 := ((float32(v236*v230) + float32(v237*v231)) + float32(v238*v232))
+			r.manifold.friction.u.impulse = v239
+			v240 := (float32(v193*v232) - float32(v194*v231))
+			r.manifold.friction.u.leverA.X = v240
+			v241 := (float32(v194*v230) - float32(v192*v232))
+			r.manifold.friction.u.leverA.Y = v241
+			v242 := (float32(v192*v231) - float32(v193*v230))
+			r.manifold.friction.u.leverA.Z = v242
+			v243 := (float32(v196*v232) - float32(v197*v231))
+			r.manifold.friction.u.leverB.X = v243
+			v244 := (float32(v197*v230) - float32(v195*v232))
+			r.manifold.friction.u.leverB.Y = v244
+			v245 := (float32(v195*v231) - float32(v196*v230))
+			r.manifold.friction.u.leverB.Z = v245
+			v246 := ((float32(v39*v240) + float32(v40*v241)) + float32(v41*v242))
+			r.manifold.friction.u.spinA.X = v246
+			v247 := ((float32(v40*v240) + float32(v43*v241)) + float32(v44*v242))
+			r.manifold.friction.u.spinA.Y = v247
+			v248 := ((float32(v41*v240) + float32(v44*v241)) + float32(v46*v242))
+			r.manifold.friction.u.spinA.Z = v248
+			v249 := ((float32(v48*v243) + float32(v49*v244)) + float32(v50*v245))
+			r.manifold.friction.u.spinB.X = v249
+			v250 := ((float32(v49*v243) + float32(v52*v244)) + float32(v53*v245))
+			r.manifold.friction.u.spinB.Y = v250
+			v251 := ((float32(v50*v243) + float32(v53*v244)) + float32(v55*v245))
+			r.manifold.friction.u.spinB.Z = v251
+			v252 := ((float32(v236*v233) + float32(v237*v234)) + float32(v238*v235))
+			r.manifold.friction.v.impulse = v252
+			v253 := (float32(v193*v235) - float32(v194*v234))
+			r.manifold.friction.v.leverA.X = v253
+			v254 := (float32(v194*v233) - float32(v192*v235))
+			r.manifold.friction.v.leverA.Y = v254
+			v255 := (float32(v192*v234) - float32(v193*v233))
+			r.manifold.friction.v.leverA.Z = v255
+			v256 := (float32(v196*v235) - float32(v197*v234))
+			r.manifold.friction.v.leverB.X = v256
+			v257 := (float32(v197*v233) - float32(v195*v235))
+			r.manifold.friction.v.leverB.Y = v257
+			v258 := (float32(v195*v234) - float32(v196*v233))
+			r.manifold.friction.v.leverB.Z = v258
+			v259 := ((float32(v39*v253) + float32(v40*v254)) + float32(v41*v255))
+			r.manifold.friction.v.spinA.X = v259
+			v260 := ((float32(v40*v253) + float32(v43*v254)) + float32(v44*v255))
+			r.manifold.friction.v.spinA.Y = v260
+			v261 := ((float32(v41*v253) + float32(v44*v254)) + float32(v46*v255))
+			r.manifold.friction.v.spinA.Z = v261
+			v262 := ((float32(v48*v256) + float32(v49*v257)) + float32(v50*v258))
+			r.manifold.friction.v.spinB.X = v262
+			v263 := ((float32(v49*v256) + float32(v52*v257)) + float32(v53*v258))
+			r.manifold.friction.v.spinB.Y = v263
+			v264 := ((float32(v50*v256) + float32(v53*v257)) + float32(v55*v258))
+			r.manifold.friction.v.spinB.Z = v264
+			v265 := (v4 + v10)
+			v266 := (v5 + v11)
+			v267 := (v6 + v12)
+			v268 := float32(v265 * v230)
+			v269 := float32(v266 * v231)
+			v270 := float32(v267 * v232)
+			v271 := (((float32(v268*v230) + float32(v269*v231)) + float32(v270*v232)) + ((float32(v246*v240) + float32(v247*v241)) + float32(v248*v242)))
+			v272 := (v271 + ((float32(v249*v243) + float32(v250*v244)) + float32(v251*v245)))
+			v273 := (((float32(v268*v233) + float32(v269*v234)) + float32(v270*v235)) + ((float32(v246*v253) + float32(v247*v254)) + float32(v248*v255)))
+			v274 := (v273 + ((float32(v249*v256) + float32(v250*v257)) + float32(v251*v258)))
+			v275 := (float32(float32(v265*v233)*v233) + float32(float32(v266*v234)*v234))
+			v276 := ((v275 + float32(float32(v267*v235)*v235)) + ((float32(v259*v253) + float32(v260*v254)) + float32(v261*v255)))
+			v277 := (v276 + ((float32(v262*v256) + float32(v263*v257)) + float32(v264*v258)))
+			v278 := (v272 + v277)
+			v279 := float32(0)
+			if float32(1e-30) < v278 {
+				v279 = float32(float32(1) / v278)
+			}
+			v280 := (float32(v272*v279) + float32(1e-05))
+			v281 := float32(v274 * v279)
+			v282 := (float32(v277*v279) + float32(1e-05))
+			v283 := (float32(v280*v282) - float32(v281*v281))
+			v284 := float32(0)
+			if float32(1e-30) < v283 {
+				v284 = float32(float32(1) / v283)
+			}
+			v285 := float32(v279 * v284)
+			r.manifold.friction.massUU = float32(v282 * v285)
+			r.manifold.friction.massUV = float32((-v281) * v285)
+			r.manifold.friction.massVV = float32(v280 * v285)
+			v286 := (e2.linear.X - e1.linear.X)
+			v287 := (e2.linear.Y - e1.linear.Y)
+			v288 := (e2.linear.Z - e1.linear.Z)
+			v289 := e2.angular.X
+			v290 := e2.angular.Y
+			v291 := e2.angular.Z
+			v292 := e1.angular.X
+			v293 := e1.angular.Y
+			v294 := e1.angular.Z
+			v295 := (((float32(v289*v243) + float32(v290*v244)) + float32(v291*v245)) - ((float32(v292*v240) + float32(v293*v241)) + float32(v294*v242)))
+			v296 := (((float32(v286*v230) + float32(v287*v231)) + float32(v288*v232)) + v295)
+			v297 := (((float32(v289*v256) + float32(v290*v257)) + float32(v291*v258)) - ((float32(v292*v253) + float32(v293*v254)) + float32(v294*v255)))
+			v298 := (((float32(v286*v233) + float32(v287*v234)) + float32(v288*v235)) + v297)
+			v299 := e0.Friction
+			v300 := v299
+			if e0.StaticFriction > v300 {
+				v300 = e0.StaticFriction
+			}
+			v301 := v299
+			if (float32(v296*v296) + float32(v298*v298)) < float32(0.0025) {
+				v301 = v300
+			}
+			r.manifold.friction.coefficient = v301
+			v302 := (float32(v230*v239) + float32(v233*v252))
+			v303 := (float32(v231*v239) + float32(v234*v252))
+			v304 := (float32(v232*v239) + float32(v235*v252))
+			v305 := (((v117 - float32(v135*v145)) - float32(v215*v223)) - (float32(v246*v239) + float32(v259*v252)))
+			v306 := (((v118 - float32(v136*v145)) - float32(v216*v223)) - (float32(v247*v239) + float32(v260*v252)))
+			v307 := (((v119 - float32(v137*v145)) - float32(v217*v223)) - (float32(v248*v239) + float32(v261*v252)))
+			v308 := (((v120 + float32(v138*v145)) + float32(v218*v223)) + (float32(v249*v239) + float32(v262*v252)))
+			v309 := (((v121 + float32(v139*v145)) + float32(v219*v223)) + (float32(v250*v239) + float32(v263*v252)))
+			v310 := (((v122 + float32(v140*v145)) + float32(v220*v223)) + (float32(v251*v239) + float32(v264*v252)))
+			e5 := &s.motions[at.outA]
+			e5.linear.X = ((v148 - float32(v7*v147)) - float32(v4*v302))
+			e5.linear.Y = ((v149 - float32(v8*v147)) - float32(v5*v303))
+			e5.linear.Z = ((v150 - float32(v9*v147)) - float32(v6*v304))
+			e5.angular.X = v305
+			e5.angular.Y = v306
+			e5.angular.Z = v307
+			e6 := &s.motions[at.outB]
+			e6.linear.X = ((v151 + float32(v13*v147)) + float32(v10*v302))
+			e6.linear.Y = ((v152 + float32(v14*v147)) + float32(v11*v303))
+			e6.linear.Z = ((v153 + float32(v15*v147)) + float32(v12*v304))
+			e6.angular.X = v308
+			e6.angular.Y = v309
+			e6.angular.Z = v310
+		}
+	}
+}
+
+func solve4Portable(s *step, groups []group, rows [][lanes]contact4) {
+	for g := range groups {
+		links, row := groups[g].links[:groups[g].count], &rows[g]
+		for lane := range links {
+			at, r := &links[lane], &row[lane]
+			e0 := &s.motions[at.b]
+			v1 := e0.linear.X
+			e1 := &s.motions[at.a]
+			v2 := e1.linear.X
+			v3 := e0.linear.Y
+			v4 := e1.linear.Y
+			v5 := e0.linear.Z
+			v6 := e1.linear.Z
+			v7 := (float32((v1-v2)*r.manifold.normal.X) + float32((v3-v4)*r.manifold.normal.Y))
+			v8 := (v7 + float32((v5-v6)*r.manifold.normal.Z))
+			v9 := r.points[0].separation
+			v10 := (float32(0) < v9)
+			v11 := r.manifold.pushRate
+			v12 := float32(v9 * v11)
+			v13 := float32(-3)
+			if v12 > v13 {
+				v13 = v12
+			}
+			v14 := r.points[0].compliance
+			v15 := r.points[0].impulse
+			v16 := s.perH
+			v17 := float32(v9 * v16)
+			v18 := (v13 + float32(v14*v15))
+			if v10 {
+				v18 = v17
+			}
+			v19 := r.points[0].mass
+			v20 := r.manifold.massScale
+			v21 := float32(v19 * v20)
+			if v10 {
+				v21 = v19
+			}
+			v22 := r.points[1].separation
+			v23 := (float32(0) < v22)
+			v24 := float32(v22 * v11)
+			v25 := float32(-3)
+			if v24 > v25 {
+				v25 = v24
+			}
+			v26 := r.points[1].compliance
+			v27 := r.points[1].impulse
+			v28 := float32(v22 * v16)
+			v29 := (v25 + float32(v26*v27))
+			if v23 {
+				v29 = v28
+			}
+			v30 := r.points[1].mass
+			v31 := float32(v30 * v20)
+			if v23 {
+				v31 = v30
+			}
+			v32 := v27
+			if v15 < v32 {
+				v32 = v15
+			}
+			v33 := r.points[2].separation
+			v34 := (float32(0) < v33)
+			v35 := float32(v33 * v11)
+			v36 := float32(-3)
+			if v35 > v36 {
+				v36 = v35
+			}
+			v37 := r.points[2].compliance
+			v38 := r.points[2].impulse
+			v39 := float32(v33 * v16)
+			v40 := (v36 + float32(v37*v38))
+			if v34 {
+				v40 = v39
+			}
+			v41 := r.points[2].mass
+			v42 := float32(v41 * v20)
+			if v34 {
+				v42 = v41
+			}
+			v43 := v38
+			if v32 < v43 {
+				v43 = v32
+			}
+			v44 := r.points[3].separation
+			v45 := (float32(0) < v44)
+			v46 := float32(v44 * v11)
+			v47 := float32(-3)
+			if v46 > v47 {
+				v47 = v46
+			}
+			v48 := r.points[3].compliance
+			v49 := r.points[3].impulse
+			v50 := float32(v44 * v16)
+			v51 := (v47 + float32(v48*v49))
+			if v45 {
+				v51 = v50
+			}
+			v52 := r.points[3].mass
+			v53 := float32(v52 * v20)
+			if v45 {
+				v53 = v52
+			}
+			v54 := r.manifold.even.fourth
+			v55 := v43
+			if float32(0) < v54 {
+				v55 = v49
+			}
+			v56 := v55
+			if v43 < v56 {
+				v56 = v43
+			}
+			v57 := r.manifold.even.count
+			v58 := (((((float32(0) + v18) + v29) + v40) + float32(v51*v54)) + float32(v57*v8))
+			v59 := e0.angular.X
+			v60 := e0.angular.Y
+			v61 := (float32(r.manifold.even.lever.leverB.X*v59) + float32(r.manifold.even.lever.leverB.Y*v60))
+			v62 := e0.angular.Z
+			v63 := e1.angular.X
+			v64 := e1.angular.Y
+			v65 := (float32(r.manifold.even.lever.leverA.X*v63) + float32(r.manifold.even.lever.leverA.Y*v64))
+			v66 := e1.angular.Z
+			v67 := ((v61 + float32(r.manifold.even.lever.leverB.Z*v62)) - (v65 + float32(r.manifold.even.lever.leverA.Z*v66)))
+			v68 := float32(r.manifold.even.softMass * (v58 + v67))
+			v69 := v56
+			if v68 < v69 {
+				v69 = v68
+			}
+			v70 := (v15 - v69)
+			v71 := (v27 - v69)
+			v72 := (v38 - v69)
+			v73 := (v49 - float32(v69*v54))
+			v74 := (-v69)
+			v75 := (v63 - float32(r.manifold.even.lever.spinA.X*v74))
+			v76 := (v64 - float32(r.manifold.even.lever.spinA.Y*v74))
+			v77 := (v66 - float32(r.manifold.even.lever.spinA.Z*v74))
+			v78 := (v59 + float32(r.manifold.even.lever.spinB.X*v74))
+			v79 := (v60 + float32(r.manifold.even.lever.spinB.Y*v74))
+			v80 := (v62 + float32(r.manifold.even.lever.spinB.Z*v74))
+			v81 := float32(v74 * v57)
+			v82 := r.manifold.yield
+			v83 := (v8 + float32(v81*v82))
+			v84 := (v13 + float32(v14*v70))
+			if v10 {
+				v84 = v17
+			}
+			v85 := (float32(r.points[0].lever.leverB.X*v78) + float32(r.points[0].lever.leverB.Y*v79))
+			v86 := (float32(r.points[0].lever.leverA.X*v75) + float32(r.points[0].lever.leverA.Y*v76))
+			v87 := ((v85 + float32(r.points[0].lever.leverB.Z*v80)) - (v86 + float32(r.points[0].lever.leverA.Z*v77)))
+			v88 := (v70 - float32(v21*((v83+v84)+v87)))
+			v89 := float32(0)
+			if v88 > v89 {
+				v89 = v88
+			}
+			r.points[0].impulse = v89
+			v90 := (v89 - v70)
+			v91 := (v75 - float32(r.points[0].lever.spinA.X*v90))
+			v92 := (v76 - float32(r.points[0].lever.spinA.Y*v90))
+			v93 := (v77 - float32(r.points[0].lever.spinA.Z*v90))
+			v94 := (v78 + float32(r.points[0].lever.spinB.X*v90))
+			v95 := (v79 + float32(r.points[0].lever.spinB.Y*v90))
+			v96 := (v80 + float32(r.points[0].lever.spinB.Z*v90))
+			v97 := (v83 + float32(v90*v82))
+			v98 := (v25 + float32(v26*v71))
+			if v23 {
+				v98 = v28
+			}
+			v99 := (float32(r.points[1].lever.leverB.X*v94) + float32(r.points[1].lever.leverB.Y*v95))
+			v100 := (float32(r.points[1].lever.leverA.X*v91) + float32(r.points[1].lever.leverA.Y*v92))
+			v101 := ((v99 + float32(r.points[1].lever.leverB.Z*v96)) - (v100 + float32(r.points[1].lever.leverA.Z*v93)))
+			v102 := (v71 - float32(v31*((v97+v98)+v101)))
+			v103 := float32(0)
+			if v102 > v103 {
+				v103 = v102
+			}
+			r.points[1].impulse = v103
+			v104 := (v103 - v71)
+			v105 := (v91 - float32(r.points[1].lever.spinA.X*v104))
+			v106 := (v92 - float32(r.points[1].lever.spinA.Y*v104))
+			v107 := (v93 - float32(r.points[1].lever.spinA.Z*v104))
+			v108 := (v94 + float32(r.points[1].lever.spinB.X*v104))
+			v109 := (v95 + float32(r.points[1].lever.spinB.Y*v104))
+			v110 := (v96 + float32(r.points[1].lever.spinB.Z*v104))
+			v111 := (v97 + float32(v104*v82))
+			v112 := (v36 + float32(v37*v72))
+			if v34 {
+				v112 = v39
+			}
+			v113 := (float32(r.points[2].lever.leverB.X*v108) + float32(r.points[2].lever.leverB.Y*v109))
+			v114 := (float32(r.points[2].lever.leverA.X*v105) + float32(r.points[2].lever.leverA.Y*v106))
+			v115 := ((v113 + float32(r.points[2].lever.leverB.Z*v110)) - (v114 + float32(r.points[2].lever.leverA.Z*v107)))
+			v116 := (v72 - float32(v42*((v111+v112)+v115)))
+			v117 := float32(0)
+			if v116 > v117 {
+				v117 = v116
+			}
+			r.points[2].impulse = v117
+			v118 := (v117 - v72)
+			v119 := (v105 - float32(r.points[2].lever.spinA.X*v118))
+			v120 := (v106 - float32(r.points[2].lever.spinA.Y*v118))
+			v121 := (v107 - float32(r.points[2].lever.spinA.Z*v118))
+			v122 := (v108 + float32(r.points[2].lever.spinB.X*v118))
+			v123 := (v109 + float32(r.points[2].lever.spinB.Y*v118))
+			v124 := (v110 + float32(r.points[2].lever.spinB.Z*v118))
+			v125 := (v47 + float32(v48*v73))
+			if v45 {
+				v125 = v50
+			}
+			v126 := (float32(r.points[3].lever.leverB.X*v122) + float32(r.points[3].lever.leverB.Y*v123))
+			v127 := (float32(r.points[3].lever.leverA.X*v119) + float32(r.points[3].lever.leverA.Y*v120))
+			v128 := ((v126 + float32(r.points[3].lever.leverB.Z*v124)) - (v127 + float32(r.points[3].lever.leverA.Z*v121)))
+			v129 := (v73 - float32(v53*(((v111+float32(v118*v82))+v125)+v128)))
+			v130 := float32(0)
+			if v129 > v130 {
+				v130 = v129
+			}
+			r.points[3].impulse = v130
+			v131 := (v130 - v73)
+			v132 := ((((v81 + v90) + v104) + v118) + v131)
+			e2 := &s.motions[at.outA]
+			e2.linear.X = (v2 - float32(r.manifold.yieldA.X*v132))
+			e2.linear.Y = (v4 - float32(r.manifold.yieldA.Y*v132))
+			e2.linear.Z = (v6 - float32(r.manifold.yieldA.Z*v132))
+			e2.angular.X = (v119 - float32(r.points[3].lever.spinA.X*v131))
+			e2.angular.Y = (v120 - float32(r.points[3].lever.spinA.Y*v131))
+			e2.angular.Z = (v121 - float32(r.points[3].lever.spinA.Z*v131))
+			e3 := &s.motions[at.outB]
+			e3.linear.X = (v1 + float32(r.manifold.yieldB.X*v132))
+			e3.linear.Y = (v3 + float32(r.manifold.yieldB.Y*v132))
+			e3.linear.Z = (v5 + float32(r.manifold.yieldB.Z*v132))
+			e3.angular.X = (v122 + float32(r.points[3].lever.spinB.X*v131))
+			e3.angular.Y = (v123 + float32(r.points[3].lever.spinB.Y*v131))
+			e3.angular.Z = (v124 + float32(r.points[3].lever.spinB.Z*v131))
+		}
+	}
+}
+
+func relax4Portable(s *step, groups []group, rows [][lanes]contact4) {
+	for g := range groups {
+		links, row := groups[g].links[:groups[g].count], &rows[g]
+		for lane := range links {
+			at, r := &links[lane], &row[lane]
+			e0 := &s.shifts[at.b]
+			e1 := &s.shifts[at.a]
+			v1 := r.manifold.normal.X
+			v2 := r.manifold.normal.Y
+			v3 := (float32((e0.travel.X-e1.travel.X)*v1) + float32((e0.travel.Y-e1.travel.Y)*v2))
+			v4 := r.manifold.normal.Z
+			v5 := (v3 + float32((e0.travel.Z-e1.travel.Z)*v4))
+			v6 := r.points[0].lever.leverB.X
+			v7 := e0.angle.X
+			v8 := r.points[0].lever.leverB.Y
+			v9 := e0.angle.Y
+			v10 := r.points[0].lever.leverB.Z
+			v11 := e0.angle.Z
+			v12 := r.points[0].lever.leverA.X
+			v13 := e1.angle.X
+			v14 := r.points[0].lever.leverA.Y
+			v15 := e1.angle.Y
+			v16 := r.points[0].lever.leverA.Z
+			v17 := e1.angle.Z
+			v18 := (((float32(v6*v7) + float32(v8*v9)) + float32(v10*v11)) - ((float32(v12*v13) + float32(v14*v15)) + float32(v16*v17)))
+			v19 := (r.points[0].initial + (v5 + v18))
+			r.points[0].separation = v19
+			v20 := r.points[1].lever.leverB.X
+			v21 := r.points[1].lever.leverB.Y
+			v22 := r.points[1].lever.leverB.Z
+			v23 := r.points[1].lever.leverA.X
+			v24 := r.points[1].lever.leverA.Y
+			v25 := r.points[1].lever.leverA.Z
+			v26 := (((float32(v20*v7) + float32(v21*v9)) + float32(v22*v11)) - ((float32(v23*v13) + float32(v24*v15)) + float32(v25*v17)))
+			v27 := (r.points[1].initial + (v5 + v26))
+			r.points[1].separation = v27
+			v28 := r.points[2].lever.leverB.X
+			v29 := r.points[2].lever.leverB.Y
+			v30 := r.points[2].lever.leverB.Z
+			v31 := r.points[2].lever.leverA.X
+			v32 := r.points[2].lever.leverA.Y
+			v33 := r.points[2].lever.leverA.Z
+			v34 := (((float32(v28*v7) + float32(v29*v9)) + float32(v30*v11)) - ((float32(v31*v13) + float32(v32*v15)) + float32(v33*v17)))
+			v35 := (r.points[2].initial + (v5 + v34))
+			r.points[2].separation = v35
+			v36 := r.points[3].lever.leverB.X
+			v37 := r.points[3].lever.leverB.Y
+			v38 := r.points[3].lever.leverB.Z
+			v39 := r.points[3].lever.leverA.X
+			v40 := r.points[3].lever.leverA.Y
+			v41 := r.points[3].lever.leverA.Z
+			v42 := (((float32(v36*v7) + float32(v37*v9)) + float32(v38*v11)) - ((float32(v39*v13) + float32(v40*v15)) + float32(v41*v17)))
+			v43 := (r.points[3].initial + (v5 + v42))
+			r.points[3].separation = v43
+			e2 := &s.motions[at.b]
+			v44 := e2.linear.X
+			e3 := &s.motions[at.a]
+			v45 := e3.linear.X
+			v46 := e2.linear.Y
+			v47 := e3.linear.Y
+			v48 := e2.linear.Z
+			v49 := e3.linear.Z
+			v50 := ((float32((v44-v45)*v1) + float32((v46-v47)*v2)) + float32((v48-v49)*v4))
+			v51 := float32(0)
+			if v19 > v51 {
+				v51 = v19
+			}
+			v52 := s.perH
+			v53 := float32(v51 * v52)
+			v54 := float32(0)
+			if v27 > v54 {
+				v54 = v27
+			}
+			v55 := float32(v54 * v52)
+			v56 := r.points[0].impulse
+			v57 := r.points[1].impulse
+			v58 := v57
+			if v56 < v58 {
+				v58 = v56
+			}
+			v59 := float32(0)
+			if v35 > v59 {
+				v59 = v35
+			}
+			v60 := float32(v59 * v52)
+			v61 := r.points[2].impulse
+			v62 := v61
+			if v58 < v62 {
+				v62 = v58
+			}
+			v63 := float32(0)
+			if v43 > v63 {
+				v63 = v43
+			}
+			v64 := float32(v63 * v52)
+			v65 := r.manifold.even.fourth
+			v66 := r.points[3].impulse
+			v67 := v62
+			if float32(0) < v65 {
+				v67 = v66
+			}
+			v68 := v67
+			if v62 < v68 {
+				v68 = v62
+			}
+			v69 := r.manifold.even.count
+			v70 := (((((float32(0) + v53) + v55) + v60) + float32(v64*v65)) + float32(v69*v50))
+			v71 := e2.angular.X
+			v72 := e2.angular.Y
+			v73 := (float32(r.manifold.even.lever.leverB.X*v71) + float32(r.manifold.even.lever.leverB.Y*v72))
+			v74 := e2.angular.Z
+			v75 := e3.angular.X
+			v76 := e3.angular.Y
+			v77 := (float32(r.manifold.even.lever.leverA.X*v75) + float32(r.manifold.even.lever.leverA.Y*v76))
+			v78 := e3.angular.Z
+			v79 := ((v73 + float32(r.manifold.even.lever.leverB.Z*v74)) - (v77 + float32(r.manifold.even.lever.leverA.Z*v78)))
+			v80 := float32(r.manifold.even.hardMass * (v70 + v79))
+			v81 := v68
+			if v80 < v81 {
+				v81 = v80
+			}
+			v82 := (v56 - v81)
+			v83 := (v57 - v81)
+			v84 := (v61 - v81)
+			v85 := (v66 - float32(v81*v65))
+			v86 := (-v81)
+			v87 := (v75 - float32(r.manifold.even.lever.spinA.X*v86))
+			v88 := (v76 - float32(r.manifold.even.lever.spinA.Y*v86))
+			v89 := (v78 - float32(r.manifold.even.lever.spinA.Z*v86))
+			v90 := (v71 + float32(r.manifold.even.lever.spinB.X*v86))
+			v91 := (v72 + float32(r.manifold.even.lever.spinB.Y*v86))
+			v92 := (v74 + float32(r.manifold.even.lever.spinB.Z*v86))
+			v93 := float32(v86 * v69)
+			v94 := r.manifold.yield
+			v95 := (v50 + float32(v93*v94))
+			v96 := (((float32(v6*v90) + float32(v8*v91)) + float32(v10*v92)) - ((float32(v12*v87) + float32(v14*v88)) + float32(v16*v89)))
+			v97 := (v82 - float32(r.points[0].mass*((v95+v53)+v96)))
+			v98 := float32(0)
+			if v97 > v98 {
+				v98 = v97
+			}
+			r.points[0].impulse = v98
+			v99 := (v98 - v82)
+			v100 := (v87 - float32(r.points[0].lever.spinA.X*v99))
+			v101 := (v88 - float32(r.points[0].lever.spinA.Y*v99))
+			v102 := (v89 - float32(r.points[0].lever.spinA.Z*v99))
+			v103 := (v90 + float32(r.points[0].lever.spinB.X*v99))
+			v104 := (v91 + float32(r.points[0].lever.spinB.Y*v99))
+			v105 := (v92 + float32(r.points[0].lever.spinB.Z*v99))
+			v106 := (v95 + float32(v99*v94))
+			v107 := (((float32(v20*v103) + float32(v21*v104)) + float32(v22*v105)) - ((float32(v23*v100) + float32(v24*v101)) + float32(v25*v102)))
+			v108 := (v83 - float32(r.points[1].mass*((v106+v55)+v107)))
+			v109 := float32(0)
+			if v108 > v109 {
+				v109 = v108
+			}
+			r.points[1].impulse = v109
+			v110 := (v109 - v83)
+			v111 := (v100 - float32(r.points[1].lever.spinA.X*v110))
+			v112 := (v101 - float32(r.points[1].lever.spinA.Y*v110))
+			v113 := (v102 - float32(r.points[1].lever.spinA.Z*v110))
+			v114 := (v103 + float32(r.points[1].lever.spinB.X*v110))
+			v115 := (v104 + float32(r.points[1].lever.spinB.Y*v110))
+			v116 := (v105 + float32(r.points[1].lever.spinB.Z*v110))
+			v117 := (v106 + float32(v110*v94))
+			v118 := (((float32(v28*v114) + float32(v29*v115)) + float32(v30*v116)) - ((float32(v31*v111) + float32(v32*v112)) + float32(v33*v113)))
+			v119 := (v84 - float32(r.points[2].mass*((v117+v60)+v118)))
+			v120 := float32(0)
+			if v119 > v120 {
+				v120 = v119
+			}
+			r.points[2].impulse = v120
+			v121 := (v120 - v84)
+			v122 := (v111 - float32(r.points[2].lever.spinA.X*v121))
+			v123 := (v112 - float32(r.points[2].lever.spinA.Y*v121))
+			v124 := (v113 - float32(r.points[2].lever.spinA.Z*v121))
+			v125 := (v114 + float32(r.points[2].lever.spinB.X*v121))
+			v126 := (v115 + float32(r.points[2].lever.spinB.Y*v121))
+			v127 := (v116 + float32(r.points[2].lever.spinB.Z*v121))
+			v128 := (((float32(v36*v125) + float32(v37*v126)) + float32(v38*v127)) - ((float32(v39*v122) + float32(v40*v123)) + float32(v41*v124)))
+			v129 := float32(r.points[3].mass * (((v117 + float32(v121*v94)) + v64) + v128))
+			v130 := (v85 - v129)
+			v131 := float32(0)
+			if v130 > v131 {
+				v131 = v130
+			}
+			r.points[3].impulse = v131
+			v132 := (v131 - v85)
+			v133 := (v122 - float32(r.points[3].lever.spinA.X*v132))
+			v134 := (v123 - float32(r.points[3].lever.spinA.Y*v132))
+			v135 := (v124 - float32(r.points[3].lever.spinA.Z*v132))
+			v136 := (v125 + float32(r.points[3].lever.spinB.X*v132))
+			v137 := (v126 + float32(r.points[3].lever.spinB.Y*v132))
+			v138 := (v127 + float32(r.points[3].lever.spinB.Z*v132))
+			v139 := ((((v93 + v99) + v110) + v121) + v132)
+			v140 := (v45 - float32(r.manifold.yieldA.X*v139))
+			v141 := (v47 - float32(r.manifold.yieldA.Y*v139))
+			v142 := (v49 - float32(r.manifold.yieldA.Z*v139))
+			v143 := (v44 + float32(r.manifold.yieldB.X*v139))
+			v144 := (v46 + float32(r.manifold.yieldB.Y*v139))
+			v145 := (v48 + float32(r.manifold.yieldB.Z*v139))
+			v146 := ((float32(0) + float32(v98*r.points[0].radius)) + float32(v109*r.points[1].radius))
+			v147 := ((((float32(0) + v98) + v109) + v120) + v131)
+			v148 := ((v146 + float32(v120*r.points[2].radius)) + float32(v131*r.points[3].radius))
+			v149 := r.manifold.total
+			r.manifold.total = (v149 + v147)
+			v150 := r.manifold.friction.coefficient
+			v151 := float32(v150 * v148)
+			v152 := ((float32((v136-v133)*v1) + float32((v137-v134)*v2)) + float32((v138-v135)*v4))
+			v153 := r.manifold.friction.twist.impulse
+			v154 := (v153 - float32(r.manifold.friction.twist.mass*v152))
+			v155 := (-v151)
+			if v154 > v155 {
+				v155 = v154
+			}
+			v156 := v151
+			if v155 < v156 {
+				v156 = v155
+			}
+			r.manifold.friction.twist.impulse = v156
+			v157 := (v156 - v153)
+			v158 := (v133 - float32(r.manifold.friction.twist.spinA.X*v157))
+			v159 := (v134 - float32(r.manifold.friction.twist.spinA.Y*v157))
+			v160 := (v135 - float32(r.manifold.friction.twist.spinA.Z*v157))
+			v161 := (v136 + float32(r.manifold.friction.twist.spinB.X*v157))
+			v162 := (v137 + float32(r.manifold.friction.twist.spinB.Y*v157))
+			v163 := (v138 + float32(r.manifold.friction.twist.spinB.Z*v157))
+			v164 := (v143 - v140)
+			v165 := (v144 - v141)
+			v166 := (v145 - v142)
+			v167 := r.manifold.friction.u.direction.X
+			v168 := r.manifold.friction.u.direction.Y
+			v169 := r.manifold.friction.u.direction.Z
+			v170 := (float32(v161*r.manifold.friction.u.leverB.X) + float32(v162*r.manifold.friction.u.leverB.Y))
+			v171 := (float32(v158*r.manifold.friction.u.leverA.X) + float32(v159*r.manifold.friction.u.leverA.Y))
+			v172 := ((v170 + float32(v163*r.manifold.friction.u.leverB.Z)) - (v171 + float32(v160*r.manifold.friction.u.leverA.Z)))
+			v173 := (((float32(v164*v167) + float32(v165*v168)) + float32(v166*v169)) + v172)
+			v174 := r.manifold.friction.v.direction.X
+			v175 := r.manifold.friction.v.direction.Y
+			v176 := r.manifold.friction.v.direction.Z
+			v177 := (float32(v161*r.manifold.friction.v.leverB.X) + float32(v162*r.manifold.friction.v.leverB.Y))
+			v178 := (float32(v158*r.manifold.friction.v.leverA.X) + float32(v159*r.manifold.friction.v.leverA.Y))
+			v179 := ((v177 + float32(v163*r.manifold.friction.v.leverB.Z)) - (v178 + float32(v160*r.manifold.friction.v.leverA.Z)))
+			v180 := (((float32(v164*v174) + float32(v165*v175)) + float32(v166*v176)) + v179)
+			v181 := r.manifold.friction.massUV
+			v182 := r.manifold.friction.u.impulse
+			v183 := (v182 - (float32(r.manifold.friction.massUU*v173) + float32(v181*v180)))
+			v184 := r.manifold.friction.v.impulse
+			v185 := (v184 - (float32(v181*v173) + float32(r.manifold.friction.massVV*v180)))
+			v186 := float32(math.Sqrt(float64(((float32(v183*v183) + float32(v185*v185)) + float32(1e-30)))))
+			v187 := float32(float32(v150*v147) / v186)
+			v188 := float32(1)
+			if v187 < v188 {
+				v188 = v187
+			}
+			v189 := float32(v183 * v188)
+			r.manifold.friction.u.impulse = v189
+			v190 := float32(v185 * v188)
+			r.manifold.friction.v.impulse = v190
+			v191 := (v189 - v182)
+			v192 := (v190 - v184)
+			v193 := (float32(v167*v191) + float32(v174*v192))
+			v194 := (float32(v168*v191) + float32(v175*v192))
+			v195 := (float32(v169*v191) + float32(v176*v192))
+			v196 := (float32(r.manifold.friction.u.spinA.X*v191) + float32(r.manifold.friction.v.spinA.X*v192))
+			v197 := (float32(r.manifold.friction.u.spinA.Y*v191) + float32(r.manifold.friction.v.spinA.Y*v192))
+			v198 := (float32(r.manifold.friction.u.spinA.Z*v191) + float32(r.manifold.friction.v.spinA.Z*v192))
+			v199 := (float32(r.manifold.friction.u.spinB.X*v191) + float32(r.manifold.friction.v.spinB.X*v192))
+			v200 := (float32(r.manifold.friction.u.spinB.Y*v191) + float32(r.manifold.friction.v.spinB.Y*v192))
+			v201 := (float32(r.manifold.friction.u.spinB.Z*v191) + float32(r.manifold.friction.v.spinB.Z*v192))
+			e4 := &s.motions[at.outA]
+			e4.linear.X = (v140 - float32(r.manifold.friction.inverseA.X*v193))
+			e4.linear.Y = (v141 - float32(r.manifold.friction.inverseA.Y*v194))
+			e4.linear.Z = (v142 - float32(r.manifold.friction.inverseA.Z*v195))
+			e4.angular.X = (v158 - v196)
+			e4.angular.Y = (v159 - v197)
+			e4.angular.Z = (v160 - v198)
+			e5 := &s.motions[at.outB]
+			e5.linear.X = (v143 + float32(r.manifold.friction.inverseB.X*v193))
+			e5.linear.Y = (v144 + float32(r.manifold.friction.inverseB.Y*v194))
+			e5.linear.Z = (v145 + float32(r.manifold.friction.inverseB.Z*v195))
+			e5.angular.X = (v161 + v199)
+			e5.angular.Y = (v162 + v200)
+			e5.angular.Z = (v163 + v201)
+		}
+	}
+}
+
+func finish4Portable(s *step, groups []group, rows [][lanes]contact4) {
+	for g := range groups {
+		links, row := groups[g].links[:groups[g].count], &rows[g]
+		for lane := range links {
+			at, r := &links[lane], &row[lane]
+			v1 := r.points[0].impulse
+			v2 := float32(0)
+			if float32(math.Abs(float64(v1))) < float32(1e+18) {
+				v2 = v1
+			}
+			v3 := r.points[1].impulse
+			v4 := float32(0)
+			if float32(math.Abs(float64(v3))) < float32(1e+18) {
+				v4 = v3
+			}
+			v5 := r.points[2].impulse
+			v6 := float32(0)
+			if float32(math.Abs(float64(v5))) < float32(1e+18) {
+				v6 = v5
+			}
+			v7 := r.points[3].impulse
+			v8 := float32(0)
+			if float32(math.Abs(float64(v7))) < float32(1e+18) {
+				v8 = v7
+			}
+			v9 := r.manifold.friction.u.impulse
+			v10 := float32(0)
+			if float32(math.Abs(float64(v9))) < float32(1e+18) {
+				v10 = v9
+			}
+			v11 := r.manifold.friction.v.impulse
+			v12 := float32(0)
+			if float32(math.Abs(float64(v11))) < float32(1e+18) {
+				v12 = v11
+			}
+			v13 := (float32(r.manifold.friction.u.direction.X*v10) + float32(r.manifold.friction.v.direction.X*v12))
+			v14 := (float32(r.manifold.friction.u.direction.Y*v10) + float32(r.manifold.friction.v.direction.Y*v12))
+			v15 := (float32(r.manifold.friction.u.direction.Z*v10) + float32(r.manifold.friction.v.direction.Z*v12))
+			v16 := r.manifold.total
+			v17 := float32(0)
+			if float32(math.Abs(float64(v16))) < float32(1e+18) {
+				v17 = v16
+			}
+			v18 := r.manifold.friction.twist.impulse
+			v19 := float32(0)
+			if float32(math.Abs(float64(v18))) < float32(1e+18) {
+				v19 = v18
+			}
+			e0 := &s.contacts[at.item]
+			e0.Points[0].Impulse = v2
+			e0.Points[1].Impulse = v4
+			e0.Points[2].Impulse = v6
+			e0.Points[3].Impulse = v8
+			e0.Cache.Friction.X = v13
+			e0.Cache.Friction.Y = v14
+			e0.Cache.Friction.Z = v15
+			e0.Cache.Twist = v19
+			e0.Impulse = v17
 		}
 	}
 }

@@ -25,7 +25,7 @@ const (
 
 	// Contacts and joints are damped springs. Each has this frequency, but no more
 	// than this share of the rate of substeps, and this damping ratio.
-	contactHertz, contactShare, contactDamping = 60, 0.125, 10
+	contactHertz, contactShare, contactDamping = 60, 0.14, 10
 	jointHertz, jointShare, jointDamping       = 120, 0.25, 2
 	// Contacts with what cannot move are this many times as fast, so that
 	// a load does not press a body through the ground.
