@@ -156,7 +156,9 @@ func (w *World) replace(b body) {
 	for _, f := range w.features.all() {
 		f.changing(w, b.id)
 	}
-	if current, resting := w.lookup(b.id); resting == nil && current.def == b.def && current.label == b.label && b.def.Motion == Dynamic {
+	current, resting := w.lookup(b.id)
+	if resting == nil && current.def.hash == b.def.hash && current.label.hash == b.label.hash && b.def.Motion == Dynamic {
+		b.def, b.label = current.def, current.label
 		*w.wake(b.id) = b
 		current.stillTicks = 0
 		return
