@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"time"
@@ -43,7 +44,7 @@ type Config struct {
 }
 
 // Run plays a match. An error means that it could not be played; how it went is in the Result.
-func Run(config Config) (Result, error) {
+func Run(ctx context.Context, config Config) (Result, error) {
 	link, err := config.check()
 	if err != nil {
 		return Result{}, err
@@ -67,6 +68,9 @@ func Run(config Config) (Result, error) {
 				return Result{}, err
 			}
 			node.Bot = bot.New(config.Seed<<16+uint64(len(bed.Nodes)), config.ChangesPerSecond)
+		}
+		if err := ctx.Err(); err != nil {
+			return Result{}, err
 		}
 		before := bed.Now
 		if err := bed.Run(min(10*time.Millisecond, config.Duration/2, config.Duration-bed.Now)); err != nil {

@@ -1,6 +1,7 @@
 package lab_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,7 +16,7 @@ import (
 
 func Example() {
 	arena, _ := scene.Lookup("arena")
-	result, err := lab.Run(lab.Config{
+	result, err := lab.Run(context.Background(), lab.Config{
 		Scene: arena, Players: 2, Duration: 4 * time.Second, ChangesPerSecond: 5,
 		RoundTrip: 200 * time.Millisecond, Loss: 0.1,
 	})
@@ -26,7 +27,7 @@ func Example() {
 func run(t *testing.T, config lab.Config) lab.Result {
 	t.Helper()
 	config.Scene, _ = scene.Lookup("arena")
-	result, err := lab.Run(config)
+	result, err := lab.Run(t.Context(), config)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -93,7 +94,7 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		"loss":                {Scene: arena, Players: 1, Duration: time.Second, Loss: 2},
 		"trace":               {Scene: arena, Players: 1, Duration: time.Second, Trace: strings.NewReader("nonsense")},
 	} {
-		if _, err := lab.Run(config); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := lab.Run(t.Context(), config); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error about %q", err, want)
 		}
 	}

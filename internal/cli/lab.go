@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
-	"sync"
 	"text/tabwriter"
 	"time"
 
@@ -87,18 +85,15 @@ func (p Program) runLab(ctx context.Context, config lab.Config, tracePath string
 	}
 	lastShown := time.Now()
 	config.Progress = func(elapsed time.Duration) {
-		if ctx.Err() != nil {
-			runtime.Goexit() // a match holds only memory, so it can be dropped at any point
-		}
 		if time.Since(lastShown) >= progressInterval {
 			lastShown = time.Now()
 			fmt.Fprintf(p.Stderr, "played %v of %v\n", elapsed.Round(time.Second), config.Duration)
 		}
 	}
-	var match sync.WaitGroup
-	result, err := lab.Result{}, errInterrupted
-	match.Go(func() { result, err = lab.Run(config) })
-	match.Wait()
+	result, err := lab.Run(ctx, config)
+	if ctx.Err() != nil {
+		err = errInterrupted
+	}
 	return result, err
 }
 
