@@ -13,7 +13,7 @@ func appendRopes(floats []float32, w *physics.World, drawn func(physics.BodyID) 
 	end := func(body physics.BodyID, anchor vec.Vec3) vec.Vec3 {
 		simulated, _ := w.Pose(body)
 		if shown, ok := drawn(body); ok {
-			return shown.Apply(simulated.Inverse().Apply(anchor))
+			return shown.Apply(simulated.Unapply(anchor))
 		}
 		return anchor // on the world itself
 	}

@@ -22,12 +22,11 @@ declare global {
 async function start(): Promise<void> {
   const options = chosenOptions();
   const quality = new Quality(new URLSearchParams(location.search).get("quality"));
-  const client = await Client.join(options);
+  const client = await Client.load();
   let view: View;
   try {
     view = new View(client, byId("world", HTMLCanvasElement), byId("tags", HTMLElement), quality);
   } catch (cause) {
-    client.close();
     throw new Error(`This browser cannot draw with WebGL 2. ${cause}`);
   }
   client.on("status", showStatus);
@@ -38,6 +37,7 @@ async function start(): Promise<void> {
   showNetwork(client);
   playSounds(client, view.camera.target);
   window.entrain = { client, view };
+  client.join(options);
 }
 
 // A page that the Back button brings out of the browser's cache has already left its game.

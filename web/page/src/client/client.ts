@@ -35,25 +35,25 @@ export class Client {
 
   private indices = new Map<string, number>();
   private readonly listeners = new Map<keyof Topics, Set<(value: never) => void>>();
-  private readonly socket: Socket;
+  private socket: Socket | undefined;
   private timer: number | undefined;
   private wakeAt = Number.POSITIVE_INFINITY;
   private lastFrame: number | undefined;
 
-  /** Loads the Go client and starts to connect. Listeners added at once miss nothing. */
-  static async join(options: JoinOptions): Promise<Client> {
-    return new Client(await Core.load("client.wasm"), options);
+  /** Loads the Go client, which then waits for `join`. */
+  static async load(): Promise<Client> {
+    return new Client(await Core.load("client.wasm"));
   }
 
-  private constructor(
-    private readonly core: Core,
-    options: JoinOptions,
-  ) {
+  private constructor(private readonly core: Core) {}
+
+  /** Starts to connect. Do any slow setting up first: a page that stalls for seconds loses its connection. */
+  join(options: JoinOptions): void {
+    if (this.socket) throw new Error("a client joins only once");
     const url = new URL("ws", location.href);
     url.protocol = url.protocol.replace("http", "ws");
     this.socket = new Socket(url, (datagram) => this.receive(datagram));
-    core.command({ join: options });
-    this.wakeIn(0);
+    this.command({ join: options });
     requestAnimationFrame(this.frame);
     addEventListener("pagehide", () => this.close());
   }
@@ -133,7 +133,7 @@ export class Client {
       this.wakeIn(Math.min(1000 * this.core.advance(), longestSleepMs));
       after?.();
     });
-    for (const datagram of this.core.datagrams.splice(0)) this.socket.send(datagram);
+    for (const datagram of this.core.datagrams.splice(0)) this.socket?.send(datagram);
     for (let news = this.core.news.shift(); news; news = this.core.news.shift()) this.publish(news);
   }
 
@@ -169,7 +169,7 @@ export class Client {
     }
     this.match = news.match ?? this.match;
     this.status = news.status ?? this.status;
-    if (this.status.phase === "closed") this.socket.close();
+    if (this.status.phase === "closed") this.socket?.close();
 
     for (const topic of ["status", "bodies", "match", "check", "stats", "refusal"] as const) {
       const value = news[topic];

@@ -31,6 +31,7 @@ export function showChat(client: Client): void {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const text = entry.value.trim();
+    if (text && client.status.phase !== "playing") return;
     if (text) client.send(chatMessage, { Text: text });
     entry.value = "";
     entry.blur();

@@ -40,6 +40,21 @@ export class Bodies extends THREE.Group {
     client.on("bodies", (bodies) => this.regroup(bodies));
   }
 
+  /** Calls draw with a speck of each common style on show, so that their shaders get compiled. */
+  rehearse(draw: () => void): void {
+    const speck = new THREE.BoxGeometry(0.01, 0.01, 0.01);
+    const meshes = [this.materials.crate, this.materials.plain].map((material) => {
+      const mesh = new THREE.InstancedMesh(speck, material, 1);
+      mesh.setColorAt(0, color);
+      return Object.assign(mesh, { castShadow: true, receiveShadow: true, frustumCulled: false });
+    });
+    this.silhouette.geometry = speck;
+    this.add(...meshes);
+    draw();
+    this.remove(...meshes);
+    for (const used of [...meshes, speck]) used.dispose();
+  }
+
   update(): void {
     const { poses } = this.client;
     const own = this.client.body(this.client.match.controls[0]?.body);

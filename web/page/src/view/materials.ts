@@ -41,6 +41,7 @@ export function colorOf(body: Body, style: Style): number {
 
 // Patterns are computed from the point in the body's frame, or the world's, so they fit any shape at any size.
 const patternHelpers = /* glsl */ `
+  uniform int pattern;
   varying vec3 vLocal, vWorld, vFacing;
 
   // 1 within halfWidth of a whole x, and 0 elsewhere, fading out before it would shimmer.
@@ -56,6 +57,7 @@ const patternHelpers = /* glsl */ `
 `;
 
 const patterns = {
+  plain: "",
   floor: /* glsl */ `
     vec2 p = vWorld.xz;
     float seam = max(lines(p.x / 2.0, 0.012), lines(p.y / 2.0, 0.012));
@@ -79,10 +81,16 @@ const patterns = {
     diffuseColor.rgb = mix(mix(diffuseColor.rgb, vec3(0.95), white), diffuseColor.rgb * 0.15, ink);`,
 };
 
+// All patterns share one program, because compiling is the slowest part of starting.
+const patternNames = Object.keys(patterns);
+const patternChoice = Object.values(patterns)
+  .map((code, index) => `if (pattern == ${index}) {${code}\n}`)
+  .join(" else ");
+
 function patterned(name: keyof typeof patterns, parameters: THREE.MeshPhongMaterialParameters): THREE.Material {
   const material = new THREE.MeshPhongMaterial(parameters);
-  material.customProgramCacheKey = () => name;
   material.onBeforeCompile = (shader) => {
+    shader.uniforms.pattern = { value: patternNames.indexOf(name) };
     shader.vertexShader = `varying vec3 vLocal, vWorld, vFacing;\n${shader.vertexShader}`.replace(
       "#include <begin_vertex>",
       `$&
@@ -92,7 +100,7 @@ function patterned(name: keyof typeof patterns, parameters: THREE.MeshPhongMater
     );
     shader.fragmentShader = (patternHelpers + shader.fragmentShader).replace(
       "#include <color_fragment>",
-      `$&\n{${patterns[name]}\n}`,
+      `$&\n${patternChoice}`,
     );
   };
   return material;
@@ -107,7 +115,7 @@ export function buildMaterials(): Record<Style, THREE.Material> {
     floor: patterned("floor", { specular: 0x1c1c1c, shininess: 24 }),
     wall: patterned("wall", matte),
     terrain: patterned("terrain", { ...matte, side: THREE.DoubleSide, shadowSide: THREE.BackSide }),
-    plain: new THREE.MeshPhongMaterial({ specular: 0x303030, shininess: 40 }),
+    plain: patterned("plain", { specular: 0x303030, shininess: 40 }),
     sensor: new THREE.MeshBasicMaterial({
       transparent: true,
       opacity: 0.22,

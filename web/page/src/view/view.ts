@@ -36,6 +36,12 @@ export class View {
     this.scene.fog = this.sky.fog;
     this.fit();
     addEventListener("resize", () => this.fit());
+    // Shaders compile at their first use, which can take seconds. Reading a pixel waits for that.
+    this.camera.update(0);
+    this.sky.update(0, this.camera.target, this.camera.distance);
+    bodies.rehearse(() => this.renderer.render(this.scene, this.camera));
+    const gl = this.renderer.getContext();
+    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
 
     client.on("event", (event) => {
       const hit = newHit(event);
