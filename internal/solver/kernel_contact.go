@@ -88,8 +88,11 @@ func (c *manifold) prepare(s *step, at *link, points []point) {
 			given := &from.Points[i]
 			points[i].radius = pickVec(yieldB > 0, given.AnchorB.Sub(armB), given.AnchorA.Sub(armA)).Len()
 		}
-		c.friction.prepareTwist(s, at, &a, &b)
+	} else {
+		reachSq := vec.Min(pick(yieldA > 0, armA.LenSq(), huge), pick(yieldB > 0, armB.LenSq(), huge))
+		points[0].radius = float32(patchShare * vec.Sqrt(reachSq))
 	}
+	c.friction.prepareTwist(s, at, &a, &b)
 	c.friction.prepare(s, at, armA, armB, &a, &b)
 	s.motions[at.outA], s.motions[at.outB] = a, b
 }
@@ -217,9 +220,7 @@ func (c *manifold) relax(s *step, at *link, points []point) {
 		leverage += float32(points[i].impulse * points[i].radius)
 	}
 	c.total += load
-	if len(points) > 1 {
-		c.friction.resistTwist(c.normal, leverage, &a, &b)
-	}
+	c.friction.resistTwist(c.normal, leverage, &a, &b)
 	c.friction.resistSlip(load, &a, &b)
 	s.motions[at.outA], s.motions[at.outB] = a, b
 }
@@ -230,8 +231,5 @@ func (c *manifold) finish(s *step, at *link, points []point) {
 		to.Points[i].Impulse = sane(points[i].impulse)
 	}
 	to.Cache.Friction = f.u.direction.Scale(sane(f.u.impulse)).AddScaled(f.v.direction, sane(f.v.impulse))
-	to.Cache.Twist, to.Impulse = 0, sane(c.total)
-	if len(points) > 1 {
-		to.Cache.Twist = sane(f.twist.impulse)
-	}
+	to.Cache.Twist, to.Impulse = sane(f.twist.impulse), sane(c.total)
 }

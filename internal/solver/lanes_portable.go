@@ -1985,164 +1985,197 @@ func prepare1Portable(s *step, groups []group, rows [][lanes]contact1) {
 			v69 := e4.linear.X
 			v70 := e4.linear.Y
 			v71 := e4.linear.Z
-			v72 := (float32(0.5) < float32(math.Abs(float64(v1))))
-			v73 := float32(0)
-			if v72 {
-				v73 = v2
+			v72 := float32(1e+18)
+			if float32(0) < v16 {
+				v72 = ((float32(v27*v27) + float32(v24*v24)) + float32(v25*v25))
 			}
-			v74 := v3
-			if v72 {
-				v74 = (-v1)
+			v73 := float32(1e+18)
+			if float32(0) < v17 {
+				v73 = ((float32(v33*v33) + float32(v30*v30)) + float32(v31*v31))
 			}
-			v75 := (-v2)
-			if v72 {
-				v75 = float32(0)
+			v74 := v73
+			if v72 < v74 {
+				v74 = v72
 			}
-			v76 := (((float32(v73*v73) + float32(v74*v74)) + float32(v75*v75)) + float32(1e-30))
-			v77 := float32(float32(1) / float32(math.Sqrt(float64(v76))))
-			v78 := float32(v73 * v77)
-			r.manifold.friction.u.direction.X = v78
-			v79 := float32(v74 * v77)
-			r.manifold.friction.u.direction.Y = v79
-			v80 := float32(v75 * v77)
-			r.manifold.friction.u.direction.Z = v80
-			v81 := (float32(v2*v80) - float32(v3*v79))
-			r.manifold.friction.v.direction.X = v81
-			v82 := (float32(v3*v78) - float32(v1*v80))
-			r.manifold.friction.v.direction.Y = v82
-			v83 := (float32(v1*v79) - float32(v2*v78))
-			r.manifold.friction.v.direction.Z = v83
-			v84 := e0.Cache.Friction.X
-			v85 := e0.Cache.Friction.Y
-			v86 := e0.Cache.Friction.Z
-			v87 := ((float32(v84*v78) + float32(v85*v79)) + float32(v86*v80))
-			r.manifold.friction.u.impulse = v87
-			v88 := (float32(v24*v80) - float32(v25*v79))
-			r.manifold.friction.u.leverA.X = v88
-			v89 := (float32(v25*v78) - float32(v27*v80))
-			r.manifold.friction.u.leverA.Y = v89
-			v90 := (float32(v27*v79) - float32(v24*v78))
-			r.manifold.friction.u.leverA.Z = v90
-			v91 := (float32(v30*v80) - float32(v31*v79))
-			r.manifold.friction.u.leverB.X = v91
-			v92 := (float32(v31*v78) - float32(v33*v80))
-			r.manifold.friction.u.leverB.Y = v92
-			v93 := (float32(v33*v79) - float32(v30*v78))
-			r.manifold.friction.u.leverB.Z = v93
-			v94 := ((float32(v36*v88) + float32(v37*v89)) + float32(v38*v90))
-			r.manifold.friction.u.spinA.X = v94
-			v95 := ((float32(v37*v88) + float32(v40*v89)) + float32(v41*v90))
-			r.manifold.friction.u.spinA.Y = v95
-			v96 := ((float32(v38*v88) + float32(v41*v89)) + float32(v43*v90))
-			r.manifold.friction.u.spinA.Z = v96
-			v97 := ((float32(v45*v91) + float32(v46*v92)) + float32(v47*v93))
-			r.manifold.friction.u.spinB.X = v97
-			v98 := ((float32(v46*v91) + float32(v49*v92)) + float32(v50*v93))
-			r.manifold.friction.u.spinB.Y = v98
-			v99 := ((float32(v47*v91) + float32(v50*v92)) + float32(v52*v93))
-			r.manifold.friction.u.spinB.Z = v99
-			v100 := ((float32(v84*v81) + float32(v85*v82)) + float32(v86*v83))
-			r.manifold.friction.v.impulse = v100
-			v101 := (float32(v24*v83) - float32(v25*v82))
-			r.manifold.friction.v.leverA.X = v101
-			v102 := (float32(v25*v81) - float32(v27*v83))
-			r.manifold.friction.v.leverA.Y = v102
-			v103 := (float32(v27*v82) - float32(v24*v81))
-			r.manifold.friction.v.leverA.Z = v103
-			v104 := (float32(v30*v83) - float32(v31*v82))
-			r.manifold.friction.v.leverB.X = v104
-			v105 := (float32(v31*v81) - float32(v33*v83))
-			r.manifold.friction.v.leverB.Y = v105
-			v106 := (float32(v33*v82) - float32(v30*v81))
-			r.manifold.friction.v.leverB.Z = v106
-			v107 := ((float32(v36*v101) + float32(v37*v102)) + float32(v38*v103))
-			r.manifold.friction.v.spinA.X = v107
-			v108 := ((float32(v37*v101) + float32(v40*v102)) + float32(v41*v103))
-			r.manifold.friction.v.spinA.Y = v108
-			v109 := ((float32(v38*v101) + float32(v41*v102)) + float32(v43*v103))
-			r.manifold.friction.v.spinA.Z = v109
-			v110 := ((float32(v45*v104) + float32(v46*v105)) + float32(v47*v106))
-			r.manifold.friction.v.spinB.X = v110
-			v111 := ((float32(v46*v104) + float32(v49*v105)) + float32(v50*v106))
-			r.manifold.friction.v.spinB.Y = v111
-			v112 := ((float32(v47*v104) + float32(v50*v105)) + float32(v52*v106))
-			r.manifold.friction.v.spinB.Z = v112
-			v113 := (v4 + v10)
-			v114 := (v5 + v11)
-			v115 := (v6 + v12)
-			v116 := float32(v113 * v78)
-			v117 := float32(v114 * v79)
-			v118 := float32(v115 * v80)
-			v119 := (((float32(v116*v78) + float32(v117*v79)) + float32(v118*v80)) + ((float32(v94*v88) + float32(v95*v89)) + float32(v96*v90)))
-			v120 := (v119 + ((float32(v97*v91) + float32(v98*v92)) + float32(v99*v93)))
-			v121 := (((float32(v116*v81) + float32(v117*v82)) + float32(v118*v83)) + ((float32(v94*v101) + float32(v95*v102)) + float32(v96*v103)))
-			v122 := (v121 + ((float32(v97*v104) + float32(v98*v105)) + float32(v99*v106)))
-			v123 := (float32(float32(v113*v81)*v81) + float32(float32(v114*v82)*v82))
-			v124 := ((v123 + float32(float32(v115*v83)*v83)) + ((float32(v107*v101) + float32(v108*v102)) + float32(v109*v103)))
-			v125 := (v124 + ((float32(v110*v104) + float32(v111*v105)) + float32(v112*v106)))
-			v126 := (v120 + v125)
-			v127 := float32(0)
-			if float32(1e-30) < v126 {
-				v127 = float32(float32(1) / v126)
+			r.points[0].radius = float32(float32(0.03) * float32(math.Sqrt(float64(v74))))
+			v75 := ((float32(v36*v1) + float32(v37*v2)) + float32(v38*v3))
+			r.manifold.friction.twist.spinA.X = v75
+			v76 := ((float32(v37*v1) + float32(v40*v2)) + float32(v41*v3))
+			r.manifold.friction.twist.spinA.Y = v76
+			v77 := ((float32(v38*v1) + float32(v41*v2)) + float32(v43*v3))
+			r.manifold.friction.twist.spinA.Z = v77
+			v78 := ((float32(v45*v1) + float32(v46*v2)) + float32(v47*v3))
+			r.manifold.friction.twist.spinB.X = v78
+			v79 := ((float32(v46*v1) + float32(v49*v2)) + float32(v50*v3))
+			r.manifold.friction.twist.spinB.Y = v79
+			v80 := ((float32(v47*v1) + float32(v50*v2)) + float32(v52*v3))
+			r.manifold.friction.twist.spinB.Z = v80
+			v81 := ((float32((v75+v78)*v1) + float32((v76+v79)*v2)) + float32((v77+v80)*v3))
+			v82 := float32(0)
+			if float32(1e-30) < v81 {
+				v82 = float32(float32(1) / v81)
 			}
-			v128 := (float32(v120*v127) + float32(1e-05))
-			v129 := float32(v122 * v127)
-			v130 := (float32(v125*v127) + float32(1e-05))
-			v131 := (float32(v128*v130) - float32(v129*v129))
-			v132 := float32(0)
-			if float32(1e-30) < v131 {
-				v132 = float32(float32(1) / v131)
+			r.manifold.friction.twist.mass = v82
+			v83 := e0.Cache.Twist
+			r.manifold.friction.twist.impulse = v83
+			v84 := (float32(0.5) < float32(math.Abs(float64(v1))))
+			v85 := float32(0)
+			if v84 {
+				v85 = v2
 			}
-			v133 := float32(v127 * v132)
-			r.manifold.friction.massUU = float32(v130 * v133)
-			r.manifold.friction.massUV = float32((-v129) * v133)
-			r.manifold.friction.massVV = float32(v128 * v133)
-			v134 := (e2.linear.X - e1.linear.X)
-			v135 := (e2.linear.Y - e1.linear.Y)
-			v136 := (e2.linear.Z - e1.linear.Z)
-			v137 := e2.angular.X
-			v138 := e2.angular.Y
-			v139 := e2.angular.Z
-			v140 := e1.angular.X
-			v141 := e1.angular.Y
-			v142 := e1.angular.Z
-			v143 := (((float32(v137*v91) + float32(v138*v92)) + float32(v139*v93)) - ((float32(v140*v88) + float32(v141*v89)) + float32(v142*v90)))
-			v144 := (((float32(v134*v78) + float32(v135*v79)) + float32(v136*v80)) + v143)
-			v145 := (((float32(v137*v104) + float32(v138*v105)) + float32(v139*v106)) - ((float32(v140*v101) + float32(v141*v102)) + float32(v142*v103)))
-			v146 := (((float32(v134*v81) + float32(v135*v82)) + float32(v136*v83)) + v145)
-			v147 := e0.Friction
-			v148 := v147
-			if e0.StaticFriction > v148 {
-				v148 = e0.StaticFriction
+			v86 := v3
+			if v84 {
+				v86 = (-v1)
 			}
-			v149 := v147
-			if (float32(v144*v144) + float32(v146*v146)) < float32(0.0025) {
-				v149 = v148
+			v87 := (-v2)
+			if v84 {
+				v87 = float32(0)
 			}
-			r.manifold.friction.coefficient = v149
-			v150 := (float32(v78*v87) + float32(v81*v100))
-			v151 := (float32(v79*v87) + float32(v82*v100))
-			v152 := (float32(v80*v87) + float32(v83*v100))
-			v153 := ((v59 - float32(v39*v57)) - (float32(v94*v87) + float32(v107*v100)))
-			v154 := ((v60 - float32(v42*v57)) - (float32(v95*v87) + float32(v108*v100)))
-			v155 := ((v61 - float32(v44*v57)) - (float32(v96*v87) + float32(v109*v100)))
-			v156 := ((v62 + float32(v48*v57)) + (float32(v97*v87) + float32(v110*v100)))
-			v157 := ((v63 + float32(v51*v57)) + (float32(v98*v87) + float32(v111*v100)))
-			v158 := ((v64 + float32(v53*v57)) + (float32(v99*v87) + float32(v112*v100)))
+			v88 := (((float32(v85*v85) + float32(v86*v86)) + float32(v87*v87)) + float32(1e-30))
+			v89 := float32(float32(1) / float32(math.Sqrt(float64(v88))))
+			v90 := float32(v85 * v89)
+			r.manifold.friction.u.direction.X = v90
+			v91 := float32(v86 * v89)
+			r.manifold.friction.u.direction.Y = v91
+			v92 := float32(v87 * v89)
+			r.manifold.friction.u.direction.Z = v92
+			v93 := (float32(v2*v92) - float32(v3*v91))
+			r.manifold.friction.v.direction.X = v93
+			v94 := (float32(v3*v90) - float32(v1*v92))
+			r.manifold.friction.v.direction.Y = v94
+			v95 := (float32(v1*v91) - float32(v2*v90))
+			r.manifold.friction.v.direction.Z = v95
+			v96 := e0.Cache.Friction.X
+			v97 := e0.Cache.Friction.Y
+			v98 := e0.Cache.Friction.Z
+			v99 := ((float32(v96*v90) + float32(v97*v91)) + float32(v98*v92))
+			r.manifold.friction.u.impulse = v99
+			v100 := (float32(v24*v92) - float32(v25*v91))
+			r.manifold.friction.u.leverA.X = v100
+			v101 := (float32(v25*v90) - float32(v27*v92))
+			r.manifold.friction.u.leverA.Y = v101
+			v102 := (float32(v27*v91) - float32(v24*v90))
+			r.manifold.friction.u.leverA.Z = v102
+			v103 := (float32(v30*v92) - float32(v31*v91))
+			r.manifold.friction.u.leverB.X = v103
+			v104 := (float32(v31*v90) - float32(v33*v92))
+			r.manifold.friction.u.leverB.Y = v104
+			v105 := (float32(v33*v91) - float32(v30*v90))
+			r.manifold.friction.u.leverB.Z = v105
+			v106 := ((float32(v36*v100) + float32(v37*v101)) + float32(v38*v102))
+			r.manifold.friction.u.spinA.X = v106
+			v107 := ((float32(v37*v100) + float32(v40*v101)) + float32(v41*v102))
+			r.manifold.friction.u.spinA.Y = v107
+			v108 := ((float32(v38*v100) + float32(v41*v101)) + float32(v43*v102))
+			r.manifold.friction.u.spinA.Z = v108
+			v109 := ((float32(v45*v103) + float32(v46*v104)) + float32(v47*v105))
+			r.manifold.friction.u.spinB.X = v109
+			v110 := ((float32(v46*v103) + float32(v49*v104)) + float32(v50*v105))
+			r.manifold.friction.u.spinB.Y = v110
+			v111 := ((float32(v47*v103) + float32(v50*v104)) + float32(v52*v105))
+			r.manifold.friction.u.spinB.Z = v111
+			v112 := ((float32(v96*v93) + float32(v97*v94)) + float32(v98*v95))
+			r.manifold.friction.v.impulse = v112
+			v113 := (float32(v24*v95) - float32(v25*v94))
+			r.manifold.friction.v.leverA.X = v113
+			v114 := (float32(v25*v93) - float32(v27*v95))
+			r.manifold.friction.v.leverA.Y = v114
+			v115 := (float32(v27*v94) - float32(v24*v93))
+			r.manifold.friction.v.leverA.Z = v115
+			v116 := (float32(v30*v95) - float32(v31*v94))
+			r.manifold.friction.v.leverB.X = v116
+			v117 := (float32(v31*v93) - float32(v33*v95))
+			r.manifold.friction.v.leverB.Y = v117
+			v118 := (float32(v33*v94) - float32(v30*v93))
+			r.manifold.friction.v.leverB.Z = v118
+			v119 := ((float32(v36*v113) + float32(v37*v114)) + float32(v38*v115))
+			r.manifold.friction.v.spinA.X = v119
+			v120 := ((float32(v37*v113) + float32(v40*v114)) + float32(v41*v115))
+			r.manifold.friction.v.spinA.Y = v120
+			v121 := ((float32(v38*v113) + float32(v41*v114)) + float32(v43*v115))
+			r.manifold.friction.v.spinA.Z = v121
+			v122 := ((float32(v45*v116) + float32(v46*v117)) + float32(v47*v118))
+			r.manifold.friction.v.spinB.X = v122
+			v123 := ((float32(v46*v116) + float32(v49*v117)) + float32(v50*v118))
+			r.manifold.friction.v.spinB.Y = v123
+			v124 := ((float32(v47*v116) + float32(v50*v117)) + float32(v52*v118))
+			r.manifold.friction.v.spinB.Z = v124
+			v125 := (v4 + v10)
+			v126 := (v5 + v11)
+			v127 := (v6 + v12)
+			v128 := float32(v125 * v90)
+			v129 := float32(v126 * v91)
+			v130 := float32(v127 * v92)
+			v131 := (((float32(v128*v90) + float32(v129*v91)) + float32(v130*v92)) + ((float32(v106*v100) + float32(v107*v101)) + float32(v108*v102)))
+			v132 := (v131 + ((float32(v109*v103) + float32(v110*v104)) + float32(v111*v105)))
+			v133 := (((float32(v128*v93) + float32(v129*v94)) + float32(v130*v95)) + ((float32(v106*v113) + float32(v107*v114)) + float32(v108*v115)))
+			v134 := (v133 + ((float32(v109*v116) + float32(v110*v117)) + float32(v111*v118)))
+			v135 := (float32(float32(v125*v93)*v93) + float32(float32(v126*v94)*v94))
+			v136 := ((v135 + float32(float32(v127*v95)*v95)) + ((float32(v119*v113) + float32(v120*v114)) + float32(v121*v115)))
+			v137 := (v136 + ((float32(v122*v116) + float32(v123*v117)) + float32(v124*v118)))
+			v138 := (v132 + v137)
+			v139 := float32(0)
+			if float32(1e-30) < v138 {
+				v139 = float32(float32(1) / v138)
+			}
+			v140 := (float32(v132*v139) + float32(1e-05))
+			v141 := float32(v134 * v139)
+			v142 := (float32(v137*v139) + float32(1e-05))
+			v143 := (float32(v140*v142) - float32(v141*v141))
+			v144 := float32(0)
+			if float32(1e-30) < v143 {
+				v144 = float32(float32(1) / v143)
+			}
+			v145 := float32(v139 * v144)
+			r.manifold.friction.massUU = float32(v142 * v145)
+			r.manifold.friction.massUV = float32((-v141) * v145)
+			r.manifold.friction.massVV = float32(v140 * v145)
+			v146 := (e2.linear.X - e1.linear.X)
+			v147 := (e2.linear.Y - e1.linear.Y)
+			v148 := (e2.linear.Z - e1.linear.Z)
+			v149 := e2.angular.X
+			v150 := e2.angular.Y
+			v151 := e2.angular.Z
+			v152 := e1.angular.X
+			v153 := e1.angular.Y
+			v154 := e1.angular.Z
+			v155 := (((float32(v149*v103) + float32(v150*v104)) + float32(v151*v105)) - ((float32(v152*v100) + float32(v153*v101)) + float32(v154*v102)))
+			v156 := (((float32(v146*v90) + float32(v147*v91)) + float32(v148*v92)) + v155)
+			v157 := (((float32(v149*v116) + float32(v150*v117)) + float32(v151*v118)) - ((float32(v152*v113) + float32(v153*v114)) + float32(v154*v115)))
+			v158 := (((float32(v146*v93) + float32(v147*v94)) + float32(v148*v95)) + v157)
+			v159 := e0.Friction
+			v160 := v159
+			if e0.StaticFriction > v160 {
+				v160 = e0.StaticFriction
+			}
+			v161 := v159
+			if (float32(v156*v156) + float32(v158*v158)) < float32(0.0025) {
+				v161 = v160
+			}
+			r.manifold.friction.coefficient = v161
+			v162 := (float32(v90*v99) + float32(v93*v112))
+			v163 := (float32(v91*v99) + float32(v94*v112))
+			v164 := (float32(v92*v99) + float32(v95*v112))
+			v165 := (((v59 - float32(v39*v57)) - float32(v75*v83)) - (float32(v106*v99) + float32(v119*v112)))
+			v166 := (((v60 - float32(v42*v57)) - float32(v76*v83)) - (float32(v107*v99) + float32(v120*v112)))
+			v167 := (((v61 - float32(v44*v57)) - float32(v77*v83)) - (float32(v108*v99) + float32(v121*v112)))
+			v168 := (((v62 + float32(v48*v57)) + float32(v78*v83)) + (float32(v109*v99) + float32(v122*v112)))
+			v169 := (((v63 + float32(v51*v57)) + float32(v79*v83)) + (float32(v110*v99) + float32(v123*v112)))
+			v170 := (((v64 + float32(v53*v57)) + float32(v80*v83)) + (float32(v111*v99) + float32(v124*v112)))
 			e5 := &s.motions[at.outA]
-			e5.linear.X = ((v66 - float32(v7*v65)) - float32(v4*v150))
-			e5.linear.Y = ((v67 - float32(v8*v65)) - float32(v5*v151))
-			e5.linear.Z = ((v68 - float32(v9*v65)) - float32(v6*v152))
-			e5.angular.X = v153
-			e5.angular.Y = v154
-			e5.angular.Z = v155
+			e5.linear.X = ((v66 - float32(v7*v65)) - float32(v4*v162))
+			e5.linear.Y = ((v67 - float32(v8*v65)) - float32(v5*v163))
+			e5.linear.Z = ((v68 - float32(v9*v65)) - float32(v6*v164))
+			e5.angular.X = v165
+			e5.angular.Y = v166
+			e5.angular.Z = v167
 			e6 := &s.motions[at.outB]
-			e6.linear.X = ((v69 + float32(v13*v65)) + float32(v10*v150))
-			e6.linear.Y = ((v70 + float32(v14*v65)) + float32(v11*v151))
-			e6.linear.Z = ((v71 + float32(v15*v65)) + float32(v12*v152))
-			e6.angular.X = v156
-			e6.angular.Y = v157
-			e6.angular.Z = v158
+			e6.linear.X = ((v69 + float32(v13*v65)) + float32(v10*v162))
+			e6.linear.Y = ((v70 + float32(v14*v65)) + float32(v11*v163))
+			e6.linear.Z = ((v71 + float32(v15*v65)) + float32(v12*v164))
+			e6.angular.X = v168
+			e6.angular.Y = v169
+			e6.angular.Z = v170
 		}
 	}
 }
@@ -2279,63 +2312,84 @@ func relax1Portable(s *step, groups []group, rows [][lanes]contact1) {
 			v46 := (float32(0) + v31)
 			v47 := r.manifold.total
 			r.manifold.total = (v47 + v46)
-			v48 := (v43 - v40)
-			v49 := (v44 - v41)
-			v50 := (v45 - v42)
-			v51 := r.manifold.friction.u.direction.X
-			v52 := r.manifold.friction.u.direction.Y
-			v53 := r.manifold.friction.u.direction.Z
-			v54 := (float32(v36*r.manifold.friction.u.leverB.X) + float32(v37*r.manifold.friction.u.leverB.Y))
-			v55 := (float32(v33*r.manifold.friction.u.leverA.X) + float32(v34*r.manifold.friction.u.leverA.Y))
-			v56 := ((v54 + float32(v38*r.manifold.friction.u.leverB.Z)) - (v55 + float32(v35*r.manifold.friction.u.leverA.Z)))
-			v57 := (((float32(v48*v51) + float32(v49*v52)) + float32(v50*v53)) + v56)
-			v58 := r.manifold.friction.v.direction.X
-			v59 := r.manifold.friction.v.direction.Y
-			v60 := r.manifold.friction.v.direction.Z
-			v61 := (float32(v36*r.manifold.friction.v.leverB.X) + float32(v37*r.manifold.friction.v.leverB.Y))
-			v62 := (float32(v33*r.manifold.friction.v.leverA.X) + float32(v34*r.manifold.friction.v.leverA.Y))
-			v63 := ((v61 + float32(v38*r.manifold.friction.v.leverB.Z)) - (v62 + float32(v35*r.manifold.friction.v.leverA.Z)))
-			v64 := (((float32(v48*v58) + float32(v49*v59)) + float32(v50*v60)) + v63)
-			v65 := r.manifold.friction.massUV
-			v66 := r.manifold.friction.u.impulse
-			v67 := (v66 - (float32(r.manifold.friction.massUU*v57) + float32(v65*v64)))
-			v68 := r.manifold.friction.v.impulse
-			v69 := (v68 - (float32(v65*v57) + float32(r.manifold.friction.massVV*v64)))
-			v70 := float32(math.Sqrt(float64(((float32(v67*v67) + float32(v69*v69)) + float32(1e-30)))))
-			v71 := float32(float32(r.manifold.friction.coefficient*v46) / v70)
-			v72 := float32(1)
-			if v71 < v72 {
-				v72 = v71
+			v48 := r.manifold.friction.coefficient
+			v49 := float32(v48 * (float32(0) + float32(v31*r.points[0].radius)))
+			v50 := ((float32((v36-v33)*v1) + float32((v37-v34)*v2)) + float32((v38-v35)*v4))
+			v51 := r.manifold.friction.twist.impulse
+			v52 := (v51 - float32(r.manifold.friction.twist.mass*v50))
+			v53 := (-v49)
+			if v52 > v53 {
+				v53 = v52
 			}
-			v73 := float32(v67 * v72)
-			r.manifold.friction.u.impulse = v73
-			v74 := float32(v69 * v72)
-			r.manifold.friction.v.impulse = v74
-			v75 := (v73 - v66)
-			v76 := (v74 - v68)
-			v77 := (float32(v51*v75) + float32(v58*v76))
-			v78 := (float32(v52*v75) + float32(v59*v76))
-			v79 := (float32(v53*v75) + float32(v60*v76))
-			v80 := (float32(r.manifold.friction.u.spinA.X*v75) + float32(r.manifold.friction.v.spinA.X*v76))
-			v81 := (float32(r.manifold.friction.u.spinA.Y*v75) + float32(r.manifold.friction.v.spinA.Y*v76))
-			v82 := (float32(r.manifold.friction.u.spinA.Z*v75) + float32(r.manifold.friction.v.spinA.Z*v76))
-			v83 := (float32(r.manifold.friction.u.spinB.X*v75) + float32(r.manifold.friction.v.spinB.X*v76))
-			v84 := (float32(r.manifold.friction.u.spinB.Y*v75) + float32(r.manifold.friction.v.spinB.Y*v76))
-			v85 := (float32(r.manifold.friction.u.spinB.Z*v75) + float32(r.manifold.friction.v.spinB.Z*v76))
+			v54 := v49
+			if v53 < v54 {
+				v54 = v53
+			}
+			r.manifold.friction.twist.impulse = v54
+			v55 := (v54 - v51)
+			v56 := (v33 - float32(r.manifold.friction.twist.spinA.X*v55))
+			v57 := (v34 - float32(r.manifold.friction.twist.spinA.Y*v55))
+			v58 := (v35 - float32(r.manifold.friction.twist.spinA.Z*v55))
+			v59 := (v36 + float32(r.manifold.friction.twist.spinB.X*v55))
+			v60 := (v37 + float32(r.manifold.friction.twist.spinB.Y*v55))
+			v61 := (v38 + float32(r.manifold.friction.twist.spinB.Z*v55))
+			v62 := (v43 - v40)
+			v63 := (v44 - v41)
+			v64 := (v45 - v42)
+			v65 := r.manifold.friction.u.direction.X
+			v66 := r.manifold.friction.u.direction.Y
+			v67 := r.manifold.friction.u.direction.Z
+			v68 := (float32(v59*r.manifold.friction.u.leverB.X) + float32(v60*r.manifold.friction.u.leverB.Y))
+			v69 := (float32(v56*r.manifold.friction.u.leverA.X) + float32(v57*r.manifold.friction.u.leverA.Y))
+			v70 := ((v68 + float32(v61*r.manifold.friction.u.leverB.Z)) - (v69 + float32(v58*r.manifold.friction.u.leverA.Z)))
+			v71 := (((float32(v62*v65) + float32(v63*v66)) + float32(v64*v67)) + v70)
+			v72 := r.manifold.friction.v.direction.X
+			v73 := r.manifold.friction.v.direction.Y
+			v74 := r.manifold.friction.v.direction.Z
+			v75 := (float32(v59*r.manifold.friction.v.leverB.X) + float32(v60*r.manifold.friction.v.leverB.Y))
+			v76 := (float32(v56*r.manifold.friction.v.leverA.X) + float32(v57*r.manifold.friction.v.leverA.Y))
+			v77 := ((v75 + float32(v61*r.manifold.friction.v.leverB.Z)) - (v76 + float32(v58*r.manifold.friction.v.leverA.Z)))
+			v78 := (((float32(v62*v72) + float32(v63*v73)) + float32(v64*v74)) + v77)
+			v79 := r.manifold.friction.massUV
+			v80 := r.manifold.friction.u.impulse
+			v81 := (v80 - (float32(r.manifold.friction.massUU*v71) + float32(v79*v78)))
+			v82 := r.manifold.friction.v.impulse
+			v83 := (v82 - (float32(v79*v71) + float32(r.manifold.friction.massVV*v78)))
+			v84 := float32(math.Sqrt(float64(((float32(v81*v81) + float32(v83*v83)) + float32(1e-30)))))
+			v85 := float32(float32(v48*v46) / v84)
+			v86 := float32(1)
+			if v85 < v86 {
+				v86 = v85
+			}
+			v87 := float32(v81 * v86)
+			r.manifold.friction.u.impulse = v87
+			v88 := float32(v83 * v86)
+			r.manifold.friction.v.impulse = v88
+			v89 := (v87 - v80)
+			v90 := (v88 - v82)
+			v91 := (float32(v65*v89) + float32(v72*v90))
+			v92 := (float32(v66*v89) + float32(v73*v90))
+			v93 := (float32(v67*v89) + float32(v74*v90))
+			v94 := (float32(r.manifold.friction.u.spinA.X*v89) + float32(r.manifold.friction.v.spinA.X*v90))
+			v95 := (float32(r.manifold.friction.u.spinA.Y*v89) + float32(r.manifold.friction.v.spinA.Y*v90))
+			v96 := (float32(r.manifold.friction.u.spinA.Z*v89) + float32(r.manifold.friction.v.spinA.Z*v90))
+			v97 := (float32(r.manifold.friction.u.spinB.X*v89) + float32(r.manifold.friction.v.spinB.X*v90))
+			v98 := (float32(r.manifold.friction.u.spinB.Y*v89) + float32(r.manifold.friction.v.spinB.Y*v90))
+			v99 := (float32(r.manifold.friction.u.spinB.Z*v89) + float32(r.manifold.friction.v.spinB.Z*v90))
 			e4 := &s.motions[at.outA]
-			e4.linear.X = (v40 - float32(r.manifold.friction.inverseA.X*v77))
-			e4.linear.Y = (v41 - float32(r.manifold.friction.inverseA.Y*v78))
-			e4.linear.Z = (v42 - float32(r.manifold.friction.inverseA.Z*v79))
-			e4.angular.X = (v33 - v80)
-			e4.angular.Y = (v34 - v81)
-			e4.angular.Z = (v35 - v82)
+			e4.linear.X = (v40 - float32(r.manifold.friction.inverseA.X*v91))
+			e4.linear.Y = (v41 - float32(r.manifold.friction.inverseA.Y*v92))
+			e4.linear.Z = (v42 - float32(r.manifold.friction.inverseA.Z*v93))
+			e4.angular.X = (v56 - v94)
+			e4.angular.Y = (v57 - v95)
+			e4.angular.Z = (v58 - v96)
 			e5 := &s.motions[at.outB]
-			e5.linear.X = (v43 + float32(r.manifold.friction.inverseB.X*v77))
-			e5.linear.Y = (v44 + float32(r.manifold.friction.inverseB.Y*v78))
-			e5.linear.Z = (v45 + float32(r.manifold.friction.inverseB.Z*v79))
-			e5.angular.X = (v36 + v83)
-			e5.angular.Y = (v37 + v84)
-			e5.angular.Z = (v38 + v85)
+			e5.linear.X = (v43 + float32(r.manifold.friction.inverseB.X*v91))
+			e5.linear.Y = (v44 + float32(r.manifold.friction.inverseB.Y*v92))
+			e5.linear.Z = (v45 + float32(r.manifold.friction.inverseB.Z*v93))
+			e5.angular.X = (v59 + v97)
+			e5.angular.Y = (v60 + v98)
+			e5.angular.Z = (v61 + v99)
 		}
 	}
 }
@@ -2363,18 +2417,23 @@ func finish1Portable(s *step, groups []group, rows [][lanes]contact1) {
 			v7 := (float32(r.manifold.friction.u.direction.X*v4) + float32(r.manifold.friction.v.direction.X*v6))
 			v8 := (float32(r.manifold.friction.u.direction.Y*v4) + float32(r.manifold.friction.v.direction.Y*v6))
 			v9 := (float32(r.manifold.friction.u.direction.Z*v4) + float32(r.manifold.friction.v.direction.Z*v6))
-			v10 := r.manifold.total
+			v10 := r.manifold.friction.twist.impulse
 			v11 := float32(0)
 			if float32(math.Abs(float64(v10))) < float32(1e+18) {
 				v11 = v10
+			}
+			v12 := r.manifold.total
+			v13 := float32(0)
+			if float32(math.Abs(float64(v12))) < float32(1e+18) {
+				v13 = v12
 			}
 			e0 := &s.contacts[at.item]
 			e0.Points[0].Impulse = v2
 			e0.Cache.Friction.X = v7
 			e0.Cache.Friction.Y = v8
 			e0.Cache.Friction.Z = v9
-			e0.Cache.Twist = float32(0)
-			e0.Impulse = v11
+			e0.Cache.Twist = v11
+			e0.Impulse = v13
 		}
 	}
 }
@@ -3215,12 +3274,12 @@ func finish2Portable(s *step, groups []group, rows [][lanes]contact2) {
 			v9 := (float32(r.manifold.friction.u.direction.X*v6) + float32(r.manifold.friction.v.direction.X*v8))
 			v10 := (float32(r.manifold.friction.u.direction.Y*v6) + float32(r.manifold.friction.v.direction.Y*v8))
 			v11 := (float32(r.manifold.friction.u.direction.Z*v6) + float32(r.manifold.friction.v.direction.Z*v8))
-			v12 := r.manifold.total
+			v12 := r.manifold.friction.twist.impulse
 			v13 := float32(0)
 			if float32(math.Abs(float64(v12))) < float32(1e+18) {
 				v13 = v12
 			}
-			v14 := r.manifold.friction.twist.impulse
+			v14 := r.manifold.total
 			v15 := float32(0)
 			if float32(math.Abs(float64(v14))) < float32(1e+18) {
 				v15 = v14
@@ -3231,8 +3290,8 @@ func finish2Portable(s *step, groups []group, rows [][lanes]contact2) {
 			e0.Cache.Friction.X = v9
 			e0.Cache.Friction.Y = v10
 			e0.Cache.Friction.Z = v11
-			e0.Cache.Twist = v15
-			e0.Impulse = v13
+			e0.Cache.Twist = v13
+			e0.Impulse = v15
 		}
 	}
 }
@@ -4405,12 +4464,12 @@ func finish4Portable(s *step, groups []group, rows [][lanes]contact4) {
 			v13 := (float32(r.manifold.friction.u.direction.X*v10) + float32(r.manifold.friction.v.direction.X*v12))
 			v14 := (float32(r.manifold.friction.u.direction.Y*v10) + float32(r.manifold.friction.v.direction.Y*v12))
 			v15 := (float32(r.manifold.friction.u.direction.Z*v10) + float32(r.manifold.friction.v.direction.Z*v12))
-			v16 := r.manifold.total
+			v16 := r.manifold.friction.twist.impulse
 			v17 := float32(0)
 			if float32(math.Abs(float64(v16))) < float32(1e+18) {
 				v17 = v16
 			}
-			v18 := r.manifold.friction.twist.impulse
+			v18 := r.manifold.total
 			v19 := float32(0)
 			if float32(math.Abs(float64(v18))) < float32(1e+18) {
 				v19 = v18
@@ -4423,8 +4482,8 @@ func finish4Portable(s *step, groups []group, rows [][lanes]contact4) {
 			e0.Cache.Friction.X = v13
 			e0.Cache.Friction.Y = v14
 			e0.Cache.Friction.Z = v15
-			e0.Cache.Twist = v19
-			e0.Impulse = v17
+			e0.Cache.Twist = v17
+			e0.Impulse = v19
 		}
 	}
 }
