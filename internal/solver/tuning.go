@@ -27,8 +27,10 @@ const (
 	patchShare = 0.03
 
 	// Contacts and joints are damped springs. Each has this frequency, but no more
-	// than this share of the rate of substeps, and this damping ratio.
-	contactHertz, contactShare, contactDamping = 60, 0.14, 10
+	// than this share of the rate of substeps, and this damping ratio. Raising a
+	// contact's share or damping asks more than one pass can converge on: a wall
+	// of 20 layers then sways by itself.
+	contactHertz, contactShare, contactDamping = 60, 0.14, 4
 	jointHertz, jointShare, jointDamping       = 120, 0.25, 2
 	// Contacts with what cannot move are this many times as fast, so that
 	// a load does not press a body through the ground.
