@@ -10,8 +10,10 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+	"golang.org/x/text/unicode/norm"
 )
 
 // Limits on a file.
@@ -67,13 +69,16 @@ func (f *file) failSyntax(syntax *unstable.ParserError) {
 	start := bytes.LastIndexByte(f.text[:offset], '\n') + 1
 	line, _, _ := bytes.Cut(f.text[start:], []byte("\n"))
 	message := strings.TrimSuffix(fmt.Sprintf("%q", syntax.Message)[1:], `"`) // It may repeat a control character.
+	if r, _ := utf8.DecodeRune(f.text[offset:]); r >= utf8.RuneSelf && r != utf8.RuneError {
+		message = fmt.Sprintf("%q (%U) can stand only inside plain quotes; retype any special space, quote or dash", r, r)
+	}
 	f.fail(offset, fmt.Sprintf("bad TOML in %s: %s", quote(string(bytes.TrimSpace(line))), message))
 }
 
 // openSection returns the table that a [header] or [[header]] starts.
 func (v *Value) openSection(header *unstable.Node) *Value {
 	table, key := v.descend(header)
-	section := table.find(string(key.Data))
+	section := table.find(textOf(key))
 	if header.Kind == unstable.ArrayTable {
 		if section == nil || !section.repeats {
 			section = table.add(key, Array)
@@ -92,7 +97,7 @@ func (v *Value) openSection(header *unstable.Node) *Value {
 func (v *Value) descend(node *unstable.Node) (table *Value, last *unstable.Node) {
 	parts := node.Key()
 	for parts.Next() && !parts.IsLast() && v.file.err == nil {
-		switch next := v.find(string(parts.Node().Data)); {
+		switch next := v.find(textOf(parts.Node())); {
 		case next != nil && next.repeats:
 			v = next.items[len(next.items)-1]
 		case next != nil && next.kind == Table:
@@ -113,7 +118,7 @@ func (v *Value) assign(pair *unstable.Node) {
 func (v *Value) fill(node *unstable.Node) {
 	switch node.Kind {
 	case unstable.String:
-		v.kind, v.text = Text, string(node.Data)
+		v.kind, v.text = Text, textOf(node)
 	case unstable.Bool:
 		v.kind, v.text = Bool, string(node.Data)
 	case unstable.Integer, unstable.Float:
@@ -135,6 +140,9 @@ func (v *Value) fill(node *unstable.Node) {
 	}
 }
 
+// textOf returns a string or a key. Systems differ in how they encode an accent; this does not.
+func textOf(node *unstable.Node) string { return norm.NFC.String(string(node.Data)) }
+
 // startOf returns a value's offset, or 0. An array has none, so its first item stands in.
 func startOf(node *unstable.Node) int {
 	for node.Kind == unstable.Array && node.Child() != nil {
@@ -144,9 +152,9 @@ func startOf(node *unstable.Node) int {
 }
 
 func (v *Value) add(key *unstable.Node, kind Kind) *Value {
-	first := v.find(string(key.Data))
+	first := v.find(textOf(key))
 	child := v.appendItem(kind, int(key.Raw.Offset))
-	child.key = string(key.Data)
+	child.key = textOf(key)
 	if first != nil {
 		child.Fail("is already set on line %d", first.Line())
 	}

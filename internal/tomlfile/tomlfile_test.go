@@ -48,6 +48,7 @@ func TestEverySpellingReadsAlike(t *testing.T) {
 		"single brackets": strings.Replace(clean, "[[pet]]", "[pet]", 1),
 		"dotted key":      strings.Replace(clean, "home = { at = [1.5, 0.0] }", "home.at = [1.5, 0]", 1),
 		"subsection":      strings.Replace(clean, "home = { at = [1.5, 0.0] }", "[pet.home]\nat = [1.5, 0]", 1),
+		"split accent":    strings.Replace(clean, "ë", "e\u0308", 1),
 		"capital":         strings.Replace(clean, "grass", "Grass", 1),
 	} {
 		if got, err := readPets(text); err != nil || got != "Zoë 🐐 4 20 true 1 1.5 0\n" {
@@ -83,6 +84,8 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 		{"[a]\n[a]", `:2: a is already set on line 1`},
 		{"a = 1\n[[a.b]]", `:2: a is already set on line 1`},
 		{rex + "weight = 1,5", `:3: bad TOML in "weight = 1,5"`},
+		{rex + "weight =\u00a01", `'\u00a0' (U+00A0) can stand only inside plain quotes`},
+		{rex + "diet = “meat”", `'“' (U+201C) can stand only`},
 		{rex + "weight = 017", `:3: bad TOML`},
 		{rex + "weight = [", `:3: bad TOML`},
 		{rex + "# caf\xe9", `:3: this line is not UTF-8 text`},
