@@ -13,6 +13,8 @@ func init() {
 	scene.Register("chains", chains)
 	scene.Register("huddle", huddle)
 	scene.Register("field", field)
+	scene.Register("leap", leap)
+	scene.Register("plaza", plaza)
 	scene.Register("playground", playground)
 }
 

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/entrain/entrain/game"
@@ -67,6 +68,7 @@ func TestBenchmarkScenesAreAsDefined(t *testing.T) {
 		{"chains", 1000, 600, true, "link39.24", vec.XYZ(12.25, 15, 39), 13.61},
 		{"huddle", 64, 2000, false, "sphere4", vec.XYZ(0, 0.5, 8), 523.6},
 		{"huddle", 64, 2000, false, "cube47", vec.XYZ(3.75, 2.5, 3.75), 1000},
+		{"plaza", 960, 0, true, "pen63.cube7", vec.XYZ(70, 0.25, 70), 125},
 		{"field", 896, 1200, false, "cube899", vec.XYZ(14.5, 0.25, 14.5), 125},
 	} {
 		w, dynamic, ticks := start(t, c.scene).World(), 0, 0
@@ -112,6 +114,40 @@ func TestFieldDriverCircles(t *testing.T) {
 		if got, want := find(t, m.World(), "driver").Position, vec.XYZ(10*cos, 0.75, 10*sin); got.Sub(want).Len() > 1e-3 {
 			t.Fatalf("after %d ticks the driver is at %v, want %v", tick+1, got, want)
 		}
+	}
+}
+
+func TestLeaperFollowsItsScript(t *testing.T) {
+	for _, rate := range []int{30, 60, 200} {
+		s := leap()
+		s.Physics.TickRate = rate
+		m, worst := must(game.Start(s))(t), float32(0)
+		for tick := range 6 * rate {
+			step(t, m, 1)
+			seconds := float32(tick+1) / float32(rate)
+			flight := max(seconds-4, 0)
+			want := vec.XYZ(5*vec.Clamp(seconds-1, 0, 2), 0.5+max(6*flight-9.81/2*flight*flight, 0), 0)
+			if landing := seconds > 5.2 && seconds < 5.8; !landing {
+				worst = max(worst, find(t, m.World(), "leaper").Position.Sub(want).Len())
+			}
+		}
+		if worst > 0.002 {
+			t.Errorf("at %d Hz the leaper strays by %v m", rate, worst)
+		}
+	}
+}
+
+func TestPlazaDealsPlayersRoundThePens(t *testing.T) {
+	s, w, taken := plaza(), start(t, "plaza").World(), map[vec.Vec3]bool{}
+	for i, spawn := range s.Spawns {
+		middle := find(t, w, fmt.Sprint("pen", i%64, ".cube7")).Position
+		if off := spawn.Position.Sub(middle).Abs(); off.X > 4.5 || off.Z > 4.5 || off.Z < 2.25 {
+			t.Errorf("spawn point %d is %v from its pen's middle", i, off)
+		}
+		taken[spawn.Position] = true
+	}
+	if len(taken) != 256 || s.MaxPlayers != 256 {
+		t.Errorf("there are %d places for %d players", len(taken), s.MaxPlayers)
 	}
 }
 

@@ -41,8 +41,10 @@ var goldenRuns = map[string]goldenRun{
 	"chains":     {ticks: 120, airborne: true},
 	"field":      {ticks: 120, sleeps: true},
 	"huddle":     {ticks: 600, sleeps: true},
+	"leap":       {ticks: 360, sleeps: true},
 	"pile":       {ticks: 100},
 	"playground": {ticks: 480, players: 16, sleeps: true},
+	"plaza":      {ticks: 90, players: 70, sleeps: true},
 	"pyramid":    {ticks: 90, sleeps: true},
 }
 

@@ -16,7 +16,7 @@ const pitHalfWidth = 8.5
 func pile() *scene.Scene {
 	const side, pitch = 10, 1.5
 	s := onGround(physics.Settings{NoSleep: true})
-	addPitWalls(s)
+	addWalls(s, "", vec.Vec3{}, pitHalfWidth, 20)
 	kinds := [...]physics.BodyDef{
 		{Name: "cube", Kind: "crate", Shape: cube(1)},
 		{Name: "sphere", Kind: "ball", Shape: shape.Sphere(0.5)},
@@ -32,17 +32,6 @@ func pile() *scene.Scene {
 		s.Add(body)
 	}
 	return s
-}
-
-func addPitWalls(s *scene.Scene) {
-	const height, middle, length = 20, pitHalfWidth + 0.5, 2*pitHalfWidth + 2
-	wall := func(name string, size vec.Vec3, x, z float32) {
-		s.Add(physics.BodyDef{Name: name, Kind: "wall", Motion: physics.Static, Shape: shape.Box(size), Position: vec.XYZ(x, height/2, z)})
-	}
-	wall("west", vec.XYZ(1, height, length), -middle, 0)
-	wall("east", vec.XYZ(1, height, length), middle, 0)
-	wall("north", vec.XYZ(length, height, 1), 0, -middle)
-	wall("south", vec.XYZ(length, height, 1), 0, middle)
 }
 
 // watchMeanSpeed measures the mean speed of the dynamic bodies, none of which may leave the pit.

@@ -12,10 +12,7 @@ func addGrounds(to *scene.Scene) {
 	s := site{scene: to}
 	s.fixed("floor", physics.Look{}, box(58, 2, 58), s.at(0, -1, 0))
 	s.last().Kind = "floor"
-	s.fixed("north", physics.Look{}, box(58, 1.6, 1), s.at(0, 0.8, -28.5))
-	s.fixed("south", physics.Look{}, box(58, 1.6, 1), s.at(0, 0.8, 28.5))
-	s.fixed("west", physics.Look{}, box(1, 1.6, 56), s.at(-28.5, 0.8, 0))
-	s.fixed("east", physics.Look{}, box(1, 1.6, 56), s.at(28.5, 0.8, 0))
+	addWalls(to, "", s.origin, 28, 1.6)
 }
 
 // wedge returns a ramp that rises toward -Z, with its origin in the middle of its base.

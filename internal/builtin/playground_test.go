@@ -65,9 +65,7 @@ func TestPlaygroundRestsWhenLeftAlone(t *testing.T) {
 			t.Errorf("%s has moved %v m; asleep: %v", body.Name, moved, body.Asleep)
 		}
 	}
-	if allocations := testing.AllocsPerRun(2*searchTicks, func() { step(t, m, 1) }); allocations > 0 {
-		t.Errorf("a tick allocates %v times", allocations)
-	}
+	wantNoAllocation(t, m, searchTicks)
 }
 
 func TestBallCrossesTheBridge(t *testing.T) {

@@ -1,0 +1,32 @@
+package builtin
+
+import (
+	"fmt"
+
+	"github.com/entrain/entrain/examples/arena"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/vec"
+)
+
+// plaza is 64 pens whose players never meet another pen's: a test of scale.
+func plaza() *scene.Scene {
+	const side, pitch, pens, playersPerPen = 8, 20, 64, 4
+	s, crate := onGround(physics.Settings{NoSleep: true}), cube(0.5)
+	s.Game, s.MaxPlayers = arena.Game.Name(), pens*playersPerPen
+	s.Spawns = make([]vec.Pose, s.MaxPlayers)
+	for pen := range pens {
+		name, middle := fmt.Sprint("pen", pen, "."), vec.XYZ(centred(pen%side, side, pitch), 0, centred(pen/side, side, pitch))
+		addWalls(s, name, middle, 5, 2.4)
+		for i := range 15 {
+			s.Add(physics.BodyDef{
+				Name: fmt.Sprint(name, "cube", i), Kind: "crate", Look: hue(pen + pen/side), Shape: crate,
+				Position: middle.Add(vec.XYZ(centred(i%5, 5, 1.5), 0.25, centred(i/5, 3, 1.5))),
+			})
+		}
+		for i := range playersPerPen {
+			s.Spawns[i*pens+pen] = vec.At(middle.Add(vec.XYZ(centred(i%2, 2, 4), 0.5, -centred(i/2, 2, 7))))
+		}
+	}
+	return s
+}
