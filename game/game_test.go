@@ -39,7 +39,7 @@ func Example() {
 		err = m.Step()
 	}
 	fmt.Println(bounces.Get(m), err)
-	// Output: 2 <nil>
+	// Output: 3 <nil>
 }
 
 var gamesMade int
