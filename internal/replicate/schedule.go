@@ -1,0 +1,76 @@
+package replicate
+
+import (
+	"cmp"
+	"slices"
+)
+
+// unit is a lone body or a group, with a change that the client has not acknowledged.
+type unit struct {
+	start, end int32 // in schedule.members
+	bits       int
+	priority   uint32
+	always     bool
+}
+
+// schedule chooses what goes into an update.
+type schedule struct {
+	units   []unit
+	members []int32 // tracks
+	grouped []int32
+	bits    int
+}
+
+// gather finds the units that wait, and raises their priorities.
+func (s *schedule) gather(tracks []track) {
+	s.units, s.members, s.grouped, s.bits = s.units[:0], s.members[:0], s.grouped[:0], 0
+	for i := range tracks {
+		if t := &tracks[i]; t.group != 0 {
+			s.grouped = append(s.grouped, int32(i))
+		} else if !t.confirmed {
+			s.add(tracks, int32(i))
+		}
+	}
+	slices.SortStableFunc(s.grouped, func(a, b int32) int { return cmp.Compare(tracks[a].group, tracks[b].group) })
+	for rest := s.grouped; len(rest) > 0; {
+		size, waits := 0, false
+		for ; size < len(rest) && tracks[rest[size]].group == tracks[rest[0]].group; size++ {
+			waits = waits || !tracks[rest[size]].confirmed
+		}
+		if waits {
+			s.add(tracks, rest[:size]...)
+		}
+		rest = rest[size:]
+	}
+}
+
+func (s *schedule) add(tracks []track, members ...int32) {
+	u := unit{start: int32(len(s.members)), end: int32(len(s.members) + len(members))}
+	for _, i := range members {
+		t := &tracks[i]
+		t.priority = min(t.priority+t.urgency, 1<<30)
+		u.bits, u.priority, u.always = u.bits+int(t.bits), max(u.priority, t.priority), u.always || t.always
+	}
+	s.units, s.members, s.bits = append(s.units, u), append(s.members, members...), s.bits+u.bits
+}
+
+// choose returns the units of highest priority that fit in so many bits, in the order of gathering.
+// The units marked always are taken whatever their size, and so is the best of the others:
+// none is too large for its turn to come. The budget carries the debt.
+func (s *schedule) choose(bits int) []unit {
+	if s.bits <= bits {
+		return s.units
+	}
+	slices.SortFunc(s.units, func(a, b unit) int {
+		return cmp.Or(cmp.Compare(oneIf(b.always), oneIf(a.always)), cmp.Compare(b.priority, a.priority), cmp.Compare(a.start, b.start))
+	})
+	count := 0
+	for ; count < len(s.units); count++ {
+		if bits -= s.units[count].bits; bits < 0 && count > 0 && !s.units[count-1].always {
+			break
+		}
+	}
+	chosen := s.units[:count]
+	slices.SortFunc(chosen, func(a, b unit) int { return cmp.Compare(a.start, b.start) })
+	return chosen
+}
