@@ -24,14 +24,19 @@ type feature interface {
 	// hash adds all that decides the future. It adds nothing while the feature is
 	// unused, and otherwise starts with a tag of its own.
 	hash(d *digest)
-	// rebase drops or rounds what write leaves out. Twice is the same as once.
-	rebase()
 	// write adds the state to a keyframe, after the bodies. The reader has base too.
 	write(out *bitpack.Writer, base *features)
 	// read undoes write, in a world that has its bodies already. It must fail in
 	// on anything that the API would refuse.
 	read(in *bitpack.Reader, w *World, base *features)
 
+	hooks
+}
+
+// hooks are the optional part of a feature.
+type hooks interface {
+	// rebase drops or rounds what write leaves out. Twice is the same as once.
+	rebase()
 	// restored follows copyFrom in a world, to mend derived data.
 	restored(w *World)
 	// removing comes before a body's removal, and changing before a teleport or
@@ -61,6 +66,8 @@ type feature interface {
 
 // noHooks gives a feature the optional hooks, doing nothing.
 type noHooks struct{}
+
+var _ hooks = noHooks{}
 
 func (noHooks) rebase()                    {}
 func (noHooks) restored(*World)            {}

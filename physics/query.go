@@ -158,5 +158,5 @@ func (w *World) cast(p *probe, s *slot, filter Filter) (Hit, bool) {
 	} else {
 		hit, found = geom.Cast(s.def.geometry, p.shape, s.pose.Relative(p.pose), translation, accept, &w.geometry)
 	}
-	return Hit{s.id, hit.Fraction, s.pose.Apply(hit.Point), s.pose.Rotation.Rotate(hit.Normal), int(hit.Part)}, found
+	return Hit{s.id, hit.Fraction, s.pose.Apply(hit.Point), s.pose.Rotation.Rotate(hit.Normal), hit.Part}, found
 }
