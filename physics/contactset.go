@@ -38,6 +38,7 @@ type pair struct {
 	flags    pairFlags
 }
 
+// pairFlags has a load above its flags, from a rebase until the next step.
 type pairFlags uint16
 
 const (
@@ -46,8 +47,13 @@ const (
 	sensorB
 	cached // the bodies may meet, and the patches are right at relative
 
-	sensing = sensorA | sensorB
+	sensing  = sensorA | sensorB
+	flagBits = 4
 )
+
+func (f pairFlags) load() load { return load(f >> flagBits) }
+
+func (f pairFlags) withLoad(l load) pairFlags { return f&(1<<flagBits-1) | pairFlags(l)<<flagBits }
 
 // patch is a set of points with one normal.
 type patch struct {
@@ -128,12 +134,3 @@ func (c *contactSet) each(id BodyID, visit func(*pair)) {
 func (c *contactSet) forget(id BodyID) { c.each(id, (*pair).forget) }
 
 func (p *pair) forget() { p.flags &^= cached }
-
-// rebase keeps only which pairs touch.
-func (c *contactSet) rebase() {
-	c.pairs = slices.DeleteFunc(c.pairs, func(p pair) bool { return p.flags&touching == 0 })
-	for i, p := range c.pairs {
-		c.pairs[i] = pair{pairKey: p.pairKey, flags: p.flags &^ cached}
-	}
-	c.patches, c.points = c.patches[:0], c.points[:0]
-}

@@ -68,7 +68,7 @@ type keyframeContext struct {
 	numbers map[uint64]int // by hash
 	shapes  map[uint64]int // by the shape's hash
 	last    listedBody     // the guess for a body that the base lacks
-	scalars struct{ unchanged, idTick, still, partner, firstPartner quantize.Series }
+	scalars struct{ unchanged, idTick, still, partner, firstPartner, load quantize.Series }
 
 	position, velocity, spin quantize.Vectors
 }

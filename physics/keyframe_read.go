@@ -243,6 +243,7 @@ func (k *keyframeReader) readPairs() {
 	in, members := k.in, k.readRemoved()
 	count, sensors := in.Count("pairs", math.MaxInt32, 2), in.Bool()
 	var a, b uint64
+	var lastLoad int64
 	for range count {
 		var gap uint64
 		if step := uint64(in.Limited("a pair's place", len(members))); step != 0 {
@@ -259,6 +260,12 @@ func (k *keyframeReader) readPairs() {
 		p, owner := pair{pairKey: pairKey{members[a].id, members[b].id}, flags: touching}, &k.w.contacts
 		if sensors {
 			p.flags |= pairFlags(in.Bits(2)) * sensorA
+		}
+		if in.Bool() {
+			if lastLoad += k.scalars.load.ReadSigned(in); lastLoad < 0 || lastLoad > maxLoad {
+				in.Fail("a pair's load is out of range")
+			}
+			p.flags = p.flags.withLoad(load(lastLoad))
 		}
 		for _, member := range [...]*listedBody{&members[a], &members[b]} {
 			if member.sleeper() && in.Bool() {

@@ -181,3 +181,15 @@ func FuzzLoadKeyframe(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) { exercise(t, data, base) })
 }
+
+func TestRebaseDoesNotShakeAStack(t *testing.T) {
+	defs := pyramid(10)
+	w, top := newWorld(t, physics.Settings{NoSleep: true}, defs...), physics.BodyID(len(defs))
+	run(w, 1)
+	before := body(t, w, top).Position
+	w.Rebase()
+	for range 30 {
+		w.Step()
+		near(t, "the top", body(t, w, top).Position, before, 0.001)
+	}
+}

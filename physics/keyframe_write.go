@@ -179,6 +179,7 @@ func (k *keyframeWriter) writePairs(s *state) {
 	k.out.Count(len(pairs))
 	k.out.Bool(sensors)
 	var lastA, lastB int
+	var lastLoad load
 	for _, p := range pairs {
 		a, _ := searchListed(members, p.a)
 		b, _ := searchListed(members, p.b)
@@ -189,6 +190,10 @@ func (k *keyframeWriter) writePairs(s *state) {
 		}
 		if lastA, lastB = a, b; sensors {
 			k.out.Bits(uint64(p.flags&sensing/sensorA), 2)
+		}
+		if l := p.flags.load(); k.out.Bool(l != 0) {
+			k.scalars.load.WriteSigned(k.out, int64(l)-int64(lastLoad))
+			lastLoad = l
 		}
 		for _, member := range [...]*listedBody{&members[a], &members[b]} {
 			if member.sleeper() && k.out.Bool(member.island == p.island) {

@@ -46,6 +46,9 @@ func (w *World) renewPatches(p, before *pair, held *contactSet, first, second *s
 	c := &w.contacts
 	patches, points := len(c.patches), len(c.points)
 	w.findPatches(p, held, first.def, second.def, margin)
+	if l := before.flags.load(); l != 0 && p.patches == 1 {
+		l.spread(c.points[points:])
+	}
 	w.loadContacts(c.patches[patches:], c.points[points:], first, second, offset, shift{move: position.Sub(p.relative.Position)})
 }
 

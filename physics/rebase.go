@@ -1,8 +1,6 @@
 package physics
 
-import (
-	"slices"
-)
+import "slices"
 
 // Rebase reduces the state to what a keyframe holds: it rounds the dynamic
 // bodies that have been stepped since the last rebase, and drops the solver's
@@ -10,21 +8,44 @@ import (
 // if all rebase at the same tick.
 func (w *World) Rebase() {
 	rebaseBodies(w.awake)
-	w.contacts.rebase()
+	old := w.turnOverContacts()
+	w.contacts.pairs = w.appendRebased(w.contacts.pairs, old)
 	w.placed = false
 	for resting := range w.resting.Values() {
 		if !resting.needsRebase() {
 			continue
 		}
-		bodies, contacts := slices.Clone(resting.bodies), contactSet{pairs: slices.Clone(resting.contacts.pairs)}
+		bodies, contacts := slices.Clone(resting.bodies), contactSet{pairs: w.appendRebased(nil, resting.contacts)}
 		rebaseBodies(bodies)
-		contacts.rebase()
 		w.dropIsland(resting)
 		w.addIsland(w.newIsland(bodies, contacts))
 	}
 	for _, f := range w.features.all() {
 		f.rebase()
 	}
+}
+
+// appendRebased appends the pairs that touch, with no more than the load of those that are still.
+func (w *World) appendRebased(dst []pair, c contactSet) []pair {
+	for len(c.pairs) > 0 {
+		var single contactSet
+		c.take(1, &single)
+		p := &single.pairs[0]
+		if p.flags&touching == 0 {
+			continue
+		}
+		flags := p.flags &^ cached
+		if p.patches == 1 && w.isStill(p.a) && w.isStill(p.b) {
+			flags = flags.withLoad(loadOf(single.points))
+		}
+		dst = append(dst, pair{pairKey: p.pairKey, flags: flags})
+	}
+	return dst
+}
+
+func (w *World) isStill(id BodyID) bool {
+	b, _ := w.lookup(id)
+	return b != nil && b.velocity.Len()+float32(b.spin.Len()*b.def.reach) < sleepSpeed
 }
 
 func (i *island) needsRebase() bool {

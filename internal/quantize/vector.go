@@ -61,6 +61,15 @@ func (s *Series) Read(r *bitpack.Reader) uint64 {
 	return v
 }
 
+// WriteSigned writes a number, with small magnitudes shortest.
+func (s *Series) WriteSigned(w *bitpack.Writer, v int64) { s.Write(w, uint64(v<<1^v>>63)) }
+
+// ReadSigned reads what WriteSigned wrote.
+func (s *Series) ReadSigned(r *bitpack.Reader) int64 {
+	folded := s.Read(r)
+	return int64(folded>>1) ^ -int64(folded&1)
+}
+
 // Vectors packs a run of like vectors, each against a guess that both sides know.
 type Vectors struct {
 	Grid Grid
@@ -77,8 +86,7 @@ func (c *Vectors) Write(w *bitpack.Writer, v, guess vec.Vec3) {
 		return
 	}
 	for i := range at {
-		step := at[i] - from[i]
-		c.axes[i].Write(w, uint64(step<<1^step>>63))
+		c.axes[i].WriteSigned(w, at[i]-from[i])
 	}
 }
 
@@ -92,8 +100,7 @@ func (c *Vectors) Read(r *bitpack.Reader, guess vec.Vec3) vec.Vec3 {
 	}
 	at := c.Grid.cell(guess)
 	for i := range at {
-		folded := c.axes[i].Read(r)
-		at[i] += int64(folded>>1) ^ -int64(folded&1)
+		at[i] += c.axes[i].ReadSigned(r)
 	}
 	return c.Grid.point(at)
 }
