@@ -90,7 +90,7 @@ func (w *World) Body(id BodyID) (Body, bool) {
 	if b == nil {
 		return Body{}, false
 	}
-	d, l := b.def, b.label
+	d, l := b.def.actual(), b.label
 	return Body{
 		ID: id, Name: l.name, Kind: l.kind, Look: l.look, Owner: l.owner,
 		Motion: d.Motion, Shape: d.Shape, Sensor: d.Sensor, Mass: d.mass,
@@ -115,7 +115,7 @@ func (w *World) Def(id BodyID) (BodyDef, bool) {
 	if b == nil {
 		return BodyDef{}, false
 	}
-	d := b.def.detached()
+	d := b.def.actual().detached()
 	d.setLabel(b.label)
 	d.Position, d.Rotation, d.Velocity, d.AngularVelocity = b.pose.Position, b.pose.Rotation, b.velocity, b.spin
 	d.Asleep = resting != nil && d.Motion == Dynamic

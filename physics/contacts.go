@@ -96,15 +96,18 @@ func (w *World) measureTouch(b, other *body, margin float32) bool {
 		if !partsCollide(first.def, second.def, m) {
 			continue
 		}
-		var sum vec.Vec3
-		for _, at := range m.Points[:m.Count] {
-			sum = sum.Add(at.Position)
-		}
 		w.touches = append(w.touches, Contact{
 			Other:  other.id,
-			Point:  first.pose.Apply(sum.Scale(float32(1 / float32(m.Count)))),
+			Point:  first.pose.Apply(middle(m)),
 			Normal: first.pose.Rotation.Rotate(m.Normal.Scale(toward)),
 		})
 	}
 	return len(w.touches) > start
+}
+
+func middle(m *geom.Manifold) (sum vec.Vec3) {
+	for _, at := range m.Points[:m.Count] {
+		sum = sum.Add(at.Position)
+	}
+	return sum.Scale(float32(1 / float32(m.Count)))
 }

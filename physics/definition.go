@@ -5,6 +5,7 @@ import (
 
 	"github.com/entrain/entrain/internal/bitpack"
 	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/mirror"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -25,6 +26,9 @@ type definition struct {
 
 	surface uint64 // a hash of the material; 0 for a compound, whose parts may differ
 	hash    uint64
+
+	original *definition // of a follower: what this stands in for
+	mode     mirror.Mode
 
 	BodyDef // as given, less label, pose, velocities and Asleep
 }
@@ -70,23 +74,27 @@ func newDefinition(given *BodyDef) (*definition, error) {
 // share returns a recent definition equal to d, or else d, so that a thousand
 // like bodies keep one definition in the processor's cache.
 func (w *World) share(d *definition) *definition {
-	recent := &w.recentDefinitions[d.hash%uint64(len(w.recentDefinitions))]
+	recent := w.recent(d.hash)
 	if *recent == nil || (*recent).hash != d.hash {
 		*recent = d
 	}
 	return *recent
 }
 
+func (w *World) recent(hash uint64) **definition {
+	return &w.recentDefinitions[hash%uint64(len(w.recentDefinitions))]
+}
+
 // partMaterial returns the material of a part, which is 0 unless the shape is a compound.
 func (d *definition) partMaterial(part int) *Material {
-	if parts := d.geometry.Parts(); len(parts) > 0 && parts[part].Material != nil {
+	if parts := d.geometry.Parts(); part < len(parts) && parts[part].Material != nil {
 		return parts[part].Material
 	}
 	return &d.material
 }
 
 func (d *definition) partFilter(part int) Filter {
-	if parts := d.geometry.Parts(); len(parts) > 0 && parts[part].Filter != nil {
+	if parts := d.geometry.Parts(); part < len(parts) && parts[part].Filter != nil {
 		return *parts[part].Filter
 	}
 	return d.Filter
@@ -95,7 +103,7 @@ func (d *definition) partFilter(part int) Filter {
 // partRadius returns the radius on which a part rolls, or 0 if it is not round.
 func (d *definition) partRadius(part int) float32 {
 	g := d.geometry
-	if parts := g.Parts(); len(parts) > 0 {
+	if parts := g.Parts(); part < len(parts) {
 		g = parts[part].Shape
 	}
 	return vec.Max(g.Radii())
@@ -111,9 +119,14 @@ func (d *definition) accepts(f Filter) bool {
 	return false
 }
 
+func (d *definition) seeksContact() bool {
+	return d.Motion == Dynamic || d.mode == mirror.FollowsAndTouches
+}
+
 // meets reports whether two bodies can collide, or one sense the other.
 func (d *definition) meets(e *definition) bool {
-	if d.Sensor && e.Sensor || d.Motion != Dynamic && e.Motion != Dynamic && !d.Sensor && !e.Sensor {
+	senses := d.Sensor != e.Sensor && d.mode != mirror.Follows && e.mode != mirror.Follows
+	if d.Sensor && e.Sensor || !d.seeksContact() && !e.seeksContact() && !senses {
 		return false
 	}
 	for part := range max(1, len(e.geometry.Parts())) {

@@ -24,9 +24,11 @@ func (w *World) Add(def BodyDef) (BodyID, error) {
 	return b.id, nil
 }
 
+var errTooManyBodies = fmt.Errorf("the world has %d bodies, which is the limit", MaxBodies)
+
 func (w *World) newBody(def *BodyDef) (body, error) {
 	if len(w.ids) >= MaxBodies {
-		return body{}, fmt.Errorf("the world has %d bodies, which is the limit", MaxBodies)
+		return body{}, errTooManyBodies
 	}
 	var b body
 	if err := b.define(def); err != nil {
@@ -66,12 +68,16 @@ func (w *World) Remove(id BodyID) error {
 	if b, _ := w.lookup(id); b == nil {
 		return errNoBody(id)
 	}
+	w.remove(id)
+	return nil
+}
+
+func (w *World) remove(id BodyID) {
 	for _, f := range w.features.all() {
 		f.removing(w, id)
 	}
 	w.extract(id)
 	w.strike(id)
-	return nil
 }
 
 // Teleport puts a body at a pose without passing through what lies between. It
@@ -116,19 +122,25 @@ func (w *World) Edit(id BodyID, change func(*BodyDef)) error {
 	if err := b.define(&def); err != nil {
 		return bodyError(id, err)
 	}
+	w.redefine(b, current)
+	return nil
+}
+
+// redefine swaps the current body for a copy that has been given a new definition.
+func (w *World) redefine(b body, current *body) {
+	b.def = w.inMode(w.share(b.def), current.def.mode)
 	if b.def.hash == current.def.hash && b.bodyState == current.bodyState {
-		w.relabel(id, b.label)
-		return nil
+		w.relabel(b.id, b.label)
+		return
 	}
-	if b.def = w.share(b.def); b.pose != current.pose {
+	if b.pose != current.pose {
 		b.teleports++
 	}
 	if b.def.Motion != Dynamic {
 		b.force, b.torque, b.stepped = vec.Vec3{}, vec.Vec3{}, false
 	}
 	w.replace(b)
-	w.contacts.forget(id)
-	return nil
+	w.contacts.forget(b.id)
 }
 
 func (w *World) relabel(id BodyID, l *label) {

@@ -77,7 +77,13 @@ func (w *World) finishContacts() {
 		if was {
 			gap = partGap
 		}
-		touches := p.flags&sensing != 0 && w.senses(w.live[i], was)
+		var touches bool
+		var begin ContactEvent
+		if p.flags&sensing != 0 {
+			touches = w.senses(w.live[i], was)
+		} else if p.flags&cached == 0 {
+			begin, touches = w.brush(w.live[i], was)
+		}
 		for k := range contacts {
 			c := &contacts[k]
 			touches = keepImpulses(&patches[k], points[:c.Count], c) < gap || c.Impulse > 0 || touches
@@ -91,8 +97,10 @@ func (w *World) finishContacts() {
 			w.reportEnd(p)
 		case p.flags&sensing != 0:
 			w.reportSensor(p, true)
+		case len(contacts) == 0:
+			w.contactEvents = append(w.contactEvents, begin)
 		default:
-			w.reportBegin(p, w.live[i], contacts)
+			w.reportBegin(w.live[i], contacts)
 		}
 		p.flags ^= touching
 	}
@@ -117,7 +125,7 @@ func keepImpulses(p *patch, points []point, c *solver.Contact) float32 {
 	return least
 }
 
-func (w *World) reportBegin(p *pair, live livePair, contacts []solver.Contact) {
+func (w *World) reportBegin(live livePair, contacts []solver.Contact) {
 	hardest := &contacts[0]
 	for i := range contacts {
 		if contacts[i].Impulse > hardest.Impulse {
@@ -139,13 +147,15 @@ func (w *World) reportBegin(p *pair, live livePair, contacts []solver.Contact) {
 	armA, armB = armA.Scale(float32(1/count)), armB.Scale(float32(1/count))
 	first, second := &w.slots[live.first], &w.slots[live.second]
 	closing := first.travel.Add(first.turn.Cross(armA)).Sub(second.travel.Add(second.turn.Cross(armB)))
-	e := ContactEvent{
-		A: p.a, B: p.b, Began: true, Normal: hardest.Normal,
-		Point: first.pose.Position.Add(first.center.Add(armA)),
-		Speed: vec.Max(float32(closing.Dot(hardest.Normal)/w.settings.timeStep), 0),
+	at := first.pose.Position.Add(first.center.Add(armA))
+	w.contactEvents = append(w.contactEvents, w.beginEvent(first, second, at, hardest.Normal, closing))
+}
+
+// beginEvent takes a normal from first to second, and how far first would have closed on second in the step.
+func (w *World) beginEvent(first, second *slot, at, normal, closing vec.Vec3) ContactEvent {
+	speed := vec.Max(float32(closing.Dot(normal)/w.settings.timeStep), 0)
+	if first.id > second.id {
+		first, second, normal = second, first, normal.Neg()
 	}
-	if first.id != p.a {
-		e.Normal = e.Normal.Neg()
-	}
-	w.contactEvents = append(w.contactEvents, e)
+	return ContactEvent{A: first.id, B: second.id, Began: true, Point: at, Normal: normal, Speed: speed}
 }

@@ -4,7 +4,7 @@ import "github.com/entrain/entrain/internal/bitpack"
 
 // features holds the state of everything in a world besides rigid bodies. To
 // add a feature, give it a field here, list it in all, and embed [noHooks].
-// Its zero value must be its empty state. A world and each snapshot have one.
+// To be replicated, see mirror.go. Its zero value must be its empty state. A world and each snapshot have one.
 type features struct {
 	joints jointSet
 }

@@ -24,13 +24,21 @@ func (d *digest) add(v uint64) { *d = binary.LittleEndian.AppendUint64(*d, v) }
 
 // addMemory adds a value that has no pointers and no padding. Every supported target is little-endian.
 func addMemory[T any](d *digest, v *T) {
-	*d = append(*d, unsafe.Slice((*byte)(unsafe.Pointer(v)), unsafe.Sizeof(*v))...) //nolint:gosec // reads exactly *v
+	*d = append(*d, bytesOf(v, 1)...)
+}
+
+// hashMemory hashes a value that has no pointers and no padding.
+func hashMemory[T any](v *T) uint64 { return xxh3.Hash(bytesOf(v, 1)) }
+
+// bytesOf views values that lie one after another.
+func bytesOf[T any](first *T, count int) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(first)), count*int(unsafe.Sizeof(*first))) //nolint:gosec // covers exactly those
 }
 
 // addSlice adds a length, and values as [addMemory] does.
 func addSlice[T any](d *digest, items []T) {
 	d.add(uint64(len(items)))
-	d.add(xxh3.Hash(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), sizeOf(items)))) //nolint:gosec // reads exactly items
+	d.add(xxh3.Hash(bytesOf(unsafe.SliceData(items), len(items))))
 }
 
 func (d *digest) addState(s *state) {

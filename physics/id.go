@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/entrain/entrain/internal/mirror"
 )
 
 // Tick counts the steps that a world has run.
@@ -21,7 +23,7 @@ const (
 	serialBits     = 30
 	ownedBit       = 1 << (serialBits - 1)
 	ownedCountBits = 13
-	maxTick        = 1<<(64-serialBits) - 1
+	maxTick        = 1<<(mirror.KindShift-serialBits) - 1
 )
 
 // spawnCounts holds how many ids each owner has drawn in this tick, sorted by owner.

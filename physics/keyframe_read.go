@@ -9,6 +9,7 @@ import (
 
 	"github.com/entrain/entrain/internal/bitpack"
 	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/mirror"
 	"github.com/entrain/entrain/internal/quantize"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -131,7 +132,7 @@ func (k *keyframeReader) readID(previous BodyID) BodyID {
 		}
 		id = BodyID(tick<<serialBits | serial | k.in.Uint(1))
 	}
-	if id <= previous || id == math.MaxUint64 {
+	if id <= previous || id>>mirror.KindShift != 0 {
 		k.in.Fail("body %d is out of order", id)
 	}
 	return id
@@ -204,6 +205,7 @@ func (k *keyframeReader) readDefinition() *definition {
 		k.in.Fail("%v", err)
 		return &definition{}
 	}
+	d = k.w.inMode(d, mirror.Mode(k.in.Limited("a mode", int(mirror.FollowsAndTouches))))
 	k.learn(d)
 	return d
 }

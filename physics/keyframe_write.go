@@ -142,7 +142,8 @@ func (k *keyframeWriter) writeDefinition(d *definition) {
 	} else {
 		d.geometry.Encode(k.out)
 	}
-	writeParameters(k.out, &d.BodyDef)
+	writeParameters(k.out, &d.actual().BodyDef)
+	k.out.Count(int(d.mode))
 	k.learn(d)
 }
 

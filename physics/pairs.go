@@ -75,10 +75,10 @@ func (w *World) renewPair(o broadphase.Pair, before *pair, held *contactSet) {
 	w.live = append(w.live, live)
 	p := grow(&w.contacts.pairs)
 	p.a, p.b, p.flags = a.id, b.id, flags
-	if flags&sensing == 0 {
+	if flags&sensing == 0 && second.motion == Dynamic {
 		w.renewPatches(p, before, held, first, second)
 	} else {
-		*p = pair{pairKey: p.pairKey, flags: flags}
+		*p = pair{pairKey: p.pairKey, flags: flags &^ cached}
 	}
 }
 

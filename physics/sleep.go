@@ -131,13 +131,18 @@ func (w *World) sleep() {
 	}
 
 	for _, gathered := range islands {
-		w.seal(gathered)
-		w.addIsland(gathered)
-		for _, f := range w.features.all() {
-			f.slept(w, gathered.bodies)
-		}
+		w.freeze(gathered)
 	}
 	w.islands = islands
+}
+
+// freeze adds an island of bodies that have just left the awake.
+func (w *World) freeze(gathered *island) {
+	w.seal(gathered)
+	w.addIsland(gathered)
+	for _, f := range w.features.all() {
+		f.slept(w, gathered.bodies)
+	}
 }
 
 // findSleepers groups the awake bodies into islands, and reports whether any is ready to sleep.

@@ -55,6 +55,8 @@ type scratch struct {
 	wokenPairs  []contactSet
 	mixture     mixture
 	touches     []Contact
+	attached    []uint64
+	undo        Snapshot
 	digest      digest
 }
 

@@ -1,0 +1,195 @@
+package physics
+
+import (
+	"cmp"
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/mirror"
+	"github.com/entrain/entrain/internal/quantize"
+	"github.com/entrain/entrain/shape"
+	"github.com/entrain/entrain/vec"
+)
+
+func (w mirrored) AppendThings(dst []mirror.Thing, base mirror.Physics) []mirror.Thing {
+	start := len(dst)
+	for _, id := range w.ids {
+		b, resting := w.lookup(id)
+		box := b.def.geometry.Bounds(b.pose)
+		dst = append(dst, mirror.Thing{
+			ID: uint64(id), Hash: w.bodyHash(b), Static: b.def.Motion == Static,
+			Min: box.Min, Max: box.Max, State: b.mirrorState(resting),
+		})
+	}
+	bodies := len(dst)
+	w.attached = w.attached[:0]
+	for _, f := range w.features.all() {
+		if s, is := f.(thingSource); is {
+			first := len(dst)
+			dst = s.appendThings(dst, w.World)
+			for i := first; i < len(dst); i++ {
+				dst[i].Kind, dst[i].ID = s.kind(), s.kind().ID(dst[i].ID)
+			}
+		}
+	}
+	slices.SortFunc(dst[bodies:], func(a, b mirror.Thing) int { return cmp.Compare(a.ID, b.ID) })
+	from := mirrored{baseWorld(base)}
+	for i := start; i < len(dst); i++ {
+		dst[i].InBase = dst[i].Hash == from.DefinitionHash(dst[i].ID)
+	}
+	return dst
+}
+
+func (w *World) bodyHash(b *body) uint64 {
+	hash := b.def.actual().hash + b.label.hash
+	if b.def.Motion == Static {
+		hash += hashMemory(&b.pose)
+	}
+	for _, f := range w.features.all() {
+		if fitted, is := f.(fitting); is {
+			hash = bits.RotateLeft64(hash, 1) + fitted.fittingHash(b.id)
+		}
+	}
+	return hash | 1
+}
+
+func (w mirrored) DefinitionHash(id uint64) uint64 {
+	if b, _ := w.lookup(BodyID(id)); b != nil {
+		return w.bodyHash(b)
+	}
+	if s, own := w.source(id); s != nil {
+		return s.thingHash(own)
+	}
+	return 0
+}
+
+func (w mirrored) Has(id uint64) bool { return w.DefinitionHash(id) != 0 }
+
+func (w mirrored) Drop(id uint64) {
+	if s, own := w.source(id); s != nil && s.thingHash(own) != 0 {
+		s.dropThing(w.World, own)
+	} else if b, _ := w.lookup(BodyID(id)); b != nil {
+		w.remove(b.id)
+	}
+}
+
+func (w mirrored) AppendDefinition(dst []byte, id uint64, base mirror.Physics) []byte {
+	from := baseWorld(base)
+	if hash := w.DefinitionHash(id); hash == 0 || hash == (mirrored{from}).DefinitionHash(id) {
+		return dst
+	}
+	return w.appendThing(dst, id, from)
+}
+
+func (w *World) appendThing(dst []byte, id uint64, base *World) []byte {
+	out := bitpack.NewWriter(dst)
+	out.Bool(true) // so that the data is never empty
+	if s, own := w.source(id); s != nil {
+		s.writeThing(out, own)
+		return out.Data()
+	}
+	b, _ := w.lookup(BodyID(id))
+	d := b.def.actual()
+	b.label.write(out, &label{})
+	if model := base.findShape(d.geometry, b.id); out.Bool(model != 0) {
+		out.Uint(uint64(model), 4)
+	} else {
+		d.geometry.Encode(out)
+	}
+	writeParameters(out, &d.BodyDef)
+	quantize.WriteVector(out, b.pose.Position)
+	quantize.WriteQuat(out, b.pose.Rotation)
+	for _, f := range w.features.all() {
+		if fitted, is := f.(fitting); is && out.Bool(fitted.fittingHash(b.id) != 0) {
+			fitted.writeFitting(out, b.id)
+		}
+	}
+	return out.Data()
+}
+
+// findShape returns a body that has a shape, or 0. It tries a likely one first.
+func (w *World) findShape(g *geom.Shape, likely BodyID) BodyID {
+	has := func(id BodyID) bool {
+		b, _ := w.lookup(id)
+		return b != nil && b.def.geometry.Hash() == g.Hash()
+	}
+	if has(likely) {
+		return likely
+	}
+	if i := slices.IndexFunc(w.ids, has); i >= 0 {
+		return w.ids[i]
+	}
+	return 0
+}
+
+func (w mirrored) Adopt(id uint64, data []byte, base mirror.Physics) error {
+	kind, own := mirror.Split(id)
+	what, from := fmt.Sprintf("definition of thing %#x", id), baseWorld(base)
+	s, _ := w.source(id)
+	if own == 0 || s == nil && kind != mirror.Body {
+		return fmt.Errorf("%s: no thing can have that id", what)
+	}
+	if len(data) == 0 {
+		if !(mirrored{from}).Has(id) {
+			return fmt.Errorf("%s: the base lacks it", what)
+		}
+		data = from.appendThing(nil, id, from)
+	}
+	return w.readAtomically(what, data, func(in *bitpack.Reader) {
+		if in.Bool(); s != nil {
+			s.readThing(in, w.World, own)
+		} else if err := w.adoptBody(in, BodyID(id), from); err != nil {
+			in.Fail("%w", err)
+		}
+	})
+}
+
+func readBodyDef(in *bitpack.Reader, base *World) (def BodyDef) {
+	def.setLabel(readLabel(in, &label{}))
+	if !in.Bool() {
+		def.Shape = (*shape.Shape)(geom.Decode(in))
+	} else if model, _ := base.lookup(BodyID(in.Uint(4))); model != nil {
+		def.Shape = model.def.Shape
+	}
+	readParameters(in, &def)
+	def.Position, def.Rotation = quantize.ReadVector(in), quantize.ReadQuat(in)
+	return def
+}
+
+func (w *World) adoptBody(in *bitpack.Reader, id BodyID, base *World) error {
+	def := readBodyDef(in, base)
+	var b body
+	current, _ := w.lookup(id)
+	if current != nil {
+		b = *current
+	} else if len(w.ids) >= MaxBodies {
+		return errTooManyBodies
+	}
+	if err := cmp.Or(in.Err(), b.define(&def)); err != nil {
+		return err
+	}
+	if b.id = id; current == nil {
+		b.def = w.share(b.def)
+		w.insert(b)
+	} else {
+		if b.def.Motion != Static {
+			b.pose, b.velocity, b.spin = current.pose, current.velocity, current.spin
+		} else {
+			b.force, b.torque = vec.Vec3{}, vec.Vec3{}
+		}
+		w.redefine(b, current)
+	}
+	for _, f := range w.features.all() {
+		switch fitted, is := f.(fitting); {
+		case !is:
+		case in.Bool():
+			fitted.readFitting(in, w, id)
+		case fitted.fittingHash(id) != 0:
+			fitted.dropFitting(w, id)
+		}
+	}
+	return nil
+}
