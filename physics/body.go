@@ -17,6 +17,7 @@ type Body struct {
 	Motion     Motion
 	Shape      *shape.Shape
 	Sensor     bool
+	Liquid     bool    // see [Liquid]; it is a sensor too
 	Mass       float32 // 0 unless it is dynamic and its mass is finite
 
 	Position        vec.Vec3 // of the shape's origin
@@ -93,7 +94,7 @@ func (w *World) Body(id BodyID) (Body, bool) {
 	d, l := b.def.actual(), b.label
 	return Body{
 		ID: id, Name: l.name, Kind: l.kind, Look: l.look, Owner: l.owner,
-		Motion: d.Motion, Shape: d.Shape, Sensor: d.Sensor, Mass: d.mass,
+		Motion: d.Motion, Shape: d.Shape, Sensor: d.Sensor, Liquid: d.Liquid != nil, Mass: d.mass,
 		Position: b.pose.Position, Rotation: b.pose.Rotation, Center: b.center(),
 		Velocity: b.velocity, AngularVelocity: b.spin,
 		Asleep: resting != nil && d.Motion == Dynamic, Teleports: b.teleports,

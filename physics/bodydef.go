@@ -84,6 +84,9 @@ type BodyDef struct {
 	Filter   Filter    // likewise
 	Sensor   bool      // reports what enters and leaves it, and collides with nothing
 
+	Forces []Force // lasting ones; see also [World.SetForce]
+	Liquid *Liquid // makes it a volume of liquid, and so a sensor
+
 	LinearDamping  float32  // 1/s
 	AngularDamping float32  // 1/s
 	GravityScale   *float32 // nil: 1
@@ -130,6 +133,8 @@ func (d *BodyDef) checkParameters() error {
 		checkRange("angular damping", d.AngularDamping, 0, MaxDamping),
 		checkRange("gravity scale", orDefault(d.GravityScale, 1), -MaxGravityScale, MaxGravityScale),
 		d.checkMass(),
+		checkForces(d.Forces),
+		d.checkLiquid(),
 	)
 }
 
@@ -137,6 +142,7 @@ func (d *BodyDef) checkParameters() error {
 func (d *BodyDef) detached() BodyDef {
 	c := *d
 	c.Material, c.CenterOfMass, c.GravityScale = clone(d.Material), clone(d.CenterOfMass), clone(d.GravityScale)
+	c.Forces, c.Liquid, c.Sensor = cloneForces(d.Forces), clone(d.Liquid), d.Sensor || d.Liquid != nil
 	return c
 }
 

@@ -70,6 +70,15 @@ func randomDef(random *rand.Rand) physics.BodyDef {
 	return def
 }
 
+func randomForce(random *rand.Rand, now physics.Tick) physics.Force {
+	f := physics.Force{Name: fmt.Sprint("force ", random.IntN(2)), Vector: scatter(random, 20), Local: random.IntN(2) == 0}
+	if random.IntN(2) == 0 {
+		f.Vector, f.Direction, f.Magnitude = vec.Vec3{}, f.Vector, 30
+		f.At, f.Torque, f.Until = new(scatter(random, 0.1)), scatter(random, 1), now+physics.Tick(random.IntN(30))
+	}
+	return f
+}
+
 func mutate(random *rand.Rand, d *physics.BodyDef) {
 	changes := []func(){
 		func() { d.Name = fmt.Sprint("name ", random.IntN(3)) },
@@ -92,10 +101,18 @@ func mutate(random *rand.Rand, d *physics.BodyDef) {
 		func() { d.Sensor, d.Motion = true, physics.Motion(1+random.IntN(2)) },
 		func() { d.GravityScale, d.NoGyroscopic = new(random.Float32()), true },
 		func() { d.Locked = physics.Axes(random.IntN(64)) },
+		func() { d.Forces = []physics.Force{randomForce(random, 0)} },
+		func() {
+			d.Shape, d.Motion = shape.Box(vec.XYZ(5, 1.5, 5)), physics.Motion(1+random.IntN(2))
+			d.Liquid = &physics.Liquid{Density: 1500, Viscosity: 20, Current: scatter(random, float32(random.IntN(2)))}
+		},
 		func() { d.Asleep, d.NoSleep = true, random.IntN(4) == 0 },
 	}
 	if changes[random.IntN(len(changes))](); d.Motion == physics.Dynamic && d.Shape.Volume() == 0 {
 		d.Shape = cube
+	}
+	if d.Motion == physics.Dynamic || d.Shape.Kind() != shape.KindBox {
+		d.Liquid = nil
 	}
 }
 
@@ -140,6 +157,8 @@ func (c chaos) meddle(w *physics.World) {
 			func() error { return w.SetVelocity(b.ID, scatter(random, speed*[]float32{1, 1, 40}[random.IntN(3)])) },
 			func() error { return w.SetAngularVelocity(b.ID, scatter(random, speed)) },
 			func() error { return w.Wake(b.ID) },
+			func() error { return w.SetForce(b.ID, randomForce(random, w.Tick())) },
+			func() error { return w.RemoveForce(b.ID, "force 0") },
 			func() error { return tether(w, b, bodies[random.IntN(len(bodies))]) },
 			func() error { _, err := w.Add(randomDef(random)); return err },
 		}

@@ -20,6 +20,8 @@ func writeParameters(w *bitpack.Writer, d *BodyDef) {
 	quantize.WriteVector(w, d.Inertia)
 	quantize.WriteQuat(w, d.InertiaRotation)
 	geom.EncodeFilter(w, d.Filter)
+	writeForces(w, d.Forces)
+	writeLiquid(w, d.Liquid)
 	if w.Bool(d.CenterOfMass != nil) {
 		quantize.WriteVector(w, *d.CenterOfMass)
 	}
@@ -38,6 +40,7 @@ func readParameters(r *bitpack.Reader, d *BodyDef) {
 		*x = quantize.ReadFloat(r)
 	}
 	d.Inertia, d.InertiaRotation, d.Filter = quantize.ReadVector(r), quantize.ReadQuat(r), geom.DecodeFilter(r)
+	d.Forces, d.Liquid = readForces(r), readLiquid(r)
 	d.CenterOfMass, d.GravityScale, d.Material = nil, nil, nil
 	if r.Bool() {
 		d.CenterOfMass = new(quantize.ReadVector(r))

@@ -16,6 +16,8 @@ func (w *World) Step() {
 	for _, f := range w.features.all() {
 		f.beforeSolve(w)
 	}
+	w.applyLastingForces()
+	w.applyLiquids()
 	w.solver.Step(&w.problem)
 	w.moveBodies()
 	w.finishContacts()

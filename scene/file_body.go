@@ -47,6 +47,9 @@ func (r *reader) readBody(v *tomlfile.Value) physics.BodyDef {
 		Filter:   r.readFilter(v.Get("filter")),
 		Sensor:   v.Get("sensor").Bool(),
 
+		Forces: readForces(v.Get("forces")),
+		Liquid: optional(v.Get("liquid"), readLiquid),
+
 		LinearDamping:  v.Get("linear_damping").FloatIn(0, physics.MaxDamping),
 		AngularDamping: v.Get("angular_damping").FloatIn(0, physics.MaxDamping),
 		GravityScale:   optional(v.Get("gravity_scale"), (*tomlfile.Value).Float),

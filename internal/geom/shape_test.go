@@ -246,3 +246,20 @@ func FuzzDecode(f *testing.F) {
 	}
 	f.Fuzz(checkDecode)
 }
+
+func TestSilhouetteMatchesACountOfRays(t *testing.T) {
+	r := seeded(1)
+	for _, a := range []*Shape{r.shape(Sphere), r.shape(Capsule), r.shape(Box), r.shape(Hull), NewCylinder(0.4, 0.4, 0.7)} {
+		const cells = 100
+		d, cell := r.direction(), 2*a.reach/cells
+		u := d.Perpendicular()
+		var area float32
+		for i := range cells * cells {
+			from := a.mass.Center.AddScaled(u, float32(i%cells)*cell-a.reach).AddScaled(d.Cross(u), float32(i/cells)*cell-a.reach)
+			if _, hit := RayCast(a, from.AddScaled(d, -5), d.Scale(10), nil, nil); hit {
+				area += cell * cell
+			}
+		}
+		near(t, "the outline of a "+a.kind.String(), a.Silhouette(d), area, 0.015*area)
+	}
+}

@@ -1,0 +1,141 @@
+package physics
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/quantize"
+	"github.com/entrain/entrain/shape"
+	"github.com/entrain/entrain/vec"
+)
+
+// Limits on liquids.
+const (
+	MaxLiquidDensity = 1e6 // kg/m³
+	MaxViscosity     = 1e9 // Pa·s
+	MaxDrag          = 1000
+)
+
+// Liquid makes a static or kinematic body a volume of liquid. The body's shape
+// is a box, whose top is the surface, or a plane for a sea with no shore. It is a
+// sensor, so it reports what enters and leaves it, and its filter says what it
+// acts on. The zero Liquid is still water.
+type Liquid struct {
+	Density   float32  // kg/m³; 0: 1000
+	Viscosity float32  // Pa·s: water has 0.001, honey 10
+	Drag      float32  // the drag coefficient of what moves through it; 0: 1
+	Current   vec.Vec3 // m/s, in world axes; the body's own velocity adds to it
+}
+
+// Immersion says how a body lies in liquid.
+type Immersion struct {
+	Share float32 // of the body's volume that is under, from 0 to 1
+
+	// The rest is about the liquid that holds most of it, and zero if none does.
+	Liquid  BodyID
+	Density float32  // kg/m³
+	Current vec.Vec3 // the liquid's velocity
+	Center  vec.Vec3 // of the part that is under, in the world
+}
+
+// Immersion returns how a body lies in liquid now. It is zero for one that is
+// dry or missing, and for a sensor.
+func (w *World) Immersion(id BodyID) (most Immersion) {
+	b, _ := w.lookup(id)
+	if b == nil || !b.def.geometry.Solid() || b.def.Sensor {
+		return most
+	}
+	w.placeAwake()
+	var total float32
+	for _, p := range w.around(b) {
+		if s := &w.slots[p]; s.def.Liquid != nil && b.def.accepts(s.def.Filter) {
+			pool, _ := w.lookup(s.id)
+			wet := dip(b, pool)
+			if total += wet.share; wet.share > most.Share {
+				most = Immersion{wet.share, s.id, pool.def.Liquid.density(), pool.current(), b.center().Add(wet.arm)}
+			}
+		}
+	}
+	most.Share = vec.Min(total, 1)
+	return most
+}
+
+func (l *Liquid) density() float32 { return cmp.Or(l.Density, defaultDensity) }
+
+func (b *body) current() vec.Vec3 { return b.def.Liquid.Current.Add(b.velocity) }
+
+// wetness is the part of a body that is in one liquid.
+type wetness struct {
+	share     float32  // of the body's volume
+	arm       vec.Vec3 // from the centre of mass to that part's centroid, in world axes
+	up        vec.Vec3 // the surface's normal, in world axes
+	waterline float32  // the area that the surface cuts out of the body, in m²
+}
+
+// dip measures a solid body against a liquid. The cut by the surface is exact.
+// Each other face of a box of liquid takes off the share of the whole body that
+// is past it, so two boxes side by side act as one.
+func dip(b, pool *body) wetness {
+	g, half := b.def.geometry, vec.Vec3{}
+	whole, frame := g.Mass(), b.pose.Relative(pool.pose)
+	axes := frame.Rotation.Mat3()
+	isBox := pool.def.geometry.Kind() == geom.Box
+	if isBox {
+		half = pool.def.geometry.LocalBounds().Max
+	}
+	level := frame.Position.Dot(axes.Y) + half.Y
+	volume, centroid := g.Submerged(axes.Y, level)
+	if volume == 0 {
+		return wetness{}
+	}
+	rise := float32(0.1 * g.InnerRadius())
+	deeper, _ := g.Submerged(axes.Y, level+rise)
+	share, waterline := vec.Min(float32(volume/whole.Volume), 1), vec.Max(float32((deeper-volume)/rise), 0)
+	if isBox {
+		normals := [...]vec.Vec3{axes.X, axes.X.Neg(), axes.Z, axes.Z.Neg(), axes.Y.Neg()}
+		for i, reach := range [...]float32{half.X, half.X, half.Z, half.Z, half.Y} {
+			inside, middle := g.Submerged(normals[i], frame.Position.Dot(normals[i])+reach)
+			kept := vec.Min(float32(inside/whole.Volume), 1)
+			share, waterline = float32(share*kept), float32(waterline*kept)
+			centroid = centroid.AddScaled(normals[i], middle.Sub(whole.Center).Dot(normals[i]))
+		}
+	}
+	turn := b.pose.Rotation
+	return wetness{share, turn.Rotate(centroid.Sub(b.def.center)), turn.Rotate(axes.Y), waterline}
+}
+
+func (d *BodyDef) checkLiquid() error {
+	l := d.Liquid
+	switch kind := d.Shape.Kind(); {
+	case l == nil:
+		return nil
+	case d.Motion == Dynamic:
+		return errors.New("a liquid cannot be dynamic; make it static or kinematic")
+	case kind != shape.KindBox && kind != shape.KindPlane:
+		return fmt.Errorf("a liquid's shape must be a box or a plane, not a %v", kind)
+	}
+	return cmp.Or(
+		checkRange("the liquid's density", l.Density, 0, MaxLiquidDensity),
+		checkRange("the liquid's viscosity", l.Viscosity, 0, MaxViscosity),
+		checkRange("the liquid's drag", l.Drag, 0, MaxDrag),
+		checkVector("the liquid's current", l.Current, MaxSpeed),
+	)
+}
+
+func writeLiquid(w *bitpack.Writer, l *Liquid) {
+	if w.Bool(l != nil) {
+		quantize.WriteVector(w, vec.XYZ(l.Density, l.Viscosity, l.Drag))
+		quantize.WriteVector(w, l.Current)
+	}
+}
+
+func readLiquid(r *bitpack.Reader) *Liquid {
+	if !r.Bool() {
+		return nil
+	}
+	v := quantize.ReadVector(r)
+	return &Liquid{Density: v.X, Viscosity: v.Y, Drag: v.Z, Current: quantize.ReadVector(r)}
+}

@@ -1,0 +1,152 @@
+package physics
+
+import (
+	"cmp"
+
+	"github.com/entrain/entrain/internal/solver"
+	"github.com/entrain/entrain/vec"
+)
+
+const (
+	// Below this speed, in m/s, drag falls in proportion to speed and not to its
+	// square, so that bodies come to rest.
+	leastDragSpeed = 1
+	// A floating body loses its bobbing to the waves that it would make, at this
+	// share of critical damping.
+	waveDamping = 0.25
+	// maxRate, in 1/s, stops anything within a step, and keeps products finite.
+	maxRate = 1e7
+)
+
+// applyLiquids adds buoyancy and drag to the solver's problem.
+func (w *World) applyLiquids() {
+	for i := range w.contacts.pairs {
+		p := &w.contacts.pairs[i]
+		if p.flags&sensing == 0 {
+			continue
+		}
+		poolID, id := p.a, p.b
+		if p.flags&sensorB != 0 {
+			poolID, id = id, poolID
+		}
+		pool, _ := w.lookup(poolID)
+		index := w.solverIndex(id)
+		if pool.def.Liquid == nil || index == solver.Static || w.problem.Bodies[index].Kinematic {
+			continue
+		}
+		b := &w.awake[index]
+		if wet := dip(b, pool); wet.share > 0 {
+			f := floater{&w.problem.Bodies[index], b.def, wet, pool.def.Liquid, pool.current(), w.settings.timeStep}
+			weight := w.settings.gravity.Scale(b.def.gravityScale)
+			f.buoy(weight)
+			f.drag(weight)
+			f.matchContacts(weight)
+			if b.drifting() {
+				b.stillTicks = 0
+			}
+		}
+	}
+}
+
+// floater is a dynamic body in one liquid, for one step.
+//
+// Whatever grows with velocity goes through the solver's damping, which is
+// implicit. So no liquid is too thick and no body too light.
+type floater struct {
+	*solver.Body
+	def *definition
+	wetness
+	liquid  *Liquid
+	current vec.Vec3
+	dt      float32
+}
+
+// buoy adds the lift, given the acceleration of the body's weight.
+func (f *floater) buoy(weight vec.Vec3) {
+	density := f.liquid.density()
+	displaced := float32(float32(f.share*f.def.geometry.Mass().Volume) * density)
+	lift := capped(weight.Scale(-displaced), MaxForce)
+	f.Force, f.Torque = f.Force.Add(lift), f.Torque.Add(f.arm.Cross(lift))
+	tame(f.Body)
+
+	// Lift is a spring, held still through the step. Damping of ω²·dt takes back
+	// the energy that this would add. A plate rocks as fast as it bobs.
+	bobSq := rate(float32(float32(density*weight.Len()) * float32(f.waterline*f.InverseMass)))
+	swingSq := rate(float32(float32(lift.Len()*f.arm.Len()) * f.agility()))
+	bob := float32(2*waveDamping*vec.Sqrt(bobSq)) + float32(bobSq*f.dt)
+	rock := bob + float32(swingSq*f.dt)
+
+	// Slow it across the surface alone, so that a boat is free to sail and turn.
+	// Only a spring too stiff for that needs damping in all directions.
+	lost := func(rate float32) float32 { return 1 - float32(1/(1+float32(rate*f.dt))) }
+	f.Velocity = f.Velocity.AddScaled(f.up, float32(f.current.Sub(f.Velocity).Dot(f.up)*lost(bob)))
+	tilting := f.AngularVelocity.AddScaled(f.up, -f.AngularVelocity.Dot(f.up))
+	f.AngularVelocity = f.AngularVelocity.AddScaled(tilting, -lost(rock))
+	mild := float32(0.5 / f.dt)
+	f.dampTowardCurrent(vec.Max(bob-mild, 0))
+	f.AngularDamping += vec.Max(rock-mild, 0)
+}
+
+// drag adds the pressure and the viscous drag on the part that is under.
+func (f *floater) drag(weight vec.Vec3) {
+	g := f.def.geometry
+	pressure := float32(float32(0.5*f.liquid.density()) * float32(cmp.Or(f.liquid.Drag, 1)*f.share))
+	viscosity := float32(f.liquid.Viscosity * f.share)
+	radius := vec.Exp(float32(vec.Log(float32(g.Mass().Volume*(0.75/vec.Pi))) / 3)) // of a ball of the same volume
+
+	// The speed that counts is the one that the step will end with.
+	slip := f.Velocity.Sub(f.current)
+	free := slip.AddScaled(weight.AddScaled(f.Force, f.InverseMass), f.dt)
+	heading := cmp.Or(slip.Unit(), free.Unit(), f.up)
+	perSpeed := rate(float32(float32(pressure*g.Silhouette(f.Rotation.Unrotate(heading))) * f.InverseMass))
+	viscous := rate(float32(float32(6*vec.Pi*viscosity) * float32(radius*f.InverseMass)))
+	linear := rate(viscous + float32(perSpeed*f.endSpeed(free.Len(), perSpeed, viscous)))
+	f.dampTowardCurrent(linear)
+	force := slip.Scale(float32(float32(-linear*f.def.mass) / (1 + float32(linear*f.dt))))
+	f.Torque = f.Torque.Add(f.arm.Cross(force))
+
+	// Turning drags the outline around at up to the body's reach. For a plate,
+	// the torque is about a quarter of what it would be if all were that far out.
+	reach, axis := f.def.reach, f.Rotation.Unrotate(cmp.Or(f.AngularVelocity.Unit(), f.up))
+	side := axis.Perpendicular()
+	outline := float32(0.125 * (g.Silhouette(side) + g.Silhouette(axis.Cross(side))))
+	rim := vec.Max(float32(f.AngularVelocity.Len()*reach), leastDragSpeed)
+	resistance := float32(float32(pressure*outline)*float32(float32(reach*reach)*rim)) +
+		float32(float32(8*vec.Pi*viscosity)*float32(float32(radius*radius)*radius))
+	f.AngularDamping += rate(float32(resistance * f.InverseInertia.Apply(axis).Dot(axis)))
+}
+
+// matchContacts makes up for the solver damping what forces add in a substep,
+// but not what contacts and joints add, which would float a loaded raft too low.
+// It scales forces and damping alike, so terminal speeds stay as they are.
+func (f *floater) matchContacts(weight vec.Vec3) {
+	factor := func(added float32) float32 {
+		return float32(1 / (1 - vec.Min(float32(added*float32(f.dt/solver.Substeps)), 0.5)))
+	}
+	linear, angular := factor(f.LinearDamping-f.def.LinearDamping), factor(f.AngularDamping-f.def.AngularDamping)
+	f.Force = f.Force.Scale(linear).AddScaled(weight, float32((linear-1)*f.def.mass))
+	f.Torque = f.Torque.Scale(angular)
+	f.LinearDamping, f.AngularDamping = float32(f.LinearDamping*linear), float32(f.AngularDamping*angular)
+	tame(f.Body)
+}
+
+// endSpeed solves v·(1 + dt·(viscous + perSpeed·v)) = free for v.
+func (f *floater) endSpeed(free, perSpeed, viscous float32) float32 {
+	half := float32(0.5 * (1 + float32(f.dt*viscous)))
+	speed := float32(free / (half + vec.Sqrt(float32(half*half)+float32(float32(f.dt*perSpeed)*free))))
+	return vec.Max(speed, leastDragSpeed)
+}
+
+func (f *floater) dampTowardCurrent(rate float32) {
+	f.LinearDamping += rate
+	f.Force = f.Force.AddScaled(f.current, float32(rate*f.def.mass))
+}
+
+// agility returns the mean of the body's inverse moments of inertia.
+func (f *floater) agility() float32 {
+	m := &f.InverseInertia
+	return float32((m.X.X + m.Y.Y + m.Z.Z) / 3)
+}
+
+// rate confines a rate to what is useful. NaN, from nothing times an overflow, gives 0.
+func rate(x float32) float32 { return vec.Clamp(x, 0, maxRate) }

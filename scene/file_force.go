@@ -1,0 +1,36 @@
+package scene
+
+import (
+	"math"
+
+	"github.com/entrain/entrain/internal/tomlfile"
+	"github.com/entrain/entrain/physics"
+)
+
+func readForces(list *tomlfile.Value) (forces []physics.Force) {
+	for _, v := range list.Tables(physics.MaxForcesPerBody) {
+		f := physics.Force{
+			Name:   readName(v.Need("name"), physics.MaxTextLen),
+			Vector: readVectorIn(v.Get("vector"), physics.MaxForce),
+			Torque: readVectorIn(v.Get("torque"), physics.MaxForce),
+			At:     optional(v.Get("at"), readVector),
+			Local:  v.Get("local").Bool(),
+			Until:  physics.Tick(v.Get("until").Int(1, math.MaxInt32)),
+		}
+		if v.Get("direction") != nil || v.Get("magnitude") != nil {
+			v.Get("vector").Fail("cannot be given together with a direction or a magnitude")
+			f.Direction, f.Magnitude = readDirection(v.Need("direction")), v.Need("magnitude").FloatIn(-physics.MaxForce, physics.MaxForce)
+		}
+		forces = append(forces, f)
+	}
+	return forces
+}
+
+func readLiquid(v *tomlfile.Value) physics.Liquid {
+	return physics.Liquid{
+		Density:   readPositive(v.Get("density")),
+		Viscosity: v.Get("viscosity").FloatIn(0, physics.MaxViscosity),
+		Drag:      readPositive(v.Get("drag")),
+		Current:   readVectorIn(v.Get("current"), physics.MaxSpeed),
+	}
+}
