@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"vec", "internal/bitpack", "internal/origin", "internal/fields", "internal/tomlfile"},
 	{"shape", "internal/geom"},
 	{"physics", "internal/solver", "internal/broadphase"},
-	{"scene", "game", "internal/sim", "internal/timeline", "internal/builtin", "examples/arena"},
+	{"scene", "game", "control", "internal/sim", "internal/timeline", "internal/builtin", "examples/arena"},
 	{"internal/wire", "internal/link", "internal/netsim", "internal/rollback", "internal/clock"},
 	{"sector", "client"},
 	{"internal/transport"},

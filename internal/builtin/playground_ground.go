@@ -35,7 +35,7 @@ func addHills(s site) {
 		heights[i] = float32(dome*(1.5+bumps)) - 0.15
 	}
 	s.fixed("hills", hue(green), shape.HeightField(heights, columns, spacing, spacing), s.origin)
-	s.last().Kind = "floor"
+	s.last().Kind = "terrain"
 }
 
 // addHalfPipe adds two curved banks that face each other across the floor.
