@@ -40,16 +40,16 @@ func (p *palette) reset(s *step) {
 
 // choose returns a colour. Constraints on what cannot move take the last
 // colours, so that they have the last word.
-func (p *palette) choose(s *step, at *link) uint8 {
+func (p *palette) choose(a, b side) uint8 {
 	const all = 1<<colours - 1
-	free, sink := all&^(p.taken[at.outA]|p.taken[at.outB]), s.sinkSlot()
+	free, sink := all&^(p.taken[a.out]|p.taken[b.out]), int32(len(p.taken)-1)
 	colour := bits.TrailingZeros32(free | 1<<overflow)
-	if free != 0 && (at.outA == sink || at.outB == sink) {
+	if free != 0 && (a.out == sink || b.out == sink) {
 		colour = bits.Len32(free) - 1
 	}
 	bit := uint32(1) << colour
-	p.taken[at.outA] |= bit
-	p.taken[at.outB] |= bit
+	p.taken[a.out] |= bit
+	p.taken[b.out] |= bit
 	p.taken[sink] = 0
 	p.used |= bit
 	return uint8(colour)
@@ -73,8 +73,11 @@ type colouredLink struct {
 	colour uint8
 }
 
-func (b *batch[Row]) add(at link, colour uint8) {
-	b.waiting = append(b.waiting, colouredLink{at, colour})
+func (b *batch[Row]) add(first, second side, item int, colour uint8) {
+	// Setting the fields in place is much faster than copying a struct that was just built.
+	b.waiting = append(b.waiting, colouredLink{})
+	w := &b.waiting[len(b.waiting)-1]
+	w.a, w.outA, w.b, w.outB, w.item, w.colour = first.in, first.out, second.in, second.out, int32(item), colour
 	b.sizes[colour]++
 }
 

@@ -50,7 +50,10 @@ type Body struct {
 // angular momentum to keep.
 func (b *Body) tumbles() bool {
 	m := &b.InverseInertia
-	if !b.Gyroscopic || b.Kinematic || b.Locked&angularAxes != 0 || *m == vec.Diagonal(vec.XYZ(m.X.X, m.X.X, m.X.X)) {
+	if !b.Gyroscopic || b.Kinematic || b.Locked&angularAxes != 0 {
+		return false
+	}
+	if m.X.X == m.Y.Y && m.X.X == m.Z.Z && m.X.Y == 0 && m.X.Z == 0 && m.Y.Z == 0 {
 		return false
 	}
 	perTrace := reciprocal(m.X.X + m.Y.Y + m.Z.Z)

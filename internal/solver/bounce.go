@@ -8,7 +8,7 @@ const bouncePasses = 8
 // bounce applies restitution to a contact that has stopped an impact. Impacts
 // are rare, so this is no kernel.
 func (s *step) bounce(c *Contact) {
-	at := s.link(c.A, c.B, 0)
+	at := s.link(c.A, c.B)
 	var targets, impulses [MaxPoints]float32
 	struck := 0
 	for i := range c.Count {

@@ -6111,7 +6111,7 @@ next:
 	VBLENDVPS Y9, Y4, Y11, Y4
 	VMINPS Y4, Y0, Y0
 	VSQRTPS Y0, Y0
-	VMULPS x3cf5c28f<>(SB), Y0, Y0
+	VMULPS x3d4ccccd<>(SB), Y0, Y0
 	VMOVUPS Y0, 3072(DX)
 	VMOVUPS 0(DX), Y0
 	VMULPS 480(R14), Y0, Y4
@@ -13331,17 +13331,17 @@ DATA x3b23d70a<>+16(SB)/8, $0x3b23d70a3b23d70a
 DATA x3b23d70a<>+24(SB)/8, $0x3b23d70a3b23d70a
 GLOBL x3b23d70a<>(SB), RODATA|NOPTR, $32
 
-DATA x3cf5c28f<>+0(SB)/8, $0x3cf5c28f3cf5c28f
-DATA x3cf5c28f<>+8(SB)/8, $0x3cf5c28f3cf5c28f
-DATA x3cf5c28f<>+16(SB)/8, $0x3cf5c28f3cf5c28f
-DATA x3cf5c28f<>+24(SB)/8, $0x3cf5c28f3cf5c28f
-GLOBL x3cf5c28f<>(SB), RODATA|NOPTR, $32
-
 DATA x3d2aaaab<>+0(SB)/8, $0x3d2aaaab3d2aaaab
 DATA x3d2aaaab<>+8(SB)/8, $0x3d2aaaab3d2aaaab
 DATA x3d2aaaab<>+16(SB)/8, $0x3d2aaaab3d2aaaab
 DATA x3d2aaaab<>+24(SB)/8, $0x3d2aaaab3d2aaaab
 GLOBL x3d2aaaab<>(SB), RODATA|NOPTR, $32
+
+DATA x3d4ccccd<>+0(SB)/8, $0x3d4ccccd3d4ccccd
+DATA x3d4ccccd<>+8(SB)/8, $0x3d4ccccd3d4ccccd
+DATA x3d4ccccd<>+16(SB)/8, $0x3d4ccccd3d4ccccd
+DATA x3d4ccccd<>+24(SB)/8, $0x3d4ccccd3d4ccccd
+GLOBL x3d4ccccd<>(SB), RODATA|NOPTR, $32
 
 DATA x3f000000<>+0(SB)/8, $0x3f0000003f000000
 DATA x3f000000<>+8(SB)/8, $0x3f0000003f000000

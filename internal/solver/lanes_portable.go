@@ -1997,7 +1997,7 @@ func prepare1Portable(s *step, groups []group, rows [][lanes]contact1) {
 			if v72 < v74 {
 				v74 = v72
 			}
-			r.points[0].radius = float32(float32(0.03) * float32(math.Sqrt(float64(v74))))
+			r.points[0].radius = float32(float32(0.05) * float32(math.Sqrt(float64(v74))))
 			v75 := ((float32(v36*v1) + float32(v37*v2)) + float32(v38*v3))
 			r.manifold.friction.twist.spinA.X = v75
 			v76 := ((float32(v37*v1) + float32(v40*v2)) + float32(v41*v3))

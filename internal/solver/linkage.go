@@ -34,7 +34,7 @@ type locks struct {
 }
 
 func (l *linkage) prepare(s *step, j *Joint, rules []ruleRow) {
-	*l = linkage{joint: j, at: s.link(j.A, j.B, 0), rules: rules}
+	*l = linkage{joint: j, at: s.link(j.A, j.B), rules: rules}
 	for i := range rules {
 		rules[i] = ruleRow{row: row{impulse: j.Cache.Rules[i]}}
 	}

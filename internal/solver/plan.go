@@ -5,11 +5,11 @@ package solver
 func (v *Solver) planBodies() {
 	s := &v.step
 	for i := range s.bodies {
-		at := link{a: int32(s.traits[i]), item: int32(i)}
+		freedom := side{in: int32(s.traits[i])}
 		if s.bodies[i].tumbles() {
-			v.tumblers.add(at, 0)
+			v.tumblers.add(freedom, side{}, i, 0)
 		} else {
-			v.steady.add(at, 0)
+			v.steady.add(freedom, side{}, i, 0)
 		}
 	}
 	v.steady.pack()
@@ -22,18 +22,18 @@ func (v *Solver) planContacts() {
 	v.bouncy = v.bouncy[:0]
 	for i := range s.contacts {
 		c := &s.contacts[i]
-		at := s.link(c.A, c.B, int32(i))
-		colour := v.contactColours.choose(s, &at)
+		a, b := s.side(c.A), s.side(c.B)
+		colour := v.contactColours.choose(a, b)
 		switch c.Count {
 		case 1:
-			v.contacts1.add(at, colour)
+			v.contacts1.add(a, b, i, colour)
 		case 2:
-			v.contacts2.add(at, colour)
+			v.contacts2.add(a, b, i, colour)
 		default:
-			v.contacts4.add(at, colour)
+			v.contacts4.add(a, b, i, colour)
 		}
 		if c.RollingResistance > 0 {
-			v.rollers.add(at, colour)
+			v.rollers.add(a, b, i, colour)
 		}
 		if c.Restitution > 0 {
 			v.bouncy = append(v.bouncy, int32(i))
@@ -52,14 +52,14 @@ func (v *Solver) planJoints() {
 	rules := 0
 	for i := range s.joints {
 		j := &s.joints[i]
-		at := s.link(j.A, j.B, int32(i))
-		for _, out := range [2]int32{at.outA, at.outB} {
+		a, b := s.side(j.A), s.side(j.B)
+		for _, out := range [2]int32{a.out, b.out} {
 			if out != s.sinkSlot() {
 				s.traits[out] |= joinedBit
 			}
 		}
 		if j.Rig.IsPin() {
-			v.pins.add(at, v.jointColours.choose(s, &at))
+			v.pins.add(a, b, i, v.jointColours.choose(a, b))
 		} else {
 			v.others = append(v.others, int32(i))
 			rules += len(j.Rig.Rules)

@@ -71,23 +71,23 @@ func (m *motion) at(arm vec.Vec3) vec.Vec3 { return m.linear.Add(m.angular.Cross
 func (s *step) staticSlot() int32 { return int32(len(s.bodies)) }
 func (s *step) sinkSlot() int32   { return int32(len(s.bodies)) + 1 }
 
-// link returns the link of a constraint between two bodies.
-func (s *step) link(a, b, item int32) link {
-	at := link{item: item}
-	at.a, at.outA = s.slots(a)
-	at.b, at.outB = s.slots(b)
-	return at
-}
+// side is where a constraint reads a body, and where it writes it.
+type side struct{ in, out int32 }
 
-// slots returns where a constraint reads a body, and where it writes it.
-func (s *step) slots(body int32) (in, out int32) {
+func (s *step) side(body int32) side {
 	if body == Static {
-		return s.staticSlot(), s.sinkSlot()
+		return side{s.staticSlot(), s.sinkSlot()}
 	}
 	if s.traits[body]&kinematicBit != 0 {
-		return body, s.sinkSlot()
+		return side{body, s.sinkSlot()}
 	}
-	return body, body
+	return side{body, body}
+}
+
+// link serves the constraints that have no kernel.
+func (s *step) link(bodyA, bodyB int32) link {
+	a, b := s.side(bodyA), s.side(bodyB)
+	return link{a: a.in, b: b.in, outA: a.out, outB: b.out}
 }
 
 // begin points the step at a problem.

@@ -24,7 +24,7 @@ const (
 	touchDistance = 0.005
 	// A lone point resists twisting as a patch would whose radius is this share of
 	// the way to the nearer centre of mass. Otherwise a ball would spin for ever.
-	patchShare = 0.03
+	patchShare = 0.05
 
 	// Contacts and joints are damped springs. Each has this frequency, but no more
 	// than this share of the rate of substeps, and this damping ratio. Raising a
