@@ -230,6 +230,70 @@ func TestJointsCostAKeyframeOnlyWhatChanged(t *testing.T) {
 	}
 }
 
+func TestAbsurdJointsStayFinite(t *testing.T) {
+	for seed := range uint64(150) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		either := func(choices ...float32) float32 { return choices[random.IntN(len(choices))] }
+		axis := func() physics.Axes { return 1 << random.IntN(6) }
+		w := newWorld(t, physics.Settings{TickRate: int(either(1, 60, physics.MaxTickRate))})
+		for range 4 {
+			add(t, w, physics.BodyDef{
+				Shape: solids[random.IntN(len(solids))], Position: scatter(random, either(1, 1e5)),
+				Mass: either(physics.MinMass, 1, physics.MaxMass, infinite), Locked: physics.Axes(random.IntN(2) * random.IntN(64)),
+			})
+		}
+		for range 6 {
+			a := random.IntN(5)
+			def := physics.JointDef{A: physics.BodyID(a), B: physics.BodyID((a + 1 + random.IntN(4)) % 5), Locked: physics.LinearAxes}
+			def.FrameA.Position, def.FrameB = scatter(random, either(0, 1, physics.MaxCoordinate)), randomPose(random)
+			if random.IntN(3) > 0 {
+				def.Locked = physics.Axes(random.IntN(64))
+				def = def.WithLimit(axis(), either(-infinite, 0, 1e5), either(1e5, infinite)).
+					WithMotor(axis(), either(0, physics.MaxSpeed), physics.MaxForce).
+					WithSpring(axis(), either(0, physics.MaxCoordinate), either(1e-30, physics.MaxForce), either(0, physics.MaxForce))
+				def.Drives[1].Acceleration = random.IntN(2) == 0
+			}
+			join(t, w, def)
+		}
+		for range 20 {
+			w.Step()
+			for j := range w.Joints() {
+				if !j.FrameA.Finite() || !j.FrameB.Finite() || !j.Force.Finite() || !j.Torque.Finite() {
+					t.Fatalf("seed %d: %+v", seed, j)
+				}
+			}
+		}
+		w.Rebase()
+		if _, err := physics.LoadKeyframe(w.AppendKeyframe(nil, nil), nil); err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+	}
+}
+
+// BenchmarkChain steps 100 links that hang in a row, for each sort of joint.
+func BenchmarkChain(b *testing.B) {
+	for _, sort := range []struct {
+		name string
+		def  physics.JointDef
+	}{
+		{"ball", physics.BallJoint(0, 0, origin, yAxis)},
+		{"limited ball", physics.BallJoint(0, 0, origin, yAxis).WithLimit(physics.Swing, 0, 1).WithLimit(physics.Twist, -1, 1)},
+		{"hinge", physics.HingeJoint(0, 0, origin, zAxis)},
+	} {
+		b.Run(sort.name, func(b *testing.B) {
+			w, def := newWorld(b, physics.Settings{NoSleep: true}), sort.def
+			for i := range 100 {
+				def.FrameA.Position.Y, def.FrameB.Position.Y = -float32(i), -float32(i)
+				def.A, def.B = def.B, add(b, w, at(pill, 0, -0.5-float32(i), 0))
+				join(b, w, def)
+			}
+			for b.Loop() {
+				w.Step()
+			}
+		})
+	}
+}
+
 func TestJointsDoNotAllocateInASteadyRollback(t *testing.T) {
 	w := newWorld(t, physics.Settings{NoSleep: true}, floor)
 	addBridge(t, w)

@@ -205,9 +205,9 @@ func (l *linkage) save() {
 	cache.Linear, cache.Angular = vec.Vec3{}, vec.Vec3{}
 	for i := range k.count {
 		if r := &k.rows[i]; i < k.linear {
-			cache.Linear = cache.Linear.AddScaled(r.linear, r.impulse)
+			cache.Linear = cache.Linear.AddScaled(r.linear, sane(r.impulse))
 		} else {
-			cache.Angular = cache.Angular.AddScaled(r.leverB, r.impulse)
+			cache.Angular = cache.Angular.AddScaled(r.leverB, sane(r.impulse))
 		}
 	}
 	for i := range l.rules {
