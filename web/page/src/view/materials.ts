@@ -67,7 +67,7 @@ const patterns = {
     diffuseColor.rgb = mix(diffuseColor.rgb * 0.6, mix(top, vec3(0.95), 0.8 * ring), step(0.5, vFacing.y));`,
   wall: /* glsl */ `
     float along = abs(vFacing.x) > abs(vFacing.z) ? vWorld.z : vWorld.x;
-    float stripe = lines((vWorld.y - 1.75) / 4.0, 0.035);
+    float stripe = lines((vWorld.y - 1.75) / 4.0, 0.035) * step(0.8, min(diffuseColor.r, diffuseColor.b)); // on white only
     vec3 side = mix(diffuseColor.rgb, vec3(1.0, 0.27, 0.12), stripe) * (1.0 - 0.3 * lines(along / 3.0, 0.008));
     side *= 1.0 - 0.55 * lines(vWorld.y / 4.0, 0.06);
     diffuseColor.rgb = mix(side, diffuseColor.rgb, step(0.3, abs(vFacing.y)));`,

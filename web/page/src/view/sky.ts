@@ -2,7 +2,7 @@ import * as THREE from "three";
 import { cloudTexture } from "./textures";
 
 const hazeColor = 0xd7e9fa;
-const towardSun = new THREE.Vector3(-0.55, 0.72, 0.42).normalize();
+const towardSun = new THREE.Vector3(-0.72, 0.66, 0.2).normalize();
 /** How far from the focus the sun's camera stands, in metres. */
 const sunDistance = 120;
 
