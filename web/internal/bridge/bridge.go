@@ -58,16 +58,25 @@ func (b *Bridge) deliver(now time.Duration) {
 	}
 }
 
+func (b *Bridge) dispatch(now time.Duration) {
+	for datagram, ok := b.up.Receive(now); ok; datagram, ok = b.up.Receive(now) {
+		b.page.Send(datagram)
+	}
+}
+
 // Advance brings the client to the present, and returns how soon it next has work.
 func (b *Bridge) Advance(now time.Duration) time.Duration {
 	if b.client == nil {
 		return math.MaxInt64
 	}
 	b.deliver(now)
-	b.client.Advance(now, func(datagram []byte) { b.up.Send(now, datagram) })
-	for datagram, ok := b.up.Receive(now); ok; datagram, ok = b.up.Receive(now) {
-		b.page.Send(datagram)
-	}
+	// Datagrams leave before the simulation runs. If they waited for it, a slow rollback
+	// would look like latency, the client would run further ahead, and the next would be slower.
+	b.dispatch(now)
+	b.client.Advance(now, func(datagram []byte) {
+		b.up.Send(now, datagram)
+		b.dispatch(now)
+	})
 	b.gather(now)
 	b.report()
 	return max(0, min(b.client.Deadline(), b.up.Deadline(), b.down.Deadline())-now)

@@ -25,6 +25,8 @@ export interface JoinOptions {
 }
 
 const longestSleepMs = 100;
+/** After a rollback this slow, frames yield to waiting datagrams: read one by one, each would cause another. */
+const overloadMs = 40;
 
 /** A player in a sector. This is all that drawing and HUD code needs; it touches neither three.js nor any element. */
 export class Client {
@@ -38,6 +40,8 @@ export class Client {
   private socket: Socket | undefined;
   private timer: number | undefined;
   private wakeAt = Number.POSITIVE_INFINITY;
+  /** Between frames the client rests as long as it last worked, which leaves time to draw. */
+  private restUntil = 0;
   private lastFrame: number | undefined;
 
   /** Loads the Go client, which then waits for `join`. */
@@ -53,6 +57,7 @@ export class Client {
     const url = new URL("ws", location.href);
     url.protocol = url.protocol.replace("http", "ws");
     this.socket = new Socket(url, (datagram) => this.receive(datagram));
+    this.core.send = (datagram) => this.socket?.send(datagram);
     this.command({ join: options });
     requestAnimationFrame(this.frame);
     addEventListener("pagehide", () => this.close());
@@ -121,6 +126,7 @@ export class Client {
 
   private readonly frame = (time: number): void => {
     requestAnimationFrame(this.frame);
+    if (this.restUntil - performance.now() > overloadMs) return;
     this.run(undefined, () => this.core.frame());
     this.emit("frame", (time - (this.lastFrame ?? time)) / 1000);
     this.lastFrame = time;
@@ -130,10 +136,13 @@ export class Client {
   private run(before?: () => void, after?: () => void): void {
     this.guard(() => {
       before?.();
-      this.wakeIn(Math.min(1000 * this.core.advance(), longestSleepMs));
+      const started = performance.now();
+      const waitMs = 1000 * this.core.advance();
+      const ended = performance.now();
+      this.restUntil = ended + (ended - started);
+      this.wakeIn(Math.min(waitMs, longestSleepMs));
       after?.();
     });
-    for (const datagram of this.core.datagrams.splice(0)) this.socket?.send(datagram);
     for (let news = this.core.news.shift(); news; news = this.core.news.shift()) this.publish(news);
   }
 
@@ -149,14 +158,15 @@ export class Client {
   }
 
   private wakeIn(ms: number): void {
-    const at = performance.now() + ms;
-    if (at >= this.wakeAt) return;
+    const now = performance.now();
+    const at = Math.max(now + ms, this.restUntil);
+    if (at >= this.wakeAt && this.wakeAt >= this.restUntil) return;
     this.wakeAt = at;
     clearTimeout(this.timer);
     this.timer = setTimeout(() => {
       this.wakeAt = Number.POSITIVE_INFINITY;
       this.run();
-    }, Math.ceil(ms));
+    }, Math.ceil(at - now));
   }
 
   private publish(news: News): void {

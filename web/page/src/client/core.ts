@@ -41,10 +41,11 @@ const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 const now = () => performance.now() / 1000;
 
-/** The Go client's WebAssembly module. Nothing it reports calls back into it: results wait in fields. */
+/** The Go client's WebAssembly module. It must not be re-entered, so its results wait in fields. */
 export class Core {
   news: News[] = [];
-  datagrams: Uint8Array<ArrayBuffer>[] = [];
+  /** Called in the middle of other calls, so that no datagram waits for a rollback. */
+  send: (datagram: Uint8Array<ArrayBuffer>) => void = () => {};
   poses = new Float32Array();
   ropes = new Float32Array();
   private exports!: Exports;
@@ -86,7 +87,7 @@ export class Core {
   private imports(): WebAssembly.ModuleImports {
     return {
       send: (address: number, size: number) => {
-        this.datagrams.push(this.bytes(address, size).slice());
+        this.send(this.bytes(address, size).slice());
       },
       report: (address: number, size: number) => {
         this.news.push(JSON.parse(decoder.decode(this.bytes(address, size))) as News);
