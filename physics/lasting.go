@@ -94,7 +94,7 @@ func (w *World) Forces(id BodyID) iter.Seq[Force] {
 // replaceForces drops the forces that have ended. Unlike an edit, it keeps the
 // body's contacts and joints warm, so a throttle may change in every tick.
 func (w *World) replaceForces(b *body, forces []Force) error {
-	def := b.def.BodyDef
+	def := b.def.actual().BodyDef
 	def.Forces = slices.DeleteFunc(forces, func(f Force) bool { return !f.actsAt(w.tick) })
 	d, err := newDefinition(&def)
 	if err != nil {
@@ -106,7 +106,7 @@ func (w *World) replaceForces(b *body, forces []Force) error {
 		return nil
 	}
 	b = w.wake(b.id)
-	b.def = d
+	b.def = w.inMode(d, b.def.mode)
 	w.enrol(b)
 	return nil
 }
