@@ -94,6 +94,10 @@ type BodyDef struct {
 	NoGyroscopic   bool     // keeps angular velocity in flight, not angular momentum
 	NoSleep        bool     // keeps the body, and so its island, awake
 	Asleep         bool     // starts it asleep, if it has no velocity. Only [World.Add] reads this
+
+	Avatar    *AvatarDef  // makes it walk
+	Vehicle   *VehicleDef // gives it wheels
+	Climbable bool        // avatars can climb its steep sides
 }
 
 // Check returns the error that adding the body to an empty world would give.
@@ -135,6 +139,7 @@ func (d *BodyDef) checkParameters() error {
 		d.checkMass(),
 		checkForces(d.Forces),
 		d.checkLiquid(),
+		d.checkDriven(),
 	)
 }
 
@@ -143,6 +148,7 @@ func (d *BodyDef) detached() BodyDef {
 	c := *d
 	c.Material, c.CenterOfMass, c.GravityScale = clone(d.Material), clone(d.CenterOfMass), clone(d.GravityScale)
 	c.Forces, c.Liquid, c.Sensor = cloneForces(d.Forces), clone(d.Liquid), d.Sensor || d.Liquid != nil
+	c.Avatar, c.Vehicle = clone(d.Avatar), d.Vehicle.clone()
 	return c
 }
 

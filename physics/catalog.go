@@ -143,7 +143,10 @@ func (w *World) place(p broadphase.Proxy, b *body) {
 	s.swing = float32(d.swing * vec.Min(s.turn.Len(), 2))
 	box := broadphase.Box(d.geometry.Bounds(b.pose))
 	box.Grow(boundsMargin + s.swing)
-	if s.bubble = d.reach + boundsMargin; s.island == nil {
+	if s.bubble = d.reach + boundsMargin; d.gait != nil || d.chassis != nil {
+		s.coverProbes(&box)
+	}
+	if s.island == nil {
 		gain := w.settings.gravity.Scale(d.gravityScale).AddScaled(b.force, d.inverseMass).Scale(dt)
 		s.fall = confine(gain, MaxSpeed).Scale(dt)
 		box.Sweep(s.travel)

@@ -106,6 +106,9 @@ func mutate(random *rand.Rand, d *physics.BodyDef) {
 			d.Shape, d.Motion = shape.Box(vec.XYZ(5, 1.5, 5)), physics.Motion(1+random.IntN(2))
 			d.Liquid = &physics.Liquid{Density: 1500, Viscosity: 20, Current: scatter(random, float32(random.IntN(2)))}
 		},
+		func() { d.Shape, d.Avatar, d.Vehicle = pill, &physics.AvatarDef{AirControl: random.Float32()}, nil },
+		func() { d.Avatar, d.Vehicle = nil, car(0, 0, 0).Vehicle },
+		func() { d.Climbable = !d.Climbable },
 		func() { d.Asleep, d.NoSleep = true, random.IntN(4) == 0 },
 	}
 	if changes[random.IntN(len(changes))](); d.Motion == physics.Dynamic && d.Shape.Volume() == 0 {
@@ -113,6 +116,12 @@ func mutate(random *rand.Rand, d *physics.BodyDef) {
 	}
 	if d.Motion == physics.Dynamic || d.Shape.Kind() != shape.KindBox {
 		d.Liquid = nil
+	}
+	if d.Shape.Kind() != shape.KindCapsule {
+		d.Avatar = nil
+	}
+	if d.Mass > physics.MaxMass {
+		d.Avatar, d.Vehicle = nil, nil
 	}
 }
 
@@ -163,6 +172,9 @@ func (c chaos) meddle(w *physics.World) {
 			func() error { _, err := w.Add(randomDef(random)); return err },
 		}
 		must(c.tb, actions[random.IntN(len(actions))]())
+	}
+	if w.Tick()/20%3 == 0 {
+		steerAll(c.tb, w, random)
 	}
 }
 

@@ -22,6 +22,7 @@ func writeParameters(w *bitpack.Writer, d *BodyDef) {
 	geom.EncodeFilter(w, d.Filter)
 	writeForces(w, d.Forces)
 	writeLiquid(w, d.Liquid)
+	writeDriven(w, d)
 	if w.Bool(d.CenterOfMass != nil) {
 		quantize.WriteVector(w, *d.CenterOfMass)
 	}
@@ -41,6 +42,7 @@ func readParameters(r *bitpack.Reader, d *BodyDef) {
 	}
 	d.Inertia, d.InertiaRotation, d.Filter = quantize.ReadVector(r), quantize.ReadQuat(r), geom.DecodeFilter(r)
 	d.Forces, d.Liquid = readForces(r), readLiquid(r)
+	readDriven(r, d)
 	d.CenterOfMass, d.GravityScale, d.Material = nil, nil, nil
 	if r.Bool() {
 		d.CenterOfMass = new(quantize.ReadVector(r))

@@ -29,6 +29,8 @@ type definition struct {
 
 	original *definition // of a follower: what this stands in for
 	mode     mirror.Mode
+	gait     *gait    // of an avatar
+	chassis  *chassis // of a vehicle
 
 	BodyDef // as given, less label, pose, velocities and Asleep
 }
@@ -65,6 +67,7 @@ func newDefinition(given *BodyDef) (*definition, error) {
 	if geom.EncodeMaterial(&w, d.material); len(d.geometry.Parts()) == 0 {
 		d.surface = xxh3.Hash(w.Data())
 	}
+	d.equip()
 	w.Bits(d.geometry.Hash(), 64)
 	writeParameters(&w, &d.BodyDef)
 	d.hash = xxh3.Hash(w.Data())

@@ -6,11 +6,15 @@ import "github.com/entrain/entrain/internal/bitpack"
 // add a feature, give it a field here, list it in all, and embed [noHooks].
 // To be replicated, see mirror.go. Its zero value must be its empty state. A world and each snapshot have one.
 type features struct {
-	joints jointSet
+	joints   jointSet
+	avatars  avatarSet
+	vehicles vehicleSet
 }
 
 // all lists the features, in the order in which their hooks run.
-func (f *features) all() [1]feature { return [...]feature{&f.joints} }
+func (f *features) all() [3]feature {
+	return [...]feature{&f.joints, &f.avatars, &f.vehicles}
+}
 
 // feature is how joints, liquids and the like take part in a world's life. Hooks
 // must visit things in an order that follows from ids, and those that a step or

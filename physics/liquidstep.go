@@ -38,8 +38,9 @@ func (w *World) applyLiquids() {
 		if wet := dip(b, pool); wet.share > 0 {
 			f := floater{&w.problem.Bodies[index], b.def, wet, pool.def.Liquid, pool.current(), w.settings.timeStep}
 			weight := w.settings.gravity.Scale(b.def.gravityScale)
-			f.buoy(weight)
-			f.drag(weight)
+			if f.buoy(weight); b.def.gait == nil { // a swimmer's own spring is its drag
+				f.drag(weight)
+			}
 			f.matchContacts(weight)
 			if b.drifting() {
 				b.stillTicks = 0
@@ -64,6 +65,9 @@ type floater struct {
 // buoy adds the lift, given the acceleration of the body's weight.
 func (f *floater) buoy(weight vec.Vec3) {
 	density := f.liquid.density()
+	if f.def.gait != nil {
+		density = float32(density * f.def.solidity())
+	}
 	displaced := float32(float32(f.share*f.def.geometry.Mass().Volume) * density)
 	lift := capped(weight.Scale(-displaced), MaxForce)
 	f.Force, f.Torque = f.Force.Add(lift), f.Torque.Add(f.arm.Cross(lift))

@@ -155,6 +155,9 @@ func (w *World) mixSurfaces(c *solver.Contact, a, b *definition, p *patch) {
 	last := &w.mixture
 	if a.surface != last.a || b.surface != last.b || a.surface == 0 || b.surface == 0 {
 		*last = mixture{a.surface, b.surface, a.partMaterial(int(p.partA)).Mix(*b.partMaterial(int(p.partB)))}
+		if a.gait != nil || b.gait != nil {
+			last.mixed = Material{}
+		}
 	}
 	m := &last.mixed
 	c.Friction, c.StaticFriction, c.Restitution, c.RollingResistance = m.Friction, m.StaticFriction, m.Restitution, 0

@@ -10,13 +10,14 @@ import (
 // Step advances the world by one tick, and uses up the forces applied since the last.
 func (w *World) Step() {
 	w.contactEvents, w.sensorEvents = w.contactEvents[:0], w.sensorEvents[:0]
+	w.features.avatars.beforeStep(w)
 	w.settleIslands()
 	w.loadBodies()
 	w.collide()
+	w.applyLastingForces()
 	for _, f := range w.features.all() {
 		f.beforeSolve(w)
 	}
-	w.applyLastingForces()
 	w.applyLiquids()
 	w.solver.Step(&w.problem)
 	w.moveBodies()

@@ -57,6 +57,7 @@ type scratch struct {
 	touches     []Contact
 	attached    []uint64
 	undo        Snapshot
+	holds       []hold
 	digest      digest
 }
 

@@ -50,6 +50,10 @@ func (r *reader) readBody(v *tomlfile.Value) physics.BodyDef {
 		Forces: readForces(v.Get("forces")),
 		Liquid: optional(v.Get("liquid"), readLiquid),
 
+		Avatar:    optional(v.Get("avatar"), readAvatar),
+		Vehicle:   optional(v.Get("vehicle"), readVehicle),
+		Climbable: v.Get("climbable").Bool(),
+
 		LinearDamping:  v.Get("linear_damping").FloatIn(0, physics.MaxDamping),
 		AngularDamping: v.Get("angular_damping").FloatIn(0, physics.MaxDamping),
 		GravityScale:   optional(v.Get("gravity_scale"), (*tomlfile.Value).Float),

@@ -1,0 +1,138 @@
+package physics
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/quantize"
+	"github.com/entrain/entrain/vec"
+)
+
+// VehicleIntent is what a driver does during one step.
+type VehicleIntent struct {
+	Throttle float32 // from -1, which is full reverse, to 1
+	Steer    float32 // from -1 to 1, which is full right
+	Brake    float32 // from 0 to 1
+}
+
+// Wheel is a wheel as it is now, for drawing.
+type Wheel struct {
+	Pose   vec.Pose // of the hub, in the vehicle's frame. The axle is its X
+	Radius float32
+	Ground BodyID // 0 in the air
+}
+
+// DriveVehicle sets a vehicle's intent for the next step, and wakes it if it has
+// throttle or steering. Like a force, it is used up by the step: left alone, a vehicle coasts.
+func (w *World) DriveVehicle(id BodyID, intent VehicleIntent) error {
+	b, resting := w.lookup(id)
+	switch {
+	case b == nil:
+		return errNoBody(id)
+	case b.def.chassis == nil:
+		return bodyError(id, errors.New("it is not a vehicle"))
+	}
+	if err := intent.check(); err != nil || b.def.Motion != Dynamic {
+		return bodyError(id, err)
+	}
+	if intent.Throttle != 0 || intent.Steer != 0 {
+		w.wake(id)
+	} else if resting != nil && intent.Brake == 0 && w.features.vehicles.find(id) == nil {
+		return nil
+	}
+	w.features.vehicles.enter(id).VehicleIntent = intent
+	return nil
+}
+
+func (i *VehicleIntent) check() error {
+	return cmp.Or(checkRange("throttle", i.Throttle, -1, 1), checkRange("steer", i.Steer, -1, 1), checkRange("brake", i.Brake, 0, 1))
+}
+
+// AppendWheels appends a vehicle's wheels, in the order of its definition. Any other body has none.
+func (w *World) AppendWheels(dst []Wheel, id BodyID) []Wheel {
+	b, _ := w.lookup(id)
+	if b == nil || b.def.chassis == nil {
+		return dst
+	}
+	w.placeAwake()
+	c, d := b.def.chassis, orDefault(w.features.vehicles.find(id), driver{})
+	for i, def := range c.Wheels {
+		t, heading := w.findTyre(&w.slots[w.proxies[id]], i), c.heading(i, d.steer)
+		wheel := Wheel{Radius: def.Radius}
+		wheel.Pose.Position = def.Position.Sub(vec.Vec3{Y: vec.Max(c.Travel-t.compression, 0)})
+		wheel.Pose.Rotation = vec.Between(vec.Vec3{Z: 1}, heading).Mul(vec.AxisAngle(vec.Vec3{X: 1}, float32(d.rolled/def.Radius)))
+		if t.on != nil {
+			wheel.Ground = t.on.id
+		}
+		dst = append(dst, wheel)
+	}
+	return dst
+}
+
+// odometerSpan is where a vehicle's count of metres rolled wraps, before it loses precision.
+const odometerSpan = 1024
+
+// driver is what a vehicle carries from step to step.
+type driver struct {
+	VehicleIntent         // for the next step
+	steer         float32 // radians to the right
+	rolled        float32 // metres
+}
+
+func (d *driver) numbers() [5]*float32 {
+	return [...]*float32{&d.Throttle, &d.Steer, &d.Brake, &d.steer, &d.rolled}
+}
+
+func (d *driver) write(out *bitpack.Writer) {
+	for _, x := range d.numbers() {
+		quantize.WriteFloat(out, *x)
+	}
+}
+
+func (d *driver) read(in *bitpack.Reader) error {
+	for _, x := range d.numbers() {
+		*x = quantize.ReadFloat(in)
+	}
+	return cmp.Or(d.check(), checkRange("steering angle", d.steer, -2, 2), checkRange("distance rolled", d.rolled, -odometerSpan, odometerSpan))
+}
+
+// vehicleSet is the feature that holds what a world's vehicles remember. Their
+// bounds take in their rays, which is how they link islands.
+type vehicleSet struct {
+	noHooks
+	roster[driver, *driver]
+}
+
+func (vs *vehicleSet) copyFrom(from *features) { vs.assign(&from.vehicles.roster) }
+
+func (vs *vehicleSet) hash(d *digest) { vs.addTo(d, "vehicles") }
+
+func (vs *vehicleSet) removing(_ *World, id BodyID) { vs.strike(id) }
+
+func (vs *vehicleSet) beforeSolve(w *World) {
+	for i := range w.awake {
+		b := &w.awake[i]
+		c := b.def.chassis
+		if c == nil {
+			continue
+		}
+		d, dt := vs.enter(b.id), w.settings.timeStep
+		speed, aim := b.pose.Rotation.Unrotate(b.velocity).Z, float32(d.Steer*c.MaxSteer)
+		if b.def.Motion == Dynamic {
+			most := float32(c.SteerSpeed * dt)
+			d.steer = vec.Clamp(aim, d.steer-most, d.steer+most)
+			speed = w.roll(i, d, speed)
+		} else if vec.Abs(speed) > 0.5 {
+			// Something else moves it, so its wheels only have to look right.
+			turning := float32(-b.pose.Rotation.Unrotate(b.spin).Y / speed)
+			d.steer = vec.Clamp(vec.Atan2(float32(turning*c.wheelbase), 1), -c.MaxSteer, c.MaxSteer)
+		}
+		if d.rolled += float32(speed * dt); !(vec.Abs(d.rolled) <= odometerSpan) {
+			d.rolled = 0
+		}
+	}
+	for i := range vs.records {
+		vs.records[i].VehicleIntent = VehicleIntent{}
+	}
+}

@@ -1,0 +1,55 @@
+package scene
+
+import (
+	"testing"
+
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+const anAvatar = `
+[[body]]
+shape = { type = "capsule", radius = 0.3, half_height = 0.6 }
+avatar.max_speed = 1
+avatar.max_acceleration = 2
+avatar.response_time = "250ms"
+avatar.air_control = 0.5
+avatar.jump_speed = 3
+avatar.step_height = 0.1
+avatar.max_slope = "45deg"
+avatar.climb_speed = 4
+avatar.swim_speed = 5
+avatar.turn_speed = 6
+`
+
+const aCart = `
+[[body]]
+shape = { type = "box", size = [1, 1, 2] }
+[body.vehicle]
+wheels = [{ position = [1, 2, 3], radius = 0.5, steers = true, drives = true }]
+travel = 1
+frequency = 2
+damping_ratio = 3
+max_speed = 4
+acceleration = 5
+braking = 6
+coasting = 7
+grip = 8
+max_steer = 0.5
+steer_speed = 9
+`
+
+func TestAvatarsAndVehicles(t *testing.T) {
+	bodies := parse(t, anAvatar+aCart).Bodies
+	wantEqual(t, *bodies[0].Avatar, physics.AvatarDef{
+		MaxSpeed: 1, MaxAcceleration: 2, ResponseTime: 0.25, AirControl: 0.5, JumpSpeed: 3,
+		StepHeight: 0.1, MaxSlope: vec.Pi / 4, ClimbSpeed: 4, SwimSpeed: 5, TurnSpeed: 6,
+	})
+	wantEqual(t, *bodies[1].Vehicle, physics.VehicleDef{
+		Wheels: []physics.WheelDef{{Position: vec.XYZ(1, 2, 3), Radius: 0.5, Steers: true, Drives: true}},
+		Travel: 1, Frequency: 2, DampingRatio: 3, MaxSpeed: 4, Acceleration: 5, Braking: 6, Coasting: 7, Grip: 8, MaxSteer: 0.5, SteerSpeed: 9,
+	})
+	wantEveryField(t, *bodies[0].Avatar)
+	wantEveryField(t, *bodies[1].Vehicle)
+	wantEveryField(t, bodies[1].Vehicle.Wheels...)
+}
