@@ -1,0 +1,276 @@
+package physics_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/entrain/entrain/internal/mirror"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+// replicate makes a client's world show a server's, with every body in a mode.
+func replicate(tb testing.TB, server, client, base *physics.World, mode mirror.Mode) {
+	tb.Helper()
+	from, to := mirror.Of(server), mirror.Of(client)
+	to.SetTick(int64(server.Tick()))
+	for _, thing := range to.AppendThings(nil, nil) {
+		if !from.Has(thing.ID) {
+			to.Drop(thing.ID)
+		}
+	}
+	for _, thing := range from.AppendThings(nil, base) {
+		if to.DefinitionHash(thing.ID) != thing.Hash {
+			data := from.AppendDefinition(nil, thing.ID, base)
+			if must(tb, to.Adopt(thing.ID, data, base)); thing.InBase != (len(data) == 0) {
+				tb.Fatalf("%+v has a definition of %d bytes", thing, len(data))
+			}
+		}
+		if thing.Kind == mirror.Body {
+			to.Follow(thing.ID, mode)
+			to.Place(thing.ID, thing.State)
+		}
+	}
+}
+
+func TestFollowersShowTheServersWorld(t *testing.T) {
+	seeds(t, 4, func(t *testing.T, c chaos) {
+		base, server := c.world(), c.world()
+		client, mode := newWorld(t, base.Settings()), mirror.Mode(c.seed%3)
+		for range 150 {
+			c.advance(server)
+			client.Step()
+			replicate(t, server, client, base, mode)
+			if !slices.EqualFunc(mirror.Of(client).AppendThings(nil, base), mirror.Of(server).AppendThings(nil, base), func(a, b mirror.Thing) bool {
+				return a.ID == b.ID && a.Hash == b.Hash && a.InBase == b.InBase && slices.Equal(a.Attached, b.Attached)
+			}) {
+				t.Fatalf("tick %d: the things differ", server.Tick())
+			}
+			for want := range server.Bodies() {
+				got := body(t, client, want.ID)
+				if got.Shape.Hash() == want.Shape.Hash() {
+					got.Shape, got.Asleep = want.Shape, want.Asleep
+				}
+				if got != want {
+					t.Fatalf("tick %d: got %+v, want %+v", server.Tick(), got, want)
+				}
+			}
+		}
+		client.Rebase()
+		loaded, err := physics.LoadKeyframe(client.AppendKeyframe(nil, base), base)
+		if must(t, err); loaded.Hash() != client.Hash() {
+			t.Error("its keyframe gives another world")
+		}
+	})
+}
+
+func TestExactStateHasTheSameFuture(t *testing.T) {
+	seeds(t, 6, func(t *testing.T, c chaos) {
+		// The set is all that chaos makes. One stranger lies far off, and only follows.
+		server, base := c.world(), c.world()
+		add(t, server, physics.BodyDef{Shape: ball, Position: vec.XYZ(90, 1, 90), Velocity: vec.XYZ(0, 0, -1)})
+		client := newWorld(t, base.Settings())
+		for range 12 {
+			for range 9 {
+				c.advance(server)
+			}
+			var set []uint64
+			for b := range server.Bodies() {
+				if b.Position.X < 80 {
+					set = append(set, uint64(b.ID))
+				}
+			}
+			replicate(t, server, client, base, mirror.Follows)
+			must(t, mirror.Of(client).LoadExact(mirror.Of(server).AppendExact(nil, set)))
+			for range 20 {
+				server.Step()
+				client.Step()
+				for _, id := range set {
+					got, _ := mirror.Of(client).State(id)
+					if want, _ := mirror.Of(server).State(id); got != want {
+						t.Fatalf("tick %d: body %d is %+v, want %+v", server.Tick(), id, got, want)
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestFollowerPushesButIsNotPushed(t *testing.T) {
+	w := newWorld(t, physics.Settings{}, floor, at(cube, 0, 0.5, 0), at(cube, 2, 0.5, 0))
+	m := mirror.Of(w)
+	m.Follow(2, mirror.Follows)
+	m.Place(2, mirror.State{Pose: vec.At(vec.XYZ(0, 0.6, 0)), Velocity: vec.XYZ(1, 0, 0), Teleports: 7})
+	must(t, w.ApplyImpulse(2, vec.XYZ(0, 1e4, 0)))
+	must(t, w.Edit(2, func(d *physics.BodyDef) { d.Mass = 5 }))
+	run(w, 2)
+	b := body(t, w, 2)
+	near(t, "the follower", b.Position, vec.XYZ(2, 0.6, 0), 1e-4)
+	near(t, "what it pushed", body(t, w, 3).Position, vec.XYZ(3, 0.5, 0), 0.03)
+	if b.Motion != physics.Dynamic || b.Mass != 5 || b.Teleports != 7 {
+		t.Errorf("the follower is %+v", b)
+	}
+
+	var following physics.Snapshot
+	w.Save(&following)
+	if w.Reset(newWorld(t, physics.Settings{}, floor, floor)); m.Mode(2) != mirror.Simulated {
+		t.Error("a reset kept the mode")
+	}
+	if w.Restore(&following); m.Mode(2) != mirror.Follows {
+		t.Error("a restore lost the mode")
+	}
+}
+
+func TestOnlyFollowersThatTouchHaveEvents(t *testing.T) {
+	for mode, want := range map[mirror.Mode]int{mirror.Follows: 0, mirror.FollowsAndTouches: 1} {
+		zone := physics.BodyDef{Shape: cube, Motion: physics.Static, Sensor: true}
+		w := newWorld(t, physics.Settings{}, floor, at(ball, 0, 5, 0), zone)
+		m, began, entered := mirror.Of(w), 0, 0
+		m.Follow(2, mode)
+		run(w, 0.1)
+		for tick := range 30 {
+			m.Place(2, mirror.State{Pose: vec.At(vec.XYZ(0, 0.5+0.002*float32(tick%2), 0))})
+			w.Step()
+			began, entered = began+len(w.ContactEvents()), entered+len(w.SensorEvents())
+		}
+		contacts := slices.Collect(w.Contacts(2))
+		if began != want || entered != want || len(contacts) != want || awake(w) != 0 {
+			t.Fatalf("mode %d: %d contact events, %d sensor events, contacts %v, %d awake", mode, began, entered, contacts, awake(w))
+		}
+		m.Place(2, mirror.State{Pose: vec.At(vec.XYZ(0, 5, 0))})
+		if w.Step(); len(w.ContactEvents()) != want || len(w.SensorEvents()) != want {
+			t.Errorf("mode %d: on leaving, got %v and %v", mode, w.ContactEvents(), w.SensorEvents())
+		}
+	}
+}
+
+func TestPlacingDisturbsOnlyWhatIsNear(t *testing.T) {
+	w := shelf(t, physics.Dynamic)
+	m := mirror.Of(w)
+	m.Follow(5, mirror.Follows)
+	w.Step()
+	hash := w.Hash()
+	for _, thing := range m.AppendThings(nil, nil) {
+		m.Follow(thing.ID, m.Mode(thing.ID))
+		m.Place(thing.ID, thing.State)
+	}
+	if w.Hash() != hash {
+		t.Error("placing things where they were changed the hash")
+	}
+	m.Place(5, mirror.State{Pose: vec.At(vec.XYZ(-9, 0.5, 0))})
+	for id := range uint64(3) {
+		m.Place(2+id, mirror.State{Pose: vec.At(vec.XYZ(0.001, 0.5+float32(id), 0)), Asleep: true})
+	}
+	if run(w, 0.1); awake(w) != 0 || body(t, w, 3).Position != vec.XYZ(0.001, 1.5, 0) {
+		t.Errorf("%d bodies are awake, and one is at %v", awake(w), body(t, w, 3).Position)
+	}
+	m.Place(5, mirror.State{Pose: vec.At(vec.XYZ(-1, 0.5, 0))})
+	if w.Step(); awake(w) != 3 {
+		t.Errorf("beside the stack, %d bodies are awake", awake(w))
+	}
+}
+
+func TestPlacingClampsAbsurdStates(t *testing.T) {
+	w := shelf(t, physics.Dynamic)
+	m := mirror.Of(w)
+	m.Follow(5, mirror.FollowsAndTouches)
+	for _, x := range badNumbers {
+		v := vec.XYZ(x, 1, x)
+		for id := range uint64(7) {
+			m.Place(id, mirror.State{Pose: vec.Pose{Position: v, Rotation: vec.Quat{X: x}}, Velocity: v, Spin: v})
+		}
+		w.Step()
+		_, err := physics.LoadKeyframe(w.AppendKeyframe(nil, nil), nil)
+		must(t, err)
+	}
+}
+
+// mirrorSample returns a busy world, and for each of its things a definition and an exact state.
+func mirrorSample(tb testing.TB) (w *physics.World, ids []uint64, samples [][]byte) {
+	tb.Helper()
+	c := chaos{tb, 2}
+	w = c.world()
+	for range 80 {
+		c.advance(w)
+	}
+	m := mirror.Of(w)
+	for _, thing := range m.AppendThings(nil, nil) {
+		ids = append(ids, thing.ID, thing.ID)
+		samples = append(samples, m.AppendDefinition(nil, thing.ID, nil), m.AppendExact(nil, ids[max(0, len(ids)-8):]))
+	}
+	return w, ids, samples
+}
+
+// exerciseMirror checks that bytes are either refused with no trace, or leave a world that works.
+func exerciseMirror(t *testing.T, w *physics.World, id uint64, data []byte) {
+	t.Helper()
+	var start physics.Snapshot
+	w.Save(&start)
+	m, hash := mirror.Of(w), w.Hash()
+	for _, load := range []func() error{func() error { return m.Adopt(id, data, nil) }, func() error { return m.LoadExact(data) }} {
+		if err := load(); err != nil {
+			if w.Hash() != hash {
+				t.Fatalf("the world changed despite the error %v", err)
+			}
+			continue
+		}
+		w.Step()
+		w.Step()
+		for b := range w.Bodies() {
+			if !b.Pose().Finite() || !b.Velocity.Finite() {
+				t.Fatalf("got %+v", b)
+			}
+		}
+		w.Restore(&start)
+	}
+}
+
+func TestDamagedMirrorDataIsSafe(t *testing.T) {
+	w, ids, samples := mirrorSample(t)
+	random := rand.New(rand.NewPCG(15, 16))
+	for i := range 1500 {
+		data := slices.Clone(samples[i%len(samples)])
+		data[random.IntN(len(data))] ^= 1 << random.IntN(8)
+		exerciseMirror(t, w, ids[i%len(ids)]+uint64(i%3), data)
+	}
+	refuses(t, mirror.Of(w).Adopt(0, samples[0], nil), "no thing can have")
+	refuses(t, mirror.Of(w).Adopt(999, nil, nil), "the base lacks")
+	refuses(t, mirror.Of(newWorld(t, physics.Settings{})).LoadExact(mirror.Of(w).AppendExact(nil, ids)), "no such body")
+}
+
+func FuzzMirror(f *testing.F) {
+	w, ids, samples := mirrorSample(f)
+	for i, data := range samples {
+		f.Add(ids[i], data)
+	}
+	f.Fuzz(func(t *testing.T, id uint64, data []byte) { exerciseMirror(t, w, id, data) })
+}
+
+// BenchmarkMirror times a client and a server of 900 moving cubes.
+func BenchmarkMirror(b *testing.B) {
+	server, client := newWorld(b, physics.Settings{}, floor), newWorld(b, physics.Settings{})
+	for i := range 900 {
+		add(b, server, physics.BodyDef{Shape: cube, Position: vec.XYZ(float32(i%30*2), 0.5, float32(i/30*2)), Velocity: vec.XYZ(0.1, 0, 0)})
+	}
+	replicate(b, server, client, nil, mirror.Follows)
+	things := mirror.Of(server).AppendThings(nil, nil)
+	b.Run("things", func(b *testing.B) {
+		for b.Loop() {
+			things = mirror.Of(server).AppendThings(things[:0], client)
+		}
+	})
+	b.Run("step", func(b *testing.B) {
+		for b.Loop() {
+			client.Step()
+		}
+	})
+	b.Run("place and step", func(b *testing.B) {
+		for b.Loop() {
+			for i := range things {
+				mirror.Of(client).Place(things[i].ID, things[i].State)
+			}
+			client.Step()
+		}
+	})
+}
