@@ -67,9 +67,7 @@ func TestFollowersShowTheServersWorld(t *testing.T) {
 
 func TestExactStateHasTheSameFuture(t *testing.T) {
 	seeds(t, 6, func(t *testing.T, c chaos) {
-		// The set is all that chaos makes. One stranger lies far off, and only follows.
 		server, base := c.world(), c.world()
-		add(t, server, physics.BodyDef{Shape: ball, Position: vec.XYZ(90, 1, 90), Velocity: vec.XYZ(0, 0, -1)})
 		client := newWorld(t, base.Settings())
 		for range 12 {
 			for range 9 {
@@ -77,10 +75,9 @@ func TestExactStateHasTheSameFuture(t *testing.T) {
 			}
 			var set []uint64
 			for b := range server.Bodies() {
-				if b.Position.X < 80 {
-					set = append(set, uint64(b.ID))
-				}
+				set = append(set, uint64(b.ID))
 			}
+			stranger := add(t, server, physics.BodyDef{Shape: ball, Position: vec.XYZ(900, 1, 900), Velocity: vec.XYZ(0, 0, -1)})
 			replicate(t, server, client, base, mirror.Follows)
 			must(t, mirror.Of(client).LoadExact(mirror.Of(server).AppendExact(nil, set)))
 			for range 20 {
@@ -93,6 +90,7 @@ func TestExactStateHasTheSameFuture(t *testing.T) {
 					}
 				}
 			}
+			must(t, server.Remove(stranger))
 		}
 	})
 }
