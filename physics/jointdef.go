@@ -142,7 +142,7 @@ func (d JointDef) WithSpring(axis Axes, position, stiffness, damping float32) Jo
 // Check returns the error that adding the joint would give, if its bodies exist.
 func (d JointDef) Check() error {
 	switch {
-	case d.A == d.B && d.A == 0:
+	case d.A == 0 && d.B == 0:
 		return errors.New("it joins the world to itself; give it a body")
 	case d.A == d.B:
 		return fmt.Errorf("it joins body %d to itself", d.A)

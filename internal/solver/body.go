@@ -53,7 +53,7 @@ func (b *Body) tumbles() bool {
 	if !b.Gyroscopic || b.Kinematic || b.Locked&angularAxes != 0 {
 		return false
 	}
-	if m.X.X == m.Y.Y && m.X.X == m.Z.Z && m.X.Y == 0 && m.X.Z == 0 && m.Y.Z == 0 {
+	if m.X.X == m.Y.Y && m.Y.Y == m.Z.Z && m.X.Y == 0 && m.X.Z == 0 && m.Y.Z == 0 {
 		return false
 	}
 	perTrace := reciprocal(m.X.X + m.Y.Y + m.Z.Z)
