@@ -9,11 +9,12 @@ type features struct {
 	joints   jointSet
 	avatars  avatarSet
 	vehicles vehicleSet
+	softs    softSet
 }
 
 // all lists the features, in the order in which their hooks run.
-func (f *features) all() [3]feature {
-	return [...]feature{&f.joints, &f.avatars, &f.vehicles}
+func (f *features) all() [4]feature {
+	return [...]feature{&f.joints, &f.avatars, &f.vehicles, &f.softs}
 }
 
 // feature is how joints, liquids and the like take part in a world's life. Hooks

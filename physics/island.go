@@ -77,6 +77,7 @@ func (w *World) wake(id BodyID) *body {
 
 // wakeNear wakes what may rest on a static or kinematic body, or be in its way.
 func (w *World) wakeNear(b *body) {
+	w.features.softs.wakeNear(b)
 	for _, p := range w.around(b) {
 		if s := &w.slots[p]; s.island != nil && s.motion != Static && s.def.meets(b.def) {
 			w.waking = append(w.waking, s.island)

@@ -13,10 +13,11 @@ type Snapshot struct{ state state }
 // Tick returns the tick at which the snapshot was saved.
 func (s *Snapshot) Tick() Tick { return s.state.tick }
 
-// Size returns the bytes that its awake bodies and their contacts and joints take.
+// Size returns the bytes that its awake bodies and their contacts and joints take, with the awake soft bodies.
 func (s *Snapshot) Size() int {
 	c := &s.state.contacts
-	return sizeOf(s.state.awake) + sizeOf(c.pairs) + sizeOf(c.patches) + sizeOf(c.points) + sizeOf(s.state.features.joints.active)
+	return sizeOf(s.state.awake) + sizeOf(c.pairs) + sizeOf(c.patches) + sizeOf(c.points) + sizeOf(s.state.features.joints.active) +
+		s.state.features.softs.size()
 }
 
 func sizeOf[T any](items []T) int { return len(items) * int(unsafe.Sizeof(items[0])) }

@@ -1,0 +1,178 @@
+package soft
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/entrain/entrain/vec"
+)
+
+// shearShare is a cloth's stiffness along its diagonals, as a share of that along its threads.
+const shearShare = 0.005
+
+// Lattice describes a body at rest: a line, a sheet or a block of points.
+type Lattice struct {
+	Origin vec.Vec3
+	Edges  [3]vec.Vec3
+	Counts [3]int // of the points along each edge; 1 for the edges that a line or a sheet lacks
+	Round  bool   // shrinks a block to the ellipsoid that fits in it
+
+	Stiffness float32 // N for a line, N/m for a sheet, Pa for a block
+	Bending   float32 // of a line or a sheet, as a share of Stiffness
+}
+
+// Model is what never changes about a body.
+type Model struct {
+	Rest      []vec.Vec3 // where the points start
+	Segments  []uint32   // a line's pairs of points
+	Triangles []uint32   // a sheet, or a block's surface, anticlockwise from outside
+	Extent    float64    // the length, area or volume at rest
+
+	links   []link // ordered so that neighbours in the list share no point
+	chain   link   // each segment of a line, but for its points
+	cells   []cell
+	surface []uint32    // the points that collide
+	faces   [][3]uint32 // what lies between them; a segment repeats its second point
+	span    float64     // the longest side of a face
+	spacing float64     // the mean distance between neighbours along the edges
+	girth   float64     // the mean length of the edges
+}
+
+// link is a spring between two points.
+type link struct {
+	a, b             uint32
+	rest, compliance float64 // m, m/N
+}
+
+// cell is a tetrahedron that resists a change of volume, and turning inside out.
+type cell struct {
+	corners          [4]uint32
+	rest, compliance float64 // of six times the volume
+}
+
+// NewModel builds a lattice whose edges are neither zero nor parallel.
+func NewModel(l Lattice) *Model {
+	m := &Model{}
+	for i := range l.Counts[0] * l.Counts[1] * l.Counts[2] {
+		m.Rest = append(m.Rest, l.place(l.coordinates(i)).Narrow())
+	}
+	switch {
+	case l.Counts[1] == 1:
+		m.buildLine(&l)
+	case l.Counts[2] == 1:
+		m.buildSheet(&l)
+	default:
+		m.buildBlock(&l)
+	}
+	m.measure(&l)
+	m.interleaveLinks()
+	m.listSurface(&l)
+	return m
+}
+
+func (l *Lattice) coordinates(i int) [3]int {
+	return [3]int{i % l.Counts[0], i / l.Counts[0] % l.Counts[1], i / (l.Counts[0] * l.Counts[1])}
+}
+
+func (l *Lattice) index(c [3]int) uint32 { return uint32(c[0] + l.Counts[0]*(c[1]+l.Counts[1]*c[2])) }
+
+// offset returns a point's place relative to the origin, which is precise however far out that is.
+func (l *Lattice) offset(c [3]int) (at Vector) {
+	var u [3]float64 // from -1 to 1
+	for axis := range u {
+		u[axis] = float64(float64(2*c[axis])/float64(max(l.Counts[axis]-1, 1))) - 1
+	}
+	for axis, along := range u {
+		if l.Round {
+			p, q := float64(u[(axis+1)%3]*u[(axis+1)%3]), float64(u[(axis+2)%3]*u[(axis+2)%3])
+			along = float64(along * math.Sqrt(1-float64((p+q)*0.5)+float64(float64(p*q)/3)))
+		}
+		at = at.addScaled(Widen(l.Edges[axis]), float64((along+1)*0.5))
+	}
+	return at
+}
+
+func (l *Lattice) place(c [3]int) Vector { return Widen(l.Origin).add(l.offset(c)) }
+
+func (l *Lattice) at(i uint32) Vector { return l.offset(l.coordinates(int(i))) }
+
+func (l *Lattice) distance(a, b uint32) float64 { return l.at(a).sub(l.at(b)).len() }
+
+// join links each point to the one that is a number of columns and rows on, if it has one.
+func (m *Model) join(l *Lattice, columns, rows int, stiffness float64) {
+	for i := range m.Rest {
+		c := l.coordinates(i)
+		if c[0], c[1] = c[0]+columns, c[1]+rows; stiffness > 0 && c[0] >= 0 && c[0] < l.Counts[0] && c[1] < l.Counts[1] {
+			a, b := uint32(i), l.index(c)
+			m.links = append(m.links, link{a, b, l.distance(a, b), float64(1 / stiffness)})
+		}
+	}
+}
+
+func (m *Model) buildLine(l *Lattice) {
+	m.Extent = Widen(l.Edges[0]).len()
+	rest := l.distance(0, 1)
+	stiffness := float64(float64(l.Stiffness) / rest)
+	m.chain = link{rest: rest, compliance: float64(1 / stiffness)}
+	m.join(l, 2, 0, float64(stiffness*float64(l.Bending)))
+	for i := range uint32(len(m.Rest) - 1) {
+		m.Segments = append(m.Segments, i, i+1)
+		m.faces = append(m.faces, [3]uint32{i, i + 1, i + 1})
+	}
+}
+
+func (m *Model) buildSheet(l *Lattice) {
+	m.Extent = Widen(l.Edges[0]).cross(Widen(l.Edges[1])).len()
+	stiffness, aspect := float64(l.Stiffness), float64(l.distance(0, uint32(l.Counts[0]))/l.distance(0, 1))
+	across, down := float64(stiffness*aspect), float64(stiffness/aspect)
+	m.join(l, 1, 0, across)
+	m.join(l, 0, 1, down)
+	m.join(l, 1, 1, float64(stiffness*shearShare))
+	m.join(l, -1, 1, float64(stiffness*shearShare))
+	m.join(l, 2, 0, float64(across*float64(l.Bending)))
+	m.join(l, 0, 2, float64(down*float64(l.Bending)))
+	for i := range m.Rest {
+		if c := l.coordinates(i); c[0] > 0 && c[1] > 0 {
+			here, above := uint32(i), uint32(i-l.Counts[0])
+			m.faces = append(m.faces, [3]uint32{above - 1, here - 1, here}, [3]uint32{above - 1, here, above})
+		}
+	}
+}
+
+func (m *Model) measure(l *Lattice) {
+	var edges, gaps int
+	for axis, count := range l.Counts {
+		if count > 1 {
+			m.girth, edges, gaps = m.girth+Widen(l.Edges[axis]).len(), edges+1, gaps+count-1
+		}
+	}
+	m.girth, m.spacing = float64(m.girth/float64(edges)), float64(m.girth/float64(gaps))
+}
+
+// interleaveLinks sorts the links by a greedy colouring, so that the processor can work on several at once.
+func (m *Model) interleaveLinks() {
+	var byColour [64][]link
+	taken := make([]uint64, len(m.Rest))
+	for _, k := range m.links {
+		colour := bits.TrailingZeros64(^(taken[k.a] | taken[k.b]))
+		taken[k.a] |= 1 << colour
+		taken[k.b] |= 1 << colour
+		byColour[colour] = append(byColour[colour], k)
+	}
+	m.links = slices.Concat(byColour[:]...)
+}
+
+func (m *Model) listSurface(l *Lattice) {
+	for _, f := range m.faces {
+		m.surface = append(m.surface, f[:]...)
+		for i, a := range f {
+			m.span = greater(m.span, l.distance(a, f[(i+1)%3]))
+		}
+	}
+	if m.Segments == nil {
+		m.Triangles = slices.Clone(m.surface)
+	}
+	slices.Sort(m.surface)
+	m.surface = slices.Clone(slices.Compact(m.surface))
+}

@@ -1,0 +1,88 @@
+package soft
+
+import (
+	"math"
+
+	"github.com/entrain/entrain/vec"
+)
+
+// Vector is a point or a direction. Gravity moves a point 27 µm in a substep,
+// which float32 cannot resolve a few metres from the origin.
+type Vector struct{ X, Y, Z float64 }
+
+// Widen converts a vector exactly.
+func Widen(v vec.Vec3) Vector { return Vector{float64(v.X), float64(v.Y), float64(v.Z)} }
+
+// Narrow rounds a vector to float32.
+func (a Vector) Narrow() vec.Vec3 { return vec.XYZ(float32(a.X), float32(a.Y), float32(a.Z)) }
+
+func (a Vector) add(b Vector) Vector { return Vector{a.X + b.X, a.Y + b.Y, a.Z + b.Z} }
+func (a Vector) sub(b Vector) Vector { return Vector{a.X - b.X, a.Y - b.Y, a.Z - b.Z} }
+
+func (a Vector) scale(s float64) Vector {
+	return Vector{float64(a.X * s), float64(a.Y * s), float64(a.Z * s)}
+}
+
+func (a Vector) addScaled(b Vector, s float64) Vector {
+	return Vector{a.X + float64(b.X*s), a.Y + float64(b.Y*s), a.Z + float64(b.Z*s)}
+}
+
+func (a Vector) mul(b Vector) Vector {
+	return Vector{float64(a.X * b.X), float64(a.Y * b.Y), float64(a.Z * b.Z)}
+}
+
+func (a Vector) dot(b Vector) float64 { return float64(a.X*b.X) + float64(a.Y*b.Y) + float64(a.Z*b.Z) }
+
+func (a Vector) cross(b Vector) Vector {
+	return Vector{
+		float64(a.Y*b.Z) - float64(a.Z*b.Y),
+		float64(a.Z*b.X) - float64(a.X*b.Z),
+		float64(a.X*b.Y) - float64(a.Y*b.X),
+	}
+}
+
+func (a Vector) len() float64 { return math.Sqrt(a.dot(a)) }
+
+// limited shortens a to a length. If a is not finite it gives zero.
+func (a Vector) limited(limit float64) Vector {
+	switch length := a.len(); {
+	case length <= limit:
+		return a
+	case length <= math.MaxFloat64:
+		return a.scale(float64(limit / length))
+	}
+	return Vector{}
+}
+
+// matrix is held as its columns.
+type matrix struct{ x, y, z Vector }
+
+func widenMatrix(m vec.Mat3) matrix { return matrix{Widen(m.X), Widen(m.Y), Widen(m.Z)} }
+
+func (m *matrix) apply(v Vector) Vector {
+	return m.x.scale(v.X).addScaled(m.y, v.Y).addScaled(m.z, v.Z)
+}
+
+func (m *matrix) unapply(v Vector) Vector { return Vector{m.x.dot(v), m.y.dot(v), m.z.dot(v)} }
+
+// turnBy returns the rotation by a small angle, given as an axis times radians.
+func turnBy(angle Vector) vec.Quat {
+	half := angle.limited(2).scale(0.5).Narrow()
+	return vec.Quat{X: half.X, Y: half.Y, Z: half.Z, W: 1}.Unit()
+}
+
+func lesser(a, b float64) float64 {
+	if a < b {
+		return a
+	}
+	return b
+}
+
+func greater(a, b float64) float64 {
+	if a > b {
+		return a
+	}
+	return b
+}
+
+func clamp(x, lo, hi float64) float64 { return lesser(greater(x, lo), hi) }
