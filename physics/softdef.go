@@ -65,7 +65,7 @@ type SoftDef struct {
 	// 5,000 N for each metre of a cloth's width, 20,000 Pa for a volume.
 	Stiffness float32
 	Bending   float32  // how a rope or a cloth resists folding, from 0 to 1
-	Damping   *float32 // s: internal friction, per unit of stiffness; nil: 0.01, but 0 for cloth
+	Damping   *float32 // s: internal friction, per unit of stiffness; nil: 0.01 for a rope, 0 for cloth, 0.04 for a volume
 	Drag      *float32 // 1/s, from the air; nil: 0.5 for a rope, 1 for cloth, 0 for a volume
 	Thickness float32  // it keeps half of this from what it touches; 0: 0.03 m
 
@@ -229,7 +229,7 @@ func newSoftMakeup(d SoftDef) *softMakeup {
 	d.Pins, d.Asleep = nil, false
 	d.Damping, d.Drag, d.Material = clone(d.Damping), clone(d.Drag), clone(d.Material)
 	usual := [...]struct{ density, stiffness, damping, drag float32 }{
-		{0.3, 1e5, 0.01, 0.5}, {0.5, 5e3, 0, 1}, {200, 2e4, 0.01, 0},
+		{0.3, 1e5, 0.01, 0.5}, {0.5, 5e3, 0, 1}, {200, 2e4, 0.04, 0},
 	}[d.Form.dimensions()-1]
 	model := soft.NewModel(soft.Lattice{
 		Origin: d.Origin, Edges: d.Edges, Counts: d.counts(), Round: d.Form == BallForm,

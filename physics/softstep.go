@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/soft"
+	"github.com/entrain/entrain/internal/solver"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -104,7 +105,7 @@ func (ss *softSet) beforeSolve(w *World) {
 	rigids := ss.problem.Rigids[:0]
 	for _, id := range ss.rigids {
 		s, r := w.softSlot(id), grow(&rigids)
-		*r = soft.Rigid{Shape: s.def.geometry, Center: s.def.center, From: s.pose, To: s.pose}
+		*r = soft.Rigid{Shape: s.def.geometry, Center: s.def.center, From: s.pose, To: s.pose, Props: r.Props[:0]}
 		if !s.yields() {
 			continue
 		}
@@ -140,6 +141,7 @@ func (ss *softSet) afterSolve(w *World) {
 		*grow(&p.Bodies) = ss.load(w, &ss.awake[i], &ss.companies[i])
 		ss.awake[i].stepped = true
 	}
+	ss.findProps(w)
 	ss.solver.Step(p)
 	for i, id := range ss.rigids {
 		if r := &p.Rigids[i]; w.softSlot(id).yields() && (!isZero(r.Velocity) || !isZero(r.Spin) || !isZero(r.Force)) {
@@ -155,6 +157,34 @@ func (w *World) awakeOrNil(id BodyID) *body {
 		return &w.awake[i]
 	}
 	return nil
+}
+
+// findProps tells the solver where its rigid bodies touch static and kinematic ones.
+func (ss *softSet) findProps(w *World) {
+	const touching = 0.005 // m
+	immovable := func(i int32) bool { return i == solver.Static || w.problem.Bodies[i].Kinematic }
+	toForce := float32(solver.Substeps * w.settings.tickRate)
+	for i := range w.problem.Contacts {
+		c := &w.problem.Contacts[i]
+		onB := immovable(c.A)
+		if onB == immovable(c.B) {
+			continue
+		}
+		seat, normal := c.A, c.Normal.Neg()
+		if onB {
+			seat, normal = c.B, c.Normal
+		}
+		rigid, found := slices.BinarySearch(ss.rigids, w.awake[seat].id)
+		for _, point := range c.Points[:c.Count] {
+			if found && (point.Impulse > 0 || point.Separation < touching) {
+				prop := soft.Prop{Arm: point.AnchorA, Normal: normal, Force: float32(point.Impulse * toForce), Friction: c.Friction}
+				if onB {
+					prop.Arm = point.AnchorB
+				}
+				*grow(&ss.problem.Rigids[rigid].Props) = prop
+			}
+		}
+	}
 }
 
 // load describes a soft body to the solver.

@@ -36,8 +36,9 @@ func Parse(fileName string, data []byte) (*Scene, error) {
 	r.readShapes(root.Get("shape"))
 	r.readBodies(root.Get("body"))
 	r.readJoints(root.Get("joint"))
+	r.readSofts(root.Get("soft"))
 	r.readSpawns(root.Get("spawn"))
-	if root.Done() && len(r.scene.Bodies) == 0 && r.scene.Game == "" {
+	if root.Done() && len(r.scene.Bodies) == 0 && len(r.scene.Softs) == 0 && r.scene.Game == "" {
 		root.Fail("has no [[body]] and no game, so the scene would be empty")
 	}
 	if err := root.Err(); err != nil {

@@ -21,6 +21,7 @@ type Scene struct {
 	Physics physics.Settings
 	Bodies  []physics.BodyDef  // Bodies[i] gets the id i+1
 	Joints  []physics.JointDef // Joints[i] gets the id i+1
+	Softs   []physics.SoftDef  // Softs[i] gets the id i+1
 	Spawns  []vec.Pose         // where a game may put its players
 }
 
@@ -44,6 +45,11 @@ func (s *Scene) Build() (*physics.World, error) {
 	for i, joint := range s.Joints {
 		if _, err := world.AddJoint(joint); err != nil {
 			return nil, fmt.Errorf("scene %q: Joints[%d]: %w", s.Name, i, err)
+		}
+	}
+	for i, soft := range s.Softs {
+		if _, err := world.AddSoft(soft); err != nil {
+			return nil, fmt.Errorf("scene %q: Softs[%d]: %w", s.Name, i, err)
 		}
 	}
 	for i, spawn := range s.Spawns {

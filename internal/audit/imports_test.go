@@ -23,7 +23,7 @@ const (
 var layers = [][]string{
 	{"vec", "internal/bitpack", "internal/origin", "internal/fields", "internal/tomlfile"},
 	{"shape", "internal/geom"},
-	{"physics", "internal/solver", "internal/broadphase"},
+	{"physics", "internal/solver", "internal/soft", "internal/broadphase"},
 	{"scene", "game", "control", "internal/sim", "internal/timeline", "internal/builtin", "examples/arena"},
 	{"internal/wire", "internal/link", "internal/netsim", "internal/rollback", "internal/clock"},
 	{"sector", "client"},

@@ -14,6 +14,7 @@ type Rigid struct {
 	Gain, SpinGain vec.Vec3
 	InverseMass    vec.Vec3 // along each axis
 	InverseInertia vec.Mat3
+	Props          []Prop
 
 	// Force and Torque are what its step assumed that soft bodies would do to it.
 	// Step sets them to what they did.
@@ -71,6 +72,7 @@ func (r *Rigid) settle(s *Solver) {
 	if !r.yields {
 		return
 	}
+	r.lean(s)
 	nudge, wring := r.nudge.limited(float64(MaxSpeed*s.h)), r.wring.limited(0.5)
 	turn := turnBy(wring)
 	r.shift, r.center, r.velocity = r.shift.add(nudge), r.center.add(nudge), r.velocity.addScaled(nudge, s.perH)
@@ -105,12 +107,15 @@ func (r *Rigid) give(arm, direction Vector) float64 {
 	return direction.dot(r.linear.mul(direction)) + lever.dot(r.angular.apply(lever))
 }
 
-// push applies an impulse, times a substep, at the end of an arm.
+// push applies a soft body's impulse, times a substep, at the end of an arm.
 func (r *Rigid) push(arm, impulse Vector) {
 	if !r.yields {
 		return
 	}
-	twist := arm.cross(impulse)
-	r.impulse, r.twist = r.impulse.add(impulse), r.twist.add(twist)
-	r.nudge, r.wring = r.nudge.add(r.linear.mul(impulse)), r.wring.add(r.angular.apply(twist))
+	r.impulse, r.twist = r.impulse.add(impulse), r.twist.add(arm.cross(impulse))
+	r.kick(arm, impulse)
+}
+
+func (r *Rigid) kick(arm, impulse Vector) {
+	r.nudge, r.wring = r.nudge.add(r.linear.mul(impulse)), r.wring.add(r.angular.apply(arm.cross(impulse)))
 }
