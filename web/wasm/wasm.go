@@ -48,7 +48,7 @@ func send(data unsafe.Pointer, size int32)
 func report(data unsafe.Pointer, size int32)
 
 //go:wasmimport entrain draw
-func draw(data unsafe.Pointer, poseFloats, ropeFloats int32)
+func draw(data unsafe.Pointer, count int32)
 
 type page struct{}
 
@@ -56,8 +56,6 @@ func (page) Send(datagram []byte) { send(address(datagram), int32(len(datagram))
 
 func (page) Report(news []byte) { report(address(news), int32(len(news))) }
 
-func (page) Draw(floats []float32, ropeFloats int) {
-	draw(address(floats), int32(len(floats)-ropeFloats), int32(ropeFloats))
-}
+func (page) Draw(floats []float32) { draw(address(floats), int32(len(floats))) }
 
 func address[T any](slice []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(slice)) }

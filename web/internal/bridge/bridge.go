@@ -22,8 +22,8 @@ type Page interface {
 	Send(datagram []byte)
 	// Report passes what has changed, as JSON.
 	Report(news []byte)
-	// Draw passes 7 floats for each body last reported, then 7 for each rope.
-	Draw(floats []float32, ropeFloats int)
+	// Draw passes where the things last reported are: lists of floats, each after its length.
+	Draw(floats []float32)
 }
 
 // Bridge connects one client to one page. It is not safe for concurrent use.
@@ -87,12 +87,12 @@ func (b *Bridge) Frame() {
 	if b.client == nil || b.client.Match() == nil {
 		return
 	}
-	if b.scenery.survey(b.client) {
-		b.news.Bodies, b.news.Shapes = b.scenery.describe()
-		b.gatherMatch()
-		b.report()
+	b.scenery.survey(b.client.Match().World(), b.client, &b.news)
+	if b.news.Bodies != nil {
+		b.gatherMatch() // who controls them may have changed too
 	}
-	b.page.Draw(b.scenery.floats, b.scenery.ropeFloats)
+	b.report()
+	b.page.Draw(b.scenery.frame())
 }
 
 // command has one field set.

@@ -30,8 +30,8 @@ type rig struct {
 	shapes    int
 }
 
-func (r *rig) Send(datagram []byte)         { r.server.Receive(r.now, sector.Addr{Stream: 1}, datagram) }
-func (r *rig) Draw(floats []float32, _ int) { r.floats = slices.Clone(floats) }
+func (r *rig) Send(datagram []byte)  { r.server.Receive(r.now, sector.Addr{Stream: 1}, datagram) }
+func (r *rig) Draw(floats []float32) { r.floats = slices.Clone(floats[1:][:int(floats[0])]) }
 
 func (r *rig) Report(text []byte) {
 	var fresh news

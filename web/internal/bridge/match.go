@@ -4,7 +4,6 @@ import (
 	"strconv"
 
 	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/physics"
 )
 
 type matchView struct {
@@ -31,7 +30,7 @@ type control struct {
 }
 
 // idText spells an id, which may be too large for a JavaScript number.
-func idText(id physics.BodyID) string { return strconv.FormatUint(uint64(id), 10) }
+func idText[ID ~uint64](id ID) string { return strconv.FormatUint(uint64(id), 10) }
 
 func describeMatch(m *sim.Match, own uint16) matchView {
 	parts := m.Rules().Parts()

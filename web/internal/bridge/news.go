@@ -23,6 +23,7 @@ type news struct {
 	Match    json.RawMessage      `json:"match,omitzero"`
 	Bodies   []body               `json:"bodies,omitzero"`
 	Shapes   map[string]shapeView `json:"shapes,omitzero"`
+	Softs    []soft               `json:"softs,omitzero"`
 	Events   []event              `json:"events,omitzero"`
 	Messages []message            `json:"messages,omitzero"`
 	Check    *check               `json:"check,omitzero"`

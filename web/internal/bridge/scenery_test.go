@@ -47,3 +47,55 @@ func TestRopesEndOnBodiesAsDrawn(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+// shifted draws every body 10 m along X from where it is.
+type shifted struct{ *physics.World }
+
+func (s shifted) Drawn(id physics.BodyID) (vec.Pose, bool) {
+	pose, ok := s.Pose(id)
+	pose.Position.X += 10
+	return pose, ok
+}
+
+func TestFrameHoldsWheelsThrustersAndSoftBodies(t *testing.T) {
+	w, err := physics.NewWorld(physics.Settings{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = w.Add(physics.BodyDef{
+		Shape: shape.Box(vec.XYZ(2, 1, 4)), Mass: 4,
+		Vehicle: &physics.VehicleDef{Wheels: []physics.WheelDef{{Position: vec.XYZ(1, 0, 2), Radius: 0.5}}, Travel: 0.25},
+		Forces:  []physics.Force{{Name: "jet", Vector: vec.XYZ(0, 0, 8), Local: true}, {Name: "wind", Vector: vec.XYZ(1, 0, 0)}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	rope, err := w.AddSoft(physics.Rope(vec.XYZ(0, 5, 0), vec.XYZ(0, 6, 0), 2))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var s scenery
+	var first, second, third news
+	s.survey(w, shifted{w}, &first)
+	want := []float32{
+		7, 10, 0, 0, 0, 0, 0, 1,
+		0,
+		8, 11, -0.25, 2, 0, 0, 0, 1, 0.5,
+		6, 10, 0, -2, 0, 0, 2,
+		6, 0, 5, 0, 0, 6, 0,
+	}
+	if got := s.frame(); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	s.survey(w, shifted{w}, &second)
+	if len(first.Softs) != 1 || first.Softs[0].Points != 2 || second.Softs != nil || second.Bodies != nil {
+		t.Errorf("the first survey gave %+v, and the second %+v", first, second)
+	}
+	if err := w.RemoveSoft(rope); err != nil {
+		t.Fatal(err)
+	}
+	s.survey(w, shifted{w}, &third)
+	if text, _ := json.Marshal(third); string(text) != `{"softs":[]}` {
+		t.Errorf("a removal gave %s", text)
+	}
+}

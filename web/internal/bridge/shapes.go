@@ -34,7 +34,7 @@ func describeShape(s *shape.Shape) shapeView {
 	points, indices := s.Triangles()
 	vertices := make([]float32, 0, 3*len(points))
 	for _, p := range points {
-		vertices = append(vertices, p.X, p.Y, p.Z)
+		vertices = appendPoint(vertices, p)
 	}
 	return shapeView{"kind": "triangles", "vertices": vertices, "indices": orEmpty(indices)}
 }

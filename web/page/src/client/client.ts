@@ -1,6 +1,6 @@
 import { type Command, Core, type News } from "./core";
-import type { Body, Check, GameEvent, Impairment, Match, Message, Shape, Stats, Status } from "./model";
-import { poseStride } from "./model";
+import type { Body, Check, Frame, GameEvent, Impairment, Match, Message, Shape, Soft, Stats, Status } from "./model";
+import { strides } from "./model";
 import { Socket } from "./socket";
 
 /** What can be listened to, and what the listener is given. */
@@ -8,13 +8,14 @@ export interface Topics {
   status: Status;
   match: Match;
   bodies: readonly Body[];
+  softs: readonly Soft[];
   event: GameEvent;
   message: Message;
   check: Check;
   stats: Stats;
   /** Why an input or a message was refused. */
   refusal: string;
-  /** Time to draw: the poses are fresh. The value is the seconds since the last frame. */
+  /** Time to draw: `frame` is fresh. The value is the seconds since the last frame. */
   frame: number;
 }
 
@@ -33,6 +34,7 @@ export class Client {
   status: Status = { phase: "connecting", sector: "", error: "" };
   match: Match = { game: "", player: 0, players: [], controls: [], state: {}, messages: [] };
   bodies: readonly Body[] = [];
+  softs: readonly Soft[] = [];
   shapes: ReadonlyMap<string, Shape> = new Map();
 
   private indices = new Map<string, number>();
@@ -59,28 +61,24 @@ export class Client {
     this.socket = new Socket(url, (datagram) => this.receive(datagram));
     this.core.send = (datagram) => this.socket?.send(datagram);
     this.command({ join: options });
-    requestAnimationFrame(this.frame);
+    requestAnimationFrame(this.animate);
     addEventListener("pagehide", () => this.close());
   }
 
-  /** Where to draw each of `bodies`, `poseStride` floats apiece: interpolated, with corrections faded. */
-  get poses(): Float32Array {
-    return this.core.poses;
-  }
-
-  /** Where to draw the distance joints, `ropeStride` floats apiece. */
-  get ropes(): Float32Array {
-    return this.core.ropes;
+  get frame(): Frame {
+    return this.core.drawn;
   }
 
   body(id: string | undefined): Body | undefined {
     return this.bodies[this.indices.get(id ?? "") ?? -1];
   }
 
-  /** One body's part of `poses`. */
+  /** One body's part of `frame.poses`. */
   pose(id: string | undefined): Float32Array | undefined {
     const index = this.indices.get(id ?? "");
-    return index === undefined ? undefined : this.poses.subarray(index * poseStride, (index + 1) * poseStride);
+    return index === undefined
+      ? undefined
+      : this.frame.poses.subarray(index * strides.poses, (index + 1) * strides.poses);
   }
 
   /** Returns a function that stops the listening. */
@@ -124,8 +122,8 @@ export class Client {
     }
   }
 
-  private readonly frame = (time: number): void => {
-    requestAnimationFrame(this.frame);
+  private readonly animate = (time: number): void => {
+    requestAnimationFrame(this.animate);
     if (this.restUntil - performance.now() > overloadMs) return;
     this.run(undefined, () => this.core.frame());
     this.emit("frame", (time - (this.lastFrame ?? time)) / 1000);
@@ -163,10 +161,13 @@ export class Client {
     if (at >= this.wakeAt && this.wakeAt >= this.restUntil) return;
     this.wakeAt = at;
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => {
-      this.wakeAt = Number.POSITIVE_INFINITY;
-      this.run();
-    }, Math.ceil(at - now));
+    this.timer = setTimeout(
+      () => {
+        this.wakeAt = Number.POSITIVE_INFINITY;
+        this.run();
+      },
+      Math.ceil(at - now),
+    );
   }
 
   private publish(news: News): void {
@@ -177,11 +178,12 @@ export class Client {
       this.bodies = news.bodies;
       this.indices = new Map(news.bodies.map((body, index) => [body.id, index]));
     }
+    this.softs = news.softs ?? this.softs;
     this.match = news.match ?? this.match;
     this.status = news.status ?? this.status;
     if (this.status.phase === "closed") this.socket?.close();
 
-    for (const topic of ["status", "bodies", "match", "check", "stats", "refusal"] as const) {
+    for (const topic of ["status", "bodies", "softs", "match", "check", "stats", "refusal"] as const) {
       const value = news[topic];
       if (value !== undefined) this.emit(topic, value);
     }

@@ -1,4 +1,5 @@
-import type { Body, Check, GameEvent, Impairment, Match, Message, Shape, Stats, Status } from "./model";
+import type { Body, Check, Frame, GameEvent, Impairment, Match, Message, Shape, Soft, Stats, Status } from "./model";
+import { strides } from "./model";
 
 /** What has changed since the last report. */
 export interface News {
@@ -7,6 +8,7 @@ export interface News {
   bodies?: Body[];
   /** The shapes that `bodies` uses and the list before it did not. */
   shapes?: Record<string, Shape>;
+  softs?: Soft[];
   events?: GameEvent[];
   messages?: Message[];
   check?: Check;
@@ -46,8 +48,8 @@ export class Core {
   news: News[] = [];
   /** Called in the middle of other calls, so that no datagram waits for a rollback. */
   send: (datagram: Uint8Array<ArrayBuffer>) => void = () => {};
-  poses = new Float32Array();
-  ropes = new Float32Array();
+  drawn = splitFrame(new Float32Array());
+  private floats = new Float32Array();
   private exports!: Exports;
 
   private constructor() {}
@@ -79,7 +81,7 @@ export class Core {
     return this.exports.advance(now());
   }
 
-  /** Refreshes `poses` and `ropes`. */
+  /** Refreshes `drawn`. */
   frame(): void {
     this.exports.frame();
   }
@@ -92,10 +94,10 @@ export class Core {
       report: (address: number, size: number) => {
         this.news.push(JSON.parse(decoder.decode(this.bytes(address, size))) as News);
       },
-      draw: (address: number, poseFloats: number, ropeFloats: number) => {
-        const floats = new Float32Array(this.exports.mem.buffer, address >>> 0, poseFloats + ropeFloats);
-        this.poses = refill(this.poses, floats.subarray(0, poseFloats));
-        this.ropes = refill(this.ropes, floats.subarray(poseFloats));
+      draw: (address: number, count: number) => {
+        if (this.floats.length < count) this.floats = new Float32Array(2 * count);
+        this.floats.set(new Float32Array(this.exports.mem.buffer, address >>> 0, count));
+        this.drawn = splitFrame(this.floats);
       },
     };
   }
@@ -110,8 +112,13 @@ export class Core {
   }
 }
 
-function refill(target: Float32Array<ArrayBuffer>, source: Float32Array<ArrayBuffer>): Float32Array<ArrayBuffer> {
-  if (target.length !== source.length) return source.slice();
-  target.set(source);
-  return target;
+/** Each list is preceded by its number of floats. */
+function splitFrame(floats: Float32Array): Frame {
+  let end = 0;
+  const lists = Object.keys(strides).map((name) => {
+    const start = end + 1;
+    end = start + (floats[end] ?? 0);
+    return [name, floats.subarray(start, end)];
+  });
+  return Object.fromEntries(lists) as Frame;
 }

@@ -24,13 +24,44 @@ export interface Body {
   shape: string;
   motion: "dynamic" | "kinematic" | "static";
   sensor: boolean;
+  avatar: boolean;
+  /** A liquid's current, or null if the body is no liquid. Its top face is the surface. */
+  current: Vec3 | null;
+  /** How far the shape reaches above its origin. */
+  top: number;
 }
 
-/** Floats per body in `Client.poses`: a position, then a rotation. */
-export const poseStride = 7;
+export interface Soft {
+  id: string;
+  name: string;
+  kind: string;
+  color: number;
+  form: "rope" | "cloth" | "box" | "ball";
+  /** How many points it has, and how many of those lie along its first edge. */
+  points: number;
+  columns: number;
+  thickness: number;
+  /** A rope's pairs of points, and the triples of any other form's surface. */
+  segments: number[];
+  triangles: number[];
+}
 
-/** Floats per rope in `Client.ropes`: its two ends, then its greatest length. */
-export const ropeStride = 7;
+/** Floats per item in each of a frame's lists, in the order in which Go writes the lists. */
+export const strides = {
+  /** For each of `Client.bodies`: a position and a rotation. */
+  poses: 7,
+  /** For each distance joint: its two ends, and its length if it can go slack. */
+  ropes: 7,
+  /** For each wheel: a position, a rotation that turns X to the axle, and a radius. */
+  wheels: 8,
+  /** For each lasting force that turns with its body: where it pushes, and the acceleration that it gives. */
+  thrusters: 6,
+  /** For each point of each of `Client.softs`: a position. */
+  softPoints: 3,
+} as const;
+
+/** Where to draw everything that moves, in world axes: interpolated, with corrections faded. The next frame overwrites it. */
+export type Frame = Record<keyof typeof strides, Float32Array>;
 
 export interface Player {
   id: number;

@@ -37,6 +37,10 @@ export function showKeys(client: Client, camera: { yaw: number }): void {
     const all: Record<string, number | boolean> = {
       X: (right * Math.cos(yaw) + back * Math.sin(yaw)) / length,
       Z: (back * Math.cos(yaw) - right * Math.sin(yaw)) / length,
+      Forward: back < 0,
+      Back: back > 0,
+      TurnLeft: right < 0,
+      TurnRight: right > 0,
       Jump: actions.has("Jump"),
       Boost: actions.has("Boost"),
       Use: actions.has("Use"),

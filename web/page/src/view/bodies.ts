@@ -1,15 +1,27 @@
 import * as THREE from "three";
 import type { Client } from "../client/client";
-import { type Body, poseStride, type Shape } from "../client/model";
-import { buildGeometry } from "./geometry";
-import { buildMaterials, colorOf, type Style, styleOf } from "./materials";
+import { type Body, type Shape, strides } from "../client/model";
+import { buildGeometry, buildLadder, buildSurface } from "./geometry";
+import { colorOf, type Materials, type Style, styleOf } from "./materials";
 
-/** The bodies that share a shape and a style, drawn in one call. */
+/** Bodies that share a shape and a style. */
+interface Kindred {
+  shape: Shape;
+  style: Style;
+  moves: boolean;
+  members: number[];
+  colors: number[];
+}
+
+/** Kindred bodies, drawn in one call. */
 interface Batch {
   mesh: THREE.InstancedMesh;
   /** Each instance's index in the client's bodies. */
   members: number[];
 }
+
+/** A larger crowd of like bodies gets fewer triangles each. */
+const mostInFineDetail = 200;
 
 const position = new THREE.Vector3();
 const rotation = new THREE.Quaternion();
@@ -19,7 +31,6 @@ const color = new THREE.Color();
 
 /** Draws every body, and the player's own once more as a silhouette where something hides it. */
 export class Bodies extends THREE.Group {
-  private readonly materials = buildMaterials();
   private batches = new Map<string, Batch>();
   private readonly silhouette = new THREE.Mesh(
     new THREE.BufferGeometry(),
@@ -34,7 +45,10 @@ export class Bodies extends THREE.Group {
     }),
   );
 
-  constructor(private readonly client: Client) {
+  constructor(
+    private readonly client: Client,
+    private readonly materials: Materials,
+  ) {
     super();
     this.add(this.silhouette);
     client.on("bodies", (bodies) => this.regroup(bodies));
@@ -56,13 +70,13 @@ export class Bodies extends THREE.Group {
   }
 
   update(): void {
-    const { poses } = this.client;
+    const { poses } = this.client.frame;
     const own = this.client.body(this.client.match.controls[0]?.body);
     this.silhouette.visible = false;
     for (const { mesh, members } of this.batches.values()) {
       members.forEach((index, instance) => {
-        position.fromArray(poses, index * poseStride);
-        rotation.fromArray(poses, index * poseStride + 3);
+        position.fromArray(poses, index * strides.poses);
+        rotation.fromArray(poses, index * strides.poses + 3);
         mesh.setMatrixAt(instance, matrix.compose(position, rotation, unitScale));
         if (this.client.bodies[index] !== own) return;
         Object.assign(this.silhouette, { visible: true, geometry: mesh.geometry });
@@ -75,17 +89,13 @@ export class Bodies extends THREE.Group {
   }
 
   private regroup(bodies: readonly Body[]): void {
-    const groups = new Map<
-      string,
-      { shape: Shape; style: Style; moves: boolean; members: number[]; colors: number[] }
-    >();
+    const groups = new Map<string, Kindred>();
     bodies.forEach((body, index) => {
       const shape = this.client.shapes.get(body.shape);
       if (!shape) return;
       const style = styleOf(body, shape);
-      const moves = body.motion !== "static";
-      const key = `${body.shape} ${style} ${moves}`;
-      const group = groups.get(key) ?? { shape, style, moves, members: [], colors: [] };
+      const key = `${body.shape} ${style} ${body.motion === "static"}`;
+      const group = groups.get(key) ?? { shape, style, moves: body.motion !== "static", members: [], colors: [] };
       groups.set(key, group);
       group.members.push(index);
       group.colors.push(colorOf(body, style));
@@ -93,23 +103,36 @@ export class Bodies extends THREE.Group {
 
     const old = this.batches;
     this.batches = new Map();
-    for (const [key, { shape, style, moves, members, colors }] of groups) {
-      const geometry = old.get(key)?.mesh.geometry ?? buildGeometry(shape, moves);
-      const mesh = new THREE.InstancedMesh(geometry, this.materials[style], members.length);
-      mesh.instanceMatrix.setUsage(THREE.DynamicDrawUsage);
-      mesh.frustumCulled = false;
-      mesh.receiveShadow = style !== "sensor";
-      mesh.castShadow = style !== "sensor" && shape.kind !== "plane";
-      // The ground goes last, so that what stands on it spares its pixels.
-      mesh.renderOrder = style === "floor" || style === "terrain" ? 1 : 0;
-      for (const [instance, hex] of colors.entries()) mesh.setColorAt(instance, color.setHex(hex));
-      this.batches.set(key, { mesh, members });
+    for (const [kin, group] of groups) {
+      const fine = group.members.length <= mostInFineDetail;
+      const key = `${kin} ${fine}`;
+      const mesh = this.buildMesh(group, old.get(key)?.mesh.geometry ?? geometryOf(group, fine));
+      this.batches.set(key, { mesh, members: group.members });
       this.add(mesh);
     }
     for (const [key, { mesh }] of old) {
       this.remove(mesh);
       mesh.dispose();
-      if (!groups.has(key)) mesh.geometry.dispose();
+      if (!this.batches.has(key)) mesh.geometry.dispose();
     }
   }
+
+  private buildMesh({ shape, style, colors }: Kindred, geometry: THREE.BufferGeometry): THREE.InstancedMesh {
+    const material = this.materials[style];
+    const mesh = new THREE.InstancedMesh(geometry, material, colors.length);
+    mesh.instanceMatrix.setUsage(THREE.DynamicDrawUsage);
+    mesh.frustumCulled = false;
+    mesh.receiveShadow = true;
+    mesh.castShadow = !material.transparent && shape.kind !== "plane";
+    // The ground goes last, so that what stands on it spares its pixels.
+    mesh.renderOrder = style === "floor" || style === "terrain" ? 1 : 0;
+    for (const [instance, hex] of colors.entries()) mesh.setColorAt(instance, color.setHex(hex));
+    return mesh;
+  }
+}
+
+function geometryOf({ shape, style, moves }: Kindred, fine: boolean): THREE.BufferGeometry {
+  if (style === "water" && shape.kind === "box") return buildSurface(shape.size);
+  if (style === "ladder" && shape.kind === "box") return buildLadder(shape.size);
+  return buildGeometry(shape, { fine, bevelled: fine && moves });
 }

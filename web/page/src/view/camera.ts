@@ -1,6 +1,6 @@
 import * as THREE from "three";
 import type { Client } from "../client/client";
-import { poseStride } from "../client/model";
+import { strides } from "../client/model";
 
 const { clamp, damp } = THREE.MathUtils;
 
@@ -72,10 +72,10 @@ export class FollowCamera extends THREE.PerspectiveCamera {
 
   /** Aims at the bodies that move, ignoring any that fell off the world, and returns how far back to stand. */
   private frameAll(): number {
-    const { bodies, poses } = this.client;
+    const { bodies, frame } = this.client;
     bounds.makeEmpty();
     bodies.forEach((body, index) => {
-      goal.fromArray(poses, index * poseStride);
+      goal.fromArray(frame.poses, index * strides.poses);
       if (body.motion !== "static" && goal.y > -20) bounds.expandByPoint(goal);
     });
     const size = bounds.getSize(goal).length();

@@ -2,8 +2,8 @@ import * as THREE from "three";
 import type { Client } from "../client/client";
 import { playerColor } from "../conventions";
 
-/** Metres from a body's origin up to its tag. */
-const lift = 0.75;
+/** Metres from the top of a body up to its tag. */
+const lift = 0.25;
 
 const point = new THREE.Vector3();
 
@@ -22,7 +22,7 @@ export class NameTags {
   update(camera: THREE.Camera): void {
     for (const { body, element } of this.tags) {
       const pose = this.client.pose(body);
-      if (pose) point.fromArray(pose).y += lift;
+      if (pose) point.fromArray(pose).y += lift + (this.client.body(body)?.top ?? 0);
       const distance = point.distanceTo(camera.position);
       point.project(camera);
       element.hidden = !pose || Math.abs(point.z) > 1;

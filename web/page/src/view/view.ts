@@ -3,9 +3,11 @@ import type { Client } from "../client/client";
 import { newHit } from "../conventions";
 import { Bodies } from "./bodies";
 import { FollowCamera } from "./camera";
+import { Fittings } from "./fittings";
+import { buildMaterials } from "./materials";
 import type { Quality } from "./quality";
-import { Ropes } from "./ropes";
 import { Sky } from "./sky";
+import { Softs } from "./softs";
 import { Sparks } from "./sparks";
 import { NameTags } from "./tags";
 
@@ -28,11 +30,14 @@ export class View {
     this.renderer.toneMapping = THREE.NeutralToneMapping;
     this.camera = new FollowCamera(client, canvas);
 
-    const bodies = new Bodies(client);
-    const ropes = new Ropes();
+    const water = { time: { value: 0 }, current: { value: new THREE.Vector3() } };
+    const materials = buildMaterials(water);
+    const bodies = new Bodies(client, materials);
+    const fittings = new Fittings(materials);
+    const softs = new Softs(client, materials);
     const sparks = new Sparks();
     const tags = new NameTags(client, tagLayer);
-    this.scene.add(this.sky, bodies, ropes, sparks);
+    this.scene.add(this.sky, bodies, fittings, softs, sparks);
     this.scene.fog = this.sky.fog;
     this.fit();
     addEventListener("resize", () => this.fit());
@@ -43,6 +48,7 @@ export class View {
     const gl = this.renderer.getContext();
     gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
 
+    client.on("bodies", (all) => water.current.value.fromArray(all.find((body) => body.current)?.current ?? [0, 0, 0]));
     client.on("event", (event) => {
       const hit = newHit(event);
       if (hit && !document.hidden) sparks.burst(hit);
@@ -52,7 +58,9 @@ export class View {
       this.camera.update(seconds);
       this.sky.update(seconds, this.camera.target, this.camera.distance);
       bodies.update();
-      ropes.update(client.ropes);
+      fittings.update(client.frame);
+      softs.update();
+      water.time.value += seconds;
       sparks.update(Math.min(seconds, 0.1));
       tags.update(this.camera);
       this.renderer.render(this.scene, this.camera);

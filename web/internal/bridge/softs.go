@@ -1,0 +1,59 @@
+package bridge
+
+import (
+	"slices"
+
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+type soft struct {
+	ID        string   `json:"id"`
+	Name      string   `json:"name"`
+	Kind      string   `json:"kind"`
+	Color     uint32   `json:"color"`
+	Form      string   `json:"form"`
+	Points    int      `json:"points"`
+	Columns   int      `json:"columns"`
+	Thickness float32  `json:"thickness"`
+	Segments  []uint32 `json:"segments"`
+	Triangles []uint32 `json:"triangles"`
+}
+
+// softAppearance holds more than the id, which a rollback may give to another soft body.
+type softAppearance struct {
+	id      physics.SoftID
+	look    physics.Look
+	form    physics.SoftForm
+	lattice [3]int
+	points  int
+}
+
+// softScenery follows the soft bodies.
+type softScenery struct {
+	softs, before []softAppearance
+	points        []vec.Vec3
+}
+
+// survey appends every soft body's points, and describes the bodies in the news if they have changed.
+func (s *softScenery) survey(floats []float32, w *physics.World, n *news) []float32 {
+	s.softs, s.before = s.before[:0], s.softs
+	for b := range w.Softs() {
+		s.points = w.AppendSoftPoints(s.points[:0], b.ID)
+		s.softs = append(s.softs, softAppearance{b.ID, b.Look, b.Form, b.Points, len(s.points)})
+		for _, point := range s.points {
+			floats = appendPoint(floats, point)
+		}
+	}
+	if !slices.Equal(s.softs, s.before) {
+		n.Softs = make([]soft, len(s.softs))
+		for i, a := range s.softs {
+			b, _ := w.Soft(a.id)
+			n.Softs[i] = soft{
+				ID: idText(b.ID), Name: b.Name, Kind: b.Kind, Color: b.Look.Color, Form: b.Form.String(), Points: a.points,
+				Columns: b.Points[0], Thickness: b.Thickness, Segments: orEmpty(b.Segments), Triangles: orEmpty(b.Triangles),
+			}
+		}
+	}
+	return floats
+}
