@@ -4,43 +4,18 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
-	"fmt"
-	"io"
 	"time"
 
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/clock"
-	"github.com/entrain/entrain/internal/rollback"
 	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/statesync"
 	"github.com/entrain/entrain/internal/timeline"
 	"github.com/entrain/entrain/internal/wire"
 )
 
-// Config sets up a client. The zero Config joins the server's first sector.
-type Config struct {
-	// Name is shown to other players: at most 24 characters. "" lets the server choose.
-	Name string
-	// Sector names the sector to join.
-	Sector string
-	// InputDelay makes the player's own inputs act this much later, and so
-	// makes their rollbacks that much shallower. Zero takes the sector's setting.
-	InputDelay time.Duration
-	// Repeats sends each input this many extra times, up to 8, for a link that loses much.
-	Repeats int
-	// Blend is how long a correction takes to fade from the picture. Zero is
-	// 150 ms; a negative time shows corrections at once.
-	Blend time.Duration
-	// Light makes a client that sends inputs but does not simulate, and so has no match.
-	Light bool
-	// Random gives keys. Nil is crypto/rand; only a simulation should set it.
-	Random io.Reader
-}
-
-const (
-	maxRepeats = 8
-	// idleStep is how often a client with nothing to send should still advance.
-	idleStep = 20 * time.Millisecond
-)
+// idleStep is how often a client with nothing to send should still advance.
+const idleStep = 20 * time.Millisecond
 
 // Status is how far a client has come.
 type Status uint8
@@ -76,11 +51,14 @@ type Client struct {
 	offer    *wire.Offer
 	rules    *sim.Rules
 	stage    *sim.Stage // nil for a light client
-	timing   rollback.Timing
+	stranger bool       // the program lacks the sector's game, so the client only watches
+	rate     clock.Rate
 	player   game.PlayerID
 	token    wire.Token
-	follower *rollback.Follower
+	match    *sim.Match
 
+	choices   statesync.Choices
+	wish      wire.Wish
 	inputs    inputs
 	picture   picture
 	announcer timeline.Announcer
@@ -90,21 +68,16 @@ type Client struct {
 
 // New returns a client that starts to connect at its first Advance.
 func New(config Config) (*Client, error) {
-	switch {
-	case len(config.Sector) > sim.MaxNameSize:
-		return nil, fmt.Errorf("a sector's name has at most %d bytes", sim.MaxNameSize)
-	case config.InputDelay < 0 || config.InputDelay > wire.MaxInputDelay:
-		return nil, fmt.Errorf("the input delay is %v; it can be from 0 to %v", config.InputDelay, wire.MaxInputDelay)
-	case config.Repeats < 0 || config.Repeats > maxRepeats:
-		return nil, fmt.Errorf("the number of repeats is %d; it can be from 0 to %d", config.Repeats, maxRepeats)
-	}
-	if err := wire.CheckName(config.Name); err != nil {
+	if err := config.check(); err != nil {
 		return nil, err
 	}
 	if config.Random == nil {
 		config.Random = rand.Reader
 	}
-	c := &Client{config: config, picture: picture{blend: cmp.Or(config.Blend, 150*time.Millisecond)}}
+	c := &Client{config: config, choices: statesync.Choices{
+		Style: statesync.Style(cmp.Or(config.Remote, Interpolate)), AimAtAvatar: config.AimAtAvatar, Tolerance: config.Tolerance,
+		MaxExtrapolation: cmp.Or(config.MaxExtrapolation, 300*time.Millisecond),
+	}}
 	if err := c.dial(); err != nil {
 		return nil, err
 	}
@@ -125,17 +98,21 @@ func (c *Client) Sector() string {
 	return c.offer.Sector
 }
 
-// Player returns the client's id in the match, or 0 before it is admitted.
+// Mode returns how the sector keeps its nodes in step, once the server has answered.
+func (c *Client) Mode() string {
+	if c.offer == nil {
+		return ""
+	}
+	return c.offer.Mode.String()
+}
+
+// Player returns the client's id in the match: 0 for a spectator, and before it is admitted.
 func (c *Client) Player() game.PlayerID { return c.player }
 
-// Match returns the match as the client now predicts it, for reading. It is nil
+// Match returns the match as the client now predicts it, for reading. Where the
+// sector sends state, it holds only what is in the client's interest. It is nil
 // until the state arrives. A repair replaces it, so ask again after each Advance.
-func (c *Client) Match() *game.Match {
-	if c.follower == nil {
-		return nil
-	}
-	return (*game.Match)(c.follower.Match())
-}
+func (c *Client) Match() *game.Match { return (*game.Match)(c.match) }
 
 // Receive takes a datagram from the server, which it does not keep.
 func (c *Client) Receive(now time.Duration, datagram []byte) {
@@ -153,17 +130,34 @@ func (c *Client) Advance(now time.Duration, send func(datagram []byte)) {
 		c.sayGoodbye(send)
 		return
 	}
-	if !c.session.started {
+	f := c.session.follower
+	if f == nil || !f.started() {
 		c.flush(now, send)
 		return
 	}
-	present := c.session.uplink.Clock.Time(now) - c.inputDelay()
-	late := c.follower != nil && c.follower.Stale() > 0
-	c.stampInputs(now, present)
-	c.flush(now, send)
-	if !c.config.Light {
-		c.simulate(now, present, late)
+	if !c.session.running {
+		c.session.running = true
+		c.session.outbox.Clock.Settle()
 	}
+	times := c.session.outbox.Clock.Read(now)
+	if c.status == Playing {
+		c.stampInputs(now, c.rate.Ticks(times.Ahead)-1)
+	}
+	c.flush(now, send)
+	times.Ahead -= c.inputDelay()
+	f.advance(now, times)
+	if c.collectNotices(); c.status == Joining && c.arrived() {
+		c.status = Playing
+	}
+}
+
+// arrived reports whether the match has the client's player, if it is to have one.
+func (c *Client) arrived() bool {
+	if c.config.Light || c.player == 0 {
+		return true
+	}
+	p, ok := c.match.Player(uint16(c.player))
+	return ok && !p.Away
 }
 
 func (c *Client) inputDelay() time.Duration { return cmp.Or(c.config.InputDelay, c.offer.InputDelay) }
@@ -175,8 +169,8 @@ func (c *Client) Deadline() time.Duration {
 		return clock.Never
 	case c.status == Closed || c.inputs.fresh:
 		return c.now
-	case c.session.uplink != nil:
-		return min(c.now+idleStep, c.session.conn.Deadline(), c.session.uplink.Deadline())
+	case c.session.outbox != nil:
+		return min(c.now+idleStep, c.session.conn.Deadline(), c.session.outbox.Deadline())
 	}
 	return min(c.now+idleStep, c.session.conn.Deadline())
 }

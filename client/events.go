@@ -55,8 +55,8 @@ func (c *Client) Send(message any) error {
 	if c.err != nil {
 		return c.err
 	}
-	if c.session.uplink == nil {
-		return errors.New("the client is not in a sector")
+	if c.session.follower == nil || c.player == 0 {
+		return errors.New("the client is not a player in a sector")
 	}
 	custom, part, err := wire.NewCustom(c.rules, message)
 	switch {
@@ -71,6 +71,9 @@ func (c *Client) Send(message any) error {
 }
 
 func (c *Client) custom(m *wire.Custom) error {
+	if c.stranger {
+		return nil
+	}
 	value, part, err := m.Value(c.rules)
 	if err != nil {
 		return fmt.Errorf("the server sent a bad message: %w", err)

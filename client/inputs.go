@@ -29,9 +29,8 @@ type Control struct {
 // inputs is what the player wants, on its way into the stream.
 type inputs struct {
 	wishes []wish
-	told   []sim.Seat   // a light client's seats
-	latest physics.Tick // of any own input, sent or seen
-	fresh  bool         // something was set since the last Advance
+	told   []sim.Seat // a light client's seats
+	fresh  bool       // something was set since the last Advance
 	rate   clock.Bucket
 }
 
@@ -83,19 +82,19 @@ func (c *Client) SetInput(body physics.BodyID, input any) error {
 	if data == w.wanted {
 		return nil
 	}
-	if n := len(w.queue); n == maxQueued || n > 0 && (!c.session.started || scheme.Layout.Similar(w.wanted, data)) {
+	if n := len(w.queue); n == maxQueued || n > 0 && (c.status != Playing || scheme.Layout.Similar(w.wanted, data)) {
 		w.queue = w.queue[:n-1]
 	}
-	w.wanted, w.queue, c.inputs.fresh = data, append(w.queue, data), c.session.started
+	w.wanted, w.queue, c.inputs.fresh = data, append(w.queue, data), c.status == Playing
 	return nil
 }
 
 // seats returns a list that holds the player's seats; scheme tells which those are.
 func (c *Client) seats() []sim.Seat {
-	if c.follower == nil {
+	if c.match == nil {
 		return c.inputs.told
 	}
-	return c.follower.Match().Seats()
+	return c.match.Seats()
 }
 
 func (c *Client) scheme(seat sim.Seat) (*sim.Part, bool) {
@@ -125,15 +124,6 @@ func (in *inputs) wishFor(seat sim.Seat) *wish {
 	return &in.wishes[len(in.wishes)-1]
 }
 
-// saw notes the ticks that the server gave the player's inputs.
-func (in *inputs) saw(entries []sim.Entry, player uint16) {
-	for _, e := range entries {
-		if e.Kind == sim.Input && e.Player == player {
-			in.latest = max(in.latest, e.Tick)
-		}
-	}
-}
-
 // forgetSent makes every wish go again, on a new connection.
 func (in *inputs) forgetSent() {
 	for i := range in.wishes {
@@ -143,47 +133,35 @@ func (in *inputs) forgetSent() {
 	in.fresh = false
 }
 
-// stampInputs gives the waiting changes their ticks, applies them, and sends them.
-func (c *Client) stampInputs(now, present time.Duration) {
-	in, uplink := &c.inputs, c.session.uplink
+// stampInputs gives the waiting changes their ticks, from first on, applies them, and sends them.
+func (c *Client) stampInputs(now time.Duration, first physics.Tick) {
+	in, outbox, follower := &c.inputs, c.session.outbox, c.session.follower
 	in.fresh = false
 	in.wishes = slices.DeleteFunc(in.wishes, func(w wish) bool {
 		seat, _, ok := c.seatOf(w.body)
 		return !ok || seat.Number != w.number
 	})
-	first := c.tickAt(present + c.inputDelay())
-	if c.follower != nil {
-		first = max(first, c.follower.Open())
-	}
+	first = max(first, follower.open())
 	for _, seat := range c.seats() {
 		scheme, ok := c.scheme(seat)
 		if !ok {
 			continue
 		}
 		w := in.wishFor(seat)
-		if len(w.queue) == 0 && c.overridden(seat, w) {
+		if len(w.queue) == 0 && follower.overrides(seat, w.wanted) {
 			w.queue = append(w.queue, w.wanted)
 		}
-		for len(w.queue) > 0 && !uplink.Full() {
+		for len(w.queue) > 0 && !outbox.Full() {
 			next := w.queue[0]
 			drifting := len(w.queue) == 1 && next != "" && scheme.Layout.Similar(w.sent, next)
 			if drifting && !w.drift.Take(now, driftLimit) || !in.rate.Take(now, wire.InputLimit) {
 				break
 			}
 			e := sim.Entry{Tick: max(first, w.nextTick), Kind: sim.Input, Player: uint16(c.player), Index: seat.Number, Data: next}
-			w.queue, w.sent, w.nextTick, in.latest = slices.Delete(w.queue, 0, 1), next, e.Tick+1, max(in.latest, e.Tick)
+			w.queue, w.sent, w.nextTick = slices.Delete(w.queue, 0, 1), next, e.Tick+1
 			c.stats.InputChanges++
-			if uplink.Queue(now, e); c.follower != nil {
-				c.follower.Guess(e)
-			}
+			outbox.Queue(now, e)
+			follower.guess(e)
 		}
 	}
-}
-
-// overridden reports whether a seat holds another input than the wanted one,
-// with nothing on its way: the server refused one, or cleared it in an absence.
-func (c *Client) overridden(seat sim.Seat, w *wish) bool {
-	f := c.follower
-	return f != nil && seat.Input != w.wanted && c.status == Playing &&
-		f.Stale() == 0 && f.Tick() > c.inputs.latest && len(c.session.uplink.Unacked()) == 0
 }

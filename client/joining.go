@@ -1,14 +1,18 @@
 package client
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/internal/clock"
+	"github.com/entrain/entrain/internal/mode"
 	"github.com/entrain/entrain/internal/rollback"
 	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/statesync"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
@@ -34,7 +38,7 @@ func (c *Client) handle(now time.Duration, message wire.Message) error {
 	case *wire.Refusal:
 		return fmt.Errorf("the server refused: %s", printable(m.Reason))
 	case *wire.Offer:
-		if s.uplink == nil {
+		if s.follower == nil {
 			return c.consider(now, m)
 		}
 	case *wire.Scene:
@@ -47,22 +51,23 @@ func (c *Client) handle(now time.Duration, message wire.Message) error {
 			return c.join(now)
 		}
 	case *wire.Welcome:
-		if s.joining && s.uplink == nil {
-			c.welcome(now, m)
-			return nil
-		}
-	case *wire.Keyframe:
-		if s.uplink != nil {
-			return c.start(m)
+		if s.joining && s.follower == nil {
+			return c.welcome(now, m)
 		}
 	case *wire.Seats:
-		if s.uplink != nil && c.config.Light {
+		if s.follower != nil && c.config.Light {
 			c.inputs.told = m.Seats
 			return nil
 		}
 	case *wire.Custom:
-		if s.uplink != nil {
+		if s.follower != nil {
 			return c.custom(m)
+		}
+	default:
+		if s.follower != nil {
+			if handled, err := s.follower.handle(message); handled {
+				return err
+			}
 		}
 	}
 	return fmt.Errorf("the server sent a %T out of turn", message)
@@ -70,17 +75,18 @@ func (c *Client) handle(now time.Duration, message wire.Message) error {
 
 // consider checks that this program can play in the offered sector, and finds its scene.
 func (c *Client) consider(now time.Duration, offer *wire.Offer) error {
-	rules, err := sim.Lookup(offer.Game, offer.GameVersion)
-	if err != nil {
+	rules, err := findGame(offer)
+	if err != nil && offer.Mode == wire.Rollback {
 		return fmt.Errorf("sector %q needs every client to run its game, but %w", offer.Sector, err)
 	}
-	if rules.Fingerprint() != offer.Fingerprint {
-		return fmt.Errorf("the server's version %d of the game %q has other types than this program's; rebuild both from one source",
-			offer.GameVersion, offer.Game)
+	if c.stranger = err != nil; c.stranger {
+		rules, _ = sim.Lookup("", sim.Newest)
 	}
 	sameScene := c.offer != nil && c.offer.SceneHash == offer.SceneHash
-	c.offer, c.rules, c.timing = offer, rules, rollback.NewTiming(offer.TickRate, offer.LateWindow)
-	c.announcer.Slack = c.timing.Rate.Ticks(eventSlack)
+	c.offer, c.rules, c.rate = offer, rules, clock.Rate(offer.TickRate)
+	c.announcer.Slack = c.rate.Ticks(eventSlack)
+	c.picture.blend = cmp.Or(c.config.Blend, defaultBlend(offer))
+	c.choices.CanSimulate = offer.Engine == wire.NativeEngine
 	if sameScene && c.session.joining {
 		if c.stage != nil {
 			c.stage = c.stage.With(rules)
@@ -95,6 +101,21 @@ func (c *Client) consider(now time.Duration, offer *wire.Offer) error {
 		}
 	}
 	return c.join(now)
+}
+
+func findGame(offer *wire.Offer) (*sim.Rules, error) {
+	rules, err := sim.Lookup(offer.Game, offer.GameVersion)
+	if err == nil && rules.Fingerprint() != offer.Fingerprint {
+		err = fmt.Errorf("this program's version %d of the game %q has other types than the server's", offer.GameVersion, offer.Game)
+	}
+	return rules, err
+}
+
+func defaultBlend(offer *wire.Offer) time.Duration {
+	if offer.Casual {
+		return 300 * time.Millisecond
+	}
+	return 100 * time.Millisecond
 }
 
 // builtIn returns the offered scene, if this program has the very same.
@@ -117,43 +138,34 @@ func builtIn(offer *wire.Offer, rules *sim.Rules) *sim.Stage {
 func (c *Client) join(now time.Duration) error {
 	c.session.joining, c.session.joinedAt = true, now
 	return c.queue(&wire.Join{
-		Name: c.config.Name, Light: c.config.Light, SceneHash: c.offer.SceneHash, Resume: c.player != 0, Token: c.token,
+		Name: c.config.Name, Light: c.config.Light, Watch: c.config.Spectate || c.stranger,
+		SceneHash: c.offer.SceneHash, Resume: c.player != 0, Token: c.token,
 	})
 }
 
-func (c *Client) welcome(now time.Duration, m *wire.Welcome) {
-	if m.Token != c.token { // a new player, perhaps in another match altogether
-		c.follower, c.inputs = nil, inputs{}
+func (c *Client) welcome(now time.Duration, m *wire.Welcome) (err error) {
+	if m.Token != c.token || m.Player == 0 { // a newcomer, perhaps in another match altogether
+		c.match, c.inputs, c.picture = nil, inputs{}, picture{blend: c.picture.blend}
 		c.announcer.Abandon()
 	}
 	c.player, c.token = game.PlayerID(m.Player), m.Token
-	c.session.uplink = rollback.NewUplink(c.timing, c.session.joinedAt, now, m.Time)
-	c.session.uplink.Repeats = c.config.Repeats
-}
-
-// start takes a keyframe, at a join or for a repair.
-func (c *Client) start(k *wire.Keyframe) error {
+	policy, repeats := rollback.Policy, c.config.Repeats
+	if c.offer.Mode == wire.Authoritative {
+		repeats = cmp.Or(repeats, statesync.Repeats)
+		policy = statesync.Policy(repeats)
+	} else if c.offer.Mode == wire.Relay {
+		policy = statesync.Policy(0)
+	}
+	policy.NoLead = c.config.NoClockLead
 	s := &c.session
-	if c.config.Light {
-		c.status = Playing
-	} else {
-		follower, err := rollback.NewFollower(c.stage, c.timing, k, s.uplink.Unacked())
-		if err != nil {
-			return fmt.Errorf("the server sent a %w", err)
-		}
-		c.follower = follower
-		c.announcer.Rewound(0)
-		c.picture.replaced = true
+	s.outbox = mode.NewOutbox(policy, s.joinedAt, now, m.Time)
+	s.outbox.Repeats = repeats
+	if c.offer.Mode == wire.Rollback {
+		s.follower = newRollbackFollower(c)
+		return nil
 	}
-	if s.repairing {
-		c.stats.Repairs++
-	}
-	if !s.started {
-		s.uplink.Clock.Settle()
-	}
-	s.uplink.Follow(k)
-	s.started, s.repairing = true, false
-	return nil
+	s.follower, err = newStateFollower(c)
+	return err
 }
 
 // printable keeps a server's words from steering a terminal.

@@ -4,6 +4,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/entrain/entrain/internal/clock"
+	"github.com/entrain/entrain/internal/statesync"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
@@ -20,49 +22,88 @@ const (
 // picture is where bodies are drawn. The simulation snaps to each correction;
 // only the picture glides. It follows just the bodies that someone asks about.
 type picture struct {
-	blend    time.Duration
-	bodies   map[physics.BodyID]*drawn
-	tick     physics.Tick // of the poses in drawn.to
-	share    float32      // of the way through the last tick
-	at       time.Duration
-	replaced bool // the match was, since tick
+	blend  time.Duration
+	bodies map[physics.BodyID]*drawn
+	riders []*drawn
+
+	// As of the last Advance.
+	remote *statesync.Replica // nil in rollback mode
+	at     time.Duration
+	times  clock.Times
+	tick   physics.Tick // of the poses in drawn.to
+	share  float32      // of the way through the last tick
 }
 
 type drawn struct {
-	from, to  vec.Pose // at the start and end of the last tick
-	shift     vec.Vec3 // what is left of corrections
-	turn      vec.Quat
+	id       physics.BodyID
+	from, to vec.Pose        // in the client's world, at the start and end of the last tick
+	style    statesync.Style // 0 if it is drawn between those
+	pose     vec.Pose        // before corrections are added
+	shift    vec.Vec3        // what is left of them
+	turn     vec.Quat
+
 	teleports uint16
 	asked     time.Duration
+	ride
 }
 
 // Drawn returns where to draw a body at the time of the last Advance: between
-// two ticks, so that motion is smooth at any frame rate, and with corrections faded.
+// ticks, so that motion is smooth at any frame rate, and with corrections faded.
 func (c *Client) Drawn(body physics.BodyID) (vec.Pose, bool) {
-	if c.follower == nil {
+	if c.match == nil {
 		return vec.Pose{}, false
 	}
-	p := &c.picture
-	d := p.bodies[body]
+	if d := c.picture.watch(c.match.World(), body); d != nil {
+		return d.shown(), true
+	}
+	return c.match.World().Pose(body)
+}
+
+// watch starts or goes on following a body. It returns nil for one that cannot move.
+func (p *picture) watch(w *physics.World, id physics.BodyID) *drawn {
+	d := p.bodies[id]
 	if d == nil {
-		b, ok := c.follower.Match().World().Body(body)
+		b, ok := w.Body(id)
 		if !ok || b.Motion == physics.Static {
-			return poseOf(b), ok
+			return nil
 		}
 		if p.bodies == nil {
 			p.bodies = map[physics.BodyID]*drawn{}
 		}
-		d = &drawn{from: poseOf(b), to: poseOf(b), turn: vec.Identity(), teleports: b.Teleports}
-		p.bodies[body] = d
+		d = &drawn{id: id, from: b.Pose(), to: b.Pose(), pose: b.Pose(), turn: vec.Identity(), teleports: b.Teleports}
+		if d.style = p.styleOf(id); d.style != 0 {
+			e := p.remote.Estimate(id, d.style, p.times)
+			d.pose, d.teleports = e.Pose, e.Teleports
+		}
+		p.bodies[id] = d
 	}
 	d.asked = p.at
-	pose := d.from.Lerp(d.to, p.share)
-	return vec.Pose{Position: pose.Position.Add(d.shift), Rotation: d.turn.Mul(pose.Rotation)}, true
+	return d
 }
 
-func poseOf(b physics.Body) vec.Pose { return vec.Pose{Position: b.Position, Rotation: b.Rotation} }
+func (p *picture) styleOf(id physics.BodyID) statesync.Style {
+	if p.remote == nil || p.remote.StyleOf(id) == statesync.Simulate {
+		return 0
+	}
+	return p.remote.StyleOf(id)
+}
 
-func (p *picture) beforeLastTick(w *physics.World) {
+func (d *drawn) shown() vec.Pose {
+	return vec.Pose{Position: d.pose.Position.Add(d.shift), Rotation: d.turn.Mul(d.pose.Rotation)}
+}
+
+// absorb offsets a body so that a jump between two poses does not show.
+func (d *drawn) absorb(before, after vec.Pose) {
+	if before != after {
+		d.shift = d.shift.Add(before.Position.Sub(after.Position))
+		d.turn = d.turn.Mul(before.Rotation).Mul(after.Rotation.Inverse()).Unit()
+	}
+}
+
+func (d *drawn) snap() { d.shift, d.turn = vec.Vec3{}, vec.Identity() }
+
+// BeforeLast notes where the last tick of a run starts.
+func (p *picture) BeforeLast(w *physics.World) {
 	for id, d := range p.bodies {
 		if pose, ok := w.Pose(id); ok {
 			d.from = pose
@@ -70,37 +111,78 @@ func (p *picture) beforeLastTick(w *physics.World) {
 	}
 }
 
-// corrected takes the world as re-run to the tick that was last drawn, and
-// offsets each body so that it does not jump.
-func (p *picture) corrected(w *physics.World) {
-	if p.blend < 0 {
+// Ran absorbs a correction, once the world is run again to the tick that was last drawn.
+func (p *picture) Ran(w *physics.World, corrected bool) {
+	if !corrected || w.Tick() != p.tick {
 		return
 	}
 	for id, d := range p.bodies {
-		if pose, ok := w.Pose(id); ok && pose != d.to {
-			d.shift = d.shift.Add(d.to.Position.Sub(pose.Position))
-			d.turn = d.turn.Mul(d.to.Rotation).Mul(pose.Rotation.Inverse()).Unit()
+		if pose, ok := w.Pose(id); ok && d.style == 0 {
+			d.absorb(d.to, pose)
 		}
 	}
 }
 
-// present takes the world at the end of the tick in which now lies.
-func (p *picture) present(w *physics.World, now time.Duration, share float32) {
-	kept := float32(math.Exp(-fadeTimeConstants * float64(now-p.at) / float64(p.blend.Abs())))
+// present draws a frame. The world is at the end of the tick in which the sector's time lies.
+func (p *picture) present(w *physics.World, remote *statesync.Replica, now, sectorTime time.Duration, times clock.Times) {
+	rate := clock.Rate(w.Settings().TickRate)
+	share := float32(sectorTime-rate.Time(w.Tick()-1)) / float32(rate.Time(1))
 	if w.Tick() == p.tick {
 		share = max(share, p.share) // a clock that is set back freezes the picture
 	}
-	p.tick, p.share, p.at, p.replaced = w.Tick(), vec.Clamp(share, 0, 1), now, false
+	var kept float32
+	if p.blend > 0 {
+		kept = float32(math.Exp(-fadeTimeConstants * float64(now-p.at) / float64(p.blend)))
+	}
+	before := p.times
+	p.remote, p.at, p.times, p.tick, p.share, p.riders = remote, now, times, w.Tick(), vec.Clamp(share, 0, 1), p.riders[:0]
 	for id, d := range p.bodies {
 		b, ok := w.Body(id)
-		if !ok || now-d.asked > unwatched {
+		if !ok || b.Motion == physics.Static || now-d.asked > unwatched {
 			delete(p.bodies, id)
 			continue
 		}
-		d.to, d.shift, d.turn = poseOf(b), d.shift.Scale(kept), vec.Identity().Lerp(d.turn, kept)
-		if b.Teleports != d.teleports || d.shift.Len() > snapDistance || leapt(d, b, w.TimeStep()) {
-			d.from, d.shift, d.turn, d.teleports = d.to, vec.Vec3{}, vec.Identity(), b.Teleports
+		teleports := b.Teleports
+		if d.to = b.Pose(); teleports != d.teleports || leapt(d, b, w.TimeStep()) {
+			d.from = d.to
 		}
+		if style := p.styleOf(id); style != 0 {
+			teleports = p.estimate(d, style, before)
+		} else {
+			p.simulated(d)
+		}
+		d.shift, d.turn = d.shift.Scale(kept), vec.Identity().Lerp(d.turn, kept)
+		if teleports != d.teleports || d.shift.Len() > snapDistance {
+			d.snap()
+		}
+		d.teleports = teleports
+	}
+	for _, d := range p.riders {
+		p.carry(w, d)
+	}
+}
+
+// estimate places a body from the server's updates. What is now known of the
+// last frame's time, less what was drawn then, is the correction.
+func (p *picture) estimate(d *drawn, style statesync.Style, before clock.Times) (teleports uint16) {
+	if p.remote.Jointed(d.id) {
+		d.snap() // fading each body alone would open the joints
+	} else if p.blend > 0 {
+		d.absorb(d.pose, p.remote.Estimate(d.id, style, before).Pose)
+	}
+	e := p.remote.Estimate(d.id, style, p.times)
+	d.pose, d.style, d.ride = e.Pose, style, ride{}
+	return e.Teleports
+}
+
+// simulated places a body from the client's own world.
+func (p *picture) simulated(d *drawn) {
+	pose := d.from.Lerp(d.to, p.share)
+	if d.style != 0 {
+		d.absorb(d.pose, pose)
+	}
+	if d.pose, d.style = pose, 0; p.remote != nil {
+		p.riders = append(p.riders, d)
 	}
 }
 

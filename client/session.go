@@ -5,15 +5,37 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/entrain/entrain/internal/clock"
 	"github.com/entrain/entrain/internal/link"
-	"github.com/entrain/entrain/internal/rollback"
+	"github.com/entrain/entrain/internal/mode"
+	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/physics"
 )
 
 const (
 	reconnectLimit = 2 * time.Minute
 	goodbyes       = 3 // copies, since nobody acknowledges one
 )
+
+// follower is the part of a client that its sector's mode decides.
+type follower interface {
+	// started reports whether enough has arrived to advance.
+	started() bool
+	receive(now time.Duration, payload []byte) error
+	// handle acts on a message, and reports whether it is one for this mode.
+	handle(wire.Message) (bool, error)
+	fill(*wire.Report)
+
+	// open returns the first tick for which an input may still be given.
+	open() physics.Tick
+	guess(input sim.Entry)
+	// overrides reports whether the server holds another input for a seat than the wanted one.
+	overrides(seat sim.Seat, wanted string) bool
+
+	// advance brings the match, and the picture, to the present.
+	advance(now time.Duration, times clock.Times)
+}
 
 // session is one connection to the server. A client that loses it makes another.
 type session struct {
@@ -28,9 +50,9 @@ type session struct {
 	downloading bool
 	joining     bool // a Join is on its way
 	joinedAt    time.Duration
-	uplink      *rollback.Uplink // once welcomed
-	started     bool             // a keyframe has come
-	repairing   bool             // a Desync has gone, and no keyframe has come since
+	outbox      *mode.Outbox // once welcomed
+	follower    follower     // likewise
+	running     bool         // the follower has started, and the clock is set
 
 	goodbye []byte // to send, once closed
 }
@@ -99,33 +121,20 @@ func (c *Client) receive(now time.Duration, datagram []byte) error {
 		}
 		return fmt.Errorf("the server closed the connection: %s", closed.Reason)
 	}
-	if len(payload) > 0 && s.uplink != nil {
-		return c.update(now, payload)
+	if len(payload) > 0 && s.follower != nil {
+		if err := s.follower.receive(now, payload); err != nil {
+			return fmt.Errorf("the server sent a bad update: %w", err)
+		}
 	}
 	return s.conn.Err()
-}
-
-func (c *Client) update(now time.Duration, payload []byte) error {
-	s := &c.session
-	progress, err := s.uplink.Receive(now, payload)
-	if err != nil {
-		return fmt.Errorf("the server sent a bad update: %w", err)
-	}
-	if !s.started || c.config.Light {
-		return nil
-	}
-	c.inputs.saw(progress.Entries, uint16(c.player))
-	corrected, err := c.follower.Learn(progress, s.uplink.Unacked())
-	c.stats.Corrections += corrected
-	return err
 }
 
 func (c *Client) queue(m wire.Message) error { return c.session.conn.Queue(wire.Marshal(m)) }
 
 func (c *Client) flush(now time.Duration, send func([]byte)) {
 	var report []byte
-	if c.session.uplink != nil {
-		report = c.session.uplink.Send(now)
+	if s := &c.session; s.follower != nil {
+		report = s.outbox.Send(now, s.follower.fill)
 	}
 	conn := c.session.conn
 	for datagram := conn.Poll(now, report); datagram != nil; datagram = conn.Poll(now, nil) {

@@ -15,16 +15,18 @@ type Stats struct {
 	Disconnects              int
 
 	Tick      physics.Tick // the client's present
-	Confirmed physics.Tick // ticks before it are final
+	Confirmed physics.Tick // ticks before it are final, or known from the server
 
 	InputChanges int // sent
-	Corrections  int // own inputs that the server moved or refused
+	// Corrections counts, in rollback mode, own inputs that the server moved or
+	// refused; in authoritative mode, the times that a predicted body was put right.
+	Corrections int
 
 	Rollbacks     int
 	RolledBack    physics.Tick // ticks re-run, in all
 	RollbackDepth physics.Tick // ticks re-run by the last
 
-	HashChecks  int          // confirmed ticks compared with the server
+	HashChecks  int          // confirmed ticks compared with the server, in rollback mode
 	CheckedTick physics.Tick // the last of them
 	CheckedHash uint64       // the client's own hash at its start
 	Desyncs     int
@@ -37,11 +39,11 @@ func (c *Client) Stats() Stats {
 	if s.conn != nil {
 		stats.Dropped = s.dropped + s.conn.Drops().Total()
 	}
-	if s.uplink != nil {
-		stats.RoundTrip = s.uplink.Clock.RoundTrip()
+	if s.outbox != nil {
+		stats.RoundTrip = s.outbox.Clock.RoundTrip()
 	}
-	if c.follower != nil {
-		stats.Tick, stats.Confirmed = c.follower.Tick(), c.follower.Confirmed()
+	if c.match != nil {
+		stats.Tick = c.match.Tick()
 	}
 	return stats
 }
@@ -51,5 +53,13 @@ func (c *Client) count(total *uint64, datagram []byte) {
 	c.played = c.played || c.status == Playing
 	if !c.played && !c.session.downloading {
 		c.stats.JoinBytes += uint64(len(datagram))
+	}
+}
+
+func (s *Stats) rolledBack(depth physics.Tick) {
+	if depth > 0 {
+		s.Rollbacks++
+		s.RolledBack += depth
+		s.RollbackDepth = depth
 	}
 }

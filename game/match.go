@@ -3,7 +3,6 @@ package game
 import (
 	"iter"
 	"math/bits"
-	"slices"
 
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/physics"
@@ -79,14 +78,8 @@ func public(p sim.Player) Player { return Player{ID: PlayerID(p.ID), Name: p.Nam
 // Controls yields the bodies that a player controls, by id.
 func (m *Match) Controls(player PlayerID) iter.Seq[physics.BodyID] {
 	return func(yield func(physics.BodyID) bool) {
-		// Each is found afresh, since the loop's body may give and release.
-		for last := physics.BodyID(0); ; {
-			seats := m.core().Seats()
-			i := slices.IndexFunc(seats, func(s sim.Seat) bool { return s.Body > last && s.Player == uint16(player) })
-			if i < 0 {
-				return
-			}
-			if last = seats[i].Body; !yield(last) {
+		for seat := range m.core().EachSeat {
+			if seat.Player == uint16(player) && !yield(seat.Body) {
 				return
 			}
 		}
@@ -101,6 +94,25 @@ func (m *Match) Controller(body physics.BodyID) (PlayerID, bool) {
 
 // Release ends any player's control of a body. See [Scheme.Give].
 func (m *Match) Release(body physics.BodyID) { m.core().Release(body) }
+
+// Own makes a player's client the one that simulates a body in relay mode, as it
+// does those that the player controls, until it is given to another. Player 0
+// takes it back. In the other modes this changes nothing but what Owner returns.
+func (m *Match) Own(player PlayerID, body physics.BodyID) error {
+	return m.core().Own(uint16(player), body)
+}
+
+// Owner returns the player to whom [Match.Own] gave a body, if any.
+func (m *Match) Owner(body physics.BodyID) (PlayerID, bool) {
+	player := m.core().Owner(body)
+	return PlayerID(player), player != 0
+}
+
+// SeenBy returns the world as a player's client drew it when they gave their
+// present input, up to the scene's LagLimit ago. A ray cast in it hits what they
+// aimed at. It is for queries only, and is valid until the next call. In rollback
+// mode, and on a client, it is the present world.
+func (m *Match) SeenBy(player PlayerID) *physics.World { return m.core().SeenBy(uint16(player)) }
 
 // Spawn returns a player's starting place. The scene's are dealt round by id;
 // a scene with none gives a point 2 m above the origin.

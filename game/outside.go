@@ -1,6 +1,7 @@
 package game
 
 import (
+	"fmt"
 	"iter"
 
 	"github.com/entrain/entrain/internal/fields"
@@ -16,16 +17,15 @@ type Event[T any] struct{ declared }
 // NewEvent declares a type of event.
 func NewEvent[T any](name string) Event[T] { return Event[T]{declare[T](sim.EventType, name)} }
 
-// Emit announces an event about some bodies. If a rollback changes its value,
-// or moves it by under 250 ms, those bodies mark it as the same event.
+// Emit announces an event about up to two bodies. If a rollback changes its
+// value, or moves it by under 250 ms, those bodies mark it as the same event.
+// Where interest is limited, only clients that see one of them hear of it.
 func (e Event[T]) Emit(m *Match, value T, about ...physics.BodyID) {
-	var subject uint64
-	for _, body := range about {
-		subject = (subject ^ uint64(body)) * 0x9e3779b97f4a7c15
-		subject ^= subject >> 29
-	}
-	if data, ok := pack(m, e.part, value); ok {
-		m.core().Emit(e.part, subject, data)
+	var bodies [2]physics.BodyID
+	if copy(bodies[:], about) < len(about) {
+		m.core().Fail(fmt.Errorf("event %q is about %d bodies; the limit is 2", e.part.Name, len(about)))
+	} else if data, ok := pack(m, e.part, value); ok {
+		m.core().Emit(e.part, bodies, data)
 	}
 }
 

@@ -1,6 +1,7 @@
 package game
 
 import (
+	"iter"
 	"reflect"
 
 	"github.com/entrain/entrain/internal/fields"
@@ -55,6 +56,17 @@ func NewScheme[I any](name string, move func(m *Match, c Control[I]) error, need
 // A player controls at most 32 bodies.
 func (s Scheme[I]) Give(m *Match, player PlayerID, body physics.BodyID) error {
 	return m.core().Give(s.part, uint16(player), body)
+}
+
+// Bodies yields each body that is controlled by this scheme, by id, with its player.
+func (s Scheme[I]) Bodies(m *Match) iter.Seq2[physics.BodyID, PlayerID] {
+	return func(yield func(physics.BodyID, PlayerID) bool) {
+		for seat := range m.core().EachSeat {
+			if m.core().Rules().Parts()[seat.Scheme] == s.part && !yield(seat.Body, PlayerID(seat.Player)) {
+				return
+			}
+		}
+	}
 }
 
 // Input returns a body's present input, if it is controlled by this scheme.

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -10,8 +11,10 @@ import (
 	"github.com/entrain/entrain/internal/bot"
 	"github.com/entrain/entrain/internal/netsim"
 	"github.com/entrain/entrain/internal/testbed"
+	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/sector"
+	"github.com/entrain/entrain/vec"
 )
 
 const (
@@ -22,11 +25,13 @@ const (
 // Config describes a match.
 type Config struct {
 	Scene *scene.Scene
-	// Players join at the start, but for the last, who joins halfway.
+	// Players join at the start, but for the last of several, who joins halfway.
 	Players  int
 	Duration time.Duration
 	// ChangesPerSecond is how often each player changes input. Zero leaves them idle.
 	ChangesPerSecond float64
+	// Client sets up every player's client.
+	Client client.Config
 
 	// RoundTrip is that of each player's link.
 	RoundTrip time.Duration
@@ -41,6 +46,16 @@ type Config struct {
 	Seed uint64
 	// Progress, if set, is told the virtual time about once a virtual second.
 	Progress func(elapsed time.Duration)
+	// Observe, if set, is given a sample after each tick for each body that is not
+	// static, and that the first player's client holds. An error ends the match.
+	Observe func(Sample) error
+}
+
+// Sample compares the server's world with a client's picture, at one instant.
+type Sample struct {
+	Time  time.Duration
+	Body  physics.Body // as the server has it
+	Drawn vec.Pose
 }
 
 // Run plays a match. An error means that it could not be played; how it went is in the Result.
@@ -57,23 +72,26 @@ func Run(ctx context.Context, config Config) (Result, error) {
 		return Result{}, fmt.Errorf("scene %q has room for %d players, not %d", config.Scene.Name, most, config.Players)
 	}
 	m := newMeter(bed)
+	if config.Observe != nil {
+		bed.OnTick = func() { err = cmp.Or(err, observe(bed, config.Observe)) }
+	}
 	for bed.Now < config.Duration {
-		joined := config.Players - 1
+		joined := max(config.Players-1, 1)
 		if bed.Now >= config.Duration/2 {
-			joined++
+			joined = config.Players
 		}
 		for len(bed.Nodes) < joined {
-			node, err := bed.Add(client.Config{}, link)
+			node, err := bed.Add(config.Client, link)
 			if err != nil {
 				return Result{}, err
 			}
 			node.Bot = bot.New(config.Seed<<16+uint64(len(bed.Nodes)), config.ChangesPerSecond)
 		}
-		if err := ctx.Err(); err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return Result{}, err
 		}
 		before := bed.Now
-		if err := bed.Run(min(10*time.Millisecond, config.Duration/2, config.Duration-bed.Now)); err != nil {
+		if err := bed.Run(min(time.Second/watchesPerSecond, config.Duration/2, config.Duration-bed.Now)); err != nil {
 			return Result{}, err
 		}
 		m.watch(config.Players)
@@ -81,7 +99,22 @@ func Run(ctx context.Context, config Config) (Result, error) {
 			config.Progress(bed.Now)
 		}
 	}
-	return m.finish(), nil
+	bed.OnTick = nil
+	return m.finish(), err
+}
+
+func observe(bed *testbed.Bed, give func(Sample) error) error {
+	first, world := bed.Nodes[0], bed.Sector.Match().World()
+	first.Frame()
+	at := time.Duration(world.Tick()) * time.Second / time.Duration(world.Settings().TickRate)
+	for body := range world.Bodies() {
+		if drawn, ok := first.Drawn(body.ID); ok && body.Motion != physics.Static {
+			if err := give(Sample{at, body, drawn}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (c Config) check() (link netsim.Conditions, err error) {

@@ -12,7 +12,8 @@ import (
 // Result is how a match went. Bytes are UDP payload, encryption included.
 type Result struct {
 	// Converged says that, once the links had healed and the inputs had stopped,
-	// every client held the same bits as an offline run of the confirmed inputs.
+	// every client held the same bits as an offline run of the confirmed inputs;
+	// or, where the sector sends state, the server's state within its interest.
 	Converged bool `json:"converged"`
 	// Problem says why not, or else gives the first error of the game's rules.
 	Problem string `json:"problem,omitempty"`
@@ -20,7 +21,8 @@ type Result struct {
 	HashChecks  int `json:"hash_checks"`
 	Desyncs     int `json:"desyncs"`
 	Disconnects int `json:"disconnects"`
-	// Corrections counts the inputs that were too late to keep their tick.
+	// Corrections counts, in rollback mode, the inputs that were too late to keep
+	// their tick; in authoritative mode, the predictions that were put right.
 	Corrections  int `json:"corrections"`
 	InputChanges int `json:"input_changes"`
 	// RollbackMillis is the mean depth of a client's rollback.
@@ -32,11 +34,16 @@ type Result struct {
 	// The rest are means over the clients, from when all are playing.
 	DownBytesPerSecond float64 `json:"down_bytes_per_second"`
 	UpBytesPerSecond   float64 `json:"up_bytes_per_second"`
+	// PeakDownBytesPerSecond is the most that any client received in any one second, joins included.
+	PeakDownBytesPerSecond uint64 `json:"peak_down_bytes_per_second"`
 	// DownBytesPerChange is all that a client receives, over the others' changes of input.
 	DownBytesPerChange float64 `json:"down_bytes_per_change"`
 	// UpBytesPerChange is all that a client sends, over its own changes of input.
 	UpBytesPerChange float64 `json:"up_bytes_per_change"`
 }
+
+// watchesPerSecond is how often a meter looks at the match.
+const watchesPerSecond = 100
 
 // meter takes a match's figures.
 type meter struct {
@@ -45,6 +52,10 @@ type meter struct {
 	since     time.Duration // when they had
 	before    client.Stats  // the totals then
 	rulesErr  string
+
+	received [][watchesPerSecond]uint64 // by each client, at the last second's watches
+	watches  int
+	peak     uint64
 }
 
 func newMeter(bed *testbed.Bed) *meter {
@@ -58,6 +69,14 @@ func newMeter(bed *testbed.Bed) *meter {
 }
 
 func (m *meter) watch(players int) {
+	m.watches++
+	for i, n := range m.bed.Nodes {
+		if i == len(m.received) {
+			m.received = append(m.received, [watchesPerSecond]uint64{})
+		}
+		secondAgo, total := &m.received[i][m.watches%watchesPerSecond], n.Stats().BytesReceived
+		m.peak, *secondAgo = max(m.peak, total-*secondAgo), total
+	}
 	if nodes := m.bed.Nodes; !m.allJoined && len(nodes) == players && nodes[players-1].Status() == client.Playing {
 		m.allJoined, m.since, m.before = true, m.bed.Now, m.totals()
 	}
@@ -99,9 +118,10 @@ func (m *meter) finish() Result {
 		Converged: err == nil, Problem: m.rulesErr,
 		HashChecks: all.HashChecks, Desyncs: all.Desyncs, Disconnects: all.Disconnects,
 		Corrections: all.Corrections, InputChanges: all.InputChanges,
-		RollbackMillis:     ratio(1000*float64(all.RolledBack), float64(all.Rollbacks*m.bed.Sector.Info().TickRate)),
-		JoinBytes:          nodes[len(nodes)-1].Stats().JoinBytes,
-		DownBytesPerSecond: ratio(down, players*seconds), UpBytesPerSecond: ratio(up, players*seconds),
+		RollbackMillis:         ratio(1000*float64(all.RolledBack), float64(all.Rollbacks*m.bed.Sector.Info().TickRate)),
+		PeakDownBytesPerSecond: m.peak,
+		JoinBytes:              nodes[len(nodes)-1].Stats().JoinBytes,
+		DownBytesPerSecond:     ratio(down, players*seconds), UpBytesPerSecond: ratio(up, players*seconds),
 		DownBytesPerChange: ratio(down, changes*(players-1)), UpBytesPerChange: ratio(up, changes),
 	}
 	if err != nil {

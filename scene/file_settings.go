@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 	"time"
@@ -10,22 +11,18 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// What a sector accepts, so that a file is refused at the line that asks for more.
-const (
-	maxNameSize   = 64 // bytes
-	maxPlayers    = 256
-	maxLateWindow = 2 * time.Second
-	maxInputDelay = 500 * time.Millisecond
-)
-
 func (r *reader) readSettings(root *tomlfile.Value) {
 	s := r.scene
 	if name := root.Get("name"); name != nil {
 		s.Name = readName(name, maxNameSize)
 	}
 	s.Game = readName(root.Get("game"), maxNameSize)
-	s.Mode = root.Get("mode").Word("rollback")
+	s.Mode = root.Get("mode").Word(Rollback, Authoritative, Relay)
 	s.MaxPlayers = root.Get("max_players").Int(1, maxPlayers)
+	if spectators := root.Get("max_spectators"); spectators != nil {
+		s.MaxSpectators = cmp.Or(spectators.Int(0, maxSpectators), -1)
+	}
+	s.Updates = readUpdates(root.Get("updates"))
 	s.LateWindow = readDuration(root.Get("late_window"), time.Millisecond, maxLateWindow)
 	s.InputDelay = readDuration(root.Get("input_delay"), 0, maxInputDelay)
 	s.Physics = physics.Settings{

@@ -10,13 +10,15 @@ import (
 
 // Scene is the start of a sector. The zero Scene is an empty world.
 type Scene struct {
-	Name       string
-	Game       string // a registered game; "": only physics, and players watch
-	Mode       string // how nodes keep in step; "": rollback
-	MaxPlayers int    // 0: the sector's default
+	Name          string
+	Game          string // a registered game; "": only physics, and players watch
+	Mode          string // how nodes keep in step: Rollback (also ""), Authoritative or Relay
+	MaxPlayers    int    // 0: 64
+	MaxSpectators int    // 0: 64; negative: none
 
-	LateWindow time.Duration // how late an input may be and keep its tick; 0: the sector's default
+	LateWindow time.Duration // how late an input may be and keep its tick, in rollback mode; 0: 250 ms
 	InputDelay time.Duration // how long clients hold back their own inputs
+	Updates    Updates
 
 	Physics physics.Settings
 	Bodies  []physics.BodyDef  // Bodies[i] gets the id i+1

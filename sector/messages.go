@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/entrain/entrain/internal/rollback"
+	"github.com/entrain/entrain/internal/mode"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/physics"
 )
 
 // handle acts on a client's reliable message. An error refuses the client.
 func (ses *session) handle(now time.Duration, message wire.Message) error {
-	greeted, joined := ses.sector != nil, ses.player != nil
+	greeted, joined := ses.sector != nil, ses.downlink != nil
 	switch m := message.(type) {
 	case *wire.Hello:
 		if !greeted {
@@ -27,14 +27,16 @@ func (ses *session) handle(now time.Duration, message wire.Message) error {
 		if greeted && !joined {
 			return ses.join(now, m)
 		}
-	case *wire.Desync:
-		if joined {
-			ses.desync(m)
-			return nil
-		}
 	case *wire.Custom:
-		if joined {
+		if ses.player != nil {
 			return ses.custom(now, m)
+		}
+	default:
+		if joined && ses.downlink.Handle(message) {
+			if desync, ok := message.(*wire.Desync); ok {
+				ses.desync(now, desync)
+			}
+			return nil
 		}
 	}
 	return fmt.Errorf("the client sent a %T out of turn", message)
@@ -54,7 +56,7 @@ func (ses *session) hello(m *wire.Hello) error {
 		return fmt.Errorf("the server has no sector %q; it has %q", m.Sector, names)
 	}
 	ses.sector = sector
-	ses.queue(&sector.offer)
+	ses.Queue(&sector.offer)
 	return nil
 }
 
@@ -64,21 +66,35 @@ func (ses *session) join(now time.Duration, m *wire.Join) error {
 		return nil
 	}
 	at := s.time(now)
-	p, err := s.admit(m)
-	if err != nil {
-		return err
+	welcome := wire.Welcome{Time: at}
+	var sender *mode.Sender
+	if m.Watch {
+		if len(s.spectators) >= s.maxSpectators {
+			return fmt.Errorf("sector %q has room for %d spectators", s.Name(), s.maxSpectators)
+		}
+		s.spectators = append(s.spectators, ses)
+	} else {
+		p, err := s.admit(m)
+		if err != nil {
+			return err
+		}
+		p.session, ses.player, sender = ses, p, &p.sender
+		welcome.Player, welcome.Token = uint16(p.ID), p.token
 	}
-	p.session, ses.player = ses, p
-	ses.light, ses.downlink = m.Light, rollback.NewDownlink(s.leader, &p.intake, at)
-	ses.queue(&wire.Welcome{Player: uint16(p.ID), Token: p.token, Time: at})
+	ses.light, ses.inbox = m.Light, mode.NewInbox(s.keeper, s.rate, sender, &ses.server.inputs)
+	ses.downlink = s.keeper.Connect(at, mode.Client{Peer: ses, Inbox: ses.inbox, Player: welcome.Player, Light: m.Light})
+	ses.Queue(&welcome)
 	return nil
 }
 
-func (ses *session) desync(m *wire.Desync) {
-	if ses.downlink.Streaming() {
-		ses.server.stats.Desyncs++
-		ses.sector.emit(Event{Kind: Desynced, Player: ses.player.Player, Tick: m.Tick})
-		ses.downlink.Stop()
+func (ses *session) desync(now time.Duration, m *wire.Desync) {
+	ses.server.stats.Desyncs++
+	event := Event{Kind: Desynced, Tick: m.Tick}
+	if ses.player != nil {
+		event.Player = ses.player.Player
+	}
+	if ses.alarms.Take(now, wire.MessageLimit) {
+		ses.sector.emit(event)
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/rollback"
+	"github.com/entrain/entrain/internal/mode"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/wire"
 )
@@ -17,7 +17,7 @@ import (
 type player struct {
 	game.Player
 	token   wire.Token
-	intake  rollback.Intake
+	sender  mode.Sender
 	session *session      // nil while away
 	lostAt  time.Duration // if away
 }
@@ -41,7 +41,7 @@ func (s *Sector) admit(join *wire.Join) (*player, error) {
 		at++
 	}
 	p := &player{Player: game.Player{ID: game.PlayerID(at + 1), Name: join.Name}}
-	p.intake.Player = uint16(p.ID)
+	p.sender.Player = uint16(p.ID)
 	if p.Name == "" {
 		p.Name = fmt.Sprint("Player ", p.ID)
 	}
@@ -55,7 +55,7 @@ func (s *Sector) admit(join *wire.Join) (*player, error) {
 
 func (s *Sector) resume(p *player) {
 	if old := p.session; old != nil {
-		old.player, p.session = nil, nil
+		old.detach()
 		old.refuse("the player has connected from elsewhere")
 	}
 	if p.Away {
@@ -79,7 +79,7 @@ func (s *Sector) evict() bool {
 }
 
 func (s *Sector) lose(p *player, now time.Duration) {
-	p.session, p.Away, p.lostAt = nil, true, now
+	p.Away, p.lostAt = true, now
 	s.record(p, sim.Entry{Kind: sim.Away}, Event{Kind: Lost})
 }
 

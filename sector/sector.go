@@ -1,31 +1,24 @@
 package sector
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
 	"time"
 
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/rollback"
+	"github.com/entrain/entrain/internal/clock"
+	"github.com/entrain/entrain/internal/mode"
 	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/statesync"
 	"github.com/entrain/entrain/internal/timeline"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/physics"
-	"github.com/entrain/entrain/scene"
 )
 
 const (
-	defaultLateWindow = 250 * time.Millisecond
-	defaultMaxPlayers = 64
-	mostPlayers       = 256
-
 	// maxCatchUp is the most time that one Advance simulates. A server that is
 	// further behind lets the sector's time slip, and its clients follow.
 	maxCatchUp = 250 * time.Millisecond
-	// maxLead bounds how far ahead the server's own entries are announced, so
-	// that one slow client cannot delay everyone's joins.
-	maxLead = 400 * time.Millisecond
 	// maxWaiting bounds the entries of unconfirmed ticks that Feed and Restart may bring about.
 	maxWaiting = 8192
 )
@@ -35,12 +28,16 @@ type Sector struct {
 	server *Server
 	offer  wire.Offer
 	scene  []byte // the encoded stage
-	timing rollback.Timing
-	leader *rollback.Leader
+	rate   clock.Rate
 	origin time.Duration // the server's time at the sector's time 0
 
-	maxPlayers int
-	players    []*player // by id
+	keeper    mode.Keeper
+	source    *statesync.Source // the keeper, unless the mode is rollback
+	announced physics.Tick      // of the server's own last entry
+
+	maxPlayers, maxSpectators int
+	players                   []*player // by id
+	spectators                []*session
 }
 
 // Info describes a sector.
@@ -52,58 +49,8 @@ type Info struct {
 	Tick       physics.Tick `json:"tick"`
 	Players    int          `json:"players"`
 	MaxPlayers int          `json:"max_players"`
-}
-
-func newSector(server *Server, now time.Duration, sc *scene.Scene) (*Sector, error) {
-	stage, err := sim.OpenStage(sc)
-	if err != nil {
-		return nil, err
-	}
-	rules := stage.Rules()
-	if err := checkSettings(sc, rules); err != nil {
-		return nil, fmt.Errorf("scene %q: %w", sc.Name, err)
-	}
-	match, err := sim.Start(stage)
-	if err != nil {
-		return nil, err
-	}
-	s := &Sector{server: server, origin: now, maxPlayers: cmp.Or(sc.MaxPlayers, defaultMaxPlayers)}
-	s.offer = wire.Offer{
-		Sector: sc.Name, Scene: sc.Name, Game: rules.Name(), GameVersion: rules.Version(), Fingerprint: rules.Fingerprint(),
-		TickRate:   match.World().Settings().TickRate,
-		LateWindow: wholeMillis(cmp.Or(sc.LateWindow, defaultLateWindow)),
-		InputDelay: wholeMillis(sc.InputDelay),
-	}
-	s.scene, s.offer.SceneHash = stage.Encode()
-	s.timing = rollback.NewTiming(s.offer.TickRate, s.offer.LateWindow)
-	s.leader = rollback.NewLeader(match, s.timing)
-	return s, nil
-}
-
-// wholeMillis rounds up to what an offer can say.
-func wholeMillis(d time.Duration) time.Duration {
-	return (d + time.Millisecond - 1).Truncate(time.Millisecond)
-}
-
-func checkSettings(sc *scene.Scene, rules *sim.Rules) error {
-	switch {
-	case sc.Name == "" || len(sc.Name) > sim.MaxNameSize:
-		return fmt.Errorf("a sector's name has 1 to %d bytes", sim.MaxNameSize)
-	case sc.Mode != "" && sc.Mode != "rollback":
-		return fmt.Errorf("the mode is %q; the only mode is rollback", sc.Mode)
-	case sc.MaxPlayers < 0 || sc.MaxPlayers > mostPlayers:
-		return fmt.Errorf("it allows %d players; the limit is %d", sc.MaxPlayers, mostPlayers)
-	case sc.LateWindow < 0 || sc.LateWindow > wire.MaxLateWindow:
-		return fmt.Errorf("the late window is %v; it can be up to %v", sc.LateWindow, wire.MaxLateWindow)
-	case sc.InputDelay < 0 || sc.InputDelay > wire.MaxInputDelay:
-		return fmt.Errorf("the input delay is %v; it can be up to %v", sc.InputDelay, wire.MaxInputDelay)
-	}
-	for _, p := range rules.Parts() {
-		if p.Role == sim.ServerOnly {
-			return fmt.Errorf("game %q has the server-only state %q, but in rollback mode every client holds all state", rules.Name(), p.Name)
-		}
-	}
-	return nil
+	Spectators int          `json:"spectators"`
+	UpdateRate int          `json:"update_rate"` // 0 in rollback mode
 }
 
 // Name returns the name by which clients ask for the sector.
@@ -111,14 +58,18 @@ func (s *Sector) Name() string { return s.offer.Sector }
 
 // Info describes the sector as it is now.
 func (s *Sector) Info() Info {
-	return Info{
-		Name: s.Name(), Game: s.offer.Game, Mode: "rollback", TickRate: s.offer.TickRate,
-		Tick: s.leader.Tick(), Players: len(s.players), MaxPlayers: s.maxPlayers,
+	info := Info{
+		Name: s.Name(), Game: s.offer.Game, Mode: s.offer.Mode.String(), TickRate: s.offer.TickRate,
+		Tick: s.keeper.Tick(), Players: len(s.players), MaxPlayers: s.maxPlayers, Spectators: len(s.spectators),
 	}
+	if s.source != nil {
+		info.UpdateRate = s.source.UpdateRate
+	}
+	return info
 }
 
 // Match returns the match at the server's present, for reading. A late input may still change it.
-func (s *Sector) Match() *game.Match { return (*game.Match)(s.leader.Match()) }
+func (s *Sector) Match() *game.Match { return (*game.Match)(s.keeper.Match()) }
 
 // Feed brings outside data into the match. Its type must be one of the game's feeds.
 func (s *Sector) Feed(value any) error {
@@ -137,14 +88,14 @@ func (s *Sector) Feed(value any) error {
 func (s *Sector) Restart() error { return s.request(sim.Entry{Kind: sim.Restart}) }
 
 func (s *Sector) request(e sim.Entry) error {
-	if s.leader.Waiting() >= maxWaiting {
+	if s.keeper.Waiting() >= maxWaiting {
 		return fmt.Errorf("sector %q already has %d changes waiting to be confirmed", s.Name(), maxWaiting)
 	}
 	s.announce(e)
 	return nil
 }
 
-// Everyone addresses a message to all of a sector's players.
+// Everyone addresses a message to all of a sector's players and spectators.
 const Everyone game.PlayerID = 0
 
 // Send gives a message to one player or to [Everyone]. Its type must be one of
@@ -163,23 +114,28 @@ func (s *Sector) Send(to game.PlayerID, message any) error {
 func (s *Sector) deliver(to game.PlayerID, m *wire.Custom) (delivered bool) {
 	for _, p := range s.players {
 		if p.session != nil && (to == Everyone || to == p.ID) {
-			p.session.queue(m)
+			p.session.Queue(m)
 			delivered = true
+		}
+	}
+	for _, ses := range s.spectators {
+		if to == Everyone {
+			ses.Queue(m)
 		}
 	}
 	return delivered
 }
 
-func (s *Sector) rules() *sim.Rules { return s.leader.Match().Rules() }
+func (s *Sector) rules() *sim.Rules { return s.keeper.Match().Rules() }
 
 // time converts the server's time to the sector's.
 func (s *Sector) time(now time.Duration) time.Duration { return now - s.origin }
 
-func (s *Sector) nextTick() time.Duration { return s.origin + s.timing.Rate.Time(s.leader.Tick()+1) }
+func (s *Sector) nextTick() time.Duration { return s.origin + s.rate.Time(s.keeper.Tick()+1) }
 
 func (s *Sector) advance(now time.Duration) {
 	s.origin += max(now-s.nextTick()-maxCatchUp, 0)
-	s.leader.Advance(s.timing.Rate.Tick(s.time(now)), s.confirmed)
+	s.keeper.Advance(s.rate.Tick(s.time(now)), s.confirmed)
 	s.expire(now)
 }
 
@@ -197,15 +153,10 @@ func (s *Sector) emit(e Event) {
 	s.server.emit(e)
 }
 
-func (s *Sector) announce(e sim.Entry) physics.Tick { return s.leader.Announce(e, s.lead()) }
-
-// lead returns how far ahead an entry must be to reach every client before its tick.
-func (s *Sector) lead() time.Duration {
-	var lead time.Duration
-	for _, p := range s.players {
-		if p.session != nil && p.session.downlink.Streaming() {
-			lead = max(lead, p.session.downlink.Lag()+rollback.SendInterval)
-		}
-	}
-	return min(lead, maxLead) + 2*s.timing.Rate.Time(1)
+// announce adds an entry of the server's own, and returns its tick. Such entries act in order.
+func (s *Sector) announce(e sim.Entry) physics.Tick {
+	s.announced = max(s.announced, s.keeper.Tick()+s.keeper.Lead())
+	e.Tick = s.announced
+	s.keeper.Accept(e)
+	return e.Tick
 }

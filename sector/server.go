@@ -11,7 +11,7 @@ import (
 
 	"github.com/entrain/entrain/internal/clock"
 	"github.com/entrain/entrain/internal/link"
-	"github.com/entrain/entrain/internal/rollback"
+	"github.com/entrain/entrain/internal/mode"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/scene"
 )
@@ -45,7 +45,7 @@ type Stats struct {
 	Inputs        int // accepted
 	LateInputs    int // of those, for a tick that had run
 	MovedInputs   int // of those, too late to keep their tick
-	RefusedInputs int // too far ahead
+	RefusedInputs int // too far ahead; also states that a client had no right to send
 	Desyncs       int
 }
 
@@ -64,7 +64,7 @@ type Server struct {
 	replies []reply // to send at the next Advance
 	events  []Event
 	stats   Stats
-	inputs  rollback.Tally
+	inputs  mode.Tally
 	report  wire.Report
 	closed  bool
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/entrain/entrain/internal/clock"
 	"github.com/entrain/entrain/internal/link"
-	"github.com/entrain/entrain/internal/rollback"
+	"github.com/entrain/entrain/internal/mode"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/wire"
 )
@@ -18,10 +18,7 @@ const (
 	goodbyes     = 3                // copies, since nobody acknowledges one
 )
 
-var (
-	keyframeLimit = clock.Limit{Interval: time.Second, Burst: 2}
-	seatsLimit    = clock.Limit{Interval: 100 * time.Millisecond, Burst: 1}
-)
+var seatsLimit = clock.Limit{Interval: 100 * time.Millisecond, Burst: 1}
 
 // session is one connection, from its first packet to its end.
 type session struct {
@@ -31,12 +28,14 @@ type session struct {
 
 	sector    *Sector // once it has said Hello
 	sentScene bool
-	player    *player            // once it has joined
-	downlink  *rollback.Downlink // likewise
+	inbox     *mode.Inbox   // once it has joined
+	downlink  mode.Downlink // likewise
+	player    *player       // likewise, unless it is a spectator
 	light     bool
 	seats     []sim.Seat // as last told to a light client
 
-	keyframes, messages, seatChecks clock.Bucket
+	messages, alarms, seatChecks clock.Bucket
+	send                         func(Addr, []byte) // during a flush
 
 	refused   bool // it lasts only until the refusal arrives
 	refusedAt time.Duration
@@ -45,9 +44,10 @@ type session struct {
 
 func (ses *session) receive(now time.Duration, payload []byte) {
 	ses.heard = now
-	if len(payload) > 0 && ses.player != nil {
+	if len(payload) > 0 && ses.downlink != nil {
 		if report := &ses.server.report; wire.Parse(payload, report) == nil {
-			ses.downlink.Receive(ses.sector.time(now), report, &ses.server.inputs)
+			ses.inbox.Receive(ses.sector.time(now), report)
+			ses.downlink.Receive(ses.sector.time(now), report)
 		} else {
 			ses.server.stats.Malformed++
 		}
@@ -67,7 +67,19 @@ func (ses *session) receive(now time.Duration, payload []byte) {
 	}
 }
 
-func (ses *session) queue(m wire.Message) {
+// Emit sends a payload, with whatever else is due.
+func (ses *session) Emit(payload []byte) {
+	now := ses.server.now
+	for datagram := ses.conn.Poll(now, payload); datagram != nil; datagram = ses.conn.Poll(now, nil) {
+		ses.send(Addr(ses.conn.Addr()), datagram)
+	}
+}
+
+// Backlog returns the bytes of reliable messages not yet acknowledged.
+func (ses *session) Backlog() int { return ses.conn.Unacked() }
+
+// Queue sends a reliable message.
+func (ses *session) Queue(m wire.Message) {
 	if errors.Is(ses.conn.Queue(wire.Marshal(m)), link.ErrQueueFull) {
 		ses.clogged = true
 	}
@@ -75,16 +87,29 @@ func (ses *session) queue(m wire.Message) {
 
 // refuse ends the session, and its player's stay, with a reason in words.
 func (ses *session) refuse(reason string) {
-	ses.queue(&wire.Refusal{Reason: reason[:min(len(reason), wire.MaxReasonSize)]})
+	ses.Queue(&wire.Refusal{Reason: reason[:min(len(reason), wire.MaxReasonSize)]})
 	ses.refused, ses.refusedAt = true, ses.server.now
 	ses.leave(reason)
 }
 
 func (ses *session) leave(reason string) {
-	if ses.player != nil {
-		ses.sector.remove(ses.player, reason)
-		ses.player = nil
+	if p := ses.detach(); p != nil {
+		ses.sector.remove(p, reason)
 	}
+}
+
+// detach takes the session out of its sector, and returns the player that it had, if any.
+func (ses *session) detach() *player {
+	p := ses.player
+	if p != nil {
+		p.session = nil
+	}
+	if ses.downlink != nil {
+		ses.downlink.Close()
+		ses.sector.spectators = slices.DeleteFunc(ses.sector.spectators, func(other *session) bool { return other == ses })
+	}
+	ses.player, ses.downlink = nil, nil
+	return p
 }
 
 func (ses *session) goodbye(reason string, send func(Addr, []byte)) {
@@ -107,57 +132,41 @@ func (ses *session) flush(now time.Duration, send func(Addr, []byte)) bool {
 		return false
 	case ses.refused && (ses.conn.Unacked() == 0 || now-ses.refusedAt > wire.Timeout):
 		return false
-	case now-ses.heard > silenceLimit || ses.clogged || ses.player == nil && !ses.refused && now-ses.began > joinLimit:
-		if ses.player != nil {
-			ses.sector.lose(ses.player, now)
+	case now-ses.heard > silenceLimit || ses.clogged || ses.downlink == nil && !ses.refused && now-ses.began > joinLimit:
+		if p := ses.detach(); p != nil {
+			ses.sector.lose(p, now)
 		}
 		ses.goodbye(wire.TimedOut, send)
 		return false
 	}
-	poll := func(payload []byte) {
-		for datagram := ses.conn.Poll(now, payload); datagram != nil; datagram = ses.conn.Poll(now, nil) {
-			send(Addr(ses.conn.Addr()), datagram)
-		}
+	if ses.send = send; ses.downlink != nil {
+		ses.downlink.Send(ses.sector.time(now))
 	}
-	if ses.player != nil {
-		ses.catchUp(now)
-		ses.downlink.Send(ses.sector.time(now), poll)
+	if ses.light && ses.player != nil && ses.seatChecks.Take(now, seatsLimit) {
+		ses.tellSeats()
 	}
-	poll(nil)
+	ses.Emit(nil)
 	return true
 }
 
-// catchUp sends what a client needs beside the stream: a keyframe to start
-// from, or, since a light client cannot work them out, its seats.
-func (ses *session) catchUp(now time.Duration) {
-	leader := ses.sector.leader
-	if !ses.downlink.Streaming() && ses.conn.Unacked() < link.MaxDatagram {
-		keyframe, ready := leader.Bookmark(), true
-		if !ses.light {
-			keyframe, ready = leader.Keyframe(ses.sector.lead())
-		}
-		if ready && ses.keyframes.Take(now, keyframeLimit) {
-			ses.queue(keyframe)
-			ses.downlink.Start(keyframe)
+// tellSeats tells a light client what it controls, since it cannot work that out.
+func (ses *session) tellSeats() {
+	var seats []sim.Seat
+	for _, s := range ses.sector.keeper.Match().Seats() {
+		if s.Player == uint16(ses.player.ID) {
+			seats = append(seats, sim.Seat{Body: s.Body, Number: s.Number, Scheme: s.Scheme})
 		}
 	}
-	if ses.light && ses.seatChecks.Take(now, seatsLimit) {
-		var seats []sim.Seat
-		for _, s := range leader.Match().Seats() {
-			if s.Player == uint16(ses.player.ID) {
-				seats = append(seats, sim.Seat{Body: s.Body, Number: s.Number, Scheme: s.Scheme})
-			}
-		}
-		if !slices.Equal(seats, ses.seats) {
-			ses.seats = seats
-			ses.queue(&wire.Seats{Seats: seats})
-		}
+	if !slices.Equal(seats, ses.seats) {
+		ses.seats = seats
+		ses.Queue(&wire.Seats{Seats: seats})
 	}
 }
 
 func (ses *session) deadline() time.Duration {
-	if ses.player == nil {
-		return ses.conn.Deadline()
+	deadline := ses.conn.Deadline()
+	if ses.downlink != nil && ses.downlink.Deadline() != clock.Never {
+		deadline = min(deadline, ses.sector.origin+ses.downlink.Deadline())
 	}
-	return min(ses.conn.Deadline(), ses.sector.origin+ses.downlink.Deadline())
+	return deadline
 }

@@ -37,7 +37,7 @@ var (
 )
 
 // Game is the arena's rules.
-var Game = game.Register(game.Rules{Name: "arena", Version: 1, Uses: Parts, Tick: Tick})
+var Game = game.Register(game.Rules{Name: "arena", Version: 1, Uses: Parts, Tick: tick})
 
 const (
 	push        = 14 // m/s², doubled by Boost
@@ -64,8 +64,17 @@ func move(m *game.Match, c game.Control[Input]) error {
 	return err
 }
 
-// Tick gives each player a ball, keeps it in the world, and keeps the score.
-func Tick(m *game.Match) (err error) {
+func tick(m *game.Match) error {
+	for player := range m.Players() {
+		if Scores.Get(m, player.ID).Points >= pointsToWin {
+			m.Restart()
+		}
+	}
+	return Play(m)
+}
+
+// Play gives each player a ball, keeps it in the world, and keeps the score.
+func Play(m *game.Match) (err error) {
 	w := m.World()
 	for player := range m.Joined() {
 		ball, addErr := w.Add(newBall(player.ID, m.Spawn(player.ID).Position))
@@ -76,11 +85,9 @@ func Tick(m *game.Match) (err error) {
 			err = errors.Join(err, w.Remove(ball))
 		}
 	}
-	for player := range m.Players() {
-		for ball := range m.Controls(player.ID) {
-			if pose, _ := w.Pose(ball); pose.Position.Y < lowestY {
-				err = errors.Join(err, w.Teleport(ball, m.Spawn(player.ID)), w.SetVelocity(ball, vec.Vec3{}))
-			}
+	for ball, player := range Roll.Bodies(m) {
+		if pose, _ := w.Pose(ball); pose.Position.Y < lowestY {
+			err = errors.Join(err, w.Teleport(ball, m.Spawn(player)), w.SetVelocity(ball, vec.Vec3{}))
 		}
 	}
 	for _, e := range w.ContactEvents() {
@@ -98,11 +105,7 @@ func Tick(m *game.Match) (err error) {
 func score(m *game.Match, ball, struck physics.BodyID) bool {
 	player, ok := m.Controller(ball)
 	if other, _ := m.World().Body(struck); ok && other.Motion == physics.Dynamic {
-		points := Scores.Get(m, player).Points + 1
-		Scores.Set(m, player, Score{points})
-		if points == pointsToWin {
-			m.Restart()
-		}
+		Scores.Set(m, player, Score{Scores.Get(m, player).Points + 1})
 	}
 	return ok
 }

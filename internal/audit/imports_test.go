@@ -25,7 +25,7 @@ var layers = [][]string{
 	{"shape", "internal/geom"},
 	{"physics", "internal/solver", "internal/soft", "internal/broadphase"},
 	{"scene", "game", "control", "internal/sim", "internal/timeline", "internal/builtin", "examples/arena"},
-	{"internal/wire", "internal/link", "internal/netsim", "internal/rollback", "internal/clock"},
+	{"internal/wire", "internal/link", "internal/netsim", "internal/clock", "internal/mode", "internal/rollback", "internal/statesync", "internal/replicate"},
 	{"sector", "client"},
 	{"internal/transport"},
 	{"host", "lab", "web"},
@@ -35,7 +35,7 @@ var layers = [][]string{
 
 // stateMachines get time and datagrams from their caller, so they import no I/O.
 var (
-	stateMachines = []string{"sector", "client", "internal/wire", "internal/link", "internal/timeline", "internal/rollback", "internal/clock"}
+	stateMachines = []string{"sector", "client", "internal/wire", "internal/link", "internal/timeline", "internal/clock", "internal/mode", "internal/rollback", "internal/statesync", "internal/replicate"}
 	inputOutput   = []string{"net", "net/http", "os", "os/exec", "syscall"}
 )
 

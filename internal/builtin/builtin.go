@@ -16,7 +16,16 @@ func init() {
 	scene.Register("leap", leap)
 	scene.Register("plaza", plaza)
 	scene.Register("playground", playground)
+	for _, mode := range []string{scene.Authoritative, scene.Relay} {
+		scene.Register("arena-"+mode, func() *scene.Scene {
+			s, _ := scene.Lookup("arena")
+			s.Mode = mode
+			return s
+		})
+	}
 }
 
 // Showcase returns the scenes that the demo serves. Visitors arrive in the first.
-func Showcase() []string { return []string{"arena", "playground"} }
+func Showcase() []string {
+	return []string{"arena", "playground", "arena-authoritative", "arena-relay"}
+}

@@ -22,7 +22,7 @@ var fieldGame = game.Register(game.Rules{Name: "field", Version: 1, Tick: steerD
 func field() *scene.Scene {
 	const side = 30
 	s, crate := onGround(physics.Settings{TickRate: fieldRate}), cube(0.5)
-	s.Game = fieldGame.Name()
+	s.Game, s.Updates.BytesPerSecond = fieldGame.Name(), -1
 	start := vec.XYZ(driverRadius, 0.75, 0)
 	s.Add(physics.BodyDef{
 		Name: "driver", Kind: "crate", Look: ivory, Motion: physics.Kinematic,

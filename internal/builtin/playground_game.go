@@ -20,7 +20,7 @@ const (
 var playgroundGame = game.Register(game.Rules{Name: "playground", Version: 1, Uses: arena.Parts, Tick: tickPlayground})
 
 func tickPlayground(m *game.Match) error {
-	err := arena.Tick(m)
+	err := arena.Play(m)
 	for _, event := range m.World().SensorEvents() {
 		err = errors.Join(err, runMotor(m, event.Sensor))
 	}

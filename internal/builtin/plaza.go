@@ -4,16 +4,20 @@ import (
 	"fmt"
 
 	"github.com/entrain/entrain/examples/arena"
+	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/vec"
 )
 
+var plazaGame = game.Register(game.Rules{Name: "plaza", Version: 1, Uses: arena.Parts, Tick: arena.Play})
+
 // plaza is 64 pens whose players never meet another pen's: a test of scale.
 func plaza() *scene.Scene {
 	const side, pitch, pens, playersPerPen = 8, 20, 64, 4
 	s, crate := onGround(physics.Settings{NoSleep: true}), cube(0.5)
-	s.Game, s.MaxPlayers = arena.Game.Name(), pens*playersPerPen
+	s.Game, s.MaxPlayers = plazaGame.Name(), pens*playersPerPen
+	s.Updates = scene.Updates{Rate: 30, InterestRadius: 15} // a pen's diagonal, and a little
 	s.Spawns = make([]vec.Pose, s.MaxPlayers)
 	for pen := range pens {
 		name, middle := fmt.Sprint("pen", pen, "."), vec.XYZ(centred(pen%side, side, pitch), 0, centred(pen/side, side, pitch))

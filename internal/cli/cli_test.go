@@ -72,7 +72,7 @@ func TestMistakesAreExplained(t *testing.T) {
 		{"demo extra", exitUsage, `"extra"`},
 		{"serve", exitUsage, "name a scene"},
 		{"serve drop --listen 7777", exitUsage, "HOST:PORT"},
-		{"serve drop --mode relay", exitUsage, "no such mode; it has rollback"},
+		{"serve drop --mode lockstep", exitUsage, "no such mode; it has rollback, authoritative, relay"},
 		{"serve drop --late-window 3s", exitUsage, "from 1ms to 2s"},
 		{"serve drop --record x", exitUsage, "does not record"},
 		{"serve attic", exitFailed, `unknown scene "attic"`},

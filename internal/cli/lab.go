@@ -20,16 +20,16 @@ func (p Program) labCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "lab SCENE --players N --seconds S",
 		Short: "Play a whole match on virtual time, over simulated links",
-		Long: "Runs the real sector and clients. The last player joins halfway. Afterwards the links heal and the inputs stop.\n" +
+		Long: "Runs the real sector and clients. The last of several players joins halfway. Afterwards the links heal and the inputs stop.\n" +
 			"The command fails unless every client then holds the server's state, with no desync on the way.",
 		Example:           "  " + p.Name + " lab arena --players 4 --seconds 20 --rtt 150ms --loss 0.05",
 		Args:              oneScene,
 		ValidArgsFunction: completeScene,
 	}
 	var (
-		seconds   float64
-		tracePath string
-		asJSON    bool
+		seconds            float64
+		tracePath, csvPath string
+		asJSON             bool
 	)
 	config := lab.Config{ChangesPerSecond: 5, RoundTrip: 100 * time.Millisecond, Jitter: 10 * time.Millisecond, Loss: 0.02}
 	settings, flags := addSectorFlags(command), command.Flags()
@@ -44,16 +44,15 @@ func (p Program) labCommand() *cobra.Command {
 	addWanderFlags(command, &config.ChangesPerSecond, &config.Seed)
 	addJSONFlag(command, &asJSON)
 	requireFlags(command, "players", "seconds")
-	refuseFlag(command, "remote", "in rollback, the only mode in this version, every client simulates every body")
-	refuseFlag(command, "blend", "this version's lab does not measure what clients draw")
-	refuseFlag(command, "csv", "this version's lab does not measure what clients draw")
+	clients := addClientFlags(command)
+	flags.Var(fileName(&csvPath), "csv", "write where the server has each body, and where the first client draws it")
 	refuseFlag(command, "out", "this version writes no HTML report")
 
 	command.RunE = action(func(ctx context.Context, args []string) (err error) {
 		if config.Scene, err = settings.open(args[0]); err != nil {
 			return err
 		}
-		config.Duration = fromSeconds(seconds)
+		config.Duration, config.Client = fromSeconds(seconds), clients()
 		if tracePath != "" {
 			if !flags.Changed("rtt") {
 				config.RoundTrip = 0
@@ -62,7 +61,7 @@ func (p Program) labCommand() *cobra.Command {
 				config.Jitter = 0
 			}
 		}
-		result, err := p.runLab(ctx, config, tracePath)
+		result, err := p.runLab(ctx, config, tracePath, csvPath)
 		if err != nil {
 			return err
 		}
@@ -74,7 +73,18 @@ func (p Program) labCommand() *cobra.Command {
 	return command
 }
 
-func (p Program) runLab(ctx context.Context, config lab.Config, tracePath string) (lab.Result, error) {
+func (p Program) runLab(ctx context.Context, config lab.Config, tracePath, csvPath string) (result lab.Result, err error) {
+	if csvPath != "" {
+		table, createErr := createBodyTable(csvPath, "x", "y", "z", "drawn_x", "drawn_y", "drawn_z")
+		if createErr != nil {
+			return result, createErr
+		}
+		defer func() { err = table.close(err) }()
+		config.Observe = func(s lab.Sample) error {
+			at, drawn := s.Body.Position, s.Drawn.Position
+			return table.add(s.Time.Seconds(), bodyName(s.Body), at.X, at.Y, at.Z, drawn.X, drawn.Y, drawn.Z)
+		}
+	}
 	if tracePath != "" {
 		file, err := os.Open(tracePath)
 		if err != nil {
@@ -90,7 +100,7 @@ func (p Program) runLab(ctx context.Context, config lab.Config, tracePath string
 			fmt.Fprintf(p.Stderr, "played %v of %v\n", elapsed.Round(time.Second), config.Duration)
 		}
 	}
-	result, err := lab.Run(ctx, config)
+	result, err = lab.Run(ctx, config)
 	if ctx.Err() != nil {
 		err = errInterrupted
 	}
@@ -118,10 +128,11 @@ func (p Program) printLab(config lab.Config, tracePath string, r lab.Result) err
 	fmt.Fprintf(table, "match\t%s, %d players, %v, seed %d\n", forTerminal(config.Scene.Name), config.Players, config.Duration, config.Seed)
 	fmt.Fprintf(table, "links\tround trip %s, %.4g%% loss\n", roundTrip, 100*config.Loss)
 	fmt.Fprintf(table, "converged\t%v: %d hash checks, %d desyncs, %d disconnects\n", r.Converged, r.HashChecks, r.Desyncs, r.Disconnects)
-	fmt.Fprintf(table, "inputs\t%d changes, %d too late for their tick\n", r.InputChanges, r.Corrections)
+	fmt.Fprintf(table, "inputs\t%d changes, %d corrections\n", r.InputChanges, r.Corrections)
 	fmt.Fprintf(table, "rollback\t%.0f ms deep on average\n", r.RollbackMillis)
 	fmt.Fprintf(table, "join\t%d B\n", r.JoinBytes)
-	fmt.Fprintf(table, "down\t%.0f B/s per client, %.1f B per change by another player\n", r.DownBytesPerSecond, r.DownBytesPerChange)
+	fmt.Fprintf(table, "down\t%.0f B/s per client (%d at most), %.1f B per change by another player\n",
+		r.DownBytesPerSecond, r.PeakDownBytesPerSecond, r.DownBytesPerChange)
 	fmt.Fprintf(table, "up\t%.0f B/s per client, %.1f B per change of its own\n", r.UpBytesPerSecond, r.UpBytesPerChange)
 	return table.Flush()
 }

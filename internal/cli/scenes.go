@@ -15,8 +15,8 @@ import (
 // sceneFlags override a scene's own settings.
 type sceneFlags struct {
 	command                *cobra.Command
-	tickRate               int
-	mode                   string
+	tickRate, updateRate   int
+	mode, profile          string
 	lateWindow, inputDelay time.Duration
 }
 
@@ -30,7 +30,11 @@ func addSceneFlags(command *cobra.Command) *sceneFlags {
 // addSectorFlags adds to addSceneFlags the settings that matter only over a network.
 func addSectorFlags(command *cobra.Command) *sceneFlags {
 	f, flags := addSceneFlags(command), command.Flags()
-	flags.Var(oneOf(&f.mode, "mode", "rollback"), "mode", "how the nodes keep in step: rollback (default: the scene's)")
+	flags.Var(oneOf(&f.mode, "mode", scene.Rollback, scene.Authoritative, scene.Relay), "mode",
+		"how the nodes keep in step: rollback, authoritative or relay (default: the scene's)")
+	flags.Var(oneOf(&f.profile, "profile", scene.GameProfile, scene.CasualProfile), "profile",
+		"presets for the modes that send state: game or casual (default: the scene's, or game)")
+	flags.Var(wholeNumber(&f.updateRate, 2, 480), "update-rate", "state updates per second (default: the scene's, or the profile's)")
 	flags.Var(duration(&f.lateWindow, time.Millisecond, wire.MaxLateWindow), "late-window",
 		"how late an input may be and still keep its tick (default: the scene's, or 250ms)")
 	flags.Var(duration(&f.inputDelay, 0, wire.MaxInputDelay), "input-delay",
@@ -45,6 +49,10 @@ func (f *sceneFlags) open(nameOrFile string) (*scene.Scene, error) {
 	}
 	s.Physics.TickRate = cmp.Or(f.tickRate, s.Physics.TickRate)
 	s.Mode = cmp.Or(f.mode, s.Mode)
+	if f.profile != "" {
+		s.Updates.Profile, s.Updates.Rate = f.profile, 0
+	}
+	s.Updates.Rate = cmp.Or(f.updateRate, s.Updates.Rate)
 	s.LateWindow = cmp.Or(f.lateWindow, s.LateWindow)
 	if f.command.Flags().Changed("input-delay") {
 		s.InputDelay = f.inputDelay

@@ -23,7 +23,6 @@ func (p Program) serveCommand() *cobra.Command {
 		ValidArgsFunction: completeScene,
 	}
 	listen, settings := addListenFlag(command), addSectorFlags(command)
-	refuseFlag(command, "update-rate", "rollback, the only mode in this version, sends inputs and no state updates")
 	refuseFlag(command, "data", "this version does not save sectors")
 	refuseFlag(command, "record", "this version does not record")
 

@@ -7,84 +7,127 @@ import (
 
 // Tuning.
 const (
-	samplesKept  = 15
-	onTimeShare  = 0.8                    // of recent packets, that the lead would have brought in on time
+	mostSamples  = 64
 	margin       = 2 * time.Millisecond   // added to the lead; stamps are in whole milliseconds
-	slewDivisor  = 25                     // the clock runs at most 4% fast or slow
+	slewDivisor  = 25                     // a clock runs at most 4% fast or slow
 	jumpEvidence = 4                      // samples in a row that must call for a jump
 	jumpError    = 150 * time.Millisecond // what slewing would take seconds to mend
+	slowShare    = 0.05                   // of packets from the server, that Arrived does not wait for
 )
 
-// Steering runs a client's copy of a sector's time just far enough ahead that
-// its packets arrive as the server reaches the time at which they left.
+// Policy says how carefully a client leads its server.
+type Policy struct {
+	// Samples is how many recent packets are weighed, up to 64.
+	Samples int
+	// OnTime is the share of those that the lead would have brought in on time.
+	OnTime float64
+	// Spare is added to the lead.
+	Spare time.Duration
+	// NoLead keeps the client at the server's present, so its inputs arrive late.
+	NoLead bool
+}
+
+// Times are a client's three readings of a sector's time.
+type Times struct {
+	// Ahead is the server's time as a packet sent now will reach it.
+	Ahead time.Duration
+	// Present is the server's time now.
+	Present time.Duration
+	// Arrived is the time up to which nearly all the server's packets have come.
+	Arrived time.Duration
+}
+
+// Steering keeps a client's readings of a sector's time. Unless the link changes
+// abruptly, each advances within a few percent of the local rate.
 //
 // It works from two kinds of sample, each the sector's time less the client's
 // local time: Up, for a packet's arrival at the server less its departure, and
 // Down, for a packet's departure from the server less its arrival. Neither
 // depends on the steering, so there is no feedback to oscillate.
 type Steering struct {
-	up, down []time.Duration // oldest first
-	offset   time.Duration   // steered time less local time
-	target   time.Duration
-	last     time.Duration // local time of the last call to Time
+	Policy
+
+	up, down samples
+	offsets  Times // each reading less the local time
+	last     time.Duration
+	started  bool
 }
 
 // Up adds a sample from a packet that the client sent.
-func (s *Steering) Up(sample time.Duration) {
-	first := len(s.up) == 0
-	s.up = push(s.up, sample)
-	if recent := s.up[max(len(s.up)-jumpEvidence, 0):]; first || len(recent) == jumpEvidence &&
-		(slices.Min(recent) > s.offset+jumpError || slices.Max(recent) < s.offset-jumpError) {
-		s.up = append(s.up[:0], recent...)
-		s.offset = slices.Min(s.up) + margin
-	}
-	s.target = quantile(s.up, onTimeShare) + margin
-}
+func (s *Steering) Up(sample time.Duration) { s.started = !s.up.add(sample, s.Samples) && s.started }
 
 // Down adds a sample from a packet that the server sent.
-func (s *Steering) Down(sample time.Duration) { s.down = push(s.down, sample) }
+func (s *Steering) Down(sample time.Duration) { s.down.add(sample, s.Samples) }
 
-// Settle moves the time straight to its target, for use before anyone is watching.
-func (s *Steering) Settle() { s.offset = s.target }
+// Settle moves the readings straight to their targets, for use before anyone is watching.
+func (s *Steering) Settle() { s.started = false }
 
-// Time returns the steered time. Unless the link changes abruptly, it advances
-// within a few percent of the local rate.
-func (s *Steering) Time(now time.Duration) time.Duration {
-	step := max(now-s.last, 0) / slewDivisor
-	s.offset += min(max(s.target-s.offset, -step), step)
-	s.last = now
-	return now + s.offset
+func (s *Steering) targets() Times {
+	present := (s.up.quantile(0.5) + s.down.quantile(0.5)) / 2
+	t := Times{Ahead: s.up.quantile(s.OnTime) + margin + s.Spare, Present: present, Arrived: s.down.quantile(slowShare)}
+	if s.NoLead {
+		t.Ahead = present
+	}
+	return t
+}
+
+// Read returns the readings at a local time.
+func (s *Steering) Read(now time.Duration) Times {
+	targets, step := s.targets(), max(now-s.last, 0)/slewDivisor
+	if !s.started {
+		s.offsets = targets
+	}
+	s.last, s.started = now, true
+	slew := func(offset *time.Duration, target time.Duration) time.Duration {
+		*offset += min(max(target-*offset, -step), step)
+		return now + *offset
+	}
+	o := &s.offsets
+	if (targets.Arrived - o.Arrived).Abs() > 2*jumpError {
+		o.Present, o.Arrived = targets.Present, targets.Arrived
+	}
+	return Times{slew(&o.Ahead, targets.Ahead), slew(&o.Present, targets.Present), slew(&o.Arrived, targets.Arrived)}
 }
 
 // Latest returns the newest samples, near which the next ones will lie.
-func (s *Steering) Latest() (up, down time.Duration) {
-	if len(s.up) == 0 || len(s.down) == 0 {
-		return 0, 0
-	}
-	return s.up[len(s.up)-1], s.down[len(s.down)-1]
-}
+func (s *Steering) Latest() (up, down time.Duration) { return s.up.latest(), s.down.latest() }
 
 // RoundTrip returns the median of recent round trips.
-func (s *Steering) RoundTrip() time.Duration {
-	return max(quantile(s.up, 0.5)-quantile(s.down, 0.5), 0)
+func (s *Steering) RoundTrip() time.Duration { return max(s.up.quantile(0.5)-s.down.quantile(0.5), 0) }
+
+// Lag returns how far Ahead is past a packet's stamp, as it arrives.
+func (s *Steering) Lag() time.Duration { return max(s.targets().Ahead-s.down.quantile(1-s.OnTime), 0) }
+
+// samples are the recent readings of one direction.
+type samples struct{ byAge, sorted []time.Duration }
+
+// add takes a sample. If the last few all lie far to one side of the rest, the
+// link has changed: it forgets the rest, and reports so.
+func (s *samples) add(sample time.Duration, limit int) (jumped bool) {
+	for len(s.byAge) >= min(limit, mostSamples) {
+		i, _ := slices.BinarySearch(s.sorted, s.byAge[0])
+		s.byAge, s.sorted = slices.Delete(s.byAge, 0, 1), slices.Delete(s.sorted, i, i+1)
+	}
+	i, _ := slices.BinarySearch(s.sorted, sample)
+	s.byAge, s.sorted = append(s.byAge, sample), slices.Insert(s.sorted, i, sample)
+	if len(s.byAge) <= jumpEvidence {
+		return false
+	}
+	recent, usual := s.byAge[len(s.byAge)-jumpEvidence:], s.quantile(0.5)
+	if len(s.byAge) <= 2*jumpEvidence {
+		usual = s.byAge[0]
+	}
+	if slices.Min(recent) <= usual+jumpError && slices.Max(recent) >= usual-jumpError {
+		return false
+	}
+	s.sorted = append(s.sorted[:0], recent...)
+	s.byAge = append(s.byAge[:0], s.sorted...)
+	slices.Sort(s.sorted)
+	return true
 }
 
-// Lag returns how far the steered time is past a packet's stamp, as it arrives.
-func (s *Steering) Lag() time.Duration { return max(s.offset-quantile(s.down, 1-onTimeShare), 0) }
+func (s *samples) latest() time.Duration { return s.byAge[len(s.byAge)-1] }
 
-func push(samples []time.Duration, sample time.Duration) []time.Duration {
-	if len(samples) == samplesKept {
-		samples = slices.Delete(samples, 0, 1)
-	}
-	return append(samples, sample)
-}
-
-func quantile(samples []time.Duration, share float64) time.Duration {
-	if len(samples) == 0 {
-		return 0
-	}
-	var room [samplesKept]time.Duration
-	sorted := append(room[:0], samples...)
-	slices.Sort(sorted)
-	return sorted[int(share*float64(len(sorted)-1))]
+func (s *samples) quantile(share float64) time.Duration {
+	return s.sorted[int(share*float64(len(s.sorted)-1))]
 }

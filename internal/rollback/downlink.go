@@ -1,111 +1,90 @@
 package rollback
 
 import (
+	"slices"
 	"time"
 
+	"github.com/entrain/entrain/internal/clock"
 	"github.com/entrain/entrain/internal/link"
+	"github.com/entrain/entrain/internal/mode"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/physics"
 )
 
 const (
-	// SendInterval is the least time between updates. News that finds the line
+	// sendInterval is the least time between updates. News that finds the line
 	// quiet goes at once; the rest waits to share a packet.
-	SendInterval = time.Second / 30
+	sendInterval = time.Second / 30
 	// repeatDelay is the longest that an entry waits for its second sending.
 	repeatDelay = 100 * time.Millisecond
 	// maxBurst is how many updates go at once to a client that is behind.
 	maxBurst = 8
 )
 
-// Downlink is the server's end of one connection: it reads the client's reports
-// and decides what to send it, and when. All its times are the sector's.
-//
-// Each entry goes in two updates running, and again only if the client reports
-// a gap. So the server waits for nothing, and a silent client costs no memory.
-type Downlink struct {
+var keyframeLimit = clock.Limit{Interval: time.Second, Burst: 2}
+
+// downlink sends one client the stream. Each entry goes in two updates running,
+// and again only if the client reports a gap. So the server waits for nothing,
+// and a silent client costs no memory.
+type downlink struct {
+	mode.Client
 	leader *Leader
-	intake *Intake
 
-	streaming bool  // the client has been sent a keyframe to continue from
-	repeat    int64 // the first entry to be sent again
-	sent      int64 // the first entry never sent
-	seen      int64 // the first entry not yet weighed for urgency
+	streaming bool // the client has been sent a keyframe to continue from
+	keyframes clock.Bucket
 
-	nextInput int64 // in the client's sequence
-	acksOwed  int
-	echo      uint16
-	echoOwed  bool
-	hashed    physics.Tick // the last checkpoint sent
-	lag       time.Duration
+	repeat int64        // the first entry to be sent again
+	sent   int64        // the first entry never sent
+	seen   int64        // the first entry not yet weighed for urgency
+	hashed physics.Tick // the last checkpoint sent
 
 	lastSend, due time.Duration
 	update        wire.Update
 	buffer        []byte
 }
 
-// NewDownlink serves a player's new connection.
-func NewDownlink(leader *Leader, intake *Intake, now time.Duration) *Downlink {
-	return &Downlink{leader: leader, intake: intake, nextInput: wire.FirstCount, lastSend: now - SendInterval, due: now + wire.Heartbeat}
+// Connect starts to serve a client.
+func (l *Leader) Connect(now time.Duration, c mode.Client) mode.Downlink {
+	d := &downlink{Client: c, leader: l, lastSend: now - sendInterval, due: now + wire.Heartbeat}
+	l.downlinks = append(l.downlinks, d)
+	return d
 }
 
-// Streaming reports whether the client can follow the stream. If not, it needs a keyframe.
-func (d *Downlink) Streaming() bool { return d.streaming }
-
-// Start streams on from a keyframe that is on its way to the client.
-func (d *Downlink) Start(k *wire.Keyframe) {
-	d.streaming, d.repeat, d.sent, d.seen = true, k.Next, k.Next, k.Next
-	d.hashed = max(d.hashed, k.Tick)
+func (d *downlink) Close() {
+	d.leader.downlinks = slices.DeleteFunc(d.leader.downlinks, func(other *downlink) bool { return other == d })
 }
 
-// Stop ends the streaming until the next Start.
-func (d *Downlink) Stop() { d.streaming = false }
-
-// Lag returns how far ahead of the server's time the client is when a packet reaches it.
-func (d *Downlink) Lag() time.Duration { return d.lag }
-
-// Receive acts on a report.
-func (d *Downlink) Receive(now time.Duration, r *wire.Report, tally *Tally) {
-	d.echo, d.echoOwed, d.lag = wire.Millis(now)-r.Stamp, true, r.Lag
-	if r.Urgent {
-		d.sendBy(now)
+func (d *downlink) Receive(now time.Duration, r *wire.Report) {
+	if len(r.Sight.Owned) > 0 {
+		d.Inbox.Tally.Refused++
 	}
 	if next := wire.Expand(r.Next, d.sent); r.Missing && d.streaming && next < d.sent {
 		d.repeat = min(d.repeat, next)
 		d.sendBy(now)
 	}
-	if len(r.Inputs) == 0 {
-		return
-	}
-	d.acksOwed = 2
-	d.sendBy(now + wire.AckDelay)
-	number := wire.Expand(r.FirstInput, d.nextInput)
-	for _, input := range r.Inputs {
-		// Inputs past the rate stay unacknowledged, so the client sends them again.
-		if number == d.nextInput && d.intake.allows(now) {
-			d.nextInput++
-			if !d.intake.take(d.leader, input, tally) {
-				d.sendBy(now)
-			}
-		}
-		number++
-	}
 }
 
-func (d *Downlink) sendBy(t time.Duration) { d.due = min(d.due, t) }
+// Handle answers a desync with a fresh keyframe.
+func (d *downlink) Handle(m wire.Message) bool {
+	_, desync := m.(*wire.Desync)
+	d.streaming = d.streaming && !desync
+	return desync
+}
 
-// Deadline returns when Send next has something to do.
-func (d *Downlink) Deadline() time.Duration { return max(d.due, d.lastSend+SendInterval) }
+func (d *downlink) sendBy(t time.Duration) { d.due = min(d.due, t) }
 
-// Send emits the updates that are due. The leader must have advanced to now.
-func (d *Downlink) Send(now time.Duration, emit func(payload []byte)) {
+func (d *downlink) Deadline() time.Duration {
+	return max(min(d.due, d.Inbox.Due), d.lastSend+sendInterval)
+}
+
+func (d *downlink) Send(now time.Duration) {
 	l := d.leader
-	if d.repeat < l.first {
-		d.Stop()
+	if d.streaming = d.streaming && d.repeat >= l.first; !d.streaming {
+		d.start(now)
 	}
 	for ; d.streaming && d.seen < l.end(); d.seen++ {
-		if e := l.stream[d.seen-l.first]; e.Kind != sim.Input || e.Player != d.intake.Player {
+		if e := l.stream[d.seen-l.first]; e.Kind != sim.Input || e.Player != d.Player {
 			d.sendBy(now) // a player's own inputs are no news to them
 		}
 	}
@@ -116,9 +95,9 @@ func (d *Downlink) Send(now time.Duration, emit func(payload []byte)) {
 	from := d.repeat
 	for range maxBurst {
 		from = d.fill(now, from)
+		d.update.Header = d.Inbox.Header(now, d.update.Current)
 		d.buffer = wire.Append(d.buffer[:0], &d.update)
-		emit(d.buffer)
-		if !d.streaming || d.update.Current {
+		if d.Emit(d.buffer); !d.streaming || d.update.Current {
 			break
 		}
 	}
@@ -134,12 +113,26 @@ func (d *Downlink) Send(now time.Duration, emit func(payload []byte)) {
 	}
 }
 
+// start sends a keyframe, if one is ready, and streams on from it. A light
+// client needs only its place in the stream.
+func (d *downlink) start(now time.Duration) {
+	if d.Backlog() >= link.MaxDatagram {
+		return
+	}
+	k, ready := &wire.Keyframe{Tick: d.leader.Confirmed(), Next: d.leader.end()}, true
+	if !d.Light {
+		k, ready = d.leader.recentKeyframe()
+	}
+	if ready && d.keyframes.Take(now, keyframeLimit) {
+		d.Queue(k)
+		d.streaming, d.repeat, d.sent, d.seen, d.hashed = true, k.Next, k.Next, k.Next, max(d.hashed, k.Tick)
+	}
+}
+
 // fill makes an update of as many entries as fit, and returns the index after them.
-func (d *Downlink) fill(now time.Duration, from int64) int64 {
-	l := d.leader
-	u := &d.update
-	*u = wire.Update{Time: wire.Millis(now), First: uint16(from), Entries: u.Entries[:0], HasEcho: d.echoOwed, Echo: d.echo}
-	d.echoOwed = false
+func (d *downlink) fill(now time.Duration, from int64) int64 {
+	l, u := d.leader, &d.update
+	*u = wire.Update{First: uint16(from), Entries: u.Entries[:0]}
 	if !d.streaming {
 		return from
 	}
@@ -155,10 +148,6 @@ func (d *Downlink) fill(now time.Duration, from int64) int64 {
 	u.Current = true
 	if hash, ok := l.Checkpoint(checkpoint); ok && checkpoint > d.hashed {
 		u.HasHash, u.Hash, d.hashed = true, uint32(hash), checkpoint
-	}
-	if d.acksOwed > 0 {
-		u.HasAck, u.NextInput = true, uint16(d.nextInput)
-		d.acksOwed--
 	}
 	return from
 }

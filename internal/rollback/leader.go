@@ -17,6 +17,8 @@ const (
 	streamKept = 2 * wire.Timeout
 	// maxStream keeps the kept indexes within reach of their short form.
 	maxStream = 30000
+	// maxLead keeps one slow client from delaying everyone's joins.
+	maxLead = 400 * time.Millisecond
 )
 
 // Leader is the server's timeline, and the stream of its entries.
@@ -27,7 +29,7 @@ type Leader struct {
 	stream []sim.Entry
 	first  int64 // the index of stream[0]
 
-	announced physics.Tick // the tick of the last announced entry
+	downlinks []*downlink
 
 	rebase   physics.Tick // of the last rebase announced; negative if none
 	keyframe []byte       // of the last rebase confirmed
@@ -47,18 +49,25 @@ func NewLeader(match *sim.Match, timing Timing) *Leader {
 // end returns the index that the next entry will have.
 func (l *Leader) end() int64 { return l.first + int64(len(l.stream)) }
 
-func (l *Leader) accept(e sim.Entry) {
+// Accept puts an entry in the stream.
+func (l *Leader) Accept(e sim.Entry) {
 	l.Insert(e)
 	l.stream = append(l.stream, e)
 }
 
-// Announce adds an entry of the server's own, at least lead ahead, so that no
-// client need roll back for it. Announced entries act in order. It returns the tick.
-func (l *Leader) Announce(e sim.Entry, lead time.Duration) physics.Tick {
-	l.announced = max(l.announced, l.Tick()+l.timing.Rate.Ticks(lead))
-	e.Tick = l.announced
-	l.accept(e)
-	return e.Tick
+// Open returns the first tick that is inside the late window.
+func (l *Leader) Open() physics.Tick { return l.Confirmed() }
+
+// Lead returns how far ahead an entry must be to reach every player before its
+// tick, so that nobody rolls back for it.
+func (l *Leader) Lead() physics.Tick {
+	var lead time.Duration
+	for _, d := range l.downlinks {
+		if d.streaming && d.Player != 0 {
+			lead = max(lead, d.Inbox.Lag+sendInterval)
+		}
+	}
+	return l.timing.Rate.Ticks(min(lead, maxLead)) + 2
 }
 
 // Advance re-runs what late inputs have changed, runs up to a tick, and confirms
@@ -90,13 +99,14 @@ func (l *Leader) forget() {
 	l.stream, l.first = l.stream[n:], l.first+int64(n)
 }
 
-// Keyframe returns a recent keyframe, with the stream since. If there is none
+// recentKeyframe returns a recent keyframe, with the stream since. If there is none
 // it announces a rebase, at most one a second, and the caller asks again later.
-func (l *Leader) Keyframe(lead time.Duration) (*wire.Keyframe, bool) {
+func (l *Leader) recentKeyframe() (*wire.Keyframe, bool) {
 	interval := l.timing.Rate.Ticks(rebaseInterval)
 	if l.keyframe == nil || l.Confirmed() > l.keyTick+interval {
 		if l.rebase < 0 || l.Confirmed() > l.rebase+interval {
-			l.rebase = l.Announce(sim.Entry{Kind: sim.Rebase}, lead)
+			l.rebase = l.Tick() + l.Lead()
+			l.Accept(sim.Entry{Tick: l.rebase, Kind: sim.Rebase})
 		}
 		return nil, false
 	}
@@ -106,6 +116,3 @@ func (l *Leader) Keyframe(lead time.Duration) (*wire.Keyframe, bool) {
 	}
 	return &wire.Keyframe{Tick: l.keyTick, Data: l.keyframe, Entries: since, Next: l.end()}, true
 }
-
-// Bookmark is Keyframe for a client that does not simulate: only the stream's place.
-func (l *Leader) Bookmark() *wire.Keyframe { return &wire.Keyframe{Tick: l.Confirmed(), Next: l.end()} }

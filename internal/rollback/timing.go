@@ -1,6 +1,6 @@
 // Package rollback keeps nodes in exact step by sending only entries. The
-// server's [Leader] orders them into one stream and confirms ticks; a [Downlink]
-// feeds that stream to one client, whose [Follower] simulates ahead of it.
+// server's [Leader] orders them into one stream and confirms ticks; each client's
+// [Stream] puts it back in order, and its [Follower] simulates ahead of it.
 //
 // Entries are numbered in the order that the leader accepted them, which is not
 // the order of their ticks. Once the leader is a late window past a tick it

@@ -33,10 +33,12 @@ type Entry struct {
 
 // Event is something that the rules announced.
 type Event struct {
-	Tick    physics.Tick
-	Part    *Part
-	Subject uint64 // with Part, recognises the event when a rollback moves it
-	Data    string
+	Tick physics.Tick
+	Part *Part
+	// About holds the bodies that it concerns, or zeros. With Part, it recognises
+	// the event when a rollback moves it; and it says who may hear of it.
+	About [2]physics.BodyID
+	Data  string
 }
 
 // Value unpacks the event's data.

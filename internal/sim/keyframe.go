@@ -58,6 +58,12 @@ func (s *state) encode(w *bitpack.Writer, rules *Rules) {
 			w.Text(seat.Previous)
 		}
 	}
+	w.Count(len(s.owners))
+	last = 0
+	for _, o := range s.owners {
+		last = writeStep(w, last, uint64(o.Body))
+		w.Count(int(o.Player))
+	}
 	for i, p := range rules.parts {
 		if !p.Role.isState() {
 			continue
@@ -100,6 +106,11 @@ func (s *state) decode(r *bitpack.Reader, rules *Rules) {
 			r.Fail("part %d is not a control scheme", seat.Scheme)
 		}
 		s.seats = append(s.seats, seat)
+	}
+	last = 0
+	for range r.Count("the count of owned bodies", physics.MaxBodies, 7) {
+		last = readStep(r, last, math.MaxUint64)
+		s.owners = append(s.owners, Ownership{physics.BodyID(last), uint16(r.Limited("a player", MaxPlayers))})
 	}
 	for i, p := range rules.parts {
 		if !p.Role.isState() {

@@ -27,6 +27,7 @@ type Match struct {
 	scratch []byte
 	moving  []Seat
 	journal func(Entry)
+	sight   func(player uint16) *physics.World
 }
 
 // Start returns a match at tick 0 of a stage.
@@ -59,7 +60,7 @@ func (m *Match) Tick() physics.Tick { return m.world.Tick() }
 // does not cut the tick short.
 func (m *Match) Step(entries []Entry) error {
 	m.entries, m.joined, m.left, m.events, m.err = entries, m.joined[:0], m.left[:0], m.events[:0], nil
-	if HasRebase(entries) {
+	if m.restarting = false; HasRebase(entries) {
 		m.world.Rebase()
 	}
 	if m.restartDue {
@@ -68,13 +69,13 @@ func (m *Match) Step(entries []Entry) error {
 	for _, e := range entries {
 		m.apply(e)
 	}
-	m.move()
+	m.move(func(physics.BodyID) bool { return true })
 	m.world.Step()
 	if tick := m.stage.rules.tick; tick != nil {
 		m.Fail(tick(m))
 	}
 	m.forgetTheGone()
-	m.entries, m.restarting = nil, false
+	m.entries = nil
 	if m.err != nil {
 		return fmt.Errorf("game %q, tick %d: %w", m.stage.rules.name, m.Tick()-1, m.err)
 	}
@@ -99,7 +100,16 @@ func (m *Match) apply(e Entry) {
 	}
 }
 
-func (m *Match) move() {
+// Predict runs one tick as a client that holds only part of the world can: the
+// Move functions of some bodies, and the physics.
+func (m *Match) Predict(inputs []Entry, moves func(physics.BodyID) bool) {
+	m.entries, m.events = inputs, m.events[:0]
+	m.move(moves)
+	m.world.Step()
+	m.entries, m.err = nil, nil
+}
+
+func (m *Match) move(moves func(physics.BodyID) bool) {
 	for i := range m.seats {
 		seat := &m.seats[i]
 		seat.Previous = seat.Input
@@ -111,7 +121,7 @@ func (m *Match) move() {
 	}
 	m.moving = append(m.moving[:0], m.seats...) // a Move may change the seats
 	for _, seat := range m.moving {
-		if m.exists(seat.Body) {
+		if moves(seat.Body) && m.exists(seat.Body) {
 			m.Fail(m.stage.rules.parts[seat.Scheme].Move(m, seat))
 		}
 	}
@@ -121,7 +131,7 @@ func (m *Match) move() {
 // rules see them join again.
 func (m *Match) restart() {
 	m.world.Reset(m.stage.base)
-	m.seats = m.seats[:0]
+	m.seats, m.owners = m.seats[:0], m.owners[:0]
 	for i := range m.tables {
 		m.tables[i].clear()
 	}
@@ -132,17 +142,21 @@ func (m *Match) restart() {
 // Restart restarts the match at the start of the next tick.
 func (m *Match) Restart() { m.restartDue = true }
 
+// Restarted reports whether the last tick began with a restart.
+func (m *Match) Restarted() bool { return m.restarting }
+
 // Starting reports whether the tick being run is the match's first, or follows a restart.
 func (m *Match) Starting() bool { return m.restarting || m.Tick() == 1 }
 
 // forgetTheGone drops the seats and state of removed bodies and departed players.
 func (m *Match) forgetTheGone() {
 	m.seats = slices.DeleteFunc(m.seats, func(s Seat) bool { return !m.exists(s.Body) || !m.present(s.Player) })
+	m.owners = slices.DeleteFunc(m.owners, func(o Ownership) bool { return !m.exists(o.Body) || !m.present(o.Player) })
 	for i, p := range m.stage.rules.parts {
-		switch {
-		case p.Role == PerBody:
+		switch p.Role {
+		case PerBody:
 			m.tables[i].keep(p.Layout.Size(), func(key uint64) bool { return m.exists(physics.BodyID(key)) })
-		case p.Role == PerPlayer:
+		case PerPlayer:
 			m.tables[i].keep(p.Layout.Size(), func(key uint64) bool { return m.present(uint16(key)) })
 		}
 	}
@@ -182,12 +196,12 @@ func (m *Match) Scratch(p *Part) []byte {
 }
 
 // Emit announces an event, during a Move or the game's Tick.
-func (m *Match) Emit(p *Part, subject uint64, data []byte) {
+func (m *Match) Emit(p *Part, about [2]physics.BodyID, data []byte) {
 	if len(m.events) == MaxEventsPerTick {
 		m.Fail(fmt.Errorf("event %q: a tick has at most %d events", p.Name, MaxEventsPerTick))
 		return
 	}
-	m.events = append(m.events, Event{Part: p, Subject: subject, Data: string(data)})
+	m.events = append(m.events, Event{Part: p, About: about, Data: string(data)})
 }
 
 // Events returns what the last Step announced. It is valid until the next.
@@ -217,6 +231,19 @@ func (m *Match) Random() uint64 {
 	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
 	z = (z ^ z>>27) * 0x94d049bb133111eb
 	return z ^ z>>31
+}
+
+// SetSight names the function that finds the world as a player sees it, or nil if that is the present.
+func (m *Match) SetSight(sight func(player uint16) *physics.World) { m.sight = sight }
+
+// SeenBy returns the world as a player sees it.
+func (m *Match) SeenBy(player uint16) *physics.World {
+	if m.sight != nil {
+		if past := m.sight(player); past != nil {
+			return past
+		}
+	}
+	return m.world
 }
 
 // SetJournal names a function to be given each entry once it is final.

@@ -47,6 +47,20 @@ func (m *Match) Left() []Player { return m.left }
 // Seats returns the seats, by body. The caller must not change them.
 func (m *Match) Seats() []Seat { return m.seats }
 
+// EachSeat yields the seats by body. The loop's body may give and release them.
+func (m *Match) EachSeat(yield func(Seat) bool) {
+	for i := 0; i < len(m.seats); i++ {
+		seat := m.seats[i]
+		if !yield(seat) {
+			return
+		}
+		if i >= len(m.seats) || m.seats[i].Body != seat.Body {
+			i, _ = m.findSeat(seat.Body + 1)
+			i--
+		}
+	}
+}
+
 // Player finds a player.
 func (m *Match) Player(id uint16) (Player, bool) {
 	if i, ok := m.findPlayer(id); ok {

@@ -11,6 +11,7 @@ import (
 type state struct {
 	players    []Player
 	seats      []Seat
+	owners     []Ownership
 	tables     []table // by part; empty for those that are not state
 	draws      uint64  // random numbers drawn
 	restartDue bool
@@ -19,6 +20,7 @@ type state struct {
 func (s *state) copyFrom(from *state) {
 	s.players = append(s.players[:0], from.players...)
 	s.seats = append(s.seats[:0], from.seats...)
+	s.owners = append(s.owners[:0], from.owners...)
 	if len(s.tables) != len(from.tables) {
 		s.tables = make([]table, len(from.tables))
 	}
@@ -34,6 +36,9 @@ type Snapshot struct {
 	world physics.Snapshot
 	state state
 }
+
+// World returns the physical part of s.
+func (s *Snapshot) World() *physics.Snapshot { return &s.world }
 
 // Save copies the match into s, reusing its memory.
 func (m *Match) Save(s *Snapshot) {

@@ -52,6 +52,9 @@ func (s *Stage) Rules() *Rules { return s.rules }
 // With returns the same scene for another game.
 func (s *Stage) With(rules *Rules) *Stage { return &Stage{rules, s.base, s.spawns} }
 
+// Base returns the scene's world, which must not be changed.
+func (s *Stage) Base() *physics.World { return s.base }
+
 // Spawns returns the places where players start.
 func (s *Stage) Spawns() []vec.Pose { return s.spawns }
 

@@ -9,7 +9,10 @@ import (
 	"github.com/entrain/entrain/internal/netsim"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
 )
+
+const settling, patience = time.Second, 30 * time.Second
 
 // referee runs the confirmed entries once each, with no rollback and no keyframes.
 type referee struct {
@@ -37,9 +40,9 @@ func (b *Bed) Journal() []sim.Entry { return b.referee.entries }
 
 // Converge heals the links and stops the bots. It then requires each client that
 // is not closed or light to hold, bit for bit, the state that an offline run of
-// the confirmed entries gives.
+// the confirmed entries gives; or, where the sector sends state, the server's
+// state within its interest, to the precision of the wire.
 func (b *Bed) Converge() error {
-	const settling, patience = time.Second, 30 * time.Second
 	for _, n := range b.Nodes {
 		n.Bot, n.Suspended = nil, false
 		n.SetLink(netsim.Conditions{Delay: 10 * time.Millisecond})
@@ -51,10 +54,12 @@ func (b *Bed) Converge() error {
 	if err := b.Run(settling); err != nil {
 		return err
 	}
+	nodes := slices.DeleteFunc(slices.Clone(b.Nodes), func(n *Node) bool { return n.Status() == client.Closed || n.Light })
+	if b.Sector.Info().Mode != scene.Rollback {
+		return b.convergeStates(nodes)
+	}
 	quiet := b.Sector.Info().Tick
-	var nodes []*Node
 	b.RunUntil(patience, func() bool {
-		nodes = slices.DeleteFunc(slices.Clone(b.Nodes), func(n *Node) bool { return n.Status() == client.Closed || n.Light })
 		return !slices.ContainsFunc(nodes, func(n *Node) bool { return n.Stats().CheckedTick <= quiet })
 	})
 	slices.SortStableFunc(nodes, func(a, b *Node) int { return int(a.Stats().CheckedTick - b.Stats().CheckedTick) })

@@ -29,10 +29,13 @@ type Bed struct {
 	Nodes  []*Node
 	// OnEvent, if set, is given each of the server's events.
 	OnEvent func(sector.Event)
+	// OnTick, if set, is called as the server finishes each tick.
+	OnTick func()
 
-	random  *rand.ChaCha8
-	referee referee
-	err     error
+	random         *rand.ChaCha8
+	referee        referee
+	interestRadius float32
+	err            error
 }
 
 // Node is a client and its link.
@@ -69,6 +72,7 @@ func New(sc *scene.Scene, config sector.Config, seed uint64) (*Bed, error) {
 		return nil, err
 	}
 	match := (*sim.Match)(b.Sector.Match())
+	b.interestRadius = sc.Updates.InterestRadius
 	match.SetJournal(b.referee.note)
 	b.referee.match, err = sim.Start(match.Stage())
 	return b, err
@@ -138,7 +142,11 @@ func (b *Bed) serve() {
 	if !due {
 		return
 	}
-	b.Server.Advance(b.Now, b.Send)
+	world := b.Sector.Match().World()
+	before := world.Tick()
+	if b.Server.Advance(b.Now, b.Send); b.OnTick != nil && world.Tick() > before {
+		b.OnTick()
+	}
 	for _, e := range b.Server.Events() {
 		if b.OnEvent != nil {
 			b.OnEvent(e)

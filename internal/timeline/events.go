@@ -72,7 +72,7 @@ func (a *Announcer) undoneTwin(e sim.Event) (twin *openEvent) {
 	nearest := a.Slack + 1
 	for i := range a.open {
 		o := &a.open[i]
-		if gap := max(o.Tick-e.Tick, e.Tick-o.Tick); o.undone && o.Part == e.Part && o.Subject == e.Subject && gap < nearest {
+		if gap := max(o.Tick-e.Tick, e.Tick-o.Tick); o.undone && o.Part == e.Part && o.About == e.About && gap < nearest {
 			twin, nearest = o, gap
 		}
 	}
@@ -102,4 +102,10 @@ func (a *Announcer) Abandon() {
 		a.Notices = append(a.Notices, Notice{o.id, Cancelled, o.Event})
 	}
 	a.open, a.confirmed = nil, 0
+}
+
+// Final announces an event that is certain when first heard of.
+func (a *Announcer) Final(e sim.Event) {
+	a.lastID++
+	a.Notices = append(a.Notices, Notice{a.lastID, Predicted, e}, Notice{a.lastID, Confirmed, e})
 }

@@ -15,7 +15,7 @@ const checkpointsKept = 32
 
 // Options tune a timeline.
 type Options struct {
-	// HashEvery is the number of ticks between checkpoints.
+	// HashEvery is the number of ticks between checkpoints; 0 makes none.
 	HashEvery physics.Tick
 	// Keyframes makes each rebase yield a keyframe.
 	Keyframes bool
@@ -153,7 +153,7 @@ func (t *Timeline) Step() *Result {
 	f.Err = t.match.Step(entries)
 	f.Events = append(f.Events[:0], t.match.Events()...)
 	t.stale = tick + 1
-	if t.stale%t.options.HashEvery == 0 {
+	if every := t.options.HashEvery; every > 0 && t.stale%every == 0 {
 		if len(t.checkpoints) == checkpointsKept {
 			t.checkpoints = slices.Delete(t.checkpoints, 0, 1)
 		}
@@ -193,6 +193,14 @@ func (t *Timeline) Confirm(tick physics.Tick, visit func(*Result)) {
 	}
 	t.entries, t.guessed = slices.Delete(t.entries, 0, final), slices.Delete(t.guessed, 0, final)
 	t.confirmed = tick
+}
+
+// Past returns the state at the start of a tick that is not confirmed, and not the present.
+func (t *Timeline) Past(tick physics.Tick) (*sim.Snapshot, bool) {
+	if tick < t.confirmed || tick >= t.Tick() {
+		return nil, false
+	}
+	return &t.frames[tick-t.confirmed].before, true
 }
 
 // Checkpoint returns the hash of the state at the start of a recent tick, if

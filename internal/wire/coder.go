@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
 )
 
 // coder either writes or reads, so that one function states each format and
@@ -46,6 +48,38 @@ func (c coder) millis(what string, v *time.Duration, limit time.Duration) {
 	n := v.Milliseconds()
 	number(c, what, &n, 8, limit.Milliseconds())
 	*v = time.Duration(n) * time.Millisecond
+}
+
+// rest codes bytes that run to the end of the packet.
+func (c coder) rest(v *[]byte) {
+	if c.w != nil {
+		for _, b := range *v {
+			c.w.Bits(uint64(b), 8)
+		}
+		return
+	}
+	for *v = (*v)[:0]; c.r.Left() >= 8 && c.r.Err() == nil; {
+		*v = append(*v, byte(c.r.Bits(8)))
+	}
+}
+
+// point codes a position exactly.
+func (c coder) point(v *vec.Vec3) {
+	for _, x := range [...]*float32{&v.X, &v.Y, &v.Z} {
+		if c.w != nil {
+			c.w.Float32(*x)
+		} else if *x = c.r.Float32(); vec.Abs(*x) > physics.MaxCoordinate {
+			c.r.Fail("the coordinate %v is outside the world", *x)
+		}
+	}
+}
+
+// scaled codes v in so many steps to the unit, in n bits, clamping it to fit.
+func (c coder) scaled(v *float32, steps float32, n int) {
+	half := int64(1) << (n - 1)
+	whole := int64(vec.Round(vec.Clamp(*v*steps, float32(1-half), float32(half-1)))) + half
+	fixed(c, &whole, n)
+	*v = float32(whole-half) / steps
 }
 
 // fixed codes v in n bits.

@@ -18,9 +18,9 @@ import (
 //	server: Offer, or at any time Refusal
 //	client: SceneRequest, if it lacks the scene; server: Scene
 //	client: Join
-//	server: Welcome, then Keyframe (or Seats, to a light client)
+//	server: Welcome, then in rollback mode Keyframe
 //
-// and after that, reports and updates carry the match.
+// and after that, reports go up, and updates or deltas come down.
 type Message interface{ code(coder) }
 
 // messageTypes lists the messages by their first byte. Hello and Refusal keep
@@ -30,6 +30,7 @@ var messageTypes = []reflect.Type{
 	reflect.TypeFor[SceneRequest](), reflect.TypeFor[Scene](), reflect.TypeFor[Join](),
 	reflect.TypeFor[Welcome](), reflect.TypeFor[Keyframe](), reflect.TypeFor[Desync](),
 	reflect.TypeFor[Seats](), reflect.TypeFor[Custom](),
+	reflect.TypeFor[Wish](), reflect.TypeFor[Facts](), reflect.TypeFor[Charge](),
 }
 
 // Marshal encodes a message.
@@ -77,9 +78,27 @@ type Refusal struct{ Reason string }
 
 func (m *Refusal) code(c coder) { c.text("the reason's size", &m.Reason, MaxReasonSize) }
 
+// Mode is how a sector keeps its nodes in step.
+type Mode uint8
+
+// The modes.
+const (
+	Rollback Mode = iota
+	Authoritative
+	Relay
+)
+
+func (m Mode) String() string { return [...]string{"rollback", "authoritative", "relay"}[m] }
+
+// NativeEngine names this module's own physics, which is all that a client can run.
+const NativeEngine = "native"
+
 // Offer describes a sector.
 type Offer struct {
 	Sector, Scene, Game    string
+	Mode                   Mode
+	Engine                 string
+	Casual                 bool // the sector's profile
 	GameVersion            int
 	Fingerprint            uint32 // of the game's types
 	SceneHash              uint64
@@ -91,6 +110,9 @@ func (m *Offer) code(c coder) {
 	c.text("the sector's name", &m.Sector, sim.MaxNameSize)
 	c.text("the scene's name", &m.Scene, sim.MaxNameSize)
 	c.text("the game's name", &m.Game, sim.MaxNameSize)
+	number(c, "the mode", &m.Mode, 1, Relay)
+	c.text("the engine's name", &m.Engine, sim.MaxNameSize)
+	c.flag(&m.Casual)
 	number(c, "the game's version", &m.GameVersion, 2, math.MaxInt)
 	fixed(c, &m.Fingerprint, 32)
 	fixed(c, &m.SceneHash, 64)
@@ -125,6 +147,7 @@ func (t *Token) code(c coder) {
 type Join struct {
 	Name  string
 	Light bool // the client sends inputs but does not simulate
+	Watch bool // the client is a spectator, not a player
 	// A client that reconnects need not wait for the Offer. If its SceneHash is
 	// not the sector's, the Join is ignored.
 	SceneHash uint64
@@ -135,15 +158,16 @@ type Join struct {
 func (m *Join) code(c coder) {
 	c.text("the name's size", &m.Name, sim.MaxNameSize)
 	c.flag(&m.Light)
+	c.flag(&m.Watch)
 	fixed(c, &m.SceneHash, 64)
 	if c.flag(&m.Resume) {
 		m.Token.code(c)
 	}
 }
 
-// Welcome admits a player.
+// Welcome admits a client.
 type Welcome struct {
-	Player uint16
+	Player uint16 // 0 for a spectator
 	Token  Token
 	Time   time.Duration // the sector's, as the Join arrived
 }

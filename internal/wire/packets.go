@@ -19,6 +19,9 @@ type Report struct {
 	Missing bool   // the client has seen a gap in the stream
 	Next    uint16 // if Missing, the index of the first entry that it lacks
 
+	Sees  bool // the sector sends state, and Sight answers it
+	Sight Sight
+
 	FirstInput uint16  // the number of Inputs[0], in the client's sequence
 	Inputs     []Input // all that are not acknowledged
 }
@@ -41,6 +44,9 @@ func (p *Report) code(c coder) {
 	if c.flag(&p.Missing) {
 		fixed(c, &p.Next, 16)
 	}
+	if c.flag(&p.Sees) {
+		p.Sight.code(c)
+	}
 	list(c, "inputs", &p.Inputs, MaxInputsInFlight, func(c coder, in *Input) {
 		fixed(c, &in.Tick, 16)
 		number(c, "a seat", &in.Seat, 0, sim.SeatNumbers-1)
@@ -51,9 +57,30 @@ func (p *Report) code(c coder) {
 	}
 }
 
+// Header starts every unreliable packet that a sector sends.
+type Header struct {
+	Time uint16 // the sector's time
+
+	HasAck    bool
+	NextInput uint16 // every input before this one has been accepted or refused
+
+	HasEcho bool
+	Echo    uint16 // the sector's time as the last report arrived, less that report's Stamp
+}
+
+func (h *Header) code(c coder) {
+	fixed(c, &h.Time, 16)
+	if c.flag(&h.HasAck) {
+		fixed(c, &h.NextInput, 16)
+	}
+	if c.flag(&h.HasEcho) {
+		fixed(c, &h.Echo, 16)
+	}
+}
+
 // Update is the unreliable packet that a rollback sector sends: a stretch of its stream.
 type Update struct {
-	Time  uint16 // the sector's time
+	Header
 	First uint16 // the index of Entries[0] in the stream
 	// Entries have ticks that count from the tick in progress at Time.
 	Entries []sim.Entry
@@ -64,12 +91,6 @@ type Update struct {
 
 	HasHash bool
 	Hash    uint32 // of the last confirmed checkpoint
-
-	HasAck    bool
-	NextInput uint16 // every input before this one is in the stream, or was refused
-
-	HasEcho bool
-	Echo    uint16 // the sector's time as the last report arrived, less that report's Stamp
 }
 
 // UpdateOverhead is the most that an update takes beside its entries, in bytes.
@@ -78,17 +99,11 @@ const UpdateOverhead = 13
 const maxEntriesPerUpdate = 1024
 
 func (p *Update) code(c coder) {
-	fixed(c, &p.Time, 16)
+	p.Header.code(c)
 	fixed(c, &p.First, 16)
 	c.flag(&p.Current)
 	if c.flag(&p.HasHash) {
 		fixed(c, &p.Hash, 32)
-	}
-	if c.flag(&p.HasAck) {
-		fixed(c, &p.NextInput, 16)
-	}
-	if c.flag(&p.HasEcho) {
-		fixed(c, &p.Echo, 16)
 	}
 	list(c, "entries", &p.Entries, maxEntriesPerUpdate, codeEntry)
 }
@@ -118,10 +133,12 @@ func EntrySize(e sim.Entry) int { return 16 + len(e.Data) }
 // InputSize returns the most bytes that an input takes in a report.
 func InputSize(data string) int { return 6 + len(data) }
 
-// ReportOverhead is the most that a report takes beside its inputs, in bytes.
-const ReportOverhead = 8
+// SizeWithoutInputs returns the most bytes that a report takes beside its inputs.
+func (p *Report) SizeWithoutInputs() int {
+	return 18 + len(p.Sight.Ack) + len(p.Sight.Owned)*ownedSize
+}
 
-// Packet is a [Report] or an [Update].
+// Packet is a [Report], an [Update] or a [Delta].
 type Packet interface{ code(coder) }
 
 // Append encodes a packet onto dst.

@@ -1,0 +1,129 @@
+package client
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/vec"
+)
+
+// Config sets up a client. The zero Config plays in the server's first sector.
+type Config struct {
+	// Name is shown to other players: at most 24 characters. "" lets the server choose.
+	Name string
+	// Sector names the sector to join.
+	Sector string
+	// Spectate watches without being a player.
+	Spectate bool
+	// Light makes a client that sends inputs but does not simulate, and so has no match.
+	Light bool
+
+	// InputDelay makes the player's own inputs act this much later, and so makes
+	// their rollbacks that much shallower. Zero takes the sector's setting.
+	InputDelay time.Duration
+	// NoClockLead keeps the client at the server's present, so that its inputs
+	// arrive late. Otherwise it runs just far enough ahead that they are on time.
+	NoClockLead bool
+	// Repeats sends each input this many extra times, up to 8, for a link that
+	// loses much. Zero is 2 in authoritative mode, and otherwise none.
+	Repeats int
+	// Blend is how long a correction takes to fade from the picture. Zero takes
+	// the sector's profile; a negative time shows corrections at once.
+	Blend time.Duration
+
+	// The following matter where the sector sends state.
+
+	// Remote is how other bodies are shown. Zero is Interpolate.
+	Remote Remote
+	// AimAtAvatar extrapolates to the tick of the player's avatar, not to the server's present.
+	AimAtAvatar bool
+	// MaxExtrapolation is how far past its last update a body is carried. Zero is 300 ms.
+	MaxExtrapolation time.Duration
+	// Prediction is which bodies the client runs ahead of the server.
+	Prediction Prediction
+	// PredictAbove turns prediction off, in authoritative mode, while the round trip is shorter.
+	PredictAbove time.Duration
+	// Tolerance is the error, in metres, that a predicted or simulated body is left with.
+	Tolerance float32
+
+	// Random gives keys. Nil is crypto/rand; only a simulation should set it.
+	Random io.Reader
+}
+
+const maxRepeats = 8
+
+func (c *Config) check() error {
+	switch {
+	case len(c.Sector) > sim.MaxNameSize:
+		return fmt.Errorf("a sector's name has at most %d bytes", sim.MaxNameSize)
+	case c.InputDelay < 0 || c.InputDelay > wire.MaxInputDelay:
+		return fmt.Errorf("the input delay is %v; it can be from 0 to %v", c.InputDelay, wire.MaxInputDelay)
+	case c.Repeats < 0 || c.Repeats > maxRepeats:
+		return fmt.Errorf("the number of repeats is %d; it can be from 0 to %d", c.Repeats, maxRepeats)
+	case c.MaxExtrapolation < 0 || c.MaxExtrapolation > wire.Timeout:
+		return fmt.Errorf("the limit on extrapolation is %v; it can be from 0 to %v", c.MaxExtrapolation, wire.Timeout)
+	case !vec.Finite(c.Tolerance) || c.Tolerance < 0:
+		return fmt.Errorf("the tolerance is %v; it must be finite, and not negative", c.Tolerance)
+	case c.Remote > Simulate || c.Prediction > PredictNothing:
+		return fmt.Errorf("the remote setting is %v and the prediction %v", c.Remote, c.Prediction)
+	}
+	return wire.CheckName(c.Name)
+}
+
+// Remote is a way to show a body that the client does not predict.
+type Remote uint8
+
+// The ways. Jointed and soft bodies are interpolated, whatever the default.
+const (
+	Snap        Remote = iota + 1 // at its latest state
+	Linear                        // carried on at its velocity
+	Quadratic                     // carried on at its velocity and acceleration
+	Interpolate                   // on a curve between updates, a little in the past
+	Simulate                      // by the client's own physics, corrected past the tolerance
+)
+
+var remoteNames = []string{"default", "snap", "linear", "quadratic", "interpolate", "simulate"}
+
+func (r Remote) String() string { return nameOf(remoteNames, r) }
+
+// UnmarshalText reads a name that String gives.
+func (r *Remote) UnmarshalText(text []byte) error { return parseName(remoteNames, text, r) }
+
+// Prediction says which bodies a client runs ahead of the server.
+type Prediction uint8
+
+// The reaches of prediction. In relay mode a client owns its bodies, unless it
+// predicts nothing; then the server simulates them.
+const (
+	PredictAvatar  Prediction = iota // those that the player controls
+	PredictTouched                   // and the loose ones that those touch
+	PredictNothing
+)
+
+var predictionNames = []string{"avatar", "touched", "off"}
+
+func (p Prediction) String() string { return nameOf(predictionNames, p) }
+
+// UnmarshalText reads a name that String gives.
+func (p *Prediction) UnmarshalText(text []byte) error { return parseName(predictionNames, text, p) }
+
+func nameOf[N ~uint8](names []string, n N) string {
+	if int(n) >= len(names) {
+		return fmt.Sprintf("unknown (%d)", uint8(n))
+	}
+	return names[n]
+}
+
+func parseName[N ~uint8](names []string, text []byte, n *N) error {
+	i := slices.Index(names, string(text))
+	if i < 0 {
+		return fmt.Errorf("%q is not one of %s", text, strings.Join(names, ", "))
+	}
+	*n = N(i)
+	return nil
+}

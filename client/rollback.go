@@ -1,0 +1,136 @@
+package client
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/entrain/entrain/internal/clock"
+	"github.com/entrain/entrain/internal/rollback"
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/physics"
+)
+
+// rollbackFollower keeps a client in step with a sector that sends only entries.
+type rollbackFollower struct {
+	*Client
+	timing   rollback.Timing
+	stream   *rollback.Stream
+	timeline *rollback.Follower // nil until a keyframe comes, and for a light client
+
+	following bool         // a keyframe has come
+	corrected bool         // the server's news calls for running ticks again
+	repairing bool         // a Desync has gone, and no keyframe has come since
+	lastInput physics.Tick // of any own input, sent or seen
+}
+
+func newRollbackFollower(c *Client) *rollbackFollower {
+	timing := rollback.NewTiming(c.offer.TickRate, c.offer.LateWindow)
+	return &rollbackFollower{Client: c, timing: timing, stream: rollback.NewStream(timing, c.session.outbox)}
+}
+
+func (f *rollbackFollower) started() bool       { return f.following }
+func (f *rollbackFollower) fill(r *wire.Report) { f.stream.Fill(r) }
+
+// handle takes a keyframe, at a join or for a repair.
+func (f *rollbackFollower) handle(message wire.Message) (bool, error) {
+	k, ok := message.(*wire.Keyframe)
+	if !ok {
+		return false, nil
+	}
+	if !f.config.Light {
+		timeline, err := rollback.NewFollower(f.stage, f.timing, k, f.session.outbox.Unacked())
+		if err != nil {
+			return true, fmt.Errorf("the server sent a %w", err)
+		}
+		f.timeline, f.match, f.corrected = timeline, timeline.Match(), true
+		f.announcer.Rewound(0)
+	}
+	if f.repairing {
+		f.stats.Repairs++
+	}
+	f.stream.Follow(k)
+	f.following, f.repairing = true, false
+	return true, nil
+}
+
+func (f *rollbackFollower) receive(now time.Duration, payload []byte) error {
+	progress, err := f.stream.Receive(now, payload)
+	if err != nil || f.timeline == nil {
+		return err
+	}
+	for _, e := range progress.Entries {
+		if e.Kind == sim.Input && e.Player == uint16(f.player) {
+			f.lastInput = max(f.lastInput, e.Tick)
+		}
+	}
+	corrections, err := f.timeline.Learn(progress, f.session.outbox.Unacked())
+	f.stats.Corrections += corrections
+	f.corrected = f.corrected || f.timeline.Stale() > 0
+	return err
+}
+
+func (f *rollbackFollower) open() physics.Tick {
+	if f.timeline == nil {
+		return 0
+	}
+	return f.timeline.Open()
+}
+
+func (f *rollbackFollower) guess(input sim.Entry) {
+	if f.timeline != nil {
+		f.timeline.Guess(input)
+		f.lastInput = max(f.lastInput, input.Tick)
+	}
+}
+
+// overrides waits until nothing is on its way. A difference then means that the
+// server refused an input, or cleared it in an absence.
+func (f *rollbackFollower) overrides(seat sim.Seat, wanted string) bool {
+	t := f.timeline
+	return t != nil && seat.Input != wanted && t.Stale() == 0 && t.Tick() > f.lastInput && len(f.session.outbox.Unacked()) == 0
+}
+
+// advance runs the match to the end of the tick that the present lies in. The
+// picture is drawn inside that tick, so an input stamped with it shows at once.
+func (f *rollbackFollower) advance(now time.Duration, times clock.Times) {
+	t := f.timeline
+	if t == nil {
+		return
+	}
+	target := max(min(f.rate.Ticks(times.Ahead), t.Horizon()), t.Tick())
+	if f.corrected {
+		f.stats.rolledBack(t.Stale())
+	}
+	t.Rewind()
+	f.announcer.Rewound(t.Tick())
+	world := f.match.World()
+	for t.Tick() < target {
+		if t.Tick() == target-1 {
+			f.picture.BeforeLast(world)
+		}
+		f.announcer.Ran(t.Step().Events)
+		f.picture.Ran(world, f.corrected)
+	}
+	f.corrected = false
+	f.picture.present(world, nil, now, times.Ahead, times)
+
+	t.Settle(f.checked)
+	f.stats.Confirmed = t.Confirmed()
+	f.announcer.Confirm(t.Confirmed())
+}
+
+// checked raises one alarm for a difference, however many hashes show it.
+func (f *rollbackFollower) checked(check rollback.Check) {
+	if f.repairing {
+		return
+	}
+	f.stats.HashChecks++
+	f.stats.CheckedTick, f.stats.CheckedHash = check.Tick, check.Hash
+	if !check.Agrees {
+		f.stats.Desyncs++
+		f.repairing = true
+		f.emit(Event{Kind: Desynced, Tick: check.Tick})
+		f.fail(f.queue(&wire.Desync{Tick: check.Tick}))
+	}
+}

@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"encoding"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/entrain/entrain/client"
+)
+
+// addClientFlags adds the settings of a client, and returns a function that gives them once parsed.
+func addClientFlags(command *cobra.Command) func() client.Config {
+	var (
+		config    client.Config
+		tolerance float64
+	)
+	flags := command.Flags()
+	flags.Var(named(&config.Remote), "remote", "how a client shows other bodies: snap, linear, quadratic, interpolate (the default) or simulate")
+	flags.Var(named(&config.Prediction), "predict", "what a client predicts: avatar (the default), touched or off")
+	flags.Var(duration(&config.Blend, 0, time.Minute), "blend", "how long a correction takes to fade; 0 shows it at once (default: the profile's)")
+	flags.Var(number(&tolerance, 0, 1000), "tolerance", "the error in metres that a predicted body is left with")
+	clockLead := flags.Bool("clock-lead", true, "run clients ahead of the server, so that their inputs arrive on time")
+	return func() client.Config {
+		config.Tolerance, config.NoClockLead = float32(tolerance), !*clockLead
+		if flags.Changed("blend") && config.Blend == 0 {
+			config.Blend = -1
+		}
+		return config
+	}
+}
+
+// named is a flag for a type that reads its own names.
+func named[T comparable, P interface {
+	*T
+	encoding.TextUnmarshaler
+}](value P) checked[T] {
+	return checked[T]{value, "name", func(text string) (parsed T, err error) {
+		err = P(&parsed).UnmarshalText([]byte(text))
+		return parsed, err
+	}}
+}

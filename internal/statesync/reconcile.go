@@ -1,0 +1,142 @@
+package statesync
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/entrain/entrain/internal/mirror"
+	"github.com/entrain/entrain/internal/replicate"
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+// An error in velocity counts as the distance that it makes in driftTime, and one
+// in rotation as the distance that it makes at armLength.
+const (
+	driftTime = 0.1 // s
+	armLength = 0.5 // m
+)
+
+func (r *Replica) inCharge(body physics.BodyID) bool {
+	return slices.ContainsFunc(r.charge.Grants, func(g wire.Grant) bool { return g.Body == body })
+}
+
+// Take accepts a new charge.
+func (r *Replica) Take(charge *wire.Charge) {
+	if r.match == nil {
+		return
+	}
+	r.revision++
+	fresh := make([]bool, len(charge.Grants))
+	for i, g := range charge.Grants {
+		old := slices.IndexFunc(r.charge.Grants, func(o wire.Grant) bool { return o.Body == g.Body && o.Number == g.Number })
+		if fresh[i] = old < 0 || r.fresh[old] && !r.chargeLoaded; !r.mirror.Has(uint64(g.Body)) {
+			r.touch(uint64(g.Body))
+		}
+	}
+	for _, g := range r.charge.Grants {
+		if r.tracks[uint64(g.Body)] == nil {
+			r.touch(uint64(g.Body))
+		}
+	}
+	// Only a faulty server names a tick far from its updates.
+	sent := min(charge.Tick, r.tick+r.rate.Ticks(historyKept))
+	at := r.placeOf(sent)
+	r.charge, r.fresh, r.chargeLoaded, r.chargeSent = *charge, fresh, false, sent
+	r.charge.Tick = at
+	r.rerunFrom(at, true)
+}
+
+// applyUpdate puts the latest update into the match, which is at its place.
+func (r *Replica) applyUpdate() {
+	r.furnish()
+	tick := r.match.Tick()
+	r.ids = slices.AppendSeq(r.ids[:0], maps.Keys(r.tracks))
+	slices.Sort(r.ids)
+	for _, id := range r.ids {
+		t, body := r.tracks[id], physics.BodyID(id)
+		switch {
+		case r.inCharge(body):
+			if !r.relay && tick > r.charge.Tick && r.correct(id, t) {
+				r.Corrections++
+				r.needExact = true
+			}
+		case r.StyleOf(body) == Simulate:
+			r.mirror.Follow(id, mirror.Simulated)
+			r.correct(id, t)
+		default:
+			r.follow(id, t, tick)
+		}
+	}
+	if r.relay && len(r.charge.Grants) > 0 {
+		return
+	}
+	for _, seat := range r.match.Seats() {
+		if seat.Player == r.player {
+			r.match.SetInput(seat.Body, r.held[seat.Number])
+			_ = r.match.LoadRows(sim.PerBody, uint64(seat.Body), r.facts[wire.Key{Topic: wire.BodyState, ID: uint64(seat.Body)}])
+		}
+	}
+}
+
+// correct moves a simulated body to where the server has it, unless the two are
+// equal when rounded alike, or within the tolerance. It reports whether it did.
+func (r *Replica) correct(id uint64, t *track) bool {
+	last := t.last()
+	own, ok := r.mirror.State(id)
+	if !ok || last.tick != r.tick && r.complete != r.tick {
+		return false // this update says nothing of it
+	}
+	rounded := last.State
+	rounded.Pose = own.Pose
+	if last.detail >= replicate.Velocities {
+		rounded.Velocity, rounded.Spin = own.Velocity, own.Spin
+	}
+	told := r.stateAt(t, r.match.Tick())
+	if replicate.DefaultPrecision().Agree(rounded, last.State) || r.Tolerance > 0 && distance(own, told) <= r.Tolerance {
+		return false
+	}
+	r.mirror.Place(id, told)
+	return true
+}
+
+func distance(a, b mirror.State) float32 {
+	turn := a.Pose.Rotation.Mul(b.Pose.Rotation.Inverse())
+	return max(
+		a.Pose.Position.Sub(b.Pose.Position).Len(),
+		a.Velocity.Sub(b.Velocity).Len()*driftTime,
+		2*vec.XYZ(turn.X, turn.Y, turn.Z).Len()*armLength,
+	)
+}
+
+// loadCharge starts to simulate the charge's bodies, from the server's state.
+func (r *Replica) loadCharge() {
+	r.furnish()
+	r.chargeLoaded = true
+	if len(r.charge.Exact) > 0 {
+		r.needExact = r.mirror.LoadExact(r.charge.Exact) != nil
+		return
+	}
+	world := r.match.World()
+	for i, g := range r.charge.Grants {
+		if !r.fresh[i] {
+			continue
+		}
+		state, _ := r.mirror.State(uint64(g.Body))
+		if t := r.tracks[uint64(g.Body)]; t != nil {
+			state.Teleports = t.last().Teleports
+		}
+		state.Velocity, state.Spin, state.Asleep = g.Velocity, g.Spin, g.Asleep
+		// It has flown on since the grant, though not through anything.
+		seconds := float32(min(r.match.Tick()-r.chargeSent, r.rate.Ticks(coastLimit))) / float32(r.rate)
+		body, _ := world.Body(g.Body)
+		if hit, err := world.CastShape(body.Shape, g.Pose, g.Velocity.Scale(seconds), physics.Query{Ignore: g.Body}); err == nil && hit.Body != 0 {
+			seconds *= hit.Fraction
+		}
+		state.Pose = coast(g.Pose, centerOf(world, g.Body), g.Velocity, g.Spin, vec.Vec3{}, seconds)
+		r.mirror.Follow(uint64(g.Body), mirror.Simulated)
+		r.mirror.Place(uint64(g.Body), state)
+	}
+}

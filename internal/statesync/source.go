@@ -1,0 +1,159 @@
+// Package statesync keeps clients in step by sending them state: the
+// authoritative and relay modes. The server's [Source] runs the match and tells
+// each client about the bodies in its interest; the client's [Replica] holds them.
+//
+// Motion travels in unreliable deltas, and all else as reliable facts. A client
+// may also be given a charge: bodies that it simulates itself. In authoritative
+// mode it only predicts them, and in relay mode the server believes it.
+package statesync
+
+import (
+	"time"
+
+	"github.com/entrain/entrain/internal/clock"
+	"github.com/entrain/entrain/internal/mirror"
+	"github.com/entrain/entrain/internal/replicate"
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/timeline"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+// Settings are a sector's choices.
+type Settings struct {
+	Relay          bool
+	UpdateRate     int           // a second, up to the tick rate
+	InterestRadius float32       // m; 0 is no limit
+	BytesPerSecond int           // for each client; 0 is no limit
+	LagLimit       time.Duration // how far back a player's view of the world can be found
+
+	// For relay mode.
+	PassAuthority bool        // to whoever touches a body
+	MaxSpeed      float32     // m/s; 0 is no limit
+	Bounds        [2]vec.Vec3 // lowest and highest; both zero is no limit
+}
+
+// Source is the server's end. Nothing is rolled back: a late input acts as it
+// arrives. History is kept only to find what players saw.
+type Source struct {
+	*timeline.Timeline
+	Settings
+	rate   clock.Rate
+	mirror mirror.World
+
+	census  census
+	ledger  ledger
+	frame   *replicate.Frame
+	events  []sim.Event  // since the last update
+	updated physics.Tick // of the last update; 0 before the first
+
+	downlinks []*downlink
+	regions   map[uint16][]replicate.Region // that players watch, beside those round their bodies
+	holders   map[physics.BodyID]*holding   // in relay mode
+	past      *physics.World                // scratch, for SeenBy
+}
+
+// NewSource starts to run a match.
+func NewSource(match *sim.Match, settings Settings) (*Source, error) {
+	past, err := sim.Start(match.Stage())
+	if err != nil {
+		return nil, err
+	}
+	tickRate := match.World().Settings().TickRate
+	s := &Source{
+		Timeline: timeline.New(match, timeline.Options{}), Settings: settings,
+		rate: clock.Rate(tickRate), mirror: mirror.Of(match.World()), past: past.World(),
+		frame:   replicate.NewFrame(replicate.DefaultPrecision(), tickRate),
+		regions: map[uint16][]replicate.Region{}, holders: map[physics.BodyID]*holding{},
+	}
+	s.census.start(match.Stage().Base())
+	match.SetSight(s.seenBy)
+	return s, nil
+}
+
+// Open returns the present tick, since no earlier one is ever run again.
+func (s *Source) Open() physics.Tick { return s.Tick() }
+
+// Lead is 0: no client predicts the server's entries.
+func (s *Source) Lead() physics.Tick { return 0 }
+
+// Accept adds an entry for the present tick or a later one.
+func (s *Source) Accept(e sim.Entry) {
+	if s.Insert(e); e.Kind == sim.Leave {
+		delete(s.regions, e.Player)
+	}
+}
+
+// SetRegions names the places that a player watches, beside those round their bodies.
+func (s *Source) SetRegions(player uint16, regions []replicate.Region) { s.regions[player] = regions }
+
+// Advance runs up to a tick, and prepares the last update that falls due on the way.
+func (s *Source) Advance(tick physics.Tick, visit func(*timeline.Result)) {
+	for s.Tick() < tick {
+		s.holdStalled()
+		if s.wantsAccelerations() && s.nextUpdate(s.Tick()) <= s.Tick()+2 {
+			s.census.noteVelocities(s.Match().World())
+		}
+		result := s.Step()
+		if s.Match().Restarted() {
+			s.census.restarts++
+			clear(s.holders)
+		}
+		s.reclaimTeleported()
+		if len(s.downlinks) > 0 {
+			s.events = append(s.events, result.Events...)
+		}
+		visit(result)
+		if s.nextUpdate(s.Tick()-1) == s.Tick() && s.nextUpdate(s.Tick()) > tick && len(s.downlinks) > 0 {
+			s.prepare()
+		}
+	}
+	s.Confirm(tick-s.rate.Ticks(s.LagLimit)-1, nil)
+}
+
+// nextUpdate returns the first tick after one whose state is sent.
+func (s *Source) nextUpdate(after physics.Tick) physics.Tick {
+	ticks, updates := physics.Tick(s.rate), physics.Tick(s.UpdateRate)
+	return ((after*updates/ticks+1)*ticks + updates - 1) / updates
+}
+
+func (s *Source) interval() time.Duration { return time.Second / time.Duration(s.UpdateRate) }
+
+func (s *Source) wantsAccelerations() bool {
+	for _, d := range s.downlinks {
+		if replicate.Detail(d.wish.Detail) == replicate.Accelerations {
+			return true
+		}
+	}
+	return false
+}
+
+// prepare does the work of an update that all clients share, and each one's
+// that must see the world at this very tick.
+func (s *Source) prepare() {
+	match := s.Match()
+	s.updated = s.Tick()
+	s.census.take(match, s.mirror)
+	s.census.fill(s.frame, match.World())
+	s.ledger.take(match)
+	for _, d := range s.downlinks {
+		d.prepare()
+	}
+	s.events = s.events[:0]
+}
+
+// seenBy finds the world as a player's client draws it, or nil if that is the present.
+func (s *Source) seenBy(player uint16) *physics.World {
+	for _, d := range s.downlinks {
+		if d.Player != player || player == 0 {
+			continue
+		}
+		// The rules run at the end of their tick, and an input is given in its middle.
+		back := s.rate.Tick(min(d.behind, s.LagLimit) + s.rate.Time(1))
+		if then, ok := s.Past(max(s.Tick()-back, s.Confirmed())); ok {
+			s.past.Restore(then.World())
+			return s.past
+		}
+	}
+	return nil
+}

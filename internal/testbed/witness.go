@@ -1,0 +1,86 @@
+package testbed
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+// What rounding for the wire can do, in metres and in the sine of half an angle.
+const positionSlack, rotationSlack = 0.002, 0.006
+
+// testimony is the server's state at one tick.
+type testimony struct {
+	poses map[physics.BodyID]vec.Pose // of the bodies that are not static
+	game  []byte                      // what every client is told of the game
+}
+
+func testify(m *sim.Match) testimony {
+	t := testimony{poses: map[physics.BodyID]vec.Pose{}, game: m.AppendRows(nil, sim.Shared, 0)}
+	for body := range m.World().Bodies() {
+		if body.Motion != physics.Static {
+			t.poses[body.ID] = body.Pose()
+		}
+	}
+	for _, p := range m.Players() {
+		t.game = p.Append(t.game)
+	}
+	return t
+}
+
+// convergeStates requires each node to hold, at some tick, what the server had at that tick.
+func (b *Bed) convergeStates(nodes []*Node) (err error) {
+	match, history := (*sim.Match)(b.Sector.Match()), map[physics.Tick]testimony{}
+	b.OnTick = func() {
+		history[match.Tick()] = testify(match)
+		delete(history, match.Tick()-physics.Tick(b.Sector.Info().TickRate))
+	}
+	defer func() { b.OnTick = nil }()
+	b.RunUntil(patience, func() bool {
+		nodes = slices.DeleteFunc(nodes, func(n *Node) bool {
+			mismatch := fmt.Errorf("is %v, and has had no whole update since tick %d", n.Status(), n.Stats().Confirmed)
+			if server, ok := history[n.Stats().Confirmed]; ok {
+				mismatch = b.compare(n, server)
+			}
+			if mismatch != nil {
+				err = fmt.Errorf("player %d %w", n.Player(), mismatch)
+			}
+			return mismatch == nil
+		})
+		return len(nodes) == 0
+	})
+	if len(nodes) == 0 {
+		return nil
+	}
+	return err
+}
+
+func (b *Bed) compare(n *Node, server testimony) error {
+	own := testify((*sim.Match)(n.Match()))
+	if !bytes.Equal(own.game, server.game) {
+		return fmt.Errorf("has the game state %x, and the server %x", own.game, server.game)
+	}
+	for _, id := range slices.Sorted(maps.Keys(own.poses)) {
+		got, _ := n.Reported(id)
+		want, exists := server.poses[id]
+		turn := want.Relative(got).Rotation
+		if !exists || got.Position.Sub(want.Position).Len() > positionSlack || vec.XYZ(turn.X, turn.Y, turn.Z).Len() > rotationSlack {
+			return fmt.Errorf("has body %d at %v, and the server at %v", id, got, want)
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(server.poses)) {
+		wanted := b.interestRadius == 0
+		for body := range b.Sector.Match().Controls(n.Player()) {
+			wanted = wanted || server.poses[id].Position.Sub(server.poses[body].Position).Len() < b.interestRadius
+		}
+		if _, has := own.poses[id]; wanted && !has {
+			return fmt.Errorf("lacks body %d", id)
+		}
+	}
+	return nil
+}

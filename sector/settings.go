@@ -1,0 +1,129 @@
+package sector
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/internal/clock"
+	"github.com/entrain/entrain/internal/replicate"
+	"github.com/entrain/entrain/internal/rollback"
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/statesync"
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/vec"
+)
+
+const (
+	defaultLateWindow = 250 * time.Millisecond
+	defaultRoom       = 64    // for players, and for spectators
+	defaultBudget     = 64000 // bytes a second
+	defaultLagLimit   = 500 * time.Millisecond
+	gameUpdateRate    = 60
+	casualUpdateRate  = 10
+	maxRegions        = 64
+)
+
+var modes = map[string]wire.Mode{scene.Authoritative: wire.Authoritative, scene.Relay: wire.Relay}
+
+func newSector(server *Server, now time.Duration, sc *scene.Scene) (*Sector, error) {
+	stage, err := sim.OpenStage(sc)
+	if err != nil {
+		return nil, err
+	}
+	if err := sc.CheckSettings(); err != nil {
+		return nil, err
+	}
+	match, err := sim.Start(stage)
+	if err != nil {
+		return nil, err
+	}
+	rules, tickRate := stage.Rules(), match.World().Settings().TickRate
+	s := &Sector{
+		server: server, origin: now, rate: clock.Rate(tickRate),
+		maxPlayers: cmp.Or(sc.MaxPlayers, defaultRoom), maxSpectators: max(cmp.Or(sc.MaxSpectators, defaultRoom), 0),
+	}
+	s.offer = wire.Offer{
+		Sector: sc.Name, Scene: sc.Name, Game: rules.Name(), GameVersion: rules.Version(), Fingerprint: rules.Fingerprint(),
+		Mode: modes[sc.Mode], Engine: wire.NativeEngine, Casual: sc.Updates.Profile == scene.CasualProfile, TickRate: tickRate,
+		LateWindow: wholeMillis(cmp.Or(sc.LateWindow, defaultLateWindow)), InputDelay: wholeMillis(sc.InputDelay),
+	}
+	s.scene, s.offer.SceneHash = stage.Encode()
+	if s.offer.Mode != wire.Rollback {
+		s.source, err = statesync.NewSource(match, stateSettings(sc, tickRate))
+		s.keeper = s.source
+		return s, err
+	}
+	for _, p := range rules.Parts() {
+		if p.Role == sim.ServerOnly {
+			return nil, fmt.Errorf("scene %q: game %q has the server-only state %q, but in rollback mode every client holds all state",
+				sc.Name, rules.Name(), p.Name)
+		}
+	}
+	s.keeper = rollback.NewLeader(match, rollback.NewTiming(tickRate, s.offer.LateWindow))
+	return s, nil
+}
+
+// wholeMillis rounds up to what an offer can say.
+func wholeMillis(d time.Duration) time.Duration {
+	return (d + time.Millisecond - 1).Truncate(time.Millisecond)
+}
+
+func stateSettings(sc *scene.Scene, tickRate int) statesync.Settings {
+	u, rate := sc.Updates, gameUpdateRate
+	if u.Profile == scene.CasualProfile {
+		rate = casualUpdateRate
+	}
+	return statesync.Settings{
+		Relay: sc.Mode == scene.Relay, UpdateRate: min(cmp.Or(u.Rate, rate), tickRate),
+		InterestRadius: u.InterestRadius, BytesPerSecond: max(cmp.Or(u.BytesPerSecond, defaultBudget), 0),
+		LagLimit: cmp.Or(u.LagLimit, defaultLagLimit), PassAuthority: !u.KeepAuthority,
+		MaxSpeed: u.MaxSpeed, Bounds: [2]vec.Vec3{u.Lowest, u.Highest},
+	}
+}
+
+// SetUpdateRate changes how many times a second the sector sends state. The tick rate caps it.
+func (s *Sector) SetUpdateRate(rate int) error {
+	if s.source == nil {
+		return s.sendsNoState()
+	}
+	if err := (scene.Updates{Rate: cmp.Or(rate, -1)}).Check(); err != nil {
+		return err
+	}
+	s.source.UpdateRate = min(rate, s.offer.TickRate)
+	return nil
+}
+
+// Region is a sphere in the world.
+type Region struct {
+	Center vec.Vec3
+	Radius float32
+}
+
+// SetInterest has a player told of what lies in up to 64 regions, as well as of
+// what is near their bodies. It matters only if the scene limits interest.
+func (s *Sector) SetInterest(player game.PlayerID, regions ...Region) error {
+	if s.source == nil {
+		return s.sendsNoState()
+	}
+	if _, ok := s.Match().Player(player); !ok {
+		return fmt.Errorf("sector %q has no player %d", s.Name(), player)
+	}
+	if len(regions) > maxRegions {
+		return fmt.Errorf("there are %d regions; the limit is %d", len(regions), maxRegions)
+	}
+	spheres := make([]replicate.Region, len(regions))
+	for i, r := range regions {
+		if spheres[i] = replicate.Region(r); !r.Center.Finite() || !vec.Finite(r.Radius) || r.Radius < 0 {
+			return fmt.Errorf("region %d is %v; it must be finite, with a radius that is not negative", i, r)
+		}
+	}
+	s.source.SetRegions(uint16(player), spheres)
+	return nil
+}
+
+func (s *Sector) sendsNoState() error {
+	return fmt.Errorf("sector %q is in rollback mode, which sends every client all inputs and no state", s.Name())
+}
