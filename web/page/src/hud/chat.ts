@@ -38,7 +38,8 @@ export function showChat(client: Client): void {
   });
   addEventListener("keydown", (event) => {
     if (event.key === "Escape" && event.target instanceof HTMLElement) event.target.blur();
-    if (event.key === "Enter" && !isTyping(event) && event.target === document.body) {
+    const onControl = event.target instanceof Element && event.target.matches("button, summary");
+    if (event.key === "Enter" && !isTyping(event) && !onControl) {
       event.preventDefault();
       entry.focus();
     }

@@ -80,6 +80,6 @@ export class FollowCamera extends THREE.PerspectiveCamera {
     });
     const size = bounds.getSize(goal).length();
     bounds.getCenter(goal);
-    return clamp(6 + size, 12, 200);
+    return clamp(6 + 0.7 * size, 12, 200);
   }
 }
