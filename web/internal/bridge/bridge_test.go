@@ -25,6 +25,7 @@ type rig struct {
 
 	news      news // every report, each laid over the last
 	match     matchView
+	bodies    []string // ids
 	floats    []float32
 	bodyLists int
 	shapes    int
@@ -42,6 +43,15 @@ func (r *rig) Report(text []byte) {
 	}
 	if fresh.Bodies != nil {
 		r.bodyLists++
+		before := r.bodies
+		r.bodies = nil
+		for _, entry := range fresh.Bodies {
+			if index, kept := entry.(float64); kept {
+				r.bodies = append(r.bodies, before[int(index)])
+			} else {
+				r.bodies = append(r.bodies, entry.(map[string]any)["id"].(string))
+			}
+		}
 	}
 	r.shapes += len(fresh.Shapes)
 	if fresh.Match != nil {
@@ -81,7 +91,7 @@ func (r *rig) run(span time.Duration) {
 }
 
 func (r *rig) ownPose() []float32 {
-	index := slices.IndexFunc(r.news.Bodies, func(b body) bool { return b.ID == r.match.Controls[0].Body })
+	index := slices.Index(r.bodies, r.match.Controls[0].Body)
 	return r.floats[7*index:][:7]
 }
 
@@ -93,8 +103,8 @@ func TestPlayingIsReported(t *testing.T) {
 	if got := r.match.Controls[0].Fields; !slices.Equal(got, []string{"X", "Z", "Jump", "Boost"}) {
 		t.Errorf("the scheme's fields are %q", got)
 	}
-	if len(r.news.Bodies) != 54 || len(r.floats) != 7*54 || r.shapes != 5 {
-		t.Errorf("%d bodies, %d floats and %d shapes; want 54, 7 for each, and 5", len(r.news.Bodies), len(r.floats), r.shapes)
+	if len(r.bodies) != 54 || len(r.floats) != 7*54 || r.shapes != 5 {
+		t.Errorf("%d bodies, %d floats and %d shapes; want 54, 7 for each, and 5", len(r.bodies), len(r.floats), r.shapes)
 	}
 
 	lists, start := r.bodyLists, r.ownPose()

@@ -21,7 +21,7 @@ const matchInterval = 100 * time.Millisecond
 type news struct {
 	Status   *status              `json:"status,omitzero"`
 	Match    json.RawMessage      `json:"match,omitzero"`
-	Bodies   []body               `json:"bodies,omitzero"`
+	Bodies   []any                `json:"bodies,omitzero"`
 	Shapes   map[string]shapeView `json:"shapes,omitzero"`
 	Softs    []soft               `json:"softs,omitzero"`
 	Events   []event              `json:"events,omitzero"`

@@ -1,8 +1,8 @@
 package bridge
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
@@ -90,24 +90,33 @@ func (s *scenery) frame() []float32 {
 	return s.floats
 }
 
-// describe returns every body, and the shapes that the description before did not use.
-func (s *scenery) describe(w *physics.World) ([]body, map[string]shapeView) {
-	bodies, shapes, used := make([]body, len(s.bodies)), map[string]shapeView{}, map[uint64]bool{}
+// describe returns the bodies, and the shapes that the list before did not use. Bodies come
+// and go all the time where a sector sends state, so one that was in that list is only its index there.
+func (s *scenery) describe(w *physics.World) ([]any, map[string]shapeView) {
+	bodies, shapes, used := make([]any, len(s.bodies)), map[string]shapeView{}, map[uint64]bool{}
 	for i, a := range s.bodies {
-		def, _ := w.Def(a.id)
-		_, high := def.Shape.Bounds()
-		bodies[i] = body{
-			ID: idText(a.id), Name: a.name, Kind: a.kind, Color: a.look.Color, Model: a.look.Model,
-			Shape: strconv.FormatUint(a.shape, 36), Motion: motions[a.motion], Sensor: a.sensor, Avatar: def.Avatar != nil, Top: high.Y,
-		}
-		if def.Liquid != nil {
-			bodies[i].Current = xyz(def.Liquid.Current)
-		}
-		if !s.known[a.shape] && !used[a.shape] {
-			shapes[bodies[i].Shape] = describeShape(def.Shape)
+		old, found := slices.BinarySearchFunc(s.before, a.id, func(b appearance, id physics.BodyID) int { return cmp.Compare(b.id, id) })
+		if bodies[i] = old; !found || s.before[old] != a {
+			def, _ := w.Def(a.id)
+			bodies[i] = describeBody(a.id, &def)
+			if !s.known[a.shape] && !used[a.shape] {
+				shapes[shapeKey(def.Shape)] = describeShape(def.Shape)
+			}
 		}
 		used[a.shape] = true
 	}
 	s.known = used
 	return bodies, shapes
+}
+
+func describeBody(id physics.BodyID, def *physics.BodyDef) body {
+	_, high := def.Shape.Bounds()
+	b := body{
+		ID: idText(id), Name: def.Name, Kind: def.Kind, Color: def.Look.Color, Model: def.Look.Model,
+		Shape: shapeKey(def.Shape), Motion: motions[def.Motion], Sensor: def.Sensor, Avatar: def.Avatar != nil, Top: high.Y,
+	}
+	if def.Liquid != nil {
+		b.Current = xyz(def.Liquid.Current)
+	}
+	return b
 }

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"cmp"
+	"strconv"
 
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -9,6 +10,8 @@ import (
 
 // shapeView is Shape in page/src/client/model.ts: its fields depend on its kind.
 type shapeView map[string]any
+
+func shapeKey(s *shape.Shape) string { return strconv.FormatUint(s.Hash(), 36) }
 
 // describeShape gives dimensions where the page has a smooth primitive, and triangles elsewhere.
 func describeShape(s *shape.Shape) shapeView {

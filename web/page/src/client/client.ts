@@ -172,18 +172,19 @@ export class Client {
 
   private publish(news: News): void {
     if (news.bodies) {
+      this.bodies = news.bodies.flatMap((entry) => (typeof entry === "number" ? (this.bodies[entry] ?? []) : entry));
       const shapes = new Map([...this.shapes, ...Object.entries(news.shapes ?? {})]);
-      const used = new Set(news.bodies.map((body) => body.shape));
+      const used = new Set(this.bodies.map((body) => body.shape));
       this.shapes = new Map([...shapes].filter(([key]) => used.has(key)));
-      this.bodies = news.bodies;
-      this.indices = new Map(news.bodies.map((body, index) => [body.id, index]));
+      this.indices = new Map(this.bodies.map((body, index) => [body.id, index]));
     }
     this.softs = news.softs ?? this.softs;
     this.match = news.match ?? this.match;
     this.status = news.status ?? this.status;
     if (this.status.phase === "closed") this.socket?.close();
 
-    for (const topic of ["status", "bodies", "softs", "match", "check", "stats", "refusal"] as const) {
+    if (news.bodies) this.emit("bodies", this.bodies);
+    for (const topic of ["status", "softs", "match", "check", "stats", "refusal"] as const) {
       const value = news[topic];
       if (value !== undefined) this.emit(topic, value);
     }

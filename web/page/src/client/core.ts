@@ -5,7 +5,8 @@ import { strides } from "./model";
 export interface News {
   status?: Status;
   match?: Match;
-  bodies?: Body[];
+  /** A number is an index into the list before. */
+  bodies?: (Body | number)[];
   /** The shapes that `bodies` uses and the list before it did not. */
   shapes?: Record<string, Shape>;
   softs?: Soft[];

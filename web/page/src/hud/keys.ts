@@ -20,8 +20,8 @@ const bindings: Record<string, string> = {
 /** Steering follows the camera in steps, so that orbiting does not send an input every frame. */
 const yawStep = (2 * Math.PI) / 128;
 
-/** Turns the keyboard, and touches on the keys shown, into inputs. Steering is relative to the camera's yaw. */
-export function showKeys(client: Client, camera: { yaw: number }): void {
+/** Turns the keyboard, and touches on the keys shown, into inputs, or a spectator's moves. Both are relative to the camera's yaw. */
+export function showKeys(client: Client, camera: { yaw: number; roam: { x: number; z: number } }): void {
   const panel = byId("keys", HTMLElement);
   const caps = [...panel.querySelectorAll<HTMLElement>("[data-action]")];
   /** Actions, by the key or pointer that holds them. */
@@ -34,7 +34,7 @@ export function showKeys(client: Client, camera: { yaw: number }): void {
     const back = Number(actions.has("back")) - Number(actions.has("forward"));
     const yaw = Math.round(camera.yaw / yawStep) * yawStep;
     const length = Math.hypot(right, back) || 1;
-    const all: Record<string, number | boolean> = {
+    const all = {
       X: (right * Math.cos(yaw) + back * Math.sin(yaw)) / length,
       Z: (back * Math.cos(yaw) - right * Math.sin(yaw)) / length,
       Forward: back < 0,
@@ -45,6 +45,7 @@ export function showKeys(client: Client, camera: { yaw: number }): void {
       Boost: actions.has("Boost"),
       Use: actions.has("Use"),
     };
+    Object.assign(camera.roam, { x: all.X, z: all.Z });
     for (const { body, fields } of client.match.controls) {
       const input = Object.fromEntries(Object.entries(all).filter(([name]) => fields.includes(name)));
       const text = JSON.stringify(input);
@@ -91,7 +92,7 @@ export function showKeys(client: Client, camera: { yaw: number }): void {
     for (const body of sent.keys()) {
       if (!controls.some((control) => control.body === body)) sent.delete(body);
     }
-    const fields = new Set(controls.flatMap((control) => control.fields));
+    const fields = new Set(controls.length > 0 ? controls.flatMap((control) => control.fields) : ["X"]);
     for (const group of panel.querySelectorAll<HTMLElement>("[data-fields]")) {
       group.hidden = !group.dataset.fields?.split(" ").some((name) => fields.has(name));
     }

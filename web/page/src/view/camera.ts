@@ -9,6 +9,9 @@ const followDistance = 9;
 /** How fast a spectator's view circles until it is first dragged, in rad/s. */
 const idleTurn = 0.08;
 
+/** How long the view holds still between bodies, as when a driver gets into a car. */
+const handoverSeconds = 1;
+
 const goal = new THREE.Vector3();
 const bounds = new THREE.Box3();
 
@@ -18,10 +21,17 @@ export class FollowCamera extends THREE.PerspectiveCamera {
   yaw = 0.6;
   readonly target = new THREE.Vector3();
   distance = 30;
+  /** The way that a spectator is moving the view, of length 1 or 0. */
+  readonly roam = new THREE.Vector3();
   private pitch = 0.4;
   private zoomFactor = 1;
   private dragged = false;
   private followed: string | undefined;
+  private unfollowedSeconds = 0;
+  /** Where the target is headed. */
+  private readonly focus = new THREE.Vector3();
+  /** Set once a spectator has moved the view. */
+  private roamingDistance: number | undefined;
 
   constructor(
     private readonly client: Client,
@@ -56,18 +66,32 @@ export class FollowCamera extends THREE.PerspectiveCamera {
       goal.fromArray(pose).y += 1.2;
       if (this.followed === undefined && !this.dragged) this.yaw = Math.atan2(goal.x, goal.z);
       this.followed = own;
+      this.focus.copy(goal);
+      this.unfollowedSeconds = 0;
+    } else if (this.followed === undefined || this.unfollowedSeconds > handoverSeconds) {
+      distance = this.spectate(seconds);
     } else {
-      distance = this.frameAll();
-      if (!this.dragged) this.yaw += idleTurn * seconds;
+      this.unfollowedSeconds += seconds;
     }
     // Exponential easing behaves alike at any frame rate.
-    this.target.x = damp(this.target.x, goal.x, 9, seconds);
-    this.target.y = damp(this.target.y, goal.y, 4, seconds);
-    this.target.z = damp(this.target.z, goal.z, 9, seconds);
+    this.target.x = damp(this.target.x, this.focus.x, 9, seconds);
+    this.target.y = damp(this.target.y, this.focus.y, 4, seconds);
+    this.target.z = damp(this.target.z, this.focus.z, 9, seconds);
     this.distance = damp(this.distance, distance * this.zoomFactor, 5, seconds);
     this.position.setFromSphericalCoords(this.distance, Math.PI / 2 - this.pitch, this.yaw).add(this.target);
     this.lookAt(this.target);
     this.updateMatrixWorld();
+  }
+
+  /** Moves the focus, and returns how far back to stand. */
+  private spectate(seconds: number): number {
+    if (this.roam.lengthSq() > 0) this.roamingDistance ??= this.frameAll();
+    if (this.roamingDistance !== undefined) {
+      this.focus.addScaledVector(this.roam, this.distance * Math.min(seconds, 0.2));
+      return this.roamingDistance;
+    }
+    if (!this.dragged) this.yaw += idleTurn * seconds;
+    return this.frameAll();
   }
 
   /** Aims at the bodies that move, ignoring any that fell off the world, and returns how far back to stand. */
@@ -79,7 +103,7 @@ export class FollowCamera extends THREE.PerspectiveCamera {
       if (body.motion !== "static" && goal.y > -20) bounds.expandByPoint(goal);
     });
     const size = bounds.getSize(goal).length();
-    bounds.getCenter(goal);
+    bounds.getCenter(this.focus);
     return clamp(6 + 0.7 * size, 12, 200);
   }
 }

@@ -32,14 +32,16 @@ export class NameTags {
   }
 
   private rebuild(): void {
-    this.tags = this.client.match.players.map((player) => {
-      const element = document.createElement("div");
-      element.className = player.away ? "tag away" : "tag";
-      element.textContent = player.name;
-      element.hidden = true;
-      element.style.setProperty("--player", playerColor(this.client, player));
-      return { body: player.bodies[0], element };
-    });
+    this.tags = this.client.match.players
+      .filter((player) => this.client.body(player.bodies[0]))
+      .map((player) => {
+        const element = document.createElement("div");
+        element.className = player.away ? "tag away" : "tag";
+        element.textContent = player.name;
+        element.hidden = true;
+        element.style.setProperty("--player", playerColor(this.client, player));
+        return { body: player.bodies[0], element };
+      });
     this.layer.replaceChildren(...this.tags.map((tag) => tag.element));
   }
 }
