@@ -37,15 +37,17 @@ type goldenRun struct {
 }
 
 var goldenRuns = map[string]goldenRun{
-	"arena":      {ticks: 900, players: 6, sleeps: true},
-	"chains":     {ticks: 120, airborne: true},
-	"field":      {ticks: 120, sleeps: true},
-	"huddle":     {ticks: 600, sleeps: true},
-	"leap":       {ticks: 360, sleeps: true},
-	"pile":       {ticks: 100},
-	"playground": {ticks: 480, players: 16, sleeps: true},
-	"plaza":      {ticks: 90, players: 70, sleeps: true},
-	"pyramid":    {ticks: 90, sleeps: true},
+	"arena":               {ticks: 900, players: 6, sleeps: true},
+	"arena-authoritative": {ticks: 150, players: 2, sleeps: true},
+	"arena-relay":         {ticks: 150, players: 2, sleeps: true},
+	"chains":              {ticks: 120, airborne: true},
+	"field":               {ticks: 120, sleeps: true},
+	"huddle":              {ticks: 600, sleeps: true},
+	"leap":                {ticks: 360, sleeps: true},
+	"pile":                {ticks: 100},
+	"playground":          {ticks: 480, players: 16, sleeps: true},
+	"plaza":               {ticks: 90, players: 70, sleeps: true},
+	"pyramid":             {ticks: 90, sleeps: true},
 }
 
 func TestGoldenHashes(t *testing.T) {

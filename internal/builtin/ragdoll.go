@@ -38,7 +38,7 @@ func addRagdoll(s site, name string, shirt physics.Look) {
 // socket is a neck, a shoulder or a hip.
 func socket(a, b physics.BodyID, at, along vec.Vec3, swing float32) physics.JointDef {
 	return physics.BallJoint(a, b, at, along).WithLimit(physics.Swing, 0, swing).WithLimit(physics.Twist, -0.6, 0.6).
-		WithMotor(physics.AngularY, 0, jointFriction).WithMotor(physics.AngularZ, 0, jointFriction)
+		WithMotor(physics.Twist, 0, jointFriction/3.0).WithMotor(physics.AngularY, 0, jointFriction).WithMotor(physics.AngularZ, 0, jointFriction)
 }
 
 // knuckle is an elbow or a knee.
