@@ -89,8 +89,13 @@ func TestTwoPagesAndABotShareTheArena(t *testing.T) {
 	log := slog.New(slog.NewTextHandler(t.Output(), nil))
 	page := web.Handler(web.Config{Source: entrain.Source(), CacheDir: t.TempDir(), Log: log})
 	t.Cleanup(page.Close)
-	arenaScene, _ := scene.Lookup(arena.Game.Name())
-	server, err := host.Serve(host.ServerConfig{Listen: "127.0.0.1:0", Page: page, Log: log}, arenaScene)
+	var scenes []*scene.Scene
+	for _, mode := range []string{"rollback", "authoritative", "relay"} {
+		s, _ := scene.Lookup(arena.Game.Name())
+		s.Name, s.Mode = mode, mode
+		scenes = append(scenes, s)
+	}
+	server, err := host.Serve(host.ServerConfig{Listen: "127.0.0.1:0", Page: page, Log: log}, scenes...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -117,6 +122,41 @@ func TestTwoPagesAndABotShareTheArena(t *testing.T) {
 	if evaluate[int](red, "client.match.players.length") != 2 {
 		t.Error("a page that was closed timed out instead of leaving")
 	}
+
+	checkSentState(red, "authoritative")
+	checkSentState(red, "relay")
+	checkSpectating(red)
+}
+
+// choose picks an option of a list, as a click would.
+func choose(p tab, list, value string) {
+	p.t.Helper()
+	p.await("[...document.querySelector(%q).options].some((option) => option.value === %q)", list, value)
+	evaluate[bool](p, `Object.assign(document.querySelector(%q), { value: %q }).dispatchEvent(new Event("change", { bubbles: true }))`, list, value)
+}
+
+// checkSentState switches to the sector named for a mode, and rolls into the crates. Only the
+// server keeps score in these modes, so a point proves the whole loop.
+func checkSentState(p tab, mode string) {
+	choose(p, "#sector", mode)
+	p.await("entrain.client.status.mode === %q", mode)
+	joinPage(p, 1)
+	evaluate[bool](p, `
+		document.querySelector("#ghosts").checked = true;
+		client.on("frame", () => { window.sawGhost ||= client.frame.ghosts.length > 0; });
+		entrain.view.camera.yaw = 0.11; // toward a stack
+		true`)
+	choose(p, "#remote", "linear")
+	p.key("KeyW", input.DispatchKeyEventTypeKeyDown)
+	p.await("client.match.players[0].state.score.Points > 0 && sawGhost")
+	p.key("KeyW", input.DispatchKeyEventTypeKeyUp)
+}
+
+func checkSpectating(p tab) {
+	evaluate[bool](p, `document.querySelector("#watch").click(); true`)
+	p.await(`location.search.includes("spectate") && entrain.client.status.phase === "playing"`)
+	p.await(`entrain.client.bodies.some((body) => body.kind === "crate") && entrain.client.match.players.length === 0`)
+	p.await(`document.querySelector("#spectating").checkVisibility()`)
 }
 
 func checkEncodings(t *testing.T, page http.Handler) {

@@ -14,6 +14,7 @@ import (
 	"github.com/entrain/entrain/internal/netsim"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
 )
 
 // Page is where a Bridge's results go. No slice is valid after the call that passes it.
@@ -97,7 +98,10 @@ func (b *Bridge) Frame() {
 
 // command has one field set.
 type command struct {
-	Join  *struct{ Sector, Name string }
+	Join *struct {
+		Sector, Name string
+		Spectate     bool
+	}
 	Input *struct {
 		Body  physics.BodyID `json:",string"`
 		Value json.RawMessage
@@ -107,7 +111,13 @@ type command struct {
 		Value json.RawMessage
 	}
 	Impair *struct{ RoundTrip, Jitter, Loss float64 } // seconds, and a share
-	Close  bool
+	Show   *struct {
+		Remote     client.Remote
+		Prediction client.Prediction
+		Ghosts     bool
+	}
+	Look  *[3]float32
+	Close bool
 }
 
 // Command carries out a command given as JSON, or reports why not.
@@ -128,7 +138,7 @@ func (b *Bridge) obey(now time.Duration, text []byte) error {
 		return b.impair(netsim.Conditions{Delay: Seconds(c.Impair.RoundTrip / 2), Jitter: Seconds(c.Impair.Jitter / 2), Loss: c.Impair.Loss})
 	case c.Join != nil && b.client == nil:
 		var err error
-		if b.client, err = client.New(client.Config{Sector: c.Join.Sector, Name: c.Join.Name}); err != nil {
+		if b.client, err = client.New(client.Config{Sector: c.Join.Sector, Name: c.Join.Name, Spectate: c.Join.Spectate}); err != nil {
 			b.news.Status = &status{Phase: phaseClosed, Error: err.Error()}
 		}
 		return nil
@@ -138,6 +148,11 @@ func (b *Bridge) obey(now time.Duration, text []byte) error {
 		return b.client.SetInput(c.Input.Body, c.Input.Value)
 	case c.Message != nil:
 		return b.send(c.Message.Name, c.Message.Value)
+	case c.Show != nil:
+		b.scenery.ghosts = c.Show.Ghosts
+		return errors.Join(b.client.SetRemote(c.Show.Remote), b.client.SetPrediction(c.Show.Prediction))
+	case c.Look != nil:
+		return b.client.Look(vec.XYZ(c.Look[0], c.Look[1], c.Look[2]))
 	case c.Close:
 		b.client.Close(now, b.page.Send) // past the added delay, which the page will not outlive
 		return nil

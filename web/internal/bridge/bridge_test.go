@@ -97,7 +97,7 @@ func (r *rig) ownPose() []float32 {
 
 func TestPlayingIsReported(t *testing.T) {
 	r := join(t, "arena", "", "Red")
-	if want := (status{Phase: phasePlaying, Sector: "arena"}); *r.news.Status != want {
+	if want := (status{Phase: phasePlaying, Sector: "arena", Mode: "rollback"}); *r.news.Status != want {
 		t.Fatalf("status %+v, want %+v", *r.news.Status, want)
 	}
 	if got := r.match.Controls[0].Fields; !slices.Equal(got, []string{"X", "Z", "Jump", "Boost"}) {
@@ -137,7 +137,7 @@ func TestImpairmentDelaysAllButTheGoodbye(t *testing.T) {
 	}
 	r.command(`{"close": true}`)
 	r.run(10 * frameTime)
-	if got := r.server.Stats().Connections; got != 0 || *r.news.Status != (status{Phase: phaseClosed, Sector: "arena"}) {
+	if got := r.server.Stats().Connections; got != 0 || *r.news.Status != (status{Phase: phaseClosed, Sector: "arena", Mode: "rollback"}) {
 		t.Errorf("after closing: %d connections, status %+v", got, r.news.Status)
 	}
 }
@@ -157,6 +157,8 @@ func TestBadCommandsAreRefused(t *testing.T) {
 	r := join(t, "arena", "", "Red")
 	for text, want := range map[string]string{
 		`{`:                                         "bad command",
+		`{"show": {"remote": "psychic"}}`:           "interpolate",
+		`{"look": [1e30, 0, 0]}`:                    "outside",
 		`{"join": {}}`:                              "bad command",
 		`{"impair": {"loss": 2}}`:                   "loss",
 		`{"impair": {"roundTrip": 1e300}}`:          "delay",

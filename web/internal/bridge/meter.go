@@ -17,6 +17,7 @@ type stats struct {
 	TickRate      int          `json:"tickRate"`
 	Checks        int          `json:"checks"`
 	Desyncs       int          `json:"desyncs"`
+	Corrections   int          `json:"corrections"`
 }
 
 // meter turns a client's running counts into figures for each interval.
@@ -47,6 +48,7 @@ func (m *meter) read(now time.Duration, counts client.Stats) *stats {
 		RollbackDepth: m.deepest,
 		Checks:        counts.HashChecks,
 		Desyncs:       counts.Desyncs,
+		Corrections:   counts.Corrections,
 	}
 	m.since, m.start, m.deepest = now, counts, 0
 	return figures

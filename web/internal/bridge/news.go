@@ -41,6 +41,7 @@ const (
 type status struct {
 	Phase  string `json:"phase"`
 	Sector string `json:"sector"`
+	Mode   string `json:"mode"`
 	Error  string `json:"error"`
 }
 
@@ -117,7 +118,7 @@ func (b *Bridge) gather(now time.Duration) {
 }
 
 func (b *Bridge) status() status {
-	s := status{Phase: phaseConnecting, Sector: b.client.Sector()}
+	s := status{Phase: phaseConnecting, Sector: b.client.Sector(), Mode: b.client.Mode()}
 	switch err := b.client.Err(); {
 	case errors.Is(err, client.ErrClosed):
 		s.Phase = phaseClosed

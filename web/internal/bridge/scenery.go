@@ -15,12 +15,17 @@ const (
 	wheelList
 	thrusterList
 	softPointList
+	ghostList
 	listCount
 )
+
+// ghostGap is how far, in metres, a body must be drawn from the server's last word to have a ghost.
+const ghostGap = 0.02
 
 // picture says where things are drawn. A client is one.
 type picture interface {
 	Drawn(physics.BodyID) (vec.Pose, bool)
+	Reported(physics.BodyID) (vec.Pose, bool)
 }
 
 type body struct {
@@ -51,6 +56,8 @@ type appearance struct {
 
 // scenery follows what there is to draw.
 type scenery struct {
+	ghosts bool // the page wants them
+
 	bodies, before []appearance
 	known          map[uint64]bool // the shapes that the page has
 	softs          softScenery
@@ -73,6 +80,11 @@ func (s *scenery) survey(w *physics.World, shown picture, n *news) {
 		s.lists[poseList] = appendPose(s.lists[poseList], pose)
 		s.lists[wheelList] = appendWheels(s.lists[wheelList], s.wheels, pose)
 		s.lists[thrusterList] = appendThrusters(s.lists[thrusterList], w, &b, pose)
+		if s.ghosts && b.Motion != physics.Static {
+			if reported, ok := shown.Reported(b.ID); ok && reported.Position.Sub(pose.Position).Len() > ghostGap {
+				s.lists[ghostList] = appendPose(append(s.lists[ghostList], float32(len(s.bodies)-1)), reported)
+			}
+		}
 	}
 	s.lists[ropeList] = appendRopes(s.lists[ropeList], w, shown.Drawn)
 	s.lists[softPointList] = s.softs.survey(s.lists[softPointList], w, n)

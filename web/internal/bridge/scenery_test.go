@@ -57,7 +57,9 @@ func (s shifted) Drawn(id physics.BodyID) (vec.Pose, bool) {
 	return pose, ok
 }
 
-func TestFrameHoldsWheelsThrustersAndSoftBodies(t *testing.T) {
+func (s shifted) Reported(id physics.BodyID) (vec.Pose, bool) { return s.Pose(id) }
+
+func TestFrameHoldsEveryList(t *testing.T) {
 	w, err := physics.NewWorld(physics.Settings{})
 	if err != nil {
 		t.Fatal(err)
@@ -74,7 +76,7 @@ func TestFrameHoldsWheelsThrustersAndSoftBodies(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var s scenery
+	s := scenery{ghosts: true}
 	var first, second, third news
 	s.survey(w, shifted{w}, &first)
 	want := []float32{
@@ -83,6 +85,7 @@ func TestFrameHoldsWheelsThrustersAndSoftBodies(t *testing.T) {
 		8, 11, -0.25, 2, 0, 0, 0, 1, 0.5,
 		6, 10, 0, -2, 0, 0, 2,
 		6, 0, 5, 0, 0, 6, 0,
+		8, 0, 0, 0, 0, 0, 0, 0, 1,
 	}
 	if got := s.frame(); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)

@@ -1,5 +1,19 @@
 import { type Command, Core, type News } from "./core";
-import type { Body, Check, Frame, GameEvent, Impairment, Match, Message, Shape, Soft, Stats, Status } from "./model";
+import type {
+  Body,
+  Check,
+  Frame,
+  GameEvent,
+  Impairment,
+  Match,
+  Message,
+  Shape,
+  Showing,
+  Soft,
+  Stats,
+  Status,
+  Vec3,
+} from "./model";
 import { strides } from "./model";
 import { Socket } from "./socket";
 
@@ -23,6 +37,8 @@ export interface JoinOptions {
   /** Empty means the server's first sector. */
   sector: string;
   name: string;
+  /** Watches, without being a player. */
+  spectate: boolean;
 }
 
 const longestSleepMs = 100;
@@ -31,7 +47,7 @@ const overloadMs = 40;
 
 /** A player in a sector. This is all that drawing and HUD code needs; it touches neither three.js nor any element. */
 export class Client {
-  status: Status = { phase: "connecting", sector: "", error: "" };
+  status: Status = { phase: "connecting", sector: "", mode: "", error: "" };
   match: Match = { game: "", player: 0, players: [], controls: [], state: {}, messages: [] };
   bodies: readonly Body[] = [];
   softs: readonly Soft[] = [];
@@ -96,6 +112,15 @@ export class Client {
   /** Sends one of the game's messages, reliably. */
   send(name: string, value: unknown): void {
     this.command({ message: { name, value } });
+  }
+
+  show(showing: Showing): void {
+    this.command({ show: showing });
+  }
+
+  /** Moves a spectator's region of interest, where the sector sends state. */
+  look(at: Vec3): void {
+    this.command({ look: at });
   }
 
   impair(impairment: Impairment): void {

@@ -1,4 +1,18 @@
-import type { Body, Check, Frame, GameEvent, Impairment, Match, Message, Shape, Soft, Stats, Status } from "./model";
+import type {
+  Body,
+  Check,
+  Frame,
+  GameEvent,
+  Impairment,
+  Match,
+  Message,
+  Shape,
+  Showing,
+  Soft,
+  Stats,
+  Status,
+  Vec3,
+} from "./model";
 import { strides } from "./model";
 
 /** What has changed since the last report. */
@@ -19,10 +33,12 @@ export interface News {
 }
 
 export type Command =
-  | { join: { sector: string; name: string } }
+  | { join: { sector: string; name: string; spectate: boolean } }
   | { input: { body: string; value: unknown } }
   | { message: { name: string; value: unknown } }
   | { impair: Impairment }
+  | { show: Showing }
+  | { look: Vec3 }
   | { close: true };
 
 interface Exports {

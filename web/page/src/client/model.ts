@@ -58,6 +58,8 @@ export const strides = {
   thrusters: 6,
   /** For each point of each of `Client.softs`: a position. */
   softPoints: 3,
+  /** For each body drawn away from where the server last had it: its index in `Client.bodies`, and that pose. */
+  ghosts: 8,
 } as const;
 
 /** Where to draw everything that moves, in world axes: interpolated, with corrections faded. The next frame overwrites it. */
@@ -82,7 +84,7 @@ export interface Control {
 
 export interface Match {
   game: string;
-  /** This client's player id. */
+  /** This client's player id; 0 for a spectator. */
   player: number;
   players: Player[];
   controls: Control[];
@@ -95,6 +97,8 @@ export interface Match {
 export interface Status {
   phase: "connecting" | "playing" | "reconnecting" | "closed";
   sector: string;
+  /** Empty, like the sector, until the server has answered. */
+  mode: "" | "rollback" | "authoritative" | "relay";
   /** Why the client closed, if it was not asked to. */
   error: string;
 }
@@ -131,6 +135,17 @@ export interface Stats {
   tickRate: number;
   checks: number;
   desyncs: number;
+  /** How often the server has overruled this client. */
+  corrections: number;
+}
+
+/** How the world is shown, where the sector sends state. */
+export interface Showing {
+  /** How bodies that the client does not predict move between updates. */
+  remote: "snap" | "linear" | "quadratic" | "interpolate" | "simulate";
+  prediction: "avatar" | "touched" | "off";
+  /** Whether frames list the ghosts. */
+  ghosts: boolean;
 }
 
 /** Trouble added to the real link. */

@@ -3,24 +3,29 @@ import { field } from "../client/model";
 import { byId } from "./elements";
 import { recall, remember } from "./settings";
 
-/** Reads the sector and the name from the address. A visitor without a name is given one, and keeps it. */
+/** Reads the choices in the address. A visitor without a name is given one, and keeps it. */
 export function chosenOptions(): JoinOptions {
   const query = new URLSearchParams(location.search);
   if (!recall("name")) remember("name", guestName());
-  return { sector: query.get("sector") ?? "", name: query.get("name") || recall("name") || guestName() };
+  return {
+    sector: query.get("sector") ?? "",
+    name: query.get("name") || recall("name") || guestName(),
+    spectate: query.has("spectate"),
+  };
 }
 
 function guestName(): string {
   return `Guest ${100 + Math.floor(900 * Math.random())}`;
 }
 
-/** The name field and the sector switcher. Changing either joins afresh. */
+/** The name field, the sector switcher and the button for watching. Changing any joins afresh. */
 export function showLobby(client: Client, options: JoinOptions): void {
   const name = byId("name", HTMLInputElement);
   const sectors = byId("sector", HTMLSelectElement);
-  const rejoin = (key: string, value: string) => {
+  const rejoin = (key: string, value: string | undefined) => {
     const url = new URL(location.href);
-    url.searchParams.set(key, value);
+    if (value === undefined) url.searchParams.delete(key);
+    else url.searchParams.set(key, value);
     location.assign(url);
   };
 
@@ -35,6 +40,10 @@ export function showLobby(client: Client, options: JoinOptions): void {
     rejoin("name", chosen);
   });
   sectors.addEventListener("change", () => rejoin("sector", sectors.value));
+
+  const watch = byId("watch", HTMLButtonElement);
+  watch.textContent = options.spectate ? "Play" : "Watch";
+  watch.addEventListener("click", () => rejoin("spectate", options.spectate ? undefined : ""));
 
   const refresh = async () => {
     const list = await fetchSectors();
@@ -56,6 +65,8 @@ async function fetchSectors(): Promise<{ name: string; label: string }[]> {
   return (Array.isArray(list) ? list : []).map((sector) => {
     const name = String(field(sector, "name"));
     const players = Number(field(sector, "players"));
-    return { name, label: players > 0 ? `${name} (${players})` : name };
+    const mode = String(field(sector, "mode"));
+    const title = name.includes(mode) ? name : `${name} · ${mode}`;
+    return { name, label: players > 0 ? `${title} (${players})` : title };
   });
 }

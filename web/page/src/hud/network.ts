@@ -1,4 +1,5 @@
 import type { Client } from "../client/client";
+import type { Showing } from "../client/model";
 import { byId } from "./elements";
 
 /** The panel of measurements, with sliders that make the link worse. */
@@ -19,8 +20,15 @@ export function showNetwork(client: Client): void {
     write("rollback", `${stats.rollbackDepth} ticks · ${depthMs} ms`);
     const verdict =
       stats.desyncs > 0 ? `${stats.desyncs} of ${stats.checks} differed` : `${stats.checks} of ${stats.checks} agree`;
+    write("corrections", `${stats.corrections}`);
     write("sync", stats.checks > 0 ? verdict : "waiting");
     panel.dataset.sync = stats.desyncs > 0 ? "bad" : stats.checks > 0 ? "good" : "";
+  });
+  client.on("status", ({ mode }) => {
+    write("mode", mode);
+    const sendsState = mode === "authoritative" || mode === "relay";
+    byId("checked", HTMLElement).hidden = sendsState;
+    byId("showing", HTMLElement).hidden = !sendsState;
   });
   client.on("check", ({ tick, hash }) => {
     write("confirmed", `${tick}`);
@@ -40,4 +48,13 @@ export function showNetwork(client: Client): void {
     });
   };
   panel.addEventListener("input", impair);
+
+  byId("showing", HTMLElement).addEventListener("change", ({ target }) => {
+    client.show({
+      remote: byId("remote", HTMLSelectElement).value as Showing["remote"],
+      prediction: byId("prediction", HTMLSelectElement).value as Showing["prediction"],
+      ghosts: byId("ghosts", HTMLInputElement).checked,
+    });
+    if (target instanceof HTMLElement) target.blur(); // gives the keys back to the game
+  });
 }

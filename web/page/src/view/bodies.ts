@@ -2,6 +2,7 @@ import * as THREE from "three";
 import type { Client } from "../client/client";
 import { type Body, type Shape, strides } from "../client/model";
 import { buildGeometry, buildLadder, buildSurface } from "./geometry";
+import { Ghosts } from "./ghosts";
 import { colorOf, type Materials, type Style, styleOf } from "./materials";
 
 /** Bodies that share a shape and a style. */
@@ -32,6 +33,9 @@ const color = new THREE.Color();
 /** Draws every body, and the player's own once more as a silhouette where something hides it. */
 export class Bodies extends THREE.Group {
   private batches = new Map<string, Batch>();
+  private readonly ghosts = new Ghosts();
+  /** By index in the client's bodies. */
+  private geometries: THREE.BufferGeometry[] = [];
   private readonly silhouette = new THREE.Mesh(
     new THREE.BufferGeometry(),
     new THREE.MeshBasicMaterial({
@@ -50,7 +54,7 @@ export class Bodies extends THREE.Group {
     private readonly materials: Materials,
   ) {
     super();
-    this.add(this.silhouette);
+    this.add(this.silhouette, this.ghosts);
     client.on("bodies", (bodies) => this.regroup(bodies));
   }
 
@@ -72,6 +76,7 @@ export class Bodies extends THREE.Group {
   update(): void {
     const { poses } = this.client.frame;
     const own = this.client.body(this.client.match.controls[0]?.body);
+    this.ghosts.update(this.client.frame.ghosts, this.geometries);
     this.silhouette.visible = false;
     for (const { mesh, members } of this.batches.values()) {
       members.forEach((index, instance) => {
@@ -103,11 +108,13 @@ export class Bodies extends THREE.Group {
 
     const old = this.batches;
     this.batches = new Map();
+    this.geometries = [];
     for (const [kin, group] of groups) {
       const fine = group.members.length <= mostInFineDetail;
       const key = `${kin} ${fine}`;
       const mesh = this.buildMesh(group, old.get(key)?.mesh.geometry ?? geometryOf(group, fine));
       this.batches.set(key, { mesh, members: group.members });
+      for (const index of group.members) this.geometries[index] = mesh.geometry;
       this.add(mesh);
     }
     for (const [key, { mesh }] of old) {

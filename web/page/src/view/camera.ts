@@ -11,6 +11,8 @@ const idleTurn = 0.08;
 
 /** How long the view holds still between bodies, as when a driver gets into a car. */
 const handoverSeconds = 1;
+/** How often a roaming spectator tells the server where to send state from. */
+const lookSeconds = 0.25;
 
 const goal = new THREE.Vector3();
 const bounds = new THREE.Box3();
@@ -29,9 +31,11 @@ export class FollowCamera extends THREE.PerspectiveCamera {
   private followed: string | undefined;
   private unfollowedSeconds = 0;
   /** Where the target is headed. */
-  private readonly focus = new THREE.Vector3();
+  private readonly aim = new THREE.Vector3();
   /** Set once a spectator has moved the view. */
   private roamingDistance: number | undefined;
+  private readonly looked = new THREE.Vector3();
+  private sinceLook = 0;
 
   constructor(
     private readonly client: Client,
@@ -66,7 +70,7 @@ export class FollowCamera extends THREE.PerspectiveCamera {
       goal.fromArray(pose).y += 1.2;
       if (this.followed === undefined && !this.dragged) this.yaw = Math.atan2(goal.x, goal.z);
       this.followed = own;
-      this.focus.copy(goal);
+      this.aim.copy(goal);
       this.unfollowedSeconds = 0;
     } else if (this.followed === undefined || this.unfollowedSeconds > handoverSeconds) {
       distance = this.spectate(seconds);
@@ -74,20 +78,25 @@ export class FollowCamera extends THREE.PerspectiveCamera {
       this.unfollowedSeconds += seconds;
     }
     // Exponential easing behaves alike at any frame rate.
-    this.target.x = damp(this.target.x, this.focus.x, 9, seconds);
-    this.target.y = damp(this.target.y, this.focus.y, 4, seconds);
-    this.target.z = damp(this.target.z, this.focus.z, 9, seconds);
+    this.target.x = damp(this.target.x, this.aim.x, 9, seconds);
+    this.target.y = damp(this.target.y, this.aim.y, 4, seconds);
+    this.target.z = damp(this.target.z, this.aim.z, 9, seconds);
     this.distance = damp(this.distance, distance * this.zoomFactor, 5, seconds);
     this.position.setFromSphericalCoords(this.distance, Math.PI / 2 - this.pitch, this.yaw).add(this.target);
     this.lookAt(this.target);
     this.updateMatrixWorld();
   }
 
-  /** Moves the focus, and returns how far back to stand. */
+  /** Moves the aim, and returns how far back to stand. */
   private spectate(seconds: number): number {
     if (this.roam.lengthSq() > 0) this.roamingDistance ??= this.frameAll();
     if (this.roamingDistance !== undefined) {
-      this.focus.addScaledVector(this.roam, this.distance * Math.min(seconds, 0.2));
+      this.aim.addScaledVector(this.roam, this.distance * Math.min(seconds, 0.2));
+      this.sinceLook += seconds;
+      if (this.sinceLook > lookSeconds && this.client.match.player === 0 && !this.looked.equals(this.aim)) {
+        this.client.look(this.looked.copy(this.aim).toArray());
+        this.sinceLook = 0;
+      }
       return this.roamingDistance;
     }
     if (!this.dragged) this.yaw += idleTurn * seconds;
@@ -103,7 +112,7 @@ export class FollowCamera extends THREE.PerspectiveCamera {
       if (body.motion !== "static" && goal.y > -20) bounds.expandByPoint(goal);
     });
     const size = bounds.getSize(goal).length();
-    bounds.getCenter(this.focus);
+    bounds.getCenter(this.aim);
     return clamp(6 + 0.7 * size, 12, 200);
   }
 }

@@ -24,6 +24,12 @@ export class Stamps extends THREE.Group {
     this.visible = false;
   }
 
+  /** Frees the copies, but not the geometry or the material. */
+  release(): void {
+    this.mesh.dispose();
+    this.removeFromParent();
+  }
+
   stamp(position: THREE.Vector3, turn: THREE.Quaternion, size: THREE.Vector3, color = white): void {
     if (this.mesh.count === this.mesh.instanceMatrix.count) this.grow();
     this.mesh.setMatrixAt(this.mesh.count, matrix.compose(position, turn, size));
