@@ -1,17 +1,21 @@
 package replicate
 
-// recent is what the records so far say about the next one of a message.
+import "github.com/entrain/entrain/vec"
+
+// recent is what a message's records so far say about the next.
 type recent struct {
+	unmoved bool    // of the last body in the ledger
 	sighted rounded // the last body that was not in the ledger
-	stride  cell    // how far that was from the one before
-	miss    uint32
+	strides [2]cell // the last two different steps between such bodies, the latest first
+	stride  context // how the latest was coded
+	doubt   float32 // the size of the latest offsets
 }
 
 func (c *codec) activity(e *entry) context {
-	if e.asleep {
-		return 0
+	if e.tick != c.ledger.tick || e.asleep {
+		return oneIf(e.asleep)
 	}
-	return 1 + oneIf(e.tick == c.ledger.tick) + 2*oneIf(e.motion != motion{})
+	return 2 + e.vigour
 }
 
 // knownBody codes a record against its entry, and reports whether it is valid.
@@ -19,18 +23,16 @@ func (c *codec) knownBody(r *record, e *entry) bool {
 	if r.gone = c.flag(goneContexts, r.gone); r.gone {
 		return true
 	}
-	valid := c.status(r, &e.record, statusContexts+c.activity(e))
-	position, rotation := c.physics.predict(e, c.physics.seconds(e.tick, c.message.tick))
-	c.recent.miss = 16
-	r.position = c.vector(levelChannel, r.position, position)
-	c.axis(r, largestComponent(rotation), axisContexts)
-	r.rotation = c.vector(rotationChannel, r.rotation, toCell(lesserComponents(rotation, r.axis), c.physics.Rotation))
-	if r.detail >= Velocities {
-		r.velocity = c.vector(velocityChannel, r.velocity, e.velocity)
-		r.spin = c.vector(spinChannel, r.spin, e.spin)
-	}
-	if r.detail >= Accelerations {
-		r.acceleration = c.vector(accelerationChannel, r.acceleration, e.acceleration)
+	activity := c.activity(e)
+	valid := c.status(r, e.status, statusContexts+activity)
+	unmoved := e.rounded
+	unmoved.status = r.status
+	at := unmovedContexts + 4*activity + 2*oneIf(r.status != e.status) + oneIf(c.recent.unmoved)
+	if c.recent.unmoved = c.flag(at, r.rounded == unmoved); c.recent.unmoved {
+		r.rounded = unmoved
+	} else {
+		m := movement{coder: &c.coder, kinematics: c.kinematics, from: e, to: r, seconds: c.kinematics.seconds(e.tick, c.message.tick)}
+		m.code()
 	}
 	return valid && c.points(r, e.points, resizedContexts)
 }
@@ -41,46 +43,66 @@ func (c *codec) freshBody(r *record) bool {
 		return true
 	}
 	last := &c.recent.sighted
-	valid := c.status(r, &record{rounded: *last}, statusContexts+activities)
-	r.position = c.vector(sightChannel, r.position, last.position.plus(c.recent.stride))
-	c.axis(r, last.axis, axisContexts+1)
-	r.rotation = c.vector(sightChannel, r.rotation, last.rotation)
-	if r.detail >= Velocities {
-		r.velocity = c.vector(sightChannel, r.velocity, last.velocity)
-		r.spin = c.vector(sightChannel, r.spin, last.spin)
+	valid := c.status(r, last.status, statusContexts+activities)
+	r.position = last.position.plus(c.stride(r.position.minus(last.position)))
+	last.position, last.status = r.position, r.status
+	if c.flag(alikeContexts, r.rounded == *last) {
+		r.rounded = *last
+	} else {
+		r.axis = c.axis(r.axis, last.axis, axisContexts+1)
+		r.rotation = c.offset(sightChannel, r.rotation, last.rotation)
+		if r.detail >= Velocities {
+			r.velocity = c.offset(sightChannel, r.velocity, last.velocity)
+			r.spin = c.offset(sightChannel, r.spin, last.spin)
+		}
+		if r.detail >= Accelerations {
+			r.acceleration = c.offset(sightChannel, r.acceleration, last.acceleration)
+		}
+		*last = r.rounded
 	}
-	if r.detail >= Accelerations {
-		r.acceleration = c.vector(sightChannel, r.acceleration, last.acceleration)
-	}
-	c.recent.stride, *last = r.position.minus(last.position), r.rounded
 	return valid && c.points(r, nil, resizedContexts+1)
 }
 
-func (c *codec) status(r, before *record, at context) (valid bool) {
-	s, was := r.status, before.status
+// stride remembers two steps: in a grid, the one along a row and the one back to the start of the next.
+func (c *codec) stride(stride cell) cell {
+	strides := &c.recent.strides
+	if at := strideContexts + 2*c.recent.stride; c.flag(at, stride == strides[0]) {
+		c.recent.stride = 0
+	} else if c.flag(at+1, stride == strides[1]) {
+		c.recent.stride, *strides = 1, [2]cell{strides[1], strides[0]}
+	} else {
+		stride = c.offset(sightChannel, stride, cell{})
+		c.recent.stride, *strides = 2, [2]cell{stride, strides[0]}
+	}
+	return strides[0]
+}
+
+func (c *codec) status(r *record, was status, at context) (valid bool) {
+	s := r.status
 	if r.status = was; !c.flag(at, s != was) {
 		return true
 	}
 	r.asleep = c.flag(asleepContexts+oneIf(was.asleep), s.asleep)
-	if c.flag(teleportContexts, s.detail != was.detail || s.teleports != was.teleports) {
+	if c.flag(rareContexts, s.detail != was.detail || s.teleports != was.teleports) {
 		r.detail = Detail(c.plain(uint64(s.detail), 2))
-		r.teleports += uint16(c.count(pointsContexts, uint64(s.teleports-was.teleports)))
+		r.teleports += uint16(c.count(teleportsContexts, uint64(s.teleports-was.teleports)))
 	}
 	return r.detail <= Accelerations
 }
 
-func (c *codec) axis(r *record, guess uint8, at context) {
-	if c.flag(at, r.axis != guess) {
-		guess = uint8(c.plain(uint64(r.axis), 2))
+func (c *coder) axis(axis, guess uint8, at context) uint8 {
+	if c.flag(at, axis != guess) {
+		return uint8(c.plain(uint64(axis), 2))
 	}
-	r.axis = guess
+	return guess
 }
 
-func (c *codec) vector(ch channel, value, guess cell) cell {
+// offset codes a vector against a guess, expecting to miss by about as much as lately.
+func (c *codec) offset(ch channel, value, guess cell) cell {
 	miss := value.minus(guess)
 	for i := range miss {
-		miss[i] = c.residual(ch, c.recent.miss, miss[i])
-		c.recent.miss = c.recent.miss/2 + 2*min(magnitude(miss[i]), 1<<20)
+		miss[i] = c.residual(ch+channel(i), c.recent.doubt, miss[i])
+		c.recent.doubt += float32((vec.Abs(float32(miss[i])) + 0.01 - c.recent.doubt) / 4)
 	}
 	return guess.plus(miss)
 }
@@ -102,7 +124,7 @@ func (c *codec) points(r *record, before []cell, at context) (valid bool) {
 		if before != nil {
 			last = before[i]
 		}
-		point = c.vector(pointChannel, point, last.plus(step))
+		point = c.offset(pointChannel, point, last.plus(step))
 		if last, step = point, point.minus(last); c.reading {
 			r.points[i] = point
 		}

@@ -32,27 +32,32 @@ const (
 	backOff     = 0.85
 	recovery    = 1.06 // a round
 	leastShare  = 1.0 / 32
+	leastRate   = 1000 // bytes a second
 )
 
 func (b *budget) fill(now time.Duration, limit int) {
 	elapsed := (now - b.filled).Seconds()
+	if limit > 0 {
+		limit = max(limit, leastRate)
+	}
 	if wanted := float64(max(limit, 0)); b.limit == 0 {
 		b.limit, b.rate, b.bytes, elapsed = wanted, wanted, 0, burst
 	} else if wanted != b.limit {
-		b.limit, b.rate = wanted, wanted*(b.rate/b.limit)
+		b.limit, b.rate = wanted, max(float64(wanted*float64(b.rate/b.limit)), min(wanted, leastRate))
 	}
-	b.filled, b.refill = now, b.rate*min(max(elapsed, 0), 1)
-	b.bytes = min(b.bytes+b.refill, max(b.rate*burst, b.refill))
+	b.filled, b.refill = now, float64(b.rate*min(max(elapsed, 0), 1))
+	b.bytes = min(b.bytes+b.refill, max(float64(b.rate*burst), b.refill))
 }
 
-// spend counts an update. One without bodies must be sent anyway, and never costs
-// a whole refill, so that even the smallest budget gets out of debt.
+// whileInDebt is the most bytes that an update may cost then. It is less than a refill, so every debt ends.
+func (b *budget) whileInDebt() int { return int(min(float64(b.refill*0.9), maxRoom)) }
+
+// spend counts an update. One without bodies must be sent even if the budget is too small for that.
 func (b *budget) spend(bytes int, empty bool) {
 	if empty {
-		b.bytes -= min(float64(bytes), b.refill*0.9)
-	} else {
-		b.bytes -= float64(bytes)
+		bytes = min(bytes, b.whileInDebt())
 	}
+	b.bytes -= float64(bytes)
 }
 
 func (b *budget) noteLoss() { b.round.sent, b.round.lost = b.round.sent+1, b.round.lost+1 }
@@ -76,13 +81,13 @@ func (b *budget) judge(now time.Duration) {
 		return
 	}
 	queue := r.quickest - b.quickest
-	lossy := r.sent >= lossSample && float64(r.lost) > heavyLoss*float64(r.sent)
+	lossy := r.sent >= lossSample && float64(r.lost) > float64(heavyLoss*float64(r.sent))
 	switch {
 	case lossy || queue > longQueue && r.quickest >= b.lastTrip:
-		delivered := float64(r.bytes) / elapsed.Seconds()
-		b.rate = max(backOff*min(b.rate, max(delivered, b.rate/2)), b.limit*leastShare)
+		delivered := float64(float64(r.bytes) / elapsed.Seconds())
+		b.rate = max(float64(backOff*min(b.rate, max(delivered, float64(b.rate/2)))), float64(b.limit*leastShare), leastRate)
 	case queue <= longQueue:
-		b.rate = min(b.rate*recovery+b.limit/200, b.limit)
+		b.rate = min(float64(b.rate*recovery)+float64(b.limit/200), b.limit)
 	}
 	// A delay that backing off does not cure belongs to the route.
 	b.quickest += queue / 16

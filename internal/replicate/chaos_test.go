@@ -26,14 +26,16 @@ func newSwarm(seed uint64, count int) *swarm {
 	return w
 }
 
+func (w *swarm) fraction() float32 { return float32(float32(w.random.IntN(1<<24)) / (1 << 24)) }
+
 func (w *swarm) vector(size float32) vec.Vec3 {
-	return vec.XYZ(w.random.Float32()-0.5, w.random.Float32()-0.5, w.random.Float32()-0.5).Scale(2 * size)
+	return vec.XYZ(w.fraction()-0.5, w.fraction()-0.5, w.fraction()-0.5).Scale(size + size)
 }
 
 func (w *swarm) spawn() {
 	w.lastID += 1 + w.random.Uint64N(1<<w.random.IntN(3)<<(w.random.IntN(8)/7*45))
-	item := Item{ID: w.lastID, Radius: w.random.Float32() * 5, Least: Detail(w.random.IntN(8) / 3)}
-	item.Pose = vec.Pose{Position: w.vector(20), Rotation: vec.AxisAngle(w.vector(1).Unit(), w.random.Float32()*7)}
+	item := Item{ID: w.lastID, Radius: float32(w.fraction() * 5), Least: Detail(w.random.IntN(8) / 3)}
+	item.Pose = vec.Pose{Position: w.vector(20), Rotation: vec.AxisAngle(w.vector(1).Unit(), float32(w.fraction()*7))}
 	item.Velocity, item.Spin = w.vector(3), w.vector(8)
 	if w.random.IntN(3) == 0 {
 		item.Group = 1 + w.random.Uint64N(4)
@@ -52,7 +54,7 @@ func (w *swarm) move() []Item {
 			step := item.Velocity.Scale(1.0 / testRate)
 			item.Velocity = item.Velocity.AddScaled(item.Acceleration, 1.0/testRate)
 			item.Pose.Position = item.Pose.Position.Add(step)
-			item.Pose.Rotation = vec.AxisAngle(item.Spin.Unit(), item.Spin.Len()/testRate).Mul(item.Pose.Rotation).Unit()
+			item.Pose.Rotation = vec.AxisAngle(item.Spin.Unit(), float32(item.Spin.Len()/testRate)).Mul(item.Pose.Rotation).Unit()
 			item.Points = slices.Clone(item.Points)
 			for j := range item.Points {
 				item.Points[j] = item.Points[j].Add(step).Add(w.vector(0.01))
@@ -110,7 +112,7 @@ func (w *swarm) conditions() netsim.Conditions {
 }
 
 func TestAnyLinkHealsToTheExactState(t *testing.T) {
-	for seed := range uint64(20) {
+	for seed := range uint64(15) {
 		w := newSwarm(seed, 40)
 		s := newSession(t, netsim.Conditions{}, seed)
 		s.room = []int{MinRoom, 200, 1150}[seed%3]

@@ -24,13 +24,13 @@ type Item struct {
 
 // Frame holds the bodies of one tick, rounded and indexed once for all clients.
 type Frame struct {
-	physics physics
-	tick    int64
-	records []record
-	places  []place // parallel to records
-	weight  int
-	groups  map[uint64]int32 // the latest member of each
-	grid    grid
+	kinematics kinematics
+	tick       int64
+	records    []record
+	places     []place // parallel to records
+	weight     int
+	groups     map[uint64]int32 // the latest member of each
+	grid       grid
 }
 
 // place is what decides an item's interest and detail.
@@ -44,7 +44,7 @@ type place struct {
 
 // NewFrame returns an empty frame for a world of tickRate ticks a second.
 func NewFrame(precision Precision, tickRate int) *Frame {
-	return &Frame{physics: newPhysics(precision, tickRate), groups: map[uint64]int32{}}
+	return &Frame{kinematics: newKinematics(precision, tickRate), groups: map[uint64]int32{}}
 }
 
 // Reset empties the frame for another tick.
@@ -66,11 +66,11 @@ func (f *Frame) Add(item Item) error {
 	case f.weight+1+len(item.Points)/pointsPerRecord > MaxItems:
 		return fmt.Errorf("replicate: item %d is past the limit of %d items in a frame", item.ID, MaxItems)
 	}
-	r := record{id: item.ID, rounded: f.physics.round(item.State)}
-	at := place{center: r.position.times(f.physics.Position), group: item.Group, next: index, least: item.Least}
+	r := record{id: item.ID, rounded: f.kinematics.round(item.State)}
+	at := place{center: r.position.times(f.kinematics.Position), group: item.Group, next: index, least: item.Least}
 	if len(item.Points) > 0 {
 		r.position, r.rotation, r.axis = cell{}, cell{}, 3
-		r.points, at.center, at.radius = roundPoints(item.Points, f.physics.Position)
+		r.points, at.center, at.radius = roundPoints(item.Points, f.kinematics.Position)
 	}
 	if item.Radius > 0 {
 		at.radius += item.Radius

@@ -5,8 +5,8 @@ import "encoding/binary"
 // header starts each part. An update is one or more messages with consecutive
 // serials, and a message is one part, or several if one group needs them.
 type header struct {
-	first     uint16 // the low bits of the serial of the update's first message
-	lead      int    // how far that is past the ledger's serial, from 1
+	base      uint16 // the low bits of the serial of the ledger that the update is coded against
+	lead      int    // how far past that its first message is, from 1
 	whole     bool   // no change was held back from the update
 	messages  int
 	message   int
@@ -15,15 +15,21 @@ type header struct {
 }
 
 const (
-	shortHeaderSize = 4
-	maxHeaderSize   = shortHeaderSize + 2 + 2 + 4 + 4
+	baseRange = 2 * window
+	longLead  = 15
+
+	shortHeaderSize = 2
+	maxHeaderSize   = shortHeaderSize + 2 + 2 + 2 + 4 + 4
 	maxFragments    = maxMessageSize / (MinRoom - maxHeaderSize)
 )
 
 func (h *header) append(dst []byte) []byte {
 	split := h.messages > 1 || h.fragments > 1
-	dst = binary.LittleEndian.AppendUint16(dst, h.first)
-	dst = binary.AppendUvarint(dst, uint64(h.lead-1)<<2|uint64(oneIf(split)<<1|oneIf(h.whole)))
+	flags := uint16(oneIf(split)<<1 | oneIf(h.whole))
+	dst = binary.LittleEndian.AppendUint16(dst, h.base%baseRange<<6|uint16(min(h.lead-1, longLead))<<2|flags)
+	if h.lead > longLead {
+		dst = binary.AppendUvarint(dst, uint64(h.lead-1-longLead))
+	}
 	if split {
 		for _, n := range [...]int{h.messages - 1, h.message, h.fragments - 1, h.fragment} {
 			dst = binary.AppendUvarint(dst, uint64(n))
@@ -33,10 +39,10 @@ func (h *header) append(dst []byte) []byte {
 }
 
 func parseHeader(part []byte) (h header, payload []byte, err error) {
-	if len(part) < 2 {
+	if len(part) < shortHeaderSize {
 		return h, nil, errMalformed
 	}
-	h.first, payload = binary.LittleEndian.Uint16(part), part[2:]
+	packed, payload := binary.LittleEndian.Uint16(part), part[shortHeaderSize:]
 	below := func(limit int) int {
 		n, size := binary.Uvarint(payload)
 		if size <= 0 || n >= uint64(limit) {
@@ -46,8 +52,10 @@ func parseHeader(part []byte) (h header, payload []byte, err error) {
 		payload = payload[size:]
 		return int(n)
 	}
-	packed := below(window << 2)
-	h.lead, h.whole, h.messages, h.fragments = packed>>2+1, packed&1 != 0, 1, 1
+	h = header{base: packed >> 6, lead: int(packed>>2&longLead) + 1, whole: packed&1 != 0, messages: 1, fragments: 1}
+	if h.lead > longLead {
+		h.lead += below(window - longLead)
+	}
 	if packed&2 != 0 {
 		h.messages = below(window-h.lead+1) + 1
 		h.message = below(h.messages)

@@ -23,7 +23,8 @@ type View struct {
 	Near []Region
 	// Detail is the least for every body.
 	Detail Detail
-	// BytesPerSecond is the budget, overhead included. Zero means no budget, and no backing off.
+	// BytesPerSecond is the budget, overhead included; one under 1,000 is raised to that.
+	// Zero means no budget, and no backing off.
 	BytesPerSecond int
 }
 

@@ -46,30 +46,45 @@ func (l *ledger) search(start int, id uint64) (index int, found bool) {
 	return low, false
 }
 
-func (l *ledger) enter(m *message, p *physics) {
+func (l *ledger) enter(m *message, k *kinematics) {
 	if len(m.records) == 0 {
 		return // The ends may differ on the tick of an empty message, which can be repeated.
 	}
 	l.tick = m.tick
 	l.model.learn(m.lessons)
 	var fresh []entry
-	anyGone := false
+	anyGone, at := false, 0
 	for i := range m.records {
 		r := &m.records[i]
-		if at, found := l.search(0, r.id); found {
-			e := &l.entries[at]
-			p.observe(e, r, m.tick)
-			e.record, e.tick, anyGone = *r, m.tick, anyGone || r.gone
+		if i > 0 && r.id < m.records[i-1].id {
+			at = 0
+		}
+		var found bool
+		if at, found = l.search(at, r.id); found {
+			k.observe(&l.entries[at], r, m.tick)
+			anyGone, at = anyGone || r.gone, at+1
 		} else if !r.gone {
-			fresh = append(fresh, entry{record: *r, tick: m.tick})
+			fresh = append(fresh, entry{tick: m.tick})
+			k.observe(&fresh[len(fresh)-1], r, m.tick)
 		}
 	}
 	if anyGone {
 		l.entries = slices.DeleteFunc(l.entries, func(e entry) bool { return e.gone })
 	}
-	if len(fresh) > 0 {
-		l.entries = append(l.entries, fresh...)
-		slices.SortFunc(l.entries, func(a, b entry) int { return cmp.Compare(a.id, b.id) })
+	l.insert(fresh)
+}
+
+// insert merges in entries with new ids, working from the back.
+func (l *ledger) insert(fresh []entry) {
+	slices.SortFunc(fresh, func(a, b entry) int { return cmp.Compare(a.id, b.id) })
+	old := len(l.entries)
+	l.entries = append(l.entries, fresh...)
+	for len(fresh) > 0 {
+		if last, to := len(fresh)-1, old+len(fresh)-1; old > 0 && l.entries[old-1].id > fresh[last].id {
+			l.entries[to], old = l.entries[old-1], old-1
+		} else {
+			l.entries[to], fresh = fresh[last], fresh[:last]
+		}
 	}
 }
 

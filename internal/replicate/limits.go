@@ -17,6 +17,7 @@ const (
 
 const (
 	pointsPerRecord = 8
+	maxRoom         = 1 << 16
 
 	// A sender sends no bodies while this many messages, or MaxItems records,
 	// or messages older than patience, await acknowledgement.

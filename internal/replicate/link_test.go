@@ -25,10 +25,14 @@ type session struct {
 	down, up *netsim.Pipe
 	// carry, if set, stands between the sender and the pipe.
 	carry func(datagram []byte)
+	// unchecked saves the time of comparing each update with its frame.
+	unchecked bool
 
 	tick     int64
 	history  map[int64]snapshot
 	picture  map[uint64]Change
+	heard    map[uint64]int64 // the tick of each body's latest change
+	mentions map[uint64]int64
 	complete int64 // the last tick reported complete
 	bytes    []int // of each update
 }
@@ -40,7 +44,7 @@ func newSession(t testing.TB, conditions netsim.Conditions, seed uint64) *sessio
 	return &session{
 		t: t, sender: NewSender(), receiver: NewReceiver(Precision{}, testRate), frame: NewFrame(Precision{}, testRate), room: 1150,
 		down: netsim.NewPipe(conditions, seed), up: netsim.NewPipe(conditions, seed+1),
-		history: map[int64]snapshot{}, picture: map[uint64]Change{},
+		history: map[int64]snapshot{}, picture: map[uint64]Change{}, heard: map[uint64]int64{}, mentions: map[uint64]int64{},
 	}
 }
 
@@ -87,6 +91,9 @@ func (s *session) send(items []Item) {
 	if s.bytes = append(s.bytes, bytes); bytes == 0 {
 		s.t.Fatal("an update without a part")
 	}
+	if s.unchecked {
+		return
+	}
 	sent := make(snapshot, len(s.sender.Interest()))
 	for _, item := range items {
 		if _, found := slices.BinarySearch(s.sender.Interest(), item.ID); found {
@@ -102,12 +109,23 @@ func (s *session) receive(tick int64, part []byte) {
 	if err != nil {
 		s.t.Fatalf("tick %d: %v", tick, err)
 	}
+	if s.unchecked {
+		for _, change := range u.Changed {
+			s.picture[change.ID] = change
+		}
+		for _, id := range u.Gone {
+			delete(s.picture, id)
+		}
+		return
+	}
 	sent, groups := s.history[tick], map[uint64]int{}
 	for _, change := range u.Changed {
 		item, found := sent[change.ID]
 		if !found || !matches(change, item) || change.Detail < item.Least {
 			s.t.Fatalf("tick %d: got %+v, sent %+v", tick, change, item)
 		}
+		s.heard[change.ID] = tick
+		s.mentions[change.ID]++
 		change.Points = slices.Clone(change.Points)
 		if s.picture[change.ID] = change; item.Group != 0 {
 			groups[item.Group]++

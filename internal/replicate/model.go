@@ -8,51 +8,70 @@ type context uint16
 // A channel is a kind of number, with contexts of its own.
 type channel uint8
 
+// Each vector has three: for its first, second and third component in the order of coding.
 const (
-	levelChannel  channel = iota // x and z of a position
-	heightChannel                // y
+	positionChannel channel = 3 * iota
 	rotationChannel
 	velocityChannel
 	spinChannel
 	accelerationChannel
 	pointChannel
-	sightChannel // any number of a body that is not in the ledger
+	sightChannel // any vector of a body that is not in the ledger
 	channels
 )
 
 const (
-	scales     = 16 // classes of a residual's expected size, two to an octave
-	sizeSteps  = 12 // contexts within one scale
+	scales     = 20 // classes of a residual's expected size, two to an octave
 	countSteps = 8  // contexts of a count
-	activities = 8  // classes of how lately and how much a body moved
+	activities = 8  // classes of how lately and how fast a body moved
+)
+
+// The contexts of a residual within its scale. The first asks whether it is longer than expected.
+const (
+	longerSteps   = 6
+	shorterSteps  = 5
+	shorterStep   = 1 + longerSteps
+	signStep      = shorterStep + shorterSteps
+	secondBitStep = signStep + 2
+	residualSteps = secondBitStep + 2
 )
 
 // The first context of each kind of decision.
 const (
-	listedContexts   context = 0
-	goneContexts             = listedContexts + 4*activities
-	statusContexts           = goneContexts + 2
-	asleepContexts           = statusContexts + 2*activities
-	teleportContexts         = asleepContexts + 2
-	axisContexts             = teleportContexts + 1
-	resizedContexts          = axisContexts + 4
-	unmovedContexts          = resizedContexts + 2
-	knownContexts            = unmovedContexts + 4*activities
-	skipContexts             = knownContexts + countSteps
-	freshContexts            = skipContexts + countSteps
-	gapContexts              = freshContexts + countSteps
-	pointsContexts           = gapContexts + countSteps
-	residualContexts         = pointsContexts + countSteps
-	contexts                 = residualContexts + context(channels)*scales*sizeSteps
+	listedContexts    context = 0
+	goneContexts              = listedContexts + 4*activities
+	statusContexts            = goneContexts + 2
+	asleepContexts            = statusContexts + activities + 1
+	rareContexts              = asleepContexts + 2
+	axisContexts              = rareContexts + 1
+	resizedContexts           = axisContexts + 2
+	unmovedContexts           = resizedContexts + 2
+	strideContexts            = unmovedContexts + 4*activities
+	alikeContexts             = strideContexts + 6
+	skipContexts              = alikeContexts + 1
+	spanContexts              = skipContexts + countSteps
+	freshContexts             = spanContexts + countSteps
+	gapContexts               = freshContexts + countSteps
+	teleportsContexts         = gapContexts + countSteps
+	pointsContexts            = teleportsContexts + countSteps
+	residualContexts          = pointsContexts + countSteps
+	contexts                  = residualContexts + context(channels)*scales*residualSteps
 )
 
 // model holds the odds of every context.
 type model [contexts]odds
 
-// untaught is the model before any message: even odds, held loosely.
+// untaught is the model before any message. It knows only that residuals are near their expected length.
 var untaught = func() (m model) {
-	for i := range m {
-		m[i] = newOdds(1<<15, 1)
+	for at := range contexts {
+		switch {
+		case at < residualContexts:
+			m[at] = newOdds(1<<15, 0)
+		case (at-residualContexts)%residualSteps < signStep:
+			m[at] = newOdds(26000, 3)
+		default:
+			m[at] = newOdds(1<<15, 8)
+		}
 	}
 	return m
 }()
@@ -82,38 +101,40 @@ func (c *coder) count(first context, value uint64) uint64 {
 	return 1<<(length-1) | c.plain(value, length-1)
 }
 
-// scaleOf classes an expected size, given in quarters of a step.
-func scaleOf(quarters uint32) int {
-	n := uint64(quarters) + 2
-	octave := bits.Len64(n) - 2
-	return min(2*octave+int(n>>octave&1), scales-1)
+// scaleOf classes an expected size, in steps.
+func scaleOf(size float32) int {
+	quarters := uint32(max(nearest(float64(float32(4*size))), 0)) + 2
+	octave := bits.Len32(quarters) - 2
+	return min(2*octave+int(quarters>>octave&1), scales-1)
 }
 
-func magnitude(x int32) uint32 { return uint32(max(int64(x), -int64(x))) }
-
-// residual codes a signed number of about the expected size, in quarters of a step. Its length
-// in bits is found by stepping up or down from the expected length. Its sign and lower bits are plain.
-func (c *coder) residual(ch channel, expected uint32, value int32) int32 {
-	const half = sizeSteps / 2
-	scale, size := scaleOf(expected), magnitude(value)
-	first := residualContexts + context((int(ch)*scales+scale)*sizeSteps)
+// residual codes a signed number of about the expected size. It finds the length in bits by stepping
+// up or down from the expected length, and then gives the sign and the bits below the highest.
+func (c *coder) residual(ch channel, expected float32, value int32) int32 {
+	scale, size := scaleOf(expected), uint32(max(int64(value), -int64(value)))
+	first := residualContexts + context((int(ch)*scales+scale)*residualSteps)
 	actual, start := bits.Len32(size), max(scale/2-1, 0)
 	length := start
 	if c.flag(first, actual > start) {
-		for length++; length < 32 && c.flag(first+context(min(length-start, half)), actual > length); {
+		for length++; length < 32 && c.flag(first+context(min(length-start, longerSteps)), actual > length); {
 			length++
 		}
 	} else {
-		for length > 0 && c.flag(first+context(half+1+min(start-length, half-2)), actual < length) {
+		for length > 0 && c.flag(first+shorterStep+context(min(start-length, shorterSteps-1)), actual < length) {
 			length--
 		}
 	}
 	if length == 0 {
 		return 0
 	}
-	rest := c.plain(uint64(size)<<1|uint64(oneIf(value < 0)), length)
-	if size = 1<<(length-1) | uint32(rest>>1); rest&1 == 1 {
-		return -int32(size)
+	coded := int32(1)
+	negative := c.flag(first+signStep+oneIf(length > start), value < 0)
+	if rest := length - 2; rest >= 0 {
+		second := c.flag(first+secondBitStep+oneIf(length > start+1), size>>rest&1 == 1)
+		coded = (2|int32(oneIf(second)))<<rest | int32(c.plain(uint64(size), rest))
 	}
-	return int32(size)
+	if negative {
+		return -coded
+	}
+	return coded
 }

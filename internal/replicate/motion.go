@@ -2,47 +2,65 @@ package replicate
 
 import "github.com/entrain/entrain/vec"
 
-// physics is what both ends need to round states and to predict them. Every product
-// in a prediction is cast, so that all targets get the same bits.
-type physics struct {
+// kinematics is what both ends need to round states and to predict them. A prediction
+// must have the same bits on every target, so each product and quotient is cast.
+// It may overflow, which costs only bytes: it reaches the wire through [nearest].
+type kinematics struct {
 	Precision
 	timeStep float32 // s
 }
 
-func newPhysics(precision Precision, tickRate int) physics {
-	return physics{precision.withDefaults(), float32(1 / float32(max(tickRate, 1)))}
+func newKinematics(precision Precision, tickRate int) kinematics {
+	return kinematics{precision.withDefaults(), float32(1 / float32(max(tickRate, 1)))}
 }
 
-// motion is how a body seemed to move in its acknowledged records.
+// motion is how a body moved in its acknowledged records.
 type motion struct {
-	pace vec.Vec3 // steps a second
-	turn vec.Vec3 // rad/s
+	travel trend
+	turn   trend // of half the rotation vector, which is about a quaternion's vector part
+	facing vec.Quat
+	vigour context // a class of speed, below vigours
 }
 
-// horizon is the longest prediction, in seconds.
-const horizon = 0.5
+const (
+	horizon    = 0.5 // s; the longest prediction
+	travelDrag = 1   // 1/s
+	turnDrag   = 20  // 1/s
+	vigours    = activities - 2
+)
 
-func (p *physics) seconds(from, to int64) float32 {
-	return vec.Min(float32(float32(min(max(to-from, 0), 1<<20))*p.timeStep), horizon)
+func (k *kinematics) seconds(from, to int64) float32 {
+	return vec.Min(float32(float32(min(max(to-from, 0), 1<<20))*k.timeStep), horizon)
 }
 
-// observe updates an entry's motion with its next record.
-func (p *physics) observe(e *entry, r *record, tick int64) {
-	elapsed := p.seconds(e.tick, tick)
+// velocityUnit and spinUnit are the steps of those fields, as rates of a trend.
+func (k *kinematics) velocityUnit() float32 { return float32(k.Velocity / k.Position) }
+func (k *kinematics) spinUnit() float32     { return float32(k.Spin / (k.Rotation + k.Rotation)) }
+
+// turnBetween is in the units of a turning trend.
+func (k *kinematics) turnBetween(from, to vec.Quat) vec.Vec3 {
+	return lesserComponents(to.Mul(from.Inverse()), 3).Scale(float32(1 / k.Rotation))
+}
+
+func (k *kinematics) turned(q vec.Quat, turn vec.Vec3) vec.Quat {
+	half := turn.Scale(k.Rotation)
+	tangent := half.Scale(1 + float32(half.LenSq()/3))
+	return vec.Quat{X: tangent.X, Y: tangent.Y, Z: tangent.Z, W: 1}.Mul(q).Unit()
+}
+
+// observe moves an entry on to its next record.
+func (k *kinematics) observe(e *entry, r *record, tick int64) {
+	seconds, facing := k.seconds(e.tick, tick), k.orientation(&r.rounded)
 	switch {
 	case r.asleep || r.teleports != e.teleports:
 		e.motion = motion{}
-	case elapsed > 0:
-		rate := float32(1 / elapsed)
-		change := p.orientation(&r.rounded).Mul(p.orientation(&e.rounded).Inverse())
-		e.pace = r.position.minus(e.position).times(rate)
-		e.turn = lesserComponents(change, 3).Scale(rate + rate)
+	case seconds > 0:
+		e.travel.observe(r.position.minus(e.position).times(1), seconds)
+		e.turn.observe(k.turnBetween(e.facing, facing), seconds)
 	}
-}
-
-// predict guesses a body's position and rotation after some seconds.
-func (p *physics) predict(e *entry, elapsed float32) (cell, vec.Quat) {
-	half := e.turn.Scale(float32(elapsed / 2))
-	turn := vec.Quat{X: half.X, Y: half.Y, Z: half.Z, W: 1}
-	return e.position.plus(toCell(e.pace.Scale(elapsed), 1)), turn.Mul(p.orientation(&e.rounded)).Unit()
+	if r.detail >= Velocities {
+		e.travel.rate, e.turn.rate = r.velocity.times(k.velocityUnit()), r.spin.times(k.spinUnit())
+	}
+	vigour := float32((e.travel.rate.Len()+e.turn.rate.Len())/72) + float32(e.travel.unrest.Len()/6)
+	e.record, e.tick, e.facing, e.vigour = *r, tick, facing, context(min(scaleOf(vigour)/2, vigours-1))
 }

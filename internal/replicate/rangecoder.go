@@ -37,19 +37,29 @@ type coder struct {
 	next    int    // reading: the index of the next byte; past the end they are zero
 	low     uint64 // writing: the interval's start; reading: the code's offset from it
 	width   uint32
-	model   model
+	model   *model
 	lessons []uint16 // each decision's context and, in the lowest bit, outcome
+	before  []odds   // what each lesson changed
 }
 
 func (c *coder) startWriting(m *model, data []byte, lessons []uint16) {
-	c.reading, c.data, c.low, c.width, c.model, c.lessons = false, data[:0], 0, 1<<32-1, *m, lessons[:0]
+	c.reading, c.data, c.low, c.width, c.model, c.lessons = false, data[:0], 0, 1<<32-1, m, lessons[:0]
 }
 
 func (c *coder) startReading(m *model, data []byte, lessons []uint16) {
-	c.reading, c.data, c.next, c.low, c.width, c.model, c.lessons = true, data, 0, 0, 1<<32-1, *m, lessons[:0]
+	c.reading, c.data, c.next, c.low, c.width, c.model, c.lessons = true, data, 0, 0, 1<<32-1, m, lessons[:0]
 	for range 4 {
 		c.shiftIn()
 	}
+}
+
+// unlearn puts the model back as it was, since the message may be lost, and returns what it taught.
+func (c *coder) unlearn() (lessons []uint16) {
+	for i := len(c.before) - 1; i >= 0; i-- {
+		c.model[c.lessons[i]>>1] = c.before[i]
+	}
+	c.before = c.before[:0]
+	return c.lessons
 }
 
 func (c *coder) shiftIn() {
@@ -113,8 +123,8 @@ func (c *coder) flag(at context, value bool) bool {
 	} else {
 		c.low += uint64(split)
 	}
+	c.lessons, c.before = append(c.lessons, uint16(at)<<1|outcome), append(c.before, *o)
 	o.learn(outcome)
-	c.lessons = append(c.lessons, uint16(at)<<1|outcome)
 	if c.width < 1<<24 {
 		c.widen()
 	}

@@ -30,9 +30,9 @@ type Update struct {
 
 // Receiver is the client's end.
 type Receiver struct {
-	physics physics
-	ledger  ledger
-	codec   codec
+	kinematics kinematics
+	ledger     ledger
+	codec      codec
 
 	accepted []*message // past the ledger, by serial
 	spares   spares
@@ -53,7 +53,7 @@ type Receiver struct {
 // NewReceiver returns a receiver for frames made with the same precision and tick rate.
 // It pairs with one [Sender], from that sender's first part on.
 func NewReceiver(precision Precision, tickRate int) *Receiver {
-	return &Receiver{physics: newPhysics(precision, tickRate), ledger: ledger{model: untaught}, known: map[uint64]int{}}
+	return &Receiver{kinematics: newKinematics(precision, tickRate), ledger: ledger{model: untaught}, known: map[uint64]int{}}
 }
 
 // Read takes a part, which it does not keep, and the tick of its frame. The update is empty
@@ -83,7 +83,7 @@ func (r *Receiver) Read(tick int64, part []byte) (Update, error) {
 	}
 	m := r.spares.take()
 	m.serial, m.tick = serial, tick
-	if err = r.codec.read(&r.ledger, &r.physics, m, payload, room); err == nil && r.held+r.growth(m) > maxHeld {
+	if err = r.codec.read(&r.ledger, &r.kinematics, m, payload, room); err == nil && r.held+r.growth(m) > maxHeld {
 		err = errTooMuch
 	}
 	if err != nil {
@@ -98,25 +98,20 @@ func (r *Receiver) Read(tick int64, part []byte) (Update, error) {
 
 // follow moves on to a part's update if that is newer, and reports whether it is now the current one.
 func (r *Receiver) follow(tick int64, h header) (current bool, err error) {
-	ahead := int(int16(h.first - uint16(r.first)))
+	advance := (uint64(h.base) - r.ledger.serial) % baseRange
+	base := r.ledger.serial + advance
+	first := base + uint64(h.lead)
 	switch {
-	case ahead < 0 || r.first > 0 && tick < r.tick:
+	case r.first > 0 && tick < r.tick || advance > window || first < r.first:
 		return false, nil
-	case ahead == 0 && r.first > 0:
-		// A sender that waits for acknowledgements repeats its last, empty update at later ticks.
-		if h.lead != r.header.lead || h.messages != r.header.messages {
-			return false, errMalformed
-		}
+	case first == r.first && advance == 0 && h.messages == r.header.messages:
 		return true, nil
-	}
-	first := r.first + uint64(ahead)
-	base := first - uint64(h.lead)
-	if ahead < r.header.messages || base < r.ledger.serial || base > r.settled() {
+	case first < r.first+uint64(r.header.messages) || base > r.settled():
 		return false, errMalformed
 	}
 	entered := 0
 	for ; entered < len(r.accepted) && r.accepted[entered].serial <= base; entered++ {
-		r.ledger.enter(r.accepted[entered], &r.physics)
+		r.ledger.enter(r.accepted[entered], &r.kinematics)
 		r.spares.keep(r.accepted[entered])
 	}
 	r.accepted, r.ledger.serial = slices.Delete(r.accepted, 0, entered), base
@@ -160,10 +155,10 @@ func (r *Receiver) report(m *message) {
 		if r.held += body.weight(); weight != body.weight() {
 			r.known[body.id] = body.weight()
 		}
-		change := Change{ID: body.id, State: r.physics.restore(&body.rounded), Detail: body.detail}
+		change := Change{ID: body.id, State: r.kinematics.restore(&body.rounded), Detail: body.detail}
 		if start := len(r.points); len(body.points) > 0 {
 			for _, point := range body.points {
-				r.points = append(r.points, point.times(r.physics.Position))
+				r.points = append(r.points, point.times(r.kinematics.Position))
 			}
 			change.Points = slices.Clip(r.points[start:])
 		}

@@ -49,9 +49,21 @@ func (s *schedule) add(tracks []track, members ...int32) {
 	for _, i := range members {
 		t := &tracks[i]
 		t.priority = min(t.priority+t.urgency, 1<<30)
-		u.bits, u.priority, u.always = u.bits+int(t.bits), max(u.priority, t.priority), u.always || t.always
+		u.bits, u.priority, u.always = u.bits+int(t.bits)+1, max(u.priority, t.priority), u.always || t.always
 	}
 	s.units, s.members, s.bits = append(s.units, u), append(s.members, members...), s.bits+u.bits
+}
+
+// chooseAlways returns the units marked always, if they all fit in so many bits.
+func (s *schedule) chooseAlways(bits int) []unit {
+	s.units = slices.DeleteFunc(s.units, func(u unit) bool { return !u.always })
+	for _, u := range s.units {
+		bits -= u.bits
+	}
+	if bits < 0 {
+		return nil
+	}
+	return s.units
 }
 
 // choose returns the units of highest priority that fit in so many bits, in the order of gathering.

@@ -21,13 +21,13 @@ type Stats struct {
 
 // Sender is the server's end, for one client.
 type Sender struct {
-	physics  physics
-	ledger   ledger
-	codec    codec
-	interest interest
-	schedule schedule
-	budget   budget
-	stats    Stats
+	kinematics kinematics
+	ledger     ledger
+	codec      codec
+	interest   interest
+	schedule   schedule
+	budget     budget
+	stats      Stats
 
 	tracks, oldTracks []track // by id
 
@@ -64,7 +64,7 @@ func (s *Sender) Stats() Stats {
 // Write sends one update, as one or more parts of at most room bytes. Each is to go in a
 // datagram of its own, which costs the budget overhead bytes more. emit must not keep a part.
 func (s *Sender) Write(now time.Duration, f *Frame, view View, room, overhead int, emit func(part []byte)) {
-	s.physics, room = f.physics, max(room, MinRoom)
+	s.kinematics, room, overhead = f.kinematics, min(max(room, MinRoom), maxRoom), min(max(overhead, 0), maxRoom)
 	s.interest.update(f, &view)
 	s.retrack(f, &view)
 	s.schedule.gather(s.tracks)
@@ -73,8 +73,8 @@ func (s *Sender) Write(now time.Duration, f *Frame, view View, room, overhead in
 
 	bodies, bytes := s.stats.Bodies, s.stats.Bytes
 	full := len(s.flights) >= window-1 || s.weight >= MaxItems || len(s.flights) > 0 && now-s.flights[0].sent > patience
-	if bits := s.allowance(room, overhead); !full && bits > 0 {
-		s.pack(now, f.tick, s.schedule.choose(bits), room-maxHeaderSize)
+	if !full {
+		s.pack(now, f.tick, s.choose(room, overhead), room-maxHeaderSize)
 	}
 	switch {
 	case full && s.stalled:
@@ -88,17 +88,17 @@ func (s *Sender) Write(now time.Duration, f *Frame, view View, room, overhead in
 	s.stats.Updates++
 }
 
-// allowance is how many bits of records the budget and the window have room for.
-func (s *Sender) allowance(room, overhead int) int {
-	bytes := float64(window-1-len(s.flights)) * float64(min(room, 1<<16)-maxHeaderSize) / 2
+// choose picks the units that the budget and the window have room for.
+func (s *Sender) choose(room, overhead int) []unit {
+	bytes, perPart := (window-1-len(s.flights))*(room-maxHeaderSize)/2, overhead+shortHeaderSize
 	if s.budget.limit > 0 {
 		if s.budget.bytes <= 0 {
-			return 0
+			return s.schedule.chooseAlways(8 * (s.budget.whileInDebt() - perPart))
 		}
-		perPart := float64(overhead + shortHeaderSize)
-		bytes = min(bytes, max(s.budget.bytes-perPart*(1+float64(int(s.budget.bytes)/(room+max(overhead, 0)))), 1))
+		saved := int(min(s.budget.bytes, window*maxRoom))
+		bytes = min(bytes, saved-perPart*(1+saved/(room+overhead)))
 	}
-	return int(8 * bytes)
+	return s.schedule.choose(8 * bytes)
 }
 
 // pack makes messages of units, each within room bytes unless it holds a single unit.
@@ -107,9 +107,6 @@ func (s *Sender) pack(now time.Duration, tick int64, units []unit, room int) {
 		count, bits := 1, units[0].bits
 		for ; count < len(units) && (bits+units[count].bits)/8 <= room-room/32; count++ {
 			bits += units[count].bits
-		}
-		if count < len(units) && s.guessed(units[count]) {
-			count = s.widenGuess(units, count, room)
 		}
 		m := s.encode(tick, units[:count])
 		for size := len(s.payload()); size > room && count > 1; size = len(s.payload()) {
@@ -121,19 +118,6 @@ func (s *Sender) pack(now time.Duration, tick int64, units []unit, room int) {
 		s.launch(now, m)
 		units, s.stats.Waiting = units[count:], s.stats.Waiting-count
 	}
-}
-
-// guessed reports whether a unit's size is only a guess.
-func (s *Sender) guessed(u unit) bool { return !s.tracks[s.schedule.members[u.start]].told }
-
-// widenGuess takes more of a run of new bodies, which in rows cost far less than guessed.
-func (s *Sender) widenGuess(units []unit, count, room int) int {
-	for bits := 0; count < len(units) && s.guessed(units[count]); count++ {
-		if bits += units[count].bits; bits/8 > 16*room {
-			break
-		}
-	}
-	return count
 }
 
 func (s *Sender) payload() []byte { return s.payloads[len(s.payloads)-1] }
@@ -163,7 +147,7 @@ func (s *Sender) encode(tick int64, units []unit) *message {
 	}
 	last := len(s.payloads)
 	s.payloads = slices.Grow(s.payloads, 1)[:last+1]
-	s.payloads[last] = s.codec.write(&s.ledger, &s.physics, m, len(known), s.payloads[last])
+	s.payloads[last] = s.codec.write(&s.ledger, &s.kinematics, m, len(known), s.payloads[last])
 	return m
 }
 
@@ -171,7 +155,7 @@ func (s *Sender) encode(tick int64, units []unit) *message {
 func (s *Sender) launch(now time.Duration, m *message) {
 	for i, member := range s.members {
 		t := &s.tracks[member]
-		if t.told, t.priority, t.bits = true, 0, s.codec.costs[i]+1; t.since == 0 {
+		if t.told, t.priority, t.bits = true, 0, s.codec.costs[i]; t.since == 0 {
 			t.since = m.serial
 		}
 	}
@@ -181,7 +165,7 @@ func (s *Sender) launch(now time.Duration, m *message) {
 
 func (s *Sender) emit(room, overhead int, emit func(part []byte)) {
 	flights := s.flights[len(s.flights)-len(s.payloads):]
-	h := header{first: uint16(flights[0].serial), lead: int(flights[0].serial - s.ledger.serial), whole: s.stats.Waiting == 0, messages: len(flights)}
+	h := header{base: uint16(s.ledger.serial), lead: int(flights[0].serial - s.ledger.serial), whole: s.stats.Waiting == 0, messages: len(flights)}
 	room -= maxHeaderSize
 	for i, payload := range s.payloads {
 		h.message, h.fragments, flights[i].bytes = i, max(len(payload)-1, 0)/room+1, 0
@@ -227,7 +211,7 @@ func (s *Sender) Ack(now time.Duration, data []byte) error {
 }
 
 func (s *Sender) confirm(m *message) {
-	s.ledger.enter(m, &s.physics)
+	s.ledger.enter(m, &s.kinematics)
 	at := 0
 	for i := range m.records {
 		id := m.records[i].id

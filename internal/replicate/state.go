@@ -175,12 +175,15 @@ func largestComponent(q vec.Quat) uint8 {
 
 // lesserComponents returns the three that follow axis, of whichever of q and -q is positive there.
 func lesserComponents(q vec.Quat, axis uint8) vec.Vec3 {
-	parts := [4]float32{q.X, q.Y, q.Z, q.W}
-	rest := vec.XYZ(parts[(axis+1)%4], parts[(axis+2)%4], parts[(axis+3)%4])
-	if parts[axis%4] < 0 {
-		return rest.Neg()
+	if [4]float32{q.X, q.Y, q.Z, q.W}[axis%4] < 0 {
+		return following(q, axis).Neg()
 	}
-	return rest
+	return following(q, axis)
+}
+
+func following(q vec.Quat, axis uint8) vec.Vec3 {
+	parts := [4]float32{q.X, q.Y, q.Z, q.W}
+	return vec.XYZ(parts[(axis+1)%4], parts[(axis+2)%4], parts[(axis+3)%4])
 }
 
 // orientation is of unit length whatever r holds.

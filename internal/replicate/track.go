@@ -24,7 +24,7 @@ const (
 
 // First guesses at sizes, in bits.
 const (
-	freshBits = 96
+	freshBits = 48
 	pointBits = 24
 	goneBits  = 12
 )
