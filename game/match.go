@@ -124,6 +124,10 @@ func (m *Match) Spawn(player PlayerID) vec.Pose {
 	return spawns[int(player-1)%len(spawns)]
 }
 
+// Play returns what the scene asks of its game: its players' body and scheme, and
+// its lifts. What it points to is shared, and must not be changed.
+func (m *Match) Play() scene.Play { return m.core().Stage().Play() }
+
 // Restart puts the world and all state back as the scene had them, at the start
 // of the next tick. The players stay, and the tick count goes on.
 func (m *Match) Restart() { m.core().Restart() }

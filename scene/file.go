@@ -38,6 +38,8 @@ func Parse(fileName string, data []byte) (*Scene, error) {
 	r.readJoints(root.Get("joint"))
 	r.readSofts(root.Get("soft"))
 	r.readSpawns(root.Get("spawn"))
+	r.readPlayer(root.Get("player"))
+	r.readLifts(root.Get("lift"))
 	if root.Done() && len(r.scene.Bodies) == 0 && len(r.scene.Softs) == 0 && r.scene.Game == "" {
 		root.Fail("has no [[body]] and no game, so the scene would be empty")
 	}

@@ -1,7 +1,9 @@
 package scene
 
 import (
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
@@ -52,4 +54,29 @@ func TestAvatarsAndVehicles(t *testing.T) {
 	wantEveryField(t, *bodies[0].Avatar)
 	wantEveryField(t, *bodies[1].Vehicle)
 	wantEveryField(t, bodies[1].Vehicle.Wheels...)
+}
+
+func TestPlayersAndLifts(t *testing.T) {
+	const aLift = "[[lift]]\nbody = 'ball'\nto = [0, 9, 0]\n"
+	got := parse(t, aBall+"motion = 'kinematic'\nposition = [0, 1, 0]\n"+aLift+"time = 2\npause = '1s'\n"+
+		"[player]\ncontrol = 'buttons'\nbody = { shape = { type = 'sphere', radius = 1 }, avatar = {} }")
+	wantEqual(t, got.Game, "walk")
+	wantEqual(t, got.Play, Play{
+		Control: "buttons", Body: &physics.BodyDef{Shape: got.Bodies[0].Shape, Avatar: &physics.AvatarDef{}},
+		Lifts: []Lift{{Body: 1, From: vec.XYZ(0, 1, 0), To: vec.XYZ(0, 9, 0), Time: 2 * time.Second, Pause: time.Second}},
+	})
+	for text, want := range map[string]string{
+		"[player]\ncontrol = 'butons'":                           `"buttons"`,
+		"[player.body]\nshape = { type = 'sphere', radius = 1 }": "needs an avatar",
+		aLift + "time = 2":                                       "only a kinematic body",
+		"motion = 'kinematic'\n" + aLift + "time = '1ms'":        "the most is 200",
+		"avatar.max_slope = 45":                                  "45deg",
+		"avatar.step_height = 0":                                 "above 0",
+		"avatar.max_speed = 900":                                 "avatar max speed is 900",
+		"vehicle = {}":                                           `"wheels"`,
+	} {
+		if _, err := Parse("test.toml", []byte(aBall+text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s\ngives %v, want %s", text, err, want)
+		}
+	}
 }

@@ -25,6 +25,7 @@ type Scene struct {
 	Joints  []physics.JointDef // Joints[i] gets the id i+1
 	Softs   []physics.SoftDef  // Softs[i] gets the id i+1
 	Spawns  []vec.Pose         // where a game may put its players
+	Play    Play
 }
 
 // Add appends a body, and returns the id that it has in every world built from the scene.
@@ -58,6 +59,9 @@ func (s *Scene) Build() (*physics.World, error) {
 		if !spawn.Finite() {
 			return nil, fmt.Errorf("scene %q: Spawns[%d] is %v, but must be finite", s.Name, i, spawn)
 		}
+	}
+	if err := s.Play.Check(world); err != nil {
+		return nil, fmt.Errorf("scene %q: %w", s.Name, err)
 	}
 	return world, nil
 }

@@ -3,6 +3,7 @@
 package builtin
 
 import (
+	_ "github.com/entrain/entrain/control"        // the game "walk"
 	_ "github.com/entrain/entrain/examples/arena" // the scene "arena"
 	"github.com/entrain/entrain/scene"
 )

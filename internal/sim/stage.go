@@ -19,6 +19,7 @@ type Stage struct {
 	rules  *Rules
 	base   *physics.World // never stepped
 	spawns []vec.Pose
+	play   scene.Play
 }
 
 // NewStage builds a scene for a game.
@@ -31,7 +32,8 @@ func NewStage(s *scene.Scene, rules *Rules) (*Stage, error) {
 	for _, spawn := range s.Spawns {
 		stage.spawns = append(stage.spawns, vec.Pose{Position: spawn.Position, Rotation: spawn.Rotation.Unit()})
 	}
-	return stage, nil
+	stage.play, err = ownPlay(s.Play, base)
+	return stage, err
 }
 
 // OpenStage builds a scene for the newest version of the game that it names.
@@ -50,7 +52,7 @@ func OpenStage(s *scene.Scene) (*Stage, error) {
 func (s *Stage) Rules() *Rules { return s.rules }
 
 // With returns the same scene for another game.
-func (s *Stage) With(rules *Rules) *Stage { return &Stage{rules, s.base, s.spawns} }
+func (s *Stage) With(rules *Rules) *Stage { return &Stage{rules, s.base, s.spawns, s.play} }
 
 // Base returns the scene's world, which must not be changed.
 func (s *Stage) Base() *physics.World { return s.base }
@@ -60,7 +62,7 @@ func (s *Stage) Spawns() []vec.Pose { return s.spawns }
 
 // Encode returns the stage, for a client that lacks the scene, and the hash that names it.
 func (s *Stage) Encode() (data []byte, hash uint64) {
-	var w bitpack.Writer
+	var w, play bitpack.Writer
 	w.Bytes(s.base.AppendKeyframe(nil, nil))
 	w.Count(len(s.spawns))
 	for i := range s.spawns {
@@ -68,6 +70,8 @@ func (s *Stage) Encode() (data []byte, hash uint64) {
 			w.Float32(*number)
 		}
 	}
+	writePlay(&play, s.play)
+	w.Bytes(play.Data())
 	return w.Data(), xxh3.Hash(w.Data())
 }
 
@@ -84,9 +88,13 @@ func DecodeStage(data []byte, hash uint64, rules *Rules) (*Stage, error) {
 			*number = r.Float32()
 		}
 	}
+	play := r.Bytes("the size of what it asks of the game", math.MaxInt32)
 	err := r.Finish()
 	if err == nil {
 		s.base, err = physics.LoadKeyframe(world, nil)
+	}
+	if err == nil {
+		s.play, err = readPlay(play, s.base)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("bad scene: %w", err)
