@@ -17,6 +17,7 @@ func init() {
 	scene.Register("leap", leap)
 	scene.Register("plaza", plaza)
 	scene.Register("playground", playground)
+	scene.Register("harbour", harbour)
 	for _, mode := range []string{scene.Authoritative, scene.Relay} {
 		scene.Register("arena-"+mode, func() *scene.Scene {
 			s, _ := scene.Lookup("arena")
@@ -28,5 +29,5 @@ func init() {
 
 // Showcase returns the scenes that the demo serves. Visitors arrive in the first.
 func Showcase() []string {
-	return []string{"arena", "playground", "arena-authoritative", "arena-relay"}
+	return []string{"arena", "harbour", "playground", "arena-authoritative", "arena-relay"}
 }

@@ -32,11 +32,13 @@ const (
 type goldenRun struct {
 	ticks    int
 	players  int
-	sleeps   bool // the run is long enough for something to fall asleep
-	airborne bool // nothing touches
+	sleeps   bool   // the run is long enough for something to fall asleep
+	airborne bool   // nothing touches
+	tours    []tour // for players on foot, who are dealt round them
 }
 
 var goldenRuns = map[string]goldenRun{
+<<<<<<< HEAD
 	"arena":               {ticks: 900, players: 6, sleeps: true},
 	"arena-authoritative": {ticks: 150, players: 2, sleeps: true},
 	"arena-relay":         {ticks: 150, players: 2, sleeps: true},
@@ -48,6 +50,18 @@ var goldenRuns = map[string]goldenRun{
 	"playground":          {ticks: 480, players: 16, sleeps: true},
 	"plaza":               {ticks: 90, players: 70, sleeps: true},
 	"pyramid":             {ticks: 90, sleeps: true},
+=======
+	"arena":      {ticks: 900, players: 6, sleeps: true},
+	"chains":     {ticks: 120, airborne: true},
+	"field":      {ticks: 120, sleeps: true},
+	"harbour":    {ticks: 600, players: 10, sleeps: true, tours: harbourTours},
+	"huddle":     {ticks: 600, sleeps: true},
+	"leap":       {ticks: 360, sleeps: true},
+	"pile":       {ticks: 100},
+	"playground": {ticks: 480, players: 16, sleeps: true},
+	"plaza":      {ticks: 90, players: 70, sleeps: true},
+	"pyramid":    {ticks: 90, sleeps: true},
+>>>>>>> 6958d35 (Add the scene harbour)
 }
 
 func TestGoldenHashes(t *testing.T) {
@@ -122,6 +136,10 @@ func (run goldenRun) script(t *testing.T, m *sim.Match, random *rand.Rand) (entr
 			continue
 		}
 		pose, _ := m.World().Pose(seat.Body)
+		if run.tours != nil {
+			entries = append(entries, inputEntry(t, m, seat, run.tours[int(seat.Player)%len(run.tours)].stick(pose.Position, random)))
+			continue
+		}
 		toward := inward(pose.Position)
 		input := arena.Input{X: game.Axis(toward.X), Z: game.Axis(toward.Z), Jump: random.IntN(4) == 0, Boost: random.IntN(2) == 0}
 		entries = append(entries, inputEntry(t, m, seat, input))
@@ -129,7 +147,7 @@ func (run goldenRun) script(t *testing.T, m *sim.Match, random *rand.Rand) (entr
 	return entries
 }
 
-func inputEntry(t *testing.T, m *sim.Match, seat sim.Seat, input arena.Input) sim.Entry {
+func inputEntry[I any](t *testing.T, m *sim.Match, seat sim.Seat, input I) sim.Entry {
 	data := must(fields.Append(m.Rules().Parts()[seat.Scheme].Layout, nil, &input))(t)
 	return sim.Entry{Tick: m.Tick(), Kind: sim.Input, Player: seat.Player, Index: seat.Number, Data: string(data)}
 }
