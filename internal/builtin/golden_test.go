@@ -38,30 +38,18 @@ type goldenRun struct {
 }
 
 var goldenRuns = map[string]goldenRun{
-<<<<<<< HEAD
 	"arena":               {ticks: 900, players: 6, sleeps: true},
 	"arena-authoritative": {ticks: 150, players: 2, sleeps: true},
 	"arena-relay":         {ticks: 150, players: 2, sleeps: true},
 	"chains":              {ticks: 120, airborne: true},
 	"field":               {ticks: 120, sleeps: true},
+	"harbour":             {ticks: 600, players: 10, sleeps: true, tours: harbourTours},
 	"huddle":              {ticks: 600, sleeps: true},
 	"leap":                {ticks: 360, sleeps: true},
 	"pile":                {ticks: 100},
 	"playground":          {ticks: 480, players: 16, sleeps: true},
 	"plaza":               {ticks: 90, players: 70, sleeps: true},
 	"pyramid":             {ticks: 90, sleeps: true},
-=======
-	"arena":      {ticks: 900, players: 6, sleeps: true},
-	"chains":     {ticks: 120, airborne: true},
-	"field":      {ticks: 120, sleeps: true},
-	"harbour":    {ticks: 600, players: 10, sleeps: true, tours: harbourTours},
-	"huddle":     {ticks: 600, sleeps: true},
-	"leap":       {ticks: 360, sleeps: true},
-	"pile":       {ticks: 100},
-	"playground": {ticks: 480, players: 16, sleeps: true},
-	"plaza":      {ticks: 90, players: 70, sleeps: true},
-	"pyramid":    {ticks: 90, sleeps: true},
->>>>>>> 6958d35 (Add the scene harbour)
 }
 
 func TestGoldenHashes(t *testing.T) {
