@@ -205,3 +205,13 @@ func TestUseGetsInAndOutOfAVehicle(t *testing.T) {
 		t.Errorf("the player has %+v, of %d bodies", b, bodies)
 	}
 }
+
+func TestCarStaysOnItsWheels(t *testing.T) {
+	p := steering(t, "driving")
+	for i := range 900 {
+		sin, cos := vec.SinCos(float32(i / 90 * 2))
+		if b := hold(p, 0, control.Stick{X: game.Axis(sin), Z: game.Axis(cos), Boost: true}); b.Rotation.Rotate(vec.XYZ(0, 1, 0)).Y < 0.95 {
+			t.Fatalf("tick %d: swerving at %v m/s, it tips at %v", i, b.Velocity.Len(), b.Position)
+		}
+	}
+}

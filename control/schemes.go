@@ -49,7 +49,7 @@ var (
 	// Forces pushes any body by up to 15 m/s², and turns it by up to 2 N·m for each kilogram.
 	Forces = game.NewScheme("forces", moveByForces)
 	// Driving steers a vehicle toward where the stick points, backward if that is
-	// behind it. Jump brakes, and Boost gives full throttle.
+	// behind it, and slows for sharp turns. Jump brakes, and Boost gives full throttle.
 	Driving = game.NewScheme("driving", drive)
 )
 
@@ -62,7 +62,7 @@ const (
 	torquePerMass  = 2       // N·m/kg
 	reverseBeyond  = 2.4     // radians off a vehicle's nose
 	fullSteerAngle = 0.6     // radians off its nose, at a crawl
-	halfSteerSpeed = 9       // m/s at which it steers half as hard
+	cornerSpeed    = 7       // m/s; a faster vehicle steers less, and brakes for a sharp turn
 )
 
 var errNoAvatar = errors.New("this control scheme needs a body with an avatar")
@@ -80,6 +80,9 @@ func (s Stick) tilt() vec.Vec3 {
 }
 
 func moveByVelocity(m *game.Match, c game.Control[Stick]) error {
+	if c.Input.X == 0 && c.Input.Z == 0 { // which spares an idle avatar its probes
+		return m.World().MoveAvatar(c.Body, physics.AvatarIntent{Jump: c.Input.Jump})
+	}
 	a, ok := m.World().Avatar(c.Body)
 	if !ok {
 		return errNoAvatar
@@ -173,21 +176,28 @@ func drive(m *game.Match, c game.Control[Stick]) error {
 	body, _ := m.World().Body(c.Body)
 	var intent physics.VehicleIntent
 	if tilt := c.Input.tilt(); tilt != (vec.Vec3{}) {
-		way, speed := body.Rotation.Unrotate(tilt), body.Rotation.Unrotate(body.Velocity).Z
-		gear := float32(1)
-		if vec.Abs(vec.Atan2(way.X, way.Z)) > reverseBeyond {
-			gear = -1
-		}
-		steer := vec.Clamp(float32(vec.Atan2(-way.X, float32(gear*way.Z))/fullSteerAngle), -1, 1)
-		if float32(gear*speed) < -1 {
-			intent.Brake = 1
-		} else {
-			intent.Throttle = float32(gear * vec.Min(tilt.Len(), 1))
-			intent.Steer = float32(float32(steer*halfSteerSpeed) / (halfSteerSpeed + vec.Max(vec.Abs(speed)-3, 0)))
-		}
+		intent = makeFor(body.Rotation.Unrotate(tilt), body.Rotation.Unrotate(body.Velocity).Z)
 	}
 	if c.Input.Jump {
 		intent.Throttle, intent.Brake = 0, 1
 	}
 	return m.World().DriveVehicle(c.Body, intent)
+}
+
+// makeFor drives toward a way that is given in the vehicle's axes, and whose length is the throttle.
+func makeFor(way vec.Vec3, speed float32) physics.VehicleIntent {
+	gear := float32(1)
+	if vec.Abs(vec.Atan2(way.X, way.Z)) > reverseBeyond {
+		gear = -1
+	}
+	speed = float32(speed * gear)
+	if speed < -1 {
+		return physics.VehicleIntent{Brake: 1}
+	}
+	turn := float32(vec.Atan2(-way.X, float32(gear*way.Z)) / fullSteerAngle)
+	steer := float32(float32(vec.Clamp(turn, -1, 1)*cornerSpeed) / vec.Max(speed, cornerSpeed))
+	if vec.Abs(turn) > 1 && speed > cornerSpeed {
+		return physics.VehicleIntent{Steer: steer, Brake: 0.5}
+	}
+	return physics.VehicleIntent{Steer: steer, Throttle: float32(gear * vec.Min(way.Len(), 1))}
 }

@@ -2,6 +2,7 @@ package physics_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/entrain/entrain/physics"
@@ -334,4 +335,52 @@ func TestThrustLiftsAnAvatar(t *testing.T) {
 	intend(t, w, 0.2, east(1))
 	must(t, w.SetForce(me, physics.Force{Name: "jet", Vector: vec.XYZ(0, (9.81+2)*myMass, 0)}))
 	between(t, "height", intend(t, w, 1, east(1)).Position.Y-myMiddle, 0.99, 1.01)
+}
+
+// Stairs are taken by moving the avatar, which must never put it inside something, or fling it.
+func TestAvatarRoamsRubble(t *testing.T) {
+	core := shape.Capsule(0.29, 0.55)
+	for seed := range uint64(12) {
+		random := rand.New(rand.NewPCG(seed, 7))
+		defs := []physics.BodyDef{person(0, 2, 0), floor, slab(2, 1.95, -6, 6, 2.2, 6)}
+		for range 40 {
+			rock := physics.BodyDef{Motion: physics.Static, Shape: solids[random.IntN(len(solids))], Position: scatter(random, 1).Mul(vec.XYZ(5, 0.3, 5))}
+			if random.IntN(2) == 0 {
+				rock.Rotation = vec.AxisAngle(scatter(random, 1), random.Float32())
+			}
+			defs = append(defs, rock)
+		}
+		w := newWorld(t, physics.Settings{TickRate: []int{30, 60, 200}[seed%3]}, defs...)
+		for range 40 {
+			wish := scatter(random, 6).Sub(body(t, w, me).Position)
+			intend(t, w, 0.4, physics.AvatarIntent{Velocity: wish, Jump: random.IntN(5) == 0}, func(b physics.Body, _ physics.Avatar) {
+				inside, err := w.AppendOverlaps(nil, core, b.Pose(), physics.Query{Ignore: me})
+				if must(t, err); len(inside) > 0 || b.Velocity.Len() > 12 {
+					t.Fatalf("seed %d, tick %d: it is at %v, moving at %v, and inside %v", seed, w.Tick(), b.Position, b.Velocity, inside)
+				}
+			})
+		}
+	}
+}
+
+func TestAvatarDoesNotStepUpIntoACeiling(t *testing.T) {
+	w := newWorld(t, physics.Settings{}, person(0, 0, 0), floor, slab(1, 0, -2, 9, 0.3, 2), slab(-2, 1.9, -2, 9, 2, 2))
+	b := intend(t, w, 2, east(6), func(b physics.Body, _ physics.Avatar) {
+		if head := b.Position.Y + myMiddle; head > 1.91 {
+			t.Fatalf("its head is at %v", head)
+		}
+	})
+	between(t, "way", b.Position.X, 0.6, 0.8)
+}
+
+func TestAvatarRunsOffALedgeWithoutSnagging(t *testing.T) {
+	w := newWorld(t, physics.Settings{}, person(0, 0, 0), slab(-1, -9, -2, 5, 0, 2))
+	var dip float32
+	b := intend(t, w, 1.5, east(6), func(b physics.Body, a physics.Avatar) {
+		if a.Ground != 0 {
+			dip = myMiddle - b.Position.Y
+		}
+	})
+	between(t, "dip before it falls", dip, 0, 0.11)
+	between(t, "speed in the air", b.Velocity.X, 5.99, 6.01)
 }

@@ -161,3 +161,33 @@ func TestPredictedAvatarRidesAFollower(t *testing.T) {
 	}
 	near(t, "place after 10 s", body(t, client, me).Position, body(t, server, me).Position, 0.002)
 }
+
+// BenchmarkDriven times a step of 64 avatars or cars that circle on a floor.
+func BenchmarkDriven(b *testing.B) {
+	for name, define := range map[string]func(x, y, z float32) physics.BodyDef{"avatars": person, "cars": car} {
+		b.Run(name, func(b *testing.B) {
+			w := newWorld(b, physics.Settings{})
+			for i := range 64 {
+				def := define(float32(i%8*20-70), 0, float32(i/8*20-70))
+				if def.Vehicle != nil {
+					def.Vehicle.MaxSpeed = 4
+				}
+				add(b, w, def)
+			}
+			add(b, w, floor)
+			for b.Loop() {
+				sin, cos := vec.SinCos(float32(w.Tick()%377) / 60)
+				var err error
+				for id := physics.BodyID(1); id <= 64 && err == nil; id++ {
+					if name == "cars" {
+						err = w.DriveVehicle(id, physics.VehicleIntent{Throttle: 1, Steer: 1})
+					} else {
+						err = w.MoveAvatar(id, physics.AvatarIntent{Velocity: vec.XYZ(4*sin, 0, 4*cos)})
+					}
+				}
+				must(b, err)
+				w.Step()
+			}
+		})
+	}
+}

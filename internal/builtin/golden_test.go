@@ -111,7 +111,7 @@ func playGolden(t *testing.T, name string) (digest uint64) {
 }
 
 // script returns a tick's entries: players join in turn and roll about, and the first leaves early.
-func (run goldenRun) script(t *testing.T, m *sim.Match, random *rand.Rand) (entries []sim.Entry) {
+func (run goldenRun) script(t testing.TB, m *sim.Match, random *rand.Rand) (entries []sim.Entry) {
 	tick := m.Tick()
 	if int(tick) < run.players {
 		entries = append(entries, sim.Entry{Tick: tick, Kind: sim.Join, Player: uint16(tick + 1), Data: fmt.Sprint("player", tick)})
@@ -135,7 +135,7 @@ func (run goldenRun) script(t *testing.T, m *sim.Match, random *rand.Rand) (entr
 	return entries
 }
 
-func inputEntry[I any](t *testing.T, m *sim.Match, seat sim.Seat, input I) sim.Entry {
+func inputEntry[I any](t testing.TB, m *sim.Match, seat sim.Seat, input I) sim.Entry {
 	data := must(fields.Append(m.Rules().Parts()[seat.Scheme].Layout, nil, &input))(t)
 	return sim.Entry{Tick: m.Tick(), Kind: sim.Input, Player: seat.Player, Index: seat.Number, Data: string(data)}
 }

@@ -255,3 +255,21 @@ func TestHarbourGoldenRunCoversEveryFeature(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkHarbour times the golden run, in which every feature is busy, and the scene left alone.
+func BenchmarkHarbour(b *testing.B) {
+	stage := must(sim.OpenStage(harbour()))(b)
+	for name, run := range map[string]goldenRun{"busy": goldenRuns["harbour"], "alone": {ticks: 600}} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				m, random := must(sim.Start(stage))(b), rand.New(rand.NewPCG(1, 2))
+				for range run.ticks {
+					if err := m.Step(run.script(b, m, random)); err != nil {
+						b.Fatal(err)
+					}
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*run.ticks), "µs/tick")
+		})
+	}
+}
