@@ -108,7 +108,7 @@ func (w *World) findGround(b *body, k *walker) *hold {
 		}
 		highest = vec.Max(highest, h.lift)
 		relative := b.velocity.Sub(h.velocity)
-		leaving := relative.Dot(h.surface) > parting && !(h.tread && k.footing >= climbing)
+		leaving := relative.Dot(h.surface) > parting && (!h.tread || k.footing < climbing) // it may haul itself over an edge
 		if h.surface.Y < g.flatEnough || h.lift < -drop || leaving {
 			continue
 		}
