@@ -132,7 +132,7 @@ export class Bodies extends THREE.Group {
     mesh.receiveShadow = true;
     mesh.castShadow = !material.transparent && shape.kind !== "plane";
     // The ground goes last, so that what stands on it spares its pixels.
-    mesh.renderOrder = style === "floor" || style === "terrain" ? 1 : 0;
+    mesh.renderOrder = ["floor", "court", "terrain"].includes(style) ? 1 : 0;
     for (const [instance, hex] of colors.entries()) mesh.setColorAt(instance, color.setHex(hex));
     return mesh;
   }

@@ -4,7 +4,7 @@ import { patterned, type WaterUniforms } from "./patterns";
 import { crateTexture } from "./textures";
 
 export type Style =
-  "crate" | "ball" | "floor" | "wall" | "terrain" | "ladder" | "avatar" | "water" | "plain" | "sensor";
+  "crate" | "ball" | "floor" | "court" | "wall" | "terrain" | "ladder" | "avatar" | "water" | "plain" | "sensor";
 export type Materials = Record<Style | "wheel" | "flame", THREE.Material>;
 
 /** Chooses by the body's kind, and failing that by its shape. */
@@ -13,9 +13,10 @@ export function styleOf(body: Body, shape: Shape): Style {
   if (body.sensor) return "sensor";
   if (body.avatar) return "avatar";
   switch (body.kind) {
+    case "floor":
+      return body.color ? "floor" : "court";
     case "crate":
     case "ball":
-    case "floor":
     case "wall":
     case "terrain":
     case "ladder":
@@ -36,6 +37,7 @@ const palettes: Record<Style, number[]> = {
   ladder: [0xffc93c],
   water: [0x1592c9],
   floor: [0x6d9cc0],
+  court: [0x6d9cc0],
   wall: [0xeef2fa],
   terrain: [0x74b85a],
   sensor: [0x5ff2d0],
@@ -56,6 +58,7 @@ export function buildMaterials(water: WaterUniforms): Materials {
     crate: new THREE.MeshPhongMaterial({ ...matte, map: crateTexture() }),
     ball: patterned("ball", { specular: 0x777777, shininess: 90 }),
     floor: patterned("floor", { specular: 0x1c1c1c, shininess: 24 }),
+    court: patterned("court", { specular: 0x1c1c1c, shininess: 24 }),
     wall: patterned("wall", matte),
     terrain: patterned("terrain", { ...matte, side: THREE.DoubleSide, shadowSide: THREE.BackSide }),
     plain: patterned("plain", { specular: 0x303030, shininess: 40 }),

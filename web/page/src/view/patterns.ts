@@ -27,20 +27,22 @@ const helpers = /* glsl */ `
   }
 `;
 
-const patterns = {
-  plain: "",
-  floor: /* glsl */ `
+const tiles = /* glsl */ `
     vec2 p = vWorld.xz;
     float seam = max(lines(p.x / 2.0, 0.012), lines(p.y / 2.0, 0.012));
-    float radius = length(p);
-    float ring = above(radius, 7.4) - above(radius, 7.6);
-    vec3 top = diffuseColor.rgb * (1.0 + 0.07 * checker(p / 2.0) + 0.35 * seam + 0.16 * (1.0 - above(radius, 7.5)));
-    diffuseColor.rgb = mix(diffuseColor.rgb * 0.6, mix(top, vec3(0.95), 0.8 * ring), step(0.5, vFacing.y));`,
+    diffuseColor.rgb *= mix(0.6, 1.0 + 0.07 * checker(p / 2.0) + 0.35 * seam, step(0.5, vFacing.y));`;
+
+const patterns = {
+  plain: "",
+  floor: tiles,
+  court: /* glsl */ `${tiles}
+    float inside = 1.0 - above(length(p), 7.4), ring = 1.0 - above(length(p), 7.6) - inside;
+    diffuseColor.rgb = mix(diffuseColor.rgb * (1.0 + 0.16 * inside), vec3(0.95), 0.8 * ring);`,
   wall: /* glsl */ `
     float along = abs(vFacing.x) > abs(vFacing.z) ? vWorld.z : vWorld.x;
-    float stripe = lines((vWorld.y - 1.75) / 4.0, 0.035) * step(0.8, min(diffuseColor.r, diffuseColor.b)); // on white only
+    float stripe = (1.0 - above(abs(vWorld.y - 1.75), 0.14)) * step(0.8, min(diffuseColor.r, diffuseColor.b)); // on white only
     vec3 side = mix(diffuseColor.rgb, vec3(1.0, 0.27, 0.12), stripe) * (1.0 - 0.3 * lines(along / 3.0, 0.008));
-    side *= 1.0 - 0.55 * lines(vWorld.y / 4.0, 0.06);
+    side *= 1.0 - 0.55 * (1.0 - above(abs(vWorld.y), 0.24));
     diffuseColor.rgb = mix(side, diffuseColor.rgb, step(0.3, abs(vFacing.y)));`,
   terrain: /* glsl */ `
     vec3 grass = diffuseColor.rgb * (1.0 + 0.06 * checker(vWorld.xz / 2.0)) + vec3(0.03, 0.02, 0.0) * clamp(vWorld.y, -2.0, 4.0);

@@ -4,9 +4,10 @@ import type { Soft } from "../client/model";
 import { linkGeometry } from "./fittings";
 import { colorOf, type Materials } from "./materials";
 import { Stamps } from "./stamps";
+import { stripeTexture } from "./textures";
 
-const stripesPerCloth = 8;
-const stripeColor = new THREE.Color(0xfff6e8);
+type Skin = THREE.Mesh<THREE.BufferGeometry, THREE.Material>;
+
 const thinnestRope = 0.02;
 
 const from = new THREE.Vector3();
@@ -15,9 +16,8 @@ const to = new THREE.Vector3();
 /** Draws soft bodies: ropes as tubes, cloth in stripes, and volumes as glossy skins. */
 export class Softs extends THREE.Group {
   private readonly links: Stamps;
-  private readonly cloth = new THREE.MeshPhongMaterial({ vertexColors: true, side: THREE.DoubleSide, specular: 0 });
-  private readonly jelly = this.cloth.clone();
-  private drawn: { soft: Soft; color: THREE.Color; skin: THREE.Mesh | undefined }[] = [];
+  private readonly stripes = stripeTexture();
+  private drawn: { soft: Soft; color: THREE.Color; skin: Skin | undefined }[] = [];
 
   constructor(
     private readonly client: Client,
@@ -25,7 +25,6 @@ export class Softs extends THREE.Group {
   ) {
     super();
     this.links = new Stamps(linkGeometry(), materials.plain);
-    this.jelly.setValues({ specular: 0x999999, shininess: 70 });
     client.on("softs", (softs) => this.rebuild(softs));
   }
 
@@ -49,7 +48,10 @@ export class Softs extends THREE.Group {
   }
 
   private rebuild(softs: readonly Soft[]): void {
-    for (const { skin } of this.drawn) skin?.geometry.dispose();
+    for (const { skin } of this.drawn) {
+      skin?.geometry.dispose();
+      skin?.material.dispose();
+    }
     this.drawn = softs.map((soft) => {
       const color = new THREE.Color(colorOf(soft, "plain"));
       return { soft, color, skin: soft.triangles.length > 0 ? this.buildSkin(soft, color) : undefined };
@@ -57,18 +59,21 @@ export class Softs extends THREE.Group {
     this.clear().add(this.links, ...this.drawn.flatMap(({ skin }) => skin ?? []));
   }
 
-  private buildSkin(soft: Soft, color: THREE.Color): THREE.Mesh {
-    const colors = new Float32Array(3 * soft.points);
-    for (let point = 0; point < soft.points; point++) {
-      const stripe = Math.floor(((point % soft.columns) / soft.columns) * stripesPerCloth);
-      (soft.form === "cloth" && stripe % 2 === 1 ? stripeColor : color).toArray(colors, 3 * point);
-    }
+  private buildSkin(soft: Soft, color: THREE.Color): Skin {
+    const uv = Float32Array.from(
+      { length: 2 * soft.points },
+      (_, at) => ((at >> 1) % soft.columns) / (soft.columns - 1),
+    );
     const geometry = new THREE.BufferGeometry()
-      .setAttribute("position", new THREE.BufferAttribute(new Float32Array(colors.length), 3))
-      .setAttribute("color", new THREE.BufferAttribute(colors, 3))
+      .setAttribute("position", new THREE.BufferAttribute(new Float32Array(3 * soft.points), 3))
+      .setAttribute("uv", new THREE.BufferAttribute(uv, 2))
       .setIndex(soft.triangles);
-    const skin = new THREE.Mesh(geometry, soft.form === "cloth" ? this.cloth : this.jelly);
+    const cloth = soft.form === "cloth";
+    const finish = cloth
+      ? { map: this.stripes, side: THREE.DoubleSide, specular: 0 }
+      : { specular: 0x999999, shininess: 70 };
+    const skin = new THREE.Mesh(geometry, new THREE.MeshPhongMaterial({ color, ...finish }));
     // A sheet that took shadows would be speckled by its own.
-    return Object.assign(skin, { castShadow: true, receiveShadow: soft.form !== "cloth", frustumCulled: false });
+    return Object.assign(skin, { castShadow: true, receiveShadow: !cloth, frustumCulled: false });
   }
 }

@@ -54,6 +54,20 @@ export function crateTexture(): THREE.Texture {
   return Object.assign(new THREE.CanvasTexture(canvas), { colorSpace: THREE.SRGBColorSpace, anisotropy: 4 });
 }
 
+/** Seven stripes along U, in greys that a cloth's colour tints. */
+export function stripeTexture(): THREE.Texture {
+  const texelsPerStripe = 16;
+  const width = 7 * texelsPerStripe;
+  const data = Uint8Array.from({ length: 4 * width }, (_, at) =>
+    Math.floor(at / 4 / texelsPerStripe) % 2 ? 120 : 255,
+  );
+  return Object.assign(new THREE.DataTexture(data, width, 1), {
+    magFilter: THREE.LinearFilter,
+    minFilter: THREE.LinearFilter,
+    needsUpdate: true,
+  });
+}
+
 /** Five octaves of value noise that tile, in the red channel. */
 export function cloudTexture(): THREE.Texture {
   const size = 256;
