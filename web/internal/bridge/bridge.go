@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/entrain/entrain/client"
@@ -145,7 +146,7 @@ func (b *Bridge) obey(now time.Duration, text []byte) error {
 	case b.client == nil:
 		return errors.New("the client has not joined")
 	case c.Input != nil:
-		return b.client.SetInput(c.Input.Body, c.Input.Value)
+		return b.setInput(c.Input.Body, c.Input.Value)
 	case c.Message != nil:
 		return b.send(c.Message.Name, c.Message.Value)
 	case c.Show != nil:
@@ -167,6 +168,16 @@ func (b *Bridge) impair(oneWay netsim.Conditions) error {
 	b.up.Set(oneWay)
 	b.down.Set(oneWay)
 	return nil
+}
+
+// setInput drops an input for a body that the player has lost, which is no fault:
+// the page hears of that a moment later.
+func (b *Bridge) setInput(body physics.BodyID, input json.RawMessage) error {
+	if !slices.ContainsFunc(b.client.Controls(), func(c client.Control) bool { return c.Body == body }) {
+		b.gatherMatch()
+		return nil
+	}
+	return b.client.SetInput(body, input)
 }
 
 func (b *Bridge) send(name string, text json.RawMessage) error {

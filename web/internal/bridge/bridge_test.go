@@ -153,16 +153,24 @@ func TestFailureToJoinIsExplained(t *testing.T) {
 	}
 }
 
+func TestInputForALostBodyIsDroppedQuietly(t *testing.T) {
+	r := join(t, "arena", "", "Red")
+	r.command(`{"input": {"body": "1", "value": {"X": 1}}}`)
+	if r.run(time.Second); r.news.Refusal != "" || r.bridge.client.Stats().InputChanges != 0 {
+		t.Errorf("refusal %q, stats %+v", r.news.Refusal, r.bridge.client.Stats())
+	}
+}
+
 func TestBadCommandsAreRefused(t *testing.T) {
 	r := join(t, "arena", "", "Red")
 	for text, want := range map[string]string{
-		`{`:                                         "bad command",
-		`{"show": {"remote": "psychic"}}`:           "interpolate",
-		`{"look": [1e30, 0, 0]}`:                    "outside",
-		`{"join": {}}`:                              "bad command",
-		`{"impair": {"loss": 2}}`:                   "loss",
-		`{"impair": {"roundTrip": 1e300}}`:          "delay",
-		`{"input": {"body": "1", "value": {}}}`:     "does not control",
+		`{`:                                "bad command",
+		`{"show": {"remote": "psychic"}}`:  "interpolate",
+		`{"look": [1e30, 0, 0]}`:           "outside",
+		`{"join": {}}`:                     "bad command",
+		`{"impair": {"loss": 2}}`:          "loss",
+		`{"impair": {"roundTrip": 1e300}}`: "delay",
+		`{"input": {"body": "` + r.match.Controls[0].Body + `", "value": {"X": "left"}}}`: "roll",
 		`{"message": {"name": "score"}}`:            "no message",
 		`{"message": {"name": "chat", "value": 1}}`: "chat",
 	} {

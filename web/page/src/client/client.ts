@@ -104,7 +104,7 @@ export class Client {
     return () => listeners.delete(listener);
   }
 
-  /** Holds an input for a controlled body. It leaves at once, and shows on the next frame. */
+  /** Holds an input for a body. It leaves at once and shows on the next frame, or is dropped if the body is not controlled. */
   setInput(body: string, value: Record<string, unknown>): void {
     this.command({ input: { body, value } });
   }
