@@ -24,6 +24,7 @@ const (
 type picture struct {
 	blend  time.Duration
 	bodies map[physics.BodyID]*drawn
+	softs  map[physics.SoftID]*drawnSoft
 	riders []*drawn
 
 	// As of the last Advance.
@@ -104,6 +105,7 @@ func (d *drawn) snap() { d.shift, d.turn = vec.Vec3{}, vec.Identity() }
 
 // BeforeLast notes where the last tick of a run starts.
 func (p *picture) BeforeLast(w *physics.World) {
+	p.noteSofts(w)
 	for id, d := range p.bodies {
 		if pose, ok := w.Pose(id); ok {
 			d.from = pose

@@ -42,6 +42,9 @@ func (p *picture) relativeTo(w *physics.World, support physics.BodyID, pose vec.
 }
 
 func groundUnder(w *physics.World, id physics.BodyID) physics.BodyID {
+	if avatar, ok := w.Avatar(id); ok {
+		return avatar.Ground
+	}
 	for contact := range w.Contacts(id) {
 		if contact.Normal.Y > 0.5 {
 			return contact.Other

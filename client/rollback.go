@@ -11,6 +11,10 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
+// maxCatchUp is the most new time that one Advance simulates, so that a client
+// which is far behind still draws frames and answers the server.
+const maxCatchUp = 500 * time.Millisecond
+
 // rollbackFollower keeps a client in step with a sector that sends only entries.
 type rollbackFollower struct {
 	*Client
@@ -98,7 +102,7 @@ func (f *rollbackFollower) advance(now time.Duration, times clock.Times) {
 	if t == nil {
 		return
 	}
-	target := max(min(f.rate.Ticks(times.Ahead), t.Horizon()), t.Tick())
+	target := max(min(f.rate.Ticks(times.Ahead), t.Horizon(), t.Tick()+f.rate.Ticks(maxCatchUp)), t.Tick())
 	if f.corrected {
 		f.stats.rolledBack(t.Stale())
 	}

@@ -60,6 +60,9 @@ func TestGoldenHashes(t *testing.T) {
 		t.Fatalf("%s is not for simulation version %s: run make golden", goldenFile, got[versionKey])
 	}
 	for _, name := range scene.Names() {
+		if strings.HasPrefix(name, "arena-") { // the same simulation, in other modes
+			continue
+		}
 		got[name] = recorded[name]
 		t.Run(name, func(t *testing.T) {
 			got[name] = fmt.Sprintf("%016x", playGolden(t, name))

@@ -23,6 +23,7 @@ type charger struct {
 	needsExact bool
 	grants     uint16 // made so far, in relay mode
 	wanted     []physics.BodyID
+	touched    []physics.BodyID // those in the charge that are not the player's own
 }
 
 // reviewCharge chooses the client's bodies, and sends them if they have changed,
@@ -32,9 +33,11 @@ func (d *downlink) reviewCharge() {
 	d.wanted = d.wanted[:0]
 	if d.wish.Prediction != wire.PredictNothing && !d.Light && d.Player != 0 {
 		d.wantOwn()
+		own := len(d.wanted)
 		if s.Relay && s.PassAuthority || !s.Relay && d.wish.Prediction == wire.PredictTouched {
 			d.wantTouched()
 		}
+		d.touched = append(d.touched[:0], d.wanted[own:]...)
 	}
 	slices.Sort(d.wanted)
 	changed := !slices.Equal(d.wanted, d.charge)
@@ -125,7 +128,7 @@ func (d *downlink) wantTouched() {
 			d.want(physics.BodyID(id))
 		}
 	}
-	for _, body := range d.charge {
+	for _, body := range d.touched {
 		i, ok := c.find(uint64(body))
 		if ok && !c.things[i].Asleep && (s.Relay || d.reaches(d.wanted[:own], &c.things[i], keptDistance)) && d.mayTake(i, false) {
 			d.want(body)

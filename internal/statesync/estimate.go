@@ -138,8 +138,8 @@ func (r *Replica) interpolate(t *track, at float64) Estimate {
 }
 
 // AppendPoints appends a soft body's points, interpolated, if the client knows it.
-func (r *Replica) AppendPoints(dst []vec.Vec3, id uint64, times clock.Times) []vec.Vec3 {
-	t := r.tracks[mirror.SoftBody.ID(id)]
+func (r *Replica) AppendPoints(dst []vec.Vec3, id physics.SoftID, times clock.Times) []vec.Vec3 {
+	t := r.tracks[mirror.SoftBody.ID(uint64(id))]
 	if t == nil {
 		return dst
 	}

@@ -19,6 +19,9 @@ const (
 	armLength = 0.5 // m
 )
 
+// clearance, in metres, lifts a cast off the ground that its body rests on.
+const clearance = 0.02
+
 func (r *Replica) inCharge(body physics.BodyID) bool {
 	return slices.ContainsFunc(r.charge.Grants, func(g wire.Grant) bool { return g.Body == body })
 }
@@ -119,24 +122,46 @@ func (r *Replica) loadCharge() {
 		r.needExact = r.mirror.LoadExact(r.charge.Exact) != nil
 		return
 	}
-	world := r.match.World()
 	for i, g := range r.charge.Grants {
 		if !r.fresh[i] {
 			continue
 		}
-		state, _ := r.mirror.State(uint64(g.Body))
+		state := r.flownOn(g)
 		if t := r.tracks[uint64(g.Body)]; t != nil {
 			state.Teleports = t.last().Teleports
 		}
-		state.Velocity, state.Spin, state.Asleep = g.Velocity, g.Spin, g.Asleep
-		// It has flown on since the grant, though not through anything.
-		seconds := float32(min(r.match.Tick()-r.chargeSent, r.rate.Ticks(coastLimit))) / float32(r.rate)
-		body, _ := world.Body(g.Body)
-		if hit, err := world.CastShape(body.Shape, g.Pose, g.Velocity.Scale(seconds), physics.Query{Ignore: g.Body}); err == nil && hit.Body != 0 {
-			seconds *= hit.Fraction
-		}
-		state.Pose = coast(g.Pose, centerOf(world, g.Body), g.Velocity, g.Spin, vec.Vec3{}, seconds)
 		r.mirror.Follow(uint64(g.Body), mirror.Simulated)
 		r.mirror.Place(uint64(g.Body), state)
 	}
+}
+
+// flownOn returns a granted body's state, carried on over the grant's journey:
+// falling if nothing is in the way, and otherwise straight on until something is.
+func (r *Replica) flownOn(g wire.Grant) mirror.State {
+	world := r.match.World()
+	state := mirror.State{Pose: g.Pose, Velocity: g.Velocity, Spin: g.Spin, Asleep: g.Asleep}
+	def, ok := world.Def(g.Body)
+	if !ok || g.Asleep {
+		return state
+	}
+	seconds := float32(min(r.match.Tick()-r.chargeSent, r.rate.Ticks(coastLimit))) / float32(r.rate)
+	gravity := *world.Settings().Gravity
+	lifted := vec.Pose{Position: g.Pose.Position.AddScaled(gravity.Unit(), -clearance), Rotation: g.Pose.Rotation}
+	free := func(gravity vec.Vec3) float32 {
+		way := g.Velocity.AddScaled(gravity, seconds/2).Scale(seconds)
+		if hit, _ := world.CastShape(def.Shape, lifted, way, physics.Query{Filter: def.Filter, Ignore: g.Body}); hit.Body != 0 {
+			return hit.Fraction
+		}
+		return 1
+	}
+	if def.GravityScale != nil {
+		gravity = gravity.Scale(*def.GravityScale)
+	}
+	if def.Motion != physics.Dynamic || free(gravity) < 1 {
+		gravity = vec.Vec3{}
+		seconds *= free(gravity)
+	}
+	state.Pose = coast(g.Pose, centerOf(world, g.Body), g.Velocity, g.Spin, gravity, seconds)
+	state.Velocity = g.Velocity.AddScaled(gravity, seconds)
+	return state
 }

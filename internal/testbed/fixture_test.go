@@ -1,6 +1,7 @@
 package testbed_test
 
 import (
+	"errors"
 	"slices"
 	"testing"
 	"time"
@@ -32,6 +33,30 @@ func pen() *scene.Scene {
 		s.Spawns = append(s.Spawns, vec.At(at.Add(vec.XYZ(0, 0.5, 0))))
 	}
 	return s
+}
+
+// inEachMode runs a test on a pen in each of some modes, or in all three.
+func inEachMode(t *testing.T, test func(t *testing.T, sc *scene.Scene), modes ...string) {
+	if len(modes) == 0 {
+		modes = []string{scene.Rollback, scene.Authoritative, scene.Relay}
+	}
+	for _, mode := range modes {
+		t.Run(mode, func(t *testing.T) {
+			t.Parallel()
+			sc := pen()
+			sc.Mode = mode
+			test(t, sc)
+		})
+	}
+}
+
+var stateModes = []string{scene.Authoritative, scene.Relay}
+
+// penIn is a pen in one mode, at 60 Hz, for the puppet game.
+func penIn(mode string) *scene.Scene {
+	sc := pen()
+	sc.Mode, sc.Game, sc.Physics.TickRate = mode, puppet.Name(), 60
+	return sc
 }
 
 const topCrate physics.BodyID = 4
@@ -85,6 +110,9 @@ func (r *rig) joinAs(config client.Config, link netsim.Conditions) *testbed.Node
 	n := r.add(config, link)
 	r.await("the client to play", 20*time.Second, func() bool { return n.Status() == client.Playing || n.Err() != nil })
 	r.must(n.Err())
+	if r.Sector.Info().Mode != scene.Rollback {
+		r.run(n.Stats().RoundTrip + 100*ms) // for its bodies to be handed over
+	}
 	return n
 }
 
@@ -113,7 +141,7 @@ func (r *rig) converge() {
 	r.t.Helper()
 	r.must(r.Converge())
 	for _, n := range r.Nodes {
-		if n.Stats().Desyncs > 0 || n.Err() != nil && n.Err() != client.ErrClosed { //nolint:errorlint // it is never wrapped
+		if n.Stats().Desyncs > 0 || n.Err() != nil && !errors.Is(n.Err(), client.ErrClosed) {
 			r.t.Errorf("player %d: %d desyncs, error %v", n.Player(), n.Stats().Desyncs, n.Err())
 		}
 	}

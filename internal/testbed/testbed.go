@@ -174,8 +174,8 @@ func (n *Node) SetLink(conditions netsim.Conditions) {
 	n.Down.Set(conditions)
 }
 
-// Send puts a datagram of the client's on its link.
-func (n *Node) Send(datagram []byte) { n.Up.Send(n.bed.Now, datagram) }
+// Transmit puts a datagram of the client's on its link.
+func (n *Node) Transmit(datagram []byte) { n.Up.Send(n.bed.Now, datagram) }
 
 func (n *Node) run() {
 	if !n.Suspended && n.bed.Now >= min(n.due, n.Down.Deadline()) {
@@ -194,7 +194,7 @@ func (n *Node) Frame() {
 		b.err = errors.Join(b.err, n.Bot.Step(b.Now, n.Client))
 		botDue = n.Bot.Deadline()
 	}
-	n.Advance(local, n.Send)
+	n.Advance(local, n.Transmit)
 	n.due = min(botDue, b.Now+min(n.Deadline()-local, time.Hour))
 	for _, e := range n.Events() {
 		if n.OnEvent != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/entrain/entrain/internal/bot"
 	"github.com/entrain/entrain/internal/netsim"
 	"github.com/entrain/entrain/internal/testbed"
+	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -36,16 +37,18 @@ func TestPushingAStackAloneIsNeverCorrected(t *testing.T) {
 }
 
 func TestNoInputIsLateWithoutLatency(t *testing.T) {
-	r := newRig(t, pen())
-	a, _ := r.wanderer(roundTrip(0)), r.wanderer(roundTrip(0))
-	r.run(5 * time.Second)
-	if stats := r.Server.Stats(); stats.Inputs < 40 || stats.LateInputs > 0 {
-		t.Errorf("%d of %d inputs were late", stats.LateInputs, stats.Inputs)
-	}
-	if depth := meanRollback(a); depth < 0 || depth > 30*ms {
-		t.Errorf("rollbacks are %v deep", depth)
-	}
-	r.converge()
+	inEachMode(t, func(t *testing.T, sc *scene.Scene) {
+		r := newRig(t, sc)
+		a, _ := r.wanderer(roundTrip(0)), r.wanderer(roundTrip(0))
+		r.run(5 * time.Second)
+		if stats := r.Server.Stats(); stats.Inputs < 40 || stats.LateInputs > 0 {
+			t.Errorf("%d of %d inputs were late", stats.LateInputs, stats.Inputs)
+		}
+		if depth := meanRollback(a); depth < 0 || depth > 30*ms {
+			t.Errorf("rollbacks are %v deep", depth)
+		}
+		r.converge()
+	})
 }
 
 func TestRollbacksAreAsDeepAsTheLinkLessTheInputDelay(t *testing.T) {
@@ -115,52 +118,54 @@ func TestAnInputPastTheWindowIsMovedAndItsSenderCorrected(t *testing.T) {
 }
 
 func TestOwnInputShowsOnTheNextFrame(t *testing.T) {
-	for _, tickRate := range []int{30, 200} {
-		sc := pen()
-		sc.Physics.TickRate = tickRate
-		r := newRig(t, sc)
-		n := r.join(roundTrip(300 * ms))
-		ball := r.ball(n)
-		n.Drawn(ball)
-		r.run(3 * time.Second)
-		n.Frame()
-		before, _ := n.Drawn(ball)
-		r.steer(n, arena.Input{X: 1})
-		r.run(time.Second / 240)
-		n.Frame()
-		if after, _ := n.Drawn(ball); after.Position.X <= before.Position.X {
-			t.Errorf("%d Hz: the ball was drawn at %v, then at %v", tickRate, before.Position, after.Position)
+	inEachMode(t, func(t *testing.T, sc *scene.Scene) {
+		for _, tickRate := range []int{30, 200} {
+			sc.Physics.TickRate = tickRate
+			r := newRig(t, sc)
+			n := r.join(roundTrip(300 * ms))
+			ball := r.ball(n)
+			n.Drawn(ball)
+			r.run(3 * time.Second)
+			n.Frame()
+			before, _ := n.Drawn(ball)
+			r.steer(n, arena.Input{X: 1})
+			r.run(time.Second / 240)
+			n.Frame()
+			if after, _ := n.Drawn(ball); after.Position.X <= before.Position.X {
+				t.Errorf("%d Hz: the ball was drawn at %v, then at %v", tickRate, before.Position, after.Position)
+			}
 		}
-	}
+	})
 }
 
 func TestThePictureStaysSmoothWhenPacketsAreLate(t *testing.T) {
-	sc := pen()
-	sc.Physics.TickRate = 60
-	r := newRig(t, sc)
-	link := netsim.Conditions{Delay: 40 * ms, LateShare: 0.1, LateMin: 50 * ms, LateMax: 150 * ms}
-	mover, watcher := r.join(link), r.join(link)
-	ball := r.ball(mover)
-	r.steer(mover, arena.Input{X: -1})
-	r.run(2 * time.Second)
-	var steps []float32
-	var last vec.Pose
-	for frame := range 1000 {
-		if frame%30 == 0 { // weaving gives the watcher something to mispredict
-			r.steer(mover, arena.Input{X: -1, Z: game.Axis(frame/30%2) - 0.5})
+	inEachMode(t, func(t *testing.T, sc *scene.Scene) {
+		sc.Physics.TickRate = 60
+		r := newRig(t, sc)
+		link := netsim.Conditions{Delay: 40 * ms, LateShare: 0.1, LateMin: 50 * ms, LateMax: 150 * ms}
+		mover, watcher := r.join(link), r.join(link)
+		ball := r.ball(mover)
+		r.steer(mover, arena.Input{X: -1})
+		r.run(2 * time.Second)
+		var steps []float32
+		var last vec.Pose
+		for frame := range 1000 {
+			if frame%30 == 0 { // weaving gives the watcher something to mispredict
+				r.steer(mover, arena.Input{X: -1, Z: game.Axis(frame/30%2) - 0.5})
+			}
+			r.run(time.Second / 144)
+			watcher.Frame()
+			pose, _ := watcher.Drawn(ball)
+			if frame > 1 {
+				steps = append(steps, pose.Position.Sub(last.Position).Len())
+			}
+			last = pose
 		}
-		r.run(time.Second / 144)
-		watcher.Frame()
-		pose, _ := watcher.Drawn(ball)
-		if frame > 1 {
-			steps = append(steps, pose.Position.Sub(last.Position).Len())
+		if least, most := slices.Min(steps), slices.Max(steps); least < most/2 || sc.Mode == scene.Rollback && watcher.Stats().Rollbacks < 20 {
+			t.Errorf("over %d rollbacks the ball moved from %v to %v m a frame", watcher.Stats().Rollbacks, least, most)
 		}
-		last = pose
-	}
-	if least, most := slices.Min(steps), slices.Max(steps); least < most/2 || watcher.Stats().Rollbacks < 20 {
-		t.Errorf("over %d rollbacks the ball moved from %v to %v m a frame", watcher.Stats().Rollbacks, least, most)
-	}
-	r.converge()
+		r.converge()
+	})
 }
 
 func TestAPressIsNotLostHoweverShort(t *testing.T) {
