@@ -13,8 +13,8 @@ import (
 // Every body of every pen is shaken about, with velocities, and acknowledgements come three updates late.
 func BenchmarkPens(b *testing.B) {
 	const pens, lag = 64, 3
-	for _, c := range []struct{ clients, perPen int }{{26, 20}, {256, 20}, {256, 60}} {
-		b.Run(fmt.Sprintf("clients=%d/interest=%d", c.clients, c.perPen), func(b *testing.B) {
+	for _, c := range []struct{ clients, perPen, kbit int }{{26, 20, 0}, {256, 20, 0}, {256, 60, 64}, {256, 60, 0}} {
+		b.Run(fmt.Sprintf("clients=%d/interest=%d/budget=%d", c.clients, c.perPen, c.kbit), func(b *testing.B) {
 			center := func(pen int) vec.Vec3 { return vec.XYZ(float32(pen%8*20), 0, float32(pen/8%8*20)) }
 			w, frame, items := newSwarm(1, 0), NewFrame(Precision{}, testRate), make([]Item, pens*c.perPen)
 			for i := range items {
@@ -22,7 +22,7 @@ func BenchmarkPens(b *testing.B) {
 			}
 			senders, views := make([]*Sender, c.clients), make([]View, c.clients)
 			for i := range senders {
-				senders[i], views[i] = NewSender(), View{Regions: []Region{{center(i), 10}}, Detail: Velocities}
+				senders[i], views[i] = NewSender(), View{Regions: []Region{{center(i), 10}}, Detail: Velocities, BytesPerSecond: c.kbit * 1000 / 8}
 			}
 			var update, bytes int
 			w.items = items

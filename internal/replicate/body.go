@@ -4,11 +4,31 @@ import "github.com/entrain/entrain/vec"
 
 // recent is what a message's records so far say about the next.
 type recent struct {
-	unmoved bool    // of the last body in the ledger
+	unmoved bool    // the last body in the ledger was as its entry
+	shift   shift   // of the last one that was not
+	inStep  bool    // that equalled the shift before it
 	sighted rounded // the last body that was not in the ledger
 	strides [2]cell // the last two different steps between such bodies, the latest first
 	stride  context // how the latest was coded
 	doubt   float32 // the size of the latest offsets
+}
+
+// shift is the difference of two states. Bodies that fall or ride together have the same.
+type shift struct {
+	position, rotation, velocity, spin, acceleration cell
+	axis                                             uint8
+}
+
+func (r *rounded) shiftFrom(from *rounded) shift {
+	return shift{
+		r.position.minus(from.position), r.rotation.minus(from.rotation),
+		r.velocity.minus(from.velocity), r.spin.minus(from.spin), r.acceleration.minus(from.acceleration), r.axis ^ from.axis,
+	}
+}
+
+func (r *rounded) setShifted(from *rounded, by *shift) {
+	r.position, r.rotation, r.axis = from.position.plus(by.position), from.rotation.plus(by.rotation), from.axis^by.axis
+	r.velocity, r.spin, r.acceleration = from.velocity.plus(by.velocity), from.spin.plus(by.spin), from.acceleration.plus(by.acceleration)
 }
 
 func (c *codec) activity(e *entry) context {
@@ -25,14 +45,16 @@ func (c *codec) knownBody(r *record, e *entry) bool {
 	}
 	activity := c.activity(e)
 	valid := c.status(r, e.status, statusContexts+activity)
-	unmoved := e.rounded
-	unmoved.status = r.status
-	at := unmovedContexts + 4*activity + 2*oneIf(r.status != e.status) + oneIf(c.recent.unmoved)
-	if c.recent.unmoved = c.flag(at, r.rounded == unmoved); c.recent.unmoved {
-		r.rounded = unmoved
+	moved, last := r.shiftFrom(&e.rounded), &c.recent
+	at := unmovedContexts + 4*activity + 2*oneIf(r.status != e.status) + oneIf(last.unmoved)
+	if last.unmoved = c.flag(at, moved == shift{}); last.unmoved {
+		r.setShifted(&e.rounded, &shift{})
+	} else if last.inStep = c.flag(inStepContexts+oneIf(last.inStep), moved == last.shift); last.inStep {
+		r.setShifted(&e.rounded, &last.shift)
 	} else {
 		m := movement{coder: &c.coder, kinematics: c.kinematics, from: e, to: r, seconds: c.kinematics.seconds(e.tick, c.message.tick)}
 		m.code()
+		last.shift = r.shiftFrom(&e.rounded)
 	}
 	return valid && c.points(r, e.points, resizedContexts)
 }

@@ -103,6 +103,25 @@ func TestTheLargestSoftBodyArrivesWholeInAnyOrder(t *testing.T) {
 	}
 }
 
+func TestClothIsCodedAgainstItsAcknowledgedShape(t *testing.T) {
+	const side = 20
+	s, start := newSession(t, steadyLink, 1), 0
+	for tick := range 2 * testRate {
+		cloth := Item{ID: 1}
+		for i := range side * side {
+			x, z := float32(i%side)/10, float32(i/side)/10
+			cloth.Points = append(cloth.Points, vec.XYZ(x+float32(tick)/50, vec.Sin(3*x+z+float32(tick)/10)/5, z))
+		}
+		if s.step([]Item{cloth}); tick == testRate-1 {
+			start = int(s.sender.Stats().Bytes)
+		}
+	}
+	bits := float64(8*(int(s.sender.Stats().Bytes)-start)) / (testRate * side * side)
+	if t.Logf("%.1f bits a point", bits); bits > 12 {
+		t.Error("a waving cloth should cost under 12 bits a point")
+	}
+}
+
 func TestMemoryStaysFlatWithoutAcknowledgements(t *testing.T) {
 	w, s := newSwarm(1, 30), newSession(t, steadyLink, 1)
 	s.unchecked = true

@@ -78,7 +78,7 @@ func TestCutPartsAreRefusedAndCountAsLost(t *testing.T) {
 
 // TestGoldenStream pins the format. Run on each target, it shows that they all predict alike.
 func TestGoldenStream(t *testing.T) {
-	const want uint64 = 0xf67d6c092dc1be80
+	const want uint64 = 0x13f7a864691cbcef
 	w, s, hash := newSwarm(1, 40), newSession(t, steadyLink, 1), fnv.New64a()
 	s.carry = func(datagram []byte) {
 		hash.Write(datagram)

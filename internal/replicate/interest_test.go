@@ -111,3 +111,23 @@ func TestHiddenBodiesLeaveNoTrace(t *testing.T) {
 		t.Error("bodies outside the interest changed the bytes sent")
 	}
 }
+
+func TestAGroupEntersAndLeavesTogether(t *testing.T) {
+	const members = 30
+	s := newSession(t, netsim.Conditions{Delay: 30 * time.Millisecond, Loss: 0.2, Reorder: 0.2}, 1)
+	s.room, s.view = MinRoom, View{Regions: []Region{{Radius: 10}}, BytesPerSecond: 5000}
+	w, seen := newSwarm(1, 0), map[int]int{}
+	for tick := range 20 * testRate {
+		var items []Item
+		for id := range uint64(members) {
+			item := itemAt(id, float32(tick%100)/4+float32(id)+w.fraction())
+			item.Group = 7
+			items = append(items, item)
+		}
+		s.step(items)
+		seen[len(s.picture)]++
+	}
+	if len(seen) != 2 || seen[0] < 200 || seen[members] < 200 {
+		t.Errorf("the updates after which the client held each number of members: %v", seen)
+	}
+}

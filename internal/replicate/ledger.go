@@ -10,7 +10,7 @@ type message struct {
 	serial  uint64 // counts a sender's messages from 1
 	tick    int64
 	records []record // those in the ledger by id, and then the rest by id
-	lessons []uint16
+	lessons lessons
 	weight  int
 }
 
@@ -105,7 +105,7 @@ func (s *spares) keep(m *message) {
 	const most = 32
 	if len(*s) < most {
 		clear(m.records)
-		m.records, m.lessons, m.weight = m.records[:0], m.lessons[:0], 0
+		m.records, m.lessons, m.weight = m.records[:0], m.lessons.emptied(), 0
 		*s = append(*s, m)
 	}
 }

@@ -23,12 +23,12 @@ type codec struct {
 func (c *codec) write(l *ledger, k *kinematics, m *message, known int, buffer []byte) []byte {
 	c.ledger, c.kinematics, c.message, c.costs, c.spent = l, k, m, c.costs[:0], 0
 	if len(m.records) == 0 {
-		m.lessons, m.weight = m.lessons[:0], 0
+		m.lessons, m.weight = m.lessons.emptied(), 0
 		return buffer[:0]
 	}
 	c.startWriting(&l.model, buffer, m.lessons)
 	_ = c.list(m.records[:known]) // Only reading can fail.
-	m.lessons = c.unlearn()
+	m.lessons = c.lessons
 	return c.finish()
 }
 
@@ -40,7 +40,7 @@ func (c *codec) read(l *ledger, k *kinematics, m *message, data []byte, room int
 	c.ledger, c.kinematics, c.message, c.room = l, k, m, room
 	c.startReading(&l.model, data, m.lessons)
 	err := c.list(nil)
-	m.lessons = c.unlearn()
+	m.lessons = c.lessons
 	if err == nil && !c.exhausted() {
 		return errMalformed
 	}

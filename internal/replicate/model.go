@@ -5,35 +5,9 @@ import "math/bits"
 // context picks the odds of a decision.
 type context uint16
 
-// A channel is a kind of number, with contexts of its own.
-type channel uint8
-
-// Each vector has three: for its first, second and third component in the order of coding.
 const (
-	positionChannel channel = 3 * iota
-	rotationChannel
-	velocityChannel
-	spinChannel
-	accelerationChannel
-	pointChannel
-	sightChannel // any vector of a body that is not in the ledger
-	channels
-)
-
-const (
-	scales     = 20 // classes of a residual's expected size, two to an octave
-	countSteps = 8  // contexts of a count
-	activities = 8  // classes of how lately and how fast a body moved
-)
-
-// The contexts of a residual within its scale. The first asks whether it is longer than expected.
-const (
-	longerSteps   = 6
-	shorterSteps  = 5
-	shorterStep   = 1 + longerSteps
-	signStep      = shorterStep + shorterSteps
-	secondBitStep = signStep + 2
-	residualSteps = secondBitStep + 2
+	countSteps = 8 // contexts of a count
+	activities = 8 // classes of how lately and how fast a body moved
 )
 
 // The first context of each kind of decision.
@@ -46,7 +20,8 @@ const (
 	axisContexts              = rareContexts + 1
 	resizedContexts           = axisContexts + 2
 	unmovedContexts           = resizedContexts + 2
-	strideContexts            = unmovedContexts + 4*activities
+	inStepContexts            = unmovedContexts + 4*activities
+	strideContexts            = inStepContexts + 2
 	alikeContexts             = strideContexts + 6
 	skipContexts              = alikeContexts + 1
 	spanContexts              = skipContexts + countSteps
@@ -54,31 +29,41 @@ const (
 	gapContexts               = freshContexts + countSteps
 	teleportsContexts         = gapContexts + countSteps
 	pointsContexts            = teleportsContexts + countSteps
-	residualContexts          = pointsContexts + countSteps
-	contexts                  = residualContexts + context(channels)*scales*residualSteps
+	escapeContexts            = pointsContexts + countSteps
+	contexts                  = escapeContexts + countSteps
 )
 
-// model holds the odds of every context.
-type model [contexts]odds
+// model holds all that has been learnt about the messages of one connection.
+type model struct {
+	odds       [contexts]odds
+	histograms [int(channels) * scales]*histogram // nil until it has had a lesson
+}
 
-// untaught is the model before any message. It knows only that residuals are near their expected length.
-var untaught = func() (m model) {
-	for at := range contexts {
-		switch {
-		case at < residualContexts:
-			m[at] = newOdds(1<<15, 0)
-		case (at-residualContexts)%residualSteps < signStep:
-			m[at] = newOdds(26000, 3)
-		default:
-			m[at] = newOdds(1<<15, 8)
-		}
+// lessons are what one message teaches a model.
+type lessons struct {
+	flags   []uint16 // a context and, in the lowest bit, the outcome
+	symbols []uint16 // a histogram and, in the lowest symbolBits, the symbol
+}
+
+func (l lessons) emptied() lessons { return lessons{l.flags[:0], l.symbols[:0]} }
+
+func newModel() (m model) {
+	for at := range m.odds {
+		m.odds[at] = evenOdds
 	}
 	return m
-}()
+}
 
-func (m *model) learn(lessons []uint16) {
-	for _, lesson := range lessons {
-		m[lesson>>1].learn(lesson & 1)
+func (m *model) learn(l lessons) {
+	for _, lesson := range l.flags {
+		m.odds[lesson>>1].learn(lesson & 1)
+	}
+	for _, lesson := range l.symbols {
+		at := lesson >> symbolBits
+		if m.histograms[at] == nil {
+			m.histograms[at] = new(priors[at%scales])
+		}
+		m.histograms[at].learn(lesson % (1 << symbolBits))
 	}
 }
 
@@ -99,42 +84,4 @@ func (c *coder) count(first context, value uint64) uint64 {
 		return 0
 	}
 	return 1<<(length-1) | c.plain(value, length-1)
-}
-
-// scaleOf classes an expected size, in steps.
-func scaleOf(size float32) int {
-	quarters := uint32(max(nearest(float64(float32(4*size))), 0)) + 2
-	octave := bits.Len32(quarters) - 2
-	return min(2*octave+int(quarters>>octave&1), scales-1)
-}
-
-// residual codes a signed number of about the expected size. It finds the length in bits by stepping
-// up or down from the expected length, and then gives the sign and the bits below the highest.
-func (c *coder) residual(ch channel, expected float32, value int32) int32 {
-	scale, size := scaleOf(expected), uint32(max(int64(value), -int64(value)))
-	first := residualContexts + context((int(ch)*scales+scale)*residualSteps)
-	actual, start := bits.Len32(size), max(scale/2-1, 0)
-	length := start
-	if c.flag(first, actual > start) {
-		for length++; length < 32 && c.flag(first+context(min(length-start, longerSteps)), actual > length); {
-			length++
-		}
-	} else {
-		for length > 0 && c.flag(first+shorterStep+context(min(start-length, shorterSteps-1)), actual < length) {
-			length--
-		}
-	}
-	if length == 0 {
-		return 0
-	}
-	coded := int32(1)
-	negative := c.flag(first+signStep+oneIf(length > start), value < 0)
-	if rest := length - 2; rest >= 0 {
-		second := c.flag(first+secondBitStep+oneIf(length > start+1), size>>rest&1 == 1)
-		coded = (2|int32(oneIf(second)))<<rest | int32(c.plain(uint64(size), rest))
-	}
-	if negative {
-		return -coded
-	}
-	return coded
 }

@@ -6,7 +6,7 @@ import "github.com/entrain/entrain/vec"
 // its forecast shapes the forecasts of the fields after it.
 //
 // The weights were fitted to sliding, piling and flying bodies together. They only sort
-// numbers into contexts, whose odds are learnt, so other motion costs little more.
+// numbers among histograms, which are learnt, so other motion costs little more.
 type movement struct {
 	*coder
 	*kinematics

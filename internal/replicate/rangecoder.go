@@ -7,11 +7,10 @@ import "math/bits"
 type odds uint32
 
 const (
-	settled   = 255 // decisions
-	leastOdds = 24
+	settled        = 255 // decisions
+	leastOdds      = 24
+	evenOdds  odds = 1 << 31
 )
-
-func newOdds(chance, seen int) odds { return odds(chance<<16 | seen) }
 
 // learningRates holds 32,768/(seen+1.5).
 var learningRates = func() (rates [settled + 1]int32) {
@@ -28,7 +27,7 @@ func (o *odds) learn(outcome uint16) {
 	*o = odds(chance)<<16 | min(odds(seen)+1, settled)
 }
 
-// coder is a binary range coder that runs either way, so that one description of
+// coder is a range coder that runs either way, so that one description of
 // the format serves both ends. Each method takes the value to write, which it
 // ignores when reading, and returns the value coded.
 type coder struct {
@@ -38,28 +37,21 @@ type coder struct {
 	low     uint64 // writing: the interval's start; reading: the code's offset from it
 	width   uint32
 	model   *model
-	lessons []uint16 // each decision's context and, in the lowest bit, outcome
-	before  []odds   // what each lesson changed
+	odds    [contexts]odds // a copy of the model's, which learns as the message goes on
+	lessons lessons
 }
 
-func (c *coder) startWriting(m *model, data []byte, lessons []uint16) {
-	c.reading, c.data, c.low, c.width, c.model, c.lessons = false, data[:0], 0, 1<<32-1, m, lessons[:0]
+func (c *coder) startWriting(m *model, data []byte, spare lessons) {
+	c.reading, c.data, c.next, c.low, c.width = false, data[:0], 0, 0, 1<<32-1
+	c.model, c.odds, c.lessons = m, m.odds, spare.emptied()
 }
 
-func (c *coder) startReading(m *model, data []byte, lessons []uint16) {
-	c.reading, c.data, c.next, c.low, c.width, c.model, c.lessons = true, data, 0, 0, 1<<32-1, m, lessons[:0]
+func (c *coder) startReading(m *model, data []byte, spare lessons) {
+	c.startWriting(m, nil, spare)
+	c.reading, c.data = true, data
 	for range 4 {
 		c.shiftIn()
 	}
-}
-
-// unlearn puts the model back as it was, since the message may be lost, and returns what it taught.
-func (c *coder) unlearn() (lessons []uint16) {
-	for i := len(c.before) - 1; i >= 0; i-- {
-		c.model[c.lessons[i]>>1] = c.before[i]
-	}
-	c.before = c.before[:0]
-	return c.lessons
 }
 
 func (c *coder) shiftIn() {
@@ -110,7 +102,7 @@ func (c *coder) bitsWritten() int { return 8*len(c.data) + bits.LeadingZeros32(c
 
 // flag codes a decision at the odds of its context, and learns from it.
 func (c *coder) flag(at context, value bool) bool {
-	o := &c.model[at]
+	o := &c.odds[at]
 	split := (c.width >> 16) * uint32(*o>>16)
 	if c.reading {
 		value = c.low < uint64(split)
@@ -123,12 +115,30 @@ func (c *coder) flag(at context, value bool) bool {
 	} else {
 		c.low += uint64(split)
 	}
-	c.lessons, c.before = append(c.lessons, uint16(at)<<1|outcome), append(c.before, *o)
+	c.lessons.flags = append(c.lessons.flags, uint16(at)<<1|outcome)
 	o.learn(outcome)
 	if c.width < 1<<24 {
 		c.widen()
 	}
 	return value
+}
+
+// symbol codes one of a histogram's symbols.
+func (c *coder) symbol(h *histogram, symbol int) int {
+	unit := c.width >> shareBits
+	if c.reading {
+		share := uint32(c.low) / unit
+		for symbol = 0; symbol < symbols-1 && uint32(h.starts[symbol+1]) <= share; {
+			symbol++
+		}
+		c.low -= uint64(unit * uint32(h.starts[symbol]))
+	} else {
+		c.low += uint64(unit * uint32(h.starts[symbol]))
+	}
+	if c.width = unit * uint32(h.starts[symbol+1]-h.starts[symbol]); c.width < 1<<24 {
+		c.widen()
+	}
+	return symbol
 }
 
 // plain codes the lowest count bits of value at even odds.
@@ -144,8 +154,9 @@ func (c *coder) plain(value uint64, count int) (coded uint64) {
 		} else {
 			c.low += digit * uint64(c.width)
 		}
-		coded = coded<<n | digit
-		c.widen()
+		if coded = coded<<n | digit; c.width < 1<<24 {
+			c.widen()
+		}
 	}
 	return coded
 }

@@ -53,7 +53,7 @@ type Receiver struct {
 // NewReceiver returns a receiver for frames made with the same precision and tick rate.
 // It pairs with one [Sender], from that sender's first part on.
 func NewReceiver(precision Precision, tickRate int) *Receiver {
-	return &Receiver{kinematics: newKinematics(precision, tickRate), ledger: ledger{model: untaught}, known: map[uint64]int{}}
+	return &Receiver{kinematics: newKinematics(precision, tickRate), ledger: ledger{model: newModel()}, known: map[uint64]int{}}
 }
 
 // Read takes a part, which it does not keep, and the tick of its frame. The update is empty

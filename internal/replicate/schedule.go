@@ -7,17 +7,20 @@ import (
 
 // unit is a lone body or a group, with a change that the client has not acknowledged.
 type unit struct {
-	start, end int32 // in schedule.members
-	bits       int
-	priority   uint32
-	always     bool
+	start, end     int32 // in schedule.members
+	bits           int
+	priority       uint32
+	always, chosen bool
 }
+
+const maxPriority = 1 << 30
 
 // schedule chooses what goes into an update.
 type schedule struct {
 	units   []unit
 	members []int32 // tracks
 	grouped []int32
+	ranking []uint64 // a sort key above each unit's index
 	bits    int
 }
 
@@ -48,7 +51,7 @@ func (s *schedule) add(tracks []track, members ...int32) {
 	u := unit{start: int32(len(s.members)), end: int32(len(s.members) + len(members))}
 	for _, i := range members {
 		t := &tracks[i]
-		t.priority = min(t.priority+t.urgency, 1<<30)
+		t.priority = min(t.priority+t.urgency, maxPriority)
 		u.bits, u.priority, u.always = u.bits+int(t.bits)+1, max(u.priority, t.priority), u.always || t.always
 	}
 	s.units, s.members, s.bits = append(s.units, u), append(s.members, members...), s.bits+u.bits
@@ -73,16 +76,18 @@ func (s *schedule) choose(bits int) []unit {
 	if s.bits <= bits {
 		return s.units
 	}
-	slices.SortFunc(s.units, func(a, b unit) int {
-		return cmp.Or(cmp.Compare(oneIf(b.always), oneIf(a.always)), cmp.Compare(b.priority, a.priority), cmp.Compare(a.start, b.start))
-	})
-	count := 0
-	for ; count < len(s.units); count++ {
-		if bits -= s.units[count].bits; bits < 0 && count > 0 && !s.units[count-1].always {
+	s.ranking = s.ranking[:0]
+	for i, u := range s.units {
+		s.ranking = append(s.ranking, uint64(oneIf(!u.always))<<63|uint64(maxPriority-u.priority)<<32|uint64(i))
+	}
+	slices.Sort(s.ranking)
+	obliged := true
+	for _, rank := range s.ranking {
+		u := &s.units[uint32(rank)]
+		if bits -= u.bits; bits < 0 && !obliged {
 			break
 		}
+		u.chosen, obliged = true, u.always
 	}
-	chosen := s.units[:count]
-	slices.SortFunc(chosen, func(a, b unit) int { return cmp.Compare(a.start, b.start) })
-	return chosen
+	return slices.DeleteFunc(s.units, func(u unit) bool { return !u.chosen })
 }

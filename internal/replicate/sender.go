@@ -49,7 +49,7 @@ type flight struct {
 
 // NewSender returns a sender whose client knows nothing yet. Its frames must all have
 // the same precision and tick rate, and their ticks must not go back.
-func NewSender() *Sender { return &Sender{ledger: ledger{model: untaught}} }
+func NewSender() *Sender { return &Sender{ledger: ledger{model: newModel()}} }
 
 // Interest returns the ids in interest at the last Write, ascending. They last until the next.
 func (s *Sender) Interest() []uint64 { return s.interest.ids }
