@@ -134,12 +134,14 @@ func (c chaos) world() *physics.World {
 	for range 12 {
 		add(c.tb, w, randomDef(random))
 	}
+	c.meddleWithSofts(w)
 	return w
 }
 
 func (c chaos) advance(w *physics.World) {
 	w.Step()
 	c.meddle(w)
+	c.meddleWithSofts(w)
 }
 
 // meddle acts in bursts, so that bodies fall asleep in between.
@@ -213,6 +215,7 @@ func describe(w *physics.World) string {
 		named, _ := w.Find(b.Name)
 		fmt.Fprintln(&text, b.ID, b.Name, named, b.Kind, b.Look.Color, b.Owner, b.Motion, b.Asleep, b.Teleports, others, sum.Sum32())
 	}
+	describeSofts(&text, w)
 	return text.String()
 }
 

@@ -31,6 +31,10 @@ func replicate(tb testing.TB, server, client, base *physics.World, mode mirror.M
 			to.Follow(thing.ID, mode)
 			to.Place(thing.ID, thing.State)
 		}
+		if thing.Kind == mirror.SoftBody {
+			to.Follow(thing.ID, mode)
+			must(tb, to.PlacePoints(thing.ID, from.AppendPoints(nil, thing.ID)))
+		}
 	}
 }
 
@@ -72,6 +76,9 @@ func TestExactStateHasTheSameFuture(t *testing.T) {
 		for range 12 {
 			for range 9 {
 				c.advance(server)
+			}
+			for s := range server.Softs() { // Bodies that they touch are not alone.
+				must(t, server.RemoveSoft(s.ID))
 			}
 			var set []uint64
 			for b := range server.Bodies() {

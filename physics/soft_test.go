@@ -344,3 +344,20 @@ func TestSoftBodiesWorkFarFromTheOrigin(t *testing.T) {
 	}
 	near(t, "its middle, 6 km out", ends[1], ends[0], 0.01)
 }
+
+func TestSoftBodiesFloatAndDrift(t *testing.T) {
+	for _, density := range []float32{30, 500, 800} {
+		w := newWorld(t, physics.Settings{}, pool(0))
+		def := physics.SoftBox(vec.XYZ(0, 0.3, 0), vec.XYZ(2, 0.6, 2), 5)
+		def.Mass = density * 2.4
+		id := addSoft(t, w, def)
+		run(w, 12)
+		if near(t, "the raft", softCenter(w, id).Mul(vec.Vec3{Y: 1}), vec.Vec3{Y: 0.3 - 0.6*density/1000}, 0.125); !softBody(t, w, id).Asleep {
+			t.Errorf("at %v kg/m³ it is awake", density)
+		}
+	}
+	w := newWorld(t, physics.Settings{}, sea(physics.Liquid{Current: vec.Vec3{Z: 1}}))
+	id := addSoft(t, w, physics.Rope(vec.XYZ(-1, 0, 0), vec.XYZ(1, 0, 0), 12))
+	run(w, 5)
+	near(t, "a rope in a river", softCenter(w, id), vec.XYZ(0, 0, 5), 0.15)
+}
