@@ -72,6 +72,9 @@ func (w *World) findStance(b *body, k *walker) stance {
 			s.footing, s.velocity, s.under = swimming, confine(wet.Current, MaxSpeed), wet.Share > diveDepth
 		} else if ground != nil {
 			s.footing, s.hold = standing, *ground
+		} else if w.features.softs.bears(b.id, float32(float32(0.25*b.def.mass)*w.settings.gravity.Len())) {
+			// Probes do not see soft bodies. One counts as level ground that rises and falls with the avatar.
+			s.footing, s.hold = standing, hold{normal: up, surface: up, velocity: vec.Vec3{Y: b.velocity.Y}, tread: true}
 		}
 	}
 	return s

@@ -119,7 +119,7 @@ func (g *gait) spring(gap vec.Vec3, share, dt float32) vec.Vec3 {
 // ride returns the velocity that keeps an avatar in its place on a moving body,
 // and what that body's turning changes it by in a step.
 func (w *World) ride(s *stance, b *body) (carry, change vec.Vec3) {
-	if s.on.island != nil {
+	if s.on == nil || s.on.island != nil {
 		return vec.Vec3{}, vec.Vec3{}
 	}
 	ground, dt := &w.awake[s.on.index], w.settings.timeStep

@@ -40,3 +40,15 @@ func Example() {
 	// height 1.50, asleep true
 	// the same again: true
 }
+
+func ExampleWorld_AddSoft() {
+	world, _ := physics.NewWorld(physics.Settings{})
+	lamp, _ := world.Add(physics.BodyDef{Shape: shape.Sphere(0.2), Position: vec.XYZ(0, 1.8, 0), Mass: 5})
+	rope, _ := world.AddSoft(physics.Rope(vec.XYZ(0, 4, 0), vec.XYZ(0, 2, 0), 20).WithPins(0, 0).WithPins(lamp, 19))
+	for range 60 {
+		world.Step()
+	}
+	points := world.AppendSoftPoints(nil, rope)
+	fmt.Printf("%d points, down to %.2f m\n", len(points), points[19].Y)
+	// Output: 20 points, down to 2.00 m
+}

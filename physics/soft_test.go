@@ -279,6 +279,30 @@ func TestClothRestsOnEveryShape(t *testing.T) {
 	}
 }
 
+func TestDrapedClothFallsAsleep(t *testing.T) {
+	for _, s := range []*shape.Shape{cube, ball} {
+		for _, motion := range []physics.Motion{physics.Static, physics.Dynamic} {
+			w := newWorld(t, physics.Settings{}, floor, physics.BodyDef{Shape: s, Position: vec.XYZ(0, 0.5, 0), Motion: motion, Mass: 20, AngularDamping: 3})
+			id := addSoft(t, w, physics.Cloth(vec.XYZ(-1.03, 1.1, -0.98), vec.XYZ(2, 0, 0), vec.XYZ(0, 0, 2), 12, 12))
+			if run(w, 12); !softBody(t, w, id).Asleep || softCenter(w, id).Y < 0.6 {
+				t.Errorf("over a %v %v, its middle is at %v, and asleep is %v", motion, s.Kind(), softCenter(w, id), softBody(t, w, id).Asleep)
+			}
+		}
+	}
+}
+
+func TestARopeOverABarCarriesTwoWeights(t *testing.T) {
+	bar := physics.BodyDef{Shape: shape.Box(vec.XYZ(0.05, 0.05, 4)), Motion: physics.Static, Position: vec.XYZ(0.04, -0.06, 0)}
+	weight := func(x float32) physics.BodyDef {
+		return physics.BodyDef{Shape: pill, Position: vec.XYZ(x, 0, 0), Mass: 5, LinearDamping: 2, AngularDamping: 2}
+	}
+	w := newWorld(t, physics.Settings{}, bar, weight(-2), weight(2))
+	id := addSoft(t, w, physics.Rope(vec.XYZ(-2, 0, 0), vec.XYZ(2, 0, 0), 30).WithPins(2, 0).WithPins(3, 29))
+	run(w, 8)
+	between(t, "the weights' mean height", (body(t, w, 2).Position.Y+body(t, w, 3).Position.Y)/2, -2.1, -1.85)
+	between(t, "the rope's length", ropeLength(w.AppendSoftPoints(nil, id)), 3.99, 4.08)
+}
+
 func TestAHammockHoldsACrate(t *testing.T) {
 	w := newWorld(t, physics.Settings{}, physics.BodyDef{Shape: shape.Box(vec.XYZ(0.5, 0.5, 0.5)), Position: vec.XYZ(0, 0.6, 0), Mass: 20, LinearDamping: 1, AngularDamping: 1})
 	def := physics.Cloth(vec.XYZ(-1, 0, -1), vec.XYZ(2, 0, 0), vec.XYZ(0, 0, 2), 16, 16)
@@ -286,7 +310,7 @@ func TestAHammockHoldsACrate(t *testing.T) {
 		def = def.WithPins(0, 16*row, 16*row+15)
 	}
 	addSoft(t, w, def.WithPins(0, def.Row(0)...).WithPins(0, def.Row(15)...))
-	run(w, 15)
+	run(w, 12)
 	if near(t, "the crate", body(t, w, 1).Position, vec.XYZ(0, 0, 0), 0.1); awake(w) > 0 {
 		t.Errorf("the crate still moves at %v", body(t, w, 1).Velocity)
 	}
@@ -352,7 +376,7 @@ func TestSoftBodiesFloatAndDrift(t *testing.T) {
 		def.Mass = density * 2.4
 		id := addSoft(t, w, def)
 		run(w, 12)
-		if near(t, "the raft", softCenter(w, id).Mul(vec.Vec3{Y: 1}), vec.Vec3{Y: 0.3 - 0.6*density/1000}, 0.125); !softBody(t, w, id).Asleep {
+		if near(t, "the raft", softCenter(w, id).Mul(vec.Vec3{Y: 1}), vec.Vec3{Y: 0.3 - 0.6*density/1000}, 0.03); !softBody(t, w, id).Asleep {
 			t.Errorf("at %v kg/m³ it is awake", density)
 		}
 	}
@@ -360,4 +384,25 @@ func TestSoftBodiesFloatAndDrift(t *testing.T) {
 	id := addSoft(t, w, physics.Rope(vec.XYZ(-1, 0, 0), vec.XYZ(1, 0, 0), 12))
 	run(w, 5)
 	near(t, "a rope in a river", softCenter(w, id), vec.XYZ(0, 0, 5), 0.15)
+}
+
+func TestAnAvatarPassesACurtainAndKicksAJelly(t *testing.T) {
+	atEachRate(t, func(t *testing.T, s physics.Settings) {
+		w, def := newWorld(t, s, person(-2, 0, 0), floor), jelly()
+		def.Origin.X, def.Mass, def.Stiffness = 3, 30, 5000
+		drape, wobbler := addSoft(t, w, curtain(12)), addSoft(t, w, def)
+		intend(t, w, 0.8, east(4))
+		between(t, "the curtain's middle", softCenter(w, drape).X, 0.3, 1.5)
+		between(t, "the avatar's place", intend(t, w, 1, east(4)).Position.X, 3, 5.2)
+		between(t, "the jelly's lead", softCenter(w, wobbler).X-body(t, w, me).Position.X, 0.5, 2)
+	})
+}
+
+func TestAnAvatarJumpsOnAJellyAndWalksOff(t *testing.T) {
+	w := newWorld(t, physics.Settings{}, person(0, 0.7, 0), floor)
+	addSoft(t, w, physics.SoftBox(vec.XYZ(0, 0.315, 0), vec.XYZ(2, 0.6, 2), 5))
+	between(t, "its feet on the jelly", intend(t, w, 4, east(0)).Position.Y-myMiddle, 0.3, 0.63)
+	between(t, "its feet in a jump", intend(t, w, 0.5, physics.AvatarIntent{Jump: true}).Position.Y-myMiddle, 1.2, 2.2)
+	intend(t, w, 2, east(0))
+	between(t, "its place after a walk", intend(t, w, 2, east(2)).Position.X, 2, 4.1)
 }

@@ -152,6 +152,17 @@ func (ss *softSet) afterSolve(w *World) {
 	ss.noteStillness(w)
 }
 
+// bears reports whether soft bodies held a body up in the last step, with a
+// force of at least some newtons, and not by a pin.
+func (ss *softSet) bears(id BodyID, force float32) bool {
+	if i, found := ss.searchLoads(id); !found || ss.loads[i].force.Y <= force {
+		return false
+	}
+	return !slices.ContainsFunc(ss.awake, func(b softBody) bool {
+		return slices.ContainsFunc(b.pins, func(p softPin) bool { return p.body == id })
+	})
+}
+
 func (w *World) awakeOrNil(id BodyID) *body {
 	if i, found := searchBodies(w.awake, id); found {
 		return &w.awake[i]

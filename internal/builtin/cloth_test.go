@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"math"
+	"slices"
 	"testing"
 	"time"
 
@@ -13,7 +14,12 @@ import (
 // BenchmarkCloth gives the step of a 32 x 32 cloth as a share of a step of pile.
 // Each of a run's steps counts at its fastest over the runs, which sheds a busy machine's noise.
 func BenchmarkCloth(b *testing.B) {
-	const ticks = 240
+	pileWorld, ticks := start(b, "pile").World(), 0
+	for _, run := range Benchmarks() {
+		if run.Scene == "pile" {
+			ticks = run.Ticks(pileWorld)
+		}
+	}
 	cloth := physics.Cloth(vec.XYZ(-1, 1.2, -1), vec.XYZ(2, 0, 0), vec.XYZ(0, 0, 2), 32, 32)
 	clothWorld := func(def physics.SoftDef, bodies ...physics.BodyDef) *physics.World {
 		w := must(physics.NewWorld(physics.Settings{NoSleep: true}))(b)
@@ -29,17 +35,15 @@ func BenchmarkCloth(b *testing.B) {
 		name    string
 		world   *physics.World
 		start   physics.Snapshot
-		fastest [ticks]time.Duration
+		fastest []time.Duration
 	}{
-		{name: "pile", world: start(b, "pile").World()},
+		{name: "pile", world: pileWorld},
 		{name: "hanging", world: clothWorld(cloth.WithPins(0, cloth.Row(0)...))},
 		{name: "draped", world: clothWorld(cloth, ground, ball)},
 	}
 	for i := range runs {
 		runs[i].world.Save(&runs[i].start)
-		for tick := range ticks {
-			runs[i].fastest[tick] = math.MaxInt64
-		}
+		runs[i].fastest = slices.Repeat([]time.Duration{math.MaxInt64}, ticks)
 	}
 	for b.Loop() {
 		for i := range runs {
@@ -56,7 +60,7 @@ func BenchmarkCloth(b *testing.B) {
 	for i := range runs {
 		var micros float64
 		for _, took := range runs[i].fastest {
-			micros += took.Seconds() * 1e6 / ticks
+			micros += took.Seconds() * 1e6 / float64(ticks)
 		}
 		if b.ReportMetric(micros, "µs/"+runs[i].name); i == 0 {
 			pile = micros

@@ -16,6 +16,8 @@ type contact struct {
 	give      float64 // the inverse mass of the place
 	friction  float64
 	clearance float64 // how far out it must be: the radius, or less while it leaves an overlap
+	radius    float64
+	rise      float64 // of clearance, in each substep
 
 	part                    int
 	localPoint, localNormal vec.Vec3
@@ -53,7 +55,7 @@ func (c *contact) push(nodes []node, arm, impulse Vector) {
 
 func (s *Solver) solveContact(b *Body, c *contact) {
 	r := c.rigid
-	c.clearance = lesser(c.clearance+float64(pushSpeed*s.h), float64(b.Radius))
+	c.clearance = lesser(c.clearance+c.rise, c.radius)
 	at, from := c.place(b.nodes)
 	arm := at.sub(r.center)
 	var nudged Vector
@@ -67,8 +69,11 @@ func (s *Solver) solveContact(b *Body, c *contact) {
 		return
 	}
 	if offset.dot(offset)-float64(height*height) > slideLimit*slideLimit {
-		if height = s.renew(c, at.sub(nudged), height); height >= c.clearance {
-			return
+		if on, found := s.renew(r, at.sub(nudged), c.part, c.normal, b.Radius); found {
+			c.attach(&on)
+			if height = float64(on.Distance); height >= c.clearance {
+				return
+			}
 		}
 	}
 	load := float64((c.clearance - height) / (c.give + r.give(arm, c.normal)))
@@ -86,17 +91,10 @@ func (s *Solver) solveContact(b *Body, c *contact) {
 	c.push(b.nodes, arm, impulse)
 }
 
-// renew finds the plane under a contact that has slid, and returns its height
-// over that. It keeps the old plane if the new one is the far side of something thin.
-func (s *Solver) renew(c *contact, at Vector, height float64) float64 {
+// renew finds the plane under a contact that has slid, unless that is on
+// another part, or on the far side of something thin.
+func (s *Solver) renew(r *Rigid, at Vector, part int, normal Vector, radius float32) (geom.Surface, bool) {
 	const sight = 0.25 // m
-	on, found := geom.Nearest(c.rigid.Shape, c.rigid.local(at), sight+vec.Abs(float32(c.clearance)), &s.geometry)
-	switch {
-	case !found:
-		return c.clearance
-	case on.Part != c.part || on.Normal.Dot(c.localNormal) < -0.5:
-		return height
-	}
-	c.attach(&on)
-	return float64(on.Distance)
+	on, found := geom.Nearest(r.Shape, r.local(at), sight+radius, &s.geometry)
+	return on, found && on.Part == part && r.basis.apply(Widen(on.Normal)).dot(normal) > -0.5
 }

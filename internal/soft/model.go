@@ -9,7 +9,7 @@ import (
 )
 
 // shearShare is a cloth's stiffness along its diagonals, as a share of that along its threads.
-const shearShare = 0.005
+const shearShare = 0.01
 
 // Lattice describes a body at rest: a line, a sheet or a block of points.
 type Lattice struct {
@@ -33,10 +33,11 @@ type Model struct {
 	chain   link   // each segment of a line, but for its points
 	cells   []cell
 	surface []uint32    // the points that collide
-	faces   [][3]uint32 // what lies between them; a segment repeats its second point
-	span    float64     // the longest side of a face
-	spacing float64     // the mean distance between neighbours along the edges
-	girth   float64     // the mean length of the edges
+	sides   [][2]uint32 // the lines between them
+	faces   [][3]uint32
+	span    float64 // the longest side
+	layers  float64 // the mean count of points along the edges
+	girth   float64 // the mean length of the edges
 }
 
 // link is a spring between two points.
@@ -118,7 +119,7 @@ func (m *Model) buildLine(l *Lattice) {
 	m.join(l, 2, 0, float64(stiffness*float64(l.Bending)))
 	for i := range uint32(len(m.Rest) - 1) {
 		m.Segments = append(m.Segments, i, i+1)
-		m.faces = append(m.faces, [3]uint32{i, i + 1, i + 1})
+		m.sides = append(m.sides, [2]uint32{i, i + 1})
 	}
 }
 
@@ -128,26 +129,30 @@ func (m *Model) buildSheet(l *Lattice) {
 	across, down := float64(stiffness*aspect), float64(stiffness/aspect)
 	m.join(l, 1, 0, across)
 	m.join(l, 0, 1, down)
-	m.join(l, 1, 1, float64(stiffness*shearShare))
-	m.join(l, -1, 1, float64(stiffness*shearShare))
 	m.join(l, 2, 0, float64(across*float64(l.Bending)))
 	m.join(l, 0, 2, float64(down*float64(l.Bending)))
 	for i := range m.Rest {
-		if c := l.coordinates(i); c[0] > 0 && c[1] > 0 {
-			here, above := uint32(i), uint32(i-l.Counts[0])
-			m.faces = append(m.faces, [3]uint32{above - 1, here - 1, here}, [3]uint32{above - 1, here, above})
+		c := l.coordinates(i)
+		if c[0] == 0 || c[1] == 0 {
+			continue
 		}
+		// Each square has one diagonal. They alternate, so that the cloth folds alike both ways.
+		here, above := uint32(i), uint32(i-l.Counts[0])
+		ring := [...]uint32{above - 1, here - 1, here, above, above - 1}
+		q := ring[(c[0]+c[1])%2:]
+		m.faces = append(m.faces, [3]uint32{q[0], q[1], q[2]}, [3]uint32{q[0], q[2], q[3]})
+		m.links = append(m.links, link{q[0], q[2], l.distance(q[0], q[2]), float64(1 / float64(stiffness*shearShare))})
 	}
 }
 
 func (m *Model) measure(l *Lattice) {
-	var edges, gaps int
+	var edges, points int
 	for axis, count := range l.Counts {
 		if count > 1 {
-			m.girth, edges, gaps = m.girth+Widen(l.Edges[axis]).len(), edges+1, gaps+count-1
+			m.girth, edges, points = m.girth+Widen(l.Edges[axis]).len(), edges+1, points+count
 		}
 	}
-	m.girth, m.spacing = float64(m.girth/float64(edges)), float64(m.girth/float64(gaps))
+	m.girth, m.layers = float64(m.girth/float64(edges)), float64(float64(points)/float64(edges))
 }
 
 // interleaveLinks sorts the links by a greedy colouring, so that the processor can work on several at once.
@@ -165,13 +170,15 @@ func (m *Model) interleaveLinks() {
 
 func (m *Model) listSurface(l *Lattice) {
 	for _, f := range m.faces {
-		m.surface = append(m.surface, f[:]...)
+		m.Triangles = append(m.Triangles, f[:]...)
 		for i, a := range f {
-			m.span = greater(m.span, l.distance(a, f[(i+1)%3]))
+			m.sides = append(m.sides, [2]uint32{min(a, f[(i+1)%3]), max(a, f[(i+1)%3])})
 		}
 	}
-	if m.Segments == nil {
-		m.Triangles = slices.Clone(m.surface)
+	slices.SortFunc(m.sides, func(a, b [2]uint32) int { return slices.Compare(a[:], b[:]) })
+	m.sides = slices.Clone(slices.Compact(m.sides))
+	for _, side := range m.sides {
+		m.surface, m.span = append(m.surface, side[:]...), greater(m.span, l.distance(side[0], side[1]))
 	}
 	slices.Sort(m.surface)
 	m.surface = slices.Clone(slices.Compact(m.surface))

@@ -40,6 +40,7 @@ type Body struct {
 
 	nodes    []node
 	contacts []contact
+	rests    []rest
 }
 
 // Problem is one step's work. Only the order within an island matters.
@@ -66,6 +67,7 @@ type Solver struct {
 
 	nodes     []node
 	contacts  []contact
+	rests     []rest
 	sightings []sighting
 	outward   []Vector
 	rows      []chainRow
@@ -99,7 +101,7 @@ func (s *Solver) Step(p *Problem) {
 }
 
 func (s *Solver) begin(p *Problem) {
-	s.rigids, s.contacts = p.Rigids, s.contacts[:0]
+	s.rigids, s.contacts, s.rests = p.Rigids, s.contacts[:0], s.rests[:0]
 	for i := range s.rigids {
 		s.rigids[i].begin()
 	}
@@ -118,11 +120,11 @@ func (s *Solver) begin(p *Problem) {
 			b.nodes[k] = node{at: point.Position, give: give, from: point.Position.addScaled(point.Velocity, -s.h)}
 		}
 		s.preparePins(b)
-		first := len(s.contacts)
+		firstContact, firstRest := len(s.contacts), len(s.rests)
 		for _, neighbour := range b.Neighbours {
 			s.findContacts(b, neighbour)
 		}
-		b.contacts = s.contacts[first:]
+		b.contacts, b.rests = s.contacts[firstContact:], s.rests[firstRest:]
 	}
 }
 
@@ -151,6 +153,7 @@ func (s *Solver) substep(b *Body, fall Vector) {
 	for i := range b.contacts {
 		s.solveContact(b, &b.contacts[i])
 	}
+	s.solveRests(b)
 }
 
 // coast moves each point as if nothing held it.
@@ -171,16 +174,17 @@ func (s *Solver) coast(b *Body, fall Vector) {
 // tiny keeps two points in one place from dividing by zero.
 const tiny = 1e-30
 
+// solveLinks takes (l² - r²)/(l² + r²) for (l - r)/l. They agree near the length at rest, and it needs no root.
 func (s *Solver) solveLinks(b *Body) {
 	nodes, links, perHSq := b.nodes, b.Model.links, s.perHSq
 	for i := range links {
 		k := &links[i]
 		p, q := &nodes[k.a], &nodes[k.b]
 		apart := q.at.sub(p.at)
-		length := math.Sqrt(apart.dot(apart) + tiny)
-		pull := float64((length - k.rest) / float64(length*(p.give+q.give+float64(k.compliance*perHSq))))
-		p.at = p.at.addScaled(apart, float64(pull*p.give))
-		q.at = q.at.addScaled(apart, -float64(pull*q.give))
+		lengthSq, restSq := apart.dot(apart), float64(k.rest*k.rest)
+		pull := apart.scale(float64((lengthSq - restSq) / float64((lengthSq+restSq)*(p.give+q.give+float64(k.compliance*perHSq)))))
+		p.at = p.at.addScaled(pull, p.give)
+		q.at = q.at.addScaled(pull, -q.give)
 	}
 }
 
