@@ -64,7 +64,7 @@ func (m *Model) addCell(l *Lattice, c [4]uint32, linked map[[2]uint32]int) {
 func (l *Lattice) outermost(face [3]uint32) bool {
 	a, b, c := l.coordinates(int(face[0])), l.coordinates(int(face[1])), l.coordinates(int(face[2]))
 	for axis, at := range a {
-		if at == b[axis] && at == c[axis] && (at == 0 || at == l.Counts[axis]-1) {
+		if b[axis] == at && c[axis] == at && (at == 0 || at == l.Counts[axis]-1) {
 			return true
 		}
 	}

@@ -1,9 +1,6 @@
 package soft
 
-import (
-	"github.com/entrain/entrain/internal/geom"
-	"github.com/entrain/entrain/vec"
-)
+import "github.com/entrain/entrain/internal/geom"
 
 // slideLimit is how far a contact may slide before its plane is found again, in metres.
 const slideLimit = 0.01
@@ -19,76 +16,64 @@ type contact struct {
 	radius    float64
 	rise      float64 // of clearance, in each substep
 
-	part                    int
-	localPoint, localNormal vec.Vec3
-	arm, normal             Vector // the same, in world axes
+	part       int
+	on, normal Vector // the plane, in the rigid body's axes, from its centre of mass
 }
 
 func (c *contact) attach(on *geom.Surface) {
-	c.localPoint, c.localNormal = on.Point, on.Normal
-	c.follow()
+	c.on, c.normal = Widen(on.Point).sub(Widen(c.rigid.Center)), Widen(on.Normal)
 }
 
-func (c *contact) follow() {
-	c.arm, c.normal = c.rigid.arm(c.localPoint), c.rigid.basis.apply(Widen(c.localNormal))
-}
-
-// place returns where the contact is on the soft body, and where it began the substep.
-func (c *contact) place(nodes []node) (at, from Vector) {
-	p := &nodes[c.points[0]]
-	if c.weights.X == 1 {
-		return p.at, p.from
-	}
-	q, r := &nodes[c.points[1]], &nodes[c.points[2]]
+// blend returns where a place between points is, and where it began the substep.
+func (c *contact) blend(nodes []node) (at, from Vector) {
+	p, q, r := &nodes[c.points[0]], &nodes[c.points[1]], &nodes[c.points[2]]
 	return (&matrix{p.at, q.at, r.at}).apply(c.weights), (&matrix{p.from, q.from, r.from}).apply(c.weights)
 }
 
-func (c *contact) push(nodes []node, arm, impulse Vector) {
-	for i, weight := range [...]float64{c.weights.X, c.weights.Y, c.weights.Z} {
-		if weight > 0 {
-			n := &nodes[c.points[i]]
-			n.at = n.at.addScaled(impulse, float64(weight*n.give))
-		}
-	}
-	c.rigid.push(arm, impulse.scale(-1))
-}
-
 func (s *Solver) solveContact(b *Body, c *contact) {
-	r := c.rigid
+	r, first, single := c.rigid, &b.nodes[c.points[0]], c.points[0] == c.points[1]
 	c.clearance = lesser(c.clearance+c.rise, c.radius)
-	at, from := c.place(b.nodes)
-	arm := at.sub(r.center)
-	var nudged Vector
-	if r.moves {
-		c.follow()
-		nudged = r.nudged(arm)
+	at, from := first.at, first.from
+	if !single {
+		at, from = c.blend(b.nodes)
 	}
-	offset := arm.sub(nudged).sub(c.arm)
+	arm := at.sub(r.center)
+	nudged := r.nudge.add(r.wring.cross(arm))
+	local := arm.sub(nudged)
+	offset := Vector{r.basis.x.dot(local), r.basis.y.dot(local), r.basis.z.dot(local)}.sub(c.on)
 	height := offset.dot(c.normal)
 	if height >= c.clearance {
 		return
 	}
 	if offset.dot(offset)-float64(height*height) > slideLimit*slideLimit {
-		if on, found := s.renew(r, at.sub(nudged), c.part, c.normal, b.Radius); found {
+		if on, found := s.renew(r, at.sub(nudged), c.part, r.basis.apply(c.normal), b.Radius); found {
 			c.attach(&on)
 			if height = float64(on.Distance); height >= c.clearance {
 				return
 			}
 		}
 	}
-	load := float64((c.clearance - height) / (c.give + r.give(arm, c.normal)))
-	impulse := c.normal.scale(load)
+	normal := r.basis.apply(c.normal)
+	load := float64((c.clearance - height) / (c.give + r.give(arm, normal)))
 
-	slip := at.sub(from)
-	if r.moves {
-		slip = slip.sub(r.move).sub(r.angle.cross(arm)).sub(nudged)
+	// Friction takes the body to yield as much as it can in any direction, so never overshoots.
+	slip := at.sub(from).sub(r.move).sub(r.angle.cross(arm)).sub(nudged)
+	slip = slip.addScaled(normal, -slip.dot(normal))
+	hold := float64(1 / (c.give + r.mostLinear + float64(r.mostAngular*arm.dot(arm))))
+	if grip, length := float64(c.friction*load), slip.len(); float64(hold*length) > grip {
+		hold = float64(grip / length)
 	}
-	slip = slip.addScaled(c.normal, -slip.dot(c.normal))
-	if length := slip.len(); length > tiny {
-		along := slip.scale(float64(1 / length))
-		impulse = impulse.addScaled(along, -lesser(float64(length/(c.give+r.give(arm, along))), float64(c.friction*load)))
+	impulse := normal.scale(load).addScaled(slip, -hold)
+
+	r.push(arm, impulse.scale(-1))
+	if single {
+		first.at = at.addScaled(impulse, first.give)
+		return
 	}
-	c.push(b.nodes, arm, impulse)
+	for i, weight := range [...]float64{c.weights.X, c.weights.Y, c.weights.Z} {
+		n := &b.nodes[c.points[i]]
+		n.at = n.at.addScaled(impulse, float64(weight*n.give))
+	}
 }
 
 // renew finds the plane under a contact that has slid, unless that is on

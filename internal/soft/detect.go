@@ -42,7 +42,11 @@ func (s *Solver) findContacts(b *Body, neighbour Neighbour) {
 			s.addContact(b, neighbour, [3]uint32{i, i, i}, Vector{X: 1}, &sight.Surface)
 		}
 	}
-	if seen && r.Shape.Kind() != geom.Plane {
+	switch kind := r.Shape.Kind(); {
+	case !seen || kind == geom.Plane:
+	case (kind == geom.Sphere || kind == geom.Capsule) && 2*r.Shape.InnerRadius() > span:
+		s.probeMiddles(b, neighbour)
+	default:
 		for _, side := range b.Model.sides {
 			s.probeSide(b, neighbour, side)
 		}

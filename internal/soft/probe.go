@@ -22,6 +22,22 @@ func dips(p, q *sighting) bool {
 	return p.Normal.Dot(side) < 0 && q.Normal.Dot(side) > 0
 }
 
+// probeMiddles is enough for a round body that is wider than the sides are long.
+// A contact that sought the nearest place would trail a side that rocks on it, and so keep it rocking.
+func (s *Solver) probeMiddles(b *Body, neighbour Neighbour) {
+	shape, span := s.rigids[neighbour.Rigid].Shape, float32(b.Model.span)
+	if float32(span*span) < float32(float32(8*(1-probeShare)*b.Radius)*shape.InnerRadius()) {
+		return // No side can sag that far.
+	}
+	for _, ends := range b.Model.sides {
+		if p, q := &s.sightings[ends[0]], &s.sightings[ends[1]]; p.found && q.found && dips(p, q) {
+			if on, found := geom.Nearest(shape, p.from.Lerp(q.from, 0.5), vec.Max(p.reach, q.reach), &s.geometry); found {
+				s.addContact(b, neighbour, [3]uint32{ends[0], ends[1], ends[1]}, Vector{0.5, 0.5, 0}, &on)
+			}
+		}
+	}
+}
+
 // probeSide finds the place between two points that is nearest to the rigid
 // body. The distance to a convex shape lies above its tangents, so it looks where those cross.
 func (s *Solver) probeSide(b *Body, neighbour Neighbour, ends [2]uint32) {

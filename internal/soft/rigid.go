@@ -29,6 +29,8 @@ type Rigid struct {
 	linear        Vector // the inverse mass
 	angular       matrix // the inverse inertia
 
+	mostLinear, mostAngular float64 // bounds on those two, in any direction
+
 	shift, velocity, spin Vector // beyond its own step
 	impulse, twist        Vector // from soft bodies so far, times a substep
 
@@ -43,6 +45,7 @@ type Rigid struct {
 func (r *Rigid) begin() {
 	r.linear, r.angular = Widen(r.InverseMass), widenMatrix(r.InverseInertia)
 	r.yields = r.linear != Vector{} || r.angular != matrix{}
+	r.mostLinear, r.mostAngular = greater(r.linear.X, greater(r.linear.Y, r.linear.Z)), r.angular.bound()
 	r.moves = r.yields || r.From != r.To
 	r.rotation, r.basis, r.Turn = r.From.Rotation, widenMatrix(r.From.Rotation.Mat3()), vec.Identity()
 	end := widenMatrix(r.To.Rotation.Mat3())
@@ -112,10 +115,12 @@ func (r *Rigid) push(arm, impulse Vector) {
 	if !r.yields {
 		return
 	}
-	r.impulse, r.twist = r.impulse.add(impulse), r.twist.add(arm.cross(impulse))
-	r.kick(arm, impulse)
+	twist := arm.cross(impulse)
+	r.impulse, r.twist = r.impulse.add(impulse), r.twist.add(twist)
+	r.nudge, r.wring = r.nudge.add(r.linear.mul(impulse)), r.wring.add(r.angular.apply(twist))
 }
 
+// kick is push for any other impulse.
 func (r *Rigid) kick(arm, impulse Vector) {
 	r.nudge, r.wring = r.nudge.add(r.linear.mul(impulse)), r.wring.add(r.angular.apply(arm.cross(impulse)))
 }

@@ -225,8 +225,7 @@ func Bounds(points []Point, seconds float32) geom.AABB {
 	for i := range points {
 		p := points[i].Position
 		q := p.addScaled(points[i].Velocity, float64(seconds))
-		lo = Vector{min(lo.X, p.X, q.X), min(lo.Y, p.Y, q.Y), min(lo.Z, p.Z, q.Z)}
-		hi = Vector{max(hi.X, p.X, q.X), max(hi.Y, p.Y, q.Y), max(hi.Z, p.Z, q.Z)}
+		lo, hi = lo.least(p).least(q), hi.most(p).most(q)
 	}
 	return geom.AABB{Min: lo.Narrow(), Max: hi.Narrow()}
 }

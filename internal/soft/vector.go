@@ -41,15 +41,23 @@ func (a Vector) cross(b Vector) Vector {
 	}
 }
 
+func (a Vector) least(b Vector) Vector {
+	return Vector{lesser(a.X, b.X), lesser(a.Y, b.Y), lesser(a.Z, b.Z)}
+}
+
+func (a Vector) most(b Vector) Vector {
+	return Vector{greater(a.X, b.X), greater(a.Y, b.Y), greater(a.Z, b.Z)}
+}
+
 func (a Vector) len() float64 { return math.Sqrt(a.dot(a)) }
 
 // limited shortens a to a length. If a is not finite it gives zero.
 func (a Vector) limited(limit float64) Vector {
-	switch length := a.len(); {
-	case length <= limit:
+	switch lengthSq := a.dot(a); {
+	case lengthSq <= float64(limit*limit):
 		return a
-	case length <= math.MaxFloat64:
-		return a.scale(float64(limit / length))
+	case lengthSq <= math.MaxFloat64:
+		return a.scale(float64(limit / math.Sqrt(lengthSq)))
 	}
 	return Vector{}
 }
@@ -61,6 +69,14 @@ func widenMatrix(m vec.Mat3) matrix { return matrix{Widen(m.X), Widen(m.Y), Wide
 
 func (m *matrix) apply(v Vector) Vector {
 	return m.x.scale(v.X).addScaled(m.y, v.Y).addScaled(m.z, v.Z)
+}
+
+// bound returns at least the most that m lengthens any vector, if m is symmetric.
+func (m *matrix) bound() (most float64) {
+	for _, c := range [...]Vector{m.x, m.y, m.z} {
+		most = greater(most, math.Abs(c.X)+math.Abs(c.Y)+math.Abs(c.Z))
+	}
+	return most
 }
 
 func (m *matrix) unapply(v Vector) Vector { return Vector{m.x.dot(v), m.y.dot(v), m.z.dot(v)} }
