@@ -1,10 +1,12 @@
 package client
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 
 	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/timeline"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/physics"
@@ -34,7 +36,7 @@ type Event struct {
 	ID    uint64 // of one of the game's events
 	Tick  physics.Tick
 	Name  string      // that the game gave the type
-	Value any         // of that type
+	Value any         // of that type; a message is a json.RawMessage if the program lacks the game
 	From  game.Player // of a message; the zero Player is the server
 }
 
@@ -52,13 +54,22 @@ func (c *Client) Events() []Event {
 // Send gives the server a message, whose type must be one of the game's. A
 // client may send 10 a second, and 20 at once.
 func (c *Client) Send(message any) error {
+	return c.send(func() (*wire.Custom, *sim.Part, error) { return wire.NewCustom(c.rules, message) })
+}
+
+// SendJSON is Send for a caller that lacks the message's type, and knows its name.
+func (c *Client) SendJSON(name string, message json.RawMessage) error {
+	return c.send(func() (*wire.Custom, *sim.Part, error) { return wire.NamedCustom(c.rules, name, message) })
+}
+
+func (c *Client) send(pack func() (*wire.Custom, *sim.Part, error)) error {
 	if c.err != nil {
 		return c.err
 	}
 	if c.session.follower == nil || c.player == 0 {
 		return errors.New("the client is not a player in a sector")
 	}
-	custom, part, err := wire.NewCustom(c.rules, message)
+	custom, part, err := pack()
 	switch {
 	case err != nil:
 		return err
@@ -71,9 +82,6 @@ func (c *Client) Send(message any) error {
 }
 
 func (c *Client) custom(m *wire.Custom) error {
-	if c.stranger {
-		return nil
-	}
 	value, part, err := m.Value(c.rules)
 	if err != nil {
 		return fmt.Errorf("the server sent a bad message: %w", err)

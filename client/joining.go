@@ -79,14 +79,16 @@ func (c *Client) consider(now time.Duration, offer *wire.Offer) error {
 	if err != nil && offer.Mode == wire.Rollback {
 		return fmt.Errorf("sector %q needs every client to run its game, but %w", offer.Sector, err)
 	}
-	if c.stranger = err != nil; c.stranger {
-		rules, _ = sim.Lookup("", sim.Newest)
+	if err != nil {
+		if rules, err = sim.FromOutline(offer.Game, offer.GameVersion, offer.Outline); err != nil {
+			return fmt.Errorf("the server sent a %w", err)
+		}
 	}
 	sameScene := c.offer != nil && c.offer.SceneHash == offer.SceneHash
 	c.offer, c.rules, c.rate = offer, rules, clock.Rate(offer.TickRate)
 	c.announcer.Slack = c.rate.Ticks(eventSlack)
 	c.picture.blend = cmp.Or(c.config.Blend, defaultBlend(offer))
-	c.choices.CanSimulate = offer.Engine == wire.NativeEngine
+	c.choices.CanSimulate = !rules.Outlined() && offer.Engine == wire.NativeEngine
 	if sameScene && c.session.joining {
 		if c.stage != nil {
 			c.stage = c.stage.With(rules)
@@ -138,7 +140,7 @@ func builtIn(offer *wire.Offer, rules *sim.Rules) *sim.Stage {
 func (c *Client) join(now time.Duration) error {
 	c.session.joining, c.session.joinedAt = true, now
 	return c.queue(&wire.Join{
-		Name: c.config.Name, Light: c.config.Light, Watch: c.config.Spectate || c.stranger,
+		Name: c.config.Name, Light: c.config.Light, Watch: c.config.Spectate,
 		SceneHash: c.offer.SceneHash, Resume: c.player != 0, Token: c.token,
 	})
 }

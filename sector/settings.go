@@ -52,6 +52,7 @@ func newSector(server *Server, now time.Duration, sc *scene.Scene) (*Sector, err
 	}
 	s.scene, s.offer.SceneHash = stage.Encode()
 	if s.offer.Mode != wire.Rollback {
+		s.offer.Outline = rules.Outline()
 		s.source, err = statesync.NewSource(match, stateSettings(sc, tickRate))
 		s.keeper = s.source
 		return s, err

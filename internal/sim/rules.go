@@ -86,12 +86,17 @@ type Rules struct {
 	parts   []*Part
 	tick    func(*Match) error
 	err     error
+
+	outlined bool // made from an outline, so it cannot be run
 }
 
 // NewRules checks a game. Any fault is kept, for Err and for whoever starts it.
 func NewRules(name string, version int, parts []*Part, tick func(*Match) error) *Rules {
 	r := &Rules{name: name, version: version, tick: tick}
 	err := r.use(parts)
+	if err == nil {
+		_, err = FromOutline(name, version, r.Outline())
+	}
 	if name == "" || len(name) > MaxNameSize || version < 0 {
 		err = fmt.Errorf("it needs a name of 1 to %d bytes, and a version that is not negative", MaxNameSize)
 	}
@@ -130,7 +135,7 @@ func (r *Rules) check(p *Part) error {
 		return fmt.Errorf("a name has 1 to %d bytes", MaxNameSize)
 	case sameName:
 		return errors.New("another part has that name")
-	case sameType == nil && (p.Role == FeedType || p.Role == MessageType):
+	case sameType == nil && !r.outlined && (p.Role == FeedType || p.Role == MessageType):
 		return fmt.Errorf("another %v has the type %v", p.Role, p.Type)
 	case len(r.parts) == MaxParts:
 		return fmt.Errorf("a game has at most %d parts", MaxParts)

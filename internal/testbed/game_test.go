@@ -1,6 +1,7 @@
 package testbed_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -243,7 +244,7 @@ func TestMistakesAreToldInWords(t *testing.T) {
 	wantError(t, a.Err(), "it is bedtime")
 }
 
-func TestAClientThatLacksTheGameWatchesWhereStateIsSent(t *testing.T) {
+func TestAClientThatLacksTheGamePlaysUnpredictedWhereStateIsSent(t *testing.T) {
 	inEachMode(t, func(t *testing.T, sc *scene.Scene) {
 		rules := game.Rules{Name: fmt.Sprint("rare ", rareGames.Add(1)), Uses: arena.Parts, Tick: arena.Play}
 		sc.Game = game.Register(rules).Name()
@@ -257,10 +258,19 @@ func TestAClientThatLacksTheGameWatchesWhereStateIsSent(t *testing.T) {
 			wantError(t, n.Err(), "needs every client to run its game")
 			return
 		}
-		r.converge()
-		if _, sees := n.Drawn(r.ball(player)); !sees || n.Player() != 0 || n.Status() != client.Playing {
-			t.Errorf("it is %v as player %d, and sees the ball: %v", n.Status(), n.Player(), sees)
+		ball, heard := r.ball(n), listen(n)
+		from, _ := r.Sector.Match().World().Pose(ball)
+		r.must(n.SetInput(ball, json.RawMessage(`{"X": 1}`)))
+		r.must(n.SendJSON("chat", json.RawMessage(`{"Text": "from afar"}`)))
+		r.run(time.Second)
+		if to, _ := r.Sector.Match().World().Pose(ball); to.Position.X < from.Position.X+1 || n.Simulates(ball) {
+			t.Errorf("its ball went from %v to %v; it predicts that: %v", from.Position, to.Position, n.Simulates(ball))
 		}
+		if !slices.ContainsFunc(*heard, func(e client.Event) bool { return fmt.Sprintf("%s", e.Value) == `{"Text":"from afar"}` }) {
+			t.Errorf("it heard only %v", *heard)
+		}
+		r.must(n.SetInput(ball, json.RawMessage(`{}`)))
+		r.converge()
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/entrain/entrain/internal/sim"
 )
@@ -14,6 +15,23 @@ func NewCustom(rules *sim.Rules, value any) (*Custom, *sim.Part, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	return packCustom(index, part, value)
+}
+
+// NamedCustom packs the message that a game declared by a name, from its JSON.
+func NamedCustom(rules *sim.Rules, name string, text []byte) (*Custom, *sim.Part, error) {
+	part, ok := rules.Named(name)
+	if !ok || part.Role != sim.MessageType {
+		return nil, nil, fmt.Errorf("game %q has no message %q", rules.Name(), name)
+	}
+	value, err := part.FromJSON(text)
+	if err != nil {
+		return nil, nil, err
+	}
+	return packCustom(slices.Index(rules.Parts(), part), part, value)
+}
+
+func packCustom(index int, part *sim.Part, value any) (*Custom, *sim.Part, error) {
 	data, err := json.Marshal(value)
 	if err != nil {
 		return nil, nil, fmt.Errorf("message %q: %w", part.Name, err)

@@ -13,7 +13,6 @@ import (
 
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/internal/netsim"
-	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
@@ -148,7 +147,7 @@ func (b *Bridge) obey(now time.Duration, text []byte) error {
 	case c.Input != nil:
 		return b.setInput(c.Input.Body, c.Input.Value)
 	case c.Message != nil:
-		return b.send(c.Message.Name, c.Message.Value)
+		return b.client.SendJSON(c.Message.Name, c.Message.Value)
 	case c.Show != nil:
 		b.scenery.ghosts = c.Show.Ghosts
 		return errors.Join(b.client.SetRemote(c.Show.Remote), b.client.SetPrediction(c.Show.Prediction))
@@ -178,22 +177,6 @@ func (b *Bridge) setInput(body physics.BodyID, input json.RawMessage) error {
 		return nil
 	}
 	return b.client.SetInput(body, input)
-}
-
-func (b *Bridge) send(name string, text json.RawMessage) error {
-	match := (*sim.Match)(b.client.Match())
-	if match == nil {
-		return errors.New("the client is not in a sector")
-	}
-	part, ok := match.Rules().Named(name)
-	if !ok || part.Role != sim.MessageType {
-		return fmt.Errorf("the game has no message %q", name)
-	}
-	message, err := part.FromJSON(text)
-	if err != nil {
-		return err
-	}
-	return b.client.Send(message)
 }
 
 // Seconds converts the page's unit of time, clamped to what a Duration can hold.
