@@ -22,6 +22,8 @@ type catalog struct {
 	seated  bool // so are seats, and the index in each awake body's slot
 	placed  bool // so are the rest of those slots, and their boxes, but for those in stirred
 	stirred []BodyID
+
+	engine *hostedEngine // nil: the solver moves the bodies
 }
 
 // slot is a body as collision sees it, at the start of a step.

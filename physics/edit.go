@@ -1,6 +1,7 @@
 package physics
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -31,7 +32,7 @@ func (w *World) newBody(def *BodyDef) (body, error) {
 		return body{}, errTooManyBodies
 	}
 	var b body
-	if err := b.define(def); err != nil {
+	if err := cmp.Or(b.define(def), w.engine.admitBody(def)); err != nil {
 		return b, err
 	}
 	// An id is taken only if a keyframe or a reset brought bodies from a later tick.
@@ -119,7 +120,7 @@ func (w *World) Edit(id BodyID, change func(*BodyDef)) error {
 		return errNoBody(id)
 	}
 	b := *current
-	if err := b.define(&def); err != nil {
+	if err := cmp.Or(b.define(&def), w.engine.admitBody(&def)); err != nil {
 		return bodyError(id, err)
 	}
 	w.redefine(b, current)

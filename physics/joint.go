@@ -1,6 +1,7 @@
 package physics
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -65,7 +66,7 @@ func (w *World) AddJoint(def JointDef) (JointID, error) {
 
 // newJoint checks a joint that is to replace old, which may be nil. It has no id yet.
 func (w *World) newJoint(def *JointDef, old *joint) (*joint, error) {
-	if err := def.Check(); err != nil {
+	if err := cmp.Or(def.Check(), w.engine.admitJoint(def)); err != nil {
 		return nil, err
 	}
 	js := &w.features.joints

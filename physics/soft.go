@@ -58,7 +58,7 @@ func (w *World) AddSoft(def SoftDef) (SoftID, error) {
 }
 
 func (w *World) newSoft(def *SoftDef) (softBody, error) {
-	if err := def.Check(); err != nil {
+	if err := cmp.Or(def.Check(), w.engine.admitSoft(def)); err != nil {
 		return softBody{}, err
 	}
 	if err := w.features.softs.checkRoom(def); err != nil {

@@ -19,9 +19,13 @@ func (w *World) Step() {
 		f.beforeSolve(w)
 	}
 	w.applyLiquids()
-	w.solver.Step(&w.problem)
-	w.moveBodies()
-	w.finishContacts()
+	if w.engine != nil {
+		w.advanceByEngine()
+	} else {
+		w.solver.Step(&w.problem)
+		w.moveBodies()
+		w.finishContacts()
+	}
 	for _, f := range w.features.all() {
 		f.afterSolve(w)
 	}
