@@ -53,10 +53,15 @@ func searchListed(list []listedBody, id BodyID) (int, bool) {
 // sleeper reports whether a body rests in an island that can own pairs.
 func (b *listedBody) sleeper() bool { return b.island != 0 && b.def.Motion != Static }
 
-// fingerprint tells a keyframe's base from any other.
+// fingerprint tells a keyframe's base from others. Stored keyframes hold it, so
+// it covers only what every release has alike, and must never change.
 func (s *state) fingerprint() uint64 {
 	var d digest
-	d.addState(s)
+	d.add(uint64(s.settings.tickRate))
+	for _, b := range s.listBodies() {
+		d.add(uint64(b.id))
+		addMemory(&d, &b.pose.Position)
+	}
 	return d.sum() >> 32
 }
 

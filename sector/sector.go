@@ -8,6 +8,7 @@ import (
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/clock"
 	"github.com/entrain/entrain/internal/mode"
+	"github.com/entrain/entrain/internal/record"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/statesync"
 	"github.com/entrain/entrain/internal/timeline"
@@ -34,6 +35,7 @@ type Sector struct {
 	keeper    mode.Keeper
 	source    *statesync.Source // the keeper, unless the mode is rollback
 	announced physics.Tick      // of the server's own last entry
+	taps      []*record.Tap
 
 	maxPlayers, maxSpectators int
 	players                   []*player // by id
@@ -140,6 +142,9 @@ func (s *Sector) advance(now time.Duration) {
 }
 
 func (s *Sector) confirmed(r *timeline.Result) {
+	for _, tap := range s.taps {
+		tap.Confirm(r)
+	}
 	for _, e := range r.Events {
 		s.emit(Event{Kind: Announced, Tick: r.Tick, Name: e.Part.Name, Value: e.Value()})
 	}

@@ -31,6 +31,7 @@ const (
 type field struct {
 	path   string
 	kind   kind
+	signed bool
 	offset uintptr
 	size   uintptr // bytes in memory
 	bits   int     // on the wire
@@ -73,7 +74,7 @@ func (l *Layout) add(t reflect.Type, path string, offset uintptr) error {
 		f.kind, f.bits = kindBool, 1
 	case reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64,
 		reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
-		f.kind = kindInteger
+		f.kind, f.signed = kindInteger, t.Kind() <= reflect.Int64
 	case reflect.Float32, reflect.Float64:
 		f.kind = kindFloat
 		if t.Kind() == reflect.Float32 && t.Implements(reflect.TypeFor[Quantised]()) {

@@ -12,6 +12,9 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
+// RebaseInterval is the least time between rebases.
+const RebaseInterval = time.Second
+
 // Keeper runs a sector's match on the server.
 type Keeper interface {
 	Match() *sim.Match
@@ -25,6 +28,10 @@ type Keeper interface {
 	Waiting() int
 	// Advance runs up to a tick, and gives visit each tick's result once it is final.
 	Advance(tick physics.Tick, visit func(*timeline.Result))
+	// Exact reports whether a keyframe and the entries since are expected to give the match again.
+	Exact() bool
+	// Rebase sees to it that a tick's result soon has a keyframe.
+	Rebase()
 	// Connect starts to serve a client.
 	Connect(now time.Duration, c Client) Downlink
 }

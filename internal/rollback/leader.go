@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/entrain/entrain/internal/mode"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/timeline"
 	"github.com/entrain/entrain/internal/wire"
@@ -11,7 +12,6 @@ import (
 )
 
 const (
-	rebaseInterval = time.Second // the least time between rebases
 	// The stream is kept this long past confirmation, whatever clients have
 	// acknowledged: one that needs more is sent a keyframe.
 	streamKept = 2 * wire.Timeout
@@ -99,15 +99,30 @@ func (l *Leader) forget() {
 	l.stream, l.first = l.stream[n:], l.first+int64(n)
 }
 
+// Exact is true: the mode rests on it.
+func (l *Leader) Exact() bool { return true }
+
+// Rebase announces a rebase, unless one is yet to be confirmed.
+func (l *Leader) Rebase() {
+	if l.rebase >= l.Confirmed() {
+		return
+	}
+	tick := l.Tick()
+	if len(l.downlinks) > 0 {
+		tick += l.Lead()
+	}
+	if l.rebase >= 0 {
+		tick = max(tick, l.rebase+l.timing.Rate.Ticks(mode.RebaseInterval))
+	}
+	l.rebase = tick
+	l.Accept(sim.Entry{Tick: tick, Kind: sim.Rebase})
+}
+
 // recentKeyframe returns a recent keyframe, with the stream since. If there is none
-// it announces a rebase, at most one a second, and the caller asks again later.
+// it announces a rebase, and the caller asks again later.
 func (l *Leader) recentKeyframe() (*wire.Keyframe, bool) {
-	interval := l.timing.Rate.Ticks(rebaseInterval)
-	if l.keyframe == nil || l.Confirmed() > l.keyTick+interval {
-		if l.rebase < 0 || l.Confirmed() > l.rebase+interval {
-			l.rebase = l.Tick() + l.Lead()
-			l.Accept(sim.Entry{Tick: l.rebase, Kind: sim.Rebase})
-		}
+	if l.keyframe == nil || l.Confirmed() > l.keyTick+l.timing.Rate.Ticks(mode.RebaseInterval) {
+		l.Rebase()
 		return nil, false
 	}
 	since := slices.DeleteFunc(slices.Clone(l.stream), func(e sim.Entry) bool { return e.Tick < l.keyTick })

@@ -9,10 +9,27 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
+// Keyframes and stages are stored, and start with their format. A release that
+// changes either raises it, and goes on reading the older ones.
+const keyframeFormat, stageFormat = 1, 1
+
+func readFormat(r *bitpack.Reader, newest uint64) {
+	if format := r.Bits(8); format == 0 || format > newest {
+		r.Fail("its format is %d, and this version reads 1 to %d", format, newest)
+	}
+}
+
 // Keyframe rebases the match, and returns it as a difference from its stage.
 func (m *Match) Keyframe() []byte {
 	m.world.Rebase()
+	return m.Portrait()
+}
+
+// Portrait returns what Keyframe does, without the rebase. A match loaded from it
+// has these very poses and game state, but lacks the solver's caches.
+func (m *Match) Portrait() []byte {
 	var w bitpack.Writer
+	w.Bits(keyframeFormat, 8)
 	w.Bytes(m.world.AppendKeyframe(nil, m.stage.base))
 	m.encode(&w, m.stage.rules)
 	return w.Data()
@@ -21,6 +38,7 @@ func (m *Match) Keyframe() []byte {
 // Load returns the match that a keyframe holds. It is safe on any bytes.
 func Load(stage *Stage, keyframe []byte) (*Match, error) {
 	r := bitpack.NewReader(keyframe)
+	readFormat(r, keyframeFormat)
 	worldData := r.Bytes("the world's size", math.MaxInt32)
 	m := newMatch(stage, nil)
 	m.decode(r, stage.rules)

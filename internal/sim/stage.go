@@ -63,6 +63,7 @@ func (s *Stage) Spawns() []vec.Pose { return s.spawns }
 // Encode returns the stage, for a client that lacks the scene, and the hash that names it.
 func (s *Stage) Encode() (data []byte, hash uint64) {
 	var w, play bitpack.Writer
+	w.Bits(stageFormat, 8)
 	w.Bytes(s.base.AppendKeyframe(nil, nil))
 	w.Count(len(s.spawns))
 	for i := range s.spawns {
@@ -81,6 +82,7 @@ func DecodeStage(data []byte, hash uint64, rules *Rules) (*Stage, error) {
 	if got := xxh3.Hash(data); got != hash {
 		r.Fail("its hash is %016x, not %016x", got, hash)
 	}
+	readFormat(r, stageFormat)
 	world := r.Bytes("the world's size", math.MaxInt32)
 	s := &Stage{rules: rules, spawns: make([]vec.Pose, r.Count("the spawn count", math.MaxInt32, 7*32))}
 	for i := range s.spawns {

@@ -12,9 +12,11 @@ import (
 
 	"github.com/entrain/entrain/internal/clock"
 	"github.com/entrain/entrain/internal/mirror"
+	"github.com/entrain/entrain/internal/mode"
 	"github.com/entrain/entrain/internal/replicate"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/timeline"
+	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
@@ -51,6 +53,9 @@ type Source struct {
 	regions   map[uint16][]replicate.Region // that players watch, beside those round their bodies
 	holders   map[physics.BodyID]*holding   // in relay mode
 	past      *physics.World                // scratch, for SeenBy
+
+	lookedBack bool         // the rules have used SeenBy, whose answers are in no entry
+	rebase     physics.Tick // of the last one; negative if none
 }
 
 // NewSource starts to run a match.
@@ -60,8 +65,9 @@ func NewSource(match *sim.Match, settings Settings) (*Source, error) {
 		return nil, err
 	}
 	tickRate := match.World().Settings().TickRate
+	options := timeline.Options{HashEvery: clock.Rate(tickRate).Ticks(wire.Heartbeat), Keyframes: true}
 	s := &Source{
-		Timeline: timeline.New(match, timeline.Options{}), Settings: settings,
+		Timeline: timeline.New(match, options), Settings: settings, rebase: -1,
 		rate: clock.Rate(tickRate), mirror: mirror.Of(match.World()), past: past.World(),
 		frame:   replicate.NewFrame(replicate.DefaultPrecision(), tickRate),
 		regions: map[uint16][]replicate.Region{}, holders: map[physics.BodyID]*holding{},
@@ -84,6 +90,22 @@ func (s *Source) Accept(e sim.Entry) {
 	}
 }
 
+// Exact is false in relay mode, whose owners' states are in no entry, and once the rules have looked into the past.
+func (s *Source) Exact() bool { return !s.Relay && !s.lookedBack }
+
+// Rebase puts a rebase in the stream, unless one is waiting.
+func (s *Source) Rebase() {
+	switch {
+	case s.rebase >= s.Tick():
+		return
+	case s.rebase < 0:
+		s.rebase = s.Tick()
+	default:
+		s.rebase = max(s.Tick(), s.rebase+s.rate.Ticks(mode.RebaseInterval))
+	}
+	s.Insert(sim.Entry{Tick: s.rebase, Kind: sim.Rebase})
+}
+
 // SetRegions names the places that a player watches, beside those round their bodies.
 func (s *Source) SetRegions(player uint16, regions []replicate.Region) { s.regions[player] = regions }
 
@@ -103,6 +125,7 @@ func (s *Source) Advance(tick physics.Tick, visit func(*timeline.Result)) {
 		if len(s.downlinks) > 0 {
 			s.events = append(s.events, result.Events...)
 		}
+		result.Inexact = !s.Exact()
 		visit(result)
 		if s.nextUpdate(s.Tick()-1) == s.Tick() && s.nextUpdate(s.Tick()) > tick && len(s.downlinks) > 0 {
 			s.prepare()
@@ -152,6 +175,7 @@ func (s *Source) seenBy(player uint16) *physics.World {
 		back := s.rate.Tick(min(d.behind, s.LagLimit) + s.rate.Time(1))
 		if then, ok := s.Past(max(s.Tick()-back, s.Confirmed())); ok {
 			s.past.Restore(then.World())
+			s.lookedBack = true
 			return s.past
 		}
 	}

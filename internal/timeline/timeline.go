@@ -24,9 +24,12 @@ type Options struct {
 // Result is what running a tick produced. It is valid until the timeline next changes.
 type Result struct {
 	Tick     physics.Tick
+	Entries  []sim.Entry
 	Events   []sim.Event
 	Err      error  // from the rules
 	Keyframe []byte // of the tick's start, if it was a rebase
+	Hash     uint64 // of the tick's end, if that is a checkpoint; otherwise 0
+	Inexact  bool   // more than Entries decided it, so that another run may differ
 }
 
 type frame struct {
@@ -146,7 +149,8 @@ func (t *Timeline) Step() *Result {
 	entries := t.entries[t.first(tick):t.first(tick+1)]
 	f := t.newFrame()
 	t.match.Save(&f.before)
-	f.Tick, f.Keyframe = tick, nil
+	f.Tick, f.Keyframe, f.Hash = tick, nil, 0
+	f.Entries = append(f.Entries[:0], entries...)
 	if t.options.Keyframes && sim.HasRebase(entries) {
 		f.Keyframe = t.match.Keyframe()
 	}
@@ -157,7 +161,8 @@ func (t *Timeline) Step() *Result {
 		if len(t.checkpoints) == checkpointsKept {
 			t.checkpoints = slices.Delete(t.checkpoints, 0, 1)
 		}
-		t.checkpoints = append(t.checkpoints, checkpoint{t.stale, t.match.Hash()})
+		f.Hash = t.match.Hash()
+		t.checkpoints = append(t.checkpoints, checkpoint{t.stale, f.Hash})
 	}
 	return &f.Result
 }

@@ -1,0 +1,85 @@
+package record
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/entrain/entrain/physics"
+)
+
+// Magic starts a recording's file. The frames follow, a header first.
+const Magic = "entrain recording\r\n\x1a\n"
+
+// Recording is a header, and the records that follow it.
+type Recording struct {
+	Header
+	Records []Record
+	// Damage says where and why the records stop, unless they were brought to an End.
+	Damage error
+}
+
+// ErrNotRecording is the error of data that does not start as a recording does.
+var ErrNotRecording = errors.New("it is not a recording")
+
+// Parse reads a file up to its last whole record, and shares its memory. It is safe on any bytes.
+func Parse(file []byte) (*Recording, error) {
+	data, ok := bytes.CutPrefix(file, []byte(Magic))
+	if !ok {
+		return nil, ErrNotRecording
+	}
+	first, data, err := Cut(data)
+	if err != nil {
+		return nil, fmt.Errorf("its header is damaged: %w", err)
+	}
+	rec := &Recording{}
+	if rec.Header, err = ReadHeader(first); err != nil {
+		return nil, err
+	}
+	for last := first; last.Kind != End; rec.Records = append(rec.Records, last) {
+		r, rest, err := Cut(data)
+		switch {
+		case len(data) == 0:
+			err = errors.New("it was never closed")
+		case err == nil && r.Tick < last.Tick:
+			err = errors.New("a record is out of order")
+		}
+		if err != nil {
+			rec.Damage = fmt.Errorf("at byte %d of %d, %w", len(file)-len(data), len(file), err)
+			return rec, nil
+		}
+		last, data = r, rest
+	}
+	if len(data) > 0 {
+		rec.Damage = fmt.Errorf("at byte %d of %d, other data follows its end", len(file)-len(data), len(file))
+	}
+	return rec, nil
+}
+
+// Append appends the recording as a file.
+func (rec *Recording) Append(dst []byte) []byte {
+	dst = Append(append(dst, Magic...), rec.Header.Record())
+	for _, r := range rec.Records {
+		dst = Append(dst, r)
+	}
+	return dst
+}
+
+// Span returns the ticks of the first and last moments that can be played.
+func (rec *Recording) Span() (first, last physics.Tick) {
+	started, states := false, false
+	for _, r := range rec.Records {
+		if r.isWhole() {
+			if !started {
+				first = r.Tick
+			}
+			started, states = true, r.Kind == State
+		}
+		if r.isWhole() || started && !states {
+			last = r.Tick
+		}
+	}
+	return first, last
+}
+
+func (r *Record) isWhole() bool { return r.Kind == Keyframe || r.Kind == State }
