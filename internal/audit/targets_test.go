@@ -23,6 +23,8 @@ var (
 	purego  = target{"purego", []string{"GOOS=linux", "GOARCH=amd64", "GOAMD64=v1", "GOFLAGS=-tags=purego"}}
 	arm64   = target{"arm64", []string{"GOOS=linux", "GOARCH=arm64"}}
 	wasm    = target{"wasm", []string{"GOOS=js", "GOARCH=wasm"}}
+	// The go command fetches this toolchain, the first that assembles wasm SIMD, as it does a module.
+	wasmSIMD = target{"wasm-simd", []string{"GOOS=js", "GOARCH=wasm", "GOTOOLCHAIN=go1.27.3"}}
 )
 
 // command returns a command that runs at the repository's root, set up for the target.
@@ -65,9 +67,12 @@ func need(t *testing.T, program string) string {
 // runner returns the program that runs the target's binaries here, or "" if they run directly.
 func (target target) runner(t *testing.T) string {
 	switch {
-	case target.name == wasm.name:
-		need(t, "node")
-		return filepath.Join(strings.TrimSpace(target.goTool(t, "env", "GOROOT")), "lib", "wasm", "go_js_wasm_exec")
+	case target.name == wasm.name || target.name == wasmSIMD.name:
+		root, err := target.command(t, "go", "env", "GOROOT").Output()
+		if err != nil {
+			t.Fatalf("%s: the toolchain is not to be had: %v", target.name, err)
+		}
+		return need(t, "node") + " " + filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "wasm_exec_node.js")
 	case target.name == arm64.name && runtime.GOOS+"/"+runtime.GOARCH != "linux/arm64":
 		return need(t, "qemu-aarch64")
 	case target.name != arm64.name && runtime.GOOS+"/"+runtime.GOARCH != "linux/amd64":
@@ -77,12 +82,25 @@ func (target target) runner(t *testing.T) string {
 }
 
 func TestGoldenHashesHoldOnEveryTarget(t *testing.T) {
-	for _, target := range []target{amd64v1, amd64v3, purego, arm64, wasm} {
+	for _, target := range []target{amd64v1, amd64v3, purego, arm64, wasm, wasmSIMD} {
 		t.Run(target.name, func(t *testing.T) {
 			t.Parallel()
 			out := target.goTool(t, "test", "-count=1", "-vet=off", "-v", "-exec="+target.runner(t), "-run=^TestGoldenHashes$", "./internal/builtin")
 			if !strings.Contains(out, "--- PASS: TestGoldenHashes/arena") {
 				t.Fatalf("the golden hashes were not checked:\n%s", out)
+			}
+		})
+	}
+}
+
+func TestVectorKernelsGiveTheBitsOfTheirSource(t *testing.T) {
+	for _, target := range []target{arm64, wasmSIMD} {
+		t.Run(target.name, func(t *testing.T) {
+			t.Parallel()
+			const test = "TestEveryTargetGivesTheBitsOfTheSource"
+			out := target.goTool(t, "test", "-count=1", "-vet=off", "-v", "-short", "-exec="+target.runner(t), "-run=^"+test+"$", "./internal/solver")
+			if !strings.Contains(out, "--- PASS: "+test) || !strings.Contains(out, "vector kernels: true") {
+				t.Fatalf("the vector kernels were not checked:\n%s", out)
 			}
 		})
 	}

@@ -13,7 +13,7 @@ const lanes = 8
 // kernelSet, which the package chooses among at run time.
 type backEnd func(pkg string, kernels []*kernel) []*file
 
-var backEnds = []backEnd{portableFiles, avx2Files, referenceFiles}
+var backEnds = []backEnd{portableFiles, assemblyFiles(newAVX2), assemblyFiles(newNEON), assemblyFiles(newWasm), referenceFiles}
 
 // file is one file of output.
 type file struct {

@@ -89,6 +89,9 @@ type kernel struct {
 	code []*node
 }
 
+// groupSize is that of the links, and their count.
+func (k *kernel) groupSize() int64 { return lanes*k.linkSize + 4 }
+
 func (k *kernel) signature() string {
 	return fmt.Sprintf("(s *step, groups []group, rows [][lanes]%s)", k.row)
 }

@@ -1,5 +1,5 @@
 // Command kernelgen turns kernels, written in ordinary Go for one lane, into
-// code that runs eight lanes: portable Go and AVX2 assembly.
+// code that runs eight lanes: portable Go, and assembly for AVX2, NEON and wasm SIMD.
 //
 // It works on the package in the current directory. It runs each function
 // marked //kernel:lanes on symbols instead of numbers, which yields a straight

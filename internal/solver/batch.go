@@ -12,7 +12,7 @@ type link struct {
 }
 
 // group is the work of one pass through a kernel. No dynamic body is in it twice.
-// Lanes past count repeat the first, so a target may run them or skip them.
+// Lanes past count repeat the last, so a target may run them or skip them.
 // The generated assembly relies on this layout.
 type group struct {
 	links [lanes]link
@@ -106,7 +106,7 @@ func (b *batch[Row]) pack() {
 	for i := range b.groups {
 		g := &b.groups[i]
 		for lane := g.count; lane < lanes; lane++ {
-			g.links[lane] = g.links[0]
+			g.links[lane] = g.links[lane-1]
 		}
 	}
 	b.waiting = b.waiting[:0]

@@ -6,7 +6,7 @@ import "golang.org/x/sys/cpu"
 
 func fastestKernels() *kernelSet {
 	if cpu.X86.HasAVX2 {
-		return &avx2Kernels
+		return &vectorKernels
 	}
 	return &portableKernels
 }

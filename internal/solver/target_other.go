@@ -1,4 +1,4 @@
-//go:build !amd64 || purego
+//go:build !(amd64 || arm64 || (wasm && go1.27)) || purego
 
 package solver
 

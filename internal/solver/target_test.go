@@ -127,8 +127,12 @@ func exact(p *Problem) string {
 func TestEveryTargetGivesTheBitsOfTheSource(t *testing.T) {
 	// The solvers are reused, so leftovers of earlier steps must not matter either.
 	targets := map[string]*Solver{"portable": {kernels: &portableKernels}, "fastest": {}}
-	overflowed := false
-	for seed := range uint64(60) {
+	t.Log("vector kernels:", fastestKernels() != &portableKernels)
+	overflowed, seeds := false, uint64(60)
+	if testing.Short() {
+		seeds = 10
+	}
+	for seed := range seeds {
 		run := func(v *Solver) string {
 			p := newDice(seed).problem(1 + int(seed*7%50))
 			for range 3 {

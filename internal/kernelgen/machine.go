@@ -1,0 +1,67 @@
+package main
+
+// traits are what lowering and the allocator need to know of an instruction set.
+type traits struct {
+	name       string // in the names of functions
+	arch       string
+	constraint string
+	width      int // lanes in a vector; a group takes lanes/width passes
+	registers  int
+	hasMinMax  bool // with the meaning of opMin and opMax
+	hasZip     bool
+}
+
+func (t traits) vectorSize() int64 { return 4 * int64(t.width) }
+
+// operand is a register, or else an address.
+type operand struct {
+	register int
+	address
+}
+
+// machine spells instructions in the assembly of one instruction set.
+type machine interface {
+	traits() traits
+	// mayAddress reports whether an operation can take an operand straight from an area.
+	mayAddress(o op, operand int, from area) bool
+
+	load(f *file, register int, from address)
+	store(f *file, register int, to address)
+	compute(f *file, o op, result int, args []operand)
+	// aim points at each lane's element, for the transfers that follow. Last is what it pointed at before.
+	aim(f *file, e, last *element, linkSize int64)
+	// transfer gathers into a register, or scatters from it.
+	transfer(f *file, i *instruction, register int)
+
+	// loop writes a function's body around the code for one vector.
+	loop(f *file, k *kernel, code []byte)
+	// preamble writes what the functions refer to. It is called after they are written.
+	preamble(f *file)
+}
+
+// assemblyFiles returns a back end for a machine.
+func assemblyFiles(newMachine func() machine) backEnd {
+	return func(pkg string, kernels []*kernel) []*file {
+		m := newMachine()
+		t := m.traits()
+		decls, asm := newFile("lanes_"+t.arch+".go"), newFile("lanes_"+t.arch+".s")
+		decls.linef("//go:build %s\n\npackage %s\n", t.constraint, pkg)
+		decls.kernelSet("vectorKernels", kernels, "%s"+t.name)
+		asm.linef("//go:build %s\n\n#include \"textflag.h\"\n", t.constraint)
+		functions := &file{}
+		for _, k := range kernels {
+			decls.linef("//go:noescape\nfunc %s%s%s\n", k.name, t.name, k.signature())
+			code, spills := allocate(m, lower(k, t), k.linkSize)
+			// The frame has room for a counter, and to align the spills.
+			functions.linef("TEXT ·%s%s(SB), 0, $%d-56", k.name, t.name, int64(spills+1)*t.vectorSize()+8)
+			m.loop(functions, k, code)
+			functions.linef("")
+		}
+		m.preamble(asm)
+		asm.text = append(asm.text, functions.text...)
+		return []*file{decls, asm}
+	}
+}
+
+// op writes an indented line of assembly.
+func (f *file) op(format string, args ...any) { f.linef("\t"+format, args...) }
