@@ -25,6 +25,7 @@ const ghostGap = 0.02
 // picture says where things are drawn. A client is one.
 type picture interface {
 	Drawn(physics.BodyID) (vec.Pose, bool)
+	AppendDrawnPoints([]vec.Vec3, physics.SoftID) []vec.Vec3
 	Reported(physics.BodyID) (vec.Pose, bool)
 }
 
@@ -87,7 +88,7 @@ func (s *scenery) survey(w *physics.World, shown picture, n *news) {
 		}
 	}
 	s.lists[ropeList] = appendRopes(s.lists[ropeList], w, shown.Drawn)
-	s.lists[softPointList] = s.softs.survey(s.lists[softPointList], w, n)
+	s.lists[softPointList] = s.softs.survey(s.lists[softPointList], w, shown, n)
 	if !slices.Equal(s.bodies, s.before) {
 		n.Bodies, n.Shapes = s.describe(w)
 	}

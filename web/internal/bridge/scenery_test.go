@@ -57,6 +57,13 @@ func (s shifted) Drawn(id physics.BodyID) (vec.Pose, bool) {
 	return pose, ok
 }
 
+func (s shifted) AppendDrawnPoints(dst []vec.Vec3, id physics.SoftID) []vec.Vec3 {
+	for _, point := range s.AppendSoftPoints(nil, id) {
+		dst = append(dst, point.Add(vec.XYZ(10, 0, 0)))
+	}
+	return dst
+}
+
 func (s shifted) Reported(id physics.BodyID) (vec.Pose, bool) { return s.Pose(id) }
 
 func TestFrameHoldsEveryList(t *testing.T) {
@@ -84,7 +91,7 @@ func TestFrameHoldsEveryList(t *testing.T) {
 		0,
 		8, 11, -0.25, 2, 0, 0, 0, 1, 0.5,
 		6, 10, 0, -2, 0, 0, 2,
-		6, 0, 5, 0, 0, 6, 0,
+		6, 10, 5, 0, 10, 6, 0,
 		8, 0, 0, 0, 0, 0, 0, 0, 1,
 	}
 	if got := s.frame(); !slices.Equal(got, want) {

@@ -35,11 +35,13 @@ type softScenery struct {
 	points        []vec.Vec3
 }
 
-// survey appends every soft body's points, and describes the bodies in the news if they have changed.
-func (s *softScenery) survey(floats []float32, w *physics.World, n *news) []float32 {
+// survey appends every soft body's points as drawn, and describes the bodies in the news if they have changed.
+func (s *softScenery) survey(floats []float32, w *physics.World, shown picture, n *news) []float32 {
 	s.softs, s.before = s.before[:0], s.softs
 	for b := range w.Softs() {
-		s.points = w.AppendSoftPoints(s.points[:0], b.ID)
+		if s.points = shown.AppendDrawnPoints(s.points[:0], b.ID); len(s.points) == 0 {
+			continue // it has left the client's interest
+		}
 		s.softs = append(s.softs, softAppearance{b.ID, b.Look, b.Form, b.Points, len(s.points)})
 		for _, point := range s.points {
 			floats = appendPoint(floats, point)
