@@ -40,6 +40,14 @@ func (c *Client) AppendDrawnPoints(dst []vec.Vec3, id physics.SoftID) []vec.Vec3
 	return dst
 }
 
+// AppendReportedPoints is [Client.Reported] for a soft body.
+func (c *Client) AppendReportedPoints(dst []vec.Vec3, id physics.SoftID) []vec.Vec3 {
+	if c.picture.remote == nil {
+		return dst
+	}
+	return append(dst, c.picture.remote.ReportedPoints(id)...)
+}
+
 func (p *picture) noteSofts(w *physics.World) {
 	for id, d := range p.softs {
 		if d.from = w.AppendSoftPoints(d.from[:0], id); p.at-d.asked > unwatched {

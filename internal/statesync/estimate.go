@@ -77,6 +77,14 @@ func (r *Replica) Reported(body physics.BodyID) (vec.Pose, bool) {
 	return r.match.World().Pose(body)
 }
 
+// ReportedPoints returns a soft body's points as the server last gave them. The caller must not change them.
+func (r *Replica) ReportedPoints(id physics.SoftID) []vec.Vec3 {
+	if t := r.tracks[mirror.SoftBody.ID(uint64(id))]; t != nil {
+		return t.last().points
+	}
+	return nil
+}
+
 // shownTime returns the sector's time at which a style shows bodies.
 func (r *Replica) shownTime(style Style, times clock.Times) time.Duration {
 	switch {
