@@ -86,6 +86,9 @@ func (k *walker) grips(b *body, h *hold, grounded bool) bool {
 	if relative.Dot(h.normal) > partingSpeed {
 		return false
 	}
+	if b.def.Motion != Dynamic { // it is moved from elsewhere, so only its motion tells its intent
+		return !grounded
+	}
 	if toward > float32(0.5*level(k.wish).Len()) || k.wish.Y > 0 {
 		return true
 	}

@@ -41,6 +41,8 @@ func (w mirrored) Mode(id uint64) mirror.Mode {
 	return mirror.Simulated
 }
 
+func (w mirrored) OnPush(note func(id uint64, p mirror.Push)) { w.onPush = note }
+
 func (w mirrored) Follow(id uint64, mode mirror.Mode) {
 	mode = min(mode, mirror.FollowsAndTouches)
 	current, _ := w.lookup(BodyID(id))

@@ -3,6 +3,7 @@ package physics
 import (
 	"cmp"
 
+	"github.com/entrain/entrain/internal/mirror"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -11,11 +12,9 @@ import (
 // Like the other forces and impulses, it is in world axes, wakes the body unless
 // it is zero, and does nothing to a static or kinematic body.
 func (w *World) ApplyForce(id BodyID, force vec.Vec3) error {
-	b, err := w.pushed(id, "force", force)
-	if b != nil {
+	return w.push(id, "force", force, func(b *body) {
 		b.force = confine(b.force.Add(force), MaxForce)
-	}
-	return err
+	})
 }
 
 // ApplyForceAt pushes a body at a point in the world throughout the next step.
@@ -23,30 +22,24 @@ func (w *World) ApplyForceAt(id BodyID, force, point vec.Vec3) error {
 	if err := checkVector("point", point, 2*MaxCoordinate); err != nil {
 		return bodyError(id, err)
 	}
-	b, err := w.pushed(id, "force", force)
-	if b != nil {
+	return w.push(id, "force", force, func(b *body) {
 		b.force = confine(b.force.Add(force), MaxForce)
 		b.torque = confine(b.torque.Add(point.Sub(b.center()).Cross(force)), MaxForce)
-	}
-	return err
+	})
 }
 
 // ApplyTorque turns a body throughout the next step, in N·m.
 func (w *World) ApplyTorque(id BodyID, torque vec.Vec3) error {
-	b, err := w.pushed(id, "torque", torque)
-	if b != nil {
+	return w.push(id, "torque", torque, func(b *body) {
 		b.torque = confine(b.torque.Add(torque), MaxForce)
-	}
-	return err
+	})
 }
 
 // ApplyImpulse changes a body's momentum at once, in N·s.
 func (w *World) ApplyImpulse(id BodyID, impulse vec.Vec3) error {
-	b, err := w.pushed(id, "impulse", impulse)
-	if b != nil {
+	return w.push(id, "impulse", impulse, func(b *body) {
 		b.addMomentum(impulse)
-	}
-	return err
+	})
 }
 
 // ApplyImpulseAt strikes a body at a point in the world.
@@ -54,33 +47,45 @@ func (w *World) ApplyImpulseAt(id BodyID, impulse, point vec.Vec3) error {
 	if err := checkVector("point", point, 2*MaxCoordinate); err != nil {
 		return bodyError(id, err)
 	}
-	b, err := w.pushed(id, "impulse", impulse)
-	if b != nil {
+	return w.push(id, "impulse", impulse, func(b *body) {
 		b.addMomentum(impulse)
 		b.addAngularMomentum(confine(point.Sub(b.center()).Cross(impulse), MaxForce))
-	}
-	return err
+	})
 }
 
 // ApplyAngularImpulse changes a body's angular momentum at once, in N·m·s.
 func (w *World) ApplyAngularImpulse(id BodyID, impulse vec.Vec3) error {
-	b, err := w.pushed(id, "angular impulse", impulse)
-	if b != nil {
+	return w.push(id, "angular impulse", impulse, func(b *body) {
 		b.addAngularMomentum(impulse)
-	}
-	return err
+	})
 }
 
-// pushed checks a push and wakes its body. It returns nil if the push does nothing.
-func (w *World) pushed(id BodyID, what string, push vec.Vec3) (*body, error) {
+// push checks a force or an impulse, and unless it does nothing wakes its body and applies it.
+func (w *World) push(id BodyID, what string, push vec.Vec3, apply func(*body)) error {
 	b, _ := w.lookup(id)
 	if b == nil {
-		return nil, errNoBody(id)
+		return errNoBody(id)
 	}
-	if err := checkVector(what, push, MaxForce); err != nil || isZero(push) || b.def.Motion != Dynamic {
-		return nil, bodyError(id, err)
+	if err := checkVector(what, push, MaxForce); err != nil || isZero(push) {
+		return bodyError(id, err)
 	}
-	return w.wake(id), nil
+	if w.onPush != nil && b.def.actual().Motion == Dynamic {
+		w.onPush(uint64(id), w.effectOf(apply, b))
+	}
+	if b.def.Motion == Dynamic {
+		apply(w.wake(id))
+	}
+	return nil
+}
+
+// effectOf returns what a push would do to a body in a step, were it simulated and free.
+func (w *World) effectOf(apply func(*body), b *body) mirror.Push {
+	free := &body{def: b.def.actual()}
+	free.pose = b.pose
+	apply(free)
+	free.addMomentum(free.force.Scale(w.settings.timeStep))
+	free.addAngularMomentum(free.torque.Scale(w.settings.timeStep))
+	return mirror.Push{Linear: mirror.Change{By: free.velocity}, Angular: mirror.Change{By: free.spin}}
 }
 
 func (b *body) addMomentum(impulse vec.Vec3) {
@@ -115,7 +120,9 @@ func (w *World) SetVelocity(id BodyID, velocity vec.Vec3) error {
 		return bodyError(id, err)
 	}
 	if velocity = b.def.unlocked(velocity, LinearX); velocity != b.velocity {
-		w.wake(id).velocity = velocity
+		if w.wake(id).velocity = velocity; w.onPush != nil {
+			w.onPush(uint64(id), mirror.Push{Linear: mirror.Change{Halts: true, By: velocity}})
+		}
 	}
 	return nil
 }
@@ -130,7 +137,9 @@ func (w *World) SetAngularVelocity(id BodyID, spin vec.Vec3) error {
 		return bodyError(id, err)
 	}
 	if spin = b.def.unlocked(spin, AngularX); spin != b.spin {
-		w.wake(id).spin = spin
+		if w.wake(id).spin = spin; w.onPush != nil {
+			w.onPush(uint64(id), mirror.Push{Angular: mirror.Change{Halts: true, By: spin}})
+		}
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/entrain/entrain/internal/broadphase"
 	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/internal/idmap"
+	"github.com/entrain/entrain/internal/mirror"
 	"github.com/entrain/entrain/internal/solver"
 )
 
@@ -14,6 +15,8 @@ type World struct {
 
 	contactEvents []ContactEvent
 	sensorEvents  []SensorEvent
+
+	onPush func(id uint64, p mirror.Push) // see mirror.World.OnPush
 
 	recentDefinitions [64]*definition
 	scratch

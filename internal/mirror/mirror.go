@@ -56,6 +56,31 @@ type State struct {
 	Teleports      uint16
 }
 
+// Push is what calls of the API have done to a body's two velocities.
+type Push struct{ Linear, Angular Change }
+
+// Change adds to a velocity, or sets it.
+type Change struct {
+	Halts bool // the velocity is zeroed first
+	By    vec.Vec3
+}
+
+// Of returns a velocity as changed.
+func (c Change) Of(velocity vec.Vec3) vec.Vec3 {
+	if c.Halts {
+		return c.By
+	}
+	return velocity.Add(c.By)
+}
+
+// Then returns one push with the effect of two.
+func (p Push) Then(next Push) Push {
+	return Push{
+		Linear:  Change{p.Linear.Halts || next.Linear.Halts, next.Linear.Of(p.Linear.By)},
+		Angular: Change{p.Angular.Halts || next.Angular.Halts, next.Angular.Of(p.Angular.By)},
+	}
+}
+
 // Thing is a body, a joint, a liquid or a soft body.
 type Thing struct {
 	ID   uint64
@@ -96,6 +121,9 @@ type World interface {
 	// Follow sets the mode of a body or a soft body. A change wakes it; the same
 	// mode again costs nothing. Static bodies have no mode.
 	Follow(id uint64, mode Mode)
+	// OnPush names a function to be told of each force, impulse and change of
+	// velocity. It hears of those on a follower too, as they would act were it simulated.
+	OnPush(note func(id uint64, p Push))
 	// Mode returns what Follow set for a body.
 	Mode(id uint64) Mode
 	// State returns a body's state.

@@ -125,7 +125,11 @@ func (m *Match) move(moves func(physics.BodyID) bool) {
 			m.Fail(m.stage.rules.parts[seat.Scheme].Move(m, seat))
 		}
 	}
+	m.moving = m.moving[:0]
 }
+
+// Moving reports whether the Move functions are being run.
+func (m *Match) Moving() bool { return len(m.moving) > 0 }
 
 // restart puts the world and the game's state back. The players stay, and the
 // rules see them join again.

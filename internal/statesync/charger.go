@@ -57,6 +57,7 @@ func (d *downlink) reviewCharge() {
 		if h := s.holders[body]; h != nil {
 			state, _ := s.mirror.State(uint64(body))
 			grant.Number, grant.Motion = h.number, wire.Motion{Pose: state.Pose, Velocity: state.Velocity, Spin: state.Spin, Asleep: state.Asleep}
+			grant.Push, h.push = h.push, mirror.Push{}
 		}
 		d.newCharge.Grants, ids = append(d.newCharge.Grants, grant), append(ids, uint64(body))
 	}

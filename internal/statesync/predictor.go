@@ -10,6 +10,7 @@ import (
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
 )
 
 // historyKept is how far a client predicts past its last update before it waits.
@@ -41,6 +42,7 @@ type predictor struct {
 	lastTime time.Duration
 	entries  []sim.Entry
 	ids      []uint64
+	points   []vec.Vec3
 }
 
 type savedTick struct {

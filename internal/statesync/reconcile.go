@@ -38,6 +38,9 @@ func (r *Replica) Take(charge *wire.Charge) {
 		if fresh[i] = old < 0 || r.fresh[old] && !r.chargeLoaded; !r.mirror.Has(uint64(g.Body)) {
 			r.touch(uint64(g.Body))
 		}
+		if old >= 0 {
+			charge.Grants[i].Push = r.charge.Grants[old].Push.Then(g.Push) // in case that is not yet applied
+		}
 	}
 	for _, g := range r.charge.Grants {
 		if r.tracks[uint64(g.Body)] == nil {
@@ -69,6 +72,8 @@ func (r *Replica) applyUpdate() {
 		case r.StyleOf(body) == Simulate:
 			r.mirror.Follow(id, mirror.Simulated)
 			r.correct(id, t)
+		case r.relay && r.withinReach(t.last().points):
+			r.shadow(id, t)
 		default:
 			r.follow(id, t, tick)
 		}
@@ -123,7 +128,8 @@ func (r *Replica) loadCharge() {
 		return
 	}
 	for i, g := range r.charge.Grants {
-		if !r.fresh[i] {
+		if r.charge.Grants[i].Push = (mirror.Push{}); !r.fresh[i] {
+			r.applyPush(g.Body, g.Push)
 			continue
 		}
 		state := r.flownOn(g)
@@ -132,6 +138,16 @@ func (r *Replica) loadCharge() {
 		}
 		r.mirror.Follow(uint64(g.Body), mirror.Simulated)
 		r.mirror.Place(uint64(g.Body), state)
+	}
+}
+
+// applyPush does to an owned body what the rules did on the server.
+func (r *Replica) applyPush(id physics.BodyID, push mirror.Push) {
+	world := r.match.World()
+	if body, ok := world.Body(id); ok {
+		// Only a faulty server sends what would be refused.
+		_ = world.SetVelocity(id, push.Linear.Of(body.Velocity).ClampLen(physics.MaxSpeed))
+		_ = world.SetAngularVelocity(id, push.Angular.Of(body.AngularVelocity).ClampLen(physics.MaxAngularSpeed))
 	}
 }
 

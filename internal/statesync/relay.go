@@ -24,7 +24,8 @@ const (
 type holding struct {
 	by        *downlink
 	number    uint16
-	teleports uint16 // the body's count; a change means that the rules have moved it
+	teleports uint16      // the body's count; a change means that the rules have moved it
+	push      mirror.Push // the rules', not yet sent
 
 	following bool
 	tick      physics.Tick // of the last state believed
@@ -33,12 +34,16 @@ type holding struct {
 	allowance float32 // m that the speed limit still allows
 }
 
-// handOver makes the client the holder of just these bodies, and reports whether any grant is new.
+// handOver makes the client the holder of just these bodies, and reports whether any grant is new or pushed.
 func (d *downlink) handOver(bodies []physics.BodyID) (granted bool) {
 	s := d.source
+	if len(s.holders) == 0 && len(bodies) > 0 {
+		s.mirror.OnPush(s.notePush)
+	}
 	d.handBack(bodies)
 	for _, body := range bodies {
 		if h := s.holders[body]; h != nil && h.by == d {
+			granted = granted || h.push != mirror.Push{}
 			continue
 		}
 		s.reclaim(body)
@@ -50,6 +55,14 @@ func (d *downlink) handOver(bodies []physics.BodyID) (granted bool) {
 		}, true
 	}
 	return granted
+}
+
+// notePush keeps a push for the body's owner, unless it is a Move's: the owner runs those itself.
+func (s *Source) notePush(id uint64, push mirror.Push) {
+	if h := s.holders[physics.BodyID(id)]; h != nil && !s.Match().Moving() {
+		h.push = h.push.Then(push)
+		h.push.Linear.By, h.push.Angular.By = h.push.Linear.By.ClampLen(physics.MaxSpeed), h.push.Angular.By.ClampLen(physics.MaxAngularSpeed)
+	}
 }
 
 // handBack returns the client's bodies to the server, but for some.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/link"
+	"github.com/entrain/entrain/internal/mirror"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
@@ -187,6 +188,7 @@ type Grant struct {
 	Body   physics.BodyID
 	Number uint16 // in relay mode: new whenever the client must take the Motion
 	Motion
+	Push mirror.Push // in relay mode: what the rules have done to it since the last charge
 }
 
 // Charge lists all the bodies that a client simulates, with their state at a tick.
@@ -204,6 +206,12 @@ func (m *Charge) code(c coder) {
 		if len(m.Exact) == 0 {
 			fixed(c, &g.Number, 16)
 			g.Motion.code(c)
+			for _, change := range [...]*mirror.Change{&g.Push.Linear, &g.Push.Angular} {
+				if some := *change != (mirror.Change{}); c.flag(&some) {
+					c.flag(&change.Halts)
+					c.point(&change.By)
+				}
+			}
 		}
 	})
 }
