@@ -31,3 +31,6 @@ func (b *Bucket) Take(now time.Duration, l Limit) bool {
 	b.fullAt += l.Interval
 	return true
 }
+
+// Full reports whether nothing that was taken still counts.
+func (b *Bucket) Full(now time.Duration) bool { return !b.used || b.fullAt <= now }

@@ -22,6 +22,9 @@ type Config struct {
 	FirstCounter uint64
 	// MaxConns limits a listener's connections.
 	MaxConns int
+	// MaxPerAddress limits those from one IPv4 address or IPv6 /64, half-open ones included. Zero is
+	// DefaultMaxPerAddress, with no limit for loopback. A negative number is no limit at all.
+	MaxPerAddress int
 	// Key is a listener's private key. Nil draws one from Random.
 	Key []byte
 	// ServerKey, if set, is the only public key that a client accepts from the server.
@@ -47,7 +50,7 @@ func (c Config) validate() error {
 // Addr says where a datagram came from, and so where its answer goes.
 type Addr struct {
 	IP     netip.AddrPort
-	Stream uint64     // 0 for UDP; otherwise it numbers a WebSocket
+	Stream uint64     // 0 for UDP; otherwise it numbers a WebSocket or a data channel
 	Local  netip.Addr // the address it was sent to, if the socket has several
 }
 

@@ -18,6 +18,8 @@ type Conn struct {
 	greeting *greeting // at the server, until the client's first packet
 	id       connID
 	addr     Addr
+	tenant   *tenant       // at the server
+	proof    []byte        // at the client, a challenge's cookie that is yet to be repeated
 	now      time.Duration // the latest time that the caller gave
 	err      error
 	drops    Drops
@@ -40,7 +42,7 @@ func (c *Conn) establish(seal, open *noise.CipherState, from direction, peerFirs
 // Established reports whether the handshake has succeeded.
 func (c *Conn) Established() bool { return c.seal != nil }
 
-// Addr is, at the server, where the newest authentic packet came from.
+// Addr is, at the server, the address that the client proved last.
 func (c *Conn) Addr() Addr { return c.addr }
 
 // Drops counts the datagrams that this connection has discarded.
@@ -48,6 +50,9 @@ func (c *Conn) Drops() Drops { return c.drops }
 
 // Err says why the connection ended: a refusal, a goodbye, a broken limit or Close. It is nil until then.
 func (c *Conn) Err() error { return c.err }
+
+// PutOff reports whether the server has told this client that handshakes are coming too fast.
+func (c *Conn) PutOff() bool { return c.dialer != nil && c.dialer.wasPutOff }
 
 // ServerKey is, at an established client, the server's public key.
 func (c *Conn) ServerKey() []byte {
@@ -77,6 +82,8 @@ func (c *Conn) Deadline() time.Duration {
 	switch {
 	case c.err != nil:
 		return never
+	case len(c.proof) > 0:
+		return c.now
 	case c.Established():
 		return max(c.now, min(c.sender.deadline(), c.receiver.ackDue))
 	case c.dialer.hasAsked:
@@ -98,6 +105,10 @@ func (c *Conn) Poll(now time.Duration, payload []byte) []byte {
 	}
 	if !c.Established() {
 		return c.dialer.poll(c.outgoing[:0], now)
+	}
+	if len(payload) == 0 && len(c.proof) > 0 {
+		c.outgoing, c.proof = c.sealPacket(c.outgoing[:0], kindProof, c.proof), c.proof[:0]
+		return c.outgoing
 	}
 	c.sender.expire(now)
 	if len(payload) == 0 && now < c.receiver.ackDue && now < c.sender.sendTime() {
@@ -149,6 +160,11 @@ func (c *Conn) Receive(now time.Duration, datagram []byte) (payload []byte, auth
 	result := malformed
 	switch {
 	case len(datagram) == 0 || len(datagram) > MaxDatagram:
+	case datagram[0] == kindChallenge:
+		result = c.receiveChallenge(datagram)
+	case datagram[0] == kindProof: // only a client sends one
+	case datagram[0] == kindGoodbye && (c.err != nil || !c.Established()):
+		result = accepted // a spare copy, perhaps for the connection before this one
 	case !isSealed(datagram[0]):
 		result = c.receiveAnswer(datagram)
 	case len(datagram) < OverheadDown:
@@ -181,6 +197,9 @@ func (c *Conn) receiveSealed(datagram []byte, counterAt int) ([]byte, verdict) {
 	if header[0] == kindGoodbye {
 		c.err = &ClosedError{Reason: printable(string(plain))}
 		return nil, accepted
+	}
+	if header[0] == kindProof {
+		return plain, accepted
 	}
 	if header[0]&flagAck != 0 {
 		plain, err = c.sender.readAck(plain, c.now, c.counter)

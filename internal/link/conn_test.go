@@ -94,8 +94,10 @@ func TestBadDatagramsAreCountedByCause(t *testing.T) {
 func TestServerFollowsTheNewestAddress(t *testing.T) {
 	p := connected(t, Config{})
 	older := bytes.Clone(p.client.Poll(p.now, []byte{1}))
-	p.listener.Receive(p.now, port(2), p.client.Poll(p.now, []byte{2}))
-	if c, _, _ := p.listener.Receive(p.now, port(1), older); c != p.server || c.Addr() != port(2) {
+	_, _, challenge := p.listener.Receive(p.now, port(2), p.client.Poll(p.now, []byte{2}))
+	p.client.Receive(p.now, challenge)
+	p.listener.Receive(p.now, port(2), p.client.Poll(p.now, nil))
+	if c, _, reply := p.listener.Receive(p.now, port(1), older); c != p.server || c.Addr() != port(2) || reply != nil {
 		t.Errorf("the server answers %v", p.server.Addr())
 	}
 }

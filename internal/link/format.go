@@ -17,12 +17,14 @@ const (
 
 // The first byte of a datagram. STUN, DTLS and RTP leave 4 to 15 free, so they can share a socket with us.
 const (
-	kindHello   = 4
-	kindCookie  = 5
-	kindWelcome = 6
-	kindRefusal = 7
-	kindData    = 8 // to 11, with the flags below
-	kindGoodbye = 12
+	kindHello     = 4
+	kindCookie    = 5
+	kindWelcome   = 6
+	kindRefusal   = 7
+	kindData      = 8 // to 11, with the flags below
+	kindGoodbye   = 12
+	kindProof     = 13
+	kindChallenge = 14
 
 	flagAck    = 1
 	flagChunks = 2
@@ -32,6 +34,8 @@ const (
 const (
 	refusedVersion = 1
 	refusedFull    = 2
+	refusedAddress = 3
+	refusedBusy    = 4 // for now: the client goes on asking
 )
 
 const (
@@ -53,7 +57,7 @@ const (
 	maxFirstCounter = 1 << 62 // leaves more nonces than a connection can ever use
 )
 
-func isSealed(kind byte) bool { return kind >= kindData && kind <= kindGoodbye }
+func isSealed(kind byte) bool { return kind >= kindData && kind <= kindProof }
 
 // nearest returns the number that ends in short and lies closest to reference. It wraps below zero.
 func nearest(reference uint64, short uint16) uint64 {

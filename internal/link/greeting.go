@@ -14,8 +14,7 @@ import (
 const (
 	cookiePeriod = 10 * time.Second // a cookie holds in its own period and the next
 	// A greeting outlives its cookie, so a replayed hello cannot open a second connection.
-	greetingLife        = 2 * cookiePeriod
-	handshakesPerSecond = 500 // with greetingLife, this bounds the half-open connections
+	greetingLife = 2 * cookiePeriod
 )
 
 type cookie [cookieSize]byte
@@ -46,7 +45,7 @@ func (l *Listener) receiveHello(now time.Duration, from Addr, datagram []byte) (
 	if len(shown) == 0 {
 		return l.answer(kindCookie, hello, current[:]...), accepted
 	}
-	if previous := l.cookieFor(now-cookiePeriod, from, hello); !hmac.Equal(shown, current[:]) && !hmac.Equal(shown, previous[:]) {
+	if !l.isCookie(shown, now, from, hello) {
 		// An honest client's cookie may have aged, or its address changed.
 		return l.answer(kindCookie, hello, current[:]...), forged
 	}
@@ -60,13 +59,16 @@ func (l *Listener) receiveHello(now time.Duration, from Addr, datagram []byte) (
 	if l.open >= l.config.MaxConns {
 		return l.refusal(hello, refusedFull), refused
 	}
-	if !l.takeQuota(now) {
-		return nil, refused // the client asks again
+	tenant, cause := l.quota.take(now, from.IP.Addr())
+	if tenant == nil {
+		return l.refusal(hello, cause), refused
 	}
 	g := &greeting{cookie: cookie(shown), from: from, at: now}
 	if err := l.greet(g, hello[helloPrefix:], first); err != nil {
+		tenant.conns--
 		return nil, malformed
 	}
+	g.conn.tenant = tenant
 	l.conns[g.conn.id] = g.conn
 	l.greetings[g.cookie] = g
 	l.byAge = append(l.byAge, g)
@@ -112,15 +114,21 @@ func (l *Listener) freeID() (connID, error) {
 	return id, errors.New("the random source repeats itself")
 }
 
-func (l *Listener) cookieFor(now time.Duration, from Addr, hello []byte) cookie {
+// cookieFor binds an address and a time to a hello, or to a connection's id.
+func (l *Listener) cookieFor(now time.Duration, from Addr, purpose []byte) cookie {
 	ip := from.IP.Addr().As16()
 	subject := binary.BigEndian.AppendUint64(ip[:], uint64(now/cookiePeriod))
 	subject = binary.BigEndian.AppendUint16(subject, from.IP.Port())
 	subject = binary.BigEndian.AppendUint64(subject, from.Stream)
 	mac := hmac.New(sha256.New, l.cookieKey[:])
 	mac.Write(subject)
-	mac.Write(hello)
+	mac.Write(purpose)
 	return cookie(mac.Sum(nil))
+}
+
+func (l *Listener) isCookie(shown []byte, now time.Duration, from Addr, purpose []byte) bool {
+	current, previous := l.cookieFor(now, from, purpose), l.cookieFor(now-cookiePeriod, from, purpose)
+	return hmac.Equal(shown, current[:]) || hmac.Equal(shown, previous[:])
 }
 
 func (l *Listener) answer(kind byte, hello []byte, body ...byte) []byte {
@@ -132,14 +140,6 @@ func (l *Listener) answer(kind byte, hello []byte, body ...byte) []byte {
 
 func (l *Listener) refusal(hello []byte, cause byte) []byte {
 	return l.answer(kindRefusal, hello, cause, byte(l.config.Protocol>>8), byte(l.config.Protocol))
-}
-
-func (l *Listener) takeQuota(now time.Duration) bool {
-	if l.quotaUsed == 0 || now-l.quotaSince >= time.Second {
-		l.quotaSince, l.quotaUsed = now, 0
-	}
-	l.quotaUsed++
-	return l.quotaUsed <= handshakesPerSecond
 }
 
 func (l *Listener) expireGreetings(now time.Duration) {

@@ -33,6 +33,7 @@ type dialer struct {
 	due       time.Duration // when the next hello goes
 	askedAt   time.Duration // when the first hello with this cookie went
 	hasAsked  bool
+	wasPutOff bool // the server has said that it is busy
 	serverKey []byte
 }
 
@@ -112,6 +113,10 @@ func (c *Conn) receiveAnswer(datagram []byte) verdict {
 		c.err = &VersionError{Client: d.config.Protocol, Server: binary.BigEndian.Uint16(body[1:])}
 	case body[0] == refusedFull:
 		c.err = ErrServerFull
+	case body[0] == refusedAddress:
+		c.err = ErrCrowded
+	case body[0] == refusedBusy:
+		d.wasPutOff = true
 	default:
 		return malformed
 	}

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/flynn/noise"
@@ -20,12 +22,15 @@ type Listener struct {
 	open   int              // how many of conns have sent an authentic packet
 	drops  Drops
 
-	cookieKey  [32]byte
-	greetings  map[cookie]*greeting
-	byAge      []*greeting
-	quotaSince time.Duration // start of the second in which quotaUsed handshakes were made
-	quotaUsed  int
-	reply      []byte
+	cookieKey [32]byte
+	greetings map[cookie]*greeting
+	byAge     []*greeting
+	quota     quota
+	reply     []byte
+
+	// A client says goodbye several times. The tags of the latest tell the spare copies from junk.
+	goodbyes    [256][tagSize]byte
+	nextGoodbye uint8
 }
 
 // Listen returns a listener with no connections.
@@ -35,6 +40,7 @@ func Listen(config Config) (*Listener, error) {
 	}
 	config.MaxConns = cmp.Or(config.MaxConns, DefaultMaxConns)
 	l := &Listener{config: config, conns: map[connID]*Conn{}, greetings: map[cookie]*greeting{}}
+	l.quota = quota{perAddress: config.MaxPerAddress, tenants: map[netip.Prefix]*tenant{}}
 	keySource := config.Random
 	if config.Key != nil {
 		keySource = bytes.NewReader(config.Key)
@@ -73,6 +79,10 @@ func (l *Listener) Receive(now time.Duration, from Addr, datagram []byte) (c *Co
 }
 
 func (l *Listener) receiveSealed(now time.Duration, from Addr, datagram []byte) (c *Conn, payload, reply []byte) {
+	kind, tag := datagram[0], [tagSize]byte(datagram[len(datagram)-tagSize:])
+	if kind == kindGoodbye && slices.Contains(l.goodbyes[:], tag) {
+		return nil, nil, nil
+	}
 	c = l.conns[connID(datagram[1:])]
 	if c == nil {
 		l.drops.count(unknown)
@@ -86,8 +96,13 @@ func (l *Listener) receiveSealed(now time.Duration, from Addr, datagram []byte) 
 	if result != accepted {
 		return nil, nil, nil
 	}
-	if c.replay.next != newest {
-		c.addr = from // a packet that was overtaken must not lead back to an address the client has left
+	var proof []byte
+	switch kind {
+	case kindGoodbye:
+		l.goodbyes[l.nextGoodbye] = tag
+		l.nextGoodbye++
+	case kindProof:
+		proof, payload = payload, nil
 	}
 	if g := c.greeting; g != nil {
 		if l.open >= l.config.MaxConns {
@@ -102,7 +117,7 @@ func (l *Listener) receiveSealed(now time.Duration, from Addr, datagram []byte) 
 		c.greeting, g.conn, g.welcome = nil, nil, nil
 		l.open++
 	}
-	return c, payload, nil
+	return c, payload, l.follow(now, from, c, c.replay.next != newest, proof)
 }
 
 // Forget frees a connection's place. Its packets count as unknown from then on.
@@ -111,6 +126,7 @@ func (l *Listener) Forget(c *Conn) {
 		return
 	}
 	delete(l.conns, c.id)
+	c.tenant.conns--
 	if c.greeting == nil {
 		l.open--
 	}
