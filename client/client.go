@@ -1,13 +1,17 @@
 package client
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/clock"
+	"github.com/entrain/entrain/internal/link"
+	"github.com/entrain/entrain/internal/mishap"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/statesync"
 	"github.com/entrain/entrain/internal/timeline"
@@ -36,14 +40,18 @@ func (s Status) String() string {
 // ErrClosed is the error of a client that its caller closed.
 var ErrClosed = errors.New("the client is closed")
 
+// ErrWrongKey is the error of a client whose server did not have the expected key.
+var ErrWrongKey = link.ErrWrongKey
+
 // Client is one player's connection to a sector, and their copy of its match.
 type Client struct {
-	config Config
-	status Status
-	err    error
-	now    time.Duration
-	stats  Stats
-	played bool // it has been Playing
+	config  Config
+	status  Status
+	err     error
+	now     time.Duration
+	stats   Stats
+	played  bool          // it has been Playing
+	heardAt time.Duration // when the last authentic packet came, on any connection
 
 	session session
 
@@ -89,6 +97,9 @@ func (c *Client) Status() Status { return c.status }
 // Err returns why the client is closed, or nil if it is not.
 func (c *Client) Err() error { return c.err }
 
+// ServerKey returns the public key that the client holds the server to: nil until one is known.
+func (c *Client) ServerKey() []byte { return bytes.Clone(c.config.ServerKey) }
+
 // Sector returns the name of the client's sector, once the server has answered.
 func (c *Client) Sector() string {
 	if c.offer == nil {
@@ -115,6 +126,7 @@ func (c *Client) Match() *game.Match { return (*game.Match)(c.match) }
 
 // Receive takes a datagram from the server, which it does not keep.
 func (c *Client) Receive(now time.Duration, datagram []byte) {
+	defer mishap.Catch(c.failAfter)
 	if c.watch(now); c.status == Closed {
 		return
 	}
@@ -125,6 +137,7 @@ func (c *Client) Receive(now time.Duration, datagram []byte) {
 // Advance sends what is due, and brings the match to the present, rolling back
 // first if need be. A datagram is valid only during the call to send.
 func (c *Client) Advance(now time.Duration, send func(datagram []byte)) {
+	defer mishap.Catch(c.failAfter)
 	if c.watch(now); c.status == Closed {
 		c.sayGoodbye(send)
 		return
@@ -179,6 +192,12 @@ func (c *Client) Close(now time.Duration, send func(datagram []byte)) {
 	c.now = now
 	c.fail(ErrClosed)
 	c.sayGoodbye(send)
+}
+
+// failAfter closes a client that panicked: in a game's rules, or on what a hostile server sent.
+func (c *Client) failAfter(p *mishap.Panic) {
+	c.match = nil // it is half changed
+	c.fail(fmt.Errorf("the client stopped: %w", p))
 }
 
 // fail closes the client with its first error. It ignores nil.

@@ -22,6 +22,9 @@ type Config struct {
 	Spectate bool
 	// Light makes a client that sends inputs but does not simulate, and so has no match.
 	Light bool
+	// ServerKey is the only public key to accept from the server. If it is nil, the
+	// client trusts the first that it meets, and holds the server to that when it reconnects.
+	ServerKey []byte
 
 	// InputDelay makes the player's own inputs act this much later, and so makes
 	// their rollbacks that much shallower. Zero takes the sector's setting.

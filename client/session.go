@@ -58,7 +58,7 @@ type session struct {
 }
 
 func (c *Client) dial() error {
-	conn, err := link.Dial(link.Config{Protocol: wire.Protocol, Random: c.config.Random, FirstCounter: wire.FirstCount})
+	conn, err := link.Dial(link.Config{Protocol: wire.Protocol, Random: c.config.Random, FirstCounter: wire.FirstCount, ServerKey: c.config.ServerKey})
 	if err != nil {
 		return err
 	}
@@ -87,6 +87,8 @@ func (c *Client) watch(now time.Duration) {
 		if now-s.heard > wire.Timeout {
 			c.fail(c.reconnect())
 		}
+	case c.status == Connecting && s.waited > wire.Timeout && s.conn.PutOff():
+		c.fail(errors.New("the server is turning connections away, because they come too fast; try again shortly"))
 	case c.status == Connecting && s.waited > wire.Timeout:
 		c.fail(fmt.Errorf("the server did not answer within %v", wire.Timeout))
 	case s.waited > reconnectLimit:
@@ -98,10 +100,15 @@ func (c *Client) receive(now time.Duration, datagram []byte) error {
 	s := &c.session
 	payload, authentic := s.conn.Receive(now, datagram)
 	if authentic {
+		if c.played {
+			c.stats.LongestSilence = max(c.stats.LongestSilence, now-c.heardAt)
+		}
+		c.heardAt = now
 		s.heard = now
 	}
 	if s.conn.Established() && !s.greeted {
 		s.greeted, s.heard, c.status = true, now, Joining
+		c.config.ServerKey = s.conn.ServerKey()
 		if err := c.greet(now); err != nil {
 			return err
 		}

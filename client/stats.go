@@ -13,6 +13,8 @@ type Stats struct {
 	JoinBytes                uint64 // both ways, until it first played; a scene's download is not counted
 	Dropped                  uint64 // datagrams that were garbage, replayed or forged
 	Disconnects              int
+	// LongestSilence is the longest wait for the server since play began. An idle one speaks every 500 ms.
+	LongestSilence time.Duration
 
 	Tick      physics.Tick // the client's present
 	Confirmed physics.Tick // ticks before it are final, or known from the server

@@ -1,6 +1,8 @@
 package sector
 
 import (
+	"net/netip"
+
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/physics"
 )
@@ -19,10 +21,11 @@ const (
 	Message                      // Player sent Value, a message of the type Name
 	Announced                    // the rules emitted Value, an event of the type Name, on Tick, now confirmed
 	RulesFailed                  // the rules returned the error Reason on Tick, now confirmed
+	Stopped                      // the sector panicked with Reason, and is gone; Value is the stack, as a string
 )
 
 func (k EventKind) String() string {
-	names := [...]string{"joined", "left", "lost", "returned", "refused", "desynced", "message", "announced", "rules failed"}
+	names := [...]string{"joined", "left", "lost", "returned", "refused", "desynced", "message", "announced", "rules failed", "sector stopped"}
 	if int(k) >= len(names) {
 		return "unknown"
 	}
@@ -31,13 +34,14 @@ func (k EventKind) String() string {
 
 // Event is something that happened on a server. Its kind says which fields are set.
 type Event struct {
-	Kind   EventKind
-	Sector string
-	Player game.Player
-	Tick   physics.Tick
-	Reason string
-	Name   string
-	Value  any
+	Kind    EventKind
+	Sector  string
+	Player  game.Player
+	Address netip.AddrPort // of a client that is refused
+	Tick    physics.Tick
+	Reason  string
+	Name    string
+	Value   any
 }
 
 // maxEvents bounds the events kept for a caller that does not take them.

@@ -3,6 +3,7 @@ package sector
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/entrain/entrain/internal/mode"
@@ -48,6 +49,9 @@ func (ses *session) hello(m *wire.Hello) error {
 			physics.SimulationVersion, m.Simulation)
 	}
 	sector, ok := ses.server.Sector(m.Sector)
+	if !ok && slices.Contains(ses.server.stopped, m.Sector) {
+		return stoppedError(m.Sector)
+	}
 	if !ok {
 		var names []string
 		for _, s := range ses.server.sectors {

@@ -32,6 +32,13 @@ type Config struct {
 	// Grace is how long a player whose connection is lost keeps their place.
 	// Zero is 90 s. A full sector gives the place to a newcomer sooner.
 	Grace time.Duration
+	// Key is the server's private key, of 32 bytes. Nil draws one, which no client can know beforehand.
+	Key []byte
+	// MaxConnections limits the clients of all sectors together. Zero is 4,096.
+	MaxConnections int
+	// MaxPerAddress limits those from one IPv4 address or IPv6 /64. Zero is 64, with no limit for
+	// loopback. A negative number is no limit at all.
+	MaxPerAddress int
 }
 
 // Stats counts what a server has handled. Bytes are whole datagrams.
@@ -47,6 +54,9 @@ type Stats struct {
 	MovedInputs   int // of those, too late to keep their tick
 	RefusedInputs int // too far ahead; also states that a client had no right to send
 	Desyncs       int
+
+	Ticks  uint64 // run, by all sectors
+	Panics int    // each of which stopped a sector
 }
 
 // Dropped returns the number of datagrams dropped for any cause.
@@ -57,6 +67,7 @@ type Server struct {
 	config   Config
 	listener *link.Listener
 	sectors  []*Sector
+	stopped  []string   // the names of sectors that panicked
 	sessions []*session // in order of arrival
 	byConn   map[*link.Conn]*session
 
@@ -85,12 +96,18 @@ func NewServer(config Config) (*Server, error) {
 	if config.Random == nil {
 		config.Random = rand.Reader
 	}
-	listener, err := link.Listen(link.Config{Protocol: wire.Protocol, Random: config.Random, FirstCounter: wire.FirstCount})
+	listener, err := link.Listen(link.Config{
+		Protocol: wire.Protocol, Random: config.Random, FirstCounter: wire.FirstCount,
+		Key: config.Key, MaxConns: config.MaxConnections, MaxPerAddress: config.MaxPerAddress,
+	})
 	if err != nil {
 		return nil, err
 	}
 	return &Server{config: config, listener: listener, byConn: map[*link.Conn]*session{}}, nil
 }
+
+// PublicKey is what clients can pin, as their ServerKey.
+func (s *Server) PublicKey() []byte { return s.listener.PublicKey() }
 
 // Open starts a sector, named as its scene. A client that names none joins the first.
 func (s *Server) Open(now time.Duration, sc *scene.Scene) (*Sector, error) {
@@ -153,7 +170,7 @@ func (s *Server) Advance(now time.Duration, send func(to Addr, datagram []byte))
 	}
 	s.replies = s.replies[:0]
 	for _, sector := range s.sectors {
-		sector.advance(now)
+		s.advanceSector(now, sector)
 	}
 	s.sessions = slices.DeleteFunc(s.sessions, func(ses *session) bool {
 		if ses.flush(now, send) {
@@ -204,7 +221,8 @@ func (s *Server) Stats() Stats {
 	stats, drops := s.stats, s.listener.Drops()
 	stats.Connections = len(s.sessions)
 	stats.Malformed += drops.Malformed
-	stats.Unknown, stats.Replayed, stats.Forged, stats.Refused = drops.Unknown, drops.Replayed, drops.Forged, drops.Refused
+	stats.Refused += drops.Refused
+	stats.Unknown, stats.Replayed, stats.Forged = drops.Unknown, drops.Replayed, drops.Forged
 	stats.Inputs, stats.LateInputs = s.inputs.Accepted, s.inputs.Late
 	stats.MovedInputs, stats.RefusedInputs = s.inputs.Moved, s.inputs.Refused
 	return stats

@@ -7,6 +7,7 @@ import (
 
 	"github.com/entrain/entrain/internal/clock"
 	"github.com/entrain/entrain/internal/link"
+	"github.com/entrain/entrain/internal/mishap"
 	"github.com/entrain/entrain/internal/mode"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/wire"
@@ -18,7 +19,13 @@ const (
 	goodbyes     = 3                // copies, since nobody acknowledges one
 )
 
-var seatsLimit = clock.Limit{Interval: 100 * time.Millisecond, Burst: 1}
+var (
+	seatsLimit = clock.Limit{Interval: 100 * time.Millisecond, Burst: 1}
+
+	// What a client may send, whatever it says. Both are several times what an honest one can.
+	reportLimit   = clock.Limit{Interval: time.Millisecond, Burst: 5000}
+	reliableLimit = clock.Limit{Interval: 5 * time.Millisecond, Burst: 2000}
+)
 
 // session is one connection, from its first packet to its end.
 type session struct {
@@ -35,17 +42,25 @@ type session struct {
 	seats     []sim.Seat // as last told to a light client
 
 	messages, alarms, seatChecks clock.Bucket
+	reports, reliables           clock.Bucket
 	send                         func(Addr, []byte) // during a flush
 
 	refused   bool // it lasts only until the refusal arrives
 	refusedAt time.Duration
-	clogged   bool // its reliable messages have piled up
+	clogged   bool  // its reliable messages have piled up
+	doom      error // set after a panic: why the session must end, with no more of its sector's code run
 }
 
 func (ses *session) receive(now time.Duration, payload []byte) {
+	if ses.doom != nil {
+		return
+	}
+	defer mishap.Catch(ses.survive)
 	ses.heard = now
 	if len(payload) > 0 && ses.downlink != nil {
-		if report := &ses.server.report; wire.Parse(payload, report) == nil {
+		if report := &ses.server.report; !ses.reports.Take(now, reportLimit) {
+			ses.server.stats.Refused++
+		} else if wire.Parse(payload, report) == nil {
 			ses.inbox.Receive(ses.sector.time(now), report)
 			ses.downlink.Receive(ses.sector.time(now), report)
 		} else {
@@ -57,11 +72,14 @@ func (ses *session) receive(now time.Duration, payload []byte) {
 			continue
 		}
 		message, err := wire.Unmarshal(data)
+		if !ses.reliables.Take(now, reliableLimit) {
+			err = errors.New("the client sent more than 200 messages a second")
+		}
 		if err == nil {
 			err = ses.handle(now, message)
 		}
 		if err != nil {
-			ses.server.emit(Event{Kind: Refused, Reason: err.Error()})
+			ses.server.emit(Event{Kind: Refused, Address: ses.conn.Addr().IP, Reason: err.Error()})
 			ses.refuse(err.Error())
 		}
 	}
@@ -121,8 +139,12 @@ func (ses *session) goodbye(reason string, send func(Addr, []byte)) {
 }
 
 // flush sends what is due, and reports whether the session goes on.
-func (ses *session) flush(now time.Duration, send func(Addr, []byte)) bool {
+func (ses *session) flush(now time.Duration, send func(Addr, []byte)) (goesOn bool) {
+	defer mishap.Catch(func(p *mishap.Panic) { ses.survive(p); goesOn = true }) // until its goodbye
 	switch {
+	case ses.doom != nil:
+		ses.goodbye(ses.doom.Error(), send)
+		return false
 	case ses.conn.Err() != nil:
 		reason := ses.conn.Err().Error()
 		if closed, ok := errors.AsType[*link.ClosedError](ses.conn.Err()); ok {
@@ -164,6 +186,9 @@ func (ses *session) tellSeats() {
 }
 
 func (ses *session) deadline() time.Duration {
+	if ses.doom != nil {
+		return ses.server.now
+	}
 	deadline := ses.conn.Deadline()
 	if ses.downlink != nil && ses.downlink.Deadline() != clock.Never {
 		deadline = min(deadline, ses.sector.origin+ses.downlink.Deadline())

@@ -1,0 +1,49 @@
+package sector
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/mishap"
+)
+
+// A panic leaves a sector's state half changed, so nothing of that sector runs again. The other
+// sectors share only the listener with it, which game code never reaches.
+
+func (s *Server) advanceSector(now time.Duration, sector *Sector) {
+	defer mishap.Catch(func(p *mishap.Panic) { s.abandon(sector, p) })
+	before := sector.keeper.Tick()
+	sector.advance(now)
+	s.stats.Ticks += uint64(sector.keeper.Tick() - before)
+}
+
+// abandon takes a sector off the server. Its sessions end at their next flush.
+func (s *Server) abandon(sector *Sector, p *mishap.Panic) {
+	s.sectors = slices.DeleteFunc(slices.Clone(s.sectors), func(other *Sector) bool { return other == sector })
+	s.stopped = append(s.stopped, sector.Name())
+	s.stats.Panics++
+	s.emit(Event{Kind: Stopped, Sector: sector.Name(), Reason: p.Error(), Value: p.Stack})
+	for _, ses := range s.sessions {
+		if ses.sector == sector {
+			ses.doom = stoppedError(sector.Name())
+		}
+	}
+}
+
+// stoppedError keeps the panic's own words, which may hold anything, from the players.
+func stoppedError(name string) error {
+	return fmt.Errorf("sector %q has stopped because of a fault in its game", name)
+}
+
+// survive deals with a panic during a session's work, which may run the game's code: its policy, or
+// the decoding of its messages.
+func (ses *session) survive(p *mishap.Panic) {
+	if ses.sector != nil {
+		ses.server.abandon(ses.sector, p)
+		return
+	}
+	ses.doom = errors.New("the server failed on a message from this client")
+	ses.server.emit(Event{Kind: Refused, Address: ses.conn.Addr().IP, Reason: p.Error()})
+}
