@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/clock"
 	"github.com/entrain/entrain/internal/mode"
@@ -84,11 +85,15 @@ func (c *Client) consider(now time.Duration, offer *wire.Offer) error {
 			return fmt.Errorf("the server sent a %w", err)
 		}
 	}
+	noEngine := findEngine(offer)
+	if noEngine != nil && offer.Mode == wire.Rollback {
+		return fmt.Errorf("sector %q needs every client to run its engine, but %w", offer.Sector, noEngine)
+	}
 	sameScene := c.offer != nil && c.offer.SceneHash == offer.SceneHash
 	c.offer, c.rules, c.rate = offer, rules, clock.Rate(offer.TickRate)
 	c.announcer.Slack = c.rate.Ticks(eventSlack)
 	c.picture.blend = cmp.Or(c.config.Blend, defaultBlend(offer))
-	c.choices.CanSimulate = !rules.Outlined() && offer.Engine == wire.NativeEngine
+	c.choices.CanSimulate = !rules.Outlined() && noEngine == nil
 	if sameScene && c.session.joining {
 		if c.stage != nil {
 			c.stage = c.stage.With(rules)
@@ -113,6 +118,14 @@ func findGame(offer *wire.Offer) (*sim.Rules, error) {
 	return rules, err
 }
 
+func findEngine(offer *wire.Offer) error {
+	e, err := engine.Lookup(offer.Engine)
+	if err == nil && e.Info().Version != offer.EngineVersion {
+		err = fmt.Errorf("this program has version %q of the engine %q, and the server %q", e.Info().Version, offer.Engine, offer.EngineVersion)
+	}
+	return err
+}
+
 func defaultBlend(offer *wire.Offer) time.Duration {
 	if offer.Casual {
 		return 300 * time.Millisecond
@@ -126,7 +139,7 @@ func builtIn(offer *wire.Offer, rules *sim.Rules) *sim.Stage {
 	if !ok {
 		return nil
 	}
-	sc.Physics.TickRate = offer.TickRate
+	sc.Physics.TickRate, sc.Engine = offer.TickRate, offer.Engine
 	stage, err := sim.NewStage(sc, rules)
 	if err != nil {
 		return nil

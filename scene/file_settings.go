@@ -17,6 +17,7 @@ func (r *reader) readSettings(root *tomlfile.Value) {
 		s.Name = readName(name, maxNameSize)
 	}
 	s.Game = readName(root.Get("game"), maxNameSize)
+	s.Engine = readName(root.Get("engine"), maxNameSize)
 	s.Mode = root.Get("mode").Word(Rollback, Authoritative, Relay)
 	s.MaxPlayers = root.Get("max_players").Int(1, maxPlayers)
 	if spectators := root.Get("max_spectators"); spectators != nil {

@@ -1,9 +1,11 @@
 package scene
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
+	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
@@ -12,7 +14,8 @@ import (
 type Scene struct {
 	Name          string
 	Game          string // a registered game; "": only physics, and players watch
-	Mode          string // how nodes keep in step: Rollback (also ""), Authoritative or Relay
+	Mode          string // how nodes keep in step: Rollback, Authoritative or Relay; "": see ServedMode
+	Engine        string // a registered engine; "": native
 	MaxPlayers    int    // 0: 64
 	MaxSpectators int    // 0: 64; negative: none
 
@@ -34,7 +37,7 @@ func (s *Scene) Add(body physics.BodyDef) physics.BodyID {
 	return physics.BodyID(len(s.Bodies))
 }
 
-// Build returns a new world that holds the scene, at tick 0.
+// Build returns a new world that holds the scene, at tick 0, on its engine.
 func (s *Scene) Build() (*physics.World, error) {
 	world, err := physics.NewWorld(s.Physics)
 	if err != nil {
@@ -60,7 +63,7 @@ func (s *Scene) Build() (*physics.World, error) {
 			return nil, fmt.Errorf("scene %q: Spawns[%d] is %v, but must be finite", s.Name, i, spawn)
 		}
 	}
-	if err := s.Play.Check(world); err != nil {
+	if err := cmp.Or(s.Play.Check(world), engine.Use(world, s.Engine)); err != nil {
 		return nil, fmt.Errorf("scene %q: %w", s.Name, err)
 	}
 	return world, nil

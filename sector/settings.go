@@ -47,9 +47,11 @@ func newSector(server *Server, now time.Duration, sc *scene.Scene) (*Sector, err
 	}
 	s.offer = wire.Offer{
 		Sector: sc.Name, Scene: sc.Name, Game: rules.Name(), GameVersion: rules.Version(), Fingerprint: rules.Fingerprint(),
-		Mode: modes[sc.Mode], Engine: wire.NativeEngine, Casual: sc.Updates.Profile == scene.CasualProfile, TickRate: tickRate,
+		Mode: modes[sc.ServedMode()], Casual: sc.Updates.Profile == scene.CasualProfile, TickRate: tickRate,
 		LateWindow: wholeMillis(cmp.Or(sc.LateWindow, defaultLateWindow)), InputDelay: wholeMillis(sc.InputDelay),
 	}
+	name, engine, _ := stage.Engine() // OpenStage has found it
+	s.offer.Engine, s.offer.EngineVersion = name, engine.Version
 	s.scene, s.offer.SceneHash = stage.Encode()
 	if s.offer.Mode != wire.Rollback {
 		s.offer.Outline = rules.Outline()

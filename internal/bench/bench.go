@@ -2,12 +2,14 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"runtime"
 	"time"
 
+	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/builtin"
 	"github.com/entrain/entrain/scene"
@@ -17,14 +19,18 @@ const defaultDuration = 10 * time.Second // for a scene that is no standard benc
 
 // Result holds one scene's figures.
 type Result struct {
-	Scene string `json:"scene"`
-	Ticks int    `json:"ticks"`
-	Hash  string `json:"hash"`
+	Scene   string `json:"scene"`
+	Engine  string `json:"engine"`
+	Version string `json:"engine_version"`
+	Ticks   int    `json:"ticks"`
+	Hash    string `json:"hash"`
 	// StepSeconds is the process's CPU time for a whole run, rules and garbage collection included, per tick.
-	StepSeconds float64 `json:"step_seconds"`
+	// On an engine that wraps a library it is that library's own step, and WholeSeconds has the rest too.
+	StepSeconds  float64 `json:"step_seconds"`
+	WholeSeconds float64 `json:"whole_seconds"`
 	// AllocationsPerStep is the mean over the run's last quarter.
 	AllocationsPerStep float64 `json:"allocations_per_step"`
-	// The snapshot figures are means over every tick of a run.
+	// The snapshot figures are means over every tick of a run; zero on an engine that is not exact.
 	SnapshotBytes  int      `json:"snapshot_bytes"`
 	SaveSeconds    float64  `json:"save_seconds"`
 	RestoreSeconds float64  `json:"restore_seconds"`
@@ -45,7 +51,7 @@ func (q *Quality) String() string {
 }
 
 // Measure runs a scene once to judge its quality and time its snapshots, and then runs times more against the clock.
-// All of them must end in the same state, so the figures describe one simulation.
+// On an exact engine all of them must end in the same state, so the figures describe one simulation.
 func Measure(ctx context.Context, s *scene.Scene, runs int) (Result, error) {
 	standard := builtin.Benchmark{Duration: defaultDuration}
 	for _, b := range builtin.Benchmarks() {
@@ -57,14 +63,23 @@ func Measure(ctx context.Context, s *scene.Scene, runs int) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	r := Result{Scene: s.Name, Ticks: standard.Ticks(match.World()), StepSeconds: math.Inf(1), AllocationsPerStep: math.Inf(1)}
-	snapshots := newSnapshotMeter(match.World())
-	if r.Quality, err = judge(ctx, match, r.Ticks, standard.Quality, snapshots.sample); err != nil {
+	e, _ := engine.Lookup(s.Engine) // Start has found it
+	exact, never := e.Info().Exact, math.Inf(1)
+	r := Result{
+		Scene: s.Name, Engine: cmp.Or(s.Engine, engine.Native), Version: e.Info().Version, Ticks: standard.Ticks(match.World()),
+		StepSeconds: never, WholeSeconds: never, AllocationsPerStep: never,
+	}
+	snapshots, afterTick := newSnapshotMeter(match.World()), func() {}
+	if exact {
+		afterTick = snapshots.sample
+	}
+	if r.Quality, err = judge(ctx, match, r.Ticks, standard.Quality, afterTick); err != nil {
 		return r, err
 	}
 	hash := match.Hash()
-	r.Hash = fmt.Sprintf("%016x", hash)
-	r.SnapshotBytes, r.SaveSeconds, r.RestoreSeconds = snapshots.means()
+	if r.Hash = fmt.Sprintf("%016x", hash); exact {
+		r.SnapshotBytes, r.SaveSeconds, r.RestoreSeconds = snapshots.means()
+	}
 
 	for range runs {
 		if match, err = game.Start(s); err != nil {
@@ -74,8 +89,12 @@ func Measure(ctx context.Context, s *scene.Scene, runs int) (Result, error) {
 		if err != nil {
 			return r, err
 		}
-		if match.Hash() != hash {
+		if exact && match.Hash() != hash {
 			return r, fmt.Errorf("two runs ended with the hashes %s and %016x: the rules or the snapshots are not deterministic", r.Hash, match.Hash())
+		}
+		r.WholeSeconds = min(r.WholeSeconds, seconds)
+		if library, ok := engine.StepperOf(match.World()).(engine.Timer); ok {
+			seconds = library.LibraryTime().Seconds() / float64(r.Ticks)
 		}
 		r.StepSeconds, r.AllocationsPerStep = min(r.StepSeconds, seconds), min(r.AllocationsPerStep, allocations)
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/internal/bench"
 	"github.com/entrain/entrain/internal/builtin"
 	"github.com/entrain/entrain/scene"
@@ -25,12 +27,12 @@ func (p Program) benchCommand() *cobra.Command {
 		Use:   "bench [SCENE...]",
 		Short: "Measure step time, allocations, snapshots and quality",
 		Long: "Measures the standard benchmark scenes, or those named. Step time is CPU time, the least of several runs.\n" +
-			"The command fails if a scene is over its quality limit.",
+			"The command fails if a scene is over its quality limit on the native engine.",
 		ValidArgsFunction: completeScene,
 	}
 	var asJSON bool
-	report := benchReport{Engine: "native", Platform: runtime.Version() + " " + runtime.GOOS + "/" + runtime.GOARCH, Runs: 3}
-	addEngineFlag(command)
+	report := benchReport{Platform: runtime.Version() + " " + runtime.GOOS + "/" + runtime.GOARCH, Runs: 3}
+	addEngineFlag(command, &report.Engine)
 	addJSONFlag(command, &asJSON)
 	command.Flags().Var(wholeNumber(&report.Runs, 1, 100), "runs", "timed runs of each scene")
 
@@ -41,6 +43,7 @@ func (p Program) benchCommand() *cobra.Command {
 		}
 		for _, s := range scenes {
 			fmt.Fprintf(p.Stderr, "measuring %s\n", forTerminal(s.Name))
+			s.Engine = cmp.Or(report.Engine, s.Engine)
 			result, err := bench.Measure(ctx, s, report.Runs)
 			if ctx.Err() != nil {
 				return errInterrupted
@@ -50,6 +53,7 @@ func (p Program) benchCommand() *cobra.Command {
 			}
 			report.Scenes = append(report.Scenes, result)
 		}
+		report.Engine = report.Scenes[0].Engine
 		if asJSON {
 			err = p.printJSON(report)
 		} else {
@@ -74,7 +78,7 @@ func benchScenes(names []string) ([]*scene.Scene, error) {
 
 func (r benchReport) checkQuality() error {
 	for _, result := range r.Scenes {
-		if q := result.Quality; q != nil && !q.Met {
+		if q := result.Quality; q != nil && !q.Met && result.Engine == engine.Native {
 			return fmt.Errorf("%s is over its quality limit: %v", result.Scene, q)
 		}
 	}
@@ -93,5 +97,8 @@ func (p Program) printBench(report benchReport) error {
 			1e6*r.StepSeconds, r.AllocationsPerStep, float64(r.SnapshotBytes)/1000, 1e6*r.SaveSeconds, 1e6*r.RestoreSeconds, quality)
 	}
 	fmt.Fprintf(table, "\nStep time is CPU time, the least over the runs (%d); %s engine, %s.\n", report.Runs, report.Engine, report.Platform)
+	if first := report.Scenes[0]; first.StepSeconds != first.WholeSeconds {
+		fmt.Fprintf(table, "It is that of the library's own step (version %s), without the copying.\n", first.Version)
+	}
 	return table.Flush()
 }

@@ -98,9 +98,4 @@ func addJSONFlag(command *cobra.Command, asJSON *bool) {
 	command.Flags().BoolVar(asJSON, "json", false, "print the result as one JSON object")
 }
 
-func addEngineFlag(command *cobra.Command) {
-	engine := "native"
-	command.Flags().Var(oneOf(&engine, "engine", "native"), "engine", "the physics engine")
-}
-
 func fromSeconds(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }

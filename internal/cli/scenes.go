@@ -16,13 +16,13 @@ import (
 type sceneFlags struct {
 	command                *cobra.Command
 	tickRate, updateRate   int
-	mode, profile          string
+	mode, profile, engine  string
 	lateWindow, inputDelay time.Duration
 }
 
 func addSceneFlags(command *cobra.Command) *sceneFlags {
 	f := &sceneFlags{command: command}
-	addEngineFlag(command)
+	addEngineFlag(command, &f.engine)
 	command.Flags().Var(wholeNumber(&f.tickRate, 1, 480), "tick-rate", "ticks per second (default: the scene's)")
 	return f
 }
@@ -48,7 +48,7 @@ func (f *sceneFlags) open(nameOrFile string) (*scene.Scene, error) {
 		return nil, err
 	}
 	s.Physics.TickRate = cmp.Or(f.tickRate, s.Physics.TickRate)
-	s.Mode = cmp.Or(f.mode, s.Mode)
+	s.Mode, s.Engine = cmp.Or(f.mode, s.Mode), cmp.Or(f.engine, s.Engine)
 	if f.profile != "" {
 		s.Updates.Profile, s.Updates.Rate = f.profile, 0
 	}

@@ -40,7 +40,7 @@ func Load(stage *Stage, keyframe []byte) (*Match, error) {
 	r := bitpack.NewReader(keyframe)
 	readFormat(r, keyframeFormat)
 	worldData := r.Bytes("the world's size", math.MaxInt32)
-	m := newMatch(stage, nil)
+	m := newMatch(stage)
 	m.decode(r, stage.rules)
 	err := r.Finish()
 	if err == nil {
@@ -49,7 +49,7 @@ func Load(stage *Stage, keyframe []byte) (*Match, error) {
 	if err != nil {
 		return nil, fmt.Errorf("bad keyframe: %w", err)
 	}
-	return m, nil
+	return m.equip(m.world), nil
 }
 
 // Ids ascend, so each is written as the step from the one before.

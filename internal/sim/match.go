@@ -17,6 +17,8 @@ type Match struct {
 	world *physics.World
 	state
 
+	noEngine error // why it cannot be stepped
+
 	// What follows lives for one tick, so no snapshot holds it.
 	entries      []Entry
 	joined, left []Player
@@ -36,11 +38,11 @@ func Start(stage *Stage) (*Match, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newMatch(stage, world), nil
+	return newMatch(stage).equip(world), nil
 }
 
-func newMatch(stage *Stage, world *physics.World) *Match {
-	return &Match{stage: stage, world: world, state: state{tables: make([]table, len(stage.rules.parts))}}
+func newMatch(stage *Stage) *Match {
+	return &Match{stage: stage, state: state{tables: make([]table, len(stage.rules.parts))}}
 }
 
 // Stage returns what the match started from.
@@ -59,6 +61,9 @@ func (m *Match) Tick() physics.Tick { return m.world.Tick() }
 // the physics, then the game's Tick. It returns the rules' first error, which
 // does not cut the tick short.
 func (m *Match) Step(entries []Entry) error {
+	if m.noEngine != nil {
+		return m.noEngine
+	}
 	m.entries, m.joined, m.left, m.events, m.err = entries, m.joined[:0], m.left[:0], m.events[:0], nil
 	if m.restarting = false; HasRebase(entries) {
 		m.world.Rebase()

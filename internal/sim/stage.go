@@ -1,12 +1,14 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/internal/bitpack"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
@@ -20,15 +22,18 @@ type Stage struct {
 	base   *physics.World // never stepped
 	spawns []vec.Pose
 	play   scene.Play
+	engine string
 }
 
 // NewStage builds a scene for a game.
 func NewStage(s *scene.Scene, rules *Rules) (*Stage, error) {
-	base, err := s.Build()
+	plain := *s
+	plain.Engine = "" // this program may lack it
+	base, err := plain.Build()
 	if err != nil {
 		return nil, err
 	}
-	stage := &Stage{rules: rules, base: base}
+	stage := &Stage{rules: rules, base: base, engine: cmp.Or(s.Engine, engine.Native)}
 	for _, spawn := range s.Spawns {
 		stage.spawns = append(stage.spawns, vec.Pose{Position: spawn.Position, Rotation: spawn.Rotation.Unit()})
 	}
@@ -36,7 +41,7 @@ func NewStage(s *scene.Scene, rules *Rules) (*Stage, error) {
 	return stage, err
 }
 
-// OpenStage builds a scene for the newest version of the game that it names.
+// OpenStage builds a scene for the newest version of the game that it names. This program must be able to run it.
 func OpenStage(s *scene.Scene) (*Stage, error) {
 	if s == nil {
 		return nil, errors.New("the scene is nil")
@@ -45,14 +50,25 @@ func OpenStage(s *scene.Scene) (*Stage, error) {
 	if err != nil {
 		return nil, fmt.Errorf("scene %q: %w", s.Name, err)
 	}
-	return NewStage(s, rules)
+	stage, err := NewStage(s, rules)
+	if err != nil {
+		return nil, err
+	}
+	if err := engine.Check(stage.base, stage.engine); err != nil {
+		return nil, fmt.Errorf("scene %q: %w", s.Name, err)
+	}
+	return stage, nil
 }
 
 // Rules returns the stage's game.
 func (s *Stage) Rules() *Rules { return s.rules }
 
 // With returns the same scene for another game.
-func (s *Stage) With(rules *Rules) *Stage { return &Stage{rules, s.base, s.spawns, s.play} }
+func (s *Stage) With(rules *Rules) *Stage {
+	other := *s
+	other.rules = rules
+	return &other
+}
 
 // Base returns the scene's world, which must not be changed.
 func (s *Stage) Base() *physics.World { return s.base }
@@ -73,6 +89,9 @@ func (s *Stage) Encode() (data []byte, hash uint64) {
 	}
 	writePlay(&play, s.play)
 	w.Bytes(play.Data())
+	if w.Bool(s.engine != engine.Native) {
+		w.Text(s.engine)
+	}
 	return w.Data(), xxh3.Hash(w.Data())
 }
 
@@ -91,6 +110,9 @@ func DecodeStage(data []byte, hash uint64, rules *Rules) (*Stage, error) {
 		}
 	}
 	play := r.Bytes("the size of what it asks of the game", math.MaxInt32)
+	if s.engine = engine.Native; r.Bool() {
+		s.engine = r.Text("the engine's name", MaxNameSize)
+	}
 	err := r.Finish()
 	if err == nil {
 		s.base, err = physics.LoadKeyframe(world, nil)

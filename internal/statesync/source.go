@@ -90,8 +90,12 @@ func (s *Source) Accept(e sim.Entry) {
 	}
 }
 
-// Exact is false in relay mode, whose owners' states are in no entry, and once the rules have looked into the past.
-func (s *Source) Exact() bool { return !s.Relay && !s.lookedBack }
+// Exact is false in relay mode, whose owners' states are in no entry, on an engine that is
+// not exact, and once the rules have looked into the past.
+func (s *Source) Exact() bool {
+	_, engine, _ := s.Match().Stage().Engine()
+	return engine.Exact && !s.Relay && !s.lookedBack
+}
 
 // Rebase puts a rebase in the stream, unless one is waiting.
 func (s *Source) Rebase() {

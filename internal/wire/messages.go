@@ -90,14 +90,11 @@ const (
 
 func (m Mode) String() string { return [...]string{"rollback", "authoritative", "relay"}[m] }
 
-// NativeEngine names this module's own physics, which is all that a client can run.
-const NativeEngine = "native"
-
 // Offer describes a sector.
 type Offer struct {
 	Sector, Scene, Game    string
 	Mode                   Mode
-	Engine                 string
+	Engine, EngineVersion  string
 	Casual                 bool // the sector's profile
 	GameVersion            int
 	Fingerprint            uint32 // of the game's types
@@ -113,6 +110,7 @@ func (m *Offer) code(c coder) {
 	c.text("the game's name", &m.Game, sim.MaxNameSize)
 	number(c, "the mode", &m.Mode, 1, Relay)
 	c.text("the engine's name", &m.Engine, sim.MaxNameSize)
+	c.text("the engine's version", &m.EngineVersion, sim.MaxNameSize)
 	c.flag(&m.Casual)
 	number(c, "the game's version", &m.GameVersion, 2, math.MaxInt)
 	fixed(c, &m.Fingerprint, 32)

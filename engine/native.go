@@ -1,0 +1,16 @@
+package engine
+
+import (
+	"strconv"
+
+	"github.com/entrain/entrain/physics"
+)
+
+// ownVersion is that of the engines in this package, which all rest on the world's arithmetic.
+var ownVersion = strconv.Itoa(physics.SimulationVersion)
+
+type native struct{}
+
+func (native) Info() Info { return Info{Version: ownVersion, Features: AllFeatures, Exact: true} }
+
+func (native) NewStepper() Stepper { return nil }

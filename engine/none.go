@@ -1,0 +1,30 @@
+package engine
+
+import (
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+type none struct{}
+
+func (none) Info() Info { return Info{Version: ownVersion, Exact: true} }
+
+func (none) NewStepper() Stepper { return none{} }
+
+func (none) Advance(s *Step) {
+	for i := range s.Bodies {
+		if b := &s.Bodies[i]; b.Motion == physics.Dynamic && !b.Asleep {
+			turn(b, s.TimeStep)
+			b.Pose.Position = b.Pose.Position.AddScaled(b.Velocity, s.TimeStep)
+		}
+	}
+}
+
+// turn spins a body about its centre of mass.
+func turn(b *Body, seconds float32) {
+	if spin := b.AngularVelocity; spin != (vec.Vec3{}) {
+		before := b.Pose.Rotation.Rotate(b.Center)
+		b.Pose.Rotation = vec.AxisAngle(spin.Unit(), float32(spin.Len()*seconds)).Mul(b.Pose.Rotation).Unit()
+		b.Pose.Position = b.Pose.Position.Add(before.Sub(b.Pose.Rotation.Rotate(b.Center)))
+	}
+}

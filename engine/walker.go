@@ -1,0 +1,3 @@
+package engine
+
+type walker struct{ none }
