@@ -24,7 +24,10 @@ var avx2Mnemonics = map[op]string{
 }
 
 func (avx2) traits() traits {
-	return traits{name: "AVX2", arch: "amd64", constraint: "!purego", width: 8, registers: 16, hasMinMax: true, hasZip: true}
+	return traits{
+		name: "AVX2", arch: "amd64", constraint: "!purego", supported: "cpu.X86.HasAVX2",
+		width: 8, registers: 16, hasMinMax: true, hasZip: true,
+	}
 }
 
 func (avx2) mayAddress(o op, operand int, from area) bool {
@@ -111,9 +114,11 @@ func (avx2) transfer(f *file, i *instruction, register int) {
 }
 
 func (avx2) loop(f *file, k *kernel, code []byte) {
+	if k.row != "" {
+		f.op("MOVQ rows_base+32(FP), DX")
+	}
 	f.linef(`	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX

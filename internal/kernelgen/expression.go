@@ -76,7 +76,7 @@ func (t *tracer) evalNode(e ast.Expr) *node {
 func (t *tracer) evalKnown(e ast.Expr) int {
 	v := t.eval(e)
 	if t.read(v) != nil {
-		panic(t.refuse(e, "branch, loop or index on what differs by lane; use pick"))
+		panic(t.refuse(e, "branch, loop or index on what differs by lane; use lane.Pick"))
 	}
 	return v.known
 }
@@ -172,7 +172,7 @@ func (t *tracer) binary(e *ast.BinaryExpr) *value {
 }
 
 // intrinsics are the functions that become one operation. Others are inlined.
-var intrinsics = map[string]op{"Min": opMin, "Max": opMax, "Abs": opAbs, "Sqrt": opSqrt, "pick": opPick}
+var intrinsics = map[string]op{"Min": opMin, "Max": opMax, "Abs": opAbs, "Sqrt": opSqrt, "Pick": opPick}
 
 func (t *tracer) evalCall(e *ast.CallExpr) []*value {
 	if t.info.Types[e.Fun].IsType() {

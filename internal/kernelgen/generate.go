@@ -5,12 +5,17 @@ import (
 	"fmt"
 	"go/format"
 	"strings"
+
+	"github.com/entrain/entrain/internal/lane"
 )
 
-const lanes = 8
+const (
+	lanes  = lane.Count
+	module = "github.com/entrain/entrain/"
+)
 
 // A backEnd writes the files for one target. They define a variable of type
-// kernelSet, which the package chooses among at run time.
+// kernelSet, and point fastestKernels at it where it can run.
 type backEnd func(pkg string, kernels []*kernel) []*file
 
 var backEnds = []backEnd{portableFiles, assemblyFiles(newAVX2), assemblyFiles(newNEON), assemblyFiles(newWasm), referenceFiles}
@@ -27,6 +32,15 @@ func newFile(name string) *file {
 
 func (f *file) linef(format string, args ...any) {
 	f.text = append(fmt.Appendf(f.text, format, args...), '\n')
+}
+
+// header begins a file of Go, which imports package lane and any others.
+func (f *file) header(pkg string, imports ...string) {
+	f.linef("package %s\n\nimport (", pkg)
+	for _, path := range append(imports, module+"internal/lane") {
+		f.linef("%q\n", path)
+	}
+	f.linef(")\n")
 }
 
 // kernelSet declares the variable that holds one function for each kernel.
@@ -70,7 +84,15 @@ func generate(dir string) ([]*file, error) {
 // referenceFiles lets tests run the kernels' source itself, to check the generator.
 func referenceFiles(pkg string, kernels []*kernel) []*file {
 	f := newFile("lanes_reference_test.go")
-	f.linef("package %s\n", pkg)
-	f.kernelSet("referenceKernels", kernels, "eachLane(%s)")
+	f.header(pkg)
+	f.kernelSet("referenceKernels", kernels, "%sReference")
+	for _, k := range kernels {
+		row := ", &rows[g][i]"
+		if k.row == "" {
+			row = ""
+		}
+		f.linef("func %sReference%s {\nfor g := range groups {\nfor i := range groups[g].Count {", k.name, k.signature())
+		f.linef("%s(s, &groups[g].Links[i]%s)\n}\n}\n}\n", k.name, row)
+	}
 	return []*file{f}
 }

@@ -82,7 +82,7 @@ type element struct {
 // kernel is what a back end is given.
 type kernel struct {
 	name              string
-	row               string // the row's type
+	step, link, row   string // types; there may be no row
 	rowSize, linkSize int64
 	// code has operands before their users, and every load before any store
 	// that could change it. Stores to elements come last.
@@ -93,7 +93,10 @@ type kernel struct {
 func (k *kernel) groupSize() int64 { return lanes*k.linkSize + 4 }
 
 func (k *kernel) signature() string {
-	return fmt.Sprintf("(s *step, groups []group, rows [][lanes]%s)", k.row)
+	if k.row == "" {
+		return fmt.Sprintf("(s *%s, groups []lane.Group[%s])", k.step, k.link)
+	}
+	return fmt.Sprintf("(s *%s, groups []lane.Group[%s], rows [][lane.Count]%s)", k.step, k.link, k.row)
 }
 
 // graph collects the nodes of a kernel, in the order of its source.

@@ -7,6 +7,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,19 +52,23 @@ func load(dir string) (*source, error) {
 	return s, nil
 }
 
-// Import implements types.Importer. It leaves out the standard library, which
+// Import implements types.Importer. It leaves out other modules, which
 // kernels cannot call, and generated files, which may be stale. Type errors are
 // therefore expected, and left to the compiler.
 func (s *source) Import(path string) (*types.Package, error) {
 	if pkg := s.imported[path]; pkg != nil {
 		return pkg, nil
 	}
-	if root, _, _ := strings.Cut(path, "/"); !strings.Contains(root, ".") {
+	if path != "." && !strings.HasPrefix(path, module) {
 		return nil, fmt.Errorf("kernels cannot use %s", path)
 	}
+	dir := s.dir
+	if path != "." {
+		dir = filepath.Join(moduleRoot(s.dir), strings.TrimPrefix(path, module))
+	}
 	target := build.Default
-	target.GOOS, target.GOARCH, target.Dir = "js", "wasm", s.dir // the same files on every host
-	found, err := target.Import(path, s.dir, 0)
+	target.GOOS, target.GOARCH = "js", "wasm" // the same files on every host
+	found, err := target.ImportDir(dir, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -91,6 +96,13 @@ func (s *source) Import(path string) (*types.Package, error) {
 		}
 	}
 	return pkg, nil
+}
+
+func moduleRoot(dir string) string {
+	if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil || dir == filepath.Dir(dir) {
+		return dir
+	}
+	return moduleRoot(filepath.Dir(dir))
 }
 
 func isKernel(fn *ast.FuncDecl) bool {

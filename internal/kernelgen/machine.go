@@ -1,11 +1,17 @@
 package main
 
+import (
+	"maps"
+	"slices"
+)
+
 // traits are what lowering and the allocator need to know of an instruction set.
 type traits struct {
 	name       string // in the names of functions
 	arch       string
 	constraint string
-	width      int // lanes in a vector; a group takes lanes/width passes
+	supported  string // a condition to test at run time, if any
+	width      int    // lanes in a vector; a group takes lanes/width passes
 	registers  int
 	hasMinMax  bool // with the meaning of opMin and opMax
 	hasZip     bool
@@ -45,15 +51,27 @@ func assemblyFiles(newMachine func() machine) backEnd {
 		m := newMachine()
 		t := m.traits()
 		decls, asm := newFile("lanes_"+t.arch+".go"), newFile("lanes_"+t.arch+".s")
-		decls.linef("//go:build %s\n\npackage %s\n", t.constraint, pkg)
+		decls.linef("//go:build %s\n", t.constraint)
+		if t.supported == "" {
+			decls.header(pkg, "unsafe")
+			decls.linef("func init() { fastestKernels = &vectorKernels }\n")
+		} else {
+			decls.header(pkg, "unsafe", "golang.org/x/sys/cpu")
+			decls.linef("func init() {\nif %s {\nfastestKernels = &vectorKernels\n}\n}\n", t.supported)
+		}
+		decls.guardSizes(kernels)
 		decls.kernelSet("vectorKernels", kernels, "%s"+t.name)
 		asm.linef("//go:build %s\n\n#include \"textflag.h\"\n", t.constraint)
 		functions := &file{}
 		for _, k := range kernels {
 			decls.linef("//go:noescape\nfunc %s%s%s\n", k.name, t.name, k.signature())
 			code, spills := allocate(m, lower(k, t), k.linkSize)
+			arguments := 56
+			if k.row == "" {
+				arguments = 32
+			}
 			// The frame has room for a counter, and to align the spills.
-			functions.linef("TEXT ·%s%s(SB), 0, $%d-56", k.name, t.name, int64(spills+1)*t.vectorSize()+8)
+			functions.linef("TEXT ·%s%s(SB), 0, $%d-%d", k.name, t.name, int64(spills+1)*t.vectorSize()+8, arguments)
 			m.loop(functions, k, code)
 			functions.linef("")
 		}
@@ -61,6 +79,27 @@ func assemblyFiles(newMachine func() machine) backEnd {
 		asm.text = append(asm.text, functions.text...)
 		return []*file{decls, asm}
 	}
+}
+
+// guardSizes stops the build when a type has outgrown the assembly, which would corrupt memory.
+func (f *file) guardSizes(kernels []*kernel) {
+	sizes := map[string]int64{}
+	for _, k := range kernels {
+		sizes[k.link+"{}"] = k.linkSize
+		if k.row != "" {
+			sizes[k.row+"{}"] = k.rowSize
+		}
+		for _, n := range k.code {
+			if n.place != nil && n.place.element != nil {
+				sizes[k.step+"{}"+n.place.element.slice+"[0]"] = n.place.element.size
+			}
+		}
+	}
+	f.linef("var (")
+	for _, value := range slices.Sorted(maps.Keys(sizes)) {
+		f.linef("_ [%d]runGoGenerate = [unsafe.Sizeof(%s)]runGoGenerate{}", sizes[value], value)
+	}
+	f.linef(")\n\n// runGoGenerate is the advice in the error for a size that has changed.\ntype runGoGenerate struct{}\n")
 }
 
 // op writes an indented line of assembly.

@@ -111,10 +111,12 @@ func (neon) transfer(f *file, i *instruction, register int) {
 }
 
 func (neon) loop(f *file, k *kernel, code []byte) {
+	if k.row != "" {
+		f.op("MOVD rows_base+32(FP), R13")
+	}
 	f.linef(`	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 

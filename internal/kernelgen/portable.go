@@ -10,12 +10,13 @@ import (
 // inlined and every product rounded on its own. A group's rows lie one after another.
 func portableFiles(pkg string, kernels []*kernel) []*file {
 	f := newFile("lanes_portable.go")
-	f.linef("package %s\n\nimport \"math\"\n", pkg)
+	f.header(pkg, "math")
 	f.linef("// kernelSet holds every kernel, for one target.\ntype kernelSet struct {")
 	for _, k := range kernels {
 		f.linef("%s func%s", k.name, k.signature())
 	}
 	f.linef("}\n")
+	f.linef("var fastestKernels = &portableKernels\n")
 	f.kernelSet("portableKernels", kernels, "%sPortable")
 	for _, k := range kernels {
 		writePortable(f, k)
@@ -51,8 +52,11 @@ func writePortable(f *file, k *kernel) {
 	}
 	w := &portableWriter{file: f, text: map[*node]string{}, elements: map[*element]string{}}
 	w.linef("func %sPortable%s {", k.name, k.signature())
-	w.linef("for g := range groups {\nlinks, row := groups[g].links[:groups[g].count], &rows[g]")
-	w.linef("for lane := range links {\nat, r := &links[lane], &row[lane]")
+	w.linef("for g := range groups {\nlinks := groups[g].Links[:groups[g].Count]")
+	w.linef("for i := range links {\nat := &links[i]")
+	if k.row != "" {
+		w.linef("r := &rows[g][i]")
+	}
 	for _, n := range k.code {
 		switch n.op {
 		case opConstant:

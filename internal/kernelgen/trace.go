@@ -40,13 +40,18 @@ func trace(src *source, decl *ast.FuncDecl) (k *kernel, err error) {
 			params = append(params, pointer.Elem())
 		}
 	}
-	if len(params) != 3 || decl.Type.Params.NumFields() != 3 {
-		panic(t.refuse(decl, "take anything but pointers to a step, a link and a row"))
+	if len(params) < 2 || len(params) > 3 || decl.Type.Params.NumFields() != len(params) {
+		panic(t.refuse(decl, "take anything but pointers to a step, a link and perhaps a row"))
 	}
+	name := func(t types.Type) string { return types.TypeString(t, func(*types.Package) string { return "" }) }
+	k = &kernel{name: decl.Name.Name, step: name(params[0]), link: name(params[1]), linkSize: sizes.Sizeof(params[1])}
 	t.link = memory(params[1], uniformSpace, nil)
-	t.call(decl, []*value{
-		{target: memory(params[0], uniformSpace, nil)}, {target: t.link}, {target: memory(params[2], rowSpace, nil)},
-	})
+	args := []*value{{target: memory(params[0], uniformSpace, nil)}, {target: t.link}}
+	if len(params) == 3 {
+		k.row, k.rowSize = name(params[2]), sizes.Sizeof(params[2])
+		args = append(args, &value{target: memory(params[2], rowSpace, nil)})
+	}
+	t.call(decl, args)
 	for _, p := range t.stored {
 		switch {
 		case p.space == uniformSpace:
@@ -57,13 +62,8 @@ func trace(src *source, decl *ast.FuncDecl) (k *kernel, err error) {
 			panic(t.refuse(decl, "read "+p.aliasClass()+" by one index after writing it by another"))
 		}
 	}
-	return &kernel{
-		name:     decl.Name.Name,
-		row:      types.TypeString(params[2], func(*types.Package) string { return "" }),
-		rowSize:  sizes.Sizeof(params[2]),
-		linkSize: sizes.Sizeof(params[1]),
-		code:     t.schedule(),
-	}, nil
+	k.code = t.schedule()
+	return k, nil
 }
 
 // call inlines a function. Its receiver, if any, is the first argument.

@@ -77,10 +77,12 @@ func (wasm) transfer(f *file, i *instruction, register int) {
 }
 
 func (wasm) loop(f *file, k *kernel, code []byte) {
+	if k.row != "" {
+		f.op("MOVD rows_base+32(FP), R13")
+	}
 	f.linef(`	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop

@@ -1,8 +1,9 @@
 package solver
 
-import "math/bits"
-
-const lanes = 8
+import (
+	"github.com/entrain/entrain/internal/lane"
+	"github.com/entrain/entrain/internal/team"
+)
 
 // link tells one lane of a kernel what to work on.
 type link struct {
@@ -11,61 +12,19 @@ type link struct {
 	item       int32 // the index of the body or constraint
 }
 
-// group is the work of one pass through a kernel. No dynamic body is in it twice.
-// Lanes past count repeat the last, so a target may run them or skip them.
-// The generated assembly relies on this layout.
-type group struct {
-	links [lanes]link
-	count int32
-}
-
-// Constraints of one colour share no dynamic body. Those that find no colour
-// overflow, and get a group each.
-const (
-	colours  = 31
-	overflow = colours
-)
-
-// palette colours constraints greedily. A colour depends only on the earlier
-// constraints of the same bodies, and so on nothing outside the island.
-type palette struct {
-	taken []uint32 // by slot, a bit for each colour
-	used  uint32
-}
-
-func (p *palette) reset(s *step) {
-	p.taken, p.used = resize(p.taken, len(s.motions)), 0
-	clear(p.taken)
-}
-
-// choose returns a colour. Constraints on what cannot move take the last
-// colours, so that they have the last word.
-func (p *palette) choose(a, b side) uint8 {
-	const all = 1<<colours - 1
-	free, sink := all&^(p.taken[a.out]|p.taken[b.out]), int32(len(p.taken)-1)
-	colour := bits.TrailingZeros32(free | 1<<overflow)
-	if free != 0 && (a.out == sink || b.out == sink) {
-		colour = bits.Len32(free) - 1
-	}
-	bit := uint32(1) << colour
-	p.taken[a.out] |= bit
-	p.taken[b.out] |= bit
-	p.taken[sink] = 0
-	p.used |= bit
-	return uint8(colour)
-}
+// group holds no dynamic body twice.
+type group = lane.Group[link]
 
 // kernel runs every lane of some groups. Only kernels of one target know how a
 // group's rows are laid out.
-type kernel[Row any] func(s *step, groups []group, rows [][lanes]Row)
+type kernel[Row any] func(s *step, groups []group, rows [][lane.Count]Row)
 
-// batch is all the work that has one type of row, in order of colour.
-type batch[Row any] struct {
+// layout is links, cut into groups in order of colour.
+type layout struct {
 	waiting []colouredLink
 	sizes   [overflow + 1]int32 // links, by colour
 	starts  [overflow + 2]int32 // the first group, by colour
 	groups  []group
-	rows    [][lanes]Row
 }
 
 type colouredLink struct {
@@ -73,54 +32,74 @@ type colouredLink struct {
 	colour uint8
 }
 
-func (b *batch[Row]) add(first, second side, item int, colour uint8) {
+func (l *layout) add(at *link, colour uint8) {
 	// Setting the fields in place is much faster than copying a struct that was just built.
-	b.waiting = append(b.waiting, colouredLink{})
-	w := &b.waiting[len(b.waiting)-1]
-	w.a, w.outA, w.b, w.outB, w.item, w.colour = first.in, first.out, second.in, second.out, int32(item), colour
-	b.sizes[colour]++
+	l.waiting = append(l.waiting, colouredLink{})
+	w := &l.waiting[len(l.waiting)-1]
+	w.link, w.colour = *at, colour
+	l.sizes[colour]++
 }
 
 // pack replaces the groups with those of the links added since the last call.
-func (b *batch[Row]) pack() {
-	if len(b.waiting) == 0 && len(b.groups) == 0 {
+func (l *layout) pack() {
+	if len(l.waiting) == 0 && len(l.groups) == 0 {
 		return
 	}
-	b.sizes[overflow] *= lanes
+	l.sizes[overflow] *= lane.Count
 	var next [overflow + 1]uint32 // counted in lanes
-	for colour, size := range b.sizes {
-		next[colour] = uint32(b.starts[colour]) * lanes
-		b.starts[colour+1] = b.starts[colour] + (size+lanes-1)/lanes
+	for colour, size := range l.sizes {
+		next[colour] = uint32(l.starts[colour]) * lane.Count
+		l.starts[colour+1] = l.starts[colour] + (size+lane.Count-1)/lane.Count
 	}
-	total := int(b.starts[overflow+1])
-	b.groups, b.rows = resize(b.groups, total), resize(b.rows, total)
-	for i := range b.waiting {
-		w := &b.waiting[i]
-		g, lane := &b.groups[next[w.colour]/lanes], next[w.colour]%lanes
-		g.links[lane], g.count = w.link, int32(lane)+1
+	l.groups = resize(l.groups, int(l.starts[overflow+1]))
+	for i := range l.waiting {
+		w := &l.waiting[i]
+		g, place := &l.groups[next[w.colour]/lane.Count], next[w.colour]%lane.Count
+		g.Links[place], g.Count = w.link, int32(place)+1
 		next[w.colour]++
 		if w.colour == overflow {
-			next[overflow] += lanes - 1
+			next[overflow] += lane.Count - 1
 		}
 	}
-	for i := range b.groups {
-		g := &b.groups[i]
-		for lane := g.count; lane < lanes; lane++ {
-			g.links[lane] = g.links[lane-1]
-		}
+	for i := range l.groups {
+		l.groups[i].Pad()
 	}
-	b.waiting = b.waiting[:0]
-	clear(b.sizes[:])
+	l.waiting = l.waiting[:0]
+	clear(l.sizes[:])
 }
 
-func (b *batch[Row]) run(s *step, k kernel[Row]) {
-	if len(b.groups) > 0 {
-		k(s, b.groups, b.rows)
-	}
+func (l *layout) groupsIn(colour int) int { return int(l.starts[colour+1] - l.starts[colour]) }
+
+// batch is all the work that has one type of row.
+type batch[Row any] struct {
+	layout
+	rows   [][lane.Count]Row
+	kernel kernel[Row]
 }
 
-func (b *batch[Row]) runColour(s *step, colour int, k kernel[Row]) {
-	if from, to := b.starts[colour], b.starts[colour+1]; from < to {
-		k(s, b.groups[from:to], b.rows[from:to])
+func (b *batch[Row]) pack() {
+	b.layout.pack()
+	b.rows = resize(b.rows, len(b.groups))
+}
+
+// task is a batch with the kernel to run on it.
+type task interface {
+	groupsIn(colour int) int
+	run(s *step, colour int, p team.Part)
+}
+
+// with returns a task, or nil if the batch is empty.
+func (b *batch[Row]) with(k kernel[Row]) task {
+	if len(b.groups) == 0 {
+		return nil
+	}
+	b.kernel = k
+	return b
+}
+
+func (b *batch[Row]) run(s *step, colour int, p team.Part) {
+	start := int(b.starts[colour])
+	if from, to := p.Span(b.groupsIn(colour)); from < to {
+		b.kernel(s, b.groups[start+from:start+to], b.rows[start+from:start+to])
 	}
 }

@@ -67,7 +67,7 @@ func (s *step) reboundSpeed(c *Contact, p *Point, at *link) float32 {
 }
 
 func (s *step) gravityScale(out int32) float32 {
-	if out == s.sinkSlot() {
+	if s.isSink(out) {
 		return 0
 	}
 	return s.bodies[out].GravityScale

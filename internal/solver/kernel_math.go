@@ -1,6 +1,9 @@
 package solver
 
-import "github.com/entrain/entrain/vec"
+import (
+	"github.com/entrain/entrain/internal/lane"
+	"github.com/entrain/entrain/vec"
+)
 
 // Kernels cannot branch, so they have their own forms of some of vec's functions.
 
@@ -9,13 +12,7 @@ const (
 	huge = 1e18  // its square is still finite
 )
 
-// pick is the kernels' only conditional.
-func pick(condition bool, yes, no float32) float32 {
-	if condition {
-		return yes
-	}
-	return no
-}
+func pick(condition bool, yes, no float32) float32 { return lane.Pick(condition, yes, no) }
 
 func pickVec(condition bool, yes, no vec.Vec3) vec.Vec3 {
 	return vec.XYZ(pick(condition, yes.X, no.X), pick(condition, yes.Y, no.Y), pick(condition, yes.Z, no.Z))

@@ -4,6 +4,40 @@
 
 package solver
 
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/entrain/entrain/internal/lane"
+)
+
+func init() {
+	if cpu.X86.HasAVX2 {
+		fastestKernels = &vectorKernels
+	}
+}
+
+var (
+	_ [388]runGoGenerate = [unsafe.Sizeof(contact1{})]runGoGenerate{}
+	_ [460]runGoGenerate = [unsafe.Sizeof(contact2{})]runGoGenerate{}
+	_ [604]runGoGenerate = [unsafe.Sizeof(contact4{})]runGoGenerate{}
+	_ [20]runGoGenerate  = [unsafe.Sizeof(link{})]runGoGenerate{}
+	_ [108]runGoGenerate = [unsafe.Sizeof(mover{})]runGoGenerate{}
+	_ [216]runGoGenerate = [unsafe.Sizeof(pin{})]runGoGenerate{}
+	_ [88]runGoGenerate  = [unsafe.Sizeof(roller{})]runGoGenerate{}
+	_ [132]runGoGenerate = [unsafe.Sizeof(step{}.bodies[0])]runGoGenerate{}
+	_ [200]runGoGenerate = [unsafe.Sizeof(step{}.contacts[0])]runGoGenerate{}
+	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.freedoms[0])]runGoGenerate{}
+	_ [192]runGoGenerate = [unsafe.Sizeof(step{}.joints[0])]runGoGenerate{}
+	_ [64]runGoGenerate  = [unsafe.Sizeof(step{}.masses[0])]runGoGenerate{}
+	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.motions[0])]runGoGenerate{}
+	_ [48]runGoGenerate  = [unsafe.Sizeof(step{}.shifts[0])]runGoGenerate{}
+)
+
+// runGoGenerate is the advice in the error for a size that has changed.
+type runGoGenerate struct{}
+
 var vectorKernels = kernelSet{
 	prepareBody:    prepareBodyAVX2,
 	prepareTumbler: prepareTumblerAVX2,
@@ -35,82 +69,82 @@ var vectorKernels = kernelSet{
 }
 
 //go:noescape
-func prepareBodyAVX2(s *step, groups []group, rows [][lanes]mover)
+func prepareBodyAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
 
 //go:noescape
-func prepareTumblerAVX2(s *step, groups []group, rows [][lanes]mover)
+func prepareTumblerAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
 
 //go:noescape
-func launchAVX2(s *step, groups []group, rows [][lanes]mover)
+func launchAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
 
 //go:noescape
-func accelerateAVX2(s *step, groups []group, rows [][lanes]mover)
+func accelerateAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
 
 //go:noescape
-func advanceAVX2(s *step, groups []group, rows [][lanes]mover)
+func advanceAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
 
 //go:noescape
-func tumbleAVX2(s *step, groups []group, rows [][lanes]mover)
+func tumbleAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
 
 //go:noescape
-func finishBodyAVX2(s *step, groups []group, rows [][lanes]mover)
+func finishBodyAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
 
 //go:noescape
-func prepareRollerAVX2(s *step, groups []group, rows [][lanes]roller)
+func prepareRollerAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
 
 //go:noescape
-func relaxRollerAVX2(s *step, groups []group, rows [][lanes]roller)
+func relaxRollerAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
 
 //go:noescape
-func finishRollerAVX2(s *step, groups []group, rows [][lanes]roller)
+func finishRollerAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
 
 //go:noescape
-func preparePinAVX2(s *step, groups []group, rows [][lanes]pin)
+func preparePinAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
 
 //go:noescape
-func rewarmPinAVX2(s *step, groups []group, rows [][lanes]pin)
+func rewarmPinAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
 
 //go:noescape
-func solvePinAVX2(s *step, groups []group, rows [][lanes]pin)
+func solvePinAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
 
 //go:noescape
-func relaxPinAVX2(s *step, groups []group, rows [][lanes]pin)
+func relaxPinAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
 
 //go:noescape
-func finishPinAVX2(s *step, groups []group, rows [][lanes]pin)
+func finishPinAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
 
 //go:noescape
-func prepare1AVX2(s *step, groups []group, rows [][lanes]contact1)
+func prepare1AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
 
 //go:noescape
-func solve1AVX2(s *step, groups []group, rows [][lanes]contact1)
+func solve1AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
 
 //go:noescape
-func relax1AVX2(s *step, groups []group, rows [][lanes]contact1)
+func relax1AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
 
 //go:noescape
-func finish1AVX2(s *step, groups []group, rows [][lanes]contact1)
+func finish1AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
 
 //go:noescape
-func prepare2AVX2(s *step, groups []group, rows [][lanes]contact2)
+func prepare2AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
 
 //go:noescape
-func solve2AVX2(s *step, groups []group, rows [][lanes]contact2)
+func solve2AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
 
 //go:noescape
-func relax2AVX2(s *step, groups []group, rows [][lanes]contact2)
+func relax2AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
 
 //go:noescape
-func finish2AVX2(s *step, groups []group, rows [][lanes]contact2)
+func finish2AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
 
 //go:noescape
-func prepare4AVX2(s *step, groups []group, rows [][lanes]contact4)
+func prepare4AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
 
 //go:noescape
-func solve4AVX2(s *step, groups []group, rows [][lanes]contact4)
+func solve4AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
 
 //go:noescape
-func relax4AVX2(s *step, groups []group, rows [][lanes]contact4)
+func relax4AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
 
 //go:noescape
-func finish4AVX2(s *step, groups []group, rows [][lanes]contact4)
+func finish4AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)

@@ -119,9 +119,9 @@ DATA xdd5e0b6b<>+24(SB)/8, $0xdd5e0b6bdd5e0b6b
 GLOBL xdd5e0b6b<>(SB), RODATA|NOPTR, $32
 
 TEXT ·prepareBodyAVX2(SB), 0, $808-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -714,9 +714,9 @@ done:
 	RET
 
 TEXT ·prepareTumblerAVX2(SB), 0, $40-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -860,9 +860,9 @@ done:
 	RET
 
 TEXT ·launchAVX2(SB), 0, $40-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -1011,9 +1011,9 @@ done:
 	RET
 
 TEXT ·accelerateAVX2(SB), 0, $40-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -1138,9 +1138,9 @@ done:
 	RET
 
 TEXT ·advanceAVX2(SB), 0, $456-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -1485,9 +1485,9 @@ done:
 	RET
 
 TEXT ·tumbleAVX2(SB), 0, $1000-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -2413,9 +2413,9 @@ done:
 	RET
 
 TEXT ·finishBodyAVX2(SB), 0, $136-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -2754,9 +2754,9 @@ done:
 	RET
 
 TEXT ·prepareRollerAVX2(SB), 0, $40-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -3245,9 +3245,9 @@ done:
 	RET
 
 TEXT ·relaxRollerAVX2(SB), 0, $168-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -3527,9 +3527,9 @@ done:
 	RET
 
 TEXT ·finishRollerAVX2(SB), 0, $40-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -3600,9 +3600,9 @@ done:
 	RET
 
 TEXT ·preparePinAVX2(SB), 0, $136-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -4211,9 +4211,9 @@ done:
 	RET
 
 TEXT ·rewarmPinAVX2(SB), 0, $40-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -4391,9 +4391,9 @@ done:
 	RET
 
 TEXT ·solvePinAVX2(SB), 0, $200-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -4705,9 +4705,9 @@ done:
 	RET
 
 TEXT ·relaxPinAVX2(SB), 0, $552-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -5597,9 +5597,9 @@ done:
 	RET
 
 TEXT ·finishPinAVX2(SB), 0, $40-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -5723,9 +5723,9 @@ done:
 	RET
 
 TEXT ·prepare1AVX2(SB), 0, $1160-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -6852,9 +6852,9 @@ done:
 	RET
 
 TEXT ·solve1AVX2(SB), 0, $168-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -7112,9 +7112,9 @@ done:
 	RET
 
 TEXT ·relax1AVX2(SB), 0, $168-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -7617,9 +7617,9 @@ done:
 	RET
 
 TEXT ·finish1AVX2(SB), 0, $40-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -7713,9 +7713,9 @@ done:
 	RET
 
 TEXT ·prepare2AVX2(SB), 0, $1576-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -9153,9 +9153,9 @@ done:
 	RET
 
 TEXT ·solve2AVX2(SB), 0, $456-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -9514,9 +9514,9 @@ done:
 	RET
 
 TEXT ·relax2AVX2(SB), 0, $232-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -10117,9 +10117,9 @@ done:
 	RET
 
 TEXT ·finish2AVX2(SB), 0, $40-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -10227,9 +10227,9 @@ done:
 	RET
 
 TEXT ·prepare4AVX2(SB), 0, $1992-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -12073,9 +12073,9 @@ done:
 	RET
 
 TEXT ·solve4AVX2(SB), 0, $776-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -12546,9 +12546,9 @@ done:
 	RET
 
 TEXT ·relax4AVX2(SB), 0, $360-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX
@@ -13273,9 +13273,9 @@ done:
 	RET
 
 TEXT ·finish4AVX2(SB), 0, $40-56
+	MOVQ rows_base+32(FP), DX
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
-	MOVQ rows_base+32(FP), DX
 	MOVQ groups_len+16(FP), AX
 	MOVQ AX, 0(SP)
 	TESTQ AX, AX

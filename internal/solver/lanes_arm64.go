@@ -4,6 +4,34 @@
 
 package solver
 
+import (
+	"unsafe"
+
+	"github.com/entrain/entrain/internal/lane"
+)
+
+func init() { fastestKernels = &vectorKernels }
+
+var (
+	_ [388]runGoGenerate = [unsafe.Sizeof(contact1{})]runGoGenerate{}
+	_ [460]runGoGenerate = [unsafe.Sizeof(contact2{})]runGoGenerate{}
+	_ [604]runGoGenerate = [unsafe.Sizeof(contact4{})]runGoGenerate{}
+	_ [20]runGoGenerate  = [unsafe.Sizeof(link{})]runGoGenerate{}
+	_ [108]runGoGenerate = [unsafe.Sizeof(mover{})]runGoGenerate{}
+	_ [216]runGoGenerate = [unsafe.Sizeof(pin{})]runGoGenerate{}
+	_ [88]runGoGenerate  = [unsafe.Sizeof(roller{})]runGoGenerate{}
+	_ [132]runGoGenerate = [unsafe.Sizeof(step{}.bodies[0])]runGoGenerate{}
+	_ [200]runGoGenerate = [unsafe.Sizeof(step{}.contacts[0])]runGoGenerate{}
+	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.freedoms[0])]runGoGenerate{}
+	_ [192]runGoGenerate = [unsafe.Sizeof(step{}.joints[0])]runGoGenerate{}
+	_ [64]runGoGenerate  = [unsafe.Sizeof(step{}.masses[0])]runGoGenerate{}
+	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.motions[0])]runGoGenerate{}
+	_ [48]runGoGenerate  = [unsafe.Sizeof(step{}.shifts[0])]runGoGenerate{}
+)
+
+// runGoGenerate is the advice in the error for a size that has changed.
+type runGoGenerate struct{}
+
 var vectorKernels = kernelSet{
 	prepareBody:    prepareBodyNEON,
 	prepareTumbler: prepareTumblerNEON,
@@ -35,82 +63,82 @@ var vectorKernels = kernelSet{
 }
 
 //go:noescape
-func prepareBodyNEON(s *step, groups []group, rows [][lanes]mover)
+func prepareBodyNEON(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
 
 //go:noescape
-func prepareTumblerNEON(s *step, groups []group, rows [][lanes]mover)
+func prepareTumblerNEON(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
 
 //go:noescape
-func launchNEON(s *step, groups []group, rows [][lanes]mover)
+func launchNEON(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
 
 //go:noescape
-func accelerateNEON(s *step, groups []group, rows [][lanes]mover)
+func accelerateNEON(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
 
 //go:noescape
-func advanceNEON(s *step, groups []group, rows [][lanes]mover)
+func advanceNEON(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
 
 //go:noescape
-func tumbleNEON(s *step, groups []group, rows [][lanes]mover)
+func tumbleNEON(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
 
 //go:noescape
-func finishBodyNEON(s *step, groups []group, rows [][lanes]mover)
+func finishBodyNEON(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
 
 //go:noescape
-func prepareRollerNEON(s *step, groups []group, rows [][lanes]roller)
+func prepareRollerNEON(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
 
 //go:noescape
-func relaxRollerNEON(s *step, groups []group, rows [][lanes]roller)
+func relaxRollerNEON(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
 
 //go:noescape
-func finishRollerNEON(s *step, groups []group, rows [][lanes]roller)
+func finishRollerNEON(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
 
 //go:noescape
-func preparePinNEON(s *step, groups []group, rows [][lanes]pin)
+func preparePinNEON(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
 
 //go:noescape
-func rewarmPinNEON(s *step, groups []group, rows [][lanes]pin)
+func rewarmPinNEON(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
 
 //go:noescape
-func solvePinNEON(s *step, groups []group, rows [][lanes]pin)
+func solvePinNEON(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
 
 //go:noescape
-func relaxPinNEON(s *step, groups []group, rows [][lanes]pin)
+func relaxPinNEON(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
 
 //go:noescape
-func finishPinNEON(s *step, groups []group, rows [][lanes]pin)
+func finishPinNEON(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
 
 //go:noescape
-func prepare1NEON(s *step, groups []group, rows [][lanes]contact1)
+func prepare1NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
 
 //go:noescape
-func solve1NEON(s *step, groups []group, rows [][lanes]contact1)
+func solve1NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
 
 //go:noescape
-func relax1NEON(s *step, groups []group, rows [][lanes]contact1)
+func relax1NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
 
 //go:noescape
-func finish1NEON(s *step, groups []group, rows [][lanes]contact1)
+func finish1NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
 
 //go:noescape
-func prepare2NEON(s *step, groups []group, rows [][lanes]contact2)
+func prepare2NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
 
 //go:noescape
-func solve2NEON(s *step, groups []group, rows [][lanes]contact2)
+func solve2NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
 
 //go:noescape
-func relax2NEON(s *step, groups []group, rows [][lanes]contact2)
+func relax2NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
 
 //go:noescape
-func finish2NEON(s *step, groups []group, rows [][lanes]contact2)
+func finish2NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
 
 //go:noescape
-func prepare4NEON(s *step, groups []group, rows [][lanes]contact4)
+func prepare4NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
 
 //go:noescape
-func solve4NEON(s *step, groups []group, rows [][lanes]contact4)
+func solve4NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
 
 //go:noescape
-func relax4NEON(s *step, groups []group, rows [][lanes]contact4)
+func relax4NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
 
 //go:noescape
-func finish4NEON(s *step, groups []group, rows [][lanes]contact4)
+func finish4NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)

@@ -5,10 +5,10 @@
 #include "textflag.h"
 
 TEXT ·prepareBodyNEON(SB), 0, $136-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -561,10 +561,10 @@ done:
 	RET
 
 TEXT ·prepareTumblerNEON(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -704,10 +704,10 @@ done:
 	RET
 
 TEXT ·launchNEON(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -846,10 +846,10 @@ done:
 	RET
 
 TEXT ·accelerateNEON(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -978,10 +978,10 @@ done:
 	RET
 
 TEXT ·advanceNEON(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -1301,10 +1301,10 @@ done:
 	RET
 
 TEXT ·tumbleNEON(SB), 0, $392-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -2205,10 +2205,10 @@ done:
 	RET
 
 TEXT ·finishBodyNEON(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -2546,10 +2546,10 @@ done:
 	RET
 
 TEXT ·prepareRollerNEON(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -2995,10 +2995,10 @@ done:
 	RET
 
 TEXT ·relaxRollerNEON(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -3287,10 +3287,10 @@ done:
 	RET
 
 TEXT ·finishRollerNEON(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -3363,10 +3363,10 @@ done:
 	RET
 
 TEXT ·preparePinNEON(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -3925,10 +3925,10 @@ done:
 	RET
 
 TEXT ·rewarmPinNEON(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -4091,10 +4091,10 @@ done:
 	RET
 
 TEXT ·solvePinNEON(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -4419,10 +4419,10 @@ done:
 	RET
 
 TEXT ·relaxPinNEON(SB), 0, $168-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -5308,10 +5308,10 @@ done:
 	RET
 
 TEXT ·finishPinNEON(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -5432,10 +5432,10 @@ done:
 	RET
 
 TEXT ·prepare1NEON(SB), 0, $536-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -6548,10 +6548,10 @@ done:
 	RET
 
 TEXT ·solve1NEON(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -6817,10 +6817,10 @@ done:
 	RET
 
 TEXT ·relax1NEON(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -7372,10 +7372,10 @@ done:
 	RET
 
 TEXT ·finish1NEON(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -7475,10 +7475,10 @@ done:
 	RET
 
 TEXT ·prepare2NEON(SB), 0, $680-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -8912,10 +8912,10 @@ done:
 	RET
 
 TEXT ·solve2NEON(SB), 0, $40-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -9304,10 +9304,10 @@ done:
 	RET
 
 TEXT ·relax2NEON(SB), 0, $104-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -9996,10 +9996,10 @@ done:
 	RET
 
 TEXT ·finish2NEON(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -10111,10 +10111,10 @@ done:
 	RET
 
 TEXT ·prepare4NEON(SB), 0, $888-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -11975,10 +11975,10 @@ done:
 	RET
 
 TEXT ·solve4NEON(SB), 0, $232-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -12530,10 +12530,10 @@ done:
 	RET
 
 TEXT ·relax4NEON(SB), 0, $152-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 
@@ -13395,10 +13395,10 @@ done:
 	RET
 
 TEXT ·finish4NEON(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	CBZ R10, done
 	ADD $16, RSP, R3
 

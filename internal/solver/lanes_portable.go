@@ -2,38 +2,44 @@
 
 package solver
 
-import "math"
+import (
+	"math"
+
+	"github.com/entrain/entrain/internal/lane"
+)
 
 // kernelSet holds every kernel, for one target.
 type kernelSet struct {
-	prepareBody    func(s *step, groups []group, rows [][lanes]mover)
-	prepareTumbler func(s *step, groups []group, rows [][lanes]mover)
-	launch         func(s *step, groups []group, rows [][lanes]mover)
-	accelerate     func(s *step, groups []group, rows [][lanes]mover)
-	advance        func(s *step, groups []group, rows [][lanes]mover)
-	tumble         func(s *step, groups []group, rows [][lanes]mover)
-	finishBody     func(s *step, groups []group, rows [][lanes]mover)
-	prepareRoller  func(s *step, groups []group, rows [][lanes]roller)
-	relaxRoller    func(s *step, groups []group, rows [][lanes]roller)
-	finishRoller   func(s *step, groups []group, rows [][lanes]roller)
-	preparePin     func(s *step, groups []group, rows [][lanes]pin)
-	rewarmPin      func(s *step, groups []group, rows [][lanes]pin)
-	solvePin       func(s *step, groups []group, rows [][lanes]pin)
-	relaxPin       func(s *step, groups []group, rows [][lanes]pin)
-	finishPin      func(s *step, groups []group, rows [][lanes]pin)
-	prepare1       func(s *step, groups []group, rows [][lanes]contact1)
-	solve1         func(s *step, groups []group, rows [][lanes]contact1)
-	relax1         func(s *step, groups []group, rows [][lanes]contact1)
-	finish1        func(s *step, groups []group, rows [][lanes]contact1)
-	prepare2       func(s *step, groups []group, rows [][lanes]contact2)
-	solve2         func(s *step, groups []group, rows [][lanes]contact2)
-	relax2         func(s *step, groups []group, rows [][lanes]contact2)
-	finish2        func(s *step, groups []group, rows [][lanes]contact2)
-	prepare4       func(s *step, groups []group, rows [][lanes]contact4)
-	solve4         func(s *step, groups []group, rows [][lanes]contact4)
-	relax4         func(s *step, groups []group, rows [][lanes]contact4)
-	finish4        func(s *step, groups []group, rows [][lanes]contact4)
+	prepareBody    func(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+	prepareTumbler func(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+	launch         func(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+	accelerate     func(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+	advance        func(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+	tumble         func(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+	finishBody     func(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+	prepareRoller  func(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
+	relaxRoller    func(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
+	finishRoller   func(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
+	preparePin     func(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
+	rewarmPin      func(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
+	solvePin       func(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
+	relaxPin       func(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
+	finishPin      func(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
+	prepare1       func(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
+	solve1         func(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
+	relax1         func(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
+	finish1        func(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
+	prepare2       func(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
+	solve2         func(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
+	relax2         func(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
+	finish2        func(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
+	prepare4       func(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
+	solve4         func(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
+	relax4         func(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
+	finish4        func(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
 }
+
+var fastestKernels = &portableKernels
 
 var portableKernels = kernelSet{
 	prepareBody:    prepareBodyPortable,
@@ -65,11 +71,12 @@ var portableKernels = kernelSet{
 	finish4:        finish4Portable,
 }
 
-func prepareBodyPortable(s *step, groups []group, rows [][lanes]mover) {
+func prepareBodyPortable(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			e0 := &s.bodies[at.item]
 			v1 := (-e0.Rotation.X)
 			v2 := (-e0.Rotation.Y)
@@ -301,11 +308,12 @@ func prepareBodyPortable(s *step, groups []group, rows [][lanes]mover) {
 	}
 }
 
-func prepareTumblerPortable(s *step, groups []group, rows [][lanes]mover) {
+func prepareTumblerPortable(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			e0 := &s.bodies[at.item]
 			v1 := e0.InverseInertia.X.X
 			v2 := e0.InverseInertia.Y.Y
@@ -359,11 +367,12 @@ func prepareTumblerPortable(s *step, groups []group, rows [][lanes]mover) {
 	}
 }
 
-func launchPortable(s *step, groups []group, rows [][lanes]mover) {
+func launchPortable(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			e0 := &s.masses[at.item]
 			v1 := r.linearKeep
 			v2 := float32((e0.linear.X + r.linearGain.X) * v1)
@@ -396,11 +405,12 @@ func launchPortable(s *step, groups []group, rows [][lanes]mover) {
 	}
 }
 
-func acceleratePortable(s *step, groups []group, rows [][lanes]mover) {
+func acceleratePortable(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			e0 := &s.motions[at.item]
 			v1 := e0.linear.X
 			v2 := r.linear.X
@@ -443,11 +453,12 @@ func acceleratePortable(s *step, groups []group, rows [][lanes]mover) {
 	}
 }
 
-func advancePortable(s *step, groups []group, rows [][lanes]mover) {
+func advancePortable(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			e0 := &s.motions[at.item]
 			v1 := e0.linear.X
 			v2 := float32(-1e+18)
@@ -583,11 +594,12 @@ func advancePortable(s *step, groups []group, rows [][lanes]mover) {
 	}
 }
 
-func tumblePortable(s *step, groups []group, rows [][lanes]mover) {
+func tumblePortable(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			e0 := &s.motions[at.item]
 			v1 := e0.linear.X
 			v2 := float32(-1e+18)
@@ -876,11 +888,12 @@ func tumblePortable(s *step, groups []group, rows [][lanes]mover) {
 	}
 }
 
-func finishBodyPortable(s *step, groups []group, rows [][lanes]mover) {
+func finishBodyPortable(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			e0 := &s.motions[at.item]
 			v1 := e0.linear.X
 			v2 := (v1 - r.linear.X)
@@ -992,11 +1005,12 @@ func finishBodyPortable(s *step, groups []group, rows [][lanes]mover) {
 	}
 }
 
-func prepareRollerPortable(s *step, groups []group, rows [][lanes]roller) {
+func prepareRollerPortable(s *step, groups []lane.Group[link], rows [][lane.Count]roller) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			e0 := &s.masses[at.a]
 			v1 := e0.inverse.angular.xx
 			r.a.xx = v1
@@ -1141,11 +1155,12 @@ func prepareRollerPortable(s *step, groups []group, rows [][lanes]roller) {
 	}
 }
 
-func relaxRollerPortable(s *step, groups []group, rows [][lanes]roller) {
+func relaxRollerPortable(s *step, groups []lane.Group[link], rows [][lane.Count]roller) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			e0 := &s.motions[at.b]
 			v1 := e0.angular.X
 			e1 := &s.motions[at.a]
@@ -1241,11 +1256,12 @@ func relaxRollerPortable(s *step, groups []group, rows [][lanes]roller) {
 	}
 }
 
-func finishRollerPortable(s *step, groups []group, rows [][lanes]roller) {
+func finishRollerPortable(s *step, groups []lane.Group[link], rows [][lane.Count]roller) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			v1 := r.impulse.X
 			v2 := float32(0)
 			if float32(math.Abs(float64(v1))) < float32(1e+18) {
@@ -1269,11 +1285,12 @@ func finishRollerPortable(s *step, groups []group, rows [][lanes]roller) {
 	}
 }
 
-func preparePinPortable(s *step, groups []group, rows [][lanes]pin) {
+func preparePinPortable(s *step, groups []lane.Group[link], rows [][lane.Count]pin) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			e0 := &s.masses[at.a]
 			v1 := e0.inverse.linear.X
 			r.a.linear.X = v1
@@ -1439,11 +1456,12 @@ func preparePinPortable(s *step, groups []group, rows [][lanes]pin) {
 	}
 }
 
-func rewarmPinPortable(s *step, groups []group, rows [][lanes]pin) {
+func rewarmPinPortable(s *step, groups []lane.Group[link], rows [][lane.Count]pin) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			e0 := &s.motions[at.a]
 			v1 := e0.angular.X
 			v2 := e0.angular.Y
@@ -1476,11 +1494,12 @@ func rewarmPinPortable(s *step, groups []group, rows [][lanes]pin) {
 	}
 }
 
-func solvePinPortable(s *step, groups []group, rows [][lanes]pin) {
+func solvePinPortable(s *step, groups []lane.Group[link], rows [][lane.Count]pin) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			e0 := &s.motions[at.b]
 			v1 := e0.angular.Y
 			v2 := r.armB.Z
@@ -1561,11 +1580,12 @@ func solvePinPortable(s *step, groups []group, rows [][lanes]pin) {
 	}
 }
 
-func relaxPinPortable(s *step, groups []group, rows [][lanes]pin) {
+func relaxPinPortable(s *step, groups []lane.Group[link], rows [][lane.Count]pin) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			e0 := &s.shifts[at.a]
 			v1 := e0.turn.Y
 			v2 := r.startA.Z
@@ -1803,11 +1823,12 @@ func relaxPinPortable(s *step, groups []group, rows [][lanes]pin) {
 	}
 }
 
-func finishPinPortable(s *step, groups []group, rows [][lanes]pin) {
+func finishPinPortable(s *step, groups []lane.Group[link], rows [][lane.Count]pin) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			v1 := r.impulse.X
 			v2 := float32(0)
 			if float32(math.Abs(float64(v1))) < float32(1e+18) {
@@ -1853,11 +1874,12 @@ func finishPinPortable(s *step, groups []group, rows [][lanes]pin) {
 	}
 }
 
-func prepare1Portable(s *step, groups []group, rows [][lanes]contact1) {
+func prepare1Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact1) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			e0 := &s.contacts[at.item]
 			v1 := e0.Normal.X
 			r.manifold.normal.X = v1
@@ -2180,11 +2202,12 @@ func prepare1Portable(s *step, groups []group, rows [][lanes]contact1) {
 	}
 }
 
-func solve1Portable(s *step, groups []group, rows [][lanes]contact1) {
+func solve1Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact1) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			e0 := &s.motions[at.b]
 			v1 := e0.linear.X
 			e1 := &s.motions[at.a]
@@ -2247,11 +2270,12 @@ func solve1Portable(s *step, groups []group, rows [][lanes]contact1) {
 	}
 }
 
-func relax1Portable(s *step, groups []group, rows [][lanes]contact1) {
+func relax1Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact1) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			e0 := &s.shifts[at.b]
 			e1 := &s.shifts[at.a]
 			v1 := r.manifold.normal.X
@@ -2394,11 +2418,12 @@ func relax1Portable(s *step, groups []group, rows [][lanes]contact1) {
 	}
 }
 
-func finish1Portable(s *step, groups []group, rows [][lanes]contact1) {
+func finish1Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact1) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			v1 := r.points[0].impulse
 			v2 := float32(0)
 			if float32(math.Abs(float64(v1))) < float32(1e+18) {
@@ -2438,11 +2463,12 @@ func finish1Portable(s *step, groups []group, rows [][lanes]contact1) {
 	}
 }
 
-func prepare2Portable(s *step, groups []group, rows [][lanes]contact2) {
+func prepare2Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact2) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			e0 := &s.contacts[at.item]
 			v1 := e0.Normal.X
 			r.manifold.normal.X = v1
@@ -2896,11 +2922,12 @@ func prepare2Portable(s *step, groups []group, rows [][lanes]contact2) {
 	}
 }
 
-func solve2Portable(s *step, groups []group, rows [][lanes]contact2) {
+func solve2Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact2) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			e0 := &s.motions[at.b]
 			v1 := e0.linear.X
 			e1 := &s.motions[at.a]
@@ -3036,11 +3063,12 @@ func solve2Portable(s *step, groups []group, rows [][lanes]contact2) {
 	}
 }
 
-func relax2Portable(s *step, groups []group, rows [][lanes]contact2) {
+func relax2Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact2) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			e0 := &s.shifts[at.b]
 			e1 := &s.shifts[at.a]
 			v1 := r.manifold.normal.X
@@ -3246,11 +3274,12 @@ func relax2Portable(s *step, groups []group, rows [][lanes]contact2) {
 	}
 }
 
-func finish2Portable(s *step, groups []group, rows [][lanes]contact2) {
+func finish2Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact2) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			v1 := r.points[0].impulse
 			v2 := float32(0)
 			if float32(math.Abs(float64(v1))) < float32(1e+18) {
@@ -3296,11 +3325,12 @@ func finish2Portable(s *step, groups []group, rows [][lanes]contact2) {
 	}
 }
 
-func prepare4Portable(s *step, groups []group, rows [][lanes]contact4) {
+func prepare4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact4) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			e0 := &s.contacts[at.item]
 			v1 := e0.Normal.X
 			r.manifold.normal.X = v1
@@ -3902,11 +3932,12 @@ func prepare4Portable(s *step, groups []group, rows [][lanes]contact4) {
 	}
 }
 
-func solve4Portable(s *step, groups []group, rows [][lanes]contact4) {
+func solve4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact4) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			e0 := &s.motions[at.b]
 			v1 := e0.linear.X
 			e1 := &s.motions[at.a]
@@ -4138,11 +4169,12 @@ func solve4Portable(s *step, groups []group, rows [][lanes]contact4) {
 	}
 }
 
-func relax4Portable(s *step, groups []group, rows [][lanes]contact4) {
+func relax4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact4) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			e0 := &s.shifts[at.b]
 			e1 := &s.shifts[at.a]
 			v1 := r.manifold.normal.X
@@ -4426,11 +4458,12 @@ func relax4Portable(s *step, groups []group, rows [][lanes]contact4) {
 	}
 }
 
-func finish4Portable(s *step, groups []group, rows [][lanes]contact4) {
+func finish4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact4) {
 	for g := range groups {
-		links, row := groups[g].links[:groups[g].count], &rows[g]
-		for lane := range links {
-			at, r := &links[lane], &row[lane]
+		links := groups[g].Links[:groups[g].Count]
+		for i := range links {
+			at := &links[i]
+			r := &rows[g][i]
 			v1 := r.points[0].impulse
 			v2 := float32(0)
 			if float32(math.Abs(float64(v1))) < float32(1e+18) {

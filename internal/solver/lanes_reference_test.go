@@ -2,32 +2,252 @@
 
 package solver
 
+import (
+	"github.com/entrain/entrain/internal/lane"
+)
+
 var referenceKernels = kernelSet{
-	prepareBody:    eachLane(prepareBody),
-	prepareTumbler: eachLane(prepareTumbler),
-	launch:         eachLane(launch),
-	accelerate:     eachLane(accelerate),
-	advance:        eachLane(advance),
-	tumble:         eachLane(tumble),
-	finishBody:     eachLane(finishBody),
-	prepareRoller:  eachLane(prepareRoller),
-	relaxRoller:    eachLane(relaxRoller),
-	finishRoller:   eachLane(finishRoller),
-	preparePin:     eachLane(preparePin),
-	rewarmPin:      eachLane(rewarmPin),
-	solvePin:       eachLane(solvePin),
-	relaxPin:       eachLane(relaxPin),
-	finishPin:      eachLane(finishPin),
-	prepare1:       eachLane(prepare1),
-	solve1:         eachLane(solve1),
-	relax1:         eachLane(relax1),
-	finish1:        eachLane(finish1),
-	prepare2:       eachLane(prepare2),
-	solve2:         eachLane(solve2),
-	relax2:         eachLane(relax2),
-	finish2:        eachLane(finish2),
-	prepare4:       eachLane(prepare4),
-	solve4:         eachLane(solve4),
-	relax4:         eachLane(relax4),
-	finish4:        eachLane(finish4),
+	prepareBody:    prepareBodyReference,
+	prepareTumbler: prepareTumblerReference,
+	launch:         launchReference,
+	accelerate:     accelerateReference,
+	advance:        advanceReference,
+	tumble:         tumbleReference,
+	finishBody:     finishBodyReference,
+	prepareRoller:  prepareRollerReference,
+	relaxRoller:    relaxRollerReference,
+	finishRoller:   finishRollerReference,
+	preparePin:     preparePinReference,
+	rewarmPin:      rewarmPinReference,
+	solvePin:       solvePinReference,
+	relaxPin:       relaxPinReference,
+	finishPin:      finishPinReference,
+	prepare1:       prepare1Reference,
+	solve1:         solve1Reference,
+	relax1:         relax1Reference,
+	finish1:        finish1Reference,
+	prepare2:       prepare2Reference,
+	solve2:         solve2Reference,
+	relax2:         relax2Reference,
+	finish2:        finish2Reference,
+	prepare4:       prepare4Reference,
+	solve4:         solve4Reference,
+	relax4:         relax4Reference,
+	finish4:        finish4Reference,
+}
+
+func prepareBodyReference(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			prepareBody(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func prepareTumblerReference(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			prepareTumbler(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func launchReference(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			launch(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func accelerateReference(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			accelerate(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func advanceReference(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			advance(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func tumbleReference(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			tumble(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func finishBodyReference(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			finishBody(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func prepareRollerReference(s *step, groups []lane.Group[link], rows [][lane.Count]roller) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			prepareRoller(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func relaxRollerReference(s *step, groups []lane.Group[link], rows [][lane.Count]roller) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			relaxRoller(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func finishRollerReference(s *step, groups []lane.Group[link], rows [][lane.Count]roller) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			finishRoller(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func preparePinReference(s *step, groups []lane.Group[link], rows [][lane.Count]pin) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			preparePin(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func rewarmPinReference(s *step, groups []lane.Group[link], rows [][lane.Count]pin) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			rewarmPin(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func solvePinReference(s *step, groups []lane.Group[link], rows [][lane.Count]pin) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			solvePin(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func relaxPinReference(s *step, groups []lane.Group[link], rows [][lane.Count]pin) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			relaxPin(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func finishPinReference(s *step, groups []lane.Group[link], rows [][lane.Count]pin) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			finishPin(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func prepare1Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact1) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			prepare1(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func solve1Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact1) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			solve1(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func relax1Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact1) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			relax1(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func finish1Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact1) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			finish1(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func prepare2Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact2) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			prepare2(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func solve2Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact2) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			solve2(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func relax2Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact2) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			relax2(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func finish2Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact2) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			finish2(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func prepare4Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact4) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			prepare4(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func solve4Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact4) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			solve4(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func relax4Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact4) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			relax4(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
+}
+
+func finish4Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact4) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			finish4(s, &groups[g].Links[i], &rows[g][i])
+		}
+	}
 }

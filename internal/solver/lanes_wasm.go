@@ -4,6 +4,34 @@
 
 package solver
 
+import (
+	"unsafe"
+
+	"github.com/entrain/entrain/internal/lane"
+)
+
+func init() { fastestKernels = &vectorKernels }
+
+var (
+	_ [388]runGoGenerate = [unsafe.Sizeof(contact1{})]runGoGenerate{}
+	_ [460]runGoGenerate = [unsafe.Sizeof(contact2{})]runGoGenerate{}
+	_ [604]runGoGenerate = [unsafe.Sizeof(contact4{})]runGoGenerate{}
+	_ [20]runGoGenerate  = [unsafe.Sizeof(link{})]runGoGenerate{}
+	_ [108]runGoGenerate = [unsafe.Sizeof(mover{})]runGoGenerate{}
+	_ [216]runGoGenerate = [unsafe.Sizeof(pin{})]runGoGenerate{}
+	_ [88]runGoGenerate  = [unsafe.Sizeof(roller{})]runGoGenerate{}
+	_ [132]runGoGenerate = [unsafe.Sizeof(step{}.bodies[0])]runGoGenerate{}
+	_ [200]runGoGenerate = [unsafe.Sizeof(step{}.contacts[0])]runGoGenerate{}
+	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.freedoms[0])]runGoGenerate{}
+	_ [192]runGoGenerate = [unsafe.Sizeof(step{}.joints[0])]runGoGenerate{}
+	_ [64]runGoGenerate  = [unsafe.Sizeof(step{}.masses[0])]runGoGenerate{}
+	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.motions[0])]runGoGenerate{}
+	_ [48]runGoGenerate  = [unsafe.Sizeof(step{}.shifts[0])]runGoGenerate{}
+)
+
+// runGoGenerate is the advice in the error for a size that has changed.
+type runGoGenerate struct{}
+
 var vectorKernels = kernelSet{
 	prepareBody:    prepareBodyWasm,
 	prepareTumbler: prepareTumblerWasm,
@@ -35,82 +63,82 @@ var vectorKernels = kernelSet{
 }
 
 //go:noescape
-func prepareBodyWasm(s *step, groups []group, rows [][lanes]mover)
+func prepareBodyWasm(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
 
 //go:noescape
-func prepareTumblerWasm(s *step, groups []group, rows [][lanes]mover)
+func prepareTumblerWasm(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
 
 //go:noescape
-func launchWasm(s *step, groups []group, rows [][lanes]mover)
+func launchWasm(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
 
 //go:noescape
-func accelerateWasm(s *step, groups []group, rows [][lanes]mover)
+func accelerateWasm(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
 
 //go:noescape
-func advanceWasm(s *step, groups []group, rows [][lanes]mover)
+func advanceWasm(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
 
 //go:noescape
-func tumbleWasm(s *step, groups []group, rows [][lanes]mover)
+func tumbleWasm(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
 
 //go:noescape
-func finishBodyWasm(s *step, groups []group, rows [][lanes]mover)
+func finishBodyWasm(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
 
 //go:noescape
-func prepareRollerWasm(s *step, groups []group, rows [][lanes]roller)
+func prepareRollerWasm(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
 
 //go:noescape
-func relaxRollerWasm(s *step, groups []group, rows [][lanes]roller)
+func relaxRollerWasm(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
 
 //go:noescape
-func finishRollerWasm(s *step, groups []group, rows [][lanes]roller)
+func finishRollerWasm(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
 
 //go:noescape
-func preparePinWasm(s *step, groups []group, rows [][lanes]pin)
+func preparePinWasm(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
 
 //go:noescape
-func rewarmPinWasm(s *step, groups []group, rows [][lanes]pin)
+func rewarmPinWasm(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
 
 //go:noescape
-func solvePinWasm(s *step, groups []group, rows [][lanes]pin)
+func solvePinWasm(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
 
 //go:noescape
-func relaxPinWasm(s *step, groups []group, rows [][lanes]pin)
+func relaxPinWasm(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
 
 //go:noescape
-func finishPinWasm(s *step, groups []group, rows [][lanes]pin)
+func finishPinWasm(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
 
 //go:noescape
-func prepare1Wasm(s *step, groups []group, rows [][lanes]contact1)
+func prepare1Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
 
 //go:noescape
-func solve1Wasm(s *step, groups []group, rows [][lanes]contact1)
+func solve1Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
 
 //go:noescape
-func relax1Wasm(s *step, groups []group, rows [][lanes]contact1)
+func relax1Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
 
 //go:noescape
-func finish1Wasm(s *step, groups []group, rows [][lanes]contact1)
+func finish1Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
 
 //go:noescape
-func prepare2Wasm(s *step, groups []group, rows [][lanes]contact2)
+func prepare2Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
 
 //go:noescape
-func solve2Wasm(s *step, groups []group, rows [][lanes]contact2)
+func solve2Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
 
 //go:noescape
-func relax2Wasm(s *step, groups []group, rows [][lanes]contact2)
+func relax2Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
 
 //go:noescape
-func finish2Wasm(s *step, groups []group, rows [][lanes]contact2)
+func finish2Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
 
 //go:noescape
-func prepare4Wasm(s *step, groups []group, rows [][lanes]contact4)
+func prepare4Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
 
 //go:noescape
-func solve4Wasm(s *step, groups []group, rows [][lanes]contact4)
+func solve4Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
 
 //go:noescape
-func relax4Wasm(s *step, groups []group, rows [][lanes]contact4)
+func relax4Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
 
 //go:noescape
-func finish4Wasm(s *step, groups []group, rows [][lanes]contact4)
+func finish4Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)

@@ -12,10 +12,10 @@
 #define SCATTER(v, offset) STORE(v, R4, 0, offset); STORE(v, R5, 1, offset); STORE(v, R6, 2, offset); STORE(v, R7, 3, offset)
 
 TEXT ·prepareBodyWasm(SB), 0, $392-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -365,10 +365,10 @@ TEXT ·prepareBodyWasm(SB), 0, $392-56
 	RET
 
 TEXT ·prepareTumblerWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -471,10 +471,10 @@ TEXT ·prepareTumblerWasm(SB), 0, $24-56
 	RET
 
 TEXT ·launchWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -542,10 +542,10 @@ TEXT ·launchWasm(SB), 0, $24-56
 	RET
 
 TEXT ·accelerateWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -616,10 +616,10 @@ TEXT ·accelerateWasm(SB), 0, $24-56
 	RET
 
 TEXT ·advanceWasm(SB), 0, $232-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -817,10 +817,10 @@ TEXT ·advanceWasm(SB), 0, $232-56
 	RET
 
 TEXT ·tumbleWasm(SB), 0, $504-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -1478,10 +1478,10 @@ TEXT ·tumbleWasm(SB), 0, $504-56
 	RET
 
 TEXT ·finishBodyWasm(SB), 0, $72-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -1665,10 +1665,10 @@ TEXT ·finishBodyWasm(SB), 0, $72-56
 	RET
 
 TEXT ·prepareRollerWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -1904,10 +1904,10 @@ TEXT ·prepareRollerWasm(SB), 0, $24-56
 	RET
 
 TEXT ·relaxRollerWasm(SB), 0, $72-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -2063,10 +2063,10 @@ TEXT ·relaxRollerWasm(SB), 0, $72-56
 	RET
 
 TEXT ·finishRollerWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -2100,10 +2100,10 @@ TEXT ·finishRollerWasm(SB), 0, $24-56
 	RET
 
 TEXT ·preparePinWasm(SB), 0, $40-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -2465,10 +2465,10 @@ TEXT ·preparePinWasm(SB), 0, $40-56
 	RET
 
 TEXT ·rewarmPinWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -2532,10 +2532,10 @@ TEXT ·rewarmPinWasm(SB), 0, $24-56
 	RET
 
 TEXT ·solvePinWasm(SB), 0, $104-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -2730,10 +2730,10 @@ TEXT ·solvePinWasm(SB), 0, $104-56
 	RET
 
 TEXT ·relaxPinWasm(SB), 0, $264-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -3364,10 +3364,10 @@ TEXT ·relaxPinWasm(SB), 0, $264-56
 	RET
 
 TEXT ·finishPinWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -3421,10 +3421,10 @@ TEXT ·finishPinWasm(SB), 0, $24-56
 	RET
 
 TEXT ·prepare1Wasm(SB), 0, $552-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -4181,10 +4181,10 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	RET
 
 TEXT ·solve1Wasm(SB), 0, $40-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -4312,10 +4312,10 @@ TEXT ·solve1Wasm(SB), 0, $40-56
 	RET
 
 TEXT ·relax1Wasm(SB), 0, $88-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -4632,10 +4632,10 @@ TEXT ·relax1Wasm(SB), 0, $88-56
 	RET
 
 TEXT ·finish1Wasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -4687,10 +4687,10 @@ TEXT ·finish1Wasm(SB), 0, $24-56
 	RET
 
 TEXT ·prepare2Wasm(SB), 0, $776-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -5703,10 +5703,10 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	RET
 
 TEXT ·solve2Wasm(SB), 0, $200-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -5928,10 +5928,10 @@ TEXT ·solve2Wasm(SB), 0, $200-56
 	RET
 
 TEXT ·relax2Wasm(SB), 0, $104-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -6341,10 +6341,10 @@ TEXT ·relax2Wasm(SB), 0, $104-56
 	RET
 
 TEXT ·finish2Wasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -6400,10 +6400,10 @@ TEXT ·finish2Wasm(SB), 0, $24-56
 	RET
 
 TEXT ·prepare4Wasm(SB), 0, $936-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -7751,10 +7751,10 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	RET
 
 TEXT ·solve4Wasm(SB), 0, $360-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -8086,10 +8086,10 @@ TEXT ·solve4Wasm(SB), 0, $360-56
 	RET
 
 TEXT ·relax4Wasm(SB), 0, $168-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop
@@ -8618,10 +8618,10 @@ TEXT ·relax4Wasm(SB), 0, $168-56
 	RET
 
 TEXT ·finish4Wasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
-	MOVD rows_base+32(FP), R13
 	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
 	Get R10; I32WrapI64; If
 	Loop

@@ -1,15 +1,165 @@
 package solver
 
-// Planning sorts the bodies and constraints into batches.
+import (
+	"math/bits"
+	"sync/atomic"
+
+	"github.com/entrain/entrain/internal/team"
+)
+
+// Planning sorts the bodies and constraints into batches. Workers first reduce
+// each to an outline. The batches follow from the outlines alone, so they are
+// kept for as long as those stay the same.
+
+// surveyGrain is the fewest items that are worth handing to a worker.
+const surveyGrain = 128
+
+// Constraints of one colour share no dynamic body. Those that find no colour
+// overflow, and get a group each.
+const (
+	colours  = 31
+	overflow = colours
+)
+
+// outline is all that planning needs of a body or a constraint.
+type outline struct {
+	link
+	class uint32
+}
+
+// The bits of a contact's class, above its count of points.
+const (
+	rolls = 8 << iota
+	bounces
+)
+
+type plan struct {
+	outlines []outline
+	stale    atomic.Bool
+	taken    []uint32 // by slot, a bit for each colour
+	used     uint32   // likewise
+}
+
+func (p *plan) expect(items int) {
+	if items != len(p.outlines) {
+		p.outlines = resize(p.outlines, items)
+		p.stale.Store(true)
+	}
+}
+
+func (p *plan) note(i int, at link, class uint32) {
+	o := &p.outlines[i]
+	if o.a == at.a && o.b == at.b && o.outA == at.outA && o.outB == at.outB && o.class == class && o.item == int32(i) {
+		return
+	}
+	o.a, o.b, o.outA, o.outB, o.item, o.class = at.a, at.b, at.outA, at.outB, int32(i), class
+	if !p.stale.Load() {
+		p.stale.Store(true)
+	}
+}
+
+// restart reports whether the batches must be made again, and if so frees every colour.
+func (p *plan) restart(s *step) bool {
+	if !p.stale.Load() {
+		return false
+	}
+	p.stale.Store(false)
+	p.taken, p.used = resize(p.taken, len(s.bodies)), 0
+	clear(p.taken)
+	return true
+}
+
+// colour is greedy, so it depends only on the earlier constraints of the same
+// bodies, and on nothing outside the island. Constraints on what cannot move take
+// the last colours, so that they have the last word.
+func (p *plan) colour(s *step, at *link) uint8 {
+	const all = 1<<colours - 1
+	colour := overflow
+	switch moving := min(at.outA, at.outB); {
+	case s.isSink(moving):
+	case s.isSink(max(at.outA, at.outB)):
+		if free := all &^ p.taken[moving]; free != 0 {
+			colour = bits.Len32(free) - 1
+		}
+		p.taken[moving] |= 1 << colour
+	default:
+		colour = bits.TrailingZeros32(^(p.taken[at.a] | p.taken[at.b]) | 1<<overflow)
+		p.taken[at.a] |= 1 << colour
+		p.taken[at.b] |= 1 << colour
+	}
+	p.used |= 1 << colour
+	return uint8(colour)
+}
+
+func (v *Solver) plan() {
+	s := &v.step
+	v.bodyPlan.expect(len(s.bodies))
+	v.contactPlan.expect(len(s.contacts))
+	v.jointPlan.expect(len(s.joints))
+	v.stage.Run(v.Team, v.Team.Parts(len(s.bodies), surveyGrain), v, (*Solver).surveyBodies)
+	v.stage.Run(v.Team, v.Team.Parts(len(s.contacts)+len(s.joints), surveyGrain), v, (*Solver).surveyConstraints)
+	if v.contactPlan.restart(s) {
+		v.planContacts()
+	}
+	rejoined := v.jointPlan.restart(s)
+	if rejoined {
+		v.planJoints()
+	}
+	if v.bodyPlan.restart(s) || rejoined {
+		v.planBodies()
+	}
+}
+
+func (v *Solver) surveyBodies(p team.Part) {
+	s := &v.step
+	from, to := p.Span(len(s.bodies))
+	clear(s.motions[from:to])
+	for i := from; i < to; i++ {
+		b, traits := &s.bodies[i], uint8(kinematicBit)
+		if !b.Kinematic {
+			traits = uint8(b.Locked) % kinematicBit
+		}
+		if s.traits[i] != traits { // or else other workers would lose their copies
+			s.traits[i] = traits
+		}
+		v.bodyPlan.note(i, link{a: int32(traits)}, flag(b.tumbles(), 1))
+	}
+}
+
+func (v *Solver) surveyConstraints(p team.Part) {
+	s := &v.step
+	for i, to := p.Span(len(s.contacts)); i < to; i++ {
+		c := &s.contacts[i]
+		v.contactPlan.note(i, s.link(c.A, c.B), uint32(c.Count)|flag(c.RollingResistance > 0, rolls)|flag(c.Restitution > 0, bounces))
+	}
+	for i, to := p.Span(len(s.joints)); i < to; i++ {
+		j := &s.joints[i]
+		v.jointPlan.note(i, s.link(j.A, j.B), flag(!j.Rig.IsPin(), 1+uint32(len(j.Rig.Rules))))
+	}
+}
+
+func flag(set bool, value uint32) uint32 {
+	if set {
+		return value
+	}
+	return 0
+}
 
 func (v *Solver) planBodies() {
-	s := &v.step
-	for i := range s.bodies {
-		freedom := side{in: int32(s.traits[i])}
-		if s.bodies[i].tumbles() {
-			v.tumblers.add(freedom, side{}, i, 0)
+	s, joined := &v.step, v.bodyPlan.taken
+	clear(joined)
+	for i := range v.jointPlan.outlines {
+		for _, out := range [2]int32{v.jointPlan.outlines[i].outA, v.jointPlan.outlines[i].outB} {
+			if !s.isSink(out) {
+				joined[out] = joinedBit
+			}
+		}
+	}
+	for i, o := range v.bodyPlan.outlines {
+		if o.a |= int32(joined[i]); o.class != 0 {
+			v.tumblers.add(&o.link, 0)
 		} else {
-			v.steady.add(freedom, side{}, i, 0)
+			v.steady.add(&o.link, 0)
 		}
 	}
 	v.steady.pack()
@@ -17,25 +167,16 @@ func (v *Solver) planBodies() {
 }
 
 func (v *Solver) planContacts() {
-	s := &v.step
-	v.contactColours.reset(s)
 	v.bouncy = v.bouncy[:0]
-	for i := range s.contacts {
-		c := &s.contacts[i]
-		a, b := s.side(c.A), s.side(c.B)
-		colour := v.contactColours.choose(a, b)
-		switch c.Count {
-		case 1:
-			v.contacts1.add(a, b, i, colour)
-		case 2:
-			v.contacts2.add(a, b, i, colour)
-		default:
-			v.contacts4.add(a, b, i, colour)
+	byCount := [rolls]*layout{1: &v.contacts1.layout, 2: &v.contacts2.layout, 3: &v.contacts4.layout, 4: &v.contacts4.layout}
+	for i := range v.contactPlan.outlines {
+		o := &v.contactPlan.outlines[i]
+		colour := v.contactPlan.colour(&v.step, &o.link)
+		byCount[o.class%rolls].add(&o.link, colour)
+		if o.class&rolls != 0 {
+			v.rollers.add(&o.link, colour)
 		}
-		if c.RollingResistance > 0 {
-			v.rollers.add(a, b, i, colour)
-		}
-		if c.Restitution > 0 {
+		if o.class&bounces != 0 {
 			v.bouncy = append(v.bouncy, int32(i))
 		}
 	}
@@ -46,23 +187,14 @@ func (v *Solver) planContacts() {
 }
 
 func (v *Solver) planJoints() {
-	s := &v.step
-	v.jointColours.reset(s)
 	v.others = v.others[:0]
 	rules := 0
-	for i := range s.joints {
-		j := &s.joints[i]
-		a, b := s.side(j.A), s.side(j.B)
-		for _, out := range [2]int32{a.out, b.out} {
-			if out != s.sinkSlot() {
-				s.traits[out] |= joinedBit
-			}
-		}
-		if j.Rig.IsPin() {
-			v.pins.add(a, b, i, v.jointColours.choose(a, b))
+	for i := range v.jointPlan.outlines {
+		if o := &v.jointPlan.outlines[i]; o.class == 0 {
+			v.pins.add(&o.link, v.jointPlan.colour(&v.step, &o.link))
 		} else {
 			v.others = append(v.others, int32(i))
-			rules += len(j.Rig.Rules)
+			rules += int(o.class - 1)
 		}
 	}
 	v.pins.pack()

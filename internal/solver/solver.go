@@ -1,8 +1,7 @@
 package solver
 
 import (
-	"math/bits"
-
+	"github.com/entrain/entrain/internal/team"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -22,41 +21,42 @@ type Problem struct {
 // Solver holds working memory, so that a steady step allocates nothing. The
 // zero value is ready to use. It is no part of a snapshot.
 type Solver struct {
+	Team *team.Team // may be nil; it changes no bit
+
 	kernels *kernelSet
 	step    step
+	pass    pass
+	stage   team.Stage[Solver]
 
+	bodyPlan         plan
 	steady, tumblers batch[mover]
 
-	contactColours palette
-	contacts1      batch[contact1]
-	contacts2      batch[contact2]
-	contacts4      batch[contact4]
-	rollers        batch[roller]
-	bouncy         []int32 // contacts with restitution
+	contactPlan plan
+	contacts1   batch[contact1]
+	contacts2   batch[contact2]
+	contacts4   batch[contact4]
+	rollers     batch[roller]
+	bouncy      []int32 // contacts with restitution
 
-	jointColours palette
-	pins         batch[pin]
-	linkages     []linkage
-	rules        []ruleRow // of all the linkages
-	others       []int32   // the joints that are no pins
+	jointPlan plan
+	pins      batch[pin]
+	linkages  []linkage
+	rules     []ruleRow // of all the linkages
+	others    []int32   // the joints that are no pins
 }
 
 // Step advances the bodies, and updates the impulses of the constraints.
 func (v *Solver) Step(p *Problem) {
 	if v.kernels == nil {
-		v.kernels = fastestKernels()
+		v.kernels = fastestKernels
 	}
 	v.step.begin(p)
-	v.planContacts()
-	v.planJoints()
-	v.planBodies()
-
+	v.plan()
 	v.prepare()
 	for substep := range Substeps {
 		v.warm(substep)
 		v.solve()
-		v.steady.run(&v.step, v.kernels.advance)
-		v.tumblers.run(&v.step, v.kernels.tumble)
+		v.atOnce(1, v.steady.with(v.kernels.advance), v.tumblers.with(v.kernels.tumble))
 		v.relax()
 	}
 	v.finish()
@@ -65,15 +65,15 @@ func (v *Solver) Step(p *Problem) {
 func (v *Solver) prepare() {
 	s, k := &v.step, v.kernels
 	v.eachBody(k.prepareBody)
-	v.tumblers.run(s, k.prepareTumbler)
-	v.pins.run(s, k.preparePin)
+	v.atOnce(1, v.tumblers.with(k.prepareTumbler))
+	v.eachPin(k.preparePin)
 	rules := v.rules
 	for i, index := range v.others {
 		j := &s.joints[index]
 		v.linkages[i].prepare(s, j, rules[:len(j.Rig.Rules)])
 		rules = rules[len(j.Rig.Rules):]
 	}
-	v.rollers.run(s, k.prepareRoller)
+	v.eachRoller(k.prepareRoller)
 	v.eachContact(k.prepare1, k.prepare2, k.prepare4)
 }
 
@@ -85,7 +85,7 @@ func (v *Solver) warm(substep int) {
 		return
 	}
 	v.eachBody(k.accelerate)
-	v.pins.run(s, k.rewarmPin)
+	v.eachPin(k.rewarmPin)
 	for i := range v.linkages {
 		v.linkages[i].rewarm(s)
 	}
@@ -93,7 +93,7 @@ func (v *Solver) warm(substep int) {
 
 func (v *Solver) solve() {
 	s, k := &v.step, v.kernels
-	v.pins.run(s, k.solvePin)
+	v.eachPin(k.solvePin)
 	for i := range v.linkages {
 		v.linkages[i].solve(s, true)
 	}
@@ -102,22 +102,22 @@ func (v *Solver) solve() {
 
 func (v *Solver) relax() {
 	s, k := &v.step, v.kernels
-	v.pins.run(s, k.relaxPin)
+	v.eachPin(k.relaxPin)
 	for i := range v.linkages {
 		v.linkages[i].relax(s)
 	}
-	v.rollers.run(s, k.relaxRoller)
+	v.eachRoller(k.relaxRoller)
 	v.eachContact(k.relax1, k.relax2, k.relax4)
 }
 
 func (v *Solver) finish() {
 	s, k := &v.step, v.kernels
-	v.pins.run(s, k.finishPin)
+	v.atOnce(v.jointPlan.used, v.pins.with(k.finishPin))
 	for i := range v.linkages {
 		v.linkages[i].finish(s)
 	}
-	v.rollers.run(s, k.finishRoller)
-	v.eachContact(k.finish1, k.finish2, k.finish4)
+	v.eachRoller(k.finishRoller)
+	v.atOnce(v.contactPlan.used, v.contacts1.with(k.finish1), v.contacts2.with(k.finish2), v.contacts4.with(k.finish4))
 	for _, i := range v.bouncy {
 		if c := &s.contacts[i]; c.Impulse > 0 {
 			s.bounce(c)
@@ -126,16 +126,12 @@ func (v *Solver) finish() {
 	v.eachBody(k.finishBody)
 }
 
-func (v *Solver) eachBody(k kernel[mover]) {
-	v.steady.run(&v.step, k)
-	v.tumblers.run(&v.step, k)
-}
+func (v *Solver) eachBody(k kernel[mover]) { v.atOnce(1, v.steady.with(k), v.tumblers.with(k)) }
+
+func (v *Solver) eachPin(k kernel[pin]) { v.byColour(v.jointPlan.used, v.pins.with(k)) }
+
+func (v *Solver) eachRoller(k kernel[roller]) { v.byColour(v.contactPlan.used, v.rollers.with(k)) }
 
 func (v *Solver) eachContact(k1 kernel[contact1], k2 kernel[contact2], k4 kernel[contact4]) {
-	for left := v.contactColours.used; left != 0; left &= left - 1 {
-		colour := bits.TrailingZeros32(left)
-		v.contacts1.runColour(&v.step, colour, k1)
-		v.contacts2.runColour(&v.step, colour, k2)
-		v.contacts4.runColour(&v.step, colour, k4)
-	}
+	v.byColour(v.contactPlan.used, v.contacts1.with(k1), v.contacts2.with(k2), v.contacts4.with(k4))
 }

@@ -15,8 +15,8 @@ type step struct {
 	freedoms []freedom
 	traits   []uint8 // by body, the index of its freedom
 
-	// By slot. A body's slot is its index. After the bodies come a slot that stays
-	// zero, for Static, and a sink for writes to whatever cannot be pushed.
+	// By slot. A body's slot is its index. After the bodies comes a slot that stays
+	// zero, for Static. Motions go on with sinks, for writes to whatever cannot be pushed.
 	masses  []mass
 	motions []motion
 	shifts  []shift
@@ -68,26 +68,26 @@ func (m *motion) pull(r *response, linear, angular vec.Vec3) {
 // at returns the velocity of the point at an offset from the centre of mass.
 func (m *motion) at(arm vec.Vec3) vec.Vec3 { return m.linear.Add(m.angular.Cross(arm)) }
 
-func (s *step) staticSlot() int32 { return int32(len(s.bodies)) }
-func (s *step) sinkSlot() int32   { return int32(len(s.bodies)) + 1 }
+func (s *step) staticSlot() int32     { return int32(len(s.bodies)) }
+func (s *step) isSink(out int32) bool { return out > s.staticSlot() }
 
-// side is where a constraint reads a body, and where it writes it.
-type side struct{ in, out int32 }
-
-func (s *step) side(body int32) side {
-	if body == Static {
-		return side{s.staticSlot(), s.sinkSlot()}
+// link returns where a constraint between two bodies reads and writes them. What
+// cannot be pushed gets a sink of the other body's, so that workers share none.
+func (s *step) link(a, b int32) link {
+	at := link{a: a, b: b, outA: a, outB: b}
+	if a == Static {
+		at.a = s.staticSlot()
 	}
-	if s.traits[body]&kinematicBit != 0 {
-		return side{body, s.sinkSlot()}
+	if b == Static {
+		at.b = s.staticSlot()
 	}
-	return side{body, body}
-}
-
-// link serves the constraints that have no kernel.
-func (s *step) link(bodyA, bodyB int32) link {
-	a, b := s.side(bodyA), s.side(bodyB)
-	return link{a: a.in, b: b.in, outA: a.out, outB: b.out}
+	if a == Static || s.traits[a]&kinematicBit != 0 {
+		at.outA = s.staticSlot() + 1 + at.b
+	}
+	if b == Static || s.traits[b]&kinematicBit != 0 {
+		at.outB = s.staticSlot() + 1 + at.a
+	}
+	return at
 }
 
 // begin points the step at a problem.
@@ -101,17 +101,10 @@ func (s *step) begin(p *Problem) {
 	s.joined = spring(vec.Min(jointHertz, float32(jointShare*s.perH)), jointDamping, s.h)
 	s.gravity, s.bodies, s.contacts, s.joints, s.freedoms = p.Gravity, p.Bodies, p.Contacts, p.Joints, freedoms
 
-	count, static := len(p.Bodies)+2, s.staticSlot()
-	s.masses, s.motions, s.shifts = resize(s.masses, count), resize(s.motions, count), resize(s.shifts, count)
-	s.masses[static], s.shifts[static] = mass{}, shift{turn: vec.Identity()}
-	clear(s.motions)
+	count, static := len(p.Bodies)+1, s.staticSlot()
+	s.masses, s.motions, s.shifts = resize(s.masses, count), resize(s.motions, 2*count), resize(s.shifts, count)
+	s.masses[static], s.shifts[static], s.motions[static] = mass{}, shift{turn: vec.Identity()}, motion{}
 	s.traits = resize(s.traits, len(p.Bodies))
-	for i := range p.Bodies {
-		s.traits[i] = uint8(p.Bodies[i].Locked) % kinematicBit
-		if p.Bodies[i].Kinematic {
-			s.traits[i] = kinematicBit
-		}
-	}
 }
 
 // resize returns a slice of n elements, whose contents are left over from earlier steps.

@@ -3,22 +3,13 @@ package solver
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
+	"github.com/entrain/entrain/internal/team"
 	"github.com/entrain/entrain/vec"
 )
-
-// eachLane runs a kernel's source as it stands.
-func eachLane[Row any](k func(*step, *link, *Row)) kernel[Row] {
-	return func(s *step, groups []group, rows [][lanes]Row) {
-		for g := range groups {
-			for lane := range groups[g].count {
-				k(s, &groups[g].links[lane], &rows[g][lane])
-			}
-		}
-	}
-}
 
 // dice makes problems that use every feature. A third of its numbers are zeros
 // of either sign, which is where targets and lanes are most apt to differ.
@@ -127,7 +118,7 @@ func exact(p *Problem) string {
 func TestEveryTargetGivesTheBitsOfTheSource(t *testing.T) {
 	// The solvers are reused, so leftovers of earlier steps must not matter either.
 	targets := map[string]*Solver{"portable": {kernels: &portableKernels}, "fastest": {}}
-	t.Log("vector kernels:", fastestKernels() != &portableKernels)
+	t.Log("vector kernels:", fastestKernels != &portableKernels)
 	overflowed, seeds := false, uint64(60)
 	if testing.Short() {
 		seeds = 10
@@ -139,7 +130,7 @@ func TestEveryTargetGivesTheBitsOfTheSource(t *testing.T) {
 				v.Step(p)
 			}
 			requireFinite(t, p)
-			overflowed = overflowed || v.contactColours.used>>overflow != 0
+			overflowed = overflowed || v.contactPlan.used>>overflow != 0
 			return exact(p)
 		}
 		want := run(&Solver{kernels: &referenceKernels})
@@ -151,6 +142,25 @@ func TestEveryTargetGivesTheBitsOfTheSource(t *testing.T) {
 	}
 	if !overflowed {
 		t.Error("no problem ran out of colours")
+	}
+}
+
+func TestWorkersChangeNoBit(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
+	// The race detector sees only the portable kernels.
+	solvers := []*Solver{{}, {Team: team.New(2)}, {Team: team.New(3), kernels: &portableKernels}}
+	for seed := range uint64(3) {
+		var want string
+		for i, v := range solvers {
+			p := newDice(seed).problem(600)
+			v.Step(p)
+			v.Step(p)
+			if got := exact(p); i == 0 {
+				want = got
+			} else if got != want {
+				t.Fatalf("seed %d: %d workers give other bits", seed, v.Team.Size())
+			}
+		}
 	}
 }
 
@@ -287,7 +297,7 @@ func BenchmarkStep(b *testing.B) {
 	for _, target := range []struct {
 		name    string
 		kernels *kernelSet
-	}{{"fastest", fastestKernels()}, {"portable", &portableKernels}, {"source", &referenceKernels}} {
+	}{{"fastest", fastestKernels}, {"portable", &portableKernels}, {"source", &referenceKernels}} {
 		b.Run(target.name, func(b *testing.B) {
 			v, bodies := Solver{kernels: target.kernels}, slices.Clone(p.Bodies)
 			for b.Loop() {
