@@ -3,18 +3,19 @@ package lab
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
+	"runtime"
 	"time"
 
 	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/bot"
-	"github.com/entrain/entrain/internal/netsim"
 	"github.com/entrain/entrain/internal/testbed"
-	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/sector"
-	"github.com/entrain/entrain/vec"
 )
 
 const (
@@ -28,109 +29,181 @@ type Config struct {
 	// Players join at the start, but for the last of several, who joins halfway.
 	Players  int
 	Duration time.Duration
-	// ChangesPerSecond is how often each player changes input. Zero leaves them idle.
-	ChangesPerSecond float64
+	// Links are dealt round the players. With none, every link is perfect.
+	Links []Link
 	// Client sets up every player's client.
 	Client client.Config
+	Seed   uint64
 
-	// RoundTrip is that of each player's link.
-	RoundTrip time.Duration
-	// Jitter is the most by which a round trip is longer or shorter.
-	Jitter time.Duration
-	// Loss, Duplication and Reordering are chances for each datagram, from 0 to 1.
-	Loss, Duplication, Reordering float64
-	// Trace, if set, holds recorded round trips, which add to RoundTrip: rows of
-	// send time, echo time and round trip, in milliseconds.
-	Trace io.Reader
+	// ChangesPerSecond is how often each player acts. Zero leaves them idle.
+	ChangesPerSecond float64
+	// Play, if set, is how a player acts. Otherwise they steer by the fields X and Z
+	// of their input, tilt its other axes at random, and press its buttons now and then.
+	Play func(c *client.Client, random *rand.Rand) error
+	// Check, if set, is shown the server's match after each tick, and must not change it. An error ends the match.
+	Check func(*game.Match) error
 
-	Seed uint64
-	// Progress, if set, is told the virtual time about once a virtual second.
-	Progress func(elapsed time.Duration)
 	// Observe, if set, is given a sample after each tick for each body that is not
 	// static, and that the first player's client holds. An error ends the match.
 	Observe func(Sample) error
+	// Measure, if set, is given the figures of each tenth of a second.
+	Measure func(Interval)
+	// Record, if set, is written a recording of the match.
+	Record io.Writer
+	// Progress, if set, is told the virtual time about once a virtual second.
+	Progress func(elapsed time.Duration)
+
+	// For a soak.
+	clients []client.Config          // dealt round the players, in place of Client
+	meddle  func(*testbed.Bed) error // at each watch
+	blind   bool                     // nobody looks at the picture
 }
 
-// Sample compares the server's world with a client's picture, at one instant.
-type Sample struct {
-	Time  time.Duration
-	Body  physics.Body // as the server has it
-	Drawn vec.Pose
-}
-
-// Run plays a match. An error means that it could not be played; how it went is in the Result.
-func Run(ctx context.Context, config Config) (Result, error) {
-	link, err := config.check()
-	if err != nil {
-		return Result{}, err
+func (c *Config) check() error {
+	switch {
+	case c.Players < 1:
+		return fmt.Errorf("a match needs at least 1 player, not %d", c.Players)
+	case c.Duration < time.Millisecond || c.Duration > maxDuration:
+		return fmt.Errorf("the duration is %v; it can be from 1ms to %v", c.Duration, maxDuration)
+	case !(c.ChangesPerSecond >= 0 && c.ChangesPerSecond <= maxChanges):
+		return fmt.Errorf("the changes per second are %v; they can be from 0 to %d", c.ChangesPerSecond, maxChanges)
 	}
-	bed, err := testbed.New(config.Scene, sector.Config{}, config.Seed)
-	if err != nil {
-		return Result{}, err
-	}
-	if most := bed.Sector.Info().MaxPlayers; config.Players > most {
-		return Result{}, fmt.Errorf("scene %q has room for %d players, not %d", config.Scene.Name, most, config.Players)
-	}
-	m := newMeter(bed)
-	if config.Observe != nil {
-		bed.OnTick = func() { err = cmp.Or(err, observe(bed, config.Observe)) }
-	}
-	for bed.Now < config.Duration {
-		joined := max(config.Players-1, 1)
-		if bed.Now >= config.Duration/2 {
-			joined = config.Players
-		}
-		for len(bed.Nodes) < joined {
-			node, err := bed.Add(config.Client, link)
-			if err != nil {
-				return Result{}, err
-			}
-			node.Bot = bot.New(config.Seed<<16+uint64(len(bed.Nodes)), config.ChangesPerSecond)
-		}
-		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return Result{}, err
-		}
-		before := bed.Now
-		if err := bed.Run(min(time.Second/watchesPerSecond, config.Duration/2, config.Duration-bed.Now)); err != nil {
-			return Result{}, err
-		}
-		m.watch(config.Players)
-		if config.Progress != nil && before/time.Second != bed.Now/time.Second {
-			config.Progress(bed.Now)
-		}
-	}
-	bed.OnTick = nil
-	return m.finish(), err
-}
-
-func observe(bed *testbed.Bed, give func(Sample) error) error {
-	first, world := bed.Nodes[0], bed.Sector.Match().World()
-	first.Frame()
-	at := time.Duration(world.Tick()) * time.Second / time.Duration(world.Settings().TickRate)
-	for body := range world.Bodies() {
-		if drawn, ok := first.Drawn(body.ID); ok && body.Motion != physics.Static {
-			if err := give(Sample{at, body, drawn}); err != nil {
-				return err
-			}
+	for i := range c.Links {
+		if err := c.Links[i].check(); err != nil {
+			return fmt.Errorf("link %d: %w", i+1, err)
 		}
 	}
 	return nil
 }
 
-func (c Config) check() (link netsim.Conditions, err error) {
-	switch {
-	case c.Players < 1:
-		return link, fmt.Errorf("a match needs at least 1 player, not %d", c.Players)
-	case c.Duration < time.Millisecond || c.Duration > maxDuration:
-		return link, fmt.Errorf("the duration is %v; it can be from 1ms to %v", c.Duration, maxDuration)
-	case !(c.ChangesPerSecond >= 0 && c.ChangesPerSecond <= maxChanges):
-		return link, fmt.Errorf("the changes per second are %v; they can be from 0 to %d", c.ChangesPerSecond, maxChanges)
+// Run plays a match. An error means that it could not be played; how it went is in the Result.
+func Run(ctx context.Context, config Config) (Result, error) {
+	m, err := start(config)
+	if err != nil {
+		return Result{}, err
 	}
-	link = netsim.Conditions{Delay: c.RoundTrip / 2, Jitter: c.Jitter / 2, Loss: c.Loss, Duplicate: c.Duplication, Reorder: c.Reordering}
-	if c.Trace != nil {
-		if link.Trace, err = netsim.ReadTrace(c.Trace); err != nil {
-			return link, fmt.Errorf("the trace: %w", err)
+	stopRecording := func() error { return nil }
+	if config.Record != nil {
+		if stopRecording, err = m.bed.Sector.Record(config.Record); err != nil {
+			return Result{}, fmt.Errorf("cannot record: %w", err)
 		}
 	}
-	return link, link.Validate()
+	if config.Measure != nil {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		m.bed.Stopwatch = threadTime
+	}
+	if err := m.play(ctx); err != nil {
+		return Result{}, errors.Join(err, stopRecording())
+	}
+	result := m.meter.finish()
+	m.viewer.summarise(&result)
+	if err := stopRecording(); err != nil {
+		return result, fmt.Errorf("cannot record: %w", err)
+	}
+	return result, nil
+}
+
+// match is one run of a Config.
+type match struct {
+	Config
+	bed    *testbed.Bed
+	meter  *meter
+	viewer viewer
+	err    error // of a callback
+}
+
+func start(config Config) (*match, error) {
+	if err := config.check(); err != nil {
+		return nil, err
+	}
+	bed, err := testbed.New(config.Scene, sector.Config{}, config.Seed)
+	if err != nil {
+		return nil, err
+	}
+	if most := bed.Sector.Info().MaxPlayers; config.Players > most {
+		return nil, fmt.Errorf("scene %q has room for %d players, not %d", config.Scene.Name, most, config.Players)
+	}
+	if len(config.Links) == 0 {
+		config.Links = []Link{{}}
+	}
+	if len(config.clients) == 0 {
+		config.clients = []client.Config{config.Client}
+	}
+	return &match{Config: config, bed: bed, meter: newMeter(bed), viewer: viewer{bed: bed, observe: config.Observe}}, nil
+}
+
+func (m *match) play(ctx context.Context) error {
+	bed := m.bed
+	bed.OnTick = m.ticked
+	defer func() { bed.OnTick, m.viewer.done = nil, true }()
+	for bed.Now < m.Duration {
+		if err := cmp.Or(m.admit(), m.err, ctx.Err()); err != nil {
+			return err
+		}
+		if m.setLinks(); m.meddle != nil {
+			m.err = m.meddle(bed)
+		}
+		before := bed.Now
+		if err := bed.Run(min(time.Second/watchesPerSecond, m.Duration/2, m.Duration-bed.Now)); err != nil {
+			return err
+		}
+		m.meter.watch(m.Players)
+		if m.Measure != nil && before/intervalLength != bed.Now/intervalLength {
+			m.Measure(m.viewer.endInterval())
+		}
+		if m.Progress != nil && before/time.Second != bed.Now/time.Second {
+			m.Progress(bed.Now)
+		}
+	}
+	return m.err
+}
+
+// admit starts the clients that are due.
+func (m *match) admit() error {
+	due := max(m.Players-1, 1)
+	if m.bed.Now >= m.Duration/2 {
+		due = m.Players
+	}
+	for i := len(m.bed.Nodes); i < due; i++ {
+		link := m.link(i)
+		node, err := m.bed.Add(m.clients[i%len(m.clients)], link.conditions(link.Up))
+		if err != nil {
+			return err
+		}
+		node.Drift, node.Bot = link.Drift, bot.New(m.Seed<<16+uint64(i+1), m.ChangesPerSecond)
+		if node.Bot.Act = m.Play; i == 0 && !m.blind {
+			node.OnFrame = m.viewer.framed
+		}
+	}
+	return nil
+}
+
+func (m *match) link(node int) *Link { return &m.Links[node%len(m.Links)] }
+
+func (m *match) setLinks() {
+	for i, node := range m.bed.Nodes {
+		link := m.link(i)
+		up, down := link.conditions(link.Up), link.conditions(link.Down)
+		cut, suspended := link.at(m.bed.Now)
+		if node.Status() == client.Connecting {
+			cut, suspended = false, false
+		}
+		if node.Suspended = suspended; cut {
+			up.Loss, down.Loss = 1, 1
+		}
+		node.Up.Set(up)
+		node.Down.Set(down)
+	}
+}
+
+func (m *match) ticked() {
+	if m.err == nil && !m.blind {
+		m.err = m.viewer.ticked()
+	}
+	if m.err == nil && m.Check != nil {
+		if err := m.Check(m.bed.Sector.Match()); err != nil {
+			m.err = fmt.Errorf("the check failed at tick %d: %w", m.bed.Sector.Info().Tick, err)
+		}
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/entrain/entrain/client"
 	_ "github.com/entrain/entrain/examples/arena"
 	"github.com/entrain/entrain/lab"
 	"github.com/entrain/entrain/scene"
@@ -18,11 +19,15 @@ func Example() {
 	arena, _ := scene.Lookup("arena")
 	result, err := lab.Run(context.Background(), lab.Config{
 		Scene: arena, Players: 2, Duration: 4 * time.Second, ChangesPerSecond: 5,
-		RoundTrip: 200 * time.Millisecond, Loss: 0.1,
+		Links: []lab.Link{lab.Symmetric(lab.Path{Delay: 100 * time.Millisecond, Loss: 0.1})},
 	})
 	fmt.Println(result.Converged, result.Desyncs, err)
 	// Output: true 0 <nil>
 }
+
+const ms = time.Millisecond
+
+func links(each lab.Path) []lab.Link { return []lab.Link{lab.Symmetric(each)} }
 
 func run(t *testing.T, config lab.Config) lab.Result {
 	t.Helper()
@@ -47,7 +52,7 @@ func atMost(t *testing.T, what string, got, limit float64) {
 
 func TestSixteenPlayersKeepToTheByteBudget(t *testing.T) {
 	t.Parallel()
-	r := run(t, lab.Config{Players: 16, Duration: 7 * time.Second, ChangesPerSecond: 5, RoundTrip: 100 * time.Millisecond, Loss: 0.02})
+	r := run(t, lab.Config{Players: 16, Duration: 7 * time.Second, ChangesPerSecond: 5, Links: links(lab.Path{Delay: 50 * ms, Loss: 0.02})})
 	atMost(t, "bytes received per change by another player", r.DownBytesPerChange, 24)
 	atMost(t, "bytes sent per own change", r.UpBytesPerChange, 48)
 	atMost(t, "bytes a second per player", (r.DownBytesPerSecond+r.UpBytesPerSecond)/16, 120)
@@ -58,7 +63,7 @@ func TestOneSeedGivesOneResult(t *testing.T) {
 	t.Parallel()
 	config := lab.Config{
 		Players: 2, Duration: 3 * time.Second, ChangesPerSecond: 5,
-		RoundTrip: 80 * time.Millisecond, Jitter: 30 * time.Millisecond, Loss: 0.1, Seed: 7,
+		Links: links(lab.Path{Delay: 40 * ms, Jitter: 15 * ms, Loss: 0.1}), Seed: 7,
 	}
 	first, again := run(t, config), run(t, config)
 	config.Seed++
@@ -79,7 +84,11 @@ func TestRecordedLinksConverge(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			run(t, lab.Config{Players: 2, Duration: 12 * time.Second, ChangesPerSecond: 5, Loss: 0.02, Trace: strings.NewReader(string(text))})
+			lossy := links(lab.Path{Loss: 0.02})
+			if lossy[0].Trace, err = lab.ReadTrace(strings.NewReader(string(text))); err != nil {
+				t.Fatal(err)
+			}
+			run(t, lab.Config{Players: 2, Duration: 12 * time.Second, ChangesPerSecond: 5, Links: lossy})
 		})
 	}
 }
@@ -91,8 +100,10 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		"room for 16 players": {Scene: arena, Players: 17, Duration: time.Second},
 		"duration":            {Scene: arena, Players: 1},
 		"scene is nil":        {Players: 1, Duration: time.Second},
-		"loss":                {Scene: arena, Players: 1, Duration: time.Second, Loss: 2},
-		"trace":               {Scene: arena, Players: 1, Duration: time.Second, Trace: strings.NewReader("nonsense")},
+		"loss":                {Scene: arena, Players: 1, Duration: time.Second, Links: links(lab.Path{Loss: 2})},
+		"drift":               {Scene: arena, Players: 1, Duration: time.Second, Links: []lab.Link{{Drift: 1}}},
+		"outage":              {Scene: arena, Players: 1, Duration: time.Second, Links: []lab.Link{{Outages: []lab.Outage{{}}}}},
+		"name":                {Scene: arena, Players: 1, Duration: time.Second, Client: client.Config{Name: "\n"}},
 	} {
 		if _, err := lab.Run(t.Context(), config); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error about %q", err, want)

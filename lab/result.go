@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -28,6 +29,15 @@ type Result struct {
 	// RollbackMillis is the mean depth of a client's rollback.
 	RollbackMillis float64 `json:"rollback_ms"`
 
+	// MeanError and MaxError are how far, in metres, the first player's client drew the bodies that
+	// they do not control from where the server had them at that instant. The mean is of those that moved.
+	MeanError float64 `json:"mean_error"`
+	MaxError  float64 `json:"max_error"`
+	// InputMillis is the mean time until an input of the first player's acted in their own
+	// client's match, and ServerInputMillis until it did in the server's.
+	InputMillis       float64 `json:"input_ms"`
+	ServerInputMillis float64 `json:"server_input_ms"`
+
 	// JoinBytes is the last player's, both ways, less any download of the scene.
 	JoinBytes uint64 `json:"join_bytes"`
 
@@ -40,6 +50,19 @@ type Result struct {
 	DownBytesPerChange float64 `json:"down_bytes_per_change"`
 	// UpBytesPerChange is all that a client sends, over its own changes of input.
 	UpBytesPerChange float64 `json:"up_bytes_per_change"`
+}
+
+// Err says what went wrong: the match did not converge, a client had a desync, or the rules failed.
+func (r Result) Err() error {
+	switch {
+	case r.Desyncs > 0:
+		return fmt.Errorf("clients disagreed with the server in %d of %d hash checks", r.Desyncs, r.HashChecks)
+	case !r.Converged:
+		return fmt.Errorf("the match did not converge: %s", r.Problem)
+	case r.Problem != "":
+		return fmt.Errorf("the rules failed: %s", r.Problem)
+	}
+	return nil
 }
 
 // watchesPerSecond is how often a meter looks at the match.
@@ -109,7 +132,7 @@ func (m *meter) finish() Result {
 
 	err := m.bed.Converge()
 	for i, n := range nodes {
-		if n.Err() != nil {
+		if n.Err() != nil && !errors.Is(n.Err(), client.ErrClosed) {
 			err = fmt.Errorf("client %d: %w", i+1, n.Err())
 		}
 	}

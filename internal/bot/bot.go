@@ -15,10 +15,12 @@ import (
 )
 
 // Wanderer changes a client's input at random moments. It steers by the fields
-// X and Z, and now and then holds each boolean.
+// X and Z, tilts any other axis at random, and now and then holds each boolean.
 type Wanderer struct {
 	// View, if set, is a match for a light client to steer by.
 	View func() *game.Match
+	// Act, if set, makes each change in place of the wanderer.
+	Act func(c *client.Client, random *rand.Rand) error
 
 	random *rand.Rand
 	mean   time.Duration // between changes
@@ -47,6 +49,9 @@ func (w *Wanderer) Step(now time.Duration, c *client.Client) error {
 		w.due = now
 	}
 	w.due += time.Duration((0.25 + 1.5*w.random.Float64()) * float64(w.mean))
+	if w.Act != nil && c.Status() == client.Playing {
+		return w.Act(c, w.random)
+	}
 	controls := c.Controls()
 	if c.Status() != client.Playing || len(controls) == 0 {
 		return nil
@@ -108,6 +113,8 @@ func (w *Wanderer) invent(like any, heading float64) any {
 			value.SetFloat(math.Cos(heading))
 		case value.CanFloat() && field.Name == "Z":
 			value.SetFloat(math.Sin(heading))
+		case field.Type == reflect.TypeFor[game.Axis]():
+			value.SetFloat(2*w.random.Float64() - 1)
 		}
 	}
 	return input.Interface()

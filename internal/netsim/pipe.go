@@ -14,6 +14,9 @@ const MaxQueued = 8192
 
 const reorderMin, reorderMax = time.Millisecond, 50 * time.Millisecond
 
+// maxWait is how long a datagram queues behind a bandwidth cap.
+const maxWait = 250 * time.Millisecond
+
 type parcel struct {
 	arrival time.Duration
 	data    []byte
@@ -25,11 +28,16 @@ type Pipe struct {
 	random     *rand.Rand
 	queue      []parcel      // by arrival
 	lastInLine time.Duration // arrival of the newest datagram that was not held
+	busyUntil  time.Duration // when the bandwidth cap next has room
+
+	inBurst   bool
+	spellEnds time.Duration // of the burst, or of the calm before one
 }
 
 // NewPipe returns an empty pipe. The conditions should have passed Validate.
 func NewPipe(conditions Conditions, seed uint64) *Pipe {
-	return &Pipe{conditions: conditions, random: rand.New(rand.NewPCG(seed, 0)), lastInLine: math.MinInt64}
+	const never = math.MinInt64
+	return &Pipe{conditions: conditions, random: rand.New(rand.NewPCG(seed, 0)), lastInLine: never, busyUntil: never, spellEnds: never}
 }
 
 // Set changes the conditions for datagrams sent from now on.
@@ -37,8 +45,15 @@ func (p *Pipe) Set(conditions Conditions) { p.conditions = conditions }
 
 // Send puts a copy of a datagram on its way.
 func (p *Pipe) Send(now time.Duration, datagram []byte) {
-	if p.happens(p.conditions.Loss) {
+	if p.loses(now) {
 		return
+	}
+	if rate := time.Duration(p.conditions.BytesPerSecond); rate > 0 {
+		if p.busyUntil > now+maxWait {
+			return
+		}
+		now = max(now, p.busyUntil) + time.Duration(len(datagram))*time.Second/rate
+		p.busyUntil = now
 	}
 	p.enqueue(now, datagram)
 	if p.happens(p.conditions.Duplicate) {
@@ -84,6 +99,27 @@ func (p *Pipe) enqueue(now time.Duration, datagram []byte) {
 	}
 	place := sort.Search(len(p.queue), func(i int) bool { return p.queue[i].arrival > arrival })
 	p.queue = slices.Insert(p.queue, place, parcel{arrival, bytes.Clone(datagram)})
+}
+
+// loses alternates bursts with calm spells, whose lengths give Loss as the share of the time.
+func (p *Pipe) loses(now time.Duration) bool {
+	c := &p.conditions
+	if c.Burst == 0 || c.Loss == 0 || c.Loss == 1 {
+		return p.happens(c.Loss)
+	}
+	burst := max(c.Burst, time.Millisecond)
+	calm := time.Duration(min(float64(burst)*(1-c.Loss)/c.Loss, float64(24*time.Hour)))
+	if p.spellEnds < now-MaxDelay {
+		p.inBurst, p.spellEnds = true, now
+	}
+	for p.spellEnds <= now {
+		mean := calm
+		if p.inBurst = !p.inBurst; p.inBurst {
+			mean = burst
+		}
+		p.spellEnds += p.between(0, 2*mean)
+	}
+	return p.inBurst
 }
 
 func (p *Pipe) happens(chance float64) bool { return chance > 0 && p.random.Float64() < chance }

@@ -31,6 +31,9 @@ type Bed struct {
 	OnEvent func(sector.Event)
 	// OnTick, if set, is called as the server finishes each tick.
 	OnTick func()
+	// Stopwatch, if set, times the server's work into Work, and each client's into its own.
+	Stopwatch func() time.Duration
+	Work      time.Duration
 
 	random         *rand.ChaCha8
 	referee        referee
@@ -52,6 +55,9 @@ type Node struct {
 	Drift float64
 	// OnEvent, if set, is given each of the client's events.
 	OnEvent func(client.Event)
+	// OnFrame, if set, is called after each time that the client advances.
+	OnFrame func()
+	Work    time.Duration
 
 	bed   *Bed
 	epoch time.Duration // no two clocks start together
@@ -135,7 +141,7 @@ func (b *Bed) serve() {
 	due := b.Now >= b.Server.Deadline()
 	for _, n := range b.Nodes {
 		for datagram, ok := n.Up.Receive(b.Now); ok; datagram, ok = n.Up.Receive(b.Now) {
-			b.Server.Receive(b.Now, n.Addr, datagram)
+			b.timed(&b.Work, func() { b.Server.Receive(b.Now, n.Addr, datagram) })
 			due = true
 		}
 	}
@@ -144,7 +150,8 @@ func (b *Bed) serve() {
 	}
 	world := b.Sector.Match().World()
 	before := world.Tick()
-	if b.Server.Advance(b.Now, b.Send); b.OnTick != nil && world.Tick() > before {
+	b.timed(&b.Work, func() { b.Server.Advance(b.Now, b.Send) })
+	if b.OnTick != nil && world.Tick() > before {
 		b.OnTick()
 	}
 	for _, e := range b.Server.Events() {
@@ -152,6 +159,16 @@ func (b *Bed) serve() {
 			b.OnEvent(e)
 		}
 	}
+}
+
+func (b *Bed) timed(total *time.Duration, work func()) {
+	if b.Stopwatch == nil {
+		work()
+		return
+	}
+	start := b.Stopwatch()
+	work()
+	*total += b.Stopwatch() - start
 }
 
 // Send puts a datagram of the server's on the link to an address.
@@ -187,14 +204,16 @@ func (n *Node) run() {
 func (n *Node) Frame() {
 	b, local := n.bed, n.Local()
 	for datagram, ok := n.Down.Receive(b.Now); ok; datagram, ok = n.Down.Receive(b.Now) {
-		n.Receive(local, datagram)
+		b.timed(&n.Work, func() { n.Receive(local, datagram) })
 	}
 	botDue := clock.Never
 	if n.Bot != nil {
 		b.err = errors.Join(b.err, n.Bot.Step(b.Now, n.Client))
 		botDue = n.Bot.Deadline()
 	}
-	n.Advance(local, n.Transmit)
+	if b.timed(&n.Work, func() { n.Advance(local, n.Transmit) }); n.OnFrame != nil {
+		n.OnFrame()
+	}
 	n.due = min(botDue, b.Now+min(n.Deadline()-local, time.Hour))
 	for _, e := range n.Events() {
 		if n.OnEvent != nil {

@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/spf13/cobra"
+
+	"github.com/entrain/entrain/lab"
+	"github.com/entrain/entrain/scene"
+)
+
+// soakScenes are taken in turn. Between them they have every feature; the cheap ones come more often.
+var soakScenes = []string{"arena", "playground", "arena", "harbour", "arena", "leap", "playground"}
+
+type soakResult struct {
+	Matches   int            `json:"matches"`
+	Converged int            `json:"converged"`
+	Modes     map[string]int `json:"modes"`
+	Failures  []lab.Trial    `json:"failures"`
+}
+
+func (p Program) soakCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "soak [SCENE...]",
+		Short: "Play many seeded matches, in every mode and over every kind of bad link",
+		Long: "Each seed picks a scene, a mode, the settings, the clients and the faults of their links.\n" +
+			"The command fails unless every match converges, with no desync on the way.",
+		Example:           "  " + p.Name + " soak --matches 50\n  " + p.Name + " soak --seed 417 --matches 1",
+		ValidArgsFunction: completeScene,
+	}
+	var (
+		matches, workers        = 1000, runtime.GOMAXPROCS(0)
+		seed             uint64 = 1
+		asJSON           bool
+	)
+	flags := command.Flags()
+	flags.Var(wholeNumber(&matches, 1, 10_000_000), "matches", "how many matches")
+	flags.Var(seedNumber(&seed), "seed", "the first match's seed; each later one has the next")
+	flags.Var(wholeNumber(&workers, 1, 1024), "workers", "how many matches run at once")
+	addJSONFlag(command, &asJSON)
+
+	command.RunE = action(func(ctx context.Context, names []string) error {
+		again := strings.Join(append([]string{p.Name, "soak"}, names...), " ")
+		if len(names) == 0 {
+			names = soakScenes
+		}
+		scenes, err := openAll(names, scene.Open)
+		if err != nil {
+			return err
+		}
+		result, progress := soakResult{Modes: map[string]int{}, Failures: []lab.Trial{}}, p.progress()
+		for trial := range soak(ctx, scenes, seed, matches, workers) {
+			if result.add(trial); trial.Problem != "" {
+				fmt.Fprintf(p.Stderr, "seed %d (%s, %s): %s\n  again: %s --seed %d --matches 1\n",
+					trial.Seed, trial.Mode, forTerminal(trial.Setting), forTerminal(trial.Problem), again, trial.Seed)
+			}
+			progress("played %d of %d matches, %d failed", result.Matches, matches, len(result.Failures))
+		}
+		if ctx.Err() != nil {
+			return errInterrupted
+		}
+		return p.printSoak(result, asJSON)
+	})
+	return command
+}
+
+// soak yields the trials as they end, and closes the channel after the last.
+func soak(ctx context.Context, scenes []*scene.Scene, first uint64, matches, workers int) <-chan lab.Trial {
+	var (
+		trials  = make(chan lab.Trial)
+		started atomic.Uint64
+		running sync.WaitGroup
+	)
+	for range workers {
+		running.Go(func() {
+			for n := started.Add(1); n <= uint64(matches); n = started.Add(1) {
+				seed := first + n - 1
+				trial, err := lab.Soak(ctx, scenes[seed/3%uint64(len(scenes))], seed) // three seeds cover the modes
+				if err != nil {
+					return
+				}
+				trials <- trial
+			}
+		})
+	}
+	go func() {
+		running.Wait()
+		close(trials)
+	}()
+	return trials
+}
+
+func (r *soakResult) add(trial lab.Trial) {
+	r.Matches++
+	if r.Modes[trial.Mode]++; trial.Problem == "" {
+		r.Converged++
+	} else {
+		r.Failures = append(r.Failures, trial)
+	}
+}
+
+func (p Program) printSoak(r soakResult, asJSON bool) (err error) {
+	slices.SortFunc(r.Failures, func(a, b lab.Trial) int { return cmp.Compare(a.Seed, b.Seed) })
+	if asJSON {
+		err = p.printJSON(r)
+	} else {
+		_, err = fmt.Fprintf(p.Stdout, "%d of %d matches converged (%d rollback, %d authoritative, %d relay)\n",
+			r.Converged, r.Matches, r.Modes[scene.Rollback], r.Modes[scene.Authoritative], r.Modes[scene.Relay])
+	}
+	if len(r.Failures) > 0 {
+		return fmt.Errorf("%d of %d matches failed, the first with seed %d", len(r.Failures), r.Matches, r.Failures[0].Seed)
+	}
+	return err
+}

@@ -1,0 +1,111 @@
+package record
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/physics"
+)
+
+// Verdict is what Verify checked.
+type Verdict struct {
+	// Simulated counts the ticks that were run again, and Hashes the times that they were compared with the recording.
+	Simulated physics.Tick
+	Hashes    int
+	// Loaded counts the states, and the keyframes that had to be followed, which were only found to be sound.
+	Loaded int
+	// Caveat says why keyframes had to be followed, if they did; Strayed is then the farthest that a body was from the next, in metres.
+	Caveat  string
+	Strayed float32
+}
+
+// Verify simulates a recording from its first keyframe and compares every hash,
+// as far as this program can; the rest it loads. Progress may be nil.
+func Verify(ctx context.Context, rec *Recording, progress func(physics.Tick)) (Verdict, error) {
+	p, err := Play(rec)
+	if err != nil {
+		return Verdict{}, err
+	}
+	v := verifier{Playback: p}
+	if p.states {
+		v.Loaded++
+	} else {
+		v.Verdict.Caveat = p.Caveat()
+	}
+	for p.match.Tick() < p.Last && err == nil {
+		if !p.states && v.Verdict.Caveat == "" {
+			v.Simulated++
+		}
+		if err = p.advance(v.meet); err == nil {
+			err = ctx.Err()
+		}
+		if progress != nil {
+			progress(p.match.Tick())
+		}
+	}
+	return v.Verdict, err
+}
+
+type verifier struct {
+	*Playback
+	Verdict
+	agreed physics.Tick
+}
+
+func (v *verifier) meet(at int) error {
+	r, exact := &v.rec.Records[at], v.Verdict.Caveat == ""
+	switch {
+	case r.Kind == State:
+		v.Loaded++
+		return v.load(at)
+	case r.Kind == Check && exact:
+		return v.compare(r.Hash, at)
+	case r.Kind != Keyframe:
+		return nil
+	}
+	recorded, err := v.read(r)
+	if err != nil {
+		return err
+	}
+	if exact {
+		v.match.World().Rebase()
+		return v.compare(recorded.Hash(), at)
+	}
+	for body := range recorded.World().Bodies() {
+		if pose, ok := v.match.World().Pose(body.ID); ok {
+			v.Strayed = max(v.Strayed, pose.Position.Sub(body.Position).Len())
+		}
+	}
+	v.Loaded++
+	return v.load(at)
+}
+
+func (v *verifier) compare(want uint64, at int) error {
+	got, tick := v.match.Hash(), v.match.Tick()
+	if got == want {
+		v.Hashes++
+		v.agreed = tick
+		return nil
+	}
+	return fmt.Errorf("the hash at tick %d is %016x here, but %016x in the recording; they last agreed at tick %d%s",
+		tick, got, want, max(v.agreed, v.First), v.nameDifference(at))
+}
+
+// nameDifference runs on to the next keyframe, since a hash alone names nothing.
+func (v *verifier) nameDifference(at int) string {
+	for ; at < len(v.rec.Records) && v.rec.Records[at].Kind != State; at++ {
+		r := &v.rec.Records[at]
+		if r.Kind != Keyframe {
+			continue
+		}
+		for v.match.Tick() < r.Tick && !v.states {
+			_ = v.advance(func(int) error { return nil }) // it fails only as its argument does
+		}
+		if recorded, err := v.read(r); err == nil {
+			v.match.World().Rebase()
+			return fmt.Sprintf("; by the keyframe of tick %d, %s", r.Tick, sim.Explain(sim.Differences(v.match, recorded), "here", "in the recording"))
+		}
+	}
+	return ""
+}

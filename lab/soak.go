@@ -1,0 +1,97 @@
+package lab
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/internal/record"
+	"github.com/entrain/entrain/internal/testbed"
+	"github.com/entrain/entrain/scene"
+)
+
+// Trial is one match of a soak.
+type Trial struct {
+	Seed uint64 `json:"seed"`
+	Mode string `json:"mode"`
+	// Setting is what else the seed picked, in words.
+	Setting string `json:"setting"`
+	// Problem is empty if the match converged, with no desync and no error of the rules.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Soak plays one match of a scene in which the seed picks everything else: the
+// mode, the settings of the sector and of each client, [BadLinks], a restart, a
+// player who quits, and whether a recording is made and verified. Consecutive
+// seeds take the modes in turn. The only error is that of ctx.
+func Soak(ctx context.Context, sc *scene.Scene, seed uint64) (Trial, error) {
+	config, recording := soakConfig(*sc, seed), new(bytes.Buffer)
+	if seed%4 == 0 {
+		config.Record = recording
+	}
+	trial := Trial{Seed: seed, Mode: config.Scene.Mode, Setting: fmt.Sprintf("%s at %d Hz, %d players, %v",
+		sc.Name, config.Scene.Physics.TickRate, config.Players, config.Duration)}
+	result, err := Run(ctx, config)
+	if err = cmp.Or(err, result.Err()); err == nil && config.Record != nil {
+		err = verify(ctx, recording.Bytes())
+	}
+	if err != nil {
+		trial.Problem = err.Error()
+	}
+	return trial, ctx.Err()
+}
+
+func verify(ctx context.Context, file []byte) error {
+	rec, err := record.Parse(file)
+	if err == nil {
+		_, err = record.Verify(ctx, rec, nil)
+		err = cmp.Or(err, rec.Damage)
+	}
+	if err != nil {
+		return fmt.Errorf("its recording: %w", err)
+	}
+	return nil
+}
+
+func soakConfig(sc scene.Scene, seed uint64) Config {
+	d := dice{rand.New(rand.NewPCG(seed, 0x50a4))}
+	sc.Mode = [...]string{scene.Rollback, scene.Authoritative, scene.Relay}[seed%3]
+	sc.Physics.TickRate = pick(d, 30, 60, 60, cmp.Or(sc.Physics.TickRate, 60))
+	sc.LateWindow, sc.InputDelay = pick(d, 0, 0, 50*ms, 600*ms), pick(d, 0, 0, 0, 50*ms)
+	sc.Updates.Profile, sc.Updates.Rate = pick(d, scene.GameProfile, scene.CasualProfile), pick(d, 0, 0, 20)
+	sc.Updates.KeepAuthority = d.oneIn(4)
+	if d.oneIn(4) {
+		sc.Updates.InterestRadius = 8
+	}
+	config := Config{
+		Scene: &sc, Seed: seed, Players: min(2+d.IntN(3), cmp.Or(sc.MaxPlayers, 4)), Duration: pick[time.Duration](d, 3, 4, 10) * time.Second,
+		ChangesPerSecond: pick(d, 2., 5, 5, 30), blind: d.oneIn(2),
+	}
+	config.Links = BadLinks(seed, config.Players, config.Duration)
+	for i := range config.Players {
+		config.clients = append(config.clients, client.Config{
+			Spectate: i > 0 && d.oneIn(10), NoClockLead: d.oneIn(4), Tolerance: pick[float32](d, 0, 0, 0.02),
+			Remote:     pick(d, client.Snap, client.Linear, client.Quadratic, client.Interpolate, client.Simulate),
+			Prediction: pick(d, client.PredictAvatar, client.PredictAvatar, client.PredictTouched, client.PredictNothing),
+		})
+	}
+	// Each happens in a quarter of the matches, since the others end too soon.
+	restartAt, quitAt := upTo(d, 4*config.Duration), upTo(d, 4*config.Duration)
+	config.meddle = func(bed *testbed.Bed) error {
+		if quitter := bed.Nodes[len(bed.Nodes)-1]; bed.Now >= quitAt && len(bed.Nodes) > 1 && !quitter.Suspended {
+			quitAt = maxDuration
+			quitter.Close(quitter.Local(), quitter.Transmit)
+			quitter.Bot = nil
+		}
+		if bed.Now >= restartAt {
+			restartAt = maxDuration
+			return bed.Sector.Restart()
+		}
+		return nil
+	}
+	return config
+}

@@ -1,0 +1,107 @@
+package lab
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/physics"
+)
+
+// syncDepth is how many ticks each rollback of a sync test undoes, and so how often each tick is run again.
+const syncDepth = 2
+
+// SyncTest checks that a game's rules give the same result whenever a tick is
+// run again. It plays the match for its inputs, then runs those offline, rolling
+// back after every tick. Its error names the first tick and value that differ.
+//
+// It finds map order, clocks, random sources and variables outside the game's
+// state. What differs only between machines, such as math.Sin, takes entrain-vet.
+func SyncTest(ctx context.Context, config Config) error {
+	config.Links, config.Observe, config.Measure, config.blind = nil, nil, nil, true
+	m, err := start(config)
+	if err != nil {
+		return err
+	}
+	if err := m.play(ctx); err != nil {
+		return err
+	}
+	test := syncTest{entries: map[physics.Tick][]sim.Entry{}}
+	for _, e := range m.bed.Journal() {
+		test.entries[e.Tick] = append(test.entries[e.Tick], e)
+	}
+	if test.match, err = sim.Start((*sim.Match)(m.bed.Sector.Match()).Stage()); err != nil {
+		return err
+	}
+	for range m.bed.Sector.Info().Tick {
+		if err := test.advance(); err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type syncTest struct {
+	match   *sim.Match
+	entries map[physics.Tick][]sim.Entry
+	history [syncDepth + 1]moment
+}
+
+// moment is the start of a tick, as it first came out.
+type moment struct {
+	state  sim.Snapshot
+	hash   uint64
+	events []sim.Event // of the tick before
+}
+
+func (s *syncTest) at(tick physics.Tick) *moment { return &s.history[int(tick)%len(s.history)] }
+
+func (s *syncTest) step() { _ = s.match.Step(s.entries[s.match.Tick()]) } // Run reports the rules' errors
+
+// advance runs a new tick, and then the last few again.
+func (s *syncTest) advance() error {
+	m := s.match
+	if m.Tick() == 0 {
+		m.Save(&s.at(0).state)
+	}
+	s.step()
+	present, first := m.Tick(), s.at(m.Tick())
+	m.Save(&first.state)
+	first.hash, first.events = m.Hash(), append(first.events[:0], m.Events()...)
+
+	m.Restore(&s.at(max(present-syncDepth, 0)).state)
+	for m.Tick() < present {
+		s.step()
+		if first := s.at(m.Tick()); m.Hash() != first.hash || !slices.Equal(m.Events(), first.events) {
+			return s.explain(first)
+		}
+	}
+	return nil
+}
+
+func (s *syncTest) explain(first *moment) error {
+	again, tick := s.match, s.match.Tick()-1
+	found := []sim.Difference{{What: "what it emits", A: spellEvents(first.events), B: spellEvents(again.Events())}}
+	if again.Hash() != first.hash {
+		original, err := sim.Start(again.Stage())
+		if err != nil {
+			return err
+		}
+		original.Restore(&first.state)
+		found = sim.Differences(original, again)
+	}
+	return fmt.Errorf("game %q is not deterministic: after tick %d, %s; look there for map order, a clock, a random source, or a variable outside the game's state",
+		again.Rules().Name(), tick, sim.Explain(found, "in the first run", "after a rollback"))
+}
+
+func spellEvents(events []sim.Event) string {
+	texts := make([]string, len(events))
+	for i, e := range events {
+		texts[i] = fmt.Sprintf("%s %+v about %v", e.Part.Name, e.Value(), e.About)
+	}
+	return fmt.Sprint(texts)
+}

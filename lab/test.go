@@ -1,0 +1,58 @@
+package lab
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"strconv"
+	"time"
+)
+
+// T is what [Test] needs of a *testing.T.
+type T interface {
+	Context() context.Context
+	Fatalf(format string, args ...any)
+	Helper()
+	Name() string
+}
+
+// seedVariable names the one seed that Test is to run.
+const seedVariable = "ENTRAIN_SEED"
+
+// Test runs [SyncTest] on a game, and then so many matches, with the seeds from
+// config.Seed on. It fails unless each converges with no desync and no error of
+// the rules, and then prints the seed: ENTRAIN_SEED=N in the environment runs that match alone.
+//
+// Unless the config says otherwise, 4 players act 5 times a second for 10
+// seconds, and each seed picks its own [BadLinks].
+func Test(t T, matches int, config Config) {
+	t.Helper()
+	config.Players, config.Duration = cmp.Or(config.Players, 4), cmp.Or(config.Duration, 10*time.Second)
+	config.ChangesPerSecond = cmp.Or(config.ChangesPerSecond, 5)
+	if text := os.Getenv(seedVariable); text != "" {
+		seed, err := strconv.ParseUint(text, 10, 64)
+		if err != nil {
+			t.Fatalf("%s is %q; it must be a whole number", seedVariable, text)
+			return
+		}
+		config.Seed, matches = seed, 1
+	}
+	err := SyncTest(t.Context(), config)
+	for first := config.Seed; err == nil && matches > 0 && config.Seed-first < uint64(matches); {
+		if err = testMatch(t.Context(), config); err == nil {
+			config.Seed++
+		}
+	}
+	if err != nil {
+		t.Fatalf("seed %d: %v\nTo run it alone: %s=%d go test -run '^%s$'", config.Seed, err, seedVariable, config.Seed, t.Name())
+	}
+}
+
+func testMatch(ctx context.Context, config Config) error {
+	if config.Links == nil {
+		config.Links = BadLinks(config.Seed, config.Players, config.Duration)
+	}
+	config.blind = config.Observe == nil && config.Measure == nil
+	result, err := Run(ctx, config)
+	return cmp.Or(err, result.Err())
+}
