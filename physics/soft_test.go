@@ -281,3 +281,20 @@ func TestPinsFollowTheirBody(t *testing.T) {
 	run(w, 1)
 	follows("after a teleport")
 }
+
+// Files place things on exact lines and planes, where rounding never starts a fold.
+func TestUprightRopeAndClothFallDown(t *testing.T) {
+	foot, top := vec.XYZ(0, 0.02, 0), vec.XYZ(0, 2, 0)
+	for name, def := range map[string]physics.SoftDef{
+		"rope":           physics.Rope(foot, top, 20),
+		"pinned rope":    physics.Rope(foot, top, 20).WithPins(0, 0),
+		"cloth across x": physics.Cloth(top, vec.XYZ(2, 0, 0), foot.Sub(top), 8, 8),
+		"cloth across z": physics.Cloth(top, vec.XYZ(0, 0, 2), foot.Sub(top), 8, 8),
+	} {
+		w := newWorld(t, physics.Settings{}, physics.BodyDef{Motion: physics.Static, Shape: shape.Plane()})
+		id := addSoft(t, w, def)
+		if run(w, 3); softCenter(w, id).Y > 0.2 {
+			t.Errorf("the %s stands with its middle at %v", name, softCenter(w, id))
+		}
+	}
+}

@@ -126,6 +126,11 @@ func addArch(s site) {
 		curtain.Drag = new(float32(2.5))
 		s.scene.Softs = append(s.scene.Softs, curtain.WithPins(0, curtain.Row(0)...))
 	}
+	// A cord hangs where those who make for the curtain brush it.
+	cord := physics.Rope(s.at(0, height, 0.2), s.at(0, 1, 0.2), 8)
+	cord.Name, cord.Kind, cord.Look, cord.Thickness, cord.Asleep = "cord", "rope", hue(yellow), 0.05, true
+	cord.Drag = new(float32(2.5))
+	s.scene.Softs = append(s.scene.Softs, cord.WithPins(0, 0))
 	s.block("arch", hue(indigo), 0, 0, width+1.4, 0.5, height+0.1, height+0.5)
 }
 

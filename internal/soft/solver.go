@@ -119,6 +119,9 @@ func (s *Solver) begin(p *Problem) {
 			point := &b.Points[k]
 			b.nodes[k] = node{at: point.Position, give: give, from: point.Position.addScaled(point.Velocity, -s.h)}
 		}
+		if b.Model.cells == nil {
+			ruffle(b.nodes)
+		}
 		s.preparePins(b)
 		firstContact, firstRest := len(s.contacts), len(s.rests)
 		for _, neighbour := range b.Neighbours {
