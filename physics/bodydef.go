@@ -86,6 +86,7 @@ type BodyDef struct {
 
 	Forces []Force // lasting ones; see also [World.SetForce]
 	Liquid *Liquid // makes it a volume of liquid, and so a sensor
+	Field  *Field  // makes it a volume of gravity, and so a sensor
 
 	LinearDamping  float32  // 1/s
 	AngularDamping float32  // 1/s
@@ -139,6 +140,7 @@ func (d *BodyDef) checkParameters() error {
 		d.checkMass(),
 		checkForces(d.Forces),
 		d.checkLiquid(),
+		d.checkField(),
 		d.checkDriven(),
 	)
 }
@@ -147,7 +149,8 @@ func (d *BodyDef) checkParameters() error {
 func (d *BodyDef) detached() BodyDef {
 	c := *d
 	c.Material, c.CenterOfMass, c.GravityScale = clone(d.Material), clone(d.CenterOfMass), clone(d.GravityScale)
-	c.Forces, c.Liquid, c.Sensor = cloneForces(d.Forces), clone(d.Liquid), d.Sensor || d.Liquid != nil
+	c.Forces, c.Liquid, c.Field = cloneForces(d.Forces), clone(d.Liquid), clone(d.Field)
+	c.Sensor = d.Sensor || d.Liquid != nil || d.Field != nil
 	c.Avatar, c.Vehicle = clone(d.Avatar), d.Vehicle.clone()
 	return c
 }

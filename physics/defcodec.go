@@ -32,6 +32,9 @@ func writeParameters(w *bitpack.Writer, d *BodyDef) {
 	if w.Bool(d.Material != nil) {
 		geom.EncodeMaterial(w, *d.Material)
 	}
+	if d.Sensor {
+		writeField(w, d.Field)
+	}
 }
 
 func readParameters(r *bitpack.Reader, d *BodyDef) {
@@ -52,5 +55,8 @@ func readParameters(r *bitpack.Reader, d *BodyDef) {
 	}
 	if r.Bool() {
 		d.Material = new(geom.DecodeMaterial(r))
+	}
+	if d.Field = nil; d.Sensor {
+		d.Field = readField(r)
 	}
 }

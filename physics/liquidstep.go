@@ -25,13 +25,8 @@ func (w *World) applyLiquids() {
 		if p.flags&sensing == 0 {
 			continue
 		}
-		poolID, id := p.a, p.b
-		if p.flags&sensorB != 0 {
-			poolID, id = id, poolID
-		}
-		pool, _ := w.lookup(poolID)
-		index := w.solverIndex(id)
-		if pool.def.Liquid == nil || index == solver.Static || w.problem.Bodies[index].Kinematic {
+		pool, index := w.sensedBy(p)
+		if pool.def.Liquid == nil || index == solver.Static {
 			continue
 		}
 		b := &w.awake[index]

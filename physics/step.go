@@ -15,6 +15,7 @@ func (w *World) Step() {
 	w.loadBodies()
 	w.collide()
 	w.applyLastingForces()
+	w.applyFields()
 	for _, f := range w.features.all() {
 		f.beforeSolve(w)
 	}

@@ -60,6 +60,7 @@ type scratch struct {
 	touches     []Contact
 	attached    []uint64
 	undo        Snapshot
+	pulls       []pull
 	holds       []hold
 	digest      digest
 }
