@@ -1,0 +1,178 @@
+package gltf
+
+import (
+	"cmp"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/shape"
+	"github.com/entrain/entrain/vec"
+)
+
+var (
+	infinity = float32(math.Inf(1))
+	// untouchable lends an inertia to a body that has no collider.
+	untouchable = shape.Part{Shape: shape.Sphere(0.5), Rotation: vec.Identity(), Filter: &physics.Filter{Ignore: math.MaxUint32}}
+)
+
+// riderShare is the mass of a trigger, as a share of that of the body that it rides on.
+const riderShare = 1e-5
+
+func (im *importer) pose(d *draft) vec.Pose {
+	if d.node == nil {
+		return unmoved.Pose
+	}
+	return im.spots[d.node.index].world.Pose
+}
+
+// makeBodies finishes the drafts: the solid ones in the order of their nodes, and then the sensors.
+func (im *importer) makeBodies() {
+	slices.SortStableFunc(im.drafts, func(a, b *draft) int { return cmp.Compare(a.node.index, b.node.index) })
+	for _, sensors := range [...]bool{false, true} {
+		for _, d := range im.drafts {
+			if d.sensor == sensors && im.err == nil {
+				im.makeBody(d)
+			}
+		}
+	}
+}
+
+func (im *importer) makeBody(d *draft) {
+	pose, at := im.pose(d), im.root
+	def := physics.BodyDef{Motion: d.motion, Position: pose.Position, Rotation: pose.Rotation, Sensor: d.sensor}
+	if d.node != nil {
+		def.Name, at = d.node.name, d.node.value
+	} else {
+		base := path.Base(strings.ReplaceAll(im.name, `\`, "/"))
+		def.Name = trimName(strings.TrimSuffix(base, path.Ext(base)))
+	}
+	parts := d.parts
+	if len(parts) == 0 && d.moves() && !d.sensor && d.node != nil {
+		parts = []shape.Part{untouchable}
+		def.Mass = 1
+	}
+	// Only what never moves can be split at the limit on parts.
+	for len(parts) > 0 && im.err == nil {
+		count := len(parts)
+		if !d.moves() {
+			count = min(count, shape.MaxParts)
+		}
+		setShape(&def, parts[:count])
+		if parts = parts[count:]; d.sensor {
+			im.makeSensor(d, &def)
+		} else if d.moves() && d.node != nil {
+			im.readMotion(&im.spots[d.node.index], &def)
+		}
+		at.check(def.Check())
+		im.level.Bodies = append(im.level.Bodies, Body{BodyDef: def})
+		d.id = cmp.Or(d.id, physics.BodyID(len(im.level.Bodies)))
+	}
+}
+
+// setShape makes a compound only if it must.
+func setShape(def *physics.BodyDef, parts []shape.Part) {
+	first := parts[0]
+	def.Shape, def.Material, def.Filter = first.Shape, first.Material, *first.Filter
+	if len(parts) > 1 || first.Position != (vec.Vec3{}) || first.Rotation != vec.Identity() {
+		def.Shape = shape.Compound(parts...)
+	}
+}
+
+func (im *importer) readMotion(s *spot, def *physics.BodyDef) {
+	v, at := s.motion, s.world
+	im.expect(v, "type isKinematic mass inverseMass centerOfMass inertiaDiagonal inertiaOrientation inertiaTensor "+
+		"inverseInertiaTensor linearVelocity angularVelocity gravityFactor")
+	def.Velocity = at.Rotation.Rotate(v.get("linearVelocity").vector(vec.Vec3{}).Mul(at.signs())).Scale(im.Scale)
+	def.AngularVelocity = at.Rotation.Rotate(v.get("angularVelocity").vector(vec.Vec3{}).Mul(at.spinSigns()))
+	if center := v.get("centerOfMass"); center != nil {
+		def.CenterOfMass = new(at.stretch.Apply(center.vector(vec.Vec3{})))
+	}
+	if def.Motion != physics.Dynamic {
+		return
+	}
+	if factor := v.get("gravityFactor"); factor != nil {
+		def.GravityScale = new(factor.number(1))
+	}
+	switch mass, inverse := v.get("mass"), v.get("inverseMass"); {
+	case mass != nil:
+		def.Mass = cmp.Or(mass.size(1), infinity)
+	case inverse != nil:
+		def.Mass = float32(1 / inverse.size(1))
+	case s.omi:
+		def.Mass = 1
+	}
+	if def.Mass > physics.MaxMass {
+		def.Mass = infinity
+	}
+	def.Inertia = im.readInertia(v, s.omi, def)
+	if def.Inertia != (vec.Vec3{}) {
+		def.InertiaRotation = at.mirrored(v.get("inertiaOrientation").rotation())
+	}
+}
+
+// readInertia returns the principal moments, or zero to have them computed.
+func (im *importer) readInertia(v *value, omi bool, def *physics.BodyDef) vec.Vec3 {
+	var given vec.Vec3
+	switch moments, tensor, inverse := v.get("inertiaDiagonal"), v.get("inertiaTensor").numbers(9), v.get("inverseInertiaTensor"); {
+	case moments != nil:
+		given = moments.vector(given)
+	case tensor != nil:
+		given = vec.XYZ(tensor[0], tensor[4], tensor[8])
+	case inverse != nil:
+		i := inverse.vector(ones)
+		given = vec.XYZ(float32(1/i.X), float32(1/i.Y), float32(1/i.Z))
+	case def.Mass != infinity:
+		return given
+	}
+	given, ifZero := given.Scale(float32(im.Scale*im.Scale)), ones.Scale(infinity)
+	if omi && def.Mass != infinity {
+		if given == (vec.Vec3{}) {
+			return given
+		}
+		ifZero = diagonal(def.Shape.Inertia(float32(def.Mass / def.Shape.Volume())))
+	}
+	moment := func(given, ifZero float32) float32 {
+		if given > 1e27 {
+			return infinity
+		}
+		return cmp.Or(given, ifZero)
+	}
+	return vec.XYZ(moment(given.X, ifZero.X), moment(given.Y, ifZero.Y), moment(given.Z, ifZero.Z))
+}
+
+// makeSensor finishes a trigger. One on a moving body is a body of almost no mass, welded to that one.
+func (im *importer) makeSensor(d *draft, def *physics.BodyDef) {
+	def.Field = im.readField(d)
+	if d.host == nil {
+		return
+	}
+	host := &im.level.Bodies[d.host.id-1].BodyDef
+	if def.Kind = AttachedTrigger; d.node == d.host.node {
+		def.Name += " trigger"
+	}
+	// With the same centre and velocities, it needs no force to keep up.
+	center := host.Shape.CenterOfMass()
+	if host.CenterOfMass != nil {
+		center = *host.CenterOfMass
+	}
+	center = im.pose(d.host).Apply(center)
+	def.CenterOfMass, def.Velocity, def.AngularVelocity = new(im.pose(d).Unapply(center)), host.Velocity, host.AngularVelocity
+	if def.Field != nil {
+		def.Motion = physics.Kinematic
+		return
+	}
+	def.Mass, def.GravityScale = 1, new(float32(0))
+	if host.Motion == physics.Dynamic && host.Mass != infinity {
+		mass := cmp.Or(host.Mass, float32(1000*host.Shape.Volume()))
+		def.Mass, def.GravityScale = vec.Max(float32(mass*riderShare), physics.MinMass), host.GravityScale
+	}
+	def.Inertia = ones.Scale(float32(0.1 * def.Mass))
+	weld := vec.Pose{Position: center, Rotation: def.Rotation}
+	im.level.Joints = append(im.level.Joints, physics.JointDef{
+		A: d.host.id, B: physics.BodyID(len(im.level.Bodies) + 1), Locked: physics.LinearAxes | physics.AngularAxes,
+		FrameA: im.pose(d.host).Relative(weld), FrameB: im.pose(d).Relative(weld),
+	})
+}

@@ -1,0 +1,120 @@
+package gltf
+
+import (
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/shape"
+)
+
+// draft is a body whose parts are being gathered.
+type draft struct {
+	node   *node
+	motion physics.Motion
+	sensor bool
+	group  bool   // a static body that takes in the colliders below it
+	host   *draft // of a sensor: the moving body that it rides on
+	parts  []shape.Part
+	id     physics.BodyID // once it is made; 0 if it came to nothing
+}
+
+func (d *draft) moves() bool { return d != nil && d.motion != physics.Static }
+
+func (im *importer) begin(d draft) *draft {
+	im.drafts = append(im.drafts, &d)
+	return &d
+}
+
+// gatherPhysics gives each collider and trigger to its body.
+func (im *importer) gatherPhysics() {
+	im.surveyFilters()
+	im.walk(func(n *node) {
+		s := &im.spots[n.index]
+		if n.parent != nil {
+			s.body = im.spots[n.parent.index].body
+		}
+		switch {
+		case s.motion != nil:
+			s.body = im.begin(draft{node: n, motion: readMotionType(s.motion), group: true})
+		case s.collider != nil && !s.body.moves() && (s.body == nil || !s.body.group):
+			s.body = im.begin(draft{node: n, motion: physics.Static, group: im.geometryOf(s.collider, s.omi) == nil})
+		}
+		if s.collider != nil {
+			im.expect(s.collider, "geometry shape collider physicsMaterial collisionFilter")
+			im.addParts(s.body, n, s.collider, im.material(s.collider, s.omi))
+		}
+		if s.trigger != nil {
+			im.gatherTrigger(n, s)
+		}
+	})
+}
+
+func readMotionType(motion *value) physics.Motion {
+	switch sort := motion.get("type").choice("static", "kinematic", "character", "animatable", "dynamic", "rigid", "vehicle"); {
+	case sort == 0:
+		return physics.Static
+	case sort > 0 && sort < 4 || motion.get("isKinematic").flag():
+		return physics.Kinematic
+	}
+	return physics.Dynamic
+}
+
+// gatherTrigger makes a sensor of a trigger, unless a compound one has claimed it.
+// One with neither a shape nor a list of nodes claims all below it.
+func (im *importer) gatherTrigger(n *node, s *spot) {
+	shaped, members := im.geometryOf(s.trigger, s.omi) != nil, s.trigger.get("nodes")
+	for above := n.parent; s.sensor == nil && shaped && above != nil && im.spots[above.index].motion == nil; above = above.parent {
+		if a := &im.spots[above.index]; a.sensor != nil && a.sensor.group {
+			s.sensor = a.sensor
+		}
+	}
+	if s.sensor == nil {
+		s.sensor = im.begin(draft{node: n, motion: physics.Static, sensor: true, group: !shaped && members.len() == 0})
+		if s.body.moves() {
+			s.sensor.host, s.sensor.motion = s.body, physics.Dynamic
+		}
+	}
+	for _, reference := range members.items() {
+		if member := im.node(reference); member != nil && im.spots[member.index].sensor == nil {
+			im.spots[member.index].sensor = s.sensor
+		}
+	}
+	im.addParts(s.sensor, n, s.trigger, nil)
+}
+
+// addParts adds the geometry of a node's collider or trigger to a body.
+func (im *importer) addParts(d *draft, n *node, holder *value, material *physics.Material) {
+	omi := im.spots[n.index].omi
+	if g := im.geometryOf(holder, omi); g != nil {
+		im.place(d, n, im.spots[n.index].world, g, material, im.filter(holder, omi))
+	}
+}
+
+func (im *importer) place(d *draft, n *node, world frame, g *geometry, material *physics.Material, filter physics.Filter) {
+	at := world.within(im.pose(d))
+	for _, s := range im.solidsOf(n.value, g, at.stretch, d.motion == physics.Dynamic || d.sensor && !g.isPlane()) {
+		d.parts = append(d.parts, shape.Part{Shape: s.shape, Position: at.Apply(s.offset), Rotation: at.Rotation, Material: material, Filter: &filter})
+	}
+}
+
+// gatherPlain makes colliders of the meshes of a model that has no physics.
+func (im *importer) gatherPlain() {
+	var whole *draft
+	if im.Whole == nil {
+		im.notes.add(nil, "the file has no physics, so each of its meshes is a static collider")
+	} else {
+		whole = im.begin(draft{motion: *im.Whole})
+	}
+	material := im.material(nil, false)
+	im.walk(func(n *node) {
+		s := &im.spots[n.index]
+		if s.body = whole; !n.inScene || n.get("mesh") == nil {
+			return
+		}
+		if whole == nil {
+			s.body = im.begin(draft{node: n, motion: physics.Static})
+		}
+		g := &geometry{mesh: im.mesh(n.get("mesh")), weights: n.get("weights")}
+		for _, instance := range im.instances(n) {
+			im.place(s.body, n, s.world.mul(instance), g, material, physics.Filter{})
+		}
+	})
+}

@@ -1,0 +1,132 @@
+package gltf
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+// Options say how to import a file. The zero Options are good, for a file without filters.
+type Options struct {
+	Scale float32 // of all lengths; 0: 1
+	// Whole, if set, makes a model with no physics one body with this motion, and not many static ones.
+	Whole *physics.Motion
+	// Group returns the bit of a collision system, or an error if none is left. The lowest bit is the default group's.
+	Group func(name string) (uint32, error)
+}
+
+// Level is what a file holds.
+type Level struct {
+	Bodies  []Body             // in the order of their nodes
+	Joints  []physics.JointDef // Bodies[i] has the id i+1
+	Gravity *vec.Vec3          // nil if the file gives none
+	Spawns  []vec.Pose         // of a player's feet
+	// Backdrop is what is drawn but belongs to no body, in the file's own space.
+	Backdrop []Piece
+	Notes    []string // what was approximated or ignored
+}
+
+// Body is a body, with what is drawn on it.
+type Body struct {
+	physics.BodyDef
+	Pieces []Piece
+	// Unseen says that it has no pieces, and that its shape is not to be drawn in their place.
+	Unseen bool
+}
+
+// AttachedTrigger is the Kind of a sensor that rides on a moving body. To the file it is a part of that body.
+const AttachedTrigger = "attached trigger"
+
+type importer struct {
+	*File
+	Options
+	notes   notes
+	spots   []spot // by node
+	drafts  []*draft
+	level   Level
+	solids  map[solidKey][]solid
+	systems map[string]bool // the collision systems that some filter tests for
+	filters map[filterKey]physics.Filter
+}
+
+// spot is what an import knows of a node.
+type spot struct {
+	traits
+	world  frame
+	body   *draft // the solid body that carries it, if any
+	sensor *draft // the compound trigger that it is a part of, if any
+}
+
+// Import makes the file's bodies and joints. An error names the place in the file.
+func (f *File) Import(options Options) (*Level, error) {
+	im := &importer{
+		File: f, Options: options, spots: make([]spot, len(f.nodes)),
+		solids: map[solidKey][]solid{}, filters: map[filterKey]physics.Filter{},
+	}
+	im.Scale = cmp.Or(im.Scale, 1)
+	f.walk(im.locate)
+	plain := !slices.ContainsFunc(im.spots, func(s spot) bool { return cmp.Or(s.motion, s.collider, s.trigger) != nil })
+	if strange := im.strangePhysics(); len(strange) > 0 && plain {
+		f.root.fail("has its physics in %.200q, which cannot be read; export it with %s or %s", strings.Join(strange, ", "), khrBodies[0], omiBody)
+	} else if len(strange) > 0 {
+		im.notes.add(nil, "these extensions are ignored: %.200q", strings.Join(strange, ", "))
+	}
+	gather := im.gatherPhysics
+	if plain {
+		gather = im.gatherPlain
+	} else if im.Whole != nil {
+		f.root.fail("has physics of its own, so it cannot be given a motion as a whole")
+	}
+	for _, stage := range []func(){gather, im.makeBodies, im.makeJoints, func() { im.dress(plain) }, im.readWorld} {
+		if f.err == nil {
+			stage()
+		}
+	}
+	if len(im.level.Bodies) == 0 {
+		f.root.fail("has no collider and no triangle in its scene, so the level would be empty")
+	}
+	if f.err != nil {
+		return nil, f.err
+	}
+	im.level.Notes = append(im.notes.lines(f.name), f.notes.lines(f.name)...)
+	return &im.level, nil
+}
+
+func (im *importer) locate(n *node) {
+	s, above := &im.spots[n.index], frame{unmoved.Pose, identity.Scale(im.Scale)}
+	if n.parent != nil {
+		above = im.spots[n.parent.index].world
+	}
+	if s.world = above.mul(n.local); !s.world.finite() {
+		n.fail("has a transform that overflows")
+	}
+	if n.inScene {
+		s.traits = im.readTraits(n)
+	}
+}
+
+// readWorld reads what is neither a body nor a joint.
+func (im *importer) readWorld() {
+	if v := im.root.extension(omiGravity); v.get("gravity") != nil {
+		gravity := v.get("direction").vector(down).Unit().Scale(v.get("gravity").number(0)).Add(vec.Vec3{})
+		if im.level.Gravity = &gravity; !(gravity.Len() <= physics.MaxGravity) {
+			v.fail("is over the limit of %v m/s²", physics.MaxGravity)
+		}
+	}
+	for i := range im.nodes {
+		n, s := &im.nodes[i], &im.spots[i]
+		empty := n.get("mesh") == nil && len(n.children) == 0 && cmp.Or(s.motion, s.collider, s.trigger, s.joint) == nil
+		if n.inScene && (n.extension(omiSpawn) != nil || empty && strings.HasPrefix(strings.ToLower(n.name), "spawn")) {
+			im.level.Spawns = append(im.level.Spawns, vec.At(s.world.Position))
+			if ahead := s.world.Rotation.Rotate(vec.Vec3{Z: 1}); ahead.X != 0 || ahead.Z < 0 {
+				im.level.Spawns[len(im.level.Spawns)-1].Rotation = vec.AxisAngle(down.Neg(), vec.Atan2(ahead.X, ahead.Z))
+			}
+		}
+	}
+	if count := im.root.get("animations").len(); count > 0 {
+		im.notes.add(nil, "the file's %d animations are not played", count)
+	}
+}

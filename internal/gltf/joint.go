@@ -1,0 +1,175 @@
+package gltf
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+// godotStiffness is the most that Godot writes for a limit. It tunes Godot's solver, and is not in N/m.
+const godotStiffness = 1
+
+func (im *importer) makeJoints() {
+	for i := range im.nodes {
+		if n, s := &im.nodes[i], &im.spots[i]; s.joint != nil && im.err == nil {
+			im.makeJoint(n, s)
+		}
+	}
+}
+
+func (im *importer) makeJoint(n *node, s *spot) {
+	v := s.joint
+	im.expect(v, "connectedNode joint jointLimits enableCollision constraints nodeA nodeB")
+	joint := physics.JointDef{Name: n.name, Collide: v.get("enableCollision").flag()}
+	a, b, atB := n, (*node)(nil), s.world
+	if constraints := v.get("constraints"); constraints != nil {
+		a, b = im.node(v.need("nodeA")), im.node(v.need("nodeB"))
+		im.readConstraints(constraints, s.world, &joint)
+	} else if b = im.node(v.need("connectedNode")); b != nil {
+		atB = im.spots[b.index].world
+		im.readRules(v, s, &joint)
+	}
+	if im.err != nil {
+		return
+	}
+	joint.A, joint.FrameA = im.anchor(a, s.world)
+	joint.B, joint.FrameB = im.anchor(b, atB)
+	if joint.A == joint.B || !im.isDynamic(joint.A) && !im.isDynamic(joint.B) {
+		im.notes.add(v, "a joint that does not hold a dynamic body to another is left out")
+		return
+	}
+	v.check(joint.Check())
+	im.level.Joints = append(im.level.Joints, joint)
+}
+
+// anchor returns the body that carries a node, or 0 for the world, and a frame as seen from it.
+func (im *importer) anchor(n *node, at frame) (physics.BodyID, vec.Pose) {
+	if d := im.spots[n.index].body; d != nil && d.id != 0 {
+		return d.id, at.within(im.pose(d)).Pose
+	}
+	return 0, at.Pose
+}
+
+func (im *importer) isDynamic(id physics.BodyID) bool {
+	return id != 0 && im.level.Bodies[id-1].Motion == physics.Dynamic
+}
+
+func (im *importer) readRules(v *value, s *spot, joint *physics.JointDef) {
+	list, index := im.table(false, "physicsJoints", "physicsJointLimits"), v.get("joint", "jointLimits")
+	if s.omi {
+		list = im.root.extension(omiJoint).get("physicsJoints")
+	}
+	if index == nil {
+		v.need("joint")
+	}
+	limits := index.pick(list, "physics joints")
+	var drives *value
+	if is[object](limits) { // in the first draft it is the list itself
+		im.expect(limits, "limits drives")
+		limits, drives = limits.get("limits"), limits.get("drives")
+	}
+	if limits.len()+drives.len() > 4*physics.MaxJointRules {
+		index.fail("has %d limits and drives, but the most is %d", limits.len()+drives.len(), physics.MaxJointRules)
+		return
+	}
+	for _, limit := range limits.items() {
+		im.expect(limit, "linearAxes angularAxes min max stiffness damping springConstant springDamping")
+		for _, axes := range readAxes(limit) {
+			im.addLimit(joint, limit, s.omi, s.world, physics.Limit{Axes: axes, Min: limit.get("min").number(-infinity), Max: limit.get("max").number(infinity)})
+		}
+	}
+	for _, drive := range drives.items() {
+		im.addDrive(joint, drive, s.world)
+	}
+}
+
+// readConstraints reads a draft of OMI_physics_joint, in which each axis is apart, and the last word on it counts.
+func (im *importer) readConstraints(indices *value, at frame, joint *physics.JointDef) {
+	var done physics.Axes
+	for _, index := range slices.Backward(indices.items()) {
+		v := index.pick(im.root.extension(omiJoint).get("constraints"), "constraints")
+		for _, axes := range readAxes(v) {
+			for axis := physics.LinearX; axis <= physics.AngularZ; axis <<= 1 {
+				if axes&^done&axis != 0 {
+					im.addLimit(joint, v, true, at, physics.Limit{Axes: axis, Min: v.get("lowerLimit").number(0), Max: v.get("upperLimit").number(0)})
+				}
+			}
+			done |= axes
+		}
+	}
+}
+
+// readAxes returns a limit's linear axes and its angular ones, each if it has any.
+func readAxes(limit *value) (sets []physics.Axes) {
+	for i, key := range [...]string{"linearAxes", "angularAxes"} {
+		var set physics.Axes
+		for _, axis := range limit.get(key).items() {
+			set |= readAxis(axis) << (3 * i)
+		}
+		if set != 0 {
+			sets = append(sets, set)
+		}
+	}
+	return sets
+}
+
+func readAxis(v *value) physics.Axes {
+	axis := v.whole(0)
+	if axis > 2 {
+		v.fail("is %d, but an axis is 0, 1 or 2", axis)
+	}
+	return physics.LinearX << (axis % 3)
+}
+
+// factor converts a measure on some axes of a node to one in its body: a mirror reverses it, and a length has a scale.
+func (im *importer) factor(axes physics.Axes, at frame) float32 {
+	linear, angular := at.signs().Scale(im.Scale), at.spinSigns()
+	for i, factor := range [...]float32{linear.X, linear.Y, linear.Z, angular.X, angular.Y, angular.Z} {
+		if axes == physics.LinearX<<i {
+			return factor
+		}
+	}
+	if axes&physics.LinearAxes != 0 {
+		return im.Scale
+	}
+	return 1
+}
+
+func (im *importer) addLimit(joint *physics.JointDef, v *value, omi bool, at frame, limit physics.Limit) {
+	if limit.Min > limit.Max {
+		im.notes.add(v, "a limit whose min is above its max leaves the axis free")
+		return
+	}
+	factor := im.factor(limit.Axes, at)
+	if limit.Min, limit.Max = float32(limit.Min*factor)+0, float32(limit.Max*factor)+0; factor < 0 {
+		limit.Min, limit.Max = limit.Max, limit.Min
+	}
+	stiffness := v.get("stiffness", "springConstant").number(-1)
+	if rigid := stiffness < 0 || stiffness > physics.MaxForce || omi && stiffness <= godotStiffness; !rigid {
+		limit.Stiffness, limit.Damping = stiffness, vec.Clamp(v.get("damping", "springDamping").number(0), 0, physics.MaxForce)
+		if limit.Stiffness == 0 && limit.Damping == 0 {
+			im.notes.add(v, "a limit with a stiffness of 0 holds nothing")
+			return
+		}
+	}
+	joint.Limits = append(joint.Limits, limit)
+}
+
+func (im *importer) addDrive(joint *physics.JointDef, v *value, at frame) {
+	im.expect(v, "type mode axis positionTarget velocityTarget stiffness damping maxForce")
+	axis := readAxis(v.need("axis")) << (3 * max(v.need("type").choice("linear", "angular"), 0))
+	force := func(key string) float32 { return vec.Clamp(v.get(key).number(0), 0, physics.MaxForce) }
+	factor := im.factor(axis, at)
+	drive := physics.Drive{
+		Axis: axis, Acceleration: v.get("mode").choice("force", "acceleration") == 1,
+		Position: float32(v.get("positionTarget").number(0) * factor), Velocity: float32(v.get("velocityTarget").number(0) * factor),
+		Stiffness: force("stiffness"), Damping: force("damping"), MaxForce: force("maxForce"),
+	}
+	if cmp.Or(drive.Stiffness, drive.Damping) == 0 || v.get("maxForce").number(1) == 0 {
+		im.notes.add(v, "a drive with no stiffness and no damping, or a maxForce of 0, does nothing")
+		return
+	}
+	joint.Drives = append(joint.Drives, drive)
+}

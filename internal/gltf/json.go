@@ -1,0 +1,91 @@
+package gltf
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+// parseJSON accepts UTF-8 and UTF-16, with or without a byte order mark. An error starts with its line and column.
+func parseJSON(data []byte) (root any, err error) {
+	text := bytes.TrimRight(bytes.TrimLeft(toUTF8(data), "\ufeff"), "\x00\x1a \t\r\n")
+	switch {
+	case len(text) == 0:
+		return nil, errors.New("1:1: the file is empty")
+	case bytes.HasPrefix(text, []byte("version https://git-lfs")):
+		return nil, errors.New("1:1: this is a Git LFS pointer, not the model: run git lfs pull")
+	}
+	if offset, problem := survey(text); problem != "" {
+		return nil, faultAt(text, offset, problem)
+	}
+	err = json.Unmarshal(text, &root)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		if err.Error() == "unexpected end of JSON input" {
+			return nil, faultAt(text, len(text), "the JSON stops short: the file is truncated")
+		}
+		return nil, faultAt(text, int(syntax.Offset)-1, "this is not JSON: "+err.Error())
+	}
+	if number, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil, faultAt(text, int(number.Offset)-1, "this number is too large")
+	}
+	return root, err
+}
+
+// toUTF8 tells UTF-16 by its mark, or by the zero byte of an ASCII first character.
+func toUTF8(data []byte) []byte {
+	var order unicode.Endianness
+	switch {
+	case len(data) < 2:
+		return data
+	case data[0] == 0xff && data[1] == 0xfe || data[0] != 0 && data[1] == 0:
+		order = unicode.LittleEndian
+	case data[0] == 0xfe && data[1] == 0xff || data[0] == 0 && data[1] != 0:
+		order = unicode.BigEndian
+	default:
+		return data
+	}
+	text, _ := unicode.UTF16(order, unicode.IgnoreBOM).NewDecoder().Bytes(data) // it replaces what is wrong
+	return text
+}
+
+// survey checks the encoding and the limits, without allocating.
+func survey(text []byte) (offset int, problem string) {
+	depth, values, quoted := 0, 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c >= utf8.RuneSelf:
+			r, size := utf8.DecodeRune(text[i:])
+			if r == utf8.RuneError && size == 1 {
+				return i, "this is not UTF-8 text: save the file as UTF-8"
+			}
+			i += size - 1
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+			if c == '\\' {
+				i++
+			}
+		case c == '[' || c == '{':
+			if depth, values = depth+1, values+1; depth > maxNesting {
+				return i, fmt.Sprintf("the JSON is nested over the limit of %d deep", maxNesting)
+			}
+		case c == ']' || c == '}':
+			depth--
+		case c == ',':
+			if values++; values > maxValues {
+				return i, fmt.Sprintf("the JSON has over the limit of %d values", maxValues)
+			}
+		}
+	}
+	return 0, ""
+}
+
+func faultAt(text []byte, offset int, problem string) error {
+	before := text[:max(0, min(offset, len(text)))]
+	line, start := bytes.Count(before, []byte("\n"))+1, bytes.LastIndexByte(before, '\n')+1
+	return fmt.Errorf("%d:%d: %s", line, utf8.RuneCount(before[start:])+1, problem)
+}
