@@ -71,6 +71,7 @@ type Client struct {
 	announcer timeline.Announcer
 	events    []Event
 	messages  clock.Bucket
+	requests  requests
 }
 
 // New returns a client that starts to connect at its first Advance.
@@ -142,6 +143,7 @@ func (c *Client) Advance(now time.Duration, send func(datagram []byte)) {
 		c.sayGoodbye(send)
 		return
 	}
+	c.fail(c.consult())
 	f := c.session.follower
 	if f == nil || !f.started() {
 		c.flush(now, send)
@@ -206,5 +208,6 @@ func (c *Client) fail(err error) {
 		c.status, c.err = Closed, err
 		c.session.goodbye = c.session.conn.Close(err.Error())
 		c.announcer.Abandon()
+		c.abandonRequests()
 	}
 }

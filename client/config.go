@@ -9,6 +9,7 @@ import (
 
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -22,6 +23,10 @@ type Config struct {
 	Spectate bool
 	// Light makes a client that sends inputs but does not simulate, and so has no match.
 	Light bool
+	// Console makes a client that does not join, and only talks to the sector's manager. It counts as Playing once it can.
+	Console bool
+	// Token says who the client is, and its name counts before Name. "" is a guest.
+	Token string
 	// ServerKey is the only public key to accept from the server. If it is nil, the
 	// client trusts the first that it meets, and holds the server to that when it reconnects.
 	ServerKey []byte
@@ -64,6 +69,8 @@ func (c *Config) check() error {
 	switch {
 	case len(c.Sector) > sim.MaxNameSize:
 		return fmt.Errorf("a sector's name has at most %d bytes", sim.MaxNameSize)
+	case len(c.Token) > manager.MaxTokenSize:
+		return fmt.Errorf("a token has at most %d bytes", manager.MaxTokenSize)
 	case c.InputDelay < 0 || c.InputDelay > wire.MaxInputDelay:
 		return fmt.Errorf("the input delay is %v; it can be from 0 to %v", c.InputDelay, wire.MaxInputDelay)
 	case c.Repeats < 0 || c.Repeats > maxRepeats:

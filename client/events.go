@@ -24,10 +24,12 @@ const (
 	Cancelled
 	Message  // From sent Value, a message of the type Name
 	Desynced // the client's state differed from the server's at Tick, and will be repaired
+	Answered // the request numbered ID has its answer: Value is a manager.Answer
+	Changed  // the watched property Name has news: Value is a manager.Reading
 )
 
 func (k EventKind) String() string {
-	return [...]string{"predicted", "confirmed", "cancelled", "message", "desynced", "unknown"}[min(k, Desynced+1)]
+	return [...]string{"predicted", "confirmed", "cancelled", "message", "desynced", "answered", "changed", "unknown"}[min(k, Changed+1)]
 }
 
 // Event is news for the player.

@@ -15,6 +15,7 @@ import (
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/statesync"
 	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 )
@@ -26,7 +27,12 @@ func (c *Client) greet(now time.Duration) error {
 	if err := c.queue(&wire.Hello{Simulation: physics.SimulationVersion, Sector: c.config.Sector}); err != nil {
 		return err
 	}
-	if c.offer != nil && (c.stage != nil || c.config.Light) {
+	if c.config.Token != "" {
+		if err := c.identify(); err != nil {
+			return err
+		}
+	}
+	if !c.config.Console && c.offer != nil && (c.stage != nil || c.config.Light) {
 		return c.join(now) // saves a round trip, if the sector is as it was
 	}
 	return nil
@@ -39,6 +45,10 @@ func (c *Client) handle(now time.Duration, message wire.Message) error {
 	case *wire.Refusal:
 		return fmt.Errorf("the server refused: %s", printable(m.Reason))
 	case *wire.Offer:
+		if c.config.Console {
+			c.offer, c.status = m, Playing
+			return nil
+		}
 		if s.follower == nil {
 			return c.consider(now, m)
 		}
@@ -64,6 +74,12 @@ func (c *Client) handle(now time.Duration, message wire.Message) error {
 		if s.follower != nil {
 			return c.custom(m)
 		}
+	case *wire.Answer:
+		c.answered(manager.Answer(*m))
+		return nil
+	case *wire.Reading:
+		c.changed(manager.Reading(*m))
+		return nil
 	default:
 		if s.follower != nil {
 			if handled, err := s.follower.handle(message); handled {

@@ -54,6 +54,8 @@ type session struct {
 	follower    follower     // likewise
 	running     bool         // the follower has started, and the clock is set
 
+	talk talk
+
 	goodbye []byte // to send, once closed
 }
 

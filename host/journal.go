@@ -22,10 +22,10 @@ type journalEntry struct {
 
 // journal logs events on a goroutine of its own, so that a slow terminal or disk does not hold up the loop.
 type journal struct {
-	entries chan journalEntry
-	done    chan struct{}
-	faults  clock.Bucket
-	skipped int
+	entries          chan journalEntry
+	done             chan struct{}
+	faults, requests clock.Bucket
+	skipped          int
 }
 
 func newJournal(log *slog.Logger) *journal {
@@ -44,6 +44,11 @@ func (j *journal) note(now time.Duration, event sector.Event) {
 	switch event.Kind {
 	case sector.Message, sector.Announced:
 		return // the game's business
+	case sector.Requested:
+		if !j.requests.Take(now, faultLimit) {
+			j.skipped++
+			return
+		}
 	case sector.Refused, sector.Desynced, sector.RulesFailed:
 		if level = slog.LevelWarn; !j.faults.Take(now, faultLimit) {
 			j.skipped++
@@ -72,6 +77,7 @@ func (e journalEntry) attributes() (pairs []any) {
 	add("sector", e.event.Sector, e.event.Sector != "")
 	add("player", e.event.Player.ID, e.event.Player.ID != 0)
 	add("name", e.event.Player.Name, e.event.Player.Name != "")
+	add("action", e.event.Name, e.event.Kind == sector.Requested)
 	add("tick", e.event.Tick, e.event.Tick != 0)
 	add("reason", e.event.Reason, e.event.Reason != "")
 	add("skipped", e.skipped, e.skipped != 0)

@@ -31,6 +31,7 @@ func Parse(fileName string, data []byte) (*Scene, error) {
 	r := reader{scene: &Scene{Name: nameOfFile(fileName)}}
 	// A section may refer to names from those before it here, wherever they stand in the file.
 	r.readSettings(root)
+	r.readAccess(root.Get("access"))
 	r.readGroups(root.Get("groups"))
 	r.readMaterials(root.Get("material"))
 	r.readShapes(root.Get("shape"))

@@ -78,7 +78,7 @@ func (s *Scene) CheckSettings() error {
 	case s.InputDelay < 0 || s.InputDelay > maxInputDelay:
 		err = fmt.Errorf("the input delay is %v; it can be up to %v", s.InputDelay, maxInputDelay)
 	default:
-		err = cmp.Or(s.checkEngine(), s.Updates.Check())
+		err = cmp.Or(s.checkEngine(), s.Updates.Check(), s.Access.Check())
 	}
 	if err != nil {
 		return fmt.Errorf("scene %q: %w", s.Name, err)

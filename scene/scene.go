@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/engine"
+	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
@@ -22,6 +23,7 @@ type Scene struct {
 	LateWindow time.Duration // how late an input may be and keep its tick, in rollback mode; 0: 250 ms
 	InputDelay time.Duration // how long clients hold back their own inputs
 	Updates    Updates
+	Access     manager.Access // who may do what
 
 	Physics physics.Settings
 	Bodies  []physics.BodyDef  // Bodies[i] gets the id i+1

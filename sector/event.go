@@ -22,10 +22,11 @@ const (
 	Announced                    // the rules emitted Value, an event of the type Name, on Tick, now confirmed
 	RulesFailed                  // the rules returned the error Reason on Tick, now confirmed
 	Stopped                      // the sector panicked with Reason, and is gone; Value is the stack, as a string
+	Requested                    // Player asked for the action Name: Value is the manager.Answer, with its Tick and Reason
 )
 
 func (k EventKind) String() string {
-	names := [...]string{"joined", "left", "lost", "returned", "refused", "desynced", "message", "announced", "rules failed", "sector stopped"}
+	names := [...]string{"joined", "left", "lost", "returned", "refused", "desynced", "message", "announced", "rules failed", "sector stopped", "request"}
 	if int(k) >= len(names) {
 		return "unknown"
 	}

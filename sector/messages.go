@@ -21,6 +21,9 @@ func (ses *session) handle(now time.Duration, message wire.Message) error {
 		}
 	case *wire.SceneRequest:
 		if greeted && !ses.sentScene {
+			if err := ses.checkAdmitted(); err != nil {
+				return err
+			}
 			ses.sentScene = true
 			return ses.conn.Queue(wire.Marshal(&wire.Scene{Data: ses.sector.scene}))
 		}
@@ -32,6 +35,8 @@ func (ses *session) handle(now time.Duration, message wire.Message) error {
 		if ses.player != nil {
 			return ses.custom(now, m)
 		}
+	case *wire.Identify, *wire.Ask, *wire.Watch:
+		return ses.consult(now, message)
 	default:
 		if joined && ses.downlink.Handle(message) {
 			if desync, ok := message.(*wire.Desync); ok {
@@ -66,8 +71,8 @@ func (ses *session) hello(m *wire.Hello) error {
 
 func (ses *session) join(now time.Duration, m *wire.Join) error {
 	s := ses.sector
-	if m.SceneHash != s.offer.SceneHash {
-		return nil
+	if err := ses.checkAdmitted(); err != nil || m.SceneHash != s.offer.SceneHash {
+		return err
 	}
 	at := s.time(now)
 	welcome := wire.Welcome{Time: at}
@@ -78,7 +83,7 @@ func (ses *session) join(now time.Duration, m *wire.Join) error {
 		}
 		s.spectators = append(s.spectators, ses)
 	} else {
-		p, err := s.admit(m)
+		p, err := s.admit(m, ses.identity.Name)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package sector
 
 import (
+	"cmp"
 	"crypto/subtle"
 	"fmt"
 	"io"
@@ -20,10 +21,12 @@ type player struct {
 	sender  mode.Sender
 	session *session      // nil while away
 	lostAt  time.Duration // if away
+	vouched bool          // their name is that in a token
+	hasHeld bool          // they have been let grab or fly a body
 }
 
-// admit finds a client its old place, or makes a new one.
-func (s *Sector) admit(join *wire.Join) (*player, error) {
+// admit finds a client its old place, or makes a new one. The name in its token, if it has one, is its name.
+func (s *Sector) admit(join *wire.Join, tokenName string) (*player, error) {
 	if err := wire.CheckName(join.Name); err != nil {
 		return nil, err
 	}
@@ -40,7 +43,7 @@ func (s *Sector) admit(join *wire.Join) (*player, error) {
 	for at < len(s.players) && int(s.players[at].ID) == at+1 {
 		at++
 	}
-	p := &player{Player: game.Player{ID: game.PlayerID(at + 1), Name: join.Name}}
+	p := &player{Player: game.Player{ID: game.PlayerID(at + 1), Name: cmp.Or(tokenName, join.Name)}, vouched: tokenName != ""}
 	p.sender.Player = uint16(p.ID)
 	if p.Name == "" {
 		p.Name = fmt.Sprint("Player ", p.ID)
@@ -49,7 +52,11 @@ func (s *Sector) admit(join *wire.Join) (*player, error) {
 		return nil, fmt.Errorf("the server cannot make a token: %w", err)
 	}
 	s.players = slices.Insert(s.players, at, p)
-	s.record(p, sim.Entry{Kind: sim.Join, Data: p.Name}, Event{Kind: Joined})
+	entry := sim.Entry{Kind: sim.Join, Data: p.Name}
+	if p.vouched {
+		entry.Index = sim.Vouched
+	}
+	s.record(p, entry, Event{Kind: Joined})
 	return p, nil
 }
 

@@ -20,7 +20,7 @@ const (
 	// maxCatchUp is the most time that one Advance simulates. A server that is
 	// further behind lets the sector's time slip, and its clients follow.
 	maxCatchUp = 250 * time.Millisecond
-	// maxWaiting bounds the entries of unconfirmed ticks that Feed and Restart may bring about.
+	// maxWaiting bounds the entries of unconfirmed ticks that Feed, Restart and requests may bring about.
 	maxWaiting = 8192
 )
 
@@ -36,6 +36,7 @@ type Sector struct {
 	source    *statesync.Source // the keeper, unless the mode is rollback
 	announced physics.Tick      // of the server's own last entry
 	taps      []*record.Tap
+	desk      desk
 
 	maxPlayers, maxSpectators int
 	players                   []*player // by id
@@ -139,12 +140,14 @@ func (s *Sector) advance(now time.Duration) {
 	s.origin += max(now-s.nextTick()-maxCatchUp, 0)
 	s.keeper.Advance(s.rate.Tick(s.time(now)), s.confirmed)
 	s.expire(now)
+	s.desk.forgetAbsent(now)
 }
 
 func (s *Sector) confirmed(r *timeline.Result) {
 	for _, tap := range s.taps {
 		tap.Confirm(r)
 	}
+	s.settle(r.Tick)
 	for _, e := range r.Events {
 		s.emit(Event{Kind: Announced, Tick: r.Tick, Name: e.Part.Name, Value: e.Value()})
 	}

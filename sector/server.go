@@ -9,10 +9,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/clock"
 	"github.com/entrain/entrain/internal/link"
 	"github.com/entrain/entrain/internal/mode"
 	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/scene"
 )
 
@@ -39,6 +41,13 @@ type Config struct {
 	// MaxPerAddress limits those from one IPv4 address or IPv6 /64. Zero is 64, with no limit for
 	// loopback. A negative number is no limit at all.
 	MaxPerAddress int
+
+	// Verify checks a token, and says whose it is; a token.Key has such a method. Nil refuses all tokens.
+	Verify func(token string) (manager.Identity, error)
+	// Policy, if set, has the last word on each request: nil grants it, and an error is the reason
+	// for refusing. To leave one to the scene's rules, return the case's Verdict. Quotas still
+	// apply. It must not change the match.
+	Policy func(m *game.Match, c manager.Case) error
 }
 
 // Stats counts what a server has handled. Bytes are whole datagrams.
@@ -118,6 +127,7 @@ func (s *Server) Open(now time.Duration, sc *scene.Scene) (*Sector, error) {
 	if _, taken := s.Sector(sector.Name()); taken {
 		return nil, fmt.Errorf("there is already a sector named %q", sector.Name())
 	}
+	sector.openDesk(sc)
 	s.sectors = append(s.sectors, sector)
 	return sector, nil
 }
@@ -176,6 +186,7 @@ func (s *Server) Advance(now time.Duration, send func(to Addr, datagram []byte))
 		if ses.flush(now, send) {
 			return false
 		}
+		ses.hangUp(now)
 		s.listener.Forget(ses.conn)
 		delete(s.byConn, ses.conn)
 		return true

@@ -40,6 +40,7 @@ type session struct {
 	player    *player       // likewise, unless it is a spectator
 	light     bool
 	seats     []sim.Seat // as last told to a light client
+	visitor
 
 	messages, alarms, seatChecks clock.Bucket
 	reports, reliables           clock.Bucket
@@ -167,6 +168,7 @@ func (ses *session) flush(now time.Duration, send func(Addr, []byte)) (goesOn bo
 	if ses.light && ses.player != nil && ses.seatChecks.Take(now, seatsLimit) {
 		ses.tellSeats()
 	}
+	ses.tellWatched(now)
 	ses.Emit(nil)
 	return true
 }

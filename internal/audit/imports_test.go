@@ -24,9 +24,9 @@ var layers = [][]string{
 	{"vec", "internal/bitpack", "internal/origin", "internal/fields", "internal/tomlfile"},
 	{"shape", "internal/geom"},
 	{"physics", "internal/solver", "internal/soft", "internal/broadphase"},
-	{"scene", "game", "control", "internal/sim", "internal/timeline", "internal/builtin", "examples/arena"},
+	{"scene", "manager", "engine", "internal/foreign", "game", "control", "internal/sim", "internal/timeline", "internal/builtin", "examples/arena"},
 	{"internal/wire", "internal/link", "internal/netsim", "internal/clock", "internal/mode", "internal/rollback", "internal/statesync", "internal/replicate"},
-	{"sector", "client"},
+	{"sector", "client", "token"},
 	{"internal/transport"},
 	{"host", "lab", "web"},
 	{".", "internal/cli"},
@@ -74,7 +74,7 @@ func listedLayer(pkg string) int {
 func (g graph) importFault(pkg, imported string) string {
 	target, ours := within(imported)
 	switch {
-	case imported == "C":
+	case imported == "C" && !strings.HasPrefix(pkg, "internal/foreign"):
 		return "the default build needs no cgo"
 	case slices.Contains(stateMachines, pkg) && slices.Contains(inputOutput, imported):
 		return "a state machine does no I/O"

@@ -94,6 +94,7 @@ func (s *state) encode(w *bitpack.Writer, rules *Rules) {
 			w.Bytes(fields.Trim(t.rows[row*size:][:size]))
 		}
 	}
+	s.managed.encode(w)
 }
 
 // maxTableSize limits one piece of state in a keyframe, in unpacked bytes.
@@ -143,6 +144,7 @@ func (s *state) decode(r *bitpack.Reader, rules *Rules) {
 			t.rows = append(append(t.rows, row...), make([]byte, size-len(row))...)
 		}
 	}
+	s.managed.decode(r)
 }
 
 // writeStep writes an id, which is greater than the last, and returns it.

@@ -24,11 +24,14 @@ type Match struct {
 	joined, left []Player
 	events       []Event
 	restarting   bool
+	orders       int // carried out or refused
 	err          error
 
 	scratch []byte
 	moving  []Seat
 	journal func(Entry)
+	clerk   func(Outcome)
+	seizer  func(physics.BodyID)
 	sight   func(player uint16) *physics.World
 }
 
@@ -65,7 +68,7 @@ func (m *Match) Step(entries []Entry) error {
 		return m.noEngine
 	}
 	m.entries, m.joined, m.left, m.events, m.err = entries, m.joined[:0], m.left[:0], m.events[:0], nil
-	if m.restarting = false; HasRebase(entries) {
+	if m.restarting, m.orders = false, 0; HasRebase(entries) {
 		m.world.Rebase()
 	}
 	if m.restartDue {
@@ -74,7 +77,8 @@ func (m *Match) Step(entries []Entry) error {
 	for _, e := range entries {
 		m.apply(e)
 	}
-	m.move(func(physics.BodyID) bool { return true })
+	m.move(func(body physics.BodyID) bool { return !m.holdOn(body).Flying })
+	m.pullHeld()
 	m.world.Step()
 	if tick := m.stage.rules.tick; tick != nil {
 		m.Fail(tick(m))
@@ -95,7 +99,11 @@ func HasRebase(entries []Entry) bool {
 func (m *Match) apply(e Entry) {
 	switch e.Kind {
 	case Join:
-		m.join(e.Player, e.Data)
+		if m.join(e.Player, e.Data); e.Index == Vouched {
+			m.resumeGrants(e.Player, e.Data)
+		}
+	case Request:
+		m.obey(e)
 	case Leave:
 		m.leave(e.Player)
 	case Away, Back:
@@ -140,7 +148,7 @@ func (m *Match) Moving() bool { return len(m.moving) > 0 }
 // rules see them join again.
 func (m *Match) restart() {
 	m.world.Reset(m.stage.base)
-	m.seats, m.owners = m.seats[:0], m.owners[:0]
+	m.seats, m.owners, m.managed = m.seats[:0], m.owners[:0], managed{}
 	for i := range m.tables {
 		m.tables[i].clear()
 	}
@@ -161,6 +169,7 @@ func (m *Match) Starting() bool { return m.restarting || m.Tick() == 1 }
 func (m *Match) forgetTheGone() {
 	m.seats = slices.DeleteFunc(m.seats, func(s Seat) bool { return !m.exists(s.Body) || !m.present(s.Player) })
 	m.owners = slices.DeleteFunc(m.owners, func(o Ownership) bool { return !m.exists(o.Body) || !m.present(o.Player) })
+	m.tidyManaged()
 	for i, p := range m.stage.rules.parts {
 		switch p.Role {
 		case PerBody:

@@ -134,6 +134,7 @@ func (m *Match) leave(id uint16) {
 	if !ok {
 		return
 	}
+	m.dismiss(id)
 	// The rules never hear of someone who comes and goes within a tick.
 	if j := slices.IndexFunc(m.joined, func(p Player) bool { return p.ID == id }); j >= 0 {
 		m.joined = slices.Delete(m.joined, j, j+1)
@@ -146,6 +147,9 @@ func (m *Match) leave(id uint16) {
 func (m *Match) setAway(id uint16, away bool) {
 	if i, ok := m.findPlayer(id); ok {
 		m.players[i].Away = away
+	}
+	if away {
+		m.letGoAll(id)
 	}
 	for i := range m.seats {
 		if away && m.seats[i].Player == id {

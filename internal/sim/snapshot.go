@@ -15,6 +15,7 @@ type state struct {
 	tables     []table // by part; empty for those that are not state
 	draws      uint64  // random numbers drawn
 	restartDue bool
+	managed
 }
 
 func (s *state) copyFrom(from *state) {
@@ -28,7 +29,7 @@ func (s *state) copyFrom(from *state) {
 		s.tables[i].keys = append(s.tables[i].keys[:0], t.keys...)
 		s.tables[i].rows = append(s.tables[i].rows[:0], t.rows...)
 	}
-	s.draws, s.restartDue = from.draws, from.restartDue
+	s.draws, s.restartDue, s.managed = from.draws, from.restartDue, from.managed
 }
 
 // Snapshot is a match at one tick, bit for bit. The zero Snapshot is ready for Save.

@@ -87,8 +87,12 @@ func (d *downlink) wantOwn() {
 }
 
 // mayOwn reports whether a body is no other player's: by the rules' gift, or else by control.
+// One that is grabbed or flown stays with the server, whose requests move it.
 func (d *downlink) mayOwn(body physics.BodyID) bool {
 	match := d.source.Match()
+	if match.Holder(body) != 0 {
+		return false
+	}
 	if owner := match.Owner(body); owner != 0 {
 		return owner == d.Player
 	}

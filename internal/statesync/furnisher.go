@@ -67,6 +67,8 @@ func (r *Replica) furnish() {
 			_ = r.match.LoadRows(sim.PerPlayer, key.ID, data)
 		case wire.SharedState:
 			_ = r.match.LoadRows(sim.Shared, 0, data)
+		case wire.Gravity:
+			loadGravity(r.match, data)
 		}
 	}
 	if things {

@@ -46,6 +46,7 @@ func (l *ledger) take(match *sim.Match) {
 		l.put(wire.BodyState, body, match.AppendRows(l.buffer[:0], sim.PerBody, body))
 	}
 	l.publish(l.put(wire.SharedState, 0, match.AppendRows(l.buffer[:0], sim.Shared, 0)))
+	l.publish(l.put(wire.Gravity, 0, appendGravity(l.buffer[:0], match)))
 	for _, p := range match.Players() {
 		l.publish(l.put(wire.Roster, uint64(p.ID), p.Append(l.buffer[:0])))
 		// A player's state goes where their bodies do.

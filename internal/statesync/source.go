@@ -74,6 +74,7 @@ func NewSource(match *sim.Match, settings Settings) (*Source, error) {
 	}
 	s.census.start(match.Stage().Base())
 	match.SetSight(s.seenBy)
+	match.SetSeize(s.reclaim)
 	return s, nil
 }
 

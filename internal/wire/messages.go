@@ -31,6 +31,7 @@ var messageTypes = []reflect.Type{
 	reflect.TypeFor[Welcome](), reflect.TypeFor[Keyframe](), reflect.TypeFor[Desync](),
 	reflect.TypeFor[Seats](), reflect.TypeFor[Custom](),
 	reflect.TypeFor[Wish](), reflect.TypeFor[Facts](), reflect.TypeFor[Charge](),
+	reflect.TypeFor[Identify](), reflect.TypeFor[Ask](), reflect.TypeFor[Answer](), reflect.TypeFor[Watch](), reflect.TypeFor[Reading](),
 }
 
 // Marshal encodes a message.

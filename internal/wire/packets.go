@@ -123,6 +123,8 @@ func codeEntry(c coder, e *sim.Entry) {
 		limit = sim.MaxNameSize
 	case sim.Feed:
 		limit = sim.MaxFeedSize
+	case sim.Request:
+		limit = sim.MaxOrderSize
 	}
 	c.text("an entry's size", &e.Data, limit)
 }

@@ -137,7 +137,8 @@ const (
 	BodyState
 	PlayerState
 	SharedState
-	Topics // the number of topics
+	Gravity // unless it is the scene's
+	Topics  // the number of topics
 )
 
 // Key names a fact.

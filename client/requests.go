@@ -1,0 +1,157 @@
+package client
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/property"
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/manager"
+)
+
+// requests is the client's side of its talk with the manager. It outlives any one connection.
+type requests struct {
+	secret     wire.Token
+	last       uint64     // the number of the last request made
+	everSent   uint64     // the highest number that has left
+	unanswered []wire.Ask // by number
+	watched    []string
+}
+
+// talk is how far that has come on one connection.
+type talk struct {
+	identified bool
+	sent       uint64 // the highest number sent
+	watching   bool   // the server has the watched paths
+	watchedAt  time.Duration
+}
+
+// Ask puts a request to the sector's manager, and returns its number. The answer comes as one
+// [Answered] event. The request is carried out at most once, however often the connection is lost.
+func (c *Client) Ask(r manager.Request) (uint64, error) {
+	q := &c.requests
+	if c.err != nil {
+		return 0, c.err
+	}
+	if err := r.Check(); err != nil {
+		return 0, err
+	}
+	if len(q.unanswered) > 0 && q.last-q.unanswered[0].Number >= wire.MaxUnanswered-1 {
+		return 0, fmt.Errorf("a request has no answer yet, and %d more have followed it", wire.MaxUnanswered-1)
+	}
+	if c.setsOwnInput(r) {
+		return q.last, nil
+	}
+	text, err := json.Marshal(r)
+	if err != nil {
+		return 0, err
+	}
+	q.last++
+	q.unanswered = append(q.unanswered, wire.Ask{Number: q.last, JSON: text})
+	c.fail(c.consult())
+	return q.last, nil
+}
+
+// setsOwnInput answers a request that writes the input of one of the player's bodies, by sending that input.
+func (c *Client) setsOwnInput(r manager.Request) bool {
+	if r.Action != manager.Set || c.match == nil {
+		return false
+	}
+	body, name, err := property.Locate(c.match.World(), r.Path)
+	if _, _, own := c.seatOf(body); err != nil || name != "input" || !own {
+		return false
+	}
+	c.requests.last++
+	answer := manager.Answer{Request: c.requests.last, Granted: true, Tick: c.match.Tick(), Body: body}
+	if err := c.SetInput(body, r.Value); err != nil {
+		answer.Granted, answer.Reason = false, err.Error()
+	}
+	c.emitAnswer(answer)
+	return true
+}
+
+// Watch names all the properties to watch, up to 16. Each one's value comes as a
+// [Changed] event at once, and then whenever it differs, at most ten times a second.
+func (c *Client) Watch(paths ...string) error {
+	if len(paths) > wire.MaxWatched || slices.ContainsFunc(paths, func(path string) bool { return len(path) > manager.MaxPathSize }) {
+		return fmt.Errorf("a client watches up to %d paths, of up to %d bytes", wire.MaxWatched, manager.MaxPathSize)
+	}
+	c.requests.watched, c.session.talk.watching = slices.Clone(paths), false
+	c.fail(c.consult())
+	return c.err
+}
+
+// identify shows the client's token, once in a connection.
+func (c *Client) identify() error {
+	q, t := &c.requests, &c.session.talk
+	if t.identified {
+		return nil
+	}
+	if t.identified = true; q.secret == (wire.Token{}) {
+		if _, err := io.ReadFull(c.config.Random, q.secret[:]); err != nil {
+			return fmt.Errorf("the client cannot make a secret: %w", err)
+		}
+	}
+	return c.queue(&wire.Identify{Token: c.config.Token, Caller: q.secret, Next: q.everSent + 1})
+}
+
+// consult sends what the manager lacks. A client that never asks or watches sends nothing.
+func (c *Client) consult() error {
+	q, t := &c.requests, &c.session.talk
+	console := c.config.Console && c.status == Playing
+	if !console && (c.session.follower == nil || !t.identified && len(q.unanswered)+len(q.watched) == 0) {
+		return nil
+	}
+	err := c.identify()
+	for _, ask := range q.unanswered {
+		if ask.Number > t.sent {
+			ask.Behind, t.sent, q.everSent = ask.Number-q.unanswered[0].Number, ask.Number, max(q.everSent, ask.Number)
+			err = errors.Join(err, c.queue(&ask))
+		}
+	}
+	if !t.watching || console && c.now >= t.watchedAt+wire.Heartbeat {
+		t.watching, t.watchedAt = true, c.now
+		err = errors.Join(err, c.queue(&wire.Watch{Paths: q.watched}))
+	}
+	return err
+}
+
+// answered takes the first answer to a request.
+func (c *Client) answered(a manager.Answer) {
+	q := &c.requests
+	if i := slices.IndexFunc(q.unanswered, func(ask wire.Ask) bool { return ask.Number == a.Request }); i >= 0 {
+		q.unanswered = slices.Delete(q.unanswered, i, i+1)
+		a.Reason, a.Value = printable(a.Reason), validJSON(a.Value)
+		c.emitAnswer(a)
+	}
+}
+
+func (c *Client) emitAnswer(a manager.Answer) {
+	c.emit(Event{Kind: Answered, ID: a.Request, Tick: a.Tick, Value: a})
+}
+
+func (c *Client) changed(r manager.Reading) {
+	if slices.Contains(c.requests.watched, r.Path) {
+		r.Reason, r.Value = printable(r.Reason), validJSON(r.Value)
+		c.emit(Event{Kind: Changed, Tick: r.Tick, Name: r.Path, Value: r})
+	}
+}
+
+func validJSON(value json.RawMessage) json.RawMessage {
+	if !json.Valid(value) {
+		return nil
+	}
+	return value
+}
+
+// abandonRequests answers what a closing client still waits for.
+func (c *Client) abandonRequests() {
+	for _, ask := range c.requests.unanswered {
+		c.emitAnswer(manager.Answer{Request: ask.Number, Unknown: ask.Number <= c.requests.everSent, Reason: c.err.Error()})
+	}
+	c.requests.unanswered = nil
+}

@@ -1,0 +1,120 @@
+package manager
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/entrain/entrain/physics"
+)
+
+// Two roles have a meaning of their own.
+const (
+	Guest = "guest" // whoever has no token
+	Admin = "admin" // a superuser, unless a sector names other roles
+)
+
+// Access says who may do what in a sector. The zero Access admits guests, and
+// allows only what [Access.BaseRules] does, but to superusers.
+type Access struct {
+	// NoGuests turns away whoever has no token. They can still have the sector described.
+	NoGuests bool
+	// Unenforced lets players teleport, and set the state of, the bodies that they control.
+	Unenforced bool
+	// Superusers lists the roles that may do anything, past any quota. Nil is [Admin].
+	Superusers []string
+	Rules      []Rule
+	Quota      Quota
+}
+
+// Rule allows or denies actions. A request is granted if a rule allows it and none denies it.
+type Rule struct {
+	Roles []string `json:"roles,omitzero"` // nil: everyone
+	Allow []Action `json:"allow,omitzero"`
+	Deny  []Action `json:"deny,omitzero"`
+
+	// A rule covers the bodies that meet all of these. With Kinds or Names, it
+	// lets a spawn only copy such a body.
+	Bodies Scope    `json:"bodies,omitzero"`
+	Kinds  []string `json:"kinds,omitzero"`
+	Names  []string `json:"names,omitzero"`
+}
+
+// Scope is a set of bodies, as seen by whoever asks. The zero Scope is every body.
+type Scope string
+
+// The scopes.
+const (
+	Loose      Scope = "loose"      // dynamic, and under nobody's control
+	Own        Scope = "own"        // controlled or spawned by them
+	Controlled Scope = "controlled" // by them
+	Granted    Scope = "granted"    // controlled by them through a [Grant]
+)
+
+// Quota bounds what one person asks for.
+type Quota struct {
+	Requests int     `json:"requests"` // a second, and twice that at once; 0: 10
+	Spawns   int     `json:"spawns"`   // bodies of theirs at one time; 0: 16
+	Size     float32 `json:"size"`     // m, of a spawned shape along any axis; 0: 4
+	// Force bounds a force, the sum of a body's lasting forces, and the pull of a grab, in N; 0: 5,000.
+	Force   float32 `json:"force"`
+	Impulse float32 `json:"impulse"` // N·s, also of a throw; 0: 1,000
+}
+
+// MaxQuota returns the highest quota, which is a superuser's.
+func MaxQuota() Quota {
+	return Quota{Requests: 100, Spawns: 10000, Size: 10000, Force: physics.MaxForce, Impulse: physics.MaxForce}
+}
+
+// MaxRules limits a sector's rules.
+const MaxRules = 256
+
+// BaseRules returns the rules that come before a sector's own: anyone reads, a
+// player sets the forces on what they control, and a grant can be handed on or given up.
+func (a Access) BaseRules() []Rule {
+	control := []Action{AddForce, RemoveForce}
+	if a.Unenforced {
+		control = append(control, Teleport, SetState)
+	}
+	return []Rule{{Allow: []Action{Read}}, {Allow: control, Bodies: Controlled}, {Allow: []Action{Grant, Revoke}, Bodies: Granted}}
+}
+
+// Check names the first setting that is wrong.
+func (a Access) Check() error {
+	if len(a.Rules) > MaxRules {
+		return fmt.Errorf("there are %d access rules; the limit is %d", len(a.Rules), MaxRules)
+	}
+	for i, rule := range a.Rules {
+		if err := rule.check(); err != nil {
+			return fmt.Errorf("access rule %d: %w", i+1, err)
+		}
+	}
+	q, most := a.Quota, MaxQuota()
+	if q.Requests < 0 || q.Requests > most.Requests || q.Spawns < 0 || q.Spawns > most.Spawns ||
+		!(q.Size >= 0 && q.Size <= most.Size && q.Force >= 0 && q.Force <= most.Force && q.Impulse >= 0 && q.Impulse <= most.Impulse) {
+		return fmt.Errorf("the quota is %+v; it can be from zero to %+v", q, most)
+	}
+	return nil
+}
+
+func (r Rule) check() error {
+	for _, action := range slices.Concat(r.Allow, r.Deny) {
+		if !slices.Contains(Rights(), action) {
+			return fmt.Errorf("the action %.40q is not one of %v", action, Rights())
+		}
+	}
+	if scopes := []Scope{Loose, Own, Controlled, Granted}; r.Bodies != "" && !slices.Contains(scopes, r.Bodies) {
+		return fmt.Errorf("the scope %.40q is not one of %v", r.Bodies, scopes)
+	}
+	return nil
+}
+
+// Case is a request as a sector's policy function sees it.
+type Case struct {
+	Sector string
+	Who    Identity
+	Player uint16 // 0 if whoever asks is not playing
+	// Request has its Body filled in, and [Set] replaced by the action that its path calls for.
+	Request Request
+	// Verdict is why the scene's rules refuse the request, or nil if they grant it.
+	Verdict error
+}

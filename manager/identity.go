@@ -1,0 +1,44 @@
+package manager
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+)
+
+// MaxTokenSize limits a token, in bytes.
+const MaxTokenSize = 4096
+
+// AnySector, among an identity's Sectors, admits it to all.
+const AnySector = "*"
+
+// Identity is what a token says of its bearer. A guest's has only the role [Guest].
+type Identity struct {
+	// Name is the bearer's name as a player. Their grants and spawned bodies are kept under it.
+	Name    string    `json:"name"`
+	Roles   []string  `json:"roles"`
+	Sectors []string  `json:"sectors,omitzero"`
+	Expires time.Time `json:"expires,omitzero"`
+	// ServerKey, if set, is the public key of the only server that should be shown the token.
+	ServerKey []byte `json:"-"`
+}
+
+// HasRole reports whether the identity has any of some roles.
+func (id Identity) HasRole(roles ...string) bool {
+	return slices.ContainsFunc(roles, func(role string) bool { return slices.Contains(id.Roles, role) })
+}
+
+// PinnedKey returns the ServerKey in a token, or nil. It checks no signature, so a client can call it.
+func PinnedKey(token string) []byte {
+	_, rest, _ := strings.Cut(token, ".")
+	payload, _, _ := strings.Cut(rest, ".")
+	var claims struct {
+		Key []byte `json:"server_key"`
+	}
+	if text, err := base64.RawURLEncoding.DecodeString(payload); err != nil || json.Unmarshal(text, &claims) != nil {
+		return nil
+	}
+	return claims.Key
+}

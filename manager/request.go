@@ -1,0 +1,129 @@
+package manager
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+
+	"github.com/entrain/entrain/internal/property"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+// Limits on a request, in bytes.
+const (
+	MaxPathSize  = 320
+	MaxNameSize  = 64
+	MaxValueSize = 256
+)
+
+// BodiesPerPage is the most that one reading of the path "bodies" lists.
+const BodiesPerPage = 4096
+
+// Request is a one-off wish. Its [Action] says which fields count. In JSON,
+// vectors and rotations are arrays, and a body's id is a string.
+type Request struct {
+	Action Action         `json:"action"`
+	Body   physics.BodyID `json:"body,omitzero,string"`
+	// Path names a property, as in "bodies/crate/mass". It may stand in for Body, as in "bodies/crate".
+	Path  string          `json:"path,omitzero"`
+	Value json.RawMessage `json:"value,omitzero"`
+
+	Position vec.Vec3  `json:"-"`
+	Rotation vec.Quat  `json:"-"`
+	Vector   vec.Vec3  `json:"-"`              // in the world's axes
+	At       *vec.Vec3 `json:"-"`              // a point in the body's frame; nil: its centre of mass
+	Local    bool      `json:"local,omitzero"` // Vector is in the body's axes, and turns with it
+	Seconds  float32   `json:"seconds,omitzero"`
+
+	Name  string   `json:"name,omitzero"`  // of a force, a new body or a player
+	Shape string   `json:"shape,omitzero"` // "box" (also ""), "sphere", "capsule" or "cylinder"
+	Size  vec.Vec3 `json:"-"`              // of the box round the shape; zero: 1 m each way
+	Mass  float32  `json:"mass,omitzero"`  // 0: from the density
+
+	Player uint16 `json:"player,omitzero"`
+	Scheme string `json:"scheme,omitzero"`
+}
+
+// Answer is the manager's one reply to a request.
+type Answer struct {
+	Request uint64 `json:"request"` // the number that asking returned
+	Granted bool   `json:"granted"`
+	Reason  string `json:"reason,omitzero"` // why not
+	// Unknown says that the sector has forgotten the client, so the request may have been granted after all.
+	Unknown bool `json:"unknown,omitzero"`
+	// Saved says that the change is in the sector's store.
+	Saved bool `json:"saved,omitzero"`
+
+	Tick  physics.Tick    `json:"tick"`                 // on which it took effect, or was read
+	Body  physics.BodyID  `json:"body,omitzero,string"` // that it concerned, or made
+	Value json.RawMessage `json:"value,omitzero"`       // that was read
+}
+
+// Reading is the news of a watched property.
+type Reading struct {
+	Path   string          `json:"path"`
+	Tick   physics.Tick    `json:"tick"`
+	Value  json.RawMessage `json:"value,omitzero"`
+	Reason string          `json:"reason,omitzero"` // why there is no value
+}
+
+// Check says what is wrong with a request, whatever the sector.
+func (r Request) Check() error {
+	switch {
+	case !r.Action.known():
+		return fmt.Errorf("there is no action %.40q", r.Action)
+	case len(r.Path) > MaxPathSize:
+		return fmt.Errorf("a path has at most %d bytes", MaxPathSize)
+	case max(len(r.Name), len(r.Shape), len(r.Scheme)) > MaxNameSize:
+		return fmt.Errorf("a name has at most %d bytes", MaxNameSize)
+	case len(r.Value) > MaxValueSize || r.Value != nil && !json.Valid(r.Value):
+		return fmt.Errorf("a value is JSON of at most %d bytes", MaxValueSize)
+	case !r.Vector.Finite() || !r.Size.Finite() || !r.Rotation.Finite() || r.At != nil && !r.At.Finite():
+		return fmt.Errorf("the numbers of %s must be finite", r.Action)
+	case !(r.Position.Len() <= physics.MaxCoordinate):
+		return fmt.Errorf("the position %v is outside the world", property.Vector(r.Position))
+	case !(r.Seconds >= 0 && r.Seconds <= maxSeconds):
+		return fmt.Errorf("the time is %v s; it can be from 0 to %v", r.Seconds, maxSeconds)
+	case !(r.Mass >= 0 && r.Mass <= physics.MaxMass):
+		return fmt.Errorf("the mass is %v kg; it can be from 0 to %v", r.Mass, physics.MaxMass)
+	}
+	return nil
+}
+
+const maxSeconds = 86400
+
+// spelled is a request as JSON has it.
+type spelled struct {
+	fields
+	Position property.Vector   `json:"position,omitzero"`
+	Rotation property.Rotation `json:"rotation,omitzero"`
+	Vector   property.Vector   `json:"vector,omitzero"`
+	At       *property.Vector  `json:"at,omitzero"`
+	Size     property.Vector   `json:"size,omitzero"`
+}
+
+// fields lacks Request's methods, which would otherwise call themselves.
+type fields Request
+
+// MarshalJSON implements [json.Marshaler].
+func (r Request) MarshalJSON() ([]byte, error) {
+	return json.Marshal(spelled{
+		fields(r), property.Vector(r.Position), property.Rotation(r.Rotation),
+		property.Vector(r.Vector), (*property.Vector)(r.At), property.Vector(r.Size),
+	})
+}
+
+// UnmarshalJSON implements [json.Unmarshaler]. It refuses a key that it does not know.
+func (r *Request) UnmarshalJSON(data []byte) error {
+	var s spelled
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&s); err != nil {
+		return err
+	}
+	*r = Request(s.fields)
+	r.Position, r.Rotation = vec.Vec3(s.Position), vec.Quat(s.Rotation)
+	r.Vector, r.At, r.Size = vec.Vec3(s.Vector), (*vec.Vec3)(s.At), vec.Vec3(s.Size)
+	return nil
+}

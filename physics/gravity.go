@@ -1,0 +1,20 @@
+package physics
+
+import "github.com/entrain/entrain/vec"
+
+// SetGravity changes gravity, in m/s², and wakes everything if that is a change.
+func (w *World) SetGravity(gravity vec.Vec3) error {
+	if err := checkVector("gravity", gravity, MaxGravity); err != nil || gravity == w.settings.gravity {
+		return err
+	}
+	w.settings.gravity, w.placed = gravity, false
+	for b := range w.Bodies() {
+		if b.Motion == Dynamic {
+			w.wake(b.ID).stillTicks = 0
+		}
+	}
+	for s := range w.Softs() {
+		w.features.softs.wake(s.ID)
+	}
+	return nil
+}

@@ -1,0 +1,69 @@
+package scene
+
+import (
+	"github.com/entrain/entrain/internal/tomlfile"
+	"github.com/entrain/entrain/manager"
+	"github.com/entrain/entrain/physics"
+)
+
+func (r *reader) readAccess(v *tomlfile.Value) {
+	r.scene.Access = manager.Access{
+		NoGuests:   isOff(v.Get("guests")),
+		Unenforced: isOff(v.Get("enforce_physics")),
+		Superusers: readNames(v.Get("superusers")),
+		Quota:      readQuota(v.Get("quota")),
+	}
+	for _, rule := range v.Get("rule").Tables(manager.MaxRules) {
+		r.scene.Access.Rules = append(r.scene.Access.Rules, r.readRule(rule))
+	}
+}
+
+func (r *reader) readRule(v *tomlfile.Value) manager.Rule {
+	scopes := []string{"any", string(manager.Loose), string(manager.Own), string(manager.Controlled), string(manager.Granted)}
+	rule := manager.Rule{
+		Roles: readNames(v.Get("roles")), Allow: readActions(v.Get("allow")), Deny: readActions(v.Get("deny")),
+		Kinds: readNames(v.Get("kinds")), Names: readNames(v.Get("names")),
+	}
+	if i := v.Get("bodies").Choice(scopes...); i > 0 {
+		rule.Bodies = manager.Scope(scopes[i])
+	}
+	if v.Done() && len(rule.Allow)+len(rule.Deny) == 0 {
+		v.Fail("needs allow or deny, with at least one action")
+	}
+	return rule
+}
+
+// readNames tells an empty list, which matches nothing, from an absent one.
+func readNames(v *tomlfile.Value) []string {
+	if v == nil {
+		return nil
+	}
+	names := []string{}
+	for _, name := range oneOrMore(v) {
+		names = append(names, readName(name, physics.MaxTextLen))
+	}
+	return names
+}
+
+func readActions(v *tomlfile.Value) (actions []manager.Action) {
+	var known []string
+	for _, action := range manager.Rights() {
+		known = append(known, string(action))
+	}
+	for _, name := range oneOrMore(v) {
+		actions = append(actions, manager.Action(name.Word(known...)))
+	}
+	return actions
+}
+
+func readQuota(v *tomlfile.Value) manager.Quota {
+	const least = 0.001 // 0 would be the default
+	most := manager.MaxQuota()
+	return manager.Quota{
+		Requests: v.Get("requests").Int(1, most.Requests),
+		Spawns:   v.Get("spawns").Int(1, most.Spawns),
+		Size:     v.Get("size").FloatIn(least, most.Size),
+		Force:    v.Get("force").FloatIn(least, most.Force),
+		Impulse:  v.Get("impulse").FloatIn(least, most.Impulse),
+	}
+}

@@ -1,0 +1,84 @@
+// Package token signs and checks the tokens that say who a client is.
+//
+// A token is a JSON Web Token, signed with HS256, so a service in any language can issue one. Its
+// claims are "sub", the bearer's name; "aud", the sectors allowed, or "*" for all; "exp"; "roles";
+// and optionally "server_key", in base64. Whoever holds a token can use it until it expires.
+package token
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/manager"
+)
+
+const minKeySize = 32
+
+// Key is the secret that an issuer and its servers share, of at least 32 bytes.
+type Key []byte
+
+// NewKey returns a random key.
+func NewKey() Key {
+	key := make(Key, minKeySize)
+	_, _ = rand.Read(key) // it never fails
+	return key
+}
+
+type claims struct {
+	jwt.RegisteredClaims
+	Roles     jwt.ClaimStrings `json:"roles,omitzero"`
+	ServerKey []byte           `json:"server_key,omitzero"`
+}
+
+var parser = jwt.NewParser(jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Alg()}), jwt.WithExpirationRequired(), jwt.WithStrictDecoding())
+
+func (k Key) check() error {
+	if len(k) < minKeySize {
+		return fmt.Errorf("the key for tokens has %d bytes, and needs at least %d", len(k), minKeySize)
+	}
+	return nil
+}
+
+// Sign returns a token for an identity, which needs a name, its sectors and a time to expire.
+func (k Key) Sign(id manager.Identity) (string, error) {
+	if id.Name == "" || len(id.Sectors) == 0 || id.Expires.IsZero() {
+		return "", errors.New("a token needs a name, its sectors and a time to expire")
+	}
+	if err := errors.Join(k.check(), wire.CheckName(id.Name)); err != nil {
+		return "", err
+	}
+	registered := jwt.RegisteredClaims{Subject: id.Name, Audience: id.Sectors, ExpiresAt: jwt.NewNumericDate(id.Expires)}
+	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims{registered, id.Roles, id.ServerKey}).SignedString([]byte(k))
+	if len(token) > manager.MaxTokenSize {
+		return "", fmt.Errorf("the token would have %d bytes, over the limit of %d", len(token), manager.MaxTokenSize)
+	}
+	return token, err
+}
+
+// Verify returns a token's identity, if this key signed it and it has not expired.
+// It suits sector.Config's field of the same name; the sector checks that it is among those allowed.
+func (k Key) Verify(token string) (manager.Identity, error) {
+	if err := k.check(); err != nil {
+		return manager.Identity{}, err
+	}
+	var c claims
+	_, err := parser.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return []byte(k), nil })
+	switch {
+	case errors.Is(err, jwt.ErrTokenMalformed):
+		err = errors.New("the token is damaged, or is no token at all")
+	case errors.Is(err, jwt.ErrTokenSignatureInvalid):
+		err = errors.New("the token was altered, or signed with another server's key")
+	case errors.Is(err, jwt.ErrTokenExpired):
+		err = fmt.Errorf("the token expired at %s", c.ExpiresAt.UTC().Format(time.RFC3339))
+	case err != nil:
+		err = fmt.Errorf("the token is not valid: %w", err)
+	default:
+		return manager.Identity{Name: c.Subject, Roles: c.Roles, Sectors: c.Audience, Expires: c.ExpiresAt.UTC(), ServerKey: c.ServerKey}, nil
+	}
+	return manager.Identity{}, err
+}
