@@ -27,7 +27,7 @@ func (w *World) settleIslands() {
 	for {
 		w.placeAwake()
 		w.links = w.links[:0]
-		w.overlaps = w.index.AppendPairs(w.overlaps[:0])
+		w.overlaps = w.index.AppendOverlapping(w.overlaps[:0], w.index.Candidates(nil))
 		kept := 0
 		for _, o := range w.overlaps {
 			a, b := &w.slots[o.A], &w.slots[o.B]

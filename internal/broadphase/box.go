@@ -9,18 +9,20 @@ import (
 // Box is an axis-aligned box.
 type Box struct{ Min, Max vec.Vec3 }
 
-// Overlaps reports whether the boxes share a point. It gathers sign bits,
-// because the processor would guess six branches badly.
-func (b *Box) Overlaps(c *Box) bool {
-	return (math.Float32bits(c.Max.X-b.Min.X)|math.Float32bits(b.Max.X-c.Min.X)|
-		math.Float32bits(c.Max.Y-b.Min.Y)|math.Float32bits(b.Max.Y-c.Min.Y)|
-		math.Float32bits(c.Max.Z-b.Min.Z)|math.Float32bits(b.Max.Z-c.Min.Z))>>31 == 0
+// Overlaps reports whether the boxes share a point.
+func (b *Box) Overlaps(c *Box) bool { return b.misses(c) == 0 }
+
+// misses returns 1 if the boxes share no point, and else 0. It gathers sign
+// bits, because the processor would guess six branches badly.
+func (b *Box) misses(c *Box) uint32 {
+	return (math.Float32bits(c.Max.X-b.Min.X) | math.Float32bits(b.Max.X-c.Min.X) | math.Float32bits(c.Max.Y-b.Min.Y) |
+		math.Float32bits(b.Max.Y-c.Min.Y) | math.Float32bits(c.Max.Z-b.Min.Z) | math.Float32bits(b.Max.Z-c.Min.Z)) >> 31
 }
 
 // Contains reports whether c lies within b.
 func (b *Box) Contains(c *Box) bool {
-	return b.Min.X <= c.Min.X && b.Min.Y <= c.Min.Y && b.Min.Z <= c.Min.Z &&
-		c.Max.X <= b.Max.X && c.Max.Y <= b.Max.Y && c.Max.Z <= b.Max.Z
+	return (math.Float32bits(c.Min.X-b.Min.X)|math.Float32bits(b.Max.X-c.Max.X)|math.Float32bits(c.Min.Y-b.Min.Y)|
+		math.Float32bits(b.Max.Y-c.Max.Y)|math.Float32bits(c.Min.Z-b.Min.Z)|math.Float32bits(b.Max.Z-c.Max.Z))>>31 == 0
 }
 
 // Grow moves every face outward.
@@ -35,7 +37,19 @@ func (b *Box) Sweep(move vec.Vec3) {
 	b.Max = b.Max.Add(move.Max(vec.Vec3{}))
 }
 
-func (b *Box) union(c *Box) Box { return Box{b.Min.Min(c.Min), b.Max.Max(c.Max)} }
+// cover makes b the union of two boxes. The built-in min and max need no branch.
+func (b *Box) cover(c, d *Box) {
+	b.Min.X, b.Min.Y, b.Min.Z = min(c.Min.X, d.Min.X), min(c.Min.Y, d.Min.Y), min(c.Min.Z, d.Min.Z)
+	b.Max.X, b.Max.Y, b.Max.Z = max(c.Max.X, d.Max.X), max(c.Max.Y, d.Max.Y), max(c.Max.Z, d.Max.Z)
+}
+
+// areaWith returns the area of the union of two boxes.
+func (b *Box) areaWith(c *Box) float32 {
+	x := max(b.Max.X, c.Max.X) - min(b.Min.X, c.Min.X)
+	y := max(b.Max.Y, c.Max.Y) - min(b.Min.Y, c.Min.Y)
+	z := max(b.Max.Z, c.Max.Z) - min(b.Min.Z, c.Min.Z)
+	return float32(x*(y+z)) + float32(y*z)
+}
 
 // area is half the surface, which is in proportion to the chance of a query reaching b.
 func (b *Box) area() float32 {

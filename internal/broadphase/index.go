@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/entrain/entrain/internal/team"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -45,8 +46,11 @@ type Index struct {
 	loose   []Pair
 	changed []Proxy
 
-	found, spare []Pair
-	hits         []Proxy
+	search  search
+	finders []finder
+	merged  []keyedPair
+	spare   []Pair
+	stage   team.Stage[Index]
 }
 
 type proxy struct {
@@ -85,16 +89,25 @@ func (x *Index) Remove(p Proxy) {
 
 // Move gives a proxy a new box, and the travel that is likely in each coming step.
 func (x *Index) Move(p Proxy, box *Box, travel vec.Vec3) {
+	if x.Set(p, box) {
+		x.Loosen(p, travel)
+	}
+}
+
+// Set is the half of Move that goroutines may do at once, for different proxies.
+// If it reports true, Loosen must follow.
+func (x *Index) Set(p Proxy, box *Box) (escaped bool) {
 	x.boxes[p] = *box
 	entry := &x.proxies[p]
-	t := &x.trees[entry.layer]
-	if t.nodes[entry.leaf].box.Contains(box) {
-		return
-	}
-	loose := *box
+	return !x.trees[entry.layer].nodes[entry.leaf].box.Contains(box)
+}
+
+// Loosen gives a proxy a new loose box.
+func (x *Index) Loosen(p Proxy, travel vec.Vec3) {
+	entry, loose := &x.proxies[p], x.boxes[p]
 	loose.Grow(looseMargin)
 	loose.Sweep(travel.Scale(looseSteps).ClampLen(looseReach))
-	t.move(entry.leaf, &loose)
+	x.trees[entry.layer].move(entry.leaf, &loose)
 	x.touch(p)
 }
 
@@ -125,83 +138,15 @@ func (x *Index) touch(p Proxy) {
 	}
 }
 
-// AppendPairs appends the overlapping pairs that have an active member, in id order.
-func (x *Index) AppendPairs(dst []Pair) []Pair {
-	if len(x.changed) > 0 {
-		x.findPairs()
-		x.mergePairs()
-	}
-	n := len(dst)
-	dst = slices.Grow(dst, len(x.loose))[:n+len(x.loose)]
-	for _, pair := range x.loose {
-		if dst[n] = pair; x.boxes[pair.A].Overlaps(&x.boxes[pair.B]) {
-			n++
-		}
-	}
-	return dst[:n]
-}
-
-// findPairs lists the loose pairs of the changed proxies.
-func (x *Index) findPairs() {
-	x.found = x.found[:0]
-	for _, p := range x.changed {
-		entry := &x.proxies[p]
-		if entry.leaf == 0 {
-			continue
-		}
-		x.hits = x.appendLoose(x.hits[:0], &x.trees[entry.layer].nodes[entry.leaf].box, vec.Vec3{})
-		for _, q := range x.hits {
-			switch other := &x.proxies[q]; {
-			case !entry.active && !other.active:
-			case entry.id < other.id:
-				x.found = append(x.found, Pair{p, q})
-			case !other.changed: // or else it finds this pair itself
-				x.found = append(x.found, Pair{q, p})
-			}
-		}
-	}
-	slices.SortFunc(x.found, x.compare)
-}
-
-// mergePairs replaces the changed proxies' pairs with those just found.
-func (x *Index) mergePairs() {
-	merged, found := x.spare[:0], x.found
-	for _, pair := range x.loose {
-		if x.proxies[pair.A].changed || x.proxies[pair.B].changed {
-			continue
-		}
-		for len(found) > 0 && x.compare(found[0], pair) < 0 {
-			merged, found = append(merged, found[0]), found[1:]
-		}
-		merged = append(merged, pair)
-	}
-	merged = append(merged, found...)
-	x.loose, x.spare = merged, x.loose
-	for _, p := range x.changed {
-		x.proxies[p].changed = false
-	}
-	x.changed = x.changed[:0]
-}
-
-func (x *Index) compare(p, q Pair) int {
-	if p.A != q.A {
-		return cmp.Compare(x.proxies[p.A].id, x.proxies[q.A].id)
-	}
-	return cmp.Compare(x.proxies[p.B].id, x.proxies[q.B].id)
-}
-
-func (x *Index) appendLoose(dst []Proxy, box *Box, move vec.Vec3) []Proxy {
-	return x.trees[Scenery].appendReached(x.trees[Movable].appendReached(dst, box, move), box, move)
-}
-
 // AppendReached appends, in id order, the proxies that box touches during a move.
 func (x *Index) AppendReached(dst []Proxy, box Box, move vec.Vec3) []Proxy {
-	return x.refine(x.appendLoose(dst, &box, move), len(dst), box, move)
+	hits := x.search.appendReached(dst, &x.trees[Movable], &box, move)
+	return x.refine(x.search.appendReached(hits, &x.trees[Scenery], &box, move), len(dst), box, move)
 }
 
 // AppendScenery is [Index.AppendReached] for the scenery alone, and no move.
 func (x *Index) AppendScenery(dst []Proxy, box Box) []Proxy {
-	return x.refine(x.trees[Scenery].appendReached(dst, &box, vec.Vec3{}), len(dst), box, vec.Vec3{})
+	return x.refine(x.search.appendReached(dst, &x.trees[Scenery], &box, vec.Vec3{}), len(dst), box, vec.Vec3{})
 }
 
 // refine filters dst[start:] by the exact boxes, and sorts it.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/entrain/entrain/internal/team"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -19,9 +20,10 @@ func TestAnswersMatchBruteForce(t *testing.T) {
 		return Box{corner, corner.Add(point(4).Abs())}
 	}
 	var index Index
+	workers := team.New(2)
 	proxies, active := map[uint64]Proxy{}, map[uint64]bool{}
 	for range 500 {
-		for range 12 {
+		for range random.IntN(60) {
 			id := random.Uint64N(80)
 			p, exists := proxies[id]
 			switch choice := random.IntN(10); {
@@ -41,7 +43,7 @@ func TestAnswersMatchBruteForce(t *testing.T) {
 		}
 		var pairs []Pair
 		var reached []Proxy
-		probe, move := randomBox(), point(10)
+		probe, move := randomBox(), point(float32(10*random.IntN(2)))
 		ids := slices.Sorted(maps.Keys(proxies))
 		for i, a := range ids {
 			box := index.Box(proxies[a])
@@ -54,7 +56,7 @@ func TestAnswersMatchBruteForce(t *testing.T) {
 				}
 			}
 		}
-		if got := index.AppendPairs(nil); !slices.Equal(got, pairs) {
+		if got := index.AppendOverlapping(nil, index.Candidates(workers)); !slices.Equal(got, pairs) {
 			t.Fatalf("got pairs %v, want %v", got, pairs)
 		}
 		if got := index.AppendReached(nil, probe, move); !slices.Equal(got, reached) {

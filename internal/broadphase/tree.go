@@ -1,14 +1,15 @@
 package broadphase
 
-import "github.com/entrain/entrain/vec"
-
 // tree is a bounding volume hierarchy that takes one leaf at a time, and
 // rotates nodes on the way up to keep their area small.
 type tree struct {
 	nodes []node // node 0 stands for none
 	free  []int32
 	root  int32
-	stack []int32
+
+	moved  []int32 // leaves that their ancestors may not hold, until settle
+	strays []int32 // those of them that are to look for a better place
+	moves  int
 }
 
 type node struct {
@@ -16,6 +17,7 @@ type node struct {
 	child  [2]int32 // a leaf has no first child, and its proxy for a second
 	parent int32
 	leaves int32
+	stale  bool // during settle
 }
 
 func (n *node) isLeaf() bool { return n.child[0] == 0 }
@@ -34,6 +36,7 @@ func (t *tree) allocate(n node) int32 {
 }
 
 func (t *tree) insert(box *Box, p Proxy) int32 {
+	t.settle()
 	leaf := t.allocate(node{box: *box, child: [2]int32{0, int32(p)}, leaves: 1})
 	if t.root == 0 {
 		t.root = leaf
@@ -43,10 +46,60 @@ func (t *tree) insert(box *Box, p Proxy) int32 {
 	return leaf
 }
 
-// move gives a leaf a new box. Most moves are short, so it looks for the leaf's
-// new place only under the lowest ancestor that holds the box already.
+// movesPerStray is how rarely a leaf that moves a little is hung afresh.
+const movesPerStray = 13
+
+// move gives a leaf a new box. Neighbours tend to move together, so after a
+// short move the leaf stays where it hangs, and settle mends all such at once.
 func (t *tree) move(leaf int32, box *Box) {
-	t.nodes[leaf].box = *box
+	if !t.nodes[leaf].box.Overlaps(box) {
+		t.settle()
+		t.nodes[leaf].box = *box
+		t.rehang(leaf)
+		return
+	}
+	if len(t.moved) > len(t.nodes) {
+		t.settle()
+	}
+	t.nodes[leaf].box, t.moved = *box, append(t.moved, leaf)
+	if t.moves++; t.moves%movesPerStray == 0 && leaf != t.root {
+		t.strays = append(t.strays, leaf)
+	}
+}
+
+// settle must come between a move and any other use of the tree.
+func (t *tree) settle() {
+	if len(t.moved) == 0 {
+		return
+	}
+	for _, leaf := range t.moved {
+		for i := t.nodes[leaf].parent; i != 0 && !t.nodes[i].stale; i = t.nodes[i].parent {
+			t.nodes[i].stale = true
+		}
+	}
+	if t.nodes[t.root].stale {
+		t.mend(t.root)
+	}
+	for _, leaf := range t.strays {
+		t.detach(leaf, t.root)
+		t.attach(leaf, t.root)
+	}
+	t.moved, t.strays = t.moved[:0], t.strays[:0]
+}
+
+func (t *tree) mend(i int32) {
+	t.nodes[i].stale = false
+	for _, c := range t.nodes[i].child {
+		if t.nodes[c].stale {
+			t.mend(c)
+		}
+	}
+	t.refit(i)
+}
+
+// rehang finds a leaf a place under the lowest ancestor that holds its box already.
+func (t *tree) rehang(leaf int32) {
+	box := &t.nodes[leaf].box
 	top := t.nodes[leaf].parent
 	for top != 0 && top != t.root && !t.nodes[top].box.Contains(box) {
 		top = t.nodes[top].parent
@@ -85,16 +138,14 @@ func (t *tree) attach(leaf, top int32) {
 // chooseSibling descends from i for as long as that may add less area than stopping.
 func (t *tree) chooseSibling(box *Box, i int32) int32 {
 	area := box.area()
-	joined := t.nodes[i].box.union(box)
-	best, bestCost := i, joined.area()
+	best, bestCost := i, t.nodes[i].box.areaWith(box)
 	inherited := bestCost - t.nodes[i].box.area()
 	for !t.nodes[i].isLeaf() {
 		var growth, bound [2]float32
 		children := t.nodes[i].child
 		for side, c := range children {
 			n := &t.nodes[c]
-			joined = n.box.union(box)
-			joinedArea := joined.area()
+			joinedArea := n.box.areaWith(box)
 			if cost := inherited + joinedArea; cost <= bestCost {
 				best, bestCost = c, cost
 			}
@@ -117,6 +168,7 @@ func (t *tree) chooseSibling(box *Box, i int32) int32 {
 }
 
 func (t *tree) remove(leaf int32) {
+	t.settle()
 	if t.free = append(t.free, leaf); leaf == t.root {
 		t.root = 0
 	} else {
@@ -151,7 +203,8 @@ func (t *tree) replace(parent, from, to int32) {
 func (t *tree) refit(i int32) {
 	n := &t.nodes[i]
 	a, b := &t.nodes[n.child[0]], &t.nodes[n.child[1]]
-	n.box, n.leaves = a.box.union(&b.box), a.leaves+b.leaves
+	n.box.cover(&a.box, &b.box)
+	n.leaves = a.leaves + b.leaves
 }
 
 // rotate swaps a child of i with a grandchild, if that saves area or evens the tree for free.
@@ -166,8 +219,7 @@ func (t *tree) rotate(i int32) {
 		}
 		area := n.box.area()
 		for k, stays := range n.child {
-			joined := t.nodes[stays].box.union(&t.nodes[uncle].box)
-			saving, rises := area-joined.area(), n.child[1-k]
+			saving, rises := area-t.nodes[stays].box.areaWith(&t.nodes[uncle].box), n.child[1-k]
 			if saving > bestSaving || saving == bestSaving && t.nodes[rises].leaves > t.nodes[uncle].leaves {
 				bestSaving, down, up = saving, uncle, rises
 			}
@@ -179,28 +231,4 @@ func (t *tree) rotate(i int32) {
 		t.replace(i, down, up)
 		t.refit(middle)
 	}
-}
-
-// appendReached appends the proxies whose leaves box touches during a move.
-func (t *tree) appendReached(dst []Proxy, box *Box, move vec.Vec3) []Proxy {
-	swept, still := *box, move == vec.Vec3{}
-	swept.Sweep(move)
-	if t.root == 0 {
-		return dst
-	}
-	stack := t.stack[:0]
-	stack = append(stack, t.root)
-	for len(stack) > 0 {
-		n := &t.nodes[stack[len(stack)-1]]
-		stack = stack[:len(stack)-1]
-		switch {
-		case !n.box.Overlaps(&swept), !still && !n.box.Reached(box, move):
-		case n.isLeaf():
-			dst = append(dst, Proxy(n.child[1]))
-		default:
-			stack = append(stack, n.child[0], n.child[1])
-		}
-	}
-	t.stack = stack
-	return dst
 }

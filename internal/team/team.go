@@ -28,19 +28,20 @@ type Team struct {
 	stage   interface{ do(Part) }
 	parts   int
 	failure atomic.Pointer[any]
-	_       cacheLine
+	_       CacheLine
 	undone  atomic.Int32
-	_       cacheLine
+	_       CacheLine
 }
 
-type cacheLine [64]byte
+// CacheLine is padding between what different workers write.
+type CacheLine [64]byte
 
 type member struct {
 	queue   atomic.Uint32 // its parts: the first in the high half, and the end in the low
-	_       cacheLine
+	_       CacheLine
 	running atomic.Bool
 	start   func()
-	_       cacheLine
+	_       CacheLine
 }
 
 // New returns a team of at most size workers, and no more than can run at once.
