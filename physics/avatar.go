@@ -166,6 +166,7 @@ func (as *avatarSet) beforeStep(w *World) {
 			continue
 		}
 		w.placeAwake()
+		w.noteReach(b.id, w.index.Box(w.proxies[b.id]))
 		as.stances = append(as.stances, w.stride(b, &as.records[i]))
 		i++
 	}

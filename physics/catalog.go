@@ -24,6 +24,8 @@ type catalog struct {
 	stirred []BodyID
 
 	engine *hostedEngine // nil: the solver moves the bodies
+	tracer *tracer       // during a step that a history watches
+	loan
 }
 
 // slot is a body as collision sees it, at the start of a step.

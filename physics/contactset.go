@@ -97,6 +97,7 @@ func (c *contactSet) reset() {
 
 // turnOverContacts empties w.contacts, and returns what it held, to be read while it is refilled.
 func (w *World) turnOverContacts() contactSet {
+	w.editContacts()
 	w.contacts, w.oldContacts = w.oldContacts, w.contacts
 	w.contacts.reset()
 	return w.oldContacts
@@ -130,7 +131,10 @@ func (c *contactSet) each(id BodyID, visit func(*pair)) {
 	}
 }
 
-// forget has a body's pairs filtered and collided afresh, as is needed when its definition changes.
-func (c *contactSet) forget(id BodyID) { c.each(id, (*pair).forget) }
+// forgetContacts has a body's pairs filtered and collided afresh, as is needed when its definition changes.
+func (w *World) forgetContacts(id BodyID) {
+	w.editContacts()
+	w.contacts.each(id, (*pair).forget)
+}
 
 func (p *pair) forget() { p.flags &^= cached }

@@ -141,7 +141,7 @@ func (w *World) redefine(b body, current *body) {
 		b.force, b.torque, b.stepped = vec.Vec3{}, vec.Vec3{}, false
 	}
 	w.replace(b)
-	w.contacts.forget(b.id)
+	w.forgetContacts(b.id)
 }
 
 func (w *World) relabel(id BodyID, l *label) {

@@ -35,6 +35,7 @@ type feature interface {
 	// on anything that the API would refuse.
 	read(in *bitpack.Reader, w *World, base *features)
 
+	divisible
 	hooks
 }
 
@@ -58,7 +59,7 @@ type hooks interface {
 	// may use queries, but changes no state.
 	link(w *World)
 	// separates reports whether two bodies, a < b, must not collide. When its
-	// answer changes, wake them and call w.contacts.forget on one.
+	// answer changes, wake them and call w.forgetContacts on one.
 	separates(a, b BodyID) bool
 	// beforeSolve adds forces and constraints to w.problem, whose Bodies match
 	// w.awake; see w.solverIndex. It wakes nothing.

@@ -60,7 +60,7 @@ func (w mirrored) Follow(id uint64, mode mirror.Mode) {
 	b.velocity, b.spin = b.def.unlocked(b.velocity, LinearX), b.def.unlocked(b.spin, AngularX)
 	b.force, b.torque, b.stepped = vec.Vec3{}, vec.Vec3{}, false
 	w.replace(b)
-	w.contacts.forget(b.id)
+	w.forgetContacts(b.id)
 }
 
 func (b *body) mirrorState(resting *island) mirror.State {

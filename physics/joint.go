@@ -116,6 +116,7 @@ func (w *World) poseOrOrigin(id BodyID) vec.Pose {
 func (w *World) disturbJoint(j *joint) {
 	w.wakeJoined(j)
 	if j.A != 0 && j.B != 0 {
+		w.editContacts()
 		w.contacts.each(j.A, func(p *pair) {
 			if p.other(j.A) == j.B && w.features.joints.separates(p.a, p.b) {
 				p.forget()

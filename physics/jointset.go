@@ -36,6 +36,7 @@ type activeJoint struct {
 
 // restingJoint keeps the memory of a joint whose bodies rest.
 type restingJoint struct {
+	*joint
 	jointMemory
 	hash uint64
 }
@@ -79,6 +80,11 @@ func (js *jointSet) of(id BodyID) []*joint {
 
 func (js *jointSet) insert(j *joint) {
 	j.computeHashes()
+	js.list(j)
+	js.activate(j)
+}
+
+func (js *jointSet) list(j *joint) {
 	js.byID, js.count, js.sum = js.byID.With(uint64(j.id), j), js.count+1, js.sum+j.hash
 	for _, id := range j.bodies() {
 		if id != 0 {
@@ -87,10 +93,9 @@ func (js *jointSet) insert(j *joint) {
 			js.byBody = js.byBody.With(uint64(id), new(slices.Insert(slices.Clip(list), i, j)))
 		}
 	}
-	js.activate(j)
 }
 
-func (js *jointSet) delete(j *joint) {
+func (js *jointSet) unlist(j *joint) {
 	js.byID, js.count, js.sum = js.byID.With(uint64(j.id), nil), js.count-1, js.sum-j.hash
 	for _, id := range j.bodies() {
 		var rest *[]*joint
@@ -99,6 +104,10 @@ func (js *jointSet) delete(j *joint) {
 		}
 		js.byBody = js.byBody.With(uint64(id), rest)
 	}
+}
+
+func (js *jointSet) delete(j *joint) {
+	js.unlist(j)
 	js.apart = js.apart[:0]
 	js.rouse(j)
 	if i, found := js.search(j.id); found {
@@ -144,7 +153,7 @@ func (js *jointSet) retire(a *activeJoint, d *digest) {
 	}
 	*d = (*d)[:0]
 	a.addTo(d)
-	r := &restingJoint{a.jointMemory, d.sum()}
+	r := &restingJoint{a.joint, a.jointMemory, d.sum()}
 	js.resting, js.restingSum = js.resting.With(uint64(a.id), r), js.restingSum+r.hash
 }
 

@@ -38,14 +38,21 @@ func (js *jointSet) link(w *World) {
 var worldSlot = slot{def: &definition{}, motion: Static, pose: vec.At(vec.Vec3{}), basis: vec.Identity().Mat3()}
 
 func (w *World) jointSlot(id BodyID, seat int32) *slot {
-	switch {
-	case seat != solver.Static:
+	if seat != solver.Static {
 		return &w.slots[w.seats[seat]]
-	case id == 0:
-		return &worldSlot
-	default:
-		return &w.slots[w.proxies[id]]
 	}
+	return w.slotOrWorld(id)
+}
+
+// slotOrWorld lets the world stand in for a missing body too. That happens only
+// when part of a world is stepped on trial, and the trial is then thrown away.
+func (w *World) slotOrWorld(id BodyID) *slot {
+	if id != 0 {
+		if p, found := w.proxies[id]; found {
+			return &w.slots[p]
+		}
+	}
+	return &worldSlot
 }
 
 func (js *jointSet) beforeSolve(w *World) {

@@ -70,11 +70,16 @@ func (w *World) Reset(base *World) {
 }
 
 func (s *state) copyFrom(from *state) {
-	s.settings, s.tick = from.settings, from.tick
-	s.spawns = append(s.spawns[:0], from.spawns...)
 	s.awake = append(s.awake[:0], from.awake...)
 	s.contacts.reset()
 	s.contacts.extend(&from.contacts)
+	s.copyRest(from)
+}
+
+// copyRest copies all but the awake bodies and their contacts.
+func (s *state) copyRest(from *state) {
+	s.settings, s.tick = from.settings, from.tick
+	s.spawns = append(s.spawns[:0], from.spawns...)
 	s.resting, s.restingHash = from.resting, from.restingHash
 	for _, f := range s.features.all() {
 		f.copyFrom(&from.features)
@@ -83,6 +88,13 @@ func (s *state) copyFrom(from *state) {
 
 // restore takes on a state, and mends the catalog where that differs from the present one.
 func (w *World) restore(from *state) {
+	w.returnContacts()
+	w.contacts.reset()
+	w.contacts.extend(&from.contacts)
+	w.restoreAllButContacts(from)
+}
+
+func (w *World) restoreAllButContacts(from *state) {
 	w.doubtful = w.doubtful[:0]
 	w.islands = w.resting.AppendMissing(w.islands[:0], from.resting)
 	for _, gone := range w.islands {
@@ -93,7 +105,8 @@ func (w *World) restore(from *state) {
 	}
 	w.enrolAwake(from.awake)
 	w.islands = from.resting.AppendMissing(w.islands[:0], w.resting)
-	w.copyFrom(from)
+	w.awake = append(w.awake[:0], from.awake...)
+	w.copyRest(from)
 	for _, come := range w.islands {
 		w.enrolIsland(come)
 	}

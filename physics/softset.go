@@ -169,10 +169,7 @@ func (ss *softSet) copyFrom(from *features) {
 	ss.softIndex, ss.loads = src.softIndex, append(ss.loads[:0], src.loads...)
 	ss.awake = slices.Grow(ss.awake[:0], len(src.awake))[:len(src.awake)]
 	for i := range src.awake {
-		room := ss.awake[i].points[:0]
-		room = append(room, src.awake[i].points...)
-		ss.awake[i] = src.awake[i]
-		ss.awake[i].points = room
+		ss.awake[i].assign(&src.awake[i])
 	}
 }
 

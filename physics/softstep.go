@@ -21,6 +21,7 @@ type softScratch struct {
 
 // softCompany is what an awake soft body has to do with in a step.
 type softCompany struct {
+	mover
 	held, near []BodyID // sorted
 	leader     BodyID   // a dynamic one among them, to which the others are linked; or 0
 	stirred    bool     // one of them is kinematic, and moves
@@ -47,6 +48,7 @@ func (ss *softSet) link(w *World) {
 
 		box := b.reach(dt)
 		box.Sweep(w.settings.gravity.Scale(float32(dt * dt)))
+		c.mover = mover{softThing(b.id), box}
 		w.nearby = w.index.AppendReached(w.nearby[:0], box, vec.Vec3{})
 		for _, p := range w.nearby {
 			s := &w.slots[p]
@@ -62,7 +64,7 @@ func (ss *softSet) link(w *World) {
 		first := len(ss.rigids)
 		ss.rigids = append(append(ss.rigids, c.held...), c.near...)
 		for _, id := range ss.rigids[first:] {
-			c.admit(w, w.softSlot(id))
+			c.admit(w, w.slotOrWorld(id))
 		}
 	}
 	slices.Sort(ss.rigids)
@@ -76,13 +78,6 @@ func (w *World) softPool(id BodyID) soft.Pool {
 		Pose: b.pose, Min: bounds.Min, Max: bounds.Max, Current: b.current(),
 		Density: l.density(), Viscosity: l.Viscosity, Drag: cmp.Or(l.Drag, 1),
 	}
-}
-
-func (w *World) softSlot(id BodyID) *slot {
-	if id == 0 {
-		return &worldSlot
-	}
-	return &w.slots[w.proxies[id]]
 }
 
 func (c *softCompany) admit(w *World, s *slot) {
@@ -104,7 +99,7 @@ func (c *softCompany) admit(w *World, s *slot) {
 func (ss *softSet) beforeSolve(w *World) {
 	rigids := ss.problem.Rigids[:0]
 	for _, id := range ss.rigids {
-		s, r := w.softSlot(id), grow(&rigids)
+		s, r := w.slotOrWorld(id), grow(&rigids)
 		*r = soft.Rigid{Shape: s.def.geometry, Center: s.def.center, From: s.pose, To: s.pose, Props: r.Props[:0]}
 		if !s.yields() {
 			continue
@@ -132,7 +127,7 @@ func (ss *softSet) afterSolve(w *World) {
 	p.TickRate, p.Gravity, p.Bound, p.Bodies = w.settings.tickRate, w.settings.gravity, MaxCoordinate, p.Bodies[:0]
 	for i, id := range ss.rigids {
 		if b, r := w.awakeOrNil(id), &p.Rigids[i]; b != nil {
-			if r.To = b.pose; w.softSlot(id).yields() {
+			if r.To = b.pose; w.slotOrWorld(id).yields() {
 				r.Gain, r.SpinGain = r.Gain.Add(b.velocity), r.SpinGain.Add(b.spin)
 			}
 		}
@@ -144,7 +139,7 @@ func (ss *softSet) afterSolve(w *World) {
 	ss.findProps(w)
 	ss.solver.Step(p)
 	for i, id := range ss.rigids {
-		if r := &p.Rigids[i]; w.softSlot(id).yields() && (!isZero(r.Velocity) || !isZero(r.Spin) || !isZero(r.Force)) {
+		if r := &p.Rigids[i]; w.slotOrWorld(id).yields() && (!isZero(r.Velocity) || !isZero(r.Spin) || !isZero(r.Force)) {
 			ss.loads = append(ss.loads, softLoad{id, r.Force, r.Torque})
 			w.awakeOrNil(id).yieldTo(r)
 		}
@@ -206,7 +201,7 @@ func (ss *softSet) load(w *World, b *softBody, c *softCompany) soft.Body {
 		c.pins = append(c.pins, soft.Pin{Point: pin.point, Rigid: rigid, Anchor: pin.anchor})
 	}
 	for _, id := range c.near {
-		d, first := w.softSlot(id).def, len(c.frictions)
+		d, first := w.slotOrWorld(id).def, len(c.frictions)
 		for part := range max(1, len(d.geometry.Parts())) {
 			friction := float32(-1)
 			if d.partFilter(part).Collides(b.Filter) {

@@ -9,6 +9,7 @@ import (
 
 // Step advances the world by one tick, and uses up the forces applied since the last.
 func (w *World) Step() {
+	w.editContacts()
 	w.contactEvents, w.sensorEvents = w.contactEvents[:0], w.sensorEvents[:0]
 	w.features.avatars.beforeStep(w)
 	w.settleIslands()
@@ -30,6 +31,7 @@ func (w *World) Step() {
 	for _, f := range w.features.all() {
 		f.afterSolve(w)
 	}
+	w.noteTrace()
 	w.sleep()
 	w.tick++
 	w.spawns, w.placed = w.spawns[:0], false

@@ -108,6 +108,7 @@ func (w *World) stopAt(obstacle, s *slot, end vec.Pose) (pose vec.Pose, fraction
 func (w *World) stopAtScenery(b *body, s *slot) {
 	d := b.def
 	box := broadphase.Box(d.geometry.Bounds(s.pose).Union(d.geometry.Bounds(b.pose)).Grow(s.swing))
+	w.noteReach(b.id, box)
 	w.nearby = w.index.AppendScenery(w.nearby[:0], box)
 	end, earliest := b.pose, float32(1)
 	for _, p := range w.nearby {

@@ -86,26 +86,29 @@ func (n *node[T]) walk(yield func(*T) bool) bool {
 	return n.child[0].walk(yield) && n.child[1].walk(yield)
 }
 
-// AppendMissing appends, in key order, the records of m that other does not
-// hold under the same key. Records are compared by address.
+// AppendMissing appends what [Map.EachMissing] visits.
 func (m Map[T]) AppendMissing(dst []*T, other Map[T]) []*T {
-	return m.root.appendMissing(dst, other.root)
+	m.EachMissing(other, func(record *T) { dst = append(dst, record) })
+	return dst
 }
 
-func (n *node[T]) appendMissing(dst []*T, other *node[T]) []*T {
+// EachMissing visits, in key order, the records of m that other does not hold
+// under the same key. Records are compared by address.
+func (m Map[T]) EachMissing(other Map[T], visit func(*T)) { m.root.eachMissing(other.root, visit) }
+
+func (n *node[T]) eachMissing(other *node[T], visit func(*T)) {
 	if n == nil {
-		return dst
+		return
 	}
 	for other != nil && other.bit > n.bit {
 		other = other.child[other.side(n.key)]
 	}
 	switch {
 	case n == other:
-		return dst
 	case n.bit != 0:
-		return n.child[1].appendMissing(n.child[0].appendMissing(dst, other), other)
-	case other != nil && other.key == n.key && other.value == n.value:
-		return dst
+		n.child[0].eachMissing(other, visit)
+		n.child[1].eachMissing(other, visit)
+	case other == nil || other.key != n.key || other.value != n.value:
+		visit(n.value)
 	}
-	return append(dst, n.value)
 }

@@ -1,0 +1,134 @@
+package physics
+
+import (
+	"bytes"
+	"slices"
+	"unsafe"
+)
+
+// revision is a state between two steps, with its bodies and contacts stored
+// as differences from the landing: the state as the first of them left it.
+type revision struct {
+	rest         state // it has no awake bodies, and contacts only if ownsContacts
+	ownsContacts bool
+	changed      []body   // sorted; awake, and not as in the landing
+	gone         []BodyID // sorted; awake in the landing alone
+}
+
+// take makes r the world's present state.
+func (r *revision) take(w *World, landing *state) {
+	r.rest.copyRest(&w.state)
+	r.rest.contacts.reset()
+	if r.ownsContacts = w.landing != landing; r.ownsContacts {
+		r.rest.contacts.extend(&w.contacts)
+	}
+	const block = 16 // bodies compared at once
+	r.changed, r.gone = r.changed[:0], r.gone[:0]
+	old, now := landing.awake, w.awake
+	for len(old) > 0 && len(now) > 0 {
+		if n := min(block, len(old), len(now)); sameMemory(old[:n], now[:n]) {
+			old, now = old[n:], now[n:]
+			continue
+		}
+		for range min(block, len(old), len(now)) {
+			switch {
+			case old[0].id < now[0].id:
+				r.gone, old = append(r.gone, old[0].id), old[1:]
+			case old[0].id > now[0].id:
+				r.changed, now = append(r.changed, now[0]), now[1:]
+			default:
+				if !sameMemory(old[:1], now[:1]) {
+					r.changed = append(r.changed, now[0])
+				}
+				old, now = old[1:], now[1:]
+			}
+		}
+	}
+	for i := range old {
+		r.gone = append(r.gone, old[i].id)
+	}
+	r.changed = append(r.changed, now...)
+}
+
+func (r *revision) contacts(landing *state) *contactSet {
+	if r.ownsContacts {
+		return &r.rest.contacts
+	}
+	return &landing.contacts
+}
+
+// viewer puts revisions together again.
+type viewer struct {
+	whole state
+	awake []body
+}
+
+// view returns a revision as a state that is only to be read, and lasts until the next call.
+func (v *viewer) view(r *revision, landing *state) *state {
+	v.whole = r.rest
+	v.whole.awake, v.whole.contacts = landing.awake, *r.contacts(landing)
+	if len(r.changed) == 0 && len(r.gone) == 0 {
+		return &v.whole
+	}
+	old, changed, gone := landing.awake, r.changed, r.gone
+	v.awake = slices.Grow(v.awake[:0], len(old)+len(changed))
+	for i := range old {
+		replaced := false
+		for ; len(changed) > 0 && changed[0].id <= old[i].id; changed = changed[1:] {
+			v.awake, replaced = append(v.awake, changed[0]), changed[0].id == old[i].id
+		}
+		if len(gone) > 0 && gone[0] == old[i].id {
+			gone = gone[1:]
+		} else if !replaced {
+			v.awake = append(v.awake, old[i])
+		}
+	}
+	v.awake = append(v.awake, changed...)
+	v.whole.awake = v.awake
+	return &v.whole
+}
+
+// sameMemory compares bit for bit, so unlike == it tells the two zeros apart.
+func sameMemory[T any](a, b []T) bool {
+	return bytes.Equal(bytesOf(unsafe.SliceData(a), len(a)), bytesOf(unsafe.SliceData(b), len(b)))
+}
+
+// sameBits is [sameMemory] for one value.
+func sameBits[T any](a, b *T) bool { return bytes.Equal(bytesOf(a, 1), bytesOf(b, 1)) }
+
+func (b *body) same(other *body) bool {
+	return sameBits(&b.bodyState, &other.bodyState) && b.def.hash == other.def.hash && b.label.hash == other.label.hash
+}
+
+// loan is how a world's contacts relate to its history. They are most of a
+// state, and rules seldom change them, so a replay does not copy them.
+type loan struct {
+	landing  *state     // a state whose contacts equal the world's, or nil
+	borrowed bool       // the world's are the very same memory
+	own      contactSet // the world's own memory, meanwhile
+}
+
+// editContacts must come before any change to w.contacts.
+func (w *World) editContacts() {
+	if borrowed := w.contacts; w.returnContacts() {
+		w.contacts.reset()
+		w.contacts.extend(&borrowed)
+	}
+}
+
+// returnContacts ends any loan. If it reports true, w.contacts is left with no meaning.
+func (w *World) returnContacts() bool {
+	borrowed := w.borrowed
+	if borrowed {
+		w.contacts = w.own
+	}
+	w.loan = loan{}
+	return borrowed
+}
+
+// restoreBorrowing is restore for a state with the same contacts as a landing.
+func (w *World) restoreBorrowing(from, landing *state) {
+	w.returnContacts()
+	w.loan, w.contacts = loan{landing, true, w.contacts}, landing.contacts
+	w.restoreAllButContacts(from)
+}
