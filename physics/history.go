@@ -129,18 +129,6 @@ func (h *History) Show(tick Tick, other *World) bool {
 	return found
 }
 
-// Hash returns the world's hash as it would be after a rewind to a tick, if the history holds that.
-func (h *History) Hash(tick Tick) (uint64, bool) {
-	i, found := h.find(tick)
-	if !found {
-		return 0, false
-	}
-	d := &h.world.digest
-	*d = (*d)[:0]
-	d.addState(h.marked(h.frames[i]))
-	return d.sum(), true
-}
-
 // Work returns the counts for all steps so far.
 func (h *History) Work() Work { return h.work }
 

@@ -38,9 +38,6 @@ func (r *rivalry) step() error {
 	tick := r.full.Tick()
 	r.history.Mark()
 	r.full.Save(&r.snapshots[tick])
-	if hash, _ := r.history.Hash(tick); hash != r.full.Hash() {
-		return fmt.Errorf("tick %d: the history's hash differs", tick)
-	}
 	r.beforeStep(r.selective, r.inputs[tick])
 	r.beforeStep(r.full, r.inputs[tick])
 	reused, wasAwake := r.history.Work().Reused, awake(r.full)

@@ -27,6 +27,7 @@ type Match struct {
 	orders       int // carried out or refused
 	err          error
 
+	history *physics.History // nil unless it keeps one
 	scratch []byte
 	moving  []Seat
 	journal func(Entry)
@@ -79,7 +80,7 @@ func (m *Match) Step(entries []Entry) error {
 	}
 	m.move(func(body physics.BodyID) bool { return !m.holdOn(body).Flying })
 	m.pullHeld()
-	m.world.Step()
+	m.stepWorld()
 	if tick := m.stage.rules.tick; tick != nil {
 		m.Fail(tick(m))
 	}

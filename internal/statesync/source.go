@@ -65,7 +65,7 @@ func NewSource(match *sim.Match, settings Settings) (*Source, error) {
 		return nil, err
 	}
 	tickRate := match.World().Settings().TickRate
-	options := timeline.Options{HashEvery: clock.Rate(tickRate).Ticks(wire.Heartbeat), Keyframes: true}
+	options := timeline.Options{Full: true, HashEvery: clock.Rate(tickRate).Ticks(wire.Heartbeat), Keyframes: true}
 	s := &Source{
 		Timeline: timeline.New(match, options), Settings: settings, rebase: -1,
 		rate: clock.Rate(tickRate), mirror: mirror.Of(match.World()), past: past.World(),
@@ -178,8 +178,7 @@ func (s *Source) seenBy(player uint16) *physics.World {
 		}
 		// The rules run at the end of their tick, and an input is given in its middle.
 		back := s.rate.Tick(min(d.behind, s.LagLimit) + s.rate.Time(1))
-		if then, ok := s.Past(max(s.Tick()-back, s.Confirmed())); ok {
-			s.past.Restore(then.World())
+		if s.Past(max(s.Tick()-back, s.Confirmed()), s.past) {
 			s.lookedBack = true
 			return s.past
 		}

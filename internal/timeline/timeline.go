@@ -19,6 +19,8 @@ type Options struct {
 	HashEvery physics.Tick
 	// Keyframes makes each rebase yield a keyframe.
 	Keyframes bool
+	// Full makes a rollback simulate the whole world, and not just what it changes.
+	Full bool
 }
 
 // Result is what running a tick produced. It is valid until the timeline next changes.
@@ -33,7 +35,7 @@ type Result struct {
 }
 
 type frame struct {
-	before sim.Snapshot
+	before sim.Mark
 	Result
 }
 
@@ -46,6 +48,7 @@ type checkpoint struct {
 // last confirmed tick.
 type Timeline struct {
 	match   *sim.Match
+	history *physics.History
 	options Options
 
 	confirmed physics.Tick // ticks before it are final
@@ -61,7 +64,9 @@ type Timeline struct {
 
 // New starts a timeline at a match's present tick, which counts as confirmed.
 func New(match *sim.Match, options Options) *Timeline {
-	return &Timeline{match: match, options: options, confirmed: match.Tick(), stale: match.Tick()}
+	history := match.KeepHistory()
+	history.Full = options.Full
+	return &Timeline{match: match, history: history, options: options, confirmed: match.Tick(), stale: match.Tick()}
 }
 
 // Match returns the match, at the present.
@@ -136,7 +141,7 @@ func (t *Timeline) Rewind() {
 		return
 	}
 	kept := t.stale - t.confirmed
-	t.match.Restore(&t.frames[kept].before)
+	t.match.Rewind(&t.frames[kept].before)
 	t.spare = append(t.spare, t.frames[kept:]...)
 	t.frames = t.frames[:kept]
 	t.checkpoints = slices.DeleteFunc(t.checkpoints, func(c checkpoint) bool { return c.tick > t.stale })
@@ -148,7 +153,7 @@ func (t *Timeline) Step() *Result {
 	tick := t.Tick()
 	entries := t.entries[t.first(tick):t.first(tick+1)]
 	f := t.newFrame()
-	t.match.Save(&f.before)
+	t.match.Mark(&f.before)
 	f.Tick, f.Keyframe, f.Hash = tick, nil, 0
 	f.Entries = append(f.Entries[:0], entries...)
 	if t.options.Keyframes && sim.HasRebase(entries) {
@@ -198,15 +203,16 @@ func (t *Timeline) Confirm(tick physics.Tick, visit func(*Result)) {
 	}
 	t.entries, t.guessed = slices.Delete(t.entries, 0, final), slices.Delete(t.guessed, 0, final)
 	t.confirmed = tick
+	t.history.Forget(tick)
 }
 
-// Past returns the state at the start of a tick that is not confirmed, and not the present.
-func (t *Timeline) Past(tick physics.Tick) (*sim.Snapshot, bool) {
-	if tick < t.confirmed || tick >= t.Tick() {
-		return nil, false
-	}
-	return &t.frames[tick-t.confirmed].before, true
+// Past makes a world the match's at the start of a tick, if that is not confirmed, and not the present.
+func (t *Timeline) Past(tick physics.Tick, into *physics.World) bool {
+	return tick < t.Tick() && t.history.Show(tick, into)
 }
+
+// Work returns how much of the world all steps so far have simulated, and how much they have reused.
+func (t *Timeline) Work() physics.Work { return t.history.Work() }
 
 // Checkpoint returns the hash of the state at the start of a recent tick, if
 // that is a multiple of HashEvery and can no longer change.

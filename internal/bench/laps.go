@@ -1,0 +1,48 @@
+package bench
+
+import (
+	"context"
+	"time"
+)
+
+// contender sets up a run, and returns what runs its laps, one a call. That times its own work with the stopwatch.
+type contender func() (lap func(*stopwatch) error, err error)
+
+// stopwatch sums elapsed time. A CPU clock is too slow to read for laps of microseconds.
+type stopwatch struct{ elapsed time.Duration }
+
+func (s *stopwatch) time(work func()) {
+	start := time.Now()
+	work()
+	s.elapsed += time.Since(start)
+}
+
+// race runs contenders in turn, runs times over, and returns each one's mean lap in seconds. Every
+// run repeats the same work, so a lap counts with its least time: that leaves out other processes.
+func race(ctx context.Context, runs, laps int, contenders ...contender) ([]float64, error) {
+	least := make([][]time.Duration, len(contenders))
+	for run := range runs {
+		for i, start := range contenders {
+			lap, err := start()
+			for n := 0; n < laps && err == nil; n++ {
+				var watch stopwatch
+				if err = lap(&watch); run == 0 {
+					least[i] = append(least[i], watch.elapsed)
+				}
+				if least[i][n] = min(least[i][n], watch.elapsed); ctx.Err() != nil {
+					err = ctx.Err()
+				}
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	means := make([]float64, len(contenders))
+	for i := range least {
+		for _, lap := range least[i] {
+			means[i] += lap.Seconds() / float64(laps)
+		}
+	}
+	return means, nil
+}
