@@ -84,6 +84,23 @@ func (c *contactSet) take(n int, front *contactSet) {
 	c.pairs, c.patches, c.points = c.pairs[n:], c.patches[patches:], c.points[points:]
 }
 
+// skip drops the first n pairs. It counts what they hold, or what the others do if those are fewer.
+func (c *contactSet) skip(n int) {
+	var front contactSet
+	if 2*n <= len(c.pairs) {
+		c.take(n, &front)
+		return
+	}
+	patches, points := len(c.patches), len(c.points)
+	for i := n; i < len(c.pairs); i++ {
+		patches -= int(c.pairs[i].patches)
+	}
+	for i := patches; i < len(c.patches); i++ {
+		points -= int(c.patches[i].points)
+	}
+	c.pairs, c.patches, c.points = c.pairs[n:], c.patches[patches:], c.points[points:]
+}
+
 // extend appends copies of pairs that sort after those in c.
 func (c *contactSet) extend(more *contactSet) {
 	c.pairs = append(c.pairs, more.pairs...)

@@ -79,12 +79,12 @@ func (g *grafter) graftContacts(s *selection, into, fresh *contactSet) {
 		} else if len(taken) > 0 {
 			order = into.pairs[taken[0]].compare(coming.pairs[0].pairKey)
 		}
-		var kept, removed, inserted contactSet
+		var removed, inserted contactSet
 		if order <= 0 {
-			old.take(taken[0]-(len(into.pairs)-len(old.pairs)), &kept)
+			old.skip(taken[0] - (len(into.pairs) - len(old.pairs)))
 		} else {
 			n, _ := slices.BinarySearchFunc(old.pairs, coming.pairs[0].pairKey, pair.compare)
-			old.take(n, &kept)
+			old.skip(n)
 		}
 		pairAt, patchAt, pointAt := len(into.pairs)-len(old.pairs), len(into.patches)-len(old.patches), len(into.points)-len(old.points)
 		if order <= 0 {

@@ -49,7 +49,8 @@ func (r *replayer) run(w *World, f *frame, next *state) (work Work, done bool) {
 		limit, budget = math.MaxInt, math.MaxInt
 	}
 	for settled := len(r.members) == 0 && !r.whole; !settled; {
-		if !r.grow(limit) {
+		// The company has most likely spread as far as it will, so its boxes can wait for the try's own sweep.
+		if r.probeOld(); (len(r.members) > len(r.company) || r.whole) && !r.grow(limit) {
 			return work, false
 		}
 		r.extract(w)
@@ -93,10 +94,10 @@ func (r *replayer) extract(w *World) {
 	p.contacts.reset()
 	rest, passed := w.contacts, 0
 	for _, i := range r.takenPairs(&r.selection, w.contacts.pairs) {
-		var run contactSet
-		rest.take(i-passed, &run)
-		rest.take(1, &run)
-		p.contacts.extend(&run)
+		var single contactSet
+		rest.skip(i - passed)
+		rest.take(1, &single)
+		p.contacts.extend(&single)
 		passed = i + 1
 	}
 	for _, f := range p.features.all() {

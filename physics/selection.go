@@ -112,6 +112,19 @@ func (s *selection) probe(id thing, box broadphase.Box) {
 	s.probes = append(s.probes, selectionProbe{box, b != nil && b.def.Motion == Kinematic && !s.changed[id]})
 }
 
+// probeOld queues the old boxes of the members that have joined since it last did.
+func (s *selection) probeOld() {
+	if s.spread < len(s.members) {
+		s.followTies(s.old.ties)
+	}
+	for _, id := range s.members[s.spread:] {
+		if i, moved := s.old.search(id); moved {
+			s.probe(id, s.old.movers[i].box)
+		}
+	}
+	s.spread = len(s.members)
+}
+
 // grow spreads the selection through the old step, and reports whether it ends with at most limit members.
 func (s *selection) grow(limit int) bool {
 	// Each pass reads the whole trace, which takes about as long as simulating a hundredth of it.
@@ -123,15 +136,7 @@ func (s *selection) grow(limit int) bool {
 		if s.spread == len(s.members) && len(s.probes) == 0 {
 			return true
 		}
-		if s.spread < len(s.members) {
-			s.followTies(s.old.ties)
-		}
-		for _, id := range s.members[s.spread:] {
-			if i, moved := s.old.search(id); moved {
-				s.probe(id, s.old.movers[i].box)
-			}
-		}
-		s.spread = len(s.members)
+		s.probeOld()
 		s.sweep()
 	}
 	return false
@@ -168,7 +173,7 @@ func (s *selection) sweep() {
 	bounds, movers := probeBounds(s.probes), s.old.movers
 	s.candidates = s.candidates[:0]
 	for i := range movers {
-		if m := &movers[i]; m.box.Overlaps(&bounds) && !s.has(m.id) {
+		if m := &movers[i]; m.box.Min.X <= bounds.Max.X && m.box.Max.X >= bounds.Min.X && m.box.Overlaps(&bounds) && !s.has(m.id) {
 			s.candidates = append(s.candidates, int32(i))
 		}
 	}
