@@ -28,6 +28,15 @@ func (m *Match) Rewind(mark *Mark) {
 	}
 }
 
+// Show makes another match what a rewind to a mark would make this one, and reports whether it could.
+func (m *Match) Show(mark *Mark, other *Match) bool {
+	shown := m.history.Show(mark.tick, other.world)
+	if shown {
+		other.copyFrom(&mark.state)
+	}
+	return shown
+}
+
 func (m *Match) stepWorld() {
 	if m.history != nil {
 		m.history.Step()

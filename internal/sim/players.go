@@ -164,6 +164,9 @@ func (m *Match) present(id uint16) bool {
 }
 
 func (m *Match) findPlayer(id uint16) (int, bool) {
+	if i := int(id) - 1; uint(i) < uint(len(m.players)) && m.players[i].ID == id { // ids seldom have gaps
+		return i, true
+	}
 	return slices.BinarySearchFunc(m.players, id, func(p Player, id uint16) int { return cmp.Compare(p.ID, id) })
 }
 

@@ -38,9 +38,6 @@ type Snapshot struct {
 	state state
 }
 
-// World returns the physical part of s.
-func (s *Snapshot) World() *physics.Snapshot { return &s.world }
-
 // Save copies the match into s, reusing its memory.
 func (m *Match) Save(s *Snapshot) {
 	m.world.Save(&s.world)

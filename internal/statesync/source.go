@@ -52,7 +52,7 @@ type Source struct {
 	downlinks []*downlink
 	regions   map[uint16][]replicate.Region // that players watch, beside those round their bodies
 	holders   map[physics.BodyID]*holding   // in relay mode
-	past      *physics.World                // scratch, for SeenBy
+	past      *sim.Match                    // scratch, for SeenBy
 
 	lookedBack bool         // the rules have used SeenBy, whose answers are in no entry
 	rebase     physics.Tick // of the last one; negative if none
@@ -68,7 +68,7 @@ func NewSource(match *sim.Match, settings Settings) (*Source, error) {
 	options := timeline.Options{Full: true, HashEvery: clock.Rate(tickRate).Ticks(wire.Heartbeat), Keyframes: true}
 	s := &Source{
 		Timeline: timeline.New(match, options), Settings: settings, rebase: -1,
-		rate: clock.Rate(tickRate), mirror: mirror.Of(match.World()), past: past.World(),
+		rate: clock.Rate(tickRate), mirror: mirror.Of(match.World()), past: past,
 		frame:   replicate.NewFrame(replicate.DefaultPrecision(), tickRate),
 		regions: map[uint16][]replicate.Region{}, holders: map[physics.BodyID]*holding{},
 	}
@@ -180,7 +180,7 @@ func (s *Source) seenBy(player uint16) *physics.World {
 		back := s.rate.Tick(min(d.behind, s.LagLimit) + s.rate.Time(1))
 		if s.Past(max(s.Tick()-back, s.Confirmed()), s.past) {
 			s.lookedBack = true
-			return s.past
+			return s.past.World()
 		}
 	}
 	return nil

@@ -19,6 +19,8 @@ type Options struct {
 	HashEvery physics.Tick
 	// Keyframes makes each rebase yield a keyframe.
 	Keyframes bool
+	// Keep is how many confirmed ticks Past can still show.
+	Keep physics.Tick
 	// Full makes a rollback simulate the whole world, and not just what it changes.
 	Full bool
 }
@@ -57,7 +59,7 @@ type Timeline struct {
 	entries []sim.Entry // of unconfirmed ticks: by tick, then by arrival
 	guessed []bool      // for each entry: the server has not vouched for it yet
 
-	frames      []*frame // one per tick from confirmed to the present
+	frames      []*frame // one per tick up to the present, from up to Keep before confirmed
 	spare       []*frame // confirmed frames, whose memory closes the ring
 	checkpoints []checkpoint
 }
@@ -140,7 +142,7 @@ func (t *Timeline) Rewind() {
 	if t.Stale() == 0 {
 		return
 	}
-	kept := t.stale - t.confirmed
+	kept := t.index(t.stale)
 	t.match.Rewind(&t.frames[kept].before)
 	t.spare = append(t.spare, t.frames[kept:]...)
 	t.frames = t.frames[:kept]
@@ -172,6 +174,9 @@ func (t *Timeline) Step() *Result {
 	return &f.Result
 }
 
+// index returns the place of a tick's frame. There must be some frame.
+func (t *Timeline) index(tick physics.Tick) int { return int(tick - t.frames[0].Tick) }
+
 func (t *Timeline) newFrame() *frame {
 	if len(t.spare) == 0 {
 		t.spare = append(t.spare, new(frame))
@@ -189,12 +194,12 @@ func (t *Timeline) Confirm(tick physics.Tick, visit func(*Result)) {
 	if tick <= t.confirmed {
 		return
 	}
-	done := t.frames[:tick-t.confirmed]
-	for _, f := range done {
+	for _, f := range t.frames[t.index(t.confirmed):t.index(tick)] {
 		if visit != nil {
 			visit(&f.Result)
 		}
 	}
+	done := t.frames[:max(t.index(tick-t.options.Keep), 0)]
 	t.spare = append(t.spare, done...)
 	t.frames = slices.Delete(t.frames, 0, len(done))
 	final := t.first(tick)
@@ -203,12 +208,16 @@ func (t *Timeline) Confirm(tick physics.Tick, visit func(*Result)) {
 	}
 	t.entries, t.guessed = slices.Delete(t.entries, 0, final), slices.Delete(t.guessed, 0, final)
 	t.confirmed = tick
-	t.history.Forget(tick)
+	t.history.Forget(tick - t.options.Keep)
 }
 
-// Past makes a world the match's at the start of a tick, if that is not confirmed, and not the present.
-func (t *Timeline) Past(tick physics.Tick, into *physics.World) bool {
-	return tick < t.Tick() && t.history.Show(tick, into)
+// Past makes another match of the same stage what this one was at the start of a
+// tick, and reports whether it could: the tick is past, and unconfirmed or kept.
+func (t *Timeline) Past(tick physics.Tick, into *sim.Match) bool {
+	if len(t.frames) == 0 || tick < t.frames[0].Tick || tick >= t.Tick() {
+		return false
+	}
+	return t.match.Show(&t.frames[t.index(tick)].before, into)
 }
 
 // Work returns how much of the world all steps so far have simulated, and how much they have reused.
