@@ -27,7 +27,7 @@ func (s *Server) abandon(sector *Sector, p *mishap.Panic) {
 	s.emit(Event{Kind: Stopped, Sector: sector.Name(), Reason: p.Error(), Value: p.Stack})
 	for _, ses := range s.sessions {
 		if ses.sector == sector {
-			ses.doom = stoppedError(sector.Name())
+			ses.doom, ses.wake = stoppedError(sector.Name()), s.now
 		}
 	}
 }

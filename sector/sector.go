@@ -34,6 +34,8 @@ type Sector struct {
 
 	keeper    mode.Keeper
 	source    *statesync.Source // the keeper, unless the mode is rollback
+	stirs     uint64            // counts the advances that ran a tick, or found a new entry to stream
+	waiting   int               // the entries not yet final at the last advance
 	announced physics.Tick      // of the server's own last entry
 	taps      []*record.Tap
 	desk      desk
@@ -138,7 +140,11 @@ func (s *Sector) nextTick() time.Duration { return s.origin + s.rate.Time(s.keep
 
 func (s *Sector) advance(now time.Duration) {
 	s.origin += max(now-s.nextTick()-maxCatchUp, 0)
-	s.keeper.Advance(s.rate.Tick(s.time(now)), s.confirmed)
+	tick, waiting := s.keeper.Tick(), s.keeper.Waiting()
+	if s.keeper.Advance(s.rate.Tick(s.time(now)), s.confirmed); s.keeper.Tick() != tick || s.source == nil && waiting != s.waiting {
+		s.stirs++
+	}
+	s.waiting = s.keeper.Waiting()
 	s.expire(now)
 	s.desk.forgetAbsent(now)
 }

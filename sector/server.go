@@ -183,7 +183,7 @@ func (s *Server) Advance(now time.Duration, send func(to Addr, datagram []byte))
 		s.advanceSector(now, sector)
 	}
 	s.sessions = slices.DeleteFunc(s.sessions, func(ses *session) bool {
-		if ses.flush(now, send) {
+		if !ses.due(now) || ses.flush(now, send) {
 			return false
 		}
 		ses.hangUp(now)
@@ -214,7 +214,7 @@ func (s *Server) Deadline() time.Duration {
 		deadline = min(deadline, sector.nextTick())
 	}
 	for _, ses := range s.sessions {
-		deadline = min(deadline, ses.deadline())
+		deadline = min(deadline, ses.wake)
 	}
 	return deadline
 }

@@ -46,6 +46,10 @@ type session struct {
 	reports, reliables           clock.Bucket
 	send                         func(Addr, []byte) // during a flush
 
+	// It need not be flushed before wake, unless its sector has stirred since.
+	wake  time.Duration
+	stirs uint64
+
 	refused   bool // it lasts only until the refusal arrives
 	refusedAt time.Duration
 	clogged   bool  // its reliable messages have piled up
@@ -57,7 +61,7 @@ func (ses *session) receive(now time.Duration, payload []byte) {
 		return
 	}
 	defer mishap.Catch(ses.survive)
-	ses.heard = now
+	ses.heard, ses.wake = now, now
 	if len(payload) > 0 && ses.downlink != nil {
 		if report := &ses.server.report; !ses.reports.Take(now, reportLimit) {
 			ses.server.stats.Refused++
@@ -99,6 +103,7 @@ func (ses *session) Backlog() int { return ses.conn.Unacked() }
 
 // Queue sends a reliable message.
 func (ses *session) Queue(m wire.Message) {
+	ses.wake = ses.server.now
 	if errors.Is(ses.conn.Queue(wire.Marshal(m)), link.ErrQueueFull) {
 		ses.clogged = true
 	}
@@ -170,7 +175,16 @@ func (ses *session) flush(now time.Duration, send func(Addr, []byte)) (goesOn bo
 	}
 	ses.tellWatched(now)
 	ses.Emit(nil)
+	if ses.wake = min(ses.deadline(), now+wire.Heartbeat); ses.sector != nil {
+		ses.stirs = ses.sector.stirs
+	}
 	return true
+}
+
+// due reports whether a flush might find something to do. A busy server wakes
+// for each datagram, so it cannot afford to flush every session each time.
+func (ses *session) due(now time.Duration) bool {
+	return now >= ses.wake || ses.sector != nil && ses.stirs != ses.sector.stirs
 }
 
 // tellSeats tells a light client what it controls, since it cannot work that out.
@@ -188,9 +202,6 @@ func (ses *session) tellSeats() {
 }
 
 func (ses *session) deadline() time.Duration {
-	if ses.doom != nil {
-		return ses.server.now
-	}
 	deadline := ses.conn.Deadline()
 	if ses.downlink != nil && ses.downlink.Deadline() != clock.Never {
 		deadline = min(deadline, ses.sector.origin+ses.downlink.Deadline())

@@ -17,6 +17,7 @@ type ledger struct {
 	// public lists the facts that every client is told; publicVersion is that of their last change.
 	public        []wire.Key
 	publicVersion uint64
+	stamps        stamps
 
 	lastPublic []wire.Key
 	keys       []uint64

@@ -18,6 +18,7 @@ const maxUntold = 1024
 type teller struct {
 	nearby, public told
 	publicVersion  uint64
+	nearbySum      uint64 // of stamps; 0 if the set must be rebuilt
 	updateRate     int
 	untold         []sim.Event
 	news           wire.Facts
@@ -107,6 +108,14 @@ func (d *downlink) tell() {
 
 func (d *downlink) tellNearby() {
 	c, match := &d.source.census, d.source.Match()
+	// Whether a new fixture is told depends on where the client looks, which no stamp covers.
+	sum := d.source.sumOfStamps(d.sender.Interest())
+	if sum == d.nearbySum && sum != 0 && len(c.newFixtures)+len(d.news.Facts) == 0 {
+		return
+	}
+	if d.nearbySum = sum; len(c.newFixtures) > 0 {
+		d.nearbySum = 0
+	}
 	d.nearby.begin()
 	for _, id := range c.removed {
 		if key := (wire.Key{Topic: wire.Removed, ID: id}); d.nearby.mark(key, 0) {
