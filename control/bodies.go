@@ -66,6 +66,8 @@ func giveBody(m *game.Match, player game.PlayerID, def physics.BodyDef) (physics
 		give = IntendedPosition.Give
 	case "direct-velocity":
 		give = DirectVelocity.Give
+	case "direct-position":
+		give = DirectPosition.Give
 	case "buttons":
 		give = Buttons.Give
 	case "forces":

@@ -31,7 +31,7 @@ var (
 
 // Parts lists all that [Tick] needs, every scheme among it, and the page's chat.
 var Parts = []game.Part{
-	IntendedVelocity, IntendedPosition, DirectVelocity, Buttons, Forces, Driving,
+	IntendedVelocity, IntendedPosition, DirectVelocity, Buttons, Forces, Driving, DirectPosition,
 	walkers, began, game.NewMessage[chat]("chat", game.ToEveryone),
 }
 
@@ -100,7 +100,8 @@ func holdsUse(m *game.Match, body physics.BodyID) bool {
 	destination, _ := IntendedPosition.Input(m, body)
 	keys, _ := Buttons.Input(m, body)
 	thrust, _ := Forces.Input(m, body)
-	return destination.Use || keys.Use || thrust.Use
+	placement, _ := DirectPosition.Input(m, body)
+	return destination.Use || keys.Use || thrust.Use || placement.Use
 }
 
 // ticks returns how many ticks a time takes, rounded up.

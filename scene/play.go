@@ -31,7 +31,7 @@ type Lift struct {
 }
 
 // controls are the names that Play.Control may have.
-var controls = []string{"intended-velocity", "intended-position", "direct-velocity", "buttons", "forces", "driving"}
+var controls = []string{"intended-velocity", "intended-position", "direct-velocity", "direct-position", "buttons", "forces", "driving"}
 
 // maxLiftTime limits a lift's Time and Pause.
 const maxLiftTime = time.Hour
@@ -60,7 +60,7 @@ func (p Play) checkBody() error {
 		return fmt.Errorf("it is %v, but must be dynamic", b.Motion)
 	case p.Control == "driving" && b.Vehicle == nil:
 		return fmt.Errorf("the scheme %q needs a vehicle", p.Control)
-	case b.Avatar == nil && !slices.Contains([]string{"driving", "forces", "direct-velocity"}, p.Control):
+	case b.Avatar == nil && !slices.Contains([]string{"driving", "forces", "direct-velocity", "direct-position"}, p.Control):
 		return fmt.Errorf("the scheme %q needs an avatar", cmp.Or(p.Control, controls[0]))
 	}
 	return p.Body.Check()

@@ -28,7 +28,7 @@ var (
 // start in the south, facing the curtain and the sea beyond it.
 func harbour() *scene.Scene {
 	const players = 16
-	s := &scene.Scene{Game: harbourRules, MaxPlayers: players}
+	s := &scene.Scene{Game: harbourRules, MaxPlayers: players, Access: sandbox()}
 	for i := range players {
 		x := float32(float32((i%8+1)/2) * 1.2) // outward from the middle, on alternate sides
 		if i%2 == 1 {

@@ -13,7 +13,7 @@ import (
 // Players start in the south, facing the skittles.
 func playground() *scene.Scene {
 	const players = 16
-	s := &scene.Scene{Game: playgroundGame.Name(), MaxPlayers: players}
+	s := &scene.Scene{Game: playgroundGame.Name(), MaxPlayers: players, Access: sandbox()}
 	for i := range players {
 		x := float32(i%8/2*2) + 1 // outward from the middle, on alternate sides
 		if i%2 == 1 {

@@ -37,6 +37,7 @@ type Bridge struct {
 	told    told
 	meter   meter
 	scenery scenery
+	asked   map[uint64]uint64 // the page's numbers for requests, by the client's
 }
 
 // New returns a bridge that waits for a join command.
@@ -99,8 +100,8 @@ func (b *Bridge) Frame() {
 // command has one field set.
 type command struct {
 	Join *struct {
-		Sector, Name string
-		Spectate     bool
+		Sector, Name, Token string
+		Spectate            bool
 	}
 	Input *struct {
 		Body  physics.BodyID `json:",string"`
@@ -117,6 +118,9 @@ type command struct {
 		Ghosts     bool
 	}
 	Look  *[3]float32
+	Ask   *ask
+	Watch *[]string
+	Pick  *ray
 	Close bool
 }
 
@@ -138,7 +142,7 @@ func (b *Bridge) obey(now time.Duration, text []byte) error {
 		return b.impair(netsim.Conditions{Delay: Seconds(c.Impair.RoundTrip / 2), Jitter: Seconds(c.Impair.Jitter / 2), Loss: c.Impair.Loss})
 	case c.Join != nil && b.client == nil:
 		var err error
-		if b.client, err = client.New(client.Config{Sector: c.Join.Sector, Name: c.Join.Name, Spectate: c.Join.Spectate}); err != nil {
+		if b.client, err = client.New(client.Config{Sector: c.Join.Sector, Name: c.Join.Name, Token: c.Join.Token, Spectate: c.Join.Spectate}); err != nil {
 			b.news.Status = &status{Phase: phaseClosed, Error: err.Error()}
 		}
 		return nil
@@ -153,6 +157,13 @@ func (b *Bridge) obey(now time.Duration, text []byte) error {
 		return errors.Join(b.client.SetRemote(c.Show.Remote), b.client.SetPrediction(c.Show.Prediction))
 	case c.Look != nil:
 		return b.client.Look(vec.XYZ(c.Look[0], c.Look[1], c.Look[2]))
+	case c.Ask != nil:
+		b.ask(c.Ask)
+		return nil
+	case c.Watch != nil:
+		return b.client.Watch(*c.Watch...)
+	case c.Pick != nil:
+		return b.pick(c.Pick)
 	case c.Close:
 		b.client.Close(now, b.page.Send) // past the added delay, which the page will not outlive
 		return nil

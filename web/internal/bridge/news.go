@@ -11,6 +11,7 @@ import (
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -26,6 +27,9 @@ type news struct {
 	Softs    []soft               `json:"softs,omitzero"`
 	Events   []event              `json:"events,omitzero"`
 	Messages []message            `json:"messages,omitzero"`
+	Answers  []manager.Answer     `json:"answers,omitzero"`
+	Readings []manager.Reading    `json:"readings,omitzero"`
+	Pick     *pick                `json:"pick,omitzero"`
 	Check    *check               `json:"check,omitzero"`
 	Stats    *stats               `json:"stats,omitzero"`
 	Refusal  string               `json:"refusal,omitzero"`
@@ -105,6 +109,10 @@ func (b *Bridge) gather(now time.Duration) {
 			b.news.Events = append(b.news.Events, event{e.ID, e.Name, e.Kind.String(), e.Value})
 		case client.Message:
 			b.news.Messages = append(b.news.Messages, message{e.Name, e.From.ID, e.From.Name, e.Value})
+		case client.Answered:
+			b.answered(e.Value.(manager.Answer))
+		case client.Changed:
+			b.news.Readings = append(b.news.Readings, e.Value.(manager.Reading))
 		}
 	}
 	counts := b.client.Stats()

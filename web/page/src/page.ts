@@ -3,12 +3,16 @@
 import { Client } from "./client/client";
 import { showChat } from "./hud/chat";
 import { byId } from "./hud/elements";
+import { allowFlight } from "./hud/flight";
+import { Inspector } from "./hud/inspector";
 import { showKeys } from "./hud/keys";
 import { chosenOptions, showLobby } from "./hud/lobby";
 import { showNetwork } from "./hud/network";
 import { showScoreboard } from "./hud/scoreboard";
 import { playSounds } from "./hud/sound";
 import { showNotice, showStatus } from "./hud/status";
+import { forgetRefusedToken } from "./hud/token";
+import { Hand } from "./view/hand";
 import { Quality } from "./view/quality";
 import { View } from "./view/view";
 
@@ -35,6 +39,10 @@ async function start(): Promise<void> {
   showScoreboard(client);
   showChat(client);
   showNetwork(client);
+  const inspector = new Inspector(client);
+  view.scene.add(new Hand(client, view.camera, view.renderer.domElement, inspector));
+  allowFlight(client, view.camera, (reason) => inspector.explain(reason));
+  forgetRefusedToken(client);
   playSounds(client, view.camera.target);
   window.entrain = { client, view };
   client.join(options);

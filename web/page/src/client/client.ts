@@ -1,4 +1,5 @@
 import { type Command, Core, type News } from "./core";
+import type { Answer, Pick, Reading, Request } from "./manager";
 import type {
   Body,
   Check,
@@ -25,6 +26,8 @@ export interface Topics {
   softs: readonly Soft[];
   event: GameEvent;
   message: Message;
+  /** News of a path given to `watch`. */
+  reading: Reading;
   check: Check;
   stats: Stats;
   /** Why an input or a message was refused. */
@@ -39,6 +42,8 @@ export interface JoinOptions {
   name: string;
   /** Watches, without being a player. */
   spectate: boolean;
+  /** Says who the player is; without one they are a guest. */
+  token?: string;
 }
 
 const longestSleepMs = 100;
@@ -61,6 +66,9 @@ export class Client {
   /** Between frames the client rests as long as it last worked, which leaves time to draw. */
   private restUntil = 0;
   private lastFrame: number | undefined;
+  private asked = 0;
+  private readonly unanswered = new Map<number, (answer: Answer) => void>();
+  private picked: Pick | undefined;
 
   /** Loads the Go client, which then waits for `join`. */
   static async load(): Promise<Client> {
@@ -112,6 +120,30 @@ export class Client {
   /** Sends one of the game's messages, reliably. */
   send(name: string, value: unknown): void {
     this.command({ message: { name, value } });
+  }
+
+  /** Puts a request to the sector's manager. A refusal is an answer too: the promise never fails. */
+  ask(request: Request): Promise<Answer> {
+    const id = ++this.asked;
+    return new Promise((resolve) => {
+      if (!this.socket || this.status.phase === "closed") {
+        return resolve({ request: id, granted: false, reason: "the client is not connected", tick: 0 });
+      }
+      this.unanswered.set(id, resolve);
+      this.command({ ask: { id, request } });
+    });
+  }
+
+  /** Names all the paths to hear of as `reading`. */
+  watch(paths: string[]): void {
+    this.command({ watch: paths });
+  }
+
+  /** Finds the first solid body along a ray. */
+  pick(origin: Vec3, direction: Vec3): Pick | undefined {
+    this.picked = undefined;
+    this.command({ pick: { origin, direction } });
+    return this.picked;
   }
 
   show(showing: Showing): void {
@@ -203,6 +235,7 @@ export class Client {
       this.shapes = new Map([...shapes].filter(([key]) => used.has(key)));
       this.indices = new Map(this.bodies.map((body, index) => [body.id, index]));
     }
+    if (news.pick && news.pick.body !== "0") this.picked = news.pick;
     this.softs = news.softs ?? this.softs;
     this.match = news.match ?? this.match;
     this.status = news.status ?? this.status;
@@ -215,6 +248,11 @@ export class Client {
     }
     for (const event of news.events ?? []) this.emit("event", event);
     for (const message of news.messages ?? []) this.emit("message", message);
+    for (const reading of news.readings ?? []) this.emit("reading", reading);
+    for (const answer of news.answers ?? []) {
+      this.unanswered.get(answer.request)?.(answer);
+      this.unanswered.delete(answer.request);
+    }
   }
 
   private emit<T extends keyof Topics>(topic: T, value: Topics[T]): void {

@@ -1,3 +1,4 @@
+import type { Answer, Pick, Reading, Request } from "./manager";
 import type {
   Body,
   Check,
@@ -26,6 +27,9 @@ export interface News {
   softs?: Soft[];
   events?: GameEvent[];
   messages?: Message[];
+  answers?: Answer[];
+  readings?: Reading[];
+  pick?: Pick;
   check?: Check;
   stats?: Stats;
   /** Why a command was refused. */
@@ -33,12 +37,15 @@ export interface News {
 }
 
 export type Command =
-  | { join: { sector: string; name: string; spectate: boolean } }
+  | { join: { sector: string; name: string; spectate: boolean; token?: string } }
   | { input: { body: string; value: unknown } }
   | { message: { name: string; value: unknown } }
   | { impair: Impairment }
   | { show: Showing }
   | { look: Vec3 }
+  | { ask: { id: number; request: Request } }
+  | { watch: string[] }
+  | { pick: { origin: Vec3; direction: Vec3 } }
   | { close: true };
 
 interface Exports {

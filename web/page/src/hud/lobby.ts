@@ -2,6 +2,7 @@ import type { Client, JoinOptions } from "../client/client";
 import { field } from "../client/model";
 import { byId } from "./elements";
 import { recall, remember } from "./settings";
+import { takeToken } from "./token";
 
 /** Reads the choices in the address. A visitor without a name is given one, and keeps it. */
 export function chosenOptions(): JoinOptions {
@@ -11,6 +12,7 @@ export function chosenOptions(): JoinOptions {
     sector: query.get("sector") ?? "",
     name: query.get("name") || recall("name") || guestName(),
     spectate: query.has("spectate"),
+    token: takeToken(),
   };
 }
 
@@ -30,6 +32,7 @@ export function showLobby(client: Client, options: JoinOptions): void {
   };
 
   name.value = options.name;
+  name.hidden = Boolean(options.token); // which names its bearer
   name.addEventListener("change", () => {
     const chosen = name.value.trim();
     if (!chosen) {

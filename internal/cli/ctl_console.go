@@ -1,0 +1,185 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/host"
+	"github.com/entrain/entrain/manager"
+	"github.com/entrain/entrain/physics"
+)
+
+// console is a connection to a sector's manager.
+type console struct {
+	*host.Client
+	news chan any // answers and readings
+}
+
+func (c *ctl) run(ctx context.Context, args []string, r manager.Request) error {
+	con := console{news: make(chan any, 1024)}
+	step := func(now time.Duration, core *client.Client) (time.Duration, error) {
+		for _, e := range core.Events() {
+			select {
+			case con.news <- e.Value:
+			default:
+				return 0, errors.New("the output is not being read")
+			}
+		}
+		return now + time.Second, nil
+	}
+	var err error
+	if con.Client, err = host.Join(ctx, args[0], host.ClientConfig{Client: c.config, Step: step}); err != nil {
+		return err
+	}
+	defer con.Close()
+	if r.Action == "" {
+		return c.watch(ctx, con, args[2:])
+	}
+	answer, err := con.ask(ctx, r)
+	if err == nil && answer.Granted && r.Action == manager.Read && strings.TrimSuffix(r.Path, "/") == "bodies" {
+		answer.Value, err = con.allBodies(ctx, answer.Value)
+	}
+	if err != nil {
+		return err
+	}
+	return c.show(r, answer)
+}
+
+func (con console) next(ctx context.Context) (any, error) {
+	select {
+	case news := <-con.news:
+		return news, nil
+	case <-con.Done():
+		return nil, cmp.Or(con.Close(), host.ErrStopped)
+	case <-ctx.Done():
+		return nil, errInterrupted
+	}
+}
+
+func (con console) ask(ctx context.Context, r manager.Request) (answer manager.Answer, err error) {
+	if con.Do(func(_ time.Duration, core *client.Client) { _, err = core.Ask(r) }) == nil && err != nil {
+		return answer, err
+	}
+	news, err := con.next(ctx)
+	answer, _ = news.(manager.Answer)
+	return answer, err
+}
+
+// allBodies adds the remaining pages to the first of the list.
+func (con console) allBodies(ctx context.Context, text json.RawMessage) (json.RawMessage, error) {
+	type body struct {
+		ID   physics.BodyID `json:"id,string"`
+		Name string         `json:"name"`
+		Kind string         `json:"kind"`
+	}
+	for all := []body{}; len(all) <= physics.MaxBodies; {
+		var page []body
+		if err := json.Unmarshal(text, &page); err != nil {
+			return nil, fmt.Errorf("the list of bodies: %w", err)
+		}
+		if all = append(all, page...); len(page) < manager.BodiesPerPage {
+			return json.Marshal(all)
+		}
+		answer, err := con.ask(ctx, manager.Request{Action: manager.Read, Path: "bodies", Body: page[len(page)-1].ID})
+		if text = answer.Value; err != nil || !answer.Granted {
+			return nil, cmp.Or(err, fmt.Errorf("refused after %d bodies: %s", len(all), answer.Reason))
+		}
+	}
+	return nil, errors.New("the list of bodies has no end")
+}
+
+// watch fails for a path that cannot be read at the start. One that is lost later is only reported.
+func (c *ctl) watch(ctx context.Context, con console, paths []string) (err error) {
+	if c.seconds > 0 {
+		var stop context.CancelFunc
+		ctx, stop = context.WithTimeout(ctx, fromSeconds(c.seconds))
+		defer stop()
+	}
+	_ = con.Do(func(_ time.Duration, core *client.Client) { err = core.Watch(paths...) }) // next reports a client that has stopped
+	for seen := map[string]bool{}; err == nil; {
+		var news any
+		if news, err = con.next(ctx); ctx.Err() != nil {
+			return nil
+		}
+		r, ok := news.(manager.Reading)
+		switch {
+		case !ok:
+		case r.Reason != "" && !seen[r.Path]:
+			err = fmt.Errorf("cannot watch %s: %s", r.Path, r.Reason)
+		case c.asJSON:
+			err = c.printJSON(r)
+		default:
+			_, err = fmt.Fprintf(c.Stdout, "%d  %s  %s\n", r.Tick, r.Path, cmp.Or(r.Reason, plain(r.Value)))
+		}
+		seen[r.Path] = true
+	}
+	return err
+}
+
+func (c *ctl) show(r manager.Request, a manager.Answer) (err error) {
+	switch {
+	case a.Unknown:
+		err = fmt.Errorf("it may or may not have been done: %s", a.Reason)
+	case !a.Granted:
+		err = fmt.Errorf("refused: %s", a.Reason)
+	}
+	switch {
+	case c.asJSON && r.Action == manager.Describe && a.Granted:
+		return c.printJSON(a.Value)
+	case c.asJSON:
+		return errors.Join(err, c.printJSON(a))
+	case err != nil:
+		return err
+	case a.Value != nil:
+		return c.showValue(a.Value)
+	case r.Action == manager.Spawn:
+		_, err = fmt.Fprintf(c.Stdout, "Granted on tick %d: the body is %d\n", a.Tick, a.Body)
+	default:
+		_, err = fmt.Fprintf(c.Stdout, "Granted on tick %d\n", a.Tick)
+	}
+	return err
+}
+
+// showValue gives each key of an object a line, and each object in a list.
+func (c *ctl) showValue(value json.RawMessage) error {
+	table := tabwriter.NewWriter(c.Stdout, 0, 0, 2, ' ', 0)
+	var object map[string]json.RawMessage
+	if json.Unmarshal(value, &object) != nil || object == nil {
+		fmt.Fprintln(table, lines(value, "\n"))
+	}
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		fmt.Fprintf(table, "%s\t%s\n", forTerminal(key), lines(object[key], "\n\t"))
+	}
+	return table.Flush()
+}
+
+func lines(value json.RawMessage, between string) string {
+	var items []json.RawMessage
+	if json.Unmarshal(value, &items) != nil || len(items) == 0 || items[0][0] != '{' {
+		return plain(value)
+	}
+	rows := make([]string, len(items))
+	for i, item := range items {
+		rows[i] = plain(item)
+	}
+	return strings.Join(rows, between)
+}
+
+// plain spells a value for a terminal: text loses its quotes, unless it needs them.
+func plain(value json.RawMessage) string {
+	var text string
+	if json.Unmarshal(value, &text) == nil && !bytes.Equal(value, []byte("null")) {
+		return forTerminal(text)
+	}
+	return forTerminal(string(value))
+}

@@ -1,0 +1,58 @@
+// What a page says to the sector's manager, and hears back. docs/manager.md explains it.
+
+import type { Quat, Vec3 } from "./model";
+
+/** Its action says which of the other fields count. */
+export interface Request {
+  action: string;
+  body?: string;
+  path?: string;
+  value?: unknown;
+  position?: Vec3;
+  rotation?: Quat;
+  vector?: Vec3;
+  /** A point in the body's own frame. */
+  at?: Vec3;
+  local?: boolean;
+  seconds?: number;
+  name?: string;
+  shape?: "box" | "sphere" | "capsule" | "cylinder";
+  size?: Vec3;
+  mass?: number;
+  player?: number;
+  scheme?: string;
+}
+
+export interface Answer {
+  request: number;
+  granted: boolean;
+  /** Why not. */
+  reason?: string;
+  /** The tick on which it took effect. */
+  tick: number;
+  body?: string;
+  /** What was read. */
+  value?: unknown;
+}
+
+/** The news of a watched path: a value, or the reason that there is none. */
+export interface Reading {
+  path: string;
+  tick: number;
+  value?: unknown;
+  reason?: string;
+}
+
+/** Where a ray meets a body: in the world, and in the body's own frame. */
+export interface Pick {
+  body: string;
+  point: Vec3;
+  at: Vec3;
+}
+
+/** The part of the answer to `describe` that the standard page uses. */
+export interface Description {
+  engine: string;
+  engine_version: string;
+  you: { name: string; roles: string[] | null };
+}
