@@ -203,7 +203,11 @@ func TestARevokedOwnersInputsStopOnTheAnswersTick(t *testing.T) {
 		if speeds[tick] <= speeds[tick-5] {
 			t.Errorf("up to tick %d the speed went from %v to %v", tick, speeds[tick-5], speeds[tick])
 		}
-		for after := tick + 1; after < r.Sector.Info().Tick; after++ {
+		first := tick
+		if sc.Mode == scene.Relay { // where the owner's last word arrives between ticks, after the speed was noted
+			first++
+		}
+		for after := first + 1; after < r.Sector.Info().Tick; after++ {
 			if speeds[after] >= speeds[after-1] {
 				t.Fatalf("revoked on tick %d, the ball went from %v to %v m/s in tick %d", tick, speeds[after-1], speeds[after], after-1)
 			}
