@@ -33,7 +33,7 @@ func TestSignalStopsTheServerCleanly(t *testing.T) {
 			defer cancel()
 			command := exec.CommandContext(ctx, os.Args[0], strings.Fields(line+" --listen 127.0.0.1:0")...)
 			// With no tools on the path, the page fails at once rather than being built. Play must go on without it.
-			command.Env = append(os.Environ(), "ENTRAIN_TEST_MAIN=1", "PATH=", "ENTRAIN_CACHE="+t.TempDir())
+			command.Env = append(os.Environ(), "ENTRAIN_TEST_MAIN=1", "PATH=", "ENTRAIN_CACHE="+t.TempDir(), "ENTRAIN_HOME="+t.TempDir())
 			stdout, err := command.StdoutPipe()
 			if err != nil {
 				t.Fatal(err)

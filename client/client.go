@@ -16,6 +16,7 @@ import (
 	"github.com/entrain/entrain/internal/statesync"
 	"github.com/entrain/entrain/internal/timeline"
 	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/manager"
 )
 
 // idleStep is how often a client with nothing to send should still advance.
@@ -78,6 +79,12 @@ type Client struct {
 func New(config Config) (*Client, error) {
 	if err := config.check(); err != nil {
 		return nil, err
+	}
+	if pinned := manager.PinnedKey(config.Token); pinned != nil {
+		if config.ServerKey != nil && !bytes.Equal(config.ServerKey, pinned) {
+			return nil, errors.New("the token is for a server with another key")
+		}
+		config.ServerKey = pinned
 	}
 	if config.Random == nil {
 		config.Random = rand.Reader

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"net/netip"
 	"time"
 
 	"github.com/entrain/entrain/client"
-	"github.com/entrain/entrain/internal/link"
+	"github.com/entrain/entrain/internal/dial"
+	"github.com/entrain/entrain/internal/identity"
 	"github.com/entrain/entrain/internal/transport"
-	"github.com/entrain/entrain/internal/transport/udp"
+	"github.com/entrain/entrain/manager"
 )
 
 const clientQueue = 256 // datagrams, each way
@@ -20,6 +20,9 @@ const clientQueue = 256 // datagrams, each way
 type ClientConfig struct {
 	// Client sets up the state machine.
 	Client client.Config
+	// KnownServers names a file in which to remember the key of each server on first use, and check it
+	// after that. It does not apply to loopback, nor where an invite, a token or Client pins a key.
+	KnownServers string
 	// Step, if set, runs on the loop before each advance, which makes it the place to set inputs and
 	// to take events. It returns the latest time at which it wants to run again. An error closes the client.
 	Step func(now time.Duration, c *client.Client) (next time.Duration, err error)
@@ -30,55 +33,66 @@ type Client struct {
 	config ClientConfig
 	loop   *loop
 	core   *client.Client
-	socket *udp.Socket
-	server netip.AddrPort
+	route  dial.Route
 
 	playing   chan struct{}
 	hasPlayed bool
+	serverKey []byte // set before playing is closed
 	err       error
 }
 
-// Join connects to the server at HOST:PORT, and returns once the client is playing. It fails if the
-// server refuses or does not answer, or if ctx ends first. After that, the client runs until Close.
-func Join(ctx context.Context, address string, config ClientConfig) (*Client, error) {
-	server, err := resolve(ctx, address)
+// Join connects to a server, given as HOST:PORT or as its [Server.Invite], and returns once the client is
+// playing. It fails if the server refuses or does not answer, or if ctx ends first. After that, the
+// client runs until Close.
+func Join(ctx context.Context, server string, config ClientConfig) (*Client, error) {
+	target, err := dial.Parse(server)
 	if err != nil {
 		return nil, err
 	}
-	if server.Port() == 0 {
-		return nil, fmt.Errorf("the address %q needs the server's port, not 0", address)
+	c := &Client{config: config, loop: newLoop(clientQueue), playing: make(chan struct{})}
+	if err := c.join(ctx, target); err != nil {
+		return nil, fmt.Errorf("cannot join %s: %w", target.Name(), err)
 	}
-	c := &Client{config: config, loop: newLoop(clientQueue), server: reachable(server), playing: make(chan struct{})}
-	if c.core, err = client.New(config.Client); err != nil {
-		return nil, err
+	return c, nil
+}
+
+func (c *Client) join(ctx context.Context, target dial.Target) error {
+	config := c.config.Client
+	for _, pinned := range [][]byte{config.ServerKey, manager.PinnedKey(config.Token)} {
+		if target.Key == nil {
+			target.Key = pinned
+		}
 	}
-	if c.socket, err = udp.Listen(localFor(c.server), c.loop.inbox, clientQueue); err != nil {
-		return nil, fmt.Errorf("cannot open a UDP socket: %w", err)
+	settle, err := target.Trust(identity.Known(c.config.KnownServers))
+	if err != nil {
+		return err
+	}
+	if config.ServerKey == nil {
+		config.ServerKey = target.Key
+	}
+	if c.core, err = client.New(config); err != nil {
+		return err
+	}
+	if c.route, err = target.Open(ctx, c.loop.inbox); err != nil {
+		return err
 	}
 	go c.loop.run(c)
 	select {
 	case <-c.playing:
-		return c, nil
+		err = settle(c.serverKey, nil)
 	case <-c.loop.done:
-		err = c.err
+		err = settle(nil, c.err)
 	case <-ctx.Done():
-		c.loop.stop()
 		err = context.Cause(ctx)
 	}
-	return nil, fmt.Errorf("cannot join %s: %w", address, err)
+	if err != nil {
+		c.loop.stop()
+	}
+	return err
 }
 
-// localFor leaves the source address to the system, which may change it with the route. A client of
-// this machine's own server stays out of the network's reach.
-func localFor(server netip.AddrPort) netip.AddrPort {
-	switch ip := server.Addr(); {
-	case !ip.IsLoopback():
-		return netip.AddrPort{}
-	case ip.Is4():
-		return reachable(netip.AddrPort{})
-	}
-	return netip.AddrPortFrom(netip.IPv6Loopback(), 0)
-}
+// Relayed reports whether the client's datagrams pass through a rendezvous's relay.
+func (c *Client) Relayed() bool { return c.route.Via() == "relay" }
 
 // Do runs a function on the loop and waits for it. The function must not block, keep what it is
 // given, or call Do or Close. The only error is [ErrStopped].
@@ -116,20 +130,18 @@ func (c *Client) advance(now time.Duration) (deadline time.Duration, ended bool)
 			return 0, true
 		}
 	}
-	c.core.Advance(now, c.send)
+	c.core.Advance(now, c.route.Send)
 	if !c.hasPlayed && c.core.Status() == client.Playing {
-		c.hasPlayed = true
+		c.hasPlayed, c.serverKey = true, c.core.ServerKey()
 		close(c.playing)
 	}
 	return min(next, c.core.Deadline()), c.core.Status() == client.Closed
 }
 
-func (c *Client) send(datagram []byte) { c.socket.Send(link.Addr{IP: c.server}, datagram) }
-
 func (c *Client) finish(now time.Duration) {
-	c.core.Close(now, c.send)
+	c.core.Close(now, c.route.Send)
 	if err := c.core.Err(); c.err == nil && (!c.hasPlayed || !errors.Is(err, client.ErrClosed)) {
 		c.err = err
 	}
-	_ = c.socket.Close()
+	c.route.Close()
 }

@@ -44,10 +44,15 @@ func serve(t *testing.T, config host.ServerConfig) *host.Server {
 // join adds a player who wanders.
 func join(t *testing.T, address netip.AddrPort) *host.Client {
 	t.Helper()
+	return joinBy(t, address.String())
+}
+
+func joinBy(t *testing.T, invite string) *host.Client {
+	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	wanderer := bot.New(1, 20)
-	player, err := host.Join(ctx, address.String(), host.ClientConfig{
+	player, err := host.Join(ctx, invite, host.ClientConfig{
 		Step: func(now time.Duration, c *client.Client) (time.Duration, error) {
 			err := wanderer.Step(now, c)
 			return wanderer.Deadline(), err

@@ -12,8 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/coder/websocket"
-
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/host"
 	"github.com/entrain/entrain/internal/link"
@@ -70,30 +68,10 @@ func TestGarbageIsCounted(t *testing.T) {
 func TestWebSocketPlayerIsToldOfTheShutdown(t *testing.T) {
 	t.Parallel()
 	server := serve(t, host.ServerConfig{})
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
-	defer cancel()
-	conn, _, err := websocket.Dial(ctx, server.URL()+"ws", nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer conn.CloseNow()
-	arrivals := make(chan []byte, 4096)
-	go func() {
-		for _, data, err := conn.Read(ctx); err == nil; _, data, err = conn.Read(ctx) {
-			arrivals <- data
-		}
-	}()
-	player, _ := client.New(client.Config{})
-	start := time.Now()
-	step := func() {
-		for range len(arrivals) {
-			player.Receive(time.Since(start), <-arrivals)
-		}
-		player.Advance(time.Since(start), func(datagram []byte) { _ = conn.Write(ctx, websocket.MessageBinary, datagram) })
-	}
-	eventually(t, "a hash is checked", func() bool { step(); return player.Stats().HashChecks > 0 })
+	player := openPage(t, server.URL(), nil)
+	player.playUntil("a hash is checked", func() bool { return player.Stats().HashChecks > 0 })
 	_ = server.Close()
-	eventually(t, "the goodbye comes", func() bool { step(); return player.Err() != nil })
+	player.playUntil("the goodbye comes", func() bool { return player.Err() != nil })
 	if !strings.Contains(player.Err().Error(), "shutting down") || player.Stats().Desyncs != 0 {
 		t.Errorf("%v, after %d desyncs", player.Err(), player.Stats().Desyncs)
 	}

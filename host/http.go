@@ -1,43 +1,124 @@
 package host
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"io"
-	"log/slog"
+	"net"
 	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/entrain/entrain/internal/link"
+	"github.com/entrain/entrain/internal/transport"
+	"github.com/entrain/entrain/internal/transport/rtc"
+	"github.com/entrain/entrain/internal/transport/tcp"
+	"github.com/entrain/entrain/internal/transport/ws"
 	"github.com/entrain/entrain/sector"
 )
 
-func (s *Server) newHTTPServer() *http.Server {
+// socketsPerPlayer allows for the connections that a browser keeps from loading the page.
+const socketsPerPlayer = 8
+
+func (s *Server) serveHTTP(listener *net.TCPListener) {
+	gate, limits := ws.Gate{Proxies: s.config.Proxies, Origins: s.config.Origins}, s.config.Sector
+	s.sockets = ws.NewHub(s.loop.inbox, ws.Config{
+		Gate: gate, MaxPeers: limits.MaxConnections, MaxPerAddress: limits.MaxPerAddress, Answer: s.answer, OnRefusal: s.noteRefusal,
+	})
 	routes := http.NewServeMux()
-	routes.Handle("GET /ws", s.hub)
+	routes.Handle("GET /ws", s.sockets)
 	routes.HandleFunc("GET /healthz", s.serveHealth)
 	routes.HandleFunc("GET /sectors", s.serveSectors)
 	if s.config.Page != nil {
 		routes.Handle("/", s.config.Page)
 	}
-	return &http.Server{
-		Handler:           routes,
-		ReadHeaderTimeout: 10 * time.Second,
-		IdleTimeout:       time.Minute,
-		MaxHeaderBytes:    64 << 10,
-		ErrorLog:          slog.NewLogLogger(s.config.Log.Handler(), slog.LevelWarn),
+	s.http = tcp.NewServer(routes, s.config.Log)
+
+	census := &transport.Census{Max: socketsPerPlayer * limits.MaxConnections, PerAddress: socketsPerPlayer * link.DefaultMaxPerAddress}
+	if limits.MaxPerAddress != 0 {
+		census.PerAddress = socketsPerPlayer * limits.MaxPerAddress
 	}
+	limited := tcp.Limited{TCPListener: listener, Census: census, IsProxy: gate.IsProxy}
+	serve := s.http.Serve
+	if s.http.TLSConfig = s.config.TLS.Clone(); s.http.TLSConfig != nil {
+		serve = func(l net.Listener) error { return s.http.ServeTLS(l, "", "") }
+	}
+	s.serving.Go(func() {
+		defer listener.Close()
+		if err := serve(limited); !errors.Is(err, http.ErrServerClosed) {
+			s.err = err
+			s.loop.signalStop()
+		}
+	})
 }
+
+func (s *Server) noteRefusal(visitor ws.Visitor, reason error) {
+	_ = s.Do(func(now time.Duration, _ *sector.Server) {
+		s.journal.note(now, sector.Event{Kind: sector.Refused, Address: visitor.Addr, Reason: reason.Error()})
+	})
+}
+
+// answer takes a page's offer of WebRTC.
+func (s *Server) answer(ctx context.Context, visitor ws.Visitor, offer string) ws.Signal {
+	if s.config.NoWebRTC {
+		return ws.Signal{}
+	}
+	answer, err := s.channels.Answer(ctx, visitor.Addr, offer, s.candidatesFor(visitor))
+	if err != nil {
+		s.config.Log.Debug("declined WebRTC", "address", visitor.Addr, "reason", err)
+	}
+	return ws.Signal{Answer: answer}
+}
+
+// candidatesFor tells a stranger of no private address, unless it is the one that they came to. A name
+// is left to the browser to look up, which covers most servers that do not know their own address.
+func (s *Server) candidatesFor(visitor ws.Visitor) (candidates []rtc.Candidate) {
+	isNear := !isPublic(visitor.Addr.Addr())
+	addrs := s.publicAddrs(func(ip netip.Addr) bool { return isNear || isPublic(ip) })
+	for _, addr := range addrs {
+		candidates = append(candidates, rtc.Candidate{Host: addr.Addr().WithZone("").String(), Port: addr.Port()})
+	}
+	asked := rtc.Candidate{Host: visitor.Host, Port: s.Addr().Port()}
+	if len(s.config.Public) == 0 && asked.Host != "" && strings.Trim(asked.Host, "abcdefghijklmnopqrstuvwxyz0123456789-.:") == "" {
+		candidates = slices.Insert(slices.DeleteFunc(candidates, func(c rtc.Candidate) bool { return c == asked }), 0, asked)
+	}
+	return candidates[:min(len(candidates), 8)]
+}
+
+func isPublic(ip netip.Addr) bool { return ip.IsGlobalUnicast() && !ip.IsPrivate() }
 
 // serveHealth goes through the loop, so that a server whose loop is stuck does not pass for healthy.
 func (s *Server) serveHealth(w http.ResponseWriter, _ *http.Request) {
-	if err := s.loop.do(func(time.Duration) {}); err != nil {
-		http.Error(w, farewell, http.StatusServiceUnavailable)
-		return
-	}
+	var isSpent bool
+	err := s.Do(func(_ time.Duration, server *sector.Server) {
+		isSpent = server.Stats().Panics > 0 && len(server.Sectors()) == 0
+	})
 	w.Header().Set("Cache-Control", "no-store")
-	_, _ = io.WriteString(w, "ok\n")
+	switch {
+	case err != nil:
+		http.Error(w, farewell, http.StatusServiceUnavailable)
+	case isSpent:
+		http.Error(w, "every sector has stopped", http.StatusServiceUnavailable)
+	default:
+		_, _ = io.WriteString(w, "ok\n")
+	}
 }
 
 func (s *Server) serveSectors(w http.ResponseWriter, _ *http.Request) {
+	list, err := s.listSectors()
+	if err != nil {
+		http.Error(w, farewell, http.StatusServiceUnavailable)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Cache-Control", "no-store")
+	_, _ = w.Write(append(list, '\n')) // it fails only if the reader has gone
+}
+
+func (s *Server) listSectors() (json.RawMessage, error) {
 	list := []sector.Info{}
 	err := s.Do(func(_ time.Duration, server *sector.Server) {
 		for _, open := range server.Sectors() {
@@ -45,10 +126,7 @@ func (s *Server) serveSectors(w http.ResponseWriter, _ *http.Request) {
 		}
 	})
 	if err != nil {
-		http.Error(w, farewell, http.StatusServiceUnavailable)
-		return
+		return nil, err
 	}
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Cache-Control", "no-store")
-	_ = json.NewEncoder(w).Encode(list) // it fails only if the reader has gone
+	return json.Marshal(list)
 }

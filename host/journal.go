@@ -49,6 +49,8 @@ func (j *journal) note(now time.Duration, event sector.Event) {
 			j.skipped++
 			return
 		}
+	case sector.Stopped:
+		level = slog.LevelError
 	case sector.Refused, sector.Desynced, sector.RulesFailed:
 		if level = slog.LevelWarn; !j.faults.Take(now, faultLimit) {
 			j.skipped++
@@ -78,8 +80,10 @@ func (e journalEntry) attributes() (pairs []any) {
 	add("player", e.event.Player.ID, e.event.Player.ID != 0)
 	add("name", e.event.Player.Name, e.event.Player.Name != "")
 	add("action", e.event.Name, e.event.Kind == sector.Requested)
+	add("address", e.event.Address.String(), e.event.Address.IsValid())
 	add("tick", e.event.Tick, e.event.Tick != 0)
 	add("reason", e.event.Reason, e.event.Reason != "")
+	add("stack", e.event.Value, e.event.Kind == sector.Stopped)
 	add("skipped", e.skipped, e.skipped != 0)
 	return pairs
 }

@@ -74,13 +74,15 @@ func (l *loop) drive(m machine) {
 	}
 }
 
-func (l *loop) do(call func(now time.Duration)) error {
+func (l *loop) do(call func(now time.Duration)) error { return l.doUnless(l.done, call) }
+
+func (l *loop) doUnless(stopped <-chan struct{}, call func(now time.Duration)) error {
 	returned := make(chan struct{})
 	select {
 	case l.calls <- func(now time.Duration) { call(now); close(returned) }:
 		<-returned
 		return nil
-	case <-l.done:
+	case <-stopped:
 		return ErrStopped
 	}
 }

@@ -1,8 +1,10 @@
 package host
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -11,7 +13,11 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/link"
+	"github.com/entrain/entrain/internal/rendezvous"
 	"github.com/entrain/entrain/internal/transport"
+	"github.com/entrain/entrain/internal/transport/address"
+	"github.com/entrain/entrain/internal/transport/icemux"
+	"github.com/entrain/entrain/internal/transport/rtc"
 	"github.com/entrain/entrain/internal/transport/udp"
 	"github.com/entrain/entrain/internal/transport/ws"
 	"github.com/entrain/entrain/scene"
@@ -23,41 +29,37 @@ const (
 	farewell    = "the server is shutting down"
 )
 
-// ServerConfig sets up a [Server]. The zero value is good.
-type ServerConfig struct {
-	// Listen is HOST:PORT, for both TCP and UDP. Empty is [DefaultAddress], and port 0 picks a free one.
-	Listen string
-	// Sector sets up the state machine.
-	Sector sector.Config
-	// Page answers every HTTP path but /ws, /healthz and /sectors. Nil answers 404.
-	Page http.Handler
-	// Log hears of arrivals, departures and faults. Nil is slog.Default.
-	Log *slog.Logger
-	// OnEvent, if set, runs on the loop for each event. It must not block, nor call Do or Close.
-	OnEvent func(now time.Duration, server *sector.Server, event sector.Event)
-}
-
 // Server hosts sectors on a port. It is safe for concurrent use.
 type Server struct {
 	config  ServerConfig
 	loop    *loop
 	core    *sector.Server
 	journal *journal
-	socket  *udp.Socket
-	hub     *ws.Hub
-	http    *http.Server
-	serving sync.WaitGroup
-	err     error // why HTTP failed
+	ticks   tickMeter
+
+	socket   *udp.Socket
+	mux      *icemux.Mux
+	sockets  *ws.Hub
+	channels *rtc.Hub
+	room     *rendezvous.Host // nil without a rendezvous
+	http     *http.Server
+	serving  sync.WaitGroup
+	err      error // why HTTP failed
 }
 
 // Serve opens a sector for each scene, and returns once players can join. The server runs until Close.
 func Serve(config ServerConfig, scenes ...*scene.Scene) (*Server, error) {
 	config.Log = cmp.Or(config.Log, slog.Default())
-	address, err := resolve(context.Background(), cmp.Or(config.Listen, DefaultAddress))
+	config.Sector.MaxConnections = cmp.Or(config.Sector.MaxConnections, link.DefaultMaxConns)
+	if config.Sector.Key = bytes.Clone(config.Sector.Key); config.Sector.Key == nil {
+		config.Sector.Key = make([]byte, link.KeySize)
+		_, _ = rand.Read(config.Sector.Key) // it never fails
+	}
+	listen, err := listenAddress(config)
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{config: config, loop: newLoop(serverQueue)}
+	s := &Server{config: config, loop: newLoop(serverQueue), ticks: newTickMeter()}
 	if s.core, err = sector.NewServer(config.Sector); err != nil {
 		return nil, err
 	}
@@ -66,32 +68,54 @@ func Serve(config ServerConfig, scenes ...*scene.Scene) (*Server, error) {
 			return nil, err
 		}
 	}
-	listener, socket, err := bind(address, s.loop.inbox)
+	s.mux = icemux.New(func(to link.Addr, datagram []byte) { s.socket.Send(to, datagram) })
+	if s.channels, err = rtc.NewHub(s.loop.inbox, s.mux); err != nil {
+		return nil, err
+	}
+	listener, socket, err := address.Bind(listen)
 	if err != nil {
 		return nil, err
 	}
-	s.socket, s.hub, s.journal = socket, ws.NewHub(s.loop.inbox, link.DefaultMaxConns), newJournal(config.Log)
-	s.http = s.newHTTPServer()
-	s.serving.Go(func() {
-		if err := s.http.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			s.err = err
-			s.loop.signalStop()
-		}
-	})
+	s.socket, s.journal = udp.Adopt(socket, s.loop.inbox, serverQueue), newJournal(config.Log)
+	s.socket.Divert(s.mux.Receive)
+	if err := s.openRoom(); err != nil {
+		s.journal.close()
+		return nil, errors.Join(err, listener.Close(), s.socket.Close())
+	}
+	s.serveHTTP(listener)
 	go s.loop.run(s)
 	return s, nil
+}
+
+func listenAddress(config ServerConfig) (netip.AddrPort, error) {
+	listen, err := address.Resolve(context.Background(), cmp.Or(config.Listen, DefaultAddress))
+	if err != nil || config.Listen != "" || config.Rendezvous == "" {
+		return listen, err
+	}
+	service, err := address.Resolve(context.Background(), config.Rendezvous)
+	if !address.Reachable(service).Addr().IsLoopback() {
+		listen = netip.AddrPortFrom(netip.Addr{}, listen.Port())
+	}
+	return listen, err
 }
 
 // Addr is the address that the server is bound to.
 func (s *Server) Addr() netip.AddrPort { return s.socket.Addr() }
 
 // URL is where a browser on this machine finds the page.
-func (s *Server) URL() string { return "http://" + reachable(s.Addr()).String() + "/" }
+func (s *Server) URL() string {
+	scheme := "http://"
+	if s.config.TLS != nil {
+		scheme = "https://"
+	}
+	return scheme + address.Reachable(s.Addr()).String() + "/"
+}
 
 // Do runs a function on the loop, between ticks, and waits for it. The function must not block, keep
 // what it is given, or call Do or Close. The only error is [ErrStopped].
 func (s *Server) Do(call func(now time.Duration, server *sector.Server)) error {
-	return s.loop.do(func(now time.Duration) { call(now, s.core) })
+	// It gives up as soon as the server begins to stop, since stopping waits for some of its callers.
+	return s.loop.doUnless(s.loop.stopping, func(now time.Duration) { call(now, s.core) })
 }
 
 // Done is closed once the server has stopped: by Close, or because its port failed.
@@ -116,24 +140,36 @@ func (s *Server) advance(now time.Duration) (deadline time.Duration, ended bool)
 			s.config.OnEvent(now, s.core, event)
 		}
 	}
-	return s.core.Deadline(), false
+	deadline = s.core.Deadline()
+	s.ticks.note(s.core.Stats().Ticks, now, s.loop.now(), deadline)
+	return deadline, false
 }
 
 func (s *Server) send(to sector.Addr, datagram []byte) {
-	if to.Stream == 0 {
-		s.socket.Send(link.Addr(to), datagram)
-	} else {
-		s.hub.Send(link.Addr(to), datagram)
+	switch addr := link.Addr(to); {
+	case addr.Stream == 0:
+		s.socket.Send(addr, datagram)
+	case rtc.Carries(addr):
+		s.channels.Send(addr, datagram)
+	default:
+		s.sockets.Send(addr, datagram)
 	}
 }
 
+func (s *Server) unsent() uint64 { return s.socket.Unsent() + s.sockets.Unsent() + s.channels.Unsent() }
+
 func (s *Server) finish(now time.Duration) {
 	s.core.Close(now, farewell, s.send)
-	_, _ = s.socket.Close(), s.http.Close()
-	s.hub.Close()
+	_ = s.http.Close()
+	if s.room != nil {
+		s.room.Close()
+	}
+	s.sockets.Close() // after a moment, in which the data channels too send their goodbyes
+	s.channels.Wait()
+	_ = s.socket.Close()
 	s.serving.Wait()
 	s.journal.close()
 	stats := s.core.Stats()
 	s.config.Log.Info("stopped", "bytes_sent", stats.BytesSent, "bytes_received", stats.BytesReceived,
-		"dropped", stats.Dropped(), "unsent", s.socket.Unsent()+s.hub.Unsent(), "desyncs", stats.Desyncs)
+		"dropped", stats.Dropped(), "unsent", s.unsent(), "desyncs", stats.Desyncs)
 }

@@ -32,23 +32,25 @@ type crowd struct {
 }
 
 type crowdReport struct {
-	Joined        int    `json:"joined"`
-	InputChanges  int    `json:"input_changes"`
-	HashChecks    int    `json:"hash_checks"`
-	Desyncs       int    `json:"desyncs"`
-	Disconnects   int    `json:"disconnects"`
-	BytesSent     uint64 `json:"bytes_sent"`
-	BytesReceived uint64 `json:"bytes_received"`
+	Joined         int     `json:"joined"`
+	InputChanges   int     `json:"input_changes"`
+	HashChecks     int     `json:"hash_checks"`
+	Desyncs        int     `json:"desyncs"`
+	Disconnects    int     `json:"disconnects"`
+	BytesSent      uint64  `json:"bytes_sent"`
+	BytesReceived  uint64  `json:"bytes_received"`
+	Relayed        int     `json:"relayed"`
+	LongestSilence float64 `json:"longest_silence"` // seconds; the worst of any bot
 }
 
 func (p Program) botCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "bot ADDR --count N --seconds S",
 		Short: "Join a server with real clients that wander",
-		Long: "Each bot has its own UDP socket and, unless --light is given, its own simulation.\n" +
+		Long: "ADDR is HOST:PORT or an invite. Each bot has its own UDP socket and, unless --light is given, its own simulation.\n" +
 			"The command fails if a bot cannot join, is not playing at the end, or disagrees with the server.",
 		Example: "  " + p.Name + " bot " + host.DefaultAddress + " --count 4 --seconds 10",
-		Args:    oneAddress,
+		Args:    oneServer,
 	}
 	var asJSON bool
 	c, flags := crowd{changesPerSecond: 5}, command.Flags()
@@ -73,16 +75,6 @@ func (p Program) botCommand() *cobra.Command {
 		return err
 	})
 	return command
-}
-
-func oneAddress(_ *cobra.Command, args []string) error {
-	if len(args) != 1 {
-		return fmt.Errorf("name one server, such as %s", host.DefaultAddress)
-	}
-	if _, err := parseAddress(args[0]); err != nil {
-		return fmt.Errorf("invalid server %q: %w", args[0], err)
-	}
-	return nil
 }
 
 func addWanderFlags(command *cobra.Command, changesPerSecond *float64, seed *uint64) {
@@ -110,7 +102,7 @@ func (c crowd) run(ctx context.Context) (report crowdReport, err error) {
 			failed, err = failed+1, cmp.Or(err, cause)
 		}
 		if player != nil {
-			report.add(player.Stats(), errs[i] != nil)
+			report.add(player, errs[i] != nil)
 		}
 	}
 	switch {
@@ -129,8 +121,9 @@ func (c crowd) join(ctx context.Context) ([]*host.Client, []error) {
 	defer cancel()
 	players, errs := make([]*host.Client, c.count), make([]error, c.count)
 	joinOne := func(i int, borrow lender) {
-		config := client.Config{Name: fmt.Sprint("bot ", i+1), Sector: c.sector}
-		players[i], errs[i] = host.Join(ctx, c.address, wandering(config, bot.New(c.seed*maxBots+uint64(i), c.changesPerSecond), borrow))
+		config := wandering(client.Config{Name: fmt.Sprint("bot ", i+1), Sector: c.sector}, bot.New(c.seed*maxBots+uint64(i), c.changesPerSecond), borrow)
+		config.KnownServers = knownServers()
+		players[i], errs[i] = host.Join(ctx, c.address, config)
 	}
 	joinOne(0, nil)
 	var borrow lender
@@ -149,8 +142,13 @@ func (c crowd) join(ctx context.Context) ([]*host.Client, []error) {
 	return players, errs
 }
 
-func (r *crowdReport) add(stats client.Stats, wasStopped bool) {
+func (r *crowdReport) add(player *host.Client, wasStopped bool) {
+	stats := player.Stats()
 	r.Joined++
+	if player.Relayed() {
+		r.Relayed++
+	}
+	r.LongestSilence = max(r.LongestSilence, stats.LongestSilence.Seconds())
 	r.InputChanges += stats.InputChanges
 	r.HashChecks += stats.HashChecks
 	r.Desyncs += stats.Desyncs

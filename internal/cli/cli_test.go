@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"math"
 	"os"
 	"path/filepath"
@@ -33,7 +34,11 @@ func TestMain(m *testing.M) {
 		s.Bodies, s.Physics.TickRate, s.MaxPlayers = s.Bodies[:8], 60, 4
 		return s
 	})
-	goleak.VerifyTestMain(m)
+	home, err := os.MkdirTemp("", "entrain-home")
+	if err = errors.Join(err, os.Setenv("ENTRAIN_HOME", home)); err != nil {
+		panic(err)
+	}
+	goleak.VerifyTestMain(m, goleak.Cleanup(func(status int) { _ = os.RemoveAll(home); os.Exit(status) }))
 }
 
 type outcome struct {

@@ -95,7 +95,7 @@ func parseAroundNumbers(command *cobra.Command, args []string) ([]string, error)
 
 // parseErrand checks the arguments, and returns the request that they make. Watching makes none.
 func parseErrand(command *cobra.Command, args []string) (r manager.Request, err error) {
-	if err := oneAddress(command, args[:min(len(args), 1)]); err != nil {
+	if err := oneServer(command, args[:min(len(args), 1)]); err != nil {
 		return r, err
 	}
 	verb := strings.Join(args[1:min(len(args), 2)], "")

@@ -38,7 +38,7 @@ func (c *ctl) run(ctx context.Context, args []string, r manager.Request) error {
 		return now + time.Second, nil
 	}
 	var err error
-	if con.Client, err = host.Join(ctx, args[0], host.ClientConfig{Client: c.config, Step: step}); err != nil {
+	if con.Client, err = host.Join(ctx, args[0], host.ClientConfig{Client: c.config, KnownServers: knownServers(), Step: step}); err != nil {
 		return err
 	}
 	defer con.Close()

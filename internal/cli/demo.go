@@ -27,7 +27,7 @@ func (p Program) demoCommand() *cobra.Command {
 		Short: "Serve the showcase with a few bots, and open its page",
 		Args:  cobra.NoArgs,
 	}
-	listen := addListenFlag(command)
+	hosting := p.addHostingFlags(command)
 	noOpen := command.Flags().Bool("no-open", false, "do not open a browser")
 
 	command.RunE = action(func(ctx context.Context, _ []string) error {
@@ -35,7 +35,7 @@ func (p Program) demoCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return p.serve(ctx, *listen, scenes, func(ctx context.Context, server *host.Server, page *web.Page) {
+		return p.serve(ctx, hosting, scenes, func(ctx context.Context, server *host.Server, page *web.Page) {
 			page.Prepare()
 			if !*noOpen {
 				go p.show(server.URL())
@@ -58,8 +58,11 @@ func (p Program) keepCompany(ctx context.Context, server *host.Server, scenes []
 	for _, s := range scenes {
 		borrow := func(use func(*game.Match)) error {
 			return server.Do(func(_ time.Duration, core *sector.Server) {
-				open, _ := core.Sector(s.Name)
-				use(open.Match())
+				if open, ok := core.Sector(s.Name); ok {
+					use(open.Match())
+				} else {
+					use(nil) // it has stopped, and the bot is about to be told
+				}
 			})
 		}
 		for i, name := range demoBots {

@@ -2,12 +2,12 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"net"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/entrain/entrain/host"
 	"github.com/entrain/entrain/scene"
@@ -19,38 +19,58 @@ func (p Program) serveCommand() *cobra.Command {
 		Use:               "serve SCENE...",
 		Short:             "Host a sector for each scene, with the browser page",
 		Example:           "  " + p.Name + " serve arena pile --listen :7777",
-		Args:              someScenes,
 		ValidArgsFunction: completeScene,
 	}
-	listen, settings := addListenFlag(command), addSectorFlags(command)
+	hosting, overrides, settings := p.addHostingFlags(command), addSectorFlags(command), addSettings(command)
 	refuseFlag(command, "data", "this version does not save sectors")
 	refuseFlag(command, "record", "this version does not record")
+	var names []string
+	command.Args = func(command *cobra.Command, args []string) error {
+		names = args
+		scenes := list[string]{&names, "scenes", func(name string) (string, error) { return name, nil }}
+		if err := settings.apply(&pflag.Flag{Name: "scenes", Value: scenes, Changed: len(args) > 0}); err != nil {
+			return err
+		}
+		return someScenes(command, names)
+	}
 
-	command.RunE = action(func(ctx context.Context, names []string) error {
-		scenes, err := openAll(names, settings.open)
+	command.RunE = action(func(ctx context.Context, _ []string) error {
+		scenes, err := openAll(names, overrides.open)
 		if err != nil {
 			return err
 		}
-		return p.serve(ctx, *listen, scenes, func(context.Context, *host.Server, *web.Page) {})
+		return p.serve(ctx, hosting, scenes, func(context.Context, *host.Server, *web.Page) {})
 	})
 	return command
 }
 
 // serve hosts scenes until ctx ends. Meanwhile it runs beside, which must return when its own context ends.
-func (p Program) serve(ctx context.Context, listen string, scenes []*scene.Scene, beside func(context.Context, *host.Server, *web.Page)) error {
-	log := p.logger()
-	page := web.Handler(web.Config{Source: p.Source, Log: log})
-	defer page.Close()
-	server, err := host.Serve(host.ServerConfig{Listen: listen, Page: page, Log: log}, scenes...)
+func (p Program) serve(ctx context.Context, hosting *hostingFlags, scenes []*scene.Scene, beside func(context.Context, *host.Server, *web.Page)) error {
+	config, err := hosting.load()
 	if err != nil {
 		return err
+	}
+	page := web.Handler(web.Config{Source: p.Source, Log: config.Log})
+	defer page.Close()
+	config.Page = page
+	server, err := host.Serve(config, scenes...)
+	if err != nil {
+		return err
+	}
+	defer hosting.monitor.stop()
+	more, err := hosting.monitor.start(server.Metrics(), config.Log)
+	if err != nil {
+		return errors.Join(err, server.Close())
+	}
+	if config.Rendezvous != "" || !server.Addr().Addr().IsLoopback() {
+		more += fmt.Sprintf("Friends can run: %s join %s\n", p.Name, server.Invite())
 	}
 	var names []string
 	for _, s := range scenes {
 		names = append(names, forTerminal(s.Name))
 	}
-	fmt.Fprintf(p.Stdout, "Serving %s on %v (TCP and UDP). Press Ctrl-C to stop.\nPlay at %s\n",
-		strings.Join(names, ", "), server.Addr(), server.URL())
+	fmt.Fprintf(p.Stdout, "Serving %s on %v (TCP and UDP). Press Ctrl-C to stop.\nPlay at %s\n%s",
+		strings.Join(names, ", "), server.Addr(), server.URL(), more)
 
 	ctx, stop := context.WithCancel(ctx)
 	go func() {
@@ -60,19 +80,4 @@ func (p Program) serve(ctx context.Context, listen string, scenes []*scene.Scene
 	beside(ctx, server, page)
 	<-ctx.Done()
 	return server.Close()
-}
-
-func addListenFlag(command *cobra.Command) *string {
-	listen := host.DefaultAddress
-	command.Flags().Var(checked[string]{&listen, "address", parseAddress}, "listen",
-		"HOST:PORT, for both TCP and UDP; :7777 lets other machines in, and port 0 picks a free one")
-	return &listen
-}
-
-func parseAddress(text string) (string, error) {
-	_, port, err := net.SplitHostPort(text)
-	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil {
-		return "", fmt.Errorf("an address is HOST:PORT, such as %s, with a port of at most 65535", host.DefaultAddress)
-	}
-	return text, nil
 }

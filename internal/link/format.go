@@ -57,6 +57,9 @@ const (
 	maxFirstCounter = 1 << 62 // leaves more nonces than a connection can ever use
 )
 
+// Claims reports whether a datagram's first byte is one of the link's.
+func Claims(datagram []byte) bool { return len(datagram) > 0 && datagram[0] >= 4 && datagram[0] <= 15 }
+
 func isSealed(kind byte) bool { return kind >= kindData && kind <= kindProof }
 
 // nearest returns the number that ends in short and lies closest to reference. It wraps below zero.

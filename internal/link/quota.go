@@ -28,10 +28,10 @@ func Share(ip netip.Addr, setting int) (block netip.Prefix, limit int) {
 	}
 	block, _ = ip.Prefix(bits)
 	switch {
+	case !ip.IsValid() || setting < 0 || setting == 0 && ip.IsLoopback():
+		return block, 0
 	case setting > 0:
 		return block, setting
-	case setting < 0 || ip.IsLoopback() || !ip.IsValid():
-		return block, 0
 	}
 	return block, DefaultMaxPerAddress
 }

@@ -17,6 +17,7 @@ import (
 
 const (
 	kernelBuffer = 4 << 20 // bytes asked for each way, to ride out a long tick; the system may grant less
+	readSize     = 1500    // over the link's limit, so that an oversize datagram still looks oversize, and enough for DTLS
 	flushTime    = time.Second
 )
 
@@ -30,6 +31,7 @@ type Socket struct {
 	conn    *net.UDPConn
 	outbox  chan outgoing
 	unsent  atomic.Uint64
+	divert  atomic.Pointer[func(transport.Datagram) bool]
 	closing chan struct{}
 	close   sync.Once
 	reader  sync.WaitGroup
@@ -42,19 +44,28 @@ func Listen(address netip.AddrPort, inbox chan<- transport.Datagram, queue int) 
 	if err != nil {
 		return nil, err
 	}
+	return Adopt(conn, inbox, queue), nil
+}
+
+// Adopt is Listen for a socket that is already bound.
+func Adopt(conn *net.UDPConn, inbox chan<- transport.Datagram, queue int) *Socket {
 	_, _ = conn.SetReadBuffer(kernelBuffer), conn.SetWriteBuffer(kernelBuffer)
 	var control []byte
-	if ip := address.Addr(); !ip.IsValid() || ip.IsUnspecified() {
+	if conn.LocalAddr().(*net.UDPAddr).IP.IsUnspecified() {
 		control = askForDestinations(conn)
 	}
 	s := &Socket{conn: conn, outbox: make(chan outgoing, queue), closing: make(chan struct{})}
 	s.reader.Go(func() { s.read(inbox, control) })
 	s.writer.Go(s.write)
-	return s, nil
+	return s
 }
 
 // Addr is the address that the socket is bound to.
 func (s *Socket) Addr() netip.AddrPort { return unmapped(s.conn.LocalAddr().(*net.UDPAddr).AddrPort()) }
+
+// Divert offers take each datagram that is not the link's, such as STUN or DTLS. It must not wait.
+// What it declines goes to the inbox.
+func (s *Socket) Divert(take func(transport.Datagram) bool) { s.divert.Store(&take) }
 
 // Unsent counts the datagrams that found the queue full, or that the system refused.
 func (s *Socket) Unsent() uint64 { return s.unsent.Load() }
@@ -81,7 +92,7 @@ func (s *Socket) Close() (err error) {
 }
 
 func (s *Socket) read(inbox chan<- transport.Datagram, control []byte) {
-	buffer := make([]byte, link.MaxDatagram+1) // so that an oversize datagram still looks oversize
+	buffer := make([]byte, readSize)
 	for {
 		size, controlSize, _, from, err := s.conn.ReadMsgUDPAddrPort(buffer, control)
 		if errors.Is(err, net.ErrClosed) {
@@ -91,8 +102,12 @@ func (s *Socket) read(inbox chan<- transport.Datagram, control []byte) {
 			continue // it concerns one datagram: Windows reports ICMP and truncation this way
 		}
 		addr := link.Addr{IP: unmapped(from), Local: destination(control[:controlSize])}
+		datagram := transport.Datagram{From: addr, Data: bytes.Clone(buffer[:size])}
+		if divert := s.divert.Load(); divert != nil && !link.Claims(datagram.Data) && (*divert)(datagram) {
+			continue
+		}
 		select {
-		case inbox <- transport.Datagram{From: addr, Data: bytes.Clone(buffer[:size])}:
+		case inbox <- datagram:
 		case <-s.closing:
 			return
 		}

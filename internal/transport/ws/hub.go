@@ -1,11 +1,11 @@
-// Package ws carries datagrams over WebSockets, one binary message each.
+// Package ws carries datagrams over WebSockets, one binary message each. A text message is a
+// [Signal], by which a page sets up a better way.
 package ws
 
 import (
 	"bytes"
 	"context"
 	"net/http"
-	"net/netip"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,19 +17,30 @@ import (
 )
 
 const (
-	peerQueue = 640             // datagrams: a download's whole window, and the game's packets beside it
-	idleTime  = 2 * time.Minute // of silence from a peer
-	writeTime = 90 * time.Second
+	peerQueue = 640 // datagrams: a download's whole window, and the game's packets beside it
 	// After Close, peers have this long to take their last datagrams. The closing handshake is left
 	// out, because the library waits 5 s for a peer that does not answer it.
 	lingerTime = 250 * time.Millisecond
 )
 
-// Hub accepts WebSockets from pages of its own origin, and from programs, which name no origin.
-// It is safe for concurrent use.
+// Config sets up a [Hub].
+type Config struct {
+	Gate
+	// MaxPeers and MaxPerAddress are a transport.Census's limits.
+	MaxPeers, MaxPerAddress int
+	// Answer, if set, answers an offer. What it sets up must end with ctx, which a newer offer ends too.
+	Answer func(ctx context.Context, from Visitor, offer string) Signal
+	// OnRefusal, if set, hears why a visitor was turned away.
+	OnRefusal func(Visitor, error)
+	// OnLeave, if set, hears that a WebSocket has ended, after its last datagram has gone into the inbox.
+	OnLeave func(link.Addr)
+}
+
+// Hub accepts WebSockets. It is safe for concurrent use.
 type Hub struct {
+	config   Config
 	inbox    chan<- transport.Datagram
-	maxPeers int
+	census   transport.Census
 	unsent   atomic.Uint64
 	closing  chan struct{}
 	alive    context.Context // ends every connection
@@ -43,11 +54,15 @@ type Hub struct {
 }
 
 // NewHub returns a hub that puts what arrives in inbox.
-func NewHub(inbox chan<- transport.Datagram, maxPeers int) *Hub {
-	h := &Hub{inbox: inbox, maxPeers: maxPeers, closing: make(chan struct{}), outboxes: map[uint64]chan []byte{}}
+func NewHub(inbox chan<- transport.Datagram, config Config) *Hub {
+	h := &Hub{config: config, inbox: inbox, closing: make(chan struct{}), outboxes: map[uint64]chan []byte{}}
+	h.census.Max, h.census.PerAddress = config.MaxPeers, config.MaxPerAddress
 	h.alive, h.cutOff = context.WithCancel(context.Background())
 	return h
 }
+
+// Peers is how many WebSockets are open.
+func (h *Hub) Peers() int { return h.census.Total() }
 
 // Unsent counts the datagrams whose peer was gone or too far behind.
 func (h *Hub) Unsent() uint64 { return h.unsent.Load() }
@@ -80,35 +95,47 @@ func (h *Hub) Close() {
 
 // ServeHTTP runs one WebSocket until it ends.
 func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	stream, outbox := h.admit()
+	stream, outbox := h.open()
 	if outbox == nil {
-		http.Error(w, "the server is full or stopping", http.StatusServiceUnavailable)
+		http.Error(w, "the server is stopping", http.StatusServiceUnavailable)
 		return
 	}
 	defer h.release(stream)
-	conn, err := websocket.Accept(w, r, nil)
+	visitor, err := h.config.Admit(r)
+	if err != nil {
+		h.refused(visitor, err)
+		http.Error(w, err.Error(), http.StatusForbidden)
+		return
+	}
+	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true}) // the gate has checked the origin
 	if err != nil {
 		return // Accept has answered with the reason
 	}
 	defer conn.CloseNow()
-	conn.SetReadLimit(link.MaxDatagram)
-
-	ctx, stop := context.WithCancel(h.alive)
-	var writer sync.WaitGroup
-	writer.Go(func() {
-		defer stop()
-		write(ctx, conn, outbox)
-	})
-	remote, _ := netip.ParseAddrPort(r.RemoteAddr)
-	h.read(ctx, conn, link.Addr{IP: remote, Stream: stream})
-	stop()
-	writer.Wait()
+	p := peer{hub: h, conn: conn, visitor: visitor, addr: link.Addr{IP: visitor.Addr, Stream: stream}}
+	leave, err := h.census.Enter(visitor.Addr.Addr())
+	if err != nil {
+		h.refused(visitor, err)
+		p.turnAway(err) // in a message, since a page cannot see an HTTP status
+		return
+	}
+	defer leave()
+	p.run(outbox)
+	if h.config.OnLeave != nil {
+		h.config.OnLeave(p.addr)
+	}
 }
 
-func (h *Hub) admit() (stream uint64, outbox chan []byte) {
+func (h *Hub) refused(visitor Visitor, err error) {
+	if h.config.OnRefusal != nil {
+		h.config.OnRefusal(visitor, err)
+	}
+}
+
+func (h *Hub) open() (stream uint64, outbox chan []byte) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.isClosed || len(h.outboxes) >= h.maxPeers {
+	if h.isClosed {
 		return 0, nil
 	}
 	h.handlers.Add(1)
@@ -123,36 +150,4 @@ func (h *Hub) release(stream uint64) {
 	defer h.mu.Unlock()
 	delete(h.outboxes, stream)
 	h.handlers.Done()
-}
-
-// read passes on text messages too: the link counts them as it does any garbage.
-func (h *Hub) read(ctx context.Context, conn *websocket.Conn, from link.Addr) {
-	for {
-		limited, cancel := context.WithTimeout(ctx, idleTime)
-		_, data, err := conn.Read(limited)
-		cancel()
-		if err != nil {
-			return
-		}
-		select {
-		case h.inbox <- transport.Datagram{From: from, Data: data}:
-		case <-h.closing: // read on, since closing with unread bytes resets the connection, and may lose the goodbye
-		}
-	}
-}
-
-func write(ctx context.Context, conn *websocket.Conn, outbox <-chan []byte) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case datagram := <-outbox:
-			limited, cancel := context.WithTimeout(ctx, writeTime)
-			err := conn.Write(limited, websocket.MessageBinary, datagram)
-			cancel()
-			if err != nil {
-				return
-			}
-		}
-	}
 }

@@ -1,6 +1,7 @@
 package ws
 
 import (
+	"bytes"
 	"context"
 	"net/http"
 	"net/http/httptest"
@@ -26,7 +27,7 @@ type fixture struct {
 
 func serve(t *testing.T, maxPeers int) fixture {
 	inbox := make(chan transport.Datagram)
-	hub := NewHub(inbox, maxPeers)
+	hub := NewHub(inbox, Config{MaxPeers: maxPeers})
 	server := httptest.NewServer(hub)
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
 	t.Cleanup(func() { cancel(); hub.Close(); server.Close() })
@@ -76,12 +77,19 @@ func TestRefusals(t *testing.T) {
 	conn, _ := f.join()
 	refused("http://other.example", http.StatusForbidden)
 	f.join()
-	refused(f.url, http.StatusServiceUnavailable)
+	late, _, err := websocket.Dial(f.ctx, f.url, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer late.CloseNow()
+	if _, data, err := late.Read(f.ctx); string(data) != `{"refusal":"the server is full"}` {
+		t.Errorf("past the limit: %q, %v", data, err)
+	}
 
 	if err := conn.Write(f.ctx, websocket.MessageBinary, make([]byte, link.MaxDatagram+2)); err != nil {
 		t.Fatal(err)
 	}
-	if _, _, err := conn.Read(f.ctx); websocket.CloseStatus(err) != websocket.StatusMessageTooBig {
-		t.Errorf("after an oversize message: %v", err)
+	if _, data, err := conn.Read(f.ctx); !bytes.Contains(data, []byte("1,200 bytes")) {
+		t.Errorf("after an oversize message: %q, %v", data, err)
 	}
 }

@@ -1,4 +1,5 @@
-package host
+// Package address finds hosts and takes ports.
+package address
 
 import (
 	"context"
@@ -11,26 +12,23 @@ import (
 	"strconv"
 	"syscall"
 	"time"
-
-	"github.com/entrain/entrain/internal/transport"
-	"github.com/entrain/entrain/internal/transport/udp"
 )
 
-// DefaultAddress is where a server listens unless it is told otherwise. Only the same machine can reach it.
-const DefaultAddress = "127.0.0.1:7777"
+// Default is where a server listens unless it is told otherwise.
+const Default = "127.0.0.1:7777"
 
 const (
 	lookupTime   = 5 * time.Second
 	portAttempts = 20 // to find a number that is free for both TCP and UDP
 )
 
-// resolve prefers IPv4, as package net does when it listens, so that "localhost" means one thing to both ends.
+// Resolve prefers IPv4 if there is a route for it, as package net does when it listens, so that "localhost" means one thing to both ends.
 // With no host in address, the IP is invalid.
-func resolve(ctx context.Context, address string) (netip.AddrPort, error) {
+func Resolve(ctx context.Context, address string) (netip.AddrPort, error) {
 	name, portText, err := net.SplitHostPort(address)
 	port, portErr := strconv.ParseUint(portText, 10, 16)
 	if err != nil || portErr != nil {
-		return netip.AddrPort{}, fmt.Errorf("the address %q is not HOST:PORT, such as %s", address, DefaultAddress)
+		return netip.AddrPort{}, fmt.Errorf("the address %q is not HOST:PORT, such as %s", address, Default)
 	}
 	if ip, err := netip.ParseAddr(name); err == nil || name == "" {
 		return netip.AddrPortFrom(ip.Unmap(), uint16(port)), nil
@@ -41,27 +39,47 @@ func resolve(ctx context.Context, address string) (netip.AddrPort, error) {
 	if err != nil {
 		return netip.AddrPort{}, fmt.Errorf("cannot find the host %q: %w", name, err)
 	}
-	first := max(0, slices.IndexFunc(ips, func(ip netip.Addr) bool { return ip.Unmap().Is4() }))
+	first := max(0, slices.IndexFunc(ips, func(ip netip.Addr) bool { return ip.Unmap().Is4() && hasRoute(ip) }))
 	return netip.AddrPortFrom(ips[first].Unmap(), uint16(port)), nil
 }
 
-// reachable turns a wildcard into the loopback address.
-func reachable(address netip.AddrPort) netip.AddrPort {
+// hasRoute sends nothing: connecting a UDP socket only looks the route up.
+func hasRoute(ip netip.Addr) bool {
+	conn, err := net.DialUDP("udp", nil, net.UDPAddrFromAddrPort(netip.AddrPortFrom(ip, 9)))
+	return err == nil && conn.Close() == nil
+}
+
+// Own lists the addresses at which other machines may find a socket that is bound to ip.
+func Own(ip netip.Addr) (ips []netip.Addr) {
+	if ip.IsValid() && !ip.IsUnspecified() {
+		return []netip.Addr{ip}
+	}
+	prefixes, _ := net.InterfaceAddrs() // without them, there is nothing to list
+	for _, text := range prefixes {
+		if prefix, err := netip.ParsePrefix(text.String()); err == nil && prefix.Addr().IsGlobalUnicast() {
+			ips = append(ips, prefix.Addr())
+		}
+	}
+	return ips
+}
+
+// Reachable turns a wildcard into the loopback address.
+func Reachable(address netip.AddrPort) netip.AddrPort {
 	if ip := address.Addr(); ip.IsValid() && !ip.IsUnspecified() {
 		return address
 	}
 	return netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), address.Port())
 }
 
-// bind takes one port number for both TCP and UDP.
-func bind(address netip.AddrPort, inbox chan<- transport.Datagram) (*net.TCPListener, *udp.Socket, error) {
+// Bind takes one port number for both TCP and UDP.
+func Bind(address netip.AddrPort) (*net.TCPListener, *net.UDPConn, error) {
 	for attempt := 1; ; attempt++ {
 		listener, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(address))
 		if err != nil {
 			return nil, nil, explainBind("TCP", address, err)
 		}
 		port := listener.Addr().(*net.TCPAddr).AddrPort().Port()
-		socket, err := udp.Listen(netip.AddrPortFrom(address.Addr(), port), inbox, serverQueue)
+		socket, err := net.ListenUDP("udp", net.UDPAddrFromAddrPort(netip.AddrPortFrom(address.Addr(), port)))
 		if err == nil {
 			return listener, socket, nil
 		}

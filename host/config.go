@@ -1,0 +1,46 @@
+package host
+
+import (
+	"crypto/tls"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"time"
+
+	"github.com/entrain/entrain/internal/transport/address"
+	"github.com/entrain/entrain/sector"
+)
+
+// DefaultAddress is where a server listens unless it is told otherwise. Only the same machine can reach it.
+const DefaultAddress = address.Default
+
+// ServerConfig sets up a [Server]. The zero value is good.
+type ServerConfig struct {
+	// Listen is HOST:PORT, for both TCP and UDP, and port 0 picks a free one. Empty is [DefaultAddress]
+	// or, with a rendezvous on another machine, its port on every address.
+	Listen string
+	// Sector sets up the state machine, with the server's key and its limits on connections.
+	Sector sector.Config
+	// Page answers every HTTP path but /ws, /healthz and /sectors. Nil answers 404.
+	Page http.Handler
+	// Log hears of arrivals, departures and faults. Nil is slog.Default.
+	Log *slog.Logger
+	// OnEvent, if set, runs on the loop for each event. It must not block, nor call Do or Close.
+	OnEvent func(now time.Duration, server *sector.Server, event sector.Event)
+
+	// Rendezvous is the HOST:PORT of a service through which guests reach a server behind a NAT. They
+	// need its [Server.Invite]. Empty contacts nobody.
+	Rendezvous string
+	// Public lists the addresses at which others reach the UDP port, if the server cannot tell: behind
+	// a forwarded port, or a proxy on another machine. WebRTC and invites use them.
+	Public []netip.AddrPort
+	// NoWebRTC keeps pages on their WebSockets.
+	NoWebRTC bool
+
+	// TLS, if set, makes the TCP port speak HTTPS.
+	TLS *tls.Config
+	// Proxies are the peers whose X-Forwarded-For and X-Forwarded-Host are believed, beside those on loopback.
+	Proxies []netip.Prefix
+	// Origins are the other sites whose pages may connect, as HOST or SCHEME://HOST, in which * matches anything.
+	Origins []string
+}

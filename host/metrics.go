@@ -1,0 +1,103 @@
+package host
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/entrain/entrain/sector"
+)
+
+// tickBuckets include the periods of the usual tick rates.
+var tickBuckets = []float64{
+	0.00025, 0.0005, 0.001, 0.002, 0.003, 1.0 / 240, 1.0 / 200, 1.0 / 160, 1.0 / 120, 0.01, 0.0125, 1.0 / 60, 0.025, 1.0 / 30, 0.05, 0.1, 0.25, 1,
+}
+
+// tickMeter times the turns of the loop in which a tick ran.
+type tickMeter struct {
+	work, delay prometheus.Histogram
+	ticks       uint64
+	due         time.Duration
+}
+
+func newTickMeter() tickMeter {
+	histogram := func(name, help string) prometheus.Histogram {
+		return prometheus.NewHistogram(prometheus.HistogramOpts{Name: name, Help: help, Buckets: tickBuckets})
+	}
+	return tickMeter{
+		work:  histogram("entrain_tick_seconds", "Time to run all the ticks that were due at once, and to queue what they send."),
+		delay: histogram("entrain_tick_delay_seconds", "How late those ticks started."),
+	}
+}
+
+func (m *tickMeter) note(ticks uint64, began, ended, nextDue time.Duration) {
+	if ticks != m.ticks {
+		m.work.Observe((ended - began).Seconds())
+		m.delay.Observe(max(began-m.due, 0).Seconds())
+	}
+	m.ticks, m.due = ticks, nextDue
+}
+
+// Metrics returns a handler that gives the server's and the process's metrics to Prometheus. Serve it
+// on a port that is not public.
+func (s *Server) Metrics() http.Handler {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(s.ticks.work, s.ticks.delay, counts{s}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
+}
+
+// counts reads what the server counts anyway, at each scrape.
+type counts struct{ *Server }
+
+// Describe names nothing, since sectors come and go.
+func (counts) Describe(chan<- *prometheus.Desc) {}
+
+func (c counts) Collect(metrics chan<- prometheus.Metric) {
+	var (
+		stats   sector.Stats
+		sectors []sector.Info
+	)
+	err := c.Do(func(_ time.Duration, server *sector.Server) {
+		stats = server.Stats()
+		for _, open := range server.Sectors() {
+			sectors = append(sectors, open.Info())
+		}
+	})
+	if err != nil {
+		return
+	}
+	const counter, gauge = prometheus.CounterValue, prometheus.GaugeValue
+	add := func(kind prometheus.ValueType, name, help, label string, values map[string]uint64) {
+		for key, value := range values {
+			labels := prometheus.Labels{}
+			if label != "" {
+				labels[label] = key
+			}
+			if metric, err := prometheus.NewConstMetric(prometheus.NewDesc("entrain_"+name, help, nil, labels), kind, float64(value)); err == nil {
+				metrics <- metric
+			}
+		}
+	}
+	type by = map[string]uint64
+	players, spectators := by{}, by{}
+	for _, info := range sectors {
+		players[info.Name], spectators[info.Name] = uint64(info.Players), uint64(info.Spectators)
+	}
+	add(gauge, "players", "Players, including those who may yet reconnect.", "sector", players)
+	add(gauge, "spectators", "Spectators.", "sector", spectators)
+	add(gauge, "connections", "Clients, by any transport.", "", by{"": uint64(stats.Connections)})
+	add(gauge, "browser_streams", "Open WebSockets and data channels.", "transport", by{"websocket": uint64(c.sockets.Peers()), "webrtc": uint64(c.channels.Peers())})
+	add(counter, "ticks_total", "Ticks run by all sectors.", "", by{"": stats.Ticks})
+	add(counter, "bytes_total", "Bytes of the game's datagrams.", "direction", by{"sent": stats.BytesSent, "received": stats.BytesReceived})
+	add(counter, "dropped_datagrams_total", "Datagrams that were discarded.", "cause", by{
+		"malformed": stats.Malformed, "unknown": stats.Unknown, "replayed": stats.Replayed, "forged": stats.Forged, "refused": stats.Refused, "unsent": c.unsent(),
+	})
+	add(counter, "inputs_total", "Players' inputs.", "outcome", by{
+		"on_time": uint64(stats.Inputs - stats.LateInputs), "late": uint64(stats.LateInputs), "refused": uint64(stats.RefusedInputs),
+	})
+	add(counter, "desyncs_total", "Times that a client's state differed from the server's.", "", by{"": uint64(stats.Desyncs)})
+	add(counter, "sector_panics_total", "Sectors stopped by a panic.", "", by{"": uint64(stats.Panics)})
+}

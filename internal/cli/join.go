@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+
+	"github.com/spf13/cobra"
+
+	"github.com/entrain/entrain/internal/dial"
+	"github.com/entrain/entrain/internal/gateway"
+	"github.com/entrain/entrain/internal/identity"
+	"github.com/entrain/entrain/internal/transport/address"
+	"github.com/entrain/entrain/web"
+)
+
+func (p Program) joinCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "join INVITE",
+		Short: "Connect to a friend's server, and open the game in a local page",
+		Long: "INVITE is what their serve command printed. HOST:PORT will do for a server that has a public\n" +
+			"address; its key is then trusted the first time, and checked after that.",
+		Args: oneServer,
+	}
+	listen, flags := "127.0.0.1:0", command.Flags()
+	flags.Var(checked[string]{&listen, "address", parseAddress}, "listen", "HOST:PORT of the local page")
+	noOpen := flags.Bool("no-open", false, "do not open a browser")
+	sector := flags.String("sector", "", "the sector to join (default: the first)")
+
+	command.RunE = action(func(ctx context.Context, args []string) (err error) {
+		page := web.Handler(web.Config{Source: p.Source, Log: p.logger()})
+		defer page.Close()
+		config := gateway.Config{Known: identity.Known(knownServers()), Page: page, Log: p.logger()}
+		config.Target, _ = dial.Parse(args[0]) // oneServer has checked it
+		if config.Listen, err = address.Resolve(ctx, listen); err != nil {
+			return err
+		}
+		local, err := gateway.Open(ctx, config)
+		if err != nil {
+			return err
+		}
+		defer local.Close()
+		way, link := map[string]string{"direct": "directly", "relay": "by relay"}[local.Via()], local.URL()
+		if *sector != "" {
+			link += "?sector=" + url.QueryEscape(*sector)
+		}
+		fmt.Fprintf(p.Stdout, "Connected %s. Press Ctrl-C to stop.\nPlay at %s\n", way, link)
+		if !*noOpen {
+			go p.show(link)
+		}
+		<-ctx.Done()
+		return nil
+	})
+	return command
+}
+
+func oneServer(_ *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return errors.New("name one server: an invite, or an address such as " + address.Default)
+	}
+	if _, err := dial.Parse(args[0]); err != nil {
+		return fmt.Errorf("invalid server %q: %w", args[0], err)
+	}
+	return nil
+}

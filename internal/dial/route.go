@@ -1,0 +1,67 @@
+package dial
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/netip"
+
+	"github.com/entrain/entrain/internal/link"
+	"github.com/entrain/entrain/internal/rendezvous"
+	"github.com/entrain/entrain/internal/transport"
+	"github.com/entrain/entrain/internal/transport/address"
+	"github.com/entrain/entrain/internal/transport/udp"
+)
+
+const queue = 256 // datagrams
+
+// Route carries datagrams to one server. It is safe for concurrent use.
+type Route interface {
+	// Send never waits.
+	Send(datagram []byte)
+	// Via is "direct" or "relay".
+	Via() string
+	// Sectors is the server's list of them, if finding the route brought one.
+	Sectors() json.RawMessage
+	// Close sends what is queued.
+	Close()
+}
+
+// Open finds a route, and from then until its Close puts what arrives in inbox.
+func (t Target) Open(ctx context.Context, inbox chan<- transport.Datagram) (Route, error) {
+	server, err := address.Resolve(ctx, t.Address)
+	if err != nil {
+		return nil, err
+	}
+	if server = address.Reachable(server); t.Room != "" {
+		return rendezvous.Dial(ctx, server, t.Room, inbox)
+	}
+	socket, err := udp.Listen(localFor(server), inbox, queue)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open a UDP socket: %w", err)
+	}
+	return plain{socket, server}, nil
+}
+
+// localFor leaves the source address to the system, which may change it with the route. A client of
+// this machine's own server stays out of the network's reach.
+func localFor(server netip.AddrPort) netip.AddrPort {
+	switch ip := server.Addr(); {
+	case !ip.IsLoopback():
+		return netip.AddrPort{}
+	case ip.Is4():
+		return address.Reachable(netip.AddrPort{})
+	}
+	return netip.AddrPortFrom(netip.IPv6Loopback(), 0)
+}
+
+// plain is a route to a server that has an address.
+type plain struct {
+	socket *udp.Socket
+	server netip.AddrPort
+}
+
+func (p plain) Send(datagram []byte)   { p.socket.Send(link.Addr{IP: p.server}, datagram) }
+func (plain) Via() string              { return "direct" }
+func (plain) Sectors() json.RawMessage { return nil }
+func (p plain) Close()                 { _ = p.socket.Close() }

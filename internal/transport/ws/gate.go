@@ -1,0 +1,95 @@
+package ws
+
+import (
+	"fmt"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Gate works out who is behind a request, and whether the page that made it may connect.
+type Gate struct {
+	// Proxies are the peers whose X-Forwarded-For and X-Forwarded-Host are believed, beside those on loopback.
+	Proxies []netip.Prefix
+	// Origins are the other sites whose pages may connect, as HOST or SCHEME://HOST, in which * matches anything.
+	Origins []string
+}
+
+// Visitor is the far end of a request.
+type Visitor struct {
+	Addr netip.AddrPort // with no port, behind a proxy
+	Host string         // the name or IP by which it knows the server, with no port
+}
+
+// IsProxy reports whether a peer's word about who is behind it counts.
+func (g Gate) IsProxy(ip netip.Addr) bool {
+	return ip.IsLoopback() || slices.ContainsFunc(g.Proxies, func(p netip.Prefix) bool { return p.Contains(ip.WithZone("")) })
+}
+
+// Admit fails, in words for the operator, if the request's page may not connect. A program names no origin, and always may.
+func (g Gate) Admit(r *http.Request) (Visitor, error) {
+	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
+	v, host := Visitor{Addr: netip.AddrPortFrom(peer.Addr().Unmap(), peer.Port())}, r.Host
+	hops := r.Header.Values("X-Forwarded-For")
+	isProxied := len(hops) > 0 && g.IsProxy(v.Addr.Addr())
+	if isProxied {
+		v.Addr = g.behind(v.Addr, hops)
+		if forwarded, _, _ := strings.Cut(r.Header.Get("X-Forwarded-Host"), ","); forwarded != "" {
+			host = strings.TrimSpace(forwarded)
+		}
+	}
+	v.Host = strings.ToLower((&url.URL{Host: host}).Hostname())
+
+	text := r.Header.Get("Origin")
+	origin, err := url.Parse(strings.ToLower(text))
+	switch {
+	case text == "" || err == nil && g.allows(origin):
+		return v, nil
+	// Proxies often leave the port out of the host.
+	case err != nil || origin.Host == "" || origin.Host != strings.ToLower(host) && (!isProxied || origin.Hostname() != strings.ToLower(host)):
+		return v, fmt.Errorf("a page from %.100q may not connect to %.100q, unless its origin is allowed", text, host)
+	// A browser on this machine can be led here by a stranger's site, whose name is made to resolve to loopback.
+	case v.Addr.Addr().IsLoopback() && !isProxied && !isLocalName(v.Host):
+		return v, fmt.Errorf("a page from %.100q may not connect over loopback, unless its origin is allowed or a proxy sets X-Forwarded-For", text)
+	}
+	return v, nil
+}
+
+// behind returns the nearest hop that is no proxy. Those before it are the visitor's own words.
+func (g Gate) behind(peer netip.AddrPort, headers []string) netip.AddrPort {
+	for _, hop := range slices.Backward(strings.Split(strings.Join(headers, ","), ",")) {
+		hop = strings.TrimSpace(hop)
+		ip, err := netip.ParseAddr(strings.Trim(hop, "[]"))
+		if withPort, portErr := netip.ParseAddrPort(hop); portErr == nil {
+			ip, err = withPort.Addr(), nil
+		}
+		if err != nil {
+			break
+		}
+		if peer = netip.AddrPortFrom(ip.Unmap().WithZone(""), 0); !g.IsProxy(peer.Addr()) {
+			break
+		}
+	}
+	return peer
+}
+
+func (g Gate) allows(origin *url.URL) bool {
+	return slices.ContainsFunc(g.Origins, func(pattern string) bool {
+		pattern = strings.TrimSuffix(strings.ToLower(pattern), "/")
+		if scheme, rest, hasScheme := strings.Cut(pattern, "://"); hasScheme {
+			if pattern = rest; scheme != origin.Scheme {
+				return false
+			}
+		}
+		matches, _ := path.Match(pattern, origin.Host)
+		return matches || pattern == origin.Host // an IPv6 address has brackets
+	})
+}
+
+func isLocalName(host string) bool {
+	_, err := netip.ParseAddr(host)
+	return err == nil || host == "localhost" || strings.HasSuffix(host, ".localhost")
+}
