@@ -97,7 +97,7 @@ func (w *World) replaceForces(b *body, forces []Force) error {
 	def := b.def.actual().BodyDef
 	def.Forces = slices.DeleteFunc(forces, func(f Force) bool { return !f.actsAt(w.tick) })
 	d, err := newDefinition(&def)
-	if err != nil {
+	if err = cmp.Or(err, w.engine.admitBody(&def)); err != nil {
 		return bodyError(b.id, err)
 	}
 	if d.Motion == Static {

@@ -52,8 +52,17 @@ bool mixSurfaces(btManifoldPoint &point, const btCollisionObjectWrapper *a, int,
 	return true;
 }
 
+// The bits of a proxy's group. Two plain bodies are judged as quickly as by Bullet's own filter.
+enum { Plain = 1, Movable = 2 };
+
+int groupOf(const Form &form) {
+	Filter f = form.parts[0].filter;
+	return (form.sensor || f.mask || f.ignore ? 0 : Plain) | (form.motion == Dynamic ? Movable : 0);
+}
+
 struct PairFilter : btOverlapFilterCallback {
 	bool needBroadphaseCollision(btBroadphaseProxy *p, btBroadphaseProxy *q) const override {
+		if (p->m_collisionFilterGroup & q->m_collisionFilterGroup & Plain) return (p->m_collisionFilterGroup | q->m_collisionFilterGroup) & Movable;
 		const Form &a = *bodyOf(p->m_clientObject).form, &b = *bodyOf(q->m_clientObject).form;
 		return collides(a, a.parts[0], b, b.parts[0]);
 	}
@@ -99,7 +108,7 @@ struct BulletTwin : Twin {
 		if (!form->gyroscopic || form->locked >> 3) r.setFlags(0);
 		if (form->motion == Kinematic) r.setCollisionFlags(btCollisionObject::CF_KINEMATIC_OBJECT);
 		if (!isUsual(*form)) r.setCollisionFlags(r.getCollisionFlags() | btCollisionObject::CF_CUSTOM_MATERIAL_CALLBACK);
-		world.addRigidBody(&r);
+		world.addRigidBody(&r, groupOf(*form), -1);
 		return body;
 	}
 

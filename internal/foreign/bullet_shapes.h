@@ -16,7 +16,6 @@ struct BulletForm {
 	btTransform principal = btTransform::getIdentity(); // in our body's axes
 	btVector3 inertia{0, 0, 0};
 	btCollisionShape *shape;
-	bool compound;
 
 	explicit BulletForm(Form &form) {
 		if (form.motion == Dynamic) {
@@ -27,8 +26,7 @@ struct BulletForm {
 			for (int i = 0; i < 3; i++) inertia[i] = 1 / (btMax(inverse[i][i], 1e-9f) * trace);
 		}
 		auto place = [&](const Part &part) { return principal.inverseTimes(toBullet(part.pose)); };
-		compound = form.parts.size() > 1 || !(place(form.parts[0]) == btTransform::getIdentity());
-		if (!compound) {
+		if (form.parts.size() == 1 && place(form.parts[0]) == btTransform::getIdentity()) {
 			shape = build(form.parts[0]);
 			return;
 		}

@@ -33,11 +33,10 @@ type body struct {
 }
 
 type joint struct {
-	handle           *C.Joint
-	id               physics.JointID
-	revision         uint64
-	a, b             *body // nil is the world
-	hasRows, weighed bool
+	handle   *C.Joint
+	id       physics.JointID
+	revision uint64
+	a, b     *body // nil is the world
 }
 
 // match adds and removes until the twin holds what a step lists. An edited body or joint is made anew.
@@ -107,15 +106,15 @@ func (t *twin) addBody(b *engine.Body) *body {
 func (t *twin) addJoint(step *engine.Step, j *engine.Joint) *joint {
 	d := j.Def
 	made := &joint{id: j.ID, revision: j.Revision, a: t.at(j.A), b: t.at(j.B)}
-	made.hasRows = d.Locked != physics.LinearAxes || len(d.Limits)+len(d.Drives) > 0
-	made.weighed = d.BreakForce > 0 || d.BreakTorque > 0
+	hasRows := d.Locked != physics.LinearAxes || len(d.Limits)+len(d.Drives) > 0
+	weighed := d.BreakForce > 0 || d.BreakTorque > 0
 	end := func(index int, frame vec.Pose) (*C.Body, C.Vec) {
 		if index < 0 {
 			return nil, toC(frame.Position)
 		}
 		return t.bodies[index].handle, toC(frame.Position.Sub(step.Bodies[index].Center))
 	}
-	spec := C.JointSpec{pinned: C.bool(isPinned(d)), rows: C.bool(made.hasRows), collide: C.bool(d.Collide), weighed: C.bool(made.weighed)}
+	spec := C.JointSpec{pinned: C.bool(isPinned(d)), rows: C.bool(hasRows), collide: C.bool(d.Collide), weighed: C.bool(weighed)}
 	spec.a, spec.onA = end(j.A, d.FrameA)
 	spec.b, spec.onB = end(j.B, d.FrameB)
 	made.handle = C.addJoint(t.handle, spec)

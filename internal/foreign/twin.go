@@ -85,13 +85,12 @@ func (s *stepper) Advance(step *engine.Step) {
 func (s *stepper) loadJoints(step *engine.Step) {
 	s.joints, s.rows = s.joints[:0], s.rows[:0]
 	for i, j := range s.twin.joints {
-		state := C.JointState{joint: j.handle}
-		if j.hasRows || j.weighed {
-			r := newRigging(step, &step.Joints[i], s.rows)
-			r.addAll()
-			state.point, state.rows, s.rows = toC(r.b.frame.Position), C.int(len(r.rows)-len(s.rows)), r.rows
-		}
-		s.joints = append(s.joints, state)
+		r := newRigging(step, &step.Joints[i], s.rows)
+		r.addAll()
+		s.joints = append(s.joints, C.JointState{
+			joint: j.handle, rows: C.int(len(r.rows) - len(s.rows)), pointA: toC(r.a.frame.Position), point: toC(r.b.frame.Position),
+		})
+		s.rows = r.rows
 	}
 }
 

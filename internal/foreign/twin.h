@@ -66,7 +66,7 @@ typedef struct {
 typedef struct {
 	Joint *joint;
 	int rows;          // how many of the step's rows are its own
-	Vec point;         // where the linear ones act
+	Vec pointA, point; // the origins of A's frame and of B's, where the linear rows act
 	Vec force, torque; // on B, about that point; set if it is weighed
 } JointState;
 

@@ -1,0 +1,56 @@
+package enginetest_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/entrain/entrain/engine"
+	"github.com/entrain/entrain/engine/enginetest"
+)
+
+// boaster claims every feature, and runs on another engine.
+type boaster struct{ engine.Engine }
+
+func (boaster) Info() engine.Info { return engine.Info{Features: engine.AllFeatures} }
+
+// forgetful claims to be exact, and remembers how often it has run.
+type forgetful struct{ steps float32 }
+
+func (*forgetful) Info() engine.Info          { return engine.Info{Exact: true} }
+func (*forgetful) NewStepper() engine.Stepper { return &forgetful{} }
+
+func (f *forgetful) Advance(s *engine.Step) {
+	f.steps++
+	for i := range s.Bodies {
+		s.Bodies[i].Pose.Position.X += f.steps
+	}
+}
+
+func init() {
+	none, _ := engine.Lookup(engine.None)
+	walker, _ := engine.Lookup(engine.Walker)
+	engine.Register("boasting-none", boaster{none})
+	engine.Register("boasting-walker", boaster{walker})
+	engine.Register("forgetful", &forgetful{})
+}
+
+func TestFalseClaimsAreFound(t *testing.T) {
+	for name, faults := range map[string][]string{
+		"boasting-none":   {"bodies fall", "forces accelerate", "a hull rests on a mesh", "an avatar walks", "a fast body", "a raft floats"},
+		"boasting-walker": {"a collision keeps momentum", "a ball bounces", "a rope:", "a motor turns", "parts have filters"},
+		"forgetful":       {"a re-run gives the same bits", "bodies keep their velocity"},
+	} {
+		report := fmt.Sprint(enginetest.Check(name))
+		for _, fault := range faults {
+			if !strings.Contains(report, fault) {
+				t.Errorf("%s passed %q", name, fault)
+			}
+		}
+	}
+}
+
+func ExampleCheck() {
+	fmt.Println(enginetest.Check(engine.None))
+	// Output: <nil>
+}
