@@ -44,6 +44,14 @@ type Config struct {
 	// the sector's profile; a negative time shows corrections at once.
 	Blend time.Duration
 
+	// The following matter in rollback mode.
+
+	// Stopwatch reads a clock that runs while the client works. With it, a client that
+	// cannot keep up adds input delay, and failing that skips ahead; see [Slowed] and [Skipping].
+	Stopwatch func() time.Duration
+	// FullRollback has a rollback simulate the whole world, and not just what it changes. The bits are the same.
+	FullRollback bool
+
 	// The following matter where the sector sends state.
 
 	// Remote is how other bodies are shown. Zero is Interpolate.

@@ -22,6 +22,9 @@ type rollbackFollower struct {
 	stream   *rollback.Stream
 	timeline *rollback.Follower // nil until a keyframe comes, and for a light client
 
+	governor rollback.Governor
+	skipping bool // a Skip has gone, and no keyframe has come since
+
 	following bool         // a keyframe has come
 	corrected bool         // the server's news calls for running ticks again
 	repairing bool         // a Desync has gone, and no keyframe has come since
@@ -43,7 +46,7 @@ func (f *rollbackFollower) handle(message wire.Message) (bool, error) {
 		return false, nil
 	}
 	if !f.config.Light {
-		timeline, err := rollback.NewFollower(f.stage, f.timing, k, f.session.outbox.Unacked())
+		timeline, err := rollback.NewFollower(f.stage, f.timing, k, f.session.outbox.Unacked(), f.config.FullRollback)
 		if err != nil {
 			return true, fmt.Errorf("the server sent a %w", err)
 		}
@@ -54,7 +57,7 @@ func (f *rollbackFollower) handle(message wire.Message) (bool, error) {
 		f.stats.Repairs++
 	}
 	f.stream.Follow(k)
-	f.following, f.repairing = true, false
+	f.following, f.repairing, f.skipping = true, false, false
 	return true, nil
 }
 
@@ -102,7 +105,11 @@ func (f *rollbackFollower) advance(now time.Duration, times clock.Times) {
 	if t == nil {
 		return
 	}
-	target := max(min(f.rate.Ticks(times.Ahead), t.Horizon(), t.Tick()+f.rate.Ticks(maxCatchUp)), t.Tick())
+	effort := rollback.Effort{RolledBack: t.Stale() > 0, Lag: times.Ahead - times.Arrived}
+	times.Ahead -= f.governor.Delay()
+	started, before, reached := f.stopwatch(), t.Work(), t.Tick()
+	goal := min(f.rate.Ticks(times.Ahead), t.Horizon())
+	target := max(min(goal, reached+f.rate.Ticks(maxCatchUp)), reached)
 	if f.corrected {
 		f.stats.rolledBack(t.Stale())
 	}
@@ -110,13 +117,21 @@ func (f *rollbackFollower) advance(now time.Duration, times clock.Times) {
 	f.announcer.Rewound(t.Tick())
 	world := f.match.World()
 	for t.Tick() < target {
+		if t.Tick() >= reached && f.stopwatch()-started > maxWork {
+			target = t.Tick() + 1
+		}
 		if t.Tick() == target-1 {
 			f.picture.BeforeLast(world)
 		}
 		f.announcer.Ran(t.Step().Events)
 		f.picture.Ran(world, f.corrected)
+		work := t.Work()
+		f.stats.Simulated, f.stats.Reused = f.stats.Simulated+work.Simulated-before.Simulated, f.stats.Reused+work.Reused-before.Reused
+		before = work
 	}
 	f.corrected = false
+	effort.Work, effort.Behind = f.stopwatch()-started, f.rate.Time(max(goal-target, 0))
+	f.govern(now, effort)
 	f.picture.present(world, nil, now, times.Ahead, times)
 
 	t.Settle(f.checked)

@@ -28,6 +28,13 @@ type Stats struct {
 	RolledBack    physics.Tick // ticks re-run, in all
 	RollbackDepth physics.Tick // ticks re-run by the last
 
+	// These are for rollback mode. Simulated and Reused count bodies, once for each
+	// step in which they were awake: Reused where a rollback kept their earlier result.
+	Simulated, Reused int64
+	Work              time.Duration // spent on simulating, by the Config's Stopwatch
+	AddedDelay        time.Duration // input delay that the client now adds, to keep up
+	Skips             int           // times that it fell so far behind as to ask for a keyframe
+
 	HashChecks  int          // confirmed ticks compared with the server, in rollback mode
 	CheckedTick physics.Tick // the last of them
 	CheckedHash uint64       // the client's own hash at its start

@@ -30,13 +30,18 @@ func (p Program) benchCommand() *cobra.Command {
 			"The command fails if a scene is over its quality limit on the native engine.",
 		ValidArgsFunction: completeScene,
 	}
-	var asJSON bool
+	var asJSON, rollback bool
 	report := benchReport{Platform: runtime.Version() + " " + runtime.GOOS + "/" + runtime.GOARCH, Runs: 3}
 	addEngineFlag(command, &report.Engine)
 	addJSONFlag(command, &asJSON)
 	command.Flags().Var(wholeNumber(&report.Runs, 1, 100), "runs", "timed runs of each scene")
+	command.Flags().BoolVar(&rollback, "rollback", false, "measure history and selective rollback instead, on scenes of its own choice")
+	command.MarkFlagsMutuallyExclusive("rollback", "engine")
 
 	command.RunE = action(func(ctx context.Context, names []string) error {
+		if rollback {
+			return p.benchRollback(ctx, names, report, asJSON)
+		}
 		scenes, err := benchScenes(names)
 		if err != nil {
 			return err

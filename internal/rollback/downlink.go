@@ -65,11 +65,14 @@ func (d *downlink) Receive(now time.Duration, r *wire.Report) {
 	}
 }
 
-// Handle answers a desync with a fresh keyframe.
+// Handle answers a desync or a skip with a fresh keyframe.
 func (d *downlink) Handle(m wire.Message) bool {
-	_, desync := m.(*wire.Desync)
-	d.streaming = d.streaming && !desync
-	return desync
+	switch m.(type) {
+	case *wire.Desync, *wire.Skip:
+		d.streaming = false
+		return true
+	}
+	return false
 }
 
 func (d *downlink) sendBy(t time.Duration) { d.due = min(d.due, t) }

@@ -38,7 +38,8 @@ type Check struct {
 }
 
 // NewFollower starts from a keyframe, and the client's inputs that are still in flight.
-func NewFollower(stage *sim.Stage, timing Timing, k *wire.Keyframe, unacked []sim.Entry) (*Follower, error) {
+// Full is as in [timeline.Options].
+func NewFollower(stage *sim.Stage, timing Timing, k *wire.Keyframe, unacked []sim.Entry, full bool) (*Follower, error) {
 	match, err := sim.Load(stage, k.Data)
 	if err != nil {
 		return nil, err
@@ -46,7 +47,7 @@ func NewFollower(stage *sim.Stage, timing Timing, k *wire.Keyframe, unacked []si
 	if match.Tick() != k.Tick {
 		return nil, fmt.Errorf("a keyframe for tick %d holds tick %d", k.Tick, match.Tick())
 	}
-	f := &Follower{Timeline: timeline.New(match, timeline.Options{HashEvery: timing.HashEvery}), timing: timing}
+	f := &Follower{Timeline: timeline.New(match, timeline.Options{Full: full, HashEvery: timing.HashEvery}), timing: timing}
 	for _, e := range k.Entries {
 		e.Tick += k.Tick
 		f.Insert(e)

@@ -32,6 +32,7 @@ var messageTypes = []reflect.Type{
 	reflect.TypeFor[Seats](), reflect.TypeFor[Custom](),
 	reflect.TypeFor[Wish](), reflect.TypeFor[Facts](), reflect.TypeFor[Charge](),
 	reflect.TypeFor[Identify](), reflect.TypeFor[Ask](), reflect.TypeFor[Answer](), reflect.TypeFor[Watch](), reflect.TypeFor[Reading](),
+	reflect.TypeFor[Skip](),
 }
 
 // Marshal encodes a message.
@@ -196,6 +197,11 @@ func (m *Keyframe) code(c coder) {
 	list(c, "entries", &m.Entries, maxEntries, codeEntry)
 	number(c, "the stream's index", &m.Next, 16, 1<<60)
 }
+
+// Skip asks for a fresh keyframe, for a client that has fallen too far behind to catch up.
+type Skip struct{}
+
+func (*Skip) code(coder) {}
 
 // Desync tells the server that a client's hash of a confirmed tick differs, and asks for a repair.
 type Desync struct{ Tick physics.Tick }

@@ -18,6 +18,10 @@ type stats struct {
 	Checks        int          `json:"checks"`
 	Desyncs       int          `json:"desyncs"`
 	Corrections   int          `json:"corrections"`
+	Load          float64      `json:"load"`
+	Reused        float64      `json:"reused"`
+	AddedDelay    float64      `json:"addedDelay"`
+	Skips         int          `json:"skips"`
 }
 
 // meter turns a client's running counts into figures for each interval.
@@ -40,6 +44,7 @@ func (m *meter) read(now time.Duration, counts client.Stats) *stats {
 	if now-m.since < meterInterval {
 		return nil
 	}
+	reused, simulated := counts.Reused-m.start.Reused, counts.Simulated-m.start.Simulated
 	seconds := (now - m.since).Seconds()
 	figures := &stats{
 		RoundTrip:     counts.RoundTrip.Seconds(),
@@ -49,6 +54,10 @@ func (m *meter) read(now time.Duration, counts client.Stats) *stats {
 		Checks:        counts.HashChecks,
 		Desyncs:       counts.Desyncs,
 		Corrections:   counts.Corrections,
+		Load:          (counts.Work - m.start.Work).Seconds() / seconds,
+		Reused:        float64(reused) / float64(max(reused+simulated, 1)),
+		AddedDelay:    counts.AddedDelay.Seconds(),
+		Skips:         counts.Skips,
 	}
 	m.since, m.start, m.deepest = now, counts, 0
 	return figures

@@ -137,6 +137,14 @@ export interface Stats {
   desyncs: number;
   /** How often the server has overruled this client. */
   corrections: number;
+  /** In rollback mode, the share of the last second that went on simulating. */
+  load: number;
+  /** The share of bodies' steps in the last second that a rollback copied, and did not simulate. */
+  reused: number;
+  /** The input delay, in seconds, that the client has added to keep up. */
+  addedDelay: number;
+  /** How often it has fallen so far behind that it skipped to a keyframe. */
+  skips: number;
 }
 
 /** How the world is shown, where the sector sends state. */

@@ -18,6 +18,14 @@ export function showNetwork(client: Client): void {
     write("down", rate(stats.downBytesPerSecond));
     const depthMs = Math.round((1000 * stats.rollbackDepth) / (stats.tickRate || 1));
     write("rollback", `${stats.rollbackDepth} ticks · ${depthMs} ms`);
+    write("load", `${((1000 * stats.load) / 60).toFixed(1)} ms a frame`);
+    write("reused", `${Math.round(100 * stats.reused)}%`);
+    const strains = [
+      stats.addedDelay > 0 ? `+${Math.round(1000 * stats.addedDelay)} ms delay` : "",
+      stats.skips > 0 ? `skipped ${stats.skips}×` : "",
+    ].filter(Boolean);
+    write("strain", strains.join(" · ") || "yes");
+    panel.dataset.strain = strains.length > 0 ? "bad" : "";
     const verdict =
       stats.desyncs > 0 ? `${stats.desyncs} of ${stats.checks} differed` : `${stats.checks} of ${stats.checks} agree`;
     write("corrections", `${stats.corrections}`);
