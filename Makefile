@@ -3,7 +3,7 @@ GOLANGCI_LINT ?= golangci-lint
 # Packages that start goroutines.
 CONCURRENT = . ./host/... ./internal/cli/... ./internal/transport/...
 
-.PHONY: test lint page race targets current generate golden bench ci
+.PHONY: test lint page race targets selective current generate golden bench ci
 
 # Needs only Go.
 test:
@@ -26,6 +26,12 @@ race:
 # Golden hashes on five targets, the fused-multiply check and the determinism analyzer.
 targets:
 	go test -count=1 -tags targets ./internal/audit
+
+# Selective rollback against full, in seeded matches: 15 a second or so.
+MATCHES ?= 5000
+selective:
+	go test -count=1 -timeout 0 -v ./physics -run SelectiveRollbackGives -matches $(MATCHES)
+	go test -count=1 -timeout 0 ./internal/timeline -run RealGames -matches $$(($(MATCHES) / 25 + 1))
 
 # Fails if go.mod, go.sum or generated code is out of date.
 current:

@@ -70,6 +70,9 @@ func (c *Client) join(ctx context.Context, target dial.Target) error {
 	if config.ServerKey == nil {
 		config.ServerKey = target.Key
 	}
+	if start := time.Now(); config.Stopwatch == nil {
+		config.Stopwatch = func() time.Duration { return time.Since(start) }
+	}
 	if c.core, err = client.New(config); err != nil {
 		return err
 	}

@@ -41,6 +41,8 @@ type Config struct {
 	// MaxPerAddress limits those from one IPv4 address or IPv6 /64. Zero is 64, with no limit for
 	// loopback. A negative number is no limit at all.
 	MaxPerAddress int
+	// FullRollback has a rollback simulate the whole world, and not just what it changes. The bits are the same.
+	FullRollback bool
 
 	// Verify checks a token, and says whose it is; a token.Key has such a method. Nil refuses all tokens.
 	Verify func(token string) (manager.Identity, error)

@@ -65,7 +65,7 @@ func newSector(server *Server, now time.Duration, sc *scene.Scene) (*Sector, err
 				sc.Name, rules.Name(), p.Name)
 		}
 	}
-	s.keeper = rollback.NewLeader(match, rollback.NewTiming(tickRate, s.offer.LateWindow))
+	s.keeper = rollback.NewLeader(match, rollback.NewTiming(tickRate, s.offer.LateWindow), server.config.FullRollback)
 	return s, nil
 }
 

@@ -37,10 +37,16 @@ func (p Program) benchCommand() *cobra.Command {
 	command.Flags().Var(wholeNumber(&report.Runs, 1, 100), "runs", "timed runs of each scene")
 	command.Flags().BoolVar(&rollback, "rollback", false, "measure history and selective rollback instead, on scenes of its own choice")
 	command.MarkFlagsMutuallyExclusive("rollback", "engine")
+	command.Args = func(_ *cobra.Command, names []string) error {
+		if rollback && len(names) > 0 {
+			return fmt.Errorf("--rollback takes no scene, but was given %q", names[0])
+		}
+		return nil
+	}
 
 	command.RunE = action(func(ctx context.Context, names []string) error {
 		if rollback {
-			return p.benchRollback(ctx, names, report, asJSON)
+			return p.benchRollback(ctx, report, asJSON)
 		}
 		scenes, err := benchScenes(names)
 		if err != nil {

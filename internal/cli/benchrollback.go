@@ -14,10 +14,7 @@ type rollbackReport struct {
 	bench.RollbackCosts
 }
 
-func (p Program) benchRollback(ctx context.Context, scenes []string, settings benchReport, asJSON bool) error {
-	if len(scenes) > 0 {
-		return usageErrorf("--rollback takes no scene, but was given %q", scenes[0])
-	}
+func (p Program) benchRollback(ctx context.Context, settings benchReport, asJSON bool) error {
 	costs, err := bench.MeasureRollback(ctx, settings.Runs, func(what string) { fmt.Fprintln(p.Stderr, "measuring", what) })
 	report := rollbackReport{settings.Platform, settings.Runs, costs}
 	switch {

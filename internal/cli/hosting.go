@@ -37,6 +37,7 @@ func (p Program) addHostingFlags(command *cobra.Command) *hostingFlags {
 	flags.Var(list[netip.Prefix]{&c.Proxies, "addresses", parseProxy}, "trust-proxy", "IP or CIDR block of a reverse proxy that is not on loopback")
 	flags.Var(list[string]{&c.Origins, "origins", parseOrigin}, "allow-origin", "another site whose pages may connect, such as https://*.example.com")
 	flags.Var(wholeNumber(&c.Sector.MaxConnections, 1, 1<<20), "max-connections", "clients in all (default 4096)")
+	flags.BoolVar(&c.Sector.FullRollback, "full-rollback", false, "simulate the whole world again for a late input, and not just what it changes")
 	addPerAddressFlag(command, &c.Sector.MaxPerAddress)
 	h.monitor.addFlags(command)
 	return h

@@ -36,10 +36,10 @@ type Leader struct {
 	keyTick  physics.Tick
 }
 
-// NewLeader starts the stream of a match.
-func NewLeader(match *sim.Match, timing Timing) *Leader {
+// NewLeader starts the stream of a match. Full is as in [timeline.Options].
+func NewLeader(match *sim.Match, timing Timing, full bool) *Leader {
 	return &Leader{
-		Timeline: timeline.New(match, timeline.Options{HashEvery: timing.HashEvery, Keyframes: true}),
+		Timeline: timeline.New(match, timeline.Options{Full: full, HashEvery: timing.HashEvery, Keyframes: true}),
 		timing:   timing,
 		first:    wire.FirstCount,
 		rebase:   -1,
