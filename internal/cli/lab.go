@@ -4,98 +4,161 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
 	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/entrain/entrain/internal/report"
 	"github.com/entrain/entrain/lab"
 )
 
+const defaultLabPlayers = 4
+
+// labJob is what the flags of the lab command ask for.
+type labJob struct {
+	report.Report
+	csvPath, outPath, recordPath string
+	compare, syncTest, asJSON    bool
+}
+
 func (p Program) labCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "lab SCENE --players N --seconds S",
+		Use:   "lab SCENE",
 		Short: "Play a whole match on virtual time, over simulated links",
 		Long: "Runs the real sector and clients. The last of several players joins halfway. Afterwards the links heal and the inputs stop.\n" +
 			"The command fails unless every client then holds the server's state, with no desync on the way.",
-		Example:           "  " + p.Name + " lab arena --players 4 --seconds 20 --rtt 150ms --loss 0.05",
+		Example: "  " + p.Name + " lab arena --players 4 --seconds 20 --rtt 150ms --loss 0.05\n" +
+			"  " + p.Name + " lab arena --link mobile --compare --out report.html",
 		Args:              oneScene,
 		ValidArgsFunction: completeScene,
 	}
-	var (
-		seconds float64
-		csvPath string
-		asJSON  bool
-	)
-	config := lab.Config{ChangesPerSecond: 5}
-	settings, flags := addSectorFlags(command), command.Flags()
+	job, seconds := new(labJob), 10.0
+	config := &job.Config
+	config.Players, config.ChangesPerSecond = defaultLabPlayers, 5
+	settings, links, clients, flags := addSectorFlags(command), addLinkFlags(command), addClientFlags(command), command.Flags()
 	flags.Var(wholeNumber(&config.Players, 1, 256), "players", "how many players")
 	flags.Var(number(&seconds, 0.001, 24*60*60), "seconds", "virtual time")
-	links := addLinkFlags(command)
 	addWanderFlags(command, &config.ChangesPerSecond, &config.Seed)
-	addJSONFlag(command, &asJSON)
-	requireFlags(command, "players", "seconds")
-	clients := addClientFlags(command)
-	flags.Var(fileName(&csvPath), "csv", "write where the server has each body, and where the first client draws it")
-	refuseFlag(command, "out", "this version writes no HTML report")
+	addJSONFlag(command, &job.asJSON)
+	flags.Var(fileName(&job.csvPath), "csv", "write where the server has each body, and where the first client draws it")
+	flags.Var(fileName(&job.outPath), "out", "write a report with plots, as one HTML page; a name that ends in .svg gets the plot of positions alone")
+	flags.StringVar(&job.Body, "body", "", "the body that the report plots (default: the one that moves most)")
+	flags.Var(fileName(&job.recordPath), "record", "write a recording of the match")
+	flags.BoolVar(&job.compare, "compare", false, "also play each mode and profile, with the clock lead on and off, and tabulate them")
+	flags.BoolVar(&job.syncTest, "sync-test", false, "first check that the rules are deterministic, by rolling back every tick")
 
 	command.RunE = action(func(ctx context.Context, args []string) (err error) {
 		if config.Scene, err = settings.open(args[0]); err != nil {
 			return err
 		}
+		if room := config.Scene.MaxPlayers; room > 0 && !flags.Changed("players") {
+			config.Players = min(config.Players, room)
+		}
 		link, err := links.link()
 		if err != nil {
 			return err
 		}
-		config.Duration, config.Client, config.Links = fromSeconds(seconds), clients(), []lab.Link{link}
-		result, err := p.runLab(ctx, config, csvPath)
-		if err != nil {
+		config.Duration, config.Client, config.Links, job.Links = fromSeconds(seconds), clients(), []lab.Link{link}, links.describe(link)
+		progress := p.progress()
+		job.Progress = func(setting string, elapsed time.Duration) {
+			progress("%s: played %v of %v", setting, elapsed.Round(time.Second), config.Duration)
+		}
+		if err = p.runLab(ctx, job); ctx.Err() != nil {
+			return errInterrupted
+		} else if err != nil {
 			return err
 		}
-		if asJSON {
-			return errors.Join(p.printJSON(result), result.Err())
-		}
-		return errors.Join(p.printLab(config, links.describe(link), result), result.Err())
+		return errors.Join(p.printLab(job), job.Err())
 	})
 	return command
 }
 
-func (p Program) runLab(ctx context.Context, config lab.Config, csvPath string) (result lab.Result, err error) {
-	if csvPath != "" {
-		table, createErr := createBodyTable(csvPath, "x", "y", "z", "drawn_x", "drawn_y", "drawn_z")
-		if createErr != nil {
-			return result, createErr
-		}
-		defer func() { err = table.close(err) }()
-		config.Observe = func(s lab.Sample) error {
-			at, drawn := s.Body.Position, s.Drawn.Position
-			return table.add(s.Time.Seconds(), bodyName(s.Body), at.X, at.Y, at.Z, drawn.X, drawn.Y, drawn.Z)
+func (p Program) runLab(ctx context.Context, job *labJob) error {
+	if job.syncTest {
+		config := job.Config
+		config.Progress = func(elapsed time.Duration) { job.Progress("sync test", elapsed) }
+		if err := lab.SyncTest(ctx, config); err != nil {
+			return err
 		}
 	}
-	lastShown := time.Now()
-	config.Progress = func(elapsed time.Duration) {
-		if time.Since(lastShown) >= progressInterval {
-			lastShown = time.Now()
-			fmt.Fprintf(p.Stderr, "played %v of %v\n", elapsed.Round(time.Second), config.Duration)
+	return writeWhole(job.outPath, "the report", func(out io.Writer) error {
+		err := writeWhole(job.recordPath, "the recording", func(recording io.Writer) error {
+			job.Config.Record = recording
+			return job.playMain(ctx)
+		})
+		if err == nil && job.compare {
+			err = job.Compare(ctx)
 		}
-	}
-	result, err = lab.Run(ctx, config)
-	if ctx.Err() != nil {
-		err = errInterrupted
-	}
-	return result, err
+		if err != nil || out == nil {
+			return err
+		}
+		if err := job.PlayRemotes(ctx); err != nil {
+			return err
+		}
+		return job.writeReport(out)
+	})
 }
 
-func (p Program) printLab(config lab.Config, link string, r lab.Result) error {
+func (job *labJob) playMain(ctx context.Context) error {
+	if job.csvPath == "" {
+		return job.Play(ctx)
+	}
+	table, err := createBodyTable(job.csvPath, "x", "y", "z", "drawn_x", "drawn_y", "drawn_z")
+	if err != nil {
+		return err
+	}
+	job.Config.Observe = func(s lab.Sample) error {
+		at, drawn := s.Body.Position, s.Drawn.Position
+		return table.add(s.Time.Seconds(), bodyName(s.Body), at.X, at.Y, at.Z, drawn.X, drawn.Y, drawn.Z)
+	}
+	return table.close(job.Play(ctx))
+}
+
+func (job *labJob) writeReport(out io.Writer) error {
+	if !strings.EqualFold(filepath.Ext(job.outPath), ".svg") {
+		return job.WritePage(out)
+	}
+	plot := job.Positions()
+	if plot == nil {
+		return errors.New("there is nothing to plot: the first client drew no body that can move")
+	}
+	_, err := out.Write(plot)
+	return err
+}
+
+func (p Program) printLab(job *labJob) error {
+	config, r := &job.Config, job.Main.Result
+	if job.asJSON {
+		return p.printJSON(struct {
+			lab.Result
+			Comparison []report.Run `json:"comparison,omitempty"`
+		}{r, job.Comparison})
+	}
 	table := tabwriter.NewWriter(p.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "match\t%s, %d players, %v, seed %d\n", forTerminal(config.Scene.Name), config.Players, config.Duration, config.Seed)
-	fmt.Fprintf(table, "links\t%s\n", link)
+	fmt.Fprintf(table, "match\t%s, %s, %s, %s, %v, seed %d\n", forTerminal(config.Scene.Name), job.Main.Mode, count(config.Players, "player"), config.Duration, config.Seed)
+	fmt.Fprintf(table, "links\t%s\n", job.Links)
+	if job.syncTest {
+		fmt.Fprintln(table, "sync test\tpassed")
+	}
 	fmt.Fprintf(table, "converged\t%v: %d hash checks, %d desyncs, %d disconnects\n", r.Converged, r.HashChecks, r.Desyncs, r.Disconnects)
-	fmt.Fprintf(table, "inputs\t%d changes, %d corrections\n", r.InputChanges, r.Corrections)
+	fmt.Fprintf(table, "error\tother bodies are drawn %.0f mm off while they move, %.0f mm at worst\n", 1000*r.MeanError, 1000*r.MaxError)
+	fmt.Fprintf(table, "inputs\t%d changes, %d corrections; one acts after %.0f ms, and on the server after %.0f ms\n",
+		r.InputChanges, r.Corrections, r.InputMillis, r.ServerInputMillis)
 	fmt.Fprintf(table, "rollback\t%.0f ms deep on average\n", r.RollbackMillis)
 	fmt.Fprintf(table, "join\t%d B\n", r.JoinBytes)
 	fmt.Fprintf(table, "down\t%.0f B/s per client (%d at most), %.1f B per change by another player\n",
 		r.DownBytesPerSecond, r.PeakDownBytesPerSecond, r.DownBytesPerChange)
 	fmt.Fprintf(table, "up\t%.0f B/s per client, %.1f B per change of its own\n", r.UpBytesPerSecond, r.UpBytesPerChange)
-	return table.Flush()
+	if job.outPath != "" {
+		fmt.Fprintf(table, "report\t%s\n", forTerminal(job.outPath))
+	}
+	if err := table.Flush(); err != nil || !job.compare {
+		return err
+	}
+	fmt.Fprintln(p.Stdout)
+	return job.WriteComparison(p.Stdout)
 }

@@ -17,3 +17,11 @@ func (p Program) progress() func(format string, args ...any) {
 		}
 	}
 }
+
+// count puts a number before a noun, in the plural if need be.
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

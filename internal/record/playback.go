@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sort"
 
+	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/physics"
 )
@@ -19,7 +20,9 @@ type Playback struct {
 	wholes []int // the places of the keyframes and states
 	match  *sim.Match
 	next   int  // the first record not yet acted on
-	states bool // the match came from a state, and so waits for the next
+	states bool // the match cannot be simulated from here, and so waits for the next state
+
+	noEngine error // why it never can be
 
 	entries []sim.Entry
 	events  []sim.Event
@@ -42,6 +45,9 @@ func Play(rec *Recording) (*Playback, error) {
 	if len(p.wholes) == 0 {
 		return nil, errors.Join(errors.New("it ends before its first keyframe"), rec.Damage)
 	}
+	if _, p.noEngine = engine.Lookup(loader.Stage.Engine()); p.noEngine != nil {
+		p.Last = rec.Records[p.wholes[len(p.wholes)-1]].Tick
+	}
 	if p.match, err = sim.Start(loader.Stage); err != nil {
 		return nil, err
 	}
@@ -57,6 +63,10 @@ func (p *Playback) Events() []sim.Event { return p.events }
 // Caveat says why this program cannot give the recorded bits again, or is "".
 func (p *Playback) Caveat() string {
 	switch h := p.rec.Header; {
+	case p.rec.Records[p.wholes[0]].Kind == State:
+		return "" // it needs no simulating
+	case p.noEngine != nil:
+		return p.noEngine.Error()
 	case p.Missing != nil:
 		return p.Missing.Error()
 	case h.Simulation != physics.SimulationVersion:
@@ -156,6 +166,6 @@ func (p *Playback) load(at int) error {
 	}
 	match.Save(&p.loaded)
 	p.match.Restore(&p.loaded)
-	p.next, p.states = at+1, r.Kind == State
+	p.next, p.states = at+1, r.Kind == State || p.noEngine != nil
 	return nil
 }

@@ -27,11 +27,9 @@ func Verify(ctx context.Context, rec *Recording, progress func(physics.Tick)) (V
 	if err != nil {
 		return Verdict{}, err
 	}
-	v := verifier{Playback: p}
+	v := verifier{Playback: p, Verdict: Verdict{Caveat: p.Caveat()}}
 	if p.states {
 		v.Loaded++
-	} else {
-		v.Verdict.Caveat = p.Caveat()
 	}
 	for p.match.Tick() < p.Last && err == nil {
 		if !p.states && v.Verdict.Caveat == "" {
@@ -56,7 +54,7 @@ type verifier struct {
 func (v *verifier) meet(at int) error {
 	r, exact := &v.rec.Records[at], v.Verdict.Caveat == ""
 	switch {
-	case r.Kind == State:
+	case r.Kind == State || v.states:
 		v.Loaded++
 		return v.load(at)
 	case r.Kind == Check && exact:

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// writeWhole runs work that fills a file, or with no path gives it a nil writer. A path that
+// cannot be written fails before the work, and work that fails leaves an older file as it was.
+func writeWhole(path, what string, work func(io.Writer) error) error {
+	if path == "" {
+		return work(nil)
+	}
+	cannot := func(err error) error {
+		if cause, ok := errors.AsType[*fs.PathError](err); ok {
+			err = cause.Err // whose path may be the temporary one
+		}
+		return fmt.Errorf("cannot write %s to %s: %w", what, forTerminal(path), err)
+	}
+	temporary := filepath.Join(filepath.Dir(path), fmt.Sprintf(".%s.%d", filepath.Base(path), os.Getpid()))
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		temporary = path // a device, a pipe or a link is written through
+	} else {
+		defer os.Remove(temporary)
+	}
+	file, err := os.Create(temporary)
+	if err != nil {
+		return cannot(err)
+	}
+	defer file.Close()
+	out := bufio.NewWriter(file)
+	if err := work(out); err != nil {
+		return err
+	}
+	if err = errors.Join(out.Flush(), file.Close()); err == nil && temporary != path {
+		err = os.Rename(temporary, path)
+	}
+	if err != nil {
+		return cannot(err)
+	}
+	return nil
+}

@@ -1,0 +1,134 @@
+package report
+
+import (
+	"bytes"
+	"image/color"
+	"math"
+	"strconv"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgsvg"
+)
+
+// The colours stay apart for the colour-blind: the server's side is grey, the client's orange.
+var (
+	serverInk = color.RGBA{0x9a, 0xa7, 0xbd, 0xff}
+	clientInk = color.RGBA{0xd5, 0x4e, 0x00, 0xff}
+	textInk   = color.RGBA{0x2b, 0x35, 0x48, 0xff}
+	gridInk   = color.RGBA{0xe8, 0xec, 0xf2, 0xff}
+)
+
+const figureWidth vg.Length = 900
+
+// span is a range of an axis. The zero span is not empty: start from emptySpan.
+type span struct{ low, high float64 }
+
+var emptySpan = span{math.Inf(1), math.Inf(-1)}
+
+func (s span) with(x float64) span { return span{min(s.low, x), max(s.high, x)} }
+
+func (s span) size() float64 { return s.high - s.low }
+
+// padded widens the span by a share of itself on each side, and to a least size.
+func (s span) padded(share, least float64) span {
+	if s == emptySpan {
+		s = span{}
+	}
+	pad := max(share*s.size(), (least-s.size())/2)
+	return span{s.low - pad, s.high + pad}
+}
+
+// curve is one line of a chart.
+type curve struct {
+	name   string // for the legend; "" leaves it out
+	server bool
+	points plotter.XYs
+}
+
+// chart is one plot over time.
+type chart struct {
+	title, unit   string
+	seconds, span span
+	curves        []curve
+	legendBelow bool
+}
+
+func sans(size vg.Length) font.Font {
+	return font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
+}
+
+func (c chart) plot() *plot.Plot {
+	p := plot.New()
+	p.Title.Text, p.Title.TextStyle.Font, p.Title.TextStyle.Color, p.Title.Padding = c.title, sans(13), textInk, 6
+	p.Y.Label.Text = c.unit
+	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
+		axis.Color, axis.Tick.Color, axis.Tick.Length, axis.Padding = serverInk, serverInk, 3, 0
+		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color = sans(11), textInk
+		axis.Tick.Label.Font, axis.Tick.Label.Color = sans(9), textInk
+	}
+	p.X.Tick.Marker, p.Y.Tick.Marker = roundTicks(" s"), roundTicks("")
+	p.Legend.TextStyle.Font, p.Legend.TextStyle.Color, p.Legend.Top, p.Legend.ThumbnailWidth = sans(10), textInk, !c.legendBelow, 14
+	p.Legend.Padding, p.Legend.YOffs = 2, 2
+	grid := plotter.NewGrid()
+	grid.Vertical.Color, grid.Horizontal.Color = gridInk, gridInk
+	p.Add(grid)
+	for _, curve := range c.curves {
+		line := &plotter.Line{XYs: curve.points, LineStyle: draw.LineStyle{Color: clientInk, Width: 1.2}}
+		if curve.server {
+			line.Color, line.Width = serverInk, 2.8
+		}
+		if len(curve.points) > 0 {
+			p.Add(line)
+		}
+		if curve.name != "" {
+			p.Legend.Add(curve.name+"  ", line)
+		}
+	}
+	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = c.seconds.low, c.seconds.high, c.span.low, c.span.high
+	return p
+}
+
+// roundTicks marks two to five round numbers, in their shortest form.
+func roundTicks(suffix string) plot.TickerFunc {
+	return func(low, high float64) (ticks []plot.Tick) {
+		step := math.Pow(10, math.Floor(math.Log10((high-low)/5)))
+		for _, factor := range []float64{2, 2.5, 2} {
+			if (high-low)/step > 5 {
+				step *= factor
+			}
+		}
+		for n := math.Ceil(low / step); n*step <= high; n++ {
+			ticks = append(ticks, plot.Tick{Value: n * step, Label: strconv.FormatFloat(n*step+0, 'f', -1, 32) + suffix})
+		}
+		return ticks
+	}
+}
+
+// figure draws rows of charts as one SVG.
+func figure(rows [][]chart, rowHeight vg.Length) []byte {
+	plots := make([][]*plot.Plot, len(rows))
+	for i, row := range rows {
+		for _, c := range row {
+			plots[i] = append(plots[i], c.plot())
+		}
+	}
+	svg := vgsvg.New(figureWidth, rowHeight*vg.Length(len(rows)))
+	canvas := draw.New(svg)
+	canvas.SetColor(color.White)
+	canvas.Fill(canvas.Rectangle.Path())
+	tiles := draw.Tiles{Rows: len(rows), Cols: len(rows[0]), PadX: 12, PadY: 14, PadTop: 8, PadBottom: 8, PadLeft: 8, PadRight: 12}
+	for i, row := range plot.Align(plots, tiles, canvas) {
+		for j, tile := range row {
+			plots[i][j].Draw(tile)
+		}
+	}
+	var out bytes.Buffer
+	_, _ = svg.WriteTo(&out) // a buffer takes everything
+	text := out.Bytes()[bytes.Index(out.Bytes(), []byte("<svg")):]
+	// Arial has the same widths.
+	return bytes.ReplaceAll(text, []byte("font-family:Liberation Sans"), []byte("font-family:Liberation Sans,Arial,sans-serif"))
+}

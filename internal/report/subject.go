@@ -1,0 +1,121 @@
+package report
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/entrain/entrain/lab"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/vec"
+)
+
+// windowSeconds is the most of a match that a body's plot shows: in more, a lag would be too narrow to see.
+const windowSeconds = 6
+
+// identity tells a body again in another run, where one that is spawned has another id.
+type identity struct {
+	id    physics.BodyID // 0 unless it is the scene's
+	name  string
+	owner uint16
+}
+
+func identify(body *physics.Body, sceneBodies int) identity {
+	if int64(body.ID) <= int64(sceneBodies) {
+		return identity{body.ID, body.Name, body.Owner}
+	}
+	return identity{0, body.Name, body.Owner}
+}
+
+func (i identity) String() string {
+	switch {
+	case i.name != "":
+		return i.name
+	case i.id != 0:
+		return fmt.Sprint("body", i.id)
+	}
+	return fmt.Sprintf("player %d's body", i.owner)
+}
+
+// subject is the body to plot, and when.
+type subject struct {
+	identity
+	sceneBodies int
+	from, to    time.Duration // to is 0 if the client drew nothing
+}
+
+// scout looks for the body, and the seconds, with the most motion.
+type scout struct {
+	wanted string
+	travel map[physics.BodyID]*travel
+	best   subject
+	most   float32
+}
+
+// travel is how far a body went in each of the last seconds.
+type travel struct {
+	metres [windowSeconds]float32
+	last   time.Duration
+}
+
+func newScout(sc *scene.Scene, wanted string) *scout {
+	return &scout{wanted: wanted, travel: map[physics.BodyID]*travel{}, best: subject{sceneBodies: len(sc.Bodies)}, most: -1}
+}
+
+func (s *scout) see(sample *lab.Sample) {
+	who := identify(&sample.Body, s.best.sceneBodies)
+	if s.wanted != "" && who.String() != s.wanted {
+		return
+	}
+	t := s.travel[sample.Body.ID]
+	if t == nil {
+		t = &travel{last: sample.Time}
+		s.travel[sample.Body.ID] = t
+	}
+	second := sample.Time / time.Second
+	for passed := max(t.last/time.Second, second-windowSeconds) + 1; passed <= second; passed++ {
+		t.metres[passed%windowSeconds] = 0
+	}
+	t.metres[second%windowSeconds] += sample.Body.Velocity.Len() * float32(min(sample.Time-t.last, time.Second).Seconds())
+	t.last = sample.Time
+	var sum float32
+	for _, metres := range t.metres {
+		sum += metres
+	}
+	if sample.Own && s.wanted == "" {
+		sum = 0 // it shows only the clock lead
+	}
+	if sum > s.most {
+		from := max(second+1-windowSeconds, 0) * time.Second
+		s.most, s.best.identity, s.best.from, s.best.to = sum, who, from, from+windowSeconds*time.Second
+	}
+}
+
+func (s *scout) choose() (subject, error) {
+	if s.wanted != "" && s.best.to == 0 {
+		return s.best, fmt.Errorf("the first client drew no body named %q that can move", s.wanted)
+	}
+	return s.best, nil
+}
+
+// track is a subject's path on the server, and in a client's picture.
+type track struct {
+	subject
+	body          physics.BodyID // the first that fitted
+	seconds       []float64
+	server, drawn []vec.Vec3
+}
+
+func (t *track) see(s lab.Sample) error {
+	if s.Time < t.from || s.Time > t.to {
+		return nil
+	}
+	if t.body == 0 && identify(&s.Body, t.sceneBodies) == t.identity {
+		t.body = s.Body.ID
+	}
+	if s.Body.ID == t.body {
+		t.seconds = append(t.seconds, s.Time.Seconds())
+		t.server, t.drawn = append(t.server, s.Body.Position), append(t.drawn, s.Drawn.Position)
+	}
+	return nil
+}

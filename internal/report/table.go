@@ -1,0 +1,76 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+)
+
+// columns are the figures by which runs are compared.
+var columns = []struct {
+	heading, unit, format string
+	of                    func(*Run) float64
+}{
+	{"error", "mm", "%.0f", func(r *Run) float64 { return 1000 * r.MeanError }},
+	{"worst", "mm", "%.0f", func(r *Run) float64 { return 1000 * r.MaxError }},
+	{"corrections", "", "%.0f", func(r *Run) float64 { return float64(r.Corrections) }},
+	{"input", "ms", "%.0f", func(r *Run) float64 { return r.InputMillis }},
+	{"at server", "ms", "%.0f", func(r *Run) float64 { return r.ServerInputMillis }},
+	{"rollback", "ms", "%.0f", func(r *Run) float64 { return r.RollbackMillis }},
+	{"down", "B/s", "%.0f", func(r *Run) float64 { return r.DownBytesPerSecond }},
+	{"up", "B/s", "%.0f", func(r *Run) float64 { return r.UpBytesPerSecond }},
+	{"join", "B", "%.0f", func(r *Run) float64 { return float64(r.JoinBytes) }},
+	{"server", "CPU %", "%.1f", func(r *Run) float64 { return 100 * r.ServerLoad }},
+	{"client", "CPU %", "%.1f", func(r *Run) float64 { return 100 * r.ClientLoad }},
+}
+
+// table is some runs, as text.
+type table struct {
+	Headings, Units []string
+	Rows            []tableRow
+}
+
+type tableRow struct {
+	Setting string
+	Cells   []string
+	Fault   string
+}
+
+func tabulate(runs ...Run) (t table) {
+	for _, c := range columns {
+		t.Headings, t.Units = append(t.Headings, c.heading), append(t.Units, c.unit)
+	}
+	for i := range runs {
+		run := &runs[i]
+		row := tableRow{Setting: run.Setting, Fault: run.Refusal, Cells: make([]string, len(columns))}
+		if run.Refusal == "" {
+			for j, c := range columns {
+				row.Cells[j] = fmt.Sprintf(c.format, c.of(run))
+			}
+			if err := run.Err(); err != nil {
+				row.Fault = err.Error()
+			}
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	return t
+}
+
+// WriteComparison writes the Comparison as a table for a terminal.
+func (r *Report) WriteComparison(w io.Writer) error {
+	t, out := tabulate(r.Comparison...), tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
+	line := func(row tableRow) {
+		text := fmt.Sprintf("%-32s\t%s\t", row.Setting, strings.Join(row.Cells, "\t"))
+		if row.Fault != "" {
+			text += fmt.Sprintf("  %q", row.Fault)
+		}
+		fmt.Fprintln(out, text)
+	}
+	line(tableRow{Cells: t.Headings})
+	line(tableRow{Cells: t.Units})
+	for _, row := range t.Rows {
+		line(row)
+	}
+	return out.Flush()
+}
