@@ -59,7 +59,8 @@ func verify(ctx context.Context, file []byte) error {
 
 func soakConfig(sc scene.Scene, seed uint64) Config {
 	d := dice{rand.New(rand.NewPCG(seed, 0x50a4))}
-	sc.Mode = [...]string{scene.Rollback, scene.Authoritative, scene.Relay}[seed%3]
+	sc.Mode = "" // which is rollback, unless the engine rules that out
+	sc.Mode = [...]string{sc.ServedMode(), scene.Authoritative, scene.Relay}[seed%3]
 	sc.Physics.TickRate = pick(d, 30, 60, 60, cmp.Or(sc.Physics.TickRate, 60))
 	sc.LateWindow, sc.InputDelay = pick(d, 0, 0, 50*ms, 600*ms), pick(d, 0, 0, 0, 50*ms)
 	sc.Updates.Profile, sc.Updates.Rate = pick(d, scene.GameProfile, scene.CasualProfile), pick(d, 0, 0, 20)

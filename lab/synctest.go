@@ -2,6 +2,7 @@ package lab
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -11,6 +12,8 @@ import (
 
 // syncDepth is how many ticks each rollback of a sync test undoes, and so how often each tick is run again.
 const syncDepth = 2
+
+var errInexact = errors.New("a sync test needs an engine that restores exactly")
 
 // SyncTest checks that a game's rules give the same result whenever a tick is
 // run again. It plays the match for its inputs, then runs those offline, rolling
@@ -24,6 +27,10 @@ func SyncTest(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
+	stage := (*sim.Match)(m.bed.Sector.Match()).Stage()
+	if name, info, _ := stage.Engine(); !info.Exact {
+		return fmt.Errorf("%w: %q does not", errInexact, name)
+	}
 	if err := m.play(ctx); err != nil {
 		return err
 	}
@@ -31,7 +38,7 @@ func SyncTest(ctx context.Context, config Config) error {
 	for _, e := range m.bed.Journal() {
 		test.entries[e.Tick] = append(test.entries[e.Tick], e)
 	}
-	if test.match, err = sim.Start((*sim.Match)(m.bed.Sector.Match()).Stage()); err != nil {
+	if test.match, err = sim.Start(stage); err != nil {
 		return err
 	}
 	for range m.bed.Sector.Info().Tick {

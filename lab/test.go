@@ -3,6 +3,7 @@ package lab
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"strconv"
 	"time"
@@ -38,10 +39,12 @@ func Test(t T, matches int, config Config) {
 		config.Seed, matches = seed, 1
 	}
 	err := SyncTest(t.Context(), config)
-	for first := config.Seed; err == nil && matches > 0 && config.Seed-first < uint64(matches); {
-		if err = testMatch(t.Context(), config); err == nil {
-			config.Seed++
-		}
+	if errors.Is(err, errInexact) {
+		err = nil // nothing is ever rolled back on that engine
+	}
+	for first, i := config.Seed, 0; err == nil && i < matches; i++ {
+		config.Seed = first + uint64(i)
+		err = testMatch(t.Context(), config)
 	}
 	if err != nil {
 		t.Fatalf("seed %d: %v\nTo run it alone: %s=%d go test -run '^%s$'", config.Seed, err, seedVariable, config.Seed, t.Name())

@@ -18,8 +18,8 @@ func (p Program) progress() func(format string, args ...any) {
 	}
 }
 
-// count puts a number before a noun, in the plural if need be.
-func count(n int, noun string) string {
+// plural puts a number before a noun, in the plural if need be.
+func plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

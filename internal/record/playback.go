@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"sort"
 
-	"github.com/entrain/entrain/engine"
+	"github.com/entrain/entrain/internal/clock"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/physics"
 )
@@ -45,7 +45,7 @@ func Play(rec *Recording) (*Playback, error) {
 	if len(p.wholes) == 0 {
 		return nil, errors.Join(errors.New("it ends before its first keyframe"), rec.Damage)
 	}
-	if _, p.noEngine = engine.Lookup(loader.Stage.Engine()); p.noEngine != nil {
+	if _, _, p.noEngine = loader.Stage.Engine(); p.noEngine != nil {
 		p.Last = rec.Records[p.wholes[len(p.wholes)-1]].Tick
 	}
 	if p.match, err = sim.Start(loader.Stage); err != nil {
@@ -56,6 +56,9 @@ func Play(rec *Recording) (*Playback, error) {
 
 // Match returns the match, which is the same one throughout.
 func (p *Playback) Match() *sim.Match { return p.match }
+
+// Rate returns the ticks in a second.
+func (p *Playback) Rate() clock.Rate { return clock.Rate(p.match.World().Settings().TickRate) }
 
 // Events returns what the rules emitted during the last Next. It is valid until the next.
 func (p *Playback) Events() []sim.Event { return p.events }

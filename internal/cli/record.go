@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/entrain/entrain/host"
+	"github.com/entrain/entrain/scene"
+)
+
+// record starts to record each scene's sector, unless the path is "". The first goes to
+// the path, and each other beside it, under its own name. Stop finishes the files.
+func (p Program) record(server *host.Server, scenes []*scene.Scene, path string) (stop func() error, err error) {
+	var stops []func() error
+	stop = func() (err error) {
+		for _, stop := range stops {
+			err = errors.Join(err, stop())
+		}
+		return err
+	}
+	for i := 0; path != "" && i < len(scenes); i++ {
+		own, extension := path, filepath.Ext(path)
+		if i > 0 {
+			own = strings.TrimSuffix(path, extension) + "-" + url.QueryEscape(scenes[i].Name) + extension
+		}
+		finish, err := p.recordTo(server, scenes[i].Name, own)
+		if err != nil {
+			return nil, errors.Join(fmt.Errorf("cannot record: %w", err), stop())
+		}
+		stops = append(stops, finish)
+	}
+	return stop, nil
+}
+
+func (p Program) recordTo(server *host.Server, sector, path string) (finish func() error, err error) {
+	if err := p.setAside(path); err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666) //nolint:gosec // as os.Create does
+	if err != nil {
+		return nil, err
+	}
+	stop, err := server.Record(sector, file)
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return func() error {
+		if err := errors.Join(stop(), file.Close()); err != nil {
+			return fmt.Errorf("the recording %s is cut short: %w", forTerminal(path), err)
+		}
+		return nil
+	}, nil
+}
+
+// setAside renames a file that holds something: a server that restarts after a crash must not erase the evidence.
+func (p Program) setAside(path string) error {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return nil //nolint:nilerr // opening it will say what is wrong
+	}
+	for n := 1; ; n++ {
+		aside := fmt.Sprint(path, ".", n)
+		if _, err := os.Lstat(aside); errors.Is(err, fs.ErrNotExist) {
+			fmt.Fprintf(p.Stderr, "The earlier %s is now %s.\n", forTerminal(path), forTerminal(aside))
+			return os.Rename(path, aside)
+		} else if err != nil {
+			return err
+		}
+	}
+}
