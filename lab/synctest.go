@@ -91,7 +91,7 @@ func (s *syncTest) advance() error {
 }
 
 func (s *syncTest) explain(first *moment) error {
-	again, tick := s.match, s.match.Tick()-1
+	again, tick := s.match, s.match.Tick()
 	found := []sim.Difference{{What: "what it emits", A: spellEvents(first.events), B: spellEvents(again.Events())}}
 	if again.Hash() != first.hash {
 		original, err := sim.Start(again.Stage())
@@ -101,7 +101,7 @@ func (s *syncTest) explain(first *moment) error {
 		original.Restore(&first.state)
 		found = sim.Differences(original, again)
 	}
-	return fmt.Errorf("game %q is not deterministic: after tick %d, %s; look there for map order, a clock, a random source, or a variable outside the game's state",
+	return fmt.Errorf("game %q is not deterministic: first at tick %d, %s; look there for map order, a clock, a random source, or a variable outside the game's state",
 		again.Rules().Name(), tick, sim.Explain(found, "in the first run", "after a rollback"))
 }
 

@@ -32,6 +32,7 @@ type replayReport struct {
 	Seconds   float64      `json:"seconds"`
 	Damage    string       `json:"damage,omitempty"`
 	Caveat    string       `json:"caveat,omitempty"`
+	Desync    string       `json:"desync,omitempty"`
 
 	Verified  bool         `json:"verified"`
 	Kind      string       `json:"kind"`
@@ -109,6 +110,11 @@ func describeRecording(rec *record.Recording, p *record.Playback) replayReport {
 	if rec.Damage != nil {
 		about.Damage = rec.Damage.Error()
 	}
+	if testimony, err := rec.Testimony(); err != nil {
+		about.Damage = err.Error()
+	} else if testimony != nil {
+		about.Desync = testimony.Finding
+	}
 	return about
 }
 
@@ -117,6 +123,9 @@ func (r *replayReport) print(w io.Writer) {
 		forTerminal(r.Sector), forTerminal(r.Mode), forTerminal(r.Engine), r.Seconds, r.FirstTick, r.LastTick)
 	if r.Damage != "" {
 		fmt.Fprintf(w, "It is damaged or cut short: %s. It is whole up to tick %d, where it ends.\n", r.Damage, r.LastTick)
+	}
+	if r.Desync != "" {
+		fmt.Fprintf(w, "It ends in a desync: %s.\n", forTerminal(r.Desync))
 	}
 	if r.Caveat != "" {
 		fmt.Fprintf(w, "It is played by following its keyframes, not bit for bit: %s.\n", forTerminal(r.Caveat))
@@ -142,6 +151,9 @@ func (p Program) verify(ctx context.Context, rec *record.Recording, r replayRepo
 		r.Kind, words = "states", states
 	default:
 		r.Kind, words = "inputs and states", inputs+"; then "+states
+	}
+	if r.Desync != "" && r.Kind == "inputs" {
+		words += ". This program gives what the server did: try the file where the client ran"
 	}
 	if err != nil {
 		r.Problem, err = err.Error(), errors.New(forTerminal(err.Error()))

@@ -3,6 +3,7 @@ package record
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/physics"
@@ -87,23 +88,30 @@ func (v *verifier) compare(want uint64, at int) error {
 		return nil
 	}
 	return fmt.Errorf("the hash at tick %d is %016x here, but %016x in the recording; they last agreed at tick %d%s",
-		tick, got, want, max(v.agreed, v.First), v.nameDifference(at))
+		tick, got, want, max(v.agreed, v.First), v.nameDifference(v.rec.Records[at:]))
 }
 
-// nameDifference runs on to the next keyframe, since a hash alone names nothing.
-func (v *verifier) nameDifference(at int) string {
-	for ; at < len(v.rec.Records) && v.rec.Records[at].Kind != State; at++ {
-		r := &v.rec.Records[at]
-		if r.Kind != Keyframe {
-			continue
-		}
-		for v.match.Tick() < r.Tick && !v.states {
-			_ = v.advance(func(int) error { return nil }) // it fails only as its argument does
-		}
-		if recorded, err := v.read(r); err == nil {
-			v.match.World().Rebase()
-			return fmt.Sprintf("; by the keyframe of tick %d, %s", r.Tick, sim.Explain(sim.Differences(v.match, recorded), "here", "in the recording"))
+// nameDifference runs on to the next record that holds the whole match, since a hash alone names nothing.
+func (v *verifier) nameDifference(rest []Record) string {
+	i := slices.IndexFunc(rest, func(r Record) bool { return r.isWhole() || r.Kind == Witness })
+	if i < 0 || rest[i].Kind == State {
+		return ""
+	}
+	whole, also := rest[i], ""
+	for v.match.Tick() < min(whole.Tick, v.Last) {
+		_ = v.advance(func(int) error { return nil }) // it fails only as its argument does
+	}
+	if whole.Kind == Keyframe {
+		v.match.World().Rebase()
+	} else if t, _ := v.rec.Testimony(); t != nil {
+		if whole.Data = t.ServerState; v.match.Hash() == t.ClientHash {
+			also = "; this program gives what the client did"
 		}
 	}
-	return ""
+	recorded, err := v.read(&whole)
+	here, ownErr := v.Load(v.match.Portrait())
+	if err != nil || ownErr != nil {
+		return ""
+	}
+	return fmt.Sprintf("; at tick %d, %s%s", whole.Tick, sim.Explain(sim.Differences(here, recorded), "here", "in the recording"), also)
 }

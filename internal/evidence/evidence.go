@@ -1,0 +1,27 @@
+// Package evidence saves the recording of a desync.
+package evidence
+
+import (
+	"errors"
+	"fmt"
+	"os"
+)
+
+// Save writes a file under a new name in a directory, which it makes if need be. "" is the system's temporary one.
+func Save(dir string, file []byte) (path string, err error) {
+	if dir != "" {
+		err = os.MkdirAll(dir, 0o750)
+	}
+	var out *os.File
+	if err == nil {
+		out, err = os.CreateTemp(dir, "desync-*.rec")
+	}
+	if err == nil {
+		_, err = out.Write(file)
+		err = errors.Join(err, out.Close())
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot save the recording of a desync: %w", err)
+	}
+	return out.Name(), nil
+}
