@@ -48,7 +48,7 @@ func TestAnOutageCostsTheConnectionOnlyIfItIsLong(t *testing.T) {
 	t.Parallel()
 	for length, want := range map[time.Duration]int{2 * time.Second: 0, 7 * time.Second: 1} {
 		r := over(t, scene.Rollback, client.Config{}, lab.Link{Outages: []lab.Outage{{Start: time.Second, Length: length}}})
-		if min(r.Disconnects, 1) != want || r.MaxError < 1 {
+		if min(r.Disconnects, 1) != want || r.ServerInputMillis < 100 {
 			t.Errorf("an outage of %v: %+v", length, r)
 		}
 	}

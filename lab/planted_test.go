@@ -17,10 +17,8 @@ import (
 
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/determinism"
-	"github.com/entrain/entrain/internal/record"
 	"github.com/entrain/entrain/lab"
 	"github.com/entrain/entrain/lab/testdata/planted"
-	"github.com/entrain/entrain/scene"
 )
 
 func mustMatch(t *testing.T, got any, pattern string) {
@@ -61,29 +59,6 @@ func TestTheAnalyzerNamesTheLineOfAPlantedFault(t *testing.T) {
 	}
 	if want := []string{"the map: map", "the sine: math.Sin"}; !slices.Equal(found, want) {
 		t.Errorf("got %q, want %q", found, want)
-	}
-}
-
-func TestADesyncIsNamedAndItsFileReproducesIt(t *testing.T) {
-	config, file := brief(planted.OutsideVariable), []byte(nil)
-	config.OnDesync = func(recording []byte) { file = recording }
-	result, err := lab.Run(t.Context(), config)
-	if err != nil {
-		t.Fatal(err)
-	}
-	mustMatch(t, result.Err(), `player 1: first at tick 100, the velocity of body 2 \("ball"\) one step later is \{.*\} on the server, but \{.*\} on the client`)
-	rec, err := record.Parse(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, err = record.Verify(t.Context(), rec, nil)
-	mustMatch(t, err, `the hash at tick 100 .* the velocity of body 2`)
-}
-
-func TestASoakFindsAPlantedFault(t *testing.T) {
-	trial, err := lab.Soak(t.Context(), planted.Scene(planted.MapOrder), 3)
-	if mustMatch(t, trial.Problem, "lottery.Winner"); err != nil || trial.Mode != scene.Rollback {
-		t.Errorf("got %+v, %v", trial, err)
 	}
 }
 

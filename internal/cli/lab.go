@@ -139,7 +139,7 @@ func (p Program) printLab(job *labJob) error {
 		}{r, job.Comparison})
 	}
 	table := tabwriter.NewWriter(p.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "match\t%s, %s, %s, %s, %v, seed %d\n", forTerminal(config.Scene.Name), job.Main.Mode, plural(config.Players, "player"), config.Duration, config.Seed)
+	fmt.Fprintf(table, "match\t%s, %s, %s, %v, seed %d\n", forTerminal(config.Scene.Name), job.Main.Mode, plural(config.Players, "player"), config.Duration, config.Seed)
 	fmt.Fprintf(table, "links\t%s\n", job.Links)
 	if job.syncTest {
 		fmt.Fprintln(table, "sync test\tpassed")

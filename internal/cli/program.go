@@ -50,7 +50,7 @@ func (p Program) Run(ctx context.Context, args []string) int {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(p.demoCommand(), p.serveCommand(), p.botCommand(), p.simulateCommand(), p.labCommand(), p.soakCommand(), p.benchCommand())
-	root.AddCommand(p.joinCommand(), p.rendezvousCommand())
+	root.AddCommand(p.replayCommand(), p.joinCommand(), p.rendezvousCommand())
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
 	root.SetOut(p.Stdout)
 	root.SetErr(p.Stderr)

@@ -54,7 +54,7 @@ type chart struct {
 	title, unit   string
 	seconds, span span
 	curves        []curve
-	legendBelow bool
+	legendBelow   bool
 }
 
 func sans(size vg.Length) font.Font {

@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	leastRange  = 0.02 // m that an axis of position shows
-	closeUpTime = 0.3  // s on each side of the highest point
-	closeUpDepth = 0.3 // m below it
+	leastRange   = 0.02 // m that an axis of position shows
+	closeUpTime  = 0.3  // s on each side of the highest point
+	closeUpDepth = 0.3  // m below it
 )
 
 type axis struct {

@@ -32,6 +32,7 @@ type news struct {
 	Pick     *pick                `json:"pick,omitzero"`
 	Check    *check               `json:"check,omitzero"`
 	Stats    *stats               `json:"stats,omitzero"`
+	Playing  *position            `json:"playing,omitzero"`
 	Refusal  string               `json:"refusal,omitzero"`
 }
 
@@ -75,6 +76,7 @@ type told struct {
 	checks   int
 	match    []byte
 	matchDue time.Duration
+	position position // of a replay
 }
 
 func (b *Bridge) report() {
@@ -141,10 +143,13 @@ func (b *Bridge) status() status {
 }
 
 func (b *Bridge) gatherMatch() {
-	if b.client.Match() == nil {
-		return
+	if match := b.client.Match(); match != nil {
+		b.tellMatch((*sim.Match)(match), uint16(b.client.Player()))
 	}
-	text, err := json.Marshal(describeMatch((*sim.Match)(b.client.Match()), uint16(b.client.Player())))
+}
+
+func (b *Bridge) tellMatch(match *sim.Match, own uint16) {
+	text, err := json.Marshal(describeMatch(match, own))
 	if err != nil {
 		b.news.Refusal = "the page cannot be given the game's state: " + err.Error()
 	} else if !bytes.Equal(text, b.told.match) {
