@@ -126,6 +126,9 @@ func (f *File) accessor(v *value) *accessor {
 
 // elements decodes an accessor that is not compressed.
 func elements[T any](a *accessor, decode func([]byte) T) []T {
+	if size := MaxBytes - a.file.room; a.data == nil && a.count > size {
+		a.fail("has a count of %d, but no data, in a file of %d bytes", a.count, size)
+	}
 	if !a.file.spend(a.value, a.count+a.places.count) {
 		return nil
 	}

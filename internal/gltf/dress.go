@@ -60,3 +60,12 @@ func (f *File) isDrawn(mesh *value) bool {
 func (f *File) canDraw(primitive *value) bool {
 	return primitive.get("mode").whole(triangleList) >= triangleList && primitive.get("attributes").get("POSITION") != nil && !f.isCompressed(primitive)
 }
+
+// Pieces returns all that the file draws, in its own space, whatever its physics.
+func (f *File) Pieces() ([]Piece, error) {
+	im := f.newImporter(Options{})
+	if im.dress(true); len(im.level.Backdrop) == 0 {
+		f.root.fail("has no mesh that can be drawn")
+	}
+	return im.level.Backdrop, f.err
+}

@@ -60,14 +60,19 @@ type spot struct {
 	sensor *draft // the compound trigger that it is a part of, if any
 }
 
-// Import makes the file's bodies and joints. An error names the place in the file.
-func (f *File) Import(options Options) (*Level, error) {
+func (f *File) newImporter(options Options) *importer {
 	im := &importer{
 		File: f, Options: options, spots: make([]spot, len(f.nodes)),
 		solids: map[solidKey][]solid{}, filters: map[filterKey]physics.Filter{},
 	}
 	im.Scale = cmp.Or(im.Scale, 1)
 	f.walk(im.locate)
+	return im
+}
+
+// Import makes the file's bodies and joints. An error names the place in the file.
+func (f *File) Import(options Options) (*Level, error) {
+	im := f.newImporter(options)
 	plain := !slices.ContainsFunc(im.spots, func(s spot) bool { return cmp.Or(s.motion, s.collider, s.trigger) != nil })
 	if strange := im.strangePhysics(); len(strange) > 0 && plain {
 		f.root.fail("has its physics in %.200q, which cannot be read; export it with %s or %s", strings.Join(strange, ", "), khrBodies[0], omiBody)
