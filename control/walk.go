@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -9,7 +10,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// fallDepth is how far below their spawn point a player has fallen out, in metres.
+// fallDepth is how far below their spawn point a player has fallen out, in metres, unless the scene says.
 const fallDepth = 50
 
 // walker is what the game remembers of a player.
@@ -81,7 +82,7 @@ func (k *walker) tick(m *game.Match, player game.PlayerID) error {
 	pressed := held && !k.Held && w.Tick() >= k.Deaf
 	k.Held, k.Used = held, false
 	switch {
-	case pose.Position.Y < spawn.Position.Y-fallDepth:
+	case pose.Position.Y < *cmp.Or(m.Play().RespawnBelow, new(spawn.Position.Y-fallDepth)):
 		return errors.Join(w.Teleport(k.Body, spawn), w.SetVelocity(k.Body, vec.Vec3{}), w.SetAngularVelocity(k.Body, vec.Vec3{}))
 	case pressed && k.Aboard:
 		return k.alight(m, player)

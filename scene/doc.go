@@ -2,5 +2,6 @@
 // and joints, and where players appear.
 //
 // A [Scene] is plain data. Write one in Go and [Register] it, or write a TOML
-// file; [Open] takes either. docs/scenes.md is the reference for the files.
+// or glTF file; [Open] takes any of them. docs/scenes.md and docs/gltf.md are the
+// references for the files.
 package scene

@@ -1,13 +1,16 @@
 package scene
 
 import (
+	"fmt"
+
 	"github.com/entrain/entrain/internal/tomlfile"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
+	"github.com/entrain/entrain/vec"
 )
 
 // reader turns a file into a scene. Each section of the format has a file_*.go
-// with a method that Parse calls. Faults stick to the values that are read, so
+// with a method that parseTOML calls. Faults stick to the values that are read, so
 // those methods return none.
 type reader struct {
 	scene *Scene
@@ -18,17 +21,25 @@ type reader struct {
 	shapes    names[*shape.Shape]
 	bodies    names[physics.BodyID]
 	joints    names[physics.JointID]
+
+	folder    *folder
+	library   library
+	studio    studio
+	hasLevel  bool
+	gravity   *vec.Vec3  // that of the last level to have one
+	footholds []vec.Pose // the levels' own spawn points
 }
 
-// Parse reads a scene in TOML. The file name is for messages, and names a scene
-// that does not name itself. An error gives the line and key of the first fault.
-// A scene that Parse returns can be built.
-func Parse(fileName string, data []byte) (*Scene, error) {
+// parseTOML reads a scene. An error gives the line and key of the first fault.
+func (f *folder) parseTOML(fileName string, data []byte) (*Scene, error) {
 	root, err := tomlfile.Parse(fileName, data)
 	if err != nil {
 		return nil, err
 	}
-	r := reader{scene: &Scene{Name: nameOfFile(fileName)}}
+	r := reader{scene: &Scene{Name: nameOfFile(fileName)}, folder: f}
+	if game := root.Get("game"); game != nil {
+		r.scene.gameSource = fmt.Sprintf("%s:%d", fileName, game.Line())
+	}
 	// A section may refer to names from those before it here, wherever they stand in the file.
 	r.readSettings(root)
 	r.readAccess(root.Get("access"))
@@ -36,6 +47,7 @@ func Parse(fileName string, data []byte) (*Scene, error) {
 	r.readMaterials(root.Get("material"))
 	r.readShapes(root.Get("shape"))
 	r.readBodies(root.Get("body"))
+	r.readIncludes(root.Get("include"))
 	r.readJoints(root.Get("joint"))
 	r.readSofts(root.Get("soft"))
 	r.readSpawns(root.Get("spawn"))
@@ -43,6 +55,9 @@ func Parse(fileName string, data []byte) (*Scene, error) {
 	r.readLifts(root.Get("lift"))
 	if root.Done() && len(r.scene.Bodies) == 0 && len(r.scene.Softs) == 0 && r.scene.Game == "" {
 		root.Fail("has no [[body]] and no game, so the scene would be empty")
+	}
+	if root.Done() {
+		root.Check(r.finishLevels())
 	}
 	if err := root.Err(); err != nil {
 		return nil, err
@@ -57,8 +72,9 @@ type names[T any] struct {
 }
 
 type named[T any] struct {
-	thing T
-	at    *tomlfile.Value
+	thing  T
+	at     *tomlfile.Value
+	shared bool // by several things
 }
 
 func (n *names[T]) define(name string, at *tomlfile.Value, thing T) {
@@ -69,7 +85,17 @@ func (n *names[T]) define(name string, at *tomlfile.Value, thing T) {
 	if n.byName == nil {
 		n.byName = map[string]named[T]{}
 	}
-	n.inOrder, n.byName[name] = append(n.inOrder, name), named[T]{thing, at}
+	n.inOrder, n.byName[name] = append(n.inOrder, name), named[T]{thing: thing, at: at}
+}
+
+// offer is like define for a name from an included file, which is at fault only if it is both repeated and used.
+func (n *names[T]) offer(name string, at *tomlfile.Value, thing T) {
+	if first, taken := n.byName[name]; taken {
+		first.shared = true
+		n.byName[name] = first
+		return
+	}
+	n.define(name, at, thing)
 }
 
 // find returns the thing that a string names. The sort is for the message if there is none.
@@ -77,6 +103,9 @@ func (n *names[T]) find(sort string, name *tomlfile.Value) T {
 	found, ok := n.byName[name.Text()]
 	if !ok {
 		name.FailUnknown(sort, n.inOrder)
+	}
+	if found.shared {
+		name.Fail("is %q, which more than one %s is called; rename one, or give its include a name", name.Text(), sort)
 	}
 	return found.thing
 }

@@ -28,14 +28,13 @@ func (r *reader) readBodies(section *tomlfile.Value) {
 func (r *reader) readBody(v *tomlfile.Value) physics.BodyDef {
 	name := readName(v.Get("name"), physics.MaxTextLen)
 	v.Label(name)
-	motions := [...]physics.Motion{physics.Dynamic, physics.Kinematic, physics.Static}
 	body := physics.BodyDef{
 		Name:  name,
 		Kind:  readName(v.Get("kind"), physics.MaxTextLen),
-		Look:  physics.Look{Color: readColor(v.Get("color")), Model: readName(v.Get("model"), physics.MaxTextLen)},
+		Look:  physics.Look{Color: readColor(v.Get("color")), Model: r.readModel(v.Get("model"))},
 		Owner: uint16(v.Get("owner").Int(0, math.MaxUint16)),
 
-		Motion: motions[v.Get("motion").Choice("dynamic", "kinematic", "static")],
+		Motion: readMotion(v.Get("motion")),
 		Shape:  r.readShape(v.Need("shape")),
 
 		Position:        readVector(v.Get("position")),
@@ -64,6 +63,10 @@ func (r *reader) readBody(v *tomlfile.Value) physics.BodyDef {
 	}
 	readMassProperties(v, &body)
 	return body
+}
+
+func readMotion(v *tomlfile.Value) physics.Motion {
+	return [...]physics.Motion{physics.Dynamic, physics.Kinematic, physics.Static}[v.Choice("dynamic", "kinematic", "static")]
 }
 
 func readMassProperties(v *tomlfile.Value, body *physics.BodyDef) {

@@ -18,6 +18,7 @@ func (r *reader) readPlayer(v *tomlfile.Value) {
 	play := &r.scene.Play
 	r.scene.Game = cmp.Or(r.scene.Game, playGame)
 	play.Control, play.Body = v.Get("control").Word(controls...), optional(v.Get("body"), r.readBody)
+	play.RespawnBelow = optional(v.Get("respawn_below"), (*tomlfile.Value).Float)
 	if v.Done() {
 		v.Get("body").Check(play.checkBody())
 	}

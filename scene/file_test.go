@@ -58,7 +58,7 @@ gravity = [0, -1.62, 0]
 sleep = false
 spawn = [{ position = [1, 2, 3] }, { position = [4, 5, 6], rotation = [0, 1, 0, 0] }]`)
 	wantEqual(t, got, &Scene{
-		Name: "moon", Game: "golf", Mode: "rollback", MaxPlayers: 8,
+		Name: "moon", Game: "golf", gameSource: "test.toml:3", Mode: "rollback", MaxPlayers: 8,
 		LateWindow: 1500 * time.Millisecond, InputDelay: 20 * time.Millisecond,
 		Physics: physics.Settings{TickRate: 120, Gravity: &vec.Vec3{Y: -1.62}, NoSleep: true},
 		Spawns:  []vec.Pose{vec.At(vec.XYZ(1, 2, 3)), {Position: vec.XYZ(4, 5, 6), Rotation: vec.Quat{Y: 1}}},
@@ -74,7 +74,7 @@ groups = ["debris", "players"]
 name = "top"
 kind = "toy"
 color = "#F80"
-model = "top.glb"
+model = "spinner"
 owner = 3
 shape = "ball"
 position = [1, 2, 3]
@@ -121,7 +121,7 @@ restitution_combine = "multiply"`).Bodies
 	ball := shape.Sphere(1)
 	wantEqual(t, got, []physics.BodyDef{
 		{
-			Name: "top", Kind: "toy", Look: physics.Look{Color: 0xff8800, Model: "top.glb"}, Owner: 3, Shape: ball,
+			Name: "top", Kind: "toy", Look: physics.Look{Color: 0xff8800, Model: "spinner"}, Owner: 3, Shape: ball,
 			Position: vec.XYZ(1, 2, 3), Rotation: vec.Quat{X: 1}, Velocity: vec.XYZ(4, 5, 6), AngularVelocity: vec.XYZ(0, 70, vec.Pi),
 			Mass: 2, CenterOfMass: &vec.Vec3{Y: -0.1}, Inertia: vec.XYZ(1, float32(math.Inf(1)), 3), InertiaRotation: vec.Quat{Z: 1},
 			Material: &physics.Material{

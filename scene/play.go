@@ -20,6 +20,8 @@ type Play struct {
 	// Body is what each player is given at a spawn point; nil: one that suits the scheme.
 	Body  *physics.BodyDef
 	Lifts []Lift
+	// RespawnBelow is the height at which a player has fallen out of the world; nil: 50 m below their spawn point.
+	RespawnBelow *float32
 }
 
 // Lift sends a kinematic body to and fro at a steady speed. The body should start at From.
@@ -43,6 +45,9 @@ func (p Play) Check(w *physics.World) error {
 	}
 	if err := p.checkBody(); err != nil {
 		return fmt.Errorf("the player's body: %w", err)
+	}
+	if y := p.RespawnBelow; y != nil && !vec.Finite(*y) {
+		return fmt.Errorf("players respawn below %v, which must be a finite height", *y)
 	}
 	for i, lift := range p.Lifts {
 		if err := lift.check(w); err != nil {

@@ -31,7 +31,15 @@ type Scene struct {
 	Softs   []physics.SoftDef  // Softs[i] gets the id i+1
 	Spawns  []vec.Pose         // where a game may put its players
 	Play    Play
+
+	Art   *Art     // nil: bodies are drawn as their shapes
+	Notes []string // what reading its files approximated or ignored
+
+	gameSource string
 }
+
+// GameSource says, for a message, where the scene names its game: as "yard.toml:3" if it is from a file.
+func (s *Scene) GameSource() string { return cmp.Or(s.gameSource, fmt.Sprintf("scene %q", s.Name)) }
 
 // Add appends a body, and returns the id that it has in every world built from the scene.
 func (s *Scene) Add(body physics.BodyDef) physics.BodyID {

@@ -77,7 +77,7 @@ func TestOpenReadsFiles(t *testing.T) {
 		{"", `the choices are`},
 		{"missing.toml", `cannot read the scene "missing.toml"`},
 		{dir, "not a regular file"},
-		{write("level.GLB", "glTF"), "glTF is not supported"},
+		{write("level.GLB", "glTF"), "the file is truncated"},
 		{write("empty.toml", ""), "empty.toml:1: the file has no [[body]]"},
 		{write("huge.toml", strings.Repeat("\n", 9<<20)), "larger than the limit of 8 MiB"},
 	} {

@@ -85,8 +85,9 @@ func TestGoldenHashesHoldOnEveryTarget(t *testing.T) {
 	for _, target := range []target{amd64v1, amd64v3, purego, arm64, wasm, wasmSIMD} {
 		t.Run(target.name, func(t *testing.T) {
 			t.Parallel()
-			out := target.goTool(t, "test", "-count=1", "-vet=off", "-v", "-exec="+target.runner(t), "-run=^TestGoldenHashes$", "./internal/builtin")
-			if !strings.Contains(out, "--- PASS: TestGoldenHashes/arena") {
+			out := target.goTool(t, "test", "-count=1", "-vet=off", "-v", "-exec="+target.runner(t),
+				"-run=^(TestGoldenHashes|TestImportIsGolden)$", "./internal/builtin", "./internal/gltf")
+			if !strings.Contains(out, "--- PASS: TestGoldenHashes/arena") || !strings.Contains(out, "--- PASS: TestImportIsGolden") {
 				t.Fatalf("the golden hashes were not checked:\n%s", out)
 			}
 		})

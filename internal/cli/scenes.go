@@ -47,6 +47,12 @@ func (f *sceneFlags) open(nameOrFile string) (*scene.Scene, error) {
 	if err != nil {
 		return nil, err
 	}
+	return f.apply(s), nil
+}
+
+// apply overrides the settings of a scene that has just been read, and passes on its notes.
+func (f *sceneFlags) apply(s *scene.Scene) *scene.Scene {
+	printWarnings(f.command.ErrOrStderr(), s.Notes)
 	s.Physics.TickRate = cmp.Or(f.tickRate, s.Physics.TickRate)
 	s.Mode, s.Engine = cmp.Or(f.mode, s.Mode), cmp.Or(f.engine, s.Engine)
 	if f.profile != "" {
@@ -57,7 +63,7 @@ func (f *sceneFlags) open(nameOrFile string) (*scene.Scene, error) {
 	if f.command.Flags().Changed("input-delay") {
 		s.InputDelay = f.inputDelay
 	}
-	return s, nil
+	return s
 }
 
 func someScenes(_ *cobra.Command, args []string) error {

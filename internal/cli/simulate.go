@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/internal/gltf"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
@@ -99,7 +100,7 @@ func simulate(ctx context.Context, match *game.Match, seconds float64, csvPath s
 			continue
 		}
 		for body := range match.World().Bodies() {
-			if body.Motion == physics.Static {
+			if !isReported(body) {
 				continue
 			}
 			p, q, v := body.Position, body.Rotation, body.Velocity
@@ -111,14 +112,18 @@ func simulate(ctx context.Context, match *game.Match, seconds float64, csvPath s
 	return nil
 }
 
+// isReported leaves out what is static, and a trigger that its file has as a part of another body.
+func isReported(body physics.Body) bool {
+	return body.Motion != physics.Static && body.Kind != gltf.AttachedTrigger
+}
+
 func summarize(match *game.Match) simulation {
-	array := func(v vec.Vec3) [3]float32 { return [3]float32{v.X, v.Y, v.Z} }
 	result := simulation{Ticks: match.World().Tick(), Hash: fmt.Sprintf("%016x", match.Hash()), Bodies: []bodyState{}}
 	for body := range match.World().Bodies() {
-		if q := body.Rotation; body.Motion != physics.Static {
+		if q := body.Rotation; isReported(body) {
 			result.Bodies = append(result.Bodies, bodyState{
-				Name: bodyName(body), Position: array(body.Position), Rotation: [4]float32{q.X, q.Y, q.Z, q.W},
-				Velocity: array(body.Velocity), AngularVelocity: array(body.AngularVelocity), Asleep: body.Asleep,
+				Name: bodyName(body), Position: triple(body.Position), Rotation: [4]float32{q.X, q.Y, q.Z, q.W},
+				Velocity: triple(body.Velocity), AngularVelocity: triple(body.AngularVelocity), Asleep: body.Asleep,
 			})
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 // TestImportIsGolden runs on every target. It takes no step, so only the reader, the shapes or the keyframe's format can change it.
 func TestImportIsGolden(t *testing.T) {
-	const want = "X"
+	const want = "abd47d6cf8fe41b7"
 	dir := t.TempDir()
 	for name, text := range map[string]string{
 		"yard.gltf": strings.Replace(string(readFile(t, sample)), `"Spawn"`, `"Unused"`, 1),

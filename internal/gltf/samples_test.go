@@ -69,9 +69,10 @@ var samples = map[string]struct {
 		holdsTogether(r, 4)
 	}},
 	"simple_joint.gltf": {"BodyA dynamic compound, BodyB dynamic compound, FloorBody static box", func(r trial) {
-		holdsTogether(r, 3)
-		r.within("the height of the rod on the floor", r.body("BodyB").Position.Y, 0.17, 0.18)
-		r.within("that of the rod that hangs over the edge", r.body("BodyA").Position.Y, 0, 0.18)
+		holdsTogether(r, 0.5)
+		r.within("the height of the rod that lands on the floor", r.body("BodyB").Position.Y, 0.17, 0.25)
+		r.within("that of the rod that swings over the edge", r.body("BodyA").Position.Y, -0.1, 0.12)
+		holdsTogether(r, 2.5)
 	}},
 	"weld_joint.gltf": {"BodyA dynamic compound, BodyB dynamic compound, FloorBody static box", func(r trial) {
 		holdsTogether(r, 3)

@@ -74,7 +74,9 @@ func (m *Match) takeHold(o *Order, def *physics.BodyDef) error {
 		}
 		h.Target, h.Strength = body.Pose().Apply(h.Anchor), o.Limit
 	}
-	m.letGo(func(other hold) bool { return other.Body == h.Body || other.Player == h.Player && other.Flying == flying })
+	m.letGo(func(other hold) bool {
+		return other.Body == h.Body || other.Player == h.Player && other.Flying == flying
+	})
 	m.holds = with(m.holds, h)
 	return nil
 }

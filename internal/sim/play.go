@@ -31,6 +31,9 @@ func writePlay(w *bitpack.Writer, p scene.Play) {
 		}
 	}
 	w.Bytes(keyframe)
+	if w.Bool(p.RespawnBelow != nil) {
+		w.Float32(*p.RespawnBelow)
+	}
 	w.Count(len(p.Lifts))
 	for _, lift := range p.Lifts {
 		w.Uint(uint64(lift.Body), 4)
@@ -45,6 +48,9 @@ func readPlay(data []byte, base *physics.World) (p scene.Play, err error) {
 	r := bitpack.NewReader(data)
 	p.Control = r.Text("the control scheme's name", physics.MaxTextLen)
 	keyframe := r.Bytes("the player's body", math.MaxInt32)
+	if r.Bool() {
+		p.RespawnBelow = new(r.Float32())
+	}
 	for range r.Count("lifts", physics.MaxBodies, 64) {
 		p.Lifts = append(p.Lifts, scene.Lift{
 			Body: physics.BodyID(r.Uint(4)), From: quantize.ReadVector(r), To: quantize.ReadVector(r),

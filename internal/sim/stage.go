@@ -2,11 +2,11 @@ package sim
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/internal/bitpack"
@@ -48,7 +48,7 @@ func OpenStage(s *scene.Scene) (*Stage, error) {
 	}
 	rules, err := Lookup(s.Game, Newest)
 	if err != nil {
-		return nil, fmt.Errorf("scene %q: %w", s.Name, err)
+		return nil, fmt.Errorf("%s: %w", s.GameSource(), err)
 	}
 	stage, err := NewStage(s, rules)
 	if err != nil {
@@ -92,13 +92,19 @@ func (s *Stage) Encode() (data []byte, hash uint64) {
 	if w.Bool(s.engine != engine.Native) {
 		w.Text(s.engine)
 	}
-	return w.Data(), xxh3.Hash(w.Data())
+	return w.Data(), stageHash(w.Data())
+}
+
+// stageHash is cryptographic, since a client's cache holds the scenes of many servers by it.
+func stageHash(data []byte) uint64 {
+	sum := sha256.Sum256(data)
+	return binary.BigEndian.Uint64(sum[:])
 }
 
 // DecodeStage reads what Encode wrote, if it has the hash. It is safe on any bytes.
 func DecodeStage(data []byte, hash uint64, rules *Rules) (*Stage, error) {
 	r := bitpack.NewReader(data)
-	if got := xxh3.Hash(data); got != hash {
+	if got := stageHash(data); got != hash {
 		r.Fail("its hash is %016x, not %016x", got, hash)
 	}
 	readFormat(r, stageFormat)

@@ -1,0 +1,195 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/entrain/entrain/internal/survey"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/sector"
+	"github.com/entrain/entrain/shape"
+	"github.com/entrain/entrain/vec"
+)
+
+type inventory struct {
+	Name      string         `json:"name"`
+	Game      string         `json:"game"`
+	Mode      string         `json:"mode"`
+	TickRate  int            `json:"tick_rate"`
+	Gravity   [3]float32     `json:"gravity"`
+	Size      [3]float32     `json:"size"`
+	Bodies    []listedBody   `json:"bodies"`
+	Shapes    map[string]int `json:"shapes"`
+	Triangles int            `json:"triangles"`
+	Joints    int            `json:"joints"`
+	Softs     int            `json:"soft_bodies"`
+	Spawns    [][3]float32   `json:"spawns"`
+	Warnings  []string       `json:"warnings"`
+}
+
+type listedBody struct {
+	Name     string     `json:"name"`
+	Role     string     `json:"role"`
+	Shape    string     `json:"shape"`
+	Mass     float32    `json:"mass"`
+	Position [3]float32 `json:"position"`
+}
+
+func (p Program) checkCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:               "check SCENE",
+		Short:             "Say what a scene holds, and what is wrong with it",
+		Example:           "  " + p.Name + " check level.glb",
+		Args:              oneScene,
+		ValidArgsFunction: completeScene,
+	}
+	var asJSON bool
+	addJSONFlag(command, &asJSON)
+	strict := command.Flags().Bool("strict", false, "fail if there is a warning")
+
+	command.RunE = action(func(_ context.Context, args []string) error {
+		s, err := scene.Open(args[0])
+		if err != nil {
+			return err
+		}
+		found, err := takeInventory(s)
+		if err != nil {
+			return err
+		}
+		if asJSON {
+			err = p.printJSON(found)
+		} else {
+			err = found.print(p.Stdout)
+		}
+		if err == nil && *strict && len(found.Warnings) > 0 {
+			err = fmt.Errorf("the scene has %s", counted(len(found.Warnings), "warning"))
+		}
+		return err
+	})
+	return command
+}
+
+// takeInventory fails for a scene that a server would refuse.
+func takeInventory(s *scene.Scene) (*inventory, error) {
+	server, err := sector.NewServer(sector.Config{})
+	if err != nil {
+		return nil, err
+	}
+	opened, err := server.Open(0, s)
+	if err != nil {
+		return nil, err
+	}
+	w, info := opened.Match().World(), opened.Info()
+	low, high := survey.Bounds(w)
+	found := &inventory{
+		Name: s.Name, Game: s.Game, Mode: info.Mode, TickRate: info.TickRate, Gravity: triple(*w.Settings().Gravity), Size: triple(high.Sub(low)),
+		Bodies: []listedBody{}, Shapes: map[string]int{}, Joints: len(s.Joints), Softs: len(s.Softs), Spawns: [][3]float32{},
+		Warnings: append(append([]string{}, s.Notes...), survey.Doubts(w, survey.Stature(s.Play.Body), walkersSpawns(s))...),
+	}
+	for b := range w.Bodies() {
+		found.Bodies = append(found.Bodies, listedBody{bodyName(b), role(w, b), b.Shape.Kind().String(), b.Mass, triple(b.Position)})
+		found.count(b.Shape)
+	}
+	for _, spawn := range s.Spawns {
+		found.Spawns = append(found.Spawns, triple(spawn.Position))
+	}
+	return found, nil
+}
+
+// walkersSpawns returns the spawn points, if the scene says what body appears at them.
+func walkersSpawns(s *scene.Scene) []vec.Pose {
+	if s.Game != "walk" || s.Play.Body == nil && slices.Contains([]string{"driving", "forces"}, s.Play.Control) {
+		return nil
+	}
+	return s.Spawns
+}
+
+func triple(v vec.Vec3) [3]float32 { return [3]float32{v.X, v.Y, v.Z} }
+
+func role(w *physics.World, b physics.Body) string {
+	switch def, _ := w.Def(b.ID); {
+	case b.Liquid:
+		return "liquid"
+	case def.Field != nil:
+		return "gravity volume"
+	case b.Sensor:
+		return "trigger"
+	}
+	return b.Motion.String()
+}
+
+func (v *inventory) count(s *shape.Shape) {
+	for _, part := range s.Parts() {
+		v.count(part.Shape)
+	}
+	if kind := s.Kind(); kind != shape.KindCompound {
+		v.Shapes[kind.String()]++
+	}
+	if s.Kind() == shape.KindMesh || s.Kind() == shape.KindHeightField {
+		_, indices := s.Triangles()
+		v.Triangles += len(indices) / 3
+	}
+}
+
+func (v *inventory) print(out io.Writer) error {
+	roles := map[string]int{}
+	for _, b := range v.Bodies {
+		roles[b.Role]++
+	}
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "Scene\t%s: %s mode, %d Hz, gravity %.4g, game %q\n", forTerminal(v.Name), v.Mode, v.TickRate, v.Gravity, v.Game)
+	fmt.Fprintf(table, "Size\t%.4g x %.4g x %.4g m\n", v.Size[0], v.Size[1], v.Size[2])
+	fmt.Fprintf(table, "Bodies\t%d%s\n", len(v.Bodies), tally(": ", roles))
+	fmt.Fprintf(table, "Shapes\t%s%s\n", counted(v.Triangles, "triangle"), tally("; ", v.Shapes))
+	fmt.Fprintf(table, "Joints\t%d\nSoft bodies\t%d\nSpawn points\t%d", v.Joints, v.Softs, len(v.Spawns))
+	if len(v.Spawns) > 0 {
+		fmt.Fprintf(table, ", the first at %.2f", v.Spawns[0])
+	}
+	fmt.Fprint(table, "\n\nbody\trole\tshape\tkg\tposition\n")
+	for _, b := range v.Bodies[:min(len(v.Bodies), bodiesShown)] {
+		mass := "-"
+		if b.Mass > 0 {
+			mass = fmt.Sprintf("%.4g", b.Mass)
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%.2f\n", forTerminal(b.Name), b.Role, b.Shape, mass, b.Position)
+	}
+	if more := len(v.Bodies) - bodiesShown; more > 0 {
+		fmt.Fprintf(table, "and %d more, which --json lists\n", more)
+	}
+	fmt.Fprintf(table, "\n%s\n", counted(len(v.Warnings), "warning"))
+	printWarnings(table, v.Warnings)
+	return table.Flush()
+}
+
+func printWarnings(out io.Writer, warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(out, "warning:", forTerminal(warning))
+	}
+}
+
+// tally lists counts by name, after a lead if there are any.
+func tally(lead string, counts map[string]int) string {
+	var items []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		items = append(items, fmt.Sprint(counts[name], " ", name))
+	}
+	if len(items) == 0 {
+		return ""
+	}
+	return lead + strings.Join(items, ", ")
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprint(n, " ", noun, "s")
+}

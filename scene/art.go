@@ -1,0 +1,117 @@
+package scene
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+	"strconv"
+
+	"github.com/entrain/entrain/internal/gltf"
+	"github.com/entrain/entrain/vec"
+)
+
+// Art is what the page draws in place of shapes: the meshes and materials of a scene's
+// glTF files. A body's Look.Model names its part. The simulation never reads it.
+// It is a set of files in memory, each named by its SHA-256 in hex. A nil Art has none.
+type Art struct {
+	index string
+	files map[string][]byte
+}
+
+// Index names the file that lists the rest, or is "" if there is none.
+func (a *Art) Index() string {
+	if a == nil {
+		return ""
+	}
+	return a.index
+}
+
+// File returns a file's content, which must not be changed.
+func (a *Art) File(name string) ([]byte, bool) {
+	if a == nil {
+		return nil, false
+	}
+	data, ok := a.files[name]
+	return data, ok
+}
+
+func (a *Art) add(data []byte) (name string) {
+	sum := sha256.Sum256(data)
+	name = hex.EncodeToString(sum[:])
+	a.files[name] = data
+	return name
+}
+
+// artIndex is Index in web/page/src/client/art.ts.
+type artIndex struct {
+	Files    []artFile             `json:"files"`
+	Models   map[string][]artPiece `json:"models"`
+	Backdrop []artStand            `json:"backdrop"`
+}
+
+type artFile struct {
+	Name string `json:"name"`
+	Size int    `json:"size"`
+}
+
+type artPiece struct {
+	File   int         `json:"file"`
+	Mesh   int         `json:"mesh"`
+	Matrix [16]float32 `json:"matrix"` // by columns
+}
+
+// artStand is a model that no body carries.
+type artStand struct {
+	Model string     `json:"model"`
+	Pose  [7]float32 `json:"pose"`
+}
+
+// unseenModel has no pieces.
+const unseenModel = "unseen"
+
+// studio makes a scene's Art.
+type studio struct {
+	index  artIndex
+	art    Art
+	packed []*gltf.File // as index.Files
+}
+
+// model adds some pieces of a file, and returns their name.
+func (s *studio) model(file *gltf.File, pieces []gltf.Piece) (string, error) {
+	if s.art.files == nil {
+		s.art.files, s.index = map[string][]byte{}, artIndex{[]artFile{}, map[string][]artPiece{unseenModel: {}}, []artStand{}}
+	}
+	if len(pieces) == 0 {
+		return unseenModel, nil
+	}
+	number := slices.Index(s.packed, file)
+	if number < 0 {
+		data, err := file.Pack()
+		if err != nil {
+			return "", err
+		}
+		number, s.packed = len(s.packed), append(s.packed, file)
+		s.index.Files = append(s.index.Files, artFile{s.art.add(data), len(data)})
+	}
+	name := strconv.Itoa(len(s.index.Models))
+	for _, p := range pieces {
+		x, y, z, at := p.Linear.X, p.Linear.Y, p.Linear.Z, p.Position
+		matrix := [16]float32{x.X, x.Y, x.Z, 0, y.X, y.Y, y.Z, 0, z.X, z.Y, z.Z, 0, at.X, at.Y, at.Z, 1}
+		s.index.Models[name] = append(s.index.Models[name], artPiece{number, p.Mesh, matrix})
+	}
+	return name, nil
+}
+
+func (s *studio) stand(model string, at vec.Pose) {
+	p, q := at.Position, at.Rotation
+	s.index.Backdrop = append(s.index.Backdrop, artStand{model, [7]float32{p.X, p.Y, p.Z, q.X, q.Y, q.Z, q.W}})
+}
+
+func (s *studio) finish() (*Art, error) {
+	if s.art.files == nil {
+		return nil, nil
+	}
+	text, err := json.Marshal(s.index)
+	return &Art{s.art.add(text), s.art.files}, err
+}

@@ -1,0 +1,110 @@
+package scene
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/entrain/entrain/internal/tomlfile"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/shape"
+	"github.com/entrain/entrain/vec"
+)
+
+// edit gives some of an include's bodies what glTF cannot say.
+type edit struct {
+	at, name *tomlfile.Value
+	motion   *physics.Motion
+	filter   *physics.Filter
+	sensor   *bool
+	given    physics.BodyDef // the rest; a zero field changes nothing
+}
+
+func (r *reader) readEdit(v *tomlfile.Value) edit {
+	e := edit{
+		at: v, name: v.Need("name"), motion: optional(v.Get("motion"), readMotion),
+		filter: optional(v.Get("filter"), r.readFilter), sensor: optional(v.Get("sensor"), (*tomlfile.Value).Bool),
+	}
+	v.Label(e.name.Text())
+	e.given = physics.BodyDef{
+		Kind: readName(v.Get("kind"), physics.MaxTextLen), Mass: readPositiveOrInfinite(v.Get("mass")),
+		Material: r.readMaterial(v.Get("material")), Forces: readForces(v.Get("forces")),
+		Liquid: optional(v.Get("liquid"), readLiquid), Climbable: v.Get("climbable").Bool(),
+		Avatar: optional(v.Get("avatar"), readAvatar), Vehicle: optional(v.Get("vehicle"), readVehicle),
+		AngularVelocity: readTriple(v.Get("angular_velocity"), readRadians),
+	}
+	return e
+}
+
+// edited returns a level with the edits made, and leaves the given one as it was.
+func edited(l level, edits []edit) level {
+	copied := *l.Level
+	copied.Bodies, l.Level = slices.Clone(l.Bodies), &copied
+	for _, e := range edits {
+		var others []string
+		for i := range l.Bodies {
+			if def := &l.Bodies[i].BodyDef; matches(e.name.Text(), def.Name) {
+				e.apply(def)
+				e.at.Check(def.Check())
+			} else {
+				others = append(others, def.Name)
+			}
+		}
+		if len(others) == len(l.Bodies) {
+			e.name.FailUnknown("body", others)
+		}
+	}
+	return l
+}
+
+// matches reports whether a name fits a pattern, in which * stands for any text.
+func matches(pattern, name string) bool {
+	pieces := strings.Split(pattern, "*")
+	name, ok := strings.CutPrefix(name, pieces[0])
+	if len(pieces) == 1 {
+		return ok && name == ""
+	}
+	for _, piece := range pieces[1 : len(pieces)-1] {
+		if ok {
+			_, name, ok = strings.Cut(name, piece)
+		}
+	}
+	return ok && strings.HasSuffix(name, pieces[len(pieces)-1])
+}
+
+func (e *edit) apply(def *physics.BodyDef) {
+	g := &e.given
+	def.Kind, def.Mass, def.Climbable = cmp.Or(g.Kind, def.Kind), cmp.Or(g.Mass, def.Mass), g.Climbable || def.Climbable
+	def.Avatar, def.Vehicle, def.Liquid = cmp.Or(g.Avatar, def.Avatar), cmp.Or(g.Vehicle, def.Vehicle), cmp.Or(g.Liquid, def.Liquid)
+	def.AngularVelocity, def.Forces = cmp.Or(g.AngularVelocity, def.AngularVelocity), slices.Concat(def.Forces, g.Forces)
+	def.Motion, def.Sensor = *cmp.Or(e.motion, &def.Motion), *cmp.Or(e.sensor, &def.Sensor)
+	def.Material, def.Filter = cmp.Or(g.Material, def.Material), *cmp.Or(e.filter, &def.Filter)
+	if def.Motion == physics.Static && e.motion != nil {
+		def.Velocity, def.AngularVelocity = vec.Vec3{}, g.AngularVelocity
+	}
+	if kind := def.Shape.Kind(); g.Liquid != nil && kind != shape.KindBox && kind != shape.KindPlane {
+		low, high := def.Shape.Bounds()
+		def.Shape, def.Position = shape.Box(high.Sub(low)), def.Position.Add(def.Rotation.Rotate(low.Lerp(high, 0.5)))
+	}
+	if g.Liquid != nil {
+		def.Look.Model = "" // the page draws its own water
+	}
+	def.Shape = e.reshaped(def.Shape, def.Motion == physics.Dynamic || def.Sensor)
+}
+
+// reshaped makes hulls of meshes if it must fill them, and lets the edit's material and filter reach a compound's parts.
+func (e *edit) reshaped(s *shape.Shape, fill bool) *shape.Shape {
+	if s.Kind() == shape.KindMesh && fill {
+		points, _ := s.Triangles()
+		return shape.Hull(points)
+	}
+	parts := s.Parts()
+	if len(parts) == 0 {
+		return s
+	}
+	for i := range parts {
+		p := &parts[i]
+		p.Shape, p.Material, p.Filter = e.reshaped(p.Shape, fill), cmp.Or(e.given.Material, p.Material), cmp.Or(e.filter, p.Filter)
+	}
+	return shape.Compound(parts...)
+}

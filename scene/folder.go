@@ -1,0 +1,96 @@
+package scene
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+
+	"github.com/entrain/entrain/internal/gltf"
+)
+
+var (
+	errOutside  = errors.New("it leads out of the scene's folder; keep a scene's files beside it, or below")
+	errTooLarge = fmt.Errorf("it takes the scene over the limit of %d MiB", gltf.MaxBytes>>20)
+)
+
+// folder reads the files of one scene, and remembers how it found each.
+type folder struct {
+	dir  string
+	seen []stamp
+}
+
+// stamp tells one state of a file from another.
+type stamp struct {
+	path           string
+	size, modified int64 // both 0 for a file that is missing
+}
+
+func stampOf(path string) stamp {
+	info, err := os.Stat(path)
+	if err != nil {
+		return stamp{path: path}
+	}
+	return stamp{path, info.Size(), info.ModTime().UnixNano()}
+}
+
+// readMain reads the scene's own file, wherever its path leads.
+func (f *folder) readMain(path string, limit int) ([]byte, error) {
+	f.dir, f.seen = filepath.Dir(path), append(f.seen, stampOf(path))
+	return readRegular(path, limit, os.Stat, os.Open)
+}
+
+// read reads a file that the scene names. Neither ".." nor a symbolic link gets it out of the folder.
+func (f *folder) read(name string, limit int) ([]byte, error) {
+	if name = filepath.FromSlash(name); !filepath.IsLocal(name) {
+		return nil, errOutside
+	}
+	f.seen = append(f.seen, stampOf(filepath.Join(f.dir, name)))
+	root, err := os.OpenRoot(f.dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	data, err := readRegular(name, limit, root.Stat, root.Open)
+	if err != nil && err.Error() == "path escapes from parent" { // package os does not export it
+		return nil, errOutside
+	}
+	return data, err
+}
+
+// opener reads the files that a glTF file names, given that file's path in the folder.
+func (f *folder) opener(name string) gltf.Opener {
+	return func(other string, limit int) ([]byte, error) { return f.read(path.Join(path.Dir(name), other), limit) }
+}
+
+// readRegular refuses a file that is over the limit without reading it. Its errors do not repeat the name.
+func readRegular(name string, limit int, stat func(string) (fs.FileInfo, error), open func(string) (*os.File, error)) (data []byte, err error) {
+	defer func() {
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			err = pathErr.Err
+		}
+	}()
+	info, err := stat(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular(): // A pipe or a device could block for ever.
+		return nil, errors.New("it is not a regular file")
+	case info.Size() > int64(limit):
+		return nil, errTooLarge
+	}
+	file, err := open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data = make([]byte, info.Size())
+	size, err := io.ReadFull(file, data)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = nil // it is being written; its reader will say what is missing
+	}
+	return data[:size], err
+}
