@@ -48,6 +48,7 @@ func (r *reader) readBody(v *tomlfile.Value) physics.BodyDef {
 
 		Forces: readForces(v.Get("forces")),
 		Liquid: optional(v.Get("liquid"), readLiquid),
+		Field:  optional(v.Get("field"), r.readField),
 
 		Avatar:    optional(v.Get("avatar"), readAvatar),
 		Vehicle:   optional(v.Get("vehicle"), readVehicle),

@@ -34,3 +34,19 @@ func readLiquid(v *tomlfile.Value) physics.Liquid {
 		Current:   readVectorIn(v.Get("current"), physics.MaxSpeed),
 	}
 }
+
+func (r *reader) readField(v *tomlfile.Value) physics.Field {
+	f := physics.Field{
+		Strength:     v.Need("strength").FloatIn(-physics.MaxGravity, physics.MaxGravity),
+		Direction:    readDirection(v.Get("direction")),
+		Ring:         readPositive(v.Get("ring")),
+		UnitDistance: readPositive(v.Get("unit_distance")),
+		Priority:     int16(v.Get("priority").Int(math.MinInt16, math.MaxInt16)),
+		Replace:      v.Get("replace").Bool(),
+		Stop:         v.Get("stop").Bool(),
+	}
+	if toward := v.Get("toward"); toward != nil {
+		f.Toward = r.readShape(toward)
+	}
+	return f
+}

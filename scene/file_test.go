@@ -136,7 +136,7 @@ restitution_combine = "multiply"`).Bodies
 		{Shape: ball, Density: 500, Asleep: true, Material: &physics.Material{Friction: 0.5, Restitution: 1}},
 	})
 	got = append(got, parse(t, anAvatar+"climbable = true\n"+aCart).Bodies...)
-	wantEveryField(t, append(got, parse(t, aSea+"liquid = {}\nforces = [{ name = 'a' }]").Bodies...)...)
+	wantEveryField(t, append(got, parse(t, aSea+"liquid = {}\nfield = { strength = 1 }\nforces = [{ name = 'a' }]").Bodies...)...)
 	wantEveryField(t, *got[0].Material)
 }
 

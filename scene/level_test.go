@@ -161,6 +161,15 @@ func TestSpawnPointsAreFound(t *testing.T) {
 	}
 }
 
+func TestFields(t *testing.T) {
+	got := *parse(t, aSea+`field = { strength = -2, direction = [1, 0, 0], toward = { type = "sphere", radius = 1 }, ring = 3,
+		unit_distance = 4, priority = -5, replace = true, stop = true }`).Bodies[0].Field
+	wantEveryField(t, got)
+	wantEqual(t, got, physics.Field{
+		Strength: -2, Direction: vec.Vec3{X: 1}, Toward: got.Toward, Ring: 3, UnitDistance: 4, Priority: -5, Replace: true, Stop: true,
+	})
+}
+
 func TestWatcherReportsEachChangeOnce(t *testing.T) {
 	dir := modelFolder(t)
 	_, w, err := Watch(save(t, dir, "level.toml", "include = [{ file = 'props/rock.gltf' }]"))

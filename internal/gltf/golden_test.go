@@ -11,9 +11,9 @@ import (
 	"github.com/entrain/entrain/scene"
 )
 
-// TestImportIsGolden runs on every target. It takes no step, so only the reader, the shapes or the keyframe's format can change it.
+// TestImportIsGolden runs on every target. It takes no step, so only the reader or a shape's constructor can change it.
 func TestImportIsGolden(t *testing.T) {
-	const want = "abd47d6cf8fe41b7"
+	const want = "525f0063433b4414"
 	dir := t.TempDir()
 	for name, text := range map[string]string{
 		"yard.gltf": strings.Replace(string(readFile(t, sample)), `"Spawn"`, `"Unused"`, 1),
@@ -30,8 +30,15 @@ func TestImportIsGolden(t *testing.T) {
 		}
 	}
 	s, err := scene.Open(filepath.Join(dir, "all.toml"))
-	r := begin(t, s, err)
-	digest := sha256.Sum256(fmt.Append(r.AppendKeyframe(nil, nil), s.Spawns, *s.Play.RespawnBelow, s.Art.Index()))
+	begin(t, s, err)
+	text := fmt.Append(nil, s.Spawns, *s.Play.RespawnBelow, s.Art.Index()) // a float prints as the one with its bits
+	for _, b := range s.Bodies {
+		text = fmt.Append(text, b.Name, b.Shape.Hash(), b.Position, b.Rotation, b.Velocity, b.AngularVelocity, b.Mass, b.Inertia, b.CenterOfMass)
+	}
+	for _, j := range s.Joints {
+		text = fmt.Append(text, j.A, j.B, j.FrameA, j.FrameB, j.Limits, j.Drives)
+	}
+	digest := sha256.Sum256(text)
 	if got := fmt.Sprintf("%x", digest[:8]); got != want {
 		t.Errorf("the import's hash is %s, not %s", got, want)
 	}
