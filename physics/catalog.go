@@ -39,13 +39,13 @@ type slot struct {
 	fast   bool // the step moved it far enough to need a sweep
 
 	pose   vec.Pose
-	basis  vec.Mat3 // the rotation
 	center vec.Vec3 // from the origin to the centre of mass, in world axes
 	travel vec.Vec3 // what its velocity would move it in a step
-	fall   vec.Vec3 // what gravity and forces would add to that
-	turn   vec.Vec3 // what its spin would turn it, as an axis times an angle
 	swing  float32  // the most that its spin would move its surface
 	bubble float32  // a radius about the centre of mass that it stays within
+	fall   vec.Vec3 // what gravity and forces would add to its travel
+	basis  vec.Mat3 // the rotation
+	turn   vec.Vec3 // what its spin would turn it, as an axis times an angle
 }
 
 // enrol makes sure that a body has a slot, which holds its definition.
@@ -113,9 +113,7 @@ func (w *World) placeAwake() {
 		w.seated = true
 	}
 	if !w.placed {
-		for i, p := range w.seats {
-			w.place(p, &w.awake[i])
-		}
+		w.placeAll()
 	} else {
 		for _, id := range w.stirred {
 			if i, found := searchBodies(w.awake, id); found {
@@ -133,35 +131,4 @@ func (w *World) stir(id BodyID) {
 		w.stirred = append(w.stirred, id)
 		w.placed = len(w.stirred) < len(w.awake)
 	}
-}
-
-// place fills in a slot, and gives its proxy the bounds that the body may sweep in a step.
-func (w *World) place(p broadphase.Proxy, b *body) {
-	s, d, dt := &w.slots[p], b.def, w.settings.timeStep
-	s.pose, s.basis = b.pose, b.pose.Rotation.Mat3()
-	s.center, s.fall = vec.Vec3{}, vec.Vec3{}
-	if !isZero(d.center) {
-		s.center = s.basis.Apply(d.center)
-	}
-	s.travel, s.turn = b.velocity.Scale(dt), b.spin.Scale(dt)
-	s.swing = float32(d.swing * vec.Min(s.turn.Len(), 2))
-	box := broadphase.Box(d.geometry.Bounds(b.pose))
-	box.Grow(boundsMargin + s.swing)
-	if s.bubble = d.reach + boundsMargin; d.gait != nil || d.chassis != nil {
-		s.coverProbes(&box)
-	}
-	if s.island == nil {
-		gain := w.settings.gravity.Scale(d.gravityScale).AddScaled(b.force, d.inverseMass).Scale(dt)
-		s.fall = confine(gain, MaxSpeed).Scale(dt)
-		box.Sweep(s.travel)
-		box.Sweep(s.fall)
-		s.bubble += s.travel.Len() + s.fall.Len()
-	}
-	w.index.Move(p, &box, s.travel)
-}
-
-// near reports whether the bubbles of two bodies overlap. It rules out many pairs whose boxes meet only at corners.
-func (s *slot) near(other *slot) bool {
-	reach := s.bubble + other.bubble
-	return other.pose.Position.Sub(s.pose.Position).Add(other.center.Sub(s.center)).LenSq() <= float32(reach*reach)
 }

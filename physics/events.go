@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/solver"
+	"github.com/entrain/entrain/internal/team"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -65,47 +66,60 @@ func (w *World) reportSensor(p *pair, entered bool) {
 
 // finishContacts keeps the solver's impulses, and reports the pairs that began or ceased to touch.
 func (w *World) finishContacts() {
-	solved, points := w.problem.Contacts, w.contacts.points
-	patches := w.contacts.patches
-	for i := range w.contacts.pairs {
-		p := &w.contacts.pairs[i]
-		if p.patches == 0 && p.flags == cached {
-			continue
+	for r := range w.run(w.runs, (*World).finishSome) {
+		for notes := w.runs[r].notes; len(notes) > 0; notes = notes[2:] {
+			w.updateTouch(&w.contacts.pairs[notes[0]], w.live[notes[0]], w.problem.Contacts[notes[1]:])
 		}
-		contacts := solved[:p.patches]
-		was, gap := p.flags&touching != 0, float32(touchGap)
-		if was {
-			gap = partGap
-		}
-		var touches bool
-		var begin ContactEvent
-		if p.flags&sensing != 0 {
-			touches = w.senses(w.live[i], was)
-		} else if p.flags&cached == 0 {
-			begin, touches = w.brush(w.live[i], was)
-		}
-		for k := range contacts {
-			c := &contacts[k]
-			touches = keepImpulses(&patches[k], points[:c.Count], c) < gap || c.Impulse > 0 || touches
-			points = points[c.Count:]
-		}
-		solved, patches = solved[p.patches:], patches[p.patches:]
-		switch {
-		case touches == was:
-			continue
-		case was:
-			w.reportEnd(p)
-		case p.flags&sensing != 0:
-			w.reportSensor(p, true)
-		case len(contacts) == 0:
-			w.contactEvents = append(w.contactEvents, begin)
-		default:
-			w.reportBegin(w.live[i], contacts)
-		}
-		p.flags ^= touching
 	}
 	slices.SortStableFunc(w.contactEvents, func(e, f ContactEvent) int { return pairKey{e.A, e.B}.compare(pairKey{f.A, f.B}) })
 	slices.SortStableFunc(w.sensorEvents, func(e, f SensorEvent) int { return pairKey{e.Sensor, e.Body}.compare(pairKey{f.Sensor, f.Body}) })
+}
+
+// finishSome notes each pair, and then its first patch, that may have begun or ceased to touch.
+func (w *World) finishSome(share team.Part) {
+	r := w.runs[share.Index]
+	notes, next, points := r.notes[:0], r.firstPatch, w.contacts.points[r.firstPoint:]
+	for i := r.firstPair; i < r.firstPair+len(r.live); i++ {
+		p, first := &w.contacts.pairs[i], next
+		was, touches, gap := p.flags&touching != 0, false, float32(touchGap)
+		if was {
+			gap = partGap
+		}
+		for ; next < first+int(p.patches); next++ {
+			c := &w.problem.Contacts[next]
+			touches = keepImpulses(&w.contacts.patches[next], points[:c.Count], c) < gap || c.Impulse > 0 || touches
+			points = points[c.Count:]
+		}
+		if touches != was || p.flags&cached == 0 {
+			notes = append(notes, int32(i), int32(first))
+		}
+	}
+	r.notes = notes
+}
+
+// updateTouch reports a change in a pair. One that has patches is known to have changed.
+func (w *World) updateTouch(p *pair, live livePair, contacts []solver.Contact) {
+	was := p.flags&touching != 0
+	var begin ContactEvent
+	touches := !was
+	if p.flags&sensing != 0 {
+		touches = w.senses(live, was)
+	} else if p.flags&cached == 0 {
+		begin, touches = w.brush(live, was)
+	}
+	switch {
+	case touches == was:
+		return
+	case was:
+		w.reportEnd(p)
+	case p.flags&sensing != 0:
+		w.reportSensor(p, true)
+	case p.patches == 0:
+		w.contactEvents = append(w.contactEvents, begin)
+	default:
+		w.reportBegin(live, contacts[:p.patches])
+	}
+	p.flags ^= touching
 }
 
 // keepImpulses stores what warm starts the next step, and returns the patch's least separation.

@@ -58,8 +58,8 @@ type hooks interface {
 	// couples, and runs again whenever that or a contact has woken something. It
 	// may use queries, but changes no state.
 	link(w *World)
-	// separates reports whether two bodies, a < b, must not collide. When its
-	// answer changes, wake them and call w.forgetContacts on one.
+	// separates reports whether two bodies, a < b, must not collide. Workers call it
+	// at once. When its answer changes, wake them and call w.forgetContacts on one.
 	separates(a, b BodyID) bool
 	// beforeSolve adds forces and constraints to w.problem, whose Bodies match
 	// w.awake; see w.solverIndex. It wakes nothing.

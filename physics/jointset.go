@@ -262,15 +262,10 @@ func (js *jointSet) separates(a, b BodyID) bool {
 	if js.count == 0 {
 		return false
 	}
-	if len(js.apart) == 0 {
-		return js.keepsApart(a, b)
-	}
-	known := &js.apart[uint(a+b)&uint(len(js.apart)-1)]
-	if *known != (pairKey{a, b}) && js.keepsApart(a, b) {
-		*known = pairKey{a, b}
-	}
-	return *known == pairKey{a, b}
+	return len(js.apart) > 0 && *js.known(a, b) == (pairKey{a, b}) || js.keepsApart(a, b)
 }
+
+func (js *jointSet) known(a, b BodyID) *pairKey { return &js.apart[uint(a+b)&uint(len(js.apart)-1)] }
 
 func (js *jointSet) keepsApart(a, b BodyID) bool {
 	list := js.of(b)

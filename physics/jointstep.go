@@ -25,6 +25,9 @@ func (js *jointSet) link(w *World) {
 	}
 	for i := range js.active {
 		a := &js.active[i]
+		if !a.Collide {
+			*js.known(a.A, a.B) = pairKey{min(a.A, a.B), max(a.A, a.B)}
+		}
 		a.seats = [2]int32{w.seat(a.A, a.seats[0]), w.seat(a.B, a.seats[1])}
 		if a.seats[0] != solver.Static && a.seats[1] != solver.Static {
 			w.links = append(w.links, link{a.seats[0], a.seats[1]})

@@ -1,6 +1,13 @@
 package physics
 
-import "github.com/entrain/entrain/internal/broadphase"
+import (
+	"slices"
+
+	"github.com/entrain/entrain/internal/broadphase"
+	"github.com/entrain/entrain/internal/lane"
+	"github.com/entrain/entrain/internal/solver"
+	"github.com/entrain/entrain/internal/team"
+)
 
 // livePair is what a step knows of the pair with the same index.
 type livePair struct {
@@ -26,39 +33,106 @@ func (w *World) mayMeet(a, b *slot) bool {
 	return true
 }
 
-// collide turns this step's overlaps into pairs and the solver's contacts. It
-// walks them beside the last step's pairs, both in id order.
+// pairRun is a stretch of a step's pairs. The first is built where it belongs,
+// and the others are copied there once their places are known.
+type pairRun struct {
+	old   contactSet // the last step's pairs in the same range of ids
+	found contactSet
+	live  []livePair
+	loads []solver.Contact // by patch
+	ended []*pair          // of old
+
+	firstPair, firstPatch, firstPoint int
+}
+
+// collide turns this step's overlaps into pairs and the solver's contacts.
 func (w *World) collide() {
 	old := w.turnOverContacts()
-	w.live, w.problem.Contacts = w.live[:0], w.problem.Contacts[:0]
-	var last contactSet
-	for _, o := range w.overlaps {
-		a, b := w.slots[o.A].id, w.slots[o.B].id
-		for len(old.pairs) > 0 && (old.pairs[0].a < a || old.pairs[0].a == a && old.pairs[0].b < b) {
-			w.reportEnd(&old.pairs[0])
-			old.take(1, &last)
-		}
-		if len(old.pairs) > 0 && old.pairs[0].a == a && old.pairs[0].b == b {
-			old.take(1, &last)
-			w.renewPair(o, &last.pairs[0], &last)
-		} else {
-			w.renewPair(o, &pair{}, &contactSet{})
+	w.runs = w.cut(len(w.overlaps), pairGrain)
+	for i := range w.runs[1:] {
+		_, end := team.Part{Index: i, Count: len(w.runs)}.Span(len(w.overlaps))
+		next := w.overlaps[end]
+		n, _ := slices.BinarySearchFunc(old.pairs, pairKey{w.slots[next.A].id, w.slots[next.B].id}, pair.compare)
+		old.take(n, &w.runs[i].old)
+	}
+	w.runs[len(w.runs)-1].old = old
+	first := w.runs[0]
+	first.found, first.live, first.loads = w.contacts, w.live, w.problem.Contacts
+	w.run(w.runs, (*World).collideSome)
+
+	var pairs, patches, points int
+	for _, r := range w.runs {
+		r.firstPair, r.firstPatch, r.firstPoint = pairs, patches, points
+		pairs, patches, points = pairs+len(r.found.pairs), patches+len(r.found.patches), points+len(r.found.points)
+		for _, p := range r.ended {
+			w.reportEnd(p)
 		}
 	}
-	for i := range old.pairs {
-		w.reportEnd(&old.pairs[i])
+	w.contacts = contactSet{lengthen(first.found.pairs, pairs), lengthen(first.found.patches, patches), lengthen(first.found.points, points)}
+	w.live, w.problem.Contacts = lengthen(first.live, pairs), lengthen(first.loads, patches)
+	w.run(w.runs, (*World).joinSome)
+}
+
+func (w *World) joinSome(share team.Part) {
+	if r := w.runs[share.Index]; share.Index > 0 {
+		copy(w.contacts.pairs[r.firstPair:], r.found.pairs)
+		copy(w.contacts.patches[r.firstPatch:], r.found.patches)
+		copy(w.contacts.points[r.firstPoint:], r.found.points)
+		copy(w.live[r.firstPair:], r.live)
+		copy(w.problem.Contacts[r.firstPatch:], r.loads)
 	}
 }
 
-// renewPair adds the pair for an overlap, given what it was and held in the last step.
-func (w *World) renewPair(o broadphase.Pair, before *pair, held *contactSet) {
+// noPair is what a new pair was.
+var noPair pair
+
+// collideSome walks some overlaps beside the last step's pairs, both in id order.
+func (w *World) collideSome(share team.Part) {
+	c := &w.runs[share.Index].collider
+	r := &c.pairRun
+	r.found.reset()
+	r.live, r.loads, r.ended = r.live[:0], r.loads[:0], r.ended[:0]
+	from, to := share.Span(len(w.overlaps))
+	old, next := r.old.pairs, holding{}
+	for _, o := range w.overlaps[from:to] {
+		a, b := w.slots[o.A].id, w.slots[o.B].id
+		held := holding{pair: &noPair}
+		for len(old) > 0 && (old[0].a < a || old[0].a == a && old[0].b <= b) {
+			if old[0].a == a && old[0].b == b {
+				held = holding{&old[0], next.patch, next.point}
+			} else {
+				r.end(&old[0])
+			}
+			for range old[0].patches {
+				next.patch, next.point = next.patch+1, next.point+r.old.patches[next.patch].points
+			}
+			old = old[1:]
+		}
+		if c.renewPair(w, o, held); c.waiting.Len() == lane.QueueSize {
+			c.renewWaiting(w)
+		}
+	}
+	c.renewWaiting(w)
+	for i := range old {
+		r.end(&old[i])
+	}
+}
+
+func (r *pairRun) end(p *pair) {
+	if p.flags&touching != 0 {
+		r.ended = append(r.ended, p)
+	}
+}
+
+// renewPair adds the pair for an overlap, and has it wait for its patches.
+func (c *collider) renewPair(w *World, o broadphase.Pair, before holding) {
 	a, b := &w.slots[o.A], &w.slots[o.B]
-	live, first, second := livePair{o.A, o.B}, a, b
+	live, second := livePair{o.A, o.B}, b
 	if !leads(a.def, b.def) {
-		live, first, second = livePair{o.B, o.A}, b, a
+		live, second = livePair{o.B, o.A}, a
 	}
 	if second.island != nil || before.flags&cached == 0 && !w.mayMeet(a, b) {
-		w.reportEnd(before)
+		c.end(before.pair)
 		return
 	}
 	flags := cached
@@ -70,17 +144,24 @@ func (w *World) renewPair(o broadphase.Pair, before *pair, held *contactSet) {
 	if (before.flags^flags)&sensing == 0 {
 		flags |= before.flags & touching
 	} else {
-		w.reportEnd(before)
+		c.end(before.pair)
 	}
-	w.live = append(w.live, live)
-	p := grow(&w.contacts.pairs)
-	p.a, p.b, p.flags = a.id, b.id, flags
-	if flags&sensing == 0 && second.motion == Dynamic {
-		w.renewPatches(p, before, held, first, second)
-	} else {
-		*p = pair{pairKey: p.pairKey, flags: flags &^ cached}
+	index := int32(len(c.live))
+	c.live = append(c.live, live)
+	p := grow(&c.found.pairs)
+	if flags&sensing != 0 || second.motion != Dynamic {
+		*p = pair{pairKey: pairKey{a.id, b.id}, flags: flags &^ cached}
+		return
 	}
+	p.a, p.b, p.relative, p.flags = a.id, b.id, before.relative, flags
+	n := int32(c.waiting.Len())
+	at := c.waiting.Add()
+	at.first, at.second, at.pair, at.relation = live.first, live.second, index, n
+	c.held[n] = before
 }
+
+// lengthen returns a slice of n items that starts with those it had.
+func lengthen[T any](items []T, n int) []T { return slices.Grow(items, n-len(items))[:n] }
 
 // grow lengthens a slice by one item and returns it, holding whatever it held last.
 func grow[T any](items *[]T) *T {

@@ -3,7 +3,9 @@ package physics
 import (
 	"math"
 
+	"github.com/entrain/entrain/internal/broadphase"
 	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/lane"
 	"github.com/entrain/entrain/internal/solver"
 	"github.com/entrain/entrain/vec"
 )
@@ -18,47 +20,103 @@ const (
 // shift is a small motion of a pair's second body in the frame of its first.
 type shift struct{ move, turn vec.Vec3 }
 
-// renewPatches keeps a pair's patches if it has barely moved, or else finds them again.
-func (w *World) renewPatches(p, before *pair, held *contactSet, first, second *slot) {
-	offset := second.pose.Position.Sub(first.pose.Position).Add(second.center.Sub(first.center))
-	m := &first.basis
-	position := vec.XYZ(m.X.Dot(offset), m.Y.Dot(offset), m.Z.Dot(offset))
-	rotation := first.pose.Rotation.Inverse().Mul(second.pose.Rotation)
-	speed := second.travel.Sub(first.travel).Len() + first.swing + second.swing
-	if before.flags&cached != 0 && speed < reuseDistance {
-		d, turn := second.def, rotation.Mul(before.relative.Rotation.Inverse())
-		sine, move := vec.XYZ(turn.X, turn.Y, turn.Z), position.Sub(before.relative.Position)
-		if move.LenSq()+float32(sine.LenSq()*d.reuseLeverSq) < d.reuseDriftSq {
-			if p.relative, p.patches = before.relative, before.patches; p.patches > 0 {
-				w.keepPatches(held)
-				w.loadContacts(held.patches, held.points, first, second, offset, shift{move, sine.Scale(turn.W + turn.W)})
+// collider gives pairs their patches, a queue of them at a time.
+type collider struct {
+	pairRun
+	geometry geom.Scratch
+	mixture  mixture
+
+	relating  relating
+	waiting   lane.Queue[pairLink]
+	held      [lane.QueueSize]holding
+	relations [lane.QueueSize]relation
+}
+
+// holding is a pair as it was in the last step, and where its patches and points start in its run.
+type holding struct {
+	*pair
+	patch, point uint32
+}
+
+type relating struct {
+	slots     []slot
+	pairs     []pair
+	relations []relation
+}
+
+type pairLink struct {
+	first, second  broadphase.Proxy
+	pair, relation int32
+}
+
+// relation is how a pair's second body lies and moves, seen from its first.
+type relation struct {
+	pose           vec.Pose // between the centres of mass
+	speed          float32  // the most that their surfaces may close in the step
+	offset         vec.Vec3 // the position, in world axes
+	since          shift    // since the patches were found
+	moveSq, sineSq float32  // of that move, and of half that turn
+	_              float32
+}
+
+//kernel:lanes
+func relate(s *relating, at *pairLink) {
+	first, second, then := &s.slots[at.first], &s.slots[at.second], s.pairs[at.pair].relative
+	offset := first.offsetTo(second)
+	now := vec.Pose{Position: first.basis.ApplyTransposed(offset), Rotation: first.pose.Rotation.Inverse().Mul(second.pose.Rotation)}
+	turn := now.Rotation.Mul(then.Rotation.Inverse())
+	sine, move := vec.XYZ(turn.X, turn.Y, turn.Z), now.Position.Sub(then.Position)
+	s.relations[at.relation] = relation{
+		pose: now, offset: offset, speed: second.travel.Sub(first.travel).Len() + first.swing + second.swing,
+		since: shift{move, sine.Scale(turn.W + turn.W)}, moveSq: move.LenSq(), sineSq: sine.LenSq(),
+	}
+}
+
+// renewWaiting keeps each waiting pair's patches if it has barely moved, or else finds them again.
+func (c *collider) renewWaiting(w *World) {
+	count := c.waiting.Len()
+	c.relating = relating{w.slots, c.found.pairs, c.relations[:]}
+	fastestKernels.relate(&c.relating, c.waiting.Take())
+	for i := range count {
+		at, before, r := c.waiting.At(i), &c.held[i], &c.relations[i]
+		p, first, second := &c.found.pairs[at.pair], &w.slots[at.first], &w.slots[at.second]
+		patches, points := c.old.patches[before.patch:][:before.patches], c.old.points[before.point:]
+		if d := second.def; before.flags&cached == 0 || !(r.speed < reuseDistance && r.moveSq+float32(r.sineSq*d.reuseLeverSq) < d.reuseDriftSq) {
+			start := c.renewPatches(p, r, patches, points, first, second)
+			if l := before.flags.load(); l != 0 && p.patches == 1 {
+				l.spread(c.found.points[start:])
 			}
-			return
+			c.loadContacts(c.found.patches[len(c.loads):], c.found.points[start:], first, second, r)
+		} else if p.patches = before.patches; p.patches > 0 {
+			c.keepPatches(patches, points)
+			c.loadContacts(patches, points, first, second, r)
 		}
 	}
-	p.relative = vec.Pose{Position: position, Rotation: rotation}
-	margin := contactMargin + speed + second.fall.Sub(first.fall).Len()
-	if speed > 2*contactMargin {
-		ahead, excess := w.lookAhead(p.relative, first, second)
-		p.relative.Position, margin = position.Add(ahead), margin-excess
-		offset = offset.Add(m.Apply(ahead))
+}
+
+// renewPatches finds a pair's patches, updates its relation to suit, and returns where its points start.
+func (c *collider) renewPatches(p *pair, r *relation, old []patch, oldPoints []point, first, second *slot) int {
+	p.relative = r.pose
+	margin := contactMargin + r.speed + second.fall.Sub(first.fall).Len()
+	if r.speed > 2*contactMargin {
+		ahead, excess := lookAhead(p.relative, first, second, &c.geometry)
+		p.relative.Position, margin = r.pose.Position.Add(ahead), margin-excess
+		r.offset = r.offset.Add(first.basis.Apply(ahead))
 	}
-	c := &w.contacts
-	patches, points := len(c.patches), len(c.points)
-	w.findPatches(p, held, first.def, second.def, margin)
-	if l := before.flags.load(); l != 0 && p.patches == 1 {
-		l.spread(c.points[points:])
-	}
-	w.loadContacts(c.patches[patches:], c.points[points:], first, second, offset, shift{move: position.Sub(p.relative.Position)})
+	r.since = shift{move: r.pose.Position.Sub(p.relative.Position)}
+	start := len(c.found.points)
+	c.findPatches(p, old, oldPoints, first.def, second.def, margin)
+	return start
 }
 
 // keepPatches copies item by item, which for so few is quicker than a call to copy.
-func (w *World) keepPatches(held *contactSet) {
-	for i := range held.patches {
-		*grow(&w.contacts.patches) = held.patches[i]
-	}
-	for i := range held.points {
-		*grow(&w.contacts.points) = held.points[i]
+func (c *collider) keepPatches(patches []patch, points []point) {
+	for i := range patches {
+		*grow(&c.found.patches) = patches[i]
+		for k := range patches[i].points {
+			*grow(&c.found.points) = points[k]
+		}
+		points = points[patches[i].points:]
 	}
 }
 
@@ -72,27 +130,27 @@ func shapePose(relative vec.Pose, a, b *definition) vec.Pose {
 }
 
 // findPatches runs the narrow phase at p.relative, and carries over the impulses that the pair held.
-func (w *World) findPatches(p *pair, held *contactSet, a, b *definition, margin float32) {
-	c, old, oldPoints := &w.contacts, held.patches, held.points
+func (c *collider) findPatches(p *pair, old []patch, oldPoints []point, a, b *definition, margin float32) {
+	set := &c.found
 	center := p.relative.Position.Add(a.center)
-	manifolds := geom.Collide(a.geometry, b.geometry, shapePose(p.relative, a, b), margin, &w.geometry)
+	manifolds := geom.Collide(a.geometry, b.geometry, shapePose(p.relative, a, b), margin, &c.geometry)
 	p.patches = 0
 	for i := range min(len(manifolds), math.MaxUint16) {
 		m := &manifolds[i]
 		if !partsCollide(a, b, m) {
 			continue
 		}
-		found, start := grow(&c.patches), len(c.points)
+		found, start := grow(&set.patches), len(set.points)
 		*found = patch{key: m.Key, normal: m.Normal, points: uint32(m.Count), partA: uint16(m.PartA), partB: uint16(m.PartB)}
 		for _, at := range m.Points[:m.Count] {
-			c.points = append(c.points, point{arm: at.Position.Sub(center), separation: at.Separation, id: at.ID})
+			set.points = append(set.points, point{arm: at.Position.Sub(center), separation: at.Separation, id: at.ID})
 		}
 		for len(old) > 0 && old[0].key < m.Key {
 			old, oldPoints = old[1:], oldPoints[old[0].points:]
 		}
 		if len(old) > 0 && old[0].key == m.Key {
 			found.impulses = old[0].impulses
-			inheritImpulses(c.points[start:], oldPoints[:old[0].points])
+			inheritImpulses(set.points[start:], oldPoints[:old[0].points])
 		}
 		p.patches++
 	}
@@ -125,20 +183,22 @@ func inheritImpulses(points, old []point) {
 // loadContacts gives the solver a pair's patches, moved by the shift since they
 // were found. The points follow the second body's centre but not its turning,
 // so that a ball that starts to roll gains no torque from them.
-func (w *World) loadContacts(patches []patch, points []point, first, second *slot, offset vec.Vec3, since shift) {
+func (c *collider) loadContacts(patches []patch, points []point, first, second *slot, r *relation) {
 	m := &first.basis
 	for i := range patches {
-		from, c := &patches[i], grow(&w.problem.Contacts)
-		c.A, c.B, c.Count, c.Cache = first.solverIndex(), second.index, int32(from.points), from.impulses
-		w.mixSurfaces(c, first.def, second.def, from)
+		from, load := &patches[i], grow(&c.loads)
+		load.A, load.B, load.Count, load.Cache = first.solverIndex(), second.index, int32(from.points), from.impulses
+		c.mixture.apply(load, first.def, second.def, from)
 		n := from.normal
-		c.Normal = m.X.Scale(n.X).AddScaled(m.Y, n.Y).AddScaled(m.Z, n.Z)
-		lift, tilt := since.move.Dot(n), n.Cross(since.turn)
-		c.Points = [solver.MaxPoints]solver.Point{}
+		load.Normal = m.X.Scale(n.X).AddScaled(m.Y, n.Y).AddScaled(m.Z, n.Z)
+		lift, tilt := r.since.move.Dot(n), n.Cross(r.since.turn)
+		if from.points == solver.MaxPoints-1 {
+			load.Points[solver.MaxPoints-1] = solver.Point{}
+		}
 		for k := range points[:from.points] {
-			at, to := &points[k], &c.Points[k]
+			at, to := &points[k], &load.Points[k]
 			arm := m.X.Scale(at.arm.X).AddScaled(m.Y, at.arm.Y).AddScaled(m.Z, at.arm.Z)
-			to.AnchorA, to.AnchorB = arm.Add(offset), arm
+			to.AnchorA, to.AnchorB = arm.Add(r.offset), arm
 			to.Separation, to.Impulse = at.separation+lift+tilt.Dot(at.arm), at.impulse
 		}
 		points = points[from.points:]
@@ -151,8 +211,8 @@ type mixture struct {
 	mixed Material
 }
 
-func (w *World) mixSurfaces(c *solver.Contact, a, b *definition, p *patch) {
-	last := &w.mixture
+// apply gives a contact the mixed material of a patch.
+func (last *mixture) apply(c *solver.Contact, a, b *definition, p *patch) {
 	if a.surface != last.a || b.surface != last.b || a.surface == 0 || b.surface == 0 {
 		*last = mixture{a.surface, b.surface, a.partMaterial(int(p.partA)).Mix(*b.partMaterial(int(p.partB)))}
 		if a.gait != nil || b.gait != nil {

@@ -27,20 +27,7 @@ func (w *World) settleIslands() {
 	for {
 		w.placeAwake()
 		w.links = w.links[:0]
-		w.overlaps = w.index.AppendOverlapping(w.overlaps[:0], w.index.Candidates(nil))
-		kept := 0
-		for _, o := range w.overlaps {
-			a, b := &w.slots[o.A], &w.slots[o.B]
-			if !a.near(b) {
-				continue
-			}
-			w.overlaps[kept] = o
-			kept++
-			if a.island != b.island && w.disturbs(a, b) && w.mayMeet(a, b) {
-				w.queueWake(a, b)
-			}
-		}
-		w.overlaps = w.overlaps[:kept]
+		w.findOverlaps()
 		for _, f := range w.features.all() {
 			f.link(w)
 		}

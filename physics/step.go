@@ -1,9 +1,11 @@
 package physics
 
 import (
+	"math"
 	"slices"
 
 	"github.com/entrain/entrain/internal/solver"
+	"github.com/entrain/entrain/internal/team"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -42,8 +44,12 @@ func (w *World) loadBodies() {
 	p := &w.problem
 	p.TimeStep, p.Gravity = w.settings.timeStep, w.settings.gravity
 	p.Bodies = slices.Grow(p.Bodies[:0], len(w.awake))[:len(w.awake)]
-	for i := range w.awake {
-		b, s := &w.awake[i], &p.Bodies[i]
+	w.runOnAwake((*World).loadSome)
+}
+
+func (w *World) loadSome(share team.Part) {
+	for i, end := share.Span(len(w.awake)); i < end; i++ {
+		b, s := &w.awake[i], &w.problem.Bodies[i]
 		d := b.def
 		s.Rotation, s.Velocity, s.AngularVelocity = b.pose.Rotation, b.velocity, b.spin
 		s.Force, s.Torque = b.force, b.torque
@@ -82,25 +88,49 @@ func (s *slot) solverIndex() int32 {
 
 // moveBodies takes the solver's results.
 func (w *World) moveBodies() {
-	for i := range w.awake {
+	parts := w.runOnAwake((*World).moveSome)
+	for i := range parts {
+		if len(parts[i].notes) > 0 {
+			w.stopFastBodies()
+			break
+		}
+	}
+	w.runOnAwake((*World).settleSome)
+}
+
+// moveSome notes the fast bodies.
+func (w *World) moveSome(share team.Part) {
+	fast := w.parts[share.Index].notes[:0]
+	for i, end := share.Span(len(w.awake)); i < end; i++ {
 		b, solved, s := &w.awake[i], &w.problem.Bodies[i], &w.slots[w.seats[i]]
 		b.force, b.torque, b.stepped = vec.Vec3{}, vec.Vec3{}, s.motion == Dynamic
-		if !b.stepped && !b.moving() {
-			continue
+		if b.stepped || b.moving() {
+			b.follow(solved, s)
 		}
-		b.velocity, b.spin = capped(solved.Velocity, MaxSpeed), capped(solved.AngularVelocity, MaxAngularSpeed)
-		if !solved.Travel.Finite() || !isUnit(solved.Rotation) {
-			solved.Travel, solved.Rotation = vec.Vec3{}, b.pose.Rotation
+		if s.noteSpeed(b, solved.Travel, w.settings.timeStep) {
+			fast = append(fast, int32(i))
 		}
-		// Summing the small terms first keeps a body far from the origin from drifting.
-		shift := solved.Travel
-		if !isZero(b.def.center) {
-			shift = shift.Add(s.center.Sub(solved.Rotation.Mat3().Apply(b.def.center)))
-		}
-		b.pose = vec.Pose{Position: b.pose.Position.Add(shift), Rotation: solved.Rotation}
 	}
-	w.stopFastBodies()
-	for i := range w.awake {
+	w.parts[share.Index].notes = fast
+}
+
+func (b *body) follow(solved *solver.Body, s *slot) {
+	if b.velocity, b.spin = solved.Velocity, solved.AngularVelocity; !within(b.velocity, MaxSpeed) || !within(b.spin, MaxAngularSpeed) {
+		b.velocity, b.spin = capped(b.velocity, MaxSpeed), capped(b.spin, MaxAngularSpeed)
+	}
+	if !within(solved.Travel, math.MaxFloat32) || !isUnit(solved.Rotation) {
+		solved.Travel, solved.Rotation = vec.Vec3{}, b.pose.Rotation
+	}
+	// Summing the small terms first keeps a body far from the origin from drifting.
+	shift := solved.Travel
+	if !isZero(b.def.center) {
+		shift = shift.Add(s.center.Sub(solved.Rotation.Mat3().Apply(b.def.center)))
+	}
+	b.pose.Position, b.pose.Rotation = b.pose.Position.Add(shift), solved.Rotation
+}
+
+func (w *World) settleSome(share team.Part) {
+	for i, end := share.Span(len(w.awake)); i < end; i++ {
 		b, travel := &w.awake[i], w.problem.Bodies[i].Travel
 		if !within(b.pose.Position, MaxCoordinate) {
 			b.pose.Position = confine(b.pose.Position, MaxCoordinate)

@@ -15,15 +15,15 @@ import (
 const grazeDepth = 0.001
 
 // impact sweeps b's shape between two poses in the frame of a's.
-func (w *World) impact(a, b *definition, from, to vec.Pose, depth float32) (geom.Hit, bool) {
+func impact(a, b *definition, from, to vec.Pose, depth float32, scratch *geom.Scratch) (geom.Hit, bool) {
 	accept := func(partA, partB int) bool { return a.partFilter(partA).Collides(b.partFilter(partB)) }
-	return geom.TimeOfImpact(a.geometry, b.geometry, from, to, depth, accept, &w.geometry)
+	return geom.TimeOfImpact(a.geometry, b.geometry, from, to, depth, accept, scratch)
 }
 
 // lookAhead returns how far the second body of a fast pair moves, in the frame
 // of the first, before they meet. It also returns the part of their travel that
 // the contact margin must leave out, lest it catch on what they only pass by.
-func (w *World) lookAhead(now vec.Pose, first, second *slot) (ahead vec.Vec3, excess float32) {
+func lookAhead(now vec.Pose, first, second *slot, scratch *geom.Scratch) (ahead vec.Vec3, excess float32) {
 	travel, thinness := second.travel.Sub(first.travel), second.def.thinness
 	if first.motion == Dynamic {
 		thinness = vec.Min(thinness, first.def.thinness)
@@ -34,25 +34,22 @@ func (w *World) lookAhead(now vec.Pose, first, second *slot) (ahead vec.Vec3, ex
 	travel = first.basis.ApplyTransposed(travel.AddScaled(second.fall.Sub(first.fall), 0.5))
 	from := shapePose(now, first.def, second.def)
 	to := vec.Pose{Position: from.Position.Add(travel), Rotation: from.Rotation}
-	if hit, found := w.impact(first.def, second.def, from, to, vec.Min(grazeDepth, float32(thinness*0.25))); found {
+	if hit, found := impact(first.def, second.def, from, to, vec.Min(grazeDepth, float32(thinness*0.25)), scratch); found {
 		ahead = travel.Scale(hit.Fraction)
 	}
 	return ahead, excess
 }
 
+// noteSpeed reports whether a step has moved a body far enough to need a sweep.
+func (s *slot) noteSpeed(b *body, travel vec.Vec3, dt float32) bool {
+	s.swing = vec.Max(s.swing, float32(b.def.swing*vec.Min(float32(b.spin.Len()*dt), 2)))
+	s.fast = s.motion == Dynamic && !b.def.Sensor && travel.Len()+s.swing > b.def.sinkDepth()
+	return s.fast
+}
+
 // stopFastBodies takes each dynamic body back to where it first sank deep into
 // another. It keeps its velocity, for the next step's contact. The scenery has the last word.
 func (w *World) stopFastBodies() {
-	anyFast := false
-	for i, p := range w.seats {
-		s, b := &w.slots[p], &w.awake[i]
-		s.swing = vec.Max(s.swing, float32(b.def.swing*vec.Min(float32(b.spin.Len()*w.settings.timeStep), 2)))
-		s.fast = s.motion == Dynamic && !b.def.Sensor && w.problem.Bodies[i].Travel.Len()+s.swing > b.def.sinkDepth()
-		anyFast = anyFast || s.fast
-	}
-	if !anyFast {
-		return
-	}
 	for i, live := range w.live {
 		first, second := &w.slots[live.first], &w.slots[live.second]
 		if first.motion == Dynamic && (first.fast || second.fast) && w.contacts.pairs[i].flags&sensing == 0 {
@@ -92,7 +89,7 @@ func (w *World) stopPair(first, second *slot) {
 func (w *World) stopAt(obstacle, s *slot, end vec.Pose) (pose vec.Pose, fraction float32, found bool) {
 	frame := w.endPose(obstacle)
 	from, to := obstacle.pose.Relative(s.pose), frame.Relative(end)
-	hit, found := w.impact(obstacle.def, s.def, from, to, s.def.sinkDepth())
+	hit, found := impact(obstacle.def, s.def, from, to, s.def.sinkDepth(), &w.geometry)
 	if !found {
 		return end, 1, false
 	}
@@ -145,6 +142,6 @@ func (w *World) senses(live livePair, overlapped bool) bool {
 	if overlapped || to.Position.Sub(from.Position).Len() < vec.Min(a.thinness, b.thinness) {
 		return false
 	}
-	_, passed := w.impact(a, b, from, to, vec.Min(grazeDepth, float32(b.thinness*0.25)))
+	_, passed := impact(a, b, from, to, vec.Min(grazeDepth, float32(b.thinness*0.25)), &w.geometry)
 	return passed
 }

@@ -44,6 +44,11 @@ type scratch struct {
 	problem  solver.Problem
 	geometry geom.Scratch
 
+	crew
+
+	forms       []form  // by awake body
+	runs        []*part // of the pairs
+	loose       []broadphase.Pair
 	overlaps    []broadphase.Pair
 	nearby      []broadphase.Proxy
 	candidates  []broadphase.Proxy
@@ -56,7 +61,6 @@ type scratch struct {
 	doubtful    []BodyID
 	woken       []body
 	wokenPairs  []contactSet
-	mixture     mixture
 	touches     []Contact
 	attached    []uint64
 	undo        Snapshot

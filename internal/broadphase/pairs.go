@@ -39,7 +39,7 @@ func (x *Index) Candidates(workers *team.Team) []Pair {
 	}
 	x.trees[Movable].settle()
 	x.trees[Scenery].settle()
-	parts := min(workers.Parts(len(x.changed), findGrain), workers.Size())
+	parts := workers.Parts(len(x.changed), findGrain)
 	for len(x.finders) < parts {
 		x.finders = append(x.finders, finder{})
 	}

@@ -59,6 +59,21 @@ func (s *Shape) Bounds(pose vec.Pose) AABB {
 	}
 }
 
+// RoundedBox returns a box in the shape's frame whose bounds, grown by radius,
+// are those of the shape at any pose. It reports false if there is none.
+func (s *Shape) RoundedBox() (center, half vec.Vec3, radius float32, ok bool) {
+	switch s.kind {
+	case Sphere, Capsule:
+		return vec.Vec3{}, s.half, s.radius, true
+	case Box:
+		return vec.Vec3{}, s.half, 0, true
+	case TaperedCapsule, Cylinder, Plane:
+		return center, half, 0, false
+	default:
+		return s.bounds.Center(), s.bounds.Half(), 0, true
+	}
+}
+
 func turnedBounds(b AABB, position vec.Vec3, m *vec.Mat3) AABB {
 	return around(position.Add(m.Apply(b.Center())), turnedHalf(m, b.Half()))
 }

@@ -9,15 +9,17 @@ import (
 )
 
 // That the output computes what the source does is tested beside the kernels.
-func TestTheSolversKernelsAreCurrent(t *testing.T) {
-	files, err := generate("../solver")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, f := range files {
-		committed, err := os.ReadFile(filepath.Join("../solver", f.name))
-		if err != nil || !bytes.Equal(committed, f.text) {
-			t.Errorf("%s is stale; run go generate ./internal/solver", f.name)
+func TestGeneratedKernelsAreCurrent(t *testing.T) {
+	for _, dir := range []string{"../solver", "../../physics"} {
+		files, err := generate(dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, f := range files {
+			path := filepath.Join(dir, f.name)
+			if committed, err := os.ReadFile(path); err != nil || !bytes.Equal(committed, f.text) {
+				t.Errorf("%s is stale; run make generate", path)
+			}
 		}
 	}
 }

@@ -68,13 +68,10 @@ func (l *layout) pack() {
 	clear(l.sizes[:])
 }
 
-func (l *layout) groupsIn(colour int) int { return int(l.starts[colour+1] - l.starts[colour]) }
-
 // batch is all the work that has one type of row.
 type batch[Row any] struct {
 	layout
-	rows   [][lane.Count]Row
-	kernel kernel[Row]
+	rows [][lane.Count]Row
 }
 
 func (b *batch[Row]) pack() {
@@ -82,24 +79,21 @@ func (b *batch[Row]) pack() {
 	b.rows = resize(b.rows, len(b.groups))
 }
 
-// task is a batch with the kernel to run on it.
-type task interface {
-	groupsIn(colour int) int
-	run(s *step, colour int, p team.Part)
-}
-
-// with returns a task, or nil if the batch is empty.
-func (b *batch[Row]) with(k kernel[Row]) task {
-	if len(b.groups) == 0 {
-		return nil
+// run does a part's share of one colour, and reports whether the colour has any
+// work. A share is the same stretch of every colour, so its bodies are mostly in
+// the worker's cache already. The overflow cannot be shared.
+func (b *batch[Row]) run(s *step, colour int, k kernel[Row], p team.Part) bool {
+	start, count := int(b.starts[colour]), int(b.starts[colour+1]-b.starts[colour])
+	if count == 0 {
+		return false
 	}
-	b.kernel = k
-	return b
-}
-
-func (b *batch[Row]) run(s *step, colour int, p team.Part) {
-	start := int(b.starts[colour])
-	if from, to := p.Span(b.groupsIn(colour)); from < to {
-		b.kernel(s, b.groups[start+from:start+to], b.rows[start+from:start+to])
+	if colour == overflow {
+		if p.Count = 1; p.Index > 0 {
+			return true
+		}
 	}
+	if from, to := p.Span(count); from < to {
+		k(s, b.groups[start+from:start+to], b.rows[start+from:start+to])
+	}
+	return true
 }

@@ -33,8 +33,9 @@ type locks struct {
 	perPivot [6]float32
 }
 
-func (l *linkage) prepare(s *step, j *Joint, rules []ruleRow) {
-	*l = linkage{joint: j, at: s.link(j.A, j.B), rules: rules}
+func (l *linkage) prepare(s *step) {
+	j, rules := &s.joints[l.at.item], l.rules
+	*l = linkage{joint: j, at: l.at, rules: rules}
 	for i := range rules {
 		rules[i] = ruleRow{row: row{impulse: j.Cache.Rules[i]}}
 	}

@@ -187,16 +187,19 @@ func (v *Solver) planContacts() {
 }
 
 func (v *Solver) planJoints() {
-	v.others = v.others[:0]
+	v.linkages = v.linkages[:0]
 	rules := 0
+	for _, o := range v.jointPlan.outlines {
+		rules += int(o.class)
+	}
+	v.rules = resize(v.rules, rules)
+	free := v.rules
 	for i := range v.jointPlan.outlines {
 		if o := &v.jointPlan.outlines[i]; o.class == 0 {
 			v.pins.add(&o.link, v.jointPlan.colour(&v.step, &o.link))
 		} else {
-			v.others = append(v.others, int32(i))
-			rules += int(o.class - 1)
+			v.linkages, free = append(v.linkages, linkage{at: o.link, rules: free[:o.class-1]}), free[o.class-1:]
 		}
 	}
 	v.pins.pack()
-	v.linkages, v.rules = resize(v.linkages, len(v.others)), resize(v.rules, rules)
 }

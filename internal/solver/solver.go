@@ -7,6 +7,9 @@ import (
 
 //go:generate go run ../kernelgen
 
+// solveGrain is the fewest bodies and constraints that are worth handing to a worker.
+const solveGrain = 500
+
 // Problem is one step's work. Every number in it must be finite.
 type Problem struct {
 	TimeStep float32 // seconds
@@ -25,7 +28,6 @@ type Solver struct {
 
 	kernels *kernelSet
 	step    step
-	pass    pass
 	stage   team.Stage[Solver]
 
 	bodyPlan         plan
@@ -42,7 +44,6 @@ type Solver struct {
 	pins      batch[pin]
 	linkages  []linkage
 	rules     []ruleRow // of all the linkages
-	others    []int32   // the joints that are no pins
 }
 
 // Step advances the bodies, and updates the impulses of the constraints.
@@ -52,86 +53,6 @@ func (v *Solver) Step(p *Problem) {
 	}
 	v.step.begin(p)
 	v.plan()
-	v.prepare()
-	for substep := range Substeps {
-		v.warm(substep)
-		v.solve()
-		v.atOnce(1, v.steady.with(v.kernels.advance), v.tumblers.with(v.kernels.tumble))
-		v.relax()
-	}
-	v.finish()
-}
-
-func (v *Solver) prepare() {
-	s, k := &v.step, v.kernels
-	v.eachBody(k.prepareBody)
-	v.atOnce(1, v.tumblers.with(k.prepareTumbler))
-	v.eachPin(k.preparePin)
-	rules := v.rules
-	for i, index := range v.others {
-		j := &s.joints[index]
-		v.linkages[i].prepare(s, j, rules[:len(j.Rig.Rules)])
-		rules = rules[len(j.Rig.Rules):]
-	}
-	v.eachRoller(k.prepareRoller)
-	v.eachContact(k.prepare1, k.prepare2, k.prepare4)
-}
-
-// warm applies forces, and the impulses that the constraints ended the last substep with.
-func (v *Solver) warm(substep int) {
-	s, k := &v.step, v.kernels
-	if substep == 0 {
-		v.eachBody(k.launch)
-		return
-	}
-	v.eachBody(k.accelerate)
-	v.eachPin(k.rewarmPin)
-	for i := range v.linkages {
-		v.linkages[i].rewarm(s)
-	}
-}
-
-func (v *Solver) solve() {
-	s, k := &v.step, v.kernels
-	v.eachPin(k.solvePin)
-	for i := range v.linkages {
-		v.linkages[i].solve(s, true)
-	}
-	v.eachContact(k.solve1, k.solve2, k.solve4)
-}
-
-func (v *Solver) relax() {
-	s, k := &v.step, v.kernels
-	v.eachPin(k.relaxPin)
-	for i := range v.linkages {
-		v.linkages[i].relax(s)
-	}
-	v.eachRoller(k.relaxRoller)
-	v.eachContact(k.relax1, k.relax2, k.relax4)
-}
-
-func (v *Solver) finish() {
-	s, k := &v.step, v.kernels
-	v.atOnce(v.jointPlan.used, v.pins.with(k.finishPin))
-	for i := range v.linkages {
-		v.linkages[i].finish(s)
-	}
-	v.eachRoller(k.finishRoller)
-	v.atOnce(v.contactPlan.used, v.contacts1.with(k.finish1), v.contacts2.with(k.finish2), v.contacts4.with(k.finish4))
-	for _, i := range v.bouncy {
-		if c := &s.contacts[i]; c.Impulse > 0 {
-			s.bounce(c)
-		}
-	}
-	v.eachBody(k.finishBody)
-}
-
-func (v *Solver) eachBody(k kernel[mover]) { v.atOnce(1, v.steady.with(k), v.tumblers.with(k)) }
-
-func (v *Solver) eachPin(k kernel[pin]) { v.byColour(v.jointPlan.used, v.pins.with(k)) }
-
-func (v *Solver) eachRoller(k kernel[roller]) { v.byColour(v.contactPlan.used, v.rollers.with(k)) }
-
-func (v *Solver) eachContact(k1 kernel[contact1], k2 kernel[contact2], k4 kernel[contact4]) {
-	v.byColour(v.contactPlan.used, v.contacts1.with(k1), v.contacts2.with(k2), v.contacts4.with(k4))
+	s := &v.step
+	v.stage.RunTogether(v.Team, v.Team.Parts(len(s.bodies)+len(s.contacts)+len(s.joints), solveGrain), v, (*Solver).work)
 }

@@ -158,7 +158,7 @@ func TestWorkersChangeNoBit(t *testing.T) {
 			if got := exact(p); i == 0 {
 				want = got
 			} else if got != want {
-				t.Fatalf("seed %d: %d workers give other bits", seed, v.Team.Size())
+				t.Fatalf("seed %d: %d workers give other bits", seed, i+1)
 			}
 		}
 	}

@@ -2,8 +2,10 @@
 //
 // A stage lasts microseconds, far less than waking a thread takes, so helpers
 // spin between stages. They end when work stops coming, so a Team needs no closing.
-// Whoever is free takes the parts of whoever is not, so a helper that has no
-// core costs little.
+// Moving data between cores costs as much as working on it, so each worker gets the
+// same part every time. If it has no core just then, the caller does without it.
+//
+//entrain:allow goroutines and the clock decide who does a part, which no result depends on
 package team
 
 import (
@@ -13,34 +15,35 @@ import (
 )
 
 const (
-	// patience is how long a helper waits for another stage.
-	patience = 400 * time.Microsecond
-	// spinsPerYield is how often a goroutine that waits lets others run.
+	patience      = 400 * time.Microsecond // how long a helper waits for another stage
+	stall         = 2 * time.Millisecond   // after which a worker that waits for another gives up its core
 	spinsPerYield = 1 << 14
-	// partsPerWorker lets those who finish early help the rest.
-	partsPerWorker = 4
 )
+
+// CacheLine is padding between what different workers write.
+type CacheLine [128]byte
 
 // Team is the goroutine that calls it, and any helpers. A nil Team has none.
 type Team struct {
 	members []*member // the first is the caller
-
-	stage   interface{ do(Part) }
-	parts   int
 	failure atomic.Pointer[any]
-	_       CacheLine
-	undone  atomic.Int32
-	_       CacheLine
 }
 
-// CacheLine is padding between what different workers write.
-type CacheLine [64]byte
+// The states of a helper.
+const (
+	idle = iota
+	offered
+	working
+)
 
 type member struct {
-	queue   atomic.Uint32 // its parts: the first in the high half, and the end in the low
-	_       CacheLine
+	state   atomic.Int32
 	running atomic.Bool
+	parts   atomic.Int32 // 0 until it is known
+	stage   interface{ do(Part) }
 	start   func()
+	_       CacheLine
+	beats   atomic.Int32 // calls of Sync in this stage
 	_       CacheLine
 }
 
@@ -56,76 +59,34 @@ func New(size int) *Team {
 	return t
 }
 
-// Size returns how many workers there are.
-func (t *Team) Size() int {
+// Parts returns how many workers should share some items, so that each has at least grain.
+func (t *Team) Parts(items, grain int) int {
 	if t == nil {
 		return 1
 	}
-	return len(t.members)
+	return max(1, min(items/grain, len(t.members)))
 }
 
-// Parts returns how many parts to cut some items into, with at least grain in each.
-func (t *Team) Parts(items, grain int) int {
-	if t == nil || items < 2*grain {
-		return 1
+func (m *member) offer(stage interface{ do(Part) }, parts int) {
+	m.stage = stage
+	m.parts.Store(int32(parts))
+	m.state.Store(offered)
+	if !m.running.Load() {
+		m.running.Store(true)
+		go m.start()
 	}
-	parts := min(items/grain, partsPerWorker*len(t.members))
-	if parts > len(t.members) {
-		parts -= parts % len(t.members)
-	}
-	return parts
 }
 
-// Part is one share of a stage.
-type Part struct {
-	Index, Count int
-	Worker       int // who does it; results must not depend on that
+// withdraw takes an offer back, and reports whether it was in time.
+func (m *member) withdraw() bool {
+	return m.state.Load() == offered && m.state.CompareAndSwap(offered, idle)
 }
 
-// Span returns the part's share of n items.
-func (p Part) Span(n int) (from, to int) {
-	if p.Count == 1 {
-		return 0, n
-	}
-	return n * p.Index / p.Count, n * (p.Index + 1) / p.Count
-}
-
-// Stage is memory for running functions on a T without allocating.
-type Stage[T any] struct {
-	subject *T
-	work    func(*T, Part)
-}
-
-func (s *Stage[T]) do(p Part) { s.work(s.subject, p) }
-
-// Run calls work for each part, and returns when all are done. A panic in any of them is raised here.
-func (s *Stage[T]) Run(t *Team, parts int, subject *T, work func(*T, Part)) {
-	if t == nil || parts == 1 {
-		for i := range parts {
-			work(subject, Part{Index: i, Count: parts})
-		}
-		return
-	}
-	s.subject, s.work = subject, work
-	t.stage, t.parts = s, parts
-	t.run()
-}
-
-func (t *Team) run() {
-	t.undone.Store(int32(t.parts))
-	parts, busy := t.parts, min(t.parts, len(t.members))
-	for i := busy - 1; i >= 0; i-- {
-		m := t.members[i]
-		m.queue.Store(uint32(parts*i/busy<<16 | parts*(i+1)/busy))
-		if i > 0 && !m.running.Load() {
-			m.running.Store(true)
-			go m.start() //entrain:allow no result depends on who does a part
-		}
-	}
-	t.work(0)
-	for spins := 1; t.undone.Load() != 0; spins++ {
-		if spins%spinsPerYield == 0 {
-			runtime.Gosched()
+// join waits for the helpers of a stage, and raises any panic of it.
+func (t *Team) join(parts int) {
+	for _, m := range t.members[1:parts] {
+		for w := (wait{}); m.state.Load() != idle; {
+			w.spin()
 		}
 	}
 	if t.failure.Load() != nil {
@@ -133,65 +94,55 @@ func (t *Team) run() {
 	}
 }
 
-//entrain:allow the clock only decides when an idle helper ends
-func (t *Team) help(worker int) {
-	m := t.members[worker]
+func (t *Team) help(index int) {
+	m := t.members[index]
 	defer m.running.Store(false)
-	var idleSince time.Time
-	for spins := 1; ; spins++ {
-		switch queue := m.queue.Load(); {
-		case queue>>16 < queue&0xffff:
-			t.work(worker)
-			spins = 0
-		case spins == spinsPerYield:
-			idleSince = time.Now()
-		case spins%spinsPerYield == 0:
-			if time.Since(idleSince) > patience {
-				return
-			}
-			runtime.Gosched()
+	for w := (wait{}); w.spin() < patience; {
+		if m.state.Load() != offered || !m.state.CompareAndSwap(offered, working) {
+			continue
 		}
+		for w = (wait{}); m.parts.Load() == 0; {
+			w.spin()
+		}
+		if parts := int(m.parts.Load()); index < parts {
+			t.do(m.stage, Part{index, parts, t})
+		}
+		m.state.Store(idle)
+		w = wait{}
 	}
 }
 
-// work does a worker's own parts from the front, and then the others' from the back.
-// The stage cannot end while it holds a part, so what it reads of the stage is current.
-func (t *Team) work(worker int) {
-	var done int32
-	for i := range t.members {
-		for m := t.members[(worker+i)%len(t.members)]; ; done++ {
-			index, ok := m.take(i == 0)
-			if !ok {
-				break
-			}
-			t.do(Part{index, t.parts, worker})
-		}
-	}
-	if done > 0 {
-		t.undone.Add(-done)
-	}
-}
-
-func (t *Team) do(p Part) {
+func (t *Team) do(stage interface{ do(Part) }, p Part) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			t.failure.Store(new(cause))
+			t.members[p.Index].beats.Store(1 << 30) // so that nobody waits for it
 		}
 	}()
-	t.stage.do(p)
+	stage.do(p)
 }
 
-func (m *member) take(front bool) (index int, ok bool) {
-	for {
-		queue := m.queue.Load()
-		first, end := int(queue>>16), int(queue&0xffff)
-		switch {
-		case first >= end:
-			return 0, false
-		case front && m.queue.CompareAndSwap(queue, queue+1<<16):
-			return first, true
-		case !front && m.queue.CompareAndSwap(queue, queue-1):
-			return end - 1, true
-		}
+// wait is the body of a loop that waits for another core.
+type wait struct {
+	spins  int
+	since  time.Time
+	waited time.Duration
+}
+
+// spin returns about how long the wait has lasted.
+func (w *wait) spin() time.Duration {
+	if w.spins++; w.spins%spinsPerYield == 0 {
+		w.yield()
 	}
+	return w.waited
+}
+
+func (w *wait) yield() {
+	if w.spins == spinsPerYield {
+		w.since = time.Now()
+	}
+	if w.waited = time.Since(w.since); w.waited > stall {
+		time.Sleep(stall / 8)
+	}
+	runtime.Gosched()
 }

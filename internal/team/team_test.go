@@ -38,6 +38,27 @@ func TestEveryItemIsVisitedOnceAndHelpersEnd(t *testing.T) {
 	}
 }
 
+func TestPartsThatRunTogetherSeeEachOthersWork(t *testing.T) {
+	team := newTeam(t, 3)
+	var stage Stage[[3]int]
+	for shared := 0; shared < 5; {
+		var rounds [3]int
+		stage.RunTogether(team, 3, &rounds, func(rounds *[3]int, p Part) {
+			for round := 1; round <= 3; round++ {
+				rounds[p.Index] = round
+				p.Sync()
+				if seen := rounds[(p.Index+1)%p.Count]; seen != round {
+					t.Errorf("in round %d, part %d saw round %d", round, p.Index, seen)
+				}
+				p.Sync()
+			}
+		})
+		if rounds[1] > 0 {
+			shared++
+		}
+	}
+}
+
 func TestAHelpersPanicReachesTheCaller(t *testing.T) {
 	team := newTeam(t, 2)
 	defer func() {
@@ -50,7 +71,7 @@ func TestAHelpersPanicReachesTheCaller(t *testing.T) {
 	met.Add(2)
 	stage.Run(team, 2, &met, func(met *sync.WaitGroup, p Part) {
 		met.Done()
-		if met.Wait(); p.Worker == 1 {
+		if met.Wait(); p.Index == 1 {
 			panic("helper")
 		}
 	})

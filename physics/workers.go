@@ -1,0 +1,76 @@
+package physics
+
+import (
+	"fmt"
+
+	"github.com/entrain/entrain/internal/broadphase"
+	"github.com/entrain/entrain/internal/team"
+)
+
+//go:generate go run ../internal/kernelgen
+
+// MaxWorkers is the most goroutines that can share a step.
+const MaxWorkers = 64
+
+// The fewest bodies and pairs that are worth handing to a worker.
+const (
+	bodyGrain = 96
+	pairGrain = 96
+)
+
+// SetWorkers sets how many goroutines may share each step, counting the one
+// that calls [World.Step]. It is 1 at first, and at most GOMAXPROCS are used.
+// The number changes no bit of the result, and is no part of a snapshot or a keyframe.
+//
+// The others spin while they wait, and end soon after a step. They pay where
+// hundreds of bodies are awake and cores are idle; a smaller step does not start them.
+func (w *World) SetWorkers(n int) error {
+	if n < 1 || n > MaxWorkers {
+		return fmt.Errorf("the number of workers is %d; it must be from 1 to %d", n, MaxWorkers)
+	}
+	if n != w.Workers() {
+		w.helpers, w.solver.Team = n-1, team.New(n)
+	}
+	return nil
+}
+
+// Workers returns what [World.SetWorkers] set.
+func (w *World) Workers() int { return w.helpers + 1 }
+
+// crew shares the stages of a step. A stage is cut into parts, each of which
+// writes only to its own bodies or pairs, and notes whatever else must be done.
+// The notes are then taken in order, so it does not matter where the cuts are.
+type crew struct {
+	helpers int
+	stage   team.Stage[World]
+	parts   []*part
+}
+
+// part is one worker's memory.
+type part struct {
+	notes    []int32
+	overlaps []broadphase.Pair
+	placer
+	collider
+	_ team.CacheLine
+}
+
+// cut returns the parts for a stage with some items.
+func (w *World) cut(items, grain int) []*part {
+	n := w.solver.Team.Parts(items, grain)
+	for len(w.parts) < n {
+		w.parts = append(w.parts, &part{})
+	}
+	return w.parts[:n]
+}
+
+// run does a stage, and returns its parts.
+func (w *World) run(parts []*part, work func(*World, team.Part)) []*part {
+	w.stage.Run(w.solver.Team, len(parts), w, work)
+	return parts
+}
+
+// runOnAwake does a stage whose items are the awake bodies.
+func (w *World) runOnAwake(work func(*World, team.Part)) []*part {
+	return w.run(w.cut(len(w.awake), bodyGrain), work)
+}
