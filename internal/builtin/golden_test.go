@@ -48,6 +48,7 @@ var goldenRuns = map[string]goldenRun{
 	"leap":                {ticks: 360, sleeps: true},
 	"pile":                {ticks: 100},
 	"playground":          {ticks: 480, players: 16, sleeps: true},
+	managedRun:            {ticks: 105, players: 2, sleeps: true},
 	"plaza":               {ticks: 90, players: 70, sleeps: true},
 	"pyramid":             {ticks: 90, sleeps: true},
 }
@@ -59,7 +60,7 @@ func TestGoldenHashes(t *testing.T) {
 	if !sameVersion && !*update {
 		t.Fatalf("%s is not for simulation version %s: run make golden", goldenFile, got[versionKey])
 	}
-	for _, name := range scene.Names() {
+	for _, name := range append(scene.Names(), managedRun) {
 		if strings.HasPrefix(name, "arena-") { // the same simulation, in other modes
 			continue
 		}
@@ -87,7 +88,8 @@ func playGolden(t *testing.T, name string) (digest uint64) {
 	if !ok {
 		t.Fatal("add the scene to goldenRuns")
 	}
-	s, _ := scene.Lookup(name)
+	sceneName, _, _ := strings.Cut(name, "+")
+	s, _ := scene.Lookup(sceneName)
 	s.Physics.NoSleep = false
 	stage := must(sim.OpenStage(s))(t)
 	m, random := must(sim.Start(stage))(t), rand.New(rand.NewPCG(1, 2))
@@ -100,7 +102,11 @@ func playGolden(t *testing.T, name string) (digest uint64) {
 			}
 			m = loaded
 		}
-		if err := m.Step(run.script(t, m, random)); err != nil {
+		entries := run.script(t, m, random)
+		if name == managedRun {
+			entries = append(entries, requestEntries(t, m)...)
+		}
+		if err := m.Step(entries); err != nil {
 			t.Fatal(err)
 		}
 		digest = (digest<<5 | digest>>59 ^ m.Hash()) * 0x9e3779b97f4a7c15
