@@ -240,7 +240,7 @@ func TestOnlyAGoodTokenEntersAClosedSector(t *testing.T) {
 	}
 	member.ask(`{"action": "remove", "path": "bodies/a\nlevel=ERROR \u001b[2J"}`)
 	_ = server.Close()
-	if text := log.String(); !strings.Contains(text, `name="x\" level=ERROR"`) || !strings.Contains(text, "action=remove") ||
+	if text := log.String(); !strings.Contains(text, `name="x\" level=ERROR"`) || !strings.Contains(text, `action="remove bodies/a\n`) ||
 		strings.Contains(text, "\nlevel=") || strings.Contains(text, "\x1b") {
 		t.Errorf("a player's text is missing from the log, or is loose in it:\n%s", text)
 	}

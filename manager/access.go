@@ -55,6 +55,7 @@ type Quota struct {
 	Requests int     `json:"requests"` // a second, and twice that at once; 0: 10
 	Spawns   int     `json:"spawns"`   // bodies of theirs at one time; 0: 16
 	Size     float32 `json:"size"`     // m, of a spawned shape along any axis; 0: 4
+	Mass     float32 `json:"mass"`     // kg, that a spawn or an edit gives a body; 0: 5,000
 	// Force bounds a force, the sum of a body's lasting forces, and the pull of a grab, in N; 0: 5,000.
 	Force   float32 `json:"force"`
 	Impulse float32 `json:"impulse"` // N·s, also of a throw; 0: 1,000
@@ -62,7 +63,7 @@ type Quota struct {
 
 // MaxQuota returns the highest quota, which is a superuser's.
 func MaxQuota() Quota {
-	return Quota{Requests: 100, Spawns: 10000, Size: 10000, Force: physics.MaxForce, Impulse: physics.MaxForce}
+	return Quota{Requests: 100, Spawns: 10000, Size: 10000, Mass: physics.MaxMass, Force: physics.MaxForce, Impulse: physics.MaxForce}
 }
 
 // MaxRules limits a sector's rules.
@@ -89,12 +90,14 @@ func (a Access) Check() error {
 		}
 	}
 	q, most := a.Quota, MaxQuota()
-	if q.Requests < 0 || q.Requests > most.Requests || q.Spawns < 0 || q.Spawns > most.Spawns ||
-		!(q.Size >= 0 && q.Size <= most.Size && q.Force >= 0 && q.Force <= most.Force && q.Impulse >= 0 && q.Impulse <= most.Impulse) {
+	if !upTo(q.Requests, most.Requests) || !upTo(q.Spawns, most.Spawns) || !upTo(q.Size, most.Size) ||
+		!upTo(q.Mass, most.Mass) || !upTo(q.Force, most.Force) || !upTo(q.Impulse, most.Impulse) {
 		return fmt.Errorf("the quota is %+v; it can be from zero to %+v", q, most)
 	}
 	return nil
 }
+
+func upTo[N int | float32](n, most N) bool { return n >= 0 && n <= most }
 
 func (r Rule) check() error {
 	for _, action := range slices.Concat(r.Allow, r.Deny) {

@@ -3,7 +3,9 @@ package manager
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/entrain/entrain/internal/property"
 	"github.com/entrain/entrain/physics"
@@ -120,6 +122,9 @@ func (r *Request) UnmarshalJSON(data []byte) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&s); err != nil {
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			return fmt.Errorf("a request's %s cannot be that %.40s", strings.TrimPrefix(wrong.Field, "fields."), wrong.Value)
+		}
 		return err
 	}
 	*r = Request(s.fields)

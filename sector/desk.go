@@ -37,6 +37,7 @@ type desk struct {
 // ticket follows an order from its entry to its answer.
 type ticket struct {
 	caller   *caller
+	action   manager.Action
 	event    Event
 	index    int // among its tick's orders
 	answer   manager.Answer
@@ -53,7 +54,7 @@ func (s *Sector) openDesk(sc *scene.Scene) {
 	}
 	a.Quota = manager.Quota{
 		Requests: cmp.Or(a.Quota.Requests, 10), Spawns: cmp.Or(a.Quota.Spawns, 16), Size: cmp.Or(a.Quota.Size, 4),
-		Force: cmp.Or(a.Quota.Force, 5000), Impulse: cmp.Or(a.Quota.Impulse, 1000),
+		Mass: cmp.Or(a.Quota.Mass, 5000), Force: cmp.Or(a.Quota.Force, 5000), Impulse: cmp.Or(a.Quota.Impulse, 1000),
 	}
 	s.desk = desk{access: a, callers: map[wire.Token]*caller{}}
 	s.keeper.Match().SetClerk(s.desk.note)
@@ -101,7 +102,7 @@ func (ses *session) ask(now time.Duration, m *wire.Ask) error {
 	var r manager.Request
 	err := cmp.Or(json.Unmarshal(m.JSON, &r), r.Check())
 	if err == nil {
-		t.event.Name = string(r.Action)
+		t.action, t.event.Name = r.Action, caption(r)
 	}
 	switch reads := r.Action == manager.Read || r.Action == manager.Describe; {
 	case m.Number < c.first && !reads:
@@ -120,6 +121,14 @@ func (ses *session) ask(now time.Duration, m *wire.Ask) error {
 	t.conclude(err)
 	s.reply(t)
 	return nil
+}
+
+// caption words a request for a log, as in "set sector/gravity [0,-2,0]".
+func caption(r manager.Request) string {
+	if r.Path == "" && r.Body != 0 {
+		r.Path = fmt.Sprint("bodies/", r.Body)
+	}
+	return strings.Join(slices.DeleteFunc([]string{string(r.Action), r.Path, string(r.Value), r.Name}, func(word string) bool { return word == "" }), " ")
 }
 
 func (ses *session) withinRate(now time.Duration, action manager.Action) bool {
@@ -197,7 +206,7 @@ func (s *Sector) settle(tick physics.Tick) {
 
 // fleeting reports a request that is neither logged nor worth waiting for a store.
 func (t *ticket) fleeting() bool {
-	return slices.Contains([]manager.Action{manager.Describe, manager.Read, manager.Drag, manager.Fly}, manager.Action(t.event.Name))
+	return slices.Contains([]manager.Action{manager.Describe, manager.Read, manager.Drag, manager.Fly}, t.action)
 }
 
 // MarkSaved is for whoever stores the sector. From its first call on, a granted

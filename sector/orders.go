@@ -1,6 +1,7 @@
 package sector
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
 )
 
 const (
@@ -26,6 +28,12 @@ const (
 func (ses *session) draft(r manager.Request) (*sim.Order, error) {
 	if err := ses.checkStanding(); err != nil && r.Action != manager.Release {
 		return nil, err
+	}
+	switch r.Action { // those that come in a stream carry nothing else into everyone's
+	case manager.Drag:
+		r = manager.Request{Action: r.Action, Position: r.Position}
+	case manager.Fly, manager.Release:
+		r = manager.Request{Action: r.Action, Body: r.Body, Path: r.Path, Vector: r.Vector}
 	}
 	s, o := ses.sector, ses.newOrder(r)
 	if err := s.resolve(&o.Request); err != nil {
@@ -51,13 +59,39 @@ func (ses *session) draft(r manager.Request) (*sim.Order, error) {
 	case manager.Force, manager.AddForce, manager.Grab:
 		o.Limit = quota.Force
 	case manager.Spawn:
-		if o.Limit = float32(quota.Spawns); max(r.Size.X, r.Size.Y, r.Size.Z) > quota.Size {
-			return nil, fmt.Errorf("the size is %v, and the quota is %v m each way", property.Vector(r.Size), quota.Size)
+		o.Limit = float32(quota.Spawns)
+		return o, s.checkSpawn(&o.Request, quota)
+	case manager.Edit:
+		if mass, _ := property.Decode[float32](r.Value); o.Request.Path == "mass" {
+			return o, checkMass(mass, quota)
 		}
 	case manager.Grant:
 		return o, ses.completeGrant(o)
 	}
 	return o, nil
+}
+
+func (s *Sector) checkSpawn(r *manager.Request, quota manager.Quota) error {
+	size := cmp.Or(r.Size, vec.XYZ(1, 1, 1))
+	if original, ok := s.Match().World().Body(r.Body); ok {
+		low, high := original.Shape.Bounds()
+		size = high.Sub(low)
+	}
+	if max(size.X, size.Y, size.Z) > quota.Size {
+		return fmt.Errorf("the size is %v, and the quota is %v m each way", property.Vector(size), quota.Size)
+	}
+	// Such a name would take over the path of another body.
+	if r.Name != "" && (strings.Trim(r.Name, "#0123456789") == "" || strings.Contains(r.Name, "/")) {
+		return fmt.Errorf("the name %q is a number, or has a slash", r.Name)
+	}
+	return checkMass(r.Mass, quota)
+}
+
+func checkMass(mass float32, quota manager.Quota) error {
+	if mass > quota.Mass {
+		return fmt.Errorf("the mass is %v kg, and the quota is %v", mass, quota.Mass)
+	}
+	return nil
 }
 
 // checkEngine refuses what the sector's engine would pass over in silence.

@@ -22,6 +22,8 @@ import (
 	"github.com/entrain/entrain/host"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/sector"
+	"github.com/entrain/entrain/token"
 	"github.com/entrain/entrain/web"
 )
 
@@ -95,7 +97,9 @@ func TestTwoPagesAndABotShareTheArena(t *testing.T) {
 		s.Name, s.Mode = mode, mode
 		scenes = append(scenes, s)
 	}
-	server, err := host.Serve(host.ServerConfig{Listen: "127.0.0.1:0", Page: page, Log: log}, scenes...)
+	key := token.NewKey()
+	config := host.ServerConfig{Listen: "127.0.0.1:0", Page: page, Log: log, Sector: sector.Config{Verify: key.Verify}}
+	server, err := host.Serve(config, append(scenes, yard())...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -126,6 +130,7 @@ func TestTwoPagesAndABotShareTheArena(t *testing.T) {
 	checkSentState(red, "authoritative")
 	checkSentState(red, "relay")
 	checkSpectating(red)
+	checkManager(red, server.URL(), key)
 }
 
 // choose picks an option of a list, as a click would.

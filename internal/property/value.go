@@ -14,7 +14,7 @@ type Vector vec.Vec3
 // Rotation is a vec.Quat that JSON spells as [x, y, z, w].
 type Rotation vec.Quat
 
-// color is 0xRRGGBB, which JSON spells as "#rrggbb".
+// color is 0xRRGGBB, which JSON spells as "#rrggbb". 0 lets the page choose, and is "auto".
 type color uint32
 
 // MarshalJSON implements [json.Marshaler].
@@ -48,12 +48,20 @@ func readNumbers(data []byte, form string, into ...*float32) error {
 	return nil
 }
 
-func (c color) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "#%06x", uint32(c)), nil }
+func (c color) MarshalText() ([]byte, error) {
+	if c == 0 {
+		return []byte("auto"), nil
+	}
+	return fmt.Appendf(nil, "#%06x", uint32(c)), nil
+}
 
 func (c *color) UnmarshalText(text []byte) error {
+	if *c = 0; string(text) == "auto" {
+		return nil
+	}
 	if len(text) == 7 && text[0] == '#' {
 		if n, err := strconv.ParseUint(string(text[1:]), 16, 24); err == nil {
-			*c = color(n)
+			*c = max(color(n), 1)
 			return nil
 		}
 	}

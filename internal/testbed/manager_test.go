@@ -315,6 +315,8 @@ func TestQuotasAndMistakes(t *testing.T) {
 		"outside the body":     {Action: manager.Impulse, Body: topCrate, Vector: vec.XYZ(1, 0, 0), At: &vec.Vec3{Y: 900}},
 		"is static":            {Action: manager.Impulse, Body: 1},
 		"4 m each way":         {Action: manager.Spawn, Size: vec.XYZ(1, 5, 1)},
+		"9000 kg":              set("bodies/4/mass", "9000"),
+		"has a slash":          {Action: manager.Spawn, Name: "4/mass"},
 		"no body 77":           {Action: manager.Remove, Body: 77},
 		"bypasses physics":     {Action: manager.Grant, Body: topCrate, Player: 1, Scheme: "direct-position"},
 		"no player is named":   {Action: manager.Grant, Body: topCrate, Name: "Eve"},

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"context"
+	"crypto/hkdf"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/entrain/entrain/internal/identity"
+	"github.com/entrain/entrain/manager"
+	"github.com/entrain/entrain/token"
+)
+
+const (
+	usualTokenLife = 24 * time.Hour
+	maxTokenLife   = 10 * 365 * 24 * time.Hour
+)
+
+func (p Program) tokenCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "token NAME",
+		Short: "Make a token, which gives its bearer a name and roles",
+		Long: "The token is good at any server that has the same key file, as one that this user runs on this machine does.\n" +
+			"Give it to ctl or bot as --token, or add #token=TOKEN to the page's address.",
+		Example: "  " + p.Name + " token Ada --role admin --expires 2h",
+	}
+	var (
+		id                 = manager.Identity{Sectors: []string{manager.AnySector}}
+		life               = usualTokenLife
+		keyFile            string
+		showSecret, asJSON bool
+	)
+	flags := command.Flags()
+	flags.StringSliceVar(&id.Roles, "role", nil, "a role, such as admin; may be repeated")
+	flags.StringSliceVar(&id.Sectors, "sector", id.Sectors, "a sector that it admits to, or * for all; may be repeated")
+	flags.Var(duration(&life, time.Second, maxTokenLife), "expires", "how long it lasts")
+	flags.BoolVar(&showSecret, "show-secret", false, "print no token but the HS256 secret, in base64, for a service that makes tokens itself")
+	addServerKeyFlag(command, &keyFile)
+	addJSONFlag(command, &asJSON)
+	command.Args = func(_ *cobra.Command, args []string) error {
+		if showSecret && len(args) == 0 || !showSecret && len(args) == 1 {
+			return nil
+		}
+		return errors.New("give the bearer's name, in quotes if it has spaces; or --show-secret alone")
+	}
+
+	command.RunE = action(func(_ context.Context, args []string) error {
+		serverKey, err := loadServerKey(keyFile)
+		if err != nil {
+			return err
+		}
+		var report struct {
+			Token   string    `json:"token,omitzero"`
+			Expires time.Time `json:"expires,omitzero"`
+			Secret  string    `json:"secret,omitzero"`
+		}
+		if key := tokenKey(serverKey); showSecret {
+			report.Secret = base64.StdEncoding.EncodeToString(key)
+		} else {
+			id.Name, id.Expires, id.ServerKey = args[0], time.Now().Add(life).UTC().Truncate(time.Second), identity.Public(serverKey)
+			if report.Token, err = key.Sign(id); err != nil {
+				return err
+			}
+			report.Expires = id.Expires
+		}
+		if asJSON {
+			return p.printJSON(report)
+		}
+		_, err = fmt.Fprintln(p.Stdout, report.Token+report.Secret)
+		return err
+	})
+	return command
+}
+
+// tokenKey derives the key for tokens from a server's own, so that an operator keeps one file. With none, it is random.
+func tokenKey(serverKey []byte) token.Key {
+	if serverKey == nil {
+		return token.NewKey()
+	}
+	key, _ := hkdf.Key(sha256.New, serverKey, nil, "entrain tokens", sha256.Size) // it fails only for a length out of range
+	return key
+}
+
+// adminLink returns the address of a page whose visitor is a superuser in some sectors for a day.
+func adminLink(page string, key token.Key, sectors []string) (string, error) {
+	text, err := key.Sign(manager.Identity{
+		Name: "Admin", Roles: []string{manager.Admin}, Sectors: sectors, Expires: time.Now().Add(usualTokenLife),
+	})
+	return page + "#token=" + text, err
+}
