@@ -1,4 +1,4 @@
-//go:build !unix && !windows
+//go:build !unix && !windows && !js
 
 package bench
 
@@ -6,5 +6,5 @@ import "time"
 
 var started = time.Now()
 
-// cpuTime falls back on elapsed time, since WebAssembly has no CPU clock.
+// cpuTime falls back on elapsed time, where there is no CPU clock.
 func cpuTime() time.Duration { return time.Since(started) }
