@@ -1,6 +1,6 @@
 //go:build ode
 
-// A twin on dWorldQuickStep and a hash space, with ODE's default settings and its disabling of idle bodies.
+// A twin on dWorldQuickStep and a sweep-and-prune space, with ODE's default settings and its disabling of idle bodies.
 #include <deque>
 #include <map>
 #include <set>
@@ -58,7 +58,7 @@ std::unique_lock<std::mutex> enterODE() {
 
 struct OdeTwin : Twin {
 	dWorldID world = dWorldCreate();
-	dSpaceID space = dHashSpaceCreate(nullptr);
+	dSpaceID space = dSweepAndPruneSpaceCreate(nullptr, dSAP_AXES_XZY);
 	dJointGroupID passing = dJointGroupCreate(0); // contacts and rows
 	// Its own, so that a world that gives up leaves no other in disorder.
 	dThreadingImplementationID threading = dThreadingAllocateSelfThreadedImplementation();

@@ -22,6 +22,9 @@ import (
 // simdToolchain is the first Go that assembles wasm SIMD. The go command fetches it as it does a module.
 const simdToolchain = "go1.27.3"
 
+// optimized has Node optimize each function at its first call, and not on other threads during a timed run.
+const optimized = "--no-liftoff"
+
 //go:embed package.json package-lock.json rapier.js
 var rapierFiles embed.FS
 
@@ -64,7 +67,7 @@ func underNode(toolchain string) func(context.Context, string) (measurer, error)
 		program := filepath.Join(scratch, toolchain+"peers.wasm")
 		_, err = goTool("build", "-o", program, "./internal/bench/peers")
 		return func(ctx context.Context, scene string) (bench.Result, error) {
-			cmd := exec.CommandContext(ctx, "node", loader, program, "-runs", strconv.Itoa(*runs), scene)
+			cmd := exec.CommandContext(ctx, "node", optimized, loader, program, "-runs", strconv.Itoa(*runs), scene)
 			cmd.Env = []string{} // the loader has little room for one
 			return resultOf(cmd)
 		}, err
@@ -84,7 +87,7 @@ func rapier(ctx context.Context, scratch string) (measurer, error) {
 		if err != nil {
 			return bench.Result{}, err
 		}
-		cmd := exec.CommandContext(ctx, "node", filepath.Join(dir, "rapier.js"))
+		cmd := exec.CommandContext(ctx, "node", optimized, filepath.Join(dir, "rapier.js"))
 		cmd.Stdin = bytes.NewReader(job)
 		return resultOf(cmd)
 	}, err
