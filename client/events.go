@@ -22,16 +22,17 @@ const (
 	Predicted EventKind = iota
 	Confirmed
 	Cancelled
-	Message  // From sent Value, a message of the type Name
-	Desynced // the client's state differed from the server's at Tick, and will be repaired
-	Answered // the request numbered ID has its answer: Value is a manager.Answer
-	Changed  // the watched property Name has news: Value is a manager.Reading
-	Slowed   // to keep up, the client now adds Value, a time.Duration, to its input delay; 0 once it has recovered
-	Skipping // the client is Value, a time.Duration, behind, and will skip to a fresh keyframe, missing the events between
+	Message   // From sent Value, a message of the type Name
+	Desynced  // the client's state differed from the server's at Tick, and will be repaired
+	Answered  // the request numbered ID has its answer: Value is a manager.Answer
+	Changed   // the watched property Name has news: Value is a manager.Reading
+	Slowed    // to keep up, the client now adds Value, a time.Duration, to its input delay; 0 once it has recovered
+	Skipping  // the client is Value, a time.Duration, behind, and will skip to a fresh keyframe, missing the events between
+	Diagnosed // a desync began at Tick: Value, a string, says what differed
 )
 
 func (k EventKind) String() string {
-	return [...]string{"predicted", "confirmed", "cancelled", "message", "desynced", "answered", "changed", "slowed", "skipping", "unknown"}[min(k, Skipping+1)]
+	return [...]string{"predicted", "confirmed", "cancelled", "message", "desynced", "answered", "changed", "slowed", "skipping", "diagnosed", "unknown"}[min(k, Diagnosed+1)]
 }
 
 // Event is news for the player.

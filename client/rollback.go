@@ -25,6 +25,8 @@ type rollbackFollower struct {
 	governor rollback.Governor
 	skipping bool // a Skip has gone, and no keyframe has come since
 
+	suspicion *rollback.Suspicion // from a desync until the server's evidence or keyframe
+
 	following bool         // a keyframe has come
 	corrected bool         // the server's news calls for running ticks again
 	repairing bool         // a Desync has gone, and no keyframe has come since
@@ -39,16 +41,22 @@ func newRollbackFollower(c *Client) *rollbackFollower {
 func (f *rollbackFollower) started() bool       { return f.following }
 func (f *rollbackFollower) fill(r *wire.Report) { f.stream.Fill(r) }
 
-// handle takes a keyframe, at a join or for a repair.
 func (f *rollbackFollower) handle(message wire.Message) (bool, error) {
-	k, ok := message.(*wire.Keyframe)
-	if !ok {
-		return false, nil
+	switch m := message.(type) {
+	case *wire.Keyframe:
+		return true, f.load(m)
+	case *wire.Evidence:
+		return true, f.examine(m)
 	}
+	return false, nil
+}
+
+// load takes a keyframe, at a join or for a repair.
+func (f *rollbackFollower) load(k *wire.Keyframe) error {
 	if !f.config.Light {
 		timeline, err := rollback.NewFollower(f.stage, f.timing, k, f.session.outbox.Unacked(), f.config.FullRollback)
 		if err != nil {
-			return true, fmt.Errorf("the server sent a %w", err)
+			return fmt.Errorf("the server sent a %w", err)
 		}
 		f.timeline, f.match, f.corrected = timeline, timeline.Match(), true
 		f.announcer.Rewound(0)
@@ -57,8 +65,8 @@ func (f *rollbackFollower) handle(message wire.Message) (bool, error) {
 		f.stats.Repairs++
 	}
 	f.stream.Follow(k)
-	f.following, f.repairing, f.skipping = true, false, false
-	return true, nil
+	f.following, f.repairing, f.skipping, f.suspicion = true, false, false, nil
+	return nil
 }
 
 func (f *rollbackFollower) receive(now time.Duration, payload []byte) error {
@@ -150,6 +158,21 @@ func (f *rollbackFollower) checked(check rollback.Check) {
 		f.stats.Desyncs++
 		f.repairing = true
 		f.emit(Event{Kind: Desynced, Tick: check.Tick})
-		f.fail(f.queue(&wire.Desync{Tick: check.Tick}))
+		suspicion, alarm := f.timeline.Suspect(check.Tick)
+		f.suspicion = suspicion
+		f.fail(f.queue(alarm))
 	}
+}
+
+// examine says what differs in a desync, to the client's caller and to the server.
+func (f *rollbackFollower) examine(e *wire.Evidence) error {
+	if f.suspicion == nil {
+		return nil
+	}
+	finding := f.suspicion.Examine(e)
+	if f.suspicion = nil; finding == nil {
+		return nil
+	}
+	f.emit(Event{Kind: Diagnosed, Tick: finding.Tick, Value: finding.Text})
+	return f.queue(finding)
 }

@@ -25,6 +25,8 @@ type ServerConfig struct {
 	Page http.Handler
 	// Log hears of arrivals, departures and faults. Nil is slog.Default.
 	Log *slog.Logger
+	// DesyncDir is where a recording of each of the first 10 desyncs is saved. Empty is the temporary directory.
+	DesyncDir string
 	// OnEvent, if set, runs on the loop for each event. It must not block, nor call Do or Close.
 	OnEvent func(now time.Duration, server *sector.Server, event sector.Event)
 

@@ -6,10 +6,15 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/clock"
+	"github.com/entrain/entrain/internal/evidence"
 	"github.com/entrain/entrain/sector"
 )
 
-const journalQueue = 1024
+const (
+	journalQueue = 1024
+	// maxDesyncFiles keeps clients, who can claim any desync, from filling a disk.
+	maxDesyncFiles = 10
+)
 
 // faultLimit keeps rules that fail on every tick, or a client that is refused over and over, from filling a disk.
 var faultLimit = clock.Limit{Interval: time.Second, Burst: 20}
@@ -28,12 +33,18 @@ type journal struct {
 	skipped          int
 }
 
-func newJournal(log *slog.Logger) *journal {
+func newJournal(log *slog.Logger, desyncDir string) *journal {
 	j := &journal{entries: make(chan journalEntry, journalQueue), done: make(chan struct{})}
 	go func() {
 		defer close(j.done)
+		saved := 0
 		for entry := range j.entries {
-			log.Log(context.Background(), entry.level, entry.event.Kind.String(), entry.attributes()...)
+			pairs := entry.attributes()
+			if file, ok := entry.event.Value.([]byte); ok && entry.event.Kind == sector.Diagnosed && saved < maxDesyncFiles {
+				saved++
+				pairs = append(pairs, "file", evidence.Save(desyncDir, file))
+			}
+			log.Log(context.Background(), entry.level, entry.event.Kind.String(), pairs...)
 		}
 	}()
 	return j
@@ -51,7 +62,7 @@ func (j *journal) note(now time.Duration, event sector.Event) {
 		}
 	case sector.Stopped:
 		level = slog.LevelError
-	case sector.Refused, sector.Desynced, sector.RulesFailed:
+	case sector.Refused, sector.Desynced, sector.Diagnosed, sector.RulesFailed:
 		if level = slog.LevelWarn; !j.faults.Take(now, faultLimit) {
 			j.skipped++
 			return

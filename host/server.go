@@ -76,7 +76,7 @@ func Serve(config ServerConfig, scenes ...*scene.Scene) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.socket, s.journal = udp.Adopt(socket, s.loop.inbox, serverQueue), newJournal(config.Log)
+	s.socket, s.journal = udp.Adopt(socket, s.loop.inbox, serverQueue), newJournal(config.Log, config.DesyncDir)
 	s.socket.Divert(s.mux.Receive)
 	if err := s.openRoom(); err != nil {
 		s.journal.close()

@@ -50,6 +50,8 @@ type Config struct {
 	Measure func(Interval)
 	// Record, if set, is written a recording of the match.
 	Record io.Writer
+	// OnDesync, if set, is given a recording that ends in the first desync, for "entrain replay --verify".
+	OnDesync func(recording []byte)
 	// Progress, if set, is told the virtual time about once a virtual second.
 	Progress func(elapsed time.Duration)
 
@@ -130,7 +132,7 @@ func start(config Config) (*match, error) {
 	if len(config.clients) == 0 {
 		config.clients = []client.Config{config.Client}
 	}
-	return &match{Config: config, bed: bed, meter: newMeter(bed), viewer: viewer{bed: bed, observe: config.Observe}}, nil
+	return &match{Config: config, bed: bed, meter: newMeter(bed, config.OnDesync), viewer: viewer{bed: bed, observe: config.Observe}}, nil
 }
 
 func (m *match) play(ctx context.Context) error {

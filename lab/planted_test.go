@@ -17,8 +17,10 @@ import (
 
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/determinism"
+	"github.com/entrain/entrain/internal/record"
 	"github.com/entrain/entrain/lab"
 	"github.com/entrain/entrain/lab/testdata/planted"
+	"github.com/entrain/entrain/scene"
 )
 
 func mustMatch(t *testing.T, got any, pattern string) {
@@ -90,5 +92,29 @@ func TestAFailurePrintsTheSeedThatReproducesIt(t *testing.T) {
 	t.Setenv("ENTRAIN_SEED", seed[1])
 	if lab.Test(&again, 100, config); again != first {
 		t.Errorf("got %q, and then %q", first.message, again.message)
+	}
+}
+
+func TestADesyncIsNamedAndItsFileReproducesIt(t *testing.T) {
+	config, file := brief(planted.OutsideVariable), []byte(nil)
+	config.OnDesync = func(recording []byte) { file = recording }
+	result, err := lab.Run(t.Context(), config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	mustMatch(t, result.Err(), `player 1: first at tick 100, the velocity of body 2 \("ball"\) one step later is \{.*\} on the server, but \{.*\} on the client`)
+	rec, err := record.Parse(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = record.Verify(t.Context(), rec, nil)
+	mustMatch(t, err, `the hash at tick 100 .* the velocity of body 2`)
+}
+
+func TestASoakFindsAPlantedFault(t *testing.T) {
+	t.Setenv("TMPDIR", t.TempDir())
+	trial, err := lab.Soak(t.Context(), planted.Scene(planted.MapOrder), 3)
+	if mustMatch(t, trial.Problem, "lottery.Winner"); err != nil || trial.Mode != scene.Rollback {
+		t.Errorf("got %+v, %v", trial, err)
 	}
 }

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -18,6 +19,8 @@ type Result struct {
 	Converged bool `json:"converged"`
 	// Problem says why not, or else gives the first error of the game's rules.
 	Problem string `json:"problem,omitempty"`
+	// Diagnosis names the tick on which the first desync began, and a value that differed.
+	Diagnosis string `json:"diagnosis,omitempty"`
 
 	HashChecks  int `json:"hash_checks"`
 	Desyncs     int `json:"desyncs"`
@@ -56,7 +59,7 @@ type Result struct {
 func (r Result) Err() error {
 	switch {
 	case r.Desyncs > 0:
-		return fmt.Errorf("clients disagreed with the server in %d of %d hash checks", r.Desyncs, r.HashChecks)
+		return fmt.Errorf("clients disagreed with the server in %d of %d hash checks: %s", r.Desyncs, r.HashChecks, cmp.Or(r.Diagnosis, "no cause was found"))
 	case !r.Converged:
 		return fmt.Errorf("the match did not converge: %s", r.Problem)
 	case r.Problem != "":
@@ -75,17 +78,23 @@ type meter struct {
 	since     time.Duration // when they had
 	before    client.Stats  // the totals then
 	rulesErr  string
+	diagnosis string
 
 	received [][watchesPerSecond]uint64 // by each client, at the last second's watches
 	watches  int
 	peak     uint64
 }
 
-func newMeter(bed *testbed.Bed) *meter {
+func newMeter(bed *testbed.Bed, onDesync func([]byte)) *meter {
 	m := &meter{bed: bed}
 	bed.OnEvent = func(e sector.Event) {
 		if e.Kind == sector.RulesFailed && m.rulesErr == "" {
 			m.rulesErr = e.Reason
+		}
+		if e.Kind == sector.Diagnosed && m.diagnosis == "" {
+			if m.diagnosis = fmt.Sprintf("player %d: %s", e.Player.ID, e.Reason); onDesync != nil {
+				onDesync(e.Value.([]byte))
+			}
 		}
 	}
 	return m
@@ -138,7 +147,7 @@ func (m *meter) finish() Result {
 	}
 	all := m.totals()
 	result := Result{
-		Converged: err == nil, Problem: m.rulesErr,
+		Converged: err == nil, Problem: m.rulesErr, Diagnosis: m.diagnosis,
 		HashChecks: all.HashChecks, Desyncs: all.Desyncs, Disconnects: all.Disconnects,
 		Corrections: all.Corrections, InputChanges: all.InputChanges,
 		RollbackMillis:         ratio(1000*float64(all.RolledBack), float64(all.Rollbacks*m.bed.Sector.Info().TickRate)),

@@ -35,8 +35,8 @@ func Soak(ctx context.Context, sc *scene.Scene, seed uint64) (Trial, error) {
 	}
 	trial := Trial{Seed: seed, Mode: config.Scene.Mode, Setting: fmt.Sprintf("%s at %d Hz, %d players, %v",
 		sc.Name, config.Scene.Physics.TickRate, config.Players, config.Duration)}
-	result, err := Run(ctx, config)
-	if err = cmp.Or(err, result.Err()); err == nil && config.Record != nil {
+	err := judge(ctx, config)
+	if err == nil && config.Record != nil {
 		err = verify(ctx, recording.Bytes())
 	}
 	if err != nil {

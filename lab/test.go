@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"strconv"
 	"time"
+
+	"github.com/entrain/entrain/internal/evidence"
 )
 
 // T is what [Test] needs of a *testing.T.
@@ -56,6 +59,18 @@ func testMatch(ctx context.Context, config Config) error {
 		config.Links = BadLinks(config.Seed, config.Players, config.Duration)
 	}
 	config.blind = config.Observe == nil && config.Measure == nil
+	return judge(ctx, config)
+}
+
+// judge plays a match, and returns whatever went wrong, with the name of a file that reproduces any desync.
+func judge(ctx context.Context, config Config) error {
+	var saved string
+	if config.OnDesync == nil {
+		config.OnDesync = func(recording []byte) { saved = evidence.Save("", recording) }
+	}
 	result, err := Run(ctx, config)
-	return cmp.Or(err, result.Err())
+	if err = cmp.Or(err, result.Err()); err != nil && saved != "" {
+		return fmt.Errorf("%w; its recording is %s", err, saved)
+	}
+	return err
 }

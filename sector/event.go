@@ -23,10 +23,11 @@ const (
 	RulesFailed                  // the rules returned the error Reason on Tick, now confirmed
 	Stopped                      // the sector panicked with Reason, and is gone; Value is the stack, as a string
 	Requested                    // Player asked for the action Name: Value is the manager.Answer, with its Tick and Reason
+	Diagnosed                    // Player's desync began at Tick: Reason is what their client says differed, and Value a recording that ends there, as a []byte
 )
 
 func (k EventKind) String() string {
-	names := [...]string{"joined", "left", "lost", "returned", "refused", "desynced", "message", "announced", "rules failed", "sector stopped", "request"}
+	names := [...]string{"joined", "left", "lost", "returned", "refused", "desynced", "message", "announced", "rules failed", "sector stopped", "request", "diagnosed"}
 	if int(k) >= len(names) {
 		return "unknown"
 	}

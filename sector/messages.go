@@ -35,6 +35,11 @@ func (ses *session) handle(now time.Duration, message wire.Message) error {
 		if ses.player != nil {
 			return ses.custom(now, m)
 		}
+	case *wire.Finding:
+		if joined {
+			ses.conclude(m)
+			return nil
+		}
 	case *wire.Identify, *wire.Ask, *wire.Watch:
 		return ses.consult(now, message)
 	default:
@@ -94,17 +99,6 @@ func (ses *session) join(now time.Duration, m *wire.Join) error {
 	ses.downlink = s.keeper.Connect(at, mode.Client{Peer: ses, Inbox: ses.inbox, Player: welcome.Player, Light: m.Light})
 	ses.Queue(&welcome)
 	return nil
-}
-
-func (ses *session) desync(now time.Duration, m *wire.Desync) {
-	ses.server.stats.Desyncs++
-	event := Event{Kind: Desynced, Tick: m.Tick}
-	if ses.player != nil {
-		event.Player = ses.player.Player
-	}
-	if ses.alarms.Take(now, wire.MessageLimit) {
-		ses.sector.emit(event)
-	}
 }
 
 func (ses *session) custom(now time.Duration, m *wire.Custom) error {

@@ -38,6 +38,7 @@ type Sector struct {
 	waiting   int               // the entries not yet final at the last advance
 	announced physics.Tick      // of the server's own last entry
 	taps      []*record.Tap
+	inquiries clock.Bucket
 	desk      desk
 
 	maxPlayers, maxSpectators int

@@ -40,6 +40,7 @@ type session struct {
 	player    *player       // likewise, unless it is a spectator
 	light     bool
 	seats     []sim.Seat // as last told to a light client
+	inquiry   *inquiry   // into its desync
 	visitor
 
 	messages, alarms, seatChecks clock.Bucket

@@ -79,7 +79,6 @@ func TestMistakesAreExplained(t *testing.T) {
 		{"serve drop --listen 7777", exitUsage, "HOST:PORT"},
 		{"serve drop --mode lockstep", exitUsage, "no such mode; it has rollback, authoritative, relay"},
 		{"serve drop --late-window 3s", exitUsage, "from 1ms to 2s"},
-		{"serve drop --record x", exitUsage, "does not record"},
 		{"serve attic", exitFailed, `unknown scene "attic"`},
 		{"serve drop drop --listen 127.0.0.1:0", exitFailed, `already a sector named "drop"`},
 		{"simulate drop", exitUsage, `"seconds" not set`},

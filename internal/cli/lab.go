@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/entrain/entrain/internal/evidence"
 	"github.com/entrain/entrain/internal/report"
 	"github.com/entrain/entrain/lab"
 )
@@ -63,6 +64,9 @@ func (p Program) labCommand() *cobra.Command {
 			return err
 		}
 		config.Duration, config.Client, config.Links, job.Links = fromSeconds(seconds), clients(), []lab.Link{link}, links.describe(link)
+		config.OnDesync = func(recording []byte) {
+			fmt.Fprintf(p.Stderr, "A client had a desync. The recording that ends in it is %s\n", evidence.Save("", recording))
+		}
 		progress := p.progress()
 		job.Progress = func(setting string, elapsed time.Duration) {
 			progress("%s: played %v of %v", setting, elapsed.Round(time.Second), config.Duration)

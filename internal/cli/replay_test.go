@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestLabRecordsAndReplayVerifies(t *testing.T) {
@@ -37,6 +39,7 @@ func TestLabAndReplayRefuseInWords(t *testing.T) {
 		{"replay", filepath.Join(dir, "missing.rec"), exitFailed, "missing.rec"},
 		{"replay", dir, exitFailed, "cannot read the recording"},
 		{"replay", "replay.go", exitFailed, "not a recording"},
+		{"serve drop --listen 127.0.0.1:0 --record", dir, exitFailed, "cannot record"},
 		{"lab yard --out", filepath.Join(dir, "no", "r.html"), exitFailed, "cannot write the report"},
 		{"lab yard --seconds 1 --body nobody --out", filepath.Join(dir, "r.html"), exitFailed, "no body named"},
 		{"lab yard --link", "modem", exitUsage, "wifi"},
@@ -60,5 +63,32 @@ func TestSoakAndCompareRepeatThemselves(t *testing.T) {
 		if first.object(t, exitFine, key); run(t.Context(), line).stdout != first.stdout {
 			t.Errorf("%s gave two results", line)
 		}
+	}
+}
+
+func TestServeRecordsEachSectorAndKeepsAnEarlierFile(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	path, second := filepath.Join(dir, "m.rec"), filepath.Join(dir, "m-drop.rec")
+	if err := os.WriteFile(path, []byte("earlier"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	ctx, stop := context.WithCancel(t.Context())
+	served := make(chan outcome, 1)
+	go func() { served <- run(ctx, "serve yard drop --listen 127.0.0.1:0 --record", path) }()
+	for len(served) == 0 && run(ctx, "replay --verify", second).status != exitFine { // it can be read as it grows
+		time.Sleep(50 * time.Millisecond)
+	}
+	stop()
+	if got := <-served; got.status != exitFine {
+		t.Fatalf("%+v", got)
+	}
+	for path, sector := range map[string]string{path: "yard", second: "drop"} {
+		if got := run(t.Context(), "replay --verify --json", path).object(t, exitFine); got["sector"] != sector || got["damage"] != nil {
+			t.Errorf("got %v", got)
+		}
+	}
+	if earlier, _ := os.ReadFile(path + ".1"); string(earlier) != "earlier" {
+		t.Error("the earlier file is lost")
 	}
 }

@@ -23,7 +23,7 @@ func (p Program) serveCommand() *cobra.Command {
 	}
 	hosting, overrides, settings := p.addHostingFlags(command), addSectorFlags(command), addSettings(command)
 	refuseFlag(command, "data", "this version does not save sectors")
-	refuseFlag(command, "record", "this version does not record")
+	command.Flags().Var(fileName(&hosting.recording), "record", "write a recording of the first sector, for replay; each other's goes beside it")
 	var names []string
 	command.Args = func(command *cobra.Command, args []string) error {
 		names = args
@@ -62,6 +62,10 @@ func (p Program) serve(ctx context.Context, hosting *hostingFlags, scenes []*sce
 	if err != nil {
 		return errors.Join(err, server.Close())
 	}
+	stopRecording, err := p.record(server, scenes, hosting.recording)
+	if err != nil {
+		return errors.Join(err, server.Close())
+	}
 	if config.Rendezvous != "" || !server.Addr().Addr().IsLoopback() {
 		more += fmt.Sprintf("Friends can run: %s join %s\n", p.Name, server.Invite())
 	}
@@ -79,5 +83,5 @@ func (p Program) serve(ctx context.Context, hosting *hostingFlags, scenes []*sce
 	}()
 	beside(ctx, server, page)
 	<-ctx.Done()
-	return server.Close()
+	return errors.Join(server.Close(), stopRecording())
 }

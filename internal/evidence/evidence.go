@@ -7,8 +7,10 @@ import (
 	"os"
 )
 
-// Save writes a file under a new name in a directory, which it makes if need be. "" is the system's temporary one.
-func Save(dir string, file []byte) (path string, err error) {
+// Save writes a file under a new name in a directory, which it makes if need be. "" is
+// the system's temporary one. It returns the path, or in its place why there is none.
+func Save(dir string, file []byte) string {
+	var err error
 	if dir != "" {
 		err = os.MkdirAll(dir, 0o750)
 	}
@@ -21,7 +23,7 @@ func Save(dir string, file []byte) (path string, err error) {
 		err = errors.Join(err, out.Close())
 	}
 	if err != nil {
-		return "", fmt.Errorf("cannot save the recording of a desync: %w", err)
+		return fmt.Sprintf("(not saved: %v)", err)
 	}
-	return out.Name(), nil
+	return out.Name()
 }

@@ -127,7 +127,7 @@ func (r *Report) Err() error {
 	return nil
 }
 
-// variant returns the config for another mode, with a scene of its own and nothing that writes.
+// variant returns the config for another mode, with a scene of its own and no table or recording to write.
 func (r *Report) variant(mode string) lab.Config {
 	config, sc := r.Config, *r.Config.Scene
 	sc.Mode, config.Scene, config.Observe, config.Record = mode, &sc, nil, nil

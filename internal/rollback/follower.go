@@ -22,6 +22,7 @@ type Follower struct {
 	timing Timing
 
 	settled physics.Tick // the server has confirmed the ticks before it
+	trusted physics.Tick // the last that agreed with the server, or the first after the keyframe
 	claims  []claim
 }
 
@@ -47,7 +48,8 @@ func NewFollower(stage *sim.Stage, timing Timing, k *wire.Keyframe, unacked []si
 	if match.Tick() != k.Tick {
 		return nil, fmt.Errorf("a keyframe for tick %d holds tick %d", k.Tick, match.Tick())
 	}
-	f := &Follower{Timeline: timeline.New(match, timeline.Options{Full: full, HashEvery: timing.HashEvery}), timing: timing}
+	options := timeline.Options{Full: full, HashEvery: timing.HashEvery, Keep: timing.Rate.Ticks(clientMemory)}
+	f := &Follower{Timeline: timeline.New(match, options), timing: timing, trusted: k.Tick + 1}
 	for _, e := range k.Entries {
 		e.Tick += k.Tick
 		f.Insert(e)
@@ -97,7 +99,10 @@ func (f *Follower) Settle(visit func(Check)) {
 	f.Confirm(f.settled, nil)
 	f.claims = slices.DeleteFunc(f.claims, func(c claim) bool {
 		if hash, ok := f.Checkpoint(c.tick); ok {
-			visit(Check{c.tick, hash, uint32(hash) == c.hash})
+			agrees := uint32(hash) == c.hash
+			if visit(Check{c.tick, hash, agrees}); agrees {
+				f.trusted = max(f.trusted, c.tick)
+			}
 		}
 		return c.tick <= f.Confirmed()
 	})

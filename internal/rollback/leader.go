@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/mode"
+	"github.com/entrain/entrain/internal/record"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/timeline"
 	"github.com/entrain/entrain/internal/wire"
@@ -34,12 +35,14 @@ type Leader struct {
 	rebase   physics.Tick // of the last rebase announced; negative if none
 	keyframe []byte       // of the last rebase confirmed
 	keyTick  physics.Tick
+	flight   record.Flight
 }
 
 // NewLeader starts the stream of a match. Full is as in [timeline.Options].
 func NewLeader(match *sim.Match, timing Timing, full bool) *Leader {
+	options := timeline.Options{Full: full, HashEvery: timing.HashEvery, Keyframes: true, Keep: timing.Rate.Ticks(serverMemory)}
 	return &Leader{
-		Timeline: timeline.New(match, timeline.Options{Full: full, HashEvery: timing.HashEvery, Keyframes: true}),
+		Timeline: timeline.New(match, options),
 		timing:   timing,
 		first:    wire.FirstCount,
 		rebase:   -1,
@@ -80,6 +83,9 @@ func (l *Leader) Advance(tick physics.Tick, visit func(*timeline.Result)) {
 	l.Confirm(tick-l.timing.Window, func(r *timeline.Result) {
 		if r.Keyframe != nil {
 			l.keyframe, l.keyTick = r.Keyframe, r.Tick
+		}
+		if full := l.flight.Confirm(r, l.timing.Rate, serverMemory); full {
+			l.Rebase()
 		}
 		visit(r)
 	})

@@ -32,7 +32,7 @@ var messageTypes = []reflect.Type{
 	reflect.TypeFor[Seats](), reflect.TypeFor[Custom](),
 	reflect.TypeFor[Wish](), reflect.TypeFor[Facts](), reflect.TypeFor[Charge](),
 	reflect.TypeFor[Identify](), reflect.TypeFor[Ask](), reflect.TypeFor[Answer](), reflect.TypeFor[Watch](), reflect.TypeFor[Reading](),
-	reflect.TypeFor[Skip](),
+	reflect.TypeFor[Skip](), reflect.TypeFor[Evidence](), reflect.TypeFor[Finding](),
 }
 
 // Marshal encodes a message.
@@ -202,11 +202,6 @@ func (m *Keyframe) code(c coder) {
 type Skip struct{}
 
 func (*Skip) code(coder) {}
-
-// Desync tells the server that a client's hash of a confirmed tick differs, and asks for a repair.
-type Desync struct{ Tick physics.Tick }
-
-func (m *Desync) code(c coder) { number(c, "the tick", &m.Tick, 12, maxTick) }
 
 // Seats tells a light client what it controls.
 type Seats struct{ Seats []sim.Seat }
