@@ -163,6 +163,9 @@ func (h *History) land() {
 	last := len(h.spare) - 1
 	f := h.spare[last]
 	h.frames, h.spare, h.now = append(h.frames, f), h.spare[:last], len(h.frames)
+	if cap(f.landing.awake) > 4*len(h.world.awake)+64 { // it was last used in busier times
+		*f = frame{}
+	}
 	f.landing.copyFrom(&h.world.state)
 	f.marked, f.traced, h.world.landing = false, false, &f.landing
 }

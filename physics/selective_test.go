@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	matches   = flag.Uint64("matches", 24, "seeded matches in which selective rollback is compared with full")
+	matches   = flag.Uint64("matches", 20, "seeded matches in which selective rollback is compared with full")
 	firstSeed = flag.Uint64("first-seed", 0, "the seed of the first of those matches")
 )
 

@@ -72,6 +72,9 @@ func (v village) world() *physics.World {
 			func() {
 				add(v.tb, w, physics.BodyDef{Motion: physics.Motion(1 + random.IntN(2)), Shape: shape.Box(vec.XYZ(4, 3, 4)), Position: at, Liquid: &physics.Liquid{Density: 1500, Viscosity: 200}})
 			},
+			func() {
+				add(v.tb, w, physics.BodyDef{Motion: physics.Motion(1 + random.IntN(2)), Shape: yardSized, Position: at, Field: &physics.Field{Strength: 4}})
+			},
 		}
 		fittings[random.IntN(len(fittings))]()
 	}
@@ -91,6 +94,12 @@ func (v village) pick(w *physics.World, random *rand.Rand, at vec.Vec3) (physics
 func (v village) act(w *physics.World, number uint64) {
 	random := rand.New(rand.NewPCG(v.seed, number))
 	at, far := yard(random.IntN(yards)), yard(random.IntN(yards))
+	switch random.IntN(150) {
+	case 0:
+		w.Reset(v.world())
+	case 1:
+		must(v.tb, w.SetGravity(vec.XYZ(0, -5-5*random.Float32(), 0)))
+	}
 	b, found := v.pick(w, random, at)
 	other, foundOther := v.pick(w, random, []vec.Vec3{at, at, far}[random.IntN(3)])
 	if !found || !foundOther {
@@ -101,13 +110,13 @@ func (v village) act(w *physics.World, number uint64) {
 	if b.Motion == physics.Static {
 		speed = 0
 	}
+	edit := func() error { return w.Edit(b.ID, func(d *physics.BodyDef) { d.Field = nil; mutate(random, d) }) }
 	actions := slices.Concat(v.jointActions(w, random, b, other), v.softActions(w, random, b, at), []func() error{
 		func() error { v.spawn(w, random, at); return nil },
 		func() error { return w.Remove(b.ID) },
 		func() error { return w.Teleport(b.ID, poseIn(random, at)) },
 		func() error { return w.Teleport(b.ID, poseIn(random, far)) },
-		func() error { return w.Edit(b.ID, func(d *physics.BodyDef) { mutate(random, d) }) },
-		func() error { return w.Edit(b.ID, func(d *physics.BodyDef) { mutate(random, d) }) },
+		edit, edit,
 		func() error { return w.ApplyForceAt(b.ID, push, b.Position.Add(scatter(random, 0.2))) },
 		func() error { return w.ApplyImpulseAt(b.ID, push, b.Position.Add(scatter(random, 0.2))) },
 		func() error { return w.ApplyImpulse(b.ID, other.Position.Sub(b.Position).Scale(2*b.Mass)) },
