@@ -116,7 +116,8 @@ type Case struct {
 	Sector string
 	Who    Identity
 	Player uint16 // 0 if whoever asks is not playing
-	// Request has its Body filled in, and [Set] replaced by the action that its path calls for.
+	// Request has its Body filled in, and then only a property's name for its Path, as it has
+	// in a [Configure]. [Set] is replaced by the action that the property calls for.
 	Request Request
 	// Verdict is why the scene's rules refuse the request, or nil if they grant it.
 	Verdict error

@@ -63,6 +63,7 @@ func readQuota(v *tomlfile.Value) manager.Quota {
 		Requests: v.Get("requests").Int(1, most.Requests),
 		Spawns:   v.Get("spawns").Int(1, most.Spawns),
 		Size:     v.Get("size").FloatIn(least, most.Size),
+		Mass:     v.Get("mass").FloatIn(least, most.Mass),
 		Force:    v.Get("force").FloatIn(least, most.Force),
 		Impulse:  v.Get("impulse").FloatIn(least, most.Impulse),
 	}

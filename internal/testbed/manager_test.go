@@ -412,3 +412,36 @@ func TestAnAnswerWaitsForTheStore(t *testing.T) {
 		t.Errorf("the answer is %+v", answer)
 	}
 }
+
+func TestATokenThatExpiresLosesItsRightsButLetsGo(t *testing.T) {
+	var expiry error
+	verify := func(token string) (manager.Identity, error) {
+		identity, _ := trusting(token)
+		return identity, expiry
+	}
+	r := newRigWith(t, penIn(scene.Authoritative), sector.Config{Verify: verify}, 1)
+	a := r.asker(root, nearby)
+	a.granted(manager.Request{Action: manager.Grab, Body: topCrate})
+	expiry = errors.New("the token expired")
+	a.refused(manager.Request{Action: manager.Remove, Body: topCrate}, "expired")
+	a.granted(manager.Request{Action: manager.Release, Body: topCrate})
+}
+
+func TestARestartedServerDoesNotRepeatARequest(t *testing.T) {
+	sc, config := penIn(scene.Authoritative), sector.Config{Verify: trusting, Key: make([]byte, 32)}
+	r := newRigWith(t, sc, config, 1)
+	a := r.asker(root, nearby)
+	a.Down.Set(cut)
+	number := a.send(manager.Request{Action: manager.Remove, Body: topCrate})
+	r.run(time.Second)
+	var err error
+	r.Server, err = sector.NewServer(config)
+	r.must(err)
+	r.Sector, err = r.Server.Open(r.Now, sc)
+	r.must(err)
+	a.SetLink(nearby)
+	if answer := a.answer(number); answer.Granted || !answer.Unknown {
+		t.Errorf("the answer is %+v", answer)
+	}
+	a.granted(manager.Request{Action: manager.Remove, Body: topCrate})
+}

@@ -20,6 +20,8 @@ var (
 		&Join{Name: "b", Resume: true, Token: Token{15: 1}}, &Welcome{Player: 9, Time: 1000 * time.Hour},
 		&Keyframe{Tick: 1 << 33, Data: []byte{1}, Entries: entries, Next: 1 << 40},
 		&Facts{UpdateRate: 30, Facts: []Fact{{Key: Key{Fixture, 1 << 62}, Data: []byte{2}}, {Gone: true}}},
+		&Identify{Token: "a.b.c", Caller: Token{3: 9}, Next: 1 << 40}, &Ask{Number: 300, Behind: 255, JSON: []byte("{}")}, &Watch{Paths: []string{"sector"}},
+		&Answer{Request: 7, Granted: true, Saved: true, Tick: 9, Body: 1 << 61, Value: []byte("1")}, &Reading{Path: "players", Reason: "no"},
 		&Charge{Tick: 5, Exact: []byte{}, Grants: []Grant{{Body: 3, Number: 2, Motion: motion}}},
 	}
 	packets = []Packet{
