@@ -23,12 +23,12 @@ const (
 
 // crowd is a run of the bot command.
 type crowd struct {
-	address, sector  string
-	count            int
-	seconds          float64
-	changesPerSecond float64
-	seed             uint64
-	light            bool
+	address, sector, token string
+	count                  int
+	seconds                float64
+	changesPerSecond       float64
+	seed                   uint64
+	light                  bool
 }
 
 type crowdReport struct {
@@ -57,6 +57,7 @@ func (p Program) botCommand() *cobra.Command {
 	flags.Var(wholeNumber(&c.count, 1, maxBots), "count", "how many bots")
 	flags.Var(number(&c.seconds, 0, maxSeconds), "seconds", "how long they play, once all have joined")
 	flags.StringVar(&c.sector, "sector", "", "the sector to join (default: the first)")
+	flags.StringVar(&c.token, "token", "", "a token for all the bots, which then share its name (default: they are guests)")
 	flags.BoolVar(&c.light, "light", false, "simulate in the first bot only, and let the others steer by it")
 	addWanderFlags(command, &c.changesPerSecond, &c.seed)
 	addJSONFlag(command, &asJSON)
@@ -121,7 +122,7 @@ func (c crowd) join(ctx context.Context) ([]*host.Client, []error) {
 	defer cancel()
 	players, errs := make([]*host.Client, c.count), make([]error, c.count)
 	joinOne := func(i int, borrow lender) {
-		config := wandering(client.Config{Name: fmt.Sprint("bot ", i+1), Sector: c.sector}, bot.New(c.seed*maxBots+uint64(i), c.changesPerSecond), borrow)
+		config := wandering(client.Config{Name: fmt.Sprint("bot ", i+1), Sector: c.sector, Token: c.token}, bot.New(c.seed*maxBots+uint64(i), c.changesPerSecond), borrow)
 		config.KnownServers = knownServers()
 		players[i], errs[i] = host.Join(ctx, c.address, config)
 	}

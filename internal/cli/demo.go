@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"time"
 
@@ -36,6 +37,9 @@ func (p Program) demoCommand() *cobra.Command {
 			return err
 		}
 		return p.serve(ctx, hosting, scenes, func(ctx context.Context, server *host.Server, page *web.Page) {
+			if link, err := adminLink(server.URL(), hosting.tokens, builtin.Showcase()); err == nil {
+				fmt.Fprintf(p.Stdout, "Be an admin at %s\n", link)
+			}
 			page.Prepare()
 			if !*noOpen {
 				go p.show(server.URL())

@@ -13,6 +13,7 @@ import (
 
 	"github.com/entrain/entrain/host"
 	"github.com/entrain/entrain/internal/identity"
+	"github.com/entrain/entrain/token"
 )
 
 // hostingFlags are how a server meets the network.
@@ -21,6 +22,7 @@ type hostingFlags struct {
 	keyFile, certificate, tlsKey string
 	log                          func() *slog.Logger
 	monitor                      monitor
+	tokens                       token.Key // once loaded
 	recording                    string
 }
 
@@ -61,6 +63,8 @@ func (h *hostingFlags) load() (config host.ServerConfig, err error) {
 		return config, err
 	}
 	config.Sector.Key, err = loadServerKey(h.keyFile)
+	h.tokens = tokenKey(config.Sector.Key)
+	config.Sector.Verify = h.tokens.Verify
 	if err != nil && h.keyFile == "" { // a container often has no home to write to
 		config.Log.Warn("the server's key will not outlast this run; give --server-key to keep one", "error", err)
 		return config, nil

@@ -24,6 +24,7 @@ func (p Program) serveCommand() *cobra.Command {
 	hosting, overrides, settings := p.addHostingFlags(command), addSectorFlags(command), addSettings(command)
 	refuseFlag(command, "data", "this version does not save sectors")
 	command.Flags().Var(fileName(&hosting.recording), "record", "write a recording of the first sector, for replay; each other's goes beside it")
+	noGuests := command.Flags().Bool("no-guests", false, "turn away whoever has no token (default: as the scene says)")
 	var names []string
 	command.Args = func(command *cobra.Command, args []string) error {
 		names = args
@@ -38,6 +39,9 @@ func (p Program) serveCommand() *cobra.Command {
 		scenes, err := openAll(names, overrides.open)
 		if err != nil {
 			return err
+		}
+		for _, s := range scenes {
+			s.Access.NoGuests = s.Access.NoGuests || *noGuests
 		}
 		return p.serve(ctx, hosting, scenes, func(context.Context, *host.Server, *web.Page) {})
 	})

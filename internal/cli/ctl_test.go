@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// serving runs a server's command line until the test ends, and returns what first matches a pattern in its output.
+func serving(t *testing.T, line, pattern string) []string {
+	ctx, stop := context.WithCancel(t.Context())
+	reader, writer := io.Pipe()
+	go func() {
+		Program{Name: "entrain", Stdout: writer, Stderr: io.Discard}.Run(ctx, strings.Fields(line))
+		_ = writer.Close()
+	}()
+	t.Cleanup(func() { stop(); _, _ = io.Copy(io.Discard, reader) })
+	for lines := bufio.NewScanner(reader); lines.Scan(); {
+		if found := regexp.MustCompile(pattern).FindStringSubmatch(lines.Text()); found != nil {
+			return found
+		}
+	}
+	t.Fatalf("%s never printed %s", line, pattern)
+	return nil
+}
+
+func TestCtlWithTokens(t *testing.T) {
+	t.Parallel()
+	address := serving(t, "serve yard --mode authoritative --no-guests --listen 127.0.0.1:0", `127\.0\.0\.1:\d+`)[0]
+	as := func(flags string, more ...string) string {
+		return " --token " + run(t.Context(), "token --json "+flags, more...).object(t, exitFine, "token", "expires")["token"].(string)
+	}
+	admin, member := as("Ada --role admin"), as("Bo --sector yard")
+	if got := run(t.Context(), "ctl "+address+" describe --json").object(t, exitFine, "tick"); got["engine"] != "native" ||
+		got["mode"] != "authoritative" || got["tick_rate"] != 60.0 || got["guests"] != false {
+		t.Errorf("got %v", got)
+	}
+	for _, c := range []struct {
+		line   string
+		status int
+		want   string
+	}{
+		{"get sector", exitFailed, "admits no guests"},
+		{"request spawn name=it position=0,-50,.5 shape=sphere" + admin, exitFine, "the body is"},
+		{"set bodies/it/gravity_scale -0.5" + member, exitFailed, "has no right to edit"},
+		{"set bodies/it/gravity_scale -0.5" + admin, exitFine, "Granted on tick"},
+		{"set bodies/it/motion static" + admin, exitFine, "Granted on tick"},
+		{"get bodies/it/gravity_scale --json" + member, exitFine, `"value":-0.5}`},
+		{"get bodies" + member, exitFine, `"name":"it"`},
+		{"watch bodies/nothing" + member, exitFailed, "there is no body"},
+		{"grant it Cy" + admin, exitFailed, `no player is named "Cy"`},
+		{"get sector" + as("Cy --sector arena"), exitFailed, `not "yard"`},
+		{"get sector" + as("Cy --server-key", filepath.Join(t.TempDir(), "other.key")), exitFailed, "key"},
+		{"request impulse it vector=1,2", exitUsage, "[x, y, z]"},
+		{"request spawn position=0,0,0 mass=heavy", exitUsage, "mass cannot be that string"},
+		{"request teleport it", exitUsage, "needs position"},
+		{"set bodies/it/mass", exitUsage, "set PATH VALUE"},
+		{"", exitUsage, "after the address"},
+	} {
+		if got := run(t.Context(), "ctl "+address+" "+c.line); got.status != c.status || !strings.Contains(got.stdout+got.stderr, c.want) {
+			t.Errorf("%.60s: got %+v, want status %d and %q", c.line, got, c.status, c.want)
+		}
+	}
+	if got := run(t.Context(), "bot --count 1 --seconds 0 --json "+address+member).object(t, exitFine); got["joined"] != 1.0 {
+		t.Errorf("got %v", got)
+	}
+}
