@@ -2,6 +2,8 @@ GOLANGCI_LINT ?= golangci-lint
 
 # Packages that start goroutines.
 CONCURRENT = . ./host/... ./internal/cli/... ./internal/transport/...
+# Packages whose steps workers share. The race detector cannot see into assembly.
+WORKERS = ./physics ./internal/solver ./internal/team
 
 .PHONY: test lint page race targets selective current generate golden bench ci
 
@@ -22,8 +24,9 @@ page:
 
 race:
 	go test -race $(CONCURRENT)
+	go test -race -tags purego -run 'Workers|Parts|Helper' $(WORKERS)
 
-# Golden hashes on five targets, the fused-multiply check and the determinism analyzer.
+# Golden hashes on six targets, the fused-multiply check and the determinism analyzer.
 targets:
 	go test -count=1 -tags targets ./internal/audit
 

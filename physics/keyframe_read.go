@@ -16,9 +16,13 @@ import (
 )
 
 // LoadKeyframe returns the world that [World.AppendKeyframe] wrote against the
-// same base, with the same hash and the same future. It is safe on any bytes.
+// same base, with the same hash and the same future. It has the base's number of
+// workers. It is safe on any bytes.
 func LoadKeyframe(data []byte, base *World) (*World, error) {
 	w, err := loadKeyframe(bitpack.NewReader(data), base)
+	if err == nil && base != nil {
+		err = w.SetWorkers(base.Workers())
+	}
 	if err != nil {
 		return nil, fmt.Errorf("keyframe: %w", err)
 	}

@@ -23,6 +23,7 @@ func (r *reader) readSettings(root *tomlfile.Value) {
 	if spectators := root.Get("max_spectators"); spectators != nil {
 		s.MaxSpectators = cmp.Or(spectators.Int(0, maxSpectators), -1)
 	}
+	s.Workers = root.Get("workers").Int(1, physics.MaxWorkers)
 	s.Updates = readUpdates(root.Get("updates"))
 	s.LateWindow = readDuration(root.Get("late_window"), time.Millisecond, maxLateWindow)
 	s.InputDelay = readDuration(root.Get("input_delay"), 0, maxInputDelay)

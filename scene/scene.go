@@ -19,6 +19,7 @@ type Scene struct {
 	Engine        string // a registered engine; "": native
 	MaxPlayers    int    // 0: 64
 	MaxSpectators int    // 0: 64; negative: none
+	Workers       int    // goroutines that share a step where the scene is opened, but not on its clients; 0: 1
 
 	LateWindow time.Duration // how late an input may be and keep its tick, in rollback mode; 0: 250 ms
 	InputDelay time.Duration // how long clients hold back their own inputs
@@ -73,7 +74,7 @@ func (s *Scene) Build() (*physics.World, error) {
 			return nil, fmt.Errorf("scene %q: Spawns[%d] is %v, but must be finite", s.Name, i, spawn)
 		}
 	}
-	if err := cmp.Or(s.Play.Check(world), engine.Use(world, s.Engine)); err != nil {
+	if err := cmp.Or(s.Play.Check(world), world.SetWorkers(cmp.Or(s.Workers, 1)), engine.Use(world, s.Engine)); err != nil {
 		return nil, fmt.Errorf("scene %q: %w", s.Name, err)
 	}
 	return world, nil

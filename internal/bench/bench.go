@@ -53,12 +53,7 @@ func (q *Quality) String() string {
 // Measure runs a scene once to judge its quality and time its snapshots, and then runs times more against the clock.
 // On an exact engine all of them must end in the same state, so the figures describe one simulation.
 func Measure(ctx context.Context, s *scene.Scene, runs int) (Result, error) {
-	standard := builtin.Benchmark{Duration: defaultDuration}
-	for _, b := range builtin.Benchmarks() {
-		if b.Scene == s.Name {
-			standard = b
-		}
-	}
+	standard := standardRun(s)
 	match, err := game.Start(s)
 	if err != nil {
 		return Result{}, err
@@ -99,6 +94,15 @@ func Measure(ctx context.Context, s *scene.Scene, runs int) (Result, error) {
 		r.StepSeconds, r.AllocationsPerStep = min(r.StepSeconds, seconds), min(r.AllocationsPerStep, allocations)
 	}
 	return r, nil
+}
+
+func standardRun(s *scene.Scene) builtin.Benchmark {
+	for _, b := range builtin.Benchmarks() {
+		if b.Scene == s.Name {
+			return b
+		}
+	}
+	return builtin.Benchmark{Duration: defaultDuration}
 }
 
 func step(ctx context.Context, match *game.Match, ticks int) error {

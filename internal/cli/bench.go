@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"text/tabwriter"
@@ -12,6 +13,7 @@ import (
 	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/internal/bench"
 	"github.com/entrain/entrain/internal/builtin"
+	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 )
 
@@ -30,16 +32,24 @@ func (p Program) benchCommand() *cobra.Command {
 			"The command fails if a scene is over its quality limit on the native engine.",
 		ValidArgsFunction: completeScene,
 	}
-	var asJSON, rollback bool
+	var asJSON, rollback, scaling bool
+	workers := 2
 	report := benchReport{Platform: runtime.Version() + " " + runtime.GOOS + "/" + runtime.GOARCH, Runs: 3}
 	addEngineFlag(command, &report.Engine)
 	addJSONFlag(command, &asJSON)
 	command.Flags().Var(wholeNumber(&report.Runs, 1, 100), "runs", "timed runs of each scene")
 	command.Flags().BoolVar(&rollback, "rollback", false, "measure history and selective rollback instead, on scenes of its own choice")
-	command.MarkFlagsMutuallyExclusive("rollback", "engine")
+	command.Flags().BoolVar(&scaling, "scaling", false, "measure more workers and ten times the bodies instead, on scenes of its own choice")
+	command.Flags().Var(wholeNumber(&workers, 2, physics.MaxWorkers), "workers", "how many --scaling compares with one")
+	command.MarkFlagsMutuallyExclusive("rollback", "scaling", "engine")
 	command.Args = func(_ *cobra.Command, names []string) error {
-		if rollback && len(names) > 0 {
+		switch {
+		case rollback && len(names) > 0:
 			return fmt.Errorf("--rollback takes no scene, but was given %q", names[0])
+		case scaling && len(names) > 0:
+			return fmt.Errorf("--scaling takes no scene, but was given %q", names[0])
+		case !scaling && command.Flags().Changed("workers"):
+			return errors.New("--workers needs --scaling; the other figures are of one thread")
 		}
 		return nil
 	}
@@ -48,13 +58,16 @@ func (p Program) benchCommand() *cobra.Command {
 		if rollback {
 			return p.benchRollback(ctx, report, asJSON)
 		}
+		if scaling {
+			return p.benchScaling(ctx, report.Platform, workers, report.Runs, asJSON)
+		}
 		scenes, err := benchScenes(names)
 		if err != nil {
 			return err
 		}
 		for _, s := range scenes {
 			fmt.Fprintf(p.Stderr, "measuring %s\n", forTerminal(s.Name))
-			s.Engine = cmp.Or(report.Engine, s.Engine)
+			s.Engine, s.Workers = cmp.Or(report.Engine, s.Engine), 1
 			result, err := bench.Measure(ctx, s, report.Runs)
 			if ctx.Err() != nil {
 				return errInterrupted

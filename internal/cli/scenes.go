@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 )
 
@@ -17,6 +18,7 @@ type sceneFlags struct {
 	command                *cobra.Command
 	tickRate, updateRate   int
 	mode, profile, engine  string
+	workers                int
 	lateWindow, inputDelay time.Duration
 }
 
@@ -24,7 +26,13 @@ func addSceneFlags(command *cobra.Command) *sceneFlags {
 	f := &sceneFlags{command: command}
 	addEngineFlag(command, &f.engine)
 	command.Flags().Var(wholeNumber(&f.tickRate, 1, 480), "tick-rate", "ticks per second (default: the scene's)")
+	addWorkersFlag(command, &f.workers)
 	return f
+}
+
+func addWorkersFlag(command *cobra.Command, workers *int) {
+	command.Flags().Var(wholeNumber(workers, 1, physics.MaxWorkers), "workers",
+		"threads that share each step, with the same result for any number (default: the scene's, or 1)")
 }
 
 // addSectorFlags adds to addSceneFlags the settings that matter only over a network.
@@ -55,6 +63,7 @@ func (f *sceneFlags) apply(s *scene.Scene) *scene.Scene {
 	printWarnings(f.command.ErrOrStderr(), s.Notes)
 	s.Physics.TickRate = cmp.Or(f.tickRate, s.Physics.TickRate)
 	s.Mode, s.Engine = cmp.Or(f.mode, s.Mode), cmp.Or(f.engine, s.Engine)
+	s.Workers = cmp.Or(f.workers, s.Workers)
 	if f.profile != "" {
 		s.Updates.Profile, s.Updates.Rate = f.profile, 0
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"text/tabwriter"
@@ -44,12 +43,10 @@ func (p Program) simulateCommand() *cobra.Command {
 		seconds float64
 		csvPath string
 		asJSON  bool
-		workers = "1"
 	)
 	settings, flags := addSceneFlags(command), command.Flags()
 	flags.Var(number(&seconds, 0, maxSeconds), "seconds", "simulated time")
 	flags.Var(fileName(&csvPath), "csv", "write a row for each body that is not static, after each tick")
-	flags.Var(checked[string]{&workers, "int", onlyOneWorker}, "workers", "threads for each step")
 	addJSONFlag(command, &asJSON)
 	requireFlags(command, "seconds")
 
@@ -71,13 +68,6 @@ func (p Program) simulateCommand() *cobra.Command {
 		return p.printSimulation(s.Name, summarize(match))
 	})
 	return command
-}
-
-func onlyOneWorker(text string) (string, error) {
-	if text != "1" {
-		return "", errors.New("this version steps on one thread, so it must be 1")
-	}
-	return text, nil
 }
 
 func simulate(ctx context.Context, match *game.Match, seconds float64, csvPath string) (err error) {
