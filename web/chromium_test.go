@@ -47,6 +47,8 @@ func startChromium(t *testing.T) context.Context {
 		chromedp.DisableGPU,
 		chromedp.Flag("enable-unsafe-swiftshader", true), // WebGL in software
 		chromedp.Flag("disable-quic", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE 203.0.113.*"), // it looks nobody up
+		chromedp.Flag("disable-features", "WebRtcHideLocalIpsWithMdns,site-per-process,Translate"),      // nor announces itself
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // it cannot start as root otherwise
 		chromedp.WSURLReadTimeout(patience),

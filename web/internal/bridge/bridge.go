@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/internal/identity"
 	"github.com/entrain/entrain/internal/netsim"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
@@ -100,8 +101,8 @@ func (b *Bridge) Frame() {
 // command has one field set.
 type command struct {
 	Join *struct {
-		Sector, Name, Token string
-		Spectate            bool
+		Sector, Name, Token, Key string
+		Spectate                 bool
 	}
 	Input *struct {
 		Body  physics.BodyID `json:",string"`
@@ -141,8 +142,7 @@ func (b *Bridge) obey(now time.Duration, text []byte) error {
 	case c.Impair != nil:
 		return b.impair(netsim.Conditions{Delay: Seconds(c.Impair.RoundTrip / 2), Jitter: Seconds(c.Impair.Jitter / 2), Loss: c.Impair.Loss})
 	case c.Join != nil && b.client == nil:
-		var err error
-		if b.client, err = client.New(client.Config{Sector: c.Join.Sector, Name: c.Join.Name, Token: c.Join.Token, Spectate: c.Join.Spectate}); err != nil {
+		if err := b.join(client.Config{Sector: c.Join.Sector, Name: c.Join.Name, Token: c.Join.Token, Spectate: c.Join.Spectate}, c.Join.Key); err != nil {
 			b.news.Status = &status{Phase: phaseClosed, Error: err.Error()}
 		}
 		return nil
@@ -169,6 +169,16 @@ func (b *Bridge) obey(now time.Duration, text []byte) error {
 		return nil
 	}
 	return errors.New("bad command: it asks for nothing that can be done now")
+}
+
+func (b *Bridge) join(config client.Config, key string) (err error) {
+	if key != "" {
+		if config.ServerKey, err = identity.Parse(key); err != nil {
+			return err
+		}
+	}
+	b.client, err = client.New(config)
+	return err
 }
 
 func (b *Bridge) impair(oneWay netsim.Conditions) error {

@@ -16,7 +16,7 @@ import type {
   Vec3,
 } from "./model";
 import { strides } from "./model";
-import { Socket } from "./socket";
+import { Transport } from "./transport";
 
 /** What can be listened to, and what the listener is given. */
 export interface Topics {
@@ -30,6 +30,8 @@ export interface Topics {
   reading: Reading;
   check: Check;
   stats: Stats;
+  /** What carries the game: "WebRTC", "WebSocket", or through a gateway "UDP, direct" or "UDP, relay". */
+  transport: string;
   /** Why an input or a message was refused. */
   refusal: string;
   /** Time to draw: `frame` is fresh. The value is the seconds since the last frame. */
@@ -44,6 +46,10 @@ export interface JoinOptions {
   spectate: boolean;
   /** Says who the player is; without one they are a guest. */
   token?: string;
+  /** The only key to accept from the server, as an invite spells it. */
+  key?: string;
+  /** False keeps to the WebSocket. */
+  webrtc?: boolean;
 }
 
 const longestSleepMs = 100;
@@ -54,13 +60,14 @@ const overloadMs = 40;
 export class Client {
   status: Status = { phase: "connecting", sector: "", mode: "", error: "" };
   match: Match = { game: "", player: 0, players: [], controls: [], state: {}, messages: [] };
+  transport = "WebSocket";
   bodies: readonly Body[] = [];
   softs: readonly Soft[] = [];
   shapes: ReadonlyMap<string, Shape> = new Map();
 
   private indices = new Map<string, number>();
   private readonly listeners = new Map<keyof Topics, Set<(value: never) => void>>();
-  private socket: Socket | undefined;
+  private link: Transport | undefined;
   private timer: number | undefined;
   private wakeAt = Number.POSITIVE_INFINITY;
   /** Between frames the client rests as long as it last worked, which leaves time to draw. */
@@ -79,11 +86,21 @@ export class Client {
 
   /** Starts to connect. Do any slow setting up first: a page that stalls for seconds loses its connection. */
   join(options: JoinOptions): void {
-    if (this.socket) throw new Error("a client joins only once");
+    if (this.link) throw new Error("a client joins only once");
     const url = new URL("ws", location.href);
     url.protocol = url.protocol.replace("http", "ws");
-    this.socket = new Socket(url, (datagram) => this.receive(datagram));
-    this.core.send = (datagram) => this.socket?.send(datagram);
+    this.link = new Transport(url, options.webrtc ?? true, {
+      datagram: (datagram) => this.receive(datagram),
+      changed: (name) => {
+        if (name === this.transport) return;
+        this.transport = name;
+        queueMicrotask(() => this.emit("transport", name)); // this may be the middle of a call into Go
+      },
+      refused: (error) => {
+        if (this.status.phase === "connecting") this.publish({ status: { ...this.status, phase: "closed", error } });
+      },
+    });
+    this.core.send = (datagram) => this.link?.send(datagram);
     this.command({ join: options });
     requestAnimationFrame(this.animate);
     addEventListener("pagehide", () => this.close());
@@ -126,7 +143,7 @@ export class Client {
   ask(request: Request): Promise<Answer> {
     const id = ++this.asked;
     return new Promise((resolve) => {
-      if (!this.socket || this.status.phase === "closed") {
+      if (!this.link || this.status.phase === "closed") {
         return resolve({ request: id, granted: false, reason: "the client is not connected", tick: 0 });
       }
       this.unanswered.set(id, resolve);
@@ -161,6 +178,7 @@ export class Client {
 
   /** Leaves the sector. */
   close(): void {
+    this.link?.settle();
     this.command({ close: true });
   }
 
@@ -239,7 +257,7 @@ export class Client {
     this.softs = news.softs ?? this.softs;
     this.match = news.match ?? this.match;
     this.status = news.status ?? this.status;
-    if (this.status.phase === "closed") this.socket?.close();
+    if (this.status.phase === "closed") this.link?.close();
 
     if (news.bodies) this.emit("bodies", this.bodies);
     for (const topic of ["status", "softs", "match", "check", "stats", "refusal"] as const) {

@@ -37,7 +37,7 @@ export interface News {
 }
 
 export type Command =
-  | { join: { sector: string; name: string; spectate: boolean; token?: string } }
+  | { join: { sector: string; name: string; spectate: boolean; token?: string; key?: string } }
   | { input: { body: string; value: unknown } }
   | { message: { name: string; value: unknown } }
   | { impair: Impairment }

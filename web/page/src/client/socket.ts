@@ -1,7 +1,25 @@
 const firstRetryMs = 250;
 const lastRetryMs = 2000;
 /** Past this backlog datagrams are dropped, as a congested network would. */
-const maxBacklogBytes = 64 * 1024;
+export const maxBacklogBytes = 64 * 1024;
+
+/** A text message on the WebSocket. */
+export interface Signal {
+  offer?: string;
+  /** An offer that gets none is declined. */
+  answer?: string;
+  /** How datagrams travel beyond the other end, if that is only a gateway. */
+  via?: string;
+  /** Why the server is about to close the WebSocket. */
+  refusal?: string;
+}
+
+interface Listener {
+  opened(): void;
+  lost(): void;
+  datagram(datagram: Uint8Array): void;
+  signal(signal: Signal): void;
+}
 
 /** A WebSocket that carries one datagram per message, and reopens itself until closed. */
 export class Socket {
@@ -13,14 +31,32 @@ export class Socket {
 
   constructor(
     private readonly url: URL,
-    private readonly receive: (datagram: Uint8Array) => void,
+    private readonly listener: Listener,
   ) {
     this.socket = this.open();
   }
 
+  get isOpen(): boolean {
+    return this.socket.readyState === WebSocket.OPEN;
+  }
+
   send(datagram: Uint8Array<ArrayBuffer>): void {
-    if (this.socket.readyState !== WebSocket.OPEN) this.waiting = datagram;
+    if (!this.isOpen) this.waiting = datagram;
     else if (this.socket.bufferedAmount < maxBacklogBytes) this.socket.send(datagram);
+  }
+
+  signal(signal: Signal): void {
+    if (this.isOpen) this.socket.send(JSON.stringify(signal));
+  }
+
+  /** Gives up on a connection that has died without a word, as one does when the network changes. */
+  reopen(): void {
+    this.close();
+    this.listener.lost();
+    this.retry = setTimeout(() => {
+      this.socket = this.open();
+    }, this.retryMs);
+    this.retryMs = Math.min(2 * this.retryMs, lastRetryMs);
   }
 
   close(): void {
@@ -36,17 +72,25 @@ export class Socket {
     socket.onopen = () => {
       if (this.waiting) socket.send(this.waiting);
       this.waiting = undefined;
+      this.listener.opened();
     };
     socket.onmessage = ({ data }) => {
-      this.retryMs = firstRetryMs;
-      if (data instanceof ArrayBuffer) this.receive(new Uint8Array(data));
+      if (data instanceof ArrayBuffer) {
+        this.retryMs = firstRetryMs;
+        this.listener.datagram(new Uint8Array(data));
+      } else {
+        this.listener.signal(parseSignal(data));
+      }
     };
-    socket.onclose = () => {
-      this.retry = setTimeout(() => {
-        this.socket = this.open();
-      }, this.retryMs);
-      this.retryMs = Math.min(2 * this.retryMs, lastRetryMs);
-    };
+    socket.onclose = () => this.reopen();
     return socket;
+  }
+}
+
+function parseSignal(text: string): Signal {
+  try {
+    return Object.fromEntries(Object.entries(JSON.parse(text)).filter(([, value]) => typeof value === "string"));
+  } catch {
+    return {};
   }
 }

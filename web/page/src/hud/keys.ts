@@ -1,5 +1,7 @@
 import type { Client } from "../client/client";
 import { byId, isTyping } from "./elements";
+import { readGamepad } from "./gamepad";
+import { lean, showStick } from "./stick";
 
 /** Actions by the key's place on the keyboard. */
 const bindings: Record<string, string> = {
@@ -20,27 +22,41 @@ const bindings: Record<string, string> = {
 /** Steering follows the camera in steps, so that orbiting does not send an input every frame. */
 const yawStep = (2 * Math.PI) / 128;
 
-/** Turns the keyboard, and touches on the keys shown, into inputs, or a spectator's moves. Both are relative to the camera's yaw. */
-export function showKeys(client: Client, camera: { yaw: number; roam: { x: number; z: number } }): void {
+/** How fast a gamepad's right stick turns the view, in rad/s. */
+const lookRate = 2.5;
+/** How far a stick must lean to count as a key. */
+const keyLean = 0.4;
+
+interface Camera {
+  yaw: number;
+  roam: { x: number; z: number };
+  orbit(right: number, down: number): void;
+}
+
+/** Turns the keyboard, touches and a gamepad into inputs, or a spectator's moves. Both are relative to the camera's yaw. */
+export function showKeys(client: Client, camera: Camera): void {
   const panel = byId("keys", HTMLElement);
   const caps = [...panel.querySelectorAll<HTMLElement>("[data-action]")];
   /** Actions, by the key or pointer that holds them. */
   const held = new Map<string | number, string>();
   const sent = new Map<string, string>();
+  let stick = lean(0, 0);
+  let pad = readGamepad();
 
   const steer = () => {
-    const actions = new Set(held.values());
-    const right = Number(actions.has("right")) - Number(actions.has("left"));
-    const back = Number(actions.has("back")) - Number(actions.has("forward"));
+    const actions = new Set([...held.values(), ...pad.actions]);
+    for (const cap of caps) cap.classList.toggle("lit", actions.has(cap.dataset.action ?? ""));
+    const right = Number(actions.has("right")) - Number(actions.has("left")) + stick.right + pad.steer.right;
+    const back = Number(actions.has("back")) - Number(actions.has("forward")) + stick.back + pad.steer.back;
     const yaw = Math.round(camera.yaw / yawStep) * yawStep;
-    const length = Math.hypot(right, back) || 1;
+    const length = Math.max(Math.hypot(right, back), 1);
     const all = {
       X: (right * Math.cos(yaw) + back * Math.sin(yaw)) / length,
       Z: (back * Math.cos(yaw) - right * Math.sin(yaw)) / length,
-      Forward: back < 0,
-      Back: back > 0,
-      TurnLeft: right < 0,
-      TurnRight: right > 0,
+      Forward: back < -keyLean,
+      Back: back > keyLean,
+      TurnLeft: right < -keyLean,
+      TurnRight: right > keyLean,
       Jump: actions.has("Jump"),
       Boost: actions.has("Boost"),
       Use: actions.has("Use"),
@@ -54,17 +70,12 @@ export function showKeys(client: Client, camera: { yaw: number; roam: { x: numbe
       client.setInput(body, input);
     }
   };
-  const changed = () => {
-    const actions = new Set(held.values());
-    for (const cap of caps) cap.classList.toggle("lit", actions.has(cap.dataset.action ?? ""));
-    steer();
-  };
   const press = (holder: string | number, action: string) => {
     held.set(holder, action);
-    changed();
+    steer();
   };
   const release = (holder: string | number) => {
-    if (held.delete(holder)) changed();
+    if (held.delete(holder)) steer();
   };
 
   addEventListener("keydown", (event) => {
@@ -76,7 +87,7 @@ export function showKeys(client: Client, camera: { yaw: number; roam: { x: numbe
   addEventListener("keyup", (event) => release(event.code));
   addEventListener("blur", () => {
     held.clear();
-    changed();
+    steer();
   });
   for (const cap of caps) {
     cap.addEventListener("pointerdown", (event) => {
@@ -86,7 +97,17 @@ export function showKeys(client: Client, camera: { yaw: number; roam: { x: numbe
     cap.addEventListener("lostpointercapture", (event) => release(event.pointerId));
   }
 
-  client.on("frame", steer);
+  showStick((to) => {
+    stick = to;
+    steer();
+  });
+
+  client.on("frame", (seconds) => {
+    pad = readGamepad();
+    const turn = lookRate * Math.min(seconds, 0.1);
+    if (pad.look.right || pad.look.back) camera.orbit(pad.look.right * turn, pad.look.back * turn);
+    steer();
+  });
   client.on("status", () => sent.clear());
   client.on("match", ({ controls }) => {
     for (const body of sent.keys()) {

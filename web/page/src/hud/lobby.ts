@@ -13,6 +13,8 @@ export function chosenOptions(): JoinOptions {
     name: query.get("name") || recall("name") || guestName(),
     spectate: query.has("spectate"),
     token: takeToken(),
+    key: query.get("key") ?? "",
+    webrtc: !query.has("websocket"),
   };
 }
 

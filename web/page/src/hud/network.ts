@@ -32,6 +32,7 @@ export function showNetwork(client: Client): void {
     write("sync", stats.checks > 0 ? verdict : "waiting");
     panel.dataset.sync = stats.desyncs > 0 ? "bad" : stats.checks > 0 ? "good" : "";
   });
+  client.on("transport", (name) => write("transport", name));
   client.on("status", ({ mode }) => {
     write("mode", mode);
     const sendsState = mode === "authoritative" || mode === "relay";

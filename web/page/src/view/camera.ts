@@ -14,16 +14,18 @@ const handoverSeconds = 1;
 /** How often a roaming spectator tells the server where to send state from. */
 const lookSeconds = 0.25;
 
+const apart = (a: PointerEvent, b: PointerEvent) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY) + 1;
+
 const goal = new THREE.Vector3();
 const bounds = new THREE.Box3();
 
-/** Follows the player's body or, when there is none, takes in all that moves. Dragging orbits; the wheel zooms. */
+/** Follows the player's body or, when there is none, takes in all that moves. Dragging orbits; the wheel or a pinch zooms. */
 export class FollowCamera extends THREE.PerspectiveCamera {
   /** The angle about Y from +Z to where the camera stands. */
   yaw = 0.6;
   readonly target = new THREE.Vector3();
   distance = 30;
-  /** The way that a spectator is moving the view, of length 1 or 0. */
+  /** The way that a spectator is moving the view, of length at most 1. */
   readonly roam = new THREE.Vector3();
   private pitch = 0.4;
   private zoomFactor = 1;
@@ -42,24 +44,38 @@ export class FollowCamera extends THREE.PerspectiveCamera {
     canvas: HTMLElement,
   ) {
     super(55, 1, 0.3, 1500);
-    let last = { clientX: 0, clientY: 0 };
+    const pointers = new Map<number, PointerEvent>();
     canvas.addEventListener("pointerdown", (event) => {
       canvas.setPointerCapture(event.pointerId);
-      last = event;
+      pointers.set(event.pointerId, event);
     });
+    canvas.addEventListener("lostpointercapture", (event) => pointers.delete(event.pointerId));
     canvas.addEventListener("pointermove", (event) => {
-      if (!canvas.hasPointerCapture(event.pointerId)) return;
-      this.yaw -= (event.clientX - last.clientX) * radiansPerPixel;
-      this.pitch = clamp(this.pitch + (event.clientY - last.clientY) * radiansPerPixel, 0.03, 1.5);
-      this.dragged = true;
-      last = event;
+      const last = pointers.get(event.pointerId);
+      if (!last) return;
+      pointers.set(event.pointerId, event);
+      const other = [...pointers.values()].find((pointer) => pointer !== event);
+      if (other) this.zoomBy(apart(last, other) / apart(event, other));
+      else
+        this.orbit((event.clientX - last.clientX) * radiansPerPixel, (event.clientY - last.clientY) * radiansPerPixel);
     });
     const zoom = (event: WheelEvent) => {
       event.preventDefault();
       const pixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? event.deltaY : 30 * event.deltaY;
-      this.zoomFactor = clamp(this.zoomFactor * Math.exp(pixels / 700), 0.3, 6);
+      this.zoomBy(Math.exp(pixels / 700));
     };
     canvas.addEventListener("wheel", zoom, { passive: false });
+  }
+
+  /** Turns the view by angles in radians. */
+  orbit(right: number, down: number): void {
+    this.yaw -= right;
+    this.pitch = clamp(this.pitch + down, 0.03, 1.5);
+    this.dragged = true;
+  }
+
+  private zoomBy(factor: number): void {
+    this.zoomFactor = clamp(this.zoomFactor * factor, 0.3, 6);
   }
 
   update(seconds: number): void {

@@ -1,0 +1,50 @@
+package builtin
+
+import (
+	"testing"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/scene"
+)
+
+// started returns a match of a scene that has avatars, joints and vehicles, with a player in it.
+func started(f *testing.F) *sim.Match {
+	sc, _ := scene.Lookup("playground")
+	stage, err := sim.OpenStage(sc)
+	if err != nil {
+		f.Fatal(err)
+	}
+	match, err := sim.Start(stage)
+	if err != nil {
+		f.Fatal(err)
+	}
+	_ = match.Step([]sim.Entry{{Kind: sim.Join, Player: 1, Data: "Ada"}})
+	return match
+}
+
+// A hostile server can give any scene the hash that goes with it.
+func FuzzStage(f *testing.F) {
+	match := started(f)
+	data, _ := match.Stage().Encode()
+	f.Add(data)
+	f.Fuzz(func(_ *testing.T, data []byte) {
+		if stage, err := sim.DecodeStage(data, xxh3.Hash(data), match.Rules()); err == nil {
+			if loaded, err := sim.Start(stage); err == nil {
+				_ = loaded.Step([]sim.Entry{{Kind: sim.Join, Player: 1}})
+			}
+		}
+	})
+}
+
+func FuzzMatchKeyframe(f *testing.F) {
+	match := started(f)
+	f.Add(match.Keyframe(), uint8(sim.Input), []byte{1})
+	f.Add(match.Keyframe(), uint8(sim.Request), []byte{1, 2, 3})
+	f.Fuzz(func(_ *testing.T, keyframe []byte, kind uint8, entry []byte) {
+		if loaded, err := sim.Load(match.Stage(), keyframe); err == nil {
+			_ = loaded.Step([]sim.Entry{{Tick: loaded.Tick(), Kind: sim.Kind(kind) % sim.Kinds, Player: 1, Data: string(entry)}})
+		}
+	})
+}
