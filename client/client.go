@@ -57,13 +57,15 @@ type Client struct {
 	session session
 
 	// These outlive a session, so that a reconnection needs less and shows the last picture.
-	offer  *wire.Offer
-	rules  *sim.Rules
-	stage  *sim.Stage // nil for a light client
-	rate   clock.Rate
-	player game.PlayerID
-	token  wire.Token
-	match  *sim.Match
+	offer    *wire.Offer
+	rules    *sim.Rules
+	stage    *sim.Stage // nil for a light client
+	download download
+	art      string
+	rate     clock.Rate
+	player   game.PlayerID
+	token    wire.Token
+	match    *sim.Match
 
 	choices   statesync.Choices
 	wish      wire.Wish

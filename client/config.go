@@ -67,6 +67,9 @@ type Config struct {
 	// Tolerance is the error, in metres, that a predicted or simulated body is left with.
 	Tolerance float32
 
+	// Scenes, if set, keeps the scenes that the client downloads. Package host has one on disk.
+	Scenes SceneCache
+
 	// Random gives keys. Nil is crypto/rand; only a simulation should set it.
 	Random io.Reader
 }

@@ -52,14 +52,9 @@ func (c *Client) handle(now time.Duration, message wire.Message) error {
 		if s.follower == nil {
 			return c.consider(now, m)
 		}
-	case *wire.Scene:
+	case *wire.Piece:
 		if s.downloading {
-			stage, err := sim.DecodeStage(m.Data, c.offer.SceneHash, c.rules)
-			if err != nil {
-				return err
-			}
-			c.stage, s.downloading = stage, false
-			return c.join(now)
+			return c.receiveScene(now, m)
 		}
 	case *wire.Welcome:
 		if s.joining && s.follower == nil {
@@ -118,10 +113,7 @@ func (c *Client) consider(now time.Duration, offer *wire.Offer) error {
 	}
 	c.session.joining = false
 	if !c.config.Light {
-		if c.stage = builtIn(offer, rules); c.stage == nil {
-			c.session.downloading = true
-			return c.queue(&wire.SceneRequest{})
-		}
+		return c.findScene(now)
 	}
 	return c.join(now)
 }
@@ -179,7 +171,7 @@ func (c *Client) welcome(now time.Duration, m *wire.Welcome) (err error) {
 		c.match, c.inputs, c.picture = nil, inputs{}, picture{blend: c.picture.blend}
 		c.announcer.Abandon()
 	}
-	c.player, c.token = game.PlayerID(m.Player), m.Token
+	c.player, c.token, c.art = game.PlayerID(m.Player), m.Token, m.Art
 	policy, repeats := rollback.Policy, c.config.Repeats
 	if c.offer.Mode == wire.Authoritative {
 		repeats = cmp.Or(repeats, statesync.Repeats)

@@ -125,7 +125,10 @@ func (c *Client) receive(now time.Duration, datagram []byte) error {
 		}
 	}
 	if closed, ok := errors.AsType[*link.ClosedError](s.conn.Err()); ok {
-		if closed.Reason == wire.TimedOut {
+		if closed.Reason == wire.Reloaded {
+			c.stats.Disconnects-- // nothing was lost
+		}
+		if closed.Reason == wire.TimedOut || closed.Reason == wire.Reloaded {
 			return c.reconnect()
 		}
 		return fmt.Errorf("the server closed the connection: %s", closed.Reason)

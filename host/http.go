@@ -32,6 +32,7 @@ func (s *Server) serveHTTP(listener *net.TCPListener) {
 	routes.Handle("GET /ws", s.sockets)
 	routes.HandleFunc("GET /healthz", s.serveHealth)
 	routes.HandleFunc("GET /sectors", s.serveSectors)
+	routes.HandleFunc("GET /art/{name}", s.serveArt)
 	if s.config.Page != nil {
 		routes.Handle("/", s.config.Page)
 	}

@@ -20,12 +20,15 @@ func (ses *session) handle(now time.Duration, message wire.Message) error {
 			return ses.hello(m)
 		}
 	case *wire.SceneRequest:
-		if greeted && !ses.sentScene {
+		if greeted && ses.upload.file == nil {
 			if err := ses.checkAdmitted(); err != nil {
 				return err
 			}
-			ses.sentScene = true
-			return ses.conn.Queue(wire.Marshal(&wire.Scene{Data: ses.sector.scene}))
+			return ses.uploadScene(m.From)
+		}
+	case *wire.ArtRequest:
+		if !greeted && ses.upload.file == nil {
+			return ses.uploadArt(m.Name)
 		}
 	case *wire.Join:
 		if greeted && !joined {
@@ -80,7 +83,7 @@ func (ses *session) join(now time.Duration, m *wire.Join) error {
 		return err
 	}
 	at := s.time(now)
-	welcome := wire.Welcome{Time: at}
+	welcome := wire.Welcome{Art: s.art.Index(), Time: at}
 	var sender *mode.Sender
 	if m.Watch {
 		if len(s.spectators) >= s.maxSpectators {

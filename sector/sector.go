@@ -14,6 +14,7 @@ import (
 	"github.com/entrain/entrain/internal/timeline"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
 )
 
 const (
@@ -29,6 +30,7 @@ type Sector struct {
 	server *Server
 	offer  wire.Offer
 	scene  []byte // the encoded stage
+	art    *scene.Art
 	rate   clock.Rate
 	origin time.Duration // the server's time at the sector's time 0
 

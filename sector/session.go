@@ -33,14 +33,14 @@ type session struct {
 	conn         *link.Conn
 	began, heard time.Duration
 
-	sector    *Sector // once it has said Hello
-	sentScene bool
-	inbox     *mode.Inbox   // once it has joined
-	downlink  mode.Downlink // likewise
-	player    *player       // likewise, unless it is a spectator
-	light     bool
-	seats     []sim.Seat // as last told to a light client
-	inquiry   *inquiry   // into its desync
+	sector   *Sector // once it has said Hello
+	upload   upload
+	inbox    *mode.Inbox   // once it has joined
+	downlink mode.Downlink // likewise
+	player   *player       // likewise, unless it is a spectator
+	light    bool
+	seats    []sim.Seat // as last told to a light client
+	inquiry  *inquiry   // into its desync
 	visitor
 
 	messages, alarms, seatChecks clock.Bucket
@@ -54,7 +54,7 @@ type session struct {
 	refused   bool // it lasts only until the refusal arrives
 	refusedAt time.Duration
 	clogged   bool  // its reliable messages have piled up
-	doom      error // set after a panic: why the session must end, with no more of its sector's code run
+	doom      error // set after a panic or a reload: why the session must end, with no more of its sector's code run
 }
 
 func (ses *session) receive(now time.Duration, payload []byte) {
@@ -168,6 +168,7 @@ func (ses *session) flush(now time.Duration, send func(Addr, []byte)) (goesOn bo
 		ses.goodbye(wire.TimedOut, send)
 		return false
 	}
+	ses.continueUpload()
 	if ses.send = send; ses.downlink != nil {
 		ses.downlink.Send(ses.sector.time(now))
 	}

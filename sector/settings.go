@@ -42,7 +42,7 @@ func newSector(server *Server, now time.Duration, sc *scene.Scene) (*Sector, err
 	}
 	rules, tickRate := stage.Rules(), match.World().Settings().TickRate
 	s := &Sector{
-		server: server, origin: now, rate: clock.Rate(tickRate),
+		server: server, origin: now, art: sc.Art, rate: clock.Rate(tickRate),
 		maxPlayers: cmp.Or(sc.MaxPlayers, defaultRoom), maxSpectators: max(cmp.Or(sc.MaxSpectators, defaultRoom), 0),
 	}
 	s.offer = wire.Offer{
@@ -52,7 +52,9 @@ func newSector(server *Server, now time.Duration, sc *scene.Scene) (*Sector, err
 	}
 	name, engine, _ := stage.Engine() // OpenStage has found it
 	s.offer.Engine, s.offer.EngineVersion = name, engine.Version
-	s.scene, s.offer.SceneHash = stage.Encode()
+	if s.scene, s.offer.SceneHash = stage.Encode(); len(s.scene) > wire.MaxSceneSize {
+		return nil, fmt.Errorf("scene %q takes %d MiB to download, over the limit of %d", sc.Name, len(s.scene)>>20, wire.MaxSceneSize>>20)
+	}
 	if s.offer.Mode != wire.Rollback {
 		s.offer.Outline = rules.Outline()
 		s.source, err = statesync.NewSource(match, stateSettings(sc, tickRate))

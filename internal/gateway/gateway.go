@@ -43,6 +43,7 @@ type Gateway struct {
 	http    *http.Server
 	stop    context.CancelFunc
 	running sync.WaitGroup
+	fetches chan struct{} // a token for each file of art on its way
 
 	mu     sync.Mutex
 	lanes  []*lane
@@ -55,7 +56,7 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Gateway{config: config, addr: listener.Addr().(*net.TCPAddr).AddrPort()}
+	g := &Gateway{config: config, fetches: make(chan struct{}, maxFetches), addr: listener.Addr().(*net.TCPAddr).AddrPort()}
 	first := newLane()
 	if err := g.reach(ctx, first); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot join %s: %w", config.Target.Name(), err), listener.Close())
@@ -74,6 +75,7 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 	routes := http.NewServeMux()
 	routes.Handle("GET /ws", g.hub)
 	routes.HandleFunc("GET /sectors", g.serveSectors)
+	routes.HandleFunc("GET /art/{name}", g.serveArt)
 	routes.HandleFunc("/", g.servePage)
 	g.http = tcp.NewServer(routes, config.Log)
 	g.running.Go(func() { _ = g.http.Serve(listener) })

@@ -2,15 +2,11 @@ package gateway
 
 import (
 	"context"
-	"crypto/rand"
-	"fmt"
 	"slices"
-	"time"
 
 	"github.com/entrain/entrain/internal/dial"
 	"github.com/entrain/entrain/internal/link"
 	"github.com/entrain/entrain/internal/transport"
-	"github.com/entrain/entrain/internal/wire"
 )
 
 // lane is a route for one page at a time, since the server's datagrams do not say which they are for.
@@ -28,30 +24,12 @@ func newLane() *lane {
 
 // probe shakes hands and leaves, and returns the server's key.
 func (l *lane) probe(ctx context.Context, pinned []byte) ([]byte, error) {
-	conn, err := link.Dial(link.Config{Protocol: wire.Protocol, Random: rand.Reader, FirstCounter: wire.FirstCount, ServerKey: pinned})
+	c, err := l.connect(ctx, pinned)
 	if err != nil {
 		return nil, err
 	}
-	for began := time.Now(); !conn.Established(); {
-		if hello := conn.Poll(time.Since(began), nil); hello != nil {
-			l.route.Send(hello)
-		}
-		select {
-		case d := <-l.down:
-			conn.Receive(time.Since(began), d.Data)
-		case <-time.After(conn.Deadline() - time.Since(began)):
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		}
-		if conn.Err() != nil {
-			return nil, conn.Err()
-		}
-		if time.Since(began) > wire.Timeout {
-			return nil, fmt.Errorf("the server did not answer within %v", wire.Timeout)
-		}
-	}
-	l.route.Send(conn.Close(""))
-	return conn.ServerKey(), nil
+	c.hangUp()
+	return c.ServerKey(), nil
 }
 
 // dispatch puts the pages' datagrams in their lanes. One with nil data says that its page has gone.

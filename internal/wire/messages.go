@@ -16,7 +16,7 @@ import (
 //
 //	client: Hello
 //	server: Offer, or at any time Refusal
-//	client: SceneRequest, if it lacks the scene; server: Scene
+//	client: SceneRequest, if it lacks the scene; server: each Piece of it
 //	client: Join
 //	server: Welcome, then in rollback mode Keyframe
 //
@@ -27,12 +27,12 @@ type Message interface{ code(coder) }
 // their places in every version.
 var messageTypes = []reflect.Type{
 	reflect.TypeFor[Hello](), reflect.TypeFor[Refusal](), reflect.TypeFor[Offer](),
-	reflect.TypeFor[SceneRequest](), reflect.TypeFor[Scene](), reflect.TypeFor[Join](),
+	reflect.TypeFor[SceneRequest](), reflect.TypeFor[Piece](), reflect.TypeFor[Join](),
 	reflect.TypeFor[Welcome](), reflect.TypeFor[Keyframe](), reflect.TypeFor[Desync](),
 	reflect.TypeFor[Seats](), reflect.TypeFor[Custom](),
 	reflect.TypeFor[Wish](), reflect.TypeFor[Facts](), reflect.TypeFor[Charge](),
 	reflect.TypeFor[Identify](), reflect.TypeFor[Ask](), reflect.TypeFor[Answer](), reflect.TypeFor[Watch](), reflect.TypeFor[Reading](),
-	reflect.TypeFor[Skip](), reflect.TypeFor[Evidence](), reflect.TypeFor[Finding](),
+	reflect.TypeFor[Skip](), reflect.TypeFor[Evidence](), reflect.TypeFor[Finding](), reflect.TypeFor[ArtRequest](),
 }
 
 // Marshal encodes a message.
@@ -128,16 +128,6 @@ func (m *Offer) code(c coder) {
 	}
 }
 
-// SceneRequest asks for the offered scene.
-type SceneRequest struct{}
-
-func (*SceneRequest) code(coder) {}
-
-// Scene is an encoded sim.Stage.
-type Scene struct{ Data []byte }
-
-func (m *Scene) code(c coder) { c.bytes("the scene's size", &m.Data, math.MaxInt32) }
-
 // Token is the secret with which a player reconnects as themselves.
 type Token [16]byte
 
@@ -174,12 +164,14 @@ type Welcome struct {
 	Player uint16 // 0 for a spectator
 	Token  Token
 	Time   time.Duration // the sector's, as the Join arrived
+	Art    string        // the index of the scene's art, if it has any
 }
 
 func (m *Welcome) code(c coder) {
 	number(c, "the player", &m.Player, 3, sim.MaxPlayers)
 	m.Token.code(c)
 	c.millis("the time", &m.Time, maxTime)
+	c.text("the art's name", &m.Art, sim.MaxNameSize)
 }
 
 // Keyframe starts a client's copy of the match, or repairs it.

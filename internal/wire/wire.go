@@ -35,8 +35,11 @@ const (
 	MaxInputDelay = 500 * time.Millisecond
 )
 
-// TimedOut is the reason for a goodbye after which a client may reconnect.
-const TimedOut = "the connection timed out"
+// The reasons for a goodbye after which a client reconnects.
+const (
+	TimedOut = "the connection timed out"
+	Reloaded = "the scene was reloaded"
+)
 
 // Limits on what a client sends.
 const (

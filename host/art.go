@@ -1,0 +1,26 @@
+package host
+
+import (
+	"bytes"
+	"net/http"
+	"time"
+
+	"github.com/entrain/entrain/internal/transport/tcp"
+	"github.com/entrain/entrain/sector"
+)
+
+// serveArt gives out the files that scenes were loaded with, from memory. A request never reaches the disk.
+func (s *Server) serveArt(w http.ResponseWriter, r *http.Request) {
+	var data []byte
+	var found bool
+	if err := s.Do(func(_ time.Duration, server *sector.Server) { data, found = server.Art(r.PathValue("name")) }); err != nil {
+		http.Error(w, farewell, http.StatusServiceUnavailable)
+		return
+	}
+	if !found {
+		http.NotFound(w, r)
+		return
+	}
+	tcp.MarkImmutable(w.Header())
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
+}
