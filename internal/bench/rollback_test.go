@@ -16,7 +16,7 @@ func TestALateInputInPlazaReusesNearlyEverything(t *testing.T) {
 
 func TestTwoSecondsOfFieldTakeUnder20MB(t *testing.T) {
 	cost, err := MeasureHistory(t.Context(), builtin.Benchmark{Scene: "field", Duration: 20 * time.Second}, 1)
-	if err != nil || cost.HistoryBytes < int64(60*cost.SnapshotBytes) || cost.HistoryBytes > 20e6 {
+	if err != nil || cost.HistoryBytes < 200e3 || cost.HistoryBytes > 20e6 {
 		t.Errorf("got %+v and the error %v", cost, err)
 	}
 }
