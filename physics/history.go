@@ -67,6 +67,7 @@ func (h *History) Step() {
 	}
 	h.dropFuture()
 	if f.traced = selective; selective {
+		h.replayer.prepare(w)
 		f.entry.take(w, &f.landing)
 		h.tracer.step(w, &f.trace)
 		h.work.Simulated += int64(len(f.trace.movers))

@@ -29,6 +29,15 @@ type companion struct {
 	changed bool
 }
 
+// prepare indexes what rests in the workshop. That takes time by the size of
+// the world, which is better spent at the start than in the first rollback.
+func (r *replayer) prepare(w *World) {
+	if r.workshop == nil {
+		r.workshop, _ = NewWorld(w.Settings())
+		r.workshop.restore(&state{settings: w.settings, resting: w.resting})
+	}
+}
+
 func (r *replayer) reset() { r.company = r.company[:0] }
 
 // run makes f and the landing after it what stepping w would make them. If it
@@ -57,7 +66,7 @@ func (r *replayer) run(w *World, f *frame, next *state) (work Work, done bool) {
 		if budget -= r.part.weight(); budget < 0 {
 			return work, false
 		}
-		settled = r.try(w)
+		settled = r.try()
 		work.Simulated += int64(len(r.trace.movers))
 	}
 	f.entry, r.entry = r.entry, f.entry
@@ -106,10 +115,7 @@ func (r *replayer) extract(w *World) {
 }
 
 // try steps r.part, and reports whether that kept to the members. If not, there are now more.
-func (r *replayer) try(w *World) bool {
-	if r.workshop == nil {
-		r.workshop, _ = NewWorld(w.Settings())
-	}
+func (r *replayer) try() bool {
 	r.workshop.restore(&r.part)
 	r.tracer.step(r.workshop, &r.trace)
 	before := len(r.members)

@@ -40,6 +40,7 @@ type Index struct {
 	proxies []proxy
 	free    []Proxy
 	trees   [2]tree // by Layer
+	active  int     // how many proxies are
 
 	// loose holds, in order, the pairs with an active member whose loose boxes
 	// overlap. It is wrong only about the proxies in changed.
@@ -74,15 +75,18 @@ func (x *Index) Add(id uint64, box Box, layer Layer) Proxy {
 	x.boxes[p] = box
 	box.Grow(looseMargin)
 	entry.leaf = x.trees[entry.layer].insert(&box, p)
-	x.touch(p)
+	if x.active > 0 { // else it has no pairs, which spares a world's first step a search for each sleeper
+		x.touch(p)
+	}
 	return p
 }
 
 // Remove removes a box.
 func (x *Index) Remove(p Proxy) {
+	x.SetActive(p, false)
 	entry := &x.proxies[p]
 	x.trees[entry.layer].remove(entry.leaf)
-	entry.leaf, entry.active = 0, false
+	entry.leaf = 0
 	x.free = append(x.free, p)
 	x.touch(p)
 }
@@ -123,7 +127,11 @@ func (x *Index) SetLayer(p Proxy, layer Layer) {
 // SetActive says whether a proxy seeks pairs.
 func (x *Index) SetActive(p Proxy, active bool) {
 	if entry := &x.proxies[p]; entry.active != active {
-		entry.active = active
+		if entry.active = active; active {
+			x.active++
+		} else {
+			x.active--
+		}
 		x.touch(p)
 	}
 }
