@@ -46,10 +46,14 @@ func TestAnswer(t *testing.T) {
 			t.Fatalf("%v; want %q in\n%s", err, want, got)
 		}
 	}
+	for _, bad := range []string{strings.Replace(offer, "actpass", "passive", 1), offer + "a=ice-lite\n", offer + "m=audio 9 UDP/TLS/RTP/SAVPF 0\n"} {
+		if _, err := answer(t, bad); err == nil {
+			t.Errorf("it answered\n%s", bad)
+		}
+	}
 }
 
 func FuzzOffer(f *testing.F) {
 	f.Add(offer)
-	f.Add(strings.Replace(offer, "actpass", "passive", 1))
 	f.Fuzz(func(t *testing.T, offer string) { _, _ = answer(t, offer) })
 }

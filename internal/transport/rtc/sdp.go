@@ -27,8 +27,8 @@ func cleanOffer(offer string) (string, error) {
 				return "", errors.New("the offer has more than a data channel")
 			}
 		}
-		if line == "a=ice-lite" {
-			return "", errors.New("the offer is from a lite agent, which sends no checks")
+		if strings.HasPrefix(line, "a=ice-lite") || strings.HasPrefix(line, "a=setup:passive") {
+			return "", errors.New("the offer asks the server to speak first, to an address that is not proved")
 		}
 		if !isCandidate(line) {
 			clean.WriteString(line + "\r\n")
