@@ -1,6 +1,7 @@
 package sector_test
 
 import (
+	"encoding/json"
 	"errors"
 	"math/rand/v2"
 	"testing"
@@ -163,6 +164,27 @@ func FuzzMalformedClient(f *testing.F) {
 			if event.Kind == sector.Stopped {
 				t.Fatal(event.Reason, event.Value)
 			}
+		}
+	})
+}
+
+// FuzzRequest has whatever JSON makes a request granted, and the match run on.
+func FuzzRequest(f *testing.F) {
+	f.Add(`{"action":"set","path":"bodies/#2/mass","value":30}`)
+	f.Add(`{"action":"set","path":"sector/gravity","value":[0,-1.6,0]}`)
+	f.Add(`{"action":"spawn","position":[1,3,1],"shape":"capsule","size":[1,2,1],"mass":5}`)
+	f.Add(`{"action":"add-force","body":"2","name":"a","vector":[0,9,0],"at":[0,0,1],"seconds":1}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		var request manager.Request
+		if json.Unmarshal([]byte(text), &request) != nil {
+			return
+		}
+		b := newTable(t, sector.Config{Policy: func(*game.Match, manager.Case) error { return nil }})
+		b.open(t, "arena", scene.Authoritative, arena.Game)
+		player := b.add(client.Config{})
+		_, _ = player.Ask(request)
+		if b.run(200 * time.Millisecond); player.Status() != client.Playing {
+			t.Fatal(player.Err(), b.server.Events())
 		}
 	})
 }
