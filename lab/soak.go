@@ -6,11 +6,12 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/internal/record"
-	"github.com/entrain/entrain/internal/testbed"
+	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/scene"
 )
 
@@ -25,9 +26,9 @@ type Trial struct {
 }
 
 // Soak plays one match of a scene in which the seed picks everything else: the
-// mode, the settings of the sector and of each client, [BadLinks], a restart, a
-// player who quits, and whether a recording is made and verified. Consecutive
-// seeds take the modes in turn. The only error is that of ctx.
+// mode, the settings of the sector and of each client, [BadLinks], restarts,
+// requests, players who quit or change port, and whether a recording is made and
+// verified. Consecutive seeds take the modes in turn. The only error is that of ctx.
 func Soak(ctx context.Context, sc *scene.Scene, seed uint64) (Trial, error) {
 	config, recording := soakConfig(*sc, seed), new(bytes.Buffer)
 	if seed%4 == 0 {
@@ -68,6 +69,12 @@ func soakConfig(sc scene.Scene, seed uint64) Config {
 	if d.oneIn(4) {
 		sc.Updates.InterestRadius = 8
 	}
+	if d.oneIn(4) {
+		sc.Updates.BytesPerSecond = 8000
+	}
+	sc.Access.Rules = append(slices.Clip(sc.Access.Rules), manager.Rule{Bodies: manager.Loose, Allow: []manager.Action{
+		manager.Impulse, manager.AddForce, manager.Teleport, manager.Spawn, manager.Grab,
+	}})
 	config := Config{
 		Scene: &sc, Seed: seed, Players: min(2+d.IntN(3), cmp.Or(sc.MaxPlayers, 4)), Duration: pick[time.Duration](d, 3, 4, 10) * time.Second,
 		ChangesPerSecond: pick(d, 2., 5, 5, 30), blind: d.oneIn(2),
@@ -76,23 +83,9 @@ func soakConfig(sc scene.Scene, seed uint64) Config {
 	for i := range config.Players {
 		config.clients = append(config.clients, client.Config{
 			Spectate: i > 0 && d.oneIn(10), NoClockLead: d.oneIn(4), Tolerance: pick[float32](d, 0, 0, 0.02),
-			Remote:     pick(d, client.Snap, client.Linear, client.Quadratic, client.Interpolate, client.Simulate),
-			Prediction: pick(d, client.PredictAvatar, client.PredictAvatar, client.PredictTouched, client.PredictNothing),
+			Remote: anyRemote(d), Prediction: anyPrediction(d),
 		})
 	}
-	// Each happens in a quarter of the matches, since the others end too soon.
-	restartAt, quitAt := upTo(d, 4*config.Duration), upTo(d, 4*config.Duration)
-	config.meddle = func(bed *testbed.Bed) error {
-		if quitter := bed.Nodes[len(bed.Nodes)-1]; bed.Now >= quitAt && len(bed.Nodes) > 1 && !quitter.Suspended {
-			quitAt = maxDuration
-			quitter.Close(quitter.Local(), quitter.Transmit)
-			quitter.Bot = nil
-		}
-		if bed.Now >= restartAt {
-			restartAt = maxDuration
-			return bed.Sector.Restart()
-		}
-		return nil
-	}
+	config.meddle = someMishaps(d)
 	return config
 }
