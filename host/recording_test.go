@@ -1,0 +1,47 @@
+package host
+
+import (
+	"bytes"
+	"errors"
+	"testing"
+)
+
+// disk takes a write only once it is let go.
+type disk struct {
+	bytes.Buffer
+	ready chan struct{}
+	err   error
+}
+
+func (d *disk) Write(data []byte) (int, error) {
+	if <-d.ready; d.err != nil {
+		return 0, d.err
+	}
+	return d.Buffer.Write(data)
+}
+
+func TestAStalledDiskHoldsUpNoWriteAndLosesNone(t *testing.T) {
+	stalled := &disk{ready: make(chan struct{})}
+	out, want := newSpool(stalled, func(err error) { t.Error(err) }), []byte(nil)
+	for i := range 1000 {
+		if _, err := out.Write([]byte{byte(i)}); err != nil {
+			t.Fatal(err)
+		}
+		want = append(want, byte(i))
+	}
+	close(stalled.ready)
+	if err := out.close(); err != nil || !bytes.Equal(stalled.Bytes(), want) {
+		t.Errorf("%d of %d bytes arrived: %v", stalled.Len(), len(want), err)
+	}
+}
+
+func TestAFullDiskIsReportedAtOnceAndAtTheEnd(t *testing.T) {
+	full, heard := &disk{ready: make(chan struct{}), err: errors.New("no space left")}, make(chan error, 1)
+	close(full.ready)
+	out := newSpool(full, func(err error) { heard <- err })
+	_, _ = out.Write([]byte("first"))
+	told := <-heard
+	if _, err := out.Write([]byte("second")); !errors.Is(err, full.err) || !errors.Is(told, full.err) || !errors.Is(out.close(), full.err) {
+		t.Errorf("got %v and %v", told, err)
+	}
+}
