@@ -131,6 +131,7 @@ func TestTwoPagesAndABotShareTheArena(t *testing.T) {
 	checkSentState(red, "relay")
 	checkSpectating(red)
 	checkManager(red, server.URL(), key)
+	checkReplay(red, page)
 }
 
 // choose picks an option of a list, as a click would.

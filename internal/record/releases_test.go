@@ -2,6 +2,7 @@ package record_test
 
 import (
 	"bytes"
+	"flag"
 	"strings"
 	"testing"
 	"time"
@@ -106,8 +107,9 @@ func TestWhatCannotBeSimulatedAgainIsHeldAsStates(t *testing.T) {
 	}
 }
 
-// That is the rate of ten minutes in 2 MB.
-func TestAMinuteOfEightPlayersTakesUnder200kB(t *testing.T) {
+var minutes = flag.Int("minutes", 1, "how long the arena is recorded for, to find its size")
+
+func TestEightPlayersTakeUnder200kBAMinute(t *testing.T) {
 	sc, _ := scene.Lookup("arena")
 	bed, file := must(testbed.New(sc, sector.Config{}, 1)), new(bytes.Buffer)
 	must(bed.Sector.Record(file))
@@ -116,7 +118,8 @@ func TestAMinuteOfEightPlayersTakesUnder200kB(t *testing.T) {
 		node.Bot = bot.New(seed, 5)
 		node.Bot.View = bed.Sector.Match
 	}
-	if err := bed.Run(time.Minute); err != nil || len(bed.Journal()) < 8*60*4 || file.Len() >= 200_000 {
-		t.Errorf("%d entries take %d bytes: %v", len(bed.Journal()), file.Len(), err)
+	err := bed.Run(time.Duration(*minutes) * time.Minute)
+	if t.Logf("%d entries take %d bytes", len(bed.Journal()), file.Len()); err != nil || len(bed.Journal()) < *minutes*8*60*4 || file.Len() >= *minutes*200_000 {
+		t.Error("too few entries or too many bytes, or an error:", err)
 	}
 }

@@ -32,6 +32,7 @@ type Page interface {
 type Bridge struct {
 	page     Page
 	client   *client.Client // nil until the page asks to join
+	replay   *replay        // nil unless it asks for a recording instead
 	up, down *netsim.Pipe
 
 	news    news // not yet reported
@@ -69,6 +70,9 @@ func (b *Bridge) dispatch(now time.Duration) {
 
 // Advance brings the client to the present, and returns how soon it next has work.
 func (b *Bridge) Advance(now time.Duration) time.Duration {
+	if b.replay != nil {
+		b.replay.advance(now)
+	}
 	if b.client == nil {
 		return math.MaxInt64
 	}
@@ -87,6 +91,9 @@ func (b *Bridge) Advance(now time.Duration) time.Duration {
 
 // Frame passes the page the poses as of the last Advance, after any change in the bodies.
 func (b *Bridge) Frame() {
+	if b.replay != nil {
+		b.replay.frame()
+	}
 	if b.client == nil || b.client.Match() == nil {
 		return
 	}
@@ -127,7 +134,9 @@ type command struct {
 
 // Command carries out a command given as JSON, or reports why not.
 func (b *Bridge) Command(now time.Duration, text []byte) {
-	if err := b.obey(now, text); err != nil {
+	if b.replay != nil {
+		b.replay.command(text)
+	} else if err := b.obey(now, text); err != nil {
 		b.news.Refusal = err.Error()
 	}
 	b.report()

@@ -27,9 +27,9 @@ type position struct {
 	Note    string       `json:"note"`
 }
 
-// Replay plays a recording to a page, as a Bridge does a sector.
-type Replay struct {
-	out      Bridge // with no client
+// replay plays a recording through a bridge, in place of its client.
+type replay struct {
+	out      *Bridge
 	playback *record.Playback
 	status   status
 	position position
@@ -49,16 +49,17 @@ type moment struct {
 	softs  map[physics.SoftID][]vec.Vec3
 }
 
-// NewReplay starts to play a file, which it keeps. If it cannot, the page is told why.
-func NewReplay(page Page, file []byte) *Replay {
-	r := &Replay{out: Bridge{page: page}, before: moment{bodies: map[physics.BodyID]physics.Body{}, softs: map[physics.SoftID][]vec.Vec3{}}}
+// Play starts to play a file, which it keeps, in place of joining a sector. If it cannot, the page is told why.
+func (b *Bridge) Play(file []byte) {
+	r := &replay{out: b, before: moment{bodies: map[physics.BodyID]physics.Body{}, softs: map[physics.SoftID][]vec.Vec3{}}}
+	b.replay = r
 	rec, err := record.Parse(file)
 	if err == nil {
 		r.playback, err = record.Play(rec)
 	}
 	if err != nil {
 		r.fail(err)
-		return r
+		return
 	}
 	p := r.playback
 	r.status = status{Phase: phasePlaying, Sector: rec.Sector, Mode: rec.Mode}
@@ -69,20 +70,16 @@ func NewReplay(page Page, file []byte) *Replay {
 	if rec.Damage != nil {
 		r.position.Note += fmt.Sprintf("It is cut short: %v.", rec.Damage)
 	}
-	return r
 }
 
-func (r *Replay) fail(err error) {
+func (r *replay) fail(err error) {
 	if err != nil {
 		r.status.Phase, r.status.Error = phaseClosed, "cannot play the recording: "+err.Error()
 	}
 }
 
-// Receive ignores a datagram.
-func (r *Replay) Receive(time.Duration, []byte) {}
-
-// Command carries out a command to pause, seek, step or change speed, and ignores those for a client.
-func (r *Replay) Command(_ time.Duration, text []byte) {
+// command carries out a command to pause, seek, step or change speed, and ignores those for a client.
+func (r *replay) command(text []byte) {
 	var c struct {
 		Play struct {
 			Paused         *bool
@@ -113,15 +110,15 @@ func (r *Replay) Command(_ time.Duration, text []byte) {
 	}
 }
 
-func (r *Replay) seek(tick float64) {
+func (r *replay) seek(tick float64) {
 	p := r.playback
 	r.at = min(max(tick, float64(p.First)), float64(p.Last))
 	r.fail(p.Seek(physics.Tick(r.at)))
 	r.before.tick, r.out.told.matchDue = p.Match().Tick(), 0
 }
 
-// Advance plays on to the present. Frames drive it, so it asks for no other call.
-func (r *Replay) Advance(now time.Duration) time.Duration {
+// advance plays on to the present.
+func (r *replay) advance(now time.Duration) {
 	if r.status.Phase == phasePlaying {
 		if r.running && !r.position.Paused {
 			r.at += min(r.position.Speed*(now-r.now).Seconds(), max(r.position.Speed/4, 1)*maxStride.Seconds()) * float64(r.playback.Rate())
@@ -130,14 +127,13 @@ func (r *Replay) Advance(now time.Duration) time.Duration {
 		r.catchUp()
 		r.gather()
 	}
-	if out := &r.out; r.status != out.told.status {
+	if out := r.out; r.status != out.told.status {
 		out.told.status, out.news.Status = r.status, new(r.status)
 	}
 	r.out.report()
-	return math.MaxInt64
 }
 
-func (r *Replay) catchUp() {
+func (r *replay) catchUp() {
 	p := r.playback
 	if r.at >= float64(p.Last) {
 		r.at, r.position.Paused = float64(p.Last), true
@@ -154,7 +150,7 @@ func (r *Replay) catchUp() {
 	}
 }
 
-func (r *Replay) gather() {
+func (r *replay) gather() {
 	p, at := r.playback, r.position
 	at.Seconds, at.Tick = (r.at-float64(p.First))/float64(p.Rate()), physics.Tick(math.Round(r.at))
 	if at != r.out.told.position {
@@ -166,9 +162,9 @@ func (r *Replay) gather() {
 	}
 }
 
-// Frame passes the page the poses as of the last Advance.
-func (r *Replay) Frame() {
-	if out := &r.out; r.status.Phase == phasePlaying {
+// frame passes the page the poses as of the last Advance.
+func (r *replay) frame() {
+	if out := r.out; r.status.Phase == phasePlaying {
 		out.scenery.survey(r.playback.Match().World(), r, &out.news)
 		out.report()
 		out.page.Draw(out.scenery.frame())
@@ -189,7 +185,7 @@ func (m *moment) take(w *physics.World) {
 }
 
 // share returns how far the picture is from the moment before to the match's.
-func (r *Replay) share() float32 {
+func (r *replay) share() float32 {
 	if span := r.playback.Match().Tick() - r.before.tick; span > 0 {
 		return float32((r.at - float64(r.before.tick)) / float64(span))
 	}
@@ -197,7 +193,7 @@ func (r *Replay) share() float32 {
 }
 
 // Drawn returns where to draw a body.
-func (r *Replay) Drawn(id physics.BodyID) (vec.Pose, bool) {
+func (r *replay) Drawn(id physics.BodyID) (vec.Pose, bool) {
 	body, ok := r.playback.Match().World().Body(id)
 	if was, known := r.before.bodies[id]; ok && known && was.Teleports == body.Teleports && r.share() < 1 {
 		return was.Pose().Lerp(body.Pose(), r.share()), true
@@ -206,7 +202,7 @@ func (r *Replay) Drawn(id physics.BodyID) (vec.Pose, bool) {
 }
 
 // AppendDrawnPoints appends where to draw a soft body's points.
-func (r *Replay) AppendDrawnPoints(dst []vec.Vec3, id physics.SoftID) []vec.Vec3 {
+func (r *replay) AppendDrawnPoints(dst []vec.Vec3, id physics.SoftID) []vec.Vec3 {
 	r.points = r.playback.Match().World().AppendSoftPoints(r.points[:0], id)
 	if was := r.before.softs[id]; len(was) == len(r.points) {
 		for i := range was {
@@ -217,4 +213,4 @@ func (r *Replay) AppendDrawnPoints(dst []vec.Vec3, id physics.SoftID) []vec.Vec3
 }
 
 // Reported is false: a replay has no ghosts.
-func (r *Replay) Reported(physics.BodyID) (vec.Pose, bool) { return vec.Pose{}, false }
+func (r *replay) Reported(physics.BodyID) (vec.Pose, bool) { return vec.Pose{}, false }

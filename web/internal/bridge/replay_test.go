@@ -34,7 +34,8 @@ func TestAReplayPlaysPausesSeeksAndEnds(t *testing.T) {
 			t.Fatal(err)
 		}
 		page, now := new(screen), time.Hour
-		replay := NewReplay(page, file.Bytes()[:file.Len()-1])
+		replay := New(page)
+		replay.Play(file.Bytes()[:file.Len()-1])
 		replay.Advance(now)
 		for _, step := range []struct {
 			command      string
@@ -66,7 +67,8 @@ func TestAReplayPlaysPausesSeeksAndEnds(t *testing.T) {
 
 func TestAReplayOfJunkSaysSo(t *testing.T) {
 	page := new(screen)
-	replay := NewReplay(page, []byte("junk"))
+	replay := New(page)
+	replay.Play([]byte("junk"))
 	replay.Command(0, []byte(`{"play": {"seconds": 1}}`))
 	replay.Advance(0)
 	if replay.Frame(); page.Status.Phase != phaseClosed || !strings.Contains(page.Status.Error, "not a recording") {

@@ -8,6 +8,7 @@ import { Inspector } from "./hud/inspector";
 import { showKeys } from "./hud/keys";
 import { chosenOptions, showLobby } from "./hud/lobby";
 import { showNetwork } from "./hud/network";
+import { showReplay } from "./hud/replay";
 import { showScoreboard } from "./hud/scoreboard";
 import { playSounds } from "./hud/sound";
 import { showNotice, showStatus } from "./hud/status";
@@ -24,7 +25,6 @@ declare global {
 }
 
 async function start(): Promise<void> {
-  const options = chosenOptions();
   const quality = new Quality(new URLSearchParams(location.search).get("quality"));
   const client = await Client.load();
   let view: View;
@@ -34,17 +34,30 @@ async function start(): Promise<void> {
     throw new Error(`This browser cannot draw with WebGL 2. ${cause}`);
   }
   client.on("status", showStatus);
+  showScoreboard(client);
+  playSounds(client, view.camera.target);
+  window.entrain = { client, view };
+  if (new URLSearchParams(location.search).has("replay")) await replay(client);
+  else join(client, view);
+}
+
+async function replay(client: Client): Promise<void> {
+  const response = await fetch("recording");
+  if (!response.ok) throw new Error("This server has no recording. `entrain replay FILE` serves one.");
+  showReplay(client);
+  client.replay(new Uint8Array(await response.arrayBuffer()));
+}
+
+function join(client: Client, view: View): void {
+  const options = chosenOptions();
   showLobby(client, options);
   showKeys(client, view.camera);
-  showScoreboard(client);
   showChat(client);
   showNetwork(client);
   const inspector = new Inspector(client);
   view.scene.add(new Hand(client, view.camera, view.renderer.domElement, inspector));
   allowFlight(client, view.camera, (reason) => inspector.explain(reason));
   forgetRefusedToken(client);
-  playSounds(client, view.camera.target);
-  window.entrain = { client, view };
   client.join(options);
 }
 

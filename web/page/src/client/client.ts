@@ -8,6 +8,8 @@ import type {
   Impairment,
   Match,
   Message,
+  PlayControl,
+  Playing,
   Shape,
   Showing,
   Soft,
@@ -30,6 +32,7 @@ export interface Topics {
   reading: Reading;
   check: Check;
   stats: Stats;
+  playing: Playing;
   /** What carries the game: "WebRTC", "WebSocket", or through a gateway "UDP, direct" or "UDP, relay". */
   transport: string;
   /** Why an input or a message was refused. */
@@ -104,6 +107,17 @@ export class Client {
     this.command({ join: options });
     requestAnimationFrame(this.animate);
     addEventListener("pagehide", () => this.close());
+  }
+
+  /** Starts to play a recording, in place of joining. */
+  replay(recording: Uint8Array): void {
+    this.run(() => this.core.play(recording));
+    requestAnimationFrame(this.animate);
+  }
+
+  /** Pauses, seeks or speeds the recording. */
+  play(control: PlayControl): void {
+    this.command({ play: control });
   }
 
   get frame(): Frame {
@@ -260,7 +274,7 @@ export class Client {
     if (this.status.phase === "closed") this.link?.close();
 
     if (news.bodies) this.emit("bodies", this.bodies);
-    for (const topic of ["status", "softs", "match", "check", "stats", "refusal"] as const) {
+    for (const topic of ["status", "softs", "match", "check", "stats", "playing", "refusal"] as const) {
       const value = news[topic];
       if (value !== undefined) this.emit(topic, value);
     }

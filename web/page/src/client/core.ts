@@ -7,6 +7,8 @@ import type {
   Impairment,
   Match,
   Message,
+  PlayControl,
+  Playing,
   Shape,
   Showing,
   Soft,
@@ -32,6 +34,7 @@ export interface News {
   pick?: Pick;
   check?: Check;
   stats?: Stats;
+  playing?: Playing;
   /** Why a command was refused. */
   refusal?: string;
 }
@@ -46,6 +49,7 @@ export type Command =
   | { ask: { id: number; request: Request } }
   | { watch: string[] }
   | { pick: { origin: Vec3; direction: Vec3 } }
+  | { play: PlayControl }
   | { close: true };
 
 interface Exports {
@@ -55,6 +59,7 @@ interface Exports {
   command(now: number): void;
   advance(now: number): number;
   frame(): void;
+  play(): void;
 }
 
 /** Defined by wasm_exec.js, which comes with Go. */
@@ -93,6 +98,11 @@ export class Core {
   receive(datagram: Uint8Array): void {
     this.write(datagram);
     this.exports.receive(now());
+  }
+
+  play(recording: Uint8Array): void {
+    this.write(recording);
+    this.exports.play();
   }
 
   command(command: Command): void {

@@ -168,3 +168,17 @@ export interface Impairment {
 export function field(value: unknown, name: string): unknown {
   return typeof value === "object" && value !== null ? (value as Record<string, unknown>)[name] : undefined;
 }
+
+/** Where a recording is. */
+export interface Playing {
+  seconds: number;
+  length: number;
+  tick: number;
+  speed: number;
+  paused: boolean;
+  /** Says that it is damaged, or cannot be played exactly. Mostly empty. */
+  note: string;
+}
+
+/** A change to how a recording plays. `seconds` seeks, and `ticks` steps. */
+export type PlayControl = Partial<{ paused: boolean; speed: number; seconds: number; ticks: number }>;
