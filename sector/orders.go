@@ -169,6 +169,9 @@ func (ses *session) completeGrant(o *sim.Order) error {
 			return err
 		}
 	}
+	if o.Scope == manager.Granted && r.Scheme != current {
+		return fmt.Errorf("a grant is handed on with the scheme that it has, %q", current)
+	}
 	if r.Scheme == directPosition && r.Scheme != current && !s.desk.access.Unenforced {
 		if err := ses.judge(ses.newOrder(manager.Request{Action: manager.SetState, Body: r.Body, Path: "position"})); err != nil {
 			return fmt.Errorf("the scheme %s bypasses physics, and %w", directPosition, err)
