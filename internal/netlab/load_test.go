@@ -52,6 +52,7 @@ func load(t *testing.T, name, mode string, count int, flags string) {
 		t.Fatal(err)
 	}
 	defer watcher.Close()
+	_ = watcher.Do(func(_ time.Duration, c *client.Client) { _ = c.Look(vec.Vec3{}) })
 
 	bots := netlab.Local(t).Start(fmt.Sprintf("bot %v --count %d --seconds %v --json %s", server.Addr(), count, span.Seconds(), flags))
 	for info, _ := look(server); info.Players < count && !bots.HasEnded(); info, _ = look(server) {
