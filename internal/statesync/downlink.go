@@ -19,6 +19,8 @@ const (
 	usualOverhead = link.OverheadDown + 6
 	// maxBacklog is the reliable data, in bytes, past which facts wait. Only their latest versions then go.
 	maxBacklog = 16 << 10
+	// sendsPerTick spreads a crowd's update over the ticks until the next, since coding it for all could overrun one.
+	sendsPerTick = 128
 )
 
 // downlink sends one client the state in its interest.
@@ -29,10 +31,11 @@ type downlink struct {
 	wish   wire.Wish
 	behind time.Duration // how far the client draws others behind its inputs
 
-	view    replicate.View
-	regions []replicate.Region
-	due     bool  // an update is prepared
-	applied uint8 // as of that update
+	view     replicate.View
+	regions  []replicate.Region
+	due      bool         // an update is prepared
+	sendTick physics.Tick // when it goes
+	applied  uint8        // as of that update
 	teller
 	charger
 
@@ -117,7 +120,7 @@ func (d *downlink) prepare() {
 }
 
 func (d *downlink) Send(now time.Duration) {
-	if !d.due {
+	if !d.due || d.source.Tick() < d.sendTick {
 		return
 	}
 	s, told := d.source, false

@@ -164,7 +164,11 @@ func (s *Source) prepare() {
 	s.census.take(match, s.mirror)
 	s.census.fill(s.frame, match.World())
 	s.ledger.take(match)
-	for _, d := range s.downlinks {
+	slack := s.nextUpdate(s.updated) - s.updated - 1
+	for i, d := range s.downlinks {
+		if d.sendTick = s.updated; !d.due { // one that missed its last turn does not wait again
+			d.sendTick += min(physics.Tick(i/sendsPerTick), slack)
+		}
 		d.prepare()
 	}
 	s.events = s.events[:0]
