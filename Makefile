@@ -50,8 +50,12 @@ generate:
 golden:
 	go test -count=1 ./internal/builtin -run '^TestGoldenHashes$$' -update
 
+# Every figure of docs/performance.md, beside the peers that are installed. ARGS go to the first table.
+ENGINES ?= $(shell for e in bullet ode; do pkg-config --exists $$e && echo $$e; done)
 bench:
-	go run ./cmd/entrain bench
+	go run -tags "$(ENGINES)" ./internal/bench/peers $(ARGS)
+	go run ./cmd/entrain bench --scaling
+	go run ./cmd/entrain bench --rollback
 
 ci:
 	.ci/run
