@@ -42,6 +42,10 @@ type pairRun struct {
 	loads []solver.Contact // by patch
 	ended []*pair          // of old
 
+	overlaps []broadphase.Pair
+	effort   int64 // a rough measure of the time that it took
+	portion  int64 // of the overlaps, relative to the other runs'
+
 	firstPair, firstPatch, firstPoint int
 }
 
@@ -49,13 +53,7 @@ type pairRun struct {
 func (w *World) collide() {
 	old := w.turnOverContacts()
 	w.runs = w.cut(len(w.overlaps), pairGrain)
-	for i := range w.runs[1:] {
-		_, end := team.Part{Index: i, Count: len(w.runs)}.Span(len(w.overlaps))
-		next := w.overlaps[end]
-		n, _ := slices.BinarySearchFunc(old.pairs, pairKey{w.slots[next.A].id, w.slots[next.B].id}, pair.compare)
-		old.take(n, &w.runs[i].old)
-	}
-	w.runs[len(w.runs)-1].old = old
+	w.dealPairs(old)
 	first := w.runs[0]
 	first.found, first.live, first.loads = w.contacts, w.live, w.problem.Contacts
 	w.run(w.runs, (*World).collideSome)
@@ -71,6 +69,38 @@ func (w *World) collide() {
 	w.contacts = contactSet{lengthen(first.found.pairs, pairs), lengthen(first.found.patches, patches), lengthen(first.found.points, points)}
 	w.live, w.problem.Contacts = lengthen(first.live, pairs), lengthen(first.loads, patches)
 	w.run(w.runs, (*World).joinSome)
+}
+
+// The effort of a pair, of loading a patch, and of running the narrow phase.
+const pairEffort, patchEffort, searchEffort = 2, 3, 16
+
+// dealPairs cuts the overlaps and the last step's pairs into runs. Moving bodies
+// cost far more than resting ones, so a run that took long gets less next time.
+func (w *World) dealPairs(old contactSet) {
+	const fair = 1 << 16
+	var effort, whole, dealt int64
+	for _, r := range w.runs {
+		effort += r.effort
+	}
+	mean := effort / int64(len(w.runs))
+	for _, r := range w.runs {
+		if r.portion == 0 {
+			r.portion = fair
+		} else if max(r.effort-mean, mean-r.effort) > mean/32 {
+			r.portion = min(max(r.portion*2*mean/(r.effort+mean), fair/8), fair*8)
+		}
+		whole += r.portion
+	}
+	start := 0
+	for _, r := range w.runs {
+		dealt += r.portion
+		end := int(int64(len(w.overlaps)) * dealt / whole)
+		if r.overlaps, r.old, start = w.overlaps[start:end], old, end; end < len(w.overlaps) {
+			next := w.overlaps[end]
+			count, _ := slices.BinarySearchFunc(old.pairs, pairKey{w.slots[next.A].id, w.slots[next.B].id}, pair.compare)
+			old.take(count, &r.old)
+		}
+	}
 }
 
 func (w *World) joinSome(share team.Part) {
@@ -92,9 +122,9 @@ func (w *World) collideSome(share team.Part) {
 	r := &c.pairRun
 	r.found.reset()
 	r.live, r.loads, r.ended = r.live[:0], r.loads[:0], r.ended[:0]
-	from, to := share.Span(len(w.overlaps))
+	r.effort = pairEffort * int64(len(r.overlaps))
 	old, next := r.old.pairs, holding{}
-	for _, o := range w.overlaps[from:to] {
+	for _, o := range r.overlaps {
 		a, b := w.slots[o.A].id, w.slots[o.B].id
 		held := holding{pair: &noPair}
 		for len(old) > 0 && (old[0].a < a || old[0].a == a && old[0].b <= b) {
@@ -113,6 +143,7 @@ func (w *World) collideSome(share team.Part) {
 		}
 	}
 	c.renewWaiting(w)
+	r.effort += patchEffort * int64(len(r.loads))
 	for i := range old {
 		r.end(&old[i])
 	}

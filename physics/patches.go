@@ -105,6 +105,7 @@ func (c *collider) renewPatches(p *pair, r *relation, old []patch, oldPoints []p
 	}
 	r.since = shift{move: r.pose.Position.Sub(p.relative.Position)}
 	start := len(c.found.points)
+	c.effort += searchEffort
 	c.findPatches(p, old, oldPoints, first.def, second.def, margin)
 	return start
 }

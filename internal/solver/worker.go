@@ -132,7 +132,10 @@ func (w *worker) eachContact(k1 kernel[contact1], k2 kernel[contact2], k4 kernel
 }
 
 func (w *worker) runContacts(colour int, k1 kernel[contact1], k2 kernel[contact2], k4 kernel[contact4]) {
-	w.contacts1.run(&w.step, colour, k1, w.Part)
-	w.contacts2.run(&w.step, colour, k2, w.Part)
+	// A group of four points takes about as long as one of each other size.
+	small := w.Part
+	small.RoundUp = true
+	w.contacts1.run(&w.step, colour, k1, small)
+	w.contacts2.run(&w.step, colour, k2, small)
 	w.contacts4.run(&w.step, colour, k4, w.Part)
 }

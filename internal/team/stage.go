@@ -3,7 +3,9 @@ package team
 // Part is one share of a stage.
 type Part struct {
 	Index, Count int
-	team         *Team
+	// RoundUp has Span give the odd items to the first parts, and not the last.
+	RoundUp bool
+	team    *Team
 }
 
 // Span returns the part's share of n items.
@@ -11,7 +13,11 @@ func (p Part) Span(n int) (from, to int) {
 	if p.Count == 1 {
 		return 0, n
 	}
-	return n * p.Index / p.Count, n * (p.Index + 1) / p.Count
+	start := n * p.Index
+	if p.RoundUp {
+		start += p.Count - 1
+	}
+	return start / p.Count, (start + n) / p.Count
 }
 
 // Sync waits until every part has called it as often. It is for [Stage.RunTogether].
@@ -52,7 +58,7 @@ func (s *Stage[T]) Run(t *Team, parts int, subject *T, work func(*T, Part)) {
 	}
 	for i, m := range t.members[:parts] {
 		if i == 0 || m.withdraw() {
-			t.do(s, Part{i, parts, t})
+			t.do(s, Part{Index: i, Count: parts, team: t})
 		}
 	}
 	t.join(parts)
@@ -84,6 +90,6 @@ func (s *Stage[T]) RunTogether(t *Team, parts int, subject *T, work func(*T, Par
 	for _, m := range helpers {
 		m.parts.Store(int32(present))
 	}
-	t.do(s, Part{0, present, t})
+	t.do(s, Part{Count: present, team: t})
 	t.join(parts)
 }

@@ -105,7 +105,7 @@ func (t *Team) help(index int) {
 			w.spin()
 		}
 		if parts := int(m.parts.Load()); index < parts {
-			t.do(m.stage, Part{index, parts, t})
+			t.do(m.stage, Part{Index: index, Count: parts, team: t})
 		}
 		m.state.Store(idle)
 		w = wait{}

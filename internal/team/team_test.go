@@ -15,6 +15,7 @@ func newTeam(t *testing.T, size int) *Team {
 }
 
 func count(visits *[]int, p Part) {
+	p.RoundUp = len(*visits)%2 == 0
 	from, to := p.Span(len(*visits))
 	for i := from; i < to; i++ {
 		(*visits)[i]++
