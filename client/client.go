@@ -55,6 +55,7 @@ type Client struct {
 	heardAt time.Duration // when the last authentic packet came, on any connection
 
 	session session
+	route   route
 
 	// These outlive a session, so that a reconnection needs less and shows the last picture.
 	offer    *wire.Offer
@@ -155,6 +156,7 @@ func (c *Client) Advance(now time.Duration, send func(datagram []byte)) {
 		c.sayGoodbye(send)
 		return
 	}
+	c.fail(c.obeyRedirect(send))
 	c.fail(c.consult())
 	f := c.session.follower
 	if f == nil || !f.started() {
@@ -173,7 +175,7 @@ func (c *Client) Advance(now time.Duration, send func(datagram []byte)) {
 	times.Ahead -= c.inputDelay()
 	f.advance(now, times)
 	if c.collectNotices(); c.status == Joining && c.arrived() {
-		c.status = Playing
+		c.status, c.route.detours = Playing, 0
 	}
 }
 
@@ -193,7 +195,7 @@ func (c *Client) Deadline() time.Duration {
 	switch {
 	case c.status == Closed && c.session.goodbye == nil:
 		return clock.Never
-	case c.status == Closed || c.inputs.fresh:
+	case c.status == Closed || c.inputs.fresh && c.status == Playing:
 		return c.now
 	case c.session.outbox != nil:
 		return min(c.now+idleStep, c.session.conn.Deadline(), c.session.outbox.Deadline())
@@ -220,6 +222,6 @@ func (c *Client) fail(err error) {
 		c.status, c.err = Closed, err
 		c.session.goodbye = c.session.conn.Close(err.Error())
 		c.announcer.Abandon()
-		c.abandonRequests()
+		c.failRequests(c.err)
 	}
 }

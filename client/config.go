@@ -25,6 +25,8 @@ type Config struct {
 	Light bool
 	// Console makes a client that does not join, and only talks to the sector's manager. It counts as Playing once it can.
 	Console bool
+	// NoPortals keeps the player in its sector, whatever it walks into.
+	NoPortals bool
 	// Token says who the client is, and its name counts before Name. "" is a guest.
 	Token string
 	// ServerKey is the only public key to accept from the server. If it is nil, the

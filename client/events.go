@@ -29,10 +29,15 @@ const (
 	Slowed    // to keep up, the client now adds Value, a time.Duration, to its input delay; 0 once it has recovered
 	Skipping  // the client is Value, a time.Duration, behind, and will skip to a fresh keyframe, missing the events between
 	Diagnosed // a desync began at Tick: Value, a string, says what differed
+	Travelled // the player has taken a portal to the sector Name, which the client is now joining
+	Barred    // a portal has not let the player through: Value, a string, says why
 )
 
 func (k EventKind) String() string {
-	return [...]string{"predicted", "confirmed", "cancelled", "message", "desynced", "answered", "changed", "slowed", "skipping", "diagnosed", "unknown"}[min(k, Diagnosed+1)]
+	return [...]string{
+		"predicted", "confirmed", "cancelled", "message", "desynced", "answered", "changed", "slowed", "skipping", "diagnosed",
+		"travelled", "barred", "unknown",
+	}[min(k, Barred+1)]
 }
 
 // Event is news for the player.

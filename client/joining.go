@@ -32,7 +32,7 @@ func (c *Client) greet(now time.Duration) error {
 			return err
 		}
 	}
-	if !c.config.Console && c.offer != nil && (c.stage != nil || c.config.Light) {
+	if !c.config.Console && c.offer != nil && !c.route.moved && (c.stage != nil || c.config.Light) {
 		return c.join(now) // saves a round trip, if the sector is as it was
 	}
 	return nil
@@ -41,12 +41,15 @@ func (c *Client) greet(now time.Duration) error {
 // handle acts on a reliable message from the server. An error closes the client.
 func (c *Client) handle(now time.Duration, message wire.Message) error {
 	s := &c.session
+	if c.steer(message) {
+		return nil
+	}
 	switch m := message.(type) {
 	case *wire.Refusal:
 		return fmt.Errorf("the server refused: %s", printable(m.Reason))
 	case *wire.Offer:
 		if c.config.Console {
-			c.offer, c.status = m, Playing
+			c.offer, c.status, c.route.detours = m, Playing, 0
 			return nil
 		}
 		if s.follower == nil {
@@ -161,16 +164,17 @@ func builtIn(offer *wire.Offer, rules *sim.Rules) *sim.Stage {
 func (c *Client) join(now time.Duration) error {
 	c.session.joining, c.session.joinedAt = true, now
 	return c.queue(&wire.Join{
-		Name: c.config.Name, Light: c.config.Light, Watch: c.config.Spectate,
+		Name: c.config.Name, Light: c.config.Light, Watch: c.config.Spectate, Stay: c.config.NoPortals,
 		SceneHash: c.offer.SceneHash, Resume: c.player != 0, Token: c.token,
 	})
 }
 
 func (c *Client) welcome(now time.Duration, m *wire.Welcome) (err error) {
-	if m.Token != c.token || m.Player == 0 { // a newcomer, perhaps in another match altogether
+	if m.Token != c.token || m.Player == 0 || m.Since != c.route.since || c.route.moved { // a newcomer, perhaps in another match altogether
 		c.match, c.inputs, c.picture = nil, inputs{}, picture{blend: c.picture.blend}
 		c.announcer.Abandon()
 	}
+	c.route.since, c.route.moved = m.Since, false
 	c.player, c.token, c.art = game.PlayerID(m.Player), m.Token, m.Art
 	policy, repeats := rollback.Policy, c.config.Repeats
 	if c.offer.Mode == wire.Authoritative {

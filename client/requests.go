@@ -148,10 +148,10 @@ func validJSON(value json.RawMessage) json.RawMessage {
 	return value
 }
 
-// abandonRequests answers what a closing client still waits for.
-func (c *Client) abandonRequests() {
+// failRequests answers what a client still waits for, as it leaves a sector.
+func (c *Client) failRequests(reason error) {
 	for _, ask := range c.requests.unanswered {
-		c.emitAnswer(manager.Answer{Request: ask.Number, Unknown: ask.Number <= c.requests.everSent, Reason: c.err.Error()})
+		c.emitAnswer(manager.Answer{Request: ask.Number, Unknown: ask.Number <= c.requests.everSent, Reason: reason.Error()})
 	}
 	c.requests.unanswered = nil
 }

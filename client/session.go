@@ -45,6 +45,7 @@ type session struct {
 	dropped uint64        // by earlier sessions
 
 	waited  time.Duration // for a handshake, while the client was running
+	tried   time.Duration // of that, for other servers
 	watched bool          // the client has been given a time
 
 	downloading bool
@@ -55,6 +56,9 @@ type session struct {
 	running     bool         // the follower has started, and the clock is set
 
 	talk talk
+
+	redirect *wire.Redirect // to obey at leaveAt
+	leaveAt  time.Duration
 
 	goodbye []byte // to send, once closed
 }
@@ -72,7 +76,7 @@ func (c *Client) reconnect() error {
 	c.stats.Disconnects++
 	c.status = Reconnecting
 	c.inputs.forgetSent()
-	return c.dial()
+	return c.tryPeer()
 }
 
 // watch notes the time, and acts on a silence. It runs before any datagram is
@@ -95,6 +99,8 @@ func (c *Client) watch(now time.Duration) {
 		c.fail(fmt.Errorf("the server did not answer within %v", wire.Timeout))
 	case s.waited > reconnectLimit:
 		c.fail(fmt.Errorf("the connection was lost, and the server did not answer again within %v", reconnectLimit))
+	case len(c.route.peers) > 0 && s.waited-s.tried > peerPatience:
+		c.fail(c.tryNextPeer())
 	}
 }
 

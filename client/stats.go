@@ -8,6 +8,8 @@ import (
 
 // Stats counts what a client has done, over all its connections. Bytes are whole datagrams.
 type Stats struct {
+	Crossings int // portals taken
+
 	RoundTrip                time.Duration
 	BytesSent, BytesReceived uint64
 	JoinBytes                uint64 // both ways, until it first played; a scene's download is not counted

@@ -16,6 +16,10 @@ type Rules struct {
 	// Tick, if set, runs at the end of every tick, after the physics. An error is
 	// reported by the server once its tick is confirmed, and the match goes on.
 	Tick func(m *Match) error
+	// Migrate, if set, runs when a sector that another version or build of the game saved is loaded.
+	// State that has kept its name is already in m, field by field; what is new is zero.
+	// An error keeps the sector from starting, and leaves its save as it is.
+	Migrate func(m *Match, saved Saved) error
 }
 
 // Part is a declaration that a game uses. Games may share parts.
@@ -48,6 +52,9 @@ func Register(r Rules) Game {
 		tick = func(m *sim.Match) error { return r.Tick((*Match)(m)) }
 	}
 	rules := sim.NewRules(r.Name, r.Version, declarations(r.Uses), tick)
+	if r.Migrate != nil {
+		rules.OnMigrate(func(m, saved *sim.Match) error { return r.Migrate((*Match)(m), Saved{saved}) })
+	}
 	sim.Register(rules)
 	origin.Note()
 	return Game{rules}

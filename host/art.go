@@ -13,7 +13,15 @@ import (
 func (s *Server) serveArt(w http.ResponseWriter, r *http.Request) {
 	var data []byte
 	var found bool
-	if err := s.Do(func(_ time.Duration, server *sector.Server) { data, found = server.Art(r.PathValue("name")) }); err != nil {
+	err := s.Do(func(_ time.Duration, server *sector.Server) {
+		data, found = server.Art(r.PathValue("name"))
+		for _, sc := range s.steward.Scenes() { // a page's sector may run at another server
+			if !found {
+				data, found = sc.Art.File(r.PathValue("name"))
+			}
+		}
+	})
+	if err != nil {
 		http.Error(w, farewell, http.StatusServiceUnavailable)
 		return
 	}

@@ -34,6 +34,7 @@ type Client struct {
 	loop   *loop
 	core   *client.Client
 	route  dial.Route
+	server string // where the route leads, if the client has been sent on
 
 	playing   chan struct{}
 	hasPlayed bool
@@ -95,7 +96,10 @@ func (c *Client) join(ctx context.Context, target dial.Target) error {
 }
 
 // Relayed reports whether the client's datagrams pass through a rendezvous's relay.
-func (c *Client) Relayed() bool { return c.route.Via() == "relay" }
+func (c *Client) Relayed() (relayed bool) {
+	_ = c.loop.do(func(time.Duration) { relayed = c.route.Via() == "relay" })
+	return relayed
+}
 
 // Do runs a function on the loop and waits for it. The function must not block, keep what it is
 // given, or call Do or Close. The only error is [ErrStopped].
@@ -133,12 +137,27 @@ func (c *Client) advance(now time.Duration) (deadline time.Duration, ended bool)
 			return 0, true
 		}
 	}
-	c.core.Advance(now, c.route.Send)
+	c.core.Advance(now, c.send)
 	if !c.hasPlayed && c.core.Status() == client.Playing {
 		c.hasPlayed, c.serverKey = true, c.core.ServerKey()
 		close(c.playing)
 	}
 	return min(next, c.core.Deadline()), c.core.Status() == client.Closed
+}
+
+// send follows the client from one server of a cluster to another. If there is no route, the datagram is lost.
+func (c *Client) send(datagram []byte) {
+	if server := c.core.Server(); server != c.server {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+		defer cancel()
+		route, err := dial.Target{Address: server}.Open(ctx, c.loop.inbox)
+		if err != nil {
+			return
+		}
+		c.route.Close()
+		c.route, c.server = route, server
+	}
+	c.route.Send(datagram)
 }
 
 func (c *Client) finish(now time.Duration) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/entrain/entrain/internal/transport/address"
 	"github.com/entrain/entrain/sector"
+	"github.com/entrain/entrain/store"
 )
 
 // DefaultAddress is where a server listens unless it is told otherwise. Only the same machine can reach it.
@@ -29,6 +30,18 @@ type ServerConfig struct {
 	DesyncDir string
 	// OnEvent, if set, runs on the loop for each event. It must not block, nor call Do or Close.
 	OnEvent func(now time.Duration, server *sector.Server, event sector.Event)
+
+	// Store keeps the sectors, and may make the server one of a cluster. The caller closes it, after the
+	// server. With nil, they last as long as the server.
+	Store store.Store
+	// Idle is how long a sector is empty before it is put away. With one, only the first starts with the
+	// server, and the others when they are asked for. With zero, all start and stay. In a cluster all wait to be asked for.
+	Idle time.Duration
+	// RestartChanged starts a sector afresh if its scene is not the one that was saved. Otherwise the saved world goes on.
+	RestartChanged bool
+	// Advertise is the HOST:PORT to which the other servers of a cluster send clients. Empty is the
+	// first of Public, or else an address that the server listens on.
+	Advertise string
 
 	// Rendezvous is the HOST:PORT of a service through which guests reach a server behind a NAT. They
 	// need its [Server.Invite]. Empty contacts nobody.

@@ -82,7 +82,7 @@ func TestHTTP(t *testing.T) {
 	page := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, "page "+r.URL.Path) })
 	server := serve(t, host.ServerConfig{Page: page})
 	join(t, server.Addr())
-	for path, want := range map[string]string{"healthz": "ok\n", "sectors": `"players":1,"max_players":16,`, "": "page /", "a.js": "page /a.js"} {
+	for path, want := range map[string]string{"healthz": "ok\n", "sectors": `"players":1,"spectators":0,"names":["Player 1"],"running":true`, "": "page /", "a.js": "page /a.js"} {
 		response, err := http.Get(server.URL() + path)
 		if err != nil {
 			t.Fatal(err)

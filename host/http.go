@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"net"
@@ -23,15 +22,19 @@ import (
 // socketsPerPlayer allows for the connections that a browser keeps from loading the page.
 const socketsPerPlayer = 8
 
+func (s *Server) gate() ws.Gate {
+	return ws.Gate{Proxies: s.config.Proxies, Origins: s.config.Origins, Friendly: s.peers.served}
+}
+
 func (s *Server) serveHTTP(listener *net.TCPListener) {
-	gate, limits := ws.Gate{Proxies: s.config.Proxies, Origins: s.config.Origins}, s.config.Sector
+	gate, limits := s.gate(), s.config.Sector
 	s.sockets = ws.NewHub(s.loop.inbox, ws.Config{
 		Gate: gate, MaxPeers: limits.MaxConnections, MaxPerAddress: limits.MaxPerAddress, Answer: s.answer, OnRefusal: s.noteRefusal,
 	})
 	routes := http.NewServeMux()
 	routes.Handle("GET /ws", s.sockets)
 	routes.HandleFunc("GET /healthz", s.serveHealth)
-	routes.HandleFunc("GET /sectors", s.serveSectors)
+	routes.HandleFunc("GET /sectors", s.shareWithPeers(s.serveSectors))
 	routes.HandleFunc("GET /art/{name}", s.serveArt)
 	if s.config.Page != nil {
 		routes.Handle("/", s.config.Page)
@@ -94,8 +97,10 @@ func isPublic(ip netip.Addr) bool { return ip.IsGlobalUnicast() && !ip.IsPrivate
 // serveHealth goes through the loop, so that a server whose loop is stuck does not pass for healthy.
 func (s *Server) serveHealth(w http.ResponseWriter, _ *http.Request) {
 	var isSpent bool
-	err := s.Do(func(_ time.Duration, server *sector.Server) {
-		isSpent = server.Stats().Panics > 0 && len(server.Sectors()) == 0
+	var fault error
+	err := s.Do(func(now time.Duration, server *sector.Server) {
+		isSpent = server.Stats().Panics >= max(len(s.steward.Scenes()), 1) && len(server.Sectors()) == 0
+		fault = s.steward.Fault(now)
 	})
 	w.Header().Set("Cache-Control", "no-store")
 	switch {
@@ -103,6 +108,8 @@ func (s *Server) serveHealth(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, farewell, http.StatusServiceUnavailable)
 	case isSpent:
 		http.Error(w, "every sector has stopped", http.StatusServiceUnavailable)
+	case fault != nil:
+		http.Error(w, fault.Error(), http.StatusServiceUnavailable)
 	default:
 		_, _ = io.WriteString(w, "ok\n")
 	}
@@ -117,17 +124,4 @@ func (s *Server) serveSectors(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-store")
 	_, _ = w.Write(append(list, '\n')) // it fails only if the reader has gone
-}
-
-func (s *Server) listSectors() (json.RawMessage, error) {
-	list := []sector.Info{}
-	err := s.Do(func(_ time.Duration, server *sector.Server) {
-		for _, open := range server.Sectors() {
-			list = append(list, open.Info())
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(list)
 }

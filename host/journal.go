@@ -62,7 +62,7 @@ func (j *journal) note(now time.Duration, event sector.Event) {
 		}
 	case sector.Stopped:
 		level = slog.LevelError
-	case sector.Refused, sector.Desynced, sector.Diagnosed, sector.RulesFailed:
+	case sector.Trouble, sector.Refused, sector.Desynced, sector.Diagnosed, sector.RulesFailed:
 		if level = slog.LevelWarn; !j.faults.Take(now, faultLimit) {
 			j.skipped++
 			return

@@ -34,6 +34,8 @@ type Server struct {
 	config  ServerConfig
 	loop    *loop
 	core    *sector.Server
+	steward stewardship
+	peers   peers
 	journal *journal
 	ticks   tickMeter
 
@@ -47,7 +49,8 @@ type Server struct {
 	err      error // why HTTP failed
 }
 
-// Serve opens a sector for each scene, and returns once players can join. The server runs until Close.
+// Serve offers a sector for each scene, and returns once players can join. The server runs until Close.
+// It keeps the scenes, which must not be changed.
 func Serve(config ServerConfig, scenes ...*scene.Scene) (*Server, error) {
 	config.Log = cmp.Or(config.Log, slog.Default())
 	config.Sector.MaxConnections = cmp.Or(config.Sector.MaxConnections, link.DefaultMaxConns)
@@ -63,11 +66,6 @@ func Serve(config ServerConfig, scenes ...*scene.Scene) (*Server, error) {
 	if s.core, err = sector.NewServer(config.Sector); err != nil {
 		return nil, err
 	}
-	for _, sc := range scenes {
-		if _, err := s.core.Open(s.loop.now(), sc); err != nil {
-			return nil, err
-		}
-	}
 	s.mux = icemux.New(func(to link.Addr, datagram []byte) { s.socket.Send(to, datagram) })
 	if s.channels, err = rtc.NewHub(s.loop.inbox, s.mux); err != nil {
 		return nil, err
@@ -78,7 +76,12 @@ func Serve(config ServerConfig, scenes ...*scene.Scene) (*Server, error) {
 	}
 	s.socket, s.journal = udp.Adopt(socket, s.loop.inbox, serverQueue), newJournal(config.Log, config.DesyncDir)
 	s.socket.Divert(s.mux.Receive)
-	if err := s.openRoom(); err != nil {
+	if err = s.hireSteward(scenes); err == nil {
+		if err = s.openRoom(); err != nil {
+			s.dismissSteward()
+		}
+	}
+	if err != nil {
 		s.journal.close()
 		return nil, errors.Join(err, listener.Close(), s.socket.Close())
 	}
@@ -121,19 +124,23 @@ func (s *Server) Do(call func(now time.Duration, server *sector.Server)) error {
 // Done is closed once the server has stopped: by Close, or because its port failed.
 func (s *Server) Done() <-chan struct{} { return s.loop.done }
 
-// Close tells the players, frees the port and waits for the server's goroutines. If the server had
-// already stopped by itself, it returns the cause.
+// Close drains a server that has a store, tells the players, frees the port and waits for the server's
+// goroutines. It returns what could not be saved or, if the server had already stopped by itself, the cause.
 func (s *Server) Close() error {
+	unsaved := s.lastSave()
 	s.loop.stop()
-	return s.err
+	return errors.Join(s.err, unsaved)
 }
 
 func (s *Server) receive(now time.Duration, datagram transport.Datagram) {
+	s.steward.Check(now)
 	s.core.Receive(now, sector.Addr(datagram.From), datagram.Data)
 }
 
 func (s *Server) advance(now time.Duration) (deadline time.Duration, ended bool) {
+	s.steward.Check(now)
 	s.core.Advance(now, s.send)
+	s.tend(now)
 	for _, event := range s.core.Events() {
 		s.journal.note(now, event)
 		if s.config.OnEvent != nil {
@@ -142,7 +149,7 @@ func (s *Server) advance(now time.Duration) (deadline time.Duration, ended bool)
 	}
 	deadline = s.core.Deadline()
 	s.ticks.note(s.core.Stats().Ticks, now, s.loop.now(), deadline)
-	return deadline, false
+	return min(deadline, s.steward.Deadline()), false
 }
 
 func (s *Server) send(to sector.Addr, datagram []byte) {
@@ -160,6 +167,8 @@ func (s *Server) unsent() uint64 { return s.socket.Unsent() + s.sockets.Unsent()
 
 func (s *Server) finish(now time.Duration) {
 	s.core.Close(now, farewell, s.send)
+	s.loop.signalStop()
+	s.dismissSteward()
 	_ = s.http.Close()
 	if s.room != nil {
 		s.room.Close()

@@ -53,6 +53,7 @@ func (f *folder) parseTOML(fileName string, data []byte) (*Scene, error) {
 	r.readSpawns(root.Get("spawn"))
 	r.readPlayer(root.Get("player"))
 	r.readLifts(root.Get("lift"))
+	r.readPortals(root.Get("portal"))
 	if root.Done() && len(r.scene.Bodies) == 0 && len(r.scene.Softs) == 0 && r.scene.Game == "" {
 		root.Fail("has no [[body]] and no game, so the scene would be empty")
 	}

@@ -20,6 +20,8 @@ type Play struct {
 	// Body is what each player is given at a spawn point; nil: one that suits the scheme.
 	Body  *physics.BodyDef
 	Lifts []Lift
+	// Portals work in any game, since it is the sector that acts on them.
+	Portals []Portal
 	// RespawnBelow is the height at which a player has fallen out of the world; nil: 50 m below their spawn point.
 	RespawnBelow *float32
 }
@@ -54,7 +56,7 @@ func (p Play) Check(w *physics.World) error {
 			return fmt.Errorf("lift %d: %w", i+1, err)
 		}
 	}
-	return nil
+	return p.checkPortals(w)
 }
 
 func (p Play) checkBody() error {

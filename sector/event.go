@@ -24,10 +24,16 @@ const (
 	Stopped                      // the sector panicked with Reason, and is gone; Value is the stack, as a string
 	Requested                    // Player asked for the action Name: Value is the manager.Answer, with its Tick and Reason
 	Diagnosed                    // Player's desync began at Tick: Reason is what their client says differed, and Value a recording that ends there, as a []byte
+	Started                      // the sector has started at Tick, afresh or from its save
+	PutAway                      // it has stopped at Tick, for Reason, until it is wanted again
+	Trouble                      // Reason is news for the operator, of the store, the cluster or a portal
 )
 
 func (k EventKind) String() string {
-	names := [...]string{"joined", "left", "lost", "returned", "refused", "desynced", "message", "announced", "rules failed", "sector stopped", "request", "diagnosed"}
+	names := [...]string{
+		"joined", "left", "lost", "returned", "refused", "desynced", "message", "announced", "rules failed", "sector stopped", "request", "diagnosed",
+		"sector started", "sector put away", "trouble",
+	}
 	if int(k) >= len(names) {
 		return "unknown"
 	}

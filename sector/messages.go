@@ -3,10 +3,10 @@ package sector
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/entrain/entrain/internal/mode"
+	"github.com/entrain/entrain/internal/passage"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/physics"
 )
@@ -61,20 +61,8 @@ func (ses *session) hello(m *wire.Hello) error {
 		return fmt.Errorf("the server runs simulation version %d and the client version %d; both need the same release",
 			physics.SimulationVersion, m.Simulation)
 	}
-	sector, ok := ses.server.Sector(m.Sector)
-	if !ok && slices.Contains(ses.server.stopped, m.Sector) {
-		return stoppedError(m.Sector)
-	}
-	if !ok {
-		var names []string
-		for _, s := range ses.server.sectors {
-			names = append(names, s.Name())
-		}
-		return fmt.Errorf("the server has no sector %q; it has %q", m.Sector, names)
-	}
-	ses.sector = sector
-	ses.Queue(&sector.offer)
-	return nil
+	ses.tellPeers()
+	return ses.enter(m.Sector)
 }
 
 func (ses *session) join(now time.Duration, m *wire.Join) error {
@@ -83,24 +71,32 @@ func (ses *session) join(now time.Duration, m *wire.Join) error {
 		return err
 	}
 	at := s.time(now)
-	welcome := wire.Welcome{Art: s.art.Index(), Time: at}
+	welcome := wire.Welcome{Art: s.art.Index(), Time: at, Since: s.since}
 	var sender *mode.Sender
 	if m.Watch {
 		if len(s.spectators) >= s.maxSpectators {
 			return fmt.Errorf("sector %q has room for %d spectators", s.Name(), s.maxSpectators)
 		}
 		s.spectators = append(s.spectators, ses)
+	} else if to, _ := s.ledger.Whereabouts(passage.KeyOf(m.Token)); m.Resume && to != "" {
+		ses.follow(passage.KeyOf(m.Token))
+		return nil
 	} else {
 		p, err := s.admit(m, ses.identity.Name)
 		if err != nil {
 			return err
 		}
 		p.session, ses.player, sender = ses, p, &p.sender
+		p.stays = m.Stay
 		welcome.Player, welcome.Token = uint16(p.ID), p.token
 	}
 	ses.light, ses.inbox = m.Light, mode.NewInbox(s.keeper, s.rate, sender, &ses.server.inputs)
 	ses.downlink = s.keeper.Connect(at, mode.Client{Peer: ses, Inbox: ses.inbox, Player: welcome.Player, Light: m.Light})
 	ses.Queue(&welcome)
+	if p := ses.player; p != nil && p.barred != "" {
+		ses.Queue(&wire.Barred{Reason: p.barred})
+		p.barred = ""
+	}
 	return nil
 }
 

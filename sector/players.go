@@ -2,7 +2,6 @@ package sector
 
 import (
 	"cmp"
-	"crypto/subtle"
 	"fmt"
 	"io"
 	"slices"
@@ -10,19 +9,27 @@ import (
 
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/mode"
+	"github.com/entrain/entrain/internal/passage"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/physics"
 )
 
 // player is a place in a sector. It outlives any one connection.
 type player struct {
 	game.Player
-	token   wire.Token
+	key     passage.Key
+	token   wire.Token // whose key that is; no save holds it
 	sender  mode.Sender
 	session *session      // nil while away
 	lostAt  time.Duration // if away
 	vouched bool          // their name is that in a token
 	hasHeld bool          // they have been let grab or fly a body
+
+	enteredAt physics.Tick
+	outside   bool   // their bodies have been clear of the portals since they last touched one
+	stays     bool   // portals do not take them
+	barred    string // why a sector has sent them back, until they are told
 }
 
 // admit finds a client its old place, or makes a new one. The name in its token, if it has one, is its name.
@@ -30,26 +37,52 @@ func (s *Sector) admit(join *wire.Join, tokenName string) (*player, error) {
 	if err := wire.CheckName(join.Name); err != nil {
 		return nil, err
 	}
-	for _, p := range s.players {
-		if join.Resume && subtle.ConstantTimeCompare(p.token[:], join.Token[:]) == 1 {
-			s.resume(p)
-			return p, nil
-		}
+	if p := s.readmit(join); p != nil {
+		p.token = join.Token
+		return p, nil
 	}
-	if len(s.players) == s.maxPlayers && !s.evict() {
+	if s.full() && !s.evict() {
 		return nil, fmt.Errorf("sector %q is full: it has %d players", s.Name(), s.maxPlayers)
 	}
+	var token wire.Token
+	if _, err := io.ReadFull(s.server.config.Random, token[:]); err != nil {
+		return nil, fmt.Errorf("the server cannot make a token: %w", err)
+	}
+	p := s.seat(passage.Traveller{Key: passage.KeyOf(token), Name: cmp.Or(tokenName, join.Name), Vouched: tokenName != ""})
+	p.token = token
+	return p, nil
+}
+
+// readmit finds the place that a client has kept, or the traveller who waits for it.
+func (s *Sector) readmit(join *wire.Join) *player {
+	if !join.Resume {
+		return nil
+	}
+	key := passage.KeyOf(join.Token)
+	for _, p := range s.players {
+		if p.key == key {
+			s.resume(p)
+			return p
+		}
+	}
+	if t, ok := s.ledger.Claim(key); ok {
+		return s.seat(t)
+	}
+	return nil
+}
+
+func (s *Sector) full() bool { return len(s.players)+len(s.ledger.Guests) >= s.maxPlayers }
+
+// seat brings someone into the match.
+func (s *Sector) seat(t passage.Traveller) *player {
 	at := 0 // the lowest free id is at+1
 	for at < len(s.players) && int(s.players[at].ID) == at+1 {
 		at++
 	}
-	p := &player{Player: game.Player{ID: game.PlayerID(at + 1), Name: cmp.Or(tokenName, join.Name)}, vouched: tokenName != ""}
+	p := &player{Player: game.Player{ID: game.PlayerID(at + 1), Name: t.Name}, key: t.Key, vouched: t.Vouched, barred: t.Barred}
 	p.sender.Player = uint16(p.ID)
 	if p.Name == "" {
 		p.Name = fmt.Sprint("Player ", p.ID)
-	}
-	if _, err := io.ReadFull(s.server.config.Random, p.token[:]); err != nil {
-		return nil, fmt.Errorf("the server cannot make a token: %w", err)
 	}
 	s.players = slices.Insert(s.players, at, p)
 	entry := sim.Entry{Kind: sim.Join, Data: p.Name}
@@ -57,7 +90,12 @@ func (s *Sector) admit(join *wire.Join, tokenName string) (*player, error) {
 		entry.Index = sim.Vouched
 	}
 	s.record(p, entry, Event{Kind: Joined})
-	return p, nil
+	if p.enteredAt = s.announced; t.Arrival != "" {
+		s.announce(sim.Entry{Kind: sim.Arrive, Player: uint16(p.ID), Data: t.Arrival})
+	}
+	s.ledger.Seat(passage.Place{Player: uint16(p.ID), Key: p.key, Vouched: p.vouched})
+	s.noteLedger()
+	return p
 }
 
 func (s *Sector) resume(p *player) {
@@ -93,6 +131,8 @@ func (s *Sector) lose(p *player, now time.Duration) {
 func (s *Sector) remove(p *player, reason string) {
 	s.players = slices.DeleteFunc(s.players, func(other *player) bool { return other == p })
 	s.record(p, sim.Entry{Kind: sim.Leave}, Event{Kind: Left, Reason: reason})
+	s.ledger.Vacate(uint16(p.ID))
+	s.noteLedger()
 }
 
 // expire removes those whose grace has run out.
@@ -101,6 +141,9 @@ func (s *Sector) expire(now time.Duration) {
 		if p := s.players[i]; p.Away && now-p.lostAt >= s.server.config.Grace {
 			s.remove(p, "they did not reconnect")
 		}
+	}
+	if tick := s.keeper.Tick(); s.ledger.Expire(tick-s.rate.Ticks(s.server.config.Grace), tick-s.rate.Ticks(callerKept)) {
+		s.noteLedger()
 	}
 }
 

@@ -14,16 +14,18 @@ import (
 // its successor. The old one's clients join that by themselves, as newcomers. If
 // the scene cannot be served, the old sector goes on as it was.
 func (s *Server) Reload(now time.Duration, sc *scene.Scene) (*Sector, error) {
-	successor, err := newSector(s, now, sc)
+	successor, err := startSector(s, now, sc)
 	if err != nil {
 		return nil, err
+	}
+	if slices.Contains(s.catered, sc.Name) {
+		return nil, fmt.Errorf("sector %q is its host's to reload", sc.Name)
 	}
 	at := slices.IndexFunc(s.sectors, func(old *Sector) bool { return old.Name() == sc.Name })
 	if at < 0 {
 		return nil, fmt.Errorf("there is no sector named %q to reload", successor.Name())
 	}
 	s.now = now
-	successor.openDesk(sc)
 	s.sectors[at].vacate(wire.Reloaded)
 	s.sectors[at] = successor
 	return successor, nil

@@ -42,6 +42,9 @@ type Sector struct {
 	taps      []*record.Tap
 	inquiries clock.Bucket
 	desk      desk
+	books
+	since  physics.Tick // at which it started
+	visits int          // connections
 
 	maxPlayers, maxSpectators int
 	players                   []*player // by id
@@ -144,7 +147,7 @@ func (s *Sector) nextTick() time.Duration { return s.origin + s.rate.Time(s.keep
 func (s *Sector) advance(now time.Duration) {
 	s.origin += max(now-s.nextTick()-maxCatchUp, 0)
 	tick, waiting := s.keeper.Tick(), s.keeper.Waiting()
-	if s.keeper.Advance(s.rate.Tick(s.time(now)), s.confirmed); s.keeper.Tick() != tick || s.source == nil && waiting != s.waiting {
+	if s.runTo(s.rate.Tick(s.time(now))); s.keeper.Tick() != tick || s.source == nil && waiting != s.waiting {
 		s.stirs++
 	}
 	s.waiting = s.keeper.Waiting()
@@ -152,7 +155,17 @@ func (s *Sector) advance(now time.Duration) {
 	s.desk.forgetAbsent(now)
 }
 
+// runTo looks at the portals after each tick, so that nobody passes through one unseen.
+func (s *Sector) runTo(tick physics.Tick) {
+	for s.source == nil && len(s.portals()) > 0 && s.keeper.Tick() < tick {
+		s.keeper.Advance(s.keeper.Tick()+1, s.confirmed)
+		s.watchPortals()
+	}
+	s.keeper.Advance(tick, s.confirmed)
+}
+
 func (s *Sector) confirmed(r *timeline.Result) {
+	s.through = r.Tick + 1
 	for _, tap := range s.taps {
 		tap.Confirm(r)
 	}
@@ -162,6 +175,9 @@ func (s *Sector) confirmed(r *timeline.Result) {
 	}
 	if r.Err != nil {
 		s.emit(Event{Kind: RulesFailed, Tick: r.Tick, Reason: r.Err.Error()})
+	}
+	if s.source != nil {
+		s.watchPortals()
 	}
 }
 

@@ -81,6 +81,7 @@ type Server struct {
 	stopped  []string   // the names of sectors that panicked
 	sessions []*session // in order of arrival
 	byConn   map[*link.Conn]*session
+	catering
 
 	now     time.Duration
 	replies []reply // to send at the next Advance
@@ -122,14 +123,13 @@ func (s *Server) PublicKey() []byte { return s.listener.PublicKey() }
 
 // Open starts a sector, named as its scene. A client that names none joins the first.
 func (s *Server) Open(now time.Duration, sc *scene.Scene) (*Sector, error) {
-	sector, err := newSector(s, now, sc)
+	sector, err := startSector(s, now, sc)
 	if err != nil {
 		return nil, err
 	}
-	if _, taken := s.Sector(sector.Name()); taken {
+	if _, taken := s.Sector(sector.Name()); taken || slices.Contains(s.catered, sector.Name()) {
 		return nil, fmt.Errorf("there is already a sector named %q", sector.Name())
 	}
-	sector.openDesk(sc)
 	s.sectors = append(s.sectors, sector)
 	return sector, nil
 }
@@ -188,7 +188,9 @@ func (s *Server) Advance(now time.Duration, send func(to Addr, datagram []byte))
 		if !ses.due(now) || ses.flush(now, send) {
 			return false
 		}
-		ses.hangUp(now)
+		if ses.hangUp(now); ses.sector != nil {
+			ses.sector.visits--
+		}
 		s.listener.Forget(ses.conn)
 		delete(s.byConn, ses.conn)
 		return true

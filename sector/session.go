@@ -42,6 +42,7 @@ type session struct {
 	seats    []sim.Seat // as last told to a light client
 	inquiry  *inquiry   // into its desync
 	visitor
+	transit
 
 	messages, alarms, seatChecks clock.Bucket
 	reports, reliables           clock.Bucket
@@ -73,8 +74,17 @@ func (ses *session) receive(now time.Duration, payload []byte) {
 			ses.server.stats.Malformed++
 		}
 	}
-	for data, ok := ses.conn.Message(); ok; data, ok = ses.conn.Message() {
-		if ses.refused {
+	ses.readMessages(now)
+}
+
+// readMessages acts on the reliable ones that have come.
+func (ses *session) readMessages(now time.Duration) {
+	for ses.awaits == "" || ses.displaced {
+		data, ok := ses.conn.Message()
+		if !ok {
+			return
+		}
+		if ses.refused || ses.displaced {
 			continue
 		}
 		message, err := wire.Unmarshal(data)
@@ -158,6 +168,7 @@ func (ses *session) flush(now time.Duration, send func(Addr, []byte)) (goesOn bo
 			reason = closed.Reason
 		}
 		ses.leave(reason)
+		ses.noteGoodbye()
 		return false
 	case ses.refused && (ses.conn.Unacked() == 0 || now-ses.refusedAt > wire.Timeout):
 		return false
@@ -175,6 +186,7 @@ func (ses *session) flush(now time.Duration, send func(Addr, []byte)) (goesOn bo
 	if ses.light && ses.player != nil && ses.seatChecks.Take(now, seatsLimit) {
 		ses.tellSeats()
 	}
+	ses.tellWhereabouts()
 	ses.tellWatched(now)
 	ses.Emit(nil)
 	if ses.wake = min(ses.deadline(), now+wire.Heartbeat); ses.sector != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/clock"
+	"github.com/entrain/entrain/internal/passage"
 	"github.com/entrain/entrain/internal/replicate"
 	"github.com/entrain/entrain/internal/rollback"
 	"github.com/entrain/entrain/internal/sim"
@@ -28,21 +29,33 @@ const (
 
 var modes = map[string]wire.Mode{scene.Authoritative: wire.Authoritative, scene.Relay: wire.Relay}
 
-func newSector(server *Server, now time.Duration, sc *scene.Scene) (*Sector, error) {
+func startSector(server *Server, now time.Duration, sc *scene.Scene) (*Sector, error) {
 	stage, err := sim.OpenStage(sc)
 	if err != nil {
-		return nil, err
-	}
-	if err := sc.CheckSettings(); err != nil {
 		return nil, err
 	}
 	match, err := sim.Start(stage)
 	if err != nil {
 		return nil, err
 	}
+	s, err := newSector(server, sc, match)
+	if err == nil {
+		s.origin = now
+	}
+	return s, err
+}
+
+// newSector takes its world, game and engine from the match, and all else from the scene. It changes nothing in the server.
+func newSector(server *Server, given *scene.Scene, match *sim.Match) (s *Sector, err error) {
+	sc, stage := new(*given), match.Stage()
+	name, engine, _ := stage.Engine() // whoever made the match has found it
+	sc.Engine = name
+	if err := sc.CheckSettings(); err != nil {
+		return nil, err
+	}
 	rules, tickRate := stage.Rules(), match.World().Settings().TickRate
-	s := &Sector{
-		server: server, origin: now, art: sc.Art, rate: clock.Rate(tickRate),
+	s = &Sector{
+		server: server, since: match.Tick(), books: books{ledger: &passage.Ledger{}}, art: sc.Art, rate: clock.Rate(tickRate),
 		maxPlayers: cmp.Or(sc.MaxPlayers, defaultRoom), maxSpectators: max(cmp.Or(sc.MaxSpectators, defaultRoom), 0),
 	}
 	s.offer = wire.Offer{
@@ -50,16 +63,18 @@ func newSector(server *Server, now time.Duration, sc *scene.Scene) (*Sector, err
 		Mode: modes[sc.ServedMode()], Casual: sc.Updates.Profile == scene.CasualProfile, TickRate: tickRate,
 		LateWindow: wholeMillis(cmp.Or(sc.LateWindow, defaultLateWindow)), InputDelay: wholeMillis(sc.InputDelay),
 	}
-	name, engine, _ := stage.Engine() // OpenStage has found it
 	s.offer.Engine, s.offer.EngineVersion = name, engine.Version
 	if s.scene, s.offer.SceneHash = stage.Encode(); len(s.scene) > wire.MaxSceneSize {
 		return nil, fmt.Errorf("scene %q takes %d MiB to download, over the limit of %d", sc.Name, len(s.scene)>>20, wire.MaxSceneSize>>20)
 	}
 	if s.offer.Mode != wire.Rollback {
 		s.offer.Outline = rules.Outline()
-		s.source, err = statesync.NewSource(match, stateSettings(sc, tickRate))
+		if s.source, err = statesync.NewSource(match, stateSettings(sc, tickRate)); err != nil {
+			return nil, err
+		}
 		s.keeper = s.source
-		return s, err
+		s.openDesk(sc)
+		return s, nil
 	}
 	for _, p := range rules.Parts() {
 		if p.Role == sim.ServerOnly {
@@ -68,6 +83,7 @@ func newSector(server *Server, now time.Duration, sc *scene.Scene) (*Sector, err
 		}
 	}
 	s.keeper = rollback.NewLeader(match, rollback.NewTiming(tickRate, s.offer.LateWindow), server.config.FullRollback)
+	s.openDesk(sc)
 	return s, nil
 }
 

@@ -26,7 +26,7 @@ var layers = [][]string{
 	{"physics", "internal/solver", "internal/soft", "internal/broadphase"},
 	{"scene", "manager", "engine", "internal/foreign", "game", "control", "internal/gltf", "internal/survey", "internal/sim", "internal/timeline", "internal/builtin", "examples/arena"},
 	{"internal/wire", "internal/link", "internal/netsim", "internal/clock", "internal/mode", "internal/rollback", "internal/statesync", "internal/replicate"},
-	{"sector", "client", "token"},
+	{"sector", "client", "token", "store"},
 	{"internal/transport"},
 	{"host", "lab", "web"},
 	{".", "internal/cli"},
@@ -35,7 +35,7 @@ var layers = [][]string{
 
 // stateMachines get time and datagrams from their caller, so they import no I/O.
 var (
-	stateMachines = []string{"sector", "client", "internal/wire", "internal/link", "internal/timeline", "internal/clock", "internal/mode", "internal/rollback", "internal/statesync", "internal/replicate"}
+	stateMachines = []string{"internal/steward", "internal/passage", "internal/save", "sector", "client", "internal/wire", "internal/link", "internal/timeline", "internal/clock", "internal/mode", "internal/rollback", "internal/statesync", "internal/replicate"}
 	inputOutput   = []string{"net", "net/http", "os", "os/exec", "syscall"}
 )
 

@@ -36,6 +36,7 @@ func (p Program) demoCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		builtin.AddPortals(scenes)
 		return p.serve(ctx, hosting, scenes, func(ctx context.Context, server *host.Server, page *web.Page) {
 			if link, err := adminLink(server.URL(), hosting.tokens, builtin.Showcase()); err == nil {
 				fmt.Fprintf(p.Stdout, "Be an admin at %s\n", link)

@@ -81,12 +81,6 @@ func fileName(value *string) checked[string] {
 	}}
 }
 
-// refuseFlag reserves a flag for something that this version cannot do, and says so to whoever gives it.
-func refuseFlag(command *cobra.Command, name, reason string) {
-	refuse := func(string) (string, error) { return "", errors.New(reason) }
-	command.Flags().VarPF(checked[string]{new(string), "string", refuse}, name, "", reason).Hidden = true
-}
-
 func requireFlags(command *cobra.Command, names ...string) {
 	for _, name := range names {
 		command.Flags().Lookup(name).Usage += " (required)"

@@ -14,6 +14,8 @@ import (
 	"github.com/entrain/entrain/web"
 )
 
+const namesPrinted = 12
+
 func (p Program) serveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:               "serve SCENE...",
@@ -22,7 +24,7 @@ func (p Program) serveCommand() *cobra.Command {
 		ValidArgsFunction: completeScene,
 	}
 	hosting, overrides, settings := p.addHostingFlags(command), addSectorFlags(command), addSettings(command)
-	refuseFlag(command, "data", "this version does not save sectors")
+	saving := addSavingFlags(command, &hosting.config)
 	command.Flags().Var(fileName(&hosting.recording), "record", "write a recording of the first sector, for replay; each other's goes beside it")
 	noGuests := command.Flags().Bool("no-guests", false, "turn away whoever has no token (default: as the scene says)")
 	var names []string
@@ -32,7 +34,7 @@ func (p Program) serveCommand() *cobra.Command {
 		if err := settings.apply(&pflag.Flag{Name: "scenes", Value: scenes, Changed: len(args) > 0}); err != nil {
 			return err
 		}
-		return someScenes(command, names)
+		return errors.Join(someScenes(command, names), saving.check(hosting))
 	}
 
 	command.RunE = action(func(ctx context.Context, _ []string) error {
@@ -43,7 +45,15 @@ func (p Program) serveCommand() *cobra.Command {
 		for _, s := range scenes {
 			s.Access.NoGuests = s.Access.NoGuests || *noGuests
 		}
-		return p.serve(ctx, hosting, scenes, func(context.Context, *host.Server, *web.Page) {})
+		if hosting.recording != "" {
+			hosting.config.Idle = 0 // a recording is of one unbroken run
+		}
+		saves, err := saving.open(ctx, &hosting.config)
+		if err != nil {
+			return err
+		}
+		defer saves.Close()
+		return p.serve(ctx, hosting, saving.multiply(scenes), func(context.Context, *host.Server, *web.Page) {})
 	})
 	return command
 }
@@ -74,8 +84,11 @@ func (p Program) serve(ctx context.Context, hosting *hostingFlags, scenes []*sce
 		more += fmt.Sprintf("Friends can run: %s join %s\n", p.Name, server.Invite())
 	}
 	var names []string
-	for _, s := range scenes {
+	for _, s := range scenes[:min(len(scenes), namesPrinted)] {
 		names = append(names, forTerminal(s.Name))
+	}
+	if rest := len(scenes) - len(names); rest > 0 {
+		names = append(names, fmt.Sprint("and ", rest, " more"))
 	}
 	fmt.Fprintf(p.Stdout, "Serving %s on %v (TCP and UDP). Press Ctrl-C to stop.\nPlay at %s\n%s",
 		strings.Join(names, ", "), server.Addr(), server.URL(), more)

@@ -16,7 +16,7 @@ type lender func(use func(*game.Match)) error
 
 // wandering sets up a client that a wanderer steers. Given a lender, the client is light and looks at that match.
 func wandering(config client.Config, wanderer *bot.Wanderer, borrow lender) host.ClientConfig {
-	config.Light = borrow != nil
+	config.Light, config.NoPortals = borrow != nil, true // so that a crowd stays as it was asked for
 	step := func(now time.Duration, c *client.Client) (next time.Duration, err error) {
 		c.Events() // nobody is watching
 		if now < wanderer.Deadline() {

@@ -107,8 +107,13 @@ func (t *Tap) yieldEvents(events []sim.Event) {
 
 // Present returns the state of the match as it is now, unconfirmed ticks
 // included, and leaves the match as it is. No body in it follows an owner.
-func (t *Tap) Present() Record {
-	t.keeper.Match().Save(&t.snapshot)
+func (t *Tap) Present() Record { return t.present(t.keeper.Match()) }
+
+// Present is [Tap.Present] with no tap. It overwrites a spare match of the same stage.
+func Present(match, spare *sim.Match) Record { return (&Tap{copy: spare}).present(match) }
+
+func (t *Tap) present(match *sim.Match) Record {
+	match.Save(&t.snapshot)
 	t.copy.Restore(&t.snapshot)
 	world := mirror.Of(t.copy.World())
 	t.things = world.AppendThings(t.things[:0], nil)

@@ -16,6 +16,7 @@ const (
 	Restart             // the scene and the game's state start again
 	Feed                // outside data Data, for part Index
 	Request             // Player asked for the [Order] in Data
+	Arrive              // Player, who joins on this tick, brings the [Arrival] in Data
 	Kinds               // the number of kinds
 )
 

@@ -84,6 +84,7 @@ func (m *Match) Step(entries []Entry) error {
 	if tick := m.stage.rules.tick; tick != nil {
 		m.Fail(tick(m))
 	}
+	m.landArrivals()
 	m.forgetTheGone()
 	m.entries = nil
 	if m.err != nil {

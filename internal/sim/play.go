@@ -42,6 +42,16 @@ func writePlay(w *bitpack.Writer, p scene.Play) {
 		w.Int(int64(lift.Time), 30)
 		w.Int(int64(lift.Pause), 30)
 	}
+	if len(p.Portals) == 0 {
+		return
+	}
+	w.Count(len(p.Portals))
+	for _, portal := range p.Portals {
+		w.Uint(uint64(portal.Body), 4)
+		if w.Text(portal.To); w.Bool(portal.Arrival != nil) {
+			quantize.WriteVector(w, *portal.Arrival)
+		}
+	}
 }
 
 func readPlay(data []byte, base *physics.World) (p scene.Play, err error) {
@@ -57,6 +67,7 @@ func readPlay(data []byte, base *physics.World) (p scene.Play, err error) {
 			Time: time.Duration(r.Int(30)), Pause: time.Duration(r.Int(30)),
 		})
 	}
+	p.Portals = readPortals(r)
 	if err := r.Finish(); err != nil {
 		return p, err
 	}
@@ -72,4 +83,18 @@ func readPlay(data []byte, base *physics.World) (p scene.Play, err error) {
 		p.Body = &def
 	}
 	return p, p.Check(base)
+}
+
+func readPortals(r *bitpack.Reader) (portals []scene.Portal) {
+	if r.Left() < 8 {
+		return nil
+	}
+	for range r.Count("portals", scene.MaxPortals, 8) {
+		portal := scene.Portal{Body: physics.BodyID(r.Uint(4)), To: r.Text("a sector's name", MaxNameSize)}
+		if r.Bool() {
+			portal.Arrival = new(quantize.ReadVector(r))
+		}
+		portals = append(portals, portal)
+	}
+	return portals
 }

@@ -85,6 +85,7 @@ type Rules struct {
 	version int
 	parts   []*Part
 	tick    func(*Match) error
+	migrate func(match, saved *Match) error
 	err     error
 
 	outlined bool // made from an outline, so it cannot be run

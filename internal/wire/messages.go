@@ -33,6 +33,7 @@ var messageTypes = []reflect.Type{
 	reflect.TypeFor[Wish](), reflect.TypeFor[Facts](), reflect.TypeFor[Charge](),
 	reflect.TypeFor[Identify](), reflect.TypeFor[Ask](), reflect.TypeFor[Answer](), reflect.TypeFor[Watch](), reflect.TypeFor[Reading](),
 	reflect.TypeFor[Skip](), reflect.TypeFor[Evidence](), reflect.TypeFor[Finding](), reflect.TypeFor[ArtRequest](),
+	reflect.TypeFor[Redirect](), reflect.TypeFor[Peers](), reflect.TypeFor[Barred](),
 }
 
 // Marshal encodes a message.
@@ -142,6 +143,7 @@ type Join struct {
 	Name  string
 	Light bool // the client sends inputs but does not simulate
 	Watch bool // the client is a spectator, not a player
+	Stay  bool // portals are not to take its player
 	// A client that reconnects need not wait for the Offer. If its SceneHash is
 	// not the sector's, the Join is ignored.
 	SceneHash uint64
@@ -153,6 +155,7 @@ func (m *Join) code(c coder) {
 	c.text("the name's size", &m.Name, sim.MaxNameSize)
 	c.flag(&m.Light)
 	c.flag(&m.Watch)
+	c.flag(&m.Stay)
 	fixed(c, &m.SceneHash, 64)
 	if c.flag(&m.Resume) {
 		m.Token.code(c)
@@ -164,6 +167,7 @@ type Welcome struct {
 	Player uint16 // 0 for a spectator
 	Token  Token
 	Time   time.Duration // the sector's, as the Join arrived
+	Since  physics.Tick  // at which the sector last started; if that changes, its past may have
 	Art    string        // the index of the scene's art, if it has any
 }
 
@@ -171,6 +175,7 @@ func (m *Welcome) code(c coder) {
 	number(c, "the player", &m.Player, 3, sim.MaxPlayers)
 	m.Token.code(c)
 	c.millis("the time", &m.Time, maxTime)
+	number(c, "the first tick", &m.Since, 0, maxTick)
 	c.text("the art's name", &m.Art, sim.MaxNameSize)
 }
 

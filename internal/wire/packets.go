@@ -123,7 +123,7 @@ func codeEntry(c coder, e *sim.Entry) {
 		limit = sim.MaxNameSize
 	case sim.Feed:
 		limit = sim.MaxFeedSize
-	case sim.Request:
+	case sim.Request, sim.Arrive:
 		limit = sim.MaxOrderSize
 	}
 	c.text("an entry's size", &e.Data, limit)

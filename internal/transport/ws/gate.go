@@ -16,6 +16,8 @@ type Gate struct {
 	Proxies []netip.Prefix
 	// Origins are the other sites whose pages may connect, as HOST or SCHEME://HOST, in which * matches anything.
 	Origins []string
+	// Friendly, if set, allows more.
+	Friendly func(origin *url.URL) bool
 }
 
 // Visitor is the far end of a request.
@@ -46,7 +48,7 @@ func (g Gate) Admit(r *http.Request) (Visitor, error) {
 	text := r.Header.Get("Origin")
 	origin, err := url.Parse(strings.ToLower(text))
 	switch {
-	case text == "" || err == nil && g.allows(origin):
+	case text == "" || err == nil && (g.allows(origin) || g.Friendly != nil && g.Friendly(origin)):
 		return v, nil
 	// Proxies often leave the port out of the host.
 	case err != nil || origin.Host == "" || origin.Host != strings.ToLower(host) && (!isProxied || origin.Hostname() != strings.ToLower(host)):

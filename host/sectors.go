@@ -1,0 +1,163 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/netip"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/entrain/entrain/internal/identity"
+	"github.com/entrain/entrain/internal/steward"
+	"github.com/entrain/entrain/internal/transport/address"
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/sector"
+	"github.com/entrain/entrain/store"
+)
+
+const (
+	// closeLimit is how long Close waits for the last saves: an election in a cluster's store, and a little.
+	closeLimit = 12 * time.Second
+	// faultPatience is how long it goes on with a store that answers, but fails.
+	faultPatience = time.Second
+)
+
+// stewardship runs a steward's jobs beside the loop.
+type stewardship struct {
+	*steward.Steward
+	id      string
+	ctx     context.Context
+	cancel  func()
+	working sync.WaitGroup
+	results chan steward.Result
+	hangUp  func() // on the other members' calls
+}
+
+// hireSteward starts the sectors that start with the server, which has its port but no loop yet.
+func (s *Server) hireSteward(scenes []*scene.Scene) (err error) {
+	k := &s.steward
+	self := steward.Member{ID: rand.Text(), Key: identity.Format(s.core.PublicKey())}
+	cluster, isMember := s.config.Store.(store.Cluster)
+	if isMember {
+		if self.Address, err = s.advertised(); err != nil {
+			return err
+		}
+	}
+	config := steward.Config{Store: s.config.Store, Idle: s.config.Idle, RestartChanged: s.config.RestartChanged, Self: self, Met: s.peers.add}
+	if k.Steward, err = steward.New(steward.HallOf(s.core), config, scenes); err != nil {
+		return err
+	}
+	k.id, k.hangUp, k.results = self.ID, func() {}, make(chan steward.Result, serverQueue)
+	k.ctx, k.cancel = context.WithCancel(context.Background())
+	if err = k.Begin(k.ctx, s.loop.now); err == nil && isMember {
+		k.hangUp, err = cluster.Answer(self.ID, func(call []byte) (reply []byte) {
+			_ = s.Do(func(now time.Duration, _ *sector.Server) { reply = k.Answer(now, call) })
+			return reply
+		})
+	}
+	return err
+}
+
+func (s *Server) advertised() (string, error) {
+	if len(s.config.Advertise) > wire.MaxAddressSize {
+		return "", fmt.Errorf("the address to advertise is over the limit of %d bytes", wire.MaxAddressSize)
+	}
+	own := append(s.publicAddrs(func(netip.Addr) bool { return true }), address.Reachable(s.Addr()))
+	return cmp.Or(s.config.Advertise, own[0].String()), nil
+}
+
+// tend gives the steward its turn. Results wait for that, so that many cost the loop one waking.
+func (s *Server) tend(now time.Duration) {
+	k := &s.steward
+	for range len(k.results) {
+		k.Finish(now, <-k.results)
+	}
+	k.Advance(now)
+	for _, job := range k.Jobs() {
+		k.working.Go(func() {
+			select {
+			case k.results <- job(k.ctx):
+			case <-k.ctx.Done():
+			}
+		})
+	}
+}
+
+// dismissSteward comes as the loop ends.
+func (s *Server) dismissSteward() {
+	k := &s.steward
+	k.hangUp()
+	k.cancel()
+	k.working.Wait()
+	if cluster, ok := s.config.Store.(store.Cluster); ok {
+		_ = cluster.Resign(context.Background(), k.id) // or else the lease runs out
+	}
+}
+
+// Drain saves and stops every sector, and starts no more. In a cluster the sectors go on at other
+// servers, and their clients follow. It returns when that is done, or says what is not saved.
+func (s *Server) Drain(ctx context.Context) error {
+	if err := s.Do(func(time.Duration, *sector.Server) { s.steward.Drain() }); err != nil {
+		return err
+	}
+	for began := time.Now(); ; time.Sleep(10 * time.Millisecond) {
+		var drained bool
+		var unsaved error
+		if err := s.Do(func(time.Duration, *sector.Server) { drained, unsaved = s.steward.Drained(), s.steward.Unsaved() }); err != nil || drained {
+			return err
+		}
+		if ctx.Err() != nil || unsaved != nil && !errors.Is(unsaved, store.ErrUnavailable) && time.Since(began) > faultPatience {
+			return cmp.Or(unsaved, context.Cause(ctx))
+		}
+	}
+}
+
+// lastSave is the first step of Close.
+func (s *Server) lastSave() error {
+	if s.config.Store == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeoutCause(context.Background(), closeLimit, fmt.Errorf("the sectors were not all saved and moved within %v", closeLimit))
+	defer cancel()
+	if err := s.Drain(ctx); !errors.Is(err, ErrStopped) {
+		return err
+	}
+	return nil
+}
+
+// Reload gives a sector another scene of the same name. If the world in it differs, the sector starts
+// afresh, and what was saved of it is replaced. Its clients join again by themselves.
+// If the scene cannot be served, nothing changes.
+func (s *Server) Reload(sc *scene.Scene) error {
+	terms, err := s.steward.Try(sc)
+	if err != nil {
+		return err
+	}
+	stopped := s.Do(func(time.Duration, *sector.Server) { err = s.steward.Reload(sc, terms) })
+	return cmp.Or(stopped, err)
+}
+
+func (s *Server) listSectors() (json.RawMessage, error) {
+	list := []any{}
+	err := s.Do(func(_ time.Duration, server *sector.Server) {
+		listings := s.steward.Listings()
+		for _, listing := range listings {
+			list = append(list, listing)
+		}
+		for _, open := range server.Sectors() { // a caller of Do may have opened more
+			if !slices.ContainsFunc(listings, func(l steward.Listing) bool { return l.Name == open.Name() }) {
+				list = append(list, open.Info())
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(list)
+}

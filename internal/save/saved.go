@@ -1,0 +1,169 @@
+package save
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/entrain/entrain/internal/passage"
+	"github.com/entrain/entrain/internal/record"
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/physics"
+)
+
+// Saved is a sector's log, read.
+type Saved struct {
+	record.Header // without its scene
+	Through       physics.Tick
+	Ledger        *passage.Ledger
+
+	whole   []byte // nil for the start of the scene
+	entries []sim.Entry
+}
+
+// Parse reads a log's pages, or returns nil if they hold nothing. It is safe on any bytes.
+func Parse(pages [][]byte) (*Saved, error) {
+	var s *Saved
+	next := 0
+	for _, page := range pages {
+		if len(page) == 0 {
+			continue // it only names an owner
+		}
+		records, end, err := parsePage(page)
+		switch {
+		case err != nil:
+			return nil, err
+		case end.Index == 0:
+			s, next = &Saved{Ledger: &passage.Ledger{}}, 0
+			if s.Header, err = record.ReadHeader(records[0]); err != nil {
+				return nil, err
+			}
+		case end.Index == next-1:
+			continue
+		case end.Index != next:
+			return nil, fmt.Errorf("it is damaged: page %d is missing", next)
+		}
+		if next++; end.Ledger != nil {
+			s.Ledger = end.Ledger
+		}
+		for _, r := range records {
+			s.take(r)
+		}
+	}
+	return s, nil
+}
+
+func parsePage(data []byte) (records []record.Record, end seal, err error) {
+	var r record.Record
+	for len(data) > 0 {
+		if r, data, err = record.Cut(data); err != nil {
+			return nil, end, fmt.Errorf("it is damaged: %w", err)
+		}
+		records = append(records, r)
+	}
+	switch err = json.Unmarshal(r.Data, &end); {
+	case r.Kind == sealKind && end.Format > Format:
+		return nil, end, fmt.Errorf("its format is %d, and this release reads up to %d: it needs a newer one", end.Format, Format)
+	case r.Kind != sealKind || err != nil || end.Index < 0:
+		return nil, end, errors.New("it is damaged: a page has no seal")
+	}
+	return records, end, nil
+}
+
+func (s *Saved) take(r record.Record) {
+	switch r.Kind {
+	case record.Keyframe, record.State:
+		s.whole, s.entries = r.Data, nil
+	case record.Entry:
+		s.entries = append(s.entries, r.Entry)
+	case sealKind:
+		s.Through = r.Tick
+	}
+}
+
+// Rules returns the newest version of the saved game, which must not be older than the one that saved it.
+func (s *Saved) Rules() (*sim.Rules, error) {
+	rules, err := sim.Lookup(s.Game, sim.Newest)
+	if err == nil && rules.Version() < s.GameVersion {
+		err = fmt.Errorf("version %d of the game %q saved it, and this program has version %d: it needs a newer one", s.GameVersion, s.Game, rules.Version())
+	}
+	return rules, err
+}
+
+// Match loads the last keyframe, migrates it if the game has changed, and runs the ticks since with their
+// entries. The same release gets the same bits so; any other, the same edits on the same ticks.
+func (s *Saved) Match(scene []byte) (*sim.Match, error) {
+	rules, err := s.Rules()
+	if err != nil {
+		return nil, err
+	}
+	former, err := sim.FromOutline(s.Game, s.GameVersion, s.Outline)
+	if err != nil {
+		return nil, err
+	}
+	same := rules.Version() == former.Version() && rules.Fingerprint() == former.Fingerprint()
+	if same {
+		former = rules
+	}
+	stage, err := sim.DecodeStage(scene, s.SceneHash, former)
+	if err != nil {
+		return nil, err
+	}
+	if _, _, err := stage.Engine(); err != nil {
+		return nil, err
+	}
+	match, err := s.load(stage)
+	if err == nil && !same {
+		match, err = match.Migrate(rules)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return match, s.replay(match, former)
+}
+
+func (s *Saved) load(stage *sim.Stage) (*sim.Match, error) {
+	if s.whole == nil {
+		return sim.Start(stage)
+	}
+	return sim.Load(stage, s.whole)
+}
+
+// maxReplay is far above the ticks between two keyframes.
+const maxReplay = 600 * physics.MaxTickRate
+
+func (s *Saved) replay(match *sim.Match, former *sim.Rules) error {
+	if span := s.Through - match.Tick(); span < 0 || span > maxReplay {
+		return fmt.Errorf("it is damaged: its keyframe is at tick %d, and it ends at %d", match.Tick(), s.Through)
+	}
+	var due []sim.Entry
+	for rest := s.entries; match.Tick() < s.Through; {
+		for due = due[:0]; len(rest) > 0 && rest[0].Tick <= match.Tick(); rest = rest[1:] {
+			e, ok := rest[0], rest[0].Kind < sim.Kinds && rest[0].Player <= sim.MaxPlayers
+			if ok && former != match.Rules() {
+				e, ok = match.RecastEntry(e, former)
+			}
+			if ok {
+				due = append(due, e)
+			}
+		}
+		_ = match.Step(due) // the sector reported the rules' errors when they arose
+	}
+	return nil
+}
+
+// Reopen runs one tick in which those who have a place lose their connection, and the others leave.
+func Reopen(match *sim.Match, ledger *passage.Ledger) {
+	var entries []sim.Entry
+	var places []passage.Place
+	for _, p := range match.Players() {
+		e := sim.Entry{Tick: match.Tick(), Kind: sim.Leave, Player: p.ID}
+		if i := slices.IndexFunc(ledger.Places, func(place passage.Place) bool { return place.Player == p.ID }); i >= 0 {
+			e.Kind, places = sim.Away, append(places, ledger.Places[i])
+		}
+		entries = append(entries, e)
+	}
+	ledger.Places = places
+	_ = match.Step(entries) // if the rules fail now, they will again where that is reported
+}

@@ -1,0 +1,158 @@
+package steward
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/entrain/entrain/internal/mishap"
+	"github.com/entrain/entrain/internal/passage"
+	"github.com/entrain/entrain/internal/save"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/store"
+)
+
+// saveEvery is the longest that confirmed ticks wait to be written.
+const saveEvery = 250 * time.Millisecond
+
+// run is one stay of a sector on this server, from its claim to its last page.
+type run struct {
+	room   Room
+	scene  *scene.Scene
+	owner  string
+	usedAt time.Duration
+
+	writer   *save.Writer
+	revision uint64
+	page     *save.Page // not known to be written
+	last     *save.Page // set once the sector is closed
+	writing  chore
+	cutAt    time.Duration
+	fault    error // of the last attempt
+
+	// These are as of the last page written.
+	through physics.Tick
+	saved   *passage.Ledger
+
+	couriers map[string]*chore // by target
+}
+
+func (s *Steward) tend(now time.Duration, sl *slot) {
+	r := sl.run
+	if r.last == nil && r.room.Stopped() {
+		sl.run, sl.start.next = nil, math.MaxInt64 // what it had saved stays, for a program whose game is mended
+		return
+	}
+	if r.last == nil && !r.room.Empty() {
+		r.usedAt = now
+	}
+	switch {
+	case r.last != nil:
+	case s.draining:
+		s.putAway(sl, "the server is draining")
+	case r.scene != sl.scene:
+		s.putAway(sl, "its scene was reloaded")
+	case s.config.Idle > 0 && now-r.usedAt >= s.config.Idle:
+		s.putAway(sl, "it is empty")
+	default:
+		s.cut(now, r)
+		s.dispatch(now, sl)
+	}
+	if sl.run != nil && (r.page != nil || r.last != nil) && r.writing.ready(now) {
+		s.write(sl)
+	}
+}
+
+func (s *Steward) cut(now time.Duration, r *run) {
+	through, ledger, urgent := r.room.Confirmed()
+	switch {
+	case s.config.Store == nil:
+		r.saved = ledger
+	case r.page != nil:
+	// Sectors save on the same beat, so that they share transactions.
+	case ledger != r.saved || through > r.through && (urgent || now/saveEvery != r.cutAt/saveEvery):
+		r.page, r.cutAt = r.writer.Cut(through, ledger), now
+	}
+}
+
+func (s *Steward) putAway(sl *slot, reason string) {
+	r := sl.run
+	defer mishap.Catch(func(p *mishap.Panic) {
+		s.hall.Warn(sl.scene.Name, p)
+		sl.drop(reason)
+	})
+	final, ledger := r.room.Finish()
+	if s.draining && s.cluster == nil {
+		ledger.Places = nil // their clients are told that the server has stopped
+	}
+	r.room.Close(reason)
+	r.writer.Add(final)
+	r.last = r.writer.Cut(final.Tick, ledger)
+}
+
+// drop gives a sector up, and saves no more of it.
+func (sl *slot) drop(reason string) {
+	if sl.open() {
+		sl.run.room.Close(reason)
+	}
+	sl.run = nil
+}
+
+// write tries the same page until it is known to be written, unless the last has made it needless.
+func (s *Steward) write(sl *slot) {
+	r, name := sl.run, sl.scene.Name
+	page, owner, revision := r.page, r.owner, r.revision
+	if r.last != nil {
+		page, owner = r.last, ""
+	}
+	s.begin(&r.writing, func(ctx context.Context) Result {
+		revision, err := s.append(ctx, save.SectorLog(name), r.owner, revision, store.Page{Owner: owner, Fresh: page.Fresh, Data: page.Encode()})
+		return func(now time.Duration) {
+			switch {
+			case sl.run != r:
+			case errors.Is(err, store.ErrConflict):
+				sl.drop("another server has taken it over")
+			case err != nil:
+				if r.fault == nil {
+					s.hall.Warn(name, fmt.Errorf("saving has failed, and is being tried again: %w", err))
+				}
+				r.fault, r.writing.next = err, now+retryDelay
+			case page == r.last:
+				sl.run, s.due, s.lease.renewal.next = nil, now, 0
+			default:
+				s.written(sl, page, revision)
+			}
+		}
+	})
+}
+
+func (s *Steward) written(sl *slot, page *save.Page, revision uint64) {
+	r := sl.run
+	if r.fault != nil {
+		s.hall.Warn(sl.scene.Name, errors.New("saving works again"))
+	}
+	r.page, r.fault, r.revision, r.through, r.saved = nil, nil, revision, page.Through, page.Ledger
+	if sl.open() {
+		r.room.Saved(page.Through)
+	}
+}
+
+// append tells an earlier attempt of the same run, whose answer was lost, from another writer.
+func (s *Steward) append(ctx context.Context, log, run string, revision uint64, page store.Page) (uint64, error) {
+	revision, err := s.store.Append(ctx, log, revision, page)
+	if !errors.Is(err, store.ErrConflict) {
+		return revision, err
+	}
+	tail, err := s.store.Tail(ctx, log)
+	if err != nil || tail.Owner != run {
+		return 0, cmp.Or(err, store.ErrConflict)
+	}
+	if revision, err = s.store.Append(ctx, log, tail.Revision, page); errors.Is(err, store.ErrConflict) {
+		err = store.ErrUnavailable // the next attempt finds out who that was
+	}
+	return revision, err
+}

@@ -1,0 +1,156 @@
+package steward
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/entrain/entrain/internal/mishap"
+	"github.com/entrain/entrain/internal/record"
+	"github.com/entrain/entrain/internal/save"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/store"
+)
+
+// faultDelay keeps clients from having a sector that cannot start tried without pause.
+const faultDelay = time.Second
+
+// errNotYet is the outcome of an errand that found no server to take the sector for now.
+var errNotYet = fmt.Errorf("%w for now", store.ErrUnavailable)
+
+// errand finds where a sector runs, or else has the least loaded server start it. It runs as a job, so it
+// uses only what a steward never changes.
+//
+// The owner that a log names is a member's ID and, once that has started the sector, "/" and a count of its starts.
+type errand struct {
+	steward *Steward
+	scene   *scene.Scene
+	restart bool
+	self    Member
+	owner   string
+}
+
+// opening is an errand's outcome: an error, another server, or a sector whose first page is written.
+type opening struct {
+	err  error
+	home *Member
+	run  *run
+	note error // for the operator
+}
+
+func (s *Steward) newErrand(sl *slot) errand {
+	s.starts++
+	return errand{s, sl.scene, sl.restart, s.self(), fmt.Sprint(s.config.Self.ID, "/", s.starts)}
+}
+
+func (s *Steward) seek(sl *slot) {
+	if s.draining && s.cluster == nil {
+		return
+	}
+	e, lapses, name := s.newErrand(sl), s.lease.lapses, sl.scene.Name
+	s.begin(&sl.start, func(ctx context.Context) Result {
+		o := e.run(ctx)
+		return func(now time.Duration) {
+			if sl.home = ""; o.err == nil && o.home == nil && lapses == s.lease.lapses {
+				o.err = s.open(now, sl, o)
+			}
+			switch {
+			case errors.Is(o.err, store.ErrConflict):
+			case errors.Is(o.err, store.ErrUnavailable):
+				sl.start.next = now + retryDelay
+			case o.err != nil:
+				sl.start.next = now + faultDelay
+				s.hall.Warn(name, o.err)
+				s.hall.TurnAway(name, fmt.Errorf("sector %q cannot start; the server's log says why", name))
+			case o.home != nil:
+				sl.home = o.home.ID
+				s.hall.SendOn(name, o.home.Address)
+			}
+		}
+	})
+}
+
+func (s *Steward) open(now time.Duration, sl *slot, o opening) error {
+	var add func(record.Record)
+	if s.config.Store != nil {
+		add = o.run.writer.Add
+	}
+	if err := o.run.room.Open(now, add); err != nil {
+		return err
+	}
+	if o.note != nil {
+		s.hall.Warn(sl.scene.Name, o.note)
+	}
+	sl.run, o.run.usedAt, s.lease.renewal.next = o.run, now, 0
+	return nil
+}
+
+func (e errand) run(ctx context.Context) (o opening) {
+	defer mishap.Catch(func(p *mishap.Panic) { o = opening{err: e.explain(p)} })
+	tail, err := e.steward.store.Tail(ctx, save.SectorLog(e.scene.Name))
+	if err == nil && e.steward.cluster != nil {
+		o.home, err = e.findHome(ctx, tail)
+	}
+	if err == nil && o.home == nil {
+		o, err = e.load(ctx, tail)
+	}
+	if err != nil {
+		return opening{err: e.explain(err)}
+	}
+	return o
+}
+
+func (e errand) explain(err error) error {
+	return fmt.Errorf("cannot start sector %q: %w", e.scene.Name, err)
+}
+
+// findHome returns nil if this server is to run the sector. The tail must be read first: an owner who is
+// then found gone, but comes back and saves, makes the claim fail.
+func (e errand) findHome(ctx context.Context, tail store.Tail) (*Member, error) {
+	owner, _, _ := strings.Cut(tail.Owner, "/")
+	if owner == e.self.ID && !e.self.Draining {
+		return nil, nil
+	}
+	members, err := e.steward.others(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if owner != "" && owner != e.self.ID {
+		if home, err := e.findOwner(ctx, owner, members); home != nil || err != nil {
+			return home, err
+		}
+	}
+	// One that has this server's address is an earlier run of it.
+	members = slices.DeleteFunc(members, func(m Member) bool { return m.Address == e.self.Address })
+	if members = slices.DeleteFunc(append(members, e.self), func(m Member) bool { return m.Draining }); len(members) == 0 {
+		return nil, errNotYet
+	}
+	luck := func(m Member) uint64 { return xxh3.HashString(m.Address + e.scene.Name) } // so that sectors which start together spread
+	best := slices.MinFunc(members, func(a, b Member) int { return cmp.Or(cmp.Compare(a.load(), b.load()), cmp.Compare(luck(a), luck(b))) })
+	if best.ID == e.self.ID {
+		return nil, nil
+	}
+	_, err = e.steward.store.Append(ctx, save.SectorLog(e.scene.Name), tail.Revision, store.Page{Owner: best.ID})
+	return &best, err
+}
+
+// findOwner returns nil if the owner has no lease, and does not answer either.
+func (e errand) findOwner(ctx context.Context, owner string, members []Member) (*Member, error) {
+	if i := slices.IndexFunc(members, func(m Member) bool { return m.ID == owner }); i >= 0 {
+		if members[i].Address == e.self.Address {
+			return nil, errNotYet
+		}
+		return &members[i], nil
+	}
+	reply, err := e.steward.call(ctx, owner, nil)
+	if errors.Is(err, store.ErrNoAnswer) {
+		return nil, nil
+	}
+	return &Member{ID: owner, Address: reply.Address}, err
+}

@@ -1,0 +1,24 @@
+package scene
+
+import (
+	"cmp"
+
+	"github.com/entrain/entrain/internal/tomlfile"
+)
+
+func (r *reader) readPortals(section *tomlfile.Value) {
+	for _, v := range section.Tables(MaxPortals) {
+		portal := Portal{
+			Body:    r.bodies.find("body", v.Need("body")),
+			To:      readName(v.Need("to"), maxNameSize),
+			Arrival: optional(v.Get("arrival"), readVector),
+		}
+		if !v.Done() {
+			return
+		}
+		v.Check(portal.check(r.world))
+		body := &r.scene.Bodies[portal.Body-1]
+		body.Kind = cmp.Or(body.Kind, PortalKind)
+		r.scene.Play.Portals = append(r.scene.Play.Portals, portal)
+	}
+}

@@ -1,0 +1,152 @@
+package sector
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/mishap"
+	"github.com/entrain/entrain/internal/passage"
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/steward"
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
+)
+
+func init() { steward.HallOf = func(server any) steward.Hall { return (*hall)(server.(*Server)) } }
+
+// hall is a server as a [steward.Hall].
+type hall Server
+
+// catering is what a steward has told its server.
+type catering struct {
+	catered []string   // the sectors that it can start
+	peers   []string   // the servers of the cluster
+	waiting []*session // for a sector that is not open
+}
+
+// transit is how far a session has come on its way to a sector, or from one.
+type transit struct {
+	awaits     string      // the sector that it waits for; until then its messages wait too
+	displaced  bool        // the sector that it was in has closed, or its player has left it; its messages are dropped
+	follows    passage.Key // the player who has left
+	redirected bool
+	toldAt     physics.Tick // if so, for one that follows
+}
+
+func (h *hall) Cater(names []string) { h.catered = names }
+
+func (h *hall) Build(sc *scene.Scene, match *sim.Match, ledger *passage.Ledger) (steward.Room, error) {
+	s, err := newSector((*Server)(h), sc, match)
+	if err != nil {
+		return nil, err
+	}
+	s.openBooks(ledger)
+	return (*room)(s), nil
+}
+
+func (h *hall) Wanted() (names []string) {
+	h.waiting = slices.DeleteFunc(h.waiting, func(ses *session) bool { return ses.awaits == "" || h.byConn[ses.conn] == nil })
+	for _, ses := range h.waiting {
+		names = append(names, ses.awaits)
+	}
+	return names
+}
+
+func (h *hall) SendOn(sector, address string) {
+	h.release(sector, func(ses *session) { ses.redirect(&wire.Redirect{Sector: sector, Address: address}) })
+}
+
+func (h *hall) TurnAway(sector string, reason error) {
+	h.release(sector, func(ses *session) { ses.refuse(reason.Error()) })
+}
+
+func (h *hall) release(sector string, then func(*session)) {
+	for _, ses := range h.waiting {
+		if ses.awaits == sector && h.byConn[ses.conn] != nil {
+			ses.awaits = ""
+			then(ses)
+		}
+	}
+}
+
+func (h *hall) Busy() bool {
+	return slices.ContainsFunc(h.sessions, func(ses *session) bool { return ses.awaits != "" || ses.redirected })
+}
+
+func (h *hall) SetPeers(addresses []string) {
+	if slices.Equal(h.peers, addresses) {
+		return
+	}
+	h.peers = addresses
+	for _, ses := range h.sessions {
+		if !ses.refused && (ses.sector != nil || ses.awaits != "") {
+			ses.tellPeers()
+		}
+	}
+}
+
+func (h *hall) Warn(sector string, trouble error) {
+	(*Server)(h).emit(Event{Kind: Trouble, Sector: sector, Reason: trouble.Error()})
+}
+
+func (ses *session) tellPeers() {
+	if peers := ses.server.peers; len(peers) > 0 {
+		ses.Queue(&wire.Peers{Addresses: peers})
+	}
+}
+
+// enter offers a client the sector that it has asked for, or has it wait for that.
+func (ses *session) enter(name string) error {
+	s := ses.server
+	if name == "" && len(s.catered) > 0 {
+		name = s.catered[0]
+	}
+	sector, open := s.Sector(name)
+	switch {
+	case open:
+		ses.visit(sector)
+	case slices.Contains(s.stopped, name):
+		return stoppedError(name)
+	case slices.Contains(s.catered, name):
+		ses.await(name)
+	default:
+		names := slices.Clone(s.catered)
+		for _, other := range s.sectors {
+			if !slices.Contains(names, other.Name()) {
+				names = append(names, other.Name())
+			}
+		}
+		return fmt.Errorf("the server has no sector %q; it has %q", name, names)
+	}
+	return nil
+}
+
+func (ses *session) await(name string) {
+	ses.awaits, ses.began = name, ses.server.now
+	ses.server.waiting = append(ses.server.waiting, ses)
+}
+
+// proceed goes on with a session whose sector has opened here. One that was displaced starts again.
+func (ses *session) proceed(now time.Duration, sector *Sector) {
+	defer mishap.Catch(ses.survive)
+	if ses.displaced {
+		ses.redirect(&wire.Redirect{Sector: sector.Name()})
+		return
+	}
+	ses.visit(sector)
+	ses.readMessages(now)
+}
+
+func (ses *session) visit(sector *Sector) {
+	ses.sector = sector
+	sector.visits++
+	ses.Queue(&sector.offer)
+}
+
+// redirect ends a session as a refusal does.
+func (ses *session) redirect(m *wire.Redirect) {
+	ses.Queue(m)
+	ses.redirected, ses.refused, ses.refusedAt = true, true, ses.server.now
+}

@@ -1,0 +1,132 @@
+package sector
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/entrain/entrain/internal/passage"
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/manager"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/vec"
+)
+
+// contact is a player's body in a portal.
+type contact struct {
+	player uint16
+	body   physics.BodyID
+	portal *scene.Portal
+}
+
+func (s *Sector) portals() []scene.Portal { return s.keeper.Match().Stage().Play().Portals }
+
+// watchPortals sends on those who have just entered one. Someone who arrives within a portal must step out first.
+func (s *Sector) watchPortals() {
+	if len(s.portals()) == 0 || len(s.players) == 0 || s.final == nil || s.closing {
+		return
+	}
+	match, contacts := s.keeper.Match(), s.findContacts()
+	for _, p := range slices.Backward(s.players) {
+		i := slices.IndexFunc(contacts, func(c contact) bool { return c.player == uint16(p.ID) })
+		switch {
+		case p.session == nil || p.stays || s.keeper.Tick() <= p.enteredAt:
+		case i < 0:
+			p.outside = p.outside || slices.ContainsFunc(match.Seats(), func(seat sim.Seat) bool { return seat.Player == uint16(p.ID) })
+		case p.outside:
+			p.outside = false
+			s.depart(p, contacts[i])
+		}
+	}
+}
+
+// findContacts asks by geometry, which every mode and engine answers alike.
+func (s *Sector) findContacts() (contacts []contact) {
+	match, portals := s.keeper.Match(), s.portals()
+	for i := range portals {
+		def, exists := match.World().Def(portals[i].Body)
+		if !exists {
+			continue
+		}
+		query := physics.Query{Filter: def.Filter, Accept: func(body physics.BodyID) bool {
+			_, seated := match.Seat(body)
+			return seated
+		}}
+		// It fails only if an edit has left the portal with no volume.
+		bodies, _ := match.World().AppendOverlaps(nil, def.Shape, vec.Pose{Position: def.Position, Rotation: def.Rotation}, query)
+		for _, body := range bodies {
+			seat, _ := match.Seat(body)
+			contacts = append(contacts, contact{seat.Player, body, &portals[i]})
+		}
+	}
+	return contacts
+}
+
+func (s *Sector) depart(p *player, c contact) {
+	ses, to := p.session, c.portal.To
+	if reason := s.barExit(ses, to); reason != "" {
+		ses.Queue(&wire.Barred{Reason: reason})
+		return
+	}
+	def, _ := s.keeper.Match().World().Def(c.body)
+	s.ledger.Depart(passage.Traveller{Key: p.key, Name: p.Name, Vouched: p.vouched, Arrival: sim.ArrivalOf(&def, c.portal.Arrival)}, to)
+	ses.leave(fmt.Sprintf("they took a portal to %q", to))
+	ses.follow(p.key)
+}
+
+// barExit says what the source itself knows against a crossing, or "".
+func (s *Sector) barExit(ses *session, to string) string {
+	switch allowed := ses.identity.Sectors; {
+	case !slices.Contains(s.server.catered, to):
+		return fmt.Sprintf("the sector %q is not served here", to)
+	case slices.Contains(s.server.stopped, to):
+		return stoppedError(to).Error()
+	case ses.token != "" && !slices.Contains(allowed, to) && !slices.Contains(allowed, manager.AnySector):
+		return fmt.Sprintf("your token is not for the sector %q", to)
+	}
+	return ""
+}
+
+// receive lets a convoy's travellers wait for their clients, or sends them back.
+func (s *Sector) receive(convoy passage.Convoy) {
+	changed := s.ledger.Receive(convoy, s.keeper.Tick(), func(t passage.Traveller) string {
+		switch {
+		case !t.Vouched && s.desk.access.NoGuests:
+			return fmt.Sprintf("sector %q admits no guests", s.Name())
+		case s.full() && !s.evict():
+			return fmt.Sprintf("sector %q is full", s.Name())
+		}
+		return ""
+	})
+	if changed {
+		s.noteLedger()
+	}
+}
+
+// follow has a client wait to be told where its player has gone.
+func (ses *session) follow(key passage.Key) {
+	ses.displaced, ses.follows, ses.began = true, key, ses.server.now
+	ses.sector.stirs++
+}
+
+// tellWhereabouts ends that wait, once the player has been delivered, or sent back.
+func (ses *session) tellWhereabouts() {
+	if ses.follows == "" || ses.refused {
+		return
+	}
+	switch to, delivered := ses.sector.ledger.Whereabouts(ses.follows); {
+	case delivered:
+		ses.toldAt = ses.sector.keeper.Tick()
+		ses.redirect(&wire.Redirect{Sector: to, Portal: true})
+	case to == "":
+		ses.redirect(&wire.Redirect{Sector: ses.sector.Name()})
+	}
+}
+
+// noteGoodbye drops the forwarding address of a client that has heard it.
+func (ses *session) noteGoodbye() {
+	if ses.follows != "" && ses.redirected && ses.sector.ledger.Forget(ses.follows, ses.toldAt) {
+		ses.sector.noteLedger()
+	}
+}

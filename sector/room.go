@@ -1,0 +1,118 @@
+package sector
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/passage"
+	"github.com/entrain/entrain/internal/record"
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/steward"
+	"github.com/entrain/entrain/physics"
+)
+
+// savingPace bounds what a restart must simulate, and where that cannot be done, how far behind it is.
+var savingPace = record.Pace{Keyframes: 5 * time.Second, States: time.Second / 4}
+
+// namesListed is how many players a lobby can name.
+const namesListed = 12
+
+// room is a sector as a [steward.Room].
+type room Sector
+
+func (r *room) sector() *Sector { return (*Sector)(r) }
+
+func (r *room) Terms() steward.Terms {
+	info := r.sector().Info()
+	return steward.Terms{
+		Name: info.Name, Game: info.Game, Mode: info.Mode, Engine: r.offer.Engine,
+		TickRate: info.TickRate, UpdateRate: info.UpdateRate, MaxPlayers: info.MaxPlayers,
+	}
+}
+
+func (r *room) Header() record.Header { return r.sector().header() }
+
+func (r *room) Open(now time.Duration, save func(record.Record)) error {
+	s, server := r.sector(), r.server
+	if _, taken := server.Sector(s.Name()); taken {
+		return fmt.Errorf("there is already a sector named %q", s.Name())
+	}
+	if save != nil {
+		if _, err := s.tap(savingPace, save); err != nil {
+			return err
+		}
+		s.MarkSaved(0)
+	}
+	// Sectors of one rate tick together, so the server wakes once for them all.
+	server.now, s.origin = now, s.rate.Time(s.rate.Tick(now))-s.rate.Time(s.keeper.Tick())
+	for _, p := range s.players {
+		p.lostAt = now
+	}
+	server.sectors = append(server.sectors, s)
+	s.emit(Event{Kind: Started, Tick: s.keeper.Tick()})
+	(*hall)(server).release(s.Name(), func(ses *session) { ses.proceed(now, s) })
+	return nil
+}
+
+func (r *room) Finish() (record.Record, *passage.Ledger) {
+	s := r.sector()
+	s.closing = true
+	s.keeper.Advance(max(s.announced+1, s.keeper.Tick()), s.confirmed)
+	spare, err := sim.Start(s.keeper.Match().Stage())
+	if err != nil {
+		panic(err) // the stage has been started before
+	}
+	return record.Present(s.keeper.Match(), spare), s.ledger.Clone()
+}
+
+func (r *room) Close(reason string) {
+	s, server := r.sector(), r.server
+	if r.Stopped() {
+		return
+	}
+	server.sectors = slices.DeleteFunc(slices.Clone(server.sectors), func(other *Sector) bool { return other == s })
+	for _, ses := range server.sessions {
+		if ses.sector != s {
+			continue
+		}
+		ses.detach()
+		ses.hangUp(server.now)
+		if ses.sector, ses.displaced, ses.follows, ses.watches = nil, true, "", nil; !ses.refused {
+			ses.await(s.Name())
+		}
+	}
+	s.emit(Event{Kind: PutAway, Tick: s.keeper.Tick(), Reason: reason})
+}
+
+func (r *room) Stopped() bool { return slices.Contains(r.server.stopped, r.offer.Sector) }
+
+func (r *room) Confirmed() (physics.Tick, *passage.Ledger, bool) {
+	return r.through, r.books.confirm(), len(r.desk.unsaved) > 0
+}
+
+func (r *room) Saved(through physics.Tick) { r.sector().MarkSaved(through) }
+
+func (r *room) Ledger() *passage.Ledger { return r.ledger }
+
+func (r *room) Receive(convoy passage.Convoy) { r.sector().receive(convoy) }
+
+func (r *room) Settle(to string, receipt uint64) {
+	if r.ledger.Settle(to, receipt, r.keeper.Tick()) {
+		r.sector().noteLedger()
+	}
+}
+
+func (r *room) Empty() bool {
+	return len(r.players)+r.visits+len(r.ledger.Guests)+len(r.ledger.Departures) == 0
+}
+
+func (r *room) Company() steward.Company {
+	c := steward.Company{Tick: r.keeper.Tick(), Players: len(r.players), Spectators: len(r.spectators)}
+	for _, p := range r.players {
+		if !r.desk.access.NoGuests && len(c.Names) < namesListed {
+			c.Names = append(c.Names, p.Name)
+		}
+	}
+	return c
+}

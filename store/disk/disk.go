@@ -1,0 +1,133 @@
+package disk
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"runtime/debug"
+	"slices"
+
+	bolt "go.etcd.io/bbolt"
+
+	"github.com/entrain/entrain/internal/mishap"
+	"github.com/entrain/entrain/store"
+)
+
+// The file has a bucket "about" that holds its format, and a bucket "logs" whose sequence counts the
+// buckets within it, one for each log. A log's sequence is its revision, and its keys are those of its
+// pages. A value is a checksum, the owner's size, the owner and the data.
+var aboutBucket, formatKey, logsBucket = []byte("about"), []byte("format"), []byte("logs")
+
+const format = 1
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// Store is an open folder. It implements [store.Store].
+type Store struct {
+	db *bolt.DB
+}
+
+// Close frees the folder for another process.
+func (s *Store) Close() error { return s.db.Close() }
+
+// Tail implements [store.Store].
+func (s *Store) Tail(_ context.Context, log string) (tail store.Tail, err error) {
+	err = s.view(log, func(pages *bolt.Bucket) (err error) {
+		key, value := pages.Cursor().Last()
+		tail.Revision = pages.Sequence()
+		tail.Owner, _, err = decode(log, key, value)
+		return err
+	})
+	return tail, err
+}
+
+// Read implements [store.Store].
+func (s *Store) Read(_ context.Context, log string) (list [][]byte, err error) {
+	err = s.view(log, func(pages *bolt.Bucket) error {
+		return pages.ForEach(func(key, value []byte) error {
+			_, data, err := decode(log, key, value)
+			list = append(list, slices.Clone(data))
+			return err
+		})
+	})
+	return list, err
+}
+
+func (s *Store) view(log string, read func(pages *bolt.Bucket) error) error {
+	return s.explain("read", guarded(func() error {
+		return s.db.View(func(tx *bolt.Tx) error {
+			if pages := tx.Bucket(logsBucket).Bucket([]byte(log)); pages != nil {
+				return read(pages)
+			}
+			return nil
+		})
+	}))
+}
+
+// Append implements [store.Store]. Appends that come within 10 ms share one transaction.
+func (s *Store) Append(_ context.Context, log string, revision uint64, page store.Page) (uint64, error) {
+	key := binary.BigEndian.AppendUint64(nil, revision+1)
+	value := encode(log, key, page)
+	err := guarded(func() error {
+		return s.db.Batch(func(tx *bolt.Tx) error { return put(tx.Bucket(logsBucket), []byte(log), key, value, page.Fresh) })
+	})
+	if err != nil {
+		return 0, s.explain("write", err)
+	}
+	return revision + 1, nil
+}
+
+func put(logs *bolt.Bucket, log, key, value []byte, fresh bool) (err error) {
+	pages, revision := logs.Bucket(log), binary.BigEndian.Uint64(key)
+	switch {
+	case pages == nil && revision != 1 || pages != nil && revision != pages.Sequence()+1:
+		return store.ErrConflict
+	case pages == nil:
+		_, err = logs.NextSequence()
+	case fresh:
+		err = logs.DeleteBucket(log)
+	}
+	if err == nil {
+		pages, err = logs.CreateBucketIfNotExists(log)
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(pages.SetSequence(revision), pages.Put(key, value))
+}
+
+func (s *Store) explain(verb string, err error) error {
+	if err == nil || errors.Is(err, store.ErrConflict) {
+		return err
+	}
+	return fmt.Errorf("cannot %s %s: %w", verb, s.db.Path(), err)
+}
+
+func encode(log string, key []byte, page store.Page) []byte {
+	content := slices.Concat(binary.AppendUvarint(nil, uint64(len(page.Owner))), []byte(page.Owner), page.Data)
+	return append(binary.LittleEndian.AppendUint32(nil, checksum(log, key, content)), content...)
+}
+
+func decode(log string, key, value []byte) (owner string, data []byte, err error) {
+	if len(value) >= crc32.Size && binary.LittleEndian.Uint32(value) == checksum(log, key, value[crc32.Size:]) {
+		size, at := binary.Uvarint(value[crc32.Size:])
+		if data = value[crc32.Size+max(at, 0):]; at > 0 && size <= uint64(len(data)) {
+			return string(data[:size]), data[size:], nil
+		}
+	}
+	return "", nil, fmt.Errorf("a page of %.80q fails its checksum", log)
+}
+
+// checksum covers a page's place as well, so that damage cannot move it unseen.
+func checksum(log string, key, content []byte) uint32 {
+	return crc32.Update(crc32.Checksum(append([]byte(log), key...), castagnoli), castagnoli, content)
+}
+
+// guarded makes errors of the panics and memory faults with which bbolt meets a damaged file.
+func guarded(use func() error) (err error) {
+	defer mishap.Catch(func(p *mishap.Panic) { err = fmt.Errorf("%.200s", fmt.Sprint(p.Value)) })
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	return use()
+}

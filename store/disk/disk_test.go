@@ -1,0 +1,109 @@
+package disk
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	bolt "go.etcd.io/bbolt"
+
+	"github.com/entrain/entrain/internal/storetest"
+	"github.com/entrain/entrain/store"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestItIsAStore(t *testing.T) {
+	s := must(Open(filepath.Join(t.TempDir(), "not", "yet")))
+	defer s.Close()
+	storetest.Logs(t, s)
+}
+
+func TestMemoryIsOneToo(t *testing.T) { storetest.Logs(t, &store.Memory{}) }
+
+// filled returns the bytes of a store of three logs, and what those hold.
+func filled(t *testing.T) (file []byte, logs [3][][]byte) {
+	folder := t.TempDir()
+	s := must(Open(folder))
+	s.db.MaxBatchSize = 1
+	for i := range 9 {
+		data := bytes.Repeat([]byte{byte(i + 1)}, 100*i*i)
+		must(s.Append(t.Context(), fmt.Sprint("log", i%3), uint64(i/3), store.Page{Data: data}))
+		logs[i%3] = append(logs[i%3], data)
+	}
+	size := must(s.db.Begin(false))
+	used := size.Size()
+	_ = errors.Join(size.Rollback(), s.Close())
+	return must(os.ReadFile(filepath.Join(folder, FileName)))[:used], logs
+}
+
+// Damage to a part of the file that is not in use may pass, but none may change what is read.
+func TestDamageIsRefusedAndLeftAsItIs(t *testing.T) {
+	whole, logs := filled(t)
+	random, path := rand.New(rand.NewPCG(1, 2)), filepath.Join(t.TempDir(), FileName)
+	files := [][]byte{{}, []byte("hello"), bytes.Repeat([]byte("text\n"), 10000), whole[:4096], whole[:len(whole)/2], whole[:len(whole)-1]}
+	for page := 0; page < len(whole); page += os.Getpagesize() {
+		zeroed := bytes.Clone(whole)
+		clear(zeroed[page:][:os.Getpagesize()])
+		files = append(files, zeroed)
+		for range 24 { // mostly in the headers
+			flipped := bytes.Clone(whole)
+			flipped[page+random.IntN(1+random.IntN(128))] ^= 1 << random.IntN(8)
+			files = append(files, flipped)
+		}
+	}
+	refused := 0
+	for i, file := range files {
+		if err := os.WriteFile(path, file, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		s, err := Open(filepath.Dir(path))
+		if err != nil {
+			if refused++; !strings.Contains(err.Error(), "is damaged") || !bytes.Equal(must(os.ReadFile(path)), file) {
+				t.Errorf("file %d was changed, or gave: %v", i, err)
+			}
+			continue
+		}
+		for n, want := range logs {
+			if got, err := s.Read(t.Context(), fmt.Sprint("log", n)); err != nil || !reflect.DeepEqual(got, want) {
+				t.Errorf("file %d opened, and log %d reads otherwise: %v", i, n, err)
+			}
+		}
+		_ = s.Close()
+	}
+	if refused < 50 {
+		t.Errorf("only %d of %d were refused", refused, len(files))
+	}
+}
+
+func TestANewerStoreIsRefusedAndLeftAsItIs(t *testing.T) {
+	folder := t.TempDir()
+	s := must(Open(folder))
+	if err := errors.Join(s.db.Update(func(tx *bolt.Tx) error { return tx.Bucket(aboutBucket).Put(formatKey, []byte("2")) }), s.Close()); err != nil {
+		t.Fatal(err)
+	}
+	before := must(os.ReadFile(filepath.Join(folder, FileName)))
+	if _, err := Open(folder); !errors.Is(err, errNewer) || !bytes.Equal(before, must(os.ReadFile(filepath.Join(folder, FileName)))) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestOneProcessAtATimeHasAFolder(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	defer must(Open(folder)).Close()
+	if _, err := Open(folder); err == nil || !strings.Contains(err.Error(), "another process") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,179 @@
+package disk
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+// FileName is that of the one file in the folder.
+const FileName = "sectors.db"
+
+// lockWait gives a server that is stopping the time to let go.
+const lockWait = 2 * time.Second
+
+var errNewer = errors.New("it needs a newer release")
+
+// Open opens the store in a folder, and makes both if they are missing. It checks every page
+// first, and leaves a file that is damaged, or of a newer format, as it is.
+func Open(folder string) (*Store, error) {
+	path := filepath.Join(folder, FileName)
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		if err := create(path); err != nil {
+			return nil, fmt.Errorf("cannot make %s: %w", path, err)
+		}
+	}
+	var db *bolt.DB
+	err := guarded(func() error { return inspect(path) })
+	_, isAccess := errors.AsType[*fs.PathError](err)
+	if err != nil && !isAccess && !errors.Is(err, errNewer) && !errors.Is(err, bolterrors.ErrTimeout) {
+		return nil, fmt.Errorf("%s is damaged, and has been left as it is; put back a copy, or move it away to start afresh: %w", path, err)
+	}
+	if err == nil {
+		db, err = bolt.Open(path, 0o600, &bolt.Options{Timeout: lockWait, FreelistType: bolt.FreelistMapType})
+	}
+	if errors.Is(err, bolterrors.ErrTimeout) {
+		err = errors.New("another process is using it")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot open %s: %w", path, err)
+	}
+	db.AllocSize = 1 << 20 // bbolt would double a small file, and so find a disk full that is not
+	return &Store{db}, nil
+}
+
+// create puts a finished file in place, so that one which is empty or partial is always damaged.
+func create(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	draft := fmt.Sprint(path, ".", os.Getpid())
+	_ = os.Remove(draft) // a crash may have left one
+	defer func() { _ = os.Remove(draft) }()
+	db, err := bolt.Open(draft, 0o600, nil)
+	if err != nil {
+		return err
+	}
+	err = db.Update(func(tx *bolt.Tx) error {
+		about, err := tx.CreateBucket(aboutBucket)
+		if err != nil {
+			return err
+		}
+		_, err = tx.CreateBucket(logsBucket)
+		return errors.Join(err, about.Put(formatKey, []byte(strconv.Itoa(format))))
+	})
+	if err := errors.Join(err, db.Close()); err != nil {
+		return err
+	}
+	if err := os.Link(draft, path); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := os.Rename(draft, path); err != nil { // on a file system that has no links
+			return err
+		}
+	}
+	if folder, err := os.Open(filepath.Dir(path)); err == nil {
+		_ = folder.Sync() // not every system can
+		return folder.Close()
+	}
+	return nil
+}
+
+// inspect reads all of a file, and writes nothing.
+func inspect(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close() // which also unlocks it, if bbolt panics as it opens
+	info, err := file.Stat()
+	if err != nil || info.Size() == 0 {
+		return errors.Join(err, errors.New("it is empty"))
+	}
+	db, err := bolt.Open(path, 0, &bolt.Options{
+		ReadOnly: true, PreLoadFreelist: true, Timeout: lockWait,
+		OpenFile: func(string, int, os.FileMode) (*os.File, error) { return file, nil },
+	})
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if err := checkRoots(file, db.Info().PageSize); err != nil {
+		return err
+	}
+	return db.View(func(tx *bolt.Tx) error {
+		if tx.Size() > info.Size() {
+			return fmt.Errorf("it has %d bytes of %d", info.Size(), tx.Size())
+		}
+		if err := checkContent(tx); err != nil {
+			return err
+		}
+		for fault := range tx.Check() {
+			err = cmp.Or(err, fault)
+		}
+		return err
+	})
+}
+
+// checkRoots wants both of bbolt's root pages whole. With one damaged, bbolt would go back a transaction in silence.
+func checkRoots(file *os.File, pageSize int) error {
+	const start, summed = 16, 56 // bytes
+	for page := range 2 {
+		root := make([]byte, summed+8)
+		_, err := file.ReadAt(root, int64(page*pageSize+start))
+		sum := fnv.New64a()
+		if sum.Write(root[:summed]); err != nil || sum.Sum64() != binary.NativeEndian.Uint64(root[summed:]) {
+			return fmt.Errorf("root page %d fails its checksum", page)
+		}
+	}
+	return nil
+}
+
+func checkContent(tx *bolt.Tx) error {
+	about, logs := tx.Bucket(aboutBucket), tx.Bucket(logsBucket)
+	if about == nil {
+		return errors.New("it is not a store of sectors")
+	}
+	switch found, _ := strconv.Atoi(string(about.Get(formatKey))); {
+	case found > format:
+		return fmt.Errorf("its format is %d, and this release reads up to %d: %w", found, format, errNewer)
+	case found < 1 || logs == nil:
+		return errors.New("it is not a store of sectors")
+	}
+	var count uint64
+	err := logs.ForEachBucket(func(log []byte) error {
+		count++
+		return checkLog(string(log), logs.Bucket(log))
+	})
+	if err == nil && count != logs.Sequence() {
+		err = fmt.Errorf("it has %d logs of %d", count, logs.Sequence())
+	}
+	return err
+}
+
+func checkLog(log string, pages *bolt.Bucket) error {
+	var last uint64
+	missing := fmt.Errorf("a page of %.80q is missing", log)
+	err := pages.ForEach(func(key, value []byte) error {
+		if _, _, err := decode(log, key, value); err != nil {
+			return err
+		}
+		if last++; last != 1 && last != binary.BigEndian.Uint64(key) {
+			return missing
+		}
+		last = binary.BigEndian.Uint64(key)
+		return nil
+	})
+	if err == nil && (last == 0 || last != pages.Sequence()) {
+		err = missing
+	}
+	return err
+}
