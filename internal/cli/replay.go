@@ -138,7 +138,7 @@ func (p Program) verify(ctx context.Context, rec *record.Recording, r replayRepo
 	if ctx.Err() != nil {
 		return errInterrupted
 	}
-	r.Verified, r.Simulated, r.Hashes, r.Loaded = err == nil, verdict.Simulated, verdict.Hashes, verdict.Loaded
+	r.Simulated, r.Hashes, r.Loaded = verdict.Simulated, verdict.Hashes, verdict.Loaded
 	inputs := fmt.Sprintf("inputs: simulated %d ticks again, and all %d hashes agree", r.Simulated, r.Hashes)
 	states := fmt.Sprintf("states: all %d are whole and load. They cannot be simulated again", r.Loaded)
 	var words string
@@ -155,14 +155,17 @@ func (p Program) verify(ctx context.Context, rec *record.Recording, r replayRepo
 	if r.Desync != "" && r.Kind == "inputs" {
 		words += ". This program gives what the server did: try the file where the client ran"
 	}
-	if err != nil {
+	if err == nil && !asJSON {
+		fmt.Fprintf(p.Stdout, "Verified %s.\n", words)
+	}
+	if err == nil && rec.Corrupt {
+		err = fmt.Errorf("the recording is corrupt after tick %d: %w", r.LastTick, rec.Damage)
+	}
+	if r.Verified = err == nil; err != nil {
 		r.Problem, err = err.Error(), errors.New(forTerminal(err.Error()))
 	}
 	if asJSON {
 		return errors.Join(p.printJSON(r), err)
-	}
-	if err == nil {
-		fmt.Fprintf(p.Stdout, "Verified %s.\n", words)
 	}
 	return err
 }

@@ -25,6 +25,13 @@ func TestLabRecordsAndReplayVerifies(t *testing.T) {
 		if cut := run(t.Context(), "replay --verify", path); cut.status != exitFine || !strings.Contains(cut.stdout, "It is whole up to tick") {
 			t.Errorf("%s: %+v", mode, cut)
 		}
+		file[len(file)*3/4] ^= 4
+		if err := os.WriteFile(path, file, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := run(t.Context(), "replay --verify", path); got.status != exitFailed || !strings.Contains(got.stdout, "It is whole up to tick") {
+			t.Errorf("%s, with a flipped bit: %+v", mode, got)
+		}
 	}
 }
 

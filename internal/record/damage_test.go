@@ -30,12 +30,15 @@ func TestDamageLeavesEveryWholeRecordAndSaysWhere(t *testing.T) {
 		for _, at := range []int{start, start + 1, (start + end) / 2, end - 1} {
 			flipped := bytes.Clone(file)
 			flipped[at] ^= 1 << (i % 8)
-			for _, damaged := range [][]byte{file[:at], flipped, append(file[:at:at], make([]byte, 4096)...)} {
+			for _, damaged := range [][]byte{file[:at], flipped, append(file[:at:at], make([]byte, len(file))...)} {
 				rec := must(record.Parse(damaged))
 				if len(rec.Records) != i && !bytes.HasPrefix(damaged, file[:end]) {
 					t.Fatalf("damage at byte %d, in record %d, leaves %d", at, i, len(rec.Records))
 				} else if len(rec.Records) == i {
 					wantError(t, rec.Damage, fmt.Sprintf("at byte %d of", start))
+				}
+				if cut := len(damaged) < len(file); len(damaged) <= len(file) && r.Kind != record.End && rec.Corrupt == cut {
+					t.Fatalf("damage at byte %d: cut is %v, and so is corrupt", at, cut)
 				}
 			}
 		}

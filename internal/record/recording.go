@@ -17,6 +17,8 @@ type Recording struct {
 	Records []Record
 	// Damage says where and why the records stop, unless they were brought to an End.
 	Damage error
+	// Corrupt says that the damage is more than a crash does, which only cuts a file short.
+	Corrupt bool
 }
 
 // ErrNotRecording is the error of data that does not start as a recording does.
@@ -46,14 +48,27 @@ func Parse(file []byte) (*Recording, error) {
 		}
 		if err != nil {
 			rec.Damage = fmt.Errorf("at byte %d of %d, %w", len(file)-len(data), len(file), err)
+			rec.Corrupt = len(data) > 0 && (!errors.Is(err, ErrShort) || hasEnd(data))
 			return rec, nil
 		}
 		last, data = r, rest
 	}
 	if len(data) > 0 {
 		rec.Damage = fmt.Errorf("at byte %d of %d, other data follows its end", len(file)-len(data), len(file))
+		rec.Corrupt = true
 	}
 	return rec, nil
+}
+
+// hasEnd reports whether data finishes with a whole End.
+func hasEnd(data []byte) bool {
+	const longest = 12 // bytes, with the greatest tick
+	for start := max(len(data)-longest, 0); start < len(data); start++ {
+		if r, rest, err := Cut(data[start:]); err == nil && r.Kind == End && len(rest) == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // Append appends the recording as a file.
