@@ -5,7 +5,7 @@ CONCURRENT = . ./host/... ./internal/cli/... ./internal/transport/...
 # Packages whose steps workers share. The race detector cannot see into assembly.
 WORKERS = ./physics ./internal/solver ./internal/team
 
-.PHONY: test lint page race targets selective current generate golden bench ci
+.PHONY: test lint page race targets selective soak current generate golden bench ci
 
 # Needs only Go.
 test:
@@ -35,6 +35,11 @@ MATCHES ?= 5000
 selective:
 	go test -count=1 -timeout 0 -v ./physics -run SelectiveRollbackGives -matches $(MATCHES)
 	go test -count=1 -timeout 0 ./internal/timeline -run RealGames -matches $$(($(MATCHES) / 25 + 1))
+
+# Seeded matches in every mode, over every kind of bad link.
+SOAK ?= 1000
+soak:
+	go run ./cmd/entrain soak --matches $(SOAK)
 
 # Fails if go.mod, go.sum or generated code is out of date.
 current:

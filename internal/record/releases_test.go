@@ -3,6 +3,8 @@ package record_test
 import (
 	"bytes"
 	"flag"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/bot"
+	_ "github.com/entrain/entrain/internal/builtin"
 	"github.com/entrain/entrain/internal/netsim"
 	"github.com/entrain/entrain/internal/record"
 	"github.com/entrain/entrain/internal/testbed"
@@ -18,6 +21,33 @@ import (
 	"github.com/entrain/entrain/sector"
 	"github.com/entrain/entrain/vec"
 )
+
+var update = flag.Bool("update", false, "write this format's recordings in testdata; those of a format that was released must stay as they are")
+
+func TestEarlierRecordingsStillPlay(t *testing.T) {
+	if *update {
+		for _, name := range []string{"harbour", "playground"} {
+			sc, _ := scene.Lookup(name)
+			sc.Mode = scene.Rollback
+			file, _ := film(t, sc)
+			if err := os.WriteFile(filepath.Join("testdata", "format1-"+name+".rec"), file, 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	paths := must(filepath.Glob("testdata/*.rec"))
+	if len(paths) == 0 {
+		t.Fatal("there are no recordings in testdata")
+	}
+	for _, path := range paths {
+		rec := must(record.Parse(must(os.ReadFile(path))))
+		rec.Simulation-- // so that a change to a game's rules does not count here
+		verdict, err := record.Verify(t.Context(), rec, nil)
+		if err != nil || rec.Damage != nil || verdict.Loaded < 2 || verdict.Strayed > 1 {
+			t.Errorf("%s gives %+v, %v, %v", path, verdict, err, rec.Damage)
+		}
+	}
+}
 
 func TestAnotherSolverFollowsTheKeyframes(t *testing.T) {
 	file, _ := film(t, arenaIn(scene.Rollback))
