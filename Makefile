@@ -1,11 +1,11 @@
 GOLANGCI_LINT ?= golangci-lint
 
 # Packages that start goroutines.
-CONCURRENT = . ./host/... ./internal/cli/... ./internal/transport/...
+CONCURRENT = . ./host/... ./internal/cli/... ./internal/transport/... ./internal/rendezvous
 # Packages whose steps workers share. The race detector cannot see into assembly.
 WORKERS = ./physics ./internal/solver ./internal/team
 
-.PHONY: test lint page race targets selective soak current generate golden bench ci
+.PHONY: test lint page race targets selective soak netns load fuzz current generate golden bench ci
 
 # Needs only Go.
 test:
@@ -13,9 +13,9 @@ test:
 
 # The linter "unused" does not know that go:wasmexport uses a function.
 lint:
-	$(GOLANGCI_LINT) run --build-tags targets
+	$(GOLANGCI_LINT) run --build-tags targets,netns,load
 	GOOS=js GOARCH=wasm $(GOLANGCI_LINT) run --disable unused ./web/wasm/...
-	go vet -tags targets ./...
+	go vet -tags targets,netns,load ./...
 	GOOS=js GOARCH=wasm go vet ./web/wasm/... ./internal/solver/...
 
 # Checks the page's TypeScript.
@@ -40,6 +40,24 @@ selective:
 SOAK ?= 1000
 soak:
 	go run ./cmd/entrain soak --matches $(SOAK)
+
+# Real processes and Chromium, across NATs in Linux network namespaces.
+netns:
+	go test -count=1 -parallel 12 -tags netns ./internal/netlab
+	go test -count=1 -tags netns ./web -run AcrossARouter
+
+# Two crowds of bots, for this long each. It needs a quiet machine.
+LOAD ?= 10m
+load:
+	go test -count=1 -timeout 0 -v -tags load ./internal/netlab -run TestLoad -load $(LOAD)
+
+# Every fuzz target in turn, for this long each.
+FUZZ ?= 2m
+fuzz:
+	@git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
+		echo "== $$file $$name"; \
+		go test ./$$(dirname $$file) -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZ) -fuzzminimizetime 5s </dev/null || exit 1; \
+	done
 
 # Fails if go.mod, go.sum or generated code is out of date.
 current:
