@@ -99,7 +99,7 @@ func TestTwoPagesAndABotShareTheArena(t *testing.T) {
 	}
 	key := token.NewKey()
 	config := host.ServerConfig{Listen: "127.0.0.1:0", Page: page, Log: log, Sector: sector.Config{Verify: key.Verify}}
-	server, err := host.Serve(config, append(scenes, yard())...)
+	server, err := host.Serve(config, append(scenes, level(t), yard())...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -131,6 +131,7 @@ func TestTwoPagesAndABotShareTheArena(t *testing.T) {
 	checkSentState(red, "relay")
 	checkSpectating(red)
 	checkManager(red, server.URL(), key)
+	checkLevel(red, server)
 	checkReplay(red, page)
 }
 

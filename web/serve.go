@@ -17,8 +17,8 @@ import (
 // cacheGrace is long enough to load a cached page, so that the notice shows only for a real build.
 const cacheGrace = 500 * time.Millisecond
 
-// contentPolicy lets the page run only its own script, whatever players type.
-const contentPolicy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data:"
+// contentPolicy lets the page run only its own script, whatever players type. It reads models and their textures as blobs.
+const contentPolicy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data: blob:; connect-src 'self' blob:"
 
 // The system's table is not used: on Windows it may call a script plain text.
 var contentTypes = map[string]string{

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"sync"
 	"time"
 
@@ -29,6 +30,7 @@ type crowd struct {
 	changesPerSecond       float64
 	seed                   uint64
 	light                  bool
+	progress               io.Writer // for the first bot's download
 }
 
 type crowdReport struct {
@@ -53,7 +55,7 @@ func (p Program) botCommand() *cobra.Command {
 		Args:    oneServer,
 	}
 	var asJSON bool
-	c, flags := crowd{changesPerSecond: 5}, command.Flags()
+	c, flags := crowd{progress: p.Stderr, changesPerSecond: 5}, command.Flags()
 	flags.Var(wholeNumber(&c.count, 1, maxBots), "count", "how many bots")
 	flags.Var(number(&c.seconds, 0, maxSeconds), "seconds", "how long they play, once all have joined")
 	flags.StringVar(&c.sector, "sector", "", "the sector to join (default: the first)")
@@ -121,12 +123,12 @@ func (c crowd) join(ctx context.Context) ([]*host.Client, []error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, botJoinTime, fmt.Errorf("it took more than %v", botJoinTime))
 	defer cancel()
 	players, errs := make([]*host.Client, c.count), make([]error, c.count)
-	joinOne := func(i int, borrow lender) {
+	joinOne := func(i int, borrow lender, progress io.Writer) {
 		config := wandering(client.Config{Name: fmt.Sprint("bot ", i+1), Sector: c.sector, Token: c.token}, bot.New(c.seed*maxBots+uint64(i), c.changesPerSecond), borrow)
 		config.KnownServers = knownServers()
-		players[i], errs[i] = host.Join(ctx, c.address, config)
+		players[i], errs[i] = host.Join(ctx, c.address, downloading(config, progress))
 	}
-	joinOne(0, nil)
+	joinOne(0, nil, c.progress)
 	var borrow lender
 	if c.light {
 		borrow = func(use func(*game.Match)) error {
@@ -136,7 +138,7 @@ func (c crowd) join(ctx context.Context) ([]*host.Client, []error) {
 	var joining sync.WaitGroup
 	for i := 1; i < c.count; i++ {
 		if errs[i] = errs[0]; errs[i] == nil {
-			joining.Go(func() { joinOne(i, borrow) })
+			joining.Go(func() { joinOne(i, borrow, nil) })
 		}
 	}
 	joining.Wait()

@@ -49,7 +49,7 @@ func (p Program) Run(ctx context.Context, args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(p.demoCommand(), p.serveCommand(), p.botCommand(), p.simulateCommand(), p.labCommand(), p.soakCommand(), p.benchCommand())
+	root.AddCommand(p.demoCommand(), p.serveCommand(), p.botCommand(), p.checkCommand(), p.simulateCommand(), p.labCommand(), p.soakCommand(), p.benchCommand())
 	root.AddCommand(p.replayCommand(), p.joinCommand(), p.rendezvousCommand())
 	root.AddCommand(p.ctlCommand(), p.tokenCommand())
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args

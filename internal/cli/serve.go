@@ -27,6 +27,7 @@ func (p Program) serveCommand() *cobra.Command {
 	saving := addSavingFlags(command, &hosting.config)
 	command.Flags().Var(fileName(&hosting.recording), "record", "write a recording of the first sector, for replay; each other's goes beside it")
 	noGuests := command.Flags().Bool("no-guests", false, "turn away whoever has no token (default: as the scene says)")
+	watch := command.Flags().Bool("watch", false, "reload a scene when its files change, unless it is then wrong")
 	var names []string
 	command.Args = func(command *cobra.Command, args []string) error {
 		names = args
@@ -38,12 +39,13 @@ func (p Program) serveCommand() *cobra.Command {
 	}
 
 	command.RunE = action(func(ctx context.Context, _ []string) error {
-		scenes, err := openAll(names, overrides.open)
+		files := watchedScenes{multiply: saving.multiply, adjust: func(s *scene.Scene) *scene.Scene {
+			s.Access.NoGuests = s.Access.NoGuests || *noGuests
+			return overrides.apply(s)
+		}}
+		scenes, err := openAll(names, files.open)
 		if err != nil {
 			return err
-		}
-		for _, s := range scenes {
-			s.Access.NoGuests = s.Access.NoGuests || *noGuests
 		}
 		if hosting.recording != "" {
 			hosting.config.Idle = 0 // a recording is of one unbroken run
@@ -53,7 +55,11 @@ func (p Program) serveCommand() *cobra.Command {
 			return err
 		}
 		defer saves.Close()
-		return p.serve(ctx, hosting, saving.multiply(scenes), func(context.Context, *host.Server, *web.Page) {})
+		return p.serve(ctx, hosting, saving.multiply(scenes), func(ctx context.Context, server *host.Server, _ *web.Page) {
+			if *watch {
+				files.follow(ctx, server, hosting.log())
+			}
+		})
 	})
 	return command
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/entrain/entrain/vec"
 )
@@ -28,6 +29,8 @@ func (v *value) place() string {
 		return "the file"
 	case v.parent.parent == nil:
 		return v.key
+	case strings.ContainsFunc(v.key, func(r rune) bool { return !unicode.IsGraphic(r) }):
+		return fmt.Sprintf("%s.%.60q", v.parent.place(), v.key)
 	case v.key != "":
 		return v.parent.place() + "." + v.key
 	}

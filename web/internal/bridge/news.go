@@ -44,10 +44,12 @@ const (
 )
 
 type status struct {
-	Phase  string `json:"phase"`
-	Sector string `json:"sector"`
-	Mode   string `json:"mode"`
-	Error  string `json:"error"`
+	Phase    string `json:"phase"`
+	Sector   string `json:"sector"`
+	Mode     string `json:"mode"`
+	Error    string `json:"error"`
+	Art      string `json:"art"`
+	Download int    `json:"download"` // percent of the scene; 0 unless it is on its way
 }
 
 type event struct {
@@ -128,7 +130,10 @@ func (b *Bridge) gather(now time.Duration) {
 }
 
 func (b *Bridge) status() status {
-	s := status{Phase: phaseConnecting, Sector: b.client.Sector(), Mode: b.client.Mode()}
+	s := status{Phase: phaseConnecting, Sector: b.client.Sector(), Mode: b.client.Mode(), Art: b.client.Art()}
+	if received, size := b.client.Download(); size > 0 && b.client.Err() == nil {
+		s.Download = max(1, 100*received/size)
+	}
 	switch err := b.client.Err(); {
 	case errors.Is(err, client.ErrClosed):
 		s.Phase = phaseClosed

@@ -6,6 +6,7 @@ import { byId } from "./hud/elements";
 import { allowFlight } from "./hud/flight";
 import { Inspector } from "./hud/inspector";
 import { showKeys } from "./hud/keys";
+import { showLevel } from "./hud/level";
 import { chosenOptions, showLobby } from "./hud/lobby";
 import { showNetwork } from "./hud/network";
 import { showReplay } from "./hud/replay";
@@ -34,6 +35,7 @@ async function start(): Promise<void> {
     throw new Error(`This browser cannot draw with WebGL 2. ${cause}`);
   }
   client.on("status", showStatus);
+  showLevel(client, view);
   showScoreboard(client);
   playSounds(client, view.camera.target);
   window.entrain = { client, view };

@@ -101,6 +101,10 @@ export interface Status {
   mode: "" | "rollback" | "authoritative" | "relay";
   /** Why the client closed, if it was not asked to. */
   error: string;
+  /** Names the scene's own meshes and materials, for `fetchArt`. Empty if it has none. */
+  art: string;
+  /** The percentage of the scene that has arrived, or 0 unless it is on its way. */
+  download: number;
 }
 
 /** Heard once as predicted, and again with the same id as confirmed or cancelled. */

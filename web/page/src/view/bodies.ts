@@ -4,12 +4,15 @@ import { type Body, type Shape, strides } from "../client/model";
 import { buildGeometry, buildLadder, buildSurface } from "./geometry";
 import { Ghosts } from "./ghosts";
 import { colorOf, type Materials, type Style, styleOf } from "./materials";
+import type { Models } from "./models";
 
 /** Bodies that share a shape and a style. */
 interface Kindred {
   shape: Shape;
   style: Style;
   moves: boolean;
+  /** Whether a model is drawn in their place. */
+  covered: boolean;
   members: number[];
   colors: number[];
 }
@@ -19,6 +22,7 @@ interface Batch {
   mesh: THREE.InstancedMesh;
   /** Each instance's index in the client's bodies. */
   members: number[];
+  covered: boolean;
 }
 
 /** A larger crowd of like bodies gets fewer triangles each. */
@@ -29,6 +33,9 @@ const rotation = new THREE.Quaternion();
 const unitScale = new THREE.Vector3(1, 1, 1);
 const matrix = new THREE.Matrix4();
 const color = new THREE.Color();
+/** For colliders, which may lie within their models. */
+const wire = new THREE.MeshBasicMaterial({ wireframe: true, depthTest: false, transparent: true, opacity: 0.8 });
+const wireColors = { moving: 0xffe14d, fixed: 0x19f0ff, sensor: 0xff5ad6 };
 
 /** Draws every body, and the player's own once more as a silhouette where something hides it. */
 export class Bodies extends THREE.Group {
@@ -52,10 +59,12 @@ export class Bodies extends THREE.Group {
   constructor(
     private readonly client: Client,
     private readonly materials: Materials,
+    private readonly models: Models,
   ) {
     super();
     this.add(this.silhouette, this.ghosts);
     client.on("bodies", (bodies) => this.regroup(bodies));
+    models.onLoad = () => this.regroup(client.bodies);
   }
 
   /** Calls draw with a speck of each common style on show, so that their shaders get compiled. */
@@ -73,17 +82,19 @@ export class Bodies extends THREE.Group {
     for (const used of [...meshes, speck]) used.dispose();
   }
 
-  update(): void {
+  update(colliders: boolean): void {
     const { poses } = this.client.frame;
     const own = this.client.body(this.client.match.controls[0]?.body);
     this.ghosts.update(this.client.frame.ghosts, this.geometries);
     this.silhouette.visible = false;
-    for (const { mesh, members } of this.batches.values()) {
+    for (const { mesh, members, covered } of this.batches.values()) {
+      mesh.visible = colliders || !covered;
+      if (!mesh.visible) continue;
       members.forEach((index, instance) => {
         position.fromArray(poses, index * strides.poses);
         rotation.fromArray(poses, index * strides.poses + 3);
         mesh.setMatrixAt(instance, matrix.compose(position, rotation, unitScale));
-        if (this.client.bodies[index] !== own) return;
+        if (covered || this.client.bodies[index] !== own) return;
         Object.assign(this.silhouette, { visible: true, geometry: mesh.geometry });
         this.silhouette.position.copy(position);
         this.silhouette.quaternion.copy(rotation);
@@ -99,21 +110,25 @@ export class Bodies extends THREE.Group {
       const shape = this.client.shapes.get(body.shape);
       if (!shape) return;
       const style = styleOf(body, shape);
-      const key = `${body.shape} ${style} ${body.motion === "static"}`;
-      const group = groups.get(key) ?? { shape, style, moves: body.motion !== "static", members: [], colors: [] };
+      const moves = body.motion !== "static";
+      const covered = this.models.covers(body);
+      const key = `${body.shape} ${style} ${moves} ${covered}`;
+      const group = groups.get(key) ?? { shape, style, moves, covered, members: [], colors: [] };
       groups.set(key, group);
       group.members.push(index);
-      group.colors.push(colorOf(body, style));
+      group.colors.push(
+        covered ? wireColors[body.sensor ? "sensor" : moves ? "moving" : "fixed"] : colorOf(body, style),
+      );
     });
 
     const old = this.batches;
     this.batches = new Map();
     this.geometries = [];
     for (const [kin, group] of groups) {
-      const fine = group.members.length <= mostInFineDetail;
+      const fine = !group.covered && group.members.length <= mostInFineDetail;
       const key = `${kin} ${fine}`;
       const mesh = this.buildMesh(group, old.get(key)?.mesh.geometry ?? geometryOf(group, fine));
-      this.batches.set(key, { mesh, members: group.members });
+      this.batches.set(key, { mesh, members: group.members, covered: group.covered });
       for (const index of group.members) this.geometries[index] = mesh.geometry;
       this.add(mesh);
     }
@@ -124,8 +139,8 @@ export class Bodies extends THREE.Group {
     }
   }
 
-  private buildMesh({ shape, style, colors }: Kindred, geometry: THREE.BufferGeometry): THREE.InstancedMesh {
-    const material = this.materials[style];
+  private buildMesh({ shape, style, covered, colors }: Kindred, geometry: THREE.BufferGeometry): THREE.InstancedMesh {
+    const material = covered ? wire : this.materials[style];
     const mesh = new THREE.InstancedMesh(geometry, material, colors.length);
     mesh.instanceMatrix.setUsage(THREE.DynamicDrawUsage);
     mesh.frustumCulled = false;
@@ -138,7 +153,8 @@ export class Bodies extends THREE.Group {
   }
 }
 
-function geometryOf({ shape, style, moves }: Kindred, fine: boolean): THREE.BufferGeometry {
+function geometryOf({ shape, style, moves, covered }: Kindred, fine: boolean): THREE.BufferGeometry {
+  if (covered) return buildGeometry(shape, { fine, bevelled: false });
   if (style === "water" && shape.kind === "box") return buildSurface(shape.size);
   if (style === "ladder" && shape.kind === "box") return buildLadder(shape.size);
   return buildGeometry(shape, { fine, bevelled: fine && moves });

@@ -1,10 +1,12 @@
 import * as THREE from "three";
+import type { Art } from "../client/art";
 import type { Client } from "../client/client";
 import { newHit } from "../conventions";
 import { Bodies } from "./bodies";
 import { FollowCamera } from "./camera";
 import { Fittings } from "./fittings";
 import { buildMaterials } from "./materials";
+import { Models } from "./models";
 import type { Quality } from "./quality";
 import { Sky } from "./sky";
 import { Softs } from "./softs";
@@ -16,7 +18,10 @@ export class View {
   readonly scene = new THREE.Scene();
   readonly camera: FollowCamera;
   readonly renderer: THREE.WebGLRenderer;
+  /** Whether the shapes that models stand in for are drawn too, as wire. */
+  colliders = false;
   private readonly sky = new Sky();
+  private readonly models: Models;
 
   constructor(
     client: Client,
@@ -32,12 +37,13 @@ export class View {
 
     const water = { time: { value: 0 }, current: { value: new THREE.Vector3() } };
     const materials = buildMaterials(water);
-    const bodies = new Bodies(client, materials);
+    this.models = new Models(client);
+    const bodies = new Bodies(client, materials, this.models);
     const fittings = new Fittings(materials);
     const softs = new Softs(client, materials);
     const sparks = new Sparks();
     const tags = new NameTags(client, tagLayer);
-    this.scene.add(this.sky, bodies, fittings, softs, sparks);
+    this.scene.add(this.sky, this.models, bodies, fittings, softs, sparks);
     this.scene.fog = this.sky.fog;
     this.fit();
     addEventListener("resize", () => this.fit());
@@ -57,7 +63,8 @@ export class View {
       if (quality.update(seconds)) this.fit();
       this.camera.update(seconds);
       this.sky.update(seconds, this.camera.target, this.camera.distance);
-      bodies.update();
+      this.models.update();
+      bodies.update(this.colliders);
       fittings.update(client.frame);
       softs.update();
       water.time.value += seconds;
@@ -65,6 +72,11 @@ export class View {
       tags.update(this.camera);
       this.renderer.render(this.scene, this.camera);
     });
+  }
+
+  /** Draws bodies by a scene's own meshes, or with no art by their shapes. */
+  dress(art: Art | undefined): Promise<void> {
+    return this.models.load(art);
   }
 
   private fit(): void {

@@ -1,0 +1,133 @@
+import * as THREE from "three";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import type { Art } from "../client/art";
+import type { Client } from "../client/client";
+import { type Body, strides } from "../client/model";
+
+/** One primitive of a file's mesh, placed on a model. */
+interface Part {
+  source: THREE.Mesh;
+  matrix: THREE.Matrix4;
+}
+
+/** A part, on the body at an index or at a fixed pose. */
+interface Instance {
+  matrix: THREE.Matrix4;
+  on: number | number[];
+}
+
+/** The instances of one primitive, drawn in one call. */
+interface Batch {
+  mesh: THREE.InstancedMesh;
+  instances: Instance[];
+}
+
+const position = new THREE.Vector3();
+const rotation = new THREE.Quaternion();
+const unitScale = new THREE.Vector3(1, 1, 1);
+const matrix = new THREE.Matrix4();
+/** An instance cannot turn its faces inside out, so mirrored ones go in a mesh that is mirrored itself. */
+const mirror = new THREE.Matrix4().makeScale(-1, 1, 1);
+
+/** Draws a scene's own meshes and materials, on its bodies and behind them. */
+export class Models extends THREE.Group {
+  /** Called when `covers` may have changed. */
+  onLoad = () => {};
+  private parts = new Map<string, Part[]>();
+  private backdrop: Art["backdrop"] = [];
+  private batches: Batch[] = [];
+  private loads = 0;
+
+  constructor(private readonly client: Client) {
+    super();
+    client.on("bodies", () => this.regroup());
+  }
+
+  /** Whether a model stands in for a body's shape. */
+  covers(body: Body): boolean {
+    return this.parts.has(body.model);
+  }
+
+  /** Replaces the models; with no art there are none. Of calls that overlap, the last counts. */
+  async load(art?: Art): Promise<void> {
+    const turn = ++this.loads;
+    const parts = art ? await readParts(art) : new Map<string, Part[]>();
+    if (turn !== this.loads) return;
+    for (const { source } of [...this.parts.values()].flat()) release(source);
+    this.parts = parts;
+    this.backdrop = art?.backdrop ?? [];
+    this.regroup();
+    this.onLoad();
+  }
+
+  update(): void {
+    const { poses } = this.client.frame;
+    for (const { mesh, instances } of this.batches) {
+      instances.forEach(({ matrix: placement, on }, i) => {
+        const from = typeof on === "number" ? poses : on;
+        const start = typeof on === "number" ? on * strides.poses : 0;
+        matrix.compose(position.fromArray(from, start), rotation.fromArray(from, start + 3), unitScale);
+        matrix.multiply(placement);
+        mesh.setMatrixAt(i, mesh.scale.x < 0 ? matrix.premultiply(mirror) : matrix);
+      });
+      mesh.instanceMatrix.needsUpdate = true;
+    }
+  }
+
+  private regroup(): void {
+    const bySource = new Map<THREE.Mesh, Instance[]>();
+    const place = (model: string, on: Instance["on"]) => {
+      for (const { source, matrix } of this.parts.get(model) ?? []) {
+        const instances = bySource.get(source) ?? [];
+        bySource.set(source, instances);
+        instances.push({ matrix, on });
+      }
+    };
+    for (const [index, body] of this.client.bodies.entries()) place(body.model, index);
+    for (const { model, pose } of this.backdrop) place(model, pose);
+
+    for (const { mesh } of this.batches) mesh.removeFromParent().dispose();
+    this.batches = [];
+    for (const [{ geometry, material }, all] of bySource) {
+      for (const sign of [1, -1]) {
+        const instances = all.filter((instance) => sign * instance.matrix.determinant() > 0);
+        if (instances.length === 0) continue;
+        const mesh = new THREE.InstancedMesh(geometry, material, instances.length);
+        Object.assign(mesh, { castShadow: true, receiveShadow: true, frustumCulled: false }).scale.x = sign;
+        this.batches.push({ mesh, instances });
+        this.add(mesh);
+      }
+    }
+  }
+}
+
+async function readParts({ contents, models }: Art): Promise<Map<string, Part[]>> {
+  const files = await Promise.all(contents.map((content) => new GLTFLoader().parseAsync(content, "")));
+  const parts = Object.entries(models).map(async ([name, pieces]) => {
+    const lists = pieces.map(async (piece) => {
+      const whole: THREE.Object3D | undefined = await files[piece.file]?.parser.getDependency("mesh", piece.mesh);
+      const found: Part[] = [];
+      whole?.traverse((source) => {
+        if (!(source instanceof THREE.Mesh)) return;
+        light(source.material);
+        found.push({ source, matrix: new THREE.Matrix4().fromArray(piece.matrix) });
+      });
+      return found;
+    });
+    return [name, (await Promise.all(lists)).flat()] as const;
+  });
+  return new Map(await Promise.all(parts));
+}
+
+/** Metal shows only what it reflects, and the page's sky is not reflected. Bare glTF is all metal. */
+function light(material: unknown): void {
+  if (material instanceof THREE.MeshStandardMaterial) material.metalness = Math.min(material.metalness, 0.5);
+}
+
+function release({ geometry, material }: THREE.Mesh): void {
+  geometry.dispose();
+  for (const used of [material].flat()) {
+    for (const value of Object.values(used)) if (value instanceof THREE.Texture) value.dispose();
+    used.dispose();
+  }
+}
