@@ -41,10 +41,14 @@ func TestEarlierRecordingsStillPlay(t *testing.T) {
 	}
 	for _, path := range paths {
 		rec := must(record.Parse(must(os.ReadFile(path))))
-		rec.Simulation-- // so that a change to a game's rules does not count here
-		verdict, err := record.Verify(t.Context(), rec, nil)
-		if err != nil || rec.Damage != nil || verdict.Loaded < 2 || verdict.Strayed > 1 {
-			t.Errorf("%s gives %+v, %v, %v", path, verdict, err, rec.Damage)
+		p := must(record.Play(rec))
+		for tick := p.First; tick < p.Last; tick += 100 { // which loads every keyframe
+			if err := p.Seek(tick); err != nil {
+				t.Fatalf("%s: %v", path, err)
+			}
+		}
+		if m := p.Match(); rec.Damage != nil || len(m.Players()) != 2 || m.Players()[1].Name != "Player 2" || len(m.Seats()) != 2 {
+			t.Errorf("%s ends with %v in the seats %v: %v", path, m.Players(), m.Seats(), rec.Damage)
 		}
 	}
 }
