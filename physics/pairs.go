@@ -42,9 +42,9 @@ type pairRun struct {
 	loads []solver.Contact // by patch
 	ended []*pair          // of old
 
-	overlaps []broadphase.Pair
-	effort   int64 // a rough measure of the time that it took
-	portion  int64 // of the overlaps, relative to the other runs'
+	dealt   []broadphase.Pair // its stretch of the overlaps
+	effort  int64             // a rough measure of the time that it took
+	portion int64             // of the overlaps, relative to the other runs'
 
 	firstPair, firstPatch, firstPoint int
 }
@@ -78,7 +78,7 @@ const pairEffort, patchEffort, searchEffort = 2, 3, 16
 // cost far more than resting ones, so a run that took long gets less next time.
 func (w *World) dealPairs(old contactSet) {
 	const fair = 1 << 16
-	var effort, whole, dealt int64
+	var effort, whole, given int64
 	for _, r := range w.runs {
 		effort += r.effort
 	}
@@ -93,9 +93,9 @@ func (w *World) dealPairs(old contactSet) {
 	}
 	start := 0
 	for _, r := range w.runs {
-		dealt += r.portion
-		end := int(int64(len(w.overlaps)) * dealt / whole)
-		if r.overlaps, r.old, start = w.overlaps[start:end], old, end; end < len(w.overlaps) {
+		given += r.portion
+		end := int(int64(len(w.overlaps)) * given / whole)
+		if r.dealt, r.old, start = w.overlaps[start:end], old, end; end < len(w.overlaps) {
 			next := w.overlaps[end]
 			count, _ := slices.BinarySearchFunc(old.pairs, pairKey{w.slots[next.A].id, w.slots[next.B].id}, pair.compare)
 			old.take(count, &r.old)
@@ -122,9 +122,9 @@ func (w *World) collideSome(share team.Part) {
 	r := &c.pairRun
 	r.found.reset()
 	r.live, r.loads, r.ended = r.live[:0], r.loads[:0], r.ended[:0]
-	r.effort = pairEffort * int64(len(r.overlaps))
+	r.effort = pairEffort * int64(len(r.dealt))
 	old, next := r.old.pairs, holding{}
-	for _, o := range r.overlaps {
+	for _, o := range r.dealt {
 		a, b := w.slots[o.A].id, w.slots[o.B].id
 		held := holding{pair: &noPair}
 		for len(old) > 0 && (old[0].a < a || old[0].a == a && old[0].b <= b) {
