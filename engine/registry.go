@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/entrain/entrain/internal/origin"
 )
 
 // The engines that every program has.
@@ -28,6 +30,7 @@ var registry = struct {
 
 // Register makes an engine available by a name of lower-case letters, digits
 // and hyphens. Call it from init. It panics if the name is taken or malformed.
+// The browser page is built with the package that registers an exact engine.
 func Register(name string, e Engine) {
 	registry.Lock()
 	defer registry.Unlock()
@@ -42,6 +45,9 @@ func Register(name string, e Engine) {
 		panic(fmt.Sprintf("engine: %q is registered twice", name))
 	}
 	registry.engines[name] = e
+	if e.Info().Exact { // one that is not may well need cgo, which the browser's client cannot have
+		origin.Note()
+	}
 }
 
 // Lookup returns a registered engine. The name "" means [Native].

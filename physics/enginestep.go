@@ -59,7 +59,11 @@ func (w *World) offerForces(e *EngineBody, b *body, index int) {
 	linear, angular := float32(1/(1+float32(s.LinearDamping*dt))), float32(1/(1+float32(s.AngularDamping*dt)))
 	e.Velocity, e.AngularVelocity = s.Velocity.Scale(linear), s.AngularVelocity.Scale(angular)
 	e.Force = s.Force.Scale(linear).AddScaled(w.settings.gravity, float32((float32(b.def.gravityScale*linear)-1)*b.def.mass))
-	e.Torque, e.Stirred = s.Torque.Scale(angular), b.stillTicks == 0
+	if b.def.Locked&LinearAxes != 0 {
+		weight := w.settings.gravity.Scale(b.def.mass)
+		e.Force = b.def.unlocked(e.Force.Add(weight), LinearX).Sub(weight)
+	}
+	e.Torque, e.Stirred = b.def.unlocked(s.Torque.Scale(angular), AngularX), b.stillTicks == 0
 }
 
 func (w *World) offerJoints(step *EngineStep) {
