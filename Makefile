@@ -5,7 +5,7 @@ CONCURRENT = . ./host/... ./internal/cli/... ./internal/transport/... ./internal
 # Packages whose steps workers share. The race detector cannot see into assembly.
 WORKERS = ./physics ./internal/solver ./internal/team
 
-.PHONY: test lint page race targets selective soak netns load fuzz current generate golden bench ci
+.PHONY: test engines lint page race targets selective soak netns load fuzz current generate golden bench ci
 
 # Needs only Go.
 test:
@@ -58,6 +58,12 @@ fuzz:
 		echo "== $$file $$name"; \
 		go test ./$$(dirname $$file) -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZ) -fuzzminimizetime 5s </dev/null || exit 1; \
 	done
+
+# Needs Bullet and ODE: the conformance suite on every engine, and matches on those two.
+engines:
+	go vet -tags bullet,ode ./engine/... ./internal/foreign
+	go test -tags bullet,ode ./engine/...
+	go test -tags bullet,ode -run Engines ./internal/testbed ./web
 
 # Fails if go.mod, go.sum or generated code is out of date.
 current:
