@@ -42,7 +42,11 @@ const listenScript = `
 		last = performance.now();
 		if (window.circling) entrain.view.camera.yaw += 0.05;
 	}, 20);
-	window.place = () => client.pose(client.match.controls[0].body).slice(0, 3);
+	window.faceACrate = () => {
+		const here = client.pose(client.match.controls[0].body);
+		const there = client.pose(client.bodies.find((body) => body.kind === "crate").id);
+		entrain.view.camera.yaw = Math.atan2(here[0] - there[0], here[2] - there[2]);
+	};
 	true`
 
 type sightings struct {
@@ -60,8 +64,7 @@ func playBy(p tab, transport string) {
 // scores rolls into the crates. Only the server keeps score, so a point proves the whole loop.
 func scores(p tab) {
 	p.t.Helper()
-	evaluate[bool](p, "entrain.view.camera.yaw = 0.11; true")
-	p.await("client.match.players[client.match.player - 1].state.score.Points > 0")
+	p.await("(faceACrate(), client.match.players[client.match.player - 1].state.score.Points > 0)")
 }
 
 // The steps share one browser, which is slow to start.
@@ -127,7 +130,7 @@ func checkGamepad(p tab) {
 	evaluate[bool](p, "pad.buttons = []; window.yaw = entrain.view.camera.yaw; pad.axes[2] = 1; true")
 	p.await("entrain.view.camera.yaw < yaw")
 	evaluate[bool](p, "pad.axes = [0.05, -1, 0, 0]; true")
-	p.await("client.match.players[client.match.player - 1].state.score.Points > 0 || !(entrain.view.camera.yaw = Math.atan2(place()[0], place()[2]))")
+	scores(p)
 }
 
 func checkTouch(p tab) {
