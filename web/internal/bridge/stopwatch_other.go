@@ -1,0 +1,8 @@
+//go:build !js
+
+package bridge
+
+import "time"
+
+// stopwatch stands still outside a browser, where a bridge runs on virtual time.
+func stopwatch() time.Duration { return 0 }
