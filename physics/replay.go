@@ -14,6 +14,7 @@ type replayer struct {
 	// company holds the last step's members. Their state in the landing is no
 	// longer what the next recorded step began with, unless they are carriers.
 	company []companion
+	credit  int  // the weight that this replay has saved over full steps
 	eager   bool // it never prefers a full step; for tests
 
 	entry    revision
@@ -38,7 +39,7 @@ func (r *replayer) prepare(w *World) {
 	}
 }
 
-func (r *replayer) reset() { r.company = r.company[:0] }
+func (r *replayer) reset() { r.company, r.credit = r.company[:0], 0 }
 
 // run makes f and the landing after it what stepping w would make them. If it
 // is not done, because a full step is cheaper, it has changed neither.
@@ -52,10 +53,10 @@ func (r *replayer) run(w *World, f *frame, next *state) (work Work, done bool) {
 	r.entry.take(w, &f.landing)
 	r.compare(&f.entry, &r.entry, &f.landing)
 
-	// A body costs more in the workshop, and each try that fails is wasted.
-	limit, budget := len(f.trace.movers)*2/3, w.weight()*3/4
-	if r.eager {
-		limit, budget = math.MaxInt, math.MaxInt
+	// A body costs more in the workshop, and a try that fails must be paid for by what others save.
+	limit, weight := len(f.trace.movers)*4/5, w.weight()
+	if r.credit += weight; r.eager {
+		limit, r.credit = math.MaxInt, math.MaxInt32/2
 	}
 	for settled := len(r.members) == 0 && !r.whole; !settled; {
 		// The company has most likely spread as far as it will, so its boxes can wait for the try's own sweep.
@@ -63,7 +64,7 @@ func (r *replayer) run(w *World, f *frame, next *state) (work Work, done bool) {
 			return work, false
 		}
 		r.extract(w)
-		if budget -= r.part.weight(); budget < 0 {
+		if r.credit -= r.part.weight() * 9 / 8; r.credit < -weight/2 || !r.eager && r.part.weight() > weight*4/5 {
 			return work, false
 		}
 		settled = r.try()

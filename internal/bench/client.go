@@ -17,13 +17,15 @@ import (
 
 // ClientCost is what one client spends on keeping up with a sector full of busy players, at 60 frames a second.
 type ClientCost struct {
-	Scene            string  `json:"scene"`
-	Players          int     `json:"players"`
-	RoundTripSeconds float64 `json:"round_trip_seconds"`
-	FrameSeconds     float64 `json:"frame_seconds"` // CPU time, on average
-	Cores            float64 `json:"cores"`
-	RerunPerFrame    float64 `json:"rerun_ticks_per_frame"`
-	HashChecks       int     `json:"hash_checks"`
+	Scene             string  `json:"scene"`
+	Players           int     `json:"players"`
+	RoundTripSeconds  float64 `json:"round_trip_seconds"`
+	FrameSeconds      float64 `json:"frame_seconds"` // CPU time, on average
+	Cores             float64 `json:"cores"`
+	RerunPerFrame     float64 `json:"rerun_ticks_per_frame"`
+	SimulatedPerFrame float64 `json:"simulated_bodies_per_frame"`
+	ReusedPerFrame    float64 `json:"reused_bodies_per_frame"`
+	HashChecks        int     `json:"hash_checks"`
 }
 
 // MeasureClient plays a match on virtual time, with every player 150 ms from the server.
@@ -70,5 +72,6 @@ func MeasureClient(ctx context.Context, name string, players int, span time.Dura
 	}
 	cost.FrameSeconds, cost.Cores = spent.Seconds()/float64(frames), spent.Seconds()/span.Seconds()
 	cost.RerunPerFrame, cost.HashChecks = float64(after.RolledBack-before.RolledBack)/float64(frames), after.HashChecks
+	cost.SimulatedPerFrame, cost.ReusedPerFrame = float64(after.Simulated-before.Simulated)/float64(frames), float64(after.Reused-before.Reused)/float64(frames)
 	return cost, nil
 }
