@@ -186,6 +186,7 @@ func (b *Bridge) join(config client.Config, key string) (err error) {
 			return err
 		}
 	}
+	config.Stopwatch = stopwatch
 	b.client, err = client.New(config)
 	return err
 }
