@@ -5,7 +5,7 @@ CONCURRENT = . ./host/... ./internal/cli/... ./internal/transport/... ./internal
 # Packages whose steps workers share. The race detector cannot see into assembly.
 WORKERS = ./physics ./internal/solver ./internal/team
 
-.PHONY: test engines lint page race targets selective soak netns load fuzz current generate golden bench ci
+.PHONY: test engines lint page race targets selective soak outage capacity netns load fuzz current generate golden bench ci
 
 # Needs only Go.
 test:
@@ -64,6 +64,15 @@ engines:
 	go vet -tags bullet,ode ./engine/... ./internal/foreign
 	go test -tags bullet,ode ./engine/...
 	go test -tags bullet,ode -run Engines ./internal/testbed ./web
+
+# Kills and pauses real servers and NATS nodes, and fills a disk. Linux only.
+KILLS ?= 4
+outage:
+	go test -count=1 -timeout 0 -parallel 8 -v -tags outage ./internal/outage -kills $(KILLS)
+
+# The cost of each of 200 small sectors in one process: put away, idle and busy.
+capacity:
+	go test -timeout 0 -tags outage ./internal/outage -run '^$$' -bench Sectors -benchtime 1x
 
 # Fails if go.mod, go.sum or generated code is out of date.
 current:

@@ -92,9 +92,6 @@ func New(config Config) (*Client, error) {
 	if config.Random == nil {
 		config.Random = rand.Reader
 	}
-	if config.ServerKey == nil {
-		config.ServerKey = manager.PinnedKey(config.Token)
-	}
 	c := &Client{config: config, choices: statesync.Choices{
 		Style: statesync.Style(cmp.Or(config.Remote, Interpolate)), AimAtAvatar: config.AimAtAvatar, Tolerance: config.Tolerance,
 		MaxExtrapolation: cmp.Or(config.MaxExtrapolation, 300*time.Millisecond),

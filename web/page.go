@@ -28,6 +28,8 @@ type Config struct {
 	CacheDir string
 	// Log hears of the build's progress and failure. Nil means slog.Default.
 	Log *slog.Logger
+	// Cluster lets the page connect to other servers than its own, since it may be sent on to any.
+	Cluster bool
 }
 
 // Page is an http.Handler for the browser client. It is safe for concurrent use.
@@ -152,6 +154,9 @@ func (p *Page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if build.err != nil {
 		serveNotice(w, build.err)
 		return
+	}
+	if w.Header().Set("Content-Security-Policy", contentPolicy); p.config.Cluster {
+		w.Header().Set("Content-Security-Policy", clusterPolicy)
 	}
 	serveFile(w, r, name, build.files[name])
 }

@@ -20,6 +20,9 @@ const cacheGrace = 500 * time.Millisecond
 // contentPolicy lets the page run only its own script, whatever players type. It reads models and their textures as blobs.
 const contentPolicy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data: blob:; connect-src 'self' blob:"
 
+// clusterPolicy adds the other servers, which are not known beforehand.
+const clusterPolicy = contentPolicy + "; connect-src * ws: wss: blob: data:"
+
 // The system's table is not used: on Windows it may call a script plain text.
 var contentTypes = map[string]string{
 	".html": "text/html; charset=utf-8",
@@ -31,7 +34,6 @@ var contentTypes = map[string]string{
 func serveFile(w http.ResponseWriter, r *http.Request, name string, file builder.File) {
 	header := w.Header()
 	header.Set("Content-Type", contentTypes[path.Ext(name)])
-	header.Set("Content-Security-Policy", contentPolicy)
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Cache-Control", "no-cache")
 	header.Set("Vary", "Accept-Encoding")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/entrain/entrain/host"
 	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/store"
 	"github.com/entrain/entrain/web"
 )
 
@@ -70,7 +71,8 @@ func (p Program) serve(ctx context.Context, hosting *hostingFlags, scenes []*sce
 	if err != nil {
 		return err
 	}
-	page := web.Handler(web.Config{Source: p.Source, Log: config.Log})
+	_, inCluster := config.Store.(store.Cluster)
+	page := web.Handler(web.Config{Source: p.Source, Log: config.Log, Cluster: inCluster})
 	defer page.Close()
 	config.Page = page
 	server, err := host.Serve(config, scenes...)

@@ -34,8 +34,11 @@ func (e errand) load(ctx context.Context, tail store.Tail) (o opening, err error
 	header := r.room.Header()
 	if r.writer = save.NewWriter(header); keyframe != nil {
 		r.writer.Add(record.Record{Kind: record.Keyframe, Tick: r.through, Data: keyframe})
-	} else if err := e.keepScene(ctx, header); err != nil {
-		return o, err
+	}
+	if saved == nil || saved.SceneHash != header.SceneHash {
+		if err := e.keepScene(ctx, header); err != nil {
+			return o, err
+		}
 	}
 	claim := store.Page{Owner: r.owner, Fresh: true, Data: r.writer.Cut(r.through, ledger).Encode()}
 	r.revision, err = e.steward.store.Append(ctx, save.SectorLog(e.scene.Name), tail.Revision, claim)
@@ -52,15 +55,26 @@ func (e errand) recall(ctx context.Context, saved *save.Saved, o *opening) (*sim
 	encoded, hash := stage.Encode()
 	ledger := &passage.Ledger{Origin: e.owner}
 	if saved != nil {
-		changed := saved.SceneHash != hash || saved.Game != stage.Rules().Name()
-		if ledger = saved.Ledger; changed && e.restart {
-			ledger.Restart()
-			saved = nil
-		} else if changed {
-			o.note = errors.New("the scene has changed since the sector was saved, which goes on as it was; --restart-changed would start it afresh")
+		ledger = saved.Ledger
+		same := saved.SceneHash == hash
+		if !same && e.steward.config.Store != nil {
 			if encoded, err = e.readScene(ctx, saved.SceneHash); err != nil {
 				return nil, nil, err
 			}
+			old, err := sim.DecodeStage(encoded, saved.SceneHash, stage.Rules())
+			if err != nil {
+				return nil, nil, err
+			}
+			_, oldHash := old.Encode() // an earlier release may only have spelt it otherwise
+			same = oldHash == hash
+		}
+		switch {
+		case same && saved.Game == stage.Rules().Name():
+		case e.restart:
+			ledger.Restart()
+			saved = nil
+		default:
+			o.note = errors.New("the scene has changed since the sector was saved, which goes on as it was; --restart-changed would start it afresh")
 		}
 	}
 	if saved == nil {

@@ -113,7 +113,7 @@ func (w *world) boot(i int) (err error) {
 	w.boots++
 	s := &server{world: w, id: fmt.Sprint("run", w.boots), address: fmt.Sprint("server", i, ":7777"), born: w.now}
 	verify := func(token string) (manager.Identity, error) {
-		return manager.Identity{Name: token, Roles: []string{manager.Admin}, Sectors: []string{"a", "b"}}, nil
+		return manager.Identity{Name: token, Roles: []string{manager.Admin}, Sectors: append([]string{"a", "b"}, fixtureSectors...)}, nil
 	}
 	s.core, err = sector.NewServer(sector.Config{Random: w.source, Key: bytes.Repeat([]byte{7}, 32), Verify: verify})
 	w.must(err)

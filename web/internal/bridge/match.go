@@ -13,6 +13,12 @@ type matchView struct {
 	Controls []control      `json:"controls"`
 	State    map[string]any `json:"state"`
 	Messages []string       `json:"messages"`
+	Portals  []portal       `json:"portals,omitempty"`
+}
+
+type portal struct {
+	Body string `json:"body"`
+	To   string `json:"to"`
 }
 
 type player struct {
@@ -42,6 +48,9 @@ func describeMatch(m *sim.Match, own uint16) matchView {
 		if part.Role == sim.MessageType {
 			view.Messages = append(view.Messages, part.Name)
 		}
+	}
+	for _, p := range m.Stage().Play().Portals {
+		view.Portals = append(view.Portals, portal{idText(p.Body), p.To})
 	}
 	bodies := map[uint16][]string{}
 	for _, seat := range m.Seats() {

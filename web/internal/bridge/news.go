@@ -40,6 +40,7 @@ const (
 	phaseConnecting   = "connecting"
 	phasePlaying      = "playing"
 	phaseReconnecting = "reconnecting"
+	phaseTravelling   = "travelling"
 	phaseClosed       = "closed"
 )
 
@@ -50,6 +51,7 @@ type status struct {
 	Error    string `json:"error"`
 	Art      string `json:"art"`
 	Download int    `json:"download"` // percent of the scene; 0 unless it is on its way
+	Server   string `json:"server,omitzero"`
 }
 
 type event struct {
@@ -75,6 +77,7 @@ type check struct {
 type told struct {
 	status   status
 	played   bool
+	bound    string // the sector that a portal is taking the player to
 	checks   int
 	match    []byte
 	matchDue time.Duration
@@ -100,9 +103,6 @@ func (b *Bridge) encode() []byte {
 }
 
 func (b *Bridge) gather(now time.Duration) {
-	if s := b.status(); s != b.told.status {
-		b.told.status, b.news.Status = s, new(s)
-	}
 	if now >= b.told.matchDue {
 		b.told.matchDue = now + matchInterval
 		b.gatherMatch()
@@ -111,6 +111,10 @@ func (b *Bridge) gather(now time.Duration) {
 		switch e.Kind {
 		case client.Predicted, client.Confirmed, client.Cancelled:
 			b.news.Events = append(b.news.Events, event{e.ID, e.Name, e.Kind.String(), e.Value})
+		case client.Travelled:
+			b.told.bound = e.Name
+		case client.Barred:
+			b.news.Refusal = fmt.Sprint("The portal is shut: ", e.Value)
 		case client.Message:
 			b.news.Messages = append(b.news.Messages, message{e.Name, e.From.ID, e.From.Name, e.Value})
 		case client.Answered:
@@ -118,6 +122,9 @@ func (b *Bridge) gather(now time.Duration) {
 		case client.Changed:
 			b.news.Readings = append(b.news.Readings, e.Value.(manager.Reading))
 		}
+	}
+	if s := b.status(); s != b.told.status {
+		b.told.status, b.news.Status = s, new(s)
 	}
 	counts := b.client.Stats()
 	if counts.HashChecks != b.told.checks {
@@ -130,7 +137,7 @@ func (b *Bridge) gather(now time.Duration) {
 }
 
 func (b *Bridge) status() status {
-	s := status{Phase: phaseConnecting, Sector: b.client.Sector(), Mode: b.client.Mode(), Art: b.client.Art()}
+	s := status{Phase: phaseConnecting, Sector: b.client.Sector(), Mode: b.client.Mode(), Art: b.client.Art(), Server: b.client.Server()}
 	if received, size := b.client.Download(); size > 0 && b.client.Err() == nil {
 		s.Download = max(1, 100*received/size)
 	}
@@ -140,7 +147,9 @@ func (b *Bridge) status() status {
 	case err != nil:
 		s.Phase, s.Error = phaseClosed, err.Error()
 	case b.client.Status() == client.Playing:
-		s.Phase, b.told.played = phasePlaying, true
+		s.Phase, b.told.played, b.told.bound = phasePlaying, true, ""
+	case b.told.bound != "":
+		s.Phase, s.Sector = phaseTravelling, b.told.bound
 	case b.told.played:
 		s.Phase = phaseReconnecting
 	}

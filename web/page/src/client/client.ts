@@ -71,6 +71,7 @@ export class Client {
   private indices = new Map<string, number>();
   private readonly listeners = new Map<keyof Topics, Set<(value: never) => void>>();
   private link: Transport | undefined;
+  private webrtc = true;
   private timer: number | undefined;
   private wakeAt = Number.POSITIVE_INFINITY;
   /** Between frames the client rests as long as it last worked, which leaves time to draw. */
@@ -90,19 +91,8 @@ export class Client {
   /** Starts to connect. Do any slow setting up first: a page that stalls for seconds loses its connection. */
   join(options: JoinOptions): void {
     if (this.link) throw new Error("a client joins only once");
-    const url = new URL("ws", location.href);
-    url.protocol = url.protocol.replace("http", "ws");
-    this.link = new Transport(url, options.webrtc ?? true, {
-      datagram: (datagram) => this.receive(datagram),
-      changed: (name) => {
-        if (name === this.transport) return;
-        this.transport = name;
-        queueMicrotask(() => this.emit("transport", name)); // this may be the middle of a call into Go
-      },
-      refused: (error) => {
-        if (this.status.phase === "connecting") this.publish({ status: { ...this.status, phase: "closed", error } });
-      },
-    });
+    this.webrtc = options.webrtc ?? true;
+    this.connect();
     this.core.send = (datagram) => this.link?.send(datagram);
     this.command({ join: options });
     requestAnimationFrame(this.animate);
@@ -118,6 +108,13 @@ export class Client {
   /** Pauses, seeks or speeds the recording. */
   play(control: PlayControl): void {
     this.command({ play: control });
+  }
+
+  /** Where a path is on the client's present server. */
+  locate(path: string): URL {
+    const { server } = this.status;
+    const there = server && URL.parse(path, `${location.protocol}//${server}/`);
+    return there || new URL(path, location.href);
   }
 
   get frame(): Frame {
@@ -196,6 +193,23 @@ export class Client {
     this.command({ close: true });
   }
 
+  private connect(): void {
+    const url = this.locate("ws");
+    url.protocol = url.protocol.replace("http", "ws");
+    this.link?.close();
+    this.link = new Transport(url, this.webrtc, {
+      datagram: (datagram) => this.receive(datagram),
+      changed: (name) => {
+        if (name === this.transport) return;
+        this.transport = name;
+        queueMicrotask(() => this.emit("transport", name)); // this may be the middle of a call into Go
+      },
+      refused: (error) => {
+        if (this.status.phase === "connecting") this.publish({ status: { ...this.status, phase: "closed", error } });
+      },
+    });
+  }
+
   private command(command: Command): void {
     this.run(() => this.core.command(command));
   }
@@ -270,7 +284,9 @@ export class Client {
     if (news.pick && news.pick.body !== "0") this.picked = news.pick;
     this.softs = news.softs ?? this.softs;
     this.match = news.match ?? this.match;
+    const { server } = this.status;
     this.status = news.status ?? this.status;
+    if (this.status.server !== server) this.connect();
     if (this.status.phase === "closed") this.link?.close();
 
     if (news.bodies) this.emit("bodies", this.bodies);

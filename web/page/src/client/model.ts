@@ -92,10 +92,14 @@ export interface Match {
   state: Record<string, unknown>;
   /** The names of the game's messages. */
   messages: string[];
+  /** The scene's portals: each one's body, and the sector that it leads to. */
+  portals?: { body: string; to: string }[];
 }
 
 export interface Status {
-  phase: "connecting" | "playing" | "reconnecting" | "closed";
+  phase: "connecting" | "playing" | "reconnecting" | "travelling" | "closed";
+  /** HOST:PORT of the server, if a cluster has sent the client on from the one that gave the page. */
+  server?: string;
   sector: string;
   /** Empty, like the sector, until the server has answered. */
   mode: "" | "rollback" | "authoritative" | "relay";

@@ -109,6 +109,7 @@ export function showKeys(client: Client, camera: Camera): void {
     steer();
   });
   client.on("status", () => sent.clear());
+  client.on("status", () => sent.clear()); // a sector that has started again holds no input
   client.on("match", ({ controls }) => {
     for (const body of sent.keys()) {
       if (!controls.some((control) => control.body === body)) sent.delete(body);

@@ -1,5 +1,5 @@
 import type { Client, JoinOptions } from "../client/client";
-import { field } from "../client/model";
+import { fetchListings, type Listing, showDirectory } from "./directory";
 import { byId } from "./elements";
 import { recall, remember } from "./settings";
 import { takeToken } from "./token";
@@ -22,7 +22,7 @@ function guestName(): string {
   return `Guest ${100 + Math.floor(900 * Math.random())}`;
 }
 
-/** The name field, the sector switcher and the button for watching. Changing any joins afresh. */
+/** The name field, the sector switcher, the lobby and the button for watching. Changing any joins afresh. */
 export function showLobby(client: Client, options: JoinOptions): void {
   const name = byId("name", HTMLInputElement);
   const sectors = byId("sector", HTMLSelectElement);
@@ -51,27 +51,25 @@ export function showLobby(client: Client, options: JoinOptions): void {
   watch.addEventListener("click", () => rejoin("spectate", options.spectate ? undefined : ""));
 
   const refresh = async () => {
-    const list = await fetchSectors();
+    const list = await fetchListings(client);
     if (list.length === 0) return;
-    sectors.replaceChildren(...list.map(({ name, label }) => new Option(label, name)));
+    sectors.replaceChildren(...list.map((listing) => new Option(label(listing), listing.name)));
     sectors.value = client.status.sector || options.sector || (list[0]?.name ?? "");
     sectors.hidden = false;
   };
   client.on("status", refresh);
+  client.on("status", ({ phase, sector }) => {
+    if (phase !== "travelling") return;
+    const url = new URL(location.href); // so that reloading does not undo the journey
+    url.searchParams.set("sector", sector);
+    history.replaceState(null, "", url);
+  });
+  showDirectory(client, (sector) => rejoin("sector", sector));
   sectors.addEventListener("pointerenter", refresh);
   byId("lobby", HTMLElement).hidden = false;
 }
 
-/** An unreachable server has no sectors; the status notice says the rest. */
-async function fetchSectors(): Promise<{ name: string; label: string }[]> {
-  const list: unknown = await fetch("sectors")
-    .then((response) => response.json())
-    .catch(() => []);
-  return (Array.isArray(list) ? list : []).map((sector) => {
-    const name = String(field(sector, "name"));
-    const players = Number(field(sector, "players"));
-    const mode = String(field(sector, "mode"));
-    const title = name.includes(mode) ? name : `${name} · ${mode}`;
-    return { name, label: players > 0 ? `${title} (${players})` : title };
-  });
+function label({ name, mode, players }: Listing): string {
+  const title = name.includes(mode) ? name : `${name} · ${mode}`;
+  return players > 0 ? `${title} (${players})` : title;
 }

@@ -20,6 +20,9 @@ export function showStatus({ phase, sector, error }: Status): void {
     case "reconnecting":
       showNotice("Reconnecting…", "The server has gone quiet. Your place is kept for a while.", false);
       break;
+    case "travelling":
+      showNotice(`To ${sector}…`, "", false);
+      break;
     case "closed":
       showNotice("Disconnected", error || "You left the game.", true);
       break;

@@ -4,13 +4,24 @@ import { patterned, type WaterUniforms } from "./patterns";
 import { crateTexture } from "./textures";
 
 export type Style =
-  "crate" | "ball" | "floor" | "court" | "wall" | "terrain" | "ladder" | "avatar" | "water" | "plain" | "sensor";
+  | "crate"
+  | "ball"
+  | "floor"
+  | "court"
+  | "wall"
+  | "terrain"
+  | "ladder"
+  | "avatar"
+  | "water"
+  | "plain"
+  | "sensor"
+  | "portal";
 export type Materials = Record<Style | "wheel" | "flame", THREE.Material>;
 
 /** Chooses by the body's kind, and failing that by its shape. */
 export function styleOf(body: Body, shape: Shape): Style {
   if (body.current) return "water";
-  if (body.sensor) return "sensor";
+  if (body.sensor) return body.kind === "portal" ? "portal" : "sensor";
   if (body.avatar) return "avatar";
   switch (body.kind) {
     case "floor":
@@ -41,6 +52,7 @@ const palettes: Record<Style, number[]> = {
   wall: [0xeef2fa],
   terrain: [0x74b85a],
   sensor: [0x5ff2d0],
+  portal: [0x8a4dff],
 };
 
 export function colorOf(body: { id: string; color: number }, style: Style): number {
@@ -66,6 +78,7 @@ export function buildMaterials(water: WaterUniforms): Materials {
     avatar: patterned("avatar", { specular: 0x555555, shininess: 60 }),
     wheel: patterned("wheel", matte),
     water: patterned("water", { ...seeThrough, opacity: 0.66, specular: 0x444444, shininess: 120 }, water),
+    portal: patterned("portal", { transparent: true, depthWrite: false, specular: 0 }, water),
     flame: new THREE.MeshBasicMaterial({ ...seeThrough, opacity: 0.7 }),
     sensor: new THREE.MeshBasicMaterial({ ...seeThrough, opacity: 0.22 }),
   };

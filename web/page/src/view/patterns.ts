@@ -73,6 +73,12 @@ const patterns = {
     float glance = pow(1.0 - abs(normalize(cameraPosition - vWorld).y), 4.0);
     diffuseColor.rgb = mix(diffuseColor.rgb * (1.0 + 0.07 * swell * sharp), vec3(0.75, 0.92, 1.0), 0.3 * crest + 0.4 * glance);
     diffuseColor.a = mix(diffuseColor.a, 1.0, glance);`,
+  portal: /* glsl */ `
+    vec3 n = abs(vLocalFacing);
+    vec2 p = n.z > max(n.x, n.y) ? vLocal.xy : n.x > n.y ? vLocal.zy : vLocal.xz;
+    float r = length(p), arms = 0.5 + 0.5 * sin(3.0 * atan(p.y, p.x + 1e-6) + 7.0 * r + 4.0 * time), core = exp(-2.5 * r * r);
+    totalEmissiveRadiance += mix(diffuseColor.rgb, vec3(0.3, 0.9, 1.0), arms * arms * exp(-0.7 * r)) + core;
+    diffuseColor = vec4(0.1 * diffuseColor.rgb, 0.7 + 0.3 * max(arms, core));`,
 };
 
 // All patterns share one program, because compiling is the slowest part of starting.

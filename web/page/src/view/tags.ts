@@ -7,7 +7,7 @@ const lift = 0.25;
 
 const point = new THREE.Vector3();
 
-/** Players' names, floating over their bodies. */
+/** Players' names floating over their bodies, and over each portal where it leads. */
 export class NameTags {
   private tags: { body: string | undefined; element: HTMLElement }[] = [];
 
@@ -42,6 +42,15 @@ export class NameTags {
         element.style.setProperty("--player", playerColor(this.client, player));
         return { body: player.bodies[0], element };
       });
+    for (const { body, to } of this.client.match.portals ?? []) {
+      const element = Object.assign(document.createElement("div"), {
+        className: "tag",
+        textContent: `→ ${to}`,
+        hidden: true,
+      });
+      element.style.setProperty("--player", "#8a4dff");
+      this.tags.push({ body, element });
+    }
     this.layer.replaceChildren(...this.tags.map((tag) => tag.element));
   }
 }
