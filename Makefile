@@ -69,6 +69,7 @@ engines:
 KILLS ?= 4
 outage:
 	go test -count=1 -timeout 0 -parallel 8 -v -tags outage ./internal/outage -kills $(KILLS)
+	go test -count=1 -timeout 0 -v ./internal/steward -run HandOver -crossings 1000
 
 # The cost of each of 200 small sectors in one process: put away, idle and busy.
 capacity:

@@ -84,7 +84,8 @@ func (s *Sector) seat(t passage.Traveller) *player {
 	if p.Name == "" {
 		p.Name = fmt.Sprint("Player ", p.ID)
 	}
-	s.players = slices.Insert(s.players, at, p)
+	// On the tick of a leave, the rules could not tell the newcomer from the one whose id they take.
+	s.players, s.announced = slices.Insert(s.players, at, p), max(s.announced, s.vacated)
 	entry := sim.Entry{Kind: sim.Join, Data: p.Name}
 	if p.vouched {
 		entry.Index = sim.Vouched
@@ -132,6 +133,7 @@ func (s *Sector) remove(p *player, reason string) {
 	s.players = slices.DeleteFunc(s.players, func(other *player) bool { return other == p })
 	s.record(p, sim.Entry{Kind: sim.Leave}, Event{Kind: Left, Reason: reason})
 	s.ledger.Vacate(uint16(p.ID))
+	s.vacated = s.announced + 1
 	s.noteLedger()
 }
 

@@ -43,8 +43,9 @@ type Sector struct {
 	inquiries clock.Bucket
 	desk      desk
 	books
-	since  physics.Tick // at which it started
-	visits int          // connections
+	vacated physics.Tick // the one after the last leave
+	since   physics.Tick // at which it started
+	visits  int          // connections
 
 	maxPlayers, maxSpectators int
 	players                   []*player // by id

@@ -133,6 +133,7 @@ func TestTwoPagesAndABotShareTheArena(t *testing.T) {
 	checkManager(red, server.URL(), key)
 	checkLevel(red, server)
 	checkReplay(red, page)
+	checkTravel(red, page)
 }
 
 // choose picks an option of a list, as a click would.

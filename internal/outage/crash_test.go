@@ -26,6 +26,7 @@ var kills = flag.Int("kills", 4, "how often to kill the server, in each mode")
 var started = regexp.MustCompile(`sector started.* tick=(\d+)`)
 
 func TestKillAtRandomMoments(t *testing.T) {
+	t.Parallel()
 	for _, mode := range []string{scene.Rollback, scene.Authoritative, scene.Relay} {
 		t.Run(mode, func(t *testing.T) {
 			t.Parallel()

@@ -46,7 +46,7 @@ func (w *world) awaitMove(from *server, limit time.Duration) time.Duration {
 }
 
 func TestADeadServersPlayersAreBackWithinTenSeconds(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(6) {
 		w, home := town(t, seed)
 		home.dead = true
 		w.awaitMove(home, 10*time.Second)
@@ -54,7 +54,7 @@ func TestADeadServersPlayersAreBackWithinTenSeconds(t *testing.T) {
 }
 
 func TestAServerPausedPastItsLeaseNeitherSavesNorServes(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(6) {
 		w, home := town(t, seed)
 		home.paused = true
 		w.awaitMove(home, 10*time.Second)

@@ -3,6 +3,7 @@ package steward_test
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"maps"
 	"slices"
@@ -83,6 +84,11 @@ func (w *world) avatars() map[string]physics.Body {
 		if open == nil {
 			continue
 		}
+		for p := range open.Match().Players() {
+			if len(slices.Collect(open.Match().Controls(p.ID))) != 1 {
+				w.t.Fatalf("at %v, %s has lost their avatar", w.now, p.Name)
+			}
+		}
 		for body, id := range idle.Bodies(open.Match()) {
 			p, _ := open.Match().Player(id)
 			if _, twice := bodies[p.Name]; twice {
@@ -136,14 +142,17 @@ const (
 	moments
 )
 
+var wantedCrossings = flag.Int("crossings", 100, "how many portal crossings to crash among")
+
 func TestCrashesAtEachStepOfAHandOverLoseAndDuplicateNobody(t *testing.T) {
 	for _, servers := range []int{1, 3} {
-		t.Run(fmt.Sprint(servers, " servers"), func(t *testing.T) { crossAndCrash(t, 1, servers, 1000) })
+		t.Run(fmt.Sprint(servers, " servers"), func(t *testing.T) { crossAndCrash(t, 1, servers, *wantedCrossings) })
 	}
 }
 
 func crossAndCrash(t *testing.T, seed uint64, servers, wanted int) {
-	const players, crashesAtEach = 16, 4
+	players := min(4+wanted/80, 16)
+	crashesAtEach := max(wanted/250, 1)
 	w := newWorld(t, seed, servers, steward.Config{Idle: time.Second}, ring()...)
 	for i := range players {
 		w.add(i%servers, client.Config{Sector: "a", Light: true})

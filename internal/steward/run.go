@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"time"
 
+	"github.com/entrain/entrain/internal/clock"
 	"github.com/entrain/entrain/internal/mishap"
 	"github.com/entrain/entrain/internal/passage"
 	"github.com/entrain/entrain/internal/save"
@@ -44,7 +44,7 @@ type run struct {
 func (s *Steward) tend(now time.Duration, sl *slot) {
 	r := sl.run
 	if r.last == nil && r.room.Stopped() {
-		sl.run, sl.start.next = nil, math.MaxInt64 // what it had saved stays, for a program whose game is mended
+		sl.run, sl.start.next = nil, clock.Never // what it had saved stays, for a program whose game is mended
 		return
 	}
 	if r.last == nil && !r.room.Empty() {

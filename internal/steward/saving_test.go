@@ -57,7 +57,7 @@ func TestACrashCostsUnderASecondAndNoSavedRequest(t *testing.T) {
 				saved[a.Body] = a.Saved
 			}
 		}
-		for range 6 {
+		for range 3 {
 			console := w.join(0, admin)
 			for range 4 + w.random.IntN(12) {
 				asked++

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/entrain/entrain/internal/clock"
 	"github.com/entrain/entrain/internal/passage"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/scene"
@@ -135,6 +136,9 @@ func (s *Steward) Reload(sc *scene.Scene, terms Terms) error {
 	sl := s.byName[sc.Name]
 	if sl == nil {
 		return fmt.Errorf("there is no sector named %q to reload", sc.Name)
+	}
+	if sl.start.next == clock.Never {
+		return fmt.Errorf("sector %q has stopped because of a fault in its game", sc.Name)
 	}
 	sl.scene, sl.terms, sl.restart = sc, terms, true
 	return nil
