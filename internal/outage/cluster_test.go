@@ -5,6 +5,7 @@ package outage
 import (
 	"fmt"
 	"net"
+	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -21,7 +22,13 @@ import (
 	"github.com/entrain/entrain/store/cluster"
 )
 
-var natsServer = sync.OnceValue(func() string { return output("go", "tool", "-n", "nats-server") })
+// natsServer prefers one that is installed, since it takes a minute to compile.
+var natsServer = sync.OnceValue(func() string {
+	if path, err := exec.LookPath("nats-server"); err == nil {
+		return path
+	}
+	return output("go", "tool", "-n", "nats-server")
+})
 
 // startNATS returns nodes named by their index, and their URLs.
 func startNATS(t *testing.T, count int) (nodes []*process, urls string) {
