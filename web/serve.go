@@ -20,8 +20,8 @@ const cacheGrace = 500 * time.Millisecond
 // contentPolicy lets the page run only its own script, whatever players type. It reads models and their textures as blobs.
 const contentPolicy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data: blob:; connect-src 'self' blob:"
 
-// clusterPolicy adds the other servers, which are not known beforehand.
-const clusterPolicy = contentPolicy + "; connect-src * ws: wss: blob: data:"
+// clusterPolicy adds to that last directive the other servers, which are not known beforehand.
+const clusterPolicy = contentPolicy + " * ws: wss:"
 
 // The system's table is not used: on Windows it may call a script plain text.
 var contentTypes = map[string]string{

@@ -86,8 +86,8 @@ func (w *town) awaitHome(t *testing.T, limit time.Duration) time.Duration {
 		}
 		return met
 	})
-	if pen := w.home.sectors()[0]; pen.Players != len(w.players) {
-		t.Errorf("the sector has %+v", pen)
+	if pen := w.home.sectors()[0]; pen.Players != len(w.players) || took > limit {
+		t.Errorf("after %v the sector has %+v", took, pen)
 	}
 	return took.Round(10 * time.Millisecond)
 }

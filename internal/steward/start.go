@@ -136,21 +136,26 @@ func (e errand) findHome(ctx context.Context, tail store.Tail) (*Member, error) 
 	if best.ID == e.self.ID {
 		return nil, nil
 	}
+	if _, err := e.steward.call(ctx, best.ID, nil); err != nil { // it may have died with time left on its lease
+		if e.self.Draining {
+			return nil, errNotYet
+		}
+		return nil, nil
+	}
 	_, err = e.steward.store.Append(ctx, save.SectorLog(e.scene.Name), tail.Revision, store.Page{Owner: best.ID})
 	return &best, err
 }
 
-// findOwner returns nil if the owner has no lease, and does not answer either.
+
+// findOwner returns nil if the owner has no lease, and does not answer either. While it has only the lease,
+// clients wait here: at its address they would wait longer.
 func (e errand) findOwner(ctx context.Context, owner string, members []Member) (*Member, error) {
-	if i := slices.IndexFunc(members, func(m Member) bool { return m.ID == owner }); i >= 0 {
-		if members[i].Address == e.self.Address {
-			return nil, errNotYet
-		}
-		return &members[i], nil
-	}
 	reply, err := e.steward.call(ctx, owner, nil)
-	if errors.Is(err, store.ErrNoAnswer) {
-		return nil, nil
+	switch {
+	case !errors.Is(err, store.ErrNoAnswer):
+		return &Member{ID: owner, Address: reply.Address}, err
+	case slices.ContainsFunc(members, func(m Member) bool { return m.ID == owner }):
+		return nil, errNotYet
 	}
-	return &Member{ID: owner, Address: reply.Address}, err
+	return nil, nil
 }
