@@ -31,7 +31,9 @@ type usage struct {
 }
 
 func (p *process) usage(players []*player) usage {
-	read := func(file string) string { return string(must(os.ReadFile(fmt.Sprint("/proc/", p.Process.Pid, "/", file)))) }
+	read := func(file string) string {
+		return string(must(os.ReadFile(fmt.Sprint("/proc/", p.Process.Pid, "/", file))))
+	}
 	number := func(text string) float64 { return must(strconv.ParseFloat(text, 64)) }
 	named := func(file, name string) float64 {
 		return number(regexp.MustCompile(name + `:\s*(\d+)`).FindStringSubmatch(read(file))[1])

@@ -146,7 +146,6 @@ func (e errand) findHome(ctx context.Context, tail store.Tail) (*Member, error) 
 	return &best, err
 }
 
-
 // findOwner returns nil if the owner has no lease, and does not answer either. While it has only the lease,
 // clients wait here: at its address they would wait longer.
 func (e errand) findOwner(ctx context.Context, owner string, members []Member) (*Member, error) {
