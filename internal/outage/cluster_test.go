@@ -87,7 +87,7 @@ func (w *town) awaitHome(t *testing.T, limit time.Duration) time.Duration {
 		return met
 	})
 	if pen := w.home.sectors()[0]; pen.Players != len(w.players) || took > limit {
-		t.Errorf("after %v the sector has %+v", took, pen)
+		t.Errorf("after %v the sector has %+v, and a player has counted %+v", took, pen, w.players[0].Stats())
 	}
 	return took.Round(10 * time.Millisecond)
 }
