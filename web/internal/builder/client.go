@@ -66,7 +66,7 @@ func clientPart(ctx context.Context, config Config) (part, error) {
 		}
 		return scratch, compile(ctx, unpacked, program, scratch, "GOWORK=off", "GOFLAGS=-mod=readonly")
 	}
-	return part{key: files.key("client", program, runtime.Version()), tool: "go", files: clientFiles, build: build}, nil
+	return part{key: files.key("client", program, runtime.Version(), os.Getenv("GOTOOLCHAIN")), tool: "go", files: clientFiles, build: build}, nil
 }
 
 func isNotCompiled(name string) bool {
