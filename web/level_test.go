@@ -36,6 +36,13 @@ func checkLevel(p tab, server *host.Server) {
 	p.key("KeyC", input.DispatchKeyEventTypeKeyDown)
 	p.await(`drawn((material) => material.wireframe).length > 5`)
 
+	kept := evaluate[int](p, `new Promise((done) => { indexedDB.open("entrain").onsuccess = ({ target }) => {
+		target.result.transaction("scenes").objectStore("scenes").get("level").onsuccess = ({ target }) => done(target.result?.length ?? 0);
+	}; })`)
+	if kept == 0 {
+		p.t.Error("the page has not kept the scene")
+	}
+
 	changed := level(p.t)
 	changed.Bodies[0].Name, changed.Art = "Meadow", nil
 	if err := server.Reload(changed); err != nil {

@@ -21,7 +21,7 @@ var (
 	incoming []byte
 )
 
-// inbox returns room for the argument of the next receive or command.
+// inbox returns room for the argument of the next receive, offer or command.
 //
 //go:wasmexport inbox
 func inbox(size int32) unsafe.Pointer {
@@ -31,6 +31,9 @@ func inbox(size int32) unsafe.Pointer {
 
 //go:wasmexport receive
 func receive(now float64) { client.Receive(bridge.Seconds(now), incoming) }
+
+//go:wasmexport offer
+func offer() { client.Offer(incoming) }
 
 //go:wasmexport command
 func command(now float64) { client.Command(bridge.Seconds(now), incoming) }
@@ -50,7 +53,12 @@ func report(data unsafe.Pointer, size int32)
 //go:wasmimport entrain draw
 func draw(data unsafe.Pointer, count int32)
 
+//go:wasmimport entrain keep
+func keep(data unsafe.Pointer, size int32)
+
 type page struct{}
+
+func (page) Keep(scene []byte) { keep(address(scene), int32(len(scene))) }
 
 func (page) Send(datagram []byte) { send(address(datagram), int32(len(datagram))) }
 

@@ -26,6 +26,8 @@ type Page interface {
 	Report(news []byte)
 	// Draw passes where the things last reported are: lists of floats, each after its length.
 	Draw(floats []float32)
+	// Keep passes a downloaded scene, for [Bridge.Offer] on a later visit.
+	Keep(scene []byte)
 }
 
 // Bridge connects one client to one page. It is not safe for concurrent use.
@@ -39,12 +41,13 @@ type Bridge struct {
 	told    told
 	meter   meter
 	scenery scenery
+	scenes  scenes
 	asked   map[uint64]uint64 // the page's numbers for requests, by the client's
 }
 
 // New returns a bridge that waits for a join command.
 func New(page Page) *Bridge {
-	return &Bridge{page: page, up: netsim.NewPipe(netsim.Conditions{}, 1), down: netsim.NewPipe(netsim.Conditions{}, 2)}
+	return &Bridge{page: page, scenes: scenes{page: page}, up: netsim.NewPipe(netsim.Conditions{}, 1), down: netsim.NewPipe(netsim.Conditions{}, 2)}
 }
 
 // Receive takes a datagram from the server.
@@ -151,7 +154,7 @@ func (b *Bridge) obey(now time.Duration, text []byte) error {
 	case c.Impair != nil:
 		return b.impair(netsim.Conditions{Delay: Seconds(c.Impair.RoundTrip / 2), Jitter: Seconds(c.Impair.Jitter / 2), Loss: c.Impair.Loss})
 	case c.Join != nil && b.client == nil:
-		if err := b.join(client.Config{Sector: c.Join.Sector, Name: c.Join.Name, Token: c.Join.Token, Spectate: c.Join.Spectate}, c.Join.Key); err != nil {
+		if err := b.join(client.Config{Sector: c.Join.Sector, Name: c.Join.Name, Token: c.Join.Token, Spectate: c.Join.Spectate, Scenes: &b.scenes}, c.Join.Key); err != nil {
 			b.news.Status = &status{Phase: phaseClosed, Error: err.Error()}
 		}
 		return nil

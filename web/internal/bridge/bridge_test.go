@@ -34,6 +34,8 @@ type rig struct {
 func (r *rig) Send(datagram []byte)  { r.server.Receive(r.now, sector.Addr{Stream: 1}, datagram) }
 func (r *rig) Draw(floats []float32) { r.floats = slices.Clone(floats[1:][:int(floats[0])]) }
 
+func (r *rig) Keep([]byte) {}
+
 func (r *rig) Report(text []byte) {
 	var fresh news
 	for _, into := range []*news{&fresh, &r.news} {

@@ -40,7 +40,7 @@ async function start(): Promise<void> {
   playSounds(client, view.camera.target);
   window.entrain = { client, view };
   if (new URLSearchParams(location.search).has("replay")) await replay(client);
-  else join(client, view);
+  else await join(client, view);
 }
 
 async function replay(client: Client): Promise<void> {
@@ -50,7 +50,7 @@ async function replay(client: Client): Promise<void> {
   client.replay(new Uint8Array(await response.arrayBuffer()));
 }
 
-function join(client: Client, view: View): void {
+async function join(client: Client, view: View): Promise<void> {
   const options = chosenOptions();
   showLobby(client, options);
   showKeys(client, view.camera);
@@ -60,6 +60,7 @@ function join(client: Client, view: View): void {
   view.scene.add(new Hand(client, view.camera, view.renderer.domElement, inspector));
   allowFlight(client, view.camera, (reason) => inspector.explain(reason));
   forgetRefusedToken(client);
+  await client.cacheScene(options.sector);
   client.join(options);
 }
 

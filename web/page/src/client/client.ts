@@ -18,6 +18,7 @@ import type {
   Vec3,
 } from "./model";
 import { strides } from "./model";
+import { loadScene, storeScene } from "./scenes";
 import { Transport } from "./transport";
 
 /** What can be listened to, and what the listener is given. */
@@ -87,6 +88,13 @@ export class Client {
   }
 
   private constructor(private readonly core: Core) {}
+
+  /** Uses the browser's storage for a sector's scene, so that a second visit downloads none. Call it before `join`. */
+  async cacheScene(sector: string): Promise<void> {
+    this.core.keep = (scene) => storeScene(sector, scene);
+    const scene = await loadScene(sector);
+    if (scene) this.core.offer(scene);
+  }
 
   /** Starts to connect. Do any slow setting up first: a page that stalls for seconds loses its connection. */
   join(options: JoinOptions): void {

@@ -56,6 +56,7 @@ interface Exports {
   mem: WebAssembly.Memory;
   inbox(size: number): number;
   receive(now: number): void;
+  offer(): void;
   command(now: number): void;
   advance(now: number): number;
   frame(): void;
@@ -77,6 +78,8 @@ export class Core {
   news: News[] = [];
   /** Called in the middle of other calls, so that no datagram waits for a rollback. */
   send: (datagram: Uint8Array<ArrayBuffer>) => void = () => {};
+  /** Called with a scene that has just been downloaded. */
+  keep: (scene: Uint8Array) => void = () => {};
   drawn = splitFrame(new Float32Array());
   private floats = new Float32Array();
   private exports!: Exports;
@@ -105,6 +108,12 @@ export class Core {
     this.exports.play();
   }
 
+  /** Gives the client a scene from an earlier visit. */
+  offer(scene: Uint8Array): void {
+    this.write(scene);
+    this.exports.offer();
+  }
+
   command(command: Command): void {
     this.write(encoder.encode(JSON.stringify(command)));
     this.exports.command(now());
@@ -124,6 +133,9 @@ export class Core {
     return {
       send: (address: number, size: number) => {
         this.send(this.bytes(address, size).slice());
+      },
+      keep: (address: number, size: number) => {
+        this.keep(this.bytes(address, size).slice());
       },
       report: (address: number, size: number) => {
         this.news.push(JSON.parse(decoder.decode(this.bytes(address, size))) as News);
