@@ -35,6 +35,8 @@ const listenScript = `
 	const receive = client.receive.bind(client);
 	client.receive = (datagram) => { seen.datagrams++; seen.silence = 0; receive(datagram); };
 	entrain.view.renderer.render = () => {};
+	window.framesShown = 0;
+	client.on("frame", () => framesShown++);
 	let last = performance.now();
 	setInterval(() => {
 		seen.silence += Math.round(Math.min(performance.now() - last, 100));
@@ -59,6 +61,7 @@ func playBy(p tab, transport string) {
 	p.await(`entrain.client.status.phase === "playing" && entrain.client.pose(entrain.client.match.controls[0].body)`)
 	p.await(`document.querySelector("#transport").textContent === %q`, transport)
 	evaluate[bool](p, listenScript)
+	p.await("(faceACrate(), framesShown > 10)") // steering follows the camera at each frame, and the first are slow
 }
 
 // scores rolls into the crates. Only the server keeps score, so a point proves the whole loop.
