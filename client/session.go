@@ -99,7 +99,7 @@ func (c *Client) watch(now time.Duration) {
 		c.fail(fmt.Errorf("the server did not answer within %v", wire.Timeout))
 	case s.waited > reconnectLimit:
 		c.fail(fmt.Errorf("the connection was lost, and the server did not answer again within %v", reconnectLimit))
-	case len(c.route.peers) > 0 && s.waited-s.tried > peerPatience:
+	case len(c.route.peers) > 0 && s.waited-s.tried > max(peerPatience, s.tried/2):
 		c.fail(c.tryNextPeer())
 	}
 }

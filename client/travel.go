@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	// peerPatience is how long one server of a cluster is tried before the next.
+	// peerPatience is how long one server of a cluster is tried before the next. It grows with the
+	// time spent, or a slow link or device would never finish a handshake.
 	peerPatience = 1500 * time.Millisecond
 	// Each redirection in a row waits this much longer, up to a second, so that servers which disagree are not flooded.
 	detourDelay = 50 * time.Millisecond
