@@ -79,7 +79,7 @@ func openFixture(t *testing.T, folder string) {
 		if got.Tick != want.Tick || got.Softs != want.Softs || len(got.Bodies) != len(want.Bodies) || !maps.Equal(got.Players, want.Players) {
 			t.Errorf("%s is at tick %d with %d bodies and the players %v; want %d, %d and %v", name, got.Tick, len(got.Bodies), got.Players, want.Tick, len(want.Bodies), want.Players)
 		}
-		for id, at := range want.Bodies { // another solver has had a second in which to differ
+		for id, at := range want.Bodies { // another solver has had the ticks since the keyframe in which to differ
 			if now, exists := got.Bodies[id]; !exists || now.Sub(at).Len() > 0.5 {
 				t.Errorf("%s: body %d is at %v; want %v", name, id, now, at)
 			}
@@ -109,7 +109,7 @@ func (w *world) keepsake(name string) keepsake {
 	return k
 }
 
-// writeFixture plays in each mode, crashes about a second after a keyframe, and notes what this release makes of that.
+// writeFixture plays in each mode, crashes with edits since the last keyframe, and notes what this release makes of that.
 func writeFixture(t *testing.T, folder string) {
 	var scenes []*scene.Scene
 	for i, name := range fixtureSectors {
