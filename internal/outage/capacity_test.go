@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -79,11 +80,14 @@ func BenchmarkSectors(b *testing.B) {
 	b.Run("idle", func(b *testing.B) { measure(b, many(b, "0"), nil, bare) })
 	b.Run("busy", func(b *testing.B) {
 		server := many(b, "0")
-		var players []*player
-		for _, l := range server.sectors() {
-			for range *crowd {
-				players = append(players, join(b, server, client.Config{Sector: l.Name, Light: true}))
-			}
+		listings, players := server.sectors(), make([]*player, *sectors**crowd)
+		var joining sync.WaitGroup
+		for i := range players {
+			joining.Go(func() { players[i] = join(b, server, client.Config{Sector: listings[i%*sectors].Name, Light: true}) })
+			time.Sleep(10 * time.Millisecond) // well within the limit on handshakes
+		}
+		if joining.Wait(); b.Failed() {
+			return
 		}
 		measure(b, server, players, bare)
 	})
