@@ -73,7 +73,7 @@ outage:
 
 # The cost of each of 200 small sectors in one process: put away, idle and busy.
 capacity:
-	go test -timeout 0 -tags outage ./internal/outage -run '^$$' -bench Sectors -benchtime 1x
+	go test -timeout 0 -tags outage ./internal/outage -run '^$$' -bench Sectors -benchtime 1x $(ARGS)
 
 # Fails if go.mod, go.sum or generated code is out of date.
 current:
