@@ -65,6 +65,7 @@ func TestDamageIsRefusedAndLeftAsItIs(t *testing.T) {
 	}
 	refused := 0
 	for i, file := range files {
+		_ = os.Remove(path) // a refused file may stay locked
 		if err := os.WriteFile(path, file, 0o600); err != nil {
 			t.Fatal(err)
 		}

@@ -93,7 +93,7 @@ func inspect(path string) error {
 	if err != nil {
 		return err
 	}
-	defer file.Close() // which also unlocks it, if bbolt panics as it opens
+	defer file.Close() // if bbolt panics as it opens, its mapping and its shared lock last as long as the process
 	info, err := file.Stat()
 	if err != nil || info.Size() == 0 {
 		return errors.Join(err, errors.New("it is empty"))
@@ -112,6 +112,9 @@ func inspect(path string) error {
 	return db.View(func(tx *bolt.Tx) error {
 		if tx.Size() > info.Size() {
 			return fmt.Errorf("it has %d bytes of %d", info.Size(), tx.Size())
+		}
+		if err := checkSpans(tx); err != nil {
+			return err
 		}
 		if err := checkContent(tx); err != nil {
 			return err
@@ -132,6 +135,23 @@ func checkRoots(file *os.File, pageSize int) error {
 		sum := fnv.New64a()
 		if sum.Write(root[:summed]); err != nil || sum.Sum64() != binary.NativeEndian.Uint64(root[summed:]) {
 			return fmt.Errorf("root page %d fails its checksum", page)
+		}
+	}
+	return nil
+}
+
+// checkSpans finds a page that runs past the end, over which bbolt's own check would take hours.
+func checkSpans(tx *bolt.Tx) error {
+	count := int(tx.Size()) / tx.DB().Info().PageSize
+	for id := 2; id < count; id++ {
+		page, err := tx.Page(id)
+		if err != nil {
+			return err
+		}
+		if page.Type != "free" {
+			if id += page.OverflowCount; id >= count {
+				return fmt.Errorf("page %d runs past the end", page.ID)
+			}
 		}
 	}
 	return nil
