@@ -75,3 +75,5 @@ func TestAReplayOfJunkSaysSo(t *testing.T) {
 		t.Errorf("got %+v", page)
 	}
 }
+
+func (*screen) Keep([]byte) {}
