@@ -11,11 +11,12 @@ WORKERS = ./physics ./internal/solver ./internal/team
 test:
 	go test ./...
 
+TAGS = targets,netns,load,outage,bullet,ode
 # The linter "unused" does not know that go:wasmexport uses a function.
 lint:
-	$(GOLANGCI_LINT) run --build-tags targets,netns,load,outage
+	$(GOLANGCI_LINT) run --build-tags $(TAGS)
 	GOOS=js GOARCH=wasm $(GOLANGCI_LINT) run --disable unused ./web/wasm/...
-	go vet -tags targets,netns,load,outage ./...
+	go vet -tags $(TAGS) ./...
 	GOOS=js GOARCH=wasm go vet ./web/wasm/... ./internal/solver/...
 
 # Checks the page's TypeScript.
@@ -61,7 +62,6 @@ fuzz:
 
 # Needs Bullet and ODE: the conformance suite on every engine, and matches on those two.
 engines:
-	go vet -tags bullet,ode ./engine/... ./internal/foreign
 	go test -tags bullet,ode ./engine/...
 	go test -tags bullet,ode -run Engines ./internal/testbed ./web
 
