@@ -57,6 +57,12 @@ func TestDamageIsRefusedAndLeftAsItIs(t *testing.T) {
 		zeroed := bytes.Clone(whole)
 		clear(zeroed[page:][:os.Getpagesize()])
 		files = append(files, zeroed)
+		for _, kind := range []byte{branchPage, leafPage} { // a branch that leads to itself; far more elements than fit
+			looped := bytes.Clone(whole)
+			copy(looped[page+8:], []byte{kind, 0, 1, 0xff * (kind - 1), 0, 0, 0, 0, 16, 0, 0, 0, 1, 0, 0, 0})
+			order.PutUint64(looped[page+24:], uint64(page/os.Getpagesize()))
+			files = append(files, looped)
+		}
 		for range 24 { // mostly in the headers
 			flipped := bytes.Clone(whole)
 			flipped[page+random.IntN(1+random.IntN(128))] ^= 1 << random.IntN(8)

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/fnv"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -98,24 +97,22 @@ func inspect(path string) error {
 	if err != nil || info.Size() == 0 {
 		return errors.Join(err, errors.New("it is empty"))
 	}
+	// The lock comes first, so that no other process is writing. Opening reads only the root pages.
 	db, err := bolt.Open(path, 0, &bolt.Options{
-		ReadOnly: true, PreLoadFreelist: true, Timeout: lockWait,
+		ReadOnly: true, Timeout: lockWait,
 		OpenFile: func(string, int, os.FileMode) (*os.File, error) { return file, nil },
 	})
 	if err != nil {
 		return err
 	}
 	defer db.Close()
-	if err := checkRoots(file, db.Info().PageSize); err != nil {
+	if info, err = file.Stat(); err == nil {
+		err = checkStructure(file, info.Size())
+	}
+	if err != nil {
 		return err
 	}
 	return db.View(func(tx *bolt.Tx) error {
-		if tx.Size() > info.Size() {
-			return fmt.Errorf("it has %d bytes of %d", info.Size(), tx.Size())
-		}
-		if err := checkSpans(tx); err != nil {
-			return err
-		}
 		if err := checkContent(tx); err != nil {
 			return err
 		}
@@ -124,37 +121,6 @@ func inspect(path string) error {
 		}
 		return err
 	})
-}
-
-// checkRoots wants both of bbolt's root pages whole. With one damaged, bbolt would go back a transaction in silence.
-func checkRoots(file *os.File, pageSize int) error {
-	const start, summed = 16, 56 // bytes
-	for page := range 2 {
-		root := make([]byte, summed+8)
-		_, err := file.ReadAt(root, int64(page*pageSize+start))
-		sum := fnv.New64a()
-		if sum.Write(root[:summed]); err != nil || sum.Sum64() != binary.NativeEndian.Uint64(root[summed:]) {
-			return fmt.Errorf("root page %d fails its checksum", page)
-		}
-	}
-	return nil
-}
-
-// checkSpans finds a page that runs past the end, over which bbolt's own check would take hours.
-func checkSpans(tx *bolt.Tx) error {
-	count := int(tx.Size()) / tx.DB().Info().PageSize
-	for id := 2; id < count; id++ {
-		page, err := tx.Page(id)
-		if err != nil {
-			return err
-		}
-		if page.Type != "free" {
-			if id += page.OverflowCount; id >= count {
-				return fmt.Errorf("page %d runs past the end", page.ID)
-			}
-		}
-	}
-	return nil
 }
 
 func checkContent(tx *bolt.Tx) error {
