@@ -5,13 +5,13 @@ CONCURRENT = . ./host/... ./internal/cli/... ./internal/transport/... ./internal
 # Packages whose steps workers share. The race detector cannot see into assembly.
 WORKERS = ./physics ./internal/solver ./internal/team
 
-.PHONY: test engines lint page race targets selective soak outage capacity netns load fuzz current generate golden bench ci
+.PHONY: test engines lint page browser race targets selective soak outage capacity netns load fuzz current generate golden bench ci
 
 # Needs only Go.
 test:
 	go test ./...
 
-TAGS = targets,netns,load,outage,bullet,ode
+TAGS = browser,targets,netns,load,outage,bullet,ode
 # The linter "unused" does not know that go:wasmexport uses a function.
 lint:
 	$(GOLANGCI_LINT) run --build-tags $(TAGS)
@@ -22,6 +22,10 @@ lint:
 # Checks the page's TypeScript.
 page:
 	cd web/page && npm ci && npm run check
+
+# Plays the page in headless Chromium.
+browser:
+	go test -count=1 -tags browser ./web -run TwoPages
 
 race:
 	go test -race $(CONCURRENT)
@@ -45,7 +49,7 @@ soak:
 # Real processes and Chromium, across NATs in Linux network namespaces.
 netns:
 	go test -count=1 -parallel 12 -tags netns ./internal/netlab
-	go test -count=1 -tags netns ./web -run AcrossARouter
+	go test -count=1 -tags browser,netns ./web -run AcrossARouter
 
 # Two crowds of bots, for this long each. It needs a quiet machine.
 LOAD ?= 10m
@@ -63,7 +67,7 @@ fuzz:
 # Needs Bullet and ODE: the conformance suite on every engine, and matches on those two.
 engines:
 	go test -tags bullet,ode ./engine/...
-	go test -tags bullet,ode -run Engines ./internal/testbed ./web
+	go test -tags browser,bullet,ode -run Engines ./internal/testbed ./web
 
 # Kills and pauses real servers and NATS nodes, and fills a disk. Linux only.
 KILLS ?= 4

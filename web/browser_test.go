@@ -1,3 +1,5 @@
+//go:build browser
+
 package web_test
 
 import (
@@ -268,7 +270,11 @@ func checkTextStaysText(red, blue tab) {
 	if got := evaluate[string](blue, "`${document.activeElement.id}: ${document.activeElement.value}`"); got != "chat-entry: <img> wasd" {
 		blue.t.Fatalf("typing gave %q", got)
 	}
-	blue.do(chromedp.KeyEvent(kb.Enter))
+	// A starved page may be reconnecting. It then keeps the line, for Enter to be pressed again.
+	eventually(blue.t, "the line to be sent", func() bool {
+		blue.do(chromedp.KeyEvent(kb.Enter))
+		return evaluate[string](blue, `document.querySelector("#chat-entry").value`) == ""
+	})
 	for _, p := range []tab{blue, red} {
 		p.await(`document.querySelector("#chat-log li")`)
 		if got, want := evaluate[string](p, `document.querySelector("#chat-log").textContent`), markup+" <img> wasd"; got != want {

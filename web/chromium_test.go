@@ -1,10 +1,11 @@
+//go:build browser
+
 package web_test
 
 import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -15,21 +16,6 @@ import (
 
 // patience bounds each wait. A healthy run never comes near it.
 const patience = 2 * time.Minute
-
-// requireTool returns the first of the programs that is installed. With none, the test skips, or in CI fails.
-func requireTool(t *testing.T, names ...string) string {
-	t.Helper()
-	for _, name := range names {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	if os.Getenv("CI") == "true" {
-		t.Fatalf("%s is not on the PATH", names[0])
-	}
-	t.Skipf("%s is not on the PATH", names[0])
-	return ""
-}
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()

@@ -1,4 +1,4 @@
-//go:build bullet && ode
+//go:build browser && bullet && ode
 
 package web_test
 

@@ -1,3 +1,5 @@
+//go:build browser
+
 package web_test
 
 import (
@@ -62,4 +64,5 @@ func checkManager(p tab, address string, key token.Key) {
 	if images := evaluate[int](p, "document.images.length"); images != 0 {
 		p.t.Errorf("names made %d images", images)
 	}
+	evaluate[bool](p, "sessionStorage.clear(); true") // the token is good for this sector only
 }

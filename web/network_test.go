@@ -1,4 +1,4 @@
-//go:build netns
+//go:build browser && netns
 
 package web_test
 
