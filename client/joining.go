@@ -177,10 +177,11 @@ func (c *Client) welcome(now time.Duration, m *wire.Welcome) (err error) {
 	c.route.since, c.route.moved = m.Since, false
 	c.player, c.token, c.art = game.PlayerID(m.Player), m.Token, m.Art
 	policy, repeats := rollback.Policy, c.config.Repeats
-	if c.offer.Mode == wire.Authoritative {
+	switch c.offer.Mode {
+	case wire.Authoritative:
 		repeats = cmp.Or(repeats, statesync.Repeats)
 		policy = statesync.Policy(repeats)
-	} else if c.offer.Mode == wire.Relay {
+	case wire.Relay:
 		policy = statesync.Policy(0)
 	}
 	policy.NoLead = c.config.NoClockLead

@@ -11,7 +11,7 @@ import (
 // MaxTokenSize limits a token, in bytes.
 const MaxTokenSize = 4096
 
-// AnySector, among an identity's Sectors, admits it to all.
+// AnySector admits an identity to every sector, if it is among its Sectors.
 const AnySector = "*"
 
 // Identity is what a token says of its bearer. A guest's has only the role [Guest].

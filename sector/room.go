@@ -88,7 +88,7 @@ func (r *room) Close(reason string) {
 func (r *room) Stopped() bool { return slices.Contains(r.server.stopped, r.offer.Sector) }
 
 func (r *room) Confirmed() (physics.Tick, *passage.Ledger, bool) {
-	return r.through, r.books.confirm(), len(r.desk.unsaved) > 0
+	return r.through, r.confirm(), len(r.desk.unsaved) > 0
 }
 
 func (r *room) Saved(through physics.Tick) { r.sector().MarkSaved(through) }

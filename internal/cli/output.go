@@ -26,7 +26,7 @@ func writeWhole(path, what string, work func(io.Writer) error) error {
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		temporary = path // a device, a pipe or a link is written through
 	} else {
-		defer os.Remove(temporary)
+		defer func() { _ = os.Remove(temporary) }() // it is gone already if all went well
 	}
 	file, err := os.Create(temporary)
 	if err != nil {

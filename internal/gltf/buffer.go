@@ -127,7 +127,7 @@ func (f *File) fetch(uri string) ([]byte, error) {
 	case strings.HasPrefix(lower, "http:") || strings.HasPrefix(lower, "https:"):
 		return nil, fmt.Errorf("%.200q: %w", uri, errRemote)
 	}
-	data, err := []byte(nil), error(fs.ErrNotExist)
+	data, err := []byte(nil), fs.ErrNotExist
 	for _, path := range spellings(uri) {
 		if absolute.MatchString(path) {
 			return nil, fmt.Errorf("%.200q leads out of the scene's folder; export with relative paths, or as .glb", uri)

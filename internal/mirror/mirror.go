@@ -23,7 +23,7 @@ type Kind uint8
 const (
 	Body Kind = iota
 	Joint
-	Liquid
+	_ // free; ids and hashes hold the number of the next
 	SoftBody
 )
 

@@ -73,7 +73,7 @@ func hasEnd(data []byte) bool {
 
 // Append appends the recording as a file.
 func (rec *Recording) Append(dst []byte) []byte {
-	dst = Append(append(dst, Magic...), rec.Header.Record())
+	dst = Append(append(dst, Magic...), rec.Record())
 	for _, r := range rec.Records {
 		dst = Append(dst, r)
 	}

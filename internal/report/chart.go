@@ -119,7 +119,7 @@ func figure(rows [][]chart, rowHeight vg.Length) []byte {
 	svg := vgsvg.New(figureWidth, rowHeight*vg.Length(len(rows)))
 	canvas := draw.New(svg)
 	canvas.SetColor(color.White)
-	canvas.Fill(canvas.Rectangle.Path())
+	canvas.Fill(canvas.Path())
 	tiles := draw.Tiles{Rows: len(rows), Cols: len(rows[0]), PadX: 12, PadY: 14, PadTop: 8, PadBottom: 8, PadLeft: 8, PadRight: 12}
 	for i, row := range plot.Align(plots, tiles, canvas) {
 		for j, tile := range row {
@@ -128,7 +128,10 @@ func figure(rows [][]chart, rowHeight vg.Length) []byte {
 	}
 	var out bytes.Buffer
 	_, _ = svg.WriteTo(&out) // a buffer takes everything
-	text := out.Bytes()[bytes.Index(out.Bytes(), []byte("<svg")):]
+	text := out.Bytes()
+	if start := bytes.Index(text, []byte("<svg")); start > 0 {
+		text = text[start:] // without the XML prolog
+	}
 	// Arial has the same widths.
 	return bytes.ReplaceAll(text, []byte("font-family:Liberation Sans"), []byte("font-family:Liberation Sans,Arial,sans-serif"))
 }

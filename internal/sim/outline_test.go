@@ -43,7 +43,7 @@ func TestAnOutlinePacksAsItsGameDoes(t *testing.T) {
 	if copied.Fingerprint() != game.Fingerprint() || !copied.parts[1].FromPlayers || copied.parts[2].FromPlayers {
 		t.Error("the parts differ")
 	}
-	input := everyKind{Stick: [2]tilt{-1, 1}, Fire: true}
+	input := everyKind{Stick: [2]tilt{-1, 1}, Fire: true, hidden: 7}
 	input.Ünïcöd.C[1].N = 1 << 60
 	packed, _ := game.parts[0].Layout.PackAny(input)
 	want, _ := json.Marshal(input)

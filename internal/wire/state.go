@@ -53,7 +53,7 @@ func (s *Sight) code(c coder) {
 	c.millis("the time behind", &s.Behind, time.Minute)
 	list(c, "owned bodies", &s.Owned, MaxCharge, func(c coder, o *Owned) {
 		fixed(c, &o.Grant, 16)
-		o.Motion.code(c)
+		o.code(c)
 	})
 	if len(s.Owned) > 0 {
 		fixed(c, &s.Tick, 16)
@@ -206,7 +206,7 @@ func (m *Charge) code(c coder) {
 		number(c, "a body", &g.Body, 8, math.MaxUint64)
 		if len(m.Exact) == 0 {
 			fixed(c, &g.Number, 16)
-			g.Motion.code(c)
+			g.code(c)
 			for _, change := range [...]*mirror.Change{&g.Push.Linear, &g.Push.Angular} {
 				if some := *change != (mirror.Change{}); c.flag(&some) {
 					c.flag(&change.Halts)

@@ -71,7 +71,7 @@ func run(ctx context.Context, scenes []string) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
+	defer func() { _ = os.RemoveAll(scratch) }() // leftovers spoil no figure
 	measurers := map[string]measurer{}
 	for _, c := range contenders {
 		if slices.Contains(t.rows, c.name) {
