@@ -76,15 +76,25 @@ func TestWatchReloadsOnlyAGoodScene(t *testing.T) {
 	defer serving.Wait()
 	defer stop()
 	address := out.await(t, `Serving a on (\S+)`)[1]
-	expect := func(want string) {
-		t.Helper()
+	sectors := func() string {
 		response, err := (&http.Client{Transport: &http.Transport{DisableKeepAlives: true}}).Get("http://" + address + "/sectors")
 		if err != nil {
 			t.Fatal(err)
 		}
 		defer response.Body.Close()
-		if list, _ := io.ReadAll(response.Body); !strings.Contains(string(list), want) || !strings.Contains(string(list), `"tick_rate":20`) {
-			t.Errorf("the sectors are %s", list)
+		list, _ := io.ReadAll(response.Body)
+		return string(list)
+	}
+	expect := func(want string) { // a reload takes effect once the old sector is put away
+		t.Helper()
+		for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
+			list := sectors()
+			if strings.Contains(list, want) && strings.Contains(list, `"tick_rate":20`) {
+				return
+			}
+			if time.Now().After(deadline) {
+				t.Fatalf("the sectors are %s", list)
+			}
 		}
 	}
 	saveScene(t, file, "max_playerz = 44"+ball)
