@@ -56,7 +56,7 @@ func (f field) extend(bits uint64) int64 { return int64(bits<<(64-f.bits)) >> (6
 func (f field) number(bits uint64) float64 {
 	switch {
 	case f.kind == kindAxis:
-		return float64(axisStep(bits)) / axisSteps
+		return float64(float64(axisStep(bits)) / axisSteps)
 	case f.kind == kindFloat && !finite(bits, f.size):
 		return 0
 	case f.kind == kindFloat && f.size == 4:
