@@ -97,7 +97,10 @@ func (c *Client) join(ctx context.Context, target dial.Target) error {
 
 // Relayed reports whether the client's datagrams pass through a rendezvous's relay.
 func (c *Client) Relayed() (relayed bool) {
-	_ = c.loop.do(func(time.Duration) { relayed = c.route.Via() == "relay" })
+	look := func(time.Duration) { relayed = c.route.Via() == "relay" }
+	if c.loop.do(look) != nil {
+		look(0) // the loop has ended, so nothing changes it
+	}
 	return relayed
 }
 
