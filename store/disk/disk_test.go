@@ -33,7 +33,7 @@ func TestItIsAStore(t *testing.T) {
 func TestMemoryIsOneToo(t *testing.T) { storetest.Logs(t, &store.Memory{}) }
 
 // filled returns the bytes of a store of three logs, and what those hold.
-func filled(t *testing.T) (file []byte, logs [3][][]byte) {
+func filled(t testing.TB) (file []byte, logs [3][][]byte) {
 	folder := t.TempDir()
 	s := must(Open(folder))
 	s.db.MaxBatchSize = 1
@@ -113,4 +113,17 @@ func TestOneProcessAtATimeHasAFolder(t *testing.T) {
 	if _, err := Open(folder); err == nil || !strings.Contains(err.Error(), "another process") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func FuzzStructure(f *testing.F) {
+	whole, _ := filled(f)
+	if err := checkStructure(bytes.NewReader(whole), int64(len(whole))); err != nil {
+		f.Fatal(err)
+	}
+	f.Add(uint(2), uint8(8), []byte{branchPage, 0, 1, 0})
+	f.Fuzz(func(_ *testing.T, page uint, offset uint8, patch []byte) {
+		file := bytes.Clone(whole)
+		copy(file[int(page%uint(len(file)/os.Getpagesize()))*os.Getpagesize()+int(offset):], patch)
+		_ = checkStructure(bytes.NewReader(file), int64(len(file)))
+	})
 }
