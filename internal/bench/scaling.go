@@ -76,16 +76,17 @@ func repeated(s *scene.Scene) scene.Scene {
 			b.Position = b.Position.Add(offset)
 			all.Add(b)
 		}
-		move := func(id *physics.BodyID, frame *vec.Pose) {
-			if *id == 0 {
+		move := func(id *physics.BodyID, frame *vec.Pose, inWorld bool) {
+			if *id == 0 || inWorld {
 				frame.Position = frame.Position.Add(offset)
-			} else {
+			}
+			if *id != 0 {
 				*id += ids
 			}
 		}
 		for _, j := range s.Joints {
-			move(&j.A, &j.FrameA)
-			move(&j.B, &j.FrameB)
+			move(&j.A, &j.FrameA, j.InWorld)
+			move(&j.B, &j.FrameB, j.InWorld)
 			all.Joints = append(all.Joints, j)
 		}
 	}

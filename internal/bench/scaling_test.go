@@ -10,6 +10,7 @@ import (
 func TestCopiesOfASceneMoveAlike(t *testing.T) {
 	s := ball("")
 	s.Joints = []physics.JointDef{{B: 1, Locked: physics.LinearAxes, FrameA: vec.At(vec.XYZ(2, 0, 0)), FrameB: vec.At(vec.XYZ(2, 0, 0))}}
+	s.Joints = append(s.Joints, physics.BallJoint(0, 1, vec.XYZ(2, 0, 0), vec.XYZ(1, 0, 0))) // the same, given in the world
 	all := repeated(s)
 	w, err := all.Build()
 	if err != nil {
