@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"log/slog"
+	"sync"
 
 	"github.com/spf13/cobra"
 )
@@ -43,6 +44,8 @@ func action(work func(ctx context.Context, args []string) error) func(*cobra.Com
 
 // Run carries out the command in args until it ends or ctx does, and returns the exit status.
 func (p Program) Run(ctx context.Context, args []string) int {
+	var turn sync.Mutex
+	p.Stdout, p.Stderr = share(p.Stdout, &turn), share(p.Stderr, &turn)
 	root := &cobra.Command{
 		Use:           p.Name,
 		Short:         "Networked 3D physics: serve, simulate and measure scenes",
