@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding"
+	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -30,13 +31,20 @@ func addClientFlags(command *cobra.Command) func() client.Config {
 	}
 }
 
-// named is a flag for a type that reads its own names.
-func named[T comparable, P interface {
+// named is a flag for a type that numbers its values from zero, and reads their names.
+func named[T ~uint8, P interface {
 	*T
 	encoding.TextUnmarshaler
-}](value P) checked[T] {
-	return checked[T]{value, "name", func(text string) (parsed T, err error) {
+}](value P) choice {
+	parse := func(text string) (parsed T, err error) {
 		err = P(&parsed).UnmarshalText([]byte(text))
 		return parsed, err
-	}}
+	}
+	var names []string
+	for n := T(0); ; n++ {
+		if parsed, err := parse(fmt.Sprint(n)); err != nil || parsed != n {
+			return choice{checked[T]{value, "name", parse}, names}
+		}
+		names = append(names, fmt.Sprint(n))
+	}
 }

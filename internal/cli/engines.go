@@ -15,6 +15,6 @@ func addEngineFlag(command *cobra.Command, name *string) {
 		_, err := engine.Lookup(text)
 		return text, err
 	}
-	command.Flags().Var(checked[string]{name, "name", parse}, "engine",
+	command.Flags().Var(choice{checked[string]{name, "name", parse}, engine.Names()}, "engine",
 		"the physics engine: "+strings.Join(engine.Names(), ", ")+" (default: the scene's, or native)")
 }

@@ -63,13 +63,14 @@ func seedNumber(value *uint64) checked[uint64] {
 	return between(value, 0, math.MaxUint64, "int", "a whole number", func(text string) (uint64, error) { return strconv.ParseUint(text, 10, 64) })
 }
 
-func oneOf(value *string, noun string, choices ...string) checked[string] {
-	return checked[string]{value, "name", func(text string) (string, error) {
+func oneOf(value *string, noun string, choices ...string) choice {
+	parse := func(text string) (string, error) {
 		if !slices.Contains(choices, text) {
 			return "", fmt.Errorf("this version has no such %s; it has %s", noun, strings.Join(choices, ", "))
 		}
 		return text, nil
-	}}
+	}
+	return choice{checked[string]{value, "name", parse}, choices}
 }
 
 func fileName(value *string) checked[string] {

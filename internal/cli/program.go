@@ -42,10 +42,8 @@ func action(work func(ctx context.Context, args []string) error) func(*cobra.Com
 	}
 }
 
-// Run carries out the command in args until it ends or ctx does, and returns the exit status.
-func (p Program) Run(ctx context.Context, args []string) int {
-	var turn sync.Mutex
-	p.Stdout, p.Stderr = share(p.Stdout, &turn), share(p.Stderr, &turn)
+// Commands returns the tree of commands, for one use.
+func (p Program) Commands() *cobra.Command {
 	root := &cobra.Command{
 		Use:           p.Name,
 		Short:         "Networked 3D physics: serve, simulate and measure scenes",
@@ -54,10 +52,20 @@ func (p Program) Run(ctx context.Context, args []string) int {
 	}
 	root.AddCommand(p.demoCommand(), p.serveCommand(), p.botCommand(), p.checkCommand(), p.simulateCommand(), p.labCommand(), p.soakCommand(), p.benchCommand())
 	root.AddCommand(p.replayCommand(), p.joinCommand(), p.rendezvousCommand())
-	root.AddCommand(p.ctlCommand(), p.tokenCommand())
-	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
+	root.AddCommand(p.ctlCommand(), p.tokenCommand(), p.versionCommand())
 	root.SetOut(p.Stdout)
 	root.SetErr(p.Stderr)
+	addVersionFlag(root)
+	addCompletion(root)
+	return root
+}
+
+// Run carries out the command in args until it ends or ctx does, and returns the exit status.
+func (p Program) Run(ctx context.Context, args []string) int {
+	var turn sync.Mutex
+	p.Stdout, p.Stderr = share(p.Stdout, &turn), share(p.Stderr, &turn)
+	root := p.Commands()
+	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
 
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
