@@ -42,6 +42,8 @@ type Config struct {
 	Play func(c *client.Client, random *rand.Rand) error
 	// Check, if set, is shown the server's match after each tick, and must not change it. An error ends the match.
 	Check func(*game.Match) error
+	// OnEvent, if set, is given each event of each player's client, whose own Events stay empty.
+	OnEvent func(c *client.Client, event client.Event)
 
 	// Observe, if set, is given a sample after each tick for each body that is not
 	// static, and that the first player's client holds. An error ends the match.
@@ -174,6 +176,9 @@ func (m *match) admit() error {
 			return err
 		}
 		node.Drift, node.Bot = link.Drift, bot.New(m.Seed<<16+uint64(i+1), m.ChangesPerSecond)
+		if m.OnEvent != nil {
+			node.OnEvent = func(event client.Event) { m.OnEvent(node.Client, event) }
+		}
 		if node.Bot.Act = m.Play; i == 0 && !m.blind {
 			node.OnFrame = m.viewer.framed
 		}
