@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"vec", "internal/bitpack", "internal/origin", "internal/fields", "internal/tomlfile"},
 	{"shape", "internal/geom"},
 	{"physics", "internal/solver", "internal/soft", "internal/broadphase"},
-	{"scene", "manager", "engine", "internal/foreign", "game", "control", "internal/gltf", "internal/survey", "internal/sim", "internal/timeline", "internal/builtin", "examples/arena"},
+	{"scene", "manager", "engine", "internal/foreign", "game", "control", "internal/gltf", "internal/survey", "internal/sim", "internal/timeline", "internal/builtin", "examples/arena", "examples/football"},
 	{"internal/wire", "internal/link", "internal/netsim", "internal/clock", "internal/mode", "internal/rollback", "internal/statesync", "internal/replicate"},
 	{"sector", "client", "token", "store"},
 	{"internal/transport"},

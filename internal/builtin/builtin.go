@@ -3,8 +3,9 @@
 package builtin
 
 import (
-	_ "github.com/entrain/entrain/control"        // the game "walk"
-	_ "github.com/entrain/entrain/examples/arena" // the scene "arena"
+	_ "github.com/entrain/entrain/control"           // the game "walk"
+	_ "github.com/entrain/entrain/examples/arena"    // the scene "arena"
+	_ "github.com/entrain/entrain/examples/football" // the scene "football"
 	"github.com/entrain/entrain/scene"
 )
 
@@ -29,5 +30,5 @@ func init() {
 
 // Showcase returns the scenes that the demo serves. Visitors arrive in the first.
 func Showcase() []string {
-	return []string{"arena", "harbour", "playground", "arena-authoritative", "arena-relay"}
+	return []string{"arena", "football", "harbour", "playground", "arena-authoritative", "arena-relay"}
 }

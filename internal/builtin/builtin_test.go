@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/entrain/entrain/examples/football"
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
@@ -153,7 +154,9 @@ func TestPlazaDealsPlayersRoundThePens(t *testing.T) {
 
 func TestShowcaseIsPlayable(t *testing.T) {
 	for _, name := range Showcase() {
-		if s := must(scene.Open(name))(t); s.Game == "" || len(s.Spawns) < s.MaxPlayers {
+		s := must(scene.Open(name))(t)
+		seatsItsOwn := s.Game == football.Game.Name()
+		if s.Game == "" || len(s.Spawns) < s.MaxPlayers && !seatsItsOwn {
 			t.Errorf("%s has the game %q, and %d spawn points for %d players", name, s.Game, len(s.Spawns), s.MaxPlayers)
 		}
 	}

@@ -43,6 +43,7 @@ var goldenRuns = map[string]goldenRun{
 	"arena-relay":         {ticks: 150, players: 2, sleeps: true},
 	"chains":              {ticks: 120, airborne: true},
 	"field":               {ticks: 120, sleeps: true},
+	"football":            {ticks: 720}, // its bots play
 	"harbour":             {ticks: 600, players: 10, sleeps: true, tours: harbourTours},
 	"huddle":              {ticks: 600, sleeps: true},
 	"leap":                {ticks: 360, sleeps: true},

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/entrain/entrain/physics"
@@ -15,15 +16,16 @@ var portalSites = map[string]vec.Vec3{
 	"playground": {X: -6, Y: 1.5, Z: 14},
 }
 
-// AddPortals joins the showcase's scenes in a ring. The scenes themselves have none, since they are benchmarks too.
+func portalSite(s *scene.Scene) vec.Vec3 {
+	family, _, _ := strings.Cut(s.Name, "-")
+	return portalSites[family]
+}
+
+// AddPortals joins the scenes that have a site in a ring. The scenes themselves have none, since they are benchmarks too.
 func AddPortals(scenes []*scene.Scene) {
-	for i, s := range scenes {
-		family, _, _ := strings.Cut(s.Name, "-")
-		at, hasSite := portalSites[family]
-		if !hasSite {
-			continue
-		}
-		to := scenes[(i+1)%len(scenes)].Name
+	ring := slices.DeleteFunc(slices.Clone(scenes), func(s *scene.Scene) bool { return portalSite(s) == vec.Vec3{} })
+	for i, s := range ring {
+		at, to := portalSite(s), ring[(i+1)%len(ring)].Name
 		body := s.Add(physics.BodyDef{
 			Name: "portal", Kind: scene.PortalKind, Motion: physics.Static, Sensor: true, Shape: box(2.6, 3, 0.3), Position: at,
 		})

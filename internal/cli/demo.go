@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/examples/football"
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/host"
 	"github.com/entrain/entrain/internal/bot"
@@ -61,6 +62,9 @@ func (p Program) show(url string) {
 func (p Program) keepCompany(ctx context.Context, server *host.Server, scenes []*scene.Scene) {
 	var bots sync.WaitGroup
 	for _, s := range scenes {
+		if s.Game == football.Game.Name() {
+			continue // it has bots of its own, and these would take their seats
+		}
 		borrow := func(use func(*game.Match)) error {
 			return server.Do(func(_ time.Duration, core *sector.Server) {
 				if open, ok := core.Sector(s.Name); ok {
