@@ -41,7 +41,7 @@ declare module "entrain" {
 
     /** Runs before each picture, with the bodies in place. It is given the seconds since the last. */
     onFrame(listener: (seconds: number) => void): Stop;
-    /** Runs at the start, and after the players or any state have changed: at most 30 times a second, and before events. */
+    /** Runs at the start, and after the players, the list of bodies or any state have changed. */
     onChange(listener: () => void): Stop;
     /** Hears of each event once as predicted, and once more as confirmed or cancelled. */
     onEvent<N extends keyof Part<G, "events">>(
@@ -56,7 +56,7 @@ declare module "entrain" {
     send<N extends keyof Part<G, "messages">>(name: N, value: Part<G, "messages">[N]): void;
 
     /**
-     * Chooses how bodies look. `make` is asked when a body appears or changes its kind, colour or shape. The object that it
+     * Chooses how bodies look. `make` is asked when a body appears or changes its name, kind, colour or shape. The object that it
      * returns is carried by the body in place of the standard drawing; undefined keeps that. When the body goes, the
      * geometries and materials within the object are disposed of.
      */

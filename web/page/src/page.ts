@@ -5,7 +5,7 @@ import { showChat } from "./hud/chat";
 import { byId } from "./hud/elements";
 import { allowFlight } from "./hud/flight";
 import { Inspector } from "./hud/inspector";
-import { showKeys } from "./hud/keys";
+import { type Steering, showKeys } from "./hud/keys";
 import { showLevel } from "./hud/level";
 import { chosenOptions, showLobby } from "./hud/lobby";
 import { showNetwork } from "./hud/network";
@@ -14,6 +14,7 @@ import { showScoreboard } from "./hud/scoreboard";
 import { playSounds } from "./hud/sound";
 import { showNotice, showStatus } from "./hud/status";
 import { forgetRefusedToken } from "./hud/token";
+import { runScripts } from "./script/scripts";
 import { Hand } from "./view/hand";
 import { Quality } from "./view/quality";
 import { View } from "./view/view";
@@ -38,9 +39,11 @@ async function start(): Promise<void> {
   showLevel(client, view);
   showScoreboard(client);
   playSounds(client, view.camera.target);
+  const steering: Steering = {};
+  runScripts(client, view, steering);
   window.entrain = { client, view };
   if (new URLSearchParams(location.search).has("replay")) await replay(client);
-  else await join(client, view);
+  else await join(client, view, steering);
 }
 
 async function replay(client: Client): Promise<void> {
@@ -50,10 +53,10 @@ async function replay(client: Client): Promise<void> {
   client.replay(new Uint8Array(await response.arrayBuffer()));
 }
 
-async function join(client: Client, view: View): Promise<void> {
+async function join(client: Client, view: View, steering: Steering): Promise<void> {
   const options = chosenOptions();
   showLobby(client, options);
-  showKeys(client, view.camera);
+  showKeys(client, view.camera, steering);
   showChat(client);
   showNetwork(client);
   const inspector = new Inspector(client);

@@ -63,7 +63,7 @@ const overloadMs = 40;
 /** A player in a sector. This is all that drawing and HUD code needs; it touches neither three.js nor any element. */
 export class Client {
   status: Status = { phase: "connecting", sector: "", mode: "", error: "", art: "", download: 0 };
-  match: Match = { game: "", player: 0, players: [], controls: [], state: {}, messages: [] };
+  match: Match = { game: "", player: 0, players: [], controls: [], state: {}, events: [], messages: [], tickRate: 0 };
   transport = "WebSocket";
   bodies: readonly Body[] = [];
   softs: readonly Soft[] = [];

@@ -90,8 +90,12 @@ export interface Match {
   controls: Control[];
   /** The game's shared state, by name. */
   state: Record<string, unknown>;
-  /** The names of the game's messages. */
+  /** Its per-body state by body, and under 0 that of all the others. Only games with a script report it. */
+  perBody?: Record<string, Record<string, unknown>>;
+  /** The names of the game's events and messages. */
+  events: string[];
   messages: string[];
+  tickRate: number;
   /** The scene's portals: each one's body, and the sector that it leads to. */
   portals?: { body: string; to: string }[];
 }

@@ -15,5 +15,6 @@ export function make(tag: string, className: string, ...children: (Node | string
 
 /** Whether a key press belongs to a text field or a list, not to the game. */
 export function isTyping({ target }: KeyboardEvent): boolean {
-  return target instanceof HTMLSelectElement || (target instanceof HTMLInputElement && target.type === "text");
+  const pressed = "[type=range], [type=checkbox], [type=radio], [type=button], [type=submit]";
+  return target instanceof Element && target.matches(`select, textarea, input:not(${pressed})`);
 }

@@ -1,4 +1,6 @@
+import type { Controls } from "entrain";
 import type { Client } from "../client/client";
+import type { Control } from "../client/model";
 import { byId, isTyping } from "./elements";
 import { readGamepad } from "./gamepad";
 import { lean, showStick } from "./stick";
@@ -33,11 +35,34 @@ interface Camera {
   orbit(right: number, down: number): void;
 }
 
+/** Where a game's script puts its own way from controls to inputs. */
+export interface Steering {
+  map?: (controls: Controls, control: Control) => Record<string, unknown> | undefined;
+}
+
+/** Fills those of the standard fields that a scheme has. */
+function standardInput({ x, z, right, forward, jump, boost, use }: Controls, { fields }: Control) {
+  const all = {
+    X: x,
+    Z: z,
+    Forward: forward > keyLean,
+    Back: forward < -keyLean,
+    TurnLeft: right < -keyLean,
+    TurnRight: right > keyLean,
+    Jump: jump,
+    Boost: boost,
+    Use: use,
+  };
+  return Object.fromEntries(Object.entries(all).filter(([name]) => fields.includes(name)));
+}
+
+const toAxis = (value: number) => Math.max(-1, Math.min(value, 1)) + 0;
+
 /** Turns the keyboard, touches and a gamepad into inputs, or a spectator's moves. Both are relative to the camera's yaw. */
-export function showKeys(client: Client, camera: Camera): void {
+export function showKeys(client: Client, camera: Camera, steering: Steering): void {
   const panel = byId("keys", HTMLElement);
   const caps = [...panel.querySelectorAll<HTMLElement>("[data-action]")];
-  /** Actions, by the key or pointer that holds them. */
+  /** Actions, by the key or pointer that holds them. A key that is not bound has an empty one. */
   const held = new Map<string | number, string>();
   const sent = new Map<string, string>();
   let stick = lean(0, 0);
@@ -50,20 +75,20 @@ export function showKeys(client: Client, camera: Camera): void {
     const back = Number(actions.has("back")) - Number(actions.has("forward")) + stick.back + pad.steer.back;
     const yaw = Math.round(camera.yaw / yawStep) * yawStep;
     const length = Math.max(Math.hypot(right, back), 1);
-    const all = {
-      X: (right * Math.cos(yaw) + back * Math.sin(yaw)) / length,
-      Z: (back * Math.cos(yaw) - right * Math.sin(yaw)) / length,
-      Forward: back < -keyLean,
-      Back: back > keyLean,
-      TurnLeft: right < -keyLean,
-      TurnRight: right > keyLean,
-      Jump: actions.has("Jump"),
-      Boost: actions.has("Boost"),
-      Use: actions.has("Use"),
+    const controls: Controls = {
+      x: (right * Math.cos(yaw) + back * Math.sin(yaw)) / length,
+      z: (back * Math.cos(yaw) - right * Math.sin(yaw)) / length,
+      right: toAxis(right),
+      forward: toAxis(-back),
+      jump: actions.has("Jump"),
+      boost: actions.has("Boost"),
+      use: actions.has("Use"),
+      key: (code) => held.has(code),
     };
-    Object.assign(camera.roam, { x: all.X, z: all.Z });
-    for (const { body, fields } of client.match.controls) {
-      const input = Object.fromEntries(Object.entries(all).filter(([name]) => fields.includes(name)));
+    Object.assign(camera.roam, { x: controls.x, z: controls.z });
+    for (const control of client.match.controls) {
+      const { body } = control;
+      const input = (steering.map ?? standardInput)(controls, control) ?? {};
       const text = JSON.stringify(input);
       if (sent.get(body) === text) continue;
       sent.set(body, text);
@@ -80,9 +105,9 @@ export function showKeys(client: Client, camera: Camera): void {
 
   addEventListener("keydown", (event) => {
     const action = bindings[event.code];
-    if (!action || isTyping(event) || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    press(event.code, action);
+    if (isTyping(event) || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (action) event.preventDefault();
+    press(event.code, action ?? "");
   });
   addEventListener("keyup", (event) => release(event.code));
   addEventListener("blur", () => {
@@ -108,13 +133,13 @@ export function showKeys(client: Client, camera: Camera): void {
     if (pad.look.right || pad.look.back) camera.orbit(pad.look.right * turn, pad.look.back * turn);
     steer();
   });
-  client.on("status", () => sent.clear());
   client.on("status", () => sent.clear()); // a sector that has started again holds no input
   client.on("match", ({ controls }) => {
     for (const body of sent.keys()) {
       if (!controls.some((control) => control.body === body)) sent.delete(body);
     }
     const fields = new Set(controls.length > 0 ? controls.flatMap((control) => control.fields) : ["X"]);
+    if (steering.map) fields.add("X");
     for (const group of panel.querySelectorAll<HTMLElement>("[data-fields]")) {
       group.hidden = !group.dataset.fields?.split(" ").some((name) => fields.has(name));
     }

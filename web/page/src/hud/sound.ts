@@ -1,5 +1,6 @@
 import type { Client } from "../client/client";
 import { newHit } from "../conventions";
+import { isEnabled } from "../features";
 import { byId, isTyping } from "./elements";
 import { recall, remember } from "./settings";
 
@@ -29,7 +30,7 @@ export function playSounds(client: Client, listener: { x: number; y: number; z: 
   });
 
   client.on("event", (event) => {
-    const hit = newHit(event);
+    const hit = isEnabled("hits") && newHit(event);
     // Browsers allow sound only once the player has touched the page.
     if (!hit || muted || document.hidden || !navigator.userActivation?.hasBeenActive) return;
     audio ??= new AudioContext();

@@ -1,6 +1,7 @@
 import * as THREE from "three";
 import type { Client } from "../client/client";
 import { strides } from "../client/model";
+import { isEnabled } from "../features";
 
 const { clamp, damp } = THREE.MathUtils;
 
@@ -69,6 +70,7 @@ export class FollowCamera extends THREE.PerspectiveCamera {
 
   /** Turns the view by angles in radians. */
   orbit(right: number, down: number): void {
+    if (!isEnabled("camera")) return;
     this.yaw -= right;
     this.pitch = clamp(this.pitch + down, 0.03, 1.5);
     this.dragged = true;
@@ -103,16 +105,30 @@ export class FollowCamera extends THREE.PerspectiveCamera {
     this.updateMatrixWorld();
   }
 
+  /** Takes over where a game's script has put the camera, so that steering, shadows and interest go by that. */
+  adopt(seconds: number): void {
+    this.getWorldDirection(goal);
+    this.distance = followDistance;
+    this.target.copy(this.aim.copy(this.position).addScaledVector(goal, followDistance));
+    goal.set(1, 0, 0).applyQuaternion(this.quaternion); // unlike the way it looks, this is level even from overhead
+    this.yaw = Math.atan2(-goal.z, goal.x);
+    this.reportAim(seconds);
+  }
+
+  private reportAim(seconds: number): void {
+    this.sinceLook += seconds;
+    if (this.sinceLook > lookSeconds && this.client.match.player === 0 && !this.looked.equals(this.aim)) {
+      this.client.look(this.looked.copy(this.aim).toArray());
+      this.sinceLook = 0;
+    }
+  }
+
   /** Moves the aim, and returns how far back to stand. */
   private spectate(seconds: number): number {
     if (this.roam.lengthSq() > 0) this.roamingDistance ??= this.frameAll();
     if (this.roamingDistance !== undefined) {
       this.aim.addScaledVector(this.roam, this.distance * Math.min(seconds, 0.2));
-      this.sinceLook += seconds;
-      if (this.sinceLook > lookSeconds && this.client.match.player === 0 && !this.looked.equals(this.aim)) {
-        this.client.look(this.looked.copy(this.aim).toArray());
-        this.sinceLook = 0;
-      }
+      this.reportAim(seconds);
       return this.roamingDistance;
     }
     if (!this.dragged) this.yaw += idleTurn * seconds;

@@ -2,6 +2,7 @@ import * as THREE from "three";
 import type { Client } from "../client/client";
 import type { Pick } from "../client/manager";
 import type { Vec3 } from "../client/model";
+import { isEnabled } from "../features";
 
 /** A press that moves less than this is a click. */
 const clickPixels = 5;
@@ -59,7 +60,7 @@ export class Hand extends THREE.Line {
   }
 
   private down(event: PointerEvent): void {
-    if (this.press || event.button !== 0 || this.client.status.phase !== "playing") return;
+    if (this.press || event.button !== 0 || this.client.status.phase !== "playing" || !isEnabled("hand")) return;
     const { origin, direction } = this.ray(event);
     const pick = this.client.pick(origin.toArray(), direction.toArray());
     const own = pick !== undefined && pick.body === this.client.match.controls[0]?.body;

@@ -33,6 +33,8 @@ const mirror = new THREE.Matrix4().makeScale(-1, 1, 1);
 export class Models extends THREE.Group {
   /** Called when `covers` may have changed. */
   onLoad = () => {};
+  /** The bodies that a game's script draws. */
+  private replaced = new Set<string>();
   private parts = new Map<string, Part[]>();
   private backdrop: Art["backdrop"] = [];
   private batches: Batch[] = [];
@@ -43,9 +45,17 @@ export class Models extends THREE.Group {
     client.on("bodies", () => this.regroup());
   }
 
-  /** Whether a model stands in for a body's shape. */
+  /** Whether a model, or a script's object, stands in for a body's shape. */
   covers(body: Body): boolean {
-    return this.parts.has(body.model);
+    return this.parts.has(body.model) || this.replaced.has(body.id);
+  }
+
+  /** Leaves these bodies to a script. */
+  replace(ids: Set<string>): void {
+    if (ids.size === this.replaced.size && [...ids].every((id) => this.replaced.has(id))) return;
+    this.replaced = ids;
+    this.regroup();
+    this.onLoad();
   }
 
   /** Replaces the models; with no art there are none. Of calls that overlap, the last counts. */
@@ -83,7 +93,9 @@ export class Models extends THREE.Group {
         instances.push({ matrix, on });
       }
     };
-    for (const [index, body] of this.client.bodies.entries()) place(body.model, index);
+    for (const [index, body] of this.client.bodies.entries()) {
+      if (!this.replaced.has(body.id)) place(body.model, index);
+    }
     for (const { model, pose } of this.backdrop) place(model, pose);
 
     for (const { mesh } of this.batches) mesh.removeFromParent().dispose();

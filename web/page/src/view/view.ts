@@ -2,6 +2,7 @@ import * as THREE from "three";
 import type { Art } from "../client/art";
 import type { Client } from "../client/client";
 import { newHit } from "../conventions";
+import { isEnabled } from "../features";
 import { Bodies } from "./bodies";
 import { FollowCamera } from "./camera";
 import { Fittings } from "./fittings";
@@ -20,6 +21,8 @@ export class View {
   readonly renderer: THREE.WebGLRenderer;
   /** Whether the shapes that models stand in for are drawn too, as wire. */
   colliders = false;
+  /** Called in each frame, when only the drawing is left to do. */
+  beforeDrawing: ((seconds: number) => void) | undefined;
   private readonly sky = new Sky();
   private readonly models: Models;
 
@@ -43,7 +46,8 @@ export class View {
     const softs = new Softs(client, materials);
     const sparks = new Sparks();
     const tags = new NameTags(client, tagLayer);
-    this.scene.add(this.sky, this.models, bodies, fittings, softs, sparks);
+    const things = new THREE.Group().add(this.models, bodies, fittings, softs);
+    this.scene.add(this.sky, things, sparks);
     this.scene.fog = this.sky.fog;
     this.fit();
     addEventListener("resize", () => this.fit());
@@ -57,21 +61,52 @@ export class View {
     client.on("bodies", (all) => water.current.value.fromArray(all.find((body) => body.current)?.current ?? [0, 0, 0]));
     client.on("event", (event) => {
       const hit = newHit(event);
-      if (hit && !document.hidden) sparks.burst(hit);
+      if (hit && !document.hidden && isEnabled("hits")) sparks.burst(hit);
     });
     client.on("frame", (seconds) => {
       if (quality.update(seconds)) this.fit();
-      this.camera.update(seconds);
-      this.sky.update(seconds, this.camera.target, this.camera.distance);
-      this.models.update();
-      bodies.update(this.colliders);
-      fittings.update(client.frame);
-      softs.update();
+      if (isEnabled("camera")) this.camera.update(seconds);
+      things.visible = isEnabled("bodies");
+      if (things.visible) {
+        this.models.update();
+        bodies.update(this.colliders);
+        fittings.update(client.frame);
+        softs.update();
+      }
+      this.sky.visible = isEnabled("sky");
+      if (!this.sky.visible && this.scene.fog === this.sky.fog) this.scene.fog = null;
       water.time.value += seconds;
       sparks.update(Math.min(seconds, 0.1));
+      this.beforeDrawing?.(seconds);
+      this.camera.updateMatrixWorld();
+      if (!isEnabled("camera")) this.camera.adopt(seconds);
+      this.sky.update(seconds, this.camera.target, this.camera.distance);
       tags.update(this.camera);
-      this.renderer.render(this.scene, this.camera);
+      if (isEnabled("render")) this.renderer.render(this.scene, this.camera);
     });
+  }
+
+  /** Hands the view to a game's script, and returns a function that takes it back as it was. */
+  lend(): () => void {
+    const { scene, camera, renderer } = this;
+    const own = new Set(scene.children);
+    const { background, environment, fog } = scene;
+    const { fov, near, far, zoom } = camera;
+    const { toneMapping, toneMappingExposure, autoClear } = renderer;
+    return () => {
+      scene.remove(...scene.children.filter((child) => !own.has(child)));
+      Object.assign(scene, { background, environment, fog });
+      Object.assign(renderer, { toneMapping, toneMappingExposure, autoClear }).setRenderTarget(null);
+      Object.assign(camera, { fov, near, far, zoom }).clear().up.set(0, 1, 0);
+      this.beforeDrawing = undefined;
+      this.replace(new Set());
+      this.fit();
+    };
+  }
+
+  /** Leaves these bodies for a game's script to draw. */
+  replace(ids: Set<string>): void {
+    this.models.replace(ids);
   }
 
   /** Draws bodies by a scene's own meshes, or with no art by their shapes. */

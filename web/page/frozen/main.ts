@@ -1,0 +1,100 @@
+// A script that uses all of the released API. If tsc refuses it, it would refuse somebody's game.
+// Add lines for new names, and change none.
+
+import type { Body, Controls, Feature, Game, GameEvent, Message, Page, Player, Stop } from "entrain";
+import * as THREE from "three";
+import glb from "./a.glb";
+import hdr from "./a.hdr";
+import jpg from "./a.jpg";
+import mp3 from "./a.mp3";
+import ogg from "./a.ogg";
+import png from "./a.png";
+import svg from "./a.svg";
+import wav from "./a.wav";
+import webp from "./a.webp";
+
+/** Compiles only if the value is a T, and is not of type `any`, which would pass for anything. */
+const is =
+  <T>() =>
+  <V extends T>(_value: V, ..._typed: 0 extends 1 & V ? [never] : []) => {};
+
+interface Rally extends Game {
+  shared: { clock: { Ticks: number } };
+  perPlayer: { score: { Laps: number } };
+  perBody: { fuel: { Litres: number } };
+  events: { lap: { Car: string } };
+  messages: { taunt: { Text: string } };
+  input: { Steer: number; Brake: boolean };
+}
+
+export function typed(page: Page<Rally>): void {
+  is<HTMLElement>()(page.hud);
+  is<THREE.Scene>()(page.scene);
+  is<THREE.PerspectiveCamera>()(page.camera);
+  is<THREE.WebGLRenderer>()(page.renderer);
+  is<AbortSignal>()(page.signal);
+  is<number>()(page.shared.clock.Ticks);
+  is<number>()(page.tickRate);
+  is<Player<Rally> | undefined>()(page.me);
+
+  for (const player of page.players) {
+    is<number>()(player.id);
+    is<string>()(player.name);
+    is<boolean>()(player.away);
+    is<readonly Body<Rally>[]>()(player.bodies);
+    is<number>()(player.state.score.Laps);
+  }
+  for (const body of page.bodies) {
+    is<string[]>()([body.id, body.name, body.kind]);
+    is<number>()(body.color);
+    is<THREE.Vector3>()(new THREE.Vector3().copy(body.position).add(body.position.clone()));
+    is<THREE.Quaternion>()(new THREE.Quaternion().copy(body.quaternion).slerp(body.quaternion, 0.5));
+    is<Player<Rally> | undefined>()(body.player);
+    is<number>()(body.state.fuel.Litres);
+    is<THREE.BufferGeometry>()(body.geometry());
+    page.camera.lookAt(body.position);
+  }
+
+  const stops: Stop[] = [
+    page.onFrame((seconds) => is<number>()(seconds)),
+    page.onChange(() => {}),
+    page.onEvent("lap", (event) => {
+      is<GameEvent<{ Car: string }>>()(event);
+      is<number>()(event.id);
+      is<string>()(event.value.Car);
+      const stages: Record<typeof event.stage, number> = { predicted: 0, confirmed: 1, cancelled: 2 };
+      is<number>()(stages[event.stage]);
+    }),
+    page.onMessage("taunt", (message) => {
+      is<Message<{ Text: string }>>()(message);
+      is<number>()(message.from);
+      is<string[]>()([message.sender, message.value.Text]);
+    }),
+  ];
+  for (const stop of stops) stop();
+
+  page.send("taunt", { Text: "Too slow" });
+  page.drawBodies((body) => (body.state.fuel.Litres > 0 ? new THREE.Group() : undefined));
+  page.mapInput((controls, body) => {
+    is<Controls>()(controls);
+    is<Body<Rally>>()(body);
+    is<number[]>()([controls.right, controls.forward, controls.x, controls.z]);
+    is<boolean[]>()([controls.jump, controls.boost, controls.use, controls.key("KeyQ")]);
+    return { Steer: controls.right };
+  });
+  const drawing: Feature[] = ["sky", "bodies", "camera", "render", "hits", "hand"];
+  page.disable(...drawing, "tags", "scoreboard", "chat", "keys", "lobby", "network");
+  is<string[]>()([glb, hdr, jpg, mp3, ogg, png, svg, wav, webp]);
+
+  // @ts-expect-error: the game has no such event
+  page.onEvent("goal", () => {});
+  // @ts-expect-error: the field has another type
+  page.mapInput(() => ({ Steer: true }));
+}
+
+export function untyped(page: Page): void {
+  is<unknown>()(page.shared.anything);
+  page.onEvent("anything", (event: GameEvent) => is<unknown>()(event.value));
+  page.onMessage("anything", (message: Message) => page.send("anything", message.value));
+  page.mapInput((_, body: Body) => ({ Anything: body.player satisfies Player | undefined }));
+}
