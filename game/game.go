@@ -20,6 +20,9 @@ type Rules struct {
 	// State that has kept its name is already in m, field by field; what is new is zero.
 	// An error keeps the sector from starting, and leaves its save as it is.
 	Migrate func(m *Match, saved Saved) error
+	// Page, if set, is the directory of the game's own drawing and HUD in the browser, such as "page".
+	// It is relative to the source of the package that registers the game, and holds a main.ts.
+	Page string
 }
 
 // Part is a declaration that a game uses. Games may share parts.
@@ -57,6 +60,7 @@ func Register(r Rules) Game {
 	}
 	sim.Register(rules)
 	origin.Note()
+	origin.NoteScript(r.Name, r.Page)
 	return Game{rules}
 }
 

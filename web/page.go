@@ -45,7 +45,8 @@ type Page struct {
 type attempt struct {
 	cancel context.CancelFunc
 	done   chan struct{}
-	files  map[string]builder.File
+	stamp  string                  // of the games' scripts, as the attempt began
+	files  map[string]builder.File // after a failure, those of the last success
 	err    error
 	ended  time.Time
 }
@@ -59,6 +60,10 @@ func (a *attempt) finished() bool {
 	}
 }
 
+func (a *attempt) outdated(lookForEdits bool) bool {
+	return a.err != nil && time.Since(a.ended) >= retryAfter || lookForEdits && a.stamp != builder.Stamp(origin.Scripts())
+}
+
 // Handler returns the page. Nothing is built until a request or Prepare asks for it.
 func Handler(config Config) *Page {
 	if config.Log == nil {
@@ -68,11 +73,11 @@ func Handler(config Config) *Page {
 }
 
 // Prepare starts building the page in the background, unless it is built or being built.
-func (p *Page) Prepare() { p.current() }
+func (p *Page) Prepare() { p.current(true) }
 
 // Wait builds the page if need be, and returns when it is ready or has failed, or when ctx ends.
 func (p *Page) Wait(ctx context.Context) error {
-	build := p.current()
+	build := p.current(true)
 	select {
 	case <-build.done:
 		return build.err
@@ -93,17 +98,20 @@ func (p *Page) Close() {
 	}
 }
 
-// current returns the latest attempt, starting one if there is none or it failed a while ago.
-func (p *Page) current() *attempt {
+// current returns the latest attempt, starting one if there is none or it failed a while ago,
+// or if it is asked to look for edits to a game's script and finds some.
+func (p *Page) current(lookForEdits bool) *attempt {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
+	var earlier map[string]builder.File
 	if last := p.latest; last != nil {
-		if !last.finished() || last.err == nil || time.Since(last.ended) < retryAfter {
+		if !last.finished() || !last.outdated(lookForEdits) {
 			return last
 		}
+		earlier = last.files
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	p.latest = &attempt{cancel: cancel, done: make(chan struct{})}
+	p.latest = &attempt{cancel: cancel, done: make(chan struct{}), files: earlier}
 	if p.closed {
 		cancel()
 	}
@@ -114,17 +122,22 @@ func (p *Page) current() *attempt {
 func (p *Page) run(ctx context.Context, build *attempt) {
 	defer close(build.done)
 	defer build.cancel()
-	build.files, build.err = builder.Build(ctx, builder.Config{
+	build.stamp = builder.Stamp(origin.Scripts())
+	files, err := builder.Build(ctx, builder.Config{
 		Source:   p.config.Source,
 		Packages: origin.Packages(),
+		Scripts:  origin.Scripts(),
+		Earlier:  build.files,
 		CacheDir: p.config.CacheDir,
 		Log:      p.config.Log,
 	})
-	build.ended = time.Now()
+	build.err, build.ended = err, time.Now()
 	switch {
-	case build.err != nil && ctx.Err() != nil:
+	case err == nil:
+		build.files = files
+	case ctx.Err() != nil:
 		build.err = errClosed
-	case build.err != nil:
+	default:
 		p.config.Log.Error("cannot build the browser page", "error", build.err)
 	}
 }
@@ -144,7 +157,7 @@ func (p *Page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the page answers only GET and HEAD", http.StatusMethodNotAllowed)
 		return
 	}
-	build := p.current()
+	build := p.current(name == builder.Index)
 	select {
 	case <-build.done:
 	case <-time.After(cacheGrace):
@@ -155,8 +168,13 @@ func (p *Page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		serveNotice(w, build.err)
 		return
 	}
+	file, ok := build.files[name]
+	if !ok {
+		http.NotFound(w, r)
+		return
+	}
 	if w.Header().Set("Content-Security-Policy", contentPolicy); p.config.Cluster {
 		w.Header().Set("Content-Security-Policy", clusterPolicy)
 	}
-	serveFile(w, r, name, build.files[name])
+	serveFile(w, r, name, file)
 }

@@ -2,9 +2,11 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"html/template"
 	"io"
+	"mime"
 	"net/http"
 	"path"
 	"strconv"
@@ -23,17 +25,20 @@ const contentPolicy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval';
 // clusterPolicy adds to that last directive the other servers, which are not known beforehand.
 const clusterPolicy = contentPolicy + " * ws: wss:"
 
-// The system's table is not used: on Windows it may call a script plain text.
+// These come before the system's table: on Windows it may call a script plain text.
 var contentTypes = map[string]string{
 	".html": "text/html; charset=utf-8",
 	".css":  "text/css; charset=utf-8",
 	".js":   "text/javascript; charset=utf-8",
 	".wasm": "application/wasm",
+	".map":  "application/json",
+	".svg":  "image/svg+xml",
 }
 
 func serveFile(w http.ResponseWriter, r *http.Request, name string, file builder.File) {
 	header := w.Header()
-	header.Set("Content-Type", contentTypes[path.Ext(name)])
+	extension := path.Ext(name)
+	header.Set("Content-Type", cmp.Or(contentTypes[extension], mime.TypeByExtension(extension), "application/octet-stream"))
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Cache-Control", "no-cache")
 	header.Set("Vary", "Accept-Encoding")
@@ -87,7 +92,7 @@ pre { white-space: pre-wrap; padding: 1rem; border-radius: 8px; background: #000
 <pre>{{.}}</pre>
 <p>The server is running, and Go clients can join it. This page tries again by itself.</p>
 {{else}}<h1>Building the page&hellip;</h1>
-<p>The client is being compiled for your browser. This happens once, and the game then opens by itself.</p>
+<p>This happens once, and after the page is edited. The game then opens by itself.</p>
 {{end}}</main>
 </html>
 `))

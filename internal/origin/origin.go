@@ -29,6 +29,15 @@ var (
 // Note records the package that is being initialised. At any other time it does
 // nothing, because importing the caller would not repeat the registration.
 func Note() {
+	if p, ok := initialising(); ok {
+		mutex.Lock()
+		defer mutex.Unlock()
+		noted[p.Path] = p
+	}
+}
+
+// initialising finds the package whose initialisation led to this call. Tests' files do not count.
+func initialising() (Package, bool) {
 	var callers [maxDepth]uintptr
 	frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers[:])])
 	var callee runtime.Frame
@@ -36,21 +45,11 @@ func Note() {
 		var frame runtime.Frame
 		frame, more = frames.Next()
 		if strings.HasPrefix(frame.Function, "runtime.doInit") {
-			record(callee)
-			return
+			return Package{Path: importPath(callee.Function), Dir: filepath.Dir(callee.File)}, !strings.HasSuffix(callee.File, "_test.go")
 		}
 		callee = frame
 	}
-}
-
-func record(initialiser runtime.Frame) {
-	if strings.HasSuffix(initialiser.File, "_test.go") {
-		return
-	}
-	path := importPath(initialiser.Function)
-	mutex.Lock()
-	defer mutex.Unlock()
-	noted[path] = Package{Path: path, Dir: filepath.Dir(initialiser.File)}
+	return Package{}, false
 }
 
 // importPath reads a symbol such as "example.com/a/b%2ev2.init.0". The linker

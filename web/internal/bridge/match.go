@@ -3,6 +3,7 @@ package bridge
 import (
 	"strconv"
 
+	"github.com/entrain/entrain/internal/origin"
 	"github.com/entrain/entrain/internal/sim"
 )
 
@@ -12,6 +13,9 @@ type matchView struct {
 	Players  []player       `json:"players"`
 	Controls []control      `json:"controls"`
 	State    map[string]any `json:"state"`
+	PerBody  map[string]any `json:"perBody,omitempty"`
+	TickRate int            `json:"tickRate"`
+	Events   []string       `json:"events"`
 	Messages []string       `json:"messages"`
 	Portals  []portal       `json:"portals,omitempty"`
 }
@@ -42,11 +46,20 @@ func describeMatch(m *sim.Match, own uint16) matchView {
 	parts := m.Rules().Parts()
 	view := matchView{
 		Game: m.Rules().Name(), Player: own, State: stateOf(m, sim.Shared, 0),
-		Players: []player{}, Controls: []control{}, Messages: []string{},
+		Players: []player{}, Controls: []control{}, Events: []string{}, Messages: []string{},
+		TickRate: m.World().Settings().TickRate,
 	}
 	for _, part := range parts {
 		if part.Role == sim.MessageType {
 			view.Messages = append(view.Messages, part.Name)
+		} else if part.Role == sim.EventType {
+			view.Events = append(view.Events, part.Name)
+		}
+	}
+	if origin.HasScript(view.Game) { // nothing else reads it
+		view.PerBody = map[string]any{}
+		for _, body := range m.Keys([]uint64{0}, sim.PerBody) {
+			view.PerBody[idText(body)] = stateOf(m, sim.PerBody, body)
 		}
 	}
 	for _, p := range m.Stage().Play().Portals {
@@ -69,7 +82,7 @@ func stateOf(m *sim.Match, role sim.Role, key uint64) map[string]any {
 	state := map[string]any{}
 	for _, part := range m.Rules().Parts() {
 		if part.Role == role {
-			state[part.Name] = part.Layout.UnpackAny(string(m.Get(part, key)))
+			state[part.Name] = spellIDs(part.Layout.UnpackAny(string(m.Get(part, key))))
 		}
 	}
 	return state

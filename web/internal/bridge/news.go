@@ -10,13 +10,15 @@ import (
 
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/internal/origin"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 )
 
 // matchInterval is how often players and game state are compared with what the page has.
-const matchInterval = 100 * time.Millisecond
+// A game's own script may animate by them.
+const matchInterval, scriptedMatchInterval = 100 * time.Millisecond, time.Second / 30
 
 // news is what has changed. Its JSON is News in page/src/client/core.ts.
 type news struct {
@@ -81,7 +83,19 @@ type told struct {
 	checks   int
 	match    []byte
 	matchDue time.Duration
+	scripted bool     // the game has a script
 	position position // of a replay
+}
+
+// matchIsDue reports whether it is time to compare the match, and if so sets the next.
+func (t *told) matchIsDue(now time.Duration) bool {
+	if now < t.matchDue {
+		return false
+	}
+	if t.matchDue = now + matchInterval; t.scripted {
+		t.matchDue = now + scriptedMatchInterval
+	}
+	return true
 }
 
 func (b *Bridge) report() {
@@ -103,14 +117,13 @@ func (b *Bridge) encode() []byte {
 }
 
 func (b *Bridge) gather(now time.Duration) {
-	if now >= b.told.matchDue {
-		b.told.matchDue = now + matchInterval
+	if b.told.matchIsDue(now) {
 		b.gatherMatch()
 	}
 	for _, e := range b.client.Events() {
 		switch e.Kind {
 		case client.Predicted, client.Confirmed, client.Cancelled:
-			b.news.Events = append(b.news.Events, event{e.ID, e.Name, e.Kind.String(), e.Value})
+			b.news.Events = append(b.news.Events, event{e.ID, e.Name, e.Kind.String(), spellIDs(e.Value)})
 		case client.Travelled:
 			b.told.bound = e.Name
 		case client.Barred:
@@ -122,6 +135,9 @@ func (b *Bridge) gather(now time.Duration) {
 		case client.Changed:
 			b.news.Readings = append(b.news.Readings, e.Value.(manager.Reading))
 		}
+	}
+	if b.told.scripted && len(b.news.Events) > 0 {
+		b.gatherMatch() // so that a script finds the score that a goal has made
 	}
 	if s := b.status(); s != b.told.status {
 		b.told.status, b.news.Status = s, new(s)
@@ -163,6 +179,7 @@ func (b *Bridge) gatherMatch() {
 }
 
 func (b *Bridge) tellMatch(match *sim.Match, own uint16) {
+	b.told.scripted = origin.HasScript(match.Rules().Name())
 	text, err := json.Marshal(describeMatch(match, own))
 	if err != nil {
 		b.news.Refusal = "the page cannot be given the game's state: " + err.Error()

@@ -144,7 +144,7 @@ func (r *replay) catchUp() {
 		for _, e := range p.Events() {
 			if r.events++; !r.position.Paused {
 				r.out.news.Events = append(r.out.news.Events,
-					event{r.events, e.Part.Name, "predicted", e.Value()}, event{r.events, e.Part.Name, "confirmed", e.Value()})
+					event{r.events, e.Part.Name, "predicted", spellIDs(e.Value())}, event{r.events, e.Part.Name, "confirmed", spellIDs(e.Value())})
 			}
 		}
 	}
@@ -156,8 +156,7 @@ func (r *replay) gather() {
 	if at != r.out.told.position {
 		r.out.told.position, r.out.news.Playing = at, &at
 	}
-	if r.now >= r.out.told.matchDue {
-		r.out.told.matchDue = r.now + matchInterval
+	if r.out.told.matchIsDue(r.now) {
 		r.out.tellMatch(p.Match(), 0)
 	}
 }

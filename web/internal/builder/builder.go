@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -28,7 +29,10 @@ const timeLimit = 15 * time.Minute
 type Config struct {
 	Source   fs.FS            // the library's module
 	Packages []origin.Package // the games and scenes to compile in
-	CacheDir string           // empty: the default
+	Scripts  []origin.Script  // the games' own
+	// Earlier is a page that this program has built. Its client is kept: only it is sure to match the running server.
+	Earlier  map[string]File
+	CacheDir string // empty: the default
 	Log      *slog.Logger
 }
 
@@ -40,15 +44,16 @@ type File struct {
 
 // part is a set of files that one tool makes.
 type part struct {
-	key   string   // names the part, and everything that goes into it
-	tool  string   // must be on the PATH
-	files []string // what build leaves in the directory that it returns
-	build func(ctx context.Context, scratch string) (string, error)
+	key    string   // names the part, and everything that goes into it
+	tool   string   // must be on the PATH
+	files  []string // what build leaves in the directory that it returns
+	extras []string // patterns of what else it may leave there
+	build  func(ctx context.Context, scratch string) (string, error)
 }
 
-// Makes reports whether the page has a file of that name.
+// Makes reports whether the page may have a file of that name.
 func Makes(name string) bool {
-	return slices.Contains(scriptFiles, name) || slices.Contains(clientFiles, name)
+	return slices.Contains(scriptFiles, name) || slices.Contains(clientFiles, name) || name == sourceMap || strings.HasPrefix(name, assetDir+"/")
 }
 
 // Build returns the page's files by name, building those that are not in the cache.
@@ -65,7 +70,17 @@ func Build(ctx context.Context, config Config) (map[string]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	script, scriptErr := scriptPart(config.Source)
+	script, scriptErr := scriptPart(config.Source, config.Scripts)
+	if config.Earlier != nil && scriptErr == nil {
+		page, err := assemble(ctx, store, config.Log, script)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range clientFiles {
+			page[name] = config.Earlier[name]
+		}
+		return page, nil
+	}
 	client, clientErr := clientPart(ctx, config)
 	if err := errors.Join(scriptErr, clientErr); err != nil {
 		return nil, err
@@ -92,7 +107,7 @@ func assemble(ctx context.Context, store cache, log *slog.Logger, parts ...part)
 		return page, nil
 	}
 
-	log.Info("building the browser page; this happens once", "cache", store.dir)
+	log.Info("building the browser page; it is kept until its source changes", "cache", store.dir)
 	started := time.Now()
 	store.prune(started)
 	built, errs := make([]map[string]File, len(missing)), make([]error, len(missing))

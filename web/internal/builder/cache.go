@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -48,6 +49,18 @@ func openCache(root string) (cache, error) {
 
 func (c cache) entry(p part) string { return filepath.Join(c.dir, p.key+entrySuffix) }
 
+// names lists a part's files, with those of its extras that dir holds under a suffix.
+func (p part) names(dir fs.FS, suffix string) []string {
+	names := slices.Clone(p.files)
+	for _, pattern := range p.extras {
+		found, _ := fs.Glob(dir, pattern+suffix) // fails only on a bad pattern
+		for _, name := range found {
+			names = append(names, strings.TrimSuffix(name, suffix))
+		}
+	}
+	return names
+}
+
 func (c cache) load(p part) (map[string]File, error) {
 	data, err := os.ReadFile(c.entry(p))
 	if err != nil {
@@ -58,7 +71,7 @@ func (c cache) load(p part) (map[string]File, error) {
 		return nil, err
 	}
 	files := map[string]File{}
-	for _, name := range p.files {
+	for _, name := range p.names(archive, ".gz") {
 		packed, err := fs.ReadFile(archive, name+".gz")
 		if err != nil {
 			return nil, err
@@ -81,7 +94,7 @@ func (c cache) fill(ctx context.Context, p part) (map[string]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := pack(os.DirFS(output), p.files)
+	data, err := pack(os.DirFS(output), p.names(os.DirFS(output), ""))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read what %s built: %w", p.tool, err)
 	}

@@ -44,6 +44,23 @@ func findModule(games []origin.Package) (string, error) {
 	return found, nil
 }
 
+// packageDir returns where a user's package is now.
+func packageDir(p origin.Package) (string, error) {
+	if _, err := os.Stat(p.Dir); err == nil && filepath.IsAbs(p.Dir) {
+		return p.Dir, nil
+	}
+	module, err := findModule([]origin.Package{p})
+	if err != nil {
+		return "", err
+	}
+	_, name := enclosingModule(module)
+	rest, ok := strings.CutPrefix(p.Path+"/", name+"/")
+	if !ok {
+		return "", fmt.Errorf("cannot find the source of %s: build the program on this machine, without -trimpath", p.Path)
+	}
+	return filepath.Join(module, filepath.FromSlash(rest)), nil
+}
+
 // enclosingModule returns the directory and path of the module that holds dir, or empty strings.
 func enclosingModule(dir string) (root, name string) {
 	for {

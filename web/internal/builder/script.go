@@ -2,33 +2,104 @@ package builder
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"path/filepath"
+	"strings"
+
+	"github.com/entrain/entrain/internal/origin"
 )
 
-// scriptDir is the npm package, within the module.
-const scriptDir = "web/page"
+const (
+	scriptDir = "web/page"            // the npm package, within the module
+	gamesFile = "src/script/games.ts" // within that
+	assetDir  = "assets"              // of the page: games' styles, and the files that they import
+	sourceMap = "page.js.map"
+)
 
-var scriptFiles = []string{Index, "page.js", "page.css"}
+var (
+	scriptFiles = []string{Index, "page.js", "page.css"}
+	assetTypes  = []string{"png", "jpg", "jpeg", "gif", "webp", "svg", "glb", "hdr", "ktx2", "mp3", "ogg", "wav", "ttf", "woff", "woff2"}
+	npmInstall  = []string{"ci", "--omit=dev", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"}
+)
 
-func scriptPart(source fs.FS) (part, error) {
+// bundle is the standard page's source with the games' scripts copied in, each to games/N.
+type bundle struct {
+	files    tree
+	installs []string // the directories that need npm's packages
+	args     []string // for esbuild
+	origins  []string // pairs of a copy's path and its original's
+	listing  []byte   // the entries of gamesFile
+}
+
+func scriptPart(source fs.FS, scripts []origin.Script) (part, error) {
 	files, err := readTree(source, scriptDir, func(name string) bool {
 		return path.Base(name) == "node_modules" || path.Base(name) == "dist"
 	})
 	if err != nil {
 		return part{}, err
 	}
-	build := func(ctx context.Context, scratch string) (string, error) {
-		if err := files.write(scratch); err != nil {
-			return "", err
-		}
-		dir := filepath.Join(scratch, filepath.FromSlash(scriptDir))
-		if _, err := run(ctx, dir, nil, "npm", "ci", "--omit=dev", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"); err != nil {
-			return "", err
-		}
-		_, err := run(ctx, dir, nil, "npm", "run", "build")
-		return filepath.Join(dir, "dist"), err
+	b := &bundle{files: files, installs: []string{"."}}
+	b.args = []string{"--alias:three=three", "--asset-names=" + assetDir + "/[hash]"} // there must be one three.js
+	for _, extension := range assetTypes {
+		b.args = append(b.args, "--loader:."+extension+"=file")
 	}
-	return part{key: files.key("script"), tool: "npm", files: scriptFiles, build: build}, nil
+	for i, script := range scripts {
+		page, err := readGamePage(source, script)
+		if err == nil {
+			err = b.add(i, page)
+		}
+		if err != nil {
+			return part{}, err
+		}
+		if !inLibrary(script.Package) {
+			b.args = append(b.args, "--sourcemap")
+		}
+	}
+	files[path.Join(scriptDir, "games/tsconfig.json")] = []byte("{}") // our strictness is not theirs
+	files[path.Join(scriptDir, gamesFile)] = fmt.Appendf(nil, "export const scripts = [\n%s];\n", b.listing)
+	return part{key: files.key("script", b.args...), tool: "npm", files: scriptFiles, extras: []string{assetDir + "/*", sourceMap}, build: b.build}, nil
+}
+
+func (b *bundle) add(number int, page gamePage) error {
+	dir := fmt.Sprint("games/", number)
+	for name, content := range page.files {
+		b.files[path.Join(scriptDir, dir, name)] = content
+	}
+	b.origins = append(b.origins, dir+"/", page.where+string(filepath.Separator))
+	var style string
+	if _, ok := page.files[gameStyle]; ok {
+		output := fmt.Sprint(assetDir, "/game", number)
+		b.args, style = append(b.args, output+"="+path.Join(dir, gameStyle)), output+".css"
+	}
+	quote := func(text string) []byte {
+		quoted, _ := json.Marshal(text) // a string cannot fail
+		return quoted
+	}
+	b.listing = fmt.Appendf(b.listing, "[%s, { load: () => require(%s), hud: %s, style: %s }],\n",
+		quote(page.game), quote(path.Join("../..", dir, gameMain)), quote(string(page.files[gameHUD])), quote(style))
+	needed, err := page.needsPackages()
+	if needed {
+		b.installs = append(b.installs, dir)
+	}
+	return err
+}
+
+func (b *bundle) build(ctx context.Context, scratch string) (string, error) {
+	if err := b.files.write(scratch); err != nil {
+		return "", err
+	}
+	root := filepath.Join(scratch, filepath.FromSlash(scriptDir))
+	for _, dir := range b.installs {
+		if _, err := run(ctx, filepath.Join(root, filepath.FromSlash(dir)), nil, "npm", npmInstall...); err != nil {
+			return "", err
+		}
+	}
+	if _, err := run(ctx, root, []string{"NO_COLOR=1"}, "npm", append([]string{"run", "--silent", "build", "--"}, b.args...)...); err != nil {
+		return "", errors.New(strings.NewReplacer(b.origins...).Replace(err.Error()))
+	}
+	return filepath.Join(root, "dist"), nil
 }

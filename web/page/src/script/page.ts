@@ -121,7 +121,8 @@ export class ScriptPage implements Page {
     this.#steering.map = guarded((controls, { body: id, fields }) => {
       const body = this.#roster.body(id);
       const input = body && read(controls, body);
-      for (const name of Object.keys(input ?? {})) requireName("input field", name, fields);
+      const names = fields.flatMap((path) => path.split(/\.|\[\d+\]/)).filter(Boolean);
+      for (const name of Object.keys(input ?? {})) requireName("input field", name, names);
       return input;
     });
   }

@@ -21,9 +21,9 @@ export interface Script {
 export function runScripts(client: Client, view: View, steering: Steering): void {
   let game = "";
   let visit = new AbortController();
-  client.on("match", (match) => {
-    if (match.game === game) return;
-    game = match.game;
+  const follow = () => {
+    if (client.match.game === game) return;
+    game = client.match.game;
     visit.abort();
     visit = new AbortController();
     byId("fault", HTMLElement).hidden = true;
@@ -35,7 +35,10 @@ export function runScripts(client: Client, view: View, steering: Steering): void
       if (typeof start !== "function") throw new Error("main.ts must have a function as its default export");
       return start(page);
     })();
-  });
+  };
+  // Either may be the first news of another game, which the old script must not hear.
+  client.on("bodies", follow);
+  client.on("match", follow);
 }
 
 function showHud({ hud, style }: Script, signal: AbortSignal): HTMLElement {

@@ -1,0 +1,58 @@
+//go:build browser
+
+package builder
+
+import (
+	"bytes"
+	"compress/gzip"
+	"io"
+	"os"
+	"path"
+	"regexp"
+	"testing"
+
+	"github.com/entrain/entrain/internal/origin"
+)
+
+func TestTwoGamesScriptsShareABundle(t *testing.T) {
+	if err := requireTool("npm"); err != nil && os.Getenv("CI") != "true" {
+		t.Skip(err)
+	}
+	p, err := scriptPart(checkout, []origin.Script{
+		usersScript(t, "golf", tree{
+			gameMain:       []byte(`import { Page } from "entrain"; import flag from "./art/flag.png"; export default (p: Page) => console.log("fore", flag)`),
+			gameStyle:      []byte(`#card { background: url(art/flag.png) }`),
+			"art/flag.png": []byte("a flag"),
+		}),
+		usersScript(t, "polo", tree{
+			gameMain: []byte(`import { Sky } from "three/addons/objects/Sky.js"; export default () => new Sky()`),
+			gameHUD:  []byte("<b>chukka</b>"),
+		}),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	page, err := assemble(t.Context(), cache{t.TempDir()}, quiet, p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	find := func(name, pattern string) string {
+		t.Helper()
+		reader, err := gzip.NewReader(bytes.NewReader(page[name].Gzip))
+		if err != nil || !Makes(name) {
+			t.Fatalf("the page does not serve %s: %v", name, err)
+		}
+		text, _ := io.ReadAll(reader)
+		match := regexp.MustCompile(pattern).FindSubmatch(text)
+		if match == nil {
+			t.Fatalf("%s lacks %s", name, pattern)
+		}
+		return string(match[len(match)-1])
+	}
+	find(Index, "page.js")
+	find("page.js", `(?s)"fore".*chukka`)
+	find(sourceMap, "flag from")
+	find(find("page.js", `"\./(assets/\w+\.png)"`), "a flag")
+	style := find("page.js", `assets/game0\.css`)
+	find(path.Join(assetDir, find(style, `url\("?([^")]+)`)), "a flag")
+}

@@ -1,0 +1,57 @@
+package builder
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/entrain/entrain/internal/origin"
+)
+
+var checkout = os.DirFS("../../..")
+
+func usersScript(t *testing.T, game string, files tree) origin.Script {
+	t.Helper()
+	dir := t.TempDir()
+	if err := files.write(filepath.Join(dir, "page")); err != nil {
+		t.Fatal(err)
+	}
+	return origin.Script{Game: game, Package: origin.Package{Path: "example.com/" + game, Dir: dir}, Dir: "page"}
+}
+
+func TestFaultsOfAPageDirectoryAreNamed(t *testing.T) {
+	absolute := usersScript(t, "golf", tree{gameMain: nil})
+	absolute.Dir = absolute.Package.Dir
+	for want, script := range map[string]origin.Script{
+		"page has no main.ts":            usersScript(t, "golf", tree{"index.ts": nil}),
+		"package.json: unexpected end":   usersScript(t, "golf", tree{gameMain: nil, "package.json": []byte("{")}),
+		`game "golf": it must be given`:  absolute,
+		"examples/arena/pag has no main": {Game: "golf", Package: origin.Package{Path: library + "/examples/arena"}, Dir: "pag"},
+	} {
+		if _, err := scriptPart(checkout, []origin.Script{script}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestStampAndKeyFollowEditsButNotTheEditorsFiles(t *testing.T) {
+	scripts := []origin.Script{usersScript(t, "golf", tree{gameMain: nil})}
+	after := func(name string) [2]string {
+		if err := (tree{name: []byte("1")}).write(filepath.Join(scripts[0].Package.Dir, "page")); err != nil {
+			t.Fatal(err)
+		}
+		p, err := scriptPart(checkout, scripts)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return [2]string{Stamp(scripts), p.key}
+	}
+	first := after("a.ts")
+	if after("node_modules/a/a.js") != first || after(".main.ts.swp") != first || after("tsconfig.json") != first {
+		t.Error("a file that is not bundled counts as an edit")
+	}
+	if edited := after(gameMain); edited[0] == first[0] || edited[1] == first[1] {
+		t.Error("an edit went unnoticed")
+	}
+}
