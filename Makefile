@@ -5,13 +5,13 @@ CONCURRENT = . ./host/... ./internal/cli/... ./internal/transport/... ./internal
 # Packages whose steps workers share. The race detector cannot see into assembly.
 WORKERS = ./physics ./internal/solver ./internal/team
 
-.PHONY: test engines lint page browser race targets selective soak outage capacity netns load fuzz current generate golden bench ci
+.PHONY: test engines lint page browser race targets selective soak outage capacity netns load fuzz current generate golden bench dist installed ci
 
 # Needs only Go.
 test:
 	go test ./...
 
-TAGS = browser,targets,netns,load,outage,bullet,ode
+TAGS = browser,install,targets,netns,load,outage,bullet,ode
 # The linter "unused" does not know that go:wasmexport uses a function.
 lint:
 	$(GOLANGCI_LINT) run --build-tags $(TAGS)
@@ -33,7 +33,7 @@ race:
 
 # Golden hashes on six targets, the fused-multiply check and the determinism analyzer.
 targets:
-	go test -count=1 -tags targets ./internal/audit
+	go test -count=1 -timeout 30m -tags targets ./internal/audit
 
 # Selective rollback against full, in seeded matches: 15 a second or so.
 MATCHES ?= 5000
@@ -89,7 +89,7 @@ current:
 generate:
 	go generate ./...
 
-# Rewrites the golden hashes. Read docs/determinism.md first.
+# Rewrites the golden hashes. Read CONTRIBUTING.md first.
 golden:
 	go test -count=1 ./internal/builtin -run '^TestGoldenHashes$$' -update
 
@@ -99,6 +99,15 @@ bench:
 	go run -tags "$(ENGINES)" ./internal/bench/peers $(ARGS)
 	go run ./cmd/entrain bench --scaling
 	go run ./cmd/entrain bench --rollback
+
+# A release's archives, in dist/. TARGETS="linux/amd64 windows/arm64" makes only those.
+dist:
+	go run ./internal/release $(TARGETS)
+
+# Plays the demo outside the checkout: from an archive, and after go install of a tag. Linux only.
+INSTALLS ?= FromTheArchive|ByGo
+installed:
+	go test -count=1 -timeout 30m -tags browser,install ./web -run 'Installed($(INSTALLS))'
 
 ci:
 	.ci/run

@@ -58,6 +58,9 @@ func Makes(name string) bool {
 
 // Build returns the page's files by name, building those that are not in the cache.
 func Build(ctx context.Context, config Config) (map[string]File, error) {
+	if shipped != nil {
+		return readShipped(shipped)
+	}
 	if config.Source == nil {
 		return nil, errors.New("there is no source to build from: set Source to entrain.Source()")
 	}
