@@ -20,7 +20,7 @@ type target struct {
 var (
 	amd64v1 = target{"amd64-v1", []string{"GOOS=linux", "GOARCH=amd64", "GOAMD64=v1"}}
 	amd64v3 = target{"amd64-v3", []string{"GOOS=linux", "GOARCH=amd64", "GOAMD64=v3"}}
-	purego  = target{"purego", []string{"GOOS=linux", "GOARCH=amd64", "GOAMD64=v1", "GOFLAGS=-tags=purego"}}
+	purego  = target{"purego", []string{"GOOS=linux", "GOARCH=amd64", "GOAMD64=v1", "GOFLAGS=" + os.Getenv("GOFLAGS") + " -tags=purego"}}
 	arm64   = target{"arm64", []string{"GOOS=linux", "GOARCH=arm64"}}
 	wasm    = target{"wasm", []string{"GOOS=js", "GOARCH=wasm"}}
 	// The go command fetches this toolchain, the first that assembles wasm SIMD, as it does a module.
