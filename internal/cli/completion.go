@@ -3,11 +3,15 @@ package cli
 import (
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/entrain/entrain/scene"
 )
 
 // choice is a flag whose values can be listed, for the shell to complete.
@@ -66,6 +70,21 @@ var (
 	completeFiles   = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
 	completeFolders = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 )
+
+// completeScene offers the registered scenes. A shell offers files only if it is given nothing, so
+// beside those come the scene files in the working directory that would otherwise be hidden.
+func completeScene(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	names := slices.DeleteFunc(scene.Names(), func(name string) bool { return !strings.HasPrefix(name, typed) })
+	if len(names) > 0 {
+		files, _ := os.ReadDir(".")
+		for _, file := range files {
+			if name := file.Name(); strings.HasPrefix(name, typed) && slices.Contains([]string{".toml", ".gltf", ".glb"}, filepath.Ext(name)) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names, cobra.ShellCompDirectiveDefault
+}
 
 // completeVerb offers ctl's verbs after the address.
 func completeVerb(command *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -10,9 +11,13 @@ import (
 
 func TestTheShellIsOfferedWhatFits(t *testing.T) {
 	const files, noFiles, folders = ":0", ":4", ":16" // cobra's directives
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("level.glb", nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
 	for line, want := range map[string][]string{
 		"":                         {"serve", "version", "completion", noFiles},
-		"serve":                    {"arena", "drop", files},
+		"serve":                    {"arena", "drop", "level.glb", files},
 		"serve arena --mode":       {"rollback", "authoritative", "relay", noFiles},
 		"simulate drop --engine":   {"native", "walker", "none", noFiles},
 		"lab drop --remote":        {"snap", "simulate", noFiles},

@@ -89,10 +89,6 @@ func oneScene(command *cobra.Command, args []string) error {
 	return someScenes(command, args)
 }
 
-func completeScene(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	return scene.Names(), cobra.ShellCompDirectiveDefault
-}
-
 func openAll(names []string, open func(string) (*scene.Scene, error)) ([]*scene.Scene, error) {
 	scenes := make([]*scene.Scene, len(names))
 	for i, name := range names {
