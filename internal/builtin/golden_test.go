@@ -73,7 +73,7 @@ func TestGoldenHashes(t *testing.T) {
 			case !known && !*update:
 				t.Error("no hash is recorded: run make golden")
 			case known && sameVersion && got[name] != want:
-				t.Errorf("the hash is %s, not %s: see \"Golden hashes\" in docs/determinism.md", got[name], want)
+				t.Errorf("the hash is %s, not %s: see \"Golden hashes\" in CONTRIBUTING.md", got[name], want)
 			}
 		})
 	}
