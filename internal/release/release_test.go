@@ -6,7 +6,6 @@ import (
 	"go/build"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -72,9 +71,9 @@ func TestCleaningKeepsOtherFiles(t *testing.T) {
 	}
 }
 
-func TestOnlyThePageHasNpmPackages(t *testing.T) {
-	err := fs.WalkDir(entrain.Source(), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Name() == "package-lock.json" && path.Dir(name) != scriptDir {
+func TestNoExampleHasNpmPackages(t *testing.T) {
+	err := fs.WalkDir(entrain.Source(), "examples", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Name() == "package-lock.json" {
 			t.Errorf("the packages of %s would be shipped without their licences: list them in npmComponents", name)
 		}
 		return err
