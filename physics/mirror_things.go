@@ -110,19 +110,24 @@ func (w *World) appendThing(dst []byte, id uint64, base *World) []byte {
 	return out.Data()
 }
 
-// findShape returns a body that has a shape, or 0. It tries a likely one first.
+// findShape returns a body that has a shape: a likely one, or else the first, or else 0.
 func (w *World) findShape(g *geom.Shape, likely BodyID) BodyID {
-	has := func(id BodyID) bool {
-		b, _ := w.lookup(id)
-		return b != nil && b.def.geometry.Hash() == g.Hash()
-	}
-	if has(likely) {
+	if b, _ := w.lookup(likely); b != nil && b.def.geometry.Hash() == g.Hash() {
 		return likely
 	}
-	if i := slices.IndexFunc(w.ids, has); i >= 0 {
-		return w.ids[i]
+	var first BodyID
+	consider := func(bodies []body) {
+		for i := range bodies {
+			if b := &bodies[i]; (first == 0 || b.id < first) && b.def.geometry.Hash() == g.Hash() {
+				first = b.id
+			}
+		}
 	}
-	return 0
+	consider(w.awake)
+	for resting := range w.resting.Values() {
+		consider(resting.bodies)
+	}
+	return first
 }
 
 func (w mirrored) Adopt(id uint64, data []byte, base mirror.Physics) error {

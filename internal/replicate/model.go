@@ -35,8 +35,27 @@ const (
 
 // model holds all that has been learnt about the messages of one connection.
 type model struct {
-	odds       [contexts]odds
-	histograms [int(channels) * scales]*histogram // nil until it has had a lesson
+	odds   [contexts]odds
+	places [int(channels) * scales]uint16 // of each histogram in learnt, from 1; 0 until it has had a lesson
+	learnt []histogram
+	sum    uint16 // means nothing, but keeps the compiler from dropping fetch
+}
+
+func (m *model) histogram(at int) *histogram {
+	if place := m.places[at]; place > 0 {
+		return &m.learnt[place-1]
+	}
+	return &priors[at%scales]
+}
+
+// fetch brings the histograms into the cache, all at once. A crowd's models do not stay there from one update
+// to the next, and the coder would wait for each histogram in turn, which takes longer than the coding.
+func (m *model) fetch() {
+	var sum uint16
+	for i := range m.learnt {
+		sum += m.learnt[i].starts[0]
+	}
+	m.sum = sum
 }
 
 // lessons are what one message teaches a model.
@@ -60,10 +79,11 @@ func (m *model) learn(l lessons) {
 	}
 	for _, lesson := range l.symbols {
 		at := lesson >> symbolBits
-		if m.histograms[at] == nil {
-			m.histograms[at] = new(priors[at%scales])
+		if m.places[at] == 0 {
+			m.learnt = append(m.learnt, priors[at%scales])
+			m.places[at] = uint16(len(m.learnt))
 		}
-		m.histograms[at].learn(lesson % (1 << symbolBits))
+		m.learnt[m.places[at]-1].learn(lesson % (1 << symbolBits))
 	}
 }
 

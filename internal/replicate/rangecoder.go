@@ -44,6 +44,7 @@ type coder struct {
 func (c *coder) startWriting(m *model, data []byte, spare lessons) {
 	c.reading, c.data, c.next, c.low, c.width = false, data[:0], 0, 0, 1<<32-1
 	c.model, c.odds, c.lessons = m, m.odds, spare.emptied()
+	m.fetch()
 }
 
 func (c *coder) startReading(m *model, data []byte, spare lessons) {

@@ -118,17 +118,13 @@ func (h *histogram) share() {
 func (c *coder) residual(ch channel, expected float32, value int32) int32 {
 	scale := scaleOf(expected)
 	at, shift := int(ch)*scales+scale, shiftOf(scale)
-	h := c.model.histograms[at]
-	if h == nil {
-		h = &priors[scale]
-	}
 	negative := uint32(value) >> 31
 	rest := (uint32(value) ^ -negative) + negative - 1 // the size, less one
 	symbol := 0
 	if value != 0 {
 		symbol = 1 + 2*classOf(rest>>shift) + int(negative)
 	}
-	symbol = c.symbol(h, symbol)
+	symbol = c.symbol(c.model.histogram(at), symbol)
 	c.lessons.symbols = append(c.lessons.symbols, uint16(at<<symbolBits|symbol))
 	if symbol == 0 {
 		return 0

@@ -1,7 +1,6 @@
 package statesync
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/entrain/entrain/internal/mirror"
@@ -15,6 +14,7 @@ import (
 type census struct {
 	mirror mirror.World
 	things []mirror.Thing // by id
+	ids    []uint64       // theirs, which are quicker to search
 	groups []int32        // for each thing, the first of those that joints or pins tie it to; -1 if none do
 
 	joints     map[uint64][]int32 // by the first moving body that each holds
@@ -49,14 +49,15 @@ func (c *census) start(base *physics.World) {
 }
 
 func (c *census) find(id uint64) (int32, bool) {
-	i, ok := slices.BinarySearchFunc(c.things, id, func(t mirror.Thing, id uint64) int { return cmp.Compare(t.ID, id) })
+	i, ok := slices.BinarySearch(c.ids, id)
 	return int32(i), ok
 }
 
 func (c *census) take(match *sim.Match, world mirror.World) {
 	c.mirror, c.things = world, world.AppendThings(c.things[:0], match.Stage().Base())
-	c.groups, c.newFixtures, c.removed = c.groups[:0], c.newFixtures[:0], c.removed[:0]
+	c.ids, c.groups, c.newFixtures, c.removed = c.ids[:0], c.groups[:0], c.newFixtures[:0], c.removed[:0]
 	for i := range c.things {
+		c.ids = append(c.ids, c.things[i].ID)
 		if c.groups = append(c.groups, -1); isFixture(&c.things[i]) && !c.things[i].InBase {
 			c.newFixtures = append(c.newFixtures, int32(i))
 		}

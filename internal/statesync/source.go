@@ -46,7 +46,7 @@ type Source struct {
 	census  census
 	ledger  ledger
 	frame   *replicate.Frame
-	events  []sim.Event  // since the last update
+	events  []happening  // since the last update
 	updated physics.Tick // of the last update; 0 before the first
 
 	downlinks []*downlink
@@ -128,7 +128,9 @@ func (s *Source) Advance(tick physics.Tick, visit func(*timeline.Result)) {
 		}
 		s.reclaimTeleported()
 		if len(s.downlinks) > 0 {
-			s.events = append(s.events, result.Events...)
+			for _, e := range result.Events {
+				s.events = append(s.events, happening{Event: e})
+			}
 		}
 		result.Inexact = !s.Exact()
 		visit(result)
@@ -163,6 +165,7 @@ func (s *Source) prepare() {
 	s.updated = s.Tick()
 	s.census.take(match, s.mirror)
 	s.census.fill(s.frame, match.World())
+	s.census.locate(s.events)
 	s.ledger.take(match)
 	slack := s.nextUpdate(s.updated) - s.updated - 1
 	for i, d := range s.downlinks {

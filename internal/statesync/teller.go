@@ -20,7 +20,7 @@ type teller struct {
 	publicVersion  uint64
 	nearbySum      uint64 // of stamps; 0 if the set must be rebuilt
 	updateRate     int
-	untold         []sim.Event
+	untold         []happening
 	news           wire.Facts
 }
 
@@ -69,7 +69,23 @@ func compareKeys(a, b wire.Key) int {
 	return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.ID, b.ID))
 }
 
-func (d *downlink) hear(events []sim.Event) {
+// happening is an event that waits to be told.
+type happening struct {
+	sim.Event
+	local bool // it is about a moving body, and so only for those who see one of its bodies
+}
+
+// locate marks the events that are local.
+func (c *census) locate(events []happening) {
+	for i := range events {
+		events[i].local = slices.ContainsFunc(events[i].About[:], func(body physics.BodyID) bool {
+			at, ok := c.find(uint64(body))
+			return ok && !c.things[at].Static
+		})
+	}
+}
+
+func (d *downlink) hear(events []happening) {
 	d.untold = append(d.untold, events[:min(len(events), maxUntold-len(d.untold))]...)
 }
 
@@ -89,8 +105,8 @@ func (d *downlink) tell() {
 		news.Facts = d.public.sweep(news.Facts)
 	}
 	d.tellNearby()
-	for _, e := range d.untold {
-		if d.concerned(e) {
+	for i := range d.untold {
+		if e := &d.untold[i]; d.concerned(e) {
 			part := slices.Index(s.Match().Rules().Parts(), e.Part)
 			news.Events = append(news.Events, wire.Announcement{Tick: e.Tick, Part: uint8(part), Data: e.Data})
 		}
@@ -130,6 +146,9 @@ func (d *downlink) tellNearby() {
 		}
 	}
 	for _, id := range d.sender.Interest() {
+		if d.source.ledger.stamps.byThing[id] == 0 {
+			continue // no fact goes with it
+		}
 		if i, ok := c.find(id); ok && !c.things[i].InBase {
 			d.tellDefinition(wire.Definition, &c.things[i])
 		}
@@ -175,15 +194,6 @@ func (d *downlink) tellFact(set *told, key wire.Key) {
 
 // concerned reports whether the client sees a moving body that an event is
 // about, or there is none.
-func (d *downlink) concerned(e sim.Event) bool {
-	c, hidden := &d.source.census, false
-	for _, body := range e.About {
-		if d.sees(body) {
-			return true
-		}
-		if i, ok := c.find(uint64(body)); ok && !c.things[i].Static {
-			hidden = true
-		}
-	}
-	return !hidden
+func (d *downlink) concerned(h *happening) bool {
+	return !h.local || d.sees(h.About[0]) || d.sees(h.About[1])
 }
