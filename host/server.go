@@ -140,6 +140,7 @@ func (s *Server) receive(now time.Duration, datagram transport.Datagram) {
 func (s *Server) advance(now time.Duration) (deadline time.Duration, ended bool) {
 	s.steward.Check(now)
 	s.core.Advance(now, s.send)
+	s.socket.Flush() // once, since waking the writer costs more than a datagram does, and it would vie with the tick for a core
 	s.tend(now)
 	for _, event := range s.core.Events() {
 		s.journal.note(now, event)
@@ -155,7 +156,7 @@ func (s *Server) advance(now time.Duration) (deadline time.Duration, ended bool)
 func (s *Server) send(to sector.Addr, datagram []byte) {
 	switch addr := link.Addr(to); {
 	case addr.Stream == 0:
-		s.socket.Send(addr, datagram)
+		s.socket.Queue(addr, datagram)
 	case rtc.Carries(addr):
 		s.channels.Send(addr, datagram)
 	default:
@@ -167,6 +168,7 @@ func (s *Server) unsent() uint64 { return s.socket.Unsent() + s.sockets.Unsent()
 
 func (s *Server) finish(now time.Duration) {
 	s.core.Close(now, farewell, s.send)
+	s.socket.Flush()
 	s.loop.signalStop()
 	s.dismissSteward()
 	_ = s.http.Close()

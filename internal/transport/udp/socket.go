@@ -21,15 +21,11 @@ const (
 	flushTime    = time.Second
 )
 
-type outgoing struct {
-	to   link.Addr
-	data []byte
-}
-
 // Socket is safe for concurrent use.
 type Socket struct {
 	conn    *net.UDPConn
-	outbox  chan outgoing
+	outbox  outbox
+	flushes chan struct{}
 	unsent  atomic.Uint64
 	divert  atomic.Pointer[func(transport.Datagram) bool]
 	closing chan struct{}
@@ -54,7 +50,7 @@ func Adopt(conn *net.UDPConn, inbox chan<- transport.Datagram, queue int) *Socke
 	if conn.LocalAddr().(*net.UDPAddr).IP.IsUnspecified() {
 		control = askForDestinations(conn)
 	}
-	s := &Socket{conn: conn, outbox: make(chan outgoing, queue), closing: make(chan struct{})}
+	s := &Socket{conn: conn, outbox: outbox{limit: queue}, flushes: make(chan struct{}, 1), closing: make(chan struct{})}
 	s.reader.Go(func() { s.read(inbox, control) })
 	s.writer.Go(s.write)
 	return s
@@ -70,12 +66,26 @@ func (s *Socket) Divert(take func(transport.Datagram) bool) { s.divert.Store(&ta
 // Unsent counts the datagrams that found the queue full, or that the system refused.
 func (s *Socket) Unsent() uint64 { return s.unsent.Load() }
 
-// Send queues a copy of a datagram. It leaves from to.Local, if that is set.
+// Send is Queue and Flush.
 func (s *Socket) Send(to link.Addr, datagram []byte) {
-	select {
-	case s.outbox <- outgoing{to, bytes.Clone(datagram)}:
-	default:
+	s.Queue(to, datagram)
+	s.Flush()
+}
+
+// Queue keeps a copy of a datagram, to go by the next Flush. It leaves from to.Local, if that is set.
+func (s *Socket) Queue(to link.Addr, datagram []byte) {
+	if !s.outbox.add(to, datagram) {
 		s.unsent.Add(1)
+	}
+}
+
+// Flush starts to send what is queued, and does not wait.
+func (s *Socket) Flush() {
+	if !s.outbox.isEmpty() {
+		select {
+		case s.flushes <- struct{}{}:
+		default:
+		}
 	}
 }
 
@@ -115,15 +125,16 @@ func (s *Socket) read(inbox chan<- transport.Datagram, control []byte) {
 }
 
 func (s *Socket) write() {
-	for {
+	var taken batch
+	for isOpen := true; isOpen; {
 		select {
-		case out := <-s.outbox:
-			s.writeOne(out)
+		case <-s.flushes:
 		case <-s.closing:
-			for range len(s.outbox) {
-				s.writeOne(<-s.outbox)
-			}
-			return
+			isOpen = false
+		}
+		taken = s.outbox.swap(taken)
+		for _, out := range taken.datagrams {
+			s.writeOne(out)
 		}
 	}
 }
