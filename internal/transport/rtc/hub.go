@@ -3,7 +3,6 @@
 package rtc
 
 import (
-	"bytes"
 	"context"
 	"crypto/ecdsa"
 	"crypto/elliptic"
@@ -11,7 +10,6 @@ import (
 	"errors"
 	"net/netip"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/pion/webrtc/v4"
@@ -33,23 +31,23 @@ func Carries(addr link.Addr) bool { return addr.Stream&streamBit != 0 }
 
 // Hub answers offers. It is safe for concurrent use.
 type Hub struct {
+	transport.Outboxes // of open channels
+
 	inbox   chan<- transport.Datagram
 	mux     *icemux.Mux
 	key     *ecdsa.PrivateKey
 	began   time.Time
-	unsent  atomic.Uint64
 	running sync.WaitGroup
 
 	mu         sync.Mutex
 	answers    clock.Bucket
-	outboxes   map[uint64]chan []byte // of open channels
 	lastStream uint64
 }
 
 // NewHub returns a hub that puts what arrives in inbox.
 func NewHub(inbox chan<- transport.Datagram, mux *icemux.Mux) (*Hub, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	return &Hub{inbox: inbox, mux: mux, key: key, began: time.Now(), outboxes: map[uint64]chan []byte{}, lastStream: streamBit}, err
+	return &Hub{inbox: inbox, mux: mux, key: key, began: time.Now(), lastStream: streamBit}, err
 }
 
 // Answer starts a connection, which lasts until ctx ends at the latest. Its datagrams are marked as from visitor.
@@ -82,34 +80,7 @@ func (h *Hub) Answer(ctx context.Context, visitor netip.AddrPort, offer string, 
 }
 
 // Peers is how many data channels are open.
-func (h *Hub) Peers() int {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return len(h.outboxes)
-}
-
-// Unsent counts the datagrams whose peer was gone or too far behind.
-func (h *Hub) Unsent() uint64 { return h.unsent.Load() }
-
-// Send queues a copy of a datagram for the channel that to.Stream numbers.
-func (h *Hub) Send(to link.Addr, datagram []byte) {
-	h.mu.Lock()
-	outbox := h.outboxes[to.Stream]
-	h.mu.Unlock()
-	select {
-	case outbox <- bytes.Clone(datagram):
-	default:
-		h.unsent.Add(1)
-	}
-}
+func (h *Hub) Peers() int { return h.Len() }
 
 // Wait returns once every connection is gone. Their contexts must have ended.
 func (h *Hub) Wait() { h.running.Wait() }
-
-func (h *Hub) setOutbox(stream uint64, outbox chan []byte) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.outboxes[stream] = outbox; outbox == nil {
-		delete(h.outboxes, stream)
-	}
-}

@@ -18,7 +18,6 @@ import (
 )
 
 const (
-	peerQueue   = 640 // datagrams: a download's whole window, and the game's packets beside it
 	openingTime = 20 * time.Second
 
 	// SCTP halves its window on each loss and, on a timeout, waits a second with one packet in
@@ -99,9 +98,8 @@ func (p *peer) run(ctx context.Context) {
 	if err != nil {
 		return
 	}
-	outbox := make(chan []byte, peerQueue)
-	p.hub.setOutbox(p.addr.Stream, outbox)
-	defer p.hub.setOutbox(p.addr.Stream, nil)
+	outbox := p.hub.Add(p.addr.Stream)
+	defer p.hub.Remove(p.addr.Stream)
 	reader.Go(func() { defer p.stop(); p.read(ctx, stream) })
 	for {
 		select {
@@ -109,7 +107,7 @@ func (p *peer) run(ctx context.Context) {
 			return
 		case datagram := <-outbox:
 			if p.channel.BufferedAmount() > maxBacklog {
-				p.hub.unsent.Add(1)
+				p.hub.CountUnsent()
 			} else if _, err := stream.Write(datagram); err != nil {
 				return
 			}

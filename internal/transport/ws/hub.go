@@ -3,11 +3,9 @@
 package ws
 
 import (
-	"bytes"
 	"context"
 	"net/http"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
@@ -16,12 +14,9 @@ import (
 	"github.com/entrain/entrain/internal/transport"
 )
 
-const (
-	peerQueue = 640 // datagrams: a download's whole window, and the game's packets beside it
-	// After Close, peers have this long to take their last datagrams. The closing handshake is left
-	// out, because the library waits 5 s for a peer that does not answer it.
-	lingerTime = 250 * time.Millisecond
-)
+// After Close, peers have this long to take their last datagrams. The closing handshake is left
+// out, because the library waits 5 s for a peer that does not answer it.
+const lingerTime = 250 * time.Millisecond
 
 // Config sets up a [Hub].
 type Config struct {
@@ -38,24 +33,24 @@ type Config struct {
 
 // Hub accepts WebSockets. It is safe for concurrent use.
 type Hub struct {
+	transport.Outboxes
+
 	config   Config
 	inbox    chan<- transport.Datagram
 	census   transport.Census
-	unsent   atomic.Uint64
 	closing  chan struct{}
 	alive    context.Context // ends every connection
 	cutOff   context.CancelFunc
 	handlers sync.WaitGroup
 
 	mu         sync.Mutex
-	outboxes   map[uint64]chan []byte
 	lastStream uint64
 	isClosed   bool
 }
 
 // NewHub returns a hub that puts what arrives in inbox.
 func NewHub(inbox chan<- transport.Datagram, config Config) *Hub {
-	h := &Hub{config: config, inbox: inbox, closing: make(chan struct{}), outboxes: map[uint64]chan []byte{}}
+	h := &Hub{config: config, inbox: inbox, closing: make(chan struct{})}
 	h.census.Max, h.census.PerAddress = config.MaxPeers, config.MaxPerAddress
 	h.alive, h.cutOff = context.WithCancel(context.Background())
 	return h
@@ -63,21 +58,6 @@ func NewHub(inbox chan<- transport.Datagram, config Config) *Hub {
 
 // Peers is how many WebSockets are open.
 func (h *Hub) Peers() int { return h.census.Total() }
-
-// Unsent counts the datagrams whose peer was gone or too far behind.
-func (h *Hub) Unsent() uint64 { return h.unsent.Load() }
-
-// Send queues a copy of a datagram for the WebSocket that to.Stream numbers.
-func (h *Hub) Send(to link.Addr, datagram []byte) {
-	h.mu.Lock()
-	outbox := h.outboxes[to.Stream]
-	h.mu.Unlock()
-	select {
-	case outbox <- bytes.Clone(datagram):
-	default:
-		h.unsent.Add(1)
-	}
-}
 
 // Close gives the peers a moment to take what is queued, and then ends their connections.
 func (h *Hub) Close() {
@@ -132,7 +112,7 @@ func (h *Hub) refused(visitor Visitor, err error) {
 	}
 }
 
-func (h *Hub) open() (stream uint64, outbox chan []byte) {
+func (h *Hub) open() (stream uint64, outbox <-chan []byte) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.isClosed {
@@ -140,14 +120,10 @@ func (h *Hub) open() (stream uint64, outbox chan []byte) {
 	}
 	h.handlers.Add(1)
 	h.lastStream++
-	outbox = make(chan []byte, peerQueue)
-	h.outboxes[h.lastStream] = outbox
-	return h.lastStream, outbox
+	return h.lastStream, h.Add(h.lastStream)
 }
 
 func (h *Hub) release(stream uint64) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	delete(h.outboxes, stream)
+	h.Remove(stream)
 	h.handlers.Done()
 }
