@@ -51,10 +51,11 @@ netns:
 	go test -count=1 -parallel 12 -tags netns ./internal/netlab
 	go test -count=1 -tags browser,netns ./web -run AcrossARouter
 
-# Two crowds of bots, for this long each. It needs a quiet machine.
+# A crowd of bots on plaza for LOAD, and then one on arena for ARENA. It needs a quiet machine.
 LOAD ?= 10m
+ARENA ?= $(LOAD)
 load:
-	go test -count=1 -timeout 0 -v -tags load ./internal/netlab -run TestLoad -load $(LOAD)
+	go test -count=1 -timeout 0 -v -tags load ./internal/netlab -run TestLoad -plaza $(LOAD) -arena $(ARENA)
 
 # Every fuzz target in turn, for this long each.
 FUZZ ?= 2m

@@ -3,17 +3,14 @@
 package netlab_test
 
 import (
+	"cmp"
 	"crypto/rand"
 	"flag"
 	"fmt"
 	"log/slog"
 	"math"
 	"net"
-	"net/http"
-	"net/http/httptest"
-	"regexp"
 	"runtime"
-	"strconv"
 	"testing"
 	"time"
 
@@ -30,16 +27,33 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-var span = flag.Duration("load", 10*time.Minute, "how long each crowd plays")
+var (
+	plazaSpan = flag.Duration("plaza", 10*time.Minute, "how long 256 light bots play")
+	arenaSpan = flag.Duration("arena", 10*time.Minute, "how long 16 full bots play")
+)
 
 // The server runs in this process, so that its memory and goroutines can be counted, and the bots in another.
 func TestLoad(t *testing.T) {
-	t.Run("plaza", func(t *testing.T) { load(t, "plaza", scene.Authoritative, 256, "--light") })
-	t.Run("arena", func(t *testing.T) { load(t, "arena", scene.Rollback, 16, "") })
+	t.Run("plaza", func(t *testing.T) { load(t, "plaza", scene.Authoritative, 256, "--light", *plazaSpan) })
+	t.Run("arena", func(t *testing.T) { load(t, "arena", scene.Rollback, 16, "", *arenaSpan) })
 }
 
-func load(t *testing.T, name, mode string, count int, flags string) {
-	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+// check logs a figure, and fails the test unless it is good.
+func check(t *testing.T, isGood bool, format string, args ...any) {
+	t.Helper()
+	if isGood {
+		t.Logf(format, args...)
+	} else {
+		t.Errorf("FAILED "+format, args...)
+	}
+}
+
+func load(t *testing.T, name, mode string, count int, flags string, span time.Duration) {
+	others := goleak.IgnoreCurrent()
+	defer func() {
+		err := goleak.Find(others)
+		check(t, err == nil, "goroutines left once the server has closed: %v", cmp.Or[any](err, "none"))
+	}()
 	level, _ := scene.Lookup(name)
 	level.Mode = mode
 	server, err := host.Serve(host.ServerConfig{Listen: "127.0.0.1:0", Log: slog.New(slog.DiscardHandler)}, level)
@@ -58,31 +72,37 @@ func load(t *testing.T, name, mode string, count int, flags string) {
 	for info, _ := look(server); info.Players < count && !bots.HasEnded(); info, _ = look(server) {
 		time.Sleep(100 * time.Millisecond)
 	}
-	began := time.Now()
-	at := func(share float64) { time.Sleep(time.Until(began.Add(time.Duration(share * float64(*span))))) }
+	began, first := time.Now(), scrape(server)
+	at := func(share float64) { time.Sleep(time.Until(began.Add(time.Duration(share * float64(span))))) }
 	_, err = host.Join(t.Context(), server.Addr().String(), host.ClientConfig{})
-	if t.Logf("one player too many is told, after %v: %v", time.Since(began).Round(time.Millisecond), err); err == nil || time.Since(began) > time.Second {
-		t.Error("the refusal is missing or slow")
-	}
+	check(t, err != nil && time.Since(began) < time.Second, "refusal of one player too many, after %v: %v", time.Since(began).Round(time.Millisecond), err)
+
 	at(0.3)
-	early, goroutines := liveBytes(), runtime.NumGoroutine()
-	t.Logf("%d handshakes were left half open", pester(t, server.Addr().String()))
+	early, goroutines, calm := liveBytes(), runtime.NumGoroutine(), scrape(server)
+	halfOpen := pester(t, server.Addr().String())
+	pestered := scrape(server)
+	_, stats := look(server)
+	check(t, halfOpen > 0 && stats.Dropped() > 0, "junk: %d handshakes left half open, %d datagrams dropped; ticks meanwhile: %v",
+		halfOpen, stats.Dropped(), pestered.histogram(tickTimes).since(calm.histogram(tickTimes)))
+
 	at(0.9)
 	late := liveBytes()
-	if t.Logf("live heap %.1f MB, then %.1f MB; %d goroutines, then %d", early/1e6, late/1e6, goroutines, runtime.NumGoroutine()); late > 1.1*early+4e6 || runtime.NumGoroutine() > goroutines+4 {
-		t.Error("the server grows")
-	}
+	check(t, late <= 1.1*early+4e6, "live heap: %.1f MB at 30%% of the time, %.1f MB at 90%%", early/1e6, late/1e6)
+	check(t, runtime.NumGoroutine() <= goroutines+4, "goroutines: %d, then %d", goroutines, runtime.NumGoroutine())
 
-	report := bots.Report()
+	report, last, played := bots.Report(), scrape(server), time.Since(began).Seconds()
 	info, stats := look(server)
-	t.Logf("bots: %+v; the server took %d inputs, and dropped %d datagrams", report, stats.Inputs, stats.Dropped())
-	if inFlight := 2 * count; report.Joined != count || report.Desyncs != 0 || report.LongestSilence >= 1 || stats.Inputs < report.InputChanges-inFlight || mode == scene.Rollback && report.HashChecks < count {
-		t.Error("the bots were disturbed")
+	check(t, report.Joined == count && report.LongestSilence < 1, "bots: %d joined, %d disconnects, longest silence %.2f s", report.Joined, report.Disconnects, report.LongestSilence)
+	inFlight := 2 * count
+	check(t, stats.Inputs >= report.InputChanges-inFlight, "inputs: %d sent, %d taken, %d late", report.InputChanges, stats.Inputs, stats.LateInputs)
+	if mode == scene.Rollback {
+		check(t, report.Desyncs == 0 && report.HashChecks >= count*int(span.Seconds()), "hash checks: %d, with %d desyncs", report.HashChecks, report.Desyncs)
 	}
-	work, delay := percentile99(server, "entrain_tick_seconds"), percentile99(server, "entrain_tick_delay_seconds")
-	if t.Logf("99%% of ticks took at most %.1f ms of their %.1f, and started at most %.1f ms late", 1e3*work, 1e3/float64(info.TickRate), 1e3*delay); work > 1/float64(info.TickRate) {
-		t.Error("the ticks are too slow")
-	}
+	work, period := last.histogram(tickTimes), 1/float64(info.TickRate)
+	check(t, work.percentile(99) <= period, "ticks, whose period is %.1f ms: %v", 1e3*period, work)
+	t.Logf("their lateness: %v", last.histogram("entrain_tick_delay_seconds"))
+	const used = "process_cpu_seconds_total"
+	t.Logf("cores: %.2f for the server and the spectator, %.2f for the bots", (last.value(used)-first.value(used))/played, bots.ProcessorTime().Seconds()/played)
 	requireConvergence(t, server, watcher)
 }
 
@@ -138,20 +158,6 @@ func pester(t *testing.T, address string) (halfOpen int) {
 	return halfOpen
 }
 
-// percentile99 returns the bound of the first bucket that holds 99% of a histogram.
-func percentile99(server *host.Server, name string) float64 {
-	page := httptest.NewRecorder()
-	server.Metrics().ServeHTTP(page, httptest.NewRequest(http.MethodGet, "/", nil))
-	number := func(text string) float64 { n, _ := strconv.ParseFloat(text, 64); return n }
-	buckets := regexp.MustCompile(name+`_bucket\{le="(.+)"\} (.+)`).FindAllStringSubmatch(page.Body.String(), -1)
-	for _, bucket := range buckets {
-		if number(bucket[2]) >= 0.99*number(buckets[len(buckets)-1][2]) {
-			return number(bucket[1])
-		}
-	}
-	return math.Inf(1)
-}
-
 // requireConvergence waits until a spectator who saw it all has the bodies near the middle where the server has.
 func requireConvergence(t *testing.T, server *host.Server, watcher *host.Client) {
 	var worst float32
@@ -173,7 +179,7 @@ func requireConvergence(t *testing.T, server *host.Server, watcher *host.Client)
 			}
 		})
 		if err == nil && len(places) > 10 && worst < 0.005 && watcher.Stats().Desyncs == 0 {
-			t.Logf("a spectator has %d bodies within %.1f mm of the server's", len(places), 1e3*worst)
+			t.Logf("convergence: a spectator has %d bodies within %.1f mm of the server's", len(places), 1e3*worst)
 			return
 		}
 		time.Sleep(100 * time.Millisecond)

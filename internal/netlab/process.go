@@ -115,6 +115,11 @@ func (p *Process) HasEnded() bool {
 	}
 }
 
+// ProcessorTime is what a process that has ended used.
+func (p *Process) ProcessorTime() time.Duration {
+	return p.command.ProcessState.UserTime() + p.command.ProcessState.SystemTime()
+}
+
 // Stop asks the process to end, and requires that it does so cleanly.
 func (p *Process) Stop() {
 	p.t.Helper()
