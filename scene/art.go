@@ -4,8 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/entrain/entrain/internal/gltf"
 	"github.com/entrain/entrain/vec"
@@ -74,13 +74,16 @@ const unseenModel = "unseen"
 type studio struct {
 	index  artIndex
 	art    Art
-	packed []*gltf.File // as index.Files
+	packed []*gltf.File   // as index.Files
+	uses   map[string]int // of each thing's name
 }
 
-// model adds some pieces of a file, and returns their name.
-func (s *studio) model(file *gltf.File, pieces []gltf.Piece) (string, error) {
+// model adds the pieces of a file that show something, and returns their name. Saved bodies
+// hold that, so it follows from the thing's name, whatever else is added to the scene.
+func (s *studio) model(file *gltf.File, thing string, pieces []gltf.Piece) (string, error) {
 	if s.art.files == nil {
 		s.art.files, s.index = map[string][]byte{}, artIndex{[]artFile{}, map[string][]artPiece{unseenModel: {}}, []artStand{}}
+		s.uses = map[string]int{}
 	}
 	if len(pieces) == 0 {
 		return unseenModel, nil
@@ -94,7 +97,9 @@ func (s *studio) model(file *gltf.File, pieces []gltf.Piece) (string, error) {
 		number, s.packed = len(s.packed), append(s.packed, file)
 		s.index.Files = append(s.index.Files, artFile{s.art.add(data), len(data)})
 	}
-	name := strconv.Itoa(len(s.index.Models))
+	s.uses[thing]++
+	sum := sha256.Sum256(fmt.Append(nil, thing, "#", s.uses[thing]))
+	name := hex.EncodeToString(sum[:6])
 	for _, p := range pieces {
 		x, y, z, at := p.Linear.X, p.Linear.Y, p.Linear.Z, p.Position
 		matrix := [16]float32{x.X, x.Y, x.Z, 0, y.X, y.Y, y.Z, 0, z.X, z.Y, z.Z, 0, at.X, at.Y, at.Z, 1}

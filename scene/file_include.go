@@ -141,7 +141,7 @@ func (r *reader) readModel(v *tomlfile.Value) string {
 			pieces, err = file.Pieces()
 		}
 		if err == nil {
-			r.library.models[name], err = r.studio.model(file, pieces)
+			r.library.models[name], err = r.studio.model(file, name, pieces)
 		}
 		v.Check(err)
 	}

@@ -56,11 +56,11 @@ func (r *reader) importLevel(file *gltf.File, options gltf.Options) (l level, er
 	}
 	for i := range l.Bodies {
 		if b := &l.Bodies[i]; err == nil && (len(b.Pieces) > 0 || b.Unseen) {
-			b.Look.Model, err = r.studio.model(file, b.Pieces)
+			b.Look.Model, err = r.studio.model(file, b.Name, b.Pieces)
 		}
 	}
 	if err == nil && len(l.Backdrop) > 0 {
-		l.backdrop, err = r.studio.model(file, l.Backdrop)
+		l.backdrop, err = r.studio.model(file, "(backdrop)", l.Backdrop)
 	}
 	return l, err
 }

@@ -198,3 +198,13 @@ func TestWatcherReportsEachChangeOnce(t *testing.T) {
 	save(t, dir, "new.gltf", blocks([6]float32{0, 0, 0, 1, 1, 1}))
 	expect("2 bodies")
 }
+
+// A saved world holds the names of its bodies' models, and is drawn with the art of the scene as it is now.
+func TestModelsKeepTheirNamesWhenTheSceneGrows(t *testing.T) {
+	dir := modelFolder(t)
+	_, before := openBeside(t, dir, `include = [{ file = "yard.gltf" }]`)
+	_, after := openBeside(t, dir, `include = [{ file = "props/rock.gltf", motion = "dynamic" }, { file = "yard.gltf" }]`)
+	for body := range before.Bodies() {
+		wantEqual(t, bodyNamed(t, after, body.Name).Look.Model, bodyNamed(t, before, body.Name).Look.Model)
+	}
+}

@@ -13,7 +13,7 @@ import (
 
 // TestImportIsGolden runs on every target. It takes no step, so only the reader or a shape's constructor can change it.
 func TestImportIsGolden(t *testing.T) {
-	const want = "525f0063433b4414"
+	const want = "eb9e0cf92ff76f7b"
 	dir := t.TempDir()
 	for name, text := range map[string]string{
 		"yard.gltf": strings.Replace(string(readFile(t, sample)), `"Spawn"`, `"Unused"`, 1),
