@@ -55,10 +55,10 @@ type verifier struct {
 func (v *verifier) meet(at int) error {
 	r, exact := &v.rec.Records[at], v.Verdict.Caveat == ""
 	switch {
-	case r.Kind == State || v.states:
+	case r.Kind == State || r.Kind == Keyframe && v.states:
 		v.Loaded++
 		return v.load(at)
-	case r.Kind == Check && exact:
+	case r.Kind == Check && exact && !v.states:
 		return v.compare(r.Hash, at)
 	case r.Kind != Keyframe:
 		return nil
