@@ -84,12 +84,14 @@ func toCoarse(x float32) uint16 {
 
 func fromCoarse(bits uint16) float32 { return math.Float32frombits(uint32(bits) << 16) }
 
+// writeImpulses counts each joint's rules, since another release may make others of the same limits and drives.
 func (js *jointSet) writeImpulses(out *bitpack.Writer) {
 	var last JointID
 	for i := range js.active {
 		if a := &js.active[i]; a.stepped {
 			out.Bool(true)
 			out.Uint(uint64(a.id-last-1), 0)
+			out.Count(len(a.rig.Rules))
 			last = a.id
 			a.eachImpulse(func(x *float32) {
 				if bits := toCoarse(*x); out.Bool(bits != 0) {
@@ -111,15 +113,25 @@ func (js *jointSet) readImpulses(in *bitpack.Reader) {
 			in.Fail("it has impulses for joint %d, which is missing", id)
 			return
 		}
-		js.active[i].stepped = true
-		js.active[i].eachImpulse(func(x *float32) {
-			if in.Bool() {
-				*x = fromCoarse(uint16(in.Bits(16)))
-			}
-			if !(vec.Abs(*x) < 1e19) {
-				in.Fail("joint %d has an impulse of %v", id, *x)
-			}
-		})
+		js.active[i].readImpulses(in)
+	}
+}
+
+// readImpulses starts from nothing if they are those of other rules.
+func (a *activeJoint) readImpulses(in *bitpack.Reader) {
+	const axes = 6
+	rules := in.Limited("a joint's rules", math.MaxUint8)
+	impulses := make([]float32, axes+rules)
+	for i := range impulses {
+		if in.Bool() {
+			impulses[i] = fromCoarse(uint16(in.Bits(16)))
+		}
+		if !(vec.Abs(impulses[i]) < 1e19) {
+			in.Fail("joint %d has an impulse of %v", a.id, impulses[i])
+		}
+	}
+	if a.stepped = true; rules == len(a.rig.Rules) {
+		a.eachImpulse(func(x *float32) { *x, impulses = impulses[0], impulses[1:] })
 	}
 }
 

@@ -9,20 +9,19 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// keyframeFormat is a keyframe's first byte.
-const keyframeFormat = 1
-
 // A keyframe's precision, in points to a unit.
 const (
 	positionGrid quantize.Grid = 4096 // 0.24 mm
 	velocityGrid quantize.Grid = 256  // 3.9 mm/s
 	spinGrid     quantize.Grid = 128  // 7.8 mrad/s
+
+	smallRotationGrid quantize.RotationGrid = 13
 )
 
 // rotationGrid gives a body a bit more for each doubling of its size past a
 // metre's reach, so that rounding moves its far end no more than a crate's corner.
 func (d *definition) rotationGrid() quantize.RotationGrid {
-	return quantize.RotationGrid(13 + bits.Len(uint(vec.Clamp(d.reach, 0, 511))))
+	return smallRotationGrid + quantize.RotationGrid(bits.Len(uint(vec.Clamp(d.reach, 0, 511))))
 }
 
 // listedBody is a body, and the first body of the island in which it rests, or 0 if it is awake.
@@ -76,11 +75,12 @@ type keyframeContext struct {
 	scalars struct{ unchanged, idTick, still, partner, firstPartner, load quantize.Series }
 
 	position, velocity, spin quantize.Vectors
+	rotation                 quantize.Rotations
 }
 
 func newKeyframeContext(base *state) keyframeContext {
 	k := keyframeContext{known: base.listBodies(), numbers: map[uint64]int{}, shapes: map[uint64]int{}}
-	k.position.Grid, k.velocity.Grid, k.spin.Grid = positionGrid, velocityGrid, spinGrid
+	k.position.Grid, k.velocity.Grid, k.spin.Grid, k.rotation.Last = positionGrid, velocityGrid, spinGrid, smallRotationGrid
 	k.last.def, k.last.label, k.last.pose.Rotation = &definition{}, &label{}, vec.Identity()
 	for i := range k.known {
 		k.learn(k.known[i].def)

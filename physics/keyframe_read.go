@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/internal/mirror"
 	"github.com/entrain/entrain/internal/quantize"
@@ -56,8 +57,8 @@ func loadKeyframe(in *bitpack.Reader, base *World) (*World, error) {
 }
 
 func readBase(in *bitpack.Reader, base *World) (*state, error) {
-	if format := in.Bits(8); in.Err() == nil && format != keyframeFormat {
-		return nil, fmt.Errorf("its format is %d, and this version reads %d", format, keyframeFormat)
+	if err := formats.Check(int(in.Bits(8)), formats.WorldKeyframe); err != nil {
+		return nil, cmp.Or(in.Err(), err)
 	}
 	if !in.Bool() {
 		return &state{}, in.Err()
@@ -155,7 +156,7 @@ func (k *keyframeReader) readBody(id BodyID, guess *listedBody) listedBody {
 		return b
 	}
 	b.pose.Position = k.position.Read(in, guess.pose.Position)
-	b.pose.Rotation = b.def.rotationGrid().Read(in, guess.pose.Rotation)
+	b.pose.Rotation = k.rotation.Read(in, guess.pose.Rotation)
 	b.velocity, b.spin = k.velocity.Read(in, vec.Vec3{}), k.spin.Read(in, vec.Vec3{})
 	if in.Bool() {
 		b.teleports = uint16(in.Limited("a count of teleports", math.MaxUint16))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/internal/quantize"
 	"github.com/entrain/entrain/vec"
 )
@@ -17,7 +18,7 @@ import (
 // world, which the reader must have too. With a nil base it is self-contained.
 func (w *World) AppendKeyframe(dst []byte, base *World) []byte {
 	from, out := &state{}, bitpack.NewWriter(dst)
-	out.Bits(keyframeFormat, 8)
+	out.Bits(formats.WorldKeyframe, 8)
 	if out.Bool(base != nil) {
 		from = &base.state
 		out.Bits(from.fingerprint(), 32)
@@ -110,7 +111,7 @@ func (k *keyframeWriter) writeBody(b, guess *listedBody) {
 		k.writeDefinition(b.def)
 	}
 	k.position.Write(out, b.pose.Position, guess.pose.Position)
-	b.def.rotationGrid().Write(out, b.pose.Rotation, guess.pose.Rotation)
+	k.rotation.Write(out, b.pose.Rotation, guess.pose.Rotation, b.def.rotationGrid())
 	k.velocity.Write(out, b.velocity, vec.Vec3{})
 	k.spin.Write(out, b.spin, vec.Vec3{})
 	pushed := !quantize.Identical(b.force, vec.Vec3{}) || !quantize.Identical(b.torque, vec.Vec3{})

@@ -2,6 +2,7 @@ package physics
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -216,7 +217,7 @@ func (ss *softSet) readBody(in *bitpack.Reader, w *World, id SoftID, was *softBo
 	if resting {
 		b.follows = in.Bool()
 	} else {
-		b.stillTicks = uint8(in.Limited("a soft body's wait for sleep", int(w.settings.sleepTicks())))
+		b.stillTicks = min(uint8(in.Limited("a soft body's wait for sleep", math.MaxUint8)), w.settings.sleepTicks())
 	}
 	if in.Err() == nil {
 		b.readPoints(in)

@@ -3,6 +3,7 @@ package scene
 import (
 	"fmt"
 
+	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/internal/tomlfile"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
@@ -36,6 +37,7 @@ func (f *folder) parseTOML(fileName string, data []byte) (*Scene, error) {
 	if err != nil {
 		return nil, err
 	}
+	root.Format(formats.SceneFile)
 	r := reader{scene: &Scene{Name: nameOfFile(fileName)}, folder: f}
 	if game := root.Get("game"); game != nil {
 		r.scene.gameSource = fmt.Sprintf("%s:%d", fileName, game.Line())

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/internal/record"
 	"github.com/entrain/entrain/physics"
 )
@@ -41,7 +42,7 @@ func (s *Sector) Record(w io.Writer) (stop func() error, err error) {
 // header describes the sector to whoever reads what a tap yields.
 func (s *Sector) header() record.Header {
 	return record.Header{
-		Format: record.Format, Simulation: physics.SimulationVersion,
+		Format: formats.Records, Simulation: physics.SimulationVersion,
 		Sector: s.Name(), Mode: s.offer.Mode.String(), Engine: s.offer.Engine, TickRate: s.offer.TickRate,
 		Game: s.offer.Game, GameVersion: s.offer.GameVersion, Outline: s.rules().Outline(),
 		SceneHash: s.offer.SceneHash, Scene: s.scene,

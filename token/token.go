@@ -13,6 +13,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/manager"
 )
@@ -33,6 +34,8 @@ type claims struct {
 	jwt.RegisteredClaims
 	Roles     jwt.ClaimStrings `json:"roles,omitzero"`
 	ServerKey []byte           `json:"server_key,omitzero"`
+	// Format is absent for 1. A claim that narrows a token must raise it, since an earlier release would ignore that claim.
+	Format int `json:"entrain_format,omitzero"`
 }
 
 var parser = jwt.NewParser(jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Alg()}), jwt.WithExpirationRequired(), jwt.WithStrictDecoding())
@@ -53,7 +56,7 @@ func (k Key) Sign(id manager.Identity) (string, error) {
 		return "", err
 	}
 	registered := jwt.RegisteredClaims{Subject: id.Name, Audience: id.Sectors, ExpiresAt: jwt.NewNumericDate(id.Expires)}
-	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims{registered, id.Roles, id.ServerKey}).SignedString([]byte(k))
+	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims{RegisteredClaims: registered, Roles: id.Roles, ServerKey: id.ServerKey}).SignedString([]byte(k))
 	if len(token) > manager.MaxTokenSize {
 		return "", fmt.Errorf("the token would have %d bytes, over the limit of %d", len(token), manager.MaxTokenSize)
 	}
@@ -77,6 +80,8 @@ func (k Key) Verify(token string) (manager.Identity, error) {
 		err = fmt.Errorf("the token expired at %s", c.ExpiresAt.UTC().Format(time.RFC3339))
 	case err != nil:
 		err = fmt.Errorf("the token is not valid: %w", err)
+	case c.Format > formats.Token:
+		err = fmt.Errorf("the token cannot be read: %w", formats.Check(c.Format, formats.Token))
 	default:
 		return manager.Identity{Name: c.Subject, Roles: c.Roles, Sectors: c.Audience, Expires: c.ExpiresAt.UTC(), ServerKey: c.ServerKey}, nil
 	}

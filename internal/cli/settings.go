@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/internal/tomlfile"
 )
 
@@ -73,6 +74,7 @@ func readSettings(name string, data []byte, flags []*pflag.Flag) error {
 	if err != nil {
 		return err
 	}
+	root.Format(formats.SettingsFile)
 	for _, f := range flags {
 		value := cmp.Or(root.Get(strings.ReplaceAll(f.Name, "-", "_")), root.Get(f.Name))
 		items := []*tomlfile.Value{value}

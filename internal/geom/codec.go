@@ -1,9 +1,8 @@
 package geom
 
 import (
-	"math"
-
 	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/quantize"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -139,10 +138,8 @@ func encodeParts(w *bitpack.Writer, parts []Part) {
 			firstUse[p.Shape.hash] = i
 			p.Shape.Encode(w)
 		}
-		at, turn := p.Pose.Position, p.Pose.Rotation
-		for _, v := range [...]float32{at.X, at.Y, at.Z, turn.X, turn.Y, turn.Z, turn.W} {
-			writeFloat(w, v)
-		}
+		quantize.WriteVector(w, p.Pose.Position)
+		quantize.WriteQuat(w, p.Pose.Rotation)
 		if w.Bool(p.Material != nil) {
 			EncodeMaterial(w, *p.Material)
 		}
@@ -162,8 +159,7 @@ func decodeParts(r *bitpack.Reader) []Part {
 		} else {
 			p.Shape = decode(r, Compound-1)
 		}
-		p.Pose.Position = vec.XYZ(readFloat(r), readFloat(r), readFloat(r))
-		p.Pose.Rotation = vec.Quat{X: readFloat(r), Y: readFloat(r), Z: readFloat(r), W: readFloat(r)}
+		p.Pose = vec.Pose{Position: quantize.ReadVector(r), Rotation: quantize.ReadQuat(r)}
 		if r.Bool() {
 			p.Material = new(DecodeMaterial(r))
 		}
@@ -187,20 +183,6 @@ func readPoints(r *bitpack.Reader, limit int) []vec.Vec3 {
 		points[i] = readVec(r)
 	}
 	return points
-}
-
-// writeFloat spends one bit on a zero.
-func writeFloat(w *bitpack.Writer, v float32) {
-	if w.Bool(math.Float32bits(v) != 0) {
-		w.Float32(v)
-	}
-}
-
-func readFloat(r *bitpack.Reader) float32 {
-	if r.Bool() {
-		return r.Float32()
-	}
-	return 0
 }
 
 func writeVec(w *bitpack.Writer, v vec.Vec3) {

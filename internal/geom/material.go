@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/quantize"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -90,7 +91,7 @@ func (c Combine) apply(a, b float32) float32 {
 // EncodeMaterial writes a material exactly.
 func EncodeMaterial(w *bitpack.Writer, m Material) {
 	for _, v := range [...]float32{m.Friction, m.StaticFriction, m.RollingResistance, m.Restitution} {
-		writeFloat(w, v)
+		quantize.WriteFloat(w, v)
 	}
 	w.Bits(uint64(m.FrictionCombine), 3)
 	w.Bits(uint64(m.RestitutionCombine), 3)
@@ -98,7 +99,7 @@ func EncodeMaterial(w *bitpack.Writer, m Material) {
 
 // DecodeMaterial reads what [EncodeMaterial] wrote, and fails r if it is out of range.
 func DecodeMaterial(r *bitpack.Reader) Material {
-	m := Material{readFloat(r), readFloat(r), readFloat(r), readFloat(r), Combine(r.Bits(3)), Combine(r.Bits(3))}
+	m := Material{quantize.ReadFloat(r), quantize.ReadFloat(r), quantize.ReadFloat(r), quantize.ReadFloat(r), Combine(r.Bits(3)), Combine(r.Bits(3))}
 	if err := m.Check(); err != nil {
 		r.Fail("%w", err)
 	}

@@ -176,7 +176,7 @@ func TestOneNATSNodeIsAStore(t *testing.T) {
 	config := must(js.Stream(t.Context(), "ENTRAIN_SECTORS")).CachedInfo().Config
 	config.Metadata["entrain.format"] = "2"
 	must(js.UpdateStream(t.Context(), config))
-	if _, err := cluster.Connect(t.Context(), url); err == nil || !strings.Contains(err.Error(), "needs a newer one") {
+	if _, err := cluster.Connect(t.Context(), url); err == nil || !strings.Contains(err.Error(), "needs a newer release") {
 		t.Errorf("a newer store gave %v", err)
 	}
 }

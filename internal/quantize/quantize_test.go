@@ -25,17 +25,22 @@ func TestPackingLosesNothingAndRoundingIsIdempotent(t *testing.T) {
 		}
 
 		var w bitpack.Writer
-		if turns.Write(&w, turned, vec.Quat{}); w.Len() != 3+3*int(turns) {
-			t.Fatalf("%v takes %d bits", turned, w.Len())
+		packer, unpacker := Rotations{Last: 13}, Rotations{Last: 13}
+		packer.Write(&w, q, vec.Identity(), turns)
+		packer.Write(&w, turned, vec.Quat{}, turns)
+		before := w.Len()
+		if packer.Write(&w, turned, vec.Quat{}, turns); w.Len()-before != 3+3*int(turns) {
+			t.Fatalf("%v takes %d bits on the grid of the one before", turned, w.Len()-before)
 		}
-		turns.Write(&w, q, vec.Identity())
 		vectors := []vec.Vec3{v, rounded, guess}
 		for _, each := range vectors {
 			writer.Write(&w, each, guess)
 		}
 		r := bitpack.NewReader(w.Data())
-		if !IdenticalRotations(turns.Read(r, vec.Quat{}), turned) || !IdenticalRotations(turns.Read(r, vec.Identity()), q) {
-			t.Fatalf("%v did not survive", q)
+		for _, c := range [][2]vec.Quat{{vec.Identity(), q}, {{}, turned}, {{}, turned}} {
+			if got := unpacker.Read(r, c[0]); !IdenticalRotations(got, c[1]) {
+				t.Fatalf("got %v, want %v", got, c[1])
+			}
 		}
 		for _, want := range vectors {
 			if got := reader.Read(r, guess); !Identical(got, want) {

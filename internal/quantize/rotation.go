@@ -74,13 +74,30 @@ func (g RotationGrid) Round(q vec.Quat) vec.Quat {
 	return g.point(g.cell(q, largest))
 }
 
-// Write writes q, against a guess that both sides know.
-func (g RotationGrid) Write(w *bitpack.Writer, q, guess vec.Quat) {
+// Rotations packs a run of rotations, each against a guess that both sides know. The data
+// names each grid, so a reader need not know how the writer chose it.
+type Rotations struct {
+	Last RotationGrid // at first, the likeliest
+}
+
+const (
+	leastRotationGrid, mostRotationGrid = 4, 22
+	rotationGridBits                    = 5
+)
+
+// Write writes q, briefly if it lies on the grid.
+func (p *Rotations) Write(w *bitpack.Writer, q, guess vec.Quat, g RotationGrid) {
 	c, found := g.find(q)
-	if same := IdenticalRotations(q, guess); !w.Bool(found && !same) {
-		if !w.Bool(same) {
-			WriteQuat(w, q)
-		}
+	same := IdenticalRotations(q, guess)
+	switch {
+	case w.Bool(found && !same && g == p.Last):
+	case w.Bool(same):
+		return
+	case w.Bool(found):
+		p.Last = g
+		w.Bits(uint64(g), rotationGridBits)
+	default:
+		WriteQuat(w, q)
 		return
 	}
 	w.Bits(uint64(c.largest), 2)
@@ -90,16 +107,24 @@ func (g RotationGrid) Write(w *bitpack.Writer, q, guess vec.Quat) {
 }
 
 // Read reads what Write wrote. The caller checks that it is of unit length.
-func (g RotationGrid) Read(r *bitpack.Reader, guess vec.Quat) vec.Quat {
-	if !r.Bool() {
-		if r.Bool() {
+func (p *Rotations) Read(r *bitpack.Reader, guess vec.Quat) vec.Quat {
+	switch {
+	case r.Bool():
+	case r.Bool():
+		return guess
+	case r.Bool():
+		g := RotationGrid(r.Bits(rotationGridBits))
+		if g < leastRotationGrid || g > mostRotationGrid {
+			r.Fail("a rotation has components of %d bits", g)
 			return guess
 		}
+		p.Last = g
+	default:
 		return ReadQuat(r)
 	}
 	c := rotationCell{largest: int(r.Bits(2))}
 	for i := range c.rest {
-		c.rest[i] = int64(r.Bits(int(g))) - g.limit()
+		c.rest[i] = int64(r.Bits(int(p.Last))) - p.Last.limit()
 	}
-	return g.point(c)
+	return p.Last.point(c)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/internal/record"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/scene"
@@ -58,7 +59,7 @@ func TestWhatIsNoRecordingIsRefused(t *testing.T) {
 	}
 	_, err := record.Parse([]byte(record.Magic + "\x09short"))
 	wantError(t, err, "header is damaged")
-	_, err = record.Parse((&record.Recording{Header: record.Header{Format: record.Format + 1}}).Append(nil))
+	_, err = record.Parse((&record.Recording{Header: record.Header{Format: formats.Records + 1}}).Append(nil))
 	wantError(t, err, "needs a newer")
 }
 

@@ -5,11 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/internal/sim"
 )
-
-// Format is the newest version of the records that this release writes and reads.
-const Format = 1
 
 // Header is all that is needed to read the records of a sector.
 type Header struct {
@@ -41,13 +39,11 @@ func ReadHeader(r Record) (h Header, err error) {
 	switch {
 	case r.Kind != Heading:
 		return h, fmt.Errorf("it starts with a record of kind %d, not with a header", r.Kind)
-	case h.Format > Format:
-		return h, fmt.Errorf("its format is %d, and this release reads up to %d: it needs a newer one", h.Format, Format)
-	case err != nil:
+	case err != nil && h.Format <= formats.Records:
 		return h, fmt.Errorf("bad header: %w", err)
 	}
 	h.Scene = scene
-	return h, nil
+	return h, formats.Check(h.Format, formats.Records)
 }
 
 // Loader makes matches of a header's keyframes and states, for the build of the game that this program has.

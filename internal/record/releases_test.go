@@ -50,6 +50,9 @@ func TestEarlierRecordingsStillPlay(t *testing.T) {
 		if m := p.Match(); rec.Damage != nil || len(m.Players()) != 2 || m.Players()[1].Name != "Player 2" || len(m.Seats()) != 2 {
 			t.Errorf("%s ends with %v in the seats %v: %v", path, m.Players(), m.Seats(), rec.Damage)
 		}
+		if _, err := record.Verify(t.Context(), rec, nil); err != nil {
+			t.Errorf("%s: if the bits changed on purpose, raise the simulation's or the game's version: %v", path, err)
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/internal/passage"
 	"github.com/entrain/entrain/internal/record"
 	"github.com/entrain/entrain/internal/sim"
@@ -63,8 +64,8 @@ func parsePage(data []byte) (records []record.Record, end seal, err error) {
 		records = append(records, r)
 	}
 	switch err = json.Unmarshal(r.Data, &end); {
-	case r.Kind == sealKind && end.Format > Format:
-		return nil, end, fmt.Errorf("its format is %d, and this release reads up to %d: it needs a newer one", end.Format, Format)
+	case r.Kind == sealKind && end.Format > formats.SavePage:
+		return nil, end, formats.Check(end.Format, formats.SavePage)
 	case r.Kind != sealKind || err != nil || end.Index < 0:
 		return nil, end, errors.New("it is damaged: a page has no seal")
 	}

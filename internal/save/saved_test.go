@@ -3,6 +3,7 @@ package save
 import (
 	"testing"
 
+	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/internal/passage"
 	"github.com/entrain/entrain/internal/record"
 	"github.com/entrain/entrain/internal/sim"
@@ -16,7 +17,7 @@ func FuzzParse(f *testing.F) {
 		f.Fatal(err)
 	}
 	encoded, hash := stage.Encode()
-	header := record.Header{Sector: "void", Outline: stage.Rules().Outline(), SceneHash: hash}
+	header := record.Header{Format: formats.Records, Sector: "void", Outline: stage.Rules().Outline(), SceneHash: hash}
 	join := record.Record{Kind: record.Entry, Entry: sim.Entry{Kind: sim.Join, Player: 1, Data: "Red"}}
 	open := func(head, middle, end []byte) (*sim.Match, error) {
 		page := append(record.Append(nil, record.Record{Kind: header.Record().Kind, Data: head}), middle...)

@@ -9,13 +9,11 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/internal/passage"
 	"github.com/entrain/entrain/internal/record"
 	"github.com/entrain/entrain/physics"
 )
-
-// Format is the newest version of the pages that this release writes and reads.
-const Format = 1
 
 // sealKind is the record that ends a page. Its tick is the first that the log does not cover, and its data a seal.
 const sealKind record.Kind = 64
@@ -86,7 +84,7 @@ func (w *Writer) Cut(through physics.Tick, ledger *passage.Ledger) *Page {
 	if w.index++; w.fresh {
 		w.index = 0
 	}
-	p := &Page{Fresh: w.fresh, Through: through, Ledger: ledger, header: w.header, records: w.records, seal: seal{Format: Format, Index: w.index}}
+	p := &Page{Fresh: w.fresh, Through: through, Ledger: ledger, header: w.header, records: w.records, seal: seal{Format: formats.SavePage, Index: w.index}}
 	if w.fresh || ledger != w.ledger {
 		p.seal.Ledger = ledger
 	}

@@ -6,16 +6,14 @@ import (
 
 	"github.com/entrain/entrain/internal/bitpack"
 	"github.com/entrain/entrain/internal/fields"
+	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/physics"
 )
 
-// Keyframes and stages are stored, and start with their format. A release that
-// changes either raises it, and goes on reading the older ones.
-const keyframeFormat, stageFormat = 1, 1
-
-func readFormat(r *bitpack.Reader, newest uint64) {
-	if format := r.Bits(8); format == 0 || format > newest {
-		r.Fail("its format is %d, and this version reads 1 to %d", format, newest)
+// readFormat reads the first byte of a keyframe or a stage.
+func readFormat(r *bitpack.Reader, newest int) {
+	if err := formats.Check(int(r.Bits(8)), newest); err != nil {
+		r.Fail("%w", err)
 	}
 }
 
@@ -29,7 +27,7 @@ func (m *Match) Keyframe() []byte {
 // has these very poses and game state, but lacks the solver's caches.
 func (m *Match) Portrait() []byte {
 	var w bitpack.Writer
-	w.Bits(keyframeFormat, 8)
+	w.Bits(formats.MatchKeyframe, 8)
 	w.Bytes(m.world.AppendKeyframe(nil, m.stage.base))
 	m.encode(&w, m.stage.rules)
 	return w.Data()
@@ -38,7 +36,7 @@ func (m *Match) Portrait() []byte {
 // Load returns the match that a keyframe holds. It is safe on any bytes.
 func Load(stage *Stage, keyframe []byte) (*Match, error) {
 	r := bitpack.NewReader(keyframe)
-	readFormat(r, keyframeFormat)
+	readFormat(r, formats.MatchKeyframe)
 	worldData := r.Bytes("the world's size", math.MaxInt32)
 	m := newMatch(stage)
 	m.decode(r, stage.rules)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/vec"
@@ -79,7 +80,7 @@ func (s *Stage) Spawns() []vec.Pose { return s.spawns }
 // Encode returns the stage, for a client that lacks the scene, and the hash that names it.
 func (s *Stage) Encode() (data []byte, hash uint64) {
 	var w, play bitpack.Writer
-	w.Bits(stageFormat, 8)
+	w.Bits(formats.Stage, 8)
 	w.Bytes(s.base.AppendKeyframe(nil, nil))
 	w.Count(len(s.spawns))
 	for i := range s.spawns {
@@ -107,7 +108,7 @@ func DecodeStage(data []byte, hash uint64, rules *Rules) (*Stage, error) {
 	if got := stageHash(data); got != hash {
 		r.Fail("its hash is %016x, not %016x", got, hash)
 	}
-	readFormat(r, stageFormat)
+	readFormat(r, formats.Stage)
 	world := r.Bytes("the world's size", math.MaxInt32)
 	s := &Stage{rules: rules, spawns: make([]vec.Pose, r.Count("the spawn count", math.MaxInt32, 7*32))}
 	for i := range s.spawns {

@@ -1,6 +1,11 @@
 package tomlfile
 
-import "slices"
+import (
+	"math"
+	"slices"
+
+	"github.com/entrain/entrain/internal/formats"
+)
 
 func (v *Value) find(key string) *Value {
 	for _, child := range v.items {
@@ -34,6 +39,16 @@ func (v *Value) Need(key string) *Value {
 		v.Fail("needs the key %q", key)
 	}
 	return child
+}
+
+// Format reads a file's key "format", which is 1 if it is absent, and refuses a newer one.
+// Call it first, since such a file may have any other fault.
+func (v *Value) Format(newest int) {
+	if format := v.Get("format"); format != nil {
+		if found := format.Int(1, math.MaxInt32); found > newest {
+			format.Fail("is %d, and this release reads up to %d: %v", found, newest, formats.ErrNewer)
+		}
+	}
 }
 
 // Keys returns a table's keys in the file's order.

@@ -10,13 +10,14 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/store"
 )
 
 const (
 	streamName, logPrefix  = "ENTRAIN_SECTORS", "entrain.log."
 	bucketName, callPrefix = "entrain_members", "entrain.call."
-	formatKey, format      = "entrain.format", 1
+	formatKey              = "entrain.format"
 
 	// patience is how long one request waits. One that a dead leader has swallowed is never answered.
 	patience = time.Second
@@ -86,15 +87,15 @@ func (s *Store) find(ctx context.Context) (err error) {
 	if s.logs, err = s.js.Stream(ctx, streamName); errors.Is(err, jetstream.ErrStreamNotFound) {
 		s.logs, err = s.js.CreateStream(ctx, jetstream.StreamConfig{ // with no direct reads, so the leader answers them all
 			Name: streamName, Subjects: []string{logPrefix + "*"}, Replicas: replicas, Discard: jetstream.DiscardNew,
-			Metadata: map[string]string{formatKey: strconv.Itoa(format)},
+			Metadata: map[string]string{formatKey: strconv.Itoa(formats.ClusterStore)},
 		})
 	}
 	if err != nil {
 		return err
 	}
 	switch found, _ := strconv.Atoi(s.logs.CachedInfo().Config.Metadata[formatKey]); {
-	case found > format:
-		return fmt.Errorf("%w: it has format %d, and this release reads up to %d; it needs a newer one", errForeign, found, format)
+	case found > formats.ClusterStore:
+		return fmt.Errorf("%w: %w", errForeign, formats.Check(found, formats.ClusterStore))
 	case found < 1:
 		return fmt.Errorf("%w: it is not a store of sectors", errForeign)
 	}

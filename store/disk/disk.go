@@ -20,8 +20,6 @@ import (
 // pages. A value is a checksum, the owner's size, the owner and the data.
 var aboutBucket, formatKey, logsBucket = []byte("about"), []byte("format"), []byte("logs")
 
-const format = 1
-
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // Store is an open folder. It implements [store.Store].

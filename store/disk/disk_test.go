@@ -13,6 +13,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
+	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/internal/storetest"
 	"github.com/entrain/entrain/store"
 )
@@ -101,7 +102,7 @@ func TestANewerStoreIsRefusedAndLeftAsItIs(t *testing.T) {
 		t.Fatal(err)
 	}
 	before := must(os.ReadFile(filepath.Join(folder, FileName)))
-	if _, err := Open(folder); !errors.Is(err, errNewer) || !bytes.Equal(before, must(os.ReadFile(filepath.Join(folder, FileName)))) {
+	if _, err := Open(folder); !errors.Is(err, formats.ErrNewer) || !bytes.Equal(before, must(os.ReadFile(filepath.Join(folder, FileName)))) {
 		t.Errorf("got %v", err)
 	}
 }

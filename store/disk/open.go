@@ -13,6 +13,8 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
+
+	"github.com/entrain/entrain/internal/formats"
 )
 
 // FileName is that of the one file in the folder.
@@ -20,8 +22,6 @@ const FileName = "sectors.db"
 
 // lockWait gives a server that is stopping the time to let go.
 const lockWait = 2 * time.Second
-
-var errNewer = errors.New("it needs a newer release")
 
 // Open opens the store in a folder, and makes both if they are missing. It checks every page
 // first, and leaves a file that is damaged, or of a newer format, as it is.
@@ -35,7 +35,7 @@ func Open(folder string) (*Store, error) {
 	var db *bolt.DB
 	err := guarded(func() error { return inspect(path) })
 	_, isAccess := errors.AsType[*fs.PathError](err)
-	if err != nil && !isAccess && !errors.Is(err, errNewer) && !errors.Is(err, bolterrors.ErrTimeout) {
+	if err != nil && !isAccess && !errors.Is(err, formats.ErrNewer) && !errors.Is(err, bolterrors.ErrTimeout) {
 		return nil, fmt.Errorf("%s is damaged, and has been left as it is; put back a copy, or move it away to start afresh: %w", path, err)
 	}
 	if err == nil {
@@ -69,7 +69,7 @@ func create(path string) error {
 			return err
 		}
 		_, err = tx.CreateBucket(logsBucket)
-		return errors.Join(err, about.Put(formatKey, []byte(strconv.Itoa(format))))
+		return errors.Join(err, about.Put(formatKey, []byte(strconv.Itoa(formats.DiskStore))))
 	})
 	if err := errors.Join(err, db.Close()); err != nil {
 		return err
@@ -129,8 +129,8 @@ func checkContent(tx *bolt.Tx) error {
 		return errors.New("it is not a store of sectors")
 	}
 	switch found, _ := strconv.Atoi(string(about.Get(formatKey))); {
-	case found > format:
-		return fmt.Errorf("its format is %d, and this release reads up to %d: %w", found, format, errNewer)
+	case found > formats.DiskStore:
+		return formats.Check(found, formats.DiskStore)
 	case found < 1 || logs == nil:
 		return errors.New("it is not a store of sectors")
 	}

@@ -1,0 +1,171 @@
+package formats_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/entrain/entrain/control"
+	"github.com/entrain/entrain/internal/formats"
+	"github.com/entrain/entrain/internal/passage"
+	"github.com/entrain/entrain/internal/record"
+	"github.com/entrain/entrain/internal/save"
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/manager"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/store"
+	"github.com/entrain/entrain/store/disk"
+	"github.com/entrain/entrain/vec"
+)
+
+// The moments of the match that a set of fixtures holds.
+const middleTick, lastTick = 45, 60
+
+// script returns the entries of a tick. Over the match they are of every kind, with every action and every input of package control.
+func script(m *sim.Match) (entries []sim.Entry) {
+	add := func(kind sim.Kind, player uint16, index uint8, data string) {
+		entries = append(entries, sim.Entry{Tick: m.Tick(), Kind: kind, Player: player, Index: index, Data: data})
+	}
+	pack := func(name string, value any) string {
+		part, _ := m.Rules().Named(name)
+		return must(part.Layout.PackAny(value))
+	}
+	ask := func(body, request string) {
+		order := sim.Order{By: "Ada", Limit: 900}
+		check(json.Unmarshal([]byte(request), &order.Request))
+		if order.Request.Body, _ = m.World().Find(body); body == "" {
+			order.Request.Body = 0
+		} else if order.Request.Action == manager.Grab {
+			order.Scope = manager.Loose
+		}
+		add(sim.Request, 1, 0, must(order.Entry()).Data)
+	}
+	switch m.Tick() {
+	case 1:
+		add(sim.Restart, 0, 0, "")
+	case 2:
+		add(sim.Join, 1, sim.Vouched, "Ada")
+		add(sim.Join, 2, 0, "Bö")
+		add(sim.Join, 3, 0, "Cy")
+		add(sim.Arrive, 2, 0, sim.ArrivalOf(&physics.BodyDef{
+			Velocity: vec.XYZ(1, 0, 0), Look: physics.Look{Color: 0x123456}, Kind: "ball", Rotation: vec.Identity(), AngularVelocity: vec.XYZ(0, 2, 0),
+		}, &vec.Vec3{X: 40, Y: 1, Z: 20}))
+	case 3:
+		add(sim.Away, 2, 0, "")
+		add(sim.Away, 3, 0, "")
+		add(sim.Feed, 0, 4, pack("forecast", weather{-7}))
+		for i, name := range []string{"a", "b", "c", "d"} {
+			ask("walker", fmt.Sprintf(`{"action":"spawn","name":%q,"position":[%d,1,20]}`, name, i))
+		}
+		ask("", `{"action":"spawn","name":"can","shape":"cylinder","size":[1,2,1],"mass":4,"position":[9,3,20],"rotation":[0,0.6,0,0.8]}`)
+	case 4:
+		add(sim.Back, 3, 0, "")
+		for _, grant := range [][2]string{
+			{"a", "intended-velocity"}, {"b", "intended-position"}, {"c", "direct-velocity"}, {"d", "direct-position"}, {"chip", "forces"}, {"trike", "driving"}, {"can", "forces"},
+		} {
+			ask(grant[0], `{"action":"grant","player":1,"name":"Ada","scheme":"`+grant[1]+`"}`)
+		}
+		ask("can", `{"action":"revoke"}`)
+	case 5:
+		ask("can", `{"action":"teleport","position":[9,4,20],"rotation":[0,0,0,1]}`)
+		ask("can", `{"action":"impulse","vector":[0,2,0],"at":[0.1,0,0]}`)
+		ask("can", `{"action":"force","vector":[0,20,0]}`)
+		ask("can", `{"action":"add-force","name":"jet","vector":[0,9,0],"local":true,"seconds":60}`)
+		ask("chip", `{"action":"remove-force","name":"motor"}`)
+		ask("can", `{"action":"edit","path":"restitution","value":0.5}`)
+		ask("can", `{"action":"set-state","path":"velocity","value":[0,1,0]}`)
+		ask("", `{"action":"configure","path":"gravity","value":[0,-8,0]}`)
+		ask("walker", `{"action":"grab"}`)
+		ask("walker", `{"action":"release","vector":[0,1,0]}`)
+		ask("can", `{"action":"grab","at":[0,0.5,0]}`)
+		ask("", `{"action":"drag","position":[9,5,20]}`)
+		ask("walker", `{"action":"fly","vector":[0,1,0]}`)
+	case 30:
+		add(sim.Leave, 3, 0, "")
+	case middleTick - 1:
+		stick := control.Stick{X: 1, Z: -1, Jump: true, Boost: true, Use: true}
+		inputs := map[string]any{
+			"intended-velocity": stick, "direct-velocity": stick, "driving": stick,
+			"intended-position": control.Destination{Target: vec.XYZ(1, 2, 3), Go: true, Jump: true, Use: true},
+			"direct-position":   control.Placement{Position: vec.XYZ(4, 2, 22), Rotation: vec.Quat{X: 0.5, Y: 0.5, Z: 0.5, W: 0.5}, Hold: true, Use: true},
+			"forces":            control.Thrust{X: 1, Y: -1, Z: 1, TurnX: -1, TurnY: 1, TurnZ: -1, Use: true},
+			"buttons":           control.Keys{Forward: true, Back: true, Left: true, Right: true, TurnLeft: true, TurnRight: true, Jump: true, Boost: true, Use: true},
+		}
+		for _, seat := range m.Seats() {
+			if name := m.Rules().Parts()[seat.Scheme].Name; seat.Player == 1 {
+				add(sim.Input, 1, seat.Number, pack(name, inputs[name]))
+			}
+		}
+	case middleTick, lastTick:
+		add(sim.Rebase, 0, 0, "")
+	case middleTick + 5:
+		ask("sleeper", `{"action":"remove"}`)
+		ask("", `{"action":"spawn","name":"late","shape":"sphere","position":[12,1,20]}`)
+	}
+	return entries
+}
+
+// film plays the script, and returns a recording with every kind of record.
+func film(sc *scene.Scene) *record.Recording {
+	stage := must(sim.OpenStage(sc))
+	m := must(sim.Start(stage))
+	encoded, hash := stage.Encode()
+	rec := &record.Recording{Header: record.Header{
+		Format: formats.Records, Simulation: physics.SimulationVersion, Sector: sc.Name, Mode: "authoritative", Engine: "native", TickRate: sc.Physics.TickRate,
+		Game: sc.Game, GameVersion: 1, Outline: stage.Rules().Outline(), SceneHash: hash, Scene: encoded,
+	}}
+	add := func(r record.Record) { rec.Records = append(rec.Records, r) }
+	add(record.Record{Kind: record.Keyframe, Data: m.Keyframe()})
+	for m.Tick() < lastTick {
+		entries := script(m)
+		if sim.HasRebase(entries) {
+			add(record.Record{Kind: record.Check, Tick: m.Tick(), Hash: m.Hash()})
+			add(record.Record{Kind: record.Keyframe, Tick: m.Tick(), Data: m.Keyframe()})
+		}
+		for _, e := range entries {
+			add(record.Record{Kind: record.Entry, Tick: e.Tick, Entry: e})
+		}
+		check(m.Step(entries))
+	}
+	add(record.Record{Kind: record.State, Tick: lastTick, Data: m.Keyframe()})
+	part, _ := m.Rules().Named("chime")
+	add(record.Record{Kind: record.Event, Tick: lastTick, Data: append([]byte{5}, must(part.Layout.PackAny(chime{2}))...)})
+	check(m.Step(nil))
+	add(record.Record{Kind: record.State, Tick: m.Tick(), Data: m.Keyframe()})
+	add(record.Testimony{Finding: "a finding", ClientHash: 1 << 63, ServerState: []byte{1, 2, 3}}.Record(m.Tick()))
+	add(record.Record{Kind: record.End, Tick: m.Tick()})
+	return rec
+}
+
+// crashedStore returns a store's file, compressed, as a crash at the last tick would leave it.
+func crashedStore(t *testing.T, rec *record.Recording) []byte {
+	folder, traveller := t.TempDir(), passage.Traveller{Key: "0b", Name: "Di", Vouched: true, Arrival: "{}", Barred: "it is full"}
+	saves, writer := must(disk.Open(folder)), save.NewWriter(rec.Header)
+	must(saves.Append(t.Context(), save.SceneLog(rec.SceneHash), 0, store.Page{Fresh: true, Data: rec.Scene}))
+	for i, through := range []physics.Tick{middleTick + 1, lastTick} {
+		for _, r := range rec.Records {
+			if r.Tick < through && (i == 0 || r.Tick > middleTick) {
+				writer.Add(r)
+			}
+		}
+		page := writer.Cut(through, &passage.Ledger{
+			Places:     []passage.Place{{Player: 1, Key: "0a", Vouched: true}},
+			Guests:     []passage.Guest{{Traveller: traveller, Since: 7}},
+			Departures: []passage.Departure{{Traveller: traveller, To: "harbour", Number: 3, Overtaken: true}},
+			Forwards:   []passage.Forward{{Key: "0c", To: "arena", Since: 9}},
+			Origin:     "first/1", Sent: uint64(3 + i), Received: map[string]uint64{"second/2": 5},
+		})
+		must(saves.Append(t.Context(), save.SectorLog(rec.Sector), uint64(i), store.Page{Owner: "first/1", Fresh: page.Fresh, Data: page.Encode()}))
+	}
+	check(saves.Close())
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	must(packer.Write(must(os.ReadFile(filepath.Join(folder, disk.FileName)))))
+	check(packer.Close())
+	return packed.Bytes()
+}
