@@ -8,8 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/entrain/entrain/internal/record"
-	"github.com/entrain/entrain/internal/save"
+	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/internal/version"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/physics"
@@ -32,7 +31,7 @@ func readVersions() versionReport {
 		Module: library, Program: program,
 		Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
 		Simulation: physics.SimulationVersion, Protocol: wire.Protocol,
-		SaveFormat: save.Format, RecordingFormat: record.Format,
+		SaveFormat: formats.SavePage, RecordingFormat: formats.Records,
 	}
 }
 
