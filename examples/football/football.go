@@ -70,7 +70,7 @@ var (
 
 // Game is the rules of football.
 var Game = game.Register(game.Rules{
-	Name: "football", Version: 1, Tick: tick,
+	Name: "football", Version: 1, Tick: tick, Page: "page",
 	Uses: []game.Part{Driving, Scoreboard, Cars, bots, Goals, Results, Hits, game.NewMessage[Chat]("chat", game.ToEveryone)},
 })
 
