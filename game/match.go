@@ -47,7 +47,7 @@ func (m *Match) World() *physics.World { return m.core().World() }
 // Hash digests the world, the players and the game's state.
 func (m *Match) Hash() uint64 { return m.core().Hash() }
 
-// Players yields the players, by id.
+// Players yields the players, by id: with those who joined in this tick, and without those who left.
 func (m *Match) Players() iter.Seq[Player] { return each(m.core().Players()) }
 
 // Player finds a player.

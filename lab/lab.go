@@ -30,12 +30,13 @@ type Config struct {
 	Players  int
 	Duration time.Duration
 	// Links are dealt round the players. With none, every link is perfect.
+	// Ids go by order of arrival, so a player on a slow link may get a later one.
 	Links []Link
 	// Client sets up every player's client.
 	Client client.Config
 	Seed   uint64
 
-	// ChangesPerSecond is how often each player acts. Zero leaves them idle.
+	// ChangesPerSecond is how often each player acts, on average, once they are playing. Zero leaves them idle, and never calls Play.
 	ChangesPerSecond float64
 	// Play, if set, is how a player acts. Otherwise they steer by the fields X and Z
 	// of their input, tilt its other axes at random, and press its buttons now and then.

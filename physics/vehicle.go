@@ -50,6 +50,7 @@ func (i *VehicleIntent) check() error {
 }
 
 // AppendWheels appends a vehicle's wheels, in the order of its definition. Any other body has none.
+// It casts each wheel's ray afresh, so one ray of your own is a cheaper way to find the ground.
 func (w *World) AppendWheels(dst []Wheel, id BodyID) []Wheel {
 	b, _ := w.lookup(id)
 	if b == nil || b.def.chassis == nil {

@@ -26,7 +26,7 @@ type VehicleDef struct {
 	Frequency    float32 // of the body on its springs, in Hz; 0: 1.5
 	DampingRatio float32 // 0: 0.7
 
-	MaxSpeed     float32 // m/s, at full throttle either way; 0: 25
+	MaxSpeed     float32 // m/s, past which the throttle does nothing, either way; 0: 25
 	Acceleration float32 // m/s², at full throttle; 0: 6
 	Braking      float32 // m/s², at full brake; 0: 10
 	Coasting     float32 // m/s² of slowing with no throttle, which also holds it on a gentle slope; 0: 1
