@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -19,27 +20,36 @@ import (
 	"github.com/entrain/entrain/web"
 )
 
-const demoChangesPerSecond = 3
+const (
+	demoChangesPerSecond = 3
+	demoPlacesKept       = 2 // from the bots, for people
+)
 
 var demoBots = []string{"Bumper bot", "Tumble bot", "Rumble bot"}
 
 func (p Program) demoCommand() *cobra.Command {
+	own, names, what := ownScenes(), builtin.Showcase(), "the showcase"
+	if len(own) > 0 {
+		names, what = own, strings.Join(own, ", ")
+	}
 	command := &cobra.Command{
 		Use:   "demo",
-		Short: "Serve the showcase with a few bots, and open its page",
+		Short: "Serve " + what + " with a few bots, and open its page",
 		Args:  cobra.NoArgs,
 	}
 	hosting := p.addHostingFlags(command)
 	noOpen := command.Flags().Bool("no-open", false, "do not open a browser")
 
 	command.RunE = action(func(ctx context.Context, _ []string) error {
-		scenes, err := openAll(builtin.Showcase(), scene.Open)
+		scenes, err := openAll(names, scene.Open)
 		if err != nil {
 			return err
 		}
-		builtin.AddPortals(scenes)
+		if len(own) == 0 {
+			builtin.AddPortals(scenes)
+		}
 		return p.serve(ctx, hosting, scenes, func(ctx context.Context, server *host.Server, page *web.Page) {
-			if link, err := adminLink(server.URL(), hosting.tokens, builtin.Showcase()); err == nil {
+			if link, err := adminLink(server.URL(), hosting.tokens, names); err == nil {
 				fmt.Fprintf(p.Stdout, "Be an admin at %s\n", link)
 			}
 			page.Prepare()
@@ -75,6 +85,9 @@ func (p Program) keepCompany(ctx context.Context, server *host.Server, scenes []
 			})
 		}
 		for i, name := range demoBots {
+			if s.MaxPlayers > 0 && i >= s.MaxPlayers-demoPlacesKept {
+				break
+			}
 			config := wandering(client.Config{Name: name, Sector: s.Name}, bot.New(uint64(i), demoChangesPerSecond), borrow)
 			bots.Go(func() {
 				player, err := host.Join(ctx, server.Addr().String(), config)

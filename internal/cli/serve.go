@@ -24,6 +24,9 @@ func (p Program) serveCommand() *cobra.Command {
 		Example:           "  " + p.Name + " serve arena pile --listen :7777",
 		ValidArgsFunction: completeScene,
 	}
+	if own := ownScenes(); len(own) > 0 {
+		command.Use, command.Short = "serve [SCENE...]", command.Short+" (default: "+strings.Join(own, ", ")+")"
+	}
 	hosting, overrides, settings := p.addHostingFlags(command), addSectorFlags(command), addSettings(command)
 	saving := addSavingFlags(command, &hosting.config)
 	command.Flags().Var(fileName(&hosting.recording), "record", "write a recording of the first sector, for replay; each other's goes beside it")
@@ -35,6 +38,9 @@ func (p Program) serveCommand() *cobra.Command {
 		scenes := list[string]{&names, "scenes", func(name string) (string, error) { return name, nil }}
 		if err := settings.apply(&pflag.Flag{Name: "scenes", Value: scenes, Changed: len(args) > 0}); err != nil {
 			return err
+		}
+		if len(names) == 0 {
+			names = ownScenes()
 		}
 		return errors.Join(someScenes(command, names), saving.check(hosting))
 	}

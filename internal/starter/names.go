@@ -20,11 +20,11 @@ var goodName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,31}$`)
 var directories = []string{"rules", "page", path.Dir(libraryCopy)}
 
 func (g Game) check() error {
-	_, isGame := sim.Lookup(g.Name)
+	rules, _ := sim.Lookup(g.Name, sim.Newest)
 	switch {
 	case !goodName.MatchString(g.Name):
 		return fmt.Errorf("%q cannot be a game's name, which is a letter and up to 31 more letters, digits, - or _: choose one with --name", g.Name)
-	case isGame || slices.Contains(scene.Names(), g.Name):
+	case rules != nil || slices.Contains(scene.Names(), g.Name):
 		return fmt.Errorf("%q is the name of a built-in game or scene: choose another with --name", g.Name)
 	}
 	if err := module.CheckImportPath(g.Module); err != nil {

@@ -70,7 +70,7 @@ func clientPart(ctx context.Context, config Config) (part, error) {
 }
 
 func isNotCompiled(name string) bool {
-	return name == scriptDir || path.Base(name) == "testdata" || path.Base(name) == ".git" || strings.HasSuffix(name, "_test.go")
+	return name == scriptDir || name == "docs" || path.Base(name) == "testdata" || path.Base(name) == ".git" || strings.HasSuffix(name, "_test.go")
 }
 
 func mainFile(imports []string) string {

@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/entrain/entrain/internal/origin"
+	"github.com/entrain/entrain/internal/version"
+)
+
+func TestAProgramsOwnScenes(t *testing.T) {
+	const library = version.Library
+	stock := []origin.Scene{
+		{Name: "arena", Package: library + "/examples/arena"},
+		{Name: "pile", Package: library + "/internal/builtin"},
+		{Name: "football", Package: library + "/examples/football"},
+	}
+	for _, c := range []struct {
+		main string
+		more []origin.Scene
+		want string
+	}{
+		{library + "/cmd/entrain", nil, ""},
+		{library + "/examples/football/cmd/football", nil, "football"},
+		{"example.com/golf", []origin.Scene{{Name: "links", Package: "example.com/golf/rules"}, {Name: "green", Package: "main"}}, "links green"},
+	} {
+		if got := strings.Join(scenesOf(c.main, append(c.more, stock...)), " "); got != c.want {
+			t.Errorf("%s has %q, want %q", c.main, got, c.want)
+		}
+	}
+}
