@@ -5,13 +5,13 @@ CONCURRENT = . ./host/... ./internal/cli/... ./internal/transport/... ./internal
 # Packages whose steps workers share. The race detector cannot see into assembly.
 WORKERS = ./physics ./internal/solver ./internal/team
 
-.PHONY: test engines lint page browser race targets selective soak outage capacity netns load fuzz current generate golden bench dist installed ci
+.PHONY: test engines lint page browser tutorial race targets selective soak outage capacity netns load fuzz current generate golden bench dist installed ci
 
 # Needs only Go.
 test:
 	go test ./...
 
-TAGS = browser,install,targets,netns,load,outage,bullet,ode
+TAGS = browser,tutorial,install,targets,netns,load,outage,bullet,ode
 # The linter "unused" does not know that go:wasmexport uses a function.
 lint:
 	$(GOLANGCI_LINT) run --build-tags $(TAGS)
@@ -25,7 +25,11 @@ page:
 
 # Plays the page in headless Chromium.
 browser:
-	go test -count=1 -tags browser ./web -run TwoPages
+	go test -count=1 -tags browser ./web ./web/internal/builder -run 'TwoPages|NewGame|Bundle'
+
+# Follows docs/tutorial.md word for word, in a new game.
+tutorial:
+	go test -count=1 -tags tutorial ./internal/starter -run Tutorial
 
 race:
 	go test -race $(CONCURRENT)

@@ -52,6 +52,7 @@ func serveNewGame(t *testing.T) (dir, url string) {
 	}
 	server := exec.CommandContext(t.Context(), program, "serve", "--listen", "127.0.0.1:0")
 	server.Env, server.Stderr = append(os.Environ(), "ENTRAIN_HOME="+t.TempDir(), "ENTRAIN_CACHE="+t.TempDir()), t.Output()
+	server.Dir = dir // where a program built with -trimpath looks for its source
 	output, err := server.StdoutPipe()
 	if err == nil {
 		err = server.Start()

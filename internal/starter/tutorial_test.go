@@ -1,3 +1,5 @@
+//go:build tutorial
+
 package starter_test
 
 import (
@@ -27,15 +29,12 @@ type reader struct {
 }
 
 func TestTutorialWordForWord(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it compiles the library again")
-	}
 	text, err := os.ReadFile("../../docs/tutorial.md")
 	must(t, err)
 	r := reader{t: t, program: filepath.Join(t.TempDir(), "game.exe"), modes: map[string][]string{}}
 	t.Setenv("ENTRAIN_HOME", t.TempDir())
 	t.Setenv("ENTRAIN_CACHE", t.TempDir())
-	t.Setenv("GOFLAGS", "-mod=readonly") // go.mod and go.sum must be right as written
+	t.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -mod=readonly") // go.mod and go.sum must be right as written
 	t.Chdir(t.TempDir())
 	for _, b := range block.FindAllStringSubmatch(strings.ReplaceAll(string(text), "\r\n", "\n"), -1) {
 		if file, language, content := b[1], b[2], b[3]; language == "sh" {
