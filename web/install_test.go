@@ -5,6 +5,9 @@ package web_test
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +16,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/input"
 )
@@ -84,6 +88,23 @@ func checkVersion(s shell, program string, want installedVersion) {
 	}
 }
 
+// awaitPage waits for as long as the page is being built, which the builder limits.
+func awaitPage(t *testing.T, address string) {
+	for ; ; time.Sleep(200 * time.Millisecond) {
+		response, err := http.Get(address)
+		if err != nil {
+			t.Fatal(err)
+		}
+		body, err := io.ReadAll(response.Body)
+		if err = errors.Join(err, response.Body.Close()); err == nil && response.StatusCode == http.StatusOK {
+			return
+		}
+		if !strings.Contains(string(body), "Building the page") {
+			t.Fatalf("the page answers %s (%v):\n%s", response.Status, err, body)
+		}
+	}
+}
+
 // playDemo runs a program's demo with a new user's cache and settings, and rolls into the arena's crates.
 // It returns what the program left in that cache.
 func playDemo(s shell, program string) []os.DirEntry {
@@ -110,6 +131,7 @@ func playDemo(s shell, program string) []os.DirEntry {
 		}
 		address, found = strings.CutPrefix(lines.Text(), "Play at ")
 	}
+	awaitPage(t, address)
 
 	p := openTab(startChromium(t), t, address+"?sector=arena&quality=low")
 	p.await(`entrain.client.status.phase === "playing" && entrain.client.pose(entrain.client.match.controls[0].body)`)
