@@ -2,6 +2,7 @@ package solver
 
 import (
 	"math/bits"
+	"slices"
 	"sync/atomic"
 
 	"github.com/entrain/entrain/internal/team"
@@ -98,6 +99,7 @@ func (v *Solver) plan() {
 	v.jointPlan.expect(len(s.joints))
 	v.stage.Run(v.Team, v.Team.Parts(len(s.bodies), surveyGrain), v, (*Solver).surveyBodies)
 	v.stage.Run(v.Team, v.Team.Parts(len(s.contacts)+len(s.joints), surveyGrain), v, (*Solver).surveyConstraints)
+	v.planRegions()
 	if v.contactPlan.restart(s) {
 		v.planContacts()
 	}
@@ -107,6 +109,19 @@ func (v *Solver) plan() {
 	}
 	if v.bodyPlan.restart(s) || rejoined {
 		v.planBodies()
+	}
+}
+
+func (v *Solver) planRegions() {
+	plans := [...]*plan{&v.bodyPlan, &v.contactPlan, &v.jointPlan}
+	if v.regions.count > 0 && !slices.ContainsFunc(plans[:], func(p *plan) bool { return p.stale.Load() }) {
+		return
+	}
+	size := v.regionSize * v.Team.Parts(len(v.step.bodies), 1) // each worker brings a cache
+	if v.regions.divide(len(v.step.bodies), v.contactPlan.outlines, v.jointPlan.outlines, size) {
+		for _, p := range plans {
+			p.stale.Store(true)
+		}
 	}
 }
 
@@ -156,38 +171,40 @@ func (v *Solver) planBodies() {
 		}
 	}
 	for i, o := range v.bodyPlan.outlines {
+		bin := binOf(v.regions.ofBody(int32(i)), 0)
 		if o.a |= int32(joined[i]); o.class != 0 {
-			v.tumblers.add(&o.link, 0)
+			v.tumblers.add(&o.link, bin)
 		} else {
-			v.steady.add(&o.link, 0)
+			v.steady.add(&o.link, bin)
 		}
 	}
-	v.steady.pack()
-	v.tumblers.pack()
+	v.steady.pack(v.regions.count)
+	v.tumblers.pack(v.regions.count)
 }
 
 func (v *Solver) planContacts() {
-	v.bouncy = v.bouncy[:0]
+	v.bouncy.reset(v.regions.count)
 	byCount := [rolls]*layout{1: &v.contacts1.layout, 2: &v.contacts2.layout, 3: &v.contacts4.layout, 4: &v.contacts4.layout}
 	for i := range v.contactPlan.outlines {
 		o := &v.contactPlan.outlines[i]
-		colour := v.contactPlan.colour(&v.step, &o.link)
-		byCount[o.class%rolls].add(&o.link, colour)
+		region := v.regions.ofConstraint(&o.link)
+		bin := binOf(region, v.contactPlan.colour(&v.step, &o.link))
+		byCount[o.class%rolls].add(&o.link, bin)
 		if o.class&rolls != 0 {
-			v.rollers.add(&o.link, colour)
+			v.rollers.add(&o.link, bin)
 		}
 		if o.class&bounces != 0 {
-			v.bouncy = append(v.bouncy, int32(i))
+			v.bouncy.add(region, int32(i))
 		}
 	}
-	v.contacts1.pack()
-	v.contacts2.pack()
-	v.contacts4.pack()
-	v.rollers.pack()
+	v.contacts1.pack(v.regions.count)
+	v.contacts2.pack(v.regions.count)
+	v.contacts4.pack(v.regions.count)
+	v.rollers.pack(v.regions.count)
 }
 
 func (v *Solver) planJoints() {
-	v.linkages = v.linkages[:0]
+	v.linkages.reset(v.regions.count)
 	rules := 0
 	for _, o := range v.jointPlan.outlines {
 		rules += int(o.class)
@@ -195,11 +212,13 @@ func (v *Solver) planJoints() {
 	v.rules = resize(v.rules, rules)
 	free := v.rules
 	for i := range v.jointPlan.outlines {
-		if o := &v.jointPlan.outlines[i]; o.class == 0 {
-			v.pins.add(&o.link, v.jointPlan.colour(&v.step, &o.link))
+		o := &v.jointPlan.outlines[i]
+		if region := v.regions.ofConstraint(&o.link); o.class == 0 {
+			v.pins.add(&o.link, binOf(region, v.jointPlan.colour(&v.step, &o.link)))
 		} else {
-			v.linkages, free = append(v.linkages, linkage{at: o.link, rules: free[:o.class-1]}), free[o.class-1:]
+			v.linkages.add(region, linkage{at: o.link, rules: free[:o.class-1]})
+			free = free[o.class-1:]
 		}
 	}
-	v.pins.pack()
+	v.pins.pack(v.regions.count)
 }

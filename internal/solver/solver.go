@@ -30,6 +30,9 @@ type Solver struct {
 	step    step
 	stage   team.Stage[Solver]
 
+	regions    regions
+	regionSize int // in items
+
 	bodyPlan         plan
 	steady, tumblers batch[mover]
 
@@ -38,11 +41,11 @@ type Solver struct {
 	contacts2   batch[contact2]
 	contacts4   batch[contact4]
 	rollers     batch[roller]
-	bouncy      []int32 // contacts with restitution
+	bouncy      byRegion[int32] // contacts with restitution
 
 	jointPlan plan
 	pins      batch[pin]
-	linkages  []linkage
+	linkages  byRegion[linkage]
 	rules     []ruleRow // of all the linkages
 }
 
@@ -50,6 +53,9 @@ type Solver struct {
 func (v *Solver) Step(p *Problem) {
 	if v.kernels == nil {
 		v.kernels = fastestKernels
+	}
+	if v.regionSize == 0 {
+		v.regionSize = regionItems
 	}
 	v.step.begin(p)
 	v.plan()

@@ -201,6 +201,7 @@ func interleave[T any](d dice, lists [][]T) (merged []T, places [][]int32) {
 
 func TestAnIslandIgnoresWhatSharesItsStep(t *testing.T) {
 	var v Solver
+	divided := Solver{regionSize: 20}
 	for seed := range uint64(30) {
 		d := newDice(seed)
 		islands := []*Problem{d.problem(1), d.problem(3), d.problem(12), d.problem(40), d.problem(40)}
@@ -232,7 +233,12 @@ func TestAnIslandIgnoresWhatSharesItsStep(t *testing.T) {
 				j.A, j.B = moved(i, j.A), moved(i, j.B)
 			}
 		}
+		inRegions := all
+		inRegions.Bodies, inRegions.Contacts, inRegions.Joints = slices.Clone(all.Bodies), slices.Clone(all.Contacts), slices.Clone(all.Joints)
 		v.Step(&all)
+		if divided.Step(&inRegions); exact(&inRegions) != exact(&all) || divided.regions.count < 2 {
+			t.Fatalf("seed %d: the islands differ in %d regions", seed, divided.regions.count)
+		}
 		for i, alone := range islands {
 			v.Step(alone)
 			want := exact(alone)
@@ -250,6 +256,46 @@ func TestAnIslandIgnoresWhatSharesItsStep(t *testing.T) {
 				t.Fatalf("seed %d: island %d differs in company", seed, i)
 			}
 		}
+	}
+}
+
+func TestRegionsFollowAChangingProblem(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	const bodies = 1200
+	d, counts := newDice(1), map[int]bool{}
+	p := &Problem{TimeStep: 1.0 / 60}
+	for range bodies {
+		p.Bodies = append(p.Bodies, d.body())
+	}
+	neighbours := func() (a, b int32) { a = d.Int32N(bodies); return a - 1, a }
+	solvers := []*Solver{{regionSize: 1 << 20}, {regionSize: 100}, {regionSize: 100, Team: team.New(2)}, {regionSize: 750}}
+	for round := range 12 {
+		// Each round changes one kind of item, so that the plans of the others would be kept.
+		for range 150 {
+			if c, j := d.contact(2), d.joint(2); round%2 == 0 {
+				c.A, c.B = neighbours()
+				p.Contacts = append(p.Contacts, c)
+			} else {
+				j.A, j.B = neighbours()
+				p.Joints = append(p.Joints, j)
+			}
+		}
+		if round == 8 {
+			p.Contacts, p.Joints = nil, p.Joints[:100]
+		}
+		var want string
+		for i, v := range solvers {
+			own := Problem{p.TimeStep, p.Gravity, slices.Clone(p.Bodies), slices.Clone(p.Contacts), slices.Clone(p.Joints)}
+			if v.Step(&own); i == 0 {
+				want = exact(&own)
+			} else if exact(&own) != want {
+				t.Fatalf("round %d: solver %d gives other bits in %d regions", round, i, v.regions.count)
+			}
+		}
+		counts[solvers[3].regions.count] = true
+	}
+	if !counts[1] || len(counts) < 3 {
+		t.Errorf("the counts of regions were only %v", counts)
 	}
 }
 

@@ -11,23 +11,29 @@ import (
 type worker struct {
 	*Solver
 	team.Part
+	region int
 }
 
 func (v *Solver) work(p team.Part) {
-	w := worker{v, p}
+	for region := range v.regions.count {
+		(&worker{v, p, region}).advanceRegion()
+	}
+}
+
+func (w *worker) advanceRegion() {
 	w.prepare()
 	for substep := range Substeps {
 		w.warm(substep)
 		w.solve()
-		w.eachBody(v.kernels.advance, v.kernels.tumble)
+		w.eachBody(w.kernels.advance, w.kernels.tumble)
 		w.relax()
 	}
 	w.finish()
 }
 
 func (w *worker) prepare() {
-	s, k := &w.step, w.kernels
-	w.tumblers.run(s, 0, k.prepareTumbler, w.Part)
+	k := w.kernels
+	w.tumblers.run(w, 0, k.prepareTumbler, w.Part)
 	w.eachBody(k.prepareBody, k.prepareBody)
 	w.eachPin(k.preparePin)
 	w.eachLinkage((*linkage).prepare)
@@ -65,16 +71,16 @@ func (w *worker) relax() {
 func (w *worker) finish() {
 	s, k := &w.step, w.kernels
 	for colour := range each(w.jointPlan.used) {
-		w.pins.run(s, colour, k.finishPin, w.Part)
+		w.pins.run(w, colour, k.finishPin, w.Part)
 	}
 	w.eachLinkage((*linkage).finish)
 	w.eachRoller(k.finishRoller)
 	for colour := range each(w.contactPlan.used) {
 		w.runContacts(colour, k.finish1, k.finish2, k.finish4)
 	}
-	if len(w.bouncy) > 0 {
+	if bouncy := w.bouncy[w.region]; len(bouncy) > 0 {
 		w.Sync()
-		for _, i := range w.bouncy {
+		for _, i := range bouncy {
 			if c := &s.contacts[i]; w.Index == 0 && c.Impulse > 0 {
 				s.bounce(c)
 			}
@@ -94,8 +100,8 @@ func each(colours uint32) func(yield func(int) bool) {
 }
 
 func (w *worker) eachBody(steady, tumbling kernel[mover]) {
-	w.steady.run(&w.step, 0, steady, w.Part)
-	w.tumblers.run(&w.step, 0, tumbling, w.Part)
+	w.steady.run(w, 0, steady, w.Part)
+	w.tumblers.run(w, 0, tumbling, w.Part)
 	w.Sync()
 }
 
@@ -108,18 +114,19 @@ func byColour[Row any](w *worker, b *batch[Row], used uint32, k kernel[Row]) {
 		return
 	}
 	for colour := range each(used) {
-		if b.run(&w.step, colour, k, w.Part) {
+		if b.run(w, colour, k, w.Part) {
 			w.Sync()
 		}
 	}
 }
 
 func (w *worker) eachLinkage(do func(*linkage, *step)) {
-	if len(w.linkages) == 0 {
+	linkages := w.linkages[w.region]
+	if len(linkages) == 0 {
 		return
 	}
-	for i := 0; w.Index == 0 && i < len(w.linkages); i++ {
-		do(&w.linkages[i], &w.step)
+	for i := 0; w.Index == 0 && i < len(linkages); i++ {
+		do(&linkages[i], &w.step)
 	}
 	w.Sync()
 }
@@ -135,7 +142,7 @@ func (w *worker) runContacts(colour int, k1 kernel[contact1], k2 kernel[contact2
 	// A group of four points takes about as long as one of each other size.
 	small := w.Part
 	small.RoundUp = true
-	w.contacts1.run(&w.step, colour, k1, small)
-	w.contacts2.run(&w.step, colour, k2, small)
-	w.contacts4.run(&w.step, colour, k4, w.Part)
+	w.contacts1.run(w, colour, k1, small)
+	w.contacts2.run(w, colour, k2, small)
+	w.contacts4.run(w, colour, k4, w.Part)
 }
