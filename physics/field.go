@@ -44,11 +44,9 @@ type pull struct {
 // applyFields gives the bodies that are in fields their gravity, as a force.
 func (w *World) applyFields() {
 	w.pulls = w.pulls[:0]
-	for i := range w.contacts.pairs {
-		if p := &w.contacts.pairs[i]; p.flags&sensing != 0 {
-			if volume, index := w.sensedBy(p); index != solver.Static && volume.def.Field != nil && w.intersect(volume, &w.awake[index]) {
-				w.pulls = append(w.pulls, pull{index, volume})
-			}
+	for p := range w.sensorPairs {
+		if volume, index := w.sensedBy(p); index != solver.Static && volume.def.Field != nil && w.intersect(volume, &w.awake[index]) {
+			w.pulls = append(w.pulls, pull{index, volume})
 		}
 	}
 	slices.SortFunc(w.pulls, func(p, q pull) int {

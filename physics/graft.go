@@ -19,7 +19,7 @@ func (g *grafter) graftState(s *selection, members []thing, into, fresh *state) 
 	g.cutByID(members, func(id thing) (int, bool) { return searchBodies(into.awake, id) },
 		func(n int, id thing) bool { return n < len(fresh.awake) && fresh.awake[n].id == id })
 	into.awake = splice.Apply(into.awake, g.cuts, fresh.awake)
-	g.graftContacts(s, &into.contacts, &fresh.contacts)
+	g.graftContacts(s, members, &into.contacts, &fresh.contacts)
 	graftRecords(&into.resting, &into.restingHash, fresh.resting, func(i *island) bool { return s.has(i.bodies[0].id) })
 	for _, f := range into.features.all() {
 		f.graft(&fresh.features, s)
@@ -58,20 +58,40 @@ func (g *grafter) cutByID(members []thing, search func(thing) (int, bool), isFre
 	}
 }
 
-// takenPairs lists the places of the pairs that a selection takes, until the next call.
-func (g *grafter) takenPairs(s *selection, pairs []pair) []int {
+// takenPairs lists the places of the pairs that a selection takes, until the next call. The members come sorted.
+func (g *grafter) takenPairs(s *selection, members []thing, pairs []pair) []int {
+	const pairsPerSearch = 16 // reading this many costs about as much
 	g.taken = g.taken[:0]
-	for i := range pairs {
-		if p := &pairs[i]; (s.mayHave(p.a) || s.mayHave(p.b)) && s.takes(p.a, p.b) {
+	for i := 0; i < len(pairs); {
+		p := &pairs[i]
+		if far := i + pairsPerSearch*len(members); far < len(pairs) && pairs[far].a == p.a && !s.has(p.a) {
+			i = g.searchRun(s, members, pairs, i)
+			continue
+		}
+		if (s.mayHave(p.a) || s.mayHave(p.b)) && s.takes(p.a, p.b) {
 			g.taken = append(g.taken, i)
 		}
+		i++
 	}
 	return g.taken
 }
 
-func (g *grafter) graftContacts(s *selection, into, fresh *contactSet) {
+// searchRun looks the members up among the many pairs that start with one other body, such as the ground, and returns where those end.
+func (g *grafter) searchRun(s *selection, members []thing, pairs []pair, at int) int {
+	a := pairs[at].a
+	for _, id := range members {
+		n, found := slices.BinarySearchFunc(pairs[at:], pairKey{a, id}, pair.compare)
+		if at += n; found && s.takes(a, id) {
+			g.taken = append(g.taken, at)
+		}
+	}
+	n, _ := slices.BinarySearchFunc(pairs[at:], pairKey{a + 1, 0}, pair.compare)
+	return at + n
+}
+
+func (g *grafter) graftContacts(s *selection, members []thing, into, fresh *contactSet) {
 	g.cuts, g.patchCuts, g.pointCuts = g.cuts[:0], g.patchCuts[:0], g.pointCuts[:0]
-	taken, old, coming := g.takenPairs(s, into.pairs), *into, *fresh
+	taken, old, coming := g.takenPairs(s, members, into.pairs), *into, *fresh
 	for len(taken) > 0 || len(coming.pairs) > 0 {
 		order := 1 // of the next pair to remove against the next to insert
 		if len(coming.pairs) == 0 {

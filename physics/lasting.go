@@ -9,6 +9,7 @@ import (
 
 	"github.com/entrain/entrain/internal/bitpack"
 	"github.com/entrain/entrain/internal/quantize"
+	"github.com/entrain/entrain/internal/solver"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )
@@ -198,32 +199,26 @@ func readForces(r *bitpack.Reader) (forces []Force) {
 	return forces
 }
 
-// applyLastingForces adds the awake bodies' lasting forces to the solver's problem.
-func (w *World) applyLastingForces() {
-	for i := range w.awake {
-		b, s := &w.awake[i], &w.problem.Bodies[i]
-		if len(b.def.Forces) == 0 || s.Kinematic {
+// applyLastingForces adds a dynamic body's lasting forces to what the solver has of it.
+func (w *World) applyLastingForces(b *body, s *solver.Body) {
+	for k := range b.def.Forces {
+		f := &b.def.Forces[k]
+		if !f.actsAt(w.tick) {
 			continue
 		}
-		for k := range b.def.Forces {
-			f := &b.def.Forces[k]
-			if !f.actsAt(w.tick) {
-				continue
-			}
-			push, torque := f.Push(), f.Torque
-			if f.Local {
-				push, torque = s.Rotation.Rotate(push), s.Rotation.Rotate(torque)
-			}
-			if f.At != nil {
-				torque = torque.Add(s.Rotation.Rotate(f.At.Sub(b.def.center)).Cross(push))
-			}
-			s.Force, s.Torque = s.Force.Add(push), s.Torque.Add(torque)
-			if f.Until != 0 || b.drifting() { // asleep, it would not notice the end
-				b.stillTicks = 0
-			}
+		push, torque := f.Push(), f.Torque
+		if f.Local {
+			push, torque = s.Rotation.Rotate(push), s.Rotation.Rotate(torque)
 		}
-		tame(s)
+		if f.At != nil {
+			torque = torque.Add(s.Rotation.Rotate(f.At.Sub(b.def.center)).Cross(push))
+		}
+		s.Force, s.Torque = s.Force.Add(push), s.Torque.Add(torque)
+		if f.Until != 0 || b.drifting() { // asleep, it would not notice the end
+			b.stillTicks = 0
+		}
 	}
+	tame(s)
 }
 
 // drifting reports whether a body that something keeps pushing must stay awake.

@@ -20,11 +20,7 @@ const (
 
 // applyLiquids adds buoyancy and drag to the solver's problem.
 func (w *World) applyLiquids() {
-	for i := range w.contacts.pairs {
-		p := &w.contacts.pairs[i]
-		if p.flags&sensing == 0 {
-			continue
-		}
+	for p := range w.sensorPairs {
 		pool, index := w.sensedBy(p)
 		if pool.def.Liquid == nil || index == solver.Static {
 			continue

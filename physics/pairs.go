@@ -36,11 +36,12 @@ func (w *World) mayMeet(a, b *slot) bool {
 // pairRun is a stretch of a step's pairs. The first is built where it belongs,
 // and the others are copied there once their places are known.
 type pairRun struct {
-	old   contactSet // the last step's pairs in the same range of ids
-	found contactSet
-	live  []livePair
-	loads []solver.Contact // by patch
-	ended []*pair          // of old
+	old    contactSet // the last step's pairs in the same range of ids
+	found  contactSet
+	live   []livePair
+	loads  []solver.Contact // by patch
+	ended  []*pair          // of old
+	sensed []int            // the places in found of the pairs with a sensor
 
 	dealt   []broadphase.Pair // its stretch of the overlaps
 	effort  int64             // a rough measure of the time that it took
@@ -69,6 +70,17 @@ func (w *World) collide() {
 	w.contacts = contactSet{lengthen(first.found.pairs, pairs), lengthen(first.found.patches, patches), lengthen(first.found.points, points)}
 	w.live, w.problem.Contacts = lengthen(first.live, pairs), lengthen(first.loads, patches)
 	w.run(w.runs, (*World).joinSome)
+}
+
+// sensorPairs yields, in order, the pairs with a sensor that collide has just found.
+func (w *World) sensorPairs(yield func(*pair) bool) {
+	for _, r := range w.runs {
+		for _, i := range r.sensed {
+			if !yield(&w.contacts.pairs[r.firstPair+i]) {
+				return
+			}
+		}
+	}
 }
 
 // The effort of a pair, of loading a patch, and of running the narrow phase.
@@ -121,7 +133,7 @@ func (w *World) collideSome(share team.Part) {
 	c := &w.runs[share.Index].collider
 	r := &c.pairRun
 	r.found.reset()
-	r.live, r.loads, r.ended = r.live[:0], r.loads[:0], r.ended[:0]
+	r.live, r.loads, r.ended, r.sensed = r.live[:0], r.loads[:0], r.ended[:0], r.sensed[:0]
 	r.effort = pairEffort * int64(len(r.dealt))
 	old, next := r.old.pairs, holding{}
 	for _, o := range r.dealt {
@@ -179,6 +191,9 @@ func (c *collider) renewPair(w *World, o broadphase.Pair, before holding) {
 	}
 	index := int32(len(c.live))
 	c.live = append(c.live, live)
+	if flags&sensing != 0 {
+		c.sensed = append(c.sensed, int(index))
+	}
 	p := grow(&c.found.pairs)
 	if flags&sensing != 0 || second.motion != Dynamic {
 		*p = pair{pairKey: pairKey{a.id, b.id}, flags: flags &^ cached}

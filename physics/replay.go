@@ -103,7 +103,7 @@ func (r *replayer) extract(w *World) {
 	}
 	p.contacts.reset()
 	rest, passed := w.contacts, 0
-	for _, i := range r.takenPairs(&r.selection, w.contacts.pairs) {
+	for _, i := range r.takenPairs(&r.selection, r.sorted, w.contacts.pairs) {
 		var single contactSet
 		rest.skip(i - passed)
 		rest.take(1, &single)

@@ -121,9 +121,22 @@ func (w *World) restoreAllButContacts(from *state) {
 	}
 }
 
+// leadingAlike counts the bodies at the start of two lists that the catalog cannot tell
+// apart. Usually that is all, and so short a loop reads cold memory at full speed.
+func leadingAlike(a, b []body) int {
+	n := min(len(a), len(b))
+	for i := range n {
+		if a[i].id != b[i].id || a[i].def != b[i].def || a[i].label != b[i].label {
+			return i
+		}
+	}
+	return n
+}
+
 // enrolAwake enrols the bodies about to be awake, and notes as doubtful those that will be no more.
 func (w *World) enrolAwake(next []body) {
-	old := w.awake
+	same := leadingAlike(w.awake, next)
+	old, next := w.awake[same:], next[same:]
 	for i := range next {
 		b := &next[i]
 		for ; len(old) > 0 && old[0].id < b.id; old = old[1:] {

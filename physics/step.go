@@ -17,24 +17,26 @@ func (w *World) Step() {
 	w.settleIslands()
 	w.loadBodies()
 	w.collide()
-	w.applyLastingForces()
 	w.applyFields()
 	for _, f := range w.features.all() {
 		f.beforeSolve(w)
 	}
 	w.applyLiquids()
+	drowsy := true
 	if w.engine != nil {
 		w.advanceByEngine()
 	} else {
 		w.solver.Step(&w.problem)
-		w.moveBodies()
+		drowsy = w.moveBodies()
 		w.finishContacts()
 	}
 	for _, f := range w.features.all() {
 		f.afterSolve(w)
 	}
 	w.noteTrace()
-	w.sleep()
+	if drowsy {
+		w.sleep()
+	}
 	w.tick++
 	w.spawns, w.placed = w.spawns[:0], false
 }
@@ -58,6 +60,9 @@ func (w *World) loadSome(share team.Part) {
 		s.Locked, s.Kinematic, s.Gyroscopic = d.Locked, d.Motion == Kinematic, !d.NoGyroscopic
 		if !isZero(b.force) || !isZero(b.torque) {
 			tame(s)
+		}
+		if len(d.Forces) > 0 && !s.Kinematic {
+			w.applyLastingForces(b, s)
 		}
 	}
 }
@@ -86,16 +91,12 @@ func (s *slot) solverIndex() int32 {
 	return s.index
 }
 
-// moveBodies takes the solver's results.
-func (w *World) moveBodies() {
-	parts := w.runOnAwake((*World).moveSome)
-	for i := range parts {
-		if len(parts[i].notes) > 0 {
-			w.stopFastBodies()
-			break
-		}
+// moveBodies takes the solver's results, and reports whether any body is ready to sleep.
+func (w *World) moveBodies() (drowsy bool) {
+	if anyNotes(w.runOnAwake((*World).moveSome)) {
+		w.stopFastBodies()
 	}
-	w.runOnAwake((*World).settleSome)
+	return anyNotes(w.runOnAwake((*World).settleSome))
 }
 
 // moveSome notes the fast bodies.
@@ -129,13 +130,18 @@ func (b *body) follow(solved *solver.Body, s *slot) {
 	b.pose.Position, b.pose.Rotation = b.pose.Position.Add(shift), solved.Rotation
 }
 
+// settleSome notes the first body that is ready to sleep.
 func (w *World) settleSome(share team.Part) {
+	ready, limit := w.parts[share.Index].notes[:0], w.settings.sleepTicks()
 	for i, end := share.Span(len(w.awake)); i < end; i++ {
 		b, travel := &w.awake[i], w.problem.Bodies[i].Travel
 		if !within(b.pose.Position, MaxCoordinate) {
 			b.pose.Position = confine(b.pose.Position, MaxCoordinate)
 			b.velocity, b.spin, travel = vec.Vec3{}, vec.Vec3{}, vec.Vec3{}
 		}
-		w.noteStillness(b, travel)
+		if w.noteStillness(b, travel); b.stillTicks >= limit && len(ready) == 0 {
+			ready = append(ready, int32(i))
+		}
 	}
+	w.parts[share.Index].notes = ready
 }

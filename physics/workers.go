@@ -2,6 +2,7 @@ package physics
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/entrain/entrain/internal/broadphase"
 	"github.com/entrain/entrain/internal/team"
@@ -68,6 +69,10 @@ func (w *World) cut(items, grain int) []*part {
 func (w *World) run(parts []*part, work func(*World, team.Part)) []*part {
 	w.stage.Run(w.solver.Team, len(parts), w, work)
 	return parts
+}
+
+func anyNotes(parts []*part) bool {
+	return slices.ContainsFunc(parts, func(p *part) bool { return len(p.notes) > 0 })
 }
 
 // runOnAwake does a stage whose items are the awake bodies.
