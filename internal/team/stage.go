@@ -56,8 +56,9 @@ func (s *Stage[T]) Run(t *Team, parts int, subject *T, work func(*T, Part)) {
 	for _, m := range t.members[1:parts] {
 		m.offer(s, parts)
 	}
+	spins := spinsPerOffer
 	for i, m := range t.members[:parts] {
-		if i == 0 || m.withdraw() {
+		if i == 0 || m.withdraw(&spins) {
 			t.do(s, Part{Index: i, Count: parts, team: t})
 		}
 	}
@@ -78,12 +79,9 @@ func (s *Stage[T]) RunTogether(t *Team, parts int, subject *T, work func(*T, Par
 		m.beats.Store(0)
 		m.offer(s, 0)
 	}
-	spins := 0
+	spins := 2 * spinsPerOffer
 	for i, m := range helpers {
-		for spins < spinsPerYield && m.state.Load() == offered {
-			spins++
-		}
-		if m.withdraw() {
+		if m.withdraw(&spins) {
 			present = min(present, i+1)
 		}
 	}

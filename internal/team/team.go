@@ -18,6 +18,7 @@ const (
 	patience      = 400 * time.Microsecond // how long a helper waits for another stage
 	stall         = 2 * time.Millisecond   // after which a worker that waits for another gives up its core
 	spinsPerYield = 1 << 14
+	spinsPerOffer = 1 << 13 // some microseconds, for all of a stage's helpers
 )
 
 // CacheLine is padding between what different workers write.
@@ -77,8 +78,12 @@ func (m *member) offer(stage interface{ do(Part) }, parts int) {
 	}
 }
 
-// withdraw takes an offer back, and reports whether it was in time.
-func (m *member) withdraw() bool {
+// withdraw takes an offer back, and reports whether it was in time. It first gives
+// the helper some spins to notice, since the part's data is in that one's cache.
+func (m *member) withdraw(spins *int) bool {
+	for *spins > 0 && m.state.Load() == offered {
+		*spins--
+	}
 	return m.state.Load() == offered && m.state.CompareAndSwap(offered, idle)
 }
 
