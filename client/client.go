@@ -16,7 +16,7 @@ import (
 	"github.com/entrain/entrain/internal/statesync"
 	"github.com/entrain/entrain/internal/timeline"
 	"github.com/entrain/entrain/internal/wire"
-	"github.com/entrain/entrain/manager"
+	"github.com/entrain/entrain/scene"
 )
 
 // idleStep is how often a client with nothing to send should still advance.
@@ -83,7 +83,7 @@ func New(config Config) (*Client, error) {
 	if err := config.check(); err != nil {
 		return nil, err
 	}
-	if pinned := manager.PinnedKey(config.Token); pinned != nil {
+	if pinned := wire.PinnedKey(config.Token); pinned != nil {
 		if config.ServerKey != nil && !bytes.Equal(config.ServerKey, pinned) {
 			return nil, errors.New("the token is for a server with another key")
 		}
@@ -120,11 +120,11 @@ func (c *Client) Sector() string {
 }
 
 // Mode returns how the sector keeps its nodes in step, once the server has answered.
-func (c *Client) Mode() string {
+func (c *Client) Mode() scene.Mode {
 	if c.offer == nil {
 		return ""
 	}
-	return c.offer.Mode.String()
+	return scene.Mode(c.offer.Mode.String())
 }
 
 // Player returns the client's id in the match: 0 for a spectator, and before it is admitted.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/wire"
-	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -69,8 +69,8 @@ type Config struct {
 	// Tolerance is the error, in metres, that a predicted or simulated body is left with.
 	Tolerance float32
 
-	// Scenes, if set, keeps the scenes that the client downloads. Package host has one on disk.
-	Scenes SceneCache
+	// SceneCache, if set, keeps the scenes that the client downloads. Package host has one on disk.
+	SceneCache SceneCache
 
 	// Random gives keys. Nil is crypto/rand; only a simulation should set it.
 	Random io.Reader
@@ -82,8 +82,8 @@ func (c *Config) check() error {
 	switch {
 	case len(c.Sector) > sim.MaxNameSize:
 		return fmt.Errorf("a sector's name has at most %d bytes", sim.MaxNameSize)
-	case len(c.Token) > manager.MaxTokenSize:
-		return fmt.Errorf("a token has at most %d bytes", manager.MaxTokenSize)
+	case len(c.Token) > limits.MaxTokenSize:
+		return fmt.Errorf("a token has at most %d bytes", limits.MaxTokenSize)
 	case c.InputDelay < 0 || c.InputDelay > wire.MaxInputDelay:
 		return fmt.Errorf("the input delay is %v; it can be from 0 to %v", c.InputDelay, wire.MaxInputDelay)
 	case c.Repeats < 0 || c.Repeats > maxRepeats:

@@ -35,8 +35,8 @@ func (c *Client) Art() string { return c.art }
 // findScene joins with a scene that this program has, built in or cached, or else asks for it.
 func (c *Client) findScene(now time.Duration) error {
 	hash := c.offer.SceneHash
-	if c.stage = builtIn(c.offer, c.rules); c.stage == nil && c.config.Scenes != nil {
-		c.stage, _ = sim.DecodeStage(c.config.Scenes.Load(hash), hash, c.rules)
+	if c.stage = builtIn(c.offer, c.rules); c.stage == nil && c.config.SceneCache != nil {
+		c.stage, _ = sim.DecodeStage(c.config.SceneCache.Load(hash), hash, c.rules)
 	}
 	if c.stage != nil || c.download.hash != hash {
 		c.download = download{hash: hash}
@@ -59,8 +59,8 @@ func (c *Client) receiveScene(now time.Duration, piece *wire.Piece) (err error) 
 	if c.stage, err = sim.DecodeStage(d.data, d.hash, c.rules); err != nil {
 		return err
 	}
-	if c.config.Scenes != nil {
-		c.config.Scenes.Store(d.hash, d.data)
+	if c.config.SceneCache != nil {
+		c.config.SceneCache.Store(d.hash, d.data)
 	}
 	c.download, c.session.downloading = download{}, false
 	return c.join(now)

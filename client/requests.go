@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/property"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/manager"
@@ -77,8 +78,8 @@ func (c *Client) setsOwnInput(r manager.Request) bool {
 // Watch names all the properties to watch, up to 16. Each one's value comes as a
 // [Changed] event at once, and then whenever it differs, at most ten times a second.
 func (c *Client) Watch(paths ...string) error {
-	if len(paths) > wire.MaxWatched || slices.ContainsFunc(paths, func(path string) bool { return len(path) > manager.MaxPathSize }) {
-		return fmt.Errorf("a client watches up to %d paths, of up to %d bytes", wire.MaxWatched, manager.MaxPathSize)
+	if len(paths) > wire.MaxWatched || slices.ContainsFunc(paths, func(path string) bool { return len(path) > limits.MaxPathSize }) {
+		return fmt.Errorf("a client watches up to %d paths, of up to %d bytes", wire.MaxWatched, limits.MaxPathSize)
 	}
 	c.requests.watched, c.session.talk.watching = slices.Clone(paths), false
 	c.fail(c.consult())

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/clock"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/statesync"
 	"github.com/entrain/entrain/internal/wire"
@@ -128,9 +129,9 @@ func (c *Client) SetPrediction(prediction Prediction) error {
 	return err
 }
 
-// Look moves a spectator's region of interest.
-func (c *Client) Look(at vec.Vec3) error {
-	if !(at.Len() <= physics.MaxCoordinate) {
+// SetViewpoint moves a spectator's region of interest.
+func (c *Client) SetViewpoint(at vec.Vec3) error {
+	if !(at.Len() <= limits.MaxCoordinate) {
 		return fmt.Errorf("cannot look at %v: it is outside the world", at)
 	}
 	c.wish.Looks, c.wish.At = true, at

@@ -2,8 +2,8 @@ package control
 
 import (
 	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/mirror"
-	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -38,5 +38,5 @@ func place(m *game.Match, c game.Control[Placement]) error {
 	if def.GravityScale != nil {
 		weight = weight.Scale(*def.GravityScale)
 	}
-	return w.ApplyForce(c.Body, weight.Neg().ClampLen(physics.MaxForce/2))
+	return w.ApplyForce(c.Body, weight.Neg().ClampLen(limits.MaxForce/2))
 }

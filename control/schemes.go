@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
@@ -97,7 +98,7 @@ func moveToPosition(m *game.Match, c game.Control[Destination]) error {
 		return errNoAvatar
 	}
 	pose, _ := w.Pose(c.Body)
-	far := vec.XYZ(1, 1, 1).Scale(physics.MaxCoordinate)
+	far := vec.XYZ(1, 1, 1).Scale(limits.MaxCoordinate)
 	way := c.Input.Target.Min(far).Max(far.Neg()).Sub(pose.Position)
 	if !a.Swimming {
 		way.Y = 0
@@ -124,7 +125,7 @@ func moveDirectly(m *game.Match, c game.Control[Stick]) error {
 	if a.Climbing || a.Swimming {
 		return err
 	}
-	velocity := wish.Add(a.GroundVelocity).ClampLen(physics.MaxSpeed)
+	velocity := wish.Add(a.GroundVelocity).ClampLen(limits.MaxSpeed)
 	velocity.Y = body.Velocity.Y
 	if velocity.Sub(body.Velocity).Len() < 1e-3 { // so that it can sleep
 		return err
@@ -164,7 +165,7 @@ func moveByForces(m *game.Match, c game.Control[Thrust]) error {
 	w, t := m.World(), c.Input
 	body, _ := w.Body(c.Body)
 	most := func(x, y, z game.Axis, perMass float32) vec.Vec3 {
-		return vec.XYZ(float32(x), float32(y), float32(z)).ClampLen(1).Scale(vec.Min(float32(perMass*body.Mass), physics.MaxForce/2))
+		return vec.XYZ(float32(x), float32(y), float32(z)).ClampLen(1).Scale(vec.Min(float32(perMass*body.Mass), limits.MaxForce/2))
 	}
 	return errors.Join(
 		w.ApplyForce(c.Body, most(t.X, t.Y, t.Z, thrustPerMass)),

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
@@ -72,7 +73,7 @@ func controls(m *game.Match, player game.PlayerID, body physics.BodyID) bool {
 }
 
 func (k *walker) tick(m *game.Match, player game.PlayerID) error {
-	w, spawn := m.World(), m.Spawn(player)
+	w, spawn := m.World(), m.SpawnPoint(player)
 	pose, exists := w.Pose(k.Body)
 	if !exists || !controls(m, player, k.Body) {
 		*k = walker{}
@@ -129,7 +130,7 @@ func runLifts(m *game.Match) (err error) {
 		case !exists:
 		case phase == pause:
 			velocity := end.Sub(pose.Position).Scale(float32(float32(tickRate(w)) / float32(way)))
-			err = errors.Join(err, w.SetVelocity(lift.Body, velocity.ClampLen(physics.MaxDriveSpeed)))
+			err = errors.Join(err, w.SetVelocity(lift.Body, velocity.ClampLen(limits.MaxDriveSpeed)))
 		case phase == 0:
 			err = errors.Join(err, w.SetVelocity(lift.Body, vec.Vec3{}))
 		}

@@ -2,8 +2,8 @@ package engine
 
 import (
 	"fmt"
-	"time"
 
+	"github.com/entrain/entrain/internal/friend"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -17,7 +17,7 @@ type Engine interface {
 // Stepper advances one world, from one goroutine at a time. It is dropped with
 // its world; free any outside memory with [runtime.AddCleanup].
 type Stepper interface {
-	Advance(*Step)
+	Advance(*physics.EngineStep)
 }
 
 // Info is what an engine says of itself.
@@ -31,24 +31,6 @@ type Info struct {
 	Exact bool
 }
 
-// What a [Stepper] works on.
-type (
-	// Step is one step's work: the whole world, with the forces on it.
-	Step = physics.EngineStep
-	// Body is a body in a Step.
-	Body = physics.EngineBody
-	// Joint is a joint in a Step.
-	Joint = physics.EngineJoint
-	// Contact is a place where two bodies pressed on each other.
-	Contact = physics.EngineContact
-)
-
-// Timer is a [Stepper] that wraps a library, and can tell that library's work from its own copying.
-type Timer interface {
-	// LibraryTime returns the CPU time that the library's steps have taken so far.
-	LibraryTime() time.Duration
-}
-
 // Use has a registered engine advance a world from now on. It fails as [Check]
 // does, and the world then refuses anything added that the engine lacks.
 func Use(w *physics.World, name string) error {
@@ -60,19 +42,23 @@ func Use(w *physics.World, name string) error {
 		return err
 	}
 	if stepper := e.NewStepper(); stepper != nil {
-		w.SetEngine(&attached{stepper, name, e.Info().Features})
+		friend.SetEngine(w, attach(stepper, name, e.Info().Features))
 	} else {
-		w.SetEngine(nil)
+		friend.SetEngine(w, nil)
 	}
 	return nil
 }
 
-// StepperOf returns what [Use] gave a world, or nil if it runs on its own solver.
-func StepperOf(w *physics.World) Stepper {
-	if a, ok := w.Engine().(*attached); ok {
-		return a.Stepper
+// attach keeps a stepper's timer in sight, if it has one.
+func attach(stepper Stepper, name string, features Features) any {
+	a := &attached{stepper, name, features}
+	if timer, ok := stepper.(friend.Timer); ok {
+		return struct {
+			*attached
+			friend.Timer
+		}{a, timer}
 	}
-	return nil
+	return a
 }
 
 // attached is an engine as a world sees it.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/engine/enginetest"
+	"github.com/entrain/entrain/internal/friend"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -45,13 +46,13 @@ func TestEveryLackIsNamed(t *testing.T) {
 	w := newWorld(t, engine.Native,
 		physics.BodyDef{Name: "rocket", Shape: ball, Forces: []physics.Force{{Name: "thrust", Vector: vec.XYZ(0, 1, 0)}}},
 		physics.BodyDef{Shape: ball, Avatar: &physics.AvatarDef{}},
-		physics.BodyDef{Shape: ball, Avatar: &physics.AvatarDef{}, Material: &physics.Material{RollingResistance: 1}},
+		physics.BodyDef{Shape: ball, Avatar: &physics.AvatarDef{}, Material: &shape.Material{RollingResistance: 1}},
 	)
 	_, _ = w.AddJoint(physics.FixedJoint(1, 2, vec.Vec3{}))
 	_, _ = w.AddSoft(physics.Rope(vec.Vec3{}, vec.XYZ(1, 0, 0), 4))
 	wantError(t, engine.Use(w, engine.None), `the engine "none" lacks forces (body "rocket"), avatars (body 2), joints (joint 1), soft bodies (soft body 1)`)
 	wantError(t, engine.Use(w, engine.Walker), `the engine "walker" lacks joints (joint 1), soft bodies (soft body 1)`)
-	if w.Engine() != nil {
+	if friend.Engine(w) != nil {
 		t.Error("a refused engine stayed on the world")
 	}
 }
@@ -116,7 +117,7 @@ func TestWalkerStepsButDoesNotPush(t *testing.T) {
 	} {
 		for _, s := range []*shape.Shape{ball, shape.Box(vec.XYZ(1, 1, 1)), shape.Capsule(0.49, 0.01)} {
 			w := newWorld(t, engine.Walker,
-				physics.BodyDef{Shape: s, Position: vec.XYZ(0, 0.5, 0), Material: &physics.Material{}},
+				physics.BodyDef{Shape: s, Position: vec.XYZ(0, 0.5, 0), Material: &shape.Material{}},
 				physics.BodyDef{Motion: c.motion, Shape: shape.Box(vec.XYZ(6, c.height, 6)), Position: vec.XYZ(5, c.height/2, 0)},
 				physics.BodyDef{Motion: physics.Static, Shape: shape.Plane()},
 			)

@@ -41,6 +41,7 @@ const (
 	HeightFields
 	Compounds
 
+	// These two will not grow, so that no engine claims what it has not heard of.
 	AllShapes   = Spheres | Boxes | Capsules | Cylinders | Hulls | Planes | Meshes | HeightFields | Compounds
 	AllFeatures = Compounds<<1 - 1
 )

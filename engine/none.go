@@ -11,7 +11,7 @@ func (none) Info() Info { return Info{Version: ownVersion, Exact: true} }
 
 func (none) NewStepper() Stepper { return none{} }
 
-func (none) Advance(s *Step) {
+func (none) Advance(s *physics.EngineStep) {
 	for i := range s.Bodies {
 		if b := &s.Bodies[i]; b.Motion == physics.Dynamic && !b.Asleep {
 			turn(b, s.TimeStep)
@@ -21,7 +21,7 @@ func (none) Advance(s *Step) {
 }
 
 // turn spins a body about its centre of mass.
-func turn(b *Body, seconds float32) {
+func turn(b *physics.EngineBody, seconds float32) {
 	if spin := b.AngularVelocity; spin != (vec.Vec3{}) {
 		before := b.Pose.Rotation.Rotate(b.Center)
 		b.Pose.Rotation = vec.AxisAngle(spin.Unit(), float32(spin.Len()*seconds)).Mul(b.Pose.Rotation).Unit()

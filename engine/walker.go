@@ -23,8 +23,8 @@ func (walker) NewStepper() Stepper { return &mover{} }
 
 // mover moves one body at a time, through the world as it was at the start of the step.
 type mover struct {
-	step *Step
-	body *Body
+	step *physics.EngineStep
+	body *physics.EngineBody
 	up   vec.Vec3
 	hits []physics.Hit
 }
@@ -39,7 +39,7 @@ type course struct {
 
 func (c *course) meet(hit physics.Hit) { c.met[c.count], c.count = hit, c.count+1 }
 
-func (m *mover) Advance(s *Step) {
+func (m *mover) Advance(s *physics.EngineStep) {
 	m.step, m.up = s, s.Gravity.Unit().Neg()
 	for i := range s.Bodies {
 		if b := &s.Bodies[i]; b.Motion == physics.Dynamic && !b.Asleep {
@@ -59,7 +59,7 @@ func (m *mover) walk() {
 		end = m.stepUp(start, end)
 	}
 	for _, hit := range end.met[:end.count] {
-		m.step.Contacts = append(m.step.Contacts, Contact{A: hit.Body, B: b.ID, Point: hit.Point, Normal: hit.Normal})
+		m.step.Contacts = append(m.step.Contacts, physics.EngineContact{A: hit.Body, B: b.ID, Point: hit.Point, Normal: hit.Normal})
 	}
 	b.Pose.Position, b.Velocity, b.AngularVelocity = end.position, end.velocity, vec.Vec3{}
 }

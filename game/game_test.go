@@ -32,7 +32,7 @@ var bouncing = game.Register(game.Rules{
 func Example() {
 	yard := &scene.Scene{Game: bouncing.Name()}
 	yard.Add(physics.BodyDef{Motion: physics.Static, Shape: shape.Plane()})
-	yard.Add(physics.BodyDef{Shape: shape.Sphere(0.5), Position: vec.XYZ(0, 5, 0), Material: &physics.Material{Restitution: 1}})
+	yard.Add(physics.BodyDef{Shape: shape.Sphere(0.5), Position: vec.XYZ(0, 5, 0), Material: &shape.Material{Restitution: 1}})
 
 	m, err := game.Start(yard)
 	for tick := 0; tick < 150 && err == nil; tick++ {

@@ -16,7 +16,7 @@ type Match sim.Match
 
 // PlayerID names a player in a match. Ids start at 1, and one that is given up
 // goes to a later arrival.
-type PlayerID uint16
+type PlayerID = physics.PlayerID
 
 // Player is someone in a match.
 type Player struct {
@@ -95,15 +95,15 @@ func (m *Match) Controller(body physics.BodyID) (PlayerID, bool) {
 // Release ends any player's control of a body. See [Scheme.Give].
 func (m *Match) Release(body physics.BodyID) { m.core().Release(body) }
 
-// Own makes a player's client the one that simulates a body in relay mode, as it
+// GiveAuthority makes a player's client the one that simulates a body in relay mode, as it
 // does those that the player controls, until it is given to another. Player 0
-// takes it back. In the other modes this changes nothing but what Owner returns.
-func (m *Match) Own(player PlayerID, body physics.BodyID) error {
+// takes it back. In the other modes this changes nothing but what Authority returns.
+func (m *Match) GiveAuthority(player PlayerID, body physics.BodyID) error {
 	return m.core().Own(uint16(player), body)
 }
 
-// Owner returns the player to whom [Match.Own] gave a body, if any.
-func (m *Match) Owner(body physics.BodyID) (PlayerID, bool) {
+// Authority returns the player to whom [Match.GiveAuthority] gave a body, if any.
+func (m *Match) Authority(body physics.BodyID) (PlayerID, bool) {
 	player := m.core().Owner(body)
 	return PlayerID(player), player != 0
 }
@@ -114,9 +114,9 @@ func (m *Match) Owner(body physics.BodyID) (PlayerID, bool) {
 // mode, and on a client, it is the present world.
 func (m *Match) SeenBy(player PlayerID) *physics.World { return m.core().SeenBy(uint16(player)) }
 
-// Spawn returns a player's starting place. The scene's are dealt round by id;
+// SpawnPoint returns a player's starting place. The scene's are dealt round by id;
 // a scene with none gives a point 2 m above the origin.
-func (m *Match) Spawn(player PlayerID) vec.Pose {
+func (m *Match) SpawnPoint(player PlayerID) vec.Pose {
 	spawns := m.core().Stage().Spawns()
 	if len(spawns) == 0 {
 		return vec.At(vec.XYZ(0, 2, 0))

@@ -13,8 +13,7 @@ import (
 // clamped and rounded to 63rds before any node uses it, and travels in 7 bits.
 type Axis float32
 
-// Quantised marks the type for the library's packer.
-func (Axis) Quantised() {}
+func init() { fields.Quantise[Axis]() }
 
 // Control is what a move function is given: one body, and what its player intends.
 type Control[I any] struct {

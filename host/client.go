@@ -11,7 +11,7 @@ import (
 	"github.com/entrain/entrain/internal/dial"
 	"github.com/entrain/entrain/internal/identity"
 	"github.com/entrain/entrain/internal/transport"
-	"github.com/entrain/entrain/manager"
+	"github.com/entrain/entrain/internal/wire"
 )
 
 const clientQueue = 256 // datagrams, each way
@@ -59,7 +59,7 @@ func Join(ctx context.Context, server string, config ClientConfig) (*Client, err
 
 func (c *Client) join(ctx context.Context, target dial.Target) error {
 	config := c.config.Client
-	for _, pinned := range [][]byte{config.ServerKey, manager.PinnedKey(config.Token)} {
+	for _, pinned := range [][]byte{config.ServerKey, wire.PinnedKey(config.Token)} {
 		if target.Key == nil {
 			target.Key = pinned
 		}

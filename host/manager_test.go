@@ -24,7 +24,7 @@ import (
 )
 
 // workshop has nothing that moves by itself: bodies float apart, and so does each player's.
-func workshop(name, mode string) *scene.Scene {
+func workshop(name string, mode scene.Mode) *scene.Scene {
 	s := &scene.Scene{Name: name, Mode: mode, Game: control.Game.Name(), LateWindow: 20 * time.Millisecond}
 	s.Physics.Gravity, s.Play.Control = &vec.Vec3{}, "forces"
 	for i, name := range []string{"a", "b", "c", "d", "e"} {
@@ -155,9 +155,9 @@ func stillHash(t *testing.T, server *host.Server, name string) func() uint64 {
 func TestRoleByActionByMode(t *testing.T) {
 	key := token.NewKey()
 	var scenes []*scene.Scene
-	for _, mode := range []string{scene.Rollback, scene.Authoritative, scene.Relay} {
+	for _, mode := range []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay} {
 		for _, role := range roles {
-			scenes = append(scenes, workshop(role+" in "+mode, mode))
+			scenes = append(scenes, workshop(role+" in "+string(mode), mode))
 		}
 	}
 	server := serveManaged(t, key, slog.New(slog.DiscardHandler), scenes...)

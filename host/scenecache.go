@@ -15,7 +15,7 @@ const (
 	sceneSuffix    = ".scene"
 )
 
-// SceneCache is a directory of downloaded scenes, for client.Config.Scenes. Processes
+// SceneCache is a directory of downloaded scenes, for client.Config.SceneCache. Processes
 // can share it. It keeps the 1 GiB last used, and one that cannot be written keeps nothing.
 type SceneCache string
 

@@ -38,9 +38,9 @@ type Config struct {
 
 	// ChangesPerSecond is how often each player acts, on average, once they are playing. Zero leaves them idle, and never calls Play.
 	ChangesPerSecond float64
-	// Play, if set, is how a player acts. Otherwise they steer by the fields X and Z
+	// Act, if set, is how a player acts. Otherwise they steer by the fields X and Z
 	// of their input, tilt its other axes at random, and press its buttons now and then.
-	Play func(c *client.Client, random *rand.Rand) error
+	Act func(c *client.Client, random *rand.Rand) error
 	// Check, if set, is shown the server's match after each tick, and must not change it. An error ends the match.
 	Check func(*game.Match) error
 	// OnEvent, if set, is given each event of each player's client, whose own Events stay empty.
@@ -180,7 +180,7 @@ func (m *match) admit() error {
 		if m.OnEvent != nil {
 			node.OnEvent = func(event client.Event) { m.OnEvent(node.Client, event) }
 		}
-		if node.Bot.Act = m.Play; i == 0 && !m.blind {
+		if node.Bot.Act = m.Act; i == 0 && !m.blind {
 			node.OnFrame = m.viewer.framed
 		}
 	}

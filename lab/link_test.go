@@ -10,13 +10,13 @@ import (
 )
 
 // yard is an arena that is cheap to play.
-func yard(mode string) *scene.Scene {
+func yard(mode scene.Mode) *scene.Scene {
 	s, _ := scene.Lookup("arena")
 	s.Bodies, s.Physics.TickRate, s.Mode = s.Bodies[:8], 100, mode
 	return s
 }
 
-func over(t *testing.T, mode string, c client.Config, link lab.Link) lab.Result {
+func over(t *testing.T, mode scene.Mode, c client.Config, link lab.Link) lab.Result {
 	t.Helper()
 	result, err := lab.Run(t.Context(), lab.Config{
 		Scene: yard(mode), Players: 2, Duration: 10 * time.Second, ChangesPerSecond: 5, Client: c, Links: []lab.Link{link},
@@ -58,6 +58,6 @@ func TestEveryPresetConverges(t *testing.T) {
 	t.Parallel()
 	for i, name := range lab.Presets() {
 		link, _ := lab.Preset(name)
-		over(t, []string{scene.Relay, scene.Rollback, scene.Authoritative}[i%3], client.Config{}, link)
+		over(t, []scene.Mode{scene.Relay, scene.Rollback, scene.Authoritative}[i%3], client.Config{}, link)
 	}
 }

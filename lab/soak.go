@@ -17,8 +17,8 @@ import (
 
 // Trial is one match of a soak.
 type Trial struct {
-	Seed uint64 `json:"seed"`
-	Mode string `json:"mode"`
+	Seed uint64     `json:"seed"`
+	Mode scene.Mode `json:"mode"`
 	// Setting is what else the seed picked, in words.
 	Setting string `json:"setting"`
 	// Problem is empty if the match converged, with no desync and no error of the rules.
@@ -61,7 +61,7 @@ func verify(ctx context.Context, file []byte) error {
 func soakConfig(sc scene.Scene, seed uint64) Config {
 	d := dice{rand.New(rand.NewPCG(seed, 0x50a4))}
 	sc.Mode = "" // which is rollback, unless the engine rules that out
-	sc.Mode = [...]string{sc.ServedMode(), scene.Authoritative, scene.Relay}[seed%3]
+	sc.Mode = [...]scene.Mode{sc.ServedMode(), scene.Authoritative, scene.Relay}[seed%3]
 	sc.Physics.TickRate = pick(d, 30, 60, 60, cmp.Or(sc.Physics.TickRate, 60))
 	sc.LateWindow, sc.InputDelay = pick(d, 0, 0, 50*ms, 600*ms), pick(d, 0, 0, 0, 50*ms)
 	sc.Updates.Profile, sc.Updates.Rate = pick(d, scene.GameProfile, scene.CasualProfile), pick(d, 0, 0, 20)

@@ -1,9 +1,7 @@
 package manager
 
 import (
-	"fmt"
-	"slices"
-
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -13,8 +11,9 @@ const (
 	Admin = "admin" // a superuser, unless a sector names other roles
 )
 
-// Access says who may do what in a sector. The zero Access admits guests, and
-// allows only what [Access.BaseRules] does, but to superusers.
+// Access says who may do what in a sector. Unless a rule denies it, anyone reads, a
+// player sets the lasting forces on what they control, and a grant can be handed on or
+// given up. Superusers may do anything. The zero Access admits guests, and allows no more.
 type Access struct {
 	// NoGuests turns away whoever has no token. They can still have the sector described.
 	NoGuests bool
@@ -63,59 +62,14 @@ type Quota struct {
 
 // MaxQuota returns the highest quota, which is a superuser's.
 func MaxQuota() Quota {
-	return Quota{Requests: 100, Spawns: 10000, Size: 10000, Mass: physics.MaxMass, Force: physics.MaxForce, Impulse: physics.MaxForce}
-}
-
-// MaxRules limits a sector's rules.
-const MaxRules = 256
-
-// BaseRules returns the rules that come before a sector's own: anyone reads, a
-// player sets the forces on what they control, and a grant can be handed on or given up.
-func (a Access) BaseRules() []Rule {
-	control := []Action{AddForce, RemoveForce}
-	if a.Unenforced {
-		control = append(control, Teleport, SetState)
-	}
-	return []Rule{{Allow: []Action{Read}}, {Allow: control, Bodies: Controlled}, {Allow: []Action{Grant, Revoke}, Bodies: Granted}}
-}
-
-// Check names the first setting that is wrong.
-func (a Access) Check() error {
-	if len(a.Rules) > MaxRules {
-		return fmt.Errorf("there are %d access rules; the limit is %d", len(a.Rules), MaxRules)
-	}
-	for i, rule := range a.Rules {
-		if err := rule.check(); err != nil {
-			return fmt.Errorf("access rule %d: %w", i+1, err)
-		}
-	}
-	q, most := a.Quota, MaxQuota()
-	if !upTo(q.Requests, most.Requests) || !upTo(q.Spawns, most.Spawns) || !upTo(q.Size, most.Size) ||
-		!upTo(q.Mass, most.Mass) || !upTo(q.Force, most.Force) || !upTo(q.Impulse, most.Impulse) {
-		return fmt.Errorf("the quota is %+v; it can be from zero to %+v", q, most)
-	}
-	return nil
-}
-
-func upTo[N int | float32](n, most N) bool { return n >= 0 && n <= most }
-
-func (r Rule) check() error {
-	for _, action := range slices.Concat(r.Allow, r.Deny) {
-		if !slices.Contains(Rights(), action) {
-			return fmt.Errorf("the action %.40q is not one of %v", action, Rights())
-		}
-	}
-	if scopes := []Scope{Loose, Own, Controlled, Granted}; r.Bodies != "" && !slices.Contains(scopes, r.Bodies) {
-		return fmt.Errorf("the scope %.40q is not one of %v", r.Bodies, scopes)
-	}
-	return nil
+	return Quota{Requests: 100, Spawns: 10000, Size: 10000, Mass: limits.MaxMass, Force: limits.MaxForce, Impulse: limits.MaxForce}
 }
 
 // Case is a request as a sector's policy function sees it.
 type Case struct {
 	Sector string
 	Who    Identity
-	Player uint16 // 0 if whoever asks is not playing
+	Player physics.PlayerID // 0 if whoever asks is not playing
 	// Request has its Body filled in, and then only a property's name for its Path, as it has
 	// in a [Configure]. [Set] is replaced by the action that the property calls for.
 	Request Request

@@ -1,15 +1,9 @@
 package manager
 
 import (
-	"encoding/base64"
-	"encoding/json"
 	"slices"
-	"strings"
 	"time"
 )
-
-// MaxTokenSize limits a token, in bytes.
-const MaxTokenSize = 4096
 
 // AnySector admits an identity to every sector, if it is among its Sectors.
 const AnySector = "*"
@@ -28,17 +22,4 @@ type Identity struct {
 // HasRole reports whether the identity has any of some roles.
 func (id Identity) HasRole(roles ...string) bool {
 	return slices.ContainsFunc(roles, func(role string) bool { return slices.Contains(id.Roles, role) })
-}
-
-// PinnedKey returns the ServerKey in a token, or nil. It checks no signature, so a client can call it.
-func PinnedKey(token string) []byte {
-	_, rest, _ := strings.Cut(token, ".")
-	payload, _, _ := strings.Cut(rest, ".")
-	var claims struct {
-		Key []byte `json:"server_key"`
-	}
-	if text, err := base64.RawURLEncoding.DecodeString(payload); err != nil || json.Unmarshal(text, &claims) != nil {
-		return nil
-	}
-	return claims.Key
 }

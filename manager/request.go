@@ -7,20 +7,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/property"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
-
-// Limits on a request, in bytes.
-const (
-	MaxPathSize  = 320
-	MaxNameSize  = 64
-	MaxValueSize = 256
-)
-
-// BodiesPerPage is the most that one reading of the path "bodies" lists.
-const BodiesPerPage = 4096
 
 // Request is a one-off wish. Its [Action] says which fields count. In JSON,
 // vectors and rotations are arrays, and a body's id is a string.
@@ -43,8 +34,8 @@ type Request struct {
 	Size  vec.Vec3 `json:"-"`              // of the box round the shape; zero: 1 m each way
 	Mass  float32  `json:"mass,omitzero"`  // 0: from the density
 
-	Player uint16 `json:"player,omitzero"`
-	Scheme string `json:"scheme,omitzero"`
+	Player physics.PlayerID `json:"player,omitzero"`
+	Scheme string           `json:"scheme,omitzero"`
 }
 
 // Answer is the manager's one reply to a request.
@@ -75,20 +66,20 @@ func (r Request) Check() error {
 	switch {
 	case !r.Action.known():
 		return fmt.Errorf("there is no action %.40q", r.Action)
-	case len(r.Path) > MaxPathSize:
-		return fmt.Errorf("a path has at most %d bytes", MaxPathSize)
-	case max(len(r.Name), len(r.Shape), len(r.Scheme)) > MaxNameSize:
-		return fmt.Errorf("a name has at most %d bytes", MaxNameSize)
-	case len(r.Value) > MaxValueSize || r.Value != nil && !json.Valid(r.Value):
-		return fmt.Errorf("a value is JSON of at most %d bytes", MaxValueSize)
+	case len(r.Path) > limits.MaxPathSize:
+		return fmt.Errorf("a path has at most %d bytes", limits.MaxPathSize)
+	case max(len(r.Name), len(r.Shape), len(r.Scheme)) > limits.MaxNameSize:
+		return fmt.Errorf("a name has at most %d bytes", limits.MaxNameSize)
+	case len(r.Value) > limits.MaxValueSize || r.Value != nil && !json.Valid(r.Value):
+		return fmt.Errorf("a value is JSON of at most %d bytes", limits.MaxValueSize)
 	case !r.Vector.Finite() || !r.Size.Finite() || !r.Rotation.Finite() || r.At != nil && !r.At.Finite():
 		return fmt.Errorf("the numbers of %s must be finite", r.Action)
-	case !(r.Position.Len() <= physics.MaxCoordinate):
+	case !(r.Position.Len() <= limits.MaxCoordinate):
 		return fmt.Errorf("the position %v is outside the world", property.Vector(r.Position))
 	case !(r.Seconds >= 0 && r.Seconds <= maxSeconds):
 		return fmt.Errorf("the time is %v s; it can be from 0 to %v", r.Seconds, maxSeconds)
-	case !(r.Mass >= 0 && r.Mass <= physics.MaxMass):
-		return fmt.Errorf("the mass is %v kg; it can be from 0 to %v", r.Mass, physics.MaxMass)
+	case !(r.Mass >= 0 && r.Mass <= limits.MaxMass):
+		return fmt.Errorf("the mass is %v kg; it can be from 0 to %v", r.Mass, limits.MaxMass)
 	}
 	return nil
 }

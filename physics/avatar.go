@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/quantize"
 	"github.com/entrain/entrain/vec"
 )
@@ -57,7 +58,7 @@ func (w *World) MoveAvatar(id BodyID, intent AvatarIntent) error {
 }
 
 func (i *AvatarIntent) check() error {
-	return cmp.Or(checkVector("intended velocity", i.Velocity, MaxSpeed), checkVector("direction to face", i.Face, 2*MaxCoordinate))
+	return cmp.Or(checkVector("intended velocity", i.Velocity, limits.MaxSpeed), checkVector("direction to face", i.Face, 2*limits.MaxCoordinate))
 }
 
 // Avatar returns an avatar's situation as it is now, awake or asleep.
@@ -120,8 +121,8 @@ func (k *walker) read(in *bitpack.Reader) error {
 	k.rise, k.footing, k.jump, k.jumped = quantize.ReadFloat(in), footing(in.Bits(2)), in.Bool(), in.Bool()
 	return cmp.Or(
 		(&AvatarIntent{Velocity: k.wish, Face: k.face}).check(),
-		checkVector("an avatar's ground velocity", k.carried, MaxSpeed),
-		checkRange("an avatar's upward speed", k.rise, -MaxSpeed, MaxSpeed),
+		checkVector("an avatar's ground velocity", k.carried, limits.MaxSpeed),
+		checkRange("an avatar's upward speed", k.rise, -limits.MaxSpeed, limits.MaxSpeed),
 	)
 }
 

@@ -294,7 +294,7 @@ func TestAvatarPushesAndIsPushed(t *testing.T) {
 
 func TestWalkingPushesTheGroundBack(t *testing.T) {
 	ice := floor
-	ice.Material = &physics.Material{FrictionCombine: shape.CombineMinimum}
+	ice.Material = &shape.Material{FrictionCombine: shape.CombineMinimum}
 	sled := at(shape.Box(vec.XYZ(12, 0.2, 4)), 0, 0.1, 0)
 	sled.Mass = 400
 	w := newWorld(t, physics.Settings{}, person(-2, 0.2, 0), ice, sled)

@@ -6,15 +6,10 @@ import (
 	"fmt"
 
 	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/quantize"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
-)
-
-// Limits on what drives avatars and vehicles.
-const (
-	MaxDriveSpeed        = 200 // m/s
-	MaxDriveAcceleration = 1e4 // m/s²
 )
 
 // AvatarDef makes a capsule or a sphere walk; see [World.MoveAvatar]. The body
@@ -45,16 +40,16 @@ type numberField struct {
 
 func (a *AvatarDef) numbers() []numberField {
 	return []numberField{
-		{"max speed", &a.MaxSpeed, 6, MaxDriveSpeed},
-		{"max acceleration", &a.MaxAcceleration, 30, MaxDriveAcceleration},
+		{"max speed", &a.MaxSpeed, 6, limits.MaxDriveSpeed},
+		{"max acceleration", &a.MaxAcceleration, 30, limits.MaxDriveAcceleration},
 		{"response time", &a.ResponseTime, 0.08, 100},
 		{"air control", &a.AirControl, 0, 1},
-		{"jump speed", &a.JumpSpeed, 5, MaxDriveSpeed},
+		{"jump speed", &a.JumpSpeed, 5, limits.MaxDriveSpeed},
 		{"step height", &a.StepHeight, 0.35, 10},
 		{"max slope", &a.MaxSlope, vec.Pi / 4, 1.5},
-		{"climb speed", &a.ClimbSpeed, 2.5, MaxDriveSpeed},
-		{"swim speed", &a.SwimSpeed, 2.5, MaxDriveSpeed},
-		{"turn speed", &a.TurnSpeed, 12, MaxAngularSpeed},
+		{"climb speed", &a.ClimbSpeed, 2.5, limits.MaxDriveSpeed},
+		{"swim speed", &a.SwimSpeed, 2.5, limits.MaxDriveSpeed},
+		{"turn speed", &a.TurnSpeed, 12, limits.MaxAngularSpeed},
 	}
 }
 

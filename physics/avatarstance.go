@@ -3,6 +3,7 @@ package physics
 import (
 	"github.com/entrain/entrain/internal/broadphase"
 	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -69,7 +70,7 @@ func (w *World) findStance(b *body, k *walker) stance {
 		s.footing, s.hold = standing, *ground
 	default:
 		if wet := w.Immersion(b.id); wet.Share > swimDepth {
-			s.footing, s.velocity, s.under = swimming, confine(wet.Current, MaxSpeed), wet.Share > diveDepth
+			s.footing, s.velocity, s.under = swimming, confine(wet.Current, limits.MaxSpeed), wet.Share > diveDepth
 		} else if ground != nil {
 			s.footing, s.hold = standing, *ground
 		} else if w.features.softs.bears(b.id, float32(float32(0.25*b.def.mass)*w.settings.gravity.Len())) {
@@ -186,7 +187,7 @@ func newHold(other *slot, b *body, m *geom.Manifold) hold {
 // measureHold fills in a hold's velocity and lift, and finds out whether it is a stair.
 func (w *World) measureHold(h *hold, b *body, k *walker) {
 	g, dt := b.def.gait, w.settings.timeStep
-	h.velocity, h.lift = w.velocityAt(h.on, b.pose.Position.Add(h.point)), -MaxCoordinate
+	h.velocity, h.lift = w.velocityAt(h.on, b.pose.Position.Add(h.point)), -limits.MaxCoordinate
 	if h.normal.Y > sheer {
 		h.lift = float32(-vec.Max(h.gap, 0) / h.normal.Y)
 	}
@@ -217,7 +218,7 @@ func (w *World) measureHold(h *hold, b *body, k *walker) {
 	// by, with room for the substep that the solver looks ahead.
 	away, travel, radius := level(h.point).Len(), float32(float32(1.5*approach)*dt), g.radius
 	distance := float32(0.5 * (radius + vec.Sqrt(float32(radius*radius)+float32(float32(4*away)*travel))))
-	if h.lift = -MaxCoordinate; distance > away {
+	if h.lift = -limits.MaxCoordinate; distance > away {
 		h.lift = edge + g.hip + vec.Sqrt(float32((distance-away)*(distance+away)))
 		h.lift = vec.Min(h.lift, vec.Clamp(edge+g.hip+radius, 0, g.feelReach()))
 	}
@@ -229,7 +230,7 @@ func (w *World) velocityAt(s *slot, point vec.Vec3) vec.Vec3 {
 		return vec.Vec3{}
 	}
 	b := &w.awake[s.index]
-	return confine(b.velocity.Add(b.spin.Cross(s.arm(point))), MaxSpeed)
+	return confine(b.velocity.Add(b.spin.Cross(s.arm(point))), limits.MaxSpeed)
 }
 
 // arm returns the offset of a point from the centre of mass.

@@ -1,6 +1,7 @@
 package physics
 
 import (
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/solver"
 	"github.com/entrain/entrain/vec"
 )
@@ -17,7 +18,7 @@ func (w *World) stride(b *body, k *walker) stance {
 	position, velocity := b.pose.Position, b.velocity
 	if s.footing == standing {
 		if vec.Abs(s.lift) > 1e-3 {
-			position = confine(position.Add(b.def.unlocked(vec.Vec3{Y: s.lift}, LinearX)), MaxCoordinate)
+			position = confine(position.Add(b.def.unlocked(vec.Vec3{Y: s.lift}, LinearX)), limits.MaxCoordinate)
 		}
 		if parting := velocity.Sub(s.velocity).Dot(s.surface); s.tread || parting > settleSpeed && k.footing == standing {
 			velocity = velocity.AddScaled(s.surface, -parting)
@@ -32,7 +33,7 @@ func (w *World) stride(b *body, k *walker) stance {
 	}
 	k.footing = s.footing
 	if position != b.pose.Position || velocity != b.velocity {
-		b.pose.Position, b.velocity = position, capped(b.def.unlocked(velocity, LinearX), MaxSpeed)
+		b.pose.Position, b.velocity = position, capped(b.def.unlocked(velocity, LinearX), limits.MaxSpeed)
 		w.stir(b.id)
 	}
 	return s
@@ -128,7 +129,7 @@ func (w *World) ride(s *stance, b *body) (carry, change vec.Vec3) {
 	// Substeps move a body by their final velocities, which cuts a curve short by half a substep.
 	orbit = orbit.AddScaled(turn.Cross(orbit), -0.5/solver.Substeps)
 	change = turn.Cross(b.velocity.Sub(ground.velocity)).AddScaled(turn.Cross(turn.Cross(orbit)), 0.5)
-	return confine(ground.velocity.Add(orbit), MaxSpeed), change.ClampLen(float32(b.def.gait.MaxAcceleration * dt))
+	return confine(ground.velocity.Add(orbit), limits.MaxSpeed), change.ClampLen(float32(b.def.gait.MaxAcceleration * dt))
 }
 
 // reaction says how a dynamic body takes a push at a point from something of a
@@ -148,7 +149,7 @@ func (s *slot) reaction(point vec.Vec3, mass float32) (share, yield float32) {
 // pushAt gives the solver a force on an awake dynamic body.
 func (w *World) pushAt(s *slot, force, point vec.Vec3) {
 	body := &w.problem.Bodies[s.index]
-	force = capped(force, MaxForce)
+	force = capped(force, limits.MaxForce)
 	body.Force, body.Torque = body.Force.Add(force), body.Torque.Add(s.arm(point).Cross(force))
 	tame(body)
 }

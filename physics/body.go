@@ -13,7 +13,7 @@ type Body struct {
 	ID         BodyID
 	Name, Kind string
 	Look       Look
-	Owner      uint16
+	Owner      PlayerID
 	Motion     Motion
 	Shape      *shape.Shape
 	Sensor     bool

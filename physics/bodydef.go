@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/solver"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -34,12 +35,6 @@ type Look struct {
 	Model string // names what to draw in place of the shape
 }
 
-// Material describes a surface: its friction, rolling resistance and restitution.
-type Material = shape.Material
-
-// Filter decides what collides with what. The zero Filter collides with all.
-type Filter = shape.Filter
-
 // Axes is a set of world axes, to move along or turn about.
 type Axes = solver.Axes
 
@@ -61,7 +56,7 @@ type BodyDef struct {
 	Name  string // for [World.Find]; need not be unique
 	Kind  string // what the body is to the game, such as "ball"
 	Look  Look
-	Owner uint16 // the player that it belongs to; 0 is none
+	Owner PlayerID // the player that it belongs to; 0 is none
 
 	Motion Motion
 	Shape  *shape.Shape // planes, meshes and height fields cannot be dynamic
@@ -80,9 +75,9 @@ type BodyDef struct {
 	Inertia         vec.Vec3
 	InertiaRotation vec.Quat
 
-	Material *Material // nil: friction 0.5, no bounce. A compound's parts may have their own
-	Filter   Filter    // likewise
-	Sensor   bool      // reports what enters and leaves it, and collides with nothing
+	Material *shape.Material // nil: friction 0.5, no bounce. A compound's parts may have their own
+	Filter   shape.Filter    // likewise
+	Sensor   bool            // reports what enters and leaves it, and collides with nothing
 
 	Forces []Force // lasting ones; see also [World.SetForce]
 	Liquid *Liquid // makes it a volume of liquid, and so a sensor
@@ -110,8 +105,8 @@ func (d *BodyDef) checkState() error {
 	}
 	return cmp.Or(
 		checkPose(vec.Pose{Position: d.Position, Rotation: d.Rotation}),
-		checkVector("velocity", d.Velocity, MaxSpeed),
-		checkVector("angular velocity", d.AngularVelocity, MaxAngularSpeed),
+		checkVector("velocity", d.Velocity, limits.MaxSpeed),
+		checkVector("angular velocity", d.AngularVelocity, limits.MaxAngularSpeed),
 	)
 }
 
@@ -133,10 +128,10 @@ func (d *BodyDef) checkParameters() error {
 		return fmt.Errorf("locked axes are %#b; there are only six", uint8(d.Locked))
 	}
 	return cmp.Or(
-		orDefault(d.Material, Material{}).Check(),
-		checkRange("linear damping", d.LinearDamping, 0, MaxDamping),
-		checkRange("angular damping", d.AngularDamping, 0, MaxDamping),
-		checkRange("gravity scale", orDefault(d.GravityScale, 1), -MaxGravityScale, MaxGravityScale),
+		orDefault(d.Material, shape.Material{}).Check(),
+		checkRange("linear damping", d.LinearDamping, 0, limits.MaxDamping),
+		checkRange("angular damping", d.AngularDamping, 0, limits.MaxDamping),
+		checkRange("gravity scale", orDefault(d.GravityScale, 1), -limits.MaxGravityScale, limits.MaxGravityScale),
 		d.checkMass(),
 		checkForces(d.Forces),
 		d.checkLiquid(),

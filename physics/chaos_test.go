@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -20,8 +21,8 @@ var solids = []*shape.Shape{
 	shape.Cylinder(0.4, 0.3), shape.Cone(0.4, 0.4), shape.TaperedCapsule(0.4, 0.2, 0.3),
 	shape.Hull([]vec.Vec3{{}, {X: 0.9}, {Y: 0.7}, {Z: 0.8}, {X: 0.6, Y: 0.6, Z: 0.6}}),
 	shape.Compound(
-		shape.Part{Shape: pill, Material: &physics.Material{Friction: 1}},
-		shape.Part{Shape: ball, Position: vec.XYZ(0.8, 0, 0), Filter: &physics.Filter{Groups: 2}}),
+		shape.Part{Shape: pill, Material: &shape.Material{Friction: 1}},
+		shape.Part{Shape: ball, Position: vec.XYZ(0.8, 0, 0), Filter: &shape.Filter{Groups: 2}}),
 }
 
 var surfaces = []*shape.Shape{
@@ -83,7 +84,7 @@ func mutate(random *rand.Rand, d *physics.BodyDef) {
 	changes := []func(){
 		func() { d.Name = fmt.Sprint("name ", random.IntN(3)) },
 		func() { d.Kind, d.Look = "kind", physics.Look{Color: random.Uint32N(1 << 24), Model: "model"} },
-		func() { d.Owner = uint16(random.IntN(3) * 30000) },
+		func() { d.Owner = physics.PlayerID(random.IntN(3) * 30000) },
 		func() { d.Motion = physics.Motion(random.IntN(3)) },
 		func() { d.Motion = physics.Kinematic },
 		func() { d.Shape = solids[random.IntN(len(solids))] },
@@ -93,9 +94,9 @@ func mutate(random *rand.Rand, d *physics.BodyDef) {
 			d.Inertia, d.InertiaRotation = vec.XYZ(90, float32(math.Inf(1)), 200), randomPose(random).Rotation
 		},
 		func() {
-			d.Material = &physics.Material{Friction: 0.3, StaticFriction: 0.8, RollingResistance: 0.1, Restitution: random.Float32()}
+			d.Material = &shape.Material{Friction: 0.3, StaticFriction: 0.8, RollingResistance: 0.1, Restitution: random.Float32()}
 		},
-		func() { d.Filter = physics.Filter{Groups: random.Uint32N(4), Ignore: 2 * random.Uint32N(2)} },
+		func() { d.Filter = shape.Filter{Groups: random.Uint32N(4), Ignore: 2 * random.Uint32N(2)} },
 		func() { d.Shape, d.Motion = surfaces[random.IntN(len(surfaces))], physics.Motion(1+random.IntN(2)) },
 		func() { d.Sensor = !d.Sensor },
 		func() { d.Sensor, d.Motion = true, physics.Motion(1+random.IntN(2)) },
@@ -120,7 +121,7 @@ func mutate(random *rand.Rand, d *physics.BodyDef) {
 	if d.Shape.Kind() != shape.KindCapsule {
 		d.Avatar = nil
 	}
-	if d.Mass > physics.MaxMass {
+	if d.Mass > limits.MaxMass {
 		d.Avatar, d.Vehicle = nil, nil
 	}
 }

@@ -32,7 +32,7 @@ func offByMillimetres(t *testing.T, what string, got, want vec.Vec3, limit float
 }
 
 // onIncline tilts gravity, which is the same as tilting the floor. The body is number 2.
-func onIncline(t *testing.T, angle float32, m physics.Material, def physics.BodyDef) *physics.World {
+func onIncline(t *testing.T, angle float32, m shape.Material, def physics.BodyDef) *physics.World {
 	t.Helper()
 	ground := floor
 	ground.Material, def.Material = &m, &m
@@ -51,11 +51,11 @@ func TestClosedFormSlope(t *testing.T) {
 	const angle = 0.45 // its tangent is 0.483
 	gain := 2 * gravity * (vec.Sin(angle) - 0.3*vec.Cos(angle))
 	slab := at(shape.Box(vec.XYZ(1, 0.2, 1)), 0, 0.1, 0)
-	w := onIncline(t, angle, physics.Material{Friction: 0.3}, slab)
+	w := onIncline(t, angle, shape.Material{Friction: 0.3}, slab)
 	run(w, 2)
 	offByPercent(t, "a sliding slab's speed", body(t, w, 2).Velocity.X, gain, 0.05)
 
-	sticky := physics.Material{Friction: 0.3, StaticFriction: 0.5}
+	sticky := shape.Material{Friction: 0.3, StaticFriction: 0.5}
 	w = onIncline(t, angle, sticky, slab)
 	run(w, 10)
 	offByMillimetres(t, "a stuck slab's place", body(t, w, 2).Position, slab.Position, 1)
@@ -68,7 +68,7 @@ func TestClosedFormSlope(t *testing.T) {
 
 func TestClosedFormRolling(t *testing.T) {
 	const angle = 0.2
-	grippy := physics.Material{Friction: 0.8}
+	grippy := shape.Material{Friction: 0.8}
 	w := onIncline(t, angle, grippy, at(ball, 0, 0.5, 0))
 	run(w, 2)
 	offByPercent(t, "a sphere's speed", body(t, w, 2).Velocity.X, 2*gravity*vec.Sin(angle)*5/7, 0.05)
@@ -80,7 +80,7 @@ func TestClosedFormRolling(t *testing.T) {
 	offByPercent(t, "a cylinder's speed", body(t, w, 2).Velocity.X, 2*gravity*vec.Sin(angle)*2/3, 0.05)
 
 	rolling := physics.BodyDef{Shape: ball, Position: vec.XYZ(0, 0.5, 0), Velocity: vec.XYZ(2, 0, 0), AngularVelocity: vec.XYZ(0, 0, -4)}
-	w = onIncline(t, 0, physics.Material{Friction: 0.8, RollingResistance: 0.05}, rolling)
+	w = onIncline(t, 0, shape.Material{Friction: 0.8, RollingResistance: 0.05}, rolling)
 	run(w, 2)
 	offByPercent(t, "the speed lost to rolling resistance", 2-body(t, w, 2).Velocity.X, 2*0.05*gravity*5/7, 1)
 	run(w, 5)
@@ -98,7 +98,7 @@ func TestClosedFormBounce(t *testing.T) {
 		for _, restitution := range []float32{0.5, 0.8, 1} {
 			for n := range 10 {
 				drop := 3 + 0.013*float32(n) // lands in every part of a step
-				w := onIncline(t, 0, physics.Material{Restitution: restitution}, at(s, 0, 0.5+drop, 0))
+				w := onIncline(t, 0, shape.Material{Restitution: restitution}, at(s, 0, 0.5+drop, 0))
 				run(w, 0.85)
 				for body(t, w, 2).Velocity.Y > 0 {
 					w.Step()
@@ -157,7 +157,7 @@ func TestClosedFormPeriods(t *testing.T) {
 }
 
 func TestClosedFormCollisions(t *testing.T) {
-	bouncy := &physics.Material{Friction: 0.4, Restitution: 0.6}
+	bouncy := &shape.Material{Friction: 0.4, Restitution: 0.6}
 	collide := func(a, b *shape.Shape, offset vec.Vec3) (first, second physics.Body) {
 		w := newWorld(t, weightless,
 			physics.BodyDef{Shape: a, Mass: 3, Velocity: xAxis.Scale(5), Material: bouncy},

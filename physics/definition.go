@@ -6,6 +6,7 @@ import (
 	"github.com/entrain/entrain/internal/bitpack"
 	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/internal/mirror"
+	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -13,7 +14,7 @@ import (
 // bodies, snapshots and worlds share it; an edit makes another.
 type definition struct {
 	geometry *geom.Shape
-	material Material
+	material shape.Material
 	massProperties
 	gravityScale float32
 	reach        float32 // from the centre of mass to the farthest point
@@ -42,7 +43,7 @@ func newDefinition(given *BodyDef) (*definition, error) {
 	d := &definition{
 		BodyDef:      given.detached(),
 		geometry:     (*geom.Shape)(given.Shape),
-		material:     orDefault(given.Material, Material{Friction: 0.5}),
+		material:     orDefault(given.Material, shape.Material{Friction: 0.5}),
 		gravityScale: orDefault(given.GravityScale, 1),
 	}
 	d.Position, d.Rotation, d.Velocity, d.AngularVelocity, d.Asleep = vec.Vec3{}, vec.Quat{}, vec.Vec3{}, vec.Vec3{}, false
@@ -89,14 +90,14 @@ func (w *World) recent(hash uint64) **definition {
 }
 
 // partMaterial returns the material of a part, which is 0 unless the shape is a compound.
-func (d *definition) partMaterial(part int) *Material {
+func (d *definition) partMaterial(part int) *shape.Material {
 	if parts := d.geometry.Parts(); part < len(parts) && parts[part].Material != nil {
 		return parts[part].Material
 	}
 	return &d.material
 }
 
-func (d *definition) partFilter(part int) Filter {
+func (d *definition) partFilter(part int) shape.Filter {
 	if parts := d.geometry.Parts(); part < len(parts) && parts[part].Filter != nil {
 		return *parts[part].Filter
 	}
@@ -113,7 +114,7 @@ func (d *definition) partRadius(part int) float32 {
 }
 
 // accepts reports whether any part collides with a filter.
-func (d *definition) accepts(f Filter) bool {
+func (d *definition) accepts(f shape.Filter) bool {
 	for part := range max(1, len(d.geometry.Parts())) {
 		if d.partFilter(part).Collides(f) {
 			return true

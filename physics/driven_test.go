@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/mirror"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
@@ -68,7 +69,7 @@ func TestNoAvatarOrVehicleSettingReachesNaN(t *testing.T) {
 	for seed := range uint64(150) {
 		random := rand.New(rand.NewPCG(seed, 4))
 		upTo := func(most float32) float32 { return []float32{0, 1e-6, most, most * random.Float32()}[random.IntN(4)] }
-		mass := func() float32 { return []float32{physics.MinMass, 1, 1000, physics.MaxMass}[random.IntN(4)] }
+		mass := func() float32 { return []float32{limits.MinMass, 1, 1000, limits.MaxMass}[random.IntN(4)] }
 		avatar, vehicle, ground := person(0, 1, 0), car(0.5, 1, 3), at(cube, 0, 0.5, 0)
 		*avatar.Avatar = physics.AvatarDef{
 			MaxSpeed: upTo(200), MaxAcceleration: upTo(1e4), ResponseTime: upTo(100), AirControl: upTo(1), JumpSpeed: upTo(200),

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -25,10 +26,10 @@ func (w *World) Add(def BodyDef) (BodyID, error) {
 	return b.id, nil
 }
 
-var errTooManyBodies = fmt.Errorf("the world has %d bodies, which is the limit", MaxBodies)
+var errTooManyBodies = fmt.Errorf("the world has %d bodies, which is the limit", limits.MaxBodies)
 
 func (w *World) newBody(def *BodyDef) (body, error) {
-	if len(w.ids) >= MaxBodies {
+	if len(w.ids) >= limits.MaxBodies {
 		return body{}, errTooManyBodies
 	}
 	var b body

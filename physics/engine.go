@@ -1,13 +1,14 @@
 package physics
 
 import (
+	"github.com/entrain/entrain/internal/friend"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )
 
-// Engine moves a world's bodies in place of its own solver. Package engine
+// externalEngine moves a world's bodies in place of its own solver. Package engine
 // makes these, from the smaller interface that a plugin implements.
-type Engine interface {
+type externalEngine interface {
 	Advance(*EngineStep)
 	// The world refuses to add or edit anything for which one of these gives an error.
 	CheckBody(BodyDef) error
@@ -15,23 +16,22 @@ type Engine interface {
 	CheckSoft(SoftDef) error
 }
 
-// SetEngine has an engine move the bodies from now on; nil means the world's
-// own solver. The engine is no part of the state: Restore and Reset keep it.
-func (w *World) SetEngine(e Engine) {
-	if w.engine = nil; e != nil {
-		w.engine = &hostedEngine{Engine: e}
+func init() {
+	friend.SetEngine = func(world, engine any) {
+		w := world.(*World)
+		if w.engine = nil; engine != nil {
+			w.engine = &hostedEngine{externalEngine: engine.(externalEngine)}
+		}
 	}
-}
-
-// Engine returns what [World.SetEngine] was last given.
-func (w *World) Engine() Engine {
-	if w.engine == nil {
+	friend.Engine = func(world any) any {
+		if hosted := world.(*World).engine; hosted != nil {
+			return hosted.externalEngine
+		}
 		return nil
 	}
-	return w.engine.Engine
 }
 
-// EngineStep is one step's work for an engine. It lists the whole world every
+// EngineStep is one step's work for an engine; see package engine. It lists the whole world every
 // time, so an engine that keeps a copy finds what came, went or changed by
 // comparing. Nothing in it but shapes and definitions may be kept past the step.
 type EngineStep struct {
@@ -59,11 +59,11 @@ type EngineBody struct {
 
 	Motion         Motion
 	Shape          *shape.Shape
-	Material       Material // a compound's parts may have their own
-	Filter         Filter   // likewise
-	Sensor         bool     // it collides with nothing; the world finds out what it senses
-	Avatar         bool     // its contacts have no friction or bounce, whatever it touches
-	Center         vec.Vec3 // of mass, in the shape's frame
+	Material       shape.Material // a compound's parts may have their own
+	Filter         shape.Filter   // likewise
+	Sensor         bool           // it collides with nothing; the world finds out what it senses
+	Avatar         bool           // its contacts have no friction or bounce, whatever it touches
+	Center         vec.Vec3       // of mass, in the shape's frame
 	InverseMass    float32
 	InverseInertia vec.Mat3 // in the shape's frame; it may be singular
 	Locked         Axes
@@ -97,7 +97,7 @@ type EngineContact struct {
 
 // hostedEngine is an engine with its working memory.
 type hostedEngine struct {
-	Engine
+	externalEngine
 	step   EngineStep
 	places []int // of the awake bodies in step.Bodies
 }

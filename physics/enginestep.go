@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -93,11 +94,11 @@ func (w *World) takeMotion(b *body, e *EngineBody) {
 		b.velocity, b.spin = vec.Vec3{}, vec.Vec3{}
 	default:
 		b.pose = vec.Pose{Position: e.Pose.Position, Rotation: normalized(e.Pose.Rotation)}
-		b.velocity = d.unlocked(capped(e.Velocity, MaxSpeed), LinearX)
-		b.spin = d.unlocked(capped(e.AngularVelocity, MaxAngularSpeed), AngularX)
+		b.velocity = d.unlocked(capped(e.Velocity, limits.MaxSpeed), LinearX)
+		b.spin = d.unlocked(capped(e.AngularVelocity, limits.MaxAngularSpeed), AngularX)
 	}
-	if !within(b.pose.Position, MaxCoordinate) {
-		b.pose.Position, b.velocity, b.spin = confine(b.pose.Position, MaxCoordinate), vec.Vec3{}, vec.Vec3{}
+	if !within(b.pose.Position, limits.MaxCoordinate) {
+		b.pose.Position, b.velocity, b.spin = confine(b.pose.Position, limits.MaxCoordinate), vec.Vec3{}, vec.Vec3{}
 	}
 	w.noteStillness(b, b.center().Sub(before))
 }
@@ -119,7 +120,7 @@ func (w *World) takeLoads(joints []EngineJoint) {
 	for i, place := range js.solved {
 		k, _ := slices.BinarySearchFunc(joints, js.active[place].id, func(j EngineJoint, id JointID) int { return cmp.Compare(j.ID, id) })
 		solved := &w.problem.Joints[i]
-		solved.Force, solved.Torque = capped(joints[k].Force, MaxForce), capped(joints[k].Torque, MaxForce)
+		solved.Force, solved.Torque = capped(joints[k].Force, limits.MaxForce), capped(joints[k].Torque, limits.MaxForce)
 	}
 }
 
@@ -168,7 +169,7 @@ func (w *World) takeContacts(contacts []EngineContact) {
 
 func (w *World) engineBegin(c *EngineContact) ContactEvent {
 	a, b := &w.slots[w.proxies[c.A]], &w.slots[w.proxies[c.B]]
-	at, normal := capped(c.Point, 2*MaxCoordinate), capped(c.Normal, 1)
+	at, normal := capped(c.Point, 2*limits.MaxCoordinate), capped(c.Normal, 1)
 	closing := a.travel.Add(a.turn.Cross(a.arm(at))).Sub(b.travel.Add(b.turn.Cross(b.arm(at))))
 	return w.beginEvent(a, b, at, normal, closing)
 }

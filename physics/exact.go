@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/mirror"
 	"github.com/entrain/entrain/internal/quantize"
 	"github.com/entrain/entrain/internal/solver"
@@ -193,7 +194,7 @@ func (w mirrored) LoadExact(data []byte) error {
 
 // readMembers returns the bodies, and beside the first of each island that island.
 func (w *World) readMembers(in *bitpack.Reader) (members []body, islands []*island) {
-	for i := range in.Count("bodies", MaxBodies, 40) {
+	for i := range in.Count("bodies", limits.MaxBodies, 40) {
 		b, place, err := w.readMember(in, i)
 		islands = append(islands, nil)
 		if place == i+1 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/entrain/entrain/internal/bitpack"
 	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/quantize"
 	"github.com/entrain/entrain/internal/solver"
 	"github.com/entrain/entrain/shape"
@@ -101,13 +102,13 @@ func (f *Field) at(point vec.Vec3, scratch *geom.Scratch) vec.Vec3 {
 	}
 	way := vec.XYZ(point.X, 0, point.Z).Unit().Scale(f.Ring).Sub(point)
 	if f.Toward != nil {
-		nearest, _ := geom.Nearest((*geom.Shape)(f.Toward), point, 4*MaxCoordinate, scratch)
+		nearest, _ := geom.Nearest((*geom.Shape)(f.Toward), point, 4*limits.MaxCoordinate, scratch)
 		way = nearest.Normal.Scale(-vec.Max(nearest.Distance, 0))
 	}
 	strength := f.Strength
 	if f.UnitDistance > 0 {
-		ratio := float32(f.UnitDistance / vec.Max(way.Len(), shape.MinSize))
-		strength = vec.Clamp(float32(strength*float32(ratio*ratio)), -MaxGravity, MaxGravity)
+		ratio := float32(f.UnitDistance / vec.Max(way.Len(), geom.MinSize))
+		strength = vec.Clamp(float32(strength*float32(ratio*ratio)), -limits.MaxGravity, limits.MaxGravity)
 	}
 	return way.Unit().Scale(strength)
 }
@@ -123,10 +124,10 @@ func (d *BodyDef) checkField() error {
 		return fmt.Errorf("what the field pulls toward: %w", f.Toward.Err())
 	}
 	return cmp.Or(
-		checkRange("the field's strength", f.Strength, -MaxGravity, MaxGravity),
-		checkVector("the field's direction", f.Direction, MaxCoordinate),
-		checkRange("the field's ring", f.Ring, 0, shape.MaxSize),
-		checkRange("the field's unit distance", f.UnitDistance, 0, MaxCoordinate),
+		checkRange("the field's strength", f.Strength, -limits.MaxGravity, limits.MaxGravity),
+		checkVector("the field's direction", f.Direction, limits.MaxCoordinate),
+		checkRange("the field's ring", f.Ring, 0, geom.MaxSize),
+		checkRange("the field's unit distance", f.UnitDistance, 0, limits.MaxCoordinate),
 	)
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/mirror"
 	"github.com/entrain/entrain/vec"
 )
@@ -81,13 +82,13 @@ func (w mirrored) Place(id uint64, s mirror.State) {
 		return
 	}
 	b, d := *current, current.def
-	b.pose.Position, b.teleports = confine(s.Pose.Position, MaxCoordinate), s.Teleports
+	b.pose.Position, b.teleports = confine(s.Pose.Position, limits.MaxCoordinate), s.Teleports
 	if checkRotation("", s.Pose.Rotation) == nil {
 		b.pose.Rotation = normalized(s.Pose.Rotation)
 	}
 	if b.velocity, b.spin = (vec.Vec3{}), (vec.Vec3{}); !s.Asleep && d.Motion != Static {
-		b.velocity = d.unlocked(capped(s.Velocity, MaxSpeed), LinearX)
-		b.spin = d.unlocked(capped(s.Spin, MaxAngularSpeed), AngularX)
+		b.velocity = d.unlocked(capped(s.Velocity, limits.MaxSpeed), LinearX)
+		b.spin = d.unlocked(capped(s.Spin, limits.MaxAngularSpeed), AngularX)
 	}
 	sleeps := s.Asleep && d.Motion == Dynamic && !d.NoSleep && !w.settings.noSleep
 	if b.bodyState == current.bodyState && (d.Motion != Dynamic || sleeps == (resting != nil)) {

@@ -3,6 +3,7 @@ package physics
 import (
 	"cmp"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/mirror"
 	"github.com/entrain/entrain/vec"
 )
@@ -13,25 +14,25 @@ import (
 // it is zero, and does nothing to a static or kinematic body.
 func (w *World) ApplyForce(id BodyID, force vec.Vec3) error {
 	return w.push(id, "force", force, func(b *body) {
-		b.force = confine(b.force.Add(force), MaxForce)
+		b.force = confine(b.force.Add(force), limits.MaxForce)
 	})
 }
 
 // ApplyForceAt pushes a body at a point in the world throughout the next step.
 func (w *World) ApplyForceAt(id BodyID, force, point vec.Vec3) error {
-	if err := checkVector("point", point, 2*MaxCoordinate); err != nil {
+	if err := checkVector("point", point, 2*limits.MaxCoordinate); err != nil {
 		return bodyError(id, err)
 	}
 	return w.push(id, "force", force, func(b *body) {
-		b.force = confine(b.force.Add(force), MaxForce)
-		b.torque = confine(b.torque.Add(point.Sub(b.center()).Cross(force)), MaxForce)
+		b.force = confine(b.force.Add(force), limits.MaxForce)
+		b.torque = confine(b.torque.Add(point.Sub(b.center()).Cross(force)), limits.MaxForce)
 	})
 }
 
 // ApplyTorque turns a body throughout the next step, in N·m.
 func (w *World) ApplyTorque(id BodyID, torque vec.Vec3) error {
 	return w.push(id, "torque", torque, func(b *body) {
-		b.torque = confine(b.torque.Add(torque), MaxForce)
+		b.torque = confine(b.torque.Add(torque), limits.MaxForce)
 	})
 }
 
@@ -44,12 +45,12 @@ func (w *World) ApplyImpulse(id BodyID, impulse vec.Vec3) error {
 
 // ApplyImpulseAt strikes a body at a point in the world.
 func (w *World) ApplyImpulseAt(id BodyID, impulse, point vec.Vec3) error {
-	if err := checkVector("point", point, 2*MaxCoordinate); err != nil {
+	if err := checkVector("point", point, 2*limits.MaxCoordinate); err != nil {
 		return bodyError(id, err)
 	}
 	return w.push(id, "impulse", impulse, func(b *body) {
 		b.addMomentum(impulse)
-		b.addAngularMomentum(confine(point.Sub(b.center()).Cross(impulse), MaxForce))
+		b.addAngularMomentum(confine(point.Sub(b.center()).Cross(impulse), limits.MaxForce))
 	})
 }
 
@@ -66,7 +67,7 @@ func (w *World) push(id BodyID, what string, push vec.Vec3, apply func(*body)) e
 	if b == nil {
 		return errNoBody(id)
 	}
-	if err := checkVector(what, push, MaxForce); err != nil || isZero(push) {
+	if err := checkVector(what, push, limits.MaxForce); err != nil || isZero(push) {
 		return bodyError(id, err)
 	}
 	if w.onPush != nil && b.def.actual().Motion == Dynamic {
@@ -89,13 +90,13 @@ func (w *World) effectOf(apply func(*body), b *body) mirror.Push {
 }
 
 func (b *body) addMomentum(impulse vec.Vec3) {
-	b.velocity = capped(b.def.unlocked(b.velocity.AddScaled(impulse, b.def.inverseMass), LinearX), MaxSpeed)
+	b.velocity = capped(b.def.unlocked(b.velocity.AddScaled(impulse, b.def.inverseMass), LinearX), limits.MaxSpeed)
 }
 
 func (b *body) addAngularMomentum(impulse vec.Vec3) {
 	q := b.pose.Rotation
 	gain := q.Rotate(capped(b.def.inverseInertia.Apply(q.Unrotate(b.def.unlocked(impulse, AngularX))), 1e9))
-	b.spin = capped(b.def.unlocked(b.spin.Add(gain), AngularX), MaxAngularSpeed)
+	b.spin = capped(b.def.unlocked(b.spin.Add(gain), AngularX), limits.MaxAngularSpeed)
 }
 
 // capped shortens v until no component is beyond ±limit. If v is not finite it gives zero.
@@ -116,7 +117,7 @@ func (w *World) SetVelocity(id BodyID, velocity vec.Vec3) error {
 	if b == nil {
 		return errNoBody(id)
 	}
-	if err := cmp.Or(checkVector("velocity", velocity, MaxSpeed), b.checkMovable(velocity)); err != nil {
+	if err := cmp.Or(checkVector("velocity", velocity, limits.MaxSpeed), b.checkMovable(velocity)); err != nil {
 		return bodyError(id, err)
 	}
 	if velocity = b.def.unlocked(velocity, LinearX); velocity != b.velocity {
@@ -133,7 +134,7 @@ func (w *World) SetAngularVelocity(id BodyID, spin vec.Vec3) error {
 	if b == nil {
 		return errNoBody(id)
 	}
-	if err := cmp.Or(checkVector("angular velocity", spin, MaxAngularSpeed), b.checkMovable(spin)); err != nil {
+	if err := cmp.Or(checkVector("angular velocity", spin, limits.MaxAngularSpeed), b.checkMovable(spin)); err != nil {
 		return bodyError(id, err)
 	}
 	if spin = b.def.unlocked(spin, AngularX); spin != b.spin {

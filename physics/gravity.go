@@ -1,10 +1,13 @@
 package physics
 
-import "github.com/entrain/entrain/vec"
+import (
+	"github.com/entrain/entrain/internal/limits"
+	"github.com/entrain/entrain/vec"
+)
 
 // SetGravity changes gravity, in m/s², and wakes everything if that is a change.
 func (w *World) SetGravity(gravity vec.Vec3) error {
-	if err := checkVector("gravity", gravity, MaxGravity); err != nil || gravity == w.settings.gravity {
+	if err := checkVector("gravity", gravity, limits.MaxGravity); err != nil || gravity == w.settings.gravity {
 		return err
 	}
 	w.settings.gravity, w.placed = gravity, false

@@ -125,7 +125,7 @@ func TestIslandIgnoresUnrelatedBodies(t *testing.T) {
 	seeds(t, 6, func(t *testing.T, c chaos) {
 		alone, crowded := newWorld(t, physics.Settings{}, floor), newWorld(t, physics.Settings{}, floor)
 		random := rand.New(rand.NewPCG(c.seed, 1))
-		drop := func(x float32, owner uint16) physics.BodyDef {
+		drop := func(x float32, owner physics.PlayerID) physics.BodyDef {
 			def := at(solids[random.IntN(len(solids))], x, 3, 0)
 			def.Position, def.AngularVelocity, def.Owner = def.Position.Add(scatter(random, 1)), scatter(random, 2), owner
 			return def
@@ -134,7 +134,7 @@ func TestIslandIgnoresUnrelatedBodies(t *testing.T) {
 			alone.Step()
 			crowded.Step()
 			if tick%5 == 0 && tick < 150 {
-				add(t, crowded, drop(60, uint16(2*random.IntN(3))))
+				add(t, crowded, drop(60, physics.PlayerID(2*random.IntN(3))))
 			}
 			if tick%10 == 0 && tick < 100 {
 				def := drop(-60, 3)

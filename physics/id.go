@@ -11,6 +11,10 @@ import (
 // Tick counts the steps that a world has run.
 type Tick int64
 
+// PlayerID names a player; 0 is none. A world only carries it, and draws the ids of
+// what a player adds from it.
+type PlayerID uint16
+
 // BodyID names a body, alike on every node, and is never reused. 0 is none.
 //
 // Bodies added before the first step get 1, 2, 3 and so on. Later ids come from
@@ -39,7 +43,7 @@ func spawnLimit(owner uint32) uint32 {
 }
 
 // next draws an id.
-func (s *spawnCounts) next(tick Tick, owner uint16) (uint64, error) {
+func (s *spawnCounts) next(tick Tick, owner PlayerID) (uint64, error) {
 	if tick > maxTick {
 		return 0, fmt.Errorf("ids ran out at tick %d", int64(maxTick))
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -77,7 +79,7 @@ func TestBadDefinitionsAreNamedAndChangeNothing(t *testing.T) {
 			"mesh":             func(d *physics.BodyDef) { d.Shape = sheet(1, 1) },
 			"motion 3":         func(d *physics.BodyDef) { d.Motion = 3 },
 			"static":           func(d *physics.BodyDef) { d.Motion, d.Velocity.X = physics.Static, 1 },
-			"name":             func(d *physics.BodyDef) { d.Name = strings.Repeat("n", physics.MaxTextLen+1) },
+			"name":             func(d *physics.BodyDef) { d.Name = strings.Repeat("n", limits.MaxTextLen+1) },
 			"kind":             func(d *physics.BodyDef) { d.Kind = "\xff" },
 			"color":            func(d *physics.BodyDef) { d.Look.Color = 1 << 24 },
 			"locked":           func(d *physics.BodyDef) { d.Locked = 64 },
@@ -92,7 +94,7 @@ func TestBadDefinitionsAreNamedAndChangeNothing(t *testing.T) {
 			"inertia":          func(d *physics.BodyDef) { d.Inertia = v },
 			"each moment":      func(d *physics.BodyDef) { d.Inertia.X = 1 },
 			"inertia rotation": func(d *physics.BodyDef) { d.InertiaRotation.X = x },
-			"friction":         func(d *physics.BodyDef) { d.Material = &physics.Material{Friction: x} },
+			"friction":         func(d *physics.BodyDef) { d.Material = &shape.Material{Friction: x} },
 			"linear damping":   func(d *physics.BodyDef) { d.LinearDamping = x },
 			"angular damping":  func(d *physics.BodyDef) { d.AngularDamping = x },
 			"gravity scale":    func(d *physics.BodyDef) { d.GravityScale = &x },
@@ -107,7 +109,7 @@ func TestBadDefinitionsAreNamedAndChangeNothing(t *testing.T) {
 		_, err := physics.NewWorld(physics.Settings{Gravity: &v})
 		refuses(t, err, "gravity")
 	}
-	for _, rate := range []int{-1, physics.MaxTickRate + 1} {
+	for _, rate := range []int{-1, limits.MaxTickRate + 1} {
 		_, err := physics.NewWorld(physics.Settings{TickRate: rate})
 		refuses(t, err, "tick rate")
 	}
@@ -117,7 +119,7 @@ func TestBadDefinitionsAreNamedAndChangeNothing(t *testing.T) {
 }
 
 func TestWorldKeepsNoPointerOfTheCallers(t *testing.T) {
-	def := physics.BodyDef{Shape: cube, Material: &physics.Material{Friction: 1}}
+	def := physics.BodyDef{Shape: cube, Material: &shape.Material{Friction: 1}}
 	w := newWorld(t, physics.Settings{}, def)
 	def.Material.Friction = 2
 	got, _ := w.Def(1)
@@ -158,7 +160,7 @@ func TestLoopOverBodiesMayChangeTheWorld(t *testing.T) {
 func TestEndlessFallStopsAtTheEdge(t *testing.T) {
 	w := newWorld(t, physics.Settings{TickRate: 2}, physics.BodyDef{Shape: cube, AngularVelocity: vec.XYZ(1, 2, 3)})
 	run(w, 1200)
-	if b := body(t, w, 1); b.Position.Y != -physics.MaxCoordinate || !b.Asleep {
+	if b := body(t, w, 1); b.Position.Y != -limits.MaxCoordinate || !b.Asleep {
 		t.Errorf("the body is %+v", b)
 	}
 }
@@ -167,13 +169,13 @@ func TestAbsurdWorldsStayFinite(t *testing.T) {
 	seeds(t, 16, func(t *testing.T, c chaos) {
 		random := rand.New(rand.NewPCG(c.seed, 2))
 		pick := func(values ...float32) float32 { return values[random.IntN(len(values))] }
-		size := func() float32 { return pick(shape.MinSize, 1, 1, shape.MaxSize) }
-		settings := physics.Settings{TickRate: int(pick(1, 60, 480)), Gravity: new(scatter(random, pick(10, physics.MaxGravity)))}
+		size := func() float32 { return pick(geom.MinSize, 1, 1, geom.MaxSize) }
+		settings := physics.Settings{TickRate: int(pick(1, 60, 480)), Gravity: new(scatter(random, pick(10, limits.MaxGravity)))}
 		w := newWorld(t, settings, floor)
 		for range 12 {
 			def := randomDef(random)
 			def.Shape = []*shape.Shape{def.Shape, shape.Box(vec.XYZ(size(), size(), size())), shape.Capsule(size(), size())}[random.IntN(3)]
-			def.Mass, def.GravityScale = pick(physics.MinMass, 1, physics.MaxMass), new(pick(1, -physics.MaxGravityScale))
+			def.Mass, def.GravityScale = pick(limits.MinMass, 1, limits.MaxMass), new(pick(1, -limits.MaxGravityScale))
 			if random.IntN(3) == 0 {
 				def.Inertia = vec.XYZ(pick(1e-20, 1e27), pick(1e-20, 1), pick(1, infinite))
 			}
@@ -184,7 +186,7 @@ func TestAbsurdWorldsStayFinite(t *testing.T) {
 		count, _ := w.Count()
 		for range 40 {
 			for _, call := range vectorCalls(w)[:4] {
-				must(t, call.call(physics.BodyID(1+random.IntN(count)), scatter(random, pick(1e3, physics.MaxForce))))
+				must(t, call.call(physics.BodyID(1+random.IntN(count)), scatter(random, pick(1e3, limits.MaxForce))))
 			}
 			w.Step()
 			if text := observe(w); strings.Contains(text, "NaN") || strings.Contains(text, "Inf") {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/solver"
 	"github.com/entrain/entrain/vec"
 )
@@ -70,16 +71,16 @@ func (w *World) newJoint(def *JointDef, old *joint) (*joint, error) {
 		return nil, err
 	}
 	js := &w.features.joints
-	if old == nil && js.count >= MaxJoints {
-		return nil, fmt.Errorf("the world has %d joints, which is the limit", MaxJoints)
+	if old == nil && js.count >= limits.MaxJoints {
+		return nil, fmt.Errorf("the world has %d joints, which is the limit", limits.MaxJoints)
 	}
 	j := &joint{JointDef: def.detached(), rig: def.rig()}
 	for side, id := range j.bodies() {
 		if b, _ := w.lookup(id); b == nil && id != 0 {
 			return nil, errNoBody(id)
 		}
-		if len(js.of(id)) >= MaxJointsPerBody && (old == nil || old.A != id && old.B != id) {
-			return nil, fmt.Errorf("body %d has %d joints, which is the limit", id, MaxJointsPerBody)
+		if len(js.of(id)) >= limits.MaxJointsPerBody && (old == nil || old.A != id && old.B != id) {
+			return nil, fmt.Errorf("body %d has %d joints, which is the limit", id, limits.MaxJointsPerBody)
 		}
 		frame := [...]*vec.Pose{&j.FrameA, &j.FrameB}[side]
 		if frame.Rotation = normalized(frame.Rotation); def.InWorld && id != 0 {
@@ -91,7 +92,7 @@ func (w *World) newJoint(def *JointDef, old *joint) (*joint, error) {
 	return j, j.Check()
 }
 
-func (w *World) nextJointID(owner uint16) (JointID, error) {
+func (w *World) nextJointID(owner PlayerID) (JointID, error) {
 	if w.tick > 0 {
 		id, err := w.spawns.next(w.tick, owner)
 		return JointID(id), err

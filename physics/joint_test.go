@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -172,7 +173,7 @@ func TestSpringsSagByTheirLoad(t *testing.T) {
 		"distance":     {physics.SpringJoint(0, 1, yAxis, origin, 1, 300, 80), -6 * gravity / 300},
 		"drive":        {slider.WithSpring(physics.LinearX, 0.5, 300, 80), 0.5 - 6*gravity/300},
 		"acceleration": {perMass, -gravity / 100},
-		"very stiff":   {slider.WithSpring(physics.LinearX, 0.5, physics.MaxForce, 0), 0.5},
+		"very stiff":   {slider.WithSpring(physics.LinearX, 0.5, limits.MaxForce, 0), 0.5},
 	} {
 		w := newWorld(t, physics.Settings{NoSleep: true}, weight(0, 0, 0))
 		join(t, w, c.def)
@@ -275,7 +276,7 @@ func TestBadJointsAreNamedAndChangeNothing(t *testing.T) {
 	good, nan := physics.HingeJoint(1, 2, xAxis, yAxis), float32(math.NaN())
 	join(t, w, good)
 	crowded := good
-	for range physics.MaxJointRules + 1 {
+	for range limits.MaxJointRules + 1 {
 		crowded = crowded.WithLimit(physics.AngularX, -1, 1)
 	}
 	before := w.Hash()
@@ -321,7 +322,7 @@ func TestBadJointsAreNamedAndChangeNothing(t *testing.T) {
 
 func TestJointsOfOneBodyAreLimited(t *testing.T) {
 	w := newWorld(t, physics.Settings{}, weight(0, 0, 0))
-	for range physics.MaxJointsPerBody {
+	for range limits.MaxJointsPerBody {
 		join(t, w, physics.JointDef{B: 1})
 	}
 	if _, err := w.AddJoint(physics.JointDef{B: 1}); err == nil || !strings.Contains(err.Error(), "limit") {

@@ -6,6 +6,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/quantize"
 	"github.com/entrain/entrain/vec"
 )
@@ -70,15 +71,15 @@ func (j *joint) writePhysics(out *bitpack.Writer, guess *joint) {
 func readJointDef(in *bitpack.Reader, guess *joint) JointDef {
 	d := JointDef{Name: guess.Name}
 	if in.Bool() {
-		d.Name = in.Text("a joint's name", MaxTextLen)
+		d.Name = in.Text("a joint's name", limits.MaxTextLen)
 	}
-	d.Owner = uint16(in.Limited("a joint's owner", math.MaxUint16))
+	d.Owner = PlayerID(in.Limited("a joint's owner", math.MaxUint16))
 	d.A, d.B = guess.A+BodyID(in.Int(0)), guess.B+BodyID(in.Int(0))
 	d.Locked, d.Collide = Axes(in.Bits(6)), in.Bool()
-	for range in.Limited("a joint's limits", MaxJointRules) {
+	for range in.Limited("a joint's limits", limits.MaxJointRules) {
 		d.Limits = append(d.Limits, Limit{Axes: Axes(in.Bits(6))})
 	}
-	for range in.Limited("a joint's drives", MaxJointRules) {
+	for range in.Limited("a joint's drives", limits.MaxJointRules) {
 		d.Drives = append(d.Drives, Drive{Axis: Axes(in.Bits(6)), Acceleration: in.Bool()})
 	}
 	guesses := guess.numbers()

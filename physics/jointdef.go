@@ -7,15 +7,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/entrain/entrain/internal/solver"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/vec"
-)
-
-// Limits on joints.
-const (
-	MaxJoints        = 1 << 20         // in one world
-	MaxJointsPerBody = 1 << 12         // the world itself has no such limit
-	MaxJointRules    = solver.MaxRules // limits and drives in one joint
 )
 
 // The axes of a ball joint's limits.
@@ -28,8 +21,8 @@ const (
 // in A's. All axes are those of A's frame. With none locked, limited or driven,
 // the bodies move freely. [HingeJoint] and its kin fill in the usual sorts.
 type JointDef struct {
-	Name  string // for [World.FindJoint]; need not be unique
-	Owner uint16 // the player that made it; 0 is none
+	Name  string   // for [World.FindJoint]; need not be unique
+	Owner PlayerID // the player that made it; 0 is none
 
 	A, B BodyID // 0 is the world
 	// Each frame is given in that of its body. A zero rotation is none.
@@ -115,7 +108,7 @@ func SpringJoint(a, b BodyID, onA, onB vec.Vec3, length, stiffness, damping floa
 func axialJoint(a, b BodyID, at, axis vec.Vec3, locked Axes) JointDef {
 	frame := vec.Pose{Position: at, Rotation: vec.Between(vec.XYZ(1, 0, 0), axis)}
 	d := JointDef{A: a, B: b, FrameA: frame, FrameB: frame, InWorld: true, Locked: locked}
-	if !within(axis, MaxCoordinate) || isZero(axis.Unit()) {
+	if !within(axis, limits.MaxCoordinate) || isZero(axis.Unit()) {
 		d.axisErr = fmt.Errorf("axis is %v; it must be a direction", axis)
 	}
 	return d
@@ -151,7 +144,7 @@ func (d JointDef) Check() error {
 	}
 	err := cmp.Or(
 		d.axisErr, checkText("name", d.Name), checkFrame("frame A", d.FrameA), checkFrame("frame B", d.FrameB),
-		checkRange("break force", d.BreakForce, 0, MaxForce), checkRange("break torque", d.BreakTorque, 0, MaxForce),
+		checkRange("break force", d.BreakForce, 0, limits.MaxForce), checkRange("break torque", d.BreakTorque, 0, limits.MaxForce),
 	)
 	if err != nil {
 		return err
@@ -166,8 +159,8 @@ func (d JointDef) Check() error {
 			return fmt.Errorf("drive %d: %w", i+1, err)
 		}
 	}
-	if count := max(len(d.Limits)+len(d.Drives), len(d.rig().Rules)); count > MaxJointRules {
-		return fmt.Errorf("its limits and drives count as %d; the most is %d", count, MaxJointRules)
+	if count := max(len(d.Limits)+len(d.Drives), len(d.rig().Rules)); count > limits.MaxJointRules {
+		return fmt.Errorf("its limits and drives count as %d; the most is %d", count, limits.MaxJointRules)
 	}
 	return nil
 }
@@ -182,7 +175,7 @@ func checkFrame(what string, frame vec.Pose) error {
 func countAxes(axes Axes) int { return bits.OnesCount8(uint8(axes)) }
 
 func checkSpring(stiffness, damping float32) error {
-	return cmp.Or(checkRange("stiffness", stiffness, 0, MaxForce), checkRange("damping", damping, 0, MaxForce))
+	return cmp.Or(checkRange("stiffness", stiffness, 0, limits.MaxForce), checkRange("damping", damping, 0, limits.MaxForce))
 }
 
 func (l *Limit) check() error {
@@ -193,8 +186,8 @@ func (l *Limit) check() error {
 		return fmt.Errorf("the range is %v to %v; it must run from a number to one no lower", l.Min, l.Max)
 	case l.Max < 0 && countAxes(l.Axes) > 1:
 		return fmt.Errorf("max is %v; a measure on several axes is never negative", l.Max)
-	case l.Min > MaxCoordinate || l.Max < -MaxCoordinate:
-		return fmt.Errorf("the range is %v to %v; it must come within ±%v", l.Min, l.Max, MaxCoordinate)
+	case l.Min > limits.MaxCoordinate || l.Max < -limits.MaxCoordinate:
+		return fmt.Errorf("the range is %v to %v; it must come within ±%v", l.Min, l.Max, limits.MaxCoordinate)
 	}
 	return checkSpring(l.Stiffness, l.Damping)
 }
@@ -207,9 +200,9 @@ func (d *Drive) check() error {
 		return errors.New("it needs a stiffness, a damping or a max force")
 	}
 	return cmp.Or(
-		checkRange("position", d.Position, -MaxCoordinate, MaxCoordinate),
-		checkRange("velocity", d.Velocity, -MaxSpeed, MaxSpeed),
-		checkRange("max force", d.MaxForce, 0, MaxForce),
+		checkRange("position", d.Position, -limits.MaxCoordinate, limits.MaxCoordinate),
+		checkRange("velocity", d.Velocity, -limits.MaxSpeed, limits.MaxSpeed),
+		checkRange("max force", d.MaxForce, 0, limits.MaxForce),
 		checkSpring(d.Stiffness, d.Damping),
 	)
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -160,7 +161,7 @@ func (js *jointSet) readChanged(in *bitpack.Reader, w *World, base *jointSet) {
 	// The old selves go first, so that no body has too many joints in between.
 	var changed []*joint
 	last := &joint{}
-	for range in.Count("joints", MaxJoints, 16) {
+	for range in.Count("joints", limits.MaxJoints, 16) {
 		id := readJointID(in, last.id)
 		last = &joint{id: id, JointDef: readJointDef(in, base.guess(id, last))}
 		if in.Err() != nil {

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/solver"
 	"github.com/entrain/entrain/vec"
 )
 
 // unbounded is an end of a range that nothing reaches.
-const unbounded = 16 * MaxCoordinate
+const unbounded = 16 * limits.MaxCoordinate
 
 // rig turns a definition into the solver's terms. Drives come first, so that
 // limits overrule them.
@@ -18,7 +19,7 @@ func (d *JointDef) rig() solver.Rig {
 	for _, drive := range d.Drives {
 		rig.Rules = append(rig.Rules, solver.Rule{
 			Axes: drive.Axis, Min: drive.Position, Max: drive.Position, Stiffness: drive.Stiffness, Damping: drive.Damping,
-			Drive: true, Velocity: drive.Velocity, MaxForce: cmp.Or(drive.MaxForce, MaxForce), PerMass: drive.Acceleration,
+			Drive: true, Velocity: drive.Velocity, MaxForce: cmp.Or(drive.MaxForce, limits.MaxForce), PerMass: drive.Acceleration,
 		})
 	}
 	for _, l := range d.Limits {

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -120,7 +121,7 @@ func tinker(w *physics.World, seed uint64) {
 			physics.SliderJoint(a, b, point(), point()).WithLimit(physics.LinearX, -0.2, infinite),
 			physics.SpringJoint(a, b, point(), point(), 1, 100, 50),
 		}[random.IntN(5)]
-		def.Owner, def.Collide, def.BreakForce = uint16(random.IntN(3)), random.IntN(3) == 0, float32(random.IntN(3)*200)
+		def.Owner, def.Collide, def.BreakForce = physics.PlayerID(random.IntN(3)), random.IntN(3) == 0, float32(random.IntN(3)*200)
 		_, _ = w.AddJoint(def)
 	case 3:
 		_ = w.RemoveJoint(j)
@@ -235,22 +236,22 @@ func TestAbsurdJointsStayFinite(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		either := func(choices ...float32) float32 { return choices[random.IntN(len(choices))] }
 		axis := func() physics.Axes { return 1 << random.IntN(6) }
-		w := newWorld(t, physics.Settings{TickRate: int(either(1, 60, physics.MaxTickRate))})
+		w := newWorld(t, physics.Settings{TickRate: int(either(1, 60, limits.MaxTickRate))})
 		for range 4 {
 			add(t, w, physics.BodyDef{
 				Shape: solids[random.IntN(len(solids))], Position: scatter(random, either(1, 1e5)),
-				Mass: either(physics.MinMass, 1, physics.MaxMass, infinite), Locked: physics.Axes(random.IntN(2) * random.IntN(64)),
+				Mass: either(limits.MinMass, 1, limits.MaxMass, infinite), Locked: physics.Axes(random.IntN(2) * random.IntN(64)),
 			})
 		}
 		for range 6 {
 			a := random.IntN(5)
 			def := physics.JointDef{A: physics.BodyID(a), B: physics.BodyID((a + 1 + random.IntN(4)) % 5), Locked: physics.LinearAxes}
-			def.FrameA.Position, def.FrameB = scatter(random, either(0, 1, physics.MaxCoordinate)), randomPose(random)
+			def.FrameA.Position, def.FrameB = scatter(random, either(0, 1, limits.MaxCoordinate)), randomPose(random)
 			if random.IntN(3) > 0 {
 				def.Locked = physics.Axes(random.IntN(64))
 				def = def.WithLimit(axis(), either(-infinite, 0, 1e5), either(1e5, infinite)).
-					WithMotor(axis(), either(0, physics.MaxSpeed), physics.MaxForce).
-					WithSpring(axis(), either(0, physics.MaxCoordinate), either(1e-30, physics.MaxForce), either(0, physics.MaxForce))
+					WithMotor(axis(), either(0, limits.MaxSpeed), limits.MaxForce).
+					WithSpring(axis(), either(0, limits.MaxCoordinate), either(1e-30, limits.MaxForce), either(0, limits.MaxForce))
 				def.Drives[1].Acceleration = random.IntN(2) == 0
 			}
 			join(t, w, def)

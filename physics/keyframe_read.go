@@ -10,6 +10,7 @@ import (
 	"github.com/entrain/entrain/internal/bitpack"
 	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/mirror"
 	"github.com/entrain/entrain/internal/quantize"
 	"github.com/entrain/entrain/shape"
@@ -37,7 +38,7 @@ func loadKeyframe(in *bitpack.Reader, base *World) (*World, error) {
 	}
 	s := Settings{TickRate: from.settings.tickRate, Gravity: &from.settings.gravity, NoSleep: from.settings.noSleep}
 	if in.Bool() {
-		s = Settings{TickRate: in.Limited("the tick rate", MaxTickRate), Gravity: new(quantize.ReadVector(in)), NoSleep: in.Bool()}
+		s = Settings{TickRate: in.Limited("the tick rate", limits.MaxTickRate), Gravity: new(quantize.ReadVector(in)), NoSleep: in.Bool()}
 	}
 	w, err := NewWorld(s)
 	if err != nil {
@@ -116,7 +117,7 @@ func (k *keyframeReader) readKnownBodies() {
 
 func (k *keyframeReader) readNewBodies() {
 	var added []listedBody
-	for n := k.in.Count("bodies", MaxBodies-len(k.bodies), 10); n > 0 && k.in.Err() == nil; n-- {
+	for n := k.in.Count("bodies", limits.MaxBodies-len(k.bodies), 10); n > 0 && k.in.Err() == nil; n-- {
 		b := k.readBody(k.readID(k.last.id), &k.last)
 		if _, known := searchListed(k.known, b.id); known {
 			k.in.Fail("body %d appears twice", b.id)
@@ -167,7 +168,7 @@ func (k *keyframeReader) readBody(id BodyID, guess *listedBody) listedBody {
 		b.island = id
 	case in.Bool():
 		if b.island = id; in.Bool() {
-			k.back[id] = in.Limited("an island's span", MaxBodies)
+			k.back[id] = in.Limited("an island's span", limits.MaxBodies)
 		}
 	default:
 		b.stillTicks = uint8(min(k.scalars.still.Read(in), math.MaxUint8-1))
@@ -188,8 +189,8 @@ func (b *listedBody) check() error {
 	}
 	return cmp.Or(
 		checkPose(b.pose),
-		checkVector("velocity", b.velocity, MaxSpeed), checkVector("angular velocity", b.spin, MaxAngularSpeed),
-		checkVector("force", b.force, MaxForce), checkVector("torque", b.torque, MaxForce),
+		checkVector("velocity", b.velocity, limits.MaxSpeed), checkVector("angular velocity", b.spin, limits.MaxAngularSpeed),
+		checkVector("force", b.force, limits.MaxForce), checkVector("torque", b.torque, limits.MaxForce),
 	)
 }
 
@@ -287,7 +288,7 @@ func (k *keyframeReader) readPairs() {
 func (k *keyframeReader) readRemoved() []listedBody {
 	var removed []BodyID
 	var id BodyID
-	for range k.in.Count("removed bodies", MaxBodies, 1) {
+	for range k.in.Count("removed bodies", limits.MaxBodies, 1) {
 		id = k.readID(id)
 		if _, exists := searchListed(k.bodies, id); exists {
 			k.in.Fail("body %d is both present and removed", id)

@@ -15,7 +15,7 @@ func TestKeyframeOfABrawlIsSmall(t *testing.T) {
 	base, w := newWorld(t, settings, room()...), newWorld(t, settings, room()...)
 	random := rand.New(rand.NewPCG(5, 6))
 	var balls []physics.BodyID
-	for owner := range uint16(16) {
+	for owner := range physics.PlayerID(16) {
 		run(w, 0.05)
 		sin, cos := vec.SinCos(float32(owner) * vec.Pi / 8)
 		def := at(ball, 12*cos, 0.5, 12*sin)

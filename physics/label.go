@@ -8,6 +8,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/limits"
 )
 
 // label is what a body means to the game, which physics only carries. It is
@@ -16,7 +17,7 @@ import (
 type label struct {
 	name, kind string
 	look       Look
-	owner      uint16
+	owner      PlayerID
 	hash       uint64
 }
 
@@ -42,8 +43,8 @@ func (d *BodyDef) setLabel(l *label) {
 }
 
 func checkText(what, text string) error {
-	if len(text) > MaxTextLen {
-		return fmt.Errorf("%s is %d bytes long; the limit is %d", what, len(text), MaxTextLen)
+	if len(text) > limits.MaxTextLen {
+		return fmt.Errorf("%s is %d bytes long; the limit is %d", what, len(text), limits.MaxTextLen)
 	}
 	if !utf8.ValidString(text) {
 		return fmt.Errorf("%s %q is not UTF-8", what, text)
@@ -69,14 +70,14 @@ func readLabel(r *bitpack.Reader, guess *label) *label {
 	l := *guess
 	for _, text := range [...]*string{&l.name, &l.kind, &l.look.Model} {
 		if r.Bool() {
-			*text = r.Text("a body's label", MaxTextLen)
+			*text = r.Text("a body's label", limits.MaxTextLen)
 		}
 	}
 	if r.Bool() {
 		l.look.Color = uint32(r.Bits(24))
 	}
 	owner := int64(l.owner) + r.Int(0)
-	if l.owner = uint16(owner); int64(l.owner) != owner {
+	if l.owner = PlayerID(owner); int64(l.owner) != owner {
 		r.Fail("owner %d is out of range", owner)
 	}
 	checked, err := newLabel(l)

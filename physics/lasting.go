@@ -8,14 +8,12 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/quantize"
 	"github.com/entrain/entrain/internal/solver"
-	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )
-
-// MaxForcesPerBody is the limit on a body's lasting forces.
-const MaxForcesPerBody = 64
 
 // Force is a lasting force, such as a thruster. It is part of its body's
 // definition, and acts in every step while the body is dynamic.
@@ -125,11 +123,11 @@ func (f Force) equal(g Force) bool {
 func (f *Force) check() error {
 	err := cmp.Or(
 		checkText("name", f.Name),
-		checkVector("vector", f.Vector, MaxForce),
-		checkVector("direction", f.Direction, MaxForce),
-		checkRange("magnitude", f.Magnitude, -MaxForce, MaxForce),
-		checkVector("torque", f.Torque, MaxForce),
-		checkVector("its point", orDefault(f.At, vec.Vec3{}), shape.MaxSize),
+		checkVector("vector", f.Vector, limits.MaxForce),
+		checkVector("direction", f.Direction, limits.MaxForce),
+		checkRange("magnitude", f.Magnitude, -limits.MaxForce, limits.MaxForce),
+		checkVector("torque", f.Torque, limits.MaxForce),
+		checkVector("its point", orDefault(f.At, vec.Vec3{}), geom.MaxSize),
 	)
 	switch {
 	case err != nil:
@@ -148,8 +146,8 @@ func (f *Force) check() error {
 }
 
 func checkForces(forces []Force) error {
-	if len(forces) > MaxForcesPerBody {
-		return fmt.Errorf("it has %d lasting forces; the limit is %d", len(forces), MaxForcesPerBody)
+	if len(forces) > limits.MaxForcesPerBody {
+		return fmt.Errorf("it has %d lasting forces; the limit is %d", len(forces), limits.MaxForcesPerBody)
 	}
 	for i := range forces {
 		if err := forces[i].check(); err != nil {
@@ -187,8 +185,8 @@ func writeForces(w *bitpack.Writer, forces []Force) {
 }
 
 func readForces(r *bitpack.Reader) (forces []Force) {
-	for range r.Limited("a body's forces", MaxForcesPerBody) {
-		f := Force{Name: r.Text("a force's name", MaxTextLen)}
+	for range r.Limited("a body's forces", limits.MaxForcesPerBody) {
+		f := Force{Name: r.Text("a force's name", limits.MaxTextLen)}
 		f.Vector, f.Direction, f.Torque = quantize.ReadVector(r), quantize.ReadVector(r), quantize.ReadVector(r)
 		if f.Magnitude = quantize.ReadFloat(r); r.Bool() {
 			f.At = new(quantize.ReadVector(r))

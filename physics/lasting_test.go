@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/mirror"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
@@ -98,7 +99,7 @@ func TestHoveringBodyFallsWhenItsForceEnds(t *testing.T) {
 func TestBadForcesAreRefused(t *testing.T) {
 	nan, up := float32(math.NaN()), vec.Vec3{Y: 1}
 	w := newWorld(t, weightless, at(cube, 0, 0, 0))
-	for i := range physics.MaxForcesPerBody {
+	for i := range limits.MaxForcesPerBody {
 		must(t, w.SetForce(1, physics.Force{Name: fmt.Sprint(i), Until: 1}))
 	}
 	before := w.Hash()
@@ -106,7 +107,7 @@ func TestBadForcesAreRefused(t *testing.T) {
 		"needs a name":                  {Vector: up},
 		"vector is":                     {Name: "a", Vector: vec.Vec3{X: nan}},
 		"magnitude is NaN":              {Name: "a", Direction: up, Magnitude: nan},
-		"torque is":                     {Name: "a", Torque: vec.Vec3{Z: 2 * physics.MaxForce}},
+		"torque is":                     {Name: "a", Torque: vec.Vec3{Z: 2 * limits.MaxForce}},
 		"its point is":                  {Name: "a", At: &vec.Vec3{X: nan}},
 		"both a vector and a direction": {Name: "a", Vector: up, Direction: up},
 		"but no direction":              {Name: "a", Magnitude: 1},

@@ -4,24 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/entrain/entrain/internal/solver"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/vec"
-)
-
-// Limits on what a world accepts. Those on vectors apply to each component.
-const (
-	MaxTickRate     = 480             // steps a second
-	MaxBodies       = 1 << 20         // in one world
-	MaxTextLen      = 255             // bytes in a name, a kind or a model
-	MaxCoordinate   = 1e6             // m; a body that gets this far stops
-	MaxSpeed        = solver.MaxSpeed // m/s
-	MaxAngularSpeed = 1000            // rad/s
-	MaxGravity      = 1e4             // m/s²
-	MaxGravityScale = 1000
-	MaxDamping      = 1e4  // 1/s
-	MaxForce        = 1e15 // N; also for torques and impulses
-	MinMass         = 1e-9 // kg
-	MaxMass         = 1e15 // kg
 )
 
 // ErrNoBody is wrapped by the error for an id that names no body, or one that was removed.
@@ -72,7 +56,7 @@ func checkRotation(what string, q vec.Quat) error {
 }
 
 func checkPose(pose vec.Pose) error {
-	if err := checkVector("position", pose.Position, MaxCoordinate); err != nil {
+	if err := checkVector("position", pose.Position, limits.MaxCoordinate); err != nil {
 		return err
 	}
 	return checkRotation("rotation", pose.Rotation)

@@ -7,16 +7,10 @@ import (
 
 	"github.com/entrain/entrain/internal/bitpack"
 	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/quantize"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
-)
-
-// Limits on liquids.
-const (
-	MaxLiquidDensity = 1e6 // kg/m³
-	MaxViscosity     = 1e9 // Pa·s
-	MaxDrag          = 1000
 )
 
 // Liquid makes a static or kinematic body a volume of liquid. The body's shape
@@ -118,10 +112,10 @@ func (d *BodyDef) checkLiquid() error {
 		return fmt.Errorf("a liquid's shape must be a box or a plane, not a %v", kind)
 	}
 	return cmp.Or(
-		checkRange("the liquid's density", l.Density, 0, MaxLiquidDensity),
-		checkRange("the liquid's viscosity", l.Viscosity, 0, MaxViscosity),
-		checkRange("the liquid's drag", l.Drag, 0, MaxDrag),
-		checkVector("the liquid's current", l.Current, MaxSpeed),
+		checkRange("the liquid's density", l.Density, 0, limits.MaxLiquidDensity),
+		checkRange("the liquid's viscosity", l.Viscosity, 0, limits.MaxViscosity),
+		checkRange("the liquid's drag", l.Drag, 0, limits.MaxDrag),
+		checkVector("the liquid's current", l.Current, limits.MaxSpeed),
 	)
 }
 

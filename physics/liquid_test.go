@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -181,21 +183,21 @@ func TestBadLiquidsAreRefused(t *testing.T) {
 }
 
 func TestExtremeLiquidsAndForcesStayFinite(t *testing.T) {
-	shapes := []*shape.Shape{shape.Sphere(shape.MinSize), shape.Box(vec.XYZ(1e5, 1, 1e5)), shape.Cone(1, 1), shape.Capsule(1e-3, 100), shape.Sphere(1e5)}
+	shapes := []*shape.Shape{shape.Sphere(geom.MinSize), shape.Box(vec.XYZ(1e5, 1, 1e5)), shape.Cone(1, 1), shape.Capsule(1e-3, 100), shape.Sphere(1e5)}
 	for seed := range uint64(400) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		pick := func(values ...float32) float32 { return values[r.IntN(len(values))] }
 		liquid := sea(physics.Liquid{
-			Density: pick(1e-30, 1000, physics.MaxLiquidDensity), Viscosity: pick(0, physics.MaxViscosity),
-			Drag: pick(1e-30, physics.MaxDrag), Current: scatter(r, pick(0, physics.MaxSpeed)),
+			Density: pick(1e-30, 1000, limits.MaxLiquidDensity), Viscosity: pick(0, limits.MaxViscosity),
+			Drag: pick(1e-30, limits.MaxDrag), Current: scatter(r, pick(0, limits.MaxSpeed)),
 		})
 		def := physics.BodyDef{
-			Shape: shapes[r.IntN(len(shapes))], Mass: pick(physics.MinMass, 1, physics.MaxMass), Rotation: randomPose(r).Rotation,
-			Velocity: scatter(r, pick(0, physics.MaxSpeed)), AngularVelocity: scatter(r, pick(0, physics.MaxAngularSpeed)),
-			GravityScale: new(pick(1, 0, -physics.MaxGravityScale)), CenterOfMass: new(scatter(r, pick(0, shape.MaxSize))),
-			Forces: []physics.Force{{Name: "a", Vector: scatter(r, pick(0, physics.MaxForce)), At: new(scatter(r, shape.MaxSize))}},
+			Shape: shapes[r.IntN(len(shapes))], Mass: pick(limits.MinMass, 1, limits.MaxMass), Rotation: randomPose(r).Rotation,
+			Velocity: scatter(r, pick(0, limits.MaxSpeed)), AngularVelocity: scatter(r, pick(0, limits.MaxAngularSpeed)),
+			GravityScale: new(pick(1, 0, -limits.MaxGravityScale)), CenterOfMass: new(scatter(r, pick(0, geom.MaxSize))),
+			Forces: []physics.Force{{Name: "a", Vector: scatter(r, pick(0, limits.MaxForce)), At: new(scatter(r, geom.MaxSize))}},
 		}
-		settings := physics.Settings{TickRate: int(pick(1, 60, physics.MaxTickRate)), Gravity: &vec.Vec3{Y: pick(-9.81, -physics.MaxGravity)}}
+		settings := physics.Settings{TickRate: int(pick(1, 60, limits.MaxTickRate)), Gravity: &vec.Vec3{Y: pick(-9.81, -limits.MaxGravity)}}
 		w := newWorld(t, settings, liquid, liquid, def)
 		for range 20 {
 			w.Step()

@@ -3,6 +3,7 @@ package physics
 import (
 	"cmp"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/solver"
 	"github.com/entrain/entrain/vec"
 )
@@ -60,7 +61,7 @@ func (f *floater) buoy(weight vec.Vec3) {
 		density = float32(density * f.def.solidity())
 	}
 	displaced := float32(float32(f.share*f.def.geometry.Mass().Volume) * density)
-	lift := capped(weight.Scale(-displaced), MaxForce)
+	lift := capped(weight.Scale(-displaced), limits.MaxForce)
 	f.Force, f.Torque = f.Force.Add(lift), f.Torque.Add(f.arm.Cross(lift))
 	tame(f.Body)
 

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/entrain/entrain/shape"
+	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -27,7 +28,7 @@ func isInfinite(x float32) bool { return x > math.MaxFloat32 }
 
 func (d *BodyDef) checkMass() error {
 	if d.Mass != 0 && !isInfinite(d.Mass) {
-		if err := checkRange("mass", d.Mass, MinMass, MaxMass); err != nil {
+		if err := checkRange("mass", d.Mass, limits.MinMass, limits.MaxMass); err != nil {
 			return err
 		}
 	}
@@ -37,8 +38,8 @@ func (d *BodyDef) checkMass() error {
 		}
 	}
 	return cmp.Or(
-		checkRange("density", d.Density, 0, MaxMass),
-		checkVector("center of mass", orDefault(d.CenterOfMass, vec.Vec3{}), shape.MaxSize),
+		checkRange("density", d.Density, 0, limits.MaxMass),
+		checkVector("center of mass", orDefault(d.CenterOfMass, vec.Vec3{}), geom.MaxSize),
 		checkRotation("inertia rotation", d.InertiaRotation),
 	)
 }
@@ -53,7 +54,7 @@ func (d *definition) weigh() (massProperties, error) {
 	mass := d.Mass
 	if mass == 0 || isInfinite(mass) {
 		mass = float32(cmp.Or(d.Density, defaultDensity) * solid.Volume)
-		if err := checkRange("mass, from density and volume,", mass, MinMass, MaxMass); err != nil {
+		if err := checkRange("mass, from density and volume,", mass, limits.MinMass, limits.MaxMass); err != nil {
 			return m, err
 		}
 	}

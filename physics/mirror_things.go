@@ -8,6 +8,7 @@ import (
 
 	"github.com/entrain/entrain/internal/bitpack"
 	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/mirror"
 	"github.com/entrain/entrain/internal/quantize"
 	"github.com/entrain/entrain/shape"
@@ -170,7 +171,7 @@ func (w *World) adoptBody(in *bitpack.Reader, id BodyID, base *World) error {
 	current, _ := w.lookup(id)
 	if current != nil {
 		b = *current
-	} else if len(w.ids) >= MaxBodies {
+	} else if len(w.ids) >= limits.MaxBodies {
 		return errTooManyBodies
 	}
 	if err := cmp.Or(in.Err(), b.define(&def)); err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/internal/lane"
 	"github.com/entrain/entrain/internal/solver"
+	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -209,7 +210,7 @@ func (c *collider) loadContacts(patches []patch, points []point, first, second *
 // mixture remembers the last two materials mixed, which are usually the next two.
 type mixture struct {
 	a, b  uint64 // the definitions' surface keys
-	mixed Material
+	mixed shape.Material
 }
 
 // apply gives a contact the mixed material of a patch.
@@ -217,7 +218,7 @@ func (last *mixture) apply(c *solver.Contact, a, b *definition, p *patch) {
 	if a.surface != last.a || b.surface != last.b || a.surface == 0 || b.surface == 0 {
 		*last = mixture{a.surface, b.surface, a.partMaterial(int(p.partA)).Mix(*b.partMaterial(int(p.partB)))}
 		if a.gait != nil || b.gait != nil {
-			last.mixed = Material{}
+			last.mixed = shape.Material{}
 		}
 	}
 	m := &last.mixed

@@ -5,6 +5,7 @@ import (
 
 	"github.com/entrain/entrain/internal/broadphase"
 	"github.com/entrain/entrain/internal/lane"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/team"
 	"github.com/entrain/entrain/vec"
 )
@@ -80,7 +81,7 @@ func (s *slot) stand(b *body, f *form, dt float32) {
 // sweep extends an awake body's box and bubble over its likely path.
 func (s *slot) sweep(box *broadphase.Box, b *body, f *form, gravity vec.Vec3, dt float32) {
 	gain := gravity.Scale(f.gravityScale).AddScaled(b.force, f.inverseMass).Scale(dt)
-	s.fall = confine(gain, MaxSpeed).Scale(dt)
+	s.fall = confine(gain, limits.MaxSpeed).Scale(dt)
 	box.Sweep(s.travel)
 	box.Sweep(s.fall)
 	s.bubble += s.travel.Len() + s.fall.Len()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/entrain/entrain/internal/broadphase"
 	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )
@@ -14,9 +15,9 @@ import (
 // Query says which bodies a cast or an overlap test sees. The zero Query sees
 // all that a body with the zero Filter would collide with.
 type Query struct {
-	Filter  Filter // the query acts as a body with this filter
-	Ignore  BodyID // it does not see this body
-	Sensors bool   // it sees sensors too
+	Filter  shape.Filter // the query acts as a body with this filter
+	Ignore  BodyID       // it does not see this body
+	Sensors bool         // it sees sensors too
 	// Accept, if set, decides on each remaining body. It may read the world, but not change it.
 	Accept func(BodyID) bool
 }
@@ -103,7 +104,7 @@ func (p *probe) bounds() broadphase.Box {
 // eachCandidate checks a probe, and visits in id order the bodies whose bounds
 // it reaches. It uses w.candidates as a stack, so that Accept may make queries.
 func (w *World) eachCandidate(p *probe, q *Query, visit func(broadphase.Proxy, *slot)) error {
-	if err := cmp.Or(checkPose(p.pose), checkVector("translation", p.translation, 2*MaxCoordinate)); err != nil {
+	if err := cmp.Or(checkPose(p.pose), checkVector("translation", p.translation, 2*limits.MaxCoordinate)); err != nil {
 		return err
 	}
 	p.pose.Rotation = normalized(p.pose.Rotation)
@@ -148,7 +149,7 @@ func (w *World) appendHits(dst []Hit, p probe, q *Query) ([]Hit, error) {
 	return dst, err
 }
 
-func (w *World) cast(p *probe, s *slot, filter Filter) (Hit, bool) {
+func (w *World) cast(p *probe, s *slot, filter shape.Filter) (Hit, bool) {
 	accept := func(part int) bool { return s.def.partFilter(part).Collides(filter) }
 	translation := s.pose.Rotation.Unrotate(p.translation)
 	var hit geom.Hit

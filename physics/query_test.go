@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -25,7 +26,7 @@ func TestQueriesFilterAndOrder(t *testing.T) {
 	}{
 		"default": {physics.Query{}, []physics.BodyID{2, 3, 4}},
 		"sensors": {physics.Query{Sensors: true}, []physics.BodyID{1, 2, 3, 4}},
-		"filter":  {physics.Query{Filter: physics.Filter{Mask: 1}}, []physics.BodyID{3, 4}},
+		"filter":  {physics.Query{Filter: shape.Filter{Mask: 1}}, []physics.BodyID{3, 4}},
 		"ignore":  {physics.Query{Ignore: 3}, []physics.BodyID{2, 4}},
 		"accept":  {physics.Query{Accept: func(id physics.BodyID) bool { return id == 4 }}, []physics.BodyID{4}},
 	} {

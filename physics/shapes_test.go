@@ -82,7 +82,7 @@ func lowestPoint(b physics.Body) float32 {
 }
 
 func TestEveryShapeFallsAsleepOnEveryGround(t *testing.T) {
-	draggy := &physics.Material{Friction: 0.6, RollingResistance: 0.05} // or round shapes would roll for ever
+	draggy := &shape.Material{Friction: 0.6, RollingResistance: 0.05} // or round shapes would roll for ever
 	for _, ground := range levelGrounds() {
 		for _, solid := range solidShapes() {
 			t.Run(solid.name+" on "+ground.name, func(t *testing.T) {
@@ -132,7 +132,7 @@ func TestFineMeshHasNoSeams(t *testing.T) {
 		for _, velocity := range []vec.Vec3{{X: 8}, {X: 6, Z: -6}, {X: 1, Z: 0.3}} {
 			t.Run(fmt.Sprint(solid.name, velocity), func(t *testing.T) {
 				ground, def := groundOf(mesh), at(solid.shape, -4, 0.5, 2)
-				ground.Material, def.Material = &physics.Material{}, &physics.Material{}
+				ground.Material, def.Material = &shape.Material{}, &shape.Material{}
 				w := newWorld(t, physics.Settings{}, ground, def)
 				run(w, 0.3)
 				must(t, w.SetVelocity(2, velocity))
@@ -182,7 +182,7 @@ func TestMixedHeapSettlesInARoughBowl(t *testing.T) {
 			solids, w := solidShapes(), newWorld(t, physics.Settings{}, groundOf(ground.shape))
 			for i := range 36 {
 				def := at(solids[i%len(solids)].shape, float32(i%4)*1.6-2.4, 3+float32(i/12)*1.8, float32(i/4%3)*1.6-1.6)
-				def.Rotation, def.Material = vec.AxisAngle(vec.XYZ(1, 2, 3), float32(i)), &physics.Material{Friction: 0.6, RollingResistance: 0.05}
+				def.Rotation, def.Material = vec.AxisAngle(vec.XYZ(1, 2, 3), float32(i)), &shape.Material{Friction: 0.6, RollingResistance: 0.05}
 				add(t, w, def)
 			}
 			run(w, 15)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -153,7 +154,7 @@ func TestNothingFallsAsleepInMidAir(t *testing.T) {
 		// The load is ready to sleep, and only its support keeps it awake.
 		defs := stack(0, 0, 2)
 		defs[0].Mass, defs[0].NoSleep = infinite, true
-		w := newWorld(t, physics.Settings{TickRate: physics.MaxTickRate}, defs...)
+		w := newWorld(t, physics.Settings{TickRate: limits.MaxTickRate}, defs...)
 		run(w, 1)
 		must(t, undermine(w))
 		if run(w, 0.5); body(t, w, 2).Position.Y > 0.5 {

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/soft"
 	"github.com/entrain/entrain/vec"
 )
@@ -32,7 +33,7 @@ type Soft struct {
 	ID              SoftID
 	Name, Kind      string
 	Look            Look
-	Owner           uint16
+	Owner           PlayerID
 	Form            SoftForm
 	Points          [3]int // along each edge, as in its definition
 	Mass, Thickness float32
@@ -74,7 +75,7 @@ func (w *World) newSoft(def *SoftDef) (softBody, error) {
 	return b, err
 }
 
-func (w *World) nextSoftID(owner uint16) (SoftID, error) {
+func (w *World) nextSoftID(owner PlayerID) (SoftID, error) {
 	ss := &w.features.softs
 	for {
 		var id uint64
@@ -167,13 +168,13 @@ func (w *World) ApplySoftImpulse(id SoftID, impulse vec.Vec3) error {
 	if w.features.softs.get(id) == nil {
 		return softError(id, ErrNoSoft)
 	}
-	if err := checkVector("impulse", impulse, MaxForce); err != nil || isZero(impulse) {
+	if err := checkVector("impulse", impulse, limits.MaxForce); err != nil || isZero(impulse) {
 		return softError(id, err)
 	}
 	w.features.softs.change(id, func(b *softBody) {
 		gain := impulse.Scale(float32(1 / b.mass))
 		for i := range b.points {
-			b.points[i].Velocity = soft.Widen(capped(b.points[i].Velocity.Narrow().Add(gain), MaxSoftSpeed))
+			b.points[i].Velocity = soft.Widen(capped(b.points[i].Velocity.Narrow().Add(gain), limits.MaxSoftSpeed))
 		}
 	})
 	return nil

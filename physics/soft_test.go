@@ -63,7 +63,7 @@ func addWalker(tb testing.TB, w *physics.World, x float32) physics.BodyID {
 	tb.Helper()
 	return add(tb, w, physics.BodyDef{
 		Shape: shape.Capsule(0.3, 0.6), Position: vec.XYZ(x, 0.9, 0), Mass: 80, Locked: physics.AngularAxes,
-		Material: &physics.Material{FrictionCombine: shape.CombineMinimum},
+		Material: &shape.Material{FrictionCombine: shape.CombineMinimum},
 	})
 }
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/mirror"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
@@ -21,10 +23,10 @@ func randomSoft(random *rand.Rand) physics.SoftDef {
 		physics.Rope(at, at.Add(vec.XYZ(1, 0.3, 0)), 5), physics.Cloth(at, vec.XYZ(1, 0, 0), vec.XYZ(0, 0.2, 1), 3, 4),
 		physics.SoftBox(at, vec.XYZ(0.6, 0.5, 0.7), 2), physics.SoftBall(at, 0.4, 3),
 	}[random.IntN(4)]
-	def.Drag, def.Asleep, def.Owner = new(float32(6)), random.IntN(3) == 0, uint16(random.IntN(2))
+	def.Drag, def.Asleep, def.Owner = new(float32(6)), random.IntN(3) == 0, physics.PlayerID(random.IntN(2))
 	if random.IntN(2) == 0 {
 		def.Name, def.Mass, def.Stiffness, def.Thickness, def.CollidePinned = "odd", 9, 3000, 0.1, true
-		def.Damping, def.Material, def.Filter.Groups, def.Velocity = new(float32(0.02)), &physics.Material{Friction: 1}, 2, scatter(random, 1)
+		def.Damping, def.Material, def.Filter.Groups, def.Velocity = new(float32(0.02)), &shape.Material{Friction: 1}, 2, scatter(random, 1)
 	}
 	return def.WithPins(0, []int{0, 3}[:random.IntN(3)]...)
 }
@@ -65,22 +67,22 @@ func describeSofts(text *strings.Builder, w *physics.World) {
 }
 
 func TestNoAcceptedSoftBodyReachesNaN(t *testing.T) {
-	shapes := append([]*shape.Shape{shape.Sphere(shape.MinSize), shape.Box(vec.XYZ(1e5, 1, 1e5))}, solids...)
+	shapes := append([]*shape.Shape{shape.Sphere(geom.MinSize), shape.Box(vec.XYZ(1e5, 1, 1e5))}, solids...)
 	for seed := range uint64(300) {
 		r := rand.New(rand.NewPCG(seed, 2))
 		pick := func(values ...float32) float32 { return values[r.IntN(len(values))] }
-		settings := physics.Settings{TickRate: int(pick(10, 60, 60, physics.MaxTickRate)), Gravity: new(scatter(r, pick(0, 10, physics.MaxGravity)))}
-		origin, def := scatter(r, pick(0, 0, 0.99*physics.MaxCoordinate)), randomSoft(r)
+		settings := physics.Settings{TickRate: int(pick(10, 60, 60, limits.MaxTickRate)), Gravity: new(scatter(r, pick(0, 10, limits.MaxGravity)))}
+		origin, def := scatter(r, pick(0, 0, 0.99*limits.MaxCoordinate)), randomSoft(r)
 		w := newWorld(t, settings, physics.BodyDef{Shape: surfaces[r.IntN(2)], Motion: physics.Static, Position: origin})
 		for range 2 {
 			add(t, w, physics.BodyDef{
-				Shape: shapes[r.IntN(len(shapes))], Position: origin.Add(scatter(r, 1)), Mass: pick(physics.MinMass, 1, physics.MaxMass),
-				Velocity: scatter(r, pick(0, physics.MaxSpeed)), AngularVelocity: scatter(r, pick(0, physics.MaxAngularSpeed)),
+				Shape: shapes[r.IntN(len(shapes))], Position: origin.Add(scatter(r, 1)), Mass: pick(limits.MinMass, 1, limits.MaxMass),
+				Velocity: scatter(r, pick(0, limits.MaxSpeed)), AngularVelocity: scatter(r, pick(0, limits.MaxAngularSpeed)),
 				Motion: physics.Motion(pick(0, 0, 1)), Locked: physics.Axes(pick(0, 0, 5, 56, 63)),
 			})
 		}
 		if r.IntN(3) == 0 {
-			liquid := sea(physics.Liquid{Density: pick(1e-30, physics.MaxLiquidDensity), Viscosity: pick(0, physics.MaxViscosity), Current: scatter(r, physics.MaxSpeed)})
+			liquid := sea(physics.Liquid{Density: pick(1e-30, limits.MaxLiquidDensity), Viscosity: pick(0, limits.MaxViscosity), Current: scatter(r, limits.MaxSpeed)})
 			liquid.Position = origin
 			add(t, w, liquid)
 		}
@@ -88,15 +90,15 @@ func TestNoAcceptedSoftBodyReachesNaN(t *testing.T) {
 		for i := range def.Edges {
 			def.Edges[i] = def.Edges[i].Scale(size)
 		}
-		def.Origin, def.Velocity, def.Asleep = origin, scatter(r, pick(0, physics.MaxSoftSpeed)), false
+		def.Origin, def.Velocity, def.Asleep = origin, scatter(r, pick(0, limits.MaxSoftSpeed)), false
 		def.Mass, def.Stiffness, def.Thickness = pick(0, 1e-6, 1e12), pick(0, 1e-3, 1e12), pick(0, 1e-3, 10)
-		def.Damping, def.Drag = new(pick(0, 1)), new(pick(0, physics.MaxDamping))
-		def.Material = &physics.Material{Friction: pick(0, 1000)}
+		def.Damping, def.Drag = new(pick(0, 1)), new(pick(0, limits.MaxDamping))
+		def.Material = &shape.Material{Friction: pick(0, 1000)}
 		if def.Form <= physics.ClothForm {
 			def.Bending = pick(0, 1e-30, 1)
 		}
 		def.Pins = append(def.Pins, []physics.SoftPin{
-			{Point: 1, Body: 2, At: &origin}, {Point: 2, Body: 2, At: &origin}, {Point: 4, Body: 3, At: new(scatter(r, physics.MaxCoordinate))},
+			{Point: 1, Body: 2, At: &origin}, {Point: 2, Body: 2, At: &origin}, {Point: 4, Body: 3, At: new(scatter(r, limits.MaxCoordinate))},
 		}[:r.IntN(4)]...)
 		id := addSoft(t, w, def)
 		for range 12 {
@@ -144,7 +146,7 @@ func TestBadSoftBodiesAreRefused(t *testing.T) {
 		"damping is 2":              adding(func(d *physics.SoftDef) { d.Damping = new(float32(2)) }),
 		"drag is -1":                adding(func(d *physics.SoftDef) { d.Drag = new(float32(-1)) }),
 		"thickness is 11":           adding(func(d *physics.SoftDef) { d.Thickness = 11 }),
-		"friction is -1":            adding(func(d *physics.SoftDef) { d.Material = &physics.Material{Friction: -1} }),
+		"friction is -1":            adding(func(d *physics.SoftDef) { d.Material = &shape.Material{Friction: -1} }),
 		"kind is 300 bytes":         adding(func(d *physics.SoftDef) { d.Kind = strings.Repeat("k", 300) }),
 		"point 3 is pinned twice":   adding(func(d *physics.SoftDef) { *d = d.WithPins(0, 3, 3) }),
 		"no point 125 to pin":       adding(func(d *physics.SoftDef) { *d = d.WithPins(0, 125) }),
@@ -162,8 +164,8 @@ func TestBadSoftBodiesAreRefused(t *testing.T) {
 	if w.Hash() != hash {
 		t.Error("a refusal changed the world")
 	}
-	long := physics.Rope(vec.Vec3{}, vec.XYZ(100, 0, 0), physics.MaxSoftPoints)
-	for range physics.MaxWorldSoftPoints/physics.MaxSoftPoints - 1 {
+	long := physics.Rope(vec.Vec3{}, vec.XYZ(100, 0, 0), limits.MaxSoftPoints)
+	for range limits.MaxWorldSoftPoints/limits.MaxSoftPoints - 1 {
 		addSoft(t, w, long)
 	}
 	if _, err := w.AddSoft(long); err == nil || !strings.Contains(err.Error(), "the limit is 131072") {

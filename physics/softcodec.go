@@ -9,6 +9,7 @@ import (
 
 	"github.com/entrain/entrain/internal/bitpack"
 	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/quantize"
 	"github.com/entrain/entrain/internal/soft"
 	"github.com/entrain/entrain/vec"
@@ -70,7 +71,7 @@ func (ss *softSet) readDefinition(in *bitpack.Reader, id SoftID) softBody {
 	l := readLabel(in, &label{})
 	d := SoftDef{Name: l.name, Kind: l.kind, Look: l.look, Owner: l.owner, Form: RopeForm + SoftForm(in.Bits(2))}
 	for axis := range d.Form.dimensions() {
-		d.Points[axis], d.Edges[axis] = in.Limited("a soft body's points", MaxSoftPoints), quantize.ReadVector(in)
+		d.Points[axis], d.Edges[axis] = in.Limited("a soft body's points", limits.MaxSoftPoints), quantize.ReadVector(in)
 	}
 	d.Origin, d.Velocity = quantize.ReadVector(in), quantize.ReadVector(in)
 	for _, x := range [...]*float32{&d.Mass, &d.Stiffness, &d.Bending, &d.Thickness} {
@@ -105,7 +106,7 @@ func readSoftPins(in *bitpack.Reader, rest []vec.Vec3) (pins []softPin) {
 		if in.Bool() {
 			pin.anchor = quantize.ReadVector(in)
 		}
-		if err := checkVector("a pin's anchor", pin.anchor, 4*MaxCoordinate); err != nil {
+		if err := checkVector("a pin's anchor", pin.anchor, 4*limits.MaxCoordinate); err != nil {
 			in.Fail("%v", err)
 		}
 		pins = append(pins, pin)
@@ -164,7 +165,7 @@ func writeSoftIDs(out *bitpack.Writer, ids []SoftID) {
 
 func readSoftIDs(in *bitpack.Reader) (ids []SoftID) {
 	var last SoftID
-	for range in.Count("soft bodies", MaxSofts, 1) {
+	for range in.Count("soft bodies", limits.MaxSofts, 1) {
 		id := last + 1 + SoftID(in.Uint(0))
 		if id <= last {
 			in.Fail("soft body %d is out of order", id)
@@ -254,8 +255,8 @@ type softTrack struct {
 }
 
 var softTracks = [...]softTrack{
-	{func(p *soft.Point) *soft.Vector { return &p.Position }, softPositionGrid, MaxCoordinate},
-	{func(p *soft.Point) *soft.Vector { return &p.Velocity }, softVelocityGrid, MaxSoftSpeed},
+	{func(p *soft.Point) *soft.Vector { return &p.Position }, softPositionGrid, limits.MaxCoordinate},
+	{func(p *soft.Point) *soft.Vector { return &p.Velocity }, softVelocityGrid, limits.MaxSoftSpeed},
 }
 
 // writePoints takes a bit for a track that is as it started.

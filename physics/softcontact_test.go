@@ -86,7 +86,7 @@ func TestSoftFrictionFollowsCoulomb(t *testing.T) {
 
 func TestClothRestsOnEveryShape(t *testing.T) {
 	for _, s := range append(solids[:len(solids):len(solids)], surfaces...) {
-		w := newWorld(t, physics.Settings{}, physics.BodyDef{Shape: s, Motion: physics.Static, Material: &physics.Material{Friction: 3}})
+		w := newWorld(t, physics.Settings{}, physics.BodyDef{Shape: s, Motion: physics.Static, Material: &shape.Material{Friction: 3}})
 		id := addSoft(t, w, physics.Cloth(vec.XYZ(-1, 1, -1), vec.XYZ(2.2, 0, 0), vec.XYZ(0, 0, 2.2), 16, 16))
 		run(w, 1.2)
 		top := float32(-9)

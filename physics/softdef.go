@@ -6,17 +6,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/soft"
+	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )
 
-// Limits on soft bodies.
 const (
-	MaxSofts           = 4096          // in one world
-	MaxSoftPoints      = 1 << 14       // in one soft body
-	MaxWorldSoftPoints = 1 << 17       // in all of a world's
-	MaxSoftSpeed       = soft.MaxSpeed // m/s
-
 	minSoftSpacing, maxSoftEdge        = 1e-3, 1e3 // m
 	minSoftMass, maxSoftMass           = 1e-6, 1e12
 	minSoftStiffness, maxSoftStiffness = 1e-3, 1e12
@@ -48,7 +44,7 @@ type SoftDef struct {
 	Name  string // for [World.FindSoft]; need not be unique
 	Kind  string // what it is to the game, such as "curtain"
 	Look  Look
-	Owner uint16
+	Owner PlayerID
 
 	// At rest it is a lattice that spans Edges from Origin, with Points along each.
 	// A rope has one edge and a cloth two; leave the others zero. Point (i, j, k)
@@ -69,8 +65,8 @@ type SoftDef struct {
 	Drag      *float32 // 1/s, from the air; nil: 0.5 for a rope, 1 for cloth, 0 for a volume
 	Thickness float32  // it keeps half of this from what it touches; 0: 0.03 m
 
-	Material      *Material // only its friction counts; nil: 0.5
-	Filter        Filter
+	Material      *shape.Material // only its friction counts; nil: 0.5
+	Filter        shape.Filter
 	CollidePinned bool // collide with the bodies that it is pinned to; static ones always do
 	NoSleep       bool
 	Asleep        bool // starts it asleep, if it has no velocity
@@ -169,7 +165,7 @@ func (p *SoftPin) check(points int) error {
 	if p.Point < 0 || p.Point >= points {
 		return fmt.Errorf("there is no point %d to pin; they are numbered from 0 to %d", p.Point, points-1)
 	}
-	return checkVector("the place of a pin", orDefault(p.At, vec.Vec3{}), MaxCoordinate)
+	return checkVector("the place of a pin", orDefault(p.At, vec.Vec3{}), limits.MaxCoordinate)
 }
 
 func (d *SoftDef) checkLattice() error {
@@ -185,8 +181,8 @@ func (d *SoftDef) checkLattice() error {
 			}
 			continue
 		}
-		if count < 2 || count > MaxSoftPoints/total {
-			return fmt.Errorf("it has %v points along its edges; each needs at least 2, and the limit is %d in all", d.Points[:d.Form.dimensions()], MaxSoftPoints)
+		if count < 2 || count > limits.MaxSoftPoints/total {
+			return fmt.Errorf("it has %v points along its edges; each needs at least 2, and the limit is %d in all", d.Points[:d.Form.dimensions()], limits.MaxSoftPoints)
 		}
 		if length := edge.Len(); !(length >= float32(minSoftSpacing*float32(count-1)) && length <= maxSoftEdge) {
 			return fmt.Errorf("edge %d is %v m long; it must be at most %v m, with its %d points at least %v m apart", axis, length, maxSoftEdge, count, minSoftSpacing)
@@ -197,7 +193,7 @@ func (d *SoftDef) checkLattice() error {
 	if d.Form >= ClothForm && normal.Len() < 0.1 || d.Form >= BoxForm && vec.Abs(normal.Dot(d.Edges[2].Unit())) < 0.1 {
 		return errors.New("its edges are nearly parallel, so it has no area or volume")
 	}
-	return cmp.Or(checkVector("a corner", low, MaxCoordinate), checkVector("a corner", high, MaxCoordinate))
+	return cmp.Or(checkVector("a corner", low, limits.MaxCoordinate), checkVector("a corner", high, limits.MaxCoordinate))
 }
 
 func (d *SoftDef) checkParameters() error {
@@ -205,14 +201,14 @@ func (d *SoftDef) checkParameters() error {
 		return fmt.Errorf("bending is for ropes and cloth, not for a %v", d.Form)
 	}
 	return cmp.Or(
-		checkVector("velocity", d.Velocity, MaxSoftSpeed),
+		checkVector("velocity", d.Velocity, limits.MaxSoftSpeed),
 		checkRange("mass", cmp.Or(d.Mass, 1), minSoftMass, maxSoftMass),
 		checkRange("stiffness", cmp.Or(d.Stiffness, 1), minSoftStiffness, maxSoftStiffness),
 		checkRange("bending", d.Bending, 0, 1),
 		checkRange("damping", orDefault(d.Damping, 0), 0, 1),
-		checkRange("drag", orDefault(d.Drag, 0), 0, MaxDamping),
+		checkRange("drag", orDefault(d.Drag, 0), 0, limits.MaxDamping),
 		checkRange("thickness", cmp.Or(d.Thickness, 1), minSoftSpacing, 10),
-		orDefault(d.Material, Material{}).Check(),
+		orDefault(d.Material, shape.Material{}).Check(),
 	)
 }
 
@@ -221,7 +217,7 @@ type softMakeup struct {
 	SoftDef // as given, less its pins and Asleep
 
 	model                       *soft.Model
-	material                    Material
+	material                    shape.Material
 	mass, radius, damping, drag float32
 }
 
@@ -236,7 +232,7 @@ func newSoftMakeup(d SoftDef) *softMakeup {
 		Stiffness: cmp.Or(d.Stiffness, usual.stiffness), Bending: d.Bending,
 	})
 	return &softMakeup{
-		SoftDef: d, model: model, material: orDefault(d.Material, Material{Friction: 0.5}),
+		SoftDef: d, model: model, material: orDefault(d.Material, shape.Material{Friction: 0.5}),
 		mass: cmp.Or(d.Mass, float32(usual.density*float32(model.Extent))), radius: float32(cmp.Or(d.Thickness, 0.03) * 0.5),
 		damping: orDefault(d.Damping, usual.damping), drag: orDefault(d.Drag, usual.drag),
 	}
@@ -244,7 +240,7 @@ func newSoftMakeup(d SoftDef) *softMakeup {
 
 // startingPoint returns the state in which a point is added.
 func (m *softMakeup) startingPoint(i int) soft.Point {
-	return soft.Point{Position: soft.Widen(confine(m.model.Rest[i], MaxCoordinate)), Velocity: soft.Widen(m.Velocity)}
+	return soft.Point{Position: soft.Widen(confine(m.model.Rest[i], limits.MaxCoordinate)), Velocity: soft.Widen(m.Velocity)}
 }
 
 func (m *softMakeup) startingPoints() []soft.Point {

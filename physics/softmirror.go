@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/mirror"
 	"github.com/entrain/entrain/internal/soft"
 	"github.com/entrain/entrain/vec"
@@ -104,7 +105,7 @@ func (ss *softSet) placePoints(_ *World, id uint64, points []vec.Vec3) error {
 	}
 	ss.change(b.id, func(b *softBody) {
 		for i, at := range points {
-			b.points[i].Position = soft.Widen(confine(at, MaxCoordinate))
+			b.points[i].Position = soft.Widen(confine(at, limits.MaxCoordinate))
 		}
 	})
 	return nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/entrain/entrain/internal/broadphase"
 	"github.com/entrain/entrain/internal/idmap"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/soft"
 	"github.com/entrain/entrain/vec"
 )
@@ -79,11 +80,11 @@ func (ss *softSet) get(id SoftID) *softBody {
 }
 
 func (ss *softSet) checkRoom(def *SoftDef) error {
-	if ss.count >= MaxSofts {
-		return fmt.Errorf("the world has %d soft bodies, which is the limit", MaxSofts)
+	if ss.count >= limits.MaxSofts {
+		return fmt.Errorf("the world has %d soft bodies, which is the limit", limits.MaxSofts)
 	}
-	if total := ss.points + def.pointCount(); total > MaxWorldSoftPoints {
-		return fmt.Errorf("the world's soft bodies would have %d points; the limit is %d", total, MaxWorldSoftPoints)
+	if total := ss.points + def.pointCount(); total > limits.MaxWorldSoftPoints {
+		return fmt.Errorf("the world's soft bodies would have %d points; the limit is %d", total, limits.MaxWorldSoftPoints)
 	}
 	return nil
 }

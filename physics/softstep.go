@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/soft"
 	"github.com/entrain/entrain/internal/solver"
 	"github.com/entrain/entrain/vec"
@@ -124,7 +125,7 @@ func (ss *softSet) afterSolve(w *World) {
 		return
 	}
 	p := &ss.problem
-	p.TickRate, p.Gravity, p.Bound, p.Bodies = w.settings.tickRate, w.settings.gravity, MaxCoordinate, p.Bodies[:0]
+	p.TickRate, p.Gravity, p.Bound, p.Bodies = w.settings.tickRate, w.settings.gravity, limits.MaxCoordinate, p.Bodies[:0]
 	for i, id := range ss.rigids {
 		if b, r := w.awakeOrNil(id), &p.Rigids[i]; b != nil {
 			if r.To = b.pose; w.slotOrWorld(id).yields() {
@@ -228,6 +229,6 @@ func (b *body) yieldTo(r *soft.Rigid) {
 		shift = shift.Add(b.pose.Rotation.Rotate(d.center).Sub(rotation.Rotate(d.center)))
 		b.pose.Rotation = rotation
 	}
-	b.pose.Position = confine(b.pose.Position.Add(shift), MaxCoordinate)
-	b.velocity, b.spin = capped(b.velocity.Add(r.Velocity), MaxSpeed), capped(b.spin.Add(r.Spin), MaxAngularSpeed)
+	b.pose.Position = confine(b.pose.Position.Add(shift), limits.MaxCoordinate)
+	b.velocity, b.spin = capped(b.velocity.Add(r.Velocity), limits.MaxSpeed), capped(b.spin.Add(r.Spin), limits.MaxAngularSpeed)
 }

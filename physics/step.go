@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/solver"
 	"github.com/entrain/entrain/internal/team"
 	"github.com/entrain/entrain/vec"
@@ -116,8 +117,8 @@ func (w *World) moveSome(share team.Part) {
 }
 
 func (b *body) follow(solved *solver.Body, s *slot) {
-	if b.velocity, b.spin = solved.Velocity, solved.AngularVelocity; !within(b.velocity, MaxSpeed) || !within(b.spin, MaxAngularSpeed) {
-		b.velocity, b.spin = capped(b.velocity, MaxSpeed), capped(b.spin, MaxAngularSpeed)
+	if b.velocity, b.spin = solved.Velocity, solved.AngularVelocity; !within(b.velocity, limits.MaxSpeed) || !within(b.spin, limits.MaxAngularSpeed) {
+		b.velocity, b.spin = capped(b.velocity, limits.MaxSpeed), capped(b.spin, limits.MaxAngularSpeed)
 	}
 	if !within(solved.Travel, math.MaxFloat32) || !isUnit(solved.Rotation) {
 		solved.Travel, solved.Rotation = vec.Vec3{}, b.pose.Rotation
@@ -135,8 +136,8 @@ func (w *World) settleSome(share team.Part) {
 	ready, limit := w.parts[share.Index].notes[:0], w.settings.sleepTicks()
 	for i, end := share.Span(len(w.awake)); i < end; i++ {
 		b, travel := &w.awake[i], w.problem.Bodies[i].Travel
-		if !within(b.pose.Position, MaxCoordinate) {
-			b.pose.Position = confine(b.pose.Position, MaxCoordinate)
+		if !within(b.pose.Position, limits.MaxCoordinate) {
+			b.pose.Position = confine(b.pose.Position, limits.MaxCoordinate)
 			b.velocity, b.spin, travel = vec.Vec3{}, vec.Vec3{}, vec.Vec3{}
 		}
 		if w.noteStillness(b, travel); b.stillTicks >= limit && len(ready) == 0 {

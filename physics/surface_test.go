@@ -12,8 +12,8 @@ func TestPartsHaveTheirOwnMaterialsAndFilters(t *testing.T) {
 	slab := shape.Box(vec.XYZ(40, 1, 3))
 	lanes := physics.BodyDef{Motion: physics.Static, Position: vec.XYZ(0, -0.5, 0), Shape: shape.Compound(
 		shape.Part{Shape: slab},
-		shape.Part{Shape: slab, Position: vec.XYZ(0, 0, 3), Material: &physics.Material{FrictionCombine: shape.CombineMinimum}},
-		shape.Part{Shape: slab, Position: vec.XYZ(0, 0, 6), Filter: &physics.Filter{Mask: 2}},
+		shape.Part{Shape: slab, Position: vec.XYZ(0, 0, 3), Material: &shape.Material{FrictionCombine: shape.CombineMinimum}},
+		shape.Part{Shape: slab, Position: vec.XYZ(0, 0, 6), Filter: &shape.Filter{Mask: 2}},
 	)}
 	w := newWorld(t, physics.Settings{}, lanes)
 	for lane := range 3 {
@@ -32,7 +32,7 @@ func TestPartsHaveTheirOwnMaterialsAndFilters(t *testing.T) {
 }
 
 func TestFlatSurfacesHaveNoSeams(t *testing.T) {
-	ice := &physics.Material{}
+	ice := &shape.Material{}
 	for _, ground := range []*shape.Shape{sheet(24, 96), shape.HeightField(make([]float32, 97*97), 97, 0.25, 0.25), shape.Plane()} {
 		for _, slider := range []*shape.Shape{ball, cube} {
 			for _, speed := range []float32{0.2, 5, 30} {

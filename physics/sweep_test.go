@@ -31,7 +31,7 @@ func TestBulletPassesNoWall(t *testing.T) {
 				Shape:    []*shape.Shape{bullet, shape.Box(vec.XYZ(0.05, 0.05, 0.05)), shape.Capsule(0.02, 0.1)}[i%3],
 				Position: vec.XYZ(-8, 0, 0).Add(scatter(random, 3)), Rotation: randomPose(random).Rotation,
 				Velocity: vec.XYZ(200, 0, 0).Add(scatter(random, 20)), AngularVelocity: scatter(random, 30),
-				Material: &physics.Material{Friction: 0.5, Restitution: float32(i % 2)},
+				Material: &shape.Material{Friction: 0.5, Restitution: float32(i % 2)},
 			}
 			w, hits := newWorld(t, weightless, wall, shot), 0
 			for range 6 {
@@ -50,7 +50,7 @@ func TestBulletPassesNoWall(t *testing.T) {
 
 func TestRicochetsStayInTheRoom(t *testing.T) {
 	random := rand.New(rand.NewPCG(13, 14))
-	lively := &physics.Material{Restitution: 1}
+	lively := &shape.Material{Restitution: 1}
 	w := newWorld(t, physics.Settings{})
 	for _, axis := range []vec.Vec3{{X: 1}, {X: -1}, {Y: 1}, {Y: -1}, {Z: 1}, {Z: -1}} {
 		add(t, w, physics.BodyDef{Motion: physics.Static, Shape: pane, Position: axis, Rotation: vec.Between(vec.XYZ(1, 0, 0), axis), Material: lively})

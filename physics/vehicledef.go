@@ -6,12 +6,10 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/quantize"
 	"github.com/entrain/entrain/vec"
 )
-
-// MaxWheels is the most wheels that a vehicle has.
-const MaxWheels = 16
 
 // maxWheelSize limits a wheel's radius, travel and distance from the body's origin, in metres.
 const maxWheelSize = 100
@@ -49,19 +47,19 @@ func (v *VehicleDef) numbers() []numberField {
 		{"travel", &v.Travel, 0.3, maxWheelSize},
 		{"frequency", &v.Frequency, 1.5, 100},
 		{"damping ratio", &v.DampingRatio, 0.7, 100},
-		{"max speed", &v.MaxSpeed, 25, MaxDriveSpeed},
-		{"acceleration", &v.Acceleration, 6, MaxDriveAcceleration},
-		{"braking", &v.Braking, 10, MaxDriveAcceleration},
-		{"coasting", &v.Coasting, 1, MaxDriveAcceleration},
+		{"max speed", &v.MaxSpeed, 25, limits.MaxDriveSpeed},
+		{"acceleration", &v.Acceleration, 6, limits.MaxDriveAcceleration},
+		{"braking", &v.Braking, 10, limits.MaxDriveAcceleration},
+		{"coasting", &v.Coasting, 1, limits.MaxDriveAcceleration},
 		{"grip", &v.Grip, 1.2, 100},
 		{"max steer", &v.MaxSteer, 0.6, 1.5},
-		{"steer speed", &v.SteerSpeed, 3, MaxAngularSpeed},
+		{"steer speed", &v.SteerSpeed, 3, limits.MaxAngularSpeed},
 	}
 }
 
 func (v *VehicleDef) check() error {
-	if len(v.Wheels) == 0 || len(v.Wheels) > MaxWheels {
-		return fmt.Errorf("the vehicle has %d wheels; it needs 1 to %d", len(v.Wheels), MaxWheels)
+	if len(v.Wheels) == 0 || len(v.Wheels) > limits.MaxWheels {
+		return fmt.Errorf("the vehicle has %d wheels; it needs 1 to %d", len(v.Wheels), limits.MaxWheels)
 	}
 	for i, wheel := range v.Wheels {
 		err := cmp.Or(checkVector("position", wheel.Position, maxWheelSize), checkRange("radius", wheel.Radius, 1e-3, maxWheelSize))
@@ -94,7 +92,7 @@ func (v *VehicleDef) write(w *bitpack.Writer) {
 func readVehicle(r *bitpack.Reader) *VehicleDef {
 	v := &VehicleDef{}
 	readNumbers(r, v.numbers())
-	for range r.Count("wheels", MaxWheels, 32) {
+	for range r.Count("wheels", limits.MaxWheels, 32) {
 		v.Wheels = append(v.Wheels, WheelDef{quantize.ReadVector(r), r.Float32(), r.Bool(), r.Bool()})
 	}
 	return v

@@ -1,6 +1,7 @@
 package physics
 
 import (
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/solver"
 	"github.com/entrain/entrain/vec"
 )
@@ -92,7 +93,7 @@ func (w *World) roll(index int, d *driver, speed float32) float32 {
 	body, dt := &w.problem.Bodies[index], w.settings.timeStep
 	v := rolling{slot: &w.slots[w.seats[index]], velocity: body.Velocity, spin: body.AngularVelocity}
 	c := v.def.chassis
-	var tyres [MaxWheels]tyre
+	var tyres [limits.MaxWheels]tyre
 	for i := range c.Wheels {
 		t := &tyres[i]
 		if *t = w.findTyre(v.slot, i); t.on == nil {
@@ -133,8 +134,8 @@ func (w *World) roll(index int, d *driver, speed float32) float32 {
 // anticipate adds what gravity and other forces will do in the step.
 func (v *rolling) anticipate(body *solver.Body, gravity vec.Vec3, dt float32) {
 	acceleration := gravity.Scale(body.GravityScale).AddScaled(body.Force, body.InverseMass)
-	v.velocity = capped(v.velocity.AddScaled(v.def.unlocked(acceleration, LinearX), dt), MaxSpeed)
-	v.spin = capped(v.spin.AddScaled(v.turnedBy(body.Torque), dt), MaxAngularSpeed)
+	v.velocity = capped(v.velocity.AddScaled(v.def.unlocked(acceleration, LinearX), dt), limits.MaxSpeed)
+	v.spin = capped(v.spin.AddScaled(v.turnedBy(body.Torque), dt), limits.MaxAngularSpeed)
 }
 
 // suspend solves a wheel's spring and damper, and the stop at the top of its travel.

@@ -32,7 +32,7 @@ func poseIn(random *rand.Rand, at vec.Vec3) vec.Pose {
 
 func (v village) spawn(w *physics.World, random *rand.Rand, at vec.Vec3) physics.BodyID {
 	def := randomDef(random)
-	def.Position, def.Owner = poseIn(random, at).Position, uint16(random.IntN(3))
+	def.Position, def.Owner = poseIn(random, at).Position, physics.PlayerID(random.IntN(3))
 	return add(v.tb, w, def)
 }
 

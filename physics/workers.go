@@ -5,13 +5,11 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/broadphase"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/team"
 )
 
 //go:generate go run ../internal/kernelgen
-
-// MaxWorkers is the most goroutines that can share a step.
-const MaxWorkers = 64
 
 // The fewest bodies and pairs that are worth handing to a worker.
 const (
@@ -26,8 +24,8 @@ const (
 // The others spin while they wait, and end soon after a step. They pay where
 // hundreds of bodies are awake and cores are idle; a smaller step does not start them.
 func (w *World) SetWorkers(n int) error {
-	if n < 1 || n > MaxWorkers {
-		return fmt.Errorf("the number of workers is %d; it must be from 1 to %d", n, MaxWorkers)
+	if n < 1 || n > limits.MaxWorkers {
+		return fmt.Errorf("the number of workers is %d; it must be from 1 to %d", n, limits.MaxWorkers)
 	}
 	if n != w.Workers() {
 		w.helpers, w.solver.Team = n-1, team.New(n)

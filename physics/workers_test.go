@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -23,7 +24,7 @@ func newTumble(t *testing.T) *physics.World {
 		defs = append(defs, physics.BodyDef{
 			Shape: shapes[i%7%4], Position: vec.XYZ(float32(i%15), 0.5+float32(i/150), float32(i/15%10)),
 			Velocity: vec.XYZ(0, -float32(i%11), 0), Asleep: i%11 == 0,
-			Material: &physics.Material{Friction: 0.5, Restitution: 0.3 * float32(i%2), RollingResistance: 0.1},
+			Material: &shape.Material{Friction: 0.5, Restitution: 0.3 * float32(i%2), RollingResistance: 0.1},
 		})
 	}
 	w := newWorld(t, physics.Settings{}, defs...)
@@ -64,7 +65,7 @@ func TestWorkersChangeNoBitAndNoEvent(t *testing.T) {
 
 func TestWorkersAreLimited(t *testing.T) {
 	w := newWorld(t, physics.Settings{})
-	for _, n := range []int{0, -1, physics.MaxWorkers + 1} {
+	for _, n := range []int{0, -1, limits.MaxWorkers + 1} {
 		want := fmt.Sprintf("the number of workers is %d; it must be from 1 to 64", n)
 		if err := w.SetWorkers(n); err == nil || err.Error() != want || w.Workers() != 1 {
 			t.Errorf("%d workers: got %v", n, err)

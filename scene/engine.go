@@ -8,7 +8,7 @@ import (
 
 // ServedMode returns the mode in which a sector runs the scene. If the scene
 // names none, that is Rollback, or Authoritative on an engine that is not exact.
-func (s *Scene) ServedMode() string {
+func (s *Scene) ServedMode() Mode {
 	if s.Mode != "" {
 		return s.Mode
 	}

@@ -18,7 +18,7 @@ type reader struct {
 	world *physics.World // all that has been read, so that physics judges each piece at its line
 
 	groups    names[uint32]
-	materials names[*physics.Material]
+	materials names[*shape.Material]
 	shapes    names[*shape.Shape]
 	bodies    names[physics.BodyID]
 	joints    names[physics.JointID]

@@ -1,9 +1,9 @@
 package scene
 
 import (
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/tomlfile"
 	"github.com/entrain/entrain/manager"
-	"github.com/entrain/entrain/physics"
 )
 
 func (r *reader) readAccess(v *tomlfile.Value) {
@@ -13,7 +13,7 @@ func (r *reader) readAccess(v *tomlfile.Value) {
 		Superusers: readNames(v.Get("superusers")),
 		Quota:      readQuota(v.Get("quota")),
 	}
-	for _, rule := range v.Get("rule").Tables(manager.MaxRules) {
+	for _, rule := range v.Get("rule").Tables(limits.MaxRules) {
 		r.scene.Access.Rules = append(r.scene.Access.Rules, r.readRule(rule))
 	}
 }
@@ -40,7 +40,7 @@ func readNames(v *tomlfile.Value) []string {
 	}
 	names := []string{}
 	for _, name := range oneOrMore(v) {
-		names = append(names, readName(name, physics.MaxTextLen))
+		names = append(names, readName(name, limits.MaxTextLen))
 	}
 	return names
 }

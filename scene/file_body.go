@@ -6,12 +6,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/tomlfile"
 	"github.com/entrain/entrain/physics"
 )
 
 func (r *reader) readBodies(section *tomlfile.Value) {
-	for _, v := range section.Tables(physics.MaxBodies) {
+	for _, v := range section.Tables(limits.MaxBodies) {
 		body := r.readBody(v)
 		if !v.Done() {
 			return
@@ -26,20 +27,20 @@ func (r *reader) readBodies(section *tomlfile.Value) {
 }
 
 func (r *reader) readBody(v *tomlfile.Value) physics.BodyDef {
-	name := readName(v.Get("name"), physics.MaxTextLen)
+	name := readName(v.Get("name"), limits.MaxTextLen)
 	v.Label(name)
 	body := physics.BodyDef{
 		Name:  name,
-		Kind:  readName(v.Get("kind"), physics.MaxTextLen),
+		Kind:  readName(v.Get("kind"), limits.MaxTextLen),
 		Look:  physics.Look{Color: readColor(v.Get("color")), Model: r.readModel(v.Get("model"))},
-		Owner: uint16(v.Get("owner").Int(0, math.MaxUint16)),
+		Owner: physics.PlayerID(v.Get("owner").Int(0, math.MaxUint16)),
 
 		Motion: readMotion(v.Get("motion")),
 		Shape:  r.readShape(v.Need("shape")),
 
 		Position:        readVector(v.Get("position")),
 		Rotation:        readRotation(v.Get("rotation")),
-		Velocity:        readVectorIn(v.Get("velocity"), physics.MaxSpeed),
+		Velocity:        readVectorIn(v.Get("velocity"), limits.MaxSpeed),
 		AngularVelocity: readTriple(v.Get("angular_velocity"), readRadians),
 
 		Material: r.readMaterial(v.Get("material")),
@@ -54,8 +55,8 @@ func (r *reader) readBody(v *tomlfile.Value) physics.BodyDef {
 		Vehicle:   optional(v.Get("vehicle"), readVehicle),
 		Climbable: v.Get("climbable").Bool(),
 
-		LinearDamping:  v.Get("linear_damping").FloatIn(0, physics.MaxDamping),
-		AngularDamping: v.Get("angular_damping").FloatIn(0, physics.MaxDamping),
+		LinearDamping:  v.Get("linear_damping").FloatIn(0, limits.MaxDamping),
+		AngularDamping: v.Get("angular_damping").FloatIn(0, limits.MaxDamping),
 		GravityScale:   optional(v.Get("gravity_scale"), (*tomlfile.Value).Float),
 		Locked:         readAxes(v.Get("locked")),
 		NoGyroscopic:   isOff(v.Get("gyroscopic")),

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/tomlfile"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
@@ -15,7 +16,7 @@ import (
 type edit struct {
 	at, name *tomlfile.Value
 	motion   *physics.Motion
-	filter   *physics.Filter
+	filter   *shape.Filter
 	sensor   *bool
 	given    physics.BodyDef // the rest; a zero field changes nothing
 }
@@ -27,7 +28,7 @@ func (r *reader) readEdit(v *tomlfile.Value) edit {
 	}
 	v.Label(e.name.Text())
 	e.given = physics.BodyDef{
-		Kind: readName(v.Get("kind"), physics.MaxTextLen), Mass: readPositiveOrInfinite(v.Get("mass")),
+		Kind: readName(v.Get("kind"), limits.MaxTextLen), Mass: readPositiveOrInfinite(v.Get("mass")),
 		Material: r.readMaterial(v.Get("material")), Forces: readForces(v.Get("forces")),
 		Liquid: optional(v.Get("liquid"), readLiquid), Climbable: v.Get("climbable").Bool(),
 		Avatar: optional(v.Get("avatar"), readAvatar), Vehicle: optional(v.Get("vehicle"), readVehicle),

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/entrain/entrain/internal/tomlfile"
-	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/shape"
 )
 
 const (
@@ -27,9 +27,9 @@ func (r *reader) readGroups(list *tomlfile.Value) {
 	}
 }
 
-func (r *reader) readFilter(v *tomlfile.Value) physics.Filter {
+func (r *reader) readFilter(v *tomlfile.Value) shape.Filter {
 	groups, mask := v.Get("groups"), v.Get("mask")
-	f := physics.Filter{Groups: r.readGroupSet(groups), Mask: r.readGroupSet(mask), Ignore: r.readGroupSet(v.Get("ignore"))}
+	f := shape.Filter{Groups: r.readGroupSet(groups), Mask: r.readGroupSet(mask), Ignore: r.readGroupSet(v.Get("ignore"))}
 	if f.Groups == 0 {
 		groups.Fail("is empty, but must name a group")
 	}

@@ -3,23 +3,24 @@ package scene
 import (
 	"math"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/tomlfile"
 	"github.com/entrain/entrain/physics"
 )
 
 func readForces(list *tomlfile.Value) (forces []physics.Force) {
-	for _, v := range list.Tables(physics.MaxForcesPerBody) {
+	for _, v := range list.Tables(limits.MaxForcesPerBody) {
 		f := physics.Force{
-			Name:   readName(v.Need("name"), physics.MaxTextLen),
-			Vector: readVectorIn(v.Get("vector"), physics.MaxForce),
-			Torque: readVectorIn(v.Get("torque"), physics.MaxForce),
+			Name:   readName(v.Need("name"), limits.MaxTextLen),
+			Vector: readVectorIn(v.Get("vector"), limits.MaxForce),
+			Torque: readVectorIn(v.Get("torque"), limits.MaxForce),
 			At:     optional(v.Get("at"), readVector),
 			Local:  v.Get("local").Bool(),
 			Until:  physics.Tick(v.Get("until").Int(1, math.MaxInt32)),
 		}
 		if v.Get("direction") != nil || v.Get("magnitude") != nil {
 			v.Get("vector").Fail("cannot be given together with a direction or a magnitude")
-			f.Direction, f.Magnitude = readDirection(v.Need("direction")), v.Need("magnitude").FloatIn(-physics.MaxForce, physics.MaxForce)
+			f.Direction, f.Magnitude = readDirection(v.Need("direction")), v.Need("magnitude").FloatIn(-limits.MaxForce, limits.MaxForce)
 		}
 		forces = append(forces, f)
 	}
@@ -29,15 +30,15 @@ func readForces(list *tomlfile.Value) (forces []physics.Force) {
 func readLiquid(v *tomlfile.Value) physics.Liquid {
 	return physics.Liquid{
 		Density:   readPositive(v.Get("density")),
-		Viscosity: v.Get("viscosity").FloatIn(0, physics.MaxViscosity),
+		Viscosity: v.Get("viscosity").FloatIn(0, limits.MaxViscosity),
 		Drag:      readPositive(v.Get("drag")),
-		Current:   readVectorIn(v.Get("current"), physics.MaxSpeed),
+		Current:   readVectorIn(v.Get("current"), limits.MaxSpeed),
 	}
 }
 
 func (r *reader) readField(v *tomlfile.Value) physics.Field {
 	f := physics.Field{
-		Strength:     v.Need("strength").FloatIn(-physics.MaxGravity, physics.MaxGravity),
+		Strength:     v.Need("strength").FloatIn(-limits.MaxGravity, limits.MaxGravity),
 		Direction:    readDirection(v.Get("direction")),
 		Ring:         readPositive(v.Get("ring")),
 		UnitDistance: readPositive(v.Get("unit_distance")),

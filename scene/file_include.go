@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/entrain/entrain/internal/gltf"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/tomlfile"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
@@ -42,8 +43,8 @@ func (r *reader) readIncludes(section *tomlfile.Value) {
 		if file.Check(err); err != nil {
 			return
 		}
-		if total := len(r.scene.Bodies) + len(places)*len(l.Bodies); total > physics.MaxBodies {
-			v.Fail("takes the scene to %d bodies, over the limit of %d", total, physics.MaxBodies)
+		if total := len(r.scene.Bodies) + len(places)*len(l.Bodies); total > limits.MaxBodies {
+			v.Fail("takes the scene to %d bodies, over the limit of %d", total, limits.MaxBodies)
 		}
 		l = edited(l, edits)
 		for i := 0; i < len(places) && v.Done(); i++ {
@@ -129,7 +130,7 @@ func (r *reader) readGLTF(name string) (*gltf.File, error) {
 
 // readModel reads a body's model. One that is a glTF file is drawn whole, about the body's origin.
 func (r *reader) readModel(v *tomlfile.Value) string {
-	name := readName(v, physics.MaxTextLen)
+	name := readName(v, limits.MaxTextLen)
 	if !isGLTF(name) || !v.Done() {
 		return name
 	}

@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/tomlfile"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
 
 func (r *reader) readJoints(section *tomlfile.Value) {
-	for _, v := range section.Tables(physics.MaxJoints) {
+	for _, v := range section.Tables(limits.MaxJoints) {
 		joint := r.readJoint(v)
 		if !v.Done() {
 			return
@@ -26,17 +27,17 @@ func (r *reader) readJoints(section *tomlfile.Value) {
 }
 
 func (r *reader) readJoint(v *tomlfile.Value) physics.JointDef {
-	name := readName(v.Get("name"), physics.MaxTextLen)
+	name := readName(v.Get("name"), limits.MaxTextLen)
 	v.Label(name)
 	joint := readJointType(v, r.bodies.find("body", v.Get("a")), r.bodies.find("body", v.Need("b")))
 	joint.Name = name
-	joint.Owner = uint16(v.Get("owner").Int(0, math.MaxUint16))
+	joint.Owner = physics.PlayerID(v.Get("owner").Int(0, math.MaxUint16))
 	joint.Collide = v.Get("collide").Bool()
 	joint.BreakForce, joint.BreakTorque = readPositive(v.Get("break_force")), readPositive(v.Get("break_torque"))
-	for _, limit := range v.Get("limits").Tables(physics.MaxJointRules) {
+	for _, limit := range v.Get("limits").Tables(limits.MaxJointRules) {
 		joint.Limits = append(joint.Limits, readLimit(limit))
 	}
-	for _, drive := range v.Get("drives").Tables(physics.MaxJointRules) {
+	for _, drive := range v.Get("drives").Tables(limits.MaxJointRules) {
 		joint.Drives = append(joint.Drives, readDrive(drive, readAxes(drive.Need("axis"))))
 	}
 	return joint
@@ -65,7 +66,7 @@ func readJointType(v *tomlfile.Value, a, b physics.BodyID) physics.JointDef {
 		onA, onB := point("at_a"), point("at_b")
 		length := onB.Sub(onA).Len()
 		if given := v.Get("length"); given != nil {
-			length = given.FloatIn(0, physics.MaxCoordinate)
+			length = given.FloatIn(0, limits.MaxCoordinate)
 		}
 		return physics.SpringJoint(a, b, onA, onB, length, readPositive(v.Need("stiffness")), readForce(v.Get("damping")))
 	}
@@ -154,7 +155,7 @@ func readMeasure(v *tomlfile.Value, axes physics.Axes) float32 {
 	if axes&physics.AngularAxes != 0 {
 		return readAngle(v)
 	}
-	return v.FloatIn(-physics.MaxCoordinate, physics.MaxCoordinate)
+	return v.FloatIn(-limits.MaxCoordinate, limits.MaxCoordinate)
 }
 
-func readForce(v *tomlfile.Value) float32 { return v.FloatIn(0, physics.MaxForce) }
+func readForce(v *tomlfile.Value) float32 { return v.FloatIn(0, limits.MaxForce) }

@@ -3,7 +3,6 @@ package scene
 import (
 	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/internal/tomlfile"
-	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 )
 
@@ -18,7 +17,7 @@ func (r *reader) readMaterials(section *tomlfile.Value) {
 }
 
 // readMaterial reads a material's name or a table. An absent one gives nil.
-func (r *reader) readMaterial(v *tomlfile.Value) *physics.Material {
+func (r *reader) readMaterial(v *tomlfile.Value) *shape.Material {
 	switch {
 	case v == nil:
 		return nil
@@ -28,8 +27,8 @@ func (r *reader) readMaterial(v *tomlfile.Value) *physics.Material {
 	return readNewMaterial(v)
 }
 
-func readNewMaterial(v *tomlfile.Value) *physics.Material {
-	m := &physics.Material{Friction: defaultFriction}
+func readNewMaterial(v *tomlfile.Value) *shape.Material {
+	m := &shape.Material{Friction: defaultFriction}
 	if friction := v.Get("friction"); friction != nil {
 		m.Friction = friction.FloatIn(0, geom.MaxFriction)
 	}

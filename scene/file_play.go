@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/tomlfile"
-	"github.com/entrain/entrain/physics"
 )
 
 // playGame is the game that acts on a scene's Play.
@@ -25,7 +25,7 @@ func (r *reader) readPlayer(v *tomlfile.Value) {
 }
 
 func (r *reader) readLifts(section *tomlfile.Value) {
-	for _, v := range section.Tables(physics.MaxBodies) {
+	for _, v := range section.Tables(limits.MaxBodies) {
 		r.scene.Game = cmp.Or(r.scene.Game, playGame)
 		lift := Lift{
 			Body:  r.bodies.find("body", v.Need("body")),

@@ -3,11 +3,12 @@ package scene
 import (
 	"cmp"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/tomlfile"
 )
 
 func (r *reader) readPortals(section *tomlfile.Value) {
-	for _, v := range section.Tables(MaxPortals) {
+	for _, v := range section.Tables(limits.MaxPortals) {
 		portal := Portal{
 			Body:    r.bodies.find("body", v.Need("body")),
 			To:      readName(v.Need("to"), maxNameSize),

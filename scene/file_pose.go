@@ -4,15 +4,15 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/tomlfile"
-	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
 
 // maxAngle is a whole turn, rounded up. A larger bare number was surely meant as degrees.
 const maxAngle = 6.3
 
-func readVector(v *tomlfile.Value) vec.Vec3 { return readVectorIn(v, physics.MaxCoordinate) }
+func readVector(v *tomlfile.Value) vec.Vec3 { return readVectorIn(v, limits.MaxCoordinate) }
 
 // readVectorIn reads [x, y, z], each within ±limit.
 func readVectorIn(v *tomlfile.Value, limit float32) vec.Vec3 {

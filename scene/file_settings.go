@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/tomlfile"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
@@ -18,18 +19,18 @@ func (r *reader) readSettings(root *tomlfile.Value) {
 	}
 	s.Game = readName(root.Get("game"), maxNameSize)
 	s.Engine = readName(root.Get("engine"), maxNameSize)
-	s.Mode = root.Get("mode").Word(Rollback, Authoritative, Relay)
+	s.Mode = Mode(root.Get("mode").Word(string(Rollback), string(Authoritative), string(Relay)))
 	s.MaxPlayers = root.Get("max_players").Int(1, maxPlayers)
 	if spectators := root.Get("max_spectators"); spectators != nil {
 		s.MaxSpectators = cmp.Or(spectators.Int(0, maxSpectators), -1)
 	}
-	s.Workers = root.Get("workers").Int(1, physics.MaxWorkers)
+	s.Workers = root.Get("workers").Int(1, limits.MaxWorkers)
 	s.Updates = readUpdates(root.Get("updates"))
 	s.LateWindow = readDuration(root.Get("late_window"), time.Millisecond, maxLateWindow)
 	s.InputDelay = readDuration(root.Get("input_delay"), 0, maxInputDelay)
 	s.Physics = physics.Settings{
-		TickRate: root.Get("tick_rate").Int(1, physics.MaxTickRate),
-		Gravity:  optional(root.Get("gravity"), func(v *tomlfile.Value) vec.Vec3 { return readVectorIn(v, physics.MaxGravity) }),
+		TickRate: root.Get("tick_rate").Int(1, limits.MaxTickRate),
+		Gravity:  optional(root.Get("gravity"), func(v *tomlfile.Value) vec.Vec3 { return readVectorIn(v, limits.MaxGravity) }),
 		NoSleep:  isOff(root.Get("sleep")),
 	}
 	var err error

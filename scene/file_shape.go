@@ -3,6 +3,7 @@ package scene
 import (
 	"math"
 
+	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/internal/tomlfile"
 	"github.com/entrain/entrain/shape"
 )
@@ -28,7 +29,7 @@ func (r *reader) readShape(v *tomlfile.Value) *shape.Shape {
 
 func (r *reader) readNewShape(v *tomlfile.Value) *shape.Shape {
 	length := func(key string) float32 { return readLength(v.Need(key)) }
-	tip := func(key string) float32 { return v.Need(key).FloatIn(0, shape.MaxSize) }
+	tip := func(key string) float32 { return v.Need(key).FloatIn(0, geom.MaxSize) }
 	switch v.Need("type").Word("sphere", "box", "capsule", "tapered_capsule", "cylinder", "tapered_cylinder",
 		"cone", "hull", "plane", "mesh", "height_field", "compound") {
 	case "sphere":
@@ -59,7 +60,7 @@ func (r *reader) readNewShape(v *tomlfile.Value) *shape.Shape {
 	return nil
 }
 
-func readLength(v *tomlfile.Value) float32 { return v.FloatIn(shape.MinSize, shape.MaxSize) }
+func readLength(v *tomlfile.Value) float32 { return v.FloatIn(geom.MinSize, geom.MaxSize) }
 
 func readMesh(v *tomlfile.Value) *shape.Shape {
 	vertices := each(v.Need("vertices"), readVector)
@@ -76,7 +77,7 @@ func readHeightField(v *tomlfile.Value) *shape.Shape {
 	var heights []float32
 	columns := 0
 	for i, row := range v.Need("heights").Items() {
-		samples := each(row, func(h *tomlfile.Value) float32 { return h.FloatIn(-shape.MaxSize, shape.MaxSize) })
+		samples := each(row, func(h *tomlfile.Value) float32 { return h.FloatIn(-geom.MaxSize, geom.MaxSize) })
 		if i > 0 && len(samples) != columns {
 			row.Fail("has a row of %d, but its first row has %d", len(samples), columns)
 		}

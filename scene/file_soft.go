@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/tomlfile"
 	"github.com/entrain/entrain/physics"
 )
 
 func (r *reader) readSofts(section *tomlfile.Value) {
 	var defined names[physics.SoftID]
-	for _, v := range section.Tables(physics.MaxSofts) {
+	for _, v := range section.Tables(limits.MaxSofts) {
 		def := r.readSoft(v)
 		if !v.Done() {
 			return
@@ -26,13 +27,13 @@ func (r *reader) readSofts(section *tomlfile.Value) {
 }
 
 func (r *reader) readSoft(v *tomlfile.Value) physics.SoftDef {
-	name := readName(v.Get("name"), physics.MaxTextLen)
+	name := readName(v.Get("name"), limits.MaxTextLen)
 	v.Label(name)
 	def := readSoftType(v)
-	def.Name, def.Kind = name, readName(v.Get("kind"), physics.MaxTextLen)
-	def.Look = physics.Look{Color: readColor(v.Get("color")), Model: readName(v.Get("model"), physics.MaxTextLen)}
-	def.Owner = uint16(v.Get("owner").Int(0, math.MaxUint16))
-	def.Velocity = readVectorIn(v.Get("velocity"), physics.MaxSoftSpeed)
+	def.Name, def.Kind = name, readName(v.Get("kind"), limits.MaxTextLen)
+	def.Look = physics.Look{Color: readColor(v.Get("color")), Model: readName(v.Get("model"), limits.MaxTextLen)}
+	def.Owner = physics.PlayerID(v.Get("owner").Int(0, math.MaxUint16))
+	def.Velocity = readVectorIn(v.Get("velocity"), limits.MaxSoftSpeed)
 
 	def.Mass, def.Stiffness = readPositive(v.Get("mass")), readPositive(v.Get("stiffness"))
 	def.Bending, def.Thickness = v.Get("bending").FloatIn(0, 1), readPositive(v.Get("thickness"))
@@ -40,8 +41,8 @@ func (r *reader) readSoft(v *tomlfile.Value) physics.SoftDef {
 
 	def.Material, def.Filter = r.readMaterial(v.Get("material")), r.readFilter(v.Get("filter"))
 	def.CollidePinned, def.NoSleep, def.Asleep = v.Get("collide_pinned").Bool(), isOff(v.Get("sleep")), v.Get("asleep").Bool()
-	for _, pin := range v.Get("pins").Tables(physics.MaxSoftPoints) {
-		if len(def.Pins) <= physics.MaxSoftPoints { // Past that, some point is pinned twice.
+	for _, pin := range v.Get("pins").Tables(limits.MaxSoftPoints) {
+		if len(def.Pins) <= limits.MaxSoftPoints { // Past that, some point is pinned twice.
 			def.Pins = append(def.Pins, r.readSoftPins(pin, &def)...)
 		}
 	}
@@ -50,7 +51,7 @@ func (r *reader) readSoft(v *tomlfile.Value) physics.SoftDef {
 
 // readSoftType reads the keys that depend on the soft body's type.
 func readSoftType(v *tomlfile.Value) physics.SoftDef {
-	count := func(v *tomlfile.Value, usual int) int { return cmp.Or(v.Int(2, physics.MaxSoftPoints), usual) }
+	count := func(v *tomlfile.Value, usual int) int { return cmp.Or(v.Int(2, limits.MaxSoftPoints), usual) }
 	switch v.Need("type").Word("rope", "cloth", "box", "ball") {
 	case "rope":
 		return physics.Rope(readVector(v.Need("from")), readVector(v.Need("to")), count(v.Get("points"), 20))
@@ -70,6 +71,6 @@ func (r *reader) readSoftPins(v *tomlfile.Value, def *physics.SoftDef) []physics
 	if row := v.Get("row"); row != nil {
 		return physics.SoftDef{}.WithPins(body, def.Row(index(row, rows))...).Pins
 	}
-	points := max(1, min(def.Points[0]*rows, physics.MaxSoftPoints)*max(def.Points[2], 1))
+	points := max(1, min(def.Points[0]*rows, limits.MaxSoftPoints)*max(def.Points[2], 1))
 	return []physics.SoftPin{{Point: index(v.Need("point"), points), Body: body, At: optional(v.Get("at"), readVector)}}
 }

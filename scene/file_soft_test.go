@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -16,7 +17,7 @@ func TestEverySoftBody(t *testing.T) {
 	full := physics.Rope(from, x, 7)
 	full.Name, full.Kind, full.Look, full.Owner = "cord", "line", physics.Look{Color: 0xff0000, Model: "hemp"}, 4
 	full.Velocity, full.Mass, full.Stiffness, full.Bending, full.Thickness = y, 2, 300, 0.5, 0.25
-	full.Damping, full.Drag, full.Material, full.Filter = new(float32), new(float32(3)), &physics.Material{Friction: 1}, physics.Filter{Groups: 2}
+	full.Damping, full.Drag, full.Material, full.Filter = new(float32), new(float32(3)), &shape.Material{Friction: 1}, shape.Filter{Groups: 2}
 	full.CollidePinned, full.NoSleep, full.Asleep = true, true, true
 	full.Pins = []physics.SoftPin{{Point: 6, Body: 1, At: &y}}
 	wantEveryField(t, full)

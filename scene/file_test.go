@@ -124,16 +124,16 @@ restitution_combine = "multiply"`).Bodies
 			Name: "top", Kind: "toy", Look: physics.Look{Color: 0xff8800, Model: "spinner"}, Owner: 3, Shape: ball,
 			Position: vec.XYZ(1, 2, 3), Rotation: vec.Quat{X: 1}, Velocity: vec.XYZ(4, 5, 6), AngularVelocity: vec.XYZ(0, 70, vec.Pi),
 			Mass: 2, CenterOfMass: &vec.Vec3{Y: -0.1}, Inertia: vec.XYZ(1, float32(math.Inf(1)), 3), InertiaRotation: vec.Quat{Z: 1},
-			Material: &physics.Material{
+			Material: &shape.Material{
 				Friction: 0.9, StaticFriction: 1.1, RollingResistance: 0.02, Restitution: 0.8,
 				FrictionCombine: shape.CombineMinimum, RestitutionCombine: shape.CombineMultiply,
 			},
-			Filter:        physics.Filter{Groups: 2, Mask: 3, Ignore: 4},
+			Filter:        shape.Filter{Groups: 2, Mask: 3, Ignore: 4},
 			LinearDamping: 0.1, AngularDamping: 0.2, GravityScale: new(float32(0)),
 			Locked: physics.LinearZ | physics.AngularAxes, NoGyroscopic: true, NoSleep: true,
 		},
-		{Shape: ball, Look: physics.Look{Color: 1}, Motion: physics.Kinematic, Sensor: true, Filter: physics.Filter{Ignore: math.MaxUint32}},
-		{Shape: ball, Density: 500, Asleep: true, Material: &physics.Material{Friction: 0.5, Restitution: 1}},
+		{Shape: ball, Look: physics.Look{Color: 1}, Motion: physics.Kinematic, Sensor: true, Filter: shape.Filter{Ignore: math.MaxUint32}},
+		{Shape: ball, Density: 500, Asleep: true, Material: &shape.Material{Friction: 0.5, Restitution: 1}},
 	})
 	got = append(got, parse(t, anAvatar+"climbable = true\n"+aCart).Bodies...)
 	wantEveryField(t, append(got, parse(t, aSea+"liquid = {}\nfield = { strength = 1 }\nforces = [{ name = 'a' }]").Bodies...)...)

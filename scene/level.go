@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/gltf"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/survey"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
@@ -152,7 +153,7 @@ func (r *reader) finishLevels() (err error) {
 		for _, spawn := range s.Spawns {
 			low = low.Min(spawn.Position)
 		}
-		s.Play.RespawnBelow = new(vec.Max(low.Y-fallMargin, -physics.MaxCoordinate))
+		s.Play.RespawnBelow = new(vec.Max(low.Y-fallMargin, -limits.MaxCoordinate))
 	}
 	return err
 }

@@ -7,18 +7,21 @@ import (
 	"slices"
 	"time"
 
-	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/vec"
 )
 
-// The modes: how a sector keeps its nodes in step.
+// Mode is how a sector keeps its nodes in step.
+type Mode string
+
+// The modes.
 const (
 	// Rollback sends only inputs, and every client simulates the whole world.
-	Rollback = "rollback"
+	Rollback Mode = "rollback"
 	// Authoritative sends state, and each client predicts its own avatar.
-	Authoritative = "authoritative"
+	Authoritative Mode = "authoritative"
 	// Relay sends state, and believes each client about its own avatar.
-	Relay = "relay"
+	Relay Mode = "relay"
 )
 
 // The profiles are presets for the modes that send state.
@@ -67,7 +70,7 @@ func (s *Scene) CheckSettings() error {
 	switch {
 	case s.Name == "" || len(s.Name) > maxNameSize:
 		err = fmt.Errorf("a sector's name has 1 to %d bytes", maxNameSize)
-	case !slices.Contains([]string{"", Rollback, Authoritative, Relay}, s.Mode):
+	case !slices.Contains([]Mode{"", Rollback, Authoritative, Relay}, s.Mode):
 		err = fmt.Errorf("the mode is %q; it can be %s, %s or %s", s.Mode, Rollback, Authoritative, Relay)
 	case s.MaxPlayers < 0 || s.MaxPlayers > maxPlayers:
 		err = fmt.Errorf("it allows %d players; the limit is %d", s.MaxPlayers, maxPlayers)
@@ -78,7 +81,7 @@ func (s *Scene) CheckSettings() error {
 	case s.InputDelay < 0 || s.InputDelay > maxInputDelay:
 		err = fmt.Errorf("the input delay is %v; it can be up to %v", s.InputDelay, maxInputDelay)
 	default:
-		err = cmp.Or(s.checkEngine(), s.Updates.Check(), s.Access.Check())
+		err = cmp.Or(s.checkEngine(), s.Updates.Check(), checkAccess(s.Access))
 	}
 	if err != nil {
 		return fmt.Errorf("scene %q: %w", s.Name, err)
@@ -91,16 +94,16 @@ func (u Updates) Check() error {
 	switch {
 	case !slices.Contains([]string{"", GameProfile, CasualProfile}, u.Profile):
 		return fmt.Errorf("the profile is %q; it can be %s or %s", u.Profile, GameProfile, CasualProfile)
-	case u.Rate != 0 && (u.Rate < minUpdateRate || u.Rate > physics.MaxTickRate):
-		return fmt.Errorf("the update rate is %d; it can be from %d to %d", u.Rate, minUpdateRate, physics.MaxTickRate)
-	case !(u.InterestRadius >= 0 && u.InterestRadius <= physics.MaxCoordinate):
-		return fmt.Errorf("the interest radius is %v; it can be from 0 to %v", u.InterestRadius, physics.MaxCoordinate)
+	case u.Rate != 0 && (u.Rate < minUpdateRate || u.Rate > limits.MaxTickRate):
+		return fmt.Errorf("the update rate is %d; it can be from %d to %d", u.Rate, minUpdateRate, limits.MaxTickRate)
+	case !(u.InterestRadius >= 0 && u.InterestRadius <= limits.MaxCoordinate):
+		return fmt.Errorf("the interest radius is %v; it can be from 0 to %v", u.InterestRadius, limits.MaxCoordinate)
 	case u.BytesPerSecond > 0 && u.BytesPerSecond < minBudget:
 		return fmt.Errorf("the budget is %d bytes a second; it must be at least %d", u.BytesPerSecond, minBudget)
 	case u.LagLimit < 0 || u.LagLimit > maxLagLimit:
 		return fmt.Errorf("the lag limit is %v; it can be up to %v", u.LagLimit, maxLagLimit)
-	case !(u.MaxSpeed >= 0 && u.MaxSpeed <= physics.MaxSpeed):
-		return fmt.Errorf("the speed limit is %v; it can be from 0 to %v", u.MaxSpeed, physics.MaxSpeed)
+	case !(u.MaxSpeed >= 0 && u.MaxSpeed <= limits.MaxSpeed):
+		return fmt.Errorf("the speed limit is %v; it can be from 0 to %v", u.MaxSpeed, limits.MaxSpeed)
 	case !u.Lowest.Finite() || !u.Highest.Finite() || u.Lowest.Min(u.Highest) != u.Lowest:
 		return errors.New("the bounds must be finite, with the lowest corner at or below the highest on each axis")
 	}

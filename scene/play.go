@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
@@ -80,8 +81,8 @@ func (l Lift) check(w *physics.World) error {
 	if l.Time <= 0 || l.Time > maxLiftTime || l.Pause < 0 || l.Pause > maxLiftTime {
 		return fmt.Errorf("its time is %v and its pause %v; the first must be above 0, and neither over %v", l.Time, l.Pause, maxLiftTime)
 	}
-	if speed := float32(l.To.Sub(l.From).Len() / float32(l.Time.Seconds())); !(speed <= physics.MaxDriveSpeed) {
-		return fmt.Errorf("it would move at %v m/s; the most is %v", speed, physics.MaxDriveSpeed)
+	if speed := float32(l.To.Sub(l.From).Len() / float32(l.Time.Seconds())); !(speed <= limits.MaxDriveSpeed) {
+		return fmt.Errorf("it would move at %v m/s; the most is %v", speed, limits.MaxDriveSpeed)
 	}
 	return nil
 }

@@ -4,12 +4,10 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
-
-// MaxPortals limits those of one scene.
-const MaxPortals = 256
 
 // PortalKind is the kind of body that the page draws as a portal.
 const PortalKind = "portal"
@@ -29,7 +27,7 @@ func (p Portal) check(w *physics.World) error {
 		return errors.New("only a sensor can be a portal")
 	case p.To == "" || len(p.To) > maxNameSize:
 		return fmt.Errorf("the name of the sector that it leads to has 1 to %d bytes", maxNameSize)
-	case p.Arrival != nil && !(p.Arrival.Len() <= physics.MaxCoordinate):
+	case p.Arrival != nil && !(p.Arrival.Len() <= limits.MaxCoordinate):
 		return fmt.Errorf("its arrival is %v, which is outside the world", *p.Arrival)
 	}
 	if _, err := w.AppendOverlaps(nil, def.Shape, vec.At(def.Position), physics.Query{}); err != nil {
@@ -39,8 +37,8 @@ func (p Portal) check(w *physics.World) error {
 }
 
 func (p Play) checkPortals(w *physics.World) error {
-	if len(p.Portals) > MaxPortals {
-		return fmt.Errorf("there are %d portals; the limit is %d", len(p.Portals), MaxPortals)
+	if len(p.Portals) > limits.MaxPortals {
+		return fmt.Errorf("there are %d portals; the limit is %d", len(p.Portals), limits.MaxPortals)
 	}
 	for i, portal := range p.Portals {
 		if err := portal.check(w); err != nil {

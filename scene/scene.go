@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/engine"
+	"github.com/entrain/entrain/internal/friend"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
@@ -15,7 +16,7 @@ import (
 type Scene struct {
 	Name          string
 	Game          string // a registered game; "": only physics, and players watch
-	Mode          string // how nodes keep in step: Rollback, Authoritative or Relay; "": see ServedMode
+	Mode          Mode   // "": see ServedMode
 	Engine        string // a registered engine; "": native
 	MaxPlayers    int    // 0: 64
 	MaxSpectators int    // 0: 64; negative: none
@@ -39,8 +40,12 @@ type Scene struct {
 	gameSource string
 }
 
-// GameSource says, for a message, where the scene names its game: as "yard.toml:3" if it is from a file.
-func (s *Scene) GameSource() string { return cmp.Or(s.gameSource, fmt.Sprintf("scene %q", s.Name)) }
+func init() {
+	friend.GameSource = func(scene any) string {
+		s := scene.(*Scene)
+		return cmp.Or(s.gameSource, fmt.Sprintf("scene %q", s.Name))
+	}
+}
 
 // Add appends a body, and returns the id that it has in every world built from the scene.
 func (s *Scene) Add(body physics.BodyDef) physics.BodyID {

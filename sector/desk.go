@@ -11,6 +11,7 @@ import (
 
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/clock"
+	"github.com/entrain/entrain/internal/friend"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/manager"
@@ -48,7 +49,7 @@ type ticket struct {
 func (s *Sector) openDesk(sc *scene.Scene) {
 	a := sc.Access
 	a.Unenforced = a.Unenforced || sc.Play.Control == directPosition
-	a.Rules = slices.Concat(a.BaseRules(), a.Rules)
+	a.Rules = slices.Concat(baseRules(a), a.Rules)
 	if a.Superusers == nil {
 		a.Superusers = []string{manager.Admin}
 	}
@@ -209,9 +210,13 @@ func (t *ticket) fleeting() bool {
 	return slices.Contains([]manager.Action{manager.Describe, manager.Read, manager.Drag, manager.Fly}, t.action)
 }
 
-// MarkSaved is for whoever stores the sector. From its first call on, a granted
+func init() {
+	friend.MarkSaved = func(sector any, before int64) { sector.(*Sector).markSaved(physics.Tick(before)) }
+}
+
+// markSaved is for whoever stores the sector. From its first call on, a granted
 // change is answered only once a call has said that its tick is among those before the one given.
-func (s *Sector) MarkSaved(before physics.Tick) {
+func (s *Sector) markSaved(before physics.Tick) {
 	d := &s.desk
 	for d.saving = true; len(d.unsaved) > 0 && d.unsaved[0].answer.Tick < before; d.unsaved = d.unsaved[1:] {
 		d.unsaved[0].answer.Saved = true

@@ -62,7 +62,7 @@ func (s *spoiler) pass(now time.Duration, payload []byte, from, to *link.Conn, s
 func playSpoilt(t *testing.T, mode uint8, up, down *spoiler) (*sector.Server, *client.Client) {
 	random := rand.NewChaCha8([32]byte{})
 	level, _ := scene.Lookup("arena")
-	level.Mode = []string{scene.Rollback, scene.Authoritative, scene.Relay}[mode%3]
+	level.Mode = []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay}[mode%3]
 	level.Bodies, level.Physics.TickRate = level.Bodies[:8], 30
 	server, _ := sector.NewServer(sector.Config{Random: random, Policy: func(*game.Match, manager.Case) error { return nil }})
 	if _, err := server.Open(0, level); err != nil {

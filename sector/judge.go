@@ -42,7 +42,7 @@ func (ses *session) judge(o *sim.Order) error {
 	scope, verdict := ses.applyRules(o)
 	o.Scope = scope
 	if policy := s.server.config.Policy; policy != nil {
-		return policy(s.Match(), manager.Case{Sector: s.Name(), Who: ses.who(), Player: o.Player, Request: o.Request, Verdict: verdict})
+		return policy(s.Match(), manager.Case{Sector: s.Name(), Who: ses.who(), Player: physics.PlayerID(o.Player), Request: o.Request, Verdict: verdict})
 	}
 	return verdict
 }
@@ -125,4 +125,14 @@ func (ses *session) explain(action manager.Action, missed []manager.Rule) error 
 		return fmt.Errorf("%s has no right to %s in this sector", who, action)
 	}
 	return fmt.Errorf("%s has the right to %s only for %s", who, action, strings.Join(where, ", and "))
+}
+
+// baseRules returns the rules that come before a sector's own: anyone reads, a
+// player sets the forces on what they control, and a grant can be handed on or given up.
+func baseRules(a manager.Access) []manager.Rule {
+	control := []manager.Action{manager.AddForce, manager.RemoveForce}
+	if a.Unenforced {
+		control = append(control, manager.Teleport, manager.SetState)
+	}
+	return []manager.Rule{{Allow: []manager.Action{manager.Read}}, {Allow: control, Bodies: manager.Controlled}, {Allow: []manager.Action{manager.Grant, manager.Revoke}, Bodies: manager.Granted}}
 }

@@ -156,11 +156,11 @@ func (s *Sector) configureUpdateRate(value []byte) error {
 // completeGrant finds the player, and a scheme if the request names none.
 func (ses *session) completeGrant(o *sim.Order) error {
 	s, r := ses.sector, &o.Request
-	to, err := s.findPlayer(r.Player, r.Name)
+	to, err := s.findPlayer(uint16(r.Player), r.Name)
 	if err != nil {
 		return err
 	}
-	if r.Player, r.Name = uint16(to.ID), ""; to.vouched {
+	if r.Player, r.Name = to.ID, ""; to.vouched {
 		r.Name = to.Name
 	}
 	current := s.schemeOf(r.Body)

@@ -37,7 +37,7 @@ func newTable(t *testing.T, config sector.Config) *table {
 	return &table{server: server}
 }
 
-func (b *table) open(t *testing.T, name, mode string, rules game.Game) {
+func (b *table) open(t *testing.T, name string, mode scene.Mode, rules game.Game) {
 	t.Helper()
 	level, _ := scene.Lookup("arena")
 	level.Name, level.Mode, level.Game, level.Bodies, level.Physics.TickRate = name, mode, rules.Name(), level.Bodies[:1], 60
@@ -62,7 +62,7 @@ func (b *table) run(span time.Duration) {
 }
 
 func TestPanicStopsOnlyItsSector(t *testing.T) {
-	for _, mode := range []string{"rollback", scene.Authoritative, scene.Relay} {
+	for _, mode := range []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay} {
 		b := newTable(t, sector.Config{})
 		b.open(t, "doomed", mode, fragile)
 		b.open(t, "sound", mode, arena.Game)

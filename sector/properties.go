@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/clock"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/property"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/wire"
@@ -137,7 +138,7 @@ func (ses *session) listBodies(after physics.BodyID) any {
 		if b.ID <= after || ses.judge(ses.newOrder(manager.Request{Action: manager.Read, Body: b.ID})) != nil {
 			continue
 		}
-		if list = append(list, listed{strconv.FormatUint(uint64(b.ID), 10), b.Name, b.Kind}); len(list) == manager.BodiesPerPage {
+		if list = append(list, listed{strconv.FormatUint(uint64(b.ID), 10), b.Name, b.Kind}); len(list) == limits.BodiesPerPage {
 			break
 		}
 	}
@@ -158,7 +159,7 @@ func (ses *session) describe() manager.Description {
 	s := ses.sector
 	info, access := s.Info(), s.desk.access
 	d := manager.Description{
-		Sector: info.Name, Game: info.Game, GameVersion: s.offer.GameVersion, Mode: info.Mode,
+		Sector: info.Name, Game: info.Game, GameVersion: s.offer.GameVersion, Mode: string(info.Mode),
 		Engine: s.offer.Engine, EngineVersion: s.offer.EngineVersion,
 		TickRate: info.TickRate, UpdateRate: info.UpdateRate, Tick: info.Tick, Players: info.Players, Schemes: s.schemes(),
 		Guests: !access.NoGuests, Enforced: !access.Unenforced, Policy: s.server.config.Policy != nil,

@@ -43,7 +43,7 @@ func (s *Sector) Record(w io.Writer) (stop func() error, err error) {
 func (s *Sector) header() record.Header {
 	return record.Header{
 		Format: formats.Records, Simulation: physics.SimulationVersion,
-		Sector: s.Name(), Mode: s.offer.Mode.String(), Engine: s.offer.Engine, TickRate: s.offer.TickRate,
+		Sector: s.Name(), Mode: s.Info().Mode, Engine: s.offer.Engine, TickRate: s.offer.TickRate,
 		Game: s.offer.Game, GameVersion: s.offer.GameVersion, Outline: s.rules().Outline(),
 		SceneHash: s.offer.SceneHash, Scene: s.scene,
 	}

@@ -42,7 +42,7 @@ func (r *room) Open(now time.Duration, save func(record.Record)) error {
 		if _, err := s.tap(savingPace, save); err != nil {
 			return err
 		}
-		s.MarkSaved(0)
+		s.markSaved(0)
 	}
 	// Sectors of one rate tick together, so the server wakes once for them all.
 	server.now, s.origin = now, s.rate.Time(s.rate.Tick(now))-s.rate.Time(s.keeper.Tick())
@@ -91,7 +91,7 @@ func (r *room) Confirmed() (physics.Tick, *passage.Ledger, bool) {
 	return r.through, r.confirm(), len(r.desk.unsaved) > 0
 }
 
-func (r *room) Saved(through physics.Tick) { r.sector().MarkSaved(through) }
+func (r *room) Saved(through physics.Tick) { r.sector().markSaved(through) }
 
 func (r *room) Ledger() *passage.Ledger { return r.ledger }
 

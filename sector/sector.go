@@ -56,7 +56,7 @@ type Sector struct {
 type Info struct {
 	Name       string       `json:"name"`
 	Game       string       `json:"game"`
-	Mode       string       `json:"mode"`
+	Mode       scene.Mode   `json:"mode"`
 	TickRate   int          `json:"tick_rate"`
 	Tick       physics.Tick `json:"tick"`
 	Players    int          `json:"players"`
@@ -71,7 +71,7 @@ func (s *Sector) Name() string { return s.offer.Sector }
 // Info describes the sector as it is now.
 func (s *Sector) Info() Info {
 	info := Info{
-		Name: s.Name(), Game: s.offer.Game, Mode: s.offer.Mode.String(), TickRate: s.offer.TickRate,
+		Name: s.Name(), Game: s.offer.Game, Mode: scene.Mode(s.offer.Mode.String()), TickRate: s.offer.TickRate,
 		Tick: s.keeper.Tick(), Players: len(s.players), MaxPlayers: s.maxPlayers, Spectators: len(s.spectators),
 	}
 	if s.source != nil {

@@ -44,7 +44,7 @@ type raw struct {
 	received []wire.Message
 }
 
-func dial(t *testing.T, mode string, protocol uint16) *raw {
+func dial(t *testing.T, mode scene.Mode, protocol uint16) *raw {
 	t.Helper()
 	level, _ := scene.Lookup("arena")
 	level.Mode, level.Bodies = mode, level.Bodies[:1]
@@ -92,7 +92,7 @@ func (r *raw) say(data []byte) {
 	r.run(50*time.Millisecond, nil)
 }
 
-func join(t *testing.T, mode string) (r *raw, ball physics.BodyID) {
+func join(t *testing.T, mode scene.Mode) (r *raw, ball physics.BodyID) {
 	r = dial(t, mode, wire.Protocol)
 	r.say(wire.Marshal(&wire.Hello{Simulation: physics.SimulationVersion}))
 	r.say(wire.Marshal(&wire.Join{SceneHash: r.received[0].(*wire.Offer).SceneHash}))
@@ -127,7 +127,7 @@ func (r *raw) wantRefusal(words string) {
 	}
 }
 
-var modes = []string{scene.Rollback, scene.Authoritative, scene.Relay}
+var modes = []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay}
 
 func TestOtherVersionsAreToldSo(t *testing.T) {
 	if err := dial(t, "", wire.Protocol+1).conn.Err(); err == nil || !strings.Contains(err.Error(), "protocol") {

@@ -27,7 +27,7 @@ const (
 	maxRegions        = 64
 )
 
-var modes = map[string]wire.Mode{scene.Authoritative: wire.Authoritative, scene.Relay: wire.Relay}
+var modes = map[scene.Mode]wire.Mode{scene.Authoritative: wire.Authoritative, scene.Relay: wire.Relay}
 
 func startSector(server *Server, now time.Duration, sc *scene.Scene) (*Sector, error) {
 	stage, err := sim.OpenStage(sc)

@@ -5,9 +5,6 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// MaxParts is the limit on a compound's parts, counting those of nested compounds.
-const MaxParts = geom.MaxParts
-
 // Part is one piece of a compound.
 type Part struct {
 	Shape    *Shape

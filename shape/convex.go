@@ -32,12 +32,6 @@ func TaperedCylinder(bottomRadius, topRadius, halfHeight float32) *Shape {
 // Cone returns a cone with its base at y = -halfHeight and its tip at y = halfHeight.
 func Cone(radius, halfHeight float32) *Shape { return TaperedCylinder(radius, 0, halfHeight) }
 
-// Limits on hulls.
-const (
-	MaxHullPoints   = geom.MaxHullPoints
-	MaxHullVertices = geom.MaxHullVertices
-)
-
-// Hull returns the convex hull of a cloud of 4 to [MaxHullPoints] points, in any
-// order, which must not be flat. It keeps the [MaxHullVertices] that matter most.
+// Hull returns the convex hull of a cloud of 4 to a million points, in any
+// order, which must not be flat. It keeps the 256 that matter most.
 func Hull(points []vec.Vec3) *Shape { return (*Shape)(geom.NewHull(points)) }

@@ -4,6 +4,6 @@
 // share one. Constructors copy their arguments and return no error: a bad shape
 // carries it in [Shape.Err], and adding a body with that shape reports it.
 //
-// Lengths are in metres, from [MinSize] to [MaxSize]. Round shapes have their
+// Lengths are in metres, from 0.0001 to 100,000. Round shapes have their
 // axis along Y and its middle at the origin.
 package shape

@@ -26,12 +26,6 @@ const (
 	KindCompound       = geom.Compound
 )
 
-// Limits on lengths, in metres.
-const (
-	MinSize = geom.MinSize
-	MaxSize = geom.MaxSize
-)
-
 // inner returns the geometry. A nil shape reads as an invalid one.
 func (s *Shape) inner() *geom.Shape {
 	if s == nil {

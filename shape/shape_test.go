@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )
@@ -47,7 +48,7 @@ func TestMassMatchesClosedForms(t *testing.T) {
 func TestBadShapesNameTheCause(t *testing.T) {
 	nan, ball := float32(math.NaN()), shape.Part{Shape: shape.Sphere(1)}
 	tilted := vec.AxisAngle(vec.XYZ(1, 2, 3), 1)
-	many := shape.Compound(slices.Repeat([]shape.Part{ball}, shape.MaxParts)...)
+	many := shape.Compound(slices.Repeat([]shape.Part{ball}, geom.MaxParts)...)
 	if err := many.Err(); err != nil {
 		t.Fatalf("a compound at the limit: %v", err)
 	}
@@ -58,7 +59,7 @@ func TestBadShapesNameTheCause(t *testing.T) {
 		{nil, "nil"},
 		{new(shape.Shape), "zero value"},
 		{shape.Sphere(nan), "sphere: radius is NaN"},
-		{shape.Sphere(2 * shape.MaxSize), "radius is 200000"},
+		{shape.Sphere(2 * geom.MaxSize), "radius is 200000"},
 		{shape.Capsule(1, 0), "capsule: half height is 0"},
 		{shape.Box(vec.XYZ(1, -1, 1)), "box: size y is -1"},
 		{shape.Cylinder(0, 1), "cylinder: radius is 0"},
@@ -66,7 +67,7 @@ func TestBadShapesNameTheCause(t *testing.T) {
 		{shape.TaperedCylinder(1, -1, 1), "top radius is -1"},
 		{shape.TaperedCapsule(3, 1, 1), "one cap holds the other"},
 		{shape.Hull(tetrahedron[:3]), "hull: it has 3 points"},
-		{shape.Hull(make([]vec.Vec3, shape.MaxHullPoints+1)), "needs from 4 to 1048576"},
+		{shape.Hull(make([]vec.Vec3, geom.MaxHullPoints+1)), "needs from 4 to 1048576"},
 		{shape.Hull(make([]vec.Vec3, 9)), "flat"},
 		{shape.Hull([]vec.Vec3{{}, {X: 1}, {X: 2}, {X: 3}}), "flat"},
 		{shape.Hull([]vec.Vec3{{}, tilted.Rotate(vec.XYZ(1, 0, 0)), tilted.Rotate(vec.XYZ(0, 0, 1)), tilted.Rotate(vec.XYZ(2, 0, 3))}), "flat"},
@@ -75,7 +76,7 @@ func TestBadShapesNameTheCause(t *testing.T) {
 		{shape.Mesh(tetrahedron, []uint32{0, 1, 2, 3}), "it has 4 indices"},
 		{shape.Mesh(tetrahedron, []uint32{0, 1, 2, 1, 2, 4}), "triangle 1 uses vertex 4, but there are only 4"},
 		{shape.Mesh(tetrahedron, []uint32{0, 1, 1}), "none of its triangles has any area"},
-		{shape.Mesh(tetrahedron, make([]uint32, 3*shape.MaxTriangles+3)), "over the limit of 2097152"},
+		{shape.Mesh(tetrahedron, make([]uint32, 3*geom.MaxTriangles+3)), "over the limit of 2097152"},
 		{shape.Mesh([]vec.Vec3{{}, {X: nan}, {Y: 1}}, []uint32{0, 1, 2}), "vertex 1 is"},
 		{shape.HeightField(make([]float32, 7), 3, 1, 1), "7 heights do not fill"},
 		{shape.HeightField(make([]float32, 4), 0, 1, 1), "0 columns"},

@@ -5,9 +5,6 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// MaxTriangles is the limit on a mesh, and on a height field at two for each cell.
-const MaxTriangles = geom.MaxTriangles
-
 // Plane returns all of space below y = 0, for a static or kinematic body.
 func Plane() *Shape { return (*Shape)(geom.NewPlane()) }
 

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/token"
 )
@@ -14,7 +15,7 @@ func FuzzVerify(f *testing.F) {
 	text, _ := key.Sign(manager.Identity{Name: "Ada", Sectors: []string{"*"}, Expires: time.Unix(1<<32, 0), ServerKey: key})
 	f.Add(text)
 	f.Fuzz(func(t *testing.T, text string) {
-		manager.PinnedKey(text)
+		wire.PinnedKey(text)
 		if who, err := key.Verify(text); err == nil && (who.Name != "Ada" || len(who.Roles) > 0) {
 			t.Fatalf("a token passed for %+v", who)
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/entrain/entrain/internal/formats"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/manager"
 )
@@ -57,8 +58,8 @@ func (k Key) Sign(id manager.Identity) (string, error) {
 	}
 	registered := jwt.RegisteredClaims{Subject: id.Name, Audience: id.Sectors, ExpiresAt: jwt.NewNumericDate(id.Expires)}
 	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims{RegisteredClaims: registered, Roles: id.Roles, ServerKey: id.ServerKey}).SignedString([]byte(k))
-	if len(token) > manager.MaxTokenSize {
-		return "", fmt.Errorf("the token would have %d bytes, over the limit of %d", len(token), manager.MaxTokenSize)
+	if len(token) > limits.MaxTokenSize {
+		return "", fmt.Errorf("the token would have %d bytes, over the limit of %d", len(token), limits.MaxTokenSize)
 	}
 	return token, err
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/token"
 )
@@ -59,7 +60,7 @@ func TestOnlyWholeTokensPass(t *testing.T) {
 
 func TestAClientReadsThePinnedKey(t *testing.T) {
 	id := manager.Identity{Name: "Ada", Sectors: []string{"*"}, Expires: time.Now(), ServerKey: bytes.Repeat([]byte{0xfb}, 32)}
-	if text, err := token.NewKey().Sign(id); err != nil || !bytes.Equal(manager.PinnedKey(text), id.ServerKey) {
-		t.Errorf("got %x, %v", manager.PinnedKey(text), err)
+	if text, err := token.NewKey().Sign(id); err != nil || !bytes.Equal(wire.PinnedKey(text), id.ServerKey) {
+		t.Errorf("got %x, %v", wire.PinnedKey(text), err)
 	}
 }

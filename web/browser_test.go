@@ -96,7 +96,7 @@ func TestTwoPagesAndABotShareTheArena(t *testing.T) {
 	var scenes []*scene.Scene
 	for _, mode := range []string{"rollback", "authoritative", "relay"} {
 		s, _ := scene.Lookup(arena.Game.Name())
-		s.Name, s.Mode = mode, mode
+		s.Name, s.Mode = mode, scene.Mode(mode)
 		scenes = append(scenes, s)
 	}
 	key := token.NewKey()
@@ -147,8 +147,8 @@ func choose(p tab, list, value string) {
 
 // checkSentState switches to the sector named for a mode, and rolls into the crates. Only the
 // server keeps score in these modes, so a point proves the whole loop.
-func checkSentState(p tab, mode string) {
-	choose(p, "#sector", mode)
+func checkSentState(p tab, mode scene.Mode) {
+	choose(p, "#sector", string(mode))
 	p.await("entrain.client.status.mode === %q", mode)
 	joinPage(p, 1)
 	evaluate[bool](p, `

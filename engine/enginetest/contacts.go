@@ -44,15 +44,15 @@ var contactChecks = []check{
 	{"bodies slide along walls", ground, func(r *rig) {
 		r.weightless()
 		r.block(vec.XYZ(1, 9, 40), east.Scale(2))
-		id := r.add(physics.BodyDef{Velocity: vec.XYZ(2, 0, 3), Material: &physics.Material{FrictionCombine: shape.CombineMinimum}})
+		id := r.add(physics.BodyDef{Velocity: vec.XYZ(2, 0, 3), Material: &shape.Material{FrictionCombine: shape.CombineMinimum}})
 		r.run(1)
 		r.near("x", r.body(id).Position.X, 0.9, 0.12) // a solver may overdo the push out
 		r.near("z", r.body(id).Position.Z, 3, 0.05)
 	}},
 	{"filters let bodies through", ground, func(r *rig) {
 		r.floor()
-		ghost := r.add(physics.BodyDef{Position: up, Filter: physics.Filter{Ignore: 1}})
-		picky := r.add(physics.BodyDef{Position: vec.XYZ(3, 1, 0), Filter: physics.Filter{Groups: 2, Mask: 1}})
+		ghost := r.add(physics.BodyDef{Position: up, Filter: shape.Filter{Ignore: 1}})
+		picky := r.add(physics.BodyDef{Position: vec.XYZ(3, 1, 0), Filter: shape.Filter{Groups: 2, Mask: 1}})
 		r.run(1)
 		r.expect(r.body(ghost).Position.Y < -3, "a body that ignores the floor is at %v", r.body(ghost).Position)
 		r.near("the height of one that accepts it", r.body(picky).Position.Y, 0.5, 0.02)
@@ -60,7 +60,7 @@ var contactChecks = []check{
 	{"parts have filters", ground | engine.Compounds | engine.PartFilters, func(r *rig) {
 		r.floor()
 		id := r.add(physics.BodyDef{Position: up.Scale(2), Locked: physics.AngularAxes, Shape: shape.Compound(
-			shape.Part{Shape: cube}, shape.Part{Shape: cube, Position: up.Neg(), Filter: &physics.Filter{Ignore: 1}},
+			shape.Part{Shape: cube}, shape.Part{Shape: cube, Position: up.Neg(), Filter: &shape.Filter{Ignore: 1}},
 		)})
 		r.run(2)
 		r.near("the height", r.body(id).Position.Y, 0.5, 0.02)

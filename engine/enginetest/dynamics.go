@@ -33,13 +33,13 @@ var dynamicsChecks = []check{
 	{"friction mixes by its rule", dynamic, func(r *rig) {
 		r.floor()
 		for i, c := range []struct {
-			material *physics.Material
+			material *shape.Material
 			mixed    float32
 		}{
 			{nil, 0.5},
-			{&physics.Material{Friction: 0.1}, 0.3},
-			{&physics.Material{Friction: 0.7, FrictionCombine: shape.CombineMaximum}, 0.7},
-			{&physics.Material{Friction: 0.5, FrictionCombine: shape.CombineMultiply}, 0.25},
+			{&shape.Material{Friction: 0.1}, 0.3},
+			{&shape.Material{Friction: 0.7, FrictionCombine: shape.CombineMaximum}, 0.7},
+			{&shape.Material{Friction: 0.5, FrictionCombine: shape.CombineMultiply}, 0.25},
 		} {
 			id := r.add(physics.BodyDef{Shape: shape.Box(vec.XYZ(2, 0.4, 2)), Position: vec.XYZ(0, 0.2, float32(4*i)), Velocity: east.Scale(5), Material: c.material})
 			r.run(3)
@@ -49,14 +49,14 @@ var dynamicsChecks = []check{
 	}},
 	{"static friction holds", dynamic | engine.Forces, func(r *rig) {
 		r.floor()
-		id := r.add(physics.BodyDef{Shape: shape.Box(vec.XYZ(2, 0.4, 2)), Position: up.Scale(0.2), Material: &physics.Material{Friction: 0.1, StaticFriction: 1.3}})
+		id := r.add(physics.BodyDef{Shape: shape.Box(vec.XYZ(2, 0.4, 2)), Position: up.Scale(0.2), Material: &shape.Material{Friction: 0.1, StaticFriction: 1.3}})
 		r.run(0.5)
 		r.run(1, func() { r.must(r.ApplyForce(id, east.Scale(0.6*10*gravity))) })
 		r.near("x", r.body(id).Position.X, 0, 0.02)
 	}},
 	{"a part has its own material", dynamic | engine.Compounds, func(r *rig) {
 		r.floor()
-		ice := &physics.Material{FrictionCombine: shape.CombineMinimum}
+		ice := &shape.Material{FrictionCombine: shape.CombineMinimum}
 		id := r.add(physics.BodyDef{Position: up.Scale(0.5), Velocity: east.Scale(3), Shape: shape.Compound(
 			shape.Part{Shape: ball, Position: up}, shape.Part{Shape: cube, Material: ice},
 		)})
@@ -65,7 +65,7 @@ var dynamicsChecks = []check{
 	}},
 	{"a ball bounces", dynamic, func(r *rig) {
 		r.floor()
-		id := r.add(physics.BodyDef{Position: up.Scale(2.5), Material: &physics.Material{Restitution: 0.8, RestitutionCombine: shape.CombineMaximum}})
+		id := r.add(physics.BodyDef{Position: up.Scale(2.5), Material: &shape.Material{Restitution: 0.8, RestitutionCombine: shape.CombineMaximum}})
 		r.run(0.8)
 		var highest float32
 		r.run(0.8, func() { highest = max(highest, r.body(id).Position.Y-0.5) })
@@ -81,7 +81,7 @@ var dynamicsChecks = []check{
 	{"rolling resistance slows a ball", dynamic | engine.RollingResistance, func(r *rig) {
 		r.floor()
 		id := r.add(physics.BodyDef{
-			Mass: 3, Position: up.Scale(0.5), Velocity: east.Scale(4), AngularVelocity: south.Scale(-8), Material: &physics.Material{Friction: 0.5, RollingResistance: 0.1},
+			Mass: 3, Position: up.Scale(0.5), Velocity: east.Scale(4), AngularVelocity: south.Scale(-8), Material: &shape.Material{Friction: 0.5, RollingResistance: 0.1},
 		})
 		r.run(2)
 		const lost = 2 * 0.1 * gravity / 1.4

@@ -7,6 +7,7 @@ import (
 
 	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/engine/enginetest"
+	"github.com/entrain/entrain/physics"
 )
 
 // boaster claims every feature, and runs on another engine.
@@ -20,7 +21,7 @@ type forgetful struct{ steps float32 }
 func (*forgetful) Info() engine.Info          { return engine.Info{Exact: true} }
 func (*forgetful) NewStepper() engine.Stepper { return &forgetful{} }
 
-func (f *forgetful) Advance(s *engine.Step) {
+func (f *forgetful) Advance(s *physics.EngineStep) {
 	f.steps++
 	for i := range s.Bodies {
 		s.Bodies[i].Pose.Position.X += f.steps

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/entrain/entrain/engine"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
@@ -52,12 +53,12 @@ var worldChecks = []check{
 		r.nearVector("the body", r.body(id).Position, east.Scale(2), 0.01)
 	}},
 	{"extreme numbers leave the world finite", 0, func(r *rig) {
-		for i, mass := range []float32{physics.MinMass, 1, physics.MaxMass, float32(math.Inf(1))} {
+		for i, mass := range []float32{limits.MinMass, 1, limits.MaxMass, float32(math.Inf(1))} {
 			at := east.Scale(float32(i) * 0.3)
-			r.add(physics.BodyDef{Mass: mass, Position: at, AngularVelocity: up.Scale(physics.MaxAngularSpeed), Shape: r.solid()})
-			r.add(physics.BodyDef{Mass: mass, Position: at.Add(up.Scale(physics.MaxCoordinate - 1)), Velocity: up.Scale(physics.MaxSpeed), Shape: r.solid()})
+			r.add(physics.BodyDef{Mass: mass, Position: at, AngularVelocity: up.Scale(limits.MaxAngularSpeed), Shape: r.solid()})
+			r.add(physics.BodyDef{Mass: mass, Position: at.Add(up.Scale(limits.MaxCoordinate - 1)), Velocity: up.Scale(limits.MaxSpeed), Shape: r.solid()})
 		}
-		r.run(0.5, func() { r.must(r.ApplyForceAt(1, east.Scale(physics.MaxForce), up)) })
+		r.run(0.5, func() { r.must(r.ApplyForceAt(1, east.Scale(limits.MaxForce), up)) })
 		for b := range r.Bodies() {
 			r.expect(b.Pose().Finite() && b.Velocity.Finite(), "body %d is at %v", b.ID, b.Pose())
 			r.must(r.Remove(b.ID))

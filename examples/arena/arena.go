@@ -77,7 +77,7 @@ func tick(m *game.Match) error {
 func Play(m *game.Match) (err error) {
 	w := m.World()
 	for player := range m.Joined() {
-		ball, addErr := w.Add(newBall(player.ID, m.Spawn(player.ID).Position))
+		ball, addErr := w.Add(newBall(player.ID, m.SpawnPoint(player.ID).Position))
 		err = errors.Join(err, addErr, Roll.Give(m, player.ID, ball))
 	}
 	for player := range m.Left() {
@@ -87,7 +87,7 @@ func Play(m *game.Match) (err error) {
 	}
 	for ball, player := range Roll.Bodies(m) {
 		if pose, _ := w.Pose(ball); pose.Position.Y < lowestY {
-			err = errors.Join(err, w.Teleport(ball, m.Spawn(player)), w.SetVelocity(ball, vec.Vec3{}))
+			err = errors.Join(err, w.Teleport(ball, m.SpawnPoint(player)), w.SetVelocity(ball, vec.Vec3{}))
 		}
 	}
 	for _, e := range w.ContactEvents() {

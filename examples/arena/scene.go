@@ -19,9 +19,9 @@ func init() { scene.Register("arena", newScene) }
 
 func newBall(player game.PlayerID, at vec.Vec3) physics.BodyDef {
 	return physics.BodyDef{
-		Kind: "ball", Owner: uint16(player), Look: physics.Look{Color: colors[int(player-1)%len(colors)]},
+		Kind: "ball", Owner: player, Look: physics.Look{Color: colors[int(player-1)%len(colors)]},
 		Shape: shape.Sphere(0.5), Position: at, Mass: ballMass, LinearDamping: 0.3, AngularDamping: 2.5,
-		Material: &physics.Material{Friction: 0.8, Restitution: 0.5},
+		Material: &shape.Material{Friction: 0.8, Restitution: 0.5},
 	}
 }
 

@@ -60,7 +60,7 @@ func newCar() physics.BodyDef {
 	return physics.BodyDef{
 		Kind: "car", Shape: shape.Box(vec.XYZ(1.8, 0.8, 2.9)), Vehicle: vehicle,
 		Mass: carMass, CenterOfMass: &vec.Vec3{Y: -0.55}, // so low that no turn rolls it over
-		Material: &physics.Material{Friction: 0.05, FrictionCombine: shape.CombineMinimum},
+		Material: &shape.Material{Friction: 0.05, FrictionCombine: shape.CombineMinimum},
 	}
 }
 

@@ -26,8 +26,8 @@ func run(t *testing.T, config lab.Config) lab.Result {
 }
 
 func TestPlayersStayInStepOnBadLinks(t *testing.T) {
-	for _, mode := range []string{scene.Rollback, scene.Authoritative, scene.Relay} {
-		t.Run(mode, func(t *testing.T) {
+	for _, mode := range []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay} {
+		t.Run(string(mode), func(t *testing.T) {
 			s := newScene()
 			s.Mode = mode
 			var driven float32
@@ -114,7 +114,7 @@ func TestAGoalThatARollbackCancelsIsNeverAnnounced(t *testing.T) {
 		run(t, lab.Config{
 			Scene: s, Players: 3, Duration: 8 * time.Second, ChangesPerSecond: 100,
 			Links: []lab.Link{{}, lab.Symmetric(lab.Path{Delay: 400 * time.Millisecond}), {}},
-			Play: func(player *client.Client, _ *rand.Rand) error {
+			Act: func(player *client.Client, _ *rand.Rand) error {
 				if distant(player) {
 					shown = slices.Compact(append(shown, Scoreboard.Get(player.Match()).Score[Orange]))
 				}

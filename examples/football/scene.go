@@ -39,7 +39,7 @@ func newScene() *scene.Scene {
 	s.Add(physics.BodyDef{
 		Name: "ball", Kind: "ball", Look: physics.Look{Color: 0xf4f6fa},
 		Shape: shape.Sphere(ballRadius), Position: centreSpot, Mass: 60, LinearDamping: 0.35, AngularDamping: 0.3,
-		Material: &physics.Material{Friction: 0.4, Restitution: 0.5, RestitutionCombine: shape.CombineMaximum},
+		Material: &shape.Material{Friction: 0.4, Restitution: 0.5, RestitutionCombine: shape.CombineMaximum},
 	})
 	for car := firstCar; car < firstCar+seats; car++ {
 		def, pose := newCar(), kickOffPose(car)

@@ -25,8 +25,8 @@ func (gravitation) Info() engine.Info {
 
 func (gravitation) NewStepper() engine.Stepper { return gravitation{} }
 
-func (gravitation) Advance(s *engine.Step) {
-	moves := func(b *engine.Body) bool { return b.Motion == physics.Dynamic && !b.Asleep }
+func (gravitation) Advance(s *physics.EngineStep) {
+	moves := func(b *physics.EngineBody) bool { return b.Motion == physics.Dynamic && !b.Asleep }
 	for i := range s.Bodies {
 		if b := &s.Bodies[i]; moves(b) {
 			b.Velocity = b.Velocity.AddScaled(pull(s, b).Add(s.Gravity).AddScaled(b.Force, b.InverseMass), s.TimeStep)
@@ -40,7 +40,7 @@ func (gravitation) Advance(s *engine.Step) {
 }
 
 // pull returns the acceleration that all bodies give one.
-func pull(s *engine.Step, b *engine.Body) (sum vec.Vec3) {
+func pull(s *physics.EngineStep, b *physics.EngineBody) (sum vec.Vec3) {
 	for i := range s.Bodies {
 		if other := &s.Bodies[i]; other.InverseMass > 0 {
 			toward := other.Pose.Position.Sub(b.Pose.Position)

@@ -54,7 +54,7 @@ func circling(body physics.BodyDef, radius, angle float32) physics.BodyDef {
 func tick(m *game.Match) (err error) {
 	w := m.World()
 	for player := range m.Joined() {
-		def := physics.BodyDef{Kind: "ball", Owner: uint16(player.ID), Shape: shape.Sphere(0.4), Mass: shipMass}
+		def := physics.BodyDef{Kind: "ball", Owner: player.ID, Shape: shape.Sphere(0.4), Mass: shipMass}
 		ship, addErr := w.Add(circling(def, 16, float32(player.ID-1)))
 		err = errors.Join(err, addErr, Thrusters.Give(m, player.ID, ship))
 	}

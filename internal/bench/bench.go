@@ -12,6 +12,7 @@ import (
 	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/builtin"
+	"github.com/entrain/entrain/internal/friend"
 	"github.com/entrain/entrain/scene"
 )
 
@@ -88,7 +89,7 @@ func Measure(ctx context.Context, s *scene.Scene, runs int) (Result, error) {
 			return r, fmt.Errorf("two runs ended with the hashes %s and %016x: the rules or the snapshots are not deterministic", r.Hash, match.Hash())
 		}
 		r.WholeSeconds = min(r.WholeSeconds, seconds)
-		if library, ok := engine.StepperOf(match.World()).(engine.Timer); ok {
+		if library, ok := friend.Engine(match.World()).(friend.Timer); ok {
 			seconds = library.LibraryTime().Seconds() / float64(r.Ticks)
 		}
 		r.StepSeconds, r.AllocationsPerStep = min(r.StepSeconds, seconds), min(r.AllocationsPerStep, allocations)

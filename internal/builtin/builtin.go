@@ -19,8 +19,8 @@ func init() {
 	scene.Register("plaza", plaza)
 	scene.Register("playground", playground)
 	scene.Register("harbour", harbour)
-	for _, mode := range []string{scene.Authoritative, scene.Relay} {
-		scene.Register("arena-"+mode, func() *scene.Scene {
+	for _, mode := range []scene.Mode{scene.Authoritative, scene.Relay} {
+		scene.Register("arena-"+string(mode), func() *scene.Scene {
 			s, _ := scene.Lookup("arena")
 			s.Mode = mode
 			return s

@@ -51,7 +51,7 @@ func (s site) fixed(name string, look physics.Look, form *shape.Shape, at vec.Ve
 }
 
 // toyMaterial stops what rolls, so that it falls asleep.
-var toyMaterial = physics.Material{Friction: 0.6, RollingResistance: 0.05, Restitution: 0.1}
+var toyMaterial = shape.Material{Friction: 0.6, RollingResistance: 0.05, Restitution: 0.1}
 
 // loose adds a dynamic body.
 func (s site) loose(name string, look physics.Look, form *shape.Shape, mass float32, at vec.Vec3) physics.BodyID {
@@ -97,7 +97,7 @@ func addSlalom(s site) {
 func addJump(s site) {
 	s.fixed("jump", hue(red), wedge(4, 1.5, 5), s.at(0, 0, 0))
 	s.fixed("trampoline", hue(violet), shape.TaperedCylinder(3.6, 3, 0.1), s.at(0, 0.1, -9))
-	s.last().Material = &physics.Material{Friction: 0.5, Restitution: 0.95, RestitutionCombine: shape.CombineMaximum}
+	s.last().Material = &shape.Material{Friction: 0.5, Restitution: 0.95, RestitutionCombine: shape.CombineMaximum}
 	for row := range 3 {
 		for i := range 4 - row {
 			s.loose(fmt.Sprintf("crate%d.%d", row, i), hue(yellow-row), cube(1), 8, s.at(centred(i, 4-row, 1.1), 0.5+float32(row), -16))

@@ -65,7 +65,7 @@ func returnFallen(m *game.Match) (err error) {
 		if slices.Contains(group, 0) { // It hangs from the world, so it belongs down there.
 			continue
 		}
-		spawn := m.Spawn(game.PlayerID(1 + m.RandomInt(16)))
+		spawn := m.SpawnPoint(game.PlayerID(1 + m.RandomInt(16)))
 		shift := spawn.Position.AddScaled(up, dropHeight).Sub(body.Position)
 		for _, id := range group {
 			pose, _ := w.Pose(id)

@@ -13,7 +13,7 @@ import (
 	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/internal/bench"
 	"github.com/entrain/entrain/internal/builtin"
-	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/scene"
 )
 
@@ -40,7 +40,7 @@ func (p Program) benchCommand() *cobra.Command {
 	command.Flags().Var(wholeNumber(&report.Runs, 1, 100), "runs", "timed runs of each scene")
 	command.Flags().BoolVar(&rollback, "rollback", false, "measure history and selective rollback instead, on scenes of its own choice")
 	command.Flags().BoolVar(&scaling, "scaling", false, "measure more workers and ten times the bodies instead, on scenes of its own choice")
-	command.Flags().Var(wholeNumber(&workers, 2, physics.MaxWorkers), "workers", "how many --scaling compares with one")
+	command.Flags().Var(wholeNumber(&workers, 2, limits.MaxWorkers), "workers", "how many --scaling compares with one")
 	command.MarkFlagsMutuallyExclusive("rollback", "scaling", "engine")
 	command.Args = func(_ *cobra.Command, names []string) error {
 		switch {

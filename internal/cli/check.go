@@ -22,7 +22,7 @@ import (
 type inventory struct {
 	Name      string         `json:"name"`
 	Game      string         `json:"game"`
-	Mode      string         `json:"mode"`
+	Mode      scene.Mode     `json:"mode"`
 	TickRate  int            `json:"tick_rate"`
 	Gravity   [3]float32     `json:"gravity"`
 	Size      [3]float32     `json:"size"`

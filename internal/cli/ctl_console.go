@@ -15,6 +15,7 @@ import (
 
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/host"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 )
@@ -82,12 +83,12 @@ func (con console) allBodies(ctx context.Context, text json.RawMessage) (json.Ra
 		Name string         `json:"name"`
 		Kind string         `json:"kind"`
 	}
-	for all := []body{}; len(all) <= physics.MaxBodies; {
+	for all := []body{}; len(all) <= limits.MaxBodies; {
 		var page []body
 		if err := json.Unmarshal(text, &page); err != nil {
 			return nil, fmt.Errorf("the list of bodies: %w", err)
 		}
-		if all = append(all, page...); len(page) < manager.BodiesPerPage {
+		if all = append(all, page...); len(page) < limits.BodiesPerPage {
 			return json.Marshal(all)
 		}
 		answer, err := con.ask(ctx, manager.Request{Action: manager.Read, Path: "bodies", Body: page[len(page)-1].ID})

@@ -63,14 +63,18 @@ func seedNumber(value *uint64) checked[uint64] {
 	return between(value, 0, math.MaxUint64, "int", "a whole number", func(text string) (uint64, error) { return strconv.ParseUint(text, 10, 64) })
 }
 
-func oneOf(value *string, noun string, choices ...string) choice {
-	parse := func(text string) (string, error) {
-		if !slices.Contains(choices, text) {
-			return "", fmt.Errorf("this version has no such %s; it has %s", noun, strings.Join(choices, ", "))
-		}
-		return text, nil
+func oneOf[S ~string](value *S, noun string, choices ...S) choice {
+	var names []string
+	for _, name := range choices {
+		names = append(names, string(name))
 	}
-	return choice{checked[string]{value, "name", parse}, choices}
+	parse := func(text string) (S, error) {
+		if !slices.Contains(names, text) {
+			return "", fmt.Errorf("this version has no such %s; it has %s", noun, strings.Join(names, ", "))
+		}
+		return S(text), nil
+	}
+	return choice{checked[S]{value, "name", parse}, names}
 }
 
 func fileName(value *string) checked[string] {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/entrain/entrain/internal/record"
 	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/web"
 )
 
@@ -25,7 +26,7 @@ const maxRecordingSize = 1 << 30
 type replayReport struct {
 	Sector    string       `json:"sector"`
 	Game      string       `json:"game"`
-	Mode      string       `json:"mode"`
+	Mode      scene.Mode   `json:"mode"`
 	Engine    string       `json:"engine"`
 	FirstTick physics.Tick `json:"first_tick"`
 	LastTick  physics.Tick `json:"last_tick"`
@@ -120,7 +121,7 @@ func describeRecording(rec *record.Recording, p *record.Playback) replayReport {
 
 func (r *replayReport) print(w io.Writer) {
 	fmt.Fprintf(w, "%s: %s mode on the %s engine, %.2f s (ticks %d to %d)\n",
-		forTerminal(r.Sector), forTerminal(r.Mode), forTerminal(r.Engine), r.Seconds, r.FirstTick, r.LastTick)
+		forTerminal(r.Sector), forTerminal(string(r.Mode)), forTerminal(r.Engine), r.Seconds, r.FirstTick, r.LastTick)
 	if r.Damage != "" {
 		fmt.Fprintf(w, "It is damaged or cut short: %s. It is whole up to tick %d, where it ends.\n", r.Damage, r.LastTick)
 	}

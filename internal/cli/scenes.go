@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/wire"
-	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 )
 
@@ -17,7 +17,8 @@ import (
 type sceneFlags struct {
 	command                *cobra.Command
 	tickRate, updateRate   int
-	mode, profile, engine  string
+	mode                   scene.Mode
+	profile, engine        string
 	workers                int
 	lateWindow, inputDelay time.Duration
 }
@@ -31,7 +32,7 @@ func addSceneFlags(command *cobra.Command) *sceneFlags {
 }
 
 func addWorkersFlag(command *cobra.Command, workers *int) {
-	command.Flags().Var(wholeNumber(workers, 1, physics.MaxWorkers), "workers",
+	command.Flags().Var(wholeNumber(workers, 1, limits.MaxWorkers), "workers",
 		"threads that share each step, with the same result for any number (default: the scene's, or 1)")
 }
 

@@ -20,10 +20,10 @@ import (
 var soakScenes = []string{"arena", "playground", "arena", "harbour", "arena", "leap", "playground"}
 
 type soakResult struct {
-	Matches   int            `json:"matches"`
-	Converged int            `json:"converged"`
-	Modes     map[string]int `json:"modes"`
-	Failures  []lab.Trial    `json:"failures"`
+	Matches   int                `json:"matches"`
+	Converged int                `json:"converged"`
+	Modes     map[scene.Mode]int `json:"modes"`
+	Failures  []lab.Trial        `json:"failures"`
 }
 
 func (p Program) soakCommand() *cobra.Command {
@@ -55,7 +55,7 @@ func (p Program) soakCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		result, progress := soakResult{Modes: map[string]int{}, Failures: []lab.Trial{}}, p.progress()
+		result, progress := soakResult{Modes: map[scene.Mode]int{}, Failures: []lab.Trial{}}, p.progress()
 		for trial := range soak(ctx, scenes, seed, matches, workers) {
 			if result.add(trial); trial.Problem != "" {
 				fmt.Fprintf(p.Stderr, "seed %d (%s, %s): %s\n  again: %s --seed %d --matches 1\n",

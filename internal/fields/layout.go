@@ -5,14 +5,18 @@ package fields
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 )
 
 // MaxFields limits the numbers and booleans in one value, array elements included.
 const MaxFields = 16384
 
-// Quantised marks a float32 type that holds -1 to 1 and is packed in 7 bits.
-type Quantised interface{ Quantised() }
+// quantised lists the types that hold -1 to 1 and are packed in 7 bits.
+var quantised = []reflect.Type{reflect.TypeFor[axis]()}
+
+// Quantise has a type packed as an axis. Call it from init.
+func Quantise[T ~float32]() { quantised = append(quantised, reflect.TypeFor[T]()) }
 
 const (
 	axisBits  = 7
@@ -77,7 +81,7 @@ func (l *Layout) add(t reflect.Type, path string, offset uintptr) error {
 		f.kind, f.signed = kindInteger, t.Kind() <= reflect.Int64
 	case reflect.Float32, reflect.Float64:
 		f.kind = kindFloat
-		if t.Kind() == reflect.Float32 && t.Implements(reflect.TypeFor[Quantised]()) {
+		if slices.Contains(quantised, t) {
 			f.kind, f.bits = kindAxis, axisBits
 		}
 	default:

@@ -15,8 +15,6 @@ import (
 
 type axis float32
 
-func (axis) Quantised() {}
-
 var leaves = []reflect.Type{
 	reflect.TypeFor[axis](), reflect.TypeFor[bool](), reflect.TypeFor[float32](), reflect.TypeFor[float64](),
 	reflect.TypeFor[int](), reflect.TypeFor[int8](), reflect.TypeFor[int16](), reflect.TypeFor[int32](), reflect.TypeFor[int64](),
@@ -48,7 +46,7 @@ func writeOutline(w *bitpack.Writer, t reflect.Type) {
 			w.Text(member.Tag.Get("json"))
 			writeOutline(w, member.Type)
 		}
-	case t.Kind() == reflect.Float32 && t.Implements(reflect.TypeFor[Quantised]()):
+	case slices.Contains(quantised, t):
 		w.Bits(0, codeBits)
 	default:
 		w.Bits(uint64(1+slices.IndexFunc(leaves[1:], func(leaf reflect.Type) bool { return leaf.Kind() == t.Kind() })), codeBits)

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"unsafe"
 
-	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -22,7 +21,7 @@ type form struct {
 	users    int
 }
 
-func newForm(b *engine.Body) *form {
+func newForm(b *physics.EngineBody) *form {
 	// The libraries take no infinite mass or moment, so these get vast ones.
 	const vastMass, vastMoment = 1e12, 1e6 // kg; a multiple of the least moment
 	inverseMass, inverse := cmp.Or(b.InverseMass, 1/vastMass), b.InverseInertia

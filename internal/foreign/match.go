@@ -6,7 +6,6 @@ package foreign
 import "C"
 
 import (
-	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
@@ -40,7 +39,7 @@ type joint struct {
 }
 
 // match adds and removes until the twin holds what a step lists. An edited body or joint is made anew.
-func (t *twin) match(step *engine.Step) {
+func (t *twin) match(step *physics.EngineStep) {
 	var stale []*body
 	old, bodies := t.bodies, t.spareBodies[:0]
 	for i := range step.Bodies {
@@ -65,7 +64,7 @@ func (t *twin) match(step *engine.Step) {
 	}
 }
 
-func (t *twin) matchJoints(step *engine.Step) {
+func (t *twin) matchJoints(step *physics.EngineStep) {
 	old, joints := t.joints, t.spareJoints[:0]
 	for i := range step.Joints {
 		j := &step.Joints[i]
@@ -92,7 +91,7 @@ func (t *twin) at(index int) *body {
 	return t.bodies[index]
 }
 
-func (t *twin) addBody(b *engine.Body) *body {
+func (t *twin) addBody(b *physics.EngineBody) *body {
 	f := t.forms[b.Revision]
 	if f == nil {
 		f = newForm(b)
@@ -103,7 +102,7 @@ func (t *twin) addBody(b *engine.Body) *body {
 	return &body{handle: handle, id: b.ID, form: f, pose: b.Pose}
 }
 
-func (t *twin) addJoint(step *engine.Step, j *engine.Joint) *joint {
+func (t *twin) addJoint(step *physics.EngineStep, j *physics.EngineJoint) *joint {
 	d := j.Def
 	made := &joint{id: j.ID, revision: j.Revision, a: t.at(j.A), b: t.at(j.B)}
 	hasRows := d.Locked != physics.LinearAxes || len(d.Limits)+len(d.Drives) > 0
@@ -123,14 +122,14 @@ func (t *twin) addJoint(step *engine.Step, j *engine.Joint) *joint {
 
 func (t *twin) free() {
 	if t.handle != nil {
-		t.match(&engine.Step{})
+		t.match(&physics.EngineStep{})
 		C.freeTwin(t.handle)
 	}
 }
 
 // state tells the library of a body. What has not changed is left alone, so
 // that the library's own state is not rounded.
-func (b *body) state(e *engine.Body) C.BodyState {
+func (b *body) state(e *physics.EngineBody) C.BodyState {
 	moving := e.Motion == physics.Kinematic && (b.velocity != vec.Vec3{} || b.spin != vec.Vec3{})
 	s := C.BodyState{
 		body: b.handle, pose: poseToC(e.Pose.Apply(e.Center), e.Pose.Rotation),
@@ -143,7 +142,7 @@ func (b *body) state(e *engine.Body) C.BodyState {
 }
 
 // take gives a body what the library made of it.
-func (b *body) take(s *C.BodyState, e *engine.Body) {
+func (b *body) take(s *C.BodyState, e *physics.EngineBody) {
 	if e.Motion != physics.Dynamic {
 		return
 	}

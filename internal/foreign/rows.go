@@ -9,7 +9,7 @@ import (
 	"cmp"
 	"math/bits"
 
-	"github.com/entrain/entrain/engine"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
@@ -34,11 +34,11 @@ type rigging struct {
 
 // end is one side of a joint.
 type end struct {
-	*engine.Body
+	*physics.EngineBody
 	frame vec.Pose // in the world
 }
 
-func newRigging(step *engine.Step, j *engine.Joint, rows []C.Row) rigging {
+func newRigging(step *physics.EngineStep, j *physics.EngineJoint, rows []C.Row) rigging {
 	side := func(index int, frame vec.Pose) end {
 		if index < 0 {
 			return end{&theWorld, frame}
@@ -49,7 +49,7 @@ func newRigging(step *engine.Step, j *engine.Joint, rows []C.Row) rigging {
 }
 
 // theWorld is only read.
-var theWorld = engine.Body{Motion: physics.Static, Pose: vec.At(vec.Vec3{})}
+var theWorld = physics.EngineBody{Motion: physics.Static, Pose: vec.At(vec.Vec3{})}
 
 // gauge is a measure of the joint, and the direction in which it grows.
 type gauge struct {
@@ -138,7 +138,7 @@ func nearest(twist, other float32) float32 {
 }
 
 func (r *rigging) add(g gauge, row C.Row) {
-	row.direction, row.angular, row.maxImpulse = toC(g.direction), C.bool(g.angular), cmp.Or(row.maxImpulse, physics.MaxForce)
+	row.direction, row.angular, row.maxImpulse = toC(g.direction), C.bool(g.angular), cmp.Or(row.maxImpulse, limits.MaxForce)
 	r.rows = append(r.rows, row)
 }
 

@@ -45,7 +45,7 @@ type stepper struct {
 
 func (s *stepper) LibraryTime() time.Duration { return s.spent }
 
-func (s *stepper) Advance(step *engine.Step) {
+func (s *stepper) Advance(step *physics.EngineStep) {
 	defer runtime.KeepAlive(s)
 	t := s.twin
 	if t.handle == nil {
@@ -76,13 +76,13 @@ func (s *stepper) Advance(step *engine.Step) {
 		step.Joints[i].Force, step.Joints[i].Torque = fromC(s.joints[i].force), fromC(s.joints[i].torque)
 	}
 	for _, touch := range unsafe.Slice(outcome.touches, outcome.touchCount) {
-		step.Contacts = append(step.Contacts, engine.Contact{
+		step.Contacts = append(step.Contacts, physics.EngineContact{
 			A: physics.BodyID(touch.a), B: physics.BodyID(touch.b), Point: fromC(touch.point), Normal: fromC(touch.normal),
 		})
 	}
 }
 
-func (s *stepper) loadJoints(step *engine.Step) {
+func (s *stepper) loadJoints(step *physics.EngineStep) {
 	s.joints, s.rows = s.joints[:0], s.rows[:0]
 	for i, j := range s.twin.joints {
 		r := newRigging(step, &step.Joints[i], s.rows)

@@ -60,9 +60,9 @@ func tickKeepsake(m *game.Match) (err error) {
 	}
 	for p := range m.Joined() {
 		def := *m.Play().Body
-		def.Name, def.Owner, def.Position = fmt.Sprint(p.Name, "'s"), uint16(p.ID), m.Spawn(p.ID).Position.Add(vec.XYZ(0, 0, float32(p.ID)))
+		def.Name, def.Owner, def.Position = fmt.Sprint(p.Name, "'s"), p.ID, m.SpawnPoint(p.ID).Position.Add(vec.XYZ(0, 0, float32(p.ID)))
 		body, addErr := w.Add(def)
-		err = errors.Join(err, addErr, control.Buttons.Give(m, p.ID, body), m.Own(p.ID, body))
+		err = errors.Join(err, addErr, control.Buttons.Give(m, p.ID, body), m.GiveAuthority(p.ID, body))
 		scores.Set(m, p.ID, 10*int32(p.ID))
 		worn.Set(m, body, true)
 		chimes.Emit(m, chime{p.ID}, body)

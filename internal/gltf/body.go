@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -15,7 +17,7 @@ import (
 var (
 	infinity = float32(math.Inf(1))
 	// untouchable lends an inertia to a body that has no collider.
-	untouchable = shape.Part{Shape: shape.Sphere(0.5), Rotation: vec.Identity(), Filter: &physics.Filter{Ignore: math.MaxUint32}}
+	untouchable = shape.Part{Shape: shape.Sphere(0.5), Rotation: vec.Identity(), Filter: &shape.Filter{Ignore: math.MaxUint32}}
 )
 
 // riderShare is the mass of a trigger, as a share of that of the body that it rides on.
@@ -58,7 +60,7 @@ func (im *importer) makeBody(d *draft) {
 	for len(parts) > 0 && im.err == nil {
 		count := len(parts)
 		if !d.moves() {
-			count = min(count, shape.MaxParts)
+			count = min(count, geom.MaxParts)
 		}
 		setShape(&def, parts[:count])
 		if parts = parts[count:]; d.sensor {
@@ -104,7 +106,7 @@ func (im *importer) readMotion(s *spot, def *physics.BodyDef) {
 	case s.omi:
 		def.Mass = 1
 	}
-	if def.Mass > physics.MaxMass {
+	if def.Mass > limits.MaxMass {
 		def.Mass = infinity
 	}
 	def.Inertia = im.readInertia(v, s.omi, def)
@@ -167,7 +169,7 @@ func (im *importer) makeSensor(d *draft, def *physics.BodyDef) {
 	def.Mass, def.GravityScale = 1, new(float32(0))
 	if host.Motion == physics.Dynamic && host.Mass != infinity {
 		mass := cmp.Or(host.Mass, float32(1000*host.Shape.Volume()))
-		def.Mass, def.GravityScale = vec.Max(float32(mass*riderShare), physics.MinMass), host.GravityScale
+		def.Mass, def.GravityScale = vec.Max(float32(mass*riderShare), limits.MinMass), host.GravityScale
 	}
 	def.Inertia = ones.Scale(float32(0.1 * def.Mass))
 	weld := vec.Pose{Position: center, Rotation: def.Rotation}

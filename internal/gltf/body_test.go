@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -126,7 +127,7 @@ func TestFilters(t *testing.T) {
 		if held := r.body("crate").Position.Y > 0.9; held != c.collide {
 			t.Errorf("with the filters {%s} and {%s}, they collide: %v", c.floor, c.crate, held)
 		}
-		if !r.def("floor").Filter.Collides(physics.Filter{}) {
+		if !r.def("floor").Filter.Collides(shape.Filter{}) {
 			t.Errorf("a player would fall through a floor with the filter {%s}", c.floor)
 		}
 	}

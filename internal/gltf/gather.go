@@ -81,14 +81,14 @@ func (im *importer) gatherTrigger(n *node, s *spot) {
 }
 
 // addParts adds the geometry of a node's collider or trigger to a body.
-func (im *importer) addParts(d *draft, n *node, holder *value, material *physics.Material) {
+func (im *importer) addParts(d *draft, n *node, holder *value, material *shape.Material) {
 	omi := im.spots[n.index].omi
 	if g := im.geometryOf(holder, omi); g != nil {
 		im.place(d, n, im.spots[n.index].world, g, material, im.filter(holder, omi))
 	}
 }
 
-func (im *importer) place(d *draft, n *node, world frame, g *geometry, material *physics.Material, filter physics.Filter) {
+func (im *importer) place(d *draft, n *node, world frame, g *geometry, material *shape.Material, filter shape.Filter) {
 	at := world.within(im.pose(d))
 	for _, s := range im.solidsOf(n.value, g, at.stretch, d.motion == physics.Dynamic || d.sensor && !g.isPlane()) {
 		d.parts = append(d.parts, shape.Part{Shape: s.shape, Position: at.Apply(s.offset), Rotation: at.Rotation, Material: material, Filter: &filter})
@@ -114,7 +114,7 @@ func (im *importer) gatherPlain() {
 		}
 		g := &geometry{mesh: im.mesh(n.get("mesh")), weights: n.get("weights")}
 		for _, instance := range im.instances(n) {
-			im.place(s.body, n, s.world.mul(instance), g, material, physics.Filter{})
+			im.place(s.body, n, s.world.mul(instance), g, material, shape.Filter{})
 		}
 	})
 }

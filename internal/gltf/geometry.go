@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )
@@ -154,7 +155,7 @@ func (im *importer) meshesOf(at *value, g *geometry, in frame) (meshes []*triang
 // hull copes with a flat mesh, such as a floor: it stays a mesh, or if it must be filled gets a thickness.
 func (im *importer) hull(at *value, t *triangles, filled bool) *shape.Shape {
 	hull := shape.Hull(t.vertices)
-	if hull.Err() == nil || len(t.vertices) > shape.MaxHullPoints/8 {
+	if hull.Err() == nil || len(t.vertices) > geom.MaxHullPoints/8 {
 		return hull
 	}
 	if !filled && len(t.indices) > 0 {

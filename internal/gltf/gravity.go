@@ -3,6 +3,7 @@ package gltf
 import (
 	"math"
 
+	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -33,7 +34,7 @@ func (im *importer) readField(d *draft) *physics.Field {
 	case "directional":
 		field.Direction = details.get("direction").vector(down).Mul(at.signs()).Unit()
 	case "disc":
-		field.Toward = shape.Cylinder(radius, shape.MinSize)
+		field.Toward = shape.Cylinder(radius, geom.MinSize)
 	case "torus":
 		field.Ring = radius
 	case "line":
@@ -50,8 +51,8 @@ func (im *importer) readField(d *draft) *physics.Field {
 
 // readLine returns a chain of the thinnest capsules.
 func readLine(v *value, stretch vec.Mat3) *shape.Shape {
-	if n := v.len(); n < 6 || n%3 != 0 || n > 3*shape.MaxParts {
-		v.fail("has %d numbers, but needs three for each of 2 to %d points", n, shape.MaxParts)
+	if n := v.len(); n < 6 || n%3 != 0 || n > 3*geom.MaxParts {
+		v.fail("has %d numbers, but needs three for each of 2 to %d points", n, geom.MaxParts)
 		return nil
 	}
 	xyz := v.numbers(v.len())
@@ -59,8 +60,8 @@ func readLine(v *value, stretch vec.Mat3) *shape.Shape {
 	var parts []shape.Part
 	for i := 3; i < len(xyz); i += 3 {
 		from, to := point(i-3), point(i)
-		half := vec.Max(float32(to.Sub(from).Len()/2), shape.MinSize)
-		parts = append(parts, shape.Part{Shape: shape.Capsule(shape.MinSize, half), Position: from.Lerp(to, 0.5), Rotation: vec.Between(down, to.Sub(from))})
+		half := vec.Max(float32(to.Sub(from).Len()/2), geom.MinSize)
+		parts = append(parts, shape.Part{Shape: shape.Capsule(geom.MinSize, half), Position: from.Lerp(to, 0.5), Rotation: vec.Between(down, to.Sub(from))})
 	}
 	return shape.Compound(parts...)
 }

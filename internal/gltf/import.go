@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -49,7 +51,7 @@ type importer struct {
 	level   Level
 	solids  map[solidKey][]solid
 	systems map[string]bool // the collision systems that some filter tests for
-	filters map[filterKey]physics.Filter
+	filters map[filterKey]shape.Filter
 }
 
 // spot is what an import knows of a node.
@@ -63,7 +65,7 @@ type spot struct {
 func (f *File) newImporter(options Options) *importer {
 	im := &importer{
 		File: f, Options: options, spots: make([]spot, len(f.nodes)),
-		solids: map[solidKey][]solid{}, filters: map[filterKey]physics.Filter{},
+		solids: map[solidKey][]solid{}, filters: map[filterKey]shape.Filter{},
 	}
 	im.Scale = cmp.Or(im.Scale, 1)
 	f.walk(im.locate)
@@ -117,8 +119,8 @@ func (im *importer) locate(n *node) {
 func (im *importer) readWorld() {
 	if v := im.root.extension(omiGravity); v.get("gravity") != nil {
 		gravity := v.get("direction").vector(down).Unit().Scale(v.get("gravity").number(0)).Add(vec.Vec3{})
-		if im.level.Gravity = &gravity; !(gravity.Len() <= physics.MaxGravity) {
-			v.fail("is over the limit of %v m/s²", physics.MaxGravity)
+		if im.level.Gravity = &gravity; !(gravity.Len() <= limits.MaxGravity) {
+			v.fail("is over the limit of %v m/s²", limits.MaxGravity)
 		}
 	}
 	for i := range im.nodes {

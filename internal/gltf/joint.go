@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
@@ -64,17 +65,17 @@ func (im *importer) readRules(v *value, s *spot, joint *physics.JointDef) {
 	if index == nil {
 		v.need("joint")
 	}
-	limits := index.pick(list, "physics joints")
+	ranges := index.pick(list, "physics joints")
 	var drives *value
-	if is[object](limits) { // in the first draft it is the list itself
-		im.expect(limits, "limits drives")
-		limits, drives = limits.get("limits"), limits.get("drives")
+	if is[object](ranges) { // in the first draft it is the list itself
+		im.expect(ranges, "limits drives")
+		ranges, drives = ranges.get("limits"), ranges.get("drives")
 	}
-	if limits.len()+drives.len() > 4*physics.MaxJointRules {
-		index.fail("has %d limits and drives, but the most is %d", limits.len()+drives.len(), physics.MaxJointRules)
+	if ranges.len()+drives.len() > 4*limits.MaxJointRules {
+		index.fail("has %d limits and drives, but the most is %d", ranges.len()+drives.len(), limits.MaxJointRules)
 		return
 	}
-	for _, limit := range limits.items() {
+	for _, limit := range ranges.items() {
 		im.expect(limit, "linearAxes angularAxes min max stiffness damping springConstant springDamping")
 		for _, axes := range readAxes(limit) {
 			im.addLimit(joint, limit, s.omi, s.world, physics.Limit{Axes: axes, Min: limit.get("min").number(-infinity), Max: limit.get("max").number(infinity)})
@@ -147,8 +148,8 @@ func (im *importer) addLimit(joint *physics.JointDef, v *value, omi bool, at fra
 		limit.Min, limit.Max = limit.Max, limit.Min
 	}
 	stiffness := v.get("stiffness", "springConstant").number(-1)
-	if rigid := stiffness < 0 || stiffness > physics.MaxForce || omi && stiffness <= godotStiffness; !rigid {
-		limit.Stiffness, limit.Damping = stiffness, vec.Clamp(v.get("damping", "springDamping").number(0), 0, physics.MaxForce)
+	if rigid := stiffness < 0 || stiffness > limits.MaxForce || omi && stiffness <= godotStiffness; !rigid {
+		limit.Stiffness, limit.Damping = stiffness, vec.Clamp(v.get("damping", "springDamping").number(0), 0, limits.MaxForce)
 		if limit.Stiffness == 0 && limit.Damping == 0 {
 			im.notes.add(v, "a limit with a stiffness of 0 holds nothing")
 			return
@@ -160,7 +161,7 @@ func (im *importer) addLimit(joint *physics.JointDef, v *value, omi bool, at fra
 func (im *importer) addDrive(joint *physics.JointDef, v *value, at frame) {
 	im.expect(v, "type mode axis positionTarget velocityTarget stiffness damping maxForce")
 	axis := readAxis(v.need("axis")) << (3 * max(v.need("type").choice("linear", "angular"), 0))
-	force := func(key string) float32 { return vec.Clamp(v.get(key).number(0), 0, physics.MaxForce) }
+	force := func(key string) float32 { return vec.Clamp(v.get(key).number(0), 0, limits.MaxForce) }
 	factor := im.factor(axis, at)
 	drive := physics.Drive{
 		Axis: axis, Acceleration: v.get("mode").choice("force", "acceleration") == 1,

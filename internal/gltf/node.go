@@ -6,11 +6,11 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/internal/limits"
 )
 
 // maxNameSize leaves room for the prefix of an include.
-const maxNameSize = physics.MaxTextLen - 80
+const maxNameSize = limits.MaxTextLen - 80
 
 // node is a node in its tree.
 type node struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )
@@ -45,7 +46,7 @@ func (im *importer) primitive(at *value, g *geometry, stretch vec.Mat3, filled b
 func (im *importer) implicit(at *value, sort string, v *value, omi bool, scale vec.Vec3) solid {
 	size := scale.Abs()
 	thick := func(length float32) float32 {
-		if length >= shape.MinSize*2 {
+		if length >= geom.MinSize*2 {
 			return length
 		}
 		im.notes.add(at, "a flat collider is given a thickness")
@@ -66,7 +67,7 @@ func (im *importer) implicit(at *value, sort string, v *value, omi bool, scale v
 	switch half := float32(height / 2); {
 	case sort == "cylinder":
 		return solid{shape: shape.TaperedCylinder(bottom, top, float32(thick(height)/2))}
-	case half >= shape.MinSize && vec.Abs(bottom-top) < float32(0.999*height):
+	case half >= geom.MinSize && vec.Abs(bottom-top) < float32(0.999*height):
 		return solid{shape: shape.TaperedCapsule(bottom, top, half)}
 	case top > bottom: // one cap holds the other
 		return solid{shape.Sphere(top), vec.Vec3{Y: half}}

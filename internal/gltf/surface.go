@@ -3,7 +3,6 @@ package gltf
 import (
 	"math"
 
-	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )
@@ -17,7 +16,7 @@ const (
 )
 
 // material reads a collider's material, or gives the default.
-func (im *importer) material(collider *value, omi bool) *physics.Material {
+func (im *importer) material(collider *value, omi bool) *shape.Material {
 	v := collider.get("physicsMaterial").unlessNone().pick(im.table(omi, "physicsMaterials"), "physics materials")
 	im.expect(v, "staticFriction dynamicFriction restitution frictionCombine restitutionCombine")
 	combine := func(v *value) shape.Combine {
@@ -27,7 +26,7 @@ func (im *importer) material(collider *value, omi bool) *physics.Material {
 		rules := [...]shape.Combine{shape.CombineAny, shape.CombineAverage, shape.CombineMinimum, shape.CombineMaximum, shape.CombineMultiply}
 		return rules[1+v.choice("average", "minimum", "maximum", "multiply")]
 	}
-	m := &physics.Material{
+	m := &shape.Material{
 		Friction: v.get("dynamicFriction").size(defaultFriction), StaticFriction: v.get("staticFriction").size(defaultFriction),
 		Restitution:     v.get("restitution").size(0),
 		FrictionCombine: combine(v.get("frictionCombine")), RestitutionCombine: combine(v.get("restitutionCombine")),
@@ -71,13 +70,13 @@ func (im *importer) surveyFilters() {
 
 // filter reads a collider's or a trigger's filter. Whatever collides with anything
 // also collides with the default group, or players would fall through every floor from Blender.
-func (im *importer) filter(holder *value, omi bool) physics.Filter {
+func (im *importer) filter(holder *value, omi bool) shape.Filter {
 	index := holder.get("collisionFilter").unlessNone()
 	v, key := index.pick(im.table(omi, "collisionFilters"), "collision filters"), filterKey{omi, index.whole(-1)}
 	if f, known := im.filters[key]; known {
 		return f
 	}
-	f := physics.Filter{Groups: im.groups(v.get("collisionSystems")), Ignore: im.groups(v.get("notCollideWithSystems"))}
+	f := shape.Filter{Groups: im.groups(v.get("collisionSystems")), Ignore: im.groups(v.get("notCollideWithSystems"))}
 	if f.Groups == 0 {
 		f.Groups = im.group(holder, noSystem)
 	}

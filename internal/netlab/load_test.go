@@ -48,7 +48,7 @@ func check(t *testing.T, isGood bool, format string, args ...any) {
 	}
 }
 
-func load(t *testing.T, name, mode string, count int, flags string, span time.Duration) {
+func load(t *testing.T, name string, mode scene.Mode, count int, flags string, span time.Duration) {
 	others := goleak.IgnoreCurrent()
 	defer func() {
 		err := goleak.Find(others)
@@ -66,7 +66,7 @@ func load(t *testing.T, name, mode string, count int, flags string, span time.Du
 		t.Fatal(err)
 	}
 	defer watcher.Close()
-	_ = watcher.Do(func(_ time.Duration, c *client.Client) { _ = c.Look(vec.Vec3{}) })
+	_ = watcher.Do(func(_ time.Duration, c *client.Client) { _ = c.SetViewpoint(vec.Vec3{}) })
 
 	bots := netlab.Local(t).Start(fmt.Sprintf("bot %v --count %d --seconds %v --json %s", server.Addr(), count, span.Seconds(), flags))
 	for info, _ := look(server); info.Players < count && !bots.HasEnded(); info, _ = look(server) {

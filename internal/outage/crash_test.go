@@ -27,10 +27,10 @@ var started = regexp.MustCompile(`sector started.* tick=(\d+)`)
 
 func TestKillAtRandomMoments(t *testing.T) {
 	t.Parallel()
-	for _, mode := range []string{scene.Rollback, scene.Authoritative, scene.Relay} {
-		t.Run(mode, func(t *testing.T) {
+	for _, mode := range []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay} {
+		t.Run(string(mode), func(t *testing.T) {
 			t.Parallel()
-			args := []string{pen, "--mode", mode, "--data", t.TempDir()}
+			args := []string{pen, "--mode", string(mode), "--data", t.TempDir()}
 			server, asked, saved, worst := serve(t, args...), 0, 0, 0.0
 			for range *kills {
 				admin, walker := console(t, server), join(t, server, client.Config{})

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -124,8 +125,8 @@ func field[T any](name string, class Class, place func(*def) *T) Property {
 }
 
 // material gives a definition a material of its own, and returns it.
-func material(d *def) *physics.Material {
-	d.Material = new(*cmp.Or(d.Material, &physics.Material{Friction: 0.5}))
+func material(d *def) *shape.Material {
+	d.Material = new(*cmp.Or(d.Material, &shape.Material{Friction: 0.5}))
 	return d.Material
 }
 

@@ -7,16 +7,17 @@ import (
 
 	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/scene"
 )
 
 // Header is all that is needed to read the records of a sector.
 type Header struct {
-	Format     int    `json:"format"`
-	Simulation int    `json:"simulation"` // the writer's physics.SimulationVersion
-	Sector     string `json:"sector"`
-	Mode       string `json:"mode"`
-	Engine     string `json:"engine"`
-	TickRate   int    `json:"tick_rate"`
+	Format     int        `json:"format"`
+	Simulation int        `json:"simulation"` // the writer's physics.SimulationVersion
+	Sector     string     `json:"sector"`
+	Mode       scene.Mode `json:"mode"`
+	Engine     string     `json:"engine"`
+	TickRate   int        `json:"tick_rate"`
 
 	Game        string `json:"game"`
 	GameVersion int    `json:"game_version"`

@@ -25,7 +25,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func arenaIn(mode string) *scene.Scene {
+func arenaIn(mode scene.Mode) *scene.Scene {
 	sc, _ := scene.Lookup("arena")
 	sc.Mode, sc.Physics.TickRate = mode, 60
 	return sc
@@ -66,8 +66,8 @@ func TestFramesHoldEveryKindAndFieldOfAnEntry(t *testing.T) {
 }
 
 func TestSeekingGivesWhatPlayingDoes(t *testing.T) {
-	for _, mode := range []string{scene.Rollback, scene.Authoritative, scene.Relay} {
-		t.Run(mode, func(t *testing.T) {
+	for _, mode := range []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay} {
+		t.Run(string(mode), func(t *testing.T) {
 			file, bed := film(t, arenaIn(mode))
 			rec := must(record.Parse(file))
 			p := must(record.Play(rec))

@@ -31,10 +31,10 @@ type Report struct {
 
 // Run is how the match went in one setting.
 type Run struct {
-	Setting   string `json:"setting"`
-	Mode      string `json:"mode"`
-	Profile   string `json:"profile,omitempty"`
-	ClockLead bool   `json:"clock_lead"`
+	Setting   string     `json:"setting"`
+	Mode      scene.Mode `json:"mode"`
+	Profile   string     `json:"profile,omitempty"`
+	ClockLead bool       `json:"clock_lead"`
 	// Refusal says why the scene cannot be played so.
 	Refusal string `json:"refusal,omitempty"`
 	lab.Result
@@ -56,7 +56,7 @@ func (r *Report) Play(ctx context.Context) (err error) {
 		}
 		return nil
 	}
-	if r.Main, err = r.play(ctx, config.Scene.ServedMode(), config); err != nil {
+	if r.Main, err = r.play(ctx, string(config.Scene.ServedMode()), config); err != nil {
 		return err
 	}
 	r.subject, err = scout.choose()
@@ -66,7 +66,7 @@ func (r *Report) Play(ctx context.Context) (err error) {
 // PlayRemotes plays it again for each way of showing other bodies. Rollback mode has
 // only one way, so it then stands beside those of authoritative mode.
 func (r *Report) PlayRemotes(ctx context.Context) error {
-	follow := func(setting, mode string, remote client.Remote) error {
+	follow := func(setting string, mode scene.Mode, remote client.Remote) error {
 		config, track := r.variant(mode), track{subject: r.subject}
 		config.Client.Remote, config.Observe = remote, track.see
 		run, err := r.play(ctx, setting, config)
@@ -84,22 +84,25 @@ func (r *Report) PlayRemotes(ctx context.Context) error {
 		}
 	}
 	if r.Main.Mode == scene.Rollback {
-		return follow(scene.Rollback, scene.Rollback, 0)
+		return follow(string(scene.Rollback), scene.Rollback, 0)
 	}
 	return nil
 }
 
 // Compare plays it in each mode and profile, with the clock lead on and off.
 func (r *Report) Compare(ctx context.Context) error {
-	for _, preset := range [][2]string{
+	for _, preset := range []struct {
+		mode    scene.Mode
+		profile string
+	}{
 		{scene.Rollback, ""},
 		{scene.Authoritative, scene.GameProfile}, {scene.Authoritative, scene.CasualProfile},
 		{scene.Relay, scene.GameProfile}, {scene.Relay, scene.CasualProfile},
 	} {
 		for _, lead := range []string{"on", "off"} {
-			config, setting := r.variant(preset[0]), preset[0]
-			if config.Client.NoClockLead = lead == "off"; preset[1] != "" {
-				config.Scene.Updates.Profile, config.Scene.Updates.Rate, setting = preset[1], 0, setting+", "+preset[1]
+			config, setting := r.variant(preset.mode), string(preset.mode)
+			if config.Client.NoClockLead = lead == "off"; preset.profile != "" {
+				config.Scene.Updates.Profile, config.Scene.Updates.Rate, setting = preset.profile, 0, setting+", "+preset.profile
 			}
 			run, err := r.play(ctx, setting+", lead "+lead, config)
 			if ctx.Err() != nil {
@@ -128,7 +131,7 @@ func (r *Report) Err() error {
 }
 
 // variant returns the config for another mode, with a scene of its own and no table or recording to write.
-func (r *Report) variant(mode string) lab.Config {
+func (r *Report) variant(mode scene.Mode) lab.Config {
 	config, sc := r.Config, *r.Config.Scene
 	sc.Mode, config.Scene, config.Observe, config.Record = mode, &sc, nil, nil
 	return config

@@ -17,7 +17,7 @@ const windowSeconds = 6
 type identity struct {
 	id    physics.BodyID // 0 unless it is the scene's
 	name  string
-	owner uint16
+	owner physics.PlayerID
 }
 
 func identify(body *physics.Body, sceneBodies int) identity {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/formats"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/passage"
 	"github.com/entrain/entrain/internal/record"
 	"github.com/entrain/entrain/internal/sim"
@@ -132,7 +133,7 @@ func (s *Saved) load(stage *sim.Stage) (*sim.Match, error) {
 }
 
 // maxReplay is far above the ticks between two keyframes.
-const maxReplay = 600 * physics.MaxTickRate
+const maxReplay = 600 * limits.MaxTickRate
 
 func (s *Saved) replay(match *sim.Match, former *sim.Rules) error {
 	if span := s.Through - match.Tick(); span < 0 || span > maxReplay {

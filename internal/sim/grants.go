@@ -14,7 +14,7 @@ const Vouched = 1
 // grant seats a player. The order's Name is that in the player's token, if they have one.
 func (m *Match) grant(o *Order) error {
 	r := &o.Request
-	given := tie{Body: r.Body, Player: r.Player, Name: r.Name, Scheme: r.Scheme}
+	given := tie{Body: r.Body, Player: uint16(r.Player), Name: r.Name, Scheme: r.Scheme}
 	if err := m.seat(given); err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
@@ -48,8 +49,8 @@ func (m *Match) takeHold(o *Order, def *physics.BodyDef) error {
 	case old.Player != 0 && old.Player != o.Player:
 		holder, _ := m.Player(old.Player)
 		return fmt.Errorf("%q is holding the body", holder.Name)
-	case flying && r.Vector.Len() > physics.MaxDriveSpeed:
-		return fmt.Errorf("a body flies at up to %d m/s", physics.MaxDriveSpeed)
+	case flying && r.Vector.Len() > limits.MaxDriveSpeed:
+		return fmt.Errorf("a body flies at up to %d m/s", limits.MaxDriveSpeed)
 	case flying && old.Flying:
 		return w.SetVelocity(r.Body, r.Vector)
 	case def.Motion != physics.Dynamic || def.Sensor:
@@ -100,7 +101,7 @@ func (m *Match) release(o *Order) error {
 	m.letGo(func(h hold) bool { return h.Body == r.Body })
 	if body, _ := m.world.Body(r.Body); r.Vector != (vec.Vec3{}) {
 		change := r.Vector.ClampLen(maxHeldSpeed).Sub(body.Velocity)
-		_ = m.world.ApplyImpulse(r.Body, change.Scale(body.Mass).ClampLen(vec.Min(o.Limit, physics.MaxForce/2))) // it is within range
+		_ = m.world.ApplyImpulse(r.Body, change.Scale(body.Mass).ClampLen(vec.Min(o.Limit, limits.MaxForce/2))) // it is within range
 	}
 	return nil
 }
@@ -130,7 +131,7 @@ func (m *Match) pullHeld() {
 		wanted := h.Target.Sub(body.Pose().Apply(h.Anchor)).Scale(float32(response * grabApproach)).ClampLen(maxHeldSpeed)
 		acceleration := wanted.Sub(body.Velocity).Scale(response).Sub(*settings.Gravity)
 		kept := 1 - float32(float32(response*grabSteadies)*w.TimeStep())
-		m.Fail(w.ApplyForce(h.Body, acceleration.Scale(body.Mass).ClampLen(vec.Min(h.Strength, physics.MaxForce/2))))
+		m.Fail(w.ApplyForce(h.Body, acceleration.Scale(body.Mass).ClampLen(vec.Min(h.Strength, limits.MaxForce/2))))
 		m.Fail(w.SetAngularVelocity(h.Body, body.AngularVelocity.Scale(kept)))
 	}
 }

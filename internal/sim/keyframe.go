@@ -7,6 +7,7 @@ import (
 	"github.com/entrain/entrain/internal/bitpack"
 	"github.com/entrain/entrain/internal/fields"
 	"github.com/entrain/entrain/internal/formats"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -125,7 +126,7 @@ func (s *state) decode(r *bitpack.Reader, rules *Rules) {
 		s.seats = append(s.seats, seat)
 	}
 	last = 0
-	for range r.Count("the count of owned bodies", physics.MaxBodies, 7) {
+	for range r.Count("the count of owned bodies", limits.MaxBodies, 7) {
 		last = readStep(r, last, math.MaxUint64)
 		s.owners = append(s.owners, Ownership{physics.BodyID(last), uint16(r.Limited("a player", MaxPlayers))})
 	}

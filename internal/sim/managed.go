@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/quantize"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
@@ -119,7 +120,7 @@ func (s *managed) decode(r *bitpack.Reader) {
 	}
 	for _, ties := range [...]*[]tie{&s.grants, &s.spawned} {
 		var t tie
-		for range r.Count("the count of grants or spawns", physics.MaxBodies, 10) {
+		for range r.Count("the count of grants or spawns", limits.MaxBodies, 10) {
 			if t.Body = physics.BodyID(r.Uint(8)); r.Bool() {
 				t.Player = uint16(r.Limited("a player", MaxPlayers))
 				t.Name, t.Scheme = r.Text("a name's size", MaxNameSize), r.Text("a name's size", MaxNameSize)

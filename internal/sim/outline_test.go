@@ -5,11 +5,13 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/entrain/entrain/internal/fields"
 )
 
 type tilt float32
 
-func (tilt) Quantised() {}
+func init() { fields.Quantise[tilt]() }
 
 type everyKind struct {
 	Stick  [2]tilt `json:"stick"`

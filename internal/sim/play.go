@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/quantize"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
@@ -56,12 +57,12 @@ func writePlay(w *bitpack.Writer, p scene.Play) {
 
 func readPlay(data []byte, base *physics.World) (p scene.Play, err error) {
 	r := bitpack.NewReader(data)
-	p.Control = r.Text("the control scheme's name", physics.MaxTextLen)
+	p.Control = r.Text("the control scheme's name", limits.MaxTextLen)
 	keyframe := r.Bytes("the player's body", math.MaxInt32)
 	if r.Bool() {
 		p.RespawnBelow = new(r.Float32())
 	}
-	for range r.Count("lifts", physics.MaxBodies, 64) {
+	for range r.Count("lifts", limits.MaxBodies, 64) {
 		p.Lifts = append(p.Lifts, scene.Lift{
 			Body: physics.BodyID(r.Uint(4)), From: quantize.ReadVector(r), To: quantize.ReadVector(r),
 			Time: time.Duration(r.Int(30)), Pause: time.Duration(r.Int(30)),
@@ -89,7 +90,7 @@ func readPortals(r *bitpack.Reader) (portals []scene.Portal) {
 	if r.Left() < 8 {
 		return nil
 	}
-	for range r.Count("portals", scene.MaxPortals, 8) {
+	for range r.Count("portals", limits.MaxPortals, 8) {
 		portal := scene.Portal{Body: physics.BodyID(r.Uint(4)), To: r.Text("a sector's name", MaxNameSize)}
 		if r.Bool() {
 			portal.Arrival = new(quantize.ReadVector(r))

@@ -56,7 +56,7 @@ func (m *Match) spawn(o *Order, def physics.BodyDef) error {
 	case taken && r.Name != "":
 		return fmt.Errorf("there is already a body named %q", r.Name)
 	}
-	def.Name, def.Owner, def.Position, def.Rotation = r.Name, o.Player, r.Position, r.Rotation
+	def.Name, def.Owner, def.Position, def.Rotation = r.Name, physics.PlayerID(o.Player), r.Position, r.Rotation
 	if r.Mass > 0 {
 		def.Mass, def.Density, def.Inertia, def.InertiaRotation = r.Mass, 0, vec.Vec3{}, vec.Quat{}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/internal/bitpack"
 	"github.com/entrain/entrain/internal/formats"
+	"github.com/entrain/entrain/internal/friend"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/vec"
@@ -49,7 +50,7 @@ func OpenStage(s *scene.Scene) (*Stage, error) {
 	}
 	rules, err := Lookup(s.Game, Newest)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.GameSource(), err)
+		return nil, fmt.Errorf("%s: %w", friend.GameSource(s), err)
 	}
 	stage, err := NewStage(s, rules)
 	if err != nil {

@@ -2,6 +2,7 @@ package soft
 
 import (
 	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -76,7 +77,7 @@ func (r *Rigid) settle(s *Solver) {
 		return
 	}
 	r.lean(s)
-	nudge, wring := r.nudge.limited(float64(MaxSpeed*s.h)), r.wring.limited(0.5)
+	nudge, wring := r.nudge.limited(float64(limits.MaxSoftSpeed*s.h)), r.wring.limited(0.5)
 	turn := turnBy(wring)
 	r.shift, r.center, r.velocity = r.shift.add(nudge), r.center.add(nudge), r.velocity.addScaled(nudge, s.perH)
 	r.Turn, r.rotation, r.spin = turn.Mul(r.Turn).Unit(), turn.Mul(r.rotation), r.spin.addScaled(wring, s.perH)

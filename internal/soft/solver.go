@@ -4,13 +4,12 @@ import (
 	"math"
 
 	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/vec"
 )
 
 // Changing any of these changes every simulation.
 const (
-	// MaxSpeed caps the speed of every point, in m/s.
-	MaxSpeed = 300
 	// Margin is how far beyond where a point is heading it looks for rigid bodies, in metres.
 	Margin = 0.04
 
@@ -161,7 +160,7 @@ func (s *Solver) substep(b *Body, fall Vector) {
 
 // coast moves each point as if nothing held it.
 func (s *Solver) coast(b *Body, fall Vector) {
-	keep, limit := float64(1/(1+float64(s.h*float64(b.Drag)))), float64(MaxSpeed*s.h)
+	keep, limit := float64(1/(1+float64(s.h*float64(b.Drag)))), float64(limits.MaxSoftSpeed*s.h)
 	limitSq := float64(limit * limit)
 	for i := range b.nodes {
 		n := &b.nodes[i]
@@ -210,7 +209,7 @@ func (s *Solver) finish(b *Body, bound float64) {
 	var travelSq float64
 	for i := range b.nodes {
 		n, point := &b.nodes[i], &b.Points[i]
-		move := n.at.sub(n.from).limited(float64(MaxSpeed * s.h))
+		move := n.at.sub(n.from).limited(float64(limits.MaxSoftSpeed * s.h))
 		at := n.from.add(move)
 		if inside := (Vector{clamp(at.X, -bound, bound), clamp(at.Y, -bound, bound), clamp(at.Z, -bound, bound)}); inside != at {
 			at, move = inside, Vector{}

@@ -1,6 +1,9 @@
 package solver
 
-import "github.com/entrain/entrain/vec"
+import (
+	"github.com/entrain/entrain/internal/limits"
+	"github.com/entrain/entrain/vec"
+)
 
 // bouncePasses lets the points of one contact agree, so that a box that lands flat leaves flat.
 const bouncePasses = 8
@@ -63,7 +66,7 @@ func (s *step) reboundSpeed(c *Contact, p *Point, at *link) float32 {
 	pull := float32(float32(2*s.gravity.Dot(c.Normal)) * (s.gravityScale(at.outA) - s.gravityScale(at.outB)))
 	impactSq := float32(closing*closing) + float32(pull*vec.Max(p.Separation, 0))
 	reboundSq := float32(float32(c.Restitution*c.Restitution)*impactSq) - float32(pull*vec.Max(gap, 0))
-	return vec.Sqrt(vec.Clamp(reboundSq, 0, 4*MaxSpeed*MaxSpeed))
+	return vec.Sqrt(vec.Clamp(reboundSq, 0, 4*limits.MaxSpeed*limits.MaxSpeed))
 }
 
 func (s *step) gravityScale(out int32) float32 {

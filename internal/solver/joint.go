@@ -3,11 +3,9 @@ package solver
 import (
 	"math/bits"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/vec"
 )
-
-// MaxRules is the most limits and drives that a joint has, besides its locked axes.
-const MaxRules = 12
 
 // Joint ties a frame on B to a frame on A. Vectors are in world axes.
 type Joint struct {
@@ -34,7 +32,7 @@ type Joint struct {
 // or zero for a new joint or a new rig.
 type JointCache struct {
 	Linear, Angular vec.Vec3 // of the locked axes
-	Rules           [MaxRules]float32
+	Rules           [limits.MaxJointRules]float32
 }
 
 // Rig says how the frames may differ. Its axes are those of A's frame.

@@ -1,6 +1,9 @@
 package solver
 
-import "github.com/entrain/entrain/vec"
+import (
+	"github.com/entrain/entrain/internal/limits"
+	"github.com/entrain/entrain/vec"
+)
 
 // In a body's link, item is its slot and a is the index of its freedom.
 
@@ -62,7 +65,7 @@ func prepareBody(s *step, at *link, m *mover) {
 	m.pushed = 1 - free.unjoined
 	s.masses[at.item] = mass{
 		inverse: inverse,
-		linear:  capped(b.Velocity.Mul(free.linear), MaxSpeed),
+		linear:  capped(b.Velocity.Mul(free.linear), limits.MaxSpeed),
 		angular: capped(b.AngularVelocity.Mul(free.angular), s.maxSpin),
 	}
 	s.shifts[at.item] = shift{turn: vec.Identity()}
@@ -115,7 +118,7 @@ func (m *mover) restart(linear, angular vec.Vec3, warm motion) motion {
 //kernel:lanes
 func advance(s *step, at *link, m *mover) {
 	now := &s.motions[at.item]
-	linear, angular := capped(now.linear, MaxSpeed), capped(now.angular, s.maxSpin)
+	linear, angular := capped(now.linear, limits.MaxSpeed), capped(now.angular, s.maxSpin)
 	s.shifts[at.item].move(linear.Scale(s.h), angular.Scale(s.h))
 	m.replace(now, linear, angular)
 }
@@ -127,7 +130,7 @@ func advance(s *step, at *link, m *mover) {
 //kernel:lanes
 func tumble(s *step, at *link, m *mover) {
 	b, now, moved := &s.bodies[at.item], &s.motions[at.item], &s.shifts[at.item]
-	linear := capped(now.linear, MaxSpeed)
+	linear := capped(now.linear, limits.MaxSpeed)
 	axes := moved.turn.Mul(b.Rotation).Mat3()
 	spin := axes.ApplyTransposed(capped(now.angular, s.maxSpin))
 	momentum := m.inertia.apply(spin)
@@ -163,7 +166,7 @@ func (m *mover) replace(now *motion, linear, angular vec.Vec3) {
 func finishBody(s *step, at *link, m *mover) {
 	b, now, moved := &s.bodies[at.item], &s.motions[at.item], &s.shifts[at.item]
 	m.constrained(now)
-	linear := capped(now.linear, MaxSpeed)
+	linear := capped(now.linear, limits.MaxSpeed)
 	// Each substep moved the body at its final velocity, not its mean one. Taking
 	// the excess back makes flight exact; it would make a supported body creep.
 	excess := linear.Sub(s.masses[at.item].linear).Scale(pick(m.pushed > 0, 0, float32(s.h*0.5)))

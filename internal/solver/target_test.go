@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/team"
 	"github.com/entrain/entrain/vec"
 )
@@ -167,7 +168,7 @@ func TestWorkersChangeNoBit(t *testing.T) {
 func requireFinite(t *testing.T, p *Problem) {
 	t.Helper()
 	for i, b := range p.Bodies {
-		if !b.Rotation.Finite() || !b.Travel.Finite() || !b.AngularVelocity.Finite() || !(b.Velocity.Len() < MaxSpeed*1.001) {
+		if !b.Rotation.Finite() || !b.Travel.Finite() || !b.AngularVelocity.Finite() || !(b.Velocity.Len() < limits.MaxSpeed*1.001) {
 			t.Fatalf("body %d: %+v", i, b)
 		}
 	}

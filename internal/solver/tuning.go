@@ -2,9 +2,6 @@ package solver
 
 import "github.com/entrain/entrain/vec"
 
-// MaxSpeed caps every body's speed, in m/s.
-const MaxSpeed = 1000
-
 // Substeps is how many parts a step has. Cached impulses are those of one part.
 const Substeps = 4
 

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/mirror"
 	"github.com/entrain/entrain/internal/replicate"
 	"github.com/entrain/entrain/internal/sim"
@@ -146,8 +147,8 @@ func (r *Replica) applyPush(id physics.BodyID, push mirror.Push) {
 	world := r.match.World()
 	if body, ok := world.Body(id); ok {
 		// Only a faulty server sends what would be refused.
-		_ = world.SetVelocity(id, push.Linear.Of(body.Velocity).ClampLen(physics.MaxSpeed))
-		_ = world.SetAngularVelocity(id, push.Angular.Of(body.AngularVelocity).ClampLen(physics.MaxAngularSpeed))
+		_ = world.SetVelocity(id, push.Linear.Of(body.Velocity).ClampLen(limits.MaxSpeed))
+		_ = world.SetAngularVelocity(id, push.Angular.Of(body.AngularVelocity).ClampLen(limits.MaxAngularSpeed))
 	}
 }
 

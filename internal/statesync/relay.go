@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/mirror"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/physics"
@@ -61,7 +62,7 @@ func (d *downlink) handOver(bodies []physics.BodyID) (granted bool) {
 func (s *Source) notePush(id uint64, push mirror.Push) {
 	if h := s.holders[physics.BodyID(id)]; h != nil && !s.Match().Moving() {
 		h.push = h.push.Then(push)
-		h.push.Linear.By, h.push.Angular.By = h.push.Linear.By.ClampLen(physics.MaxSpeed), h.push.Angular.By.ClampLen(physics.MaxAngularSpeed)
+		h.push.Linear.By, h.push.Angular.By = h.push.Linear.By.ClampLen(limits.MaxSpeed), h.push.Angular.By.ClampLen(limits.MaxAngularSpeed)
 	}
 }
 

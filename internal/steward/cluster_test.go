@@ -15,7 +15,7 @@ import (
 
 // town is a cluster of three, with three players in the sector "a", who each came by another server.
 func town(t *testing.T, seed uint64) (*world, *server) {
-	w := newWorld(t, seed, 3, steward.Config{Idle: time.Minute}, lane("a", []string{scene.Rollback, scene.Authoritative, scene.Relay}[seed%3], ""))
+	w := newWorld(t, seed, 3, steward.Config{Idle: time.Minute}, lane("a", []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay}[seed%3], ""))
 	for i := range 3 {
 		w.add(i, client.Config{})
 	}

@@ -114,7 +114,7 @@ func writeFixture(t *testing.T, folder string) {
 	var scenes []*scene.Scene
 	for i, name := range fixtureSectors {
 		scenes = append(scenes, value(scene.Open(name)))
-		scenes[i].Mode = []string{scene.Rollback, scene.Authoritative, scene.Relay}[i]
+		scenes[i].Mode = []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay}[i]
 	}
 	builtin.AddPortals(scenes)
 	w, granted := newWorld(t, 1, 1, steward.Config{}, scenes...), map[string]physics.BodyID{}

@@ -7,13 +7,13 @@ import (
 
 // Terms is what a sector's scene says of it.
 type Terms struct {
-	Name       string `json:"name"`
-	Game       string `json:"game"`
-	Mode       string `json:"mode"`
-	Engine     string `json:"engine"`
-	TickRate   int    `json:"tick_rate"`
-	UpdateRate int    `json:"update_rate"`
-	MaxPlayers int    `json:"max_players"`
+	Name       string     `json:"name"`
+	Game       string     `json:"game"`
+	Mode       scene.Mode `json:"mode"`
+	Engine     string     `json:"engine"`
+	TickRate   int        `json:"tick_rate"`
+	UpdateRate int        `json:"update_rate"`
+	MaxPlayers int        `json:"max_players"`
 }
 
 // Company is who is in a running sector.

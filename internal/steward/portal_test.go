@@ -57,7 +57,7 @@ func tickDrift(m *game.Match) (err error) {
 }
 
 // lane returns a scene of that game, with a portal from x = 2 to 4 unless to is "".
-func lane(name, mode, to string) *scene.Scene {
+func lane(name string, mode scene.Mode, to string) *scene.Scene {
 	sc := &scene.Scene{Name: name, Game: drift.Name(), Mode: mode, Physics: physics.Settings{TickRate: 25, Gravity: &vec.Vec3{}}}
 	gate := physics.BodyDef{Motion: physics.Static, Sensor: true, Shape: shape.Box(vec.XYZ(2, 4, 400)), Position: vec.XYZ(3, 0, 0)}
 	if name == "a" {

@@ -26,7 +26,7 @@ import (
 )
 
 // yard is a floor and a crate, for walkers.
-func yard(name, mode string) *scene.Scene {
+func yard(name string, mode scene.Mode) *scene.Scene {
 	sc := &scene.Scene{Name: name, Game: "walk", Mode: mode, Physics: physics.Settings{TickRate: 50}}
 	sc.Access.Quota.Spawns = 1000
 	sc.Add(physics.BodyDef{Motion: physics.Static, Shape: shape.Box(vec.XYZ(400, 2, 400)), Position: vec.XYZ(0, -1, 0)})
@@ -46,7 +46,7 @@ func (w *world) log(name string) [][]byte {
 }
 
 func TestACrashCostsUnderASecondAndNoSavedRequest(t *testing.T) {
-	for seed, mode := range []string{scene.Rollback, scene.Authoritative, scene.Relay} {
+	for seed, mode := range []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay} {
 		w := newWorld(t, uint64(seed), 1, steward.Config{}, yard("a", mode))
 		walker, wanderer := w.join(0, client.Config{}), bot.New(1, 5)
 		w.run(time.Second)

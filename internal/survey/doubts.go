@@ -109,7 +109,7 @@ func checkPairs(w *physics.World) (overlaps, ratios []string) {
 		def, _ := w.Def(a.ID)
 		low, high := a.Shape.Bounds()
 		around := vec.Pose{Position: a.Pose().Apply(low.Lerp(high, 0.5)), Rotation: a.Rotation}
-		near, _ = w.AppendOverlaps(near[:0], shape.Box(high.Sub(low).Add(vec.XYZ(2, 2, 2).Scale(touchingGap))), around, physics.Query{Filter: physics.Filter{Groups: ^uint32(0)}})
+		near, _ = w.AppendOverlaps(near[:0], shape.Box(high.Sub(low).Add(vec.XYZ(2, 2, 2).Scale(touchingGap))), around, physics.Query{Filter: shape.Filter{Groups: ^uint32(0)}})
 		for _, id := range near {
 			b, _ := w.Body(id)
 			key := pair{min(a.ID, id), max(a.ID, id)}
@@ -131,7 +131,7 @@ func checkPairs(w *physics.World) (overlaps, ratios []string) {
 
 // separation returns the least gap between the parts of two bodies that collide, up to touchingGap.
 func separation(a, b *physics.BodyDef, scratch *geom.Scratch) float32 {
-	filter := func(d *physics.BodyDef, part int32) physics.Filter {
+	filter := func(d *physics.BodyDef, part int32) shape.Filter {
 		if parts := (*geom.Shape)(d.Shape).Parts(); len(parts) > 0 {
 			return *cmp.Or(parts[part].Filter, &d.Filter)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -69,7 +70,7 @@ func Footholds(w *physics.World, p Player) (places []vec.Pose) {
 	if len(found) == 0 {
 		low, high = Bounds(w)
 		middle = low.Lerp(high, 0.5)
-		return []vec.Pose{vec.At(vec.XYZ(middle.X, vec.Min(high.Y+0.5, physics.MaxCoordinate-100), middle.Z))}
+		return []vec.Pose{vec.At(vec.XYZ(middle.X, vec.Min(high.Y+0.5, limits.MaxCoordinate-100), middle.Z))}
 	}
 	middle.Y = mainHeight(found)
 	remoteness := func(feet vec.Vec3) float32 { return feet.Sub(middle).Mul(vec.XYZ(1, 10, 1)).LenSq() }

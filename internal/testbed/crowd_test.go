@@ -33,7 +33,7 @@ func TestMoreMotionThanTheBudgetCarriesStillConverges(t *testing.T) {
 }
 
 func TestTheRulesSetTheVelocityOfAnOwnedBody(t *testing.T) {
-	height := func(mode string) (top float32) {
+	height := func(mode scene.Mode) (top float32) {
 		r := newRig(t, penIn(mode))
 		n := r.join(roundTrip(100 * ms))
 		r.run(time.Second)

@@ -11,6 +11,7 @@ import (
 	_ "github.com/entrain/entrain/engine/bullet"
 	_ "github.com/entrain/entrain/engine/ode"
 	"github.com/entrain/entrain/examples/arena"
+	"github.com/entrain/entrain/internal/friend"
 	"github.com/entrain/entrain/internal/testbed"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/sector"
@@ -65,7 +66,7 @@ func TestEnginesKeepClientsInStep(t *testing.T) {
 				r.run(time.Second)
 				start := r.position(r.ball(n))
 				r.run(2 * time.Second)
-				if !n.Simulates(r.ball(n)) || r.position(r.ball(n)) == start || r.Sector.Match().World().Engine() == nil {
+				if !n.Simulates(r.ball(n)) || r.position(r.ball(n)) == start || friend.Engine(r.Sector.Match().World()) == nil {
 					t.Error("the ball is not predicted, has not moved, or is not on the engine")
 				}
 				r.converge()
@@ -87,8 +88,8 @@ func TestEnginesThatAreNotExactNeedAModeThatSendsState(t *testing.T) {
 }
 
 func TestEnginesThatAClientLacksStopOnlyItsPrediction(t *testing.T) {
-	for _, mode := range []string{scene.Rollback, scene.Authoritative, scene.Relay} {
-		t.Run(mode, func(t *testing.T) {
+	for _, mode := range []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay} {
+		t.Run(string(mode), func(t *testing.T) {
 			sc := penIn(mode)
 			sc.Engine = "upgraded"
 			upgraded.version.Store("old")

@@ -11,6 +11,7 @@ import (
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/examples/arena"
 	"github.com/entrain/entrain/internal/bot"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/netsim"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/testbed"
@@ -34,7 +35,7 @@ func TestAnyMixOfFaultsConverges(t *testing.T) {
 			return netsim.Conditions{Delay: delay, Jitter: span(delay + 1), Loss: chance(0.3), Duplicate: chance(0.3), Reorder: chance(0.5)}
 		}
 		sc := pen()
-		sc.Mode = []string{scene.Rollback, scene.Authoritative, scene.Relay}[seed%3]
+		sc.Mode = []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay}[seed%3]
 		sc.Updates = scene.Updates{Rate: 5 + random.IntN(60), InterestRadius: float32(random.IntN(2) * 6), KeepAuthority: random.IntN(4) == 0}
 		sc.Physics.TickRate = []int{20, 60, 60, 144, 200}[random.IntN(5)]
 		sc.LateWindow, sc.InputDelay = span(600*ms), time.Duration(random.IntN(2))*span(150*ms)
@@ -89,10 +90,10 @@ func TestAnyMixOfFaultsConverges(t *testing.T) {
 // crosses those of the tick and the clock.
 func TestNothingChangesAtAWrap(t *testing.T) {
 	inEachMode(t, func(t *testing.T, sc *scene.Scene) {
-		sc.Physics.TickRate = physics.MaxTickRate
+		sc.Physics.TickRate = limits.MaxTickRate
 		sleeper := sc.Add(physics.BodyDef{Shape: shape.Sphere(1), Position: vec.XYZ(190, 1, 190)})
 		r := newRig(t, sc)
-		r.run(1<<16*time.Second/physics.MaxTickRate - 7*time.Second) // the clock's second wrap is 5.5 s earlier
+		r.run(1<<16*time.Second/limits.MaxTickRate - 7*time.Second) // the clock's second wrap is 5.5 s earlier
 		a, _ := r.wanderer(roundTrip(60*ms)), r.wanderer(roundTrip(60*ms))
 		rested := r.position(sleeper)
 		r.run(8 * time.Second)

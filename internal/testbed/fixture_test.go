@@ -36,12 +36,12 @@ func pen() *scene.Scene {
 }
 
 // inEachMode runs a test on a pen in each of some modes, or in all three.
-func inEachMode(t *testing.T, test func(t *testing.T, sc *scene.Scene), modes ...string) {
+func inEachMode(t *testing.T, test func(t *testing.T, sc *scene.Scene), modes ...scene.Mode) {
 	if len(modes) == 0 {
-		modes = []string{scene.Rollback, scene.Authoritative, scene.Relay}
+		modes = []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay}
 	}
 	for _, mode := range modes {
-		t.Run(mode, func(t *testing.T) {
+		t.Run(string(mode), func(t *testing.T) {
 			t.Parallel()
 			sc := pen()
 			sc.Mode = mode
@@ -50,10 +50,10 @@ func inEachMode(t *testing.T, test func(t *testing.T, sc *scene.Scene), modes ..
 	}
 }
 
-var stateModes = []string{scene.Authoritative, scene.Relay}
+var stateModes = []scene.Mode{scene.Authoritative, scene.Relay}
 
 // penIn is a pen in one mode, at 60 Hz, for the puppet game.
-func penIn(mode string) *scene.Scene {
+func penIn(mode scene.Mode) *scene.Scene {
 	sc := pen()
 	sc.Mode, sc.Game, sc.Physics.TickRate = mode, puppet.Name(), 60
 	return sc

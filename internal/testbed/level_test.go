@@ -22,7 +22,7 @@ type levelBed struct {
 	*testbed.Bed
 }
 
-func exampleLevel(t *testing.T, mode string) *scene.Scene {
+func exampleLevel(t *testing.T, mode scene.Mode) *scene.Scene {
 	s, err := scene.Open("../../examples/level/yard.toml")
 	if err != nil {
 		t.Fatal(err)
@@ -76,7 +76,7 @@ func TestSceneIsDownloadedOnceAndChecked(t *testing.T) {
 	s.Add(physics.BodyDef{Motion: physics.Static, Shape: shape.HeightField(heights, side, 1, 1), Position: vec.Vec3{Y: -9}})
 	b, cache := serveLevel(t, s), memoryCache{}
 	visit := func(cutOff bool) (progress []int, received uint64) {
-		n := b.enter(client.Config{Scenes: cache})
+		n := b.enter(client.Config{SceneCache: cache})
 		n.OnFrame = func() {
 			if got, size := n.Download(); size > 0 && !slices.Contains(progress, 100*got/size) {
 				progress = append(progress, 100*got/size)
@@ -108,7 +108,7 @@ func TestSceneIsDownloadedOnceAndChecked(t *testing.T) {
 }
 
 func TestReloadCarriesClientsOver(t *testing.T) {
-	for _, mode := range []string{scene.Rollback, scene.Authoritative, scene.Relay} {
+	for _, mode := range []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay} {
 		b := serveLevel(t, exampleLevel(t, scene.Rollback))
 		player, watcher := b.enter(client.Config{}), b.enter(client.Config{Spectate: true})
 		b.untilPlaying(player)

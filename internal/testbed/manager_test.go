@@ -10,6 +10,7 @@ import (
 
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/internal/friend"
 	"github.com/entrain/entrain/internal/netsim"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/testbed"
@@ -199,15 +200,15 @@ func TestReadingKeepsToInterest(t *testing.T) {
 func TestAnAnswerWaitsForTheStore(t *testing.T) {
 	r := managedRig(t, penIn(scene.Authoritative), manager.Edit)
 	a := r.asker(client.Config{}, nearby)
-	r.Sector.MarkSaved(0)
+	friend.MarkSaved(r.Sector, 0)
 	number := a.send(set("bodies/4/mass", "30"))
 	r.run(2 * time.Second)
 	tick := r.Journal()[slices.IndexFunc(r.Journal(), func(e sim.Entry) bool { return e.Kind == sim.Request })].Tick
-	r.Sector.MarkSaved(tick)
+	friend.MarkSaved(r.Sector, int64(tick))
 	if r.run(time.Second); len(a.answers) > 0 {
 		t.Fatalf("answered before its tick was saved: %+v", a.answers)
 	}
-	r.Sector.MarkSaved(tick + 1)
+	friend.MarkSaved(r.Sector, int64(tick+1))
 	if answer := a.answer(number); !answer.Granted || !answer.Saved || answer.Tick != tick {
 		t.Errorf("the answer is %+v", answer)
 	}

@@ -70,7 +70,7 @@ func puppetTick(m *game.Match) error {
 		case throw:
 			err = errors.Join(err, w.SetVelocity(o.Body, o.Vector), w.SetAngularVelocity(o.Body, throwSpin))
 		case give:
-			err = errors.Join(err, m.Own(o.Player, o.Body))
+			err = errors.Join(err, m.GiveAuthority(o.Player, o.Body))
 		case embody:
 			for ball := range m.Controls(o.Player) {
 				err = errors.Join(err, w.Remove(ball))
@@ -109,14 +109,14 @@ func toggleGadget(m *game.Match, player game.PlayerID, ball physics.BodyID) erro
 	}
 	pose, _ := w.Pose(ball)
 	above := pose.Position.Add(vec.XYZ(0, 1.5, 0))
-	weight, err := w.Add(physics.BodyDef{Owner: uint16(player), Shape: shape.Cylinder(0.2, 0.2), Position: above, Mass: 5})
+	weight, err := w.Add(physics.BodyDef{Owner: player, Shape: shape.Cylinder(0.2, 0.2), Position: above, Mass: 5})
 	if err != nil {
 		return err
 	}
 	gadget.Set(m, player, weight)
 	built.Emit(m, weight, ball)
 	rope := physics.DistanceJoint(ball, weight, pose.Position, above, 0, 2)
-	rope.Owner, rope.BreakForce = uint16(player), 400
+	rope.Owner, rope.BreakForce = player, 400
 	_, err = w.AddJoint(rope)
 	return errors.Join(err, w.Edit(weight, func(d *physics.BodyDef) { d.LinearDamping = m.RandomFloat() }))
 }

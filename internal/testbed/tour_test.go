@@ -9,6 +9,7 @@ import (
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/testbed"
 	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -20,7 +21,7 @@ type tourist struct {
 	node *testbed.Node
 }
 
-func visit(t *testing.T, mode string, start vec.Vec3) tourist {
+func visit(t *testing.T, mode scene.Mode, start vec.Vec3) tourist {
 	sc := builtIn("harbour", mode)
 	sc.Spawns = []vec.Pose{{Position: start, Rotation: vec.Quat{Y: 1}}}
 	r := newRig(t, sc)
@@ -209,8 +210,8 @@ var sights = []struct {
 
 func TestHarbourPlaysInEveryMode(t *testing.T) {
 	for _, sight := range sights {
-		for _, mode := range append([]string{"rollback"}, stateModes...) {
-			t.Run(sight.name+"/"+mode, func(t *testing.T) {
+		for _, mode := range append([]scene.Mode{scene.Rollback}, stateModes...) {
+			t.Run(sight.name+"/"+string(mode), func(t *testing.T) {
 				p := visit(t, mode, sight.start)
 				sight.see(p)
 				p.converge()

@@ -15,7 +15,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-func builtIn(name, mode string) *scene.Scene {
+func builtIn(name string, mode scene.Mode) *scene.Scene {
 	sc, _ := scene.Lookup(name)
 	sc.Mode = mode
 	return sc
@@ -125,7 +125,7 @@ func TestAClientLearnsNothingOutsideItsInterest(t *testing.T) {
 	sc := builtIn("plaza", scene.Authoritative)
 	r := newRig(t, sc)
 	n, far := r.add(client.Config{}, roundTrip(50*ms)), r.add(client.Config{Spectate: true}, roundTrip(50*ms))
-	r.must(far.Look(sc.Spawns[2].Position))
+	r.must(far.SetViewpoint(sc.Spawns[2].Position))
 	r.run(200 * ms)
 	r.wanderer(roundTrip(50 * ms))
 	rival := r.join(roundTrip(50 * ms)) // two pens away

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/bitpack"
-	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -68,7 +68,7 @@ func (c coder) point(v *vec.Vec3) {
 	for _, x := range [...]*float32{&v.X, &v.Y, &v.Z} {
 		if c.w != nil {
 			c.w.Float32(*x)
-		} else if *x = c.r.Float32(); vec.Abs(*x) > physics.MaxCoordinate {
+		} else if *x = c.r.Float32(); vec.Abs(*x) > limits.MaxCoordinate {
 			c.r.Fail("the coordinate %v is outside the world", *x)
 		}
 	}

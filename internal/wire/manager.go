@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/link"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
@@ -27,7 +28,7 @@ type Identify struct {
 }
 
 func (m *Identify) code(c coder) {
-	c.text("the token's size", &m.Token, manager.MaxTokenSize)
+	c.text("the token's size", &m.Token, limits.MaxTokenSize)
 	m.Caller.code(c)
 	number(c, "a request's number", &m.Next, 4, maxRequests)
 }
@@ -61,14 +62,14 @@ func (m *Answer) code(c coder) {
 type Watch struct{ Paths []string }
 
 func (m *Watch) code(c coder) {
-	list(c, "watched paths", &m.Paths, MaxWatched, func(c coder, path *string) { c.text("a path's size", path, manager.MaxPathSize) })
+	list(c, "watched paths", &m.Paths, MaxWatched, func(c coder, path *string) { c.text("a path's size", path, limits.MaxPathSize) })
 }
 
 // Reading gives a watched property's first value, or a new one.
 type Reading manager.Reading
 
 func (m *Reading) code(c coder) {
-	c.text("a path's size", &m.Path, manager.MaxPathSize)
+	c.text("a path's size", &m.Path, limits.MaxPathSize)
 	codeResult(c, &m.Tick, (*[]byte)(&m.Value), &m.Reason)
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/physics"
 )
@@ -118,7 +119,7 @@ func (m *Offer) code(c coder) {
 	number(c, "the game's version", &m.GameVersion, 2, math.MaxInt)
 	fixed(c, &m.Fingerprint, 32)
 	fixed(c, &m.SceneHash, 64)
-	number(c, "the tick rate", &m.TickRate, 6, physics.MaxTickRate)
+	number(c, "the tick rate", &m.TickRate, 6, limits.MaxTickRate)
 	if c.r != nil && m.TickRate == 0 {
 		c.r.Fail("the tick rate is 0")
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/link"
 	"github.com/entrain/entrain/internal/mirror"
 	"github.com/entrain/entrain/internal/sim"
@@ -169,7 +170,7 @@ type Facts struct {
 }
 
 func (m *Facts) code(c coder) {
-	number(c, "the update rate", &m.UpdateRate, 5, physics.MaxTickRate)
+	number(c, "the update rate", &m.UpdateRate, 5, limits.MaxTickRate)
 	list(c, "facts", &m.Facts, math.MaxInt32, func(c coder, f *Fact) {
 		number(c, "a topic", &f.Topic, 2, Topics-1)
 		number(c, "an id", &f.ID, 8, math.MaxUint64)

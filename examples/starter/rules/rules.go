@@ -91,7 +91,7 @@ func tick(m *game.Match) error {
 func dealBalls(m *game.Match) (err error) {
 	w := m.World()
 	for player := range m.Joined() {
-		ball, addErr := w.Add(newBall(player.ID, m.Spawn(player.ID).Position))
+		ball, addErr := w.Add(newBall(player.ID, m.SpawnPoint(player.ID).Position))
 		err = errors.Join(err, addErr, roll.Give(m, player.ID, ball))
 	}
 	for player := range m.Left() {
@@ -101,7 +101,7 @@ func dealBalls(m *game.Match) (err error) {
 	}
 	for ball, player := range roll.Bodies(m) {
 		if pose, _ := w.Pose(ball); pose.Position.Y < -10 {
-			err = errors.Join(err, w.Teleport(ball, m.Spawn(player)), w.SetVelocity(ball, vec.Vec3{}))
+			err = errors.Join(err, w.Teleport(ball, m.SpawnPoint(player)), w.SetVelocity(ball, vec.Vec3{}))
 		}
 	}
 	return err

@@ -12,12 +12,12 @@ import (
 
 // The lab plays whole matches on virtual time, over bad links, and fails unless all the players end up agreeing.
 func TestCoinsAreTakenInEveryMode(t *testing.T) {
-	for _, mode := range []string{"rollback", "authoritative", "relay"} {
-		t.Run(mode, func(t *testing.T) {
+	for _, mode := range []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay} {
+		t.Run(string(mode), func(t *testing.T) {
 			s, _ := scene.Lookup(Name)
 			s.Mode = mode
 			var best int32
-			lab.Test(t, 3, lab.Config{Scene: s, Play: chaseCoin, Check: func(m *game.Match) error {
+			lab.Test(t, 3, lab.Config{Scene: s, Act: chaseCoin, Check: func(m *game.Match) error {
 				for player := range m.Players() {
 					best = max(best, scores.Get(m, player.ID).Points)
 				}

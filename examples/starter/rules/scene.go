@@ -40,6 +40,6 @@ func newBall(player game.PlayerID, at vec.Vec3) physics.BodyDef {
 	return physics.BodyDef{
 		Kind: "ball", Look: physics.Look{Color: colors[int(player-1)%len(colors)]},
 		Shape: shape.Sphere(0.5), Position: at, Mass: ballMass, LinearDamping: 0.6, AngularDamping: 2.5,
-		Material: &physics.Material{Friction: 0.8, Restitution: 0.5},
+		Material: &shape.Material{Friction: 0.8, Restitution: 0.5},
 	}
 }

@@ -154,7 +154,7 @@ func (b *Bridge) obey(now time.Duration, text []byte) error {
 	case c.Impair != nil:
 		return b.impair(netsim.Conditions{Delay: Seconds(c.Impair.RoundTrip / 2), Jitter: Seconds(c.Impair.Jitter / 2), Loss: c.Impair.Loss})
 	case c.Join != nil && b.client == nil:
-		if err := b.join(client.Config{Sector: c.Join.Sector, Name: c.Join.Name, Token: c.Join.Token, Spectate: c.Join.Spectate, Scenes: &b.scenes}, c.Join.Key); err != nil {
+		if err := b.join(client.Config{Sector: c.Join.Sector, Name: c.Join.Name, Token: c.Join.Token, Spectate: c.Join.Spectate, SceneCache: &b.scenes}, c.Join.Key); err != nil {
 			b.news.Status = &status{Phase: phaseClosed, Error: err.Error()}
 		}
 		return nil
@@ -168,7 +168,7 @@ func (b *Bridge) obey(now time.Duration, text []byte) error {
 		b.scenery.ghosts = c.Show.Ghosts
 		return errors.Join(b.client.SetRemote(c.Show.Remote), b.client.SetPrediction(c.Show.Prediction))
 	case c.Look != nil:
-		return b.client.Look(vec.XYZ(c.Look[0], c.Look[1], c.Look[2]))
+		return b.client.SetViewpoint(vec.XYZ(c.Look[0], c.Look[1], c.Look[2]))
 	case c.Ask != nil:
 		b.ask(c.Ask)
 		return nil

@@ -14,6 +14,7 @@ import (
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
 )
 
 // matchInterval is how often players and game state are compared with what the page has.
@@ -47,13 +48,13 @@ const (
 )
 
 type status struct {
-	Phase    string `json:"phase"`
-	Sector   string `json:"sector"`
-	Mode     string `json:"mode"`
-	Error    string `json:"error"`
-	Art      string `json:"art"`
-	Download int    `json:"download"` // percent of the scene; 0 unless it is on its way
-	Server   string `json:"server,omitzero"`
+	Phase    string     `json:"phase"`
+	Sector   string     `json:"sector"`
+	Mode     scene.Mode `json:"mode"`
+	Error    string     `json:"error"`
+	Art      string     `json:"art"`
+	Download int        `json:"download"` // percent of the scene; 0 unless it is on its way
+	Server   string     `json:"server,omitzero"`
 }
 
 type event struct {

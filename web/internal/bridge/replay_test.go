@@ -26,7 +26,7 @@ func (s *screen) Draw(floats []float32) { s.leaperX = floats[1+7] }
 
 // The leaper slides at 5 m/s from the first second to the third.
 func TestAReplayPlaysPausesSeeksAndEnds(t *testing.T) {
-	for _, mode := range []string{scene.Rollback, scene.Relay} {
+	for _, mode := range []scene.Mode{scene.Rollback, scene.Relay} {
 		leap, _ := scene.Lookup("leap")
 		leap.Mode = mode
 		var file bytes.Buffer
