@@ -14,8 +14,10 @@ type replayer struct {
 	// company holds the last step's members. Their state in the landing is no
 	// longer what the next recorded step began with, unless they are carriers.
 	company []companion
-	credit  int  // the weight that this replay has saved over full steps
-	eager   bool // it never prefers a full step; for tests
+	// props are the resting bodies that they touch. The old trace has no tie for such a contact if it is new.
+	props  []thing
+	credit int  // the weight that this replay has saved over full steps
+	eager  bool // it never prefers a full step; for tests
 
 	entry    revision
 	part     state
@@ -39,7 +41,7 @@ func (r *replayer) prepare(w *World) {
 	}
 }
 
-func (r *replayer) reset() { r.company, r.credit = r.company[:0], 0 }
+func (r *replayer) reset() { r.company, r.props, r.credit = r.company[:0], r.props[:0], 0 }
 
 // run makes f and the landing after it what stepping w would make them. If it
 // is not done, because a full step is cheaper, it has changed neither.
@@ -48,6 +50,11 @@ func (r *replayer) run(w *World, f *frame, next *state) (work Work, done bool) {
 	for _, c := range r.company {
 		if r.join(c.id); c.changed {
 			r.joinChanged(c.id)
+		}
+	}
+	for _, id := range r.props {
+		if r.outside(id) {
+			r.join(id)
 		}
 	}
 	r.entry.take(w, &f.landing)
@@ -74,6 +81,7 @@ func (r *replayer) run(w *World, f *frame, next *state) (work Work, done bool) {
 	work.Reused = int64(len(f.trace.movers))
 	if len(r.members) > 0 {
 		r.keepCompany(next)
+		r.keepProps()
 		r.graftState(&r.selection, r.sorted, next, &r.workshop.state)
 		r.graftTrace(&r.selection, r.sorted, &f.trace, &r.trace)
 		work.Reused = int64(len(f.trace.movers) - len(r.trace.movers))
@@ -138,6 +146,18 @@ func (r *replayer) keepCompany(old *state) {
 			i, found := searchBodies(old.awake, id)
 			now := r.workshop.awakeOrNil(id)
 			r.company = append(r.company, companion{id, !found || now == nil || !now.same(&old.awake[i])})
+		}
+	}
+}
+
+func (r *replayer) keepProps() {
+	r.props = r.props[:0]
+	for i := range r.workshop.contacts.pairs {
+		p := &r.workshop.contacts.pairs[i]
+		for _, id := range [...]thing{p.a, p.b} {
+			if last := len(r.props) - 1; p.flags&touching != 0 && (last < 0 || r.props[last] != id) && r.workshop.awakeOrNil(id) == nil {
+				r.props = append(r.props, id)
+			}
 		}
 	}
 }

@@ -31,11 +31,21 @@ func TestSelectiveRollbackSeesWhatActsUnusually(t *testing.T) {
 	}
 	sleepingRope := physics.Rope(vec.XYZ(-1, 1, 0), vec.XYZ(1, 1, 0), 5)
 	sleepingRope.Asleep = true
+	weightless := func(def physics.BodyDef, speed float32) physics.BodyDef {
+		def.GravityScale, def.Velocity = new(float32), vec.XYZ(speed, 0, 0)
+		return def
+	}
+	gate := physics.BodyDef{Motion: physics.Kinematic, Sensor: true, Shape: cube, Position: vec.XYZ(30, 5, 0)}
+	reweigh := func(w *physics.World) error {
+		return errors.Join(w.Edit(3, func(d *physics.BodyDef) { d.Mass = 5 }), w.Edit(3, func(d *physics.BodyDef) { d.Mass = 0 }))
+	}
 
 	for name, c := range map[string]struct {
 		bodies       []physics.BodyDef
 		noSleep      bool
-		always, late change // before the last step: in both of its runs, and in the second
+		wait         float32 // seconds, beyond the usual
+		always, late change  // before a step: in both of its runs, and in the second
+		next         change  // before the step after that, in both runs
 	}{
 		"a wall beyond the swept bounds of a pellet that a rod shoves": {
 			bodies: []physics.BodyDef{wall, hammer, pellet}, late: teleport(1, 0.4),
@@ -52,10 +62,22 @@ func TestSelectiveRollbackSeesWhatActsUnusually(t *testing.T) {
 			always: teleport(3, 20), late: func(w *physics.World) error { return w.Wake(4) },
 		},
 		"an edit that is undone, but for the contacts that it dropped": {
-			bodies: onFloor(stack(0, 0, 2)...), noSleep: true,
-			late: func(w *physics.World) error {
-				return errors.Join(w.Edit(3, func(d *physics.BodyDef) { d.Mass = 5 }), w.Edit(3, func(d *physics.BodyDef) { d.Mass = 0 }))
-			},
+			bodies: onFloor(stack(0, 0, 2)...), noSleep: true, late: reweigh,
+			always: func(w *physics.World) error { return w.ApplyForce(3, vec.XYZ(1, 0, 0)) }, // so the body is changed alike in both
+		},
+		"the far end of an island that is woken no more": {
+			// The cubes drift out of each other's bounds in the very step in which they fall asleep.
+			bodies: []physics.BodyDef{weightless(at(cube, 0, 5, 0), 0), weightless(at(cube, 1.0058, 5, 0), 0.02), weightless(at(ball, -9, 5, 0), 0)},
+			wait:   0.5, always: teleport(3, -0.9), late: teleport(3, -20),
+		},
+		"a sensor that is whisked away from where a body has not come": {
+			bodies: []physics.BodyDef{gate, pellet}, always: teleport(2, 30), late: teleport(2, 0), next: teleport(1, 60),
+		},
+		"a sensor that is whisked away from a body that has come": {
+			bodies: []physics.BodyDef{gate, pellet}, late: teleport(2, 30), next: teleport(1, 60),
+		},
+		"a wall that is whisked away from a body that has come": {
+			bodies: []physics.BodyDef{wall, pellet}, late: teleport(2, 29.895), next: teleport(1, 60),
 		},
 		"a rope added asleep on a body that is awake": {bodies: onFloor(stack(0, 0, 1)...), late: addRope(sleepingRope)},
 	} {
@@ -68,18 +90,22 @@ func TestSelectiveRollbackSeesWhatActsUnusually(t *testing.T) {
 		}
 		settings := physics.Settings{NoSleep: c.noSleep}
 		selective, full := newWorld(t, settings, c.bodies...), newWorld(t, settings, c.bodies...)
-		run(selective, 0.2)
-		run(full, 0.2)
+		run(selective, 0.2+c.wait)
+		run(full, 0.2+c.wait)
 		h := physics.NewHistory(selective)
 		h.NeverGiveUp()
 		apply(selective, c.always)
 		h.Step()
-		h.Rewind(full.Tick())
-		apply(selective, c.always, c.late)
-		apply(full, c.always, c.late)
+		apply(selective, c.next)
 		h.Step()
-		if full.Step(); observe(selective) != observe(full) {
-			t.Errorf("%s: selective rollback gave\n%s\nand full rollback\n%s", name, observe(selective), observe(full))
+		h.Rewind(full.Tick())
+		for step, changes := range [][]change{{c.always, c.late}, {c.next}} {
+			apply(selective, changes...)
+			apply(full, changes...)
+			h.Step()
+			if full.Step(); observe(selective) != observe(full) {
+				t.Errorf("%s: in step %d selective rollback gave\n%s\nand full rollback\n%s", name, step, observe(selective), observe(full))
+			}
 		}
 	}
 }
