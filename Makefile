@@ -5,7 +5,7 @@ CONCURRENT = . ./host/... ./internal/cli/... ./internal/transport/... ./internal
 # Packages whose steps workers share. The race detector cannot see into assembly.
 WORKERS = ./physics ./internal/solver ./internal/team
 
-.PHONY: test engines lint page browser tutorial race targets selective soak outage capacity netns load fuzz current generate golden bench dist installed ci
+.PHONY: test engines lint page browser tutorial race targets selective soak outage capacity netns load fuzz current generate golden api bench dist installed ci
 
 # Needs only Go.
 test:
@@ -97,6 +97,10 @@ generate:
 # Rewrites the golden hashes. Read CONTRIBUTING.md first.
 golden:
 	go test -count=1 ./internal/builtin -run '^TestGoldenHashes$$' -update
+
+# Adds new public names to the record of the API. It refuses a change that would break a program.
+api:
+	go test -count=1 ./internal/api -run Record -update
 
 # Every figure of docs/performance.md, beside the peers that are installed. ARGS go to the first table.
 ENGINES ?= $(shell for e in bullet ode; do pkg-config --exists $$e && echo $$e; done)
