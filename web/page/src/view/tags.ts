@@ -1,6 +1,7 @@
 import * as THREE from "three";
 import type { Client } from "../client/client";
 import { playerColor } from "../conventions";
+import { make } from "../hud/elements";
 
 /** Metres from the top of a body up to its tag. */
 const lift = 0.25;
@@ -10,6 +11,7 @@ const point = new THREE.Vector3();
 /** Players' names floating over their bodies, and over each portal where it leads. */
 export class NameTags {
   private tags: { body: string | undefined; element: HTMLElement }[] = [];
+  private shown = "";
 
   constructor(
     private readonly client: Client,
@@ -31,26 +33,25 @@ export class NameTags {
     }
   }
 
+  /** A match may change in every frame, and its tags seldom do. */
   private rebuild(): void {
-    this.tags = this.client.match.players
-      .filter((player) => this.client.body(player.bodies[0]))
-      .map((player) => {
-        const element = document.createElement("div");
-        element.className = player.away ? "tag away" : "tag";
-        element.textContent = player.name;
-        element.hidden = true;
-        element.style.setProperty("--player", playerColor(this.client, player));
-        return { body: player.bodies[0], element };
-      });
-    for (const { body, to } of this.client.match.portals ?? []) {
-      const element = Object.assign(document.createElement("div"), {
-        className: "tag",
-        textContent: `→ ${to}`,
-        hidden: true,
-      });
-      element.style.setProperty("--player", "#8a4dff");
-      this.tags.push({ body, element });
-    }
+    const { players, portals = [] } = this.client.match;
+    const wanted = [
+      ...players.flatMap((player) => {
+        const { name: text, away, bodies } = player;
+        const color = playerColor(this.client, player);
+        return this.client.body(bodies[0]) ? { body: bodies[0], text, color, away } : [];
+      }),
+      ...portals.map(({ body, to }) => ({ body, text: `→ ${to}`, color: "#8a4dff", away: false })),
+    ];
+    const summary = JSON.stringify(wanted);
+    if (summary === this.shown) return;
+    this.shown = summary;
+    this.tags = wanted.map(({ body, text, color, away }) => {
+      const element = Object.assign(make("div", away ? "tag away" : "tag", text), { hidden: true });
+      element.style.setProperty("--player", color);
+      return { body, element };
+    });
     this.layer.replaceChildren(...this.tags.map((tag) => tag.element));
   }
 }
