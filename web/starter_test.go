@@ -4,6 +4,9 @@ package web_test
 
 import (
 	"bufio"
+	"errors"
+	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -25,7 +28,7 @@ export default (page) => {
 	const scene = Object.assign(new THREE.Scene(), { background: new THREE.Color(0xff00ff) });
 	page.disable("render", "camera", "sky", "scoreboard");
 	page.scene.add(Object.assign(new THREE.Group(), { name: "mine" }));
-	page.mapInput((controls) => ({ X: controls.key("KeyQ") ? 1 : 0 }));
+	page.mapInput((controls) => ({ X: controls.key("KeyQ") ? 1 : 0, Jump: controls.use }));
 	page.onFrame(() => { throw new Error("oops"); });
 	page.onFrame(() => page.renderer.render(scene, page.camera));
 };`
@@ -70,11 +73,29 @@ func serveNewGame(t *testing.T) (dir, url string) {
 	return "", ""
 }
 
+// awaitBuild returns once the page is built or has failed, which the builder sees to in its own time.
+func awaitBuild(t *testing.T, url string) {
+	for {
+		response, err := http.Get(url) // which takes half a second during a build
+		if err != nil {
+			t.Fatal(err)
+		}
+		text, err := io.ReadAll(response.Body)
+		if err := errors.Join(err, response.Body.Close()); err != nil {
+			t.Fatal(err)
+		}
+		if !strings.Contains(string(text), "Building the page") {
+			return
+		}
+	}
+}
+
 func TestANewGamesOwnPage(t *testing.T) {
 	requireTool(t, "npm")
 	browser := startChromium(t)
 	dir, url := serveNewGame(t)
 	url += "?quality=low"
+	awaitBuild(t, url)
 	p := openTab(browser, t, url)
 	reloadWith := func(script string) {
 		if err := os.WriteFile(filepath.Join(dir, "page", "main.ts"), []byte(script), 0o600); err != nil {
@@ -99,6 +120,7 @@ func TestANewGamesOwnPage(t *testing.T) {
 	if pixel := evaluate[string](p, readPixel); pixel != "255,0,255,255" {
 		t.Errorf("the canvas is %s, and not the script's magenta", pixel)
 	}
+	p.await(`[...document.querySelectorAll("#keys kbd")].filter((key) => key.checkVisibility()).map((key) => key.textContent).join("") === "WASDE"`)
 	start := evaluate[float64](p, "page.me.bodies[0].position.x")
 	p.key("KeyQ", input.DispatchKeyEventTypeKeyDown)
 	p.await("page.me.bodies[0].position.x > %v", start+1)

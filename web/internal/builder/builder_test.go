@@ -117,13 +117,13 @@ func TestInterruptedBuildLeavesNothing(t *testing.T) {
 
 func TestPruneTakesOnlyWhatIsOldAndOurs(t *testing.T) {
 	store := cache{t.TempDir()}
-	if err := (tree{"scratch-1/a": nil, "script-1.zip": nil, "notes.txt": nil}).write(store.dir); err != nil {
+	if err := (tree{"scratch-1/a": nil, "script-1.zip": nil, "packages-1/a": nil, "notes.txt": nil}).write(store.dir); err != nil {
 		t.Fatal(err)
 	}
 	store.prune(time.Now().Add(timeLimit))
-	expectEntries(t, store, "notes.txt scratch-1 script-1.zip")
+	expectEntries(t, store, "notes.txt packages-1 scratch-1 script-1.zip")
 	store.prune(time.Now().Add(2 * scratchLife))
-	expectEntries(t, store, "notes.txt script-1.zip")
+	expectEntries(t, store, "notes.txt packages-1 script-1.zip")
 	store.prune(time.Now().Add(2 * entryLife))
 	expectEntries(t, store, "notes.txt")
 }

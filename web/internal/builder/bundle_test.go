@@ -8,7 +8,9 @@ import (
 	"io"
 	"os"
 	"path"
+	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/entrain/entrain/internal/origin"
@@ -18,7 +20,21 @@ func TestTwoGamesScriptsShareABundle(t *testing.T) {
 	if err := requireTool("npm"); err != nil && os.Getenv("CI") != "true" {
 		t.Skip(err)
 	}
-	p, err := scriptPart(checkout, []origin.Script{
+	store := cache{t.TempDir()}
+	wrong := usersScript(t, "golf", tree{gameMain: []byte("\nimport './nothing'")})
+	p, err := scriptPart(checkout, []origin.Script{wrong})
+	if err == nil {
+		_, err = assemble(t.Context(), store, quiet, p)
+	}
+	place := filepath.Join(wrong.Package.Dir, "page", gameMain) + ":2:7"
+	if err == nil || !strings.Contains(err.Error(), place) || strings.Contains(err.Error(), "node_modules") {
+		t.Errorf("got %v, want an error at %s and nothing of the tools", err, place)
+	}
+
+	// The packages are installed by now, and another try would fail.
+	t.Setenv("npm_config_cache", t.TempDir())
+	t.Setenv("npm_config_offline", "true")
+	p, err = scriptPart(checkout, []origin.Script{
 		usersScript(t, "golf", tree{
 			gameMain:       []byte(`import { Page } from "entrain"; import flag from "./art/flag.png"; export default (p: Page) => console.log("fore", flag)`),
 			gameStyle:      []byte(`#card { background: url(art/flag.png) }`),
@@ -32,7 +48,7 @@ func TestTwoGamesScriptsShareABundle(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	page, err := assemble(t.Context(), cache{t.TempDir()}, quiet, p)
+	page, err := assemble(t.Context(), store, quiet, p)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -144,7 +144,8 @@ func (c cache) prune(now time.Time) {
 			continue
 		}
 		name, age := entry.Name(), now.Sub(info.ModTime())
-		if strings.HasPrefix(name, scratchPrefix) && age > scratchLife || strings.HasSuffix(name, entrySuffix) && age > entryLife {
+		isKept := strings.HasSuffix(name, entrySuffix) || strings.HasPrefix(name, packagesName+"-")
+		if strings.HasPrefix(name, scratchPrefix) && age > scratchLife || isKept && age > entryLife {
 			_ = os.RemoveAll(filepath.Join(c.dir, name))
 		}
 	}

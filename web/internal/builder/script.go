@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/entrain/entrain/internal/origin"
@@ -33,6 +34,7 @@ type bundle struct {
 	args     []string // for esbuild
 	origins  []string // pairs of a copy's path and its original's
 	listing  []byte   // the entries of gamesFile
+	edited   bool     // there is a user's script, so this build will not be the last
 }
 
 func scriptPart(source fs.FS, scripts []origin.Script) (part, error) {
@@ -55,9 +57,10 @@ func scriptPart(source fs.FS, scripts []origin.Script) (part, error) {
 		if err != nil {
 			return part{}, err
 		}
-		if !inLibrary(script.Package) {
-			b.args = append(b.args, "--sourcemap")
-		}
+		b.edited = b.edited || !inLibrary(script.Package)
+	}
+	if b.edited {
+		b.args = append(b.args, "--sourcemap")
 	}
 	files[path.Join(scriptDir, "games/tsconfig.json")] = []byte("{}") // our strictness is not theirs
 	files[path.Join(scriptDir, gamesFile)] = fmt.Appendf(nil, "export const scripts = [\n%s];\n", b.listing)
@@ -93,13 +96,38 @@ func (b *bundle) build(ctx context.Context, scratch string) (string, error) {
 		return "", err
 	}
 	root := filepath.Join(scratch, filepath.FromSlash(scriptDir))
+	var loans []loan
 	for _, dir := range b.installs {
-		if _, err := run(ctx, filepath.Join(root, filepath.FromSlash(dir)), nil, "npm", npmInstall...); err != nil {
-			return "", err
+		manifest := path.Join(scriptDir, dir, "package")
+		key := tree{"lock": b.files[manifest+"-lock.json"], "wish": b.files[manifest+".json"]}.key(packagesName, runtime.GOOS, runtime.GOARCH)
+		l := loan{shelf: filepath.Join(filepath.Dir(scratch), key), project: filepath.Join(root, filepath.FromSlash(dir))}
+		if !l.borrow() {
+			if _, err := run(ctx, l.project, nil, "npm", npmInstall...); err != nil {
+				return "", err
+			}
+		}
+		loans = append(loans, l)
+	}
+	_, err := run(ctx, root, []string{"NO_COLOR=1"}, "npm", append([]string{"run", "--silent", "build", "--"}, b.args...)...)
+	complaint := bundlerComplaint(err)
+	areSound := err == nil || complaint != "" && !strings.Contains(complaint, " src/") && !strings.Contains(complaint, " node_modules/")
+	if b.edited && areSound {
+		for _, l := range loans {
+			l.shelve()
 		}
 	}
-	if _, err := run(ctx, root, []string{"NO_COLOR=1"}, "npm", append([]string{"run", "--silent", "build", "--"}, b.args...)...); err != nil {
-		return "", errors.New(strings.NewReplacer(b.origins...).Replace(err.Error()))
+	if complaint != "" {
+		err = errors.New("a page script is wrong:\n" + strings.NewReplacer(b.origins...).Replace(complaint))
 	}
-	return filepath.Join(root, "dist"), nil
+	return filepath.Join(root, "dist"), err
+}
+
+// bundlerComplaint returns what esbuild said, if it ran and found errors, without Node's trace of its launcher.
+func bundlerComplaint(err error) string {
+	if err == nil || !strings.Contains(err.Error(), "[ERROR]") {
+		return ""
+	}
+	_, text, _ := strings.Cut(err.Error(), "\n")
+	text, _, _ = strings.Cut(text, "\nnode:")
+	return strings.TrimSpace(text)
 }

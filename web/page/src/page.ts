@@ -39,7 +39,7 @@ async function start(): Promise<void> {
   showLevel(client, view);
   showScoreboard(client);
   playSounds(client, view.camera.target);
-  const steering: Steering = {};
+  const steering: Steering = { read: new Set() };
   runScripts(client, view, steering);
   window.entrain = { client, view };
   if (new URLSearchParams(location.search).has("replay")) await replay(client);

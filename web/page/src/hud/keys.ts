@@ -38,6 +38,8 @@ interface Camera {
 /** Where a game's script puts its own way from controls to inputs. */
 export interface Steering {
   map?: (controls: Controls, control: Control) => Record<string, unknown> | undefined;
+  /** The buttons that it has read, which are those to show. */
+  read: Set<string>;
 }
 
 /** Fills those of the standard fields that a scheme has. */
@@ -68,6 +70,16 @@ export function showKeys(client: Client, camera: Camera, steering: Steering): vo
   let stick = lean(0, 0);
   let pad = readGamepad();
 
+  const showCaps = () => {
+    const { controls } = client.match;
+    const used = steering.map ? ["X", ...steering.read] : controls.flatMap((control) => control.fields);
+    const fields = new Set(controls.length > 0 ? used : ["X"]);
+    for (const group of panel.querySelectorAll<HTMLElement>("[data-fields]")) {
+      group.hidden = !group.dataset.fields?.split(" ").some((name) => fields.has(name));
+    }
+    byId("spectating", HTMLElement).hidden = controls.length > 0;
+    panel.hidden = false;
+  };
   const steer = () => {
     const actions = new Set([...held.values(), ...pad.actions]);
     for (const cap of caps) cap.classList.toggle("lit", actions.has(cap.dataset.action ?? ""));
@@ -75,14 +87,27 @@ export function showKeys(client: Client, camera: Camera, steering: Steering): vo
     const back = Number(actions.has("back")) - Number(actions.has("forward")) + stick.back + pad.steer.back;
     const yaw = Math.round(camera.yaw / yawStep) * yawStep;
     const length = Math.max(Math.hypot(right, back), 1);
+    const isPressed = (button: string) => {
+      if (steering.map && !steering.read.has(button)) {
+        steering.read.add(button);
+        showCaps();
+      }
+      return actions.has(button);
+    };
     const controls: Controls = {
       x: (right * Math.cos(yaw) + back * Math.sin(yaw)) / length,
       z: (back * Math.cos(yaw) - right * Math.sin(yaw)) / length,
       right: toAxis(right),
       forward: toAxis(-back),
-      jump: actions.has("Jump"),
-      boost: actions.has("Boost"),
-      use: actions.has("Use"),
+      get jump() {
+        return isPressed("Jump");
+      },
+      get boost() {
+        return isPressed("Boost");
+      },
+      get use() {
+        return isPressed("Use");
+      },
       key: (code) => held.has(code),
     };
     Object.assign(camera.roam, { x: controls.x, z: controls.z });
@@ -138,12 +163,6 @@ export function showKeys(client: Client, camera: Camera, steering: Steering): vo
     for (const body of sent.keys()) {
       if (!controls.some((control) => control.body === body)) sent.delete(body);
     }
-    const fields = new Set(controls.length > 0 ? controls.flatMap((control) => control.fields) : ["X"]);
-    if (steering.map) fields.add("X");
-    for (const group of panel.querySelectorAll<HTMLElement>("[data-fields]")) {
-      group.hidden = !group.dataset.fields?.split(" ").some((name) => fields.has(name));
-    }
-    byId("spectating", HTMLElement).hidden = controls.length > 0;
-    panel.hidden = false;
+    showCaps();
   });
 }

@@ -51,6 +51,7 @@ export class ScriptPage implements Page {
     this.#untilLeaving(() => {
       this.#costumes.fit([]);
       steering.map = undefined;
+      steering.read.clear();
       enableAll();
     });
   }
