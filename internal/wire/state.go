@@ -17,6 +17,9 @@ import (
 // MaxCharge limits the bodies that one client predicts or owns.
 const MaxCharge = 24
 
+// MaxAckSize is that of package replicate, in bytes.
+const MaxAckSize = 66
+
 // Delta is the unreliable packet of a sector that sends state.
 type Delta struct {
 	Header
@@ -49,7 +52,7 @@ type Sight struct {
 }
 
 func (s *Sight) code(c coder) {
-	c.bytes("an acknowledgement's size", &s.Ack, 64)
+	c.bytes("an acknowledgement's size", &s.Ack, MaxAckSize)
 	c.flag(&s.NeedExact)
 	c.millis("the time behind", &s.Behind, time.Minute)
 	list(c, "owned bodies", &s.Owned, MaxCharge, func(c coder, o *Owned) {
