@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -45,7 +45,9 @@ func (s *settings) apply(also ...*pflag.Flag) error {
 	for _, f := range flags {
 		name := envPrefix + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
 		if text := os.Getenv(name); text != "" && !f.Changed {
-			if err := f.Value.Set(text); err != nil {
+			if err := f.Value.Set(text); errors.Is(err, strconv.ErrSyntax) && f.Value.Type() == "bool" {
+				return fmt.Errorf("invalid %s %q: it must be true or false", name, text)
+			} else if err != nil {
 				return fmt.Errorf("invalid %s %q: %w", name, text, err)
 			}
 			f.Changed = true
@@ -76,37 +78,55 @@ func readSettings(name string, data []byte, flags []*pflag.Flag) error {
 	}
 	root.Format(formats.SettingsFile)
 	for _, f := range flags {
-		value := cmp.Or(root.Get(strings.ReplaceAll(f.Name, "-", "_")), root.Get(f.Name))
-		items := []*tomlfile.Value{value}
-		if _, isList := f.Value.(interface{ isList() }); isList && value.Is(tomlfile.Array) {
-			items = value.Items()
+		value := root.Get(strings.ReplaceAll(f.Name, "-", "_"))
+		if dashed := root.Get(f.Name); value == nil {
+			value = dashed
+		} else if dashed != value {
+			dashed.Fail("is also set on line %d", value.Line())
 		}
 		if value == nil || f.Changed {
 			continue
 		}
+		items, set := []*tomlfile.Value{value}, f.Value.Set
+		if l, isList := f.Value.(interface{ add(string) error }); isList {
+			if set = l.add; value.Is(tomlfile.Array) {
+				items = value.Items()
+			}
+		}
 		for _, item := range items {
-			item.Check(f.Value.Set(settingText(item, f.Value.Type(), filepath.Dir(name))))
+			item.Check(set(settingText(item, f.Value.Type(), filepath.Dir(name))))
 		}
 		f.Changed = true
 	}
 	return root.Err()
 }
 
-// settingText spells a value as a flag would have it. Files are found from the settings' own folder.
+// settingText spells a value as a flag would have it.
 func settingText(value *tomlfile.Value, kind, folder string) string {
 	switch {
-	case value.Is(tomlfile.Bool):
+	case kind == "bool":
 		return strconv.FormatBool(value.Bool())
+	case kind == "file" || kind == "folder" || kind == "scenes" && filepath.Ext(value.Text()) != "":
+		return locate(value.Text(), folder)
 	case value.Is(tomlfile.Number) && kind == "int":
 		return strconv.Itoa(value.Int(-1<<31, 1<<31-1))
 	case value.Is(tomlfile.Number):
 		return fmt.Sprint(value.Float())
 	}
-	text := value.Text()
-	if isFile := kind == "file" || kind == "folder" || kind == "scenes" && filepath.Ext(text) != ""; isFile && text != "" && !filepath.IsAbs(text) {
-		return filepath.Join(folder, text)
+	return value.Text()
+}
+
+// locate finds a path from the settings' own folder, or after "~/" from the user's.
+func locate(path, folder string) string {
+	if rest, isHome := strings.CutPrefix(path, "~/"); isHome {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
 	}
-	return text
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(folder, path)
 }
 
 // list is a flag that may be repeated, or given several values with commas between.
@@ -116,17 +136,22 @@ type list[T any] struct {
 	parse  func(string) (T, error)
 }
 
-func (list[T]) isList()        {}
 func (l list[T]) Type() string { return l.kind }
 func (list[T]) String() string { return "" }
 
 func (l list[T]) Set(text string) error {
 	for item := range strings.SplitSeq(text, ",") {
-		value, err := l.parse(strings.TrimSpace(item))
-		if err != nil {
+		if err := l.add(strings.TrimSpace(item)); err != nil {
 			return err
 		}
-		*l.values = append(*l.values, value)
 	}
 	return nil
+}
+
+func (l list[T]) add(item string) error {
+	value, err := l.parse(item)
+	if err == nil {
+		*l.values = append(*l.values, value)
+	}
+	return err
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,15 +40,31 @@ func TestFlagBeatsEnvironmentBeatsFile(t *testing.T) {
 func TestBadSettingsAreNamed(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "s.toml")
 	for text, want := range map[string]string{
-		`lisen = ":1"`:          `"listen"`,
-		"\nmax_connections = 0": "s.toml:2",
-		`trust_proxy = ["x"]`:   "10.0.0.0/8",
-		"":                      "name a scene",
+		`lisen = ":1"`:                           `"listen"`,
+		"\nmax_connections = 0":                  "s.toml:2",
+		`trust_proxy = ["x"]`:                    "10.0.0.0/8",
+		"log_level = 'info'\nlog-level = 'warn'": "also set on line 1",
+		`no_webrtc = "yes"`:                      "true or false",
+		`data = 5`:                               "text in quotes",
+		"":                                       "name a scene",
 	} {
 		_ = os.WriteFile(file, []byte(text), 0o600)
 		if got := run(t.Context(), "serve --config", file); got.status != exitUsage || !strings.Contains(got.stderr, want) {
 			t.Errorf("%s: %+v", text, got)
 		}
+	}
+}
+
+func TestPathsInSettingsAreTakenWhole(t *testing.T) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		t.Skip(err)
+	}
+	var names []string
+	scenes := list[string]{&names, "scenes", func(name string) (string, error) { return name, nil }}
+	err = readSettings("mine, too/s.toml", []byte(`scenes = ["arena", "a, b.toml", "~/c.glb"]`), []*pflag.Flag{{Name: "scenes", Value: scenes}})
+	if want := []string{"arena", filepath.Join("mine, too", "a, b.toml"), filepath.Join(home, "c.glb")}; err != nil || !slices.Equal(names, want) {
+		t.Errorf("got %q, %v; want %q", names, err, want)
 	}
 }
 
