@@ -63,7 +63,7 @@ func (r *rig) Report(text []byte) {
 	}
 }
 
-func join(t *testing.T, sceneName, sectorName, name string) *rig {
+func serve(t *testing.T, sceneName string) *rig {
 	t.Helper()
 	server, err := sector.NewServer(sector.Config{Random: rand.NewChaCha8([32]byte{})})
 	if err != nil {
@@ -75,6 +75,12 @@ func join(t *testing.T, sceneName, sectorName, name string) *rig {
 	}
 	r := &rig{T: t, server: server}
 	r.bridge = New(r)
+	return r
+}
+
+func join(t *testing.T, sceneName, sectorName, name string) *rig {
+	t.Helper()
+	r := serve(t, sceneName)
 	r.command(`{"join": {"sector": %q, "name": %q}}`, sectorName, name)
 	r.run(2 * time.Second)
 	return r
