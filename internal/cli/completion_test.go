@@ -52,7 +52,7 @@ func TestEachShellHasAScript(t *testing.T) {
 }
 
 func TestVersion(t *testing.T) {
-	report := run(t.Context(), "version --json").object(t, exitFine, "release", "commit", "go", "platform", "protocol", "save_format", "recording_format")
+	report := run(t.Context(), "version --json").object(t, exitFine, "release", "commit", "go", "platform", "protocol", "formats")
 	if report["simulation"] != float64(physics.SimulationVersion) {
 		t.Errorf("the simulation's version is given as %v", report["simulation"])
 	}

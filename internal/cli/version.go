@@ -3,7 +3,9 @@ package cli
 import (
 	"context"
 	"fmt"
+	"maps"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,13 +18,12 @@ import (
 
 type versionReport struct {
 	version.Module
-	Program         *version.Module `json:"program,omitempty"`
-	Go              string          `json:"go"`
-	Platform        string          `json:"platform"`
-	Simulation      int             `json:"simulation"`
-	Protocol        int             `json:"protocol"`
-	SaveFormat      int             `json:"save_format"`
-	RecordingFormat int             `json:"recording_format"`
+	Program    *version.Module `json:"program,omitempty"`
+	Go         string          `json:"go"`
+	Platform   string          `json:"platform"`
+	Simulation int             `json:"simulation"`
+	Protocol   int             `json:"protocol"`
+	Formats    map[string]int  `json:"formats"`
 }
 
 func readVersions() versionReport {
@@ -31,7 +32,11 @@ func readVersions() versionReport {
 		Module: library, Program: program,
 		Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
 		Simulation: physics.SimulationVersion, Protocol: wire.Protocol,
-		SaveFormat: formats.SavePage, RecordingFormat: formats.Records,
+		Formats: map[string]int{
+			"scene": formats.SceneFile, "settings": formats.SettingsFile, "token": formats.Token,
+			"world_keyframe": formats.WorldKeyframe, "match_keyframe": formats.MatchKeyframe, "stage": formats.Stage,
+			"records": formats.Records, "save_page": formats.SavePage, "disk_store": formats.DiskStore, "cluster_store": formats.ClusterStore,
+		},
 	}
 }
 
@@ -42,7 +47,12 @@ func (r versionReport) String() string {
 	}
 	fmt.Fprintln(&text, "entrain", describeRelease(r.Module))
 	fmt.Fprintln(&text, r.Go, r.Platform)
-	fmt.Fprintf(&text, "simulation %d, protocol %d, save format %d, recording format %d\n", r.Simulation, r.Protocol, r.SaveFormat, r.RecordingFormat)
+	fmt.Fprintf(&text, "simulation %d, protocol %d\n", r.Simulation, r.Protocol)
+	var stored []string
+	for _, name := range slices.Sorted(maps.Keys(r.Formats)) {
+		stored = append(stored, fmt.Sprint(name, " ", r.Formats[name]))
+	}
+	fmt.Fprintln(&text, "formats:", strings.Join(stored, ", "))
 	return text.String()
 }
 
