@@ -1,4 +1,4 @@
-// Package formats numbers the forms in which users store things. docs/formats.md has the rule for changing one,
+// Package formats numbers the forms in which users store things. CONTRIBUTING.md has the rule for changing one,
 // and this package's tests open what each release wrote.
 package formats
 

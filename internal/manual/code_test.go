@@ -21,8 +21,8 @@ import (
 	"testing"
 )
 
-// stepByStep are the pages whose blocks add up to a game, which the tests of "entrain new" build and play.
-var stepByStep = []string{"docs/tutorial.md", "docs/scripts.md"}
+// tutorial is the page whose blocks add up to a game, which "make tutorial" builds and plays.
+const tutorial = "docs/tutorial.md"
 
 // standard are the packages of Go's own that a fragment may use without importing them.
 var standard = strings.Fields("context errors fmt log log/slog maps math net net/http os slices strings testing time")
@@ -128,7 +128,7 @@ func TestGoBlocksCompile(t *testing.T) {
 	for _, b := range readBlocks(t, "go") {
 		excerpt := squeeze(b.text)
 		isExcerpt := slices.ContainsFunc(source, func(file string) bool { return strings.Contains(file, excerpt) })
-		if isExcerpt || slices.Contains(stepByStep, b.path) {
+		if isExcerpt || b.path == tutorial {
 			continue
 		}
 		if err := c.check(b); err != nil {

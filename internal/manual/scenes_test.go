@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -57,7 +56,7 @@ func TestTOMLBlocksLoad(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, b := range readBlocks(t, "toml") {
-		if err := loadTOML(dir, b.text); err != nil && !slices.Contains(stepByStep, b.path) {
+		if err := loadTOML(dir, b.text); err != nil {
 			t.Errorf("%s: %v", b.place(), err)
 		}
 	}
