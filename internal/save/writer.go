@@ -25,11 +25,13 @@ type seal struct {
 	Ledger *passage.Ledger `json:"ledger,omitzero"` // if it has changed
 }
 
+const sectorPrefix, scenePrefix = "sector/", "scene/"
+
 // SectorLog names the log of a sector.
-func SectorLog(name string) string { return "sector/" + name }
+func SectorLog(name string) string { return sectorPrefix + name }
 
 // SceneLog names the log whose one page is an encoded stage.
-func SceneLog(hash uint64) string { return fmt.Sprintf("scene/%016x", hash) }
+func SceneLog(hash uint64) string { return fmt.Sprintf("%s%016x", scenePrefix, hash) }
 
 // Page is what a sector has confirmed since its last one.
 type Page struct {

@@ -24,7 +24,7 @@ const FileName = "sectors.db"
 const lockWait = 2 * time.Second
 
 // Open opens the store in a folder, and makes both if they are missing. It checks every page
-// first, and leaves a file that is damaged, or of a newer format, as it is.
+// first, and leaves a file that is damaged, or of a newer format, as it is. It deletes the scenes that no saved sector needs.
 func Open(folder string) (*Store, error) {
 	path := filepath.Join(folder, FileName)
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
@@ -48,7 +48,9 @@ func Open(folder string) (*Store, error) {
 		return nil, fmt.Errorf("cannot open %s: %w", path, err)
 	}
 	db.AllocSize = 1 << 20 // bbolt would double a small file, and so find a disk full that is not
-	return &Store{db}, nil
+	s := &Store{db}
+	_ = s.sweep() // on a full disk it fails, and changes nothing
+	return s, nil
 }
 
 // create puts a finished file in place, so that one which is empty or partial is always damaged.
