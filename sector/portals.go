@@ -85,7 +85,7 @@ func (s *Sector) barExit(ses *session, to string) string {
 	case ses.token != "" && !slices.Contains(allowed, to) && !slices.Contains(allowed, manager.AnySector):
 		return fmt.Sprintf("your token is not for the sector %q", to)
 	}
-	return ""
+	return reasonOf(ses.checkStanding()) // the target would refuse a token that has expired
 }
 
 // receive lets a convoy's travellers wait for their clients, or sends them back.

@@ -315,3 +315,14 @@ func TestPortalsLeaveAloneWhoArrivesInOneOrAsksToStay(t *testing.T) {
 		t.Error("a client with NoPortals was sent on")
 	}
 }
+
+func TestAPlayerWhoseTokenHasExpiredStaysAndPlaysOn(t *testing.T) {
+	w := newWorld(t, 1, 1, steward.Config{}, lane("a", scene.Authoritative, "b"), lane("b", scene.Authoritative, ""))
+	p := w.join(0, client.Config{Token: "Ada"})
+	w.tokenFault = errors.New("the token expired")
+	w.run(3 * time.Second)
+	told := slices.ContainsFunc(p.events, func(e client.Event) bool { return e.Kind == client.Barred })
+	if p.Status() != client.Playing || p.Sector() != "a" || !told {
+		t.Errorf("she is %v in %q, and was told: %v; %v", p.Status(), p.Sector(), told, p.Err())
+	}
+}

@@ -36,6 +36,8 @@ type world struct {
 	players []*player
 	boots   int
 
+	tokenFault error // with which every token is refused
+
 	events   []sector.Event
 	onEvent  func(*server, sector.Event)
 	onClient func(*player, client.Event)
@@ -113,7 +115,7 @@ func (w *world) boot(i int) (err error) {
 	w.boots++
 	s := &server{world: w, id: fmt.Sprint("run", w.boots), address: fmt.Sprint("server", i, ":7777"), born: w.now}
 	verify := func(token string) (manager.Identity, error) {
-		return manager.Identity{Name: token, Roles: []string{manager.Admin}, Sectors: append([]string{"a", "b"}, fixtureSectors...)}, nil
+		return manager.Identity{Name: token, Roles: []string{manager.Admin}, Sectors: append([]string{"a", "b"}, fixtureSectors...)}, w.tokenFault
 	}
 	s.core, err = sector.NewServer(sector.Config{Random: w.source, Key: bytes.Repeat([]byte{7}, 32), Verify: verify})
 	w.must(err)
