@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/internal/identity"
 	"github.com/entrain/entrain/internal/mirror"
@@ -181,6 +183,27 @@ func TestSavedWorldsHoldWhatTheyDid(t *testing.T) {
 		d.game(m)
 		f.expect(t, "sectors.txt", &d)
 	})
+}
+
+func TestALaterGameMigratesEachSortOfState(t *testing.T) {
+	var got string
+	name := fmt.Sprint("keepsake ", rand.Uint64()) // new in each run of the test
+	game.Register(game.Rules{Name: name, Version: 2, Migrate: func(m *game.Match, saved game.Saved) error {
+		var old struct {
+			Sample struct{ Int16 float32 }
+			Score  int64
+			Worn   bool
+		}
+		body, _ := m.World().Find("Ada's")
+		err := errors.Join(saved.Shared("samples", &old.Sample), saved.PerPlayer("scores", 2, &old.Score), saved.PerBody("worn", body, &old.Worn))
+		got = fmt.Sprint(old)
+		return err
+	}})
+	saved, encoded := fixtures("testdata/1").saved(t)
+	saved.Game = name
+	if _, err := saved.Match(encoded); err != nil || got != "{{-16} 20 true}" {
+		t.Errorf("got %s, %v", got, err)
+	}
 }
 
 // The command line's tests open the set's settings, key and token.
