@@ -175,7 +175,7 @@ func (as *avatarSet) beforeStep(w *World) {
 
 func (as *avatarSet) beforeSolve(w *World) {
 	known := as.stances
-	for i := range w.awake {
+	for _, i := range w.steered {
 		b := &w.awake[i]
 		if !b.def.walks() {
 			continue

@@ -47,10 +47,17 @@ func (w *World) loadBodies() {
 	p := &w.problem
 	p.TimeStep, p.Gravity = w.settings.timeStep, w.settings.gravity
 	p.Bodies = slices.Grow(p.Bodies[:0], len(w.awake))[:len(w.awake)]
-	w.runOnAwake((*World).loadSome)
+	w.steered = w.steered[:0]
+	for _, part := range w.runOnAwake((*World).loadSome) {
+		for _, i := range part.notes {
+			w.steered = append(w.steered, int(i))
+		}
+	}
 }
 
+// loadSome notes the avatars and vehicles.
 func (w *World) loadSome(share team.Part) {
+	steered := w.parts[share.Index].notes[:0]
 	for i, end := share.Span(len(w.awake)); i < end; i++ {
 		b, s := &w.awake[i], &w.problem.Bodies[i]
 		d := b.def
@@ -65,7 +72,11 @@ func (w *World) loadSome(share team.Part) {
 		if len(d.Forces) > 0 && !s.Kinematic {
 			w.applyLastingForces(b, s)
 		}
+		if d.gait != nil || d.chassis != nil {
+			steered = append(steered, int32(i))
+		}
 	}
+	w.parts[share.Index].notes = steered
 }
 
 // tame scales down a force or a torque that is far past reaching top speed in

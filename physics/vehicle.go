@@ -112,7 +112,7 @@ func (vs *vehicleSet) hash(d *digest) { vs.addTo(d, "vehicles") }
 func (vs *vehicleSet) removing(_ *World, id BodyID) { vs.strike(id) }
 
 func (vs *vehicleSet) beforeSolve(w *World) {
-	for i := range w.awake {
+	for _, i := range w.steered {
 		b := &w.awake[i]
 		c := b.def.chassis
 		if c == nil {

@@ -47,6 +47,7 @@ type scratch struct {
 	crew
 
 	forms       []form  // by awake body
+	steered     []int   // the awake bodies that have a gait or a chassis
 	runs        []*part // of the pairs
 	loose       []broadphase.Pair
 	overlaps    []broadphase.Pair
