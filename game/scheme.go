@@ -40,12 +40,12 @@ func NewScheme[I any](name string, move func(m *Match, c Control[I]) error, need
 	part.Needs = declarations(needs)
 	if move != nil {
 		part.Move = func(m *sim.Match, seat sim.Seat) error {
-			return move((*Match)(m), Control[I]{
-				Body:     seat.Body,
-				Player:   PlayerID(seat.Player),
-				Input:    fields.Unpack[I](part.Layout, seat.Input),
-				Previous: fields.Unpack[I](part.Layout, seat.Previous),
-			})
+			input := fields.Unpack[I](part.Layout, seat.Input)
+			previous := input
+			if seat.Previous != seat.Input {
+				previous = fields.Unpack[I](part.Layout, seat.Previous)
+			}
+			return move((*Match)(m), Control[I]{Body: seat.Body, Player: PlayerID(seat.Player), Input: input, Previous: previous})
 		}
 	}
 	return Scheme[I]{declared{part}}

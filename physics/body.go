@@ -75,7 +75,7 @@ func searchBodies(bodies []body, id BodyID) (int, bool) {
 // resting body must not be changed. The pointer lasts until a body is added,
 // removed, woken or put to sleep.
 func (w *World) lookup(id BodyID) (*body, *island) {
-	if i, found := searchBodies(w.awake, id); found {
+	if i, found := w.findAwake(id); found {
 		return &w.awake[i], nil
 	}
 	if p, found := w.proxies[id]; found {

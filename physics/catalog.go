@@ -17,6 +17,7 @@ type catalog struct {
 	ids     []BodyID // sorted
 	names   map[string]BodyID
 	seats   []broadphase.Proxy // of the awake bodies, in their order
+	hints   seatHints
 
 	named   bool // names is up to date
 	seated  bool // so are seats, and the index in each awake body's slot
@@ -110,6 +111,7 @@ func (w *World) placeAwake() {
 			w.slots[p].index = int32(i)
 			w.index.SetActive(p, true)
 		}
+		w.hints.fill(w.awake)
 		w.seated = true
 	}
 	if !w.placed {

@@ -39,6 +39,15 @@ func (g *grafter) graftTrace(s *selection, members []thing, into, fresh *trace) 
 		func(j Joint) bool { return s.takes(j.A, j.B) }, func(j, k Joint) int { return cmp.Compare(j.ID, k.ID) })
 	g.cutByID(members, into.search, func(n int, id thing) bool { return n < len(fresh.movers) && fresh.movers[n].id == id })
 	into.movers = splice.Apply(into.movers, g.cuts, fresh.movers)
+	for _, c := range g.cuts {
+		switch block := c.At / moversPerBlock; {
+		case block >= len(into.blocks):
+		case c.Insert != c.Remove: // the later movers have shifted
+			into.blocks = into.blocks[:block]
+		case c.Insert == 1:
+			into.blocks[block] = enclose(into.blocks[block], &into.movers[c.At].box)
+		}
+	}
 }
 
 // cutByID makes g.cuts swap the members' items. isFresh reports whether the nth fresh item is a member's.

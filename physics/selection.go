@@ -49,7 +49,7 @@ func (s *selection) reset(w *World, old *trace) {
 }
 
 func filterBit(id thing) (word uint64, bit uint64) {
-	hash := uint64(id) * 0x9e3779b97f4a7c15
+	hash := scatterID(id)
 	return hash >> 58, 1 << (hash >> 52 & 63)
 }
 
@@ -172,9 +172,14 @@ func (s *selection) sweep() {
 	}
 	bounds, movers := probeBounds(s.probes), s.old.movers
 	s.candidates = s.candidates[:0]
-	for i := range movers {
-		if m := &movers[i]; m.box.Min.X <= bounds.Max.X && m.box.Max.X >= bounds.Min.X && m.box.Overlaps(&bounds) && !s.has(m.id) {
-			s.candidates = append(s.candidates, int32(i))
+	for block, box := range s.old.blockBoxes() {
+		if !box.Overlaps(&bounds) {
+			continue
+		}
+		for i := block * moversPerBlock; i < min((block+1)*moversPerBlock, len(movers)); i++ {
+			if m := &movers[i]; m.box.Min.X <= bounds.Max.X && m.box.Max.X >= bounds.Min.X && m.box.Overlaps(&bounds) && !s.has(m.id) {
+				s.candidates = append(s.candidates, int32(i))
+			}
 		}
 	}
 	s.sweepWithin(bounds, s.probes, s.candidates)

@@ -103,9 +103,10 @@ func (w *World) restoreAllButContacts(from *state) {
 			w.doubtful = append(w.doubtful, gone.bodies[i].id)
 		}
 	}
-	w.enrolAwake(from.awake)
+	alike := copyAlike(w.awake, from.awake)
+	w.enrolAwake(w.awake[alike:], from.awake[alike:])
 	w.islands = from.resting.AppendMissing(w.islands[:0], w.resting)
-	w.awake = append(w.awake[:0], from.awake...)
+	w.awake = append(w.awake[:alike], from.awake[alike:]...)
 	w.copyRest(from)
 	for _, come := range w.islands {
 		w.enrolIsland(come)
@@ -121,22 +122,22 @@ func (w *World) restoreAllButContacts(from *state) {
 	}
 }
 
-// leadingAlike counts the bodies at the start of two lists that the catalog cannot tell
-// apart. Usually that is all, and so short a loop reads cold memory at full speed.
-func leadingAlike(a, b []body) int {
-	n := min(len(a), len(b))
+// copyAlike copies bodies for as long as the catalog cannot tell them from those
+// that they replace, and counts them. Usually that is all, in one pass over their memory.
+func copyAlike(to, from []body) int {
+	n := min(len(to), len(from))
 	for i := range n {
-		if a[i].id != b[i].id || a[i].def != b[i].def || a[i].label != b[i].label {
+		a, b := &to[i], &from[i]
+		if a.id != b.id || a.def != b.def || a.label != b.label {
 			return i
 		}
+		a.bodyState = b.bodyState
 	}
 	return n
 }
 
 // enrolAwake enrols the bodies about to be awake, and notes as doubtful those that will be no more.
-func (w *World) enrolAwake(next []body) {
-	same := leadingAlike(w.awake, next)
-	old, next := w.awake[same:], next[same:]
+func (w *World) enrolAwake(old, next []body) {
 	for i := range next {
 		b := &next[i]
 		for ; len(old) > 0 && old[0].id < b.id; old = old[1:] {

@@ -160,7 +160,7 @@ func (ss *softSet) bears(id BodyID, force float32) bool {
 }
 
 func (w *World) awakeOrNil(id BodyID) *body {
-	if i, found := searchBodies(w.awake, id); found {
+	if i, found := w.findAwake(id); found {
 		return &w.awake[i]
 	}
 	return nil

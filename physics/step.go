@@ -90,7 +90,7 @@ func tame(s *solver.Body) {
 // solverIndex returns a body's index in the solver's problem, or solver.Static
 // if it rests or is missing. It holds from [feature.beforeSolve] to [feature.afterSolve].
 func (w *World) solverIndex(id BodyID) int32 {
-	if i, found := searchBodies(w.awake, id); found {
+	if i, found := w.findAwake(id); found {
 		return int32(i)
 	}
 	return solver.Static

@@ -20,8 +20,9 @@ func softThing(id SoftID) thing { return thing(mirror.SoftBody.ID(uint64(id))) }
 // a thing acts on another only if their boxes overlap or a tie names both.
 // A thing that rests throughout is in no trace, and its box is its bounds.
 type trace struct {
-	movers []mover   // sorted by id: all that was awake, or woke
-	ties   []pairKey // in no order, and either end may be the lower
+	movers []mover          // sorted by id: all that was awake, or woke
+	ties   []pairKey        // in no order, and either end may be the lower
+	blocks []broadphase.Box // see blockBoxes; empty until asked for
 
 	contactEvents []ContactEvent
 	sensorEvents  []SensorEvent
@@ -43,6 +44,21 @@ func (t *trace) tie(a, b thing) {
 // search returns where a thing is, or would be, among the movers.
 func (t *trace) search(id thing) (int, bool) {
 	return slices.BinarySearchFunc(t.movers, id, func(m mover, id thing) int { return cmp.Compare(m.id, id) })
+}
+
+// Bodies with neighbouring ids are mostly near each other, so a search can skip most blocks of them.
+const moversPerBlock = 32
+
+// blockBoxes returns a box about each block of movers.
+func (t *trace) blockBoxes() []broadphase.Box {
+	for at := len(t.blocks) * moversPerBlock; at < len(t.movers); at += moversPerBlock {
+		box := t.movers[at].box
+		for i := at + 1; i < min(at+moversPerBlock, len(t.movers)); i++ {
+			box = enclose(box, &t.movers[i].box)
+		}
+		t.blocks = append(t.blocks, box)
+	}
+	return t.blocks
 }
 
 // report gives a world the step's events.
@@ -80,6 +96,7 @@ func (w *World) noteTrace() {
 		return
 	}
 	t.movers, t.ties = slices.Grow(t.movers[:0], len(w.awake))[:len(w.awake)], t.ties[:0]
+	t.blocks = t.blocks[:0]
 	for i, p := range w.seats {
 		t.movers[i] = mover{w.awake[i].id, w.index.Box(p)}
 	}
