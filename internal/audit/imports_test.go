@@ -4,8 +4,10 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,20 +19,47 @@ const (
 	root   = "../.."
 )
 
-// layers lists the packages from the bottom up. A package may import from its
-// own layer and those before it. A name also covers the packages below it. An
-// internal package that is not listed belongs to the highest layer that it imports.
-var layers = [][]string{
-	{"vec", "internal/bitpack", "internal/origin", "internal/fields", "internal/tomlfile"},
-	{"shape", "internal/geom"},
-	{"physics", "internal/solver", "internal/soft", "internal/broadphase"},
-	{"scene", "manager", "engine", "internal/foreign", "game", "control", "internal/gltf", "internal/survey", "internal/sim", "internal/timeline", "internal/builtin", "examples/arena", "examples/football"},
-	{"internal/wire", "internal/link", "internal/netsim", "internal/clock", "internal/mode", "internal/rollback", "internal/statesync", "internal/replicate"},
-	{"sector", "client", "token", "store"},
-	{"internal/transport"},
-	{"host", "lab", "web"},
-	{".", "internal/cli"},
-	{"cmd", "examples"},
+// layers is the table of packages in docs/architecture.md: each name's row, counted from the bottom.
+// A name that ends in "/..." also covers the packages below it.
+type layers map[string]int
+
+func readLayers(t *testing.T) layers {
+	page, err := os.ReadFile(filepath.Join(root, "docs", "architecture.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, section, _ := strings.Cut(string(page), "## Packages")
+	section, _, _ = strings.Cut(section, "\n## ")
+	rows := regexp.MustCompile(`(?m)^\|([^|]*)\|([^|]*)\|`).FindAllStringSubmatch(section, -1)
+	table := layers{}
+	for i, row := range rows {
+		for column, folder := range []string{".", "internal"} {
+			for _, name := range regexp.MustCompile("`(.*?)`").FindAllStringSubmatch(row[1+column], -1) {
+				pkg := path.Join(folder, name[1])
+				if pkg == path.Base(module) {
+					pkg = "."
+				}
+				if table[pkg] != 0 {
+					t.Errorf("the table names %s twice", pkg)
+				}
+				table[pkg] = len(rows) - i
+			}
+		}
+	}
+	return table
+}
+
+// name returns the one that covers a package most closely, or "".
+func (l layers) name(pkg string) string {
+	if l[pkg] != 0 {
+		return pkg
+	}
+	for ; pkg != "."; pkg = path.Dir(pkg) {
+		if l[pkg+"/..."] != 0 {
+			return pkg + "/..."
+		}
+	}
+	return ""
 }
 
 // stateMachines get time and datagrams from their caller, so they import no I/O.
@@ -48,30 +77,8 @@ func within(imported string) (pkg string, ok bool) {
 	return path.Clean("./" + rest), ok
 }
 
-func (g graph) layer(pkg string) (layer int) {
-	if listed := listedLayer(pkg); listed >= 0 {
-		return listed
-	}
-	for _, imported := range g[pkg] {
-		if target, ours := within(imported); ours {
-			layer = max(layer, g.layer(target))
-		}
-	}
-	return layer
-}
-
-// listedLayer returns the layer that names a package most closely, or -1.
-func listedLayer(pkg string) int {
-	for {
-		layer := slices.IndexFunc(layers, func(names []string) bool { return slices.Contains(names, pkg) })
-		if pkg = path.Dir(pkg); layer >= 0 || pkg == "." {
-			return layer
-		}
-	}
-}
-
 // importFault says why pkg may not have this import, or returns "".
-func (g graph) importFault(pkg, imported string) string {
+func (l layers) importFault(pkg, imported string) string {
 	target, ours := within(imported)
 	switch {
 	case imported == "C" && !strings.HasPrefix(pkg, "internal/foreign"):
@@ -82,42 +89,47 @@ func (g graph) importFault(pkg, imported string) string {
 		return ""
 	case strings.HasPrefix(pkg, "examples/") && strings.HasPrefix(target, "internal/"):
 		return "examples use only the public API"
-	case g.layer(target) > g.layer(pkg):
-		return "it lies in a higher layer"
+	case l[l.name(target)] > l[l.name(pkg)]:
+		return "docs/architecture.md has it in a higher row"
 	}
 	return ""
 }
 
 func TestPackagesImportDownward(t *testing.T) {
-	packages := importsByPackage(t)
+	table, packages, used := readLayers(t), importsByPackage(t), map[string]bool{}
 	if len(packages["physics"]) == 0 {
 		t.Fatal("found no imports of physics, so the search is broken")
 	}
 	for pkg, imports := range packages {
-		if listedLayer(pkg) < 0 && !strings.HasPrefix(pkg, "internal/") {
-			t.Errorf("%s is in no layer: add it to the table", pkg)
+		if used[table.name(pkg)] = true; table.name(pkg) == "" {
+			t.Errorf("%s is missing from the table in docs/architecture.md", pkg)
 			continue
 		}
 		for _, imported := range imports {
-			if fault := packages.importFault(pkg, imported); fault != "" {
+			if fault := table.importFault(pkg, imported); fault != "" {
 				t.Errorf("%s imports %s, but %s", pkg, imported, fault)
 			}
+		}
+	}
+	for name := range table {
+		if !used[name] {
+			t.Errorf("docs/architecture.md names %s, which is no package", name)
 		}
 	}
 }
 
 func TestWrongImportsAreFound(t *testing.T) {
-	g := graph{"internal/unlisted": {module + "/game"}}
+	table := readLayers(t)
 	for _, c := range [][2]string{
 		{"shape", module + "/physics"},
 		{"internal/transport/udp", module + "/host"},
 		{"host", module},
-		{"physics", module + "/internal/unlisted"},
+		{"physics", module + "/internal/sim"},
 		{"examples/arena", module + "/internal/sim"},
 		{"sector", "net"},
 		{"physics", "C"},
 	} {
-		if g.importFault(c[0], c[1]) == "" {
+		if table.importFault(c[0], c[1]) == "" {
 			t.Errorf("%s may import %s", c[0], c[1])
 		}
 	}
@@ -141,6 +153,7 @@ func importsByPackage(t *testing.T) graph {
 		}
 		dir, err := filepath.Rel(root, filepath.Dir(name))
 		pkg := filepath.ToSlash(dir)
+		packages[pkg] = slices.Clip(packages[pkg]) // so that one with no imports is listed too
 		for _, spec := range file.Imports {
 			imported, _ := strconv.Unquote(spec.Path.Value) // The parser has checked it.
 			if !slices.Contains(packages[pkg], imported) {
