@@ -64,5 +64,14 @@ func checkManager(p tab, address string, key token.Key) {
 	if images := evaluate[int](p, "document.images.length"); images != 0 {
 		p.t.Errorf("names made %d images", images)
 	}
-	evaluate[bool](p, "sessionStorage.clear(); true") // the token is good for this sector only
+
+	// The token is good for this sector only. Another is joined as a guest, who has a field for a name.
+	for _, visit := range []struct {
+		sector  string
+		asGuest bool
+	}{{"relay", true}, {"yard", false}} {
+		p.do(chromedp.Navigate(address + "?quality=low&sector=" + visit.sector))
+		p.await(`entrain.client.status.phase === "playing" && entrain.client.status.sector === %q && document.querySelector("#name").hidden !== %v`, visit.sector, visit.asGuest)
+	}
+	evaluate[bool](p, "sessionStorage.clear(); true")
 }

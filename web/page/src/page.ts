@@ -62,7 +62,7 @@ async function join(client: Client, view: View, steering: Steering): Promise<voi
   const inspector = new Inspector(client);
   view.scene.add(new Hand(client, view.camera, view.renderer.domElement, inspector));
   allowFlight(client, view.camera, (reason) => inspector.explain(reason));
-  forgetRefusedToken(client);
+  forgetRefusedToken(client, options);
   await client.cacheScene(options.sector);
   client.join(options);
 }

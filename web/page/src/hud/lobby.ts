@@ -8,11 +8,12 @@ import { takeToken } from "./token";
 export function chosenOptions(): JoinOptions {
   const query = new URLSearchParams(location.search);
   if (!recall("name")) remember("name", guestName());
+  const sector = query.get("sector") ?? "";
   return {
-    sector: query.get("sector") ?? "",
+    sector,
     name: query.get("name") || recall("name") || guestName(),
     spectate: query.has("spectate"),
-    token: takeToken(),
+    token: takeToken(sector),
     key: query.get("key") ?? "",
     webrtc: !query.has("websocket"),
   };

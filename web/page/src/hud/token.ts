@@ -1,14 +1,22 @@
-import type { Client } from "../client/client";
+import type { Client, JoinOptions } from "../client/client";
 
 const key = "entrain.token";
+/** Holds a token that is not for a sector. */
+const unfitKey = (sector: string) => `${key}.unfit.${sector}`;
 
-/** Returns the token in the address, or that this tab was given before. It leaves the address, which people share. */
-export function takeToken(): string {
+/**
+ * Returns the token in the address, or that this tab was given before, unless it is known not to be for the sector.
+ * It leaves the address, which people share.
+ */
+export function takeToken(sector: string): string {
   const given = new URLSearchParams(location.hash.slice(1)).get("token");
   // Pasting a link that differs only in its token loads nothing by itself.
   addEventListener("hashchange", () => location.hash.includes("token=") && location.reload());
   try {
-    if (given === null) return sessionStorage.getItem(key) ?? "";
+    if (given === null) {
+      const kept = sessionStorage.getItem(key) ?? "";
+      return kept === sessionStorage.getItem(unfitKey(sector)) ? "" : kept;
+    }
     sessionStorage.setItem(key, given);
     history.replaceState(null, "", location.pathname + location.search);
   } catch {
@@ -17,11 +25,15 @@ export function takeToken(): string {
   return given ?? "";
 }
 
-/** Once the server has refused the token, the next try is as a guest. */
-export function forgetRefusedToken(client: Client): void {
+/** A token for other sectors is kept for those, and this one is joined as a guest. After any other refusal, the next try is as a guest. */
+export function forgetRefusedToken(client: Client, { token, sector }: JoinOptions): void {
+  if (!token) return;
   client.on("status", ({ error }) => {
     try {
-      if (error.includes("token")) sessionStorage.removeItem(key);
+      if (error.includes("the token is for the sectors") && sessionStorage.getItem(key) === token) {
+        sessionStorage.setItem(unfitKey(sector), token);
+        location.reload();
+      } else if (error.includes("token")) sessionStorage.removeItem(key);
     } catch {
       // Nothing was kept.
     }
