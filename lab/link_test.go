@@ -36,11 +36,11 @@ func TestEachDirectionHasItsOwnDelay(t *testing.T) {
 	t.Parallel()
 	link := lab.Link{Up: lab.Path{Delay: 30 * ms}, Down: lab.Path{Delay: 120 * ms}}
 	r := over(t, scene.Authoritative, client.Config{Prediction: client.PredictNothing, NoClockLead: true}, link)
-	if back := r.InputMillis - r.ServerInputMillis; r.ServerInputMillis < 30 || r.ServerInputMillis > 85 || back < 120 || back > 150 {
-		t.Errorf("an input takes %.0f ms to the server and %.0f ms back", r.ServerInputMillis, back)
+	if up, back := r.ServerInputSeconds, r.InputSeconds-r.ServerInputSeconds; up < 0.03 || up > 0.085 || back < 0.12 || back > 0.15 {
+		t.Errorf("an input takes %.3f s to the server and %.3f s back", up, back)
 	}
-	if r := over(t, scene.Authoritative, client.Config{}, link); r.InputMillis > 10 {
-		t.Errorf("a predicted input takes %.0f ms", r.InputMillis)
+	if r := over(t, scene.Authoritative, client.Config{}, link); r.InputSeconds > 0.01 {
+		t.Errorf("a predicted input takes %.3f s", r.InputSeconds)
 	}
 }
 
@@ -48,7 +48,7 @@ func TestAnOutageCostsTheConnectionOnlyIfItIsLong(t *testing.T) {
 	t.Parallel()
 	for length, want := range map[time.Duration]int{2 * time.Second: 0, 7 * time.Second: 1} {
 		r := over(t, scene.Rollback, client.Config{}, lab.Link{Outages: []lab.Outage{{Start: time.Second, Length: length}}})
-		if min(r.Disconnects, 1) != want || r.ServerInputMillis < 100 {
+		if min(r.Disconnects, 1) != want || r.ServerInputSeconds < 0.1 {
 			t.Errorf("an outage of %v: %+v", length, r)
 		}
 	}

@@ -29,17 +29,17 @@ type Result struct {
 	// their tick; in authoritative mode, the predictions that were put right.
 	Corrections  int `json:"corrections"`
 	InputChanges int `json:"input_changes"`
-	// RollbackMillis is the mean depth of a client's rollback.
-	RollbackMillis float64 `json:"rollback_ms"`
+	// RollbackSeconds is the mean depth of a client's rollback.
+	RollbackSeconds float64 `json:"rollback_seconds"`
 
 	// MeanError and MaxError are how far, in metres, the first player's client drew the bodies that
 	// they do not control from where the server had them at that instant. The mean is of those that moved.
 	MeanError float64 `json:"mean_error"`
 	MaxError  float64 `json:"max_error"`
-	// InputMillis is the mean time until an input of the first player's acted in their own
-	// client's match, and ServerInputMillis until it did in the server's.
-	InputMillis       float64 `json:"input_ms"`
-	ServerInputMillis float64 `json:"server_input_ms"`
+	// InputSeconds is the mean time until an input of the first player's acted in their own
+	// client's match, and ServerInputSeconds until it did in the server's.
+	InputSeconds       float64 `json:"input_seconds"`
+	ServerInputSeconds float64 `json:"server_input_seconds"`
 
 	// JoinBytes is the last player's, both ways, less any download of the scene.
 	JoinBytes uint64 `json:"join_bytes"`
@@ -150,7 +150,7 @@ func (m *meter) finish() Result {
 		Converged: err == nil, Problem: m.rulesErr, Diagnosis: m.diagnosis,
 		HashChecks: all.HashChecks, Desyncs: all.Desyncs, Disconnects: all.Disconnects,
 		Corrections: all.Corrections, InputChanges: all.InputChanges,
-		RollbackMillis:         ratio(1000*float64(all.RolledBack), float64(all.Rollbacks*m.bed.Sector.Info().TickRate)),
+		RollbackSeconds:        ratio(float64(all.RolledBack), float64(all.Rollbacks*m.bed.Sector.Info().TickRate)),
 		PeakDownBytesPerSecond: m.peak,
 		JoinBytes:              nodes[len(nodes)-1].Stats().JoinBytes,
 		DownBytesPerSecond:     ratio(down, players*seconds), UpBytesPerSecond: ratio(up, players*seconds),

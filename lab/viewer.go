@@ -184,6 +184,6 @@ func (v *viewer) takeLatencies() latencies {
 func (v *viewer) summarise(r *Result) {
 	v.takeLatencies()
 	r.MeanError, r.MaxError = ratio(v.errorSum, float64(v.errorCount)), v.errorMost
-	r.InputMillis = ratio(1000*v.total.toScreen.Seconds(), float64(v.total.shown))
-	r.ServerInputMillis = ratio(1000*v.total.toServer.Seconds(), float64(v.total.acted))
+	r.InputSeconds = ratio(v.total.toScreen.Seconds(), float64(v.total.shown))
+	r.ServerInputSeconds = ratio(v.total.toServer.Seconds(), float64(v.total.acted))
 }

@@ -42,7 +42,7 @@ type crowdReport struct {
 	BytesSent      uint64  `json:"bytes_sent"`
 	BytesReceived  uint64  `json:"bytes_received"`
 	Relayed        int     `json:"relayed"`
-	LongestSilence float64 `json:"longest_silence"` // seconds; the worst of any bot
+	LongestSilence float64 `json:"longest_silence_seconds"` // the worst of any bot
 }
 
 func (p Program) botCommand() *cobra.Command {

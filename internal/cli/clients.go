@@ -21,9 +21,9 @@ func addClientFlags(command *cobra.Command) func() client.Config {
 	flags.Var(named(&config.Prediction), "predict", "what a client predicts: avatar (the default), touched or off")
 	flags.Var(duration(&config.Blend, 0, time.Minute), "blend", "how long a correction takes to fade; 0 shows it at once (default: the profile's)")
 	flags.Var(number(&tolerance, 0, 1000), "tolerance", "the error in metres that a predicted body is left with")
-	clockLead := flags.Bool("clock-lead", true, "run clients ahead of the server, so that their inputs arrive on time")
+	flags.BoolVar(&config.NoClockLead, "no-clock-lead", false, "apply inputs as they arrive, and do not run clients ahead of the server")
 	return func() client.Config {
-		config.Tolerance, config.NoClockLead = float32(tolerance), !*clockLead
+		config.Tolerance = float32(tolerance)
 		if flags.Changed("blend") && config.Blend == 0 {
 			config.Blend = -1
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -19,7 +20,7 @@ const ctlHelp = `Talks to a sector's manager, without joining the game.
 
   describe                              how the sector works, and what you may do in it
   get PATH                              a property, or all those under a path
-  watch PATH...                         each new value, a line at a time
+  watch PATH...                         each new value, a line at a time; with --json, an object a line
   set PATH VALUE                        writes a property
   request ACTION [BODY] [KEY=VALUE...]  teleport, impulse, force, add-force, remove-force, spawn or remove
   grant BODY PLAYER [scheme=NAME]       gives a player control of a body
@@ -70,6 +71,9 @@ func (p Program) ctlCommand() *cobra.Command {
 		request, err := parseErrand(command, args)
 		if err != nil {
 			return err
+		}
+		if flags.Changed("seconds") && request.Action != "" {
+			return errors.New("--seconds is for watch; a lasting force takes seconds=S")
 		}
 		return action(func(ctx context.Context, args []string) error { return c.run(ctx, args, request) })(command, args)
 	}

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 )
 
 // serving runs a server's command line until the test ends, and returns what first matches a pattern in its output.
@@ -19,8 +20,9 @@ func serving(t *testing.T, line, pattern string) []string {
 		_ = writer.Close()
 	}()
 	t.Cleanup(func() { stop(); _, _ = io.Copy(io.Discard, reader) })
-	for lines := bufio.NewScanner(reader); lines.Scan(); {
-		if found := regexp.MustCompile(pattern).FindStringSubmatch(lines.Text()); found != nil {
+	for lines, text := bufio.NewScanner(reader), ""; lines.Scan(); {
+		text += lines.Text() + "\n"
+		if found := regexp.MustCompile(pattern).FindStringSubmatch(text); found != nil {
 			return found
 		}
 	}
@@ -48,6 +50,11 @@ func TestCtlWithTokens(t *testing.T) {
 		{"request spawn name=it position=0,-50,.5 shape=sphere" + admin, exitFine, "the body is"},
 		{"set bodies/it/gravity_scale -0.5" + member, exitFailed, "has no right to edit"},
 		{"set bodies/it/gravity_scale -0.5" + admin, exitFine, "Granted on tick"},
+		{"set bodies/it/color #f80" + admin, exitFine, "Granted on tick"},
+		{"get bodies/it/color" + member, exitFine, "#ff8800"},
+		{"get bodies/it/static_friction" + member, exitFine, "0.5"},
+		{"set bodies/it/mass heavy" + admin, exitFailed, `the value is "heavy", but`},
+		{"get sector --seconds 1", exitUsage, "is for watch"},
 		{"set bodies/it/motion static" + admin, exitFine, "Granted on tick"},
 		{"get bodies/it/gravity_scale --json" + member, exitFine, `"value":-0.5}`},
 		{"get bodies" + member, exitFine, `"name":"it"`},
@@ -67,5 +74,25 @@ func TestCtlWithTokens(t *testing.T) {
 	}
 	if got := run(t.Context(), "bot --count 1 --seconds 0 --json "+address+member).object(t, exitFine); got["joined"] != 1.0 {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestTokensAreSignedWithTheKeyThatServeWouldUse(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "server.key")
+	first := run(t.Context(), "token --show-secret --server-key", file)
+	t.Setenv("ENTRAIN_SERVER_KEY", file)
+	if again := run(t.Context(), "token --show-secret"); again.stdout != first.stdout || again.stderr != "" || !strings.Contains(first.stderr, "a new key") {
+		t.Errorf("got %+v, and then %+v", first, again)
+	}
+	expires, _ := time.Parse(time.RFC3339, run(t.Context(), "token Ada --expires 7d --json").object(t, exitFine, "expires")["expires"].(string))
+	if life := time.Until(expires).Round(time.Hour); life != 7*24*time.Hour {
+		t.Errorf("a week's token lasts %v", life)
+	}
+}
+
+func TestLabKeepsItsOutputsApart(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "out")
+	if got := run(t.Context(), "lab leap --csv", file, "--record", file); got.status != exitUsage || !strings.Contains(got.stderr, "two outputs") {
+		t.Errorf("got %+v", got)
 	}
 }

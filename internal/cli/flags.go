@@ -56,7 +56,16 @@ func number(value *float64, low, high float64) checked[float64] {
 }
 
 func duration(value *time.Duration, low, high time.Duration) checked[time.Duration] {
-	return between(value, low, high, "duration", "a time with its unit, such as 100ms,", time.ParseDuration)
+	return between(value, low, high, "duration", "a time with its unit, such as 100ms,", parseDuration)
+}
+
+// parseDuration also reads a whole number of days.
+func parseDuration(text string) (time.Duration, error) {
+	if count, inDays := strings.CutSuffix(text, "d"); inDays {
+		days, err := strconv.ParseUint(count, 10, 16)
+		return time.Duration(days) * 24 * time.Hour, err
+	}
+	return time.ParseDuration(text)
 }
 
 func seedNumber(value *uint64) checked[uint64] {
@@ -84,6 +93,12 @@ func fileName(value *string) checked[string] {
 		}
 		return text, nil
 	}}
+}
+
+func folderName(value *string) checked[string] {
+	flag := fileName(value)
+	flag.kind = "folder"
+	return flag
 }
 
 func requireFlags(command *cobra.Command, names ...string) {

@@ -42,7 +42,7 @@ func (p Program) addHostingFlags(command *cobra.Command) *hostingFlags {
 	flags.Var(wholeNumber(&c.Sector.MaxConnections, 1, 1<<20), "max-connections", "clients in all (default 4096)")
 	flags.BoolVar(&c.Sector.FullRollback, "full-rollback", false, "simulate the whole world again for a late input, and not just what it changes")
 	addPerAddressFlag(command, &c.Sector.MaxPerAddress)
-	flags.Var(fileName(&c.DesyncDir), "desyncs", "the directory for recordings of desyncs (default: the temporary one)")
+	flags.Var(folderName(&c.DesyncDir), "desyncs", "the folder for recordings of desyncs (default: the temporary one)")
 	h.monitor.addFlags(command)
 	return h
 }

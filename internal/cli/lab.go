@@ -52,6 +52,8 @@ func (p Program) labCommand() *cobra.Command {
 	flags.BoolVar(&job.compare, "compare", false, "also play each mode and profile, with the clock lead on and off, and tabulate them")
 	flags.BoolVar(&job.syncTest, "sync-test", false, "first check that the rules are deterministic, by rolling back every tick")
 
+	command.PreRunE = func(*cobra.Command, []string) error { return checkApart(job.csvPath, job.outPath, job.recordPath) }
+
 	command.RunE = action(func(ctx context.Context, args []string) (err error) {
 		if config.Scene, err = settings.open(args[0]); err != nil {
 			return err
@@ -151,8 +153,8 @@ func (p Program) printLab(job *labJob) error {
 	fmt.Fprintf(table, "converged\t%v: %d hash checks, %d desyncs, %d disconnects\n", r.Converged, r.HashChecks, r.Desyncs, r.Disconnects)
 	fmt.Fprintf(table, "error\tother bodies are drawn %.0f mm off while they move, %.0f mm at worst\n", 1000*r.MeanError, 1000*r.MaxError)
 	fmt.Fprintf(table, "inputs\t%d changes, %d corrections; one acts after %.0f ms, and on the server after %.0f ms\n",
-		r.InputChanges, r.Corrections, r.InputMillis, r.ServerInputMillis)
-	fmt.Fprintf(table, "rollback\t%.0f ms deep on average\n", r.RollbackMillis)
+		r.InputChanges, r.Corrections, 1000*r.InputSeconds, 1000*r.ServerInputSeconds)
+	fmt.Fprintf(table, "rollback\t%.0f ms deep on average\n", 1000*r.RollbackSeconds)
 	fmt.Fprintf(table, "join\t%d B\n", r.JoinBytes)
 	fmt.Fprintf(table, "down\t%.0f B/s per client (%d at most), %.1f B per change by another player\n",
 		r.DownBytesPerSecond, r.PeakDownBytesPerSecond, r.DownBytesPerChange)

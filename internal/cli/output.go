@@ -10,6 +10,19 @@ import (
 	"path/filepath"
 )
 
+// checkApart refuses outputs that would overwrite one another.
+func checkApart(paths ...string) error {
+	seen := map[string]bool{}
+	for _, path := range paths {
+		whole, _ := filepath.Abs(path) // with no working directory, writing fails anyway
+		if path != "" && path != os.DevNull && seen[whole] {
+			return fmt.Errorf("two outputs would go to %s", forTerminal(path))
+		}
+		seen[whole] = path != ""
+	}
+	return nil
+}
+
 // writeWhole runs work that fills a file, or with no path gives it a nil writer. A path that
 // cannot be written fails before the work, and work that fails leaves an older file as it was.
 func writeWhole(path, what string, work func(io.Writer) error) error {

@@ -25,7 +25,7 @@ func (p Program) rendezvousCommand() *cobra.Command {
 	flags.Var(wholeNumber(&config.MaxConnections, 1, 1<<20), "max-connections", "servers, and players on their way in")
 	flags.Var(wholeNumber(&config.MaxRelays, 1, 1<<16), "max-relays", "players who are relayed at once")
 	addPerAddressFlag(command, &config.MaxPerAddress)
-	flags.Var(wholeNumber(&config.RelayRate, 10_000, 1<<30), "relay-rate", "bytes a second for each relayed player")
+	flags.Var(wholeNumber(&config.RelayRate, 10_000, 1<<30), "relay-bytes-per-second", "the most for each relayed player")
 	flags.Var(portRange{&config.RelayPorts}, "relay-ports", "FIRST-LAST, the UDP ports for relays (default: any)")
 	log, settings := p.addLogFlags(command), addSettings(command)
 	command.Args = func(command *cobra.Command, args []string) error {

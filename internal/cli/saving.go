@@ -26,9 +26,8 @@ type savingFlags struct {
 
 func addSavingFlags(command *cobra.Command, config *host.ServerConfig) *savingFlags {
 	s, flags := &savingFlags{copies: 1}, command.Flags()
-	folder := fileName(&s.folder)
-	folder.kind, config.Idle = "folder", time.Minute
-	flags.Var(folder, "data", "keep the sectors in this folder, so that they outlast the server")
+	config.Idle = time.Minute
+	flags.Var(folderName(&s.folder), "data", "keep the sectors in this folder, so that they outlast the server")
 	flags.Var(checked[string]{&s.nats, "url", parseURLs}, "nats", "join the cluster whose sectors are kept in this NATS; give each node's URL, with commas between")
 	flags.Var(fileName(&s.credentials), "nats-credentials", "a NATS credentials file")
 	flags.Var(checked[string]{&config.Advertise, "address", parseAddress}, "advertise", "HOST:PORT to which the cluster's other servers send clients (default: an address that it listens on)")

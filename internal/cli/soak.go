@@ -36,14 +36,14 @@ func (p Program) soakCommand() *cobra.Command {
 		ValidArgsFunction: completeScene,
 	}
 	var (
-		matches, workers        = 1000, runtime.GOMAXPROCS(0)
-		seed             uint64 = 1
-		asJSON           bool
+		matches, parallel        = 1000, runtime.GOMAXPROCS(0)
+		seed              uint64 = 1
+		asJSON            bool
 	)
 	flags := command.Flags()
 	flags.Var(wholeNumber(&matches, 1, 10_000_000), "matches", "how many matches")
 	flags.Var(seedNumber(&seed), "seed", "the first match's seed; each later one has the next")
-	flags.Var(wholeNumber(&workers, 1, 1024), "workers", "how many matches run at once")
+	flags.Var(wholeNumber(&parallel, 1, 1024), "parallel", "how many matches run at once")
 	addJSONFlag(command, &asJSON)
 
 	command.RunE = action(func(ctx context.Context, names []string) error {
@@ -56,7 +56,7 @@ func (p Program) soakCommand() *cobra.Command {
 			return err
 		}
 		result, progress := soakResult{Modes: map[scene.Mode]int{}, Failures: []lab.Trial{}}, p.progress()
-		for trial := range soak(ctx, scenes, seed, matches, workers) {
+		for trial := range soak(ctx, scenes, seed, matches, parallel) {
 			if result.add(trial); trial.Problem != "" {
 				fmt.Fprintf(p.Stderr, "seed %d (%s, %s): %s\n  again: %s --seed %d --matches 1\n",
 					trial.Seed, trial.Mode, forTerminal(trial.Setting), forTerminal(trial.Problem), again, trial.Seed)
@@ -72,13 +72,13 @@ func (p Program) soakCommand() *cobra.Command {
 }
 
 // soak yields the trials as they end, and closes the channel after the last.
-func soak(ctx context.Context, scenes []*scene.Scene, first uint64, matches, workers int) <-chan lab.Trial {
+func soak(ctx context.Context, scenes []*scene.Scene, first uint64, matches, parallel int) <-chan lab.Trial {
 	var (
 		trials  = make(chan lab.Trial)
 		started atomic.Uint64
 		running sync.WaitGroup
 	)
-	for range workers {
+	for range parallel {
 		running.Go(func() {
 			for n := started.Add(1); n <= uint64(matches); n = started.Add(1) {
 				seed := first + n - 1

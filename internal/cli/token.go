@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"crypto/hkdf"
 	"crypto/sha256"
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -50,7 +53,7 @@ func (p Program) tokenCommand() *cobra.Command {
 	}
 
 	command.RunE = action(func(_ context.Context, args []string) error {
-		serverKey, err := loadServerKey(keyFile)
+		serverKey, err := p.loadIssuersKey(cmp.Or(keyFile, os.Getenv(envPrefix+"SERVER_KEY")))
 		if err != nil {
 			return err
 		}
@@ -75,6 +78,16 @@ func (p Program) tokenCommand() *cobra.Command {
 		return err
 	})
 	return command
+}
+
+// loadIssuersKey says when it makes the file that it was given, since a slip in the name would give tokens that no server takes.
+func (p Program) loadIssuersKey(file string) ([]byte, error) {
+	_, missing := os.Stat(file)
+	key, err := loadServerKey(file)
+	if err == nil && file != "" && errors.Is(missing, fs.ErrNotExist) {
+		fmt.Fprintf(p.Stderr, "warning: there was no %s, so it now holds a new key, which no server has yet\n", forTerminal(file))
+	}
+	return key, err
 }
 
 // tokenKey derives the key for tokens from a server's own, so that an operator keeps one file. With none, it is random.

@@ -135,7 +135,7 @@ type BotReport struct {
 
 	HashChecks     int     `json:"hash_checks"`
 	InputChanges   int     `json:"input_changes"`
-	LongestSilence float64 `json:"longest_silence"`
+	LongestSilence float64 `json:"longest_silence_seconds"`
 }
 
 // Report waits for bots, and requires that they all played to the end without losing their connections.

@@ -78,7 +78,7 @@ var All = []Property{
 
 	{"mass", Parameter, func(b *Body) any { return b.Mass }, setMass},
 	field("friction", Parameter, func(d *def) *float32 { return &material(d).Friction }),
-	field("static_friction", Parameter, func(d *def) *float32 { return &material(d).StaticFriction }),
+	{"static_friction", Parameter, staticFriction, field("", Parameter, func(d *def) *float32 { return &material(d).StaticFriction }).set},
 	field("rolling_resistance", Parameter, func(d *def) *float32 { return &material(d).RollingResistance }),
 	field("restitution", Parameter, func(d *def) *float32 { return &material(d).Restitution }),
 	field("linear_damping", Parameter, func(d *def) *float32 { return &d.LinearDamping }),
@@ -128,6 +128,12 @@ func field[T any](name string, class Class, place func(*def) *T) Property {
 func material(d *def) *shape.Material {
 	d.Material = new(*cmp.Or(d.Material, &shape.Material{Friction: 0.5}))
 	return d.Material
+}
+
+// staticFriction gives the coefficient that acts, which is never less than the sliding one.
+func staticFriction(b *Body) any {
+	m := material(&b.Def)
+	return max(m.StaticFriction, m.Friction)
 }
 
 // setMass scales a given inertia too, so that the body still turns as its shape suggests.

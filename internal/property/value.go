@@ -59,6 +59,9 @@ func (c *color) UnmarshalText(text []byte) error {
 	if *c = 0; string(text) == "auto" {
 		return nil
 	}
+	if len(text) == 4 {
+		text = []byte{text[0], text[1], text[1], text[2], text[2], text[3], text[3]}
+	}
 	if len(text) == 7 && text[0] == '#' {
 		if n, err := strconv.ParseUint(string(text[1:]), 16, 24); err == nil {
 			*c = max(color(n), 1)
@@ -91,5 +94,9 @@ func Decode[T any](value []byte) (T, error) {
 	case Rotation:
 		form = "[x, y, z, w]"
 	}
-	return zero, fmt.Errorf("the value is %.40q, but must be %s", value, form)
+	shown := string(value)
+	if _, isText := any(zero).(string); !isText {
+		_ = json.Unmarshal(value, &shown) // text loses its own quotes, and anything else stays as it is
+	}
+	return zero, fmt.Errorf("the value is %.40q, but must be %s", shown, form)
 }
