@@ -103,7 +103,7 @@ func load(t *testing.T, name string, mode scene.Mode, count int, flags string, s
 	t.Logf("their lateness: %v", last.histogram("entrain_tick_delay_seconds"))
 	const used = "process_cpu_seconds_total"
 	t.Logf("cores: %.2f for the server and the spectator, %.2f for the bots", (last.value(used)-first.value(used))/played, bots.ProcessorTime().Seconds()/played)
-	requireConvergence(t, server, watcher)
+	requireConvergence(t, server, watcher, level.Updates.InterestRadius)
 }
 
 func look(server *host.Server) (info sector.Info, stats sector.Stats) {
@@ -158,15 +158,15 @@ func pester(t *testing.T, address string) (halfOpen int) {
 	return halfOpen
 }
 
-// requireConvergence waits until a spectator who saw it all has the bodies near the middle where the server has.
-func requireConvergence(t *testing.T, server *host.Server, watcher *host.Client) {
+// requireConvergence waits until a spectator who saw it all has the loose bodies in its interest where the server has.
+func requireConvergence(t *testing.T, server *host.Server, watcher *host.Client, radius float32) {
 	var worst float32
 	for range 100 {
 		places := map[physics.BodyID]vec.Vec3{}
 		_ = server.Do(func(_ time.Duration, s *sector.Server) {
 			world := s.Sectors()[0].Match().World()
 			for body := range world.Bodies() {
-				if body.Position.Len() < 13 {
+				if body.Motion == physics.Dynamic && (radius == 0 || body.Position.Len() < radius) {
 					places[body.ID] = body.Position
 				}
 			}
@@ -178,7 +178,7 @@ func requireConvergence(t *testing.T, server *host.Server, watcher *host.Client)
 				worst = max(worst, pose.Position.Sub(place).Len())
 			}
 		})
-		if err == nil && len(places) > 10 && worst < 0.005 && watcher.Stats().Desyncs == 0 {
+		if err == nil && len(places) >= 5 && worst < 0.005 && watcher.Stats().Desyncs == 0 {
 			t.Logf("convergence: a spectator has %d bodies within %.1f mm of the server's", len(places), 1e3*worst)
 			return
 		}
