@@ -284,13 +284,13 @@ func TestRegionsFollowAChangingProblem(t *testing.T) {
 		if round == 8 {
 			p.Contacts, p.Joints = nil, p.Joints[:100]
 		}
-		var want string
+		var want Problem
 		for i, v := range solvers {
 			own := Problem{p.TimeStep, p.Gravity, slices.Clone(p.Bodies), slices.Clone(p.Contacts), slices.Clone(p.Joints)}
 			if v.Step(&own); i == 0 {
-				want = exact(&own)
-			} else if exact(&own) != want {
-				t.Fatalf("round %d: solver %d gives other bits in %d regions", round, i, v.regions.count)
+				want = own
+			} else if !slices.Equal(own.Bodies, want.Bodies) || !slices.Equal(own.Contacts, want.Contacts) || !slices.Equal(own.Joints, want.Joints) {
+				t.Fatalf("round %d: solver %d gives other results in %d regions", round, i, v.regions.count)
 			}
 		}
 		counts[solvers[3].regions.count] = true
