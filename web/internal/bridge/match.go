@@ -50,9 +50,10 @@ func describeMatch(m *sim.Match, own uint16) matchView {
 		TickRate: m.World().Settings().TickRate,
 	}
 	for _, part := range parts {
-		if part.Role == sim.MessageType {
+		switch part.Role {
+		case sim.MessageType:
 			view.Messages = append(view.Messages, part.Name)
-		} else if part.Role == sim.EventType {
+		case sim.EventType:
 			view.Events = append(view.Events, part.Name)
 		}
 	}
