@@ -43,6 +43,7 @@ type crowdReport struct {
 	BytesReceived  uint64  `json:"bytes_received"`
 	Relayed        int     `json:"relayed"`
 	LongestSilence float64 `json:"longest_silence_seconds"` // the worst of any bot
+	Confirmed      int64   `json:"confirmed_tick"`          // the least of any bot, at the end
 }
 
 func (p Program) botCommand() *cobra.Command {
@@ -147,7 +148,9 @@ func (c crowd) join(ctx context.Context) ([]*host.Client, []error) {
 
 func (r *crowdReport) add(player *host.Client, wasStopped bool) {
 	stats := player.Stats()
-	r.Joined++
+	if r.Joined++; r.Joined == 1 || int64(stats.Confirmed) < r.Confirmed {
+		r.Confirmed = int64(stats.Confirmed)
+	}
 	if player.Relayed() {
 		r.Relayed++
 	}

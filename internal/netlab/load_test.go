@@ -93,6 +93,8 @@ func load(t *testing.T, name string, mode scene.Mode, count int, flags string, s
 	report, last, played := bots.Report(), scrape(server), time.Since(began).Seconds()
 	info, stats := look(server)
 	check(t, report.Joined == count && report.LongestSilence < 1, "bots: %d joined, %d disconnects, longest silence %.2f s", report.Joined, report.Disconnects, report.LongestSilence)
+	behind := int(info.Tick) - report.Confirmed
+	check(t, behind < 2*info.TickRate, "convergence: every bot had all of tick %d, and the server ran %d more until their process had ended", report.Confirmed, behind)
 	inFlight := 2 * count
 	check(t, stats.Inputs >= report.InputChanges-inFlight, "inputs: %d sent, %d taken, %d late", report.InputChanges, stats.Inputs, stats.LateInputs)
 	if mode == scene.Rollback {

@@ -136,6 +136,7 @@ type BotReport struct {
 	HashChecks     int     `json:"hash_checks"`
 	InputChanges   int     `json:"input_changes"`
 	LongestSilence float64 `json:"longest_silence_seconds"`
+	Confirmed      int     `json:"confirmed_tick"`
 }
 
 // Report waits for bots, and requires that they all played to the end without losing their connections.
