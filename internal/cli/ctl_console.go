@@ -1,16 +1,12 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/entrain/entrain/client"
@@ -125,62 +121,4 @@ func (c *ctl) watch(ctx context.Context, con console, paths []string) (err error
 		seen[r.Path] = true
 	}
 	return err
-}
-
-func (c *ctl) show(r manager.Request, a manager.Answer) (err error) {
-	switch {
-	case a.Unknown:
-		err = fmt.Errorf("it may or may not have been done: %s", a.Reason)
-	case !a.Granted:
-		err = fmt.Errorf("refused: %s", a.Reason)
-	}
-	switch {
-	case c.asJSON && r.Action == manager.Describe && a.Granted:
-		return c.printJSON(a.Value)
-	case c.asJSON:
-		return errors.Join(err, c.printJSON(a))
-	case err != nil:
-		return err
-	case a.Value != nil:
-		return c.showValue(a.Value)
-	case r.Action == manager.Spawn:
-		_, err = fmt.Fprintf(c.Stdout, "Granted on tick %d: the body is %d\n", a.Tick, a.Body)
-	default:
-		_, err = fmt.Fprintf(c.Stdout, "Granted on tick %d\n", a.Tick)
-	}
-	return err
-}
-
-// showValue gives each key of an object a line, and each object in a list.
-func (c *ctl) showValue(value json.RawMessage) error {
-	table := tabwriter.NewWriter(c.Stdout, 0, 0, 2, ' ', 0)
-	var object map[string]json.RawMessage
-	if json.Unmarshal(value, &object) != nil || object == nil {
-		fmt.Fprintln(table, lines(value, "\n"))
-	}
-	for _, key := range slices.Sorted(maps.Keys(object)) {
-		fmt.Fprintf(table, "%s\t%s\n", forTerminal(key), lines(object[key], "\n\t"))
-	}
-	return table.Flush()
-}
-
-func lines(value json.RawMessage, between string) string {
-	var items []json.RawMessage
-	if json.Unmarshal(value, &items) != nil || len(items) == 0 || items[0][0] != '{' {
-		return plain(value)
-	}
-	rows := make([]string, len(items))
-	for i, item := range items {
-		rows[i] = plain(item)
-	}
-	return strings.Join(rows, between)
-}
-
-// plain spells a value for a terminal: text loses its quotes, unless it needs them.
-func plain(value json.RawMessage) string {
-	var text string
-	if json.Unmarshal(value, &text) == nil && !bytes.Equal(value, []byte("null")) {
-		return forTerminal(text)
-	}
-	return forTerminal(string(value))
 }

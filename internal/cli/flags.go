@@ -38,6 +38,33 @@ func (c checked[T]) Set(text string) error {
 	return err
 }
 
+// list is a flag that may be repeated, or given several values with commas between.
+type list[T any] struct {
+	values *[]T
+	kind   string
+	parse  func(string) (T, error)
+}
+
+func (l list[T]) Type() string { return l.kind }
+func (list[T]) String() string { return "" }
+
+func (l list[T]) Set(text string) error {
+	for item := range strings.SplitSeq(text, ",") {
+		if err := l.add(strings.TrimSpace(item)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l list[T]) add(item string) error {
+	value, err := l.parse(item)
+	if err == nil {
+		*l.values = append(*l.values, value)
+	}
+	return err
+}
+
 func between[T int | uint64 | float64 | time.Duration](value *T, low, high T, kind, what string, parse func(string) (T, error)) checked[T] {
 	return checked[T]{value, kind, func(text string) (T, error) {
 		if parsed, err := parse(text); err == nil && parsed >= low && parsed <= high {

@@ -1,0 +1,67 @@
+package client
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/entrain/entrain/internal/limits"
+	"github.com/entrain/entrain/internal/statesync"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+// SetRemote changes how other bodies are shown.
+func (c *Client) SetRemote(remote Remote) error {
+	err := (&Config{Remote: remote}).check()
+	if err == nil {
+		c.choices.Style = statesync.Style(cmp.Or(remote, Interpolate))
+	}
+	return err
+}
+
+// SetRemoteFor changes how one body is shown. Zero returns it to the default.
+func (c *Client) SetRemoteFor(body physics.BodyID, remote Remote) error {
+	if err := (&Config{Remote: remote}).check(); err != nil {
+		return err
+	}
+	if c.choices.Styles == nil {
+		c.choices.Styles = map[physics.BodyID]statesync.Style{}
+	}
+	if c.choices.Styles[body] = statesync.Style(remote); remote == 0 {
+		delete(c.choices.Styles, body)
+	}
+	return nil
+}
+
+// SetPrediction changes which bodies the client runs ahead of the server.
+func (c *Client) SetPrediction(prediction Prediction) error {
+	err := (&Config{Prediction: prediction}).check()
+	if err == nil {
+		c.config.Prediction = prediction
+	}
+	return err
+}
+
+// SetViewpoint moves a spectator's region of interest.
+func (c *Client) SetViewpoint(at vec.Vec3) error {
+	if !(at.Len() <= limits.MaxCoordinate) {
+		return fmt.Errorf("cannot look at %v: it is outside the world", at)
+	}
+	c.wish.Looks, c.wish.At = true, at
+	return nil
+}
+
+// Simulates reports whether the client's own physics moves a body: any in
+// rollback mode, and otherwise one that it predicts, owns or shows by [Simulate].
+func (c *Client) Simulates(body physics.BodyID) bool {
+	remote := c.picture.remote
+	return c.match != nil && (remote == nil || remote.StyleOf(body) == statesync.Simulate)
+}
+
+// Reported returns a body's pose as the server last sent it. A sector in rollback mode sends none.
+func (c *Client) Reported(body physics.BodyID) (vec.Pose, bool) {
+	if c.picture.remote == nil {
+		return vec.Pose{}, false
+	}
+	return c.picture.remote.Reported(body)
+}
