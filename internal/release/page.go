@@ -37,7 +37,9 @@ func buildPage(ctx context.Context, scratch, toolchain string) (p page, err erro
 	}
 	replace := map[string]string{}
 	for _, entry := range entries {
-		replace[filepath.Join(shippedDir, entry.Name())] = filepath.Join(cache, "page", entry.Name())
+		if !entry.IsDir() { // a directory holds npm's packages
+			replace[filepath.Join(shippedDir, entry.Name())] = filepath.Join(cache, "page", entry.Name())
+		}
 	}
 	overlay, _ := json.Marshal(map[string]any{"Replace": replace}) // strings cannot fail
 	p.overlay = filepath.Join(scratch, "overlay.json")
