@@ -45,6 +45,7 @@ func TestSelectiveRollbackSeesWhatActsUnusually(t *testing.T) {
 		noSleep      bool
 		wait         float32 // seconds, beyond the usual
 		always, late change  // before a step: in both of its runs, and in the second
+		earlier      change  // like late, but an earlier rollback has brought it
 		next         change  // before the step after that, in both runs
 	}{
 		"a wall beyond the swept bounds of a pellet that a rod shoves": {
@@ -79,6 +80,13 @@ func TestSelectiveRollbackSeesWhatActsUnusually(t *testing.T) {
 		"a wall that is whisked away from a body that has come": {
 			bodies: []physics.BodyDef{wall, pellet}, late: teleport(2, 29.895), next: teleport(1, 60),
 		},
+		"a body that an earlier rollback moved": {
+			bodies: []physics.BodyDef{pellet, hammer}, earlier: teleport(1, 60), late: teleport(2, 60.3),
+		},
+		"a body that an earlier rollback added": {
+			bodies: []physics.BodyDef{hammer}, late: teleport(1, 0.3),
+			earlier: func(w *physics.World) error { _, err := w.Add(pellet); return err },
+		},
 		"a rope added asleep on a body that is awake": {bodies: onFloor(stack(0, 0, 1)...), late: addRope(sleepingRope)},
 	} {
 		apply := func(w *physics.World, changes ...change) {
@@ -99,7 +107,12 @@ func TestSelectiveRollbackSeesWhatActsUnusually(t *testing.T) {
 		apply(selective, c.next)
 		h.Step()
 		h.Rewind(full.Tick())
-		for step, changes := range [][]change{{c.always, c.late}, {c.next}} {
+		if c.earlier != nil {
+			apply(selective, c.always, c.earlier)
+			h.Step()
+			h.Rewind(full.Tick())
+		}
+		for step, changes := range [][]change{{c.always, c.earlier, c.late}, {c.next}} {
 			apply(selective, changes...)
 			apply(full, changes...)
 			h.Step()
