@@ -38,6 +38,7 @@ type inputs struct {
 type wish struct {
 	body     physics.BodyID
 	number   uint8
+	scheme   uint8
 	wanted   string
 	queue    []string // changes not yet sent, ending with wanted
 	sent     string
@@ -120,7 +121,16 @@ func (in *inputs) wishFor(seat sim.Seat) *wish {
 			return w
 		}
 	}
-	in.wishes = append(in.wishes, wish{body: seat.Body, number: seat.Number})
+	fresh := wish{body: seat.Body, number: seat.Number, scheme: seat.Scheme}
+	// The rules may give a player the body that they had, as after a restart. A key that is held stays held.
+	for i, old := range in.wishes {
+		if old.body == seat.Body && old.scheme == seat.Scheme && old.wanted != "" {
+			fresh.wanted, fresh.queue = old.wanted, []string{old.wanted}
+			in.wishes[i] = fresh
+			return &in.wishes[i]
+		}
+	}
+	in.wishes = append(in.wishes, fresh)
 	return &in.wishes[len(in.wishes)-1]
 }
 
@@ -139,7 +149,7 @@ func (c *Client) stampInputs(now time.Duration, first physics.Tick) {
 	in.fresh = false
 	in.wishes = slices.DeleteFunc(in.wishes, func(w wish) bool {
 		seat, _, ok := c.seatOf(w.body)
-		return !ok || seat.Number != w.number
+		return !ok || seat.Scheme != w.scheme || seat.Number != w.number && w.wanted == ""
 	})
 	first = max(first, follower.open())
 	for _, seat := range c.seats() {
