@@ -136,6 +136,7 @@ func TestTwoPagesAndABotShareTheArena(t *testing.T) {
 	checkLevel(red, server)
 	checkReplay(red, page)
 	checkTravel(red, page)
+	checkFootball(red, page)
 }
 
 // choose picks an option of a list, as a click would.

@@ -27,7 +27,6 @@ export function markBall(page: Page<Football>): void {
   const ring = new THREE.Mesh(new THREE.RingGeometry(1.35, 1.55, 40).rotateX(-Math.PI / 2), chalk);
   const arrow = new THREE.Mesh(new THREE.CircleGeometry(0.4, 3).translate(2.8, 0, 0).rotateX(-Math.PI / 2), chalk);
   page.scene.add(ring, arrow);
-  page.signal.addEventListener("abort", () => page.scene.remove(ring, arrow));
 
   page.onFrame(() => {
     const ball = page.bodies.find((body) => body.name === "ball");
