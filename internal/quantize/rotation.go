@@ -108,19 +108,19 @@ func (p *Rotations) Write(w *bitpack.Writer, q, guess vec.Quat, g RotationGrid) 
 
 // Read reads what Write wrote. The caller checks that it is of unit length.
 func (p *Rotations) Read(r *bitpack.Reader, guess vec.Quat) vec.Quat {
-	switch {
-	case r.Bool():
-	case r.Bool():
-		return guess
-	case r.Bool():
+	if onLastGrid := r.Bool(); !onLastGrid {
+		if same := r.Bool(); same {
+			return guess
+		}
+		if onGrid := r.Bool(); !onGrid {
+			return ReadQuat(r)
+		}
 		g := RotationGrid(r.Bits(rotationGridBits))
 		if g < leastRotationGrid || g > mostRotationGrid {
 			r.Fail("a rotation has components of %d bits", g)
 			return guess
 		}
 		p.Last = g
-	default:
-		return ReadQuat(r)
 	}
 	c := rotationCell{largest: int(r.Bits(2))}
 	for i := range c.rest {
