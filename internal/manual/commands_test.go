@@ -51,7 +51,7 @@ func splitCommands(line string) [][]string {
 	all := [][]string{nil}
 	for _, word := range shellWord.FindAllString(shellComment.ReplaceAllString(line, ""), -1) {
 		switch last := &all[len(all)-1]; {
-		case strings.Contains("|&;()<>", word):
+		case len(word) == 1 && strings.ContainsAny(word, "|&;()<>"):
 			all = append(all, nil)
 		case len(*last) > 0 || !assignment.MatchString(word):
 			*last = append(*last, strings.Trim(word, `'"[]`))
