@@ -7,6 +7,7 @@ declare module "entrain" {
   /**
    * The types of a game's parts, by the names that its Go code declares. A struct has its Go fields' names,
    * a `vec.Vec3` is `{ X, Y, Z }`, and a `physics.BodyID` in state or in an event is a `Body.id`.
+   * In a message or an input it is so only if its field has the tag `json:",string"`.
    */
   export interface Game {
     shared?: object;
@@ -164,6 +165,14 @@ declare module "*.jpg" {
   const url: string;
   export default url;
 }
+declare module "*.jpeg" {
+  const url: string;
+  export default url;
+}
+declare module "*.gif" {
+  const url: string;
+  export default url;
+}
 declare module "*.webp" {
   const url: string;
   export default url;
@@ -180,6 +189,10 @@ declare module "*.hdr" {
   const url: string;
   export default url;
 }
+declare module "*.ktx2" {
+  const url: string;
+  export default url;
+}
 declare module "*.mp3" {
   const url: string;
   export default url;
@@ -189,6 +202,18 @@ declare module "*.ogg" {
   export default url;
 }
 declare module "*.wav" {
+  const url: string;
+  export default url;
+}
+declare module "*.ttf" {
+  const url: string;
+  export default url;
+}
+declare module "*.woff" {
+  const url: string;
+  export default url;
+}
+declare module "*.woff2" {
   const url: string;
   export default url;
 }

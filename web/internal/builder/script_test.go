@@ -1,6 +1,7 @@
 package builder
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -53,5 +54,17 @@ func TestStampAndKeyFollowEditsButNotTheEditorsFiles(t *testing.T) {
 	}
 	if edited := after(gameMain); edited[0] == first[0] || edited[1] == first[1] {
 		t.Error("an edit went unnoticed")
+	}
+}
+
+func TestEveryKindOfAssetHasAType(t *testing.T) {
+	types, err := fs.ReadFile(checkout, scriptDir+"/entrain.d.ts")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, extension := range assetTypes {
+		if !strings.Contains(string(types), `declare module "*.`+extension+`"`) {
+			t.Errorf("a script may import a .%s file, but entrain.d.ts does not declare it", extension)
+		}
 	}
 }

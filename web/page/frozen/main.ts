@@ -3,15 +3,21 @@
 
 import type { Body, Controls, Feature, Game, GameEvent, Message, Page, Player, Stop } from "entrain";
 import * as THREE from "three";
+import gif from "./a.gif";
 import glb from "./a.glb";
 import hdr from "./a.hdr";
+import jpeg from "./a.jpeg";
 import jpg from "./a.jpg";
+import ktx2 from "./a.ktx2";
 import mp3 from "./a.mp3";
 import ogg from "./a.ogg";
 import png from "./a.png";
 import svg from "./a.svg";
+import ttf from "./a.ttf";
 import wav from "./a.wav";
 import webp from "./a.webp";
+import woff from "./a.woff";
+import woff2 from "./a.woff2";
 
 /** Compiles only if the value is a T, and is not of type `any`, which would pass for anything. */
 const is =
@@ -85,6 +91,7 @@ export function typed(page: Page<Rally>): void {
   const drawing: Feature[] = ["sky", "bodies", "camera", "render", "hits", "hand"];
   page.disable(...drawing, "tags", "scoreboard", "chat", "keys", "lobby", "network");
   is<string[]>()([glb, hdr, jpg, mp3, ogg, png, svg, wav, webp]);
+  is<string[]>()([gif, jpeg, ktx2, ttf, woff, woff2]);
 
   // @ts-expect-error: the game has no such event
   page.onEvent("goal", () => {});
