@@ -54,7 +54,8 @@ func TestTheAPIKeepsItsRecord(t *testing.T) {
 		if len(p.Errors) > 0 {
 			t.Fatal(p.Errors)
 		}
-		if outside.add(p.Types); p.Name != "main" && !isInternal(p.Types) {
+		isExample := strings.HasPrefix(p.Types.Path(), module+"/examples/") // of which nothing is promised
+		if outside.add(p.Types); p.Name != "main" && !isInternal(p.Types) && !isExample {
 			public = append(public, p.Types)
 		}
 	}
