@@ -94,6 +94,7 @@ func (s *Sector) verify(token string) (manager.Identity, error) {
 	case identity.Name == "" || wire.CheckName(identity.Name) != nil:
 		return identity, fmt.Errorf("the token's name %.40q will not do for a player", identity.Name)
 	case !slices.Contains(identity.Sectors, s.Name()) && !slices.Contains(identity.Sectors, manager.AnySector):
+		// The page knows this refusal by its first words.
 		return identity, fmt.Errorf("the token is for the sectors %.64q, not %q", identity.Sectors, s.Name())
 	}
 	return identity, nil

@@ -11,6 +11,11 @@ import "github.com/entrain/entrain/internal/geom"
 //	Restitution        float32 // the share of the approach speed that a bounce returns, from 0 to 1
 //	FrictionCombine    Combine
 //	RestitutionCombine Combine
+//
+// Its methods are:
+//
+//	Check() error            // names the first field out of range
+//	Mix(n Material) Material // the coefficients of a contact between the two; the greater rolling resistance wins
 type Material = geom.Material
 
 // Combine says how the coefficients of two surfaces make one. When the
@@ -33,4 +38,8 @@ const (
 //	Groups uint32 // the groups that it is in; 0 means 1
 //	Mask   uint32 // it collides only with what is in one of these; 0 means all
 //	Ignore uint32 // it never collides with what is in one of these
+//
+// Its method is:
+//
+//	Collides(g Filter) bool // whether each accepts the other
 type Filter = geom.Filter
