@@ -54,8 +54,7 @@ func TestTheAPIKeepsItsRecord(t *testing.T) {
 		if len(p.Errors) > 0 {
 			t.Fatal(p.Errors)
 		}
-		isExample := strings.HasPrefix(p.Types.Path(), module+"/examples/") // of which nothing is promised
-		if outside.add(p.Types); p.Name != "main" && !isInternal(p.Types) && !isExample {
+		if outside.add(p.Types); p.Name != "main" && !isInternal(p.Types) {
 			public = append(public, p.Types)
 		}
 	}
