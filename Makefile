@@ -97,9 +97,10 @@ generate:
 golden:
 	go test -count=1 ./internal/builtin -run '^TestGoldenHashes$$' -update
 
-# Adds new public names to the record of the API. It refuses a change that would break a program.
+# Records the Go API and the command line's names, for a release. It refuses a break that has no upgrade step.
 api:
-	go test -count=1 ./internal/api -run Record -update
+	go test -count=1 ./internal/api -run ReleasedAPI -update
+	go test -count=1 ./internal/cli -run ReleasedCommandLine -record-surface
 
 # Every figure of docs/performance.md, beside the peers that are installed. ARGS go to the first table.
 ENGINES ?= $(shell for e in bullet ode; do pkg-config --exists $$e && echo $$e; done)

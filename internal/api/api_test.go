@@ -14,7 +14,7 @@ import (
 	"golang.org/x/tools/txtar"
 )
 
-var update = flag.Bool("update", false, "add to the record, unless that would break it")
+var update = flag.Bool("update", false, "record the API as it is now, for a release")
 
 const (
 	module = "github.com/entrain/entrain"
@@ -47,14 +47,15 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func TestTheAPIKeepsItsRecord(t *testing.T) {
+func TestTheReleasedAPIStillWorks(t *testing.T) {
 	var public []*types.Package
 	outside := importer{}
 	for _, p := range must(packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes}, module+"/...")) {
 		if len(p.Errors) > 0 {
 			t.Fatal(p.Errors)
 		}
-		if outside.add(p.Types); p.Name != "main" && !isInternal(p.Types) {
+		outside.add(p.Types)
+		if p.Name != "main" && !isInternal(p.Types) && !strings.HasPrefix(p.PkgPath, module+"/examples/") {
 			public = append(public, p.Types)
 		}
 	}
@@ -63,20 +64,38 @@ func TestTheAPIKeepsItsRecord(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	now.Comment = []byte("The public Go API. \"make api\" adds to it; nothing may be taken out or changed.\n\n")
+	now.Comment = []byte("The public Go API of the last release. A change that breaks it needs an upgrade step in CHANGELOG.md.\n\n")
 	// A checkout on Windows may have changed the ends of its lines.
 	recorded := bytes.ReplaceAll(must(os.ReadFile(record)), []byte("\r\n"), []byte("\n"))
-	switch breaks, err := Breaks(module, txtar.Parse(recorded), now, outside); {
-	case err != nil:
-		t.Fatal(err)
-	case len(breaks) > 0:
-		t.Fatalf("these changes would break programs:\n%s", strings.Join(breaks, "\n"))
-	case *update:
+	changelog := string(must(os.ReadFile("../../CHANGELOG.md")))
+	for _, change := range must(Breaks(module, txtar.Parse(recorded), now, outside)) {
+		if !HasUpgradeStep(changelog, NameOf(change)) {
+			t.Errorf("this breaks programs, and CHANGELOG.md has no upgrade step for `%s`: %s", NameOf(change), change)
+		}
+	}
+	if *update && !t.Failed() {
 		if err := os.WriteFile(record, txtar.Format(now), 0o644); err != nil {
 			t.Fatal(err)
 		}
-	case !bytes.Equal(recorded, txtar.Format(now)):
-		t.Fatal(`the API has grown: if that is to stay for good, record it with "make api"`)
+	}
+}
+
+func TestABreakNeedsAnUpgradeStepOfItsOwn(t *testing.T) {
+	const changelog = "# Changelog\n## Unreleased\n### Upgrade steps\n`a.Config.Name`\n### Added\n`b.Run`\n## v1.0.0\n### Upgrade steps\n`a.Steps`\n"
+	for _, c := range []struct {
+		from, to string
+		allowed  bool
+	}{
+		{"Name string", "Title string", true},
+		{`json:"name"`, `json:"title"`, true},
+		{"func Run(a.Config)", "func Run(a.Config, int)", false},
+		{"Steps = 4", "Steps = 5", false},
+	} {
+		before, after := must(outlineOf(sample)), must(outlineOf(strings.Replace(sample, c.from, c.to, 1)))
+		change := must(Breaks("m", before, after, importer{}))[0]
+		if got := HasUpgradeStep(changelog, NameOf(change)); got != c.allowed {
+			t.Errorf("%q is allowed: %v, want %v", change, got, c.allowed)
+		}
 	}
 }
 

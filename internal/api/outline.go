@@ -1,6 +1,6 @@
-// Package api holds the record of the public Go API, and finds the changes that would break a program written against it.
+// Package api holds the record of the last release's Go API, and finds the changes that would break a program written against it.
 //
-// The record, released.txt, is an outline of each public package: its exported
+// The record, released.txt, is an outline of each public package but the examples: its exported
 // declarations, as Go with no bodies. An alias of an internal type is spelled out,
 // since a program sees that type's fields and methods too.
 package api

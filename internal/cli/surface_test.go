@@ -15,9 +15,11 @@ import (
 	"testing"
 
 	"github.com/spf13/pflag"
+
+	"github.com/entrain/entrain/internal/api"
 )
 
-var extend = flag.Bool("extend", false, "add what is new to "+surfaceFile+"; nothing is ever taken from it")
+var recordSurface = flag.Bool("record-surface", false, "write the names as they are now to "+surfaceFile+", for a release")
 
 const surfaceFile = "testdata/surface.txt"
 
@@ -108,7 +110,7 @@ func (s surface) addRoutes(t *testing.T, address, monitor string) {
 	}
 }
 
-func TestNoNameOfTheCommandLineDisappears(t *testing.T) {
+func TestTheReleasedCommandLineStillWorks(t *testing.T) {
 	t.Parallel()
 	printed := serving(t, "serve yard --listen 127.0.0.1:0 --metrics 127.0.0.1:0 --pprof 127.0.0.1:0", `(?s)on (\S+).*Metrics at http://([^/]+)`)
 	now := surface{}
@@ -116,22 +118,30 @@ func TestNoNameOfTheCommandLineDisappears(t *testing.T) {
 	now.addRoutes(t, printed[1], printed[2])
 	now.addOutputs(t, printed[1])
 
-	text, _ := os.ReadFile(surfaceFile)
-	recorded := surface{}
-	for line := range strings.Lines(string(text)) {
-		if line = strings.TrimSpace(line); !now[line] {
-			t.Errorf("this has gone, and scripts may rely on it: %s", line)
-		}
-		recorded.add(line)
+	released, err := os.ReadFile(surfaceFile)
+	if err != nil {
+		t.Fatal(err)
 	}
-	for _, line := range slices.Sorted(maps.Keys(now)) {
-		if !recorded[line] && !*extend {
-			t.Errorf("this is new; if it is to stay for good, run this test with -extend: %s", line)
-		}
-		recorded.add(line)
+	changelog, err := os.ReadFile("../../CHANGELOG.md")
+	if err != nil {
+		t.Fatal(err)
 	}
-	if *extend {
-		if err := os.WriteFile(surfaceFile, []byte(strings.Join(slices.Sorted(maps.Keys(recorded)), "\n")+"\n"), 0o644); err != nil {
+	for line := range strings.Lines(string(released)) {
+		line = strings.TrimSpace(line)
+		words := strings.Fields(line)
+		name := words[len(words)-1]
+		switch words[0] {
+		case "metric":
+			name = words[1]
+		case "route":
+			name = words[len(words)-2]
+		}
+		if !now[line] && !api.HasUpgradeStep(string(changelog), name) {
+			t.Errorf("this has gone, and CHANGELOG.md has no upgrade step for `%s`: %s", name, line)
+		}
+	}
+	if *recordSurface && !t.Failed() {
+		if err := os.WriteFile(surfaceFile, []byte(strings.Join(slices.Sorted(maps.Keys(now)), "\n")+"\n"), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
