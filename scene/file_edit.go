@@ -15,25 +15,32 @@ import (
 // edit gives some of an include's bodies what glTF cannot say.
 type edit struct {
 	at, name *tomlfile.Value
-	motion   *physics.Motion
-	filter   *shape.Filter
-	sensor   *bool
-	given    physics.BodyDef // the rest; a zero field changes nothing
+
+	// Nil changes nothing.
+	motion            *physics.Motion
+	filter            *shape.Filter
+	sensor, climbable *bool
+	angularVelocity   *vec.Vec3
+
+	clearForces bool
+	given       physics.BodyDef // the fields that a file cannot set to zero
 }
 
 func (r *reader) readEdit(v *tomlfile.Value) edit {
 	e := edit{
 		at: v, name: v.Need("name"), motion: optional(v.Get("motion"), readMotion),
 		filter: optional(v.Get("filter"), r.readFilter), sensor: optional(v.Get("sensor"), (*tomlfile.Value).Bool),
+		climbable:       optional(v.Get("climbable"), (*tomlfile.Value).Bool),
+		angularVelocity: optional(v.Get("angular_velocity"), func(v *tomlfile.Value) vec.Vec3 { return readTriple(v, readRadians) }),
 	}
 	v.Label(e.name.Text())
 	e.given = physics.BodyDef{
 		Kind: readName(v.Get("kind"), limits.MaxTextLen), Mass: readPositiveOrInfinite(v.Get("mass")),
 		Material: r.readMaterial(v.Get("material")), Forces: readForces(v.Get("forces")),
-		Liquid: optional(v.Get("liquid"), readLiquid), Climbable: v.Get("climbable").Bool(),
+		Liquid: optional(v.Get("liquid"), readLiquid),
 		Avatar: optional(v.Get("avatar"), readAvatar), Vehicle: optional(v.Get("vehicle"), readVehicle),
-		AngularVelocity: readTriple(v.Get("angular_velocity"), readRadians),
 	}
+	e.clearForces = v.Get("forces") != nil && len(e.given.Forces) == 0
 	return e
 }
 
@@ -75,14 +82,18 @@ func matches(pattern, name string) bool {
 
 func (e *edit) apply(def *physics.BodyDef) {
 	g := &e.given
-	def.Kind, def.Mass, def.Climbable = cmp.Or(g.Kind, def.Kind), cmp.Or(g.Mass, def.Mass), g.Climbable || def.Climbable
+	def.Kind, def.Mass, def.Climbable = cmp.Or(g.Kind, def.Kind), cmp.Or(g.Mass, def.Mass), *cmp.Or(e.climbable, &def.Climbable)
 	def.Avatar, def.Vehicle, def.Liquid = cmp.Or(g.Avatar, def.Avatar), cmp.Or(g.Vehicle, def.Vehicle), cmp.Or(g.Liquid, def.Liquid)
-	def.AngularVelocity, def.Forces = cmp.Or(g.AngularVelocity, def.AngularVelocity), slices.Concat(def.Forces, g.Forces)
+	def.Forces = slices.Concat(def.Forces, g.Forces)
+	if e.clearForces {
+		def.Forces = nil
+	}
 	def.Motion, def.Sensor = *cmp.Or(e.motion, &def.Motion), *cmp.Or(e.sensor, &def.Sensor)
 	def.Material, def.Filter = cmp.Or(g.Material, def.Material), *cmp.Or(e.filter, &def.Filter)
 	if def.Motion == physics.Static && e.motion != nil {
-		def.Velocity, def.AngularVelocity = vec.Vec3{}, g.AngularVelocity
+		def.Velocity, def.AngularVelocity = vec.Vec3{}, vec.Vec3{}
 	}
+	def.AngularVelocity = *cmp.Or(e.angularVelocity, &def.AngularVelocity)
 	if kind := def.Shape.Kind(); g.Liquid != nil && kind != shape.KindBox && kind != shape.KindPlane {
 		low, high := def.Shape.Bounds()
 		def.Shape, def.Position = shape.Box(high.Sub(low)), def.Position.Add(def.Rotation.Rotate(low.Lerp(high, 0.5)))

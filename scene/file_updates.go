@@ -6,6 +6,7 @@ import (
 
 	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/tomlfile"
+	"github.com/entrain/entrain/vec"
 )
 
 func readUpdates(table *tomlfile.Value) Updates {
@@ -16,9 +17,8 @@ func readUpdates(table *tomlfile.Value) Updates {
 		LagLimit:       readDuration(table.Get("lag_limit"), time.Millisecond, maxLagLimit),
 		KeepAuthority:  isOff(table.Get("pass_authority")),
 		MaxSpeed:       table.Get("max_speed").FloatIn(0, limits.MaxSpeed),
-		Lowest:         readVectorIn(table.Get("lowest"), limits.MaxCoordinate),
-		Highest:        readVectorIn(table.Get("highest"), limits.MaxCoordinate),
 	}
+	u.Lowest, u.Highest = readBounds(table.Get("lowest"), table.Get("highest"))
 	if budget := table.Get("bytes_per_second"); budget.Infinite(1) {
 		u.BytesPerSecond = -1
 	} else {
@@ -27,4 +27,17 @@ func readUpdates(table *tomlfile.Value) Updates {
 	table.Check(u.Check())
 	table.Done()
 	return u
+}
+
+// readBounds gives a corner that is left out the end of the world. With both left out they are zero, which is no limit.
+func readBounds(low, high *tomlfile.Value) (lowest, highest vec.Vec3) {
+	lowest, highest = readVector(low), readVector(high)
+	far := vec.XYZ(limits.MaxCoordinate, limits.MaxCoordinate, limits.MaxCoordinate)
+	switch {
+	case low == nil && high != nil:
+		lowest = far.Neg()
+	case low != nil && high == nil:
+		highest = far
+	}
+	return lowest, highest
 }

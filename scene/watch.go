@@ -22,6 +22,15 @@ func (w *Watcher) open() (*Scene, error) {
 	return s, err
 }
 
+// Files returns the paths of the files that the scene was last read from. A registered scene has none.
+func (w *Watcher) Files() []string {
+	var paths []string
+	for _, file := range w.read {
+		paths = append(paths, file.path)
+	}
+	return paths
+}
+
 // Poll returns the scene, or what is now wrong with it, once for each change. Otherwise
 // it returns neither. It waits until two calls find the files alike, since an export takes a while.
 func (w *Watcher) Poll() (*Scene, error) {
