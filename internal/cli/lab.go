@@ -52,10 +52,15 @@ func (p Program) labCommand() *cobra.Command {
 	flags.BoolVar(&job.compare, "compare", false, "also play each mode and profile, with the clock lead on and off, and tabulate them")
 	flags.BoolVar(&job.syncTest, "sync-test", false, "first check that the rules are deterministic, by rolling back every tick")
 
-	command.PreRunE = func(*cobra.Command, []string) error { return checkApart(job.csvPath, job.outPath, job.recordPath) }
+	command.PreRunE = func(*cobra.Command, []string) error {
+		return checkOutputs(nil, job.csvPath, job.outPath, job.recordPath)
+	}
 
 	command.RunE = action(func(ctx context.Context, args []string) (err error) {
 		if config.Scene, err = settings.open(args[0]); err != nil {
+			return err
+		}
+		if err := checkOutputs(append(settings.files, links.trace), job.csvPath, job.outPath, job.recordPath); err != nil {
 			return err
 		}
 		if room := config.Scene.MaxPlayers; room > 0 && !flags.Changed("players") {
@@ -92,6 +97,9 @@ func (p Program) runLab(ctx context.Context, job *labJob) error {
 		}
 	}
 	return writeWhole(job.outPath, "the report", func(out io.Writer) error {
+		if err := p.setAside(job.recordPath); err != nil {
+			return fmt.Errorf("cannot keep the earlier recording: %w", err)
+		}
 		err := writeWhole(job.recordPath, "the recording", func(recording io.Writer) error {
 			job.Config.Record = recording
 			return job.playMain(ctx)

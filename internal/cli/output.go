@@ -10,17 +10,38 @@ import (
 	"path/filepath"
 )
 
-// checkApart refuses outputs that would overwrite one another.
-func checkApart(paths ...string) error {
-	seen := map[string]bool{}
-	for _, path := range paths {
-		whole, _ := filepath.Abs(path) // with no working directory, writing fails anyway
-		if path != "" && path != os.DevNull && seen[whole] {
-			return fmt.Errorf("two outputs would go to %s", forTerminal(path))
+// checkOutputs refuses an output that would overwrite an input, or another output. An empty path is neither.
+func checkOutputs(inputs []string, outputs ...string) error {
+	for i, output := range outputs {
+		for _, input := range inputs {
+			if overwrites(output, input) {
+				return fmt.Errorf("the output %s would overwrite %s, which this command reads; name another file", forTerminal(output), forTerminal(input))
+			}
 		}
-		seen[whole] = path != ""
+		for _, earlier := range outputs[:i] {
+			if overwrites(output, earlier) {
+				return fmt.Errorf("two outputs would go to %s", forTerminal(output))
+			}
+		}
 	}
 	return nil
+}
+
+// overwrites reports whether two paths lead to one regular file, or will once it is made, whatever links lie on the way.
+func overwrites(output, other string) bool {
+	if output == "" || other == "" {
+		return false
+	}
+	if info, err := os.Stat(output); err == nil {
+		return info.Mode().IsRegular() && sameFile(output, other)
+	}
+	return filepath.Base(output) == filepath.Base(other) && sameFile(filepath.Dir(output), filepath.Dir(other))
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // writeWhole runs work that fills a file, or with no path gives it a nil writer. A path that

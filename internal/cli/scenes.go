@@ -21,6 +21,8 @@ type sceneFlags struct {
 	profile, engine        string
 	workers                int
 	lateWindow, inputDelay time.Duration
+
+	files []string // that the scenes opened so far were read from
 }
 
 func addSceneFlags(command *cobra.Command) *sceneFlags {
@@ -52,10 +54,11 @@ func addSectorFlags(command *cobra.Command) *sceneFlags {
 }
 
 func (f *sceneFlags) open(nameOrFile string) (*scene.Scene, error) {
-	s, err := scene.Open(nameOrFile)
+	s, watcher, err := scene.Watch(nameOrFile)
 	if err != nil {
 		return nil, err
 	}
+	f.files = append(f.files, watcher.Files()...)
 	return f.apply(s), nil
 }
 

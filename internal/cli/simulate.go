@@ -55,6 +55,9 @@ func (p Program) simulateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if err := checkOutputs(settings.files, csvPath); err != nil {
+			return err
+		}
 		match, err := game.Start(s)
 		if err != nil {
 			return err
