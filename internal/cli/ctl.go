@@ -56,7 +56,7 @@ func (p Program) ctlCommand() *cobra.Command {
 	c, flags := &ctl{Program: p, config: client.Config{Console: true}}, command.Flags()
 	flags.StringVar(&c.config.Sector, "sector", "", "the sector (default: the first)")
 	flags.StringVar(&c.config.Token, "token", "", "who you are, from the token command (default: $ENTRAIN_TOKEN, or a guest)")
-	flags.Var(number(&c.seconds, 0, maxSeconds), "seconds", "how long to watch (default: until interrupted)")
+	flags.Var(number(&c.seconds, 0.001, maxSeconds), "seconds", "how long to watch (default: until interrupted)")
 	addJSONFlag(command, &c.asJSON)
 
 	command.RunE = func(command *cobra.Command, args []string) error {

@@ -22,7 +22,7 @@ type hostingFlags struct {
 	keyFile, certificate, tlsKey string
 	log                          func() *slog.Logger
 	monitor                      monitor
-	tokens                       token.Key // once loaded
+	runKey                       token.Key // once loaded: signs tokens that end with this run of the server
 	recording                    string
 }
 
@@ -52,7 +52,14 @@ func addServerKeyFlag(command *cobra.Command, file *string) {
 }
 
 func addPerAddressFlag(command *cobra.Command, limit *int) {
-	command.Flags().Var(wholeNumber(limit, -1, 1<<20), "max-per-address", "connections from one IPv4 address or IPv6 /64; -1 is any number (default: 64, and any from loopback)")
+	parse := func(text string) (int, error) {
+		count, err := strconv.Atoi(text)
+		if err != nil || count < -1 || count == 0 || count > 1<<20 {
+			return 0, fmt.Errorf("it must be a whole number from 1 to %d, or -1 for no limit", 1<<20)
+		}
+		return count, nil
+	}
+	command.Flags().Var(checked[int]{limit, "int", parse}, "max-per-address", "connections from one IPv4 address or IPv6 /64; -1 is any number (default: 64, and any from loopback)")
 }
 
 // load reads the files that the flags name.
@@ -63,8 +70,8 @@ func (h *hostingFlags) load() (config host.ServerConfig, err error) {
 		return config, err
 	}
 	config.Sector.Key, err = loadServerKey(h.keyFile)
-	h.tokens = tokenKey(config.Sector.Key)
-	config.Sector.Verify = h.tokens.Verify
+	h.runKey = token.NewKey()
+	config.Sector.Verify = verifyWithEither(h.runKey, tokenKey(config.Sector.Key))
 	if err != nil && h.keyFile == "" { // a container often has no home to write to
 		config.Log.Warn("the server's key will not outlast this run; give --server-key to keep one", "error", err)
 		return config, nil

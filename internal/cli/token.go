@@ -99,10 +99,21 @@ func tokenKey(serverKey []byte) token.Key {
 	return key
 }
 
-// adminLink returns the address of a page whose visitor is a superuser in some sectors for a day.
+// verifyWithEither accepts a token that either key signed. The reason for a refusal is the second's.
+func verifyWithEither(first, second token.Key) func(string) (manager.Identity, error) {
+	return func(text string) (manager.Identity, error) {
+		if id, err := first.Verify(text); err == nil {
+			return id, nil
+		}
+		return second.Verify(text)
+	}
+}
+
+// adminLink returns the address of a page whose visitor is a superuser in some sectors.
+// The key must be one that only this run of the server has, since people paste such links.
 func adminLink(page string, key token.Key, sectors []string) (string, error) {
 	text, err := key.Sign(manager.Identity{
-		Name: "Admin", Roles: []string{manager.Admin}, Sectors: sectors, Expires: time.Now().Add(usualTokenLife),
+		Name: "Admin", Roles: []string{manager.Admin}, Sectors: sectors, Expires: time.Now().Add(maxTokenLife),
 	})
 	return page + "#token=" + text, err
 }
