@@ -22,15 +22,17 @@ func leads(a, b *definition) bool {
 
 // mayMeet reports whether filters and features let two bodies form a pair.
 func (w *World) mayMeet(a, b *slot) bool {
-	if !a.def.meets(b.def) {
-		return false
-	}
+	return a.def.meets(b.def) && !w.separated(a.id, b.id)
+}
+
+// separated reports whether a feature, such as a joint, keeps two bodies from colliding.
+func (w *World) separated(a, b BodyID) bool {
 	for _, f := range w.features.all() {
-		if f.separates(min(a.id, b.id), max(a.id, b.id)) {
-			return false
+		if f.separates(min(a, b), max(a, b)) {
+			return true
 		}
 	}
-	return true
+	return false
 }
 
 // pairRun is a stretch of a step's pairs. The first is built where it belongs,

@@ -27,8 +27,11 @@ type hold struct {
 	Flying   bool
 	Anchor   vec.Vec3 // the grabbed point, in the body's frame
 	Target   vec.Vec3 // where that is pulled to
-	Strength float32  // N
+	Strength float32  // N; of a flight, landsClear or 0
 }
+
+// landsClear marks a flight that must not end inside anything, even if its player leaves.
+const landsClear = 1
 
 // Holder returns the player who has grabbed a body or flies it, or 0.
 func (m *Match) Holder(body physics.BodyID) uint16 { return m.holdOn(body).Player }
@@ -67,6 +70,9 @@ func (m *Match) takeHold(o *Order, def *physics.BodyDef) error {
 		})
 		if err != nil {
 			return err
+		}
+		if o.CheckSpace {
+			h.Strength = landsClear
 		}
 	} else {
 		body, _ := w.Body(r.Body)
@@ -111,11 +117,24 @@ func (m *Match) letGoAll(player uint16) { m.letGo(func(h hold) bool { return h.P
 func (m *Match) letGo(which func(hold) bool) {
 	for _, h := range m.holds {
 		if h.Flying && which(h) {
-			// It fails only if the rules have since removed the body, or given it a shape that cannot fall.
-			_ = m.world.Edit(h.Body, func(d *physics.BodyDef) { d.Motion, d.Sensor = physics.Dynamic, false })
+			m.endFlight(h)
 		}
 	}
 	m.holds = without(m.holds, which)
+}
+
+// endFlight makes a body solid again, above whatever it is inside.
+func (m *Match) endFlight(h hold) {
+	def, exists := m.world.Def(h.Body)
+	if !exists {
+		return
+	}
+	def.Motion, def.Sensor = physics.Dynamic, false
+	if h.Strength == landsClear {
+		_ = m.raise(&def, h.Body, maxLandingSteps) // with no free place it stays where it is
+	}
+	// It fails only if the rules have given the body a shape that cannot fall.
+	_ = m.world.Edit(h.Body, func(d *physics.BodyDef) { *d = def })
 }
 
 // pullHeld pulls each grabbed body toward its target. It uses only forces, so walls stop the body, in any engine.

@@ -29,6 +29,8 @@ type Order struct {
 	Scope manager.Scope `json:"scope,omitzero"`
 	// Limit is the quota that the action draws on: bodies, newtons, or newton-seconds for a throw.
 	Limit float32 `json:"limit,omitzero"`
+	// CheckSpace keeps the order from putting a body inside another. Older recordings have orders without it.
+	CheckSpace bool `json:"check_space,omitzero"`
 }
 
 // Outcome is what became of an order.
@@ -96,7 +98,7 @@ func (m *Match) carryOut(o *Order) error {
 	}
 	switch r.Action {
 	case manager.Teleport, manager.Edit, manager.SetState:
-		return m.edit(r, def)
+		return m.edit(o, def)
 	case manager.Impulse, manager.Force, manager.AddForce:
 		return m.push(o, &def)
 	case manager.RemoveForce:
@@ -117,7 +119,8 @@ func (m *Match) carryOut(o *Order) error {
 	return fmt.Errorf("%s changes nothing", r.Action)
 }
 
-func (m *Match) edit(r *manager.Request, def physics.BodyDef) error {
+func (m *Match) edit(o *Order, def physics.BodyDef) error {
+	r, before := &o.Request, def
 	if r.Action == manager.Teleport {
 		def.Position, def.Rotation = r.Position, cmp.Or(r.Rotation, def.Rotation)
 		def.Velocity, def.AngularVelocity = vec.Vec3{}, vec.Vec3{}
@@ -128,6 +131,11 @@ func (m *Match) edit(r *manager.Request, def physics.BodyDef) error {
 	}
 	if err := def.Check(); err != nil {
 		return err
+	}
+	if needsSpace(&before, &def) {
+		if err := m.claimSpace(o, &def, r.Body); err != nil {
+			return err
+		}
 	}
 	m.seize(r.Body)
 	return m.world.Edit(r.Body, func(d *physics.BodyDef) { *d = def })

@@ -60,6 +60,9 @@ func (m *Match) spawn(o *Order, def physics.BodyDef) error {
 	if r.Mass > 0 {
 		def.Mass, def.Density, def.Inertia, def.InertiaRotation = r.Mass, 0, vec.Vec3{}, vec.Quat{}
 	}
+	if err := m.claimSpace(o, &def, 0); err != nil {
+		return err
+	}
 	body, err := m.world.Add(def)
 	if err != nil {
 		return err
