@@ -85,6 +85,7 @@ func (h *History) replay(f, next *frame) bool {
 		return false
 	}
 	h.work.Reused += work.Reused
+	next.landing.spawns.carry(h.world.tick, h.world.spawns)
 	h.now, next.marked = h.now+1, false
 	if next.traced {
 		h.world.restoreBorrowing(&next.landing, &next.landing)

@@ -188,21 +188,8 @@ func (js *jointSet) readChanged(in *bitpack.Reader, w *World, base *jointSet) {
 
 // mayHaveDrawn reports whether no later joint can be given this id.
 func (w *World) mayHaveDrawn(id JointID) bool {
-	tick, serial := Tick(id>>serialBits), uint32(id)&(1<<serialBits-1)
-	if tick != w.tick {
-		return tick < w.tick
+	if w.tick == 0 {
+		return id <= JointID(w.features.joints.numbered)
 	}
-	if tick == 0 {
-		return serial <= w.features.joints.numbered
-	}
-	var owner uint32
-	if serial&ownedBit != 0 {
-		owner, serial = serial&^ownedBit>>ownedCountBits, serial&(1<<ownedCountBits-1)
-	}
-	for _, c := range w.spawns {
-		if c.owner == owner {
-			return serial <= c.count
-		}
-	}
-	return false
+	return w.spawns.passed(w.tick, uint64(id))
 }

@@ -138,7 +138,7 @@ func (k *keyframeReader) readID(previous BodyID) BodyID {
 		}
 		id = BodyID(tick<<serialBits | serial | k.in.Uint(1))
 	}
-	if id <= previous || id>>mirror.KindShift != 0 {
+	if id <= previous || id >= mirror.IDLimit {
 		k.in.Fail("body %d is out of order", id)
 	}
 	return id

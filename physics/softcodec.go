@@ -10,6 +10,7 @@ import (
 	"github.com/entrain/entrain/internal/bitpack"
 	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/internal/limits"
+	"github.com/entrain/entrain/internal/mirror"
 	"github.com/entrain/entrain/internal/quantize"
 	"github.com/entrain/entrain/internal/soft"
 	"github.com/entrain/entrain/vec"
@@ -167,7 +168,7 @@ func readSoftIDs(in *bitpack.Reader) (ids []SoftID) {
 	var last SoftID
 	for range in.Count("soft bodies", limits.MaxSofts, 1) {
 		id := last + 1 + SoftID(in.Uint(0))
-		if id <= last {
+		if id <= last || id >= mirror.IDLimit {
 			in.Fail("soft body %d is out of order", id)
 		}
 		ids, last = append(ids, id), id

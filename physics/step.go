@@ -38,8 +38,9 @@ func (w *World) Step() {
 	if drowsy {
 		w.sleep()
 	}
+	w.spawns.carry(w.tick, w.spawns)
 	w.tick++
-	w.spawns, w.placed = w.spawns[:0], false
+	w.placed = false
 }
 
 // loadBodies gives the solver the awake bodies, in the same order.

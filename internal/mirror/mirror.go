@@ -23,19 +23,18 @@ type Kind uint8
 const (
 	Body Kind = iota
 	Joint
-	_ // free; ids and hashes hold the number of the next
 	SoftBody
 )
 
-// KindShift is where a thing's id holds its kind. Below is its id in package
-// physics, so a body's two ids are the same.
-const KindShift = 62
+// IDLimit is above every id in package physics. A thing's id is that id plus
+// IDLimit times its kind, so a body's two ids are the same.
+const IDLimit = 5 << 60
 
 // ID returns a thing's id, given its id in package physics.
-func (k Kind) ID(own uint64) uint64 { return uint64(k)<<KindShift | own }
+func (k Kind) ID(own uint64) uint64 { return uint64(k)*IDLimit + own }
 
 // Split undoes [Kind.ID].
-func Split(id uint64) (kind Kind, own uint64) { return Kind(id >> KindShift), id & (1<<KindShift - 1) }
+func Split(id uint64) (kind Kind, own uint64) { return Kind(id / IDLimit), id % IDLimit }
 
 // Mode says what moves a body.
 type Mode uint8

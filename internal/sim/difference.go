@@ -93,7 +93,7 @@ func (d *differences) ofWorlds(a, b *physics.World, when string) {
 	}
 	for _, id := range union(ids, nil) {
 		kind, own := mirror.Split(id)
-		title := fmt.Sprint([...]string{"body", "joint", "liquid", "soft body"}[kind], " ", own)
+		title := fmt.Sprint([...]string{"body", "joint", "soft body"}[kind], " ", own)
 		if kind == mirror.Body {
 			title = bodyTitle(a, physics.BodyID(id))
 		}

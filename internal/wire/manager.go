@@ -3,6 +3,7 @@ package wire
 import (
 	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/link"
+	"github.com/entrain/entrain/internal/mirror"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 )
@@ -54,7 +55,7 @@ func (m *Answer) code(c coder) {
 	c.flag(&m.Granted)
 	c.flag(&m.Unknown)
 	c.flag(&m.Saved)
-	number(c, "a body", &m.Body, 8, 1<<62)
+	number(c, "a body", &m.Body, 8, mirror.IDLimit-1)
 	codeResult(c, &m.Tick, (*[]byte)(&m.Value), &m.Reason)
 }
 
