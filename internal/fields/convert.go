@@ -23,7 +23,10 @@ func (l *Layout) Convert(from *Layout, data string) []byte {
 	var w bitpack.Writer
 	for _, f := range l.fields {
 		was := old[f.path]
-		if was.bits != 0 && (was.kind != f.kind || was.bits != f.bits || was.signed != f.signed) {
+		switch {
+		case was.kind == kindInteger && f.kind == kindInteger:
+			was.value = f.nearestInteger(was.field, was.value)
+		case was.bits != 0 && (was.kind != f.kind || was.bits != f.bits):
 			was.value = f.nearest(was.number(was.value))
 		}
 		w.Bits(was.value, f.bits)
@@ -67,6 +70,21 @@ func (f field) number(bits uint64) float64 {
 		return float64(f.extend(bits))
 	}
 	return float64(bits)
+}
+
+// nearestInteger converts another integer field's bits. A float64 would round those past 2^53.
+func (f field) nearestInteger(from field, bits uint64) uint64 {
+	most := uint64(1)<<f.bits - 1
+	if f.signed {
+		most >>= 1
+	}
+	switch {
+	case !from.signed || from.extend(bits) >= 0:
+		return min(bits, most)
+	case f.signed:
+		return uint64(max(from.extend(bits), -int64(most)-1))
+	}
+	return 0
 }
 
 // nearest undoes number.
