@@ -5,7 +5,6 @@ package sim
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/entrain/entrain/internal/exactjson"
 	"github.com/entrain/entrain/internal/fields"
 )
 
@@ -70,13 +70,13 @@ func NewPart(role Role, name string, t reflect.Type) *Part {
 	return p
 }
 
-// FromJSON returns the value of the part's type that data spells.
+// FromJSON returns the value of the part's type that data spells. An integer may be given as text.
 func (p *Part) FromJSON(data []byte) (any, error) {
-	value := reflect.New(p.Type)
-	if err := json.Unmarshal(data, value.Interface()); err != nil {
+	value, err := exactjson.Unmarshal(data, p.Type)
+	if err != nil {
 		return nil, fmt.Errorf("%v %q: %w", p.Role, p.Name, err)
 	}
-	return value.Elem().Interface(), nil
+	return value, nil
 }
 
 // Rules is a checked game.

@@ -1,11 +1,11 @@
 package wire
 
 import (
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
 
+	"github.com/entrain/entrain/internal/exactjson"
 	"github.com/entrain/entrain/internal/sim"
 )
 
@@ -32,7 +32,7 @@ func NamedCustom(rules *sim.Rules, name string, text []byte) (*Custom, *sim.Part
 }
 
 func packCustom(index int, part *sim.Part, value any) (*Custom, *sim.Part, error) {
-	data, err := json.Marshal(value)
+	data, err := exactjson.MarshalForGo(value)
 	if err != nil {
 		return nil, nil, fmt.Errorf("message %q: %w", part.Name, err)
 	}
