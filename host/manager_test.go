@@ -32,6 +32,7 @@ func workshop(name string, mode scene.Mode) *scene.Scene {
 	}
 	s.Access = manager.Access{Quota: manager.Quota{Requests: 100}, Rules: []manager.Rule{
 		{Roles: []string{"member", "builder"}, Allow: []manager.Action{manager.Grab, manager.Impulse, manager.Force}, Bodies: manager.Loose},
+		{Roles: []string{"member", "builder"}, Allow: []manager.Action{manager.AddForce, manager.RemoveForce}, Bodies: manager.Controlled},
 		{Roles: []string{"builder"}, Kinds: []string{"crate"}, Allow: []manager.Action{
 			manager.Teleport, manager.AddForce, manager.RemoveForce, manager.Edit, manager.Grant, manager.Revoke, manager.Remove,
 		}},
@@ -46,8 +47,8 @@ var roles = []string{"muted", "guest", "member", "builder", "admin"}
 // actions are granted to the least role and those after it. Then the property at path holds want.
 var actions = []struct{ least, request, path, want string }{
 	{"guest", `{"action": "read", "path": "bodies/a/mass"}`, "", ""},
-	{"guest", `{"action": "add-force", "path": "bodies/me", "name": "jet", "vector": [1, 0, 0]}`, "bodies/me/forces", `"jet"`},
-	{"guest", `{"action": "remove-force", "path": "bodies/me", "name": "jet"}`, "bodies/me/forces", `[]`},
+	{"member", `{"action": "add-force", "path": "bodies/me", "name": "jet", "vector": [1, 0, 0]}`, "bodies/me/forces", `"jet"`},
+	{"member", `{"action": "remove-force", "path": "bodies/me", "name": "jet"}`, "bodies/me/forces", `[]`},
 	{"member", `{"action": "impulse", "path": "bodies/a", "vector": [20, 0, 0]}`, "bodies/a/velocity", "[2,0,0]"},
 	{"member", `{"action": "force", "path": "bodies/b", "vector": [1950, 0, 0]}`, "bodies/b/velocity", "[3.2"},
 	{"member", `{"action": "grab", "path": "bodies/c"}`, "bodies/c/holder", "1"},

@@ -11,9 +11,9 @@ const (
 	Admin = "admin" // a superuser, unless a sector names other roles
 )
 
-// Access says who may do what in a sector. Unless a rule denies it, anyone reads, a
-// player sets the lasting forces on what they control, and a grant can be handed on or
-// given up. Superusers may do anything. The zero Access admits guests, and allows no more.
+// Access says who may do what in a sector. Unless a rule denies it, anyone reads what is in
+// their sight, and a grant can be handed on or given up.
+// Superusers may do anything. The zero Access admits guests, and allows no more.
 type Access struct {
 	// NoGuests turns away whoever has no token. They can still have the sector described.
 	NoGuests bool
@@ -36,6 +36,10 @@ type Rule struct {
 	Bodies Scope    `json:"bodies,omitzero"`
 	Kinds  []string `json:"kinds,omitzero"`
 	Names  []string `json:"names,omitzero"`
+
+	// Temporary removes what is spawned by this rule when whoever spawned it leaves.
+	// A spawn that another rule allows without it is kept.
+	Temporary bool `json:"temporary,omitzero"`
 }
 
 // Scope is a set of bodies, as seen by whoever asks. The zero Scope is every body.
@@ -58,11 +62,14 @@ type Quota struct {
 	// Force bounds a force, the sum of a body's lasting forces, and the pull of a grab, in N; 0: 5,000.
 	Force   float32 `json:"force"`
 	Impulse float32 `json:"impulse"` // N·s, also of a throw; 0: 1,000
+	// GuestSpawns bounds the bodies that a sector keeps for all guests together, past
+	// and present. Temporary ones do not count. 0: 1,000, or Spawns if that is more.
+	GuestSpawns int `json:"guest_spawns"`
 }
 
 // MaxQuota returns the highest quota, which is a superuser's.
 func MaxQuota() Quota {
-	return Quota{Requests: 100, Spawns: 10000, Size: 10000, Mass: limits.MaxMass, Force: limits.MaxForce, Impulse: limits.MaxForce}
+	return Quota{Requests: 100, Spawns: 10000, GuestSpawns: 10000, Size: 10000, Mass: limits.MaxMass, Force: limits.MaxForce, Impulse: limits.MaxForce}
 }
 
 // Case is a request as a sector's policy function sees it.

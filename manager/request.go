@@ -47,6 +47,8 @@ type Answer struct {
 	Unknown bool `json:"unknown,omitzero"`
 	// Saved says that the change is in the sector's store.
 	Saved bool `json:"saved,omitzero"`
+	// Temporary says that Body goes when whoever spawned it leaves. Such an answer is never Saved.
+	Temporary bool `json:"temporary,omitzero"`
 
 	Tick  physics.Tick    `json:"tick"`                 // on which it took effect, or was read
 	Body  physics.BodyID  `json:"body,omitzero,string"` // that it concerned, or made

@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -19,7 +20,7 @@ func checkAccess(a manager.Access) error {
 		}
 	}
 	q, most := a.Quota, manager.MaxQuota()
-	if !upTo(q.Requests, most.Requests) || !upTo(q.Spawns, most.Spawns) || !upTo(q.Size, most.Size) ||
+	if !upTo(q.Requests, most.Requests) || !upTo(q.Spawns, most.Spawns) || !upTo(q.GuestSpawns, most.GuestSpawns) || !upTo(q.Size, most.Size) ||
 		!upTo(q.Mass, most.Mass) || !upTo(q.Force, most.Force) || !upTo(q.Impulse, most.Impulse) {
 		return fmt.Errorf("the quota is %+v; it can be from zero to %+v", q, most)
 	}
@@ -36,6 +37,9 @@ func checkRule(r manager.Rule) error {
 	}
 	if scopes := []manager.Scope{manager.Loose, manager.Own, manager.Controlled, manager.Granted}; r.Bodies != "" && !slices.Contains(scopes, r.Bodies) {
 		return fmt.Errorf("the scope %.40q is not one of %v", r.Bodies, scopes)
+	}
+	if r.Temporary && !slices.Contains(r.Allow, manager.Spawn) {
+		return errors.New("only a rule that allows spawn can be temporary")
 	}
 	return nil
 }

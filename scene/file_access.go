@@ -22,7 +22,7 @@ func (r *reader) readRule(v *tomlfile.Value) manager.Rule {
 	scopes := []string{"any", string(manager.Loose), string(manager.Own), string(manager.Controlled), string(manager.Granted)}
 	rule := manager.Rule{
 		Roles: readNames(v.Get("roles")), Allow: readActions(v.Get("allow")), Deny: readActions(v.Get("deny")),
-		Kinds: readNames(v.Get("kinds")), Names: readNames(v.Get("names")),
+		Kinds: readNames(v.Get("kinds")), Names: readNames(v.Get("names")), Temporary: v.Get("temporary").Bool(),
 	}
 	if i := v.Get("bodies").Choice(scopes...); i > 0 {
 		rule.Bodies = manager.Scope(scopes[i])
@@ -30,6 +30,7 @@ func (r *reader) readRule(v *tomlfile.Value) manager.Rule {
 	if v.Done() && len(rule.Allow)+len(rule.Deny) == 0 {
 		v.Fail("needs allow or deny, with at least one action")
 	}
+	v.Check(checkRule(rule))
 	return rule
 }
 
@@ -66,5 +67,7 @@ func readQuota(v *tomlfile.Value) manager.Quota {
 		Mass:     v.Get("mass").FloatIn(least, most.Mass),
 		Force:    v.Get("force").FloatIn(least, most.Force),
 		Impulse:  v.Get("impulse").FloatIn(least, most.Impulse),
+
+		GuestSpawns: v.Get("guest_spawns").Int(1, most.GuestSpawns),
 	}
 }

@@ -14,11 +14,12 @@ func TestAccessIsRead(t *testing.T) {
 guests = false
 enforce_physics = false
 superusers = []
-quota = { requests = 3, spawns = 4, size = 5, mass = 6, force = 7, impulse = 8 }
+quota = { requests = 3, spawns = 4, size = 5, mass = 6, force = 7, impulse = 8, guest_spawns = 9 }
 [[access.rule]]
 roles = "builder"
 allow = ["Spawn", "edit"]
 bodies = "own"
+temporary = true
 [[access.rule]]
 deny = "grab"
 bodies = "any"
@@ -27,9 +28,9 @@ names = ["anvil"]
 `).Access
 	want := manager.Access{
 		NoGuests: true, Unenforced: true, Superusers: []string{},
-		Quota: manager.Quota{Requests: 3, Spawns: 4, Size: 5, Mass: 6, Force: 7, Impulse: 8},
+		Quota: manager.Quota{Requests: 3, Spawns: 4, Size: 5, Mass: 6, Force: 7, Impulse: 8, GuestSpawns: 9},
 		Rules: []manager.Rule{
-			{Roles: []string{"builder"}, Allow: []manager.Action{manager.Spawn, manager.Edit}, Bodies: manager.Own},
+			{Roles: []string{"builder"}, Allow: []manager.Action{manager.Spawn, manager.Edit}, Bodies: manager.Own, Temporary: true},
 			{Deny: []manager.Action{manager.Grab}, Kinds: []string{}, Names: []string{"anvil"}},
 		},
 	}
@@ -43,6 +44,7 @@ func TestSlipsInAccessAreRefused(t *testing.T) {
 	for rule, want := range map[string]string{
 		`allow = "grab"` + "\nrole = \"vip\"":    `"role"`,
 		`allow = "grab"` + "\nbodies = \"mine\"": `"mine"`,
+		"allow = \"grab\"\ntemporary = true":     "allows spawn",
 		`deny = "teleprot"`:                      "teleport",
 		`roles = "vip"`:                          "needs allow or deny",
 	} {

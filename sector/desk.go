@@ -26,9 +26,11 @@ var errForgotten = errors.New("the sector no longer knows what became of the req
 
 // desk is where the manager takes requests, and keeps those that it has yet to answer.
 type desk struct {
-	access  manager.Access // with the defaults filled in, and the base rules first
-	callers map[wire.Token]*caller
-	absent  []*caller // by when they left
+	access     manager.Access // with the defaults filled in, and the base rules first
+	callers    map[wire.Token]*caller
+	absent     []*caller     // by when they left
+	lastCaller uint64        // the number of the newest
+	exits      []consoleExit // by time
 
 	pending []*ticket // whose ticks are not confirmed, in stream order
 	unsaved []*ticket // likewise, for those that wait for the store
@@ -57,8 +59,9 @@ func (s *Sector) openDesk(sc *scene.Scene) {
 		Requests: cmp.Or(a.Quota.Requests, 10), Spawns: cmp.Or(a.Quota.Spawns, 16), Size: cmp.Or(a.Quota.Size, 4),
 		Mass: cmp.Or(a.Quota.Mass, 5000), Force: cmp.Or(a.Quota.Force, 5000), Impulse: cmp.Or(a.Quota.Impulse, 1000),
 	}
+	a.Quota.GuestSpawns = cmp.Or(sc.Access.Quota.GuestSpawns, max(defaultGuestSpawns, a.Quota.Spawns))
 	s.desk = desk{access: a, callers: map[wire.Token]*caller{}}
-	s.keeper.Match().SetClerk(s.desk.note)
+	s.keeper.Match().SetClerk(s.note)
 }
 
 // consult acts on a message for the manager. An error refuses the client.
@@ -154,6 +157,9 @@ func (ses *session) change(r manager.Request, t *ticket) (waits bool, err error)
 	if order.Request.Path == updateRate {
 		return false, s.configureUpdateRate(r.Value)
 	}
+	if r.Action == manager.Spawn {
+		ses.completeSpawn(order)
+	}
 	entry, err := order.Entry()
 	if err == nil {
 		err = s.request(entry)
@@ -173,12 +179,14 @@ func (ses *session) change(r manager.Request, t *ticket) (waits bool, err error)
 }
 
 // note takes an order's outcome. A rollback may yet bring another.
-func (d *desk) note(o sim.Outcome) {
+func (s *Sector) note(o sim.Outcome) {
+	d := &s.desk
 	i, found := slices.BinarySearchFunc(d.pending, o, func(t *ticket, o sim.Outcome) int {
 		return cmp.Or(cmp.Compare(t.answer.Tick, o.Tick), cmp.Compare(t.index, o.Index))
 	})
 	if found {
 		d.pending[i].answer.Body = o.Body
+		d.pending[i].answer.Temporary = o.Err == nil && s.keeper.Match().IsTemporary(o.Body)
 		d.pending[i].conclude(o.Err)
 	}
 }
@@ -197,7 +205,7 @@ func reasonOf(err error) string {
 func (s *Sector) settle(tick physics.Tick) {
 	d := &s.desk
 	for ; len(d.pending) > 0 && d.pending[0].answer.Tick <= tick; d.pending = d.pending[1:] {
-		if t := d.pending[0]; d.saving && t.answer.Granted && !t.fleeting() {
+		if t := d.pending[0]; d.saving && t.answer.Granted && !t.answer.Temporary && !t.fleeting() {
 			d.unsaved = append(d.unsaved, t)
 		} else {
 			s.reply(t)

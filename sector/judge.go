@@ -33,7 +33,11 @@ func (ses *session) bindsMe(rule manager.Rule) bool {
 }
 
 func (ses *session) newOrder(r manager.Request) *sim.Order {
-	return &sim.Order{Request: r, Player: ses.playerID(), By: ses.identity.Name}
+	o := &sim.Order{Request: r, Player: ses.playerID(), By: ses.identity.Name}
+	if ses.player == nil && ses.caller != nil {
+		o.Console = ses.caller.number
+	}
+	return o
 }
 
 // judge decides whether the client may make a request, and notes in the order the scope that this rests on.
@@ -127,12 +131,11 @@ func (ses *session) explain(action manager.Action, missed []manager.Rule) error 
 	return fmt.Errorf("%s has the right to %s only for %s", who, action, strings.Join(where, ", and "))
 }
 
-// baseRules returns the rules that come before a sector's own: anyone reads, a
-// player sets the forces on what they control, and a grant can be handed on or given up.
+// baseRules returns the rules that come before a sector's own: anyone reads, and a grant can be handed on or given up.
 func baseRules(a manager.Access) []manager.Rule {
-	control := []manager.Action{manager.AddForce, manager.RemoveForce}
+	rules := []manager.Rule{{Allow: []manager.Action{manager.Read}}, {Allow: []manager.Action{manager.Grant, manager.Revoke}, Bodies: manager.Granted}}
 	if a.Unenforced {
-		control = append(control, manager.Teleport, manager.SetState)
+		rules = append(rules, manager.Rule{Allow: []manager.Action{manager.Teleport, manager.SetState}, Bodies: manager.Controlled})
 	}
-	return []manager.Rule{{Allow: []manager.Action{manager.Read}}, {Allow: control, Bodies: manager.Controlled}, {Allow: []manager.Action{manager.Grant, manager.Revoke}, Bodies: manager.Granted}}
+	return rules
 }

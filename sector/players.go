@@ -139,6 +139,7 @@ func (s *Sector) remove(p *player, reason string) {
 
 // expire removes those whose grace has run out.
 func (s *Sector) expire(now time.Duration) {
+	s.expireConsoles(now)
 	for i := len(s.players) - 1; i >= 0; i-- {
 		if p := s.players[i]; p.Away && now-p.lostAt >= s.server.config.Grace {
 			s.remove(p, "they did not reconnect")

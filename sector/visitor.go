@@ -32,6 +32,7 @@ type visitor struct {
 // caller is a client as a source of requests. It outlives its connections, so that none is carried out twice.
 type caller struct {
 	secret  wire.Token
+	number  uint64        // from 1, in this run of the sector
 	session *session      // nil while it has none
 	leftAt  time.Duration // if so
 
@@ -40,6 +41,8 @@ type caller struct {
 
 	requests, motions clock.Bucket
 	releases          int // that its holds entitle it to, whatever its rate
+
+	hasSpawned bool // while not playing
 }
 
 // identify checks a client's token, and finds what it has asked before.
@@ -57,7 +60,8 @@ func (ses *session) identify(m *wire.Identify) error {
 	d := &ses.sector.desk
 	c := d.callers[m.Caller]
 	if c == nil {
-		c = &caller{secret: m.Caller, first: m.Next}
+		d.lastCaller++
+		c = &caller{secret: m.Caller, number: d.lastCaller, first: m.Next}
 		d.callers[m.Caller] = c
 	} else if c.session != nil {
 		c.session.caller = nil
@@ -69,9 +73,15 @@ func (ses *session) identify(m *wire.Identify) error {
 
 // hangUp ends a connection's talk with the manager.
 func (ses *session) hangUp(now time.Duration) {
-	if c := ses.caller; c != nil {
-		c.session, c.leftAt, ses.caller = nil, now, nil
-		ses.sector.desk.absent = append(ses.sector.desk.absent, c)
+	c := ses.caller
+	if c == nil {
+		return
+	}
+	d := &ses.sector.desk
+	c.session, c.leftAt, ses.caller = nil, now, nil
+	d.absent = append(d.absent, c)
+	if c.hasSpawned {
+		d.exits = append(d.exits, consoleExit{c, now})
 	}
 }
 

@@ -3,7 +3,6 @@ package football
 import (
 	"fmt"
 
-	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/shape"
@@ -33,8 +32,6 @@ func newScene() *scene.Scene {
 		Name: "football", Game: Game.Name(), MaxPlayers: 16,
 		Physics: physics.Settings{TickRate: 120, Gravity: &vec.Vec3{Y: -gravity}},
 	}
-	// Otherwise players could fit their cars with thrusters of their own.
-	s.Access.Rules = []manager.Rule{{Deny: []manager.Action{manager.AddForce, manager.RemoveForce}}}
 	s.Add(physics.BodyDef{Name: "stadium", Kind: "stadium", Motion: physics.Static, Shape: stadium()})
 	s.Add(physics.BodyDef{
 		Name: "ball", Kind: "ball", Look: physics.Look{Color: 0xf4f6fa},

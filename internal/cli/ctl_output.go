@@ -29,6 +29,8 @@ func (c *ctl) show(r manager.Request, a manager.Answer) (err error) {
 		return err
 	case a.Value != nil:
 		return c.showValue(a.Value)
+	case r.Action == manager.Spawn && a.Temporary:
+		_, err = fmt.Fprintf(c.Stdout, "Granted on tick %d: the body is %d, and is temporary\n", a.Tick, a.Body)
 	case r.Action == manager.Spawn:
 		_, err = fmt.Fprintf(c.Stdout, "Granted on tick %d: the body is %d\n", a.Tick, a.Body)
 	default:

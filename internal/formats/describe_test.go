@@ -154,6 +154,9 @@ func (d *description) game(m *sim.Match) {
 		if ties := [...]any{m.Owner(b.ID), m.Holder(b.ID), m.InScope(ada, b.ID, manager.Own), m.InScope(ada, b.ID, manager.Granted)}; fmt.Sprint(ties) != "[0 0 false false]" {
 			d.line("owner, holder, spawned and granted", append([]any{b.Name}, ties[:]...)...)
 		}
+		if m.IsTemporary(b.ID) {
+			d.line("temporary", b.Name)
+		}
 		keys = append(keys, uint64(b.ID))
 	}
 	slices.Sort(keys)

@@ -13,9 +13,9 @@ const (
 	SettingsFile  = 1 // TOML
 	Token         = 1
 	WorldKeyframe = 1
-	MatchKeyframe = 1
+	MatchKeyframe = 2
 	Stage         = 1
-	Records       = 1 // of a recording or a save
+	Records       = 2 // of a recording or a save
 	SavePage      = 1
 	DiskStore     = 1
 	ClusterStore  = 1

@@ -45,6 +45,11 @@ func script(m *sim.Match) (entries []sim.Entry) {
 		}
 		add(sim.Request, 1, 0, must(order.Entry()).Data)
 	}
+	spawn := func(name string, order sim.Order) {
+		order.Request = manager.Request{Action: manager.Spawn, Name: name, Position: vec.XYZ(float32(2*len(entries)), 0.5, 30+2*float32(m.Tick()))}
+		order.Limit, order.GuestLimit, order.CheckSpace = 9, 3, true
+		add(sim.Request, order.Player, 0, must(order.Entry()).Data)
+	}
 	switch m.Tick() {
 	case 1:
 		add(sim.Restart, 0, 0, "")
@@ -85,8 +90,19 @@ func script(m *sim.Match) (entries []sim.Entry) {
 		ask("can", `{"action":"grab","at":[0,0.5,0]}`)
 		ask("", `{"action":"drag","position":[9,5,20]}`)
 		ask("walker", `{"action":"fly","vector":[0,1,0]}`)
+	case 6:
+		spawn("kept for Cy", sim.Order{Player: 3, Lifetime: sim.Kept})
+		spawn("gone with Cy", sim.Order{Player: 3, Lifetime: sim.Temporary})
+		spawn("gone with Cy, as in format 1", sim.Order{Player: 3})
+		spawn("kept for a console", sim.Order{Console: 7, Lifetime: sim.Kept})
+		spawn("gone with a console", sim.Order{Console: 7, Lifetime: sim.Temporary})
+		spawn("goes with another console", sim.Order{Console: 8, Lifetime: sim.Temporary})
+		spawn("goes with Ada", sim.Order{Player: 1, By: "Ada", Lifetime: sim.Temporary})
+		spawn("can", sim.Order{Player: 2, Lifetime: sim.Kept, ShareName: true})
+		spawn("past the limit for guests", sim.Order{Player: 2, Lifetime: sim.Kept})
 	case 30:
 		add(sim.Leave, 3, 0, "")
+		add(sim.Disconnect, 0, 0, "7")
 	case middleTick - 1:
 		stick := control.Stick{X: 1, Z: -1, Jump: true, Boost: true, Use: true}
 		inputs := map[string]any{
@@ -106,6 +122,7 @@ func script(m *sim.Match) (entries []sim.Entry) {
 	case middleTick + 5:
 		ask("sleeper", `{"action":"remove"}`)
 		ask("", `{"action":"spawn","name":"late","shape":"sphere","position":[12,1,20]}`)
+		add(sim.Disconnect, 0, 0, "")
 	}
 	return entries
 }

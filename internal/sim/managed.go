@@ -12,9 +12,6 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// MaxSpawned limits the bodies that requests have made in one match.
-const MaxSpawned = 10000
-
 // managed is what requests have left in a match. Its slices are never written
 // to, only replaced, so snapshots share them.
 type managed struct {
@@ -24,15 +21,29 @@ type managed struct {
 }
 
 // tie binds a body to a person: to the name in their token, which outlasts their stay, or else to their player.
+// A temporary spawn always has the player or console that it goes with. A kept one that has none of the three is nobody's.
 type tie struct {
 	Body   physics.BodyID
 	Player uint16 // 0 while they are not playing
 	Name   string
 	Scheme string // of a grant
+
+	// Of a spawn.
+	Lifetime Lifetime
+	Console  uint64 // see [Order]
 }
 
-// binds reports whether a tie is to whoever gave an order.
-func (t tie) binds(o *Order) bool { return t.Name == o.By && (t.Name != "" || t.Player == o.Player) }
+// binds reports whether a tie is to whoever gave an order. Guests who
+// are not playing count as one person, but for the bodies that are kept.
+func (t tie) binds(o *Order) bool {
+	switch {
+	case t.Name != "" || o.By != "":
+		return t.Name == o.By
+	case t.Player == 0 && t.Lifetime == Kept:
+		return t.Console != 0 && t.Console == o.Console
+	}
+	return t.Player == o.Player
+}
 
 // with returns a new list that has one more item.
 func with[T any](list []T, item T) []T { return append(slices.Clip(list), item) }
@@ -73,16 +84,10 @@ func (m *Match) tidyManaged() {
 }
 
 // dismiss settles the affairs of a player who is leaving, before the rules see them go.
-// A guest's bodies go too, or leaving would renew a quota.
 func (m *Match) dismiss(player uint16) {
 	m.letGoAll(player)
 	m.suspendGrants(player)
-	for _, t := range m.spawned {
-		if t.Name == "" && t.Player == player {
-			_ = m.world.Remove(t.Body) // it may be gone already
-		}
-	}
-	m.spawned = without(m.spawned, func(t tie) bool { return t.Name == "" && t.Player == player })
+	m.endPlayerSpawns(player)
 }
 
 // encode writes nothing for a match that requests have not marked.
@@ -112,6 +117,7 @@ func (s *managed) encode(w *bitpack.Writer) {
 		quantize.WriteVector(w, h.Target)
 		w.Float32(h.Strength)
 	}
+	encodeLifetimes(w, s.spawned)
 }
 
 func (s *managed) decode(r *bitpack.Reader) {
@@ -138,4 +144,5 @@ func (s *managed) decode(r *bitpack.Reader) {
 		}
 		s.holds = append(s.holds, h)
 	}
+	decodeLifetimes(r, s.spawned)
 }

@@ -108,6 +108,8 @@ func (m *Match) apply(e Entry) {
 		m.obey(e)
 	case Leave:
 		m.leave(e.Player)
+	case Disconnect:
+		m.disconnect(e.Data)
 	case Away, Back:
 		m.setAway(e.Player, e.Kind == Away)
 	case Restart:

@@ -25,12 +25,21 @@ type Order struct {
 	Request manager.Request `json:"do"`
 	Player  uint16          `json:"-"`           // who asked; 0 if they are not playing
 	By      string          `json:"by,omitzero"` // the name in their token
+	// Console numbers whoever asked, if they are not playing. A [Disconnect] entry ends it.
+	Console uint64 `json:"console,omitzero"`
 	// Scope is what the body must still be in.
 	Scope manager.Scope `json:"scope,omitzero"`
 	// Limit is the quota that the action draws on: bodies, newtons, or newton-seconds for a throw.
 	Limit float32 `json:"limit,omitzero"`
 	// CheckSpace keeps the order from putting a body inside another. Older recordings have orders without it.
 	CheckSpace bool `json:"check_space,omitzero"`
+
+	// The rest is for a spawn.
+	Lifetime Lifetime `json:"lifetime,omitzero"`
+	// GuestLimit is how many bodies the match may keep for all guests together.
+	GuestLimit int `json:"guest_limit,omitzero"`
+	// ShareName lets the body have a name that is taken, since a refusal would tell of a hidden body.
+	ShareName bool `json:"share_name,omitzero"`
 }
 
 // Outcome is what became of an order.

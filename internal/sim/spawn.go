@@ -42,18 +42,10 @@ func (m *Match) spawnCopy(o *Order, def physics.BodyDef) error {
 // spawn adds a body within the quota, and puts its id in the order.
 func (m *Match) spawn(o *Order, def physics.BodyDef) error {
 	r := &o.Request
-	spawned, theirs := without(m.spawned, func(t tie) bool { return !m.exists(t.Body) }), 0
-	for _, t := range spawned {
-		if t.binds(o) {
-			theirs++
-		}
+	if err := m.checkSpawnQuota(o); err != nil {
+		return err
 	}
-	switch _, taken := m.world.Find(r.Name); {
-	case float32(theirs) >= o.Limit:
-		return fmt.Errorf("you have spawned %d bodies, which is the quota; remove one first", theirs)
-	case len(spawned) >= MaxSpawned:
-		return fmt.Errorf("the sector has %d spawned bodies, which is the limit", MaxSpawned)
-	case taken && r.Name != "":
+	if _, taken := m.world.Find(r.Name); taken && r.Name != "" && !o.ShareName {
 		return fmt.Errorf("there is already a body named %q", r.Name)
 	}
 	def.Name, def.Owner, def.Position, def.Rotation = r.Name, physics.PlayerID(o.Player), r.Position, r.Rotation
@@ -67,10 +59,7 @@ func (m *Match) spawn(o *Order, def physics.BodyDef) error {
 	if err != nil {
 		return err
 	}
-	made := tie{Body: body, Name: o.By}
-	if o.By == "" {
-		made.Player = o.Player
-	}
-	r.Body, m.spawned = body, with(spawned, made)
+	r.Body = body
+	m.noteSpawn(o, body)
 	return nil
 }

@@ -105,7 +105,8 @@ func TestQuotasAndMistakes(t *testing.T) {
 	r := managedRig(t, sc, manager.Spawn, manager.Remove, manager.Impulse, manager.AddForce, manager.Edit, manager.Grant)
 	a := r.asker(client.Config{}, roundTrip(200*ms))
 	spawn := manager.Request{Action: manager.Spawn, Position: vec.XYZ(9, 1, 9)}
-	first, second := a.granted(spawn).Body, a.granted(spawn).Body
+	first := a.granted(spawn).Body
+	a.granted(spawn)
 	a.refused(spawn, "which is the quota")
 	a.granted(manager.Request{Action: manager.Remove, Body: first})
 	a.granted(spawn)
@@ -138,11 +139,6 @@ func TestQuotasAndMistakes(t *testing.T) {
 	}
 	if granted := len(slices.DeleteFunc(numbers, func(n uint64) bool { return !a.answer(n).Granted })); granted != 10 {
 		t.Errorf("%d of a burst were granted, want twice the rate of 5", granted)
-	}
-	a.Close(a.Local(), a.Transmit)
-	r.run(time.Second)
-	if _, stays := r.Sector.Match().World().Pose(second); stays {
-		t.Error("a guest's body outlasts them, and so would their quota")
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 )
 
 // Protocol is the version of this format. Both ends must have the same.
-const Protocol = 1
+const Protocol = 2
 
 // FirstCount is where every counter with a 16-bit short form starts: just
 // before that wraps, so that every session exercises the wrap.

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/shape"
@@ -21,7 +20,6 @@ func init() { scene.Register(Name, newScene) }
 
 func newScene() *scene.Scene {
 	s := &scene.Scene{Name: Name, Game: Name, MaxPlayers: len(colors), Physics: physics.Settings{TickRate: tickRate}}
-	s.Access.Rules = []manager.Rule{{Deny: []manager.Action{manager.AddForce}}} // a thruster on one's own ball would be cheating
 	s.Bodies = []physics.BodyDef{
 		{Kind: "floor", Motion: physics.Static, Shape: shape.Box(vec.XYZ(24, 1, 24)), Position: vec.XYZ(0, -0.5, 0)},
 		{Name: "coin", Kind: "coin", Motion: physics.Kinematic, Sensor: true, Shape: shape.Sphere(0.5), Position: vec.XYZ(0, coinHeight, 0)},

@@ -31,6 +31,8 @@ export interface Answer {
   /** The tick on which it took effect. */
   tick: number;
   body?: string;
+  /** The body goes when whoever spawned it leaves. */
+  temporary?: boolean;
   /** What was read. */
   value?: unknown;
 }

@@ -1,0 +1,64 @@
+package sector
+
+import (
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/manager"
+)
+
+const (
+	// defaultGuestSpawns is how many bodies a sector keeps for all guests together.
+	defaultGuestSpawns = 1000
+	// consoleGrace is how long the spawns of someone who is not playing stay theirs after their
+	// connection ends. It covers a reconnection, or the next few ctl commands.
+	consoleGrace = 30 * time.Second
+)
+
+// consoleExit is the end of a connection whose caller has spawned bodies while not playing.
+type consoleExit struct {
+	caller *caller
+	at     time.Duration
+}
+
+// completeSpawn says in an order what is to become of its body.
+func (ses *session) completeSpawn(o *sim.Order) {
+	o.Lifetime = ses.spawnLifetime(o)
+	if o.By == "" && o.Lifetime == sim.Kept {
+		o.GuestLimit = ses.quota().GuestSpawns
+	}
+	if o.Console != 0 {
+		ses.caller.hasSpawned = true
+	}
+}
+
+// spawnLifetime is temporary if rules allow a spawn, and each of them says so.
+func (ses *session) spawnLifetime(o *sim.Order) sim.Lifetime {
+	lifetime := sim.Kept
+	if ses.superuser() {
+		return lifetime
+	}
+	for _, rule := range ses.sector.desk.access.Rules {
+		if !slices.Contains(rule.Allow, manager.Spawn) || !ses.bindsMe(rule) || !ses.covers(rule, o) {
+			continue
+		}
+		if !rule.Temporary {
+			return sim.Kept
+		}
+		lifetime = sim.Temporary
+	}
+	return lifetime
+}
+
+// expireConsoles tells the match of the consoles that have not come back in time.
+func (s *Sector) expireConsoles(now time.Duration) {
+	d := &s.desk
+	for ; len(d.exits) > 0 && now-d.exits[0].at >= consoleGrace; d.exits = d.exits[1:] {
+		c := d.exits[0].caller
+		if c.session == nil && c.leftAt == d.exits[0].at {
+			c.hasSpawned = false
+			s.announce(sim.ConsoleLeft(c.number))
+		}
+	}
+}
