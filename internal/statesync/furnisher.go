@@ -103,8 +103,8 @@ func (r *Replica) furnishThing(id uint64) {
 	if t == nil {
 		return
 	}
-	body, _ := r.match.World().Body(physics.BodyID(id))
-	t.center, t.dynamic = centerOf(r.match.World(), body.ID), body.Motion == physics.Dynamic
+	body, rigid := r.match.World().Body(physics.BodyID(id))
+	t.center, t.dynamic = centerOf(r.match.World(), body.ID), rigid && body.Motion == physics.Dynamic
 	if isNew {
 		r.follow(id, t, r.tick)
 	}
