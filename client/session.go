@@ -87,6 +87,7 @@ func (c *Client) watch(now time.Duration) {
 		s.waited += min(now-c.now, time.Second)
 	}
 	c.now, s.watched = now, true
+	c.noteSilence()
 	switch {
 	case c.status == Closed:
 	case s.conn.Established():
@@ -108,9 +109,6 @@ func (c *Client) receive(now time.Duration, datagram []byte) error {
 	s := &c.session
 	payload, authentic := s.conn.Receive(now, datagram)
 	if authentic {
-		if c.played {
-			c.stats.LongestSilence = max(c.stats.LongestSilence, now-c.heardAt)
-		}
 		c.heardAt = now
 		s.heard = now
 	}

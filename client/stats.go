@@ -15,11 +15,13 @@ type Stats struct {
 	JoinBytes                uint64 // both ways, until it first played; a scene's download is not counted
 	Dropped                  uint64 // datagrams that were garbage, replayed or forged
 	Disconnects              int
-	// LongestSilence is the longest wait for the server since play began. An idle one speaks every 500 ms.
+	// LongestSilence is the longest wait for the server since play began, one that has not ended included.
+	// An idle one speaks every 500 ms.
 	LongestSilence time.Duration
 
 	Tick      physics.Tick // the client's present
 	Confirmed physics.Tick // ticks before it are final, or known from the server
+	Updated   physics.Tick // where state is sent, that of the latest update, even one that left out some changes
 
 	InputChanges int // sent
 	// Corrections counts, in rollback mode, own inputs that the server moved or
@@ -64,6 +66,13 @@ func (c *Client) count(total *uint64, datagram []byte) {
 	c.played = c.played || c.status == Playing
 	if !c.played && !c.session.downloading {
 		c.stats.JoinBytes += uint64(len(datagram))
+	}
+}
+
+// noteSilence counts the wait for the server so far, since it may never end.
+func (c *Client) noteSilence() {
+	if c.status == Playing || c.played && c.status != Closed {
+		c.stats.LongestSilence = max(c.stats.LongestSilence, c.now-c.heardAt)
 	}
 }
 
