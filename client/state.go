@@ -59,7 +59,7 @@ func (f *stateFollower) handle(message wire.Message) (bool, error) {
 
 func (f *stateFollower) advance(now time.Duration, times clock.Times) {
 	f.fail(f.sendWish())
-	f.stats.Confirmed = f.replica.Complete()
+	f.stats.Confirmed, f.stats.Updated = f.replica.Complete(), f.replica.Updated()
 	if f.match = f.replica.Match(); f.match == nil {
 		return
 	}

@@ -32,7 +32,7 @@ type Config struct {
 	// Links are dealt round the players. With none, every link is perfect.
 	// Ids go by order of arrival, so a player on a slow link may get a later one.
 	Links []Link
-	// Client sets up every player's client.
+	// Client sets up every player's client. Light ones hold no state to compare, so [Run] cannot say that they converged.
 	Client client.Config
 	Seed   uint64
 
@@ -49,7 +49,7 @@ type Config struct {
 	// Observe, if set, is given a sample after each tick for each body that is not
 	// static, and that the first player's client holds. An error ends the match.
 	Observe func(Sample) error
-	// Measure, if set, is given the figures of each tenth of a second.
+	// Measure, if set, is given the figures of each tenth of a second, a second after it.
 	Measure func(Interval)
 	// Record, if set, is written a recording of the match.
 	Record io.Writer
@@ -58,10 +58,11 @@ type Config struct {
 	// Progress, if set, is told the virtual time about once a virtual second.
 	Progress func(elapsed time.Duration)
 
-	// For a soak.
-	clients []client.Config          // dealt round the players, in place of Client
-	meddle  func(*testbed.Bed) error // at each watch
-	blind   bool                     // nobody looks at the picture
+	// For Test and Soak.
+	firstSimulates bool                     // even if Client is light
+	clients        []client.Config          // dealt round the players, in place of Client
+	meddle         func(*testbed.Bed) error // at each watch
+	blind          bool                     // nobody looks at the picture
 }
 
 func (c *Config) check() error {
@@ -101,8 +102,7 @@ func Run(ctx context.Context, config Config) (Result, error) {
 	if err := m.play(ctx); err != nil {
 		return Result{}, errors.Join(err, stopRecording())
 	}
-	result := m.meter.finish()
-	m.viewer.summarise(&result)
+	result := m.finish()
 	if err := stopRecording(); err != nil {
 		return result, fmt.Errorf("cannot record: %w", err)
 	}
@@ -114,7 +114,7 @@ type match struct {
 	Config
 	bed    *testbed.Bed
 	meter  *meter
-	viewer viewer
+	viewer *viewer
 	err    error // of a callback
 }
 
@@ -135,18 +135,19 @@ func start(config Config) (*match, error) {
 	if len(config.clients) == 0 {
 		config.clients = []client.Config{config.Client}
 	}
-	return &match{Config: config, bed: bed, meter: newMeter(bed, config.OnDesync), viewer: viewer{bed: bed, observe: config.Observe}}, nil
+	return &match{Config: config, bed: bed, meter: newMeter(bed, config.OnDesync), viewer: newViewer(bed, &config)}, nil
 }
 
 func (m *match) play(ctx context.Context) error {
 	bed := m.bed
 	bed.OnTick = m.ticked
-	defer func() { bed.OnTick, m.viewer.done = nil, true }()
+	defer func() { bed.OnTick, m.viewer.over = nil, true }()
 	for bed.Now < m.Duration {
 		if err := cmp.Or(m.admit(), m.err, ctx.Err()); err != nil {
 			return err
 		}
-		if m.setLinks(); m.meddle != nil {
+		m.setLinks()
+		if m.meddle != nil {
 			m.err = m.meddle(bed)
 		}
 		before := bed.Now
@@ -154,14 +155,47 @@ func (m *match) play(ctx context.Context) error {
 			return err
 		}
 		m.meter.watch(m.Players)
-		if m.Measure != nil && before/intervalLength != bed.Now/intervalLength {
-			m.Measure(m.viewer.endInterval())
+		if before/intervalLength != bed.Now/intervalLength || bed.Now == m.Duration {
+			m.viewer.endInterval()
 		}
 		if m.Progress != nil && before/time.Second != bed.Now/time.Second {
 			m.Progress(bed.Now)
 		}
 	}
 	return m.err
+}
+
+// finish heals the links, takes the figures, and compares the clients with the server.
+func (m *match) finish() Result {
+	result := m.meter.atEnd()
+	err := m.meter.unheard()
+	if !m.blind {
+		m.bed.OnTick = m.viewer.watchServer
+	}
+	err = cmp.Or(err, m.bed.Settle())
+	m.bed.OnTick = nil
+	m.viewer.summarise(&result)
+	m.meter.afterSettling(&result)
+	if err == nil {
+		result.ClientsChecked, err = m.bed.Compare()
+	}
+	m.meter.afterComparing(&result)
+	err = cmp.Or(m.clientErr(), err)
+	result.Converged = err == nil
+	if err != nil {
+		result.Problem = err.Error()
+	}
+	return result
+}
+
+// clientErr returns the error of the first client that failed.
+func (m *match) clientErr() error {
+	for i, n := range m.bed.Nodes {
+		if n.Err() != nil && !errors.Is(n.Err(), client.ErrClosed) {
+			return fmt.Errorf("client %d: %w", i+1, n.Err())
+		}
+	}
+	return nil
 }
 
 // admit starts the clients that are due.
@@ -172,7 +206,11 @@ func (m *match) admit() error {
 	}
 	for i := len(m.bed.Nodes); i < due; i++ {
 		link := m.link(i)
-		node, err := m.bed.Add(m.clients[i%len(m.clients)], link.conditions(link.Up))
+		config := m.clients[i%len(m.clients)]
+		if i == 0 && m.firstSimulates {
+			config.Light = false
+		}
+		node, err := m.bed.Add(config, link.conditions(link.Up))
 		if err != nil {
 			return err
 		}
@@ -207,7 +245,8 @@ func (m *match) setLinks() {
 
 func (m *match) ticked() {
 	if m.err == nil && !m.blind {
-		m.err = m.viewer.ticked()
+		m.viewer.watchServer()
+		m.err = m.viewer.sample()
 	}
 	if m.err == nil && m.Check != nil {
 		if err := m.Check(m.bed.Sector.Match()); err != nil {

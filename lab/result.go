@@ -2,21 +2,22 @@ package lab
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"time"
-
-	"github.com/entrain/entrain/client"
-	"github.com/entrain/entrain/internal/testbed"
-	"github.com/entrain/entrain/sector"
 )
 
 // Result is how a match went. Bytes are UDP payload, encryption included.
+//
+// A mean or a maximum of nothing is 0, so read each with the count that follows it.
 type Result struct {
 	// Converged says that, once the links had healed and the inputs had stopped,
 	// every client held the same bits as an offline run of the confirmed inputs;
-	// or, where the sector sends state, the server's state within its interest.
+	// or, where the sector sends state, all the server's state within its interest
+	// and none from outside it. It is false if no client could be compared.
 	Converged bool `json:"converged"`
+	// ClientsChecked is how many clients Converged speaks for: those that are neither light nor closed.
+	ClientsChecked int `json:"clients_checked"`
+	// ClientsJoined is how many were playing at some time before the links healed.
+	ClientsJoined int `json:"clients_joined"`
 	// Problem says why not, or else gives the first error of the game's rules.
 	Problem string `json:"problem,omitempty"`
 	// Diagnosis names the tick on which the first desync began, and a value that differed.
@@ -25,21 +26,29 @@ type Result struct {
 	HashChecks  int `json:"hash_checks"`
 	Desyncs     int `json:"desyncs"`
 	Disconnects int `json:"disconnects"`
+	// LongestSilenceSeconds is the longest that any client waited for the server, once it was playing.
+	LongestSilenceSeconds float64 `json:"longest_silence_seconds"`
 	// Corrections counts, in rollback mode, the inputs that were too late to keep
 	// their tick; in authoritative mode, the predictions that were put right.
 	Corrections  int `json:"corrections"`
 	InputChanges int `json:"input_changes"`
 	// RollbackSeconds is the mean depth of a client's rollback.
 	RollbackSeconds float64 `json:"rollback_seconds"`
+	Rollbacks       int     `json:"rollbacks"`
 
 	// MeanError and MaxError are how far, in metres, the first player's client drew the bodies that
 	// they do not control from where the server had them at that instant. The mean is of those that moved.
-	MeanError float64 `json:"mean_error"`
-	MaxError  float64 `json:"max_error"`
+	// The length of a teleport is no error, if the client shows it within a second of the server.
+	MeanError     float64 `json:"mean_error"`
+	MovingSamples int     `json:"moving_samples"`
+	MaxError      float64 `json:"max_error"`
+	ErrorSamples  int     `json:"error_samples"`
 	// InputSeconds is the mean time until an input of the first player's acted in their own
 	// client's match, and ServerInputSeconds until it did in the server's.
 	InputSeconds       float64 `json:"input_seconds"`
+	InputSamples       int     `json:"input_samples"`
 	ServerInputSeconds float64 `json:"server_input_seconds"`
+	ServerInputSamples int     `json:"server_input_samples"`
 
 	// JoinBytes is the last player's, both ways, less any download of the scene.
 	JoinBytes uint64 `json:"join_bytes"`
@@ -49,9 +58,9 @@ type Result struct {
 	UpBytesPerSecond   float64 `json:"up_bytes_per_second"`
 	// PeakDownBytesPerSecond is the most that any client received in any one second, joins included.
 	PeakDownBytesPerSecond uint64 `json:"peak_down_bytes_per_second"`
-	// DownBytesPerChange is all that a client receives, over the others' changes of input.
+	// DownBytesPerChange is all that a client receives, over the others' changes of input; 0 if there were none.
 	DownBytesPerChange float64 `json:"down_bytes_per_change"`
-	// UpBytesPerChange is all that a client sends, over its own changes of input.
+	// UpBytesPerChange is all that a client sends, over its own changes of input; 0 if there were none.
 	UpBytesPerChange float64 `json:"up_bytes_per_change"`
 }
 
@@ -66,106 +75,4 @@ func (r Result) Err() error {
 		return fmt.Errorf("the rules failed: %s", r.Problem)
 	}
 	return nil
-}
-
-// watchesPerSecond is how often a meter looks at the match.
-const watchesPerSecond = 100
-
-// meter takes a match's figures.
-type meter struct {
-	bed       *testbed.Bed
-	allJoined bool
-	since     time.Duration // when they had
-	before    client.Stats  // the totals then
-	rulesErr  string
-	diagnosis string
-
-	received [][watchesPerSecond]uint64 // by each client, at the last second's watches
-	watches  int
-	peak     uint64
-}
-
-func newMeter(bed *testbed.Bed, onDesync func([]byte)) *meter {
-	m := &meter{bed: bed}
-	bed.OnEvent = func(e sector.Event) {
-		if e.Kind == sector.RulesFailed && m.rulesErr == "" {
-			m.rulesErr = e.Reason
-		}
-		if e.Kind == sector.Diagnosed && m.diagnosis == "" {
-			if m.diagnosis = fmt.Sprintf("player %d: %s", e.Player.ID, e.Reason); onDesync != nil {
-				onDesync(e.Value.([]byte))
-			}
-		}
-	}
-	return m
-}
-
-func (m *meter) watch(players int) {
-	m.watches++
-	for i, n := range m.bed.Nodes {
-		if i == len(m.received) {
-			m.received = append(m.received, [watchesPerSecond]uint64{})
-		}
-		secondAgo, total := &m.received[i][m.watches%watchesPerSecond], n.Stats().BytesReceived
-		m.peak, *secondAgo = max(m.peak, total-*secondAgo), total
-	}
-	if nodes := m.bed.Nodes; !m.allJoined && len(nodes) == players && nodes[players-1].Status() == client.Playing {
-		m.allJoined, m.since, m.before = true, m.bed.Now, m.totals()
-	}
-}
-
-func (m *meter) totals() (sum client.Stats) {
-	for _, n := range m.bed.Nodes {
-		s := n.Stats()
-		sum.BytesSent += s.BytesSent
-		sum.BytesReceived += s.BytesReceived
-		sum.InputChanges += s.InputChanges
-		sum.Corrections += s.Corrections
-		sum.HashChecks += s.HashChecks
-		sum.Desyncs += s.Desyncs
-		sum.Disconnects += s.Disconnects
-		sum.Rollbacks += s.Rollbacks
-		sum.RolledBack += s.RolledBack
-	}
-	return sum
-}
-
-func (m *meter) finish() Result {
-	nodes, end := m.bed.Nodes, m.totals()
-	if m.since == m.bed.Now { // the run was too short to leave the joins out
-		m.since, m.before = 0, client.Stats{}
-	}
-	players, seconds := float64(len(nodes)), (m.bed.Now - m.since).Seconds()
-	down, up := float64(end.BytesReceived-m.before.BytesReceived), float64(end.BytesSent-m.before.BytesSent)
-	changes := float64(end.InputChanges - m.before.InputChanges)
-
-	err := m.bed.Converge()
-	for i, n := range nodes {
-		if n.Err() != nil && !errors.Is(n.Err(), client.ErrClosed) {
-			err = fmt.Errorf("client %d: %w", i+1, n.Err())
-		}
-	}
-	all := m.totals()
-	result := Result{
-		Converged: err == nil, Problem: m.rulesErr, Diagnosis: m.diagnosis,
-		HashChecks: all.HashChecks, Desyncs: all.Desyncs, Disconnects: all.Disconnects,
-		Corrections: all.Corrections, InputChanges: all.InputChanges,
-		RollbackSeconds:        ratio(float64(all.RolledBack), float64(all.Rollbacks*m.bed.Sector.Info().TickRate)),
-		PeakDownBytesPerSecond: m.peak,
-		JoinBytes:              nodes[len(nodes)-1].Stats().JoinBytes,
-		DownBytesPerSecond:     ratio(down, players*seconds), UpBytesPerSecond: ratio(up, players*seconds),
-		DownBytesPerChange: ratio(down, changes*(players-1)), UpBytesPerChange: ratio(up, changes),
-	}
-	if err != nil {
-		result.Problem = err.Error()
-	}
-	return result
-}
-
-// ratio is a over b, or 0 if there was no b to measure by.
-func ratio(a, b float64) float64 {
-	if b == 0 {
-		return 0
-	}
-	return a / b
 }

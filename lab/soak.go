@@ -21,6 +21,9 @@ type Trial struct {
 	Mode scene.Mode `json:"mode"`
 	// Setting is what else the seed picked, in words.
 	Setting string `json:"setting"`
+	// ClientsChecked and Disconnects are as in a [Result].
+	ClientsChecked int `json:"clients_checked"`
+	Disconnects    int `json:"disconnects"`
 	// Problem is empty if the match converged, with no desync and no error of the rules.
 	Problem string `json:"problem,omitempty"`
 }
@@ -36,7 +39,8 @@ func Soak(ctx context.Context, sc *scene.Scene, seed uint64) (Trial, error) {
 	}
 	trial := Trial{Seed: seed, Mode: config.Scene.Mode, Setting: fmt.Sprintf("%s at %d Hz, %d players, %v",
 		sc.Name, config.Scene.Physics.TickRate, config.Players, config.Duration)}
-	err := judge(ctx, config)
+	result, err := judge(ctx, config)
+	trial.ClientsChecked, trial.Disconnects = result.ClientsChecked, result.Disconnects
 	if err == nil && config.Record != nil {
 		err = verify(ctx, recording.Bytes())
 	}

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,14 @@ func SyncTest(ctx context.Context, config Config) error {
 	if err := m.play(ctx); err != nil {
 		return err
 	}
+	ticks := m.bed.Sector.Info().Tick
+	if ticks == 0 {
+		return fmt.Errorf("the sync test has nothing to run: %v is less than a tick", config.Duration)
+	}
+	// Only confirmed entries are in the journal. A player who was turned away has left the rules untried.
+	if err := cmp.Or(m.bed.Settle(), m.clientErr()); err != nil {
+		return err
+	}
 	test := syncTest{entries: map[physics.Tick][]sim.Entry{}}
 	for _, e := range m.bed.Journal() {
 		test.entries[e.Tick] = append(test.entries[e.Tick], e)
@@ -41,7 +50,7 @@ func SyncTest(ctx context.Context, config Config) error {
 	if test.match, err = sim.Start(stage); err != nil {
 		return err
 	}
-	for range m.bed.Sector.Info().Tick {
+	for range ticks {
 		if err := test.advance(); err != nil {
 			return err
 		}

@@ -28,11 +28,12 @@ const seedVariable = "ENTRAIN_SEED"
 // the rules, and then prints the seed: ENTRAIN_SEED=N in the environment runs that match alone.
 //
 // Unless the config says otherwise, 4 players act 5 times a second for 10
-// seconds, and each seed picks its own [BadLinks].
+// seconds, and each seed picks its own [BadLinks]. If the clients are light, the
+// first is not, so that there is a match to compare with the server's.
 func Test(t T, matches int, config Config) {
 	t.Helper()
 	config.Players, config.Duration = cmp.Or(config.Players, 4), cmp.Or(config.Duration, 10*time.Second)
-	config.ChangesPerSecond = cmp.Or(config.ChangesPerSecond, 5)
+	config.ChangesPerSecond, config.firstSimulates = cmp.Or(config.ChangesPerSecond, 5), true
 	if text := os.Getenv(seedVariable); text != "" {
 		seed, err := strconv.ParseUint(text, 10, 64)
 		if err != nil {
@@ -42,7 +43,7 @@ func Test(t T, matches int, config Config) {
 		config.Seed, matches = seed, 1
 	}
 	err := SyncTest(t.Context(), config)
-	if errors.Is(err, errInexact) {
+	if errors.Is(err, errInexact) && matches > 0 {
 		err = nil // nothing is ever rolled back on that engine
 	}
 	for first, i := config.Seed, 0; err == nil && i < matches; i++ {
@@ -59,18 +60,19 @@ func testMatch(ctx context.Context, config Config) error {
 		config.Links = BadLinks(config.Seed, config.Players, config.Duration)
 	}
 	config.blind = config.Observe == nil && config.Measure == nil
-	return judge(ctx, config)
+	_, err := judge(ctx, config)
+	return err
 }
 
 // judge plays a match, and returns whatever went wrong, with the name of a file that reproduces any desync.
-func judge(ctx context.Context, config Config) error {
+func judge(ctx context.Context, config Config) (Result, error) {
 	var saved string
 	if config.OnDesync == nil {
 		config.OnDesync = func(recording []byte) { saved = evidence.Save("", recording) }
 	}
 	result, err := Run(ctx, config)
 	if err = cmp.Or(err, result.Err()); err != nil && saved != "" {
-		return fmt.Errorf("%w; its recording is %s", err, saved)
+		return result, fmt.Errorf("%w; its recording is %s", err, saved)
 	}
-	return err
+	return result, err
 }

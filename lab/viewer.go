@@ -1,7 +1,6 @@
 package lab
 
 import (
-	"slices"
 	"time"
 
 	"github.com/entrain/entrain/client"
@@ -24,7 +23,9 @@ type Sample struct {
 type Interval struct {
 	End time.Duration
 	// Error is the farthest, in metres, that a body which the player does not control was drawn from where the server had it.
+	// It is the most of so many Samples, and means nothing if there are none.
 	Error       float64
+	Samples     int
 	Corrections int
 	// Rollback is the deepest one.
 	Rollback time.Duration
@@ -35,94 +36,59 @@ type Interval struct {
 	ServerCPU, ClientCPU             time.Duration
 }
 
-const (
-	intervalLength = 100 * time.Millisecond
-	// stillSpeed, in m/s, is that below which a body does not count towards the mean error.
-	stillSpeed = 0.05
-	// lostAfter is how long an input is looked for: one that another overtook on the same tick never acts.
-	lostAfter = 3 * time.Second
-)
+const intervalLength = 100 * time.Millisecond
 
-// viewer looks over the first player's shoulder.
+// viewer takes the figures of the first player's client.
 type viewer struct {
 	bed     *testbed.Bed
 	observe func(Sample) error
-	done    bool
+	measure func(Interval)
+	// over says that the match has ended. Only what was then on its way is still followed.
+	over bool
 
-	changes []change
-	wanted  map[physics.BodyID]any
+	errors  errorMeter
+	latency latencyMeter
 
-	errorSum, errorMost float64
-	errorCount          int
-	total, interval     latencies
-	current             Interval
-	rollbacks           int
-	before              client.Stats // as the interval began
-	serverCPU, ownCPU   time.Duration
+	errorSum, errorMost    float64
+	samples, movingSamples int
+	rollbacks              int
+
+	current Interval
+	ended   []Interval // those whose errors are not all counted yet, in order
+	// As the current interval began.
+	before            client.Stats
+	latenciesBefore   latencies
+	serverCPU, ownCPU time.Duration
 }
 
-// change is an input on its way.
-type change struct {
-	body  physics.BodyID
-	input any
-	made  time.Duration
-	acted physics.Tick // the tick after the one in which the server used it; 0 until then
-	shown bool
-}
-
-type latencies struct {
-	shown, acted       int
-	toScreen, toServer time.Duration // sums
+func newViewer(bed *testbed.Bed, config *Config) *viewer {
+	v := &viewer{bed: bed, observe: config.Observe, measure: config.Measure}
+	v.errors.count, v.latency.bodies = v.countError, map[physics.BodyID]*inputTrack{}
+	return v
 }
 
 // framed follows each advance of the client.
 func (v *viewer) framed() {
 	first := v.bed.Nodes[0]
-	if v.done || first.Match() == nil {
-		return
+	if !v.over {
+		v.latency.noteInputs(v.bed.Now, first.Client)
 	}
-	stats := first.Stats()
-	if stats.Rollbacks != v.rollbacks {
+	v.latency.watchClient(v.bed.Now, first.Client)
+	if stats := first.Stats(); stats.Rollbacks != v.rollbacks {
 		v.rollbacks, v.current.Rollback = stats.Rollbacks, max(v.current.Rollback, v.span(stats.RollbackDepth))
 	}
-	for _, control := range first.Controls() {
-		if last, known := v.wanted[control.Body]; known && last != control.Input {
-			v.changes = append(v.changes, change{body: control.Body, input: control.Input, made: v.bed.Now})
-		} else if v.wanted == nil {
-			v.wanted = map[physics.BodyID]any{}
-		}
-		v.wanted[control.Body] = control.Input
-	}
-	for i := range v.changes {
-		c := &v.changes[i]
-		arrived := c.acted > 0 && stats.Confirmed >= c.acted
-		if first.Simulates(c.body) {
-			arrived = c.heldIn((*sim.Match)(first.Match()))
-		}
-		if arrived && !c.shown {
-			c.shown = true
-			v.interval.shown++
-			v.interval.toScreen += v.bed.Now - c.made
-		}
-	}
-	v.changes = slices.DeleteFunc(v.changes, func(c change) bool { return c.shown && c.acted > 0 || v.bed.Now-c.made > lostAfter })
 }
 
-func (c *change) heldIn(match *sim.Match) bool {
-	seat, ok := match.Seat(c.body)
-	return ok && match.Rules().Parts()[seat.Scheme].Layout.UnpackAny(seat.Input) == c.input
+// watchServer follows each of the server's ticks, during the match and while it settles.
+func (v *viewer) watchServer() {
+	server := (*sim.Match)(v.bed.Sector.Match())
+	v.latency.watchServer(v.bed.Now, server, v.bed.Nodes[0].Player())
+	v.errors.watch(v.bed.Now, server.World())
 }
 
-// ticked follows each of the server's ticks.
-func (v *viewer) ticked() error {
+// sample compares the client's picture with the server's world.
+func (v *viewer) sample() error {
 	first, server := v.bed.Nodes[0], (*sim.Match)(v.bed.Sector.Match())
-	for i := range v.changes {
-		if c := &v.changes[i]; c.acted == 0 && c.heldIn(server) {
-			c.acted = server.Tick()
-			v.interval.acted++
-			v.interval.toServer += v.bed.Now - c.made
-		}
-	}
 	if first.Suspended {
 		return nil
 	}
@@ -137,7 +103,10 @@ func (v *viewer) ticked() error {
 		}
 		seat, seated := server.Seat(body.ID)
 		sample := Sample{v.span(server.Tick()), body, drawn, seated && seat.Player == uint16(first.Player())}
-		if v.note(&sample); v.observe != nil {
+		if !sample.Own { // that is drawn ahead of the server on purpose
+			v.errors.add(v.bed.Now, &sample)
+		}
+		if v.observe != nil {
 			if err := v.observe(sample); err != nil {
 				return err
 			}
@@ -146,15 +115,17 @@ func (v *viewer) ticked() error {
 	return nil
 }
 
-func (v *viewer) note(s *Sample) {
-	if s.Own {
-		return // it is drawn ahead of the server on purpose
+func (v *viewer) countError(at time.Duration, metres float64, moving bool) {
+	interval := &v.current
+	for i := len(v.ended) - 1; i >= 0 && at <= v.ended[i].End; i-- {
+		interval = &v.ended[i]
 	}
-	gap := float64(s.Drawn.Position.Sub(s.Body.Position).Len())
-	v.errorMost, v.current.Error = max(v.errorMost, gap), max(v.current.Error, gap)
-	if s.Body.Velocity.Len() > stillSpeed {
-		v.errorSum += gap
-		v.errorCount++
+	interval.Error, v.errorMost = max(interval.Error, metres), max(v.errorMost, metres)
+	interval.Samples++
+	v.samples++
+	if moving {
+		v.errorSum += metres
+		v.movingSamples++
 	}
 }
 
@@ -162,28 +133,36 @@ func (v *viewer) span(ticks physics.Tick) time.Duration {
 	return time.Duration(ticks) * time.Second / time.Duration(v.bed.Sector.Match().World().Settings().TickRate)
 }
 
-func (v *viewer) endInterval() Interval {
-	first, i, l := v.bed.Nodes[0], v.current, v.takeLatencies()
+func (v *viewer) endInterval() {
+	first, i, l := v.bed.Nodes[0], v.current, v.latency.sums.since(v.latenciesBefore)
 	stats := first.Stats()
 	i.End, i.Corrections = v.bed.Now, stats.Corrections-v.before.Corrections
 	i.Inputs, i.InputLatency = l.shown, l.toScreen/time.Duration(max(l.shown, 1))
 	i.ServerInputs, i.ServerInputLatency = l.acted, l.toServer/time.Duration(max(l.acted, 1))
 	i.DownBytes, i.UpBytes = stats.BytesReceived-v.before.BytesReceived, stats.BytesSent-v.before.BytesSent
 	i.ServerCPU, i.ClientCPU = v.bed.Work-v.serverCPU, first.Work-v.ownCPU
-	v.current, v.before, v.serverCPU, v.ownCPU = Interval{}, stats, v.bed.Work, first.Work
-	return i
+	v.current, v.before, v.latenciesBefore, v.serverCPU, v.ownCPU = Interval{}, stats, v.latency.sums, v.bed.Work, first.Work
+	v.ended = append(v.ended, i)
+	v.reportUpTo(v.bed.Now - teleportGrace)
 }
 
-// takeLatencies moves those of the interval into the total.
-func (v *viewer) takeLatencies() latencies {
-	l, t := v.interval, v.total
-	v.interval, v.total = latencies{}, latencies{t.shown + l.shown, t.acted + l.acted, t.toScreen + l.toScreen, t.toServer + l.toServer}
-	return l
+// reportUpTo finishes the intervals that end by a time.
+func (v *viewer) reportUpTo(end time.Duration) {
+	v.errors.countUpTo(end)
+	for len(v.ended) > 0 && v.ended[0].End <= end {
+		if v.measure != nil {
+			v.measure(v.ended[0])
+		}
+		v.ended = v.ended[1:]
+	}
 }
 
+// summarise gives a result the viewer's figures, once the match has settled.
 func (v *viewer) summarise(r *Result) {
-	v.takeLatencies()
-	r.MeanError, r.MaxError = ratio(v.errorSum, float64(v.errorCount)), v.errorMost
-	r.InputSeconds = ratio(v.total.toScreen.Seconds(), float64(v.total.shown))
-	r.ServerInputSeconds = ratio(v.total.toServer.Seconds(), float64(v.total.acted))
+	v.reportUpTo(v.bed.Now)
+	r.MeanError, r.MovingSamples = ratio(v.errorSum, float64(v.movingSamples)), v.movingSamples
+	r.MaxError, r.ErrorSamples = v.errorMost, v.samples
+	l := v.latency.sums
+	r.InputSeconds, r.InputSamples = ratio(l.toScreen.Seconds(), float64(l.shown)), l.shown
+	r.ServerInputSeconds, r.ServerInputSamples = ratio(l.toServer.Seconds(), float64(l.acted)), l.acted
 }

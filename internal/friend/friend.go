@@ -15,6 +15,8 @@ var (
 	GameSource func(scene any) string
 	// MarkSaved tells a *sector.Sector that the ticks before one are stored.
 	MarkSaved func(sector any, before int64)
+	// View returns the replicate.View of the last update that a *sector.Server prepared for the client at a sector.Addr.
+	View func(server, addr any) any
 )
 
 // Timer is an engine that wraps a library, and can tell that library's work from its own copying.

@@ -18,6 +18,8 @@ const (
 	// Repeats is how many extra times a client sends each input. A lost input
 	// would be late, and here a late input is a wrong prediction.
 	Repeats = 2
+	// DefaultExtrapolation is how far past its last update a client carries a body, unless it chooses.
+	DefaultExtrapolation = 300 * time.Millisecond
 	// ackInterval is the least time between a client's answers to updates.
 	ackInterval = 30 * time.Millisecond
 	// samplesKept covers the deepest interpolation buffer.
@@ -108,6 +110,9 @@ func (r *Replica) Match() *sim.Match { return r.match }
 
 // Started reports whether the first update has come.
 func (r *Replica) Started() bool { return r.tick > 0 && r.updateRate > 0 }
+
+// Updated returns the tick of the latest update.
+func (r *Replica) Updated() physics.Tick { return r.tick }
 
 // Complete returns the tick of the latest update that left out no change.
 func (r *Replica) Complete() physics.Tick { return r.complete }

@@ -3,16 +3,10 @@ package testbed
 import (
 	"fmt"
 	"slices"
-	"time"
 
-	"github.com/entrain/entrain/client"
-	"github.com/entrain/entrain/internal/netsim"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/physics"
-	"github.com/entrain/entrain/scene"
 )
-
-const settling, patience = time.Second, 30 * time.Second
 
 // referee runs the confirmed entries once each, with no rollback and no keyframes.
 type referee struct {
@@ -38,28 +32,10 @@ func (r *referee) hashAt(tick physics.Tick) uint64 {
 // Journal returns the entries that the server has confirmed.
 func (b *Bed) Journal() []sim.Entry { return b.referee.entries }
 
-// Converge heals the links and stops the bots. It then requires each client that
-// is not closed or light to hold, bit for bit, the state that an offline run of
-// the confirmed entries gives; or, where the sector sends state, the server's
-// state within its interest, to the precision of the wire.
-func (b *Bed) Converge() error {
-	for _, n := range b.Nodes {
-		n.Bot, n.Suspended = nil, false
-		n.SetLink(netsim.Conditions{Delay: 10 * time.Millisecond})
-	}
-	// A trace's outage can hold datagrams for many seconds yet.
-	b.RunUntil(patience, func() bool {
-		return !slices.ContainsFunc(b.Nodes, func(n *Node) bool { return n.Status() != client.Playing && n.Status() != client.Closed })
-	})
-	if err := b.Run(settling); err != nil {
-		return err
-	}
-	nodes := slices.DeleteFunc(slices.Clone(b.Nodes), func(n *Node) bool { return n.Status() == client.Closed || n.Light })
-	if b.Sector.Info().Mode != scene.Rollback {
-		return b.convergeStates(nodes)
-	}
+// compareHashes requires each node to hold, bit for bit, the state that an offline run of the confirmed entries gives.
+func (b *Bed) compareHashes(nodes []*Node) error {
 	quiet := b.Sector.Info().Tick
-	b.RunUntil(patience, func() bool {
+	b.RunUntil(b.Patience, func() bool {
 		return !slices.ContainsFunc(nodes, func(n *Node) bool { return n.Stats().CheckedTick <= quiet })
 	})
 	slices.SortStableFunc(nodes, func(a, b *Node) int { return int(a.Stats().CheckedTick - b.Stats().CheckedTick) })

@@ -3,6 +3,7 @@
 package testbed
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"math/rand/v2"
@@ -14,6 +15,7 @@ import (
 	"github.com/entrain/entrain/internal/clock"
 	"github.com/entrain/entrain/internal/netsim"
 	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/statesync"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/sector"
 )
@@ -34,6 +36,8 @@ type Bed struct {
 	// Stopwatch, if set, times the server's work into Work, and each client's into its own.
 	Stopwatch func() time.Duration
 	Work      time.Duration
+	// Patience is how long each stage of Converge waits for the clients to agree with the server.
+	Patience time.Duration
 
 	random         *rand.ChaCha8
 	referee        referee
@@ -46,7 +50,8 @@ type Node struct {
 	*client.Client
 	Up, Down *netsim.Pipe
 	Addr     sector.Addr
-	Light    bool
+	// Light says that the client holds no match: it is light, or a console.
+	Light bool
 	// Bot, if set, plays.
 	Bot *bot.Wanderer
 	// Suspended stops the client's process. Datagrams wait for it.
@@ -62,13 +67,16 @@ type Node struct {
 	bed   *Bed
 	epoch time.Duration // no two clocks start together
 	due   time.Duration
+
+	tolerance     float32       // m; the error that the client may leave in a body that it simulates
+	extrapolation time.Duration // how far it carries any other body past its last update
 }
 
 // New starts a server on a scene.
 func New(sc *scene.Scene, config sector.Config, seed uint64) (*Bed, error) {
 	var key [32]byte
 	binary.LittleEndian.PutUint64(key[:], seed)
-	b := &Bed{random: rand.NewChaCha8(key)}
+	b := &Bed{Patience: 30 * time.Second, random: rand.NewChaCha8(key)}
 	config.Random = b.random
 	var err error
 	if b.Server, err = sector.NewServer(config); err != nil {
@@ -95,7 +103,8 @@ func (b *Bed) Add(config client.Config, conditions netsim.Conditions) (*Node, er
 		return nil, err
 	}
 	n := &Node{
-		Client: c, Light: config.Light, bed: b,
+		Client: c, Light: config.Light || config.Console, bed: b,
+		tolerance: config.Tolerance, extrapolation: cmp.Or(config.MaxExtrapolation, statesync.DefaultExtrapolation),
 		Up: netsim.NewPipe(conditions, b.random.Uint64()), Down: netsim.NewPipe(conditions, b.random.Uint64()),
 		Addr:  sector.Addr{IP: netip.AddrPortFrom(netip.IPv6Loopback(), uint16(len(b.Nodes)+1))},
 		epoch: time.Duration(b.random.Uint64() % uint64(time.Hour)),

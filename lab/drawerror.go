@@ -1,0 +1,109 @@
+package lab
+
+import (
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+const (
+	// stillSpeed, in m/s, is that below which a body does not count towards the mean error.
+	stillSpeed = 0.05
+	// teleportGrace is how much earlier or later than the server a client may show a teleport.
+	teleportGrace = time.Second
+	// leastTeleport, in metres, is the shortest that is excused. Rules that move a body by many small ones make motion.
+	leastTeleport = 1
+)
+
+// errorMeter measures how far from the server's bodies a client draws them.
+//
+// A client shows a respawn a little before or after the server makes it. The distance between the two places
+// is no error, so within teleportGrace a body is measured from where it would be on either side of the
+// teleport, whichever is nearer. A large error is therefore counted only once that time has passed.
+type errorMeter struct {
+	// count is given each error, in metres, with the time of its sample.
+	count func(at time.Duration, metres float64, moving bool)
+
+	last, current map[physics.BodyID]lastSeen
+	teleports     map[physics.BodyID][]teleport // recent ones, in order
+	pending       []drawnOffset                 // in order
+}
+
+type lastSeen struct {
+	position  vec.Vec3
+	teleports uint16
+}
+
+type teleport struct {
+	at time.Duration
+	by vec.Vec3
+}
+
+type drawnOffset struct {
+	at     time.Duration
+	body   physics.BodyID
+	offset vec.Vec3 // from the server's position to the drawn one
+	moving bool
+}
+
+// watch notes the teleports since the last tick.
+func (m *errorMeter) watch(now time.Duration, world *physics.World) {
+	if m.last == nil {
+		m.last, m.current, m.teleports = map[physics.BodyID]lastSeen{}, map[physics.BodyID]lastSeen{}, map[physics.BodyID][]teleport{}
+	}
+	m.last, m.current = m.current, m.last
+	clear(m.current)
+	for body := range world.Bodies() {
+		if body.Motion == physics.Static {
+			continue
+		}
+		m.current[body.ID] = lastSeen{body.Position, body.Teleports}
+		last, known := m.last[body.ID]
+		if by := body.Position.Sub(last.position); known && last.teleports != body.Teleports && by.Len() > leastTeleport {
+			m.teleports[body.ID] = append(m.teleports[body.ID], teleport{now, by})
+		}
+	}
+}
+
+func (m *errorMeter) add(now time.Duration, s *Sample) {
+	d := drawnOffset{now, s.Body.ID, s.Drawn.Position.Sub(s.Body.Position), s.Body.Velocity.Len() > stillSpeed}
+	if metres := d.offset.Len(); metres <= leastTeleport/2.0 {
+		m.count(now, float64(metres), d.moving)
+	} else {
+		m.pending = append(m.pending, d)
+	}
+}
+
+// countUpTo counts the errors that wait, up to a time. Teleports must be known for teleportGrace after it.
+func (m *errorMeter) countUpTo(end time.Duration) {
+	for len(m.pending) > 0 && m.pending[0].at <= end {
+		d := m.pending[0]
+		m.count(d.at, float64(m.leastError(d)), d.moving)
+		m.pending = m.pending[1:]
+	}
+	for body, teleports := range m.teleports {
+		m.teleports[body] = slices.DeleteFunc(teleports, func(t teleport) bool { return t.at < end-teleportGrace })
+		if len(m.teleports[body]) == 0 {
+			delete(m.teleports, body)
+		}
+	}
+}
+
+func (m *errorMeter) leastError(d drawnOffset) float32 {
+	least, behind, ahead := d.offset.Len(), d.offset, d.offset
+	for _, t := range slices.Backward(m.teleports[d.body]) {
+		if t.at <= d.at && d.at-t.at <= teleportGrace {
+			behind = behind.Add(t.by)
+			least = min(least, behind.Len())
+		}
+	}
+	for _, t := range m.teleports[d.body] {
+		if t.at > d.at && t.at-d.at <= teleportGrace {
+			ahead = ahead.Sub(t.by)
+			least = min(least, ahead.Len())
+		}
+	}
+	return least
+}

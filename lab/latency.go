@@ -1,0 +1,111 @@
+package lab
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/physics"
+)
+
+// latencyMeter times a player's inputs. One that is replaced on its way, as in an
+// outage, is timed until the one that replaced it acts, however long that takes.
+type latencyMeter struct {
+	bodies map[physics.BodyID]*inputTrack
+	sums   latencies
+}
+
+type latencies struct {
+	shown, acted       int
+	toScreen, toServer time.Duration // sums
+}
+
+// inputTrack follows the input of one body.
+type inputTrack struct {
+	wanted, onClient, onServer any // as last seen
+	changes                    []change
+	shown, acted               int // how many of the changes, from the first
+}
+
+// change is an input on its way.
+type change struct {
+	input   any
+	made    time.Duration
+	actedAt physics.Tick // the tick after the one in which the server used it
+}
+
+// noteInputs finds the player's new inputs, and forgets the bodies that they have lost.
+func (m *latencyMeter) noteInputs(now time.Duration, c *client.Client) {
+	controls := c.Controls()
+	maps.DeleteFunc(m.bodies, func(body physics.BodyID, t *inputTrack) bool {
+		return t.onServer == nil && !slices.ContainsFunc(controls, func(c client.Control) bool { return c.Body == body })
+	})
+	for _, control := range controls {
+		t := m.bodies[control.Body]
+		if t == nil {
+			m.bodies[control.Body] = &inputTrack{wanted: control.Input}
+		} else if t.wanted != control.Input {
+			t.wanted, t.changes = control.Input, append(t.changes, change{input: control.Input, made: now})
+		}
+	}
+}
+
+// watchServer times the inputs that have acted in the server's match.
+func (m *latencyMeter) watchServer(now time.Duration, server *sim.Match, player game.PlayerID) {
+	for body, t := range m.bodies {
+		for end := t.reached(t.acted, &t.onServer, heldInput(server, player, body)); t.acted < end; t.acted++ {
+			t.changes[t.acted].actedAt = server.Tick()
+			m.sums.acted++
+			m.sums.toServer += now - t.changes[t.acted].made
+		}
+	}
+}
+
+// watchClient times the inputs that have come to show: in the client's own simulation, or else in an update.
+func (m *latencyMeter) watchClient(now time.Duration, c *client.Client) {
+	match, updated := (*sim.Match)(c.Match()), c.Stats().Updated
+	for body, t := range m.bodies {
+		end := t.shown
+		switch {
+		case match == nil: // a light client shows nothing
+			t.shown, end = t.acted, t.acted
+		case c.Simulates(body):
+			end = t.reached(t.shown, &t.onClient, heldInput(match, c.Player(), body))
+		default:
+			for end < t.acted && t.changes[end].actedAt <= updated {
+				end++
+			}
+		}
+		for ; t.shown < end; t.shown++ {
+			m.sums.shown++
+			m.sums.toScreen += now - t.changes[t.shown].made
+		}
+		done := min(t.shown, t.acted)
+		t.changes, t.shown, t.acted = t.changes[done:], t.shown-done, t.acted-done
+	}
+}
+
+// reached returns how many changes a match has had, given that it had some, and its input then and now.
+func (t *inputTrack) reached(had int, last *any, input any) int {
+	if input == *last {
+		return had // a change back to this input has yet to arrive
+	}
+	*last = input
+	return had + 1 + slices.IndexFunc(t.changes[had:], func(c change) bool { return c.input == input })
+}
+
+// heldInput returns nil unless the player controls the body.
+func heldInput(match *sim.Match, player game.PlayerID, body physics.BodyID) any {
+	seat, ok := match.Seat(body)
+	if !ok || seat.Player != uint16(player) {
+		return nil
+	}
+	return match.Rules().Parts()[seat.Scheme].Layout.UnpackAny(seat.Input)
+}
+
+func (l latencies) since(before latencies) latencies {
+	return latencies{l.shown - before.shown, l.acted - before.acted, l.toScreen - before.toScreen, l.toServer - before.toServer}
+}

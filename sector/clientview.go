@@ -1,0 +1,23 @@
+package sector
+
+import (
+	"slices"
+
+	"github.com/entrain/entrain/internal/friend"
+	"github.com/entrain/entrain/internal/replicate"
+	"github.com/entrain/entrain/internal/statesync"
+)
+
+func init() {
+	friend.View = func(server, addr any) any { return server.(*Server).viewOf(addr.(Addr)) }
+}
+
+// viewOf returns what the newest client at an address is told of. The lab checks the client against it.
+func (s *Server) viewOf(addr Addr) replicate.View {
+	for _, ses := range slices.Backward(s.sessions) {
+		if ses.downlink != nil && Addr(ses.conn.Addr()) == addr {
+			return statesync.ViewOf(ses.downlink)
+		}
+	}
+	return replicate.View{}
+}
