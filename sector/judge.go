@@ -11,6 +11,9 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
+// baseReadRule is the index of the rule by which anyone reads what is in their interest.
+const baseReadRule = 0
+
 // scopeWords finish the phrase "you may do so only to".
 var scopeWords = map[manager.Scope]string{
 	manager.Loose:      "loose bodies",
@@ -69,7 +72,7 @@ func (ses *session) applyRules(o *sim.Order) (manager.Scope, error) {
 		switch covers := ses.covers(rule, o); {
 		case covers && denies:
 			return "", fmt.Errorf("this sector denies you %s here", action)
-		case i == 0 && ses.hidden(o.Request.Body): // the base rule for reading
+		case i == baseReadRule && ses.hidden(o.Request.Body):
 		case covers && (!allowed || rule.Bodies == ""):
 			allowed, scope = true, rule.Bodies
 		case allows:
@@ -77,7 +80,7 @@ func (ses *session) applyRules(o *sim.Order) (manager.Scope, error) {
 		}
 	}
 	if allowed {
-		return scope, nil
+		return scope, ses.checkPlace(o)
 	}
 	return "", ses.explain(action, missed)
 }
@@ -90,17 +93,6 @@ func (ses *session) covers(rule manager.Rule, o *sim.Order) bool {
 	body, _ := match.World().Body(id)
 	return match.InScope(o, id, rule.Bodies) &&
 		(rule.Kinds == nil || slices.Contains(rule.Kinds, body.Kind)) && (rule.Names == nil || slices.Contains(rule.Names, body.Name))
-}
-
-// hidden reports a moving body that the sector's interest keeps from the client.
-// A spectator can look anywhere, so where there may be spectators nothing is hidden from those who do not play.
-func (ses *session) hidden(id physics.BodyID) bool {
-	s := ses.sector
-	if id == 0 || s.source == nil || s.source.InterestRadius == 0 || ses.player == nil && s.maxSpectators > 0 {
-		return false
-	}
-	body, _ := s.Match().World().Body(id)
-	return body.Motion != physics.Static && !s.source.Sees(ses.playerID(), id)
 }
 
 func (ses *session) explain(action manager.Action, missed []manager.Rule) error {

@@ -92,6 +92,7 @@ func (ses *session) join(now time.Duration, m *wire.Join) error {
 	}
 	ses.light, ses.inbox = m.Light, mode.NewInbox(s.keeper, s.rate, sender, &ses.server.inputs)
 	ses.downlink = s.keeper.Connect(at, mode.Client{Peer: ses, Inbox: ses.inbox, Player: welcome.Player, Light: m.Light})
+	ses.reviewViewpoint(now)
 	ses.Queue(&welcome)
 	if p := ses.player; p != nil && p.barred != "" {
 		ses.Queue(&wire.Barred{Reason: p.barred})

@@ -36,7 +36,7 @@ func (ses *session) draft(r manager.Request) (*sim.Order, error) {
 		r = manager.Request{Action: r.Action, Body: r.Body, Path: r.Path, Vector: r.Vector}
 	}
 	s, o := ses.sector, ses.newOrder(r)
-	if err := s.resolve(&o.Request); err != nil {
+	if err := ses.resolve(&o.Request); err != nil {
 		return nil, err
 	}
 	switch o.Request.Action {
@@ -104,8 +104,7 @@ func (s *Sector) checkEngine(action manager.Action) error {
 }
 
 // resolve leaves a request with its body's id, a property's bare name, and the action that the property calls for.
-func (s *Sector) resolve(r *manager.Request) error {
-	world := s.Match().World()
+func (ses *session) resolve(r *manager.Request) error {
 	sets := slices.Contains([]manager.Action{manager.Set, manager.Edit, manager.SetState, manager.Configure}, r.Action)
 	if name, ok := strings.CutPrefix(r.Path, "sector/"); ok && sets {
 		if name != gravity && name != updateRate {
@@ -116,11 +115,11 @@ func (s *Sector) resolve(r *manager.Request) error {
 	}
 	if r.Path != "" || sets {
 		var err error
-		if r.Body, r.Path, err = property.Locate(world, r.Path); err != nil {
+		if r.Body, r.Path, err = ses.locate(r.Path); err != nil {
 			return err
 		}
 	}
-	if _, exists := world.Pose(r.Body); !exists && (r.Body != 0 || r.Action != manager.Spawn && r.Action != manager.Drag) {
+	if _, exists := (knownBodies{ses}).Pose(r.Body); !exists && (r.Body != 0 || r.Action != manager.Spawn && r.Action != manager.Drag) {
 		return fmt.Errorf("%s needs a body, and there is no body %d", r.Action, r.Body)
 	}
 	if !sets {

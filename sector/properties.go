@@ -23,6 +23,9 @@ import (
 // maxReadBacklog is the unacknowledged data, in bytes, past which nothing more is read to a client.
 const maxReadBacklog = 256 << 10
 
+// input is the property of a body that only its own player reads.
+const input = "input"
+
 var watchLimit = clock.Limit{Interval: 100 * time.Millisecond, Burst: 1}
 
 // watch is a path, and what the client was last told of it.
@@ -63,14 +66,14 @@ func (ses *session) read(r manager.Request) (physics.BodyID, any, error) {
 		value, err := s.readSector(name)
 		return 0, value, err
 	}
-	id, name, err := property.Locate(s.Match().World(), r.Path)
+	id, name, err := ses.locate(r.Path)
 	if err == nil {
 		err = ses.judge(ses.newOrder(manager.Request{Action: manager.Read, Body: id, Path: name}))
 	}
 	if err != nil {
 		return 0, nil, err
 	}
-	value, err := s.readBody(id, name)
+	value, err := ses.readBody(id, name)
 	return id, value, err
 }
 
@@ -89,7 +92,15 @@ func (s *Sector) readSector(name string) (any, error) {
 	return all, nil
 }
 
-func (s *Sector) readBody(id physics.BodyID, name string) (any, error) {
+// isPlayer reports whether the client is a player, or has a token with the same name as theirs.
+func (ses *session) isPlayer(id uint16) bool {
+	return id == ses.playerID() || slices.ContainsFunc(ses.sector.players, func(p *player) bool {
+		return uint16(p.ID) == id && p.vouched && p.Name == ses.identity.Name
+	})
+}
+
+func (ses *session) readBody(id physics.BodyID, name string) (any, error) {
+	s := ses.sector
 	match := s.keeper.Match()
 	body := property.Body{Holder: match.Holder(id)}
 	body.Body, _ = match.World().Body(id)
@@ -97,6 +108,10 @@ func (s *Sector) readBody(id physics.BodyID, name string) (any, error) {
 	if seat, ok := match.Seat(id); ok {
 		scheme := s.rules().Parts()[seat.Scheme]
 		body.Controller, body.Scheme, body.Input = seat.Player, scheme.Name, scheme.Layout.UnpackAny(seat.Input)
+	}
+	othersInput := body.Controller != 0 && !ses.isPlayer(body.Controller)
+	if name == input && othersInput {
+		return nil, errors.New("only the player who controls a body reads its input")
 	}
 	if name != "" {
 		p, err := property.Find(name)
@@ -108,6 +123,9 @@ func (s *Sector) readBody(id physics.BodyID, name string) (any, error) {
 	all := map[string]any{}
 	for _, p := range property.All {
 		all[p.Name] = p.Get(&body)
+	}
+	if othersInput {
+		delete(all, input)
 	}
 	return all, nil
 }

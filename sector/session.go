@@ -45,6 +45,7 @@ type session struct {
 	transit
 
 	messages, alarms, seatChecks clock.Bucket
+	viewpointChecks              clock.Bucket
 	reports, reliables           clock.Bucket
 	send                         func(Addr, []byte) // during a flush
 
@@ -181,6 +182,7 @@ func (ses *session) flush(now time.Duration, send func(Addr, []byte)) (goesOn bo
 	}
 	ses.continueUpload()
 	if ses.send = send; ses.downlink != nil {
+		ses.reviewViewpoint(now)
 		ses.downlink.Send(ses.sector.time(now))
 	}
 	if ses.light && ses.player != nil && ses.seatChecks.Take(now, seatsLimit) {

@@ -22,9 +22,10 @@ type consoleExit struct {
 	at     time.Duration
 }
 
-// completeSpawn says in an order what is to become of its body.
+// completeSpawn says in an order what is to become of its body, and how it may be named.
 func (ses *session) completeSpawn(o *sim.Order) {
 	o.Lifetime = ses.spawnLifetime(o)
+	o.ShareName = ses.onlyHiddenHave(o.Request.Name)
 	if o.By == "" && o.Lifetime == sim.Kept {
 		o.GuestLimit = ses.quota().GuestSpawns
 	}

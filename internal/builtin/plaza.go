@@ -5,6 +5,7 @@ import (
 
 	"github.com/entrain/entrain/examples/arena"
 	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/vec"
@@ -18,6 +19,8 @@ func plaza() *scene.Scene {
 	s, crate := onGround(physics.Settings{NoSleep: true}), cube(0.5)
 	s.Game, s.MaxPlayers = plazaGame.Name(), pens*playersPerPen
 	s.Updates = scene.Updates{Rate: 30, InterestRadius: 15} // a pen's diagonal, and a little
+	// Its interest only saves bandwidth, so spectators may watch any place.
+	s.Access.Rules = []manager.Rule{{Allow: []manager.Action{manager.Read}}}
 	s.Spawns = make([]vec.Pose, s.MaxPlayers)
 	for pen := range pens {
 		name, middle := fmt.Sprint("pen", pen, "."), vec.XYZ(centred(pen%side, side, pitch), 0, centred(pen/side, side, pitch))

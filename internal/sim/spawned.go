@@ -30,6 +30,17 @@ func (m *Match) IsTemporary(body physics.BodyID) bool {
 	return slices.ContainsFunc(m.spawned, func(t tie) bool { return t.Body == body && t.Lifetime == Temporary })
 }
 
+// FindSpawned returns the oldest spawned body that has a name, and is accepted.
+func (m *Match) FindSpawned(name string, accept func(physics.BodyID) bool) (physics.BodyID, bool) {
+	for _, t := range m.spawned {
+		body, exists := m.world.Body(t.Body)
+		if exists && body.Name == name && accept(t.Body) {
+			return t.Body, true
+		}
+	}
+	return 0, false
+}
+
 // keptForGuest reports a body that counts against the limit for all guests together.
 func (t tie) keptForGuest() bool { return t.Name == "" && t.Lifetime == Kept }
 

@@ -26,10 +26,11 @@ const (
 // downlink sends one client the state in its interest.
 type downlink struct {
 	mode.Client
-	source *Source
-	sender *replicate.Sender
-	wish   wire.Wish
-	behind time.Duration // how far the client draws others behind its inputs
+	source       *Source
+	sender       *replicate.Sender
+	wish         wire.Wish
+	behind       time.Duration // how far the client draws others behind its inputs
+	anyViewpoint bool          // it is a spectator who may watch any place
 
 	view     replicate.View
 	regions  []replicate.Region
@@ -46,6 +47,7 @@ type downlink struct {
 // Connect starts to serve a client.
 func (s *Source) Connect(_ time.Duration, c mode.Client) mode.Downlink {
 	d := &downlink{Client: c, source: s, sender: replicate.NewSender()}
+	d.regions = append(d.regions, d.bodilessRegion())
 	s.downlinks = append(s.downlinks, d)
 	return d
 }
@@ -88,7 +90,6 @@ func (d *downlink) prepare() {
 	s := d.source
 	d.due, d.applied = true, uint8(d.Inbox.Applied())
 	d.reviewCharge()
-	d.hear(s.events)
 
 	v := &d.view
 	*v = replicate.View{Always: v.Always[:0], Near: v.Near[:0], Detail: replicate.Detail(d.wish.Detail), BytesPerSecond: s.BytesPerSecond}
@@ -105,18 +106,12 @@ func (d *downlink) prepare() {
 		v.Always = append(v.Always, uint64(body))
 	}
 	if len(d.regions) == 0 {
-		// Only a spectator chooses where to look: a player could spy while waiting to respawn.
-		look := replicate.Region{Radius: s.InterestRadius}
-		if spawns := s.Match().Stage().Spawns(); d.Player == 0 && d.wish.Looks {
-			look.Center = d.wish.At
-		} else if len(spawns) > 0 {
-			look.Center = spawns[int(max(d.Player, 1)-1)%len(spawns)].Position
-		}
-		d.regions = append(d.regions, look)
+		d.regions = append(d.regions, d.bodilessRegion())
 	}
 	if s.InterestRadius > 0 {
 		v.Regions = d.regions
 	}
+	d.hear(s.events)
 }
 
 func (d *downlink) Send(now time.Duration) {

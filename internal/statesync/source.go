@@ -128,9 +128,7 @@ func (s *Source) Advance(tick physics.Tick, visit func(*timeline.Result)) {
 		}
 		s.reclaimTeleported()
 		if len(s.downlinks) > 0 {
-			for _, e := range result.Events {
-				s.events = append(s.events, happening{Event: e})
-			}
+			s.queueEvents(result.Events)
 		}
 		result.Inexact = !s.Exact()
 		visit(result)
@@ -165,7 +163,6 @@ func (s *Source) prepare() {
 	s.updated = s.Tick()
 	s.census.take(match, s.mirror)
 	s.census.fill(s.frame, match.World())
-	s.census.locate(s.events)
 	s.ledger.take(match)
 	slack := s.nextUpdate(s.updated) - s.updated - 1
 	for i, d := range s.downlinks {

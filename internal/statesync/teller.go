@@ -6,13 +6,9 @@ import (
 
 	"github.com/entrain/entrain/internal/mirror"
 	"github.com/entrain/entrain/internal/replicate"
-	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/physics"
 )
-
-// maxUntold bounds the events that wait for a client whose link is choked.
-const maxUntold = 1024
 
 // teller remembers which facts a client holds.
 type teller struct {
@@ -67,26 +63,6 @@ func (t *told) sweep(dst []wire.Fact) []wire.Fact {
 
 func compareKeys(a, b wire.Key) int {
 	return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.ID, b.ID))
-}
-
-// happening is an event that waits to be told.
-type happening struct {
-	sim.Event
-	local bool // it is about a moving body, and so only for those who see one of its bodies
-}
-
-// locate marks the events that are local.
-func (c *census) locate(events []happening) {
-	for i := range events {
-		events[i].local = slices.ContainsFunc(events[i].About[:], func(body physics.BodyID) bool {
-			at, ok := c.find(uint64(body))
-			return ok && !c.things[at].Static
-		})
-	}
-}
-
-func (d *downlink) hear(events []happening) {
-	d.untold = append(d.untold, events[:min(len(events), maxUntold-len(d.untold))]...)
 }
 
 // tell queues the facts that the client lacks, then any new charge, which needs them.
@@ -190,10 +166,4 @@ func (d *downlink) tellFact(set *told, key wire.Key) {
 	if f := d.source.ledger.facts[key]; f != nil && set.mark(key, f.version) {
 		d.news.Facts = append(d.news.Facts, wire.Fact{Key: key, Data: f.data})
 	}
-}
-
-// concerned reports whether the client sees a moving body that an event is
-// about, or there is none.
-func (d *downlink) concerned(h *happening) bool {
-	return !h.local || d.sees(h.About[0]) || d.sees(h.About[1])
 }

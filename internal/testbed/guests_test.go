@@ -1,10 +1,14 @@
 package testbed_test
 
 import (
+	"bytes"
+	"fmt"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/examples/arena"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
@@ -136,5 +140,35 @@ func TestTemporarySpawnsGo(t *testing.T) {
 		stayer.leave()
 		r.join(nearby)
 		r.converge()
+	})
+}
+
+func TestNobodyReadsAnothersInput(t *testing.T) {
+	inEachMode(t, func(t *testing.T, sc *scene.Scene) {
+		r := managedRig(t, sc, manager.Read)
+		ada := r.asker(client.Config{Token: "Ada"}, nearby)
+		r.run(300 * ms)
+		r.steer(ada.Node, arena.Input{Jump: true})
+		body := fmt.Sprint("bodies/", r.ball(ada.Node))
+		for reader, reads := range map[*asker]bool{
+			ada: true,
+			r.asker(client.Config{Token: "Ada", Console: true}, nearby): true,
+			r.asker(client.Config{Name: "Ada"}, nearby):                 false,
+			r.asker(client.Config{Spectate: true}, nearby):              false,
+			r.asker(console, nearby):                                    false,
+			r.asker(root, nearby):                                       false,
+		} {
+			r.must(reader.Watch(body, body+"/input"))
+			for _, path := range []string{body, body + "/input"} {
+				answer := reader.answer(reader.send(manager.Request{Action: manager.Read, Path: path}))
+				r.run(200 * ms)
+				watched := slices.ContainsFunc(reader.readings, func(reading manager.Reading) bool {
+					return reading.Path == path && bytes.Contains(reading.Value, []byte(`"Jump":true`))
+				})
+				if bytes.Contains(answer.Value, []byte(`"Jump":true`)) != reads || watched != reads || answer.Granted != (reads || path == body) {
+					t.Errorf("reading %s gave %+v, and watching it the input: %v", path, answer, watched)
+				}
+			}
+		}
 	})
 }

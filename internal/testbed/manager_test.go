@@ -187,7 +187,7 @@ func TestReadingKeepsToInterest(t *testing.T) {
 	sc.Add(physics.BodyDef{Name: "far", Shape: shape.Sphere(1), Position: vec.XYZ(100, 1, 0)})
 	a := managedRig(t, sc).asker(client.Config{}, nearby)
 	a.granted(manager.Request{Action: manager.Read, Path: "bodies/4/position"})
-	a.refused(manager.Request{Action: manager.Read, Path: "bodies/far/position"}, "out of your sight")
+	a.refused(manager.Request{Action: manager.Read, Path: "bodies/far/position"}, `no body "far" in your sight`)
 	if list := string(a.granted(manager.Request{Action: manager.Read, Path: "bodies"}).Value); strings.Contains(list, "far") || !strings.Contains(list, `"4"`) {
 		t.Errorf("the list is %s", list)
 	}
