@@ -81,7 +81,9 @@ func (c chart) plot() *plot.Plot {
 		if curve.server {
 			line.Color, line.Width = serverInk, 2.8
 		}
-		if len(curve.points) > 0 {
+		if len(curve.points) == 1 { // a line would show nothing
+			p.Add(&plotter.Scatter{XYs: curve.points, GlyphStyle: draw.GlyphStyle{Color: line.Color, Radius: 2, Shape: draw.CircleGlyph{}}})
+		} else if len(curve.points) > 1 {
 			p.Add(line)
 		}
 		if curve.name != "" {

@@ -136,21 +136,16 @@ type measure struct {
 	of     func(i *lab.Interval, seconds float64) float64
 }
 
-func millis(d time.Duration, count int) float64 {
-	if count == 0 {
-		return math.NaN()
-	}
-	return 1000 * d.Seconds()
-}
+func millis(d time.Duration, samples int) float64 { return sampled(1000*d.Seconds(), samples) }
 
 // course returns, as SVG, how the match went from moment to moment.
 func (run *Run) course() []byte {
-	if len(run.history) < 2 {
+	if len(run.history) == 0 {
 		return nil
 	}
 	type interval = *lab.Interval
 	return figure([][]chart{{
-		run.chart("Error of other bodies, at worst", "m", measure{of: func(i interval, _ float64) float64 { return i.Error }}),
+		run.chart("Error of other bodies, at worst", "m", measure{of: func(i interval, _ float64) float64 { return sampled(i.Error, i.Samples) }}),
 		run.chart("Corrections", "a second", measure{of: func(i interval, s float64) float64 { return float64(i.Corrections) / s }}),
 		run.chart("Input latency", "ms",
 			measure{"server", true, func(i interval, _ float64) float64 { return millis(i.ServerInputLatency, i.ServerInputs) }},
@@ -178,6 +173,9 @@ func (run *Run) chart(title, unit string, measures ...measure) chart {
 			start = interval.End
 		}
 		c.curves = append(c.curves, line)
+	}
+	if !slices.ContainsFunc(c.curves, func(c curve) bool { return len(c.points) > 0 }) {
+		c.title += ": not measured"
 	}
 	if top < 1e-6 {
 		top = 1

@@ -17,12 +17,12 @@ func (r *Report) WritePage(w io.Writer) error {
 	}
 	return page.Execute(w, struct {
 		*Report
-		Fault             error
+		Verdict           verdict
 		Subject           string
 		Positions, Course template.HTML
 		Summary           table
 	}{
-		Report: r, Fault: r.Err(), Subject: r.subject.String(), Summary: tabulate(r.Main),
+		Report: r, Verdict: r.verdict(), Subject: r.subject.String(), Summary: tabulate(r.Main),
 		Positions: template.HTML(r.Positions()), Course: template.HTML(r.Main.course()), //nolint:gosec // they hold no text of a user's
 	})
 }

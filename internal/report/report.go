@@ -10,6 +10,7 @@ import (
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/lab"
 	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/sector"
 )
 
 // Report is a match, and the same match in other settings.
@@ -108,6 +109,9 @@ func (r *Report) Compare(ctx context.Context) error {
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
+			if err != nil && canServe(config.Scene) {
+				return fmt.Errorf("%s: %w", run.Setting, err)
+			}
 			if err != nil {
 				run.Refusal = err.Error()
 			}
@@ -115,6 +119,15 @@ func (r *Report) Compare(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// canServe tells an error in a match from a scene that cannot be played in its mode.
+func canServe(sc *scene.Scene) bool {
+	server, err := sector.NewServer(sector.Config{})
+	if err == nil {
+		_, err = server.Open(0, sc)
+	}
+	return err == nil
 }
 
 // Err returns the first fault of any run.
@@ -168,7 +181,8 @@ func merge(a, b lab.Interval) lab.Interval {
 		return (x*time.Duration(m) + y*time.Duration(n)) / time.Duration(max(m+n, 1))
 	}
 	return lab.Interval{
-		End: b.End, Error: max(a.Error, b.Error), Corrections: a.Corrections + b.Corrections, Rollback: max(a.Rollback, b.Rollback),
+		End: b.End, Error: max(a.Error, b.Error), Samples: a.Samples + b.Samples,
+		Corrections: a.Corrections + b.Corrections, Rollback: max(a.Rollback, b.Rollback),
 		Inputs: a.Inputs + b.Inputs, InputLatency: mean(a.InputLatency, a.Inputs, b.InputLatency, b.Inputs),
 		ServerInputs:       a.ServerInputs + b.ServerInputs,
 		ServerInputLatency: mean(a.ServerInputLatency, a.ServerInputs, b.ServerInputLatency, b.ServerInputs),

@@ -1,12 +1,14 @@
 package report
 
 import (
+	"errors"
 	"math"
 	"regexp"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/entrain/entrain/game"
 	_ "github.com/entrain/entrain/internal/builtin"
 	"github.com/entrain/entrain/lab"
 	"github.com/entrain/entrain/scene"
@@ -58,7 +60,36 @@ func TestLeapShowsLagOvershootAndFit(t *testing.T) {
 }
 
 func TestAnEmptySceneStillGetsItsTables(t *testing.T) {
-	if r, page := playAll(t, &scene.Scene{Name: "empty"}); r.Positions() != nil || !strings.Contains(page, "drew no body") {
+	r, page := playAll(t, &scene.Scene{Name: "empty"})
+	if r.Positions() != nil || !strings.Contains(page, "drew no body") {
 		t.Error("it has a plot of nothing")
+	}
+	if got := strings.Join(tabulate(r.Main).Rows[0].Cells[:8], " "); got != "1 0 - - 0 - - -" || strings.Count(page, ": not measured") != 2 {
+		t.Errorf("it has figures of nothing: %s", got)
+	}
+}
+
+func TestThePageTellsOfDisconnects(t *testing.T) {
+	link := lab.Link{Outages: []lab.Outage{{Start: time.Second, Length: 6 * time.Second}}}
+	r := &Report{Config: lab.Config{Scene: &scene.Scene{Name: "empty"}, Players: 1, Duration: 8 * time.Second, Links: []lab.Link{link}}}
+	var page strings.Builder
+	if err := errors.Join(r.Play(t.Context()), r.WritePage(&page), r.Err()); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"1 disconnect in 1 of 1 run.", "heard nothing for ", "1 of 1 client checked"} {
+		if !strings.Contains(page.String(), want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+	if strings.Contains(page.String(), `class="good"`) {
+		t.Error("the page shows the run as good")
+	}
+}
+
+func TestAnErrorInAMatchIsNoRefusal(t *testing.T) {
+	r := &Report{Config: lab.Config{Scene: &scene.Scene{Name: "empty"}, Players: 1, Duration: time.Second}}
+	r.Config.Check = func(*game.Match) error { return errors.New("planted") }
+	if err := r.Compare(t.Context()); err == nil || !strings.Contains(err.Error(), "planted") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -3,26 +3,40 @@ package report
 import (
 	"fmt"
 	"io"
+	"math"
 	"strings"
 	"text/tabwriter"
 )
 
-// columns are the figures by which runs are compared.
+// unmeasured stands in a table for a figure that had nothing to measure.
+const unmeasured = "-"
+
+// columns are the figures by which runs are compared. NaN is a figure with no samples.
 var columns = []struct {
 	heading, unit, format string
 	of                    func(*Run) float64
 }{
-	{"error", "mm", "%.0f", func(r *Run) float64 { return 1000 * r.MeanError }},
-	{"worst", "mm", "%.0f", func(r *Run) float64 { return 1000 * r.MaxError }},
+	{"checked", "clients", "%.0f", func(r *Run) float64 { return float64(r.ClientsChecked) }},
+	{"disconnects", "", "%.0f", func(r *Run) float64 { return float64(r.Disconnects) }},
+	{"error", "mm", "%.0f", func(r *Run) float64 { return sampled(1000*r.MeanError, r.MovingSamples) }},
+	{"worst", "mm", "%.0f", func(r *Run) float64 { return sampled(1000*r.MaxError, r.ErrorSamples) }},
 	{"corrections", "", "%.0f", func(r *Run) float64 { return float64(r.Corrections) }},
-	{"input", "ms", "%.0f", func(r *Run) float64 { return 1000 * r.InputSeconds }},
-	{"at server", "ms", "%.0f", func(r *Run) float64 { return 1000 * r.ServerInputSeconds }},
-	{"rollback", "ms", "%.0f", func(r *Run) float64 { return 1000 * r.RollbackSeconds }},
+	{"input", "ms", "%.0f", func(r *Run) float64 { return sampled(1000*r.InputSeconds, r.InputSamples) }},
+	{"at server", "ms", "%.0f", func(r *Run) float64 { return sampled(1000*r.ServerInputSeconds, r.ServerInputSamples) }},
+	{"rollback", "ms", "%.0f", func(r *Run) float64 { return sampled(1000*r.RollbackSeconds, r.Rollbacks) }},
 	{"down", "B/s", "%.0f", func(r *Run) float64 { return r.DownBytesPerSecond }},
 	{"up", "B/s", "%.0f", func(r *Run) float64 { return r.UpBytesPerSecond }},
 	{"join", "B", "%.0f", func(r *Run) float64 { return float64(r.JoinBytes) }},
 	{"server", "CPU %", "%.1f", func(r *Run) float64 { return 100 * r.ServerLoad }},
 	{"client", "CPU %", "%.1f", func(r *Run) float64 { return 100 * r.ClientLoad }},
+}
+
+// sampled returns a figure, or NaN if it has no samples.
+func sampled(figure float64, samples int) float64 {
+	if samples == 0 {
+		return math.NaN()
+	}
+	return figure
 }
 
 // table is some runs, as text.
@@ -46,7 +60,10 @@ func tabulate(runs ...Run) (t table) {
 		row := tableRow{Setting: run.Setting, Fault: run.Refusal, Cells: make([]string, len(columns))}
 		if run.Refusal == "" {
 			for j, c := range columns {
-				row.Cells[j] = fmt.Sprintf(c.format, c.of(run))
+				row.Cells[j] = unmeasured
+				if figure := c.of(run); !math.IsNaN(figure) {
+					row.Cells[j] = fmt.Sprintf(c.format, figure)
+				}
 			}
 			if err := run.Err(); err != nil {
 				row.Fault = err.Error()
