@@ -39,8 +39,12 @@ type replayReport struct {
 	Kind      string       `json:"kind"`
 	Simulated physics.Tick `json:"simulated_ticks"`
 	Hashes    int          `json:"hash_checks"`
+	Checked   physics.Tick `json:"checked_tick"`
+	Strayed   *float32     `json:"strayed,omitempty"` // m, where keyframes had to be followed
 	Loaded    int          `json:"states_loaded"`
 	Problem   string       `json:"problem,omitempty"`
+
+	partial bool // the file is longer than what was read
 }
 
 func (p Program) replayCommand() *cobra.Command {
@@ -76,6 +80,7 @@ func (p Program) replayCommand() *cobra.Command {
 			return fmt.Errorf("cannot replay %s: %s", forTerminal(args[0]), forTerminal(err.Error()))
 		}
 		about := describeRecording(rec, playback)
+		about.partial = len(file) == maxRecordingSize && rec.Damage != nil
 		if !asJSON {
 			about.print(p.Stdout)
 		}
@@ -139,15 +144,21 @@ func (p Program) verify(ctx context.Context, rec *record.Recording, r replayRepo
 	if ctx.Err() != nil {
 		return errInterrupted
 	}
-	r.Simulated, r.Hashes, r.Loaded = verdict.Simulated, verdict.Hashes, verdict.Loaded
+	r.Simulated, r.Hashes, r.Loaded, r.Checked = verdict.Simulated, verdict.Hashes, verdict.Loaded, verdict.Checked
 	inputs := fmt.Sprintf("inputs: simulated %d ticks again, and all %d hashes agree", r.Simulated, r.Hashes)
 	states := fmt.Sprintf("states: all %d are whole and load. They cannot be simulated again", r.Loaded)
 	var words string
 	switch {
 	case r.Caveat != "":
-		r.Kind, words = "keyframes", fmt.Sprintf("keyframes: all %d are whole and load. Between them, this program strays by up to %.3g m", r.Loaded, verdict.Strayed)
+		r.Kind, words = "keyframes", fmt.Sprintf("keyframes: all %d are whole and load. No hash was compared", r.Loaded)
+		if verdict.Measured {
+			r.Strayed, words = &verdict.Strayed, fmt.Sprintf("%s. Between them, this program strays by up to %.3g m", words, verdict.Strayed)
+		}
 	case r.Loaded == 0:
 		r.Kind, words = "inputs", inputs
+		if r.Checked < r.LastTick {
+			words += fmt.Sprintf(". The last is at tick %d, so nothing checks the %d ticks after it", r.Checked, r.LastTick-r.Checked)
+		}
 	case r.Simulated == 0:
 		r.Kind, words = "states", states
 	default:
@@ -156,13 +167,17 @@ func (p Program) verify(ctx context.Context, rec *record.Recording, r replayRepo
 	if r.Desync != "" && r.Kind == "inputs" {
 		words += ". This program gives what the server did: try the file where the client ran"
 	}
-	if err == nil && !asJSON {
+	switch {
+	case err != nil:
+	case rec.Corrupt:
+		err = fmt.Errorf("the recording is corrupt after tick %d: %w", r.LastTick, rec.Damage)
+	case r.partial:
+		err = fmt.Errorf("the recording is over the limit of %d GiB, so nothing after tick %d was verified", maxRecordingSize>>30, r.LastTick)
+	case !asJSON:
 		fmt.Fprintf(p.Stdout, "Verified %s.\n", words)
 	}
-	if err == nil && rec.Corrupt {
-		err = fmt.Errorf("the recording is corrupt after tick %d: %w", r.LastTick, rec.Damage)
-	}
-	if r.Verified = err == nil; err != nil {
+	r.Verified = err == nil
+	if err != nil {
 		r.Problem, err = err.Error(), errors.New(forTerminal(err.Error()))
 	}
 	if asJSON {

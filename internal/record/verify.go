@@ -14,11 +14,15 @@ type Verdict struct {
 	// Simulated counts the ticks that were run again, and Hashes the times that they were compared with the recording.
 	Simulated physics.Tick
 	Hashes    int
+	// Checked is the last tick at which anything was compared or loaded. What was simulated after it has no hash.
+	Checked physics.Tick
 	// Loaded counts the states, and the keyframes that had to be followed, which were only found to be sound.
 	Loaded int
 	// Caveat says why keyframes had to be followed, if they did; Strayed is then the farthest that a body was from the next, in metres.
 	Caveat  string
 	Strayed float32
+	// Measured says that some body was simulated to a keyframe, without which Strayed means nothing.
+	Measured bool
 }
 
 // Verify simulates a recording from its first keyframe and compares every hash,
@@ -28,8 +32,8 @@ func Verify(ctx context.Context, rec *Recording, progress func(physics.Tick)) (V
 	if err != nil {
 		return Verdict{}, err
 	}
-	v := verifier{Playback: p, Verdict: Verdict{Caveat: p.Caveat()}}
-	if p.states {
+	v := verifier{Playback: p, Verdict: Verdict{Caveat: p.Caveat(), Checked: p.First}}
+	if p.states || v.Verdict.Caveat != "" {
 		v.Loaded++
 	}
 	for p.match.Tick() < p.Last && err == nil {
@@ -43,21 +47,22 @@ func Verify(ctx context.Context, rec *Recording, progress func(physics.Tick)) (V
 			progress(p.match.Tick())
 		}
 	}
+	if err == nil && v.Hashes+v.Loaded == 0 {
+		err = fmt.Errorf("nothing was verified: the recording ends at tick %d, before its first hash", p.Last)
+	}
 	return v.Verdict, err
 }
 
 type verifier struct {
 	*Playback
 	Verdict
-	agreed physics.Tick
 }
 
 func (v *verifier) meet(at int) error {
 	r, exact := &v.rec.Records[at], v.Verdict.Caveat == ""
 	switch {
 	case r.Kind == State || r.Kind == Keyframe && v.states:
-		v.Loaded++
-		return v.load(at)
+		return v.follow(at)
 	case r.Kind == Check && exact && !v.states:
 		return v.compare(r.Hash, at)
 	case r.Kind != Keyframe:
@@ -73,10 +78,16 @@ func (v *verifier) meet(at int) error {
 	}
 	for body := range recorded.World().Bodies() {
 		if pose, ok := v.match.World().Pose(body.ID); ok {
-			v.Strayed = max(v.Strayed, pose.Position.Sub(body.Position).Len())
+			v.Strayed, v.Measured = max(v.Strayed, pose.Position.Sub(body.Position).Len()), true
 		}
 	}
+	return v.follow(at)
+}
+
+// follow takes on a state or a keyframe that cannot be compared.
+func (v *verifier) follow(at int) error {
 	v.Loaded++
+	v.Checked = v.rec.Records[at].Tick
 	return v.load(at)
 }
 
@@ -84,11 +95,11 @@ func (v *verifier) compare(want uint64, at int) error {
 	got, tick := v.match.Hash(), v.match.Tick()
 	if got == want {
 		v.Hashes++
-		v.agreed = tick
+		v.Checked = tick
 		return nil
 	}
 	return fmt.Errorf("the hash at tick %d is %016x here, but %016x in the recording; they last agreed at tick %d%s",
-		tick, got, want, max(v.agreed, v.First), v.nameDifference(v.rec.Records[at:]))
+		tick, got, want, v.Checked, v.nameDifference(v.rec.Records[at:]))
 }
 
 // nameDifference runs on to the next record that holds the whole match, since a hash alone names nothing.
