@@ -73,8 +73,9 @@ func (p Program) botCommand() *cobra.Command {
 			return errors.Join(err, p.printJSON(report))
 		}
 		if report.Joined > 0 {
-			fmt.Fprintf(p.Stdout, "%d joined, %d input changes, %d hash checks, %d desyncs, %d disconnects; %d bytes sent, %d received\n",
-				report.Joined, report.InputChanges, report.HashChecks, report.Desyncs, report.Disconnects, report.BytesSent, report.BytesReceived)
+			hashes := either(report.HashChecks > 0, fmt.Sprintf("%d hash checks, %d desyncs", report.HashChecks, report.Desyncs), "no hash compared")
+			fmt.Fprintf(p.Stdout, "%d joined, %d input changes, %s, %d disconnects, longest silence %.2f s; %d bytes sent, %d received\n",
+				report.Joined, report.InputChanges, hashes, report.Disconnects, report.LongestSilence, report.BytesSent, report.BytesReceived)
 		}
 		return err
 	})
@@ -106,7 +107,7 @@ func (c crowd) run(ctx context.Context) (report crowdReport, err error) {
 			failed, err = failed+1, cmp.Or(err, cause)
 		}
 		if player != nil {
-			report.add(player, errs[i] != nil)
+			report.add(player, c.light && i > 0, errs[i] != nil)
 		}
 	}
 	switch {
@@ -146,9 +147,11 @@ func (c crowd) join(ctx context.Context) ([]*host.Client, []error) {
 	return players, errs
 }
 
-func (r *crowdReport) add(player *host.Client, wasStopped bool) {
+func (r *crowdReport) add(player *host.Client, light, wasStopped bool) {
 	stats := player.Stats()
-	if r.Joined++; r.Joined == 1 || int64(stats.Confirmed) < r.Confirmed {
+	r.Joined++
+	confirms := !light || stats.Updated > 0 // in rollback mode a light client follows no ticks
+	if r.Joined == 1 || confirms && int64(stats.Confirmed) < r.Confirmed {
 		r.Confirmed = int64(stats.Confirmed)
 	}
 	if player.Relayed() {

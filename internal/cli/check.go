@@ -20,19 +20,20 @@ import (
 )
 
 type inventory struct {
-	Name      string         `json:"name"`
-	Game      string         `json:"game"`
-	Mode      scene.Mode     `json:"mode"`
-	TickRate  int            `json:"tick_rate"`
-	Gravity   [3]float32     `json:"gravity"`
-	Size      [3]float32     `json:"size"`
-	Bodies    []listedBody   `json:"bodies"`
-	Shapes    map[string]int `json:"shapes"`
-	Triangles int            `json:"triangles"`
-	Joints    int            `json:"joints"`
-	Softs     int            `json:"soft_bodies"`
-	Spawns    [][3]float32   `json:"spawns"`
-	Warnings  []string       `json:"warnings"`
+	Name          string         `json:"name"`
+	Game          string         `json:"game"`
+	Mode          scene.Mode     `json:"mode"`
+	TickRate      int            `json:"tick_rate"`
+	Gravity       [3]float32     `json:"gravity"`
+	Size          [3]float32     `json:"size"`
+	Bodies        []listedBody   `json:"bodies"`
+	Shapes        map[string]int `json:"shapes"`
+	Triangles     int            `json:"triangles"`
+	Joints        int            `json:"joints"`
+	Softs         int            `json:"soft_bodies"`
+	Spawns        [][3]float32   `json:"spawns"`
+	SpawnsChecked bool           `json:"spawns_checked"`
+	Warnings      []string       `json:"warnings"`
 }
 
 type listedBody struct {
@@ -92,7 +93,8 @@ func takeInventory(s *scene.Scene) (*inventory, error) {
 	found := &inventory{
 		Name: s.Name, Game: s.Game, Mode: info.Mode, TickRate: info.TickRate, Gravity: triple(*w.Settings().Gravity), Size: triple(high.Sub(low)),
 		Bodies: []listedBody{}, Shapes: map[string]int{}, Joints: len(s.Joints), Softs: len(s.Softs), Spawns: [][3]float32{},
-		Warnings: append(append([]string{}, s.Notes...), survey.Doubts(w, survey.Stature(s.Play.Body), walkersSpawns(s))...),
+		SpawnsChecked: len(walkersSpawns(s)) > 0,
+		Warnings:      append(append([]string{}, s.Notes...), survey.Doubts(w, survey.Stature(s.Play.Body), walkersSpawns(s))...),
 	}
 	for b := range w.Bodies() {
 		found.Bodies = append(found.Bodies, listedBody{bodyName(b), role(w, b), b.Shape.Kind().String(), b.Mass, triple(b.Position)})
@@ -152,6 +154,7 @@ func (v *inventory) print(out io.Writer) error {
 	fmt.Fprintf(table, "Joints\t%d\nSoft bodies\t%d\nSpawn points\t%d", v.Joints, v.Softs, len(v.Spawns))
 	if len(v.Spawns) > 0 {
 		fmt.Fprintf(table, ", the first at %.2f", v.Spawns[0])
+		fmt.Fprint(table, either(v.SpawnsChecked, "", "; not checked, since the game makes the players' bodies"))
 	}
 	fmt.Fprint(table, "\n\nbody\trole\tshape\tkg\tposition\n")
 	for _, b := range v.Bodies[:min(len(v.Bodies), bodiesShown)] {

@@ -158,15 +158,7 @@ func (p Program) printLab(job *labJob) error {
 	if job.syncTest {
 		fmt.Fprintln(table, "sync test\tpassed")
 	}
-	fmt.Fprintf(table, "converged\t%v: %d hash checks, %d desyncs, %d disconnects\n", r.Converged, r.HashChecks, r.Desyncs, r.Disconnects)
-	fmt.Fprintf(table, "error\tother bodies are drawn %.0f mm off while they move, %.0f mm at worst\n", 1000*r.MeanError, 1000*r.MaxError)
-	fmt.Fprintf(table, "inputs\t%d changes, %d corrections; one acts after %.0f ms, and on the server after %.0f ms\n",
-		r.InputChanges, r.Corrections, 1000*r.InputSeconds, 1000*r.ServerInputSeconds)
-	fmt.Fprintf(table, "rollback\t%.0f ms deep on average\n", 1000*r.RollbackSeconds)
-	fmt.Fprintf(table, "join\t%d B\n", r.JoinBytes)
-	fmt.Fprintf(table, "down\t%.0f B/s per client (%d at most), %.1f B per change by another player\n",
-		r.DownBytesPerSecond, r.PeakDownBytesPerSecond, r.DownBytesPerChange)
-	fmt.Fprintf(table, "up\t%.0f B/s per client, %.1f B per change of its own\n", r.UpBytesPerSecond, r.UpBytesPerChange)
+	printLabResult(table, r, job.Main.Mode, config.Players)
 	if job.outPath != "" {
 		fmt.Fprintf(table, "report\t%s\n", forTerminal(job.outPath))
 	}

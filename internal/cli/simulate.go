@@ -17,9 +17,11 @@ import (
 const bodiesShown = 20 // without --json
 
 type simulation struct {
-	Ticks  physics.Tick `json:"ticks"`
-	Hash   string       `json:"hash"`
-	Bodies []bodyState  `json:"bodies"`
+	Ticks       physics.Tick `json:"ticks"`
+	Hash        string       `json:"hash"`
+	Bodies      []bodyState  `json:"bodies"`
+	Softs       int          `json:"soft_bodies"`
+	SoftsAsleep int          `json:"soft_bodies_asleep"`
 }
 
 type bodyState struct {
@@ -120,6 +122,12 @@ func summarize(match *game.Match) simulation {
 			})
 		}
 	}
+	for soft := range match.World().Softs() {
+		result.Softs++
+		if soft.Asleep {
+			result.SoftsAsleep++
+		}
+	}
 	return result
 }
 
@@ -130,8 +138,9 @@ func (p Program) printSimulation(name string, result simulation) error {
 			asleep++
 		}
 	}
-	fmt.Fprintf(p.Stdout, "%s after %d ticks: hash %s, %d of %d bodies asleep\n\n",
-		forTerminal(name), result.Ticks, result.Hash, asleep, len(result.Bodies))
+	fmt.Fprintf(p.Stdout, "%s after %d ticks: hash %s, %d of %d bodies asleep%s\n\n",
+		forTerminal(name), result.Ticks, result.Hash, asleep, len(result.Bodies),
+		either(result.Softs > 0, fmt.Sprintf(", and %d of %d soft bodies", result.SoftsAsleep, result.Softs), ""))
 	table := tabwriter.NewWriter(p.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintln(table, "body\tx\ty\tz\tm/s\t")
 	for _, body := range result.Bodies[:min(len(result.Bodies), bodiesShown)] {

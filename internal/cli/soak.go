@@ -20,10 +20,12 @@ import (
 var soakScenes = []string{"arena", "playground", "arena", "harbour", "arena", "leap", "playground"}
 
 type soakResult struct {
-	Matches   int                `json:"matches"`
-	Converged int                `json:"converged"`
-	Modes     map[scene.Mode]int `json:"modes"`
-	Failures  []lab.Trial        `json:"failures"`
+	Matches        int                `json:"matches"`
+	Converged      int                `json:"converged"`
+	ClientsChecked int                `json:"clients_checked"`
+	Disconnects    int                `json:"disconnects"`
+	Modes          map[scene.Mode]int `json:"modes"`
+	Failures       []lab.Trial        `json:"failures"`
 }
 
 func (p Program) soakCommand() *cobra.Command {
@@ -99,7 +101,10 @@ func soak(ctx context.Context, scenes []*scene.Scene, first uint64, matches, par
 
 func (r *soakResult) add(trial lab.Trial) {
 	r.Matches++
-	if r.Modes[trial.Mode]++; trial.Problem == "" {
+	r.Modes[trial.Mode]++
+	r.ClientsChecked += trial.ClientsChecked
+	r.Disconnects += trial.Disconnects
+	if trial.Problem == "" {
 		r.Converged++
 	} else {
 		r.Failures = append(r.Failures, trial)
@@ -111,8 +116,9 @@ func (p Program) printSoak(r soakResult, asJSON bool) (err error) {
 	if asJSON {
 		err = p.printJSON(r)
 	} else {
-		_, err = fmt.Fprintf(p.Stdout, "%d of %d matches converged (%d rollback, %d authoritative, %d relay)\n",
-			r.Converged, r.Matches, r.Modes[scene.Rollback], r.Modes[scene.Authoritative], r.Modes[scene.Relay])
+		_, err = fmt.Fprintf(p.Stdout, "%d of %d matches converged (%d rollback, %d authoritative, %d relay); %s checked, %s on the way\n",
+			r.Converged, r.Matches, r.Modes[scene.Rollback], r.Modes[scene.Authoritative], r.Modes[scene.Relay],
+			counted(r.ClientsChecked, "client"), counted(r.Disconnects, "disconnect"))
 	}
 	if len(r.Failures) > 0 {
 		return fmt.Errorf("%d of %d matches failed, the first with seed %d", len(r.Failures), r.Matches, r.Failures[0].Seed)

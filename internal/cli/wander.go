@@ -42,7 +42,7 @@ func playUntil(ctx context.Context, player *host.Client) (lost, stopped error) {
 	case <-player.Done():
 	}
 	_ = player.Do(func(_ time.Duration, c *client.Client) {
-		if c.Status() == client.Reconnecting {
+		if c.Status() == client.Reconnecting || c.Status() == client.Joining {
 			lost = errors.New("the connection to the server was lost")
 		}
 	})

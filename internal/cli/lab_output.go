@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/entrain/entrain/lab"
+	"github.com/entrain/entrain/scene"
+)
+
+// printLabResult writes a match's figures, as rows for a tabwriter. It gives none that had nothing to measure.
+func printLabResult(table io.Writer, r lab.Result, mode scene.Mode, players int) {
+	fmt.Fprintf(table, "converged\t%v: %d of %s checked%s\n", r.Converged, r.ClientsChecked, counted(players, "client"),
+		either(mode == scene.Rollback, fmt.Sprintf("; %d hash checks, %d desyncs", r.HashChecks, r.Desyncs), ""))
+	fmt.Fprintf(table, "connections\t%d of %d joined in time, %s%s\n", r.ClientsJoined, players, counted(r.Disconnects, "disconnect"),
+		either(r.ClientsJoined > 0, fmt.Sprintf(", longest silence %.2f s", r.LongestSilenceSeconds), ""))
+
+	switch {
+	case r.ErrorSamples == 0:
+		fmt.Fprintln(table, "error\tnot measured: the first client drew no other body that can move")
+	case r.MovingSamples == 0:
+		fmt.Fprintf(table, "error\tno other body moved; they are drawn %.0f mm off at worst\n", 1000*r.MaxError)
+	default:
+		fmt.Fprintf(table, "error\tother bodies are drawn %.0f mm off while they move, %.0f mm at worst\n", 1000*r.MeanError, 1000*r.MaxError)
+	}
+	latency := "latency not measured: no input of the first player's acted"
+	if r.InputSamples > 0 && r.ServerInputSamples > 0 {
+		latency = fmt.Sprintf("one acts after %.0f ms, and on the server after %.0f ms", 1000*r.InputSeconds, 1000*r.ServerInputSeconds)
+	}
+	fmt.Fprintf(table, "inputs\t%d changes, %d corrections; %s\n", r.InputChanges, r.Corrections, latency)
+	fmt.Fprintf(table, "rollback\t%s\n", either(r.Rollbacks > 0, fmt.Sprintf("%.0f ms deep on average", 1000*r.RollbackSeconds), "none"))
+	fmt.Fprintf(table, "join\t%d B\n", r.JoinBytes)
+	fmt.Fprintf(table, "down\t%.0f B/s per client (%d at most)%s\n", r.DownBytesPerSecond, r.PeakDownBytesPerSecond,
+		either(r.DownBytesPerChange > 0, fmt.Sprintf(", %.1f B per change by another player", r.DownBytesPerChange), ""))
+	fmt.Fprintf(table, "up\t%.0f B/s per client%s\n", r.UpBytesPerSecond,
+		either(r.UpBytesPerChange > 0, fmt.Sprintf(", %.1f B per change of its own", r.UpBytesPerChange), ""))
+}
+
+func either(condition bool, then, otherwise string) string {
+	if condition {
+		return then
+	}
+	return otherwise
+}
