@@ -1,0 +1,35 @@
+package fields
+
+import (
+	"reflect"
+	"unsafe"
+)
+
+// Replace returns a packed value in which each 64-bit unsigned field has been through the function for its type, if that has one.
+func (l *Layout) Replace(data string, byType map[reflect.Type]func(uint64) uint64) []byte {
+	value := reflect.New(l.typ).UnsafePointer()
+	unpack(l, data, value)
+	replace(l.typ, value, byType)
+	packed, _ := l.pack(nil, value) // unpacking leaves only finite numbers
+	return packed
+}
+
+func replace(t reflect.Type, value unsafe.Pointer, byType map[reflect.Type]func(uint64) uint64) {
+	if t.Size() == 0 {
+		return
+	}
+	switch t.Kind() {
+	case reflect.Struct:
+		for member := range t.Fields() {
+			replace(member.Type, unsafe.Add(value, member.Offset), byType)
+		}
+	case reflect.Array:
+		for i := range uintptr(t.Len()) {
+			replace(t.Elem(), unsafe.Add(value, i*t.Elem().Size()), byType)
+		}
+	case reflect.Uint64:
+		if change := byType[t]; change != nil {
+			*(*uint64)(value) = change(*(*uint64)(value))
+		}
+	}
+}
