@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/passage"
@@ -19,8 +20,9 @@ type Saved struct {
 	record.Header // without its scene
 	Through       physics.Tick
 	Ledger        *passage.Ledger
+	History       History
 
-	whole   []byte // nil for the start of the scene
+	whole   record.Record // with no data for the start of the scene
 	entries []sim.Entry
 }
 
@@ -37,7 +39,7 @@ func Parse(pages [][]byte) (*Saved, error) {
 		case err != nil:
 			return nil, err
 		case end.Index == 0:
-			s, next = &Saved{Ledger: &passage.Ledger{}}, 0
+			s, next = &Saved{Ledger: &passage.Ledger{}, History: end.History}, 0
 			if s.Header, err = record.ReadHeader(records[0]); err != nil {
 				return nil, err
 			}
@@ -76,12 +78,28 @@ func parsePage(data []byte) (records []record.Record, end seal, err error) {
 func (s *Saved) take(r record.Record) {
 	switch r.Kind {
 	case record.Keyframe, record.State:
-		s.whole, s.entries = r.Data, nil
+		s.whole, s.entries = r, nil
 	case record.Entry:
 		s.entries = append(s.entries, r.Entry)
 	case sealKind:
 		s.Through = r.Tick
 	}
+}
+
+// Version returns that of the saved scene.
+func (s *Saved) Version() Version { return VersionOf(s.SceneHash, s.Game) }
+
+// Encode returns one fresh page that holds it all.
+func (s *Saved) Encode() []byte {
+	w := NewWriter(s.Header)
+	w.History = s.History
+	if s.whole.Data != nil {
+		w.Add(s.whole)
+	}
+	for _, e := range s.entries {
+		w.Add(record.Record{Kind: record.Entry, Tick: e.Tick, Entry: e})
+	}
+	return w.Cut(s.Through, s.Ledger).Encode()
 }
 
 // Rules returns the newest version of the saved game, which must not be older than the one that saved it.
@@ -93,18 +111,31 @@ func (s *Saved) Rules() (*sim.Rules, error) {
 	return rules, err
 }
 
+// SameGame reports whether a build of the game has the version and the types of the one that saved it.
+func (s *Saved) SameGame(rules *sim.Rules) bool {
+	former, err := sim.FromOutline(s.Game, s.GameVersion, s.Outline)
+	return err == nil && rules.Version() == former.Version() && rules.Fingerprint() == former.Fingerprint()
+}
+
 // Match loads the last keyframe, migrates it if the game has changed, and runs the ticks since with their
 // entries. The same release gets the same bits so; any other, the same edits on the same ticks.
-func (s *Saved) Match(scene []byte) (*sim.Match, error) {
-	rules, err := s.Rules()
-	if err != nil {
-		return nil, err
-	}
+func (s *Saved) Match(scene []byte) (*sim.Match, error) { return s.MatchFor(scene, nil) }
+
+// MatchFor is Match for a match that is about to move to another stage, if that is not nil.
+// This program may then lack the game or the engine that it leaves behind.
+func (s *Saved) MatchFor(scene []byte, next *sim.Stage) (*sim.Match, error) {
 	former, err := sim.FromOutline(s.Game, s.GameVersion, s.Outline)
 	if err != nil {
 		return nil, err
 	}
-	same := rules.Version() == former.Version() && rules.Fingerprint() == former.Fingerprint()
+	rules, err := s.Rules()
+	if next != nil && next.Rules().Name() != s.Game && (err != nil || !s.SameGame(rules)) {
+		rules, err = former, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	same := s.SameGame(rules)
 	if same {
 		former = rules
 	}
@@ -113,7 +144,10 @@ func (s *Saved) Match(scene []byte) (*sim.Match, error) {
 		return nil, err
 	}
 	if _, _, err := stage.Engine(); err != nil {
-		return nil, err
+		if next == nil {
+			return nil, err
+		}
+		stage = stage.WithEngine(engine.Native)
 	}
 	match, err := s.load(stage)
 	if err == nil && !same {
@@ -126,10 +160,10 @@ func (s *Saved) Match(scene []byte) (*sim.Match, error) {
 }
 
 func (s *Saved) load(stage *sim.Stage) (*sim.Match, error) {
-	if s.whole == nil {
+	if s.whole.Data == nil {
 		return sim.Start(stage)
 	}
-	return sim.Load(stage, s.whole)
+	return sim.Load(stage, s.whole.Data)
 }
 
 // maxReplay is far above the ticks between two keyframes.

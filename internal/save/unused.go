@@ -5,25 +5,47 @@ import (
 	"strings"
 )
 
-// Unused returns those of a store's logs that hold a scene from which no sector starts any more. It returns
-// none if it cannot read some sector. The answer holds only while nobody writes to the store.
+// Unused returns those of a store's logs that hold a scene which no sector or backup needs, or a backup which no
+// index lists. It returns none if it cannot tell. The answer holds only while nobody writes to the store.
 func Unused(logs []string, read func(log string) ([][]byte, error)) []string {
 	used := map[string]bool{}
 	for _, log := range logs {
-		if !strings.HasPrefix(log, sectorPrefix) {
-			continue
-		}
-		pages, err := read(log)
-		if err != nil {
+		needs, known := needs(log, read)
+		if !known {
 			return nil
 		}
-		saved, err := Parse(pages)
-		if err != nil {
-			return nil
-		}
-		if saved != nil {
-			used[SceneLog(saved.SceneHash)] = true
+		for _, other := range needs {
+			used[other] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(logs), func(log string) bool { return used[log] || !strings.HasPrefix(log, scenePrefix) })
+	return slices.DeleteFunc(slices.Clone(logs), func(log string) bool {
+		return used[log] || !strings.HasPrefix(log, scenePrefix) && !strings.HasPrefix(log, backupPrefix)
+	})
+}
+
+// needs returns the logs that one refers to.
+func needs(log string, read func(log string) ([][]byte, error)) (logs []string, known bool) {
+	sector, isIndex := SectorOfIndex(log)
+	if !isIndex && !strings.HasPrefix(log, sectorPrefix) {
+		return nil, true
+	}
+	pages, err := read(log)
+	if err != nil {
+		return nil, false
+	}
+	if !isIndex {
+		saved, err := Parse(pages)
+		if saved != nil {
+			logs = append(logs, SceneLog(saved.SceneHash))
+		}
+		return logs, err == nil
+	}
+	index, err := ParseIndex(pages)
+	for _, b := range index.Backups {
+		if b.SceneHash == 0 {
+			return nil, false
+		}
+		logs = append(logs, SceneLog(b.SceneHash), BackupLog(sector, b.Content))
+	}
+	return logs, err == nil
 }

@@ -23,6 +23,8 @@ type seal struct {
 	// Index counts from the fresh page. A page that was written twice has the same one.
 	Index  int             `json:"index"`
 	Ledger *passage.Ledger `json:"ledger,omitzero"` // if it has changed
+
+	History History `json:"history,omitzero"` // in a fresh page
 }
 
 const sectorPrefix, scenePrefix = "sector/", "scene/"
@@ -61,6 +63,8 @@ func (p *Page) Encode() (data []byte) {
 // Writer gathers records into pages. It holds only those since the last keyframe or state, so a store
 // that falls behind costs no more memory than that.
 type Writer struct {
+	History History // goes into each fresh page
+
 	header  *record.Header
 	records []record.Record
 	fresh   bool
@@ -87,6 +91,9 @@ func (w *Writer) Cut(through physics.Tick, ledger *passage.Ledger) *Page {
 		w.index = 0
 	}
 	p := &Page{Fresh: w.fresh, Through: through, Ledger: ledger, header: w.header, records: w.records, seal: seal{Format: formats.SavePage, Index: w.index}}
+	if w.fresh {
+		p.seal.History = w.History
+	}
 	if w.fresh || ledger != w.ledger {
 		p.seal.Ledger = ledger
 	}
