@@ -42,7 +42,8 @@ func (c *Client) SetPrediction(prediction Prediction) error {
 	return err
 }
 
-// SetViewpoint moves a spectator's region of interest.
+// SetViewpoint moves a spectator's region of interest. If the sector limits interest, it goes to the
+// nearest spawn point, unless a rule lets the spectator read every body.
 func (c *Client) SetViewpoint(at vec.Vec3) error {
 	if !(at.Len() <= limits.MaxCoordinate) {
 		return fmt.Errorf("cannot look at %v: it is outside the world", at)

@@ -31,7 +31,7 @@ func TestOnlyKeptSpawnsOutlastAStopOrACrash(t *testing.T) {
 					request.Path = path
 					a := w.ask(p, request)
 					kept[a.Body] = path != ""
-					if !a.Granted || a.Saved != kept[a.Body] {
+					if !a.Granted || a.Saved != kept[a.Body] || a.Temporary == a.Saved {
 						t.Fatalf("%s: %+v was answered %+v", mode, config, a)
 					}
 				}

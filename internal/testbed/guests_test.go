@@ -121,7 +121,7 @@ func TestTemporarySpawnsGo(t *testing.T) {
 			c.body = answer.Body
 			a.leave()
 			lingers := c.kept || c.config.Console || c.config.Spectate
-			if r.has(c.body) != lingers {
+			if answer.Temporary == c.kept || r.has(c.body) != lingers {
 				t.Errorf("%+v was answered %+v, and a second after they left the body exists: %v", c.config, answer, r.has(c.body))
 			}
 		}

@@ -55,6 +55,7 @@ func (m *Answer) code(c coder) {
 	c.flag(&m.Granted)
 	c.flag(&m.Unknown)
 	c.flag(&m.Saved)
+	c.flag(&m.Temporary)
 	number(c, "a body", &m.Body, 8, mirror.IDLimit-1)
 	codeResult(c, &m.Tick, (*[]byte)(&m.Value), &m.Reason)
 }
