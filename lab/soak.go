@@ -64,8 +64,8 @@ func verify(ctx context.Context, file []byte) error {
 
 func soakConfig(sc scene.Scene, seed uint64) Config {
 	d := dice{rand.New(rand.NewPCG(seed, 0x50a4))}
-	sc.Mode = "" // which is rollback, unless the engine rules that out
-	sc.Mode = [...]scene.Mode{sc.ServedMode(), scene.Authoritative, scene.Relay}[seed%3]
+	plain := scene.Scene{Engine: sc.Engine} // whose mode is rollback, unless the engine rules that out
+	sc.Mode = [...]scene.Mode{plain.ServedMode(), scene.Authoritative, scene.Relay}[seed%3]
 	sc.Physics.TickRate = pick(d, 30, 60, 60, cmp.Or(sc.Physics.TickRate, 60))
 	sc.LateWindow, sc.InputDelay = pick(d, 0, 0, 50*ms, 600*ms), pick(d, 0, 0, 0, 50*ms)
 	sc.Updates.Profile, sc.Updates.Rate = pick(d, scene.GameProfile, scene.CasualProfile), pick(d, 0, 0, 20)
@@ -78,7 +78,7 @@ func soakConfig(sc scene.Scene, seed uint64) Config {
 	}
 	sc.Access.Rules = append(slices.Clip(sc.Access.Rules), manager.Rule{Bodies: manager.Loose, Allow: []manager.Action{
 		manager.Impulse, manager.AddForce, manager.Teleport, manager.Spawn, manager.Grab,
-	}})
+	}}, manager.Rule{Allow: []manager.Action{manager.Read}}) // so that they reach past a client's interest
 	config := Config{
 		Scene: &sc, Seed: seed, Players: min(2+d.IntN(3), cmp.Or(sc.MaxPlayers, 4)), Duration: pick[time.Duration](d, 3, 4, 10) * time.Second,
 		ChangesPerSecond: pick(d, 2., 5, 5, 30), blind: d.oneIn(2),

@@ -7,10 +7,14 @@ import (
 )
 
 // ServedMode returns the mode in which a sector runs the scene. If the scene
-// names none, that is Rollback, or Authoritative on an engine that is not exact.
+// names none, that is Rollback, or Authoritative on an engine that is not exact
+// or with an interest radius, since rollback mode gives every client the whole world.
 func (s *Scene) ServedMode() Mode {
 	if s.Mode != "" {
 		return s.Mode
+	}
+	if s.Updates.InterestRadius > 0 {
+		return Authoritative
 	}
 	if e, err := engine.Lookup(s.Engine); err == nil && !e.Info().Exact {
 		return Authoritative

@@ -85,3 +85,12 @@ func TestOpenReadsFiles(t *testing.T) {
 		wantError(t, err, c[1])
 	}
 }
+
+func TestAnInterestRadiusChoosesAModeThatKeepsToIt(t *testing.T) {
+	for mode, want := range map[Mode]Mode{"": Authoritative, Relay: Relay, Rollback: Rollback} {
+		s := Scene{Mode: mode, Updates: Updates{InterestRadius: 10}}
+		if got := s.ServedMode(); got != want {
+			t.Errorf("the mode %q is served as %s, not %s", mode, got, want)
+		}
+	}
+}

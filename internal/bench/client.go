@@ -28,7 +28,7 @@ type ClientCost struct {
 	HashChecks        int     `json:"hash_checks"`
 }
 
-// MeasureClient plays a match on virtual time, with every player 150 ms from the server.
+// MeasureClient plays a rollback match on virtual time, with every player 150 ms from the server.
 func MeasureClient(ctx context.Context, name string, players int, span time.Duration) (ClientCost, error) {
 	const roundTrip, frame, warmUp = 150 * time.Millisecond, time.Second / 60, 3 * time.Second
 	cost := ClientCost{Scene: name, Players: players, RoundTripSeconds: roundTrip.Seconds()}
@@ -36,6 +36,7 @@ func MeasureClient(ctx context.Context, name string, players int, span time.Dura
 	if err != nil {
 		return cost, err
 	}
+	s.Mode = scene.Rollback
 	bed, err := testbed.New(s, sector.Config{}, 1)
 	if err != nil {
 		return cost, err
