@@ -89,6 +89,7 @@ func New(config Config) (*Client, error) {
 		}
 		config.ServerKey = pinned
 	}
+	config.JoinTimeout = cmp.Or(config.JoinTimeout, wire.JoinTimeout)
 	if config.Random == nil {
 		config.Random = rand.Reader
 	}

@@ -32,6 +32,8 @@ type Config struct {
 	// ServerKey is the only public key to accept from the server. If it is nil, the
 	// client trusts the first that it meets, and holds the server to that when it reconnects.
 	ServerKey []byte
+	// JoinTimeout is how long the client keeps trying to reach a server that does not answer at first. Zero is 30 s.
+	JoinTimeout time.Duration
 
 	// InputDelay makes the player's own inputs act this much later, and so makes
 	// their rollbacks that much shallower. Zero takes the sector's setting.
@@ -84,6 +86,8 @@ func (c *Config) check() error {
 		return fmt.Errorf("a sector's name has at most %d bytes", sim.MaxNameSize)
 	case len(c.Token) > limits.MaxTokenSize:
 		return fmt.Errorf("a token has at most %d bytes", limits.MaxTokenSize)
+	case c.JoinTimeout < 0:
+		return fmt.Errorf("the join timeout is %v; it cannot be negative", c.JoinTimeout)
 	case c.InputDelay < 0 || c.InputDelay > wire.MaxInputDelay:
 		return fmt.Errorf("the input delay is %v; it can be from 0 to %v", c.InputDelay, wire.MaxInputDelay)
 	case c.Repeats < 0 || c.Repeats > maxRepeats:

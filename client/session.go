@@ -94,11 +94,11 @@ func (c *Client) watch(now time.Duration) {
 		if now-s.heard > wire.Timeout {
 			c.fail(c.reconnect())
 		}
-	case c.status == Connecting && s.waited > wire.Timeout && s.conn.PutOff():
+	case c.status == Connecting && s.waited > c.config.JoinTimeout && s.conn.PutOff():
 		c.fail(errors.New("the server is turning connections away, because they come too fast; try again shortly"))
-	case c.status == Connecting && s.waited > wire.Timeout:
-		c.fail(fmt.Errorf("the server did not answer within %v", wire.Timeout))
-	case s.waited > reconnectLimit:
+	case c.status == Connecting && s.waited > c.config.JoinTimeout:
+		c.fail(fmt.Errorf("the server did not answer within %v", c.config.JoinTimeout))
+	case c.status != Connecting && s.waited > reconnectLimit:
 		c.fail(fmt.Errorf("the connection was lost, and the server did not answer again within %v", reconnectLimit))
 	case len(c.route.peers) > 0 && s.waited-s.tried > max(peerPatience, s.tried/2):
 		c.fail(c.tryNextPeer())
@@ -134,6 +134,10 @@ func (c *Client) receive(now time.Duration, datagram []byte) error {
 		}
 		if closed.Reason == wire.TimedOut || closed.Reason == wire.Reloaded {
 			return c.reconnect()
+		}
+		if closed.Reason == wire.ShuttingDown && !c.played && s.waited < c.config.JoinTimeout {
+			c.status = Connecting // it may only be restarting
+			return c.tryNextPeer()
 		}
 		return fmt.Errorf("the server closed the connection: %s", closed.Reason)
 	}

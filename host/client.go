@@ -43,8 +43,8 @@ type Client struct {
 }
 
 // Join connects to a server, given as HOST:PORT or as its [Server.Invite], and returns once the client is
-// playing. It fails if the server refuses or does not answer, or if ctx ends first. After that, the
-// client runs until Close.
+// playing. It fails if the server refuses, if it cannot be reached within [client.Config.JoinTimeout], or if
+// ctx ends first. After that, the client runs until Close.
 func Join(ctx context.Context, server string, config ClientConfig) (*Client, error) {
 	target, err := dial.Parse(server)
 	if err != nil {
@@ -74,10 +74,16 @@ func (c *Client) join(ctx context.Context, target dial.Target) error {
 	if start := time.Now(); config.Stopwatch == nil {
 		config.Stopwatch = func() time.Duration { return time.Since(start) }
 	}
-	if c.core, err = client.New(config); err != nil {
+	if _, err := client.New(config); err != nil { // a wrong setting must not wait for a route
 		return err
 	}
-	if c.route, err = target.Open(ctx, c.loop.inbox); err != nil {
+	c.route, config.JoinTimeout, err = target.Reach(ctx, c.loop.inbox, config.JoinTimeout)
+	if err != nil {
+		return err
+	}
+	c.core, err = client.New(config)
+	if err != nil {
+		c.route.Close()
 		return err
 	}
 	go c.loop.run(c)

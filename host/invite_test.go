@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/host"
@@ -36,19 +37,28 @@ func TestInviteOutlastsTheRendezvous(t *testing.T) {
 	server := serve(t, host.ServerConfig{Rendezvous: service.Addr().String()})
 	first := joinBy(t, server.Invite())
 	_ = service.Close()
+	hasty := host.ClientConfig{Client: client.Config{JoinTimeout: 900 * time.Millisecond}}
 	staysInStep(t, server, first)
-	if _, err := host.Join(t.Context(), server.Invite(), host.ClientConfig{}); first.Relayed() || err == nil || !strings.Contains(err.Error(), "cannot reach the rendezvous") {
+	if _, err := host.Join(t.Context(), server.Invite(), hasty); first.Relayed() || err == nil || !strings.Contains(err.Error(), "cannot reach the rendezvous") {
 		t.Errorf("relayed: %v; with no rendezvous: %v", first.Relayed(), err)
 	}
 
-	startRendezvous(t, service.Addr())
-	eventually(t, "the server is back in its room", func() bool {
+	joined := make(chan error)
+	go func() {
 		second, err := host.Join(t.Context(), server.Invite(), host.ClientConfig{})
-		return err == nil && second.Close() == nil
-	})
+		if err == nil {
+			err = second.Close()
+		}
+		joined <- err
+	}()
+	time.Sleep(100 * time.Millisecond) // for its first attempt to fail
+	startRendezvous(t, service.Addr())
+	if err := <-joined; err != nil {
+		t.Errorf("a guest who came during the outage gave up: %v", err)
+	}
 	_ = server.Close()
 	eventually(t, "the room is shut", func() bool {
-		_, err := host.Join(t.Context(), server.Invite(), host.ClientConfig{})
+		_, err := host.Join(t.Context(), server.Invite(), hasty)
 		return strings.Contains(err.Error(), "nobody is hosting")
 	})
 }

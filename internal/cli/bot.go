@@ -15,6 +15,7 @@ import (
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/host"
 	"github.com/entrain/entrain/internal/bot"
+	"github.com/entrain/entrain/internal/wire"
 )
 
 const (
@@ -126,7 +127,7 @@ func (c crowd) join(ctx context.Context) ([]*host.Client, []error) {
 	defer cancel()
 	players, errs := make([]*host.Client, c.count), make([]error, c.count)
 	joinOne := func(i int, borrow lender, progress io.Writer) {
-		config := wandering(client.Config{Name: fmt.Sprint("bot ", i+1), Sector: c.sector, Token: c.token}, bot.New(c.seed*maxBots+uint64(i), c.changesPerSecond), borrow)
+		config := wandering(client.Config{Name: fmt.Sprint("bot ", i+1), Sector: c.sector, Token: c.token, JoinTimeout: wire.Timeout}, bot.New(c.seed*maxBots+uint64(i), c.changesPerSecond), borrow)
 		config.KnownServers = knownServers()
 		players[i], errs[i] = host.Join(ctx, c.address, downloading(config, progress))
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/manager"
 )
 
@@ -53,7 +54,7 @@ func (p Program) ctlCommand() *cobra.Command {
 			name + "request spawn name=ball shape=sphere position=0,5,0\n" + name + "request impulse ball vector=0,200,0",
 		DisableFlagParsing: true, // see parseAroundNumbers
 	}
-	c, flags := &ctl{Program: p, config: client.Config{Console: true}}, command.Flags()
+	c, flags := &ctl{Program: p, config: client.Config{Console: true, JoinTimeout: wire.Timeout}}, command.Flags()
 	flags.StringVar(&c.config.Sector, "sector", "", "the sector (default: the first)")
 	flags.StringVar(&c.config.Token, "token", "", "who you are, from the token command (default: $ENTRAIN_TOKEN, or a guest)")
 	flags.Var(number(&c.seconds, 0.001, maxSeconds), "seconds", "how long to watch (default: until interrupted)")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/entrain/entrain/internal/gateway"
 	"github.com/entrain/entrain/internal/identity"
 	"github.com/entrain/entrain/internal/transport/address"
+	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/web"
 )
 
@@ -27,23 +29,36 @@ func (p Program) joinCommand() *cobra.Command {
 	flags.Var(checked[string]{&listen, "address", parseAddress}, "listen", "HOST:PORT of the local page")
 	noOpen := flags.Bool("no-open", false, "do not open a browser")
 	sector := flags.String("sector", "", "the sector to join (default: the first)")
+	timeout := wire.JoinTimeout
+	flags.Var(duration(&timeout, time.Second, 24*time.Hour), "join-timeout", "how long to keep trying a server that cannot be reached")
 
 	command.RunE = action(func(ctx context.Context, args []string) (err error) {
 		page := web.Handler(web.Config{Source: p.Source, Log: p.logger()})
 		defer page.Close()
-		config := gateway.Config{Known: identity.Known(knownServers()), Page: page, Log: p.logger()}
+		config := gateway.Config{Known: identity.Known(knownServers()), Page: page, Log: p.logger(), JoinTimeout: timeout}
 		config.Target, _ = dial.Parse(args[0]) // oneServer has checked it
 		if config.Listen, err = address.Resolve(ctx, listen); err != nil {
 			return err
 		}
+		notice := time.AfterFunc(wire.Timeout, func() {
+			fmt.Fprintf(p.Stderr, "No answer yet. Trying for %v in all.\n", timeout)
+		})
 		local, err := gateway.Open(ctx, config)
+		notice.Stop()
 		if err != nil {
 			return err
 		}
 		defer local.Close()
 		way, link := map[string]string{"direct": "directly", "relay": "by relay"}[local.Via()], local.URL()
+		query := url.Values{}
 		if *sector != "" {
-			link += "?sector=" + url.QueryEscape(*sector)
+			query.Set("sector", *sector)
+		}
+		if timeout != wire.JoinTimeout {
+			query.Set("join-timeout", fmt.Sprint(timeout.Seconds()))
+		}
+		if len(query) > 0 {
+			link += "?" + query.Encode()
 		}
 		fmt.Fprintf(p.Stdout, "Connected %s. Press Ctrl-C to stop.\nPlay at %s\n", way, link)
 		if !*noOpen {

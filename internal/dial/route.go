@@ -1,19 +1,27 @@
 package dial
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"net"
 	"net/netip"
+	"time"
 
 	"github.com/entrain/entrain/internal/link"
 	"github.com/entrain/entrain/internal/rendezvous"
 	"github.com/entrain/entrain/internal/transport"
 	"github.com/entrain/entrain/internal/transport/address"
 	"github.com/entrain/entrain/internal/transport/udp"
+	"github.com/entrain/entrain/internal/wire"
 )
 
-const queue = 256 // datagrams
+const (
+	queue      = 256 // datagrams
+	retryDelay = time.Second
+)
 
 // Route carries datagrams to one server. It is safe for concurrent use.
 type Route interface {
@@ -41,6 +49,36 @@ func (t Target) Open(ctx context.Context, inbox chan<- transport.Datagram) (Rout
 		return nil, fmt.Errorf("cannot open a UDP socket: %w", err)
 	}
 	return plain{socket, server}, nil
+}
+
+// Reach tries Open until it works or the timeout has passed, which for zero is [wire.JoinTimeout]. An attempt that
+// has begun may finish. It returns the time that is left for a handshake, and always leaves some.
+func (t Target) Reach(ctx context.Context, inbox chan<- transport.Datagram, timeout time.Duration) (route Route, left time.Duration, err error) {
+	return retry(ctx, cmp.Or(timeout, wire.JoinTimeout), func() (Route, error) { return t.Open(ctx, inbox) })
+}
+
+func retry(ctx context.Context, timeout time.Duration, open func() (Route, error)) (Route, time.Duration, error) {
+	for began := time.Now(); ; {
+		route, err := open()
+		left := timeout - time.Since(began).Truncate(time.Second)
+		switch {
+		case err == nil:
+			return route, max(left, min(timeout, wire.Timeout)), nil
+		case isWrongAddress(err) || left < retryDelay:
+			return nil, 0, err
+		}
+		select {
+		case <-time.After(retryDelay):
+		case <-ctx.Done():
+			return nil, 0, fmt.Errorf("%w: %w", context.Cause(ctx), err)
+		}
+	}
+}
+
+// isWrongAddress tells a mistake from an outage.
+func isWrongAddress(err error) bool {
+	lookup, isLookup := errors.AsType[*net.DNSError](err)
+	return isLookup && lookup.IsNotFound || errors.Is(err, rendezvous.ErrNotAService)
 }
 
 // localFor leaves the source address to the system, which may change it with the route. A client of

@@ -43,7 +43,7 @@ func (g *Gateway) fetch(ctx context.Context, name string, take func(*wire.Piece)
 		return err
 	}
 	defer l.route.Close()
-	c, err := l.connect(ctx, g.config.Target.Key)
+	c, err := l.connect(ctx, g.config.Target.Key, wire.Timeout)
 	if err != nil {
 		return err
 	}

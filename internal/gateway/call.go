@@ -15,12 +15,13 @@ type call struct {
 	*link.Conn
 	lane         *lane
 	began, heard time.Time
+	timeout      time.Duration // the longest silence
 }
 
 // connect shakes hands.
-func (l *lane) connect(ctx context.Context, pinned []byte) (*call, error) {
+func (l *lane) connect(ctx context.Context, pinned []byte, timeout time.Duration) (*call, error) {
 	conn, err := link.Dial(link.Config{Protocol: wire.Protocol, Random: rand.Reader, FirstCounter: wire.FirstCount, ServerKey: pinned})
-	c := &call{conn, l, time.Now(), time.Now()}
+	c := &call{conn, l, time.Now(), time.Now(), timeout}
 	for err == nil && !c.Established() {
 		err = c.exchange(ctx)
 	}
@@ -41,8 +42,8 @@ func (c *call) exchange(ctx context.Context) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	if c.Err() == nil && time.Since(c.heard) > wire.Timeout {
-		return fmt.Errorf("the server did not answer within %v", wire.Timeout)
+	if c.Err() == nil && time.Since(c.heard) > c.timeout {
+		return fmt.Errorf("the server did not answer within %v", c.timeout)
 	}
 	return c.Err()
 }

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/netip"
 	"sync"
+	"time"
 
 	"github.com/entrain/entrain/internal/dial"
 	"github.com/entrain/entrain/internal/identity"
@@ -33,6 +34,8 @@ type Config struct {
 	Listen netip.AddrPort
 	Page   http.Handler
 	Log    *slog.Logger
+	// JoinTimeout is how long Open keeps trying to reach the server. Zero is 30 s.
+	JoinTimeout time.Duration
 }
 
 // Gateway is safe for concurrent use.
@@ -88,10 +91,12 @@ func (g *Gateway) reach(ctx context.Context, l *lane) error {
 	if err != nil {
 		return err
 	}
-	if l.route, err = target.Open(ctx, l.down); err != nil {
+	var left time.Duration
+	l.route, left, err = target.Reach(ctx, l.down, g.config.JoinTimeout)
+	if err != nil {
 		return err
 	}
-	target.Key, err = l.probe(ctx, target.Key)
+	target.Key, err = l.probe(ctx, target.Key, left)
 	if err = settle(target.Key, err); err != nil {
 		l.route.Close()
 	}

@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/entrain/entrain/internal/dial"
 	"github.com/entrain/entrain/internal/link"
@@ -23,8 +24,8 @@ func newLane() *lane {
 }
 
 // probe shakes hands and leaves, and returns the server's key.
-func (l *lane) probe(ctx context.Context, pinned []byte) ([]byte, error) {
-	c, err := l.connect(ctx, pinned)
+func (l *lane) probe(ctx context.Context, pinned []byte, timeout time.Duration) ([]byte, error) {
+	c, err := l.connect(ctx, pinned, timeout)
 	if err != nil {
 		return nil, err
 	}

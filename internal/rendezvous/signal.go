@@ -33,6 +33,9 @@ const (
 	RoomLength = 20
 )
 
+// ErrNotAService is the error for an address at which something else answers.
+var ErrNotAService = errors.New("not a rendezvous")
+
 // signal is every message. Which fields are set depends on the step.
 type signal struct {
 	Refusal string `json:"refusal,omitempty"`
@@ -87,7 +90,7 @@ func call(ctx context.Context, service netip.AddrPort, path string) (line, error
 	case err != nil && response != nil && response.StatusCode == http.StatusServiceUnavailable:
 		return line{}, fmt.Errorf("the rendezvous at %v has too many connections", service)
 	case err != nil && response != nil:
-		return line{}, fmt.Errorf("%v is not a rendezvous: it answers with status %d", service, response.StatusCode)
+		return line{}, fmt.Errorf("%v is %w: it answers with status %d", service, ErrNotAService, response.StatusCode)
 	case err != nil:
 		for errors.Unwrap(err) != nil {
 			err = errors.Unwrap(err)

@@ -234,7 +234,7 @@ func TestMistakesAreToldInWords(t *testing.T) {
 		"is full":               r.add(client.Config{}, roundTrip(20*ms)),
 		"room for 0 spectators": r.add(client.Config{Spectate: true}, roundTrip(20*ms)),
 		`no sector "moon"`:      r.add(client.Config{Sector: "moon"}, roundTrip(20*ms)),
-		"did not answer":        r.add(client.Config{}, cut),
+		"did not answer":        r.add(client.Config{JoinTimeout: 5 * time.Second}, cut),
 	} {
 		r.await("an error", 6*time.Second, func() bool { return n.Err() != nil })
 		wantError(t, n.Err(), words)

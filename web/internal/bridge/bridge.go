@@ -113,6 +113,7 @@ type command struct {
 	Join *struct {
 		Sector, Name, Token, Key string
 		Spectate                 bool
+		Timeout                  float64 // seconds
 	}
 	Input *struct {
 		Body  physics.BodyID `json:",string"`
@@ -154,7 +155,11 @@ func (b *Bridge) obey(now time.Duration, text []byte) error {
 	case c.Impair != nil:
 		return b.impair(netsim.Conditions{Delay: Seconds(c.Impair.RoundTrip / 2), Jitter: Seconds(c.Impair.Jitter / 2), Loss: c.Impair.Loss})
 	case c.Join != nil && b.client == nil:
-		if err := b.join(client.Config{Sector: c.Join.Sector, Name: c.Join.Name, Token: c.Join.Token, Spectate: c.Join.Spectate, SceneCache: &b.scenes}, c.Join.Key); err != nil {
+		config := client.Config{
+			Sector: c.Join.Sector, Name: c.Join.Name, Token: c.Join.Token, Spectate: c.Join.Spectate,
+			JoinTimeout: Seconds(c.Join.Timeout), SceneCache: &b.scenes,
+		}
+		if err := b.join(config, c.Join.Key); err != nil {
 			b.news.Status = &status{Phase: phaseClosed, Error: err.Error()}
 		}
 		return nil

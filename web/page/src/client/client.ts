@@ -52,6 +52,8 @@ export interface JoinOptions {
   token?: string;
   /** The only key to accept from the server, as an invite spells it. */
   key?: string;
+  /** For how many seconds to keep trying a server that does not answer. The default is 30. */
+  timeout?: number;
   /** False keeps to the WebSocket. */
   webrtc?: boolean;
 }

@@ -40,7 +40,7 @@ export interface News {
 }
 
 export type Command =
-  | { join: { sector: string; name: string; spectate: boolean; token?: string; key?: string } }
+  | { join: { sector: string; name: string; spectate: boolean; token?: string; key?: string; timeout?: number } }
   | { input: { body: string; value: unknown } }
   | { message: { name: string; value: unknown } }
   | { impair: Impairment }

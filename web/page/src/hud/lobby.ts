@@ -15,8 +15,16 @@ export function chosenOptions(): JoinOptions {
     spectate: query.has("spectate"),
     token: takeToken(sector),
     key: query.get("key") ?? "",
+    timeout: joinTimeout(query.get("join-timeout")),
     webrtc: !query.has("websocket"),
   };
+}
+
+/** Zero stands for the default. */
+function joinTimeout(text: string | null): number {
+  const seconds = Number(text);
+  if (Number.isFinite(seconds) && seconds >= 0) return seconds;
+  throw new Error("In the address, join-timeout must be a number of seconds, such as 60.");
 }
 
 function guestName(): string {
