@@ -8,10 +8,14 @@ import (
 	"hash/crc32"
 	"runtime/debug"
 	"slices"
+	"sync"
+	"time"
 
 	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
 
 	"github.com/entrain/entrain/internal/mishap"
+	"github.com/entrain/entrain/internal/stall"
 	"github.com/entrain/entrain/store"
 )
 
@@ -24,11 +28,63 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // Store is an open folder. It implements [store.Store].
 type Store struct {
-	db *bolt.DB
+	path string
+
+	mutex    sync.RWMutex // held for reading while db is in use
+	db       *bolt.DB     // closed if it could not be opened again
+	isClosed bool
 }
 
-// Close frees the folder for another process.
-func (s *Store) Close() error { return s.db.Close() }
+// closeWait is how long Close waits for a write that is under way.
+const closeWait = 2 * time.Second
+
+// Close frees the folder for another process. If the disk hangs it returns an error after 2 s, and frees the folder when it can.
+func (s *Store) Close() error {
+	ctx, cancel := context.WithTimeoutCause(context.Background(), closeWait, errors.New("the disk does not answer"))
+	defer cancel()
+	return s.explain("close", stall.Run(ctx, func() error {
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		s.isClosed = true
+		return s.db.Close()
+	}))
+}
+
+// use runs a transaction. To grow the file bbolt unmaps it and maps it again, and if that fails, as it does on
+// Windows when the disk is full, it refuses every later transaction. The file is then opened again.
+func (s *Store) use(transact func(*bolt.DB) error) error {
+	used, err := s.try(transact)
+	if !errors.Is(err, bolterrors.ErrInvalidMapping) && !errors.Is(err, bolterrors.ErrDatabaseNotOpen) {
+		return err
+	}
+	if err := s.reopen(used); err != nil {
+		return err
+	}
+	_, err = s.try(transact)
+	return err
+}
+
+func (s *Store) try(transact func(*bolt.DB) error) (*bolt.DB, error) {
+	s.mutex.RLock()
+	defer s.mutex.RUnlock()
+	return s.db, guarded(func() error { return transact(s.db) })
+}
+
+func (s *Store) reopen(broken *bolt.DB) error {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.isClosed || s.db != broken {
+		return nil
+	}
+	_ = broken.Close() // it lets go of the file whatever its error
+	return guarded(func() error {
+		db, err := openForWriting(s.path)
+		if err == nil {
+			s.db = db
+		}
+		return err
+	})
+}
 
 // Tail implements [store.Store].
 func (s *Store) Tail(_ context.Context, log string) (tail store.Tail, err error) {
@@ -54,8 +110,8 @@ func (s *Store) Read(_ context.Context, log string) (list [][]byte, err error) {
 }
 
 func (s *Store) view(log string, read func(pages *bolt.Bucket) error) error {
-	return s.explain("read", guarded(func() error {
-		return s.db.View(func(tx *bolt.Tx) error {
+	return s.explain("read", s.use(func(db *bolt.DB) error {
+		return db.View(func(tx *bolt.Tx) error {
 			if pages := tx.Bucket(logsBucket).Bucket([]byte(log)); pages != nil {
 				return read(pages)
 			}
@@ -68,8 +124,8 @@ func (s *Store) view(log string, read func(pages *bolt.Bucket) error) error {
 func (s *Store) Append(_ context.Context, log string, revision uint64, page store.Page) (uint64, error) {
 	key := binary.BigEndian.AppendUint64(nil, revision+1)
 	value := encode(log, key, page)
-	err := guarded(func() error {
-		return s.db.Batch(func(tx *bolt.Tx) error { return put(tx.Bucket(logsBucket), []byte(log), key, value, page.Fresh) })
+	err := s.use(func(db *bolt.DB) error {
+		return db.Batch(func(tx *bolt.Tx) error { return put(tx.Bucket(logsBucket), []byte(log), key, value, page.Fresh) })
 	})
 	if err != nil {
 		return 0, s.explain("write", err)
@@ -100,7 +156,7 @@ func (s *Store) explain(verb string, err error) error {
 	if err == nil || errors.Is(err, store.ErrConflict) {
 		return err
 	}
-	return fmt.Errorf("cannot %s %s: %w", verb, s.db.Path(), err)
+	return fmt.Errorf("cannot %s %s: %w", verb, s.path, err)
 }
 
 func encode(log string, key []byte, page store.Page) []byte {

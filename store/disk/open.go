@@ -39,7 +39,7 @@ func Open(folder string) (*Store, error) {
 		return nil, fmt.Errorf("%s is damaged, and has been left as it is; put back a copy, or move it away to start afresh: %w", path, err)
 	}
 	if err == nil {
-		db, err = bolt.Open(path, 0o600, &bolt.Options{Timeout: lockWait, FreelistType: bolt.FreelistMapType})
+		db, err = openForWriting(path)
 	}
 	if errors.Is(err, bolterrors.ErrTimeout) {
 		err = errors.New("another process is using it")
@@ -47,10 +47,21 @@ func Open(folder string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %s: %w", path, err)
 	}
-	db.AllocSize = 1 << 20 // bbolt would double a small file, and so find a disk full that is not
-	s := &Store{db}
+	s := &Store{path: path, db: db}
 	_ = s.sweep() // on a full disk it fails, and changes nothing
 	return s, nil
+}
+
+// openForWriting never makes the file: one that has gone must not come back empty.
+func openForWriting(path string) (*bolt.DB, error) {
+	db, err := bolt.Open(path, 0, &bolt.Options{
+		Timeout: lockWait, FreelistType: bolt.FreelistMapType,
+		OpenFile: func(string, int, os.FileMode) (*os.File, error) { return os.OpenFile(path, os.O_RDWR, 0) },
+	})
+	if err == nil {
+		db.AllocSize = 1 << 20 // bbolt would double a small file, and so find a disk full that is not
+	}
+	return db, err
 }
 
 // create puts a finished file in place, so that one which is empty or partial is always damaged.
