@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/link"
+	"github.com/entrain/entrain/internal/stall"
 	"github.com/entrain/entrain/internal/transport"
 	"github.com/entrain/entrain/internal/transport/rtc"
 	"github.com/entrain/entrain/internal/transport/tcp"
@@ -95,17 +97,19 @@ func (s *Server) candidatesFor(visitor ws.Visitor) (candidates []rtc.Candidate) 
 func isPublic(ip netip.Addr) bool { return ip.IsGlobalUnicast() && !ip.IsPrivate() }
 
 // serveHealth goes through the loop, so that a server whose loop is stuck does not pass for healthy.
-func (s *Server) serveHealth(w http.ResponseWriter, _ *http.Request) {
+func (s *Server) serveHealth(w http.ResponseWriter, r *http.Request) {
 	var isSpent bool
 	var fault error
-	err := s.Do(func(now time.Duration, server *sector.Server) {
-		isSpent = server.Stats().Panics >= max(len(s.steward.Scenes()), 1) && len(server.Sectors()) == 0
-		fault = s.steward.Fault(now)
+	ctx, cancel := context.WithTimeout(r.Context(), stall.Limit)
+	defer cancel()
+	err := s.loop.doUnless(ctx.Done(), func(now time.Duration) {
+		isSpent = s.core.Stats().Panics >= max(len(s.steward.Scenes()), 1) && len(s.core.Sectors()) == 0
+		fault = cmp.Or(s.steward.store.watch.Err(), s.steward.Fault(now))
 	})
 	w.Header().Set("Cache-Control", "no-store")
 	switch {
 	case err != nil:
-		http.Error(w, farewell, http.StatusServiceUnavailable)
+		http.Error(w, "the tick loop does not run", http.StatusServiceUnavailable)
 	case isSpent:
 		http.Error(w, "every sector has stopped", http.StatusServiceUnavailable)
 	case fault != nil:

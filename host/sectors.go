@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/identity"
+	"github.com/entrain/entrain/internal/stall"
 	"github.com/entrain/entrain/internal/steward"
 	"github.com/entrain/entrain/internal/transport/address"
 	"github.com/entrain/entrain/internal/wire"
@@ -26,12 +27,17 @@ const (
 	closeLimit = 12 * time.Second
 	// faultPatience is how long it goes on with a store that answers, but fails.
 	faultPatience = time.Second
+	// startLimit is how long Serve waits for any one call to the store.
+	startLimit  = 30 * time.Second
+	resignLimit = time.Second
 )
 
 // stewardship runs a steward's jobs beside the loop.
 type stewardship struct {
 	*steward.Steward
 	id      string
+	store   *watchedStore
+	cluster store.Cluster // nil for a server on its own
 	ctx     context.Context
 	cancel  func()
 	working sync.WaitGroup
@@ -50,12 +56,20 @@ func (s *Server) hireSteward(scenes []*scene.Scene) (err error) {
 		}
 	}
 	config := steward.Config{Store: s.config.Store, Idle: s.config.Idle, RestartChanged: s.config.RestartChanged, Self: self, Met: s.peers.add}
+	k.store = &watchedStore{store: s.config.Store, watch: stall.Watch{Name: "the store", Log: s.config.Log}}
+	if isMember {
+		k.cluster = watchedCluster{k.store, cluster}
+		config.Store = k.cluster
+	} else if config.Store != nil {
+		config.Store = k.store
+	}
 	if k.Steward, err = steward.New(steward.HallOf(s.core), config, scenes); err != nil {
 		return err
 	}
 	k.id, k.hangUp, k.results = self.ID, func() {}, make(chan steward.Result, serverQueue)
 	k.ctx, k.cancel = context.WithCancel(context.Background())
-	if err = k.Begin(k.ctx, s.loop.now); err == nil && isMember {
+	err = k.Begin(context.WithValue(k.ctx, callLimitKey{}, startLimit), s.loop.now)
+	if err == nil && isMember {
 		k.hangUp, err = cluster.Answer(self.ID, func(call []byte) (reply []byte) {
 			_ = s.Do(func(now time.Duration, _ *sector.Server) { reply = k.Answer(now, call) })
 			return reply
@@ -95,8 +109,10 @@ func (s *Server) dismissSteward() {
 	k.hangUp()
 	k.cancel()
 	k.working.Wait()
-	if cluster, ok := s.config.Store.(store.Cluster); ok {
-		_ = cluster.Resign(context.Background(), k.id) // or else the lease runs out
+	if k.cluster != nil {
+		ctx, cancel := context.WithTimeout(context.Background(), resignLimit)
+		defer cancel()
+		_ = k.cluster.Resign(ctx, k.id) // or else the lease runs out
 	}
 }
 
@@ -108,13 +124,22 @@ func (s *Server) Drain(ctx context.Context) error {
 	}
 	for began := time.Now(); ; time.Sleep(10 * time.Millisecond) {
 		var drained bool
-		var unsaved error
-		if err := s.Do(func(time.Duration, *sector.Server) { drained, unsaved = s.steward.Drained(), s.steward.Unsaved() }); err != nil || drained {
+		var fault, unsaved error
+		err := s.Do(func(time.Duration, *sector.Server) {
+			drained, fault, unsaved = s.steward.Drained(), s.steward.Unsaved(), s.steward.AtRisk()
+		})
+		if err != nil || drained {
 			return err
 		}
-		if ctx.Err() != nil || unsaved != nil && !errors.Is(unsaved, store.ErrUnavailable) && time.Since(began) > faultPatience {
-			return cmp.Or(unsaved, context.Cause(ctx))
+		isRefused := fault != nil && !errors.Is(fault, store.ErrUnavailable)
+		if ctx.Err() == nil && (!isRefused || time.Since(began) < faultPatience) {
+			continue
 		}
+		cause := cmp.Or(s.steward.store.watch.Err(), fault, context.Cause(ctx))
+		if unsaved == nil {
+			return fmt.Errorf("every sector is saved, but draining has not finished: %w", cause)
+		}
+		return fmt.Errorf("%w: %w", unsaved, cause)
 	}
 }
 

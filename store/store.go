@@ -56,5 +56,7 @@ var (
 	ErrUnavailable = errors.New("the store does not answer")
 	// ErrElecting is Renew's error when the member is within reach of calls, but the store has no leader.
 	ErrElecting = errors.New("the store is choosing a leader")
+	// ErrFull is a refusal for want of room. From Renew it also says that the member is within reach of calls.
+	ErrFull     = errors.New("the store is full")
 	ErrNoAnswer = errors.New("the member does not answer")
 )

@@ -16,12 +16,16 @@ import (
 	"github.com/entrain/entrain/store/disk"
 )
 
-const maxCopies = 10000
+const (
+	maxCopies   = 10000
+	maxStoreMiB = 1 << 30
+)
 
 // savingFlags say where sectors are kept, and when they run.
 type savingFlags struct {
 	folder, nats, credentials string
 	copies                    int
+	replicas, sizeMiB         int
 }
 
 func addSavingFlags(command *cobra.Command, config *host.ServerConfig) *savingFlags {
@@ -30,6 +34,8 @@ func addSavingFlags(command *cobra.Command, config *host.ServerConfig) *savingFl
 	flags.Var(folderName(&s.folder), "data", "keep the sectors in this folder, so that they outlast the server")
 	flags.Var(checked[string]{&s.nats, "url", parseURLs}, "nats", "join the cluster whose sectors are kept in this NATS; give each node's URL, with commas between")
 	flags.Var(fileName(&s.credentials), "nats-credentials", "a NATS credentials file")
+	flags.Var(wholeNumber(&s.replicas, 1, cluster.MaxReplicas), "nats-replicas", "how many NATS nodes keep each save (default: 3, or 1 if NATS runs alone)")
+	flags.Var(wholeNumber(&s.sizeMiB, 1, maxStoreMiB), "nats-max-mib", "the most that the saves may take in NATS, in MiB (default: no limit, unless the account needs one)")
 	flags.Var(checked[string]{&config.Advertise, "address", parseAddress}, "advertise", "HOST:PORT to which the cluster's other servers send clients (default: an address that it listens on)")
 	flags.Var(duration(&config.Idle, 0, 24*time.Hour), "idle", "put a sector away once it has been empty this long; 0 starts all at once, and keeps them")
 	flags.BoolVar(&config.RestartChanged, "restart-changed", false, "start a sector afresh if its scene is not the one that was saved")
@@ -47,8 +53,8 @@ func parseURLs(text string) (string, error) {
 // check finds flags that do not go together, wherever they were set.
 func (s *savingFlags) check(hosting *hostingFlags) error {
 	switch {
-	case s.nats == "" && (s.credentials != "" || hosting.config.Advertise != ""):
-		return errors.New("--nats-credentials and --advertise need --nats")
+	case s.nats == "" && (s.credentials != "" || s.replicas != 0 || s.sizeMiB != 0 || hosting.config.Advertise != ""):
+		return errors.New("--nats-replicas, --nats-max-mib, --nats-credentials and --advertise need --nats")
 	case s.nats == "":
 		return nil
 	case s.folder != "":
@@ -83,7 +89,7 @@ func (s *savingFlags) open(ctx context.Context, config *host.ServerConfig) (io.C
 		if s.credentials != "" {
 			options = append(options, nats.UserCredentials(s.credentials))
 		}
-		shared, err := cluster.Connect(ctx, s.nats, options...)
+		shared, err := cluster.Config{Replicas: s.replicas, MaxBytes: int64(s.sizeMiB) << 20}.Connect(ctx, s.nats, options...)
 		config.Store = shared
 		return shared, err
 	}

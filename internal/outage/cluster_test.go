@@ -3,12 +3,8 @@
 package outage
 
 import (
-	"fmt"
-	"net"
-	"os/exec"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -22,46 +18,19 @@ import (
 	"github.com/entrain/entrain/store/cluster"
 )
 
-// natsServer prefers one that is installed, since it takes a minute to compile.
-var natsServer = sync.OnceValue(func() string {
-	if path, err := exec.LookPath("nats-server"); err == nil {
-		return path
-	}
-	return output("go", "tool", "-n", "nats-server")
-})
-
-// startNATS returns nodes named by their index, and their URLs.
-func startNATS(t *testing.T, count int) (nodes []*process, urls string) {
-	var routes, clients []string
-	for range count {
-		routes = append(routes, "nats://"+freeAddress())
-	}
-	for i := range count {
-		address := freeAddress()
-		ip, port, _ := net.SplitHostPort(address)
-		args := []string{"--jetstream", "--store_dir", t.TempDir(), "--name", fmt.Sprint(i), "--addr", ip, "--port", port}
-		if count > 1 {
-			args = append(args, "--cluster_name", "entrain", "--cluster", routes[i], "--routes", strings.Join(routes, ","))
-		}
-		node := start(t, natsServer(), args...)
-		await(t, "NATS to start", patience, func() bool { return strings.Contains(node.log(), "Server is ready") })
-		nodes, clients, node.address = append(nodes, node), append(clients, "nats://"+address), address
-	}
-	return nodes, strings.Join(clients, ",")
-}
-
 // town is three NATS nodes, three servers, and a player who came by each to the same sector.
 type town struct {
-	nodes, servers []*process
-	urls           string
-	players        []*player
-	home           *process
+	nodes   []*node
+	servers []*process
+	urls    string
+	players []*player
+	home    *process
 }
 
 func newTown(t *testing.T) *town {
 	t.Parallel()
 	w := &town{}
-	w.nodes, w.urls = startNATS(t, 3)
+	w.nodes, w.urls = startNATS(t, 3, natsSettings{})
 	for range 3 {
 		w.servers = append(w.servers, serve(t, pen, "--nats", w.urls))
 	}
@@ -159,7 +128,7 @@ func TestKillANATSNode(t *testing.T) {
 
 func TestOneNATSNodeIsAStore(t *testing.T) {
 	t.Parallel()
-	_, url := startNATS(t, 1)
+	_, url := startNATS(t, 1, natsSettings{})
 	logs := must(cluster.Connect(t.Context(), url))
 	defer logs.Close()
 	storetest.Logs(t, logs)

@@ -34,7 +34,7 @@ func TestEveryStreamThatAReleaseWroteStillOpens(t *testing.T) {
 		if err := json.Unmarshal(must(os.ReadFile(path)), &fixture); err != nil {
 			t.Fatal(err)
 		}
-		_, url := startNATS(t, 1)
+		_, url := startNATS(t, 1, natsSettings{})
 		conn := must(nats.Connect(url))
 		t.Cleanup(conn.Close)
 		js := must(jetstream.New(conn))

@@ -60,6 +60,15 @@ func output(name string, args ...string) string {
 	return strings.TrimSpace(string(must(command.Output())))
 }
 
+// lacks skips a test for want of a tool, or fails it in CI.
+func lacks(t *testing.T, tool string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatal("this test needs ", tool)
+	}
+	t.Skip("this test needs ", tool)
+}
+
 // await returns how long it took.
 func await(t testing.TB, what string, limit time.Duration, done func() bool) time.Duration {
 	t.Helper()
@@ -104,6 +113,20 @@ func start(t testing.TB, name string, args ...string) *process {
 }
 
 func (p *process) log() string { return string(must(os.ReadFile(p.logFile))) }
+
+func (p *process) awaitLog(t testing.TB, words string) time.Duration {
+	t.Helper()
+	return await(t, "the log to say "+words, patience, func() bool { return strings.Contains(p.log(), words) }).Round(10 * time.Millisecond)
+}
+
+func (p *process) awaitHealth(t testing.TB, status int) time.Duration {
+	t.Helper()
+	return await(t, fmt.Sprint("/healthz to answer ", status), patience, func() bool {
+		response := must(http.Get("http://" + p.address + "/healthz"))
+		defer response.Body.Close()
+		return response.StatusCode == status
+	}).Round(10 * time.Millisecond)
+}
 
 func (p *process) signal(s syscall.Signal) { _ = p.Process.Signal(s) }
 

@@ -28,6 +28,7 @@ type cloud struct {
 	flakiness     float64 // the share of calls that are lost, and of answers
 	electingUntil time.Duration
 	full          bool
+	leasesFull    bool
 	// onAppend sees each append before it happens, and after.
 	onAppend func(by *server, log string, page store.Page, done bool)
 }
@@ -90,6 +91,9 @@ type clustered struct{ *cloud }
 
 func (c clustered) Renew(ctx context.Context, member string, note []byte) error {
 	_, err := roundTrip(ctx, c.cloud, func() (any, error) {
+		if c.leasesFull {
+			return nil, store.ErrFull
+		}
 		c.leases[member] = lease{note, c.world.now + store.LeaseTime}
 		return nil, nil
 	})

@@ -41,19 +41,23 @@ func (m Member) load() (load int) {
 // lease is the server's right to run the sectors whose logs name it.
 //
 // Another takes a sector over only if its owner has no lease and answers no call. So the owner may also go on
-// through an election, in which no lease can be renewed, for as long as it stays within reach of calls.
+// through an election or with a full store, when no lease can be renewed, for as long as it stays within reach of calls.
 // Whatever becomes of this reckoning, the log's revision lets only one of them save.
 type lease struct {
 	until   time.Duration // 0 while there is none
-	renewed time.Duration // when the last renewal that succeeded was asked for
+	renewed time.Duration // when the last renewal that the store's leader answered was asked for
 	lapses  int
+	fault   error // of the last renewal
 	renewal chore
+
+	isRefused bool // since the last renewal that succeeded
 }
 
 // note takes the outcome of a renewal.
 func (l *lease) note(asked time.Duration, err error) {
+	l.fault = err
 	switch {
-	case err == nil:
+	case err == nil || errors.Is(err, store.ErrFull):
 		l.until, l.renewed = asked+trusted, asked
 	case errors.Is(err, store.ErrElecting) && l.until != 0 && asked-l.renewed < longestElection:
 		l.until = asked + trusted
@@ -62,15 +66,16 @@ func (l *lease) note(asked time.Duration, err error) {
 
 func (s *Steward) mayServe(now time.Duration) bool { return s.cluster == nil || now < s.lease.until }
 
-// Check drops every sector if the lease has run out. It must come before the server does anything at a new time.
+// Check stops every sector if the lease has run out. It must come before the server does anything at a new time.
 func (s *Steward) Check(now time.Duration) {
 	if s.lease.until == 0 || s.mayServe(now) {
 		return
 	}
 	s.lease.until, s.lease.lapses = 0, s.lease.lapses+1
-	s.hall.Warn("", errors.New("the server's lease has run out; it serves nothing until it has another"))
+	cause := cmp.Or(s.lease.fault, errors.New("the server was paused, or its renewal has had no answer"))
+	s.hall.Warn("", fmt.Errorf("the server's lease has run out; it serves nothing until it has another: %w", cause))
 	for _, sl := range s.slots {
-		sl.drop("the server's lease ran out")
+		s.suspend(sl, "the server's lease ran out")
 	}
 }
 
@@ -94,7 +99,7 @@ func (s *Steward) keepLease(now time.Duration) {
 		s.lease.renewal.next = now + renewEvery
 		s.begin(&s.lease.renewal, func(ctx context.Context) Result {
 			err := s.cluster.Renew(ctx, self.ID, encode(self))
-			return func(time.Duration) { s.lease.note(now, err) }
+			return func(answered time.Duration) { s.noteRenewal(now, answered, err) }
 		})
 	}
 	if s.survey.ready(now) {
@@ -102,11 +107,27 @@ func (s *Steward) keepLease(now time.Duration) {
 		s.begin(&s.survey, func(ctx context.Context) Result {
 			members, err := s.others(ctx)
 			return func(time.Duration) {
-				if err == nil {
+				if err == nil && !errors.Is(s.lease.fault, store.ErrFull) { // a full store forgets members that are well
 					s.meet(members)
 				}
 			}
 		})
+	}
+}
+
+// noteRenewal tells the operator when renewals begin to be refused, and when they work again.
+func (s *Steward) noteRenewal(asked, now time.Duration, err error) {
+	isRefused := err != nil && !errors.Is(err, store.ErrUnavailable)
+	switch {
+	case isRefused && !s.lease.isRefused:
+		s.hall.Warn("", fmt.Errorf("the server's lease cannot be renewed: %w", err))
+	case err == nil && (s.lease.isRefused || s.lease.until == 0):
+		s.hall.Warn("", errors.New("the server has a lease again"))
+	}
+	s.lease.isRefused = err != nil && (isRefused || s.lease.isRefused)
+	s.lease.note(asked, err)
+	if errors.Is(err, store.ErrUnavailable) {
+		s.waitForOwners(now)
 	}
 }
 

@@ -1,7 +1,6 @@
 package steward
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,7 +31,10 @@ type run struct {
 	last     *save.Page // set once the sector is closed
 	writing  chore
 	cutAt    time.Duration
-	fault    error // of the last attempt
+	fault    error         // of the last attempt
+	failedAt time.Duration // when the attempts began to fail
+	// inDoubt says that the log may not end as this run left it, so that the last page needs [Steward.reclaim].
+	inDoubt bool
 
 	// These are as of the last page written.
 	through physics.Tick
@@ -105,6 +107,10 @@ func (sl *slot) drop(reason string) {
 // write tries the same page until it is known to be written, unless the last has made it needless.
 func (s *Steward) write(sl *slot) {
 	r, name := sl.run, sl.scene.Name
+	if r.inDoubt {
+		s.reclaim(sl)
+		return
+	}
 	page, owner, revision := r.page, r.owner, r.revision
 	if r.last != nil {
 		page, owner = r.last, ""
@@ -114,15 +120,12 @@ func (s *Steward) write(sl *slot) {
 		return func(now time.Duration) {
 			switch {
 			case sl.run != r:
-			case errors.Is(err, store.ErrConflict):
-				sl.drop("another server has taken it over")
+			case errors.Is(err, errTakenOver) || errors.Is(err, errLogLost):
+				s.suspend(sl, err.Error())
 			case err != nil:
-				if r.fault == nil {
-					s.hall.Warn(name, fmt.Errorf("saving has failed, and is being tried again: %w", err))
-				}
-				r.fault, r.writing.next = err, now+retryDelay
+				s.failed(now, sl, err)
 			case page == r.last:
-				sl.run, s.due, s.lease.renewal.next = nil, now, 0
+				s.finished(now, sl)
 			default:
 				s.written(sl, page, revision)
 			}
@@ -130,29 +133,77 @@ func (s *Steward) write(sl *slot) {
 	})
 }
 
-func (s *Steward) written(sl *slot, page *save.Page, revision uint64) {
+// failed tells the operator of the first failure, and of the first that is more than a short silence.
+// That one stays the run's fault through later silences: a full store may well stop answering.
+func (s *Steward) failed(now time.Duration, sl *slot, err error) {
 	r := sl.run
-	if r.fault != nil {
+	r.writing.next = now + retryDelay
+	if r.fault == nil {
+		r.failedAt = now
+	}
+	if errors.Is(err, store.ErrUnavailable) && now-r.failedAt > longestElection {
+		err = fmt.Errorf("for over %v, %v", longestElection, err) //nolint:errorlint // it no longer counts as a short silence
+	}
+	wasSilence, isSilence := errors.Is(r.fault, store.ErrUnavailable), errors.Is(err, store.ErrUnavailable)
+	if r.fault == nil || wasSilence && !isSilence {
+		s.hall.Warn(sl.scene.Name, fmt.Errorf("saving has failed, and is being tried again: %w", err))
+	}
+	if r.fault == nil || wasSilence || !isSilence {
+		r.fault = err
+	}
+}
+
+func (s *Steward) succeeded(sl *slot) {
+	if sl.run.fault != nil {
 		s.hall.Warn(sl.scene.Name, errors.New("saving works again"))
 	}
-	r.page, r.fault, r.revision, r.through, r.saved = nil, nil, revision, page.Through, page.Ledger
+	sl.run.fault = nil
+}
+
+func (s *Steward) written(sl *slot, page *save.Page, revision uint64) {
+	s.succeeded(sl)
+	r := sl.run
+	r.page, r.revision, r.through, r.saved = nil, revision, page.Through, page.Ledger
 	if sl.open() {
 		r.room.Saved(page.Through)
 	}
 }
 
-// append tells an earlier attempt of the same run, whose answer was lost, from another writer.
+// finished ends a run that has nothing more to write.
+func (s *Steward) finished(now time.Duration, sl *slot) {
+	s.succeeded(sl)
+	sl.run, s.due, s.lease.renewal.next = nil, now, 0
+}
+
+// The ways in which a log can differ from what its run last wrote.
+var (
+	errTakenOver = errors.New("another server has taken it over")
+	errLogLost   = errors.New("the store has lost what was saved of it")
+)
+
+// append tells an earlier attempt of the same run, whose answer was lost, from another writer and from a store that has lost pages.
 func (s *Steward) append(ctx context.Context, log, run string, revision uint64, page store.Page) (uint64, error) {
-	revision, err := s.store.Append(ctx, log, revision, page)
+	next, err := s.store.Append(ctx, log, revision, page)
 	if !errors.Is(err, store.ErrConflict) {
-		return revision, err
+		return next, err
 	}
 	tail, err := s.store.Tail(ctx, log)
-	if err != nil || tail.Owner != run {
-		return 0, cmp.Or(err, store.ErrConflict)
+	switch {
+	case err != nil:
+		return 0, err
+	case tail.Revision < revision:
+		return 0, errLogLost
+	case tail.Owner != run:
+		return 0, errTakenOver
 	}
-	if revision, err = s.store.Append(ctx, log, tail.Revision, page); errors.Is(err, store.ErrConflict) {
-		err = store.ErrUnavailable // the next attempt finds out who that was
+	next, err = s.store.Append(ctx, log, tail.Revision, page)
+	return next, retryConflict(err)
+}
+
+// retryConflict leaves it to the next attempt to find out who else has written.
+func retryConflict(err error) error {
+	if errors.Is(err, store.ErrConflict) {
+		return store.ErrUnavailable
 	}
-	return revision, err
+	return err
 }

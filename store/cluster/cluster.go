@@ -2,139 +2,173 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"strconv"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
-
-	"github.com/entrain/entrain/internal/formats"
-	"github.com/entrain/entrain/store"
 )
 
 const (
 	streamName, logPrefix  = "ENTRAIN_SECTORS", "entrain.log."
 	bucketName, callPrefix = "entrain_members", "entrain.call."
-	formatKey              = "entrain.format"
 
 	// patience is how long one request waits. One that a dead leader has swallowed is never answered.
 	patience = time.Second
-	// setUpTime allows for NATS nodes that have only just started.
-	setUpTime = 30 * time.Second
+	// retryDelay is the time between two tries to connect, or to set NATS up.
+	retryDelay = 200 * time.Millisecond
 )
 
-var errForeign = errors.New("the stream " + streamName + " has been left as it is")
+// MaxReplicas is the most that JetStream allows.
+const MaxReplicas = 5
+
+// Config says how NATS keeps the sectors. A field that is set also changes a store that exists, and one that is zero leaves it as it is.
+type Config struct {
+	// Replicas is how many nodes keep each save and lease. A new store has 3, or 1 if NATS or the account allows no more.
+	Replicas int
+	// MaxBytes limits the size of the saves on each node. A new store has no limit, unless the account
+	// requires one. It is then 1 GiB, halved until NATS accepts it.
+	MaxBytes int64
+}
 
 // Store is a connection to NATS. It implements [store.Cluster].
 type Store struct {
-	conn    *nats.Conn
+	config  Config
+	urls    string
+	options []nats.Option
+
+	current atomic.Pointer[connection]
+	cause   atomic.Pointer[error] // why NATS cannot be used, as far as is known
+
+	leaderless atomic.Pointer[time.Time] // since when NATS has been within reach, and renewed no lease
+
+	broken    chan struct{} // asks for a repair
+	stop      context.CancelFunc
+	repairing sync.WaitGroup
+
+	mutex     sync.Mutex
+	answerers map[string]*answerer // by member
+}
+
+// connection does not change once it is a store's. Its handles hold only names, so they outlast a stream that is made again.
+type connection struct {
+	*nats.Conn
 	js      jetstream.JetStream
 	logs    jetstream.Stream
 	members jetstream.KeyValue
 }
 
-// Connect joins the NATS at one or more URLs, parted by commas, and sets it up if no server has yet.
-// Options bring credentials and certificates. A lost connection is made again, to any node.
+// Connect is [Config.Connect] with the defaults.
 func Connect(ctx context.Context, urls string, options ...nats.Option) (*Store, error) {
-	conn, err := nats.Connect(urls, append([]nats.Option{
-		nats.Name("entrain"), nats.MaxReconnects(-1), nats.ReconnectWait(200 * time.Millisecond), nats.Timeout(patience),
+	return Config{}.Connect(ctx, urls, options...)
+}
+
+// Connect joins the NATS at one or more URLs, parted by commas, and sets it up if no server has yet.
+// Options bring credentials and certificates. A connection that is lost or refused later is made again, to any node.
+func (c Config) Connect(ctx context.Context, urls string, options ...nats.Option) (*Store, error) {
+	switch {
+	case c.Replicas < 0 || c.Replicas > MaxReplicas:
+		return nil, fmt.Errorf("the number of replicas is %d; it can be from 1 to %d, or 0 for the default", c.Replicas, MaxReplicas)
+	case c.MaxBytes < 0:
+		return nil, fmt.Errorf("the limit on the store's size is %d bytes; it cannot be negative", c.MaxBytes)
+	}
+	s := &Store{config: c, urls: urls, broken: make(chan struct{}, 1), answerers: map[string]*answerer{}}
+	noteCause := func(_ *nats.Conn, err error) { s.setCause(err) }
+	s.options = append([]nats.Option{
+		nats.Name("entrain"), nats.MaxReconnects(-1), nats.ReconnectWait(retryDelay), nats.Timeout(patience),
 		nats.PingInterval(500 * time.Millisecond), nats.MaxPingsOutstanding(3),
-		nats.ReconnectBufSize(-1), // a write that waited for a connection would land long after it was given up
-	}, options...)...)
+		nats.ReconnectBufSize(-1),   // a write that waited for a connection would land long after it was given up
+		nats.IgnoreAuthErrorAbort(), // or else the second refusal of the login closes the connection
+		nats.ReconnectErrHandler(noteCause),
+		nats.ErrorHandler(func(conn *nats.Conn, _ *nats.Subscription, err error) { noteCause(conn, err) }),
+	}, options...)
+	conn, err := s.dial(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("cannot connect to NATS: %w", err)
+		return nil, err
 	}
-	s := &Store{conn: conn}
-	if s.js, err = jetstream.New(conn); err == nil {
-		err = s.setUp(ctx)
-	}
-	if err != nil {
-		defer conn.Close()
-		return nil, fmt.Errorf("cannot use the NATS at %s: %w", conn.ConnectedUrlRedacted(), err)
-	}
+	s.current.Store(conn)
+	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+	s.repairing.Go(func() { s.keepRepaired(ctx) })
 	return s, nil
 }
 
 // Close ends the connection.
 func (s *Store) Close() error {
-	s.conn.Close()
+	s.stop()
+	s.repairing.Wait()
+	s.current.Load().Close()
 	return nil
 }
 
-func (s *Store) setUp(ctx context.Context) error {
-	if enabled, _ := s.conn.ConnectedServerJetStream(); !enabled {
-		if _, err := s.js.AccountInfo(ctx); errors.Is(err, jetstream.ErrJetStreamNotEnabled) {
-			return errors.New("it runs without JetStream; start it with --jetstream")
-		}
+func (s *Store) dial(ctx context.Context) (*connection, error) {
+	conn, err := nats.Connect(s.urls, s.options...)
+	if err != nil {
+		return nil, fmt.Errorf("cannot connect to NATS: %w", err)
 	}
-	for end := time.Now().Add(setUpTime); ; time.Sleep(200 * time.Millisecond) {
-		err := s.find(ctx)
-		if !errors.Is(explain(err), store.ErrUnavailable) && !hasCode(err, noPeers) || ctx.Err() != nil || time.Now().After(end) {
-			return err
+	c := &connection{Conn: conn}
+	c.js, err = jetstream.New(conn)
+	if err == nil {
+		err = c.setUp(ctx, s.config)
+	}
+	if err != nil {
+		defer conn.Close()
+		return nil, fmt.Errorf("cannot use the NATS at %s: %w", conn.ConnectedUrlRedacted(), err)
+	}
+	return c, nil
+}
+
+// keepRepaired mends what the client library does not, each time that a request has found something missing.
+func (s *Store) keepRepaired(ctx context.Context) {
+	for {
+		select {
+		case <-s.broken:
+		case <-ctx.Done():
+			return
 		}
+		err := s.repair(ctx)
+		if err != nil && !isTemporary(err) {
+			s.setCause(err)
+		}
+		time.Sleep(retryDelay)
 	}
 }
 
-func (s *Store) find(ctx context.Context) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, 3*patience)
-	defer cancel()
-	replicas := 3
-	if s.conn.ConnectedClusterName() == "" {
-		replicas = 1
+func (s *Store) repair(ctx context.Context) error {
+	old := *s.current.Load()
+	if !old.IsClosed() {
+		return old.open(ctx, s.config)
 	}
-	if s.logs, err = s.js.Stream(ctx, streamName); errors.Is(err, jetstream.ErrStreamNotFound) {
-		s.logs, err = s.js.CreateStream(ctx, jetstream.StreamConfig{ // with no direct reads, so the leader answers them all
-			Name: streamName, Subjects: []string{logPrefix + "*"}, Replicas: replicas, Discard: jetstream.DiscardNew,
-			Metadata: map[string]string{formatKey: strconv.Itoa(formats.ClusterStore)},
-		})
-	}
+	// The library closes a connection for good after any error from NATS that it does not know.
+	conn, err := s.dial(ctx)
 	if err != nil {
 		return err
 	}
-	switch found, _ := strconv.Atoi(s.logs.CachedInfo().Config.Metadata[formatKey]); {
-	case found > formats.ClusterStore:
-		return fmt.Errorf("%w: %w", errForeign, formats.Check(found, formats.ClusterStore))
-	case found < 1:
-		return fmt.Errorf("%w: it is not a store of sectors", errForeign)
-	}
-	if s.members, err = s.js.KeyValue(ctx, bucketName); errors.Is(err, jetstream.ErrBucketNotFound) {
-		// The time to live is the bucket's: renewing a key that has its own would silently remove it.
-		s.members, err = s.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: bucketName, TTL: store.LeaseTime, Replicas: replicas})
-	}
-	return err
+	return s.adopt(conn)
 }
 
-// Codes of JetStream's errors that the library does not name.
-const (
-	noPeers               jetstream.ErrorCode = 10005
-	wrongSequenceInFlight jetstream.ErrorCode = 10164
-)
+func (s *Store) setCause(err error) { s.cause.Store(&err) }
 
-func hasCode(err error, code jetstream.ErrorCode) bool {
-	refusal, ok := errors.AsType[*jetstream.APIError](err)
-	return ok && refusal.ErrorCode == code
-}
-
-// explain sorts an error into those of package store. What is not a considered refusal may pass.
-func explain(err error) error {
-	const busy, offline = 10008, 10118
-	_, refused := errors.AsType[*jetstream.APIError](err)
-	switch {
-	case err == nil:
-		return nil
-	case hasCode(err, jetstream.JSErrCodeStreamWrongLastSequence) || hasCode(err, wrongSequenceInFlight):
-		return store.ErrConflict
-	case refused && !hasCode(err, busy) && !hasCode(err, offline) || errors.Is(err, errForeign):
-		return err
-	}
-	return fmt.Errorf("%w: %w", store.ErrUnavailable, err)
-}
-
-// ask makes one request.
-func ask[T any](ctx context.Context, request func(context.Context) (T, error)) (T, error) {
+// ask makes one request. Its error is one of package store's, if any of those fits.
+func ask[T any](ctx context.Context, s *Store, request func(context.Context, *connection) (T, error)) (T, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	return request(ctx)
+	conn := s.current.Load()
+	value, err := request(ctx, conn)
+	if err == nil {
+		s.cause.Store(nil)
+		return value, nil
+	}
+	if isMissing(err) || conn.IsClosed() {
+		select {
+		case s.broken <- struct{}{}:
+		default:
+		}
+	}
+	cause := s.cause.Load()
+	if cause != nil && isTemporary(err) {
+		return value, fmt.Errorf("%w (%v)", explain(err), *cause) //nolint:errorlint // the cause is not this request's error
+	}
+	return value, explain(err)
 }

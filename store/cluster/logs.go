@@ -27,14 +27,14 @@ func subject(log string) string { return logPrefix + base64.RawURLEncoding.Encod
 
 // Tail implements [store.Store].
 func (s *Store) Tail(ctx context.Context, log string) (store.Tail, error) {
-	last, err := ask(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
-		return s.logs.GetLastMsgForSubject(ctx, subject(log))
+	last, err := ask(ctx, s, func(ctx context.Context, c *connection) (*jetstream.RawStreamMsg, error) {
+		return c.logs.GetLastMsgForSubject(ctx, subject(log))
 	})
 	switch {
 	case errors.Is(err, jetstream.ErrMsgNotFound):
 		return store.Tail{}, nil
 	case err != nil:
-		return store.Tail{}, explain(err)
+		return store.Tail{}, err
 	}
 	return store.Tail{Revision: last.Sequence, Owner: last.Header.Get(ownerHeader)}, nil
 }
@@ -44,13 +44,13 @@ func (s *Store) Read(ctx context.Context, log string) (pages [][]byte, err error
 	var page []byte
 	kind := "" // of the page under way
 	for next := uint64(1); ; {
-		part, err := ask(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
-			return s.logs.GetMsg(ctx, next, jetstream.WithGetMsgSubject(subject(log)))
+		part, err := ask(ctx, s, func(ctx context.Context, c *connection) (*jetstream.RawStreamMsg, error) {
+			return c.logs.GetMsg(ctx, next, jetstream.WithGetMsgSubject(subject(log)))
 		})
 		if errors.Is(err, jetstream.ErrMsgNotFound) {
 			return pages, nil
 		} else if err != nil {
-			return nil, explain(err)
+			return nil, err
 		}
 		if first := part.Header.Get(firstHeader); first != "" {
 			page, kind = nil, first
@@ -67,33 +67,66 @@ func (s *Store) Read(ctx context.Context, log string) (pages [][]byte, err error
 
 // Append implements [store.Store].
 func (s *Store) Append(ctx context.Context, log string, revision uint64, page store.Page) (uint64, error) {
-	parts := slices.Collect(slices.Chunk(page.Data, min(maxPart, max(int(s.conn.MaxPayload())-headerRoom, headerRoom))))
-	if len(parts) == 0 {
-		parts = [][]byte{nil}
+	parts, err := s.split(ctx, log, page)
+	if err != nil {
+		return 0, err
 	}
-	var start uint64
-	for i, data := range parts {
-		part := &nats.Msg{Subject: subject(log), Data: data, Header: nats.Header{ownerHeader: {page.Owner}}}
-		if i == 0 {
-			part.Header.Set(firstHeader, map[bool]string{true: "fresh", false: "more"}[page.Fresh])
-		}
-		if i == len(parts)-1 {
-			part.Header.Set(lastHeader, "yes")
-		}
-		ack, err := ask(ctx, func(ctx context.Context) (*jetstream.PubAck, error) {
-			return s.js.PublishMsg(ctx, part, jetstream.WithExpectLastSequencePerSubject(revision), jetstream.WithRetryAttempts(0))
+	var written []uint64
+	for _, part := range parts {
+		ack, err := ask(ctx, s, func(ctx context.Context, c *connection) (*jetstream.PubAck, error) {
+			return c.js.PublishMsg(ctx, part, jetstream.WithExpectLastSequencePerSubject(revision), jetstream.WithRetryAttempts(0))
 		})
+		if errors.Is(err, store.ErrFull) {
+			s.remove(ctx, written)
+		}
 		if err != nil {
-			return 0, explain(err)
+			return 0, err
 		}
-		if revision = ack.Sequence; i == 0 {
-			start = revision
-		}
+		revision = ack.Sequence
+		written = append(written, revision)
 	}
 	if page.Fresh { // if this fails, the next fresh page makes up for it
-		_, _ = ask(ctx, func(ctx context.Context) (any, error) {
-			return nil, s.logs.Purge(ctx, jetstream.WithPurgeSubject(subject(log)), jetstream.WithPurgeSequence(start))
+		_, _ = ask(ctx, s, func(ctx context.Context, c *connection) (any, error) {
+			return nil, c.logs.Purge(ctx, jetstream.WithPurgeSubject(subject(log)), jetstream.WithPurgeSequence(written[0]))
 		})
 	}
 	return revision, nil
+}
+
+// split makes a page into messages.
+func (s *Store) split(ctx context.Context, log string, page store.Page) (parts []*nats.Msg, err error) {
+	size := min(maxPart, max(int(s.current.Load().MaxPayload())-headerRoom, headerRoom))
+	chunks := slices.Collect(slices.Chunk(page.Data, size))
+	if len(chunks) == 0 {
+		chunks = [][]byte{nil}
+	}
+	// A page that gives the log up does so with its last part, so that a writer who is cut short may try again.
+	owner := page.Owner
+	if owner == "" && len(chunks) > 1 {
+		tail, err := s.Tail(ctx, log)
+		if err != nil {
+			return nil, err
+		}
+		owner = tail.Owner
+	}
+	for _, data := range chunks {
+		parts = append(parts, &nats.Msg{Subject: subject(log), Data: data, Header: nats.Header{ownerHeader: {owner}}})
+	}
+	first, last := parts[0].Header, parts[len(parts)-1].Header
+	first.Set(firstHeader, "more")
+	if page.Fresh {
+		first.Set(firstHeader, "fresh")
+	}
+	last.Set(ownerHeader, page.Owner)
+	last.Set(lastHeader, "yes")
+	return parts, nil
+}
+
+// remove deletes the parts of a page that did not fit, so that they leave the room to pages that do.
+func (s *Store) remove(ctx context.Context, sequences []uint64) {
+	for _, sequence := range slices.Backward(sequences) {
+		_, _ = ask(ctx, s, func(ctx context.Context, c *connection) (any, error) { // Read passes over any that stay
+			return nil, c.logs.DeleteMsg(ctx, sequence)
+		})
+	}
 }
