@@ -9,12 +9,13 @@ import (
 	"github.com/entrain/entrain/internal/wire"
 )
 
-// stamps digest, once for all clients, the facts that go with each moving thing.
+// stamps digest, once for all clients, the facts that go with each thing.
 // While their sum over a client's interest stays the same, it lacks none of them.
 type stamps struct {
 	version uint64 // of the ledger
 	byThing map[uint64]uint64
-	removed uint64 // of the scene's static bodies that are gone
+	statics []int32 // the static bodies that have facts, as indices into the census
+	removed uint64  // of the scene's static bodies that are gone
 }
 
 func stamp(topic wire.Topic, id, version uint64) uint64 {
@@ -53,16 +54,26 @@ func (s *stamps) take(c *census, l *ledger, match *sim.Match) {
 			s.byThing[uint64(seat.Body)] += stamp(wire.PlayerState, uint64(seat.Player), f.version)
 		}
 	}
+	s.statics = s.statics[:0]
+	for i := range c.things {
+		if t := &c.things[i]; isFixture(t) && s.byThing[t.ID] != 0 {
+			s.statics = append(s.statics, int32(i))
+		}
+	}
 }
 
-func (s *Source) sumOfStamps(interest []uint64) uint64 {
+// currentStamps returns those of the last update.
+func (s *Source) currentStamps() *stamps {
 	stamps := &s.ledger.stamps
 	if stamps.version != s.ledger.version {
 		stamps.take(&s.census, &s.ledger, s.Match())
 	}
-	sum := stamps.removed
-	for _, id := range interest {
-		sum += stamps.byThing[id]
+	return stamps
+}
+
+func (s *stamps) sum(things []uint64) (sum uint64) {
+	for _, id := range things {
+		sum += s.byThing[id]
 	}
 	return sum
 }

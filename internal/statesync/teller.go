@@ -14,7 +14,8 @@ import (
 type teller struct {
 	nearby, public told
 	publicVersion  uint64
-	nearbySum      uint64 // of stamps; 0 if the set must be rebuilt
+	nearbySum      uint64   // of stamps; 0 if the set must be rebuilt
+	statics        []uint64 // as findStatics last left them
 	updateRate     int
 	untold         []happening
 	news           wire.Facts
@@ -99,9 +100,10 @@ func (d *downlink) tell() {
 }
 
 func (d *downlink) tellNearby() {
-	c, match := &d.source.census, d.source.Match()
+	c, stamps := &d.source.census, d.source.currentStamps()
+	d.findStatics(stamps)
 	// Whether a new fixture is told depends on where the client looks, which no stamp covers.
-	sum := d.source.sumOfStamps(d.sender.Interest())
+	sum := stamps.removed + stamps.sum(d.sender.Interest()) + stamps.sum(d.statics)
 	if sum == d.nearbySum && sum != 0 && len(c.newFixtures)+len(d.news.Facts) == 0 {
 		return
 	}
@@ -122,7 +124,7 @@ func (d *downlink) tellNearby() {
 		}
 	}
 	for _, id := range d.sender.Interest() {
-		if d.source.ledger.stamps.byThing[id] == 0 {
+		if stamps.byThing[id] == 0 {
 			continue // no fact goes with it
 		}
 		if i, ok := c.find(id); ok && !c.things[i].InBase {
@@ -131,11 +133,10 @@ func (d *downlink) tellNearby() {
 		for _, joint := range c.joints[id] {
 			d.tellDefinition(wire.Fixture, &c.things[joint])
 		}
-		d.tellFact(&d.nearby, wire.Key{Topic: wire.BodyState, ID: id})
-		if seat, ok := match.Seat(physics.BodyID(id)); ok {
-			d.tellFact(&d.nearby, wire.Key{Topic: wire.PlayerState, ID: uint64(seat.Player)})
-		}
-		d.tellFact(&d.nearby, wire.Key{Topic: wire.Control, ID: id})
+		d.tellGameState(id)
+	}
+	for _, id := range d.statics {
+		d.tellGameState(id)
 	}
 	// A player's state passes between the two sets as they gain and lose bodies, and is not gone then.
 	d.news.Facts = slices.DeleteFunc(d.nearby.sweep(d.news.Facts), func(f wire.Fact) bool {
@@ -143,6 +144,27 @@ func (d *downlink) tellNearby() {
 		_, public := d.public.versions[f.Key]
 		return f.Gone && (nearby || public)
 	})
+}
+
+// findStatics lists the static bodies in the client's regions that have game state. No update names them.
+func (d *downlink) findStatics(stamps *stamps) {
+	d.statics = d.statics[:0]
+	for _, i := range stamps.statics {
+		t := &d.source.census.things[i]
+		_, known := d.nearby.versions[wire.Key{Topic: wire.BodyState, ID: t.ID}]
+		if d.watches(t, known) {
+			d.statics = append(d.statics, t.ID)
+		}
+	}
+}
+
+// tellGameState tells of a body's state, who controls it, and that player's state.
+func (d *downlink) tellGameState(body uint64) {
+	d.tellFact(&d.nearby, wire.Key{Topic: wire.BodyState, ID: body})
+	if seat, ok := d.source.Match().Seat(physics.BodyID(body)); ok {
+		d.tellFact(&d.nearby, wire.Key{Topic: wire.PlayerState, ID: uint64(seat.Player)})
+	}
+	d.tellFact(&d.nearby, wire.Key{Topic: wire.Control, ID: body})
 }
 
 // watches reports whether a thing is in one of the client's regions, which grow a little for what it knows already.

@@ -48,9 +48,7 @@ func countTicks(m *game.Match) error {
 		playerTicks.Set(m, p.ID, tick)
 	}
 	for body := range w.Bodies() {
-		if body.Motion != physics.Static {
-			bodyTicks.Set(m, body.ID, tick)
-		}
+		bodyTicks.Set(m, body.ID, tick)
 	}
 	for p := range m.Joined() {
 		ball, err := w.Add(physics.BodyDef{Shape: shape.Sphere(0.5), Position: vec.XYZ(-2*float32(p.ID), 0.5, 0)})
@@ -126,7 +124,7 @@ func TestCompareFindsEachPlantedFault(t *testing.T) {
 			`^<nil>$`:                            func(node) {},
 			`state shared as 0,`:                 func(n node) { discard(n, sim.Shared) },
 			`state player of player 1 as 0,`:     func(n node) { discard(n, sim.PerPlayer) },
-			`state body of body 2 as 0,`:         func(n node) { discard(n, sim.PerBody) },
+			`state body of body 1 as 0,`:         func(n node) { discard(n, sim.PerBody) },
 			`state moves of body \d+ as 0,`:      func(n node) { moveTicks.Set(n.Match(), n.Controls()[0].Body, 0) },
 			`state secret, which is not for it`:  func(n node) { secretTicks.Set(n.Match(), 1) },
 			`state body of body 3, which is not`: func(n node) { setRow(n, farCrate) },
@@ -231,5 +229,20 @@ func TestASimulatingClientFollowsSoftBodies(t *testing.T) {
 			r.must(r.Sector.Match().World().ApplySoftImpulse(soft.ID, vec.XYZ(0.5, 0, 0)))
 		}
 		r.converge()
+	}, stateModes...)
+}
+
+func TestAStaticBodysStateReachesThoseNearIt(t *testing.T) {
+	inEachMode(t, func(t *testing.T, sc *scene.Scene) {
+		for radius, seesFar := range map[float32]bool{0: true, 10: false} {
+			sc = countersIn(sc.Mode)
+			sc.Updates.InterestRadius = radius
+			r := newRig(t, sc)
+			n := r.join(roundTrip(20 * ms))
+			r.converge()
+			if near, far := bodyTicks.Get(n.Match(), ground), bodyTicks.Get(n.Match(), farPost); near == 0 || (far != 0) != seesFar {
+				t.Errorf("radius %v: the ground has %d, and the far post %d", radius, near, far)
+			}
+		}
 	}, stateModes...)
 }
