@@ -32,9 +32,6 @@ func (s *Sector) openBooks(saved *passage.Ledger) {
 		p.sender.Player = place.Player
 		s.players = append(s.players, p)
 	}
-	if entry, needed := s.keeper.Match().Reopened(); needed {
-		s.announce(entry)
-	}
 }
 
 // noteLedger follows each change to the ledger, and the entry that goes with it.

@@ -66,6 +66,7 @@ func runOutposts(m *game.Match) (err error) {
 		crate, _ := w.Find(fmt.Sprint("crate", x))
 		wall := need(fmt.Sprint("wall", x), physics.BodyDef{Motion: physics.Static, Shape: shape.Sphere(1), Position: vec.XYZ(x, 0, -4)})
 		ages.Set(m, crate, int32(w.Tick()))
+		ages.Set(m, wall, int32(w.Tick()))
 		signals.Emit(m, signal{x, aboutCrate}, crate)
 		signals.Emit(m, signal{x, aboutCrateOnFloor}, floor, crate)
 		signals.Emit(m, signal{x, aboutWall}, wall)

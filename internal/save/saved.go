@@ -189,9 +189,9 @@ func (s *Saved) replay(match *sim.Match, former *sim.Rules) error {
 	return nil
 }
 
-// Reopen runs one tick in which those who have a place lose their connection, and the others leave.
+// Reopen runs one tick in which those who have a place lose their connection, and the others leave, as do all consoles.
 func Reopen(match *sim.Match, ledger *passage.Ledger) {
-	var entries []sim.Entry
+	entries := []sim.Entry{{Tick: match.Tick(), Kind: sim.Disconnect}}
 	var places []passage.Place
 	for _, p := range match.Players() {
 		e := sim.Entry{Tick: match.Tick(), Kind: sim.Leave, Player: p.ID}

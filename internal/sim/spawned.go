@@ -118,12 +118,6 @@ func ConsoleLeft(console uint64) Entry {
 	return Entry{Kind: Disconnect, Data: strconv.FormatUint(console, 10)}
 }
 
-// Reopened returns the entry that a match needs when a sector goes on with it, if it needs one.
-func (m *Match) Reopened() (Entry, bool) {
-	needed := slices.ContainsFunc(m.spawned, func(t tie) bool { return t.Console != 0 || t.Lifetime == "" })
-	return Entry{Kind: Disconnect}, needed
-}
-
 // disconnect acts on a [Disconnect] entry. It is safe on any data.
 func (m *Match) disconnect(data string) {
 	if data != "" {

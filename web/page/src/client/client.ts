@@ -188,7 +188,7 @@ export class Client {
     this.command({ show: showing });
   }
 
-  /** Moves a spectator's region of interest, where the sector sends state. */
+  /** Moves a spectator's region of interest: to the nearest spawn point, unless they may read every body. */
   look(at: Vec3): void {
     this.command({ look: at });
   }
