@@ -2,7 +2,9 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/url"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -104,6 +106,9 @@ func (s *Store) Close() error {
 
 func (s *Store) dial(ctx context.Context) (*connection, error) {
 	conn, err := nats.Connect(s.urls, s.options...)
+	if _, isBadURL := errors.AsType[*url.Error](err); isBadURL { // its text would show a password
+		return nil, errors.New("a URL of NATS is not valid; in a password, write a character such as % / # or a comma as %25 %2F %23 or %2C")
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot connect to NATS: %w", err)
 	}
