@@ -62,6 +62,8 @@ func (j *journal) note(now time.Duration, event sector.Event) {
 		}
 	case sector.Stopped:
 		level = slog.LevelError
+	case sector.Overloaded: // which the sector itself keeps rare
+		level = slog.LevelWarn
 	case sector.Trouble, sector.Refused, sector.Desynced, sector.Diagnosed, sector.RulesFailed:
 		if level = slog.LevelWarn; !j.faults.Take(now, faultLimit) {
 			j.skipped++

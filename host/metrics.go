@@ -82,12 +82,17 @@ func (c counts) Collect(metrics chan<- prometheus.Metric) {
 		}
 	}
 	type by = map[string]uint64
-	players, spectators := by{}, by{}
+	players, spectators, overloaded := by{}, by{}, by{}
 	for _, info := range sectors {
 		players[info.Name], spectators[info.Name] = uint64(info.Players), uint64(info.Spectators)
+		overloaded[info.Name] = 0
+		if info.Overloaded {
+			overloaded[info.Name] = 1
+		}
 	}
 	add(gauge, "players", "Players, including those who may yet reconnect.", "sector", players)
 	add(gauge, "spectators", "Spectators.", "sector", spectators)
+	add(gauge, "sector_overloaded", "1 while a sector runs slower than real time.", "sector", overloaded)
 	add(gauge, "connections", "Clients, by any transport.", "", by{"": uint64(stats.Connections)})
 	add(gauge, "browser_streams", "Open WebSockets and data channels.", "transport", by{"websocket": uint64(c.sockets.Peers()), "webrtc": uint64(c.channels.Peers())})
 	add(counter, "ticks_total", "Ticks run by all sectors.", "", by{"": stats.Ticks})
@@ -100,4 +105,8 @@ func (c counts) Collect(metrics chan<- prometheus.Metric) {
 	})
 	add(counter, "desyncs_total", "Times that a client's state differed from the server's.", "", by{"": uint64(stats.Desyncs)})
 	add(counter, "sector_panics_total", "Sectors stopped by a panic.", "", by{"": uint64(stats.Panics)})
+	add(counter, "sector_overloads_total", "Times that a sector began to run slower than real time.", "", by{"": uint64(stats.Overloads)})
+	add(counter, "costly_spawns_total", "Spawned bodies removed because they slowed their sector.", "", by{"": uint64(stats.CostlySpawns)})
+	lost := prometheus.NewDesc("entrain_lost_seconds_total", "Time that sectors did not simulate, because they were too far behind.", nil, nil)
+	metrics <- prometheus.MustNewConstMetric(lost, counter, stats.LostTime.Seconds())
 }

@@ -63,6 +63,9 @@ func Serve(config ServerConfig, scenes ...*scene.Scene) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{config: config, loop: newLoop(serverQueue), ticks: newTickMeter()}
+	if config.Sector.Stopwatch == nil {
+		config.Sector.Stopwatch = s.loop.now
+	}
 	if s.core, err = sector.NewServer(config.Sector); err != nil {
 		return nil, err
 	}

@@ -28,6 +28,8 @@ type Request struct {
 	At       *vec.Vec3 `json:"-"`              // a point in the body's frame; nil: its centre of mass
 	Local    bool      `json:"local,omitzero"` // Vector is in the body's axes, and turns with it
 	Seconds  float32   `json:"seconds,omitzero"`
+	// OrAbove has a spawn or a teleport whose place is occupied take a free one above it.
+	OrAbove bool `json:"or_above,omitzero"`
 
 	Name  string   `json:"name,omitzero"`  // of a force, a new body or a player
 	Shape string   `json:"shape,omitzero"` // "box" (also ""), "sphere", "capsule" or "cylinder"

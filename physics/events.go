@@ -68,7 +68,9 @@ func (w *World) reportSensor(p *pair, entered bool) {
 func (w *World) finishContacts() {
 	for r := range w.run(w.runs, (*World).finishSome) {
 		for notes := w.runs[r].notes; len(notes) > 0; notes = notes[2:] {
+			before := w.geometry.Effort
 			w.updateTouch(&w.contacts.pairs[notes[0]], w.live[notes[0]], w.problem.Contacts[notes[1]:])
+			w.live[notes[0]].effort += w.effortSince(before)
 		}
 	}
 	slices.SortStableFunc(w.contactEvents, func(e, f ContactEvent) int { return pairKey{e.A, e.B}.compare(pairKey{f.A, f.B}) })

@@ -12,6 +12,7 @@ import (
 // livePair is what a step knows of the pair with the same index.
 type livePair struct {
 	first, second broadphase.Proxy // the second is always awake, and its island owns the pair
+	effort        int32            // see effort.go
 }
 
 // leads reports whether a is the frame in which its pair with b is measured: the
@@ -172,9 +173,9 @@ func (r *pairRun) end(p *pair) {
 // renewPair adds the pair for an overlap, and has it wait for its patches.
 func (c *collider) renewPair(w *World, o broadphase.Pair, before holding) {
 	a, b := &w.slots[o.A], &w.slots[o.B]
-	live, second := livePair{o.A, o.B}, b
+	live, second := livePair{first: o.A, second: o.B}, b
 	if !leads(a.def, b.def) {
-		live, second = livePair{o.B, o.A}, a
+		live, second = livePair{first: o.B, second: o.A}, a
 	}
 	if second.island != nil || before.flags&cached == 0 && !w.mayMeet(a, b) {
 		c.end(before.pair)

@@ -82,6 +82,7 @@ func (c *collider) renewWaiting(w *World) {
 		at, before, r := c.waiting.At(i), &c.held[i], &c.relations[i]
 		p, first, second := &c.found.pairs[at.pair], &w.slots[at.first], &w.slots[at.second]
 		patches, points := c.old.patches[before.patch:][:before.patches], c.old.points[before.point:]
+		effortBefore := c.geometry.Effort
 		if d := second.def; before.flags&cached == 0 || !(r.speed < reuseDistance && r.moveSq+float32(r.sineSq*d.reuseLeverSq) < d.reuseDriftSq) {
 			start := c.renewPatches(p, r, patches, points, first, second)
 			if l := before.flags.load(); l != 0 && p.patches == 1 {
@@ -92,6 +93,7 @@ func (c *collider) renewWaiting(w *World) {
 			c.keepPatches(patches, points)
 			c.loadContacts(patches, points, first, second, r)
 		}
+		c.live[at.pair].effort = int32(c.geometry.Effort-effortBefore) + solveEffort*int32(p.patches)
 	}
 }
 

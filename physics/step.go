@@ -14,6 +14,7 @@ import (
 func (w *World) Step() {
 	w.editContacts()
 	w.contactEvents, w.sensorEvents = w.contactEvents[:0], w.sensorEvents[:0]
+	w.sweepEfforts = w.sweepEfforts[:0]
 	w.features.avatars.beforeStep(w)
 	w.settleIslands()
 	w.loadBodies()

@@ -53,12 +53,16 @@ func (w *World) stopFastBodies() {
 	for i, live := range w.live {
 		first, second := &w.slots[live.first], &w.slots[live.second]
 		if first.motion == Dynamic && (first.fast || second.fast) && w.contacts.pairs[i].flags&sensing == 0 {
+			before := w.geometry.Effort
 			w.stopPair(first, second)
+			w.live[i].effort += w.effortSince(before)
 		}
 	}
 	for i, p := range w.seats {
 		if s := &w.slots[p]; s.fast {
+			before := w.geometry.Effort
 			w.stopAtScenery(&w.awake[i], s)
+			w.sweepEfforts = append(w.sweepEfforts, bodyEffort{s.id, w.effortSince(before)})
 		}
 	}
 }

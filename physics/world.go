@@ -46,28 +46,29 @@ type scratch struct {
 
 	crew
 
-	forms       []form  // by awake body
-	steered     []int   // the awake bodies that have a gait or a chassis
-	runs        []*part // of the pairs
-	loose       []broadphase.Pair
-	overlaps    []broadphase.Pair
-	nearby      []broadphase.Proxy
-	candidates  []broadphase.Proxy
-	live        []livePair
-	oldContacts contactSet
-	links       []link
-	groups      []group
-	waking      []*island
-	islands     []*island
-	doubtful    []BodyID
-	woken       []body
-	wokenPairs  []contactSet
-	touches     []Contact
-	attached    []uint64
-	undo        Snapshot
-	pulls       []pull
-	holds       []hold
-	digest      digest
+	forms        []form  // by awake body
+	steered      []int   // the awake bodies that have a gait or a chassis
+	runs         []*part // of the pairs
+	loose        []broadphase.Pair
+	overlaps     []broadphase.Pair
+	nearby       []broadphase.Proxy
+	candidates   []broadphase.Proxy
+	live         []livePair
+	sweepEfforts []bodyEffort
+	oldContacts  contactSet
+	links        []link
+	groups       []group
+	waking       []*island
+	islands      []*island
+	doubtful     []BodyID
+	woken        []body
+	wokenPairs   []contactSet
+	touches      []Contact
+	attached     []uint64
+	undo         Snapshot
+	pulls        []pull
+	holds        []hold
+	digest       digest
 }
 
 // NewWorld returns an empty world at tick 0.

@@ -114,8 +114,12 @@ func (ses *session) ask(now time.Duration, m *wire.Ask) error {
 	case !ses.withinRate(now, r.Action):
 		err = fmt.Errorf("too many requests: the quota is %d a second", ses.quota().Requests)
 	case err != nil:
+	case reads && !ses.mayRead(now):
+		err = errBusy
 	case reads:
+		began := ses.server.stopwatch()
 		t.answer.Body, t.answer.Value, err = ses.look(r)
+		ses.chargeRead(now, began)
 	default:
 		var waits bool
 		if waits, err = ses.change(r, t); waits {
@@ -154,12 +158,16 @@ func (ses *session) change(r manager.Request, t *ticket) (waits bool, err error)
 	if err != nil {
 		return false, err
 	}
+	if err := ses.checkWorkload(&order.Request); err != nil {
+		return false, err
+	}
 	if order.Request.Path == updateRate {
 		return false, s.configureUpdateRate(r.Value)
 	}
 	if r.Action == manager.Spawn {
 		ses.completeSpawn(order)
 	}
+	order.CheckSpace = sim.MayPlace(order.Request.Action)
 	entry, err := order.Entry()
 	if err == nil {
 		err = s.request(entry)
@@ -171,9 +179,7 @@ func (ses *session) change(r manager.Request, t *ticket) (waits bool, err error)
 		c.releases, ses.player.hasHeld = min(c.releases+1, 2), true
 	}
 	t.answer.Tick = s.announced
-	if n := len(s.desk.pending); n > 0 && s.desk.pending[n-1].answer.Tick == t.answer.Tick {
-		t.index = s.desk.pending[n-1].index + 1
-	}
+	t.index = s.desk.ordersOn(t.answer.Tick)
 	s.desk.pending, c.tickets = append(s.desk.pending, t), append(c.tickets, t)
 	return true, nil
 }
@@ -187,7 +193,7 @@ func (s *Sector) note(o sim.Outcome) {
 	if found {
 		d.pending[i].answer.Body = o.Body
 		d.pending[i].answer.Temporary = o.Err == nil && s.keeper.Match().IsTemporary(o.Body)
-		d.pending[i].conclude(o.Err)
+		d.pending[i].conclude(d.pending[i].caller.nameObstacle(o.Err))
 	}
 }
 

@@ -27,12 +27,14 @@ const (
 	Started                      // the sector has started at Tick, afresh or from its save
 	PutAway                      // it has stopped at Tick, for Reason, until it is wanted again
 	Trouble                      // Reason is news for the operator, of the store, the cluster or a portal
+	Overloaded                   // the sector runs slower than real time, as Reason says; it is repeated each minute
+	Recovered                    // it has kept up for 5 s since
 )
 
 func (k EventKind) String() string {
 	names := [...]string{
 		"joined", "left", "lost", "returned", "refused", "desynced", "message", "announced", "rules failed", "sector stopped", "request", "diagnosed",
-		"sector started", "sector put away", "trouble",
+		"sector started", "sector put away", "trouble", "sector overloaded", "sector recovered",
 	}
 	if int(k) >= len(names) {
 		return "unknown"

@@ -17,13 +17,8 @@ import (
 	"github.com/entrain/entrain/scene"
 )
 
-const (
-	// maxCatchUp is the most time that one Advance simulates. A server that is
-	// further behind lets the sector's time slip, and its clients follow.
-	maxCatchUp = 250 * time.Millisecond
-	// maxWaiting bounds the entries of unconfirmed ticks that Feed, Restart and requests may bring about.
-	maxWaiting = 8192
-)
+// maxWaiting bounds the entries of unconfirmed ticks that Feed, Restart and requests may bring about.
+const maxWaiting = 8192
 
 // Sector is one simulated world, with its players.
 type Sector struct {
@@ -33,6 +28,10 @@ type Sector struct {
 	art    *scene.Art
 	rate   clock.Rate
 	origin time.Duration // the server's time at the sector's time 0
+
+	pacing      pacing
+	effort      sim.EffortMeter
+	readsPaidAt time.Duration // when its share of time will have covered the reads so far
 
 	keeper    mode.Keeper
 	source    *statesync.Source // the keeper, unless the mode is rollback
@@ -63,6 +62,8 @@ type Info struct {
 	MaxPlayers int          `json:"max_players"`
 	Spectators int          `json:"spectators"`
 	UpdateRate int          `json:"update_rate"` // 0 in rollback mode
+	// Overloaded says that it cannot run its ticks in real time.
+	Overloaded bool `json:"overloaded,omitzero"`
 }
 
 // Name returns the name by which clients ask for the sector.
@@ -73,6 +74,7 @@ func (s *Sector) Info() Info {
 	info := Info{
 		Name: s.Name(), Game: s.offer.Game, Mode: scene.Mode(s.offer.Mode.String()), TickRate: s.offer.TickRate,
 		Tick: s.keeper.Tick(), Players: len(s.players), MaxPlayers: s.maxPlayers, Spectators: len(s.spectators),
+		Overloaded: s.pacing.overloaded,
 	}
 	if s.source != nil {
 		info.UpdateRate = s.source.UpdateRate
@@ -140,29 +142,15 @@ func (s *Sector) deliver(to game.PlayerID, m *wire.Custom) (delivered bool) {
 
 func (s *Sector) rules() *sim.Rules { return s.keeper.Match().Rules() }
 
-// time converts the server's time to the sector's.
-func (s *Sector) time(now time.Duration) time.Duration { return now - s.origin }
-
-func (s *Sector) nextTick() time.Duration { return s.origin + s.rate.Time(s.keeper.Tick()+1) }
-
-func (s *Sector) advance(now time.Duration) {
-	s.origin += max(now-s.nextTick()-maxCatchUp, 0)
+func (s *Sector) advance(now, slice time.Duration) {
 	tick, waiting := s.keeper.Tick(), s.keeper.Waiting()
-	if s.runTo(s.rate.Tick(s.time(now))); s.keeper.Tick() != tick || s.source == nil && waiting != s.waiting {
+	s.runDueTicks(now, slice)
+	if s.keeper.Tick() != tick || s.source == nil && waiting != s.waiting {
 		s.stirs++
 	}
 	s.waiting = s.keeper.Waiting()
 	s.expire(now)
 	s.desk.forgetAbsent(now)
-}
-
-// runTo looks at the portals after each tick, so that nobody passes through one unseen.
-func (s *Sector) runTo(tick physics.Tick) {
-	for s.source == nil && len(s.portals()) > 0 && s.keeper.Tick() < tick {
-		s.keeper.Advance(s.keeper.Tick()+1, s.confirmed)
-		s.watchPortals()
-	}
-	s.keeper.Advance(tick, s.confirmed)
 }
 
 func (s *Sector) confirmed(r *timeline.Result) {
@@ -187,9 +175,13 @@ func (s *Sector) emit(e Event) {
 	s.server.emit(e)
 }
 
+func (s *Sector) nextEntryTick() physics.Tick {
+	return max(s.announced, s.keeper.Tick()+s.keeper.Lead())
+}
+
 // announce adds an entry of the server's own, and returns its tick. Such entries act in order.
 func (s *Sector) announce(e sim.Entry) physics.Tick {
-	s.announced = max(s.announced, s.keeper.Tick()+s.keeper.Lead())
+	s.announced = s.nextEntryTick()
 	e.Tick = s.announced
 	s.keeper.Accept(e)
 	return e.Tick

@@ -43,6 +43,9 @@ type Config struct {
 	MaxPerAddress int
 	// FullRollback has a rollback simulate the whole world, and not just what it changes. The bits are the same.
 	FullRollback bool
+	// Stopwatch reads a clock that runs while the server works. With it, the server bounds the time that
+	// each sector takes from the others, and reports overload. host.Serve sets one; a simulation needs none.
+	Stopwatch func() time.Duration
 
 	// Verify checks a token, and says whose it is; a token.Key has such a method. Nil refuses all tokens.
 	Verify func(token string) (manager.Identity, error)
@@ -68,6 +71,11 @@ type Stats struct {
 
 	Ticks  uint64 // run, by all sectors
 	Panics int    // each of which stopped a sector
+
+	Overloads int           // times that a sector began to run slower than real time
+	LostTime  time.Duration // that sectors did not simulate, because they were too far behind
+	// CostlySpawns counts the spawned bodies that were removed because they slowed their sector.
+	CostlySpawns int
 }
 
 // Dropped returns the number of datagrams dropped for any cause.
@@ -166,11 +174,13 @@ func (s *Server) Receive(now time.Duration, from Addr, datagram []byte) {
 		ses = &session{server: s, conn: conn, began: now}
 		s.byConn[conn], s.sessions = ses, append(s.sessions, ses)
 	}
+	began := s.stopwatch()
 	ses.receive(now, payload)
+	ses.charge(began)
 }
 
-// Advance runs the ticks that are due, and sends what is due. A datagram is
-// valid only during the call to send.
+// Advance runs the ticks that are due, as far as each sector's time slice allows, and
+// sends what is due. A datagram is valid only during the call to send.
 func (s *Server) Advance(now time.Duration, send func(to Addr, datagram []byte)) {
 	if s.closed {
 		return
@@ -181,11 +191,13 @@ func (s *Server) Advance(now time.Duration, send func(to Addr, datagram []byte))
 		send(r.to, r.datagram)
 	}
 	s.replies = s.replies[:0]
-	for _, sector := range s.sectors {
-		s.advanceSector(now, sector)
-	}
+	s.advanceSectors(now)
 	s.sessions = slices.DeleteFunc(s.sessions, func(ses *session) bool {
-		if !ses.due(now) || ses.flush(now, send) {
+		if !ses.due(now) {
+			return false
+		}
+		defer ses.charge(s.stopwatch())
+		if ses.flush(now, send) {
 			return false
 		}
 		if ses.hangUp(now); ses.sector != nil {

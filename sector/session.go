@@ -189,7 +189,11 @@ func (ses *session) flush(now time.Duration, send func(Addr, []byte)) (goesOn bo
 		ses.tellSeats()
 	}
 	ses.tellWhereabouts()
-	ses.tellWatched(now)
+	if len(ses.watches) > 0 && ses.sector != nil && ses.mayRead(now) {
+		began := ses.server.stopwatch()
+		ses.tellWatched(now)
+		ses.chargeRead(now, began)
+	}
 	ses.Emit(nil)
 	if ses.wake = min(ses.deadline(), now+wire.Heartbeat); ses.sector != nil {
 		ses.stirs = ses.sector.stirs

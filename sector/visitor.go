@@ -27,6 +27,8 @@ type visitor struct {
 	caller   *caller          // once it has identified itself
 	watches  []watch
 	polls    clock.Bucket
+
+	readsPaidAt time.Duration // when an equal part of the sector's time for reads will have covered its own
 }
 
 // caller is a client as a source of requests. It outlives its connections, so that none is carried out twice.

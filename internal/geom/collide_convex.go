@@ -12,6 +12,7 @@ const witnessID = crossingBit
 // collideConvex handles any two convex shapes: it finds the gap between them,
 // then clips the features that face across it.
 func (s *Scratch) collideConvex(a, b *Shape, pose vec.Pose, margin float32) {
+	s.Effort += 6
 	s.a.placeAtOrigin(a)
 	s.b.place(b, pose)
 	slop := slopOf(a, b)

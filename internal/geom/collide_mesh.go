@@ -41,6 +41,7 @@ type planeView struct {
 
 // collideTriangle appends the contacts of one triangle to the clipper's, and returns their normal.
 func (s *Scratch) collideTriangle(a *Shape, triangle int, view *planeView) dvec {
+	s.Effort += 2
 	c := &s.clip
 	s.a.triangle = a.mesh.corners(triangle)
 	front := triangleNormal(&s.a.triangle)

@@ -27,6 +27,7 @@ func separate(a, b *convex, limit float64, s *Scratch) (gap, bool) {
 	var points simplex
 	distance := math.Inf(1) // of the simplex, so never under the true one
 	for range maxGJKSteps {
+		s.Effort += 2
 		p := supportDifference(a, b, normal)
 		if width := p.at.dot(normal); width > best.separation {
 			if width-radii > limit {
@@ -43,6 +44,8 @@ func separate(a, b *convex, limit float64, s *Scratch) (gap, bool) {
 		length := nearest.len()
 		if length < touching {
 			best = s.expansion.penetration(a, b, &points)
+			added := uint32(len(s.expansion.points))
+			s.Effort += added * (4 + added/3) // each is compared with every facet
 			break
 		}
 		best.onA = points.witness()

@@ -123,6 +123,9 @@ type World interface {
 	// OnPush names a function to be told of each force, impulse and change of
 	// velocity. It hears of those on a follower too, as they would act were it simulated.
 	OnPush(note func(id uint64, p Push))
+	// EachEffort visits the work of the step that has just run, in units of roughly 0.1 µs,
+	// by the bodies that caused it. A pair may come twice, and b may be 0.
+	EachEffort(visit func(a, b uint64, effort int))
 	// Mode returns what Follow set for a body.
 	Mode(id uint64) Mode
 	// State returns a body's state.

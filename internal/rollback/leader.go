@@ -26,6 +26,7 @@ const (
 type Leader struct {
 	*timeline.Timeline
 	timing Timing
+	budget budget
 
 	stream []sim.Entry
 	first  int64 // the index of stream[0]
@@ -58,8 +59,8 @@ func (l *Leader) Accept(e sim.Entry) {
 	l.stream = append(l.stream, e)
 }
 
-// Open returns the first tick that is inside the late window.
-func (l *Leader) Open() physics.Tick { return l.Confirmed() }
+// Open returns the first tick that is inside the late window, and that the server can afford to go back to.
+func (l *Leader) Open() physics.Tick { return max(l.Confirmed(), l.budget.open) }
 
 // Lead returns how far ahead an entry must be to reach every player before its
 // tick, so that nobody rolls back for it.

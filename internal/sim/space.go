@@ -2,7 +2,9 @@ package sim
 
 import (
 	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -22,6 +24,11 @@ type OccupiedError struct{ Obstacle physics.BodyID }
 
 func (*OccupiedError) Error() string { return "the place is occupied" }
 
+// MayPlace reports whether an action may put a body somewhere, so that its order needs CheckSpace.
+func MayPlace(action manager.Action) bool {
+	return action == manager.Spawn || action == manager.Teleport || action == manager.SetState || action == manager.Fly
+}
+
 // checkSpace refuses a definition whose place is occupied. Self is the body that it is for, or 0 for a new one.
 func (m *Match) checkSpace(def *physics.BodyDef, self physics.BodyID) error {
 	var room [1]physics.BodyID
@@ -36,6 +43,9 @@ func (m *Match) checkSpace(def *physics.BodyDef, self physics.BodyID) error {
 func (m *Match) claimSpace(o *Order, def *physics.BodyDef, self physics.BodyID) error {
 	if !o.CheckSpace {
 		return nil
+	}
+	if o.Request.OrAbove {
+		return m.raise(def, self, maxRaiseSteps)
 	}
 	return m.checkSpace(def, self)
 }
@@ -65,3 +75,6 @@ func needsSpace(before, after *physics.BodyDef) bool {
 	moved := before.Position != after.Position || before.Rotation != after.Rotation
 	return moved || before.Sensor && !after.Sensor || before.Motion != physics.Dynamic && after.Motion == physics.Dynamic
 }
+
+// Parts returns how many parts a shape has: 1 unless it is a compound.
+func Parts(s *shape.Shape) int { return max(len((*geom.Shape)(s).Parts()), 1) }

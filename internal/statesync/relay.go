@@ -18,6 +18,9 @@ const (
 	// speedSlack is the travel, in seconds at the speed limit, that an owner may
 	// save up, so that states which arrive bunched are not refused.
 	speedSlack = 0.5
+	// maxObstacles is how many others a reported body may be inside. Owners see each other
+	// late, so a few overlaps are honest; a pile costs time by the square of its size.
+	maxObstacles = 3
 )
 
 // holding is a client's ownership of a body. Until its first state arrives the
@@ -105,20 +108,29 @@ func (d *downlink) believe(tick physics.Tick, owned wire.Owned) {
 	h.allowance = min(h.allowance, s.MaxSpeed*speedSlack) + s.MaxSpeed*elapsed - owned.Pose.Position.Sub(h.position).Len()
 	tooFast := s.MaxSpeed > 0 && (h.allowance < 0 || owned.Velocity.Len() > s.MaxSpeed)
 	at := owned.Pose.Position
-	if tooFast || s.Bounds != [2]vec.Vec3{} && at != at.Max(s.Bounds[0]).Min(s.Bounds[1]) {
+	limit := float32(coastLimit.Seconds())
+	since := vec.Clamp(float32(s.Tick()-tick)/float32(s.rate), -limit, limit)
+	pose := coast(owned.Pose, centerOf(s.Match().World(), body), owned.Velocity, owned.Spin, vec.Vec3{}, since)
+	if tooFast || s.Bounds != [2]vec.Vec3{} && at != at.Max(s.Bounds[0]).Min(s.Bounds[1]) || s.piledUp(body, pose) {
 		d.Inbox.Tally.Refused++
 		s.reclaim(body)
 		return
 	}
 	h.following, h.tick, h.heard, h.position = true, tick, s.Tick(), at
-
-	limit := float32(coastLimit.Seconds())
-	since := vec.Clamp(float32(s.Tick()-tick)/float32(s.rate), -limit, limit)
 	s.mirror.Follow(uint64(body), mirror.FollowsAndTouches)
 	s.mirror.Place(uint64(body), mirror.State{
-		Pose:     coast(owned.Pose, centerOf(s.Match().World(), body), owned.Velocity, owned.Spin, vec.Vec3{}, since),
-		Velocity: owned.Velocity, Spin: owned.Spin, Asleep: owned.Asleep, Teleports: h.teleports,
+		Pose: pose, Velocity: owned.Velocity, Spin: owned.Spin, Asleep: owned.Asleep, Teleports: h.teleports,
 	})
+}
+
+// piledUp reports whether a body at a pose would be inside too many others, or outside the world.
+func (s *Source) piledUp(body physics.BodyID, pose vec.Pose) bool {
+	world := s.Match().World()
+	def, _ := world.Def(body)
+	def.Position, def.Rotation = pose.Position, pose.Rotation
+	var room [maxObstacles + 1]physics.BodyID
+	obstacles, err := world.AppendObstacles(room[:0], def, body, len(room))
+	return err != nil || len(obstacles) > maxObstacles
 }
 
 // held returns the owned bodies in a fixed order.

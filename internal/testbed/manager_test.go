@@ -104,7 +104,7 @@ func TestQuotasAndMistakes(t *testing.T) {
 	sc.Access.Quota = manager.Quota{Spawns: 2, Force: 100, Impulse: 50, Requests: 5}
 	r := managedRig(t, sc, manager.Spawn, manager.Remove, manager.Impulse, manager.AddForce, manager.Edit, manager.Grant)
 	a := r.asker(client.Config{}, roundTrip(200*ms))
-	spawn := manager.Request{Action: manager.Spawn, Position: vec.XYZ(9, 1, 9)}
+	spawn := manager.Request{Action: manager.Spawn, Position: vec.XYZ(9, 1, 9), OrAbove: true}
 	first := a.granted(spawn).Body
 	a.granted(spawn)
 	a.refused(spawn, "which is the quota")

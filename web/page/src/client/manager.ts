@@ -15,6 +15,8 @@ export interface Request {
   at?: Vec3;
   local?: boolean;
   seconds?: number;
+  /** Has a spawn or a teleport whose place is occupied take a free one above it. */
+  or_above?: boolean;
   name?: string;
   shape?: "box" | "sphere" | "capsule" | "cylinder";
   size?: Vec3;

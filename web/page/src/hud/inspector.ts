@@ -106,7 +106,8 @@ export class Inspector {
 
   private copy(): void {
     const [x = 0, y = 0, z = 0] = this.client.pose(this.body) ?? [];
-    void this.request({ action: "spawn", position: [x, y + 1 + 2 * (this.client.body(this.body)?.top ?? 0), z] });
+    const above = y + 1 + 2 * (this.client.body(this.body)?.top ?? 0);
+    void this.request({ action: "spawn", position: [x, above, z], or_above: true });
   }
 
   private toggleControl(): void {

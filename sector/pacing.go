@@ -1,0 +1,134 @@
+package sector
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/rollback"
+)
+
+// A server's sectors take turns on one goroutine. Each Advance gives each a time slice, in which it
+// runs the ticks that are due. A tick cannot be interrupted, so a slice may be overrun by one.
+
+const (
+	maxSlice = 25 * time.Millisecond
+	maxRound = 100 * time.Millisecond // all the slices together
+	// maxLag is how far a sector may be behind and still catch up. Time past that is lost, and its clients follow.
+	maxLag = 250 * time.Millisecond
+
+	overloadReminder = time.Minute     // between events about one overload
+	recoveryTime     = 5 * time.Second // with no time lost, after which an overload is over
+)
+
+// pacing is a sector's account of the time that it takes. Without a stopwatch it stays zero.
+type pacing struct {
+	work   time.Duration // on its ticks and its clients, since its last turn began
+	debt   time.Duration // by which its last turn overran; it waits that long while other sectors have ticks to run
+	behind bool          // its last turn left ticks that were due
+
+	overloaded         bool
+	lostAt, reportedAt time.Duration
+	lost               time.Duration // in this overload
+}
+
+func (s *Server) stopwatch() time.Duration {
+	if s.config.Stopwatch == nil {
+		return 0
+	}
+	return s.config.Stopwatch()
+}
+
+// charge counts a session's work, begun at a reading of the stopwatch, as its sector's.
+func (ses *session) charge(began time.Duration) {
+	if ses.sector != nil {
+		ses.sector.pacing.work += ses.server.stopwatch() - began
+	}
+}
+
+func (s *Server) advanceSectors(now time.Duration) {
+	slice := min(maxSlice, maxRound/time.Duration(max(len(s.sectors), 1)))
+	contended := slices.ContainsFunc(s.sectors, func(sector *Sector) bool {
+		return sector.pacing.debt == 0 && now >= sector.nextTick()
+	})
+	for _, sector := range s.sectors {
+		if p := &sector.pacing; contended && p.debt > 0 {
+			p.debt = max(p.debt-slice, 0)
+			sector.noteBehind(now)
+		} else {
+			s.advanceSector(now, slice, sector)
+		}
+	}
+}
+
+// time converts the server's time to the sector's. That stands still while the sector is behind,
+// since clients infer from it which ticks have run.
+func (s *Sector) time(now time.Duration) time.Duration {
+	if s.pacing.behind {
+		now = min(now, s.nextTick()-1)
+	}
+	return now - s.origin
+}
+
+func (s *Sector) nextTick() time.Duration { return s.origin + s.rate.Time(s.keeper.Tick()+1) }
+
+// runDueTicks is the sector's turn. It runs at least one tick, if one is due.
+func (s *Sector) runDueTicks(now, slice time.Duration) {
+	s.dropLag(now, slice)
+	began := s.server.stopwatch()
+	s.keeper.Advance(s.keeper.Tick(), s.confirmed) // runs again what late inputs have changed
+	leader, rollsBack := s.keeper.(*rollback.Leader)
+	ended := s.server.stopwatch()
+	for now >= s.nextTick() {
+		tickBegan := ended
+		s.keeper.Advance(s.keeper.Tick()+1, s.confirmed)
+		s.removeCostlySpawns()
+		ended = s.server.stopwatch()
+		if rollsBack {
+			leader.NoteCost(ended - tickBegan)
+			s.watchPortals() // after each tick, so that nobody passes through one unseen
+		}
+		if ended-began >= slice {
+			break
+		}
+	}
+	s.pacing.work, s.pacing.debt = ended-began, max(ended-began-slice, 0)
+	s.noteBehind(now)
+	if rollsBack && now-s.nextTick() > maxLag/2 {
+		leader.ClosePast()
+	}
+}
+
+func (s *Sector) noteBehind(now time.Duration) { s.pacing.behind = now >= s.nextTick() }
+
+// dropLag gives up the time that the sector cannot make up. It is overloaded if its own work is to blame.
+func (s *Sector) dropLag(now, slice time.Duration) {
+	p, stats := &s.pacing, &s.server.stats
+	lost := max(now-s.nextTick()-maxLag, 0)
+	s.origin += lost
+	stats.LostTime += lost
+	switch {
+	case lost > 0 && p.work >= slice:
+		begins := !p.overloaded
+		if begins {
+			p.overloaded, p.lost = true, 0
+			stats.Overloads++
+		}
+		p.lost += lost
+		p.lostAt = now
+		if begins || now-p.reportedAt >= overloadReminder {
+			p.reportedAt = now
+			s.reportOverload()
+		}
+	case p.overloaded && now-p.lostAt >= recoveryTime:
+		p.overloaded = false
+		s.emit(Event{Kind: Recovered, Tick: s.keeper.Tick(), Reason: fmt.Sprintf("it keeps up again, having lost %v", p.lost.Round(time.Millisecond))})
+	}
+}
+
+func (s *Sector) reportOverload() {
+	bodies, awake := s.Match().World().Count()
+	reason := fmt.Sprintf("it runs slower than real time: its last turn took %v, with %d of %d bodies awake and %d clients",
+		s.pacing.work.Round(time.Millisecond), awake, bodies, s.visits)
+	s.emit(Event{Kind: Overloaded, Tick: s.keeper.Tick(), Reason: reason})
+}

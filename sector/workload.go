@@ -1,0 +1,89 @@
+package sector
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/manager"
+	"github.com/entrain/entrain/physics"
+)
+
+// Quotas bound what one client asks. These limits bound the work that all together can cause. Superusers are exempt.
+const (
+	maxOrdersPerTick = 128
+	maxCopiedParts   = 32
+
+	readShare = 10                     // reads and watches take one part in this of a sector's time
+	readBurst = 500 * time.Millisecond // over which that is averaged
+)
+
+var errBusy = errors.New("the sector is busy with other requests; ask again shortly")
+
+// checkWorkload refuses a request that the sector cannot afford.
+func (ses *session) checkWorkload(r *manager.Request) error {
+	s := ses.sector
+	if ses.superuser() || r.Action == manager.Drag || r.Action == manager.Fly || r.Action == manager.Release {
+		return nil
+	}
+	if s.desk.ordersOn(s.nextEntryTick()) >= maxOrdersPerTick {
+		return errBusy
+	}
+	if r.Action != manager.Spawn {
+		return nil
+	}
+	if s.pacing.overloaded {
+		return errors.New("the sector is overloaded, and takes no spawns until it has recovered")
+	}
+	if original, ok := s.Match().World().Body(r.Body); ok && sim.Parts(original.Shape) > maxCopiedParts {
+		return fmt.Errorf("the body has %d parts, and a copy may have %d", sim.Parts(original.Shape), maxCopiedParts)
+	}
+	return nil
+}
+
+// pendingThrough returns how many of the pending orders are for ticks up to one.
+func (d *desk) pendingThrough(tick physics.Tick) int {
+	n, _ := slices.BinarySearchFunc(d.pending, tick+1, func(t *ticket, next physics.Tick) int { return cmp.Compare(t.answer.Tick, next) })
+	return n
+}
+
+func (d *desk) ordersOn(tick physics.Tick) int {
+	return d.pendingThrough(tick) - d.pendingThrough(tick-1)
+}
+
+// removeCostlySpawns follows each new tick. Its orders act on the very next, though clients must roll back for them.
+func (s *Sector) removeCostlySpawns() {
+	excess := s.effort.Measure(s.keeper.Match())
+	if len(excess) == 0 {
+		return
+	}
+	d, tick := &s.desk, s.keeper.Tick()
+	for _, body := range excess {
+		order := sim.Order{Request: manager.Request{Action: manager.Remove, Body: body}}
+		entry, _ := order.Entry() // it is far within the limit
+		entry.Tick = tick
+		s.keeper.Accept(entry)
+		t := &ticket{caller: &caller{}, action: manager.Remove, index: d.ordersOn(tick), answer: manager.Answer{Tick: tick}}
+		t.event = Event{Kind: Requested, Name: caption(order.Request)}
+		d.pending = slices.Insert(d.pending, d.pendingThrough(tick), t)
+	}
+	s.server.stats.CostlySpawns += len(excess)
+	s.emit(Event{Kind: Trouble, Tick: tick, Reason: fmt.Sprintf("removed %d spawned bodies, which were so crushed or crowded that they slowed the sector", len(excess))})
+}
+
+// mayRead reports whether there is time for a client's reads and watches. Once the sector's
+// share is spent, only those who have used less than an equal part of it go on.
+func (ses *session) mayRead(now time.Duration) bool {
+	return ses.sector.readsPaidAt-now < readBurst || now >= ses.readsPaidAt || ses.superuser()
+}
+
+// chargeRead counts a read that began at a reading of the stopwatch.
+func (ses *session) chargeRead(now, began time.Duration) {
+	s := ses.sector
+	cost := readShare * (ses.server.stopwatch() - began)
+	s.readsPaidAt = max(s.readsPaidAt, now) + cost
+	ses.readsPaidAt = max(ses.readsPaidAt, now) + cost*time.Duration(s.visits)
+}
