@@ -13,7 +13,7 @@ const setVaryings = /* glsl */ `
 const helpers = /* glsl */ `
   uniform int pattern;
   uniform float time;
-  uniform vec3 current;
+  uniform vec2 drift;
 
   // 1 within halfWidth of a whole x, and 0 elsewhere, fading out before it would shimmer.
   float lines(float x, float halfWidth) {
@@ -65,7 +65,7 @@ const patterns = {
     float spokes = 1.0 - above(min(abs(vLocal.y), abs(vLocal.z)), 0.1);
     diffuseColor.rgb = mix(vec3(0.035), mix(vec3(0.15), vec3(0.9), spokes), hub);`,
   water: /* glsl */ `
-    vec2 p = vWorld.xz - current.xz * time;
+    vec2 p = vWorld.xz - drift;
     p += 0.55 * sin(p.yx * 0.9 + time * vec2(0.9, 0.7)) + 0.25 * sin(p.yx * 2.1 - time * vec2(1.1, 1.4));
     float swell = sin(p.x * 1.3) + sin(p.y * 1.5) + sin((p.x + p.y) * 0.45);
     float sharp = clamp(1.0 - fwidth(swell), 0.0, 1.0);
@@ -86,10 +86,20 @@ const choice = Object.values(patterns)
   .map((code, index) => `if (pattern == ${index}) {${code}\n}`)
   .join(" else ");
 
-/** What moves the water's ripples: seconds, and m/s. */
+/** What moves the water's ripples: seconds, and the metres along x and z that the current has carried them. */
 export interface WaterUniforms {
   time: THREE.IUniform<number>;
-  current: THREE.IUniform<THREE.Vector3>;
+  drift: THREE.IUniform<THREE.Vector2>;
+}
+
+/** Each frequency in the water and the portal is a multiple of 0.05, so both repeat after this, in time and space. */
+const period = 40 * Math.PI;
+
+/** Keeps the uniforms small, since a shader's floats would make the ripples jerk on a page that stays open for days. */
+export function advanceWater({ time, drift }: WaterUniforms, current: THREE.Vector3, seconds: number): void {
+  time.value = (time.value + seconds) % period;
+  drift.value.x = (drift.value.x + current.x * seconds) % period;
+  drift.value.y = (drift.value.y + current.z * seconds) % period;
 }
 
 /** A material for instanced meshes that paints a pattern over each instance's colour. */

@@ -8,6 +8,7 @@ import { FollowCamera } from "./camera";
 import { Fittings } from "./fittings";
 import { buildMaterials } from "./materials";
 import { Models } from "./models";
+import { advanceWater } from "./patterns";
 import type { Quality } from "./quality";
 import { Sky } from "./sky";
 import { Softs } from "./softs";
@@ -38,7 +39,8 @@ export class View {
     this.renderer.toneMapping = THREE.NeutralToneMapping;
     this.camera = new FollowCamera(client, canvas);
 
-    const water = { time: { value: 0 }, current: { value: new THREE.Vector3() } };
+    const water = { time: { value: 0 }, drift: { value: new THREE.Vector2() } };
+    const current = new THREE.Vector3();
     const materials = buildMaterials(water);
     this.models = new Models(client);
     const bodies = new Bodies(client, materials, this.models);
@@ -58,7 +60,7 @@ export class View {
     const gl = this.renderer.getContext();
     gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
 
-    client.on("bodies", (all) => water.current.value.fromArray(all.find((body) => body.current)?.current ?? [0, 0, 0]));
+    client.on("bodies", (all) => current.fromArray(all.find((body) => body.current)?.current ?? [0, 0, 0]));
     client.on("event", (event) => {
       const hit = newHit(event);
       if (hit && !document.hidden && isEnabled("hits")) sparks.burst(hit);
@@ -75,7 +77,7 @@ export class View {
       }
       this.sky.visible = isEnabled("sky");
       if (!this.sky.visible && this.scene.fog === this.sky.fog) this.scene.fog = null;
-      water.time.value += seconds;
+      advanceWater(water, current, seconds);
       sparks.update(Math.min(seconds, 0.1));
       this.beforeDrawing?.(seconds);
       this.camera.updateMatrixWorld();
