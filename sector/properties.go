@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/clock"
+	"github.com/entrain/entrain/internal/exactjson"
 	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/property"
 	"github.com/entrain/entrain/internal/sim"
@@ -107,7 +108,11 @@ func (ses *session) readBody(id physics.BodyID, name string) (any, error) {
 	body.Def, _ = match.World().Def(id)
 	if seat, ok := match.Seat(id); ok {
 		scheme := s.rules().Parts()[seat.Scheme]
-		body.Controller, body.Scheme, body.Input = seat.Player, scheme.Name, scheme.Layout.UnpackAny(seat.Input)
+		text, err := exactjson.Marshal(scheme.Layout.UnpackAny(seat.Input))
+		if err != nil {
+			return nil, err
+		}
+		body.Controller, body.Scheme, body.Input = seat.Player, scheme.Name, json.RawMessage(text)
 	}
 	othersInput := body.Controller != 0 && !ses.isPlayer(body.Controller)
 	if name == input && othersInput {

@@ -137,6 +137,7 @@ func TestTwoPagesAndABotShareTheArena(t *testing.T) {
 	checkReplay(red, page)
 	checkTravel(red, page)
 	checkFootball(red, page)
+	checkLargeNumbers(red, page)
 }
 
 // choose picks an option of a list, as a click would.

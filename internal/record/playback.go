@@ -145,7 +145,9 @@ func (p *Playback) hear(r *Record) {
 		return
 	}
 	if part, ok := p.Stored.Rules().Part(int(r.Data[0]), sim.EventType); ok {
-		p.events = append(p.events, sim.Event{Tick: r.Tick, Part: part, Data: string(r.Data[1:])})
+		// The stored type cannot tell an id from another integer.
+		stored := sim.Event{Tick: r.Tick, Part: part, Data: string(r.Data[1:])}
+		p.events = append(p.events, p.Stage.Rules().RecastEvent(stored))
 	}
 }
 

@@ -66,6 +66,14 @@ func (m *Match) RecastEntry(e Entry, from *Rules) (Entry, bool) {
 	return e, true
 }
 
+// RecastEvent gives an event of another build of the game these rules' type. If they lack the event, it stays as it is.
+func (r *Rules) RecastEvent(e Event) Event {
+	if _, is := r.counterpart(e.Part); is != nil {
+		e.Part, e.Data = is, repack(is, e.Part, e.Data)
+	}
+	return e
+}
+
 // counterpart finds the part that has the name and role of another game's, or nil.
 func (r *Rules) counterpart(other *Part) (int, *Part) {
 	keyless := func(role Role) bool { return role == Shared || role == ServerOnly }

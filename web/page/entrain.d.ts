@@ -6,8 +6,8 @@ declare module "entrain" {
 
   /**
    * The types of a game's parts, by the names that its Go code declares. A struct has its Go fields' names,
-   * a `vec.Vec3` is `{ X, Y, Z }`, and a `physics.BodyID` in state or in an event is a `Body.id`.
-   * In a message or an input it is so only if its field has the tag `json:",string"`.
+   * a `vec.Vec3` is `{ X, Y, Z }`, and a `physics.BodyID` is a `Body.id`. The ids of joints and soft bodies are
+   * strings too. Any other integer is a `number` within ±`Number.MAX_SAFE_INTEGER`, and a `bigint` beyond.
    */
   export interface Game {
     shared?: object;

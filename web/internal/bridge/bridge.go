@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/entrain/entrain/client"
@@ -168,7 +167,7 @@ func (b *Bridge) obey(now time.Duration, text []byte) error {
 	case c.Input != nil:
 		return b.setInput(c.Input.Body, c.Input.Value)
 	case c.Message != nil:
-		return b.client.SendJSON(c.Message.Name, c.Message.Value)
+		return b.sendMessage(c.Message.Name, c.Message.Value)
 	case c.Show != nil:
 		b.scenery.ghosts = c.Show.Ghosts
 		return errors.Join(b.client.SetRemote(c.Show.Remote), b.client.SetPrediction(c.Show.Prediction))
@@ -206,16 +205,6 @@ func (b *Bridge) impair(oneWay netsim.Conditions) error {
 	b.up.Set(oneWay)
 	b.down.Set(oneWay)
 	return nil
-}
-
-// setInput drops an input for a body that the player has lost, which is no fault:
-// the page hears of that a moment later.
-func (b *Bridge) setInput(body physics.BodyID, input json.RawMessage) error {
-	if !slices.ContainsFunc(b.client.Controls(), func(c client.Control) bool { return c.Body == body }) {
-		b.gatherMatch()
-		return nil
-	}
-	return b.client.SetInput(body, input)
 }
 
 // Seconds converts the page's unit of time, clamped to what a Duration can hold.

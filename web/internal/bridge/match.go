@@ -83,7 +83,7 @@ func stateOf(m *sim.Match, role sim.Role, key uint64) map[string]any {
 	state := map[string]any{}
 	for _, part := range m.Rules().Parts() {
 		if part.Role == role {
-			state[part.Name] = spellIDs(part.Layout.UnpackAny(string(m.Get(part, key))))
+			state[part.Name] = gameValue{part.Layout.UnpackAny(string(m.Get(part, key)))}
 		}
 	}
 	return state

@@ -124,13 +124,13 @@ func (b *Bridge) gather(now time.Duration) {
 	for _, e := range b.client.Events() {
 		switch e.Kind {
 		case client.Predicted, client.Confirmed, client.Cancelled:
-			b.news.Events = append(b.news.Events, event{e.ID, e.Name, e.Kind.String(), spellIDs(e.Value)})
+			b.news.Events = append(b.news.Events, event{e.ID, e.Name, e.Kind.String(), gameValue{e.Value}})
 		case client.Travelled:
 			b.told.bound = e.Name
 		case client.Barred:
 			b.news.Refusal = fmt.Sprint("The portal is shut: ", e.Value)
 		case client.Message:
-			b.news.Messages = append(b.news.Messages, message{e.Name, e.From.ID, e.From.Name, e.Value})
+			b.news.Messages = append(b.news.Messages, message{e.Name, e.From.ID, e.From.Name, gameValue{e.Value}})
 		case client.Answered:
 			b.answered(e.Value.(manager.Answer))
 		case client.Changed:

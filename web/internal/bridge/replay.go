@@ -144,7 +144,7 @@ func (r *replay) catchUp() {
 		for _, e := range p.Events() {
 			if r.events++; !r.position.Paused {
 				r.out.news.Events = append(r.out.news.Events,
-					event{r.events, e.Part.Name, "predicted", spellIDs(e.Value())}, event{r.events, e.Part.Name, "confirmed", spellIDs(e.Value())})
+					event{r.events, e.Part.Name, "predicted", gameValue{e.Value()}}, event{r.events, e.Part.Name, "confirmed", gameValue{e.Value()}})
 			}
 		}
 	}

@@ -1,54 +1,44 @@
 package bridge
 
 import (
-	"cmp"
+	"encoding/json"
+	"fmt"
 	"reflect"
-	"strings"
+	"slices"
 
+	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/internal/exactjson"
+	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/physics"
 )
 
-var bodyIDType = reflect.TypeFor[physics.BodyID]()
+// gameValue is a game's state, event or message on its way to the page, where its whole numbers must be exact.
+type gameValue struct{ value any }
 
-// spellIDs returns a pointer-free value of a game's with each body id as text, which is how the page knows bodies.
-func spellIDs(value any) any {
-	if value == nil {
+func (v gameValue) MarshalJSON() ([]byte, error) { return exactjson.MarshalForPage(v.value) }
+
+// setInput drops an input for a body that the player has lost, which is no fault:
+// the page hears of that a moment later.
+func (b *Bridge) setInput(body physics.BodyID, input json.RawMessage) error {
+	controls := b.client.Controls()
+	i := slices.IndexFunc(controls, func(c client.Control) bool { return c.Body == body })
+	if i < 0 {
+		b.gatherMatch()
 		return nil
 	}
-	return spell(reflect.ValueOf(value))
+	if err := exactjson.CheckFromPage(input, reflect.TypeOf(controls[i].Input)); err != nil {
+		return fmt.Errorf("control scheme %q: %w", controls[i].Scheme, err)
+	}
+	return b.client.SetInput(body, input)
 }
 
-func spell(v reflect.Value) any {
-	switch t := v.Type(); {
-	case t == bodyIDType:
-		return idText(v.Uint())
-	case !holdsID(t):
-		return v.Interface()
-	case t.Kind() == reflect.Array:
-		list := make([]any, v.Len())
-		for i := range list {
-			list[i] = spell(v.Index(i))
-		}
-		return list
-	}
-	object := map[string]any{}
-	for _, field := range reflect.VisibleFields(v.Type()) {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if flattened := field.Anonymous && field.Type.Kind() == reflect.Struct; field.IsExported() && !flattened && name != "-" {
-			object[cmp.Or(name, field.Name)] = spell(v.FieldByIndex(field.Index))
+func (b *Bridge) sendMessage(name string, value json.RawMessage) error {
+	if match := b.client.Match(); match != nil {
+		if part, ok := (*sim.Match)(match).Rules().Named(name); ok {
+			if err := exactjson.CheckFromPage(value, part.Type); err != nil {
+				return fmt.Errorf("message %q: %w", name, err)
+			}
 		}
 	}
-	return object
-}
-
-func holdsID(t reflect.Type) bool {
-	if t.Kind() == reflect.Array {
-		return holdsID(t.Elem())
-	}
-	for i := 0; t.Kind() == reflect.Struct && i < t.NumField(); i++ {
-		if holdsID(t.Field(i).Type) {
-			return true
-		}
-	}
-	return t == bodyIDType
+	return b.client.SendJSON(name, value)
 }

@@ -36,7 +36,7 @@ func clientPart(ctx context.Context, config Config) (part, error) {
 		switch {
 		case p.Path == "main":
 			config.Log.Warn("the browser page lacks the games and scenes registered in package main, which cannot be imported: move them to a package of their own")
-		case strings.HasPrefix(p.Path, library+"/internal/"): // wasmPackage imports these itself
+		case p.Path == library+"/internal/builtin": // wasmPackage imports it itself
 		case strings.HasPrefix(p.Path, library+"/"):
 			imports = append(imports, p.Path)
 		default:

@@ -10,9 +10,9 @@ export function chatText(value: unknown): string | undefined {
   return typeof text === "string" ? text : undefined;
 }
 
-export function points(player: Player): number | undefined {
+export function points(player: Player): number | bigint | undefined {
   const value = field(player.state.score, "Points");
-  return typeof value === "number" ? value : undefined;
+  return typeof value === "number" || typeof value === "bigint" ? value : undefined;
 }
 
 export interface Hit {

@@ -1,3 +1,4 @@
+import { parseExact, stringifyExact } from "./json";
 import type { Answer, Pick, Reading, Request } from "./manager";
 import type {
   Body,
@@ -115,7 +116,7 @@ export class Core {
   }
 
   command(command: Command): void {
-    this.write(encoder.encode(JSON.stringify(command)));
+    this.write(encoder.encode(stringifyExact(command)));
     this.exports.command(now());
   }
 
@@ -138,7 +139,7 @@ export class Core {
         this.keep(this.bytes(address, size).slice());
       },
       report: (address: number, size: number) => {
-        this.news.push(JSON.parse(decoder.decode(this.bytes(address, size))) as News);
+        this.news.push(parseExact(decoder.decode(this.bytes(address, size))) as News);
       },
       draw: (address: number, count: number) => {
         if (this.floats.length < count) this.floats = new Float32Array(2 * count);

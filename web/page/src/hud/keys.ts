@@ -1,5 +1,6 @@
 import type { Controls } from "entrain";
 import type { Client } from "../client/client";
+import { stringifyExact } from "../client/json";
 import type { Control } from "../client/model";
 import { byId, isTyping } from "./elements";
 import { readGamepad } from "./gamepad";
@@ -114,7 +115,7 @@ export function showKeys(client: Client, camera: Camera, steering: Steering): vo
     for (const control of client.match.controls) {
       const { body } = control;
       const input = (steering.map ?? standardInput)(controls, control) ?? {};
-      const text = JSON.stringify(input);
+      const text = stringifyExact(input);
       if (sent.get(body) === text) continue;
       sent.set(body, text);
       client.setInput(body, input);

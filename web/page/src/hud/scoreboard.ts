@@ -9,7 +9,7 @@ export function showScoreboard(client: Client): void {
   const board = byId("scoreboard", HTMLElement);
   const redraw = () => {
     const { players, player: own } = client.match;
-    const ranked = players.toSorted((a, b) => (points(b) ?? 0) - (points(a) ?? 0));
+    const ranked = players.toSorted((a, b) => Number(points(b) ?? 0) - Number(points(a) ?? 0));
     const rows = ranked.flatMap((player, rank) => {
       if (rank >= leadersShown && player.id !== own) return [];
       const row = make("li", "", make("span", "name", player.name), make("b", "", `${points(player) ?? ""}`));
