@@ -159,7 +159,7 @@ func (l *listener) decodeDelta(payload []byte, _ bool) {
 		l.t.Fatal(err)
 	}
 	for _, change := range update.Changed {
-		l.moved[change.ID] = change.State.Pose.Position
+		l.moved[change.ID] = change.Pose.Position
 	}
 }
 
@@ -265,7 +265,7 @@ func TestAHiddenBodyIsAnsweredAsAMissingOne(t *testing.T) {
 				hide := strings.NewReplacer(name, "X", "nothing", "X", fmt.Sprint(id), "X", "77777", "X")
 				answerOn := func(r manager.Request) string {
 					a := l.ask(r)
-					return fmt.Sprint(a.Granted, a.Body, a.Value, hide.Replace(a.Reason))
+					return fmt.Sprint(a.Granted, a.Body, string(a.Value), hide.Replace(a.Reason))
 				}
 				for _, action := range actions {
 					for _, pair := range [][2]manager.Request{

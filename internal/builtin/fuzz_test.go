@@ -50,6 +50,11 @@ func FuzzMatchKeyframe(f *testing.F) {
 	f.Add(match.Keyframe(), uint8(sim.Input), []byte{1})
 	f.Add(match.Keyframe(), uint8(sim.Request), []byte{1, 2, 3})
 	f.Add(match.Keyframe(), uint8(sim.Arrive), []byte(`{"position":{"X":1},"velocity":{"Y":2},"color":3,"rotation":{"W":1},"spin":{"Z":4}}`))
+	_ = match.Step([]sim.Entry{
+		{Tick: match.Tick(), Kind: sim.Request, Data: `{"do":{"action":"spawn"},"limit":9,"console":7,"lifetime":"temporary"}`},
+		{Tick: match.Tick(), Kind: sim.Request, Player: 1, Data: `{"do":{"action":"spawn"},"limit":9,"guest_limit":9,"lifetime":"kept"}`},
+	})
+	f.Add(match.Keyframe(), uint8(sim.Disconnect), []byte("7"))
 	f.Fuzz(func(_ *testing.T, keyframe []byte, kind uint8, entry []byte) {
 		if loaded, err := sim.Load(match.Stage(), keyframe); err == nil {
 			_ = loaded.Step([]sim.Entry{{Tick: loaded.Tick(), Kind: sim.Kind(kind) % sim.Kinds, Player: 1, Data: string(entry)}})

@@ -65,6 +65,7 @@ func FuzzOrders(f *testing.F) {
 	for _, r := range goldenRequests {
 		f.Add(`{"limit": 1e15, "do": ` + r.json[:len(r.json)-1] + `, "body": "2"}}`)
 	}
+	f.Add(`{"limit": 1, "guest_limit": 1, "console": 7, "lifetime": "kept", "share_name": true, "do": {"action": "spawn", "name": "a"}}`)
 	s := leap()
 	s.Game, s.Bodies[1].Motion = playgroundGame.Name(), physics.Dynamic
 	stage := must(sim.OpenStage(s))(f)
