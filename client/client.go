@@ -95,7 +95,7 @@ func New(config Config) (*Client, error) {
 	}
 	c := &Client{config: config, choices: statesync.Choices{
 		Style: statesync.Style(cmp.Or(config.Remote, Interpolate)), AimAtAvatar: config.AimAtAvatar, Tolerance: config.Tolerance,
-		MaxExtrapolation: cmp.Or(config.MaxExtrapolation, 300*time.Millisecond),
+		MaxExtrapolation: cmp.Or(config.MaxExtrapolation, statesync.DefaultExtrapolation),
 	}}
 	if err := c.dial(); err != nil {
 		return nil, err

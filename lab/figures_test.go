@@ -145,3 +145,13 @@ func TestASyncTestOfNothingFails(t *testing.T) {
 	config.Duration, config.Client.Sector = time.Second, "elsewhere"
 	mustMatch(t, lab.SyncTest(t.Context(), config), "client 1: .*elsewhere")
 }
+
+func TestAnOutageHoldsUpAJoin(t *testing.T) {
+	config := respawn(scene.Authoritative, lab.Outage{Length: time.Minute})
+	if r := play(t, config); r.ClientsJoined != 0 || r.ClientsChecked != 1 || r.Disconnects != 0 {
+		t.Errorf("%+v", r)
+	}
+	config.Client.JoinTimeout = 3 * time.Second
+	result, _ := lab.Run(t.Context(), config)
+	mustMatch(t, result.Err(), "client 1: the server did not answer")
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/bot"
 	"github.com/entrain/entrain/internal/testbed"
+	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/sector"
 )
@@ -168,7 +169,7 @@ func (m *match) play(ctx context.Context) error {
 // finish heals the links, takes the figures, and compares the clients with the server.
 func (m *match) finish() Result {
 	result := m.meter.atEnd()
-	err := m.meter.unheard()
+	err := m.deadLink()
 	if !m.blind {
 		m.bed.OnTick = m.viewer.watchServer
 	}
@@ -186,6 +187,17 @@ func (m *match) finish() Result {
 		result.Problem = err.Error()
 	}
 	return result
+}
+
+// deadLink reports a link that had no outage and yet never carried an answer, which healing it would hide.
+func (m *match) deadLink() error {
+	for i, n := range m.bed.Nodes {
+		waited := m.bed.Now - m.meter.started[i]
+		if n.Status() == client.Connecting && waited > wire.Timeout && len(m.link(i).Outages) == 0 {
+			return fmt.Errorf("client %d: the server did not answer in the %v until the match ended", i+1, waited.Round(time.Second))
+		}
+	}
+	return nil
 }
 
 // clientErr returns the error of the first client that failed.
@@ -232,10 +244,8 @@ func (m *match) setLinks() {
 		link := m.link(i)
 		up, down := link.conditions(link.Up), link.conditions(link.Down)
 		cut, suspended := link.at(m.bed.Now)
-		if node.Status() == client.Connecting {
-			cut, suspended = false, false
-		}
-		if node.Suspended = suspended; cut {
+		node.Suspended = suspended
+		if cut {
 			up.Loss, down.Loss = 1, 1
 		}
 		node.Up.Set(up)

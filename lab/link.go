@@ -15,7 +15,7 @@ type Link struct {
 	Up, Down Path
 	// Trace, if set, adds half of each recorded round trip to each direction.
 	Trace *Trace
-	// Outages spare a client that has yet to hear from the server, since it would give up.
+	// Outages apply to a client that is joining too. It gives up after its JoinTimeout.
 	Outages []Outage
 	// Drift is how much faster than the server's the player's clock runs, within 5%: 0.001 is 0.1%.
 	Drift float64

@@ -6,7 +6,6 @@ import (
 
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/internal/testbed"
-	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/sector"
 )
 
@@ -95,16 +94,6 @@ func (m *meter) atEnd() Result {
 		DownBytesPerSecond: ratio(down, players*seconds), UpBytesPerSecond: ratio(up, players*seconds),
 		DownBytesPerChange: ratio(down, changes*(players-1)), UpBytesPerChange: ratio(up, changes),
 	}
-}
-
-// unheard reports a link that carried no answer at all, which healing it would hide.
-func (m *meter) unheard() error {
-	for i, n := range m.bed.Nodes {
-		if waited := m.bed.Now - m.started[i]; n.Status() == client.Connecting && waited > wire.Timeout {
-			return fmt.Errorf("client %d: the server did not answer in the %v until the match ended", i+1, waited)
-		}
-	}
-	return nil
 }
 
 // afterSettling adds what the match caused, but clients learn only once their links carry it.
