@@ -3,100 +3,98 @@ package host
 import (
 	"context"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/entrain/entrain/internal/clock"
 	"github.com/entrain/entrain/internal/evidence"
+	"github.com/entrain/entrain/internal/stall"
 	"github.com/entrain/entrain/sector"
 )
 
-const (
-	journalQueue = 1024
-	// maxDesyncFiles keeps clients, who can claim any desync, from filling a disk.
-	maxDesyncFiles = 10
-)
+// maxDesyncFiles keeps clients, who can claim any desync, from filling a disk.
+const maxDesyncFiles = 10
 
 // faultLimit keeps rules that fail on every tick, or a client that is refused over and over, from filling a disk.
 var faultLimit = clock.Limit{Interval: time.Second, Burst: 20}
 
-type journalEntry struct {
-	event   sector.Event
-	level   slog.Level
-	skipped int // events before this one that were not logged
-}
-
-// journal logs events on a goroutine of its own, so that a slow terminal or disk does not hold up the loop.
+// journal logs events, and saves the recordings of desyncs. Neither holds up the loop.
 type journal struct {
-	entries          chan journalEntry
-	done             chan struct{}
-	faults, requests clock.Bucket
-	skipped          int
+	log     *slog.Logger // it never blocks
+	save    func(file []byte) (path string)
+	desyncs int
+	saving  sync.WaitGroup
+
+	// The server's own troubles are counted apart, so that no client can keep them out of the log.
+	faults, requests, troubles clock.Bucket
+	skipped                    int // events since the last that was logged
 }
 
 func newJournal(log *slog.Logger, desyncDir string) *journal {
-	j := &journal{entries: make(chan journalEntry, journalQueue), done: make(chan struct{})}
-	go func() {
-		defer close(j.done)
-		saved := 0
-		for entry := range j.entries {
-			pairs := entry.attributes()
-			if file, ok := entry.event.Value.([]byte); ok && entry.event.Kind == sector.Diagnosed && saved < maxDesyncFiles {
-				saved++
-				pairs = append(pairs, "file", evidence.Save(desyncDir, file))
-			}
-			log.Log(context.Background(), entry.level, entry.event.Kind.String(), pairs...)
-		}
-	}()
-	return j
+	return &journal{log: log, save: func(file []byte) string { return evidence.Save(desyncDir, file) }}
 }
 
 func (j *journal) note(now time.Duration, event sector.Event) {
 	level := slog.LevelInfo
+	var limit *clock.Bucket
 	switch event.Kind {
 	case sector.Message, sector.Announced:
 		return // the game's business
 	case sector.Requested:
-		if !j.requests.Take(now, faultLimit) {
-			j.skipped++
-			return
-		}
+		limit = &j.requests
 	case sector.Stopped:
 		level = slog.LevelError
 	case sector.Overloaded: // which the sector itself keeps rare
 		level = slog.LevelWarn
-	case sector.Trouble, sector.Refused, sector.Desynced, sector.Diagnosed, sector.RulesFailed:
-		if level = slog.LevelWarn; !j.faults.Take(now, faultLimit) {
-			j.skipped++
-			return
-		}
+	case sector.Trouble:
+		level, limit = slog.LevelWarn, &j.troubles
+	case sector.Refused, sector.Desynced, sector.Diagnosed, sector.RulesFailed:
+		level, limit = slog.LevelWarn, &j.faults
 	}
-	select {
-	case j.entries <- journalEntry{event, level, j.skipped}:
-		j.skipped = 0
-	default:
+	if limit != nil && !limit.Take(now, faultLimit) {
 		j.skipped++
+		return
 	}
+	pairs := attributes(event, j.skipped)
+	j.skipped = 0
+	file, hasFile := event.Value.([]byte)
+	if event.Kind != sector.Diagnosed || !hasFile || j.desyncs == maxDesyncFiles {
+		j.log.Log(context.Background(), level, event.Kind.String(), pairs...)
+		return
+	}
+	j.desyncs++
+	j.saving.Go(func() {
+		j.log.Log(context.Background(), level, event.Kind.String(), append(pairs, "file", j.saveDesync(file))...)
+	})
 }
 
-func (j *journal) close() {
-	close(j.entries)
-	<-j.done
+// saveDesync returns the file's path, or in its place why there is none.
+func (j *journal) saveDesync(file []byte) string {
+	ctx, cancel := context.WithTimeout(context.Background(), stall.Limit)
+	defer cancel()
+	path, err := stall.Call(ctx, func() (string, error) { return j.save(file), nil })
+	if err != nil {
+		return "(not saved yet: the disk does not answer)"
+	}
+	return path
 }
 
-func (e journalEntry) attributes() (pairs []any) {
+func (j *journal) close() { j.saving.Wait() }
+
+func attributes(event sector.Event, skipped int) (pairs []any) {
 	add := func(key string, value any, isSet bool) {
 		if isSet {
 			pairs = append(pairs, key, value)
 		}
 	}
-	add("sector", e.event.Sector, e.event.Sector != "")
-	add("player", e.event.Player.ID, e.event.Player.ID != 0)
-	add("name", e.event.Player.Name, e.event.Player.Name != "")
-	add("action", e.event.Name, e.event.Kind == sector.Requested)
-	add("address", e.event.Address.String(), e.event.Address.IsValid())
-	add("tick", e.event.Tick, e.event.Tick != 0)
-	add("reason", e.event.Reason, e.event.Reason != "")
-	add("stack", e.event.Value, e.event.Kind == sector.Stopped)
-	add("skipped", e.skipped, e.skipped != 0)
+	add("sector", event.Sector, event.Sector != "")
+	add("player", event.Player.ID, event.Player.ID != 0)
+	add("name", event.Player.Name, event.Player.Name != "")
+	add("action", event.Name, event.Kind == sector.Requested)
+	add("address", event.Address.String(), event.Address.IsValid())
+	add("tick", event.Tick, event.Tick != 0)
+	add("reason", event.Reason, event.Reason != "")
+	add("stack", event.Value, event.Kind == sector.Stopped)
+	add("skipped", skipped, skipped != 0)
 	return pairs
 }

@@ -14,19 +14,21 @@ import (
 
 	"github.com/entrain/entrain/internal/link"
 	"github.com/entrain/entrain/internal/rendezvous"
+	"github.com/entrain/entrain/internal/stall"
 	"github.com/entrain/entrain/internal/transport"
 	"github.com/entrain/entrain/internal/transport/address"
 	"github.com/entrain/entrain/internal/transport/icemux"
 	"github.com/entrain/entrain/internal/transport/rtc"
 	"github.com/entrain/entrain/internal/transport/udp"
 	"github.com/entrain/entrain/internal/transport/ws"
+	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/sector"
 )
 
 const (
 	serverQueue = 4096 // datagrams, each way
-	farewell    = "the server is shutting down"
+	farewell    = wire.ShuttingDown
 )
 
 // Server hosts sectors on a port. It is safe for concurrent use.
@@ -38,6 +40,8 @@ type Server struct {
 	peers   peers
 	journal *journal
 	ticks   tickMeter
+
+	flushLog func()
 
 	socket   *udp.Socket
 	mux      *icemux.Mux
@@ -52,7 +56,8 @@ type Server struct {
 // Serve offers a sector for each scene, and returns once players can join. The server runs until Close.
 // It keeps the scenes, which must not be changed.
 func Serve(config ServerConfig, scenes ...*scene.Scene) (*Server, error) {
-	config.Log = cmp.Or(config.Log, slog.Default())
+	var flushLog func()
+	config.Log, flushLog = stall.NewLog(cmp.Or(config.Log, slog.Default()))
 	config.Sector.MaxConnections = cmp.Or(config.Sector.MaxConnections, link.DefaultMaxConns)
 	if config.Sector.Key = bytes.Clone(config.Sector.Key); config.Sector.Key == nil {
 		config.Sector.Key = make([]byte, link.KeySize)
@@ -62,7 +67,7 @@ func Serve(config ServerConfig, scenes ...*scene.Scene) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{config: config, loop: newLoop(serverQueue), ticks: newTickMeter()}
+	s := &Server{config: config, loop: newLoop(serverQueue), ticks: newTickMeter(), flushLog: flushLog}
 	if config.Sector.Stopwatch == nil {
 		config.Sector.Stopwatch = s.loop.now
 	}
@@ -85,7 +90,7 @@ func Serve(config ServerConfig, scenes ...*scene.Scene) (*Server, error) {
 		}
 	}
 	if err != nil {
-		s.journal.close()
+		s.flushLog()
 		return nil, errors.Join(err, listener.Close(), s.socket.Close())
 	}
 	s.serveHTTP(listener)
@@ -129,8 +134,12 @@ func (s *Server) Done() <-chan struct{} { return s.loop.done }
 
 // Close drains a server that has a store, tells the players, frees the port and waits for the server's
 // goroutines. It returns what could not be saved or, if the server had already stopped by itself, the cause.
+// It waits at most 12 s for the store, and 1 s for the log.
 func (s *Server) Close() error {
 	unsaved := s.lastSave()
+	if unsaved != nil {
+		s.config.Log.Error("stopping without waiting any longer", "error", unsaved)
+	}
 	s.loop.stop()
 	return errors.Join(s.err, unsaved)
 }
@@ -186,4 +195,5 @@ func (s *Server) finish(now time.Duration) {
 	stats := s.core.Stats()
 	s.config.Log.Info("stopped", "bytes_sent", stats.BytesSent, "bytes_received", stats.BytesReceived,
 		"dropped", stats.Dropped(), "unsent", s.unsent(), "desyncs", stats.Desyncs)
+	s.flushLog()
 }

@@ -22,6 +22,9 @@ import (
 // motionLimit is the rate for drags and flight, which come in a stream and count against no quota.
 var motionLimit = clock.Limit{Interval: time.Second / 30, Burst: 60}
 
+// maxUnsaved limits the answers that wait for a store which does not save.
+const maxUnsaved = 4096
+
 var errForgotten = errors.New("the sector no longer knows what became of the request")
 
 // desk is where the manager takes requests, and keeps those that it has yet to answer.
@@ -158,6 +161,9 @@ func (ses *session) change(r manager.Request, t *ticket) (waits bool, err error)
 	if err != nil {
 		return false, err
 	}
+	if s.desk.isBacklogged() && !t.fleeting() && r.Action != manager.Release {
+		return false, fmt.Errorf("the server cannot save just now, and %d changes are waiting; try again later", maxUnsaved)
+	}
 	if err := ses.checkWorkload(&order.Request); err != nil {
 		return false, err
 	}
@@ -218,6 +224,8 @@ func (s *Sector) settle(tick physics.Tick) {
 		}
 	}
 }
+
+func (d *desk) isBacklogged() bool { return d.saving && len(d.pending)+len(d.unsaved) >= maxUnsaved }
 
 // fleeting reports a request that is neither logged nor worth waiting for a store.
 func (t *ticket) fleeting() bool {
