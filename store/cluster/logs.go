@@ -71,6 +71,7 @@ func (s *Store) Append(ctx context.Context, log string, revision uint64, page st
 	if err != nil {
 		return 0, err
 	}
+	hadPages := revision > 0
 	var written []uint64
 	for _, part := range parts {
 		ack, err := ask(ctx, s, func(ctx context.Context, c *connection) (*jetstream.PubAck, error) {
@@ -85,7 +86,8 @@ func (s *Store) Append(ctx context.Context, log string, revision uint64, page st
 		revision = ack.Sequence
 		written = append(written, revision)
 	}
-	if page.Fresh { // if this fails, the next fresh page makes up for it
+	// A first page has nothing to purge, and nats-server 2.10 takes "before message 1" to mean all of them.
+	if page.Fresh && hadPages { // if this fails, the next fresh page makes up for it
 		_, _ = ask(ctx, s, func(ctx context.Context, c *connection) (any, error) {
 			return nil, c.logs.Purge(ctx, jetstream.WithPurgeSubject(subject(log)), jetstream.WithPurgeSequence(written[0]))
 		})
