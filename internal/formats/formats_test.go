@@ -20,6 +20,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/internal/backup"
 	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/internal/identity"
 	"github.com/entrain/entrain/internal/mirror"
@@ -28,6 +29,7 @@ import (
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/store"
 	"github.com/entrain/entrain/store/disk"
 	"github.com/entrain/entrain/token"
 )
@@ -74,12 +76,18 @@ func (f fixtures) recording() *record.Recording {
 	return must(record.Parse(f.file("match.rec", func() []byte { return film(f.scene()).Append(nil) })))
 }
 
-// saved returns the sector in the set's store, and its encoded scene.
-func (f fixtures) saved(t *testing.T) (*save.Saved, []byte) {
+// store opens a copy of the set's store.
+func (f fixtures) store(t *testing.T) store.Store {
 	packed, folder := f.file("sectors.db.gz", func() []byte { return crashedStore(t, f.recording()) }), t.TempDir()
 	check(os.WriteFile(filepath.Join(folder, disk.FileName), must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(packed))))), 0o600))
 	saves := must(disk.Open(folder))
-	defer saves.Close()
+	t.Cleanup(func() { check(saves.Close()) })
+	return saves
+}
+
+// saved returns the sector in the set's store, and its encoded scene.
+func (f fixtures) saved(t *testing.T) (*save.Saved, []byte) {
+	saves := f.store(t)
 	saved := must(save.Parse(must(saves.Read(t.Context(), save.SectorLog("everything")))))
 	return saved, must(saves.Read(t.Context(), save.SceneLog(saved.SceneHash)))[0]
 }
@@ -185,6 +193,31 @@ func TestSavedWorldsHoldWhatTheyDid(t *testing.T) {
 	})
 }
 
+func TestBackupsAreRestoredAsTheyWere(t *testing.T) {
+	restored := 0
+	eachSet(t, func(t *testing.T, f fixtures) {
+		var d description
+		saves := f.store(t)
+		backups := must(backup.List(t.Context(), saves, "everything"))
+		if len(backups) == 0 {
+			return // its release made none
+		}
+		saved, encoded := f.saved(t)
+		d.line("history", saved.History)
+		for _, b := range backups {
+			must(backup.Restore(t.Context(), saves, "everything", b.Number, false, b.Time))
+			m := must(must(save.Parse(must(saves.Read(t.Context(), save.SectorLog("everything"))))).Match(encoded))
+			d.line("backup", b, b.Time.Format(time.RFC3339), m.Tick())
+			d.game(m)
+			restored++
+		}
+		f.expect(t, "backups.txt", &d)
+	})
+	if restored == 0 {
+		t.Error("no fixture has a backup")
+	}
+}
+
 func TestALaterGameMigratesEachSortOfState(t *testing.T) {
 	var got string
 	name := fmt.Sprint("keepsake ", rand.Uint64()) // new in each run of the test
@@ -223,7 +256,7 @@ func TestFixturesUseEverything(t *testing.T) {
 	eachSet(t, func(t *testing.T, f fixtures) {
 		saved, _ := f.saved(t)
 		d.scene(f.scene())
-		d.line("ledger", saved.Ledger)
+		d.line("ledger", saved.Ledger, saved.History)
 		text += string(must(os.ReadFile(f.path("scene.toml"))))
 		for _, r := range f.recording().Records {
 			if records[r.Kind] = true; r.Kind == record.Entry {

@@ -8,8 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/entrain/entrain/control"
+	"github.com/entrain/entrain/internal/backup"
 	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/internal/passage"
 	"github.com/entrain/entrain/internal/record"
@@ -36,7 +38,7 @@ func script(m *sim.Match) (entries []sim.Entry) {
 		return must(part.Layout.PackAny(value))
 	}
 	ask := func(body, request string) {
-		order := sim.Order{By: "Ada", Limit: 900}
+		order := sim.Order{By: "Ada", Limit: 900, CheckSpace: m.Tick() > 5}
 		check(json.Unmarshal([]byte(request), &order.Request))
 		if order.Request.Body, _ = m.World().Find(body); body == "" {
 			order.Request.Body = 0
@@ -100,6 +102,12 @@ func script(m *sim.Match) (entries []sim.Entry) {
 		spawn("goes with Ada", sim.Order{Player: 1, By: "Ada", Lifetime: sim.Temporary})
 		spawn("can", sim.Order{Player: 2, Lifetime: sim.Kept, ShareName: true})
 		spawn("past the limit for guests", sim.Order{Player: 2, Lifetime: sim.Kept})
+	case 7:
+		ask("", `{"action":"spawn","name":"below","position":[30,0.5,50]}`)
+		ask("", `{"action":"spawn","name":"refused","position":[30,0.5,50]}`)
+		ask("", `{"action":"spawn","name":"above","position":[30,0.5,50],"or_above":true}`)
+	case 8:
+		ask("above", `{"action":"fly"}`)
 	case 30:
 		add(sim.Leave, 3, 0, "")
 		add(sim.Disconnect, 0, 0, "7")
@@ -164,6 +172,7 @@ func crashedStore(t *testing.T, rec *record.Recording) []byte {
 	folder, traveller := t.TempDir(), passage.Traveller{Key: "0b", Name: "Di", Vouched: true, Arrival: "{}", Barred: "it is full"}
 	saves, writer := must(disk.Open(folder)), save.NewWriter(rec.Header)
 	must(saves.Append(t.Context(), save.SceneLog(rec.SceneHash), 0, store.Page{Fresh: true, Data: rec.Scene}))
+	writer.History = save.History{Earlier: []save.Version{1, 1 << 63}, Reloads: map[string]int{"second": 2}, Restored: true, Declined: 3}
 	for i, through := range []physics.Tick{middleTick + 1, lastTick} {
 		for _, r := range rec.Records {
 			if r.Tick < through && (i == 0 || r.Tick > middleTick) {
@@ -178,6 +187,10 @@ func crashedStore(t *testing.T, rec *record.Recording) []byte {
 			Origin:     "first/1", Sent: uint64(3 + i), Received: map[string]uint64{"second/2": 5},
 		})
 		must(saves.Append(t.Context(), save.SectorLog(rec.Sector), uint64(i), store.Page{Owner: "first/1", Fresh: page.Fresh, Data: page.Encode()}))
+		if i == 0 {
+			kept := save.Backup{Time: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC), Cause: save.Merged, Detail: "removed body 'crate'", Discarded: 1}
+			must(backup.Keep(t.Context(), saves, rec.Sector, [][]byte{page.Encode()}, kept))
+		}
 	}
 	check(saves.Close())
 	var packed bytes.Buffer
