@@ -37,7 +37,8 @@ type ServerConfig struct {
 	// Idle is how long a sector is empty before it is put away. With one, only the first starts with the
 	// server, and the others when they are asked for. With zero, all start and stay. In a cluster all wait to be asked for.
 	Idle time.Duration
-	// RestartChanged starts a sector afresh if its scene is not the one that was saved. Otherwise the saved world goes on.
+	// RestartChanged starts a sector afresh if its scene is not the one that was saved. Otherwise the saved world takes the
+	// scene's edits. Either way the store keeps a backup.
 	RestartChanged bool
 	// Advertise is the HOST:PORT to which the other servers of a cluster send clients. Empty is the
 	// first of Public, or else an address that the server listens on.

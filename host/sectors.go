@@ -156,8 +156,8 @@ func (s *Server) lastSave() error {
 	return nil
 }
 
-// Reload gives a sector another scene of the same name. If the world in it differs, the sector starts
-// afresh, and what was saved of it is replaced. Its clients join again by themselves.
+// Reload gives a sector another scene of the same name. Its world takes the scene's edits or, with
+// RestartChanged, starts afresh; the store keeps a backup. Its clients come back by themselves.
 // If the scene cannot be served, nothing changes.
 func (s *Server) Reload(sc *scene.Scene) error {
 	terms, err := s.steward.Try(sc)

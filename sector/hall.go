@@ -24,6 +24,8 @@ type catering struct {
 	catered []string   // the sectors that it can start
 	peers   []string   // the servers of the cluster
 	waiting []*session // for a sector that is not open
+
+	recorders []*recorder // they outlast a sector that is put away
 }
 
 // transit is how far a session has come on its way to a sector, or from one.
@@ -89,6 +91,10 @@ func (h *hall) SetPeers(addresses []string) {
 
 func (h *hall) Warn(sector string, trouble error) {
 	(*Server)(h).emit(Event{Kind: Trouble, Sector: sector, Reason: trouble.Error()})
+}
+
+func (h *hall) Replaced(sector, how string) {
+	(*Server)(h).emit(Event{Kind: SaveReplaced, Sector: sector, Reason: how})
 }
 
 func (ses *session) tellPeers() {

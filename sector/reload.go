@@ -28,6 +28,7 @@ func (s *Server) Reload(now time.Duration, sc *scene.Scene) (*Sector, error) {
 	s.now = now
 	s.sectors[at].vacate(wire.Reloaded)
 	s.sectors[at] = successor
+	successor.takeOverRecordings()
 	return successor, nil
 }
 

@@ -51,6 +51,7 @@ func (r *room) Open(now time.Duration, save func(record.Record)) error {
 	}
 	server.sectors = append(server.sectors, s)
 	s.emit(Event{Kind: Started, Tick: s.keeper.Tick()})
+	s.takeOverRecordings()
 	(*hall)(server).release(s.Name(), func(ses *session) { ses.proceed(now, s) })
 	return nil
 }

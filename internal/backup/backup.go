@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/entrain/entrain/internal/passage"
@@ -17,7 +18,7 @@ import (
 // Restoring is the owner of a sector's log during a restore. No server of a cluster starts the sector meanwhile.
 const Restoring = "restoring"
 
-// maxAttempts bounds the tries to get a word in between the writes of a server.
+// maxAttempts bounds the tries to write between two writes of a server.
 const maxAttempts = 50
 
 // List returns a sector's backups, oldest first.
@@ -87,7 +88,7 @@ func Restore(ctx context.Context, logs store.Store, sector string, number int, m
 		return 0, err
 	}
 	log := save.SectorLog(sector)
-	revision, err := mark(ctx, logs, log)
+	home, revision, err := mark(ctx, logs, log)
 	if err != nil {
 		return 0, err
 	}
@@ -103,7 +104,7 @@ func Restore(ctx context.Context, logs store.Store, sector string, number int, m
 		}
 	}
 	succeed(restored, present, merge)
-	if _, err := logs.Append(ctx, log, revision, store.Page{Fresh: true, Data: restored.Encode()}); err != nil {
+	if _, err := logs.Append(ctx, log, revision, store.Page{Owner: home, Fresh: true, Data: restored.Encode()}); err != nil {
 		return 0, err
 	}
 	return replaced, nil
@@ -128,19 +129,23 @@ func succeed(restored, present *save.Saved, merge bool) {
 	}
 }
 
-// mark takes a log from its owner, whose next write then fails.
-func mark(ctx context.Context, logs store.Store, log string) (revision uint64, err error) {
+// mark takes a log from its owner, whose next write then fails. It returns that owner's server, which is
+// to have the log back: another would start the sector while that one still ran it.
+func mark(ctx context.Context, logs store.Store, log string) (home string, revision uint64, err error) {
 	for range maxAttempts {
 		var tail store.Tail
 		if tail, err = logs.Tail(ctx, log); err != nil {
-			return 0, err
+			return "", 0, err
+		}
+		if tail.Owner != Restoring {
+			home, _, _ = strings.Cut(tail.Owner, "/")
 		}
 		revision, err = logs.Append(ctx, log, tail.Revision, store.Page{Owner: Restoring})
 		if !errors.Is(err, store.ErrConflict) {
 			break
 		}
 	}
-	return revision, err
+	return home, revision, err
 }
 
 // read returns a backup, if it is whole and its scene is there.

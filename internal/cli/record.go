@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/url"
 	"os"
@@ -37,20 +38,19 @@ func (p Program) record(server *host.Server, scenes []*scene.Scene, path string)
 	return stop, nil
 }
 
+// recordTo starts another file at each reload, since a recording holds one scene.
 func (p Program) recordTo(server *host.Server, sector, path string) (finish func() error, err error) {
-	if err := p.setAside(path); err != nil {
-		return nil, err
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666) //nolint:gosec // as os.Create does
+	stop, err := server.RecordRuns(sector, func() (io.WriteCloser, error) {
+		if err := p.setAside(path); err != nil {
+			return nil, err
+		}
+		return os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666) //nolint:gosec // as os.Create does
+	})
 	if err != nil {
 		return nil, err
-	}
-	stop, err := server.Record(sector, file)
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
 	}
 	return func() error {
-		if err := errors.Join(stop(), file.Close()); err != nil {
+		if err := stop(); err != nil {
 			return fmt.Errorf("the recording %s is cut short: %w", forTerminal(path), err)
 		}
 		return nil

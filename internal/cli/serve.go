@@ -31,7 +31,7 @@ func (p Program) serveCommand() *cobra.Command {
 	saving := addSavingFlags(command, &hosting.config)
 	command.Flags().Var(fileName(&hosting.recording), "record", "write a recording of the first sector, for replay; each other's goes beside it")
 	noGuests := command.Flags().Bool("no-guests", false, "turn away whoever has no token (default: as the scene says)")
-	watch := command.Flags().Bool("watch", false, "reload a scene when its files change, unless it is then wrong")
+	watch := command.Flags().Bool("watch", false, "give a sector its scene's edits when the files change, unless the scene is then wrong")
 	var names []string
 	command.Args = func(command *cobra.Command, args []string) error {
 		names = args

@@ -14,9 +14,12 @@ import (
 
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/examples/arena"
+	"github.com/entrain/entrain/internal/backup"
 	"github.com/entrain/entrain/internal/bot"
 	"github.com/entrain/entrain/internal/builtin"
+	"github.com/entrain/entrain/internal/friend"
 	"github.com/entrain/entrain/internal/save"
+	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/steward"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
@@ -48,7 +51,8 @@ func TestEveryWorldThatAReleaseSavedStillOpens(t *testing.T) {
 		t.Fatal("there are no saved worlds")
 	}
 	for _, folder := range folders {
-		t.Run(filepath.Base(folder), func(t *testing.T) { openFixture(t, folder) })
+		t.Run(filepath.Base(folder), func(t *testing.T) { openFixture(t, folder, false) })
+		t.Run(filepath.Base(folder)+" with an edit", func(t *testing.T) { openFixture(t, folder, true) })
 	}
 }
 
@@ -59,11 +63,39 @@ func value[T any](v T, err error) T {
 	return v
 }
 
-func openFixture(t *testing.T, folder string) {
+// savedScene returns the scene that a sector was saved with, whatever has become of the built-in one since.
+func savedScene(t *testing.T, saves store.Store, name string) *scene.Scene {
+	saved := value(save.Parse(value(saves.Read(t.Context(), save.SectorLog(name)))))
+	encoded := value(saves.Read(t.Context(), save.SceneLog(saved.SceneHash)))[0]
+	stage := value(sim.DecodeStage(encoded, saved.SceneHash, value(saved.Rules())))
+	base := stage.Base()
+	sc := &scene.Scene{Name: name, Game: saved.Game, Physics: base.Settings(), Spawns: stage.Spawns(), Play: stage.Play()}
+	for body := range base.Bodies() {
+		def, _ := base.Def(body.ID)
+		sc.Add(def)
+	}
+	for joint := range base.Joints() {
+		def, _ := base.JointDef(joint.ID)
+		sc.Joints = append(sc.Joints, def)
+	}
+	softs := friend.Editor(base).(interface {
+		SoftDef(physics.SoftID) (physics.SoftDef, bool)
+	})
+	for soft := range base.Softs() {
+		def, _ := softs.SoftDef(soft.ID)
+		for i := range def.Pins {
+			def.Pins[i].At = nil
+		}
+		sc.Softs = append(sc.Softs, def)
+	}
+	return sc
+}
+
+func openFixture(t *testing.T, folder string, edit bool) {
 	var want map[string]keepsake
 	var scenes []*scene.Scene
 	for _, name := range fixtureSectors {
-		scenes = append(scenes, &scene.Scene{Name: name}) // all that matters comes from the save
+		scenes = append(scenes, &scene.Scene{Name: name})
 	}
 	w, data := newWorld(t, 1, 1, steward.Config{}, scenes...), t.TempDir()
 	w.must(json.Unmarshal(value(os.ReadFile(folder+"/expected.json")), &want))
@@ -71,6 +103,12 @@ func openFixture(t *testing.T, folder string) {
 	w.must(os.WriteFile(filepath.Join(data, disk.FileName), file, 0o600))
 	saves := value(disk.Open(data))
 	defer saves.Close()
+	for i, name := range fixtureSectors {
+		w.scenes[i] = savedScene(t, saves, name)
+		if edit {
+			w.scenes[i].Bodies[0].Look.Color = red
+		}
+	}
 	w.config.Store = saves
 	w.must(w.boot(0))
 
@@ -83,6 +121,11 @@ func openFixture(t *testing.T, folder string) {
 			if now, exists := got.Bodies[id]; !exists || now.Sub(at).Len() > 0.5 {
 				t.Errorf("%s: body %d is at %v; want %v", name, id, now, at)
 			}
+		}
+		backups := value(backup.List(t.Context(), saves, name))
+		first, _ := w.sector(name).Match().World().Body(1)
+		if len(backups) != 1 || (first.Look.Color == red) != edit || backups[0].Discarded > 0 {
+			t.Errorf("%s: the backups are %+v, and the first body is %+v", name, backups, first)
 		}
 		holder, _ := w.sector(name).Match().Controller(want.Granted)
 		if p, _ := w.sector(name).Match().Player(holder); p.Name != "Ada" {

@@ -31,6 +31,8 @@ type Hall interface {
 	SetPeers(addresses []string)
 	// Warn tells the operator.
 	Warn(sector string, trouble error)
+	// Replaced tells the operator what has been made of a sector's save.
+	Replaced(sector, how string)
 }
 
 // Room is a sector, as its steward sees it.

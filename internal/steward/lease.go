@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/entrain/entrain/internal/save"
 	"github.com/entrain/entrain/store"
 )
 
@@ -29,6 +30,9 @@ type Member struct {
 	Key      string             `json:"key"` // public
 	Draining bool               `json:"draining,omitzero"`
 	Sectors  map[string]Company `json:"sectors,omitempty"`
+
+	Scenes  []save.Version `json:"scenes,omitempty"` // those that it holds
+	Reloads int            `json:"reloads,omitzero"` // of any of them, so far
 }
 
 func (m Member) load() (load int) {

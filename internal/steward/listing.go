@@ -1,6 +1,7 @@
 package steward
 
 import (
+	"github.com/entrain/entrain/internal/save"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 )
@@ -14,6 +15,8 @@ type Terms struct {
 	TickRate   int        `json:"tick_rate"`
 	UpdateRate int        `json:"update_rate"`
 	MaxPlayers int        `json:"max_players"`
+
+	version save.Version
 }
 
 // Company is who is in a running sector.

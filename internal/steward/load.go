@@ -5,8 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
-	"github.com/entrain/entrain/internal/passage"
+	"github.com/entrain/entrain/internal/backup"
 	"github.com/entrain/entrain/internal/record"
 	"github.com/entrain/entrain/internal/save"
 	"github.com/entrain/entrain/internal/sim"
@@ -15,25 +16,40 @@ import (
 
 // load writes nothing until the sector is known to be whole. Its first page is its claim.
 func (e errand) load(ctx context.Context, tail store.Tail) (o opening, err error) {
-	saved, err := e.read(ctx)
+	saved, pages, err := e.read(ctx)
 	if err != nil {
 		return o, err
 	}
-	match, ledger, err := e.recall(ctx, saved, &o)
+	next, err := e.resume(ctx, saved)
 	if err != nil {
 		return o, err
+	}
+	match, ledger, served := next.match, next.ledger, *e.scene
+	if next.kept != nil {
+		served.Art = nil // it shows other colliders
 	}
 	var keyframe []byte
 	if match.Tick() > 0 {
 		keyframe = match.Keyframe()
 	}
 	r := &run{scene: e.scene, owner: e.owner, through: match.Tick(), saved: ledger, couriers: map[string]*chore{}}
-	if r.room, err = e.steward.hall.Build(e.scene, match, ledger); err != nil {
+	if r.room, err = e.steward.hall.Build(&served, match, ledger); err != nil {
 		return o, err
 	}
 	header := r.room.Header()
-	if r.writer = save.NewWriter(header); keyframe != nil {
+	r.writer = save.NewWriter(header)
+	r.writer.History = next.history
+	if keyframe != nil {
 		r.writer.Add(record.Record{Kind: record.Keyframe, Tick: r.through, Data: keyframe})
+	}
+	o = opening{run: r, edition: e.edition, yielded: next.yielded, note: next.kept, replaced: next.backup.Detail}
+	if next.backup.Cause != "" && e.steward.config.Store != nil {
+		next.backup.Time = time.Now()
+		number, err := backup.Keep(ctx, e.steward.store, e.scene.Name, pages, next.backup)
+		if err != nil {
+			return o, fmt.Errorf("its save cannot be backed up, and has been left as it is: %w", err)
+		}
+		o.replaced += fmt.Sprintf("; the earlier save is backup %d", number)
 	}
 	if saved == nil || saved.SceneHash != header.SceneHash {
 		if err := e.keepScene(ctx, header); err != nil {
@@ -42,53 +58,19 @@ func (e errand) load(ctx context.Context, tail store.Tail) (o opening, err error
 	}
 	claim := store.Page{Owner: r.owner, Fresh: true, Data: r.writer.Cut(r.through, ledger).Encode()}
 	r.revision, err = e.steward.store.Append(ctx, save.SectorLog(e.scene.Name), tail.Revision, claim)
-	o.run = r
 	return o, err
 }
 
-// recall returns the saved match or, if there is none to go on with, a new one.
-func (e errand) recall(ctx context.Context, saved *save.Saved, o *opening) (*sim.Match, *passage.Ledger, error) {
-	stage, err := sim.OpenStage(e.scene)
-	if err != nil {
-		return nil, nil, err
-	}
-	encoded, hash := stage.Encode()
-	ledger := &passage.Ledger{Origin: e.owner}
-	if saved != nil {
-		ledger = saved.Ledger
-		same := saved.SceneHash == hash
-		if !same && e.steward.config.Store != nil {
-			if encoded, err = e.readScene(ctx, saved.SceneHash); err != nil {
-				return nil, nil, err
-			}
-			old, err := sim.DecodeStage(encoded, saved.SceneHash, stage.Rules())
-			if err != nil {
-				return nil, nil, err
-			}
-			_, oldHash := old.Encode() // an earlier release may only have spelt it otherwise
-			same = oldHash == hash
-		}
-		switch {
-		case same && saved.Game == stage.Rules().Name():
-		case e.restart:
-			ledger.Restart()
-			saved = nil
-		default:
-			o.note = errors.New("the scene has changed since the sector was saved, which goes on as it was; --restart-changed would start it afresh")
-		}
-	}
-	if saved == nil {
-		match, err := sim.Start(stage)
-		return match, ledger, err
-	}
-	match, err := saved.Match(encoded)
-	if err == nil {
-		save.Reopen(match, ledger)
-	}
-	return match, ledger, err
-}
-
+// readScene returns a save's encoded stage. With no store, that is built again.
 func (e errand) readScene(ctx context.Context, hash uint64) ([]byte, error) {
+	if e.steward.config.Store == nil {
+		stage, err := sim.OpenStage(e.former)
+		if err != nil {
+			return nil, err
+		}
+		encoded, _ := stage.Encode()
+		return encoded, nil
+	}
 	pages, err := e.steward.store.Read(ctx, save.SceneLog(hash))
 	if err == nil && len(pages) == 0 {
 		err = errors.New("it is damaged: its scene is missing")
@@ -113,22 +95,22 @@ func (e errand) keepScene(ctx context.Context, header record.Header) error {
 	return err
 }
 
-func (e errand) read(ctx context.Context) (*save.Saved, error) {
+func (e errand) read(ctx context.Context) (*save.Saved, [][]byte, error) {
 	pages, err := e.steward.store.Read(ctx, save.SectorLog(e.scene.Name))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	saved, err := save.Parse(pages)
 	if err != nil {
-		return nil, fmt.Errorf("its save has been left as it is: %w", err)
+		return nil, nil, fmt.Errorf("its save has been left as it is: %w", err)
 	}
-	return saved, nil
+	return saved, pages, nil
 }
 
 // inspect finds what would keep a sector from starting, short of starting it.
 func (e errand) inspect(ctx context.Context) error {
-	saved, err := e.read(ctx)
-	if saved != nil && !e.restart {
+	saved, _, err := e.read(ctx)
+	if saved != nil && saved.Game == e.terms.Game && (saved.Version() == e.terms.version || !e.steward.config.RestartChanged) {
 		_, err = saved.Rules()
 	}
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/entrain/entrain/internal/backup"
 	"github.com/entrain/entrain/internal/record"
 	"github.com/entrain/entrain/internal/save"
 	"github.com/entrain/entrain/physics"
@@ -99,5 +100,10 @@ func (s *Steward) giveWay(ctx context.Context, last lastState, pages [][]byte) (
 	if err == nil && saved.Ledger.Origin == last.page.Ledger.Origin && saved.Through >= last.written {
 		return "", nil
 	}
-	return "the store had lost its save, and another server has since started it from an older one", nil
+	if err := (errand{steward: s}).keepScene(ctx, last.header); err != nil {
+		return "", err
+	}
+	lost := save.Backup{Time: time.Now(), Cause: save.Overtaken, Discarded: 1, Detail: "the store had lost its save, and another server has since started it from an older one"}
+	number, err := backup.Keep(ctx, s.store, last.name, [][]byte{last.page.Encode()}, lost)
+	return fmt.Sprintf("%s; its last state here is backup %d", lost.Detail, number), err
 }

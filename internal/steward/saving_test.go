@@ -181,22 +181,6 @@ func TestAFullDiskHoldsAnswersButNotPlay(t *testing.T) {
 	}
 }
 
-func TestAChangedSceneLeavesTheSavedWorldUnlessAsked(t *testing.T) {
-	w := newWorld(t, 1, 1, steward.Config{}, yard("a", ""))
-	w.ask(w.join(0, admin), spawn(1))
-	for _, restart := range []bool{false, true} {
-		w.scenes[0], w.config.RestartChanged = yard("a", scene.Relay), restart
-		w.scenes[0].Bodies[1].Name = "barrel"
-		w.must(w.boot(0))
-		w.run(step)
-		_, kept := w.sector("a").Match().World().Find("box1")
-		_, changed := w.sector("a").Match().World().Find("barrel")
-		if kept == restart || changed != restart || w.sector("a").Info().Mode != scene.Relay || w.count(sector.Trouble) != 1 {
-			t.Errorf("with RestartChanged %v, the box is kept %v and the scene changed %v; events %+v", restart, kept, changed, w.events)
-		}
-	}
-}
-
 func TestADamagedOrNewerSaveIsRefusedAndKept(t *testing.T) {
 	reseal := func(page []byte, from, to string) (changed []byte) {
 		for r := (record.Record{}); len(page) > 0; changed = record.Append(changed, r) {
@@ -277,5 +261,12 @@ func TestAGameWhoseStateHasChangedStillLoads(t *testing.T) {
 	m := w.sector("a").Match()
 	if _, exists := m.World().Pose(box); !exists || current.Get(m) != (purse2{Gems: 2, Ticks: int32(m.World().Tick()), Keys: 3}) {
 		t.Errorf("at tick %d the purse is %+v, and the box exists: %v", m.World().Tick(), current.Get(m), exists)
+	}
+	if got := w.backups(); len(got) != 1 || got[0].Cause != save.Migrated {
+		t.Fatalf("the backups are %+v", got)
+	}
+	w.restore(1, false)
+	if saved := value(save.Parse(w.log("a"))); saved.GameVersion != 1 {
+		t.Errorf("the restored save is of version %d", saved.GameVersion)
 	}
 }

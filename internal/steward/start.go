@@ -11,6 +11,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/entrain/entrain/internal/backup"
 	"github.com/entrain/entrain/internal/mishap"
 	"github.com/entrain/entrain/internal/record"
 	"github.com/entrain/entrain/internal/save"
@@ -24,16 +25,25 @@ const faultDelay = time.Second
 // errNotYet is the outcome of an errand that found no server to take the sector for now.
 var errNotYet = fmt.Errorf("%w for now", store.ErrUnavailable)
 
+// restorePatience is how long a server waits for a restore that has begun. After that, its program has probably died.
+const restorePatience = 10 * time.Second
+
+var errRestoring = fmt.Errorf("a backup is being restored: %w", errNotYet)
+
 // errand finds where a sector runs, or else has the least loaded server start it. It runs as a job, so it
 // uses only what a steward never changes.
 //
 // The owner that a log names is a member's ID and, once that has started the sector, "/" and a count of its starts.
 type errand struct {
 	steward *Steward
-	scene   *scene.Scene
-	restart bool
-	self    Member
-	owner   string
+	edition
+	former *scene.Scene // with which the sector last started here, or nil
+	self   Member
+	owner  string
+	// patient says to leave the log alone if a restore has marked it.
+	patient bool
+	// reloading says to start the sector here if it has no owner, since other servers may lack the edit.
+	reloading bool
 }
 
 // opening is an errand's outcome: an error, another server, or a sector whose first page is written.
@@ -41,29 +51,48 @@ type opening struct {
 	err  error
 	home *Member
 	run  *run
-	note error // for the operator
+
+	edition edition
+	yielded save.Version
+
+	// These are for the operator.
+	note     error
+	replaced string
 }
 
 func (s *Steward) newErrand(sl *slot) errand {
 	s.starts++
-	return errand{s, sl.scene, sl.restart, s.self(), fmt.Sprint(s.config.Self.ID, "/", s.starts)}
+	return errand{steward: s, edition: sl.edition, former: sl.ran.scene, self: s.self(), owner: fmt.Sprint(s.config.Self.ID, "/", s.starts)}
 }
 
-func (s *Steward) seek(sl *slot) {
+func (s *Steward) seek(now time.Duration, sl *slot) {
 	if s.draining && s.cluster == nil {
 		return
 	}
 	e, lapses, name := s.newErrand(sl), s.lease.lapses, sl.scene.Name
+	e.reloading, sl.reloading = sl.reloading, false
+	e.patient = sl.restoreAt == 0 || now-sl.restoreAt < restorePatience
 	s.begin(&sl.start, func(ctx context.Context) Result {
 		o := e.run(ctx)
 		return func(now time.Duration) {
 			if sl.home = ""; o.err == nil && o.home == nil && lapses == s.lease.lapses {
 				o.err = s.open(now, sl, o)
 			}
+			sl.restoreAt = cmp.Or(sl.restoreAt, now)
+			if !errors.Is(o.err, errRestoring) {
+				sl.restoreAt = 0
+			}
 			switch {
 			case errors.Is(o.err, store.ErrConflict):
+			case errors.Is(o.err, errMerge) && sl.ran.scene != nil && e.scene != sl.ran.scene:
+				s.hall.Warn(name, fmt.Errorf("the old scene stays: %w", o.err))
+				sl.reloading = true
+				if sl.scene == e.scene {
+					sl.edition = sl.ran
+					s.listVersions()
+				}
 			case errors.Is(o.err, store.ErrUnavailable):
-				sl.start.next = now + retryDelay
+				sl.start.next, sl.reloading = now+retryDelay, sl.reloading || e.reloading
 			case o.err != nil:
 				sl.start.next = now + faultDelay
 				s.hall.Warn(name, o.err)
@@ -77,6 +106,10 @@ func (s *Steward) seek(sl *slot) {
 }
 
 func (s *Steward) open(now time.Duration, sl *slot, o opening) error {
+	sl.ran, sl.yielded, sl.openedAt = o.edition, o.yielded, now
+	if o.replaced != "" {
+		s.hall.Replaced(sl.scene.Name, o.replaced)
+	}
 	var add func(record.Record)
 	if s.config.Store != nil {
 		add = o.run.writer.Add
@@ -94,6 +127,9 @@ func (s *Steward) open(now time.Duration, sl *slot, o opening) error {
 func (e errand) run(ctx context.Context) (o opening) {
 	defer mishap.Catch(func(p *mishap.Panic) { o = opening{err: e.explain(p)} })
 	tail, err := e.steward.store.Tail(ctx, save.SectorLog(e.scene.Name))
+	if err == nil && e.steward.cluster != nil && e.patient && tail.Owner == backup.Restoring {
+		err = errRestoring
+	}
 	if err == nil && e.steward.cluster != nil {
 		o.home, err = e.findHome(ctx, tail)
 	}
@@ -114,7 +150,7 @@ func (e errand) explain(err error) error {
 // then found gone, but comes back and saves, makes the claim fail.
 func (e errand) findHome(ctx context.Context, tail store.Tail) (*Member, error) {
 	owner, _, _ := strings.Cut(tail.Owner, "/")
-	if owner == e.self.ID && !e.self.Draining {
+	if (owner == e.self.ID || owner == "" && e.reloading) && !e.self.Draining {
 		return nil, nil
 	}
 	members, err := e.steward.others(ctx)

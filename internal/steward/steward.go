@@ -1,7 +1,7 @@
 // Package steward starts a server's sectors when they are wanted, saves them, carries travellers between
 // them and puts them away. In a cluster it also holds the server's lease, and finds each sector one home.
 //
-// A steward is a state machine. It leaves all that is slow to a [Job], and reads no clock.
+// A steward is a state machine. It leaves all that is slow to a [Job], and reads a clock only to date backups.
 package steward
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"github.com/entrain/entrain/internal/clock"
 	"github.com/entrain/entrain/internal/passage"
+	"github.com/entrain/entrain/internal/save"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/store"
@@ -31,7 +32,7 @@ type Config struct {
 	Store store.Store
 	// Idle is how long a sector stays empty before it is put away. Zero is for ever.
 	Idle time.Duration
-	// RestartChanged starts a sector afresh if its scene is not the saved one.
+	// RestartChanged starts a sector afresh if its scene is not the saved one. Otherwise the save takes the scene's edits.
 	RestartChanged bool
 	// Self has the ID of this run of the server, and in a cluster its Address and Key.
 	Self Member
@@ -67,14 +68,26 @@ type Steward struct {
 
 // slot is a sector that the server may be asked for.
 type slot struct {
-	scene   *scene.Scene
-	terms   Terms
-	restart bool // if what is saved is of another scene
-	run     *run // nil unless it is running here, or its last page is being written
+	edition
+	ran edition // the one with which it last started here
+	run *run    // nil unless it is running here, or its last page is being written
+
+	// yielded is the saved version that it runs in place of its own for as long as other servers hold that, or 0.
+	yielded   save.Version
+	openedAt  time.Duration
+	reloading bool          // it is to start again even if it is empty, so that the log says what became of an edit
+	restoreAt time.Duration // when a restore was first found under way, or 0
 
 	start  chore
 	called bool   // a convoy is bound for it
 	home   string // the member that it was last found at
+}
+
+// edition is a scene that has been tried.
+type edition struct {
+	scene   *scene.Scene
+	terms   Terms
+	reloads int // the server's count of them, when it was given the scene
 }
 
 // chore is a job of which one runs at a time.
@@ -100,7 +113,7 @@ func New(hall Hall, config Config, scenes []*scene.Scene) (*Steward, error) {
 		if s.byName[sc.Name] != nil {
 			return nil, fmt.Errorf("there is already a sector named %q", sc.Name)
 		}
-		s.byName[sc.Name] = &slot{scene: sc, terms: terms, restart: config.RestartChanged || config.Store == nil}
+		s.byName[sc.Name] = &slot{edition: edition{scene: sc, terms: terms}}
 		s.slots, names = append(s.slots, s.byName[sc.Name]), append(names, sc.Name)
 	}
 	for _, sc := range scenes {
@@ -111,6 +124,7 @@ func New(hall Hall, config Config, scenes []*scene.Scene) (*Steward, error) {
 		}
 	}
 	hall.Cater(names)
+	s.listVersions()
 	return s, nil
 }
 
@@ -128,7 +142,9 @@ func (s *Steward) Try(sc *scene.Scene) (terms Terms, err error) {
 	if err != nil {
 		return terms, err
 	}
-	return room.Terms(), nil
+	terms = room.Terms()
+	terms.version = save.VersionOf(room.Header().SceneHash, terms.Game)
+	return terms, nil
 }
 
 // Reload gives a sector a scene that has been tried.
@@ -140,7 +156,10 @@ func (s *Steward) Reload(sc *scene.Scene, terms Terms) error {
 	if sl.start.next == clock.Never {
 		return fmt.Errorf("sector %q has stopped because of a fault in its game", sc.Name)
 	}
-	sl.scene, sl.terms, sl.restart = sc, terms, true
+	s.config.Self.Reloads++
+	sl.reloading = sl.reloading || sl.run != nil
+	sl.edition = edition{sc, terms, s.config.Self.Reloads}
+	s.listVersions()
 	return nil
 }
 
@@ -180,6 +199,7 @@ func (s *Steward) Advance(now time.Duration) {
 	s.keepLease(now)
 	for _, sl := range s.slots {
 		if sl.run != nil {
+			s.reconsider(now, sl)
 			s.tend(now, sl)
 		}
 	}
@@ -187,8 +207,8 @@ func (s *Steward) Advance(now time.Duration) {
 		s.byName[name].called = true
 	}
 	for _, sl := range s.slots {
-		if (sl.called || s.config.Idle == 0 && s.cluster == nil) && sl.run == nil && sl.start.ready(now) && s.mayServe(now) {
-			s.seek(sl)
+		if (sl.called || sl.reloading || s.config.Idle == 0 && s.cluster == nil) && sl.run == nil && sl.start.ready(now) && s.mayServe(now) {
+			s.seek(now, sl)
 		}
 		sl.called = false
 	}

@@ -8,16 +8,10 @@ import (
 	"github.com/entrain/entrain/internal/save"
 )
 
-// sweep deletes the scenes that restarted sectors have left behind. Only as the store opens
+// sweep deletes the scenes and backups that nothing refers to. Only as the store opens
 // is it certain that no sector is about to start from one.
 func (s *Store) sweep() error {
-	var logs []string
-	err := s.db.View(func(tx *bolt.Tx) error {
-		return tx.Bucket(logsBucket).ForEachBucket(func(log []byte) error {
-			logs = append(logs, string(log))
-			return nil
-		})
-	})
+	logs, err := s.Logs(context.Background())
 	unused := save.Unused(logs, func(log string) ([][]byte, error) { return s.Read(context.Background(), log) })
 	if err != nil || len(unused) == 0 {
 		return err
