@@ -47,3 +47,11 @@ func TestARecordingWithNoHashIsNotVerified(t *testing.T) {
 		t.Errorf("got %v", cut)
 	}
 }
+
+func TestLightBotsDoNotHoldBackTheConfirmedTick(t *testing.T) {
+	t.Parallel()
+	got := run(t.Context(), "bot --count 2 --light --seconds 1 --json", serveYard(t).Addr().String()).object(t, exitFine)
+	if got["confirmed_tick"] == 0.0 {
+		t.Errorf("got %v", got)
+	}
+}

@@ -196,8 +196,12 @@ func (c *stateCheck) compareRow(key rowKey, own, server *capture, in interest) e
 	}
 	got, want := part.Layout.Spell(row), part.Layout.Spell(server.rows[key])
 	for field := range got {
+		if got[field] == want[field] {
+			continue
+		}
 		// A Move that the client predicts runs ahead of the server, so a field that keeps changing never agrees.
-		if got[field] != want[field] && !(predicted && held && c.history.varies(part, key, field)) {
+		runsAhead := predicted && held && c.history.varies(part, key, field)
+		if !runsAhead {
 			return fmt.Errorf("has the state %s%s as %+v, and the server as %+v",
 				part.Name, whose, part.Layout.UnpackAny(row), part.Layout.UnpackAny(server.rows[key]))
 		}
