@@ -73,10 +73,10 @@ engines:
 	go test -tags bullet,ode ./engine/...
 	go test -tags browser,bullet,ode -run Engines ./internal/testbed ./web
 
-# Kills and pauses real servers and NATS nodes, and fills a disk. Linux only.
+# Kills and pauses real servers and NATS nodes, fills their storage, and makes a disk hang. Linux only.
 KILLS ?= 4
 outage:
-	go test -count=1 -timeout 0 -parallel 8 -v -tags outage ./internal/outage -kills $(KILLS)
+	go test -count=1 -timeout 0 -parallel 16 -v -tags outage ./internal/outage -kills $(KILLS)
 	go test -count=1 -timeout 0 -v ./internal/steward -run HandOver -crossings 1000
 
 # The cost of each of 200 small sectors in one process: put away, idle and busy.

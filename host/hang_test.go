@@ -80,3 +80,20 @@ func TestADesyncsFolderThatHangsHoldsUpNeitherTheLogNorStopping(t *testing.T) {
 		}
 	})
 }
+
+type hungFile struct{ hungStore }
+
+func (f hungFile) Write(data []byte) (int, error) { return len(data), f.hang() }
+
+func TestARecordingWhoseFileHangsIsReportedAndLeft(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var text strings.Builder
+		began := time.Now()
+		out := newSpool(hungFile{hungStore{t: t}}, func() error { return nil }, slog.New(slog.NewTextHandler(&text, nil)))
+		_, _ = out.Write([]byte("header"))
+		err := out.close()
+		if err == nil || time.Since(began) > stall.Limit+time.Second || !strings.Contains(text.String(), "file does not answer") {
+			t.Errorf("closing gave %v after %v, and the log has %q", err, time.Since(began), &text)
+		}
+	})
+}

@@ -3,6 +3,8 @@ package host
 import (
 	"bytes"
 	"errors"
+	"log/slog"
+	"strings"
 	"testing"
 )
 
@@ -22,7 +24,7 @@ func (d *disk) Write(data []byte) (int, error) {
 
 func TestAStalledDiskHoldsUpNoWriteAndLosesNone(t *testing.T) {
 	stalled := &disk{ready: make(chan struct{})}
-	out, want := newSpool(stalled, func(err error) { t.Error(err) }), []byte(nil)
+	out, want := newSpool(stalled, func() error { return nil }, slog.New(slog.DiscardHandler)), []byte(nil)
 	for i := range 1000 {
 		if _, err := out.Write([]byte{byte(i)}); err != nil {
 			t.Fatal(err)
@@ -36,12 +38,17 @@ func TestAStalledDiskHoldsUpNoWriteAndLosesNone(t *testing.T) {
 }
 
 func TestAFullDiskIsReportedAtOnceAndAtTheEnd(t *testing.T) {
-	full, heard := &disk{ready: make(chan struct{}), err: errors.New("no space left")}, make(chan error, 1)
+	full, closed := &disk{ready: make(chan struct{}), err: errors.New("no space left")}, make(chan struct{})
 	close(full.ready)
-	out := newSpool(full, func(err error) { heard <- err })
+	var told strings.Builder
+	closeFile := func() error {
+		close(closed)
+		return nil
+	}
+	out := newSpool(full, closeFile, slog.New(slog.NewTextHandler(&told, nil)))
 	_, _ = out.Write([]byte("first"))
-	told := <-heard
-	if _, err := out.Write([]byte("second")); !errors.Is(err, full.err) || !errors.Is(told, full.err) || !errors.Is(out.close(), full.err) {
-		t.Errorf("got %v and %v", told, err)
+	<-closed
+	if _, err := out.Write([]byte("second")); !errors.Is(err, full.err) || !strings.Contains(told.String(), "no space left") || !errors.Is(out.close(), full.err) {
+		t.Errorf("got %q and %v", &told, err)
 	}
 }

@@ -40,7 +40,7 @@ func (p Program) demoCommand() *cobra.Command {
 	hosting := p.addHostingFlags(command)
 	noOpen := command.Flags().Bool("no-open", false, "do not open a browser")
 
-	command.RunE = action(func(ctx context.Context, _ []string) error {
+	command.RunE = serverAction(func(ctx context.Context, _ []string) error {
 		scenes, err := openAll(names, scene.Open)
 		if err != nil {
 			return err

@@ -10,8 +10,11 @@ import (
 	"io/fs"
 	"log/slog"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/entrain/entrain/internal/stall"
 )
 
 const (
@@ -71,7 +74,12 @@ func (p Program) Run(ctx context.Context, args []string) int {
 	if err == nil {
 		return exitFine
 	}
-	fmt.Fprintf(p.Stderr, "%s: %v\n", p.Name, err)
+	late, cancel := stall.After(ctx, time.Second, nil) // after an interrupt, nobody may be reading
+	defer cancel()
+	_ = stall.Run(late, func() error {
+		_, err := fmt.Fprintf(p.Stderr, "%s: %v\n", p.Name, err)
+		return err
+	})
 	if errors.As(err, new(failure)) {
 		return exitFailed
 	}

@@ -32,7 +32,7 @@ func (p Program) rendezvousCommand() *cobra.Command {
 		return errors.Join(cobra.NoArgs(command, args), settings.apply())
 	}
 
-	command.RunE = action(func(ctx context.Context, _ []string) (err error) {
+	command.RunE = serverAction(func(ctx context.Context, _ []string) (err error) {
 		if config.Listen, err = address.Resolve(ctx, listen); err != nil {
 			return err
 		}

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/entrain/entrain/host"
+	"github.com/entrain/entrain/internal/stall"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/store"
 	"github.com/entrain/entrain/web"
@@ -45,19 +47,25 @@ func (p Program) serveCommand() *cobra.Command {
 		return errors.Join(someScenes(command, names), saving.check(hosting))
 	}
 
-	command.RunE = action(func(ctx context.Context, _ []string) error {
+	command.RunE = serverAction(func(ctx context.Context, _ []string) error {
 		files := watchedScenes{multiply: saving.multiply, adjust: func(s *scene.Scene) *scene.Scene {
 			s.Access.NoGuests = s.Access.NoGuests || *noGuests
 			return overrides.apply(s)
 		}}
-		scenes, err := openAll(names, files.open)
+		scenes, err := unlessInterrupted(ctx, func() ([]*scene.Scene, error) { return openAll(names, files.open) })
 		if err != nil {
 			return err
 		}
 		if hosting.recording != "" {
 			hosting.config.Idle = 0 // a recording is of one unbroken run
 		}
-		saves, err := saving.open(ctx, &hosting.config)
+		saves, err := unlessInterrupted(ctx, func() (io.Closer, error) {
+			if saving.folder != "" {
+				watch := stall.Watch{Name: "the store", Log: hosting.log()}
+				defer watch.Begin("action", "open", "name", saving.folder)()
+			}
+			return saving.open(ctx, &hosting.config)
+		})
 		if err != nil {
 			return err
 		}
@@ -81,7 +89,7 @@ func (p Program) serve(ctx context.Context, hosting *hostingFlags, scenes []*sce
 	page := web.Handler(web.Config{Source: p.Source, Log: config.Log, Cluster: inCluster})
 	defer page.Close()
 	config.Page = page
-	server, err := host.Serve(config, scenes...)
+	server, err := unlessInterrupted(ctx, func() (*host.Server, error) { return host.Serve(config, scenes...) })
 	if err != nil {
 		return err
 	}
@@ -104,15 +112,21 @@ func (p Program) serve(ctx context.Context, hosting *hostingFlags, scenes []*sce
 	if rest := len(scenes) - len(names); rest > 0 {
 		names = append(names, fmt.Sprint("and ", rest, " more"))
 	}
-	fmt.Fprintf(p.Stdout, "Serving %s on %v (TCP and UDP). Press Ctrl-C to stop.\nPlay at %s\n%s",
-		strings.Join(names, ", "), server.Addr(), server.URL(), more)
 
 	ctx, stop := context.WithCancel(ctx)
 	go func() {
 		<-server.Done()
 		stop()
 	}()
-	beside(ctx, server, page)
+	// An output that blocks must not keep the sectors from being saved.
+	late, cancel := stall.After(ctx, stopGrace, nil)
+	defer cancel()
+	_ = stall.Run(late, func() error {
+		fmt.Fprintf(p.Stdout, "Serving %s on %v (TCP and UDP). Press Ctrl-C to stop.\nPlay at %s\n%s",
+			strings.Join(names, ", "), server.Addr(), server.URL(), more)
+		beside(ctx, server, page)
+		return nil
+	})
 	<-ctx.Done()
 	return errors.Join(server.Close(), stopRecording())
 }

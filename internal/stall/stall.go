@@ -38,13 +38,6 @@ func Run(ctx context.Context, call func() error) error {
 	return err
 }
 
-// RunFor is [Run] with a limit on its time.
-func RunFor(limit time.Duration, call func() error) error {
-	ctx, cancel := context.WithTimeoutCause(context.Background(), limit, fmt.Errorf("it did not finish within %v", limit))
-	defer cancel()
-	return Run(ctx, call)
-}
-
 // After returns a context that ends, with a cause, some time after ctx does. Cancel frees it.
 func After(ctx context.Context, grace time.Duration, cause error) (later context.Context, cancel func()) {
 	later, end := context.WithCancelCause(context.WithoutCancel(ctx))
@@ -65,7 +58,7 @@ func After(ctx context.Context, grace time.Duration, cause error) (later context
 type Watch struct {
 	// Name is what is called, such as "the store".
 	Name string
-	// Log is called with the watch's lock held, so it must not block: see [NewLog].
+	// Log is called with the watch's lock held, so if it may block, nothing that must go on may call Err: see [NewLog].
 	Log *slog.Logger
 
 	mutex   sync.Mutex

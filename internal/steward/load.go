@@ -51,7 +51,8 @@ func (e errand) load(ctx context.Context, tail store.Tail) (o opening, err error
 		}
 		o.replaced += fmt.Sprintf("; the earlier save is backup %d", number)
 	}
-	if saved == nil || saved.SceneHash != header.SceneHash {
+	// A cluster may have lost the scene alone.
+	if saved == nil || saved.SceneHash != header.SceneHash || e.steward.cluster != nil {
 		if err := e.keepScene(ctx, header); err != nil {
 			return o, err
 		}

@@ -28,6 +28,13 @@ func (s *Steward) waitForOwners(now time.Duration) {
 	}
 }
 
+func (s *Steward) runsElsewhere(sector string) bool {
+	return slices.ContainsFunc(s.members, func(m Member) bool {
+		_, runs := m.Sectors[sector]
+		return runs
+	})
+}
+
 // suspend stops a sector whose log may be another's by now, or lost. It keeps the sector's state until that is known.
 func (s *Steward) suspend(sl *slot, reason string) {
 	if sl.run == nil {

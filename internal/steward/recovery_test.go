@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/internal/backup"
 	"github.com/entrain/entrain/internal/save"
 	"github.com/entrain/entrain/internal/steward"
 	"github.com/entrain/entrain/internal/wire"
@@ -65,9 +66,7 @@ func TestARunningSectorOutlastsAStoreThatComesBackEmpty(t *testing.T) {
 		w, home := town(t, seed)
 		at := slices.Index(w.servers, home)
 		w.ask(w.join(at, admin), spawn(1))
-		if seed >= 3 {
-			w.add((at+1)%3, client.Config{Console: true}) // it has another server look for the sector
-		}
+		w.add((at+1)%3, client.Config{Console: true}) // it has another server look for the sector
 		w.cutAllOff([]time.Duration{0, 2 * time.Second, 12 * time.Second}[seed/3])
 		w.wipe()
 		if seed >= 3 { // the owner is the last to be back
@@ -92,6 +91,38 @@ func TestAnOutageLongerThanTheLeaseLosesNoTick(t *testing.T) {
 			t.Errorf("seed %d: the events are %+v", seed, w.events)
 		}
 	}
+}
+
+func TestASectorThatAnotherHasStartedAfreshIsKeptAsABackup(t *testing.T) {
+	w, home := town(t, 1)
+	at := slices.Index(w.servers, home)
+	w.ask(w.join(at, admin), spawn(1))
+	home.cutOff = true
+	w.run(5 * time.Second)
+	w.wipe()
+	w.join((at+1)%3, admin)
+	home.cutOff = false
+	w.await("the backup", 5*time.Second, func() bool { return w.warnings("is backup 1") == 1 })
+	value(backup.Restore(t.Context(), &w.cloud.Memory, "a", 1, false, time.Time{}))
+	w.run(5 * time.Second)
+	w.wantStored("a", "box1")
+}
+
+func TestASceneThatAClusterHasLostIsStoredAgain(t *testing.T) {
+	w, home := town(t, 1)
+	w.ask(w.join(0, admin), spawn(1))
+	pages := w.log("a")
+	for _, s := range w.servers {
+		s.dead = true
+	}
+	w.wipe()
+	for i, page := range pages {
+		value(w.cloud.Memory.Append(t.Context(), save.SectorLog("a"), uint64(i), store.Page{Data: page}))
+	}
+	at := slices.Index(w.servers, home)
+	w.must(w.boot(at))
+	w.join(at, admin)
+	w.wantStored("a", "box1")
 }
 
 // A power cut does this to a NATS that had not synced.
@@ -119,12 +150,14 @@ func TestAStoreThatLosesItsLastPagesIsGivenTheWholeSector(t *testing.T) {
 	w.wantStored("a", "box1")
 }
 
+func isHealthy(s *server) bool { return s.steward.Fault(s.now()) == nil }
+
 func TestAFullStoreDoesNotEndTheLease(t *testing.T) {
 	w, home := town(t, 1)
 	w.cloud.full, w.cloud.leasesFull = true, true
 	w.run(25 * time.Second)
 	late := w.join((slices.Index(w.servers, home)+1)%3, client.Config{})
-	if w.count(sector.PutAway) != 0 || late.Server() != home.address || w.warnings(store.ErrFull.Error()) != 3 || home.steward.Fault(home.now()) == nil {
+	if w.count(sector.PutAway) != 0 || late.Server() != home.address || w.warnings(store.ErrFull.Error()) != 3 || slices.ContainsFunc(w.servers, isHealthy) {
 		t.Errorf("a newcomer plays at %q, and the events are %+v", late.Server(), w.events)
 	}
 	w.cloud.full, w.cloud.leasesFull = false, false

@@ -42,6 +42,8 @@ type errand struct {
 	owner  string
 	// patient says to leave the log alone if a restore has marked it.
 	patient bool
+	// runsElsewhere says that another server was last seen to run the sector.
+	runsElsewhere bool
 	// reloading says to start the sector here if it has no owner, since other servers may lack the edit.
 	reloading bool
 }
@@ -72,6 +74,7 @@ func (s *Steward) seek(now time.Duration, sl *slot) {
 	e, lapses, name := s.newErrand(sl), s.lease.lapses, sl.scene.Name
 	e.reloading, sl.reloading = sl.reloading, false
 	e.patient = sl.restoreAt == 0 || now-sl.restoreAt < restorePatience
+	e.runsElsewhere = s.runsElsewhere(name)
 	s.begin(&sl.start, func(ctx context.Context) Result {
 		o := e.run(ctx)
 		return func(now time.Duration) {
@@ -129,6 +132,9 @@ func (e errand) run(ctx context.Context) (o opening) {
 	tail, err := e.steward.store.Tail(ctx, save.SectorLog(e.scene.Name))
 	if err == nil && e.steward.cluster != nil && e.patient && tail.Owner == backup.Restoring {
 		err = errRestoring
+	}
+	if err == nil && tail.Revision == 0 && e.runsElsewhere {
+		err = errNotYet // the store has lost it, and its owner will save it again
 	}
 	if err == nil && e.steward.cluster != nil {
 		o.home, err = e.findHome(ctx, tail)

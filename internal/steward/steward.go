@@ -6,7 +6,6 @@ package steward
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -253,30 +252,6 @@ func (s *Steward) Drained() bool {
 	}
 	hasHeir := slices.ContainsFunc(s.members, func(m Member) bool { return !m.Draining })
 	return s.draining && !s.survey.busy && (!hasHeir || !s.hall.Busy())
-}
-
-// Fault says why the server is not fit for players, if it is not.
-func (s *Steward) Fault(now time.Duration) error {
-	switch {
-	case s.draining:
-		return errors.New("the server is draining")
-	case !s.mayServe(now):
-		return errors.New("the server has no lease")
-	}
-	if err := s.Unsaved(); err != nil && !errors.Is(err, store.ErrUnavailable) {
-		return errors.New("the server cannot save; its log says why")
-	}
-	return nil
-}
-
-// Unsaved returns the error of a sector whose last attempt to save failed, if there is one.
-func (s *Steward) Unsaved() error {
-	for _, sl := range s.slots {
-		if sl.run != nil && sl.run.fault != nil {
-			return fmt.Errorf("sector %q is not saved: %w", sl.scene.Name, sl.run.fault)
-		}
-	}
-	return nil
 }
 
 func (sl *slot) open() bool { return sl.run != nil && sl.run.last == nil }
