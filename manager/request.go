@@ -111,7 +111,7 @@ func (r Request) MarshalJSON() ([]byte, error) {
 	})
 }
 
-// UnmarshalJSON implements [json.Unmarshaler]. It refuses a key that it does not know.
+// UnmarshalJSON implements [json.Unmarshaler]. It refuses a key that it does not know, and a zero that would mean the default.
 func (r *Request) UnmarshalJSON(data []byte) error {
 	var s spelled
 	decoder := json.NewDecoder(bytes.NewReader(data))
@@ -125,5 +125,30 @@ func (r *Request) UnmarshalJSON(data []byte) error {
 	*r = Request(s.fields)
 	r.Position, r.Rotation = vec.Vec3(s.Position), vec.Quat(s.Rotation)
 	r.Vector, r.At, r.Size = vec.Vec3(s.Vector), (*vec.Vec3)(s.At), vec.Vec3(s.Size)
+	return refuseZeros(data)
+}
+
+// refuseZeros finds a key whose zero a Request would take for the default. MarshalJSON writes none.
+func refuseZeros(data []byte) error {
+	var given struct {
+		Seconds, Mass *float32
+		Size          *property.Vector
+		Rotation      *property.Rotation
+	}
+	if err := json.Unmarshal(data, &given); err != nil {
+		return err
+	}
+	switch {
+	case isZero(given.Seconds):
+		return errors.New("seconds must be above 0; leave it out for a force that never ends")
+	case isZero(given.Mass):
+		return errors.New("the mass must be above 0; leave it out for the usual density")
+	case isZero(given.Size):
+		return errors.New("the size must be above 0; leave it out for 1 m each way")
+	case isZero(given.Rotation):
+		return errors.New("a rotation must have length 1, as [0, 0, 0, 1] has")
+	}
 	return nil
 }
+
+func isZero[T comparable](given *T) bool { return given != nil && *given == *new(T) }

@@ -62,9 +62,7 @@ func (ses *session) draft(r manager.Request) (*sim.Order, error) {
 		o.Limit = float32(quota.Spawns)
 		return o, s.checkSpawn(&o.Request, quota)
 	case manager.Edit:
-		if mass, _ := property.Decode[float32](r.Value); o.Request.Path == "mass" {
-			return o, checkMass(mass, quota)
-		}
+		return o, s.checkEdit(&o.Request, quota)
 	case manager.Grant:
 		return o, ses.completeGrant(o)
 	}
@@ -85,6 +83,25 @@ func (s *Sector) checkSpawn(r *manager.Request, quota manager.Quota) error {
 		return fmt.Errorf("the name %q is a number, or has a slash", r.Name)
 	}
 	return checkMass(r.Mass, quota)
+}
+
+func (s *Sector) checkEdit(r *manager.Request, quota manager.Quota) error {
+	value, err := property.Decode[float32](r.Value)
+	if err != nil {
+		return nil //nolint:nilerr // the match says what is wrong with a value
+	}
+	switch r.Path {
+	case "mass":
+		return checkMass(value, quota)
+	case "static_friction":
+		// A lower one would be granted, and have no effect.
+		sliding, _ := property.Find("friction")
+		def, _ := s.Match().World().Def(r.Body)
+		if least := sliding.Get(&property.Body{Def: def}).(float32); value < least {
+			return fmt.Errorf("static_friction cannot be less than friction, which is %v", least)
+		}
+	}
+	return nil
 }
 
 func checkMass(mass float32, quota manager.Quota) error {

@@ -52,6 +52,7 @@ func TestCtlWithTokens(t *testing.T) {
 		{"set bodies/it/gravity_scale -0.5" + admin, exitFine, "Granted on tick"},
 		{"set bodies/it/color #f80" + admin, exitFine, "Granted on tick"},
 		{"get bodies/it/color" + member, exitFine, "#ff8800"},
+		{"set bodies/it/static_friction 0" + admin, exitFailed, "cannot be less than friction"},
 		{"get bodies/it/static_friction" + member, exitFine, "0.5"},
 		{"set bodies/it/mass heavy" + admin, exitFailed, `the value is "heavy", but`},
 		{"get sector --seconds 1", exitUsage, "is for watch"},

@@ -29,6 +29,8 @@ func TestNoOutputOverwritesAnInput(t *testing.T) {
 		"simulate DIR/x.toml --seconds 0.1 --csv DIR/./box.gltf",
 		"simulate DIR/x.toml --seconds 0.1 --csv DIR/linked.csv",
 		"simulate DIR/box.gltf --seconds 0.1 --csv DIR/box.gltf",
+		"serve DIR/x.toml --listen 127.0.0.1:0 --record DIR/box.gltf",
+		"serve DIR/x.toml --listen 127.0.0.1:0 --data DIR --record DIR/sectors.db",
 		lab + "--csv DIR/x.toml",
 		lab + "--out DIR/box.gltf",
 		lab + "--record DIR/x.toml",

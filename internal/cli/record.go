@@ -14,8 +14,20 @@ import (
 	"github.com/entrain/entrain/scene"
 )
 
-// record starts to record each scene's sector, unless the path is "". The first goes to
-// the path, and each other beside it, under its own name. Stop finishes the files.
+// recordingPaths returns a file for each scene's sector, or none if the path is "".
+// The first is the path, and each other lies beside it, under its own name.
+func recordingPaths(scenes []*scene.Scene, path string) []string {
+	if path == "" {
+		return nil
+	}
+	paths, extension := []string{path}, filepath.Ext(path)
+	for _, s := range scenes[1:] {
+		paths = append(paths, strings.TrimSuffix(path, extension)+"-"+url.QueryEscape(s.Name)+extension)
+	}
+	return paths
+}
+
+// record starts to record each scene's sector, unless the path is "". Stop finishes the files.
 func (p Program) record(server *host.Server, scenes []*scene.Scene, path string) (stop func() error, err error) {
 	var stops []func() error
 	stop = func() (err error) {
@@ -24,11 +36,7 @@ func (p Program) record(server *host.Server, scenes []*scene.Scene, path string)
 		}
 		return err
 	}
-	for i := 0; path != "" && i < len(scenes); i++ {
-		own, extension := path, filepath.Ext(path)
-		if i > 0 {
-			own = strings.TrimSuffix(path, extension) + "-" + url.QueryEscape(scenes[i].Name) + extension
-		}
+	for i, own := range recordingPaths(scenes, path) {
 		finish, err := p.recordTo(server, scenes[i].Name, own)
 		if err != nil {
 			return nil, errors.Join(fmt.Errorf("cannot record: %w", err), stop())

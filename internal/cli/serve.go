@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,7 @@ import (
 	"github.com/entrain/entrain/internal/stall"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/store"
+	"github.com/entrain/entrain/store/disk"
 	"github.com/entrain/entrain/web"
 )
 
@@ -56,6 +58,16 @@ func (p Program) serveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		scenes = saving.multiply(scenes)
+		inputs := append(files.paths(), settings.file, hosting.keyFile, hosting.certificate, hosting.tlsKey)
+		if saving.folder != "" {
+			inputs = append(inputs, filepath.Join(saving.folder, disk.FileName))
+		}
+		for _, path := range recordingPaths(scenes, hosting.recording) {
+			if err := checkOutputs(inputs, path); err != nil {
+				return err
+			}
+		}
 		if hosting.recording != "" {
 			hosting.config.Idle = 0 // a recording is of one unbroken run
 		}
@@ -70,7 +82,7 @@ func (p Program) serveCommand() *cobra.Command {
 			return err
 		}
 		defer saves.Close()
-		return p.serve(ctx, hosting, saving.multiply(scenes), func(ctx context.Context, server *host.Server, _ *web.Page) {
+		return p.serve(ctx, hosting, scenes, func(ctx context.Context, server *host.Server, _ *web.Page) {
 			if *watch {
 				files.follow(ctx, server, hosting.log())
 			}

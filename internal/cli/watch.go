@@ -29,6 +29,14 @@ func (w *watchedScenes) open(nameOrFile string) (*scene.Scene, error) {
 	return w.adjust(s), nil
 }
 
+// paths returns the files that the scenes were read from.
+func (w *watchedScenes) paths() (paths []string) {
+	for _, watcher := range w.watchers {
+		paths = append(paths, watcher.Files()...)
+	}
+	return paths
+}
+
 // follow runs until ctx ends. Files are read here, off the server's loop.
 func (w *watchedScenes) follow(ctx context.Context, server *host.Server, log *slog.Logger) {
 	for ticks := time.Tick(watchInterval); ; {
