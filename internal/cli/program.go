@@ -3,7 +3,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/entrain/entrain/internal/exactjson"
 	"github.com/entrain/entrain/internal/stall"
 )
 
@@ -89,4 +89,11 @@ func (p Program) Run(ctx context.Context, args []string) int {
 
 func (p Program) logger() *slog.Logger { return slog.New(slog.NewTextHandler(p.Stderr, nil)) }
 
-func (p Program) printJSON(value any) error { return json.NewEncoder(p.Stdout).Encode(value) }
+func (p Program) printJSON(value any) error {
+	text, err := exactjson.Marshal(value)
+	if err != nil {
+		return err
+	}
+	_, err = p.Stdout.Write(append(text, '\n'))
+	return err
+}
