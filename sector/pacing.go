@@ -2,7 +2,6 @@ package sector
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/entrain/entrain/internal/rollback"
@@ -46,17 +45,26 @@ func (ses *session) charge(began time.Duration) {
 	}
 }
 
+// round is what the sectors' turns in one Advance have in common.
+type round struct {
+	slice time.Duration
+	// blamed is the least work in a turn for which lost time is a sector's own fault, and not another's.
+	blamed time.Duration
+}
+
 func (s *Server) advanceSectors(now time.Duration) {
 	slice := min(maxSlice, maxRound/time.Duration(max(len(s.sectors), 1)))
-	contended := slices.ContainsFunc(s.sectors, func(sector *Sector) bool {
-		return sector.pacing.debt == 0 && now >= sector.nextTick()
-	})
+	r, contended := round{slice: slice, blamed: slice}, false
 	for _, sector := range s.sectors {
-		if p := &sector.pacing; contended && p.debt > 0 {
-			p.debt = max(p.debt-slice, 0)
+		r.blamed = max(r.blamed, sector.pacing.work/2)
+		contended = contended || sector.pacing.debt < slice && now >= sector.nextTick()
+	}
+	for _, sector := range s.sectors {
+		if contended && sector.pacing.debt >= slice {
+			sector.pacing.debt -= slice
 			sector.noteBehind(now)
 		} else {
-			s.advanceSector(now, slice, sector)
+			s.advanceSector(now, r, sector)
 		}
 	}
 }
@@ -73,8 +81,8 @@ func (s *Sector) time(now time.Duration) time.Duration {
 func (s *Sector) nextTick() time.Duration { return s.origin + s.rate.Time(s.keeper.Tick()+1) }
 
 // runDueTicks is the sector's turn. It runs at least one tick, if one is due.
-func (s *Sector) runDueTicks(now, slice time.Duration) {
-	s.dropLag(now, slice)
+func (s *Sector) runDueTicks(now time.Duration, r round) {
+	s.dropLag(now, r.blamed)
 	began := s.server.stopwatch()
 	s.keeper.Advance(s.keeper.Tick(), s.confirmed) // runs again what late inputs have changed
 	leader, rollsBack := s.keeper.(*rollback.Leader)
@@ -88,11 +96,11 @@ func (s *Sector) runDueTicks(now, slice time.Duration) {
 			leader.NoteCost(ended - tickBegan)
 			s.watchPortals() // after each tick, so that nobody passes through one unseen
 		}
-		if ended-began >= slice {
+		if ended-began >= r.slice {
 			break
 		}
 	}
-	s.pacing.work, s.pacing.debt = ended-began, max(ended-began-slice, 0)
+	s.pacing.work, s.pacing.debt = ended-began, max(ended-began-r.slice, 0)
 	s.noteBehind(now)
 	if rollsBack && now-s.nextTick() > maxLag/2 {
 		leader.ClosePast()
@@ -102,13 +110,13 @@ func (s *Sector) runDueTicks(now, slice time.Duration) {
 func (s *Sector) noteBehind(now time.Duration) { s.pacing.behind = now >= s.nextTick() }
 
 // dropLag gives up the time that the sector cannot make up. It is overloaded if its own work is to blame.
-func (s *Sector) dropLag(now, slice time.Duration) {
+func (s *Sector) dropLag(now, blamed time.Duration) {
 	p, stats := &s.pacing, &s.server.stats
 	lost := max(now-s.nextTick()-maxLag, 0)
 	s.origin += lost
 	stats.LostTime += lost
 	switch {
-	case lost > 0 && p.work >= slice:
+	case lost > 0 && p.work >= blamed:
 		begins := !p.overloaded
 		if begins {
 			p.overloaded, p.lost = true, 0

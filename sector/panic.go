@@ -12,10 +12,10 @@ import (
 // A panic leaves a sector's state half changed, so nothing of that sector runs again. The other
 // sectors share only the listener with it, which game code never reaches.
 
-func (s *Server) advanceSector(now, slice time.Duration, sector *Sector) {
+func (s *Server) advanceSector(now time.Duration, r round, sector *Sector) {
 	defer mishap.Catch(func(p *mishap.Panic) { s.abandon(sector, p) })
 	before := sector.keeper.Tick()
-	sector.advance(now, slice)
+	sector.advance(now, r)
 	s.stats.Ticks += uint64(sector.keeper.Tick() - before)
 }
 

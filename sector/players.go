@@ -86,6 +86,7 @@ func (s *Sector) seat(t passage.Traveller) *player {
 	}
 	// On the tick of a leave, the rules could not tell the newcomer from the one whose id they take.
 	s.players, s.announced = slices.Insert(s.players, at, p), max(s.announced, s.vacated)
+	s.staggerJoin()
 	entry := sim.Entry{Kind: sim.Join, Data: p.Name}
 	if p.vouched {
 		entry.Index = sim.Vouched
@@ -97,6 +98,22 @@ func (s *Sector) seat(t passage.Traveller) *player {
 	s.ledger.Seat(passage.Place{Player: uint16(p.ID), Key: p.key, Vouched: p.vouched})
 	s.noteLedger()
 	return p
+}
+
+// maxJoinsPerTick lets newcomers at one spawn point begin to part before more appear in them.
+const maxJoinsPerTick = 4
+
+// staggerJoin counts a join, and moves it to a later tick if this one is full.
+func (s *Sector) staggerJoin() {
+	tick := s.nextEntryTick()
+	if tick == s.joinTick && s.joins == maxJoinsPerTick {
+		tick++
+	}
+	if tick != s.joinTick {
+		s.joinTick, s.joins = tick, 0
+	}
+	s.joins++
+	s.announced = tick
 }
 
 func (s *Sector) resume(p *player) {

@@ -42,9 +42,11 @@ type Sector struct {
 	inquiries clock.Bucket
 	desk      desk
 	books
-	vacated physics.Tick // the one after the last leave
-	since   physics.Tick // at which it started
-	visits  int          // connections
+	vacated  physics.Tick // the one after the last leave
+	joinTick physics.Tick // of the last join
+	joins    int          // on that tick
+	since    physics.Tick // at which it started
+	visits   int          // connections
 
 	maxPlayers, maxSpectators int
 	players                   []*player // by id
@@ -142,9 +144,9 @@ func (s *Sector) deliver(to game.PlayerID, m *wire.Custom) (delivered bool) {
 
 func (s *Sector) rules() *sim.Rules { return s.keeper.Match().Rules() }
 
-func (s *Sector) advance(now, slice time.Duration) {
+func (s *Sector) advance(now time.Duration, r round) {
 	tick, waiting := s.keeper.Tick(), s.keeper.Waiting()
-	s.runDueTicks(now, slice)
+	s.runDueTicks(now, r)
 	if s.keeper.Tick() != tick || s.source == nil && waiting != s.waiting {
 		s.stirs++
 	}

@@ -51,7 +51,7 @@ func (p Program) ctlCommand() *cobra.Command {
 		Short: "Read and change a running sector",
 		Long:  ctlHelp,
 		Example: name + "describe\n" + name + "set sector/gravity 0,-1.6,0 --token $TOKEN\n" +
-			name + "request spawn name=ball shape=sphere position=0,5,0\n" + name + "request impulse ball vector=0,200,0",
+			name + "request spawn name=ball shape=sphere position=0,5,0 or_above=true\n" + name + "request impulse ball vector=0,200,0",
 		DisableFlagParsing: true, // see parseAroundNumbers
 	}
 	c, flags := &ctl{Program: p, config: client.Config{Console: true, JoinTimeout: wire.Timeout}}, command.Flags()
@@ -138,9 +138,9 @@ func parseErrand(command *cobra.Command, args []string) (r manager.Request, err 
 
 // requestKeys lists the keys that ctl takes for an action, with a ! on those that it needs.
 var requestKeys = map[manager.Action]string{
-	manager.Teleport: "position! rotation", manager.Impulse: "vector! at", manager.Force: "vector! at",
+	manager.Teleport: "position! rotation or_above", manager.Impulse: "vector! at", manager.Force: "vector! at",
 	manager.AddForce: "name! vector! at local seconds", manager.RemoveForce: "name!",
-	manager.Spawn: "position! rotation name shape size mass", manager.Remove: "",
+	manager.Spawn: "position! rotation or_above name shape size mass", manager.Remove: "",
 	manager.Grant: "name player scheme", manager.Revoke: "",
 }
 
