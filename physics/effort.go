@@ -1,11 +1,14 @@
 package physics
 
+import "github.com/entrain/entrain/vec"
+
 // A step counts the effort that each pair of bodies takes, so that a server can find what makes it slow.
 // The unit is geom.Scratch's. No result depends on the counts.
 
 const (
 	overlapEffort = 1  // of finding that two bodies' bounds overlap
 	solveEffort   = 20 // of solving a patch
+	sweptEffort   = 8  // a guess, for each body in the path of a fast one
 )
 
 // bodyEffort is that of sweeping a fast body against the scenery.
@@ -28,5 +31,19 @@ func (w mirrored) EachEffort(visit func(a, b uint64, effort int)) {
 	}
 	for _, sweep := range w.sweepEfforts {
 		visit(uint64(sweep.id), 0, int(sweep.effort))
+	}
+}
+
+func (w mirrored) EachComingEffort(visit func(a, b uint64, effort int)) {
+	for i := range w.awake {
+		b := &w.awake[i]
+		if float32(b.velocity.Len()*w.settings.timeStep) <= b.def.reach {
+			continue
+		}
+		w.placeAwake()
+		w.nearby = w.index.AppendReached(w.nearby[:0], w.index.Box(w.seats[i]), vec.Vec3{})
+		for _, proxy := range w.nearby {
+			visit(uint64(b.id), uint64(w.slots[proxy].id), sweptEffort)
+		}
 	}
 }

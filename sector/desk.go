@@ -164,7 +164,7 @@ func (ses *session) change(r manager.Request, t *ticket) (waits bool, err error)
 	if s.desk.isBacklogged() && !t.fleeting() && r.Action != manager.Release {
 		return false, fmt.Errorf("the server cannot save just now, and %d changes are waiting; try again later", maxUnsaved)
 	}
-	if err := ses.checkWorkload(&order.Request); err != nil {
+	if err := ses.limitWorkload(order); err != nil {
 		return false, err
 	}
 	if order.Request.Path == updateRate {
@@ -173,7 +173,6 @@ func (ses *session) change(r manager.Request, t *ticket) (waits bool, err error)
 	if r.Action == manager.Spawn {
 		ses.completeSpawn(order)
 	}
-	order.CheckSpace = sim.MayPlace(order.Request.Action)
 	entry, err := order.Entry()
 	if err == nil {
 		err = s.request(entry)

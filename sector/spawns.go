@@ -37,7 +37,10 @@ func (ses *session) completeSpawn(o *sim.Order) {
 // spawnLifetime is temporary if rules allow a spawn, and each of them says so.
 func (ses *session) spawnLifetime(o *sim.Order) sim.Lifetime {
 	lifetime := sim.Kept
-	if ses.superuser() {
+	switch {
+	case ses.superuser() && o.By != "":
+		return sim.Protected
+	case ses.superuser():
 		return lifetime
 	}
 	for _, rule := range ses.sector.desk.access.Rules {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
@@ -16,6 +17,7 @@ import (
 const (
 	maxOrdersPerTick = 128
 	maxCopiedParts   = 32
+	maxSmallSpawns   = 200
 
 	readShare = 10                     // reads and watches take one part in this of a sector's time
 	readBurst = 500 * time.Millisecond // over which that is averaged
@@ -23,9 +25,10 @@ const (
 
 var errBusy = errors.New("the sector is busy with other requests; ask again shortly")
 
-// checkWorkload refuses a request that the sector cannot afford.
-func (ses *session) checkWorkload(r *manager.Request) error {
-	s := ses.sector
+// limitWorkload refuses an order that the sector cannot afford, and has the match check the rest.
+func (ses *session) limitWorkload(o *sim.Order) error {
+	s, r := ses.sector, &o.Request
+	o.CheckSpace = sim.MayPlace(r.Action)
 	if ses.superuser() || r.Action == manager.Drag || r.Action == manager.Fly || r.Action == manager.Release {
 		return nil
 	}
@@ -35,11 +38,14 @@ func (ses *session) checkWorkload(r *manager.Request) error {
 	if r.Action != manager.Spawn {
 		return nil
 	}
+	o.SmallLimit = maxSmallSpawns
 	if s.pacing.overloaded {
 		return errors.New("the sector is overloaded, and takes no spawns until it has recovered")
 	}
-	if original, ok := s.Match().World().Body(r.Body); ok && sim.Parts(original.Shape) > maxCopiedParts {
-		return fmt.Errorf("the body has %d parts, and a copy may have %d", sim.Parts(original.Shape), maxCopiedParts)
+	if original, ok := s.Match().World().Body(r.Body); ok {
+		if parts := len((*geom.Shape)(original.Shape).Parts()); parts > maxCopiedParts {
+			return fmt.Errorf("the body has %d parts, and a copy may have %d", parts, maxCopiedParts)
+		}
 	}
 	return nil
 }

@@ -126,6 +126,8 @@ type World interface {
 	// EachEffort visits the work of the step that has just run, in units of roughly 0.1 µs,
 	// by the bodies that caused it. A pair may come twice, and b may be 0.
 	EachEffort(visit func(a, b uint64, effort int))
+	// EachComingEffort likewise visits a guess at the next step's work, for the bodies that will move farther than their own size.
+	EachComingEffort(visit func(a, b uint64, effort int))
 	// Mode returns what Follow set for a body.
 	Mode(id uint64) Mode
 	// State returns a body's state.

@@ -14,14 +14,14 @@ import (
 // A budget is in units of effort, which are roughly 0.1 µs.
 const (
 	baseBudget = 150_000
-	// bodyBudget is added for each body that a guest has spawned, and for each part of anyone else's.
-	bodyBudget = 200
-	// budgetCredit is how many whole budgets successive steps may overspend, so that a heap can fall.
-	budgetCredit = 2
+	bodyBudget = 200 // more, for each spawned body
+
+	// So that a heap can fall, one step may take several budgets, and successive steps may overspend by many.
+	stepBudgets, creditBudgets = 3, 30
 )
 
-// EffortMeter finds the spawned bodies that make a match's steps slow. It changes nothing,
-// so only a server needs one. The zero EffortMeter is ready for use.
+// EffortMeter finds the spawned bodies that make a match's steps slow, but for [Protected] ones.
+// It changes nothing, so only a server needs one. The zero EffortMeter is ready for use.
 type EffortMeter struct {
 	spawned []tie                  // the list that the next two are for
 	places  map[physics.BodyID]int // in that list, from 1
@@ -31,22 +31,35 @@ type EffortMeter struct {
 	overspent int
 }
 
-// Measure takes the step that has just run. If spawned bodies have used up their credit,
+// Measure takes the step that has just run. If spawned bodies have taken too much, or are about to,
 // it returns those without which the step would have taken half its budget, dearest first.
-func (e *EffortMeter) Measure(m *Match) (excess []physics.BodyID) {
+func (e *EffortMeter) Measure(m *Match) []physics.BodyID {
 	if len(m.spawned) == 0 {
 		return nil
 	}
 	e.index(m)
-	total := e.attribute(m.world)
-	e.overspent = max(e.overspent+total-e.budget, 0)
-	if e.overspent <= budgetCredit*e.budget {
+	if len(e.places) == 0 {
 		return nil
 	}
+	world := mirror.Of(m.world)
+	// One blow can hurl a whole crowd through itself, and the step after would be dear at once.
+	if coming := e.attribute(world.EachComingEffort); coming > stepBudgets*e.budget {
+		return e.dearest(m, coming)
+	}
+	total := e.attribute(world.EachEffort)
+	e.overspent = max(e.overspent+total-e.budget, 0)
+	if total > stepBudgets*e.budget || e.overspent > creditBudgets*e.budget {
+		return e.dearest(m, total)
+	}
+	return nil
+}
+
+// dearest returns the bodies to remove, given the sum of the efforts, and starts the account afresh.
+func (e *EffortMeter) dearest(m *Match, total int) (excess []physics.BodyID) {
 	e.overspent = 0
 	e.spawned = nil // the budget is about to shrink
 	for _, t := range slices.Backward(m.spawned) {
-		if m.exists(t.Body) {
+		if e.places[t.Body] != 0 && m.exists(t.Body) {
 			excess = append(excess, t.Body)
 		}
 	}
@@ -68,15 +81,9 @@ func (e *EffortMeter) index(m *Match) {
 	e.spawned, e.budget = m.spawned, baseBudget
 	e.places = make(map[physics.BodyID]int, len(m.spawned))
 	for i, t := range m.spawned {
-		body, exists := m.world.Body(t.Body)
-		if !exists {
-			continue
-		}
-		e.places[t.Body] = i + 1
-		if t.Name == "" {
+		if t.Lifetime != Protected && m.exists(t.Body) {
+			e.places[t.Body] = i + 1
 			e.budget += bodyBudget
-		} else {
-			e.budget += bodyBudget * Parts(body.Shape)
 		}
 	}
 	e.efforts = make([]int, len(m.spawned)+1)
@@ -84,8 +91,8 @@ func (e *EffortMeter) index(m *Match) {
 
 // attribute gives each pair's effort to the body that was spawned later, so that what is piled
 // on a body does not count against it. It returns the sum for all spawned bodies.
-func (e *EffortMeter) attribute(w *physics.World) (total int) {
-	mirror.Of(w).EachEffort(func(a, b uint64, effort int) {
+func (e *EffortMeter) attribute(each func(visit func(a, b uint64, effort int))) (total int) {
+	each(func(a, b uint64, effort int) {
 		place := max(e.places[physics.BodyID(a)], e.places[physics.BodyID(b)])
 		if place == 0 {
 			return

@@ -17,7 +17,7 @@ const (
 	Feed                   // outside data Data, for part Index
 	Request                // Player asked for the [Order] in Data
 	Arrive                 // Player, who joins on this tick, brings the [Arrival] in Data
-	Disconnect             // the console numbered Data leaves. With no Data all have, and spawns that have no [Lifetime] become [Kept]
+	Disconnect             // the console numbered Data leaves. With no Data all have, and spawns that have no [Lifetime] become [Kept] or [Protected]
 	Kinds                  // the number of kinds
 )
 

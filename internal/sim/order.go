@@ -38,6 +38,8 @@ type Order struct {
 	Lifetime Lifetime `json:"lifetime,omitzero"`
 	// GuestLimit is how many bodies the match may keep for all guests together.
 	GuestLimit int `json:"guest_limit,omitzero"`
+	// SmallLimit is how many small spawned bodies the match may have; 0 is any number.
+	SmallLimit int `json:"small_limit,omitzero"`
 	// ShareName lets the body have a name that is taken, since a refusal would tell of a hidden body.
 	ShareName bool `json:"share_name,omitzero"`
 }

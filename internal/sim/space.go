@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"fmt"
+
 	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
@@ -76,5 +78,28 @@ func needsSpace(before, after *physics.BodyDef) bool {
 	return moved || before.Sensor && !after.Sensor || before.Motion != physics.Dynamic && after.Motion == physics.Dynamic
 }
 
-// Parts returns how many parts a shape has: 1 unless it is a compound.
-func Parts(s *shape.Shape) int { return max(len((*geom.Shape)(s).Parts()), 1) }
+// smallVolume, in m³, is that of the box round a body of which very many fit under one blow.
+const smallVolume = 0.015
+
+func isSmall(s *shape.Shape) bool {
+	low, high := s.Bounds()
+	size := high.Sub(low)
+	return float32(float32(size.X*size.Y)*size.Z) < smallVolume
+}
+
+// checkSmallLimit refuses one more small body.
+func (m *Match) checkSmallLimit(o *Order, s *shape.Shape) error {
+	if o.SmallLimit == 0 || s.Err() != nil || !isSmall(s) {
+		return nil
+	}
+	count := 0
+	for _, t := range m.spawned {
+		if body, exists := m.world.Body(t.Body); exists && isSmall(body.Shape) {
+			count++
+		}
+	}
+	if count >= o.SmallLimit {
+		return fmt.Errorf("the sector has %d spawned bodies of under %v m³, which is the limit", count, smallVolume)
+	}
+	return nil
+}

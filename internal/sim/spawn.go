@@ -52,6 +52,9 @@ func (m *Match) spawn(o *Order, def physics.BodyDef) error {
 	if r.Mass > 0 {
 		def.Mass, def.Density, def.Inertia, def.InertiaRotation = r.Mass, 0, vec.Vec3{}, vec.Quat{}
 	}
+	if err := m.checkSmallLimit(o, def.Shape); err != nil {
+		return err
+	}
 	if err := m.claimSpace(o, &def, 0); err != nil {
 		return err
 	}

@@ -21,9 +21,11 @@ type Lifetime string
 const (
 	Kept      Lifetime = "kept" // a guest's is then nobody's
 	Temporary Lifetime = "temporary"
+	// Protected is kept, whatever work it causes. It is for the spawns of a superuser with a token.
+	Protected Lifetime = "protected"
 )
 
-func (l Lifetime) known() bool { return l == "" || l == Kept || l == Temporary }
+func (l Lifetime) known() bool { return l == "" || l == Kept || l == Temporary || l == Protected }
 
 // IsTemporary reports whether a body was spawned as [Temporary].
 func (m *Match) IsTemporary(body physics.BodyID) bool {
@@ -106,7 +108,7 @@ func (m *Match) endPlayerSpawns(player uint16) {
 	m.endSpawns(func(t tie) bool { return t.Player == player })
 	for _, t := range m.spawned {
 		body, _ := m.world.Body(t.Body)
-		if t.Lifetime == Kept && body.Owner == physics.PlayerID(player) {
+		if (t.Lifetime == Kept || t.Lifetime == Protected) && body.Owner == physics.PlayerID(player) {
 			m.seize(t.Body)
 			m.Fail(m.world.Edit(t.Body, func(d *physics.BodyDef) { d.Owner = 0 }))
 		}
@@ -127,8 +129,12 @@ func (m *Match) disconnect(data string) {
 	}
 	m.endSpawns(func(t tie) bool { return t.Console != 0 })
 	for i := range m.spawned { // endSpawns has made a new list
-		if m.spawned[i].Lifetime == "" {
-			m.spawned[i].Lifetime = Kept
+		switch t := &m.spawned[i]; {
+		case t.Lifetime != "":
+		case t.Name != "": // it may be a superuser's
+			t.Lifetime = Protected
+		default:
+			t.Lifetime = Kept
 		}
 	}
 }

@@ -194,16 +194,22 @@ func TestARelayedStateInAPileIsRefused(t *testing.T) {
 	}
 }
 
+// discBudget is the effort that a stack of discs, and one body more, may take in a step.
+const discBudget = 150_000 + 41*200
+
+func (a *asker) stackDiscs() []manager.Answer {
+	return allAsk([]*asker{a}, 40, func(n int) manager.Request {
+		return manager.Request{Action: manager.Spawn, Shape: "cylinder", Size: vec.XYZ(4, 0.05, 4), Position: vec.XYZ(20, 0.025+0.05*float32(n), 0)}
+	})
+}
+
 func TestACrushedPileLosesItsNewestBodies(t *testing.T) {
-	const budget = 150_000 + 41*200
 	inEachMode(t, func(t *testing.T, sc *scene.Scene) {
 		sc.Access.Quota, sc.LateWindow = manager.Quota{Spawns: 100, Requests: 100}, 30*ms
 		r := managedRig(t, sc, manager.Spawn, manager.Edit, manager.Remove)
 		a := r.asker(client.Config{}, nearby)
 		bystander := a.granted(manager.Request{Action: manager.Spawn, Position: vec.XYZ(-20, 0.5, 0)}).Body
-		discs := allAsk([]*asker{a}, 40, func(n int) manager.Request {
-			return manager.Request{Action: manager.Spawn, Shape: "cylinder", Size: vec.XYZ(4, 0.05, 4), Position: vec.XYZ(20, 0.025+0.05*float32(n), 0)}
-		})
+		discs := a.stackDiscs()
 		for _, disc := range discs {
 			a.send(set(fmt.Sprintf("bodies/#%d/gravity_scale", disc.Body), "1000"))
 		}
@@ -211,7 +217,7 @@ func TestACrushedPileLosesItsNewestBodies(t *testing.T) {
 		before, tick := stepEffort(r.Bed), r.Sector.Info().Tick
 		r.await("the next tick", time.Second, func() bool { return r.Sector.Info().Tick > tick })
 		left := slices.DeleteFunc(slices.Clone(discs), func(disc manager.Answer) bool { return !r.has(disc.Body) })
-		if removed := r.Server.Stats().CostlySpawns; removed != 40-len(left) || before <= budget || stepEffort(r.Bed) > before/2 {
+		if removed := r.Server.Stats().CostlySpawns; removed != 40-len(left) || before <= discBudget || stepEffort(r.Bed) > before/2 {
 			t.Errorf("%d were removed and %d are left; the effort went from %d to %d", removed, len(left), before, stepEffort(r.Bed))
 		}
 		if !r.has(bystander) || !r.has(discs[0].Body) || !r.has(topCrate) {
@@ -224,6 +230,44 @@ func TestACrushedPileLosesItsNewestBodies(t *testing.T) {
 		}
 		r.converge()
 	})
+}
+
+func TestASuperusersBodiesAreNeverRemoved(t *testing.T) {
+	sc := pen()
+	sc.Mode = scene.Authoritative
+	r := managedRig(t, sc, manager.Read)
+	a := r.asker(root, nearby)
+	for _, disc := range a.stackDiscs() {
+		a.send(set(fmt.Sprintf("bodies/#%d/gravity_scale", disc.Body), "1000"))
+	}
+	r.await("a step of over three budgets", time.Second, func() bool { return stepEffort(r.Bed) > 3*discBudget })
+	if removed := r.Server.Stats().CostlySpawns; removed > 0 {
+		t.Errorf("%d were removed", removed)
+	}
+}
+
+func TestACrowdThatIsHurledIsThinnedBeforeItsStep(t *testing.T) {
+	stage, _ := sim.OpenStage(pen())
+	match, _ := sim.Start(stage)
+	var orders []sim.Entry
+	for n := range 1000 {
+		at := vec.XYZ(float32(n%10), 100+float32(n/100), float32(n/10%10)).Scale(0.4)
+		order := sim.Order{Request: manager.Request{Action: manager.Spawn, Size: vec.XYZ(0.3, 0.3, 0.3), Position: at}, Limit: 1000}
+		entry, _ := order.Entry()
+		orders = append(orders, entry)
+	}
+	var meter sim.EffortMeter
+	if err := match.Step(orders); err != nil || len(meter.Measure(match)) > 0 {
+		t.Fatalf("a crowd at rest is too dear, or gives the error %v", err)
+	}
+	for body := range match.World().Bodies() {
+		if body.Position.Y > 30 {
+			_ = match.World().SetVelocity(body.ID, vec.XYZ(1, 40.8, 1).Sub(body.Position).Unit().Scale(900).Add(vec.XYZ(0, 1, 0)))
+		}
+	}
+	if excess := meter.Measure(match); len(excess) == 0 || len(excess) == 1000 {
+		t.Errorf("%d of the hurled bodies are in excess", len(excess))
+	}
 }
 
 func TestAnOrdinaryHeapLosesNothing(t *testing.T) {
@@ -243,7 +287,7 @@ func TestAnOrdinaryHeapLosesNothing(t *testing.T) {
 
 func TestLimitsOnAllGuestsTogether(t *testing.T) {
 	sc := pen()
-	sc.Mode = scene.Authoritative
+	sc.Mode, sc.Access.Quota.Spawns = scene.Authoritative, 1000
 	parts := slices.Repeat([]shape.Part{{Shape: shape.Sphere(0.5)}}, 33)
 	sc.Add(physics.BodyDef{Name: "statue", Shape: shape.Compound(parts...), Position: vec.XYZ(30, 0.5, 0)})
 	r := managedRig(t, sc, manager.Spawn, manager.Impulse)
@@ -258,6 +302,18 @@ func TestLimitsOnAllGuestsTogether(t *testing.T) {
 	if busy := refusedFor(answers, "busy"); busy != 160-128 {
 		t.Errorf("%d of 160 requests for one tick were refused", busy)
 	}
+
+	var marbles []manager.Answer
+	for row := range 2 {
+		r.run(2 * time.Second)
+		marbles = append(marbles, allAsk(guests, 13, func(n int) manager.Request {
+			return manager.Request{Action: manager.Spawn, Shape: "sphere", Size: vec.XYZ(0.2, 0.2, 0.2), Position: vec.XYZ(float32(n), 0.1, float32(20+row))}
+		})...)
+	}
+	if refused := refusedFor(marbles, "under 0.015 m³"); refused != 208-200 {
+		t.Errorf("%d of 208 marbles were refused", refused)
+	}
+	guests[0].granted(manager.Request{Action: manager.Spawn, Position: vec.XYZ(0, 0.5, 30)})
 }
 
 func TestPlayersWhoComeTogetherJoinFourATick(t *testing.T) {
