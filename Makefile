@@ -1,7 +1,7 @@
 GOLANGCI_LINT ?= golangci-lint
 
 # Packages that start goroutines.
-CONCURRENT = . ./host/... ./internal/cli/... ./internal/transport/... ./internal/rendezvous
+CONCURRENT = . ./host/... ./internal/cli/... ./internal/transport/... ./internal/rendezvous ./internal/stall
 # Packages whose steps workers share. The race detector cannot see into assembly.
 WORKERS = ./physics ./internal/solver ./internal/team
 

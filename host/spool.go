@@ -36,9 +36,9 @@ func newSpool(w io.Writer, closeFile func() error, log *slog.Logger) *spool {
 	s := &spool{log: log, watch: stall.Watch{Name: "the recording's file", Log: log}, wake: make(chan struct{}, 1), done: make(chan struct{})}
 	go func() {
 		defer close(s.done)
-		s.fail(s.drain(w))
+		_ = s.fail(s.drain(w)) // close returns it
 		defer s.watch.Begin()()
-		s.fail(closeFile())
+		_ = s.fail(closeFile())
 	}()
 	return s
 }

@@ -94,7 +94,8 @@ func TestADiskThatHangsAtTheStart(t *testing.T) {
 			server.awaitLog(t, "does not answer")
 			status := string(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", server.Process.Pid))))
 			var tracer int
-			must(fmt.Sscanf(status[strings.Index(status, "TracerPid"):], "TracerPid: %d", &tracer))
+			_, status, _ = strings.Cut(status, "TracerPid:")
+			must(fmt.Sscan(status, &tracer))
 			t.Log("SIGTERM took", server.wantExit(t))
 			if tracer > 0 {
 				_ = syscall.Kill(tracer, syscall.SIGKILL)
