@@ -106,7 +106,7 @@ func (c counts) Collect(metrics chan<- prometheus.Metric) {
 	add(counter, "desyncs_total", "Times that a client's state differed from the server's.", "", by{"": uint64(stats.Desyncs)})
 	add(counter, "sector_panics_total", "Sectors stopped by a panic.", "", by{"": uint64(stats.Panics)})
 	add(counter, "sector_overloads_total", "Times that a sector began to run slower than real time.", "", by{"": uint64(stats.Overloads)})
-	add(counter, "costly_spawns_total", "Spawned bodies removed because they slowed their sector.", "", by{"": uint64(stats.CostlySpawns)})
+	add(counter, "costly_spawns_total", "Spawned bodies made static, or removed if temporary, because they slowed their sector.", "", by{"": uint64(stats.CostlySpawns)})
 	lost := prometheus.NewDesc("entrain_lost_seconds_total", "Time that sectors did not simulate, because they were too far behind.", nil, nil)
 	metrics <- prometheus.MustNewConstMetric(lost, counter, stats.LostTime.Seconds())
 }

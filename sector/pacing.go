@@ -90,7 +90,7 @@ func (s *Sector) runDueTicks(now time.Duration, r round) {
 	for now >= s.nextTick() {
 		tickBegan := ended
 		s.keeper.Advance(s.keeper.Tick()+1, s.confirmed)
-		s.removeCostlySpawns()
+		s.stopCostlySpawns()
 		ended = s.server.stopwatch()
 		if rollsBack {
 			leader.NoteCost(ended - tickBegan)

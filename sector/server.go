@@ -74,7 +74,7 @@ type Stats struct {
 
 	Overloads int           // times that a sector began to run slower than real time
 	LostTime  time.Duration // that sectors did not simulate, because they were too far behind
-	// CostlySpawns counts the spawned bodies that were removed because they slowed their sector.
+	// CostlySpawns counts the spawned bodies that were made static, or removed if temporary, because they slowed their sector.
 	CostlySpawns int
 }
 

@@ -60,24 +60,28 @@ func (d *desk) ordersOn(tick physics.Tick) int {
 	return d.pendingThrough(tick) - d.pendingThrough(tick-1)
 }
 
-// removeCostlySpawns follows each new tick. Its orders act on the very next, though clients must roll back for them.
-func (s *Sector) removeCostlySpawns() {
+// stopCostlySpawns makes the spawned bodies that slow the sector static, or removes them if they are temporary.
+// It follows each new tick. Its orders act on the very next, though clients must roll back for them.
+func (s *Sector) stopCostlySpawns() {
 	excess := s.effort.Measure(s.keeper.Match())
 	if len(excess) == 0 {
 		return
 	}
 	d, tick := &s.desk, s.keeper.Tick()
 	for _, body := range excess {
-		order := sim.Order{Request: manager.Request{Action: manager.Remove, Body: body}}
+		order := sim.Order{Request: manager.Request{Action: manager.SetState, Body: body, Path: "motion", Value: []byte(`"static"`)}}
+		if s.keeper.Match().IsTemporary(body) {
+			order.Request = manager.Request{Action: manager.Remove, Body: body}
+		}
 		entry, _ := order.Entry() // it is far within the limit
 		entry.Tick = tick
 		s.keeper.Accept(entry)
-		t := &ticket{caller: &caller{}, action: manager.Remove, index: d.ordersOn(tick), answer: manager.Answer{Tick: tick}}
+		t := &ticket{caller: &caller{}, action: order.Request.Action, index: d.ordersOn(tick), answer: manager.Answer{Tick: tick}}
 		t.event = Event{Kind: Requested, Name: caption(order.Request)}
 		d.pending = slices.Insert(d.pending, d.pendingThrough(tick), t)
 	}
 	s.server.stats.CostlySpawns += len(excess)
-	s.emit(Event{Kind: Trouble, Tick: tick, Reason: fmt.Sprintf("removed %d spawned bodies, which were so crushed or crowded that they slowed the sector", len(excess))})
+	s.emit(Event{Kind: Trouble, Tick: tick, Reason: fmt.Sprintf("%d spawned bodies were so crushed or crowded that they slowed the sector; the kept ones are now static, and the temporary ones removed", len(excess))})
 }
 
 // mayRead reports whether there is time for a client's reads and watches. Once the sector's

@@ -43,32 +43,53 @@ func (e *EffortMeter) Measure(m *Match) []physics.BodyID {
 	}
 	world := mirror.Of(m.world)
 	// One blow can hurl a whole crowd through itself, and the step after would be dear at once.
-	if coming := e.attribute(world.EachComingEffort); coming > stepBudgets*e.budget {
-		return e.dearest(m, coming)
+	if e.attribute(world.EachComingEffort) > stepBudgets*e.budget {
+		return e.dearest(m, world.EachComingEffort)
 	}
 	total := e.attribute(world.EachEffort)
 	e.overspent = max(e.overspent+total-e.budget, 0)
 	if total > stepBudgets*e.budget || e.overspent > creditBudgets*e.budget {
-		return e.dearest(m, total)
+		return e.dearest(m, world.EachEffort)
 	}
 	return nil
 }
 
-// dearest returns the bodies to remove, given the sum of the efforts, and starts the account afresh.
-func (e *EffortMeter) dearest(m *Match, total int) (excess []physics.BodyID) {
+// dearest returns the bodies to stop, and starts the account afresh. Removing a temporary body ends the effort of its pairs.
+// Making a kept one static does not: that effort then counts against the other body of each pair.
+func (e *EffortMeter) dearest(m *Match, each func(visit func(a, b uint64, effort int))) (excess []physics.BodyID) {
 	e.overspent = 0
-	e.spawned = nil // the budget is about to shrink
+	e.spawned = nil // the index is about to change
+	var candidates []tie
 	for _, t := range slices.Backward(m.spawned) {
-		if e.places[t.Body] != 0 && m.exists(t.Body) {
-			excess = append(excess, t.Body)
+		body, exists := m.world.Body(t.Body)
+		if !exists || body.Motion == physics.Static && t.Lifetime != Temporary {
+			delete(e.places, t.Body)
+		}
+		if e.places[t.Body] != 0 {
+			candidates = append(candidates, t)
 		}
 	}
-	slices.SortStableFunc(excess, func(a, b physics.BodyID) int { return cmp.Compare(e.efforts[e.places[b]], e.efforts[e.places[a]]) })
-	for i, body := range excess {
-		if total <= e.budget/2 || e.efforts[e.places[body]] == 0 {
-			return excess[:i]
+	removed := map[uint64]bool{}
+	remaining := func(visit func(a, b uint64, effort int)) {
+		each(func(a, b uint64, effort int) {
+			if !removed[a] && !removed[b] {
+				visit(a, b, effort)
+			}
+		})
+	}
+	effortOf := func(t tie) int { return e.efforts[e.places[t.Body]] }
+	for total := e.attribute(remaining); total > e.budget/2; total = e.attribute(remaining) {
+		slices.SortStableFunc(candidates, func(a, b tie) int { return cmp.Compare(effortOf(b), effortOf(a)) })
+		// Each round adds at least an eighth, so that a dense pile takes few rounds.
+		least := len(excess) + max(len(excess)/8, 1)
+		for len(candidates) > 0 && effortOf(candidates[0]) > 0 && (total > e.budget/2 || len(excess) < least) {
+			t := candidates[0]
+			candidates = candidates[1:]
+			total -= effortOf(t)
+			excess = append(excess, t.Body)
+			removed[uint64(t.Body)] = t.Lifetime == Temporary
+			delete(e.places, t.Body)
 		}
-		total -= e.efforts[e.places[body]]
 	}
 	return excess
 }

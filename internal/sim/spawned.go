@@ -21,7 +21,7 @@ type Lifetime string
 const (
 	Kept      Lifetime = "kept" // a guest's is then nobody's
 	Temporary Lifetime = "temporary"
-	// Protected is kept, whatever work it causes. It is for the spawns of a superuser with a token.
+	// Protected is kept, and not made static whatever work it causes. It is for the spawns of a superuser with a token.
 	Protected Lifetime = "protected"
 )
 

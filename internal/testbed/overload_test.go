@@ -203,7 +203,7 @@ func (a *asker) stackDiscs() []manager.Answer {
 	})
 }
 
-func TestACrushedPileLosesItsNewestBodies(t *testing.T) {
+func TestACrushedPileIsStoppedAndLosesNothing(t *testing.T) {
 	inEachMode(t, func(t *testing.T, sc *scene.Scene) {
 		sc.Access.Quota, sc.LateWindow = manager.Quota{Spawns: 100, Requests: 100}, 30*ms
 		r := managedRig(t, sc, manager.Spawn, manager.Edit, manager.Remove)
@@ -213,15 +213,22 @@ func TestACrushedPileLosesItsNewestBodies(t *testing.T) {
 		for _, disc := range discs {
 			a.send(set(fmt.Sprintf("bodies/#%d/gravity_scale", disc.Body), "1000"))
 		}
-		r.await("bodies to be removed", time.Second, func() bool { return len(r.kind(sector.Trouble)) > 0 })
+		r.await("bodies to be stopped", time.Second, func() bool { return len(r.kind(sector.Trouble)) > 0 })
 		before, tick := stepEffort(r.Bed), r.Sector.Info().Tick
 		r.await("the next tick", time.Second, func() bool { return r.Sector.Info().Tick > tick })
-		left := slices.DeleteFunc(slices.Clone(discs), func(disc manager.Answer) bool { return !r.has(disc.Body) })
-		if removed := r.Server.Stats().CostlySpawns; removed != 40-len(left) || before <= discBudget || stepEffort(r.Bed) > before/2 {
-			t.Errorf("%d were removed and %d are left; the effort went from %d to %d", removed, len(left), before, stepEffort(r.Bed))
+		isStatic := func(id physics.BodyID) bool {
+			body, exists := r.Sector.Match().World().Body(id)
+			if !exists {
+				t.Fatalf("body %d is lost", id)
+			}
+			return body.Motion == physics.Static
 		}
-		if !r.has(bystander) || !r.has(discs[0].Body) || !r.has(topCrate) {
-			t.Error("an older body was removed")
+		left := slices.DeleteFunc(slices.Clone(discs), func(disc manager.Answer) bool { return isStatic(disc.Body) })
+		if stopped := r.Server.Stats().CostlySpawns; stopped != 40-len(left) || before <= discBudget || stepEffort(r.Bed) > before/2 {
+			t.Errorf("%d were stopped and %d are left; the effort went from %d to %d", stopped, len(left), before, stepEffort(r.Bed))
+		}
+		if isStatic(bystander) || isStatic(topCrate) {
+			t.Error("a body outside the pile was stopped")
 		}
 		for n, answer := range allAsk([]*asker{a}, len(left), func(n int) manager.Request { return removal(left[n].Body) }) {
 			if answer.Granted && answer.Body != left[n].Body {
@@ -232,7 +239,7 @@ func TestACrushedPileLosesItsNewestBodies(t *testing.T) {
 	})
 }
 
-func TestASuperusersBodiesAreNeverRemoved(t *testing.T) {
+func TestASuperusersBodiesAreNeverStopped(t *testing.T) {
 	sc := pen()
 	sc.Mode = scene.Authoritative
 	r := managedRig(t, sc, manager.Read)
@@ -241,8 +248,8 @@ func TestASuperusersBodiesAreNeverRemoved(t *testing.T) {
 		a.send(set(fmt.Sprintf("bodies/#%d/gravity_scale", disc.Body), "1000"))
 	}
 	r.await("a step of over three budgets", time.Second, func() bool { return stepEffort(r.Bed) > 3*discBudget })
-	if removed := r.Server.Stats().CostlySpawns; removed > 0 {
-		t.Errorf("%d were removed", removed)
+	if stopped := r.Server.Stats().CostlySpawns; stopped > 0 {
+		t.Errorf("%d were stopped", stopped)
 	}
 }
 
@@ -252,7 +259,7 @@ func TestACrowdThatIsHurledIsThinnedBeforeItsStep(t *testing.T) {
 	var orders []sim.Entry
 	for n := range 1000 {
 		at := vec.XYZ(float32(n%10), 100+float32(n/100), float32(n/10%10)).Scale(0.4)
-		order := sim.Order{Request: manager.Request{Action: manager.Spawn, Size: vec.XYZ(0.3, 0.3, 0.3), Position: at}, Limit: 1000}
+		order := sim.Order{Request: manager.Request{Action: manager.Spawn, Size: vec.XYZ(0.3, 0.3, 0.3), Position: at}, Limit: 1000, Lifetime: sim.Temporary, Console: 1}
 		entry, _ := order.Entry()
 		orders = append(orders, entry)
 	}
@@ -279,8 +286,8 @@ func TestAnOrdinaryHeapLosesNothing(t *testing.T) {
 	})
 	r.run(3 * time.Second)
 	for _, answer := range answers {
-		if !r.has(answer.Body) {
-			t.Fatalf("the heap lacks %+v", answer)
+		if body, _ := r.Sector.Match().World().Body(answer.Body); !answer.Granted || body.Motion != physics.Dynamic {
+			t.Fatalf("the heap lacks %+v, or it was stopped", answer)
 		}
 	}
 }

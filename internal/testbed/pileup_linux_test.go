@@ -289,7 +289,7 @@ func BenchmarkPileUp(b *testing.B) {
 				b.ReportMetric(m.Work.Seconds()/m.Now.Seconds(), "cores")
 				b.ReportMetric(float64(m.refused), "refused")
 				b.ReportMetric(float64(bodies), "bodies")
-				b.ReportMetric(float64(m.Server.Stats().CostlySpawns), "removed")
+				b.ReportMetric(float64(m.Server.Stats().CostlySpawns), "stopped")
 			}
 		})
 	}
