@@ -96,11 +96,11 @@ func (p Program) runLab(ctx context.Context, job *labJob) error {
 			return err
 		}
 	}
-	return writeWhole(job.outPath, "the report", func(out io.Writer) error {
+	return writeWhole(job.outPath, "the report", 0o666, func(out io.Writer) error {
 		if err := p.setAside(job.recordPath); err != nil {
 			return fmt.Errorf("cannot keep the earlier recording: %w", err)
 		}
-		err := writeWhole(job.recordPath, "the recording", func(recording io.Writer) error {
+		err := writeWhole(job.recordPath, "the recording", recordingMode, func(recording io.Writer) error {
 			job.Config.Record = recording
 			return job.playMain(ctx)
 		})

@@ -46,7 +46,7 @@ func sameFile(a, b string) bool {
 
 // writeWhole runs work that fills a file, or with no path gives it a nil writer. A path that
 // cannot be written fails before the work, and work that fails leaves an older file as it was.
-func writeWhole(path, what string, work func(io.Writer) error) error {
+func writeWhole(path, what string, mode fs.FileMode, work func(io.Writer) error) error {
 	if path == "" {
 		return work(nil)
 	}
@@ -62,7 +62,7 @@ func writeWhole(path, what string, work func(io.Writer) error) error {
 	} else {
 		defer func() { _ = os.Remove(temporary) }() // it is gone already if all went well
 	}
-	file, err := os.Create(temporary)
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
 	if err != nil {
 		return cannot(err)
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -64,5 +65,17 @@ func TestLabKeepsEarlierRecordings(t *testing.T) {
 			t.Errorf("match.rec%s lasts %v s, and the one before it %v s", suffix, seconds, previous)
 		}
 		previous = seconds
+		wantPrivate(t, path+suffix)
+	}
+}
+
+func wantPrivate(t *testing.T, path string) {
+	t.Helper()
+	info, err := os.Stat(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
+		t.Errorf("%s has the mode %v", path, info.Mode())
 	}
 }

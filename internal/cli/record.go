@@ -14,6 +14,9 @@ import (
 	"github.com/entrain/entrain/scene"
 )
 
+// recordingMode keeps other users from a recording, which holds server-only state and players' names.
+const recordingMode = 0o600
+
 // recordingPaths returns a file for each scene's sector, or none if the path is "".
 // The first is the path, and each other lies beside it, under its own name.
 func recordingPaths(scenes []*scene.Scene, path string) []string {
@@ -52,7 +55,7 @@ func (p Program) recordTo(server *host.Server, sector, path string) (finish func
 		if err := p.setAside(path); err != nil {
 			return nil, err
 		}
-		return os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666) //nolint:gosec // as os.Create does
+		return os.OpenFile(path, os.O_WRONLY|os.O_CREATE, recordingMode)
 	})
 	if err != nil {
 		return nil, err

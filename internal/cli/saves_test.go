@@ -80,6 +80,7 @@ func TestWatchMergesBacksUpAndGoesOnRecording(t *testing.T) {
 			}
 			stop()
 			for _, path := range []string{recording + ".1", recording} {
+				wantPrivate(t, path)
 				if got := run(t.Context(), "replay --verify", path); strings.Contains(got.stdout+got.stderr, "never closed") || got.status != exitFine && path != recording {
 					t.Errorf("%s: %+v", path, got)
 				}
