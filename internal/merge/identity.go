@@ -111,6 +111,7 @@ var passes = []pass{
 	{func(i item) likeness { return likeness{name: i.name, makeup: i.makeup} }, moved},
 	{func(i item) likeness { return likeness{name: i.name, anchor: i.anchor} }, alone},
 	{func(i item) likeness { return likeness{name: i.name, class: i.class} }, overlapping},
+	{func(i item) likeness { return likeness{anchor: i.anchor, form: i.form, class: i.class} }, alone},
 }
 
 // pair returns the new id of each old one. What the new scene lacks gets an id above the new scene's,

@@ -8,8 +8,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/entrain/entrain/control"
+	"github.com/entrain/entrain/game"
 	_ "github.com/entrain/entrain/internal/builtin"
 	"github.com/entrain/entrain/internal/fields"
+	"github.com/entrain/entrain/internal/passage"
+	"github.com/entrain/entrain/internal/save"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
@@ -436,13 +440,56 @@ func TestPlayersTakeTheEditsOfTheirBody(t *testing.T) {
 	m := start(sc)
 	sc.Play.Body.Shape = shape.Sphere(2)
 	m, report := merged(t, m, sc)
-	if body, _ := m.World().Body(m.Seats()[0].Body); body.Shape.Radius() != 2 || body.Position.Y < 2 || report.Rejoin {
+	if body, _ := m.World().Body(m.Seats()[0].Body); body.Shape.Radius() != 2 || body.Position.Y < 2 {
 		t.Errorf("it %v, and the player is %+v", report, body)
 	}
-	sc.Play.Control = "direct-velocity"
-	if _, report = merged(t, m, sc); !report.Rejoin {
-		t.Error("the player keeps the old scheme")
+}
+
+func TestPlayersKeepTheirStateUnderAnotherScheme(t *testing.T) {
+	sc := yard()
+	sc.Game, sc.Spawns = "scored walk", []vec.Pose{vec.At(vec.XYZ(-5, 1, 0))}
+	m := start(sc)
+	part, _ := m.Rules().Named("score")
+	m.Set(part, 1, must(fields.Append(part.Layout, nil, new(int32(7)))))
+	old := m.Seats()[0].Body
+
+	sc.Play.Control = "forces"
+	m, _ = merged(t, m, sc)
+	ledger := &passage.Ledger{Places: []passage.Place{{Player: 1}}}
+	save.Reopen(m, ledger)
+	if score := fields.Unpack[int32](part.Layout, m.Get(part, 1)); score != 7 || len(m.Seats()) != 1 {
+		t.Fatalf("the score is %d, and the seats are %v", score, m.Seats())
 	}
+	seat := m.Seats()[0]
+	body, _ := m.World().Body(seat.Body)
+	if scheme := m.Rules().Parts()[seat.Scheme].Name; scheme != "forces" || body.Kind != "ball" || exists(m.World(), old) {
+		t.Errorf("the player has the scheme %q and the body %+v; the old body exists: %v", scheme, body, exists(m.World(), old))
+	}
+}
+
+var _ = game.Register(game.Rules{
+	Name: "scored walk", Version: 1, Uses: append([]game.Part{game.NewPerPlayer[int32]("score")}, control.Parts...), Tick: control.Tick,
+})
+
+func TestAGameThatMakesItsOwnBodiesKeepsThemUnderAnotherScheme(t *testing.T) {
+	sc := yard()
+	sc.Game, sc.Spawns = "arena", []vec.Pose{vec.At(vec.XYZ(-5, 1, 0))}
+	m := start(sc)
+	old := m.Seats()[0].Body
+	sc.Play.Control = "forces"
+	if m, _ = merged(t, m, sc); len(m.Seats()) != 1 || m.Seats()[0].Body != old {
+		t.Errorf("the seats are %v", m.Seats())
+	}
+}
+
+func TestABodyThatIsRenamedAndRecolouredStaysWherePlayLeftIt(t *testing.T) {
+	sc := yard()
+	id := sc.Add(physics.BodyDef{Name: "chest", Shape: cube, Position: vec.XYZ(-7, 0.5, 7)})
+	m := start(sc)
+	check(m.World().Teleport(id, vec.At(vec.XYZ(7, 0.5, 7))))
+	sc.Bodies[id-1].Name, sc.Bodies[id-1].Look.Color = "trunk", 0xff0000
+	m, _ = merged(t, m, sc)
+	wantAt(t, m, "trunk", vec.XYZ(7, 0.5, 7))
 }
 
 func TestACopyNeverWearsTheArtOfAnotherShape(t *testing.T) {

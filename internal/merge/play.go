@@ -2,8 +2,10 @@ package merge
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 
+	"github.com/entrain/entrain/internal/fields"
 	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
@@ -53,7 +55,9 @@ func (m *merger) mergePlay(saved *sim.Match) {
 
 	switch {
 	case old.Control != edited.Control || (old.Body == nil) != (edited.Body == nil):
-		m.report.Rejoin = true // only the game knows what body goes with a scheme
+		for _, seat := range saved.Seats() {
+			m.replacePlayerBody(saved, seat)
+		}
 	case !same(old.Body, edited.Body):
 		m.mergePlayers(saved, *old.Body, *edited.Body)
 	}
@@ -70,8 +74,33 @@ func (m *merger) mergePlayers(saved *sim.Match, old, edited physics.BodyDef) {
 		}
 		m.mergeDef(old, edited, &def)
 		if err := m.world.Edit(id, func(d *physics.BodyDef) { *d = def }); err != nil {
-			m.report.Rejoin = true
+			m.replacePlayerBody(saved, seat)
+			continue
 		}
 		m.grown[id] = old.Shape.Hash() != edited.Shape.Hash()
 	}
+}
+
+// walker is what a merge reads of the state "walker" of package control.
+type walker struct {
+	Body   physics.BodyID
+	Aboard bool // the body is a vehicle, and not the player's own
+}
+
+// replacePlayerBody removes a seat's body if control.Tick made it from the scene, so that the next tick makes
+// another. The player keeps their place and state. Any other body stays, since nothing would make it again.
+func (m *merger) replacePlayerBody(saved *sim.Match, seat sim.Seat) {
+	part, found := saved.Rules().Named("walker")
+	if !found || part.Role != sim.PerPlayer {
+		return
+	}
+	layout, _ := fields.Of(reflect.TypeFor[walker]()) // its fields are of types that any state may have
+	row := layout.Convert(part.Layout, string(saved.Get(part, uint64(seat.Player))))
+	state := fields.Unpack[walker](layout, row)
+	if state.Body != seat.Body || state.Aboard {
+		return
+	}
+	id := m.bodyID(seat.Body)
+	m.report.override(bodyTitle(m.world, id))
+	_ = m.world.Remove(id) // it has a seat, so it exists
 }

@@ -21,8 +21,6 @@ type Report struct {
 
 	// Discarded counts what the merge has removed, overridden or left with no ground.
 	Discarded int
-	// Rejoin says that the players must leave and join again, to get the bodies that the scene now asks for.
-	Rejoin bool
 }
 
 func (r *Report) String() string {

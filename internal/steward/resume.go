@@ -140,9 +140,6 @@ func (r *resumption) merge(saved *save.Saved, encoded []byte, stage *sim.Stage) 
 	}
 	r.backup.Detail += "merged the scene's edits: " + report.String()
 	r.backup.Discarded = report.Discarded
-	if report.Rejoin {
-		r.ledger.Places = nil
-	}
 	save.Reopen(r.match, r.ledger)
 	return nil
 }
