@@ -6,15 +6,19 @@ import (
 	"slices"
 	"time"
 
+	"github.com/entrain/entrain/internal/merge"
+	"github.com/entrain/entrain/internal/save"
+	"github.com/entrain/entrain/internal/sim"
 	"github.com/entrain/entrain/internal/wire"
 	"github.com/entrain/entrain/scene"
 )
 
-// Reload starts the sector of a scene's name afresh from that scene, and returns
-// its successor. The old one's clients join that by themselves, as newcomers. If
-// the scene cannot be served, the old sector goes on as it was.
+// Reload gives the sector of a scene's name that scene's edits, as a saved world
+// takes them, and returns its successor. The old one's clients join that by
+// themselves, and keep their places. If the scene cannot be served or merged,
+// the old sector goes on as it was.
 func (s *Server) Reload(now time.Duration, sc *scene.Scene) (*Sector, error) {
-	successor, err := startSector(s, now, sc)
+	stage, err := sim.OpenStage(sc)
 	if err != nil {
 		return nil, err
 	}
@@ -23,24 +27,55 @@ func (s *Server) Reload(now time.Duration, sc *scene.Scene) (*Sector, error) {
 	}
 	at := slices.IndexFunc(s.sectors, func(old *Sector) bool { return old.Name() == sc.Name })
 	if at < 0 {
-		return nil, fmt.Errorf("there is no sector named %q to reload", successor.Name())
+		return nil, fmt.Errorf("there is no sector named %q to reload", sc.Name)
+	}
+	old := s.sectors[at]
+	// A trial finds a bad scene before the old sector runs ahead of the clock, through all that it has granted.
+	if _, err := old.successor(now, sc, stage); err != nil {
+		return nil, err
 	}
 	s.now = now
-	s.sectors[at].vacate(wire.Reloaded)
+	old.keeper.Advance(max(old.announced+1, old.keeper.Tick()), old.confirmed)
+	successor, err := old.successor(now, sc, stage)
+	if err != nil {
+		return nil, err
+	}
+	old.endSessions(wire.Reloaded)
 	s.sectors[at] = successor
 	successor.takeOverRecordings()
 	return successor, nil
 }
 
-// vacate removes the sector's players, and has each of its connections end with a goodbye at the next Advance.
-func (s *Sector) vacate(reason string) {
+// successor returns a sector with this one's match, merged onto a stage, and its players, who are away. It changes nothing in this one.
+func (s *Sector) successor(now time.Duration, sc *scene.Scene, stage *sim.Stage) (*Sector, error) {
+	match, err := sim.Load(s.keeper.Match().Stage(), s.keeper.Match().Portrait())
+	if err != nil {
+		return nil, err
+	}
+	if match, _, err = merge.Merge(match, stage); err != nil {
+		return nil, fmt.Errorf("sector %q cannot take the scene's edits: %w", sc.Name, err)
+	}
+	ledger := s.ledger.Clone()
+	save.Reopen(match, ledger)
+	next, err := newSector(s.server, sc, match)
+	if err != nil {
+		return nil, err
+	}
+	next.openBooks(ledger)
+	next.final = nil // nothing saves it
+	next.origin = now - next.rate.Time(next.keeper.Tick())
+	for _, p := range next.players {
+		p.lostAt = now
+	}
+	return next, nil
+}
+
+// endSessions has each of the sector's connections end with a goodbye at the next Advance.
+func (s *Sector) endSessions(reason string) {
 	for _, ses := range s.server.sessions {
 		if ses.sector == s {
 			ses.detach()
 			ses.doom, ses.wake = errors.New(reason), s.server.now
 		}
-	}
-	for len(s.players) > 0 {
-		s.remove(s.players[0], reason)
 	}
 }

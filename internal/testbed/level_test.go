@@ -118,6 +118,7 @@ func TestReloadCarriesClientsOver(t *testing.T) {
 		if _, err := b.Server.Reload(b.Now, wrong); err == nil || b.Server.Sectors()[0] != b.Sector || b.Sector.Info().Players != 1 {
 			t.Fatalf("%s: a wrong scene gave the error %v, and must leave the sector alone", mode, err)
 		}
+		avatar := player.Controls()[0].Body
 		changed := exampleLevel(t, mode)
 		changed.Add(physics.BodyDef{Name: "new", Shape: shape.Sphere(0.5), Position: vec.XYZ(5, 1, 5)})
 		for _, s := range []*scene.Scene{changed, changed} {
@@ -129,6 +130,9 @@ func TestReloadCarriesClientsOver(t *testing.T) {
 			b.until("the clients are back", func() bool { return successor.Info().Players == 1 && successor.Info().Spectators == 1 })
 			b.untilPlaying(player)
 			b.until("a second has passed", func() bool { return b.Now > began+time.Second })
+			if body := player.Controls()[0].Body; body != avatar || successor.Info().Players != 1 {
+				t.Errorf("%s: the player had the body %d, and has %d among %d players", mode, avatar, body, successor.Info().Players)
+			}
 			for _, n := range []*testbed.Node{player, watcher} {
 				_, found := n.Match().World().Find("new")
 				if stats := n.Stats(); !found || n.Mode() != mode || stats.Desyncs+stats.Disconnects > 0 || b.Now > began+2*time.Second {
