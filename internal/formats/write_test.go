@@ -102,6 +102,7 @@ func script(m *sim.Match) (entries []sim.Entry) {
 		spawn("goes with Ada", sim.Order{Player: 1, By: "Ada", Lifetime: sim.Temporary})
 		spawn("can", sim.Order{Player: 2, Lifetime: sim.Kept, ShareName: true})
 		spawn("past the limit for guests", sim.Order{Player: 2, Lifetime: sim.Kept})
+		spawn("kept for an admin", sim.Order{By: "Root", Console: 9, Lifetime: sim.Protected, SmallLimit: 5})
 	case 7:
 		ask("", `{"action":"spawn","name":"below","position":[30,0.5,50]}`)
 		ask("", `{"action":"spawn","name":"refused","position":[30,0.5,50]}`)
