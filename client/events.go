@@ -51,9 +51,10 @@ type Event struct {
 }
 
 // maxEvents bounds the events kept for a caller that does not take them.
-const maxEvents = 4096
+// One update can bring two for each event of several ticks.
+const maxEvents = 1 << 16
 
-// Events returns the news since the last call: the newest 4,096 at most.
+// Events returns the news since the last call: the newest 65,536 at most.
 func (c *Client) Events() []Event {
 	c.collectNotices()
 	events := c.events

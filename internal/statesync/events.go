@@ -9,7 +9,8 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// maxUntold bounds the events that wait for a client whose link is choked.
+// maxUntold is the most events in one message, and that wait for a client whose link is choked.
+// More are queued regardless, so none is dropped: the link ends a connection whose queue is full.
 const maxUntold = 1024
 
 // happening is an event that waits to be told.
@@ -63,7 +64,7 @@ func (s *Source) isSceneFixture(id physics.BodyID) bool {
 
 // hear takes an update's events, while the client still knows the bodies of the update before.
 func (d *downlink) hear(events []happening) {
-	for _, h := range events[:min(len(events), maxUntold-len(d.untold))] {
+	for _, h := range events {
 		if slices.ContainsFunc(h.subjects[:], d.sawRemoval) {
 			h.subjects = [2]subject{}
 		}

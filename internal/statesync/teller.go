@@ -68,7 +68,7 @@ func compareKeys(a, b wire.Key) int {
 
 // tell queues the facts that the client lacks, then any new charge, which needs them.
 func (d *downlink) tell() {
-	if d.Backlog() > maxBacklog {
+	if d.Backlog() > maxBacklog && len(d.untold) <= maxUntold {
 		return
 	}
 	s, news := d.source, &d.news
@@ -84,6 +84,10 @@ func (d *downlink) tell() {
 	d.tellNearby()
 	for i := range d.untold {
 		if e := &d.untold[i]; d.concerned(e) {
+			if len(news.Events) == maxUntold {
+				d.Queue(news)
+				news.Facts, news.Events = news.Facts[:0], news.Events[:0]
+			}
 			part := slices.Index(s.Match().Rules().Parts(), e.Part)
 			news.Events = append(news.Events, wire.Announcement{Tick: e.Tick, Part: uint8(part), Data: e.Data})
 		}
