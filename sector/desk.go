@@ -182,6 +182,7 @@ func (ses *session) change(r manager.Request, t *ticket) (waits bool, err error)
 	}
 	if (r.Action == manager.Grab || r.Action == manager.Fly) && ses.player != nil {
 		c.releases, ses.player.hasHeld = min(c.releases+1, 2), true
+		ses.player.noteHold(order, s.announced)
 	}
 	t.answer.Tick = s.announced
 	t.index = s.desk.ordersOn(t.answer.Tick)

@@ -25,6 +25,7 @@ type player struct {
 	lostAt  time.Duration // if away
 	vouched bool          // their name is that in a token
 	hasHeld bool          // they have been let grab or fly a body
+	holds   []heldBody    // those that rest on a scope
 
 	enteredAt physics.Tick
 	outside   bool   // their bodies have been clear of the portals since they last touched one

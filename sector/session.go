@@ -181,6 +181,9 @@ func (ses *session) flush(now time.Duration, send func(Addr, []byte)) (goesOn bo
 		return false
 	}
 	ses.continueUpload()
+	if ses.player != nil {
+		ses.endLapsedHolds()
+	}
 	if ses.send = send; ses.downlink != nil {
 		ses.reviewViewpoint(now)
 		ses.downlink.Send(ses.sector.time(now))
