@@ -63,8 +63,8 @@ func (f *Frame) Add(item Item) error {
 		return fmt.Errorf("replicate: item %d follows item %d, but ids must ascend", item.ID, f.records[index-1].id)
 	case len(item.Points) > MaxPoints:
 		return fmt.Errorf("replicate: item %d has %d points, and the limit is %d", item.ID, len(item.Points), MaxPoints)
-	case f.weight+1+len(item.Points)/pointsPerRecord > MaxItems:
-		return fmt.Errorf("replicate: item %d is past the limit of %d items in a frame", item.ID, MaxItems)
+	case f.weight+1+len(item.Points)/pointsPerRecord > MaxFrameItems:
+		return fmt.Errorf("replicate: item %d is past the limit of %d items in a frame", item.ID, MaxFrameItems)
 	}
 	r := record{id: item.ID, rounded: f.kinematics.round(item.State)}
 	at := place{center: r.position.times(f.kinematics.Position), group: item.Group, next: index, least: item.Least}

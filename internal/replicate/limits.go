@@ -1,9 +1,15 @@
 package replicate
 
-import "time"
+import (
+	"time"
+
+	"github.com/entrain/entrain/internal/limits"
+)
 
 const (
-	// MaxItems is the most that a frame holds. Every eight points count as one more item.
+	// MaxFrameItems is the most that a frame holds, which is any world. Every eight points count as one more item.
+	MaxFrameItems = limits.MaxBodies + limits.MaxSofts + limits.MaxWorldSoftPoints/pointsPerRecord
+	// MaxItems is the most in one client's interest that a receiver is sure to accept, counted likewise.
 	MaxItems = 1 << 17
 	// MaxPoints is the most points of one item.
 	MaxPoints = 16384
@@ -24,9 +30,9 @@ const (
 	window   = 512
 	patience = 3 * time.Second
 
-	// An update can list a whole frame as gone and another as new, on top of a window
+	// An update can list a whole interest as gone and another as new, on top of a window
 	// that is almost full. A receiver refuses to hold more.
 	maxHeld = 4 * MaxItems
-	// maxMessageSize allows every number of those two frames its longest code.
+	// maxMessageSize allows every number of those two lists its longest code.
 	maxMessageSize = 2 * MaxItems * 512
 )
