@@ -82,7 +82,7 @@ func (m *meter) totals() (sum client.Stats) {
 // atEnd takes the figures that healed links would improve.
 func (m *meter) atEnd() Result {
 	end := m.totals()
-	if m.since == m.bed.Now { // the run was too short to leave the joins out
+	if m.bed.Now-m.since < time.Second { // the run was too short to leave the joins out
 		m.since, m.before = 0, client.Stats{}
 	}
 	players, seconds := float64(len(m.bed.Nodes)), (m.bed.Now - m.since).Seconds()
