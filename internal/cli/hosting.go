@@ -79,13 +79,20 @@ func (h *hostingFlags) load() (config host.ServerConfig, err error) {
 	return config, err
 }
 
-func loadServerKey(file string) (key []byte, err error) {
-	if file == "" {
-		if file, err = identity.File("server.key"); err != nil {
-			return nil, err
-		}
+func loadServerKey(file string) ([]byte, error) {
+	path, err := serverKeyPath(file)
+	if err != nil {
+		return nil, err
 	}
-	return identity.LoadKey(file)
+	return identity.LoadKey(path)
+}
+
+// serverKeyPath returns the file that --server-key names, or the default one.
+func serverKeyPath(file string) (string, error) {
+	if file != "" {
+		return file, nil
+	}
+	return identity.File("server.key")
 }
 
 // knownServers is empty for a user with no home, who then trusts each server anew.

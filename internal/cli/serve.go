@@ -59,7 +59,8 @@ func (p Program) serveCommand() *cobra.Command {
 			return err
 		}
 		scenes = saving.multiply(scenes)
-		inputs := append(files.paths(), settings.file, hosting.keyFile, hosting.certificate, hosting.tlsKey)
+		keyFile, _ := serverKeyPath(hosting.keyFile) // with no home there is no such file
+		inputs := append(files.paths(), settings.file, keyFile, hosting.certificate, hosting.tlsKey, saving.credentials)
 		if saving.folder != "" {
 			inputs = append(inputs, filepath.Join(saving.folder, disk.FileName))
 		}
