@@ -94,7 +94,7 @@ func load(t *testing.T, name string, mode scene.Mode, count int, flags string, s
 	info, stats := look(server)
 	check(t, report.Joined == count && report.LongestSilence < 1, "bots: %d joined, %d disconnects, longest silence %.2f s", report.Joined, report.Disconnects, report.LongestSilence)
 	behind := int(info.Tick) - report.Confirmed
-	check(t, behind < 2*info.TickRate, "convergence: every bot had all of tick %d, and the server ran %d more until their process had ended", report.Confirmed, behind)
+	check(t, behind < 2*info.TickRate, "progress: every bot had all of tick %d, and the server ran %d more until their process had ended", report.Confirmed, behind)
 	inFlight := 2 * count
 	check(t, stats.Inputs >= report.InputChanges-inFlight, "inputs: %d sent, %d taken, %d late", report.InputChanges, stats.Inputs, stats.LateInputs)
 	if mode == scene.Rollback {
@@ -105,7 +105,7 @@ func load(t *testing.T, name string, mode scene.Mode, count int, flags string, s
 	t.Logf("their lateness: %v", last.histogram("entrain_tick_delay_seconds"))
 	const used = "process_cpu_seconds_total"
 	t.Logf("cores: %.2f for the server and the spectator, %.2f for the bots", (last.value(used)-first.value(used))/played, bots.ProcessorTime().Seconds()/played)
-	requireConvergence(t, server, watcher, level.Updates.InterestRadius)
+	requireSpectatorAgrees(t, server, watcher, level.Updates.InterestRadius)
 }
 
 func look(server *host.Server) (info sector.Info, stats sector.Stats) {
@@ -160,8 +160,8 @@ func pester(t *testing.T, address string) (halfOpen int) {
 	return halfOpen
 }
 
-// requireConvergence waits until a spectator who saw it all has the loose bodies in its interest where the server has.
-func requireConvergence(t *testing.T, server *host.Server, watcher *host.Client, radius float32) {
+// requireSpectatorAgrees waits until a spectator who saw it all has the loose bodies in its interest where the server has.
+func requireSpectatorAgrees(t *testing.T, server *host.Server, watcher *host.Client, radius float32) {
 	var worst float32
 	for range 100 {
 		places := map[physics.BodyID]vec.Vec3{}
@@ -181,7 +181,7 @@ func requireConvergence(t *testing.T, server *host.Server, watcher *host.Client,
 			}
 		})
 		if err == nil && len(places) >= 5 && worst < 0.005 && watcher.Stats().Desyncs == 0 {
-			t.Logf("convergence: a spectator has %d bodies within %.1f mm of the server's", len(places), 1e3*worst)
+			t.Logf("a spectator has %d bodies within %.1f mm of the server's", len(places), 1e3*worst)
 			return
 		}
 		time.Sleep(100 * time.Millisecond)
