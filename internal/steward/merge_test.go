@@ -321,6 +321,18 @@ func (s slowStore) Append(ctx context.Context, log string, revision uint64, page
 	return s.Store.Append(ctx, log, revision, page)
 }
 
+func TestARestoreIsNotReportedAsAnOutage(t *testing.T) {
+	w := newWorld(t, 1, 2, steward.Config{}, yard("a", ""))
+	w.join(0, admin)
+	w.restarted(func() { w.reload(0, edited("")); w.reload(1, edited("")) })
+	w.run(time.Second)
+	w.restarted(func() { w.restore(1, false) })
+	isOutage := func(b save.Backup) bool { return b.Cause == save.Overtaken }
+	if slices.ContainsFunc(w.backups(), isOutage) || w.said(sector.Trouble, "the store had lost") {
+		t.Errorf("the backups are %+v", w.backups())
+	}
+}
+
 func TestARunningClusterTakesARestore(t *testing.T) {
 	w := newWorld(t, 1, 2, steward.Config{}, yard("a", ""))
 	ada := w.join(0, client.Config{Token: "Ada"})

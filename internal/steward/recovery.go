@@ -100,17 +100,21 @@ func (s *Steward) saveLastState(ctx context.Context, last lastState, revision ui
 	return note, err
 }
 
-// giveWay leaves the sector to another's save. If that does not go on from this run's, the store has lost
-// this run's, and the last state is all that is left of it.
+// giveWay leaves the sector to another's save. If that does not go on from this run's, a backup was restored
+// or the store has lost this run's save, and the last state is kept as a backup.
 func (s *Steward) giveWay(ctx context.Context, last lastState, pages [][]byte) (note string, err error) {
 	saved, err := save.Parse(pages)
-	if err == nil && saved.Ledger.Origin == last.page.Ledger.Origin && saved.Through >= last.written {
+	sameWorld := err == nil && saved.Ledger.Origin == last.page.Ledger.Origin
+	if sameWorld && saved.Through >= last.written {
 		return "", nil
 	}
 	if err := (errand{steward: s}).keepScene(ctx, last.header); err != nil {
 		return "", err
 	}
 	lost := save.Backup{Time: time.Now(), Cause: save.Overtaken, Discarded: 1, Detail: "the store had lost its save, and another server has since started it from an older one"}
+	if sameWorld && saved.History.Restored {
+		lost.Cause, lost.Detail = save.Restored, "a backup was restored while the sector ran"
+	}
 	number, err := backup.Keep(ctx, s.store, last.name, [][]byte{last.page.Encode()}, lost)
 	return fmt.Sprintf("%s; its last state here is backup %d", lost.Detail, number), err
 }
