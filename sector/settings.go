@@ -2,6 +2,7 @@ package sector
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"time"
 
@@ -110,7 +111,10 @@ func (s *Sector) SetUpdateRate(rate int) error {
 	if s.source == nil {
 		return s.sendsNoState()
 	}
-	if err := (scene.Updates{Rate: cmp.Or(rate, -1)}).Check(); err != nil {
+	if rate == 0 { // which Check would take for the default
+		return errors.New("the update rate cannot be 0")
+	}
+	if err := (scene.Updates{Rate: rate}).Check(); err != nil {
 		return err
 	}
 	s.source.UpdateRate = min(rate, s.offer.TickRate)
