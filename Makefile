@@ -1,9 +1,9 @@
 GOLANGCI_LINT ?= golangci-lint
 
 # Packages that start goroutines.
-CONCURRENT = . ./host/... ./internal/cli/... ./internal/transport/... ./internal/rendezvous ./internal/stall
+CONCURRENT = . ./host/... ./internal/cli ./internal/net/transport/... ./internal/net/rendezvous ./internal/server/stall
 # Packages whose steps workers share. The race detector cannot see into assembly.
-WORKERS = ./physics ./internal/solver ./internal/team
+WORKERS = ./physics ./physics/internal/solver ./physics/internal/workers
 
 .PHONY: test engines lint page browser tutorial race targets selective soak outage capacity netns load fuzz current generate golden api bench dist installed ci
 
@@ -16,7 +16,7 @@ TAGS = browser,tutorial,install,targets,netns,load,outage,bullet,ode
 lint:
 	$(GOLANGCI_LINT) run --build-tags $(TAGS)
 	GOOS=js GOARCH=wasm $(GOLANGCI_LINT) run --disable unused ./web/wasm/...
-	GOOS=js GOARCH=wasm go vet ./internal/solver/...
+	GOOS=js GOARCH=wasm go vet ./physics/internal/solver/...
 
 # Checks the page's TypeScript.
 page:
@@ -28,7 +28,7 @@ browser:
 
 # Follows docs/tutorial.md word for word, in a new game.
 tutorial:
-	go test -count=1 -tags tutorial ./internal/starter -run Tutorial
+	go test -count=1 -tags tutorial ./internal/cli/starter -run Tutorial
 
 race:
 	go test -race $(CONCURRENT)
@@ -36,13 +36,13 @@ race:
 
 # Golden hashes on six targets, the fused-multiply check and the determinism analyzer.
 targets:
-	go test -count=1 -timeout 30m -tags targets ./internal/audit
+	go test -count=1 -timeout 30m -tags targets ./internal/test/audit
 
 # Selective rollback against full, in seeded matches: 15 a second or so.
 MATCHES ?= 5000
 selective:
 	go test -count=1 -timeout 0 -v ./physics -run SelectiveRollbackGives -matches $(MATCHES)
-	go test -count=1 -timeout 0 ./internal/timeline -run RealGames -matches $$(($(MATCHES) / 25 + 1))
+	go test -count=1 -timeout 0 ./internal/match/timeline -run RealGames -matches $$(($(MATCHES) / 25 + 1))
 
 # Seeded matches in every mode, over every kind of bad link.
 SOAK ?= 1000
@@ -51,14 +51,14 @@ soak:
 
 # Real processes and Chromium, across NATs in Linux network namespaces.
 netns:
-	go test -count=1 -parallel 12 -tags netns ./internal/netlab
+	go test -count=1 -parallel 12 -tags netns ./internal/test/netlab
 	go test -count=1 -tags browser,netns ./web -run AcrossARouter
 
 # A crowd of bots on plaza for LOAD, and then one on arena for ARENA. It needs a quiet machine.
 LOAD ?= 10m
 ARENA ?= $(LOAD)
 load:
-	go test -count=1 -timeout 0 -v -tags load ./internal/netlab -run TestLoad -plaza $(LOAD) -arena $(ARENA)
+	go test -count=1 -timeout 0 -v -tags load ./internal/test/netlab -run TestLoad -plaza $(LOAD) -arena $(ARENA)
 
 # Every fuzz target in turn, for this long each.
 FUZZ ?= 2m
@@ -71,17 +71,17 @@ fuzz:
 # Needs Bullet and ODE: the conformance suite on every engine, and matches on those two.
 engines:
 	go test -tags bullet,ode ./engine/...
-	go test -tags browser,bullet,ode -run Engines ./internal/testbed ./web
+	go test -tags browser,bullet,ode -run Engines ./internal/test/testbed ./web
 
 # Kills and pauses real servers and NATS nodes, fills their storage, and makes a disk hang. Linux only.
 KILLS ?= 4
 outage:
-	go test -count=1 -timeout 0 -parallel 16 -v -tags outage ./internal/outage -kills $(KILLS)
-	go test -count=1 -timeout 0 -v ./internal/steward -run HandOver -crossings 1000
+	go test -count=1 -timeout 0 -parallel 16 -v -tags outage ./internal/test/outage -kills $(KILLS)
+	go test -count=1 -timeout 0 -v ./internal/server/supervisor -run HandOver -crossings 1000
 
 # The cost of each of 200 small sectors in one process: put away, idle and busy.
 capacity:
-	go test -timeout 0 -tags outage ./internal/outage -run '^$$' -bench Sectors -benchtime 1x $(ARGS)
+	go test -timeout 0 -tags outage ./internal/test/outage -run '^$$' -bench Sectors -benchtime 1x $(ARGS)
 
 # Fails if go.mod, go.sum or generated code is out of date.
 current:
@@ -95,17 +95,17 @@ generate:
 
 # Rewrites the golden hashes. Read CONTRIBUTING.md first.
 golden:
-	go test -count=1 ./internal/builtin -run '^TestGoldenHashes$$' -update
+	go test -count=1 ./internal/cli/builtin -run '^TestGoldenHashes$$' -update
 
 # Records the Go API and the command line's names, for a release. It refuses a break that has no upgrade step.
 api:
-	go test -count=1 ./internal/api -run ReleasedAPI -update
+	go test -count=1 ./internal/test/api -run ReleasedAPI -update
 	go test -count=1 ./internal/cli -run ReleasedCommandLine -record-surface
 
 # Every figure of docs/performance.md, beside the peers that are installed. ARGS go to the first table.
 ENGINES ?= $(shell for e in bullet ode; do pkg-config --exists $$e && echo $$e; done)
 bench:
-	go run -tags "$(ENGINES)" ./internal/bench/peers $(ARGS)
+	go run -tags "$(ENGINES)" ./internal/cli/bench/peers $(ARGS)
 	go run ./cmd/entrain bench --scaling
 	go run ./cmd/entrain bench --rollback
 

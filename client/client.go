@@ -9,13 +9,13 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/clock"
-	"github.com/entrain/entrain/internal/link"
-	"github.com/entrain/entrain/internal/mishap"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/statesync"
-	"github.com/entrain/entrain/internal/timeline"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/match/timeline"
+	"github.com/entrain/entrain/internal/net/link"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/statesync"
+	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/internal/panics"
 	"github.com/entrain/entrain/scene"
 )
 
@@ -59,14 +59,14 @@ type Client struct {
 
 	// These outlive a session, so that a reconnection needs less and shows the last picture.
 	offer    *wire.Offer
-	rules    *sim.Rules
-	stage    *sim.Stage // nil for a light client
+	rules    *match.Rules
+	stage    *match.Stage // nil for a light client
 	download download
 	art      string
 	rate     clock.Rate
 	player   game.PlayerID
 	token    wire.Token
-	match    *sim.Match
+	match    *match.Match
 
 	choices   statesync.Choices
 	wish      wire.Wish
@@ -138,7 +138,7 @@ func (c *Client) Match() *game.Match { return (*game.Match)(c.match) }
 
 // Receive takes a datagram from the server, which it does not keep.
 func (c *Client) Receive(now time.Duration, datagram []byte) {
-	defer mishap.Catch(c.failAfter)
+	defer panics.Catch(c.failAfter)
 	if c.watch(now); c.status == Closed {
 		return
 	}
@@ -149,7 +149,7 @@ func (c *Client) Receive(now time.Duration, datagram []byte) {
 // Advance sends what is due, and brings the match to the present, rolling back
 // first if need be. A datagram is valid only during the call to send.
 func (c *Client) Advance(now time.Duration, send func(datagram []byte)) {
-	defer mishap.Catch(c.failAfter)
+	defer panics.Catch(c.failAfter)
 	if c.watch(now); c.status == Closed {
 		c.sayGoodbye(send)
 		return
@@ -209,7 +209,7 @@ func (c *Client) Close(now time.Duration, send func(datagram []byte)) {
 }
 
 // failAfter closes a client that panicked: in a game's rules, or on what a hostile server sent.
-func (c *Client) failAfter(p *mishap.Panic) {
+func (c *Client) failAfter(p *panics.Panic) {
 	c.match = nil // it is half changed
 	c.fail(fmt.Errorf("the client stopped: %w", p))
 }

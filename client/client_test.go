@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/examples/arena"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/sector"
 )
@@ -43,7 +43,7 @@ func Example() {
 }
 
 func TestAnotherBuildOfAGameIsNamed(t *testing.T) {
-	rules, _ := sim.Lookup("arena", sim.Newest)
+	rules, _ := match.Lookup("arena", match.Newest)
 	for words, offer := range map[string]wire.Offer{
 		`lacks version 1 of the game "chess"`: {Game: "chess", GameVersion: 1},
 		"lacks version 99":                    {Game: "arena", GameVersion: 99},

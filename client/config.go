@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -82,8 +82,8 @@ const maxRepeats = 8
 
 func (c *Config) check() error {
 	switch {
-	case len(c.Sector) > sim.MaxNameSize:
-		return fmt.Errorf("a sector's name has at most %d bytes", sim.MaxNameSize)
+	case len(c.Sector) > match.MaxNameSize:
+		return fmt.Errorf("a sector's name has at most %d bytes", match.MaxNameSize)
 	case len(c.Token) > limits.MaxTokenSize:
 		return fmt.Errorf("a token has at most %d bytes", limits.MaxTokenSize)
 	case c.JoinTimeout < 0:

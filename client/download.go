@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/netcode/wire"
 )
 
 // SceneCache keeps downloaded scenes, by the hash of their content. The client
@@ -36,7 +36,7 @@ func (c *Client) Art() string { return c.art }
 func (c *Client) findScene(now time.Duration) error {
 	hash := c.offer.SceneHash
 	if c.stage = builtIn(c.offer, c.rules); c.stage == nil && c.config.SceneCache != nil {
-		c.stage, _ = sim.DecodeStage(c.config.SceneCache.Load(hash), hash, c.rules)
+		c.stage, _ = match.DecodeStage(c.config.SceneCache.Load(hash), hash, c.rules)
 	}
 	if c.stage != nil || c.download.hash != hash {
 		c.download = download{hash: hash}
@@ -56,7 +56,7 @@ func (c *Client) receiveScene(now time.Duration, piece *wire.Piece) (err error) 
 	if d.size, d.data = piece.Size, append(d.data, piece.Data...); len(d.data) < d.size {
 		return nil
 	}
-	if c.stage, err = sim.DecodeStage(d.data, d.hash, c.rules); err != nil {
+	if c.stage, err = match.DecodeStage(d.data, d.hash, c.rules); err != nil {
 		return err
 	}
 	if c.config.SceneCache != nil {

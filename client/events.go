@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/timeline"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/match/timeline"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -65,15 +65,15 @@ func (c *Client) Events() []Event {
 // Send gives the server a message, whose type must be one of the game's. A
 // client may send 10 a second, and 20 at once.
 func (c *Client) Send(message any) error {
-	return c.send(func() (*wire.Custom, *sim.Part, error) { return wire.NewCustom(c.rules, message) })
+	return c.send(func() (*wire.Custom, *match.Part, error) { return wire.NewCustom(c.rules, message) })
 }
 
 // SendJSON is Send for a caller that lacks the message's type, and knows its name.
 func (c *Client) SendJSON(name string, message json.RawMessage) error {
-	return c.send(func() (*wire.Custom, *sim.Part, error) { return wire.NamedCustom(c.rules, name, message) })
+	return c.send(func() (*wire.Custom, *match.Part, error) { return wire.NamedCustom(c.rules, name, message) })
 }
 
-func (c *Client) send(pack func() (*wire.Custom, *sim.Part, error)) error {
+func (c *Client) send(pack func() (*wire.Custom, *match.Part, error)) error {
 	if c.err != nil {
 		return c.err
 	}

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/entrain/entrain/internal/clock"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -29,8 +29,8 @@ type Control struct {
 // inputs is what the player wants, on its way into the stream.
 type inputs struct {
 	wishes []wish
-	told   []sim.Seat // a light client's seats
-	fresh  bool       // something was set since the last Advance
+	told   []match.Seat // a light client's seats
+	fresh  bool         // something was set since the last Advance
 	rate   clock.Bucket
 }
 
@@ -91,31 +91,31 @@ func (c *Client) SetInput(body physics.BodyID, input any) error {
 }
 
 // seats returns a list that holds the player's seats; scheme tells which those are.
-func (c *Client) seats() []sim.Seat {
+func (c *Client) seats() []match.Seat {
 	if c.match == nil {
 		return c.inputs.told
 	}
 	return c.match.Seats()
 }
 
-func (c *Client) scheme(seat sim.Seat) (*sim.Part, bool) {
+func (c *Client) scheme(seat match.Seat) (*match.Part, bool) {
 	if !c.config.Light && seat.Player != uint16(c.player) {
 		return nil, false
 	}
-	return c.rules.Part(int(seat.Scheme), sim.Scheme)
+	return c.rules.Part(int(seat.Scheme), match.Scheme)
 }
 
-func (c *Client) seatOf(body physics.BodyID) (sim.Seat, *sim.Part, bool) {
+func (c *Client) seatOf(body physics.BodyID) (match.Seat, *match.Part, bool) {
 	for _, seat := range c.seats() {
 		if seat.Body == body {
 			scheme, ok := c.scheme(seat)
 			return seat, scheme, ok
 		}
 	}
-	return sim.Seat{}, nil, false
+	return match.Seat{}, nil, false
 }
 
-func (in *inputs) wishFor(seat sim.Seat) *wish {
+func (in *inputs) wishFor(seat match.Seat) *wish {
 	for i := range in.wishes {
 		if w := &in.wishes[i]; w.body == seat.Body && w.number == seat.Number {
 			return w
@@ -167,7 +167,7 @@ func (c *Client) stampInputs(now time.Duration, first physics.Tick) {
 			if drifting && !w.drift.Take(now, driftLimit) || !in.rate.Take(now, wire.InputLimit) {
 				break
 			}
-			e := sim.Entry{Tick: max(first, w.nextTick), Kind: sim.Input, Player: uint16(c.player), Index: seat.Number, Data: next}
+			e := match.Entry{Tick: max(first, w.nextTick), Kind: match.Input, Player: uint16(c.player), Index: seat.Number, Data: next}
 			w.queue, w.sent, w.nextTick = slices.Delete(w.queue, 0, 1), next, e.Tick+1
 			c.stats.InputChanges++
 			outbox.Queue(now, e)

@@ -9,12 +9,12 @@ import (
 
 	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/clock"
-	"github.com/entrain/entrain/internal/mode"
-	"github.com/entrain/entrain/internal/rollback"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/statesync"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/mode"
+	"github.com/entrain/entrain/internal/netcode/rollback"
+	"github.com/entrain/entrain/internal/netcode/statesync"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
@@ -95,7 +95,7 @@ func (c *Client) consider(now time.Duration, offer *wire.Offer) error {
 		return fmt.Errorf("sector %q needs every client to run its game, but %w", offer.Sector, err)
 	}
 	if err != nil {
-		if rules, err = sim.FromOutline(offer.Game, offer.GameVersion, offer.Outline); err != nil {
+		if rules, err = match.FromOutline(offer.Game, offer.GameVersion, offer.Outline); err != nil {
 			return fmt.Errorf("the server sent a %w", err)
 		}
 	}
@@ -121,8 +121,8 @@ func (c *Client) consider(now time.Duration, offer *wire.Offer) error {
 	return c.join(now)
 }
 
-func findGame(offer *wire.Offer) (*sim.Rules, error) {
-	rules, err := sim.Lookup(offer.Game, offer.GameVersion)
+func findGame(offer *wire.Offer) (*match.Rules, error) {
+	rules, err := match.Lookup(offer.Game, offer.GameVersion)
 	if err == nil && rules.Fingerprint() != offer.Fingerprint {
 		err = fmt.Errorf("this program's version %d of the game %q has other types than the server's", offer.GameVersion, offer.Game)
 	}
@@ -145,13 +145,13 @@ func defaultBlend(offer *wire.Offer) time.Duration {
 }
 
 // builtIn returns the offered scene, if this program has the very same.
-func builtIn(offer *wire.Offer, rules *sim.Rules) *sim.Stage {
+func builtIn(offer *wire.Offer, rules *match.Rules) *match.Stage {
 	sc, ok := scene.Lookup(offer.Scene)
 	if !ok {
 		return nil
 	}
 	sc.Physics.TickRate, sc.Engine = offer.TickRate, offer.Engine
-	stage, err := sim.NewStage(sc, rules)
+	stage, err := match.NewStage(sc, rules)
 	if err != nil {
 		return nil
 	}

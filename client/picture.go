@@ -4,8 +4,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/entrain/entrain/internal/clock"
-	"github.com/entrain/entrain/internal/statesync"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/statesync"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/statesync"
+	"github.com/entrain/entrain/internal/netcode/statesync"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )

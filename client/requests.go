@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/property"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match/property"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/manager"
 )
 

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/entrain/entrain/internal/clock"
-	"github.com/entrain/entrain/internal/rollback"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/rollback"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -75,7 +75,7 @@ func (f *rollbackFollower) receive(now time.Duration, payload []byte) error {
 		return err
 	}
 	for _, e := range progress.Entries {
-		if e.Kind == sim.Input && e.Player == uint16(f.player) {
+		if e.Kind == match.Input && e.Player == uint16(f.player) {
 			f.lastInput = max(f.lastInput, e.Tick)
 		}
 	}
@@ -92,7 +92,7 @@ func (f *rollbackFollower) open() physics.Tick {
 	return f.timeline.Open()
 }
 
-func (f *rollbackFollower) guess(input sim.Entry) {
+func (f *rollbackFollower) guess(input match.Entry) {
 	if f.timeline != nil {
 		f.timeline.Guess(input)
 		f.lastInput = max(f.lastInput, input.Tick)
@@ -101,7 +101,7 @@ func (f *rollbackFollower) guess(input sim.Entry) {
 
 // overrides waits until nothing is on its way. A difference then means that the
 // server refused an input, or cleared it in an absence.
-func (f *rollbackFollower) overrides(seat sim.Seat, wanted string) bool {
+func (f *rollbackFollower) overrides(seat match.Seat, wanted string) bool {
 	t := f.timeline
 	return t != nil && seat.Input != wanted && t.Stale() == 0 && t.Tick() > f.lastInput && len(f.session.outbox.Unacked()) == 0
 }

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/entrain/entrain/internal/clock"
-	"github.com/entrain/entrain/internal/link"
-	"github.com/entrain/entrain/internal/mode"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/net/link"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/mode"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -29,9 +29,9 @@ type follower interface {
 
 	// open returns the first tick for which an input may still be given.
 	open() physics.Tick
-	guess(input sim.Entry)
+	guess(input match.Entry)
 	// overrides reports whether the server holds another input for a seat than the wanted one.
-	overrides(seat sim.Seat, wanted string) bool
+	overrides(seat match.Seat, wanted string) bool
 
 	// advance brings the match, and the picture, to the present.
 	advance(now time.Duration, times clock.Times)

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/client"
-	"github.com/entrain/entrain/internal/netsim"
-	"github.com/entrain/entrain/internal/testbed"
+	"github.com/entrain/entrain/internal/net/netsim"
+	"github.com/entrain/entrain/internal/test/testbed"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/sector"
 )

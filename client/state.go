@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/entrain/entrain/internal/clock"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/statesync"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/statesync"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -28,11 +28,11 @@ func newStateFollower(c *Client) (follower, error) {
 	return f, f.sendWish()
 }
 
-func (f *stateFollower) started() bool                   { return f.replica.Started() }
-func (f *stateFollower) fill(r *wire.Report)             { f.replica.Fill(r) }
-func (f *stateFollower) open() physics.Tick              { return 0 }
-func (f *stateFollower) guess(input sim.Entry)           { f.replica.Guess(input) }
-func (f *stateFollower) overrides(sim.Seat, string) bool { return false }
+func (f *stateFollower) started() bool                     { return f.replica.Started() }
+func (f *stateFollower) fill(r *wire.Report)               { f.replica.Fill(r) }
+func (f *stateFollower) open() physics.Tick                { return 0 }
+func (f *stateFollower) guess(input match.Entry)           { f.replica.Guess(input) }
+func (f *stateFollower) overrides(match.Seat, string) bool { return false }
 
 func (f *stateFollower) receive(now time.Duration, payload []byte) error {
 	return f.replica.Receive(now, payload)
@@ -44,8 +44,8 @@ func (f *stateFollower) handle(message wire.Message) (bool, error) {
 		f.replica.Take(m)
 	case *wire.Facts:
 		for _, a := range m.Events {
-			if part, ok := f.rules.Part(int(a.Part), sim.EventType); ok {
-				f.announcer.Final(sim.Event{Tick: a.Tick, Part: part, Data: a.Data})
+			if part, ok := f.rules.Part(int(a.Part), match.EventType); ok {
+				f.announcer.Final(match.Event{Tick: a.Tick, Part: part, Data: a.Data})
 			}
 		}
 		if err := f.replica.Learn(m); err != nil {

@@ -3,8 +3,8 @@ package client
 import (
 	"time"
 
-	"github.com/entrain/entrain/internal/rollback"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/netcode/rollback"
+	"github.com/entrain/entrain/internal/netcode/wire"
 )
 
 // maxWork is how long one Advance goes on to new ticks, if it has a stopwatch.

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/physics"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/entrain/entrain/control"
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/fields"
-	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/encoding/fields"
+	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/vec"
@@ -25,7 +25,7 @@ position = [0, -1, 0]
 // player is alone in a match, whose scene has been through the form in which clients get it.
 type player struct {
 	*testing.T
-	match *sim.Match
+	match *match.Match
 }
 
 func must(t *testing.T, err error) {
@@ -40,14 +40,14 @@ func join(t *testing.T, text string, more ...physics.BodyDef) player {
 	s, err := scene.Parse("yard.toml", []byte(yard+text))
 	must(t, err)
 	s.Bodies = append(s.Bodies, more...)
-	stage, err := sim.OpenStage(s)
+	stage, err := match.OpenStage(s)
 	must(t, err)
 	data, hash := stage.Encode()
-	stage, err = sim.DecodeStage(data, hash, stage.Rules())
+	stage, err = match.DecodeStage(data, hash, stage.Rules())
 	must(t, err)
-	m, err := sim.Start(stage)
+	m, err := match.Start(stage)
 	must(t, err)
-	must(t, m.Step([]sim.Entry{{Kind: sim.Join, Player: 1, Data: "player"}}))
+	must(t, m.Step([]match.Entry{{Kind: match.Join, Player: 1, Data: "player"}}))
 	return player{t, m}
 }
 
@@ -68,7 +68,7 @@ func hold[I any](p player, seconds float32, input I) physics.Body {
 		seat := p.match.Seats()[0]
 		data, err := fields.Append(p.match.Rules().Parts()[seat.Scheme].Layout, nil, &input)
 		must(p.T, err)
-		must(p.T, p.match.Step([]sim.Entry{{Tick: p.match.Tick(), Kind: sim.Input, Player: 1, Index: seat.Number, Data: string(data)}}))
+		must(p.T, p.match.Step([]match.Entry{{Tick: p.match.Tick(), Kind: match.Input, Player: 1, Index: seat.Number, Data: string(data)}}))
 	}
 	return p.body()
 }
@@ -156,7 +156,7 @@ func TestWalkGivesTheTemplateAndBringsItBack(t *testing.T) {
 	if b := p.body(); b.ID != first.ID || b.Position != first.Position || b.Teleports != 1 {
 		t.Errorf("after running off the edge it is %+v", b)
 	}
-	must(t, p.match.Step([]sim.Entry{{Tick: p.match.Tick(), Kind: sim.Leave, Player: 1}}))
+	must(t, p.match.Step([]match.Entry{{Tick: p.match.Tick(), Kind: match.Leave, Player: 1}}))
 	if bodies, _ := p.match.World().Count(); bodies != 1 {
 		t.Errorf("%d bodies remain", bodies)
 	}

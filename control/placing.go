@@ -3,7 +3,7 @@ package control
 import (
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/mirror"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -21,7 +21,7 @@ var DirectPosition = game.NewScheme("direct-position", place)
 // place counts no teleport, so others see the body glide.
 func place(m *game.Match, c game.Control[Placement]) error {
 	w := m.World()
-	world := mirror.Of(w)
+	world := worldsync.Of(w)
 	state, _ := world.State(uint64(c.Body))
 	if !c.Input.Hold {
 		return nil

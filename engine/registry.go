@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/entrain/entrain/internal/origin"
+	"github.com/entrain/entrain/internal/cli/gamesource"
 )
 
 // The engines that every program has.
@@ -46,7 +46,7 @@ func Register(name string, e Engine) {
 	}
 	registry.engines[name] = e
 	if e.Info().Exact { // one that is not may well need cgo, which the browser's client cannot have
-		origin.Note()
+		gamesource.Note()
 	}
 }
 

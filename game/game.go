@@ -1,8 +1,8 @@
 package game
 
 import (
-	"github.com/entrain/entrain/internal/origin"
-	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/cli/gamesource"
+	"github.com/entrain/entrain/internal/match"
 )
 
 // Rules defines a game.
@@ -26,15 +26,15 @@ type Rules struct {
 }
 
 // Part is a declaration that a game uses. Games may share parts.
-type Part interface{ declaration() *sim.Part }
+type Part interface{ declaration() *match.Part }
 
 // declared implements Part for the types that embed it.
-type declared struct{ part *sim.Part }
+type declared struct{ part *match.Part }
 
-func (d declared) declaration() *sim.Part { return d.part }
+func (d declared) declaration() *match.Part { return d.part }
 
-func declarations(parts []Part) []*sim.Part {
-	list := make([]*sim.Part, len(parts))
+func declarations(parts []Part) []*match.Part {
+	list := make([]*match.Part, len(parts))
 	for i, p := range parts {
 		if p != nil {
 			list[i] = p.declaration()
@@ -44,23 +44,23 @@ func declarations(parts []Part) []*sim.Part {
 }
 
 // Game is a registered game.
-type Game struct{ rules *sim.Rules }
+type Game struct{ rules *match.Rules }
 
 // Register makes a game available to this program's scenes and clients. Call it
 // as a package is initialised. A fault in the rules is reported by whatever
 // starts the game, and by [Game.Err].
 func Register(r Rules) Game {
-	var tick func(*sim.Match) error
+	var tick func(*match.Match) error
 	if r.Tick != nil {
-		tick = func(m *sim.Match) error { return r.Tick((*Match)(m)) }
+		tick = func(m *match.Match) error { return r.Tick((*Match)(m)) }
 	}
-	rules := sim.NewRules(r.Name, r.Version, declarations(r.Uses), tick)
+	rules := match.NewRules(r.Name, r.Version, declarations(r.Uses), tick)
 	if r.Migrate != nil {
-		rules.OnMigrate(func(m, saved *sim.Match) error { return r.Migrate((*Match)(m), Saved{saved}) })
+		rules.OnMigrate(func(m, saved *match.Match) error { return r.Migrate((*Match)(m), Saved{saved}) })
 	}
-	sim.Register(rules)
-	origin.Note()
-	origin.NoteScript(r.Name, r.Page)
+	match.Register(rules)
+	gamesource.Note()
+	gamesource.NoteScript(r.Name, r.Page)
 	return Game{rules}
 }
 

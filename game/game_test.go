@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/shape"
@@ -121,8 +121,8 @@ func TestStateRollsBackTravelsAndIsHashed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	core := (*sim.Match)(m)
-	step := func(core *sim.Match, entries ...sim.Entry) uint64 {
+	core := (*match.Match)(m)
+	step := func(core *match.Match, entries ...match.Entry) uint64 {
 		t.Helper()
 		if err := core.Step(entries); err != nil {
 			t.Fatal(err)
@@ -133,14 +133,14 @@ func TestStateRollsBackTravelsAndIsHashed(t *testing.T) {
 	want.Grid[1].Small, want.Grid[1].Real = 65535, math.Pi
 	scheme, _ := core.Rules().Named("steer")
 	data, _ := scheme.Layout.PackAny(want)
-	input := sim.Entry{Kind: sim.Input, Player: 7, Data: data}
+	input := match.Entry{Kind: match.Input, Player: 7, Data: data}
 
-	step(core, sim.Entry{Kind: sim.Join, Player: 7, Data: "Ada"})
-	copied, err := sim.Load(core.Stage(), core.Keyframe())
+	step(core, match.Entry{Kind: match.Join, Player: 7, Data: "Ada"})
+	copied, err := match.Load(core.Stage(), core.Keyframe())
 	if err != nil {
 		t.Fatal(err)
 	}
-	var saved sim.Snapshot
+	var saved match.Snapshot
 	core.Save(&saved)
 	without := step(core)
 	core.Restore(&saved)
@@ -157,7 +157,7 @@ func TestStateRollsBackTravelsAndIsHashed(t *testing.T) {
 	if _, controlled := m.Controller(1); shared.Get(m) != (mixed{}) || lives.Get(m, 7) == 0 || !controlled {
 		t.Errorf("after a restart: %+v, %d lives, controlled %v", shared.Get(m), lives.Get(m, 7), controlled)
 	}
-	step(core, sim.Entry{Kind: sim.Leave, Player: 7})
+	step(core, match.Entry{Kind: match.Leave, Player: 7})
 	if _, controlled := m.Controller(1); lives.Get(m, 7) != 0 || controlled {
 		t.Error("a player's state outlived them")
 	}

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"math/bits"
 
-	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/vec"
@@ -12,7 +12,7 @@ import (
 
 // Match is one node's copy of a game in progress. Only the rules may change a
 // match that belongs to a sector or a client; anyone may read it between ticks.
-type Match sim.Match
+type Match match.Match
 
 // PlayerID names a player in a match. Ids start at 1, and one that is given up
 // goes to a later arrival.
@@ -28,15 +28,15 @@ type Player struct {
 
 // Start begins a match with no network and no players, to be run by [Match.Step].
 func Start(s *scene.Scene) (*Match, error) {
-	stage, err := sim.OpenStage(s)
+	stage, err := match.OpenStage(s)
 	if err != nil {
 		return nil, err
 	}
-	m, err := sim.Start(stage)
+	m, err := match.Start(stage)
 	return (*Match)(m), err
 }
 
-func (m *Match) core() *sim.Match { return (*sim.Match)(m) }
+func (m *Match) core() *match.Match { return (*match.Match)(m) }
 
 // Step runs one tick of a match made by [Start], and returns the rules' first error.
 func (m *Match) Step() error { return m.core().Step(nil) }
@@ -63,7 +63,7 @@ func (m *Match) Joined() iter.Seq[Player] { return each(m.core().Joined()) }
 // until it ends; their bodies stay unless the rules remove them.
 func (m *Match) Left() iter.Seq[Player] { return each(m.core().Left()) }
 
-func each(players []sim.Player) iter.Seq[Player] {
+func each(players []match.Player) iter.Seq[Player] {
 	return func(yield func(Player) bool) {
 		for _, p := range players {
 			if !yield(public(p)) {
@@ -73,7 +73,7 @@ func each(players []sim.Player) iter.Seq[Player] {
 	}
 }
 
-func public(p sim.Player) Player { return Player{ID: PlayerID(p.ID), Name: p.Name, Away: p.Away} }
+func public(p match.Player) Player { return Player{ID: PlayerID(p.ID), Name: p.Name, Away: p.Away} }
 
 // Controls yields the bodies that a player controls, by id.
 func (m *Match) Controls(player PlayerID) iter.Seq[physics.BodyID] {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/entrain/entrain/internal/fields"
-	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/encoding/fields"
+	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -15,7 +15,7 @@ import (
 type Event[T any] struct{ declared }
 
 // NewEvent declares a type of event.
-func NewEvent[T any](name string) Event[T] { return Event[T]{declare[T](sim.EventType, name)} }
+func NewEvent[T any](name string) Event[T] { return Event[T]{declare[T](match.EventType, name)} }
 
 // Emit announces an event about up to two bodies. If a rollback changes its
 // value, or moves it by under 250 ms, those bodies mark it as the same event.
@@ -34,7 +34,7 @@ func (e Event[T]) Emit(m *Match, value T, about ...physics.BodyID) {
 type Feed[T any] struct{ declared }
 
 // NewFeed declares a type of outside data, of at most 512 bytes.
-func NewFeed[T any](name string) Feed[T] { return Feed[T]{declare[T](sim.FeedType, name)} }
+func NewFeed[T any](name string) Feed[T] { return Feed[T]{declare[T](match.FeedType, name)} }
 
 // Arrived yields the values that this tick brought, in the order given.
 func (f Feed[T]) Arrived(m *Match) iter.Seq[T] {
@@ -61,7 +61,7 @@ const (
 // and in order, outside the simulation: the rules never see them. T is any type
 // that encoding/json can carry, in at most 4,096 bytes.
 func NewMessage[T any](name string, route Route) Part {
-	d := declare[T](sim.MessageType, name)
+	d := declare[T](match.MessageType, name)
 	d.part.FromPlayers, d.part.Relayed = route != FromServer, route == ToEveryone
 	return d
 }

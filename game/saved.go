@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/entrain/entrain/internal/fields"
-	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/encoding/fields"
+	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -13,27 +13,27 @@ import (
 //
 // Each method fills what into points to from the state of a name, matching fields by name,
 // so a migration declares just the old fields that it needs. It fails if there was no such state.
-type Saved struct{ match *sim.Match }
+type Saved struct{ match *match.Match }
 
 // Version returns the version of the game that stored the state.
 func (s Saved) Version() int { return s.match.Rules().Version() }
 
 // Shared reads shared or server-only state.
-func (s Saved) Shared(name string, into any) error { return s.read(name, sim.Shared, 0, into) }
+func (s Saved) Shared(name string, into any) error { return s.read(name, match.Shared, 0, into) }
 
 // PerPlayer reads a player's state.
 func (s Saved) PerPlayer(name string, player PlayerID, into any) error {
-	return s.read(name, sim.PerPlayer, uint64(player), into)
+	return s.read(name, match.PerPlayer, uint64(player), into)
 }
 
 // PerBody reads a body's state.
 func (s Saved) PerBody(name string, body physics.BodyID, into any) error {
-	return s.read(name, sim.PerBody, uint64(body), into)
+	return s.read(name, match.PerBody, uint64(body), into)
 }
 
-func (s Saved) read(name string, role sim.Role, key uint64, into any) error {
+func (s Saved) read(name string, role match.Role, key uint64, into any) error {
 	part, ok := s.match.Rules().Named(name)
-	if !ok || part.Role != role && (role != sim.Shared || part.Role != sim.ServerOnly) {
+	if !ok || part.Role != role && (role != match.Shared || part.Role != match.ServerOnly) {
 		return fmt.Errorf("the saved game has no state %q of that sort", name)
 	}
 	target := reflect.ValueOf(into)

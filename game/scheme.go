@@ -4,8 +4,8 @@ import (
 	"iter"
 	"reflect"
 
-	"github.com/entrain/entrain/internal/fields"
-	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/encoding/fields"
+	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -36,10 +36,10 @@ type Scheme[I any] struct{ declared }
 //
 // A game that uses the scheme also gets the parts that it needs.
 func NewScheme[I any](name string, move func(m *Match, c Control[I]) error, needs ...Part) Scheme[I] {
-	part := sim.NewPart(sim.Scheme, name, reflect.TypeFor[I]())
+	part := match.NewPart(match.Scheme, name, reflect.TypeFor[I]())
 	part.Needs = declarations(needs)
 	if move != nil {
-		part.Move = func(m *sim.Match, seat sim.Seat) error {
+		part.Move = func(m *match.Match, seat match.Seat) error {
 			input := fields.Unpack[I](part.Layout, seat.Input)
 			previous := input
 			if seat.Previous != seat.Input {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/entrain/entrain/internal/fields"
-	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/encoding/fields"
+	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -15,11 +15,13 @@ import (
 type Shared[T any] struct{ declared }
 
 // NewShared declares state that every node holds.
-func NewShared[T any](name string) Shared[T] { return Shared[T]{declare[T](sim.Shared, name)} }
+func NewShared[T any](name string) Shared[T] { return Shared[T]{declare[T](match.Shared, name)} }
 
 // NewServerOnly declares state that is never sent to a client. A sector in
 // rollback mode, where every client runs the whole game, refuses it.
-func NewServerOnly[T any](name string) Shared[T] { return Shared[T]{declare[T](sim.ServerOnly, name)} }
+func NewServerOnly[T any](name string) Shared[T] {
+	return Shared[T]{declare[T](match.ServerOnly, name)}
+}
 
 // Get returns the value.
 func (s Shared[T]) Get(m *Match) T { return get[T](m, s.part, 0) }
@@ -32,7 +34,7 @@ type PerPlayer[T any] struct{ declared }
 
 // NewPerPlayer declares state that each player has.
 func NewPerPlayer[T any](name string) PerPlayer[T] {
-	return PerPlayer[T]{declare[T](sim.PerPlayer, name)}
+	return PerPlayer[T]{declare[T](match.PerPlayer, name)}
 }
 
 // Get returns a player's value.
@@ -45,7 +47,7 @@ func (s PerPlayer[T]) Set(m *Match, player PlayerID, value T) { set(m, s.part, u
 type PerBody[T any] struct{ declared }
 
 // NewPerBody declares state that each body has.
-func NewPerBody[T any](name string) PerBody[T] { return PerBody[T]{declare[T](sim.PerBody, name)} }
+func NewPerBody[T any](name string) PerBody[T] { return PerBody[T]{declare[T](match.PerBody, name)} }
 
 // Get returns a body's value.
 func (s PerBody[T]) Get(m *Match, body physics.BodyID) T { return get[T](m, s.part, uint64(body)) }
@@ -53,25 +55,25 @@ func (s PerBody[T]) Get(m *Match, body physics.BodyID) T { return get[T](m, s.pa
 // Set changes a body's value.
 func (s PerBody[T]) Set(m *Match, body physics.BodyID, value T) { set(m, s.part, uint64(body), value) }
 
-func declare[T any](role sim.Role, name string) declared {
-	return declared{sim.NewPart(role, name, reflect.TypeFor[T]())}
+func declare[T any](role match.Role, name string) declared {
+	return declared{match.NewPart(role, name, reflect.TypeFor[T]())}
 }
 
-func get[T any](m *Match, p *sim.Part, key uint64) (value T) {
+func get[T any](m *Match, p *match.Part, key uint64) (value T) {
 	if row := m.core().Get(p, key); row != nil {
 		return fields.Unpack[T](p.Layout, row)
 	}
 	return value
 }
 
-func set[T any](m *Match, p *sim.Part, key uint64, value T) {
+func set[T any](m *Match, p *match.Part, key uint64, value T) {
 	if row, ok := pack(m, p, value); ok {
 		m.core().Set(p, key, row)
 	}
 }
 
 // pack returns a value's bytes, valid until the next call, or fails the tick.
-func pack[T any](m *Match, p *sim.Part, value T) ([]byte, bool) {
+func pack[T any](m *Match, p *match.Part, value T) ([]byte, bool) {
 	if !m.core().Uses(p) {
 		return nil, false
 	}

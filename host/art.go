@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/entrain/entrain/internal/transport/tcp"
+	"github.com/entrain/entrain/internal/net/transport/tcp"
 	"github.com/entrain/entrain/sector"
 )
 

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	_ "github.com/entrain/entrain/control"
-	"github.com/entrain/entrain/internal/dial"
-	"github.com/entrain/entrain/internal/gateway"
+	"github.com/entrain/entrain/internal/net/dial"
+	"github.com/entrain/entrain/internal/net/gateway"
 	"github.com/entrain/entrain/scene"
 )
 

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/client"
-	"github.com/entrain/entrain/internal/dial"
-	"github.com/entrain/entrain/internal/identity"
-	"github.com/entrain/entrain/internal/transport"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/net/dial"
+	"github.com/entrain/entrain/internal/net/identity"
+	"github.com/entrain/entrain/internal/net/transport"
+	"github.com/entrain/entrain/internal/netcode/wire"
 )
 
 const clientQueue = 256 // datagrams, each way

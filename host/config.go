@@ -7,7 +7,7 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/entrain/entrain/internal/transport/address"
+	"github.com/entrain/entrain/internal/net/transport/address"
 	"github.com/entrain/entrain/sector"
 	"github.com/entrain/entrain/store"
 )

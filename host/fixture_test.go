@@ -13,10 +13,10 @@ import (
 
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/host"
-	"github.com/entrain/entrain/internal/bot"
-	"github.com/entrain/entrain/internal/link"
-	"github.com/entrain/entrain/internal/transport"
-	"github.com/entrain/entrain/internal/transport/udp"
+	"github.com/entrain/entrain/internal/cli/bot"
+	"github.com/entrain/entrain/internal/net/link"
+	"github.com/entrain/entrain/internal/net/transport"
+	"github.com/entrain/entrain/internal/net/transport/udp"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/sector"
 )

@@ -8,7 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/entrain/entrain/internal/stall"
+	"github.com/entrain/entrain/internal/server/stall"
 	"github.com/entrain/entrain/sector"
 	"github.com/entrain/entrain/store"
 )

@@ -14,7 +14,7 @@ import (
 
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/host"
-	"github.com/entrain/entrain/internal/link"
+	"github.com/entrain/entrain/internal/net/link"
 	"github.com/entrain/entrain/sector"
 )
 

@@ -12,12 +12,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/entrain/entrain/internal/link"
-	"github.com/entrain/entrain/internal/stall"
-	"github.com/entrain/entrain/internal/transport"
-	"github.com/entrain/entrain/internal/transport/rtc"
-	"github.com/entrain/entrain/internal/transport/tcp"
-	"github.com/entrain/entrain/internal/transport/ws"
+	"github.com/entrain/entrain/internal/net/link"
+	"github.com/entrain/entrain/internal/net/transport"
+	"github.com/entrain/entrain/internal/net/transport/rtc"
+	"github.com/entrain/entrain/internal/net/transport/tcp"
+	"github.com/entrain/entrain/internal/net/transport/ws"
+	"github.com/entrain/entrain/internal/server/stall"
 	"github.com/entrain/entrain/sector"
 )
 

@@ -8,10 +8,10 @@ import (
 	"net/netip"
 	"slices"
 
-	"github.com/entrain/entrain/internal/dial"
-	"github.com/entrain/entrain/internal/identity"
-	"github.com/entrain/entrain/internal/rendezvous"
-	"github.com/entrain/entrain/internal/transport/address"
+	"github.com/entrain/entrain/internal/net/dial"
+	"github.com/entrain/entrain/internal/net/identity"
+	"github.com/entrain/entrain/internal/net/rendezvous"
+	"github.com/entrain/entrain/internal/net/transport/address"
 )
 
 // Invite returns what [Join] takes in place of an address. It pins the server's key, and leads through the

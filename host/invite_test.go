@@ -12,10 +12,10 @@ import (
 
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/host"
-	"github.com/entrain/entrain/internal/dial"
-	"github.com/entrain/entrain/internal/gateway"
-	"github.com/entrain/entrain/internal/identity"
-	"github.com/entrain/entrain/internal/rendezvous"
+	"github.com/entrain/entrain/internal/net/dial"
+	"github.com/entrain/entrain/internal/net/gateway"
+	"github.com/entrain/entrain/internal/net/identity"
+	"github.com/entrain/entrain/internal/net/rendezvous"
 	"github.com/entrain/entrain/sector"
 )
 

@@ -6,9 +6,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/entrain/entrain/internal/clock"
-	"github.com/entrain/entrain/internal/evidence"
-	"github.com/entrain/entrain/internal/stall"
+	"github.com/entrain/entrain/internal/match/evidence"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/server/stall"
 	"github.com/entrain/entrain/sector"
 )
 

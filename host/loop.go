@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/entrain/entrain/internal/transport"
+	"github.com/entrain/entrain/internal/net/transport"
 )
 
 // ErrStopped is what Do returns once a server or client has stopped.

@@ -12,8 +12,8 @@ import (
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/control"
 	"github.com/entrain/entrain/host"
-	"github.com/entrain/entrain/internal/mirror"
-	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
@@ -127,26 +127,26 @@ func serveManaged(t *testing.T, key token.Key, log *slog.Logger, scenes ...*scen
 // stillHash waits for a sector's player to have a body and all to sleep. It names that body "me", and returns a function
 // that hashes all of the match but its clock.
 func stillHash(t *testing.T, server *host.Server, name string) func() uint64 {
-	use := func(f func(m *sim.Match)) {
+	use := func(f func(m *match.Match)) {
 		_ = server.Do(func(_ time.Duration, core *sector.Server) {
 			s, _ := core.Sector(name)
-			f((*sim.Match)(s.Match()))
+			f((*match.Match)(s.Match()))
 		})
 	}
 	for still := false; !still && t.Context().Err() == nil; time.Sleep(50 * time.Millisecond) {
-		use(func(m *sim.Match) {
+		use(func(m *match.Match) {
 			if _, awake := m.World().Count(); awake == 0 && len(m.Seats()) == 1 {
 				still = m.World().Edit(m.Seats()[0].Body, func(d *physics.BodyDef) { d.Name = "me" }) == nil
 			}
 		})
 	}
 	return func() (hash uint64) {
-		use(func(m *sim.Match) {
-			var now sim.Snapshot
+		use(func(m *match.Match) {
+			var now match.Snapshot
 			m.Save(&now)
-			twin, _ := sim.Start(m.Stage())
+			twin, _ := match.Start(m.Stage())
 			twin.Restore(&now)
-			mirror.Of(twin.World()).SetTick(0)
+			worldsync.Of(twin.World()).SetTick(0)
 			hash = twin.Hash()
 		})
 		return hash

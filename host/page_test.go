@@ -20,8 +20,8 @@ import (
 
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/host"
-	"github.com/entrain/entrain/internal/transport/icemux"
-	"github.com/entrain/entrain/internal/transport/ws"
+	"github.com/entrain/entrain/internal/net/transport/icemux"
+	"github.com/entrain/entrain/internal/net/transport/ws"
 	"github.com/entrain/entrain/sector"
 )
 

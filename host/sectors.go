@@ -12,11 +12,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/entrain/entrain/internal/identity"
-	"github.com/entrain/entrain/internal/stall"
-	"github.com/entrain/entrain/internal/steward"
-	"github.com/entrain/entrain/internal/transport/address"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/net/identity"
+	"github.com/entrain/entrain/internal/net/transport/address"
+	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/internal/server/stall"
+	"github.com/entrain/entrain/internal/server/supervisor"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/sector"
 	"github.com/entrain/entrain/store"
@@ -34,28 +34,28 @@ const (
 
 // stewardship runs a steward's jobs beside the loop.
 type stewardship struct {
-	*steward.Steward
+	*supervisor.Steward
 	id      string
 	store   *watchedStore
 	cluster store.Cluster // nil for a server on its own
 	ctx     context.Context
 	cancel  func()
 	working sync.WaitGroup
-	results chan steward.Result
+	results chan supervisor.Result
 	hangUp  func() // on the other members' calls
 }
 
 // hireSteward starts the sectors that start with the server, which has its port but no loop yet.
 func (s *Server) hireSteward(scenes []*scene.Scene) (err error) {
 	k := &s.steward
-	self := steward.Member{ID: rand.Text(), Key: identity.Format(s.core.PublicKey())}
+	self := supervisor.Member{ID: rand.Text(), Key: identity.Format(s.core.PublicKey())}
 	cluster, isMember := s.config.Store.(store.Cluster)
 	if isMember {
 		if self.Address, err = s.advertised(); err != nil {
 			return err
 		}
 	}
-	config := steward.Config{Store: s.config.Store, Idle: s.config.Idle, RestartChanged: s.config.RestartChanged, Self: self, Met: s.peers.add}
+	config := supervisor.Config{Store: s.config.Store, Idle: s.config.Idle, RestartChanged: s.config.RestartChanged, Self: self, Met: s.peers.add}
 	k.store = &watchedStore{store: s.config.Store, watch: stall.Watch{Name: "the store", Log: s.config.Log}}
 	if isMember {
 		k.cluster = watchedCluster{k.store, cluster}
@@ -63,10 +63,10 @@ func (s *Server) hireSteward(scenes []*scene.Scene) (err error) {
 	} else if config.Store != nil {
 		config.Store = k.store
 	}
-	if k.Steward, err = steward.New(steward.HallOf(s.core), config, scenes); err != nil {
+	if k.Steward, err = supervisor.New(supervisor.HallOf(s.core), config, scenes); err != nil {
 		return err
 	}
-	k.id, k.hangUp, k.results = self.ID, func() {}, make(chan steward.Result, serverQueue)
+	k.id, k.hangUp, k.results = self.ID, func() {}, make(chan supervisor.Result, serverQueue)
 	k.ctx, k.cancel = context.WithCancel(context.Background())
 	err = k.Begin(context.WithValue(k.ctx, callLimitKey{}, startLimit), s.loop.now)
 	if err == nil && isMember {
@@ -176,7 +176,7 @@ func (s *Server) listSectors() (json.RawMessage, error) {
 			list = append(list, listing)
 		}
 		for _, open := range server.Sectors() { // a caller of Do may have opened more
-			if !slices.ContainsFunc(listings, func(l steward.Listing) bool { return l.Name == open.Name() }) {
+			if !slices.ContainsFunc(listings, func(l supervisor.Listing) bool { return l.Name == open.Name() }) {
 				list = append(list, open.Info())
 			}
 		}

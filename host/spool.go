@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/entrain/entrain/internal/stall"
+	"github.com/entrain/entrain/internal/server/stall"
 )
 
 const (

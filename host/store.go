@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/entrain/entrain/internal/stall"
+	"github.com/entrain/entrain/internal/server/stall"
 	"github.com/entrain/entrain/store"
 )
 

@@ -12,9 +12,9 @@ import (
 
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/bot"
-	"github.com/entrain/entrain/internal/testbed"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/cli/bot"
+	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/internal/test/testbed"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/sector"
 )
@@ -110,8 +110,8 @@ func Run(ctx context.Context, config Config) (Result, error) {
 	return result, nil
 }
 
-// match is one run of a Config.
-type match struct {
+// labMatch is one run of a Config.
+type labMatch struct {
 	Config
 	bed    *testbed.Bed
 	meter  *meter
@@ -119,7 +119,7 @@ type match struct {
 	err    error // of a callback
 }
 
-func start(config Config) (*match, error) {
+func start(config Config) (*labMatch, error) {
 	if err := config.check(); err != nil {
 		return nil, err
 	}
@@ -136,10 +136,10 @@ func start(config Config) (*match, error) {
 	if len(config.clients) == 0 {
 		config.clients = []client.Config{config.Client}
 	}
-	return &match{Config: config, bed: bed, meter: newMeter(bed, config.OnDesync), viewer: newViewer(bed, &config)}, nil
+	return &labMatch{Config: config, bed: bed, meter: newMeter(bed, config.OnDesync), viewer: newViewer(bed, &config)}, nil
 }
 
-func (m *match) play(ctx context.Context) error {
+func (m *labMatch) play(ctx context.Context) error {
 	bed := m.bed
 	bed.OnTick = m.ticked
 	defer func() { bed.OnTick, m.viewer.over = nil, true }()
@@ -167,7 +167,7 @@ func (m *match) play(ctx context.Context) error {
 }
 
 // finish heals the links, takes the figures, and compares the clients with the server.
-func (m *match) finish() Result {
+func (m *labMatch) finish() Result {
 	result := m.meter.atEnd()
 	err := m.deadLink()
 	if !m.blind {
@@ -190,7 +190,7 @@ func (m *match) finish() Result {
 }
 
 // deadLink reports a link that had no outage and yet never carried an answer, which healing it would hide.
-func (m *match) deadLink() error {
+func (m *labMatch) deadLink() error {
 	for i, n := range m.bed.Nodes {
 		waited := m.bed.Now - m.meter.started[i]
 		if n.Status() == client.Connecting && waited > wire.Timeout && len(m.link(i).Outages) == 0 {
@@ -201,7 +201,7 @@ func (m *match) deadLink() error {
 }
 
 // clientErr returns the error of the first client that failed.
-func (m *match) clientErr() error {
+func (m *labMatch) clientErr() error {
 	for i, n := range m.bed.Nodes {
 		if n.Err() != nil && !errors.Is(n.Err(), client.ErrClosed) {
 			return fmt.Errorf("client %d: %w", i+1, n.Err())
@@ -211,7 +211,7 @@ func (m *match) clientErr() error {
 }
 
 // admit starts the clients that are due.
-func (m *match) admit() error {
+func (m *labMatch) admit() error {
 	due := max(m.Players-1, 1)
 	if m.bed.Now >= m.Duration/2 {
 		due = m.Players
@@ -237,9 +237,9 @@ func (m *match) admit() error {
 	return nil
 }
 
-func (m *match) link(node int) *Link { return &m.Links[node%len(m.Links)] }
+func (m *labMatch) link(node int) *Link { return &m.Links[node%len(m.Links)] }
 
-func (m *match) setLinks() {
+func (m *labMatch) setLinks() {
 	for i, node := range m.bed.Nodes {
 		link := m.link(i)
 		up, down := link.conditions(link.Up), link.conditions(link.Down)
@@ -253,7 +253,7 @@ func (m *match) setLinks() {
 	}
 }
 
-func (m *match) ticked() {
+func (m *labMatch) ticked() {
 	if m.err == nil && !m.blind {
 		m.viewer.watchServer()
 		m.err = m.viewer.sample()

@@ -7,7 +7,7 @@ import (
 
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -54,7 +54,7 @@ func (m *latencyMeter) noteInputs(now time.Duration, c *client.Client) {
 }
 
 // watchServer times the inputs that have acted in the server's match.
-func (m *latencyMeter) watchServer(now time.Duration, server *sim.Match, player game.PlayerID) {
+func (m *latencyMeter) watchServer(now time.Duration, server *match.Match, player game.PlayerID) {
 	for body, t := range m.bodies {
 		for end := t.reached(t.acted, &t.onServer, heldInput(server, player, body)); t.acted < end; t.acted++ {
 			t.changes[t.acted].actedAt = server.Tick()
@@ -66,7 +66,7 @@ func (m *latencyMeter) watchServer(now time.Duration, server *sim.Match, player 
 
 // watchClient times the inputs that have come to show: in the client's own simulation, or else in an update.
 func (m *latencyMeter) watchClient(now time.Duration, c *client.Client) {
-	match, updated := (*sim.Match)(c.Match()), c.Stats().Updated
+	match, updated := (*match.Match)(c.Match()), c.Stats().Updated
 	for body, t := range m.bodies {
 		end := t.shown
 		switch {
@@ -98,7 +98,7 @@ func (t *inputTrack) reached(had int, last *any, input any) int {
 }
 
 // heldInput returns nil unless the player controls the body.
-func heldInput(match *sim.Match, player game.PlayerID, body physics.BodyID) any {
+func heldInput(match *match.Match, player game.PlayerID, body physics.BodyID) any {
 	seat, ok := match.Seat(body)
 	if !ok || seat.Player != uint16(player) {
 		return nil

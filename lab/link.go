@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/entrain/entrain/internal/netsim"
+	"github.com/entrain/entrain/internal/net/netsim"
 )
 
 // Link is what lies between a player and the server. The zero Link is perfect.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/client"
-	"github.com/entrain/entrain/internal/testbed"
+	"github.com/entrain/entrain/internal/test/testbed"
 	"github.com/entrain/entrain/sector"
 )
 

@@ -4,7 +4,7 @@ import (
 	"net/netip"
 
 	"github.com/entrain/entrain/client"
-	"github.com/entrain/entrain/internal/testbed"
+	"github.com/entrain/entrain/internal/test/testbed"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"

@@ -17,7 +17,7 @@ import (
 
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/determinism"
-	"github.com/entrain/entrain/internal/record"
+	"github.com/entrain/entrain/internal/match/record"
 	"github.com/entrain/entrain/lab"
 	"github.com/entrain/entrain/lab/testdata/planted"
 	"github.com/entrain/entrain/scene"

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/client"
-	"github.com/entrain/entrain/internal/record"
+	"github.com/entrain/entrain/internal/match/record"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/scene"
 )

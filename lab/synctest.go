@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -28,7 +28,7 @@ func SyncTest(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	stage := (*sim.Match)(m.bed.Sector.Match()).Stage()
+	stage := (*match.Match)(m.bed.Sector.Match()).Stage()
 	if name, info, _ := stage.Engine(); !info.Exact {
 		return fmt.Errorf("%w: %q does not", errInexact, name)
 	}
@@ -43,11 +43,11 @@ func SyncTest(ctx context.Context, config Config) error {
 	if err := cmp.Or(m.bed.Settle(), m.clientErr()); err != nil {
 		return err
 	}
-	test := syncTest{entries: map[physics.Tick][]sim.Entry{}}
+	test := syncTest{entries: map[physics.Tick][]match.Entry{}}
 	for _, e := range m.bed.Journal() {
 		test.entries[e.Tick] = append(test.entries[e.Tick], e)
 	}
-	if test.match, err = sim.Start(stage); err != nil {
+	if test.match, err = match.Start(stage); err != nil {
 		return err
 	}
 	for range ticks {
@@ -62,16 +62,16 @@ func SyncTest(ctx context.Context, config Config) error {
 }
 
 type syncTest struct {
-	match   *sim.Match
-	entries map[physics.Tick][]sim.Entry
+	match   *match.Match
+	entries map[physics.Tick][]match.Entry
 	history [syncDepth + 1]moment
 }
 
 // moment is the start of a tick, as it first came out.
 type moment struct {
-	state  sim.Snapshot
+	state  match.Snapshot
 	hash   uint64
-	events []sim.Event // of the tick before
+	events []match.Event // of the tick before
 }
 
 func (s *syncTest) at(tick physics.Tick) *moment { return &s.history[int(tick)%len(s.history)] }
@@ -101,20 +101,20 @@ func (s *syncTest) advance() error {
 
 func (s *syncTest) explain(first *moment) error {
 	again, tick := s.match, s.match.Tick()
-	found := []sim.Difference{{What: "what it emits", A: spellEvents(first.events), B: spellEvents(again.Events())}}
+	found := []match.Difference{{What: "what it emits", A: spellEvents(first.events), B: spellEvents(again.Events())}}
 	if again.Hash() != first.hash {
-		original, err := sim.Start(again.Stage())
+		original, err := match.Start(again.Stage())
 		if err != nil {
 			return err
 		}
 		original.Restore(&first.state)
-		found = sim.Differences(original, again)
+		found = match.Differences(original, again)
 	}
 	return fmt.Errorf("game %q is not deterministic: first at tick %d, %s; look there for map order, a clock, a random source, or a variable outside the game's state",
-		again.Rules().Name(), tick, sim.Explain(found, "in the first run", "after a rollback"))
+		again.Rules().Name(), tick, match.Explain(found, "in the first run", "after a rollback"))
 }
 
-func spellEvents(events []sim.Event) string {
+func spellEvents(events []match.Event) string {
 	texts := make([]string, len(events))
 	for i, e := range events {
 		texts[i] = fmt.Sprintf("%s %+v about %v", e.Part.Name, e.Value(), e.About)

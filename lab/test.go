@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/entrain/entrain/internal/evidence"
+	"github.com/entrain/entrain/internal/match/evidence"
 )
 
 // T is what [Test] needs of a *testing.T.

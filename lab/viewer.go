@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/client"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/testbed"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/test/testbed"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
@@ -81,14 +81,14 @@ func (v *viewer) framed() {
 
 // watchServer follows each of the server's ticks, during the match and while it settles.
 func (v *viewer) watchServer() {
-	server := (*sim.Match)(v.bed.Sector.Match())
+	server := (*match.Match)(v.bed.Sector.Match())
 	v.latency.watchServer(v.bed.Now, server, v.bed.Nodes[0].Player())
 	v.errors.watch(v.bed.Now, server.World())
 }
 
 // sample compares the client's picture with the server's world.
 func (v *viewer) sample() error {
-	first, server := v.bed.Nodes[0], (*sim.Match)(v.bed.Sector.Match())
+	first, server := v.bed.Nodes[0], (*match.Match)(v.bed.Sector.Match())
 	if first.Suspended {
 		return nil
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/property"
+	"github.com/entrain/entrain/internal/match/property"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/solver"
+	"github.com/entrain/entrain/physics/internal/solver"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )

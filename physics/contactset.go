@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/entrain/entrain/internal/solver"
+	"github.com/entrain/entrain/physics/internal/solver"
 	"github.com/entrain/entrain/vec"
 )
 

@@ -1,9 +1,9 @@
 package physics
 
 import (
-	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/encoding/bitpack"
+	"github.com/entrain/entrain/internal/encoding/quantize"
 	"github.com/entrain/entrain/internal/geom"
-	"github.com/entrain/entrain/internal/quantize"
 )
 
 // writeParameters writes a definition, but for its shape. The

@@ -3,9 +3,9 @@ package physics
 import (
 	"github.com/zeebo/xxh3"
 
-	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/encoding/bitpack"
 	"github.com/entrain/entrain/internal/geom"
-	"github.com/entrain/entrain/internal/mirror"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )
@@ -29,7 +29,7 @@ type definition struct {
 	hash    uint64
 
 	original *definition // of a follower: what this stands in for
-	mode     mirror.Mode
+	mode     worldsync.Mode
 	gait     *gait    // of an avatar
 	chassis  *chassis // of a vehicle
 
@@ -124,12 +124,12 @@ func (d *definition) accepts(f shape.Filter) bool {
 }
 
 func (d *definition) seeksContact() bool {
-	return d.Motion == Dynamic || d.mode == mirror.FollowsAndTouches
+	return d.Motion == Dynamic || d.mode == worldsync.FollowsAndTouches
 }
 
 // meets reports whether two bodies can collide, or one sense the other.
 func (d *definition) meets(e *definition) bool {
-	senses := d.Sensor != e.Sensor && d.mode != mirror.Follows && e.mode != mirror.Follows
+	senses := d.Sensor != e.Sensor && d.mode != worldsync.Follows && e.mode != worldsync.Follows
 	if d.Sensor && e.Sensor || !d.seeksContact() && !e.seeksContact() && !senses {
 		return false
 	}

@@ -1,6 +1,6 @@
 package physics
 
-import "github.com/entrain/entrain/internal/idmap"
+import "github.com/entrain/entrain/physics/internal/idmap"
 
 // compare has all that differs between two revisions of one landing join.
 func (s *selection) compare(old, now *revision, landing *state) {

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/mirror"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -131,8 +131,8 @@ func TestExactStatePredictsAvatarsAndVehicles(t *testing.T) {
 		for round := range uint64(60) {
 			steerAll(t, client, rand.New(rand.NewPCG(round, 1)))
 			client.Step()
-			mirror.Of(client).SetTick(int64(server.Tick()))
-			must(t, mirror.Of(client).LoadExact(mirror.Of(server).AppendExact(nil, []uint64{1})))
+			worldsync.Of(client).SetTick(int64(server.Tick()))
+			must(t, worldsync.Of(client).LoadExact(worldsync.Of(server).AppendExact(nil, []uint64{1})))
 			for range 20 {
 				for _, w := range []*physics.World{server, client} {
 					if round%10 < 6 {
@@ -140,7 +140,7 @@ func TestExactStatePredictsAvatarsAndVehicles(t *testing.T) {
 					}
 					w.Step()
 				}
-				if got, want := mirror.Of(client).AppendExact(nil, []uint64{1}), mirror.Of(server).AppendExact(nil, []uint64{1}); !bytes.Equal(got, want) {
+				if got, want := worldsync.Of(client).AppendExact(nil, []uint64{1}), worldsync.Of(server).AppendExact(nil, []uint64{1}); !bytes.Equal(got, want) {
 					t.Fatalf("tick %d: the client has %+v, and the server %+v", server.Tick(), body(t, client, me), body(t, server, me))
 				}
 			}
@@ -151,12 +151,12 @@ func TestExactStatePredictsAvatarsAndVehicles(t *testing.T) {
 func TestPredictedAvatarRidesAFollower(t *testing.T) {
 	deck := physics.BodyDef{Motion: physics.Kinematic, Shape: shape.Cylinder(5, 0.25), Position: vec.XYZ(0, -0.25, 0), AngularVelocity: vec.XYZ(0, 1, 0)}
 	server, client := newWorld(t, physics.Settings{}, person(3, 0, 0), deck), newWorld(t, physics.Settings{}, person(3, 0, 0), deck)
-	mirror.Of(client).Follow(2, mirror.Follows)
+	worldsync.Of(client).Follow(2, worldsync.Follows)
 	run(server, 1)
-	must(t, mirror.Of(client).LoadExact(mirror.Of(server).AppendExact(nil, []uint64{1})))
+	must(t, worldsync.Of(client).LoadExact(worldsync.Of(server).AppendExact(nil, []uint64{1})))
 	for range 200 {
-		state, _ := mirror.Of(server).State(2)
-		mirror.Of(client).Place(2, state)
+		state, _ := worldsync.Of(server).State(2)
+		worldsync.Of(client).Place(2, state)
 		run(server, 0.05)
 		run(client, 0.05)
 	}

@@ -3,8 +3,8 @@ package physics
 import (
 	"slices"
 
-	"github.com/entrain/entrain/internal/solver"
-	"github.com/entrain/entrain/internal/team"
+	"github.com/entrain/entrain/physics/internal/solver"
+	"github.com/entrain/entrain/physics/internal/workers"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -78,7 +78,7 @@ func (w *World) finishContacts() {
 }
 
 // finishSome notes each pair, and then its first patch, that may have begun or ceased to touch.
-func (w *World) finishSome(share team.Part) {
+func (w *World) finishSome(share workers.Part) {
 	r := w.runs[share.Index]
 	notes, next, points := r.notes[:0], r.firstPatch, w.contacts.points[r.firstPoint:]
 	for i := r.firstPair; i < r.firstPair+len(r.live); i++ {

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/encoding/bitpack"
+	"github.com/entrain/entrain/internal/encoding/quantize"
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/mirror"
-	"github.com/entrain/entrain/internal/quantize"
-	"github.com/entrain/entrain/internal/solver"
+	"github.com/entrain/entrain/internal/worldsync"
+	"github.com/entrain/entrain/physics/internal/solver"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -240,7 +240,7 @@ func (w *World) readMember(in *bitpack.Reader, i int) (b body, island int, err e
 
 func (w mirrored) installExact(in *bitpack.Reader, members []body, islands []*island, pairs []exactPair) {
 	for i := range members {
-		w.Follow(uint64(members[i].id), mirror.Simulated)
+		w.Follow(uint64(members[i].id), worldsync.Simulated)
 		if before := *w.wake(members[i].id); before.def.Motion == Kinematic && before.pose != members[i].pose {
 			w.wakeNear(&before)
 			w.wakeNear(&members[i])

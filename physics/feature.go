@@ -1,6 +1,6 @@
 package physics
 
-import "github.com/entrain/entrain/internal/bitpack"
+import "github.com/entrain/entrain/internal/encoding/bitpack"
 
 // features holds the state of everything in a world besides rigid bodies. To
 // add a feature, give it a field here, list it in all, and embed [noHooks].

@@ -5,7 +5,7 @@ import (
 
 	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/mirror"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -21,8 +21,8 @@ func (d *definition) actual() *definition {
 }
 
 // inMode returns the definition that makes a body of definition d act in a mode.
-func (w *World) inMode(d *definition, mode mirror.Mode) *definition {
-	if d = d.actual(); mode == mirror.Simulated || d.Motion == Static {
+func (w *World) inMode(d *definition, mode worldsync.Mode) *definition {
+	if d = d.actual(); mode == worldsync.Simulated || d.Motion == Static {
 		return d
 	}
 	hash := d.hash + uint64(mode)
@@ -35,17 +35,17 @@ func (w *World) inMode(d *definition, mode mirror.Mode) *definition {
 	return w.share(&standIn)
 }
 
-func (w mirrored) Mode(id uint64) mirror.Mode {
+func (w mirrored) Mode(id uint64) worldsync.Mode {
 	if b, _ := w.lookup(BodyID(id)); b != nil {
 		return b.def.mode
 	}
-	return mirror.Simulated
+	return worldsync.Simulated
 }
 
-func (w mirrored) OnPush(note func(id uint64, p mirror.Push)) { w.onPush = note }
+func (w mirrored) OnPush(note func(id uint64, p worldsync.Push)) { w.onPush = note }
 
-func (w mirrored) Follow(id uint64, mode mirror.Mode) {
-	mode = min(mode, mirror.FollowsAndTouches)
+func (w mirrored) Follow(id uint64, mode worldsync.Mode) {
+	mode = min(mode, worldsync.FollowsAndTouches)
 	current, _ := w.lookup(BodyID(id))
 	if current == nil {
 		if s, own := w.pointSource(id); s != nil {
@@ -64,19 +64,19 @@ func (w mirrored) Follow(id uint64, mode mirror.Mode) {
 	w.forgetContacts(b.id)
 }
 
-func (b *body) mirrorState(resting *island) mirror.State {
-	return mirror.State{Pose: b.pose, Velocity: b.velocity, Spin: b.spin, Asleep: resting != nil, Teleports: b.teleports}
+func (b *body) mirrorState(resting *island) worldsync.State {
+	return worldsync.State{Pose: b.pose, Velocity: b.velocity, Spin: b.spin, Asleep: resting != nil, Teleports: b.teleports}
 }
 
-func (w mirrored) State(id uint64) (mirror.State, bool) {
+func (w mirrored) State(id uint64) (worldsync.State, bool) {
 	b, resting := w.lookup(BodyID(id))
 	if b == nil {
-		return mirror.State{}, false
+		return worldsync.State{}, false
 	}
 	return b.mirrorState(resting), true
 }
 
-func (w mirrored) Place(id uint64, s mirror.State) {
+func (w mirrored) Place(id uint64, s worldsync.State) {
 	current, resting := w.lookup(BodyID(id))
 	if current == nil {
 		return

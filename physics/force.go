@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/mirror"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -80,13 +80,13 @@ func (w *World) push(id BodyID, what string, push vec.Vec3, apply func(*body)) e
 }
 
 // effectOf returns what a push would do to a body in a step, were it simulated and free.
-func (w *World) effectOf(apply func(*body), b *body) mirror.Push {
+func (w *World) effectOf(apply func(*body), b *body) worldsync.Push {
 	free := &body{def: b.def.actual()}
 	free.pose = b.pose
 	apply(free)
 	free.addMomentum(free.force.Scale(w.settings.timeStep))
 	free.addAngularMomentum(free.torque.Scale(w.settings.timeStep))
-	return mirror.Push{Linear: mirror.Change{By: free.velocity}, Angular: mirror.Change{By: free.spin}}
+	return worldsync.Push{Linear: worldsync.Change{By: free.velocity}, Angular: worldsync.Change{By: free.spin}}
 }
 
 func (b *body) addMomentum(impulse vec.Vec3) {
@@ -122,7 +122,7 @@ func (w *World) SetVelocity(id BodyID, velocity vec.Vec3) error {
 	}
 	if velocity = b.def.unlocked(velocity, LinearX); velocity != b.velocity {
 		if w.wake(id).velocity = velocity; w.onPush != nil {
-			w.onPush(uint64(id), mirror.Push{Linear: mirror.Change{Halts: true, By: velocity}})
+			w.onPush(uint64(id), worldsync.Push{Linear: worldsync.Change{Halts: true, By: velocity}})
 		}
 	}
 	return nil
@@ -139,7 +139,7 @@ func (w *World) SetAngularVelocity(id BodyID, spin vec.Vec3) error {
 	}
 	if spin = b.def.unlocked(spin, AngularX); spin != b.spin {
 		if w.wake(id).spin = spin; w.onPush != nil {
-			w.onPush(uint64(id), mirror.Push{Angular: mirror.Change{Halts: true, By: spin}})
+			w.onPush(uint64(id), worldsync.Push{Angular: worldsync.Change{Halts: true, By: spin}})
 		}
 	}
 	return nil

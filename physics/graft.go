@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/entrain/entrain/internal/idmap"
-	"github.com/entrain/entrain/internal/splice"
+	"github.com/entrain/entrain/physics/internal/idmap"
+	"github.com/entrain/entrain/physics/internal/splice"
 )
 
 // grafter replaces a selection's part of an old step's outcome with a fresh one, in place.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/entrain/entrain/internal/mirror"
+	"github.com/entrain/entrain/internal/worldsync"
 )
 
 // Tick counts the steps that a world has run.
@@ -44,7 +44,7 @@ const (
 	firstLateTick = 1 << 32
 	firstLateID   = firstLateTick << serialBits
 	lateCountBits = 4
-	lateTicks     = (mirror.IDLimit - firstLateID) >> (1 + ownerBits + lateCountBits) // 2^39: 36 years at 480 Hz
+	lateTicks     = (worldsync.IDLimit - firstLateID) >> (1 + ownerBits + lateCountBits) // 2^39: 36 years at 480 Hz
 )
 
 // The early layout has room for all that an owner may add in a tick. The late one has room

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/entrain/entrain/internal/mirror"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -19,7 +19,7 @@ const (
 
 func worldAt(t *testing.T, tick physics.Tick) *physics.World {
 	w := newWorld(t, physics.Settings{TickRate: 480})
-	mirror.Of(w).SetTick(int64(tick))
+	worldsync.Of(w).SetTick(int64(tick))
 	return w
 }
 
@@ -137,16 +137,16 @@ func TestJointsAndSoftBodiesOfAnOldWorldAreSavedAndSent(t *testing.T) {
 			w.Step()
 			w = reloaded(t, w)
 		}
-		server, client := mirror.Of(w), mirror.Of(worldAt(t, 0))
-		kinds := map[mirror.Kind]int{}
+		server, client := worldsync.Of(w), worldsync.Of(worldAt(t, 0))
+		kinds := map[worldsync.Kind]int{}
 		for _, thing := range server.AppendThings(nil, nil) {
 			must(t, client.Adopt(thing.ID, server.AppendDefinition(nil, thing.ID, nil), nil))
 			if client.DefinitionHash(thing.ID) == thing.Hash {
-				kind, _ := mirror.Split(thing.ID)
+				kind, _ := worldsync.Split(thing.ID)
 				kinds[kind]++
 			}
 		}
-		if kinds[mirror.Body] != 40 || kinds[mirror.Joint] != 40 || kinds[mirror.SoftBody] != 2 {
+		if kinds[worldsync.Body] != 40 || kinds[worldsync.Joint] != 40 || kinds[worldsync.SoftBody] != 2 {
 			t.Errorf("from tick %d, the client has these counts by kind: %v", start, kinds)
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/entrain/entrain/internal/broadphase"
+	"github.com/entrain/entrain/physics/internal/broadphase"
 	"github.com/entrain/entrain/vec"
 )
 

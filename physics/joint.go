@@ -7,7 +7,7 @@ import (
 	"iter"
 
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/solver"
+	"github.com/entrain/entrain/physics/internal/solver"
 	"github.com/entrain/entrain/vec"
 )
 

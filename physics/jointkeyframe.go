@@ -3,7 +3,7 @@ package physics
 import (
 	"math"
 
-	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/encoding/bitpack"
 	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/vec"
 )

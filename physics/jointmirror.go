@@ -1,8 +1,8 @@
 package physics
 
 import (
-	"github.com/entrain/entrain/internal/bitpack"
-	"github.com/entrain/entrain/internal/mirror"
+	"github.com/entrain/entrain/internal/encoding/bitpack"
+	"github.com/entrain/entrain/internal/worldsync"
 )
 
 var _ interface {
@@ -10,9 +10,9 @@ var _ interface {
 	exactState
 } = (*jointSet)(nil)
 
-func (js *jointSet) kind() mirror.Kind { return mirror.Joint }
+func (js *jointSet) kind() worldsync.Kind { return worldsync.Joint }
 
-func (js *jointSet) appendThings(dst []mirror.Thing, w *World) []mirror.Thing {
+func (js *jointSet) appendThings(dst []worldsync.Thing, w *World) []worldsync.Thing {
 	for j := range js.byID.Values() {
 		start := len(w.attached)
 		for _, id := range j.bodies() {
@@ -21,7 +21,7 @@ func (js *jointSet) appendThings(dst []mirror.Thing, w *World) []mirror.Thing {
 			}
 		}
 		onA, onB := w.poseOrOrigin(j.A).Apply(j.FrameA.Position), w.poseOrOrigin(j.B).Apply(j.FrameB.Position)
-		dst = append(dst, mirror.Thing{ID: uint64(j.id), Hash: j.hash | 1, Attached: w.attached[start:], Min: onA.Min(onB), Max: onA.Max(onB)})
+		dst = append(dst, worldsync.Thing{ID: uint64(j.id), Hash: j.hash | 1, Attached: w.attached[start:], Min: onA.Min(onB), Max: onA.Max(onB)})
 	}
 	return dst
 }

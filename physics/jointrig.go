@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/solver"
+	"github.com/entrain/entrain/physics/internal/solver"
 	"github.com/entrain/entrain/vec"
 )
 

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/entrain/entrain/internal/idmap"
-	"github.com/entrain/entrain/internal/solver"
+	"github.com/entrain/entrain/physics/internal/idmap"
+	"github.com/entrain/entrain/physics/internal/solver"
 	"github.com/entrain/entrain/vec"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/entrain/entrain/internal/quantize"
+	"github.com/entrain/entrain/internal/encoding/quantize"
 	"github.com/entrain/entrain/vec"
 )
 

@@ -7,12 +7,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/encoding/bitpack"
+	"github.com/entrain/entrain/internal/encoding/quantize"
 	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/mirror"
-	"github.com/entrain/entrain/internal/quantize"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )
@@ -138,7 +138,7 @@ func (k *keyframeReader) readID(previous BodyID) BodyID {
 		}
 		id = BodyID(tick<<serialBits | serial | k.in.Uint(1))
 	}
-	if id <= previous || id >= mirror.IDLimit {
+	if id <= previous || id >= worldsync.IDLimit {
 		k.in.Fail("body %d is out of order", id)
 	}
 	return id
@@ -211,7 +211,7 @@ func (k *keyframeReader) readDefinition() *definition {
 		k.in.Fail("%v", err)
 		return &definition{}
 	}
-	d = k.w.inMode(d, mirror.Mode(k.in.Limited("a mode", int(mirror.FollowsAndTouches))))
+	d = k.w.inMode(d, worldsync.Mode(k.in.Limited("a mode", int(worldsync.FollowsAndTouches))))
 	k.learn(d)
 	return d
 }

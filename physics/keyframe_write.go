@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/encoding/bitpack"
+	"github.com/entrain/entrain/internal/encoding/quantize"
 	"github.com/entrain/entrain/internal/formats"
-	"github.com/entrain/entrain/internal/quantize"
 	"github.com/entrain/entrain/vec"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/cpu"
 
-	"github.com/entrain/entrain/internal/lane"
+	"github.com/entrain/entrain/physics/internal/lane"
 )
 
 func init() {

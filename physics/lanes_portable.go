@@ -5,7 +5,7 @@ package physics
 import (
 	"math"
 
-	"github.com/entrain/entrain/internal/lane"
+	"github.com/entrain/entrain/physics/internal/lane"
 )
 
 // kernelSet holds every kernel, for one target.

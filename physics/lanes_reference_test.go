@@ -3,7 +3,7 @@
 package physics
 
 import (
-	"github.com/entrain/entrain/internal/lane"
+	"github.com/entrain/entrain/physics/internal/lane"
 )
 
 var referenceKernels = kernelSet{

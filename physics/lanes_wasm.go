@@ -7,7 +7,7 @@ package physics
 import (
 	"unsafe"
 
-	"github.com/entrain/entrain/internal/lane"
+	"github.com/entrain/entrain/physics/internal/lane"
 )
 
 func init() { fastestKernels = &vectorKernels }

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/mirror"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
@@ -133,20 +133,20 @@ func TestForcesAndLiquidsReachAMirrorAndSpareFollowers(t *testing.T) {
 	server, client := newWorld(t, physics.Settings{}, sea(physics.Liquid{Current: vec.Vec3{Z: 1}}), raft), newWorld(t, physics.Settings{})
 	must(t, server.SetForce(2, motor))
 	for id := range uint64(2) {
-		must(t, mirror.Of(client).Adopt(id+1, mirror.Of(server).AppendDefinition(nil, id+1, nil), nil))
+		must(t, worldsync.Of(client).Adopt(id+1, worldsync.Of(server).AppendDefinition(nil, id+1, nil), nil))
 	}
 	run(server, 1)
 	run(client, 1)
 	near(t, "the client's raft", body(t, client, 2).Position, body(t, server, 2).Position, 0)
 
-	mirror.Of(client).Follow(2, mirror.FollowsAndTouches)
+	worldsync.Of(client).Follow(2, worldsync.FollowsAndTouches)
 	before := body(t, client, 2)
 	motor.Vector.X = 900
 	must(t, client.SetForce(2, motor))
 	run(client, 1)
 	after := body(t, client, 2)
 	near(t, "the follower's velocity", after.Velocity, before.Velocity, 0)
-	if after.Motion != physics.Dynamic || mirror.Of(client).Mode(2) != mirror.FollowsAndTouches {
-		t.Errorf("setting a force made the follower %v, in mode %v", after.Motion, mirror.Of(client).Mode(2))
+	if after.Motion != physics.Dynamic || worldsync.Of(client).Mode(2) != worldsync.FollowsAndTouches {
+		t.Errorf("setting a force made the follower %v, in mode %v", after.Motion, worldsync.Of(client).Mode(2))
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/solver"
+	"github.com/entrain/entrain/physics/internal/solver"
 	"github.com/entrain/entrain/vec"
 )
 

@@ -3,8 +3,8 @@ package physics
 import (
 	"fmt"
 
-	"github.com/entrain/entrain/internal/bitpack"
-	"github.com/entrain/entrain/internal/mirror"
+	"github.com/entrain/entrain/internal/encoding/bitpack"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -15,10 +15,10 @@ import (
 
 // thingSource is a feature whose items are things in their own right.
 type thingSource interface {
-	kind() mirror.Kind
+	kind() worldsync.Kind
 	// appendThings appends its things in id order, with all but InBase filled in.
 	// Attached may be carved from w.attached, which is the one write allowed.
-	appendThings(dst []mirror.Thing, w *World) []mirror.Thing
+	appendThings(dst []worldsync.Thing, w *World) []worldsync.Thing
 	// thingHash returns a thing's Hash, or 0 if it is missing.
 	thingHash(id uint64) uint64
 	writeThing(out *bitpack.Writer, id uint64)
@@ -30,7 +30,7 @@ type thingSource interface {
 
 // pointSource is a thingSource whose things have points in place of a pose. They exist, when it is called.
 type pointSource interface {
-	followThing(w *World, id uint64, mode mirror.Mode)
+	followThing(w *World, id uint64, mode worldsync.Mode)
 	appendPoints(dst []vec.Vec3, id uint64) []vec.Vec3
 	placePoints(w *World, id uint64, points []vec.Vec3) error
 }
@@ -56,17 +56,17 @@ type exactState interface {
 	readExact(in *bitpack.Reader, w *World, bodies []body)
 }
 
-// mirrored implements [mirror.World].
+// mirrored implements [worldsync.World].
 type mirrored struct{ *World }
 
 func init() {
-	mirror.Of = func(w mirror.Physics) mirror.World { return mirrored{w.(*World)} }
+	worldsync.Of = func(w worldsync.Physics) worldsync.World { return mirrored{w.(*World)} }
 }
 
 var noWorld World
 
 // baseWorld gives an empty world for nil.
-func baseWorld(base mirror.Physics) *World {
+func baseWorld(base worldsync.Physics) *World {
 	if w, _ := base.(*World); w != nil {
 		return w
 	}
@@ -81,7 +81,7 @@ func (w mirrored) SetTick(tick int64) {
 
 // source returns the feature that holds a thing which is no body, or nil, and the thing's id there.
 func (w *World) source(id uint64) (thingSource, uint64) {
-	kind, own := mirror.Split(id)
+	kind, own := worldsync.Split(id)
 	for _, f := range w.features.all() {
 		if s, is := f.(thingSource); is && s.kind() == kind {
 			return s, own

@@ -5,15 +5,15 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/entrain/entrain/internal/mirror"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
 
 // replicate makes a client's world show a server's, with every body in a mode.
-func replicate(tb testing.TB, server, client, base *physics.World, mode mirror.Mode) {
+func replicate(tb testing.TB, server, client, base *physics.World, mode worldsync.Mode) {
 	tb.Helper()
-	from, to := mirror.Of(server), mirror.Of(client)
+	from, to := worldsync.Of(server), worldsync.Of(client)
 	to.SetTick(int64(server.Tick()))
 	for _, thing := range to.AppendThings(nil, nil) {
 		if !from.Has(thing.ID) {
@@ -27,11 +27,11 @@ func replicate(tb testing.TB, server, client, base *physics.World, mode mirror.M
 				tb.Fatalf("%+v has a definition of %d bytes", thing, len(data))
 			}
 		}
-		if thing.Kind == mirror.Body {
+		if thing.Kind == worldsync.Body {
 			to.Follow(thing.ID, mode)
 			to.Place(thing.ID, thing.State)
 		}
-		if thing.Kind == mirror.SoftBody {
+		if thing.Kind == worldsync.SoftBody {
 			to.Follow(thing.ID, mode)
 			must(tb, to.PlacePoints(thing.ID, from.AppendPoints(nil, thing.ID)))
 		}
@@ -41,12 +41,12 @@ func replicate(tb testing.TB, server, client, base *physics.World, mode mirror.M
 func TestFollowersShowTheServersWorld(t *testing.T) {
 	seeds(t, 4, func(t *testing.T, c chaos) {
 		base, server := c.world(), c.world()
-		client, mode := newWorld(t, base.Settings()), mirror.Mode(c.seed%3)
+		client, mode := newWorld(t, base.Settings()), worldsync.Mode(c.seed%3)
 		for range 150 {
 			c.advance(server)
 			client.Step()
 			replicate(t, server, client, base, mode)
-			if !slices.EqualFunc(mirror.Of(client).AppendThings(nil, base), mirror.Of(server).AppendThings(nil, base), func(a, b mirror.Thing) bool {
+			if !slices.EqualFunc(worldsync.Of(client).AppendThings(nil, base), worldsync.Of(server).AppendThings(nil, base), func(a, b worldsync.Thing) bool {
 				return a.ID == b.ID && a.Hash == b.Hash && a.InBase == b.InBase && slices.Equal(a.Attached, b.Attached)
 			}) {
 				t.Fatalf("tick %d: the things differ", server.Tick())
@@ -85,14 +85,14 @@ func TestExactStateHasTheSameFuture(t *testing.T) {
 				set = append(set, uint64(b.ID))
 			}
 			stranger := add(t, server, physics.BodyDef{Shape: ball, Position: vec.XYZ(900, 1, 900), Velocity: vec.XYZ(0, 0, -1)})
-			replicate(t, server, client, base, mirror.Follows)
-			must(t, mirror.Of(client).LoadExact(mirror.Of(server).AppendExact(nil, set)))
+			replicate(t, server, client, base, worldsync.Follows)
+			must(t, worldsync.Of(client).LoadExact(worldsync.Of(server).AppendExact(nil, set)))
 			for range 20 {
 				server.Step()
 				client.Step()
 				for _, id := range set {
-					got, _ := mirror.Of(client).State(id)
-					if want, _ := mirror.Of(server).State(id); got != want {
+					got, _ := worldsync.Of(client).State(id)
+					if want, _ := worldsync.Of(server).State(id); got != want {
 						t.Fatalf("tick %d: body %d is %+v, want %+v", server.Tick(), id, got, want)
 					}
 				}
@@ -104,9 +104,9 @@ func TestExactStateHasTheSameFuture(t *testing.T) {
 
 func TestFollowerPushesButIsNotPushed(t *testing.T) {
 	w := newWorld(t, physics.Settings{}, floor, at(cube, 0, 0.5, 0), at(cube, 2, 0.5, 0))
-	m := mirror.Of(w)
-	m.Follow(2, mirror.Follows)
-	m.Place(2, mirror.State{Pose: vec.At(vec.XYZ(0, 0.6, 0)), Velocity: vec.XYZ(1, 0, 0), Teleports: 7})
+	m := worldsync.Of(w)
+	m.Follow(2, worldsync.Follows)
+	m.Place(2, worldsync.State{Pose: vec.At(vec.XYZ(0, 0.6, 0)), Velocity: vec.XYZ(1, 0, 0), Teleports: 7})
 	must(t, w.ApplyImpulse(2, vec.XYZ(0, 1e4, 0)))
 	must(t, w.Edit(2, func(d *physics.BodyDef) { d.Mass = 5 }))
 	run(w, 2)
@@ -119,23 +119,23 @@ func TestFollowerPushesButIsNotPushed(t *testing.T) {
 
 	var following physics.Snapshot
 	w.Save(&following)
-	if w.Reset(newWorld(t, physics.Settings{}, floor, floor)); m.Mode(2) != mirror.Simulated {
+	if w.Reset(newWorld(t, physics.Settings{}, floor, floor)); m.Mode(2) != worldsync.Simulated {
 		t.Error("a reset kept the mode")
 	}
-	if w.Restore(&following); m.Mode(2) != mirror.Follows {
+	if w.Restore(&following); m.Mode(2) != worldsync.Follows {
 		t.Error("a restore lost the mode")
 	}
 }
 
 func TestOnlyFollowersThatTouchHaveEvents(t *testing.T) {
-	for mode, want := range map[mirror.Mode]int{mirror.Follows: 0, mirror.FollowsAndTouches: 1} {
+	for mode, want := range map[worldsync.Mode]int{worldsync.Follows: 0, worldsync.FollowsAndTouches: 1} {
 		zone := physics.BodyDef{Shape: cube, Motion: physics.Static, Sensor: true}
 		w := newWorld(t, physics.Settings{}, floor, at(ball, 0, 5, 0), zone)
-		m, began, entered := mirror.Of(w), 0, 0
+		m, began, entered := worldsync.Of(w), 0, 0
 		m.Follow(2, mode)
 		run(w, 0.1)
 		for tick := range 30 {
-			m.Place(2, mirror.State{Pose: vec.At(vec.XYZ(0, 0.5+0.002*float32(tick%2), 0))})
+			m.Place(2, worldsync.State{Pose: vec.At(vec.XYZ(0, 0.5+0.002*float32(tick%2), 0))})
 			w.Step()
 			began, entered = began+len(w.ContactEvents()), entered+len(w.SensorEvents())
 		}
@@ -143,7 +143,7 @@ func TestOnlyFollowersThatTouchHaveEvents(t *testing.T) {
 		if began != want || entered != want || len(contacts) != want || awake(w) != 0 {
 			t.Fatalf("mode %d: %d contact events, %d sensor events, contacts %v, %d awake", mode, began, entered, contacts, awake(w))
 		}
-		m.Place(2, mirror.State{Pose: vec.At(vec.XYZ(0, 5, 0))})
+		m.Place(2, worldsync.State{Pose: vec.At(vec.XYZ(0, 5, 0))})
 		if w.Step(); len(w.ContactEvents()) != want || len(w.SensorEvents()) != want {
 			t.Errorf("mode %d: on leaving, got %v and %v", mode, w.ContactEvents(), w.SensorEvents())
 		}
@@ -152,8 +152,8 @@ func TestOnlyFollowersThatTouchHaveEvents(t *testing.T) {
 
 func TestPlacingDisturbsOnlyWhatIsNear(t *testing.T) {
 	w := shelf(t, physics.Dynamic)
-	m := mirror.Of(w)
-	m.Follow(5, mirror.Follows)
+	m := worldsync.Of(w)
+	m.Follow(5, worldsync.Follows)
 	w.Step()
 	hash := w.Hash()
 	for _, thing := range m.AppendThings(nil, nil) {
@@ -163,14 +163,14 @@ func TestPlacingDisturbsOnlyWhatIsNear(t *testing.T) {
 	if w.Hash() != hash {
 		t.Error("placing things where they were changed the hash")
 	}
-	m.Place(5, mirror.State{Pose: vec.At(vec.XYZ(-9, 0.5, 0))})
+	m.Place(5, worldsync.State{Pose: vec.At(vec.XYZ(-9, 0.5, 0))})
 	for id := range uint64(3) {
-		m.Place(2+id, mirror.State{Pose: vec.At(vec.XYZ(0.001, 0.5+float32(id), 0)), Asleep: true})
+		m.Place(2+id, worldsync.State{Pose: vec.At(vec.XYZ(0.001, 0.5+float32(id), 0)), Asleep: true})
 	}
 	if run(w, 0.1); awake(w) != 0 || body(t, w, 3).Position != vec.XYZ(0.001, 1.5, 0) {
 		t.Errorf("%d bodies are awake, and one is at %v", awake(w), body(t, w, 3).Position)
 	}
-	m.Place(5, mirror.State{Pose: vec.At(vec.XYZ(-1, 0.5, 0))})
+	m.Place(5, worldsync.State{Pose: vec.At(vec.XYZ(-1, 0.5, 0))})
 	if w.Step(); awake(w) != 3 {
 		t.Errorf("beside the stack, %d bodies are awake", awake(w))
 	}
@@ -178,12 +178,12 @@ func TestPlacingDisturbsOnlyWhatIsNear(t *testing.T) {
 
 func TestPlacingClampsAbsurdStates(t *testing.T) {
 	w := shelf(t, physics.Dynamic)
-	m := mirror.Of(w)
-	m.Follow(5, mirror.FollowsAndTouches)
+	m := worldsync.Of(w)
+	m.Follow(5, worldsync.FollowsAndTouches)
 	for _, x := range badNumbers {
 		v := vec.XYZ(x, 1, x)
 		for id := range uint64(7) {
-			m.Place(id, mirror.State{Pose: vec.Pose{Position: v, Rotation: vec.Quat{X: x}}, Velocity: v, Spin: v})
+			m.Place(id, worldsync.State{Pose: vec.Pose{Position: v, Rotation: vec.Quat{X: x}}, Velocity: v, Spin: v})
 		}
 		w.Step()
 		_, err := physics.LoadKeyframe(w.AppendKeyframe(nil, nil), nil)
@@ -199,7 +199,7 @@ func mirrorSample(tb testing.TB) (w *physics.World, ids []uint64, samples [][]by
 	for range 80 {
 		c.advance(w)
 	}
-	m := mirror.Of(w)
+	m := worldsync.Of(w)
 	for _, thing := range m.AppendThings(nil, nil) {
 		ids = append(ids, thing.ID, thing.ID)
 		samples = append(samples, m.AppendDefinition(nil, thing.ID, nil), m.AppendExact(nil, ids[max(0, len(ids)-8):]))
@@ -212,7 +212,7 @@ func exerciseMirror(t *testing.T, w *physics.World, id uint64, data []byte) {
 	t.Helper()
 	var start physics.Snapshot
 	w.Save(&start)
-	m, hash := mirror.Of(w), w.Hash()
+	m, hash := worldsync.Of(w), w.Hash()
 	for _, load := range []func() error{func() error { return m.Adopt(id, data, nil) }, func() error { return m.LoadExact(data) }} {
 		if err := load(); err != nil {
 			if w.Hash() != hash {
@@ -239,9 +239,9 @@ func TestDamagedMirrorDataIsSafe(t *testing.T) {
 		data[random.IntN(len(data))] ^= 1 << random.IntN(8)
 		exerciseMirror(t, w, ids[i%len(ids)]+uint64(i%3), data)
 	}
-	refuses(t, mirror.Of(w).Adopt(0, samples[0], nil), "no thing can have")
-	refuses(t, mirror.Of(w).Adopt(999, nil, nil), "the base lacks")
-	refuses(t, mirror.Of(newWorld(t, physics.Settings{})).LoadExact(mirror.Of(w).AppendExact(nil, ids)), "no such body")
+	refuses(t, worldsync.Of(w).Adopt(0, samples[0], nil), "no thing can have")
+	refuses(t, worldsync.Of(w).Adopt(999, nil, nil), "the base lacks")
+	refuses(t, worldsync.Of(newWorld(t, physics.Settings{})).LoadExact(worldsync.Of(w).AppendExact(nil, ids)), "no such body")
 }
 
 func FuzzMirror(f *testing.F) {
@@ -258,11 +258,11 @@ func BenchmarkMirror(b *testing.B) {
 	for i := range 900 {
 		add(b, server, physics.BodyDef{Shape: cube, Position: vec.XYZ(float32(i%30*2), 0.5, float32(i/30*2)), Velocity: vec.XYZ(0.1, 0, 0)})
 	}
-	replicate(b, server, client, nil, mirror.Follows)
-	things := mirror.Of(server).AppendThings(nil, nil)
+	replicate(b, server, client, nil, worldsync.Follows)
+	things := worldsync.Of(server).AppendThings(nil, nil)
 	b.Run("things", func(b *testing.B) {
 		for b.Loop() {
-			things = mirror.Of(server).AppendThings(things[:0], client)
+			things = worldsync.Of(server).AppendThings(things[:0], client)
 		}
 	})
 	b.Run("step", func(b *testing.B) {
@@ -273,7 +273,7 @@ func BenchmarkMirror(b *testing.B) {
 	b.Run("place and step", func(b *testing.B) {
 		for b.Loop() {
 			for i := range things {
-				mirror.Of(client).Place(things[i].ID, things[i].State)
+				worldsync.Of(client).Place(things[i].ID, things[i].State)
 			}
 			client.Step()
 		}

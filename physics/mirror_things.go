@@ -6,21 +6,21 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/encoding/bitpack"
+	"github.com/entrain/entrain/internal/encoding/quantize"
 	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/mirror"
-	"github.com/entrain/entrain/internal/quantize"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )
 
-func (w mirrored) AppendThings(dst []mirror.Thing, base mirror.Physics) []mirror.Thing {
+func (w mirrored) AppendThings(dst []worldsync.Thing, base worldsync.Physics) []worldsync.Thing {
 	start := len(dst)
 	for _, id := range w.ids {
 		b, resting := w.lookup(id)
 		box := b.def.geometry.Bounds(b.pose)
-		dst = append(dst, mirror.Thing{
+		dst = append(dst, worldsync.Thing{
 			ID: uint64(id), Hash: w.bodyHash(b), Static: b.def.Motion == Static,
 			Min: box.Min, Max: box.Max, State: b.mirrorState(resting),
 		})
@@ -36,7 +36,7 @@ func (w mirrored) AppendThings(dst []mirror.Thing, base mirror.Physics) []mirror
 			}
 		}
 	}
-	slices.SortFunc(dst[bodies:], func(a, b mirror.Thing) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(dst[bodies:], func(a, b worldsync.Thing) int { return cmp.Compare(a.ID, b.ID) })
 	from := mirrored{baseWorld(base)}
 	for i := start; i < len(dst); i++ {
 		dst[i].InBase = dst[i].Hash == from.DefinitionHash(dst[i].ID)
@@ -77,7 +77,7 @@ func (w mirrored) Drop(id uint64) {
 	}
 }
 
-func (w mirrored) AppendDefinition(dst []byte, id uint64, base mirror.Physics) []byte {
+func (w mirrored) AppendDefinition(dst []byte, id uint64, base worldsync.Physics) []byte {
 	from := baseWorld(base)
 	if hash := w.DefinitionHash(id); hash == 0 || hash == (mirrored{from}).DefinitionHash(id) {
 		return dst
@@ -131,11 +131,11 @@ func (w *World) findShape(g *geom.Shape, likely BodyID) BodyID {
 	return first
 }
 
-func (w mirrored) Adopt(id uint64, data []byte, base mirror.Physics) error {
-	kind, own := mirror.Split(id)
+func (w mirrored) Adopt(id uint64, data []byte, base worldsync.Physics) error {
+	kind, own := worldsync.Split(id)
 	what, from := fmt.Sprintf("definition of thing %#x", id), baseWorld(base)
 	s, _ := w.source(id)
-	if own == 0 || s == nil && kind != mirror.Body {
+	if own == 0 || s == nil && kind != worldsync.Body {
 		return fmt.Errorf("%s: no thing can have that id", what)
 	}
 	if len(data) == 0 {

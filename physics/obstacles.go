@@ -3,8 +3,8 @@ package physics
 import (
 	"cmp"
 
-	"github.com/entrain/entrain/internal/broadphase"
 	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/physics/internal/broadphase"
 	"github.com/entrain/entrain/vec"
 )
 

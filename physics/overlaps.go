@@ -1,7 +1,7 @@
 package physics
 
 import (
-	"github.com/entrain/entrain/internal/team"
+	"github.com/entrain/entrain/physics/internal/workers"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -23,7 +23,7 @@ func (w *World) findOverlaps() {
 }
 
 // siftSome notes the overlaps that wake a body.
-func (w *World) siftSome(share team.Part) {
+func (w *World) siftSome(share workers.Part) {
 	out, slots := w.parts[share.Index], w.slots
 	from, to := share.Span(len(w.loose))
 	overlaps, kept := w.index.AppendOverlapping(out.overlaps[:0], w.loose[from:to]), 0

@@ -3,10 +3,10 @@ package physics
 import (
 	"slices"
 
-	"github.com/entrain/entrain/internal/broadphase"
-	"github.com/entrain/entrain/internal/lane"
-	"github.com/entrain/entrain/internal/solver"
-	"github.com/entrain/entrain/internal/team"
+	"github.com/entrain/entrain/physics/internal/broadphase"
+	"github.com/entrain/entrain/physics/internal/lane"
+	"github.com/entrain/entrain/physics/internal/solver"
+	"github.com/entrain/entrain/physics/internal/workers"
 )
 
 // livePair is what a step knows of the pair with the same index.
@@ -118,7 +118,7 @@ func (w *World) dealPairs(old contactSet) {
 	}
 }
 
-func (w *World) joinSome(share team.Part) {
+func (w *World) joinSome(share workers.Part) {
 	if r := w.runs[share.Index]; share.Index > 0 {
 		copy(w.contacts.pairs[r.firstPair:], r.found.pairs)
 		copy(w.contacts.patches[r.firstPatch:], r.found.patches)
@@ -132,7 +132,7 @@ func (w *World) joinSome(share team.Part) {
 var noPair pair
 
 // collideSome walks some overlaps beside the last step's pairs, both in id order.
-func (w *World) collideSome(share team.Part) {
+func (w *World) collideSome(share workers.Part) {
 	c := &w.runs[share.Index].collider
 	r := &c.pairRun
 	r.found.reset()

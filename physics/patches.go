@@ -3,10 +3,10 @@ package physics
 import (
 	"math"
 
-	"github.com/entrain/entrain/internal/broadphase"
 	"github.com/entrain/entrain/internal/geom"
-	"github.com/entrain/entrain/internal/lane"
-	"github.com/entrain/entrain/internal/solver"
+	"github.com/entrain/entrain/physics/internal/broadphase"
+	"github.com/entrain/entrain/physics/internal/lane"
+	"github.com/entrain/entrain/physics/internal/solver"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )

@@ -3,10 +3,10 @@ package physics
 import (
 	"slices"
 
-	"github.com/entrain/entrain/internal/broadphase"
-	"github.com/entrain/entrain/internal/lane"
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/team"
+	"github.com/entrain/entrain/physics/internal/broadphase"
+	"github.com/entrain/entrain/physics/internal/lane"
+	"github.com/entrain/entrain/physics/internal/workers"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -120,7 +120,7 @@ func (w *World) placeAll() {
 }
 
 // placeSome notes the proxies that have left their loose boxes.
-func (w *World) placeSome(share team.Part) {
+func (w *World) placeSome(share workers.Part) {
 	k, escaped := &w.parts[share.Index].placer, w.parts[share.Index].notes[:0]
 	k.placing = placing{w.settings.timeStep, w.settings.gravity, w.awake, w.forms, w.slots, k.swept[:]}
 	for i, end := share.Span(len(w.awake)); i < end; {

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/entrain/entrain/internal/broadphase"
 	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/internal/limits"
+	"github.com/entrain/entrain/physics/internal/broadphase"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )

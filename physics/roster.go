@@ -3,7 +3,7 @@ package physics
 import (
 	"slices"
 
-	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/encoding/bitpack"
 )
 
 // record is a pointer to a value that has no pointers and no padding.

@@ -3,7 +3,7 @@ package physics
 import (
 	"slices"
 
-	"github.com/entrain/entrain/internal/broadphase"
+	"github.com/entrain/entrain/physics/internal/broadphase"
 	"github.com/entrain/entrain/vec"
 )
 

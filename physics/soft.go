@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/soft"
+	"github.com/entrain/entrain/physics/internal/soft"
 	"github.com/entrain/entrain/vec"
 )
 

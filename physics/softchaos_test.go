@@ -10,7 +10,7 @@ import (
 
 	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/mirror"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -155,7 +155,7 @@ func TestBadSoftBodiesAreRefused(t *testing.T) {
 		"no point -1":               w.UnpinSoft(id, 0, -1),
 		"impulse is":                w.ApplySoftImpulse(id, vec.Vec3{X: nan}),
 		"soft body 9: no such soft": w.RemoveSoft(9),
-		"it has 16 points, not 0":   mirror.Of(w).PlacePoints(mirror.SoftBody.ID(uint64(id)), nil),
+		"it has 16 points, not 0":   worldsync.Of(w).PlacePoints(worldsync.SoftBody.ID(uint64(id)), nil),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("the error is %v, want one that says %q", err, want)
@@ -273,12 +273,12 @@ func TestASoftIslandIgnoresOthers(t *testing.T) {
 
 func TestASoftFollowerGoesOnlyWhereItIsPlaced(t *testing.T) {
 	w := funfair(t, physics.Settings{})
-	m, id := mirror.Of(w), mirror.SoftBody.ID(2)
+	m, id := worldsync.Of(w), worldsync.SoftBody.ID(2)
 	points := m.AppendPoints(nil, id)
 	for i := range points {
 		points[i].Y++
 	}
-	m.Follow(id, mirror.Follows)
+	m.Follow(id, worldsync.Follows)
 	must(t, m.PlacePoints(id, points))
 	for range 60 {
 		walk(t, w, 2, 3)
@@ -287,7 +287,7 @@ func TestASoftFollowerGoesOnlyWhereItIsPlaced(t *testing.T) {
 		t.Error("the follower moved")
 	}
 	must(t, w.Remove(2))
-	m.Follow(id, mirror.Simulated)
+	m.Follow(id, worldsync.Simulated)
 	if run(w, 1); softCenter(w, 2).Y > 1 {
 		t.Errorf("simulated again, it stays at %v", softCenter(w, 2))
 	}

@@ -7,12 +7,12 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/encoding/bitpack"
+	"github.com/entrain/entrain/internal/encoding/quantize"
 	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/mirror"
-	"github.com/entrain/entrain/internal/quantize"
-	"github.com/entrain/entrain/internal/soft"
+	"github.com/entrain/entrain/internal/worldsync"
+	"github.com/entrain/entrain/physics/internal/soft"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -168,7 +168,7 @@ func readSoftIDs(in *bitpack.Reader) (ids []SoftID) {
 	var last SoftID
 	for range in.Count("soft bodies", limits.MaxSofts, 1) {
 		id := last + 1 + SoftID(in.Uint(0))
-		if id <= last || id >= mirror.IDLimit {
+		if id <= last || id >= worldsync.IDLimit {
 			in.Fail("soft body %d is out of order", id)
 		}
 		ids, last = append(ids, id), id

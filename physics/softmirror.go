@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/encoding/bitpack"
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/mirror"
-	"github.com/entrain/entrain/internal/soft"
+	"github.com/entrain/entrain/internal/worldsync"
+	"github.com/entrain/entrain/physics/internal/soft"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -17,9 +17,9 @@ var _ interface {
 	exactState
 } = (*softSet)(nil)
 
-func (ss *softSet) kind() mirror.Kind { return mirror.SoftBody }
+func (ss *softSet) kind() worldsync.Kind { return worldsync.SoftBody }
 
-func (ss *softSet) appendThings(dst []mirror.Thing, w *World) []mirror.Thing {
+func (ss *softSet) appendThings(dst []worldsync.Thing, w *World) []worldsync.Thing {
 	for id := range ss.listed.Values() {
 		b, start := ss.get(*id), len(w.attached)
 		for _, pin := range b.pins {
@@ -33,9 +33,9 @@ func (ss *softSet) appendThings(dst []mirror.Thing, w *World) []mirror.Thing {
 		if !b.resting {
 			box = b.reach(0)
 		}
-		dst = append(dst, mirror.Thing{
+		dst = append(dst, worldsync.Thing{
 			ID: uint64(b.id), Hash: b.defHash | 1, Attached: w.attached[start:],
-			Min: box.Min, Max: box.Max, State: mirror.State{Pose: vec.At(vec.Vec3{}), Asleep: b.asleep()},
+			Min: box.Min, Max: box.Max, State: worldsync.State{Pose: vec.At(vec.Vec3{}), Asleep: b.asleep()},
 		})
 	}
 	return dst
@@ -75,8 +75,8 @@ func (ss *softSet) dropThing(w *World, id uint64) {
 }
 
 // followThing makes a soft body a follower: one that rests, that nothing wakes, and that pushes nothing.
-func (ss *softSet) followThing(w *World, id uint64, mode mirror.Mode) {
-	follows := mode != mirror.Simulated
+func (ss *softSet) followThing(w *World, id uint64, mode worldsync.Mode) {
+	follows := mode != worldsync.Simulated
 	if current := ss.get(SoftID(id)); current.follows != follows {
 		w.wakeAroundSoft(current)
 		b := ss.take(current.id)

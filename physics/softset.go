@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/entrain/entrain/internal/broadphase"
-	"github.com/entrain/entrain/internal/idmap"
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/soft"
+	"github.com/entrain/entrain/physics/internal/broadphase"
+	"github.com/entrain/entrain/physics/internal/idmap"
+	"github.com/entrain/entrain/physics/internal/soft"
 	"github.com/entrain/entrain/vec"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/soft"
-	"github.com/entrain/entrain/internal/solver"
+	"github.com/entrain/entrain/physics/internal/soft"
+	"github.com/entrain/entrain/physics/internal/solver"
 	"github.com/entrain/entrain/vec"
 )
 

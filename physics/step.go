@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/solver"
-	"github.com/entrain/entrain/internal/team"
+	"github.com/entrain/entrain/physics/internal/solver"
+	"github.com/entrain/entrain/physics/internal/workers"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -58,7 +58,7 @@ func (w *World) loadBodies() {
 }
 
 // loadSome notes the avatars and vehicles.
-func (w *World) loadSome(share team.Part) {
+func (w *World) loadSome(share workers.Part) {
 	steered := w.parts[share.Index].notes[:0]
 	for i, end := share.Span(len(w.awake)); i < end; i++ {
 		b, s := &w.awake[i], &w.problem.Bodies[i]
@@ -114,7 +114,7 @@ func (w *World) moveBodies() (drowsy bool) {
 }
 
 // moveSome notes the fast bodies.
-func (w *World) moveSome(share team.Part) {
+func (w *World) moveSome(share workers.Part) {
 	fast := w.parts[share.Index].notes[:0]
 	for i, end := share.Span(len(w.awake)); i < end; i++ {
 		b, solved, s := &w.awake[i], &w.problem.Bodies[i], &w.slots[w.seats[i]]
@@ -145,7 +145,7 @@ func (b *body) follow(solved *solver.Body, s *slot) {
 }
 
 // settleSome notes the first body that is ready to sleep.
-func (w *World) settleSome(share team.Part) {
+func (w *World) settleSome(share workers.Part) {
 	ready, limit := w.parts[share.Index].notes[:0], w.settings.sleepTicks()
 	for i, end := share.Span(len(w.awake)); i < end; i++ {
 		b, travel := &w.awake[i], w.problem.Bodies[i].Travel

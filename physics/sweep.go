@@ -1,8 +1,8 @@
 package physics
 
 import (
-	"github.com/entrain/entrain/internal/broadphase"
 	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/physics/internal/broadphase"
 	"github.com/entrain/entrain/vec"
 )
 

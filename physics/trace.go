@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/entrain/entrain/internal/broadphase"
-	"github.com/entrain/entrain/internal/idmap"
-	"github.com/entrain/entrain/internal/mirror"
+	"github.com/entrain/entrain/internal/worldsync"
+	"github.com/entrain/entrain/physics/internal/broadphase"
+	"github.com/entrain/entrain/physics/internal/idmap"
 )
 
 // thing is the id of a rigid body, or that of a soft one with its kind. Those sort last.
 type thing = BodyID
 
-func softThing(id SoftID) thing { return thing(mirror.SoftBody.ID(uint64(id))) }
+func softThing(id SoftID) thing { return thing(worldsync.SoftBody.ID(uint64(id))) }
 
 // trace says what could have acted on what in a step, and holds the step's events.
 //

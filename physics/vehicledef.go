@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/encoding/bitpack"
+	"github.com/entrain/entrain/internal/encoding/quantize"
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/quantize"
 	"github.com/entrain/entrain/vec"
 )
 

@@ -2,7 +2,7 @@ package physics
 
 import (
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/solver"
+	"github.com/entrain/entrain/physics/internal/solver"
 	"github.com/entrain/entrain/vec"
 )
 

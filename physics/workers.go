@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/entrain/entrain/internal/broadphase"
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/team"
+	"github.com/entrain/entrain/physics/internal/broadphase"
+	"github.com/entrain/entrain/physics/internal/workers"
 )
 
-//go:generate go run ../internal/kernelgen
+//go:generate go run ./internal/kernelgen
 
 // The fewest bodies and pairs that are worth handing to a worker.
 const (
@@ -28,7 +28,7 @@ func (w *World) SetWorkers(n int) error {
 		return fmt.Errorf("the number of workers is %d; it must be from 1 to %d", n, limits.MaxWorkers)
 	}
 	if n != w.Workers() {
-		w.helpers, w.solver.Team = n-1, team.New(n)
+		w.helpers, w.solver.Team = n-1, workers.New(n)
 	}
 	return nil
 }
@@ -41,7 +41,7 @@ func (w *World) Workers() int { return w.helpers + 1 }
 // The notes are then taken in order, so it does not matter where the cuts are.
 type crew struct {
 	helpers int
-	stage   team.Stage[World]
+	stage   workers.Stage[World]
 	parts   []*part
 }
 
@@ -51,7 +51,7 @@ type part struct {
 	overlaps []broadphase.Pair
 	placer
 	collider
-	_ team.CacheLine
+	_ workers.CacheLine
 }
 
 // cut returns the parts for a stage with some items.
@@ -64,7 +64,7 @@ func (w *World) cut(items, grain int) []*part {
 }
 
 // run does a stage, and returns its parts.
-func (w *World) run(parts []*part, work func(*World, team.Part)) []*part {
+func (w *World) run(parts []*part, work func(*World, workers.Part)) []*part {
 	w.stage.Run(w.solver.Team, len(parts), w, work)
 	return parts
 }
@@ -74,6 +74,6 @@ func anyNotes(parts []*part) bool {
 }
 
 // runOnAwake does a stage whose items are the awake bodies.
-func (w *World) runOnAwake(work func(*World, team.Part)) []*part {
+func (w *World) runOnAwake(work func(*World, workers.Part)) []*part {
 	return w.run(w.cut(len(w.awake), bodyGrain), work)
 }

@@ -1,11 +1,11 @@
 package physics
 
 import (
-	"github.com/entrain/entrain/internal/broadphase"
 	"github.com/entrain/entrain/internal/geom"
-	"github.com/entrain/entrain/internal/idmap"
-	"github.com/entrain/entrain/internal/mirror"
-	"github.com/entrain/entrain/internal/solver"
+	"github.com/entrain/entrain/internal/worldsync"
+	"github.com/entrain/entrain/physics/internal/broadphase"
+	"github.com/entrain/entrain/physics/internal/idmap"
+	"github.com/entrain/entrain/physics/internal/solver"
 )
 
 // World holds bodies and advances them. Make one with [NewWorld] or [LoadKeyframe].
@@ -16,7 +16,7 @@ type World struct {
 	contactEvents []ContactEvent
 	sensorEvents  []SensorEvent
 
-	onPush func(id uint64, p mirror.Push) // see mirror.World.OnPush
+	onPush func(id uint64, p worldsync.Push) // see worldsync.World.OnPush
 
 	recentDefinitions [64]*definition
 	scratch

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/entrain/entrain/internal/gltf"
+	"github.com/entrain/entrain/internal/scenefile/gltf"
 	"github.com/entrain/entrain/vec"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/entrain/entrain/internal/formats"
-	"github.com/entrain/entrain/internal/tomlfile"
+	"github.com/entrain/entrain/internal/scenefile/tomlfile"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"

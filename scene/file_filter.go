@@ -3,7 +3,7 @@ package scene
 import (
 	"math"
 
-	"github.com/entrain/entrain/internal/tomlfile"
+	"github.com/entrain/entrain/internal/scenefile/tomlfile"
 	"github.com/entrain/entrain/shape"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/tomlfile"
+	"github.com/entrain/entrain/internal/scenefile/tomlfile"
 	"github.com/entrain/entrain/physics"
 )
 

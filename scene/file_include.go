@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/entrain/entrain/internal/gltf"
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/tomlfile"
+	"github.com/entrain/entrain/internal/scenefile/gltf"
+	"github.com/entrain/entrain/internal/scenefile/tomlfile"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )

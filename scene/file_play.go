@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/tomlfile"
+	"github.com/entrain/entrain/internal/scenefile/tomlfile"
 )
 
 // playGame is the game that acts on a scene's Play.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/tomlfile"
+	"github.com/entrain/entrain/internal/scenefile/tomlfile"
 )
 
 func (r *reader) readPortals(section *tomlfile.Value) {

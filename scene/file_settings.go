@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/tomlfile"
+	"github.com/entrain/entrain/internal/scenefile/tomlfile"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/entrain/entrain/internal/geom"
-	"github.com/entrain/entrain/internal/tomlfile"
+	"github.com/entrain/entrain/internal/scenefile/tomlfile"
 	"github.com/entrain/entrain/shape"
 )
 

@@ -1,7 +1,7 @@
 package scene
 
 import (
-	"github.com/entrain/entrain/internal/tomlfile"
+	"github.com/entrain/entrain/internal/scenefile/tomlfile"
 	"github.com/entrain/entrain/vec"
 )
 

@@ -9,7 +9,7 @@ import (
 	"path"
 	"path/filepath"
 
-	"github.com/entrain/entrain/internal/gltf"
+	"github.com/entrain/entrain/internal/scenefile/gltf"
 )
 
 var (

@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/entrain/entrain/internal/gltf"
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/survey"
+	"github.com/entrain/entrain/internal/scenefile/gltf"
+	"github.com/entrain/entrain/internal/scenefile/scenelint"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
@@ -140,16 +140,16 @@ func (r *reader) finishLevels() (err error) {
 		s.Physics.Gravity = r.gravity
 	}
 	if len(s.Spawns) == 0 {
-		player := survey.Stature(s.Play.Body)
+		player := scenelint.Stature(s.Play.Body)
 		if len(r.footholds) == 0 {
-			r.footholds = survey.Footholds(r.world, player)
+			r.footholds = scenelint.Footholds(r.world, player)
 		}
 		for _, feet := range r.footholds[:min(len(r.footholds), maxSpawns)] {
 			s.Spawns = append(s.Spawns, player.Standing(feet))
 		}
 	}
 	if s.Play.RespawnBelow == nil {
-		low, _ := survey.Bounds(r.world)
+		low, _ := scenelint.Bounds(r.world)
 		for _, spawn := range s.Spawns {
 			low = low.Min(spawn.Position)
 		}

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/entrain/entrain/internal/gltf"
-	"github.com/entrain/entrain/internal/tomlfile"
+	"github.com/entrain/entrain/internal/scenefile/gltf"
+	"github.com/entrain/entrain/internal/scenefile/tomlfile"
 )
 
 // Open returns the registered scene of that name, or else reads the TOML or glTF file at that path.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/entrain/entrain/internal/origin"
+	"github.com/entrain/entrain/internal/cli/gamesource"
 )
 
 var registry = struct {
@@ -27,7 +27,7 @@ func Register(name string, newScene func() *Scene) {
 		panic(fmt.Sprintf("scene.Register: the name %q is taken", name))
 	}
 	registry.makers[name] = newScene
-	origin.NoteScene(name)
+	gamesource.NoteScene(name)
 }
 
 // Lookup returns a fresh copy of a registered scene, which the caller may change.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/friend"
-	"github.com/entrain/entrain/internal/replicate"
-	"github.com/entrain/entrain/internal/statesync"
+	"github.com/entrain/entrain/internal/netcode/delta"
+	"github.com/entrain/entrain/internal/netcode/statesync"
 )
 
 func init() {
@@ -13,11 +13,11 @@ func init() {
 }
 
 // viewOf returns what the newest client at an address is told of. The lab checks the client against it.
-func (s *Server) viewOf(addr Addr) replicate.View {
+func (s *Server) viewOf(addr Addr) delta.View {
 	for _, ses := range slices.Backward(s.sessions) {
 		if ses.downlink != nil && Addr(ses.conn.Addr()) == addr {
 			return statesync.ViewOf(ses.downlink)
 		}
 	}
-	return replicate.View{}
+	return delta.View{}
 }

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/clock"
 	"github.com/entrain/entrain/internal/friend"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
@@ -191,9 +191,9 @@ func (ses *session) change(r manager.Request, t *ticket) (waits bool, err error)
 }
 
 // note takes an order's outcome. A rollback may yet bring another.
-func (s *Sector) note(o sim.Outcome) {
+func (s *Sector) note(o match.Outcome) {
 	d := &s.desk
-	i, found := slices.BinarySearchFunc(d.pending, o, func(t *ticket, o sim.Outcome) int {
+	i, found := slices.BinarySearchFunc(d.pending, o, func(t *ticket, o match.Outcome) int {
 		return cmp.Or(cmp.Compare(t.answer.Tick, o.Tick), cmp.Compare(t.index, o.Index))
 	})
 	if found {

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/entrain/entrain/internal/clock"
-	"github.com/entrain/entrain/internal/record"
-	"github.com/entrain/entrain/internal/rollback"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match/record"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/rollback"
+	"github.com/entrain/entrain/internal/netcode/wire"
 )
 
 // inquiryLimit bounds what a sector spends on finding why its clients disagree.

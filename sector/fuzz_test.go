@@ -10,9 +10,9 @@ import (
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/examples/arena"
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/link"
-	"github.com/entrain/entrain/internal/mishap"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/net/link"
+	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/internal/panics"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
@@ -150,7 +150,7 @@ func FuzzMalformedServer(f *testing.F) {
 	addSpoilers(f)
 	f.Fuzz(func(t *testing.T, mode uint8, isMessage bool, after uint8, at int16, bits []byte) {
 		_, player := playSpoilt(t, mode, nil, &spoiler{isMessage, int(after % 24), int(at), bits})
-		if p, ok := errors.AsType[*mishap.Panic](player.Err()); ok {
+		if p, ok := errors.AsType[*panics.Panic](player.Err()); ok {
 			t.Fatal(p, p.Stack)
 		}
 	})

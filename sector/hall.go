@@ -5,18 +5,20 @@ import (
 	"slices"
 	"time"
 
-	"github.com/entrain/entrain/internal/mishap"
-	"github.com/entrain/entrain/internal/passage"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/steward"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/internal/panics"
+	"github.com/entrain/entrain/internal/server/handoff"
+	"github.com/entrain/entrain/internal/server/supervisor"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 )
 
-func init() { steward.HallOf = func(server any) steward.Hall { return (*hall)(server.(*Server)) } }
+func init() {
+	supervisor.HallOf = func(server any) supervisor.Hall { return (*hall)(server.(*Server)) }
+}
 
-// hall is a server as a [steward.Hall].
+// hall is a server as a [supervisor.Hall].
 type hall Server
 
 // catering is what a steward has told its server.
@@ -32,14 +34,14 @@ type catering struct {
 type transit struct {
 	awaits     string      // the sector that it waits for; until then its messages wait too
 	displaced  bool        // the sector that it was in has closed, or its player has left it; its messages are dropped
-	follows    passage.Key // the player who has left
+	follows    handoff.Key // the player who has left
 	redirected bool
 	toldAt     physics.Tick // if so, for one that follows
 }
 
 func (h *hall) Cater(names []string) { h.catered = names }
 
-func (h *hall) Build(sc *scene.Scene, match *sim.Match, ledger *passage.Ledger) (steward.Room, error) {
+func (h *hall) Build(sc *scene.Scene, match *match.Match, ledger *handoff.Ledger) (supervisor.Room, error) {
 	s, err := newSector((*Server)(h), sc, match)
 	if err != nil {
 		return nil, err
@@ -136,7 +138,7 @@ func (ses *session) await(name string) {
 
 // proceed goes on with a session whose sector has opened here. One that was displaced starts again.
 func (ses *session) proceed(now time.Duration, sector *Sector) {
-	defer mishap.Catch(ses.survive)
+	defer panics.Catch(ses.survive)
 	if ses.displaced {
 		ses.redirect(&wire.Redirect{Sector: sector.Name()})
 		return

@@ -3,18 +3,18 @@ package sector
 import (
 	"slices"
 
-	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 )
 
 // heldBody is a grab or a flight whose right lasts only while its body stays in a scope.
 type heldBody struct {
-	order *sim.Order
+	order *match.Order
 	tick  physics.Tick // of the order
 }
 
-func (p *player) noteHold(o *sim.Order, tick physics.Tick) {
+func (p *player) noteHold(o *match.Order, tick physics.Tick) {
 	p.holds = slices.DeleteFunc(p.holds, func(h heldBody) bool { return h.order.Request.Body == o.Request.Body })
 	if o.Scope != "" {
 		p.holds = append(p.holds, heldBody{o, tick})
@@ -22,7 +22,7 @@ func (p *player) noteHold(o *sim.Order, tick physics.Tick) {
 }
 
 // lapsed reports whether the body has left the scope.
-func (h heldBody) lapsed(match *sim.Match) bool {
+func (h heldBody) lapsed(match *match.Match) bool {
 	body := h.order.Request.Body
 	if h.order.Scope == manager.Loose { // a flight itself makes a body kinematic, so only control counts
 		_, controlled := match.Seat(body)

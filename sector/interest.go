@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/entrain/entrain/internal/clock"
-	"github.com/entrain/entrain/internal/property"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/statesync"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/match/property"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/statesync"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
@@ -118,7 +118,7 @@ func (ses *session) onlyHiddenHave(name string) bool {
 
 // checkPlace refuses to put a body where the client cannot see, since the answer would
 // say whether the place is occupied. A body that it controls takes its interest along.
-func (ses *session) checkPlace(o *sim.Order) error {
+func (ses *session) checkPlace(o *match.Order) error {
 	r, match := &o.Request, ses.sector.keeper.Match()
 	position := r.Position
 	switch {

@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/link"
-	"github.com/entrain/entrain/internal/replicate"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/net/link"
+	"github.com/entrain/entrain/internal/netcode/delta"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
@@ -83,7 +83,7 @@ func runOutposts(m *game.Match) (err error) {
 // listener is a client that decodes all that it is sent.
 type listener struct {
 	raw
-	receiver *replicate.Receiver
+	receiver *delta.Receiver
 	moved    map[uint64]vec.Vec3 // by deltas
 	asked    uint64
 	expiry   error // of its token
@@ -102,7 +102,7 @@ func listenAtOutposts(t *testing.T, mode scene.Mode, token string, edit func(*sc
 	if edit != nil {
 		edit(sc)
 	}
-	l := &listener{raw: raw{t: t}, receiver: replicate.NewReceiver(replicate.DefaultPrecision(), 60), moved: map[uint64]vec.Vec3{}}
+	l := &listener{raw: raw{t: t}, receiver: delta.NewReceiver(delta.DefaultPrecision(), 60), moved: map[uint64]vec.Vec3{}}
 	verify := func(token string) (manager.Identity, error) {
 		return manager.Identity{Name: "Ada", Roles: []string{token}, Sectors: []string{manager.AnySector}}, l.expiry
 	}
@@ -184,7 +184,7 @@ func (l *listener) ask(r manager.Request) manager.Answer {
 // told lists each kind of news that has come of each outpost.
 func (l *listener) told() []string {
 	news := map[string]bool{}
-	match := (*sim.Match)(l.sector.Match())
+	match := (*match.Match)(l.sector.Match())
 	for _, at := range l.moved {
 		news[fmt.Sprint("motion at ", vec.Round(at.X))] = true
 	}

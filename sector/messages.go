@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/entrain/entrain/internal/mode"
-	"github.com/entrain/entrain/internal/passage"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/netcode/mode"
+	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/internal/server/handoff"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -78,8 +78,8 @@ func (ses *session) join(now time.Duration, m *wire.Join) error {
 			return fmt.Errorf("sector %q has room for %d spectators", s.Name(), s.maxSpectators)
 		}
 		s.spectators = append(s.spectators, ses)
-	} else if to, _ := s.ledger.Whereabouts(passage.KeyOf(m.Token)); m.Resume && to != "" {
-		ses.follow(passage.KeyOf(m.Token))
+	} else if to, _ := s.ledger.Whereabouts(handoff.KeyOf(m.Token)); m.Resume && to != "" {
+		ses.follow(handoff.KeyOf(m.Token))
 		return nil
 	} else {
 		p, err := s.admit(m, ses.identity.Name)

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/manager"
 )
 
 // nameObstacle adds to a refusal for want of space what is in the way, if the caller may read that body.
 func (c *caller) nameObstacle(err error) error {
-	occupied, ok := errors.AsType[*sim.OccupiedError](err)
+	occupied, ok := errors.AsType[*match.OccupiedError](err)
 	ses := c.session
 	if !ok || ses == nil || ses.sector == nil {
 		return err

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/entrain/entrain/engine"
-	"github.com/entrain/entrain/internal/property"
-	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/match/property"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
@@ -25,7 +25,7 @@ const (
 )
 
 // draft turns a request into an order, or refuses it.
-func (ses *session) draft(r manager.Request) (*sim.Order, error) {
+func (ses *session) draft(r manager.Request) (*match.Order, error) {
 	if err := ses.checkStanding(); err != nil && r.Action != manager.Release {
 		return nil, err
 	}
@@ -170,7 +170,7 @@ func (s *Sector) configureUpdateRate(value []byte) error {
 }
 
 // completeGrant finds the player, and a scheme if the request names none.
-func (ses *session) completeGrant(o *sim.Order) error {
+func (ses *session) completeGrant(o *match.Order) error {
 	s, r := ses.sector, &o.Request
 	to, err := s.findPlayer(uint16(r.Player), r.Name)
 	if err != nil {

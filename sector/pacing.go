@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/entrain/entrain/internal/rollback"
+	"github.com/entrain/entrain/internal/netcode/rollback"
 )
 
 // A server's sectors take turns on one goroutine. Each Advance gives each a time slice, in which it

@@ -6,21 +6,21 @@ import (
 	"slices"
 	"time"
 
-	"github.com/entrain/entrain/internal/mishap"
+	"github.com/entrain/entrain/internal/panics"
 )
 
 // A panic leaves a sector's state half changed, so nothing of that sector runs again. The other
 // sectors share only the listener with it, which game code never reaches.
 
 func (s *Server) advanceSector(now time.Duration, r round, sector *Sector) {
-	defer mishap.Catch(func(p *mishap.Panic) { s.abandon(sector, p) })
+	defer panics.Catch(func(p *panics.Panic) { s.abandon(sector, p) })
 	before := sector.keeper.Tick()
 	sector.advance(now, r)
 	s.stats.Ticks += uint64(sector.keeper.Tick() - before)
 }
 
 // abandon takes a sector off the server. Its sessions end at their next flush.
-func (s *Server) abandon(sector *Sector, p *mishap.Panic) {
+func (s *Server) abandon(sector *Sector, p *panics.Panic) {
 	s.sectors = slices.DeleteFunc(slices.Clone(s.sectors), func(other *Sector) bool { return other == sector })
 	s.stopped = append(s.stopped, sector.Name())
 	s.stats.Panics++
@@ -39,7 +39,7 @@ func stoppedError(name string) error {
 
 // survive deals with a panic during a session's work, which may run the game's code: its policy, or
 // the decoding of its messages.
-func (ses *session) survive(p *mishap.Panic) {
+func (ses *session) survive(p *panics.Panic) {
 	if ses.sector != nil {
 		ses.server.abandon(ses.sector, p)
 		return

@@ -8,17 +8,17 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/mode"
-	"github.com/entrain/entrain/internal/passage"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/netcode/mode"
+	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/internal/server/handoff"
 	"github.com/entrain/entrain/physics"
 )
 
 // player is a place in a sector. It outlives any one connection.
 type player struct {
 	game.Player
-	key     passage.Key
+	key     handoff.Key
 	token   wire.Token // whose key that is; no save holds it
 	sender  mode.Sender
 	session *session      // nil while away
@@ -49,7 +49,7 @@ func (s *Sector) admit(join *wire.Join, tokenName string) (*player, error) {
 	if _, err := io.ReadFull(s.server.config.Random, token[:]); err != nil {
 		return nil, fmt.Errorf("the server cannot make a token: %w", err)
 	}
-	p := s.seat(passage.Traveller{Key: passage.KeyOf(token), Name: cmp.Or(tokenName, join.Name), Vouched: tokenName != ""})
+	p := s.seat(handoff.Traveller{Key: handoff.KeyOf(token), Name: cmp.Or(tokenName, join.Name), Vouched: tokenName != ""})
 	p.token = token
 	return p, nil
 }
@@ -59,7 +59,7 @@ func (s *Sector) readmit(join *wire.Join) *player {
 	if !join.Resume {
 		return nil
 	}
-	key := passage.KeyOf(join.Token)
+	key := handoff.KeyOf(join.Token)
 	for _, p := range s.players {
 		if p.key == key {
 			s.resume(p)
@@ -75,7 +75,7 @@ func (s *Sector) readmit(join *wire.Join) *player {
 func (s *Sector) full() bool { return len(s.players)+len(s.ledger.Guests) >= s.maxPlayers }
 
 // seat brings someone into the match.
-func (s *Sector) seat(t passage.Traveller) *player {
+func (s *Sector) seat(t handoff.Traveller) *player {
 	at := 0 // the lowest free id is at+1
 	for at < len(s.players) && int(s.players[at].ID) == at+1 {
 		at++
@@ -88,15 +88,15 @@ func (s *Sector) seat(t passage.Traveller) *player {
 	// On the tick of a leave, the rules could not tell the newcomer from the one whose id they take.
 	s.players, s.announced = slices.Insert(s.players, at, p), max(s.announced, s.vacated)
 	s.staggerJoin()
-	entry := sim.Entry{Kind: sim.Join, Data: p.Name}
+	entry := match.Entry{Kind: match.Join, Data: p.Name}
 	if p.vouched {
-		entry.Index = sim.Vouched
+		entry.Index = match.Vouched
 	}
 	s.record(p, entry, Event{Kind: Joined})
 	if p.enteredAt = s.announced; t.Arrival != "" {
-		s.announce(sim.Entry{Kind: sim.Arrive, Player: uint16(p.ID), Data: t.Arrival})
+		s.announce(match.Entry{Kind: match.Arrive, Player: uint16(p.ID), Data: t.Arrival})
 	}
-	s.ledger.Seat(passage.Place{Player: uint16(p.ID), Key: p.key, Vouched: p.vouched})
+	s.ledger.Seat(handoff.Place{Player: uint16(p.ID), Key: p.key, Vouched: p.vouched})
 	s.noteLedger()
 	return p
 }
@@ -124,7 +124,7 @@ func (s *Sector) resume(p *player) {
 	}
 	if p.Away {
 		p.Away = false
-		s.record(p, sim.Entry{Kind: sim.Back}, Event{Kind: Returned})
+		s.record(p, match.Entry{Kind: match.Back}, Event{Kind: Returned})
 	}
 }
 
@@ -144,12 +144,12 @@ func (s *Sector) evict() bool {
 
 func (s *Sector) lose(p *player, now time.Duration) {
 	p.Away, p.lostAt = true, now
-	s.record(p, sim.Entry{Kind: sim.Away}, Event{Kind: Lost})
+	s.record(p, match.Entry{Kind: match.Away}, Event{Kind: Lost})
 }
 
 func (s *Sector) remove(p *player, reason string) {
 	s.players = slices.DeleteFunc(s.players, func(other *player) bool { return other == p })
-	s.record(p, sim.Entry{Kind: sim.Leave}, Event{Kind: Left, Reason: reason})
+	s.record(p, match.Entry{Kind: match.Leave}, Event{Kind: Left, Reason: reason})
 	s.ledger.Vacate(uint16(p.ID))
 	s.vacated = s.announced + 1
 	s.noteLedger()
@@ -169,7 +169,7 @@ func (s *Sector) expire(now time.Duration) {
 }
 
 // record puts a change to a player in the stream, and tells the server's caller.
-func (s *Sector) record(p *player, entry sim.Entry, event Event) {
+func (s *Sector) record(p *player, entry match.Entry, event Event) {
 	entry.Player = uint16(p.ID)
 	event.Player, event.Tick = p.Player, s.announce(entry)
 	s.emit(event)

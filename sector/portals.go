@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/entrain/entrain/internal/passage"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/internal/server/handoff"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
@@ -27,13 +27,13 @@ func (s *Sector) watchPortals() {
 	if len(s.portals()) == 0 || len(s.players) == 0 || s.final == nil || s.closing {
 		return
 	}
-	match, contacts := s.keeper.Match(), s.findContacts()
+	m, contacts := s.keeper.Match(), s.findContacts()
 	for _, p := range slices.Backward(s.players) {
 		i := slices.IndexFunc(contacts, func(c contact) bool { return c.player == uint16(p.ID) })
 		switch {
 		case p.session == nil || p.stays || s.keeper.Tick() <= p.enteredAt:
 		case i < 0:
-			p.outside = p.outside || slices.ContainsFunc(match.Seats(), func(seat sim.Seat) bool { return seat.Player == uint16(p.ID) })
+			p.outside = p.outside || slices.ContainsFunc(m.Seats(), func(seat match.Seat) bool { return seat.Player == uint16(p.ID) })
 		case p.outside:
 			p.outside = false
 			s.depart(p, contacts[i])
@@ -70,7 +70,7 @@ func (s *Sector) depart(p *player, c contact) {
 		return
 	}
 	def, _ := s.keeper.Match().World().Def(c.body)
-	s.ledger.Depart(passage.Traveller{Key: p.key, Name: p.Name, Vouched: p.vouched, Arrival: sim.ArrivalOf(&def, c.portal.Arrival)}, to)
+	s.ledger.Depart(handoff.Traveller{Key: p.key, Name: p.Name, Vouched: p.vouched, Arrival: match.ArrivalOf(&def, c.portal.Arrival)}, to)
 	ses.leave(fmt.Sprintf("they took a portal to %q", to))
 	ses.follow(p.key)
 }
@@ -89,8 +89,8 @@ func (s *Sector) barExit(ses *session, to string) string {
 }
 
 // receive lets a convoy's travellers wait for their clients, or sends them back.
-func (s *Sector) receive(convoy passage.Convoy) {
-	changed := s.ledger.Receive(convoy, s.keeper.Tick(), func(t passage.Traveller) string {
+func (s *Sector) receive(convoy handoff.Convoy) {
+	changed := s.ledger.Receive(convoy, s.keeper.Tick(), func(t handoff.Traveller) string {
 		switch {
 		case !t.Vouched && s.desk.access.NoGuests:
 			return fmt.Sprintf("sector %q admits no guests", s.Name())
@@ -105,7 +105,7 @@ func (s *Sector) receive(convoy passage.Convoy) {
 }
 
 // follow has a client wait to be told where its player has gone.
-func (ses *session) follow(key passage.Key) {
+func (ses *session) follow(key handoff.Key) {
 	ses.displaced, ses.follows, ses.began = true, key, ses.server.now
 	ses.sector.stirs++
 }

@@ -11,12 +11,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/entrain/entrain/internal/clock"
-	"github.com/entrain/entrain/internal/exactjson"
+	"github.com/entrain/entrain/internal/encoding/exactjson"
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/property"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/match/property"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 )
@@ -171,7 +171,7 @@ func (ses *session) listBodies(after physics.BodyID) any {
 func (s *Sector) schemes() []manager.Scheme {
 	schemes := []manager.Scheme{}
 	for _, p := range s.rules().Parts() {
-		if p.Role == sim.Scheme {
+		if p.Role == match.Scheme {
 			schemes = append(schemes, manager.Scheme{Name: p.Name, Fields: p.Layout.Names()})
 		}
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/examples/arena"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/sector"
 )

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/formats"
-	"github.com/entrain/entrain/internal/record"
+	"github.com/entrain/entrain/internal/match/record"
 	"github.com/entrain/entrain/physics"
 )
 

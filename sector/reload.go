@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/entrain/entrain/internal/merge"
-	"github.com/entrain/entrain/internal/save"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/internal/server/merge"
+	"github.com/entrain/entrain/internal/server/save"
 	"github.com/entrain/entrain/scene"
 )
 
@@ -18,7 +18,7 @@ import (
 // themselves, and keep their places. If the scene cannot be served or merged,
 // the old sector goes on as it was.
 func (s *Server) Reload(now time.Duration, sc *scene.Scene) (*Sector, error) {
-	stage, err := sim.OpenStage(sc)
+	stage, err := match.OpenStage(sc)
 	if err != nil {
 		return nil, err
 	}
@@ -47,8 +47,8 @@ func (s *Server) Reload(now time.Duration, sc *scene.Scene) (*Sector, error) {
 }
 
 // successor returns a sector with this one's match, merged onto a stage, and its players, who are away. It changes nothing in this one.
-func (s *Sector) successor(now time.Duration, sc *scene.Scene, stage *sim.Stage) (*Sector, error) {
-	match, err := sim.Load(s.keeper.Match().Stage(), s.keeper.Match().Portrait())
+func (s *Sector) successor(now time.Duration, sc *scene.Scene, stage *match.Stage) (*Sector, error) {
+	match, err := match.Load(s.keeper.Match().Stage(), s.keeper.Match().Portrait())
 	if err != nil {
 		return nil, err
 	}

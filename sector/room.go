@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/entrain/entrain/internal/passage"
-	"github.com/entrain/entrain/internal/record"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/steward"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/match/record"
+	"github.com/entrain/entrain/internal/server/handoff"
+	"github.com/entrain/entrain/internal/server/supervisor"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -18,14 +18,14 @@ var savingPace = record.Pace{Keyframes: 5 * time.Second, States: time.Second / 4
 // namesListed is how many players a lobby can name.
 const namesListed = 12
 
-// room is a sector as a [steward.Room].
+// room is a sector as a [supervisor.Room].
 type room Sector
 
 func (r *room) sector() *Sector { return (*Sector)(r) }
 
-func (r *room) Terms() steward.Terms {
+func (r *room) Terms() supervisor.Terms {
 	info := r.sector().Info()
-	return steward.Terms{
+	return supervisor.Terms{
 		Name: info.Name, Game: info.Game, Mode: info.Mode, Engine: r.offer.Engine,
 		TickRate: info.TickRate, UpdateRate: info.UpdateRate, MaxPlayers: info.MaxPlayers,
 	}
@@ -56,11 +56,11 @@ func (r *room) Open(now time.Duration, save func(record.Record)) error {
 	return nil
 }
 
-func (r *room) Finish() (record.Record, *passage.Ledger) {
+func (r *room) Finish() (record.Record, *handoff.Ledger) {
 	s := r.sector()
 	s.closing = true
 	s.keeper.Advance(max(s.announced+1, s.keeper.Tick()), s.confirmed)
-	spare, err := sim.Start(s.keeper.Match().Stage())
+	spare, err := match.Start(s.keeper.Match().Stage())
 	if err != nil {
 		panic(err) // the stage has been started before
 	}
@@ -88,15 +88,15 @@ func (r *room) Close(reason string) {
 
 func (r *room) Stopped() bool { return slices.Contains(r.server.stopped, r.offer.Sector) }
 
-func (r *room) Confirmed() (physics.Tick, *passage.Ledger, bool) {
+func (r *room) Confirmed() (physics.Tick, *handoff.Ledger, bool) {
 	return r.through, r.confirm(), len(r.desk.unsaved) > 0
 }
 
 func (r *room) Saved(through physics.Tick) { r.sector().markSaved(through) }
 
-func (r *room) Ledger() *passage.Ledger { return r.ledger }
+func (r *room) Ledger() *handoff.Ledger { return r.ledger }
 
-func (r *room) Receive(convoy passage.Convoy) { r.sector().receive(convoy) }
+func (r *room) Receive(convoy handoff.Convoy) { r.sector().receive(convoy) }
 
 func (r *room) Settle(to string, receipt uint64) {
 	if r.ledger.Settle(to, receipt, r.keeper.Tick()) {
@@ -108,8 +108,8 @@ func (r *room) Empty() bool {
 	return len(r.players)+r.visits+len(r.ledger.Guests)+len(r.ledger.Departures) == 0
 }
 
-func (r *room) Company() steward.Company {
-	c := steward.Company{Tick: r.keeper.Tick(), Players: len(r.players), Spectators: len(r.spectators)}
+func (r *room) Company() supervisor.Company {
+	c := supervisor.Company{Tick: r.keeper.Tick(), Players: len(r.players), Spectators: len(r.spectators)}
 	for _, p := range r.players {
 		if !r.desk.access.NoGuests && len(c.Names) < namesListed {
 			c.Names = append(c.Names, p.Name)

@@ -6,13 +6,13 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/clock"
-	"github.com/entrain/entrain/internal/mode"
-	"github.com/entrain/entrain/internal/record"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/statesync"
-	"github.com/entrain/entrain/internal/timeline"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/match/record"
+	"github.com/entrain/entrain/internal/match/timeline"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/mode"
+	"github.com/entrain/entrain/internal/netcode/statesync"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 )
@@ -30,7 +30,7 @@ type Sector struct {
 	origin time.Duration // the server's time at the sector's time 0
 
 	pacing      pacing
-	effort      sim.EffortMeter
+	effort      match.EffortMeter
 	readsPaidAt time.Duration // when its share of time will have covered the reads so far
 
 	keeper    mode.Keeper
@@ -89,7 +89,7 @@ func (s *Sector) Match() *game.Match { return (*game.Match)(s.keeper.Match()) }
 
 // Feed brings outside data into the match. Its type must be one of the game's feeds.
 func (s *Sector) Feed(value any) error {
-	index, part, err := s.rules().Typed(sim.FeedType, reflect.TypeOf(value))
+	index, part, err := s.rules().Typed(match.FeedType, reflect.TypeOf(value))
 	if err != nil {
 		return err
 	}
@@ -97,13 +97,13 @@ func (s *Sector) Feed(value any) error {
 	if err != nil {
 		return fmt.Errorf("feed %q: %w", part.Name, err)
 	}
-	return s.request(sim.Entry{Kind: sim.Feed, Index: uint8(index), Data: data})
+	return s.request(match.Entry{Kind: match.Feed, Index: uint8(index), Data: data})
 }
 
 // Restart starts the match again, as [game.Match.Restart] does.
-func (s *Sector) Restart() error { return s.request(sim.Entry{Kind: sim.Restart}) }
+func (s *Sector) Restart() error { return s.request(match.Entry{Kind: match.Restart}) }
 
-func (s *Sector) request(e sim.Entry) error {
+func (s *Sector) request(e match.Entry) error {
 	if s.keeper.Waiting() >= maxWaiting {
 		return fmt.Errorf("sector %q already has %d changes waiting to be confirmed", s.Name(), maxWaiting)
 	}
@@ -142,7 +142,7 @@ func (s *Sector) deliver(to game.PlayerID, m *wire.Custom) (delivered bool) {
 	return delivered
 }
 
-func (s *Sector) rules() *sim.Rules { return s.keeper.Match().Rules() }
+func (s *Sector) rules() *match.Rules { return s.keeper.Match().Rules() }
 
 func (s *Sector) advance(now time.Duration, r round) {
 	tick, waiting := s.keeper.Tick(), s.keeper.Waiting()
@@ -182,7 +182,7 @@ func (s *Sector) nextEntryTick() physics.Tick {
 }
 
 // announce adds an entry of the server's own, and returns its tick. Such entries act in order.
-func (s *Sector) announce(e sim.Entry) physics.Tick {
+func (s *Sector) announce(e match.Entry) physics.Tick {
 	s.announced = s.nextEntryTick()
 	e.Tick = s.announced
 	s.keeper.Accept(e)

@@ -9,9 +9,9 @@ import (
 
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/examples/arena"
-	"github.com/entrain/entrain/internal/link"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/net/link"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/sector"
@@ -105,7 +105,7 @@ func join(t *testing.T, mode scene.Mode) (r *raw, ball physics.BodyID) {
 
 // input returns a report of one input, some ticks ahead of the server.
 func (r *raw) input(ahead physics.Tick, seat uint8, input arena.Input) *wire.Report {
-	scheme, _ := (*sim.Match)(r.sector.Match()).Rules().Named("roll")
+	scheme, _ := (*match.Match)(r.sector.Match()).Rules().Named("roll")
 	data, _ := scheme.Layout.PackAny(input)
 	number := wire.FirstCount + uint16(r.server.Stats().Inputs+r.server.Stats().RefusedInputs)
 	return &wire.Report{FirstInput: number, Inputs: []wire.Input{{Tick: uint16(r.sector.Info().Tick + ahead), Seat: seat, Data: data}}}

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/clock"
-	"github.com/entrain/entrain/internal/link"
-	"github.com/entrain/entrain/internal/mode"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/net/link"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/mode"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/scene"
 )

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/entrain/entrain/internal/clock"
-	"github.com/entrain/entrain/internal/link"
-	"github.com/entrain/entrain/internal/mishap"
-	"github.com/entrain/entrain/internal/mode"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/net/link"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/mode"
+	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/internal/panics"
 )
 
 const (
@@ -39,8 +39,8 @@ type session struct {
 	downlink mode.Downlink // likewise
 	player   *player       // likewise, unless it is a spectator
 	light    bool
-	seats    []sim.Seat // as last told to a light client
-	inquiry  *inquiry   // into its desync
+	seats    []match.Seat // as last told to a light client
+	inquiry  *inquiry     // into its desync
 	visitor
 	transit
 
@@ -63,7 +63,7 @@ func (ses *session) receive(now time.Duration, payload []byte) {
 	if ses.doom != nil {
 		return
 	}
-	defer mishap.Catch(ses.survive)
+	defer panics.Catch(ses.survive)
 	ses.heard, ses.wake = now, now
 	if len(payload) > 0 && ses.downlink != nil {
 		if report := &ses.server.report; !ses.reports.Take(now, reportLimit) {
@@ -158,7 +158,7 @@ func (ses *session) goodbye(reason string, send func(Addr, []byte)) {
 
 // flush sends what is due, and reports whether the session goes on.
 func (ses *session) flush(now time.Duration, send func(Addr, []byte)) (goesOn bool) {
-	defer mishap.Catch(func(p *mishap.Panic) { ses.survive(p); goesOn = true }) // until its goodbye
+	defer panics.Catch(func(p *panics.Panic) { ses.survive(p); goesOn = true }) // until its goodbye
 	switch {
 	case ses.doom != nil:
 		ses.goodbye(ses.doom.Error(), send)
@@ -212,10 +212,10 @@ func (ses *session) due(now time.Duration) bool {
 
 // tellSeats tells a light client what it controls, since it cannot work that out.
 func (ses *session) tellSeats() {
-	var seats []sim.Seat
+	var seats []match.Seat
 	for _, s := range ses.sector.keeper.Match().Seats() {
 		if s.Player == uint16(ses.player.ID) {
-			seats = append(seats, sim.Seat{Body: s.Body, Number: s.Number, Scheme: s.Scheme})
+			seats = append(seats, match.Seat{Body: s.Body, Number: s.Number, Scheme: s.Scheme})
 		}
 	}
 	if !slices.Equal(seats, ses.seats) {

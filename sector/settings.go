@@ -7,13 +7,13 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/clock"
-	"github.com/entrain/entrain/internal/passage"
-	"github.com/entrain/entrain/internal/replicate"
-	"github.com/entrain/entrain/internal/rollback"
-	"github.com/entrain/entrain/internal/sim"
-	"github.com/entrain/entrain/internal/statesync"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/delta"
+	"github.com/entrain/entrain/internal/netcode/rollback"
+	"github.com/entrain/entrain/internal/netcode/statesync"
+	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/internal/server/handoff"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/vec"
 )
@@ -31,11 +31,11 @@ const (
 var modes = map[scene.Mode]wire.Mode{scene.Authoritative: wire.Authoritative, scene.Relay: wire.Relay}
 
 func startSector(server *Server, now time.Duration, sc *scene.Scene) (*Sector, error) {
-	stage, err := sim.OpenStage(sc)
+	stage, err := match.OpenStage(sc)
 	if err != nil {
 		return nil, err
 	}
-	match, err := sim.Start(stage)
+	match, err := match.Start(stage)
 	if err != nil {
 		return nil, err
 	}
@@ -47,16 +47,16 @@ func startSector(server *Server, now time.Duration, sc *scene.Scene) (*Sector, e
 }
 
 // newSector takes its world, game and engine from the match, and all else from the scene. It changes nothing in the server.
-func newSector(server *Server, given *scene.Scene, match *sim.Match) (s *Sector, err error) {
-	sc, stage := new(*given), match.Stage()
+func newSector(server *Server, given *scene.Scene, m *match.Match) (s *Sector, err error) {
+	sc, stage := new(*given), m.Stage()
 	name, engine, _ := stage.Engine() // whoever made the match has found it
 	sc.Engine = name
 	if err := sc.CheckSettings(); err != nil {
 		return nil, err
 	}
-	rules, tickRate := stage.Rules(), match.World().Settings().TickRate
+	rules, tickRate := stage.Rules(), m.World().Settings().TickRate
 	s = &Sector{
-		server: server, since: match.Tick(), books: books{ledger: &passage.Ledger{}}, art: sc.Art, rate: clock.Rate(tickRate),
+		server: server, since: m.Tick(), books: books{ledger: &handoff.Ledger{}}, art: sc.Art, rate: clock.Rate(tickRate),
 		maxPlayers: cmp.Or(sc.MaxPlayers, defaultRoom), maxSpectators: max(cmp.Or(sc.MaxSpectators, defaultRoom), 0),
 	}
 	s.offer = wire.Offer{
@@ -70,7 +70,7 @@ func newSector(server *Server, given *scene.Scene, match *sim.Match) (s *Sector,
 	}
 	if s.offer.Mode != wire.Rollback {
 		s.offer.Outline = rules.Outline()
-		if s.source, err = statesync.NewSource(match, stateSettings(sc, tickRate)); err != nil {
+		if s.source, err = statesync.NewSource(m, stateSettings(sc, tickRate)); err != nil {
 			return nil, err
 		}
 		s.keeper = s.source
@@ -78,12 +78,12 @@ func newSector(server *Server, given *scene.Scene, match *sim.Match) (s *Sector,
 		return s, nil
 	}
 	for _, p := range rules.Parts() {
-		if p.Role == sim.ServerOnly {
+		if p.Role == match.ServerOnly {
 			return nil, fmt.Errorf("scene %q: game %q has the server-only state %q, but in rollback mode every client holds all state",
 				sc.Name, rules.Name(), p.Name)
 		}
 	}
-	s.keeper = rollback.NewLeader(match, rollback.NewTiming(tickRate, s.offer.LateWindow), server.config.FullRollback)
+	s.keeper = rollback.NewLeader(m, rollback.NewTiming(tickRate, s.offer.LateWindow), server.config.FullRollback)
 	s.openDesk(sc)
 	return s, nil
 }
@@ -139,9 +139,9 @@ func (s *Sector) SetInterest(player game.PlayerID, regions ...Region) error {
 	if len(regions) > maxRegions {
 		return fmt.Errorf("there are %d regions; the limit is %d", len(regions), maxRegions)
 	}
-	spheres := make([]replicate.Region, len(regions))
+	spheres := make([]delta.Region, len(regions))
 	for i, r := range regions {
-		if spheres[i] = replicate.Region(r); !r.Center.Finite() || !vec.Finite(r.Radius) || r.Radius < 0 {
+		if spheres[i] = delta.Region(r); !r.Center.Finite() || !vec.Finite(r.Radius) || r.Radius < 0 {
 			return fmt.Errorf("region %d is %v; it must be finite, with a radius that is not negative", i, r)
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/manager"
 )
 
@@ -23,10 +23,10 @@ type consoleExit struct {
 }
 
 // completeSpawn says in an order what is to become of its body, and how it may be named.
-func (ses *session) completeSpawn(o *sim.Order) {
+func (ses *session) completeSpawn(o *match.Order) {
 	o.Lifetime = ses.spawnLifetime(o)
 	o.ShareName = ses.onlyHiddenHave(o.Request.Name)
-	if o.By == "" && o.Lifetime == sim.Kept {
+	if o.By == "" && o.Lifetime == match.Kept {
 		o.GuestLimit = ses.quota().GuestSpawns
 	}
 	if o.Console != 0 {
@@ -35,11 +35,11 @@ func (ses *session) completeSpawn(o *sim.Order) {
 }
 
 // spawnLifetime is temporary if rules allow a spawn, and each of them says so.
-func (ses *session) spawnLifetime(o *sim.Order) sim.Lifetime {
-	lifetime := sim.Kept
+func (ses *session) spawnLifetime(o *match.Order) match.Lifetime {
+	lifetime := match.Kept
 	switch {
 	case ses.superuser() && o.By != "":
-		return sim.Protected
+		return match.Protected
 	case ses.superuser():
 		return lifetime
 	}
@@ -48,9 +48,9 @@ func (ses *session) spawnLifetime(o *sim.Order) sim.Lifetime {
 			continue
 		}
 		if !rule.Temporary {
-			return sim.Kept
+			return match.Kept
 		}
-		lifetime = sim.Temporary
+		lifetime = match.Temporary
 	}
 	return lifetime
 }
@@ -62,7 +62,7 @@ func (s *Sector) expireConsoles(now time.Duration) {
 		c := d.exits[0].caller
 		if c.session == nil && c.leftAt == d.exits[0].at {
 			c.hasSpawned = false
-			s.announce(sim.ConsoleLeft(c.number))
+			s.announce(match.ConsoleLeft(c.number))
 		}
 	}
 }

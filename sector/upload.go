@@ -3,7 +3,7 @@ package sector
 import (
 	"fmt"
 
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/netcode/wire"
 )
 
 // uploadBacklog is how many bytes of a file may wait for one client: enough to keep its link busy.

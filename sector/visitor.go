@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/entrain/entrain/internal/clock"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/manager"
 )
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/geom"
-	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 )
@@ -26,9 +26,9 @@ const (
 var errBusy = errors.New("the sector is busy with other requests; ask again shortly")
 
 // limitWorkload refuses an order that the sector cannot afford, and has the match check the rest.
-func (ses *session) limitWorkload(o *sim.Order) error {
+func (ses *session) limitWorkload(o *match.Order) error {
 	s, r := ses.sector, &o.Request
-	o.CheckSpace = sim.MayPlace(r.Action)
+	o.CheckSpace = match.MayPlace(r.Action)
 	if ses.superuser() || r.Action == manager.Drag || r.Action == manager.Fly || r.Action == manager.Release {
 		return nil
 	}
@@ -69,7 +69,7 @@ func (s *Sector) stopCostlySpawns() {
 	}
 	d, tick := &s.desk, s.keeper.Tick()
 	for _, body := range excess {
-		order := sim.Order{Request: manager.Request{Action: manager.SetState, Body: body, Path: "motion", Value: []byte(`"static"`)}}
+		order := match.Order{Request: manager.Request{Action: manager.SetState, Body: body, Path: "motion", Value: []byte(`"static"`)}}
 		if s.keeper.Match().IsTemporary(body) {
 			order.Request = manager.Request{Action: manager.Remove, Body: body}
 		}

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/token"
 )

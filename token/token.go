@@ -10,7 +10,7 @@ import (
 
 	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/manager"
 )
 

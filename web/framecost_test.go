@@ -12,7 +12,7 @@ import (
 	"github.com/entrain/entrain"
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/host"
-	"github.com/entrain/entrain/internal/bot"
+	"github.com/entrain/entrain/internal/cli/bot"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/web"
 )

@@ -11,7 +11,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/netlab"
+	"github.com/entrain/entrain/internal/test/netlab"
 	"github.com/entrain/entrain/web"
 )
 

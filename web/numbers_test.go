@@ -11,9 +11,9 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/entrain/entrain/host"
-	"github.com/entrain/entrain/internal/save"
-	"github.com/entrain/entrain/internal/testbed"
-	"github.com/entrain/entrain/internal/testbed/echo"
+	"github.com/entrain/entrain/internal/server/save"
+	"github.com/entrain/entrain/internal/test/testbed"
+	"github.com/entrain/entrain/internal/test/testbed/echo"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/sector"

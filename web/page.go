@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/entrain/entrain/internal/origin"
+	"github.com/entrain/entrain/internal/cli/gamesource"
 	"github.com/entrain/entrain/web/internal/builder"
 )
 
@@ -61,7 +61,7 @@ func (a *attempt) finished() bool {
 }
 
 func (a *attempt) outdated(lookForEdits bool) bool {
-	return a.err != nil && time.Since(a.ended) >= retryAfter || lookForEdits && a.stamp != builder.Stamp(origin.Scripts())
+	return a.err != nil && time.Since(a.ended) >= retryAfter || lookForEdits && a.stamp != builder.Stamp(gamesource.Scripts())
 }
 
 // Handler returns the page. Nothing is built until a request or Prepare asks for it.
@@ -122,11 +122,11 @@ func (p *Page) current(lookForEdits bool) *attempt {
 func (p *Page) run(ctx context.Context, build *attempt) {
 	defer close(build.done)
 	defer build.cancel()
-	build.stamp = builder.Stamp(origin.Scripts())
+	build.stamp = builder.Stamp(gamesource.Scripts())
 	files, err := builder.Build(ctx, builder.Config{
 		Source:   p.config.Source,
-		Packages: origin.Packages(),
-		Scripts:  origin.Scripts(),
+		Packages: gamesource.Packages(),
+		Scripts:  gamesource.Scripts(),
 		Earlier:  build.files,
 		CacheDir: p.config.CacheDir,
 		Log:      p.config.Log,

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/origin"
+	"github.com/entrain/entrain/internal/cli/gamesource"
 )
 
 const module = "github.com/entrain/entrain"
@@ -56,7 +56,7 @@ func TestSourceHoldsTheClientAndNoInstalledPackages(t *testing.T) {
 }
 
 func TestRegisteringAGameMarksItsPackageForThePage(t *testing.T) {
-	if got := origin.Packages(); !slices.ContainsFunc(got, func(p origin.Package) bool { return p.Path == module+"/examples/arena" }) {
+	if got := gamesource.Packages(); !slices.ContainsFunc(got, func(p gamesource.Package) bool { return p.Path == module+"/examples/arena" }) {
 		t.Errorf("the arena is not among %v", got)
 	}
 }

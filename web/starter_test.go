@@ -17,7 +17,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/starter"
+	"github.com/entrain/entrain/internal/cli/starter"
 )
 
 // ownDrawing replaces all of the standard drawing, and the keys.

@@ -4,7 +4,7 @@ package bullet
 
 import (
 	"github.com/entrain/entrain/engine"
-	"github.com/entrain/entrain/internal/foreign"
+	"github.com/entrain/entrain/engine/internal/cengine"
 )
 
-func init() { engine.Register("bullet", foreign.Bullet()) }
+func init() { engine.Register("bullet", cengine.Bullet()) }

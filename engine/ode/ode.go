@@ -4,7 +4,7 @@ package ode
 
 import (
 	"github.com/entrain/entrain/engine"
-	"github.com/entrain/entrain/internal/foreign"
+	"github.com/entrain/entrain/engine/internal/cengine"
 )
 
-func init() { engine.Register("ode", foreign.ODE()) }
+func init() { engine.Register("ode", cengine.ODE()) }

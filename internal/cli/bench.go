@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/entrain/entrain/engine"
-	"github.com/entrain/entrain/internal/bench"
-	"github.com/entrain/entrain/internal/builtin"
+	"github.com/entrain/entrain/internal/cli/bench"
+	"github.com/entrain/entrain/internal/cli/builtin"
 	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/scene"
 )

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"text/tabwriter"
 
-	"github.com/entrain/entrain/internal/bench"
+	"github.com/entrain/entrain/internal/cli/bench"
 )
 
 type rollbackReport struct {

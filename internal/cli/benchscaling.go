@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"text/tabwriter"
 
-	"github.com/entrain/entrain/internal/bench"
+	"github.com/entrain/entrain/internal/cli/bench"
 	"github.com/entrain/entrain/scene"
 )
 

@@ -14,8 +14,8 @@ import (
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/host"
-	"github.com/entrain/entrain/internal/bot"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/cli/bot"
+	"github.com/entrain/entrain/internal/netcode/wire"
 )
 
 const (

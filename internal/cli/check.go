@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/entrain/entrain/internal/survey"
+	"github.com/entrain/entrain/internal/scenefile/scenelint"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/sector"
@@ -89,12 +89,12 @@ func takeInventory(s *scene.Scene) (*inventory, error) {
 		return nil, err
 	}
 	w, info := opened.Match().World(), opened.Info()
-	low, high := survey.Bounds(w)
+	low, high := scenelint.Bounds(w)
 	found := &inventory{
 		Name: s.Name, Game: s.Game, Mode: info.Mode, TickRate: info.TickRate, Gravity: triple(*w.Settings().Gravity), Size: triple(high.Sub(low)),
 		Bodies: []listedBody{}, Shapes: map[string]int{}, Joints: len(s.Joints), Softs: len(s.Softs), Spawns: [][3]float32{},
 		SpawnsChecked: len(walkersSpawns(s)) > 0,
-		Warnings:      append(append([]string{}, s.Notes...), survey.Doubts(w, survey.Stature(s.Play.Body), walkersSpawns(s))...),
+		Warnings:      append(append([]string{}, s.Notes...), scenelint.Doubts(w, scenelint.Stature(s.Play.Body), walkersSpawns(s))...),
 	}
 	for b := range w.Bodies() {
 		found.Bodies = append(found.Bodies, listedBody{bodyName(b), role(w, b), b.Shape.Kind().String(), b.Mass, triple(b.Position)})

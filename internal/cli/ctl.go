@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/entrain/entrain/client"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/manager"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/entrain/entrain/internal/formats"
-	"github.com/entrain/entrain/internal/identity"
+	"github.com/entrain/entrain/internal/net/identity"
 )
 
 // storedByReleases returns each release's file of this name.

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/entrain/entrain/host"
-	"github.com/entrain/entrain/internal/identity"
+	"github.com/entrain/entrain/internal/net/identity"
 	"github.com/entrain/entrain/token"
 )
 

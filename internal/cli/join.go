@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/entrain/entrain/internal/dial"
-	"github.com/entrain/entrain/internal/gateway"
-	"github.com/entrain/entrain/internal/identity"
-	"github.com/entrain/entrain/internal/transport/address"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/net/dial"
+	"github.com/entrain/entrain/internal/net/gateway"
+	"github.com/entrain/entrain/internal/net/identity"
+	"github.com/entrain/entrain/internal/net/transport/address"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/web"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/entrain/entrain/internal/evidence"
-	"github.com/entrain/entrain/internal/report"
+	"github.com/entrain/entrain/internal/cli/report"
+	"github.com/entrain/entrain/internal/match/evidence"
 	"github.com/entrain/entrain/lab"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/entrain/entrain/internal/netsim"
+	"github.com/entrain/entrain/internal/net/netsim"
 	"github.com/entrain/entrain/lab"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/entrain/entrain/internal/transport/tcp"
+	"github.com/entrain/entrain/internal/net/transport/tcp"
 )
 
 // monitor is the operator's view of a server, on ports apart from the players'.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/entrain/entrain/internal/starter"
-	"github.com/entrain/entrain/internal/version"
+	"github.com/entrain/entrain/internal/cli/starter"
+	"github.com/entrain/entrain/internal/cli/version"
 )
 
 func (p Program) newCommand() *cobra.Command {

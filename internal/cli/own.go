@@ -4,8 +4,8 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/entrain/entrain/internal/origin"
-	"github.com/entrain/entrain/internal/version"
+	"github.com/entrain/entrain/internal/cli/gamesource"
+	"github.com/entrain/entrain/internal/cli/version"
 )
 
 // ownScenes returns the scenes that this program adds to the library's.
@@ -14,11 +14,11 @@ func ownScenes() []string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		main = info.Path
 	}
-	return scenesOf(main, origin.Scenes())
+	return scenesOf(main, gamesource.Scenes())
 }
 
 // scenesOf picks those from outside the library or, if the main package is one of its examples, from that example.
-func scenesOf(main string, registered []origin.Scene) (names []string) {
+func scenesOf(main string, registered []gamesource.Scene) (names []string) {
 	example := func(path string) string {
 		_, rest, _ := strings.Cut(path, version.Library+"/examples/")
 		name, _, _ := strings.Cut(rest, "/")

@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/entrain/entrain/internal/exactjson"
-	"github.com/entrain/entrain/internal/stall"
+	"github.com/entrain/entrain/internal/encoding/exactjson"
+	"github.com/entrain/entrain/internal/server/stall"
 )
 
 const (

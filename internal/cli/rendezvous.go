@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/entrain/entrain/internal/rendezvous"
-	"github.com/entrain/entrain/internal/transport/address"
+	"github.com/entrain/entrain/internal/net/rendezvous"
+	"github.com/entrain/entrain/internal/net/transport/address"
 )
 
 func (p Program) rendezvousCommand() *cobra.Command {

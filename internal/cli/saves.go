@@ -15,8 +15,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/entrain/entrain/host"
-	"github.com/entrain/entrain/internal/backup"
-	"github.com/entrain/entrain/internal/save"
+	"github.com/entrain/entrain/internal/server/backup"
+	"github.com/entrain/entrain/internal/server/save"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/store"
 	"github.com/entrain/entrain/store/disk"

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/entrain/entrain/internal/limits"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/scene"
 )
 

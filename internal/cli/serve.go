@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/entrain/entrain/host"
-	"github.com/entrain/entrain/internal/stall"
+	"github.com/entrain/entrain/internal/server/stall"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/store"
 	"github.com/entrain/entrain/store/disk"

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/gltf"
+	"github.com/entrain/entrain/internal/scenefile/gltf"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/entrain/entrain/internal/stall"
+	"github.com/entrain/entrain/internal/server/stall"
 )
 
 const (

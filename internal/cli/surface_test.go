@@ -16,7 +16,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/entrain/entrain/internal/api"
+	"github.com/entrain/entrain/internal/test/api"
 )
 
 var recordSurface = flag.Bool("record-surface", false, "write the names as they are now to "+surfaceFile+", for a release")

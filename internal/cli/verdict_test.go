@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/entrain/entrain/internal/record"
+	"github.com/entrain/entrain/internal/match/record"
 )
 
 func TestOutputSaysWhatWasNotMeasured(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/entrain/entrain/internal/cli/version"
 	"github.com/entrain/entrain/internal/formats"
-	"github.com/entrain/entrain/internal/version"
-	"github.com/entrain/entrain/internal/wire"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/physics"
 )
 

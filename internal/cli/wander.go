@@ -8,7 +8,7 @@ import (
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/host"
-	"github.com/entrain/entrain/internal/bot"
+	"github.com/entrain/entrain/internal/cli/bot"
 )
 
 // lender runs use on the loop that owns a match, and waits for it. It fails once that loop has stopped.

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/entrain/entrain/internal/geom"
-	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/shape"
 )
@@ -121,7 +121,7 @@ func (d *description) unused() (names []string) {
 }
 
 // match describes what a keyframe holds. It takes no step, so no solver has a say.
-func (d *description) match(m *sim.Match) {
+func (d *description) match(m *match.Match) {
 	w := m.World()
 	d.line("tick", m.Tick(), w.Settings())
 	for b := range w.Bodies() {
@@ -139,7 +139,7 @@ func (d *description) match(m *sim.Match) {
 }
 
 // game describes the rest of a match.
-func (d *description) game(m *sim.Match) {
+func (d *description) game(m *match.Match) {
 	keys := []uint64{0}
 	for _, p := range m.Players() {
 		d.line("player", p.ID, p.Name, p.Away)
@@ -150,7 +150,7 @@ func (d *description) game(m *sim.Match) {
 		d.line("seat", seat.Body, seat.Player, seat.Number, scheme.Name, scheme.Layout.UnpackAny(seat.Input), scheme.Layout.UnpackAny(seat.Previous))
 	}
 	for b := range m.World().Bodies() {
-		ada := &sim.Order{By: "Ada"}
+		ada := &match.Order{By: "Ada"}
 		if ties := [...]any{m.Owner(b.ID), m.Holder(b.ID), m.InScope(ada, b.ID, manager.Own), m.InScope(ada, b.ID, manager.Granted)}; fmt.Sprint(ties) != "[0 0 false false]" {
 			d.line("owner, holder, spawned and granted", append([]any{b.Name}, ties[:]...)...)
 		}
@@ -162,7 +162,7 @@ func (d *description) game(m *sim.Match) {
 	slices.Sort(keys)
 	keys = slices.Compact(keys)
 	for _, part := range m.Rules().Parts() {
-		if part.Role > sim.ServerOnly {
+		if part.Role > match.ServerOnly {
 			continue
 		}
 		for _, key := range keys {

@@ -20,13 +20,13 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/backup"
 	"github.com/entrain/entrain/internal/formats"
-	"github.com/entrain/entrain/internal/identity"
-	"github.com/entrain/entrain/internal/mirror"
-	"github.com/entrain/entrain/internal/record"
-	"github.com/entrain/entrain/internal/save"
-	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/match/record"
+	"github.com/entrain/entrain/internal/net/identity"
+	"github.com/entrain/entrain/internal/server/backup"
+	"github.com/entrain/entrain/internal/server/save"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/store"
@@ -151,9 +151,9 @@ func TestRecordingsHoldWhatTheyDid(t *testing.T) {
 // A soft body has no public definition to describe.
 func TestStoredSoftBodiesAreThoseOfTheirScene(t *testing.T) {
 	eachSet(t, func(t *testing.T, f fixtures) {
-		stored, built := mirror.Of(must(record.NewLoader(f.recording().Header)).Stage.Base()), mirror.Of(must(f.scene().Build()))
-		softs := slices.DeleteFunc(built.AppendThings(nil, nil), func(thing mirror.Thing) bool { return thing.Kind != mirror.SoftBody })
-		if len(softs) == 0 || slices.ContainsFunc(softs, func(s mirror.Thing) bool { return stored.DefinitionHash(s.ID) != s.Hash }) {
+		stored, built := worldsync.Of(must(record.NewLoader(f.recording().Header)).Stage.Base()), worldsync.Of(must(f.scene().Build()))
+		softs := slices.DeleteFunc(built.AppendThings(nil, nil), func(thing worldsync.Thing) bool { return thing.Kind != worldsync.SoftBody })
+		if len(softs) == 0 || slices.ContainsFunc(softs, func(s worldsync.Thing) bool { return stored.DefinitionHash(s.ID) != s.Hash }) {
 			t.Errorf("one of %d soft bodies differs", len(softs))
 		}
 	})
@@ -163,7 +163,7 @@ func TestStoredEntriesDoWhatTheyDid(t *testing.T) {
 	eachSet(t, func(t *testing.T, f fixtures) {
 		var d description
 		p := must(record.Play(f.recording()))
-		p.Match().SetClerk(func(o sim.Outcome) {
+		p.Match().SetClerk(func(o match.Outcome) {
 			def, _ := p.Match().World().Def(o.Body)
 			d.line("granted", o.Tick, o.Body, o.Err == nil, def.Name, def.Motion, def.Mass, def.Material, def.Forces)
 		})
@@ -252,7 +252,7 @@ func TestKnownServersAreStillKnown(t *testing.T) {
 // What is added to a format fails here until some set of fixtures holds it.
 func TestFixturesUseEverything(t *testing.T) {
 	d, text := description{used: map[string]bool{}}, ""
-	records, entries := map[record.Kind]bool{}, map[sim.Kind]bool{}
+	records, entries := map[record.Kind]bool{}, map[match.Kind]bool{}
 	eachSet(t, func(t *testing.T, f fixtures) {
 		saved, _ := f.saved(t)
 		d.scene(f.scene())
@@ -268,7 +268,7 @@ func TestFixturesUseEverything(t *testing.T) {
 	if unused := slices.DeleteFunc(d.unused(), func(name string) bool { return slices.Contains(apart, name) }); len(unused) > 0 {
 		t.Errorf("no fixture sets %v", unused)
 	}
-	if len(entries) != int(sim.Kinds) || len(records) != int(record.Witness-record.Heading) {
+	if len(entries) != int(match.Kinds) || len(records) != int(record.Witness-record.Heading) {
 		t.Errorf("the fixtures have only the entries %v and the records %v", entries, records)
 	}
 	var source []byte
@@ -288,7 +288,7 @@ func TestFixturesUseEverything(t *testing.T) {
 
 // The stores, a save's pages and the settings file have such tests of their own.
 func TestNewerFormatsAreRefusedInWords(t *testing.T) {
-	stage := must(sim.OpenStage(fixtures("testdata/1").scene()))
+	stage := must(match.OpenStage(fixtures("testdata/1").scene()))
 	raised := func(data []byte) []byte { return append([]byte{data[0] + 1}, data[1:]...) }
 	second := func(_ any, err error) error { return err }
 	key := token.NewKey()
@@ -297,7 +297,7 @@ func TestNewerFormatsAreRefusedInWords(t *testing.T) {
 		"scene file":     second(scene.Parse("new.toml", fmt.Append(nil, "novelty = 1\nformat = ", formats.SceneFile+1))),
 		"token":          second(key.Verify(must(jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(key))))),
 		"world keyframe": second(physics.LoadKeyframe(raised(stage.Base().AppendKeyframe(nil, nil)), nil)),
-		"match keyframe": second(sim.Load(stage, raised(must(sim.Start(stage)).Keyframe()))),
+		"match keyframe": second(match.Load(stage, raised(must(match.Start(stage)).Keyframe()))),
 		"recording":      second(record.Parse((&record.Recording{Header: record.Header{Format: formats.Records + 1}}).Append(nil))),
 	} {
 		if err == nil || !strings.Contains(err.Error(), "and this release reads up to") || !strings.HasSuffix(err.Error(), formats.ErrNewer.Error()) {

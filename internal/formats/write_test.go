@@ -11,12 +11,12 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/control"
-	"github.com/entrain/entrain/internal/backup"
 	"github.com/entrain/entrain/internal/formats"
-	"github.com/entrain/entrain/internal/passage"
-	"github.com/entrain/entrain/internal/record"
-	"github.com/entrain/entrain/internal/save"
-	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/match/record"
+	"github.com/entrain/entrain/internal/server/backup"
+	"github.com/entrain/entrain/internal/server/handoff"
+	"github.com/entrain/entrain/internal/server/save"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
@@ -29,49 +29,49 @@ import (
 const middleTick, lastTick = 45, 60
 
 // script returns the entries of a tick. Over the match they are of every kind, with every action and every input of package control.
-func script(m *sim.Match) (entries []sim.Entry) {
-	add := func(kind sim.Kind, player uint16, index uint8, data string) {
-		entries = append(entries, sim.Entry{Tick: m.Tick(), Kind: kind, Player: player, Index: index, Data: data})
+func script(m *match.Match) (entries []match.Entry) {
+	add := func(kind match.Kind, player uint16, index uint8, data string) {
+		entries = append(entries, match.Entry{Tick: m.Tick(), Kind: kind, Player: player, Index: index, Data: data})
 	}
 	pack := func(name string, value any) string {
 		part, _ := m.Rules().Named(name)
 		return must(part.Layout.PackAny(value))
 	}
 	ask := func(body, request string) {
-		order := sim.Order{By: "Ada", Limit: 900, CheckSpace: m.Tick() > 5}
+		order := match.Order{By: "Ada", Limit: 900, CheckSpace: m.Tick() > 5}
 		check(json.Unmarshal([]byte(request), &order.Request))
 		if order.Request.Body, _ = m.World().Find(body); body == "" {
 			order.Request.Body = 0
 		} else if order.Request.Action == manager.Grab {
 			order.Scope = manager.Loose
 		}
-		add(sim.Request, 1, 0, must(order.Entry()).Data)
+		add(match.Request, 1, 0, must(order.Entry()).Data)
 	}
-	spawn := func(name string, order sim.Order) {
+	spawn := func(name string, order match.Order) {
 		order.Request = manager.Request{Action: manager.Spawn, Name: name, Position: vec.XYZ(float32(2*len(entries)), 0.5, 30+2*float32(m.Tick()))}
 		order.Limit, order.GuestLimit, order.CheckSpace = 9, 3, true
-		add(sim.Request, order.Player, 0, must(order.Entry()).Data)
+		add(match.Request, order.Player, 0, must(order.Entry()).Data)
 	}
 	switch m.Tick() {
 	case 1:
-		add(sim.Restart, 0, 0, "")
+		add(match.Restart, 0, 0, "")
 	case 2:
-		add(sim.Join, 1, sim.Vouched, "Ada")
-		add(sim.Join, 2, 0, "Bö")
-		add(sim.Join, 3, 0, "Cy")
-		add(sim.Arrive, 2, 0, sim.ArrivalOf(&physics.BodyDef{
+		add(match.Join, 1, match.Vouched, "Ada")
+		add(match.Join, 2, 0, "Bö")
+		add(match.Join, 3, 0, "Cy")
+		add(match.Arrive, 2, 0, match.ArrivalOf(&physics.BodyDef{
 			Velocity: vec.XYZ(1, 0, 0), Look: physics.Look{Color: 0x123456}, Kind: "ball", Rotation: vec.Identity(), AngularVelocity: vec.XYZ(0, 2, 0),
 		}, &vec.Vec3{X: 40, Y: 1, Z: 20}))
 	case 3:
-		add(sim.Away, 2, 0, "")
-		add(sim.Away, 3, 0, "")
-		add(sim.Feed, 0, 4, pack("forecast", weather{-7}))
+		add(match.Away, 2, 0, "")
+		add(match.Away, 3, 0, "")
+		add(match.Feed, 0, 4, pack("forecast", weather{-7}))
 		for i, name := range []string{"a", "b", "c", "d"} {
 			ask("walker", fmt.Sprintf(`{"action":"spawn","name":%q,"position":[%d,1,20]}`, name, i))
 		}
 		ask("", `{"action":"spawn","name":"can","shape":"cylinder","size":[1,2,1],"mass":4,"position":[9,3,20],"rotation":[0,0.6,0,0.8]}`)
 	case 4:
-		add(sim.Back, 3, 0, "")
+		add(match.Back, 3, 0, "")
 		for _, grant := range [][2]string{
 			{"a", "intended-velocity"}, {"b", "intended-position"}, {"c", "direct-velocity"}, {"d", "direct-position"}, {"chip", "forces"}, {"trike", "driving"}, {"can", "forces"},
 		} {
@@ -93,16 +93,16 @@ func script(m *sim.Match) (entries []sim.Entry) {
 		ask("", `{"action":"drag","position":[9,5,20]}`)
 		ask("walker", `{"action":"fly","vector":[0,1,0]}`)
 	case 6:
-		spawn("kept for Cy", sim.Order{Player: 3, Lifetime: sim.Kept})
-		spawn("gone with Cy", sim.Order{Player: 3, Lifetime: sim.Temporary})
-		spawn("gone with Cy, as in format 1", sim.Order{Player: 3})
-		spawn("kept for a console", sim.Order{Console: 7, Lifetime: sim.Kept})
-		spawn("gone with a console", sim.Order{Console: 7, Lifetime: sim.Temporary})
-		spawn("goes with another console", sim.Order{Console: 8, Lifetime: sim.Temporary})
-		spawn("goes with Ada", sim.Order{Player: 1, By: "Ada", Lifetime: sim.Temporary})
-		spawn("can", sim.Order{Player: 2, Lifetime: sim.Kept, ShareName: true})
-		spawn("past the limit for guests", sim.Order{Player: 2, Lifetime: sim.Kept})
-		spawn("kept for an admin", sim.Order{By: "Root", Console: 9, Lifetime: sim.Protected, SmallLimit: 5})
+		spawn("kept for Cy", match.Order{Player: 3, Lifetime: match.Kept})
+		spawn("gone with Cy", match.Order{Player: 3, Lifetime: match.Temporary})
+		spawn("gone with Cy, as in format 1", match.Order{Player: 3})
+		spawn("kept for a console", match.Order{Console: 7, Lifetime: match.Kept})
+		spawn("gone with a console", match.Order{Console: 7, Lifetime: match.Temporary})
+		spawn("goes with another console", match.Order{Console: 8, Lifetime: match.Temporary})
+		spawn("goes with Ada", match.Order{Player: 1, By: "Ada", Lifetime: match.Temporary})
+		spawn("can", match.Order{Player: 2, Lifetime: match.Kept, ShareName: true})
+		spawn("past the limit for guests", match.Order{Player: 2, Lifetime: match.Kept})
+		spawn("kept for an admin", match.Order{By: "Root", Console: 9, Lifetime: match.Protected, SmallLimit: 5})
 	case 7:
 		ask("", `{"action":"spawn","name":"below","position":[30,0.5,50]}`)
 		ask("", `{"action":"spawn","name":"refused","position":[30,0.5,50]}`)
@@ -110,8 +110,8 @@ func script(m *sim.Match) (entries []sim.Entry) {
 	case 8:
 		ask("above", `{"action":"fly"}`)
 	case 30:
-		add(sim.Leave, 3, 0, "")
-		add(sim.Disconnect, 0, 0, "7")
+		add(match.Leave, 3, 0, "")
+		add(match.Disconnect, 0, 0, "7")
 	case middleTick - 1:
 		stick := control.Stick{X: 1, Z: -1, Jump: true, Boost: true, Use: true}
 		inputs := map[string]any{
@@ -123,23 +123,23 @@ func script(m *sim.Match) (entries []sim.Entry) {
 		}
 		for _, seat := range m.Seats() {
 			if name := m.Rules().Parts()[seat.Scheme].Name; seat.Player == 1 {
-				add(sim.Input, 1, seat.Number, pack(name, inputs[name]))
+				add(match.Input, 1, seat.Number, pack(name, inputs[name]))
 			}
 		}
 	case middleTick, lastTick:
-		add(sim.Rebase, 0, 0, "")
+		add(match.Rebase, 0, 0, "")
 	case middleTick + 5:
 		ask("sleeper", `{"action":"remove"}`)
 		ask("", `{"action":"spawn","name":"late","shape":"sphere","position":[12,1,20]}`)
-		add(sim.Disconnect, 0, 0, "")
+		add(match.Disconnect, 0, 0, "")
 	}
 	return entries
 }
 
 // film plays the script, and returns a recording with every kind of record.
 func film(sc *scene.Scene) *record.Recording {
-	stage := must(sim.OpenStage(sc))
-	m := must(sim.Start(stage))
+	stage := must(match.OpenStage(sc))
+	m := must(match.Start(stage))
 	encoded, hash := stage.Encode()
 	rec := &record.Recording{Header: record.Header{
 		Format: formats.Records, Simulation: physics.SimulationVersion, Sector: sc.Name, Mode: "authoritative", Engine: "native", TickRate: sc.Physics.TickRate,
@@ -149,7 +149,7 @@ func film(sc *scene.Scene) *record.Recording {
 	add(record.Record{Kind: record.Keyframe, Data: m.Keyframe()})
 	for m.Tick() < lastTick {
 		entries := script(m)
-		if sim.HasRebase(entries) {
+		if match.HasRebase(entries) {
 			add(record.Record{Kind: record.Check, Tick: m.Tick(), Hash: m.Hash()})
 			add(record.Record{Kind: record.Keyframe, Tick: m.Tick(), Data: m.Keyframe()})
 		}
@@ -170,7 +170,7 @@ func film(sc *scene.Scene) *record.Recording {
 
 // crashedStore returns a store's file, compressed, as a crash at the last tick would leave it.
 func crashedStore(t *testing.T, rec *record.Recording) []byte {
-	folder, traveller := t.TempDir(), passage.Traveller{Key: "0b", Name: "Di", Vouched: true, Arrival: "{}", Barred: "it is full"}
+	folder, traveller := t.TempDir(), handoff.Traveller{Key: "0b", Name: "Di", Vouched: true, Arrival: "{}", Barred: "it is full"}
 	saves, writer := must(disk.Open(folder)), save.NewWriter(rec.Header)
 	must(saves.Append(t.Context(), save.SceneLog(rec.SceneHash), 0, store.Page{Fresh: true, Data: rec.Scene}))
 	writer.History = save.History{Earlier: []save.Version{1, 1 << 63}, Reloads: map[string]int{"second": 2}, Restored: true, Declined: 3}
@@ -180,11 +180,11 @@ func crashedStore(t *testing.T, rec *record.Recording) []byte {
 				writer.Add(r)
 			}
 		}
-		page := writer.Cut(through, &passage.Ledger{
-			Places:     []passage.Place{{Player: 1, Key: "0a", Vouched: true}},
-			Guests:     []passage.Guest{{Traveller: traveller, Since: 7}},
-			Departures: []passage.Departure{{Traveller: traveller, To: "harbour", Number: 3, Overtaken: true}},
-			Forwards:   []passage.Forward{{Key: "0c", To: "arena", Since: 9}},
+		page := writer.Cut(through, &handoff.Ledger{
+			Places:     []handoff.Place{{Player: 1, Key: "0a", Vouched: true}},
+			Guests:     []handoff.Guest{{Traveller: traveller, Since: 7}},
+			Departures: []handoff.Departure{{Traveller: traveller, To: "harbour", Number: 3, Overtaken: true}},
+			Forwards:   []handoff.Forward{{Key: "0c", To: "arena", Since: 9}},
 			Origin:     "first/1", Sent: uint64(3 + i), Received: map[string]uint64{"second/2": 5},
 		})
 		must(saves.Append(t.Context(), save.SectorLog(rec.Sector), uint64(i), store.Page{Owner: "first/1", Fresh: page.Fresh, Data: page.Encode()}))

@@ -1,8 +1,8 @@
 package geom
 
 import (
-	"github.com/entrain/entrain/internal/bitpack"
-	"github.com/entrain/entrain/internal/quantize"
+	"github.com/entrain/entrain/internal/encoding/bitpack"
+	"github.com/entrain/entrain/internal/encoding/quantize"
 	"github.com/entrain/entrain/vec"
 )
 

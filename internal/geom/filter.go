@@ -3,7 +3,7 @@ package geom
 import (
 	"cmp"
 
-	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/encoding/bitpack"
 )
 
 // Filter decides what collides, by sets of groups with one bit for each. The

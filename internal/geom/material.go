@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/entrain/entrain/internal/bitpack"
-	"github.com/entrain/entrain/internal/quantize"
+	"github.com/entrain/entrain/internal/encoding/bitpack"
+	"github.com/entrain/entrain/internal/encoding/quantize"
 	"github.com/entrain/entrain/vec"
 )
 

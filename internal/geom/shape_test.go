@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/entrain/entrain/internal/bitpack"
+	"github.com/entrain/entrain/internal/encoding/bitpack"
 	"github.com/entrain/entrain/vec"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/origin"
+	"github.com/entrain/entrain/internal/cli/gamesource"
 	"github.com/entrain/entrain/web"
 )
 
@@ -48,7 +48,7 @@ func buildPage(ctx context.Context, scratch, toolchain string) (p page, err erro
 	}
 
 	packages := []string{clientPackage}
-	for _, game := range origin.Packages() {
+	for _, game := range gamesource.Packages() {
 		packages = append(packages, game.Path)
 	}
 	compiled, goErr := goComponents(ctx, []string{"GOOS=js", "GOARCH=wasm", "GOTOOLCHAIN=" + toolchain}, packages...)

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain"
-	"github.com/entrain/entrain/internal/version"
+	"github.com/entrain/entrain/internal/cli/version"
 )
 
 func folderOf(t *testing.T, files map[string]string) string {

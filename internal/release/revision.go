@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/entrain/entrain/internal/version"
+	"github.com/entrain/entrain/internal/cli/version"
 )
 
 // revision is the state of the checkout.
@@ -56,6 +56,6 @@ func (r revision) linkerFlags() string {
 	if r.modified {
 		commit += "+dirty"
 	}
-	const stamp = "-X " + version.Library + "/internal/version.stamped"
+	const stamp = "-X " + version.Library + "/internal/cli/version.stamped"
 	return stamp + "Release=" + r.release + " " + stamp + "Commit=" + commit
 }

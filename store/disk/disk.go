@@ -14,8 +14,8 @@ import (
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 
-	"github.com/entrain/entrain/internal/mishap"
-	"github.com/entrain/entrain/internal/stall"
+	"github.com/entrain/entrain/internal/panics"
+	"github.com/entrain/entrain/internal/server/stall"
 	"github.com/entrain/entrain/store"
 )
 
@@ -181,7 +181,7 @@ func checksum(log string, key, content []byte) uint32 {
 
 // guarded makes errors of the panics and memory faults with which bbolt meets a damaged file.
 func guarded(use func() error) (err error) {
-	defer mishap.Catch(func(p *mishap.Panic) { err = fmt.Errorf("%.200s", fmt.Sprint(p.Value)) })
+	defer panics.Catch(func(p *panics.Panic) { err = fmt.Errorf("%.200s", fmt.Sprint(p.Value)) })
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	return use()
 }

@@ -14,7 +14,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/entrain/entrain/internal/formats"
-	"github.com/entrain/entrain/internal/storetest"
+	"github.com/entrain/entrain/internal/test/storetest"
 	"github.com/entrain/entrain/store"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
-	"github.com/entrain/entrain/internal/save"
+	"github.com/entrain/entrain/internal/server/save"
 )
 
 // sweep deletes the scenes and backups that nothing refers to. Only as the store opens

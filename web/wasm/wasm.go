@@ -6,7 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
-	_ "github.com/entrain/entrain/internal/builtin" // which a user's module cannot import
+	_ "github.com/entrain/entrain/internal/cli/builtin" // which a user's module cannot import
 	"github.com/entrain/entrain/web/internal/bridge"
 )
 

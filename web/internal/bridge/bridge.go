@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/client"
-	"github.com/entrain/entrain/internal/identity"
-	"github.com/entrain/entrain/internal/netsim"
+	"github.com/entrain/entrain/internal/net/identity"
+	"github.com/entrain/entrain/internal/net/netsim"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 
-	"github.com/entrain/entrain/internal/property"
+	"github.com/entrain/entrain/internal/match/property"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"

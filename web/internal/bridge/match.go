@@ -3,8 +3,8 @@ package bridge
 import (
 	"strconv"
 
-	"github.com/entrain/entrain/internal/origin"
-	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/cli/gamesource"
+	"github.com/entrain/entrain/internal/match"
 )
 
 type matchView struct {
@@ -42,25 +42,25 @@ type control struct {
 // idText spells an id, which may be too large for a JavaScript number.
 func idText[ID ~uint64](id ID) string { return strconv.FormatUint(uint64(id), 10) }
 
-func describeMatch(m *sim.Match, own uint16) matchView {
+func describeMatch(m *match.Match, own uint16) matchView {
 	parts := m.Rules().Parts()
 	view := matchView{
-		Game: m.Rules().Name(), Player: own, State: stateOf(m, sim.Shared, 0),
+		Game: m.Rules().Name(), Player: own, State: stateOf(m, match.Shared, 0),
 		Players: []player{}, Controls: []control{}, Events: []string{}, Messages: []string{},
 		TickRate: m.World().Settings().TickRate,
 	}
 	for _, part := range parts {
 		switch part.Role {
-		case sim.MessageType:
+		case match.MessageType:
 			view.Messages = append(view.Messages, part.Name)
-		case sim.EventType:
+		case match.EventType:
 			view.Events = append(view.Events, part.Name)
 		}
 	}
-	if origin.HasScript(view.Game) { // nothing else reads it
+	if gamesource.HasScript(view.Game) { // nothing else reads it
 		view.PerBody = map[string]any{}
-		for _, body := range m.Keys([]uint64{0}, sim.PerBody) {
-			view.PerBody[idText(body)] = stateOf(m, sim.PerBody, body)
+		for _, body := range m.Keys([]uint64{0}, match.PerBody) {
+			view.PerBody[idText(body)] = stateOf(m, match.PerBody, body)
 		}
 	}
 	for _, p := range m.Stage().Play().Portals {
@@ -74,12 +74,12 @@ func describeMatch(m *sim.Match, own uint16) matchView {
 		}
 	}
 	for _, p := range m.Players() {
-		view.Players = append(view.Players, player{p.ID, p.Name, p.Away, orEmpty(bodies[p.ID]), stateOf(m, sim.PerPlayer, uint64(p.ID))})
+		view.Players = append(view.Players, player{p.ID, p.Name, p.Away, orEmpty(bodies[p.ID]), stateOf(m, match.PerPlayer, uint64(p.ID))})
 	}
 	return view
 }
 
-func stateOf(m *sim.Match, role sim.Role, key uint64) map[string]any {
+func stateOf(m *match.Match, role match.Role, key uint64) map[string]any {
 	state := map[string]any{}
 	for _, part := range m.Rules().Parts() {
 		if part.Role == role {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/origin"
-	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/cli/gamesource"
+	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
@@ -174,13 +174,13 @@ func (b *Bridge) status() status {
 }
 
 func (b *Bridge) gatherMatch() {
-	if match := b.client.Match(); match != nil {
-		b.tellMatch((*sim.Match)(match), uint16(b.client.Player()))
+	if m := b.client.Match(); m != nil {
+		b.tellMatch((*match.Match)(m), uint16(b.client.Player()))
 	}
 }
 
-func (b *Bridge) tellMatch(match *sim.Match, own uint16) {
-	b.told.scripted = origin.HasScript(match.Rules().Name())
+func (b *Bridge) tellMatch(match *match.Match, own uint16) {
+	b.told.scripted = gamesource.HasScript(match.Rules().Name())
 	text, err := json.Marshal(describeMatch(match, own))
 	if err != nil {
 		b.news.Refusal = "the page cannot be given the game's state: " + err.Error()

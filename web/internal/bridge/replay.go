@@ -6,7 +6,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/entrain/entrain/internal/record"
+	"github.com/entrain/entrain/internal/match/record"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	_ "github.com/entrain/entrain/internal/builtin"
+	_ "github.com/entrain/entrain/internal/cli/builtin"
 	"github.com/entrain/entrain/lab"
 	"github.com/entrain/entrain/scene"
 )

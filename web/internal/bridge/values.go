@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/client"
-	"github.com/entrain/entrain/internal/exactjson"
-	"github.com/entrain/entrain/internal/sim"
+	"github.com/entrain/entrain/internal/encoding/exactjson"
+	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -33,8 +33,8 @@ func (b *Bridge) setInput(body physics.BodyID, input json.RawMessage) error {
 }
 
 func (b *Bridge) sendMessage(name string, value json.RawMessage) error {
-	if match := b.client.Match(); match != nil {
-		if part, ok := (*sim.Match)(match).Rules().Named(name); ok {
+	if m := b.client.Match(); m != nil {
+		if part, ok := (*match.Match)(m).Rules().Named(name); ok {
 			if err := exactjson.CheckFromPage(value, part.Type); err != nil {
 				return fmt.Errorf("message %q: %w", name, err)
 			}

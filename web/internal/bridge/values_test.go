@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/entrain/entrain/internal/testbed"
-	"github.com/entrain/entrain/internal/testbed/echo"
+	"github.com/entrain/entrain/internal/test/testbed"
+	"github.com/entrain/entrain/internal/test/testbed/echo"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"

@@ -16,7 +16,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/entrain/entrain/internal/origin"
+	"github.com/entrain/entrain/internal/cli/gamesource"
 )
 
 // Index is the name of the page's HTML file.
@@ -27,9 +27,9 @@ const timeLimit = 15 * time.Minute
 
 // Config says what to build, and where.
 type Config struct {
-	Source   fs.FS            // the library's module
-	Packages []origin.Package // the games and scenes to compile in
-	Scripts  []origin.Script  // the games' own
+	Source   fs.FS                // the library's module
+	Packages []gamesource.Package // the games and scenes to compile in
+	Scripts  []gamesource.Script  // the games' own
 	// Earlier is a page that this program has built. Its client is kept: only it is sure to match the running server.
 	Earlier  map[string]File
 	CacheDir string // empty: the default

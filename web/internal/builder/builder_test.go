@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/entrain/entrain/internal/origin"
+	"github.com/entrain/entrain/internal/cli/gamesource"
 )
 
 var quiet = slog.New(slog.DiscardHandler)
@@ -146,10 +146,10 @@ func TestFindModule(t *testing.T) {
 	if err := (tree{"go.mod": []byte("// A game.\nmodule example.com/mine\n"), "rules/rules.go": nil}).write(dir); err != nil {
 		t.Fatal(err)
 	}
-	if got, err := findModule([]origin.Package{{Path: "example.com/mine/rules", Dir: filepath.Join(dir, "rules")}}); got != dir {
+	if got, err := findModule([]gamesource.Package{{Path: "example.com/mine/rules", Dir: filepath.Join(dir, "rules")}}); got != dir {
 		t.Errorf("by its source: got %q (%v), want %q", got, err, dir)
 	}
-	trimmed := []origin.Package{{Path: "example.com/mine/rules", Dir: "example.com/mine/rules"}}
+	trimmed := []gamesource.Package{{Path: "example.com/mine/rules", Dir: "example.com/mine/rules"}}
 	if _, err := findModule(trimmed); err == nil || !strings.Contains(err.Error(), "example.com/mine/rules") {
 		t.Errorf("from elsewhere: got %v, want an error that names the package", err)
 	}

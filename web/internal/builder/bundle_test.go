@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/entrain/entrain/internal/origin"
+	"github.com/entrain/entrain/internal/cli/gamesource"
 )
 
 func TestTwoGamesScriptsShareABundle(t *testing.T) {
@@ -22,7 +22,7 @@ func TestTwoGamesScriptsShareABundle(t *testing.T) {
 	}
 	store := cache{t.TempDir()}
 	wrong := usersScript(t, "golf", tree{gameMain: []byte("\nimport './nothing'")})
-	p, err := scriptPart(checkout, []origin.Script{wrong})
+	p, err := scriptPart(checkout, []gamesource.Script{wrong})
 	if err == nil {
 		_, err = assemble(t.Context(), store, quiet, p)
 	}
@@ -34,7 +34,7 @@ func TestTwoGamesScriptsShareABundle(t *testing.T) {
 	// The packages are installed by now, and another try would fail.
 	t.Setenv("npm_config_cache", t.TempDir())
 	t.Setenv("npm_config_offline", "true")
-	p, err = scriptPart(checkout, []origin.Script{
+	p, err = scriptPart(checkout, []gamesource.Script{
 		usersScript(t, "golf", tree{
 			gameMain:       []byte(`import { Page } from "entrain"; import flag from "./art/flag.png"; export default (p: Page) => console.log("fore", flag)`),
 			gameStyle:      []byte(`#card { background: url(art/flag.png) }`),

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/entrain/entrain/internal/origin"
+	"github.com/entrain/entrain/internal/cli/gamesource"
 )
 
 const (
@@ -31,12 +31,12 @@ var (
 // knows where the library and everything else is.
 func clientPart(ctx context.Context, config Config) (part, error) {
 	var imports []string
-	var foreign []origin.Package
+	var foreign []gamesource.Package
 	for _, p := range config.Packages {
 		switch {
 		case p.Path == "main":
 			config.Log.Warn("the browser page lacks the games and scenes registered in package main, which cannot be imported: move them to a package of their own")
-		case p.Path == library+"/internal/builtin": // wasmPackage imports it itself
+		case p.Path == library+"/internal/cli/builtin": // wasmPackage imports it itself
 		case strings.HasPrefix(p.Path, library+"/"):
 			imports = append(imports, p.Path)
 		default:

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/entrain/entrain/internal/origin"
+	"github.com/entrain/entrain/internal/cli/gamesource"
 )
 
 func TestUsersGameIsCompiledIn(t *testing.T) {
@@ -31,9 +31,9 @@ func TestUsersGameIsCompiledIn(t *testing.T) {
 	plan := func(gameName string) part {
 		rules := fmt.Appendf(nil, "package rules\nimport %q\nvar _ = game.Register(game.Rules{Name: %q})\n", library+"/game", gameName)
 		must(nil, tree{"go.mod": goMod, "go.sum": goSum, "internal/rules/rules.go": rules}.write(dir))
-		p, err := clientPart(t.Context(), Config{Log: quiet, Packages: []origin.Package{
+		p, err := clientPart(t.Context(), Config{Log: quiet, Packages: []gamesource.Package{
 			{Path: "example.com/mine/internal/rules", Dir: filepath.Join(dir, "internal", "rules")},
-			{Path: library + "/internal/builtin"},
+			{Path: library + "/internal/cli/builtin"},
 			{Path: "main"},
 		}})
 		must(nil, err)

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/entrain/entrain/internal/origin"
+	"github.com/entrain/entrain/internal/cli/gamesource"
 )
 
 // The files of a game's page directory. Only the first is required.
@@ -35,10 +35,10 @@ type gamePage struct {
 	files tree
 }
 
-func inLibrary(p origin.Package) bool { return strings.HasPrefix(p.Path, library+"/") }
+func inLibrary(p gamesource.Package) bool { return strings.HasPrefix(p.Path, library+"/") }
 
 // locate finds a script: one of the library's in its embedded source, and a user's on disk.
-func locate(source fs.FS, script origin.Script) (page gamePage, err error) {
+func locate(source fs.FS, script gamesource.Script) (page gamePage, err error) {
 	page.game = script.Game
 	if path.IsAbs(script.Dir) || filepath.IsAbs(script.Dir) {
 		return page, errors.New("it must be given relative to the game's package")
@@ -82,7 +82,7 @@ func (g gamePage) walk(visit func(name string, info fs.FileInfo) error) error {
 	})
 }
 
-func readGamePage(source fs.FS, script origin.Script) (gamePage, error) {
+func readGamePage(source fs.FS, script gamesource.Script) (gamePage, error) {
 	page, err := locate(source, script)
 	if err == nil {
 		page.files = tree{}
@@ -109,7 +109,7 @@ func (g gamePage) needsPackages() (bool, error) {
 }
 
 // Stamp changes when a file of a user's script does. It reads no file's content.
-func Stamp(scripts []origin.Script) string {
+func Stamp(scripts []gamesource.Script) string {
 	summary := sha256.New()
 	for _, script := range scripts {
 		if inLibrary(script.Package) {

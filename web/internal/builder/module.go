@@ -11,13 +11,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/entrain/entrain/internal/origin"
+	"github.com/entrain/entrain/internal/cli/gamesource"
 )
 
 // findModule returns the directory of the user's module. It looks above the games'
 // source and above the working directory, for the program's own module if that is
 // there, else for one that holds a game.
-func findModule(games []origin.Package) (string, error) {
+func findModule(games []gamesource.Package) (string, error) {
 	var starts []string
 	for _, game := range games {
 		if filepath.IsAbs(game.Dir) { // it is not, after -trimpath
@@ -33,7 +33,7 @@ func findModule(games []origin.Package) (string, error) {
 		if info, ok := debug.ReadBuildInfo(); ok && name != "" && name != library && name == info.Main.Path {
 			return dir, nil
 		}
-		holdsGame := func(game origin.Package) bool { return strings.HasPrefix(game.Path+"/", name+"/") }
+		holdsGame := func(game gamesource.Package) bool { return strings.HasPrefix(game.Path+"/", name+"/") }
 		if found == "" && slices.ContainsFunc(games, holdsGame) {
 			found = dir
 		}
@@ -45,11 +45,11 @@ func findModule(games []origin.Package) (string, error) {
 }
 
 // packageDir returns where a user's package is now.
-func packageDir(p origin.Package) (string, error) {
+func packageDir(p gamesource.Package) (string, error) {
 	if _, err := os.Stat(p.Dir); err == nil && filepath.IsAbs(p.Dir) {
 		return p.Dir, nil
 	}
-	module, err := findModule([]origin.Package{p})
+	module, err := findModule([]gamesource.Package{p})
 	if err != nil {
 		return "", err
 	}

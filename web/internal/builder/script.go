@@ -11,7 +11,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/entrain/entrain/internal/origin"
+	"github.com/entrain/entrain/internal/cli/gamesource"
 )
 
 const (
@@ -37,7 +37,7 @@ type bundle struct {
 	edited   bool     // there is a user's script, so this build will not be the last
 }
 
-func scriptPart(source fs.FS, scripts []origin.Script) (part, error) {
+func scriptPart(source fs.FS, scripts []gamesource.Script) (part, error) {
 	files, err := readTree(source, scriptDir, func(name string) bool {
 		return path.Base(name) == "node_modules" || path.Base(name) == "dist"
 	})

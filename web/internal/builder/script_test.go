@@ -7,37 +7,37 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/entrain/entrain/internal/origin"
+	"github.com/entrain/entrain/internal/cli/gamesource"
 )
 
 var checkout = os.DirFS("../../..")
 
-func usersScript(t *testing.T, game string, files tree) origin.Script {
+func usersScript(t *testing.T, game string, files tree) gamesource.Script {
 	t.Helper()
 	dir := t.TempDir()
 	if err := files.write(filepath.Join(dir, "page")); err != nil {
 		t.Fatal(err)
 	}
-	return origin.Script{Game: game, Package: origin.Package{Path: "example.com/" + game, Dir: dir}, Dir: "page"}
+	return gamesource.Script{Game: game, Package: gamesource.Package{Path: "example.com/" + game, Dir: dir}, Dir: "page"}
 }
 
 func TestFaultsOfAPageDirectoryAreNamed(t *testing.T) {
 	absolute := usersScript(t, "golf", tree{gameMain: nil})
 	absolute.Dir = absolute.Package.Dir
-	for want, script := range map[string]origin.Script{
+	for want, script := range map[string]gamesource.Script{
 		"page has no main.ts":            usersScript(t, "golf", tree{"index.ts": nil}),
 		"package.json: unexpected end":   usersScript(t, "golf", tree{gameMain: nil, "package.json": []byte("{")}),
 		`game "golf": it must be given`:  absolute,
-		"examples/arena/pag has no main": {Game: "golf", Package: origin.Package{Path: library + "/examples/arena"}, Dir: "pag"},
+		"examples/arena/pag has no main": {Game: "golf", Package: gamesource.Package{Path: library + "/examples/arena"}, Dir: "pag"},
 	} {
-		if _, err := scriptPart(checkout, []origin.Script{script}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := scriptPart(checkout, []gamesource.Script{script}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }
 
 func TestStampAndKeyFollowEditsButNotTheEditorsFiles(t *testing.T) {
-	scripts := []origin.Script{usersScript(t, "golf", tree{gameMain: nil})}
+	scripts := []gamesource.Script{usersScript(t, "golf", tree{gameMain: nil})}
 	after := func(name string) [2]string {
 		if err := (tree{name: []byte("1")}).write(filepath.Join(scripts[0].Package.Dir, "page")); err != nil {
 			t.Fatal(err)

@@ -1,4 +1,4 @@
-// JSON that keeps a game's whole numbers exact. Go's half is internal/exactjson.
+// JSON that keeps a game's whole numbers exact. Go's half is internal/encoding/exactjson.
 
 /** Half of a surrogate pair, which no text from Go holds, and then digits. */
 const markedBigInt = /^\ud800(-?\d+)$/;

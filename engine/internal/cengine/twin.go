@@ -1,0 +1,102 @@
+//go:build bullet || ode
+
+package cengine
+
+// #cgo CXXFLAGS: -std=c++17 -O2 -g0
+// #include "twin.h"
+import "C"
+
+import (
+	"runtime"
+	"time"
+	"unsafe"
+
+	"github.com/entrain/entrain/engine"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+const sharedFeatures = engine.AllFeatures &^ (engine.FastBodies | engine.SoftBodies | engine.PartFilters)
+
+// library is an engine whose steppers are twins.
+type library struct {
+	info engine.Info
+	open func() *C.Twin
+}
+
+func (l library) Info() engine.Info { return l.info }
+
+func (l library) NewStepper() engine.Stepper {
+	s := &stepper{open: l.open, twin: &twin{}}
+	runtime.AddCleanup(s, (*twin).free, s.twin)
+	return s
+}
+
+// stepper owns a twin, which is freed when the stepper is collected.
+type stepper struct {
+	open  func() *C.Twin
+	twin  *twin
+	spent time.Duration
+
+	bodies []C.BodyState
+	joints []C.JointState
+	rows   []C.Row
+}
+
+func (s *stepper) LibraryTime() time.Duration { return s.spent }
+
+func (s *stepper) Advance(step *physics.EngineStep) {
+	defer runtime.KeepAlive(s)
+	t := s.twin
+	if t.handle == nil {
+		*t = twin{handle: s.open(), forms: map[uint64]*form{}}
+	}
+	t.match(step)
+	s.loadJoints(step)
+	s.bodies = s.bodies[:0]
+	for i, b := range t.bodies {
+		s.bodies = append(s.bodies, b.state(&step.Bodies[i]))
+	}
+	outcome := C.step(t.handle, C.float(step.TimeStep), toC(step.Gravity), unsafe.SliceData(s.bodies), C.int(len(s.bodies)),
+		unsafe.SliceData(s.joints), C.int(len(s.joints)), unsafe.SliceData(s.rows))
+	s.spent += time.Duration(outcome.nanoseconds)
+	if outcome.failed {
+		// The library met numbers that it cannot handle. Everything stops where it is, and goes on in a new twin.
+		*t = twin{}
+		for i := range step.Bodies {
+			step.Bodies[i].Velocity, step.Bodies[i].AngularVelocity = vec.Vec3{}, vec.Vec3{}
+		}
+		return
+	}
+	step.DecidesSleep = true
+	for i, b := range t.bodies {
+		b.take(&s.bodies[i], &step.Bodies[i])
+	}
+	for i := range s.joints {
+		step.Joints[i].Force, step.Joints[i].Torque = fromC(s.joints[i].force), fromC(s.joints[i].torque)
+	}
+	for _, touch := range unsafe.Slice(outcome.touches, outcome.touchCount) {
+		step.Contacts = append(step.Contacts, physics.EngineContact{
+			A: physics.BodyID(touch.a), B: physics.BodyID(touch.b), Point: fromC(touch.point), Normal: fromC(touch.normal),
+		})
+	}
+}
+
+func (s *stepper) loadJoints(step *physics.EngineStep) {
+	s.joints, s.rows = s.joints[:0], s.rows[:0]
+	for i, j := range s.twin.joints {
+		r := newRigging(step, &step.Joints[i], s.rows)
+		r.addAll()
+		s.joints = append(s.joints, C.JointState{
+			joint: j.handle, rows: C.int(len(r.rows) - len(s.rows)), pointA: toC(r.a.frame.Position), point: toC(r.b.frame.Position),
+		})
+		s.rows = r.rows
+	}
+}
+
+func toC(v vec.Vec3) C.Vec   { return C.Vec{C.float(v.X), C.float(v.Y), C.float(v.Z)} }
+func fromC(v C.Vec) vec.Vec3 { return vec.XYZ(float32(v.x), float32(v.y), float32(v.z)) }
+
+func poseToC(position vec.Vec3, q vec.Quat) C.Pose {
+	return C.Pose{toC(position), C.Quat{C.float(q.X), C.float(q.Y), C.float(q.Z), C.float(q.W)}}
+}

@@ -1,0 +1,130 @@
+// Peers measures the standard scenes on every engine that can be had, and prints
+// one table. "make bench" runs it, from the repository's root.
+//
+// Each scene is measured on all of them in turn, since a machine's speed drifts.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/entrain/entrain/engine"
+	_ "github.com/entrain/entrain/engine/bullet"
+	_ "github.com/entrain/entrain/engine/ode"
+	"github.com/entrain/entrain/internal/cli/bench"
+	"github.com/entrain/entrain/internal/cli/builtin"
+	"github.com/entrain/entrain/scene"
+)
+
+var (
+	runs = flag.Int("runs", 3, "timed runs of each scene on each engine")
+	only = flag.String("only", "", "the rows to measure, such as native,bullet (default: all)")
+)
+
+// measurer measures one scene.
+type measurer func(ctx context.Context, scene string) (bench.Result, error)
+
+// contender is a row of the table.
+type contender struct {
+	name    string
+	prepare func(ctx context.Context, scratch string) (measurer, error)
+}
+
+var contenders = []contender{
+	{"native", inProcess(engine.Native)},
+	{"bullet", inProcess("bullet")},
+	{"ode", inProcess("ode")},
+	{"wasm", underNode("")},
+	{"wasm-simd", underNode(simdToolchain)},
+	{"rapier", rapier},
+}
+
+func main() {
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(ctx, flag.Args())
+	if stop(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, scenes []string) error {
+	if runtime.GOOS == "js" { // this program, as underNode has built it
+		result, err := measureOn(ctx, engine.Native, scenes[0])
+		result.Version = runtime.Version()
+		return errors.Join(err, json.NewEncoder(os.Stdout).Encode(result))
+	}
+	t, err := newTable(scenes, strings.FieldsFunc(*only, func(r rune) bool { return r == ',' }))
+	if err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp("", "entrain-peers")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }() // leftovers spoil no figure
+	measurers := map[string]measurer{}
+	for _, c := range contenders {
+		if slices.Contains(t.rows, c.name) {
+			measurers[c.name], t.missing[c.name] = c.prepare(ctx, scratch)
+		}
+	}
+	for _, b := range t.scenes {
+		for _, row := range t.rows {
+			if t.missing[row] != nil {
+				continue
+			}
+			fmt.Fprintf(os.Stderr, "measuring %s on %s\n", b.Scene, row)
+			if t.results[cell{row, b.Scene}], err = measurers[row](ctx, b.Scene); err != nil {
+				return fmt.Errorf("%s on %s: %w", b.Scene, row, err)
+			}
+		}
+	}
+	return t.print(os.Stdout)
+}
+
+// newTable checks the names of scenes and rows. None means all.
+func newTable(scenes, rows []string) (*table, error) {
+	t := &table{results: map[cell]bench.Result{}, missing: map[string]error{}}
+	var known []string
+	for _, c := range contenders {
+		if known = append(known, c.name); len(rows) == 0 || slices.Contains(rows, c.name) {
+			t.rows = append(t.rows, c.name)
+		}
+	}
+	t.scenes = slices.DeleteFunc(builtin.Benchmarks(), func(b builtin.Benchmark) bool { return len(scenes) > 0 && !slices.Contains(scenes, b.Scene) })
+	switch {
+	case *runs < 1:
+		return nil, errors.New("-runs must be at least 1")
+	case len(t.rows) < len(rows):
+		return nil, fmt.Errorf("-only is %q; the rows are %s", rows, strings.Join(known, ","))
+	case len(t.scenes) < len(scenes):
+		return nil, fmt.Errorf("not all of %q are benchmark scenes", scenes)
+	}
+	return t, nil
+}
+
+func inProcess(name string) func(context.Context, string) (measurer, error) {
+	return func(context.Context, string) (measurer, error) {
+		_, err := engine.Lookup(name)
+		return func(ctx context.Context, scene string) (bench.Result, error) { return measureOn(ctx, name, scene) }, err
+	}
+}
+
+func measureOn(ctx context.Context, engine, name string) (bench.Result, error) {
+	s, err := scene.Open(name)
+	if err != nil {
+		return bench.Result{}, err
+	}
+	s.Engine = engine
+	return bench.Measure(ctx, s, *runs)
+}

@@ -1,0 +1,130 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"embed"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/entrain/entrain/internal/cli/bench"
+	"github.com/entrain/entrain/internal/cli/builtin"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/vec"
+)
+
+// simdToolchain is the first Go that assembles wasm SIMD. The go command fetches it as it does a module.
+const simdToolchain = "go1.27.3"
+
+// optimized has Node optimize each function at its first call, and not on other threads during a timed run.
+const optimized = "--no-liftoff"
+
+//go:embed package.json package-lock.json rapier.js
+var rapierFiles embed.FS
+
+func output(cmd *exec.Cmd) ([]byte, error) {
+	var complaints bytes.Buffer
+	cmd.Stderr = &complaints
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w: %.500s", cmd.Args[0], err, strings.TrimSpace(complaints.String()))
+	}
+	return out, nil
+}
+
+func resultOf(cmd *exec.Cmd) (result bench.Result, err error) {
+	out, err := output(cmd)
+	if err == nil {
+		err = json.Unmarshal(out, &result)
+	}
+	return result, err
+}
+
+// underNode builds this program as WebAssembly, with a toolchain or the default one.
+func underNode(toolchain string) func(context.Context, string) (measurer, error) {
+	return func(ctx context.Context, scratch string) (measurer, error) {
+		goTool := func(args ...string) ([]byte, error) {
+			cmd := exec.CommandContext(ctx, "go", args...)
+			if cmd.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm"); toolchain != "" {
+				cmd.Env = append(cmd.Env, "GOTOOLCHAIN="+toolchain)
+			}
+			return output(cmd)
+		}
+		if _, err := exec.LookPath("node"); err != nil {
+			return nil, err
+		}
+		root, err := goTool("env", "GOROOT")
+		if err != nil {
+			return nil, err
+		}
+		loader := filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "wasm_exec_node.js")
+		program := filepath.Join(scratch, toolchain+"peers.wasm")
+		_, err = goTool("build", "-o", program, "./internal/cli/bench/peers")
+		return func(ctx context.Context, scene string) (bench.Result, error) {
+			cmd := exec.CommandContext(ctx, "node", optimized, loader, program, "-runs", strconv.Itoa(*runs), scene)
+			cmd.Env = []string{} // the loader has little room for one
+			return resultOf(cmd)
+		}, err
+	}
+}
+
+func rapier(ctx context.Context, scratch string) (measurer, error) {
+	dir := filepath.Join(scratch, "rapier")
+	if err := os.CopyFS(dir, rapierFiles); err != nil {
+		return nil, err
+	}
+	install := exec.CommandContext(ctx, "npm", "ci", "--ignore-scripts")
+	install.Dir = dir
+	_, err := output(install)
+	return func(ctx context.Context, scene string) (bench.Result, error) {
+		job, err := newJob(scene)
+		if err != nil {
+			return bench.Result{}, err
+		}
+		cmd := exec.CommandContext(ctx, "node", optimized, filepath.Join(dir, "rapier.js"))
+		cmd.Stdin = bytes.NewReader(job)
+		return resultOf(cmd)
+	}, err
+}
+
+// newJob describes a benchmark scene to rapier.js. Those have only boxes, spheres, capsules and ball joints, of one material.
+func newJob(name string) ([]byte, error) {
+	s, err := scene.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	w, err := s.Build()
+	if err != nil {
+		return nil, err
+	}
+	type pin struct {
+		A, B     physics.BodyID
+		OnA, OnB vec.Vec3
+	}
+	bodies, pins := []map[string]any{}, []pin{}
+	for b := range w.Bodies() {
+		bodies = append(bodies, map[string]any{
+			"Motion": b.Motion.String(), "Position": b.Position, "Rotation": b.Rotation, "Velocity": b.Velocity,
+			"Shape": b.Shape.Kind().String(), "Size": b.Shape.Size(), "Radius": b.Shape.Radius(), "HalfHeight": b.Shape.HalfHeight(),
+		})
+	}
+	for j := range w.Joints() {
+		def, _ := w.JointDef(j.ID)
+		pins = append(pins, pin{j.A, j.B, def.FrameA.Position, def.FrameB.Position})
+	}
+	job := map[string]any{
+		"Scene": name, "Runs": *runs, "TimeStep": w.TimeStep(), "Gravity": w.Settings().Gravity, "NoSleep": w.Settings().NoSleep, "Bodies": bodies, "Pins": pins,
+	}
+	for _, b := range builtin.Benchmarks() {
+		if b.Scene == name {
+			job["Ticks"] = b.Ticks(w)
+		}
+	}
+	return json.Marshal(job)
+}

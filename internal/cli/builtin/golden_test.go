@@ -1,0 +1,174 @@
+package builtin
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/entrain/entrain/examples/arena"
+	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/internal/encoding/fields"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
+)
+
+var update = flag.Bool("update", false, "rewrite "+goldenFile)
+
+const (
+	goldenFile = "testdata/golden.txt"
+	versionKey = "SimulationVersion"
+)
+
+// goldenRun is short, since it also runs under emulation.
+type goldenRun struct {
+	ticks    int
+	players  int
+	sleeps   bool   // the run is long enough for something to fall asleep
+	airborne bool   // nothing touches
+	tours    []tour // for players on foot, who are dealt round them
+}
+
+var goldenRuns = map[string]goldenRun{
+	"arena":               {ticks: 900, players: 6, sleeps: true},
+	"arena-authoritative": {ticks: 150, players: 2, sleeps: true},
+	"arena-relay":         {ticks: 150, players: 2, sleeps: true},
+	"chains":              {ticks: 120, airborne: true},
+	"field":               {ticks: 120, sleeps: true},
+	"football":            {ticks: 720}, // its bots play
+	"harbour":             {ticks: 600, players: 10, sleeps: true, tours: harbourTours},
+	"huddle":              {ticks: 600, sleeps: true},
+	"leap":                {ticks: 360, sleeps: true},
+	"pile":                {ticks: 100},
+	"playground":          {ticks: 480, players: 16, sleeps: true},
+	managedRun:            {ticks: 105, players: 2, sleeps: true},
+	"plaza":               {ticks: 90, players: 70, sleeps: true},
+	"pyramid":             {ticks: 90, sleeps: true},
+}
+
+func TestGoldenHashes(t *testing.T) {
+	recorded := readGolden(t)
+	got := map[string]string{versionKey: strconv.Itoa(physics.SimulationVersion)}
+	sameVersion := recorded[versionKey] == got[versionKey]
+	if !sameVersion && !*update {
+		t.Fatalf("%s is not for simulation version %s: run make golden", goldenFile, got[versionKey])
+	}
+	for _, name := range append(scene.Names(), managedRun) {
+		if strings.HasPrefix(name, "arena-") { // the same simulation, in other modes
+			continue
+		}
+		got[name] = recorded[name]
+		t.Run(name, func(t *testing.T) {
+			got[name] = fmt.Sprintf("%016x", playGolden(t, name))
+			want, known := recorded[name]
+			switch {
+			case !known && !*update:
+				t.Error("no hash is recorded: run make golden")
+			case known && sameVersion && got[name] != want:
+				t.Errorf("the hash is %s, not %s: see \"Golden hashes\" in CONTRIBUTING.md", got[name], want)
+			}
+		})
+	}
+	if *update && !t.Failed() {
+		writeGolden(t, got)
+	}
+}
+
+// playGolden digests every tick of a run with sleep on. Two thirds through, the
+// match is rebased and goes on from its own keyframe, as a late joiner's does.
+func playGolden(t *testing.T, name string) (digest uint64) {
+	run, ok := goldenRuns[name]
+	if !ok {
+		t.Fatal("add the scene to goldenRuns")
+	}
+	sceneName, _, _ := strings.Cut(name, "+")
+	s, _ := scene.Lookup(sceneName)
+	s.Physics.NoSleep = false
+	stage := must(match.OpenStage(s))(t)
+	m, random := must(match.Start(stage))(t), rand.New(rand.NewPCG(1, 2))
+	var touched, slept bool
+	for tick := range run.ticks {
+		if tick == run.ticks*2/3 {
+			loaded := must(match.Load(stage, m.Keyframe()))(t)
+			if loaded.Hash() != m.Hash() {
+				t.Fatal("a match loaded from a keyframe differs from its source")
+			}
+			m = loaded
+		}
+		entries := run.script(t, m, random)
+		if name == managedRun {
+			entries = append(entries, requestEntries(t, m)...)
+		}
+		if err := m.Step(entries); err != nil {
+			t.Fatal(err)
+		}
+		digest = (digest<<5 | digest>>59 ^ m.Hash()) * 0x9e3779b97f4a7c15
+		touched = touched || len(m.World().ContactEvents()) > 0
+		slept = slept || countAsleep(m.World()) > 0
+	}
+	if !touched && !run.airborne || run.sleeps && !slept {
+		t.Errorf("the run covers too little: contacts %v, sleep %v", touched, slept)
+	}
+	return digest
+}
+
+// script returns a tick's entries: players join in turn and roll about, and the first leaves early.
+func (run goldenRun) script(t testing.TB, m *match.Match, random *rand.Rand) (entries []match.Entry) {
+	tick := m.Tick()
+	if int(tick) < run.players {
+		entries = append(entries, match.Entry{Tick: tick, Kind: match.Join, Player: uint16(tick + 1), Data: fmt.Sprint("player", tick)})
+	}
+	if run.players > 0 && int(tick) == run.ticks*5/6 {
+		return append(entries, match.Entry{Tick: tick, Kind: match.Leave, Player: 1})
+	}
+	for _, seat := range m.Seats() {
+		if random.IntN(m.World().Settings().TickRate/5) != 0 {
+			continue
+		}
+		pose, _ := m.World().Pose(seat.Body)
+		if run.tours != nil {
+			entries = append(entries, inputEntry(t, m, seat, run.tours[int(seat.Player)%len(run.tours)].stick(pose.Position, random)))
+			continue
+		}
+		toward := inward(pose.Position)
+		input := arena.Input{X: game.Axis(toward.X), Z: game.Axis(toward.Z), Jump: random.IntN(4) == 0, Boost: random.IntN(2) == 0}
+		entries = append(entries, inputEntry(t, m, seat, input))
+	}
+	return entries
+}
+
+func inputEntry[I any](t testing.TB, m *match.Match, seat match.Seat, input I) match.Entry {
+	data := must(fields.Append(m.Rules().Parts()[seat.Scheme].Layout, nil, &input))(t)
+	return match.Entry{Tick: m.Tick(), Kind: match.Input, Player: seat.Player, Index: seat.Number, Data: string(data)}
+}
+
+func readGolden(t *testing.T) map[string]string {
+	data, err := os.ReadFile(goldenFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		t.Fatal(err)
+	}
+	values := map[string]string{}
+	for line := range strings.Lines(string(data)) {
+		key, value, _ := strings.Cut(strings.TrimSpace(line), " ")
+		values[key] = value
+	}
+	return values
+}
+
+func writeGolden(t *testing.T, values map[string]string) {
+	var text []byte
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		text = fmt.Appendln(text, key, values[key])
+	}
+	if err := errors.Join(os.MkdirAll("testdata", 0o755), os.WriteFile(goldenFile, text, 0o644)); err != nil {
+		t.Fatal(err)
+	}
+}

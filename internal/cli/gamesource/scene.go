@@ -1,0 +1,24 @@
+package gamesource
+
+import "slices"
+
+// Scene is the name of a scene, and the import path of the package that registered it.
+type Scene struct{ Name, Package string }
+
+var scenes []Scene
+
+// NoteScene does what Note does, and records which scene is being registered.
+func NoteScene(name string) {
+	if p, ok := initialising(); ok {
+		mutex.Lock()
+		defer mutex.Unlock()
+		noted[p.Path], scenes = p, append(scenes, Scene{name, p.Path})
+	}
+}
+
+// Scenes returns those recorded, in the order of their registration.
+func Scenes() []Scene {
+	mutex.Lock()
+	defer mutex.Unlock()
+	return slices.Clone(scenes)
+}

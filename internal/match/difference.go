@@ -1,0 +1,146 @@
+package match
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/entrain/entrain/internal/worldsync"
+	"github.com/entrain/entrain/physics"
+)
+
+// Difference is one thing in which two matches differ, and its value in each.
+type Difference struct{ What, A, B string }
+
+// Differences lists what tells two matches of one game apart, the likeliest
+// cause first: the game's state, the players, then the world. It may step both worlds.
+func Differences(a, b *Match) []Difference {
+	var d differences
+	d.ofState(a, b)
+	d.ofPlayers(a, b)
+	if d.ofWorlds(a.world, b.world, ""); len(d) == 0 {
+		// Forces that wait for a step, and what controllers remember, show only in their effect.
+		a.world.Step()
+		b.world.Step()
+		d.ofWorlds(a.world, b.world, " one step later")
+	}
+	return d
+}
+
+type differences []Difference
+
+// note compares values as text, which tells apart any two floats and any two ids.
+func (d *differences) note(what string, a, b any) {
+	if x, y := fmt.Sprint(a), fmt.Sprint(b); x != y {
+		*d = append(*d, Difference{what, x, y})
+	}
+}
+
+func (d *differences) ofState(a, b *Match) {
+	for i, p := range a.stage.rules.parts {
+		for _, key := range union(a.tables[i].keys, b.tables[i].keys) {
+			x, y := string(a.Get(p, key)), string(b.Get(p, key))
+			if x == y {
+				continue
+			}
+			var whose string
+			switch p.Role {
+			case PerPlayer:
+				whose = fmt.Sprint(" of player ", key)
+			case PerBody:
+				whose = " of " + bodyTitle(a.world, physics.BodyID(key))
+			}
+			xs, ys := p.Layout.Spell(x), p.Layout.Spell(y)
+			for field, name := range p.Layout.Names() {
+				if name != "" && !strings.HasPrefix(name, "[") {
+					name = "." + name
+				}
+				d.note("the state "+p.Name+name+whose, xs[field], ys[field])
+			}
+		}
+	}
+	d.note("the count of random numbers drawn", a.draws, b.draws)
+	d.note("whether a restart is due", a.restartDue, b.restartDue)
+}
+
+func (d *differences) ofPlayers(a, b *Match) {
+	d.note("the players", fmt.Sprintf("%#v", a.players), fmt.Sprintf("%#v", b.players))
+	d.note("the owned bodies", a.owners, b.owners)
+	var bodies []physics.BodyID
+	for _, seat := range slices.Concat(a.seats, b.seats) {
+		bodies = append(bodies, seat.Body)
+	}
+	for _, body := range union(bodies, nil) {
+		d.note("the control of "+bodyTitle(a.world, body), a.spellSeat(body), b.spellSeat(body))
+	}
+}
+
+func (m *Match) spellSeat(body physics.BodyID) string {
+	seat, ok := m.Seat(body)
+	if !ok {
+		return "nobody's"
+	}
+	scheme := m.stage.rules.parts[seat.Scheme]
+	return fmt.Sprintf("player %d's by %s, with %v after %v", seat.Player, scheme.Name, scheme.Layout.Spell(seat.Input), scheme.Layout.Spell(seat.Previous))
+}
+
+func (d *differences) ofWorlds(a, b *physics.World, when string) {
+	d.note("gravity", *a.Settings().Gravity, *b.Settings().Gravity)
+	x, y := worldsync.Of(a), worldsync.Of(b)
+	var ids []uint64
+	for _, thing := range y.AppendThings(x.AppendThings(nil, nil), nil) {
+		ids = append(ids, thing.ID)
+	}
+	for _, id := range union(ids, nil) {
+		kind, own := worldsync.Split(id)
+		title := fmt.Sprint([...]string{"body", "joint", "soft body"}[kind], " ", own)
+		if kind == worldsync.Body {
+			title = bodyTitle(a, physics.BodyID(id))
+		}
+		if d.note("whether "+title+" exists"+when, x.Has(id), y.Has(id)); x.Has(id) != y.Has(id) {
+			continue
+		}
+		title += when
+		s, _ := x.State(id)
+		t, _ := y.State(id)
+		d.note("the velocity of "+title, s.Velocity, t.Velocity)
+		d.note("the angular velocity of "+title, s.Spin, t.Spin)
+		d.note("the position of "+title, s.Pose.Position, t.Pose.Position)
+		d.note("the rotation of "+title, s.Pose.Rotation, t.Pose.Rotation)
+		d.note("the sleep of "+title, s.Asleep, t.Asleep)
+		d.note("the count of teleports of "+title, s.Teleports, t.Teleports)
+		d.note("the hash of the definition of "+title, x.DefinitionHash(id), y.DefinitionHash(id))
+		ps, qs := x.AppendPoints(nil, id), y.AppendPoints(nil, id)
+		for i := range min(len(ps), len(qs)) {
+			if ps[i] != qs[i] {
+				d.note(fmt.Sprintf("point %d of %s", i, title), ps[i], qs[i])
+				break
+			}
+		}
+	}
+}
+
+func bodyTitle(w *physics.World, id physics.BodyID) string {
+	if body, _ := w.Body(id); body.Name != "" {
+		return fmt.Sprintf("body %d (%q)", id, body.Name)
+	}
+	return fmt.Sprint("body ", id)
+}
+
+func union[ID ~uint64](a, b []ID) []ID {
+	all := slices.Concat(a, b)
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// Explain words the first of some differences, given where each value was found.
+func Explain(found []Difference, whereA, whereB string) string {
+	if len(found) == 0 {
+		return "no body and no state of the game differs, only what the solver or the sector remembers"
+	}
+	text := fmt.Sprintf("%s is %s %s, but %s %s", found[0].What, found[0].A, whereA, found[0].B, whereB)
+	if len(found) > 1 {
+		text += fmt.Sprintf(" (%d values differ in all)", len(found))
+	}
+	return text
+}

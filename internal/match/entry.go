@@ -1,0 +1,48 @@
+package match
+
+import "github.com/entrain/entrain/physics"
+
+// Kind is the sort of change that an entry makes.
+type Kind uint8
+
+// The kinds of entry.
+const (
+	Input      Kind = iota // Player's seat Index holds the packed input Data from now on
+	Join                   // Player arrives, named Data; Index is [Vouched] or 0
+	Leave                  // Player goes
+	Away                   // Player's connection is lost: their inputs become neutral
+	Back                   // Player has reconnected
+	Rebase                 // the state is reduced to what a keyframe holds
+	Restart                // the scene and the game's state start again
+	Feed                   // outside data Data, for part Index
+	Request                // Player asked for the [Order] in Data
+	Arrive                 // Player, who joins on this tick, brings the [Arrival] in Data
+	Disconnect             // the console numbered Data leaves. With no Data all have, and spawns that have no [Lifetime] become [Kept] or [Protected]
+	Kinds                  // the number of kinds
+)
+
+// Entry is one change to a match from outside. A keyframe and the entries that
+// follow it determine every later state.
+//
+// Within a tick a rebase acts first and inputs last. Inputs commute, for a seat
+// has at most one a tick; the rest act in stream order.
+type Entry struct {
+	Tick   physics.Tick
+	Kind   Kind
+	Player uint16
+	Index  uint8
+	Data   string
+}
+
+// Event is something that the rules announced.
+type Event struct {
+	Tick physics.Tick
+	Part *Part
+	// About holds the bodies that it concerns, or zeros. With Part, it recognises
+	// the event when a rollback moves it; and it says who may hear of it.
+	About [2]physics.BodyID
+	Data  string
+}
+
+// Value unpacks the event's data.
+func (e Event) Value() any { return e.Part.Layout.UnpackAny(e.Data) }

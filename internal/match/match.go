@@ -1,0 +1,279 @@
+package match
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/entrain/entrain/physics"
+)
+
+// MaxEventsPerTick limits what the rules may announce in one tick.
+const MaxEventsPerTick = 1024
+
+// Match is a game in progress.
+type Match struct {
+	stage *Stage
+	world *physics.World
+	state
+
+	noEngine error // why it cannot be stepped
+
+	// What follows lives for one tick, so no snapshot holds it.
+	entries      []Entry
+	joined, left []Player
+	events       []Event
+	restarting   bool
+	orders       int // carried out or refused
+	err          error
+
+	history *physics.History // nil unless it keeps one
+	scratch []byte
+	moving  []Seat
+	journal func(Entry)
+	clerk   func(Outcome)
+	seizer  func(physics.BodyID)
+	sight   func(player uint16) *physics.World
+}
+
+// Start returns a match at tick 0 of a stage.
+func Start(stage *Stage) (*Match, error) {
+	world, err := physics.LoadKeyframe(stage.base.AppendKeyframe(nil, stage.base), stage.base)
+	if err != nil {
+		return nil, err
+	}
+	return newMatch(stage).equip(world), nil
+}
+
+func newMatch(stage *Stage) *Match {
+	return &Match{stage: stage, state: state{tables: make([]table, len(stage.rules.parts))}}
+}
+
+// Stage returns what the match started from.
+func (m *Match) Stage() *Stage { return m.stage }
+
+// Rules returns the match's game.
+func (m *Match) Rules() *Rules { return m.stage.rules }
+
+// World returns the physical world.
+func (m *Match) World() *physics.World { return m.world }
+
+// Tick returns the number of ticks run.
+func (m *Match) Tick() physics.Tick { return m.world.Tick() }
+
+// Step runs one tick with its entries: the controlled bodies' Move functions,
+// the physics, then the game's Tick. It returns the rules' first error, which
+// does not cut the tick short.
+func (m *Match) Step(entries []Entry) error {
+	if m.noEngine != nil {
+		return m.noEngine
+	}
+	m.entries, m.joined, m.left, m.events, m.err = entries, m.joined[:0], m.left[:0], m.events[:0], nil
+	if m.restarting, m.orders = false, 0; HasRebase(entries) {
+		m.world.Rebase()
+	}
+	if m.restartDue {
+		m.restart()
+	}
+	for _, e := range entries {
+		m.apply(e)
+	}
+	m.move(func(body physics.BodyID) bool { return !m.holdOn(body).Flying })
+	m.pullHeld()
+	m.stepWorld()
+	if tick := m.stage.rules.tick; tick != nil {
+		m.Fail(tick(m))
+	}
+	m.landArrivals()
+	m.forgetTheGone()
+	m.entries = nil
+	if m.err != nil {
+		return fmt.Errorf("game %q, tick %d: %w", m.stage.rules.name, m.Tick()-1, m.err)
+	}
+	return nil
+}
+
+// HasRebase reports whether one of a tick's entries is a rebase.
+func HasRebase(entries []Entry) bool {
+	return slices.ContainsFunc(entries, func(e Entry) bool { return e.Kind == Rebase })
+}
+
+func (m *Match) apply(e Entry) {
+	switch e.Kind {
+	case Join:
+		if m.join(e.Player, e.Data); e.Index == Vouched {
+			m.resumeGrants(e.Player, e.Data)
+		}
+	case Request:
+		m.obey(e)
+	case Leave:
+		m.leave(e.Player)
+	case Disconnect:
+		m.disconnect(e.Data)
+	case Away, Back:
+		m.setAway(e.Player, e.Kind == Away)
+	case Restart:
+		m.restart()
+	}
+}
+
+// Predict runs one tick as a client that holds only part of the world can: the
+// Move functions of some bodies, and the physics.
+func (m *Match) Predict(inputs []Entry, moves func(physics.BodyID) bool) {
+	m.entries, m.events = inputs, m.events[:0]
+	m.move(moves)
+	m.world.Step()
+	m.entries, m.err = nil, nil
+}
+
+func (m *Match) move(moves func(physics.BodyID) bool) {
+	for i := range m.seats {
+		seat := &m.seats[i]
+		seat.Previous = seat.Input
+		for _, e := range m.entries {
+			if e.Kind == Input && e.Player == seat.Player && e.Index == seat.Number {
+				seat.Input = e.Data
+			}
+		}
+	}
+	m.moving = append(m.moving[:0], m.seats...) // a Move may change the seats
+	for _, seat := range m.moving {
+		if moves(seat.Body) && m.exists(seat.Body) {
+			m.Fail(m.stage.rules.parts[seat.Scheme].Move(m, seat))
+		}
+	}
+	m.moving = m.moving[:0]
+}
+
+// Moving reports whether the Move functions are being run.
+func (m *Match) Moving() bool { return len(m.moving) > 0 }
+
+// restart puts the world and the game's state back. The players stay, and the
+// rules see them join again.
+func (m *Match) restart() {
+	m.world.Reset(m.stage.base)
+	m.seats, m.owners, m.managed = m.seats[:0], m.owners[:0], managed{}
+	for i := range m.tables {
+		m.tables[i].clear()
+	}
+	m.joined = append(m.joined[:0], m.players...)
+	m.restartDue, m.restarting = false, true
+}
+
+// Restart restarts the match at the start of the next tick.
+func (m *Match) Restart() { m.restartDue = true }
+
+// Restarted reports whether the last tick began with a restart.
+func (m *Match) Restarted() bool { return m.restarting }
+
+// Starting reports whether the tick being run is the match's first, or follows a restart.
+func (m *Match) Starting() bool { return m.restarting || m.Tick() == 1 }
+
+// forgetTheGone drops the seats and state of removed bodies and departed players.
+func (m *Match) forgetTheGone() {
+	m.seats = slices.DeleteFunc(m.seats, func(s Seat) bool { return !m.exists(s.Body) || !m.present(s.Player) })
+	m.owners = slices.DeleteFunc(m.owners, func(o Ownership) bool { return !m.exists(o.Body) || !m.present(o.Player) })
+	m.tidyManaged()
+	for i, p := range m.stage.rules.parts {
+		switch p.Role {
+		case PerBody:
+			m.tables[i].keep(p.Layout.Size(), func(key uint64) bool { return m.exists(physics.BodyID(key)) })
+		case PerPlayer:
+			m.tables[i].keep(p.Layout.Size(), func(key uint64) bool { return m.present(uint16(key)) })
+		}
+	}
+}
+
+func (m *Match) exists(body physics.BodyID) bool {
+	_, ok := m.world.Pose(body)
+	return ok
+}
+
+// Fail records the tick's first error. It ignores nil.
+func (m *Match) Fail(err error) {
+	if m.err == nil {
+		m.err = err
+	}
+}
+
+// index finds a part among the game's, and fails the tick if it is not there.
+func (m *Match) index(p *Part) (int, bool) {
+	i := slices.Index(m.stage.rules.parts, p)
+	if i < 0 {
+		m.Fail(fmt.Errorf("%v %q is missing from the game's Uses", p.Role, p.Name))
+	}
+	return i, i >= 0
+}
+
+// Uses reports whether the game declares a part, and fails the tick if not.
+func (m *Match) Uses(p *Part) bool {
+	_, ok := m.index(p)
+	return ok
+}
+
+// Scratch returns an empty buffer to pack a value of the part into.
+func (m *Match) Scratch(p *Part) []byte {
+	m.scratch = slices.Grow(m.scratch[:0], p.Layout.Size())
+	return m.scratch
+}
+
+// Emit announces an event, during a Move or the game's Tick.
+func (m *Match) Emit(p *Part, about [2]physics.BodyID, data []byte) {
+	if len(m.events) == MaxEventsPerTick {
+		m.Fail(fmt.Errorf("event %q: a tick has at most %d events", p.Name, MaxEventsPerTick))
+		return
+	}
+	m.events = append(m.events, Event{Part: p, About: about, Data: string(data)})
+}
+
+// Events returns what the last Step announced. It is valid until the next.
+func (m *Match) Events() []Event {
+	for i := range m.events {
+		m.events[i].Tick = m.Tick() - 1
+	}
+	return m.events
+}
+
+// Fed yields the outside data that this tick brought for a part.
+func (m *Match) Fed(p *Part) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		index, ok := m.index(p)
+		for _, e := range m.entries {
+			if ok && e.Kind == Feed && int(e.Index) == index && !yield(e.Data) {
+				return
+			}
+		}
+	}
+}
+
+// Random returns the next 64 random bits: SplitMix64 of the tick and a count of draws.
+func (m *Match) Random() uint64 {
+	m.draws++
+	z := (uint64(m.Tick())<<24 + m.draws) * 0x9e3779b97f4a7c15
+	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
+	z = (z ^ z>>27) * 0x94d049bb133111eb
+	return z ^ z>>31
+}
+
+// SetSight names the function that finds the world as a player sees it, or nil if that is the present.
+func (m *Match) SetSight(sight func(player uint16) *physics.World) { m.sight = sight }
+
+// SeenBy returns the world as a player sees it.
+func (m *Match) SeenBy(player uint16) *physics.World {
+	if m.sight != nil {
+		if past := m.sight(player); past != nil {
+			return past
+		}
+	}
+	return m.world
+}
+
+// SetJournal names a function to be given each entry once it is final.
+func (m *Match) SetJournal(journal func(Entry)) { m.journal = journal }
+
+// Journal passes on an entry that has become final.
+func (m *Match) Journal(e Entry) {
+	if m.journal != nil {
+		m.journal(e)
+	}
+}

@@ -1,0 +1,128 @@
+package record
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/physics"
+)
+
+// Verdict is what Verify checked.
+type Verdict struct {
+	// Simulated counts the ticks that were run again, and Hashes the times that they were compared with the recording.
+	Simulated physics.Tick
+	Hashes    int
+	// Checked is the last tick at which anything was compared or loaded. What was simulated after it has no hash.
+	Checked physics.Tick
+	// Loaded counts the states, and the keyframes that had to be followed, which were only found to be sound.
+	Loaded int
+	// Caveat says why keyframes had to be followed, if they did; Strayed is then the farthest that a body was from the next, in metres.
+	Caveat  string
+	Strayed float32
+	// Measured says that some body was simulated to a keyframe, without which Strayed means nothing.
+	Measured bool
+}
+
+// Verify simulates a recording from its first keyframe and compares every hash,
+// as far as this program can; the rest it loads. Progress may be nil.
+func Verify(ctx context.Context, rec *Recording, progress func(physics.Tick)) (Verdict, error) {
+	p, err := Play(rec)
+	if err != nil {
+		return Verdict{}, err
+	}
+	v := verifier{Playback: p, Verdict: Verdict{Caveat: p.Caveat(), Checked: p.First}}
+	if p.states || v.Verdict.Caveat != "" {
+		v.Loaded++
+	}
+	for p.match.Tick() < p.Last && err == nil {
+		if !p.states && v.Verdict.Caveat == "" {
+			v.Simulated++
+		}
+		if err = p.advance(v.meet); err == nil {
+			err = ctx.Err()
+		}
+		if progress != nil {
+			progress(p.match.Tick())
+		}
+	}
+	if err == nil && v.Hashes+v.Loaded == 0 {
+		err = fmt.Errorf("nothing was verified: the recording ends at tick %d, before its first hash", p.Last)
+	}
+	return v.Verdict, err
+}
+
+type verifier struct {
+	*Playback
+	Verdict
+}
+
+func (v *verifier) meet(at int) error {
+	r, exact := &v.rec.Records[at], v.Verdict.Caveat == ""
+	switch {
+	case r.Kind == State || r.Kind == Keyframe && v.states:
+		return v.follow(at)
+	case r.Kind == Check && exact && !v.states:
+		return v.compare(r.Hash, at)
+	case r.Kind != Keyframe:
+		return nil
+	}
+	recorded, err := v.read(r)
+	if err != nil {
+		return err
+	}
+	if exact {
+		v.match.World().Rebase()
+		return v.compare(recorded.Hash(), at)
+	}
+	for body := range recorded.World().Bodies() {
+		if pose, ok := v.match.World().Pose(body.ID); ok {
+			v.Strayed, v.Measured = max(v.Strayed, pose.Position.Sub(body.Position).Len()), true
+		}
+	}
+	return v.follow(at)
+}
+
+// follow takes on a state or a keyframe that cannot be compared.
+func (v *verifier) follow(at int) error {
+	v.Loaded++
+	v.Checked = v.rec.Records[at].Tick
+	return v.load(at)
+}
+
+func (v *verifier) compare(want uint64, at int) error {
+	got, tick := v.match.Hash(), v.match.Tick()
+	if got == want {
+		v.Hashes++
+		v.Checked = tick
+		return nil
+	}
+	return fmt.Errorf("the hash at tick %d is %016x here, but %016x in the recording; they last agreed at tick %d%s",
+		tick, got, want, v.Checked, v.nameDifference(v.rec.Records[at:]))
+}
+
+// nameDifference runs on to the next record that holds the whole match, since a hash alone names nothing.
+func (v *verifier) nameDifference(rest []Record) string {
+	i := slices.IndexFunc(rest, func(r Record) bool { return r.isWhole() || r.Kind == Witness })
+	if i < 0 || rest[i].Kind == State {
+		return ""
+	}
+	whole, also := rest[i], ""
+	for v.match.Tick() < min(whole.Tick, v.Last) {
+		_ = v.advance(func(int) error { return nil }) // it fails only as its argument does
+	}
+	if whole.Kind == Keyframe {
+		v.match.World().Rebase()
+	} else if t, _ := v.rec.Testimony(); t != nil {
+		if whole.Data = t.ServerState; v.match.Hash() == t.ClientHash {
+			also = "; this program gives what the client did"
+		}
+	}
+	recorded, err := v.read(&whole)
+	here, ownErr := v.Load(v.match.Portrait())
+	if err != nil || ownErr != nil {
+		return ""
+	}
+	return fmt.Sprintf("; at tick %d, %s%s", whole.Tick, match.Explain(match.Differences(here, recorded), "here", "in the recording"), also)
+}

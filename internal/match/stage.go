@@ -1,0 +1,139 @@
+package match
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/entrain/entrain/engine"
+	"github.com/entrain/entrain/internal/encoding/bitpack"
+	"github.com/entrain/entrain/internal/formats"
+	"github.com/entrain/entrain/internal/friend"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/vec"
+)
+
+// Stage is a scene as built, with its game. Keyframes are differences from it,
+// and a restart returns to it.
+type Stage struct {
+	rules  *Rules
+	base   *physics.World // never stepped
+	spawns []vec.Pose
+	play   scene.Play
+	engine string
+}
+
+// NewStage builds a scene for a game.
+func NewStage(s *scene.Scene, rules *Rules) (*Stage, error) {
+	plain := *s
+	plain.Engine = "" // this program may lack it
+	base, err := plain.Build()
+	if err != nil {
+		return nil, err
+	}
+	stage := &Stage{rules: rules, base: base, engine: cmp.Or(s.Engine, engine.Native)}
+	for _, spawn := range s.Spawns {
+		stage.spawns = append(stage.spawns, vec.Pose{Position: spawn.Position, Rotation: spawn.Rotation.Unit()})
+	}
+	stage.play, err = ownPlay(s.Play, base)
+	return stage, err
+}
+
+// OpenStage builds a scene for the newest version of the game that it names. This program must be able to run it.
+func OpenStage(s *scene.Scene) (*Stage, error) {
+	if s == nil {
+		return nil, errors.New("the scene is nil")
+	}
+	rules, err := Lookup(s.Game, Newest)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", friend.GameSource(s), err)
+	}
+	stage, err := NewStage(s, rules)
+	if err != nil {
+		return nil, err
+	}
+	if err := engine.Check(stage.base, stage.engine); err != nil {
+		return nil, fmt.Errorf("scene %q: %w", s.Name, err)
+	}
+	return stage, nil
+}
+
+// Rules returns the stage's game.
+func (s *Stage) Rules() *Rules { return s.rules }
+
+// With returns the same scene for another game.
+func (s *Stage) With(rules *Rules) *Stage {
+	other := *s
+	other.rules = rules
+	return &other
+}
+
+// Base returns the scene's world, which must not be changed.
+func (s *Stage) Base() *physics.World { return s.base }
+
+// Spawns returns the places where players start.
+func (s *Stage) Spawns() []vec.Pose { return s.spawns }
+
+// Encode returns the stage, for a client that lacks the scene, and the hash that names it.
+func (s *Stage) Encode() (data []byte, hash uint64) {
+	var w, play bitpack.Writer
+	w.Bits(formats.Stage, 8)
+	w.Bytes(s.base.AppendKeyframe(nil, nil))
+	w.Count(len(s.spawns))
+	for i := range s.spawns {
+		for _, number := range poseNumbers(&s.spawns[i]) {
+			w.Float32(*number)
+		}
+	}
+	writePlay(&play, s.play)
+	w.Bytes(play.Data())
+	if w.Bool(s.engine != engine.Native) {
+		w.Text(s.engine)
+	}
+	return w.Data(), stageHash(w.Data())
+}
+
+// stageHash is cryptographic, since a client's cache holds the scenes of many servers by it.
+func stageHash(data []byte) uint64 {
+	sum := sha256.Sum256(data)
+	return binary.BigEndian.Uint64(sum[:])
+}
+
+// DecodeStage reads what Encode wrote, if it has the hash. It is safe on any bytes.
+func DecodeStage(data []byte, hash uint64, rules *Rules) (*Stage, error) {
+	r := bitpack.NewReader(data)
+	if got := stageHash(data); got != hash {
+		r.Fail("its hash is %016x, not %016x", got, hash)
+	}
+	readFormat(r, formats.Stage)
+	world := r.Bytes("the world's size", math.MaxInt32)
+	s := &Stage{rules: rules, spawns: make([]vec.Pose, r.Count("the spawn count", math.MaxInt32, 7*32))}
+	for i := range s.spawns {
+		for _, number := range poseNumbers(&s.spawns[i]) {
+			*number = r.Float32()
+		}
+	}
+	play := r.Bytes("the size of what it asks of the game", math.MaxInt32)
+	if s.engine = engine.Native; r.Bool() {
+		s.engine = r.Text("the engine's name", MaxNameSize)
+	}
+	err := r.Finish()
+	if err == nil {
+		s.base, err = physics.LoadKeyframe(world, nil)
+	}
+	if err == nil {
+		s.play, err = readPlay(play, s.base)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("bad scene: %w", err)
+	}
+	return s, nil
+}
+
+func poseNumbers(p *vec.Pose) [7]*float32 {
+	return [7]*float32{&p.Position.X, &p.Position.Y, &p.Position.Z, &p.Rotation.X, &p.Rotation.Y, &p.Rotation.Z, &p.Rotation.W}
+}

@@ -1,0 +1,145 @@
+// Package gateway lets a browser play on a server that only UDP reaches. It serves the page on this
+// machine, and passes each WebSocket's datagrams on unread: the page and the server hold the keys.
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/entrain/entrain/internal/net/dial"
+	"github.com/entrain/entrain/internal/net/identity"
+	"github.com/entrain/entrain/internal/net/link"
+	"github.com/entrain/entrain/internal/net/transport"
+	"github.com/entrain/entrain/internal/net/transport/address"
+	"github.com/entrain/entrain/internal/net/transport/tcp"
+	"github.com/entrain/entrain/internal/net/transport/ws"
+)
+
+const (
+	maxPages = 16
+	queue    = 256 // datagrams
+)
+
+// Config sets up a [Gateway].
+type Config struct {
+	Target dial.Target
+	Known  identity.Known
+	Listen netip.AddrPort
+	Page   http.Handler
+	Log    *slog.Logger
+	// JoinTimeout is how long Open keeps trying to reach the server. Zero is 30 s.
+	JoinTimeout time.Duration
+}
+
+// Gateway is safe for concurrent use.
+type Gateway struct {
+	config  Config
+	addr    netip.AddrPort
+	hub     *ws.Hub
+	http    *http.Server
+	stop    context.CancelFunc
+	running sync.WaitGroup
+	fetches chan struct{} // a token for each file of art on its way
+
+	mu     sync.Mutex
+	lanes  []*lane
+	newest dial.Route
+}
+
+// Open returns once the server has answered with the right key. The gateway runs until Close.
+func Open(ctx context.Context, config Config) (*Gateway, error) {
+	listener, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(config.Listen))
+	if err != nil {
+		return nil, err
+	}
+	g := &Gateway{config: config, fetches: make(chan struct{}, maxFetches), addr: listener.Addr().(*net.TCPAddr).AddrPort()}
+	first := newLane()
+	if err := g.reach(ctx, first); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot join %s: %w", config.Target.Name(), err), listener.Close())
+	}
+	ctx, g.stop = context.WithCancel(context.WithoutCancel(ctx))
+	up := make(chan transport.Datagram)
+	g.hub = ws.NewHub(up, ws.Config{
+		MaxPeers: maxPages,
+		Answer:   func(context.Context, ws.Visitor, string) ws.Signal { return ws.Signal{Via: g.Via()} },
+		OnLeave:  func(page link.Addr) { up <- transport.Datagram{From: page} },
+	})
+	g.lanes, g.newest = []*lane{first}, first.route
+	g.running.Go(func() { g.carry(ctx, first) })
+	g.running.Go(func() { g.dispatch(ctx, up) })
+
+	routes := http.NewServeMux()
+	routes.Handle("GET /ws", g.hub)
+	routes.HandleFunc("GET /sectors", g.serveSectors)
+	routes.HandleFunc("GET /art/{name}", g.serveArt)
+	routes.HandleFunc("/", g.servePage)
+	g.http = tcp.NewServer(routes, config.Log)
+	g.running.Go(func() { _ = g.http.Serve(listener) })
+	return g, nil
+}
+
+func (g *Gateway) reach(ctx context.Context, l *lane) error {
+	target := &g.config.Target
+	settle, err := target.Trust(g.config.Known)
+	if err != nil {
+		return err
+	}
+	var left time.Duration
+	l.route, left, err = target.Reach(ctx, l.down, g.config.JoinTimeout)
+	if err != nil {
+		return err
+	}
+	target.Key, err = l.probe(ctx, target.Key, left)
+	if err = settle(target.Key, err); err != nil {
+		l.route.Close()
+	}
+	return err
+}
+
+// URL is where a browser finds the page.
+func (g *Gateway) URL() string { return "http://" + address.Reachable(g.addr).String() + "/" }
+
+// Via is "direct" or "relay".
+func (g *Gateway) Via() string { return g.route().Via() }
+
+// Close waits for the gateway's goroutines.
+func (g *Gateway) Close() {
+	_ = g.http.Close()
+	g.hub.Close()
+	g.stop()
+	g.running.Wait()
+}
+
+func (g *Gateway) route() dial.Route {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.newest
+}
+
+func (g *Gateway) serveSectors(w http.ResponseWriter, _ *http.Request) {
+	list := g.route().Sectors()
+	if list == nil {
+		list = []byte("[]")
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	_, _ = w.Write(list)
+}
+
+// servePage sees to it that the page pins the server's key, however it is opened.
+func (g *Gateway) servePage(w http.ResponseWriter, r *http.Request) {
+	query, key := r.URL.Query(), identity.Format(g.config.Target.Key)
+	if path := r.URL.Path; (path == "/" || path == "/index.html") && query.Get("key") != key {
+		query.Set("key", key)
+		http.Redirect(w, r, "/?"+query.Encode(), http.StatusFound)
+		return
+	}
+	g.config.Page.ServeHTTP(w, r)
+}

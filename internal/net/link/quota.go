@@ -1,0 +1,84 @@
+package link
+
+import (
+	"net/netip"
+	"time"
+
+	"github.com/entrain/entrain/internal/netcode/clock"
+)
+
+// DefaultMaxPerAddress is what a zero Config.MaxPerAddress stands for.
+const DefaultMaxPerAddress = 64
+
+const (
+	handshakesPerSecond = 500 // with greetingLife, this bounds the half-open connections
+	// An address may fill all its places twice over, and after that shake hands this often.
+	addressHandshakeInterval = 200 * time.Millisecond
+)
+
+var handshakeLimit = clock.Limit{Interval: time.Second / handshakesPerSecond, Burst: handshakesPerSecond}
+
+// Share returns the block of addresses that counts as one with ip, and how many connections it may
+// have under a setting of Config.MaxPerAddress. That is 0 if there is no limit.
+func Share(ip netip.Addr, setting int) (block netip.Prefix, limit int) {
+	ip = ip.Unmap()
+	bits := 64 // what one IPv6 subscriber has, at the least
+	if ip.Is4() {
+		bits = 32
+	}
+	block, _ = ip.Prefix(bits)
+	switch {
+	case !ip.IsValid() || setting < 0 || setting == 0 && ip.IsLoopback():
+		return block, 0
+	case setting > 0:
+		return block, setting
+	}
+	return block, DefaultMaxPerAddress
+}
+
+// tenant is what a block of addresses has used. It is made only for a proved address.
+type tenant struct {
+	conns      int // half-open ones too
+	handshakes clock.Bucket
+}
+
+// quota decides who may shake hands.
+type quota struct {
+	perAddress int
+	handshakes clock.Bucket
+	tenants    map[netip.Prefix]*tenant
+	sweptAt    time.Duration
+}
+
+// take counts a new connection against its address, or gives the cause for refusing it.
+func (q *quota) take(now time.Duration, ip netip.Addr) (t *tenant, cause byte) {
+	q.sweep(now)
+	block, limit := Share(ip, q.perAddress)
+	if t = q.tenants[block]; t == nil {
+		t = &tenant{}
+	}
+	switch {
+	case limit > 0 && t.conns >= limit:
+		return nil, refusedAddress
+	case limit > 0 && !t.handshakes.Take(now, clock.Limit{Interval: addressHandshakeInterval, Burst: 2 * limit}):
+		return nil, refusedBusy
+	case !q.handshakes.Take(now, handshakeLimit):
+		return nil, refusedBusy
+	}
+	t.conns++
+	q.tenants[block] = t
+	return t, 0
+}
+
+// sweep forgets the addresses of which there is nothing left to remember.
+func (q *quota) sweep(now time.Duration) {
+	if now-q.sweptAt < greetingLife {
+		return
+	}
+	q.sweptAt = now
+	for block, t := range q.tenants {
+		if t.conns == 0 && t.handshakes.Full(now) {
+			delete(q.tenants, block)
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package transport
+
+import (
+	"net/netip"
+	"sync"
+
+	"github.com/entrain/entrain/internal/net/link"
+)
+
+// Census counts connections, in all and by address, and keeps them within limits. It is safe for concurrent use.
+type Census struct {
+	// Max limits them all.
+	Max int
+	// PerAddress has the meaning of link.Config.MaxPerAddress.
+	PerAddress int
+
+	mu      sync.Mutex
+	total   int
+	byBlock map[netip.Prefix]int
+}
+
+// Enter counts a connection until leave is called, once or more. It fails with link.ErrServerFull or link.ErrCrowded.
+func (c *Census) Enter(ip netip.Addr) (leave func(), err error) {
+	block, limit := link.Share(ip, c.PerAddress)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case limit > 0 && c.byBlock[block] >= limit:
+		return nil, link.ErrCrowded
+	case c.total >= c.Max:
+		return nil, link.ErrServerFull
+	case c.byBlock == nil:
+		c.byBlock = map[netip.Prefix]int{}
+	}
+	c.total++
+	c.byBlock[block]++
+	return sync.OnceFunc(func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.total--
+		if c.byBlock[block]--; c.byBlock[block] == 0 {
+			delete(c.byBlock, block)
+		}
+	}), nil
+}
+
+// Total is how many connections there are.
+func (c *Census) Total() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.total
+}
+
+// Has reports whether there is a connection from an address's block.
+func (c *Census) Has(ip netip.Addr) bool {
+	block, _ := link.Share(ip, 0)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.byBlock[block] > 0
+}

@@ -1,0 +1,75 @@
+// Package icemux lets pion's ICE agents share the game's UDP socket.
+//
+// It stands in for pion's own UDPMuxDefault, which queues without limit, remembers any number of
+// addresses for a peer, and cannot answer from the address that a request was sent to.
+package icemux
+
+import (
+	"crypto/rand"
+	"net/netip"
+	"strings"
+	"sync"
+
+	"github.com/pion/logging"
+	"github.com/pion/stun/v4"
+
+	"github.com/entrain/entrain/internal/net/link"
+	"github.com/entrain/entrain/internal/net/transport"
+)
+
+// Quiet keeps pion from writing to standard error, which any stranger could make it do.
+var Quiet logging.LoggerFactory = &logging.DefaultLoggerFactory{DefaultLogLevel: logging.LogLevelDisabled}
+
+// Mux routes datagrams to ports. It is safe for concurrent use.
+type Mux struct {
+	send func(to link.Addr, datagram []byte)
+
+	mu     sync.Mutex // also guards the ports' routes
+	byName map[string]*Port
+	byPeer map[netip.AddrPort]*Port
+}
+
+// New returns a mux that writes through send, which must not wait.
+func New(send func(to link.Addr, datagram []byte)) *Mux {
+	return &Mux{send: send, byName: map[string]*Port{}, byPeer: map[netip.AddrPort]*Port{}}
+}
+
+// Open returns a port for one agent, which must use the port's credentials.
+func (m *Mux) Open() *Port {
+	p := &Port{Ufrag: rand.Text()[:12], Password: rand.Text(), mux: m, routes: map[netip.AddrPort]link.Addr{}}
+	p.v4, p.v6 = newConn(p, standIn4), newConn(p, standIn6)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.byName[p.Ufrag] = p
+	return p
+}
+
+// Receive reports whether a datagram is for some port. It never waits, and keeps nothing about a stranger.
+func (m *Mux) Receive(d transport.Datagram) bool {
+	name, isCheck := addressee(d.Data)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	p := m.byPeer[d.From.IP]
+	if isCheck {
+		p = m.byName[name]
+	}
+	if p == nil || !p.admits(d.From.IP) {
+		return false
+	}
+	select {
+	case p.connFor(d.From.IP.Addr()).arrivals <- d:
+	default:
+	}
+	return true
+}
+
+// addressee returns the ufrag that a connectivity check is for.
+func addressee(datagram []byte) (ufrag string, isCheck bool) {
+	message := stun.Message{Raw: datagram}
+	if !stun.IsMessage(datagram) || message.Decode() != nil || message.Type != stun.BindingRequest {
+		return "", false
+	}
+	username, _ := message.Get(stun.AttrUsername)
+	ufrag, _, _ = strings.Cut(string(username), ":")
+	return ufrag, true
+}

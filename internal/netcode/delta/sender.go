@@ -1,0 +1,230 @@
+package delta
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+	"time"
+)
+
+// Stats counts a sender's work since it was made.
+type Stats struct {
+	Updates, Parts int64
+	Bytes          int64 // overhead included
+	Bodies         int64 // records sent, repeats included
+	Lost           int64 // messages that the receiver missed; a split group is one
+
+	Waiting        int           // bodies and groups whose change was held back from the last update
+	BytesPerSecond int           // the budget after backing off; 0 without one
+	RoundTrip      time.Duration // the latest, with the wait for the client's next packet
+}
+
+// Sender is the server's end, for one client.
+type Sender struct {
+	kinematics kinematics
+	ledger     ledger
+	codec      codec
+	interest   interest
+	schedule   schedule
+	budget     budget
+	stats      Stats
+
+	tracks, oldTracks []track // by id
+
+	flights []flight // the messages past the ledger, with consecutive serials
+	weight  int      // theirs
+	stalled bool     // the last of them is the empty one that is repeated while the window is full
+	spares  spares
+
+	payloads       [][]byte // of the update being written
+	members, fresh []int32
+	part           []byte
+}
+
+type flight struct {
+	*message
+	sent  time.Duration
+	bytes int
+}
+
+// NewSender returns a sender whose client knows nothing yet. Its frames must all have
+// the same precision and tick rate, and their ticks must not go back.
+func NewSender() *Sender { return &Sender{ledger: ledger{model: newModel()}} }
+
+// Interest returns the ids in interest at the last Write, ascending. They last until the next.
+func (s *Sender) Interest() []uint64 { return s.interest.ids }
+
+// Stats returns the counts so far.
+func (s *Sender) Stats() Stats {
+	stats := s.stats
+	stats.BytesPerSecond, stats.RoundTrip = int(s.budget.rate), s.budget.roundTrip
+	return stats
+}
+
+// Write sends one update, as one or more parts of at most room bytes. Each is to go in a
+// datagram of its own, which costs the budget overhead bytes more. emit must not keep a part.
+func (s *Sender) Write(now time.Duration, f *Frame, view View, room, overhead int, emit func(part []byte)) {
+	s.kinematics, room, overhead = f.kinematics, min(max(room, MinRoom), maxRoom), min(max(overhead, 0), maxRoom)
+	s.interest.update(f, &view)
+	s.retrack(f, &view)
+	s.schedule.gather(s.tracks)
+	s.budget.fill(now, view.BytesPerSecond)
+	s.stats.Waiting, s.payloads = len(s.schedule.units), s.payloads[:0]
+
+	bodies, bytes := s.stats.Bodies, s.stats.Bytes
+	full := len(s.flights) >= window-1 || s.weight >= MaxItems || len(s.flights) > 0 && now-s.flights[0].sent > patience
+	if !full {
+		s.pack(now, f.tick, s.choose(room, overhead), room-maxHeaderSize)
+	}
+	switch {
+	case full && s.stalled:
+		s.payloads = append(s.payloads, nil)
+	case len(s.payloads) == 0:
+		s.launch(now, s.encode(f.tick, nil))
+	}
+	s.stalled = full
+	s.emit(room, overhead, emit)
+	s.budget.spend(int(s.stats.Bytes-bytes), s.stats.Bodies == bodies)
+	s.stats.Updates++
+}
+
+// choose picks the units that the budget and the window have room for.
+func (s *Sender) choose(room, overhead int) []unit {
+	bytes, perPart := (window-1-len(s.flights))*(room-maxHeaderSize)/2, overhead+shortHeaderSize
+	if s.budget.limit > 0 {
+		if s.budget.bytes <= 0 {
+			return s.schedule.chooseAlways(8 * (s.budget.whileInDebt() - perPart))
+		}
+		saved := int(min(s.budget.bytes, window*maxRoom))
+		bytes = min(bytes, saved-perPart*(1+saved/(room+overhead)))
+	}
+	return s.schedule.choose(8 * bytes)
+}
+
+// pack makes messages of units, each within room bytes unless it holds a single unit.
+func (s *Sender) pack(now time.Duration, tick int64, units []unit, room int) {
+	for len(units) > 0 && len(s.flights) < window-1 {
+		count, bits := 1, units[0].bits
+		for ; count < len(units) && (bits+units[count].bits)/8 <= room-room/32; count++ {
+			bits += units[count].bits
+		}
+		m := s.encode(tick, units[:count])
+		for size := len(s.payload()); size > room && count > 1; size = len(s.payload()) {
+			s.spares.keep(m)
+			s.payloads = s.payloads[:len(s.payloads)-1]
+			count = max(int(int64(count)*int64(room-room/16)/int64(size)), 1)
+			m = s.encode(tick, units[:count])
+		}
+		s.launch(now, m)
+		units, s.stats.Waiting = units[count:], s.stats.Waiting-count
+	}
+}
+
+func (s *Sender) payload() []byte { return s.payloads[len(s.payloads)-1] }
+
+// encode adds a payload, and leaves in s.members the track of each record.
+func (s *Sender) encode(tick int64, units []unit) *message {
+	s.members, s.fresh = s.members[:0], s.fresh[:0]
+	for _, u := range units {
+		s.members = append(s.members, s.schedule.members[u.start:u.end]...)
+	}
+	slices.Sort(s.members)
+	known, at := s.members[:0], 0
+	for _, i := range s.members {
+		var found bool
+		if at, found = s.ledger.search(at, s.tracks[i].id); found {
+			known, at = append(known, i), at+1
+		} else {
+			s.fresh = append(s.fresh, i)
+		}
+	}
+	copy(s.members[len(known):], s.fresh)
+
+	m := s.spares.take()
+	m.serial, m.tick = s.ledger.serial+uint64(len(s.flights))+1, tick
+	for _, i := range s.members {
+		m.records = append(m.records, s.tracks[i].record)
+	}
+	last := len(s.payloads)
+	s.payloads = slices.Grow(s.payloads, 1)[:last+1]
+	s.payloads[last] = s.codec.write(&s.ledger, &s.kinematics, m, len(known), s.payloads[last])
+	return m
+}
+
+// launch commits to the message last encoded.
+func (s *Sender) launch(now time.Duration, m *message) {
+	for i, member := range s.members {
+		t := &s.tracks[member]
+		if t.told, t.priority, t.bits = true, 0, s.codec.costs[i]; t.since == 0 {
+			t.since = m.serial
+		}
+	}
+	s.flights, s.weight = append(s.flights, flight{message: m, sent: now}), s.weight+m.weight
+	s.stats.Bodies += int64(len(m.records))
+}
+
+func (s *Sender) emit(room, overhead int, emit func(part []byte)) {
+	flights := s.flights[len(s.flights)-len(s.payloads):]
+	h := header{base: uint16(s.ledger.serial), lead: int(flights[0].serial - s.ledger.serial), whole: s.stats.Waiting == 0, messages: len(flights)}
+	room -= maxHeaderSize
+	for i, payload := range s.payloads {
+		h.message, h.fragments, flights[i].bytes = i, max(len(payload)-1, 0)/room+1, 0
+		for h.fragment = 0; h.fragment < h.fragments; h.fragment++ {
+			size := min(len(payload), room)
+			s.part, payload = append(h.append(s.part[:0]), payload[:size]...), payload[size:]
+			flights[i].bytes += len(s.part) + overhead
+			s.stats.Parts++
+			emit(s.part)
+		}
+		s.stats.Bytes += int64(flights[i].bytes)
+	}
+}
+
+// Ack takes what the receiver's AppendAck gave. Old ones and repeats do nothing.
+// A false one can spoil only this client's picture.
+func (s *Sender) Ack(now time.Duration, data []byte) error {
+	if len(data) < 2 || len(data) > MaxAckSize {
+		return errors.New("replicate: an acknowledgement has the wrong length")
+	}
+	count, missed := int(int16(binary.LittleEndian.Uint16(data)-uint16(s.ledger.serial))), data[2:]
+	if count > len(s.flights) {
+		return errors.New("replicate: an acknowledgement names a message that was not sent")
+	}
+	if count <= 0 {
+		return nil
+	}
+	for i, f := range s.flights[:count] {
+		// What happened before a stall says nothing about the link as it is now.
+		if age := count - 1 - i; age/8 < len(missed) && missed[age/8]>>(age%8)&1 != 0 {
+			if s.stats.Lost++; !s.stalled {
+				s.budget.noteLoss()
+			}
+		} else if s.confirm(f.message); !s.stalled {
+			s.budget.noteArrival(now-f.sent, f.bytes)
+		}
+		s.weight -= f.weight
+		s.spares.keep(f.message)
+	}
+	s.flights, s.ledger.serial, s.stalled = slices.Delete(s.flights, 0, count), s.ledger.serial+uint64(count), false
+	s.budget.judge(now)
+	return nil
+}
+
+func (s *Sender) confirm(m *message) {
+	s.ledger.enter(m, &s.kinematics)
+	at := 0
+	for i := range m.records {
+		id := m.records[i].id
+		if i > 0 && id < m.records[i-1].id {
+			at = 0
+		}
+		for at < len(s.tracks) && s.tracks[at].id < id {
+			at++
+		}
+		if at < len(s.tracks) {
+			if t := &s.tracks[at]; t.id == id && t.since != 0 && t.since <= m.serial {
+				t.confirmed = true
+			}
+		}
+	}
+}

@@ -1,0 +1,90 @@
+package delta
+
+import "slices"
+
+// track is what a sender keeps about a body that the client knows, may know or should know.
+type track struct {
+	record           // what the client should hold
+	since     uint64 // the first message that carried this record; 0 if none has
+	confirmed bool   // one of those was acknowledged, so the client can hold no other
+	told      bool   // some message has carried the body
+	always    bool
+	group     uint64
+	urgency   uint32 // what each update of waiting adds to its priority
+	priority  uint32
+	bits      uint32 // what it took last time, or a guess
+}
+
+// Urgencies. A change that is merely unacknowledged has probably arrived.
+const (
+	repeatUrgency = 1
+	changeUrgency = 4
+	nearUrgency   = 16 // also of a body that enters or leaves
+)
+
+// First guesses at sizes, in bits.
+const (
+	freshBits = 48
+	pointBits = 24
+	goneBits  = 12
+)
+
+// retrack brings the tracks in line with the frame and the interest.
+func (s *Sender) retrack(f *Frame, view *View) {
+	if !slices.EqualFunc(s.tracks, s.interest.ids, func(t track, id uint64) bool { return t.id == id }) {
+		s.mergeTracks()
+	}
+	items, always := s.interest.items, s.interest.always
+	for i := range s.tracks {
+		t := &s.tracks[i]
+		if len(items) == 0 || f.records[items[0]].id != t.id {
+			t.always, t.urgency, t.bits = false, nearUrgency, goneBits
+			t.want(&record{id: t.id, gone: true})
+			continue
+		}
+		item := items[0]
+		for items = items[1:]; len(always) > 0 && always[0] < item; {
+			always = always[1:]
+		}
+		at, r := &f.places[item], f.records[item]
+		t.group, t.always, t.urgency = at.group, len(always) > 0 && always[0] == item, changeUrgency
+		detail := max(view.Detail, at.least)
+		if t.always || anyTouches(view.Near, at) {
+			detail, t.urgency = max(detail, Velocities), nearUrgency
+		}
+		if !t.told || t.gone {
+			t.urgency, t.bits = nearUrgency, uint32(freshBits+pointBits*len(r.points))
+		}
+		r.rounded = r.limitedTo(detail)
+		t.want(&r)
+	}
+}
+
+func (t *track) want(r *record) {
+	if !t.same(r) {
+		t.record, t.since, t.confirmed = *r, 0, false
+	} else if t.since != 0 {
+		t.urgency = repeatUrgency
+	}
+}
+
+// mergeTracks adds the bodies that entered interest, and drops those outside it that the client cannot hold.
+func (s *Sender) mergeTracks() {
+	merged, ids := s.oldTracks[:0], s.interest.ids
+	for i := range s.tracks {
+		t := &s.tracks[i]
+		for ; len(ids) > 0 && ids[0] < t.id; ids = ids[1:] {
+			merged = append(merged, track{record: record{id: ids[0]}})
+		}
+		if len(ids) > 0 && ids[0] == t.id {
+			merged, ids = append(merged, *t), ids[1:]
+		} else if t.told && (!t.gone || !t.confirmed) {
+			merged = append(merged, *t)
+		}
+	}
+	for _, id := range ids {
+		merged = append(merged, track{record: record{id: id}})
+	}
+	clear(s.tracks)
+	s.tracks, s.oldTracks = merged, s.tracks
+}

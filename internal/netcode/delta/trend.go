@@ -1,0 +1,67 @@
+package delta
+
+import "github.com/entrain/entrain/vec"
+
+// trend follows how a position or a rotation changes, in steps and seconds.
+type trend struct {
+	rate, gain vec.Vec3 // the first and second derivatives
+	unrest     vec.Vec3 // how far its latest short predictions missed
+	calm       float32  // the time since a blow
+}
+
+const (
+	roundingMiss     = 2.8   // steps; a miss below this is mostly rounding
+	blowMiss         = 4     // steps; one above both this
+	blowAcceleration = 14400 // and this, in steps/s², is a blow
+	trustTime        = 0.07  // s of calm after which a trend is half trusted
+)
+
+// share rises from 0 to 1 as x passes half. An infinite x gives 1.
+func share(x, half float32) float32 {
+	ratio := float32(x / half)
+	return 1 - float32(1/(1+float32(ratio*ratio)))
+}
+
+// distrust is near 1 while a body is being knocked about, and near 0 in free flight.
+func (t *trend) distrust() float32 { return 1 - share(t.calm, trustTime) }
+
+// after returns how far it will have moved in so many seconds, and its rate then.
+// A distrusted rate fades, by drag a second.
+func (t *trend) after(seconds, drag float32) (moved, rate vec.Vec3) {
+	distrust := t.distrust()
+	if drag = float32(drag * distrust); float32(drag*seconds) > 1 {
+		seconds = float32(1 / drag)
+	}
+	change := t.gain.Scale(1-distrust).AddScaled(t.rate, -drag).Scale(seconds)
+	return t.rate.AddScaled(change, 0.5).Scale(seconds), t.rate.Add(change)
+}
+
+// observe learns from a movement. It averages the rounding away while the
+// body is calm, and starts afresh after a blow.
+func (t *trend) observe(moved vec.Vec3, seconds float32) {
+	squared := float32(seconds * seconds)
+	miss := moved.AddScaled(t.rate, -seconds).AddScaled(t.gain, float32(squared*-0.5))
+	size, limit := miss.Len(), vec.Max(blowMiss, float32(blowAcceleration*squared))
+	kept := 1 - share(float32(size*size), float32(limit*limit))
+	weight := vec.Max(float32(seconds/(t.calm+seconds)), 0.04)
+	rateWeight := weight + float32((1-weight)*share(size, roundingMiss))
+
+	t.rate = flushed(t.rate.AddScaled(t.gain, seconds).AddScaled(miss, float32(rateWeight/seconds)))
+	t.gain = flushed(t.gain.AddScaled(miss, float32(weight/(squared+squared))).Scale(kept))
+	t.unrest = flushed(t.unrest.Lerp(miss.Abs(), 0.3))
+	if moved == (vec.Vec3{}) {
+		kept = float32(kept / 2) // Resting says nothing of how it will move.
+	}
+	t.calm = vec.Min(float32((t.calm+seconds)*kept), 2)
+}
+
+// flushed keeps fading numbers from turning subnormal, which is slow.
+func flushed(v vec.Vec3) vec.Vec3 {
+	flush := func(x float32) float32 {
+		if vec.Abs(x) > 1e-3 {
+			return x
+		}
+		return 0
+	}
+	return vec.XYZ(flush(v.X), flush(v.Y), flush(v.Z))
+}

@@ -1,0 +1,132 @@
+package mode
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/net/link"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/wire"
+)
+
+const (
+	// RepeatInterval is the time between the extra sendings of an input.
+	RepeatInterval = 10 * time.Millisecond
+
+	askInterval   = 100 * time.Millisecond // between requests for an update that is overdue
+	overdueMargin = 25 * time.Millisecond  // past the time that an answer should take
+	openingProbes = 3                      // requests for an update that set a new clock
+	probeInterval = 35 * time.Millisecond
+)
+
+// Outbox is a client's end of one connection's reports: it steers the clock, and
+// sends inputs until they are acknowledged. All its times are local.
+type Outbox struct {
+	Clock clock.Steering
+	// Repeats is the number of extra packets sent for each input.
+	Repeats int
+
+	unacked []match.Entry
+	first   int64 // the number of unacked[0]
+
+	heard, lastSend, due time.Duration
+	repeatsLeft          int
+	probesLeft           int
+
+	report wire.Report
+	buffer []byte
+}
+
+// NewOutbox starts a connection whose Join left at one local time, and was
+// answered, with the sector's time, at another.
+func NewOutbox(policy clock.Policy, joined, now, sectorTime time.Duration) *Outbox {
+	o := &Outbox{first: wire.FirstCount, heard: now, lastSend: now, due: now, probesLeft: openingProbes}
+	o.Clock.Policy = policy
+	o.Clock.Up(sectorTime - joined)
+	o.Clock.Down(sectorTime - now)
+	return o
+}
+
+// Unacked returns the inputs that the server has not dealt with.
+func (o *Outbox) Unacked() []match.Entry { return o.unacked }
+
+// Full reports whether another input must wait for acknowledgements.
+func (o *Outbox) Full() bool { return len(o.unacked) == wire.MaxInputsInFlight }
+
+// Queue sends an input.
+func (o *Outbox) Queue(now time.Duration, e match.Entry) {
+	o.unacked = append(o.unacked, e)
+	o.due, o.repeatsLeft = now, o.Repeats
+}
+
+// Heard takes the header of a packet from the server, and returns the sector's time as it left.
+func (o *Outbox) Heard(now time.Duration, h wire.Header) (time.Duration, error) {
+	up, down := o.Clock.Latest()
+	sent := wire.ExpandMillis(h.Time, now+down)
+	if sent < 0 {
+		return 0, errors.New("its time is before the sector began")
+	}
+	o.heard = now
+	o.Clock.Down(sent - now)
+	if h.HasEcho {
+		o.Clock.Up(wire.ExpandMillis(h.Echo, up))
+	}
+	return sent, nil
+}
+
+// Settle returns the inputs that a header acknowledges for the first time, and stops sending them.
+func (o *Outbox) Settle(h wire.Header) []match.Entry {
+	if !h.HasAck {
+		return nil
+	}
+	n := min(max(wire.Expand(h.NextInput, o.first)-o.first, 0), int64(len(o.unacked)))
+	settled := slices.Clone(o.unacked[:n])
+	o.unacked, o.first = slices.Delete(o.unacked, 0, int(n)), o.first+n
+	return settled
+}
+
+// ReportSoon makes a report due, once a gap has passed since the last.
+func (o *Outbox) ReportSoon(gap time.Duration) { o.due = min(o.due, o.lastSend+gap) }
+
+// Deadline returns when Send next has something to send.
+func (o *Outbox) Deadline() time.Duration {
+	due := min(o.due, max(o.silentAt(), o.lastSend+askInterval))
+	if len(o.unacked) > 0 {
+		due = min(due, o.lastSend+o.Clock.RoundTrip()+wire.AckDelay+overdueMargin)
+	}
+	return due
+}
+
+// silentAt returns when the server's next heartbeat counts as lost.
+func (o *Outbox) silentAt() time.Duration { return o.heard + wire.Heartbeat + askInterval }
+
+// Send returns a report if one is due, valid until the next call. The mode adds its part with fill.
+func (o *Outbox) Send(now time.Duration, fill func(*wire.Report)) []byte {
+	if now < o.Deadline() {
+		return nil
+	}
+	r := &o.report
+	*r = wire.Report{
+		Stamp: wire.Millis(now), Lag: o.Clock.Lag(), Urgent: o.probesLeft > 0 || now >= o.silentAt(),
+		FirstInput: uint16(o.first), Inputs: r.Inputs[:0], Sight: wire.Sight{Ack: r.Sight.Ack[:0], Owned: r.Sight.Owned[:0]},
+	}
+	fill(r)
+	room := link.MaxPayload - r.SizeWithoutInputs()
+	for _, e := range o.unacked {
+		if room -= wire.InputSize(e.Data); room >= 0 {
+			r.Inputs = append(r.Inputs, wire.Input{Tick: uint16(e.Tick), Seat: e.Index, Data: e.Data})
+		}
+	}
+	o.lastSend, o.due = now, now+wire.Heartbeat
+	switch o.probesLeft = max(o.probesLeft-1, 0); {
+	case o.repeatsLeft > 0 && len(o.unacked) > 0:
+		o.repeatsLeft--
+		o.due = now + RepeatInterval
+	case o.probesLeft > 0:
+		o.due = now + probeInterval
+	}
+	o.buffer = wire.Append(o.buffer[:0], r)
+	return o.buffer
+}

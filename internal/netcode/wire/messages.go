@@ -1,0 +1,228 @@
+package wire
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/encoding/bitpack"
+	"github.com/entrain/entrain/internal/limits"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/physics"
+)
+
+// Message is anything that travels reliably and in order. A session goes:
+//
+//	client: Hello
+//	server: Offer, or at any time Refusal
+//	client: SceneRequest, if it lacks the scene; server: each Piece of it
+//	client: Join
+//	server: Welcome, then in rollback mode Keyframe
+//
+// and after that, reports go up, and updates or deltas come down.
+type Message interface{ code(coder) }
+
+// messageTypes lists the messages by their first byte. Hello and Refusal keep
+// their places in every version.
+var messageTypes = []reflect.Type{
+	reflect.TypeFor[Hello](), reflect.TypeFor[Refusal](), reflect.TypeFor[Offer](),
+	reflect.TypeFor[SceneRequest](), reflect.TypeFor[Piece](), reflect.TypeFor[Join](),
+	reflect.TypeFor[Welcome](), reflect.TypeFor[Keyframe](), reflect.TypeFor[Desync](),
+	reflect.TypeFor[Seats](), reflect.TypeFor[Custom](),
+	reflect.TypeFor[Wish](), reflect.TypeFor[Facts](), reflect.TypeFor[Charge](),
+	reflect.TypeFor[Identify](), reflect.TypeFor[Ask](), reflect.TypeFor[Answer](), reflect.TypeFor[Watch](), reflect.TypeFor[Reading](),
+	reflect.TypeFor[Skip](), reflect.TypeFor[Evidence](), reflect.TypeFor[Finding](), reflect.TypeFor[ArtRequest](),
+	reflect.TypeFor[Redirect](), reflect.TypeFor[Peers](), reflect.TypeFor[Barred](),
+}
+
+// Marshal encodes a message.
+func Marshal(m Message) []byte {
+	return Append([]byte{byte(slices.Index(messageTypes, reflect.TypeOf(m).Elem()))}, m)
+}
+
+// Unmarshal decodes a message.
+func Unmarshal(data []byte) (Message, error) {
+	r := bitpack.NewReader(data)
+	kind := int(r.Bits(8))
+	if kind >= len(messageTypes) {
+		return nil, fmt.Errorf("unknown message type %d", kind)
+	}
+	m := reflect.New(messageTypes[kind]).Interface().(Message)
+	m.code(coder{r: r})
+	if err := r.Finish(); err != nil {
+		return nil, fmt.Errorf("bad %s message: %w", messageTypes[kind].Name(), err)
+	}
+	return m, nil
+}
+
+const (
+	maxTick    = 1 << 40
+	maxTime    = 200 * 365 * 24 * time.Hour
+	maxEntries = 1 << 16
+)
+
+// Hello asks about a sector; "" is the server's first.
+type Hello struct {
+	Simulation uint16 // the client's physics.SimulationVersion
+	Sector     string
+}
+
+func (m *Hello) code(c coder) {
+	fixed(c, &m.Simulation, 16)
+	c.text("the sector's name", &m.Sector, match.MaxNameSize)
+}
+
+// MaxReasonSize limits a refusal, in bytes.
+const MaxReasonSize = 1024
+
+// Refusal ends a session, with the reason in words.
+type Refusal struct{ Reason string }
+
+func (m *Refusal) code(c coder) { c.text("the reason's size", &m.Reason, MaxReasonSize) }
+
+// Mode is how a sector keeps its nodes in step.
+type Mode uint8
+
+// The modes.
+const (
+	Rollback Mode = iota
+	Authoritative
+	Relay
+)
+
+func (m Mode) String() string { return [...]string{"rollback", "authoritative", "relay"}[m] }
+
+// Offer describes a sector.
+type Offer struct {
+	Sector, Scene, Game    string
+	Mode                   Mode
+	Engine, EngineVersion  string
+	Casual                 bool // the sector's profile
+	GameVersion            int
+	Fingerprint            uint32 // of the game's types
+	SceneHash              uint64
+	TickRate               int
+	LateWindow, InputDelay time.Duration
+	Outline                []byte // of the game, for a client that lacks it; none in rollback mode
+}
+
+func (m *Offer) code(c coder) {
+	c.text("the sector's name", &m.Sector, match.MaxNameSize)
+	c.text("the scene's name", &m.Scene, match.MaxNameSize)
+	c.text("the game's name", &m.Game, match.MaxNameSize)
+	number(c, "the mode", &m.Mode, 1, Relay)
+	c.text("the engine's name", &m.Engine, match.MaxNameSize)
+	c.text("the engine's version", &m.EngineVersion, match.MaxNameSize)
+	c.flag(&m.Casual)
+	number(c, "the game's version", &m.GameVersion, 2, math.MaxInt)
+	fixed(c, &m.Fingerprint, 32)
+	fixed(c, &m.SceneHash, 64)
+	number(c, "the tick rate", &m.TickRate, 6, limits.MaxTickRate)
+	if c.r != nil && m.TickRate == 0 {
+		c.r.Fail("the tick rate is 0")
+	}
+	c.millis("the late window", &m.LateWindow, MaxLateWindow)
+	c.millis("the input delay", &m.InputDelay, MaxInputDelay)
+	if m.Mode != Rollback {
+		c.bytes("the size of the game's outline", &m.Outline, match.MaxOutlineSize)
+	}
+}
+
+// Token is the secret with which a player reconnects as themselves.
+type Token [16]byte
+
+func (t *Token) code(c coder) {
+	for i := range t {
+		fixed(c, &t[i], 8)
+	}
+}
+
+// Join enters the offered sector.
+type Join struct {
+	Name  string
+	Light bool // the client sends inputs but does not simulate
+	Watch bool // the client is a spectator, not a player
+	Stay  bool // portals are not to take its player
+	// A client that reconnects need not wait for the Offer. If its SceneHash is
+	// not the sector's, the Join is ignored.
+	SceneHash uint64
+	Resume    bool
+	Token     Token // if Resume
+}
+
+func (m *Join) code(c coder) {
+	c.text("the name's size", &m.Name, match.MaxNameSize)
+	c.flag(&m.Light)
+	c.flag(&m.Watch)
+	c.flag(&m.Stay)
+	fixed(c, &m.SceneHash, 64)
+	if c.flag(&m.Resume) {
+		m.Token.code(c)
+	}
+}
+
+// Welcome admits a client.
+type Welcome struct {
+	Player uint16 // 0 for a spectator
+	Token  Token
+	Time   time.Duration // the sector's, as the Join arrived
+	Since  physics.Tick  // at which the sector last started; if that changes, its past may have
+	Art    string        // the index of the scene's art, if it has any
+}
+
+func (m *Welcome) code(c coder) {
+	number(c, "the player", &m.Player, 3, match.MaxPlayers)
+	m.Token.code(c)
+	c.millis("the time", &m.Time, maxTime)
+	number(c, "the first tick", &m.Since, 0, maxTick)
+	c.text("the art's name", &m.Art, match.MaxNameSize)
+}
+
+// Keyframe starts a client's copy of the match, or repairs it.
+type Keyframe struct {
+	Tick physics.Tick
+	Data []byte // from sim.Match.Keyframe; empty for a light client
+	// Entries are all so far for Tick and after, with ticks that count from it.
+	Entries []match.Entry
+	Next    int64 // the index of the stream's next entry
+}
+
+func (m *Keyframe) code(c coder) {
+	number(c, "the tick", &m.Tick, 12, maxTick)
+	c.bytes("the keyframe's size", &m.Data, math.MaxInt32)
+	list(c, "entries", &m.Entries, maxEntries, codeEntry)
+	number(c, "the stream's index", &m.Next, 16, 1<<60)
+}
+
+// Skip asks for a fresh keyframe, for a client that has fallen too far behind to catch up.
+type Skip struct{}
+
+func (*Skip) code(coder) {}
+
+// Seats tells a light client what it controls.
+type Seats struct{ Seats []match.Seat }
+
+func (m *Seats) code(c coder) {
+	list(c, "seats", &m.Seats, match.MaxSeats, func(c coder, s *match.Seat) {
+		fixed(c, &s.Body, 64)
+		number(c, "a seat", &s.Number, 0, match.SeatNumbers-1)
+		fixed(c, &s.Scheme, 8)
+	})
+}
+
+// Custom is a message that a game declared.
+type Custom struct {
+	Part uint8
+	From uint16 // 0 is the server, which fills this in
+	Name string // of that player
+	JSON []byte
+}
+
+func (m *Custom) code(c coder) {
+	fixed(c, &m.Part, 8)
+	number(c, "the sender", &m.From, 3, match.MaxPlayers)
+	c.text("the name's size", &m.Name, match.MaxNameSize)
+	c.bytes("the message's size", &m.JSON, MaxMessageSize)
+}

@@ -1,0 +1,222 @@
+package wire
+
+import (
+	"math"
+	"time"
+
+	"github.com/entrain/entrain/internal/limits"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/net/link"
+	"github.com/entrain/entrain/internal/worldsync"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+// This file holds what the modes that send state add to the protocol.
+
+// MaxCharge limits the bodies that one client predicts or owns.
+const MaxCharge = 24
+
+// MaxAckSize is that of package replicate, in bytes.
+const MaxAckSize = 66
+
+// Delta is the unreliable packet of a sector that sends state.
+type Delta struct {
+	Header
+	Age physics.Tick // of the state, counting back from the tick in progress at Time
+	// Applied is the low byte of the number of the first input that the state lacks.
+	Applied uint8
+	Part    []byte // of an update, from package replicate
+}
+
+// DeltaOverhead is the most that a delta takes beside its part, in bytes.
+const DeltaOverhead = 12
+
+func (p *Delta) code(c coder) {
+	p.Header.code(c)
+	// The stamp is rounded down to a millisecond, so the state can be a tick after it.
+	age := p.Age + 1
+	number(c, "the state's age", &age, 1, 1<<10)
+	p.Age = age - 1
+	fixed(c, &p.Applied, 8)
+	c.rest(&p.Part)
+}
+
+// Sight is a client's answer to deltas.
+type Sight struct {
+	Ack       []byte        // from package replicate
+	NeedExact bool          // its prediction was wrong
+	Behind    time.Duration // how far it draws other bodies behind the tick of its inputs
+	Tick      uint16        // of Owned
+	Owned     []Owned       // in relay mode
+}
+
+func (s *Sight) code(c coder) {
+	c.bytes("an acknowledgement's size", &s.Ack, MaxAckSize)
+	c.flag(&s.NeedExact)
+	c.millis("the time behind", &s.Behind, time.Minute)
+	list(c, "owned bodies", &s.Owned, MaxCharge, func(c coder, o *Owned) {
+		fixed(c, &o.Grant, 16)
+		o.code(c)
+	})
+	if len(s.Owned) > 0 {
+		fixed(c, &s.Tick, 16)
+	}
+}
+
+// Owned is a body's state, from the client that simulates it.
+type Owned struct {
+	Grant uint16
+	Motion
+}
+
+// ownedSize is the most bytes that an Owned takes.
+const ownedSize = 44
+
+// Motion is a body's state. The position is exact, the rotation has 16 bits a
+// component, and the velocities are in steps of 1/512.
+type Motion struct {
+	Pose           vec.Pose
+	Velocity, Spin vec.Vec3
+	Asleep         bool
+}
+
+func (m *Motion) code(c coder) {
+	c.point(&m.Pose.Position)
+	q := &m.Pose.Rotation
+	for _, component := range [...]*float32{&q.X, &q.Y, &q.Z, &q.W} {
+		c.scaled(component, math.MaxInt16, 16)
+	}
+	if *q = q.Unit(); c.flag(&m.Asleep) {
+		m.Velocity, m.Spin = vec.Vec3{}, vec.Vec3{}
+		return
+	}
+	for _, v := range [...]*vec.Vec3{&m.Velocity, &m.Spin} {
+		bits := 20
+		if slow := v.Abs().Max(vec.XYZ(31, 31, 31)) == vec.XYZ(31, 31, 31); c.flag(&slow) {
+			bits = 15
+		}
+		c.scaled(&v.X, 512, bits)
+		c.scaled(&v.Y, 512, bits)
+		c.scaled(&v.Z, 512, bits)
+	}
+}
+
+// Prediction says which bodies a client would simulate itself.
+type Prediction uint8
+
+// The reaches of prediction.
+const (
+	PredictNothing Prediction = iota
+	PredictOwn
+	PredictTouched
+)
+
+// Wish tells the server what a client wants to be sent.
+type Wish struct {
+	Detail     uint8 // a replicate.Detail
+	Prediction Prediction
+	Looks      bool     // the client has chosen a place to watch, should it control no body
+	At         vec.Vec3 // if Looks
+}
+
+func (m *Wish) code(c coder) {
+	number(c, "the detail", &m.Detail, 1, 2)
+	number(c, "the prediction", &m.Prediction, 1, PredictTouched)
+	if c.flag(&m.Looks) {
+		c.point(&m.At)
+	}
+}
+
+// Topic is what a fact is about.
+type Topic uint8
+
+// The topics, in the order in which a client applies them.
+const (
+	Roster     Topic = iota // a player's name
+	Removed                 // a static body of the scene's is no longer as the scene has it
+	Fixture                 // the definition of a static body or a joint
+	Definition              // of a body or soft body that deltas move, unless it is the scene's
+	Control                 // of a body
+	BodyState
+	PlayerState
+	SharedState
+	Gravity // unless it is the scene's
+	Topics  // the number of topics
+)
+
+// Key names a fact.
+type Key struct {
+	Topic Topic
+	ID    uint64
+}
+
+// Fact is something that changes too seldom, or matters too much, to be sent in deltas.
+type Fact struct {
+	Key
+	Gone bool // it no longer holds, or no longer concerns the client
+	Data []byte
+}
+
+// Announcement is an event of the game's.
+type Announcement struct {
+	Tick physics.Tick
+	Part uint8
+	Data string
+}
+
+// Facts is the reliable half of an update.
+type Facts struct {
+	UpdateRate int
+	Facts      []Fact
+	Events     []Announcement
+}
+
+func (m *Facts) code(c coder) {
+	number(c, "the update rate", &m.UpdateRate, 5, limits.MaxTickRate)
+	list(c, "facts", &m.Facts, math.MaxInt32, func(c coder, f *Fact) {
+		number(c, "a topic", &f.Topic, 2, Topics-1)
+		number(c, "an id", &f.ID, 8, math.MaxUint64)
+		if !c.flag(&f.Gone) {
+			c.bytes("a fact's size", &f.Data, link.MaxServerMessage)
+		}
+	})
+	list(c, "events", &m.Events, maxEntries, func(c coder, a *Announcement) {
+		number(c, "the tick", &a.Tick, 12, maxTick)
+		number(c, "a part", &a.Part, 2, match.MaxParts)
+		c.text("an event's size", &a.Data, 1<<20)
+	})
+}
+
+// Grant gives a client one body to simulate.
+type Grant struct {
+	Body   physics.BodyID
+	Number uint16 // in relay mode: new whenever the client must take the Motion
+	Motion
+	Push worldsync.Push // in relay mode: what the rules have done to it since the last charge
+}
+
+// Charge lists all the bodies that a client simulates, with their state at a tick.
+type Charge struct {
+	Tick   physics.Tick
+	Grants []Grant
+	Exact  []byte // in authoritative mode, in place of the grants' motions
+}
+
+func (m *Charge) code(c coder) {
+	number(c, "the tick", &m.Tick, 12, maxTick)
+	c.bytes("the state's size", &m.Exact, link.MaxServerMessage)
+	list(c, "grants", &m.Grants, MaxCharge, func(c coder, g *Grant) {
+		number(c, "a body", &g.Body, 8, math.MaxUint64)
+		if len(m.Exact) == 0 {
+			fixed(c, &g.Number, 16)
+			g.code(c)
+			for _, change := range [...]*worldsync.Change{&g.Push.Linear, &g.Push.Angular} {
+				if some := *change != (worldsync.Change{}); c.flag(&some) {
+					c.flag(&change.Halts)
+					c.point(&change.By)
+				}
+			}
+		}
+	})
+}

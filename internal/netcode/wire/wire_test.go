@@ -1,0 +1,82 @@
+package wire
+
+import (
+	"bytes"
+	"reflect"
+	"testing"
+	"time"
+
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/vec"
+)
+
+var (
+	entries = []match.Entry{{Tick: -40, Player: 16, Data: "ab"}, {Tick: 900, Kind: match.Feed, Index: 255, Data: "weather"}}
+	motion  = Motion{Pose: vec.At(vec.XYZ(1e5, -0.1, 3)), Velocity: vec.XYZ(0.5, -300, 0), Spin: vec.XYZ(0, 1, 0)}
+
+	messages = []Message{
+		&Hello{Simulation: 7, Sector: "é"}, &Refusal{Reason: "no"},
+		&Offer{Sector: "a", Mode: Relay, TickRate: 200, SceneHash: 1 << 63, LateWindow: 2 * time.Second, Outline: []byte{1}},
+		&Join{Name: "b", Resume: true, Token: Token{15: 1}}, &Welcome{Player: 9, Time: 1000 * time.Hour},
+		&Keyframe{Tick: 1 << 33, Data: []byte{1}, Entries: entries, Next: 1 << 40},
+		&Facts{UpdateRate: 30, Facts: []Fact{{Key: Key{Fixture, 1 << 62}, Data: []byte{2}}, {Gone: true}}},
+		&Identify{Token: "a.b.c", Caller: Token{3: 9}, Next: 1 << 40}, &Ask{Number: 300, Behind: 255, JSON: []byte("{}")}, &Watch{Paths: []string{"sector"}},
+		&Answer{Request: 7, Granted: true, Saved: true, Tick: 9, Body: 1 << 61, Value: []byte("1")}, &Reading{Path: "players", Reason: "no"},
+		&Charge{Tick: 5, Exact: []byte{}, Grants: []Grant{{Body: 3, Number: 2, Motion: motion}}},
+	}
+	packets = []Packet{
+		&Report{Stamp: 65535, Lag: 64 * time.Millisecond, Missing: true, Next: 3, FirstInput: 9, Inputs: []Input{{1, 63, "x"}}},
+		&Report{Sees: true, Sight: Sight{Ack: []byte{1, 2}, Tick: 8, Owned: []Owned{{4, motion}}}},
+		&Update{Header: Header{Time: 1, HasAck: true, NextInput: 2, HasEcho: true, Echo: 3}, HasHash: true, Hash: 1 << 31, Entries: entries},
+		&Delta{Age: -1, Applied: 255, Part: []byte{0, 0, 7, 0}},
+	}
+)
+
+func blank(like Packet) Packet { return reflect.New(reflect.TypeOf(like).Elem()).Interface().(Packet) }
+
+func TestRoundTrips(t *testing.T) {
+	for _, want := range messages {
+		if got, err := Unmarshal(Marshal(want)); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%+v came back as %+v, %v", want, got, err)
+		}
+	}
+	for _, want := range packets {
+		if got := blank(want); Parse(Append(nil, want), got) != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%+v came back as %+v", want, got)
+		}
+	}
+}
+
+func TestExpandFindsTheNearestNumber(t *testing.T) {
+	for _, near := range []int64{0, 65535, 65536, 1 << 40} {
+		for _, offset := range []int64{-32768, -1, 0, 1, 32767} {
+			if got := Expand(uint16(near+offset), near); got != near+offset {
+				t.Errorf("near %d, %d came back as %d", near, near+offset, got)
+			}
+		}
+	}
+}
+
+// Whatever decodes must encode again, to bytes that decode.
+func FuzzDecoders(f *testing.F) {
+	for _, m := range messages {
+		f.Add(Marshal(m))
+	}
+	for _, p := range packets {
+		f.Add(Append(nil, p))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if m, err := Unmarshal(data); err == nil {
+			if _, err := Unmarshal(Marshal(m)); err != nil {
+				t.Errorf("%+v: %v", m, err)
+			}
+		}
+		for _, like := range packets {
+			if p := blank(like); Parse(bytes.Clone(data), p) == nil {
+				if err := Parse(Append(nil, p), blank(like)); err != nil {
+					t.Errorf("%+v: %v", p, err)
+				}
+			}
+		}
+	})
+}

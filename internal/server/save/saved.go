@@ -1,0 +1,205 @@
+package save
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/entrain/entrain/engine"
+	"github.com/entrain/entrain/internal/formats"
+	"github.com/entrain/entrain/internal/limits"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/match/record"
+	"github.com/entrain/entrain/internal/server/handoff"
+	"github.com/entrain/entrain/physics"
+)
+
+// Saved is a sector's log, read.
+type Saved struct {
+	record.Header // without its scene
+	Through       physics.Tick
+	Ledger        *handoff.Ledger
+	History       History
+
+	whole   record.Record // with no data for the start of the scene
+	entries []match.Entry
+}
+
+// Parse reads a log's pages, or returns nil if they hold nothing. It is safe on any bytes.
+func Parse(pages [][]byte) (*Saved, error) {
+	var s *Saved
+	next := 0
+	for _, page := range pages {
+		if len(page) == 0 {
+			continue // it only names an owner
+		}
+		records, end, err := parsePage(page)
+		switch {
+		case err != nil:
+			return nil, err
+		case end.Index == 0:
+			s, next = &Saved{Ledger: &handoff.Ledger{}, History: end.History}, 0
+			if s.Header, err = record.ReadHeader(records[0]); err != nil {
+				return nil, err
+			}
+		case end.Index == next-1:
+			continue
+		case end.Index != next:
+			return nil, fmt.Errorf("it is damaged: page %d is missing", next)
+		}
+		if next++; end.Ledger != nil {
+			s.Ledger = end.Ledger
+		}
+		for _, r := range records {
+			s.take(r)
+		}
+	}
+	return s, nil
+}
+
+func parsePage(data []byte) (records []record.Record, end seal, err error) {
+	var r record.Record
+	for len(data) > 0 {
+		if r, data, err = record.Cut(data); err != nil {
+			return nil, end, fmt.Errorf("it is damaged: %w", err)
+		}
+		records = append(records, r)
+	}
+	switch err = json.Unmarshal(r.Data, &end); {
+	case r.Kind == sealKind && end.Format > formats.SavePage:
+		return nil, end, formats.Check(end.Format, formats.SavePage)
+	case r.Kind != sealKind || err != nil || end.Index < 0:
+		return nil, end, errors.New("it is damaged: a page has no seal")
+	}
+	return records, end, nil
+}
+
+func (s *Saved) take(r record.Record) {
+	switch r.Kind {
+	case record.Keyframe, record.State:
+		s.whole, s.entries = r, nil
+	case record.Entry:
+		s.entries = append(s.entries, r.Entry)
+	case sealKind:
+		s.Through = r.Tick
+	}
+}
+
+// Version returns that of the saved scene.
+func (s *Saved) Version() Version { return VersionOf(s.SceneHash, s.Game) }
+
+// Encode returns one fresh page that holds it all.
+func (s *Saved) Encode() []byte {
+	w := NewWriter(s.Header)
+	w.History = s.History
+	if s.whole.Data != nil {
+		w.Add(s.whole)
+	}
+	for _, e := range s.entries {
+		w.Add(record.Record{Kind: record.Entry, Tick: e.Tick, Entry: e})
+	}
+	return w.Cut(s.Through, s.Ledger).Encode()
+}
+
+// Rules returns the newest version of the saved game, which must not be older than the one that saved it.
+func (s *Saved) Rules() (*match.Rules, error) {
+	rules, err := match.Lookup(s.Game, match.Newest)
+	if err == nil && rules.Version() < s.GameVersion {
+		err = fmt.Errorf("version %d of the game %q saved it, and this program has version %d: it needs a newer one", s.GameVersion, s.Game, rules.Version())
+	}
+	return rules, err
+}
+
+// SameGame reports whether a build of the game has the version and the types of the one that saved it.
+func (s *Saved) SameGame(rules *match.Rules) bool {
+	former, err := match.FromOutline(s.Game, s.GameVersion, s.Outline)
+	return err == nil && rules.Version() == former.Version() && rules.Fingerprint() == former.Fingerprint()
+}
+
+// Match loads the last keyframe, migrates it if the game has changed, and runs the ticks since with their
+// entries. The same release gets the same bits so; any other, the same edits on the same ticks.
+func (s *Saved) Match(scene []byte) (*match.Match, error) { return s.MatchFor(scene, nil) }
+
+// MatchFor is Match for a match that is about to move to another stage, if that is not nil.
+// This program may then lack the game or the engine that it leaves behind.
+func (s *Saved) MatchFor(scene []byte, next *match.Stage) (*match.Match, error) {
+	former, err := match.FromOutline(s.Game, s.GameVersion, s.Outline)
+	if err != nil {
+		return nil, err
+	}
+	rules, err := s.Rules()
+	if next != nil && next.Rules().Name() != s.Game && (err != nil || !s.SameGame(rules)) {
+		rules, err = former, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	same := s.SameGame(rules)
+	if same {
+		former = rules
+	}
+	stage, err := match.DecodeStage(scene, s.SceneHash, former)
+	if err != nil {
+		return nil, err
+	}
+	if _, _, err := stage.Engine(); err != nil {
+		if next == nil {
+			return nil, err
+		}
+		stage = stage.WithEngine(engine.Native)
+	}
+	match, err := s.load(stage)
+	if err == nil && !same {
+		match, err = match.Migrate(rules)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return match, s.replay(match, former)
+}
+
+func (s *Saved) load(stage *match.Stage) (*match.Match, error) {
+	if s.whole.Data == nil {
+		return match.Start(stage)
+	}
+	return match.Load(stage, s.whole.Data)
+}
+
+// maxReplay is far above the ticks between two keyframes.
+const maxReplay = 600 * limits.MaxTickRate
+
+func (s *Saved) replay(m *match.Match, former *match.Rules) error {
+	if span := s.Through - m.Tick(); span < 0 || span > maxReplay {
+		return fmt.Errorf("it is damaged: its keyframe is at tick %d, and it ends at %d", m.Tick(), s.Through)
+	}
+	var due []match.Entry
+	for rest := s.entries; m.Tick() < s.Through; {
+		for due = due[:0]; len(rest) > 0 && rest[0].Tick <= m.Tick(); rest = rest[1:] {
+			e, ok := rest[0], rest[0].Kind < match.Kinds && rest[0].Player <= match.MaxPlayers
+			if ok && former != m.Rules() {
+				e, ok = m.RecastEntry(e, former)
+			}
+			if ok {
+				due = append(due, e)
+			}
+		}
+		_ = m.Step(due) // the sector reported the rules' errors when they arose
+	}
+	return nil
+}
+
+// Reopen runs one tick in which those who have a place lose their connection, and the others leave, as do all consoles.
+func Reopen(m *match.Match, ledger *handoff.Ledger) {
+	entries := []match.Entry{{Tick: m.Tick(), Kind: match.Disconnect}}
+	var places []handoff.Place
+	for _, p := range m.Players() {
+		e := match.Entry{Tick: m.Tick(), Kind: match.Leave, Player: p.ID}
+		if i := slices.IndexFunc(ledger.Places, func(place handoff.Place) bool { return place.Player == p.ID }); i >= 0 {
+			e.Kind, places = match.Away, append(places, ledger.Places[i])
+		}
+		entries = append(entries, e)
+	}
+	ledger.Places = places
+	_ = m.Step(entries) // if the rules fail now, they will again where that is reported
+}

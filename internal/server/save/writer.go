@@ -1,0 +1,102 @@
+// Package save turns a sector's records into the pages of a log, and a log into a sector's state again.
+//
+// A page is a run of frames of package record, closed by a seal. A fresh page starts with a header, which
+// names the scene by its hash, and then a keyframe or a state. The others hold the entries since.
+// docs/saving.md gives the format. The package does no I/O.
+package save
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/entrain/entrain/internal/formats"
+	"github.com/entrain/entrain/internal/match/record"
+	"github.com/entrain/entrain/internal/server/handoff"
+	"github.com/entrain/entrain/physics"
+)
+
+// sealKind is the record that ends a page. Its tick is the first that the log does not cover, and its data a seal.
+const sealKind record.Kind = 64
+
+type seal struct {
+	Format int `json:"format"`
+	// Index counts from the fresh page. A page that was written twice has the same one.
+	Index  int             `json:"index"`
+	Ledger *handoff.Ledger `json:"ledger,omitzero"` // if it has changed
+
+	History History `json:"history,omitzero"` // in a fresh page
+}
+
+const sectorPrefix, scenePrefix = "sector/", "scene/"
+
+// SectorLog names the log of a sector.
+func SectorLog(name string) string { return sectorPrefix + name }
+
+// SceneLog names the log whose one page is an encoded stage.
+func SceneLog(hash uint64) string { return fmt.Sprintf("%s%016x", scenePrefix, hash) }
+
+// Page is what a sector has confirmed since its last one.
+type Page struct {
+	Fresh   bool
+	Through physics.Tick    // the first tick that it does not cover
+	Ledger  *handoff.Ledger // as of that tick; it must not be changed
+
+	header  *record.Header
+	records []record.Record
+	seal    seal
+}
+
+// Encode may run on any goroutine.
+func (p *Page) Encode() (data []byte) {
+	if p.Fresh {
+		header := *p.header
+		header.Scene = nil
+		data = record.Append(data, header.Record())
+	}
+	for _, r := range p.records {
+		data = record.Append(data, r)
+	}
+	text, _ := json.Marshal(p.seal) // every field has a JSON form
+	return record.Append(data, record.Record{Kind: sealKind, Tick: p.Through, Data: text})
+}
+
+// Writer gathers records into pages. It holds only those since the last keyframe or state, so a store
+// that falls behind costs no more memory than that.
+type Writer struct {
+	History History // goes into each fresh page
+
+	header  *record.Header
+	records []record.Record
+	fresh   bool
+	index   int
+	ledger  *handoff.Ledger // in the last page
+}
+
+// NewWriter returns a writer whose first page is fresh. With no keyframe, that stands for the start of the scene.
+func NewWriter(header record.Header) *Writer { return &Writer{header: &header, fresh: true} }
+
+// Add takes a record from a tap.
+func (w *Writer) Add(r record.Record) {
+	switch r.Kind {
+	case record.Keyframe, record.State:
+		w.records, w.fresh = []record.Record{r}, true
+	case record.Entry:
+		w.records = append(w.records, r)
+	}
+}
+
+// Cut ends a page. A ledger that has changed must be a new value.
+func (w *Writer) Cut(through physics.Tick, ledger *handoff.Ledger) *Page {
+	if w.index++; w.fresh {
+		w.index = 0
+	}
+	p := &Page{Fresh: w.fresh, Through: through, Ledger: ledger, header: w.header, records: w.records, seal: seal{Format: formats.SavePage, Index: w.index}}
+	if w.fresh {
+		p.seal.History = w.History
+	}
+	if w.fresh || ledger != w.ledger {
+		p.seal.Ledger = ledger
+	}
+	w.records, w.fresh, w.ledger = nil, false, ledger
+	return p
+}

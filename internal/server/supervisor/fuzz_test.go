@@ -1,0 +1,29 @@
+package supervisor_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/entrain/entrain/internal/server/supervisor"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/sector"
+)
+
+// A call comes from another member of the cluster, which may run another release.
+func FuzzCall(f *testing.F) {
+	const convoy = `{"from": "a", "origin": "o", "to": "b", "departures": [{"key": "k", "name": "Ada", "to": "b", "number": 1}]}`
+	f.Add(convoy)
+	f.Fuzz(func(t *testing.T, call string) {
+		w := newWorld(t, 1, 1, supervisor.Config{}, lane("a", scene.Rollback, "b"), lane("b", scene.Authoritative, "a"))
+		w.run(5 * step)
+		answer := w.servers[0].steward.Answer(w.now, []byte(call))
+		if w.run(20 * step); call == convoy && !strings.Contains(string(answer), `"running":true`) {
+			t.Fatalf("the seed reached no sector: %s", answer)
+		}
+		for _, e := range w.events {
+			if e.Kind == sector.Stopped {
+				t.Fatal(e.Reason, e.Value)
+			}
+		}
+	})
+}

@@ -1,0 +1,176 @@
+package supervisor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/formats"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/server/handoff"
+	"github.com/entrain/entrain/internal/server/merge"
+	"github.com/entrain/entrain/internal/server/save"
+	"github.com/entrain/entrain/physics"
+)
+
+var (
+	errMerge    = errors.New("its save cannot take the scene's edits, and has been left as it is")
+	errDeclined = errors.New("it was restored from a backup, and goes on with that backup's scene, without art, until this server's scene changes")
+	errOutdated = errors.New("this server's scene is older than the saved one, with which the sector goes on, without art")
+)
+
+// resumption is what a sector starts from.
+type resumption struct {
+	match   *match.Match
+	ledger  *handoff.Ledger
+	history save.History
+
+	backup  save.Backup  // with a cause if this replaces a save
+	kept    error        // why it has the saved scene and not the server's, if so
+	yielded save.Version // see slot
+}
+
+// resume decides what becomes of a save, which may be nil, on the server's scene.
+func (e errand) resume(ctx context.Context, saved *save.Saved) (next resumption, err error) {
+	stage, err := match.OpenStage(e.scene)
+	if err != nil {
+		return next, err
+	}
+	if saved == nil {
+		next.ledger = &handoff.Ledger{Origin: e.owner}
+		next.match, err = match.Start(stage)
+		return next, err
+	}
+	next.ledger, next.history = saved.Ledger, saved.History
+	encoded, same, err := e.savedScene(ctx, saved, stage)
+	if err != nil {
+		return next, err
+	}
+	var members []Member
+	if !same && e.steward.cluster != nil {
+		if members, err = e.steward.others(ctx); err != nil {
+			return next, err
+		}
+	}
+	reloads, wasRunning := saved.History.Reloads[e.self.ID]
+	switch {
+	case same:
+		next.history.Restored, next.history.Declined = false, 0
+	case saved.History.Declined == e.terms.version:
+		next.kept = errDeclined
+	case wasRunning && e.reloads <= reloads:
+		next.kept = errOutdated // the server had this scene before the save took its own
+	case slices.Contains(saved.History.Earlier, e.terms.version) && anyHolds(members, saved.Version()):
+		next.kept, next.yielded = errOutdated, saved.Version() // an edit is undone once it is undone everywhere
+	default:
+		next.history = saved.History.After(saved.Version(), reloadsOf(members))
+		if e.steward.config.RestartChanged && !saved.History.Restored {
+			return next, next.restart(saved, encoded, stage)
+		}
+		return next, next.merge(saved, encoded, stage)
+	}
+	return next, next.goOn(saved, encoded)
+}
+
+// savedScene returns a save's encoded stage, and whether that and the game are those of another.
+func (e errand) savedScene(ctx context.Context, saved *save.Saved, stage *match.Stage) (encoded []byte, same bool, err error) {
+	sameGame := saved.Game == stage.Rules().Name()
+	encoded, hash := stage.Encode()
+	if saved.SceneHash == hash {
+		return encoded, sameGame, nil
+	}
+	if encoded, err = e.readScene(ctx, saved.SceneHash); err != nil {
+		return nil, false, err
+	}
+	old, err := match.DecodeStage(encoded, saved.SceneHash, stage.Rules())
+	if err != nil {
+		return nil, false, err
+	}
+	_, oldHash := old.Encode() // an earlier release may only have spelt it otherwise
+	return encoded, sameGame && oldHash == hash, nil
+}
+
+func (r *resumption) goOn(saved *save.Saved, encoded []byte) (err error) {
+	if r.match, err = saved.Match(encoded); err != nil {
+		return err
+	}
+	r.noteConversion(saved)
+	save.Reopen(r.match, r.ledger)
+	return nil
+}
+
+// noteConversion asks for a backup if the program that wrote the save could not go on from the next one as it was.
+func (r *resumption) noteConversion(saved *save.Saved) {
+	switch rules := r.match.Rules(); {
+	case !saved.SameGame(rules):
+		r.backup.Cause = save.Migrated
+		r.backup.Detail = fmt.Sprintf("migrated the game's state from version %d to version %d", saved.GameVersion, rules.Version())
+	case saved.Simulation != physics.SimulationVersion || saved.Format != formats.Records:
+		r.backup.Cause, r.backup.Detail = save.Upgraded, "converted what another release had saved"
+	}
+}
+
+func (r *resumption) restart(saved *save.Saved, encoded []byte, stage *match.Stage) (err error) {
+	r.backup = save.Backup{Cause: save.Restarted, Detail: "started afresh, since the scene has changed", Discarded: 1}
+	if old, err := saved.MatchFor(encoded, stage); err == nil { // a restart is also the way past a save that does not load
+		r.backup.Discarded += merge.Progress(old)
+	}
+	r.ledger.Restart()
+	r.match, err = match.Start(stage)
+	return err
+}
+
+func (r *resumption) merge(saved *save.Saved, encoded []byte, stage *match.Stage) (err error) {
+	if r.match, err = saved.MatchFor(encoded, stage); err != nil {
+		return err
+	}
+	r.backup.Cause = save.NewGame
+	if saved.Game == stage.Rules().Name() {
+		r.backup.Cause = save.Merged
+		r.noteConversion(saved)
+	}
+	var report *merge.Report
+	if r.match, report, err = merge.Merge(r.match, stage); err != nil {
+		return fmt.Errorf("%w (--restart-changed would start it afresh): %w", errMerge, err)
+	}
+	if r.backup.Detail != "" {
+		r.backup.Detail += "; "
+	}
+	r.backup.Detail += "merged the scene's edits: " + report.String()
+	r.backup.Discarded = report.Discarded
+	save.Reopen(r.match, r.ledger)
+	return nil
+}
+
+func reloadsOf(members []Member) map[string]int {
+	reloads := map[string]int{}
+	for _, m := range members {
+		reloads[m.ID] = m.Reloads
+	}
+	return reloads
+}
+
+func anyHolds(members []Member, version save.Version) bool {
+	return slices.ContainsFunc(members, func(m Member) bool { return !m.Draining && slices.Contains(m.Scenes, version) })
+}
+
+// listVersions brings up to date what the server tells the others of its scenes.
+func (s *Steward) listVersions() {
+	var versions []save.Version
+	for _, sl := range s.slots {
+		if !slices.Contains(versions, sl.terms.version) {
+			versions = append(versions, sl.terms.version)
+		}
+	}
+	s.config.Self.Scenes, s.lease.renewal.next = versions, 0
+}
+
+// reconsider reloads a sector that has yielded to other servers' scene, once none of them holds that.
+// It waits for a look at the directory that is newer than the sector.
+func (s *Steward) reconsider(now time.Duration, sl *slot) {
+	if sl.yielded != 0 && now-sl.openedAt > 2*surveyEvery && !anyHolds(s.members, sl.yielded) {
+		sl.scene, sl.yielded = new(*sl.scene), 0
+	}
+}

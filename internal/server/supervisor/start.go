@@ -1,0 +1,202 @@
+package supervisor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/entrain/entrain/internal/match/record"
+	"github.com/entrain/entrain/internal/panics"
+	"github.com/entrain/entrain/internal/server/backup"
+	"github.com/entrain/entrain/internal/server/save"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/store"
+)
+
+// faultDelay keeps clients from having a sector that cannot start tried without pause.
+const faultDelay = time.Second
+
+// errNotYet is the outcome of an errand that found no server to take the sector for now.
+var errNotYet = fmt.Errorf("%w for now", store.ErrUnavailable)
+
+// restorePatience is how long a server waits for a restore that has begun. After that, its program has probably died.
+const restorePatience = 10 * time.Second
+
+var errRestoring = fmt.Errorf("a backup is being restored: %w", errNotYet)
+
+// errand finds where a sector runs, or else has the least loaded server start it. It runs as a job, so it
+// uses only what a steward never changes.
+//
+// The owner that a log names is a member's ID and, once that has started the sector, "/" and a count of its starts.
+type errand struct {
+	steward *Steward
+	edition
+	former *scene.Scene // with which the sector last started here, or nil
+	self   Member
+	owner  string
+	// patient says to leave the log alone if a restore has marked it.
+	patient bool
+	// runsElsewhere says that another server was last seen to run the sector.
+	runsElsewhere bool
+	// reloading says to start the sector here if it has no owner, since other servers may lack the edit.
+	reloading bool
+}
+
+// opening is an errand's outcome: an error, another server, or a sector whose first page is written.
+type opening struct {
+	err  error
+	home *Member
+	run  *run
+
+	edition edition
+	yielded save.Version
+
+	// These are for the operator.
+	note     error
+	replaced string
+}
+
+func (s *Steward) newErrand(sl *slot) errand {
+	s.starts++
+	return errand{steward: s, edition: sl.edition, former: sl.ran.scene, self: s.self(), owner: fmt.Sprint(s.config.Self.ID, "/", s.starts)}
+}
+
+func (s *Steward) seek(now time.Duration, sl *slot) {
+	if s.draining && s.cluster == nil {
+		return
+	}
+	e, lapses, name := s.newErrand(sl), s.lease.lapses, sl.scene.Name
+	e.reloading, sl.reloading = sl.reloading, false
+	e.patient = sl.restoreAt == 0 || now-sl.restoreAt < restorePatience
+	e.runsElsewhere = s.runsElsewhere(name)
+	s.begin(&sl.start, func(ctx context.Context) Result {
+		o := e.run(ctx)
+		return func(now time.Duration) {
+			if sl.home = ""; o.err == nil && o.home == nil && lapses == s.lease.lapses {
+				o.err = s.open(now, sl, o)
+			}
+			sl.restoreAt = cmp.Or(sl.restoreAt, now)
+			if !errors.Is(o.err, errRestoring) {
+				sl.restoreAt = 0
+			}
+			switch {
+			case errors.Is(o.err, store.ErrConflict):
+			case errors.Is(o.err, errMerge) && sl.ran.scene != nil && e.scene != sl.ran.scene:
+				s.hall.Warn(name, fmt.Errorf("the old scene stays: %w", o.err))
+				sl.reloading = true
+				if sl.scene == e.scene {
+					sl.edition = sl.ran
+					s.listVersions()
+				}
+			case errors.Is(o.err, store.ErrUnavailable):
+				sl.start.next, sl.reloading = now+retryDelay, sl.reloading || e.reloading
+			case o.err != nil:
+				sl.start.next = now + faultDelay
+				s.hall.Warn(name, o.err)
+				s.hall.TurnAway(name, fmt.Errorf("sector %q cannot start; the server's log says why", name))
+			case o.home != nil:
+				sl.home = o.home.ID
+				s.hall.SendOn(name, o.home.Address)
+			}
+		}
+	})
+}
+
+func (s *Steward) open(now time.Duration, sl *slot, o opening) error {
+	sl.ran, sl.yielded, sl.openedAt = o.edition, o.yielded, now
+	if o.replaced != "" {
+		s.hall.Replaced(sl.scene.Name, o.replaced)
+	}
+	var add func(record.Record)
+	if s.config.Store != nil {
+		add = o.run.writer.Add
+	}
+	if err := o.run.room.Open(now, add); err != nil {
+		return err
+	}
+	if o.note != nil {
+		s.hall.Warn(sl.scene.Name, o.note)
+	}
+	sl.run, o.run.usedAt, s.lease.renewal.next = o.run, now, 0
+	return nil
+}
+
+func (e errand) run(ctx context.Context) (o opening) {
+	defer panics.Catch(func(p *panics.Panic) { o = opening{err: e.explain(p)} })
+	tail, err := e.steward.store.Tail(ctx, save.SectorLog(e.scene.Name))
+	if err == nil && e.steward.cluster != nil && e.patient && tail.Owner == backup.Restoring {
+		err = errRestoring
+	}
+	if err == nil && tail.Revision == 0 && e.runsElsewhere {
+		err = errNotYet // the store has lost it, and its owner will save it again
+	}
+	if err == nil && e.steward.cluster != nil {
+		o.home, err = e.findHome(ctx, tail)
+	}
+	if err == nil && o.home == nil {
+		o, err = e.load(ctx, tail)
+	}
+	if err != nil {
+		return opening{err: e.explain(err)}
+	}
+	return o
+}
+
+func (e errand) explain(err error) error {
+	return fmt.Errorf("cannot start sector %q: %w", e.scene.Name, err)
+}
+
+// findHome returns nil if this server is to run the sector. The tail must be read first: an owner who is
+// then found gone, but comes back and saves, makes the claim fail.
+func (e errand) findHome(ctx context.Context, tail store.Tail) (*Member, error) {
+	owner, _, _ := strings.Cut(tail.Owner, "/")
+	if (owner == e.self.ID || owner == "" && e.reloading) && !e.self.Draining {
+		return nil, nil
+	}
+	members, err := e.steward.others(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if owner != "" && owner != e.self.ID {
+		if home, err := e.findOwner(ctx, owner, members); home != nil || err != nil {
+			return home, err
+		}
+	}
+	// One that has this server's address is an earlier run of it.
+	members = slices.DeleteFunc(members, func(m Member) bool { return m.Address == e.self.Address })
+	if members = slices.DeleteFunc(append(members, e.self), func(m Member) bool { return m.Draining }); len(members) == 0 {
+		return nil, errNotYet
+	}
+	luck := func(m Member) uint64 { return xxh3.HashString(m.Address + e.scene.Name) } // so that sectors which start together spread
+	best := slices.MinFunc(members, func(a, b Member) int { return cmp.Or(cmp.Compare(a.load(), b.load()), cmp.Compare(luck(a), luck(b))) })
+	if best.ID == e.self.ID {
+		return nil, nil
+	}
+	if _, err := e.steward.call(ctx, best.ID, nil); err != nil { // it may have died with time left on its lease
+		if e.self.Draining {
+			return nil, errNotYet
+		}
+		return nil, nil
+	}
+	_, err = e.steward.store.Append(ctx, save.SectorLog(e.scene.Name), tail.Revision, store.Page{Owner: best.ID})
+	return &best, err
+}
+
+// findOwner returns nil if the owner has no lease, and does not answer either. While it has only the lease,
+// clients wait here: at its address they would wait longer.
+func (e errand) findOwner(ctx context.Context, owner string, members []Member) (*Member, error) {
+	reply, err := e.steward.call(ctx, owner, nil)
+	switch {
+	case !errors.Is(err, store.ErrNoAnswer):
+		return &Member{ID: owner, Address: reply.Address}, err
+	case slices.ContainsFunc(members, func(m Member) bool { return m.ID == owner }):
+		return nil, errNotYet
+	}
+	return nil, nil
+}

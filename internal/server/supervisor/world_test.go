@@ -1,0 +1,285 @@
+package supervisor_test
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"math/rand/v2"
+	"net/netip"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/internal/server/supervisor"
+	"github.com/entrain/entrain/manager"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/sector"
+	"github.com/entrain/entrain/store"
+)
+
+// step is the grain of virtual time, and what a datagram takes.
+const step = 20 * time.Millisecond
+
+// world is real servers, stewards and clients on virtual time. One seed gives one result.
+type world struct {
+	t       *testing.T
+	now     time.Duration
+	source  *rand.ChaCha8
+	random  *rand.Rand
+	cloud   *cloud
+	config  supervisor.Config
+	scenes  []*scene.Scene
+	servers []*server
+	players []*player
+	boots   int
+
+	tokenFault error // with which every token is refused
+
+	events   []sector.Event
+	onEvent  func(*server, sector.Event)
+	onClient func(*player, client.Event)
+	onStep   func()
+}
+
+// server is one run of a process.
+type server struct {
+	world       *world
+	id, address string
+	born        time.Duration
+	core        *sector.Server
+	steward     *supervisor.Steward
+	inbox       []datagram
+	jobs        []*job
+
+	dead, paused, cutOff bool
+	sent                 int // datagrams
+}
+
+type datagram struct {
+	from sector.Addr
+	data []byte
+}
+
+type job struct {
+	next   func() (struct{}, bool)
+	stop   func()
+	result supervisor.Result
+}
+
+type player struct {
+	*client.Client
+	name, first string
+	addr        sector.Addr
+	inbox       [][]byte
+	events      []client.Event
+}
+
+// newWorld has one server on its own or, with more, a cluster.
+func newWorld(t *testing.T, seed uint64, servers int, config supervisor.Config, scenes ...*scene.Scene) *world {
+	w := &world{t: t, source: rand.NewChaCha8([32]byte{byte(seed), byte(seed >> 8)}), config: config, scenes: scenes}
+	w.random = rand.New(w.source)
+	w.onEvent, w.onClient, w.onStep = func(*server, sector.Event) {}, func(*player, client.Event) {}, func() {}
+	w.cloud = &cloud{world: w, leases: map[string]lease{}, onAppend: func(*server, string, store.Page, bool) {}}
+	if w.config.Store = w.cloud; servers > 1 {
+		w.config.Store = clustered{w.cloud}
+	}
+	w.servers = make([]*server, servers)
+	for i := range w.servers {
+		w.must(w.boot(i))
+	}
+	t.Cleanup(func() {
+		for _, s := range w.servers {
+			s.dead = true
+			s.advance()
+		}
+	})
+	return w
+}
+
+func (w *world) must(err error) {
+	w.t.Helper()
+	if err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+// boot starts a server in place of any that had its address.
+func (w *world) boot(i int) (err error) {
+	if old := w.servers[i]; old != nil {
+		old.dead = true
+		old.advance()
+	}
+	w.boots++
+	s := &server{world: w, id: fmt.Sprint("run", w.boots), address: fmt.Sprint("server", i, ":7777"), born: w.now}
+	verify := func(token string) (manager.Identity, error) {
+		return manager.Identity{Name: token, Roles: []string{manager.Admin}, Sectors: append([]string{"a", "b"}, fixtureSectors...)}, w.tokenFault
+	}
+	s.core, err = sector.NewServer(sector.Config{Random: w.source, Key: bytes.Repeat([]byte{7}, 32), Verify: verify})
+	w.must(err)
+	config := w.config
+	config.Self = supervisor.Member{ID: s.id, Address: s.address}
+	if s.steward, err = supervisor.New(supervisor.HallOf(s.core), config, w.scenes); err == nil {
+		err = s.steward.Begin(context.Background(), s.now)
+	}
+	w.servers[i], s.dead = s, err != nil
+	return err
+}
+
+func (s *server) now() time.Duration { return s.world.now - s.born }
+func (s *server) runs() bool         { return !s.dead && !s.paused }
+
+func (s *server) advance() {
+	if s.dead {
+		for _, j := range s.jobs {
+			j.stop()
+		}
+		s.jobs = nil
+	}
+	if !s.runs() {
+		return
+	}
+	s.steward.Check(s.now())
+	for _, d := range s.inbox {
+		s.core.Receive(s.now(), d.from, d.data)
+	}
+	s.inbox = nil
+	s.core.Advance(s.now(), s.send)
+	s.jobs = slices.DeleteFunc(s.jobs, s.work)
+	s.steward.Advance(s.now())
+	for _, work := range s.steward.Jobs() {
+		j := &job{}
+		j.next, j.stop = iter.Pull(func(yield func(struct{}) bool) {
+			j.result = work(context.WithValue(context.Background(), callerKey{}, caller{s, yield}))
+		})
+		s.jobs = append(s.jobs, j)
+	}
+	for _, e := range s.core.Events() {
+		s.world.events = append(s.world.events, e)
+		s.world.onEvent(s, e)
+	}
+}
+
+// work takes a job some way, and reports whether it has ended.
+func (s *server) work(j *job) bool {
+	for !s.dead && s.world.random.IntN(4) > 0 {
+		if _, goesOn := j.next(); !goesOn {
+			s.steward.Finish(s.now(), j.result)
+			return true
+		}
+	}
+	return false
+}
+
+func (s *server) send(to sector.Addr, data []byte) {
+	s.sent++
+	p := s.world.players[to.IP.Port()-1]
+	p.inbox = append(p.inbox, slices.Clone(data))
+}
+
+func (w *world) add(server int, config client.Config) *player {
+	config.Random, config.Name = w.source, cmp.Or(config.Name, fmt.Sprint("p", len(w.players)))
+	c, err := client.New(config)
+	w.must(err)
+	p := &player{Client: c, name: config.Name, first: w.servers[server].address}
+	p.addr.IP = netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, byte(len(w.players) + 1)}), uint16(len(w.players)+1))
+	w.players = append(w.players, p)
+	return p
+}
+
+func (w *world) join(server int, config client.Config) *player {
+	w.t.Helper()
+	p := w.add(server, config)
+	w.await("the client to play", 10*time.Second, func() bool { return p.Status() == client.Playing || p.Err() != nil })
+	w.must(p.Err())
+	return p
+}
+
+func (w *world) sender(p *player) func([]byte) {
+	return func(data []byte) {
+		for _, s := range w.servers {
+			if s.address == cmp.Or(p.Server(), p.first) && !s.dead {
+				s.inbox = append(s.inbox, datagram{p.addr, slices.Clone(data)})
+			}
+		}
+	}
+}
+
+func (w *world) run(span time.Duration) {
+	for end := w.now + span; w.now < end; {
+		w.now += step
+		for _, p := range w.players {
+			for _, data := range p.inbox {
+				p.Receive(w.now, data)
+			}
+			p.inbox = nil
+			p.Advance(w.now, w.sender(p))
+			for _, e := range p.Events() {
+				p.events = append(p.events, e)
+				w.onClient(p, e)
+			}
+		}
+		for _, s := range w.servers {
+			s.advance()
+		}
+		w.onStep()
+	}
+}
+
+// await returns how long it took.
+func (w *world) await(what string, limit time.Duration, done func() bool) time.Duration {
+	w.t.Helper()
+	began := w.now
+	for ; !done(); w.run(step) {
+		if w.now-began > limit {
+			w.t.Fatalf("waited %v for %s; the last events were %+v", limit, what, w.events[max(len(w.events)-5, 0):])
+		}
+	}
+	return w.now - began
+}
+
+// find returns a running sector and its server, or nils. It fails if two servers run it.
+func (w *world) find(name string) (found *sector.Sector, home *server) {
+	w.t.Helper()
+	for _, s := range w.servers {
+		if open, ok := s.core.Sector(name); ok && s.runs() {
+			if found != nil {
+				w.t.Fatalf("at %v, both %s and %s run sector %q", w.now, home.id, s.id, name)
+			}
+			found, home = open, s
+		}
+	}
+	return found, home
+}
+
+func (w *world) sector(name string) *sector.Sector {
+	w.t.Helper()
+	found, _ := w.find(name)
+	if found == nil {
+		w.t.Fatalf("sector %q is not running", name)
+	}
+	return found
+}
+
+func (w *world) count(kind sector.EventKind) (n int) {
+	for _, e := range w.events {
+		if e.Kind == kind {
+			n++
+		}
+	}
+	return n
+}
+
+func (w *world) ask(p *player, r manager.Request) manager.Answer {
+	w.t.Helper()
+	number, err := p.Ask(r)
+	w.must(err)
+	i := -1
+	w.await("an answer", 15*time.Second, func() bool {
+		i = slices.IndexFunc(p.events, func(e client.Event) bool { return e.Kind == client.Answered && e.ID == number })
+		return i >= 0
+	})
+	return p.events[i].Value.(manager.Answer)
+}

@@ -1,0 +1,25 @@
+package testbed
+
+import (
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/server/handoff"
+	"github.com/entrain/entrain/internal/server/supervisor"
+	"github.com/entrain/entrain/internal/worldsync"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/sector"
+)
+
+// BuildAt makes a sector of a scene as if it had stood still until a tick. It is not yet open.
+func BuildAt(server *sector.Server, sc *scene.Scene, tick physics.Tick) (supervisor.Room, error) {
+	stage, err := match.OpenStage(sc)
+	if err != nil {
+		return nil, err
+	}
+	match, err := match.Start(stage)
+	if err != nil {
+		return nil, err
+	}
+	worldsync.Of(match.World()).SetTick(int64(tick))
+	return supervisor.HallOf(server).Build(sc, match, &handoff.Ledger{})
+}

@@ -1,0 +1,120 @@
+package testbed
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/worldsync"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+// capture is a copy of a match's state at one tick. It does not use the encoders of replication, which it is to check.
+type capture struct {
+	things   []worldsync.Thing     // by id
+	points   map[uint64][]vec.Vec3 // of the soft bodies
+	gravity  vec.Vec3
+	players  []player
+	controls map[physics.BodyID]control
+	rows     map[rowKey]string // packed; a zero value has no row
+}
+
+type player struct {
+	ID   uint16
+	Name string
+	Away bool
+}
+
+// control is who controls a body, and who owns it.
+type control struct {
+	Player, Owner uint16
+	Seat, Scheme  uint8
+}
+
+// rowKey names one value of the game's state.
+type rowKey struct {
+	part int    // an index into the game's parts
+	key  uint64 // a player, a body, or 0
+}
+
+func compareRowKeys(a, b rowKey) int {
+	return cmp.Or(cmp.Compare(a.part, b.part), cmp.Compare(a.key, b.key))
+}
+
+func captureOf(m *match.Match) *capture {
+	world := worldsync.Of(m.World())
+	c := &capture{
+		things: world.AppendThings(nil, m.Stage().Base()), gravity: *m.World().Settings().Gravity,
+		points: map[uint64][]vec.Vec3{}, controls: map[physics.BodyID]control{}, rows: map[rowKey]string{},
+	}
+	for i := range c.things {
+		t := &c.things[i]
+		t.Attached = slices.Clone(t.Attached)
+		if t.Kind == worldsync.SoftBody {
+			c.points[t.ID] = world.AppendPoints(nil, t.ID)
+		}
+	}
+	for _, p := range m.Players() {
+		c.players = append(c.players, player{p.ID, p.Name, p.Away})
+	}
+	for _, seat := range m.Seats() {
+		c.controls[seat.Body] = control{Player: seat.Player, Seat: seat.Number, Scheme: seat.Scheme}
+	}
+	for _, o := range m.Owners() {
+		owned := c.controls[o.Body]
+		owned.Owner = o.Player
+		c.controls[o.Body] = owned
+	}
+	for i, part := range m.Rules().Parts() {
+		if part.Role > match.ServerOnly {
+			continue // it is not state
+		}
+		for _, key := range m.Keys(nil, part.Role) {
+			if row := m.Get(part, key); row != nil {
+				c.rows[rowKey{i, key}] = string(row)
+			}
+		}
+	}
+	return c
+}
+
+// find returns a body, joint or soft body, or nil.
+func (c *capture) find(id uint64) *worldsync.Thing {
+	i, found := slices.BinarySearchFunc(c.things, id, func(t worldsync.Thing, id uint64) int { return cmp.Compare(t.ID, id) })
+	if !found {
+		return nil
+	}
+	return &c.things[i]
+}
+
+// moves reports whether a thing's place is sent in updates.
+func moves(t *worldsync.Thing) bool {
+	return t.Kind == worldsync.SoftBody || t.Kind == worldsync.Body && !t.Static
+}
+
+func thingTitle(id uint64) string {
+	switch kind, own := worldsync.Split(id); kind {
+	case worldsync.Joint:
+		return fmt.Sprint("joint ", own)
+	case worldsync.SoftBody:
+		return fmt.Sprint("soft body ", own)
+	}
+	return fmt.Sprint("body ", id)
+}
+
+// keysOfBoth returns the keys of two maps, in order, so that one seed gives one message.
+func keysOfBoth[K comparable, V any](a, b map[K]V, compare func(K, K) int) []K {
+	keys := make([]K, 0, len(a))
+	for key := range a {
+		keys = append(keys, key)
+	}
+	for key := range b {
+		if _, both := a[key]; !both {
+			keys = append(keys, key)
+		}
+	}
+	slices.SortFunc(keys, compare)
+	return keys
+}

@@ -1,0 +1,150 @@
+package testbed
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/entrain/entrain/internal/worldsync"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/vec"
+)
+
+// margin is how far apart two placements may be: in metres, and in the sine of half an angle.
+type margin struct{ position, rotation float32 }
+
+var (
+	// wireMargin is what rounding for the wire can do.
+	wireMargin = margin{0.002, 0.006}
+	// simulationMargin is for a body that a client simulates, against obstacles that are rounded and a little old.
+	simulationMargin = margin{0.02, 0.02}
+)
+
+const (
+	// In relay mode an owner simulates its own copy of a soft body within softReach of what it owns.
+	// Only the middles of the two copies are kept together, within softStray. Both are in metres.
+	softReach, softStray = 2, 1
+)
+
+// placement is where a body or a soft body is at a tick.
+type placement struct {
+	tick   physics.Tick
+	asleep bool
+	pose   vec.Pose
+	points []vec.Vec3
+}
+
+// speeds are in m/s and rad/s. The linear one is that of the body's origin.
+type speeds struct{ linear, angular float32 }
+
+func (c *capture) placement(t *worldsync.Thing) placement {
+	return placement{asleep: t.Asleep, pose: t.Pose, points: c.points[t.ID]}
+}
+
+func (p placement) within(m margin, other placement) bool {
+	near := func(a, b vec.Vec3) bool { return a.Sub(b).Len() <= m.position }
+	if len(p.points)+len(other.points) > 0 {
+		return slices.EqualFunc(p.points, other.points, near)
+	}
+	turn := p.pose.Relative(other.pose).Rotation
+	return near(p.pose.Position, other.pose.Position) && vec.XYZ(turn.X, turn.Y, turn.Z).Len() <= m.rotation
+}
+
+func (p placement) middle() (mean vec.Vec3) {
+	for _, point := range p.points {
+		mean = mean.AddScaled(point, 1/float32(len(p.points)))
+	}
+	return mean
+}
+
+func (p placement) String() string {
+	if len(p.points) > 0 {
+		return fmt.Sprintf("%d points about %v", len(p.points), p.middle())
+	}
+	return fmt.Sprint(p.pose)
+}
+
+func (h *serverHistory) notePeaks(world *physics.World) {
+	for body := range world.Bodies() {
+		if body.Motion != physics.Static && !body.Asleep {
+			peak, spin := h.peaks[uint64(body.ID)], body.AngularVelocity.Len()
+			speed := body.Velocity.Len() + spin*body.Position.Sub(body.Center).Len()
+			h.peaks[uint64(body.ID)] = speeds{max(peak.linear, speed), max(peak.angular, spin)}
+		}
+	}
+}
+
+// received returns the last place that the client was sent for a thing.
+func (c *stateCheck) received(t *worldsync.Thing) placement {
+	if kind, id := worldsync.Split(t.ID); kind == worldsync.SoftBody {
+		return placement{points: c.AppendReportedPoints(nil, physics.SoftID(id))}
+	}
+	pose, _ := c.Reported(physics.BodyID(t.ID))
+	return placement{pose: pose}
+}
+
+// compareReceived requires the place that the client was sent for each moving thing to be the server's at
+// the latest update. Over budget, a thing may instead be waiting at a place that an earlier call found right.
+func (c *stateCheck) compareReceived(own, server *capture, overBudget bool) (err error) {
+	tick := c.Stats().Updated
+	for i := range own.things {
+		t := server.find(own.things[i].ID)
+		if t == nil || !moves(t) {
+			continue
+		}
+		got, want := c.received(t), server.placement(t)
+		if got.within(wireMargin, want) {
+			got.tick, got.asleep = tick, want.asleep
+			c.verified[t.ID] = got
+			continue
+		}
+		earlier, ok := c.verified[t.ID]
+		waiting := overBudget && ok && got.pose == earlier.pose && slices.Equal(got.points, earlier.points)
+		if !waiting && err == nil { // the others must still be noted
+			err = fmt.Errorf("was sent %s at %v, and the server has it at %v", thingTitle(t.ID), got, want)
+		}
+	}
+	return err
+}
+
+// compareWorld requires the client's own world to have each moving thing where it was verified
+// to be, give or take what it can have moved between that tick and the client's.
+func (c *stateCheck) compareWorld(own *capture) error {
+	world, updated := c.Match().World(), c.Stats().Updated
+	lead := vec.Abs(float32(world.Tick()-updated)) * world.TimeStep()
+	for i := range own.things {
+		t := &own.things[i]
+		want, ok := c.verified[t.ID]
+		if !ok || !moves(t) {
+			continue // compareReceived or compareThings reports it
+		}
+		got, allowed := own.placement(t), wireMargin
+		age := float32(updated-want.tick) * world.TimeStep()
+		if t.Kind == worldsync.Body && c.Simulates(physics.BodyID(t.ID)) {
+			allowed = margin{simulationMargin.position + c.tolerance, simulationMargin.rotation + c.tolerance}
+		} else {
+			age = min(age, float32(c.extrapolation.Seconds()))
+		}
+		if !want.asleep {
+			peak, seconds := c.history.peaks[t.ID], age+lead
+			allowed.position += peak.linear * seconds
+			allowed.rotation += peak.angular * seconds / 2
+		}
+		copied := c.simulatesSoft(own, t) && got.middle().Sub(want.middle()).Len() <= softStray
+		if !copied && !got.within(allowed, want) {
+			return fmt.Errorf("has %s at %v in its world, and the server at %v", thingTitle(t.ID), got, want)
+		}
+	}
+	return nil
+}
+
+// simulatesSoft reports whether a thing is a soft body of which the client may have its own copy.
+func (c *stateCheck) simulatesSoft(own *capture, soft *worldsync.Thing) bool {
+	if soft.Kind != worldsync.SoftBody || c.Mode() != scene.Relay {
+		return false
+	}
+	return slices.ContainsFunc(own.things, func(t worldsync.Thing) bool {
+		gap := t.Min.Sub(soft.Max).Max(soft.Min.Sub(t.Max)).Max(vec.Vec3{}).Len()
+		return t.Kind == worldsync.Body && gap < softReach && c.Simulates(physics.BodyID(t.ID))
+	})
+}

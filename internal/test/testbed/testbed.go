@@ -1,0 +1,232 @@
+// Package testbed runs a real server and real clients on virtual time, over
+// simulated links. One seed gives one result.
+package testbed
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"math/rand/v2"
+	"net/netip"
+	"time"
+
+	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/internal/cli/bot"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/net/netsim"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/statesync"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/sector"
+)
+
+// resolution is the shortest step of virtual time.
+const resolution = 100 * time.Microsecond
+
+// Bed is a server with one sector, and its clients.
+type Bed struct {
+	Now    time.Duration
+	Server *sector.Server
+	Sector *sector.Sector
+	Nodes  []*Node
+	// OnEvent, if set, is given each of the server's events.
+	OnEvent func(sector.Event)
+	// OnTick, if set, is called as the server finishes each tick.
+	OnTick func()
+	// Stopwatch, if set, times the server's work into Work, and each client's into its own.
+	Stopwatch func() time.Duration
+	Work      time.Duration
+	// Patience is how long each stage of Converge waits for the clients to agree with the server.
+	Patience time.Duration
+
+	random         *rand.ChaCha8
+	referee        referee
+	interestRadius float32
+	err            error
+}
+
+// Node is a client and its link.
+type Node struct {
+	*client.Client
+	Up, Down *netsim.Pipe
+	Addr     sector.Addr
+	// Light says that the client holds no match: it is light, or a console.
+	Light bool
+	// Bot, if set, plays.
+	Bot *bot.Wanderer
+	// Suspended stops the client's process. Datagrams wait for it.
+	Suspended bool
+	// Drift is how much faster than the server's the client's clock runs: 0.001 is 0.1%.
+	Drift float64
+	// OnEvent, if set, is given each of the client's events.
+	OnEvent func(client.Event)
+	// OnFrame, if set, is called after each time that the client advances.
+	OnFrame func()
+	Work    time.Duration
+
+	bed   *Bed
+	epoch time.Duration // no two clocks start together
+	due   time.Duration
+
+	tolerance     float32       // m; the error that the client may leave in a body that it simulates
+	extrapolation time.Duration // how far it carries any other body past its last update
+}
+
+// New starts a server on a scene.
+func New(sc *scene.Scene, config sector.Config, seed uint64) (*Bed, error) {
+	var key [32]byte
+	binary.LittleEndian.PutUint64(key[:], seed)
+	b := &Bed{Patience: 30 * time.Second, random: rand.NewChaCha8(key)}
+	config.Random = b.random
+	var err error
+	if b.Server, err = sector.NewServer(config); err != nil {
+		return nil, err
+	}
+	if b.Sector, err = b.Server.Open(0, sc); err != nil {
+		return nil, err
+	}
+	m := (*match.Match)(b.Sector.Match())
+	b.interestRadius = sc.Updates.InterestRadius
+	m.SetJournal(b.referee.note)
+	b.referee.match, err = match.Start(m.Stage())
+	return b, err
+}
+
+// Add starts a client, whose link has the same conditions each way.
+func (b *Bed) Add(config client.Config, conditions netsim.Conditions) (*Node, error) {
+	if err := conditions.Validate(); err != nil {
+		return nil, err
+	}
+	config.Random = b.random
+	c, err := client.New(config)
+	if err != nil {
+		return nil, err
+	}
+	n := &Node{
+		Client: c, Light: config.Light || config.Console, bed: b,
+		tolerance: config.Tolerance, extrapolation: cmp.Or(config.MaxExtrapolation, statesync.DefaultExtrapolation),
+		Up: netsim.NewPipe(conditions, b.random.Uint64()), Down: netsim.NewPipe(conditions, b.random.Uint64()),
+		Addr:  sector.Addr{IP: netip.AddrPortFrom(netip.IPv6Loopback(), uint16(len(b.Nodes)+1))},
+		epoch: time.Duration(b.random.Uint64() % uint64(time.Hour)),
+	}
+	b.Nodes = append(b.Nodes, n)
+	return n, nil
+}
+
+// Run lets time pass. It returns the first error of a bot.
+func (b *Bed) Run(span time.Duration) error {
+	for end := b.Now + span; b.Now < end; {
+		b.Now = min(max(b.next(), b.Now+resolution), end)
+		b.serve()
+		for _, n := range b.Nodes {
+			n.run()
+		}
+	}
+	return b.err
+}
+
+// RunUntil lets time pass until done, or for at most a limit, and reports whether it is done.
+func (b *Bed) RunUntil(limit time.Duration, done func() bool) bool {
+	for end := b.Now + limit; !done(); {
+		if b.Now >= end || b.Run(5*time.Millisecond) != nil {
+			return false
+		}
+	}
+	return true
+}
+
+func (b *Bed) next() time.Duration {
+	next := b.Server.Deadline()
+	for _, n := range b.Nodes {
+		next = min(next, n.Up.Deadline())
+		if !n.Suspended {
+			next = min(next, n.due, n.Down.Deadline())
+		}
+	}
+	return next
+}
+
+func (b *Bed) serve() {
+	due := b.Now >= b.Server.Deadline()
+	for _, n := range b.Nodes {
+		for datagram, ok := n.Up.Receive(b.Now); ok; datagram, ok = n.Up.Receive(b.Now) {
+			b.timed(&b.Work, func() { b.Server.Receive(b.Now, n.Addr, datagram) })
+			due = true
+		}
+	}
+	if !due {
+		return
+	}
+	world := b.Sector.Match().World()
+	before := world.Tick()
+	b.timed(&b.Work, func() { b.Server.Advance(b.Now, b.Send) })
+	if b.OnTick != nil && world.Tick() > before {
+		b.OnTick()
+	}
+	for _, e := range b.Server.Events() {
+		if b.OnEvent != nil {
+			b.OnEvent(e)
+		}
+	}
+}
+
+func (b *Bed) timed(total *time.Duration, work func()) {
+	if b.Stopwatch == nil {
+		work()
+		return
+	}
+	start := b.Stopwatch()
+	work()
+	*total += b.Stopwatch() - start
+}
+
+// Send puts a datagram of the server's on the link to an address.
+func (b *Bed) Send(to sector.Addr, datagram []byte) {
+	for _, n := range b.Nodes {
+		if n.Addr == to {
+			n.Down.Send(b.Now, datagram)
+		}
+	}
+}
+
+// Local returns the time by the client's own clock.
+func (n *Node) Local() time.Duration {
+	return n.epoch + n.bed.Now + time.Duration(n.Drift*float64(n.bed.Now))
+}
+
+// SetLink changes the conditions both ways.
+func (n *Node) SetLink(conditions netsim.Conditions) {
+	n.Up.Set(conditions)
+	n.Down.Set(conditions)
+}
+
+// Transmit puts a datagram of the client's on its link.
+func (n *Node) Transmit(datagram []byte) { n.Up.Send(n.bed.Now, datagram) }
+
+func (n *Node) run() {
+	if !n.Suspended && n.bed.Now >= min(n.due, n.Down.Deadline()) {
+		n.Frame()
+	}
+}
+
+// Frame gives the client what has arrived, and advances it, as drawing a frame would.
+func (n *Node) Frame() {
+	b, local := n.bed, n.Local()
+	for datagram, ok := n.Down.Receive(b.Now); ok; datagram, ok = n.Down.Receive(b.Now) {
+		b.timed(&n.Work, func() { n.Receive(local, datagram) })
+	}
+	botDue := clock.Never
+	if n.Bot != nil {
+		b.err = errors.Join(b.err, n.Bot.Step(b.Now, n.Client))
+		botDue = n.Bot.Deadline()
+	}
+	if b.timed(&n.Work, func() { n.Advance(local, n.Transmit) }); n.OnFrame != nil {
+		n.OnFrame()
+	}
+	n.due = min(botDue, b.Now+min(n.Deadline()-local, time.Hour))
+	for _, e := range n.Events() {
+		if n.OnEvent != nil {
+			n.OnEvent(e)
+		}
+	}
+}

@@ -1,0 +1,169 @@
+// Package broadphase finds the boxes that overlap.
+//
+// An Index remembers loose boxes, so that a body which has moved little costs
+// one comparison. Its answers are filtered by the exact boxes and sorted by id,
+// so they do not depend on its history, and it needs no place in a snapshot.
+package broadphase
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/entrain/entrain/physics/internal/workers"
+	"github.com/entrain/entrain/vec"
+)
+
+const (
+	looseMargin = 0.08 // metres around a moving box
+	looseSteps  = 4    // steps of travel that a loose box anticipates
+	looseReach  = 4    // metres: the most travel that it anticipates
+)
+
+// Proxy is a box's handle: a small number, reused after Remove.
+type Proxy int32
+
+// Layer sorts boxes into those that mostly move and those that mostly do not.
+type Layer uint8
+
+// The layers.
+const (
+	Movable Layer = iota
+	Scenery
+)
+
+// Pair is two proxies, with the lower id first.
+type Pair struct{ A, B Proxy }
+
+// Index holds boxes, of which some are active. The zero Index is empty.
+type Index struct {
+	boxes   []Box // exact, by proxy
+	proxies []proxy
+	free    []Proxy
+	trees   [2]tree // by Layer
+	active  int     // how many proxies are
+
+	// loose holds, in order, the pairs with an active member whose loose boxes
+	// overlap. It is wrong only about the proxies in changed.
+	loose   []Pair
+	changed []Proxy
+
+	search  search
+	finders []finder
+	merged  []keyedPair
+	spare   []Pair
+	stage   workers.Stage[Index]
+}
+
+type proxy struct {
+	id              uint64
+	leaf            int32 // 0 once removed
+	layer           Layer
+	active, changed bool
+}
+
+// Add adds an inactive box.
+func (x *Index) Add(id uint64, box Box, layer Layer) Proxy {
+	var p Proxy
+	if last := len(x.free) - 1; last >= 0 {
+		p, x.free = x.free[last], x.free[:last]
+	} else {
+		p = Proxy(len(x.proxies))
+		x.proxies, x.boxes = append(x.proxies, proxy{}), append(x.boxes, Box{})
+	}
+	entry := &x.proxies[p]
+	*entry = proxy{id: id, layer: layer, changed: entry.changed}
+	x.boxes[p] = box
+	box.Grow(looseMargin)
+	entry.leaf = x.trees[entry.layer].insert(&box, p)
+	if x.active > 0 { // else it has no pairs, which spares a world's first step a search for each sleeper
+		x.touch(p)
+	}
+	return p
+}
+
+// Remove removes a box.
+func (x *Index) Remove(p Proxy) {
+	x.SetActive(p, false)
+	entry := &x.proxies[p]
+	x.trees[entry.layer].remove(entry.leaf)
+	entry.leaf = 0
+	x.free = append(x.free, p)
+	x.touch(p)
+}
+
+// Move gives a proxy a new box, and the travel that is likely in each coming step.
+func (x *Index) Move(p Proxy, box *Box, travel vec.Vec3) {
+	if x.Set(p, box) {
+		x.Loosen(p, travel)
+	}
+}
+
+// Set is the half of Move that goroutines may do at once, for different proxies.
+// If it reports true, Loosen must follow.
+func (x *Index) Set(p Proxy, box *Box) (escaped bool) {
+	x.boxes[p] = *box
+	entry := &x.proxies[p]
+	return !x.trees[entry.layer].nodes[entry.leaf].box.Contains(box)
+}
+
+// Loosen gives a proxy a new loose box.
+func (x *Index) Loosen(p Proxy, travel vec.Vec3) {
+	entry, loose := &x.proxies[p], x.boxes[p]
+	loose.Grow(looseMargin)
+	loose.Sweep(travel.Scale(looseSteps).ClampLen(looseReach))
+	x.trees[entry.layer].move(entry.leaf, &loose)
+	x.touch(p)
+}
+
+// SetLayer moves a proxy to a layer.
+func (x *Index) SetLayer(p Proxy, layer Layer) {
+	if entry := &x.proxies[p]; entry.layer != layer {
+		loose := x.trees[entry.layer].nodes[entry.leaf].box
+		x.trees[entry.layer].remove(entry.leaf)
+		entry.layer, entry.leaf = layer, x.trees[layer].insert(&loose, p)
+	}
+}
+
+// SetActive says whether a proxy seeks pairs.
+func (x *Index) SetActive(p Proxy, active bool) {
+	if entry := &x.proxies[p]; entry.active != active {
+		if entry.active = active; active {
+			x.active++
+		} else {
+			x.active--
+		}
+		x.touch(p)
+	}
+}
+
+// Box returns a proxy's exact box.
+func (x *Index) Box(p Proxy) Box { return x.boxes[p] }
+
+func (x *Index) touch(p Proxy) {
+	if entry := &x.proxies[p]; !entry.changed {
+		entry.changed = true
+		x.changed = append(x.changed, p)
+	}
+}
+
+// AppendReached appends, in id order, the proxies that box touches during a move.
+func (x *Index) AppendReached(dst []Proxy, box Box, move vec.Vec3) []Proxy {
+	hits := x.search.appendReached(dst, &x.trees[Movable], &box, move)
+	return x.refine(x.search.appendReached(hits, &x.trees[Scenery], &box, move), len(dst), box, move)
+}
+
+// AppendScenery is [Index.AppendReached] for the scenery alone, and no move.
+func (x *Index) AppendScenery(dst []Proxy, box Box) []Proxy {
+	return x.refine(x.search.appendReached(dst, &x.trees[Scenery], &box, vec.Vec3{}), len(dst), box, vec.Vec3{})
+}
+
+// refine filters dst[start:] by the exact boxes, and sorts it.
+func (x *Index) refine(dst []Proxy, start int, box Box, move vec.Vec3) []Proxy {
+	swept := box
+	swept.Sweep(move)
+	hits := slices.DeleteFunc(dst[start:], func(p Proxy) bool {
+		return !x.boxes[p].Overlaps(&swept) || !x.boxes[p].Reached(&box, move)
+	})
+	slices.SortFunc(hits, func(p, q Proxy) int { return cmp.Compare(x.proxies[p].id, x.proxies[q].id) })
+	return dst[:start+len(hits)]
+}

@@ -1,0 +1,90 @@
+package broadphase
+
+import (
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/entrain/entrain/physics/internal/workers"
+	"github.com/entrain/entrain/vec"
+)
+
+func TestAnswersMatchBruteForce(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	point := func(scale float32) vec.Vec3 {
+		return vec.XYZ(random.Float32()-0.5, random.Float32()-0.5, random.Float32()-0.5).Scale(scale)
+	}
+	randomBox := func() Box {
+		corner := point(8)
+		return Box{corner, corner.Add(point(4).Abs())}
+	}
+	var index Index
+	workers := workers.New(2)
+	proxies, active := map[uint64]Proxy{}, map[uint64]bool{}
+	for range 500 {
+		for range random.IntN(60) {
+			id := random.Uint64N(80)
+			p, exists := proxies[id]
+			switch choice := random.IntN(10); {
+			case !exists:
+				proxies[id], active[id] = index.Add(id, randomBox(), Layer(choice%2)), false
+			case choice == 0:
+				index.Remove(p)
+				delete(proxies, id)
+			case choice < 3:
+				active[id] = !active[id]
+				index.SetActive(p, active[id])
+				index.SetLayer(p, Layer(choice%2))
+			default:
+				box, move := index.Box(p), point(0.3)
+				index.Move(p, &Box{box.Min.Add(move), box.Max.Add(move)}, move)
+			}
+		}
+		var pairs []Pair
+		var reached []Proxy
+		probe, move := randomBox(), point(float32(10*random.IntN(2)))
+		ids := slices.Sorted(maps.Keys(proxies))
+		for i, a := range ids {
+			box := index.Box(proxies[a])
+			if box.Reached(&probe, move) {
+				reached = append(reached, proxies[a])
+			}
+			for _, b := range ids[i+1:] {
+				if other := index.Box(proxies[b]); (active[a] || active[b]) && box.Overlaps(&other) {
+					pairs = append(pairs, Pair{proxies[a], proxies[b]})
+				}
+			}
+		}
+		if got := index.AppendOverlapping(nil, index.Candidates(workers)); !slices.Equal(got, pairs) {
+			t.Fatalf("got pairs %v, want %v", got, pairs)
+		}
+		if got := index.AppendReached(nil, probe, move); !slices.Equal(got, reached) {
+			t.Fatalf("reached %v, want %v", got, reached)
+		}
+	}
+}
+
+func TestOrderedInsertionKeepsTheTreeShallow(t *testing.T) {
+	for name, place := range map[string]func(i int) vec.Vec3{
+		"line":      func(i int) vec.Vec3 { return vec.XYZ(float32(2*i), 0, 0) },
+		"grid":      func(i int) vec.Vec3 { return vec.XYZ(float32(i%64*2), 0, float32(i/64*2)) },
+		"one place": func(int) vec.Vec3 { return vec.Vec3{} },
+	} {
+		var index Index
+		for i := range 4096 {
+			index.Add(uint64(i), Box{place(i), place(i).Add(vec.XYZ(1, 1, 1))}, Movable)
+		}
+		deepest := 0
+		for _, entry := range index.proxies {
+			depth := 0
+			for i := entry.leaf; i != 0; i = index.trees[Movable].nodes[i].parent {
+				depth++
+			}
+			deepest = max(deepest, depth)
+		}
+		if deepest > 36 {
+			t.Errorf("%s: the tree is %d deep", name, deepest)
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package broadphase
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/entrain/entrain/physics/internal/workers"
+)
+
+// findGrain is the fewest searches that are worth handing to a worker.
+const findGrain = 16
+
+type keyedPair struct {
+	a, b uint64 // ids
+	Pair
+}
+
+func (p *keyedPair) precedes(a, b uint64) bool { return p.a < a || p.a == a && p.b < b }
+
+func compareKeys(p, q keyedPair) int {
+	if p.a != q.a {
+		return cmp.Compare(p.a, q.a)
+	}
+	return cmp.Compare(p.b, q.b)
+}
+
+// finder lists the pairs of some of the changed proxies.
+type finder struct {
+	search
+	found []keyedPair
+	_     workers.CacheLine
+}
+
+// Candidates returns, in id order, pairs that have an active member. Among them
+// are all that overlap; [Index.AppendOverlapping] picks those. The team may be nil.
+func (x *Index) Candidates(workers *workers.Team) []Pair {
+	if len(x.changed) == 0 {
+		return x.loose
+	}
+	x.trees[Movable].settle()
+	x.trees[Scenery].settle()
+	parts := workers.Parts(len(x.changed), findGrain)
+	for len(x.finders) < parts {
+		x.finders = append(x.finders, finder{})
+	}
+	x.stage.Run(workers, parts, x, (*Index).findPairs)
+	all := &x.finders[0].found
+	for i := 1; i < parts; i++ {
+		x.merged = mergeSorted(x.merged[:0], *all, x.finders[i].found)
+		*all = append((*all)[:0], x.merged...)
+	}
+	x.replacePairs(*all)
+	return x.loose
+}
+
+// AppendOverlapping appends those of some pairs whose exact boxes overlap. It only reads the index.
+func (x *Index) AppendOverlapping(dst, pairs []Pair) []Pair {
+	n, boxes := len(dst), x.boxes
+	dst = slices.Grow(dst, len(pairs))[:n+len(pairs)]
+	for _, pair := range pairs {
+		dst[n] = pair
+		n += int(1 - boxes[pair.A].misses(&boxes[pair.B]))
+	}
+	return dst[:n]
+}
+
+func (x *Index) findPairs(part workers.Part) {
+	f := &x.finders[part.Index]
+	from, to := part.Span(len(x.changed))
+	found := f.found[:0]
+	for _, p := range x.changed[from:to] {
+		entry := &x.proxies[p]
+		if entry.leaf == 0 {
+			continue
+		}
+		for layer := range x.trees {
+			for _, q := range f.overlapping(&x.trees[layer], &x.trees[entry.layer].nodes[entry.leaf].box) {
+				switch other := &x.proxies[q]; {
+				case !entry.active && !other.active:
+				case entry.id < other.id:
+					found = append(found, keyedPair{entry.id, other.id, Pair{p, q}})
+				case !other.changed: // or else it finds this pair itself
+					found = append(found, keyedPair{other.id, entry.id, Pair{q, p}})
+				}
+			}
+		}
+	}
+	slices.SortFunc(found, compareKeys)
+	f.found = found
+}
+
+func mergeSorted(dst, p, q []keyedPair) []keyedPair {
+	for len(p) > 0 && len(q) > 0 {
+		if q[0].precedes(p[0].a, p[0].b) {
+			p, q = q, p
+		}
+		dst, p = append(dst, p[0]), p[1:]
+	}
+	return append(append(dst, p...), q...)
+}
+
+// replacePairs replaces the changed proxies' pairs with those just found.
+func (x *Index) replacePairs(found []keyedPair) {
+	merged, proxies := x.spare[:0], x.proxies
+	for _, pair := range x.loose {
+		a, b := &proxies[pair.A], &proxies[pair.B]
+		if a.changed || b.changed {
+			continue
+		}
+		for len(found) > 0 && found[0].precedes(a.id, b.id) {
+			merged, found = append(merged, found[0].Pair), found[1:]
+		}
+		merged = append(merged, pair)
+	}
+	for i := range found {
+		merged = append(merged, found[i].Pair)
+	}
+	x.loose, x.spare = merged, x.loose
+	for _, p := range x.changed {
+		proxies[p].changed = false
+	}
+	x.changed = x.changed[:0]
+}

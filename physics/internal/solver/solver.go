@@ -1,0 +1,64 @@
+package solver
+
+import (
+	"github.com/entrain/entrain/physics/internal/workers"
+	"github.com/entrain/entrain/vec"
+)
+
+//go:generate go run ../kernelgen
+
+// solveGrain is the fewest bodies and constraints that are worth handing to a worker.
+const solveGrain = 500
+
+// Problem is one step's work. Every number in it must be finite.
+type Problem struct {
+	TimeStep float32 // seconds
+	Gravity  vec.Vec3
+	Bodies   []Body // in any order
+	// Constraints come in an order that follows from stable identities, such as
+	// sorted pairs of body ids. Only the order within each island matters.
+	Contacts []Contact
+	Joints   []Joint
+}
+
+// Solver holds working memory, so that a steady step allocates nothing. The
+// zero value is ready to use. It is no part of a snapshot.
+type Solver struct {
+	Team *workers.Team // may be nil; it changes no bit
+
+	kernels *kernelSet
+	step    step
+	stage   workers.Stage[Solver]
+
+	regions    regions
+	regionSize int // in items
+
+	bodyPlan         plan
+	steady, tumblers batch[mover]
+
+	contactPlan plan
+	contacts1   batch[contact1]
+	contacts2   batch[contact2]
+	contacts4   batch[contact4]
+	rollers     batch[roller]
+	bouncy      byRegion[int32] // contacts with restitution
+
+	jointPlan plan
+	pins      batch[pin]
+	linkages  byRegion[linkage]
+	rules     []ruleRow // of all the linkages
+}
+
+// Step advances the bodies, and updates the impulses of the constraints.
+func (v *Solver) Step(p *Problem) {
+	if v.kernels == nil {
+		v.kernels = fastestKernels
+	}
+	if v.regionSize == 0 {
+		v.regionSize = regionItems
+	}
+	v.step.begin(p)
+	v.plan()
+	s := &v.step
+	v.stage.RunTogether(v.Team, v.Team.Parts(len(s.bodies)+len(s.contacts)+len(s.joints), solveGrain), v, (*Solver).work)
+}

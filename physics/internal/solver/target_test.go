@@ -1,0 +1,356 @@
+package solver
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/entrain/entrain/internal/limits"
+	"github.com/entrain/entrain/physics/internal/workers"
+	"github.com/entrain/entrain/vec"
+)
+
+// dice makes problems that use every feature. A third of its numbers are zeros
+// of either sign, which is where targets and lanes are most apt to differ.
+type dice struct{ *rand.Rand }
+
+func newDice(seed uint64) dice { return dice{rand.New(rand.NewPCG(seed, 0))} }
+
+func (d dice) signed(size float32) float32 {
+	x := (2*d.Float32() - 1) * size
+	if d.IntN(3) == 0 {
+		return x * 0
+	}
+	return x
+}
+
+func (d dice) positive(size float32) float32 { return vec.Abs(d.signed(size)) }
+
+func (d dice) vector(size float32) vec.Vec3 {
+	return vec.XYZ(d.signed(size), d.signed(size), d.signed(size))
+}
+
+func (d dice) rotation() vec.Quat { return vec.AxisAngle(d.vector(1), d.signed(3)) }
+
+func (d dice) body() Body {
+	b := Body{
+		Rotation: d.rotation(), Velocity: d.vector(5), AngularVelocity: d.vector(5),
+		Force: d.vector(10), Torque: d.vector(10), InverseMass: 0.1 + d.Float32(),
+		InverseInertia: vec.Diagonal(d.vector(2).Abs()), GravityScale: d.signed(2),
+		LinearDamping: d.positive(1), AngularDamping: d.positive(1),
+		Kinematic: d.IntN(10) == 0, Gyroscopic: d.IntN(4) > 0,
+	}
+	if d.IntN(5) == 0 {
+		b.Locked = Axes(d.IntN(64))
+	}
+	return b
+}
+
+// pair favours body 0, so that it runs out of colours.
+func (d dice) pair(bodies int) (a, b int32) {
+	for a == b {
+		a, b = int32(d.IntN(bodies+1)-1), int32(d.IntN(2)*(d.IntN(bodies+1)-1))
+	}
+	if d.IntN(2) == 0 {
+		return b, a
+	}
+	return a, b
+}
+
+func (d dice) contact(bodies int) Contact {
+	c := Contact{
+		Normal: d.rotation().Rotate(vec.XYZ(0, 1, 0)), Count: 1 + d.Int32N(MaxPoints),
+		Friction: d.positive(1), StaticFriction: d.positive(1), Restitution: d.positive(1), RollingResistance: d.positive(0.1),
+		Cache: Cache{d.vector(0.1), d.signed(0.1), d.vector(0.1)},
+	}
+	c.A, c.B = d.pair(bodies)
+	for i := range c.Points {
+		c.Points[i] = Point{d.vector(1), d.vector(1), d.signed(0.05), d.positive(0.1)}
+	}
+	return c
+}
+
+func (d dice) joint(bodies int) Joint {
+	j := Joint{
+		AnchorA: d.vector(1), AnchorB: d.vector(1), Gap: d.vector(0.1), FrameA: d.rotation(), FrameB: d.rotation(),
+		Cache: JointCache{Linear: d.vector(0.1)}, Rig: &Rig{Locked: linearAxes},
+	}
+	j.A, j.B = d.pair(bodies)
+	if d.IntN(2) == 0 {
+		return j
+	}
+	j.Rig.Locked = Axes(d.IntN(64))
+	for range d.IntN(4) {
+		r := Rule{Axes: Axes(1+d.IntN(7)) << (3 * d.IntN(2)), Min: d.signed(1), Stiffness: d.positive(1000), Damping: d.positive(10)}
+		r.Max = r.Min + d.positive(1)
+		if d.IntN(2) == 0 {
+			r.Drive, r.Max, r.Velocity, r.MaxForce, r.PerMass = true, r.Min, d.signed(3), d.positive(100), d.IntN(2) == 0
+		}
+		j.Rig.Rules = append(j.Rig.Rules, r)
+	}
+	return j
+}
+
+func (d dice) problem(bodies int) *Problem {
+	p := &Problem{TimeStep: 1.0 / 60, Gravity: vec.XYZ(0, -9.81, 0)}
+	for range bodies {
+		p.Bodies = append(p.Bodies, d.body())
+	}
+	for range d.IntN(4 * bodies) {
+		p.Contacts = append(p.Contacts, d.contact(bodies))
+	}
+	for range d.IntN(bodies + 1) {
+		p.Joints = append(p.Joints, d.joint(bodies))
+	}
+	return p
+}
+
+// exact prints a problem so that different bits give different text.
+func exact(p *Problem) string {
+	text := fmt.Sprint(p.Bodies, p.Contacts)
+	for _, j := range p.Joints {
+		text += fmt.Sprint(j.Cache, j.Force, j.Torque)
+	}
+	return text
+}
+
+func TestEveryTargetGivesTheBitsOfTheSource(t *testing.T) {
+	// The solvers are reused, so leftovers of earlier steps must not matter either.
+	targets := map[string]*Solver{"portable": {kernels: &portableKernels}, "fastest": {}}
+	t.Log("vector kernels:", fastestKernels != &portableKernels)
+	overflowed, seeds := false, uint64(60)
+	if testing.Short() {
+		seeds = 10
+	}
+	for seed := range seeds {
+		run := func(v *Solver) string {
+			p := newDice(seed).problem(1 + int(seed*7%50))
+			for range 3 {
+				v.Step(p)
+			}
+			requireFinite(t, p)
+			overflowed = overflowed || v.contactPlan.used>>overflow != 0
+			return exact(p)
+		}
+		want := run(&Solver{kernels: &referenceKernels})
+		for name, v := range targets {
+			if run(v) != want {
+				t.Fatalf("seed %d: the %s kernels differ from their source", seed, name)
+			}
+		}
+	}
+	if !overflowed {
+		t.Error("no problem ran out of colours")
+	}
+}
+
+func TestWorkersChangeNoBit(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
+	// The race detector sees only the portable kernels.
+	solvers := []*Solver{{}, {Team: workers.New(2)}, {Team: workers.New(3), kernels: &portableKernels}}
+	for seed := range uint64(3) {
+		var want string
+		for i, v := range solvers {
+			p := newDice(seed).problem(600)
+			v.Step(p)
+			v.Step(p)
+			if got := exact(p); i == 0 {
+				want = got
+			} else if got != want {
+				t.Fatalf("seed %d: %d workers give other bits", seed, i+1)
+			}
+		}
+	}
+}
+
+func requireFinite(t *testing.T, p *Problem) {
+	t.Helper()
+	for i, b := range p.Bodies {
+		if !b.Rotation.Finite() || !b.Travel.Finite() || !b.AngularVelocity.Finite() || !(b.Velocity.Len() < limits.MaxSpeed*1.001) {
+			t.Fatalf("body %d: %+v", i, b)
+		}
+	}
+	for i, c := range p.Contacts {
+		if !vec.Finite(c.Impulse) || !c.Cache.Friction.Finite() || !vec.Finite(c.Cache.Twist) || !c.Cache.Rolling.Finite() {
+			t.Fatalf("contact %d: %+v", i, c)
+		}
+	}
+	for i, j := range p.Joints {
+		if !j.Force.Finite() || !j.Torque.Finite() || !j.Cache.Linear.Finite() || !j.Cache.Angular.Finite() {
+			t.Fatalf("joint %d: %+v, %+v", i, j, j.Rig)
+		}
+	}
+}
+
+// interleave merges lists at random, keeping the order of each. It returns
+// where every element went.
+func interleave[T any](d dice, lists [][]T) (merged []T, places [][]int32) {
+	var turns []int
+	for i, list := range lists {
+		turns = append(turns, slices.Repeat([]int{i}, len(list))...)
+	}
+	d.Shuffle(len(turns), func(i, j int) { turns[i], turns[j] = turns[j], turns[i] })
+	places = make([][]int32, len(lists))
+	for _, i := range turns {
+		merged = append(merged, lists[i][len(places[i])])
+		places[i] = append(places[i], int32(len(merged)-1))
+	}
+	return merged, places
+}
+
+func TestAnIslandIgnoresWhatSharesItsStep(t *testing.T) {
+	var v Solver
+	divided := Solver{regionSize: 20}
+	for seed := range uint64(30) {
+		d := newDice(seed)
+		islands := []*Problem{d.problem(1), d.problem(3), d.problem(12), d.problem(40), d.problem(40)}
+		var bodies [][]Body
+		var contacts [][]Contact
+		var joints [][]Joint
+		for _, p := range islands {
+			bodies, contacts, joints = append(bodies, p.Bodies), append(contacts, p.Contacts), append(joints, p.Joints)
+		}
+		all := *islands[0]
+		var bodyAt, contactAt, jointAt [][]int32
+		all.Bodies, bodyAt = interleave(d, bodies)
+		all.Contacts, contactAt = interleave(d, contacts)
+		all.Joints, jointAt = interleave(d, joints)
+		slices.Reverse(all.Bodies)
+		moved := func(island int, body int32) int32 {
+			if body == Static {
+				return Static
+			}
+			return int32(len(all.Bodies)) - 1 - bodyAt[island][body]
+		}
+		for i := range islands {
+			for _, at := range contactAt[i] {
+				c := &all.Contacts[at]
+				c.A, c.B = moved(i, c.A), moved(i, c.B)
+			}
+			for _, at := range jointAt[i] {
+				j := &all.Joints[at]
+				j.A, j.B = moved(i, j.A), moved(i, j.B)
+			}
+		}
+		inRegions := all
+		inRegions.Bodies, inRegions.Contacts, inRegions.Joints = slices.Clone(all.Bodies), slices.Clone(all.Contacts), slices.Clone(all.Joints)
+		v.Step(&all)
+		if divided.Step(&inRegions); exact(&inRegions) != exact(&all) || divided.regions.count < 2 {
+			t.Fatalf("seed %d: the islands differ in %d regions", seed, divided.regions.count)
+		}
+		for i, alone := range islands {
+			v.Step(alone)
+			want := exact(alone)
+			for n := range alone.Bodies {
+				alone.Bodies[n] = all.Bodies[moved(i, int32(n))]
+			}
+			for n, old := range alone.Contacts {
+				alone.Contacts[n] = all.Contacts[contactAt[i][n]]
+				alone.Contacts[n].A, alone.Contacts[n].B = old.A, old.B
+			}
+			for n := range alone.Joints {
+				alone.Joints[n] = all.Joints[jointAt[i][n]]
+			}
+			if exact(alone) != want {
+				t.Fatalf("seed %d: island %d differs in company", seed, i)
+			}
+		}
+	}
+}
+
+func TestRegionsFollowAChangingProblem(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	const bodies = 1200
+	d, counts := newDice(1), map[int]bool{}
+	p := &Problem{TimeStep: 1.0 / 60}
+	for range bodies {
+		p.Bodies = append(p.Bodies, d.body())
+	}
+	neighbours := func() (a, b int32) { a = d.Int32N(bodies); return a - 1, a }
+	solvers := []*Solver{{regionSize: 1 << 20}, {regionSize: 100}, {regionSize: 100, Team: workers.New(2)}, {regionSize: 750}}
+	for round := range 12 {
+		// Each round changes one kind of item, so that the plans of the others would be kept.
+		for range 150 {
+			if c, j := d.contact(2), d.joint(2); round%2 == 0 {
+				c.A, c.B = neighbours()
+				p.Contacts = append(p.Contacts, c)
+			} else {
+				j.A, j.B = neighbours()
+				p.Joints = append(p.Joints, j)
+			}
+		}
+		if round == 8 {
+			p.Contacts, p.Joints = nil, p.Joints[:100]
+		}
+		var want Problem
+		for i, v := range solvers {
+			own := Problem{p.TimeStep, p.Gravity, slices.Clone(p.Bodies), slices.Clone(p.Contacts), slices.Clone(p.Joints)}
+			if v.Step(&own); i == 0 {
+				want = own
+			} else if !slices.Equal(own.Bodies, want.Bodies) || !slices.Equal(own.Contacts, want.Contacts) || !slices.Equal(own.Joints, want.Joints) {
+				t.Fatalf("round %d: solver %d gives other results in %d regions", round, i, v.regions.count)
+			}
+		}
+		counts[solvers[3].regions.count] = true
+	}
+	if !counts[1] || len(counts) < 3 {
+		t.Errorf("the counts of regions were only %v", counts)
+	}
+}
+
+func TestASteadyStepAllocatesNothing(t *testing.T) {
+	var v Solver
+	p := newDice(1).problem(100)
+	if n := testing.AllocsPerRun(10, func() { v.Step(p) }); n != 0 {
+		t.Errorf("%v allocations in a step", n)
+	}
+}
+
+func TestExtremesStayFinite(t *testing.T) {
+	var v Solver
+	for seed := range uint64(300) {
+		d := newDice(seed)
+		p := d.problem(6)
+		p.TimeStep = []float32{1, 1.0 / 60, 1.0 / 480}[seed%3]
+		for i := range p.Bodies {
+			b, scale := &p.Bodies[i], []float32{1e-12, 1e-6, 1, 1e6}[d.IntN(4)]
+			b.InverseMass *= scale
+			b.InverseInertia = b.InverseInertia.Scale(scale * []float32{1e-6, 1, 1e6}[d.IntN(3)])
+			b.Velocity, b.AngularVelocity, b.Force, b.Torque = d.vector(1e30), d.vector(1e30), d.vector(1e30), d.vector(1e30)
+		}
+		for range 20 {
+			v.Step(p)
+			requireFinite(t, p)
+		}
+	}
+}
+
+func BenchmarkStep(b *testing.B) {
+	// A lattice of 1,000 cubes, each on its neighbours along three axes.
+	p := &Problem{TimeStep: 1.0 / 60, Gravity: vec.XYZ(0, -9.81, 0)}
+	for i := range int32(1000) {
+		p.Bodies = append(p.Bodies, Body{Rotation: vec.Identity(), InverseMass: 1, InverseInertia: vec.Diagonal(vec.XYZ(6, 6, 6)), GravityScale: 1})
+		for stride, normal := range []vec.Vec3{{X: 1}, {Z: 1}, {Y: 1}} {
+			c := Contact{A: max(i-[]int32{1, 10, 100}[stride], Static), B: i, Normal: normal, Count: 4, Friction: 0.5}
+			u, v := tangents(normal)
+			for n, corner := range []vec.Vec3{u, u.Neg(), v, v.Neg()} {
+				c.Points[n] = Point{AnchorA: corner.Add(normal).Scale(0.5), AnchorB: corner.Sub(normal).Scale(0.5)}
+			}
+			p.Contacts = append(p.Contacts, c)
+		}
+	}
+	for _, target := range []struct {
+		name    string
+		kernels *kernelSet
+	}{{"fastest", fastestKernels}, {"portable", &portableKernels}, {"source", &referenceKernels}} {
+		b.Run(target.name, func(b *testing.B) {
+			v, bodies := Solver{kernels: target.kernels}, slices.Clone(p.Bodies)
+			for b.Loop() {
+				v.Step(p)
+				copy(p.Bodies, bodies)
+			}
+		})
+	}
+}
