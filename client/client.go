@@ -139,7 +139,8 @@ func (c *Client) Match() *game.Match { return (*game.Match)(c.match) }
 // Receive takes a datagram from the server, which it does not keep.
 func (c *Client) Receive(now time.Duration, datagram []byte) {
 	defer panics.Catch(c.failAfter)
-	if c.watch(now); c.status == Closed {
+	c.watch(now)
+	if c.status == Closed {
 		return
 	}
 	c.count(&c.stats.BytesReceived, datagram)
@@ -150,7 +151,8 @@ func (c *Client) Receive(now time.Duration, datagram []byte) {
 // first if need be. A datagram is valid only during the call to send.
 func (c *Client) Advance(now time.Duration, send func(datagram []byte)) {
 	defer panics.Catch(c.failAfter)
-	if c.watch(now); c.status == Closed {
+	c.watch(now)
+	if c.status == Closed {
 		c.sayGoodbye(send)
 		return
 	}
@@ -172,7 +174,8 @@ func (c *Client) Advance(now time.Duration, send func(datagram []byte)) {
 	c.flush(now, send)
 	times.Ahead -= c.inputDelay()
 	f.advance(now, times)
-	if c.collectNotices(); c.status == Joining && c.arrived() {
+	c.collectNotices()
+	if c.status == Joining && c.arrived() {
 		c.status, c.route.detours = Playing, 0
 	}
 }

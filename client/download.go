@@ -35,7 +35,8 @@ func (c *Client) Art() string { return c.art }
 // findScene joins with a scene that this program has, built in or cached, or else asks for it.
 func (c *Client) findScene(now time.Duration) error {
 	hash := c.offer.SceneHash
-	if c.stage = builtIn(c.offer, c.rules); c.stage == nil && c.config.SceneCache != nil {
+	c.stage = builtIn(c.offer, c.rules)
+	if c.stage == nil && c.config.SceneCache != nil {
 		c.stage, _ = match.DecodeStage(c.config.SceneCache.Load(hash), hash, c.rules)
 	}
 	if c.stage != nil || c.download.hash != hash {
@@ -53,10 +54,12 @@ func (c *Client) receiveScene(now time.Duration, piece *wire.Piece) (err error) 
 	if len(d.data) > 0 && piece.Size != d.size || len(d.data)+len(piece.Data) > piece.Size {
 		return fmt.Errorf("the server sent %d bytes of a scene that it says has %d", len(d.data)+len(piece.Data), piece.Size)
 	}
-	if d.size, d.data = piece.Size, append(d.data, piece.Data...); len(d.data) < d.size {
+	d.size, d.data = piece.Size, append(d.data, piece.Data...)
+	if len(d.data) < d.size {
 		return nil
 	}
-	if c.stage, err = match.DecodeStage(d.data, d.hash, c.rules); err != nil {
+	c.stage, err = match.DecodeStage(d.data, d.hash, c.rules)
+	if err != nil {
 		return err
 	}
 	if c.config.SceneCache != nil {

@@ -71,7 +71,8 @@ func (c *Client) SetInput(body physics.BodyID, input any) error {
 	}
 	if text, ok := input.(json.RawMessage); ok {
 		var err error
-		if input, err = scheme.FromJSON(text); err != nil {
+		input, err = scheme.FromJSON(text)
+		if err != nil {
 			return err
 		}
 	}

@@ -95,7 +95,8 @@ func (c *Client) consider(now time.Duration, offer *wire.Offer) error {
 		return fmt.Errorf("sector %q needs every client to run its game, but %w", offer.Sector, err)
 	}
 	if err != nil {
-		if rules, err = match.FromOutline(offer.Game, offer.GameVersion, offer.Outline); err != nil {
+		rules, err = match.FromOutline(offer.Game, offer.GameVersion, offer.Outline)
+		if err != nil {
 			return fmt.Errorf("the server sent a %w", err)
 		}
 	}

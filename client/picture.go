@@ -72,7 +72,8 @@ func (p *picture) watch(w *physics.World, id physics.BodyID) *drawn {
 			p.bodies = map[physics.BodyID]*drawn{}
 		}
 		d = &drawn{id: id, from: b.Pose(), to: b.Pose(), pose: b.Pose(), turn: vec.Identity(), teleports: b.Teleports}
-		if d.style = p.styleOf(id); d.style != 0 {
+		d.style = p.styleOf(id)
+		if d.style != 0 {
 			e := p.remote.Estimate(id, d.style, p.times)
 			d.pose, d.teleports = e.Pose, e.Teleports
 		}
@@ -145,7 +146,8 @@ func (p *picture) present(w *physics.World, remote *statesync.Replica, now, sect
 			continue
 		}
 		teleports := b.Teleports
-		if d.to = b.Pose(); teleports != d.teleports || leapt(d, b, w.TimeStep()) {
+		d.to = b.Pose()
+		if teleports != d.teleports || leapt(d, b, w.TimeStep()) {
 			d.from = d.to
 		}
 		if style := p.styleOf(id); style != 0 {
@@ -183,7 +185,8 @@ func (p *picture) simulated(d *drawn) {
 	if d.style != 0 {
 		d.absorb(d.pose, pose)
 	}
-	if d.pose, d.style = pose, 0; p.remote != nil {
+	d.pose, d.style = pose, 0
+	if p.remote != nil {
 		p.riders = append(p.riders, d)
 	}
 }

@@ -24,7 +24,8 @@ func (c *Client) AppendDrawnPoints(dst []vec.Vec3, id physics.SoftID) []vec.Vec3
 	}
 	d := p.softs[id]
 	if d == nil {
-		if d = new(drawnSoft); p.softs == nil {
+		d = new(drawnSoft)
+		if p.softs == nil {
 			p.softs = map[physics.SoftID]*drawnSoft{}
 		}
 		p.softs[id] = d
@@ -50,7 +51,8 @@ func (c *Client) AppendReportedPoints(dst []vec.Vec3, id physics.SoftID) []vec.V
 
 func (p *picture) noteSofts(w *physics.World) {
 	for id, d := range p.softs {
-		if d.from = w.AppendSoftPoints(d.from[:0], id); p.at-d.asked > unwatched {
+		d.from = w.AppendSoftPoints(d.from[:0], id)
+		if p.at-d.asked > unwatched {
 			delete(p.softs, id)
 		}
 	}

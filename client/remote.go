@@ -27,7 +27,8 @@ func (c *Client) SetRemoteFor(body physics.BodyID, remote Remote) error {
 	if c.choices.Styles == nil {
 		c.choices.Styles = map[physics.BodyID]statesync.Style{}
 	}
-	if c.choices.Styles[body] = statesync.Style(remote); remote == 0 {
+	c.choices.Styles[body] = statesync.Style(remote)
+	if remote == 0 {
 		delete(c.choices.Styles, body)
 	}
 	return nil

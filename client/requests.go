@@ -92,7 +92,8 @@ func (c *Client) identify() error {
 	if t.identified {
 		return nil
 	}
-	if t.identified = true; q.secret == (wire.Token{}) {
+	t.identified = true
+	if q.secret == (wire.Token{}) {
 		if _, err := io.ReadFull(c.config.Random, q.secret[:]); err != nil {
 			return fmt.Errorf("the client cannot make a secret: %w", err)
 		}

@@ -170,7 +170,8 @@ func (f *rollbackFollower) examine(e *wire.Evidence) error {
 		return nil
 	}
 	finding := f.suspicion.Examine(e)
-	if f.suspicion = nil; finding == nil {
+	f.suspicion = nil
+	if finding == nil {
 		return nil
 	}
 	f.emit(Event{Kind: Diagnosed, Tick: finding.Tick, Value: finding.Text})

@@ -60,7 +60,8 @@ func (f *stateFollower) handle(message wire.Message) (bool, error) {
 func (f *stateFollower) advance(now time.Duration, times clock.Times) {
 	f.fail(f.sendWish())
 	f.stats.Confirmed, f.stats.Updated = f.replica.Complete(), f.replica.Updated()
-	if f.match = f.replica.Match(); f.match == nil {
+	f.match = f.replica.Match()
+	if f.match == nil {
 		return
 	}
 	present, rerun := f.replica.Advance(times, &f.picture)

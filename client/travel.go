@@ -56,7 +56,8 @@ func (c *Client) obeyRedirect(send func([]byte)) error {
 	if m.Address != "" {
 		c.route.server = m.Address
 	}
-	if c.config.Sector = m.Sector; m.Portal {
+	c.config.Sector = m.Sector
+	if m.Portal {
 		c.route.moved = true
 		c.failRequests(errors.New("the player has left the sector"))
 		c.stats.Crossings++

@@ -37,7 +37,8 @@ func (k *walker) board(m *game.Match, player game.PlayerID) error {
 			vehicle, least = id, distance
 		}
 	}
-	if k.Used = vehicle == 0 || self.Avatar == nil; k.Used {
+	k.Used = vehicle == 0 || self.Avatar == nil
+	if k.Used {
 		return err
 	}
 	err = errors.Join(w.Remove(k.Body), Driving.Give(m, player, vehicle))

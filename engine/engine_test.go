@@ -93,7 +93,8 @@ func TestNamesAreChecked(t *testing.T) {
 func TestNoneHasNoPhysics(t *testing.T) {
 	w := newWorld(t, engine.None, physics.BodyDef{Shape: ball, Velocity: vec.XYZ(2, 0, 0)}, physics.BodyDef{Shape: ball, Position: vec.XYZ(1, 0, 0)})
 	for range 60 {
-		if w.Step(); len(w.ContactEvents()) > 0 {
+		w.Step()
+		if len(w.ContactEvents()) > 0 {
 			t.Fatal("it reported a contact")
 		}
 	}

@@ -147,7 +147,8 @@ func (m *mover) isTread(hit physics.Hit, position vec.Vec3) bool {
 // travel goes as far as it can along a translation that takes some seconds, and
 // returns what stopped it. What it is not closing on is no obstacle, so a body can leave an overlap.
 func (m *mover) travel(c *course, translation vec.Vec3, seconds float32) physics.Hit {
-	if m.hits = m.hits[:0]; !m.body.Sensor {
+	m.hits = m.hits[:0]
+	if !m.body.Sensor {
 		// A cast fails only past the world's limits, where nothing is in the way.
 		pose := vec.Pose{Position: c.position, Rotation: m.body.Pose.Rotation}
 		m.hits, _ = m.step.World.AppendShapeHits(m.hits, m.body.Shape, pose, translation, m.query())

@@ -142,7 +142,8 @@ func (c *Client) receive(now time.Duration, datagram transport.Datagram) {
 func (c *Client) advance(now time.Duration) (deadline time.Duration, ended bool) {
 	next := time.Duration(math.MaxInt64)
 	if c.config.Step != nil {
-		if next, c.err = c.config.Step(now, c.core); c.err != nil {
+		next, c.err = c.config.Step(now, c.core)
+		if c.err != nil {
 			return 0, true
 		}
 	}

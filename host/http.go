@@ -49,7 +49,8 @@ func (s *Server) serveHTTP(listener *net.TCPListener) {
 	}
 	limited := tcp.Limited{TCPListener: listener, Census: census, IsProxy: gate.IsProxy}
 	serve := s.http.Serve
-	if s.http.TLSConfig = s.config.TLS.Clone(); s.http.TLSConfig != nil {
+	s.http.TLSConfig = s.config.TLS.Clone()
+	if s.http.TLSConfig != nil {
 		serve = func(l net.Listener) error { return s.http.ServeTLS(l, "", "") }
 	}
 	s.serving.Go(func() {

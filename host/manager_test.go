@@ -84,7 +84,8 @@ func call(t *testing.T, server *host.Server, config client.Config) (caller, erro
 		return now + time.Second, nil
 	}
 	var err error
-	if c.Client, err = host.Join(t.Context(), server.Addr().String(), host.ClientConfig{Client: config, Step: step}); err == nil {
+	c.Client, err = host.Join(t.Context(), server.Addr().String(), host.ClientConfig{Client: config, Step: step})
+	if err == nil {
 		t.Cleanup(func() { _ = c.Close() })
 	}
 	return c, err

@@ -23,7 +23,8 @@ func (p *peers) add(addresses []string) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	for _, address := range addresses {
-		if address = strings.ToLower(address); !slices.Contains(p.addresses, address) {
+		address = strings.ToLower(address)
+		if !slices.Contains(p.addresses, address) {
 			p.addresses = append(p.addresses[max(len(p.addresses)+1-maxPeers, 0):], address)
 		}
 	}

@@ -16,7 +16,8 @@ type disk struct {
 }
 
 func (d *disk) Write(data []byte) (int, error) {
-	if <-d.ready; d.err != nil {
+	<-d.ready
+	if d.err != nil {
 		return 0, d.err
 	}
 	return d.Buffer.Write(data)

@@ -72,7 +72,8 @@ func (c SceneCache) prune(room int64) {
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for _, file := range files {
-		if room -= file.Size(); room < 0 {
+		room -= file.Size()
+		if room < 0 {
 			_ = os.Remove(filepath.Join(string(c), file.Name()))
 		}
 	}

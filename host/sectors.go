@@ -51,7 +51,8 @@ func (s *Server) hireSteward(scenes []*scene.Scene) (err error) {
 	self := supervisor.Member{ID: rand.Text(), Key: identity.Format(s.core.PublicKey())}
 	cluster, isMember := s.config.Store.(store.Cluster)
 	if isMember {
-		if self.Address, err = s.advertised(); err != nil {
+		self.Address, err = s.advertised()
+		if err != nil {
 			return err
 		}
 	}
@@ -63,7 +64,8 @@ func (s *Server) hireSteward(scenes []*scene.Scene) (err error) {
 	} else if config.Store != nil {
 		config.Store = k.store
 	}
-	if k.Steward, err = supervisor.New(supervisor.HallOf(s.core), config, scenes); err != nil {
+	k.Steward, err = supervisor.New(supervisor.HallOf(s.core), config, scenes)
+	if err != nil {
 		return err
 	}
 	k.id, k.hangUp, k.results = self.ID, func() {}, make(chan supervisor.Result, serverQueue)

@@ -59,7 +59,8 @@ func Serve(config ServerConfig, scenes ...*scene.Scene) (*Server, error) {
 	var flushLog func()
 	config.Log, flushLog = stall.NewLog(cmp.Or(config.Log, slog.Default()))
 	config.Sector.MaxConnections = cmp.Or(config.Sector.MaxConnections, link.DefaultMaxConns)
-	if config.Sector.Key = bytes.Clone(config.Sector.Key); config.Sector.Key == nil {
+	config.Sector.Key = bytes.Clone(config.Sector.Key)
+	if config.Sector.Key == nil {
 		config.Sector.Key = make([]byte, link.KeySize)
 		_, _ = rand.Read(config.Sector.Key) // it never fails
 	}
@@ -71,11 +72,13 @@ func Serve(config ServerConfig, scenes ...*scene.Scene) (*Server, error) {
 	if config.Sector.Stopwatch == nil {
 		config.Sector.Stopwatch = s.loop.now
 	}
-	if s.core, err = sector.NewServer(config.Sector); err != nil {
+	s.core, err = sector.NewServer(config.Sector)
+	if err != nil {
 		return nil, err
 	}
 	s.mux = icemux.New(func(to link.Addr, datagram []byte) { s.socket.Send(to, datagram) })
-	if s.channels, err = rtc.NewHub(s.loop.inbox, s.mux); err != nil {
+	s.channels, err = rtc.NewHub(s.loop.inbox, s.mux)
+	if err != nil {
 		return nil, err
 	}
 	listener, socket, err := address.Bind(listen)
@@ -84,7 +87,8 @@ func Serve(config ServerConfig, scenes ...*scene.Scene) (*Server, error) {
 	}
 	s.socket, s.journal = udp.Adopt(socket, s.loop.inbox, serverQueue), newJournal(config.Log, config.DesyncDir)
 	s.socket.Divert(s.mux.Receive)
-	if err = s.hireSteward(scenes); err == nil {
+	err = s.hireSteward(scenes)
+	if err == nil {
 		if err = s.openRoom(); err != nil {
 			s.dismissSteward()
 		}

@@ -91,7 +91,8 @@ func Run(ctx context.Context, config Config) (Result, error) {
 	}
 	stopRecording := func() error { return nil }
 	if config.Record != nil {
-		if stopRecording, err = m.bed.Sector.Record(config.Record); err != nil {
+		stopRecording, err = m.bed.Sector.Record(config.Record)
+		if err != nil {
 			return Result{}, fmt.Errorf("cannot record: %w", err)
 		}
 	}
@@ -230,7 +231,8 @@ func (m *labMatch) admit() error {
 		if m.OnEvent != nil {
 			node.OnEvent = func(event client.Event) { m.OnEvent(node.Client, event) }
 		}
-		if node.Bot.Act = m.Act; i == 0 && !m.blind {
+		node.Bot.Act = m.Act
+		if i == 0 && !m.blind {
 			node.OnFrame = m.viewer.framed
 		}
 	}

@@ -85,7 +85,8 @@ func TestRecordedLinksConverge(t *testing.T) {
 				t.Fatal(err)
 			}
 			lossy := links(lab.Path{Loss: 0.02})
-			if lossy[0].Trace, err = lab.ReadTrace(strings.NewReader(string(text))); err != nil {
+			lossy[0].Trace, err = lab.ReadTrace(strings.NewReader(string(text)))
+			if err != nil {
 				t.Fatal(err)
 			}
 			run(t, lab.Config{Players: 2, Duration: 12 * time.Second, ChangesPerSecond: 5, Links: lossy})

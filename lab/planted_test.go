@@ -90,7 +90,8 @@ func TestAFailurePrintsTheSeedThatReproducesIt(t *testing.T) {
 		t.Fatalf("got %q", first.message)
 	}
 	t.Setenv("ENTRAIN_SEED", seed[1])
-	if lab.Test(&again, 100, config); again != first {
+	lab.Test(&again, 100, config)
+	if again != first {
 		t.Errorf("got %q, and then %q", first.message, again.message)
 	}
 }
@@ -114,7 +115,8 @@ func TestADesyncIsNamedAndItsFileReproducesIt(t *testing.T) {
 func TestASoakFindsAPlantedFault(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
 	trial, err := lab.Soak(t.Context(), planted.Scene(planted.MapOrder), 3)
-	if mustMatch(t, trial.Problem, "lottery.Winner"); err != nil || trial.Mode != scene.Rollback {
+	mustMatch(t, trial.Problem, "lottery.Winner")
+	if err != nil || trial.Mode != scene.Rollback {
 		t.Errorf("got %+v, %v", trial, err)
 	}
 }

@@ -47,7 +47,8 @@ func SyncTest(ctx context.Context, config Config) error {
 	for _, e := range m.bed.Journal() {
 		test.entries[e.Tick] = append(test.entries[e.Tick], e)
 	}
-	if test.match, err = match.Start(stage); err != nil {
+	test.match, err = match.Start(stage)
+	if err != nil {
 		return err
 	}
 	for range ticks {

@@ -71,7 +71,8 @@ func judge(ctx context.Context, config Config) (Result, error) {
 		config.OnDesync = func(recording []byte) { saved = evidence.Save("", recording) }
 	}
 	result, err := Run(ctx, config)
-	if err = cmp.Or(err, result.Err()); err != nil && saved != "" {
+	err = cmp.Or(err, result.Err())
+	if err != nil && saved != "" {
 		return result, fmt.Errorf("%w; its recording is %s", err, saved)
 	}
 	return result, err

@@ -197,7 +197,8 @@ func (as *avatarSet) afterSolve(w *World) {
 		b, _ := w.lookup(id)
 		k := &as.records[i]
 		b.turnToward(cmp.Or(level(k.face), level(k.wish)), float32(b.def.gait.TurnSpeed*w.settings.timeStep))
-		if k.rise = 0; k.footing == standing {
+		k.rise = 0
+		if k.footing == standing {
 			k.rise = b.velocity.Y
 		}
 		k.intend(AvatarIntent{})

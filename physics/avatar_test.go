@@ -73,7 +73,8 @@ func TestAvatarReachesItsSpeedAndStops(t *testing.T) {
 		var last float32
 		smooth := func(b physics.Body, a physics.Avatar) {
 			gain := b.Velocity.X - last
-			if last = b.Velocity.X; gain < -1e-5 || gain > 30.01*w.TimeStep() || last > 5.0001 || vec.Abs(b.Velocity.Y) > 0.005 || a.Ground != 2 {
+			last = b.Velocity.X
+			if gain < -1e-5 || gain > 30.01*w.TimeStep() || last > 5.0001 || vec.Abs(b.Velocity.Y) > 0.005 || a.Ground != 2 {
 				t.Fatalf("tick %d: velocity %v after a gain of %v, on body %d", w.Tick(), b.Velocity, gain, a.Ground)
 			}
 		}
@@ -194,7 +195,8 @@ func TestAvatarTakesStairs(t *testing.T) {
 			between(t, fmt.Sprint(c, " time in the air"), aloft, 0, 0)
 
 			intend(t, w, (1.7-b.Position.X)/c.speed+0.2, east(c.speed))
-			if b = intend(t, w, 2, physics.AvatarIntent{}); !b.Asleep || b.Position.Y-myMiddle < c.rise {
+			b = intend(t, w, 2, physics.AvatarIntent{})
+			if !b.Asleep || b.Position.Y-myMiddle < c.rise {
 				t.Errorf("%v: stopped half way, it is at %v, moving at %v", c, b.Position, b.Velocity)
 			}
 		}
@@ -355,7 +357,8 @@ func TestAvatarRoamsRubble(t *testing.T) {
 			wish := scatter(random, 6).Sub(body(t, w, me).Position)
 			intend(t, w, 0.4, physics.AvatarIntent{Velocity: wish, Jump: random.IntN(5) == 0}, func(b physics.Body, _ physics.Avatar) {
 				inside, err := w.AppendOverlaps(nil, core, b.Pose(), physics.Query{Ignore: me})
-				if must(t, err); len(inside) > 0 || b.Velocity.Len() > 12 {
+				must(t, err)
+				if len(inside) > 0 || b.Velocity.Len() > 12 {
 					t.Fatalf("seed %d, tick %d: it is at %v, moving at %v, and inside %v", seed, w.Tick(), b.Position, b.Velocity, inside)
 				}
 			})

@@ -218,7 +218,8 @@ func (w *World) measureHold(h *hold, b *body, k *walker) {
 	// by, with room for the substep that the solver looks ahead.
 	away, travel, radius := level(h.point).Len(), float32(float32(1.5*approach)*dt), g.radius
 	distance := float32(0.5 * (radius + vec.Sqrt(float32(radius*radius)+float32(float32(4*away)*travel))))
-	if h.lift = -limits.MaxCoordinate; distance > away {
+	h.lift = -limits.MaxCoordinate
+	if distance > away {
 		h.lift = edge + g.hip + vec.Sqrt(float32((distance-away)*(distance+away)))
 		h.lift = vec.Min(h.lift, vec.Clamp(edge+g.hip+radius, 0, g.feelReach()))
 	}

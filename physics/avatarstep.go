@@ -27,7 +27,8 @@ func (w *World) stride(b *body, k *walker) stance {
 	if s.footing != airborne {
 		k.carried = level(s.velocity)
 	}
-	if k.jumped = k.jumped && k.jump; k.jump && !k.jumped && s.footing != airborne && !s.under {
+	k.jumped = k.jumped && k.jump
+	if k.jump && !k.jumped && s.footing != airborne && !s.under {
 		s.leap = g.leap(&s, velocity.Sub(s.velocity).Y, w.settings.gravity.Len())
 		velocity, s.footing, k.jumped = velocity.Add(s.leap), airborne, true
 	}
@@ -77,7 +78,8 @@ func (w *World) propel(index int, k *walker, s *stance) {
 		along = along.ClampLen(g.ClimbSpeed).AddScaled(s.normal, float32(-gripRate*vec.Max(s.gap, 0)))
 		steer, support = g.spring(along.Add(carry).Sub(b.velocity), 1, dt), turn.Sub(fall)
 	case swimming:
-		if wish = k.wish; k.jump && s.under {
+		wish = k.wish
+		if k.jump && s.under {
 			wish.Y = g.SwimSpeed
 		}
 		gap := wish.ClampLen(g.SwimSpeed).Add(s.velocity).Sub(b.velocity)

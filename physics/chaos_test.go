@@ -112,7 +112,8 @@ func mutate(random *rand.Rand, d *physics.BodyDef) {
 		func() { d.Climbable = !d.Climbable },
 		func() { d.Asleep, d.NoSleep = true, random.IntN(4) == 0 },
 	}
-	if changes[random.IntN(len(changes))](); d.Motion == physics.Dynamic && d.Shape.Volume() == 0 {
+	changes[random.IntN(len(changes))]()
+	if d.Motion == physics.Dynamic && d.Shape.Volume() == 0 {
 		d.Shape = cube
 	}
 	if d.Motion == physics.Dynamic || d.Shape.Kind() != shape.KindBox {

@@ -16,7 +16,8 @@ import (
 // offBy logs an error, and fails if it is over a limit.
 func offBy(t *testing.T, what string, off, limit float32, unit string) {
 	t.Helper()
-	if t.Logf("%s: off by %.2g %s", what, off, unit); !(off <= limit) {
+	t.Logf("%s: off by %.2g %s", what, off, unit)
+	if !(off <= limit) {
 		t.Errorf("%s is off by %v %s; the limit is %v", what, off, unit, limit)
 	}
 }
@@ -168,7 +169,8 @@ func TestClosedFormCollisions(t *testing.T) {
 	a, b := collide(ball, ball, xAxis.Scale(3))
 	offByPercent(t, "the parting speed, head on", b.Velocity.X-a.Velocity.X, 0.6*6, 0.01)
 
-	if a, b = collide(cube, pill, vec.XYZ(3, 0.6, 0.2)); b.Velocity.X < 1 {
+	a, b = collide(cube, pill, vec.XYZ(3, 0.6, 0.2))
+	if b.Velocity.X < 1 {
 		t.Fatalf("they missed: %+v", b)
 	}
 	offBy(t, "the momentum, off centre", 100*a.Velocity.Scale(3).AddScaled(b.Velocity, 2).Sub(xAxis.Scale(13)).Len()/13, 0.001, "%")

@@ -56,7 +56,8 @@ func readParameters(r *bitpack.Reader, d *BodyDef) {
 	if r.Bool() {
 		d.Material = new(geom.DecodeMaterial(r))
 	}
-	if d.Field = nil; d.Sensor {
+	d.Field = nil
+	if d.Sensor {
 		d.Field = readField(r)
 	}
 }

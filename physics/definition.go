@@ -49,7 +49,8 @@ func newDefinition(given *BodyDef) (*definition, error) {
 	d.Position, d.Rotation, d.Velocity, d.AngularVelocity, d.Asleep = vec.Vec3{}, vec.Quat{}, vec.Vec3{}, vec.Vec3{}, false
 	d.setLabel(&label{})
 	var err error
-	if d.massProperties, err = d.weigh(); err != nil {
+	d.massProperties, err = d.weigh()
+	if err != nil {
 		return nil, err
 	}
 	if d.inverseMass == 0 {
@@ -57,7 +58,8 @@ func newDefinition(given *BodyDef) (*definition, error) {
 	}
 	offCenter := d.center.Sub(d.geometry.Mass().Center).Len()
 	d.reach, d.thinness = d.geometry.Reach()+offCenter, d.geometry.InnerRadius()
-	if d.swing = d.reach; d.geometry.Kind() == geom.Sphere {
+	d.swing = d.reach
+	if d.geometry.Kind() == geom.Sphere {
 		d.swing = offCenter
 	}
 
@@ -65,7 +67,8 @@ func newDefinition(given *BodyDef) (*definition, error) {
 	d.reuseLeverSq, d.reuseDriftSq = float32(float32(4*d.reach)*d.reach), float32(drift*drift)
 
 	var w bitpack.Writer
-	if geom.EncodeMaterial(&w, d.material); len(d.geometry.Parts()) == 0 {
+	geom.EncodeMaterial(&w, d.material)
+	if len(d.geometry.Parts()) == 0 {
 		d.surface = xxh3.Hash(w.Data())
 	}
 	d.equip()

@@ -34,7 +34,8 @@ func (s *selection) compareContacts(old, now contactSet) {
 			now.take(1, &after)
 		default:
 			old.take(1, &before)
-			if now.take(1, &after); before.same(&after) {
+			now.take(1, &after)
+			if before.same(&after) {
 				continue
 			}
 		}

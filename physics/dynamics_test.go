@@ -15,7 +15,8 @@ var infinite = float32(math.Inf(1))
 
 func nearly(t *testing.T, what string, got, want, share float32) {
 	t.Helper()
-	if t.Logf("%s: %v, want %v", what, got, want); !(vec.Abs(got-want) <= share*vec.Abs(want)) {
+	t.Logf("%s: %v, want %v", what, got, want)
+	if !(vec.Abs(got-want) <= share*vec.Abs(want)) {
 		t.Errorf("%s is off by more than %v%%", what, 100*share)
 	}
 }

@@ -57,7 +57,8 @@ func (b *body) define(def *BodyDef) error {
 	if err != nil {
 		return err
 	}
-	if b.label, err = newLabel(def.label()); err != nil {
+	b.label, err = newLabel(def.label())
+	if err != nil {
 		return err
 	}
 	b.def, b.pose = d, vec.Pose{Position: def.Position, Rotation: normalized(def.Rotation)}
@@ -92,7 +93,8 @@ func (w *World) Teleport(id BodyID, pose vec.Pose) error {
 	if err := checkPose(pose); err != nil {
 		return bodyError(id, err)
 	}
-	if pose.Rotation = normalized(pose.Rotation); pose != current.pose {
+	pose.Rotation = normalized(pose.Rotation)
+	if pose != current.pose {
 		b := *current
 		b.pose = pose
 		b.teleports++

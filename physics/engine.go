@@ -19,7 +19,8 @@ type externalEngine interface {
 func init() {
 	friend.SetEngine = func(world, engine any) {
 		w := world.(*World)
-		if w.engine = nil; engine != nil {
+		w.engine = nil
+		if engine != nil {
 			w.engine = &hostedEngine{externalEngine: engine.(externalEngine)}
 		}
 	}

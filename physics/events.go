@@ -132,7 +132,8 @@ func keepImpulses(p *patch, points []point, c *solver.Contact) float32 {
 		solved := &c.Points[k]
 		points[k].impulse, total, least = solved.Impulse, total+solved.Impulse, min(least, solved.Separation)
 	}
-	if p.impulses = c.Cache; !vec.Finite(total) {
+	p.impulses = c.Cache
+	if !vec.Finite(total) {
 		p.impulses = solver.Cache{}
 		for k := range points {
 			points[k].impulse = 0

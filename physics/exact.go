@@ -31,7 +31,8 @@ func writeFloats[T any](out *bitpack.Writer, v *T) {
 func readFloats[T any](in *bitpack.Reader, v *T) {
 	floats := floatsOf(v)
 	for i := range floats {
-		if floats[i] = quantize.ReadFloat(in); vec.Abs(floats[i]) > 1e30 {
+		floats[i] = quantize.ReadFloat(in)
+		if vec.Abs(floats[i]) > 1e30 {
 			in.Fail("%v is out of range", floats[i])
 		}
 	}
@@ -84,7 +85,8 @@ func (w mirrored) AppendExact(dst []byte, ids []uint64) []byte {
 func appendPairsOf(dst []exactPair, members []body, c contactSet, island int) []exactPair {
 	for len(c.pairs) > 0 {
 		p := exactPair{island: island}
-		if c.take(1, &p.contactSet); p.pairs[0].holdsAny(members) {
+		c.take(1, &p.contactSet)
+		if p.pairs[0].holdsAny(members) {
 			dst = append(dst, p)
 		}
 	}
@@ -149,7 +151,8 @@ func readExactPair(in *bitpack.Reader, members int) exactPair {
 	p := pair{pairKey: pairKey{readExactID(in), readExactID(in)}}
 	e := exactPair{island: in.Limited("an island", members)}
 	whole := in.Bool()
-	if p.flags = pairFlags(in.Uint(flagBits)); p.flags.load() > maxLoad || !whole && p.flags&cached != 0 {
+	p.flags = pairFlags(in.Uint(flagBits))
+	if p.flags.load() > maxLoad || !whole && p.flags&cached != 0 {
 		in.Fail("a pair's flags are out of range")
 	}
 	if whole {
@@ -225,7 +228,8 @@ func (w *World) readMember(in *bitpack.Reader, i int) (b body, island int, err e
 		return b, 0, errNoBody(id)
 	}
 	b = *current
-	if b.def = b.def.actual(); uint16(in.Bits(16)) != uint16(b.def.hash) || b.def.Motion == Static {
+	b.def = b.def.actual()
+	if uint16(in.Bits(16)) != uint16(b.def.hash) || b.def.Motion == Static {
 		return b, 0, fmt.Errorf("body %d has another definition here", id)
 	}
 	island = in.Limited("an island", i+1)
@@ -251,7 +255,8 @@ func (w mirrored) installExact(in *bitpack.Reader, members []body, islands []*is
 	}
 	for old := w.turnOverContacts(); len(old.pairs) > 0; {
 		var single contactSet
-		if old.take(1, &single); !single.pairs[0].holdsAny(members) {
+		old.take(1, &single)
+		if !single.pairs[0].holdsAny(members) {
 			w.contacts.extend(&single)
 		}
 	}

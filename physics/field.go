@@ -72,7 +72,8 @@ func (w *World) sensedBy(p *pair) (sensor *body, index int32) {
 		sensorID, id = id, sensorID
 	}
 	sensor, _ = w.lookup(sensorID)
-	if index = w.solverIndex(id); index == solver.Static || w.problem.Bodies[index].Kinematic {
+	index = w.solverIndex(id)
+	if index == solver.Static || w.problem.Bodies[index].Kinematic {
 		return sensor, solver.Static
 	}
 	return sensor, index
@@ -88,7 +89,8 @@ func (w *World) gravityAt(point vec.Vec3, pulls []pull) (sum vec.Vec3) {
 		if f.Replace {
 			sum = vec.Vec3{}
 		}
-		if sum = sum.Add(pose.Rotation.Rotate(f.at(pose.Unapply(point), &w.geometry))); f.Stop {
+		sum = sum.Add(pose.Rotation.Rotate(f.at(pose.Unapply(point), &w.geometry)))
+		if f.Stop {
 			return sum
 		}
 	}

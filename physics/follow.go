@@ -22,7 +22,8 @@ func (d *definition) actual() *definition {
 
 // inMode returns the definition that makes a body of definition d act in a mode.
 func (w *World) inMode(d *definition, mode worldsync.Mode) *definition {
-	if d = d.actual(); mode == worldsync.Simulated || d.Motion == Static {
+	d = d.actual()
+	if mode == worldsync.Simulated || d.Motion == Static {
 		return d
 	}
 	hash := d.hash + uint64(mode)
@@ -86,7 +87,8 @@ func (w mirrored) Place(id uint64, s worldsync.State) {
 	if checkRotation("", s.Pose.Rotation) == nil {
 		b.pose.Rotation = normalized(s.Pose.Rotation)
 	}
-	if b.velocity, b.spin = (vec.Vec3{}), (vec.Vec3{}); !s.Asleep && d.Motion != Static {
+	b.velocity, b.spin = (vec.Vec3{}), (vec.Vec3{})
+	if !s.Asleep && d.Motion != Static {
 		b.velocity = d.unlocked(capped(s.Velocity, limits.MaxSpeed), LinearX)
 		b.spin = d.unlocked(capped(s.Spin, limits.MaxAngularSpeed), AngularX)
 	}

@@ -120,8 +120,10 @@ func (w *World) SetVelocity(id BodyID, velocity vec.Vec3) error {
 	if err := cmp.Or(checkVector("velocity", velocity, limits.MaxSpeed), b.checkMovable(velocity)); err != nil {
 		return bodyError(id, err)
 	}
-	if velocity = b.def.unlocked(velocity, LinearX); velocity != b.velocity {
-		if w.wake(id).velocity = velocity; w.onPush != nil {
+	velocity = b.def.unlocked(velocity, LinearX)
+	if velocity != b.velocity {
+		w.wake(id).velocity = velocity
+		if w.onPush != nil {
 			w.onPush(uint64(id), worldsync.Push{Linear: worldsync.Change{Halts: true, By: velocity}})
 		}
 	}
@@ -137,8 +139,10 @@ func (w *World) SetAngularVelocity(id BodyID, spin vec.Vec3) error {
 	if err := cmp.Or(checkVector("angular velocity", spin, limits.MaxAngularSpeed), b.checkMovable(spin)); err != nil {
 		return bodyError(id, err)
 	}
-	if spin = b.def.unlocked(spin, AngularX); spin != b.spin {
-		if w.wake(id).spin = spin; w.onPush != nil {
+	spin = b.def.unlocked(spin, AngularX)
+	if spin != b.spin {
+		w.wake(id).spin = spin
+		if w.onPush != nil {
 			w.onPush(uint64(id), worldsync.Push{Angular: worldsync.Change{Halts: true, By: spin}})
 		}
 	}

@@ -90,7 +90,8 @@ func (g *grafter) searchRun(s *selection, members []thing, pairs []pair, at int)
 	a := pairs[at].a
 	for _, id := range members {
 		n, found := slices.BinarySearchFunc(pairs[at:], pairKey{a, id}, pair.compare)
-		if at += n; found && s.takes(a, id) {
+		at += n
+		if found && s.takes(a, id) {
 			g.taken = append(g.taken, at)
 		}
 	}

@@ -66,7 +66,8 @@ func (h *History) Step() {
 		return
 	}
 	h.dropFuture()
-	if f.traced = selective; selective {
+	f.traced = selective
+	if selective {
 		h.replayer.prepare(w)
 		f.entry.take(w, &f.landing)
 		h.tracer.step(w, &f.trace)
@@ -81,7 +82,8 @@ func (h *History) Step() {
 // replay steps by mending the next frame, unless so much has changed that a full step is cheaper.
 func (h *History) replay(f, next *frame) bool {
 	work, done := h.replayer.run(h.world, f, &next.landing)
-	if h.work.Simulated += work.Simulated; !done {
+	h.work.Simulated += work.Simulated
+	if !done {
 		return false
 	}
 	h.work.Reused += work.Reused

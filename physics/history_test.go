@@ -37,7 +37,8 @@ func TestRestoringAnyTickGivesTheSameFuture(t *testing.T) {
 				t.Fatalf("restoring tick %d gave another hash, or kept events", from)
 			}
 			for i := from; i < min(from+15, ticks); i++ {
-				if c.advance(replay); observe(replay) != seen[i] {
+				c.advance(replay)
+				if observe(replay) != seen[i] {
 					t.Fatalf("from tick %d, tick %d differs:\n%s\nwant\n%s", from, i, observe(replay), seen[i])
 				}
 			}
@@ -54,7 +55,8 @@ func TestKeyframeHasTheSameFuture(t *testing.T) {
 			wereAwake := awake(w)
 			w.Rebase()
 			hash, data := w.Hash(), w.AppendKeyframe([]byte("head"), base)
-			if w.Rebase(); w.Hash() != hash || awake(w) != wereAwake {
+			w.Rebase()
+			if w.Hash() != hash || awake(w) != wereAwake {
 				t.Fatalf("tick %d: a second rebase changed the world, or one woke it", w.Tick())
 			}
 			loaded, err := physics.LoadKeyframe(bytes.TrimPrefix(data, []byte("head")), base)
@@ -64,7 +66,8 @@ func TestKeyframeHasTheSameFuture(t *testing.T) {
 			}
 			for range 11 {
 				c.advance(w)
-				if c.advance(loaded); observe(loaded) != observe(w) {
+				c.advance(loaded)
+				if observe(loaded) != observe(w) {
 					t.Fatalf("tick %d differs:\n%s\nwant\n%s", w.Tick(), observe(loaded), observe(w))
 				}
 			}
@@ -168,7 +171,8 @@ func TestResetRestartsButKeepsTheTick(t *testing.T) {
 		}
 	}
 	spawned = add(t, w, at(ball, 9, 1, 9))
-	if w.Reset(nil); add(t, w, at(ball, 9, 1, 9)) == spawned {
+	w.Reset(nil)
+	if add(t, w, at(ball, 9, 1, 9)) == spawned {
 		t.Error("an id was reused")
 	}
 	w = newWorld(t, physics.Settings{}, floor)
@@ -210,11 +214,13 @@ func TestSleepersCostASnapshotNothing(t *testing.T) {
 	w := newWorld(t, physics.Settings{}, room()...)
 	run(w, 2)
 	var s physics.Snapshot
-	if w.Save(&s); awake(w) != 0 {
+	w.Save(&s)
+	if awake(w) != 0 {
 		t.Fatalf("%d bodies are awake", awake(w))
 	}
 	w.Step()
-	if w.Save(&s); s.Size() != 0 {
+	w.Save(&s)
+	if s.Size() != 0 {
 		t.Errorf("the snapshot takes %d bytes", s.Size())
 	}
 }

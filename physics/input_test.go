@@ -57,7 +57,8 @@ func TestBadCallsAreNamedAndChangeNothing(t *testing.T) {
 		}
 	}
 	for _, err := range stale {
-		if refuses(t, err, "body 5"); !errors.Is(err, physics.ErrNoBody) {
+		refuses(t, err, "body 5")
+		if !errors.Is(err, physics.ErrNoBody) {
 			t.Errorf("%v is not ErrNoBody", err)
 		}
 	}
@@ -124,7 +125,8 @@ func TestWorldKeepsNoPointerOfTheCallers(t *testing.T) {
 	def.Material.Friction = 2
 	got, _ := w.Def(1)
 	got.Material.Friction = 3
-	if got, _ = w.Def(1); got.Material.Friction != 1 {
+	got, _ = w.Def(1)
+	if got.Material.Friction != 1 {
 		t.Errorf("friction became %v", got.Material.Friction)
 	}
 }
@@ -137,7 +139,8 @@ func TestSpawnsOfOneOwnerInOneTickAreLimited(t *testing.T) {
 	}
 	hash := w.Hash()
 	_, err := w.Add(physics.BodyDef{Shape: ball, Owner: 1})
-	if refuses(t, err, "limit"); w.Hash() != hash {
+	refuses(t, err, "limit")
+	if w.Hash() != hash {
 		t.Error("the hash changed")
 	}
 	add(t, w, physics.BodyDef{Shape: ball, Owner: 2})

@@ -83,7 +83,8 @@ func (w *World) newJoint(def *JointDef, old *joint) (*joint, error) {
 			return nil, fmt.Errorf("body %d has %d joints, which is the limit", id, limits.MaxJointsPerBody)
 		}
 		frame := [...]*vec.Pose{&j.FrameA, &j.FrameB}[side]
-		if frame.Rotation = normalized(frame.Rotation); def.InWorld && id != 0 {
+		frame.Rotation = normalized(frame.Rotation)
+		if def.InWorld && id != 0 {
 			*frame = w.poseOrOrigin(id).Relative(*frame)
 			frame.Rotation = normalized(frame.Rotation)
 		}

@@ -47,7 +47,8 @@ func joint(tb testing.TB, w *physics.World, id physics.JointID) physics.Joint {
 
 func about(tb testing.TB, what string, got, want, tolerance float32) {
 	tb.Helper()
-	if tb.Logf("%s: %.6g, want %.6g", what, got, want); !(vec.Abs(got-want) <= tolerance) {
+	tb.Logf("%s: %.6g, want %.6g", what, got, want)
+	if !(vec.Abs(got-want) <= tolerance) {
 		tb.Errorf("%s is %v, want %v within %v", what, got, want, tolerance)
 	}
 }
@@ -144,7 +145,8 @@ func TestMotorFeelsTheInertiaAboutItsHinge(t *testing.T) {
 	run(w, 5)
 	about(t, "a spin slow enough to sleep through", body(t, w, 1).AngularVelocity.Y, 0.001, 1e-5)
 	must(t, w.EditJoint(1, func(d *physics.JointDef) { d.Drives[0].Velocity = 0 }))
-	if run(w, 1); awake(w) != 0 {
+	run(w, 1)
+	if awake(w) != 0 {
 		t.Error("a stopped motor keeps its body awake")
 	}
 }
@@ -186,7 +188,8 @@ func TestReactionsBalanceTheLoadAndOutlastSleep(t *testing.T) {
 	w := newWorld(t, physics.Settings{}, weight(2, 0, 0), weight(0, -2, 5))
 	join(t, w, physics.FixedJoint(0, 1, origin))
 	join(t, w, physics.BallJoint(2, 0, vec.XYZ(0, 0, 5), origin))
-	if run(w, 2); awake(w) != 0 {
+	run(w, 2)
+	if awake(w) != 0 {
 		t.Error("they never slept")
 	}
 	near(t, "the force on a beam", joint(t, w, 1).Force, yAxis.Scale(6*gravity), 0.1)
@@ -206,7 +209,8 @@ func TestJointsBreakOnce(t *testing.T) {
 			must(t, errors.Join(w.ApplyForce(1, yAxis.Scale(-50)), w.ApplyForce(2, yAxis.Scale(-20))))
 		}
 		w.Step()
-		if broken = append(broken, w.BrokenJoints()...); (len(broken) == 2) != (tick >= 60) {
+		broken = append(broken, w.BrokenJoints()...)
+		if (len(broken) == 2) != (tick >= 60) {
 			t.Fatalf("at tick %d these have broken: %+v", tick, broken)
 		}
 	}

@@ -131,7 +131,8 @@ func (a *activeJoint) readImpulses(in *bitpack.Reader) {
 			in.Fail("joint %d has an impulse of %v", a.id, impulses[i])
 		}
 	}
-	if a.stepped = true; rules == len(a.rig.Rules) {
+	a.stepped = true
+	if rules == len(a.rig.Rules) {
 		a.eachImpulse(func(x *float32) { *x, impulses = impulses[0], impulses[1:] })
 	}
 }
@@ -178,7 +179,8 @@ func (js *jointSet) readChanged(in *bitpack.Reader, w *World, base *jointSet) {
 			in.Fail("joint %d: %v", read.id, err)
 			return
 		}
-		if j.id = read.id; !w.mayHaveDrawn(j.id) {
+		j.id = read.id
+		if !w.mayHaveDrawn(j.id) {
 			in.Fail("joint %d has an id that is yet to be drawn", j.id)
 			return
 		}

@@ -90,7 +90,8 @@ func (js *jointSet) readExact(in *bitpack.Reader, _ *World, bodies []body) {
 	for in.Bool() {
 		var memory jointMemory
 		j := js.byID.Get(uint64(readExactID(in)))
-		if readFloats(in, &memory); j != nil {
+		readFloats(in, &memory)
+		if j != nil {
 			a := js.activate(j)
 			a.jointMemory, a.stepped = memory, true
 		}

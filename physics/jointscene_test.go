@@ -172,14 +172,16 @@ func TestJointsRollBackAndReachLateJoiners(t *testing.T) {
 				w.Rebase()
 				var err error
 				joiner, err = physics.LoadKeyframe(w.AppendKeyframe(nil, against), against)
-				if must(t, err); joiner.Hash() != w.Hash() {
+				must(t, err)
+				if joiner.Hash() != w.Hash() {
 					t.Fatalf("seed %d, round %d: the keyframe has another hash", seed, round)
 				}
 			}
 			var before physics.Snapshot
 			w.Save(&before)
 			want := advance(w)
-			if w.Restore(&before); advance(w) != want {
+			w.Restore(&before)
+			if advance(w) != want {
 				t.Fatalf("seed %d, round %d: a rollback changed the future", seed, round)
 			}
 			if joiner != nil && advance(joiner) != want {

@@ -46,7 +46,8 @@ func loadKeyframe(in *bitpack.Reader, base *World) (*World, error) {
 	}
 	k := keyframeReader{keyframeContext: newKeyframeContext(from), in: in, w: w, back: map[BodyID]int{}}
 	for _, read := range []func(){k.readClock, k.readKnownBodies, k.readNewBodies, k.groupIslands, k.readPairs} {
-		if read(); in.Err() != nil {
+		read()
+		if in.Err() != nil {
 			return nil, in.Err()
 		}
 	}
@@ -106,7 +107,8 @@ func (k *keyframeReader) readKnownBodies() {
 			k.in.Fail("it names more bodies than its base has")
 			return
 		}
-		if k.bodies, known = append(k.bodies, known[:run]...), known[run:]; len(known) == 0 {
+		k.bodies, known = append(k.bodies, known[:run]...), known[run:]
+		if len(known) == 0 {
 			return
 		}
 		if k.in.Bool() {
@@ -146,7 +148,8 @@ func (k *keyframeReader) readID(previous BodyID) BodyID {
 
 func (k *keyframeReader) readBody(id BodyID, guess *listedBody) listedBody {
 	in, b := k.in, listedBody{body: body{def: guess.def, label: guess.label}}
-	if b.id = id; in.Bool() {
+	b.id = id
+	if in.Bool() {
 		b.label = readLabel(in, guess.label)
 	}
 	if in.Bool() {
@@ -167,7 +170,8 @@ func (k *keyframeReader) readBody(id BodyID, guess *listedBody) listedBody {
 	case b.def.Motion == Static:
 		b.island = id
 	case in.Bool():
-		if b.island = id; in.Bool() {
+		b.island = id
+		if in.Bool() {
 			k.back[id] = in.Limited("an island's span", limits.MaxBodies)
 		}
 	default:
@@ -259,7 +263,8 @@ func (k *keyframeReader) readPairs() {
 		} else {
 			gap = k.scalars.partner.Read(in)
 		}
-		if b += min(gap, uint64(len(members))); a >= b || b >= uint64(len(members)) {
+		b += min(gap, uint64(len(members)))
+		if a >= b || b >= uint64(len(members)) {
 			in.Fail("a pair names a body that it lacks")
 		}
 		if in.Err() != nil {
@@ -270,7 +275,8 @@ func (k *keyframeReader) readPairs() {
 			p.flags |= pairFlags(in.Bits(2)) * sensorA
 		}
 		if in.Bool() {
-			if lastLoad += k.scalars.load.ReadSigned(in); lastLoad < 0 || lastLoad > maxLoad {
+			lastLoad += k.scalars.load.ReadSigned(in)
+			if lastLoad < 0 || lastLoad > maxLoad {
 				in.Fail("a pair's load is out of range")
 			}
 			p.flags = p.flags.withLoad(load(lastLoad))

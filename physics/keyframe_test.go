@@ -63,7 +63,8 @@ func TestRebaseMovesNoPointAMillimetre(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("a corner moved %v m", worst); worst > 0.0006 {
+	t.Logf("a corner moved %v m", worst)
+	if worst > 0.0006 {
 		t.Fail()
 	}
 }
@@ -159,7 +160,8 @@ func exercise(t *testing.T, data []byte, base *physics.World) {
 		must(t, w.Remove(b.ID))
 	}
 	w.Step()
-	if w.Restore(&start); w.Hash() != hash {
+	w.Restore(&start)
+	if w.Hash() != hash {
 		t.Fatal("it does not restore")
 	}
 }

@@ -68,7 +68,8 @@ func (k *keyframeWriter) writeKnownBodies() {
 			}
 		}
 		k.scalars.unchanged.Write(k.out, run)
-		if run = 0; k.out.Bool(exists) {
+		run = 0
+		if k.out.Bool(exists) {
 			k.writeBody(&k.bodies[at], old)
 		}
 	}
@@ -185,12 +186,14 @@ func (k *keyframeWriter) writePairs(s *state) {
 	for _, p := range pairs {
 		a, _ := searchListed(members, p.a)
 		b, _ := searchListed(members, p.b)
-		if k.out.Count(a - lastA); a != lastA {
+		k.out.Count(a - lastA)
+		if a != lastA {
 			k.scalars.firstPartner.Write(k.out, uint64(b-a-1))
 		} else {
 			k.scalars.partner.Write(k.out, uint64(b-lastB))
 		}
-		if lastA, lastB = a, b; sensors {
+		lastA, lastB = a, b
+		if sensors {
 			k.out.Bits(uint64(p.flags&sensing/sensorA), 2)
 		}
 		if l := p.flags.load(); k.out.Bool(l != 0) {

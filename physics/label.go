@@ -77,7 +77,8 @@ func readLabel(r *bitpack.Reader, guess *label) *label {
 		l.look.Color = uint32(r.Bits(24))
 	}
 	owner := int64(l.owner) + r.Int(0)
-	if l.owner = PlayerID(owner); int64(l.owner) != owner {
+	l.owner = PlayerID(owner)
+	if int64(l.owner) != owner {
 		r.Fail("owner %d is out of range", owner)
 	}
 	checked, err := newLabel(l)

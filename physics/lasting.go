@@ -83,7 +83,8 @@ func (w *World) Forces(id BodyID) iter.Seq[Force] {
 			return
 		}
 		for _, f := range b.def.Forces {
-			if f.At = clone(f.At); f.actsAt(w.tick) && !yield(f) {
+			f.At = clone(f.At)
+			if f.actsAt(w.tick) && !yield(f) {
 				return
 			}
 		}
@@ -188,7 +189,8 @@ func readForces(r *bitpack.Reader) (forces []Force) {
 	for range r.Limited("a body's forces", limits.MaxForcesPerBody) {
 		f := Force{Name: r.Text("a force's name", limits.MaxTextLen)}
 		f.Vector, f.Direction, f.Torque = quantize.ReadVector(r), quantize.ReadVector(r), quantize.ReadVector(r)
-		if f.Magnitude = quantize.ReadFloat(r); r.Bool() {
+		f.Magnitude = quantize.ReadFloat(r)
+		if r.Bool() {
 			f.At = new(quantize.ReadVector(r))
 		}
 		f.Local, f.Until = r.Bool(), Tick(r.Uint(0))

@@ -80,11 +80,13 @@ func TestSettingTheSameForceLetsABodySleep(t *testing.T) {
 		t.Fatal("the crate is awake")
 	}
 	lean.At.Y = 0.2
-	if must(t, w.SetForce(2, lean)); awake(w) == 0 {
+	must(t, w.SetForce(2, lean))
+	if awake(w) == 0 {
 		t.Error("a changed force did not wake the crate")
 	}
 	run(w, 2)
-	if must(t, w.RemoveForce(2, "lean")); awake(w) == 0 || len(slices.Collect(w.Forces(2))) > 0 {
+	must(t, w.RemoveForce(2, "lean"))
+	if awake(w) == 0 || len(slices.Collect(w.Forces(2))) > 0 {
 		t.Error("removing the force did not wake the crate, or left it listed")
 	}
 }

@@ -48,7 +48,8 @@ func (w *World) Immersion(id BodyID) (most Immersion) {
 		if s := &w.slots[p]; s.def.Liquid != nil && b.def.accepts(s.def.Filter) {
 			pool, _ := w.lookup(s.id)
 			wet := dip(b, pool)
-			if total += wet.share; wet.share > most.Share {
+			total += wet.share
+			if wet.share > most.Share {
 				most = Immersion{wet.share, s.id, pool.def.Liquid.density(), pool.current(), b.center().Add(wet.arm)}
 			}
 		}

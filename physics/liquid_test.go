@@ -128,7 +128,8 @@ func TestStoneSleepsOnARiverBed(t *testing.T) {
 	river, stone := sea(physics.Liquid{Current: vec.Vec3{X: 1}}), at(cube, 0, 1, 0)
 	river.Position.Y, stone.Density = 3, 2600
 	w := newWorld(t, physics.Settings{}, floor, river, stone)
-	if run(w, 5); awake(w) > 0 {
+	run(w, 5)
+	if awake(w) > 0 {
 		t.Error("the stone is awake")
 	}
 }

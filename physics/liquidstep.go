@@ -30,7 +30,8 @@ func (w *World) applyLiquids() {
 		if wet := dip(b, pool); wet.share > 0 {
 			f := floater{&w.problem.Bodies[index], b.def, wet, pool.def.Liquid, pool.current(), w.settings.timeStep}
 			weight := w.settings.gravity.Scale(b.def.gravityScale)
-			if f.buoy(weight); b.def.gait == nil { // a swimmer's own spring is its drag
+			f.buoy(weight)
+			if b.def.gait == nil { // a swimmer's own spring is its drag
 				f.drag(weight)
 			}
 			f.matchContacts(weight)

@@ -23,7 +23,8 @@ func replicate(tb testing.TB, server, client, base *physics.World, mode worldsyn
 	for _, thing := range from.AppendThings(nil, base) {
 		if to.DefinitionHash(thing.ID) != thing.Hash {
 			data := from.AppendDefinition(nil, thing.ID, base)
-			if must(tb, to.Adopt(thing.ID, data, base)); thing.InBase != (len(data) == 0) {
+			must(tb, to.Adopt(thing.ID, data, base))
+			if thing.InBase != (len(data) == 0) {
 				tb.Fatalf("%+v has a definition of %d bytes", thing, len(data))
 			}
 		}
@@ -63,7 +64,8 @@ func TestFollowersShowTheServersWorld(t *testing.T) {
 		}
 		client.Rebase()
 		loaded, err := physics.LoadKeyframe(client.AppendKeyframe(nil, base), base)
-		if must(t, err); loaded.Hash() != client.Hash() {
+		must(t, err)
+		if loaded.Hash() != client.Hash() {
 			t.Error("its keyframe gives another world")
 		}
 	})
@@ -119,10 +121,12 @@ func TestFollowerPushesButIsNotPushed(t *testing.T) {
 
 	var following physics.Snapshot
 	w.Save(&following)
-	if w.Reset(newWorld(t, physics.Settings{}, floor, floor)); m.Mode(2) != worldsync.Simulated {
+	w.Reset(newWorld(t, physics.Settings{}, floor, floor))
+	if m.Mode(2) != worldsync.Simulated {
 		t.Error("a reset kept the mode")
 	}
-	if w.Restore(&following); m.Mode(2) != worldsync.Follows {
+	w.Restore(&following)
+	if m.Mode(2) != worldsync.Follows {
 		t.Error("a restore lost the mode")
 	}
 }
@@ -144,7 +148,8 @@ func TestOnlyFollowersThatTouchHaveEvents(t *testing.T) {
 			t.Fatalf("mode %d: %d contact events, %d sensor events, contacts %v, %d awake", mode, began, entered, contacts, awake(w))
 		}
 		m.Place(2, worldsync.State{Pose: vec.At(vec.XYZ(0, 5, 0))})
-		if w.Step(); len(w.ContactEvents()) != want || len(w.SensorEvents()) != want {
+		w.Step()
+		if len(w.ContactEvents()) != want || len(w.SensorEvents()) != want {
 			t.Errorf("mode %d: on leaving, got %v and %v", mode, w.ContactEvents(), w.SensorEvents())
 		}
 	}
@@ -167,11 +172,13 @@ func TestPlacingDisturbsOnlyWhatIsNear(t *testing.T) {
 	for id := range uint64(3) {
 		m.Place(2+id, worldsync.State{Pose: vec.At(vec.XYZ(0.001, 0.5+float32(id), 0)), Asleep: true})
 	}
-	if run(w, 0.1); awake(w) != 0 || body(t, w, 3).Position != vec.XYZ(0.001, 1.5, 0) {
+	run(w, 0.1)
+	if awake(w) != 0 || body(t, w, 3).Position != vec.XYZ(0.001, 1.5, 0) {
 		t.Errorf("%d bodies are awake, and one is at %v", awake(w), body(t, w, 3).Position)
 	}
 	m.Place(5, worldsync.State{Pose: vec.At(vec.XYZ(-1, 0.5, 0))})
-	if w.Step(); awake(w) != 3 {
+	w.Step()
+	if awake(w) != 3 {
 		t.Errorf("beside the stack, %d bodies are awake", awake(w))
 	}
 }

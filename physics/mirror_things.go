@@ -145,7 +145,8 @@ func (w mirrored) Adopt(id uint64, data []byte, base worldsync.Physics) error {
 		data = from.appendThing(nil, id, from)
 	}
 	return w.readAtomically(what, data, func(in *bitpack.Reader) {
-		if in.Bool(); s != nil {
+		in.Bool()
+		if s != nil {
 			s.readThing(in, w.World, own)
 		} else if err := w.adoptBody(in, BodyID(id), from); err != nil {
 			in.Fail("%w", err)
@@ -177,7 +178,8 @@ func (w *World) adoptBody(in *bitpack.Reader, id BodyID, base *World) error {
 	if err := cmp.Or(in.Err(), b.define(&def)); err != nil {
 		return err
 	}
-	if b.id = id; current == nil {
+	b.id = id
+	if current == nil {
 		b.def = w.share(b.def)
 		w.insert(b)
 	} else {

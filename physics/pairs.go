@@ -110,7 +110,8 @@ func (w *World) dealPairs(old contactSet) {
 	for _, r := range w.runs {
 		given += r.portion
 		end := int(int64(len(w.overlaps)) * given / whole)
-		if r.dealt, r.old, start = w.overlaps[start:end], old, end; end < len(w.overlaps) {
+		r.dealt, r.old, start = w.overlaps[start:end], old, end
+		if end < len(w.overlaps) {
 			next := w.overlaps[end]
 			count, _ := slices.BinarySearchFunc(old.pairs, pairKey{w.slots[next.A].id, w.slots[next.B].id}, pair.compare)
 			old.take(count, &r.old)
@@ -153,7 +154,8 @@ func (w *World) collideSome(share workers.Part) {
 			}
 			old = old[1:]
 		}
-		if c.renewPair(w, o, held); c.waiting.Len() == lane.QueueSize {
+		c.renewPair(w, o, held)
+		if c.waiting.Len() == lane.QueueSize {
 			c.renewWaiting(w)
 		}
 	}

@@ -95,7 +95,8 @@ func (w *World) measure(s *slot, b *body, f *form) broadphase.Box {
 	if b.def.gait != nil || b.def.chassis != nil {
 		s.coverProbes(&box)
 	}
-	if s.fall = (vec.Vec3{}); s.island == nil {
+	s.fall = (vec.Vec3{})
+	if s.island == nil {
 		s.sweep(&box, b, f, w.settings.gravity, w.settings.timeStep)
 	}
 	return box

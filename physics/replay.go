@@ -48,7 +48,8 @@ func (r *replayer) reset() { r.company, r.props, r.credit = r.company[:0], r.pro
 func (r *replayer) run(w *World, f *frame, next *state) (work Work, done bool) {
 	r.selection.reset(w, &f.trace)
 	for _, c := range r.company {
-		if r.join(c.id); c.changed {
+		r.join(c.id)
+		if c.changed {
 			r.joinChanged(c.id)
 		}
 	}
@@ -62,16 +63,19 @@ func (r *replayer) run(w *World, f *frame, next *state) (work Work, done bool) {
 
 	// A body costs more in the workshop, and a try that fails must be paid for by what others save.
 	limit, weight := len(f.trace.movers)*4/5, w.weight()
-	if r.credit += weight; r.eager {
+	r.credit += weight
+	if r.eager {
 		limit, r.credit = math.MaxInt, math.MaxInt32/2
 	}
 	for settled := len(r.members) == 0 && !r.whole; !settled; {
 		// The company has most likely spread as far as it will, so its boxes can wait for the try's own sweep.
-		if r.probeOld(); (len(r.members) > len(r.company) || r.whole) && !r.grow(limit) {
+		r.probeOld()
+		if (len(r.members) > len(r.company) || r.whole) && !r.grow(limit) {
 			return work, false
 		}
 		r.extract(w)
-		if r.credit -= r.part.weight() * 9 / 8; r.credit < -weight/2 || !r.eager && r.part.weight() > weight*4/5 {
+		r.credit -= r.part.weight() * 9 / 8
+		if r.credit < -weight/2 || !r.eager && r.part.weight() > weight*4/5 {
 			return work, false
 		}
 		settled = r.try()

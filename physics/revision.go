@@ -19,7 +19,8 @@ type revision struct {
 func (r *revision) take(w *World, landing *state) {
 	r.rest.copyRest(&w.state)
 	r.rest.contacts.reset()
-	if r.ownsContacts = w.landing != landing; r.ownsContacts {
+	r.ownsContacts = w.landing != landing
+	if r.ownsContacts {
 		r.rest.contacts.extend(&w.contacts)
 	}
 	const block = 16 // bodies compared at once

@@ -88,7 +88,8 @@ func (r *roster[T, P]) writeExact(out *bitpack.Writer, bodies []body) {
 func (r *roster[T, P]) readExact(in *bitpack.Reader, _ *World, bodies []body) {
 	for i := range bodies {
 		id := bodies[i].id
-		if r.strike(id); !in.Bool() {
+		r.strike(id)
+		if !in.Bool() {
 			continue
 		}
 		if err := P(r.enter(id)).read(in); err != nil {

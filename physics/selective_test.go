@@ -73,7 +73,8 @@ func (t *tally) count(w *physics.World, wasAwake int) {
 func playRivalry(tb testing.TB, seed uint64, total *tally, damage func(*physics.History)) error {
 	v, random := village{tb, seed}, rand.New(rand.NewPCG(seed, 1))
 	r := &rivalry{village: v, selective: v.world(), full: v.world(), tally: total}
-	if r.history = physics.NewHistory(r.selective); seed%5 > 0 {
+	r.history = physics.NewHistory(r.selective)
+	if seed%5 > 0 {
 		r.history.NeverGiveUp()
 	}
 	for present := physics.Tick(1); present <= matchTicks; present++ {
@@ -84,10 +85,12 @@ func playRivalry(tb testing.TB, seed uint64, total *tally, damage func(*physics.
 			// Most rewinds come at the present, and a few in the midst of a replay.
 			if now := r.full.Tick(); now == present && random.IntN(5) == 0 || random.IntN(60) == 0 {
 				tick := max(now-1-physics.Tick(random.IntN(lateWindow)), present-lateWindow, 0)
-				if r.inputs[tick] = append(r.inputs[tick], random.Uint64()); random.IntN(6) == 0 {
+				r.inputs[tick] = append(r.inputs[tick], random.Uint64())
+				if random.IntN(6) == 0 {
 					r.inputs[tick] = nil // the guesses were wrong
 				}
-				if damage(r.history); !r.history.Rewind(tick) {
+				damage(r.history)
+				if !r.history.Rewind(tick) {
 					return fmt.Errorf("tick %d is not in the history", tick)
 				}
 				r.full.Restore(&r.snapshots[tick])
@@ -144,7 +147,8 @@ func TestSelectiveRollbackSimulatesOnlyWhatChanged(t *testing.T) {
 			h.Step()
 		}
 		got := h.Work()
-		if got.Simulated -= before.Simulated; got.Reused != want.Reused || got.Simulated > want.Simulated {
+		got.Simulated -= before.Simulated
+		if got.Reused != want.Reused || got.Simulated > want.Simulated {
 			t.Errorf("on %v ground the work was %+v, want %+v", ground.Motion, got, want)
 		}
 	}
@@ -168,7 +172,8 @@ func TestAHistoryHoldsOnlyItsOwnTicks(t *testing.T) {
 		t.Error("it did not go back to its marks")
 	}
 	w.Step()
-	if h.Forget(1000); h.Rewind(4) || !h.Rewind(5) {
+	h.Forget(1000)
+	if h.Rewind(4) || !h.Rewind(5) {
 		t.Error("it did not start again after a step that it had no part in")
 	}
 }

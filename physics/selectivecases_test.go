@@ -116,7 +116,8 @@ func TestSelectiveRollbackSeesWhatActsUnusually(t *testing.T) {
 			apply(selective, changes...)
 			apply(full, changes...)
 			h.Step()
-			if full.Step(); observe(selective) != observe(full) {
+			full.Step()
+			if observe(selective) != observe(full) {
 				t.Errorf("%s: in step %d selective rollback gave\n%s\nand full rollback\n%s", name, step, observe(selective), observe(full))
 			}
 		}

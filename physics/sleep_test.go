@@ -16,7 +16,8 @@ func shelf(t *testing.T, support physics.Motion) *physics.World {
 	defs := append(stack(0, 0, 3), at(cube, 9, 0.5, 0))
 	defs[0].Motion = support
 	w := newWorld(t, physics.Settings{}, onFloor(defs...)...)
-	if run(w, 2); awake(w) > 0 {
+	run(w, 2)
+	if awake(w) > 0 {
 		t.Fatalf("%d bodies are awake", awake(w))
 	}
 	return w
@@ -39,10 +40,12 @@ func TestLosingASupportWakesWhatSleptOnIt(t *testing.T) {
 					w.Rebase()
 				}
 				must(t, undermine(w))
-				if w.Step(); !body(t, w, 5).Asleep {
+				w.Step()
+				if !body(t, w, 5).Asleep {
 					t.Errorf("%s, %v: the distant crate woke", name, support)
 				}
-				if run(w, 1); body(t, w, 4).Position.Y > 1.7 {
+				run(w, 1)
+				if body(t, w, 4).Position.Y > 1.7 {
 					t.Errorf("%s, %v: the top stayed at %v", name, support, body(t, w, 4).Position)
 				}
 			}
@@ -77,11 +80,13 @@ func TestWhatChangesNothingWakesNothing(t *testing.T) {
 func TestKinematicBodyWakesWhatItReaches(t *testing.T) {
 	w := shelf(t, physics.Dynamic)
 	add(t, w, physics.BodyDef{Motion: physics.Kinematic, Shape: cube, Position: vec.XYZ(6, 0.5, 0), Velocity: vec.XYZ(1, 0, 0)})
-	if run(w, 1.9); !body(t, w, 5).Asleep {
+	run(w, 1.9)
+	if !body(t, w, 5).Asleep {
 		t.Error("the crate woke too soon")
 	}
 	run(w, 2.1)
-	if near(t, "the pushed crate", body(t, w, 5).Position, vec.XYZ(11, 0.5, 0), 0.03); awake(w) != 2 {
+	near(t, "the pushed crate", body(t, w, 5).Position, vec.XYZ(11, 0.5, 0), 0.03)
+	if awake(w) != 2 {
 		t.Errorf("%d bodies are awake", awake(w))
 	}
 }
@@ -92,7 +97,8 @@ func TestSlowPlatformKeepsItsLoadAwake(t *testing.T) {
 	run(w, 5)
 	near(t, "the load", body(t, w, 3).Position, vec.XYZ(0.1, 1.5, 0), 0.005)
 	must(t, w.SetVelocity(2, vec.Vec3{}))
-	if run(w, 1); awake(w) > 0 {
+	run(w, 1)
+	if awake(w) > 0 {
 		t.Errorf("%d bodies are awake", awake(w))
 	}
 }
@@ -103,11 +109,13 @@ func TestBodiesAddedAsleepWaitForATouch(t *testing.T) {
 		defs[i].Asleep = true
 	}
 	w := newWorld(t, physics.Settings{}, defs...)
-	if run(w, 1); awake(w) != 0 {
+	run(w, 1)
+	if awake(w) != 0 {
 		t.Fatalf("%d bodies are awake", awake(w))
 	}
 	must(t, w.Wake(1))
-	if w.Step(); awake(w) != 3 {
+	w.Step()
+	if awake(w) != 3 {
 		t.Errorf("%d bodies are awake", awake(w))
 	}
 }
@@ -140,7 +148,8 @@ func TestContactsOutlastSleep(t *testing.T) {
 	near(t, "the event's point", events[0].Point, vec.Vec3{}, 0.06)
 	nearly(t, "the event's speed", events[0].Speed, vec.Sqrt(2*gravity*2), 0.03)
 	must(t, w.Remove(1))
-	if w.Step(); !slices.Equal(w.ContactEvents(), []physics.ContactEvent{{A: 1, B: 2}}) {
+	w.Step()
+	if !slices.Equal(w.ContactEvents(), []physics.ContactEvent{{A: 1, B: 2}}) {
 		t.Errorf("after removal, got events %v", w.ContactEvents())
 	}
 }
@@ -157,7 +166,8 @@ func TestNothingFallsAsleepInMidAir(t *testing.T) {
 		w := newWorld(t, physics.Settings{TickRate: limits.MaxTickRate}, defs...)
 		run(w, 1)
 		must(t, undermine(w))
-		if run(w, 0.5); body(t, w, 2).Position.Y > 0.5 {
+		run(w, 0.5)
+		if body(t, w, 2).Position.Y > 0.5 {
 			t.Errorf("%s: the load stayed at %v", name, body(t, w, 2).Position)
 		}
 	}

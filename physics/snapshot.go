@@ -49,7 +49,8 @@ func (w *World) Reset(base *World) {
 	}
 	before, tick, spawns := w.listBodies(), w.tick, slices.Clone(w.spawns)
 	w.restore(from)
-	if w.tick = tick; tick != from.tick || len(spawns) > 0 {
+	w.tick = tick
+	if tick != from.tick || len(spawns) > 0 {
 		w.spawns = spawns
 	}
 	for _, old := range before {

@@ -84,7 +84,8 @@ func TestAHangingRopeTakesACatenary(t *testing.T) {
 			def.Pins = append(def.Pins, physics.SoftPin{Point: 40, At: &vec.Vec3{X: float32(span)}})
 			id := addSoft(t, w, def)
 			for !softBody(t, w, id).Asleep {
-				if w.Step(); int(w.Tick()) > 40*rate {
+				w.Step()
+				if int(w.Tick()) > 40*rate {
 					t.Fatalf("%d Hz, span %v: it never sleeps", rate, span)
 				}
 			}
@@ -124,7 +125,8 @@ func TestAWeightHangsFromARope(t *testing.T) {
 				t.Errorf("%v kg hangs at %v, moving at %v; want it asleep at a height of %v", mass, weight.Position, weight.Velocity, -2.5-stretch)
 			}
 			must(t, w.UnpinSoft(id, 0))
-			if run(w, 1); body(t, w, 1).Position.Y > -5 {
+			run(w, 1)
+			if body(t, w, 1).Position.Y > -5 {
 				t.Errorf("%v kg is at %v a second after its rope was cut", mass, body(t, w, 1).Position)
 			}
 		}
@@ -136,7 +138,8 @@ func TestAWeightSwingsOnARopeAsAPendulum(t *testing.T) {
 	id := addSoft(t, w, physics.Rope(vec.Vec3{}, vec.XYZ(2, 0, 0), 33).WithPins(0, 0).WithPins(1, 32))
 	highest, longest := float32(-2), float32(0)
 	for range 120 {
-		if w.Step(); body(t, w, 1).Position.X < 0 {
+		w.Step()
+		if body(t, w, 1).Position.X < 0 {
 			highest = max(highest, body(t, w, 1).Position.Y)
 		}
 		longest = max(longest, ropeLength(w.AppendSoftPoints(nil, id)))
@@ -212,11 +215,13 @@ func TestWhatWakesASoftBody(t *testing.T) {
 			physics.BodyDef{Shape: ball, Motion: physics.Kinematic, Position: vec.XYZ(0, 9, 0)},
 			physics.BodyDef{Shape: ball, Position: vec.XYZ(5, 0.8, 0), GravityScale: new(float32)})
 		id := addSoft(t, w, jelly().WithPins(pole, 0))
-		if run(w, 3); !softBody(t, w, id).Asleep {
+		run(w, 3)
+		if !softBody(t, w, id).Asleep {
 			t.Fatal("the jelly does not sleep")
 		}
 		must(t, c.act(w))
-		if run(w, 0.25); softBody(t, w, id).Asleep == c.wakes {
+		run(w, 0.25)
+		if softBody(t, w, id).Asleep == c.wakes {
 			t.Errorf("after %s, asleep is %v", name, c.wakes)
 		}
 	}
@@ -230,7 +235,8 @@ func TestSoftBodiesWorkFarFromTheOrigin(t *testing.T) {
 		def := jelly()
 		def.Origin, def.Velocity = def.Origin.Add(origin), vec.XYZ(1, 2, 0)
 		id := addSoft(t, w, def)
-		if run(w, 5); !softBody(t, w, id).Asleep {
+		run(w, 5)
+		if !softBody(t, w, id).Asleep {
 			t.Errorf("at %v it does not sleep", origin)
 		}
 		ends[i] = w.AppendSoftPoints(nil, id)[62].Sub(origin)
@@ -245,7 +251,8 @@ func TestSoftBodiesFloatAndDrift(t *testing.T) {
 		def.Mass = density * 2.4
 		id := addSoft(t, w, def)
 		run(w, 12)
-		if near(t, "the raft", softCenter(w, id).Mul(vec.Vec3{Y: 1}), vec.Vec3{Y: 0.3 - 0.6*density/1000}, 0.03); !softBody(t, w, id).Asleep {
+		near(t, "the raft", softCenter(w, id).Mul(vec.Vec3{Y: 1}), vec.Vec3{Y: 0.3 - 0.6*density/1000}, 0.03)
+		if !softBody(t, w, id).Asleep {
 			t.Errorf("at %v kg/m³ it is awake", density)
 		}
 	}
@@ -293,7 +300,8 @@ func TestUprightRopeAndClothFallDown(t *testing.T) {
 	} {
 		w := newWorld(t, physics.Settings{}, physics.BodyDef{Motion: physics.Static, Shape: shape.Plane()})
 		id := addSoft(t, w, def)
-		if run(w, 3); softCenter(w, id).Y > 0.2 {
+		run(w, 3)
+		if softCenter(w, id).Y > 0.2 {
 			t.Errorf("the %s stands with its middle at %v", name, softCenter(w, id))
 		}
 	}

@@ -216,7 +216,8 @@ func TestSoftKeyframesAreSmall(t *testing.T) {
 	size := func(what string, points, limit int) {
 		w.Rebase()
 		got := len(w.AppendKeyframe(nil, base))
-		if t.Logf("%s: %d bytes, %.1f for each point", what, got, float32(got)/float32(points)); got > limit {
+		t.Logf("%s: %d bytes, %.1f for each point", what, got, float32(got)/float32(points))
+		if got > limit {
 			t.Errorf("%s: the keyframe takes %d bytes, over %d", what, got, limit)
 		}
 	}
@@ -230,10 +231,12 @@ func TestSoftKeyframesAreSmall(t *testing.T) {
 	run(w, 30)
 	size("asleep", points, 3*points)
 	var s physics.Snapshot
-	if w.Save(&s); s.Size() != 0 {
+	w.Save(&s)
+	if s.Size() != 0 {
 		t.Errorf("asleep, they take %d bytes of a snapshot", s.Size())
 	}
-	if w.Reset(base); !slices.Equal(w.AppendSoftPoints(nil, 2), base.AppendSoftPoints(nil, 2)) {
+	w.Reset(base)
+	if !slices.Equal(w.AppendSoftPoints(nil, 2), base.AppendSoftPoints(nil, 2)) {
 		t.Error("a reset left the jelly where it was")
 	}
 }
@@ -288,7 +291,8 @@ func TestASoftFollowerGoesOnlyWhereItIsPlaced(t *testing.T) {
 	}
 	must(t, w.Remove(2))
 	m.Follow(id, worldsync.Simulated)
-	if run(w, 1); softCenter(w, 2).Y > 1 {
+	run(w, 1)
+	if softCenter(w, 2).Y > 1 {
 		t.Errorf("simulated again, it stays at %v", softCenter(w, 2))
 	}
 }

@@ -99,7 +99,8 @@ func (ss *softSet) readDefinition(in *bitpack.Reader, id SoftID) softBody {
 func readSoftPins(in *bitpack.Reader, rest []vec.Vec3) (pins []softPin) {
 	pin := softPin{point: -1}
 	for range in.Count("a soft body's pins", len(rest), 3) {
-		if pin.point += 1 + in.Limited("a pinned point", len(rest)); pin.point >= len(rest) {
+		pin.point += 1 + in.Limited("a pinned point", len(rest))
+		if pin.point >= len(rest) {
 			in.Fail("a soft body has no point %d to pin", pin.point)
 			return nil
 		}

@@ -27,7 +27,8 @@ func TestAWalkerPassesThroughACurtain(t *testing.T) {
 		}
 		must(t, w.Remove(walker))
 		run(w, 15)
-		if near(t, "the curtain afterwards", softCenter(w, id), rest, 0.05); !softBody(t, w, id).Asleep {
+		near(t, "the curtain afterwards", softCenter(w, id), rest, 0.05)
+		if !softBody(t, w, id).Asleep {
 			t.Error("the curtain is still awake")
 		}
 	}
@@ -41,7 +42,8 @@ func TestAWalkerKicksAJelly(t *testing.T) {
 		run(w, 1.5)
 		volume, shapeBefore, slowest := softVolume(w, id), ropeLength(w.AppendSoftPoints(nil, id)), float32(5)
 		for tick := range 50 {
-			if walk(t, w, walker, 5); tick > 25 {
+			walk(t, w, walker, 5)
+			if tick > 25 {
 				slowest = min(slowest, body(t, w, walker).Velocity.X)
 			}
 		}
@@ -104,7 +106,8 @@ func TestDrapedClothFallsAsleep(t *testing.T) {
 		for _, motion := range []physics.Motion{physics.Static, physics.Dynamic} {
 			w := newWorld(t, physics.Settings{}, floor, physics.BodyDef{Shape: s, Position: vec.XYZ(0, 0.5, 0), Motion: motion, Mass: 20, AngularDamping: 3})
 			id := addSoft(t, w, physics.Cloth(vec.XYZ(-1.03, 1.1, -0.98), vec.XYZ(2, 0, 0), vec.XYZ(0, 0, 2), 12, 12))
-			if run(w, 12); !softBody(t, w, id).Asleep || softCenter(w, id).Y < 0.4 {
+			run(w, 12)
+			if !softBody(t, w, id).Asleep || softCenter(w, id).Y < 0.4 {
 				t.Errorf("over a %v %v, its middle is at %v, and asleep is %v", motion, s.Kind(), softCenter(w, id), softBody(t, w, id).Asleep)
 			}
 		}
@@ -131,7 +134,8 @@ func TestAHammockHoldsACrate(t *testing.T) {
 	}
 	addSoft(t, w, def.WithPins(0, def.Row(0)...).WithPins(0, def.Row(15)...))
 	run(w, 12)
-	if near(t, "the crate", body(t, w, 1).Position, vec.XYZ(0, 0, 0), 0.1); awake(w) > 0 {
+	near(t, "the crate", body(t, w, 1).Position, vec.XYZ(0, 0, 0), 0.1)
+	if awake(w) > 0 {
 		t.Errorf("the crate still moves at %v", body(t, w, 1).Velocity)
 	}
 }

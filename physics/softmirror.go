@@ -60,10 +60,12 @@ func (ss *softSet) readThing(in *bitpack.Reader, w *World, id uint64) {
 		old = ss.delete(b.id)
 	}
 	b := ss.readDefinition(in, SoftID(id))
-	if b.checkHolders(in, w); in.Err() != nil {
+	b.checkHolders(in, w)
+	if in.Err() != nil {
 		return
 	}
-	if b.points, b.stepped, b.follows = old.points, old.stepped, old.follows; len(b.points) != b.pointCount() {
+	b.points, b.stepped, b.follows = old.points, old.stepped, old.follows
+	if len(b.points) != b.pointCount() {
 		b.points = b.startingPoints()
 	}
 	ss.insert(b, b.follows)

@@ -240,7 +240,8 @@ func (ss *softSet) removing(w *World, id BodyID) {
 
 // changing drops the load on a body, which may be about to become far lighter.
 func (ss *softSet) changing(w *World, id BodyID) {
-	if ss.dropLoad(id); ss.count > len(ss.awake) {
+	ss.dropLoad(id)
+	if ss.count > len(ss.awake) {
 		b, _ := w.lookup(id)
 		ss.wakeNear(b)
 	}

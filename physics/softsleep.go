@@ -32,7 +32,8 @@ func (s *softSleepers) update(resting idmap.Map[softBody]) {
 		s.bodies[s.proxies[b.id]] = nil
 		delete(s.proxies, b.id)
 		for _, pin := range b.pins {
-			if s.pinned[pin.body] = slices.DeleteFunc(s.pinned[pin.body], func(id SoftID) bool { return id == b.id }); len(s.pinned[pin.body]) == 0 {
+			s.pinned[pin.body] = slices.DeleteFunc(s.pinned[pin.body], func(id SoftID) bool { return id == b.id })
+			if len(s.pinned[pin.body]) == 0 {
 				delete(s.pinned, pin.body)
 			}
 		}
@@ -127,7 +128,8 @@ func (ss *softSet) noteStillness(w *World) {
 	for i := range ss.awake {
 		b, company := &ss.awake[i], &ss.companies[i]
 		speed := float32(ss.problem.Bodies[i].Travel * float32(w.settings.tickRate))
-		if b.stillTicks = min(b.stillTicks+1, limit); speed >= sleepSpeed || company.stirred || b.NoSleep || w.settings.noSleep {
+		b.stillTicks = min(b.stillTicks+1, limit)
+		if speed >= sleepSpeed || company.stirred || b.NoSleep || w.settings.noSleep {
 			b.stillTicks = 0
 		}
 		if b.stillTicks == limit {

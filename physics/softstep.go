@@ -128,7 +128,8 @@ func (ss *softSet) afterSolve(w *World) {
 	p.TickRate, p.Gravity, p.Bound, p.Bodies = w.settings.tickRate, w.settings.gravity, limits.MaxCoordinate, p.Bodies[:0]
 	for i, id := range ss.rigids {
 		if b, r := w.awakeOrNil(id), &p.Rigids[i]; b != nil {
-			if r.To = b.pose; w.slotOrWorld(id).yields() {
+			r.To = b.pose
+			if w.slotOrWorld(id).yields() {
 				r.Gain, r.SpinGain = r.Gain.Add(b.velocity), r.SpinGain.Add(b.spin)
 			}
 		}

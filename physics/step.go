@@ -130,7 +130,8 @@ func (w *World) moveSome(share workers.Part) {
 }
 
 func (b *body) follow(solved *solver.Body, s *slot) {
-	if b.velocity, b.spin = solved.Velocity, solved.AngularVelocity; !within(b.velocity, limits.MaxSpeed) || !within(b.spin, limits.MaxAngularSpeed) {
+	b.velocity, b.spin = solved.Velocity, solved.AngularVelocity
+	if !within(b.velocity, limits.MaxSpeed) || !within(b.spin, limits.MaxAngularSpeed) {
 		b.velocity, b.spin = capped(b.velocity, limits.MaxSpeed), capped(b.spin, limits.MaxAngularSpeed)
 	}
 	if !within(solved.Travel, math.MaxFloat32) || !isUnit(solved.Rotation) {
@@ -153,7 +154,8 @@ func (w *World) settleSome(share workers.Part) {
 			b.pose.Position = confine(b.pose.Position, limits.MaxCoordinate)
 			b.velocity, b.spin, travel = vec.Vec3{}, vec.Vec3{}, vec.Vec3{}
 		}
-		if w.noteStillness(b, travel); b.stillTicks >= limit && len(ready) == 0 {
+		w.noteStillness(b, travel)
+		if b.stillTicks >= limit && len(ready) == 0 {
 			ready = append(ready, int32(i))
 		}
 	}

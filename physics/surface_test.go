@@ -25,7 +25,8 @@ func TestPartsHaveTheirOwnMaterialsAndFilters(t *testing.T) {
 	near(t, "velocity over the part that ignores it", body(t, w, 4).Velocity, vec.XYZ(3, -9.81, 0), 0.01)
 	for part, want := range []physics.BodyID{1, 1, 0} {
 		hit, err := w.CastRay(vec.XYZ(-9, 1, float32(3*part)), vec.XYZ(0, -2, 0), physics.Query{})
-		if must(t, err); hit.Body != want || want != 0 && hit.Part != part {
+		must(t, err)
+		if hit.Body != want || want != 0 && hit.Part != part {
 			t.Errorf("a ray at part %d gave %+v", part, hit)
 		}
 	}

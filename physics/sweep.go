@@ -28,7 +28,8 @@ func lookAhead(now vec.Pose, first, second *slot, scratch *geom.Scratch) (ahead 
 	if first.motion == Dynamic {
 		thinness = vec.Min(thinness, first.def.thinness)
 	}
-	if excess = travel.Len() - vec.Max(float32(thinness*0.5), 2*contactMargin); excess <= 0 {
+	excess = travel.Len() - vec.Max(float32(thinness*0.5), 2*contactMargin)
+	if excess <= 0 {
 		return vec.Vec3{}, 0
 	}
 	travel = first.basis.ApplyTransposed(travel.AddScaled(second.fall.Sub(first.fall), 0.5))
@@ -98,7 +99,8 @@ func (w *World) stopAt(obstacle, s *slot, end vec.Pose) (pose vec.Pose, fraction
 		return end, 1, false
 	}
 	pose = frame.Mul(geom.SweepPose(s.def.geometry, from, to, hit.Fraction))
-	if pose.Rotation = pose.Rotation.Unit(); s.def.Locked&AngularAxes != 0 {
+	pose.Rotation = pose.Rotation.Unit()
+	if s.def.Locked&AngularAxes != 0 {
 		pose.Rotation = end.Rotation
 	}
 	free := s.def.unlocked(vec.XYZ(1, 1, 1), LinearX)

@@ -103,7 +103,8 @@ func TestSensorEvents(t *testing.T) {
 				must(t, w.Teleport(1, vec.At(vec.XYZ(1, 0, 0))))
 			}
 			w.Step()
-			if got = append(got, w.SensorEvents()...); len(w.ContactEvents()) > 0 {
+			got = append(got, w.SensorEvents()...)
+			if len(w.ContactEvents()) > 0 {
 				t.Errorf("%s: got contact events %v", name, w.ContactEvents())
 			}
 		}
@@ -125,7 +126,8 @@ func TestSleeperStaysInItsSensor(t *testing.T) {
 		t.Errorf("%d events, %d awake, and the sensor holds %v", events, awake(w), inside)
 	}
 	must(t, w.Remove(sensor))
-	if w.Step(); !slices.Equal(w.SensorEvents(), []physics.SensorEvent{{Sensor: sensor, Body: 5}}) {
+	w.Step()
+	if !slices.Equal(w.SensorEvents(), []physics.SensorEvent{{Sensor: sensor, Body: 5}}) {
 		t.Errorf("after removal, got events %v", w.SensorEvents())
 	}
 }

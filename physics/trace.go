@@ -134,7 +134,8 @@ func enclose(a broadphase.Box, b *broadphase.Box) broadphase.Box {
 // restingBox returns a box that holds the one that the broad phase has for a resting body.
 func restingBox(b *body) broadphase.Box {
 	box := broadphase.Box(b.def.geometry.Bounds(b.pose))
-	if box.Grow(boundsMargin); b.def.gait != nil || b.def.chassis != nil {
+	box.Grow(boundsMargin)
+	if b.def.gait != nil || b.def.chassis != nil {
 		(&slot{def: b.def, pose: b.pose, basis: b.pose.Rotation.Mat3()}).coverProbes(&box)
 	}
 	box.Grow(boundsMargin)

@@ -129,7 +129,8 @@ func (vs *vehicleSet) beforeSolve(w *World) {
 			turning := float32(-b.pose.Rotation.Unrotate(b.spin).Y / speed)
 			d.steer = vec.Clamp(vec.Atan2(float32(turning*c.wheelbase), 1), -c.MaxSteer, c.MaxSteer)
 		}
-		if d.rolled += float32(speed * dt); !(vec.Abs(d.rolled) <= odometerSpan) {
+		d.rolled += float32(speed * dt)
+		if !(vec.Abs(d.rolled) <= odometerSpan) {
 			d.rolled = 0
 		}
 	}

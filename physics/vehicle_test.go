@@ -96,7 +96,8 @@ func TestWheelsLinkAVehicleToWhatItStandsOn(t *testing.T) {
 	ferry := at(shape.Box(vec.XYZ(6, 0.4, 30)), 0, 0.2, 0)
 	ferry.Mass, ferry.Material = 9000, &shape.Material{FrictionCombine: shape.CombineMinimum}
 	w := newWorld(t, physics.Settings{}, car(0, 0.4, 0), floor, ferry)
-	if run(w, 2); awake(w) != 0 {
+	run(w, 2)
+	if awake(w) != 0 {
 		t.Fatal("they are awake")
 	}
 	b := drive(t, w, 1, physics.VehicleIntent{Throttle: 1})

@@ -96,7 +96,8 @@ func (w *World) roll(index int, d *driver, speed float32) float32 {
 	var tyres [limits.MaxWheels]tyre
 	for i := range c.Wheels {
 		t := &tyres[i]
-		if *t = w.findTyre(v.slot, i); t.on == nil {
+		*t = w.findTyre(v.slot, i)
+		if t.on == nil {
 			continue
 		}
 		ground, ahead := w.velocityAt(t.on, t.point), across(v.basis.Apply(c.heading(i, d.steer)), t.normal).Unit()

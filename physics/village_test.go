@@ -84,7 +84,8 @@ func (v village) world() *physics.World {
 // pick returns a body in a yard, but never the floor.
 func (v village) pick(w *physics.World, random *rand.Rand, at vec.Vec3) (physics.Body, bool) {
 	ids, err := w.AppendOverlaps(nil, yardSized, vec.At(at), physics.Query{Ignore: 1, Sensors: true})
-	if must(v.tb, err); len(ids) == 0 {
+	must(v.tb, err)
+	if len(ids) == 0 {
 		return physics.Body{}, false
 	}
 	return body(v.tb, w, ids[random.Uint64()%uint64(len(ids))]), true

@@ -77,7 +77,8 @@ func TestKernelsGiveTheBitsOfTheirSource(t *testing.T) {
 	generated, source := newTumble(t), newTumble(t)
 	for tick := range 6 {
 		generated.Step()
-		if physics.WithSourceKernels(source.Step); generated.Hash() != source.Hash() {
+		physics.WithSourceKernels(source.Step)
+		if generated.Hash() != source.Hash() {
 			t.Fatalf("they differ in tick %d", tick)
 		}
 	}

@@ -36,11 +36,13 @@ func (r *reader) readIncludes(section *tomlfile.Value) {
 		at.Rotation = at.Rotation.Unit()
 		options := gltf.Options{Scale: v.Get("scale").FloatIn(1e-4, 1e4), Whole: optional(v.Get("motion"), readMotion)}
 		edits := each(v.Get("body"), r.readEdit)
-		if file.Text(); !v.Done() {
+		file.Text()
+		if !v.Done() {
 			return
 		}
 		l, err := r.load(file.Text(), options)
-		if file.Check(err); err != nil {
+		file.Check(err)
+		if err != nil {
 			return
 		}
 		if total := len(r.scene.Bodies) + len(places)*len(l.Bodies); total > limits.MaxBodies {

@@ -20,7 +20,8 @@ func (r *reader) readJoints(section *tomlfile.Value) {
 		if err != nil {
 			v.Check(cmp.Or(joint.Check(), err)) // Unlike AddJoint, Check does not repeat the name.
 		}
-		if r.scene.Joints = append(r.scene.Joints, joint); joint.Name != "" {
+		r.scene.Joints = append(r.scene.Joints, joint)
+		if joint.Name != "" {
 			r.joints.define(joint.Name, v.Get("name"), id)
 		}
 	}
@@ -144,7 +145,8 @@ func readRange(v *tomlfile.Value, axes physics.Axes) (lowest, highest float32) {
 		return readMeasure(v, axes)
 	}
 	ends := v.Tuple(2)
-	if lowest, highest = end(ends[0], -1), end(ends[1], 1); lowest > highest {
+	lowest, highest = end(ends[0], -1), end(ends[1], 1)
+	if lowest > highest {
 		v.Fail("must give its lower end first")
 	}
 	return lowest, highest

@@ -41,7 +41,8 @@ func (r *reader) readSettings(root *tomlfile.Value) {
 // nameOfFile turns "levels/Yard.TOML" into "Yard".
 func nameOfFile(path string) string {
 	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	if name = strings.ToValidUTF8(name[:min(len(name), maxNameSize)], ""); name == "" {
+	name = strings.ToValidUTF8(name[:min(len(name), maxNameSize)], "")
+	if name == "" {
 		return "scene"
 	}
 	return name

@@ -20,7 +20,8 @@ func (r *reader) readSofts(section *tomlfile.Value) {
 		if err != nil {
 			v.Check(cmp.Or(def.Check(), err)) // Unlike AddSoft, Check does not repeat the name.
 		}
-		if r.scene.Softs = append(r.scene.Softs, def); def.Name != "" {
+		r.scene.Softs = append(r.scene.Softs, def)
+		if def.Name != "" {
 			defined.define(def.Name, v.Get("name"), id)
 		}
 	}

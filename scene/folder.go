@@ -45,7 +45,8 @@ func (f *folder) readMain(path string, limit int) ([]byte, error) {
 
 // read reads a file that the scene names. Neither ".." nor a symbolic link gets it out of the folder.
 func (f *folder) read(name string, limit int) ([]byte, error) {
-	if name = filepath.FromSlash(name); !filepath.IsLocal(name) {
+	name = filepath.FromSlash(name)
+	if !filepath.IsLocal(name) {
 		return nil, errOutside
 	}
 	f.seen = append(f.seen, stampOf(filepath.Join(f.dir, name)))

@@ -33,7 +33,8 @@ func (f *folder) parseGLTF(fileName string, data []byte) (*Scene, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.world, err = physics.NewWorld(r.scene.Physics); err == nil {
+	r.world, err = physics.NewWorld(r.scene.Physics)
+	if err == nil {
 		err = r.place(l, vec.At(vec.Vec3{}), "", nil)
 	}
 	if err == nil {
@@ -47,7 +48,8 @@ func (f *folder) parseGLTF(fileName string, data []byte) (*Scene, error) {
 
 func (r *reader) importLevel(file *gltf.File, options gltf.Options) (l level, err error) {
 	options.Group = r.systemGroup
-	if l.Level, err = file.Import(options); err != nil {
+	l.Level, err = file.Import(options)
+	if err != nil {
 		return l, err
 	}
 	for _, note := range l.Notes {
@@ -133,7 +135,8 @@ func (r *reader) place(l level, at vec.Pose, prefix string, name func(string, ph
 // finishLevels fills in what a scene with levels leaves unsaid: its gravity, where players appear, and how far they may fall.
 func (r *reader) finishLevels() (err error) {
 	s := r.scene
-	if s.Art, err = r.studio.finish(); !r.hasLevel {
+	s.Art, err = r.studio.finish()
+	if !r.hasLevel {
 		return err
 	}
 	if s.Physics.Gravity == nil {

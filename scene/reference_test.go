@@ -50,7 +50,8 @@ func TestReferenceHasEveryKey(t *testing.T) {
 	found := 0
 	for _, source := range sources {
 		for _, key := range keys.FindAllStringSubmatch(readText(t, source), -1) {
-			if found++; !regexp.MustCompile("`\\[*" + key[1] + "[`\\].]").MatchString(page) {
+			found++
+			if !regexp.MustCompile("`\\[*" + key[1] + "[`\\].]").MatchString(page) {
 				t.Errorf("%s reads %q, which the page lacks", source, key[1])
 			}
 		}

@@ -39,7 +39,8 @@ func (w *Watcher) Poll() (*Scene, error) {
 		now = append(now, stampOf(before.path))
 	}
 	settled := slices.Equal(now, w.polled)
-	if w.polled = now; !settled || slices.Equal(now, w.read) {
+	w.polled = now
+	if !settled || slices.Equal(now, w.read) {
 		return nil, nil
 	}
 	return w.open()

@@ -125,7 +125,8 @@ func (ses *session) ask(now time.Duration, m *wire.Ask) error {
 		ses.chargeRead(now, began)
 	default:
 		var waits bool
-		if waits, err = ses.change(r, t); waits {
+		waits, err = ses.change(r, t)
+		if waits {
 			return nil
 		}
 	}
@@ -247,7 +248,8 @@ func (s *Sector) markSaved(before physics.Tick) {
 }
 
 func (s *Sector) reply(t *ticket) {
-	if t.answered = true; t.caller.session != nil {
+	t.answered = true
+	if t.caller.session != nil {
 		t.caller.session.Queue((*wire.Answer)(&t.answer))
 	}
 	if !t.fleeting() {

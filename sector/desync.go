@@ -23,7 +23,8 @@ type inquiry struct {
 // desync raises a client's alarm, and starts to find its cause.
 func (ses *session) desync(now time.Duration, m *wire.Desync) {
 	s := ses.sector
-	if ses.server.stats.Desyncs++; !ses.alarms.Take(now, wire.MessageLimit) {
+	ses.server.stats.Desyncs++
+	if !ses.alarms.Take(now, wire.MessageLimit) {
 		return
 	}
 	ses.emit(Event{Kind: Desynced, Tick: m.Tick})

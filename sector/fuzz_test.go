@@ -32,7 +32,8 @@ func (s *spoiler) spoil(data []byte, isMessage bool) []byte {
 	if s == nil || isMessage != s.isMessage || len(data) == 0 {
 		return data
 	}
-	if s.after--; s.after != -1 {
+	s.after--
+	if s.after != -1 {
 		return data
 	}
 	if s.at < 0 {
@@ -105,7 +106,8 @@ func playSpoilt(t *testing.T, mode uint8, up, down *spoiler) (*sector.Server, *c
 		for _, d := range forClient {
 			player.Receive(now, d)
 		}
-		if player.Events(); player.Match() != nil {
+		player.Events()
+		if player.Match() != nil {
 			for body := range player.Match().World().Bodies() {
 				player.Drawn(body.ID)
 			}
@@ -183,7 +185,8 @@ func FuzzRequest(f *testing.F) {
 		b.open(t, "arena", scene.Authoritative, arena.Game)
 		player := b.add(client.Config{})
 		_, _ = player.Ask(request)
-		if b.run(200 * time.Millisecond); player.Status() != client.Playing {
+		b.run(200 * time.Millisecond)
+		if player.Status() != client.Playing {
 			t.Fatal(player.Err(), b.server.Events())
 		}
 	})

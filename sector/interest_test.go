@@ -109,7 +109,8 @@ func listenAtOutposts(t *testing.T, mode scene.Mode, token string, edit func(*sc
 	random := rand.NewChaCha8([32]byte{})
 	l.server, _ = sector.NewServer(sector.Config{Random: random, Verify: verify})
 	var err error
-	if l.sector, err = l.server.Open(0, sc); err != nil {
+	l.sector, err = l.server.Open(0, sc)
+	if err != nil {
 		t.Fatal(err)
 	}
 	l.conn, _ = link.Dial(link.Config{Protocol: wire.Protocol, Random: random})

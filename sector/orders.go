@@ -132,7 +132,8 @@ func (ses *session) resolve(r *manager.Request) error {
 	}
 	if r.Path != "" || sets {
 		var err error
-		if r.Body, r.Path, err = ses.locate(r.Path); err != nil {
+		r.Body, r.Path, err = ses.locate(r.Path)
+		if err != nil {
 			return err
 		}
 	}
@@ -176,12 +177,14 @@ func (ses *session) completeGrant(o *match.Order) error {
 	if err != nil {
 		return err
 	}
-	if r.Player, r.Name = to.ID, ""; to.vouched {
+	r.Player, r.Name = to.ID, ""
+	if to.vouched {
 		r.Name = to.Name
 	}
 	current := s.schemeOf(r.Body)
 	if r.Scheme == "" {
-		if r.Scheme, err = s.suitableScheme(r.Body); err != nil {
+		r.Scheme, err = s.suitableScheme(r.Body)
+		if err != nil {
 			return err
 		}
 	}

@@ -103,7 +103,8 @@ func TestClientHoldsTheServerToItsKey(t *testing.T) {
 	}{{key, nil}, {nil, client.ErrWrongKey}} {
 		b.server = newTable(t, sector.Config{Key: restart.key}).server
 		b.open(t, "arena", "rollback", arena.Game)
-		if b.run(7 * time.Second); !errors.Is(trusting.Err(), restart.want) || restart.want == nil && trusting.Status() != client.Playing {
+		b.run(7 * time.Second)
+		if !errors.Is(trusting.Err(), restart.want) || restart.want == nil && trusting.Status() != client.Playing {
 			t.Errorf("after a restart with the key %q the client is %v: %v", restart.key, trusting.Status(), trusting.Err())
 		}
 	}

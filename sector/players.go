@@ -93,7 +93,8 @@ func (s *Sector) seat(t handoff.Traveller) *player {
 		entry.Index = match.Vouched
 	}
 	s.record(p, entry, Event{Kind: Joined})
-	if p.enteredAt = s.announced; t.Arrival != "" {
+	p.enteredAt = s.announced
+	if t.Arrival != "" {
 		s.announce(match.Entry{Kind: match.Arrive, Player: uint16(p.ID), Data: t.Arrival})
 	}
 	s.ledger.Seat(handoff.Place{Player: uint16(p.ID), Key: p.key, Vouched: p.vouched})

@@ -161,7 +161,8 @@ func (ses *session) listBodies(after physics.BodyID) any {
 		if b.ID <= after || ses.judge(ses.newOrder(manager.Request{Action: manager.Read, Body: b.ID})) != nil {
 			continue
 		}
-		if list = append(list, listed{strconv.FormatUint(uint64(b.ID), 10), b.Name, b.Kind}); len(list) == limits.BodiesPerPage {
+		list = append(list, listed{strconv.FormatUint(uint64(b.ID), 10), b.Name, b.Kind})
+		if len(list) == limits.BodiesPerPage {
 			break
 		}
 	}

@@ -52,7 +52,8 @@ func (s *Sector) successor(now time.Duration, sc *scene.Scene, stage *match.Stag
 	if err != nil {
 		return nil, err
 	}
-	if match, _, err = merge.Merge(match, stage); err != nil {
+	match, _, err = merge.Merge(match, stage)
+	if err != nil {
 		return nil, fmt.Errorf("sector %q cannot take the scene's edits: %w", sc.Name, err)
 	}
 	ledger := s.ledger.Clone()

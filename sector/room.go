@@ -79,7 +79,8 @@ func (r *room) Close(reason string) {
 		}
 		ses.detach()
 		ses.hangUp(server.now)
-		if ses.sector, ses.displaced, ses.follows, ses.watches = nil, true, "", nil; !ses.refused {
+		ses.sector, ses.displaced, ses.follows, ses.watches = nil, true, "", nil
+		if !ses.refused {
 			ses.await(s.Name())
 		}
 	}

@@ -51,7 +51,8 @@ func dial(t *testing.T, mode scene.Mode, protocol uint16) *raw {
 	random := rand.NewChaCha8([32]byte{})
 	r := &raw{t: t}
 	var err error
-	if r.server, err = sector.NewServer(sector.Config{Random: random}); err == nil {
+	r.server, err = sector.NewServer(sector.Config{Random: random})
+	if err == nil {
 		r.sector, err = r.server.Open(0, level)
 	}
 	if err == nil {
@@ -122,7 +123,8 @@ func (r *raw) wantRefusal(words string) {
 	if refusal, ok := last.(*wire.Refusal); !ok || !strings.Contains(refusal.Reason, words) {
 		r.t.Errorf("got %+v, want a refusal that says %q", last, words)
 	}
-	if r.run(time.Second, nil); r.server.Stats().Connections > 0 || r.sector.Info().Players > 0 {
+	r.run(time.Second, nil)
+	if r.server.Stats().Connections > 0 || r.sector.Info().Players > 0 {
 		r.t.Error("the client is still there")
 	}
 }
@@ -188,7 +190,8 @@ func TestInputsFasterThanTimeGainNothing(t *testing.T) {
 			r, ball := join(t, mode)
 			r.run(sendFor, func() *wire.Report { return r.input(0, 0, arena.Input{X: 1}) })
 			r.run(time.Second-sendFor, nil)
-			if reached[i] = r.where(ball); r.server.Stats().Inputs > 250 {
+			reached[i] = r.where(ball)
+			if r.server.Stats().Inputs > 250 {
 				t.Errorf("%s: %d inputs were taken in a second", mode, r.server.Stats().Inputs)
 			}
 		}

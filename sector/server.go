@@ -200,7 +200,8 @@ func (s *Server) Advance(now time.Duration, send func(to Addr, datagram []byte))
 		if ses.flush(now, send) {
 			return false
 		}
-		if ses.hangUp(now); ses.sector != nil {
+		ses.hangUp(now)
+		if ses.sector != nil {
 			ses.sector.visits--
 		}
 		s.listener.Forget(ses.conn)

@@ -184,7 +184,8 @@ func (ses *session) flush(now time.Duration, send func(Addr, []byte)) (goesOn bo
 	if ses.player != nil {
 		ses.endLapsedHolds()
 	}
-	if ses.send = send; ses.downlink != nil {
+	ses.send = send
+	if ses.downlink != nil {
 		ses.reviewViewpoint(now)
 		ses.downlink.Send(ses.sector.time(now))
 	}
@@ -198,7 +199,8 @@ func (ses *session) flush(now time.Duration, send func(Addr, []byte)) (goesOn bo
 		ses.chargeRead(now, began)
 	}
 	ses.Emit(nil)
-	if ses.wake = min(ses.deadline(), now+wire.Heartbeat); ses.sector != nil {
+	ses.wake = min(ses.deadline(), now+wire.Heartbeat)
+	if ses.sector != nil {
 		ses.stirs = ses.sector.stirs
 	}
 	return true

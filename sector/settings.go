@@ -65,12 +65,14 @@ func newSector(server *Server, given *scene.Scene, m *match.Match) (s *Sector, e
 		LateWindow: wholeMillis(cmp.Or(sc.LateWindow, defaultLateWindow)), InputDelay: wholeMillis(sc.InputDelay),
 	}
 	s.offer.Engine, s.offer.EngineVersion = name, engine.Version
-	if s.scene, s.offer.SceneHash = stage.Encode(); len(s.scene) > wire.MaxSceneSize {
+	s.scene, s.offer.SceneHash = stage.Encode()
+	if len(s.scene) > wire.MaxSceneSize {
 		return nil, fmt.Errorf("scene %q takes %d MiB to download, over the limit of %d", sc.Name, len(s.scene)>>20, wire.MaxSceneSize>>20)
 	}
 	if s.offer.Mode != wire.Rollback {
 		s.offer.Outline = rules.Outline()
-		if s.source, err = statesync.NewSource(m, stateSettings(sc, tickRate)); err != nil {
+		s.source, err = statesync.NewSource(m, stateSettings(sc, tickRate))
+		if err != nil {
 			return nil, err
 		}
 		s.keeper = s.source
@@ -141,7 +143,8 @@ func (s *Sector) SetInterest(player game.PlayerID, regions ...Region) error {
 	}
 	spheres := make([]delta.Region, len(regions))
 	for i, r := range regions {
-		if spheres[i] = delta.Region(r); !r.Center.Finite() || !vec.Finite(r.Radius) || r.Radius < 0 {
+		spheres[i] = delta.Region(r)
+		if !r.Center.Finite() || !vec.Finite(r.Radius) || r.Radius < 0 {
 			return fmt.Errorf("region %d is %v; it must be finite, with a radius that is not negative", i, r)
 		}
 	}

@@ -96,7 +96,8 @@ func awaitPage(t *testing.T, address string) {
 			t.Fatal(err)
 		}
 		body, err := io.ReadAll(response.Body)
-		if err = errors.Join(err, response.Body.Close()); err == nil && response.StatusCode == http.StatusOK {
+		err = errors.Join(err, response.Body.Close())
+		if err == nil && response.StatusCode == http.StatusOK {
 			return
 		}
 		if !strings.Contains(string(body), "Building the page") {

@@ -96,7 +96,8 @@ func TestPageAcrossARouter(t *testing.T) {
 	t.Logf("falling back took %d ms", evaluate[int](p, "seen.longestSilence"))
 	home.SetWeather("")
 	p.await(`client.transport === "WebRTC" && seen.silence < 100`)
-	if seen = evaluate[sightings](p, "seen"); len(seen.Phases) != 0 {
+	seen = evaluate[sightings](p, "seen")
+	if len(seen.Phases) != 0 {
 		t.Errorf("changing the transport broke the connection: %+v", seen)
 	}
 
@@ -111,7 +112,8 @@ func TestPageAcrossARouter(t *testing.T) {
 	p.do(chromedp.Navigate(url + "&name=Walled"))
 	playBy(p, "WebSocket")
 	checkGamepad(p)
-	if seen = evaluate[sightings](p, "seen"); len(seen.Transports) != 0 {
+	seen = evaluate[sightings](p, "seen")
+	if len(seen.Transports) != 0 {
 		t.Errorf("with UDP blocked: %+v", seen)
 	}
 

@@ -173,7 +173,8 @@ func (p *Page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	if w.Header().Set("Content-Security-Policy", contentPolicy); p.config.Cluster {
+	w.Header().Set("Content-Security-Policy", contentPolicy)
+	if p.config.Cluster {
 		w.Header().Set("Content-Security-Policy", clusterPolicy)
 	}
 	serveFile(w, r, name, file)

@@ -47,7 +47,8 @@ func serveFile(w http.ResponseWriter, r *http.Request, name string, file builder
 		header.Set("Content-Encoding", "gzip")
 	} else {
 		var err error
-		if content, err = gunzip(file.Gzip); err != nil {
+		content, err = gunzip(file.Gzip)
+		if err != nil {
 			http.Error(w, "the cached page is damaged: "+err.Error(), http.StatusInternalServerError)
 			return
 		}

@@ -134,7 +134,8 @@ func (b *bot) unstick(input Input, car physics.Body, seconds float32) Input {
 	if b.Stalled > 0.6 {
 		b.Stalled, b.Backing = 0, 0.7
 	}
-	if b.Backing = vec.Max(b.Backing-seconds, 0); b.Backing > 0 {
+	b.Backing = vec.Max(b.Backing-seconds, 0)
+	if b.Backing > 0 {
 		return Input{Throttle: -1, Steer: -input.Steer}
 	}
 	return input

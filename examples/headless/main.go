@@ -35,11 +35,13 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	frames := 0
 	err := play(ctx, os.Args[1], func(car, ball vec.Pose) {
-		if frames++; frames%frameRate == 0 {
+		frames++
+		if frames%frameRate == 0 {
 			fmt.Printf("car %5.1f  ball %5.1f\n", car.Position, ball.Position)
 		}
 	})
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }
@@ -73,7 +75,8 @@ func play(ctx context.Context, server string, draw func(car, ball vec.Pose)) err
 		err := socket.SetReadDeadline(nextFrame)
 		for err == nil {
 			var size int
-			if size, err = socket.Read(buffer); err == nil {
+			size, err = socket.Read(buffer)
+			if err == nil {
 				c.Receive(time.Since(start), buffer[:size])
 			}
 		}

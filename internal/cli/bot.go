@@ -140,7 +140,8 @@ func (c crowd) join(ctx context.Context) ([]*host.Client, []error) {
 	}
 	var joining sync.WaitGroup
 	for i := 1; i < c.count; i++ {
-		if errs[i] = errs[0]; errs[i] == nil {
+		errs[i] = errs[0]
+		if errs[i] == nil {
 			joining.Go(func() { joinOne(i, borrow, nil) })
 		}
 	}

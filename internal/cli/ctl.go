@@ -86,7 +86,8 @@ func parseAroundNumbers(command *cobra.Command, args []string) ([]string, error)
 	const mask = "\x00" // which no argument can hold
 	masked := make([]string, len(args))
 	for i, arg := range args {
-		if masked[i] = arg; len(arg) > 1 && arg[0] == '-' && strings.ContainsRune(".0123456789", rune(arg[1])) {
+		masked[i] = arg
+		if len(arg) > 1 && arg[0] == '-' && strings.ContainsRune(".0123456789", rune(arg[1])) {
 			masked[i] = mask + arg
 		}
 	}
@@ -108,7 +109,8 @@ func parseErrand(command *cobra.Command, args []string) (r manager.Request, err 
 	if !known {
 		return r, fmt.Errorf("after the address comes describe, get, watch, set, request, grant or revoke, not %q", verb)
 	}
-	if args = args[2:]; len(args) < count[0] || len(args) > count[1] {
+	args = args[2:]
+	if len(args) < count[0] || len(args) > count[1] {
 		_, usage, _ := strings.Cut(ctlHelp, "\n  "+verb)
 		usage, _, _ = strings.Cut(usage, "  ")
 		return r, fmt.Errorf("the form is %s%s", verb, usage)
@@ -187,7 +189,8 @@ func looseJSON(text string) json.RawMessage {
 	var numbers []float64
 	for _, part := range strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("[(, )]", r) }) {
 		x, err := strconv.ParseFloat(part, 64)
-		if numbers = append(numbers, x); err != nil {
+		numbers = append(numbers, x)
+		if err != nil {
 			numbers = nil
 			break
 		}

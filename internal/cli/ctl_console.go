@@ -35,7 +35,8 @@ func (c *ctl) run(ctx context.Context, args []string, r manager.Request) error {
 		return now + time.Second, nil
 	}
 	var err error
-	if con.Client, err = host.Join(ctx, args[0], host.ClientConfig{Client: c.config, KnownServers: knownServers(), Step: step}); err != nil {
+	con.Client, err = host.Join(ctx, args[0], host.ClientConfig{Client: c.config, KnownServers: knownServers(), Step: step})
+	if err != nil {
 		return err
 	}
 	defer con.Close()
@@ -84,11 +85,13 @@ func (con console) allBodies(ctx context.Context, text json.RawMessage) (json.Ra
 		if err := json.Unmarshal(text, &page); err != nil {
 			return nil, fmt.Errorf("the list of bodies: %w", err)
 		}
-		if all = append(all, page...); len(page) < limits.BodiesPerPage {
+		all = append(all, page...)
+		if len(page) < limits.BodiesPerPage {
 			return json.Marshal(all)
 		}
 		answer, err := con.ask(ctx, manager.Request{Action: manager.Read, Path: "bodies", Body: page[len(page)-1].ID})
-		if text = answer.Value; err != nil || !answer.Granted {
+		text = answer.Value
+		if err != nil || !answer.Granted {
 			return nil, cmp.Or(err, fmt.Errorf("refused after %d bodies: %s", len(all), answer.Reason))
 		}
 	}
@@ -105,7 +108,8 @@ func (c *ctl) watch(ctx context.Context, con console, paths []string) (err error
 	_ = con.Do(func(_ time.Duration, core *client.Client) { err = core.Watch(paths...) }) // next reports a client that has stopped
 	for seen := map[string]bool{}; err == nil; {
 		var news any
-		if news, err = con.next(ctx); ctx.Err() != nil {
+		news, err = con.next(ctx)
+		if ctx.Err() != nil {
 			return nil
 		}
 		r, ok := news.(manager.Reading)

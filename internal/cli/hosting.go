@@ -66,7 +66,8 @@ func addPerAddressFlag(command *cobra.Command, limit *int) {
 func (h *hostingFlags) load() (config host.ServerConfig, err error) {
 	config = h.config
 	config.Log = h.log()
-	if config.TLS, err = loadTLS(h.certificate, h.tlsKey, config.Log); err != nil {
+	config.TLS, err = loadTLS(h.certificate, h.tlsKey, config.Log)
+	if err != nil {
 		return config, err
 	}
 	config.Sector.Key, err = loadServerKey(h.keyFile)

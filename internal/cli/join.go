@@ -37,7 +37,8 @@ func (p Program) joinCommand() *cobra.Command {
 		defer page.Close()
 		config := gateway.Config{Known: identity.Known(knownServers()), Page: page, Log: p.logger(), JoinTimeout: timeout}
 		config.Target, _ = dial.Parse(args[0]) // oneServer has checked it
-		if config.Listen, err = address.Resolve(ctx, listen); err != nil {
+		config.Listen, err = address.Resolve(ctx, listen)
+		if err != nil {
 			return err
 		}
 		notice := time.AfterFunc(wire.Timeout, func() {

@@ -57,7 +57,8 @@ func (p Program) labCommand() *cobra.Command {
 	}
 
 	command.RunE = action(func(ctx context.Context, args []string) (err error) {
-		if config.Scene, err = settings.open(args[0]); err != nil {
+		config.Scene, err = settings.open(args[0])
+		if err != nil {
 			return err
 		}
 		if err := checkOutputs(append(settings.files, links.trace), job.csvPath, job.outPath, job.recordPath); err != nil {
@@ -78,7 +79,8 @@ func (p Program) labCommand() *cobra.Command {
 		job.Progress = func(setting string, elapsed time.Duration) {
 			progress("%s: played %v of %v", setting, elapsed.Round(time.Second), config.Duration)
 		}
-		if err = p.runLab(ctx, job); ctx.Err() != nil {
+		err = p.runLab(ctx, job)
+		if ctx.Err() != nil {
 			return errInterrupted
 		} else if err != nil {
 			return err

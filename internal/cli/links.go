@@ -60,7 +60,8 @@ func (p *pathFlags) add(flags *pflag.FlagSet, prefix, delay string) {
 		{"reorder", "the chance that a datagram is held while others pass", number(&p.Reordering, 0, 1)},
 		{"bandwidth", "a cap in kbit/s; 0 is none", wholeNumber(&p.kilobits, 0, 10_000_000)},
 	} {
-		if p.names[i] = prefix + flag.name; prefix == "" && i > 0 {
+		p.names[i] = prefix + flag.name
+		if prefix == "" && i > 0 {
 			flag.usage += fmt.Sprintf(" (one way: --up-%[1]s, --down-%[1]s)", flag.name)
 		}
 		flags.VarPF(flag.value, p.names[i], "", flag.usage).Hidden = prefix != ""
@@ -97,7 +98,8 @@ func (f *linkFlags) link() (link lab.Link, err error) {
 	f.both.override(f.flags, &link.Down, 2)
 	f.up.override(f.flags, &link.Up, 1)
 	f.down.override(f.flags, &link.Down, 1)
-	if link.Outages = f.outages; f.flags.Changed("drift") {
+	link.Outages = f.outages
+	if f.flags.Changed("drift") {
 		link.Drift = f.drift
 	}
 	if f.trace == "" {

@@ -71,7 +71,8 @@ func writeWhole(path, what string, mode fs.FileMode, work func(io.Writer) error)
 	if err := work(out); err != nil {
 		return err
 	}
-	if err = errors.Join(out.Flush(), file.Close()); err == nil && temporary != path {
+	err = errors.Join(out.Flush(), file.Close())
+	if err == nil && temporary != path {
 		err = os.Rename(temporary, path)
 	}
 	if err != nil {

@@ -33,7 +33,8 @@ func (p Program) rendezvousCommand() *cobra.Command {
 	}
 
 	command.RunE = serverAction(func(ctx context.Context, _ []string) (err error) {
-		if config.Listen, err = address.Resolve(ctx, listen); err != nil {
+		config.Listen, err = address.Resolve(ctx, listen)
+		if err != nil {
 			return err
 		}
 		config.Log = log()

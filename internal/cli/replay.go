@@ -99,7 +99,8 @@ func readRecording(path string) ([]byte, error) {
 	}
 	defer file.Close()
 	var data bytes.Buffer
-	if _, err = io.CopyN(&data, file, int64(len(record.Magic))); data.String() == record.Magic {
+	_, err = io.CopyN(&data, file, int64(len(record.Magic)))
+	if data.String() == record.Magic {
 		_, err = io.CopyN(&data, file, maxRecordingSize-int64(data.Len())) // of a longer one, that much is whole
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -199,7 +200,8 @@ func (p Program) playInPage(ctx context.Context, file []byte, listen string, ope
 
 	url := "http://" + listener.Addr().String() + "/"
 	fmt.Fprintf(p.Stdout, "Watch at %s and press Ctrl-C to stop.\n", url)
-	if page.Prepare(); open {
+	page.Prepare()
+	if open {
 		go p.show(url)
 	}
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

@@ -67,7 +67,8 @@ func TestSoakAndCompareRepeatThemselves(t *testing.T) {
 	t.Parallel()
 	for line, key := range map[string]string{"soak yard --matches 6 --json": "modes", "lab yard --seconds 2 --players 2 --compare --sync-test --json": "comparison"} {
 		first := run(t.Context(), line)
-		if first.object(t, exitFine, key); run(t.Context(), line).stdout != first.stdout {
+		first.object(t, exitFine, key)
+		if run(t.Context(), line).stdout != first.stdout {
 			t.Errorf("%s gave two results", line)
 		}
 	}

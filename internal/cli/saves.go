@@ -98,7 +98,8 @@ func (p Program) savesListCommand() *cobra.Command {
 		var report struct {
 			Backups []backupReport `json:"backups"`
 		}
-		if report.Backups, err = listBackups(ctx, saves, sectors); err != nil {
+		report.Backups, err = listBackups(ctx, saves, sectors)
+		if err != nil {
 			return err
 		}
 		if asJSON {
@@ -181,7 +182,8 @@ func (p Program) savesRestoreCommand() *cobra.Command {
 			Restored int    `json:"restored"`
 			Replaced int    `json:"replaced"`
 		}{Sector: args[0], Restored: number}
-		if report.Replaced, err = backup.Restore(ctx, saves, report.Sector, number, *merge, time.Now()); err != nil {
+		report.Replaced, err = backup.Restore(ctx, saves, report.Sector, number, *merge, time.Now())
+		if err != nil {
 			return fmt.Errorf("cannot restore sector %q: %w", report.Sector, err)
 		}
 		if asJSON {

@@ -97,7 +97,8 @@ func openAll(names []string, open func(string) (*scene.Scene, error)) ([]*scene.
 	scenes := make([]*scene.Scene, len(names))
 	for i, name := range names {
 		var err error
-		if scenes[i], err = open(name); err != nil {
+		scenes[i], err = open(name)
+		if err != nil {
 			return nil, err
 		}
 	}

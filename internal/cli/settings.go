@@ -89,7 +89,8 @@ func readSettings(name string, data []byte, flags []*pflag.Flag) error {
 		}
 		items, set := []*tomlfile.Value{value}, f.Value.Set
 		if l, isList := f.Value.(interface{ add(string) error }); isList {
-			if set = l.add; value.Is(tomlfile.Array) {
+			set = l.add
+			if value.Is(tomlfile.Array) {
 				items = value.Items()
 			}
 		}

@@ -78,7 +78,8 @@ func (p Program) simulateCommand() *cobra.Command {
 func simulate(ctx context.Context, match *game.Match, seconds float64, csvPath string) (err error) {
 	var table *bodyTable
 	if csvPath != "" {
-		if table, err = createBodyTable(csvPath, "x", "y", "z", "qx", "qy", "qz", "qw", "vx", "vy", "vz"); err != nil {
+		table, err = createBodyTable(csvPath, "x", "y", "z", "qx", "qy", "qz", "qw", "vx", "vy", "vz")
+		if err != nil {
 			return err
 		}
 		defer func() { err = table.close(err) }()

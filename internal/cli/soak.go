@@ -59,7 +59,8 @@ func (p Program) soakCommand() *cobra.Command {
 		}
 		result, progress := soakResult{Modes: map[scene.Mode]int{}, Failures: []lab.Trial{}}, p.progress()
 		for trial := range soak(ctx, scenes, seed, matches, parallel) {
-			if result.add(trial); trial.Problem != "" {
+			result.add(trial)
+			if trial.Problem != "" {
 				fmt.Fprintf(p.Stderr, "seed %d (%s, %s): %s\n  again: %s --seed %d --matches 1\n",
 					trial.Seed, trial.Mode, forTerminal(trial.Setting), forTerminal(trial.Problem), again, trial.Seed)
 			}

@@ -101,7 +101,8 @@ func (s surface) addRoutes(t *testing.T, address, monitor string) {
 		{"serve --metrics", monitor, "/metrics"}, {"serve --pprof", monitor, "/debug/pprof/"}, {"rendezvous", rendezvous, "/healthz"},
 	} {
 		status, body := get(t, "http://"+c[1]+c[2])
-		if s.add("route", c[0], c[2], fmt.Sprint(status)); c[2] == "/sectors" {
+		s.add("route", c[0], c[2], fmt.Sprint(status))
+		if c[2] == "/sectors" {
 			s.addKeys(t, c[2], body)
 		}
 		for _, metric := range regexp.MustCompile(`(?m)^(entrain_\w+)(?:\{le=.*\}|\{(.*)\})? `).FindAllStringSubmatch(body, -1) {

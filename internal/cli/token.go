@@ -66,7 +66,8 @@ func (p Program) tokenCommand() *cobra.Command {
 			report.Secret = base64.StdEncoding.EncodeToString(key)
 		} else {
 			id.Name, id.Expires, id.ServerKey = args[0], time.Now().Add(life).UTC().Truncate(time.Second), identity.Public(serverKey)
-			if report.Token, err = key.Sign(id); err != nil {
+			report.Token, err = key.Sign(id)
+			if err != nil {
 				return err
 			}
 			report.Expires = id.Expires

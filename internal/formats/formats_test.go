@@ -259,7 +259,8 @@ func TestFixturesUseEverything(t *testing.T) {
 		d.line("ledger", saved.Ledger, saved.History)
 		text += string(must(os.ReadFile(f.path("scene.toml"))))
 		for _, r := range f.recording().Records {
-			if records[r.Kind] = true; r.Kind == record.Entry {
+			records[r.Kind] = true
+			if r.Kind == record.Entry {
 				entries[r.Entry.Kind] = true
 			}
 		}

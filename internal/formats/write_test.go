@@ -40,7 +40,8 @@ func script(m *match.Match) (entries []match.Entry) {
 	ask := func(body, request string) {
 		order := match.Order{By: "Ada", Limit: 900, CheckSpace: m.Tick() > 5}
 		check(json.Unmarshal([]byte(request), &order.Request))
-		if order.Request.Body, _ = m.World().Find(body); body == "" {
+		order.Request.Body, _ = m.World().Find(body)
+		if body == "" {
 			order.Request.Body = 0
 		} else if order.Request.Action == manager.Grab {
 			order.Scope = manager.Loose

@@ -58,7 +58,8 @@ func (c *clipper) overlapFace(base, other *feature, toward dvec) {
 	from := &base.corners[len(base.corners)-1]
 	for i := range base.corners {
 		to := &base.corners[i]
-		if c.cut(from.at, to.at.sub(from.at).cross(toward), from.edge); len(c.polygon) == 0 {
+		c.cut(from.at, to.at.sub(from.at).cross(toward), from.edge)
+		if len(c.polygon) == 0 {
 			return
 		}
 		from = to
@@ -159,7 +160,8 @@ func (c *clipper) overlapLines(normal dvec) {
 		return
 	}
 	c.polygon = append(c.polygon[:0], c.b.corners...)
-	if c.cut(a0, alongA.neg(), 2<<16|2); len(c.polygon) > 0 {
+	c.cut(a0, alongA.neg(), 2<<16|2)
+	if len(c.polygon) > 0 {
 		c.cut(a1, alongA, 3<<16|3)
 	}
 	for _, p := range c.polygon {

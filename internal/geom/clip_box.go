@@ -31,7 +31,8 @@ func (p *boxPatch) clip(baseHalf, otherHalf vec.Vec3, axes *vec.Mat3, center vec
 
 	// The other box's face is the one that looks most squarely at the base.
 	otherAxis, _, _ := greatest(vec.XYZ(x.Z, y.Z, z.Z).Abs())
-	switch otherHalf = toLast(otherHalf, otherAxis); otherAxis {
+	otherHalf = toLast(otherHalf, otherAxis)
+	switch otherAxis {
 	case 0:
 		x, y, z = y, z, x
 	case 1:

@@ -96,7 +96,8 @@ func decodeMesh(r *bitpack.Reader) *Shape {
 	indices := make([]uint32, 3*r.Count("the number of triangles", MaxTriangles, 3*(indexOrder+1)))
 	var last int64
 	for i := range indices {
-		if last += r.Int(indexOrder); last < 0 || last >= int64(len(vertices)) {
+		last += r.Int(indexOrder)
+		if last < 0 || last >= int64(len(vertices)) {
 			r.Fail("triangle %d uses vertex %d, but there are only %d", i/3, last, len(vertices))
 		}
 		if r.Err() != nil {

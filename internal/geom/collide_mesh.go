@@ -97,7 +97,8 @@ func (s *Scratch) collideTriangle(a *Shape, triangle int, view *planeView) dvec 
 // A height field never pushes down.
 func (s *Scratch) liftSunk(front dvec, separation float64) {
 	c := &s.clip
-	if c.a.find(&s.a, front, ownerA); c.a.covers(s.b.center(), dvec{y: 1}) {
+	c.a.find(&s.a, front, ownerA)
+	if c.a.covers(s.b.center(), dvec{y: 1}) {
 		c.emit(s.b.support(front.neg()).addScaled(front, -s.b.radius), front, separation, witnessID)
 	}
 }

@@ -203,7 +203,8 @@ func TestRestingShapesGetTheirFullSupport(t *testing.T) {
 					near(t, "the separation", p.Separation, 0, 2e-4)
 					ids = append(ids, p.ID)
 				}
-				if slices.Sort(ids); firstIDs == nil {
+				slices.Sort(ids)
+				if firstIDs == nil {
 					firstIDs = ids
 				} else if !slices.Equal(ids, firstIDs) {
 					t.Fatalf("a tremor changed the ids from %x to %x", firstIDs, ids)

@@ -59,7 +59,8 @@ func (f *feature) find(c *convex, d dvec, owner uint32) {
 
 func (f *feature) setTriangle(t *[3]dvec, d dvec) {
 	order := [3]uint32{0, 1, 2}
-	if f.normal = triangleNormal(t); f.normal.dot(d) < 0 {
+	f.normal = triangleNormal(t)
+	if f.normal.dot(d) < 0 {
 		f.normal, order = f.normal.neg(), [3]uint32{0, 2, 1}
 	}
 	for _, i := range order {

@@ -43,7 +43,8 @@ func NewHull(cloud []vec.Vec3) *Shape {
 			corners = append(corners, p.corners...)
 		}
 		slices.Sort(corners)
-		if corners = slices.Compact(corners); len(corners) == len(points) {
+		corners = slices.Compact(corners)
+		if len(corners) == len(points) {
 			return hullShape(points, polygons, q.triangles)
 		}
 		if len(corners) < 4 {

@@ -130,7 +130,8 @@ func (q *quickhull) assign(point int, triangles []*hullTriangle) {
 	if best == nil {
 		return
 	}
-	if best.outside = append(best.outside, point); most > best.height {
+	best.outside = append(best.outside, point)
+	if most > best.height {
 		best.farthest, best.height = point, most
 	}
 }

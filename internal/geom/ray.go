@@ -35,7 +35,8 @@ func RayCast(a *Shape, origin, translation vec.Vec3, accept func(part int) bool,
 		p := a.piece(part)
 		from, along := p.pose.Unapply(origin), p.pose.Rotation.Unrotate(translation)
 		r := ray{origin: widen(from), translation: widen(along), fraction: limit}
-		if r.cast(p.shape); r.normal != (dvec{}) {
+		r.cast(p.shape)
+		if r.normal != (dvec{}) {
 			limit, found = r.fraction, true
 			point := r.origin.addScaled(r.translation, limit).narrow()
 			hit = Hit{float32(limit), p.pose.Apply(point), p.pose.Rotation.Rotate(r.normal.unit().narrow()), part, r.triangle}

@@ -33,7 +33,8 @@ func (s *simplex) shrink() dvec {
 		nearest, s.weights = nearestOnTriangle(p[0].at, p[1].at, p[2].at)
 	default:
 		var outside bool
-		if nearest, outside = s.keepNearestFace(); !outside {
+		nearest, outside = s.keepNearestFace()
+		if !outside {
 			return dvec{}
 		}
 	}

@@ -82,7 +82,8 @@ func (b *band) submerge(under *lump, normal dvec, offset float64) {
 	)
 	low := b.low
 	for _, high := range [3]float64{first, second, b.high} {
-		if high = min(high, b.high); high <= low {
+		high = min(high, b.high)
+		if high <= low {
 			continue
 		}
 		integrate(low, high, func(y, weight float64) {

@@ -107,7 +107,8 @@ func (p *boxPath) entry(box *AABB) float64 {
 	low, high := widen(box.Min).sub(p.half).sub(p.center), widen(box.Max).add(p.half).sub(p.center)
 	enter, leave := slab(low.x, high.x, p.translation.x, 0, 1)
 	enter, leave = slab(low.y, high.y, p.translation.y, enter, leave)
-	if enter, leave = slab(low.z, high.z, p.translation.z, enter, leave); enter > leave {
+	enter, leave = slab(low.z, high.z, p.translation.z, enter, leave)
+	if enter > leave {
 		return math.Inf(1)
 	}
 	return enter

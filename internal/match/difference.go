@@ -18,7 +18,8 @@ func Differences(a, b *Match) []Difference {
 	var d differences
 	d.ofState(a, b)
 	d.ofPlayers(a, b)
-	if d.ofWorlds(a.world, b.world, ""); len(d) == 0 {
+	d.ofWorlds(a.world, b.world, "")
+	if len(d) == 0 {
 		// Forces that wait for a step, and what controllers remember, show only in their effect.
 		a.world.Step()
 		b.world.Step()
@@ -97,7 +98,8 @@ func (d *differences) ofWorlds(a, b *physics.World, when string) {
 		if kind == worldsync.Body {
 			title = bodyTitle(a, physics.BodyID(id))
 		}
-		if d.note("whether "+title+" exists"+when, x.Has(id), y.Has(id)); x.Has(id) != y.Has(id) {
+		d.note("whether "+title+" exists"+when, x.Has(id), y.Has(id))
+		if x.Has(id) != y.Has(id) {
 			continue
 		}
 		title += when

@@ -70,7 +70,8 @@ func (m *Match) resumeGrants(player uint16, name string) {
 	m.grants = slices.Clone(m.grants)
 	for i, g := range m.grants {
 		if _, taken := m.Seat(g.Body); g.Player == 0 && g.Name == name && !taken {
-			if g.Player = player; m.seat(g) == nil {
+			g.Player = player
+			if m.seat(g) == nil {
 				m.grants[i] = g
 			}
 		}

@@ -76,7 +76,8 @@ func (m *Match) takeHold(o *Order, def *physics.BodyDef) error {
 		}
 	} else {
 		body, _ := w.Body(r.Body)
-		if h.Anchor = body.Rotation.Unrotate(body.Center.Sub(body.Position)); r.At != nil {
+		h.Anchor = body.Rotation.Unrotate(body.Center.Sub(body.Position))
+		if r.At != nil {
 			h.Anchor = *r.At
 		}
 		h.Target, h.Strength = body.Pose().Apply(h.Anchor), o.Limit

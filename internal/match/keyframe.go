@@ -117,7 +117,8 @@ func (s *state) decode(r *bitpack.Reader, rules *Rules) {
 			Number: uint8(r.Limited("a seat", SeatNumbers-1)), Scheme: uint8(r.Limited("a scheme", MaxParts)),
 			Input: r.Text("an input's size", MaxInputSize),
 		}
-		if seat.Previous = seat.Input; r.Bool() {
+		seat.Previous = seat.Input
+		if r.Bool() {
 			seat.Previous = r.Text("an input's size", MaxInputSize)
 		}
 		if _, ok := rules.Part(int(seat.Scheme), Scheme); !ok {

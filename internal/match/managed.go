@@ -100,7 +100,8 @@ func (s *managed) encode(w *bitpack.Writer) {
 		var last tie
 		for _, t := range ties {
 			w.Uint(uint64(t.Body), 8)
-			if last.Body = t.Body; w.Bool(t != last) {
+			last.Body = t.Body
+			if w.Bool(t != last) {
 				w.Count(int(t.Player))
 				w.Text(t.Name)
 				w.Text(t.Scheme)
@@ -127,7 +128,8 @@ func (s *managed) decode(r *bitpack.Reader) {
 	for _, ties := range [...]*[]tie{&s.grants, &s.spawned} {
 		var t tie
 		for range r.Count("the count of grants or spawns", limits.MaxBodies, 10) {
-			if t.Body = physics.BodyID(r.Uint(8)); r.Bool() {
+			t.Body = physics.BodyID(r.Uint(8))
+			if r.Bool() {
 				t.Player = uint16(r.Limited("a player", MaxPlayers))
 				t.Name, t.Scheme = r.Text("a name's size", MaxNameSize), r.Text("a name's size", MaxNameSize)
 			}

@@ -69,7 +69,8 @@ func (m *Match) Step(entries []Entry) error {
 		return m.noEngine
 	}
 	m.entries, m.joined, m.left, m.events, m.err = entries, m.joined[:0], m.left[:0], m.events[:0], nil
-	if m.restarting, m.orders = false, 0; HasRebase(entries) {
+	m.restarting, m.orders = false, 0
+	if HasRebase(entries) {
 		m.world.Rebase()
 	}
 	if m.restartDue {
@@ -101,7 +102,8 @@ func HasRebase(entries []Entry) bool {
 func (m *Match) apply(e Entry) {
 	switch e.Kind {
 	case Join:
-		if m.join(e.Player, e.Data); e.Index == Vouched {
+		m.join(e.Player, e.Data)
+		if e.Index == Vouched {
 			m.resumeGrants(e.Player, e.Data)
 		}
 	case Request:

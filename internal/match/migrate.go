@@ -12,7 +12,8 @@ func (m *Match) Migrate(rules *Rules) (*Match, error) {
 	if err != nil || rules.migrate == nil {
 		return cast, err
 	}
-	if cast.Fail(rules.migrate(cast, m)); cast.err != nil {
+	cast.Fail(rules.migrate(cast, m))
+	if cast.err != nil {
 		return nil, fmt.Errorf("the game %q cannot migrate from version %d: %w", rules.name, m.Rules().version, cast.err)
 	}
 	return cast, nil

@@ -19,7 +19,8 @@ func (r *Rules) Outline() []byte {
 	w.Count(len(r.parts))
 	for _, p := range r.parts {
 		w.Text(p.Name)
-		if w.Count(int(p.Role)); p.Role == MessageType {
+		w.Count(int(p.Role))
+		if p.Role == MessageType {
 			w.Bool(p.FromPlayers)
 			w.Bool(p.Relayed)
 		} else {

@@ -49,7 +49,8 @@ func writePlay(w *bitpack.Writer, p scene.Play) {
 	w.Count(len(p.Portals))
 	for _, portal := range p.Portals {
 		w.Uint(uint64(portal.Body), 4)
-		if w.Text(portal.To); w.Bool(portal.Arrival != nil) {
+		w.Text(portal.To)
+		if w.Bool(portal.Arrival != nil) {
 			quantize.WriteVector(w, *portal.Arrival)
 		}
 	}

@@ -118,7 +118,8 @@ func DecodeStage(data []byte, hash uint64, rules *Rules) (*Stage, error) {
 		}
 	}
 	play := r.Bytes("the size of what it asks of the game", math.MaxInt32)
-	if s.engine = engine.Native; r.Bool() {
+	s.engine = engine.Native
+	if r.Bool() {
 		s.engine = r.Text("the engine's name", MaxNameSize)
 	}
 	err := r.Finish()

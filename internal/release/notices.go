@@ -93,7 +93,8 @@ func readTexts(files fs.FS, root string, texts map[string][]byte) (found bool, e
 			return err
 		}
 		text, err := fs.ReadFile(files, name)
-		if text = bytes.TrimRight(text, " \t\r\n"); len(text) > 0 {
+		text = bytes.TrimRight(text, " \t\r\n")
+		if len(text) > 0 {
 			texts[name], found = bytes.ToValidUTF8(text, []byte("?")), true
 		}
 		return err

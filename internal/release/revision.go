@@ -31,7 +31,8 @@ func readRevision(ctx context.Context, dir string) (revision, error) {
 	}
 	r.time = time.Unix(seconds, 0).UTC()
 	changes, err := tool(ctx, dir, nil, "git", "status", "--porcelain")
-	if r.modified = changes != ""; err != nil || r.modified {
+	r.modified = changes != ""
+	if err != nil || r.modified {
 		return r, err
 	}
 	tags, err := tool(ctx, dir, nil, "git", "tag", "--points-at", "HEAD")

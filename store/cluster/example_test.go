@@ -20,7 +20,8 @@ func Example() {
 	defer shared.Close()
 
 	config := host.ServerConfig{Store: shared, Idle: time.Minute}
-	if config.Sector.Key, err = os.ReadFile("32-secret-bytes"); err != nil {
+	config.Sector.Key, err = os.ReadFile("32-secret-bytes")
+	if err != nil {
 		log.Panic(err)
 	}
 	server, err := host.Serve(config, &scene.Scene{Name: "void"})

@@ -55,7 +55,8 @@ func (s *Store) Read(ctx context.Context, log string) (pages [][]byte, err error
 		if first := part.Header.Get(firstHeader); first != "" {
 			page, kind = nil, first
 		}
-		if page, next = append(page, part.Data...), part.Sequence+1; part.Header.Get(lastHeader) == "" || kind == "" {
+		page, next = append(page, part.Data...), part.Sequence+1
+		if part.Header.Get(lastHeader) == "" || kind == "" {
 			continue
 		}
 		if kind == "fresh" {

@@ -167,7 +167,8 @@ func encode(log string, key []byte, page store.Page) []byte {
 func decode(log string, key, value []byte) (owner string, data []byte, err error) {
 	if len(value) >= crc32.Size && binary.LittleEndian.Uint32(value) == checksum(log, key, value[crc32.Size:]) {
 		size, at := binary.Uvarint(value[crc32.Size:])
-		if data = value[crc32.Size+max(at, 0):]; at > 0 && size <= uint64(len(data)) {
+		data = value[crc32.Size+max(at, 0):]
+		if at > 0 && size <= uint64(len(data)) {
 			return string(data[:size]), data[size:], nil
 		}
 	}

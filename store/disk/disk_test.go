@@ -78,7 +78,8 @@ func TestDamageIsRefusedAndLeftAsItIs(t *testing.T) {
 		}
 		s, err := Open(filepath.Dir(path))
 		if err != nil {
-			if refused++; !strings.Contains(err.Error(), "is damaged") || !bytes.Equal(must(os.ReadFile(path)), file) {
+			refused++
+			if !strings.Contains(err.Error(), "is damaged") || !bytes.Equal(must(os.ReadFile(path)), file) {
 				t.Errorf("file %d was changed, or gave: %v", i, err)
 			}
 			continue

@@ -119,7 +119,8 @@ func inspect(path string) error {
 		return err
 	}
 	defer db.Close()
-	if info, err = file.Stat(); err == nil {
+	info, err = file.Stat()
+	if err == nil {
 		err = checkStructure(file, info.Size())
 	}
 	if err != nil {
@@ -165,7 +166,8 @@ func checkLog(log string, pages *bolt.Bucket) error {
 		if _, _, err := decode(log, key, value); err != nil {
 			return err
 		}
-		if last++; last != 1 && last != binary.BigEndian.Uint64(key) {
+		last++
+		if last != 1 && last != binary.BigEndian.Uint64(key) {
 			return missing
 		}
 		last = binary.BigEndian.Uint64(key)

@@ -41,10 +41,12 @@ func checkStructure(file io.ReaderAt, size int64) error {
 		root := make([]byte, rootSize+8)
 		_, err := file.ReadAt(root, int64(id*s.pageSize+headerSize))
 		sum := fnv.New64a()
-		if sum.Write(root[:rootSize]); err != nil || sum.Sum64() != order.Uint64(root[rootSize:]) {
+		sum.Write(root[:rootSize])
+		if err != nil || sum.Sum64() != order.Uint64(root[rootSize:]) {
 			return fmt.Errorf("root page %d fails its checksum", id)
 		}
-		if s.pageSize = uint64(order.Uint32(root[8:])); newest == nil || order.Uint64(root[48:]) > order.Uint64(newest[48:]) {
+		s.pageSize = uint64(order.Uint32(root[8:]))
+		if newest == nil || order.Uint64(root[48:]) > order.Uint64(newest[48:]) {
 			newest = root
 		}
 	}

@@ -57,7 +57,8 @@ func (t *twin) match(step *physics.EngineStep) {
 	t.matchJoints(step)
 	for _, b := range stale {
 		C.removeBody(t.handle, b.handle)
-		if b.form.users--; b.form.users == 0 {
+		b.form.users--
+		if b.form.users == 0 {
 			delete(t.forms, b.form.revision)
 			C.freeForm(b.form.handle)
 		}
@@ -146,7 +147,8 @@ func (b *body) take(s *C.BodyState, e *physics.EngineBody) {
 	if e.Motion != physics.Dynamic {
 		return
 	}
-	if e.Asleep = bool(s.asleep); e.Asleep {
+	e.Asleep = bool(s.asleep)
+	if e.Asleep {
 		e.Velocity, e.AngularVelocity = vec.Vec3{}, vec.Vec3{}
 	} else {
 		q := s.pose.rotation

@@ -81,7 +81,8 @@ func tick(m *game.Match) error {
 	if m.Starting() {
 		left = roundTicks
 	}
-	if round.Set(m, Round{left}); left <= 0 {
+	round.Set(m, Round{left})
+	if left <= 0 {
 		m.Restart()
 	}
 	return errors.Join(dealBalls(m), takeCoin(m))

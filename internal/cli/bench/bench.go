@@ -69,16 +69,19 @@ func Measure(ctx context.Context, s *scene.Scene, runs int) (Result, error) {
 	if exact {
 		afterTick = snapshots.sample
 	}
-	if r.Quality, err = judge(ctx, match, r.Ticks, standard.Quality, afterTick); err != nil {
+	r.Quality, err = judge(ctx, match, r.Ticks, standard.Quality, afterTick)
+	if err != nil {
 		return r, err
 	}
 	hash := match.Hash()
-	if r.Hash = fmt.Sprintf("%016x", hash); exact {
+	r.Hash = fmt.Sprintf("%016x", hash)
+	if exact {
 		r.SnapshotBytes, r.SaveSeconds, r.RestoreSeconds = snapshots.means()
 	}
 
 	for range runs {
-		if match, err = game.Start(s); err != nil {
+		match, err = game.Start(s)
+		if err != nil {
 			return r, err
 		}
 		seconds, allocations, err := timeSteps(ctx, match, r.Ticks)

@@ -26,10 +26,12 @@ func race(ctx context.Context, runs, laps int, contenders ...contender) ([]float
 			lap, err := start()
 			for n := 0; n < laps && err == nil; n++ {
 				var watch stopwatch
-				if err = lap(&watch); run == 0 {
+				err = lap(&watch)
+				if run == 0 {
 					least[i] = append(least[i], watch.elapsed)
 				}
-				if least[i][n] = min(least[i][n], watch.elapsed); ctx.Err() != nil {
+				least[i][n] = min(least[i][n], watch.elapsed)
+				if ctx.Err() != nil {
 					err = ctx.Err()
 				}
 			}

@@ -43,7 +43,8 @@ func MeasureScaling(ctx context.Context, s *scene.Scene, workers, runs int) (Sca
 			before := liveHeap()
 			match, err := game.Start(&s)
 			return func(watch *stopwatch) (err error) {
-				if watch.time(func() { err = match.Step() }); match.World().Tick() == physics.Tick(ticks) {
+				watch.time(func() { err = match.Step() })
+				if match.World().Tick() == physics.Tick(ticks) {
 					*bytes = liveHeap() - before
 					runtime.KeepAlive(match)
 				}

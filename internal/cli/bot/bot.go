@@ -84,7 +84,8 @@ func (w *Wanderer) heading(match *game.Match, body physics.BodyID) float64 {
 		seen := 0
 		for b := range world.Bodies() {
 			if b.Motion == physics.Dynamic && b.ID != body {
-				if seen++; w.random.IntN(seen) == 0 {
+				seen++
+				if w.random.IntN(seen) == 0 {
 					w.target = b.ID
 				}
 			}

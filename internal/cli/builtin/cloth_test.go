@@ -62,7 +62,8 @@ func BenchmarkCloth(b *testing.B) {
 		for _, took := range runs[i].fastest {
 			micros += took.Seconds() * 1e6 / float64(ticks)
 		}
-		if b.ReportMetric(micros, "µs/"+runs[i].name); i == 0 {
+		b.ReportMetric(micros, "µs/"+runs[i].name)
+		if i == 0 {
 			pile = micros
 		} else {
 			b.ReportMetric(micros/pile, runs[i].name+"/pile")

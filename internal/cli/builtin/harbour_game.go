@@ -164,7 +164,8 @@ func tidyJelly(w *physics.World) error {
 
 func findJelly(w *physics.World) (soft physics.Soft, middle vec.Vec3, found bool) {
 	id, _ := w.FindSoft("jelly")
-	if soft, found = w.Soft(id); found {
+	soft, found = w.Soft(id)
+	if found {
 		middle = middleOf(w, id)
 	}
 	return soft, middle, found

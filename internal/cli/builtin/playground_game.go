@@ -46,7 +46,8 @@ func runMotor(m *game.Match, sensor physics.BodyID) error {
 	return w.EditJoint(joint, func(def *physics.JointDef) {
 		for i := range def.Drives {
 			drive := &def.Drives[i]
-			if drive.Velocity = vec.Abs(drive.Velocity); !occupied {
+			drive.Velocity = vec.Abs(drive.Velocity)
+			if !occupied {
 				drive.Velocity = -drive.Velocity
 			}
 		}

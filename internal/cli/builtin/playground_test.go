@@ -91,11 +91,13 @@ func TestBallTipsTheSeesaw(t *testing.T) {
 	if height := v.rollTo(-12, 13, 3); height < 1.4 {
 		t.Errorf("over the fulcrum the ball is %v m up", height)
 	}
-	if v.rollTo(-12, 8.5, 3); tilt() < 0.1 {
+	v.rollTo(-12, 8.5, 3)
+	if tilt() < 0.1 {
 		t.Errorf("under the ball the tilt is %v", tilt())
 	}
 	v.rollTo(-13, 5, 3)
-	if v.wait(4); tilt() > -0.1 {
+	v.wait(4)
+	if tilt() > -0.1 {
 		t.Errorf("left alone, the tilt is %v", tilt())
 	}
 }
@@ -104,11 +106,13 @@ func TestDoorOpensForAPlayer(t *testing.T) {
 	v := visit(t, 0, -13)
 	v.wait(1)
 	closed := v.body("door").Position.Y
-	if v.rollTo(0, -21, 4); v.body("door").Position.Y < closed+2 {
+	v.rollTo(0, -21, 4)
+	if v.body("door").Position.Y < closed+2 {
 		t.Errorf("above the ball the door is at %v", v.body("door").Position)
 	}
 	v.rollTo(0, -25, 2)
-	if v.wait(2); v.body("door").Position.Y > closed+0.01 {
+	v.wait(2)
+	if v.body("door").Position.Y > closed+0.01 {
 		t.Errorf("behind the ball the door is at %v", v.body("door").Position)
 	}
 	v.rollTo(0, -13, 4)
@@ -121,11 +125,13 @@ func TestPaneBreaksFromABlowButNotAPush(t *testing.T) {
 	}
 	v := visit(t, 0, -2.43)
 	v.step(inputEntry(t, v.match, v.match.Seats()[0], arena.Input{Z: -1}))
-	if v.wait(1); !welded(v) {
+	v.wait(1)
+	if !welded(v) {
 		t.Error("a push breaks the pane")
 	}
 	v = visit(t, 0, 3)
-	if v.rollTo(0, -4, 7); welded(v) {
+	v.rollTo(0, -4, 7)
+	if welded(v) {
 		t.Error("the ball passed a pane that is whole")
 	}
 }

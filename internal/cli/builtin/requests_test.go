@@ -46,7 +46,8 @@ func requestEntries(t testing.TB, m *match.Match) []match.Entry {
 	if err := json.Unmarshal([]byte(goldenRequests[i].json), &order.Request); err != nil {
 		t.Fatal(err)
 	}
-	if order.Request.Body, _ = m.World().Find("subject"); order.Request.Action == manager.Fly {
+	order.Request.Body, _ = m.World().Find("subject")
+	if order.Request.Action == manager.Fly {
 		order.Request.Body = m.Seats()[0].Body
 	}
 	m.SetClerk(func(o match.Outcome) {

@@ -52,12 +52,14 @@ type Run struct {
 func (r *Report) Play(ctx context.Context) (err error) {
 	config, scout := r.Config, newScout(r.Config.Scene, r.Body)
 	config.Observe = func(s lab.Sample) error {
-		if scout.see(&s); r.Config.Observe != nil {
+		scout.see(&s)
+		if r.Config.Observe != nil {
 			return r.Config.Observe(s)
 		}
 		return nil
 	}
-	if r.Main, err = r.play(ctx, string(config.Scene.ServedMode()), config); err != nil {
+	r.Main, err = r.play(ctx, string(config.Scene.ServedMode()), config)
+	if err != nil {
 		return err
 	}
 	r.subject, err = scout.choose()
@@ -102,7 +104,8 @@ func (r *Report) Compare(ctx context.Context) error {
 	} {
 		for _, lead := range []string{"on", "off"} {
 			config, setting := r.variant(preset.mode), string(preset.mode)
-			if config.Client.NoClockLead = lead == "off"; preset.profile != "" {
+			config.Client.NoClockLead = lead == "off"
+			if preset.profile != "" {
 				config.Scene.Updates.Profile, config.Scene.Updates.Rate, setting = preset.profile, 0, setting+", "+preset.profile
 			}
 			run, err := r.play(ctx, setting+", lead "+lead, config)

@@ -42,11 +42,13 @@ func TestBadDataIsRefused(t *testing.T) {
 		t.Errorf("a count larger than the data gave %d, %v", n, r.Err())
 	}
 	r = NewReader(make([]byte, 100))
-	if r.Uint(0); r.Err() == nil {
+	r.Uint(0)
+	if r.Err() == nil {
 		t.Error("an endless number was accepted")
 	}
 	r = NewReader([]byte{255, 255, 255, 255})
-	if r.Float32(); r.Err() == nil {
+	r.Float32()
+	if r.Err() == nil {
 		t.Error("NaN was accepted")
 	}
 }

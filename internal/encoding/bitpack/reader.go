@@ -66,7 +66,8 @@ func (r *Reader) Bool() bool { return r.Bits(1) == 1 }
 func (r *Reader) Uint(k int) uint64 {
 	extra := 0
 	for !r.Bool() && r.err == nil {
-		if extra++; extra > 64-k {
+		extra++
+		if extra > 64-k {
 			r.Fail("a number has more than 64 bits")
 		}
 	}

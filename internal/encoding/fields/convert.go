@@ -39,7 +39,8 @@ func (l *Layout) Spell(data string) []string {
 	texts, at := make([]string, len(l.fields)), 0
 	for i, f := range l.fields {
 		bits := bitsAt(data, at, f.bits)
-		switch at += f.bits; {
+		at += f.bits
+		switch {
 		case f.kind == kindBool:
 			texts[i] = strconv.FormatBool(bits != 0)
 		case f.kind != kindInteger:

@@ -69,7 +69,8 @@ func readOutline(r *bitpack.Reader, depth int) (t reflect.Type, weight int) {
 	case code == arrayCode:
 		length := r.Limited("an array's length", MaxFields)
 		element, each := readOutline(r, depth+1)
-		if weight = max(length, 1) * each; fits(r, weight) {
+		weight = max(length, 1) * each
+		if fits(r, weight) {
 			return reflect.ArrayOf(length, element), weight
 		}
 	case code == structCode:
@@ -94,7 +95,8 @@ func readMembers(r *bitpack.Reader, depth int) (members []reflect.StructField, w
 		}
 		var own int
 		member.Type, own = readOutline(r, depth+1)
-		if weight += own; !fits(r, weight) {
+		weight += own
+		if !fits(r, weight) {
 			break
 		}
 		if !unicode.IsUpper([]rune(member.Name)[0]) {

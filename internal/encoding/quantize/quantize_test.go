@@ -29,7 +29,8 @@ func TestPackingLosesNothingAndRoundingIsIdempotent(t *testing.T) {
 		packer.Write(&w, q, vec.Identity(), turns)
 		packer.Write(&w, turned, vec.Quat{}, turns)
 		before := w.Len()
-		if packer.Write(&w, turned, vec.Quat{}, turns); w.Len()-before != 3+3*int(turns) {
+		packer.Write(&w, turned, vec.Quat{}, turns)
+		if w.Len()-before != 3+3*int(turns) {
 			t.Fatalf("%v takes %d bits on the grid of the one before", turned, w.Len()-before)
 		}
 		vectors := []vec.Vec3{v, rounded, guess}

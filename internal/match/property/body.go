@@ -155,7 +155,8 @@ func setMotion(d *def, value []byte) error {
 		if motion.String() != name {
 			continue
 		}
-		if d.Motion = motion; motion != physics.Dynamic {
+		d.Motion = motion
+		if motion != physics.Dynamic {
 			d.Velocity, d.AngularVelocity = vec.Vec3{}, vec.Vec3{}
 		}
 		return nil

@@ -38,7 +38,8 @@ func readNumbers(data []byte, form string, into ...*float32) error {
 	var numbers []*float32
 	ok := json.Unmarshal(data, &numbers) == nil && len(numbers) == len(into)
 	for i := 0; ok && i < len(into); i++ {
-		if ok = numbers[i] != nil; ok {
+		ok = numbers[i] != nil
+		if ok {
 			*into[i] = *numbers[i]
 		}
 	}
@@ -56,7 +57,8 @@ func (c color) MarshalText() ([]byte, error) {
 }
 
 func (c *color) UnmarshalText(text []byte) error {
-	if *c = 0; string(text) == "auto" {
+	*c = 0
+	if string(text) == "auto" {
 		return nil
 	}
 	if len(text) == 4 {

@@ -45,10 +45,12 @@ func Play(rec *Recording) (*Playback, error) {
 	if len(p.wholes) == 0 {
 		return nil, errors.Join(errors.New("it ends before its first keyframe"), rec.Damage)
 	}
-	if _, _, p.noEngine = loader.Stage.Engine(); p.noEngine != nil {
+	_, _, p.noEngine = loader.Stage.Engine()
+	if p.noEngine != nil {
 		p.Last = rec.Records[p.wholes[len(p.wholes)-1]].Tick
 	}
-	if p.match, err = match.Start(loader.Stage); err != nil {
+	p.match, err = match.Start(loader.Stage)
+	if err != nil {
 		return nil, err
 	}
 	return p, p.load(p.wholes[0])
@@ -111,7 +113,8 @@ func (p *Playback) Next() error {
 // advance goes on to the next moment, and shows meet each record of it that comes before its entries.
 func (p *Playback) advance(meet func(at int) error) error {
 	records, tick := p.rec.Records, p.match.Tick()
-	if p.entries, p.events = p.entries[:0], p.events[:0]; tick >= p.Last {
+	p.entries, p.events = p.entries[:0], p.events[:0]
+	if tick >= p.Last {
 		return nil
 	}
 	for ; p.next < len(records); p.next++ {

@@ -92,14 +92,16 @@ func Cut(data []byte) (r Record, rest []byte, err error) {
 func (r *Record) decode(content []byte) bool {
 	ok := true
 	octet := func() (b byte) {
-		if ok = ok && len(content) > 0; ok {
+		ok = ok && len(content) > 0
+		if ok {
 			b, content = content[0], content[1:]
 		}
 		return b
 	}
 	number := func(limit uint64) uint64 {
 		n, size := binary.Uvarint(content)
-		if ok = ok && size > 0 && n <= limit; ok {
+		ok = ok && size > 0 && n <= limit
+		if ok {
 			content = content[size:]
 		}
 		return n
@@ -110,7 +112,8 @@ func (r *Record) decode(content []byte) bool {
 		r.Entry = match.Entry{Tick: r.Tick, Kind: match.Kind(octet()), Player: uint16(number(math.MaxUint16)), Index: octet()}
 		r.Entry.Data = string(content)
 	case Check:
-		if ok = ok && len(content) == 8; ok {
+		ok = ok && len(content) == 8
+		if ok {
 			r.Hash = binary.LittleEndian.Uint64(content)
 		}
 	default:

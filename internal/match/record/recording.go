@@ -35,7 +35,8 @@ func Parse(file []byte) (*Recording, error) {
 		return nil, fmt.Errorf("its header is damaged: %w", err)
 	}
 	rec := &Recording{}
-	if rec.Header, err = ReadHeader(first); err != nil {
+	rec.Header, err = ReadHeader(first)
+	if err != nil {
 		return nil, err
 	}
 	for last := first; last.Kind != End; rec.Records = append(rec.Records, last) {

@@ -156,7 +156,8 @@ func TestEightPlayersTakeUnder200kBAMinute(t *testing.T) {
 		node.Bot.View = bed.Sector.Match
 	}
 	err := bed.Run(time.Duration(*minutes) * time.Minute)
-	if t.Logf("%d entries take %d bytes", len(bed.Journal()), file.Len()); err != nil || len(bed.Journal()) < *minutes*8*60*4 || file.Len() >= *minutes*200_000 {
+	t.Logf("%d entries take %d bytes", len(bed.Journal()), file.Len())
+	if err != nil || len(bed.Journal()) < *minutes*8*60*4 || file.Len() >= *minutes*200_000 {
 		t.Error("too few entries or too many bytes, or an error:", err)
 	}
 }

@@ -45,7 +45,8 @@ func NewTap(keeper mode.Keeper, pace Pace, yield func(Record)) (*Tap, error) {
 		return nil, err
 	}
 	t := &Tap{keeper: keeper, pace: pace, rate: clock.Rate(m.World().Settings().TickRate), yield: yield, copy: spare}
-	if t.states = !keeper.Exact(); t.states {
+	t.states = !keeper.Exact()
+	if t.states {
 		t.confirmed = keeper.Tick()
 		t.yieldWhole(t.Present())
 	} else {
@@ -65,7 +66,8 @@ func (t *Tap) Confirm(r *timeline.Result) {
 	if r.Keyframe != nil && !t.states {
 		t.yieldWhole(Record{Kind: Keyframe, Tick: r.Tick, Data: r.Keyframe})
 	}
-	if t.confirmed = r.Tick + 1; t.started {
+	t.confirmed = r.Tick + 1
+	if t.started {
 		for _, e := range r.Entries {
 			t.yield(Record{Kind: Entry, Tick: r.Tick, Entry: e})
 		}

@@ -40,7 +40,8 @@ func Verify(ctx context.Context, rec *Recording, progress func(physics.Tick)) (V
 		if !p.states && v.Verdict.Caveat == "" {
 			v.Simulated++
 		}
-		if err = p.advance(v.meet); err == nil {
+		err = p.advance(v.meet)
+		if err == nil {
 			err = ctx.Err()
 		}
 		if progress != nil {
@@ -115,7 +116,8 @@ func (v *verifier) nameDifference(rest []Record) string {
 	if whole.Kind == Keyframe {
 		v.match.World().Rebase()
 	} else if t, _ := v.rec.Testimony(); t != nil {
-		if whole.Data = t.ServerState; v.match.Hash() == t.ClientHash {
+		whole.Data = t.ServerState
+		if v.match.Hash() == t.ClientHash {
 			also = "; this program gives what the client did"
 		}
 	}

@@ -41,7 +41,8 @@ func (t Target) Open(ctx context.Context, inbox chan<- transport.Datagram) (Rout
 	if err != nil {
 		return nil, err
 	}
-	if server = address.Reachable(server); t.Room != "" {
+	server = address.Reachable(server)
+	if t.Room != "" {
 		return rendezvous.Dial(ctx, server, t.Room, inbox)
 	}
 	socket, err := udp.Listen(localFor(server), inbox, queue)

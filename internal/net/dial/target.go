@@ -28,7 +28,8 @@ type Target struct {
 func Parse(text string) (t Target, err error) {
 	rest, isInvite := strings.CutPrefix(strings.ToLower(strings.TrimSpace(text)), scheme)
 	parts := strings.Split(strings.TrimSuffix(rest, "/"), "/")
-	if t.Address = parts[0]; !isInvite {
+	t.Address = parts[0]
+	if !isInvite {
 		t.Address = strings.TrimSpace(text)
 	}
 	host, portText, err := net.SplitHostPort(t.Address)
@@ -48,7 +49,8 @@ func Parse(text string) (t Target, err error) {
 	case len(parts) != 2:
 		return t, errors.New("the invite is cut short, or has too many parts")
 	}
-	if t.Key, err = identity.Parse(parts[len(parts)-1]); err != nil {
+	t.Key, err = identity.Parse(parts[len(parts)-1])
+	if err != nil {
 		return t, fmt.Errorf("the invite is cut short or damaged: %w", err)
 	}
 	return t, nil

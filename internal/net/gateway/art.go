@@ -39,7 +39,8 @@ func (g *Gateway) serveArt(w http.ResponseWriter, r *http.Request) {
 // fetch passes on each piece of a file of art, over a connection made for it.
 func (g *Gateway) fetch(ctx context.Context, name string, take func(*wire.Piece) error) (err error) {
 	l := newLane()
-	if l.route, err = g.config.Target.Open(ctx, l.down); err != nil {
+	l.route, err = g.config.Target.Open(ctx, l.down)
+	if err != nil {
 		return err
 	}
 	defer l.route.Close()
@@ -64,7 +65,8 @@ func (g *Gateway) fetch(ctx context.Context, name string, take func(*wire.Piece)
 			if err := take(piece); err != nil {
 				return err
 			}
-			if received += len(piece.Data); received >= piece.Size {
+			received += len(piece.Data)
+			if received >= piece.Size {
 				return nil
 			}
 		}

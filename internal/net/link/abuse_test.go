@@ -62,7 +62,8 @@ func TestOneAddressCannotUseUpTheHandshakes(t *testing.T) {
 	if !shake(p, 50, "192.0.2.2:1").Established() {
 		t.Error("a neighbour was refused")
 	}
-	if p.now += time.Second; !shake(p, 51, "192.0.2.1:1").Established() {
+	p.now += time.Second
+	if !shake(p, 51, "192.0.2.1:1").Established() {
 		t.Error("the address is still refused a second later")
 	}
 }
@@ -91,7 +92,8 @@ func TestSpareGoodbyesAreNotDrops(t *testing.T) {
 	p.listener.Forget(p.server)
 	p.listener.Receive(p.now, port(1), goodbye)
 	goodbye[len(goodbye)-1]++
-	if p.listener.Receive(p.now, port(1), goodbye); p.listener.Drops() != (Drops{Unknown: 1}) {
+	p.listener.Receive(p.now, port(1), goodbye)
+	if p.listener.Drops() != (Drops{Unknown: 1}) {
 		t.Errorf("drops %+v", p.listener.Drops())
 	}
 }

@@ -21,7 +21,8 @@ func TestHelloIsRepeated(t *testing.T) {
 	p := newPair(t, 1, Config{}, Config{})
 	p.loss = 1
 	for i := range time.Duration(4) {
-		if p.step(); p.now != i*250*ms {
+		p.step()
+		if p.now != i*250*ms {
 			t.Fatalf("hello %d left at %v", i, p.now)
 		}
 	}
@@ -85,7 +86,8 @@ func TestPinnedKey(t *testing.T) {
 	right := newPair(t, 9, server, Config{}).listener.PublicKey()
 	for key, want := range map[string]error{string(right): nil, string(server.Key): ErrWrongKey} {
 		p := newPair(t, 1, server, Config{ServerKey: []byte(key)})
-		if p.settle(); !errors.Is(p.client.Err(), want) || p.client.Established() != (want == nil) {
+		p.settle()
+		if !errors.Is(p.client.Err(), want) || p.client.Established() != (want == nil) {
 			t.Errorf("got %v, want %v", p.client.Err(), want)
 		}
 	}

@@ -46,7 +46,8 @@ func Listen(config Config) (*Listener, error) {
 		keySource = bytes.NewReader(config.Key)
 	}
 	var err error
-	if l.key, err = suite.GenerateKeypair(keySource); err != nil {
+	l.key, err = suite.GenerateKeypair(keySource)
+	if err != nil {
 		return nil, fmt.Errorf("link: drawing a key: %w", err)
 	}
 	if _, err := io.ReadFull(config.Random, l.cookieKey[:]); err != nil {

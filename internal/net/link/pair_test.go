@@ -43,10 +43,12 @@ func newPair(t testing.TB, seed uint64, server, client Config) *pair {
 	server.Random, client.Random = seeded(seed), seeded(seed+1)
 	p := &pair{t: t, random: rand.New(rand.NewPCG(seed, 0)), transcript: sha256.New()}
 	var err error
-	if p.listener, err = Listen(server); err != nil {
+	p.listener, err = Listen(server)
+	if err != nil {
 		t.Fatal(err)
 	}
-	if p.client, err = Dial(client); err != nil {
+	p.client, err = Dial(client)
+	if err != nil {
 		t.Fatal(err)
 	}
 	return p

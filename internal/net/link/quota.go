@@ -54,7 +54,8 @@ type quota struct {
 func (q *quota) take(now time.Duration, ip netip.Addr) (t *tenant, cause byte) {
 	q.sweep(now)
 	block, limit := Share(ip, q.perAddress)
-	if t = q.tenants[block]; t == nil {
+	t = q.tenants[block]
+	if t == nil {
 		t = &tenant{}
 	}
 	switch {

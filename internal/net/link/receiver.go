@@ -136,7 +136,8 @@ func (r *receiver) split(data []byte) error {
 		}
 		taken := min(len(data), r.missing)
 		r.partial, data = append(r.partial, data[:taken]...), data[taken:]
-		if r.missing -= taken; r.missing == 0 {
+		r.missing -= taken
+		if r.missing == 0 {
 			r.messages = append(r.messages, r.partial)
 			r.waiting += len(r.partial) + messageCost
 			r.partial = nil

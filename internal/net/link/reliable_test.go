@@ -138,7 +138,8 @@ func TestQueuesAreBounded(t *testing.T) {
 	}
 	read := len(drain(p.server))
 	p.settle()
-	if read += len(drain(p.server)); read != queued {
+	read += len(drain(p.server))
+	if read != queued {
 		t.Errorf("read %d of %d messages", read, queued)
 	}
 }

@@ -76,7 +76,8 @@ func (s *sender) cut(size int) []byte {
 		head := s.uncut[0]
 		taken := min(len(head), size-len(data))
 		data = append(data, head[:taken]...)
-		if s.uncut[0] = head[taken:]; taken == len(head) {
+		s.uncut[0] = head[taken:]
+		if taken == len(head) {
 			s.uncut[0], s.uncut = nil, s.uncut[1:]
 		}
 	}

@@ -12,8 +12,10 @@ func TestBurstsLoseTheShareAskedFor(t *testing.T) {
 	for now := range time.Duration(sent) {
 		pipe.Send(now*time.Millisecond, []byte{1})
 		before := arrived
-		if _, arrived = pipe.Receive(now * time.Millisecond); !arrived {
-			if lost++; before {
+		_, arrived = pipe.Receive(now * time.Millisecond)
+		if !arrived {
+			lost++
+			if before {
 				bursts++
 			}
 		}

@@ -114,7 +114,8 @@ func (p *Pipe) loses(now time.Duration) bool {
 	}
 	for p.spellEnds <= now {
 		mean := calm
-		if p.inBurst = !p.inBurst; p.inBurst {
+		p.inBurst = !p.inBurst
+		if p.inBurst {
 			mean = burst
 		}
 		p.spellEnds += p.between(0, 2*mean)

@@ -83,7 +83,8 @@ func splitCells(line string, separator rune) []string {
 		if cell := strings.TrimSpace(line[min(start, i):i]); cell != "" || separator != ' ' {
 			cells = append(cells, strings.TrimSpace(strings.Trim(cell, `"'`)))
 		}
-		if start = i + len(string(r)); len(cells) == maxColumns {
+		start = i + len(string(r))
+		if len(cells) == maxColumns {
 			break
 		}
 	}

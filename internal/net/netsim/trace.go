@@ -134,7 +134,8 @@ func isTitle(cells []string) bool {
 func (r *traceReader) takeHeader(cells []string) (bool, error) {
 	var columns [3]int
 	for i, heading := range headings {
-		if columns[i] = slices.IndexFunc(cells, heading.MatchString); columns[i] < 0 {
+		columns[i] = slices.IndexFunc(cells, heading.MatchString)
+		if columns[i] < 0 {
 			return false, nil
 		}
 	}

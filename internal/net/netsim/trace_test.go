@@ -17,7 +17,8 @@ func TestTraceLoopsAndGivesHalfEachWay(t *testing.T) {
 	const short, long = 16 * ms, 750250 * time.Microsecond
 	for now, want := range map[time.Duration]time.Duration{0: short, 49 * ms: short, 50 * ms: long, 99 * ms: long, 100 * ms: short, -ms: long} {
 		pipe := NewPipe(Conditions{Trace: trace}, 1)
-		if pipe.Send(now, nil); pipe.Deadline()-now != want {
+		pipe.Send(now, nil)
+		if pipe.Deadline()-now != want {
 			t.Errorf("at %v the delay is %v, not %v", now, pipe.Deadline()-now, want)
 		}
 	}

@@ -60,7 +60,8 @@ func Open(config HostConfig) (*Host, error) {
 	}
 	h.running.Go(func() {
 		for err == nil {
-			if err = h.attend(ctx, l, service); ctx.Err() == nil {
+			err = h.attend(ctx, l, service)
+			if ctx.Err() == nil {
 				config.Log.Warn("lost the rendezvous; nobody new can join by invite", "error", err)
 				l, service, err = h.reconnect(ctx)
 			}
@@ -76,17 +77,20 @@ func (h *Host) Close() {
 }
 
 func (h *Host) connect(ctx context.Context) (l line, service netip.AddrPort, err error) {
-	if service, err = address.Resolve(ctx, h.config.Service); err != nil {
+	service, err = address.Resolve(ctx, h.config.Service)
+	if err != nil {
 		return l, service, err
 	}
 	service = address.Reachable(service)
 	if h.config.Socket.Addr().IsLoopback() && !service.Addr().IsLoopback() {
 		return l, service, fmt.Errorf("guests cannot reach a server on %v; listen on :%d", h.config.Socket, h.config.Socket.Port())
 	}
-	if l, err = call(ctx, service, "/host"); err != nil {
+	l, err = call(ctx, service, "/host")
+	if err != nil {
 		return l, service, err
 	}
-	if err = l.send(ctx, signal{Secret: h.config.Secret}); err == nil {
+	err = l.send(ctx, signal{Secret: h.config.Secret})
+	if err == nil {
 		_, err = l.expect(ctx)
 	}
 	if err != nil {

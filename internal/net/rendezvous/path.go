@@ -130,7 +130,8 @@ func (p *Path) note(ctx context.Context, datagram []byte) *leg {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.latest = datagram
-	if p.unanswered++; p.unanswered > 1 && time.Since(p.heard) > suspectAfter && !p.isMending {
+	p.unanswered++
+	if p.unanswered > 1 && time.Since(p.heard) > suspectAfter && !p.isMending {
 		p.isMending = true
 		old, wait := p.leg, p.retry
 		p.retry = min(max(2*p.retry, firstRetry), latestRetry)
@@ -147,7 +148,8 @@ func (p *Path) mend(ctx context.Context, old *leg, wait time.Duration) {
 		spare, _ = findLeg(ctx, p.service, p.room, old.isRelayed) // the client gives up in its own time
 	}
 	p.mu.Lock()
-	if p.isMending = false; spare != nil && ctx.Err() == nil && p.heard.Before(began) {
+	p.isMending = false
+	if spare != nil && ctx.Err() == nil && p.heard.Before(began) {
 		p.adopt(ctx, spare)
 		p.Send(p.latest) // so that the host learns of the move at once
 		spare = old

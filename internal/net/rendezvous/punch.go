@@ -116,10 +116,12 @@ func newGuestAgent(service netip.AddrPort, ticket string, withRelay bool) (*ice.
 
 func (l *leg) connect(ctx context.Context, signals line, service netip.AddrPort, patience time.Duration) (err error) {
 	var offer signal
-	if offer.Candidates, err = gather(ctx, l.agent); err != nil {
+	offer.Candidates, err = gather(ctx, l.agent)
+	if err != nil {
 		return err
 	}
-	if offer.Ufrag, offer.Password, err = l.agent.GetLocalUserCredentials(); err != nil {
+	offer.Ufrag, offer.Password, err = l.agent.GetLocalUserCredentials()
+	if err != nil {
 		return err
 	}
 	if err := signals.send(ctx, offer); err != nil {
@@ -132,7 +134,8 @@ func (l *leg) connect(ctx context.Context, signals line, service netip.AddrPort,
 	aim(l.agent, service, answer.Candidates)
 	punching, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	if l.conn, err = l.agent.Dial(punching, answer.Ufrag, answer.Password); ctx.Err() != nil {
+	l.conn, err = l.agent.Dial(punching, answer.Ufrag, answer.Password)
+	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	} else if err != nil {
 		return errNoWay

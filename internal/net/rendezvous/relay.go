@@ -119,7 +119,8 @@ func (r *relay) AllocatePacketConn(config turn.AllocateListenerConfig) (net.Pack
 
 func (r *relay) listen(ip netip.Addr) (socket *net.UDPConn, err error) {
 	for port := int(r.ports[0]); port <= int(r.ports[1]); port++ {
-		if socket, err = net.ListenUDP("udp", net.UDPAddrFromAddrPort(netip.AddrPortFrom(ip, uint16(port)))); err == nil {
+		socket, err = net.ListenUDP("udp", net.UDPAddrFromAddrPort(netip.AddrPortFrom(ip, uint16(port))))
+		if err == nil {
 			break
 		}
 	}

@@ -78,7 +78,8 @@ func Serve(config Config) (*Service, error) {
 	}
 	s := &Service{log: config.Log, addr: listener.Addr().(*net.TCPAddr).AddrPort(), began: time.Now(), rooms: map[string]*room{}}
 	s.callers.Max, s.callers.PerAddress = cmp.Or(config.MaxConnections, DefaultMaxConnections), config.MaxPerAddress
-	if s.relay, err = newRelay(socket, &s.callers, config); err != nil {
+	s.relay, err = newRelay(socket, &s.callers, config)
+	if err != nil {
 		return nil, errors.Join(err, listener.Close(), socket.Close())
 	}
 	routes := http.NewServeMux()
@@ -224,7 +225,8 @@ var errNoHost = errors.New("nobody is hosting this invite: the server has stoppe
 func (s *Service) enter(name string) (r *room, id uint64, answers chan signal, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if r = s.rooms[name]; r == nil {
+	r = s.rooms[name]
+	if r == nil {
 		return nil, 0, nil, errNoHost
 	}
 	if !r.offers.Take(time.Since(s.began), offerLimit) {

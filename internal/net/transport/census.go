@@ -38,7 +38,8 @@ func (c *Census) Enter(ip netip.Addr) (leave func(), err error) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.total--
-		if c.byBlock[block]--; c.byBlock[block] == 0 {
+		c.byBlock[block]--
+		if c.byBlock[block] == 0 {
 			delete(c.byBlock, block)
 		}
 	}), nil

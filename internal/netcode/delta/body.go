@@ -40,14 +40,16 @@ func (c *codec) activity(e *entry) context {
 
 // knownBody codes a record against its entry, and reports whether it is valid.
 func (c *codec) knownBody(r *record, e *entry) bool {
-	if r.gone = c.flag(goneContexts, r.gone); r.gone {
+	r.gone = c.flag(goneContexts, r.gone)
+	if r.gone {
 		return true
 	}
 	activity := c.activity(e)
 	valid := c.status(r, e.status, statusContexts+activity)
 	moved, last := r.shiftFrom(&e.rounded), &c.recent
 	at := unmovedContexts + 4*activity + 2*oneIf(r.status != e.status) + oneIf(last.unmoved)
-	if last.unmoved = c.flag(at, moved == shift{}); last.unmoved {
+	last.unmoved = c.flag(at, moved == shift{})
+	if last.unmoved {
 		r.setShifted(&e.rounded, &shift{})
 	} else if last.inStep = c.flag(inStepContexts+oneIf(last.inStep), moved == last.shift); last.inStep {
 		r.setShifted(&e.rounded, &last.shift)
@@ -61,7 +63,8 @@ func (c *codec) knownBody(r *record, e *entry) bool {
 
 // freshBody codes a record against the one before it: scenes tend to lay out like bodies in rows.
 func (c *codec) freshBody(r *record) bool {
-	if r.gone = c.flag(goneContexts+1, r.gone); r.gone {
+	r.gone = c.flag(goneContexts+1, r.gone)
+	if r.gone {
 		return true
 	}
 	last := &c.recent.sighted
@@ -101,7 +104,8 @@ func (c *codec) stride(stride cell) cell {
 
 func (c *codec) status(r *record, was status, at context) (valid bool) {
 	s := r.status
-	if r.status = was; !c.flag(at, s != was) {
+	r.status = was
+	if !c.flag(at, s != was) {
 		return true
 	}
 	r.asleep = c.flag(asleepContexts+oneIf(was.asleep), s.asleep)
@@ -147,7 +151,8 @@ func (c *codec) points(r *record, before []cell, at context) (valid bool) {
 			last = before[i]
 		}
 		point = c.offset(pointChannel, point, last.plus(step))
-		if last, step = point, point.minus(last); c.reading {
+		last, step = point, point.minus(last)
+		if c.reading {
 			r.points[i] = point
 		}
 	}

@@ -27,7 +27,8 @@ type bottleneck struct {
 func (b *bottleneck) install(s *session) {
 	s.carry = func(datagram []byte) {
 		b.free = max(b.free, s.now())
-		if b.sent, b.wait = b.sent+1, b.free-s.now(); b.wait > b.depth {
+		b.sent, b.wait = b.sent+1, b.free-s.now()
+		if b.wait > b.depth {
 			b.dropped++
 			return
 		}

@@ -129,7 +129,8 @@ func TestAnyLinkHealsToTheExactState(t *testing.T) {
 		s.set(netsim.Conditions{Delay: 30 * time.Millisecond})
 		broken := s.tick
 		for s.complete <= broken {
-			if s.step(w.items); s.tick > broken+10*testRate {
+			s.step(w.items)
+			if s.tick > broken+10*testRate {
 				t.Fatalf("seed %d: no complete update in 10 s: %+v", seed, s.sender.Stats())
 			}
 		}

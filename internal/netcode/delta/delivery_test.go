@@ -42,7 +42,8 @@ func TestNothingChangesAtTheWraps(t *testing.T) {
 	sleeper.Asleep = true
 	for i := range 1<<16 + 1000 {
 		mover.Pose.Position.X, mover.Teleports = float32(i%100), mover.Teleports+1
-		if s.step([]Item{sleeper, mover}); i > 60 && s.tick-s.complete > 20 {
+		s.step([]Item{sleeper, mover})
+		if i > 60 && s.tick-s.complete > 20 {
 			t.Fatalf("update %d: none was complete for 20 ticks", i)
 		}
 	}
@@ -98,7 +99,8 @@ func TestTheLargestSoftBodyArrivesWholeInAnyOrder(t *testing.T) {
 	if _, alone := s.picture[5]; !alone || len(s.picture) != 1 || s.complete != 0 {
 		t.Fatalf("with one of %d parts missing the client has %d bodies", len(parts), len(s.picture))
 	}
-	if s.receive(s.tick, parts[largest]); s.complete != s.tick {
+	s.receive(s.tick, parts[largest])
+	if s.complete != s.tick {
 		t.Fatal("the last part did not complete the update")
 	}
 }
@@ -112,12 +114,14 @@ func TestClothIsCodedAgainstItsAcknowledgedShape(t *testing.T) {
 			x, z := float32(i%side)/10, float32(i/side)/10
 			cloth.Points = append(cloth.Points, vec.XYZ(x+float32(tick)/50, vec.Sin(3*x+z+float32(tick)/10)/5, z))
 		}
-		if s.step([]Item{cloth}); tick == testRate-1 {
+		s.step([]Item{cloth})
+		if tick == testRate-1 {
 			start = int(s.sender.Stats().Bytes)
 		}
 	}
 	bits := float64(8*(int(s.sender.Stats().Bytes)-start)) / (testRate * side * side)
-	if t.Logf("%.1f bits a point", bits); bits > 12 {
+	t.Logf("%.1f bits a point", bits)
+	if bits > 12 {
 		t.Error("a waving cloth should cost under 12 bits a point")
 	}
 }

@@ -36,7 +36,8 @@ func (f *forecast) order() [3]int {
 		a, b = b, a
 	}
 	if f.spread[c][c] > f.spread[b][b] {
-		if b, c = c, b; f.spread[b][b] > f.spread[a][a] {
+		b, c = c, b
+		if f.spread[b][b] > f.spread[a][a] {
 			a, b = b, a
 		}
 	}

@@ -70,7 +70,8 @@ func TestInterestMatchesAFullSearch(t *testing.T) {
 				before = append(before, item.ID)
 			}
 		}
-		if s.step(w.items); !slices.Equal(s.sender.Interest(), before) {
+		s.step(w.items)
+		if !slices.Equal(s.sender.Interest(), before) {
 			t.Fatalf("tick %d: the interest is %v, want %v", s.tick, s.sender.Interest(), before)
 		}
 	}

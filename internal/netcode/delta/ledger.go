@@ -60,7 +60,8 @@ func (l *ledger) enter(m *message, k *kinematics) {
 			at = 0
 		}
 		var found bool
-		if at, found = l.search(at, r.id); found {
+		at, found = l.search(at, r.id)
+		if found {
 			k.observe(&l.entries[at], r, m.tick)
 			anyGone, at = anyGone || r.gone, at+1
 		} else if !r.gone {

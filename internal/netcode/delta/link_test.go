@@ -79,7 +79,8 @@ func (s *session) send(items []Item) {
 	}
 	bytes := 0
 	s.sender.Write(s.now(), s.frame, s.view, s.room, testOverhead, func(part []byte) {
-		if bytes += len(part) + testOverhead; len(part) > s.room {
+		bytes += len(part) + testOverhead
+		if len(part) > s.room {
 			s.t.Fatalf("a part of %d bytes in a room of %d", len(part), s.room)
 		}
 		if datagram := append([]byte{byte(s.tick >> 8), byte(s.tick)}, part...); s.carry != nil {
@@ -88,7 +89,8 @@ func (s *session) send(items []Item) {
 			s.down.Send(s.now(), datagram)
 		}
 	})
-	if s.bytes = append(s.bytes, bytes); bytes == 0 {
+	s.bytes = append(s.bytes, bytes)
+	if bytes == 0 {
 		s.t.Fatal("an update without a part")
 	}
 	if s.unchecked {
@@ -127,7 +129,8 @@ func (s *session) receive(tick int64, part []byte) {
 		s.heard[change.ID] = tick
 		s.mentions[change.ID]++
 		change.Points = slices.Clone(change.Points)
-		if s.picture[change.ID] = change; item.Group != 0 {
+		s.picture[change.ID] = change
+		if item.Group != 0 {
 			groups[item.Group]++
 		}
 	}

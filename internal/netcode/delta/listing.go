@@ -75,7 +75,8 @@ func (c *codec) listKnown(known []record) (count int, err error) {
 	for at := int(skip) * block; at < min(int(skip+span)*block, len(entries)); at++ {
 		e := &entries[at]
 		listed := c.flag(listedContexts+4*c.activity(e)+history, count < len(known) && known[count].id == e.id)
-		if history = history&1<<1 | oneIf(listed); listed {
+		history = history&1<<1 | oneIf(listed)
+		if listed {
 			r := c.record(count)
 			r.id = e.id
 			if err := c.tally(r, c.knownBody(r, e)); err != nil {

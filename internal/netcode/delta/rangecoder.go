@@ -66,7 +66,8 @@ func (c *coder) shiftIn() {
 func (c *coder) shiftOut() {
 	if c.low >= 1<<32 {
 		for i := len(c.data) - 1; i >= 0; i-- {
-			if c.data[i]++; c.data[i] != 0 {
+			c.data[i]++
+			if c.data[i] != 0 {
 				break
 			}
 		}
@@ -136,7 +137,8 @@ func (c *coder) symbol(h *histogram, symbol int) int {
 	} else {
 		c.low += uint64(unit * uint32(h.starts[symbol]))
 	}
-	if c.width = unit * uint32(h.starts[symbol+1]-h.starts[symbol]); c.width < 1<<24 {
+	c.width = unit * uint32(h.starts[symbol+1]-h.starts[symbol])
+	if c.width < 1<<24 {
 		c.widen()
 	}
 	return symbol
@@ -155,7 +157,8 @@ func (c *coder) plain(value uint64, count int) (coded uint64) {
 		} else {
 			c.low += digit * uint64(c.width)
 		}
-		if coded = coded<<n | digit; c.width < 1<<24 {
+		coded = coded<<n | digit
+		if c.width < 1<<24 {
 			c.widen()
 		}
 	}

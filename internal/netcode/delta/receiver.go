@@ -73,7 +73,8 @@ func (r *Receiver) Read(tick int64, part []byte) (Update, error) {
 		return Update{}, nil
 	}
 	if h.fragments > 1 {
-		if payload, err = r.fragments.add(h, payload); payload == nil {
+		payload, err = r.fragments.add(h, payload)
+		if payload == nil {
 			return Update{}, err
 		}
 	}
@@ -83,7 +84,8 @@ func (r *Receiver) Read(tick int64, part []byte) (Update, error) {
 	}
 	m := r.spares.take()
 	m.serial, m.tick = serial, tick
-	if err = r.codec.read(&r.ledger, &r.kinematics, m, payload, room); err == nil && r.held+r.growth(m) > maxHeld {
+	err = r.codec.read(&r.ledger, &r.kinematics, m, payload, room)
+	if err == nil && r.held+r.growth(m) > maxHeld {
 		err = errTooMuch
 	}
 	if err != nil {
@@ -133,7 +135,8 @@ func (r *Receiver) growth(m *message) (weight int) {
 		return m.weight // a bound that is close enough
 	}
 	for i := range m.records {
-		if weight -= r.known[m.records[i].id]; !m.records[i].gone {
+		weight -= r.known[m.records[i].id]
+		if !m.records[i].gone {
 			weight += m.records[i].weight()
 		}
 	}
@@ -146,13 +149,16 @@ func (r *Receiver) report(m *message) {
 	for i := range m.records {
 		body := &m.records[i]
 		weight := r.known[body.id]
-		if r.held -= weight; body.gone {
-			if delete(r.known, body.id); weight > 0 {
+		r.held -= weight
+		if body.gone {
+			delete(r.known, body.id)
+			if weight > 0 {
 				u.Gone = append(u.Gone, body.id)
 			}
 			continue
 		}
-		if r.held += body.weight(); weight != body.weight() {
+		r.held += body.weight()
+		if weight != body.weight() {
 			r.known[body.id] = body.weight()
 		}
 		change := Change{ID: body.id, State: r.kinematics.restore(&body.rounded), Detail: body.detail}

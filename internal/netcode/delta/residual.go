@@ -92,7 +92,8 @@ var priors = func() (all [scales]histogram) {
 
 func (h *histogram) learn(symbol uint16) {
 	h.counts[symbol] += lessonCount
-	if h.due--; h.due == 0 {
+	h.due--
+	if h.due == 0 {
 		h.share()
 	}
 }

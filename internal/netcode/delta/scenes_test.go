@@ -70,10 +70,12 @@ func traffic(t *testing.T, f film, detail Detail, conditions netsim.Conditions) 
 	s.view.Detail, s.unchecked = detail, true
 	second := 0
 	for i, items := range f {
-		if s.step(items); s.sender.Stats().Waiting > 0 {
+		s.step(items)
+		if s.sender.Stats().Waiting > 0 {
 			t.Fatalf("update %d held back changes", i)
 		}
-		if total, second = total+8*s.bytes[i], second+8*s.bytes[i]; i >= testRate {
+		total, second = total+8*s.bytes[i], second+8*s.bytes[i]
+		if i >= testRate {
 			second -= 8 * s.bytes[i-testRate]
 		}
 		worstSecond = max(worstSecond, second)

@@ -84,7 +84,8 @@ func (s *schedule) choose(bits int) []unit {
 	obliged := true
 	for _, rank := range s.ranking {
 		u := &s.units[uint32(rank)]
-		if bits -= u.bits; bits < 0 && !obliged {
+		bits -= u.bits
+		if bits < 0 && !obliged {
 			break
 		}
 		u.chosen, obliged = true, u.always

@@ -132,7 +132,8 @@ func (s *Sender) encode(tick int64, units []unit) *message {
 	known, at := s.members[:0], 0
 	for _, i := range s.members {
 		var found bool
-		if at, found = s.ledger.search(at, s.tracks[i].id); found {
+		at, found = s.ledger.search(at, s.tracks[i].id)
+		if found {
 			known, at = append(known, i), at+1
 		} else {
 			s.fresh = append(s.fresh, i)
@@ -155,7 +156,8 @@ func (s *Sender) encode(tick int64, units []unit) *message {
 func (s *Sender) launch(now time.Duration, m *message) {
 	for i, member := range s.members {
 		t := &s.tracks[member]
-		if t.told, t.priority, t.bits = true, 0, s.codec.costs[i]; t.since == 0 {
+		t.told, t.priority, t.bits = true, 0, s.codec.costs[i]
+		if t.since == 0 {
 			t.since = m.serial
 		}
 	}
@@ -196,7 +198,8 @@ func (s *Sender) Ack(now time.Duration, data []byte) error {
 	for i, f := range s.flights[:count] {
 		// What happened before a stall says nothing about the link as it is now.
 		if age := count - 1 - i; age/8 < len(missed) && missed[age/8]>>(age%8)&1 != 0 {
-			if s.stats.Lost++; !s.stalled {
+			s.stats.Lost++
+			if !s.stalled {
 				s.budget.noteLoss()
 			}
 		} else if s.confirm(f.message); !s.stalled {

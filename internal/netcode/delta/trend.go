@@ -29,7 +29,8 @@ func (t *trend) distrust() float32 { return 1 - share(t.calm, trustTime) }
 // A distrusted rate fades, by drag a second.
 func (t *trend) after(seconds, drag float32) (moved, rate vec.Vec3) {
 	distrust := t.distrust()
-	if drag = float32(drag * distrust); float32(drag*seconds) > 1 {
+	drag = float32(drag * distrust)
+	if float32(drag*seconds) > 1 {
 		seconds = float32(1 / drag)
 	}
 	change := t.gain.Scale(1-distrust).AddScaled(t.rate, -drag).Scale(seconds)

@@ -115,12 +115,14 @@ func (o *Outbox) Send(now time.Duration, fill func(*wire.Report)) []byte {
 	fill(r)
 	room := link.MaxPayload - r.SizeWithoutInputs()
 	for _, e := range o.unacked {
-		if room -= wire.InputSize(e.Data); room >= 0 {
+		room -= wire.InputSize(e.Data)
+		if room >= 0 {
 			r.Inputs = append(r.Inputs, wire.Input{Tick: uint16(e.Tick), Seat: e.Index, Data: e.Data})
 		}
 	}
 	o.lastSend, o.due = now, now+wire.Heartbeat
-	switch o.probesLeft = max(o.probesLeft-1, 0); {
+	o.probesLeft = max(o.probesLeft-1, 0)
+	switch {
 	case o.repeatsLeft > 0 && len(o.unacked) > 0:
 		o.repeatsLeft--
 		o.due = now + RepeatInterval

@@ -83,7 +83,8 @@ func (d *downlink) Deadline() time.Duration {
 
 func (d *downlink) Send(now time.Duration) {
 	l := d.leader
-	if d.streaming = d.streaming && d.repeat >= l.first; !d.streaming {
+	d.streaming = d.streaming && d.repeat >= l.first
+	if !d.streaming {
 		d.start(now)
 	}
 	for ; d.streaming && d.seen < l.end(); d.seen++ {
@@ -100,7 +101,8 @@ func (d *downlink) Send(now time.Duration) {
 		from = d.fill(now, from)
 		d.update.Header = d.Inbox.Header(now, d.update.Current)
 		d.buffer = wire.Append(d.buffer[:0], &d.update)
-		if d.Emit(d.buffer); !d.streaming || d.update.Current {
+		d.Emit(d.buffer)
+		if !d.streaming || d.update.Current {
 			break
 		}
 	}
@@ -142,7 +144,8 @@ func (d *downlink) fill(now time.Duration, from int64) int64 {
 	base, _, checkpoint := l.timing.stamped(now)
 	for room := link.MaxPayload - wire.UpdateOverhead; from < l.end(); from++ {
 		e := l.stream[from-l.first]
-		if room -= wire.EntrySize(e); room < 0 {
+		room -= wire.EntrySize(e)
+		if room < 0 {
 			return from
 		}
 		e.Tick -= base

@@ -100,7 +100,8 @@ func (f *Follower) Settle(visit func(Check)) {
 	f.claims = slices.DeleteFunc(f.claims, func(c claim) bool {
 		if hash, ok := f.Checkpoint(c.tick); ok {
 			agrees := uint32(hash) == c.hash
-			if visit(Check{c.tick, hash, agrees}); agrees {
+			visit(Check{c.tick, hash, agrees})
+			if agrees {
 				f.trusted = max(f.trusted, c.tick)
 			}
 		}

@@ -57,7 +57,8 @@ func (g *Governor) Note(now time.Duration, e Effort) (skip bool) {
 	}
 	passed := now - g.last
 	g.delay += min(max(g.wanted-g.delay, -passed/hurryingDivisor), passed/slowingDivisor)
-	if g.last = now; now-g.since >= governorWindow {
+	g.last = now
+	if now-g.since >= governorWindow {
 		skip = g.judge(now-g.since, e)
 		g.since, g.work, g.rolledBack, g.wasBehind = now, 0, false, e.Behind
 	}
@@ -68,7 +69,8 @@ func (g *Governor) Note(now time.Duration, e Effort) (skip bool) {
 
 func (g *Governor) judge(span time.Duration, e Effort) (skip bool) {
 	load := g.work.Seconds() / span.Seconds()
-	if g.calm++; load > lowLoad {
+	g.calm++
+	if load > lowLoad {
 		g.calm = 0
 	}
 	switch {

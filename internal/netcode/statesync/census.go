@@ -58,7 +58,8 @@ func (c *census) take(match *match.Match, world worldsync.World) {
 	c.ids, c.groups, c.newFixtures, c.removed = c.ids[:0], c.groups[:0], c.newFixtures[:0], c.removed[:0]
 	for i := range c.things {
 		c.ids = append(c.ids, c.things[i].ID)
-		if c.groups = append(c.groups, -1); isFixture(&c.things[i]) && !c.things[i].InBase {
+		c.groups = append(c.groups, -1)
+		if isFixture(&c.things[i]) && !c.things[i].InBase {
 			c.newFixtures = append(c.newFixtures, int32(i))
 		}
 	}
@@ -150,7 +151,8 @@ func (c *census) fill(frame *delta.Frame, world *physics.World) {
 
 func (c *census) noteVelocities(world *physics.World) {
 	v := &c.velocities[world.Tick()&1]
-	if v.tick = world.Tick(); v.bodies == nil {
+	v.tick = world.Tick()
+	if v.bodies == nil {
 		v.bodies = map[physics.BodyID]vec.Vec3{}
 	}
 	clear(v.bodies)

@@ -114,7 +114,8 @@ func (d *downlink) wantIsland(group int32) {
 			continue
 		}
 		body := physics.BodyID(c.things[i].ID)
-		if island = append(island, body); c.things[i].Kind != worldsync.Body || !d.mayOwn(body) || len(d.wanted)+len(island) > wire.MaxCharge {
+		island = append(island, body)
+		if c.things[i].Kind != worldsync.Body || !d.mayOwn(body) || len(d.wanted)+len(island) > wire.MaxCharge {
 			return
 		}
 	}

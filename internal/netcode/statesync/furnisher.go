@@ -24,7 +24,8 @@ type furnisher struct {
 func (r *Replica) empty() {
 	r.sceneFixtures, r.changes = map[uint64]bool{}, map[wire.Key]uint64{}
 	for _, t := range slices.Backward(r.mirror.AppendThings(nil, nil)) {
-		if r.sceneFixtures[t.ID] = isFixture(&t); !isFixture(&t) {
+		r.sceneFixtures[t.ID] = isFixture(&t)
+		if !isFixture(&t) {
 			r.mirror.Drop(t.ID)
 		}
 	}

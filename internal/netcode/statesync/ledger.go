@@ -30,7 +30,8 @@ type fact struct {
 }
 
 func (l *ledger) take(m *match.Match) {
-	if l.version++; l.facts == nil {
+	l.version++
+	if l.facts == nil {
 		l.facts = map[wire.Key]*fact{}
 	}
 	l.public, l.lastPublic = l.lastPublic[:0], l.public
@@ -64,7 +65,8 @@ func (l *ledger) take(m *match.Match) {
 // put records a fact, unless it is empty.
 func (l *ledger) put(topic wire.Topic, id uint64, data []byte) wire.Key {
 	key := wire.Key{Topic: topic, ID: id}
-	if l.buffer = data; len(data) == 0 {
+	l.buffer = data
+	if len(data) == 0 {
 		return key
 	}
 	f := l.facts[key]

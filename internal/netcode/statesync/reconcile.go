@@ -36,7 +36,8 @@ func (r *Replica) Take(charge *wire.Charge) {
 	fresh := make([]bool, len(charge.Grants))
 	for i, g := range charge.Grants {
 		old := slices.IndexFunc(r.charge.Grants, func(o wire.Grant) bool { return o.Body == g.Body && o.Number == g.Number })
-		if fresh[i] = old < 0 || r.fresh[old] && !r.chargeLoaded; !r.mirror.Has(uint64(g.Body)) {
+		fresh[i] = old < 0 || r.fresh[old] && !r.chargeLoaded
+		if !r.mirror.Has(uint64(g.Body)) {
 			r.touch(uint64(g.Body))
 		}
 		if old >= 0 {
@@ -129,7 +130,8 @@ func (r *Replica) loadCharge() {
 		return
 	}
 	for i, g := range r.charge.Grants {
-		if r.charge.Grants[i].Push = (worldsync.Push{}); !r.fresh[i] {
+		r.charge.Grants[i].Push = (worldsync.Push{})
+		if !r.fresh[i] {
 			r.applyPush(g.Body, g.Push)
 			continue
 		}

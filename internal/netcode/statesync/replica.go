@@ -97,7 +97,8 @@ func NewReplica(stage *match.Stage, offer *wire.Offer, player uint16, outbox *mo
 		return r, nil
 	}
 	var err error
-	if r.match, err = match.Start(stage); err != nil {
+	r.match, err = match.Start(stage)
+	if err != nil {
 		return nil, err
 	}
 	r.mirror = worldsync.Of(r.match.World())

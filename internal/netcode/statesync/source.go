@@ -86,7 +86,8 @@ func (s *Source) Lead() physics.Tick { return 0 }
 
 // Accept adds an entry for the present tick or a later one.
 func (s *Source) Accept(e match.Entry) {
-	if s.Insert(e); e.Kind == match.Leave {
+	s.Insert(e)
+	if e.Kind == match.Leave {
 		delete(s.regions, e.Player)
 	}
 }
@@ -166,7 +167,8 @@ func (s *Source) prepare() {
 	s.ledger.take(match)
 	slack := s.nextUpdate(s.updated) - s.updated - 1
 	for i, d := range s.downlinks {
-		if d.sendTick = s.updated; !d.due { // one that missed its last turn does not wait again
+		d.sendTick = s.updated
+		if !d.due { // one that missed its last turn does not wait again
 			d.sendTick += min(physics.Tick(i/sendsPerTick), slack)
 		}
 		d.prepare()

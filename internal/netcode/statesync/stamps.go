@@ -27,7 +27,8 @@ func stamp(topic wire.Topic, id, version uint64) uint64 {
 
 // take must cover every fact that tellNearby marks, but for new fixtures.
 func (s *stamps) take(c *census, l *ledger, match *match.Match) {
-	if clear(s.byThing); s.byThing == nil {
+	clear(s.byThing)
+	if s.byThing == nil {
 		s.byThing = map[uint64]uint64{}
 	}
 	s.version, s.removed = l.version, 0

@@ -31,7 +31,8 @@ type told struct {
 type marked struct{ version, round uint64 }
 
 func (t *told) begin() {
-	if t.round, t.marks = t.round+1, 0; t.versions == nil {
+	t.round, t.marks = t.round+1, 0
+	if t.versions == nil {
 		t.versions = map[wire.Key]marked{}
 	}
 }
@@ -111,7 +112,8 @@ func (d *downlink) tellNearby() {
 	if sum == d.nearbySum && sum != 0 && len(c.newFixtures)+len(d.news.Facts) == 0 {
 		return
 	}
-	if d.nearbySum = sum; len(c.newFixtures) > 0 {
+	d.nearbySum = sum
+	if len(c.newFixtures) > 0 {
 		d.nearbySum = 0
 	}
 	d.nearby.begin()

@@ -52,7 +52,8 @@ func (t *track) after(at float64) int {
 // between them. Outside the samples, and before a teleport, both are the same.
 func (t *track) bracket(at float64) (from, to int, share float32) {
 	to = t.after(at)
-	if from = max(to-1, 0); to == 0 || to == len(t.samples) || t.samples[from].Teleports != t.samples[to].Teleports {
+	from = max(to-1, 0)
+	if to == 0 || to == len(t.samples) || t.samples[from].Teleports != t.samples[to].Teleports {
 		return from, from, 0
 	}
 	start, end := t.samples[from].tick, t.samples[to].tick

@@ -87,7 +87,8 @@ func (m *Motion) code(c coder) {
 	for _, component := range [...]*float32{&q.X, &q.Y, &q.Z, &q.W} {
 		c.scaled(component, math.MaxInt16, 16)
 	}
-	if *q = q.Unit(); c.flag(&m.Asleep) {
+	*q = q.Unit()
+	if c.flag(&m.Asleep) {
 		m.Velocity, m.Spin = vec.Vec3{}, vec.Vec3{}
 		return
 	}

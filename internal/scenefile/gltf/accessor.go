@@ -102,7 +102,8 @@ func (f *File) readAccessors() {
 // locate finds count elements of a size by v's bufferView and byteOffset.
 func (a *accessor) locate(v *value, count, size int) run {
 	in, stored := a.file.view(v.get("bufferView"))
-	if a.compressed = a.compressed || in.compressed; !stored || in.compressed || count == 0 {
+	a.compressed = a.compressed || in.compressed
+	if !stored || in.compressed || count == 0 {
 		return run{count: count}
 	}
 	offset, stride := v.get("byteOffset").whole(0), max(in.stride, size)

@@ -63,7 +63,8 @@ func (im *importer) makeBody(d *draft) {
 			count = min(count, geom.MaxParts)
 		}
 		setShape(&def, parts[:count])
-		if parts = parts[count:]; d.sensor {
+		parts = parts[count:]
+		if d.sensor {
 			im.makeSensor(d, &def)
 		} else if d.moves() && d.node != nil {
 			im.readMotion(&im.spots[d.node.index], &def)
@@ -152,7 +153,8 @@ func (im *importer) makeSensor(d *draft, def *physics.BodyDef) {
 		return
 	}
 	host := &im.level.Bodies[d.host.id-1].BodyDef
-	if def.Kind = AttachedTrigger; d.node == d.host.node {
+	def.Kind = AttachedTrigger
+	if d.node == d.host.node {
 		def.Name += " trigger"
 	}
 	// With the same centre and velocities, it needs no force to keep up.

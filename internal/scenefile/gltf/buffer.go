@@ -42,7 +42,8 @@ func (f *File) readBuffers(bin []byte) {
 			size = 0
 		case uri != nil:
 			var err error
-			if data, err = f.fetch(uri.text()); err != nil {
+			data, err = f.fetch(uri.text())
+			if err != nil {
 				uri.fail("cannot be read: %v", err)
 			}
 		case v.index == 0:
@@ -88,13 +89,15 @@ func (f *File) readImages() {
 		picture := image{data: stored.data, view: v.get("bufferView").whole(-1)}
 		var err error
 		if uri := v.get("uri"); uri != nil && picture.view < 0 && f.err == nil {
-			if picture.data, err = f.fetch(uri.text()); errors.Is(err, fs.ErrNotExist) || errors.Is(err, errRemote) {
+			picture.data, err = f.fetch(uri.text())
+			if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errRemote) {
 				f.notes.add(nil, "a texture is not drawn: %v", err)
 			} else if err != nil {
 				uri.fail("cannot be read: %v", err)
 			}
 		}
-		if picture.mime = pictureType(picture.data); picture.mime == "" && err == nil {
+		picture.mime = pictureType(picture.data)
+		if picture.mime == "" && err == nil {
 			f.notes.add(v, "a texture that is not PNG, JPEG or WebP is not drawn")
 		}
 		f.images = append(f.images, picture)
@@ -132,11 +135,13 @@ func (f *File) fetch(uri string) ([]byte, error) {
 		if absolute.MatchString(path) {
 			return nil, fmt.Errorf("%.200q leads out of the scene's folder; export with relative paths, or as .glb", uri)
 		}
-		if data, err = f.open(path, f.room); !errors.Is(err, fs.ErrNotExist) {
+		data, err = f.open(path, f.room)
+		if !errors.Is(err, fs.ErrNotExist) {
 			break
 		}
 	}
-	if f.room -= len(data); f.room < 0 {
+	f.room -= len(data)
+	if f.room < 0 {
 		err = fmt.Errorf("the scene's files are over the limit of %d MiB", MaxBytes>>20)
 	}
 	if err != nil {

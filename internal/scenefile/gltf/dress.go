@@ -35,7 +35,8 @@ func (im *importer) dress(plain bool) {
 		}
 		for _, instance := range im.instances(n) {
 			placed := at.mul(instance)
-			if dressed = true; !placed.finite() {
+			dressed = true
+			if !placed.finite() {
 				n.fail("has a transform that overflows")
 			}
 			*pieces = append(*pieces, Piece{mesh.index, placed.linear(), placed.Position})
@@ -64,7 +65,8 @@ func (f *File) canDraw(primitive *value) bool {
 // Pieces returns all that the file draws, in its own space, whatever its physics.
 func (f *File) Pieces() ([]Piece, error) {
 	im := f.newImporter(Options{})
-	if im.dress(true); len(im.level.Backdrop) == 0 {
+	im.dress(true)
+	if len(im.level.Backdrop) == 0 {
 		f.root.fail("has no mesh that can be drawn")
 	}
 	return im.level.Backdrop, f.err

@@ -37,7 +37,8 @@ func Read(name string, data []byte, open Opener) (*File, error) {
 	text, bin, where := data, []byte(nil), ""
 	if IsBinary(data) {
 		var err error
-		if text, bin, err = splitGLB(data); err != nil {
+		text, bin, err = splitGLB(data)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		where = " in its JSON chunk, at "
@@ -72,7 +73,8 @@ func rawOf(v *value) any {
 
 // spend counts work toward the limit, and reports whether to go on.
 func (f *File) spend(at *value, work int) bool {
-	if f.work += work; f.work > maxWork {
+	f.work += work
+	if f.work > maxWork {
 		at.fail("takes the file's colliders over the limit of %d vertices and triangles; give it simpler ones", maxWork)
 	}
 	return f.err == nil

@@ -106,7 +106,8 @@ func (im *importer) gatherPlain() {
 	material := im.material(nil, false)
 	im.walk(func(n *node) {
 		s := &im.spots[n.index]
-		if s.body = whole; !n.inScene || n.get("mesh") == nil {
+		s.body = whole
+		if !n.inScene || n.get("mesh") == nil {
 			return
 		}
 		if whole == nil {

@@ -99,7 +99,8 @@ func (im *importer) meshSolids(at *value, g *geometry, stretch vec.Mat3, filled 
 		im.notes.add(at, "a dynamic body or a trigger cannot be a triangle mesh, so its convex hull is used")
 	}
 	var source *value
-	if source = g.mesh; source == nil {
+	source = g.mesh
+	if source == nil {
 		source = g.node.value
 	}
 	key := solidKey{fmt.Sprint(source.parent.key, source.index, g.hull, g.weights.numbers(g.weights.len())), stretch, filled}

@@ -107,7 +107,8 @@ func (im *importer) locate(n *node) {
 	if n.parent != nil {
 		above = im.spots[n.parent.index].world
 	}
-	if s.world = above.mul(n.local); !s.world.finite() {
+	s.world = above.mul(n.local)
+	if !s.world.finite() {
 		n.fail("has a transform that overflows")
 	}
 	if n.inScene {
@@ -119,7 +120,8 @@ func (im *importer) locate(n *node) {
 func (im *importer) readWorld() {
 	if v := im.root.extension(omiGravity); v.get("gravity") != nil {
 		gravity := v.get("direction").vector(down).Unit().Scale(v.get("gravity").number(0)).Add(vec.Vec3{})
-		if im.level.Gravity = &gravity; !(gravity.Len() <= limits.MaxGravity) {
+		im.level.Gravity = &gravity
+		if !(gravity.Len() <= limits.MaxGravity) {
 			v.fail("is over the limit of %v m/s²", limits.MaxGravity)
 		}
 	}

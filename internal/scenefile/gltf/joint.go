@@ -144,7 +144,8 @@ func (im *importer) addLimit(joint *physics.JointDef, v *value, omi bool, at fra
 		return
 	}
 	factor := im.factor(limit.Axes, at)
-	if limit.Min, limit.Max = float32(limit.Min*factor)+0, float32(limit.Max*factor)+0; factor < 0 {
+	limit.Min, limit.Max = float32(limit.Min*factor)+0, float32(limit.Max*factor)+0
+	if factor < 0 {
 		limit.Min, limit.Max = limit.Max, limit.Min
 	}
 	stiffness := v.get("stiffness", "springConstant").number(-1)

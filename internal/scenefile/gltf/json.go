@@ -70,13 +70,15 @@ func survey(text []byte) (offset int, problem string) {
 				i++
 			}
 		case c == '[' || c == '{':
-			if depth, values = depth+1, values+1; depth > maxNesting {
+			depth, values = depth+1, values+1
+			if depth > maxNesting {
 				return i, fmt.Sprintf("the JSON is nested over the limit of %d deep", maxNesting)
 			}
 		case c == ']' || c == '}':
 			depth--
 		case c == ',':
-			if values++; values > maxValues {
+			values++
+			if values > maxValues {
 				return i, fmt.Sprintf("the JSON has over the limit of %d values", maxValues)
 			}
 		}

@@ -88,7 +88,8 @@ func (f *File) adopt(parent *node, reference *value) {
 }
 
 func (n *node) reach(depth int) {
-	if n.reached = true; depth > maxNodeDepth {
+	n.reached = true
+	if depth > maxNodeDepth {
 		n.fail("is nested over the limit of %d nodes deep", maxNodeDepth)
 		return
 	}

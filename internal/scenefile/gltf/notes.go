@@ -25,7 +25,8 @@ func (list *notes) add(at *value, format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
 	i := slices.IndexFunc(*list, func(n note) bool { return n.text == text })
 	if i < 0 {
-		if i = len(*list); i == maxNotes {
+		i = len(*list)
+		if i == maxNotes {
 			return
 		}
 		*list = append(*list, note{text: text})

@@ -82,7 +82,8 @@ func readRound(v *value, capsule, omi bool) (bottom, top, height float32) {
 	// With one radius, as Godot and the drafts write it, a capsule's height is the whole.
 	whole := v.get("radiusTop", "radiusBottom") == nil && (v.get("radius") != nil || omi && v.get("type") != nil && v.get("height") != nil)
 	if omi {
-		if radius, height = 0.5, 2; capsule && !whole {
+		radius, height = 0.5, 2
+		if capsule && !whole {
 			height = 1
 		}
 	}

@@ -60,7 +60,8 @@ func as[T any](v *value, sort string) (content T, ok bool) {
 	if v == nil {
 		return content, false
 	}
-	if content, ok = v.raw.(T); !ok {
+	content, ok = v.raw.(T)
+	if !ok {
 		v.fail("must be %s", sort)
 	}
 	return content, ok

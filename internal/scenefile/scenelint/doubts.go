@@ -47,7 +47,8 @@ func checkUnits(w *physics.World) []string {
 	var sizes []float32
 	endless := false
 	for b := range w.Bodies() {
-		if endless = endless || isEndless(b.Shape); b.Motion == physics.Dynamic && !b.Sensor {
+		endless = endless || isEndless(b.Shape)
+		if b.Motion == physics.Dynamic && !b.Sensor {
 			sizes = append(sizes, longest(b.Shape.Size()))
 		}
 	}

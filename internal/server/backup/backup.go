@@ -99,7 +99,8 @@ func Restore(ctx context.Context, logs store.Store, sector string, number int, m
 	present, damage := save.Parse(pages)
 	if present != nil || damage != nil {
 		b := save.Backup{Time: now, Cause: save.Restored, Detail: fmt.Sprint("restored backup ", number), Discarded: 1}
-		if replaced, err = Keep(ctx, logs, sector, pages, b); err != nil {
+		replaced, err = Keep(ctx, logs, sector, pages, b)
+		if err != nil {
 			return 0, fmt.Errorf("the present save cannot be backed up, and has been left as it is: %w", err)
 		}
 	}
@@ -134,7 +135,8 @@ func succeed(restored, present *save.Saved, merge bool) {
 func mark(ctx context.Context, logs store.Store, log string) (home string, revision uint64, err error) {
 	for range maxAttempts {
 		var tail store.Tail
-		if tail, err = logs.Tail(ctx, log); err != nil {
+		tail, err = logs.Tail(ctx, log)
+		if err != nil {
 			return "", 0, err
 		}
 		if tail.Owner != Restoring {

@@ -169,7 +169,8 @@ func (l *Ledger) Receipt(c Convoy) uint64 { return l.Received[c.Origin] }
 func (l *Ledger) Settle(to string, receipt uint64, now physics.Tick) (changed bool) {
 	l.Departures = slices.DeleteFunc(l.Departures, func(d Departure) bool {
 		delivered := d.To == to && d.Number <= receipt
-		if changed = changed || delivered; delivered && !d.Overtaken {
+		changed = changed || delivered
+		if delivered && !d.Overtaken {
 			l.Forwards = append(l.Forwards[max(len(l.Forwards)+1-maxForwards, 0):], Forward{d.Key, to, now})
 		}
 		return delivered

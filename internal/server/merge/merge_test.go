@@ -163,7 +163,8 @@ func TestAnEditAndItsUndoLeaveEveryBit(t *testing.T) {
 		if got := report.String(); got != "added body at [900 900 900]" {
 			t.Errorf("%s: one more body %s", name, got)
 		}
-		if m, _ = merged(t, m, sc); m.Hash() != want {
+		m, _ = merged(t, m, sc)
+		if m.Hash() != want {
 			t.Errorf("%s: the match differs once the edit is undone", name)
 		}
 	}
@@ -403,7 +404,8 @@ func TestSettingsAreMergedOneByOne(t *testing.T) {
 		t.Errorf("it %v, and gave %+v and %+v", report, settings, force)
 	}
 	sc.Physics.Gravity = &vec.Vec3{}
-	if m, _ = merged(t, m, sc); *m.World().Settings().Gravity != (vec.Vec3{}) {
+	m, _ = merged(t, m, sc)
+	if *m.World().Settings().Gravity != (vec.Vec3{}) {
 		t.Error("the author's gravity has lost")
 	}
 
@@ -412,7 +414,8 @@ func TestSettingsAreMergedOneByOne(t *testing.T) {
 		t.Errorf("an engine that cannot hold what a visitor made gave %v", err)
 	}
 	check(m.World().RemoveForce(2, "thrust"))
-	if _, report = merged(t, m, sc); report.String() != "changed the engine" {
+	_, report = merged(t, m, sc)
+	if report.String() != "changed the engine" {
 		t.Errorf("it %v", report)
 	}
 }
@@ -477,7 +480,8 @@ func TestAGameThatMakesItsOwnBodiesKeepsThemUnderAnotherScheme(t *testing.T) {
 	m := start(sc)
 	old := m.Seats()[0].Body
 	sc.Play.Control = "forces"
-	if m, _ = merged(t, m, sc); len(m.Seats()) != 1 || m.Seats()[0].Body != old {
+	m, _ = merged(t, m, sc)
+	if len(m.Seats()) != 1 || m.Seats()[0].Body != old {
 		t.Errorf("the seats are %v", m.Seats())
 	}
 }

@@ -52,7 +52,8 @@ func FuzzBackups(f *testing.F) {
 	f.Add(index.Encode(), packed)
 	f.Fuzz(func(t *testing.T, listed, packed []byte) {
 		if index, err := ParseIndex([][]byte{listed}); err == nil {
-			if index.Add(Backup{}); len(index.Backups) == 0 {
+			index.Add(Backup{})
+			if len(index.Backups) == 0 {
 				t.Error("the newest backup is not kept")
 			}
 		}

@@ -40,7 +40,8 @@ func Parse(pages [][]byte) (*Saved, error) {
 			return nil, err
 		case end.Index == 0:
 			s, next = &Saved{Ledger: &handoff.Ledger{}, History: end.History}, 0
-			if s.Header, err = record.ReadHeader(records[0]); err != nil {
+			s.Header, err = record.ReadHeader(records[0])
+			if err != nil {
 				return nil, err
 			}
 		case end.Index == next-1:
@@ -48,7 +49,8 @@ func Parse(pages [][]byte) (*Saved, error) {
 		case end.Index != next:
 			return nil, fmt.Errorf("it is damaged: page %d is missing", next)
 		}
-		if next++; end.Ledger != nil {
+		next++
+		if end.Ledger != nil {
 			s.Ledger = end.Ledger
 		}
 		for _, r := range records {
@@ -61,12 +63,14 @@ func Parse(pages [][]byte) (*Saved, error) {
 func parsePage(data []byte) (records []record.Record, end seal, err error) {
 	var r record.Record
 	for len(data) > 0 {
-		if r, data, err = record.Cut(data); err != nil {
+		r, data, err = record.Cut(data)
+		if err != nil {
 			return nil, end, fmt.Errorf("it is damaged: %w", err)
 		}
 		records = append(records, r)
 	}
-	switch err = json.Unmarshal(r.Data, &end); {
+	err = json.Unmarshal(r.Data, &end)
+	switch {
 	case r.Kind == sealKind && end.Format > formats.SavePage:
 		return nil, end, formats.Check(end.Format, formats.SavePage)
 	case r.Kind != sealKind || err != nil || end.Index < 0:

@@ -87,7 +87,8 @@ func (w *Writer) Add(r record.Record) {
 
 // Cut ends a page. A ledger that has changed must be a new value.
 func (w *Writer) Cut(through physics.Tick, ledger *handoff.Ledger) *Page {
-	if w.index++; w.fresh {
+	w.index++
+	if w.fresh {
 		w.index = 0
 	}
 	p := &Page{Fresh: w.fresh, Through: through, Ledger: ledger, header: w.header, records: w.records, seal: seal{Format: formats.SavePage, Index: w.index}}

@@ -72,7 +72,8 @@ func (c *cloud) Read(ctx context.Context, log string) ([][]byte, error) {
 func (c *cloud) Append(ctx context.Context, log string, revision uint64, page store.Page) (uint64, error) {
 	by, _ := ctx.Value(callerKey{}).(caller)
 	return roundTrip(ctx, c, func() (uint64, error) {
-		if c.onAppend(by.server, log, page, false); by.server != nil && by.server.dead {
+		c.onAppend(by.server, log, page, false)
+		if by.server != nil && by.server.dead {
 			return 0, store.ErrUnavailable
 		}
 		if c.full {

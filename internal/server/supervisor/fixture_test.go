@@ -145,7 +145,8 @@ func (w *world) keepsake(name string) keepsake {
 		k.Softs++
 	}
 	for p := range m.Players() {
-		if k.Players[p.Name] = 0; name == "arena" {
+		k.Players[p.Name] = 0
+		if name == "arena" {
 			k.Players[p.Name] = arena.Scores.Get(m, p.ID).Points
 		}
 	}

@@ -17,7 +17,8 @@ func FuzzCall(f *testing.F) {
 		w := newWorld(t, 1, 1, supervisor.Config{}, lane("a", scene.Rollback, "b"), lane("b", scene.Authoritative, "a"))
 		w.run(5 * step)
 		answer := w.servers[0].steward.Answer(w.now, []byte(call))
-		if w.run(20 * step); call == convoy && !strings.Contains(string(answer), `"running":true`) {
+		w.run(20 * step)
+		if call == convoy && !strings.Contains(string(answer), `"running":true`) {
 			t.Fatalf("the seed reached no sector: %s", answer)
 		}
 		for _, e := range w.events {

@@ -153,7 +153,8 @@ func (s *Steward) meet(members []Member) {
 	at, _ := slices.BinarySearchFunc(members, s.config.Self.ID, func(m Member, id string) int { return cmp.Compare(m.ID, id) })
 	var all, peers []string
 	for _, m := range slices.Concat(members[at:], members[:at]) {
-		if all = append(all, m.Address); !m.Draining && m.Address != s.config.Self.Address && len(peers) < maxPeers-1 {
+		all = append(all, m.Address)
+		if !m.Draining && m.Address != s.config.Self.Address && len(peers) < maxPeers-1 {
 			peers = append(peers, m.Address)
 		}
 	}

@@ -39,7 +39,8 @@ type Listing struct {
 func (s *Steward) Listings() []Listing {
 	listings := make([]Listing, len(s.slots))
 	for i, sl := range s.slots {
-		if listings[i].Terms = sl.terms; sl.open() {
+		listings[i].Terms = sl.terms
+		if sl.open() {
 			listings[i] = Listing{sl.run.room.Terms(), sl.run.room.Company(), true, s.config.Self.Address}
 			continue
 		}

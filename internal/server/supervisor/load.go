@@ -33,7 +33,8 @@ func (e errand) load(ctx context.Context, tail store.Tail) (o opening, err error
 		keyframe = match.Keyframe()
 	}
 	r := &run{scene: e.scene, owner: e.owner, through: match.Tick(), saved: ledger, couriers: map[string]*chore{}}
-	if r.room, err = e.steward.hall.Build(&served, match, ledger); err != nil {
+	r.room, err = e.steward.hall.Build(&served, match, ledger)
+	if err != nil {
 		return o, err
 	}
 	header := r.room.Header()

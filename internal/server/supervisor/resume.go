@@ -50,7 +50,8 @@ func (e errand) resume(ctx context.Context, saved *save.Saved) (next resumption,
 	}
 	var members []Member
 	if !same && e.steward.cluster != nil {
-		if members, err = e.steward.others(ctx); err != nil {
+		members, err = e.steward.others(ctx)
+		if err != nil {
 			return next, err
 		}
 	}
@@ -81,7 +82,8 @@ func (e errand) savedScene(ctx context.Context, saved *save.Saved, stage *match.
 	if saved.SceneHash == hash {
 		return encoded, sameGame, nil
 	}
-	if encoded, err = e.readScene(ctx, saved.SceneHash); err != nil {
+	encoded, err = e.readScene(ctx, saved.SceneHash)
+	if err != nil {
 		return nil, false, err
 	}
 	old, err := match.DecodeStage(encoded, saved.SceneHash, stage.Rules())
@@ -93,7 +95,8 @@ func (e errand) savedScene(ctx context.Context, saved *save.Saved, stage *match.
 }
 
 func (r *resumption) goOn(saved *save.Saved, encoded []byte) (err error) {
-	if r.match, err = saved.Match(encoded); err != nil {
+	r.match, err = saved.Match(encoded)
+	if err != nil {
 		return err
 	}
 	r.noteConversion(saved)
@@ -123,7 +126,8 @@ func (r *resumption) restart(saved *save.Saved, encoded []byte, stage *match.Sta
 }
 
 func (r *resumption) merge(saved *save.Saved, encoded []byte, stage *match.Stage) (err error) {
-	if r.match, err = saved.MatchFor(encoded, stage); err != nil {
+	r.match, err = saved.MatchFor(encoded, stage)
+	if err != nil {
 		return err
 	}
 	r.backup.Cause = save.NewGame
@@ -132,7 +136,8 @@ func (r *resumption) merge(saved *save.Saved, encoded []byte, stage *match.Stage
 		r.noteConversion(saved)
 	}
 	var report *merge.Report
-	if r.match, report, err = merge.Merge(r.match, stage); err != nil {
+	r.match, report, err = merge.Merge(r.match, stage)
+	if err != nil {
 		return fmt.Errorf("%w (--restart-changed would start it afresh): %w", errMerge, err)
 	}
 	if r.backup.Detail != "" {

@@ -78,7 +78,8 @@ func (s *Steward) seek(now time.Duration, sl *slot) {
 	s.begin(&sl.start, func(ctx context.Context) Result {
 		o := e.run(ctx)
 		return func(now time.Duration) {
-			if sl.home = ""; o.err == nil && o.home == nil && lapses == s.lease.lapses {
+			sl.home = ""
+			if o.err == nil && o.home == nil && lapses == s.lease.lapses {
 				o.err = s.open(now, sl, o)
 			}
 			sl.restoreAt = cmp.Or(sl.restoreAt, now)
@@ -170,7 +171,8 @@ func (e errand) findHome(ctx context.Context, tail store.Tail) (*Member, error) 
 	}
 	// One that has this server's address is an earlier run of it.
 	members = slices.DeleteFunc(members, func(m Member) bool { return m.Address == e.self.Address })
-	if members = slices.DeleteFunc(append(members, e.self), func(m Member) bool { return m.Draining }); len(members) == 0 {
+	members = slices.DeleteFunc(append(members, e.self), func(m Member) bool { return m.Draining })
+	if len(members) == 0 {
 		return nil, errNotYet
 	}
 	luck := func(m Member) uint64 { return xxh3.HashString(m.Address + e.scene.Name) } // so that sectors which start together spread

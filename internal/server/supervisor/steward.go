@@ -100,7 +100,8 @@ func (c *chore) ready(now time.Duration) bool { return !c.busy && now >= c.next 
 // New returns a steward that has started nothing. It builds each scene once, to find its faults.
 func New(hall Hall, config Config, scenes []*scene.Scene) (*Steward, error) {
 	s := &Steward{config: config, hall: hall, store: config.Store, byName: map[string]*slot{}}
-	if s.cluster, _ = s.store.(store.Cluster); s.store == nil {
+	s.cluster, _ = s.store.(store.Cluster)
+	if s.store == nil {
 		s.store = &store.Memory{}
 	}
 	var names []string
@@ -177,7 +178,8 @@ func (s *Steward) Begin(ctx context.Context, now func() time.Duration) error {
 			continue
 		}
 		o := s.newErrand(sl).run(ctx)
-		if opened = append(opened, o); o.err != nil {
+		opened = append(opened, o)
+		if o.err != nil {
 			return o.err
 		}
 	}
@@ -191,7 +193,8 @@ func (s *Steward) Begin(ctx context.Context, now func() time.Duration) error {
 
 // Advance does what is due. Call it after the server's own, and Check before.
 func (s *Steward) Advance(now time.Duration) {
-	if s.Check(now); now < s.due {
+	s.Check(now)
+	if now < s.due {
 		return
 	}
 	s.due = now + round

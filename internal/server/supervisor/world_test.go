@@ -83,7 +83,8 @@ func newWorld(t *testing.T, seed uint64, servers int, config supervisor.Config, 
 	w.random = rand.New(w.source)
 	w.onEvent, w.onClient, w.onStep = func(*server, sector.Event) {}, func(*player, client.Event) {}, func() {}
 	w.cloud = &cloud{world: w, leases: map[string]lease{}, onAppend: func(*server, string, store.Page, bool) {}}
-	if w.config.Store = w.cloud; servers > 1 {
+	w.config.Store = w.cloud
+	if servers > 1 {
 		w.config.Store = clustered{w.cloud}
 	}
 	w.servers = make([]*server, servers)
@@ -121,7 +122,8 @@ func (w *world) boot(i int) (err error) {
 	w.must(err)
 	config := w.config
 	config.Self = supervisor.Member{ID: s.id, Address: s.address}
-	if s.steward, err = supervisor.New(supervisor.HallOf(s.core), config, w.scenes); err == nil {
+	s.steward, err = supervisor.New(supervisor.HallOf(s.core), config, w.scenes)
+	if err == nil {
 		err = s.steward.Begin(context.Background(), s.now)
 	}
 	w.servers[i], s.dead = s, err != nil

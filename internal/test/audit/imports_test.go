@@ -101,7 +101,8 @@ func TestPackagesImportDownward(t *testing.T) {
 		t.Fatal("found no imports of physics, so the search is broken")
 	}
 	for pkg, imports := range packages {
-		if used[table.name(pkg)] = true; table.name(pkg) == "" {
+		used[table.name(pkg)] = true
+		if table.name(pkg) == "" {
 			t.Errorf("%s is missing from the table in docs/architecture.md", pkg)
 			continue
 		}

@@ -9,7 +9,8 @@ import (
 func (g graph) reach(pkg string, found map[string]bool) map[string]bool {
 	for _, imported := range g[pkg] {
 		if target, ours := within(imported); !found[imported] {
-			if found[imported] = true; ours {
+			found[imported] = true
+			if ours {
 				g.reach(target, found)
 			}
 		}

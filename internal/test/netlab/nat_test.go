@@ -103,7 +103,8 @@ func TestMappingChangesMidGame(t *testing.T) {
 			home.Shell("sleep 0.5")
 			home.Renumber()
 			report := requirePlay(t, bots, 0)
-			if t.Logf("the longest silence was %.2f s", report.LongestSilence); report.LongestSilence >= test.limit {
+			t.Logf("the longest silence was %.2f s", report.LongestSilence)
+			if report.LongestSilence >= test.limit {
 				t.Errorf("that is over %v s", test.limit)
 			}
 		})

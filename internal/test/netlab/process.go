@@ -80,7 +80,8 @@ func (m *Machine) Start(line string) *Process {
 		close(p.done)
 	}()
 	m.t.Cleanup(func() {
-		if <-p.done; m.t.Failed() {
+		<-p.done
+		if m.t.Failed() {
 			m.t.Logf("%s:\n%.4000s", line, p.Output())
 		}
 	})
@@ -124,7 +125,8 @@ func (p *Process) ProcessorTime() time.Duration {
 func (p *Process) Stop() {
 	p.t.Helper()
 	_ = p.command.Cancel()
-	if <-p.done; p.err != nil {
+	<-p.done
+	if p.err != nil {
 		p.t.Fatal(p.err)
 	}
 }

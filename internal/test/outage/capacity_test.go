@@ -86,7 +86,8 @@ func BenchmarkSectors(b *testing.B) {
 			joining.Go(func() { players[i] = join(b, server, client.Config{Sector: listings[i%*sectors].Name, Light: true}) })
 			time.Sleep(10 * time.Millisecond) // well within the limit on handshakes
 		}
-		if joining.Wait(); b.Failed() {
+		joining.Wait()
+		if b.Failed() {
 			return
 		}
 		measure(b, server, players, bare)

@@ -70,7 +70,8 @@ func TestKillAServer(t *testing.T) {
 	drained := w.home
 	drained.signal(syscall.SIGTERM)
 	t.Log("a drained one's were after", w.awaitHome(t, patience))
-	if console(t, w.home).wantBoxes(t, 0); drained.end(0) != 0 || w.players[0].Stats().Disconnects != 1 {
+	console(t, w.home).wantBoxes(t, 0)
+	if drained.end(0) != 0 || w.players[0].Stats().Disconnects != 1 {
 		t.Errorf("the drained server ended with %v, and a player counted %+v", drained.ProcessState, w.players[0].Stats())
 	}
 }
@@ -118,7 +119,8 @@ func TestKillANATSNode(t *testing.T) {
 	}
 	var silence time.Duration
 	for _, p := range w.players {
-		if silence = max(silence, p.Stats().LongestSilence); p.Stats().Disconnects > 0 || strings.Contains(w.home.log(), "put away") {
+		silence = max(silence, p.Stats().LongestSilence)
+		if p.Stats().Disconnects > 0 || strings.Contains(w.home.log(), "put away") {
 			t.Errorf("play was cut short: %+v", p.Stats())
 		}
 	}
@@ -135,7 +137,8 @@ func TestOneNATSNodeIsAStore(t *testing.T) {
 
 	serve(t, pen, "--nats", url)
 	stranger := start(t, entrain, "serve", pen, "--listen", "127.0.0.1:0", "--nats", url, "--server-key", t.TempDir()+"/other")
-	if <-stranger.ended; !strings.Contains(stranger.log(), "has another key") {
+	<-stranger.ended
+	if !strings.Contains(stranger.log(), "has another key") {
 		t.Error("a server with another key was let in")
 	}
 

@@ -48,7 +48,8 @@ func TestKillAtRandomMoments(t *testing.T) {
 				server = serve(t, args...)
 				await(t, "the log", patience, func() bool { return started.MatchString(server.log()) })
 				behind := (tick - must(strconv.ParseFloat(started.FindStringSubmatch(server.log())[1], 64))) / tickRate
-				if worst = max(worst, behind); behind > 1 {
+				worst = max(worst, behind)
+				if behind > 1 {
 					t.Errorf("the sector came back %.2f s behind", behind)
 				}
 				checker := console(t, server)
@@ -60,7 +61,8 @@ func TestKillAtRandomMoments(t *testing.T) {
 				}
 				_, _, _ = admin.Close(), walker.Close(), checker.Close()
 			}
-			if t.Logf("%d kills: at most %.2f s behind; %d of %d requests were answered as saved", *kills, worst, saved, asked); saved == 0 {
+			t.Logf("%d kills: at most %.2f s behind; %d of %d requests were answered as saved", *kills, worst, saved, asked)
+			if saved == 0 {
 				t.Error("nothing was saved")
 			}
 		})
@@ -118,7 +120,8 @@ func TestADamagedStore(t *testing.T) {
 		t.Fatal(err)
 	}
 	again := start(t, entrain, "serve", pen, "--listen", "127.0.0.1:0", "--data", folder)
-	if <-again.ended; again.ProcessState.ExitCode() != 1 || !strings.Contains(again.log(), "is damaged") || !bytes.Equal(damaged, must(os.ReadFile(path))) {
+	<-again.ended
+	if again.ProcessState.ExitCode() != 1 || !strings.Contains(again.log(), "is damaged") || !bytes.Equal(damaged, must(os.ReadFile(path))) {
 		t.Error("the store was opened, or changed")
 	}
 }

@@ -104,7 +104,8 @@ func start(t testing.TB, name string, args ...string) *process {
 	}
 	go func() { _ = p.Wait(); close(p.ended) }()
 	t.Cleanup(func() {
-		if p.end(syscall.SIGKILL); t.Failed() {
+		p.end(syscall.SIGKILL)
+		if t.Failed() {
 			text := p.log()
 			t.Logf("%s %s:\n%s", filepath.Base(name), p.address, text[max(len(text)-2000, 0):])
 		}
@@ -181,7 +182,8 @@ func join(t testing.TB, server *process, config client.Config) *player {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	var err error
-	if p.Client, err = host.Join(ctx, server.address, host.ClientConfig{Client: config, Step: step}); err != nil {
+	p.Client, err = host.Join(ctx, server.address, host.ClientConfig{Client: config, Step: step})
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = p.Close() })

@@ -47,7 +47,8 @@ func Logs(t *testing.T, s store.Store) {
 			}
 		})
 	}
-	if rivals.Wait(); winners.Load() != 1 {
+	rivals.Wait()
+	if winners.Load() != 1 {
 		t.Errorf("%d writers claimed one log", winners.Load())
 	}
 }

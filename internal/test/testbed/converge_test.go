@@ -159,7 +159,8 @@ func TestCompareFindsEachPlantedFault(t *testing.T) {
 			rival, r.Patience = r.ball(other), time.Second
 			n.OnFrame = func() { plant(n) }
 			checked, err := r.Compare()
-			if requireProblem(t, err, want); checked != 2 {
+			requireProblem(t, err, want)
+			if checked != 2 {
 				t.Errorf("%d clients were checked", checked)
 			}
 		}

@@ -58,7 +58,8 @@ func BenchmarkPlaza(b *testing.B) {
 			bed, err := testbed.New(builtIn("plaza", scene.Authoritative), sector.Config{}, 1)
 			for i := 0; i < players && err == nil; i++ {
 				var n *testbed.Node
-				if n, err = bed.Add(client.Config{Light: true}, roundTrip(100*ms)); err == nil {
+				n, err = bed.Add(client.Config{Light: true}, roundTrip(100*ms))
+				if err == nil {
 					n.Bot, err = bot.New(uint64(i), 5), bed.Run(10*ms)
 				}
 			}
@@ -67,7 +68,8 @@ func BenchmarkPlaza(b *testing.B) {
 			}
 			before := make([]client.Stats, players)
 			for i, n := range bed.Nodes {
-				if before[i] = n.Stats(); n.Status() != client.Playing {
+				before[i] = n.Stats()
+				if n.Status() != client.Playing {
 					b.Fatalf("client %d is %v: %v", i, n.Status(), n.Err())
 				}
 			}

@@ -265,7 +265,8 @@ func TestAnOlderInputArrivesAfterAShove(t *testing.T) {
 	if redone := r.position(r.ball(b)); shoved.X < 3.1 || vec.Abs(shoved.Z) > 0.01 || redone.Z < 0.1 {
 		t.Errorf("the ball was at %v, and then at %v", shoved, redone)
 	}
-	if r.converge(); r.inputs(b)[0].Tick != sent {
+	r.converge()
+	if r.inputs(b)[0].Tick != sent {
 		t.Error("the input lost its tick")
 	}
 }
@@ -324,7 +325,8 @@ func TestAnIdleClientIsQuietHoweverMuchMoves(t *testing.T) {
 	r.run(20 * time.Second)
 	after := n.Stats()
 	rate := (after.BytesSent + after.BytesReceived - before.BytesSent - before.BytesReceived) / 20
-	if t.Logf("%d B/s", rate); rate >= 150 || after.HashChecks-before.HashChecks < 35 {
+	t.Logf("%d B/s", rate)
+	if rate >= 150 || after.HashChecks-before.HashChecks < 35 {
 		t.Errorf("%d B/s, with %d hash checks", rate, after.HashChecks-before.HashChecks)
 	}
 }

@@ -63,7 +63,8 @@ func TestEachEventIsPredictedOnceAndThenSettledOnce(t *testing.T) {
 		stories := map[uint64][]client.EventKind{}
 		var confirmed, announced []any
 		for _, e := range *events {
-			if stories[e.ID] = append(stories[e.ID], e.Kind); e.Kind == client.Confirmed {
+			stories[e.ID] = append(stories[e.ID], e.Kind)
+			if e.Kind == client.Confirmed {
 				confirmed = append(confirmed, e.Value)
 			}
 		}
@@ -171,7 +172,8 @@ func TestATeleportPastASensorNeitherFiresNorGlides(t *testing.T) {
 				}
 			}
 		}
-		if r.converge(); state.Get(other.Match()).Sensed > 0 {
+		r.converge()
+		if state.Get(other.Match()).Sensed > 0 {
 			t.Error("the sensor fired")
 		}
 	})
@@ -254,7 +256,8 @@ func TestAClientThatLacksTheGamePlaysUnpredictedWhereStateIsSent(t *testing.T) {
 		n := r.add(client.Config{}, roundTrip(40*ms))
 		r.run(time.Second)
 		r.must(player.Send(arena.Chat{Text: "hello"}))
-		if r.run(2 * time.Second); sc.Mode == scene.Rollback {
+		r.run(2 * time.Second)
+		if sc.Mode == scene.Rollback {
 			wantError(t, n.Err(), "needs every client to run its game")
 			return
 		}

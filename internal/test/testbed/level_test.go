@@ -88,7 +88,8 @@ func TestSceneIsDownloadedOnceAndChecked(t *testing.T) {
 			b.until("it reconnects", func() bool { return n.Status() == client.Reconnecting })
 			n.Down.Set(netsim.Conditions{})
 		}
-		if b.untilPlaying(n); n.Art() != s.Art.Index() {
+		b.untilPlaying(n)
+		if n.Art() != s.Art.Index() {
 			t.Errorf("the client is told of the art %q", n.Art())
 		}
 		return progress, n.Stats().BytesReceived

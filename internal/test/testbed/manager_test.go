@@ -201,7 +201,8 @@ func TestAnAnswerWaitsForTheStore(t *testing.T) {
 	r.run(2 * time.Second)
 	tick := r.Journal()[slices.IndexFunc(r.Journal(), func(e match.Entry) bool { return e.Kind == match.Request })].Tick
 	friend.MarkSaved(r.Sector, int64(tick))
-	if r.run(time.Second); len(a.answers) > 0 {
+	r.run(time.Second)
+	if len(a.answers) > 0 {
 		t.Fatalf("answered before its tick was saved: %+v", a.answers)
 	}
 	friend.MarkSaved(r.Sector, int64(tick+1))

@@ -48,7 +48,8 @@ func walkAbout(t *testing.T, config client.Config, seed uint64) (n *testbed.Node
 		tick := r.Sector.Info().Tick
 		server, _ := r.Sector.Match().World().Pose(avatar)
 		if pose, ok := predicted[tick]; ok {
-			if compared++; pose != server {
+			compared++
+			if pose != server {
 				wrong++
 			}
 		}
@@ -60,7 +61,8 @@ func walkAbout(t *testing.T, config client.Config, seed uint64) (n *testbed.Node
 		n.Frame()
 		predicted[n.Stats().Tick], _ = n.Match().World().Pose(avatar)
 	}
-	if r.OnTick = nil; compared < 1700 || highest < 2 {
+	r.OnTick = nil
+	if compared < 1700 || highest < 2 {
 		t.Fatalf("%d ticks were compared, and the avatar reached %v m", compared, highest)
 	}
 	r.converge()
@@ -94,7 +96,8 @@ func TestWidenedPredictionPushesAStackUncorrected(t *testing.T) {
 		r.steer(n, arena.Input{X: 1})
 		r.run(4 * time.Second)
 		r.steer(n, arena.Input{})
-		if r.converge(); r.position(topCrate).Y > 2 {
+		r.converge()
+		if r.position(topCrate).Y > 2 {
 			t.Error("the stack did not fall")
 		}
 		return n.Stats().Corrections
@@ -161,7 +164,8 @@ func TestPredictionIsOffWhenAskedFastOrJoined(t *testing.T) {
 		{"tied to a weight", func() { r.steer(n, arena.Input{Boost: true}) }, false},
 	} {
 		step.do()
-		if r.run(3 * time.Second); n.Simulates(ball) != step.predicted {
+		r.run(3 * time.Second)
+		if n.Simulates(ball) != step.predicted {
 			t.Errorf("%s, predicted is %v", step.what, n.Simulates(ball))
 		}
 	}
@@ -224,7 +228,8 @@ func TestAuthorityPassesOnTouchAndReturnsAtRest(t *testing.T) {
 	r.steer(b, arena.Input{X: -0.5})
 	var held, shared int
 	for i := range 300 {
-		if r.run(10 * ms); i == 200 {
+		r.run(10 * ms)
+		if i == 200 {
 			r.steer(a, arena.Input{Z: 1})
 			r.steer(b, arena.Input{Z: -1})
 		}
@@ -239,7 +244,8 @@ func TestAuthorityPassesOnTouchAndReturnsAtRest(t *testing.T) {
 	r.steer(a, arena.Input{})
 	r.steer(b, arena.Input{})
 	r.run(6 * time.Second)
-	if r.converge(); held < 100 || shared > 3 || a.Simulates(2) || b.Simulates(2) {
+	r.converge()
+	if held < 100 || shared > 3 || a.Simulates(2) || b.Simulates(2) {
 		t.Errorf("the crate was held for %d steps, by both for %d, and at rest by %v, %v", held, shared, a.Simulates(2), b.Simulates(2))
 	}
 }

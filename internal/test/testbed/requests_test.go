@@ -156,7 +156,8 @@ func TestAGrantIsHandedOnAndWaitsForItsHolder(t *testing.T) {
 			t.Fatal("the grant gave no control")
 		}
 		ann.granted(set("bodies/4/input", `{"X": 1}`))
-		if r.run(time.Second); r.position(topCrate).X < 1 {
+		r.run(time.Second)
+		if r.position(topCrate).X < 1 {
 			t.Errorf("steered, the crate is at %v", r.position(topCrate))
 		}
 		ann.refused(manager.Request{Action: manager.Grant, Body: topCrate, Name: "Ann", Scheme: "faster"}, "the scheme that it has")
@@ -204,7 +205,8 @@ func TestOwnersPlaceThemselvesWhereNothingIsEnforced(t *testing.T) {
 		a := r.asker(client.Config{}, nearby)
 		avatar, place := r.ball(a.Node), vec.XYZ(20, 7, -4)
 		r.must(a.SetInput(avatar, control.Placement{Position: place, Hold: true}))
-		if r.run(2 * time.Second); r.position(avatar).Sub(place).Len() > 0.01 {
+		r.run(2 * time.Second)
+		if r.position(avatar).Sub(place).Len() > 0.01 {
 			t.Errorf("placed at %v, the avatar is at %v", place, r.position(avatar))
 		}
 		r.must(a.SetInput(avatar, control.Placement{}))
@@ -212,7 +214,8 @@ func TestOwnersPlaceThemselvesWhereNothingIsEnforced(t *testing.T) {
 		a.granted(set(fmt.Sprintf("bodies/%d/position", avatar), "[-30, 1, 0]"))
 		a.refused(set("bodies/4/position", "[0, 9, 0]"), "only for bodies that you control")
 		r.run(2 * time.Second)
-		if r.converge(); r.position(avatar).X != -30 {
+		r.converge()
+		if r.position(avatar).X != -30 {
 			t.Errorf("the avatar is at %v", r.position(avatar))
 		}
 	})

@@ -73,7 +73,8 @@ func (m *slowMachine) behind() time.Duration {
 
 func TestASlowClientAddsInputDelayAndGivesItBack(t *testing.T) {
 	m := newSlowMachine(t)
-	if m.play(500*time.Microsecond, 3*time.Second); len(m.delays) > 0 {
+	m.play(500*time.Microsecond, 3*time.Second)
+	if len(m.delays) > 0 {
 		t.Fatalf("a client that keeps up added the delays %v", m.delays)
 	}
 	first := m.play(3*ms, time.Second/2)
@@ -81,7 +82,8 @@ func TestASlowClientAddsInputDelayAndGivesItBack(t *testing.T) {
 	if last := m.play(3*ms, 3*time.Second); first < 0.6 || last > 0.42 || m.node.Stats().AddedDelay == 0 || m.skips > 0 {
 		t.Errorf("the load went from %.2f to %.2f, with the delays %v and %d skips", first, last, m.delays, m.skips)
 	}
-	if m.play(0, 20*time.Second); len(m.delays) < 2 || m.delays[len(m.delays)-1] != 0 {
+	m.play(0, 20*time.Second)
+	if len(m.delays) < 2 || m.delays[len(m.delays)-1] != 0 {
 		t.Errorf("the delays were %v; they should end at 0", m.delays)
 	}
 	m.converge()

@@ -79,10 +79,12 @@ func New(sc *scene.Scene, config sector.Config, seed uint64) (*Bed, error) {
 	b := &Bed{Patience: 30 * time.Second, random: rand.NewChaCha8(key)}
 	config.Random = b.random
 	var err error
-	if b.Server, err = sector.NewServer(config); err != nil {
+	b.Server, err = sector.NewServer(config)
+	if err != nil {
 		return nil, err
 	}
-	if b.Sector, err = b.Server.Open(0, sc); err != nil {
+	b.Sector, err = b.Server.Open(0, sc)
+	if err != nil {
 		return nil, err
 	}
 	m := (*match.Match)(b.Sector.Match())
@@ -220,7 +222,8 @@ func (n *Node) Frame() {
 		b.err = errors.Join(b.err, n.Bot.Step(b.Now, n.Client))
 		botDue = n.Bot.Deadline()
 	}
-	if b.timed(&n.Work, func() { n.Advance(local, n.Transmit) }); n.OnFrame != nil {
+	b.timed(&n.Work, func() { n.Advance(local, n.Transmit) })
+	if n.OnFrame != nil {
 		n.OnFrame()
 	}
 	n.due = min(botDue, b.Now+min(n.Deadline()-local, time.Hour))

@@ -82,7 +82,8 @@ func (p tourist) goTo(x, z float32) {
 func (p tourist) wait(what string, done func() bool) {
 	p.t.Helper()
 	for range 900 {
-		if p.hold(1, control.Stick{}); done() {
+		p.hold(1, control.Stick{})
+		if done() {
 			return
 		}
 	}

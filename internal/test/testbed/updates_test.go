@@ -259,7 +259,8 @@ func TestFieldKeepsToItsBitBudget(t *testing.T) {
 		worst = max(worst, perTick[i]-perTick[i-60])
 	}
 	bits := 8 * float64(n.Stats().BytesReceived) / float64(moving)
-	if t.Logf("%.1f bits per moving body per update; %.1f kbit/s in the worst second", bits, float64(worst)*8/1000); bits > 40 || worst*8 > 128000 {
+	t.Logf("%.1f bits per moving body per update; %.1f kbit/s in the worst second", bits, float64(worst)*8/1000)
+	if bits > 40 || worst*8 > 128000 {
 		t.Error("want at most 40 bits, and 128 kbit/s")
 	}
 	r.converge()

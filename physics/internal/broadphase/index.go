@@ -127,7 +127,8 @@ func (x *Index) SetLayer(p Proxy, layer Layer) {
 // SetActive says whether a proxy seeks pairs.
 func (x *Index) SetActive(p Proxy, active bool) {
 	if entry := &x.proxies[p]; entry.active != active {
-		if entry.active = active; active {
+		entry.active = active
+		if active {
 			x.active++
 		} else {
 			x.active--

@@ -49,7 +49,8 @@ func (s *search) reserve(n int) {
 
 // appendReached appends the proxies whose leaves box touches during a move.
 func (s *search) appendReached(dst []Proxy, t *tree, box *Box, move vec.Vec3) []Proxy {
-	if t.settle(); t.root == 0 || move == (vec.Vec3{}) {
+	t.settle()
+	if t.root == 0 || move == (vec.Vec3{}) {
 		return append(dst, s.overlapping(t, box)...)
 	}
 	swept := *box

@@ -62,7 +62,8 @@ func (t *tree) move(leaf int32, box *Box) {
 		t.settle()
 	}
 	t.nodes[leaf].box, t.moved = *box, append(t.moved, leaf)
-	if t.moves++; t.moves%movesPerStray == 0 && leaf != t.root {
+	t.moves++
+	if t.moves%movesPerStray == 0 && leaf != t.root {
 		t.strays = append(t.strays, leaf)
 	}
 }
@@ -116,7 +117,8 @@ func (t *tree) rehang(leaf int32) {
 	}
 	for ; above != 0; above = t.nodes[above].parent {
 		before := t.nodes[above].box
-		if t.refit(above); t.nodes[above].box == before {
+		t.refit(above)
+		if t.nodes[above].box == before {
 			return
 		}
 	}
@@ -169,7 +171,8 @@ func (t *tree) chooseSibling(box *Box, i int32) int32 {
 
 func (t *tree) remove(leaf int32) {
 	t.settle()
-	if t.free = append(t.free, leaf); leaf == t.root {
+	t.free = append(t.free, leaf)
+	if leaf == t.root {
 		t.root = 0
 	} else {
 		t.detach(leaf, t.root)

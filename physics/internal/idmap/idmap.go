@@ -51,7 +51,8 @@ func (m Map[T]) With(key uint64, value *T) Map[T] { return Map[T]{m.root.with(ke
 func (n *node[T]) with(key uint64, value *T) *node[T] {
 	if n != nil && n.bit != 0 && n.covers(key) {
 		branch, side := *n, n.side(key)
-		if branch.child[side] = n.child[side].with(key, value); branch.child[side] == nil {
+		branch.child[side] = n.child[side].with(key, value)
+		if branch.child[side] == nil {
 			return n.child[1-side]
 		}
 		return &branch

@@ -15,7 +15,8 @@ func TestEveryVersionMatchesABuiltInMap(t *testing.T) {
 		key := random.Uint64N(16) << (20 * random.IntN(4))
 		model := maps.Clone(models[from])
 		var value *int
-		if delete(model, key); random.IntN(3) > 0 {
+		delete(model, key)
+		if random.IntN(3) > 0 {
 			value = new(int)
 			model[key] = value
 		}
@@ -25,7 +26,8 @@ func TestEveryVersionMatchesABuiltInMap(t *testing.T) {
 		other := random.IntN(len(versions))
 		var all, missing []*int
 		for _, k := range slices.Sorted(maps.Keys(model)) {
-			if all = append(all, model[k]); models[other][k] != model[k] {
+			all = append(all, model[k])
+			if models[other][k] != model[k] {
 				missing = append(missing, model[k])
 			}
 		}

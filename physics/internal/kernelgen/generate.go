@@ -73,7 +73,8 @@ func generate(dir string) ([]*file, error) {
 	for _, f := range files {
 		f.text = append(bytes.TrimSpace(f.text), '\n')
 		if strings.HasSuffix(f.name, ".go") {
-			if f.text, err = format.Source(f.text); err != nil {
+			f.text, err = format.Source(f.text)
+			if err != nil {
 				return nil, fmt.Errorf("%s: %w", f.name, err)
 			}
 		}

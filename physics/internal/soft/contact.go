@@ -48,7 +48,8 @@ func (s *Solver) solveContact(b *Body, c *contact) {
 	if offset.dot(offset)-float64(height*height) > slideLimit*slideLimit {
 		if on, found := s.renew(r, at.sub(nudged), c.part, r.basis.apply(c.normal), b.Radius); found {
 			c.attach(&on)
-			if height = float64(on.Distance); height >= c.clearance {
+			height = float64(on.Distance)
+			if height >= c.clearance {
 				return
 			}
 		}

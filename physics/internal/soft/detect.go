@@ -29,7 +29,8 @@ func (s *Solver) findContacts(b *Body, neighbour Neighbour) {
 	middle, half, bodyTravel, seen := r.Shape.LocalBounds().Center(), r.Shape.LocalBounds().Half(), r.travel.len(), false
 	for _, i := range b.Model.surface {
 		n, sight := &b.nodes[i], &s.sightings[i]
-		if sight.found = false; n.held {
+		sight.found = false
+		if n.held {
 			continue
 		}
 		travel := float64(b.Points[i].Velocity.len()*s.dt) + bodyTravel + float64(angle*n.at.sub(r.center).len())
@@ -38,7 +39,8 @@ func (s *Solver) findContacts(b *Body, neighbour Neighbour) {
 			continue
 		}
 		sight.Surface, sight.found = geom.Nearest(r.Shape, sight.from, sight.reach+span, &s.geometry)
-		if seen = seen || sight.found; sight.found && sight.Distance < sight.reach {
+		seen = seen || sight.found
+		if sight.found && sight.Distance < sight.reach {
 			s.addContact(b, neighbour, [3]uint32{i, i, i}, Vector{X: 1}, &sight.Surface)
 		}
 	}

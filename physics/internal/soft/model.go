@@ -104,7 +104,8 @@ func (l *Lattice) distance(a, b uint32) float64 { return l.at(a).sub(l.at(b)).le
 func (m *Model) join(l *Lattice, columns, rows int, stiffness float64) {
 	for i := range m.Rest {
 		c := l.coordinates(i)
-		if c[0], c[1] = c[0]+columns, c[1]+rows; stiffness > 0 && c[0] >= 0 && c[0] < l.Counts[0] && c[1] < l.Counts[1] {
+		c[0], c[1] = c[0]+columns, c[1]+rows
+		if stiffness > 0 && c[0] >= 0 && c[0] < l.Counts[0] && c[1] < l.Counts[1] {
 			a, b := uint32(i), l.index(c)
 			m.links = append(m.links, link{a, b, l.distance(a, b), float64(1 / stiffness)})
 		}

@@ -97,7 +97,8 @@ func (s *Solver) probeFace(b *Body, neighbour Neighbour, face [3]uint32) {
 		if on.Distance < best.Distance {
 			best = probe{on, at, weights}
 		}
-		if weights, found = project(&corners, Widen(at.AddScaled(on.Normal, -vec.Abs(on.Distance+core)))); !found {
+		weights, found = project(&corners, Widen(at.AddScaled(on.Normal, -vec.Abs(on.Distance+core))))
+		if !found {
 			return // The nearest place is on a side.
 		}
 	}

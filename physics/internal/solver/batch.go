@@ -106,7 +106,8 @@ func (b *batch[Row]) run(w *worker, colour int, k kernel[Row], p workers.Part) b
 		return false
 	}
 	if colour == overflow {
-		if p.Count = 1; p.Index > 0 {
+		p.Count = 1
+		if p.Index > 0 {
 			return true
 		}
 	}

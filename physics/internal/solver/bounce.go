@@ -15,7 +15,8 @@ func (s *step) bounce(c *Contact) {
 	var targets, impulses [MaxPoints]float32
 	struck := 0
 	for i := range c.Count {
-		if targets[i] = s.reboundSpeed(c, &c.Points[i], &at); targets[i] > 0 {
+		targets[i] = s.reboundSpeed(c, &c.Points[i], &at)
+		if targets[i] > 0 {
 			struck++
 		}
 	}

@@ -172,7 +172,8 @@ func (v *Solver) planBodies() {
 	}
 	for i, o := range v.bodyPlan.outlines {
 		bin := binOf(v.regions.ofBody(int32(i)), 0)
-		if o.a |= int32(joined[i]); o.class != 0 {
+		o.a |= int32(joined[i])
+		if o.class != 0 {
 			v.tumblers.add(&o.link, bin)
 		} else {
 			v.steady.add(&o.link, bin)

@@ -28,7 +28,8 @@ func (r *regions) ofConstraint(at *link) int32 { return r.ofBody(min(at.a, at.b)
 // divide deals the islands out in order, to regions of at least size items, and reports whether any body may have changed its region.
 func (r *regions) divide(bodies int, contacts, joints []outline, size int) (changed bool) {
 	before, left := r.count, bodies+len(contacts)+len(joints)
-	if r.count = 1; left < 2*size {
+	r.count = 1
+	if left < 2*size {
 		return before != 1
 	}
 	r.findIslands(bodies, contacts, joints)
@@ -68,7 +69,8 @@ func (r *regions) findIslands(bodies int, contacts, joints []outline) {
 }
 
 func (r *regions) unite(a, b int32) (root int32) {
-	if a, b = min(a, b), max(a, b); a != b {
+	a, b = min(a, b), max(a, b)
+	if a != b {
 		r.parents[b] = a
 		r.items[a] += r.items[b]
 	}

@@ -237,7 +237,8 @@ func TestAnIslandIgnoresWhatSharesItsStep(t *testing.T) {
 		inRegions := all
 		inRegions.Bodies, inRegions.Contacts, inRegions.Joints = slices.Clone(all.Bodies), slices.Clone(all.Contacts), slices.Clone(all.Joints)
 		v.Step(&all)
-		if divided.Step(&inRegions); exact(&inRegions) != exact(&all) || divided.regions.count < 2 {
+		divided.Step(&inRegions)
+		if exact(&inRegions) != exact(&all) || divided.regions.count < 2 {
 			t.Fatalf("seed %d: the islands differ in %d regions", seed, divided.regions.count)
 		}
 		for i, alone := range islands {
@@ -287,7 +288,8 @@ func TestRegionsFollowAChangingProblem(t *testing.T) {
 		var want Problem
 		for i, v := range solvers {
 			own := Problem{p.TimeStep, p.Gravity, slices.Clone(p.Bodies), slices.Clone(p.Contacts), slices.Clone(p.Joints)}
-			if v.Step(&own); i == 0 {
+			v.Step(&own)
+			if i == 0 {
 				want = own
 			} else if !slices.Equal(own.Bodies, want.Bodies) || !slices.Equal(own.Contacts, want.Contacts) || !slices.Equal(own.Joints, want.Joints) {
 				t.Fatalf("round %d: solver %d gives other results in %d regions", round, i, v.regions.count)

@@ -25,7 +25,8 @@ func Apply[T any](items []T, cuts []Cut, fresh []T) []T {
 	// Runs that move down go first to last, and those that move up last to first, so that none lands on another.
 	shift := 0
 	for i, c := range cuts {
-		if shift += c.Insert - c.Remove; shift < 0 {
+		shift += c.Insert - c.Remove
+		if shift < 0 {
 			moveRunAfter(i, shift)
 		}
 	}

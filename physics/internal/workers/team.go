@@ -50,7 +50,8 @@ type member struct {
 
 // New returns a team of at most size workers, and no more than can run at once.
 func New(size int) *Team {
-	if size = min(size, runtime.GOMAXPROCS(0)); size < 2 {
+	size = min(size, runtime.GOMAXPROCS(0))
+	if size < 2 {
 		return nil
 	}
 	t := &Team{}
@@ -136,7 +137,8 @@ type wait struct {
 
 // spin returns about how long the wait has lasted.
 func (w *wait) spin() time.Duration {
-	if w.spins++; w.spins%spinsPerYield == 0 {
+	w.spins++
+	if w.spins%spinsPerYield == 0 {
 		w.yield()
 	}
 	return w.waited
@@ -146,7 +148,8 @@ func (w *wait) yield() {
 	if w.spins == spinsPerYield {
 		w.since = time.Now()
 	}
-	if w.waited = time.Since(w.since); w.waited > stall {
+	w.waited = time.Since(w.since)
+	if w.waited > stall {
 		time.Sleep(stall / 8)
 	}
 	runtime.Gosched()

@@ -72,7 +72,8 @@ func TestAHelpersPanicReachesTheCaller(t *testing.T) {
 	met.Add(2)
 	stage.Run(team, 2, &met, func(met *sync.WaitGroup, p Part) {
 		met.Done()
-		if met.Wait(); p.Index == 1 {
+		met.Wait()
+		if p.Index == 1 {
 			panic("helper")
 		}
 	})

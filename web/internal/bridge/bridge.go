@@ -189,7 +189,8 @@ func (b *Bridge) obey(now time.Duration, text []byte) error {
 
 func (b *Bridge) join(config client.Config, key string) (err error) {
 	if key != "" {
-		if config.ServerKey, err = identity.Parse(key); err != nil {
+		config.ServerKey, err = identity.Parse(key)
+		if err != nil {
 			return err
 		}
 	}

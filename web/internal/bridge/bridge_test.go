@@ -164,7 +164,8 @@ func TestFailureToJoinIsExplained(t *testing.T) {
 func TestInputForALostBodyIsDroppedQuietly(t *testing.T) {
 	r := join(t, "arena", "", "Red")
 	r.command(`{"input": {"body": "1", "value": {"X": 1}}}`)
-	if r.run(time.Second); r.news.Refusal != "" || r.bridge.client.Stats().InputChanges != 0 {
+	r.run(time.Second)
+	if r.news.Refusal != "" || r.bridge.client.Stats().InputChanges != 0 {
 		t.Errorf("refusal %q, stats %+v", r.news.Refusal, r.bridge.client.Stats())
 	}
 }
@@ -183,11 +184,13 @@ func TestBadCommandsAreRefused(t *testing.T) {
 		`{"message": {"name": "chat", "value": 1}}`: "chat",
 	} {
 		r.news.Refusal = ""
-		if r.command("%s", text); !strings.Contains(r.news.Refusal, want) {
+		r.command("%s", text)
+		if !strings.Contains(r.news.Refusal, want) {
 			t.Errorf("%s: refusal %q, want %q in it", text, r.news.Refusal, want)
 		}
 	}
-	if r.run(time.Second); r.news.Status.Phase != phasePlaying {
+	r.run(time.Second)
+	if r.news.Status.Phase != phasePlaying {
 		t.Errorf("status %+v", r.news.Status)
 	}
 }

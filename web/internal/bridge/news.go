@@ -93,7 +93,8 @@ func (t *told) matchIsDue(now time.Duration) bool {
 	if now < t.matchDue {
 		return false
 	}
-	if t.matchDue = now + matchInterval; t.scripted {
+	t.matchDue = now + matchInterval
+	if t.scripted {
 		t.matchDue = now + scriptedMatchInterval
 	}
 	return true
@@ -148,7 +149,8 @@ func (b *Bridge) gather(now time.Duration) {
 		b.told.checks = counts.HashChecks
 		b.news.Check = &check{counts.CheckedTick, fmt.Sprintf("%016x", counts.CheckedHash)}
 	}
-	if b.news.Stats = b.meter.read(now, counts); b.news.Stats != nil && b.client.Match() != nil {
+	b.news.Stats = b.meter.read(now, counts)
+	if b.news.Stats != nil && b.client.Match() != nil {
 		b.news.Stats.TickRate = b.client.Match().World().Settings().TickRate
 	}
 }

@@ -98,7 +98,8 @@ func (r *replay) command(text []byte) {
 		r.position.Speed = min(max(*play.Speed, 0), maxSpeed)
 	}
 	if play.Paused != nil {
-		if r.position.Paused = *play.Paused; !*play.Paused && r.at >= float64(p.Last) {
+		r.position.Paused = *play.Paused
+		if !*play.Paused && r.at >= float64(p.Last) {
 			r.seek(0)
 		}
 	}
@@ -142,7 +143,8 @@ func (r *replay) catchUp() {
 		r.before.take(p.Match().World())
 		r.fail(p.Next())
 		for _, e := range p.Events() {
-			if r.events++; !r.position.Paused {
+			r.events++
+			if !r.position.Paused {
 				r.out.news.Events = append(r.out.news.Events,
 					event{r.events, e.Part.Name, "predicted", gameValue{e.Value()}}, event{r.events, e.Part.Name, "confirmed", gameValue{e.Value()}})
 			}

@@ -59,7 +59,8 @@ func TestAReplayPlaysPausesSeeksAndEnds(t *testing.T) {
 			}
 		}
 		replay.Command(now, []byte(`{"play": {"seconds": 1e30}}`))
-		if replay.Advance(now); !page.Playing.Paused || page.Playing.Seconds != page.Playing.Length || !strings.Contains(page.Playing.Note, "cut short") {
+		replay.Advance(now)
+		if !page.Playing.Paused || page.Playing.Seconds != page.Playing.Length || !strings.Contains(page.Playing.Note, "cut short") {
 			t.Errorf("%s, at the end: %+v", mode, page)
 		}
 	}
@@ -71,7 +72,8 @@ func TestAReplayOfJunkSaysSo(t *testing.T) {
 	replay.Play([]byte("junk"))
 	replay.Command(0, []byte(`{"play": {"seconds": 1}}`))
 	replay.Advance(0)
-	if replay.Frame(); page.Status.Phase != phaseClosed || !strings.Contains(page.Status.Error, "not a recording") {
+	replay.Frame()
+	if page.Status.Phase != phaseClosed || !strings.Contains(page.Status.Error, "not a recording") {
 		t.Errorf("got %+v", page)
 	}
 }

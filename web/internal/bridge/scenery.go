@@ -109,7 +109,8 @@ func (s *scenery) describe(w *physics.World) ([]any, map[string]shapeView) {
 	bodies, shapes, used := make([]any, len(s.bodies)), map[string]shapeView{}, map[uint64]bool{}
 	for i, a := range s.bodies {
 		old, found := slices.BinarySearchFunc(s.before, a.id, func(b appearance, id physics.BodyID) int { return cmp.Compare(b.id, id) })
-		if bodies[i] = old; !found || s.before[old] != a {
+		bodies[i] = old
+		if !found || s.before[old] != a {
 			def, _ := w.Def(a.id)
 			bodies[i] = describeBody(a.id, &def)
 			if !s.known[a.shape] && !used[a.shape] {

@@ -39,7 +39,8 @@ type softScenery struct {
 func (s *softScenery) survey(floats []float32, w *physics.World, shown picture, n *news) []float32 {
 	s.softs, s.before = s.before[:0], s.softs
 	for b := range w.Softs() {
-		if s.points = shown.AppendDrawnPoints(s.points[:0], b.ID); len(s.points) == 0 {
+		s.points = shown.AppendDrawnPoints(s.points[:0], b.ID)
+		if len(s.points) == 0 {
 			continue // it has left the client's interest
 		}
 		s.softs = append(s.softs, softAppearance{b.ID, b.Look, b.Form, b.Points, len(s.points)})

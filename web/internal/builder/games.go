@@ -75,7 +75,8 @@ func (g gamePage) walk(visit func(name string, info fs.FileInfo) error) error {
 		if err != nil || !info.Mode().IsRegular() {
 			return err
 		}
-		if count, size = count+1, size+info.Size(); count > maxGameFiles || size > maxGameBytes {
+		count, size = count+1, size+info.Size()
+		if count > maxGameFiles || size > maxGameBytes {
 			return fmt.Errorf("%s holds more than %d files or %d MiB", g.where, maxGameFiles, maxGameBytes>>20)
 		}
 		return visit(name, info)

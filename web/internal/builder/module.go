@@ -102,7 +102,8 @@ func readDependencies(ctx context.Context, module string, packages []string) (tr
 			continue
 		}
 		for _, name := range slices.Concat(p.GoFiles, p.SFiles, p.HFiles, p.EmbedFiles) {
-			if files[p.ImportPath+"/"+name], err = os.ReadFile(filepath.Join(p.Dir, name)); err != nil {
+			files[p.ImportPath+"/"+name], err = os.ReadFile(filepath.Join(p.Dir, name))
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -51,7 +51,8 @@ func main() {
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := run(ctx, flag.Args())
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -84,7 +85,8 @@ func run(ctx context.Context, scenes []string) error {
 				continue
 			}
 			fmt.Fprintf(os.Stderr, "measuring %s on %s\n", b.Scene, row)
-			if t.results[cell{row, b.Scene}], err = measurers[row](ctx, b.Scene); err != nil {
+			t.results[cell{row, b.Scene}], err = measurers[row](ctx, b.Scene)
+			if err != nil {
 				return fmt.Errorf("%s on %s: %w", b.Scene, row, err)
 			}
 		}
@@ -97,7 +99,8 @@ func newTable(scenes, rows []string) (*table, error) {
 	t := &table{results: map[cell]bench.Result{}, missing: map[string]error{}}
 	var known []string
 	for _, c := range contenders {
-		if known = append(known, c.name); len(rows) == 0 || slices.Contains(rows, c.name) {
+		known = append(known, c.name)
+		if len(rows) == 0 || slices.Contains(rows, c.name) {
 			t.rows = append(t.rows, c.name)
 		}
 	}

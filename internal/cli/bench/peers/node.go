@@ -51,7 +51,8 @@ func underNode(toolchain string) func(context.Context, string) (measurer, error)
 	return func(ctx context.Context, scratch string) (measurer, error) {
 		goTool := func(args ...string) ([]byte, error) {
 			cmd := exec.CommandContext(ctx, "go", args...)
-			if cmd.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm"); toolchain != "" {
+			cmd.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
+			if toolchain != "" {
 				cmd.Env = append(cmd.Env, "GOTOOLCHAIN="+toolchain)
 			}
 			return output(cmd)

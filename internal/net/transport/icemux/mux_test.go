@@ -45,7 +45,8 @@ func TestPortSettlesOnOneAddress(t *testing.T) {
 	if answer(from(2, check(port.Ufrag))) || len(sent) != 0 {
 		t.Errorf("after settling it wrote to %v", sent)
 	}
-	if _ = port.Close(); len(mux.byName)+len(mux.byPeer) != 0 {
+	_ = port.Close()
+	if len(mux.byName)+len(mux.byPeer) != 0 {
 		t.Error("a closed port is remembered")
 	}
 }

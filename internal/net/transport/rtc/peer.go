@@ -59,7 +59,8 @@ func (p *peer) settings() webrtc.SettingEngine {
 func (p *peer) negotiate(ctx context.Context, certificate webrtc.Certificate, offer string) (answer string, err error) {
 	p.port, p.opened = p.hub.mux.Open(), make(chan struct{})
 	api := webrtc.NewAPI(webrtc.WithSettingEngine(p.settings()), webrtc.WithMediaEngine(&webrtc.MediaEngine{}), webrtc.WithInterceptorRegistry(&interceptor.Registry{}))
-	if p.conn, err = api.NewPeerConnection(webrtc.Configuration{Certificates: []webrtc.Certificate{certificate}}); err != nil {
+	p.conn, err = api.NewPeerConnection(webrtc.Configuration{Certificates: []webrtc.Certificate{certificate}})
+	if err != nil {
 		return "", err
 	}
 	p.channel, err = p.conn.CreateDataChannel("", &webrtc.DataChannelInit{Negotiated: new(true), ID: new(uint16(0)), Ordered: new(false), MaxRetransmits: new(uint16(0))})

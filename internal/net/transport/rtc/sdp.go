@@ -23,7 +23,8 @@ func cleanOffer(offer string) (string, error) {
 	sections := 0
 	for _, line := range strings.FieldsFunc(offer, func(r rune) bool { return r == '\r' || r == '\n' }) {
 		if strings.HasPrefix(line, "m=") {
-			if sections++; sections > 1 || !strings.HasPrefix(line, "m=application ") {
+			sections++
+			if sections > 1 || !strings.HasPrefix(line, "m=application ") {
 				return "", errors.New("the offer has more than a data channel")
 			}
 		}

@@ -71,7 +71,8 @@ func (g Gate) behind(peer netip.AddrPort, headers []string) netip.AddrPort {
 		if err != nil {
 			break
 		}
-		if peer = netip.AddrPortFrom(ip.Unmap().WithZone(""), 0); !g.IsProxy(peer.Addr()) {
+		peer = netip.AddrPortFrom(ip.Unmap().WithZone(""), 0)
+		if !g.IsProxy(peer.Addr()) {
 			break
 		}
 	}
@@ -82,7 +83,8 @@ func (g Gate) allows(origin *url.URL) bool {
 	return slices.ContainsFunc(g.Origins, func(pattern string) bool {
 		pattern = strings.TrimSuffix(strings.ToLower(pattern), "/")
 		if scheme, rest, hasScheme := strings.Cut(pattern, "://"); hasScheme {
-			if pattern = rest; scheme != origin.Scheme {
+			pattern = rest
+			if scheme != origin.Scheme {
 				return false
 			}
 		}
