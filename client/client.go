@@ -19,8 +19,8 @@ import (
 	"github.com/entrain/entrain/scene"
 )
 
-// idleStep is how often a client with nothing to send should still advance.
-const idleStep = 20 * time.Millisecond
+// idleInterval is how often a client with nothing to send should still advance.
+const idleInterval = 20 * time.Millisecond
 
 // Status is how far a client has come.
 type Status uint8
@@ -46,16 +46,16 @@ var ErrWrongKey = link.ErrWrongKey
 
 // Client is one player's connection to a sector, and their copy of its match.
 type Client struct {
-	config  Config
-	status  Status
-	err     error
-	now     time.Duration
-	stats   Stats
-	played  bool          // it has been Playing
-	heardAt time.Duration // when the last authentic packet came, on any connection
+	config       Config
+	status       Status
+	err          error
+	now          time.Duration
+	stats        Stats
+	played       bool          // it has been Playing
+	lastReceived time.Duration // when the last authentic packet came, on any connection
 
-	session session
-	route   route
+	conn  connection
+	route route
 
 	// These outlive a session, so that a reconnection needs less and shows the last picture.
 	offer    *wire.Offer
@@ -68,14 +68,14 @@ type Client struct {
 	token    wire.Token
 	match    *match.Match
 
-	choices   statesync.Choices
-	wish      wire.Wish
-	inputs    inputs
-	picture   picture
-	announcer timeline.Announcer
-	events    []Event
-	messages  clock.Bucket
-	requests  requests
+	settings     statesync.ClientSettings
+	subscription wire.Subscription
+	inputs       inputs
+	render       renderState
+	announcer    timeline.EventTracker
+	events       []Event
+	messages     clock.Bucket
+	requests     requests
 }
 
 // New returns a client that starts to connect at its first Advance.
@@ -93,7 +93,7 @@ func New(config Config) (*Client, error) {
 	if config.Random == nil {
 		config.Random = rand.Reader
 	}
-	c := &Client{config: config, choices: statesync.Choices{
+	c := &Client{config: config, settings: statesync.ClientSettings{
 		Style: statesync.Style(cmp.Or(config.Remote, Interpolate)), AimAtAvatar: config.AimAtAvatar, Tolerance: config.Tolerance,
 		MaxExtrapolation: cmp.Or(config.MaxExtrapolation, statesync.DefaultExtrapolation),
 	}}
@@ -138,50 +138,50 @@ func (c *Client) Match() *game.Match { return (*game.Match)(c.match) }
 
 // Receive takes a datagram from the server, which it does not keep.
 func (c *Client) Receive(now time.Duration, datagram []byte) {
-	defer panics.Catch(c.failAfter)
-	c.watch(now)
+	defer panics.Catch(c.failOnPanic)
+	c.checkTimeouts(now)
 	if c.status == Closed {
 		return
 	}
-	c.count(&c.stats.BytesReceived, datagram)
+	c.countBytes(&c.stats.BytesReceived, datagram)
 	c.fail(c.receive(now, datagram))
 }
 
 // Advance sends what is due, and brings the match to the present, rolling back
 // first if need be. A datagram is valid only during the call to send.
 func (c *Client) Advance(now time.Duration, send func(datagram []byte)) {
-	defer panics.Catch(c.failAfter)
-	c.watch(now)
+	defer panics.Catch(c.failOnPanic)
+	c.checkTimeouts(now)
 	if c.status == Closed {
-		c.sayGoodbye(send)
+		c.sendGoodbye(send)
 		return
 	}
-	c.fail(c.obeyRedirect(send))
-	c.fail(c.consult())
-	f := c.session.follower
+	c.fail(c.followRedirect(send))
+	c.fail(c.sendRequests())
+	f := c.conn.follower
 	if f == nil || !f.started() {
 		c.flush(now, send)
 		return
 	}
-	if !c.session.running {
-		c.session.running = true
-		c.session.outbox.Clock.Settle()
+	if !c.conn.running {
+		c.conn.running = true
+		c.conn.outbox.Clock.Snap()
 	}
-	times := c.session.outbox.Clock.Read(now)
+	times := c.conn.outbox.Clock.Read(now)
 	if c.status == Playing {
 		c.stampInputs(now, c.rate.Ticks(times.Ahead)-1)
 	}
 	c.flush(now, send)
 	times.Ahead -= c.inputDelay()
 	f.advance(now, times)
-	c.collectNotices()
-	if c.status == Joining && c.arrived() {
-		c.status, c.route.detours = Playing, 0
+	c.collectGameEvents()
+	if c.status == Joining && c.hasPlayer() {
+		c.status, c.route.redirects = Playing, 0
 	}
 }
 
-// arrived reports whether the match has the client's player, if it is to have one.
-func (c *Client) arrived() bool {
+// hasPlayer reports whether the match has the client's player, if it is to have one.
+func (c *Client) hasPlayer() bool {
 	if c.config.Light || c.player == 0 {
 		return true
 	}
@@ -194,25 +194,25 @@ func (c *Client) inputDelay() time.Duration { return cmp.Or(c.config.InputDelay,
 // Deadline returns the time by which Advance should next be called.
 func (c *Client) Deadline() time.Duration {
 	switch {
-	case c.status == Closed && c.session.goodbye == nil:
+	case c.status == Closed && c.conn.goodbye == nil:
 		return clock.Never
-	case c.status == Closed || c.inputs.fresh && c.status == Playing:
+	case c.status == Closed || c.inputs.changed && c.status == Playing:
 		return c.now
-	case c.session.outbox != nil:
-		return min(c.now+idleStep, c.session.conn.Deadline(), c.session.outbox.Deadline())
+	case c.conn.outbox != nil:
+		return min(c.now+idleInterval, c.conn.link.Deadline(), c.conn.outbox.Deadline())
 	}
-	return min(c.now+idleStep, c.session.conn.Deadline())
+	return min(c.now+idleInterval, c.conn.link.Deadline())
 }
 
 // Close leaves the sector at once.
 func (c *Client) Close(now time.Duration, send func(datagram []byte)) {
 	c.now = now
 	c.fail(ErrClosed)
-	c.sayGoodbye(send)
+	c.sendGoodbye(send)
 }
 
-// failAfter closes a client that panicked: in a game's rules, or on what a hostile server sent.
-func (c *Client) failAfter(p *panics.Panic) {
+// failOnPanic closes a client that panicked: in a game's rules, or on what a hostile server sent.
+func (c *Client) failOnPanic(p *panics.Panic) {
 	c.match = nil // it is half changed
 	c.fail(fmt.Errorf("the client stopped: %w", p))
 }
@@ -221,7 +221,7 @@ func (c *Client) failAfter(p *panics.Panic) {
 func (c *Client) fail(err error) {
 	if err != nil && c.status != Closed {
 		c.status, c.err = Closed, err
-		c.session.goodbye = c.session.conn.Close(err.Error())
+		c.conn.goodbye = c.conn.link.Close(err.Error())
 		c.announcer.Abandon()
 		c.failRequests(c.err)
 	}

@@ -45,16 +45,16 @@ func (c *Client) findScene(now time.Duration) error {
 	if c.stage != nil {
 		return c.join(now)
 	}
-	c.session.downloading = true
+	c.conn.downloading = true
 	return c.queue(&wire.SceneRequest{From: len(c.download.data)})
 }
 
-func (c *Client) receiveScene(now time.Duration, piece *wire.Piece) (err error) {
+func (c *Client) receiveScene(now time.Duration, chunk *wire.Chunk) (err error) {
 	d := &c.download
-	if len(d.data) > 0 && piece.Size != d.size || len(d.data)+len(piece.Data) > piece.Size {
-		return fmt.Errorf("the server sent %d bytes of a scene that it says has %d", len(d.data)+len(piece.Data), piece.Size)
+	if len(d.data) > 0 && chunk.Size != d.size || len(d.data)+len(chunk.Data) > chunk.Size {
+		return fmt.Errorf("the server sent %d bytes of a scene that it says has %d", len(d.data)+len(chunk.Data), chunk.Size)
 	}
-	d.size, d.data = piece.Size, append(d.data, piece.Data...)
+	d.size, d.data = chunk.Size, append(d.data, chunk.Data...)
 	if len(d.data) < d.size {
 		return nil
 	}
@@ -65,6 +65,6 @@ func (c *Client) receiveScene(now time.Duration, piece *wire.Piece) (err error) 
 	if c.config.SceneCache != nil {
 		c.config.SceneCache.Store(d.hash, d.data)
 	}
-	c.download, c.session.downloading = download{}, false
+	c.download, c.conn.downloading = download{}, false
 	return c.join(now)
 }

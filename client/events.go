@@ -56,7 +56,7 @@ const maxEvents = 1 << 16
 
 // Events returns the news since the last call: the newest 65,536 at most.
 func (c *Client) Events() []Event {
-	c.collectNotices()
+	c.collectGameEvents()
 	events := c.events
 	c.events = nil
 	return events
@@ -77,7 +77,7 @@ func (c *Client) send(pack func() (*wire.Custom, *match.Part, error)) error {
 	if c.err != nil {
 		return c.err
 	}
-	if c.session.follower == nil || c.player == 0 {
+	if c.conn.follower == nil || c.player == 0 {
 		return errors.New("the client is not a player in a sector")
 	}
 	custom, part, err := pack()
@@ -92,7 +92,7 @@ func (c *Client) send(pack func() (*wire.Custom, *match.Part, error)) error {
 	return c.queue(custom)
 }
 
-func (c *Client) custom(m *wire.Custom) error {
+func (c *Client) handleCustom(m *wire.Custom) error {
 	value, part, err := m.Value(c.rules)
 	if err != nil {
 		return fmt.Errorf("the server sent a bad message: %w", err)
@@ -101,12 +101,12 @@ func (c *Client) custom(m *wire.Custom) error {
 	return nil
 }
 
-func (c *Client) collectNotices() {
+func (c *Client) collectGameEvents() {
 	kinds := [...]EventKind{timeline.Predicted: Predicted, timeline.Confirmed: Confirmed, timeline.Cancelled: Cancelled}
-	for _, n := range c.announcer.Notices {
-		c.emit(Event{Kind: kinds[n.Verdict], ID: n.ID, Tick: n.Tick, Name: n.Part.Name, Value: n.Value()})
+	for _, n := range c.announcer.Updates {
+		c.emit(Event{Kind: kinds[n.Status], ID: n.ID, Tick: n.Tick, Name: n.Part.Name, Value: n.Value()})
 	}
-	c.announcer.Notices = c.announcer.Notices[:0]
+	c.announcer.Updates = c.announcer.Updates[:0]
 }
 
 func (c *Client) emit(e Event) {

@@ -15,8 +15,8 @@ import (
 // maxQueued bounds the changes waiting for one body; past it, the last is replaced.
 const maxQueued = 16
 
-// driftLimit is the rate for small changes of analogue values, which a stick makes without end.
-var driftLimit = clock.Limit{Interval: time.Second / 15, Burst: 4}
+// analogLimit is the rate for small changes of analogue values, which a stick makes without end.
+var analogLimit = clock.Limit{Interval: time.Second / 15, Burst: 4}
 
 // Control is a body that the client's player controls.
 type Control struct {
@@ -28,30 +28,30 @@ type Control struct {
 
 // inputs is what the player wants, on its way into the stream.
 type inputs struct {
-	wishes []wish
-	told   []match.Seat // a light client's seats
-	fresh  bool         // something was set since the last Advance
-	rate   clock.Bucket
+	pending          []pendingInput
+	lightControllers []match.Controller // a light client's seats
+	changed          bool               // something was set since the last Advance
+	rate             clock.Bucket
 }
 
-// wish follows the input for one seat.
-type wish struct {
-	body     physics.BodyID
-	number   uint8
-	scheme   uint8
-	wanted   string
-	queue    []string // changes not yet sent, ending with wanted
-	sent     string
-	nextTick physics.Tick
-	drift    clock.Bucket
+// pendingInput follows the input for one seat.
+type pendingInput struct {
+	body       physics.BodyID
+	number     uint8
+	scheme     uint8
+	wanted     string
+	queue      []string // changes not yet sent, ending with wanted
+	sent       string
+	nextTick   physics.Tick
+	analogRate clock.Bucket
 }
 
 // Controls returns the bodies that the player controls now.
 func (c *Client) Controls() []Control {
 	var controls []Control
-	for _, seat := range c.seats() {
-		if scheme, ok := c.scheme(seat); ok {
-			controls = append(controls, Control{seat.Body, scheme.Name, scheme.Layout.UnpackAny(c.inputs.wishFor(seat).wanted)})
+	for _, controller := range c.controllers() {
+		if scheme, ok := c.scheme(controller); ok {
+			controls = append(controls, Control{controller.Body, scheme.Name, scheme.Layout.UnpackAny(c.inputs.pendingFor(controller).wanted)})
 		}
 	}
 	return controls
@@ -65,7 +65,7 @@ func (c *Client) SetInput(body physics.BodyID, input any) error {
 	if c.err != nil {
 		return c.err
 	}
-	seat, scheme, ok := c.seatOf(body)
+	controller, scheme, ok := c.controllerOf(body)
 	if !ok {
 		return fmt.Errorf("player %d does not control body %d", c.player, body)
 	}
@@ -80,95 +80,95 @@ func (c *Client) SetInput(body physics.BodyID, input any) error {
 	if err != nil {
 		return fmt.Errorf("control scheme %q: %w", scheme.Name, err)
 	}
-	w := c.inputs.wishFor(seat)
+	w := c.inputs.pendingFor(controller)
 	if data == w.wanted {
 		return nil
 	}
 	if n := len(w.queue); n == maxQueued || n > 0 && (c.status != Playing || scheme.Layout.Similar(w.wanted, data)) {
 		w.queue = w.queue[:n-1]
 	}
-	w.wanted, w.queue, c.inputs.fresh = data, append(w.queue, data), c.status == Playing
+	w.wanted, w.queue, c.inputs.changed = data, append(w.queue, data), c.status == Playing
 	return nil
 }
 
-// seats returns a list that holds the player's seats; scheme tells which those are.
-func (c *Client) seats() []match.Seat {
+// controllers returns a list that holds the player's seats; scheme tells which those are.
+func (c *Client) controllers() []match.Controller {
 	if c.match == nil {
-		return c.inputs.told
+		return c.inputs.lightControllers
 	}
-	return c.match.Seats()
+	return c.match.Controllers()
 }
 
-func (c *Client) scheme(seat match.Seat) (*match.Part, bool) {
-	if !c.config.Light && seat.Player != uint16(c.player) {
+func (c *Client) scheme(controller match.Controller) (*match.Part, bool) {
+	if !c.config.Light && controller.Player != uint16(c.player) {
 		return nil, false
 	}
-	return c.rules.Part(int(seat.Scheme), match.Scheme)
+	return c.rules.Part(int(controller.Scheme), match.Scheme)
 }
 
-func (c *Client) seatOf(body physics.BodyID) (match.Seat, *match.Part, bool) {
-	for _, seat := range c.seats() {
-		if seat.Body == body {
-			scheme, ok := c.scheme(seat)
-			return seat, scheme, ok
+func (c *Client) controllerOf(body physics.BodyID) (match.Controller, *match.Part, bool) {
+	for _, controller := range c.controllers() {
+		if controller.Body == body {
+			scheme, ok := c.scheme(controller)
+			return controller, scheme, ok
 		}
 	}
-	return match.Seat{}, nil, false
+	return match.Controller{}, nil, false
 }
 
-func (in *inputs) wishFor(seat match.Seat) *wish {
-	for i := range in.wishes {
-		if w := &in.wishes[i]; w.body == seat.Body && w.number == seat.Number {
+func (in *inputs) pendingFor(controller match.Controller) *pendingInput {
+	for i := range in.pending {
+		if w := &in.pending[i]; w.body == controller.Body && w.number == controller.Number {
 			return w
 		}
 	}
-	fresh := wish{body: seat.Body, number: seat.Number, scheme: seat.Scheme}
+	fresh := pendingInput{body: controller.Body, number: controller.Number, scheme: controller.Scheme}
 	// The rules may give a player the body that they had, as after a restart. A key that is held stays held.
-	for i, old := range in.wishes {
-		if old.body == seat.Body && old.scheme == seat.Scheme && old.wanted != "" {
+	for i, old := range in.pending {
+		if old.body == controller.Body && old.scheme == controller.Scheme && old.wanted != "" {
 			fresh.wanted, fresh.queue = old.wanted, []string{old.wanted}
-			in.wishes[i] = fresh
-			return &in.wishes[i]
+			in.pending[i] = fresh
+			return &in.pending[i]
 		}
 	}
-	in.wishes = append(in.wishes, fresh)
-	return &in.wishes[len(in.wishes)-1]
+	in.pending = append(in.pending, fresh)
+	return &in.pending[len(in.pending)-1]
 }
 
 // forgetSent makes every wish go again, on a new connection.
 func (in *inputs) forgetSent() {
-	for i := range in.wishes {
-		w := &in.wishes[i]
+	for i := range in.pending {
+		w := &in.pending[i]
 		w.queue, w.nextTick = append(w.queue[:0], w.wanted), 0
 	}
-	in.fresh = false
+	in.changed = false
 }
 
 // stampInputs gives the waiting changes their ticks, from first on, applies them, and sends them.
 func (c *Client) stampInputs(now time.Duration, first physics.Tick) {
-	in, outbox, follower := &c.inputs, c.session.outbox, c.session.follower
-	in.fresh = false
-	in.wishes = slices.DeleteFunc(in.wishes, func(w wish) bool {
-		seat, _, ok := c.seatOf(w.body)
-		return !ok || seat.Scheme != w.scheme || seat.Number != w.number && w.wanted == ""
+	in, outbox, follower := &c.inputs, c.conn.outbox, c.conn.follower
+	in.changed = false
+	in.pending = slices.DeleteFunc(in.pending, func(w pendingInput) bool {
+		controller, _, ok := c.controllerOf(w.body)
+		return !ok || controller.Scheme != w.scheme || controller.Number != w.number && w.wanted == ""
 	})
 	first = max(first, follower.open())
-	for _, seat := range c.seats() {
-		scheme, ok := c.scheme(seat)
+	for _, controller := range c.controllers() {
+		scheme, ok := c.scheme(controller)
 		if !ok {
 			continue
 		}
-		w := in.wishFor(seat)
-		if len(w.queue) == 0 && follower.overrides(seat, w.wanted) {
+		w := in.pendingFor(controller)
+		if len(w.queue) == 0 && follower.overrides(controller, w.wanted) {
 			w.queue = append(w.queue, w.wanted)
 		}
 		for len(w.queue) > 0 && !outbox.Full() {
 			next := w.queue[0]
-			drifting := len(w.queue) == 1 && next != "" && scheme.Layout.Similar(w.sent, next)
-			if drifting && !w.drift.Take(now, driftLimit) || !in.rate.Take(now, wire.InputLimit) {
+			analog := len(w.queue) == 1 && next != "" && scheme.Layout.Similar(w.sent, next)
+			if analog && !w.analogRate.Take(now, analogLimit) || !in.rate.Take(now, wire.InputLimit) {
 				break
 			}
-			e := match.Entry{Tick: max(first, w.nextTick), Kind: match.Input, Player: uint16(c.player), Index: seat.Number, Data: next}
+			e := match.Entry{Tick: max(first, w.nextTick), Kind: match.Input, Player: uint16(c.player), Index: controller.Number, Data: next}
 			w.queue, w.sent, w.nextTick = slices.Delete(w.queue, 0, 1), next, e.Tick+1
 			c.stats.InputChanges++
 			outbox.Queue(now, e)

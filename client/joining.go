@@ -23,7 +23,7 @@ import (
 // eventSlack is how far a rollback may move an event without making it another.
 const eventSlack = 250 * time.Millisecond
 
-func (c *Client) greet(now time.Duration) error {
+func (c *Client) sendHello(now time.Duration) error {
 	if err := c.queue(&wire.Hello{Simulation: physics.SimulationVersion, Sector: c.config.Sector}); err != nil {
 		return err
 	}
@@ -40,8 +40,8 @@ func (c *Client) greet(now time.Duration) error {
 
 // handle acts on a reliable message from the server. An error closes the client.
 func (c *Client) handle(now time.Duration, message wire.Message) error {
-	s := &c.session
-	if c.steer(message) {
+	s := &c.conn
+	if c.handleRouting(message) {
 		return nil
 	}
 	switch m := message.(type) {
@@ -49,34 +49,34 @@ func (c *Client) handle(now time.Duration, message wire.Message) error {
 		return fmt.Errorf("the server refused: %s", printable(m.Reason))
 	case *wire.Offer:
 		if c.config.Console {
-			c.offer, c.status, c.route.detours = m, Playing, 0
+			c.offer, c.status, c.route.redirects = m, Playing, 0
 			return nil
 		}
 		if s.follower == nil {
-			return c.consider(now, m)
+			return c.handleOffer(now, m)
 		}
-	case *wire.Piece:
+	case *wire.Chunk:
 		if s.downloading {
 			return c.receiveScene(now, m)
 		}
 	case *wire.Welcome:
 		if s.joining && s.follower == nil {
-			return c.welcome(now, m)
+			return c.handleWelcome(now, m)
 		}
-	case *wire.Seats:
+	case *wire.Controllers:
 		if s.follower != nil && c.config.Light {
-			c.inputs.told = m.Seats
+			c.inputs.lightControllers = m.Controllers
 			return nil
 		}
 	case *wire.Custom:
 		if s.follower != nil {
-			return c.custom(m)
+			return c.handleCustom(m)
 		}
 	case *wire.Answer:
-		c.answered(manager.Answer(*m))
+		c.handleAnswer(manager.Answer(*m))
 		return nil
 	case *wire.Reading:
-		c.changed(manager.Reading(*m))
+		c.handleReading(manager.Reading(*m))
 		return nil
 	default:
 		if s.follower != nil {
@@ -88,14 +88,14 @@ func (c *Client) handle(now time.Duration, message wire.Message) error {
 	return fmt.Errorf("the server sent a %T out of turn", message)
 }
 
-// consider checks that this program can play in the offered sector, and finds its scene.
-func (c *Client) consider(now time.Duration, offer *wire.Offer) error {
+// handleOffer checks that this program can play in the offered sector, and finds its scene.
+func (c *Client) handleOffer(now time.Duration, offer *wire.Offer) error {
 	rules, err := findGame(offer)
 	if err != nil && offer.Mode == wire.Rollback {
 		return fmt.Errorf("sector %q needs every client to run its game, but %w", offer.Sector, err)
 	}
 	if err != nil {
-		rules, err = match.FromOutline(offer.Game, offer.GameVersion, offer.Outline)
+		rules, err = match.FromSchema(offer.Game, offer.GameVersion, offer.Outline)
 		if err != nil {
 			return fmt.Errorf("the server sent a %w", err)
 		}
@@ -107,15 +107,15 @@ func (c *Client) consider(now time.Duration, offer *wire.Offer) error {
 	sameScene := c.offer != nil && c.offer.SceneHash == offer.SceneHash
 	c.offer, c.rules, c.rate = offer, rules, clock.Rate(offer.TickRate)
 	c.announcer.Slack = c.rate.Ticks(eventSlack)
-	c.picture.blend = cmp.Or(c.config.Blend, defaultBlend(offer))
-	c.choices.CanSimulate = !rules.Outlined() && noEngine == nil
-	if sameScene && c.session.joining {
+	c.render.blend = cmp.Or(c.config.Blend, defaultBlend(offer))
+	c.settings.CanSimulate = !rules.SchemaOnly() && noEngine == nil
+	if sameScene && c.conn.joining {
 		if c.stage != nil {
 			c.stage = c.stage.With(rules)
 		}
 		return nil
 	}
-	c.session.joining = false
+	c.conn.joining = false
 	if !c.config.Light {
 		return c.findScene(now)
 	}
@@ -163,30 +163,30 @@ func builtIn(offer *wire.Offer, rules *match.Rules) *match.Stage {
 }
 
 func (c *Client) join(now time.Duration) error {
-	c.session.joining, c.session.joinedAt = true, now
+	c.conn.joining, c.conn.joinedAt = true, now
 	return c.queue(&wire.Join{
-		Name: c.config.Name, Light: c.config.Light, Watch: c.config.Spectate, Stay: c.config.NoPortals,
+		Name: c.config.Name, Light: c.config.Light, Spectate: c.config.Spectate, NoPortals: c.config.NoPortals,
 		SceneHash: c.offer.SceneHash, Resume: c.player != 0, Token: c.token,
 	})
 }
 
-func (c *Client) welcome(now time.Duration, m *wire.Welcome) (err error) {
-	if m.Token != c.token || m.Player == 0 || m.Since != c.route.since || c.route.moved { // a newcomer, perhaps in another match altogether
-		c.match, c.inputs, c.picture = nil, inputs{}, picture{blend: c.picture.blend}
+func (c *Client) handleWelcome(now time.Duration, m *wire.Welcome) (err error) {
+	if m.Token != c.token || m.Player == 0 || m.StartTick != c.route.startTick || c.route.moved { // a newcomer, perhaps in another match altogether
+		c.match, c.inputs, c.render = nil, inputs{}, renderState{blend: c.render.blend}
 		c.announcer.Abandon()
 	}
-	c.route.since, c.route.moved = m.Since, false
+	c.route.startTick, c.route.moved = m.StartTick, false
 	c.player, c.token, c.art = game.PlayerID(m.Player), m.Token, m.Art
-	policy, repeats := rollback.Policy, c.config.Repeats
+	policy, repeats := rollback.ClockPolicy, c.config.Repeats
 	switch c.offer.Mode {
 	case wire.Authoritative:
-		repeats = cmp.Or(repeats, statesync.Repeats)
-		policy = statesync.Policy(repeats)
+		repeats = cmp.Or(repeats, statesync.DefaultRepeats)
+		policy = statesync.ClockPolicy(repeats)
 	case wire.Relay:
-		policy = statesync.Policy(0)
+		policy = statesync.ClockPolicy(0)
 	}
 	policy.NoLead = c.config.NoClockLead
-	s := &c.session
+	s := &c.conn
 	s.outbox = mode.NewOutbox(policy, s.joinedAt, now, m.Time)
 	s.outbox.Repeats = repeats
 	if c.offer.Mode == wire.Rollback {

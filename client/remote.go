@@ -14,7 +14,7 @@ import (
 func (c *Client) SetRemote(remote Remote) error {
 	err := (&Config{Remote: remote}).check()
 	if err == nil {
-		c.choices.Style = statesync.Style(cmp.Or(remote, Interpolate))
+		c.settings.Style = statesync.Style(cmp.Or(remote, Interpolate))
 	}
 	return err
 }
@@ -24,12 +24,12 @@ func (c *Client) SetRemoteFor(body physics.BodyID, remote Remote) error {
 	if err := (&Config{Remote: remote}).check(); err != nil {
 		return err
 	}
-	if c.choices.Styles == nil {
-		c.choices.Styles = map[physics.BodyID]statesync.Style{}
+	if c.settings.Styles == nil {
+		c.settings.Styles = map[physics.BodyID]statesync.Style{}
 	}
-	c.choices.Styles[body] = statesync.Style(remote)
+	c.settings.Styles[body] = statesync.Style(remote)
 	if remote == 0 {
-		delete(c.choices.Styles, body)
+		delete(c.settings.Styles, body)
 	}
 	return nil
 }
@@ -49,21 +49,21 @@ func (c *Client) SetViewpoint(at vec.Vec3) error {
 	if !(at.Len() <= limits.MaxCoordinate) {
 		return fmt.Errorf("cannot look at %v: it is outside the world", at)
 	}
-	c.wish.Looks, c.wish.At = true, at
+	c.subscription.HasViewpoint, c.subscription.Viewpoint = true, at
 	return nil
 }
 
 // Simulates reports whether the client's own physics moves a body: any in
 // rollback mode, and otherwise one that it predicts, owns or shows by [Simulate].
 func (c *Client) Simulates(body physics.BodyID) bool {
-	remote := c.picture.remote
+	remote := c.render.remote
 	return c.match != nil && (remote == nil || remote.StyleOf(body) == statesync.Simulate)
 }
 
 // Reported returns a body's pose as the server last sent it. A sector in rollback mode sends none.
 func (c *Client) Reported(body physics.BodyID) (vec.Pose, bool) {
-	if c.picture.remote == nil {
+	if c.render.remote == nil {
 		return vec.Pose{}, false
 	}
-	return c.picture.remote.Reported(body)
+	return c.render.remote.Reported(body)
 }

@@ -17,14 +17,14 @@ import (
 // requests is the client's side of its talk with the manager. It outlives any one connection.
 type requests struct {
 	secret     wire.Token
-	last       uint64     // the number of the last request made
-	everSent   uint64     // the highest number that has left
-	unanswered []wire.Ask // by number
+	last       uint64         // the number of the last request made
+	everSent   uint64         // the highest number that has left
+	unanswered []wire.Request // by number
 	watched    []string
 }
 
-// talk is how far that has come on one connection.
-type talk struct {
+// managerState is how far that has come on one connection.
+type managerState struct {
 	identified bool
 	sent       uint64 // the highest number sent
 	watching   bool   // the server has the watched paths
@@ -52,8 +52,8 @@ func (c *Client) Ask(r manager.Request) (uint64, error) {
 		return 0, err
 	}
 	q.last++
-	q.unanswered = append(q.unanswered, wire.Ask{Number: q.last, JSON: text})
-	c.fail(c.consult())
+	q.unanswered = append(q.unanswered, wire.Request{Number: q.last, JSON: text})
+	c.fail(c.sendRequests())
 	return q.last, nil
 }
 
@@ -63,7 +63,7 @@ func (c *Client) setsOwnInput(r manager.Request) bool {
 		return false
 	}
 	body, name, err := property.Locate(c.match.World(), r.Path)
-	if _, _, own := c.seatOf(body); err != nil || name != "input" || !own {
+	if _, _, own := c.controllerOf(body); err != nil || name != "input" || !own {
 		return false
 	}
 	c.requests.last++
@@ -81,14 +81,14 @@ func (c *Client) Watch(paths ...string) error {
 	if len(paths) > wire.MaxWatched || slices.ContainsFunc(paths, func(path string) bool { return len(path) > limits.MaxPathSize }) {
 		return fmt.Errorf("a client watches up to %d paths, of up to %d bytes", wire.MaxWatched, limits.MaxPathSize)
 	}
-	c.requests.watched, c.session.talk.watching = slices.Clone(paths), false
-	c.fail(c.consult())
+	c.requests.watched, c.conn.manager.watching = slices.Clone(paths), false
+	c.fail(c.sendRequests())
 	return c.err
 }
 
 // identify shows the client's token, once in a connection.
 func (c *Client) identify() error {
-	q, t := &c.requests, &c.session.talk
+	q, t := &c.requests, &c.conn.manager
 	if t.identified {
 		return nil
 	}
@@ -101,18 +101,18 @@ func (c *Client) identify() error {
 	return c.queue(&wire.Identify{Token: c.config.Token, Caller: q.secret, Next: q.everSent + 1})
 }
 
-// consult sends what the manager lacks. A client that never asks or watches sends nothing.
-func (c *Client) consult() error {
-	q, t := &c.requests, &c.session.talk
+// sendRequests sends what the manager lacks. A client that never asks or watches sends nothing.
+func (c *Client) sendRequests() error {
+	q, t := &c.requests, &c.conn.manager
 	console := c.config.Console && c.status == Playing
-	if !console && (c.session.follower == nil || !t.identified && len(q.unanswered)+len(q.watched) == 0) {
+	if !console && (c.conn.follower == nil || !t.identified && len(q.unanswered)+len(q.watched) == 0) {
 		return nil
 	}
 	err := c.identify()
-	for _, ask := range q.unanswered {
-		if ask.Number > t.sent {
-			ask.Behind, t.sent, q.everSent = ask.Number-q.unanswered[0].Number, ask.Number, max(q.everSent, ask.Number)
-			err = errors.Join(err, c.queue(&ask))
+	for _, request := range q.unanswered {
+		if request.Number > t.sent {
+			request.Behind, t.sent, q.everSent = request.Number-q.unanswered[0].Number, request.Number, max(q.everSent, request.Number)
+			err = errors.Join(err, c.queue(&request))
 		}
 	}
 	if !t.watching || console && c.now >= t.watchedAt+wire.Heartbeat {
@@ -122,10 +122,10 @@ func (c *Client) consult() error {
 	return err
 }
 
-// answered takes the first answer to a request.
-func (c *Client) answered(a manager.Answer) {
+// handleAnswer takes the first answer to a request.
+func (c *Client) handleAnswer(a manager.Answer) {
 	q := &c.requests
-	if i := slices.IndexFunc(q.unanswered, func(ask wire.Ask) bool { return ask.Number == a.Request }); i >= 0 {
+	if i := slices.IndexFunc(q.unanswered, func(request wire.Request) bool { return request.Number == a.Request }); i >= 0 {
 		q.unanswered = slices.Delete(q.unanswered, i, i+1)
 		a.Reason, a.Value = printable(a.Reason), validJSON(a.Value)
 		c.emitAnswer(a)
@@ -136,7 +136,7 @@ func (c *Client) emitAnswer(a manager.Answer) {
 	c.emit(Event{Kind: Answered, ID: a.Request, Tick: a.Tick, Value: a})
 }
 
-func (c *Client) changed(r manager.Reading) {
+func (c *Client) handleReading(r manager.Reading) {
 	if slices.Contains(c.requests.watched, r.Path) {
 		r.Reason, r.Value = printable(r.Reason), validJSON(r.Value)
 		c.emit(Event{Kind: Changed, Tick: r.Tick, Name: r.Path, Value: r})
@@ -152,8 +152,8 @@ func validJSON(value json.RawMessage) json.RawMessage {
 
 // failRequests answers what a client still waits for, as it leaves a sector.
 func (c *Client) failRequests(reason error) {
-	for _, ask := range c.requests.unanswered {
-		c.emitAnswer(manager.Answer{Request: ask.Number, Unknown: ask.Number <= c.requests.everSent, Reason: reason.Error()})
+	for _, request := range c.requests.unanswered {
+		c.emitAnswer(manager.Answer{Request: request.Number, Unknown: request.Number <= c.requests.everSent, Reason: reason.Error()})
 	}
 	c.requests.unanswered = nil
 }

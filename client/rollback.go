@@ -20,12 +20,12 @@ type rollbackFollower struct {
 	*Client
 	timing   rollback.Timing
 	stream   *rollback.Stream
-	timeline *rollback.Follower // nil until a keyframe comes, and for a light client
+	timeline *rollback.ClientTimeline // nil until a keyframe comes, and for a light client
 
-	governor rollback.Governor
+	governor rollback.LoadGovernor
 	skipping bool // a Skip has gone, and no keyframe has come since
 
-	suspicion *rollback.Suspicion // from a desync until the server's evidence or keyframe
+	suspicion *rollback.DesyncHistory // from a desync until the server's evidence or keyframe
 
 	following bool         // a keyframe has come
 	corrected bool         // the server's news calls for running ticks again
@@ -35,7 +35,7 @@ type rollbackFollower struct {
 
 func newRollbackFollower(c *Client) *rollbackFollower {
 	timing := rollback.NewTiming(c.offer.TickRate, c.offer.LateWindow)
-	return &rollbackFollower{Client: c, timing: timing, stream: rollback.NewStream(timing, c.session.outbox)}
+	return &rollbackFollower{Client: c, timing: timing, stream: rollback.NewStream(timing, c.conn.outbox)}
 }
 
 func (f *rollbackFollower) started() bool       { return f.following }
@@ -45,7 +45,7 @@ func (f *rollbackFollower) handle(message wire.Message) (bool, error) {
 	switch m := message.(type) {
 	case *wire.Keyframe:
 		return true, f.load(m)
-	case *wire.Evidence:
+	case *wire.DesyncState:
 		return true, f.examine(m)
 	}
 	return false, nil
@@ -54,7 +54,7 @@ func (f *rollbackFollower) handle(message wire.Message) (bool, error) {
 // load takes a keyframe, at a join or for a repair.
 func (f *rollbackFollower) load(k *wire.Keyframe) error {
 	if !f.config.Light {
-		timeline, err := rollback.NewFollower(f.stage, f.timing, k, f.session.outbox.Unacked(), f.config.FullRollback)
+		timeline, err := rollback.NewClientTimeline(f.stage, f.timing, k, f.conn.outbox.Unacked(), f.config.FullRollback)
 		if err != nil {
 			return fmt.Errorf("the server sent a %w", err)
 		}
@@ -64,7 +64,7 @@ func (f *rollbackFollower) load(k *wire.Keyframe) error {
 	if f.repairing {
 		f.stats.Repairs++
 	}
-	f.stream.Follow(k)
+	f.stream.Start(k)
 	f.following, f.repairing, f.skipping, f.suspicion = true, false, false, nil
 	return nil
 }
@@ -79,7 +79,7 @@ func (f *rollbackFollower) receive(now time.Duration, payload []byte) error {
 			f.lastInput = max(f.lastInput, e.Tick)
 		}
 	}
-	corrections, err := f.timeline.Learn(progress, f.session.outbox.Unacked())
+	corrections, err := f.timeline.Apply(progress, f.conn.outbox.Unacked())
 	f.stats.Corrections += corrections
 	f.corrected = f.corrected || f.timeline.Stale() > 0
 	return err
@@ -89,21 +89,21 @@ func (f *rollbackFollower) open() physics.Tick {
 	if f.timeline == nil {
 		return 0
 	}
-	return f.timeline.Open()
+	return f.timeline.FirstOpenTick()
 }
 
 func (f *rollbackFollower) guess(input match.Entry) {
 	if f.timeline != nil {
-		f.timeline.Guess(input)
+		f.timeline.InsertPredicted(input)
 		f.lastInput = max(f.lastInput, input.Tick)
 	}
 }
 
 // overrides waits until nothing is on its way. A difference then means that the
 // server refused an input, or cleared it in an absence.
-func (f *rollbackFollower) overrides(seat match.Seat, wanted string) bool {
+func (f *rollbackFollower) overrides(controller match.Controller, wanted string) bool {
 	t := f.timeline
-	return t != nil && seat.Input != wanted && t.Stale() == 0 && t.Tick() > f.lastInput && len(f.session.outbox.Unacked()) == 0
+	return t != nil && controller.Input != wanted && t.Stale() == 0 && t.Tick() > f.lastInput && len(f.conn.outbox.Unacked()) == 0
 }
 
 // advance runs the match to the end of the tick that the present lies in. The
@@ -113,7 +113,7 @@ func (f *rollbackFollower) advance(now time.Duration, times clock.Times) {
 	if t == nil {
 		return
 	}
-	effort := rollback.Effort{RolledBack: t.Stale() > 0, Lag: times.Ahead - times.Arrived}
+	effort := rollback.AdvanceCost{RolledBack: t.Stale() > 0, Lag: times.Ahead - times.Arrived}
 	times.Ahead -= f.governor.Delay()
 	started, before, reached := f.stopwatch(), t.Work(), t.Tick()
 	goal := min(f.rate.Ticks(times.Ahead), t.Horizon())
@@ -129,10 +129,10 @@ func (f *rollbackFollower) advance(now time.Duration, times clock.Times) {
 			target = t.Tick() + 1
 		}
 		if t.Tick() == target-1 {
-			f.picture.BeforeLast(world)
+			f.render.BeforeLastStep(world)
 		}
 		f.announcer.Ran(t.Step().Events)
-		f.picture.Ran(world, f.corrected)
+		f.render.AfterStep(world, f.corrected)
 		work := t.Work()
 		f.stats.Simulated, f.stats.Reused = f.stats.Simulated+work.Simulated-before.Simulated, f.stats.Reused+work.Reused-before.Reused
 		before = work
@@ -140,15 +140,15 @@ func (f *rollbackFollower) advance(now time.Duration, times clock.Times) {
 	f.corrected = false
 	effort.Work, effort.Behind = f.stopwatch()-started, f.rate.Time(max(goal-target, 0))
 	f.govern(now, effort)
-	f.picture.present(world, nil, now, times.Ahead, times)
+	f.render.update(world, nil, now, times.Ahead, times)
 
-	t.Settle(f.checked)
+	t.ConfirmAndCheck(f.checked)
 	f.stats.Confirmed = t.Confirmed()
 	f.announcer.Confirm(t.Confirmed())
 }
 
 // checked raises one alarm for a difference, however many hashes show it.
-func (f *rollbackFollower) checked(check rollback.Check) {
+func (f *rollbackFollower) checked(check rollback.HashCheck) {
 	if f.repairing {
 		return
 	}
@@ -158,18 +158,18 @@ func (f *rollbackFollower) checked(check rollback.Check) {
 		f.stats.Desyncs++
 		f.repairing = true
 		f.emit(Event{Kind: Desynced, Tick: check.Tick})
-		suspicion, alarm := f.timeline.Suspect(check.Tick)
+		suspicion, alarm := f.timeline.CaptureDesync(check.Tick)
 		f.suspicion = suspicion
 		f.fail(f.queue(alarm))
 	}
 }
 
 // examine says what differs in a desync, to the client's caller and to the server.
-func (f *rollbackFollower) examine(e *wire.Evidence) error {
+func (f *rollbackFollower) examine(e *wire.DesyncState) error {
 	if f.suspicion == nil {
 		return nil
 	}
-	finding := f.suspicion.Examine(e)
+	finding := f.suspicion.Diagnose(e)
 	f.suspicion = nil
 	if finding == nil {
 		return nil

@@ -15,12 +15,12 @@ import (
 type stateFollower struct {
 	*Client
 	replica  *statesync.Replica
-	wished   wire.Wish // as the server has it
+	wished   wire.Subscription // as the server has it
 	fastLink bool
 }
 
 func newStateFollower(c *Client) (follower, error) {
-	replica, err := statesync.NewReplica(c.stage, c.offer, uint16(c.player), c.session.outbox, &c.choices)
+	replica, err := statesync.NewReplica(c.stage, c.offer, uint16(c.player), c.conn.outbox, &c.settings)
 	if err != nil {
 		return nil, err
 	}
@@ -28,11 +28,11 @@ func newStateFollower(c *Client) (follower, error) {
 	return f, f.sendWish()
 }
 
-func (f *stateFollower) started() bool                     { return f.replica.Started() }
-func (f *stateFollower) fill(r *wire.Report)               { f.replica.Fill(r) }
-func (f *stateFollower) open() physics.Tick                { return 0 }
-func (f *stateFollower) guess(input match.Entry)           { f.replica.Guess(input) }
-func (f *stateFollower) overrides(match.Seat, string) bool { return false }
+func (f *stateFollower) started() bool                           { return f.replica.Started() }
+func (f *stateFollower) fill(r *wire.Report)                     { f.replica.Fill(r) }
+func (f *stateFollower) open() physics.Tick                      { return 0 }
+func (f *stateFollower) guess(input match.Entry)                 { f.replica.PredictInput(input) }
+func (f *stateFollower) overrides(match.Controller, string) bool { return false }
 
 func (f *stateFollower) receive(now time.Duration, payload []byte) error {
 	return f.replica.Receive(now, payload)
@@ -40,15 +40,15 @@ func (f *stateFollower) receive(now time.Duration, payload []byte) error {
 
 func (f *stateFollower) handle(message wire.Message) (bool, error) {
 	switch m := message.(type) {
-	case *wire.Charge:
-		f.replica.Take(m)
-	case *wire.Facts:
+	case *wire.Assignment:
+		f.replica.ReceiveAssignment(m)
+	case *wire.ReliableUpdate:
 		for _, a := range m.Events {
 			if part, ok := f.rules.Part(int(a.Part), match.EventType); ok {
 				f.announcer.Final(match.Event{Tick: a.Tick, Part: part, Data: a.Data})
 			}
 		}
-		if err := f.replica.Learn(m); err != nil {
+		if err := f.replica.ReceiveReliable(m); err != nil {
 			return true, fmt.Errorf("the server sent too much: %w", err)
 		}
 	default:
@@ -64,8 +64,8 @@ func (f *stateFollower) advance(now time.Duration, times clock.Times) {
 	if f.match == nil {
 		return
 	}
-	present, rerun := f.replica.Advance(times, &f.picture)
-	f.picture.present(f.match.World(), f.replica, now, present, times)
+	present, rerun := f.replica.Advance(times, &f.render)
+	f.render.update(f.match.World(), f.replica, now, present, times)
 	f.stats.rolledBack(rerun)
 	f.stats.Corrections += f.replica.Corrections
 	f.replica.Corrections = 0
@@ -77,12 +77,12 @@ func (f *stateFollower) sendWish() error {
 	if !f.fastLink { // the link must be clearly fast, so that prediction does not flicker
 		limit -= limit / 5
 	}
-	f.fastLink = f.offer.Mode == wire.Authoritative && f.session.outbox.Clock.RoundTrip() < limit
+	f.fastLink = f.offer.Mode == wire.Authoritative && f.conn.outbox.Clock.RoundTrip() < limit
 
-	wish := f.wish
-	wish.Detail = uint8(f.choices.Detail())
+	wish := f.subscription
+	wish.Detail = uint8(f.settings.Detail())
 	switch {
-	case f.config.Prediction == PredictNothing || f.fastLink || !f.choices.CanSimulate:
+	case f.config.Prediction == PredictNothing || f.fastLink || !f.settings.CanSimulate:
 	case f.config.Prediction == PredictTouched:
 		wish.Prediction = wire.PredictTouched
 	default:

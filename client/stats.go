@@ -48,9 +48,9 @@ type Stats struct {
 
 // Stats returns the counts so far.
 func (c *Client) Stats() Stats {
-	stats, s := c.stats, &c.session
-	if s.conn != nil {
-		stats.Dropped = s.dropped + s.conn.Drops().Total()
+	stats, s := c.stats, &c.conn
+	if s.link != nil {
+		stats.Dropped = s.dropped + s.link.Drops().Total()
 	}
 	if s.outbox != nil {
 		stats.RoundTrip = s.outbox.Clock.RoundTrip()
@@ -61,18 +61,18 @@ func (c *Client) Stats() Stats {
 	return stats
 }
 
-func (c *Client) count(total *uint64, datagram []byte) {
+func (c *Client) countBytes(total *uint64, datagram []byte) {
 	*total += uint64(len(datagram))
 	c.played = c.played || c.status == Playing
-	if !c.played && !c.session.downloading {
+	if !c.played && !c.conn.downloading {
 		c.stats.JoinBytes += uint64(len(datagram))
 	}
 }
 
-// noteSilence counts the wait for the server so far, since it may never end.
-func (c *Client) noteSilence() {
+// recordSilence counts the wait for the server so far, since it may never end.
+func (c *Client) recordSilence() {
 	if c.status == Playing || c.played && c.status != Closed {
-		c.stats.LongestSilence = max(c.stats.LongestSilence, c.now-c.heardAt)
+		c.stats.LongestSilence = max(c.stats.LongestSilence, c.now-c.lastReceived)
 	}
 }
 

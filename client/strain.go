@@ -18,10 +18,10 @@ func (c *Client) stopwatch() time.Duration {
 }
 
 // govern acts on what an advance cost.
-func (f *rollbackFollower) govern(now time.Duration, effort rollback.Effort) {
+func (f *rollbackFollower) govern(now time.Duration, effort rollback.AdvanceCost) {
 	f.stats.Work += effort.Work
-	skip := f.governor.Note(now, effort)
-	if delay := f.governor.Wanted(); delay != f.stats.AddedDelay {
+	skip := f.governor.Record(now, effort)
+	if delay := f.governor.TargetDelay(); delay != f.stats.AddedDelay {
 		f.stats.AddedDelay = delay
 		f.emit(Event{Kind: Slowed, Tick: f.match.Tick(), Value: delay})
 	}
@@ -29,6 +29,6 @@ func (f *rollbackFollower) govern(now time.Duration, effort rollback.Effort) {
 		f.skipping = true
 		f.stats.Skips++
 		f.emit(Event{Kind: Skipping, Tick: f.match.Tick(), Value: effort.Behind})
-		f.fail(f.queue(&wire.Skip{}))
+		f.fail(f.queue(&wire.KeyframeRequest{}))
 	}
 }

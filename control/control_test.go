@@ -57,7 +57,7 @@ func steering(t *testing.T, scheme string) player {
 }
 
 func (p player) body() physics.Body {
-	b, _ := p.match.World().Body(p.match.Seats()[0].Body)
+	b, _ := p.match.World().Body(p.match.Controllers()[0].Body)
 	return b
 }
 
@@ -65,7 +65,7 @@ func (p player) body() physics.Body {
 func hold[I any](p player, seconds float32, input I) physics.Body {
 	p.Helper()
 	for range max(1, int(60*seconds)) {
-		seat := p.match.Seats()[0]
+		seat := p.match.Controllers()[0]
 		data, err := fields.Append(p.match.Rules().Parts()[seat.Scheme].Layout, nil, &input)
 		must(p.T, err)
 		must(p.T, p.match.Step([]match.Entry{{Tick: p.match.Tick(), Kind: match.Input, Player: 1, Index: seat.Number, Data: string(data)}}))
@@ -201,7 +201,7 @@ func TestUseGetsInAndOutOfAVehicle(t *testing.T) {
 	parked := hold(p, 2, control.Stick{Jump: true})
 	b := hold(p, 2, control.Stick{Use: true})
 	near(t, "place after getting out", b.Position, vec.XYZ(parked.Position.X+1.5, 0.9, parked.Position.Z), 0.05)
-	if bodies, _ := p.match.World().Count(); b.Kind != "avatar" || bodies != 3 || len(p.match.Seats()) != 1 {
+	if bodies, _ := p.match.World().Count(); b.Kind != "avatar" || bodies != 3 || len(p.match.Controllers()) != 1 {
 		t.Errorf("the player has %+v, of %d bodies", b, bodies)
 	}
 }

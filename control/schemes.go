@@ -117,15 +117,15 @@ func moveDirectly(m *game.Match, c game.Control[Stick]) error {
 	w := m.World()
 	body, _ := w.Body(c.Body)
 	a, isAvatar := w.Avatar(c.Body)
-	wish := c.Input.tilt().Scale(cmp.Or(a.Def.MaxSpeed, plainSpeed))
+	desired := c.Input.tilt().Scale(cmp.Or(a.Def.MaxSpeed, plainSpeed))
 	var err error
 	if isAvatar {
-		err = w.MoveAvatar(c.Body, physics.AvatarIntent{Velocity: wish, Jump: c.Input.Jump})
+		err = w.MoveAvatar(c.Body, physics.AvatarIntent{Velocity: desired, Jump: c.Input.Jump})
 	}
 	if a.Climbing || a.Swimming {
 		return err
 	}
-	velocity := wish.Add(a.GroundVelocity).ClampLen(limits.MaxSpeed)
+	velocity := desired.Add(a.GroundVelocity).ClampLen(limits.MaxSpeed)
 	velocity.Y = body.Velocity.Y
 	if velocity.Sub(body.Velocity).Len() < 1e-3 { // so that it can sleep
 		return err
@@ -133,8 +133,8 @@ func moveDirectly(m *game.Match, c game.Control[Stick]) error {
 	return errors.Join(err, w.SetVelocity(c.Body, velocity))
 }
 
-// either returns 1, -1 or 0 for a pair of opposed keys.
-func either(plus, minus bool) float32 {
+// keyAxis returns 1, -1 or 0 for a pair of opposed keys.
+func keyAxis(plus, minus bool) float32 {
 	switch {
 	case plus == minus:
 		return 0
@@ -152,9 +152,9 @@ func moveByKeys(m *game.Match, c game.Control[Keys]) error {
 		return errNoAvatar
 	}
 	pose, _ := w.Pose(c.Body)
-	step := vec.XYZ(either(k.Left, k.Right), 0, either(k.Forward, k.Back)).Unit().Scale(float32(pace(k.Boost) * a.Def.MaxSpeed))
+	step := vec.XYZ(keyAxis(k.Left, k.Right), 0, keyAxis(k.Forward, k.Back)).Unit().Scale(float32(pace(k.Boost) * a.Def.MaxSpeed))
 	intent := physics.AvatarIntent{Jump: k.Jump}
-	if turn := either(k.TurnLeft, k.TurnRight); turn != 0 || step != (vec.Vec3{}) {
+	if turn := keyAxis(k.TurnLeft, k.TurnRight); turn != 0 || step != (vec.Vec3{}) {
 		sin, cos := vec.SinCos(float32(float32(turn*keyTurnSpeed) * w.TimeStep()))
 		intent.Velocity, intent.Face = pose.Rotation.Rotate(step), pose.Rotation.Rotate(vec.XYZ(sin, 0, cos))
 	}
@@ -177,7 +177,7 @@ func drive(m *game.Match, c game.Control[Stick]) error {
 	body, _ := m.World().Body(c.Body)
 	var intent physics.VehicleIntent
 	if tilt := c.Input.tilt(); tilt != (vec.Vec3{}) {
-		intent = makeFor(body.Rotation.Unrotate(tilt), body.Rotation.Unrotate(body.Velocity).Z)
+		intent = steerToward(body.Rotation.Unrotate(tilt), body.Rotation.Unrotate(body.Velocity).Z)
 	}
 	if c.Input.Jump {
 		intent.Throttle, intent.Brake = 0, 1
@@ -185,8 +185,8 @@ func drive(m *game.Match, c game.Control[Stick]) error {
 	return m.World().DriveVehicle(c.Body, intent)
 }
 
-// makeFor drives toward a way that is given in the vehicle's axes, and whose length is the throttle.
-func makeFor(way vec.Vec3, speed float32) physics.VehicleIntent {
+// steerToward drives toward a way that is given in the vehicle's axes, and whose length is the throttle.
+func steerToward(way vec.Vec3, speed float32) physics.VehicleIntent {
 	gear := float32(1)
 	if vec.Abs(vec.Atan2(way.X, way.Z)) > reverseBeyond {
 		gear = -1

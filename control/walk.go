@@ -77,7 +77,7 @@ func (k *walker) tick(m *game.Match, player game.PlayerID) error {
 	pose, exists := w.Pose(k.Body)
 	if !exists || !controls(m, player, k.Body) {
 		*k = walker{}
-		return k.embody(m, player, playerBody(m, player, spawn))
+		return k.spawnBody(m, player, playerBody(m, player, spawn))
 	}
 	held := holdsUse(m, k.Body)
 	pressed := held && !k.Held && w.Tick() >= k.Deaf
@@ -86,9 +86,9 @@ func (k *walker) tick(m *game.Match, player game.PlayerID) error {
 	case pose.Position.Y < *cmp.Or(m.Play().RespawnBelow, new(spawn.Position.Y-fallDepth)):
 		return errors.Join(w.Teleport(k.Body, spawn), w.SetVelocity(k.Body, vec.Vec3{}), w.SetAngularVelocity(k.Body, vec.Vec3{}))
 	case pressed && k.Aboard:
-		return k.alight(m, player)
+		return k.exitVehicle(m, player)
 	case pressed:
-		return k.board(m, player)
+		return k.enterVehicle(m, player)
 	}
 	return nil
 }

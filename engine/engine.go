@@ -68,12 +68,12 @@ type attached struct {
 	features Features
 }
 
-func (a *attached) CheckBody(d physics.BodyDef) error { return a.refuse(neededBy(&d)) }
-func (a *attached) CheckJoint(physics.JointDef) error { return a.refuse(Joints) }
-func (a *attached) CheckSoft(physics.SoftDef) error   { return a.refuse(SoftBodies) }
+func (a *attached) CheckBody(d physics.BodyDef) error { return a.checkFeatures(neededBy(&d)) }
+func (a *attached) CheckJoint(physics.JointDef) error { return a.checkFeatures(Joints) }
+func (a *attached) CheckSoft(physics.SoftDef) error   { return a.checkFeatures(SoftBodies) }
 
-func (a *attached) refuse(needed Features) error {
-	if lacking := a.features.lacking(needed); lacking != 0 {
+func (a *attached) checkFeatures(needed Features) error {
+	if lacking := a.features.missing(needed); lacking != 0 {
 		return fmt.Errorf("the engine %q lacks %v", a.name, lacking)
 	}
 	return nil

@@ -71,8 +71,8 @@ func (f Features) String() string {
 	return cmp.Or(strings.Join(names, ", "), "nothing")
 }
 
-// lacking returns those of the needed features that matter to an engine with f, and that it has not.
-func (f Features) lacking(needed Features) Features {
+// missing returns those of the needed features that matter to an engine with f, and that it has not.
+func (f Features) missing(needed Features) Features {
 	if !f.Has(Collisions) {
 		needed &^= AllShapes | PartFilters
 	}
@@ -114,7 +114,7 @@ func Check(w *physics.World, name string) error {
 	var named Features
 	var faults []string
 	note := func(needed Features, noun, name string, id uint64) {
-		for fresh := has.lacking(needed) &^ named; fresh != 0; fresh &= fresh - 1 {
+		for fresh := has.missing(needed) &^ named; fresh != 0; fresh &= fresh - 1 {
 			feature, user := Features(1)<<bits.TrailingZeros32(uint32(fresh)), fmt.Sprint(id)
 			if name != "" {
 				user = fmt.Sprintf("%.40q", name)

@@ -14,17 +14,17 @@ func (none) NewStepper() Stepper { return none{} }
 func (none) Advance(s *physics.EngineStep) {
 	for i := range s.Bodies {
 		if b := &s.Bodies[i]; b.Motion == physics.Dynamic && !b.Asleep {
-			turn(b, s.TimeStep)
+			rotate(b, s.TimeStep)
 			b.Pose.Position = b.Pose.Position.AddScaled(b.Velocity, s.TimeStep)
 		}
 	}
 }
 
-// turn spins a body about its centre of mass.
-func turn(b *physics.EngineBody, seconds float32) {
-	if spin := b.AngularVelocity; spin != (vec.Vec3{}) {
+// rotate spins a body about its centre of mass.
+func rotate(b *physics.EngineBody, seconds float32) {
+	if angularVelocity := b.AngularVelocity; angularVelocity != (vec.Vec3{}) {
 		before := b.Pose.Rotation.Rotate(b.Center)
-		b.Pose.Rotation = vec.AxisAngle(spin.Unit(), float32(spin.Len()*seconds)).Mul(b.Pose.Rotation).Unit()
+		b.Pose.Rotation = vec.AxisAngle(angularVelocity.Unit(), float32(angularVelocity.Len()*seconds)).Mul(b.Pose.Rotation).Unit()
 		b.Pose.Position = b.Pose.Position.Add(before.Sub(b.Pose.Rotation.Rotate(b.Center)))
 	}
 }

@@ -46,7 +46,7 @@ func Register(name string, e Engine) {
 	}
 	registry.engines[name] = e
 	if e.Info().Exact { // one that is not may well need cgo, which the browser's client cannot have
-		gamesource.Note()
+		gamesource.AddPackage()
 	}
 }
 

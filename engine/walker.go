@@ -19,27 +19,27 @@ func (walker) Info() Info {
 	return Info{Version: ownVersion, Features: Collisions | FastBodies | Forces | Avatars | Liquids | AllShapes, Exact: true}
 }
 
-func (walker) NewStepper() Stepper { return &mover{} }
+func (walker) NewStepper() Stepper { return &walkerStepper{} }
 
-// mover moves one body at a time, through the world as it was at the start of the step.
-type mover struct {
+// walkerStepper moves one body at a time, through the world as it was at the start of the step.
+type walkerStepper struct {
 	step *physics.EngineStep
 	body *physics.EngineBody
 	up   vec.Vec3
 	hits []physics.Hit
 }
 
-// course is where a move has got to, and what it has met.
-type course struct {
+// move is where a move has got to, and what it has met.
+type move struct {
 	position, velocity vec.Vec3
-	met                [maxSlides + 2]physics.Hit
+	hits               [maxSlides + 2]physics.Hit
 	count              int
-	walled             bool
+	hitWall            bool
 }
 
-func (c *course) meet(hit physics.Hit) { c.met[c.count], c.count = hit, c.count+1 }
+func (c *move) addHit(hit physics.Hit) { c.hits[c.count], c.count = hit, c.count+1 }
 
-func (m *mover) Advance(s *physics.EngineStep) {
+func (m *walkerStepper) Advance(s *physics.EngineStep) {
 	m.step, m.up = s, s.Gravity.Unit().Neg()
 	for i := range s.Bodies {
 		if b := &s.Bodies[i]; b.Motion == physics.Dynamic && !b.Asleep {
@@ -49,86 +49,86 @@ func (m *mover) Advance(s *physics.EngineStep) {
 	}
 }
 
-func (m *mover) walk() {
+func (m *walkerStepper) walk() {
 	b := m.body
-	gain := m.free(m.step.Gravity.AddScaled(b.Force, b.InverseMass).Scale(m.step.TimeStep))
-	start := course{position: b.Pose.Position, velocity: b.Velocity.Add(gain)}
-	grounded := m.stand(&start, gain)
+	gain := m.unlocked(m.step.Gravity.AddScaled(b.Force, b.InverseMass).Scale(m.step.TimeStep))
+	start := move{position: b.Pose.Position, velocity: b.Velocity.Add(gain)}
+	grounded := m.snapToGround(&start, gain)
 	end := m.slide(start)
-	if grounded && end.walled && !b.Avatar && b.Locked&physics.LinearAxes == 0 { // an avatar finds its own stairs
+	if grounded && end.hitWall && !b.Avatar && b.Locked&physics.LinearAxes == 0 { // an avatar finds its own stairs
 		end = m.stepUp(start, end)
 	}
-	for _, hit := range end.met[:end.count] {
+	for _, hit := range end.hits[:end.count] {
 		m.step.Contacts = append(m.step.Contacts, physics.EngineContact{A: hit.Body, B: b.ID, Point: hit.Point, Normal: hit.Normal})
 	}
 	b.Pose.Position, b.Velocity, b.AngularVelocity = end.position, end.velocity, vec.Vec3{}
 }
 
-// stand has the ground bear a body that is on it and not leaving, given what
+// snapToGround has the ground bear a body that is on it and not leaving, given what
 // the step has added to its velocity. Its own friction then slows it.
-func (m *mover) stand(c *course, gain vec.Vec3) bool {
+func (m *walkerStepper) snapToGround(c *move, gain vec.Vec3) bool {
 	const leaving = 0.1 // m/s
 	lowered := *c
-	ground := m.travel(&lowered, m.up.Scale(-3*skin), 0)
-	if ground.Body == 0 || !m.isTread(ground, c.position) {
+	ground := m.sweep(&lowered, m.up.Scale(-3*skin), 0)
+	if ground.Body == 0 || !m.isWalkable(ground, c.position) {
 		return false
 	}
-	carried, normal, borne := m.velocityAt(ground), ground.Normal, -gain.Dot(m.up)
+	surfaceVelocity, normal, gravityGain := m.velocityAt(ground), ground.Normal, -gain.Dot(m.up)
 	if normal.Dot(m.up) < walkable {
 		normal = m.up
 	}
-	slip := c.velocity.Sub(carried)
-	if borne <= 0 || slip.Dot(normal) > leaving {
+	slip := c.velocity.Sub(surfaceVelocity)
+	if gravityGain <= 0 || slip.Dot(normal) > leaving {
 		return false
 	}
 	if !m.body.Avatar { // whose legs see to slopes and stopping
-		slip = slip.AddScaled(m.up, borne)
-		slip = slip.Sub(slip.ClampLen(float32(m.body.Material.Friction * borne)))
+		slip = slip.AddScaled(m.up, gravityGain)
+		slip = slip.Sub(slip.ClampLen(float32(m.body.Material.Friction * gravityGain)))
 	}
 	c.position = c.position.AddScaled(m.up, lowered.position.Sub(c.position).Dot(m.up))
-	c.velocity = m.free(slip.AddScaled(normal, -slip.Dot(normal)).Add(carried))
-	c.meet(ground)
+	c.velocity = m.unlocked(slip.AddScaled(normal, -slip.Dot(normal)).Add(surfaceVelocity))
+	c.addHit(ground)
 	return true
 }
 
 // slide moves for a step, and turns along whatever it meets.
-func (m *mover) slide(c course) course {
+func (m *walkerStepper) slide(c move) move {
 	var last vec.Vec3 // the normal of the surface before
 	for left, slides := m.step.TimeStep, 0; slides < maxSlides && left > 0; slides++ {
-		hit := m.travel(&c, c.velocity.Scale(left), left)
+		hit := m.sweep(&c, c.velocity.Scale(left), left)
 		if hit.Body == 0 {
 			break
 		}
-		c.meet(hit)
-		c.walled = c.walled || hit.Normal.Dot(m.up) < walkable
-		carried := m.velocityAt(hit)
-		relative := c.velocity.Sub(carried)
+		c.addHit(hit)
+		c.hitWall = c.hitWall || hit.Normal.Dot(m.up) < walkable
+		surfaceVelocity := m.velocityAt(hit)
+		relative := c.velocity.Sub(surfaceVelocity)
 		along := relative.AddScaled(hit.Normal, -relative.Dot(hit.Normal))
 		if crease := last.Cross(hit.Normal).Unit(); along.Dot(last) < -closingSpeed {
 			along = crease.Scale(relative.Dot(crease))
 		}
-		c.velocity, last, left = m.free(along.Add(carried)), hit.Normal, float32(left*(1-hit.Fraction))
+		c.velocity, last, left = m.unlocked(along.Add(surfaceVelocity)), hit.Normal, float32(left*(1-hit.Fraction))
 	}
 	return c
 }
 
 // stepUp tries a move again from higher up, and prefers that if it gets further and lands on ground.
-func (m *mover) stepUp(start, plain course) course {
+func (m *walkerStepper) stepUp(start, plain move) move {
 	over := start
-	m.travel(&over, m.up.Scale(stepHeight), 0)
+	m.sweep(&over, m.up.Scale(stepHeight), 0)
 	rise := over.position.Sub(start.position)
 	over = m.slide(over)
-	landing := m.travel(&over, rise.AddScaled(m.up, 3*skin).Neg(), 0)
-	progress := func(c *course) float32 { return m.level(c.position.Sub(start.position)).Dot(start.velocity) }
-	if landing.Body == 0 || !m.isTread(landing, start.position) || progress(&over) <= progress(&plain) {
+	landing := m.sweep(&over, rise.AddScaled(m.up, 3*skin).Neg(), 0)
+	progress := func(c *move) float32 { return m.horizontal(c.position.Sub(start.position)).Dot(start.velocity) }
+	if landing.Body == 0 || !m.isWalkable(landing, start.position) || progress(&over) <= progress(&plain) {
 		return plain
 	}
-	over.meet(landing)
+	over.addHit(landing)
 	return over
 }
 
-// isTread reports whether a hit is on ground, or on the edge of some that is within a step of the feet of the body at a position.
-func (m *mover) isTread(hit physics.Hit, position vec.Vec3) bool {
+// isWalkable reports whether a hit is on ground, or on the edge of some that is within a step of the feet of the body at a position.
+func (m *walkerStepper) isWalkable(hit physics.Hit, position vec.Vec3) bool {
 	const inset = 0.02 // m
 	if hit.Normal.Dot(m.up) >= walkable {
 		return true
@@ -139,14 +139,14 @@ func (m *mover) isTread(hit physics.Hit, position vec.Vec3) bool {
 	if hit.Point.Sub(position).Dot(m.up)-feet > stepHeight+skin {
 		return false
 	}
-	above := hit.Point.AddScaled(m.level(hit.Normal).Unit(), -inset).AddScaled(m.up, 2*inset)
+	above := hit.Point.AddScaled(m.horizontal(hit.Normal).Unit(), -inset).AddScaled(m.up, 2*inset)
 	top, _ := m.step.World.CastRay(above, m.up.Scale(-4*inset), m.query())
 	return top.Normal.Dot(m.up) >= walkable
 }
 
-// travel goes as far as it can along a translation that takes some seconds, and
+// sweep goes as far as it can along a translation that takes some seconds, and
 // returns what stopped it. What it is not closing on is no obstacle, so a body can leave an overlap.
-func (m *mover) travel(c *course, translation vec.Vec3, seconds float32) physics.Hit {
+func (m *walkerStepper) sweep(c *move, translation vec.Vec3, seconds float32) physics.Hit {
 	m.hits = m.hits[:0]
 	if !m.body.Sensor {
 		// A cast fails only past the world's limits, where nothing is in the way.
@@ -155,7 +155,7 @@ func (m *mover) travel(c *course, translation vec.Vec3, seconds float32) physics
 	}
 	for _, hit := range m.hits {
 		if translation.AddScaled(m.velocityAt(hit), -seconds).Dot(hit.Normal) < float32(-closingSpeed*seconds) {
-			c.position = c.position.AddScaled(translation, hit.Fraction).AddScaled(m.free(hit.Normal), skin)
+			c.position = c.position.AddScaled(translation, hit.Fraction).AddScaled(m.unlocked(hit.Normal), skin)
 			return hit
 		}
 	}
@@ -163,12 +163,12 @@ func (m *mover) travel(c *course, translation vec.Vec3, seconds float32) physics
 	return physics.Hit{}
 }
 
-func (m *mover) query() physics.Query {
+func (m *walkerStepper) query() physics.Query {
 	return physics.Query{Filter: m.body.Filter, Ignore: m.body.ID}
 }
 
 // velocityAt returns the velocity of what was hit. A kinematic body carries and shoves; a dynamic one only gives way.
-func (m *mover) velocityAt(hit physics.Hit) vec.Vec3 {
+func (m *walkerStepper) velocityAt(hit physics.Hit) vec.Vec3 {
 	other, _ := m.step.World.Body(hit.Body)
 	if other.Motion == physics.Dynamic {
 		return hit.Normal.Scale(vec.Min(other.Velocity.Dot(hit.Normal), 0))
@@ -176,10 +176,10 @@ func (m *mover) velocityAt(hit physics.Hit) vec.Vec3 {
 	return other.Velocity.Add(other.AngularVelocity.Cross(hit.Point.Sub(other.Center)))
 }
 
-func (m *mover) level(v vec.Vec3) vec.Vec3 { return v.AddScaled(m.up, -v.Dot(m.up)) }
+func (m *walkerStepper) horizontal(v vec.Vec3) vec.Vec3 { return v.AddScaled(m.up, -v.Dot(m.up)) }
 
-// free drops the components on locked axes.
-func (m *mover) free(v vec.Vec3) vec.Vec3 {
+// unlocked drops the components on locked axes.
+func (m *walkerStepper) unlocked(v vec.Vec3) vec.Vec3 {
 	open := ^m.body.Locked
 	return v.Mul(vec.XYZ(float32(open&1), float32(open>>1&1), float32(open>>2&1)))
 }

@@ -59,8 +59,8 @@ func Register(r Rules) Game {
 		rules.OnMigrate(func(m, saved *match.Match) error { return r.Migrate((*Match)(m), Saved{saved}) })
 	}
 	match.Register(rules)
-	gamesource.Note()
-	gamesource.NoteScript(r.Name, r.Page)
+	gamesource.AddPackage()
+	gamesource.AddScript(r.Name, r.Page)
 	return Game{rules}
 }
 

@@ -53,7 +53,7 @@ func (m *Match) Players() iter.Seq[Player] { return each(m.core().Players()) }
 // Player finds a player.
 func (m *Match) Player(id PlayerID) (Player, bool) {
 	p, ok := m.core().Player(uint16(id))
-	return public(p), ok
+	return publicPlayer(p), ok
 }
 
 // Joined yields those who arrived in this tick: after a restart, everyone.
@@ -66,20 +66,22 @@ func (m *Match) Left() iter.Seq[Player] { return each(m.core().Left()) }
 func each(players []match.Player) iter.Seq[Player] {
 	return func(yield func(Player) bool) {
 		for _, p := range players {
-			if !yield(public(p)) {
+			if !yield(publicPlayer(p)) {
 				return
 			}
 		}
 	}
 }
 
-func public(p match.Player) Player { return Player{ID: PlayerID(p.ID), Name: p.Name, Away: p.Away} }
+func publicPlayer(p match.Player) Player {
+	return Player{ID: PlayerID(p.ID), Name: p.Name, Away: p.Away}
+}
 
 // Controls yields the bodies that a player controls, by id.
 func (m *Match) Controls(player PlayerID) iter.Seq[physics.BodyID] {
 	return func(yield func(physics.BodyID) bool) {
-		for seat := range m.core().EachSeat {
-			if seat.Player == uint16(player) && !yield(seat.Body) {
+		for controller := range m.core().EachController {
+			if controller.Player == uint16(player) && !yield(controller.Body) {
 				return
 			}
 		}
@@ -88,8 +90,8 @@ func (m *Match) Controls(player PlayerID) iter.Seq[physics.BodyID] {
 
 // Controller returns the player who controls a body, if one does.
 func (m *Match) Controller(body physics.BodyID) (PlayerID, bool) {
-	seat, ok := m.core().Seat(body)
-	return PlayerID(seat.Player), ok
+	controller, ok := m.core().Controller(body)
+	return PlayerID(controller.Player), ok
 }
 
 // Release ends any player's control of a body. See [Scheme.Give].

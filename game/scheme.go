@@ -13,7 +13,7 @@ import (
 // clamped and rounded to 63rds before any node uses it, and travels in 7 bits.
 type Axis float32
 
-func init() { fields.Quantise[Axis]() }
+func init() { fields.RegisterAxis[Axis]() }
 
 // Control is what a move function is given: one body, and what its player intends.
 type Control[I any] struct {
@@ -39,13 +39,13 @@ func NewScheme[I any](name string, move func(m *Match, c Control[I]) error, need
 	part := match.NewPart(match.Scheme, name, reflect.TypeFor[I]())
 	part.Needs = declarations(needs)
 	if move != nil {
-		part.Move = func(m *match.Match, seat match.Seat) error {
-			input := fields.Unpack[I](part.Layout, seat.Input)
+		part.Move = func(m *match.Match, controller match.Controller) error {
+			input := fields.Unpack[I](part.Layout, controller.Input)
 			previous := input
-			if seat.Previous != seat.Input {
-				previous = fields.Unpack[I](part.Layout, seat.Previous)
+			if controller.Previous != controller.Input {
+				previous = fields.Unpack[I](part.Layout, controller.Previous)
 			}
-			return move((*Match)(m), Control[I]{Body: seat.Body, Player: PlayerID(seat.Player), Input: input, Previous: previous})
+			return move((*Match)(m), Control[I]{Body: controller.Body, Player: PlayerID(controller.Player), Input: input, Previous: previous})
 		}
 	}
 	return Scheme[I]{declared{part}}
@@ -60,8 +60,8 @@ func (s Scheme[I]) Give(m *Match, player PlayerID, body physics.BodyID) error {
 // Bodies yields each body that is controlled by this scheme, by id, with its player.
 func (s Scheme[I]) Bodies(m *Match) iter.Seq2[physics.BodyID, PlayerID] {
 	return func(yield func(physics.BodyID, PlayerID) bool) {
-		for seat := range m.core().EachSeat {
-			if m.core().Rules().Parts()[seat.Scheme] == s.part && !yield(seat.Body, PlayerID(seat.Player)) {
+		for controller := range m.core().EachController {
+			if m.core().Rules().Parts()[controller.Scheme] == s.part && !yield(controller.Body, PlayerID(controller.Player)) {
 				return
 			}
 		}
@@ -70,9 +70,9 @@ func (s Scheme[I]) Bodies(m *Match) iter.Seq2[physics.BodyID, PlayerID] {
 
 // Input returns a body's present input, if it is controlled by this scheme.
 func (s Scheme[I]) Input(m *Match, body physics.BodyID) (input I, ok bool) {
-	seat, ok := m.core().Seat(body)
-	if !ok || m.core().Rules().Parts()[seat.Scheme] != s.part {
+	controller, ok := m.core().Controller(body)
+	if !ok || m.core().Rules().Parts()[controller.Scheme] != s.part {
 		return input, false
 	}
-	return fields.Unpack[I](s.part.Layout, seat.Input), true
+	return fields.Unpack[I](s.part.Layout, controller.Input), true
 }

@@ -15,14 +15,14 @@ func (s *Server) serveArt(w http.ResponseWriter, r *http.Request) {
 	var found bool
 	err := s.Do(func(_ time.Duration, server *sector.Server) {
 		data, found = server.Art(r.PathValue("name"))
-		for _, sc := range s.steward.Scenes() { // a page's sector may run at another server
+		for _, sc := range s.supervisor.Scenes() { // a page's sector may run at another server
 			if !found {
 				data, found = sc.Art.File(r.PathValue("name"))
 			}
 		}
 	})
 	if err != nil {
-		http.Error(w, farewell, http.StatusServiceUnavailable)
+		http.Error(w, shutdownReason, http.StatusServiceUnavailable)
 		return
 	}
 	if !found {

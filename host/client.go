@@ -64,7 +64,7 @@ func (c *Client) join(ctx context.Context, target dial.Target) error {
 			target.Key = pinned
 		}
 	}
-	settle, err := target.Trust(identity.Known(c.config.KnownServers))
+	settle, err := target.Trust(identity.KnownServers(c.config.KnownServers))
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (c *Client) join(ctx context.Context, target dial.Target) error {
 	if _, err := client.New(config); err != nil { // a wrong setting must not wait for a route
 		return err
 	}
-	c.route, config.JoinTimeout, err = target.Reach(ctx, c.loop.inbox, config.JoinTimeout)
+	c.route, config.JoinTimeout, err = target.OpenWithRetry(ctx, c.loop.inbox, config.JoinTimeout)
 	if err != nil {
 		return err
 	}

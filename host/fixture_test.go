@@ -21,7 +21,7 @@ import (
 	"github.com/entrain/entrain/sector"
 )
 
-const patience = 30 * time.Second // only a failing test waits this long
+const timeout = 30 * time.Second // only a failing test waits this long
 
 var quiet = slog.New(slog.DiscardHandler)
 
@@ -49,7 +49,7 @@ func join(t *testing.T, address netip.AddrPort) *host.Client {
 
 func joinBy(t *testing.T, invite string) *host.Client {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), timeout)
 	defer cancel()
 	wanderer := bot.New(1, 20)
 	player, err := host.Join(ctx, invite, host.ClientConfig{
@@ -72,7 +72,7 @@ func statsOf(server *host.Server) (stats sector.Stats) {
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for end := time.Now().Add(patience); !holds(); time.Sleep(5 * time.Millisecond) {
+	for end := time.Now().Add(timeout); !holds(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(end) {
 			t.Fatalf("gave up waiting until %s", what)
 		}

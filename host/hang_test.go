@@ -64,16 +64,16 @@ func TestEveryCallToAStoreThatHangsIsReportedAndLeft(t *testing.T) {
 func TestADesyncsFolderThatHangsHoldsUpNeitherTheLogNorStopping(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var text strings.Builder
-		j := newJournal(slog.New(slog.NewTextHandler(&text, nil)), "")
+		j := newEventLog(slog.New(slog.NewTextHandler(&text, nil)), "")
 		j.save = func([]byte) string {
 			<-t.Context().Done()
 			return ""
 		}
-		j.note(0, sector.Event{Kind: sector.Diagnosed, Value: []byte{1}})
+		j.add(0, sector.Event{Kind: sector.Diagnosed, Value: []byte{1}})
 		for range 100 {
-			j.note(0, sector.Event{Kind: sector.Refused})
+			j.add(0, sector.Event{Kind: sector.Refused})
 		}
-		j.note(0, sector.Event{Kind: sector.Trouble, Reason: "the store is full"})
+		j.add(0, sector.Event{Kind: sector.Trouble, Reason: "the store is full"})
 		j.close()
 		if before, _, found := strings.Cut(text.String(), "the disk does not answer"); !found || !strings.Contains(before, "the store is full") {
 			t.Errorf("the log has:\n%s", &text)

@@ -25,13 +25,13 @@ import (
 const socketsPerPlayer = 8
 
 func (s *Server) gate() ws.Gate {
-	return ws.Gate{Proxies: s.config.Proxies, Origins: s.config.Origins, Friendly: s.peers.served}
+	return ws.Gate{Proxies: s.config.Proxies, Origins: s.config.Origins, AllowOrigin: s.peers.served}
 }
 
 func (s *Server) serveHTTP(listener *net.TCPListener) {
 	gate, limits := s.gate(), s.config.Sector
 	s.sockets = ws.NewHub(s.loop.inbox, ws.Config{
-		Gate: gate, MaxPeers: limits.MaxConnections, MaxPerAddress: limits.MaxPerAddress, Answer: s.answer, OnRefusal: s.noteRefusal,
+		Gate: gate, MaxPeers: limits.MaxConnections, MaxPerAddress: limits.MaxPerAddress, Answer: s.answer, OnRefusal: s.logRefusal,
 	})
 	routes := http.NewServeMux()
 	routes.Handle("GET /ws", s.sockets)
@@ -43,11 +43,11 @@ func (s *Server) serveHTTP(listener *net.TCPListener) {
 	}
 	s.http = tcp.NewServer(routes, s.config.Log)
 
-	census := &transport.Census{Max: socketsPerPlayer * limits.MaxConnections, PerAddress: socketsPerPlayer * link.DefaultMaxPerAddress}
+	counter := &transport.ConnLimiter{Max: socketsPerPlayer * limits.MaxConnections, PerAddress: socketsPerPlayer * link.DefaultMaxPerAddress}
 	if limits.MaxPerAddress != 0 {
-		census.PerAddress = socketsPerPlayer * limits.MaxPerAddress
+		counter.PerAddress = socketsPerPlayer * limits.MaxPerAddress
 	}
-	limited := tcp.Limited{TCPListener: listener, Census: census, IsProxy: gate.IsProxy}
+	limited := tcp.LimitedListener{TCPListener: listener, Limiter: counter, IsProxy: gate.IsProxy}
 	serve := s.http.Serve
 	s.http.TLSConfig = s.config.TLS.Clone()
 	if s.http.TLSConfig != nil {
@@ -62,33 +62,33 @@ func (s *Server) serveHTTP(listener *net.TCPListener) {
 	})
 }
 
-func (s *Server) noteRefusal(visitor ws.Visitor, reason error) {
+func (s *Server) logRefusal(peer ws.Remote, reason error) {
 	_ = s.Do(func(now time.Duration, _ *sector.Server) {
-		s.journal.note(now, sector.Event{Kind: sector.Refused, Address: visitor.Addr, Reason: reason.Error()})
+		s.eventLog.add(now, sector.Event{Kind: sector.Refused, Address: peer.Addr, Reason: reason.Error()})
 	})
 }
 
 // answer takes a page's offer of WebRTC.
-func (s *Server) answer(ctx context.Context, visitor ws.Visitor, offer string) ws.Signal {
+func (s *Server) answer(ctx context.Context, peer ws.Remote, offer string) ws.Signal {
 	if s.config.NoWebRTC {
 		return ws.Signal{}
 	}
-	answer, err := s.channels.Answer(ctx, visitor.Addr, offer, s.candidatesFor(visitor))
+	answer, err := s.channels.Answer(ctx, peer.Addr, offer, s.candidatesFor(peer))
 	if err != nil {
-		s.config.Log.Debug("declined WebRTC", "address", visitor.Addr, "reason", err)
+		s.config.Log.Debug("declined WebRTC", "address", peer.Addr, "reason", err)
 	}
 	return ws.Signal{Answer: answer}
 }
 
 // candidatesFor tells a stranger of no private address, unless it is the one that they came to. A name
 // is left to the browser to look up, which covers most servers that do not know their own address.
-func (s *Server) candidatesFor(visitor ws.Visitor) (candidates []rtc.Candidate) {
-	isNear := !isPublic(visitor.Addr.Addr())
+func (s *Server) candidatesFor(peer ws.Remote) (candidates []rtc.Candidate) {
+	isNear := !isPublic(peer.Addr.Addr())
 	addrs := s.publicAddrs(func(ip netip.Addr) bool { return isNear || isPublic(ip) })
 	for _, addr := range addrs {
 		candidates = append(candidates, rtc.Candidate{Host: addr.Addr().WithZone("").String(), Port: addr.Port()})
 	}
-	asked := rtc.Candidate{Host: visitor.Host, Port: s.Addr().Port()}
+	asked := rtc.Candidate{Host: peer.Host, Port: s.Addr().Port()}
 	if len(s.config.Public) == 0 && asked.Host != "" && strings.Trim(asked.Host, "abcdefghijklmnopqrstuvwxyz0123456789-.:") == "" {
 		candidates = slices.Insert(slices.DeleteFunc(candidates, func(c rtc.Candidate) bool { return c == asked }), 0, asked)
 	}
@@ -99,19 +99,19 @@ func isPublic(ip netip.Addr) bool { return ip.IsGlobalUnicast() && !ip.IsPrivate
 
 // serveHealth goes through the loop, so that a server whose loop is stuck does not pass for healthy.
 func (s *Server) serveHealth(w http.ResponseWriter, r *http.Request) {
-	var isSpent bool
+	var allStopped bool
 	var fault error
 	ctx, cancel := context.WithTimeout(r.Context(), stall.Limit)
 	defer cancel()
 	err := s.loop.doUnless(ctx.Done(), func(now time.Duration) {
-		isSpent = s.core.Stats().Panics >= max(len(s.steward.Scenes()), 1) && len(s.core.Sectors()) == 0
-		fault = cmp.Or(s.steward.store.watch.Err(), s.steward.Fault(now))
+		allStopped = s.core.Stats().Panics >= max(len(s.supervisor.Scenes()), 1) && len(s.core.Sectors()) == 0
+		fault = cmp.Or(s.supervisor.store.watch.Err(), s.supervisor.Fault(now))
 	})
 	w.Header().Set("Cache-Control", "no-store")
 	switch {
 	case err != nil:
 		http.Error(w, "the tick loop does not run", http.StatusServiceUnavailable)
-	case isSpent:
+	case allStopped:
 		http.Error(w, "every sector has stopped", http.StatusServiceUnavailable)
 	case fault != nil:
 		http.Error(w, fault.Error(), http.StatusServiceUnavailable)
@@ -123,7 +123,7 @@ func (s *Server) serveHealth(w http.ResponseWriter, r *http.Request) {
 func (s *Server) serveSectors(w http.ResponseWriter, _ *http.Request) {
 	list, err := s.listSectors()
 	if err != nil {
-		http.Error(w, farewell, http.StatusServiceUnavailable)
+		http.Error(w, shutdownReason, http.StatusServiceUnavailable)
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")

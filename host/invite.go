@@ -29,7 +29,7 @@ func (s *Server) Invite() string {
 // publicAddrs returns the configured addresses or, with none, those of the machine that pass a test.
 func (s *Server) publicAddrs(keep func(netip.Addr) bool) []netip.AddrPort {
 	addrs := slices.Clone(s.config.Public)
-	for _, ip := range address.Own(s.Addr().Addr()) {
+	for _, ip := range address.Local(s.Addr().Addr()) {
 		if len(s.config.Public) == 0 && keep(ip) {
 			addrs = append(addrs, netip.AddrPortFrom(ip, s.Addr().Port()))
 		}

@@ -23,8 +23,8 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// workshop has nothing that moves by itself: bodies float apart, and so does each player's.
-func workshop(name string, mode scene.Mode) *scene.Scene {
+// managedScene has nothing that moves by itself: bodies float apart, and so does each player's.
+func managedScene(name string, mode scene.Mode) *scene.Scene {
 	s := &scene.Scene{Name: name, Mode: mode, Game: control.Game.Name(), LateWindow: 20 * time.Millisecond}
 	s.Physics.Gravity, s.Play.Control = &vec.Vec3{}, "forces"
 	for i, name := range []string{"a", "b", "c", "d", "e"} {
@@ -136,8 +136,8 @@ func stillHash(t *testing.T, server *host.Server, name string) func() uint64 {
 	}
 	for still := false; !still && t.Context().Err() == nil; time.Sleep(50 * time.Millisecond) {
 		use(func(m *match.Match) {
-			if _, awake := m.World().Count(); awake == 0 && len(m.Seats()) == 1 {
-				still = m.World().Edit(m.Seats()[0].Body, func(d *physics.BodyDef) { d.Name = "me" }) == nil
+			if _, awake := m.World().Count(); awake == 0 && len(m.Controllers()) == 1 {
+				still = m.World().Edit(m.Controllers()[0].Body, func(d *physics.BodyDef) { d.Name = "me" }) == nil
 			}
 		})
 	}
@@ -159,7 +159,7 @@ func TestRoleByActionByMode(t *testing.T) {
 	var scenes []*scene.Scene
 	for _, mode := range []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay} {
 		for _, role := range roles {
-			scenes = append(scenes, workshop(role+" in "+string(mode), mode))
+			scenes = append(scenes, managedScene(role+" in "+string(mode), mode))
 		}
 	}
 	server := serveManaged(t, key, slog.New(slog.DiscardHandler), scenes...)
@@ -206,7 +206,7 @@ func tryEveryAction(t *testing.T, server *host.Server, key token.Key, name, role
 }
 
 func TestOnlyAGoodTokenEntersAClosedSector(t *testing.T) {
-	key, closed := token.NewKey(), workshop("closed", scene.Authoritative)
+	key, closed := token.NewKey(), managedScene("closed", scene.Authoritative)
 	closed.Access.NoGuests = true
 	var log strings.Builder
 	server := serveManaged(t, key, slog.New(slog.NewTextHandler(&log, nil)), closed)

@@ -33,7 +33,7 @@ func newTickMeter() tickMeter {
 	}
 }
 
-func (m *tickMeter) note(ticks uint64, began, ended, nextDue time.Duration) {
+func (m *tickMeter) observe(ticks uint64, began, ended, nextDue time.Duration) {
 	if ticks != m.ticks {
 		m.work.Observe((ended - began).Seconds())
 		m.delay.Observe(max(began-m.due, 0).Seconds())
@@ -45,17 +45,17 @@ func (m *tickMeter) note(ticks uint64, began, ended, nextDue time.Duration) {
 // on a port that is not public.
 func (s *Server) Metrics() http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(s.ticks.work, s.ticks.delay, counts{s}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(s.ticks.work, s.ticks.delay, statsCollector{s}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }
 
-// counts reads what the server counts anyway, at each scrape.
-type counts struct{ *Server }
+// statsCollector reads what the server counts anyway, at each scrape.
+type statsCollector struct{ *Server }
 
 // Describe names nothing, since sectors come and go.
-func (counts) Describe(chan<- *prometheus.Desc) {}
+func (statsCollector) Describe(chan<- *prometheus.Desc) {}
 
-func (c counts) Collect(metrics chan<- prometheus.Metric) {
+func (c statsCollector) Collect(metrics chan<- prometheus.Metric) {
 	var (
 		stats   sector.Stats
 		sectors []sector.Info

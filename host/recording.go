@@ -32,7 +32,7 @@ func (s *Server) RecordRuns(name string, create func() (io.WriteCloser, error)) 
 	finish := func() error { return nil } // all the files so far
 	spoolTo := func(open func() (io.WriteCloser, error)) io.Writer {
 		earlier := finish
-		file := lateFile(sync.OnceValues(func() (io.WriteCloser, error) {
+		file := lazyFile(sync.OnceValues(func() (io.WriteCloser, error) {
 			_ = earlier() // finish returns its error
 			return open()
 		}))
@@ -44,10 +44,10 @@ func (s *Server) RecordRuns(name string, create func() (io.WriteCloser, error)) 
 	return s.record(name, out, func() io.Writer { return spoolTo(create) }, func() error { return finish() })
 }
 
-// lateFile is opened by its first use, which is off the loop.
-type lateFile func() (io.WriteCloser, error)
+// lazyFile is opened by its first use, which is off the loop.
+type lazyFile func() (io.WriteCloser, error)
 
-func (open lateFile) Write(data []byte) (int, error) {
+func (open lazyFile) Write(data []byte) (int, error) {
 	file, err := open()
 	if err != nil {
 		return 0, err
@@ -55,7 +55,7 @@ func (open lateFile) Write(data []byte) (int, error) {
 	return file.Write(data)
 }
 
-func (open lateFile) Close() error {
+func (open lazyFile) Close() error {
 	file, err := open()
 	if err != nil {
 		return err

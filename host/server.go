@@ -27,19 +27,19 @@ import (
 )
 
 const (
-	serverQueue = 4096 // datagrams, each way
-	farewell    = wire.ShuttingDown
+	serverQueue    = 4096 // datagrams, each way
+	shutdownReason = wire.ShuttingDown
 )
 
 // Server hosts sectors on a port. It is safe for concurrent use.
 type Server struct {
-	config  ServerConfig
-	loop    *loop
-	core    *sector.Server
-	steward stewardship
-	peers   peers
-	journal *journal
-	ticks   tickMeter
+	config     ServerConfig
+	loop       *loop
+	core       *sector.Server
+	supervisor supervisorRunner
+	peers      peers
+	eventLog   *eventLog
+	ticks      tickMeter
 
 	flushLog func()
 
@@ -85,12 +85,12 @@ func Serve(config ServerConfig, scenes ...*scene.Scene) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.socket, s.journal = udp.Adopt(socket, s.loop.inbox, serverQueue), newJournal(config.Log, config.DesyncDir)
+	s.socket, s.eventLog = udp.Adopt(socket, s.loop.inbox, serverQueue), newEventLog(config.Log, config.DesyncDir)
 	s.socket.Divert(s.mux.Receive)
-	err = s.hireSteward(scenes)
+	err = s.startSupervisor(scenes)
 	if err == nil {
 		if err = s.openRoom(); err != nil {
-			s.dismissSteward()
+			s.stopSupervisor()
 		}
 	}
 	if err != nil {
@@ -149,31 +149,31 @@ func (s *Server) Close() error {
 }
 
 func (s *Server) receive(now time.Duration, datagram transport.Datagram) {
-	s.steward.Check(now)
+	s.supervisor.CheckLease(now)
 	s.core.Receive(now, sector.Addr(datagram.From), datagram.Data)
 }
 
 func (s *Server) advance(now time.Duration) (deadline time.Duration, ended bool) {
-	s.steward.Check(now)
+	s.supervisor.CheckLease(now)
 	s.core.Advance(now, s.send)
 	s.socket.Flush() // once, since waking the writer costs more than a datagram does, and it would vie with the tick for a core
-	s.tend(now)
+	s.advanceSupervisor(now)
 	for _, event := range s.core.Events() {
-		s.journal.note(now, event)
+		s.eventLog.add(now, event)
 		if s.config.OnEvent != nil {
 			s.config.OnEvent(now, s.core, event)
 		}
 	}
 	deadline = s.core.Deadline()
-	s.ticks.note(s.core.Stats().Ticks, now, s.loop.now(), deadline)
-	return min(deadline, s.steward.Deadline()), false
+	s.ticks.observe(s.core.Stats().Ticks, now, s.loop.now(), deadline)
+	return min(deadline, s.supervisor.Deadline()), false
 }
 
 func (s *Server) send(to sector.Addr, datagram []byte) {
 	switch addr := link.Addr(to); {
 	case addr.Stream == 0:
 		s.socket.Queue(addr, datagram)
-	case rtc.Carries(addr):
+	case rtc.IsDataChannel(addr):
 		s.channels.Send(addr, datagram)
 	default:
 		s.sockets.Send(addr, datagram)
@@ -183,10 +183,10 @@ func (s *Server) send(to sector.Addr, datagram []byte) {
 func (s *Server) unsent() uint64 { return s.socket.Unsent() + s.sockets.Unsent() + s.channels.Unsent() }
 
 func (s *Server) finish(now time.Duration) {
-	s.core.Close(now, farewell, s.send)
+	s.core.Close(now, shutdownReason, s.send)
 	s.socket.Flush()
 	s.loop.signalStop()
-	s.dismissSteward()
+	s.stopSupervisor()
 	_ = s.http.Close()
 	if s.room != nil {
 		s.room.Close()
@@ -195,7 +195,7 @@ func (s *Server) finish(now time.Duration) {
 	s.channels.Wait()
 	_ = s.socket.Close()
 	s.serving.Wait()
-	s.journal.close()
+	s.eventLog.close()
 	stats := s.core.Stats()
 	s.config.Log.Info("stopped", "bytes_sent", stats.BytesSent, "bytes_received", stats.BytesReceived,
 		"dropped", stats.Dropped(), "unsent", s.unsent(), "desyncs", stats.Desyncs)

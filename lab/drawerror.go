@@ -13,8 +13,8 @@ const (
 	stillSpeed = 0.05
 	// teleportGrace is how much earlier or later than the server a client may show a teleport.
 	teleportGrace = time.Second
-	// leastTeleport, in metres, is the shortest that is excused. Rules that move a body by many small ones make motion.
-	leastTeleport = 1
+	// minTeleport, in metres, is the shortest that is excused. Rules that move a body by many small ones make motion.
+	minTeleport = 1
 )
 
 // errorMeter measures how far from the server's bodies a client draws them.
@@ -61,7 +61,7 @@ func (m *errorMeter) watch(now time.Duration, world *physics.World) {
 		}
 		m.current[body.ID] = lastSeen{body.Position, body.Teleports}
 		last, known := m.last[body.ID]
-		if by := body.Position.Sub(last.position); known && last.teleports != body.Teleports && by.Len() > leastTeleport {
+		if by := body.Position.Sub(last.position); known && last.teleports != body.Teleports && by.Len() > minTeleport {
 			m.teleports[body.ID] = append(m.teleports[body.ID], teleport{now, by})
 		}
 	}
@@ -69,7 +69,7 @@ func (m *errorMeter) watch(now time.Duration, world *physics.World) {
 
 func (m *errorMeter) add(now time.Duration, s *Sample) {
 	d := drawnOffset{now, s.Body.ID, s.Drawn.Position.Sub(s.Body.Position), s.Body.Velocity.Len() > stillSpeed}
-	if metres := d.offset.Len(); metres <= leastTeleport/2.0 {
+	if metres := d.offset.Len(); metres <= minTeleport/2.0 {
 		m.count(now, float64(metres), d.moving)
 	} else {
 		m.pending = append(m.pending, d)
@@ -80,7 +80,7 @@ func (m *errorMeter) add(now time.Duration, s *Sample) {
 func (m *errorMeter) countUpTo(end time.Duration) {
 	for len(m.pending) > 0 && m.pending[0].at <= end {
 		d := m.pending[0]
-		m.count(d.at, float64(m.leastError(d)), d.moving)
+		m.count(d.at, float64(m.minError(d)), d.moving)
 		m.pending = m.pending[1:]
 	}
 	for body, teleports := range m.teleports {
@@ -91,7 +91,7 @@ func (m *errorMeter) countUpTo(end time.Duration) {
 	}
 }
 
-func (m *errorMeter) leastError(d drawnOffset) float32 {
+func (m *errorMeter) minError(d drawnOffset) float32 {
 	least, behind, ahead := d.offset.Len(), d.offset, d.offset
 	for _, t := range slices.Backward(m.teleports[d.body]) {
 		if t.at <= d.at && d.at-t.at <= teleportGrace {

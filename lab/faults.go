@@ -9,7 +9,7 @@ import (
 // the match has at all, and how much of each a link has: latency, jitter, loss,
 // bursts, duplication, reordering, a bandwidth cap, outages, suspension and clock drift.
 func BadLinks(seed uint64, players int, match time.Duration) []Link {
-	d := dice{rand.New(rand.NewPCG(seed, 0xbad))}
+	d := rng{rand.New(rand.NewPCG(seed, 0xbad))}
 	// A fault that most matches lack cannot hide what the others would show.
 	var (
 		delay, jitter                 = pick(d, 0, 20*ms, 75*ms, 150*ms, 300*ms), pick(d, 0, 5*ms, 40*ms)
@@ -42,10 +42,10 @@ func BadLinks(seed uint64, players int, match time.Duration) []Link {
 	return links
 }
 
-type dice struct{ *rand.Rand }
+type rng struct{ *rand.Rand }
 
-func (d dice) oneIn(n int) bool { return d.IntN(n) == 0 }
+func (d rng) oneIn(n int) bool { return d.IntN(n) == 0 }
 
-func pick[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))] }
+func pick[T any](d rng, choices ...T) T { return choices[d.IntN(len(choices))] }
 
-func upTo[N time.Duration | float64](d dice, most N) N { return N(d.Float64() * float64(most)) }
+func upTo[N time.Duration | float64](d rng, most N) N { return N(d.Float64() * float64(most)) }

@@ -62,8 +62,8 @@ type Config struct {
 	// For Test and Soak.
 	firstSimulates bool                     // even if Client is light
 	clients        []client.Config          // dealt round the players, in place of Client
-	meddle         func(*testbed.Bed) error // at each watch
-	blind          bool                     // nobody looks at the picture
+	disrupt        func(*testbed.Bed) error // at each watch
+	skipViewer     bool                     // nobody looks at the picture
 }
 
 func (c *Config) check() error {
@@ -142,21 +142,21 @@ func start(config Config) (*labMatch, error) {
 
 func (m *labMatch) play(ctx context.Context) error {
 	bed := m.bed
-	bed.OnTick = m.ticked
+	bed.OnTick = m.onTick
 	defer func() { bed.OnTick, m.viewer.over = nil, true }()
 	for bed.Now < m.Duration {
-		if err := cmp.Or(m.admit(), m.err, ctx.Err()); err != nil {
+		if err := cmp.Or(m.addDueClients(), m.err, ctx.Err()); err != nil {
 			return err
 		}
 		m.setLinks()
-		if m.meddle != nil {
-			m.err = m.meddle(bed)
+		if m.disrupt != nil {
+			m.err = m.disrupt(bed)
 		}
 		before := bed.Now
-		if err := bed.Run(min(time.Second/watchesPerSecond, m.Duration/2, m.Duration-bed.Now)); err != nil {
+		if err := bed.Run(min(time.Second/pollsPerSecond, m.Duration/2, m.Duration-bed.Now)); err != nil {
 			return err
 		}
-		m.meter.watch(m.Players)
+		m.meter.poll(m.Players)
 		if before/intervalLength != bed.Now/intervalLength || bed.Now == m.Duration {
 			m.viewer.endInterval()
 		}
@@ -171,7 +171,7 @@ func (m *labMatch) play(ctx context.Context) error {
 func (m *labMatch) finish() Result {
 	result := m.meter.atEnd()
 	err := m.deadLink()
-	if !m.blind {
+	if !m.skipViewer {
 		m.bed.OnTick = m.viewer.watchServer
 	}
 	err = cmp.Or(err, m.bed.Settle())
@@ -211,8 +211,8 @@ func (m *labMatch) clientErr() error {
 	return nil
 }
 
-// admit starts the clients that are due.
-func (m *labMatch) admit() error {
+// addDueClients starts the clients that are due.
+func (m *labMatch) addDueClients() error {
 	due := max(m.Players-1, 1)
 	if m.bed.Now >= m.Duration/2 {
 		due = m.Players
@@ -232,8 +232,8 @@ func (m *labMatch) admit() error {
 			node.OnEvent = func(event client.Event) { m.OnEvent(node.Client, event) }
 		}
 		node.Bot.Act = m.Act
-		if i == 0 && !m.blind {
-			node.OnFrame = m.viewer.framed
+		if i == 0 && !m.skipViewer {
+			node.OnFrame = m.viewer.onFrame
 		}
 	}
 	return nil
@@ -255,8 +255,8 @@ func (m *labMatch) setLinks() {
 	}
 }
 
-func (m *labMatch) ticked() {
-	if m.err == nil && !m.blind {
+func (m *labMatch) onTick() {
+	if m.err == nil && !m.skipViewer {
 		m.viewer.watchServer()
 		m.err = m.viewer.sample()
 	}

@@ -19,22 +19,22 @@ type latencyMeter struct {
 }
 
 type latencies struct {
-	shown, acted       int
+	shown, applied     int
 	toScreen, toServer time.Duration // sums
 }
 
 // inputTrack follows the input of one body.
 type inputTrack struct {
-	wanted, onClient, onServer any // as last seen
-	changes                    []change
-	shown, acted               int // how many of the changes, from the first
+	requested, onClient, onServer any // as last seen
+	changes                       []change
+	shown, applied                int // how many of the changes, from the first
 }
 
 // change is an input on its way.
 type change struct {
-	input   any
-	made    time.Duration
-	actedAt physics.Tick // the tick after the one in which the server used it
+	input     any
+	made      time.Duration
+	appliedAt physics.Tick // the tick after the one in which the server used it
 }
 
 // noteInputs finds the player's new inputs, and forgets the bodies that they have lost.
@@ -46,9 +46,9 @@ func (m *latencyMeter) noteInputs(now time.Duration, c *client.Client) {
 	for _, control := range controls {
 		t := m.bodies[control.Body]
 		if t == nil {
-			m.bodies[control.Body] = &inputTrack{wanted: control.Input}
-		} else if t.wanted != control.Input {
-			t.wanted, t.changes = control.Input, append(t.changes, change{input: control.Input, made: now})
+			m.bodies[control.Body] = &inputTrack{requested: control.Input}
+		} else if t.requested != control.Input {
+			t.requested, t.changes = control.Input, append(t.changes, change{input: control.Input, made: now})
 		}
 	}
 }
@@ -56,10 +56,10 @@ func (m *latencyMeter) noteInputs(now time.Duration, c *client.Client) {
 // watchServer times the inputs that have acted in the server's match.
 func (m *latencyMeter) watchServer(now time.Duration, server *match.Match, player game.PlayerID) {
 	for body, t := range m.bodies {
-		for end := t.reached(t.acted, &t.onServer, heldInput(server, player, body)); t.acted < end; t.acted++ {
-			t.changes[t.acted].actedAt = server.Tick()
-			m.sums.acted++
-			m.sums.toServer += now - t.changes[t.acted].made
+		for end := t.reached(t.applied, &t.onServer, heldInput(server, player, body)); t.applied < end; t.applied++ {
+			t.changes[t.applied].appliedAt = server.Tick()
+			m.sums.applied++
+			m.sums.toServer += now - t.changes[t.applied].made
 		}
 	}
 }
@@ -71,11 +71,11 @@ func (m *latencyMeter) watchClient(now time.Duration, c *client.Client) {
 		end := t.shown
 		switch {
 		case match == nil: // a light client shows nothing
-			t.shown, end = t.acted, t.acted
+			t.shown, end = t.applied, t.applied
 		case c.Simulates(body):
 			end = t.reached(t.shown, &t.onClient, heldInput(match, c.Player(), body))
 		default:
-			for end < t.acted && t.changes[end].actedAt <= updated {
+			for end < t.applied && t.changes[end].appliedAt <= updated {
 				end++
 			}
 		}
@@ -83,8 +83,8 @@ func (m *latencyMeter) watchClient(now time.Duration, c *client.Client) {
 			m.sums.shown++
 			m.sums.toScreen += now - t.changes[t.shown].made
 		}
-		done := min(t.shown, t.acted)
-		t.changes, t.shown, t.acted = t.changes[done:], t.shown-done, t.acted-done
+		done := min(t.shown, t.applied)
+		t.changes, t.shown, t.applied = t.changes[done:], t.shown-done, t.applied-done
 	}
 }
 
@@ -99,13 +99,13 @@ func (t *inputTrack) reached(had int, last *any, input any) int {
 
 // heldInput returns nil unless the player controls the body.
 func heldInput(match *match.Match, player game.PlayerID, body physics.BodyID) any {
-	seat, ok := match.Seat(body)
-	if !ok || seat.Player != uint16(player) {
+	controller, ok := match.Controller(body)
+	if !ok || controller.Player != uint16(player) {
 		return nil
 	}
-	return match.Rules().Parts()[seat.Scheme].Layout.UnpackAny(seat.Input)
+	return match.Rules().Parts()[controller.Scheme].Layout.UnpackAny(controller.Input)
 }
 
 func (l latencies) since(before latencies) latencies {
-	return latencies{l.shown - before.shown, l.acted - before.acted, l.toScreen - before.toScreen, l.toServer - before.toServer}
+	return latencies{l.shown - before.shown, l.applied - before.applied, l.toScreen - before.toScreen, l.toServer - before.toServer}
 }

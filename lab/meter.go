@@ -9,8 +9,8 @@ import (
 	"github.com/entrain/entrain/sector"
 )
 
-// watchesPerSecond is how often a meter looks at the match.
-const watchesPerSecond = 100
+// pollsPerSecond is how often a meter looks at the match.
+const pollsPerSecond = 100
 
 // meter takes a match's figures.
 type meter struct {
@@ -23,8 +23,8 @@ type meter struct {
 	started   []time.Duration        // when each client was first watched
 	joined    map[*testbed.Node]bool // the clients that have been playing
 
-	received [][watchesPerSecond]uint64 // by each client, at the last second's watches
-	watches  int
+	received [][pollsPerSecond]uint64 // by each client, at the last second's watches
+	polls    int
 	peak     uint64
 }
 
@@ -44,17 +44,17 @@ func newMeter(bed *testbed.Bed, onDesync func([]byte)) *meter {
 	return m
 }
 
-func (m *meter) watch(players int) {
-	m.watches++
+func (m *meter) poll(players int) {
+	m.polls++
 	for i, n := range m.bed.Nodes {
 		if i == len(m.received) {
-			m.received = append(m.received, [watchesPerSecond]uint64{})
+			m.received = append(m.received, [pollsPerSecond]uint64{})
 			m.started = append(m.started, m.bed.Now)
 		}
 		if n.Status() == client.Playing {
 			m.joined[n] = true
 		}
-		secondAgo, total := &m.received[i][m.watches%watchesPerSecond], n.Stats().BytesReceived
+		secondAgo, total := &m.received[i][m.polls%pollsPerSecond], n.Stats().BytesReceived
 		m.peak, *secondAgo = max(m.peak, total-*secondAgo), total
 	}
 	if !m.allJoined && len(m.joined) == players {

@@ -39,7 +39,7 @@ func Soak(ctx context.Context, sc *scene.Scene, seed uint64) (Trial, error) {
 	}
 	trial := Trial{Seed: seed, Mode: config.Scene.Mode, Setting: fmt.Sprintf("%s at %d Hz, %d players, %v",
 		sc.Name, config.Scene.Physics.TickRate, config.Players, config.Duration)}
-	result, err := judge(ctx, config)
+	result, err := runAndCheck(ctx, config)
 	trial.ClientsChecked, trial.Disconnects = result.ClientsChecked, result.Disconnects
 	if err == nil && config.Record != nil {
 		err = verify(ctx, recording.Bytes())
@@ -63,7 +63,7 @@ func verify(ctx context.Context, file []byte) error {
 }
 
 func soakConfig(sc scene.Scene, seed uint64) Config {
-	d := dice{rand.New(rand.NewPCG(seed, 0x50a4))}
+	d := rng{rand.New(rand.NewPCG(seed, 0x50a4))}
 	plain := scene.Scene{Engine: sc.Engine} // whose mode is rollback, unless the engine rules that out
 	sc.Mode = [...]scene.Mode{plain.ServedMode(), scene.Authoritative, scene.Relay}[seed%3]
 	sc.Physics.TickRate = pick(d, 30, 60, 60, cmp.Or(sc.Physics.TickRate, 60))
@@ -81,7 +81,7 @@ func soakConfig(sc scene.Scene, seed uint64) Config {
 	}}, manager.Rule{Allow: []manager.Action{manager.Read}}) // so that they reach past a client's interest
 	config := Config{
 		Scene: &sc, Seed: seed, Players: min(2+d.IntN(3), cmp.Or(sc.MaxPlayers, 4)), Duration: pick[time.Duration](d, 3, 4, 10) * time.Second,
-		ChangesPerSecond: pick(d, 2., 5, 5, 30), blind: d.oneIn(2),
+		ChangesPerSecond: pick(d, 2., 5, 5, 30), skipViewer: d.oneIn(2),
 	}
 	config.Links = BadLinks(seed, config.Players, config.Duration)
 	for i := range config.Players {
@@ -90,6 +90,6 @@ func soakConfig(sc scene.Scene, seed uint64) Config {
 			Remote: anyRemote(d), Prediction: anyPrediction(d),
 		})
 	}
-	config.meddle = someMishaps(d)
+	config.disrupt = randomDisruptions(d)
 	return config
 }

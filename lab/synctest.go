@@ -23,7 +23,7 @@ var errInexact = errors.New("a sync test needs an engine that restores exactly")
 // It finds map order, clocks, random sources and variables outside the game's
 // state. What differs only between machines, such as math.Sin, takes entrain-vet.
 func SyncTest(ctx context.Context, config Config) error {
-	config.Links, config.Observe, config.Measure, config.blind = nil, nil, nil, true
+	config.Links, config.Observe, config.Measure, config.skipViewer = nil, nil, nil, true
 	m, err := start(config)
 	if err != nil {
 		return err
@@ -65,17 +65,17 @@ func SyncTest(ctx context.Context, config Config) error {
 type syncTest struct {
 	match   *match.Match
 	entries map[physics.Tick][]match.Entry
-	history [syncDepth + 1]moment
+	history [syncDepth + 1]savedTick
 }
 
-// moment is the start of a tick, as it first came out.
-type moment struct {
+// savedTick is the start of a tick, as it first came out.
+type savedTick struct {
 	state  match.Snapshot
 	hash   uint64
 	events []match.Event // of the tick before
 }
 
-func (s *syncTest) at(tick physics.Tick) *moment { return &s.history[int(tick)%len(s.history)] }
+func (s *syncTest) at(tick physics.Tick) *savedTick { return &s.history[int(tick)%len(s.history)] }
 
 func (s *syncTest) step() { _ = s.match.Step(s.entries[s.match.Tick()]) } // Run reports the rules' errors
 
@@ -100,9 +100,9 @@ func (s *syncTest) advance() error {
 	return nil
 }
 
-func (s *syncTest) explain(first *moment) error {
+func (s *syncTest) explain(first *savedTick) error {
 	again, tick := s.match, s.match.Tick()
-	found := []match.Difference{{What: "what it emits", A: spellEvents(first.events), B: spellEvents(again.Events())}}
+	found := []match.Difference{{What: "what it emits", A: formatEvents(first.events), B: formatEvents(again.Events())}}
 	if again.Hash() != first.hash {
 		original, err := match.Start(again.Stage())
 		if err != nil {
@@ -115,7 +115,7 @@ func (s *syncTest) explain(first *moment) error {
 		again.Rules().Name(), tick, match.Explain(found, "in the first run", "after a rollback"))
 }
 
-func spellEvents(events []match.Event) string {
+func formatEvents(events []match.Event) string {
 	texts := make([]string, len(events))
 	for i, e := range events {
 		texts[i] = fmt.Sprintf("%s %+v about %v", e.Part.Name, e.Value(), e.About)

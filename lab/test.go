@@ -59,13 +59,13 @@ func testMatch(ctx context.Context, config Config) error {
 	if config.Links == nil {
 		config.Links = BadLinks(config.Seed, config.Players, config.Duration)
 	}
-	config.blind = config.Observe == nil && config.Measure == nil
-	_, err := judge(ctx, config)
+	config.skipViewer = config.Observe == nil && config.Measure == nil
+	_, err := runAndCheck(ctx, config)
 	return err
 }
 
-// judge plays a match, and returns whatever went wrong, with the name of a file that reproduces any desync.
-func judge(ctx context.Context, config Config) (Result, error) {
+// runAndCheck plays a match, and returns whatever went wrong, with the name of a file that reproduces any desync.
+func runAndCheck(ctx context.Context, config Config) (Result, error) {
 	var saved string
 	if config.OnDesync == nil {
 		config.OnDesync = func(recording []byte) { saved = evidence.Save("", recording) }

@@ -49,7 +49,7 @@ type viewer struct {
 	errors  errorMeter
 	latency latencyMeter
 
-	errorSum, errorMost    float64
+	errorSum, maxError     float64
 	samples, movingSamples int
 	rollbacks              int
 
@@ -67,15 +67,15 @@ func newViewer(bed *testbed.Bed, config *Config) *viewer {
 	return v
 }
 
-// framed follows each advance of the client.
-func (v *viewer) framed() {
+// onFrame follows each advance of the client.
+func (v *viewer) onFrame() {
 	first := v.bed.Nodes[0]
 	if !v.over {
 		v.latency.noteInputs(v.bed.Now, first.Client)
 	}
 	v.latency.watchClient(v.bed.Now, first.Client)
 	if stats := first.Stats(); stats.Rollbacks != v.rollbacks {
-		v.rollbacks, v.current.Rollback = stats.Rollbacks, max(v.current.Rollback, v.span(stats.RollbackDepth))
+		v.rollbacks, v.current.Rollback = stats.Rollbacks, max(v.current.Rollback, v.tickDuration(stats.RollbackDepth))
 	}
 }
 
@@ -101,8 +101,8 @@ func (v *viewer) sample() error {
 		if !ok {
 			continue
 		}
-		seat, seated := server.Seat(body.ID)
-		sample := Sample{v.span(server.Tick()), body, drawn, seated && seat.Player == uint16(first.Player())}
+		controller, controlled := server.Controller(body.ID)
+		sample := Sample{v.tickDuration(server.Tick()), body, drawn, controlled && controller.Player == uint16(first.Player())}
 		if !sample.Own { // that is drawn ahead of the server on purpose
 			v.errors.add(v.bed.Now, &sample)
 		}
@@ -120,7 +120,7 @@ func (v *viewer) countError(at time.Duration, metres float64, moving bool) {
 	for i := len(v.ended) - 1; i >= 0 && at <= v.ended[i].End; i-- {
 		interval = &v.ended[i]
 	}
-	interval.Error, v.errorMost = max(interval.Error, metres), max(v.errorMost, metres)
+	interval.Error, v.maxError = max(interval.Error, metres), max(v.maxError, metres)
 	interval.Samples++
 	v.samples++
 	if moving {
@@ -129,7 +129,7 @@ func (v *viewer) countError(at time.Duration, metres float64, moving bool) {
 	}
 }
 
-func (v *viewer) span(ticks physics.Tick) time.Duration {
+func (v *viewer) tickDuration(ticks physics.Tick) time.Duration {
 	return time.Duration(ticks) * time.Second / time.Duration(v.bed.Sector.Match().World().Settings().TickRate)
 }
 
@@ -138,7 +138,7 @@ func (v *viewer) endInterval() {
 	stats := first.Stats()
 	i.End, i.Corrections = v.bed.Now, stats.Corrections-v.before.Corrections
 	i.Inputs, i.InputLatency = l.shown, l.toScreen/time.Duration(max(l.shown, 1))
-	i.ServerInputs, i.ServerInputLatency = l.acted, l.toServer/time.Duration(max(l.acted, 1))
+	i.ServerInputs, i.ServerInputLatency = l.applied, l.toServer/time.Duration(max(l.applied, 1))
 	i.DownBytes, i.UpBytes = stats.BytesReceived-v.before.BytesReceived, stats.BytesSent-v.before.BytesSent
 	i.ServerCPU, i.ClientCPU = v.bed.Work-v.serverCPU, first.Work-v.ownCPU
 	v.current, v.before, v.latenciesBefore, v.serverCPU, v.ownCPU = Interval{}, stats, v.latency.sums, v.bed.Work, first.Work
@@ -161,8 +161,8 @@ func (v *viewer) reportUpTo(end time.Duration) {
 func (v *viewer) summarise(r *Result) {
 	v.reportUpTo(v.bed.Now)
 	r.MeanError, r.MovingSamples = ratio(v.errorSum, float64(v.movingSamples)), v.movingSamples
-	r.MaxError, r.ErrorSamples = v.errorMost, v.samples
+	r.MaxError, r.ErrorSamples = v.maxError, v.samples
 	l := v.latency.sums
 	r.InputSeconds, r.InputSamples = ratio(l.toScreen.Seconds(), float64(l.shown)), l.shown
-	r.ServerInputSeconds, r.ServerInputSamples = ratio(l.toServer.Seconds(), float64(l.acted)), l.acted
+	r.ServerInputSeconds, r.ServerInputSamples = ratio(l.toServer.Seconds(), float64(l.applied)), l.applied
 }

@@ -90,8 +90,8 @@ func (r Request) Check() error {
 
 const maxSeconds = 86400
 
-// spelled is a request as JSON has it.
-type spelled struct {
+// requestJSON is a request as JSON has it.
+type requestJSON struct {
 	fields
 	Position property.Vector   `json:"position,omitzero"`
 	Rotation property.Rotation `json:"rotation,omitzero"`
@@ -105,7 +105,7 @@ type fields Request
 
 // MarshalJSON implements [json.Marshaler].
 func (r Request) MarshalJSON() ([]byte, error) {
-	return json.Marshal(spelled{
+	return json.Marshal(requestJSON{
 		fields(r), property.Vector(r.Position), property.Rotation(r.Rotation),
 		property.Vector(r.Vector), (*property.Vector)(r.At), property.Vector(r.Size),
 	})
@@ -113,7 +113,7 @@ func (r Request) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON implements [json.Unmarshaler]. It refuses a key that it does not know, and a zero that would mean the default.
 func (r *Request) UnmarshalJSON(data []byte) error {
-	var s spelled
+	var s requestJSON
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&s); err != nil {

@@ -41,19 +41,19 @@ func (w *World) MoveAvatar(id BodyID, intent AvatarIntent) error {
 	switch {
 	case b == nil:
 		return errNoBody(id)
-	case b.def.gait == nil:
+	case b.def.avatar == nil:
 		return bodyError(id, errors.New("it is not an avatar"))
 	}
 	if err := intent.check(); err != nil || b.def.Motion != Dynamic {
 		return bodyError(id, err)
 	}
-	walkers := &w.features.avatars.roster
+	walkers := &w.features.avatars.bodyTable
 	if intent != (AvatarIntent{}) {
 		w.wake(id)
 	} else if walkers.find(id) == nil {
 		return nil
 	}
-	walkers.enter(id).intend(intent)
+	walkers.findOrAdd(id).setIntent(intent)
 	return nil
 }
 
@@ -64,65 +64,67 @@ func (i *AvatarIntent) check() error {
 // Avatar returns an avatar's situation as it is now, awake or asleep.
 func (w *World) Avatar(id BodyID) (Avatar, bool) {
 	b, _ := w.lookup(id)
-	if b == nil || b.def.gait == nil {
+	if b == nil || b.def.avatar == nil {
 		return Avatar{}, false
 	}
-	w.placeAwake()
-	s := w.findStance(b, new(orDefault(w.features.avatars.find(id), walker{})))
-	a := Avatar{Def: b.def.gait.AvatarDef, Climbing: s.footing == climbing, Swimming: s.footing == swimming, GroundVelocity: s.velocity}
-	if s.on != nil {
-		a.Ground, a.GroundNormal = s.on.id, s.surface
+	w.updateAwakeSlots()
+	s := w.findSupport(b, new(orDefault(w.features.avatars.find(id), avatarState{})))
+	a := Avatar{Def: b.def.avatar.AvatarDef, Climbing: s.mode == climbing, Swimming: s.mode == swimming, GroundVelocity: s.velocity}
+	if s.other != nil {
+		a.Ground, a.GroundNormal = s.other.id, s.surfaceNormal
 	}
 	return a, true
 }
 
-// footing is what an avatar steers by.
-type footing uint8
+// moveMode is what an avatar steers by.
+type moveMode uint8
 
 const (
-	airborne footing = iota
+	airborne moveMode = iota
 	standing
 	climbing
 	swimming
 )
 
-// walker is what an awake avatar carries from step to step. It has no padding, since it is hashed as memory.
-type walker struct {
-	wish, face vec.Vec3 // for the next step
-	carried    vec.Vec3 // the velocity of what it last stood on, to which steering in the air is relative
-	rise       float32  // its upward speed after the last step on the ground; a gain since is a launch
+// avatarState is what an awake avatar carries from step to step. It has no padding, since it is hashed as memory.
+type avatarState struct {
+	targetVelocity, targetFacing vec.Vec3 // for the next step
+	groundVelocity               vec.Vec3 // the velocity of what it last stood on, to which steering in the air is relative
+	upSpeed                      float32  // its upward speed after the last step on the ground; a gain since is a launch
 
-	footing footing // in the last step
-	jump    bool    // for the next step
-	jumped  bool    // and has not let go since
-	_       uint8
+	mode   moveMode // in the last step
+	jump   bool     // for the next step
+	jumped bool     // and has not let go since
+	_      uint8
 }
 
-func (k *walker) intend(i AvatarIntent) { k.wish, k.face, k.jump = i.Velocity, i.Face, i.Jump }
+func (k *avatarState) setIntent(i AvatarIntent) {
+	k.targetVelocity, k.targetFacing, k.jump = i.Velocity, i.Face, i.Jump
+}
 
-func (k *walker) write(out *bitpack.Writer) {
-	for _, v := range [...]vec.Vec3{k.wish, k.face, k.carried} {
+func (k *avatarState) write(out *bitpack.Writer) {
+	for _, v := range [...]vec.Vec3{k.targetVelocity, k.targetFacing, k.groundVelocity} {
 		if out.Bool(!quantize.Identical(v, vec.Vec3{})) {
 			quantize.WriteVector(out, v)
 		}
 	}
-	quantize.WriteFloat(out, k.rise)
-	out.Bits(uint64(k.footing), 2)
+	quantize.WriteFloat(out, k.upSpeed)
+	out.Bits(uint64(k.mode), 2)
 	out.Bool(k.jump)
 	out.Bool(k.jumped)
 }
 
-func (k *walker) read(in *bitpack.Reader) error {
-	for _, v := range [...]*vec.Vec3{&k.wish, &k.face, &k.carried} {
+func (k *avatarState) read(in *bitpack.Reader) error {
+	for _, v := range [...]*vec.Vec3{&k.targetVelocity, &k.targetFacing, &k.groundVelocity} {
 		if in.Bool() {
 			*v = quantize.ReadVector(in)
 		}
 	}
-	k.rise, k.footing, k.jump, k.jumped = quantize.ReadFloat(in), footing(in.Bits(2)), in.Bool(), in.Bool()
+	k.upSpeed, k.mode, k.jump, k.jumped = quantize.ReadFloat(in), moveMode(in.Bits(2)), in.Bool(), in.Bool()
 	return cmp.Or(
-		(&AvatarIntent{Velocity: k.wish, Face: k.face}).check(),
-		checkVector("an avatar's ground velocity", k.carried, limits.MaxSpeed),
-		checkRange("an avatar's upward speed", k.rise, -limits.MaxSpeed, limits.MaxSpeed),
+		(&AvatarIntent{Velocity: k.targetVelocity, Face: k.targetFacing}).check(),
+		checkVector("an avatar's ground velocity", k.groundVelocity, limits.MaxSpeed),
+		checkRange("an avatar's upward speed", k.upSpeed, -limits.MaxSpeed, limits.MaxSpeed),
 	)
 }
 
@@ -130,64 +132,64 @@ func (k *walker) read(in *bitpack.Reader) error {
 // Their bounds take in all that they feel, which is how they link islands.
 type avatarSet struct {
 	noHooks
-	roster[walker, *walker]
+	bodyTable[avatarState, *avatarState]
 
-	stances []stance // of this step, by id; no part of the state
+	supports []avatarSupport // of this step, by id; no part of the state
 }
 
-func (as *avatarSet) copyFrom(from *features) { as.assign(&from.avatars.roster) }
+func (as *avatarSet) copyFrom(from *features) { as.assign(&from.avatars.bodyTable) }
 
 func (as *avatarSet) hash(d *digest) { as.addTo(d, "avatars") }
 
-func (as *avatarSet) changing(_ *World, id BodyID) {
+func (as *avatarSet) beforeChange(_ *World, id BodyID) {
 	if k := as.find(id); k != nil {
-		k.footing, k.carried, k.rise = airborne, vec.Vec3{}, 0
+		k.mode, k.groundVelocity, k.upSpeed = airborne, vec.Vec3{}, 0
 	}
 }
 
-func (as *avatarSet) removing(_ *World, id BodyID) { as.strike(id) }
+func (as *avatarSet) beforeRemove(_ *World, id BodyID) { as.remove(id) }
 
-func (as *avatarSet) slept(_ *World, bodies []body) {
+func (as *avatarSet) afterSleep(_ *World, bodies []body) {
 	for i := range bodies {
-		if bodies[i].def.gait != nil {
-			as.strike(bodies[i].id)
+		if bodies[i].def.avatar != nil {
+			as.remove(bodies[i].id)
 		}
 	}
 }
 
-func (d *definition) walks() bool { return d.gait != nil && d.Motion == Dynamic }
+func (d *definition) isActiveAvatar() bool { return d.avatar != nil && d.Motion == Dynamic }
 
 // beforeStep lets the avatars on the roster take stairs and jump, so that the step's contacts allow for it.
 func (as *avatarSet) beforeStep(w *World) {
-	as.stances = as.stances[:0]
+	as.supports = as.supports[:0]
 	for i := 0; i < len(as.ids); {
 		b, resting := w.lookup(as.ids[i])
-		if resting != nil || !b.def.walks() {
-			as.strike(b.id)
+		if resting != nil || !b.def.isActiveAvatar() {
+			as.remove(b.id)
 			continue
 		}
-		w.placeAwake()
-		w.noteReach(b.id, w.index.Box(w.proxies[b.id]))
-		as.stances = append(as.stances, w.stride(b, &as.records[i]))
+		w.updateAwakeSlots()
+		w.traceBox(b.id, w.broadPhase.Box(w.proxies[b.id]))
+		as.supports = append(as.supports, w.stepUpAndJump(b, &as.records[i]))
 		i++
 	}
 }
 
 func (as *avatarSet) beforeSolve(w *World) {
-	known := as.stances
-	for _, i := range w.steered {
+	known := as.supports
+	for _, i := range w.avatarsAndVehicles {
 		b := &w.awake[i]
-		if !b.def.walks() {
+		if !b.def.isActiveAvatar() {
 			continue
 		}
-		k := as.enter(b.id)
+		k := as.findOrAdd(b.id)
 		if len(known) > 0 && known[0].id == b.id {
-			w.propel(i, k, &known[0])
+			w.applyAvatarForce(i, k, &known[0])
 			known = known[1:]
 		} else {
-			s := w.findStance(b, k)
-			k.footing = s.footing
-			w.propel(i, k, &s)
+			s := w.findSupport(b, k)
+			k.mode = s.mode
+			w.applyAvatarForce(i, k, &s)
 		}
 	}
 }
@@ -196,22 +198,22 @@ func (as *avatarSet) afterSolve(w *World) {
 	for i, id := range as.ids {
 		b, _ := w.lookup(id)
 		k := &as.records[i]
-		b.turnToward(cmp.Or(level(k.face), level(k.wish)), float32(b.def.gait.TurnSpeed*w.settings.timeStep))
-		k.rise = 0
-		if k.footing == standing {
-			k.rise = b.velocity.Y
+		b.turnToward(cmp.Or(horizontal(k.targetFacing), horizontal(k.targetVelocity)), float32(b.def.avatar.TurnSpeed*w.settings.timeStep))
+		k.upSpeed = 0
+		if k.mode == standing {
+			k.upSpeed = b.velocity.Y
 		}
-		k.intend(AvatarIntent{})
+		k.setIntent(AvatarIntent{})
 	}
 }
 
 var up = vec.Vec3{Y: 1}
 
-// level returns the horizontal part of v.
-func level(v vec.Vec3) vec.Vec3 { return vec.Vec3{X: v.X, Z: v.Z} }
+// horizontal returns the horizontal part of v.
+func horizontal(v vec.Vec3) vec.Vec3 { return vec.Vec3{X: v.X, Z: v.Z} }
 
-// across returns the part of v at right angles to a unit vector.
-func across(v, normal vec.Vec3) vec.Vec3 { return v.AddScaled(normal, -v.Dot(normal)) }
+// perpendicularPart returns the part of v at right angles to a unit vector.
+func perpendicularPart(v, normal vec.Vec3) vec.Vec3 { return v.AddScaled(normal, -v.Dot(normal)) }
 
 // turnToward stands a body upright, and turns it by at most an angle toward a level direction.
 func (b *body) turnToward(direction vec.Vec3, most float32) {

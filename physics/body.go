@@ -44,19 +44,19 @@ type body struct {
 
 // bodyState has no padding, since it is hashed as memory.
 type bodyState struct {
-	id             BodyID
-	pose           vec.Pose
-	velocity, spin vec.Vec3
-	force, torque  vec.Vec3 // for the next step
-	teleports      uint16
-	stillTicks     uint8 // how long it has been slow enough to sleep
-	stepped        bool  // a step has moved it off the keyframe's grid
+	id                        BodyID
+	pose                      vec.Pose
+	velocity, angularVelocity vec.Vec3
+	force, torque             vec.Vec3 // for the next step
+	teleports                 uint16
+	stillTicks                uint8 // how long it has been slow enough to sleep
+	stepped                   bool  // a step has moved it off the keyframe's grid
 }
 
 // center returns the centre of mass, in the world.
 func (b *body) center() vec.Vec3 { return b.pose.Apply(b.def.center) }
 
-func (b *body) moving() bool { return !isZero(b.velocity) || !isZero(b.spin) }
+func (b *body) moving() bool { return !isZero(b.velocity) || !isZero(b.angularVelocity) }
 
 // searchBodies returns where id is, or would be, among bodies sorted by id.
 func searchBodies(bodies []body, id BodyID) (int, bool) {
@@ -96,7 +96,7 @@ func (w *World) Body(id BodyID) (Body, bool) {
 		ID: id, Name: l.name, Kind: l.kind, Look: l.look, Owner: l.owner,
 		Motion: d.Motion, Shape: d.Shape, Sensor: d.Sensor, Liquid: d.Liquid != nil, Mass: d.mass,
 		Position: b.pose.Position, Rotation: b.pose.Rotation, Center: b.center(),
-		Velocity: b.velocity, AngularVelocity: b.spin,
+		Velocity: b.velocity, AngularVelocity: b.angularVelocity,
 		Asleep: resting != nil && d.Motion == Dynamic, Teleports: b.teleports,
 	}, true
 }
@@ -116,9 +116,9 @@ func (w *World) Def(id BodyID) (BodyDef, bool) {
 	if b == nil {
 		return BodyDef{}, false
 	}
-	d := b.def.actual().detached()
+	d := b.def.actual().deepCopy()
 	d.setLabel(b.label)
-	d.Position, d.Rotation, d.Velocity, d.AngularVelocity = b.pose.Position, b.pose.Rotation, b.velocity, b.spin
+	d.Position, d.Rotation, d.Velocity, d.AngularVelocity = b.pose.Position, b.pose.Rotation, b.velocity, b.angularVelocity
 	d.Asleep = resting != nil && d.Motion == Dynamic
 	return d, true
 }
@@ -149,14 +149,14 @@ func (w *World) eachBody(yield func(Body) bool) {
 
 // Find returns the body with a name; of several, the one with the lowest id.
 func (w *World) Find(name string) (BodyID, bool) {
-	if !w.named {
+	if !w.namesValid {
 		clear(w.names)
 		for _, id := range slices.Backward(w.ids) {
 			if name := w.slots[w.proxies[id]].label.name; name != "" {
 				w.names[name] = id
 			}
 		}
-		w.named = true
+		w.namesValid = true
 	}
 	id, found := w.names[name]
 	return id, found

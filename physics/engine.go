@@ -99,25 +99,25 @@ type EngineContact struct {
 // hostedEngine is an engine with its working memory.
 type hostedEngine struct {
 	externalEngine
-	step   EngineStep
-	places []int // of the awake bodies in step.Bodies
+	step         EngineStep
+	awakeIndices []int // of the awake bodies in step.Bodies
 }
 
-func (h *hostedEngine) admitBody(def *BodyDef) error {
+func (h *hostedEngine) checkBody(def *BodyDef) error {
 	if h == nil {
 		return nil
 	}
 	return h.CheckBody(*def)
 }
 
-func (h *hostedEngine) admitJoint(def *JointDef) error {
+func (h *hostedEngine) checkJoint(def *JointDef) error {
 	if h == nil {
 		return nil
 	}
 	return h.CheckJoint(*def)
 }
 
-func (h *hostedEngine) admitSoft(def *SoftDef) error {
+func (h *hostedEngine) checkSoft(def *SoftDef) error {
 	if h == nil {
 		return nil
 	}

@@ -1,20 +1,20 @@
 package physics
 
-// NeverGiveUp has a history replay selectively however much has changed.
-func (h *History) NeverGiveUp() { h.replayer.eager = true }
+// NeverFallBack has a history replay selectively however much has changed.
+func (h *History) NeverFallBack() { h.replayer.neverFallBack = true }
 
-// LoseTies damages the history as a feature that left its ties out of the trace would.
-func (h *History) LoseTies() {
+// LoseEdges damages the history as a feature that left its ties out of the trace would.
+func (h *History) LoseEdges() {
 	for _, f := range h.frames {
-		f.trace.ties = f.trace.ties[:0]
+		f.trace.edges = f.trace.edges[:0]
 	}
 }
 
 // LoseBoxes damages the history as a step that looked outside its boxes would.
 func (h *History) LoseBoxes() {
 	for _, f := range h.frames {
-		for i := range f.trace.movers {
-			box := &f.trace.movers[i].box
+		for i := range f.trace.entities {
+			box := &f.trace.entities[i].box
 			box.Max = box.Min
 		}
 	}

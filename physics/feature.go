@@ -35,7 +35,7 @@ type feature interface {
 	// on anything that the API would refuse.
 	read(in *bitpack.Reader, w *World, base *features)
 
-	divisible
+	partitioned
 	hooks
 }
 
@@ -43,23 +43,23 @@ type feature interface {
 type hooks interface {
 	// rebase drops or rounds what write leaves out. Twice is the same as once.
 	rebase()
-	// restored follows copyFrom in a world, to mend derived data.
-	restored(w *World)
-	// removing comes before a body's removal, and changing before a teleport or
+	// afterRestore follows copyFrom in a world, to mend derived data.
+	afterRestore(w *World)
+	// beforeRemove comes before a body's removal, and changing before a teleport or
 	// an edit that matters to physics. Both may call w.wake.
-	removing(w *World, id BodyID)
-	changing(w *World, id BodyID)
-	// woke and slept report bodies, sorted by id, that have just done so. Those
+	beforeRemove(w *World, id BodyID)
+	beforeChange(w *World, id BodyID)
+	// afterWake and slept report bodies, sorted by id, that have just done so. Those
 	// that slept are one island. Static bodies, and those added asleep, are not reported.
-	woke(w *World, bodies []body)
-	slept(w *World, bodies []body)
+	afterWake(w *World, bodies []body)
+	afterSleep(w *World, bodies []body)
 
 	// link starts a step. It calls w.link for every two bodies that the feature
 	// couples, and runs again whenever that or a contact has woken something. It
 	// may use queries, but changes no state.
 	link(w *World)
 	// separates reports whether two bodies, a < b, must not collide. Workers call it
-	// at once. When its answer changes, wake them and call w.forgetContacts on one.
+	// at once. When its answer changes, wake them and call w.invalidateContacts on one.
 	separates(a, b BodyID) bool
 	// beforeSolve adds forces and constraints to w.problem, whose Bodies match
 	// w.awake; see w.solverIndex. It wakes nothing.
@@ -75,13 +75,13 @@ type noHooks struct{}
 
 var _ hooks = noHooks{}
 
-func (noHooks) rebase()                    {}
-func (noHooks) restored(*World)            {}
-func (noHooks) removing(*World, BodyID)    {}
-func (noHooks) changing(*World, BodyID)    {}
-func (noHooks) woke(*World, []body)        {}
-func (noHooks) slept(*World, []body)       {}
-func (noHooks) link(*World)                {}
-func (noHooks) separates(_, _ BodyID) bool { return false }
-func (noHooks) beforeSolve(*World)         {}
-func (noHooks) afterSolve(*World)          {}
+func (noHooks) rebase()                     {}
+func (noHooks) afterRestore(*World)         {}
+func (noHooks) beforeRemove(*World, BodyID) {}
+func (noHooks) beforeChange(*World, BodyID) {}
+func (noHooks) afterWake(*World, []body)    {}
+func (noHooks) afterSleep(*World, []body)   {}
+func (noHooks) link(*World)                 {}
+func (noHooks) separates(_, _ BodyID) bool  { return false }
+func (noHooks) beforeSolve(*World)          {}
+func (noHooks) afterSolve(*World)           {}

@@ -65,6 +65,6 @@ func (d *digest) addBodies(bodies []body) {
 
 func (d *digest) addContacts(c *contactSet) {
 	addSlice(d, c.pairs)
-	addSlice(d, c.patches)
+	addSlice(d, c.manifolds)
 	addSlice(d, c.points)
 }

@@ -141,8 +141,8 @@ func (l *idLayout) limitError(owner uint32) error {
 	return fmt.Errorf("owner %d has added %d at once, which is the limit; each tick allows %d more", owner, limit, l.perTick(owner))
 }
 
-// carry sets s to the counts with which the next tick starts, given those at the end of a tick. They may be s itself.
-func (s *spawnCounts) carry(tick Tick, ended spawnCounts) {
+// advance sets s to the counts with which the next tick starts, given those at the end of a tick. They may be s itself.
+func (s *spawnCounts) advance(tick Tick, ended spawnCounts) {
 	layout := layoutAt(tick)
 	*s = (*s)[:0]
 	for _, c := range ended {
@@ -152,8 +152,8 @@ func (s *spawnCounts) carry(tick Tick, ended spawnCounts) {
 	}
 }
 
-// passed reports whether no later call of next can return an id.
-func (s spawnCounts) passed(now Tick, id uint64) bool {
+// isSpent reports whether no later call of next can return an id.
+func (s spawnCounts) isSpent(now Tick, id uint64) bool {
 	layout := layoutAt(now)
 	if id < layout.base {
 		return true

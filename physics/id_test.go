@@ -139,8 +139,8 @@ func TestJointsAndSoftBodiesOfAnOldWorldAreSavedAndSent(t *testing.T) {
 		}
 		server, client := worldsync.Of(w), worldsync.Of(worldAt(t, 0))
 		kinds := map[worldsync.Kind]int{}
-		for _, thing := range server.AppendThings(nil, nil) {
-			must(t, client.Adopt(thing.ID, server.AppendDefinition(nil, thing.ID, nil), nil))
+		for _, thing := range server.AppendEntities(nil, nil) {
+			must(t, client.LoadDefinition(thing.ID, server.AppendDefinition(nil, thing.ID, nil), nil))
 			if client.DefinitionHash(thing.ID) == thing.Hash {
 				kind, _ := worldsync.Split(thing.ID)
 				kinds[kind]++

@@ -169,7 +169,7 @@ func TestEndlessFallStopsAtTheEdge(t *testing.T) {
 }
 
 func TestAbsurdWorldsStayFinite(t *testing.T) {
-	seeds(t, 16, func(t *testing.T, c chaos) {
+	seeds(t, 16, func(t *testing.T, c randomScene) {
 		random := rand.New(rand.NewPCG(c.seed, 2))
 		pick := func(values ...float32) float32 { return values[random.IntN(len(values))] }
 		size := func() float32 { return pick(geom.MinSize, 1, 1, geom.MaxSize) }

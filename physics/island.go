@@ -22,12 +22,12 @@ type island struct {
 
 func (w *World) newIsland(bodies []body, contacts contactSet) *island {
 	i := &island{bodies: bodies, contacts: contacts}
-	w.seal(i)
+	w.hashIsland(i)
 	return i
 }
 
-// seal hashes an island, after which it must not change.
-func (w *World) seal(i *island) {
+// hashIsland hashes an island, after which it must not change.
+func (w *World) hashIsland(i *island) {
 	w.digest = w.digest[:0]
 	w.digest.addBodies(i.bodies)
 	w.digest.addContacts(&i.contacts)
@@ -39,10 +39,10 @@ func (i *island) key() uint64 { return uint64(i.bodies[0].id) }
 func (w *World) addIsland(i *island) {
 	w.resting = w.resting.With(i.key(), i)
 	w.restingHash += i.hash
-	w.enrolIsland(i)
+	w.addIslandProxies(i)
 }
 
-func (w *World) dropIsland(i *island) {
+func (w *World) removeIsland(i *island) {
 	w.resting = w.resting.With(i.key(), nil)
 	w.restingHash -= i.hash
 	for k := range i.bodies {
@@ -66,65 +66,65 @@ func (w *World) Wake(id BodyID) error {
 func (w *World) wake(id BodyID) *body {
 	b, resting := w.lookup(id)
 	if resting != nil {
-		w.waking = append(w.waking, resting)
+		w.wakeQueue = append(w.wakeQueue, resting)
 		w.wakeQueued()
 		b, _ = w.lookup(id)
 	}
 	b.stillTicks = 0
-	w.stir(id)
+	w.markDirty(id)
 	return b
 }
 
 // wakeNear wakes what may rest on a static or kinematic body, or be in its way.
 func (w *World) wakeNear(b *body) {
 	w.features.softs.wakeNear(b)
-	for _, p := range w.around(b) {
-		if s := &w.slots[p]; s.island != nil && s.motion != Static && s.def.meets(b.def) {
-			w.waking = append(w.waking, s.island)
+	for _, p := range w.queryNear(b) {
+		if s := &w.slots[p]; s.island != nil && s.motion != Static && s.def.canPair(b.def) {
+			w.wakeQueue = append(w.wakeQueue, s.island)
 		}
 	}
 	w.wakeQueued()
 }
 
-// around lists bodies, among them every resting one that touches b.
-func (w *World) around(b *body) []broadphase.Proxy {
+// queryNear lists bodies, among them every resting one that touches b.
+func (w *World) queryNear(b *body) []broadphase.Proxy {
 	box := broadphase.Box(b.def.geometry.Bounds(b.pose))
 	box.Grow(supportReach)
-	w.nearby = w.index.AppendReached(w.nearby[:0], box, vec.Vec3{})
+	w.nearby = w.broadPhase.AppendSwept(w.nearby[:0], box, vec.Vec3{})
 	return w.nearby
 }
 
 // wakeQueued wakes the islands in w.waking, which may repeat, and reports whether there were any.
 func (w *World) wakeQueued() bool {
-	if len(w.waking) == 0 {
+	if len(w.wakeQueue) == 0 {
 		return false
 	}
 	bodies, pairs := w.woken[:0], w.wokenPairs[:0]
-	for _, resting := range w.waking {
+	for _, resting := range w.wakeQueue {
 		if w.resting.Get(resting.key()) != resting {
 			continue
 		}
-		w.dropIsland(resting)
+		w.removeIsland(resting)
 		bodies = append(bodies, resting.bodies...)
 		for rest := resting.contacts; len(rest.pairs) > 0; {
-			rest.take(1, grow(&pairs))
+			rest.take(1, pushBack(&pairs))
 		}
 	}
-	clear(w.waking)
-	w.waking, w.woken, w.wokenPairs, w.seated = w.waking[:0], bodies, pairs, false
-	w.awake = merge(w.awake, bodies, func(a, b body) int { return cmp.Compare(a.id, b.id) })
+	clear(w.wakeQueue)
+	w.wakeQueue, w.woken, w.wokenPairs, w.awakeProxiesValid = w.wakeQueue[:0], bodies, pairs, false
+	w.awake = mergeSorted(w.awake, bodies, func(a, b body) int { return cmp.Compare(a.id, b.id) })
 	w.mergeContacts(pairs)
 	for i := range bodies {
-		w.stir(bodies[i].id)
+		w.markDirty(bodies[i].id)
 	}
 	for _, f := range w.features.all() {
-		f.woke(w, bodies)
+		f.afterWake(w, bodies)
 	}
 	return true
 }
 
-// merge sorts extra, and merges it into a sorted slice.
-func merge[T any](sorted, extra []T, compare func(a, b T) int) []T {
+// mergeSorted sorts extra, and merges it into a sorted slice.
+func mergeSorted[T any](sorted, extra []T, compare func(a, b T) int) []T {
 	slices.SortFunc(extra, compare)
 	end := len(sorted)
 	sorted = append(sorted, extra...)

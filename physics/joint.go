@@ -61,25 +61,25 @@ func (w *World) AddJoint(def JointDef) (JointID, error) {
 		return 0, fmt.Errorf("joint: %w", err)
 	}
 	w.features.joints.insert(j)
-	w.disturbJoint(j)
+	w.jointChanged(j)
 	return j.id, nil
 }
 
 // newJoint checks a joint that is to replace old, which may be nil. It has no id yet.
 func (w *World) newJoint(def *JointDef, old *joint) (*joint, error) {
-	if err := cmp.Or(def.Check(), w.engine.admitJoint(def)); err != nil {
+	if err := cmp.Or(def.Check(), w.engine.checkJoint(def)); err != nil {
 		return nil, err
 	}
 	js := &w.features.joints
 	if old == nil && js.count >= limits.MaxJoints {
 		return nil, fmt.Errorf("the world has %d joints, which is the limit", limits.MaxJoints)
 	}
-	j := &joint{JointDef: def.detached(), rig: def.rig()}
+	j := &joint{JointDef: def.deepCopy(), rig: def.rig()}
 	for side, id := range j.bodies() {
 		if b, _ := w.lookup(id); b == nil && id != 0 {
 			return nil, errNoBody(id)
 		}
-		if len(js.of(id)) >= limits.MaxJointsPerBody && (old == nil || old.A != id && old.B != id) {
+		if len(js.onBody(id)) >= limits.MaxJointsPerBody && (old == nil || old.A != id && old.B != id) {
 			return nil, fmt.Errorf("body %d has %d joints, which is the limit", id, limits.MaxJointsPerBody)
 		}
 		frame := [...]*vec.Pose{&j.FrameA, &j.FrameB}[side]
@@ -99,11 +99,11 @@ func (w *World) nextJointID(owner PlayerID) (JointID, error) {
 		return JointID(id), err
 	}
 	js := &w.features.joints
-	if js.numbered >= ownedBit-1 {
-		return 0, fmt.Errorf("%d joints have been added before the first step, which is the limit", js.numbered)
+	if js.initialIDs >= ownedBit-1 {
+		return 0, fmt.Errorf("%d joints have been added before the first step, which is the limit", js.initialIDs)
 	}
-	js.numbered++
-	return JointID(js.numbered), nil
+	js.initialIDs++
+	return JointID(js.initialIDs), nil
 }
 
 func (w *World) poseOrOrigin(id BodyID) vec.Pose {
@@ -113,15 +113,15 @@ func (w *World) poseOrOrigin(id BodyID) vec.Pose {
 	return vec.At(vec.Vec3{})
 }
 
-// disturbJoint wakes the bodies of a joint that has come, gone or changed, and
+// jointChanged wakes the bodies of a joint that has come, gone or changed, and
 // has their contact looked at afresh.
-func (w *World) disturbJoint(j *joint) {
+func (w *World) jointChanged(j *joint) {
 	w.wakeJoined(j)
 	if j.A != 0 && j.B != 0 {
 		w.editContacts()
 		w.contacts.each(j.A, func(p *pair) {
 			if p.other(j.A) == j.B && w.features.joints.separates(p.a, p.b) {
-				p.forget()
+				p.invalidate()
 			}
 		})
 	}
@@ -142,7 +142,7 @@ func (w *World) RemoveJoint(id JointID) error {
 		return errNoJoint(id)
 	}
 	w.features.joints.delete(j)
-	w.disturbJoint(j)
+	w.jointChanged(j)
 	return nil
 }
 
@@ -164,16 +164,16 @@ func (w *World) EditJoint(id JointID, change func(*JointDef)) error {
 		return fmt.Errorf("joint %d: %w", id, err)
 	}
 	j.id = id
-	memory, stepped := js.memoryOf(id)
+	memory, stepped := js.stateOf(id)
 	js.delete(old)
 	js.insert(j)
 	if j.bodies() == old.bodies() && sameRows(&j.rig, &old.rig) {
 		a := js.activate(j)
-		a.jointMemory, a.stepped = memory, stepped
+		a.jointState, a.stepped = memory, stepped
 	}
 	if j.physicsHash != old.physicsHash {
-		w.disturbJoint(old)
-		w.disturbJoint(j)
+		w.jointChanged(old)
+		w.jointChanged(j)
 	}
 	return nil
 }
@@ -185,7 +185,7 @@ func (w *World) JointDef(id JointID) (JointDef, bool) {
 	if j == nil {
 		return JointDef{}, false
 	}
-	return j.detached(), true
+	return j.deepCopy(), true
 }
 
 // Joint returns a joint, if it exists.
@@ -194,7 +194,7 @@ func (w *World) Joint(id JointID) (Joint, bool) {
 	if j == nil {
 		return Joint{}, false
 	}
-	memory, _ := w.features.joints.memoryOf(id)
+	memory, _ := w.features.joints.stateOf(id)
 	return Joint{
 		ID: id, Name: j.Name, A: j.A, B: j.B, Locked: j.rig.Locked, Force: memory.force, Torque: memory.torque,
 		FrameA: w.poseOrOrigin(j.A).Mul(j.FrameA), FrameB: w.poseOrOrigin(j.B).Mul(j.FrameB),

@@ -11,9 +11,9 @@ import (
 
 // A keyframe's precision, in points to a unit.
 const (
-	positionGrid quantize.Grid = 4096 // 0.24 mm
-	velocityGrid quantize.Grid = 256  // 3.9 mm/s
-	spinGrid     quantize.Grid = 128  // 7.8 mrad/s
+	positionGrid        quantize.Grid = 4096 // 0.24 mm
+	velocityGrid        quantize.Grid = 256  // 3.9 mm/s
+	angularVelocityGrid quantize.Grid = 128  // 7.8 mrad/s
 
 	smallRotationGrid quantize.RotationGrid = 13
 )
@@ -21,7 +21,7 @@ const (
 // rotationGrid gives a body a bit more for each doubling of its size past a
 // metre's reach, so that rounding moves its far end no more than a crate's corner.
 func (d *definition) rotationGrid() quantize.RotationGrid {
-	return smallRotationGrid + quantize.RotationGrid(bits.Len(uint(vec.Clamp(d.reach, 0, 511))))
+	return smallRotationGrid + quantize.RotationGrid(bits.Len(uint(vec.Clamp(d.outerRadius, 0, 511))))
 }
 
 // listedBody is a body, and the first body of the island in which it rests, or 0 if it is awake.
@@ -66,37 +66,37 @@ func (s *state) fingerprint() uint64 {
 
 // keyframeContext is what the writer and the reader of a keyframe both know, as they go.
 type keyframeContext struct {
-	known []listedBody // the base's bodies
-	// models holds each definition seen so far: a later body may name one, or its shape.
-	models  []*definition
-	numbers map[uint64]int // by hash
-	shapes  map[uint64]int // by the shape's hash
-	last    listedBody     // the guess for a body that the base lacks
-	scalars struct{ unchanged, idTick, still, partner, firstPartner, load quantize.Series }
+	baseBodies []listedBody // the base's bodies
+	// definitions holds each definition seen so far: a later body may name one, or its shape.
+	definitions     []*definition
+	definitionIndex map[uint64]int // by hash
+	shapeIndex      map[uint64]int // by the shape's hash
+	last            listedBody     // the guess for a body that the base lacks
+	scalars         struct{ unchanged, idTick, still, partner, firstPartner, load quantize.Series }
 
-	position, velocity, spin quantize.Vectors
-	rotation                 quantize.Rotations
+	position, velocity, angularVelocity quantize.Vectors
+	rotation                            quantize.Rotations
 }
 
 func newKeyframeContext(base *state) keyframeContext {
-	k := keyframeContext{known: base.listBodies(), numbers: map[uint64]int{}, shapes: map[uint64]int{}}
-	k.position.Grid, k.velocity.Grid, k.spin.Grid, k.rotation.Last = positionGrid, velocityGrid, spinGrid, smallRotationGrid
+	k := keyframeContext{baseBodies: base.listBodies(), definitionIndex: map[uint64]int{}, shapeIndex: map[uint64]int{}}
+	k.position.Grid, k.velocity.Grid, k.angularVelocity.Grid, k.rotation.Last = positionGrid, velocityGrid, angularVelocityGrid, smallRotationGrid
 	k.last.def, k.last.label, k.last.pose.Rotation = &definition{}, &label{}, vec.Identity()
-	for i := range k.known {
-		k.learn(k.known[i].def)
+	for i := range k.baseBodies {
+		k.addDefinition(k.baseBodies[i].def)
 	}
 	return k
 }
 
-func (k *keyframeContext) learn(d *definition) {
-	if _, found := k.numbers[d.hash]; !found {
-		k.numbers[d.hash], k.shapes[d.geometry.Hash()] = len(k.models), len(k.models)
-		k.models = append(k.models, d)
+func (k *keyframeContext) addDefinition(d *definition) {
+	if _, found := k.definitionIndex[d.hash]; !found {
+		k.definitionIndex[d.hash], k.shapeIndex[d.geometry.Hash()] = len(k.definitions), len(k.definitions)
+		k.definitions = append(k.definitions, d)
 	}
 }
 
-// follow makes b the guess for the next new body.
-func (k *keyframeContext) follow(b *listedBody) {
+// setLast makes b the guess for the next new body.
+func (k *keyframeContext) setLast(b *listedBody) {
 	k.last.id, k.last.def, k.last.label, k.last.pose.Position = b.id, b.def, b.label, b.pose.Position
 }
 
@@ -106,7 +106,7 @@ func withRemoved(bodies []listedBody, removed []BodyID) []listedBody {
 	for i, id := range removed {
 		standIns[i].id = id
 	}
-	return merge(slices.Clip(bodies), standIns, compareListed)
+	return mergeSorted(slices.Clip(bodies), standIns, compareListed)
 }
 
 func compareListed(a, b listedBody) int { return cmp.Compare(a.id, b.id) }

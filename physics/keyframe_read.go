@@ -45,7 +45,7 @@ func loadKeyframe(in *bitpack.Reader, base *World) (*World, error) {
 		return nil, err
 	}
 	k := keyframeReader{keyframeContext: newKeyframeContext(from), in: in, w: w, back: map[BodyID]int{}}
-	for _, read := range []func(){k.readClock, k.readKnownBodies, k.readNewBodies, k.groupIslands, k.readPairs} {
+	for _, read := range []func(){k.readClock, k.readBaseBodies, k.readNewBodies, k.groupIslands, k.readPairs} {
 		read()
 		if in.Err() != nil {
 			return nil, in.Err()
@@ -100,8 +100,8 @@ func (k *keyframeReader) readClock() {
 	}
 }
 
-func (k *keyframeReader) readKnownBodies() {
-	for known := k.known; k.in.Err() == nil; known = known[1:] {
+func (k *keyframeReader) readBaseBodies() {
+	for known := k.baseBodies; k.in.Err() == nil; known = known[1:] {
 		run := k.scalars.unchanged.Read(k.in)
 		if run > uint64(len(known)) {
 			k.in.Fail("it names more bodies than its base has")
@@ -121,13 +121,13 @@ func (k *keyframeReader) readNewBodies() {
 	var added []listedBody
 	for n := k.in.Count("bodies", limits.MaxBodies-len(k.bodies), 10); n > 0 && k.in.Err() == nil; n-- {
 		b := k.readBody(k.readID(k.last.id), &k.last)
-		if _, known := searchListed(k.known, b.id); known {
+		if _, known := searchListed(k.baseBodies, b.id); known {
 			k.in.Fail("body %d appears twice", b.id)
 		}
 		added = append(added, b)
-		k.follow(&b)
+		k.setLast(&b)
 	}
-	k.bodies = merge(k.bodies, added, compareListed)
+	k.bodies = mergeSorted(k.bodies, added, compareListed)
 }
 
 func (k *keyframeReader) readID(previous BodyID) BodyID {
@@ -161,7 +161,7 @@ func (k *keyframeReader) readBody(id BodyID, guess *listedBody) listedBody {
 	}
 	b.pose.Position = k.position.Read(in, guess.pose.Position)
 	b.pose.Rotation = k.rotation.Read(in, guess.pose.Rotation)
-	b.velocity, b.spin = k.velocity.Read(in, vec.Vec3{}), k.spin.Read(in, vec.Vec3{})
+	b.velocity, b.angularVelocity = k.velocity.Read(in, vec.Vec3{}), k.angularVelocity.Read(in, vec.Vec3{})
 	if in.Bool() {
 		b.teleports = uint16(in.Limited("a count of teleports", math.MaxUint16))
 		b.force, b.torque = quantize.ReadVector(in), quantize.ReadVector(in)
@@ -193,7 +193,7 @@ func (b *listedBody) check() error {
 	}
 	return cmp.Or(
 		checkPose(b.pose),
-		checkVector("velocity", b.velocity, limits.MaxSpeed), checkVector("angular velocity", b.spin, limits.MaxAngularSpeed),
+		checkVector("velocity", b.velocity, limits.MaxSpeed), checkVector("angular velocity", b.angularVelocity, limits.MaxAngularSpeed),
 		checkVector("force", b.force, limits.MaxForce), checkVector("torque", b.torque, limits.MaxForce),
 	)
 }
@@ -201,11 +201,11 @@ func (b *listedBody) check() error {
 // readDefinition returns an empty definition if it fails.
 func (k *keyframeReader) readDefinition() *definition {
 	if k.in.Bool() {
-		return k.readModel()
+		return k.readDefinitionRef()
 	}
 	var def BodyDef
 	if k.in.Bool() {
-		def.Shape = k.readModel().Shape
+		def.Shape = k.readDefinitionRef().Shape
 	} else {
 		def.Shape = (*shape.Shape)(geom.Decode(k.in))
 	}
@@ -216,13 +216,13 @@ func (k *keyframeReader) readDefinition() *definition {
 		return &definition{}
 	}
 	d = k.w.inMode(d, worldsync.Mode(k.in.Limited("a mode", int(worldsync.FollowsAndTouches))))
-	k.learn(d)
+	k.addDefinition(d)
 	return d
 }
 
-func (k *keyframeReader) readModel() *definition {
-	if i := k.in.Limited("a definition's number", len(k.models)); i < len(k.models) {
-		return k.models[i]
+func (k *keyframeReader) readDefinitionRef() *definition {
+	if i := k.in.Limited("a definition's number", len(k.definitions)); i < len(k.definitions) {
+		return k.definitions[i]
 	}
 	k.in.Fail("it names a definition that it lacks")
 	return &definition{}
@@ -276,10 +276,10 @@ func (k *keyframeReader) readPairs() {
 		}
 		if in.Bool() {
 			lastLoad += k.scalars.load.ReadSigned(in)
-			if lastLoad < 0 || lastLoad > maxLoad {
+			if lastLoad < 0 || lastLoad > maxWarmImpulse {
 				in.Fail("a pair's load is out of range")
 			}
-			p.flags = p.flags.withLoad(load(lastLoad))
+			p.flags = p.flags.withWarmImpulse(warmImpulse(lastLoad))
 		}
 		for _, member := range [...]*listedBody{&members[a], &members[b]} {
 			if member.sleeper() && in.Bool() {
@@ -307,13 +307,13 @@ func (k *keyframeReader) readRemoved() []listedBody {
 // populate puts the bodies into the world.
 func (k *keyframeReader) populate() {
 	for i := range k.bodies {
-		k.w.enrol(&k.bodies[i].body)
+		k.w.addProxy(&k.bodies[i].body)
 	}
 	for _, b := range k.bodies {
 		if b.island == 0 {
 			k.w.awake = append(k.w.awake, b.body)
 		} else if gathered := k.islands[b.id]; gathered != nil {
-			k.w.seal(gathered)
+			k.w.hashIsland(gathered)
 			k.w.addIsland(gathered)
 		}
 	}

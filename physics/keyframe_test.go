@@ -125,7 +125,7 @@ func TestKeyframeNeedsItsOwnBase(t *testing.T) {
 
 func sampleKeyframes(tb testing.TB) (base *physics.World, samples [][]byte) {
 	tb.Helper()
-	c := chaos{tb, 1}
+	c := randomScene{tb, 1}
 	base, w := c.world(), c.world()
 	for range 4 {
 		for range 45 {

@@ -35,7 +35,7 @@ func (w *World) AppendKeyframe(dst []byte, base *World) []byte {
 		out.Count(int(c.count))
 	}
 	k := keyframeWriter{keyframeContext: newKeyframeContext(from), out: out, bodies: w.listBodies()}
-	k.writeKnownBodies()
+	k.writeBaseBodies()
 	k.writeNewBodies()
 	k.writePairs(&w.state)
 	for _, f := range w.features.all() {
@@ -50,12 +50,12 @@ type keyframeWriter struct {
 	bodies []listedBody
 }
 
-// writeKnownBodies writes runs of the base's bodies that are unchanged, each followed by one that is not.
-func (k *keyframeWriter) writeKnownBodies() {
+// writeBaseBodies writes runs of the base's bodies that are unchanged, each followed by one that is not.
+func (k *keyframeWriter) writeBaseBodies() {
 	var run uint64
 	var was, is digest
-	for i := range k.known {
-		old := &k.known[i]
+	for i := range k.baseBodies {
+		old := &k.baseBodies[i]
 		at, exists := searchListed(k.bodies, old.id)
 		if exists {
 			b := &k.bodies[at]
@@ -78,14 +78,14 @@ func (k *keyframeWriter) writeKnownBodies() {
 
 func (k *keyframeWriter) writeNewBodies() {
 	added := slices.DeleteFunc(slices.Clone(k.bodies), func(b listedBody) bool {
-		_, known := searchListed(k.known, b.id)
+		_, known := searchListed(k.baseBodies, b.id)
 		return known
 	})
 	k.out.Count(len(added))
 	for i := range added {
 		k.writeID(added[i].id, k.last.id)
 		k.writeBody(&added[i], &k.last)
-		k.follow(&added[i])
+		k.setLast(&added[i])
 	}
 }
 
@@ -114,7 +114,7 @@ func (k *keyframeWriter) writeBody(b, guess *listedBody) {
 	k.position.Write(out, b.pose.Position, guess.pose.Position)
 	k.rotation.Write(out, b.pose.Rotation, guess.pose.Rotation, b.def.rotationGrid())
 	k.velocity.Write(out, b.velocity, vec.Vec3{})
-	k.spin.Write(out, b.spin, vec.Vec3{})
+	k.angularVelocity.Write(out, b.angularVelocity, vec.Vec3{})
 	pushed := !quantize.Identical(b.force, vec.Vec3{}) || !quantize.Identical(b.torque, vec.Vec3{})
 	if out.Bool(pushed || b.teleports != 0) {
 		out.Count(int(b.teleports))
@@ -135,18 +135,18 @@ func (k *keyframeWriter) writeBody(b, guess *listedBody) {
 }
 
 func (k *keyframeWriter) writeDefinition(d *definition) {
-	if model, found := k.numbers[d.hash]; k.out.Bool(found) {
+	if model, found := k.definitionIndex[d.hash]; k.out.Bool(found) {
 		k.out.Count(model)
 		return
 	}
-	if model, found := k.shapes[d.geometry.Hash()]; k.out.Bool(found) {
+	if model, found := k.shapeIndex[d.geometry.Hash()]; k.out.Bool(found) {
 		k.out.Count(model)
 	} else {
 		d.geometry.Encode(k.out)
 	}
 	writeParameters(k.out, &d.actual().BodyDef)
 	k.out.Count(int(d.mode))
-	k.learn(d)
+	k.addDefinition(d)
 }
 
 // writePairs writes the touching pairs, by their bodies' places among all ids.
@@ -182,7 +182,7 @@ func (k *keyframeWriter) writePairs(s *state) {
 	k.out.Count(len(pairs))
 	k.out.Bool(sensors)
 	var lastA, lastB int
-	var lastLoad load
+	var lastLoad warmImpulse
 	for _, p := range pairs {
 		a, _ := searchListed(members, p.a)
 		b, _ := searchListed(members, p.b)
@@ -196,7 +196,7 @@ func (k *keyframeWriter) writePairs(s *state) {
 		if sensors {
 			k.out.Bits(uint64(p.flags&sensing/sensorA), 2)
 		}
-		if l := p.flags.load(); k.out.Bool(l != 0) {
+		if l := p.flags.warmImpulse(); k.out.Bool(l != 0) {
 			k.scalars.load.WriteSigned(k.out, int64(l)-int64(lastLoad))
 			lastLoad = l
 		}

@@ -10,8 +10,8 @@ import (
 
 // kernelSet holds every kernel, for one target.
 type kernelSet struct {
-	relate     func(s *relating, groups []lane.Group[pairLink])
-	placeBoxed func(s *placing, groups []lane.Group[placeLink])
+	relate     func(s *pairKernelArgs, groups []lane.Group[pairKernelItem])
+	placeBoxed func(s *slotKernelArgs, groups []lane.Group[slotKernelItem])
 }
 
 var fastestKernels = &portableKernels
@@ -21,7 +21,7 @@ var portableKernels = kernelSet{
 	placeBoxed: placeBoxedPortable,
 }
 
-func relatePortable(s *relating, groups []lane.Group[pairLink]) {
+func relatePortable(s *pairKernelArgs, groups []lane.Group[pairKernelItem]) {
 	for g := range groups {
 		links := groups[g].Links[:groups[g].Count]
 		for i := range links {
@@ -63,7 +63,7 @@ func relatePortable(s *relating, groups []lane.Group[pairLink]) {
 			v32 := (e0.travel.Z - e1.travel.Z)
 			v33 := float32(math.Sqrt(float64(((float32(v30*v30) + float32(v31*v31)) + float32(v32*v32)))))
 			v34 := (v26 + v26)
-			e3 := &s.relations[at.relation]
+			e3 := &s.motions[at.motion]
 			e3.pose.Position.X = v4
 			e3.pose.Position.Y = v5
 			e3.pose.Position.Z = v6
@@ -71,7 +71,7 @@ func relatePortable(s *relating, groups []lane.Group[pairLink]) {
 			e3.pose.Rotation.Y = v16
 			e3.pose.Rotation.Z = v17
 			e3.pose.Rotation.W = v18
-			e3.speed = ((v33 + e1.swing) + e0.swing)
+			e3.speed = ((v33 + e1.turnTravel) + e0.turnTravel)
 			e3.offset.X = v1
 			e3.offset.Y = v2
 			e3.offset.Z = v3
@@ -87,7 +87,7 @@ func relatePortable(s *relating, groups []lane.Group[pairLink]) {
 	}
 }
 
-func placeBoxedPortable(s *placing, groups []lane.Group[placeLink]) {
+func placeBoxedPortable(s *slotKernelArgs, groups []lane.Group[slotKernelItem]) {
 	for g := range groups {
 		links := groups[g].Links[:groups[g].Count]
 		for i := range links {
@@ -118,7 +118,7 @@ func placeBoxedPortable(s *placing, groups []lane.Group[placeLink]) {
 			v23 := (v10 + v14)
 			v24 := (v11 - v13)
 			v25 := (v20 - v7)
-			e1 := &s.forms[at.body]
+			e1 := &s.params[at.body]
 			v26 := e1.center.X
 			v27 := e1.center.Y
 			v28 := e1.center.Z
@@ -140,30 +140,30 @@ func placeBoxedPortable(s *placing, groups []lane.Group[placeLink]) {
 			v35 := float32(e0.bodyState.velocity.X * v34)
 			v36 := float32(e0.bodyState.velocity.Y * v34)
 			v37 := float32(e0.bodyState.velocity.Z * v34)
-			v38 := float32(e0.bodyState.spin.X * v34)
-			v39 := float32(e0.bodyState.spin.Y * v34)
-			v40 := float32(e0.bodyState.spin.Z * v34)
+			v38 := float32(e0.bodyState.angularVelocity.X * v34)
+			v39 := float32(e0.bodyState.angularVelocity.Y * v34)
+			v40 := float32(e0.bodyState.angularVelocity.Z * v34)
 			v41 := float32(math.Sqrt(float64(((float32(v38*v38) + float32(v39*v39)) + float32(v40*v40)))))
 			v42 := float32(2)
 			if v41 < v42 {
 				v42 = v41
 			}
-			v43 := float32(e1.swing * v42)
-			v44 := e1.middle.X
-			v45 := e1.middle.Y
-			v46 := e1.middle.Z
+			v43 := float32(e1.turnRadius * v42)
+			v44 := e1.boxCenter.X
+			v45 := e1.boxCenter.Y
+			v46 := e1.boxCenter.Z
 			v47 := e0.bodyState.pose.Position.X
 			v48 := (v47 + ((float32(v16*v44) + float32(v19*v45)) + float32(v23*v46)))
 			v49 := e0.bodyState.pose.Position.Y
 			v50 := (v49 + ((float32(v17*v44) + float32(v21*v45)) + float32(v24*v46)))
 			v51 := e0.bodyState.pose.Position.Z
 			v52 := (v51 + ((float32(v18*v44) + float32(v22*v45)) + float32(v25*v46)))
-			v53 := e1.half.X
-			v54 := e1.half.Y
+			v53 := e1.halfExtents.X
+			v54 := e1.halfExtents.Y
 			v55 := (float32(float32(math.Abs(float64(v16)))*v53) + float32(float32(math.Abs(float64(v19)))*v54))
 			v56 := (float32(float32(math.Abs(float64(v17)))*v53) + float32(float32(math.Abs(float64(v21)))*v54))
 			v57 := (float32(float32(math.Abs(float64(v18)))*v53) + float32(float32(math.Abs(float64(v22)))*v54))
-			v58 := e1.half.Z
+			v58 := e1.halfExtents.Z
 			v59 := (v55 + float32(float32(math.Abs(float64(v23)))*v58))
 			v60 := (v56 + float32(float32(math.Abs(float64(v24)))*v58))
 			v61 := (v57 + float32(float32(math.Abs(float64(v25)))*v58))
@@ -279,11 +279,11 @@ func placeBoxedPortable(s *placing, groups []lane.Group[placeLink]) {
 			e2.turn.X = v38
 			e2.turn.Y = v39
 			e2.turn.Z = v40
-			e2.swing = v43
-			e2.bubble = ((e1.reach + float32(0.0078125)) + (v92 + v93))
-			e2.fall.X = v77
-			e2.fall.Y = v78
-			e2.fall.Z = v79
+			e2.turnTravel = v43
+			e2.boundingRadius = ((e1.outerRadius + float32(0.0078125)) + (v92 + v93))
+			e2.forceTravel.X = v77
+			e2.forceTravel.Y = v78
+			e2.forceTravel.Z = v79
 			e3 := &s.swept[at.swept]
 			e3.Box.Min.X = (((((v48 - v59) - v62) - v63) + v80) + v86)
 			e3.Box.Min.Y = (((((v50 - v60) - v62) - v63) + v81) + v87)

@@ -11,7 +11,7 @@ var referenceKernels = kernelSet{
 	placeBoxed: placeBoxedReference,
 }
 
-func relateReference(s *relating, groups []lane.Group[pairLink]) {
+func relateReference(s *pairKernelArgs, groups []lane.Group[pairKernelItem]) {
 	for g := range groups {
 		for i := range groups[g].Count {
 			relate(s, &groups[g].Links[i])
@@ -19,7 +19,7 @@ func relateReference(s *relating, groups []lane.Group[pairLink]) {
 	}
 }
 
-func placeBoxedReference(s *placing, groups []lane.Group[placeLink]) {
+func placeBoxedReference(s *slotKernelArgs, groups []lane.Group[slotKernelItem]) {
 	for g := range groups {
 		for i := range groups[g].Count {
 			placeBoxed(s, &groups[g].Links[i])

@@ -13,15 +13,15 @@ import (
 func init() { fastestKernels = &vectorKernels }
 
 var (
-	_ [16]runGoGenerate  = [unsafe.Sizeof(pairLink{})]runGoGenerate{}
-	_ [12]runGoGenerate  = [unsafe.Sizeof(placeLink{})]runGoGenerate{}
-	_ [104]runGoGenerate = [unsafe.Sizeof(placing{}.bodies[0])]runGoGenerate{}
-	_ [72]runGoGenerate  = [unsafe.Sizeof(placing{}.forms[0])]runGoGenerate{}
-	_ [160]runGoGenerate = [unsafe.Sizeof(placing{}.slots[0])]runGoGenerate{}
-	_ [32]runGoGenerate  = [unsafe.Sizeof(placing{}.swept[0])]runGoGenerate{}
-	_ [48]runGoGenerate  = [unsafe.Sizeof(relating{}.pairs[0])]runGoGenerate{}
-	_ [80]runGoGenerate  = [unsafe.Sizeof(relating{}.relations[0])]runGoGenerate{}
-	_ [160]runGoGenerate = [unsafe.Sizeof(relating{}.slots[0])]runGoGenerate{}
+	_ [80]runGoGenerate  = [unsafe.Sizeof(pairKernelArgs{}.motions[0])]runGoGenerate{}
+	_ [48]runGoGenerate  = [unsafe.Sizeof(pairKernelArgs{}.pairs[0])]runGoGenerate{}
+	_ [160]runGoGenerate = [unsafe.Sizeof(pairKernelArgs{}.slots[0])]runGoGenerate{}
+	_ [16]runGoGenerate  = [unsafe.Sizeof(pairKernelItem{})]runGoGenerate{}
+	_ [104]runGoGenerate = [unsafe.Sizeof(slotKernelArgs{}.bodies[0])]runGoGenerate{}
+	_ [72]runGoGenerate  = [unsafe.Sizeof(slotKernelArgs{}.params[0])]runGoGenerate{}
+	_ [160]runGoGenerate = [unsafe.Sizeof(slotKernelArgs{}.slots[0])]runGoGenerate{}
+	_ [32]runGoGenerate  = [unsafe.Sizeof(slotKernelArgs{}.swept[0])]runGoGenerate{}
+	_ [12]runGoGenerate  = [unsafe.Sizeof(slotKernelItem{})]runGoGenerate{}
 )
 
 // runGoGenerate is the advice in the error for a size that has changed.
@@ -33,7 +33,7 @@ var vectorKernels = kernelSet{
 }
 
 //go:noescape
-func relateWasm(s *relating, groups []lane.Group[pairLink])
+func relateWasm(s *pairKernelArgs, groups []lane.Group[pairKernelItem])
 
 //go:noescape
-func placeBoxedWasm(s *placing, groups []lane.Group[placeLink])
+func placeBoxedWasm(s *slotKernelArgs, groups []lane.Group[slotKernelItem])

@@ -33,8 +33,8 @@ func within(v vec.Vec3, limit float32) bool {
 	return v.X <= limit && v.Y <= limit && v.Z <= limit && v.X >= -limit && v.Y >= -limit && v.Z >= -limit
 }
 
-// confine clamps each component of v to ±limit.
-func confine(v vec.Vec3, limit float32) vec.Vec3 {
+// clampComponents clamps each component of v to ±limit.
+func clampComponents(v vec.Vec3, limit float32) vec.Vec3 {
 	return vec.XYZ(vec.Clamp(v.X, -limit, limit), vec.Clamp(v.Y, -limit, limit), vec.Clamp(v.Z, -limit, limit))
 }
 

@@ -42,15 +42,15 @@ func (w *World) Immersion(id BodyID) (most Immersion) {
 	if b == nil || !b.def.geometry.Solid() || b.def.Sensor {
 		return most
 	}
-	w.placeAwake()
+	w.updateAwakeSlots()
 	var total float32
-	for _, p := range w.around(b) {
+	for _, p := range w.queryNear(b) {
 		if s := &w.slots[p]; s.def.Liquid != nil && b.def.accepts(s.def.Filter) {
-			pool, _ := w.lookup(s.id)
-			wet := dip(b, pool)
-			total += wet.share
-			if wet.share > most.Share {
-				most = Immersion{wet.share, s.id, pool.def.Liquid.density(), pool.current(), b.center().Add(wet.arm)}
+			liquidBody, _ := w.lookup(s.id)
+			wet := measureSubmersion(b, liquidBody)
+			total += wet.fraction
+			if wet.fraction > most.Share {
+				most = Immersion{wet.fraction, s.id, liquidBody.def.Liquid.density(), liquidBody.current(), b.center().Add(wet.arm)}
 			}
 		}
 	}
@@ -62,29 +62,29 @@ func (l *Liquid) density() float32 { return cmp.Or(l.Density, defaultDensity) }
 
 func (b *body) current() vec.Vec3 { return b.def.Liquid.Current.Add(b.velocity) }
 
-// wetness is the part of a body that is in one liquid.
-type wetness struct {
-	share     float32  // of the body's volume
+// submersion is the part of a body that is in one liquid.
+type submersion struct {
+	fraction  float32  // of the body's volume
 	arm       vec.Vec3 // from the centre of mass to that part's centroid, in world axes
 	up        vec.Vec3 // the surface's normal, in world axes
 	waterline float32  // the area that the surface cuts out of the body, in m²
 }
 
-// dip measures a solid body against a liquid. The cut by the surface is exact.
+// measureSubmersion measures a solid body against a liquid. The cut by the surface is exact.
 // Each other face of a box of liquid takes off the share of the whole body that
 // is past it, so two boxes side by side act as one.
-func dip(b, pool *body) wetness {
+func measureSubmersion(b, liquidBody *body) submersion {
 	g, half := b.def.geometry, vec.Vec3{}
-	whole, frame := g.Mass(), b.pose.Relative(pool.pose)
+	whole, frame := g.Mass(), b.pose.Relative(liquidBody.pose)
 	axes := frame.Rotation.Mat3()
-	isBox := pool.def.geometry.Kind() == geom.Box
+	isBox := liquidBody.def.geometry.Kind() == geom.Box
 	if isBox {
-		half = pool.def.geometry.LocalBounds().Max
+		half = liquidBody.def.geometry.LocalBounds().Max
 	}
 	level := frame.Position.Dot(axes.Y) + half.Y
 	volume, centroid := g.Submerged(axes.Y, level)
 	if volume == 0 {
-		return wetness{}
+		return submersion{}
 	}
 	rise := float32(0.1 * g.InnerRadius())
 	deeper, _ := g.Submerged(axes.Y, level+rise)
@@ -99,7 +99,7 @@ func dip(b, pool *body) wetness {
 		}
 	}
 	turn := b.pose.Rotation
-	return wetness{share, turn.Rotate(centroid.Sub(b.def.center)), turn.Rotate(axes.Y), waterline}
+	return submersion{share, turn.Rotate(centroid.Sub(b.def.center)), turn.Rotate(axes.Y), waterline}
 }
 
 func (d *BodyDef) checkLiquid() error {

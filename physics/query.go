@@ -108,9 +108,9 @@ func (w *World) eachCandidate(p *probe, q *Query, visit func(broadphase.Proxy, *
 		return err
 	}
 	p.pose.Rotation = normalized(p.pose.Rotation)
-	w.placeAwake()
+	w.updateAwakeSlots()
 	start := len(w.candidates)
-	w.candidates = w.index.AppendReached(w.candidates, p.bounds(), p.translation)
+	w.candidates = w.broadPhase.AppendSwept(w.candidates, p.bounds(), p.translation)
 	for _, proxy := range w.candidates[start:] {
 		s := &w.slots[proxy]
 		if s.def == nil || s.id == q.Ignore || s.def.Sensor && !q.Sensors || !s.def.accepts(q.Filter) {
@@ -128,7 +128,7 @@ func (w *World) firstHit(p probe, q *Query) (Hit, error) {
 	var first Hit
 	var start broadphase.Box
 	err := w.eachCandidate(&p, q, func(proxy broadphase.Proxy, s *slot) {
-		if box := w.index.Box(proxy); first.Body != 0 && !box.Reached(&start, p.translation.Scale(first.Fraction)) {
+		if box := w.broadPhase.Box(proxy); first.Body != 0 && !box.OverlapsSwept(&start, p.translation.Scale(first.Fraction)) {
 			return
 		}
 		if hit, found := w.cast(&p, s, q.Filter); found && (first.Body == 0 || hit.Fraction < first.Fraction) {

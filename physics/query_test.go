@@ -10,8 +10,8 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// gallery is a row along X: a sensor (1), a cube in group 2 (2), and two balls in one place (3 and 4).
-func gallery(t *testing.T) *physics.World {
+// queryScene is a row along X: a sensor (1), a cube in group 2 (2), and two balls in one place (3 and 4).
+func queryScene(t *testing.T) *physics.World {
 	t.Helper()
 	defs := []physics.BodyDef{at(cube, 2, 0, 0), at(cube, 4, 0, 0), at(ball, 6, 0, 0), at(ball, 6, 0, 0)}
 	defs[0].Sensor, defs[1].Filter.Groups, defs[2].Motion, defs[3].Asleep = true, 2, physics.Static, true
@@ -19,7 +19,7 @@ func gallery(t *testing.T) *physics.World {
 }
 
 func TestQueriesFilterAndOrder(t *testing.T) {
-	w, along := gallery(t), vec.XYZ(10, 0, 0)
+	w, along := queryScene(t), vec.XYZ(10, 0, 0)
 	for name, c := range map[string]struct {
 		query physics.Query
 		want  []physics.BodyID
@@ -66,7 +66,7 @@ func TestQueriesFilterAndOrder(t *testing.T) {
 }
 
 func TestQueriesSeeThePresentAndLeaveNoTrace(t *testing.T) {
-	seeds(t, 6, func(t *testing.T, c chaos) {
+	seeds(t, 6, func(t *testing.T, c randomScene) {
 		w, unqueried, random := c.world(), c.world(), rand.New(rand.NewPCG(c.seed, 3))
 		for range 100 {
 			c.advance(w)
@@ -90,7 +90,7 @@ func TestQueriesSeeThePresentAndLeaveNoTrace(t *testing.T) {
 }
 
 func TestQueriesDoNotAllocate(t *testing.T) {
-	w, along := gallery(t), vec.XYZ(10, 0, 0)
+	w, along := queryScene(t), vec.XYZ(10, 0, 0)
 	hits, ids := make([]physics.Hit, 0, 8), make([]physics.BodyID, 0, 8)
 	if allocations := testing.AllocsPerRun(5, func() {
 		q := physics.Query{Accept: func(id physics.BodyID) bool { return int(id) < cap(hits) }}
@@ -105,7 +105,7 @@ func TestQueriesDoNotAllocate(t *testing.T) {
 }
 
 func TestBadQueriesAreNamed(t *testing.T) {
-	w := gallery(t)
+	w := queryScene(t)
 	for _, x := range badNumbers {
 		_, err := w.CastRay(vec.XYZ(x, 0, 0), vec.Vec3{}, physics.Query{})
 		refuses(t, err, "position")

@@ -16,7 +16,7 @@ func (s *Snapshot) Tick() Tick { return s.state.tick }
 // Size returns the bytes that its awake bodies and their contacts and joints take, with the awake soft bodies.
 func (s *Snapshot) Size() int {
 	c := &s.state.contacts
-	return sizeOf(s.state.awake) + sizeOf(c.pairs) + sizeOf(c.patches) + sizeOf(c.points) + sizeOf(s.state.features.joints.active) +
+	return sizeOf(s.state.awake) + sizeOf(c.pairs) + sizeOf(c.manifolds) + sizeOf(c.points) + sizeOf(s.state.features.joints.active) +
 		s.state.features.softs.size()
 }
 
@@ -65,7 +65,7 @@ func (w *World) Reset(base *World) {
 		if resting == nil {
 			b.teleports = count
 		} else if b.teleports != count {
-			w.amendResting(resting, old.id, func(b *body) { b.teleports = count })
+			w.editResting(resting, old.id, func(b *body) { b.teleports = count })
 		}
 	}
 }
@@ -74,11 +74,11 @@ func (s *state) copyFrom(from *state) {
 	s.awake = append(s.awake[:0], from.awake...)
 	s.contacts.reset()
 	s.contacts.extend(&from.contacts)
-	s.copyRest(from)
+	s.copyExceptAwake(from)
 }
 
-// copyRest copies all but the awake bodies and their contacts.
-func (s *state) copyRest(from *state) {
+// copyExceptAwake copies all but the awake bodies and their contacts.
+func (s *state) copyExceptAwake(from *state) {
 	s.settings, s.tick = from.settings, from.tick
 	s.spawns = append(s.spawns[:0], from.spawns...)
 	s.resting, s.restingHash = from.resting, from.restingHash
@@ -96,36 +96,36 @@ func (w *World) restore(from *state) {
 }
 
 func (w *World) restoreAllButContacts(from *state) {
-	w.doubtful = w.doubtful[:0]
+	w.maybeRemoved = w.maybeRemoved[:0]
 	w.islands = w.resting.AppendMissing(w.islands[:0], from.resting)
 	for _, gone := range w.islands {
 		for i := range gone.bodies {
 			w.slots[w.proxies[gone.bodies[i].id]].island = nil
-			w.doubtful = append(w.doubtful, gone.bodies[i].id)
+			w.maybeRemoved = append(w.maybeRemoved, gone.bodies[i].id)
 		}
 	}
-	alike := copyAlike(w.awake, from.awake)
-	w.enrolAwake(w.awake[alike:], from.awake[alike:])
+	alike := copyMatchingPrefix(w.awake, from.awake)
+	w.addAwakeProxies(w.awake[alike:], from.awake[alike:])
 	w.islands = from.resting.AppendMissing(w.islands[:0], w.resting)
 	w.awake = append(w.awake[:alike], from.awake[alike:]...)
-	w.copyRest(from)
+	w.copyExceptAwake(from)
 	for _, come := range w.islands {
-		w.enrolIsland(come)
+		w.addIslandProxies(come)
 	}
-	for _, id := range slices.Backward(w.doubtful) {
+	for _, id := range slices.Backward(w.maybeRemoved) {
 		if _, awake := searchBodies(w.awake, id); !awake && w.slots[w.proxies[id]].island == nil {
-			w.strike(id)
+			w.removeProxy(id)
 		}
 	}
-	w.contactEvents, w.sensorEvents, w.placed = w.contactEvents[:0], w.sensorEvents[:0], false
+	w.contactEvents, w.sensorEvents, w.slotsValid = w.contactEvents[:0], w.sensorEvents[:0], false
 	for _, f := range w.features.all() {
-		f.restored(w)
+		f.afterRestore(w)
 	}
 }
 
-// copyAlike copies bodies for as long as the catalog cannot tell them from those
+// copyMatchingPrefix copies bodies for as long as the catalog cannot tell them from those
 // that they replace, and counts them. Usually that is all, in one pass over their memory.
-func copyAlike(to, from []body) int {
+func copyMatchingPrefix(to, from []body) int {
 	n := min(len(to), len(from))
 	for i := range n {
 		a, b := &to[i], &from[i]
@@ -137,23 +137,23 @@ func copyAlike(to, from []body) int {
 	return n
 }
 
-// enrolAwake enrols the bodies about to be awake, and notes as doubtful those that will be no more.
-func (w *World) enrolAwake(old, next []body) {
+// addAwakeProxies enrols the bodies about to be awake, and notes as doubtful those that will be no more.
+func (w *World) addAwakeProxies(old, next []body) {
 	for i := range next {
 		b := &next[i]
 		for ; len(old) > 0 && old[0].id < b.id; old = old[1:] {
-			w.doubtful, w.seated = append(w.doubtful, old[0].id), false
+			w.maybeRemoved, w.awakeProxiesValid = append(w.maybeRemoved, old[0].id), false
 		}
 		stays := len(old) > 0 && old[0].id == b.id
 		if !stays || old[0].def != b.def || old[0].label != b.label {
-			w.enrol(b)
-			w.seated = false
+			w.addProxy(b)
+			w.awakeProxiesValid = false
 		}
 		if stays {
 			old = old[1:]
 		}
 	}
 	for i := range old {
-		w.doubtful, w.seated = append(w.doubtful, old[i].id), false
+		w.maybeRemoved, w.awakeProxiesValid = append(w.maybeRemoved, old[i].id), false
 	}
 }

@@ -59,13 +59,13 @@ func (w *World) AddSoft(def SoftDef) (SoftID, error) {
 }
 
 func (w *World) newSoft(def *SoftDef) (softBody, error) {
-	if err := cmp.Or(def.Check(), w.engine.admitSoft(def)); err != nil {
+	if err := cmp.Or(def.Check(), w.engine.checkSoft(def)); err != nil {
 		return softBody{}, err
 	}
-	if err := w.features.softs.checkRoom(def); err != nil {
+	if err := w.features.softs.checkLimits(def); err != nil {
 		return softBody{}, err
 	}
-	b := softBody{softMakeup: newSoftMakeup(*def)}
+	b := softBody{softParams: newSoftParams(*def)}
 	b.points = b.startingPoints()
 	pins, err := w.withPins(&b, def.Pins)
 	if err == nil {
@@ -83,11 +83,11 @@ func (w *World) nextSoftID(owner PlayerID) (SoftID, error) {
 		switch {
 		case w.tick > 0:
 			id, err = w.spawns.next(w.tick, owner)
-		case ss.numbered >= ownedBit-1:
-			err = fmt.Errorf("%d soft bodies have been added before the first step, which is the limit", ss.numbered)
+		case ss.initialIDs >= ownedBit-1:
+			err = fmt.Errorf("%d soft bodies have been added before the first step, which is the limit", ss.initialIDs)
 		default:
-			ss.numbered++
-			id = uint64(ss.numbered)
+			ss.initialIDs++
+			id = uint64(ss.initialIDs)
 		}
 		// An id is taken only if a keyframe or a reset brought soft bodies from a later tick.
 		if err != nil || ss.get(SoftID(id)) == nil {
@@ -174,7 +174,7 @@ func (w *World) ApplySoftImpulse(id SoftID, impulse vec.Vec3) error {
 	w.features.softs.change(id, func(b *softBody) {
 		gain := impulse.Scale(float32(1 / b.mass))
 		for i := range b.points {
-			b.points[i].Velocity = soft.Widen(capped(b.points[i].Velocity.Narrow().Add(gain), limits.MaxSoftSpeed))
+			b.points[i].Velocity = soft.Widen(limitVector(b.points[i].Velocity.Narrow().Add(gain), limits.MaxSoftSpeed))
 		}
 	})
 	return nil
@@ -202,7 +202,7 @@ func (w *World) AppendSoftPoints(dst []vec.Vec3, id SoftID) []vec.Vec3 {
 // skips soft bodies that have been removed, and those added.
 func (w *World) Softs() iter.Seq[Soft] {
 	return func(yield func(Soft) bool) {
-		for listed := range w.features.softs.listed.Values() {
+		for listed := range w.features.softs.ids.Values() {
 			if b, found := w.Soft(*listed); found && !yield(b) {
 				return
 			}

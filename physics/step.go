@@ -16,8 +16,8 @@ func (w *World) Step() {
 	w.contactEvents, w.sensorEvents = w.contactEvents[:0], w.sensorEvents[:0]
 	w.sweepEfforts = w.sweepEfforts[:0]
 	w.features.avatars.beforeStep(w)
-	w.settleIslands()
-	w.loadBodies()
+	w.wakeAndFindOverlaps()
+	w.prepareSolverBodies()
 	w.collide()
 	w.applyFields()
 	for _, f := range w.features.all() {
@@ -35,58 +35,58 @@ func (w *World) Step() {
 	for _, f := range w.features.all() {
 		f.afterSolve(w)
 	}
-	w.noteTrace()
+	w.finishTrace()
 	if drowsy {
-		w.sleep()
+		w.sleepIslands()
 	}
-	w.spawns.carry(w.tick, w.spawns)
+	w.spawns.advance(w.tick, w.spawns)
 	w.tick++
-	w.placed = false
+	w.slotsValid = false
 }
 
-// loadBodies gives the solver the awake bodies, in the same order.
-func (w *World) loadBodies() {
+// prepareSolverBodies gives the solver the awake bodies, in the same order.
+func (w *World) prepareSolverBodies() {
 	p := &w.problem
 	p.TimeStep, p.Gravity = w.settings.timeStep, w.settings.gravity
 	p.Bodies = slices.Grow(p.Bodies[:0], len(w.awake))[:len(w.awake)]
-	w.steered = w.steered[:0]
-	for _, part := range w.runOnAwake((*World).loadSome) {
-		for _, i := range part.notes {
-			w.steered = append(w.steered, int(i))
+	w.avatarsAndVehicles = w.avatarsAndVehicles[:0]
+	for _, part := range w.runOnAwake((*World).prepareBodiesTask) {
+		for _, i := range part.results {
+			w.avatarsAndVehicles = append(w.avatarsAndVehicles, int(i))
 		}
 	}
 }
 
-// loadSome notes the avatars and vehicles.
-func (w *World) loadSome(share workers.Part) {
-	steered := w.parts[share.Index].notes[:0]
+// prepareBodiesTask notes the avatars and vehicles.
+func (w *World) prepareBodiesTask(share workers.Part) {
+	steered := w.workerStates[share.Index].results[:0]
 	for i, end := share.Span(len(w.awake)); i < end; i++ {
 		b, s := &w.awake[i], &w.problem.Bodies[i]
 		d := b.def
-		s.Rotation, s.Velocity, s.AngularVelocity = b.pose.Rotation, b.velocity, b.spin
+		s.Rotation, s.Velocity, s.AngularVelocity = b.pose.Rotation, b.velocity, b.angularVelocity
 		s.Force, s.Torque = b.force, b.torque
 		s.InverseMass, s.InverseInertia, s.GravityScale = d.inverseMass, d.inverseInertia, d.gravityScale
 		s.LinearDamping, s.AngularDamping = d.LinearDamping, d.AngularDamping
 		s.Locked, s.Kinematic, s.Gyroscopic = d.Locked, d.Motion == Kinematic, !d.NoGyroscopic
 		if !isZero(b.force) || !isZero(b.torque) {
-			tame(s)
+			limitAcceleration(s)
 		}
 		if len(d.Forces) > 0 && !s.Kinematic {
 			w.applyLastingForces(b, s)
 		}
-		if d.gait != nil || d.chassis != nil {
+		if d.avatar != nil || d.vehicle != nil {
 			steered = append(steered, int32(i))
 		}
 	}
-	w.parts[share.Index].notes = steered
+	w.workerStates[share.Index].results = steered
 }
 
-// tame scales down a force or a torque that is far past reaching top speed in
+// limitAcceleration scales down a force or a torque that is far past reaching top speed in
 // one step, before it can overflow.
-func tame(s *solver.Body) {
+func limitAcceleration(s *solver.Body) {
 	const maxAcceleration = 1e8
-	s.Force = capped(s.Force, float32(maxAcceleration/s.InverseMass))
-	s.Torque = capped(s.Torque, float32(maxAcceleration/(s.InverseInertia.X.X+s.InverseInertia.Y.Y+s.InverseInertia.Z.Z)))
+	s.Force = limitVector(s.Force, float32(maxAcceleration/s.InverseMass))
+	s.Torque = limitVector(s.Torque, float32(maxAcceleration/(s.InverseInertia.X.X+s.InverseInertia.Y.Y+s.InverseInertia.Z.Z)))
 }
 
 // solverIndex returns a body's index in the solver's problem, or solver.Static
@@ -107,32 +107,32 @@ func (s *slot) solverIndex() int32 {
 
 // moveBodies takes the solver's results, and reports whether any body is ready to sleep.
 func (w *World) moveBodies() (drowsy bool) {
-	if anyNotes(w.runOnAwake((*World).moveSome)) {
+	if anyResults(w.runOnAwake((*World).moveBodiesTask)) {
 		w.stopFastBodies()
 	}
-	return anyNotes(w.runOnAwake((*World).settleSome))
+	return anyResults(w.runOnAwake((*World).sleepTimersTask))
 }
 
-// moveSome notes the fast bodies.
-func (w *World) moveSome(share workers.Part) {
-	fast := w.parts[share.Index].notes[:0]
+// moveBodiesTask notes the fast bodies.
+func (w *World) moveBodiesTask(share workers.Part) {
+	fast := w.workerStates[share.Index].results[:0]
 	for i, end := share.Span(len(w.awake)); i < end; i++ {
-		b, solved, s := &w.awake[i], &w.problem.Bodies[i], &w.slots[w.seats[i]]
+		b, solved, s := &w.awake[i], &w.problem.Bodies[i], &w.slots[w.awakeProxies[i]]
 		b.force, b.torque, b.stepped = vec.Vec3{}, vec.Vec3{}, s.motion == Dynamic
 		if b.stepped || b.moving() {
-			b.follow(solved, s)
+			b.applySolverResult(solved, s)
 		}
-		if s.noteSpeed(b, solved.Travel, w.settings.timeStep) {
+		if s.markIfFast(b, solved.Travel, w.settings.timeStep) {
 			fast = append(fast, int32(i))
 		}
 	}
-	w.parts[share.Index].notes = fast
+	w.workerStates[share.Index].results = fast
 }
 
-func (b *body) follow(solved *solver.Body, s *slot) {
-	b.velocity, b.spin = solved.Velocity, solved.AngularVelocity
-	if !within(b.velocity, limits.MaxSpeed) || !within(b.spin, limits.MaxAngularSpeed) {
-		b.velocity, b.spin = capped(b.velocity, limits.MaxSpeed), capped(b.spin, limits.MaxAngularSpeed)
+func (b *body) applySolverResult(solved *solver.Body, s *slot) {
+	b.velocity, b.angularVelocity = solved.Velocity, solved.AngularVelocity
+	if !within(b.velocity, limits.MaxSpeed) || !within(b.angularVelocity, limits.MaxAngularSpeed) {
+		b.velocity, b.angularVelocity = limitVector(b.velocity, limits.MaxSpeed), limitVector(b.angularVelocity, limits.MaxAngularSpeed)
 	}
 	if !within(solved.Travel, math.MaxFloat32) || !isUnit(solved.Rotation) {
 		solved.Travel, solved.Rotation = vec.Vec3{}, b.pose.Rotation
@@ -145,19 +145,19 @@ func (b *body) follow(solved *solver.Body, s *slot) {
 	b.pose.Position, b.pose.Rotation = b.pose.Position.Add(shift), solved.Rotation
 }
 
-// settleSome notes the first body that is ready to sleep.
-func (w *World) settleSome(share workers.Part) {
-	ready, limit := w.parts[share.Index].notes[:0], w.settings.sleepTicks()
+// sleepTimersTask notes the first body that is ready to sleep.
+func (w *World) sleepTimersTask(share workers.Part) {
+	ready, limit := w.workerStates[share.Index].results[:0], w.settings.sleepTicks()
 	for i, end := share.Span(len(w.awake)); i < end; i++ {
 		b, travel := &w.awake[i], w.problem.Bodies[i].Travel
 		if !within(b.pose.Position, limits.MaxCoordinate) {
-			b.pose.Position = confine(b.pose.Position, limits.MaxCoordinate)
-			b.velocity, b.spin, travel = vec.Vec3{}, vec.Vec3{}, vec.Vec3{}
+			b.pose.Position = clampComponents(b.pose.Position, limits.MaxCoordinate)
+			b.velocity, b.angularVelocity, travel = vec.Vec3{}, vec.Vec3{}, vec.Vec3{}
 		}
-		w.noteStillness(b, travel)
+		w.updateSleepTimer(b, travel)
 		if b.stillTicks >= limit && len(ready) == 0 {
 			ready = append(ready, int32(i))
 		}
 	}
-	w.parts[share.Index].notes = ready
+	w.workerStates[share.Index].results = ready
 }

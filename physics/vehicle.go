@@ -30,7 +30,7 @@ func (w *World) DriveVehicle(id BodyID, intent VehicleIntent) error {
 	switch {
 	case b == nil:
 		return errNoBody(id)
-	case b.def.chassis == nil:
+	case b.def.vehicle == nil:
 		return bodyError(id, errors.New("it is not a vehicle"))
 	}
 	if err := intent.check(); err != nil || b.def.Motion != Dynamic {
@@ -41,7 +41,7 @@ func (w *World) DriveVehicle(id BodyID, intent VehicleIntent) error {
 	} else if resting != nil && intent.Brake == 0 && w.features.vehicles.find(id) == nil {
 		return nil
 	}
-	w.features.vehicles.enter(id).VehicleIntent = intent
+	w.features.vehicles.findOrAdd(id).VehicleIntent = intent
 	return nil
 }
 
@@ -53,18 +53,18 @@ func (i *VehicleIntent) check() error {
 // It casts each wheel's ray afresh, so one ray of your own is a cheaper way to find the ground.
 func (w *World) AppendWheels(dst []Wheel, id BodyID) []Wheel {
 	b, _ := w.lookup(id)
-	if b == nil || b.def.chassis == nil {
+	if b == nil || b.def.vehicle == nil {
 		return dst
 	}
-	w.placeAwake()
-	c, d := b.def.chassis, orDefault(w.features.vehicles.find(id), driver{})
+	w.updateAwakeSlots()
+	c, d := b.def.vehicle, orDefault(w.features.vehicles.find(id), vehicleState{})
 	for i, def := range c.Wheels {
-		t, heading := w.findTyre(&w.slots[w.proxies[id]], i), c.heading(i, d.steer)
+		t, heading := w.castWheel(&w.slots[w.proxies[id]], i), c.heading(i, d.steer)
 		wheel := Wheel{Radius: def.Radius}
 		wheel.Pose.Position = def.Position.Sub(vec.Vec3{Y: vec.Max(c.Travel-t.compression, 0)})
 		wheel.Pose.Rotation = vec.Between(vec.Vec3{Z: 1}, heading).Mul(vec.AxisAngle(vec.Vec3{X: 1}, float32(d.rolled/def.Radius)))
-		if t.on != nil {
-			wheel.Ground = t.on.id
+		if t.ground != nil {
+			wheel.Ground = t.ground.id
 		}
 		dst = append(dst, wheel)
 	}
@@ -74,24 +74,24 @@ func (w *World) AppendWheels(dst []Wheel, id BodyID) []Wheel {
 // odometerSpan is where a vehicle's count of metres rolled wraps, before it loses precision.
 const odometerSpan = 1024
 
-// driver is what a vehicle carries from step to step.
-type driver struct {
+// vehicleState is what a vehicle carries from step to step.
+type vehicleState struct {
 	VehicleIntent         // for the next step
 	steer         float32 // radians to the right
 	rolled        float32 // metres
 }
 
-func (d *driver) numbers() [5]*float32 {
+func (d *vehicleState) numbers() [5]*float32 {
 	return [...]*float32{&d.Throttle, &d.Steer, &d.Brake, &d.steer, &d.rolled}
 }
 
-func (d *driver) write(out *bitpack.Writer) {
+func (d *vehicleState) write(out *bitpack.Writer) {
 	for _, x := range d.numbers() {
 		quantize.WriteFloat(out, *x)
 	}
 }
 
-func (d *driver) read(in *bitpack.Reader) error {
+func (d *vehicleState) read(in *bitpack.Reader) error {
 	for _, x := range d.numbers() {
 		*x = quantize.ReadFloat(in)
 	}
@@ -102,31 +102,31 @@ func (d *driver) read(in *bitpack.Reader) error {
 // bounds take in their rays, which is how they link islands.
 type vehicleSet struct {
 	noHooks
-	roster[driver, *driver]
+	bodyTable[vehicleState, *vehicleState]
 }
 
-func (vs *vehicleSet) copyFrom(from *features) { vs.assign(&from.vehicles.roster) }
+func (vs *vehicleSet) copyFrom(from *features) { vs.assign(&from.vehicles.bodyTable) }
 
 func (vs *vehicleSet) hash(d *digest) { vs.addTo(d, "vehicles") }
 
-func (vs *vehicleSet) removing(_ *World, id BodyID) { vs.strike(id) }
+func (vs *vehicleSet) beforeRemove(_ *World, id BodyID) { vs.remove(id) }
 
 func (vs *vehicleSet) beforeSolve(w *World) {
-	for _, i := range w.steered {
+	for _, i := range w.avatarsAndVehicles {
 		b := &w.awake[i]
-		c := b.def.chassis
+		c := b.def.vehicle
 		if c == nil {
 			continue
 		}
-		d, dt := vs.enter(b.id), w.settings.timeStep
+		d, dt := vs.findOrAdd(b.id), w.settings.timeStep
 		speed, aim := b.pose.Rotation.Unrotate(b.velocity).Z, float32(d.Steer*c.MaxSteer)
 		if b.def.Motion == Dynamic {
 			most := float32(c.SteerSpeed * dt)
 			d.steer = vec.Clamp(aim, d.steer-most, d.steer+most)
-			speed = w.roll(i, d, speed)
+			speed = w.applyWheelForces(i, d, speed)
 		} else if vec.Abs(speed) > 0.5 {
 			// Something else moves it, so its wheels only have to look right.
-			turning := float32(-b.pose.Rotation.Unrotate(b.spin).Y / speed)
+			turning := float32(-b.pose.Rotation.Unrotate(b.angularVelocity).Y / speed)
 			d.steer = vec.Clamp(vec.Atan2(float32(turning*c.wheelbase), 1), -c.MaxSteer, c.MaxSteer)
 		}
 		d.rolled += float32(speed * dt)

@@ -11,7 +11,7 @@ import (
 // World holds bodies and advances them. Make one with [NewWorld] or [LoadKeyframe].
 type World struct {
 	state
-	catalog
+	bodyIndex
 
 	contactEvents []ContactEvent
 	sensorEvents  []SensorEvent
@@ -44,31 +44,31 @@ type scratch struct {
 	problem  solver.Problem
 	geometry geom.Scratch
 
-	crew
+	workerPool
 
-	forms        []form  // by awake body
-	steered      []int   // the awake bodies that have a gait or a chassis
-	runs         []*part // of the pairs
-	loose        []broadphase.Pair
-	overlaps     []broadphase.Pair
-	nearby       []broadphase.Proxy
-	candidates   []broadphase.Proxy
-	live         []livePair
-	sweepEfforts []bodyEffort
-	oldContacts  contactSet
-	links        []link
-	groups       []group
-	waking       []*island
-	islands      []*island
-	doubtful     []BodyID
-	woken        []body
-	wokenPairs   []contactSet
-	touches      []Contact
-	attached     []uint64
-	undo         Snapshot
-	pulls        []pull
-	holds        []hold
-	digest       digest
+	slotParams         []slotParams   // by awake body
+	avatarsAndVehicles []int          // the awake bodies that have a gait or a chassis
+	runs               []*workerState // of the pairs
+	fatPairs           []broadphase.Pair
+	overlaps           []broadphase.Pair
+	nearby             []broadphase.Proxy
+	candidates         []broadphase.Proxy
+	activePairs        []activePair
+	sweepEfforts       []bodyEffort
+	oldContacts        contactSet
+	links              []link
+	islandNodes        []islandNode
+	wakeQueue          []*island
+	islands            []*island
+	maybeRemoved       []BodyID
+	woken              []body
+	wokenPairs         []contactSet
+	foundContacts      []Contact
+	attached           []uint64
+	undo               Snapshot
+	fieldEffects       []fieldEffect
+	probeContacts      []probeContact
+	digest             digest
 }
 
 // NewWorld returns an empty world at tick 0.

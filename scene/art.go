@@ -47,7 +47,7 @@ func (a *Art) add(data []byte) (name string) {
 type artIndex struct {
 	Files    []artFile             `json:"files"`
 	Models   map[string][]artPiece `json:"models"`
-	Backdrop []artStand            `json:"backdrop"`
+	Backdrop []artBackdrop         `json:"backdrop"`
 }
 
 type artFile struct {
@@ -61,32 +61,32 @@ type artPiece struct {
 	Matrix [16]float32 `json:"matrix"` // by columns
 }
 
-// artStand is a model that no body carries.
-type artStand struct {
+// artBackdrop is a model that no body carries.
+type artBackdrop struct {
 	Model string     `json:"model"`
 	Pose  [7]float32 `json:"pose"`
 }
 
-// unseenModel has no pieces.
-const unseenModel = "unseen"
+// invisibleModel has no pieces.
+const invisibleModel = "unseen"
 
-// studio makes a scene's Art.
-type studio struct {
+// artBuilder makes a scene's Art.
+type artBuilder struct {
 	index  artIndex
 	art    Art
 	packed []*gltf.File   // as index.Files
 	uses   map[string]int // of each thing's name
 }
 
-// model adds the pieces of a file that show something, and returns their name. Saved bodies
+// addModel adds the pieces of a file that show something, and returns their name. Saved bodies
 // hold that, so it follows from the thing's name, whatever else is added to the scene.
-func (s *studio) model(file *gltf.File, thing string, pieces []gltf.Piece) (string, error) {
+func (s *artBuilder) addModel(file *gltf.File, item string, pieces []gltf.Piece) (string, error) {
 	if s.art.files == nil {
-		s.art.files, s.index = map[string][]byte{}, artIndex{[]artFile{}, map[string][]artPiece{unseenModel: {}}, []artStand{}}
+		s.art.files, s.index = map[string][]byte{}, artIndex{[]artFile{}, map[string][]artPiece{invisibleModel: {}}, []artBackdrop{}}
 		s.uses = map[string]int{}
 	}
 	if len(pieces) == 0 {
-		return unseenModel, nil
+		return invisibleModel, nil
 	}
 	number := slices.Index(s.packed, file)
 	if number < 0 {
@@ -97,8 +97,8 @@ func (s *studio) model(file *gltf.File, thing string, pieces []gltf.Piece) (stri
 		number, s.packed = len(s.packed), append(s.packed, file)
 		s.index.Files = append(s.index.Files, artFile{s.art.add(data), len(data)})
 	}
-	s.uses[thing]++
-	sum := sha256.Sum256(fmt.Append(nil, thing, "#", s.uses[thing]))
+	s.uses[item]++
+	sum := sha256.Sum256(fmt.Append(nil, item, "#", s.uses[item]))
 	name := hex.EncodeToString(sum[:6])
 	for _, p := range pieces {
 		x, y, z, at := p.Linear.X, p.Linear.Y, p.Linear.Z, p.Position
@@ -108,12 +108,12 @@ func (s *studio) model(file *gltf.File, thing string, pieces []gltf.Piece) (stri
 	return name, nil
 }
 
-func (s *studio) stand(model string, at vec.Pose) {
+func (s *artBuilder) addBackdrop(model string, at vec.Pose) {
 	p, q := at.Position, at.Rotation
-	s.index.Backdrop = append(s.index.Backdrop, artStand{model, [7]float32{p.X, p.Y, p.Z, q.X, q.Y, q.Z, q.W}})
+	s.index.Backdrop = append(s.index.Backdrop, artBackdrop{model, [7]float32{p.X, p.Y, p.Z, q.X, q.Y, q.Z, q.W}})
 }
 
-func (s *studio) finish() (*Art, error) {
+func (s *artBuilder) finish() (*Art, error) {
 	if s.art.files == nil {
 		return nil, nil
 	}

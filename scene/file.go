@@ -23,12 +23,12 @@ type reader struct {
 	bodies    names[physics.BodyID]
 	joints    names[physics.JointID]
 
-	folder    *folder
-	library   library
-	studio    studio
-	hasLevel  bool
-	gravity   *vec.Vec3  // that of the last level to have one
-	footholds []vec.Pose // the levels' own spawn points
+	folder      *folder
+	gltfCache   gltfCache
+	art         artBuilder
+	hasLevel    bool
+	gravity     *vec.Vec3  // that of the last level to have one
+	levelSpawns []vec.Pose // the levels' own spawn points
 }
 
 // parseTOML reads a scene. An error gives the line and key of the first fault.
@@ -75,12 +75,12 @@ type names[T any] struct {
 }
 
 type named[T any] struct {
-	thing  T
+	value  T
 	at     *tomlfile.Value
 	shared bool // by several things
 }
 
-func (n *names[T]) define(name string, at *tomlfile.Value, thing T) {
+func (n *names[T]) define(name string, at *tomlfile.Value, item T) {
 	if first, taken := n.byName[name]; taken {
 		at.Fail("repeats the name %q from line %d", name, first.at.Line())
 		return
@@ -88,29 +88,29 @@ func (n *names[T]) define(name string, at *tomlfile.Value, thing T) {
 	if n.byName == nil {
 		n.byName = map[string]named[T]{}
 	}
-	n.inOrder, n.byName[name] = append(n.inOrder, name), named[T]{thing: thing, at: at}
+	n.inOrder, n.byName[name] = append(n.inOrder, name), named[T]{value: item, at: at}
 }
 
-// offer is like define for a name from an included file, which is at fault only if it is both repeated and used.
-func (n *names[T]) offer(name string, at *tomlfile.Value, thing T) {
+// defineIncluded is like define for a name from an included file, which is at fault only if it is both repeated and used.
+func (n *names[T]) defineIncluded(name string, at *tomlfile.Value, item T) {
 	if first, taken := n.byName[name]; taken {
 		first.shared = true
 		n.byName[name] = first
 		return
 	}
-	n.define(name, at, thing)
+	n.define(name, at, item)
 }
 
 // find returns the thing that a string names. The sort is for the message if there is none.
-func (n *names[T]) find(sort string, name *tomlfile.Value) T {
+func (n *names[T]) find(kind string, name *tomlfile.Value) T {
 	found, ok := n.byName[name.Text()]
 	if !ok {
-		name.FailUnknown(sort, n.inOrder)
+		name.FailUnknown(kind, n.inOrder)
 	}
 	if found.shared {
-		name.Fail("is %q, which more than one %s is called; rename one, or give its include a name", name.Text(), sort)
+		name.Fail("is %q, which more than one %s is called; rename one, or give its include a name", name.Text(), kind)
 	}
-	return found.thing
+	return found.value
 }
 
 // optional returns a pointer to what read makes of a value, or nil for an absent one.

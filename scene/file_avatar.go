@@ -24,7 +24,7 @@ func readAvatar(v *tomlfile.Value) physics.AvatarDef {
 
 func readVehicle(v *tomlfile.Value) physics.VehicleDef {
 	return physics.VehicleDef{
-		Wheels:       each(v.Need("wheels"), readWheel),
+		Wheels:       each(v.Require("wheels"), readWheel),
 		Travel:       readPositive(v.Get("travel")),
 		Frequency:    readPositive(v.Get("frequency")),
 		DampingRatio: readPositive(v.Get("damping_ratio")),
@@ -40,8 +40,8 @@ func readVehicle(v *tomlfile.Value) physics.VehicleDef {
 
 func readWheel(v *tomlfile.Value) physics.WheelDef {
 	return physics.WheelDef{
-		Position: readVector(v.Need("position")),
-		Radius:   readPositive(v.Need("radius")),
+		Position: readVector(v.Require("position")),
+		Radius:   readPositive(v.Require("radius")),
 		Steers:   v.Get("steers").Bool(),
 		Drives:   v.Get("drives").Bool(),
 	}

@@ -36,7 +36,7 @@ func (r *reader) readBody(v *tomlfile.Value) physics.BodyDef {
 		Owner: physics.PlayerID(v.Get("owner").Int(0, math.MaxUint16)),
 
 		Motion: readMotion(v.Get("motion")),
-		Shape:  r.readShape(v.Need("shape")),
+		Shape:  r.readShape(v.Require("shape")),
 
 		Position:        readVector(v.Get("position")),
 		Rotation:        readRotation(v.Get("rotation")),

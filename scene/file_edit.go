@@ -28,7 +28,7 @@ type edit struct {
 
 func (r *reader) readEdit(v *tomlfile.Value) edit {
 	e := edit{
-		at: v, name: v.Need("name"), motion: optional(v.Get("motion"), readMotion),
+		at: v, name: v.Require("name"), motion: optional(v.Get("motion"), readMotion),
 		filter: optional(v.Get("filter"), r.readFilter), sensor: optional(v.Get("sensor"), (*tomlfile.Value).Bool),
 		climbable:       optional(v.Get("climbable"), (*tomlfile.Value).Bool),
 		angularVelocity: optional(v.Get("angular_velocity"), func(v *tomlfile.Value) vec.Vec3 { return readTriple(v, readRadians) }),

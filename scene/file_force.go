@@ -11,7 +11,7 @@ import (
 func readForces(list *tomlfile.Value) (forces []physics.Force) {
 	for _, v := range list.Tables(limits.MaxForcesPerBody) {
 		f := physics.Force{
-			Name:   readName(v.Need("name"), limits.MaxTextLen),
+			Name:   readName(v.Require("name"), limits.MaxTextLen),
 			Vector: readVectorIn(v.Get("vector"), limits.MaxForce),
 			Torque: readVectorIn(v.Get("torque"), limits.MaxForce),
 			At:     optional(v.Get("at"), readVector),
@@ -20,7 +20,7 @@ func readForces(list *tomlfile.Value) (forces []physics.Force) {
 		}
 		if v.Get("direction") != nil || v.Get("magnitude") != nil {
 			v.Get("vector").Fail("cannot be given together with a direction or a magnitude")
-			f.Direction, f.Magnitude = readDirection(v.Need("direction")), v.Need("magnitude").FloatIn(-limits.MaxForce, limits.MaxForce)
+			f.Direction, f.Magnitude = readDirection(v.Require("direction")), v.Require("magnitude").FloatIn(-limits.MaxForce, limits.MaxForce)
 		}
 		forces = append(forces, f)
 	}
@@ -38,7 +38,7 @@ func readLiquid(v *tomlfile.Value) physics.Liquid {
 
 func (r *reader) readField(v *tomlfile.Value) physics.Field {
 	f := physics.Field{
-		Strength:     v.Need("strength").FloatIn(-limits.MaxGravity, limits.MaxGravity),
+		Strength:     v.Require("strength").FloatIn(-limits.MaxGravity, limits.MaxGravity),
 		Direction:    readDirection(v.Get("direction")),
 		Ring:         readPositive(v.Get("ring")),
 		UnitDistance: readPositive(v.Get("unit_distance")),

@@ -19,8 +19,8 @@ const (
 	maxCopies   = 1 << 16 // of one include
 )
 
-// library holds the glTF files that a TOML file names, so that each is read once, and imported once for each scale.
-type library struct {
+// gltfCache holds the glTF files that a TOML file names, so that each is read once, and imported once for each scale.
+type gltfCache struct {
 	files  map[string]*gltf.File
 	levels map[string]level
 	models map[string]string
@@ -32,7 +32,7 @@ func (r *reader) readIncludes(section *tomlfile.Value) {
 		r.scene.Game = cmp.Or(r.scene.Game, playGame)
 		name := readName(v.Get("name"), maxNameSize)
 		v.Label(name)
-		file, at, places := v.Need("file"), readFrame(v), readRepeat(v.Get("repeat"))
+		file, at, places := v.Require("file"), readFrame(v), readRepeat(v.Get("repeat"))
 		at.Rotation = at.Rotation.Unit()
 		options := gltf.Options{Scale: v.Get("scale").FloatIn(1e-4, 1e4), Whole: optional(v.Get("motion"), readMotion)}
 		edits := each(v.Get("body"), r.readEdit)
@@ -57,7 +57,7 @@ func (r *reader) readIncludes(section *tomlfile.Value) {
 			if prefix != "" {
 				prefix += "/"
 			}
-			v.Check(r.place(l, at.Mul(vec.At(places[i])), prefix, func(name string, id physics.BodyID) { r.bodies.offer(name, v, id) }))
+			v.Check(r.place(l, at.Mul(vec.At(places[i])), prefix, func(name string, id physics.BodyID) { r.bodies.defineIncluded(name, v, id) }))
 		}
 	}
 }
@@ -67,7 +67,7 @@ func readRepeat(v *tomlfile.Value) (offsets []vec.Vec3) {
 	if v == nil {
 		return []vec.Vec3{{}}
 	}
-	count, step := v.Need("count"), readVector(v.Need("step"))
+	count, step := v.Require("count"), readVector(v.Require("step"))
 	if !count.Is(tomlfile.Array) {
 		for i := range count.Int(1, maxCopies) {
 			offsets = append(offsets, step.Scale(float32(i)))
@@ -93,19 +93,19 @@ func (r *reader) load(name string, options gltf.Options) (level, error) {
 	if options.Whole != nil {
 		key += options.Whole.String()
 	}
-	if l, known := r.library.levels[key]; known {
+	if l, known := r.gltfCache.levels[key]; known {
 		return l, nil
 	}
 	file, err := r.readGLTF(name)
 	if err != nil {
 		return level{}, err
 	}
-	r.library.levels[key], err = r.importLevel(file, options)
-	return r.library.levels[key], err
+	r.gltfCache.levels[key], err = r.importLevel(file, options)
+	return r.gltfCache.levels[key], err
 }
 
 func (r *reader) readGLTF(name string) (*gltf.File, error) {
-	lib := &r.library
+	lib := &r.gltfCache
 	if lib.files == nil {
 		lib.files, lib.levels, lib.models = map[string]*gltf.File{}, map[string]level{}, map[string]string{}
 	}
@@ -137,16 +137,16 @@ func (r *reader) readModel(v *tomlfile.Value) string {
 		return name
 	}
 	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))
-	if _, known := r.library.models[name]; !known {
+	if _, known := r.gltfCache.models[name]; !known {
 		file, err := r.readGLTF(name)
 		var pieces []gltf.Piece
 		if err == nil {
 			pieces, err = file.Pieces()
 		}
 		if err == nil {
-			r.library.models[name], err = r.studio.model(file, name, pieces)
+			r.gltfCache.models[name], err = r.art.addModel(file, name, pieces)
 		}
 		v.Check(err)
 	}
-	return r.library.models[name]
+	return r.gltfCache.models[name]
 }

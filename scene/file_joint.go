@@ -30,7 +30,7 @@ func (r *reader) readJoints(section *tomlfile.Value) {
 func (r *reader) readJoint(v *tomlfile.Value) physics.JointDef {
 	name := readName(v.Get("name"), limits.MaxTextLen)
 	v.Label(name)
-	joint := readJointType(v, r.bodies.find("body", v.Get("a")), r.bodies.find("body", v.Need("b")))
+	joint := readJointType(v, r.bodies.find("body", v.Get("a")), r.bodies.find("body", v.Require("b")))
 	joint.Name = name
 	joint.Owner = physics.PlayerID(v.Get("owner").Int(0, math.MaxUint16))
 	joint.Collide = v.Get("collide").Bool()
@@ -39,23 +39,23 @@ func (r *reader) readJoint(v *tomlfile.Value) physics.JointDef {
 		joint.Limits = append(joint.Limits, readLimit(limit))
 	}
 	for _, drive := range v.Get("drives").Tables(limits.MaxJointRules) {
-		joint.Drives = append(joint.Drives, readDrive(drive, readAxes(drive.Need("axis"))))
+		joint.Drives = append(joint.Drives, readDrive(drive, readAxes(drive.Require("axis"))))
 	}
 	return joint
 }
 
 // readJointType reads the keys that depend on the joint's type.
 func readJointType(v *tomlfile.Value, a, b physics.BodyID) physics.JointDef {
-	point := func(key string) vec.Vec3 { return readVector(v.Need(key)) }
-	switch v.Need("type").Word("fixed", "ball", "hinge", "slider", "distance", "spring", "general") {
+	point := func(key string) vec.Vec3 { return readVector(v.Require(key)) }
+	switch v.Require("type").Word("fixed", "ball", "hinge", "slider", "distance", "spring", "general") {
 	case "fixed":
 		return physics.FixedJoint(a, b, point("at"))
 	case "ball":
 		return readCone(v, physics.BallJoint(a, b, point("at"), readDirection(v.Get("axis"))))
 	case "hinge":
-		return readFreeAxis(v, physics.HingeJoint(a, b, point("at"), readDirection(v.Need("axis"))), physics.AngularX)
+		return readFreeAxis(v, physics.HingeJoint(a, b, point("at"), readDirection(v.Require("axis"))), physics.AngularX)
 	case "slider":
-		return readFreeAxis(v, physics.SliderJoint(a, b, point("at"), readDirection(v.Need("axis"))), physics.LinearX)
+		return readFreeAxis(v, physics.SliderJoint(a, b, point("at"), readDirection(v.Require("axis"))), physics.LinearX)
 	case "distance":
 		onA, onB := point("at_a"), point("at_b")
 		shortest, longest := onB.Sub(onA).Len(), onB.Sub(onA).Len()
@@ -69,7 +69,7 @@ func readJointType(v *tomlfile.Value, a, b physics.BodyID) physics.JointDef {
 		if given := v.Get("length"); given != nil {
 			length = given.FloatIn(0, limits.MaxCoordinate)
 		}
-		return physics.SpringJoint(a, b, onA, onB, length, readPositive(v.Need("stiffness")), readForce(v.Get("damping")))
+		return physics.SpringJoint(a, b, onA, onB, length, readPositive(v.Require("stiffness")), readForce(v.Get("damping")))
 	}
 	return physics.JointDef{
 		A: a, B: b, FrameA: readFrame(v.Get("frame_a")), FrameB: readFrame(v.Get("frame_b")),
@@ -87,7 +87,7 @@ func readCone(v *tomlfile.Value, joint physics.JointDef) physics.JointDef {
 		joint = joint.WithLimit(physics.Twist, lowest, highest)
 	}
 	if len(joint.Limits) > 0 {
-		v.Need("axis")
+		v.Require("axis")
 	}
 	return joint
 }
@@ -109,8 +109,8 @@ func readFrame(v *tomlfile.Value) vec.Pose {
 }
 
 func readLimit(v *tomlfile.Value) physics.Limit {
-	limit := physics.Limit{Axes: readAxes(v.Need("axes"))}
-	limit.Min, limit.Max = readRange(v.Need("range"), limit.Axes)
+	limit := physics.Limit{Axes: readAxes(v.Require("axes"))}
+	limit.Min, limit.Max = readRange(v.Require("range"), limit.Axes)
 	limit.Stiffness, limit.Damping = readForce(v.Get("stiffness")), readForce(v.Get("damping"))
 	return limit
 }

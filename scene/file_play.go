@@ -28,9 +28,9 @@ func (r *reader) readLifts(section *tomlfile.Value) {
 	for _, v := range section.Tables(limits.MaxBodies) {
 		r.scene.Game = cmp.Or(r.scene.Game, playGame)
 		lift := Lift{
-			Body:  r.bodies.find("body", v.Need("body")),
-			To:    readVector(v.Need("to")),
-			Time:  readDuration(v.Need("time"), time.Millisecond, maxLiftTime),
+			Body:  r.bodies.find("body", v.Require("body")),
+			To:    readVector(v.Require("to")),
+			Time:  readDuration(v.Require("time"), time.Millisecond, maxLiftTime),
 			Pause: readDuration(v.Get("pause"), 0, maxLiftTime),
 		}
 		if !v.Done() {

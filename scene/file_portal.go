@@ -10,8 +10,8 @@ import (
 func (r *reader) readPortals(section *tomlfile.Value) {
 	for _, v := range section.Tables(limits.MaxPortals) {
 		portal := Portal{
-			Body:    r.bodies.find("body", v.Need("body")),
-			To:      readName(v.Need("to"), maxNameSize),
+			Body:    r.bodies.find("body", v.Require("body")),
+			To:      readName(v.Require("to"), maxNameSize),
 			Arrival: optional(v.Get("arrival"), readVector),
 		}
 		if !v.Done() {

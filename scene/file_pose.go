@@ -72,7 +72,7 @@ func readRotation(v *tomlfile.Value) vec.Quat {
 		return readQuaternion(v)
 	}
 	if v.Get("axis") != nil || v.Get("angle") != nil {
-		return vec.AxisAngle(readDirection(v.Need("axis")), readAngle(v.Need("angle")))
+		return vec.AxisAngle(readDirection(v.Require("axis")), readAngle(v.Require("angle")))
 	}
 	x := vec.AxisAngle(vec.XYZ(1, 0, 0), readAngle(v.Get("x")))
 	y := vec.AxisAngle(vec.XYZ(0, 1, 0), readAngle(v.Get("y")))

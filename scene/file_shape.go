@@ -28,14 +28,14 @@ func (r *reader) readShape(v *tomlfile.Value) *shape.Shape {
 }
 
 func (r *reader) readNewShape(v *tomlfile.Value) *shape.Shape {
-	length := func(key string) float32 { return readLength(v.Need(key)) }
-	tip := func(key string) float32 { return v.Need(key).FloatIn(0, geom.MaxSize) }
-	switch v.Need("type").Word("sphere", "box", "capsule", "tapered_capsule", "cylinder", "tapered_cylinder",
+	length := func(key string) float32 { return readLength(v.Require(key)) }
+	tip := func(key string) float32 { return v.Require(key).FloatIn(0, geom.MaxSize) }
+	switch v.Require("type").Word("sphere", "box", "capsule", "tapered_capsule", "cylinder", "tapered_cylinder",
 		"cone", "hull", "plane", "mesh", "height_field", "compound") {
 	case "sphere":
 		return shape.Sphere(length("radius"))
 	case "box":
-		return shape.Box(readTriple(v.Need("size"), readLength))
+		return shape.Box(readTriple(v.Require("size"), readLength))
 	case "capsule":
 		return shape.Capsule(length("radius"), length("half_height"))
 	case "tapered_capsule":
@@ -47,7 +47,7 @@ func (r *reader) readNewShape(v *tomlfile.Value) *shape.Shape {
 	case "cone":
 		return shape.Cone(length("radius"), length("half_height"))
 	case "hull":
-		return shape.Hull(each(v.Need("points"), readVector))
+		return shape.Hull(each(v.Require("points"), readVector))
 	case "plane":
 		return shape.Plane()
 	case "mesh":
@@ -63,9 +63,9 @@ func (r *reader) readNewShape(v *tomlfile.Value) *shape.Shape {
 func readLength(v *tomlfile.Value) float32 { return v.FloatIn(geom.MinSize, geom.MaxSize) }
 
 func readMesh(v *tomlfile.Value) *shape.Shape {
-	vertices := each(v.Need("vertices"), readVector)
+	vertices := each(v.Require("vertices"), readVector)
 	var indices []uint32
-	for _, triangle := range v.Need("triangles").Items() {
+	for _, triangle := range v.Require("triangles").Items() {
 		for _, corner := range triangle.Tuple(3) {
 			indices = append(indices, uint32(corner.Int(0, max(len(vertices)-1, 0))))
 		}
@@ -76,14 +76,14 @@ func readMesh(v *tomlfile.Value) *shape.Shape {
 func readHeightField(v *tomlfile.Value) *shape.Shape {
 	var heights []float32
 	columns := 0
-	for i, row := range v.Need("heights").Items() {
+	for i, row := range v.Require("heights").Items() {
 		samples := each(row, func(h *tomlfile.Value) float32 { return h.FloatIn(-geom.MaxSize, geom.MaxSize) })
 		if i > 0 && len(samples) != columns {
 			row.Fail("has a row of %d, but its first row has %d", len(samples), columns)
 		}
 		heights, columns = append(heights, samples...), len(samples)
 	}
-	spacing := v.Need("spacing")
+	spacing := v.Require("spacing")
 	if spacing.Is(tomlfile.Array) {
 		xz := spacing.Tuple(2)
 		return shape.HeightField(heights, columns, readLength(xz[0]), readLength(xz[1]))
@@ -93,9 +93,9 @@ func readHeightField(v *tomlfile.Value) *shape.Shape {
 
 func (r *reader) readCompound(v *tomlfile.Value) *shape.Shape {
 	var parts []shape.Part
-	for _, part := range v.Need("parts").Tables(math.MaxInt) { // Compound has the limit.
+	for _, part := range v.Require("parts").Tables(math.MaxInt) { // Compound has the limit.
 		parts = append(parts, shape.Part{
-			Shape:    r.readShape(part.Need("shape")),
+			Shape:    r.readShape(part.Require("shape")),
 			Position: readVector(part.Get("position")),
 			Rotation: readRotation(part.Get("rotation")),
 			Material: r.readMaterial(part.Get("material")),

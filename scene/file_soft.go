@@ -53,16 +53,16 @@ func (r *reader) readSoft(v *tomlfile.Value) physics.SoftDef {
 // readSoftType reads the keys that depend on the soft body's type.
 func readSoftType(v *tomlfile.Value) physics.SoftDef {
 	count := func(v *tomlfile.Value, usual int) int { return cmp.Or(v.Int(2, limits.MaxSoftPoints), usual) }
-	switch v.Need("type").Word("rope", "cloth", "box", "ball") {
+	switch v.Require("type").Word("rope", "cloth", "box", "ball") {
 	case "rope":
-		return physics.Rope(readVector(v.Need("from")), readVector(v.Need("to")), count(v.Get("points"), 20))
+		return physics.Rope(readVector(v.Require("from")), readVector(v.Require("to")), count(v.Get("points"), 20))
 	case "cloth":
 		counts := v.Get("points").Tuple(2)
-		return physics.Cloth(readVector(v.Need("corner")), readVector(v.Need("across")), readVector(v.Need("down")), count(counts[0], 16), count(counts[1], 16))
+		return physics.Cloth(readVector(v.Require("corner")), readVector(v.Require("across")), readVector(v.Require("down")), count(counts[0], 16), count(counts[1], 16))
 	case "box":
-		return physics.SoftBox(readVector(v.Get("position")), readTriple(v.Need("size"), readPositive), count(v.Get("points"), 5))
+		return physics.SoftBox(readVector(v.Get("position")), readTriple(v.Require("size"), readPositive), count(v.Get("points"), 5))
 	}
-	return physics.SoftBall(readVector(v.Get("position")), readPositive(v.Need("radius")), count(v.Get("points"), 5))
+	return physics.SoftBall(readVector(v.Get("position")), readPositive(v.Require("radius")), count(v.Get("points"), 5))
 }
 
 // readSoftPins reads one point, or a row. Numbers below 0 count back from the end.
@@ -73,5 +73,5 @@ func (r *reader) readSoftPins(v *tomlfile.Value, def *physics.SoftDef) []physics
 		return physics.SoftDef{}.WithPins(body, def.Row(index(row, rows))...).Pins
 	}
 	points := max(1, min(def.Points[0]*rows, limits.MaxSoftPoints)*max(def.Points[2], 1))
-	return []physics.SoftPin{{Point: index(v.Need("point"), points), Body: body, At: optional(v.Get("at"), readVector)}}
+	return []physics.SoftPin{{Point: index(v.Require("point"), points), Body: body, At: optional(v.Get("at"), readVector)}}
 }

@@ -10,7 +10,7 @@ const maxSpawns = 4096
 func (r *reader) readSpawns(section *tomlfile.Value) {
 	for _, v := range section.Tables(maxSpawns) {
 		r.scene.Spawns = append(r.scene.Spawns, vec.Pose{
-			Position: readVector(v.Need("position")),
+			Position: readVector(v.Require("position")),
 			Rotation: readRotation(v.Get("rotation")).Unit(),
 		})
 	}

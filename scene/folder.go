@@ -20,26 +20,26 @@ var (
 // folder reads the files of one scene, and remembers how it found each.
 type folder struct {
 	dir  string
-	seen []stamp
+	seen []fileVersion
 }
 
-// stamp tells one state of a file from another.
-type stamp struct {
+// fileVersion tells one state of a file from another.
+type fileVersion struct {
 	path           string
 	size, modified int64 // both 0 for a file that is missing
 }
 
-func stampOf(path string) stamp {
+func versionOf(path string) fileVersion {
 	info, err := os.Stat(path)
 	if err != nil {
-		return stamp{path: path}
+		return fileVersion{path: path}
 	}
-	return stamp{path, info.Size(), info.ModTime().UnixNano()}
+	return fileVersion{path, info.Size(), info.ModTime().UnixNano()}
 }
 
 // readMain reads the scene's own file, wherever its path leads.
 func (f *folder) readMain(path string, limit int) ([]byte, error) {
-	f.dir, f.seen = filepath.Dir(path), append(f.seen, stampOf(path))
+	f.dir, f.seen = filepath.Dir(path), append(f.seen, versionOf(path))
 	return readRegular(path, limit, os.Stat, os.Open)
 }
 
@@ -49,7 +49,7 @@ func (f *folder) read(name string, limit int) ([]byte, error) {
 	if !filepath.IsLocal(name) {
 		return nil, errOutside
 	}
-	f.seen = append(f.seen, stampOf(filepath.Join(f.dir, name)))
+	f.seen = append(f.seen, versionOf(filepath.Join(f.dir, name)))
 	root, err := os.OpenRoot(f.dir)
 	if err != nil {
 		return nil, err

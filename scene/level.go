@@ -58,12 +58,12 @@ func (r *reader) importLevel(file *gltf.File, options gltf.Options) (l level, er
 		}
 	}
 	for i := range l.Bodies {
-		if b := &l.Bodies[i]; err == nil && (len(b.Pieces) > 0 || b.Unseen) {
-			b.Look.Model, err = r.studio.model(file, b.Name, b.Pieces)
+		if b := &l.Bodies[i]; err == nil && (len(b.Pieces) > 0 || b.Invisible) {
+			b.Look.Model, err = r.art.addModel(file, b.Name, b.Pieces)
 		}
 	}
 	if err == nil && len(l.Backdrop) > 0 {
-		l.backdrop, err = r.studio.model(file, "(backdrop)", l.Backdrop)
+		l.backdrop, err = r.art.addModel(file, "(backdrop)", l.Backdrop)
 	}
 	return l, err
 }
@@ -79,7 +79,7 @@ func (r *reader) systemGroup(name string) (uint32, error) {
 		}
 		r.groups.define(name, nil, 1<<len(r.groups.inOrder))
 	}
-	return r.groups.byName[name].thing, nil
+	return r.groups.byName[name].value, nil
 }
 
 // place adds a copy of a level at a pose. Its names get the prefix, and are defined at a place in a TOML file.
@@ -120,10 +120,10 @@ func (r *reader) place(l level, at vec.Pose, prefix string, name func(string, ph
 		r.scene.Joints = append(r.scene.Joints, joint)
 	}
 	for _, feet := range l.Spawns {
-		r.footholds = append(r.footholds, moved(feet))
+		r.levelSpawns = append(r.levelSpawns, moved(feet))
 	}
 	if l.backdrop != "" {
-		r.studio.stand(l.backdrop, at)
+		r.art.addBackdrop(l.backdrop, at)
 	}
 	if l.Gravity != nil {
 		r.gravity = new(at.Rotation.Rotate(*l.Gravity))
@@ -135,7 +135,7 @@ func (r *reader) place(l level, at vec.Pose, prefix string, name func(string, ph
 // finishLevels fills in what a scene with levels leaves unsaid: its gravity, where players appear, and how far they may fall.
 func (r *reader) finishLevels() (err error) {
 	s := r.scene
-	s.Art, err = r.studio.finish()
+	s.Art, err = r.art.finish()
 	if !r.hasLevel {
 		return err
 	}
@@ -143,11 +143,11 @@ func (r *reader) finishLevels() (err error) {
 		s.Physics.Gravity = r.gravity
 	}
 	if len(s.Spawns) == 0 {
-		player := scenelint.Stature(s.Play.Body)
-		if len(r.footholds) == 0 {
-			r.footholds = scenelint.Footholds(r.world, player)
+		player := scenelint.PlayerOf(s.Play.Body)
+		if len(r.levelSpawns) == 0 {
+			r.levelSpawns = scenelint.FindSpawnPoints(r.world, player)
 		}
-		for _, feet := range r.footholds[:min(len(r.footholds), maxSpawns)] {
+		for _, feet := range r.levelSpawns[:min(len(r.levelSpawns), maxSpawns)] {
 			s.Spawns = append(s.Spawns, player.Standing(feet))
 		}
 	}

@@ -27,7 +27,7 @@ func Register(name string, newScene func() *Scene) {
 		panic(fmt.Sprintf("scene.Register: the name %q is taken", name))
 	}
 	registry.makers[name] = newScene
-	gamesource.NoteScene(name)
+	gamesource.AddScene(name)
 }
 
 // Lookup returns a fresh copy of a registered scene, which the caller may change.

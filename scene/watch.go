@@ -5,7 +5,7 @@ import "slices"
 // Watcher reads a scene again when its file changes, or any that it names.
 type Watcher struct {
 	name         string
-	read, polled []stamp
+	read, polled []fileVersion
 }
 
 // Watch is like [Open], and also returns a watcher of the scene's files.
@@ -34,9 +34,9 @@ func (w *Watcher) Files() []string {
 // Poll returns the scene, or what is now wrong with it, once for each change. Otherwise
 // it returns neither. It waits until two calls find the files alike, since an export takes a while.
 func (w *Watcher) Poll() (*Scene, error) {
-	var now []stamp
+	var now []fileVersion
 	for _, before := range w.read {
-		now = append(now, stampOf(before.path))
+		now = append(now, versionOf(before.path))
 	}
 	settled := slices.Equal(now, w.polled)
 	w.polled = now

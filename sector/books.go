@@ -6,48 +6,48 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// books keeps a sector's ledger in step with its stream. A change to the ledger is confirmed with the
+// rosterLog keeps a sector's ledger in step with its stream. A change to the ledger is confirmed with the
 // last entry announced before it, so a save never has a player in the match and on their way as well.
-type books struct {
-	ledger *handoff.Ledger
+type rosterLog struct {
+	roster *handoff.Roster
 
 	// These are kept only for a steward.
-	through  physics.Tick    // the first tick not confirmed
-	final    *handoff.Ledger // as of then
-	editions []edition       // since, by tick
-	closing  bool
+	confirmedThrough physics.Tick    // the first tick not confirmed
+	confirmedRoster  *handoff.Roster // as of then
+	rosterVersions   []rosterVersion // since, by tick
+	closing          bool
 }
 
-type edition struct {
+type rosterVersion struct {
 	tick   physics.Tick
-	ledger *handoff.Ledger
+	roster *handoff.Roster
 }
 
-// openBooks gives the sector a saved ledger, whose places are those of the match's players.
-func (s *Sector) openBooks(saved *handoff.Ledger) {
-	s.books = books{ledger: saved.Clone(), through: s.keeper.Tick(), final: saved}
+// restoreRoster gives the sector a saved ledger, whose places are those of the match's players.
+func (s *Sector) restoreRoster(saved *handoff.Roster) {
+	s.rosterLog = rosterLog{roster: saved.Clone(), confirmedThrough: s.netcode.Tick(), confirmedRoster: saved}
 	for _, place := range saved.Places {
 		known, _ := s.Match().Player(game.PlayerID(place.Player))
-		p := &player{Player: known, key: place.Key, vouched: place.Vouched}
+		p := &player{Player: known, key: place.Key, authenticated: place.Vouched}
 		p.sender.Player = place.Player
 		s.players = append(s.players, p)
 	}
 }
 
-// noteLedger follows each change to the ledger, and the entry that goes with it.
-func (s *Sector) noteLedger() {
-	if s.final == nil {
+// rosterChanged follows each change to the ledger, and the entry that goes with it.
+func (s *Sector) rosterChanged() {
+	if s.confirmedRoster == nil {
 		return
 	}
-	if n := len(s.editions); n > 0 && s.editions[n-1].tick == s.announced {
-		s.editions = s.editions[:n-1]
+	if n := len(s.rosterVersions); n > 0 && s.rosterVersions[n-1].tick == s.lastEntryTick {
+		s.rosterVersions = s.rosterVersions[:n-1]
 	}
-	s.editions = append(s.editions, edition{s.announced, s.ledger.Clone()})
+	s.rosterVersions = append(s.rosterVersions, rosterVersion{s.lastEntryTick, s.roster.Clone()})
 }
 
-func (b *books) confirm() *handoff.Ledger {
-	for len(b.editions) > 0 && b.editions[0].tick < b.through {
-		b.final, b.editions = b.editions[0].ledger, b.editions[1:]
+func (b *rosterLog) confirm() *handoff.Roster {
+	for len(b.rosterVersions) > 0 && b.rosterVersions[0].tick < b.confirmedThrough {
+		b.confirmedRoster, b.rosterVersions = b.rosterVersions[0].roster, b.rosterVersions[1:]
 	}
-	return b.final
+	return b.confirmedRoster
 }

@@ -64,7 +64,7 @@ func (s *Sector) openDesk(sc *scene.Scene) {
 	}
 	a.Quota.GuestSpawns = cmp.Or(sc.Access.Quota.GuestSpawns, max(defaultGuestSpawns, a.Quota.Spawns))
 	s.desk = desk{access: a, callers: map[wire.Token]*caller{}}
-	s.keeper.Match().SetClerk(s.note)
+	s.netcode.Match().SetOnResult(s.note)
 }
 
 // consult acts on a message for the manager. An error refuses the client.
@@ -74,7 +74,7 @@ func (ses *session) consult(now time.Duration, message wire.Message) error {
 		if ses.sector != nil && ses.caller == nil {
 			return ses.identify(m)
 		}
-	case *wire.Ask:
+	case *wire.Request:
 		if ses.caller != nil {
 			return ses.ask(now, m)
 		}
@@ -89,7 +89,7 @@ func (ses *session) consult(now time.Duration, message wire.Message) error {
 
 // ask answers a request, or puts it in the stream to be answered once its tick is final.
 // Only one in the stream is remembered: to judge any other again does no harm.
-func (ses *session) ask(now time.Duration, m *wire.Ask) error {
+func (ses *session) ask(now time.Duration, m *wire.Request) error {
 	c, s := ses.caller, ses.sector
 	c.tickets = slices.DeleteFunc(c.tickets, func(t *ticket) bool { return t.answer.Request+m.Behind < m.Number })
 	if i := slices.IndexFunc(c.tickets, func(t *ticket) bool { return t.answer.Request == m.Number }); i >= 0 {
@@ -101,7 +101,7 @@ func (ses *session) ask(now time.Duration, m *wire.Ask) error {
 	if len(c.tickets) > wire.MaxUnanswered {
 		return errors.New("the client sent requests out of order")
 	}
-	t := &ticket{caller: c, answer: manager.Answer{Request: m.Number, Tick: s.keeper.Tick()}}
+	t := &ticket{caller: c, answer: manager.Answer{Request: m.Number, Tick: s.netcode.Tick()}}
 	t.event = Event{Kind: Requested, Player: game.Player{Name: ses.identity.Name}}
 	if ses.player != nil {
 		t.event.Player = ses.player.Player
@@ -176,30 +176,30 @@ func (ses *session) change(r manager.Request, t *ticket) (waits bool, err error)
 	}
 	entry, err := order.Entry()
 	if err == nil {
-		err = s.request(entry)
+		err = s.tryAddEntry(entry)
 	}
 	if err != nil {
 		return false, err
 	}
 	if (r.Action == manager.Grab || r.Action == manager.Fly) && ses.player != nil {
 		c.releases, ses.player.hasHeld = min(c.releases+1, 2), true
-		ses.player.noteHold(order, s.announced)
+		ses.player.noteHold(order, s.lastEntryTick)
 	}
-	t.answer.Tick = s.announced
+	t.answer.Tick = s.lastEntryTick
 	t.index = s.desk.ordersOn(t.answer.Tick)
 	s.desk.pending, c.tickets = append(s.desk.pending, t), append(c.tickets, t)
 	return true, nil
 }
 
 // note takes an order's outcome. A rollback may yet bring another.
-func (s *Sector) note(o match.Outcome) {
+func (s *Sector) note(o match.CommandResult) {
 	d := &s.desk
-	i, found := slices.BinarySearchFunc(d.pending, o, func(t *ticket, o match.Outcome) int {
+	i, found := slices.BinarySearchFunc(d.pending, o, func(t *ticket, o match.CommandResult) int {
 		return cmp.Or(cmp.Compare(t.answer.Tick, o.Tick), cmp.Compare(t.index, o.Index))
 	})
 	if found {
 		d.pending[i].answer.Body = o.Body
-		d.pending[i].answer.Temporary = o.Err == nil && s.keeper.Match().IsTemporary(o.Body)
+		d.pending[i].answer.Temporary = o.Err == nil && s.netcode.Match().IsTemporary(o.Body)
 		d.pending[i].conclude(d.pending[i].caller.nameObstacle(o.Err))
 	}
 }

@@ -16,7 +16,7 @@ var inquiryLimit = clock.Limit{Interval: 5 * time.Second, Burst: 4}
 
 // inquiry is the server's side of a desync, waiting for the client's.
 type inquiry struct {
-	*wire.Evidence
+	*wire.DesyncState
 	records []record.Record // that lead up to it
 }
 
@@ -28,25 +28,25 @@ func (ses *session) desync(now time.Duration, m *wire.Desync) {
 		return
 	}
 	ses.emit(Event{Kind: Desynced, Tick: m.Tick})
-	leader, ok := s.keeper.(*rollback.Leader)
+	leader, ok := s.netcode.(*rollback.Server)
 	if !ok || !s.inquiries.Take(now, inquiryLimit) {
 		return
 	}
-	if evidence, records := leader.Inquire(m); evidence != nil {
+	if evidence, records := leader.DiagnoseDesync(m); evidence != nil {
 		ses.inquiry = &inquiry{evidence, records}
 		ses.Queue(evidence)
 	}
 }
 
 // conclude takes the client's finding, unless a later inquiry has begun.
-func (ses *session) conclude(m *wire.Finding) {
+func (ses *session) conclude(m *wire.Diagnosis) {
 	q := ses.inquiry
 	if q == nil || q.Tick != m.Tick {
 		return
 	}
 	ses.inquiry = nil
 	tick, text := q.Tick, strings.ToValidUTF8(m.Text, "")
-	testimony := record.Testimony{Finding: text, ClientHash: m.Hash, ServerState: q.State}
+	testimony := record.DesyncReport{Finding: text, ClientHash: m.Hash, ServerState: q.State}
 	file := record.Recording{
 		Header:  ses.sector.header(),
 		Records: slices.Concat(q.records, []record.Record{testimony.Record(tick), {Kind: record.End, Tick: tick}}),

@@ -15,10 +15,10 @@ import (
 )
 
 func init() {
-	supervisor.HallOf = func(server any) supervisor.Hall { return (*hall)(server.(*Server)) }
+	supervisor.HallOf = func(server any) supervisor.Host { return (*hall)(server.(*Server)) }
 }
 
-// hall is a server as a [supervisor.Hall].
+// hall is a server as a [supervisor.Host].
 type hall Server
 
 // catering is what a steward has told its server.
@@ -27,7 +27,7 @@ type catering struct {
 	peers   []string   // the servers of the cluster
 	waiting []*session // for a sector that is not open
 
-	recorders []*recorder // they outlast a sector that is put away
+	recorders []*recording // they outlast a sector that is put away
 }
 
 // transit is how far a session has come on its way to a sector, or from one.
@@ -39,18 +39,18 @@ type transit struct {
 	toldAt     physics.Tick // if so, for one that follows
 }
 
-func (h *hall) Cater(names []string) { h.catered = names }
+func (h *hall) Register(names []string) { h.catered = names }
 
-func (h *hall) Build(sc *scene.Scene, match *match.Match, ledger *handoff.Ledger) (supervisor.Room, error) {
+func (h *hall) Build(sc *scene.Scene, match *match.Match, roster *handoff.Roster) (supervisor.Sector, error) {
 	s, err := newSector((*Server)(h), sc, match)
 	if err != nil {
 		return nil, err
 	}
-	s.openBooks(ledger)
+	s.restoreRoster(roster)
 	return (*room)(s), nil
 }
 
-func (h *hall) Wanted() (names []string) {
+func (h *hall) Awaited() (names []string) {
 	h.waiting = slices.DeleteFunc(h.waiting, func(ses *session) bool { return ses.awaits == "" || h.byConn[ses.conn] == nil })
 	for _, ses := range h.waiting {
 		names = append(names, ses.awaits)
@@ -58,11 +58,11 @@ func (h *hall) Wanted() (names []string) {
 	return names
 }
 
-func (h *hall) SendOn(sector, address string) {
+func (h *hall) Redirect(sector, address string) {
 	h.release(sector, func(ses *session) { ses.redirect(&wire.Redirect{Sector: sector, Address: address}) })
 }
 
-func (h *hall) TurnAway(sector string, reason error) {
+func (h *hall) Refuse(sector string, reason error) {
 	h.release(sector, func(ses *session) { ses.refuse(reason.Error()) })
 }
 
@@ -138,7 +138,7 @@ func (ses *session) await(name string) {
 
 // proceed goes on with a session whose sector has opened here. One that was displaced starts again.
 func (ses *session) proceed(now time.Duration, sector *Sector) {
-	defer panics.Catch(ses.survive)
+	defer panics.Catch(ses.recoverFrom)
 	if ses.displaced {
 		ses.redirect(&wire.Redirect{Sector: sector.Name()})
 		return
@@ -149,7 +149,7 @@ func (ses *session) proceed(now time.Duration, sector *Sector) {
 
 func (ses *session) visit(sector *Sector) {
 	ses.sector = sector
-	sector.visits++
+	sector.connections++
 	ses.Queue(&sector.offer)
 }
 

@@ -77,7 +77,7 @@ func (k knownBodies) has(id physics.BodyID) bool {
 	if !k.ses.hidden(id) {
 		return true
 	}
-	match := k.ses.sector.keeper.Match()
+	match := k.ses.sector.netcode.Match()
 	o := k.ses.newOrder(manager.Request{Action: manager.Read, Body: id})
 	holds := o.Player != 0 && match.Holder(id) == o.Player
 	return holds || match.InScope(o, id, manager.Own) || match.InScope(o, id, manager.Granted) || k.ses.judge(o) == nil
@@ -92,7 +92,7 @@ func (k knownBodies) Pose(id physics.BodyID) (vec.Pose, bool) {
 }
 
 func (k knownBodies) Find(name string) (physics.BodyID, bool) {
-	match := k.ses.sector.keeper.Match()
+	match := k.ses.sector.netcode.Match()
 	id, found := match.World().Find(name)
 	if !found || k.has(id) {
 		return id, found
@@ -118,8 +118,8 @@ func (ses *session) onlyHiddenHave(name string) bool {
 
 // checkPlace refuses to put a body where the client cannot see, since the answer would
 // say whether the place is occupied. A body that it controls takes its interest along.
-func (ses *session) checkPlace(o *match.Order) error {
-	r, match := &o.Request, ses.sector.keeper.Match()
+func (ses *session) checkPlace(o *match.Command) error {
+	r, match := &o.Request, ses.sector.netcode.Match()
 	position := r.Position
 	switch {
 	case !ses.sector.limitsInterest():

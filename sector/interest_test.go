@@ -133,7 +133,7 @@ func (l *listener) listen(span time.Duration) {
 	for end := l.now + span; l.now < end; l.now += 10 * time.Millisecond {
 		var report []byte
 		if len(l.moved) > 0 {
-			report = wire.Append(nil, &wire.Report{Sees: true, Sight: wire.Sight{Ack: l.receiver.AppendAck(nil)}})
+			report = wire.Append(nil, &wire.Report{HasStateAck: true, StateAck: wire.StateAck{Ack: l.receiver.AppendAck(nil)}})
 		}
 		for d := l.conn.Poll(l.now, report); d != nil; d = l.conn.Poll(l.now, nil) {
 			l.server.Receive(l.now, sector.Addr{}, d)
@@ -165,14 +165,14 @@ func (l *listener) decodeDelta(payload []byte, _ bool) {
 }
 
 func (l *listener) spectate(at float32) {
-	l.tell(&wire.Join{SceneHash: l.received[0].(*wire.Offer).SceneHash, Watch: true}, &wire.Wish{Looks: true, At: vec.XYZ(at, 0, 0)})
+	l.tell(&wire.Join{SceneHash: l.received[0].(*wire.Offer).SceneHash, Spectate: true}, &wire.Subscription{HasViewpoint: true, Viewpoint: vec.XYZ(at, 0, 0)})
 }
 
 func (l *listener) ask(r manager.Request) manager.Answer {
 	l.t.Helper()
 	text, _ := json.Marshal(r)
 	l.asked++
-	l.tell(&wire.Ask{Number: l.asked, JSON: text})
+	l.tell(&wire.Request{Number: l.asked, JSON: text})
 	for _, m := range l.received {
 		if a, ok := m.(*wire.Answer); ok && a.Request == l.asked {
 			return manager.Answer(*a)
@@ -190,11 +190,11 @@ func (l *listener) told() []string {
 		news[fmt.Sprint("motion at ", vec.Round(at.X))] = true
 	}
 	for _, m := range l.received {
-		facts, ok := m.(*wire.Facts)
+		facts, ok := m.(*wire.ReliableUpdate)
 		if !ok {
 			continue
 		}
-		for _, f := range facts.Facts {
+		for _, f := range facts.Items {
 			body, exists := match.World().Body(physics.BodyID(f.ID))
 			if exists && !f.Gone && body.Name != "floor" && !strings.HasPrefix(body.Name, "spark") {
 				news[fmt.Sprint("topic ", f.Topic, " at ", body.Position.X)] = true
@@ -210,7 +210,7 @@ func (l *listener) told() []string {
 
 // allNewsOf is what told gives for a client that watches one outpost.
 func allNewsOf(x float32) []string {
-	news := []string{fmt.Sprint("motion at ", x), fmt.Sprint("topic ", wire.Fixture, " at ", x), fmt.Sprint("topic ", wire.BodyState, " at ", x)}
+	news := []string{fmt.Sprint("motion at ", x), fmt.Sprint("topic ", wire.StaticDefinition, " at ", x), fmt.Sprint("topic ", wire.BodyState, " at ", x)}
 	for sort := range signalSorts {
 		news = append(news, fmt.Sprint("event ", sort, " at ", x))
 	}

@@ -35,8 +35,8 @@ func (ses *session) bindsMe(rule manager.Rule) bool {
 	return rule.Roles == nil || ses.who().HasRole(rule.Roles...)
 }
 
-func (ses *session) newOrder(r manager.Request) *match.Order {
-	o := &match.Order{Request: r, Player: ses.playerID(), By: ses.identity.Name}
+func (ses *session) newOrder(r manager.Request) *match.Command {
+	o := &match.Command{Request: r, Player: ses.playerID(), TokenName: ses.identity.Name}
 	if ses.player == nil && ses.caller != nil {
 		o.Console = ses.caller.number
 	}
@@ -44,7 +44,7 @@ func (ses *session) newOrder(r manager.Request) *match.Order {
 }
 
 // judge decides whether the client may make a request, and notes in the order the scope that this rests on.
-func (ses *session) judge(o *match.Order) error {
+func (ses *session) judge(o *match.Command) error {
 	s := ses.sector
 	scope, verdict := ses.applyRules(o)
 	o.Scope = scope
@@ -54,7 +54,7 @@ func (ses *session) judge(o *match.Order) error {
 	return verdict
 }
 
-func (ses *session) applyRules(o *match.Order) (manager.Scope, error) {
+func (ses *session) applyRules(o *match.Command) (manager.Scope, error) {
 	if ses.superuser() {
 		return "", nil
 	}
@@ -85,8 +85,8 @@ func (ses *session) applyRules(o *match.Order) (manager.Scope, error) {
 	return "", ses.explain(action, missed)
 }
 
-func (ses *session) covers(rule manager.Rule, o *match.Order) bool {
-	match, id := ses.sector.keeper.Match(), o.Request.Body
+func (ses *session) covers(rule manager.Rule, o *match.Command) bool {
+	match, id := ses.sector.netcode.Match(), o.Request.Body
 	if id == 0 {
 		return rule.Kinds == nil && rule.Names == nil && (rule.Bodies == "" || o.Request.Action == manager.Spawn)
 	}

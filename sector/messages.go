@@ -38,12 +38,12 @@ func (ses *session) handle(now time.Duration, message wire.Message) error {
 		if ses.player != nil {
 			return ses.custom(now, m)
 		}
-	case *wire.Finding:
+	case *wire.Diagnosis:
 		if joined {
 			ses.conclude(m)
 			return nil
 		}
-	case *wire.Identify, *wire.Ask, *wire.Watch:
+	case *wire.Identify, *wire.Request, *wire.Watch:
 		return ses.consult(now, message)
 	default:
 		if joined && ses.downlink.Handle(message) {
@@ -71,14 +71,14 @@ func (ses *session) join(now time.Duration, m *wire.Join) error {
 		return err
 	}
 	at := s.time(now)
-	welcome := wire.Welcome{Art: s.art.Index(), Time: at, Since: s.since}
-	var sender *mode.Sender
-	if m.Watch {
+	welcome := wire.Welcome{Art: s.art.Index(), Time: at, StartTick: s.startTick}
+	var sender *mode.InputSource
+	if m.Spectate {
 		if len(s.spectators) >= s.maxSpectators {
 			return fmt.Errorf("sector %q has room for %d spectators", s.Name(), s.maxSpectators)
 		}
 		s.spectators = append(s.spectators, ses)
-	} else if to, _ := s.ledger.Whereabouts(handoff.KeyOf(m.Token)); m.Resume && to != "" {
+	} else if to, _ := s.roster.Locate(handoff.KeyOf(m.Token)); m.Resume && to != "" {
 		ses.follow(handoff.KeyOf(m.Token))
 		return nil
 	} else {
@@ -87,22 +87,22 @@ func (ses *session) join(now time.Duration, m *wire.Join) error {
 			return err
 		}
 		p.session, ses.player, sender = ses, p, &p.sender
-		p.stays = m.Stay
+		p.stays = m.NoPortals
 		welcome.Player, welcome.Token = uint16(p.ID), p.token
 	}
-	ses.light, ses.inbox = m.Light, mode.NewInbox(s.keeper, s.rate, sender, &ses.server.inputs)
-	ses.downlink = s.keeper.Connect(at, mode.Client{Peer: ses, Inbox: ses.inbox, Player: welcome.Player, Light: m.Light})
+	ses.light, ses.inbox = m.Light, mode.NewInbox(s.netcode, s.rate, sender, &ses.server.inputs)
+	ses.downlink = s.netcode.Connect(at, mode.Connection{Peer: ses, Inbox: ses.inbox, Player: welcome.Player, Light: m.Light})
 	ses.reviewViewpoint(now)
 	ses.Queue(&welcome)
 	if p := ses.player; p != nil && p.barred != "" {
-		ses.Queue(&wire.Barred{Reason: p.barred})
+		ses.Queue(&wire.PortalRefusal{Reason: p.barred})
 		p.barred = ""
 	}
 	return nil
 }
 
 func (ses *session) custom(now time.Duration, m *wire.Custom) error {
-	if !ses.messages.Take(now, wire.MessageLimit.Bunched(wire.Timeout)) {
+	if !ses.messages.Take(now, wire.MessageLimit.WithJitter(wire.Timeout)) {
 		return errors.New("the client sent messages faster than the limit")
 	}
 	value, part, err := m.Value(ses.sector.rules())

@@ -25,7 +25,7 @@ const (
 )
 
 // draft turns a request into an order, or refuses it.
-func (ses *session) draft(r manager.Request) (*match.Order, error) {
+func (ses *session) draft(r manager.Request) (*match.Command, error) {
 	if err := ses.checkStanding(); err != nil && r.Action != manager.Release {
 		return nil, err
 	}
@@ -113,7 +113,7 @@ func checkMass(mass float32, quota manager.Quota) error {
 
 // checkEngine refuses what the sector's engine would pass over in silence.
 func (s *Sector) checkEngine(action manager.Action) error {
-	name, info, _ := s.keeper.Match().Stage().Engine() // the sector could not have opened without it
+	name, info, _ := s.netcode.Match().Stage().Engine() // the sector could not have opened without it
 	if (action == manager.Force || action == manager.AddForce || action == manager.Grab) && !info.Features.Has(engine.Forces) {
 		return fmt.Errorf("%s needs forces, which the engine %q lacks", action, name)
 	}
@@ -171,14 +171,14 @@ func (s *Sector) configureUpdateRate(value []byte) error {
 }
 
 // completeGrant finds the player, and a scheme if the request names none.
-func (ses *session) completeGrant(o *match.Order) error {
+func (ses *session) completeGrant(o *match.Command) error {
 	s, r := ses.sector, &o.Request
 	to, err := s.findPlayer(uint16(r.Player), r.Name)
 	if err != nil {
 		return err
 	}
 	r.Player, r.Name = to.ID, ""
-	if to.vouched {
+	if to.authenticated {
 		r.Name = to.Name
 	}
 	current := s.schemeOf(r.Body)
@@ -207,7 +207,7 @@ func (s *Sector) findPlayer(id uint16, name string) (*player, error) {
 			found = append(found, p)
 		}
 	}
-	if i := slices.IndexFunc(found, func(p *player) bool { return p.vouched }); i >= 0 {
+	if i := slices.IndexFunc(found, func(p *player) bool { return p.authenticated }); i >= 0 {
 		return found[i], nil
 	}
 	switch {
@@ -222,7 +222,7 @@ func (s *Sector) findPlayer(id uint16, name string) (*player, error) {
 }
 
 func (s *Sector) schemeOf(body physics.BodyID) string {
-	if seat, ok := s.keeper.Match().Seat(body); ok {
+	if seat, ok := s.netcode.Match().Controller(body); ok {
 		return s.rules().Parts()[seat.Scheme].Name
 	}
 	return ""

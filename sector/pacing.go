@@ -78,22 +78,22 @@ func (s *Sector) time(now time.Duration) time.Duration {
 	return now - s.origin
 }
 
-func (s *Sector) nextTick() time.Duration { return s.origin + s.rate.Time(s.keeper.Tick()+1) }
+func (s *Sector) nextTick() time.Duration { return s.origin + s.rate.Time(s.netcode.Tick()+1) }
 
 // runDueTicks is the sector's turn. It runs at least one tick, if one is due.
 func (s *Sector) runDueTicks(now time.Duration, r round) {
 	s.dropLag(now, r.blamed)
 	began := s.server.stopwatch()
-	s.keeper.Advance(s.keeper.Tick(), s.confirmed) // runs again what late inputs have changed
-	leader, rollsBack := s.keeper.(*rollback.Leader)
+	s.netcode.Advance(s.netcode.Tick(), s.confirmed) // runs again what late inputs have changed
+	leader, rollsBack := s.netcode.(*rollback.Server)
 	ended := s.server.stopwatch()
 	for now >= s.nextTick() {
 		tickBegan := ended
-		s.keeper.Advance(s.keeper.Tick()+1, s.confirmed)
+		s.netcode.Advance(s.netcode.Tick()+1, s.confirmed)
 		s.stopCostlySpawns()
 		ended = s.server.stopwatch()
 		if rollsBack {
-			leader.NoteCost(ended - tickBegan)
+			leader.RecordTickCost(ended - tickBegan)
 			s.watchPortals() // after each tick, so that nobody passes through one unseen
 		}
 		if ended-began >= r.slice {
@@ -103,7 +103,7 @@ func (s *Sector) runDueTicks(now time.Duration, r round) {
 	s.pacing.work, s.pacing.debt = ended-began, max(ended-began-r.slice, 0)
 	s.noteBehind(now)
 	if rollsBack && now-s.nextTick() > maxLag/2 {
-		leader.ClosePast()
+		leader.CloseLateWindow()
 	}
 }
 
@@ -130,13 +130,13 @@ func (s *Sector) dropLag(now, blamed time.Duration) {
 		}
 	case p.overloaded && now-p.lostAt >= recoveryTime:
 		p.overloaded = false
-		s.emit(Event{Kind: Recovered, Tick: s.keeper.Tick(), Reason: fmt.Sprintf("it keeps up again, having lost %v", p.lost.Round(time.Millisecond))})
+		s.emit(Event{Kind: Recovered, Tick: s.netcode.Tick(), Reason: fmt.Sprintf("it keeps up again, having lost %v", p.lost.Round(time.Millisecond))})
 	}
 }
 
 func (s *Sector) reportOverload() {
 	bodies, awake := s.Match().World().Count()
 	reason := fmt.Sprintf("it runs slower than real time: its last turn took %v, with %d of %d bodies awake and %d clients",
-		s.pacing.work.Round(time.Millisecond), awake, bodies, s.visits)
-	s.emit(Event{Kind: Overloaded, Tick: s.keeper.Tick(), Reason: reason})
+		s.pacing.work.Round(time.Millisecond), awake, bodies, s.connections)
+	s.emit(Event{Kind: Overloaded, Tick: s.netcode.Tick(), Reason: reason})
 }

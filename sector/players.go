@@ -18,14 +18,14 @@ import (
 // player is a place in a sector. It outlives any one connection.
 type player struct {
 	game.Player
-	key     handoff.Key
-	token   wire.Token // whose key that is; no save holds it
-	sender  mode.Sender
-	session *session      // nil while away
-	lostAt  time.Duration // if away
-	vouched bool          // their name is that in a token
-	hasHeld bool          // they have been let grab or fly a body
-	holds   []heldBody    // those that rest on a scope
+	key           handoff.Key
+	token         wire.Token // whose key that is; no save holds it
+	sender        mode.InputSource
+	session       *session      // nil while away
+	lostAt        time.Duration // if away
+	authenticated bool          // their name is that in a token
+	hasHeld       bool          // they have been let grab or fly a body
+	holds         []heldBody    // those that rest on a scope
 
 	enteredAt physics.Tick
 	outside   bool   // their bodies have been clear of the portals since they last touched one
@@ -49,7 +49,7 @@ func (s *Sector) admit(join *wire.Join, tokenName string) (*player, error) {
 	if _, err := io.ReadFull(s.server.config.Random, token[:]); err != nil {
 		return nil, fmt.Errorf("the server cannot make a token: %w", err)
 	}
-	p := s.seat(handoff.Traveller{Key: handoff.KeyOf(token), Name: cmp.Or(tokenName, join.Name), Vouched: tokenName != ""})
+	p := s.addPlayer(handoff.Traveller{Key: handoff.KeyOf(token), Name: cmp.Or(tokenName, join.Name), Vouched: tokenName != ""})
 	p.token = token
 	return p, nil
 }
@@ -66,39 +66,39 @@ func (s *Sector) readmit(join *wire.Join) *player {
 			return p
 		}
 	}
-	if t, ok := s.ledger.Claim(key); ok {
-		return s.seat(t)
+	if t, ok := s.roster.TakeIncoming(key); ok {
+		return s.addPlayer(t)
 	}
 	return nil
 }
 
-func (s *Sector) full() bool { return len(s.players)+len(s.ledger.Guests) >= s.maxPlayers }
+func (s *Sector) full() bool { return len(s.players)+len(s.roster.Guests) >= s.maxPlayers }
 
-// seat brings someone into the match.
-func (s *Sector) seat(t handoff.Traveller) *player {
+// addPlayer brings someone into the match.
+func (s *Sector) addPlayer(t handoff.Traveller) *player {
 	at := 0 // the lowest free id is at+1
 	for at < len(s.players) && int(s.players[at].ID) == at+1 {
 		at++
 	}
-	p := &player{Player: game.Player{ID: game.PlayerID(at + 1), Name: t.Name}, key: t.Key, vouched: t.Vouched, barred: t.Barred}
+	p := &player{Player: game.Player{ID: game.PlayerID(at + 1), Name: t.Name}, key: t.Key, authenticated: t.Vouched, barred: t.Barred}
 	p.sender.Player = uint16(p.ID)
 	if p.Name == "" {
 		p.Name = fmt.Sprint("Player ", p.ID)
 	}
 	// On the tick of a leave, the rules could not tell the newcomer from the one whose id they take.
-	s.players, s.announced = slices.Insert(s.players, at, p), max(s.announced, s.vacated)
+	s.players, s.lastEntryTick = slices.Insert(s.players, at, p), max(s.lastEntryTick, s.afterLastLeave)
 	s.staggerJoin()
 	entry := match.Entry{Kind: match.Join, Data: p.Name}
-	if p.vouched {
-		entry.Index = match.Vouched
+	if p.authenticated {
+		entry.Index = match.Authenticated
 	}
-	s.record(p, entry, Event{Kind: Joined})
-	p.enteredAt = s.announced
+	s.addPlayerEntry(p, entry, Event{Kind: Joined})
+	p.enteredAt = s.lastEntryTick
 	if t.Arrival != "" {
-		s.announce(match.Entry{Kind: match.Arrive, Player: uint16(p.ID), Data: t.Arrival})
+		s.addEntry(match.Entry{Kind: match.Arrive, Player: uint16(p.ID), Data: t.Arrival})
 	}
-	s.ledger.Seat(handoff.Place{Player: uint16(p.ID), Key: p.key, Vouched: p.vouched})
-	s.noteLedger()
+	s.roster.AddResident(handoff.Resident{Player: uint16(p.ID), Key: p.key, Vouched: p.authenticated})
+	s.rosterChanged()
 	return p
 }
 
@@ -115,7 +115,7 @@ func (s *Sector) staggerJoin() {
 		s.joinTick, s.joins = tick, 0
 	}
 	s.joins++
-	s.announced = tick
+	s.lastEntryTick = tick
 }
 
 func (s *Sector) resume(p *player) {
@@ -125,7 +125,7 @@ func (s *Sector) resume(p *player) {
 	}
 	if p.Away {
 		p.Away = false
-		s.record(p, match.Entry{Kind: match.Back}, Event{Kind: Returned})
+		s.addPlayerEntry(p, match.Entry{Kind: match.Back}, Event{Kind: Returned})
 	}
 }
 
@@ -138,22 +138,22 @@ func (s *Sector) evict() bool {
 		}
 	}
 	if longest != nil {
-		s.remove(longest, "their place went to a newcomer")
+		s.removePlayer(longest, "their place went to a newcomer")
 	}
 	return longest != nil
 }
 
-func (s *Sector) lose(p *player, now time.Duration) {
+func (s *Sector) markAway(p *player, now time.Duration) {
 	p.Away, p.lostAt = true, now
-	s.record(p, match.Entry{Kind: match.Away}, Event{Kind: Lost})
+	s.addPlayerEntry(p, match.Entry{Kind: match.Away}, Event{Kind: Lost})
 }
 
-func (s *Sector) remove(p *player, reason string) {
+func (s *Sector) removePlayer(p *player, reason string) {
 	s.players = slices.DeleteFunc(s.players, func(other *player) bool { return other == p })
-	s.record(p, match.Entry{Kind: match.Leave}, Event{Kind: Left, Reason: reason})
-	s.ledger.Vacate(uint16(p.ID))
-	s.vacated = s.announced + 1
-	s.noteLedger()
+	s.addPlayerEntry(p, match.Entry{Kind: match.Leave}, Event{Kind: Left, Reason: reason})
+	s.roster.RemoveResident(uint16(p.ID))
+	s.afterLastLeave = s.lastEntryTick + 1
+	s.rosterChanged()
 }
 
 // expire removes those whose grace has run out.
@@ -161,17 +161,17 @@ func (s *Sector) expire(now time.Duration) {
 	s.expireConsoles(now)
 	for i := len(s.players) - 1; i >= 0; i-- {
 		if p := s.players[i]; p.Away && now-p.lostAt >= s.server.config.Grace {
-			s.remove(p, "they did not reconnect")
+			s.removePlayer(p, "they did not reconnect")
 		}
 	}
-	if tick := s.keeper.Tick(); s.ledger.Expire(tick-s.rate.Ticks(s.server.config.Grace), tick-s.rate.Ticks(callerKept)) {
-		s.noteLedger()
+	if tick := s.netcode.Tick(); s.roster.Expire(tick-s.rate.Ticks(s.server.config.Grace), tick-s.rate.Ticks(callerKept)) {
+		s.rosterChanged()
 	}
 }
 
-// record puts a change to a player in the stream, and tells the server's caller.
-func (s *Sector) record(p *player, entry match.Entry, event Event) {
+// addPlayerEntry puts a change to a player in the stream, and tells the server's caller.
+func (s *Sector) addPlayerEntry(p *player, entry match.Entry, event Event) {
 	entry.Player = uint16(p.ID)
-	event.Player, event.Tick = p.Player, s.announce(entry)
+	event.Player, event.Tick = p.Player, s.addEntry(entry)
 	s.emit(event)
 }

@@ -13,27 +13,27 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// contact is a player's body in a portal.
-type contact struct {
+// portalOverlap is a player's body in a portal.
+type portalOverlap struct {
 	player uint16
 	body   physics.BodyID
 	portal *scene.Portal
 }
 
-func (s *Sector) portals() []scene.Portal { return s.keeper.Match().Stage().Play().Portals }
+func (s *Sector) portals() []scene.Portal { return s.netcode.Match().Stage().Play().Portals }
 
 // watchPortals sends on those who have just entered one. Someone who arrives within a portal must step out first.
 func (s *Sector) watchPortals() {
-	if len(s.portals()) == 0 || len(s.players) == 0 || s.final == nil || s.closing {
+	if len(s.portals()) == 0 || len(s.players) == 0 || s.confirmedRoster == nil || s.closing {
 		return
 	}
-	m, contacts := s.keeper.Match(), s.findContacts()
+	m, contacts := s.netcode.Match(), s.findPortalOverlaps()
 	for _, p := range slices.Backward(s.players) {
-		i := slices.IndexFunc(contacts, func(c contact) bool { return c.player == uint16(p.ID) })
+		i := slices.IndexFunc(contacts, func(c portalOverlap) bool { return c.player == uint16(p.ID) })
 		switch {
-		case p.session == nil || p.stays || s.keeper.Tick() <= p.enteredAt:
+		case p.session == nil || p.stays || s.netcode.Tick() <= p.enteredAt:
 		case i < 0:
-			p.outside = p.outside || slices.ContainsFunc(m.Seats(), func(seat match.Seat) bool { return seat.Player == uint16(p.ID) })
+			p.outside = p.outside || slices.ContainsFunc(m.Controllers(), func(seat match.Controller) bool { return seat.Player == uint16(p.ID) })
 		case p.outside:
 			p.outside = false
 			s.depart(p, contacts[i])
@@ -41,36 +41,36 @@ func (s *Sector) watchPortals() {
 	}
 }
 
-// findContacts asks by geometry, which every mode and engine answers alike.
-func (s *Sector) findContacts() (contacts []contact) {
-	match, portals := s.keeper.Match(), s.portals()
+// findPortalOverlaps asks by geometry, which every mode and engine answers alike.
+func (s *Sector) findPortalOverlaps() (contacts []portalOverlap) {
+	match, portals := s.netcode.Match(), s.portals()
 	for i := range portals {
 		def, exists := match.World().Def(portals[i].Body)
 		if !exists {
 			continue
 		}
 		query := physics.Query{Filter: def.Filter, Accept: func(body physics.BodyID) bool {
-			_, seated := match.Seat(body)
+			_, seated := match.Controller(body)
 			return seated
 		}}
 		// It fails only if an edit has left the portal with no volume.
 		bodies, _ := match.World().AppendOverlaps(nil, def.Shape, vec.Pose{Position: def.Position, Rotation: def.Rotation}, query)
 		for _, body := range bodies {
-			seat, _ := match.Seat(body)
-			contacts = append(contacts, contact{seat.Player, body, &portals[i]})
+			seat, _ := match.Controller(body)
+			contacts = append(contacts, portalOverlap{seat.Player, body, &portals[i]})
 		}
 	}
 	return contacts
 }
 
-func (s *Sector) depart(p *player, c contact) {
+func (s *Sector) depart(p *player, c portalOverlap) {
 	ses, to := p.session, c.portal.To
 	if reason := s.barExit(ses, to); reason != "" {
-		ses.Queue(&wire.Barred{Reason: reason})
+		ses.Queue(&wire.PortalRefusal{Reason: reason})
 		return
 	}
-	def, _ := s.keeper.Match().World().Def(c.body)
-	s.ledger.Depart(handoff.Traveller{Key: p.key, Name: p.Name, Vouched: p.vouched, Arrival: match.ArrivalOf(&def, c.portal.Arrival)}, to)
+	def, _ := s.netcode.Match().World().Def(c.body)
+	s.roster.Depart(handoff.Traveller{Key: p.key, Name: p.Name, Vouched: p.authenticated, Arrival: match.ArrivalOf(&def, c.portal.Arrival)}, to)
 	ses.leave(fmt.Sprintf("they took a portal to %q", to))
 	ses.follow(p.key)
 }
@@ -89,8 +89,8 @@ func (s *Sector) barExit(ses *session, to string) string {
 }
 
 // receive lets a convoy's travellers wait for their clients, or sends them back.
-func (s *Sector) receive(convoy handoff.Convoy) {
-	changed := s.ledger.Receive(convoy, s.keeper.Tick(), func(t handoff.Traveller) string {
+func (s *Sector) receive(convoy handoff.Batch) {
+	changed := s.roster.Receive(convoy, s.netcode.Tick(), func(t handoff.Traveller) string {
 		switch {
 		case !t.Vouched && s.desk.access.NoGuests:
 			return fmt.Sprintf("sector %q admits no guests", s.Name())
@@ -100,14 +100,14 @@ func (s *Sector) receive(convoy handoff.Convoy) {
 		return ""
 	})
 	if changed {
-		s.noteLedger()
+		s.rosterChanged()
 	}
 }
 
 // follow has a client wait to be told where its player has gone.
 func (ses *session) follow(key handoff.Key) {
 	ses.displaced, ses.follows, ses.began = true, key, ses.server.now
-	ses.sector.stirs++
+	ses.sector.changes++
 }
 
 // tellWhereabouts ends that wait, once the player has been delivered, or sent back.
@@ -115,9 +115,9 @@ func (ses *session) tellWhereabouts() {
 	if ses.follows == "" || ses.refused {
 		return
 	}
-	switch to, delivered := ses.sector.ledger.Whereabouts(ses.follows); {
+	switch to, delivered := ses.sector.roster.Locate(ses.follows); {
 	case delivered:
-		ses.toldAt = ses.sector.keeper.Tick()
+		ses.toldAt = ses.sector.netcode.Tick()
 		ses.redirect(&wire.Redirect{Sector: to, Portal: true})
 	case to == "":
 		ses.redirect(&wire.Redirect{Sector: ses.sector.Name()})
@@ -126,7 +126,7 @@ func (ses *session) tellWhereabouts() {
 
 // noteGoodbye drops the forwarding address of a client that has heard it.
 func (ses *session) noteGoodbye() {
-	if ses.follows != "" && ses.redirected && ses.sector.ledger.Forget(ses.follows, ses.toldAt) {
-		ses.sector.noteLedger()
+	if ses.follows != "" && ses.redirected && ses.sector.roster.Forget(ses.follows, ses.toldAt) {
+		ses.sector.rosterChanged()
 	}
 }

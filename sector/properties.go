@@ -96,17 +96,17 @@ func (s *Sector) readSector(name string) (any, error) {
 // isPlayer reports whether the client is a player, or has a token with the same name as theirs.
 func (ses *session) isPlayer(id uint16) bool {
 	return id == ses.playerID() || slices.ContainsFunc(ses.sector.players, func(p *player) bool {
-		return uint16(p.ID) == id && p.vouched && p.Name == ses.identity.Name
+		return uint16(p.ID) == id && p.authenticated && p.Name == ses.identity.Name
 	})
 }
 
 func (ses *session) readBody(id physics.BodyID, name string) (any, error) {
 	s := ses.sector
-	match := s.keeper.Match()
+	match := s.netcode.Match()
 	body := property.Body{Holder: match.Holder(id)}
 	body.Body, _ = match.World().Body(id)
 	body.Def, _ = match.World().Def(id)
-	if seat, ok := match.Seat(id); ok {
+	if seat, ok := match.Controller(id); ok {
 		scheme := s.rules().Parts()[seat.Scheme]
 		text, err := exactjson.Marshal(scheme.Layout.UnpackAny(seat.Input))
 		if err != nil {
@@ -144,7 +144,7 @@ func (s *Sector) listPlayers() any {
 	}
 	list := []listed{}
 	for _, p := range s.players {
-		list = append(list, listed{uint16(p.ID), p.Name, !p.vouched, p.Away})
+		list = append(list, listed{uint16(p.ID), p.Name, !p.authenticated, p.Away})
 	}
 	return list
 }
@@ -228,7 +228,7 @@ func (ses *session) tellWatched(now time.Duration) {
 			_, value, err = ses.look(manager.Request{Action: manager.Read, Path: w.Path})
 		}
 		if reason := reasonOf(err); !w.told || reason != w.Reason || !bytes.Equal(value, w.Value) {
-			w.told, w.Tick, w.Value, w.Reason = true, ses.sector.keeper.Tick(), value, reason
+			w.told, w.Tick, w.Value, w.Reason = true, ses.sector.netcode.Tick(), value, reason
 			ses.Queue((*wire.Reading)(&w.Reading))
 		}
 	}

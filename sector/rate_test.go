@@ -25,7 +25,7 @@ func TestFloodOfReportsIsDropped(t *testing.T) {
 func TestFloodOfMessagesIsRefused(t *testing.T) {
 	r, _ := join(t, scene.Authoritative)
 	for range 3000 {
-		_ = r.conn.Queue(wire.Marshal(&wire.Wish{}))
+		_ = r.conn.Queue(wire.Marshal(&wire.Subscription{}))
 	}
 	r.run(time.Second, nil)
 	if refusal, ok := r.received[len(r.received)-1].(*wire.Refusal); !ok || !strings.Contains(refusal.Reason, "200 messages a second") {

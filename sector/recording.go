@@ -11,14 +11,14 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// recordingPace bounds what a seek must simulate, and how far another release's solver can stray.
-var recordingPace = record.Pace{Keyframes: 2 * time.Second, States: time.Second / 20}
+// recordingIntervals bounds what a seek must simulate, and how far another release's solver can stray.
+var recordingIntervals = record.Intervals{Keyframes: 2 * time.Second, States: time.Second / 20}
 
-// recorder writes one sector's recording.
-type recorder struct {
+// recording writes one sector's recording.
+type recording struct {
 	next    func() io.Writer // nil: it ends if the sector starts again
 	sector  *Sector
-	tap     *record.Tap
+	tap     *record.Recorder
 	failure error // the first
 }
 
@@ -32,26 +32,26 @@ func (s *Sector) Record(w io.Writer) (stop func() error, err error) { return s.R
 // RecordRuns is like [Sector.Record], but goes on each time that the sector starts again: it
 // finishes the file, and writes another to what next returns. Next must not block either.
 func (s *Sector) RecordRuns(w io.Writer, next func() io.Writer) (stop func() error, err error) {
-	r, server := &recorder{next: next}, s.server
+	r, server := &recording{next: next}, s.server
 	if err := r.begin(s, w); err != nil {
 		return nil, err
 	}
 	server.recorders = append(server.recorders, r)
 	return func() error {
-		server.recorders = slices.DeleteFunc(server.recorders, func(other *recorder) bool { return other == r })
+		server.recorders = slices.DeleteFunc(server.recorders, func(other *recording) bool { return other == r })
 		r.end()
 		return r.failure
 	}, nil
 }
 
-func (r *recorder) begin(s *Sector, w io.Writer) (err error) {
+func (r *recording) begin(s *Sector, w io.Writer) (err error) {
 	r.sector, r.tap = s, nil
 	frame := record.Append([]byte(record.Magic), s.header().Record())
 	if _, err := w.Write(frame); err != nil {
 		return err
 	}
 	var failure error
-	r.tap, err = s.tap(recordingPace, func(next record.Record) {
+	r.tap, err = s.tap(recordingIntervals, func(next record.Record) {
 		if failure == nil {
 			frame = record.Append(frame[:0], next)
 			_, failure = w.Write(frame)
@@ -62,7 +62,7 @@ func (r *recorder) begin(s *Sector, w io.Writer) (err error) {
 }
 
 // end reports whether there was a file to finish.
-func (r *recorder) end() bool {
+func (r *recording) end() bool {
 	running := r.sector.untap(r.tap)
 	if running {
 		r.tap.End()
@@ -90,13 +90,13 @@ func (s *Sector) header() record.Header {
 	return record.Header{
 		Format: formats.Records, Simulation: physics.SimulationVersion,
 		Sector: s.Name(), Mode: s.Info().Mode, Engine: s.offer.Engine, TickRate: s.offer.TickRate,
-		Game: s.offer.Game, GameVersion: s.offer.GameVersion, Outline: s.rules().Outline(),
+		Game: s.offer.Game, GameVersion: s.offer.GameVersion, Schema: s.rules().Schema(),
 		SceneHash: s.offer.SceneHash, Scene: s.scene,
 	}
 }
 
-func (s *Sector) tap(pace record.Pace, yield func(record.Record)) (*record.Tap, error) {
-	tap, err := record.NewTap(s.keeper, pace, yield)
+func (s *Sector) tap(pace record.Intervals, yield func(record.Record)) (*record.Recorder, error) {
+	tap, err := record.NewRecorder(s.netcode, pace, yield)
 	if err == nil {
 		s.taps = append(s.taps, tap)
 	}
@@ -104,8 +104,8 @@ func (s *Sector) tap(pace record.Pace, yield func(record.Record)) (*record.Tap, 
 }
 
 // untap stops a tap, and reports whether it was running.
-func (s *Sector) untap(tap *record.Tap) bool {
+func (s *Sector) untap(tap *record.Recorder) bool {
 	running := slices.Contains(s.taps, tap)
-	s.taps = slices.DeleteFunc(s.taps, func(other *record.Tap) bool { return other == tap })
+	s.taps = slices.DeleteFunc(s.taps, func(other *record.Recorder) bool { return other == tap })
 	return running
 }

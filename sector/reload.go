@@ -31,12 +31,12 @@ func (s *Server) Reload(now time.Duration, sc *scene.Scene) (*Sector, error) {
 	}
 	old := s.sectors[at]
 	// A trial finds a bad scene before the old sector runs ahead of the clock, through all that it has granted.
-	if _, err := old.successor(now, sc, stage); err != nil {
+	if _, err := old.reloaded(now, sc, stage); err != nil {
 		return nil, err
 	}
 	s.now = now
-	old.keeper.Advance(max(old.announced+1, old.keeper.Tick()), old.confirmed)
-	successor, err := old.successor(now, sc, stage)
+	old.netcode.Advance(max(old.lastEntryTick+1, old.netcode.Tick()), old.confirmed)
+	successor, err := old.reloaded(now, sc, stage)
 	if err != nil {
 		return nil, err
 	}
@@ -46,9 +46,9 @@ func (s *Server) Reload(now time.Duration, sc *scene.Scene) (*Sector, error) {
 	return successor, nil
 }
 
-// successor returns a sector with this one's match, merged onto a stage, and its players, who are away. It changes nothing in this one.
-func (s *Sector) successor(now time.Duration, sc *scene.Scene, stage *match.Stage) (*Sector, error) {
-	match, err := match.Load(s.keeper.Match().Stage(), s.keeper.Match().Portrait())
+// reloaded returns a sector with this one's match, merged onto a stage, and its players, who are away. It changes nothing in this one.
+func (s *Sector) reloaded(now time.Duration, sc *scene.Scene, stage *match.Stage) (*Sector, error) {
+	match, err := match.Load(s.netcode.Match().Stage(), s.netcode.Match().EncodeState())
 	if err != nil {
 		return nil, err
 	}
@@ -56,15 +56,15 @@ func (s *Sector) successor(now time.Duration, sc *scene.Scene, stage *match.Stag
 	if err != nil {
 		return nil, fmt.Errorf("sector %q cannot take the scene's edits: %w", sc.Name, err)
 	}
-	ledger := s.ledger.Clone()
-	save.Reopen(match, ledger)
+	roster := s.roster.Clone()
+	save.Reopen(match, roster)
 	next, err := newSector(s.server, sc, match)
 	if err != nil {
 		return nil, err
 	}
-	next.openBooks(ledger)
-	next.final = nil // nothing saves it
-	next.origin = now - next.rate.Time(next.keeper.Tick())
+	next.restoreRoster(roster)
+	next.confirmedRoster = nil // nothing saves it
+	next.origin = now - next.rate.Time(next.netcode.Tick())
 	for _, p := range next.players {
 		p.lostAt = now
 	}
@@ -76,7 +76,7 @@ func (s *Sector) endSessions(reason string) {
 	for _, ses := range s.server.sessions {
 		if ses.sector == s {
 			ses.detach()
-			ses.doom, ses.wake = errors.New(reason), s.server.now
+			ses.fatal, ses.wake = errors.New(reason), s.server.now
 		}
 	}
 }

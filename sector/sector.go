@@ -33,20 +33,20 @@ type Sector struct {
 	effort      match.EffortMeter
 	readsPaidAt time.Duration // when its share of time will have covered the reads so far
 
-	keeper    mode.Keeper
-	source    *statesync.Source // the keeper, unless the mode is rollback
-	stirs     uint64            // counts the advances that ran a tick, or found a new entry to stream
-	waiting   int               // the entries not yet final at the last advance
-	announced physics.Tick      // of the server's own last entry
-	taps      []*record.Tap
-	inquiries clock.Bucket
-	desk      desk
-	books
-	vacated  physics.Tick // the one after the last leave
-	joinTick physics.Tick // of the last join
-	joins    int          // on that tick
-	since    physics.Tick // at which it started
-	visits   int          // connections
+	netcode       mode.Server
+	source        *statesync.Server // the keeper, unless the mode is rollback
+	changes       uint64            // counts the advances that ran a tick, or found a new entry to stream
+	waiting       int               // the entries not yet final at the last advance
+	lastEntryTick physics.Tick      // of the server's own last entry
+	taps          []*record.Recorder
+	inquiries     clock.Bucket
+	desk          desk
+	rosterLog
+	afterLastLeave physics.Tick // the one after the last leave
+	joinTick       physics.Tick // of the last join
+	joins          int          // on that tick
+	startTick      physics.Tick // at which it started
+	connections    int          // connections
 
 	maxPlayers, maxSpectators int
 	players                   []*player // by id
@@ -75,7 +75,7 @@ func (s *Sector) Name() string { return s.offer.Sector }
 func (s *Sector) Info() Info {
 	info := Info{
 		Name: s.Name(), Game: s.offer.Game, Mode: scene.Mode(s.offer.Mode.String()), TickRate: s.offer.TickRate,
-		Tick: s.keeper.Tick(), Players: len(s.players), MaxPlayers: s.maxPlayers, Spectators: len(s.spectators),
+		Tick: s.netcode.Tick(), Players: len(s.players), MaxPlayers: s.maxPlayers, Spectators: len(s.spectators),
 		Overloaded: s.pacing.overloaded,
 	}
 	if s.source != nil {
@@ -85,7 +85,7 @@ func (s *Sector) Info() Info {
 }
 
 // Match returns the match at the server's present, for reading. A late input may still change it.
-func (s *Sector) Match() *game.Match { return (*game.Match)(s.keeper.Match()) }
+func (s *Sector) Match() *game.Match { return (*game.Match)(s.netcode.Match()) }
 
 // Feed brings outside data into the match. Its type must be one of the game's feeds.
 func (s *Sector) Feed(value any) error {
@@ -97,17 +97,17 @@ func (s *Sector) Feed(value any) error {
 	if err != nil {
 		return fmt.Errorf("feed %q: %w", part.Name, err)
 	}
-	return s.request(match.Entry{Kind: match.Feed, Index: uint8(index), Data: data})
+	return s.tryAddEntry(match.Entry{Kind: match.Feed, Index: uint8(index), Data: data})
 }
 
 // Restart starts the match again, as [game.Match.Restart] does.
-func (s *Sector) Restart() error { return s.request(match.Entry{Kind: match.Restart}) }
+func (s *Sector) Restart() error { return s.tryAddEntry(match.Entry{Kind: match.Restart}) }
 
-func (s *Sector) request(e match.Entry) error {
-	if s.keeper.Waiting() >= maxWaiting {
+func (s *Sector) tryAddEntry(e match.Entry) error {
+	if s.netcode.Waiting() >= maxWaiting {
 		return fmt.Errorf("sector %q already has %d changes waiting to be confirmed", s.Name(), maxWaiting)
 	}
-	s.announce(e)
+	s.addEntry(e)
 	return nil
 }
 
@@ -142,21 +142,21 @@ func (s *Sector) deliver(to game.PlayerID, m *wire.Custom) (delivered bool) {
 	return delivered
 }
 
-func (s *Sector) rules() *match.Rules { return s.keeper.Match().Rules() }
+func (s *Sector) rules() *match.Rules { return s.netcode.Match().Rules() }
 
 func (s *Sector) advance(now time.Duration, r round) {
-	tick, waiting := s.keeper.Tick(), s.keeper.Waiting()
+	tick, waiting := s.netcode.Tick(), s.netcode.Waiting()
 	s.runDueTicks(now, r)
-	if s.keeper.Tick() != tick || s.source == nil && waiting != s.waiting {
-		s.stirs++
+	if s.netcode.Tick() != tick || s.source == nil && waiting != s.waiting {
+		s.changes++
 	}
-	s.waiting = s.keeper.Waiting()
+	s.waiting = s.netcode.Waiting()
 	s.expire(now)
 	s.desk.forgetAbsent(now)
 }
 
 func (s *Sector) confirmed(r *timeline.Result) {
-	s.through = r.Tick + 1
+	s.confirmedThrough = r.Tick + 1
 	for _, tap := range s.taps {
 		tap.Confirm(r)
 	}
@@ -178,13 +178,13 @@ func (s *Sector) emit(e Event) {
 }
 
 func (s *Sector) nextEntryTick() physics.Tick {
-	return max(s.announced, s.keeper.Tick()+s.keeper.Lead())
+	return max(s.lastEntryTick, s.netcode.Tick()+s.netcode.LeadTicks())
 }
 
-// announce adds an entry of the server's own, and returns its tick. Such entries act in order.
-func (s *Sector) announce(e match.Entry) physics.Tick {
-	s.announced = s.nextEntryTick()
-	e.Tick = s.announced
-	s.keeper.Accept(e)
+// addEntry adds an entry of the server's own, and returns its tick. Such entries act in order.
+func (s *Sector) addEntry(e match.Entry) physics.Tick {
+	s.lastEntryTick = s.nextEntryTick()
+	e.Tick = s.lastEntryTick
+	s.netcode.Accept(e)
 	return e.Tick
 }

@@ -109,7 +109,7 @@ func (r *raw) input(ahead physics.Tick, seat uint8, input arena.Input) *wire.Rep
 	scheme, _ := (*match.Match)(r.sector.Match()).Rules().Named("roll")
 	data, _ := scheme.Layout.PackAny(input)
 	number := wire.FirstCount + uint16(r.server.Stats().Inputs+r.server.Stats().RefusedInputs)
-	return &wire.Report{FirstInput: number, Inputs: []wire.Input{{Tick: uint16(r.sector.Info().Tick + ahead), Seat: seat, Data: data}}}
+	return &wire.Report{FirstInput: number, Inputs: []wire.Input{{Tick: uint16(r.sector.Info().Tick + ahead), Controller: seat, Data: data}}}
 }
 
 func (r *raw) where(body physics.BodyID) vec.Vec3 {
@@ -175,7 +175,7 @@ func TestPositionsFromAClientThatOwnsNothingAreRefused(t *testing.T) {
 		start := r.where(ball)
 		r.run(time.Second, func() *wire.Report {
 			owned := []wire.Owned{{Grant: 1, Motion: wire.Motion{Pose: vec.At(vec.XYZ(9, 9, 9))}}}
-			return &wire.Report{Sees: true, Sight: wire.Sight{Ack: []byte{0, 0}, Tick: uint16(r.sector.Info().Tick), Owned: owned}}
+			return &wire.Report{HasStateAck: true, StateAck: wire.StateAck{Ack: []byte{0, 0}, Tick: uint16(r.sector.Info().Tick), Owned: owned}}
 		})
 		if moved := r.where(ball).Sub(start).Len(); moved > 0.01 || mode != scene.Relay && r.server.Stats().RefusedInputs == 0 {
 			t.Errorf("%s: the ball moved %v m, and %d states were refused", mode, moved, r.server.Stats().RefusedInputs)

@@ -95,7 +95,7 @@ type Server struct {
 	replies []reply // to send at the next Advance
 	events  []Event
 	stats   Stats
-	inputs  mode.Tally
+	inputs  mode.InputStats
 	report  wire.Report
 	closed  bool
 }
@@ -202,9 +202,9 @@ func (s *Server) Advance(now time.Duration, send func(to Addr, datagram []byte))
 		}
 		ses.hangUp(now)
 		if ses.sector != nil {
-			ses.sector.visits--
+			ses.sector.connections--
 		}
-		s.listener.Forget(ses.conn)
+		s.listener.Remove(ses.conn)
 		delete(s.byConn, ses.conn)
 		return true
 	})

@@ -29,9 +29,9 @@ var (
 
 // session is one connection, from its first packet to its end.
 type session struct {
-	server       *Server
-	conn         *link.Conn
-	began, heard time.Duration
+	server              *Server
+	conn                *link.Conn
+	began, lastReceived time.Duration
 
 	sector   *Sector // once it has said Hello
 	upload   upload
@@ -39,8 +39,8 @@ type session struct {
 	downlink mode.Downlink // likewise
 	player   *player       // likewise, unless it is a spectator
 	light    bool
-	seats    []match.Seat // as last told to a light client
-	inquiry  *inquiry     // into its desync
+	seats    []match.Controller // as last told to a light client
+	inquiry  *inquiry           // into its desync
 	visitor
 	transit
 
@@ -50,21 +50,21 @@ type session struct {
 	send                         func(Addr, []byte) // during a flush
 
 	// It need not be flushed before wake, unless its sector has stirred since.
-	wake  time.Duration
-	stirs uint64
+	wake          time.Duration
+	sectorChanges uint64
 
 	refused   bool // it lasts only until the refusal arrives
 	refusedAt time.Duration
-	clogged   bool  // its reliable messages have piled up
-	doom      error // set after a panic or a reload: why the session must end, with no more of its sector's code run
+	queueFull bool  // its reliable messages have piled up
+	fatal     error // set after a panic or a reload: why the session must end, with no more of its sector's code run
 }
 
 func (ses *session) receive(now time.Duration, payload []byte) {
-	if ses.doom != nil {
+	if ses.fatal != nil {
 		return
 	}
-	defer panics.Catch(ses.survive)
-	ses.heard, ses.wake = now, now
+	defer panics.Catch(ses.recoverFrom)
+	ses.lastReceived, ses.wake = now, now
 	if len(payload) > 0 && ses.downlink != nil {
 		if report := &ses.server.report; !ses.reports.Take(now, reportLimit) {
 			ses.server.stats.Refused++
@@ -117,7 +117,7 @@ func (ses *session) Backlog() int { return ses.conn.Unacked() }
 func (ses *session) Queue(m wire.Message) {
 	ses.wake = ses.server.now
 	if errors.Is(ses.conn.Queue(wire.Marshal(m)), link.ErrQueueFull) {
-		ses.clogged = true
+		ses.queueFull = true
 	}
 }
 
@@ -130,7 +130,7 @@ func (ses *session) refuse(reason string) {
 
 func (ses *session) leave(reason string) {
 	if p := ses.detach(); p != nil {
-		ses.sector.remove(p, reason)
+		ses.sector.removePlayer(p, reason)
 	}
 }
 
@@ -158,10 +158,10 @@ func (ses *session) goodbye(reason string, send func(Addr, []byte)) {
 
 // flush sends what is due, and reports whether the session goes on.
 func (ses *session) flush(now time.Duration, send func(Addr, []byte)) (goesOn bool) {
-	defer panics.Catch(func(p *panics.Panic) { ses.survive(p); goesOn = true }) // until its goodbye
+	defer panics.Catch(func(p *panics.Panic) { ses.recoverFrom(p); goesOn = true }) // until its goodbye
 	switch {
-	case ses.doom != nil:
-		ses.goodbye(ses.doom.Error(), send)
+	case ses.fatal != nil:
+		ses.goodbye(ses.fatal.Error(), send)
 		return false
 	case ses.conn.Err() != nil:
 		reason := ses.conn.Err().Error()
@@ -173,9 +173,9 @@ func (ses *session) flush(now time.Duration, send func(Addr, []byte)) (goesOn bo
 		return false
 	case ses.refused && (ses.conn.Unacked() == 0 || now-ses.refusedAt > wire.Timeout):
 		return false
-	case now-ses.heard > silenceLimit || ses.clogged || ses.downlink == nil && !ses.refused && now-ses.began > joinLimit:
+	case now-ses.lastReceived > silenceLimit || ses.queueFull || ses.downlink == nil && !ses.refused && now-ses.began > joinLimit:
 		if p := ses.detach(); p != nil {
-			ses.sector.lose(p, now)
+			ses.sector.markAway(p, now)
 		}
 		ses.goodbye(wire.TimedOut, send)
 		return false
@@ -201,7 +201,7 @@ func (ses *session) flush(now time.Duration, send func(Addr, []byte)) (goesOn bo
 	ses.Emit(nil)
 	ses.wake = min(ses.deadline(), now+wire.Heartbeat)
 	if ses.sector != nil {
-		ses.stirs = ses.sector.stirs
+		ses.sectorChanges = ses.sector.changes
 	}
 	return true
 }
@@ -209,20 +209,20 @@ func (ses *session) flush(now time.Duration, send func(Addr, []byte)) (goesOn bo
 // due reports whether a flush might find something to do. A busy server wakes
 // for each datagram, so it cannot afford to flush every session each time.
 func (ses *session) due(now time.Duration) bool {
-	return now >= ses.wake || ses.sector != nil && ses.stirs != ses.sector.stirs
+	return now >= ses.wake || ses.sector != nil && ses.sectorChanges != ses.sector.changes
 }
 
 // tellSeats tells a light client what it controls, since it cannot work that out.
 func (ses *session) tellSeats() {
-	var seats []match.Seat
-	for _, s := range ses.sector.keeper.Match().Seats() {
+	var seats []match.Controller
+	for _, s := range ses.sector.netcode.Match().Controllers() {
 		if s.Player == uint16(ses.player.ID) {
-			seats = append(seats, match.Seat{Body: s.Body, Number: s.Number, Scheme: s.Scheme})
+			seats = append(seats, match.Controller{Body: s.Body, Number: s.Number, Scheme: s.Scheme})
 		}
 	}
 	if !slices.Equal(seats, ses.seats) {
 		ses.seats = seats
-		ses.Queue(&wire.Seats{Seats: seats})
+		ses.Queue(&wire.Controllers{Controllers: seats})
 	}
 }
 

@@ -20,7 +20,7 @@ import (
 
 const (
 	defaultLateWindow = 250 * time.Millisecond
-	defaultRoom       = 64    // for players, and for spectators
+	defaultCapacity   = 64    // for players, and for spectators
 	defaultBudget     = 64000 // bytes a second
 	defaultLagLimit   = 500 * time.Millisecond
 	gameUpdateRate    = 60
@@ -56,8 +56,8 @@ func newSector(server *Server, given *scene.Scene, m *match.Match) (s *Sector, e
 	}
 	rules, tickRate := stage.Rules(), m.World().Settings().TickRate
 	s = &Sector{
-		server: server, since: m.Tick(), books: books{ledger: &handoff.Ledger{}}, art: sc.Art, rate: clock.Rate(tickRate),
-		maxPlayers: cmp.Or(sc.MaxPlayers, defaultRoom), maxSpectators: max(cmp.Or(sc.MaxSpectators, defaultRoom), 0),
+		server: server, startTick: m.Tick(), rosterLog: rosterLog{roster: &handoff.Roster{}}, art: sc.Art, rate: clock.Rate(tickRate),
+		maxPlayers: cmp.Or(sc.MaxPlayers, defaultCapacity), maxSpectators: max(cmp.Or(sc.MaxSpectators, defaultCapacity), 0),
 	}
 	s.offer = wire.Offer{
 		Sector: sc.Name, Scene: sc.Name, Game: rules.Name(), GameVersion: rules.Version(), Fingerprint: rules.Fingerprint(),
@@ -70,12 +70,12 @@ func newSector(server *Server, given *scene.Scene, m *match.Match) (s *Sector, e
 		return nil, fmt.Errorf("scene %q takes %d MiB to download, over the limit of %d", sc.Name, len(s.scene)>>20, wire.MaxSceneSize>>20)
 	}
 	if s.offer.Mode != wire.Rollback {
-		s.offer.Outline = rules.Outline()
-		s.source, err = statesync.NewSource(m, stateSettings(sc, tickRate))
+		s.offer.Outline = rules.Schema()
+		s.source, err = statesync.NewServer(m, stateSettings(sc, tickRate))
 		if err != nil {
 			return nil, err
 		}
-		s.keeper = s.source
+		s.netcode = s.source
 		s.openDesk(sc)
 		return s, nil
 	}
@@ -85,7 +85,7 @@ func newSector(server *Server, given *scene.Scene, m *match.Match) (s *Sector, e
 				sc.Name, rules.Name(), p.Name)
 		}
 	}
-	s.keeper = rollback.NewLeader(m, rollback.NewTiming(tickRate, s.offer.LateWindow), server.config.FullRollback)
+	s.netcode = rollback.NewServer(m, rollback.NewTiming(tickRate, s.offer.LateWindow), server.config.FullRollback)
 	s.openDesk(sc)
 	return s, nil
 }

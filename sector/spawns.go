@@ -23,10 +23,10 @@ type consoleExit struct {
 }
 
 // completeSpawn says in an order what is to become of its body, and how it may be named.
-func (ses *session) completeSpawn(o *match.Order) {
+func (ses *session) completeSpawn(o *match.Command) {
 	o.Lifetime = ses.spawnLifetime(o)
 	o.ShareName = ses.onlyHiddenHave(o.Request.Name)
-	if o.By == "" && o.Lifetime == match.Kept {
+	if o.TokenName == "" && o.Lifetime == match.Kept {
 		o.GuestLimit = ses.quota().GuestSpawns
 	}
 	if o.Console != 0 {
@@ -35,10 +35,10 @@ func (ses *session) completeSpawn(o *match.Order) {
 }
 
 // spawnLifetime is temporary if rules allow a spawn, and each of them says so.
-func (ses *session) spawnLifetime(o *match.Order) match.Lifetime {
+func (ses *session) spawnLifetime(o *match.Command) match.Lifetime {
 	lifetime := match.Kept
 	switch {
-	case ses.superuser() && o.By != "":
+	case ses.superuser() && o.TokenName != "":
 		return match.Protected
 	case ses.superuser():
 		return lifetime
@@ -62,7 +62,7 @@ func (s *Sector) expireConsoles(now time.Duration) {
 		c := d.exits[0].caller
 		if c.session == nil && c.leftAt == d.exits[0].at {
 			c.hasSpawned = false
-			s.announce(match.ConsoleLeft(c.number))
+			s.addEntry(match.ConsoleLeft(c.number))
 		}
 	}
 }

@@ -35,8 +35,8 @@ func (ses *session) uploadArt(name string) error {
 // continueUpload sends a piece at a time, so that no client has a copy of the whole.
 func (ses *session) continueUpload() {
 	for u := &ses.upload; !ses.refused && u.next < len(u.file) && ses.Backlog() < uploadBacklog; {
-		end := min(u.next+wire.PieceSize, len(u.file))
-		ses.Queue(&wire.Piece{Size: len(u.file), Data: u.file[u.next:end]})
+		end := min(u.next+wire.ChunkSize, len(u.file))
+		ses.Queue(&wire.Chunk{Size: len(u.file), Data: u.file[u.next:end]})
 		u.next = end
 	}
 }

@@ -26,7 +26,7 @@ const (
 var errBusy = errors.New("the sector is busy with other requests; ask again shortly")
 
 // limitWorkload refuses an order that the sector cannot afford, and has the match check the rest.
-func (ses *session) limitWorkload(o *match.Order) error {
+func (ses *session) limitWorkload(o *match.Command) error {
 	s, r := ses.sector, &o.Request
 	o.CheckSpace = match.MayPlace(r.Action)
 	if ses.superuser() || r.Action == manager.Drag || r.Action == manager.Fly || r.Action == manager.Release {
@@ -63,19 +63,19 @@ func (d *desk) ordersOn(tick physics.Tick) int {
 // stopCostlySpawns makes the spawned bodies that slow the sector static, or removes them if they are temporary.
 // It follows each new tick. Its orders act on the very next, though clients must roll back for them.
 func (s *Sector) stopCostlySpawns() {
-	excess := s.effort.Measure(s.keeper.Match())
+	excess := s.effort.Measure(s.netcode.Match())
 	if len(excess) == 0 {
 		return
 	}
-	d, tick := &s.desk, s.keeper.Tick()
+	d, tick := &s.desk, s.netcode.Tick()
 	for _, body := range excess {
-		order := match.Order{Request: manager.Request{Action: manager.SetState, Body: body, Path: "motion", Value: []byte(`"static"`)}}
-		if s.keeper.Match().IsTemporary(body) {
+		order := match.Command{Request: manager.Request{Action: manager.SetState, Body: body, Path: "motion", Value: []byte(`"static"`)}}
+		if s.netcode.Match().IsTemporary(body) {
 			order.Request = manager.Request{Action: manager.Remove, Body: body}
 		}
 		entry, _ := order.Entry() // it is far within the limit
 		entry.Tick = tick
-		s.keeper.Accept(entry)
+		s.netcode.Accept(entry)
 		t := &ticket{caller: &caller{}, action: order.Request.Action, index: d.ordersOn(tick), answer: manager.Answer{Tick: tick}}
 		t.event = Event{Kind: Requested, Name: caption(order.Request)}
 		d.pending = slices.Insert(d.pending, d.pendingThrough(tick), t)
@@ -95,5 +95,5 @@ func (ses *session) chargeRead(now, began time.Duration) {
 	s := ses.sector
 	cost := readShare * (ses.server.stopwatch() - began)
 	s.readsPaidAt = max(s.readsPaidAt, now) + cost
-	ses.readsPaidAt = max(ses.readsPaidAt, now) + cost*time.Duration(s.visits)
+	ses.readsPaidAt = max(ses.readsPaidAt, now) + cost*time.Duration(s.connections)
 }

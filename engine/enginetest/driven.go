@@ -9,7 +9,7 @@ import (
 
 // drivenChecks cover what the world turns into forces, and soft bodies.
 var drivenChecks = []check{
-	{"an avatar walks, takes a stair, stops at a wall and jumps", ground | engine.Capsules | engine.Avatars, func(r *rig) {
+	{"an avatar walks, takes a stair, stops at a wall and jumps", ground | engine.Capsules | engine.Avatars, func(r *fixture) {
 		r.floor()
 		r.block(vec.XYZ(6, 0.25, 6), vec.XYZ(6, 0.125, 0))
 		r.block(vec.XYZ(1, 4, 6), vec.XYZ(8.5, 2, 0))
@@ -22,7 +22,7 @@ var drivenChecks = []check{
 		r.run(0.5, func() { r.must(r.MoveAvatar(id, physics.AvatarIntent{Jump: true})) })
 		r.near("the jump's height", r.body(id).Position.Y-1.15, 25/(2*gravity), 0.1)
 	}},
-	{"a vehicle drives and brakes", dynamic | engine.Vehicles, func(r *rig) {
+	{"a vehicle drives and brakes", dynamic | engine.Vehicles, func(r *fixture) {
 		r.floor()
 		v := &physics.VehicleDef{}
 		for _, hub := range []vec.Vec3{{X: 1, Z: 1}, {X: -1, Z: 1}, {X: 1, Z: -1}, {X: -1, Z: -1}} {
@@ -35,13 +35,13 @@ var drivenChecks = []check{
 		r.run(2, func() { r.must(r.DriveVehicle(id, physics.VehicleIntent{Brake: 1})) })
 		r.nearVector("the velocity after braking", r.body(id).Velocity, vec.Vec3{}, 0.1)
 	}},
-	{"a raft floats by its density", ground | engine.Liquids, func(r *rig) {
+	{"a raft floats by its density", ground | engine.Liquids, func(r *fixture) {
 		r.add(physics.BodyDef{Motion: physics.Static, Shape: shape.Box(vec.XYZ(20, 10, 20)), Position: up.Scale(-5), Liquid: &physics.Liquid{}})
 		id := r.add(physics.BodyDef{Shape: shape.Box(vec.XYZ(2, 1, 2)), Mass: 1000, NoSleep: true})
 		r.run(6)
 		r.near("the height", r.body(id).Position.Y, 0.25, 0.03)
 	}},
-	{"a rope lies on the floor", ground | engine.SoftBodies, func(r *rig) {
+	{"a rope lies on the floor", ground | engine.SoftBodies, func(r *fixture) {
 		r.floor()
 		id, err := r.AddSoft(physics.Rope(up, up.Add(east), 8))
 		r.must(err)

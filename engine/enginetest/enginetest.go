@@ -18,7 +18,7 @@ func Run(t *testing.T, name string) {
 	}
 	for _, c := range checks() {
 		t.Run(c.name, func(t *testing.T) {
-			if reason := c.excuse(e.Info()); reason != "" {
+			if reason := c.skipReason(e.Info()); reason != "" {
 				t.Skip(reason)
 			}
 			if err := c.try(name, e.Info()); err != nil {
@@ -35,7 +35,7 @@ func Check(name string) error {
 		return err
 	}
 	for _, c := range checks() {
-		if c.excuse(e.Info()) != "" {
+		if c.skipReason(e.Info()) != "" {
 			continue
 		}
 		if fault := c.try(name, e.Info()); fault != nil {
@@ -48,7 +48,7 @@ func Check(name string) error {
 type check struct {
 	name  string
 	needs engine.Features
-	run   func(*rig)
+	run   func(*fixture)
 }
 
 // exact stands among a check's needs for Info.Exact.
@@ -58,7 +58,7 @@ func checks() []check {
 	return slices.Concat(worldChecks, contactChecks, shapeChecks(), dynamicsChecks, jointChecks, drivenChecks)
 }
 
-func (c check) excuse(info engine.Info) string {
+func (c check) skipReason(info engine.Info) string {
 	if lacking := c.needs &^ exact &^ info.Features; lacking != 0 {
 		return fmt.Sprintf("it does not claim %v", lacking)
 	}
@@ -78,6 +78,6 @@ func (c check) try(name string, info engine.Info) (err error) {
 			err = f.error
 		}
 	}()
-	c.run(newRig(name, info))
+	c.run(newFixture(name, info))
 	return nil
 }

@@ -10,18 +10,18 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// boaster claims every feature, and runs on another engine.
-type boaster struct{ engine.Engine }
+// overclaiming claims every feature, and runs on another engine.
+type overclaiming struct{ engine.Engine }
 
-func (boaster) Info() engine.Info { return engine.Info{Features: engine.AllFeatures} }
+func (overclaiming) Info() engine.Info { return engine.Info{Features: engine.AllFeatures} }
 
-// forgetful claims to be exact, and remembers how often it has run.
-type forgetful struct{ steps float32 }
+// stateful claims to be exact, and remembers how often it has run.
+type stateful struct{ steps float32 }
 
-func (*forgetful) Info() engine.Info          { return engine.Info{Exact: true} }
-func (*forgetful) NewStepper() engine.Stepper { return &forgetful{} }
+func (*stateful) Info() engine.Info          { return engine.Info{Exact: true} }
+func (*stateful) NewStepper() engine.Stepper { return &stateful{} }
 
-func (f *forgetful) Advance(s *physics.EngineStep) {
+func (f *stateful) Advance(s *physics.EngineStep) {
 	f.steps++
 	for i := range s.Bodies {
 		s.Bodies[i].Pose.Position.X += f.steps
@@ -31,9 +31,9 @@ func (f *forgetful) Advance(s *physics.EngineStep) {
 func init() {
 	none, _ := engine.Lookup(engine.None)
 	walker, _ := engine.Lookup(engine.Walker)
-	engine.Register("boasting-none", boaster{none})
-	engine.Register("boasting-walker", boaster{walker})
-	engine.Register("forgetful", &forgetful{})
+	engine.Register("boasting-none", overclaiming{none})
+	engine.Register("boasting-walker", overclaiming{walker})
+	engine.Register("forgetful", &stateful{})
 }
 
 func TestFalseClaimsAreFound(t *testing.T) {

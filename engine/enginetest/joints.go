@@ -10,7 +10,7 @@ const jointed = dynamic | engine.Joints
 
 // hang adds a damped ball a metre east of the origin, with a joint to the world.
 // It does so with the world on each side in turn, and calls a check each time.
-func (r *rig) hang(joint func(a, b physics.BodyID) physics.JointDef, check func(b physics.BodyID, j physics.JointID, sign float32)) {
+func (r *fixture) hang(joint func(a, b physics.BodyID) physics.JointDef, check func(b physics.BodyID, j physics.JointID, sign float32)) {
 	for _, sign := range []float32{1, -1} {
 		r.start(physics.Settings{NoSleep: true})
 		id := r.add(physics.BodyDef{Position: east, LinearDamping: 3, AngularDamping: 3})
@@ -23,8 +23,8 @@ func (r *rig) hang(joint func(a, b physics.BodyID) physics.JointDef, check func(
 }
 
 // settles checks where a hung ball comes to rest.
-func settles(want vec.Vec3, joint func(a, b physics.BodyID) physics.JointDef) func(*rig) {
-	return func(r *rig) {
+func settles(want vec.Vec3, joint func(a, b physics.BodyID) physics.JointDef) func(*fixture) {
+	return func(r *fixture) {
 		r.hang(joint, func(id physics.BodyID, _ physics.JointID, _ float32) {
 			r.run(4)
 			r.nearVector("the body", r.body(id).Position, want, 0.04)
@@ -58,7 +58,7 @@ var jointChecks = []check{
 	{"an angular spring", jointed, settles(vec.AxisAngle(south, -0.45).Rotate(east), func(a, b physics.BodyID) physics.JointDef {
 		return physics.HingeJoint(a, b, origin, south).WithSpring(physics.AngularX, 0, 20*gravity, 20) // 2·angle = cos(angle)
 	})},
-	{"a motor turns, and turns back", jointed, func(r *rig) {
+	{"a motor turns, and turns back", jointed, func(r *fixture) {
 		motor := func(a, b physics.BodyID) physics.JointDef {
 			return physics.HingeJoint(a, b, origin, up).WithMotor(physics.AngularX, 2, 1000)
 		}
@@ -70,7 +70,7 @@ var jointChecks = []check{
 			r.near("the spin after an edit", r.body(id).AngularVelocity.Y, -sign, 0.1)
 		})
 	}},
-	{"a motor lifts only what it can, however slowly", jointed, func(r *rig) {
+	{"a motor lifts only what it can, however slowly", jointed, func(r *fixture) {
 		lift := func(x, force float32) physics.BodyID {
 			id := r.add(physics.BodyDef{Position: east.Scale(x)})
 			r.join(physics.SliderJoint(0, id, east.Scale(x), up).WithMotor(physics.LinearX, 0.2, force))
@@ -81,7 +81,7 @@ var jointChecks = []check{
 		r.near("the strong motor's height", r.body(strong).Position.Y, 0.8, 0.03)
 		r.near("the weak motor's speed", r.body(weak).Velocity.Y, -4, 0.1)
 	}},
-	{"a joint reports its load, and breaks past its limit", jointed, func(r *rig) {
+	{"a joint reports its load, and breaks past its limit", jointed, func(r *fixture) {
 		weld := func(a, b physics.BodyID) physics.JointDef {
 			d := physics.FixedJoint(a, b, east.Scale(0.5))
 			d.BreakForce = 300
@@ -96,7 +96,7 @@ var jointChecks = []check{
 			r.expect(r.body(id).Position.Y < -1, "after a blow the body is at %v", r.body(id).Position)
 		})
 	}},
-	{"joined bodies do not collide, until the joint goes", jointed, func(r *rig) {
+	{"joined bodies do not collide, until the joint goes", jointed, func(r *fixture) {
 		r.weightless()
 		a, b := r.add(physics.BodyDef{Velocity: up}), r.add(physics.BodyDef{Position: east.Scale(0.5), Velocity: up})
 		j := r.join(physics.DistanceJoint(a, b, origin, east.Scale(0.5), 0, 5))
@@ -107,7 +107,7 @@ var jointChecks = []check{
 		r.run(1)
 		r.expect(gap() > 0.95, "the distance afterward is %v, want them apart", gap())
 	}},
-	{"a joint follows what it hangs from, and goes with it", jointed, func(r *rig) {
+	{"a joint follows what it hangs from, and goes with it", jointed, func(r *fixture) {
 		hook := r.add(physics.BodyDef{Motion: physics.Kinematic, Velocity: south})
 		id := r.add(physics.BodyDef{Position: up.Scale(-2), Velocity: south})
 		r.join(physics.BallJoint(hook, id, up.Neg(), up))

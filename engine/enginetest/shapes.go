@@ -8,15 +8,15 @@ import (
 )
 
 // solid returns a cube, or a ball for an engine that has no boxes.
-func (r *rig) solid() *shape.Shape {
+func (r *fixture) solid() *shape.Shape {
 	if r.info.Features.Has(engine.Boxes) {
 		return cube
 	}
 	return ball
 }
 
-// specimen is a shape, turned so that it can rest, with the height of its origin then.
-type specimen struct {
+// shapeCase is a shape, turned so that it can rest, with the height of its origin then.
+type shapeCase struct {
 	name   string
 	needs  engine.Features
 	shape  *shape.Shape
@@ -28,7 +28,7 @@ type specimen struct {
 func shapeChecks() (list []check) {
 	lying := vec.Between(up, east)
 	wedge := []vec.Vec3{{X: -0.6, Z: -0.5}, {X: 0.6, Z: -0.5}, {X: -0.6, Z: 0.5}, {X: 0.6, Z: 0.5}, {X: -0.6, Y: 0.5}, {X: 0.6, Y: 0.5}}
-	solids := []specimen{
+	solids := []shapeCase{
 		{"sphere", engine.Spheres, ball, vec.Quat{}, 0.5},
 		{"box", engine.Boxes, shape.Box(vec.XYZ(0.6, 1, 1.4)), lying, 0.3},
 		{"capsule", engine.Capsules, shape.Capsule(0.3, 0.5), lying, 0.3},
@@ -41,7 +41,7 @@ func shapeChecks() (list []check) {
 		), vec.Quat{}, 0.3},
 	}
 	corners := []vec.Vec3{{X: -9, Z: -9}, {X: -9, Z: 9}, {X: 9, Z: 9}, {X: 9, Z: -9}}
-	grounds := []specimen{
+	grounds := []shapeCase{
 		{"box", engine.Boxes, shape.Box(vec.XYZ(18, 2, 18)), vec.Quat{}, 0},
 		{"plane", engine.Planes, shape.Plane(), vec.Quat{}, 1},
 		{"hull", engine.Hulls, shape.Hull(append(corners[:4:4], up.Scale(-5))), vec.Quat{}, 1},
@@ -50,7 +50,7 @@ func shapeChecks() (list []check) {
 	}
 	for _, g := range grounds {
 		for _, s := range solids {
-			list = append(list, check{"a " + s.name + " rests on a " + g.name, engine.Collisions | g.needs | s.needs, func(r *rig) {
+			list = append(list, check{"a " + s.name + " rests on a " + g.name, engine.Collisions | g.needs | s.needs, func(r *fixture) {
 				r.add(physics.BodyDef{Motion: physics.Static, Shape: g.shape, Position: up.Scale(g.height)})
 				rest := vec.XYZ(3, 1+s.height, -1)
 				id := r.add(physics.BodyDef{Shape: s.shape, Rotation: s.turn, Position: rest.AddScaled(up, 0.1), AngularDamping: 2})

@@ -11,7 +11,7 @@ import (
 
 // worldChecks see that an engine follows what is done to its world between steps.
 var worldChecks = []check{
-	{"bodies keep their velocity", 0, func(r *rig) {
+	{"bodies keep their velocity", 0, func(r *fixture) {
 		r.weightless()
 		flying := r.add(physics.BodyDef{Velocity: east.Scale(3), CenterOfMass: &vec.Vec3{Z: 0.2}})
 		lift := r.add(physics.BodyDef{Motion: physics.Kinematic, Position: south.Scale(5), Velocity: up, AngularVelocity: up})
@@ -20,7 +20,7 @@ var worldChecks = []check{
 		r.nearVector("a kinematic body", r.body(lift).Position, vec.XYZ(0, 1, 5), 0.01)
 		r.nearVector("its heading", r.body(lift).Rotation.Rotate(east), vec.AxisAngle(up, 1).Rotate(east), 0.01)
 	}},
-	{"teleports and new velocities count", 0, func(r *rig) {
+	{"teleports and new velocities count", 0, func(r *fixture) {
 		r.weightless()
 		id := r.add(physics.BodyDef{})
 		r.run(4)
@@ -30,7 +30,7 @@ var worldChecks = []check{
 		r.run(1)
 		r.nearVector("the body", r.body(id).Position, vec.XYZ(0, 7, 2), 0.01)
 	}},
-	{"a restore undoes steps, spawns and removals", 0, func(r *rig) {
+	{"a restore undoes steps, spawns and removals", 0, func(r *fixture) {
 		r.weightless()
 		id := r.add(physics.BodyDef{Velocity: east.Scale(2)})
 		var saved physics.Snapshot
@@ -43,7 +43,7 @@ var worldChecks = []check{
 		r.run(1)
 		r.nearVector("the body", r.body(id).Position, east.Scale(2), 0.01)
 	}},
-	{"sensors report and stop nothing", 0, func(r *rig) {
+	{"sensors report and stop nothing", 0, func(r *fixture) {
 		r.weightless()
 		r.add(physics.BodyDef{Motion: physics.Static, Shape: cube, Sensor: true})
 		id := r.add(physics.BodyDef{Position: east.Scale(-2), Velocity: east.Scale(4)})
@@ -52,7 +52,7 @@ var worldChecks = []check{
 		r.expect(len(events) == 2 && events[0].Entered && !events[1].Entered, "the events are %v, want one entry and one exit", events)
 		r.nearVector("the body", r.body(id).Position, east.Scale(2), 0.01)
 	}},
-	{"extreme numbers leave the world finite", 0, func(r *rig) {
+	{"extreme numbers leave the world finite", 0, func(r *fixture) {
 		for i, mass := range []float32{limits.MinMass, 1, limits.MaxMass, float32(math.Inf(1))} {
 			at := east.Scale(float32(i) * 0.3)
 			r.add(physics.BodyDef{Mass: mass, Position: at, AngularVelocity: up.Scale(limits.MaxAngularSpeed), Shape: r.solid()})
@@ -67,7 +67,7 @@ var worldChecks = []check{
 		r.run(1)
 		r.near("x of a body added afterward", r.body(id).Position.X, 1, 0.05)
 	}},
-	{"a re-run gives the same bits", exact, func(r *rig) {
+	{"a re-run gives the same bits", exact, func(r *fixture) {
 		r.add(physics.BodyDef{Motion: physics.Static, Shape: r.solid(), Position: up.Neg()})
 		for i := range 8 {
 			r.add(physics.BodyDef{Shape: r.solid(), Position: vec.XYZ(float32(i)*0.1, float32(i)*1.2, 0), AngularVelocity: east})
@@ -84,7 +84,7 @@ var worldChecks = []check{
 			r.start(physics.Settings{})
 		}
 	}},
-	{"forces accelerate", engine.Forces, func(r *rig) {
+	{"forces accelerate", engine.Forces, func(r *fixture) {
 		r.weightless()
 		pushed := r.add(physics.BodyDef{})
 		driven := r.add(physics.BodyDef{Position: up.Scale(3), Forces: []physics.Force{{Name: "wind", Vector: east.Scale(30)}}})
@@ -96,7 +96,7 @@ var worldChecks = []check{
 		r.nearVector("the pushed body's, once left alone,", r.body(pushed).Velocity, south.Scale(2), 0.02)
 		r.nearVector("the driven body's, once heavier,", r.body(driven).Velocity, east.Scale(4), 0.02)
 	}},
-	{"damping and locked axes hold", engine.Forces, func(r *rig) {
+	{"damping and locked axes hold", engine.Forces, func(r *fixture) {
 		r.weightless()
 		damped := r.add(physics.BodyDef{Velocity: east.Scale(5), LinearDamping: 1})
 		locked := r.add(physics.BodyDef{Position: up.Scale(3), Locked: physics.LinearZ})

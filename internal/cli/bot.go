@@ -23,8 +23,8 @@ const (
 	botJoinTime = 2 * time.Minute // a scene's download included
 )
 
-// crowd is a run of the bot command.
-type crowd struct {
+// botJob is a run of the bot command.
+type botJob struct {
 	address, sector, token string
 	count                  int
 	seconds                float64
@@ -34,7 +34,7 @@ type crowd struct {
 	progress               io.Writer // for the first bot's download
 }
 
-type crowdReport struct {
+type botReport struct {
 	Joined         int     `json:"joined"`
 	InputChanges   int     `json:"input_changes"`
 	HashChecks     int     `json:"hash_checks"`
@@ -57,7 +57,7 @@ func (p Program) botCommand() *cobra.Command {
 		Args:    oneServer,
 	}
 	var asJSON bool
-	c, flags := crowd{progress: p.Stderr, changesPerSecond: 5}, command.Flags()
+	c, flags := botJob{progress: p.Stderr, changesPerSecond: 5}, command.Flags()
 	flags.Var(wholeNumber(&c.count, 1, maxBots), "count", "how many bots")
 	flags.Var(number(&c.seconds, 0, maxSeconds), "seconds", "how long they play, once all have joined")
 	flags.StringVar(&c.sector, "sector", "", "the sector to join (default: the first)")
@@ -89,7 +89,7 @@ func addWanderFlags(command *cobra.Command, changesPerSecond *float64, seed *uin
 	command.Flags().Var(seedNumber(seed), "seed", "what the random choices follow from")
 }
 
-func (c crowd) run(ctx context.Context) (report crowdReport, err error) {
+func (c botJob) run(ctx context.Context) (report botReport, err error) {
 	players, errs := c.join(ctx)
 	ctx, cancel := context.WithTimeout(ctx, fromSeconds(c.seconds))
 	defer cancel()
@@ -122,19 +122,19 @@ func (c crowd) run(ctx context.Context) (report crowdReport, err error) {
 
 // join returns, for each bot, its client or its error. The first goes ahead, since light ones look at
 // its match, and since there is no use in the rest trying a server that it cannot join.
-func (c crowd) join(ctx context.Context) ([]*host.Client, []error) {
+func (c botJob) join(ctx context.Context) ([]*host.Client, []error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, botJoinTime, fmt.Errorf("it took more than %v", botJoinTime))
 	defer cancel()
 	players, errs := make([]*host.Client, c.count), make([]error, c.count)
-	joinOne := func(i int, borrow lender, progress io.Writer) {
-		config := wandering(client.Config{Name: fmt.Sprint("bot ", i+1), Sector: c.sector, Token: c.token, JoinTimeout: wire.Timeout}, bot.New(c.seed*maxBots+uint64(i), c.changesPerSecond), borrow)
+	joinOne := func(i int, withMatch matchAccess, progress io.Writer) {
+		config := botConfig(client.Config{Name: fmt.Sprint("bot ", i+1), Sector: c.sector, Token: c.token, JoinTimeout: wire.Timeout}, bot.New(c.seed*maxBots+uint64(i), c.changesPerSecond), withMatch)
 		config.KnownServers = knownServers()
-		players[i], errs[i] = host.Join(ctx, c.address, downloading(config, progress))
+		players[i], errs[i] = host.Join(ctx, c.address, withDownloadBar(config, progress))
 	}
 	joinOne(0, nil, c.progress)
-	var borrow lender
+	var withMatch matchAccess
 	if c.light {
-		borrow = func(use func(*game.Match)) error {
+		withMatch = func(use func(*game.Match)) error {
 			return players[0].Do(func(_ time.Duration, first *client.Client) { use(first.Match()) })
 		}
 	}
@@ -142,14 +142,14 @@ func (c crowd) join(ctx context.Context) ([]*host.Client, []error) {
 	for i := 1; i < c.count; i++ {
 		errs[i] = errs[0]
 		if errs[i] == nil {
-			joining.Go(func() { joinOne(i, borrow, nil) })
+			joining.Go(func() { joinOne(i, withMatch, nil) })
 		}
 	}
 	joining.Wait()
 	return players, errs
 }
 
-func (r *crowdReport) add(player *host.Client, light, wasStopped bool) {
+func (r *botReport) add(player *host.Client, light, wasStopped bool) {
 	stats := player.Stats()
 	r.Joined++
 	confirms := !light || stats.Updated > 0 // in rollback mode a light client follows no ticks

@@ -19,7 +19,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-type inventory struct {
+type sceneSummary struct {
 	Name          string         `json:"name"`
 	Game          string         `json:"game"`
 	Mode          scene.Mode     `json:"mode"`
@@ -61,7 +61,7 @@ func (p Program) checkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		found, err := takeInventory(s)
+		found, err := summarizeScene(s)
 		if err != nil {
 			return err
 		}
@@ -78,8 +78,8 @@ func (p Program) checkCommand() *cobra.Command {
 	return command
 }
 
-// takeInventory fails for a scene that a server would refuse.
-func takeInventory(s *scene.Scene) (*inventory, error) {
+// summarizeScene fails for a scene that a server would refuse.
+func summarizeScene(s *scene.Scene) (*sceneSummary, error) {
 	server, err := sector.NewServer(sector.Config{})
 	if err != nil {
 		return nil, err
@@ -90,11 +90,11 @@ func takeInventory(s *scene.Scene) (*inventory, error) {
 	}
 	w, info := opened.Match().World(), opened.Info()
 	low, high := scenelint.Bounds(w)
-	found := &inventory{
+	found := &sceneSummary{
 		Name: s.Name, Game: s.Game, Mode: info.Mode, TickRate: info.TickRate, Gravity: triple(*w.Settings().Gravity), Size: triple(high.Sub(low)),
 		Bodies: []listedBody{}, Shapes: map[string]int{}, Joints: len(s.Joints), Softs: len(s.Softs), Spawns: [][3]float32{},
-		SpawnsChecked: len(walkersSpawns(s)) > 0,
-		Warnings:      append(append([]string{}, s.Notes...), scenelint.Doubts(w, scenelint.Stature(s.Play.Body), walkersSpawns(s))...),
+		SpawnsChecked: len(avatarSpawns(s)) > 0,
+		Warnings:      append(append([]string{}, s.Notes...), scenelint.Warnings(w, scenelint.PlayerOf(s.Play.Body), avatarSpawns(s))...),
 	}
 	for b := range w.Bodies() {
 		found.Bodies = append(found.Bodies, listedBody{bodyName(b), role(w, b), b.Shape.Kind().String(), b.Mass, triple(b.Position)})
@@ -106,8 +106,8 @@ func takeInventory(s *scene.Scene) (*inventory, error) {
 	return found, nil
 }
 
-// walkersSpawns returns the spawn points, if the scene says what body appears at them.
-func walkersSpawns(s *scene.Scene) []vec.Pose {
+// avatarSpawns returns the spawn points, if the scene says what body appears at them.
+func avatarSpawns(s *scene.Scene) []vec.Pose {
 	if s.Game != "walk" || s.Play.Body == nil && slices.Contains([]string{"driving", "forces"}, s.Play.Control) {
 		return nil
 	}
@@ -128,7 +128,7 @@ func role(w *physics.World, b physics.Body) string {
 	return b.Motion.String()
 }
 
-func (v *inventory) count(s *shape.Shape) {
+func (v *sceneSummary) count(s *shape.Shape) {
 	for _, part := range s.Parts() {
 		v.count(part.Shape)
 	}
@@ -141,7 +141,7 @@ func (v *inventory) count(s *shape.Shape) {
 	}
 }
 
-func (v *inventory) print(out io.Writer) error {
+func (v *sceneSummary) print(out io.Writer) error {
 	roles := map[string]int{}
 	for _, b := range v.Bodies {
 		roles[b.Role]++
@@ -149,8 +149,8 @@ func (v *inventory) print(out io.Writer) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "Scene\t%s: %s mode, %d Hz, gravity %.4g, game %q\n", forTerminal(v.Name), v.Mode, v.TickRate, v.Gravity, v.Game)
 	fmt.Fprintf(table, "Size\t%.4g x %.4g x %.4g m\n", v.Size[0], v.Size[1], v.Size[2])
-	fmt.Fprintf(table, "Bodies\t%d%s\n", len(v.Bodies), tally(": ", roles))
-	fmt.Fprintf(table, "Shapes\t%s%s\n", counted(v.Triangles, "triangle"), tally("; ", v.Shapes))
+	fmt.Fprintf(table, "Bodies\t%d%s\n", len(v.Bodies), formatCounts(": ", roles))
+	fmt.Fprintf(table, "Shapes\t%s%s\n", counted(v.Triangles, "triangle"), formatCounts("; ", v.Shapes))
 	fmt.Fprintf(table, "Joints\t%d\nSoft bodies\t%d\nSpawn points\t%d", v.Joints, v.Softs, len(v.Spawns))
 	if len(v.Spawns) > 0 {
 		fmt.Fprintf(table, ", the first at %.2f", v.Spawns[0])
@@ -178,8 +178,8 @@ func printWarnings(out io.Writer, warnings []string) {
 	}
 }
 
-// tally lists counts by name, after a lead if there are any.
-func tally(lead string, counts map[string]int) string {
+// formatCounts lists counts by name, after a lead if there are any.
+func formatCounts(lead string, counts map[string]int) string {
 	var items []string
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		items = append(items, fmt.Sprint(counts[name], " ", name))

@@ -116,7 +116,7 @@ func TestInterruptEndsOfflineCommands(t *testing.T) {
 
 func TestSimulate(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out.csv")
-	result := run(t.Context(), "simulate drop --seconds 1 --tick-rate 50 --json --csv", path).object(t, exitFine, "ticks", "hash", "bodies")
+	result := run(t.Context(), "simulate drop --seconds 1 --tick-rate 50 --json --csv", path).object(t, exitOK, "ticks", "hash", "bodies")
 	bodies := result["bodies"].([]any)
 	ball := bodies[0].(map[string]any)
 	height, speed := ball["position"].([]any)[1].(float64), ball["velocity"].([]any)[1].(float64)
@@ -149,7 +149,7 @@ func TestSimulate(t *testing.T) {
 func TestLab(t *testing.T) {
 	const line = "lab yard --mode rollback --players 3 --seconds 4 --json "
 	first := run(t.Context(), line)
-	result := first.object(t, exitFine, "converged", "desyncs", "join_bytes", "down_bytes_per_second", "up_bytes_per_second")
+	result := first.object(t, exitOK, "converged", "desyncs", "join_bytes", "down_bytes_per_second", "up_bytes_per_second")
 	if result["converged"] != true || run(t.Context(), line) != first {
 		t.Errorf("got %v, or another result the second time", result)
 	}
@@ -161,7 +161,7 @@ func TestLab(t *testing.T) {
 		{"--seed", "2"}, {"--rtt", "40ms"}, {"--jitter", "80ms"}, {"--loss", "0.2"}, {"--duplicate", "0.3"}, {"--reorder", "0.3"},
 		{"--input-delay", "30ms"}, {"--late-window", "20ms"}, {"--changes-per-second", "1"}, {"--trace", trace},
 	} {
-		if got := run(t.Context(), line, change...); got.status != exitFine || got.stdout == first.stdout {
+		if got := run(t.Context(), line, change...); got.status != exitOK || got.stdout == first.stdout {
 			t.Errorf("%s fails, or changes nothing: %+v", change, got)
 		}
 	}
@@ -171,8 +171,8 @@ func TestLab(t *testing.T) {
 }
 
 func TestBench(t *testing.T) {
-	scenes := run(t.Context(), "bench drop --runs 1 --json").object(t, exitFine, "scenes")["scenes"].([]any)
-	simulated := run(t.Context(), "simulate drop --seconds 10 --json").object(t, exitFine)
+	scenes := run(t.Context(), "bench drop --runs 1 --json").object(t, exitOK, "scenes")["scenes"].([]any)
+	simulated := run(t.Context(), "simulate drop --seconds 10 --json").object(t, exitOK)
 	if result := scenes[0].(map[string]any); len(scenes) != 1 || result["hash"] != simulated["hash"] || result["ticks"] != 600.0 {
 		t.Errorf("got %v; simulate gives the hash %v", scenes, simulated["hash"])
 	}

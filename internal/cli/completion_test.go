@@ -42,7 +42,7 @@ func TestTheShellIsOfferedWhatFits(t *testing.T) {
 
 func TestEachShellHasAScript(t *testing.T) {
 	for _, shell := range []string{"bash", "zsh", "fish", "powershell"} {
-		if got := run(t.Context(), "completion "+shell); got.status != exitFine || !strings.Contains(got.stdout, "__complete") {
+		if got := run(t.Context(), "completion "+shell); got.status != exitOK || !strings.Contains(got.stdout, "__complete") {
 			t.Errorf("%s: %+v", shell, got)
 		}
 	}
@@ -52,7 +52,7 @@ func TestEachShellHasAScript(t *testing.T) {
 }
 
 func TestVersion(t *testing.T) {
-	report := run(t.Context(), "version --json").object(t, exitFine, "release", "commit", "go", "platform", "protocol", "formats")
+	report := run(t.Context(), "version --json").object(t, exitOK, "release", "commit", "go", "platform", "protocol", "formats")
 	if report["simulation"] != float64(physics.SimulationVersion) {
 		t.Errorf("the simulation's version is given as %v", report["simulation"])
 	}

@@ -30,7 +30,7 @@ func createBodyTable(path string, numberColumns ...string) (*bodyTable, error) {
 }
 
 func (t *bodyTable) add(seconds float64, body string, numbers ...float32) error {
-	t.row = append(t.row[:0], strconv.FormatFloat(seconds, 'f', -1, 64), asText(body))
+	t.row = append(t.row[:0], strconv.FormatFloat(seconds, 'f', -1, 64), escapeFormula(body))
 	for _, n := range numbers {
 		t.row = append(t.row, strconv.FormatFloat(float64(n), 'g', -1, 32))
 	}
@@ -46,8 +46,8 @@ func (t *bodyTable) close(workErr error) error {
 	return workErr
 }
 
-// asText puts an apostrophe before a cell that a spreadsheet would run as a formula.
-func asText(cell string) string {
+// escapeFormula puts an apostrophe before a cell that a spreadsheet would run as a formula.
+func escapeFormula(cell string) string {
 	if start := strings.TrimLeftFunc(cell, unicode.IsSpace); strings.IndexAny(start, "=+-@") == 0 || start != cell {
 		return "'" + cell
 	}

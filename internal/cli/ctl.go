@@ -69,7 +69,7 @@ func (p Program) ctlCommand() *cobra.Command {
 			return command.Help()
 		}
 		c.config.Token = strings.TrimSpace(cmp.Or(c.config.Token, os.Getenv("ENTRAIN_TOKEN")))
-		request, err := parseErrand(command, args)
+		request, err := parseCtlArgs(command, args)
 		if err != nil {
 			return err
 		}
@@ -99,8 +99,8 @@ func parseAroundNumbers(command *cobra.Command, args []string) ([]string, error)
 	return rest, err
 }
 
-// parseErrand checks the arguments, and returns the request that they make. Watching makes none.
-func parseErrand(command *cobra.Command, args []string) (r manager.Request, err error) {
+// parseCtlArgs checks the arguments, and returns the request that they make. Watching makes none.
+func parseCtlArgs(command *cobra.Command, args []string) (r manager.Request, err error) {
 	if err := oneServer(command, args[:min(len(args), 1)]); err != nil {
 		return r, err
 	}

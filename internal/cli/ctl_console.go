@@ -19,15 +19,15 @@ import (
 // console is a connection to a sector's manager.
 type console struct {
 	*host.Client
-	news chan any // answers and readings
+	events chan any // answers and readings
 }
 
 func (c *ctl) run(ctx context.Context, args []string, r manager.Request) error {
-	con := console{news: make(chan any, 1024)}
+	con := console{events: make(chan any, 1024)}
 	step := func(now time.Duration, core *client.Client) (time.Duration, error) {
 		for _, e := range core.Events() {
 			select {
-			case con.news <- e.Value:
+			case con.events <- e.Value:
 			default:
 				return 0, errors.New("the output is not being read")
 			}
@@ -55,8 +55,8 @@ func (c *ctl) run(ctx context.Context, args []string, r manager.Request) error {
 
 func (con console) next(ctx context.Context) (any, error) {
 	select {
-	case news := <-con.news:
-		return news, nil
+	case value := <-con.events:
+		return value, nil
 	case <-con.Done():
 		return nil, cmp.Or(con.Close(), host.ErrStopped)
 	case <-ctx.Done():
@@ -68,8 +68,8 @@ func (con console) ask(ctx context.Context, r manager.Request) (answer manager.A
 	if con.Do(func(_ time.Duration, core *client.Client) { _, err = core.Ask(r) }) == nil && err != nil {
 		return answer, err
 	}
-	news, err := con.next(ctx)
-	answer, _ = news.(manager.Answer)
+	value, err := con.next(ctx)
+	answer, _ = value.(manager.Answer)
 	return answer, err
 }
 
@@ -107,12 +107,12 @@ func (c *ctl) watch(ctx context.Context, con console, paths []string) (err error
 	}
 	_ = con.Do(func(_ time.Duration, core *client.Client) { err = core.Watch(paths...) }) // next reports a client that has stopped
 	for seen := map[string]bool{}; err == nil; {
-		var news any
-		news, err = con.next(ctx)
+		var value any
+		value, err = con.next(ctx)
 		if ctx.Err() != nil {
 			return nil
 		}
-		r, ok := news.(manager.Reading)
+		r, ok := value.(manager.Reading)
 		switch {
 		case !ok:
 		case r.Reason != "" && !seen[r.Path]:
@@ -120,7 +120,7 @@ func (c *ctl) watch(ctx context.Context, con console, paths []string) (err error
 		case c.asJSON:
 			err = c.printJSON(r)
 		default:
-			_, err = fmt.Fprintf(c.Stdout, "%d  %s  %s\n", r.Tick, r.Path, cmp.Or(r.Reason, plain(r.Value)))
+			_, err = fmt.Fprintf(c.Stdout, "%d  %s  %s\n", r.Tick, r.Path, cmp.Or(r.Reason, formatValue(r.Value)))
 		}
 		seen[r.Path] = true
 	}

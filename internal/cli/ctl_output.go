@@ -44,28 +44,28 @@ func (c *ctl) showValue(value json.RawMessage) error {
 	table := tabwriter.NewWriter(c.Stdout, 0, 0, 2, ' ', 0)
 	var object map[string]json.RawMessage
 	if json.Unmarshal(value, &object) != nil || object == nil {
-		fmt.Fprintln(table, lines(value, "\n"))
+		fmt.Fprintln(table, formatLines(value, "\n"))
 	}
 	for _, key := range slices.Sorted(maps.Keys(object)) {
-		fmt.Fprintf(table, "%s\t%s\n", forTerminal(key), lines(object[key], "\n\t"))
+		fmt.Fprintf(table, "%s\t%s\n", forTerminal(key), formatLines(object[key], "\n\t"))
 	}
 	return table.Flush()
 }
 
-func lines(value json.RawMessage, between string) string {
+func formatLines(value json.RawMessage, between string) string {
 	var items []json.RawMessage
 	if json.Unmarshal(value, &items) != nil || len(items) == 0 || items[0][0] != '{' {
-		return plain(value)
+		return formatValue(value)
 	}
 	rows := make([]string, len(items))
 	for i, item := range items {
-		rows[i] = plain(item)
+		rows[i] = formatValue(item)
 	}
 	return strings.Join(rows, between)
 }
 
-// plain spells a value for a terminal: text loses its quotes, unless it needs them.
-func plain(value json.RawMessage) string {
+// formatValue spells a value for a terminal: text loses its quotes, unless it needs them.
+func formatValue(value json.RawMessage) string {
 	var text string
 	if json.Unmarshal(value, &text) == nil && !bytes.Equal(value, []byte("null")) {
 		return forTerminal(text)

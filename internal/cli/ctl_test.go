@@ -34,10 +34,10 @@ func TestCtlWithTokens(t *testing.T) {
 	t.Parallel()
 	address := serving(t, "serve yard --mode authoritative --no-guests --listen 127.0.0.1:0", `127\.0\.0\.1:\d+`)[0]
 	as := func(flags string, more ...string) string {
-		return " --token " + run(t.Context(), "token --json "+flags, more...).object(t, exitFine, "token", "expires")["token"].(string)
+		return " --token " + run(t.Context(), "token --json "+flags, more...).object(t, exitOK, "token", "expires")["token"].(string)
 	}
 	admin, member := as("Ada --role admin"), as("Bo --sector yard")
-	if got := run(t.Context(), "ctl "+address+" describe --json").object(t, exitFine, "tick"); got["engine"] != "native" ||
+	if got := run(t.Context(), "ctl "+address+" describe --json").object(t, exitOK, "tick"); got["engine"] != "native" ||
 		got["mode"] != "authoritative" || got["tick_rate"] != 60.0 || got["guests"] != false {
 		t.Errorf("got %v", got)
 	}
@@ -47,18 +47,18 @@ func TestCtlWithTokens(t *testing.T) {
 		want   string
 	}{
 		{"get sector", exitFailed, "admits no guests"},
-		{"request spawn name=it position=0,-50,.5 shape=sphere" + admin, exitFine, "the body is"},
+		{"request spawn name=it position=0,-50,.5 shape=sphere" + admin, exitOK, "the body is"},
 		{"set bodies/it/gravity_scale -0.5" + member, exitFailed, "has no right to edit"},
-		{"set bodies/it/gravity_scale -0.5" + admin, exitFine, "Granted on tick"},
-		{"set bodies/it/color #f80" + admin, exitFine, "Granted on tick"},
-		{"get bodies/it/color" + member, exitFine, "#ff8800"},
+		{"set bodies/it/gravity_scale -0.5" + admin, exitOK, "Granted on tick"},
+		{"set bodies/it/color #f80" + admin, exitOK, "Granted on tick"},
+		{"get bodies/it/color" + member, exitOK, "#ff8800"},
 		{"set bodies/it/static_friction 0" + admin, exitFailed, "cannot be less than friction"},
-		{"get bodies/it/static_friction" + member, exitFine, "0.5"},
+		{"get bodies/it/static_friction" + member, exitOK, "0.5"},
 		{"set bodies/it/mass heavy" + admin, exitFailed, `the value is "heavy", but`},
 		{"get sector --seconds 1", exitUsage, "is for watch"},
-		{"set bodies/it/motion static" + admin, exitFine, "Granted on tick"},
-		{"get bodies/it/gravity_scale --json" + member, exitFine, `"value":-0.5}`},
-		{"get bodies" + member, exitFine, `"name":"it"`},
+		{"set bodies/it/motion static" + admin, exitOK, "Granted on tick"},
+		{"get bodies/it/gravity_scale --json" + member, exitOK, `"value":-0.5}`},
+		{"get bodies" + member, exitOK, `"name":"it"`},
 		{"watch bodies/nothing" + member, exitFailed, "there is no body"},
 		{"grant it Cy" + admin, exitFailed, `no player is named "Cy"`},
 		{"get sector" + as("Cy --sector arena"), exitFailed, `not "yard"`},
@@ -73,7 +73,7 @@ func TestCtlWithTokens(t *testing.T) {
 			t.Errorf("%.60s: got %+v, want status %d and %q", c.line, got, c.status, c.want)
 		}
 	}
-	if got := run(t.Context(), "bot --count 1 --seconds 0 --json "+address+member).object(t, exitFine); got["joined"] != 1.0 {
+	if got := run(t.Context(), "bot --count 1 --seconds 0 --json "+address+member).object(t, exitOK); got["joined"] != 1.0 {
 		t.Errorf("got %v", got)
 	}
 }
@@ -85,7 +85,7 @@ func TestTokensAreSignedWithTheKeyThatServeWouldUse(t *testing.T) {
 	if again := run(t.Context(), "token --show-secret"); again.stdout != first.stdout || again.stderr != "" || !strings.Contains(first.stderr, "a new key") {
 		t.Errorf("got %+v, and then %+v", first, again)
 	}
-	expires, _ := time.Parse(time.RFC3339, run(t.Context(), "token Ada --expires 7d --json").object(t, exitFine, "expires")["expires"].(string))
+	expires, _ := time.Parse(time.RFC3339, run(t.Context(), "token Ada --expires 7d --json").object(t, exitOK, "expires")["expires"].(string))
 	if life := time.Until(expires).Round(time.Hour); life != 7*24*time.Hour {
 		t.Errorf("a week's token lasts %v", life)
 	}

@@ -22,7 +22,7 @@ import (
 
 const (
 	demoChangesPerSecond = 3
-	demoPlacesKept       = 2 // from the bots, for people
+	demoReservedSlots    = 2 // from the bots, for people
 )
 
 var demoBots = []string{"Bumper bot", "Tumble bot", "Rumble bot"}
@@ -54,28 +54,28 @@ func (p Program) demoCommand() *cobra.Command {
 			}
 			page.Prepare()
 			if !*noOpen {
-				go p.show(server.URL())
+				go p.openPage(server.URL())
 			}
-			p.keepCompany(ctx, server, scenes)
+			p.runDemoBots(ctx, server, scenes)
 		})
 	})
 	return command
 }
 
-func (p Program) show(url string) {
+func (p Program) openPage(url string) {
 	if err := openBrowser(url); err != nil {
 		p.logger().Info("no browser opened; open the page yourself", "url", url, "error", err)
 	}
 }
 
-// keepCompany runs bots in each sector until ctx ends. They are light, and steer by the server's own match.
-func (p Program) keepCompany(ctx context.Context, server *host.Server, scenes []*scene.Scene) {
+// runDemoBots runs bots in each sector until ctx ends. They are light, and steer by the server's own match.
+func (p Program) runDemoBots(ctx context.Context, server *host.Server, scenes []*scene.Scene) {
 	var bots sync.WaitGroup
 	for _, s := range scenes {
 		if s.Game == football.Game.Name() {
 			continue // it has bots of its own, and these would take their seats
 		}
-		borrow := func(use func(*game.Match)) error {
+		withMatch := func(use func(*game.Match)) error {
 			return server.Do(func(_ time.Duration, core *sector.Server) {
 				if open, ok := core.Sector(s.Name); ok {
 					use(open.Match())
@@ -85,10 +85,10 @@ func (p Program) keepCompany(ctx context.Context, server *host.Server, scenes []
 			})
 		}
 		for i, name := range demoBots {
-			if s.MaxPlayers > 0 && i >= s.MaxPlayers-demoPlacesKept {
+			if s.MaxPlayers > 0 && i >= s.MaxPlayers-demoReservedSlots {
 				break
 			}
-			config := wandering(client.Config{Name: name, Sector: s.Name}, bot.New(uint64(i), demoChangesPerSecond), borrow)
+			config := botConfig(client.Config{Name: name, Sector: s.Name}, bot.New(uint64(i), demoChangesPerSecond), withMatch)
 			bots.Go(func() {
 				player, err := host.Join(ctx, server.Addr().String(), config)
 				if err == nil {

@@ -12,7 +12,7 @@ func TestTheAdminLinkEndsWithItsDemo(t *testing.T) {
 	describe := func(address string) outcome {
 		return run(t.Context(), "ctl "+address+" describe --json --token "+first[2])
 	}
-	if got := describe(first[1]).object(t, exitFine); got["superuser"] != true {
+	if got := describe(first[1]).object(t, exitOK); got["superuser"] != true {
 		t.Errorf("at its own demo the token gives %v", got)
 	}
 	// This server has the same key file and the same sector.

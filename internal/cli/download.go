@@ -20,8 +20,8 @@ type downloadBar struct {
 
 const barSteps = 40
 
-// downloading gives a client the user's cache of scenes, and unless out is nil a bar there for its download.
-func downloading(config host.ClientConfig, out io.Writer) host.ClientConfig {
+// withDownloadBar gives a client the user's cache of scenes, and unless out is nil a bar there for its download.
+func withDownloadBar(config host.ClientConfig, out io.Writer) host.ClientConfig {
 	config.Client.SceneCache = host.UserSceneCache()
 	if step, bar := config.Step, (downloadBar{out: out}); out != nil {
 		config.Step = func(now time.Duration, c *client.Client) (time.Duration, error) {

@@ -35,7 +35,7 @@ func (p Program) joinCommand() *cobra.Command {
 	command.RunE = action(func(ctx context.Context, args []string) (err error) {
 		page := web.Handler(web.Config{Source: p.Source, Log: p.logger()})
 		defer page.Close()
-		config := gateway.Config{Known: identity.Known(knownServers()), Page: page, Log: p.logger(), JoinTimeout: timeout}
+		config := gateway.Config{Known: identity.KnownServers(knownServers()), Page: page, Log: p.logger(), JoinTimeout: timeout}
 		config.Target, _ = dial.Parse(args[0]) // oneServer has checked it
 		config.Listen, err = address.Resolve(ctx, listen)
 		if err != nil {
@@ -63,7 +63,7 @@ func (p Program) joinCommand() *cobra.Command {
 		}
 		fmt.Fprintf(p.Stdout, "Connected %s. Press Ctrl-C to stop.\nPlay at %s\n", way, link)
 		if !*noOpen {
-			go p.show(link)
+			go p.openPage(link)
 		}
 		<-ctx.Done()
 		return nil

@@ -98,11 +98,11 @@ func (p Program) runLab(ctx context.Context, job *labJob) error {
 			return err
 		}
 	}
-	return writeWhole(job.outPath, "the report", 0o666, func(out io.Writer) error {
-		if err := p.setAside(job.recordPath); err != nil {
+	return writeAtomically(job.outPath, "the report", 0o666, func(out io.Writer) error {
+		if err := p.rotate(job.recordPath); err != nil {
 			return fmt.Errorf("cannot keep the earlier recording: %w", err)
 		}
-		err := writeWhole(job.recordPath, "the recording", recordingMode, func(recording io.Writer) error {
+		err := writeAtomically(job.recordPath, "the recording", recordingMode, func(recording io.Writer) error {
 			job.Config.Record = recording
 			return job.playMain(ctx)
 		})

@@ -23,7 +23,7 @@ func saveScene(t *testing.T, path, text string) string {
 }
 
 func TestCheck(t *testing.T) {
-	got := run(t.Context(), "check --json", exampleLevel).object(t, exitFine)
+	got := run(t.Context(), "check --json", exampleLevel).object(t, exitOK)
 	if len(got["bodies"].([]any)) != 13 || got["joints"] != 1.0 || len(got["warnings"].([]any)) != 1 {
 		t.Errorf("got %v", got)
 	}

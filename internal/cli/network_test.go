@@ -26,7 +26,7 @@ func TestBots(t *testing.T) {
 	for _, flag := range []string{"--light=false", "--light"} {
 		t.Run(flag, func(t *testing.T) {
 			t.Parallel()
-			got := run(t.Context(), "bot --count 3 --seconds 3 --json", flag, serveYard(t).Addr().String()).object(t, exitFine)
+			got := run(t.Context(), "bot --count 3 --seconds 3 --json", flag, serveYard(t).Addr().String()).object(t, exitOK)
 			if got["joined"] != 3.0 || got["desyncs"] != 0.0 || got["disconnects"] != 0.0 || got["hash_checks"].(float64) < 1 || got["input_changes"].(float64) < 3 {
 				t.Errorf("got %v", got)
 			}

@@ -44,9 +44,9 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-// writeWhole runs work that fills a file, or with no path gives it a nil writer. A path that
+// writeAtomically runs work that fills a file, or with no path gives it a nil writer. A path that
 // cannot be written fails before the work, and work that fails leaves an older file as it was.
-func writeWhole(path, what string, mode fs.FileMode, work func(io.Writer) error) error {
+func writeAtomically(path, what string, mode fs.FileMode, work func(io.Writer) error) error {
 	if path == "" {
 		return work(nil)
 	}

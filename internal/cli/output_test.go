@@ -56,11 +56,11 @@ func TestLabKeepsEarlierRecordings(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "match.rec")
 	for _, seconds := range []string{"1", "2", "3"} {
-		run(t.Context(), "lab yard --players 1 --json --seconds "+seconds, "--record", path).object(t, exitFine)
+		run(t.Context(), "lab yard --players 1 --json --seconds "+seconds, "--record", path).object(t, exitOK)
 	}
 	previous := 0.0
 	for _, suffix := range []string{".1", ".2", ""} {
-		seconds := run(t.Context(), "replay --verify --json", path+suffix).object(t, exitFine)["seconds"].(float64)
+		seconds := run(t.Context(), "replay --verify --json", path+suffix).object(t, exitOK)["seconds"].(float64)
 		if seconds <= previous {
 			t.Errorf("match.rec%s lasts %v s, and the one before it %v s", suffix, seconds, previous)
 		}

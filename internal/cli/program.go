@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	exitFine   = 0
+	exitOK     = 0
 	exitFailed = 1
 	exitUsage  = 2
 )
@@ -65,14 +65,14 @@ func (p Program) Commands() *cobra.Command {
 
 // Run carries out the command in args until it ends or ctx does, and returns the exit status.
 func (p Program) Run(ctx context.Context, args []string) int {
-	var turn sync.Mutex
-	p.Stdout, p.Stderr = share(p.Stdout, &turn), share(p.Stderr, &turn)
+	var mu sync.Mutex
+	p.Stdout, p.Stderr = synchronized(p.Stdout, &mu), synchronized(p.Stderr, &mu)
 	root := p.Commands()
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
 
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
-		return exitFine
+		return exitOK
 	}
 	late, cancel := stall.After(ctx, time.Second, nil) // after an interrupt, nobody may be reading
 	defer cancel()

@@ -52,7 +52,7 @@ func (p Program) record(server *host.Server, scenes []*scene.Scene, path string)
 // recordTo starts another file at each reload, since a recording holds one scene.
 func (p Program) recordTo(server *host.Server, sector, path string) (finish func() error, err error) {
 	stop, err := server.RecordRuns(sector, func() (io.WriteCloser, error) {
-		if err := p.setAside(path); err != nil {
+		if err := p.rotate(path); err != nil {
 			return nil, err
 		}
 		return os.OpenFile(path, os.O_WRONLY|os.O_CREATE, recordingMode)
@@ -68,8 +68,8 @@ func (p Program) recordTo(server *host.Server, sector, path string) (finish func
 	}, nil
 }
 
-// setAside renames a file that holds something: a server that restarts after a crash must not erase the evidence.
-func (p Program) setAside(path string) error {
+// rotate renames a file that holds something: a server that restarts after a crash must not erase the evidence.
+func (p Program) rotate(path string) error {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return nil //nolint:nilerr // opening it will say what is wrong
 	}

@@ -117,10 +117,10 @@ func describeRecording(rec *record.Recording, p *record.Playback) replayReport {
 	if rec.Damage != nil {
 		about.Damage = rec.Damage.Error()
 	}
-	if testimony, err := rec.Testimony(); err != nil {
+	if desync, err := rec.DesyncReport(); err != nil {
 		about.Damage = err.Error()
-	} else if testimony != nil {
-		about.Desync = testimony.Finding
+	} else if desync != nil {
+		about.Desync = desync.Finding
 	}
 	return about
 }
@@ -153,7 +153,7 @@ func (p Program) verify(ctx context.Context, rec *record.Recording, r replayRepo
 	case r.Caveat != "":
 		r.Kind, words = "keyframes", fmt.Sprintf("keyframes: all %d are whole and load. No hash was compared", r.Loaded)
 		if verdict.Measured {
-			r.Strayed, words = &verdict.Strayed, fmt.Sprintf("%s. Between them, this program strays by up to %.3g m", words, verdict.Strayed)
+			r.Strayed, words = &verdict.MaxDrift, fmt.Sprintf("%s. Between them, this program strays by up to %.3g m", words, verdict.MaxDrift)
 		}
 	case r.Loaded == 0:
 		r.Kind, words = "inputs", inputs
@@ -202,7 +202,7 @@ func (p Program) playInPage(ctx context.Context, file []byte, listen string, ope
 	fmt.Fprintf(p.Stdout, "Watch at %s and press Ctrl-C to stop.\n", url)
 	page.Prepare()
 	if open {
-		go p.show(url)
+		go p.openPage(url)
 	}
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err

@@ -13,8 +13,8 @@ func TestLabRecordsAndReplayVerifies(t *testing.T) {
 	t.Parallel()
 	for mode, kind := range map[string]string{"rollback": "inputs", "authoritative": "inputs", "relay": "states"} {
 		path := filepath.Join(t.TempDir(), "match.rec")
-		run(t.Context(), "lab yard --seconds 3 --link mobile --json --mode "+mode+" --record", path).object(t, exitFine)
-		whole := run(t.Context(), "replay --verify --json", path).object(t, exitFine)
+		run(t.Context(), "lab yard --seconds 3 --link mobile --json --mode "+mode+" --record", path).object(t, exitOK)
+		whole := run(t.Context(), "replay --verify --json", path).object(t, exitOK)
 		if whole["verified"] != true || whole["kind"] != kind || whole["seconds"].(float64) < 3 || whole["damage"] != nil {
 			t.Errorf("%s: %v", mode, whole)
 		}
@@ -22,7 +22,7 @@ func TestLabRecordsAndReplayVerifies(t *testing.T) {
 		if err := os.WriteFile(path, file[:len(file)*3/4], 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if cut := run(t.Context(), "replay --verify", path); cut.status != exitFine || !strings.Contains(cut.stdout, "It is whole up to tick") {
+		if cut := run(t.Context(), "replay --verify", path); cut.status != exitOK || !strings.Contains(cut.stdout, "It is whole up to tick") {
 			t.Errorf("%s: %+v", mode, cut)
 		}
 		file[len(file)*3/4] ^= 4
@@ -67,7 +67,7 @@ func TestSoakAndCompareRepeatThemselves(t *testing.T) {
 	t.Parallel()
 	for line, key := range map[string]string{"soak yard --matches 6 --json": "modes", "lab yard --seconds 2 --players 2 --compare --sync-test --json": "comparison"} {
 		first := run(t.Context(), line)
-		first.object(t, exitFine, key)
+		first.object(t, exitOK, key)
 		if run(t.Context(), line).stdout != first.stdout {
 			t.Errorf("%s gave two results", line)
 		}
@@ -84,15 +84,15 @@ func TestServeRecordsEachSectorAndKeepsAnEarlierFile(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	served := make(chan outcome, 1)
 	go func() { served <- run(ctx, "serve yard drop --listen 127.0.0.1:0 --record", path) }()
-	for len(served) == 0 && run(ctx, "replay --verify", second).status != exitFine { // it can be read as it grows
+	for len(served) == 0 && run(ctx, "replay --verify", second).status != exitOK { // it can be read as it grows
 		time.Sleep(50 * time.Millisecond)
 	}
 	stop()
-	if got := <-served; got.status != exitFine {
+	if got := <-served; got.status != exitOK {
 		t.Fatalf("%+v", got)
 	}
 	for path, sector := range map[string]string{path: "yard", second: "drop"} {
-		if got := run(t.Context(), "replay --verify --json", path).object(t, exitFine); got["sector"] != sector || got["damage"] != nil {
+		if got := run(t.Context(), "replay --verify --json", path).object(t, exitOK); got["sector"] != sector || got["damage"] != nil {
 			t.Errorf("got %v", got)
 		}
 	}

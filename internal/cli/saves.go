@@ -51,9 +51,9 @@ func (p Program) savesCommand() *cobra.Command {
 	return command
 }
 
-// addStoreFlags adds the flags that name a store, and has the command's arguments checked with them.
-func addStoreFlags(command *cobra.Command, checkArgs cobra.PositionalArgs) *savingFlags {
-	s, flags := &savingFlags{}, command.Flags()
+// addExistingStoreFlags adds the flags that name a store, and has the command's arguments checked with them.
+func addExistingStoreFlags(command *cobra.Command, checkArgs cobra.PositionalArgs) *storeFlags {
+	s, flags := &storeFlags{}, command.Flags()
 	flags.Var(folderName(&s.folder), "data", "the folder that serve was given; its server must be stopped")
 	flags.Var(checked[string]{&s.nats, "url", parseURLs}, "nats", "the NATS of a cluster, whose servers may be running")
 	flags.Var(fileName(&s.credentials), "nats-credentials", "a NATS credentials file")
@@ -67,7 +67,7 @@ func addStoreFlags(command *cobra.Command, checkArgs cobra.PositionalArgs) *savi
 }
 
 // openExisting makes no folder, as serve would.
-func (s *savingFlags) openExisting(ctx context.Context) (listedStore, error) {
+func (s *storeFlags) openExisting(ctx context.Context) (listedStore, error) {
 	if s.folder != "" {
 		if _, err := os.Stat(filepath.Join(s.folder, disk.FileName)); err != nil {
 			return nil, fmt.Errorf("cannot find saves in %s: %w", forTerminal(s.folder), err)
@@ -86,7 +86,7 @@ func (p Program) savesListCommand() *cobra.Command {
 		Short:   "List the backups of some sectors, or of all",
 		Example: "  " + p.Name + " saves list --data world",
 	}
-	saving := addStoreFlags(command, cobra.ArbitraryArgs)
+	saving := addExistingStoreFlags(command, cobra.ArbitraryArgs)
 	var asJSON bool
 	addJSONFlag(command, &asJSON)
 	command.RunE = action(func(ctx context.Context, sectors []string) error {
@@ -159,7 +159,7 @@ func (p Program) savesRestoreCommand() *cobra.Command {
 		Example: "  " + p.Name + " saves restore harbour 3 --data world",
 	}
 	var number int
-	saving := addStoreFlags(command, func(_ *cobra.Command, args []string) (err error) {
+	saving := addExistingStoreFlags(command, func(_ *cobra.Command, args []string) (err error) {
 		if len(args) == 2 {
 			number, err = strconv.Atoi(args[1])
 		}

@@ -61,7 +61,7 @@ func TestWatchMergesBacksUpAndGoesOnRecording(t *testing.T) {
 			ctl := func(line string) string {
 				t.Helper()
 				got := run(t.Context(), "ctl "+address+" "+line+" --token", token)
-				if got.status != exitFine {
+				if got.status != exitOK {
 					t.Fatalf("%s: %+v", line, got)
 				}
 				return strings.TrimSpace(got.stdout)
@@ -81,21 +81,21 @@ func TestWatchMergesBacksUpAndGoesOnRecording(t *testing.T) {
 			stop()
 			for _, path := range []string{recording + ".1", recording} {
 				wantPrivate(t, path)
-				if got := run(t.Context(), "replay --verify", path); strings.Contains(got.stdout+got.stderr, "never closed") || got.status != exitFine && path != recording {
+				if got := run(t.Context(), "replay --verify", path); strings.Contains(got.stdout+got.stderr, "never closed") || got.status != exitOK && path != recording {
 					t.Errorf("%s: %+v", path, got)
 				}
 			}
 
-			backups := run(t.Context(), "saves list --json --data", data).object(t, exitFine)["backups"].([]any)
+			backups := run(t.Context(), "saves list --json --data", data).object(t, exitOK)["backups"].([]any)
 			if len(backups) != 1 || backups[0].(map[string]any)["cause"] != "merge" {
 				t.Fatalf("the backups are %v", backups)
 			}
 			for line, want := range map[string]string{"restore a 7": "no backup 7; the sector has [1]", "restore a x": "a backup's number", "list b": `no sector "b"`} {
-				if got := run(t.Context(), "saves "+line+" --data", data); got.status == exitFine || !strings.Contains(got.stderr, want) {
+				if got := run(t.Context(), "saves "+line+" --data", data); got.status == exitOK || !strings.Contains(got.stderr, want) {
 					t.Errorf("%s: %+v", line, got)
 				}
 			}
-			if got := run(t.Context(), "saves restore a 1 --json --data", data).object(t, exitFine); got["replaced"] != 2.0 {
+			if got := run(t.Context(), "saves restore a 1 --json --data", data).object(t, exitOK); got["replaced"] != 2.0 {
 				t.Errorf("the restore gave %v", got)
 			}
 			serve()

@@ -32,7 +32,7 @@ func (p Program) serveCommand() *cobra.Command {
 		command.Use, command.Short = "serve [SCENE...]", command.Short+" (default: "+strings.Join(own, ", ")+")"
 	}
 	hosting, overrides, settings := p.addHostingFlags(command), addSectorFlags(command), addSettings(command)
-	saving := addSavingFlags(command, &hosting.config)
+	saving := addServeStoreFlags(command, &hosting.config)
 	command.Flags().Var(fileName(&hosting.recording), "record", "write a recording of the first sector, for replay; each other's goes beside it")
 	noGuests := command.Flags().Bool("no-guests", false, "turn away whoever has no token (default: as the scene says)")
 	watch := command.Flags().Bool("watch", false, "give a sector its scene's edits when the files change, unless the scene is then wrong")
@@ -50,7 +50,7 @@ func (p Program) serveCommand() *cobra.Command {
 	}
 
 	command.RunE = serverAction(func(ctx context.Context, _ []string) error {
-		files := watchedScenes{multiply: saving.multiply, adjust: func(s *scene.Scene) *scene.Scene {
+		files := watchedScenes{addCopies: saving.addCopies, adjust: func(s *scene.Scene) *scene.Scene {
 			s.Access.NoGuests = s.Access.NoGuests || *noGuests
 			return overrides.apply(s)
 		}}
@@ -58,7 +58,7 @@ func (p Program) serveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		scenes = saving.multiply(scenes)
+		scenes = saving.addCopies(scenes)
 		keyFile, _ := serverKeyPath(hosting.keyFile) // with no home there is no such file
 		inputs := append(files.paths(), settings.file, keyFile, hosting.certificate, hosting.tlsKey, saving.credentials)
 		if saving.folder != "" {
@@ -85,7 +85,7 @@ func (p Program) serveCommand() *cobra.Command {
 		defer saves.Close()
 		return p.serve(ctx, hosting, scenes, func(ctx context.Context, server *host.Server, _ *web.Page) {
 			if *watch {
-				files.follow(ctx, server, hosting.log())
+				files.reloadOnChange(ctx, server, hosting.log())
 			}
 		})
 	})
@@ -93,7 +93,7 @@ func (p Program) serveCommand() *cobra.Command {
 }
 
 // serve hosts scenes until ctx ends. Meanwhile it runs beside, which must return when its own context ends.
-func (p Program) serve(ctx context.Context, hosting *hostingFlags, scenes []*scene.Scene, beside func(context.Context, *host.Server, *web.Page)) error {
+func (p Program) serve(ctx context.Context, hosting *hostingFlags, scenes []*scene.Scene, background func(context.Context, *host.Server, *web.Page)) error {
 	config, err := hosting.load()
 	if err != nil {
 		return err
@@ -137,7 +137,7 @@ func (p Program) serve(ctx context.Context, hosting *hostingFlags, scenes []*sce
 	_ = stall.Run(late, func() error {
 		fmt.Fprintf(p.Stdout, "Serving %s on %v (TCP and UDP). Press Ctrl-C to stop.\nPlay at %s\n%s",
 			strings.Join(names, ", "), server.Addr(), server.URL(), more)
-		beside(ctx, server, page)
+		background(ctx, server, page)
 		return nil
 	})
 	<-ctx.Done()

@@ -108,7 +108,7 @@ func settingText(value *tomlfile.Value, kind, folder string) string {
 	case kind == "bool":
 		return strconv.FormatBool(value.Bool())
 	case kind == "file" || kind == "folder" || kind == "scenes" && filepath.Ext(value.Text()) != "":
-		return locate(value.Text(), folder)
+		return resolvePath(value.Text(), folder)
 	case value.Is(tomlfile.Number) && kind == "int":
 		return strconv.Itoa(value.Int(-1<<31, 1<<31-1))
 	case value.Is(tomlfile.Number):
@@ -117,8 +117,8 @@ func settingText(value *tomlfile.Value, kind, folder string) string {
 	return value.Text()
 }
 
-// locate finds a path from the settings' own folder, or after "~/" from the user's.
-func locate(path, folder string) string {
+// resolvePath finds a path from the settings' own folder, or after "~/" from the user's.
+func resolvePath(path, folder string) string {
 	if rest, isHome := strings.CutPrefix(path, "~/"); isHome {
 		if home, err := os.UserHomeDir(); err == nil {
 			return filepath.Join(home, rest)

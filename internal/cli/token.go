@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	usualTokenLife = 24 * time.Hour
-	maxTokenLife   = 10 * 365 * 24 * time.Hour
+	defaultTokenLife = 24 * time.Hour
+	maxTokenLife     = 10 * 365 * 24 * time.Hour
 )
 
 func (p Program) tokenCommand() *cobra.Command {
@@ -34,7 +34,7 @@ func (p Program) tokenCommand() *cobra.Command {
 	}
 	var (
 		id                 = manager.Identity{Sectors: []string{manager.AnySector}}
-		life               = usualTokenLife
+		life               = defaultTokenLife
 		keyFile            string
 		showSecret, asJSON bool
 	)
@@ -53,7 +53,7 @@ func (p Program) tokenCommand() *cobra.Command {
 	}
 
 	command.RunE = action(func(_ context.Context, args []string) error {
-		serverKey, err := p.loadIssuersKey(cmp.Or(keyFile, os.Getenv(envPrefix+"SERVER_KEY")))
+		serverKey, err := p.loadSigningKey(cmp.Or(keyFile, os.Getenv(envPrefix+"SERVER_KEY")))
 		if err != nil {
 			return err
 		}
@@ -81,8 +81,8 @@ func (p Program) tokenCommand() *cobra.Command {
 	return command
 }
 
-// loadIssuersKey says when it makes the file that it was given, since a slip in the name would give tokens that no server takes.
-func (p Program) loadIssuersKey(file string) ([]byte, error) {
+// loadSigningKey says when it makes the file that it was given, since a slip in the name would give tokens that no server takes.
+func (p Program) loadSigningKey(file string) ([]byte, error) {
 	_, missing := os.Stat(file)
 	key, err := loadServerKey(file)
 	if err == nil && file != "" && errors.Is(missing, fs.ErrNotExist) {

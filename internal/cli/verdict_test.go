@@ -20,7 +20,7 @@ func TestOutputSaysWhatWasNotMeasured(t *testing.T) {
 	} {
 		got := run(t.Context(), line)
 		for _, want := range wants {
-			if got.status != exitFine || !strings.Contains(got.stdout, want) || strings.Contains(got.stdout, " 0 ms deep") {
+			if got.status != exitOK || !strings.Contains(got.stdout, want) || strings.Contains(got.stdout, " 0 ms deep") {
 				t.Errorf("%s: got %+v, want %q", line, got, want)
 			}
 		}
@@ -29,8 +29,8 @@ func TestOutputSaysWhatWasNotMeasured(t *testing.T) {
 
 func TestARecordingWithNoHashIsNotVerified(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "match.rec")
-	run(t.Context(), "lab drop --players 1 --seconds 1 --json --record", path).object(t, exitFine, "clients_checked")
-	whole := run(t.Context(), "replay --verify --json", path).object(t, exitFine, "checked_tick")
+	run(t.Context(), "lab drop --players 1 --seconds 1 --json --record", path).object(t, exitOK, "clients_checked")
+	whole := run(t.Context(), "replay --verify --json", path).object(t, exitOK, "checked_tick")
 	if whole["checked_tick"].(float64) <= whole["first_tick"].(float64) {
 		t.Errorf("got %v", whole)
 	}
@@ -50,7 +50,7 @@ func TestARecordingWithNoHashIsNotVerified(t *testing.T) {
 
 func TestLightBotsDoNotHoldBackTheConfirmedTick(t *testing.T) {
 	t.Parallel()
-	got := run(t.Context(), "bot --count 2 --light --seconds 1 --json", serveYard(t).Addr().String()).object(t, exitFine)
+	got := run(t.Context(), "bot --count 2 --light --seconds 1 --json", serveYard(t).Addr().String()).object(t, exitOK)
 	if got["confirmed_tick"] == 0.0 {
 		t.Errorf("got %v", got)
 	}

@@ -14,10 +14,10 @@ const watchInterval = 250 * time.Millisecond
 
 // watchedScenes opens scenes, and can then reload their sectors as their files change.
 type watchedScenes struct {
-	adjust   func(*scene.Scene) *scene.Scene     // applies the flags
-	multiply func([]*scene.Scene) []*scene.Scene // adds the copies that the flags ask for
-	watchers []*scene.Watcher
-	sectors  []string // the name that each scene had at first
+	adjust    func(*scene.Scene) *scene.Scene     // applies the flags
+	addCopies func([]*scene.Scene) []*scene.Scene // adds the copies that the flags ask for
+	watchers  []*scene.Watcher
+	sectors   []string // the name that each scene had at first
 }
 
 func (w *watchedScenes) open(nameOrFile string) (*scene.Scene, error) {
@@ -37,8 +37,8 @@ func (w *watchedScenes) paths() (paths []string) {
 	return paths
 }
 
-// follow runs until ctx ends. Files are read here, off the server's loop.
-func (w *watchedScenes) follow(ctx context.Context, server *host.Server, log *slog.Logger) {
+// reloadOnChange runs until ctx ends. Files are read here, off the server's loop.
+func (w *watchedScenes) reloadOnChange(ctx context.Context, server *host.Server, log *slog.Logger) {
 	for ticks := time.Tick(watchInterval); ; {
 		select {
 		case <-ctx.Done():
@@ -49,7 +49,7 @@ func (w *watchedScenes) follow(ctx context.Context, server *host.Server, log *sl
 			s, err := watcher.Poll()
 			if s != nil {
 				s.Name = w.sectors[i] // which is how its clients find it again
-				for _, each := range w.multiply([]*scene.Scene{w.adjust(s)}) {
+				for _, each := range w.addCopies([]*scene.Scene{w.adjust(s)}) {
 					err = cmp.Or(err, server.Reload(each))
 				}
 			}

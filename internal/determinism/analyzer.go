@@ -21,7 +21,7 @@ It finds float products and quotients that the compiler may fuse with an
 addition, inexact math functions, map iteration order, clocks, global random
 sources, goroutines and select. Test files are not checked.
 
-"` + escapePrefix + ` REASON" excuses the line that it ends, or the line below it,
+"` + allowPrefix + ` REASON" excuses the line that it ends, or the line below it,
 or a function if it is in that function's comment, or a file if it stands
 above the package clause.`,
 	Requires: []*analysis.Analyzer{inspect.Analyzer},
@@ -31,7 +31,7 @@ above the package clause.`,
 // checker checks one file.
 type checker struct {
 	*analysis.Pass
-	escapes []*escape
+	exemptions []*exemption
 }
 
 func run(pass *analysis.Pass) (any, error) {
@@ -40,11 +40,11 @@ func run(pass *analysis.Pass) (any, error) {
 		if strings.HasSuffix(pass.Fset.File(syntax.Pos()).Name(), "_test.go") {
 			continue
 		}
-		c := checker{pass, findEscapes(pass, syntax)}
+		c := checker{pass, findExemptions(pass, syntax)}
 		for at := range file.Preorder() {
 			c.check(at)
 		}
-		c.reportIdleEscapes()
+		c.reportUnusedExemptions()
 	}
 	return nil, nil
 }
@@ -73,7 +73,7 @@ func (c *checker) check(at inspector.Cursor) {
 }
 
 func (c *checker) report(node ast.Node, message string, edits ...analysis.TextEdit) {
-	if c.excused(node.Pos()) {
+	if c.isExempt(node.Pos()) {
 		return
 	}
 	diagnostic := analysis.Diagnostic{Pos: node.Pos(), Message: message}

@@ -10,6 +10,6 @@ func TestProductsAndTheirFixes(t *testing.T) {
 	analysistest.RunWithSuggestedFixes(t, analysistest.TestData(), Analyzer, "floats")
 }
 
-func TestSourcesAndEscapes(t *testing.T) {
+func TestSourcesAndExemptions(t *testing.T) {
 	analysistest.Run(t, analysistest.TestData(), Analyzer, "sources", "escapes")
 }

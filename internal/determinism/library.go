@@ -30,14 +30,14 @@ func (c *checker) checkUse(at inspector.Cursor, name *ast.Ident) {
 	if object == nil || object.Pkg() == nil {
 		return
 	}
-	fault := faultOf(object)
-	if fault == "" || fault == unordered && c.sortedAtOnce(at) {
+	problem := problemOf(object)
+	if problem == "" || problem == unordered && c.isSortedImmediately(at) {
 		return
 	}
-	c.report(name, object.Pkg().Name()+"."+object.Name()+fault)
+	c.report(name, object.Pkg().Name()+"."+object.Name()+problem)
 }
 
-func faultOf(object types.Object) string {
+func problemOf(object types.Object) string {
 	path, name := object.Pkg().Path(), object.Name()
 	if path == "crypto/rand" {
 		return unseeded
@@ -72,8 +72,8 @@ func faultOf(object types.Object) string {
 	return ""
 }
 
-// sortedAtOnce reports whether the function named here is called as the argument of slices.Sorted or its kin.
-func (c *checker) sortedAtOnce(name inspector.Cursor) bool {
+// isSortedImmediately reports whether the function named here is called as the argument of slices.Sorted or its kin.
+func (c *checker) isSortedImmediately(name inspector.Cursor) bool {
 	for call := range name.Enclosing((*ast.CallExpr)(nil)) {
 		outer, ok := call.Parent().Node().(*ast.CallExpr)
 		if !ok {

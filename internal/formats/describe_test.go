@@ -26,16 +26,16 @@ type description struct {
 func (d *description) line(title string, values ...any) {
 	d.WriteString(title)
 	for _, v := range values {
-		d.WriteString(" " + d.spell(reflect.ValueOf(v)))
+		d.WriteString(" " + d.format(reflect.ValueOf(v)))
 	}
 	d.WriteString("\n")
 }
 
-func (d *description) spell(v reflect.Value) string {
+func (d *description) format(v reflect.Value) string {
 	if s, ok := v.Interface().(*shape.Shape); ok {
-		return d.spellShape((*geom.Shape)(s))
+		return d.formatShape((*geom.Shape)(s))
 	} else if s, ok := v.Interface().(*geom.Shape); ok {
-		return d.spellShape(s)
+		return d.formatShape(s)
 	} else if text, ok := v.Interface().(json.RawMessage); ok {
 		return string(text)
 	}
@@ -45,25 +45,25 @@ func (d *description) spell(v reflect.Value) string {
 		if v.IsNil() {
 			return "nil"
 		}
-		return d.spell(v.Elem())
+		return d.format(v.Elem())
 	case reflect.Struct:
-		return d.spellFields(v)
+		return d.formatFields(v)
 	case reflect.Slice, reflect.Array:
 		for _, item := range v.Seq2() {
-			items = append(items, d.spell(item))
+			items = append(items, d.format(item))
 		}
 	case reflect.Map:
 		for key, item := range v.Seq2() {
-			items = append(items, d.spell(key)+":"+d.spell(item))
+			items = append(items, d.format(key)+":"+d.format(item))
 		}
 		slices.Sort(items)
 	default:
-		return spellScalar(v)
+		return formatScalar(v)
 	}
 	return "[" + strings.Join(items, " ") + "]"
 }
 
-func spellScalar(v reflect.Value) string {
+func formatScalar(v reflect.Value) string {
 	switch {
 	case v.CanFloat():
 		return strconv.FormatFloat(math.Round(v.Float()*1000)/1000+0, 'g', 7, 64)
@@ -77,7 +77,7 @@ func spellScalar(v reflect.Value) string {
 	return strconv.Quote(v.String())
 }
 
-func (d *description) spellFields(v reflect.Value) string {
+func (d *description) formatFields(v reflect.Value) string {
 	var items []string
 	for field, value := range v.Fields() {
 		if !field.IsExported() {
@@ -85,7 +85,7 @@ func (d *description) spellFields(v reflect.Value) string {
 		}
 		text := "0"
 		if !value.IsZero() {
-			text = d.spell(value)
+			text = d.format(value)
 		}
 		isSet := text != "0" && text != "{}" && text != "[]" || value.Kind() == reflect.Pointer && !value.IsNil()
 		if isSet {
@@ -98,16 +98,16 @@ func (d *description) spellFields(v reflect.Value) string {
 	return "{" + strings.Join(items, " ") + "}"
 }
 
-func (d *description) spellShape(s *geom.Shape) string {
+func (d *description) formatShape(s *geom.Shape) string {
 	public := (*shape.Shape)(s)
 	switch s.Kind() {
 	case geom.Plane:
 		return "plane"
 	case geom.Compound:
-		return "compound" + d.spell(reflect.ValueOf(s.Parts()))
+		return "compound" + d.format(reflect.ValueOf(s.Parts()))
 	}
 	low, high := public.Bounds()
-	return fmt.Sprint(s.Kind(), d.spell(reflect.ValueOf([]float32{low.X, low.Y, low.Z, high.X, high.Y, high.Z, public.Volume()})))
+	return fmt.Sprint(s.Kind(), d.format(reflect.ValueOf([]float32{low.X, low.Y, low.Z, high.X, high.Y, high.Z, public.Volume()})))
 }
 
 // unused lists the fields of public types that were met, but never set.
@@ -145,12 +145,12 @@ func (d *description) game(m *match.Match) {
 		d.line("player", p.ID, p.Name, p.Away)
 		keys = append(keys, uint64(p.ID))
 	}
-	for _, seat := range m.Seats() {
+	for _, seat := range m.Controllers() {
 		scheme := m.Rules().Parts()[seat.Scheme]
 		d.line("seat", seat.Body, seat.Player, seat.Number, scheme.Name, scheme.Layout.UnpackAny(seat.Input), scheme.Layout.UnpackAny(seat.Previous))
 	}
 	for b := range m.World().Bodies() {
-		ada := &match.Order{By: "Ada"}
+		ada := &match.Command{TokenName: "Ada"}
 		if ties := [...]any{m.Owner(b.ID), m.Holder(b.ID), m.InScope(ada, b.ID, manager.Own), m.InScope(ada, b.ID, manager.Granted)}; fmt.Sprint(ties) != "[0 0 false false]" {
 			d.line("owner, holder, spawned and granted", append([]any{b.Name}, ties[:]...)...)
 		}

@@ -73,7 +73,7 @@ func (f fixtures) file(name string, content func() []byte) []byte {
 func (f fixtures) scene() *scene.Scene { return must(scene.Open(f.path("scene.toml"))) }
 
 func (f fixtures) recording() *record.Recording {
-	return must(record.Parse(f.file("match.rec", func() []byte { return film(f.scene()).Append(nil) })))
+	return must(record.Parse(f.file("match.rec", func() []byte { return recordScript(f.scene()).Append(nil) })))
 }
 
 // store opens a copy of the set's store.
@@ -132,7 +132,7 @@ func TestRecordingsHoldWhatTheyDid(t *testing.T) {
 		var d description
 		rec := f.recording()
 		p := must(record.Play(rec))
-		d.line("header", rec.Sector, rec.Mode, rec.Engine, rec.TickRate, rec.Game, rec.GameVersion, p.First, p.Last, must(rec.Testimony()))
+		d.line("header", rec.Sector, rec.Mode, rec.Engine, rec.TickRate, rec.Game, rec.GameVersion, p.First, p.Last, must(rec.DesyncReport()))
 		d.line("stage", p.Stage.Spawns(), p.Stage.Play())
 		middle := slices.IndexFunc(rec.Records, func(r record.Record) bool { return r.Kind == record.Keyframe && r.Tick == middleTick })
 		d.match(must(p.Load(rec.Records[middle].Data)))
@@ -152,8 +152,8 @@ func TestRecordingsHoldWhatTheyDid(t *testing.T) {
 func TestStoredSoftBodiesAreThoseOfTheirScene(t *testing.T) {
 	eachSet(t, func(t *testing.T, f fixtures) {
 		stored, built := worldsync.Of(must(record.NewLoader(f.recording().Header)).Stage.Base()), worldsync.Of(must(f.scene().Build()))
-		softs := slices.DeleteFunc(built.AppendThings(nil, nil), func(thing worldsync.Thing) bool { return thing.Kind != worldsync.SoftBody })
-		if len(softs) == 0 || slices.ContainsFunc(softs, func(s worldsync.Thing) bool { return stored.DefinitionHash(s.ID) != s.Hash }) {
+		softs := slices.DeleteFunc(built.AppendEntities(nil, nil), func(thing worldsync.Entity) bool { return thing.Kind != worldsync.SoftBody })
+		if len(softs) == 0 || slices.ContainsFunc(softs, func(s worldsync.Entity) bool { return stored.DefinitionHash(s.ID) != s.Hash }) {
 			t.Errorf("one of %d soft bodies differs", len(softs))
 		}
 	})
@@ -163,7 +163,7 @@ func TestStoredEntriesDoWhatTheyDid(t *testing.T) {
 	eachSet(t, func(t *testing.T, f fixtures) {
 		var d description
 		p := must(record.Play(f.recording()))
-		p.Match().SetClerk(func(o match.Outcome) {
+		p.Match().SetOnResult(func(o match.CommandResult) {
 			def, _ := p.Match().World().Def(o.Body)
 			d.line("granted", o.Tick, o.Body, o.Err == nil, def.Name, def.Motion, def.Mass, def.Material, def.Forces)
 		})
@@ -184,7 +184,7 @@ func TestSavedWorldsHoldWhatTheyDid(t *testing.T) {
 		var d description
 		saved, encoded := f.saved(t)
 		m := must(saved.Match(encoded))
-		d.line("saved", m.Tick(), saved.Ledger)
+		d.line("saved", m.Tick(), saved.Roster)
 		for b := range m.World().Bodies() {
 			d.line("body", b.ID, b.Name)
 		}
@@ -243,7 +243,7 @@ func TestALaterGameMigratesEachSortOfState(t *testing.T) {
 func TestKnownServersAreStillKnown(t *testing.T) {
 	eachSet(t, func(t *testing.T, f fixtures) {
 		want := identity.Public(must(identity.LoadKey(f.path("server.key"))))
-		if got := must(identity.Known(f.path("known_servers")).Key("example.com:7777")); !bytes.Equal(got, want) {
+		if got := must(identity.KnownServers(f.path("known_servers")).Key("example.com:7777")); !bytes.Equal(got, want) {
 			t.Errorf("got the key %x, want %x", got, want)
 		}
 	})
@@ -256,7 +256,7 @@ func TestFixturesUseEverything(t *testing.T) {
 	eachSet(t, func(t *testing.T, f fixtures) {
 		saved, _ := f.saved(t)
 		d.scene(f.scene())
-		d.line("ledger", saved.Ledger, saved.History)
+		d.line("ledger", saved.Roster, saved.History)
 		text += string(must(os.ReadFile(f.path("scene.toml"))))
 		for _, r := range f.recording().Records {
 			records[r.Kind] = true
@@ -269,7 +269,7 @@ func TestFixturesUseEverything(t *testing.T) {
 	if unused := slices.DeleteFunc(d.unused(), func(name string) bool { return slices.Contains(apart, name) }); len(unused) > 0 {
 		t.Errorf("no fixture sets %v", unused)
 	}
-	if len(entries) != int(match.Kinds) || len(records) != int(record.Witness-record.Heading) {
+	if len(entries) != int(match.Kinds) || len(records) != int(record.Desync-record.HeaderKind) {
 		t.Errorf("the fixtures have only the entries %v and the records %v", entries, records)
 	}
 	var source []byte

@@ -38,7 +38,7 @@ func script(m *match.Match) (entries []match.Entry) {
 		return must(part.Layout.PackAny(value))
 	}
 	ask := func(body, request string) {
-		order := match.Order{By: "Ada", Limit: 900, CheckSpace: m.Tick() > 5}
+		order := match.Command{TokenName: "Ada", Limit: 900, CheckSpace: m.Tick() > 5}
 		check(json.Unmarshal([]byte(request), &order.Request))
 		order.Request.Body, _ = m.World().Find(body)
 		if body == "" {
@@ -48,7 +48,7 @@ func script(m *match.Match) (entries []match.Entry) {
 		}
 		add(match.Request, 1, 0, must(order.Entry()).Data)
 	}
-	spawn := func(name string, order match.Order) {
+	spawn := func(name string, order match.Command) {
 		order.Request = manager.Request{Action: manager.Spawn, Name: name, Position: vec.XYZ(float32(2*len(entries)), 0.5, 30+2*float32(m.Tick()))}
 		order.Limit, order.GuestLimit, order.CheckSpace = 9, 3, true
 		add(match.Request, order.Player, 0, must(order.Entry()).Data)
@@ -57,7 +57,7 @@ func script(m *match.Match) (entries []match.Entry) {
 	case 1:
 		add(match.Restart, 0, 0, "")
 	case 2:
-		add(match.Join, 1, match.Vouched, "Ada")
+		add(match.Join, 1, match.Authenticated, "Ada")
 		add(match.Join, 2, 0, "Bö")
 		add(match.Join, 3, 0, "Cy")
 		add(match.Arrive, 2, 0, match.ArrivalOf(&physics.BodyDef{
@@ -94,16 +94,16 @@ func script(m *match.Match) (entries []match.Entry) {
 		ask("", `{"action":"drag","position":[9,5,20]}`)
 		ask("walker", `{"action":"fly","vector":[0,1,0]}`)
 	case 6:
-		spawn("kept for Cy", match.Order{Player: 3, Lifetime: match.Kept})
-		spawn("gone with Cy", match.Order{Player: 3, Lifetime: match.Temporary})
-		spawn("gone with Cy, as in format 1", match.Order{Player: 3})
-		spawn("kept for a console", match.Order{Console: 7, Lifetime: match.Kept})
-		spawn("gone with a console", match.Order{Console: 7, Lifetime: match.Temporary})
-		spawn("goes with another console", match.Order{Console: 8, Lifetime: match.Temporary})
-		spawn("goes with Ada", match.Order{Player: 1, By: "Ada", Lifetime: match.Temporary})
-		spawn("can", match.Order{Player: 2, Lifetime: match.Kept, ShareName: true})
-		spawn("past the limit for guests", match.Order{Player: 2, Lifetime: match.Kept})
-		spawn("kept for an admin", match.Order{By: "Root", Console: 9, Lifetime: match.Protected, SmallLimit: 5})
+		spawn("kept for Cy", match.Command{Player: 3, Lifetime: match.Kept})
+		spawn("gone with Cy", match.Command{Player: 3, Lifetime: match.Temporary})
+		spawn("gone with Cy, as in format 1", match.Command{Player: 3})
+		spawn("kept for a console", match.Command{Console: 7, Lifetime: match.Kept})
+		spawn("gone with a console", match.Command{Console: 7, Lifetime: match.Temporary})
+		spawn("goes with another console", match.Command{Console: 8, Lifetime: match.Temporary})
+		spawn("goes with Ada", match.Command{Player: 1, TokenName: "Ada", Lifetime: match.Temporary})
+		spawn("can", match.Command{Player: 2, Lifetime: match.Kept, ShareName: true})
+		spawn("past the limit for guests", match.Command{Player: 2, Lifetime: match.Kept})
+		spawn("kept for an admin", match.Command{TokenName: "Root", Console: 9, Lifetime: match.Protected, SmallLimit: 5})
 	case 7:
 		ask("", `{"action":"spawn","name":"below","position":[30,0.5,50]}`)
 		ask("", `{"action":"spawn","name":"refused","position":[30,0.5,50]}`)
@@ -122,7 +122,7 @@ func script(m *match.Match) (entries []match.Entry) {
 			"forces":            control.Thrust{X: 1, Y: -1, Z: 1, TurnX: -1, TurnY: 1, TurnZ: -1, Use: true},
 			"buttons":           control.Keys{Forward: true, Back: true, Left: true, Right: true, TurnLeft: true, TurnRight: true, Jump: true, Boost: true, Use: true},
 		}
-		for _, seat := range m.Seats() {
+		for _, seat := range m.Controllers() {
 			if name := m.Rules().Parts()[seat.Scheme].Name; seat.Player == 1 {
 				add(match.Input, 1, seat.Number, pack(name, inputs[name]))
 			}
@@ -137,14 +137,14 @@ func script(m *match.Match) (entries []match.Entry) {
 	return entries
 }
 
-// film plays the script, and returns a recording with every kind of record.
-func film(sc *scene.Scene) *record.Recording {
+// recordScript plays the script, and returns a recording with every kind of record.
+func recordScript(sc *scene.Scene) *record.Recording {
 	stage := must(match.OpenStage(sc))
 	m := must(match.Start(stage))
 	encoded, hash := stage.Encode()
 	rec := &record.Recording{Header: record.Header{
 		Format: formats.Records, Simulation: physics.SimulationVersion, Sector: sc.Name, Mode: "authoritative", Engine: "native", TickRate: sc.Physics.TickRate,
-		Game: sc.Game, GameVersion: 1, Outline: stage.Rules().Outline(), SceneHash: hash, Scene: encoded,
+		Game: sc.Game, GameVersion: 1, Schema: stage.Rules().Schema(), SceneHash: hash, Scene: encoded,
 	}}
 	add := func(r record.Record) { rec.Records = append(rec.Records, r) }
 	add(record.Record{Kind: record.Keyframe, Data: m.Keyframe()})
@@ -164,7 +164,7 @@ func film(sc *scene.Scene) *record.Recording {
 	add(record.Record{Kind: record.Event, Tick: lastTick, Data: append([]byte{5}, must(part.Layout.PackAny(chime{2}))...)})
 	check(m.Step(nil))
 	add(record.Record{Kind: record.State, Tick: m.Tick(), Data: m.Keyframe()})
-	add(record.Testimony{Finding: "a finding", ClientHash: 1 << 63, ServerState: []byte{1, 2, 3}}.Record(m.Tick()))
+	add(record.DesyncReport{Finding: "a finding", ClientHash: 1 << 63, ServerState: []byte{1, 2, 3}}.Record(m.Tick()))
 	add(record.Record{Kind: record.End, Tick: m.Tick()})
 	return rec
 }
@@ -181,9 +181,9 @@ func crashedStore(t *testing.T, rec *record.Recording) []byte {
 				writer.Add(r)
 			}
 		}
-		page := writer.Cut(through, &handoff.Ledger{
-			Places:     []handoff.Place{{Player: 1, Key: "0a", Vouched: true}},
-			Guests:     []handoff.Guest{{Traveller: traveller, Since: 7}},
+		page := writer.Cut(through, &handoff.Roster{
+			Places:     []handoff.Resident{{Player: 1, Key: "0a", Vouched: true}},
+			Guests:     []handoff.Incoming{{Traveller: traveller, Since: 7}},
 			Departures: []handoff.Departure{{Traveller: traveller, To: "harbour", Number: 3, Overtaken: true}},
 			Forwards:   []handoff.Forward{{Key: "0c", To: "arena", Since: 9}},
 			Origin:     "first/1", Sent: uint64(3 + i), Received: map[string]uint64{"second/2": 5},

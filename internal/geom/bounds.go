@@ -5,7 +5,7 @@ import "github.com/entrain/entrain/vec"
 // AABB is a box aligned with the axes.
 type AABB struct{ Min, Max vec.Vec3 }
 
-func around(center, half vec.Vec3) AABB { return AABB{center.Sub(half), center.Add(half)} }
+func centeredBox(center, half vec.Vec3) AABB { return AABB{center.Sub(half), center.Add(half)} }
 
 // Grow returns b with each face moved out by margin.
 func (b AABB) Grow(margin float32) AABB {
@@ -35,27 +35,27 @@ func (s *Shape) LocalBounds() AABB { return s.bounds }
 // Bounds returns a box that holds the shape at a pose.
 func (s *Shape) Bounds(pose vec.Pose) AABB {
 	if s.kind == Sphere {
-		return around(pose.Position, vec.XYZ(s.radius, s.radius, s.radius))
+		return centeredBox(pose.Position, vec.XYZ(s.radius, s.radius, s.radius))
 	}
 	m := pose.Rotation.Mat3()
 	switch s.kind {
 	case Capsule:
-		return around(pose.Position, m.Y.Abs().Scale(s.half.Y)).Grow(s.radius)
+		return centeredBox(pose.Position, m.Y.Abs().Scale(s.half.Y)).Grow(s.radius)
 	case TaperedCapsule, Cylinder:
 		axis, spread := m.Y.Scale(s.half.Y), vec.XYZ(1, 1, 1)
 		if s.kind == Cylinder {
 			sq := m.X.Mul(m.X).Add(m.Z.Mul(m.Z))
 			spread = vec.XYZ(vec.Sqrt(sq.X), vec.Sqrt(sq.Y), vec.Sqrt(sq.Z))
 		}
-		bottom := around(pose.Position.Sub(axis), spread.Scale(s.radius))
-		return bottom.Union(around(pose.Position.Add(axis), spread.Scale(s.topRadius)))
+		bottom := centeredBox(pose.Position.Sub(axis), spread.Scale(s.radius))
+		return bottom.Union(centeredBox(pose.Position.Add(axis), spread.Scale(s.topRadius)))
 	case Plane:
 		// A tilted plane's corners are so far off that rounding moves them by centimetres.
-		return turnedBounds(s.bounds, pose.Position, &m).Grow(0.1)
+		return rotatedBounds(s.bounds, pose.Position, &m).Grow(0.1)
 	case Box:
-		return around(pose.Position, turnedHalf(&m, s.half))
+		return centeredBox(pose.Position, rotatedHalf(&m, s.half))
 	default:
-		return turnedBounds(s.bounds, pose.Position, &m)
+		return rotatedBounds(s.bounds, pose.Position, &m)
 	}
 }
 
@@ -74,8 +74,8 @@ func (s *Shape) RoundedBox() (center, half vec.Vec3, radius float32, ok bool) {
 	}
 }
 
-func turnedBounds(b AABB, position vec.Vec3, m *vec.Mat3) AABB {
-	return around(position.Add(m.Apply(b.Center())), turnedHalf(m, b.Half()))
+func rotatedBounds(b AABB, position vec.Vec3, m *vec.Mat3) AABB {
+	return centeredBox(position.Add(m.Apply(b.Center())), rotatedHalf(m, b.Half()))
 }
 
 // boundsOf returns the bounds of one or more points.
@@ -87,7 +87,7 @@ func boundsOf(points []vec.Vec3) AABB {
 	return b
 }
 
-// turnedHalf returns the half size of the bounds of a box after a rotation.
-func turnedHalf(m *vec.Mat3, half vec.Vec3) vec.Vec3 {
+// rotatedHalf returns the half size of the bounds of a box after a rotation.
+func rotatedHalf(m *vec.Mat3, half vec.Vec3) vec.Vec3 {
 	return m.X.Abs().Scale(half.X).AddScaled(m.Y.Abs(), half.Y).AddScaled(m.Z.Abs(), half.Z)
 }

@@ -28,9 +28,9 @@ func (f *feature) heightOf(at, along dvec) float64 {
 	return float64(at.sub(f.corners[0].at).dot(f.normal) / along.dot(f.normal))
 }
 
-// overlap adds the contacts between the features a and b.
-func (c *clipper) overlap(normal dvec) {
-	const leastFacing = 0.2 // a face more nearly edge-on than this is no base to measure from
+// clipFeatures adds the contacts between the features a and b.
+func (c *clipper) clipFeatures(normal dvec) {
+	const minFacing = 0.2 // a face more nearly edge-on than this is no base to measure from
 	facingA, facingB := c.a.normal.dot(normal), -c.b.normal.dot(normal)
 	// Between faces about as square to the normal, the wider disc makes the
 	// better base, because it is then clipped as a true circle.
@@ -39,26 +39,26 @@ func (c *clipper) overlap(normal dvec) {
 		preferB = 0.002
 	}
 	switch {
-	case max(facingA, facingB) < leastFacing:
-		c.overlapLines(normal)
+	case max(facingA, facingB) < minFacing:
+		c.clipLines(normal)
 	case facingB+preferB > facingA:
-		c.overlapFace(&c.b, &c.a, normal.neg())
+		c.clipToFace(&c.b, &c.a, normal.neg())
 	default:
-		c.overlapFace(&c.a, &c.b, normal)
+		c.clipToFace(&c.a, &c.b, normal)
 	}
 }
 
-// overlapFace adds the part of other that lies over the flat feature base.
-func (c *clipper) overlapFace(base, other *feature, toward dvec) {
+// clipToFace adds the part of other that lies over the flat feature base.
+func (c *clipper) clipToFace(base, other *feature, toward dvec) {
 	if base.radius > 0 {
-		c.overlapDisc(base, other, toward)
+		c.clipToDisc(base, other, toward)
 		return
 	}
 	c.polygon = append(c.polygon[:0], other.corners...)
 	from := &base.corners[len(base.corners)-1]
 	for i := range base.corners {
 		to := &base.corners[i]
-		c.cut(from.at, to.at.sub(from.at).cross(toward), from.edge)
+		c.clipToPlane(from.at, to.at.sub(from.at).cross(toward), from.edge)
 		if len(c.polygon) == 0 {
 			return
 		}
@@ -69,8 +69,8 @@ func (c *clipper) overlapFace(base, other *feature, toward dvec) {
 	}
 }
 
-// cut removes the part of the polygon, line or point that is outside a plane.
-func (c *clipper) cut(origin, outward dvec, edge uint32) {
+// clipToPlane removes the part of the polygon, line or point that is outside a plane.
+func (c *clipper) clipToPlane(origin, outward dvec, edge uint32) {
 	var farthest float64
 	for i := range c.polygon {
 		if d := c.polygon[i].at.sub(origin).dot(outward); d > farthest {
@@ -102,9 +102,9 @@ func (c *clipper) cut(origin, outward dvec, edge uint32) {
 	c.polygon, c.next = kept, c.polygon
 }
 
-// overlapDisc adds other's corners over the disc, the points where its edges
+// clipToDisc adds other's corners over the disc, the points where its edges
 // cross the rim, and the points of the rim that it covers.
-func (c *clipper) overlapDisc(disc, other *feature, toward dvec) {
+func (c *clipper) clipToDisc(disc, other *feature, toward dvec) {
 	onDisc := func(p dvec) dvec { return p.addScaled(toward, -disc.heightOf(p, toward)).sub(disc.center) }
 	for i, from := range other.corners {
 		to := other.corners[(i+1)%len(other.corners)]
@@ -148,8 +148,8 @@ func (f *feature) covers(p, along dvec) bool {
 	return true
 }
 
-// overlapLines adds the ends of the stretch along which two lines run side by side.
-func (c *clipper) overlapLines(normal dvec) {
+// clipLines adds the ends of the stretch along which two lines run side by side.
+func (c *clipper) clipLines(normal dvec) {
 	if len(c.a.corners) != 2 || len(c.b.corners) != 2 {
 		return
 	}
@@ -160,9 +160,9 @@ func (c *clipper) overlapLines(normal dvec) {
 		return
 	}
 	c.polygon = append(c.polygon[:0], c.b.corners...)
-	c.cut(a0, alongA.neg(), 2<<16|2)
+	c.clipToPlane(a0, alongA.neg(), 2<<16|2)
 	if len(c.polygon) > 0 {
-		c.cut(a1, alongA, 3<<16|3)
+		c.clipToPlane(a1, alongA, 3<<16|3)
 	}
 	for _, p := range c.polygon {
 		offset := p.at.sub(a0)

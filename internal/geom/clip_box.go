@@ -2,8 +2,8 @@ package geom
 
 import "github.com/entrain/entrain/vec"
 
-// boxPatch is the part of one box's face that lies over a face of another.
-type boxPatch struct {
+// boxManifold is the part of one box's face that lies over a face of another.
+type boxManifold struct {
 	points [8]Point
 	count  int
 }
@@ -21,33 +21,33 @@ type boxPolygon [8]boxCorner
 // clip fills p for the base box's face on axis, and returns that face's normal.
 // The other box's axes and centre, and the results, are in the base's frame.
 // The base's planes are shifted by baseShift in ids.
-func (p *boxPatch) clip(baseHalf, otherHalf vec.Vec3, axes *vec.Mat3, center vec.Vec3, axis int, baseShift uint, margin, slop float32) vec.Vec3 {
-	baseHalf, center = toLast(baseHalf, axis), toLast(center, axis)
+func (p *boxManifold) clip(referenceHalf, incidentHalf vec.Vec3, axes *vec.Mat3, center vec.Vec3, axis int, referenceShift uint, margin, slop float32) vec.Vec3 {
+	referenceHalf, center = toLast(referenceHalf, axis), toLast(center, axis)
 	x, y, z := toLast(axes.X, axis), toLast(axes.Y, axis), toLast(axes.Z, axis)
-	up, faces := float32(1), planeBit(axis, baseShift)
+	up, faces := float32(1), planeBit(axis, referenceShift)
 	if center.Z < 0 {
 		up, faces = -1, faces<<1
 	}
 
 	// The other box's face is the one that looks most squarely at the base.
-	otherAxis, _, _ := greatest(vec.XYZ(x.Z, y.Z, z.Z).Abs())
-	otherHalf = toLast(otherHalf, otherAxis)
-	switch otherAxis {
+	incidentAxis, _, _ := maxComponent(vec.XYZ(x.Z, y.Z, z.Z).Abs())
+	incidentHalf = toLast(incidentHalf, incidentAxis)
+	switch incidentAxis {
 	case 0:
 		x, y, z = y, z, x
 	case 1:
 		x, y, z = z, x, y
 	}
-	otherShift := planesB - baseShift
+	incidentShift := planesB - referenceShift
 	if float32(z.Z*up) > 0 {
-		center, faces = center.AddScaled(z, -otherHalf.Z), faces|planeBit(otherAxis, otherShift)<<1
+		center, faces = center.AddScaled(z, -incidentHalf.Z), faces|planeBit(incidentAxis, incidentShift)<<1
 	} else {
-		center, faces = center.AddScaled(z, otherHalf.Z), faces|planeBit(otherAxis, otherShift)
+		center, faces = center.AddScaled(z, incidentHalf.Z), faces|planeBit(incidentAxis, incidentShift)
 	}
-	x, y = x.Scale(otherHalf.X), y.Scale(otherHalf.Y)
-	planeX, planeY := planeBit(otherAxis+1, otherShift), planeBit(otherAxis+2, otherShift)
+	x, y = x.Scale(incidentHalf.X), y.Scale(incidentHalf.Y)
+	planeX, planeY := planeBit(incidentAxis+1, incidentShift), planeBit(incidentAxis+2, incidentShift)
 	at := func(q vec.Vec3, planes uint32) boxCorner {
-		return boxCorner{q.X, q.Y, float32(q.Z*up) - baseHalf.Z, planes}
+		return boxCorner{q.X, q.Y, float32(q.Z*up) - referenceHalf.Z, planes}
 	}
 	var first, second boxPolygon
 	polygon, spare, count := &first, &second, 4
@@ -58,22 +58,22 @@ func (p *boxPatch) clip(baseHalf, otherHalf vec.Vec3, axes *vec.Mat3, center vec
 	// A side that the face passes by less than slop does not cut it, so boxes
 	// stacked flush keep their four corners.
 	reach := x.Abs().Add(y.Abs())
-	planeU, planeV := planeBit(axis+1, baseShift), planeBit(axis+2, baseShift)
-	if center.X+reach.X > baseHalf.X+slop {
-		polygon, spare, count = spare, polygon, spare.cut(polygon, count, 1, 0, baseHalf.X, planeU)
+	planeU, planeV := planeBit(axis+1, referenceShift), planeBit(axis+2, referenceShift)
+	if center.X+reach.X > referenceHalf.X+slop {
+		polygon, spare, count = spare, polygon, spare.clipToPlane(polygon, count, 1, 0, referenceHalf.X, planeU)
 	}
-	if reach.X-center.X > baseHalf.X+slop {
-		polygon, spare, count = spare, polygon, spare.cut(polygon, count, -1, 0, baseHalf.X, planeU<<1)
+	if reach.X-center.X > referenceHalf.X+slop {
+		polygon, spare, count = spare, polygon, spare.clipToPlane(polygon, count, -1, 0, referenceHalf.X, planeU<<1)
 	}
-	if center.Y+reach.Y > baseHalf.Y+slop {
-		polygon, spare, count = spare, polygon, spare.cut(polygon, count, 0, 1, baseHalf.Y, planeV)
+	if center.Y+reach.Y > referenceHalf.Y+slop {
+		polygon, spare, count = spare, polygon, spare.clipToPlane(polygon, count, 0, 1, referenceHalf.Y, planeV)
 	}
-	if reach.Y-center.Y > baseHalf.Y+slop {
-		polygon, count = spare, spare.cut(polygon, count, 0, -1, baseHalf.Y, planeV<<1)
+	if reach.Y-center.Y > referenceHalf.Y+slop {
+		polygon, count = spare, spare.clipToPlane(polygon, count, 0, -1, referenceHalf.Y, planeV<<1)
 	}
 	for i := range count {
 		if c := &polygon[i&7]; c.height <= margin {
-			position := vec.XYZ(c.u, c.v, float32((baseHalf.Z+float32(0.5*c.height))*up))
+			position := vec.XYZ(c.u, c.v, float32((referenceHalf.Z+float32(0.5*c.height))*up))
 			p.points[p.count&7] = Point{fromLast(position, axis), c.height, c.planes | faces}
 			p.count++
 		}
@@ -86,9 +86,9 @@ func planeBit(axis int, shift uint) uint32 {
 	return [8]uint32{1, 4, 16, 1, 4}[axis&7] << (shift & 7)
 }
 
-// cut sets p to the part of a polygon where u·du + v·dv is at most limit, and
+// clipToPlane sets p to the part of a polygon where u·du + v·dv is at most limit, and
 // returns its number of corners.
-func (p *boxPolygon) cut(polygon *boxPolygon, count int, du, dv, limit float32, plane uint32) (kept int) {
+func (p *boxPolygon) clipToPlane(polygon *boxPolygon, count int, du, dv, limit float32, plane uint32) (kept int) {
 	from := polygon[(count-1)&7]
 	fromOut := float32(from.u*du) + float32(from.v*dv) - limit
 	for i := range count {

@@ -29,11 +29,11 @@ type Scratch struct {
 	// Effort counts the work of collisions and sweeps, in units of roughly 0.1 µs. It wraps around.
 	Effort uint32
 
-	manifolds []Manifold
-	a, b      convex
-	expansion expansion
-	clip      clipper
-	patches   patches
+	manifolds    []Manifold
+	a, b         convex
+	epa          epa
+	clip         clipper
+	meshContacts meshContacts
 }
 
 // Collide returns where a and b are at most margin apart, given b's pose in a's
@@ -97,7 +97,7 @@ func (s *Scratch) collidePieces(a, b *Shape, pose vec.Pose, margin float32) {
 
 // slopOf returns the length below which differences do not matter to a pair:
 // a thousandth of the thinner shape's thickness, and at most 2 mm.
-func slopOf(a, b *Shape) float32 { return float32(2e-3 * min(a.inner, b.inner, 1)) }
+func slopOf(a, b *Shape) float32 { return float32(2e-3 * min(a.innerRadius, b.innerRadius, 1)) }
 
 func (s *Scratch) newManifold(normal vec.Vec3) *Manifold {
 	s.manifolds = append(s.manifolds, Manifold{})
@@ -109,7 +109,7 @@ func (s *Scratch) newManifold(normal vec.Vec3) *Manifold {
 // addManifold adds the best four of the candidates, if there are any.
 func (s *Scratch) addManifold(normal vec.Vec3, candidates []Point, slop float32) {
 	if len(candidates) > 0 {
-		s.newManifold(normal).fill(candidates, slop)
+		s.newManifold(normal).reduce(candidates, slop)
 	}
 }
 

@@ -13,13 +13,13 @@ func (s *Scratch) collideBoxes(a, b *Shape, pose vec.Pose, margin float32) {
 	axes, center := pose.Rotation.Mat3(), pose.Position
 	spread := vec.Mat3{X: axes.X.Abs(), Y: axes.Y.Abs(), Z: axes.Z.Abs()}
 	reachB := spread.X.Scale(b.half.X).AddScaled(spread.Y, b.half.Y).AddScaled(spread.Z, b.half.Z)
-	axisA, gapA, secondA := greatest(center.Abs().Sub(a.half).Sub(reachB))
+	axisA, gapA, secondA := maxComponent(center.Abs().Sub(a.half).Sub(reachB))
 	if gapA > margin {
 		return
 	}
 	centerOfA := vec.XYZ(-axes.X.Dot(center), -axes.Y.Dot(center), -axes.Z.Dot(center)) // in B's frame
 	reachA := vec.XYZ(spread.X.Dot(a.half), spread.Y.Dot(a.half), spread.Z.Dot(a.half))
-	axisB, gapB, secondB := greatest(centerOfA.Abs().Sub(b.half).Sub(reachA))
+	axisB, gapB, secondB := maxComponent(centerOfA.Abs().Sub(b.half).Sub(reachA))
 	// Boxes that only graze along an edge do not touch. So one slides over the
 	// seam between two others without catching.
 	slop := slopOf(a, b)
@@ -27,26 +27,26 @@ func (s *Scratch) collideBoxes(a, b *Shape, pose vec.Pose, margin float32) {
 		return
 	}
 
-	var patch boxPatch
+	var clipped boxManifold
 	var normal vec.Vec3
 	faceGap := gapA
 	if gapB > gapA+float32(0.5*slop) {
 		faceGap = gapB
 		axesOfA := axes.Transpose()
-		normal = patch.clip(b.half, a.half, &axesOfA, centerOfA, axisB, planesB, margin, slop)
+		normal = clipped.clip(b.half, a.half, &axesOfA, centerOfA, axisB, planesB, margin, slop)
 		normal = axes.Apply(normal).Neg()
-		for i := range patch.count {
-			p := patch.points[i].Position
-			patch.points[i].Position = center.AddScaled(axes.X, p.X).AddScaled(axes.Y, p.Y).AddScaled(axes.Z, p.Z)
+		for i := range clipped.count {
+			p := clipped.points[i].Position
+			clipped.points[i].Position = center.AddScaled(axes.X, p.X).AddScaled(axes.Y, p.Y).AddScaled(axes.Z, p.Z)
 		}
 	} else {
-		normal = patch.clip(a.half, b.half, &axes, center, axisA, 0, margin, slop)
+		normal = clipped.clip(a.half, b.half, &axes, center, axisA, 0, margin, slop)
 	}
-	points := patch.points[:patch.count]
+	points := clipped.points[:clipped.count]
 
 	// If a point attains the face's gap, and is not deep, no edge can do much better.
-	if least := leastSeparation(points); least > faceGap+slop || faceGap < float32(-2*slop) {
-		edges := widestEdgeGap(a.half, b.half, &axes, &spread, center)
+	if least := minSeparation(points); least > faceGap+slop || faceGap < float32(-2*slop) {
+		edges := maxEdgeSeparation(a.half, b.half, &axes, &spread, center)
 		if edges.gap > margin {
 			return
 		}
@@ -72,12 +72,12 @@ func (s *Scratch) collideBoxes(a, b *Shape, pose vec.Pose, margin float32) {
 		s.addManifold(normal, points, slop)
 	} else if len(points) > 0 {
 		m := s.newManifold(normal)
-		m.Count, m.Points = int32(len(points)), [4]Point(patch.points[:4])
+		m.Count, m.Points = int32(len(points)), [4]Point(clipped.points[:4])
 	}
 }
 
-// greatest returns the axis of v's greatest component, that component and the next.
-func greatest(v vec.Vec3) (axis int, first, second float32) {
+// maxComponent returns the axis of v's greatest component, that component and the next.
+func maxComponent(v vec.Vec3) (axis int, first, second float32) {
 	first, second = v.X, v.Y
 	if v.Y > v.X {
 		axis, first, second = 1, v.Y, v.X
@@ -102,15 +102,15 @@ func toLast(v vec.Vec3, axis int) vec.Vec3 {
 // fromLast undoes toLast.
 func fromLast(v vec.Vec3, axis int) vec.Vec3 { return toLast(v, 1-axis) }
 
-// edgeGap is the gap between two boxes across an edge of each.
-type edgeGap struct {
+// edgeSeparation is the gap between two boxes across an edge of each.
+type edgeSeparation struct {
 	normal       vec.Vec3
 	gap          float32
 	axisA, axisB int
 }
 
-func widestEdgeGap(halfA, halfB vec.Vec3, axes, spread *vec.Mat3, center vec.Vec3) edgeGap {
-	best := edgeGap{gap: -1e30}
+func maxEdgeSeparation(halfA, halfB vec.Vec3, axes, spread *vec.Mat3, center vec.Vec3) edgeSeparation {
+	best := edgeSeparation{gap: -1e30}
 	edges := [3]vec.Vec3{axes.X, axes.Y, axes.Z}
 	reachesB := [3]vec.Vec3{
 		spread.Z.Scale(halfB.Y).AddScaled(spread.Y, halfB.Z),
@@ -140,9 +140,9 @@ func widestEdgeGap(halfA, halfB vec.Vec3, axes, spread *vec.Mat3, center vec.Vec
 
 // addEdgeContact adds the point where two edges cross. It reports false if
 // their lines cross beyond their ends.
-func (s *Scratch) addEdgeContact(halfA, halfB vec.Vec3, axes *vec.Mat3, center vec.Vec3, edges edgeGap, slop float32) bool {
-	midA, planesOfA := edgeToward(halfA, edges.normal, edges.axisA)
-	midB, planesOfB := edgeToward(halfB, axes.ApplyTransposed(edges.normal).Neg(), edges.axisB)
+func (s *Scratch) addEdgeContact(halfA, halfB vec.Vec3, axes *vec.Mat3, center vec.Vec3, edges edgeSeparation, slop float32) bool {
+	midA, planesOfA := supportEdge(halfA, edges.normal, edges.axisA)
+	midB, planesOfB := supportEdge(halfB, axes.ApplyTransposed(edges.normal).Neg(), edges.axisB)
 	alongA, alongB := fromLast(vec.Vec3{Z: 1}, edges.axisA), axes.Apply(fromLast(vec.Vec3{Z: 1}, edges.axisB))
 	offset := center.Add(axes.Apply(midB)).Sub(midA)
 	cos, onA, onB := alongA.Dot(alongB), offset.Dot(alongA), offset.Dot(alongB)
@@ -157,9 +157,9 @@ func (s *Scratch) addEdgeContact(halfA, halfB vec.Vec3, axes *vec.Mat3, center v
 	return true
 }
 
-// edgeToward returns the middle of the box's edge along axis that is farthest
+// supportEdge returns the middle of the box's edge along axis that is farthest
 // in a direction, and the planes that meet in it.
-func edgeToward(half, direction vec.Vec3, axis int) (middle vec.Vec3, planes uint32) {
+func supportEdge(half, direction vec.Vec3, axis int) (middle vec.Vec3, planes uint32) {
 	mid, d := components(half), components(direction)
 	for i := range mid {
 		switch {

@@ -16,21 +16,21 @@ func (s *Scratch) collideConvex(a, b *Shape, pose vec.Pose, margin float32) {
 	s.a.placeAtOrigin(a)
 	s.b.place(b, pose)
 	slop := slopOf(a, b)
-	s.clip.start(margin, slop)
-	normal, settled := s.clip.acrossFace(&s.a, &s.b)
-	if !settled {
-		s.clip.start(margin, slop)
-		if g, near := separate(&s.a, &s.b, float64(margin), s); near {
-			normal = s.clip.across(&s.a, &s.b, g)
+	s.clip.reset(margin, slop)
+	normal, done := s.clip.tryFaceAxes(&s.a, &s.b)
+	if !done {
+		s.clip.reset(margin, slop)
+		if g, near := gjk(&s.a, &s.b, float64(margin), s); near {
+			normal = s.clip.addGapContacts(&s.a, &s.b, g)
 		}
 	}
 	s.addManifold(normal.narrow(), s.clip.points, slop)
 }
 
-// acrossFace tries the face of each shape that looks at the other's centre, which
+// tryFaceAxes tries the face of each shape that looks at the other's centre, which
 // is how most shapes rest. It reports true if that face keeps them apart, or has
 // a contact as near as its plane and so shallow that no search could do much better.
-func (c *clipper) acrossFace(a, b *convex) (normal dvec, settled bool) {
+func (c *clipper) tryFaceAxes(a, b *convex) (normal dvec, done bool) {
 	separation := math.Inf(-1)
 	for _, n := range [2]dvec{a.faceToward(b.center()), b.faceToward(a.center()).neg()} {
 		if n == (dvec{}) {
@@ -45,15 +45,15 @@ func (c *clipper) acrossFace(a, b *convex) (normal dvec, settled bool) {
 	}
 	c.a.find(a, normal, ownerA)
 	c.b.find(b, normal.neg(), ownerB)
-	c.overlap(normal)
-	return normal, float64(leastSeparation(c.points)) <= separation+float64(0.1*c.slop)
+	c.clipFeatures(normal)
+	return normal, float64(minSeparation(c.points)) <= separation+float64(0.1*c.slop)
 }
 
 // collidePlane handles a plane and a convex shape.
 func (s *Scratch) collidePlane(b *Shape, pose vec.Pose, margin float32) {
 	up, slop := dvec{y: 1}, slopOf(b, b)
 	s.b.place(b, pose)
-	s.clip.start(margin, slop)
+	s.clip.reset(margin, slop)
 	s.clip.b.find(&s.b, up.neg(), ownerB)
 	for _, c := range s.clip.b.corners {
 		s.clip.emit(c.at, up, c.at.y, c.id)
@@ -61,12 +61,12 @@ func (s *Scratch) collidePlane(b *Shape, pose vec.Pose, margin float32) {
 	s.addManifold(up.narrow(), s.clip.points, slop)
 }
 
-func (c *clipper) start(margin, slop float32) {
+func (c *clipper) reset(margin, slop float32) {
 	c.points, c.margin, c.slop = c.points[:0], float64(margin), float64(slop)
 }
 
-// across adds the contacts across a gap, and returns their normal.
-func (c *clipper) across(a, b *convex, g gap) dvec {
+// addGapContacts adds the contacts across a gap, and returns their normal.
+func (c *clipper) addGapContacts(a, b *convex, g gap) dvec {
 	c.a.find(a, g.normal, ownerA)
 	c.b.find(b, g.normal.neg(), ownerB)
 
@@ -82,8 +82,8 @@ func (c *clipper) across(a, b *convex, g gap) dvec {
 		}
 	}
 	first := len(c.points)
-	c.overlap(normal)
-	if float64(leastSeparation(c.points[first:])) > g.separation+c.slop {
+	c.clipFeatures(normal)
+	if float64(minSeparation(c.points[first:])) > g.separation+c.slop {
 		c.emit(g.onA.addScaled(normal, g.separation), normal, g.separation, witnessID)
 	}
 	return normal

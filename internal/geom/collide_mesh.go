@@ -7,16 +7,16 @@ func (s *Scratch) collideMesh(a, b *Shape, pose vec.Pose, margin float32) {
 	slop := slopOf(b, b)
 	s.a = convex{}
 	s.b.place(b, pose)
-	s.clip.start(margin, slop)
-	s.patches.list = s.patches.list[:0]
+	s.clip.reset(margin, slop)
+	s.meshContacts.runs = s.meshContacts.runs[:0]
 	box := b.Bounds(pose).Grow(margin)
-	var view planeView
+	var cache planeCache
 	a.tree.overlap(box, func(triangle int) bool {
 		if !a.mesh.boundsOf(triangle).Overlaps(box) {
 			return true
 		}
 		first := len(s.clip.points)
-		normal := s.collideTriangle(a, triangle, &view)
+		normal := s.collideTriangle(a, triangle, &cache)
 		if points := s.clip.points[first:]; len(points) > 0 {
 			// B's own vertices keep their ids from one triangle to the next.
 			for i := range points {
@@ -24,33 +24,33 @@ func (s *Scratch) collideMesh(a, b *Shape, pose vec.Pose, margin float32) {
 					points[i].ID = scramble(scramble(id)+uint32(triangle)) | crossingBit
 				}
 			}
-			s.patches.add(normal.narrow(), first, points)
+			s.meshContacts.add(normal.narrow(), first, points)
 		}
 		return true
 	})
-	s.mergePatches(slop)
+	s.mergeMeshContacts(slop)
 }
 
-// planeView is what B shows to planes with one normal. The triangles of a flat
+// planeCache is what B shows to planes with one normal. The triangles of a flat
 // surface share it.
-type planeView struct {
+type planeCache struct {
 	normal    dvec
 	low, high float64 // B's extent along the normal
 	facing    dvec    // the direction that the clipper's feature of B looks against; zero if it has none
 }
 
 // collideTriangle appends the contacts of one triangle to the clipper's, and returns their normal.
-func (s *Scratch) collideTriangle(a *Shape, triangle int, view *planeView) dvec {
+func (s *Scratch) collideTriangle(a *Shape, triangle int, cache *planeCache) dvec {
 	s.Effort += 2
 	c := &s.clip
 	s.a.triangle = a.mesh.corners(triangle)
 	front := triangleNormal(&s.a.triangle)
-	if front != view.normal {
-		view.normal, view.low, view.high = front, -s.b.extent(front.neg()), s.b.extent(front)
+	if front != cache.normal {
+		cache.normal, cache.low, cache.high = front, -s.b.extent(front.neg()), s.b.extent(front)
 	}
 	level := front.dot(s.a.triangle[0])
-	normal, planeGap := front, view.low-level
-	if behind := level - view.high; behind > planeGap {
+	normal, planeGap := front, cache.low-level
+	if behind := level - cache.high; behind > planeGap {
 		normal, planeGap = front.neg(), behind
 	}
 	if planeGap > c.margin {
@@ -60,42 +60,42 @@ func (s *Scratch) collideTriangle(a *Shape, triangle int, view *planeView) dvec 
 	// Most contacts are shallow and on the face, and need no search for a gap.
 	first, shallow := len(c.points), float64(-5*c.slop)
 	underField := a.kind == HeightField && normal != front
-	least := s.clipToFace(normal, view)
-	if !underField && least >= shallow && (least <= planeGap+float64(0.01*c.slop) || a.mesh.inPlain(triangle)) {
+	least := s.clipToTriangle(normal, cache)
+	if !underField && least >= shallow && (least <= planeGap+float64(0.01*c.slop) || a.mesh.inFlatRegion(triangle)) {
 		return normal
 	}
 	onFace := c.points
 	c.points = c.points[:first]
-	g, near := separate(&s.a, &s.b, c.margin, s)
+	g, near := gjk(&s.a, &s.b, c.margin, s)
 	if !near {
 		return normal
 	}
 	if a.kind == HeightField && g.normal.y < -0.01 {
-		s.liftSunk(front, view.low-level)
+		s.pushOutOfHeightField(front, cache.low-level)
 		return front
 	}
 	if g.normal.dot(normal) > 1-1e-5 && least <= g.separation+c.slop {
 		c.points = onFace
 		return normal
 	}
-	blockage := a.mesh.blockage(triangle, g.normal)
-	if blockage == 0 {
-		view.facing = dvec{}
-		return c.across(&s.a, &s.b, g)
+	neighbourSlope := a.mesh.neighbourSlope(triangle, g.normal)
+	if neighbourSlope == 0 {
+		cache.facing = dvec{}
+		return c.addGapContacts(&s.a, &s.b, g)
 	}
 	// The shortest way out leads into a neighbour, so only the face can push. It
 	// must not if B rests on that neighbour and merely dips past this triangle's
 	// rim: the face's contacts are then far deeper than the true overlap.
-	pierces := blockage > 0.5 && least <= planeGap+c.slop
+	pierces := neighbourSlope > 0.5 && least <= planeGap+c.slop
 	if !underField && (pierces || least >= float64(4*min(g.separation, 0))+shallow) {
 		c.points = onFace
 	}
 	return normal
 }
 
-// liftSunk adds a contact if B's centre is under the height field's triangle A.
+// pushOutOfHeightField adds a contact if B's centre is under the height field's triangle A.
 // A height field never pushes down.
-func (s *Scratch) liftSunk(front dvec, separation float64) {
+func (s *Scratch) pushOutOfHeightField(front dvec, separation float64) {
 	c := &s.clip
 	c.a.find(&s.a, front, ownerA)
 	if c.a.covers(s.b.center(), dvec{y: 1}) {
@@ -103,16 +103,16 @@ func (s *Scratch) liftSunk(front dvec, separation float64) {
 	}
 }
 
-// clipToFace appends the contacts of B with the face of the triangle A, and
+// clipToTriangle appends the contacts of B with the face of the triangle A, and
 // returns their least separation.
-func (s *Scratch) clipToFace(normal dvec, view *planeView) float64 {
+func (s *Scratch) clipToTriangle(normal dvec, cache *planeCache) float64 {
 	c := &s.clip
-	if view.facing != normal {
-		view.facing = normal
+	if cache.facing != normal {
+		cache.facing = normal
 		c.b.find(&s.b, normal.neg(), ownerB)
 	}
 	first := len(c.points)
 	c.a.find(&s.a, normal, ownerA)
-	c.overlapFace(&c.a, &c.b, normal)
-	return float64(leastSeparation(c.points[first:]))
+	c.clipToFace(&c.a, &c.b, normal)
+	return float64(minSeparation(c.points[first:]))
 }

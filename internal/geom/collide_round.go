@@ -32,7 +32,7 @@ func (s *Scratch) collideSphere(a *Shape, center vec.Vec3, radius, margin float3
 func (s *Scratch) collideCapsule(a, b *Shape, pose vec.Pose, margin float32) {
 	axis := pose.Rotation.Rotate(vec.Vec3{Y: b.half.Y})
 	start, span := pose.Position.Sub(axis), axis.Add(axis)
-	nearest := nearestShare(start, span, a.half)
+	nearest := nearestFraction(start, span, a.half)
 	center := start.AddScaled(span, nearest)
 	offset := coreOffset(center, a.half)
 	distance, radii := offset.Len(), a.radius+b.radius
@@ -49,7 +49,7 @@ func (s *Scratch) collideCapsule(a, b *Shape, pose vec.Pose, margin float32) {
 
 	// A capsule that lies along a face or a line touches it at both ends of the
 	// stretch over it. Otherwise the nearest point stands in for the nearer end.
-	low, high := stretchOver(start, span, a.half, normal)
+	low, high := overlapInterval(start, span, a.half, normal)
 	var ends [2]Point
 	var touches [2]bool
 	for i, share := range [2]float32{low, high} {
@@ -67,7 +67,7 @@ func (s *Scratch) collideCapsule(a, b *Shape, pose vec.Pose, margin float32) {
 	if float32((high-low)*b.half.Y) < slop {
 		touches = [2]bool{}
 	}
-	if !touches[0] || !touches[1] || leastSeparation(ends[:]) > distance-radii+float32(0.1*slop) {
+	if !touches[0] || !touches[1] || minSeparation(ends[:]) > distance-radii+float32(0.1*slop) {
 		ends[nearer] = roundPoint(center, normal, b.radius, distance-radii, uint32(nearer))
 	}
 	m.Count, m.Points[0] = 1, ends[nearer]
@@ -76,10 +76,10 @@ func (s *Scratch) collideCapsule(a, b *Shape, pose vec.Pose, margin float32) {
 	}
 }
 
-// nearestShare returns the share of span at which a segment is nearest to a
+// nearestFraction returns the share of span at which a segment is nearest to a
 // core. The slope of the squared distance rises, and is linear between the
 // places where the segment crosses a face's plane, so those bracket its zero.
-func nearestShare(start, span, half vec.Vec3) float32 {
+func nearestFraction(start, span, half vec.Vec3) float32 {
 	lowSlope := coreOffset(start, half).Dot(span)
 	if lowSlope >= 0 {
 		return 0
@@ -109,9 +109,9 @@ func nearestShare(start, span, half vec.Vec3) float32 {
 	return low + float32((high-low)*float32(lowSlope/(lowSlope-highSlope)))
 }
 
-// stretchOver returns the shares of span between which a segment is over the
+// overlapInterval returns the shares of span between which a segment is over the
 // face or edge of a core that looks along normal. If low > high it never is.
-func stretchOver(start, span, half, normal vec.Vec3) (low, high float32) {
+func overlapInterval(start, span, half, normal vec.Vec3) (low, high float32) {
 	const sinLevel = 0.15
 	starts, spans, halves, normals := components(start), components(span), components(half), components(normal)
 	high = 1

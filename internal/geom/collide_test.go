@@ -44,9 +44,9 @@ func checkWellFormed(t *testing.T, manifolds []Manifold) {
 }
 
 func deepest(manifolds []Manifold) float32 {
-	least := leastSeparation(nil)
+	least := minSeparation(nil)
 	for _, m := range manifolds {
-		least = min(least, leastSeparation(m.Points[:m.Count]))
+		least = min(least, minSeparation(m.Points[:m.Count]))
 	}
 	return least
 }
@@ -101,7 +101,7 @@ func checkConvexPair(t *testing.T, a, b *Shape, pose vec.Pose, s *Scratch) {
 		tolerance, reported = 8e-3, -8e-3
 	}
 	if len(manifolds) == 0 {
-		if g, _ := separate(placed(a, origin), placed(b, pose), 1, s); a.kind == Plane {
+		if g, _ := gjk(placed(a, origin), placed(b, pose), 1, s); a.kind == Plane {
 			want = gapAlong(solidA[0], solidB[0], dvec{y: 1})
 		} else {
 			want = max(want, gapAlong(solidA[0], solidB[0], g.normal))
@@ -282,7 +282,7 @@ func TestHeightFieldLiftsWhatHasSunk(t *testing.T) {
 	}
 }
 
-func TestQueriesNeitherAllocateNorRemember(t *testing.T) {
+func TestQueriesDoNotAllocateOrKeepState(t *testing.T) {
 	var used Scratch
 	r := seeded(4)
 	for kindA := Sphere; kindA <= Compound; kindA++ {

@@ -26,7 +26,7 @@ func NewCompound(parts []Part) *Shape {
 	var flat []Part
 	for i, p := range parts {
 		if err := p.check(); err != nil {
-			return failed(Compound, fmt.Errorf("part %d: %w", i, err))
+			return invalidShape(Compound, fmt.Errorf("part %d: %w", i, err))
 		}
 		p.Pose.Rotation = unitRotation(p.Pose.Rotation)
 		if p.Shape.kind != Compound {
@@ -36,27 +36,27 @@ func NewCompound(parts []Part) *Shape {
 			pose := p.Pose.Mul(child.Pose)
 			pose.Rotation = unitRotation(pose.Rotation)
 			if err := checkPoint("the position of one of its parts", pose.Position); err != nil {
-				return failed(Compound, fmt.Errorf("part %d: %w", i, err))
+				return invalidShape(Compound, fmt.Errorf("part %d: %w", i, err))
 			}
 			flat = append(flat, Part{child.Shape, pose, cmp.Or(child.Material, p.Material), cmp.Or(child.Filter, p.Filter)})
 		}
 		if len(flat) > MaxParts {
-			return failed(Compound, fmt.Errorf("it has over %d parts", MaxParts))
+			return invalidShape(Compound, fmt.Errorf("it has over %d parts", MaxParts))
 		}
 	}
 	if len(flat) == 0 {
-		return failed(Compound, errors.New("it has no parts"))
+		return invalidShape(Compound, errors.New("it has no parts"))
 	}
-	s := &Shape{kind: Compound, parts: flat, mass: compoundMass(flat), inner: MaxSize}
+	s := &Shape{kind: Compound, parts: flat, mass: compoundMass(flat), innerRadius: MaxSize}
 	items := make([]treeItem, len(flat))
 	for i, p := range flat {
 		items[i] = treeItem{p.Shape.Bounds(p.Pose), uint32(i)}
-		s.inner = vec.Min(s.inner, p.Shape.inner)
-		s.reach = vec.Max(s.reach, p.Pose.Apply(p.Shape.mass.Center).Sub(s.mass.Center).Len()+p.Shape.reach)
+		s.innerRadius = vec.Min(s.innerRadius, p.Shape.innerRadius)
+		s.outerRadius = vec.Max(s.outerRadius, p.Pose.Apply(p.Shape.mass.Center).Sub(s.mass.Center).Len()+p.Shape.outerRadius)
 	}
 	s.tree = newTree(items, 1)
 	s.bounds = s.tree.nodes[0].bounds
-	return s.named()
+	return s.withHash()
 }
 
 func (p *Part) check() error {
@@ -107,7 +107,7 @@ func (s *Shape) eachNear(box AABB, visit func(part int) bool) {
 }
 
 // eachAlong visits the pieces that a path may meet by the time limit. Visit returns the new limit.
-func (s *Shape) eachAlong(path *boxPath, limit float64, visit func(part int) float64) {
+func (s *Shape) eachAlong(path *sweptBox, limit float64, visit func(part int) float64) {
 	if s.kind == Compound {
 		s.tree.sweep(path, limit, visit)
 	} else {

@@ -18,22 +18,22 @@ type convex struct {
 
 // placeAtOrigin makes c the shape in its own frame.
 func (c *convex) placeAtOrigin(s *Shape) {
-	c.shape, c.radius = s, float64(s.rounding())
+	c.shape, c.radius = s, float64(s.convexRadius())
 	c.x, c.y, c.z, c.origin = dvec{x: 1}, dvec{y: 1}, dvec{z: 1}, dvec{}
 }
 
 func (c *convex) place(s *Shape, pose vec.Pose) {
-	c.shape, c.radius, c.origin = s, float64(s.rounding()), widen(pose.Position)
-	c.turn(pose.Rotation)
+	c.shape, c.radius, c.origin = s, float64(s.convexRadius()), widen(pose.Position)
+	c.setRotation(pose.Rotation)
 }
 
-func (c *convex) turn(rotation vec.Quat) {
+func (c *convex) setRotation(rotation vec.Quat) {
 	m := rotation.Mat3()
 	c.x, c.y, c.z = widen(m.X), widen(m.Y), widen(m.Z)
 }
 
-// rounding returns the radius by which the shape exceeds its core.
-func (s *Shape) rounding() float32 {
+// convexRadius returns the radius by which the shape exceeds its core.
+func (s *Shape) convexRadius() float32 {
 	if s.kind == Cylinder {
 		return 0
 	}
@@ -60,7 +60,7 @@ func (c *convex) center() dvec {
 func (c *convex) support(d dvec) dvec {
 	s := c.shape
 	if s == nil {
-		return c.triangle[farthestCorner(&c.triangle, d)]
+		return c.triangle[supportCorner(&c.triangle, d)]
 	}
 	if s.kind == Sphere {
 		return c.origin
@@ -72,7 +72,7 @@ func (c *convex) support(d dvec) dvec {
 	case Box, Capsule:
 		p = dvec{math.Copysign(half.x, d.x), math.Copysign(half.y, d.y), math.Copysign(half.z, d.z)}
 	case Hull:
-		p = widen(s.polytope.vertices[s.polytope.farthest(d)])
+		p = widen(s.polytope.vertices[s.polytope.supportVertex(d)])
 	default:
 		outward := d
 		if s.kind == Cylinder {
@@ -103,7 +103,7 @@ func (c *convex) faceToward(p dvec) dvec {
 	return dvec{}
 }
 
-func farthestCorner(triangle *[3]dvec, d dvec) int {
+func supportCorner(triangle *[3]dvec, d dvec) int {
 	best, reach := 0, triangle[0].dot(d)
 	if r := triangle[1].dot(d); r > reach {
 		best, reach = 1, r

@@ -5,12 +5,12 @@ import (
 	"slices"
 )
 
-const maxExpansionPoints = 96
+const maxEPAPoints = 96
 
-// expansion is a polytope inside B - A that grows toward the part of that set's
+// epa is a polytope inside B - A that grows toward the part of that set's
 // surface nearest the origin: the expanding polytope algorithm.
-type expansion struct {
-	points  []difference
+type epa struct {
+	points  []supportPoint
 	facets  []facet
 	horizon [][2]uint8
 }
@@ -23,9 +23,9 @@ type facet struct {
 
 // penetration returns the least overlap of two cores, given a simplex that
 // holds the origin.
-func (e *expansion) penetration(a, b *convex, start *simplex) gap {
+func (e *epa) penetration(a, b *convex, start *simplex) gap {
 	e.points = append(e.points[:0], start.points[:start.count]...)
-	if normal, flat := e.inflate(a, b); flat {
+	if normal, flat := e.completeTetrahedron(a, b); flat {
 		return gap{normal: normal, onA: start.witness()}
 	}
 	p := e.points
@@ -43,11 +43,11 @@ func (e *expansion) penetration(a, b *convex, start *simplex) gap {
 			}
 		}
 		normal := nearest.normal.neg()
-		point := supportDifference(a, b, normal)
+		point := minkowskiSupport(a, b, normal)
 		if width := point.at.dot(normal); width > best.separation {
 			best.normal, best.separation = normal, width
 		}
-		if -best.separation-nearest.distance < gapTolerance || len(e.points) == maxExpansionPoints || !e.add(point) {
+		if -best.separation-nearest.distance < gapTolerance || len(e.points) == maxEPAPoints || !e.add(point) {
 			break
 		}
 	}
@@ -55,9 +55,9 @@ func (e *expansion) penetration(a, b *convex, start *simplex) gap {
 	return best
 }
 
-// inflate adds points until there are four that span a volume. If B - A has
+// completeTetrahedron adds points until there are four that span a volume. If B - A has
 // none, as for two crossing segments, it returns a normal to that set.
-func (e *expansion) inflate(a, b *convex) (normal dvec, flat bool) {
+func (e *epa) completeTetrahedron(a, b *convex) (normal dvec, flat bool) {
 	for len(e.points) < 4 {
 		first := e.points[0].at
 		tries := [3]dvec{{y: 1}, {x: 1}, {z: 1}}
@@ -69,16 +69,16 @@ func (e *expansion) inflate(a, b *convex) (normal dvec, flat bool) {
 		case 3:
 			tries[0] = triangleNormal(&[3]dvec{first, e.points[1].at, e.points[2].at})
 		}
-		var best difference
+		var best supportPoint
 		var reach float64
 		for _, d := range tries[:4-len(e.points)] {
 			for _, n := range [2]dvec{d, d.neg()} {
-				if p := supportDifference(a, b, n); first.sub(p.at).dot(n) > reach {
+				if p := minkowskiSupport(a, b, n); first.sub(p.at).dot(n) > reach {
 					best, reach = p, first.sub(p.at).dot(n)
 				}
 			}
 		}
-		if reach < touching {
+		if reach < minDistance {
 			return tries[0], true
 		}
 		e.points = append(e.points, best)
@@ -86,7 +86,7 @@ func (e *expansion) inflate(a, b *convex) (normal dvec, flat bool) {
 	return dvec{}, false
 }
 
-func (e *expansion) facet(i, j, k uint8) facet {
+func (e *epa) facet(i, j, k uint8) facet {
 	normal := triangleNormal(&[3]dvec{e.points[i].at, e.points[j].at, e.points[k].at})
 	f := facet{normal, normal.dot(e.points[i].at), [3]uint8{i, j, k}}
 	if normal == (dvec{}) { // a facet with no area is never the nearest
@@ -97,7 +97,7 @@ func (e *expansion) facet(i, j, k uint8) facet {
 
 // add replaces the facets that see a point with a fan to it. It reports false,
 // and leaves the facets, if rounding has broken the polytope.
-func (e *expansion) add(point difference) bool {
+func (e *epa) add(point supportPoint) bool {
 	sees := func(f *facet) bool { return f.normal.dot(point.at)-f.distance > 1e-11 }
 	e.horizon = e.horizon[:0]
 	seen := 0
@@ -109,9 +109,9 @@ func (e *expansion) add(point difference) bool {
 		seen++
 		for c, from := range f.corners {
 			to := f.corners[(c+1)%3]
-			if twin := slices.Index(e.horizon, [2]uint8{to, from}); twin >= 0 {
+			if reverse := slices.Index(e.horizon, [2]uint8{to, from}); reverse >= 0 {
 				last := len(e.horizon) - 1
-				e.horizon[twin] = e.horizon[last]
+				e.horizon[reverse] = e.horizon[last]
 				e.horizon = e.horizon[:last]
 			} else {
 				e.horizon = append(e.horizon, [2]uint8{from, to})
@@ -136,7 +136,7 @@ func (e *expansion) add(point difference) bool {
 }
 
 // witness returns the point of A that belongs to the polytope's point nearest to target.
-func (e *expansion) witness(target dvec) (onA dvec) {
+func (e *epa) witness(target dvec) (onA dvec) {
 	least := math.Inf(1)
 	for i := range e.facets {
 		f := &e.facets[i]

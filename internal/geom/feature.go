@@ -39,7 +39,7 @@ func (f *feature) find(c *convex, d dvec, owner uint32) {
 	case s.kind == Cylinder:
 		f.setCylinder(c, c.localDirection(d))
 	case s.polytope != nil:
-		face := s.polytope.facing(c.localDirection(d))
+		face := s.polytope.supportFace(c.localDirection(d))
 		f.normal = c.direction(face.normal)
 		for _, i := range face.corners {
 			f.add(c.point(widen(s.polytope.vertices[i])), uint32(i))

@@ -11,13 +11,13 @@ type gap struct {
 
 const (
 	gapTolerance = 1e-7 // m: how well a separation is found
-	touching     = 1e-8 // m: cores nearer than this give no direction
+	minDistance  = 1e-8 // m: cores nearer than this give no direction
 	maxGJKSteps  = 48
 )
 
-// separate finds the gap between a and b by the algorithm of Gilbert, Johnson
+// gjk finds the gap between a and b by the algorithm of Gilbert, Johnson
 // and Keerthi. It gives up, and reports false, once the gap is over limit.
-func separate(a, b *convex, limit float64, s *Scratch) (gap, bool) {
+func gjk(a, b *convex, limit float64, s *Scratch) (gap, bool) {
 	radii := a.radius + b.radius
 	best := gap{separation: math.Inf(-1)}
 	normal := b.center().sub(a.center()).unit()
@@ -28,7 +28,7 @@ func separate(a, b *convex, limit float64, s *Scratch) (gap, bool) {
 	distance := math.Inf(1) // of the simplex, so never under the true one
 	for range maxGJKSteps {
 		s.Effort += 2
-		p := supportDifference(a, b, normal)
+		p := minkowskiSupport(a, b, normal)
 		if width := p.at.dot(normal); width > best.separation {
 			if width-radii > limit {
 				return gap{}, false
@@ -40,11 +40,11 @@ func separate(a, b *convex, limit float64, s *Scratch) (gap, bool) {
 		}
 		points.points[points.count] = p
 		points.count++
-		nearest := points.shrink()
+		nearest := points.reduce()
 		length := nearest.len()
-		if length < touching {
-			best = s.expansion.penetration(a, b, &points)
-			added := uint32(len(s.expansion.points))
+		if length < minDistance {
+			best = s.epa.penetration(a, b, &points)
+			added := uint32(len(s.epa.points))
 			s.Effort += added * (4 + added/3) // each is compared with every facet
 			break
 		}

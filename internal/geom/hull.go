@@ -18,10 +18,10 @@ const (
 // NewHull returns the convex hull of a cloud of points.
 func NewHull(cloud []vec.Vec3) *Shape {
 	if len(cloud) < 4 || len(cloud) > MaxHullPoints {
-		return failed(Hull, fmt.Errorf("it has %d points, but needs from 4 to %d", len(cloud), MaxHullPoints))
+		return invalidShape(Hull, fmt.Errorf("it has %d points, but needs from 4 to %d", len(cloud), MaxHullPoints))
 	}
 	if err := checkPoints("point", cloud); err != nil {
-		return failed(Hull, err)
+		return invalidShape(Hull, err)
 	}
 	points := make([]vec.Vec3, len(cloud))
 	for i, p := range cloud {
@@ -35,7 +35,7 @@ func NewHull(cloud []vec.Vec3) *Shape {
 	for {
 		q, err := buildHull(points)
 		if err != nil {
-			return failed(Hull, err)
+			return invalidShape(Hull, err)
 		}
 		polygons := q.polygons()
 		var corners []int
@@ -48,7 +48,7 @@ func NewHull(cloud []vec.Vec3) *Shape {
 			return hullShape(points, polygons, q.triangles)
 		}
 		if len(corners) < 4 {
-			return failed(Hull, errFlatHull)
+			return invalidShape(Hull, errFlatHull)
 		}
 		kept := make([]vec.Vec3, len(corners))
 		for i, c := range corners {
@@ -83,11 +83,11 @@ func hullShape(vertices []vec.Vec3, polygons []hullPolygon, hullTriangles []*hul
 	p := &polytope{vertices, newFaceSet(len(vertices), faces, triangles)}
 	s := &Shape{kind: Hull, polytope: p, bounds: boundsOf(vertices), mass: p.mass()}
 	_, height := p.highestFace(widen(s.mass.Center))
-	s.inner = vec.Max(float32(-height), MinSize/10)
+	s.innerRadius = vec.Max(float32(-height), MinSize/10)
 	for _, v := range vertices {
-		s.reach = vec.Max(s.reach, v.Sub(s.mass.Center).Len())
+		s.outerRadius = vec.Max(s.outerRadius, v.Sub(s.mass.Center).Len())
 	}
-	return s.named()
+	return s.withHash()
 }
 
 // hullPolygon is a face made of the triangles that lie in one plane.
@@ -111,7 +111,7 @@ func (q *quickhull) polygons() (polygons []hullPolygon) {
 		seed := left[0]
 		off := func(v int) bool { return float64(-q.above(seed, q.points[v])) > float64(q.tolerance*seed.area) }
 		left = slices.DeleteFunc(left, func(t *hullTriangle) bool { return !slices.ContainsFunc(t.corners[:], off) })
-		normal := seed.normal.real().unit()
+		normal := seed.normal.toFloat().unit()
 		if corners := q.outline(slices.DeleteFunc(slices.Clone(vertices), off), normal); len(corners) >= 3 {
 			polygons = append(polygons, hullPolygon{normal, corners})
 		}
@@ -125,13 +125,13 @@ func (q *quickhull) outline(points []int, normal dvec) []int {
 	across := normal.perpendicular()
 	along := normal.cross(across)
 	slices.SortStableFunc(points, func(a, b int) int {
-		d := q.points[a].sub(q.points[b]).real()
+		d := q.points[a].sub(q.points[b]).toFloat()
 		return cmp.Or(cmp.Compare(d.dot(across), 0), cmp.Compare(d.dot(along), 0))
 	})
 	// bulge returns how far b stands out from the line between its neighbours, in cells.
 	bulge := func(a, b, c int) float64 {
 		chord := q.points[c].sub(q.points[a])
-		return float64(q.points[b].sub(q.points[a]).cross(chord).real().dot(normal) / math.Max(chord.real().len(), 1))
+		return float64(q.points[b].sub(q.points[a]).cross(chord).toFloat().dot(normal) / math.Max(chord.toFloat().len(), 1))
 	}
 	var ring []int
 	for range 2 { // the lower chain, then the upper

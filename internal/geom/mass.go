@@ -23,8 +23,8 @@ func boxMass(size vec.Vec3) Mass {
 // roundMass sums thin discs along the axis.
 func (s *Shape) roundMass() Mass {
 	var volume, moment, second, along float64
-	var room [3]band
-	for _, b := range s.profile(&room) {
+	var buffer [3]band
+	for _, b := range s.profile(&buffer) {
 		integrate(b.low, b.high, func(y, weight float64) {
 			radiusSq := b.radiusSq(y)
 			disc := float64(float64(math.Pi*radiusSq) * weight)
@@ -47,7 +47,7 @@ func (s *Shape) roundMass() Mass {
 
 // mass sums the tetrahedra between each triangle and the centre.
 func (p *polytope) mass() Mass {
-	var whole lump
+	var whole volumeSum
 	origin := widen(p.vertices[0])
 	for _, t := range p.triangles {
 		c := p.corners(t, origin)
@@ -68,7 +68,7 @@ func (p *polytope) mass() Mass {
 
 // compoundMass returns no mass unless every part is solid. Where parts overlap, both count.
 func compoundMass(parts []Part) Mass {
-	var whole lump
+	var whole volumeSum
 	for _, p := range parts {
 		if !p.Shape.Solid() {
 			return Mass{}
@@ -92,23 +92,23 @@ func pointInertia(p vec.Vec3) vec.Mat3 {
 	return m
 }
 
-// lump is a running sum of volumes and their first moments.
-type lump struct {
+// volumeSum is a running sum of volumes and their first moments.
+type volumeSum struct {
 	volume float64
 	moment dvec
 }
 
-func (l *lump) add(volume float64, centroid dvec) {
+func (l *volumeSum) add(volume float64, centroid dvec) {
 	l.volume += volume
 	l.moment = l.moment.addScaled(centroid, volume)
 }
 
 // addTetrahedron adds the one whose fourth corner is the origin.
-func (l *lump) addTetrahedron(a, b, c dvec) {
+func (l *volumeSum) addTetrahedron(a, b, c dvec) {
 	l.add(float64(a.cross(b).dot(c)/6), a.add(b).add(c).scale(0.25))
 }
 
-func (l *lump) centroid() dvec {
+func (l *volumeSum) centroid() dvec {
 	if l.volume <= 1e-100 {
 		return dvec{}
 	}

@@ -31,21 +31,21 @@ type mesh struct {
 func NewMesh(vertices []vec.Vec3, indices []uint32) *Shape {
 	switch {
 	case len(indices) == 0 || len(indices)%3 != 0:
-		return failed(Mesh, fmt.Errorf("it has %d indices, but needs three for each triangle, and at least one triangle", len(indices)))
+		return invalidShape(Mesh, fmt.Errorf("it has %d indices, but needs three for each triangle, and at least one triangle", len(indices)))
 	case len(indices) > 3*MaxTriangles:
-		return failed(Mesh, fmt.Errorf("it has %d triangles, over the limit of %d", len(indices)/3, MaxTriangles))
+		return invalidShape(Mesh, fmt.Errorf("it has %d triangles, over the limit of %d", len(indices)/3, MaxTriangles))
 	case len(vertices) > MaxMeshVertices:
-		return failed(Mesh, fmt.Errorf("it has %d vertices, over the limit of %d", len(vertices), MaxMeshVertices))
+		return invalidShape(Mesh, fmt.Errorf("it has %d vertices, over the limit of %d", len(vertices), MaxMeshVertices))
 	}
 	if err := checkPoints("vertex", vertices); err != nil {
-		return failed(Mesh, err)
+		return invalidShape(Mesh, err)
 	}
 	m := &mesh{triangles: make([][3]uint32, len(indices)/3)}
 	// Vertices at one place become one, or the triangles around it would not be neighbours.
 	welded := make(map[vec.Vec3]uint32, min(len(vertices), len(indices)))
 	for i, index := range indices {
 		if uint64(index) >= uint64(len(vertices)) {
-			return failed(Mesh, fmt.Errorf("triangle %d uses vertex %d, but there are only %d", i/3, index, len(vertices)))
+			return invalidShape(Mesh, fmt.Errorf("triangle %d uses vertex %d, but there are only %d", i/3, index, len(vertices)))
 		}
 		id, known := welded[vertices[index]]
 		if !known {
@@ -62,11 +62,11 @@ func NewMesh(vertices []vec.Vec3, indices []uint32) *Shape {
 // come in rows of columns samples; a row runs along X.
 func NewHeightField(heights []float32, columns int, spacingX, spacingZ float32) *Shape {
 	if columns < 2 || len(heights)%columns != 0 || len(heights)/columns < 2 {
-		return failed(HeightField, fmt.Errorf("%d heights do not fill two or more rows of %d columns, of which there must be two or more", len(heights), columns))
+		return invalidShape(HeightField, fmt.Errorf("%d heights do not fill two or more rows of %d columns, of which there must be two or more", len(heights), columns))
 	}
 	rows := len(heights) / columns
 	if cells := (columns - 1) * (rows - 1); cells > MaxTriangles/2 {
-		return failed(HeightField, fmt.Errorf("it has %d cells, over the limit of %d", cells, MaxTriangles/2))
+		return invalidShape(HeightField, fmt.Errorf("it has %d cells, over the limit of %d", cells, MaxTriangles/2))
 	}
 	width, depth := float32(float32(columns-1)*spacingX), float32(float32(rows-1)*spacingZ)
 	err := cmp.Or(
@@ -74,13 +74,13 @@ func NewHeightField(heights []float32, columns int, spacingX, spacingZ float32) 
 		checkSize("width", width, MinSize), checkSize("depth", depth, MinSize),
 	)
 	if err != nil {
-		return failed(HeightField, err)
+		return invalidShape(HeightField, err)
 	}
 	m := &mesh{vertices: make([]vec.Vec3, len(heights)), columns: columns, spacingX: spacingX, spacingZ: spacingZ}
 	for i, height := range heights {
 		column, row := i%columns, i/columns
 		if !vec.Finite(height) || vec.Abs(height) > MaxSize {
-			return failed(HeightField, fmt.Errorf("the height in row %d, column %d is %g, but must be within %g m of 0", row, column, height, float32(MaxSize)))
+			return invalidShape(HeightField, fmt.Errorf("the height in row %d, column %d is %g, but must be within %g m of 0", row, column, height, float32(MaxSize)))
 		}
 		x, z := float32(float32(column)*spacingX)-float32(0.5*width), float32(float32(row)*spacingZ)-float32(0.5*depth)
 		m.vertices[i] = vec.XYZ(x, height, z)
@@ -103,13 +103,13 @@ func (m *mesh) shape(kind Kind) *Shape {
 		}
 	}
 	if len(items) == 0 {
-		return failed(kind, errors.New("none of its triangles has any area"))
+		return invalidShape(kind, errors.New("none of its triangles has any area"))
 	}
 	m.linkFans(items)
 	s := &Shape{kind: kind, mesh: m, tree: newTree(items, 4)}
 	s.bounds = s.tree.nodes[0].bounds
-	s.reach = s.bounds.Min.Abs().Max(s.bounds.Max.Abs()).Len()
-	return s.named()
+	s.outerRadius = s.bounds.Min.Abs().Max(s.bounds.Max.Abs()).Len()
+	return s.withHash()
 }
 
 // linkFans lists the triangles at each vertex, and finds the flat vertices.
@@ -161,20 +161,20 @@ func (m *mesh) boundsOf(triangle int) AABB {
 	return AABB{a.Min(b).Min(c), a.Max(b).Max(c)}
 }
 
-// inPlain reports whether a triangle and all that touch it lie in one plane.
-func (m *mesh) inPlain(triangle int) bool {
+// inFlatRegion reports whether a triangle and all that touch it lie in one plane.
+func (m *mesh) inFlatRegion(triangle int) bool {
 	t := &m.triangles[triangle]
 	return m.flat[t[0]] && m.flat[t[1]] && m.flat[t[2]]
 }
 
-// blockage looks at the edge or corner of a triangle that is farthest along
+// neighbourSlope looks at the edge or corner of a triangle that is farthest along
 // normal, and returns the steepest slope, as a sine, at which its neighbours
 // there stand out farther. Unless that is 0 the mesh cannot push that way: across
 // a seam in a flat surface, only the face's own normal is free.
-func (m *mesh) blockage(triangle int, normal dvec) (steepest float64) {
+func (m *mesh) neighbourSlope(triangle int, normal dvec) (steepest float64) {
 	const sinLevel = 2e-3 // well above the error in a normal found by iteration
 	corners, ids := m.corners(triangle), &m.triangles[triangle]
-	top := farthestCorner(&corners, normal)
+	top := supportCorner(&corners, normal)
 	end, edge := ids[top], dvec{} // the far end of the edge and its direction; for a corner, itself and none
 	for _, i := range [2]int{(top + 1) % 3, (top + 2) % 3} {
 		if along := corners[i].sub(corners[top]).unit(); along.dot(normal) > -sinLevel {

@@ -60,7 +60,7 @@ func (s *Scratch) signedDistance(a *Shape, p vec.Vec3) (normal vec.Vec3, distanc
 		case Capsule:
 			return vec.Vec3{X: 1}, -a.radius
 		}
-		axis, height, _ := greatest(p.Abs().Sub(a.half))
+		axis, height, _ := maxComponent(p.Abs().Sub(a.half))
 		if toLast(p, axis).Z < 0 {
 			return fromLast(vec.Vec3{Z: -1}, axis), height
 		}
@@ -72,7 +72,7 @@ func (s *Scratch) signedDistance(a *Shape, p vec.Vec3) (normal vec.Vec3, distanc
 		if height > 0 {
 			s.a.placeAtOrigin(a)
 			s.b = convex{triangle: [3]dvec{widen(p), widen(p), widen(p)}}
-			g, _ := separate(&s.a, &s.b, math.Inf(1), s)
+			g, _ := gjk(&s.a, &s.b, math.Inf(1), s)
 			n, height = g.normal, g.separation
 		}
 		return n.narrow(), float32(height)
@@ -142,7 +142,7 @@ func (s *Shape) meshDistance(point vec.Vec3, reach float32) (normal vec.Vec3, di
 		return true
 	})
 	switch length := toMesh.len(); {
-	case length < touching || length > float64(reach):
+	case length < minDistance || length > float64(reach):
 		return faceNormal.narrow(), float32(length)
 	case s.kind == HeightField && toMesh.y > 0 && point.X > s.bounds.Min.X && point.X < s.bounds.Max.X && point.Z > s.bounds.Min.Z && point.Z < s.bounds.Max.Z:
 		return toMesh.unit().narrow(), float32(-length)

@@ -31,12 +31,12 @@ func (s *Scratch) overlapPieces(a, b *Shape, pose vec.Pose) (overlap bool) {
 		s.a = convex{}
 		a.tree.overlap(b.Bounds(pose), func(triangle int) bool {
 			s.a.triangle = a.mesh.corners(triangle)
-			_, overlap = separate(&s.a, &s.b, 0, s)
+			_, overlap = gjk(&s.a, &s.b, 0, s)
 			return !overlap
 		})
 	default:
 		s.a.placeAtOrigin(a)
-		_, overlap = separate(&s.a, &s.b, 0, s)
+		_, overlap = gjk(&s.a, &s.b, 0, s)
 	}
 	return overlap
 }

@@ -16,11 +16,11 @@ func Penetrates(a, b *Shape, pose vec.Pose, depth float32, accept func(partA, pa
 func (s *Scratch) piecesPenetrate(a, b *Shape, pose vec.Pose, depth float32) bool {
 	for _, piece := range [...]*Shape{a, b} {
 		if piece.Solid() {
-			depth = vec.Min(depth, float32(piece.inner*0.5))
+			depth = vec.Min(depth, float32(piece.innerRadius*0.5))
 		}
 	}
 	// Measuring a deep overlap is slow, and most are plain to see.
-	if s.holdsInnerBall(a, b, pose, depth) || s.holdsInnerBall(b, a, pose.Inverse(), depth) {
+	if s.innerSpherePenetrates(a, b, pose, depth) || s.innerSpherePenetrates(b, a, pose.Inverse(), depth) {
 		return true
 	}
 	s.manifolds = s.manifolds[:0]
@@ -36,11 +36,11 @@ func (s *Scratch) piecesPenetrate(a, b *Shape, pose vec.Pose, depth float32) boo
 	return false
 }
 
-// holdsInnerBall reports whether the largest ball about b's centre reaches over depth into a, if both are solid.
-func (s *Scratch) holdsInnerBall(a, b *Shape, pose vec.Pose, depth float32) bool {
+// innerSpherePenetrates reports whether the largest ball about b's centre reaches over depth into a, if both are solid.
+func (s *Scratch) innerSpherePenetrates(a, b *Shape, pose vec.Pose, depth float32) bool {
 	if !a.Solid() || !b.Solid() {
 		return false
 	}
 	_, distance := s.signedDistance(a, pose.Apply(b.mass.Center))
-	return b.inner-distance > depth
+	return b.innerRadius-distance > depth
 }

@@ -57,8 +57,8 @@ func boxPolytope(half vec.Vec3) *polytope {
 	return p
 }
 
-// farthest returns the index of the vertex farthest along d.
-func (p *polytope) farthest(d dvec) int {
+// supportVertex returns the index of the vertex farthest along d.
+func (p *polytope) supportVertex(d dvec) int {
 	best, reach := 0, math.Inf(-1)
 	for i, v := range p.vertices {
 		if r := widen(v).dot(d); r > reach {
@@ -68,10 +68,10 @@ func (p *polytope) farthest(d dvec) int {
 	return best
 }
 
-// facing returns the face that looks most nearly along d, among those at the farthest vertex.
-func (p *polytope) facing(d dvec) *face {
+// supportFace returns the face that looks most nearly along d, among those at the farthest vertex.
+func (p *polytope) supportFace(d dvec) *face {
 	best, most := &p.faces[0], math.Inf(-1)
-	for _, i := range p.facesAt[p.farthest(d)] {
+	for _, i := range p.facesAt[p.supportVertex(d)] {
 		if cos := p.faces[i].normal.dot(d); cos > most {
 			best, most = &p.faces[i], cos
 		}

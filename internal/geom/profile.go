@@ -19,22 +19,22 @@ func coneBand(low, high, lowRadius, highRadius float64) band {
 }
 
 // profile returns the bands of a round shape, from the bottom up, in room.
-func (s *Shape) profile(room *[3]band) []band {
+func (s *Shape) profile(buffer *[3]band) []band {
 	h, bottom, top := float64(s.half.Y), float64(s.radius), float64(s.topRadius)
 	switch s.kind {
 	case Sphere:
-		room[0] = sphereBand(0, bottom, -bottom, bottom)
-		return room[:1]
+		buffer[0] = sphereBand(0, bottom, -bottom, bottom)
+		return buffer[:1]
 	case Cylinder:
-		room[0] = coneBand(-h, h, bottom, top)
-		return room[:1]
+		buffer[0] = coneBand(-h, h, bottom, top)
+		return buffer[:1]
 	}
 	side := s.sideNormal()
 	low, high := float64(bottom*side.y)-h, float64(top*side.y)+h
-	room[0] = sphereBand(-h, bottom, -h-bottom, low)
-	room[1] = coneBand(low, high, float64(bottom*side.x), float64(top*side.x))
-	room[2] = sphereBand(h, top, high, h+top)
-	return room[:]
+	buffer[0] = sphereBand(-h, bottom, -h-bottom, low)
+	buffer[1] = coneBand(low, high, float64(bottom*side.x), float64(top*side.x))
+	buffer[2] = sphereBand(h, top, high, h+top)
+	return buffer[:]
 }
 
 // sideNormal returns the normal of a capsule's straight side, as (outward, up).

@@ -25,7 +25,7 @@ func (a gridPoint) cross(b gridPoint) gridPoint {
 	return gridPoint{a.y*b.z - a.z*b.y, a.z*b.x - a.x*b.z, a.x*b.y - a.y*b.x}
 }
 
-func (a gridPoint) real() dvec { return dvec{float64(a.x), float64(a.y), float64(a.z)} }
+func (a gridPoint) toFloat() dvec { return dvec{float64(a.x), float64(a.y), float64(a.z)} }
 
 // quickhull grows a triangulated hull by always adding the point farthest outside it.
 type quickhull struct {
@@ -52,7 +52,7 @@ func buildHull(points []vec.Vec3) (*quickhull, error) {
 		return nil, errFlatHull
 	}
 	cells := float64(hullGrid / longest)
-	_, largest, _ := greatest(bounds.Min.Abs().Max(bounds.Max.Abs()))
+	_, largest, _ := maxComponent(bounds.Min.Abs().Max(bounds.Max.Abs()))
 	const snapping, rounding = 8, 3e-7 // cells, and a share of the largest coordinate
 	q := &quickhull{tolerance: max(snapping, float64(float64(rounding*float64(largest))*cells))}
 	for _, p := range points {
@@ -88,10 +88,10 @@ func (q *quickhull) start(thickness float64) bool {
 		}
 		return best
 	}
-	a := farthest(func(p gridPoint) float64 { return p.sub(q.points[0]).real().len() })
+	a := farthest(func(p gridPoint) float64 { return p.sub(q.points[0]).toFloat().len() })
 	origin := q.points[a]
-	b := farthest(func(p gridPoint) float64 { return p.sub(origin).real().len() })
-	c := farthest(func(p gridPoint) float64 { return p.sub(origin).cross(q.points[b].sub(origin)).real().len() })
+	b := farthest(func(p gridPoint) float64 { return p.sub(origin).toFloat().len() })
+	c := farthest(func(p gridPoint) float64 { return p.sub(origin).cross(q.points[b].sub(origin)).toFloat().len() })
 	base := q.triangle(a, b, c)
 	d := farthest(func(p gridPoint) float64 { return math.Abs(float64(q.above(base, p))) })
 	volume := float64(q.above(base, q.points[d]))
@@ -110,7 +110,7 @@ func (q *quickhull) start(thickness float64) bool {
 
 func (q *quickhull) triangle(a, b, c int) *hullTriangle {
 	normal := q.points[b].sub(q.points[a]).cross(q.points[c].sub(q.points[a]))
-	return &hullTriangle{corners: [3]int{a, b, c}, normal: normal, area: normal.real().len()}
+	return &hullTriangle{corners: [3]int{a, b, c}, normal: normal, area: normal.toFloat().len()}
 }
 
 // above returns a point's height over a triangle times the triangle's area, exactly.

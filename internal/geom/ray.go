@@ -27,7 +27,7 @@ type ray struct {
 // a. It does not hit a convex shape or a plane that it starts inside. It hits
 // triangles from either side. Accept picks the parts that count; nil takes all.
 func RayCast(a *Shape, origin, translation vec.Vec3, accept func(part int) bool, _ *Scratch) (hit Hit, found bool) {
-	limit, path := 1.0, newBoxPath(AABB{origin, origin}, translation)
+	limit, path := 1.0, newSweptBox(AABB{origin, origin}, translation)
 	a.eachAlong(&path, limit, func(part int) float64 {
 		if accept != nil && !accept(part) {
 			return limit
@@ -51,7 +51,7 @@ func (r *ray) cast(s *Shape) {
 	case s.kind == Plane:
 		r.castDisc(0, 1, math.Inf(1))
 	case s.mesh != nil:
-		path := newBoxPath(AABB{r.origin.narrow(), r.origin.narrow()}, r.translation.narrow())
+		path := newSweptBox(AABB{r.origin.narrow(), r.origin.narrow()}, r.translation.narrow())
 		s.tree.sweep(&path, r.fraction, func(triangle int) float64 {
 			r.castTriangle(s.mesh, triangle)
 			return r.fraction
@@ -59,8 +59,8 @@ func (r *ray) cast(s *Shape) {
 	case s.polytope != nil:
 		r.castPolytope(s.polytope)
 	default:
-		var room [3]band
-		for _, b := range s.profile(&room) {
+		var buffer [3]band
+		for _, b := range s.profile(&buffer) {
 			r.castBand(b)
 		}
 		if s.kind == Cylinder {
@@ -70,8 +70,8 @@ func (r *ray) cast(s *Shape) {
 	}
 }
 
-// offer records a hit if the ray enters there, and not after its first hit so far.
-func (r *ray) offer(fraction float64, normal dvec) bool {
+// recordHit records a hit if the ray enters there, and not after its first hit so far.
+func (r *ray) recordHit(fraction float64, normal dvec) bool {
 	better := fraction >= 0 && fraction <= r.fraction && normal.dot(r.translation) < 0
 	if better {
 		r.fraction, r.normal = math.Abs(fraction), normal
@@ -85,8 +85,8 @@ func (r *ray) castDisc(y, up, radius float64) {
 		return
 	}
 	fraction := float64((y - r.origin.y) / r.translation.y)
-	if _, distance := r.origin.addScaled(r.translation, fraction).radial(); distance <= radius+touching {
-		r.offer(fraction, dvec{y: up})
+	if _, distance := r.origin.addScaled(r.translation, fraction).radial(); distance <= radius+minDistance {
+		r.recordHit(fraction, dvec{y: up})
 	}
 }
 
@@ -103,8 +103,8 @@ func (r *ray) castBand(b band) {
 		return
 	}
 	for _, fraction := range [2]float64{first, second} {
-		if p := o.addScaled(d, fraction); p.y >= b.low-touching && p.y <= b.high+touching {
-			r.offer(fraction, slope(p))
+		if p := o.addScaled(d, fraction); p.y >= b.low-minDistance && p.y <= b.high+minDistance {
+			r.recordHit(fraction, slope(p))
 		}
 	}
 }
@@ -127,7 +127,7 @@ func (r *ray) castPolytope(p *polytope) {
 		}
 	}
 	if enter <= leave {
-		r.offer(enter, normal)
+		r.recordHit(enter, normal)
 	}
 }
 
@@ -144,7 +144,7 @@ func (r *ray) castTriangle(m *mesh, triangle int) {
 	if normal.dot(r.translation) > 0 {
 		normal = normal.neg()
 	}
-	if rate := normal.dot(r.translation); rate != 0 && r.offer(float64(a.dot(normal)/rate), normal) {
+	if rate := normal.dot(r.translation); rate != 0 && r.recordHit(float64(a.dot(normal)/rate), normal) {
 		r.triangle = triangle
 	}
 }

@@ -4,16 +4,16 @@ import "github.com/entrain/entrain/vec"
 
 // A later candidate must beat an earlier one by this factor, so that rounding
 // does not make the choice flicker between equals.
-const clearlyMore = 1.01
+const hysteresis = 1.01
 
-// fill sets m's points to at most four of the candidates: one of the deepest,
+// reduce sets m's points to at most four of the candidates: one of the deepest,
 // the farthest from it, and then the two that add the most area.
 //
 // Each counts for less as its separation grows. On rough ground that keeps the
 // points that bear weight; across a tilted face the far corners still win.
-func (m *Manifold) fill(candidates []Point, slop float32) {
+func (m *Manifold) reduce(candidates []Point, slop float32) {
 	defer m.makeIDsUnique()
-	deepest := leastSeparation(candidates)
+	deepest := minSeparation(candidates)
 	// pick appends the candidate with the greatest weighted measure, if that is over least.
 	pick := func(least float32, measure func(vec.Vec3) float32) bool {
 		at, best := m.Count, float32(0)
@@ -21,13 +21,13 @@ func (m *Manifold) fill(candidates []Point, slop float32) {
 			p, scale := &candidates[i], float32(4*slop)
 			if size := measure(p.Position); size > least {
 				if score := float32(float32(size*scale) / (p.Separation - deepest + scale)); at == m.Count || score > best {
-					m.Points[at], m.Count, best = *p, at+1, float32(score*clearlyMore)
+					m.Points[at], m.Count, best = *p, at+1, float32(score*hysteresis)
 				}
 			}
 		}
 		return m.Count > at
 	}
-	m.Points[0], m.Count = deepCorner(candidates, m.Normal, deepest+slop, slop), 1
+	m.Points[0], m.Count = deepestOuterPoint(candidates, m.Normal, deepest+slop, slop), 1
 	a, up := m.Points[0].Position, m.Normal
 	if !pick(slop, func(p vec.Vec3) float32 { return p.Sub(a).Cross(up).Len() }) {
 		return
@@ -48,8 +48,8 @@ func (m *Manifold) fill(candidates []Point, slop float32) {
 	})
 }
 
-// deepCorner returns an outermost one of the candidates whose separation is at most limit.
-func deepCorner(candidates []Point, normal vec.Vec3, limit, slop float32) Point {
+// deepestOuterPoint returns an outermost one of the candidates whose separation is at most limit.
+func deepestOuterPoint(candidates []Point, normal vec.Vec3, limit, slop float32) Point {
 	skew := normal.Cross(vec.XYZ(0.61, 0.53, 0.29)) // a direction that no edge is likely to be square to
 	best, reach := candidates[0], float32(-1e30)
 	for _, p := range candidates {
@@ -70,8 +70,8 @@ func (m *Manifold) makeIDsUnique() {
 	}
 }
 
-// leastSeparation returns the separation of the deepest point, or a huge one if there is none.
-func leastSeparation(points []Point) float32 {
+// minSeparation returns the separation of the deepest point, or a huge one if there is none.
+func minSeparation(points []Point) float32 {
 	least := float32(1e30)
 	for i := range points {
 		least = vec.Min(points[i].Separation, least)

@@ -57,11 +57,11 @@ type Shape struct {
 	parts     []Part
 	tree      tree // over the triangles or the parts
 
-	bounds       AABB
-	mass         Mass
-	inner, reach float32
-	hash         uint64
-	err          error
+	bounds                   AABB
+	mass                     Mass
+	innerRadius, outerRadius float32
+	hash                     uint64
+	err                      error
 }
 
 // Err returns why the shape is unusable, or nil. It accepts a nil shape.
@@ -100,17 +100,17 @@ func (s *Shape) Solid() bool { return s.mass.Volume > 0 }
 // InnerRadius returns the radius of the largest ball about the centre of mass
 // that fits in the shape; for a compound, the least among its parts. A solid
 // that moves less than this in a step cannot skip a wall.
-func (s *Shape) InnerRadius() float32 { return s.inner }
+func (s *Shape) InnerRadius() float32 { return s.innerRadius }
 
-// Reach returns a bound on the distance from the centre of mass to any point.
-func (s *Shape) Reach() float32 { return s.reach }
+// OuterRadius returns a bound on the distance from the centre of mass to any point.
+func (s *Shape) OuterRadius() float32 { return s.outerRadius }
 
-// failed returns a shape that only carries an error.
-func failed(kind Kind, err error) *Shape {
+// invalidShape returns a shape that only carries an error.
+func invalidShape(kind Kind, err error) *Shape {
 	return &Shape{err: fmt.Errorf("%v: %w", kind, err)}
 }
 
-// checkSize returns an error unless size is in [least, MaxSize].
+// checkSize returns an error unless size is in [minSeparation, MaxSize].
 func checkSize(what string, size, least float32) error {
 	if size >= least && size <= MaxSize {
 		return nil
@@ -139,8 +139,8 @@ func inRange(p vec.Vec3) bool {
 	return vec.Abs(p.X) <= MaxSize && vec.Abs(p.Y) <= MaxSize && vec.Abs(p.Z) <= MaxSize
 }
 
-// named sets the hash, which is the last step of every constructor.
-func (s *Shape) named() *Shape {
+// withHash sets the hash, which is the last step of every constructor.
+func (s *Shape) withHash() *Shape {
 	var w bitpack.Writer
 	s.Encode(&w)
 	h := fnv.New64a()

@@ -30,7 +30,7 @@ func TestMassAndBuoyancyMatchASumOverCells(t *testing.T) {
 			offset := a.mass.Center.Dot(normal) + r.between(-0.15, 0.3)
 			const cells = 36
 			size := a.bounds.Half().Scale(2.0 / cells)
-			var whole, wet lump
+			var whole, wet volumeSum
 			var inertia vec.Mat3
 			for i := range cells * cells * cells {
 				cell := vec.XYZ(float32(i%cells)+r.Float32(), float32(i/cells%cells)+r.Float32(), float32(i/cells/cells)+r.Float32())
@@ -41,8 +41,8 @@ func TestMassAndBuoyancyMatchASumOverCells(t *testing.T) {
 				if p.Dot(normal) < offset {
 					wet.add(volume, widen(p))
 				}
-				if volume > 0 && p.Sub(a.mass.Center).Len() > a.reach {
-					t.Fatalf("%v is inside, but past the reach of %g", p, a.reach)
+				if volume > 0 && p.Sub(a.mass.Center).Len() > a.outerRadius {
+					t.Fatalf("%v is inside, but past the reach of %g", p, a.outerRadius)
 				}
 			}
 			near(t, "the volume", a.mass.Volume, float32(whole.volume), 0.015*a.mass.Volume)
@@ -97,7 +97,7 @@ func TestBoundsHoldTheShape(t *testing.T) {
 	}
 }
 
-func TestHullMergesFacesAndDropsIdlePoints(t *testing.T) {
+func TestHullMergesFacesAndDropsRedundantPoints(t *testing.T) {
 	for seed := range uint64(50 * *rounds) {
 		r := seeded(seed)
 		pose := vec.Pose{Position: r.direction().Scale(r.between(0, 30)), Rotation: r.rotation()}
@@ -144,7 +144,7 @@ func TestHullHoldsItsCloud(t *testing.T) {
 			}
 		}
 		for range 100 {
-			if d := r.direction(); !hullStops(hull, d) {
+			if d := r.direction(); !rayHitsHullSurface(hull, d) {
 				t.Fatalf("seed %d: the faces and the vertices disagree along %v", seed, d)
 			}
 		}
@@ -152,8 +152,8 @@ func TestHullHoldsItsCloud(t *testing.T) {
 	}
 }
 
-// hullStops reports whether a ray toward the centre hits the faces where the vertices' hull is.
-func hullStops(hull *Shape, from vec.Vec3) bool {
+// rayHitsHullSurface reports whether a ray toward the centre hits the faces where the vertices' hull is.
+func rayHitsHullSurface(hull *Shape, from vec.Vec3) bool {
 	hit, found := RayCast(hull, hull.mass.Center.AddScaled(from, 5), from.Scale(-5), nil, nil)
 	_, distance := new(Scratch).signedDistance(hull, hit.Point.AddScaled(from, 1e-3))
 	return found && distance < 3e-3
@@ -216,8 +216,8 @@ func checkDecode(t *testing.T, data []byte) {
 		return
 	}
 	checkRoundTrip(t, a)
-	if m := a.mass; !vec.Finite(m.Volume+a.reach+a.inner) || !m.Center.Finite() || !m.Inertia.Apply(vec.XYZ(1, 1, 1)).Finite() || a.kind <= Hull && !(a.Solid() && a.inner > 0) {
-		t.Fatalf("a %v has the mass %+v, reach %g and inner radius %g", a.kind, m, a.reach, a.inner)
+	if m := a.mass; !vec.Finite(m.Volume+a.outerRadius+a.innerRadius) || !m.Center.Finite() || !m.Inertia.Apply(vec.XYZ(1, 1, 1)).Finite() || a.kind <= Hull && !(a.Solid() && a.innerRadius > 0) {
+		t.Fatalf("a %v has the mass %+v, reach %g and inner radius %g", a.kind, m, a.outerRadius, a.innerRadius)
 	}
 	var s Scratch
 	pose := vec.Pose{Position: a.bounds.Center(), Rotation: vec.AxisAngle(vec.XYZ(1, 2, 3), 1)}
@@ -247,19 +247,19 @@ func FuzzDecode(f *testing.F) {
 	f.Fuzz(checkDecode)
 }
 
-func TestSilhouetteMatchesACountOfRays(t *testing.T) {
+func TestProjectedAreaMatchesACountOfRays(t *testing.T) {
 	r := seeded(1)
 	for _, a := range []*Shape{r.shape(Sphere), r.shape(Capsule), r.shape(Box), r.shape(Hull), NewCylinder(0.4, 0.4, 0.7)} {
 		const cells = 100
-		d, cell := r.direction(), 2*a.reach/cells
+		d, cell := r.direction(), 2*a.outerRadius/cells
 		u := d.Perpendicular()
 		var area float32
 		for i := range cells * cells {
-			from := a.mass.Center.AddScaled(u, float32(i%cells)*cell-a.reach).AddScaled(d.Cross(u), float32(i/cells)*cell-a.reach)
+			from := a.mass.Center.AddScaled(u, float32(i%cells)*cell-a.outerRadius).AddScaled(d.Cross(u), float32(i/cells)*cell-a.outerRadius)
 			if _, hit := RayCast(a, from.AddScaled(d, -5), d.Scale(10), nil, nil); hit {
 				area += cell * cell
 			}
 		}
-		near(t, "the outline of a "+a.kind.String(), a.Silhouette(d), area, 0.015*area)
+		near(t, "the outline of a "+a.kind.String(), a.ProjectedArea(d), area, 0.015*area)
 	}
 }

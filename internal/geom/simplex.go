@@ -1,25 +1,25 @@
 package geom
 
-// difference is a point of the set B - A, and the point of A that it came from.
-type difference struct{ at, onA dvec }
+// supportPoint is a point of the set B - A, and the point of A that it came from.
+type supportPoint struct{ at, onA dvec }
 
-// supportDifference returns the point of the cores' B - A that is least along
+// minkowskiSupport returns the point of the cores' B - A that is least along
 // the unit vector n.
-func supportDifference(a, b *convex, n dvec) difference {
+func minkowskiSupport(a, b *convex, n dvec) supportPoint {
 	onA := a.support(n)
-	return difference{b.support(n.neg()).sub(onA), onA}
+	return supportPoint{b.support(n.neg()).sub(onA), onA}
 }
 
 // simplex is up to four points of B - A.
 type simplex struct {
-	points  [4]difference
+	points  [4]supportPoint
 	weights [3]float64 // of the point nearest the origin
 	count   int
 }
 
-// shrink keeps only the points that span the part of s nearest the origin, and
+// reduce keeps only the points that span the part of s nearest the origin, and
 // returns the nearest point. Four points are left only if they enclose the origin.
-func (s *simplex) shrink() dvec {
+func (s *simplex) reduce() dvec {
 	var nearest dvec
 	p := &s.points
 	switch s.count {

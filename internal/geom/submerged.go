@@ -12,13 +12,13 @@ import (
 func (s *Shape) Submerged(normal vec.Vec3, offset float32) (volume float32, centroid vec.Vec3) {
 	if s.Solid() {
 		switch height := s.mass.Center.Dot(normal) - offset; {
-		case height >= s.reach:
+		case height >= s.outerRadius:
 			return 0, vec.Vec3{}
-		case height <= -s.reach:
+		case height <= -s.outerRadius:
 			return s.mass.Volume, s.mass.Center
 		}
 	}
-	var under lump
+	var under volumeSum
 	switch {
 	case s.kind == Compound:
 		for _, p := range s.parts {
@@ -34,8 +34,8 @@ func (s *Shape) Submerged(normal vec.Vec3, offset float32) (volume float32, cent
 		arm := float64(float64(0.75*float64((rest-r)*(rest-r))) / rest)
 		under.add(float64(float64(math.Pi/3*float64(depth*depth))*rest), widen(normal).scale(-arm))
 	case s.Solid():
-		var room [3]band
-		for _, b := range s.profile(&room) {
+		var buffer [3]band
+		for _, b := range s.profile(&buffer) {
 			b.submerge(&under, widen(normal), float64(offset))
 		}
 	}
@@ -44,7 +44,7 @@ func (s *Shape) Submerged(normal vec.Vec3, offset float32) (volume float32, cent
 
 // submerged sums tetrahedra from a point on the surface of the liquid, so the
 // cut face adds nothing and need not be found.
-func (p *polytope) submerged(normal dvec, offset float64, center dvec) (under lump) {
+func (p *polytope) submerged(normal dvec, offset float64, center dvec) (under volumeSum) {
 	origin := center.addScaled(normal, offset-center.dot(normal))
 	for _, t := range p.triangles {
 		corners := p.corners(t, origin)
@@ -72,7 +72,7 @@ func (p *polytope) submerged(normal dvec, offset float64, center dvec) (under lu
 
 // submerge sums the wet segments of the band's discs. It splits the band where
 // the surface meets a rim, since the sum is smooth between such heights.
-func (b *band) submerge(under *lump, normal dvec, offset float64) {
+func (b *band) submerge(under *volumeSum, normal dvec, offset float64) {
 	outward, tilt := normal.radial()
 	tiltSq := float64(tilt * tilt)
 	first, second, _ := roots(

@@ -38,8 +38,8 @@ type sweep struct {
 	center      dvec  // that centre at the start
 	translation dvec
 	from, to    vec.Quat
-	swing       float64 // a bound on how far turning moves a point of the piece's core
-	turning     float64 // a bound on the angle turned
+	maxArc      float64 // a bound on how far turning moves a point of the piece's core
+	maxAngle    float64 // a bound on the angle turned
 	depth       float64
 	tolerance   float64
 }
@@ -53,33 +53,33 @@ func newSweep(b *Shape, part int, from, to vec.Pose, depth float32) sweep {
 	if from.Rotation != to.Rotation {
 		// Blending quaternions is fastest midway, at 4·tan(angle / 4).
 		turn := from.Rotation.Inverse().Mul(to.Rotation)
-		w.turning = float64(float32(4*vec.XYZ(turn.X, turn.Y, turn.Z).Len()) / (1 + vec.Abs(turn.W)))
-		arm := w.piece.pose.Apply(shape.mass.Center).Len() + shape.reach - shape.rounding()
-		w.swing = float64(w.turning * float64(arm))
+		w.maxAngle = float64(float32(4*vec.XYZ(turn.X, turn.Y, turn.Z).Len()) / (1 + vec.Abs(turn.W)))
+		arm := w.piece.pose.Apply(shape.mass.Center).Len() + shape.outerRadius - shape.convexRadius()
+		w.maxArc = float64(w.maxAngle * float64(arm))
 	}
-	w.depth = float64(vec.Min(depth, float32(0.5*shape.inner)))
-	w.tolerance = max(float64(0.1*w.depth), float64(0.01*float64(slopOf(shape, shape))), float64(2e-6*w.swing), 4*gapTolerance)
+	w.depth = float64(vec.Min(depth, float32(0.5*shape.innerRadius)))
+	w.tolerance = max(float64(0.1*w.depth), float64(0.01*float64(slopOf(shape, shape))), float64(2e-6*w.maxArc), 4*gapTolerance)
 	return w
 }
 
 // place puts c where the piece is at a time.
 func (w *sweep) place(c *convex, time float64) {
 	rotation := w.from
-	if w.swing > 0 {
+	if w.maxArc > 0 {
 		rotation = w.from.Lerp(w.to, float32(time))
 	}
 	c.place(w.piece.shape, vec.Pose{Position: rotation.Rotate(w.piece.pose.Position), Rotation: rotation.Mul(w.piece.pose.Rotation)})
 	c.origin = c.origin.add(w.center.addScaled(w.translation, time))
 }
 
-// path returns a moving box that holds the piece throughout.
-func (w *sweep) path() boxPath {
+// sweptBounds returns a moving box that holds the piece throughout.
+func (w *sweep) sweptBounds() sweptBox {
 	start := vec.Pose{Position: w.center.narrow(), Rotation: w.from}.Mul(w.piece.pose)
 	box := w.piece.shape.Bounds(start)
-	if w.swing > 0 {
-		box = box.Grow(float32(w.swing / max(1, float64(0.5*w.turning)))) // no point moves over twice its arm
+	if w.maxArc > 0 {
+		box = box.Grow(float32(w.maxArc / max(1, float64(0.5*w.maxAngle)))) // no point moves over twice its arm
 	}
-	return newBoxPath(box, w.translation.narrow())
+	return newSweptBox(box, w.translation.narrow())
 }
 
 func (s *Scratch) sweepShapes(a, b *Shape, from, to vec.Pose, depth float32, accept func(partA, partB int) bool) (hit Hit, found bool) {
@@ -89,7 +89,7 @@ func (s *Scratch) sweepShapes(a, b *Shape, from, to vec.Pose, depth float32, acc
 			continue
 		}
 		whole := newSweep(b, partB, from, to, depth)
-		path := whole.path()
+		path := whole.sweptBounds()
 		a.eachAlong(&path, limit, func(partA int) float64 {
 			if !accept(partA, partB) {
 				return limit
@@ -118,17 +118,17 @@ type impact struct {
 func (s *Scratch) sweepPiece(a *Shape, w *sweep, limit float64) (first impact, found bool) {
 	if a.mesh == nil {
 		s.a.placeAtOrigin(a)
-		return s.advance(w, limit)
+		return s.conservativeAdvance(w, limit)
 	}
 	s.a = convex{}
-	path := w.path()
+	path := w.sweptBounds()
 	a.tree.sweep(&path, limit, func(triangle int) float64 {
 		if bounds := a.mesh.boundsOf(triangle); path.entry(&bounds) > limit {
 			return limit
 		}
 		s.a.triangle = a.mesh.corners(triangle)
 		// Among triangles hit at once, the deepest has the truest normal.
-		if next, ok := s.advance(w, limit); ok && (!found || next.time < limit || next.separation < first.separation) {
+		if next, ok := s.conservativeAdvance(w, limit); ok && (!found || next.time < limit || next.separation < first.separation) {
 			first, found, limit = next, true, next.time
 			first.triangle = triangle
 		}
@@ -137,10 +137,10 @@ func (s *Scratch) sweepPiece(a *Shape, w *sweep, limit float64) (first impact, f
 	return first, found
 }
 
-// advance finds the first hit on s.a by the time limit. Each round takes the
+// conservativeAdvance finds the first hit on s.a by the time limit. Each round takes the
 // plane of the present gap, and moves on until B reaches that plane: it cannot
 // hit A sooner.
-func (s *Scratch) advance(w *sweep, limit float64) (impact, bool) {
+func (s *Scratch) conservativeAdvance(w *sweep, limit float64) (impact, bool) {
 	const maxRounds = 40
 	var now impact
 	target := -w.depth
@@ -150,7 +150,7 @@ func (s *Scratch) advance(w *sweep, limit float64) (impact, bool) {
 			lowest := s.b.support(dvec{y: -1})
 			now.gap = gap{dvec{y: 1}, lowest.y - s.b.radius, dvec{x: lowest.x, z: lowest.z}}
 		} else {
-			now.gap, _ = separate(&s.a, &s.b, math.Inf(1), s)
+			now.gap, _ = gjk(&s.a, &s.b, math.Inf(1), s)
 		}
 		if round == 0 && w.depth > 0 {
 			target = min(target, now.separation-float64(0.5*w.depth))
@@ -158,7 +158,7 @@ func (s *Scratch) advance(w *sweep, limit float64) (impact, bool) {
 		if now.separation < target {
 			break
 		}
-		next, reaches := w.reachPlane(&s.b, now.normal, now.separation-target, now.time, limit)
+		next, reaches := w.timeToPlane(&s.b, now.normal, now.separation-target, now.time, limit)
 		if !reaches {
 			return impact{}, false
 		}
@@ -170,11 +170,11 @@ func (s *Scratch) advance(w *sweep, limit float64) (impact, bool) {
 	return now, true
 }
 
-// reachPlane returns the time, up to limit, at which b has come nearly distance
+// timeToPlane returns the time, up to limit, at which b has come nearly distance
 // nearer to a plane that it faces. It is given b at the time start.
-func (w *sweep) reachPlane(b *convex, normal dvec, distance, start, limit float64) (float64, bool) {
+func (w *sweep) timeToPlane(b *convex, normal dvec, distance, start, limit float64) (float64, bool) {
 	aim := distance - float64(0.5*w.tolerance)
-	if w.swing == 0 {
+	if w.maxArc == 0 {
 		speed := -w.translation.dot(normal)
 		if float64(speed*(limit-start)) <= distance {
 			return 0, false
@@ -190,7 +190,7 @@ func (w *sweep) reachPlane(b *convex, normal dvec, distance, start, limit float6
 	// Between samples, a point's arc leaves its chord by swing·turning·step² / 8.
 	const maxSamples = 64
 	sag := max(float64(0.5*w.depth), w.tolerance)
-	step := max(math.Sqrt(float64(float64(8*sag)/float64(w.swing*w.turning))), 1.0/maxSamples)
+	step := max(math.Sqrt(float64(float64(8*sag)/float64(w.maxArc*w.maxAngle))), 1.0/maxSamples)
 	low, high := start, min(start+step, limit)
 	for gain(high) <= distance {
 		if high == limit {

@@ -53,7 +53,7 @@ func (t *tree) split(items []treeItem, leafSize, depth int) AABB {
 		c := items[i].bounds.Center()
 		centers.Min, centers.Max = centers.Min.Min(c), centers.Max.Max(c)
 	}
-	axis, _, _ := greatest(centers.Half())
+	axis, _, _ := maxComponent(centers.Half())
 	middle, low := toLast(centers.Center(), axis).Z, 0
 	for i := range items {
 		if toLast(items[i].bounds.Center(), axis).Z < middle {
@@ -93,17 +93,17 @@ func (t *tree) overlap(box AABB, visit func(item int) bool) {
 	}
 }
 
-// boxPath is a box that moves in a straight line as time goes from 0 to 1.
-type boxPath struct{ center, half, translation dvec }
+// sweptBox is a box that moves in a straight line as time goes from 0 to 1.
+type sweptBox struct{ center, half, translation dvec }
 
-func newBoxPath(box AABB, translation vec.Vec3) boxPath {
+func newSweptBox(box AABB, translation vec.Vec3) sweptBox {
 	const pad = 1e-5 // m: covers rounding, so that no path slips between two leaves
 	low, high := widen(box.Min), widen(box.Max)
-	return boxPath{low.add(high).scale(0.5), high.sub(low).scale(0.5).add(dvec{pad, pad, pad}), widen(translation)}
+	return sweptBox{low.add(high).scale(0.5), high.sub(low).scale(0.5).add(dvec{pad, pad, pad}), widen(translation)}
 }
 
 // entry returns the time at which the path first meets a box, or infinity.
-func (p *boxPath) entry(box *AABB) float64 {
+func (p *sweptBox) entry(box *AABB) float64 {
 	low, high := widen(box.Min).sub(p.half).sub(p.center), widen(box.Max).add(p.half).sub(p.center)
 	enter, leave := slab(low.x, high.x, p.translation.x, 0, 1)
 	enter, leave = slab(low.y, high.y, p.translation.y, enter, leave)
@@ -128,7 +128,7 @@ func slab(low, high, speed, enter, leave float64) (float64, float64) {
 
 // sweep visits the items of each leaf that a path meets by the time limit,
 // nearer ones first. Visit returns the new limit.
-func (t *tree) sweep(path *boxPath, limit float64, visit func(item int) float64) {
+func (t *tree) sweep(path *sweptBox, limit float64, visit func(item int) float64) {
 	type pending struct {
 		node  uint32
 		entry float64

@@ -16,28 +16,28 @@ type Difference struct{ What, A, B string }
 // cause first: the game's state, the players, then the world. It may step both worlds.
 func Differences(a, b *Match) []Difference {
 	var d differences
-	d.ofState(a, b)
-	d.ofPlayers(a, b)
-	d.ofWorlds(a.world, b.world, "")
+	d.compareState(a, b)
+	d.comparePlayers(a, b)
+	d.compareWorlds(a.world, b.world, "")
 	if len(d) == 0 {
 		// Forces that wait for a step, and what controllers remember, show only in their effect.
 		a.world.Step()
 		b.world.Step()
-		d.ofWorlds(a.world, b.world, " one step later")
+		d.compareWorlds(a.world, b.world, " one step later")
 	}
 	return d
 }
 
 type differences []Difference
 
-// note compares values as text, which tells apart any two floats and any two ids.
-func (d *differences) note(what string, a, b any) {
+// compare compares values as text, which tells apart any two floats and any two ids.
+func (d *differences) compare(what string, a, b any) {
 	if x, y := fmt.Sprint(a), fmt.Sprint(b); x != y {
 		*d = append(*d, Difference{what, x, y})
 	}
 }
 
-func (d *differences) ofState(a, b *Match) {
+func (d *differences) compareState(a, b *Match) {
 	for i, p := range a.stage.rules.parts {
 		for _, key := range union(a.tables[i].keys, b.tables[i].keys) {
 			x, y := string(a.Get(p, key)), string(b.Get(p, key))
@@ -51,46 +51,46 @@ func (d *differences) ofState(a, b *Match) {
 			case PerBody:
 				whose = " of " + bodyTitle(a.world, physics.BodyID(key))
 			}
-			xs, ys := p.Layout.Spell(x), p.Layout.Spell(y)
+			xs, ys := p.Layout.Format(x), p.Layout.Format(y)
 			for field, name := range p.Layout.Names() {
 				if name != "" && !strings.HasPrefix(name, "[") {
 					name = "." + name
 				}
-				d.note("the state "+p.Name+name+whose, xs[field], ys[field])
+				d.compare("the state "+p.Name+name+whose, xs[field], ys[field])
 			}
 		}
 	}
-	d.note("the count of random numbers drawn", a.draws, b.draws)
-	d.note("whether a restart is due", a.restartDue, b.restartDue)
+	d.compare("the count of random numbers drawn", a.randomCount, b.randomCount)
+	d.compare("whether a restart is due", a.restartDue, b.restartDue)
 }
 
-func (d *differences) ofPlayers(a, b *Match) {
-	d.note("the players", fmt.Sprintf("%#v", a.players), fmt.Sprintf("%#v", b.players))
-	d.note("the owned bodies", a.owners, b.owners)
+func (d *differences) comparePlayers(a, b *Match) {
+	d.compare("the players", fmt.Sprintf("%#v", a.players), fmt.Sprintf("%#v", b.players))
+	d.compare("the owned bodies", a.owners, b.owners)
 	var bodies []physics.BodyID
-	for _, seat := range slices.Concat(a.seats, b.seats) {
-		bodies = append(bodies, seat.Body)
+	for _, controller := range slices.Concat(a.controllers, b.controllers) {
+		bodies = append(bodies, controller.Body)
 	}
 	for _, body := range union(bodies, nil) {
-		d.note("the control of "+bodyTitle(a.world, body), a.spellSeat(body), b.spellSeat(body))
+		d.compare("the control of "+bodyTitle(a.world, body), a.describeController(body), b.describeController(body))
 	}
 }
 
-func (m *Match) spellSeat(body physics.BodyID) string {
-	seat, ok := m.Seat(body)
+func (m *Match) describeController(body physics.BodyID) string {
+	controller, ok := m.Controller(body)
 	if !ok {
 		return "nobody's"
 	}
-	scheme := m.stage.rules.parts[seat.Scheme]
-	return fmt.Sprintf("player %d's by %s, with %v after %v", seat.Player, scheme.Name, scheme.Layout.Spell(seat.Input), scheme.Layout.Spell(seat.Previous))
+	scheme := m.stage.rules.parts[controller.Scheme]
+	return fmt.Sprintf("player %d's by %s, with %v after %v", controller.Player, scheme.Name, scheme.Layout.Format(controller.Input), scheme.Layout.Format(controller.Previous))
 }
 
-func (d *differences) ofWorlds(a, b *physics.World, when string) {
-	d.note("gravity", *a.Settings().Gravity, *b.Settings().Gravity)
+func (d *differences) compareWorlds(a, b *physics.World, when string) {
+	d.compare("gravity", *a.Settings().Gravity, *b.Settings().Gravity)
 	x, y := worldsync.Of(a), worldsync.Of(b)
 	var ids []uint64
-	for _, thing := range y.AppendThings(x.AppendThings(nil, nil), nil) {
-		ids = append(ids, thing.ID)
+	for _, entity := range y.AppendEntities(x.AppendEntities(nil, nil), nil) {
+		ids = append(ids, entity.ID)
 	}
 	for _, id := range union(ids, nil) {
 		kind, own := worldsync.Split(id)
@@ -98,24 +98,24 @@ func (d *differences) ofWorlds(a, b *physics.World, when string) {
 		if kind == worldsync.Body {
 			title = bodyTitle(a, physics.BodyID(id))
 		}
-		d.note("whether "+title+" exists"+when, x.Has(id), y.Has(id))
+		d.compare("whether "+title+" exists"+when, x.Has(id), y.Has(id))
 		if x.Has(id) != y.Has(id) {
 			continue
 		}
 		title += when
 		s, _ := x.State(id)
 		t, _ := y.State(id)
-		d.note("the velocity of "+title, s.Velocity, t.Velocity)
-		d.note("the angular velocity of "+title, s.Spin, t.Spin)
-		d.note("the position of "+title, s.Pose.Position, t.Pose.Position)
-		d.note("the rotation of "+title, s.Pose.Rotation, t.Pose.Rotation)
-		d.note("the sleep of "+title, s.Asleep, t.Asleep)
-		d.note("the count of teleports of "+title, s.Teleports, t.Teleports)
-		d.note("the hash of the definition of "+title, x.DefinitionHash(id), y.DefinitionHash(id))
+		d.compare("the velocity of "+title, s.Velocity, t.Velocity)
+		d.compare("the angular velocity of "+title, s.AngularVelocity, t.AngularVelocity)
+		d.compare("the position of "+title, s.Pose.Position, t.Pose.Position)
+		d.compare("the rotation of "+title, s.Pose.Rotation, t.Pose.Rotation)
+		d.compare("the sleep of "+title, s.Asleep, t.Asleep)
+		d.compare("the count of teleports of "+title, s.Teleports, t.Teleports)
+		d.compare("the hash of the definition of "+title, x.DefinitionHash(id), y.DefinitionHash(id))
 		ps, qs := x.AppendPoints(nil, id), y.AppendPoints(nil, id)
 		for i := range min(len(ps), len(qs)) {
 			if ps[i] != qs[i] {
-				d.note(fmt.Sprintf("point %d of %s", i, title), ps[i], qs[i])
+				d.compare(fmt.Sprintf("point %d of %s", i, title), ps[i], qs[i])
 				break
 			}
 		}

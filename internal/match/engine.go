@@ -15,8 +15,8 @@ func (s *Stage) Engine() (name string, info engine.Info, err error) {
 	return s.engine, e.Info(), nil
 }
 
-// equip gives the match its stage's engine. A match that cannot have it keeps the reason.
-func (m *Match) equip(world *physics.World) *Match {
-	m.world, m.noEngine = world, engine.Use(world, m.stage.engine)
+// setWorld gives the match its stage's engine. A match that cannot have it keeps the reason.
+func (m *Match) setWorld(world *physics.World) *Match {
+	m.world, m.engineErr = world, engine.Use(world, m.stage.engine)
 	return m
 }

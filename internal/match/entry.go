@@ -8,14 +8,14 @@ type Kind uint8
 // The kinds of entry.
 const (
 	Input      Kind = iota // Player's seat Index holds the packed input Data from now on
-	Join                   // Player arrives, named Data; Index is [Vouched] or 0
+	Join                   // Player arrives, named Data; Index is [Authenticated] or 0
 	Leave                  // Player goes
 	Away                   // Player's connection is lost: their inputs become neutral
 	Back                   // Player has reconnected
 	Rebase                 // the state is reduced to what a keyframe holds
 	Restart                // the scene and the game's state start again
 	Feed                   // outside data Data, for part Index
-	Request                // Player asked for the [Order] in Data
+	Request                // Player asked for the [Command] in Data
 	Arrive                 // Player, who joins on this tick, brings the [Arrival] in Data
 	Disconnect             // the console numbered Data leaves. With no Data all have, and spawns that have no [Lifetime] become [Kept] or [Protected]
 	Kinds                  // the number of kinds

@@ -17,23 +17,23 @@ type Match struct {
 	world *physics.World
 	state
 
-	noEngine error // why it cannot be stepped
+	engineErr error // why it cannot be stepped
 
 	// What follows lives for one tick, so no snapshot holds it.
 	entries      []Entry
 	joined, left []Player
 	events       []Event
 	restarting   bool
-	orders       int // carried out or refused
+	commands     int // carried out or refused
 	err          error
 
-	history *physics.History // nil unless it keeps one
-	scratch []byte
-	moving  []Seat
-	journal func(Entry)
-	clerk   func(Outcome)
-	seizer  func(physics.BodyID)
-	sight   func(player uint16) *physics.World
+	history     *physics.History // nil unless it keeps one
+	scratch     []byte
+	moving      []Controller
+	onConfirmed func(Entry)
+	onResult    func(CommandResult)
+	onEdit      func(physics.BodyID)
+	pastWorld   func(player uint16) *physics.World
 }
 
 // Start returns a match at tick 0 of a stage.
@@ -42,7 +42,7 @@ func Start(stage *Stage) (*Match, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newMatch(stage).equip(world), nil
+	return newMatch(stage).setWorld(world), nil
 }
 
 func newMatch(stage *Stage) *Match {
@@ -65,11 +65,11 @@ func (m *Match) Tick() physics.Tick { return m.world.Tick() }
 // the physics, then the game's Tick. It returns the rules' first error, which
 // does not cut the tick short.
 func (m *Match) Step(entries []Entry) error {
-	if m.noEngine != nil {
-		return m.noEngine
+	if m.engineErr != nil {
+		return m.engineErr
 	}
 	m.entries, m.joined, m.left, m.events, m.err = entries, m.joined[:0], m.left[:0], m.events[:0], nil
-	m.restarting, m.orders = false, 0
+	m.restarting, m.commands = false, 0
 	if HasRebase(entries) {
 		m.world.Rebase()
 	}
@@ -85,8 +85,8 @@ func (m *Match) Step(entries []Entry) error {
 	if tick := m.stage.rules.tick; tick != nil {
 		m.Fail(tick(m))
 	}
-	m.landArrivals()
-	m.forgetTheGone()
+	m.applyArrivals()
+	m.pruneRemoved()
 	m.entries = nil
 	if m.err != nil {
 		return fmt.Errorf("game %q, tick %d: %w", m.stage.rules.name, m.Tick()-1, m.err)
@@ -103,11 +103,11 @@ func (m *Match) apply(e Entry) {
 	switch e.Kind {
 	case Join:
 		m.join(e.Player, e.Data)
-		if e.Index == Vouched {
+		if e.Index == Authenticated {
 			m.resumeGrants(e.Player, e.Data)
 		}
 	case Request:
-		m.obey(e)
+		m.execute(e)
 	case Leave:
 		m.leave(e.Player)
 	case Disconnect:
@@ -129,19 +129,19 @@ func (m *Match) Predict(inputs []Entry, moves func(physics.BodyID) bool) {
 }
 
 func (m *Match) move(moves func(physics.BodyID) bool) {
-	for i := range m.seats {
-		seat := &m.seats[i]
-		seat.Previous = seat.Input
+	for i := range m.controllers {
+		controller := &m.controllers[i]
+		controller.Previous = controller.Input
 		for _, e := range m.entries {
-			if e.Kind == Input && e.Player == seat.Player && e.Index == seat.Number {
-				seat.Input = e.Data
+			if e.Kind == Input && e.Player == controller.Player && e.Index == controller.Number {
+				controller.Input = e.Data
 			}
 		}
 	}
-	m.moving = append(m.moving[:0], m.seats...) // a Move may change the seats
-	for _, seat := range m.moving {
-		if moves(seat.Body) && m.exists(seat.Body) {
-			m.Fail(m.stage.rules.parts[seat.Scheme].Move(m, seat))
+	m.moving = append(m.moving[:0], m.controllers...) // a Move may change the seats
+	for _, controller := range m.moving {
+		if moves(controller.Body) && m.exists(controller.Body) {
+			m.Fail(m.stage.rules.parts[controller.Scheme].Move(m, controller))
 		}
 	}
 	m.moving = m.moving[:0]
@@ -154,7 +154,7 @@ func (m *Match) Moving() bool { return len(m.moving) > 0 }
 // rules see them join again.
 func (m *Match) restart() {
 	m.world.Reset(m.stage.base)
-	m.seats, m.owners, m.managed = m.seats[:0], m.owners[:0], managed{}
+	m.controllers, m.owners, m.managed = m.controllers[:0], m.owners[:0], managed{}
 	for i := range m.tables {
 		m.tables[i].clear()
 	}
@@ -171,11 +171,11 @@ func (m *Match) Restarted() bool { return m.restarting }
 // Starting reports whether the tick being run is the match's first, or follows a restart.
 func (m *Match) Starting() bool { return m.restarting || m.Tick() == 1 }
 
-// forgetTheGone drops the seats and state of removed bodies and departed players.
-func (m *Match) forgetTheGone() {
-	m.seats = slices.DeleteFunc(m.seats, func(s Seat) bool { return !m.exists(s.Body) || !m.present(s.Player) })
+// pruneRemoved drops the seats and state of removed bodies and departed players.
+func (m *Match) pruneRemoved() {
+	m.controllers = slices.DeleteFunc(m.controllers, func(s Controller) bool { return !m.exists(s.Body) || !m.present(s.Player) })
 	m.owners = slices.DeleteFunc(m.owners, func(o Ownership) bool { return !m.exists(o.Body) || !m.present(o.Player) })
-	m.tidyManaged()
+	m.pruneManaged()
 	for i, p := range m.stage.rules.parts {
 		switch p.Role {
 		case PerBody:
@@ -236,8 +236,8 @@ func (m *Match) Events() []Event {
 	return m.events
 }
 
-// Fed yields the outside data that this tick brought for a part.
-func (m *Match) Fed(p *Part) iter.Seq[string] {
+// FeedValues yields the outside data that this tick brought for a part.
+func (m *Match) FeedValues(p *Part) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		index, ok := m.index(p)
 		for _, e := range m.entries {
@@ -250,32 +250,34 @@ func (m *Match) Fed(p *Part) iter.Seq[string] {
 
 // Random returns the next 64 random bits: SplitMix64 of the tick and a count of draws.
 func (m *Match) Random() uint64 {
-	m.draws++
-	z := (uint64(m.Tick())<<24 + m.draws) * 0x9e3779b97f4a7c15
+	m.randomCount++
+	z := (uint64(m.Tick())<<24 + m.randomCount) * 0x9e3779b97f4a7c15
 	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
 	z = (z ^ z>>27) * 0x94d049bb133111eb
 	return z ^ z>>31
 }
 
-// SetSight names the function that finds the world as a player sees it, or nil if that is the present.
-func (m *Match) SetSight(sight func(player uint16) *physics.World) { m.sight = sight }
+// SetLagCompensation names the function that finds the world as a player sees it, or nil if that is the present.
+func (m *Match) SetLagCompensation(pastWorld func(player uint16) *physics.World) {
+	m.pastWorld = pastWorld
+}
 
 // SeenBy returns the world as a player sees it.
 func (m *Match) SeenBy(player uint16) *physics.World {
-	if m.sight != nil {
-		if past := m.sight(player); past != nil {
+	if m.pastWorld != nil {
+		if past := m.pastWorld(player); past != nil {
 			return past
 		}
 	}
 	return m.world
 }
 
-// SetJournal names a function to be given each entry once it is final.
-func (m *Match) SetJournal(journal func(Entry)) { m.journal = journal }
+// SetOnConfirmed names a function to be given each entry once it is final.
+func (m *Match) SetOnConfirmed(onConfirmed func(Entry)) { m.onConfirmed = onConfirmed }
 
-// Journal passes on an entry that has become final.
-func (m *Match) Journal(e Entry) {
-	if m.journal != nil {
-		m.journal(e)
+// NotifyConfirmed passes on an entry that has become final.
+func (m *Match) NotifyConfirmed(e Entry) {
+	if m.onConfirmed != nil {
+		m.onConfirmed(e)
 	}
 }

@@ -8,13 +8,13 @@ func (r *Rules) OnMigrate(migrate func(match, saved *Match) error) { r.migrate =
 
 // Migrate returns a copy of the match for another build of its game: recast, and then shown to that build's hook.
 func (m *Match) Migrate(rules *Rules) (*Match, error) {
-	cast, err := m.Recast(m.stage.With(rules))
+	converted, err := m.ConvertTo(m.stage.With(rules))
 	if err != nil || rules.migrate == nil {
-		return cast, err
+		return converted, err
 	}
-	cast.Fail(rules.migrate(cast, m))
-	if cast.err != nil {
-		return nil, fmt.Errorf("the game %q cannot migrate from version %d: %w", rules.name, m.Rules().version, cast.err)
+	converted.Fail(rules.migrate(converted, m))
+	if converted.err != nil {
+		return nil, fmt.Errorf("the game %q cannot migrate from version %d: %w", rules.name, m.Rules().version, converted.err)
 	}
-	return cast, nil
+	return converted, nil
 }

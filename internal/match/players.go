@@ -10,24 +10,24 @@ import (
 
 // Limits on players.
 const (
-	MaxPlayers = 4095 // ids run from 1
-	MaxSeats   = 32   // bodies that one player controls
-	// SeatNumbers is how many seats a player is given before a number comes
+	MaxPlayers     = 4095 // ids run from 1
+	MaxControllers = 32   // bodies that one player controls
+	// ControllerNumbers is how many seats a player is given before a number comes
 	// round again, so that an input in flight cannot reach a newer seat.
-	SeatNumbers = 64
+	ControllerNumbers = 64
 )
 
 // Player is someone in a match.
 type Player struct {
-	ID       uint16
-	Name     string
-	Away     bool
-	nextSeat uint8
+	ID             uint16
+	Name           string
+	Away           bool
+	nextController uint8
 }
 
-// Seat is a player's control of one body. An input names its seat, not the
+// Controller is a player's control of one body. An input names its seat, not the
 // body: that is shorter, and cannot address another player's body.
-type Seat struct {
+type Controller struct {
 	Body            physics.BodyID
 	Player          uint16
 	Number          uint8
@@ -44,18 +44,18 @@ func (m *Match) Joined() []Player { return m.joined }
 // Left returns who went in this tick. Their seats and state last until its end.
 func (m *Match) Left() []Player { return m.left }
 
-// Seats returns the seats, by body. The caller must not change them.
-func (m *Match) Seats() []Seat { return m.seats }
+// Controllers returns the seats, by body. The caller must not change them.
+func (m *Match) Controllers() []Controller { return m.controllers }
 
-// EachSeat yields the seats by body. The loop's body may give and release them.
-func (m *Match) EachSeat(yield func(Seat) bool) {
-	for i := 0; i < len(m.seats); i++ {
-		seat := m.seats[i]
-		if !yield(seat) {
+// EachController yields the seats by body. The loop's body may give and release them.
+func (m *Match) EachController(yield func(Controller) bool) {
+	for i := 0; i < len(m.controllers); i++ {
+		controller := m.controllers[i]
+		if !yield(controller) {
 			return
 		}
-		if i >= len(m.seats) || m.seats[i].Body != seat.Body {
-			i, _ = m.findSeat(seat.Body + 1)
+		if i >= len(m.controllers) || m.controllers[i].Body != controller.Body {
+			i, _ = m.findController(controller.Body + 1)
 			i--
 		}
 	}
@@ -69,12 +69,12 @@ func (m *Match) Player(id uint16) (Player, bool) {
 	return Player{}, false
 }
 
-// Seat finds the seat of a body.
-func (m *Match) Seat(body physics.BodyID) (Seat, bool) {
-	if i, ok := m.findSeat(body); ok {
-		return m.seats[i], true
+// Controller finds the seat of a body.
+func (m *Match) Controller(body physics.BodyID) (Controller, bool) {
+	if i, ok := m.findController(body); ok {
+		return m.controllers[i], true
 	}
-	return Seat{}, false
+	return Controller{}, false
 }
 
 // Give lets a player control a body by a scheme, in place of whoever did.
@@ -90,35 +90,35 @@ func (m *Match) Give(scheme *Part, player uint16, body physics.BodyID) error {
 	if !m.exists(body) {
 		return fmt.Errorf("cannot give body %d to player %d: there is no such body", body, player)
 	}
-	if old, ok := m.Seat(body); ok && old.Player == player && int(old.Scheme) == index {
+	if old, ok := m.Controller(body); ok && old.Player == player && int(old.Scheme) == index {
 		return nil
 	}
-	var taken [SeatNumbers]bool
+	var taken [ControllerNumbers]bool
 	others := 0
-	for _, s := range m.seats {
+	for _, s := range m.controllers {
 		if s.Player == player && s.Body != body {
 			taken[s.Number] = true
 			others++
 		}
 	}
-	if others == MaxSeats {
-		return fmt.Errorf("cannot give body %d to player %d: a player controls at most %d", body, player, MaxSeats)
+	if others == MaxControllers {
+		return fmt.Errorf("cannot give body %d to player %d: a player controls at most %d", body, player, MaxControllers)
 	}
-	number := m.players[p].nextSeat
+	number := m.players[p].nextController
 	for taken[number] {
-		number = (number + 1) % SeatNumbers
+		number = (number + 1) % ControllerNumbers
 	}
-	m.players[p].nextSeat = (number + 1) % SeatNumbers
+	m.players[p].nextController = (number + 1) % ControllerNumbers
 	m.Release(body)
-	at, _ := m.findSeat(body)
-	m.seats = slices.Insert(m.seats, at, Seat{Body: body, Player: player, Number: number, Scheme: uint8(index)})
+	at, _ := m.findController(body)
+	m.controllers = slices.Insert(m.controllers, at, Controller{Body: body, Player: player, Number: number, Scheme: uint8(index)})
 	return nil
 }
 
 // Release ends any player's control of a body.
 func (m *Match) Release(body physics.BodyID) {
-	if i, ok := m.findSeat(body); ok {
-		m.seats = slices.Delete(m.seats, i, i+1)
+	if i, ok := m.findController(body); ok {
+		m.controllers = slices.Delete(m.controllers, i, i+1)
 	}
 }
 
@@ -134,7 +134,7 @@ func (m *Match) leave(id uint16) {
 	if !ok {
 		return
 	}
-	m.dismiss(id)
+	m.releasePlayer(id)
 	// The rules never hear of someone who comes and goes within a tick.
 	if j := slices.IndexFunc(m.joined, func(p Player) bool { return p.ID == id }); j >= 0 {
 		m.joined = slices.Delete(m.joined, j, j+1)
@@ -149,11 +149,11 @@ func (m *Match) setAway(id uint16, away bool) {
 		m.players[i].Away = away
 	}
 	if away {
-		m.letGoAll(id)
+		m.endPlayerHolds(id)
 	}
-	for i := range m.seats {
-		if away && m.seats[i].Player == id {
-			m.seats[i].Input = ""
+	for i := range m.controllers {
+		if away && m.controllers[i].Player == id {
+			m.controllers[i].Input = ""
 		}
 	}
 }
@@ -170,6 +170,6 @@ func (m *Match) findPlayer(id uint16) (int, bool) {
 	return slices.BinarySearchFunc(m.players, id, func(p Player, id uint16) int { return cmp.Compare(p.ID, id) })
 }
 
-func (m *Match) findSeat(body physics.BodyID) (int, bool) {
-	return slices.BinarySearchFunc(m.seats, body, func(s Seat, id physics.BodyID) int { return cmp.Compare(s.Body, id) })
+func (m *Match) findController(body physics.BodyID) (int, bool) {
+	return slices.BinarySearchFunc(m.controllers, body, func(s Controller, id physics.BodyID) int { return cmp.Compare(s.Body, id) })
 }

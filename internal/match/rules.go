@@ -55,8 +55,8 @@ type Part struct {
 	Layout *fields.Layout // nil for a message, which travels as JSON
 	Err    error          // what is wrong with Type
 
-	Move  func(*Match, Seat) error // of a scheme
-	Needs []*Part                  // of a scheme
+	Move  func(*Match, Controller) error // of a scheme
+	Needs []*Part                        // of a scheme
 
 	FromPlayers, Relayed bool // of a message
 }
@@ -88,7 +88,7 @@ type Rules struct {
 	migrate func(match, saved *Match) error
 	err     error
 
-	outlined bool // made from an outline, so it cannot be run
+	schemaOnly bool // made from an outline, so it cannot be run
 }
 
 // NewRules checks a game. Any fault is kept, for Err and for whoever starts it.
@@ -96,7 +96,7 @@ func NewRules(name string, version int, parts []*Part, tick func(*Match) error) 
 	r := &Rules{name: name, version: version, tick: tick}
 	err := r.use(parts)
 	if err == nil {
-		_, err = FromOutline(name, version, r.Outline())
+		_, err = FromSchema(name, version, r.Schema())
 	}
 	if name == "" || len(name) > MaxNameSize || version < 0 {
 		err = fmt.Errorf("it needs a name of 1 to %d bytes, and a version that is not negative", MaxNameSize)
@@ -136,7 +136,7 @@ func (r *Rules) check(p *Part) error {
 		return fmt.Errorf("a name has 1 to %d bytes", MaxNameSize)
 	case sameName:
 		return errors.New("another part has that name")
-	case sameType == nil && !r.outlined && (p.Role == FeedType || p.Role == MessageType):
+	case sameType == nil && !r.schemaOnly && (p.Role == FeedType || p.Role == MessageType):
 		return fmt.Errorf("another %v has the type %v", p.Role, p.Type)
 	case len(r.parts) == MaxParts:
 		return fmt.Errorf("a game has at most %d parts", MaxParts)

@@ -9,18 +9,18 @@ import (
 
 // state is all of a match that lasts between ticks, but for the world.
 type state struct {
-	players    []Player
-	seats      []Seat
-	owners     []Ownership
-	tables     []table // by part; empty for those that are not state
-	draws      uint64  // random numbers drawn
-	restartDue bool
+	players     []Player
+	controllers []Controller
+	owners      []Ownership
+	tables      []table // by part; empty for those that are not state
+	randomCount uint64  // random numbers drawn
+	restartDue  bool
 	managed
 }
 
 func (s *state) copyFrom(from *state) {
 	s.players = append(s.players[:0], from.players...)
-	s.seats = append(s.seats[:0], from.seats...)
+	s.controllers = append(s.controllers[:0], from.controllers...)
 	s.owners = append(s.owners[:0], from.owners...)
 	if len(s.tables) != len(from.tables) {
 		s.tables = make([]table, len(from.tables))
@@ -29,7 +29,7 @@ func (s *state) copyFrom(from *state) {
 		s.tables[i].keys = append(s.tables[i].keys[:0], t.keys...)
 		s.tables[i].rows = append(s.tables[i].rows[:0], t.rows...)
 	}
-	s.draws, s.restartDue, s.managed = from.draws, from.restartDue, from.managed
+	s.randomCount, s.restartDue, s.managed = from.randomCount, from.restartDue, from.managed
 }
 
 // Snapshot is a match at one tick, bit for bit. The zero Snapshot is ready for Save.

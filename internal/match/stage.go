@@ -39,7 +39,7 @@ func NewStage(s *scene.Scene, rules *Rules) (*Stage, error) {
 	for _, spawn := range s.Spawns {
 		stage.spawns = append(stage.spawns, vec.Pose{Position: spawn.Position, Rotation: spawn.Rotation.Unit()})
 	}
-	stage.play, err = ownPlay(s.Play, base)
+	stage.play, err = copyPlay(s.Play, base)
 	return stage, err
 }
 

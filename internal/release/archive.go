@@ -10,14 +10,14 @@ import (
 	"time"
 )
 
-// member is one file of an archive.
-type member struct {
+// archiveFile is one file of an archive.
+type archiveFile struct {
 	name    string
 	mode    fs.FileMode
 	content []byte
 }
 
-func packTar(folder string, members []member, modified time.Time) ([]byte, error) {
+func packTar(folder string, members []archiveFile, modified time.Time) ([]byte, error) {
 	var buffer bytes.Buffer
 	packer := gzip.NewWriter(&buffer)
 	archive := tar.NewWriter(packer)
@@ -34,7 +34,7 @@ func packTar(folder string, members []member, modified time.Time) ([]byte, error
 	return buffer.Bytes(), err
 }
 
-func packZip(folder string, members []member, modified time.Time) ([]byte, error) {
+func packZip(folder string, members []archiveFile, modified time.Time) ([]byte, error) {
 	var buffer bytes.Buffer
 	archive := zip.NewWriter(&buffer)
 	for _, m := range members {

@@ -18,11 +18,11 @@ type component struct {
 
 // goComponents lists a component for each package that go build would link, given the same arguments.
 func goComponents(ctx context.Context, env []string, args ...string) ([]component, error) {
-	listing, err := tool(ctx, ".", env, "go", append([]string{"list", "-deps", "-json=Dir,Module"}, args...)...)
+	listing, err := runTool(ctx, ".", env, "go", append([]string{"list", "-deps", "-json=Dir,Module"}, args...)...)
 	if err != nil {
 		return nil, err
 	}
-	toolchain, err := tool(ctx, ".", env, "go", "env", "GOVERSION", "GOROOT")
+	toolchain, err := runTool(ctx, ".", env, "go", "env", "GOVERSION", "GOROOT")
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func npmComponents(ctx context.Context, dir string) ([]component, error) {
 			return nil, err
 		}
 	}
-	if _, err := tool(ctx, dir, nil, "npm", "ci", "--omit=dev", "--omit=optional", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"); err != nil {
+	if _, err := runTool(ctx, dir, nil, "npm", "ci", "--omit=dev", "--omit=optional", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"); err != nil {
 		return nil, err
 	}
 	var components []component

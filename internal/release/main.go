@@ -104,7 +104,7 @@ func run(ctx context.Context, output, pageToolchain string, targets []string) er
 func isWindows(target string) bool { return strings.HasPrefix(target, "windows/") }
 
 // buildCommand returns a target's binary, and the licences of all that is in it.
-func buildCommand(ctx context.Context, scratch, target string, revision revision, page page) ([]member, error) {
+func buildCommand(ctx context.Context, scratch, target string, revision revision, page page) ([]archiveFile, error) {
 	system, processor, _ := strings.Cut(target, "/")
 	env := []string{"GOOS=" + system, "GOARCH=" + processor, "GOAMD64=v1", "GOARM64=v8.0", "CGO_ENABLED=0"}
 	flags := []string{"-tags=entrain_release", "-overlay=" + page.overlay}
@@ -122,21 +122,21 @@ func buildCommand(ctx context.Context, scratch, target string, revision revision
 	}
 	path := filepath.Join(scratch, name)
 	flags = append(flags, "-trimpath", "-buildvcs=false", "-ldflags=-s -w "+revision.linkerFlags(), "-o", path, commandPackage)
-	if _, err := tool(ctx, ".", env, "go", append([]string{"build"}, flags...)...); err != nil {
+	if _, err := runTool(ctx, ".", env, "go", append([]string{"build"}, flags...)...); err != nil {
 		return nil, err
 	}
 	binary, err := os.ReadFile(path)
-	return []member{{name, 0o755, binary}, {noticesFile, 0o644, notices}}, err
+	return []archiveFile{{name, 0o755, binary}, {noticesFile, 0o644, notices}}, err
 }
 
-func readManual() (files []member, err error) {
+func readManual() (files []archiveFile, err error) {
 	for _, root := range []string{"LICENSE", "README.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs"} {
 		err = errors.Join(err, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {
 				return err
 			}
 			content, err := os.ReadFile(path)
-			files = append(files, member{filepath.ToSlash(path), 0o644, content})
+			files = append(files, archiveFile{filepath.ToSlash(path), 0o644, content})
 			return err
 		}))
 	}

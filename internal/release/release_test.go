@@ -50,7 +50,7 @@ func TestAMissingLicenceFailsTheBuild(t *testing.T) {
 }
 
 func TestZipHoldsItsMembersInOneFolder(t *testing.T) {
-	packed, err := packZip("folder", []member{{"docs/a.md", 0o644, []byte("text")}}, time.Unix(1e9, 0))
+	packed, err := packZip("folder", []archiveFile{{"docs/a.md", 0o644, []byte("text")}}, time.Unix(1e9, 0))
 	if err != nil {
 		t.Fatal(err)
 	}

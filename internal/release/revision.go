@@ -21,7 +21,7 @@ type revision struct {
 
 func readRevision(ctx context.Context, dir string) (revision, error) {
 	r := revision{release: version.Development}
-	head, err := tool(ctx, dir, nil, "git", "log", "-1", "--no-show-signature", "--format=%H %ct")
+	head, err := runTool(ctx, dir, nil, "git", "log", "-1", "--no-show-signature", "--format=%H %ct")
 	if err != nil {
 		return r, fmt.Errorf("a release is made from a git checkout: %w", err)
 	}
@@ -30,12 +30,12 @@ func readRevision(ctx context.Context, dir string) (revision, error) {
 		return r, fmt.Errorf("git log printed %q: %w", head, err)
 	}
 	r.time = time.Unix(seconds, 0).UTC()
-	changes, err := tool(ctx, dir, nil, "git", "status", "--porcelain")
+	changes, err := runTool(ctx, dir, nil, "git", "status", "--porcelain")
 	r.modified = changes != ""
 	if err != nil || r.modified {
 		return r, err
 	}
-	tags, err := tool(ctx, dir, nil, "git", "tag", "--points-at", "HEAD")
+	tags, err := runTool(ctx, dir, nil, "git", "tag", "--points-at", "HEAD")
 	for tag := range strings.FieldsSeq(tags) {
 		if semver.Canonical(tag) == tag && semver.Compare(tag, r.release) > 0 {
 			r.release = tag

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// tool returns the standard output of a program run in dir, with env added to the environment.
-func tool(ctx context.Context, dir string, env []string, program string, args ...string) (string, error) {
+// runTool returns the standard output of a program run in dir, with env added to the environment.
+func runTool(ctx context.Context, dir string, env []string, program string, args ...string) (string, error) {
 	var stderr strings.Builder
 	command := exec.CommandContext(ctx, program, args...)
 	command.Dir, command.Stderr = dir, &stderr

@@ -17,8 +17,8 @@ const (
 	streamName, logPrefix  = "ENTRAIN_SECTORS", "entrain.log."
 	bucketName, callPrefix = "entrain_members", "entrain.call."
 
-	// patience is how long one request waits. One that a dead leader has swallowed is never answered.
-	patience = time.Second
+	// requestTimeout is how long one request waits. One that a dead leader has swallowed is never answered.
+	requestTimeout = time.Second
 	// retryDelay is the time between two tries to connect, or to set NATS up.
 	retryDelay = 200 * time.Millisecond
 )
@@ -79,7 +79,7 @@ func (c Config) Connect(ctx context.Context, urls string, options ...nats.Option
 	s := &Store{config: c, urls: urls, broken: make(chan struct{}, 1), answerers: map[string]*answerer{}}
 	noteCause := func(_ *nats.Conn, err error) { s.setCause(err) }
 	s.options = append([]nats.Option{
-		nats.Name("entrain"), nats.MaxReconnects(-1), nats.ReconnectWait(retryDelay), nats.Timeout(patience),
+		nats.Name("entrain"), nats.MaxReconnects(-1), nats.ReconnectWait(retryDelay), nats.Timeout(requestTimeout),
 		nats.PingInterval(500 * time.Millisecond), nats.MaxPingsOutstanding(3),
 		nats.ReconnectBufSize(-1),   // a write that waited for a connection would land long after it was given up
 		nats.IgnoreAuthErrorAbort(), // or else the second refusal of the login closes the connection
@@ -150,17 +150,17 @@ func (s *Store) repair(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.adopt(conn)
+	return s.replaceConnection(conn)
 }
 
 func (s *Store) setCause(err error) { s.cause.Store(&err) }
 
-// ask makes one request. Its error is one of package store's, if any of those fits.
-func ask[T any](ctx context.Context, s *Store, request func(context.Context, *connection) (T, error)) (T, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+// request makes one request. Its error is one of package store's, if any of those fits.
+func request[T any](ctx context.Context, s *Store, do func(context.Context, *connection) (T, error)) (T, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	conn := s.current.Load()
-	value, err := request(ctx, conn)
+	value, err := do(ctx, conn)
 	if err == nil {
 		s.cause.Store(nil)
 		return value, nil
@@ -173,7 +173,7 @@ func ask[T any](ctx context.Context, s *Store, request func(context.Context, *co
 	}
 	cause := s.cause.Load()
 	if cause != nil && isTemporary(err) {
-		return value, fmt.Errorf("%w (%v)", explain(err), *cause) //nolint:errorlint // the cause is not this request's error
+		return value, fmt.Errorf("%w (%v)", classify(err), *cause) //nolint:errorlint // the cause is not this request's error
 	}
-	return value, explain(err)
+	return value, classify(err)
 }

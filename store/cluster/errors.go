@@ -28,12 +28,12 @@ const (
 	wrongSequenceInFlight jetstream.ErrorCode = 10164
 )
 
-// unfitError says why a NATS cannot be a store until its operator acts.
-type unfitError struct{ error }
+// unusableError says why a NATS cannot be a store until its operator acts.
+type unusableError struct{ error }
 
-func (e unfitError) Unwrap() error { return e.error }
+func (e unusableError) Unwrap() error { return e.error }
 
-func unfit(format string, args ...any) error { return unfitError{fmt.Errorf(format, args...)} }
+func unusable(format string, args ...any) error { return unusableError{fmt.Errorf(format, args...)} }
 
 func hasCode(err error, codes ...jetstream.ErrorCode) bool {
 	refusal, ok := errors.AsType[*jetstream.APIError](err)
@@ -48,8 +48,8 @@ func hasReason(err error, code jetstream.ErrorCode, reason string) bool {
 // isTemporary reports whether an error is anything but a considered refusal.
 func isTemporary(err error) bool {
 	_, isRefusal := errors.AsType[*jetstream.APIError](err)
-	_, isUnfit := errors.AsType[unfitError](err)
-	return !isRefusal && !isUnfit || hasCode(err, busy, offline, jetstream.JSErrCodeStreamNotFound)
+	_, isUnusable := errors.AsType[unusableError](err)
+	return !isRefusal && !isUnusable || hasCode(err, busy, offline, jetstream.JSErrCodeStreamNotFound)
 }
 
 // isMissing reports whether the stream or the bucket may be gone.
@@ -57,8 +57,8 @@ func isMissing(err error) bool {
 	return errors.Is(err, jetstream.ErrStreamNotFound) || errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, nats.ErrNoResponders)
 }
 
-// explain sorts an error into those of package store.
-func explain(err error) error {
+// classify sorts an error into those of package store.
+func classify(err error) error {
 	switch {
 	case err == nil:
 		return nil

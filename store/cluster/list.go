@@ -11,7 +11,7 @@ import (
 
 // Logs returns the name of every log, in order.
 func (s *Store) Logs(ctx context.Context) (logs []string, err error) {
-	info, err := ask(ctx, s, func(ctx context.Context, c *connection) (*jetstream.StreamInfo, error) {
+	info, err := request(ctx, s, func(ctx context.Context, c *connection) (*jetstream.StreamInfo, error) {
 		stream, err := c.js.Stream(ctx, streamName) // Info writes to its handle, so it needs one of its own
 		if err != nil {
 			return nil, err

@@ -27,7 +27,7 @@ func subject(log string) string { return logPrefix + base64.RawURLEncoding.Encod
 
 // Tail implements [store.Store].
 func (s *Store) Tail(ctx context.Context, log string) (store.Tail, error) {
-	last, err := ask(ctx, s, func(ctx context.Context, c *connection) (*jetstream.RawStreamMsg, error) {
+	last, err := request(ctx, s, func(ctx context.Context, c *connection) (*jetstream.RawStreamMsg, error) {
 		return c.logs.GetLastMsgForSubject(ctx, subject(log))
 	})
 	switch {
@@ -44,7 +44,7 @@ func (s *Store) Read(ctx context.Context, log string) (pages [][]byte, err error
 	var page []byte
 	kind := "" // of the page under way
 	for next := uint64(1); ; {
-		part, err := ask(ctx, s, func(ctx context.Context, c *connection) (*jetstream.RawStreamMsg, error) {
+		part, err := request(ctx, s, func(ctx context.Context, c *connection) (*jetstream.RawStreamMsg, error) {
 			return c.logs.GetMsg(ctx, next, jetstream.WithGetMsgSubject(subject(log)))
 		})
 		if errors.Is(err, jetstream.ErrMsgNotFound) {
@@ -75,7 +75,7 @@ func (s *Store) Append(ctx context.Context, log string, revision uint64, page st
 	hadPages := revision > 0
 	var written []uint64
 	for _, part := range parts {
-		ack, err := ask(ctx, s, func(ctx context.Context, c *connection) (*jetstream.PubAck, error) {
+		ack, err := request(ctx, s, func(ctx context.Context, c *connection) (*jetstream.PubAck, error) {
 			return c.js.PublishMsg(ctx, part, jetstream.WithExpectLastSequencePerSubject(revision), jetstream.WithRetryAttempts(0))
 		})
 		if errors.Is(err, store.ErrFull) {
@@ -89,7 +89,7 @@ func (s *Store) Append(ctx context.Context, log string, revision uint64, page st
 	}
 	// A first page has nothing to purge, and nats-server 2.10 takes "before message 1" to mean all of them.
 	if page.Fresh && hadPages { // if this fails, the next fresh page makes up for it
-		_, _ = ask(ctx, s, func(ctx context.Context, c *connection) (any, error) {
+		_, _ = request(ctx, s, func(ctx context.Context, c *connection) (any, error) {
 			return nil, c.logs.Purge(ctx, jetstream.WithPurgeSubject(subject(log)), jetstream.WithPurgeSequence(written[0]))
 		})
 	}
@@ -128,7 +128,7 @@ func (s *Store) split(ctx context.Context, log string, page store.Page) (parts [
 // remove deletes the parts of a page that did not fit, so that they leave the room to pages that do.
 func (s *Store) remove(ctx context.Context, sequences []uint64) {
 	for _, sequence := range slices.Backward(sequences) {
-		_, _ = ask(ctx, s, func(ctx context.Context, c *connection) (any, error) { // Read passes over any that stay
+		_, _ = request(ctx, s, func(ctx context.Context, c *connection) (any, error) { // Read passes over any that stay
 			return nil, c.logs.DeleteMsg(ctx, sequence)
 		})
 	}

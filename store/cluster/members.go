@@ -15,9 +15,9 @@ import (
 
 // Renew implements [store.Cluster].
 func (s *Store) Renew(ctx context.Context, member string, note []byte) error {
-	_, err := ask(ctx, s, func(ctx context.Context, c *connection) (uint64, error) { return c.members.Put(ctx, member, note) })
+	_, err := request(ctx, s, func(ctx context.Context, c *connection) (uint64, error) { return c.members.Put(ctx, member, note) })
 	conn := s.current.Load()
-	if !errors.Is(err, store.ErrUnavailable) || !conn.IsConnected() || conn.FlushTimeout(patience/2) != nil {
+	if !errors.Is(err, store.ErrUnavailable) || !conn.IsConnected() || conn.FlushTimeout(requestTimeout/2) != nil {
 		s.leaderless.Store(nil)
 		return err
 	}
@@ -36,7 +36,7 @@ const electionTime = 12 * time.Second
 // storage gives no refusal: it only stops leading streams. But it still helps to choose the leader of JetStream
 // as a whole, who alone answers a request about the account.
 func (s *Store) explainLeaderless(ctx context.Context, fault error) error {
-	ctx, cancel := context.WithTimeout(ctx, patience/2)
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout/2)
 	defer cancel()
 	account, err := s.current.Load().js.AccountInfo(ctx)
 	if err != nil {
@@ -47,14 +47,14 @@ func (s *Store) explainLeaderless(ctx context.Context, fault error) error {
 
 // Resign implements [store.Cluster].
 func (s *Store) Resign(ctx context.Context, member string) error {
-	_, err := ask(ctx, s, func(ctx context.Context, c *connection) (any, error) { return nil, c.members.Delete(ctx, member) })
+	_, err := request(ctx, s, func(ctx context.Context, c *connection) (any, error) { return nil, c.members.Delete(ctx, member) })
 	return err
 }
 
 // Members implements [store.Cluster]. It does without a watcher, which could not be made during an election.
 func (s *Store) Members(ctx context.Context) (map[string][]byte, error) {
 	const keyPrefix = "$KV." + bucketName + "."
-	info, err := ask(ctx, s, func(ctx context.Context, c *connection) (*jetstream.StreamInfo, error) {
+	info, err := request(ctx, s, func(ctx context.Context, c *connection) (*jetstream.StreamInfo, error) {
 		stream, err := c.js.Stream(ctx, "KV_"+bucketName)
 		if err != nil {
 			return nil, err
@@ -67,7 +67,7 @@ func (s *Store) Members(ctx context.Context) (map[string][]byte, error) {
 	notes := map[string][]byte{}
 	for subject := range info.State.Subjects {
 		member := strings.TrimPrefix(subject, keyPrefix)
-		entry, err := ask(ctx, s, func(ctx context.Context, c *connection) (jetstream.KeyValueEntry, error) {
+		entry, err := request(ctx, s, func(ctx context.Context, c *connection) (jetstream.KeyValueEntry, error) {
 			return c.members.Get(ctx, member)
 		})
 		if err == nil {
@@ -103,11 +103,11 @@ func (s *Store) Answer(member string, reply func(call []byte) []byte) (stop func
 		defer s.mutex.Unlock()
 		delete(s.answerers, member)
 		_ = a.calls.Unsubscribe() // it fails only if the subscription has ended
-	}, explain(err)
+	}, classify(err)
 }
 
-// adopt puts a connection in the place of one that is closed.
-func (s *Store) adopt(conn *connection) (err error) {
+// replaceConnection puts a connection in the place of one that is closed.
+func (s *Store) replaceConnection(conn *connection) (err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	for member, a := range s.answerers {
@@ -123,7 +123,7 @@ func (s *Store) adopt(conn *connection) (err error) {
 
 // Call implements [store.Cluster].
 func (s *Store) Call(ctx context.Context, member string, call []byte) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	conn := s.current.Load()
 	answer, err := conn.RequestWithContext(ctx, callPrefix+member, call)
@@ -133,5 +133,5 @@ func (s *Store) Call(ctx context.Context, member string, call []byte) ([]byte, e
 	case errors.Is(err, nats.ErrNoResponders) || errors.Is(err, context.DeadlineExceeded) && conn.IsConnected():
 		return nil, store.ErrNoAnswer
 	}
-	return nil, explain(err)
+	return nil, classify(err)
 }

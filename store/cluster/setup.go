@@ -32,7 +32,7 @@ const (
 func (c *connection) setUp(ctx context.Context, config Config) error {
 	if enabled, _ := c.ConnectedServerJetStream(); !enabled {
 		if _, err := c.js.AccountInfo(ctx); errors.Is(err, jetstream.ErrJetStreamNotEnabled) {
-			return unfit("it runs without JetStream; start it with --jetstream")
+			return unusable("it runs without JetStream; start it with --jetstream")
 		}
 	}
 	for end := time.Now().Add(setUpTime); ; time.Sleep(retryDelay) {
@@ -53,11 +53,11 @@ func (c *connection) setUp(ctx context.Context, config Config) error {
 
 // open finds the stream and the bucket, and makes those that are missing. It changes nothing in a NATS that it cannot use.
 func (c *connection) open(ctx context.Context, config Config) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, 3*patience)
+	ctx, cancel := context.WithTimeout(ctx, 3*requestTimeout)
 	defer cancel()
 	version := c.ConnectedServerVersion() // "" while there is no connection
 	if version != "" && semver.Compare(semver.MajorMinor("v"+version), "v"+oldestNATS) < 0 {
-		return unfit("it is nats-server %s, and a cluster needs %s or later", version, oldestNATS)
+		return unusable("it is nats-server %s, and a cluster needs %s or later", version, oldestNATS)
 	}
 	c.logs, err = c.js.Stream(ctx, streamName)
 	isNew := errors.Is(err, jetstream.ErrStreamNotFound)
@@ -128,9 +128,9 @@ func (c *connection) checkFormat(ctx context.Context) error {
 	found, _ := strconv.Atoi(text)
 	switch {
 	case found > formats.ClusterStore:
-		return unfit("%s: %w", untouched, formats.Check(found, formats.ClusterStore))
+		return unusable("%s: %w", untouched, formats.Check(found, formats.ClusterStore))
 	case found < 1:
-		return unfit("%s: it is not a store of sectors", untouched)
+		return unusable("%s: it is not a store of sectors", untouched)
 	}
 	return nil
 }
@@ -143,7 +143,7 @@ func isOurs(s jetstream.StreamConfig) bool {
 
 // reconfigure applies the settings that were given to a stream and a bucket that had others.
 func (c *connection) reconfigure(ctx context.Context, config Config) error {
-	ctx, cancel := context.WithTimeout(ctx, 3*patience)
+	ctx, cancel := context.WithTimeout(ctx, 3*requestTimeout)
 	defer cancel()
 	if err := c.update(ctx, streamName, config); err != nil {
 		return err
@@ -168,7 +168,7 @@ func (c *connection) update(ctx context.Context, name string, config Config) err
 	case wanted.Replicas == old.Replicas && wanted.MaxBytes == old.MaxBytes:
 		return nil
 	case shrinks && uint64(wanted.MaxBytes) < 2*used: // NATS deletes the oldest messages to meet a new limit, and other servers are writing
-		return unfit("the saves take %d bytes, so their limit can be lowered to twice that, but not to %d", used, wanted.MaxBytes)
+		return unusable("the saves take %d bytes, so their limit can be lowered to twice that, but not to %d", used, wanted.MaxBytes)
 	}
 	_, err = c.js.UpdateStream(ctx, wanted)
 	return err

@@ -69,10 +69,10 @@ func create(path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	draft := fmt.Sprint(path, ".", os.Getpid())
-	_ = os.Remove(draft) // a crash may have left one
-	defer func() { _ = os.Remove(draft) }()
-	db, err := bolt.Open(draft, 0o600, nil)
+	temporary := fmt.Sprint(path, ".", os.Getpid())
+	_ = os.Remove(temporary) // a crash may have left one
+	defer func() { _ = os.Remove(temporary) }()
+	db, err := bolt.Open(temporary, 0o600, nil)
 	if err != nil {
 		return err
 	}
@@ -87,8 +87,8 @@ func create(path string) error {
 	if err := errors.Join(err, db.Close()); err != nil {
 		return err
 	}
-	if err := os.Link(draft, path); err != nil && !errors.Is(err, fs.ErrExist) {
-		if err := os.Rename(draft, path); err != nil { // on a file system that has no links
+	if err := os.Link(temporary, path); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := os.Rename(temporary, path); err != nil { // on a file system that has no links
 			return err
 		}
 	}

@@ -14,7 +14,7 @@ func TestOpeningDeletesTheScenesThatNoSectorUses(t *testing.T) {
 	for format, wantLeft := range map[int]int{formats.Records: 0, formats.Records + 1: 1} { // a newer sector may need any
 		folder := t.TempDir()
 		s := must(Open(folder))
-		sector := save.NewWriter(record.Header{Format: format, SceneHash: 1}).Cut(0, &handoff.Ledger{}).Encode()
+		sector := save.NewWriter(record.Header{Format: format, SceneHash: 1}).Cut(0, &handoff.Roster{}).Encode()
 		for log, data := range map[string][]byte{save.SectorLog("a"): sector, save.SceneLog(1): {1}, save.SceneLog(2): {2}, "other": {3}} {
 			must(s.Append(t.Context(), log, 0, store.Page{Fresh: true, Data: data}))
 		}

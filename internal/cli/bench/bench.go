@@ -69,7 +69,7 @@ func Measure(ctx context.Context, s *scene.Scene, runs int) (Result, error) {
 	if exact {
 		afterTick = snapshots.sample
 	}
-	r.Quality, err = judge(ctx, match, r.Ticks, standard.Quality, afterTick)
+	r.Quality, err = measureQuality(ctx, match, r.Ticks, standard.Quality, afterTick)
 	if err != nil {
 		return r, err
 	}
@@ -121,8 +121,8 @@ func step(ctx context.Context, match *game.Match, ticks int) error {
 	return nil
 }
 
-// judge runs a match, and measures its quality if it has one.
-func judge(ctx context.Context, match *game.Match, ticks int, quality *builtin.Quality, afterTick func()) (*Quality, error) {
+// measureQuality runs a match, and measures its quality if it has one.
+func measureQuality(ctx context.Context, match *game.Match, ticks int, quality *builtin.Quality, afterTick func()) (*Quality, error) {
 	gauge, value := builtin.Gauge(func() (float64, error) { return 0, nil }), 0.0
 	if quality != nil {
 		gauge = quality.Watch(match.World())

@@ -58,7 +58,7 @@ func TestQualityIsTheLastFigure(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if q, err := judge(t.Context(), match, ticks, ticksRun, func() {}); err != nil || q.Value != float64(ticks) || q.Met != met {
+		if q, err := measureQuality(t.Context(), match, ticks, ticksRun, func() {}); err != nil || q.Value != float64(ticks) || q.Met != met {
 			t.Errorf("%d ticks: got %v, %v", ticks, q, err)
 		}
 	}

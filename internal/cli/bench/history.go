@@ -41,7 +41,7 @@ func openStage(name string, change func(*scene.Scene)) (*match.Stage, error) {
 }
 
 // plainRun steps a match that has no history. It leaves the match in last, if that is set.
-func plainRun(stage *match.Stage, last **match.Match) contender {
+func plainRun(stage *match.Stage, last **match.Match) benchCase {
 	return func() (func(*stopwatch) error, error) {
 		match, err := match.Start(stage)
 		if last != nil {
@@ -55,7 +55,7 @@ func plainRun(stage *match.Stage, last **match.Match) contender {
 }
 
 // recordedRun steps a match through a timeline that holds some ticks.
-func recordedRun(stage *match.Stage, depth physics.Tick) contender {
+func recordedRun(stage *match.Stage, depth physics.Tick) benchCase {
 	return func() (func(*stopwatch) error, error) {
 		match, err := match.Start(stage)
 		if err != nil {
@@ -80,7 +80,7 @@ func MeasureHistory(ctx context.Context, b builtin.Benchmark, runs int) (History
 		return cost, err
 	}
 	ticks := b.Ticks(stage.Base())
-	times, err := race(ctx, runs, ticks, plainRun(stage, nil), recordedRun(stage, lateTicks))
+	times, err := timeCases(ctx, runs, ticks, plainRun(stage, nil), recordedRun(stage, lateTicks))
 	if err != nil {
 		return cost, err
 	}
@@ -105,7 +105,7 @@ func MeasureHistory(ctx context.Context, b builtin.Benchmark, runs int) (History
 }
 
 // heapHeldBy returns how far a run has grown the live heap by its end.
-func heapHeldBy(ctx context.Context, laps int, start contender, afterLap func()) (int64, error) {
+func heapHeldBy(ctx context.Context, laps int, start benchCase, afterLap func()) (int64, error) {
 	live := func() int64 {
 		var stats runtime.MemStats
 		runtime.GC()
@@ -149,7 +149,7 @@ func MeasureSleepers(ctx context.Context, sleepers, ticks, runs int) (SleeperCos
 		return cost, err
 	}
 	var alone, among *match.Match
-	times, err := race(ctx, runs, ticks, plainRun(bare, &alone), plainRun(crowded, &among))
+	times, err := timeCases(ctx, runs, ticks, plainRun(bare, &alone), plainRun(crowded, &among))
 	if err != nil {
 		return cost, err
 	}

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// contender sets up a run, and returns what runs its laps, one a call. That times its own work with the stopwatch.
-type contender func() (lap func(*stopwatch) error, err error)
+// benchCase sets up a run, and returns what runs its laps, one a call. That times its own work with the stopwatch.
+type benchCase func() (lap func(*stopwatch) error, err error)
 
 // stopwatch sums elapsed time. A CPU clock is too slow to read for laps of microseconds.
 type stopwatch struct{ elapsed time.Duration }
@@ -17,9 +17,9 @@ func (s *stopwatch) time(work func()) {
 	s.elapsed += time.Since(start)
 }
 
-// race runs contenders in turn, runs times over, and returns each one's mean lap in seconds. Every
+// timeCases runs contenders in turn, runs times over, and returns each one's mean lap in seconds. Every
 // run repeats the same work, so a lap counts with its least time: that leaves out other processes.
-func race(ctx context.Context, runs, laps int, contenders ...contender) ([]float64, error) {
+func timeCases(ctx context.Context, runs, laps int, contenders ...benchCase) ([]float64, error) {
 	least := make([][]time.Duration, len(contenders))
 	for run := range runs {
 		for i, start := range contenders {

@@ -53,7 +53,7 @@ func MeasureOneIsland(ctx context.Context, trials, runs int) (LateInputCost, err
 	}
 	bodies, _ := stage.Base().Count()
 	top, lean := physics.BodyID(bodies), match.NewPart(match.Scheme, "lean", reflect.TypeFor[arena.Input]())
-	lean.Move = func(m *match.Match, seat match.Seat) error {
+	lean.Move = func(m *match.Match, seat match.Controller) error {
 		input := lean.Layout.UnpackAny(seat.Input).(arena.Input)
 		return m.World().ApplyForce(top, vec.XYZ(float32(input.X), 0, float32(input.Z)).Scale(1000))
 	}
@@ -64,7 +64,7 @@ func MeasureOneIsland(ctx context.Context, trials, runs int) (LateInputCost, err
 func (l lateMatch) measure(ctx context.Context, name string, trials, runs int) (LateInputCost, error) {
 	cost := LateInputCost{Scene: name, Players: l.players, LateTicks: lateTicks}
 	var full, selective lateRun
-	times, err := race(ctx, runs, trials, l.contender(&full, timeline.Options{Full: true}), l.contender(&selective, timeline.Options{}))
+	times, err := timeCases(ctx, runs, trials, l.benchCase(&full, timeline.Options{Full: true}), l.benchCase(&selective, timeline.Options{}))
 	if err != nil {
 		return cost, err
 	}
@@ -82,8 +82,8 @@ type lateRun struct {
 	err    error
 }
 
-// contender's lap is a few ticks with inputs on time, and then a late one, which alone is timed.
-func (l lateMatch) contender(r *lateRun, options timeline.Options) contender {
+// benchCase's lap is a few ticks with inputs on time, and then a late one, which alone is timed.
+func (l lateMatch) benchCase(r *lateRun, options timeline.Options) benchCase {
 	const ticksBetween = 3
 	return func() (func(*stopwatch) error, error) {
 		m, err := match.Start(l.stage)
@@ -97,7 +97,7 @@ func (l lateMatch) contender(r *lateRun, options timeline.Options) contender {
 		r.play(l.warmUp)
 		return func(watch *stopwatch) error {
 			r.play(ticksBetween)
-			present, before, seats := r.Tick(), r.Work(), m.Seats()
+			present, before, seats := r.Tick(), r.Work(), m.Controllers()
 			r.steer(present-lateTicks, seats[r.random.IntN(len(seats))])
 			watch.time(func() {
 				for r.Rewind(); r.Tick() < present; {
@@ -113,7 +113,7 @@ func (l lateMatch) contender(r *lateRun, options timeline.Options) contender {
 
 func (r *lateRun) play(ticks int) {
 	for range ticks {
-		for _, seat := range r.Match().Seats() {
+		for _, seat := range r.Match().Controllers() {
 			if r.random.IntN(r.Match().World().Settings().TickRate) < changesPerSecond {
 				r.steer(r.Tick(), seat)
 			}
@@ -123,7 +123,7 @@ func (r *lateRun) play(ticks int) {
 	}
 }
 
-func (r *lateRun) steer(tick physics.Tick, seat match.Seat) {
+func (r *lateRun) steer(tick physics.Tick, seat match.Controller) {
 	sin, cos := vec.SinCos(float32(r.random.Float32() * 2 * vec.Pi))
 	data, err := r.Match().Rules().Parts()[seat.Scheme].Layout.PackAny(arena.Input{X: game.Axis(cos), Z: game.Axis(sin)})
 	r.err = errors.Join(r.err, err)

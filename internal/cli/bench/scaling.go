@@ -37,7 +37,7 @@ func MeasureScaling(ctx context.Context, s *scene.Scene, workers, runs int) (Sca
 		return r, err
 	}
 	ticks := standardRun(s).Ticks(world)
-	stepping := func(s scene.Scene, workers int, bytes *uint64) contender {
+	stepping := func(s scene.Scene, workers int, bytes *uint64) benchCase {
 		return func() (func(*stopwatch) error, error) {
 			s.Workers = workers
 			before := liveHeap()
@@ -52,7 +52,7 @@ func MeasureScaling(ctx context.Context, s *scene.Scene, workers, runs int) (Sca
 			}, err
 		}
 	}
-	means, err := race(ctx, runs, ticks, stepping(*s, 1, &r.Bytes), stepping(*s, workers, new(uint64)), stepping(repeated(s), 1, &r.CopiesBytes))
+	means, err := timeCases(ctx, runs, ticks, stepping(*s, 1, &r.Bytes), stepping(*s, workers, new(uint64)), stepping(repeated(s), 1, &r.CopiesBytes))
 	if err == nil {
 		r.StepSeconds, r.SharedSeconds, r.CopiesSeconds = means[0], means[1], means[2]
 	}

@@ -63,7 +63,7 @@ func (w *Wanderer) Step(now time.Duration, c *client.Client) error {
 	}
 	// An input of the right type can equal the last by chance, which would be no change.
 	for range 8 {
-		if err := c.SetInput(control.Body, w.invent(control.Input, w.heading(match, control.Body))); err != nil {
+		if err := c.SetInput(control.Body, w.randomInput(control.Input, w.heading(match, control.Body))); err != nil {
 			return err
 		}
 		if !slices.Contains(c.Controls(), control) {
@@ -100,7 +100,7 @@ func (w *Wanderer) heading(match *game.Match, body physics.BodyID) float64 {
 	return math.Atan2(float64(way.Z), float64(way.X)) + (anywhere-math.Pi)/3
 }
 
-func (w *Wanderer) invent(like any, heading float64) any {
+func (w *Wanderer) randomInput(like any, heading float64) any {
 	input := reflect.New(reflect.TypeOf(like)).Elem()
 	if input.Kind() != reflect.Struct {
 		return like

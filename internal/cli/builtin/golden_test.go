@@ -129,7 +129,7 @@ func (run goldenRun) script(t testing.TB, m *match.Match, random *rand.Rand) (en
 	if run.players > 0 && int(tick) == run.ticks*5/6 {
 		return append(entries, match.Entry{Tick: tick, Kind: match.Leave, Player: 1})
 	}
-	for _, seat := range m.Seats() {
+	for _, seat := range m.Controllers() {
 		if random.IntN(m.World().Settings().TickRate/5) != 0 {
 			continue
 		}
@@ -145,7 +145,7 @@ func (run goldenRun) script(t testing.TB, m *match.Match, random *rand.Rand) (en
 	return entries
 }
 
-func inputEntry[I any](t testing.TB, m *match.Match, seat match.Seat, input I) match.Entry {
+func inputEntry[I any](t testing.TB, m *match.Match, seat match.Controller, input I) match.Entry {
 	data := must(fields.Append(m.Rules().Parts()[seat.Scheme].Layout, nil, &input))(t)
 	return match.Entry{Tick: m.Tick(), Kind: match.Input, Player: seat.Player, Index: seat.Number, Data: string(data)}
 }

@@ -36,13 +36,13 @@ func harbour() *scene.Scene {
 		}
 		s.Spawns = append(s.Spawns, vec.Pose{Position: vec.XYZ(x, 0.9, float32(16+i/8*2)), Rotation: faceNorth})
 	}
-	addQuay(site{s, vec.Vec3{}})
-	addLighthouse(site{s, vec.XYZ(-11, 0, 2)})
-	addBoats(site{s, vec.XYZ(0, seaLevel, 0)})
-	addArch(site{s, vec.XYZ(0, 0, 7)})
-	addCargo(site{s, vec.XYZ(8, 0, 2.5)})
-	addMotoring(site{s, vec.XYZ(15, 0, 0)})
-	addCarousel(site{s, vec.XYZ(-12, 0, 13)})
+	addQuay(placer{s, vec.Vec3{}})
+	addLighthouse(placer{s, vec.XYZ(-11, 0, 2)})
+	addBoats(placer{s, vec.XYZ(0, seaLevel, 0)})
+	addArch(placer{s, vec.XYZ(0, 0, 7)})
+	addCargo(placer{s, vec.XYZ(8, 0, 2.5)})
+	addCars(placer{s, vec.XYZ(15, 0, 0)})
+	addCarousel(placer{s, vec.XYZ(-12, 0, 13)})
 	s.Softs = append(s.Softs, jelly())
 	return s
 }
@@ -53,18 +53,18 @@ func upright(x, z, width, depth, bottom, top float32) (*shape.Shape, vec.Vec3) {
 }
 
 // block adds a static box that stands between two heights.
-func (s site) block(name string, look physics.Look, x, z, width, depth, bottom, top float32) {
-	form, at := upright(x, z, width, depth, bottom, top)
-	s.fixed(name, look, form, s.origin.Add(at))
+func (s placer) block(name string, look physics.Look, x, z, width, depth, bottom, top float32) {
+	bodyShape, at := upright(x, z, width, depth, bottom, top)
+	s.static(name, look, bodyShape, s.origin.Add(at))
 }
 
 // ladder adds one that faces north and south.
-func (s site) ladder(name string, x, z, bottom, top float32) {
+func (s placer) ladder(name string, x, z, bottom, top float32) {
 	s.block(name, hue(yellow), x, z, 1.1, 0.12, bottom, top)
 	s.last().Kind, s.last().Climbable = "ladder", true
 }
 
-func addQuay(s site) {
+func addQuay(s placer) {
 	s.block("seabed", physics.Look{Color: 0xd9c58f}, 0, 0, 400, 400, seabed-2, seabed)
 	s.last().Kind = "floor"
 	s.block("sea", physics.Look{Color: 0x2aa5c9}, 0, 0, 400, 400, seabed-1, seaLevel)
@@ -81,43 +81,43 @@ func addQuay(s site) {
 	s.block("pier", timber, 7, -6, 2.6, 12, -0.25, 0)
 	post := shape.Cylinder(0.16, 2.3)
 	for i := range 6 {
-		s.fixed(fmt.Sprint("pile", i), physics.Look{Color: 0x8a6238}, post, s.at(7+centred(i%2, 2, 2.9), seabed+2.3, float32(-3-i/2*4)))
+		s.static(fmt.Sprint("pile", i), physics.Look{Color: 0x8a6238}, post, s.at(7+centred(i%2, 2, 2.9), seabed+2.3, float32(-3-i/2*4)))
 	}
 }
 
-func addLighthouse(s site) {
+func addLighthouse(s placer) {
 	s.block("tower", hue(red), 0, 0, 4, 4, 0, towerTop)
 	for i, look := range []physics.Look{ivory, hue(red), ivory} {
-		s.fixed(fmt.Sprint("stripe", i), look, shape.Cylinder(0.7, 0.5), s.at(-1.1, towerTop+0.5+float32(i), -1.1))
+		s.static(fmt.Sprint("stripe", i), look, shape.Cylinder(0.7, 0.5), s.at(-1.1, towerTop+0.5+float32(i), -1.1))
 	}
-	s.fixed("lantern", hue(yellow), shape.Sphere(0.55), s.at(-1.1, towerTop+3.4, -1.1))
-	s.fixed("cap", hue(red), shape.Cone(0.9, 0.35), s.at(-1.1, towerTop+4.2, -1.1))
+	s.static("lantern", hue(yellow), shape.Sphere(0.55), s.at(-1.1, towerTop+3.4, -1.1))
+	s.static("cap", hue(red), shape.Cone(0.9, 0.35), s.at(-1.1, towerTop+4.2, -1.1))
 	s.block("diving board", hue(teal), 0.9, -3.5, 1.1, 3, towerTop-0.15, towerTop)
 	s.ladder("ladder", 0.6, 2.06, 0, towerTop)
 
 	// The lift is a piston that sinks into the quay, so nobody can be caught under it.
-	form, at := upright(3.52, 0.5, 3, 3, 0.1-towerTop, 0.1)
+	bodyShape, at := upright(3.52, 0.5, 3, 3, 0.1-towerTop, 0.1)
 	from := s.origin.Add(at)
-	lift := s.scene.Add(physics.BodyDef{Name: "lift", Kind: "lift", Look: hue(blue), Motion: physics.Kinematic, Shape: form, Position: from})
+	lift := s.scene.Add(physics.BodyDef{Name: "lift", Kind: "lift", Look: hue(blue), Motion: physics.Kinematic, Shape: bodyShape, Position: from})
 	s.scene.Play.Lifts = []scene.Lift{{Body: lift, From: from, To: from.AddScaled(up, towerTop-0.1), Time: 3 * time.Second, Pause: 3 * time.Second}}
 }
 
 // addBoats floats each thing at its waterline, so that it is soon asleep.
-func addBoats(s site) {
+func addBoats(s placer) {
 	log := shape.Box(vec.XYZ(3, 0.45, 3.6))
-	s.loose("raft", hue(orange), shape.Compound(
+	s.dynamic("raft", hue(orange), shape.Compound(
 		shape.Part{Shape: log},
 		shape.Part{Shape: shape.Cylinder(0.06, 1.2), Position: vec.XYZ(0, 1.42, -0.9)},
 		shape.Part{Shape: shape.Hull([]vec.Vec3{{Z: 0.02}, {Z: -0.02}, {X: 1.3}, {Y: 1.7}}), Position: vec.XYZ(0.06, 0.9, -0.9)},
 	), 700, s.at(-3.5, 0.16, -8))
 	s.last().Kind, s.last().CenterOfMass = "raft", &vec.Vec3{}
 	for i, at := range []vec.Vec3{{X: 2.5, Z: -10}, {X: -10, Z: -12}, {X: 12, Z: -7}} {
-		s.loose(fmt.Sprint("buoy", i), hue(3*i), shape.Sphere(0.5), 82, s.origin.AddScaled(up, 0.25).Add(at))
+		s.dynamic(fmt.Sprint("buoy", i), hue(3*i), shape.Sphere(0.5), 82, s.origin.AddScaled(up, 0.25).Add(at))
 		s.last().Kind = "ball"
 	}
 }
 
-func addArch(s site) {
+func addArch(s placer) {
 	const width, height = 3.2, 2.8
 	for i := range 2 {
 		s.block(fmt.Sprint("arch post", i), ivory, centred(i, 2, width+0.6), 0, 0.4, 0.4, 0, height+0.1)
@@ -141,31 +141,31 @@ func jelly() physics.SoftDef {
 	return def
 }
 
-func addCargo(s site) {
+func addCargo(s placer) {
 	crate := cube(0.9)
 	for row := range 3 {
 		for i := range 3 - row {
-			s.loose(fmt.Sprintf("crate%d.%d", row, i), hue(orange+row), crate, 15, s.at(centred(i, 3-row, 1), 0.45+float32(float32(row)*0.9), 0))
+			s.dynamic(fmt.Sprintf("crate%d.%d", row, i), hue(orange+row), crate, 15, s.at(centred(i, 3-row, 1), 0.45+float32(float32(row)*0.9), 0))
 			s.last().Kind = "crate"
 		}
 	}
 }
 
-func addMotoring(s site) {
+func addCars(s placer) {
 	for i := range 2 {
 		car := control.Car()
 		car.Name, car.Look = fmt.Sprint("car", i), hue(5*i)
 		car.Position, car.Rotation = s.at(float32(-8+3*i), 0.54, float32(12+i)), faceNorth
 		s.scene.Add(car)
 	}
-	s.fixed("ramp", hue(yellow), wedge(4, 1.2, 6), s.at(1.5, 0, 5))
+	s.static("ramp", hue(yellow), wedge(4, 1.2, 6), s.at(1.5, 0, 5))
 	cone := shape.Cone(0.3, 0.4)
 	for i := range 4 {
-		s.loose(fmt.Sprint("cone", i), hue(orange), cone, 3, s.at(1.5, 0.4, float32(13+3*i)))
+		s.dynamic(fmt.Sprint("cone", i), hue(orange), cone, 3, s.at(1.5, 0.4, float32(13+3*i)))
 	}
 }
 
-func addCarousel(s site) {
+func addCarousel(s placer) {
 	parts := []shape.Part{{Shape: shape.Cylinder(3, 0.125)}, {Shape: shape.TaperedCylinder(0.4, 0.15, 0.6), Position: vec.XYZ(0, 0.7, 0)}}
 	for _, at := range []vec.Vec3{{X: 2.4}, {X: -2.4}, {Z: 2.4}, {Z: -2.4}} {
 		parts = append(parts, shape.Part{Shape: cube(0.4), Position: at.AddScaled(up, 0.325)})

@@ -24,7 +24,7 @@ const (
 	blastMass    = 150 // kg; what is heavier gets less
 	kickReach    = 2   // m from the middle of a jelly
 	kickSpeed    = 5   // m/s
-	tidyTicks    = 128 // between searches for what has strayed
+	respawnTicks = 128 // between searches for what has strayed
 	strayRadius  = 45  // m from the origin
 	afloatBelow  = 0.3 // m; the middle of a jelly on the quay is higher
 )
@@ -54,20 +54,20 @@ func tickHarbour(m *game.Match) error {
 	err := control.Tick(m)
 	for player := range m.Left() {
 		if r := rockets.Get(m, player.ID); r.Body != 0 {
-			err = errors.Join(err, burst(m, player.ID, r.Body))
+			err = errors.Join(err, explode(m, player.ID, r.Body))
 		}
 	}
 	for player := range m.Players() {
 		r := rockets.Get(m, player.ID)
 		if r.Body != 0 && (m.World().Tick() >= r.Burst || touchesAnything(m.World(), r.Body)) {
-			err = errors.Join(err, burst(m, player.ID, r.Body))
+			err = errors.Join(err, explode(m, player.ID, r.Body))
 		}
 		if body, used := control.Used(m, player.ID); used {
 			err = errors.Join(err, use(m, player.ID, body))
 		}
 	}
-	if m.World().Tick()%tidyTicks == 0 {
-		err = errors.Join(err, tidyBodies(m.World()), tidyJelly(m.World()))
+	if m.World().Tick()%respawnTicks == 0 {
+		err = errors.Join(err, respawnBodies(m.World()), respawnJelly(m.World()))
 	}
 	return err
 }
@@ -99,8 +99,8 @@ func use(m *game.Match, player game.PlayerID, avatar physics.BodyID) error {
 	return err
 }
 
-// burst removes a rocket, and throws what is near it outward and up.
-func burst(m *game.Match, player game.PlayerID, id physics.BodyID) error {
+// explode removes a rocket, and throws what is near it outward and up.
+func explode(m *game.Match, player game.PlayerID, id physics.BodyID) error {
 	w := m.World()
 	rockets.Set(m, player, rocket{})
 	pose, exists := w.Pose(id)
@@ -118,9 +118,9 @@ func burst(m *game.Match, player game.PlayerID, id physics.BodyID) error {
 	return errors.Join(err, w.Remove(id))
 }
 
-// tidyBodies drops a little above its home whatever has strayed, a car that is
+// respawnBodies drops a little above its home whatever has strayed, a car that is
 // wet or stranded, and cargo that has come to rest in the sea.
-func tidyBodies(w *physics.World) error {
+func respawnBodies(w *physics.World) error {
 	for i := range harbourHomes() {
 		home := &harbourHomes()[i]
 		b, _ := w.Body(physics.BodyID(i + 1))
@@ -150,8 +150,8 @@ func stranded(w *physics.World, car physics.BodyID) bool {
 	return aloft >= 2
 }
 
-// tidyJelly replaces a jelly that has gone off the quay.
-func tidyJelly(w *physics.World) error {
+// respawnJelly replaces a jelly that has gone off the quay.
+func respawnJelly(w *physics.World) error {
 	soft, middle, found := findJelly(w)
 	if !found || middle.Y > afloatBelow {
 		return nil

@@ -11,35 +11,35 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// tourist is the only player in a harbour, and acts by inputs alone.
-type tourist struct{ visitor }
+// walker is the only player in a harbour, and acts by inputs alone.
+type walker struct{ roller }
 
-func arrive(t *testing.T) tourist {
-	v := visitor{t, must(match.Start(must(match.OpenStage(harbour()))(t)))(t)}
+func arrive(t *testing.T) walker {
+	v := roller{t, must(match.Start(must(match.OpenStage(harbour()))(t)))(t)}
 	v.step(match.Entry{Kind: match.Join, Player: 1, Data: "tourist"})
-	return tourist{v}
+	return walker{v}
 }
 
-func (p tourist) self() (physics.Body, physics.Avatar) {
-	id := p.match.Seats()[0].Body
+func (p walker) self() (physics.Body, physics.Avatar) {
+	id := p.match.Controllers()[0].Body
 	b, _ := p.match.World().Body(id)
 	a, _ := p.match.World().Avatar(id)
 	return b, a
 }
 
-func (p tourist) place() vec.Vec3 {
+func (p walker) place() vec.Vec3 {
 	b, _ := p.self()
 	return b.Position
 }
 
-func (p tourist) hold(ticks int, stick control.Stick) {
+func (p walker) hold(ticks int, stick control.Stick) {
 	for range ticks {
-		p.step(inputEntry(p.T, p.match, p.match.Seats()[0], stick))
+		p.step(inputEntry(p.T, p.match, p.match.Controllers()[0], stick))
 	}
 }
 
 // until holds an input until something is so, for at most 15 s.
-func (p tourist) until(what string, stick func() control.Stick, done func(physics.Body, physics.Avatar) bool) {
+func (p walker) until(what string, stick func() control.Stick, done func(physics.Body, physics.Avatar) bool) {
 	p.Helper()
 	for range 900 {
 		if done(p.self()) {
@@ -51,25 +51,25 @@ func (p tourist) until(what string, stick func() control.Stick, done func(physic
 	p.Fatalf("waiting to %s, the player is at %v with %+v", what, b.Position, a)
 }
 
-func (p tourist) toward(x, z float32) func() control.Stick {
+func (p walker) toward(x, z float32) func() control.Stick {
 	return func() control.Stick {
 		way := vec.XYZ(x-p.place().X, 0, z-p.place().Z).ClampLen(1)
 		return control.Stick{X: game.Axis(way.X), Z: game.Axis(way.Z)}
 	}
 }
 
-func (p tourist) goTo(x, z float32) {
+func (p walker) goTo(x, z float32) {
 	p.Helper()
 	p.until("arrive", p.toward(x, z), func(b physics.Body, _ physics.Avatar) bool {
 		return vec.XYZ(x-b.Position.X, 0, z-b.Position.Z).Len() < 0.15
 	})
 }
 
-func (p tourist) standsOn(name string) func(physics.Body, physics.Avatar) bool {
+func (p walker) standsOn(name string) func(physics.Body, physics.Avatar) bool {
 	return func(_ physics.Body, a physics.Avatar) bool { return a.Ground == p.body(name).ID }
 }
 
-func (p tourist) pressUse() {
+func (p walker) pressUse() {
 	p.hold(3, control.Stick{Use: true})
 	p.hold(1, control.Stick{})
 }

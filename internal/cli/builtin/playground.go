@@ -22,85 +22,85 @@ func playground() *scene.Scene {
 		s.Spawns = append(s.Spawns, vec.At(vec.XYZ(x, 0.5, float32(20+i/8*3))))
 	}
 	addGrounds(s)
-	addHills(site{s, vec.XYZ(20, 0, 15)})
-	addHalfPipe(site{s, vec.XYZ(-21, 0, -15)})
-	addBridge(site{s, vec.XYZ(0, 0, -11)})
-	addVault(site{s, vec.XYZ(0, 0, -21)})
-	addSkittles(site{s, vec.XYZ(0, 0, 10)})
-	addSeesaw(site{s, vec.XYZ(-12, 0, 13)})
-	addPanes(site{s, vec.XYZ(0, 0, -3)})
-	addSlalom(site{s, vec.XYZ(-21, 0, 14)})
-	addJump(site{s, vec.XYZ(20, 0, -6)})
-	addRoundabout(site{s, vec.XYZ(9, 0, 11)})
-	addRagdoll(site{s, vec.XYZ(-4.5, 0, 4)}, "Blue", hue(blue))
-	addRagdoll(site{s, vec.XYZ(4.5, 0, 4)}, "Red", hue(red))
+	addHills(placer{s, vec.XYZ(20, 0, 15)})
+	addHalfPipe(placer{s, vec.XYZ(-21, 0, -15)})
+	addBridge(placer{s, vec.XYZ(0, 0, -11)})
+	addVault(placer{s, vec.XYZ(0, 0, -21)})
+	addSkittles(placer{s, vec.XYZ(0, 0, 10)})
+	addSeesaw(placer{s, vec.XYZ(-12, 0, 13)})
+	addPanes(placer{s, vec.XYZ(0, 0, -3)})
+	addSlalom(placer{s, vec.XYZ(-21, 0, 14)})
+	addJump(placer{s, vec.XYZ(20, 0, -6)})
+	addRoundabout(placer{s, vec.XYZ(9, 0, 11)})
+	addRagdoll(placer{s, vec.XYZ(-4.5, 0, 4)}, "Blue", hue(blue))
+	addRagdoll(placer{s, vec.XYZ(4.5, 0, 4)}, "Red", hue(red))
 	return s
 }
 
-// site adds things to a scene, at positions taken from an origin.
-type site struct {
+// placer adds things to a scene, at positions taken from an origin.
+type placer struct {
 	scene  *scene.Scene
 	origin vec.Vec3
 }
 
-func (s site) at(x, y, z float32) vec.Vec3 { return s.origin.Add(vec.XYZ(x, y, z)) }
+func (s placer) at(x, y, z float32) vec.Vec3 { return s.origin.Add(vec.XYZ(x, y, z)) }
 
-// fixed adds a static body.
-func (s site) fixed(name string, look physics.Look, form *shape.Shape, at vec.Vec3) physics.BodyID {
-	return s.scene.Add(physics.BodyDef{Name: name, Kind: "wall", Look: look, Motion: physics.Static, Shape: form, Position: at})
+// static adds a static body.
+func (s placer) static(name string, look physics.Look, bodyShape *shape.Shape, at vec.Vec3) physics.BodyID {
+	return s.scene.Add(physics.BodyDef{Name: name, Kind: "wall", Look: look, Motion: physics.Static, Shape: bodyShape, Position: at})
 }
 
 // toyMaterial stops what rolls, so that it falls asleep.
 var toyMaterial = shape.Material{Friction: 0.6, RollingResistance: 0.05, Restitution: 0.1}
 
-// loose adds a dynamic body.
-func (s site) loose(name string, look physics.Look, form *shape.Shape, mass float32, at vec.Vec3) physics.BodyID {
+// dynamic adds a dynamic body.
+func (s placer) dynamic(name string, look physics.Look, bodyShape *shape.Shape, mass float32, at vec.Vec3) physics.BodyID {
 	return s.scene.Add(physics.BodyDef{
-		Name: name, Kind: "toy", Look: look, Shape: form, Mass: mass, Position: at,
+		Name: name, Kind: "toy", Look: look, Shape: bodyShape, Mass: mass, Position: at,
 		Material: new(toyMaterial), LinearDamping: 0.05, AngularDamping: 0.3,
 	})
 }
 
 // last returns the newest body, to be adjusted.
-func (s site) last() *physics.BodyDef { return &s.scene.Bodies[len(s.scene.Bodies)-1] }
+func (s placer) last() *physics.BodyDef { return &s.scene.Bodies[len(s.scene.Bodies)-1] }
 
-func (s site) join(name string, joint physics.JointDef) {
+func (s placer) addJoint(name string, joint physics.JointDef) {
 	joint.Name = name
 	s.scene.Joints = append(s.scene.Joints, joint)
 }
 
-func addSkittles(s site) {
+func addSkittles(s placer) {
 	pin := shape.Compound(
 		shape.Part{Shape: shape.TaperedCylinder(0.28, 0.13, 0.55)},
 		shape.Part{Shape: shape.Sphere(0.2), Position: vec.XYZ(0, 0.68, 0)},
 	)
 	for row := range 4 {
 		for i := range row + 1 {
-			s.loose(fmt.Sprintf("skittle%d.%d", row, i), hue(2*row), pin, 4, s.at(centred(i, row+1, 1), 0.55, float32(float32(row)*-0.9)))
+			s.dynamic(fmt.Sprintf("skittle%d.%d", row, i), hue(2*row), pin, 4, s.at(centred(i, row+1, 1), 0.55, float32(float32(row)*-0.9)))
 		}
 	}
 }
 
-func addSlalom(s site) {
+func addSlalom(s placer) {
 	cone, barrel := shape.Cone(0.45, 0.55), shape.Cylinder(0.5, 0.6)
 	for i := range 6 {
-		s.loose(fmt.Sprint("cone", i), hue(orange), cone, 3, s.at(centred(i%2, 2, 1.5), 0.55, float32(8-2*i)))
+		s.dynamic(fmt.Sprint("cone", i), hue(orange), cone, 3, s.at(centred(i%2, 2, 1.5), 0.55, float32(8-2*i)))
 	}
 	for row := range 3 {
 		for i := range 3 - row {
-			s.loose(fmt.Sprintf("barrel%d.%d", row, i), hue(teal+row), barrel, 10, s.at(centred(i, 3-row, 1.1), 0.6+float32(float32(row)*1.2), -8))
+			s.dynamic(fmt.Sprintf("barrel%d.%d", row, i), hue(teal+row), barrel, 10, s.at(centred(i, 3-row, 1.1), 0.6+float32(float32(row)*1.2), -8))
 		}
 	}
 }
 
 // addJump aims a ramp at a trampoline, with a wall of crates behind.
-func addJump(s site) {
-	s.fixed("jump", hue(red), wedge(4, 1.5, 5), s.at(0, 0, 0))
-	s.fixed("trampoline", hue(violet), shape.TaperedCylinder(3.6, 3, 0.1), s.at(0, 0.1, -9))
+func addJump(s placer) {
+	s.static("jump", hue(red), wedge(4, 1.5, 5), s.at(0, 0, 0))
+	s.static("trampoline", hue(violet), shape.TaperedCylinder(3.6, 3, 0.1), s.at(0, 0.1, -9))
 	s.last().Material = &shape.Material{Friction: 0.5, Restitution: 0.95, RestitutionCombine: shape.CombineMaximum}
 	for row := range 3 {
 		for i := range 4 - row {
-			s.loose(fmt.Sprintf("crate%d.%d", row, i), hue(yellow-row), cube(1), 8, s.at(centred(i, 4-row, 1.1), 0.5+float32(row), -16))
+			s.dynamic(fmt.Sprintf("crate%d.%d", row, i), hue(yellow-row), cube(1), 8, s.at(centred(i, 4-row, 1.1), 0.5+float32(row), -16))
 			s.last().Kind = "crate"
 		}
 	}

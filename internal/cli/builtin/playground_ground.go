@@ -9,8 +9,8 @@ import (
 
 // addGrounds adds a floor of 56 x 56 m, with a wall that is low enough to fly over.
 func addGrounds(to *scene.Scene) {
-	s := site{scene: to}
-	s.fixed("floor", physics.Look{}, box(58, 2, 58), s.at(0, -1, 0))
+	s := placer{scene: to}
+	s.static("floor", physics.Look{}, box(58, 2, 58), s.at(0, -1, 0))
 	s.last().Kind = "floor"
 	addWalls(to, "", s.origin, 28, 1.6)
 }
@@ -25,7 +25,7 @@ func wedge(width, height, length float32) *shape.Shape {
 }
 
 // addHills adds rolling ground whose rim dips under the floor, so that there is no step.
-func addHills(s site) {
+func addHills(s placer) {
 	const columns, rows, spacing = 25, 41, 0.6
 	heights := make([]float32, columns*rows)
 	for i := range heights {
@@ -34,15 +34,15 @@ func addHills(s site) {
 		bumps := float32(0.6 * vec.Sin(float32(x*0.9)+1) * vec.Cos(float32(z*0.8)))
 		heights[i] = float32(dome*(1.5+bumps)) - 0.15
 	}
-	s.fixed("hills", hue(green), shape.HeightField(heights, columns, spacing, spacing), s.origin)
+	s.static("hills", hue(green), shape.HeightField(heights, columns, spacing, spacing), s.origin)
 	s.last().Kind = "terrain"
 }
 
 // addHalfPipe adds two curved banks that face each other across the floor.
-func addHalfPipe(s site) {
+func addHalfPipe(s placer) {
 	bank := quarterPipe(4, 14)
-	s.fixed("east bank", hue(blue), bank, s.at(1.5, 0, 0))
-	s.fixed("west bank", hue(blue), bank, s.at(-1.5, 0, 0))
+	s.static("east bank", hue(blue), bank, s.at(1.5, 0, 0))
+	s.static("west bank", hue(blue), bank, s.at(-1.5, 0, 0))
 	s.last().Rotation = vec.AxisAngle(up, vec.Pi)
 }
 

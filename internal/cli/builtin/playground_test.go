@@ -10,38 +10,38 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// visitor is the only player in a playground.
-type visitor struct {
+// roller is the only player in a playground.
+type roller struct {
 	*testing.T
 	match *match.Match
 }
 
-func visit(t *testing.T, x, z float32) visitor {
+func visit(t *testing.T, x, z float32) roller {
 	s := playground()
 	s.Spawns = []vec.Pose{vec.At(vec.XYZ(x, 0.5, z))}
-	v := visitor{t, must(match.Start(must(match.OpenStage(s))(t)))(t)}
+	v := roller{t, must(match.Start(must(match.OpenStage(s))(t)))(t)}
 	v.step(match.Entry{Kind: match.Join, Player: 1, Data: "visitor"})
 	return v
 }
 
-func (v visitor) step(entries ...match.Entry) {
+func (v roller) step(entries ...match.Entry) {
 	if err := v.match.Step(entries); err != nil {
 		v.Fatal(err)
 	}
 }
 
-func (v visitor) wait(seconds int) {
+func (v roller) wait(seconds int) {
 	for range 60 * seconds {
 		v.step()
 	}
 }
 
-func (v visitor) body(name string) physics.Body { return find(v.T, v.match.World(), name) }
+func (v roller) body(name string) physics.Body { return find(v.T, v.match.World(), name) }
 
 // rollTo steers the ball, at about a speed, until it is above a point. It returns the ball's height there.
-func (v visitor) rollTo(x, z, speed float32) float32 {
+func (v roller) rollTo(x, z, speed float32) float32 {
 	v.Helper()
-	seat := v.match.Seats()[0]
+	seat := v.match.Controllers()[0]
 	var ball physics.Body
 	for range 1200 {
 		ball, _ = v.match.World().Body(seat.Body)
@@ -119,12 +119,12 @@ func TestDoorOpensForAPlayer(t *testing.T) {
 }
 
 func TestPaneBreaksFromABlowButNotAPush(t *testing.T) {
-	welded := func(v visitor) bool {
+	welded := func(v roller) bool {
 		_, found := v.match.World().FindJoint("pane1")
 		return found
 	}
 	v := visit(t, 0, -2.43)
-	v.step(inputEntry(t, v.match, v.match.Seats()[0], arena.Input{Z: -1}))
+	v.step(inputEntry(t, v.match, v.match.Controllers()[0], arena.Input{Z: -1}))
 	v.wait(1)
 	if !welded(v) {
 		t.Error("a push breaks the pane")

@@ -50,9 +50,9 @@ func onGround(settings physics.Settings) *scene.Scene {
 // addWalls puts walls 1 m thick around a square of the ground. Their names start with a prefix.
 func addWalls(s *scene.Scene, prefix string, middle vec.Vec3, halfWidth, height float32) {
 	out, length := halfWidth+0.5, halfWidth+halfWidth+2
-	wall := func(name string, form *shape.Shape, x, z float32) {
+	wall := func(name string, bodyShape *shape.Shape, x, z float32) {
 		s.Add(physics.BodyDef{
-			Name: prefix + name, Kind: "wall", Motion: physics.Static, Shape: form,
+			Name: prefix + name, Kind: "wall", Motion: physics.Static, Shape: bodyShape,
 			Position: middle.Add(vec.XYZ(x, float32(height/2), z)),
 		})
 	}

@@ -42,15 +42,15 @@ func requestEntries(t testing.TB, m *match.Match) []match.Entry {
 	if m.Tick()%5 != 0 || i < 0 || i >= len(goldenRequests) {
 		return nil
 	}
-	order := match.Order{Player: goldenRequests[i].player, Limit: 2000}
+	order := match.Command{Player: goldenRequests[i].player, Limit: 2000}
 	if err := json.Unmarshal([]byte(goldenRequests[i].json), &order.Request); err != nil {
 		t.Fatal(err)
 	}
 	order.Request.Body, _ = m.World().Find("subject")
 	if order.Request.Action == manager.Fly {
-		order.Request.Body = m.Seats()[0].Body
+		order.Request.Body = m.Controllers()[0].Body
 	}
-	m.SetClerk(func(o match.Outcome) {
+	m.SetOnResult(func(o match.CommandResult) {
 		if o.Err != nil {
 			t.Errorf("%s: %v", goldenRequests[i].json, o.Err)
 		}
@@ -73,8 +73,8 @@ func FuzzOrders(f *testing.F) {
 	joins := []match.Entry{{Kind: match.Join, Player: 1}, {Kind: match.Join, Player: 2}}
 	f.Fuzz(func(t *testing.T, order string) {
 		m, twin := must(match.Start(stage))(t), must(match.Start(stage))(t)
-		var outcome match.Outcome
-		m.SetClerk(func(o match.Outcome) { outcome = o })
+		var outcome match.CommandResult
+		m.SetOnResult(func(o match.CommandResult) { outcome = o })
 		_, _ = m.Step(append(joins[:2:2], match.Entry{Kind: match.Request, Player: 1, Data: order})), twin.Step(joins)
 		if outcome.Err != nil && m.Hash() != twin.Hash() {
 			t.Fatalf("refused with %q, it changed the hash", outcome.Err)

@@ -7,12 +7,12 @@ type Scene struct{ Name, Package string }
 
 var scenes []Scene
 
-// NoteScene does what Note does, and records which scene is being registered.
-func NoteScene(name string) {
+// AddScene does what Note does, and records which scene is being registered.
+func AddScene(name string) {
 	if p, ok := initialising(); ok {
 		mutex.Lock()
 		defer mutex.Unlock()
-		noted[p.Path], scenes = p, append(scenes, Scene{name, p.Path})
+		packages[p.Path], scenes = p, append(scenes, Scene{name, p.Path})
 	}
 }
 

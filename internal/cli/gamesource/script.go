@@ -15,8 +15,8 @@ type Script struct {
 
 var scripts = map[string]Script{}
 
-// NoteScript records the directory of a game's script. Like Note, it works only during initialisation.
-func NoteScript(game, dir string) {
+// AddScript records the directory of a game's script. Like Note, it works only during initialisation.
+func AddScript(game, dir string) {
 	if p, ok := initialising(); ok && dir != "" {
 		mutex.Lock()
 		defer mutex.Unlock()

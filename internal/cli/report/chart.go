@@ -16,10 +16,10 @@ import (
 
 // The colours stay apart for the colour-blind: the server's side is grey, the client's orange.
 var (
-	serverInk = color.RGBA{0x9a, 0xa7, 0xbd, 0xff}
-	clientInk = color.RGBA{0xd5, 0x4e, 0x00, 0xff}
-	textInk   = color.RGBA{0x2b, 0x35, 0x48, 0xff}
-	gridInk   = color.RGBA{0xe8, 0xec, 0xf2, 0xff}
+	serverColor = color.RGBA{0x9a, 0xa7, 0xbd, 0xff}
+	clientColor = color.RGBA{0xd5, 0x4e, 0x00, 0xff}
+	textColor   = color.RGBA{0x2b, 0x35, 0x48, 0xff}
+	gridColor   = color.RGBA{0xe8, 0xec, 0xf2, 0xff}
 )
 
 const figureWidth vg.Length = 900
@@ -63,23 +63,23 @@ func sans(size vg.Length) font.Font {
 
 func (c chart) plot() *plot.Plot {
 	p := plot.New()
-	p.Title.Text, p.Title.TextStyle.Font, p.Title.TextStyle.Color, p.Title.Padding = c.title, sans(13), textInk, 6
+	p.Title.Text, p.Title.TextStyle.Font, p.Title.TextStyle.Color, p.Title.Padding = c.title, sans(13), textColor, 6
 	p.Y.Label.Text = c.unit
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
-		axis.Color, axis.Tick.Color, axis.Tick.Length, axis.Padding = serverInk, serverInk, 3, 0
-		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color = sans(11), textInk
-		axis.Tick.Label.Font, axis.Tick.Label.Color = sans(9), textInk
+		axis.Color, axis.Tick.Color, axis.Tick.Length, axis.Padding = serverColor, serverColor, 3, 0
+		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color = sans(11), textColor
+		axis.Tick.Label.Font, axis.Tick.Label.Color = sans(9), textColor
 	}
 	p.X.Tick.Marker, p.Y.Tick.Marker = roundTicks(" s"), roundTicks("")
-	p.Legend.TextStyle.Font, p.Legend.TextStyle.Color, p.Legend.Top, p.Legend.ThumbnailWidth = sans(10), textInk, !c.legendBelow, 14
+	p.Legend.TextStyle.Font, p.Legend.TextStyle.Color, p.Legend.Top, p.Legend.ThumbnailWidth = sans(10), textColor, !c.legendBelow, 14
 	p.Legend.Padding, p.Legend.YOffs = 2, 2
 	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = gridInk, gridInk
+	grid.Vertical.Color, grid.Horizontal.Color = gridColor, gridColor
 	p.Add(grid)
 	for _, curve := range c.curves {
-		line := &plotter.Line{XYs: curve.points, LineStyle: draw.LineStyle{Color: clientInk, Width: 1.2}}
+		line := &plotter.Line{XYs: curve.points, LineStyle: draw.LineStyle{Color: clientColor, Width: 1.2}}
 		if curve.server {
-			line.Color, line.Width = serverInk, 2.8
+			line.Color, line.Width = serverColor, 2.8
 		}
 		if len(curve.points) == 1 { // a line would show nothing
 			p.Add(&plotter.Scatter{XYs: curve.points, GlyphStyle: draw.GlyphStyle{Color: line.Color, Radius: 2, Shape: draw.CircleGlyph{}}})

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	leastRange   = 0.02 // m that an axis of position shows
+	minRange     = 0.02 // m that an axis of position shows
 	closeUpTime  = 0.3  // s on each side of the highest point
 	closeUpDepth = 0.3  // m below it
 )
@@ -35,7 +35,7 @@ func (r *Report) Positions() []byte {
 		return nil
 	}
 	first, level := &r.Remotes[0].track, axisX
-	if first.reach(axisZ).size() > first.reach(axisX).size() {
+	if first.extent(axisZ).size() > first.extent(axisX).size() {
 		level = axisZ
 	}
 	rows := [][]chart{r.row(level, first.motion(level)), r.row(axisY, first.motion(axisY))}
@@ -61,7 +61,7 @@ func (r *Report) row(a axis, seconds span) []chart {
 		}
 	}
 	for i := range row {
-		row[i].span = reach.padded(0.08, leastRange)
+		row[i].span = reach.padded(0.08, minRange)
 	}
 	row[0].unit = a.name
 	return row
@@ -94,7 +94,7 @@ func (t *track) chart(a axis, seconds span) chart {
 	return chart{seconds: seconds, curves: curves}
 }
 
-func (t *track) reach(a axis) span {
+func (t *track) extent(a axis) span {
 	reach := emptySpan
 	for _, position := range t.server {
 		reach = reach.with(a.of(position))
@@ -104,13 +104,13 @@ func (t *track) reach(a axis) span {
 
 // motion returns the seconds in which a coordinate changes, with a margin.
 func (t *track) motion(a axis) span {
-	last, slack, moving := len(t.server)-1, t.reach(a).size()/100, emptySpan
+	last, slack, moving := len(t.server)-1, t.extent(a).size()/100, emptySpan
 	for i, position := range t.server {
 		if x := a.of(position); math.Abs(x-a.of(t.server[0])) > slack && math.Abs(x-a.of(t.server[last])) > slack {
 			moving = moving.with(t.seconds[i])
 		}
 	}
-	if moving.size() <= 0 || t.reach(a).size() < leastRange {
+	if moving.size() <= 0 || t.extent(a).size() < minRange {
 		return span{t.seconds[0], t.seconds[last]}
 	}
 	return span{max(moving.low-0.3, t.seconds[0]), min(moving.high+0.6, t.seconds[last])}
@@ -138,8 +138,8 @@ type measure struct {
 
 func millis(d time.Duration, samples int) float64 { return sampled(1000*d.Seconds(), samples) }
 
-// course returns, as SVG, how the match went from moment to moment.
-func (run *Run) course() []byte {
+// timeSeries returns, as SVG, how the match went from moment to moment.
+func (run *Run) timeSeries() []byte {
 	if len(run.history) == 0 {
 		return nil
 	}

@@ -23,6 +23,6 @@ func (r *Report) WritePage(w io.Writer) error {
 		Summary           table
 	}{
 		Report: r, Verdict: r.verdict(), Subject: r.subject.String(), Summary: tabulate(r.Main),
-		Positions: template.HTML(r.Positions()), Course: template.HTML(r.Main.course()), //nolint:gosec // they hold no text of a user's
+		Positions: template.HTML(r.Positions()), Course: template.HTML(r.Main.timeSeries()), //nolint:gosec // they hold no text of a user's
 	})
 }

@@ -50,9 +50,9 @@ type Run struct {
 
 // Play plays the match as configured, and finds what to plot.
 func (r *Report) Play(ctx context.Context) (err error) {
-	config, scout := r.Config, newScout(r.Config.Scene, r.Body)
+	config, finder := r.Config, newSubjectFinder(r.Config.Scene, r.Body)
 	config.Observe = func(s lab.Sample) error {
-		scout.see(&s)
+		finder.observe(&s)
 		if r.Config.Observe != nil {
 			return r.Config.Observe(s)
 		}
@@ -62,7 +62,7 @@ func (r *Report) Play(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	r.subject, err = scout.choose()
+	r.subject, err = finder.choose()
 	return err
 }
 
@@ -71,7 +71,7 @@ func (r *Report) Play(ctx context.Context) (err error) {
 func (r *Report) PlayRemotes(ctx context.Context) error {
 	follow := func(setting string, mode scene.Mode, remote client.Remote) error {
 		config, track := r.variant(mode), track{subject: r.subject}
-		config.Client.Remote, config.Observe = remote, track.see
+		config.Client.Remote, config.Observe = remote, track.observe
 		run, err := r.play(ctx, setting, config)
 		run.track = track
 		r.Remotes = append(r.Remotes, run)

@@ -13,21 +13,21 @@ import (
 // windowSeconds is the most of a match that a body's plot shows: in more, a lag would be too narrow to see.
 const windowSeconds = 6
 
-// identity tells a body again in another run, where one that is spawned has another id.
-type identity struct {
+// bodyKey tells a body again in another run, where one that is spawned has another id.
+type bodyKey struct {
 	id    physics.BodyID // 0 unless it is the scene's
 	name  string
 	owner physics.PlayerID
 }
 
-func identify(body *physics.Body, sceneBodies int) identity {
+func identify(body *physics.Body, sceneBodies int) bodyKey {
 	if int64(body.ID) <= int64(sceneBodies) {
-		return identity{body.ID, body.Name, body.Owner}
+		return bodyKey{body.ID, body.Name, body.Owner}
 	}
-	return identity{0, body.Name, body.Owner}
+	return bodyKey{0, body.Name, body.Owner}
 }
 
-func (i identity) String() string {
+func (i bodyKey) String() string {
 	switch {
 	case i.name != "":
 		return i.name
@@ -39,17 +39,17 @@ func (i identity) String() string {
 
 // subject is the body to plot, and when.
 type subject struct {
-	identity
+	bodyKey
 	sceneBodies int
 	from, to    time.Duration // to is 0 if the client drew nothing
 }
 
-// scout looks for the body, and the seconds, with the most motion.
-type scout struct {
-	wanted string
-	travel map[physics.BodyID]*travel
-	best   subject
-	most   float32
+// subjectFinder looks for the body, and the seconds, with the most motion.
+type subjectFinder struct {
+	wanted      string
+	travel      map[physics.BodyID]*travel
+	best        subject
+	maxDistance float32
 }
 
 // travel is how far a body went in each of the last seconds.
@@ -58,11 +58,11 @@ type travel struct {
 	last   time.Duration
 }
 
-func newScout(sc *scene.Scene, wanted string) *scout {
-	return &scout{wanted: wanted, travel: map[physics.BodyID]*travel{}, best: subject{sceneBodies: len(sc.Bodies)}, most: -1}
+func newSubjectFinder(sc *scene.Scene, wanted string) *subjectFinder {
+	return &subjectFinder{wanted: wanted, travel: map[physics.BodyID]*travel{}, best: subject{sceneBodies: len(sc.Bodies)}, maxDistance: -1}
 }
 
-func (s *scout) see(sample *lab.Sample) {
+func (s *subjectFinder) observe(sample *lab.Sample) {
 	who := identify(&sample.Body, s.best.sceneBodies)
 	if s.wanted != "" && who.String() != s.wanted {
 		return
@@ -85,13 +85,13 @@ func (s *scout) see(sample *lab.Sample) {
 	if sample.Own && s.wanted == "" {
 		sum = 0 // it shows only the clock lead
 	}
-	if sum > s.most {
+	if sum > s.maxDistance {
 		from := max(second+1-windowSeconds, 0) * time.Second
-		s.most, s.best.identity, s.best.from, s.best.to = sum, who, from, from+windowSeconds*time.Second
+		s.maxDistance, s.best.bodyKey, s.best.from, s.best.to = sum, who, from, from+windowSeconds*time.Second
 	}
 }
 
-func (s *scout) choose() (subject, error) {
+func (s *subjectFinder) choose() (subject, error) {
 	if s.wanted != "" && s.best.to == 0 {
 		return s.best, fmt.Errorf("the first client drew no body named %q that can move", s.wanted)
 	}
@@ -106,11 +106,11 @@ type track struct {
 	server, drawn []vec.Vec3
 }
 
-func (t *track) see(s lab.Sample) error {
+func (t *track) observe(s lab.Sample) error {
 	if s.Time < t.from || s.Time > t.to {
 		return nil
 	}
-	if t.body == 0 && identify(&s.Body, t.sceneBodies) == t.identity {
+	if t.body == 0 && identify(&s.Body, t.sceneBodies) == t.bodyKey {
 		t.body = s.Body.ID
 	}
 	if s.Body.ID == t.body {

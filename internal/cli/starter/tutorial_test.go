@@ -39,7 +39,7 @@ func TestTutorialWordForWord(t *testing.T) {
 	for _, b := range block.FindAllStringSubmatch(strings.ReplaceAll(string(text), "\r\n", "\n"), -1) {
 		if file, language, content := b[1], b[2], b[3]; language == "sh" {
 			for line := range strings.Lines(content) {
-				r.obey(strings.Fields(line))
+				r.execute(strings.Fields(line))
 			}
 		} else {
 			r.replace(file, content)
@@ -67,7 +67,7 @@ func (r reader) replace(file, content string) {
 	must(r.t, os.WriteFile(file, []byte(content), 0o600))
 }
 
-func (r reader) obey(words []string) {
+func (r reader) execute(words []string) {
 	r.t.Log("$", strings.Join(words, " "))
 	switch line := strings.Join(words, " "); {
 	case words[0] == "entrain":

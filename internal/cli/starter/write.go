@@ -24,7 +24,7 @@ func (f files) write(dir string) error {
 			return fmt.Errorf("%q already holds %q: name a new or empty directory", dir, entry.Name())
 		}
 	}
-	var made creations
+	var made createdPaths
 	for _, name := range slices.Sorted(maps.Keys(f)) {
 		if err := made.file(filepath.Join(dir, filepath.FromSlash(name)), f[name]); err != nil {
 			made.undo()
@@ -34,10 +34,10 @@ func (f files) write(dir string) error {
 	return nil
 }
 
-// creations lists the files and directories that were not there before, parents first. The umask narrows their modes.
-type creations []string
+// createdPaths lists the files and directories that were not there before, parents first. The umask narrows their modes.
+type createdPaths []string
 
-func (c *creations) file(name string, content []byte) error {
+func (c *createdPaths) file(name string, content []byte) error {
 	if err := c.directory(filepath.Dir(name)); err != nil {
 		return err
 	}
@@ -50,7 +50,7 @@ func (c *creations) file(name string, content []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-func (c *creations) directory(name string) error {
+func (c *createdPaths) directory(name string) error {
 	if _, err := os.Stat(name); !errors.Is(err, fs.ErrNotExist) || filepath.Dir(name) == name {
 		return err
 	}
@@ -64,7 +64,7 @@ func (c *creations) directory(name string) error {
 	return nil
 }
 
-func (c creations) undo() {
+func (c createdPaths) undo() {
 	for _, name := range slices.Backward(c) {
 		_ = os.Remove(name) // the first error is the one to tell
 	}

@@ -25,7 +25,7 @@ const (
 
 // Marshal encodes each id as decimal text, and likewise each other whole number beyond ±(2^53 - 1).
 func Marshal(value any) ([]byte, error) {
-	return marshal(value, func(at place, number string) string {
+	return marshal(value, func(at location, number string) string {
 		if at.isID() || at.isUnsafe(number) {
 			return quote(number)
 		}
@@ -35,7 +35,7 @@ func Marshal(value any) ([]byte, error) {
 
 // MarshalForPage is [Marshal], with the large numbers that are no ids marked for web/page/src/client/json.ts.
 func MarshalForPage(value any) ([]byte, error) {
-	return marshal(value, func(at place, number string) string {
+	return marshal(value, func(at location, number string) string {
 		switch {
 		case at.isID():
 			return quote(number)
@@ -49,7 +49,7 @@ func MarshalForPage(value any) ([]byte, error) {
 // MarshalForGo is for a reader that decodes into the value's own type. It makes text
 // only within interface values, where that reader would make each number a float64.
 func MarshalForGo(value any) ([]byte, error) {
-	return marshal(value, func(at place, number string) string {
+	return marshal(value, func(at location, number string) string {
 		if at.inInterface && (at.isID() || at.isUnsafe(number)) {
 			return quote(number)
 		}
@@ -57,7 +57,7 @@ func MarshalForGo(value any) ([]byte, error) {
 	})
 }
 
-func marshal(value any, change func(at place, number string) string) ([]byte, error) {
+func marshal(value any, change func(at location, number string) string) ([]byte, error) {
 	data, err := json.Marshal(value)
 	if err != nil || value == nil {
 		return data, err
@@ -65,7 +65,7 @@ func marshal(value any, change func(at place, number string) string) ([]byte, er
 	if !hasLongNumber(data) && !mayHoldID(reflect.TypeOf(value)) {
 		return data, nil
 	}
-	return rewrite(data, reflect.ValueOf(value), marshalers, func(at place, token string) string {
+	return rewrite(data, reflect.ValueOf(value), marshalers, func(at location, token string) string {
 		if !isWhole(token) {
 			return token
 		}
@@ -76,7 +76,7 @@ func marshal(value any, change func(at place, number string) string) ([]byte, er
 // Unmarshal returns the value of type t that data encodes. An integer may be given as a number or as
 // decimal text. In an interface value, a whole number that a float64 would change becomes text.
 func Unmarshal(data []byte, t reflect.Type) (any, error) {
-	data = rewrite(data, reflect.Zero(t), unmarshalers, func(at place, token string) string {
+	data = rewrite(data, reflect.Zero(t), unmarshalers, func(at location, token string) string {
 		switch digits := strings.Trim(token, `"`); {
 		case at.isInteger() && !at.quoted && isWhole(digits):
 			return digits
@@ -94,7 +94,7 @@ func Unmarshal(data []byte, t reflect.Type) (any, error) {
 
 // CheckFromPage refuses JSON from JavaScript in which an integer of type t is a number that may have been rounded.
 func CheckFromPage(data []byte, t reflect.Type) (err error) {
-	rewrite(data, reflect.Zero(t), unmarshalers, func(at place, token string) string {
+	rewrite(data, reflect.Zero(t), unmarshalers, func(at location, token string) string {
 		if err == nil && at.isInteger() && isWhole(token) && at.isUnsafe(token) {
 			err = fmt.Errorf("the number %s is too large for JavaScript to hold exactly; give it as text or as a bigint", token)
 		}
@@ -117,7 +117,7 @@ func isWhole(text string) bool {
 }
 
 // isUnsafe reports whether a whole number is beyond ±maxSafe, and not that of a float.
-func (at place) isUnsafe(number string) bool {
+func (at location) isUnsafe(number string) bool {
 	size, err := strconv.ParseUint(strings.TrimPrefix(number, "-"), 10, 64)
 	return (err != nil || size > maxSafe) && !at.value.CanFloat()
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-const late = 1<<62 + 1 // 4611686018427387905
+const largeID = 1<<62 + 1 // 4611686018427387905
 
 type holder struct{ Held physics.BodyID }
 
@@ -55,11 +55,11 @@ func TestEachFormIsExact(t *testing.T) {
 		text, page string // page is "" if it is the same
 	}{
 		{physics.BodyID(7), `"7"`, ""},
-		{struct{ holder }{holder{late}}, `{"Held":"4611686018427387905"}`, ""},
+		{struct{ holder }{holder{largeID}}, `{"Held":"4611686018427387905"}`, ""},
 		{outer{&Shadow{Joint: 2}, 3}, `{"Joint":"2","Held":"3"}`, ""},
-		{tagged{late, -late, [2]physics.BodyID{0, late}, 0}, `{"body":"4611686018427387905","Count":"-4611686018427387905","Pair":["0","4611686018427387905"]}`, ""},
-		{tree{1, []*tree{nil, {Soft: late}}}, `{"Soft":"1","Kids":[null,{"Soft":"4611686018427387905","Kids":null}]}`, ""},
-		{map[physics.BodyID][1]holder{late: {{5}}}, `{"4611686018427387905":[{"Held":"5"}]}`, ""},
+		{tagged{largeID, -largeID, [2]physics.BodyID{0, largeID}, 0}, `{"body":"4611686018427387905","Count":"-4611686018427387905","Pair":["0","4611686018427387905"]}`, ""},
+		{tree{1, []*tree{nil, {Soft: largeID}}}, `{"Soft":"1","Kids":[null,{"Soft":"4611686018427387905","Kids":null}]}`, ""},
+		{map[physics.BodyID][1]holder{largeID: {{5}}}, `{"4611686018427387905":[{"Held":"5"}]}`, ""},
 		{[]int64{1<<53 - 1, 1 - 1<<53, 1 << 53, math.MinInt64}, `[9007199254740991,-9007199254740991,"9007199254740992","-9223372036854775808"]`,
 			`[9007199254740991,-9007199254740991,"\ud8009007199254740992","\ud800-9223372036854775808"]`},
 		{uint64(math.MaxUint64), `"18446744073709551615"`, `"\ud80018446744073709551615"`},
@@ -91,7 +91,7 @@ func TestEachFormIsExact(t *testing.T) {
 }
 
 func TestATypeWithItsOwnMethodsStaysExact(t *testing.T) {
-	value := []*big.Int{big.NewInt(late)}
+	value := []*big.Int{big.NewInt(largeID)}
 	if got, _ := exactjson.MarshalForPage(value); string(got) != `["\ud8004611686018427387905"]` {
 		t.Errorf("for the page it is %s", got)
 	}
@@ -102,7 +102,7 @@ func TestATypeWithItsOwnMethodsStaysExact(t *testing.T) {
 }
 
 func TestNumbersInAnInterfaceStayExact(t *testing.T) {
-	sent := map[string]any{"id": physics.BodyID(4), "held": []any{&holder{late}}, "wide": int64(late), "small": 4, "float": 1e18}
+	sent := map[string]any{"id": physics.BodyID(4), "held": []any{&holder{largeID}}, "wide": int64(largeID), "small": 4, "float": 1e18}
 	want := map[string]any{"id": "4", "held": []any{map[string]any{"Held": "4611686018427387905"}}, "wide": "4611686018427387905", "small": 4.0, "float": 1e18}
 	text, _ := exactjson.MarshalForGo(sent)
 	if got, err := exactjson.Unmarshal(text, reflect.TypeOf(sent)); !reflect.DeepEqual(got, want) {

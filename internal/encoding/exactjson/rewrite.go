@@ -11,7 +11,7 @@ type rewriter struct {
 	data    []byte
 	tokens  *json.Decoder
 	methods []reflect.Type
-	change  func(at place, token string) string
+	change  func(at location, token string) string
 
 	out    []byte
 	copied int // how much of data is in out
@@ -19,13 +19,13 @@ type rewriter struct {
 
 // rewrite replaces each number, and each string with no escapes, by what change returns for it.
 // It does not look into a type that has one of the methods. It leaves invalid JSON as it is.
-func rewrite(data []byte, root reflect.Value, methods []reflect.Type, change func(at place, token string) string) []byte {
+func rewrite(data []byte, root reflect.Value, methods []reflect.Type, change func(at location, token string) string) []byte {
 	if !json.Valid(data) { // which also bounds the depth
 		return data
 	}
 	r := rewriter{data: data, tokens: json.NewDecoder(bytes.NewReader(data)), methods: methods, change: change}
 	r.tokens.UseNumber()
-	r.value(place{value: root})
+	r.value(location{value: root})
 	return append(r.out, data[r.copied:]...)
 }
 
@@ -34,7 +34,7 @@ func (r *rewriter) next() json.Token {
 	return token
 }
 
-func (r *rewriter) value(at place) {
+func (r *rewriter) value(at location) {
 	at = at.resolve(r.methods)
 	switch token := r.next().(type) {
 	case json.Number:
@@ -51,13 +51,13 @@ func (r *rewriter) value(at place) {
 	}
 }
 
-func (r *rewriter) array(at place) {
+func (r *rewriter) array(at location) {
 	for i := 0; r.tokens.More(); i++ {
 		r.value(at.element(i))
 	}
 }
 
-func (r *rewriter) object(at place) {
+func (r *rewriter) object(at location) {
 	member := at.members()
 	for r.tokens.More() {
 		key, _ := r.next().(string)
@@ -65,7 +65,7 @@ func (r *rewriter) object(at place) {
 	}
 }
 
-func (r *rewriter) scalar(at place, token string) {
+func (r *rewriter) scalar(at location, token string) {
 	changed := r.change(at, token)
 	end := int(r.tokens.InputOffset())
 	if changed == token || !bytes.HasSuffix(r.data[r.copied:end], []byte(token)) {

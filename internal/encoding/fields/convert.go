@@ -34,8 +34,8 @@ func (l *Layout) Convert(from *Layout, data string) []byte {
 	return w.Data()
 }
 
-// Spell returns each field of a packed value as text, in the order of Names.
-func (l *Layout) Spell(data string) []string {
+// Format returns each field of a packed value as text, in the order of Names.
+func (l *Layout) Format(data string) []string {
 	texts, at := make([]string, len(l.fields)), 0
 	for i, f := range l.fields {
 		bits := bitsAt(data, at, f.bits)
@@ -46,7 +46,7 @@ func (l *Layout) Spell(data string) []string {
 		case f.kind != kindInteger:
 			texts[i] = strconv.FormatFloat(f.number(bits), 'g', -1, 8*int(f.size))
 		case f.signed:
-			texts[i] = strconv.FormatInt(f.extend(bits), 10)
+			texts[i] = strconv.FormatInt(f.signExtend(bits), 10)
 		default:
 			texts[i] = strconv.FormatUint(bits, 10)
 		}
@@ -54,8 +54,8 @@ func (l *Layout) Spell(data string) []string {
 	return texts
 }
 
-// extend gives a signed field's packed bits their sign.
-func (f field) extend(bits uint64) int64 { return int64(bits<<(64-f.bits)) >> (64 - f.bits) }
+// signExtend gives a signed field's packed bits their sign.
+func (f field) signExtend(bits uint64) int64 { return int64(bits<<(64-f.bits)) >> (64 - f.bits) }
 
 func (f field) number(bits uint64) float64 {
 	switch {
@@ -68,7 +68,7 @@ func (f field) number(bits uint64) float64 {
 	case f.kind == kindFloat:
 		return math.Float64frombits(bits)
 	case f.signed:
-		return float64(f.extend(bits))
+		return float64(f.signExtend(bits))
 	}
 	return float64(bits)
 }
@@ -80,10 +80,10 @@ func (f field) nearestInteger(from field, bits uint64) uint64 {
 		most >>= 1
 	}
 	switch {
-	case !from.signed || from.extend(bits) >= 0:
+	case !from.signed || from.signExtend(bits) >= 0:
 		return min(bits, most)
 	case f.signed:
-		return uint64(max(from.extend(bits), -int64(most)-1))
+		return uint64(max(from.signExtend(bits), -int64(most)-1))
 	}
 	return 0
 }

@@ -12,11 +12,11 @@ import (
 // MaxFields limits the numbers and booleans in one value, array elements included.
 const MaxFields = 16384
 
-// quantised lists the types that hold -1 to 1 and are packed in 7 bits.
-var quantised = []reflect.Type{reflect.TypeFor[axis]()}
+// axisTypes lists the types that hold -1 to 1 and are packed in 7 bits.
+var axisTypes = []reflect.Type{reflect.TypeFor[axis]()}
 
-// Quantise has a type packed as an axis. Call it from init.
-func Quantise[T ~float32]() { quantised = append(quantised, reflect.TypeFor[T]()) }
+// RegisterAxis has a type packed as an axis. Call it from init.
+func RegisterAxis[T ~float32]() { axisTypes = append(axisTypes, reflect.TypeFor[T]()) }
 
 const (
 	axisBits  = 7
@@ -81,7 +81,7 @@ func (l *Layout) add(t reflect.Type, path string, offset uintptr) error {
 		f.kind, f.signed = kindInteger, t.Kind() <= reflect.Int64
 	case reflect.Float32, reflect.Float64:
 		f.kind = kindFloat
-		if slices.Contains(quantised, t) {
+		if slices.Contains(axisTypes, t) {
 			f.kind, f.bits = kindAxis, axisBits
 		}
 	default:

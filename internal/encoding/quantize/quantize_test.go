@@ -15,7 +15,7 @@ func TestPackingLosesNothingAndRoundingIsIdempotent(t *testing.T) {
 		return []float32{0, float32(math.Copysign(0, -1)), 0.5, -0.5, random.Float32(), 2000 * random.Float32(), 1e30}[random.IntN(7)]
 	}
 	for range 2000 {
-		v, guess, turns := vec.XYZ(number(), number(), number()), vec.XYZ(number(), 0, 0), RotationGrid(13+random.IntN(10))
+		v, predicted, turns := vec.XYZ(number(), number(), number()), vec.XYZ(number(), 0, 0), RotationGrid(13+random.IntN(10))
 		// Halves make the components tie for largest.
 		q := vec.Quat{X: min(number(), 1), Y: min(number(), 1), Z: 0.5, W: -0.5}.Unit()
 		writer, reader := Vectors{Grid: 4096}, Vectors{Grid: 4096}
@@ -33,9 +33,9 @@ func TestPackingLosesNothingAndRoundingIsIdempotent(t *testing.T) {
 		if w.Len()-before != 3+3*int(turns) {
 			t.Fatalf("%v takes %d bits on the grid of the one before", turned, w.Len()-before)
 		}
-		vectors := []vec.Vec3{v, rounded, guess}
+		vectors := []vec.Vec3{v, rounded, predicted}
 		for _, each := range vectors {
-			writer.Write(&w, each, guess)
+			writer.Write(&w, each, predicted)
 		}
 		r := bitpack.NewReader(w.Data())
 		for _, c := range [][2]vec.Quat{{vec.Identity(), q}, {{}, turned}, {{}, turned}} {
@@ -44,7 +44,7 @@ func TestPackingLosesNothingAndRoundingIsIdempotent(t *testing.T) {
 			}
 		}
 		for _, want := range vectors {
-			if got := reader.Read(r, guess); !Identical(got, want) {
+			if got := reader.Read(r, predicted); !Identical(got, want) {
 				t.Fatalf("got %v, want %v", got, want)
 			}
 		}

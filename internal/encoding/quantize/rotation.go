@@ -81,14 +81,14 @@ type Rotations struct {
 }
 
 const (
-	leastRotationGrid, mostRotationGrid = 4, 22
-	rotationGridBits                    = 5
+	minRotationGrid, maxRotationGrid = 4, 22
+	rotationGridBits                 = 5
 )
 
 // Write writes q, briefly if it lies on the grid.
-func (p *Rotations) Write(w *bitpack.Writer, q, guess vec.Quat, g RotationGrid) {
+func (p *Rotations) Write(w *bitpack.Writer, q, predicted vec.Quat, g RotationGrid) {
 	c, found := g.find(q)
-	same := IdenticalRotations(q, guess)
+	same := IdenticalRotations(q, predicted)
 	switch {
 	case w.Bool(found && !same && g == p.Last):
 	case w.Bool(same):
@@ -107,18 +107,18 @@ func (p *Rotations) Write(w *bitpack.Writer, q, guess vec.Quat, g RotationGrid) 
 }
 
 // Read reads what Write wrote. The caller checks that it is of unit length.
-func (p *Rotations) Read(r *bitpack.Reader, guess vec.Quat) vec.Quat {
+func (p *Rotations) Read(r *bitpack.Reader, predicted vec.Quat) vec.Quat {
 	if onLastGrid := r.Bool(); !onLastGrid {
 		if same := r.Bool(); same {
-			return guess
+			return predicted
 		}
 		if onGrid := r.Bool(); !onGrid {
 			return ReadQuat(r)
 		}
 		g := RotationGrid(r.Bits(rotationGridBits))
-		if g < leastRotationGrid || g > mostRotationGrid {
+		if g < minRotationGrid || g > maxRotationGrid {
 			r.Fail("a rotation has components of %d bits", g)
-			return guess
+			return predicted
 		}
 		p.Last = g
 	}

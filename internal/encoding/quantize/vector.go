@@ -40,7 +40,7 @@ type Series struct {
 
 func (s *Series) order() int { return min(s.size/4, 40) }
 
-func (s *Series) note(v uint64) {
+func (s *Series) adapt(v uint64) {
 	if length := bits.Len64(v); s.started {
 		s.size += length - (s.size+2)/4
 	} else {
@@ -51,13 +51,13 @@ func (s *Series) note(v uint64) {
 // Write writes a number.
 func (s *Series) Write(w *bitpack.Writer, v uint64) {
 	w.Uint(v, s.order())
-	s.note(v)
+	s.adapt(v)
 }
 
 // Read reads what Write wrote.
 func (s *Series) Read(r *bitpack.Reader) uint64 {
 	v := r.Uint(s.order())
-	s.note(v)
+	s.adapt(v)
 	return v
 }
 
@@ -66,8 +66,8 @@ func (s *Series) WriteSigned(w *bitpack.Writer, v int64) { s.Write(w, uint64(v<<
 
 // ReadSigned reads what WriteSigned wrote.
 func (s *Series) ReadSigned(r *bitpack.Reader) int64 {
-	folded := s.Read(r)
-	return int64(folded>>1) ^ -int64(folded&1)
+	zigzag := s.Read(r)
+	return int64(zigzag>>1) ^ -int64(zigzag&1)
 }
 
 // Vectors packs a run of like vectors, each against a guess that both sides know.
@@ -77,9 +77,9 @@ type Vectors struct {
 }
 
 // Write writes v.
-func (c *Vectors) Write(w *bitpack.Writer, v, guess vec.Vec3) {
-	at, from := c.Grid.cell(v), c.Grid.cell(guess)
-	if same := Identical(v, guess); !w.Bool(!same && Identical(v, c.Grid.point(at))) {
+func (c *Vectors) Write(w *bitpack.Writer, v, predicted vec.Vec3) {
+	at, from := c.Grid.cell(v), c.Grid.cell(predicted)
+	if same := Identical(v, predicted); !w.Bool(!same && Identical(v, c.Grid.point(at))) {
 		if !w.Bool(same) {
 			WriteVector(w, v)
 		}
@@ -91,14 +91,14 @@ func (c *Vectors) Write(w *bitpack.Writer, v, guess vec.Vec3) {
 }
 
 // Read reads what Write wrote. The caller checks its range.
-func (c *Vectors) Read(r *bitpack.Reader, guess vec.Vec3) vec.Vec3 {
+func (c *Vectors) Read(r *bitpack.Reader, predicted vec.Vec3) vec.Vec3 {
 	if !r.Bool() {
 		if r.Bool() {
-			return guess
+			return predicted
 		}
 		return ReadVector(r)
 	}
-	at := c.Grid.cell(guess)
+	at := c.Grid.cell(predicted)
 	for i := range at {
 		at[i] += c.axes[i].ReadSigned(r)
 	}

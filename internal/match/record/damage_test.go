@@ -22,7 +22,7 @@ func wantError(t *testing.T, err error, words string) {
 }
 
 func TestDamageLeavesEveryWholeRecordAndSaysWhere(t *testing.T) {
-	file, _ := film(t, arenaIn(scene.Rollback))
+	file, _ := recordScene(t, arenaIn(scene.Rollback))
 	whole := must(record.Parse(file))
 	end := len((&record.Recording{Header: whole.Header}).Append(nil))
 	for i, r := range whole.Records {
@@ -64,7 +64,7 @@ func TestWhatIsNoRecordingIsRefused(t *testing.T) {
 }
 
 func TestVerifyCatchesAnAlteredInput(t *testing.T) {
-	file, _ := film(t, arenaIn(scene.Rollback))
+	file, _ := recordScene(t, arenaIn(scene.Rollback))
 	rec := must(record.Parse(file))
 	i := slices.IndexFunc(rec.Records, func(r record.Record) bool { return r.Kind == record.Entry && r.Entry.Kind == match.Input })
 	rec.Records[i].Entry.Data = "\x01"
@@ -75,7 +75,7 @@ func TestVerifyCatchesAnAlteredInput(t *testing.T) {
 
 // The frames are made afresh, so that the fuzzer gets past their checksums.
 func FuzzPlayback(f *testing.F) {
-	file, _ := film(f, arenaIn(scene.Rollback))
+	file, _ := recordScene(f, arenaIn(scene.Rollback))
 	sound := must(record.Parse(file))
 	for i, r := range sound.Records[:20] {
 		f.Add(uint8(i), uint8(r.Kind), uint8(r.Entry.Kind), uint8(0), append([]byte(r.Entry.Data), r.Data...))
@@ -89,7 +89,7 @@ func FuzzPlayback(f *testing.F) {
 			r.Tick += 1 << (later % 40)
 		}
 		if parsed, err := record.Parse(rec.Append(nil)); err == nil {
-			_, _ = parsed.Testimony()
+			_, _ = parsed.DesyncReport()
 			if _, last := parsed.Span(); last < 1000 {
 				_, _ = record.Verify(t.Context(), parsed, nil)
 			}

@@ -21,7 +21,7 @@ type Header struct {
 
 	Game        string `json:"game"`
 	GameVersion int    `json:"game_version"`
-	Outline     []byte `json:"outline"` // names the game's parts and their fields
+	Schema      []byte `json:"outline"` // names the game's parts and their fields
 
 	SceneHash uint64 `json:"scene_hash,string"`
 	Scene     []byte `json:"-"` // an encoded match.Stage
@@ -30,7 +30,7 @@ type Header struct {
 // Record returns the header as a record: a line of JSON, then the scene.
 func (h Header) Record() Record {
 	line, _ := json.Marshal(h) // every field has a JSON form
-	return Record{Kind: Heading, Data: append(append(line, '\n'), h.Scene...)}
+	return Record{Kind: HeaderKind, Data: append(append(line, '\n'), h.Scene...)}
 }
 
 // ReadHeader undoes [Header.Record], and refuses a newer format.
@@ -38,7 +38,7 @@ func ReadHeader(r Record) (h Header, err error) {
 	line, scene, _ := bytes.Cut(r.Data, []byte("\n"))
 	err = json.Unmarshal(line, &h)
 	switch {
-	case r.Kind != Heading:
+	case r.Kind != HeaderKind:
 		return h, fmt.Errorf("it starts with a record of kind %d, not with a header", r.Kind)
 	case err != nil && h.Format <= formats.Records:
 		return h, fmt.Errorf("bad header: %w", err)
@@ -60,11 +60,11 @@ type Loader struct {
 
 // NewLoader builds the header's scene, and finds its game.
 func NewLoader(h Header) (*Loader, error) {
-	outlined, err := match.FromOutline(h.Game, h.GameVersion, h.Outline)
+	storedRules, err := match.FromSchema(h.Game, h.GameVersion, h.Schema)
 	if err != nil {
 		return nil, err
 	}
-	stored, err := match.DecodeStage(h.Scene, h.SceneHash, outlined)
+	stored, err := match.DecodeStage(h.Scene, h.SceneHash, storedRules)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func NewLoader(h Header) (*Loader, error) {
 	if err != nil {
 		return &Loader{Stored: stored, Stage: stored, Missing: err, sameTypes: true}, nil
 	}
-	return &Loader{Stored: stored, Stage: stored.With(rules), sameTypes: rules.Fingerprint() == outlined.Fingerprint()}, nil
+	return &Loader{Stored: stored, Stage: stored.With(rules), sameTypes: rules.Fingerprint() == storedRules.Fingerprint()}, nil
 }
 
 // SameGame reports whether this program has the version of the game that was written, with the same types.
@@ -92,7 +92,7 @@ func (l *Loader) Load(data []byte) (*match.Match, error) {
 	if err != nil {
 		return nil, err
 	}
-	return stored.Recast(l.Stage)
+	return stored.ConvertTo(l.Stage)
 }
 
 // Entry makes a stored entry of the match's present tick fit its game, and reports whether it still means anything.
@@ -103,5 +103,5 @@ func (l *Loader) Entry(m *match.Match, e match.Entry) (match.Entry, bool) {
 	if l.sameTypes {
 		return e, true
 	}
-	return m.RecastEntry(e, l.Stored.Rules())
+	return m.ConvertEntry(e, l.Stored.Rules())
 }

@@ -16,13 +16,13 @@ type Playback struct {
 	*Loader
 	First, Last physics.Tick
 
-	rec    *Recording
-	wholes []int // the places of the keyframes and states
-	match  *match.Match
-	next   int  // the first record not yet acted on
-	states bool // the match cannot be simulated from here, and so waits for the next state
+	rec         *Recording
+	fullRecords []int // the places of the keyframes and states
+	match       *match.Match
+	next        int  // the first record not yet acted on
+	states      bool // the match cannot be simulated from here, and so waits for the next state
 
-	noEngine error // why it never can be
+	engineErr error // why it never can be
 
 	entries []match.Entry
 	events  []match.Event
@@ -38,22 +38,22 @@ func Play(rec *Recording) (*Playback, error) {
 	p := &Playback{Loader: loader, rec: rec}
 	p.First, p.Last = rec.Span()
 	for i := range rec.Records {
-		if rec.Records[i].isWhole() {
-			p.wholes = append(p.wholes, i)
+		if rec.Records[i].isFull() {
+			p.fullRecords = append(p.fullRecords, i)
 		}
 	}
-	if len(p.wholes) == 0 {
+	if len(p.fullRecords) == 0 {
 		return nil, errors.Join(errors.New("it ends before its first keyframe"), rec.Damage)
 	}
-	_, _, p.noEngine = loader.Stage.Engine()
-	if p.noEngine != nil {
-		p.Last = rec.Records[p.wholes[len(p.wholes)-1]].Tick
+	_, _, p.engineErr = loader.Stage.Engine()
+	if p.engineErr != nil {
+		p.Last = rec.Records[p.fullRecords[len(p.fullRecords)-1]].Tick
 	}
 	p.match, err = match.Start(loader.Stage)
 	if err != nil {
 		return nil, err
 	}
-	return p, p.load(p.wholes[0])
+	return p, p.load(p.fullRecords[0])
 }
 
 // Match returns the match, which is the same one throughout.
@@ -68,10 +68,10 @@ func (p *Playback) Events() []match.Event { return p.events }
 // Caveat says why this program cannot give the recorded bits again, or is "".
 func (p *Playback) Caveat() string {
 	switch h := p.rec.Header; {
-	case p.rec.Records[p.wholes[0]].Kind == State:
+	case p.rec.Records[p.fullRecords[0]].Kind == State:
 		return "" // it needs no simulating
-	case p.noEngine != nil:
-		return p.noEngine.Error()
+	case p.engineErr != nil:
+		return p.engineErr.Error()
 	case p.Missing != nil:
 		return p.Missing.Error()
 	case h.Simulation != physics.SimulationVersion:
@@ -85,7 +85,7 @@ func (p *Playback) Caveat() string {
 // Seek goes to the last moment at or before a tick, within the recording.
 func (p *Playback) Seek(tick physics.Tick) error {
 	tick = min(max(tick, p.First), p.Last)
-	from := p.wholes[sort.Search(len(p.wholes), func(i int) bool { return p.rec.Records[p.wholes[i]].Tick > tick })-1]
+	from := p.fullRecords[sort.Search(len(p.fullRecords), func(i int) bool { return p.rec.Records[p.fullRecords[i]].Tick > tick })-1]
 	if from >= p.next || p.match.Tick() > tick {
 		if err := p.load(from); err != nil {
 			return err
@@ -103,7 +103,7 @@ func (p *Playback) Seek(tick physics.Tick) error {
 // Next goes on by a tick or, among states, to the next one. At the Last it does nothing.
 func (p *Playback) Next() error {
 	return p.advance(func(at int) error {
-		if p.rec.Records[at].isWhole() {
+		if p.rec.Records[at].isFull() {
 			return p.load(at)
 		}
 		return nil
@@ -111,7 +111,7 @@ func (p *Playback) Next() error {
 }
 
 // advance goes on to the next moment, and shows meet each record of it that comes before its entries.
-func (p *Playback) advance(meet func(at int) error) error {
+func (p *Playback) advance(visit func(at int) error) error {
 	records, tick := p.rec.Records, p.match.Tick()
 	p.entries, p.events = p.entries[:0], p.events[:0]
 	if tick >= p.Last {
@@ -119,11 +119,11 @@ func (p *Playback) advance(meet func(at int) error) error {
 	}
 	for ; p.next < len(records); p.next++ {
 		r := &records[p.next]
-		if r.Tick > tick && (!p.states || r.isWhole()) {
+		if r.Tick > tick && (!p.states || r.isFull()) {
 			break
 		}
 		if r.Kind == Event && p.states {
-			p.hear(r)
+			p.addEvent(r)
 		} else if r.Kind == Entry && !p.states {
 			if e, ok := p.Entry(p.match, r.Entry); ok {
 				p.entries = append(p.entries, e)
@@ -131,26 +131,26 @@ func (p *Playback) advance(meet func(at int) error) error {
 		}
 	}
 	if p.states {
-		return meet(p.next)
+		return visit(p.next)
 	}
 	_ = p.match.Step(p.entries) // the sector reported the rules' errors when they arose
 	p.events = append(p.events, p.match.Events()...)
 	for at := p.next; at < len(records) && records[at].Tick == tick+1 && records[at].Kind != Entry; at++ {
-		if err := meet(at); err != nil {
+		if err := visit(at); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *Playback) hear(r *Record) {
+func (p *Playback) addEvent(r *Record) {
 	if len(r.Data) == 0 {
 		return
 	}
 	if part, ok := p.Stored.Rules().Part(int(r.Data[0]), match.EventType); ok {
 		// The stored type cannot tell an id from another integer.
 		stored := match.Event{Tick: r.Tick, Part: part, Data: string(r.Data[1:])}
-		p.events = append(p.events, p.Stage.Rules().RecastEvent(stored))
+		p.events = append(p.events, p.Stage.Rules().ConvertEvent(stored))
 	}
 }
 
@@ -174,6 +174,6 @@ func (p *Playback) load(at int) error {
 	}
 	match.Save(&p.loaded)
 	p.match.Restore(&p.loaded)
-	p.next, p.states = at+1, r.Kind == State || p.noEngine != nil
+	p.next, p.states = at+1, r.Kind == State || p.engineErr != nil
 	return nil
 }

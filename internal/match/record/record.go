@@ -1,5 +1,5 @@
 // Package record is the past of a sector, in a form that every later release
-// can open. A [Tap] turns confirmed ticks into records, [Append] and [Cut] frame
+// can open. A [Recorder] turns confirmed ticks into records, [Append] and [Cut] frame
 // them with checksums, and a [Playback] makes a match of them again.
 // docs/recordings.md gives the format. The package does no I/O.
 package record
@@ -20,14 +20,14 @@ type Kind uint8
 
 // The kinds of record. Records come in order of Tick, and each vouches that the ticks before its own are whole.
 const (
-	Heading  Kind = iota + 1 // Data is an encoded Header
-	Keyframe                 // Data is the match at the start of Tick, a rebase; the entries that follow give the rest
-	State                    // Data is the match at the start of Tick, rounded; entries do not give the rest
-	Entry                    // Entry acted on Tick
-	Check                    // Hash is the match's at the start of Tick
-	Event                    // among states, the rules emitted Data on Tick: a part's index, then its packed value
-	End                      // the recording was stopped at Tick
-	Witness                  // a node disagreed at Tick: Data is an encoded Testimony
+	HeaderKind Kind = iota + 1 // Data is an encoded Header
+	Keyframe                   // Data is the match at the start of Tick, a rebase; the entries that follow give the rest
+	State                      // Data is the match at the start of Tick, rounded; entries do not give the rest
+	Entry                      // Entry acted on Tick
+	Check                      // Hash is the match's at the start of Tick
+	Event                      // among states, the rules emitted Data on Tick: a part's index, then its packed value
+	End                        // the recording was stopped at Tick
+	Desync                     // a node disagreed at Tick: Data is an encoded Testimony
 )
 
 // Record is one fact about a match. Its kind says which fields are set.

@@ -31,8 +31,8 @@ func arenaIn(mode scene.Mode) *scene.Scene {
 	return sc
 }
 
-// film records two bots for five seconds.
-func film(tb testing.TB, sc *scene.Scene) ([]byte, *testbed.Bed) {
+// recordScene records two bots for five seconds.
+func recordScene(tb testing.TB, sc *scene.Scene) ([]byte, *testbed.Bed) {
 	tb.Helper()
 	bed, file := must(testbed.New(sc, sector.Config{}, 1)), new(bytes.Buffer)
 	stop := must(bed.Sector.Record(file))
@@ -68,7 +68,7 @@ func TestFramesHoldEveryKindAndFieldOfAnEntry(t *testing.T) {
 func TestSeekingGivesWhatPlayingDoes(t *testing.T) {
 	for _, mode := range []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay} {
 		t.Run(string(mode), func(t *testing.T) {
-			file, bed := film(t, arenaIn(mode))
+			file, bed := recordScene(t, arenaIn(mode))
 			rec := must(record.Parse(file))
 			p := must(record.Play(rec))
 			if rec.Damage != nil || p.First != 0 || p.Last < 280 || p.Caveat() != "" {

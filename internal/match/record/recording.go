@@ -85,17 +85,17 @@ func (rec *Recording) Append(dst []byte) []byte {
 func (rec *Recording) Span() (first, last physics.Tick) {
 	started, states := false, false
 	for _, r := range rec.Records {
-		if r.isWhole() {
+		if r.isFull() {
 			if !started {
 				first = r.Tick
 			}
 			started, states = true, r.Kind == State
 		}
-		if r.isWhole() || started && !states {
+		if r.isFull() || started && !states {
 			last = r.Tick
 		}
 	}
 	return first, last
 }
 
-func (r *Record) isWhole() bool { return r.Kind == Keyframe || r.Kind == State }
+func (r *Record) isFull() bool { return r.Kind == Keyframe || r.Kind == State }

@@ -29,7 +29,7 @@ func TestEarlierRecordingsStillPlay(t *testing.T) {
 		for _, name := range []string{"harbour", "playground"} {
 			sc, _ := scene.Lookup(name)
 			sc.Mode = scene.Rollback
-			file, _ := film(t, sc)
+			file, _ := recordScene(t, sc)
 			if err := os.WriteFile(filepath.Join("testdata", "format1-"+name+".rec"), file, 0o600); err != nil {
 				t.Fatal(err)
 			}
@@ -47,8 +47,8 @@ func TestEarlierRecordingsStillPlay(t *testing.T) {
 				t.Fatalf("%s: %v", path, err)
 			}
 		}
-		if m := p.Match(); rec.Damage != nil || len(m.Players()) != 2 || m.Players()[1].Name != "Player 2" || len(m.Seats()) != 2 {
-			t.Errorf("%s ends with %v in the seats %v: %v", path, m.Players(), m.Seats(), rec.Damage)
+		if m := p.Match(); rec.Damage != nil || len(m.Players()) != 2 || m.Players()[1].Name != "Player 2" || len(m.Controllers()) != 2 {
+			t.Errorf("%s ends with %v in the seats %v: %v", path, m.Players(), m.Controllers(), rec.Damage)
 		}
 		if _, err := record.Verify(t.Context(), rec, nil); err != nil {
 			t.Errorf("%s: if the bits changed on purpose, raise the simulation's or the game's version: %v", path, err)
@@ -57,7 +57,7 @@ func TestEarlierRecordingsStillPlay(t *testing.T) {
 }
 
 func TestAnotherSolverFollowsTheKeyframes(t *testing.T) {
-	file, _ := film(t, arenaIn(scene.Rollback))
+	file, _ := recordScene(t, arenaIn(scene.Rollback))
 	rec := must(record.Parse(file))
 	exact := must(record.Play(rec))
 	other := must(record.Parse(file))
@@ -113,7 +113,7 @@ var (
 )
 
 func TestStateIsLoadedByFieldName(t *testing.T) {
-	file, _ := film(t, &scene.Scene{Name: "empty", Game: "before"})
+	file, _ := recordScene(t, &scene.Scene{Name: "empty", Game: "before"})
 	rec := must(record.Parse(file))
 	rec.Game = "after"
 	p := must(record.Play(rec))
@@ -137,7 +137,7 @@ func TestWhatCannotBeSimulatedAgainIsHeldAsStates(t *testing.T) {
 		{arenaIn(scene.Relay), 0},
 		{&scene.Scene{Name: "empty", Game: "looks back", Mode: scene.Authoritative}, 150},
 	} {
-		file, _ := film(t, c.scene)
+		file, _ := recordScene(t, c.scene)
 		if verdict := must(record.Verify(t.Context(), must(record.Parse(file)), nil)); verdict.Simulated != c.simulated || verdict.Loaded < 50 {
 			t.Errorf("%s: got %+v", c.scene.Game, verdict)
 		}

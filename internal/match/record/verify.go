@@ -9,8 +9,8 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// Verdict is what Verify checked.
-type Verdict struct {
+// Verification is what Verify checked.
+type Verification struct {
 	// Simulated counts the ticks that were run again, and Hashes the times that they were compared with the recording.
 	Simulated physics.Tick
 	Hashes    int
@@ -19,28 +19,28 @@ type Verdict struct {
 	// Loaded counts the states, and the keyframes that had to be followed, which were only found to be sound.
 	Loaded int
 	// Caveat says why keyframes had to be followed, if they did; Strayed is then the farthest that a body was from the next, in metres.
-	Caveat  string
-	Strayed float32
+	Caveat   string
+	MaxDrift float32
 	// Measured says that some body was simulated to a keyframe, without which Strayed means nothing.
 	Measured bool
 }
 
 // Verify simulates a recording from its first keyframe and compares every hash,
 // as far as this program can; the rest it loads. Progress may be nil.
-func Verify(ctx context.Context, rec *Recording, progress func(physics.Tick)) (Verdict, error) {
+func Verify(ctx context.Context, rec *Recording, progress func(physics.Tick)) (Verification, error) {
 	p, err := Play(rec)
 	if err != nil {
-		return Verdict{}, err
+		return Verification{}, err
 	}
-	v := verifier{Playback: p, Verdict: Verdict{Caveat: p.Caveat(), Checked: p.First}}
-	if p.states || v.Verdict.Caveat != "" {
+	v := verifier{Playback: p, Verification: Verification{Caveat: p.Caveat(), Checked: p.First}}
+	if p.states || v.Verification.Caveat != "" {
 		v.Loaded++
 	}
 	for p.match.Tick() < p.Last && err == nil {
-		if !p.states && v.Verdict.Caveat == "" {
+		if !p.states && v.Verification.Caveat == "" {
 			v.Simulated++
 		}
-		err = p.advance(v.meet)
+		err = p.advance(v.visit)
 		if err == nil {
 			err = ctx.Err()
 		}
@@ -51,16 +51,16 @@ func Verify(ctx context.Context, rec *Recording, progress func(physics.Tick)) (V
 	if err == nil && v.Hashes+v.Loaded == 0 {
 		err = fmt.Errorf("nothing was verified: the recording ends at tick %d, before its first hash", p.Last)
 	}
-	return v.Verdict, err
+	return v.Verification, err
 }
 
 type verifier struct {
 	*Playback
-	Verdict
+	Verification
 }
 
-func (v *verifier) meet(at int) error {
-	r, exact := &v.rec.Records[at], v.Verdict.Caveat == ""
+func (v *verifier) visit(at int) error {
+	r, exact := &v.rec.Records[at], v.Verification.Caveat == ""
 	switch {
 	case r.Kind == State || r.Kind == Keyframe && v.states:
 		return v.follow(at)
@@ -79,7 +79,7 @@ func (v *verifier) meet(at int) error {
 	}
 	for body := range recorded.World().Bodies() {
 		if pose, ok := v.match.World().Pose(body.ID); ok {
-			v.Strayed, v.Measured = max(v.Strayed, pose.Position.Sub(body.Position).Len()), true
+			v.MaxDrift, v.Measured = max(v.MaxDrift, pose.Position.Sub(body.Position).Len()), true
 		}
 	}
 	return v.follow(at)
@@ -105,7 +105,7 @@ func (v *verifier) compare(want uint64, at int) error {
 
 // nameDifference runs on to the next record that holds the whole match, since a hash alone names nothing.
 func (v *verifier) nameDifference(rest []Record) string {
-	i := slices.IndexFunc(rest, func(r Record) bool { return r.isWhole() || r.Kind == Witness })
+	i := slices.IndexFunc(rest, func(r Record) bool { return r.isFull() || r.Kind == Desync })
 	if i < 0 || rest[i].Kind == State {
 		return ""
 	}
@@ -115,14 +115,14 @@ func (v *verifier) nameDifference(rest []Record) string {
 	}
 	if whole.Kind == Keyframe {
 		v.match.World().Rebase()
-	} else if t, _ := v.rec.Testimony(); t != nil {
+	} else if t, _ := v.rec.DesyncReport(); t != nil {
 		whole.Data = t.ServerState
 		if v.match.Hash() == t.ClientHash {
 			also = "; this program gives what the client did"
 		}
 	}
 	recorded, err := v.read(&whole)
-	here, ownErr := v.Load(v.match.Portrait())
+	here, ownErr := v.Load(v.match.EncodeState())
 	if err != nil || ownErr != nil {
 		return ""
 	}

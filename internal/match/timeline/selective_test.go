@@ -33,7 +33,7 @@ func start(t *testing.T, name string) *match.Match {
 // lateEntry is most often a random input.
 func lateEntry(random *rand.Rand, m *match.Match) match.Entry {
 	player := 1 + uint16(random.IntN(5))
-	switch seats, draw := m.Seats(), random.IntN(60); {
+	switch seats, draw := m.Controllers(), random.IntN(60); {
 	case len(seats) < 3 || draw < 3:
 		return match.Entry{Kind: match.Join, Player: player}
 	case draw < 6:

@@ -56,8 +56,8 @@ type Timeline struct {
 	confirmed physics.Tick // ticks before it are final
 	stale     physics.Tick // the first tick that ran with the wrong entries, or the present
 
-	entries []match.Entry // of unconfirmed ticks: by tick, then by arrival
-	guessed []bool        // for each entry: the server has not vouched for it yet
+	entries   []match.Entry // of unconfirmed ticks: by tick, then by arrival
+	predicted []bool        // for each entry: the server has not vouched for it yet
 
 	frames      []*frame // one per tick up to the present, from up to Keep before confirmed
 	spare       []*frame // confirmed frames, whose memory closes the ring
@@ -83,15 +83,15 @@ func (t *Timeline) Confirmed() physics.Tick { return t.confirmed }
 // Insert adds an entry from the server's stream. If it was guessed rightly,
 // nothing needs re-running. An entry for a confirmed tick is ignored.
 func (t *Timeline) Insert(e match.Entry) {
-	if i := t.find(e); i >= 0 && t.guessed[i] {
-		t.guessed[i] = false
+	if i := t.find(e); i >= 0 && t.predicted[i] {
+		t.predicted[i] = false
 		return
 	}
 	t.insert(e, false)
 }
 
-// Guess adds an input that the server is expected to accept.
-func (t *Timeline) Guess(e match.Entry) {
+// InsertPredicted adds an input that the server is expected to accept.
+func (t *Timeline) InsertPredicted(e match.Entry) {
 	if t.find(e) < 0 {
 		t.insert(e, true)
 	}
@@ -100,10 +100,10 @@ func (t *Timeline) Guess(e match.Entry) {
 // Retract removes an input if it is still only a guess, and reports whether it was.
 func (t *Timeline) Retract(e match.Entry) bool {
 	i := t.find(e)
-	if i < 0 || !t.guessed[i] {
+	if i < 0 || !t.predicted[i] {
 		return false
 	}
-	t.entries, t.guessed = slices.Delete(t.entries, i, i+1), slices.Delete(t.guessed, i, i+1)
+	t.entries, t.predicted = slices.Delete(t.entries, i, i+1), slices.Delete(t.predicted, i, i+1)
 	t.stale = min(t.stale, e.Tick)
 	return true
 }
@@ -111,12 +111,12 @@ func (t *Timeline) Retract(e match.Entry) bool {
 // Waiting returns the number of entries for unconfirmed ticks.
 func (t *Timeline) Waiting() int { return len(t.entries) }
 
-func (t *Timeline) insert(e match.Entry, guessed bool) {
+func (t *Timeline) insert(e match.Entry, predicted bool) {
 	if e.Tick < t.confirmed {
 		return
 	}
 	i := t.first(e.Tick + 1)
-	t.entries, t.guessed = slices.Insert(t.entries, i, e), slices.Insert(t.guessed, i, guessed)
+	t.entries, t.predicted = slices.Insert(t.entries, i, e), slices.Insert(t.predicted, i, predicted)
 	t.stale = min(t.stale, e.Tick)
 }
 
@@ -155,7 +155,7 @@ func (t *Timeline) Step() *Result {
 	tick := t.Tick()
 	entries := t.entries[t.first(tick):t.first(tick+1)]
 	f := t.newFrame()
-	t.match.Mark(&f.before)
+	t.match.SaveMark(&f.before)
 	f.Tick, f.Keyframe, f.Hash = tick, nil, 0
 	f.Entries = append(f.Entries[:0], entries...)
 	if t.options.Keyframes && match.HasRebase(entries) {
@@ -204,9 +204,9 @@ func (t *Timeline) Confirm(tick physics.Tick, visit func(*Result)) {
 	t.frames = slices.Delete(t.frames, 0, len(done))
 	final := t.first(tick)
 	for _, e := range t.entries[:final] {
-		t.match.Journal(e)
+		t.match.NotifyConfirmed(e)
 	}
-	t.entries, t.guessed = slices.Delete(t.entries, 0, final), slices.Delete(t.guessed, 0, final)
+	t.entries, t.predicted = slices.Delete(t.entries, 0, final), slices.Delete(t.predicted, 0, final)
 	t.confirmed = tick
 	t.history.Forget(tick - t.options.Keep)
 }
@@ -217,7 +217,7 @@ func (t *Timeline) Past(tick physics.Tick, into *match.Match) bool {
 	if len(t.frames) == 0 || tick < t.frames[0].Tick || tick >= t.Tick() {
 		return false
 	}
-	return t.match.Show(&t.frames[t.index(tick)].before, into)
+	return t.match.CopyPast(&t.frames[t.index(tick)].before, into)
 }
 
 // Work returns how much of the world all steps so far have simulated, and how much they have reused.

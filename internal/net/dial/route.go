@@ -49,12 +49,12 @@ func (t Target) Open(ctx context.Context, inbox chan<- transport.Datagram) (Rout
 	if err != nil {
 		return nil, fmt.Errorf("cannot open a UDP socket: %w", err)
 	}
-	return plain{socket, server}, nil
+	return udpRoute{socket, server}, nil
 }
 
-// Reach tries Open until it works or the timeout has passed, which for zero is [wire.JoinTimeout]. An attempt that
+// OpenWithRetry tries Open until it works or the timeout has passed, which for zero is [wire.JoinTimeout]. An attempt that
 // has begun may finish. It returns the time that is left for a handshake, and always leaves some.
-func (t Target) Reach(ctx context.Context, inbox chan<- transport.Datagram, timeout time.Duration) (route Route, left time.Duration, err error) {
+func (t Target) OpenWithRetry(ctx context.Context, inbox chan<- transport.Datagram, timeout time.Duration) (route Route, left time.Duration, err error) {
 	return retry(ctx, cmp.Or(timeout, wire.JoinTimeout), func() (Route, error) { return t.Open(ctx, inbox) })
 }
 
@@ -94,13 +94,13 @@ func localFor(server netip.AddrPort) netip.AddrPort {
 	return netip.AddrPortFrom(netip.IPv6Loopback(), 0)
 }
 
-// plain is a route to a server that has an address.
-type plain struct {
+// udpRoute is a route to a server that has an address.
+type udpRoute struct {
 	socket *udp.Socket
 	server netip.AddrPort
 }
 
-func (p plain) Send(datagram []byte)   { p.socket.Send(link.Addr{IP: p.server}, datagram) }
-func (plain) Via() string              { return "direct" }
-func (plain) Sectors() json.RawMessage { return nil }
-func (p plain) Close()                 { _ = p.socket.Close() }
+func (p udpRoute) Send(datagram []byte)   { p.socket.Send(link.Addr{IP: p.server}, datagram) }
+func (udpRoute) Via() string              { return "direct" }
+func (udpRoute) Sectors() json.RawMessage { return nil }
+func (p udpRoute) Close()                 { _ = p.socket.Close() }

@@ -31,7 +31,7 @@ func TestARouteIsTriedThroughAnOutageButNotAfterAMistake(t *testing.T) {
 				if time.Since(began) < test.outage {
 					return nil, test.fault
 				}
-				return plain{}, nil
+				return udpRoute{}, nil
 			})
 			if took := time.Since(began); took != test.took || left != test.left || errors.Is(err, test.fault) != (test.left == 0) {
 				t.Errorf("%+v: after %v, %v is left: %v", test, took, left, err)

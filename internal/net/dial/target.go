@@ -75,7 +75,7 @@ func (t Target) Name() string {
 // Trust gives a target that has no key the one that is known for it. The caller passes settle the outcome
 // of connecting; it remembers a first key, and explains a changed one. With no file, nothing is remembered.
 // Nor is it for this machine, where nobody can come between, and one port serves many servers in turn.
-func (t *Target) Trust(known identity.Known) (settle func(key []byte, err error) error, err error) {
+func (t *Target) Trust(known identity.KnownServers) (finish func(key []byte, err error) error, err error) {
 	host, _, _ := net.SplitHostPort(t.Address)
 	ip, _ := netip.ParseAddr(host)
 	if known == "" || t.Key != nil || host == "" || host == "localhost" || ip.IsLoopback() || ip.IsUnspecified() {

@@ -34,14 +34,14 @@ func TestInvitesAsPeoplePasteThem(t *testing.T) {
 }
 
 func TestTrustOnFirstUse(t *testing.T) {
-	known := identity.Known(filepath.Join(t.TempDir(), "new", "known"))
+	known := identity.KnownServers(filepath.Join(t.TempDir(), "new", "known"))
 	visit := func(address string, outcome error) (pinned []byte, err error) {
 		target := Target{Address: address}
-		settle, err := target.Trust(known)
+		finish, err := target.Trust(known)
 		if err != nil {
 			return nil, err
 		}
-		return target.Key, settle(key, outcome)
+		return target.Key, finish(key, outcome)
 	}
 	for _, step := range []struct {
 		address string

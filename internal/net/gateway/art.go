@@ -22,7 +22,7 @@ func (g *Gateway) serveArt(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	started := false
-	err := g.fetch(r.Context(), r.PathValue("name"), func(piece *wire.Piece) error {
+	err := g.fetch(r.Context(), r.PathValue("name"), func(piece *wire.Chunk) error {
 		if !started {
 			started = true
 			tcp.MarkImmutable(w.Header())
@@ -37,8 +37,8 @@ func (g *Gateway) serveArt(w http.ResponseWriter, r *http.Request) {
 }
 
 // fetch passes on each piece of a file of art, over a connection made for it.
-func (g *Gateway) fetch(ctx context.Context, name string, take func(*wire.Piece) error) (err error) {
-	l := newLane()
+func (g *Gateway) fetch(ctx context.Context, name string, onPiece func(*wire.Chunk) error) (err error) {
+	l := newTunnel()
 	l.route, err = g.config.Target.Open(ctx, l.down)
 	if err != nil {
 		return err
@@ -48,7 +48,7 @@ func (g *Gateway) fetch(ctx context.Context, name string, take func(*wire.Piece)
 	if err != nil {
 		return err
 	}
-	defer c.hangUp()
+	defer c.disconnect()
 	if err := c.Queue(wire.Marshal(&wire.ArtRequest{Name: name})); err != nil {
 		return err
 	}
@@ -58,11 +58,11 @@ func (g *Gateway) fetch(ctx context.Context, name string, take func(*wire.Piece)
 		}
 		for data, ok := c.Message(); ok; data, ok = c.Message() {
 			message, _ := wire.Unmarshal(data)
-			piece, ok := message.(*wire.Piece)
+			piece, ok := message.(*wire.Chunk)
 			if !ok {
 				return errors.New("the server does not have that file")
 			}
-			if err := take(piece); err != nil {
+			if err := onPiece(piece); err != nil {
 				return err
 			}
 			received += len(piece.Data)

@@ -30,7 +30,7 @@ const (
 // Config sets up a [Gateway].
 type Config struct {
 	Target dial.Target
-	Known  identity.Known
+	Known  identity.KnownServers
 	Listen netip.AddrPort
 	Page   http.Handler
 	Log    *slog.Logger
@@ -48,9 +48,9 @@ type Gateway struct {
 	running sync.WaitGroup
 	fetches chan struct{} // a token for each file of art on its way
 
-	mu     sync.Mutex
-	lanes  []*lane
-	newest dial.Route
+	mu      sync.Mutex
+	tunnels []*tunnel
+	newest  dial.Route
 }
 
 // Open returns once the server has answered with the right key. The gateway runs until Close.
@@ -60,19 +60,19 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 		return nil, err
 	}
 	g := &Gateway{config: config, fetches: make(chan struct{}, maxFetches), addr: listener.Addr().(*net.TCPAddr).AddrPort()}
-	first := newLane()
-	if err := g.reach(ctx, first); err != nil {
+	first := newTunnel()
+	if err := g.verifyServer(ctx, first); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot join %s: %w", config.Target.Name(), err), listener.Close())
 	}
 	ctx, g.stop = context.WithCancel(context.WithoutCancel(ctx))
 	up := make(chan transport.Datagram)
 	g.hub = ws.NewHub(up, ws.Config{
 		MaxPeers: maxPages,
-		Answer:   func(context.Context, ws.Visitor, string) ws.Signal { return ws.Signal{Via: g.Via()} },
+		Answer:   func(context.Context, ws.Remote, string) ws.Signal { return ws.Signal{Via: g.Via()} },
 		OnLeave:  func(page link.Addr) { up <- transport.Datagram{From: page} },
 	})
-	g.lanes, g.newest = []*lane{first}, first.route
-	g.running.Go(func() { g.carry(ctx, first) })
+	g.tunnels, g.newest = []*tunnel{first}, first.route
+	g.running.Go(func() { g.forward(ctx, first) })
 	g.running.Go(func() { g.dispatch(ctx, up) })
 
 	routes := http.NewServeMux()
@@ -85,19 +85,19 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 	return g, nil
 }
 
-func (g *Gateway) reach(ctx context.Context, l *lane) error {
+func (g *Gateway) verifyServer(ctx context.Context, l *tunnel) error {
 	target := &g.config.Target
-	settle, err := target.Trust(g.config.Known)
+	finish, err := target.Trust(g.config.Known)
 	if err != nil {
 		return err
 	}
 	var left time.Duration
-	l.route, left, err = target.Reach(ctx, l.down, g.config.JoinTimeout)
+	l.route, left, err = target.OpenWithRetry(ctx, l.down, g.config.JoinTimeout)
 	if err != nil {
 		return err
 	}
 	target.Key, err = l.probe(ctx, target.Key, left)
-	if err = settle(target.Key, err); err != nil {
+	if err = finish(target.Key, err); err != nil {
 		l.route.Close()
 	}
 	return err

@@ -71,21 +71,21 @@ func createKey(file string) error {
 	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(file), ".key-*") // for its owner only
+	temp, err := os.CreateTemp(filepath.Dir(file), ".key-*") // for its owner only
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.Remove(draft.Name()) }()
+	defer func() { _ = os.Remove(temp.Name()) }()
 	key := make([]byte, link.KeySize)
 	_, _ = rand.Read(key) // it never fails
-	_, err = fmt.Fprintln(draft, Format(key))
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+	_, err = fmt.Fprintln(temp, Format(key))
+	if err = errors.Join(err, temp.Sync(), temp.Close()); err != nil {
 		return err
 	}
-	if err := os.Link(draft.Name(), file); err == nil || errors.Is(err, fs.ErrExist) {
+	if err := os.Link(temp.Name(), file); err == nil || errors.Is(err, fs.ErrExist) {
 		return nil
 	}
-	return os.Rename(draft.Name(), file) // on a file system that has no links
+	return os.Rename(temp.Name(), file) // on a file system that has no links
 }
 
 func readText(file string) (string, error) {

@@ -9,11 +9,11 @@ import (
 	"strings"
 )
 
-// Known is the name of a file with a line for each server that has been met: its address, and its key.
-type Known string
+// KnownServers is the name of a file with a line for each server that has been met: its address, and its key.
+type KnownServers string
 
 // Key returns nil for a server that has not been met.
-func (k Known) Key(address string) ([]byte, error) {
+func (k KnownServers) Key(address string) ([]byte, error) {
 	text, err := readText(string(k))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot read the known servers: %w", err)
@@ -48,7 +48,7 @@ func findKey(text, address string) (found []byte, err error) {
 }
 
 // Add remembers a server.
-func (k Known) Add(address string, key []byte) error {
+func (k KnownServers) Add(address string, key []byte) error {
 	if err := os.MkdirAll(filepath.Dir(string(k)), 0o700); err != nil {
 		return err
 	}

@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// shake takes a new client from an address as far as the server's answer to its proved hello.
-func shake(p *pair, seed uint64, address string) *Conn {
+// handshake takes a new client from an address as far as the server's answer to its proved hello.
+func handshake(p *pair, seed uint64, address string) *Conn {
 	from := Addr{IP: netip.MustParseAddrPort(address)}
 	client, _ := Dial(Config{Random: seeded(100 + seed)})
 	_, _, reply := p.listener.Receive(p.now, from, provenHello(p, client, from))
@@ -23,27 +23,27 @@ func TestConnectionsPerAddress(t *testing.T) {
 		first, later string
 		want         error
 	}{
-		{0, "192.0.2.1:1", "192.0.2.1:2", ErrCrowded},
-		{0, "192.0.2.1:1", "[::ffff:192.0.2.1]:2", ErrCrowded},
+		{0, "192.0.2.1:1", "192.0.2.1:2", ErrAddressLimit},
+		{0, "192.0.2.1:1", "[::ffff:192.0.2.1]:2", ErrAddressLimit},
 		{0, "192.0.2.1:1", "192.0.2.2:1", nil},
-		{0, "[2001:db8::1]:1", "[2001:db8::2]:1", ErrCrowded},
+		{0, "[2001:db8::1]:1", "[2001:db8::2]:1", ErrAddressLimit},
 		{0, "[2001:db8::1]:1", "[2001:db8:0:1::1]:1", nil},
 		{0, "127.0.0.1:1", "127.0.0.1:2", nil},
-		{DefaultMaxPerAddress, "127.0.0.1:1", "127.0.0.1:2", ErrCrowded},
+		{DefaultMaxPerAddress, "127.0.0.1:1", "127.0.0.1:2", ErrAddressLimit},
 		{-1, "192.0.2.1:1", "192.0.2.1:2", nil},
 	} {
 		p := newPair(t, 1, Config{MaxPerAddress: test.setting}, Config{})
 		for seed := range uint64(DefaultMaxPerAddress) {
-			if !shake(p, seed, test.first).Established() {
+			if !handshake(p, seed, test.first).Established() {
 				t.Fatalf("%+v: client %d was refused", test, seed)
 			}
 		}
-		if last := shake(p, 999, test.later); !errors.Is(last.Err(), test.want) || last.Established() != (test.want == nil) {
+		if last := handshake(p, 999, test.later); !errors.Is(last.Err(), test.want) || last.Established() != (test.want == nil) {
 			t.Errorf("%+v: got %v", test, last.Err())
 		}
-		p.now += 2 * greetingLife
-		if !shake(p, 998, "192.0.2.9:1").Established() || len(p.listener.quota.tenants) != 1 {
-			t.Errorf("%+v: %d addresses are remembered", test, len(p.listener.quota.tenants))
+		p.now += 2 * halfOpenLifetime
+		if !handshake(p, 998, "192.0.2.9:1").Established() || len(p.listener.quota.usage) != 1 {
+			t.Errorf("%+v: %d addresses are remembered", test, len(p.listener.quota.usage))
 		}
 	}
 }
@@ -51,19 +51,19 @@ func TestConnectionsPerAddress(t *testing.T) {
 func TestOneAddressCannotUseUpTheHandshakes(t *testing.T) {
 	p := newPair(t, 1, Config{MaxPerAddress: 2}, Config{})
 	for seed := range uint64(20) {
-		client := shake(p, seed, "192.0.2.1:1")
-		if client.Established() != (seed < 4) || client.PutOff() == (seed < 4) || client.Err() != nil {
+		client := handshake(p, seed, "192.0.2.1:1")
+		if client.Established() != (seed < 4) || client.ServerBusy() == (seed < 4) || client.Err() != nil {
 			t.Fatalf("client %d: established %v, error %v", seed, client.Established(), client.Err())
 		}
 		if c := p.listener.conns[client.id]; c != nil {
-			p.listener.Forget(c)
+			p.listener.Remove(c)
 		}
 	}
-	if !shake(p, 50, "192.0.2.2:1").Established() {
+	if !handshake(p, 50, "192.0.2.2:1").Established() {
 		t.Error("a neighbour was refused")
 	}
 	p.now += time.Second
-	if !shake(p, 51, "192.0.2.1:1").Established() {
+	if !handshake(p, 51, "192.0.2.1:1").Established() {
 		t.Error("the address is still refused a second later")
 	}
 }
@@ -89,7 +89,7 @@ func TestSpareGoodbyesAreNotDrops(t *testing.T) {
 	goodbye := p.client.Close("bye")
 	p.listener.Receive(p.now, port(1), goodbye)
 	p.listener.Receive(p.now, port(1), goodbye)
-	p.listener.Forget(p.server)
+	p.listener.Remove(p.server)
 	p.listener.Receive(p.now, port(1), goodbye)
 	goodbye[len(goodbye)-1]++
 	p.listener.Receive(p.now, port(1), goodbye)

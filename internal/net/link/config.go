@@ -73,11 +73,11 @@ type Drops struct {
 // Total is the sum over all causes.
 func (d Drops) Total() uint64 { return d.Malformed + d.Unknown + d.Replayed + d.Forged + d.Refused }
 
-// verdict is what became of a datagram.
-type verdict uint8
+// receiveResult is what became of a datagram.
+type receiveResult uint8
 
 const (
-	accepted verdict = iota
+	accepted receiveResult = iota
 	malformed
 	unknown
 	replayed
@@ -85,7 +85,7 @@ const (
 	refused
 )
 
-func (d *Drops) count(v verdict) {
+func (d *Drops) count(v receiveResult) {
 	switch v {
 	case accepted:
 	case malformed:

@@ -15,10 +15,10 @@ const never = time.Duration(math.MaxInt64)
 // Conn is one end of a connection.
 type Conn struct {
 	dialer   *dialer   // nil at the server
-	greeting *greeting // at the server, until the client's first packet
+	halfOpen *halfOpen // at the server, until the client's first packet
 	id       connID
 	addr     Addr
-	tenant   *tenant       // at the server
+	usage    *addressUsage // at the server
 	proof    []byte        // at the client, a challenge's cookie that is yet to be repeated
 	now      time.Duration // the latest time that the caller gave
 	err      error
@@ -51,8 +51,8 @@ func (c *Conn) Drops() Drops { return c.drops }
 // Err says why the connection ended: a refusal, a goodbye, a broken limit or Close. It is nil until then.
 func (c *Conn) Err() error { return c.err }
 
-// PutOff reports whether the server has told this client that handshakes are coming too fast.
-func (c *Conn) PutOff() bool { return c.dialer != nil && c.dialer.wasPutOff }
+// ServerBusy reports whether the server has told this client that handshakes are coming too fast.
+func (c *Conn) ServerBusy() bool { return c.dialer != nil && c.dialer.serverBusy }
 
 // ServerKey is, at an established client, the server's public key.
 func (c *Conn) ServerKey() []byte {
@@ -86,7 +86,7 @@ func (c *Conn) Deadline() time.Duration {
 		return c.now
 	case c.Established():
 		return max(c.now, min(c.sender.deadline(), c.receiver.ackDue))
-	case c.dialer.hasAsked:
+	case c.dialer.helloSent:
 		return c.dialer.due
 	}
 	return c.now
@@ -166,7 +166,7 @@ func (c *Conn) Receive(now time.Duration, datagram []byte) (payload []byte, auth
 	case datagram[0] == kindGoodbye && (c.err != nil || !c.Established()):
 		result = accepted // a spare copy, perhaps for the connection before this one
 	case !isSealed(datagram[0]):
-		result = c.receiveAnswer(datagram)
+		result = c.receiveHelloReply(datagram)
 	case len(datagram) < OverheadDown:
 	case !c.Established():
 		result = unknown
@@ -178,7 +178,7 @@ func (c *Conn) Receive(now time.Duration, datagram []byte) (payload []byte, auth
 	return payload, authentic
 }
 
-func (c *Conn) receiveSealed(datagram []byte, counterAt int) ([]byte, verdict) {
+func (c *Conn) receiveSealed(datagram []byte, counterAt int) ([]byte, receiveResult) {
 	header, sealed := datagram[:counterAt+counterSize], datagram[counterAt+counterSize:]
 	counter := c.replay.expand(binary.BigEndian.Uint16(header[counterAt:]))
 	if !c.replay.isFresh(counter) {

@@ -9,11 +9,11 @@ import (
 
 // Errors that a Conn reports.
 var (
-	ErrClosed     = errors.New("the connection is closed")
-	ErrQueueFull  = errors.New("too much is waiting for the other end to acknowledge it")
-	ErrServerFull = errors.New("the server is full")
-	ErrCrowded    = errors.New("the server has too many connections from this address")
-	ErrWrongKey   = errors.New("the server's key is not the expected one")
+	ErrClosed       = errors.New("the connection is closed")
+	ErrQueueFull    = errors.New("too much is waiting for the other end to acknowledge it")
+	ErrServerFull   = errors.New("the server is full")
+	ErrAddressLimit = errors.New("the server has too many connections from this address")
+	ErrWrongKey     = errors.New("the server's key is not the expected one")
 )
 
 // ClosedError says that the other end said goodbye.

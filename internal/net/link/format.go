@@ -57,8 +57,10 @@ const (
 	maxFirstCounter = 1 << 62 // leaves more nonces than a connection can ever use
 )
 
-// Claims reports whether a datagram's first byte is one of the link's.
-func Claims(datagram []byte) bool { return len(datagram) > 0 && datagram[0] >= 4 && datagram[0] <= 15 }
+// IsDatagram reports whether a datagram's first byte is one of the link's.
+func IsDatagram(datagram []byte) bool {
+	return len(datagram) > 0 && datagram[0] >= 4 && datagram[0] <= 15
+}
 
 func isSealed(kind byte) bool { return kind >= kindData && kind <= kindProof }
 

@@ -43,7 +43,7 @@ func TestCookieHoldsForOneAddressAndAShortTime(t *testing.T) {
 		from Addr
 	}{{0, port(2)}, {0, Addr{IP: port(1).IP, Stream: 1}}, {20 * time.Second, port(1)}} {
 		_, _, reply := p.listener.Receive(try.now, try.from, hello)
-		if reply[0] != kindCookie || len(reply) > len(hello) || len(p.listener.conns)+len(p.listener.greetings) != 0 {
+		if reply[0] != kindCookie || len(reply) > len(hello) || len(p.listener.conns)+len(p.listener.halfOpens) != 0 {
 			t.Errorf("%+v: the reply is % x, and %d connections are kept", try, reply, len(p.listener.conns))
 		}
 	}
@@ -112,7 +112,7 @@ func TestFullServerSaysSo(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	}
-	p.listener.Forget(p.server)
+	p.listener.Remove(p.server)
 	if err := join(fresh(4)); err != nil {
 		t.Errorf("after a place was freed: %v", err)
 	}
@@ -120,7 +120,7 @@ func TestFullServerSaysSo(t *testing.T) {
 
 func TestHalfOpenHandshakesAreLimitedAndExpire(t *testing.T) {
 	p := connected(t, Config{})
-	p.now += greetingLife
+	p.now += halfOpenLifetime
 	for i := range uint16(handshakesPerSecond + 10) {
 		client, err := Dial(Config{Random: seeded(5)})
 		if err != nil {
@@ -131,9 +131,9 @@ func TestHalfOpenHandshakesAreLimitedAndExpire(t *testing.T) {
 	if len(p.listener.conns) != 1+handshakesPerSecond || p.listener.Drops().Refused != 10 {
 		t.Errorf("%d connections, drops %+v", len(p.listener.conns), p.listener.Drops())
 	}
-	p.now += greetingLife
-	if c, _, _ := p.listener.Receive(p.now, port(1), p.client.Poll(p.now, []byte{1})); c != p.server || len(p.listener.conns) != 1 || len(p.listener.greetings) != 0 {
-		t.Errorf("%d connections and %d greetings are left", len(p.listener.conns), len(p.listener.greetings))
+	p.now += halfOpenLifetime
+	if c, _, _ := p.listener.Receive(p.now, port(1), p.client.Poll(p.now, []byte{1})); c != p.server || len(p.listener.conns) != 1 || len(p.listener.halfOpens) != 0 {
+		t.Errorf("%d connections and %d greetings are left", len(p.listener.conns), len(p.listener.halfOpens))
 	}
 }
 

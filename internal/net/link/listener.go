@@ -23,8 +23,8 @@ type Listener struct {
 	drops  Drops
 
 	cookieKey [32]byte
-	greetings map[cookie]*greeting
-	byAge     []*greeting
+	halfOpens map[cookie]*halfOpen
+	byAge     []*halfOpen
 	quota     quota
 	reply     []byte
 
@@ -39,8 +39,8 @@ func Listen(config Config) (*Listener, error) {
 		return nil, err
 	}
 	config.MaxConns = cmp.Or(config.MaxConns, DefaultMaxConns)
-	l := &Listener{config: config, conns: map[connID]*Conn{}, greetings: map[cookie]*greeting{}}
-	l.quota = quota{perAddress: config.MaxPerAddress, tenants: map[netip.Prefix]*tenant{}}
+	l := &Listener{config: config, conns: map[connID]*Conn{}, halfOpens: map[cookie]*halfOpen{}}
+	l.quota = quota{perAddress: config.MaxPerAddress, usage: map[netip.Prefix]*addressUsage{}}
 	keySource := config.Random
 	if config.Key != nil {
 		keySource = bytes.NewReader(config.Key)
@@ -66,7 +66,7 @@ func (l *Listener) Drops() Drops { return l.drops }
 // packet's unreliable payload, if any; the caller then checks the connection's messages and Err.
 // A reply is to be sent to from. Both slices are valid until the next call.
 func (l *Listener) Receive(now time.Duration, from Addr, datagram []byte) (c *Conn, payload, reply []byte) {
-	l.expireGreetings(now)
+	l.expireHalfOpens(now)
 	result := malformed
 	switch {
 	case len(datagram) == 0 || len(datagram) > MaxDatagram:
@@ -105,30 +105,30 @@ func (l *Listener) receiveSealed(now time.Duration, from Addr, datagram []byte) 
 	case kindProof:
 		proof, payload = payload, nil
 	}
-	if g := c.greeting; g != nil {
+	if g := c.halfOpen; g != nil {
 		if l.open >= l.config.MaxConns {
 			l.drops.count(refused)
-			l.Forget(c)
+			l.Remove(c)
 			if from != g.from {
 				return nil, nil, nil
 			}
 			return nil, nil, c.Close(ErrServerFull.Error())
 		}
-		c.sender.pace.measure(now - g.at)
-		c.greeting, g.conn, g.welcome = nil, nil, nil
+		c.sender.pacer.addRTTSample(now - g.at)
+		c.halfOpen, g.conn, g.welcome = nil, nil, nil
 		l.open++
 	}
-	return c, payload, l.follow(now, from, c, c.replay.next != newest, proof)
+	return c, payload, l.migrate(now, from, c, c.replay.next != newest, proof)
 }
 
-// Forget frees a connection's place. Its packets count as unknown from then on.
-func (l *Listener) Forget(c *Conn) {
+// Remove frees a connection's place. Its packets count as unknown from then on.
+func (l *Listener) Remove(c *Conn) {
 	if l.conns[c.id] != c {
 		return
 	}
 	delete(l.conns, c.id)
-	c.tenant.conns--
-	if c.greeting == nil {
+	c.usage.conns--
+	if c.halfOpen == nil {
 		l.open--
 	}
 }

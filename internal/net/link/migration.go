@@ -14,8 +14,8 @@ func (l *Listener) challenge(now time.Duration, from Addr, c *Conn) []byte {
 	return l.reply
 }
 
-// follow takes note of where an authentic packet came from, and returns a challenge if one is called for.
-func (l *Listener) follow(now time.Duration, from Addr, c *Conn, isNewest bool, proof []byte) []byte {
+// migrate takes note of where an authentic packet came from, and returns a challenge if one is called for.
+func (l *Listener) migrate(now time.Duration, from Addr, c *Conn, isNewest bool, proof []byte) []byte {
 	switch {
 	case c.err != nil:
 	case proof != nil && l.isCookie(proof, now, from, c.id[:]):
@@ -30,7 +30,7 @@ func (l *Listener) follow(now time.Duration, from Addr, c *Conn, isNewest bool, 
 }
 
 // receiveChallenge keeps the cookie for the next Poll. A forged one only costs a packet to the server.
-func (c *Conn) receiveChallenge(datagram []byte) verdict {
+func (c *Conn) receiveChallenge(datagram []byte) receiveResult {
 	switch {
 	case len(datagram) != 1+cookieSize:
 		return malformed

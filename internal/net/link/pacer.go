@@ -3,18 +3,18 @@ package link
 import "time"
 
 const (
-	minWindow   = 8 * maxChunk
-	firstWindow = 16 * maxChunk
-	burstTime   = 20 * time.Millisecond // sending may catch up by this much, so a caller may poll once a frame
-	maxBackoff  = time.Second           // so that data moves again soon after an outage
-	queueSlack  = 50 * time.Millisecond // delay over twice the least round trip that counts as a queue building up
+	minWindow     = 8 * maxChunk
+	initialWindow = 16 * maxChunk
+	burstTime     = 20 * time.Millisecond // sending may catch up by this much, so a caller may poll once a frame
+	maxBackoff    = time.Second           // so that data moves again soon after an outage
+	queueSlack    = 50 * time.Millisecond // delay over twice the least round trip that counts as a queue building up
 )
 
 // pacer measures the round trip, and from it decides how much may fly and how fast it leaves.
 // Radio links lose packets with no congestion, so it backs off for heavy loss or a growing delay only.
 type pacer struct {
-	trip, spread, leastTrip time.Duration
-	isMeasured              bool
+	rtt, rttVar, minRTT time.Duration
+	isMeasured          bool
 
 	window, maxWindow int // bytes
 	hasShrunk         bool
@@ -29,31 +29,31 @@ type pacer struct {
 }
 
 func newPacer(maxWindow int) pacer {
-	return pacer{window: firstWindow, maxWindow: maxWindow, next: atOnce, backoffEnds: atOnce, roundEnds: atOnce}
+	return pacer{window: initialWindow, maxWindow: maxWindow, next: immediately, backoffEnds: immediately, roundEnds: immediately}
 }
 
-func (p *pacer) measure(trip time.Duration) {
+func (p *pacer) addRTTSample(rtt time.Duration) {
 	if !p.isMeasured {
-		p.trip, p.spread, p.leastTrip, p.isMeasured = trip, trip/4, trip, true
+		p.rtt, p.rttVar, p.minRTT, p.isMeasured = rtt, rtt/4, rtt, true
 	}
-	p.spread += ((p.trip - trip).Abs() - p.spread) / 4
-	p.trip += (trip - p.trip) / 8
-	p.leastTrip = min(p.leastTrip, trip)
+	p.rttVar += ((p.rtt - rtt).Abs() - p.rttVar) / 4
+	p.rtt += (rtt - p.rtt) / 8
+	p.minRTT = min(p.minRTT, rtt)
 	p.backoff = 0
 }
 
 // timeout is how long a chunk may go unacknowledged.
 func (p *pacer) timeout() time.Duration {
-	base := p.trip + max(4*p.spread, 10*time.Millisecond) + ackDelay
+	base := p.rtt + max(4*p.rttVar, 10*time.Millisecond) + ackDelay
 	return max(base, min(base<<max(p.backoff-1, 0), maxBackoff))
 }
 
 // reorderAllowance is by how much a chunk must have been overtaken to count as lost.
-func (p *pacer) reorderAllowance() time.Duration { return max(p.trip/4, time.Millisecond) }
+func (p *pacer) reorderAllowance() time.Duration { return max(p.rtt/4, time.Millisecond) }
 
-func (p *pacer) sent(now time.Duration, size, flying int) {
-	p.next = max(p.next, now-burstTime) + p.trip*time.Duration(size)/time.Duration(p.window+p.window/4)
-	p.wasFilled = p.wasFilled || 2*flying >= p.window
+func (p *pacer) sent(now time.Duration, size, inFlight int) {
+	p.next = max(p.next, now-burstTime) + p.rtt*time.Duration(size)/time.Duration(p.window+p.window/4)
+	p.wasFilled = p.wasFilled || 2*inFlight >= p.window
 }
 
 // timedOut counts the chunks that expire within one timeout as one event.
@@ -74,7 +74,7 @@ func (p *pacer) adjust(now time.Duration) {
 		return
 	}
 	switch {
-	case p.lost > 2*maxChunk && p.lost > p.delivered/8, p.trip > 2*p.leastTrip+queueSlack:
+	case p.lost > 2*maxChunk && p.lost > p.delivered/8, p.rtt > 2*p.minRTT+queueSlack:
 		p.window, p.hasShrunk = p.window*3/4, true
 	case p.wasFilled && p.hasShrunk:
 		p.window += max(maxChunk, p.window/16)
@@ -82,5 +82,5 @@ func (p *pacer) adjust(now time.Duration) {
 		p.window *= 2
 	}
 	p.window = min(max(p.window, minWindow), p.maxWindow)
-	p.roundEnds, p.delivered, p.lost, p.wasFilled = now+p.trip, 0, 0, false
+	p.roundEnds, p.delivered, p.lost, p.wasFilled = now+p.rtt, 0, 0, false
 }

@@ -11,16 +11,16 @@ import (
 const DefaultMaxPerAddress = 64
 
 const (
-	handshakesPerSecond = 500 // with greetingLife, this bounds the half-open connections
+	handshakesPerSecond = 500 // with halfOpenLifetime, this bounds the half-open connections
 	// An address may fill all its places twice over, and after that shake hands this often.
 	addressHandshakeInterval = 200 * time.Millisecond
 )
 
 var handshakeLimit = clock.Limit{Interval: time.Second / handshakesPerSecond, Burst: handshakesPerSecond}
 
-// Share returns the block of addresses that counts as one with ip, and how many connections it may
+// AddressLimit returns the block of addresses that counts as one with ip, and how many connections it may
 // have under a setting of Config.MaxPerAddress. That is 0 if there is no limit.
-func Share(ip netip.Addr, setting int) (block netip.Prefix, limit int) {
+func AddressLimit(ip netip.Addr, setting int) (block netip.Prefix, limit int) {
 	ip = ip.Unmap()
 	bits := 64 // what one IPv6 subscriber has, at the least
 	if ip.Is4() {
@@ -36,8 +36,8 @@ func Share(ip netip.Addr, setting int) (block netip.Prefix, limit int) {
 	return block, DefaultMaxPerAddress
 }
 
-// tenant is what a block of addresses has used. It is made only for a proved address.
-type tenant struct {
+// addressUsage is what a block of addresses has used. It is made only for a proved address.
+type addressUsage struct {
 	conns      int // half-open ones too
 	handshakes clock.Bucket
 }
@@ -46,17 +46,17 @@ type tenant struct {
 type quota struct {
 	perAddress int
 	handshakes clock.Bucket
-	tenants    map[netip.Prefix]*tenant
+	usage      map[netip.Prefix]*addressUsage
 	sweptAt    time.Duration
 }
 
 // take counts a new connection against its address, or gives the cause for refusing it.
-func (q *quota) take(now time.Duration, ip netip.Addr) (t *tenant, cause byte) {
+func (q *quota) take(now time.Duration, ip netip.Addr) (t *addressUsage, cause byte) {
 	q.sweep(now)
-	block, limit := Share(ip, q.perAddress)
-	t = q.tenants[block]
+	block, limit := AddressLimit(ip, q.perAddress)
+	t = q.usage[block]
 	if t == nil {
-		t = &tenant{}
+		t = &addressUsage{}
 	}
 	switch {
 	case limit > 0 && t.conns >= limit:
@@ -67,19 +67,19 @@ func (q *quota) take(now time.Duration, ip netip.Addr) (t *tenant, cause byte) {
 		return nil, refusedBusy
 	}
 	t.conns++
-	q.tenants[block] = t
+	q.usage[block] = t
 	return t, 0
 }
 
 // sweep forgets the addresses of which there is nothing left to remember.
 func (q *quota) sweep(now time.Duration) {
-	if now-q.sweptAt < greetingLife {
+	if now-q.sweptAt < halfOpenLifetime {
 		return
 	}
 	q.sweptAt = now
-	for block, t := range q.tenants {
+	for block, t := range q.usage {
 		if t.conns == 0 && t.handshakes.Full(now) {
-			delete(q.tenants, block)
+			delete(q.usage, block)
 		}
 	}
 }

@@ -16,13 +16,13 @@ const (
 
 // receiver puts chunks in order, and cuts their stream back into messages.
 type receiver struct {
-	limits  direction
-	awaited uint64   // the first chunk that has not arrived
-	early   [][]byte // early[i] is chunk awaited+1+i, or nil; the last is never nil
+	limits     direction
+	nextChunk  uint64   // the first chunk that has not arrived
+	outOfOrder [][]byte // early[i] is chunk awaited+1+i, or nil; the last is never nil
 
-	ackDue  time.Duration
-	ackOwed int    // packets with chunks since the last acknowledgement
-	echo    uint64 // the newest of them
+	ackDue         time.Duration
+	unackedPackets int    // packets with chunks since the last acknowledgement
+	echo           uint64 // the newest of them
 
 	prefix   []byte // of the message being read, until it is whole
 	missing  int    // bytes that this message still lacks
@@ -32,7 +32,7 @@ type receiver struct {
 }
 
 func newReceiver(limits direction, first uint64) receiver {
-	return receiver{limits: limits, awaited: first, ackDue: never}
+	return receiver{limits: limits, nextChunk: first, ackDue: never}
 }
 
 func (r *receiver) take() ([]byte, bool) {
@@ -47,15 +47,15 @@ func (r *receiver) take() ([]byte, bool) {
 
 // appendAck adds an acknowledgement if one is owed and fits in room bytes.
 func (r *receiver) appendAck(dst []byte, room int) []byte {
-	bitmapSize := (len(r.early) + 7) / 8
-	if r.ackOwed == 0 || ackHeader+bitmapSize > room {
+	bitmapSize := (len(r.outOfOrder) + 7) / 8
+	if r.unackedPackets == 0 || ackHeader+bitmapSize > room {
 		return dst
 	}
-	r.ackOwed, r.ackDue = 0, never
-	dst = binary.BigEndian.AppendUint16(dst, uint16(r.awaited))
+	r.unackedPackets, r.ackDue = 0, never
+	dst = binary.BigEndian.AppendUint16(dst, uint16(r.nextChunk))
 	dst = binary.BigEndian.AppendUint16(dst, uint16(r.echo))
 	dst = append(dst, byte(bitmapSize))
-	for i, data := range r.early {
+	for i, data := range r.outOfOrder {
 		if i%8 == 0 {
 			dst = append(dst, 0)
 		}
@@ -77,22 +77,22 @@ func (r *receiver) readChunks(plain []byte, now time.Duration, counter uint64) (
 		if end == chunkHeader || end > len(plain) {
 			return nil, errors.New("a chunk has a wrong length")
 		}
-		if err := r.place(int(int16(number-uint16(r.awaited))), plain[chunkHeader:end]); err != nil {
+		if err := r.insertChunk(int(int16(number-uint16(r.nextChunk))), plain[chunkHeader:end]); err != nil {
 			return nil, err
 		}
 		plain, more = plain[end:], length&moreChunks != 0
 	}
 	r.echo = max(r.echo, counter)
-	r.ackOwed++
+	r.unackedPackets++
 	r.ackDue = min(r.ackDue, now+ackDelay)
-	if r.ackOwed >= ackEvery {
+	if r.unackedPackets >= ackEvery {
 		r.ackDue = now
 	}
 	return plain, nil
 }
 
-// place takes a chunk that lies ahead chunks past the awaited one.
-func (r *receiver) place(ahead int, data []byte) error {
+// insertChunk takes a chunk that lies ahead chunks past the awaited one.
+func (r *receiver) insertChunk(ahead int, data []byte) error {
 	switch {
 	case ahead >= r.limits.maxSpan:
 		return fmt.Errorf("a chunk is %d ahead, and the limit is %d", ahead, r.limits.maxSpan-1)
@@ -101,20 +101,20 @@ func (r *receiver) place(ahead int, data []byte) error {
 	case r.waiting >= r.limits.maxQueued:
 		return nil // it is not acknowledged, and so comes again when the reader may have caught up
 	case ahead > 0:
-		for len(r.early) < ahead {
-			r.early = append(r.early, nil)
+		for len(r.outOfOrder) < ahead {
+			r.outOfOrder = append(r.outOfOrder, nil)
 		}
-		r.early[ahead-1] = bytes.Clone(data)
+		r.outOfOrder[ahead-1] = bytes.Clone(data)
 		return nil
 	}
 	for data != nil {
 		if err := r.split(data); err != nil {
 			return err
 		}
-		r.awaited++
+		r.nextChunk++
 		data = nil
-		if len(r.early) > 0 {
-			data, r.early[0], r.early = r.early[0], nil, r.early[1:]
+		if len(r.outOfOrder) > 0 {
+			data, r.outOfOrder[0], r.outOfOrder = r.outOfOrder[0], nil, r.outOfOrder[1:]
 		}
 	}
 	return nil

@@ -9,15 +9,15 @@ import (
 )
 
 const (
-	atOnce      = time.Duration(math.MinInt64)
-	minFragment = 256  // bytes: less room than this beside a payload is not worth cutting a message for
-	maxStamps   = 1024 // packets whose send time is kept
+	immediately    = time.Duration(math.MinInt64)
+	minFragment    = 256  // bytes: less room than this beside a payload is not worth cutting a message for
+	maxSentPackets = 1024 // packets whose send time is kept
 )
 
 type chunkState uint8
 
 const (
-	chunkFlying chunkState = iota
+	chunkInFlight chunkState = iota
 	chunkLost
 	chunkAcked
 )
@@ -29,56 +29,56 @@ type chunk struct {
 	state  chunkState
 }
 
-// stamp says when a packet with chunks left. An acknowledgement names a packet, not only chunks,
+// sentPacket says when a packet with chunks left. An acknowledgement names a packet, not only chunks,
 // so a round trip can be measured even when everything has been sent twice.
-type stamp struct {
+type sentPacket struct {
 	counter uint64
 	at      time.Duration
 }
 
 // sender cuts queued messages into chunks, and sends each until it is acknowledged.
 type sender struct {
-	limits  direction
-	uncut   [][]byte
-	chunks  []chunk // from the oldest that is not acknowledged
-	first   uint64  // the number of chunks[0]
-	stamps  []stamp
-	unacked int // bytes
-	flying  int // bytes
-	lost    int // chunks
-	pace    pacer
+	limits      direction
+	unsent      [][]byte
+	chunks      []chunk // from the oldest that is not acknowledged
+	first       uint64  // the number of chunks[0]
+	sentPackets []sentPacket
+	unacked     int // bytes
+	inFlight    int // bytes
+	lost        int // chunks
+	pacer       pacer
 }
 
 func newSender(limits direction, first uint64) sender {
-	return sender{limits: limits, first: first, pace: newPacer(limits.maxSpan * maxChunk)}
+	return sender{limits: limits, first: first, pacer: newPacer(limits.maxSpan * maxChunk)}
 }
 
 func (s *sender) queue(message []byte) error {
 	if len(message) > s.limits.maxMessage {
 		return fmt.Errorf("a message of %d bytes is over the limit of %d", len(message), s.limits.maxMessage)
 	}
-	if s.unacked+len(message)+len(s.uncut)*messageCost >= s.limits.maxQueued {
+	if s.unacked+len(message)+len(s.unsent)*messageCost >= s.limits.maxQueued {
 		return ErrQueueFull
 	}
 	framed := make([]byte, 0, binary.MaxVarintLen32+len(message))
 	framed = append(binary.AppendUvarint(framed, uint64(len(message))), message...)
-	s.uncut = append(s.uncut, framed)
+	s.unsent = append(s.unsent, framed)
 	s.unacked += len(framed)
 	return nil
 }
 
-func (s *sender) canCut() bool { return len(s.uncut) > 0 && len(s.chunks) < s.limits.maxSpan }
+func (s *sender) canStartChunk() bool { return len(s.unsent) > 0 && len(s.chunks) < s.limits.maxSpan }
 
-// cut takes up to size bytes from the queue.
-func (s *sender) cut(size int) []byte {
+// takeUnsent takes up to size bytes from the queue.
+func (s *sender) takeUnsent(size int) []byte {
 	var data []byte
-	for len(s.uncut) > 0 && len(data) < size {
-		head := s.uncut[0]
+	for len(s.unsent) > 0 && len(data) < size {
+		head := s.unsent[0]
 		taken := min(len(head), size-len(data))
 		data = append(data, head[:taken]...)
-		s.uncut[0] = head[taken:]
+		s.unsent[0] = head[taken:]
 		if taken == len(head) {
-			s.uncut[0], s.uncut = nil, s.uncut[1:]
+			s.unsent[0], s.unsent = nil, s.unsent[1:]
 		}
 	}
 	return data
@@ -86,42 +86,42 @@ func (s *sender) cut(size int) []byte {
 
 // sendTime is when a chunk may go, unless an acknowledgement or a timeout comes first.
 func (s *sender) sendTime() time.Duration {
-	if s.flying >= s.pace.window || s.lost == 0 && !s.canCut() {
+	if s.inFlight >= s.pacer.window || s.lost == 0 && !s.canStartChunk() {
 		return never
 	}
-	return s.pace.next
+	return s.pacer.next
 }
 
 // expiry is when the chunk that has been flying longest is given up as lost.
 func (s *sender) expiry() time.Duration {
 	oldest := never
 	for i := range s.chunks {
-		if c := &s.chunks[i]; c.state == chunkFlying {
+		if c := &s.chunks[i]; c.state == chunkInFlight {
 			oldest = min(oldest, c.sentAt)
 		}
 	}
 	if oldest == never {
 		return never
 	}
-	return oldest + s.pace.timeout()
+	return oldest + s.pacer.timeout()
 }
 
 func (s *sender) deadline() time.Duration { return min(s.sendTime(), s.expiry()) }
 
 func (s *sender) expire(now time.Duration) {
 	if now >= s.expiry() {
-		s.loseSentBy(now - s.pace.timeout())
-		s.pace.timedOut(now)
+		s.markLostUpTo(now - s.pacer.timeout())
+		s.pacer.timedOut(now)
 	}
 }
 
-func (s *sender) loseSentBy(limit time.Duration) {
+func (s *sender) markLostUpTo(limit time.Duration) {
 	for i := range s.chunks {
-		if c := &s.chunks[i]; c.state == chunkFlying && c.sentAt <= limit {
+		if c := &s.chunks[i]; c.state == chunkInFlight && c.sentAt <= limit {
 			c.state = chunkLost
-			s.flying -= len(c.data)
+			s.inFlight -= len(c.data)
 			s.lost++
-			s.pace.lost += len(c.data)
+			s.pacer.lost += len(c.data)
 		}
 	}
 }
@@ -134,8 +134,8 @@ func (s *sender) appendChunks(dst []byte, now time.Duration, counter uint64, roo
 	start, lengthAt := len(dst), -1
 	send := func(i int) {
 		c := &s.chunks[i]
-		c.state, c.sentAt = chunkFlying, now
-		s.flying += len(c.data)
+		c.state, c.sentAt = chunkInFlight, now
+		s.inFlight += len(c.data)
 		if lengthAt >= 0 {
 			dst[lengthAt] |= moreChunks >> 8
 		}
@@ -150,13 +150,13 @@ func (s *sender) appendChunks(dst []byte, now time.Duration, counter uint64, roo
 			send(i)
 		}
 	}
-	if s.lost == 0 && s.canCut() && room-chunkHeader >= min(len(s.uncut[0]), minFragment) {
-		s.chunks = append(s.chunks, chunk{data: s.cut(min(room-chunkHeader, maxChunk))})
+	if s.lost == 0 && s.canStartChunk() && room-chunkHeader >= min(len(s.unsent[0]), minFragment) {
+		s.chunks = append(s.chunks, chunk{data: s.takeUnsent(min(room-chunkHeader, maxChunk))})
 		send(len(s.chunks) - 1)
 	}
 	if len(dst) > start {
-		s.stamps = append(s.stamps[max(0, len(s.stamps)+1-maxStamps):], stamp{counter, now})
-		s.pace.sent(now, len(dst)-start, s.flying)
+		s.sentPackets = append(s.sentPackets[max(0, len(s.sentPackets)+1-maxSentPackets):], sentPacket{counter, now})
+		s.pacer.sent(now, len(dst)-start, s.inFlight)
 	}
 	return dst
 }
@@ -167,15 +167,15 @@ func (s *sender) readAck(plain []byte, now time.Duration, nextCounter uint64) ([
 		return nil, errors.New("an acknowledgement is cut short")
 	}
 	size := ackHeader + int(plain[ackHeader-1])
-	awaited := int(int16(binary.BigEndian.Uint16(plain) - uint16(s.first))) // an index; negative if overtaken
-	if awaited > len(s.chunks) {
+	nextChunk := int(int16(binary.BigEndian.Uint16(plain) - uint16(s.first))) // an index; negative if overtaken
+	if nextChunk > len(s.chunks) {
 		return nil, errors.New("it acknowledged what was never sent")
 	}
-	for i := range awaited {
+	for i := range nextChunk {
 		s.acknowledge(i)
 	}
 	for bit, bitmap := 0, plain[ackHeader:size]; bit < 8*len(bitmap); bit++ {
-		if i := awaited + 1 + bit; i >= 0 && i < len(s.chunks) && bitmap[bit/8]>>(bit%8)&1 != 0 {
+		if i := nextChunk + 1 + bit; i >= 0 && i < len(s.chunks) && bitmap[bit/8]>>(bit%8)&1 != 0 {
 			s.acknowledge(i)
 		}
 	}
@@ -185,14 +185,14 @@ func (s *sender) readAck(plain []byte, now time.Duration, nextCounter uint64) ([
 	}
 
 	echoed := nearest(nextCounter, binary.BigEndian.Uint16(plain[2:]))
-	for len(s.stamps) > 0 && s.stamps[0].counter <= echoed {
-		if sent := s.stamps[0]; sent.counter == echoed {
-			s.pace.measure(now - sent.at)
-			s.loseSentBy(sent.at - s.pace.reorderAllowance())
+	for len(s.sentPackets) > 0 && s.sentPackets[0].counter <= echoed {
+		if sent := s.sentPackets[0]; sent.counter == echoed {
+			s.pacer.addRTTSample(now - sent.at)
+			s.markLostUpTo(sent.at - s.pacer.reorderAllowance())
 		}
-		s.stamps = s.stamps[1:]
+		s.sentPackets = s.sentPackets[1:]
 	}
-	s.pace.adjust(now)
+	s.pacer.adjust(now)
 	return plain[size:], nil
 }
 
@@ -201,12 +201,12 @@ func (s *sender) acknowledge(i int) {
 	switch c.state {
 	case chunkAcked:
 		return
-	case chunkFlying:
-		s.flying -= len(c.data)
+	case chunkInFlight:
+		s.inFlight -= len(c.data)
 	case chunkLost:
 		s.lost--
 	}
 	s.unacked -= len(c.data)
-	s.pace.delivered += len(c.data)
+	s.pacer.delivered += len(c.data)
 	*c = chunk{state: chunkAcked}
 }

@@ -17,27 +17,27 @@ const reorderMin, reorderMax = time.Millisecond, 50 * time.Millisecond
 // maxWait is how long a datagram queues behind a bandwidth cap.
 const maxWait = 250 * time.Millisecond
 
-type parcel struct {
+type packet struct {
 	arrival time.Duration
 	data    []byte
 }
 
 // Pipe carries datagrams one way. It is not safe for concurrent use.
 type Pipe struct {
-	conditions Conditions
-	random     *rand.Rand
-	queue      []parcel      // by arrival
-	lastInLine time.Duration // arrival of the newest datagram that was not held
-	busyUntil  time.Duration // when the bandwidth cap next has room
+	conditions  Conditions
+	random      *rand.Rand
+	queue       []packet      // by arrival
+	lastInOrder time.Duration // arrival of the newest datagram that was not held
+	busyUntil   time.Duration // when the bandwidth cap next has room
 
-	inBurst   bool
-	spellEnds time.Duration // of the burst, or of the calm before one
+	inBurst    bool
+	periodEnds time.Duration // of the burst, or of the calm before one
 }
 
 // NewPipe returns an empty pipe. The conditions should have passed Validate.
 func NewPipe(conditions Conditions, seed uint64) *Pipe {
 	const never = math.MinInt64
-	return &Pipe{conditions: conditions, random: rand.New(rand.NewPCG(seed, 0)), lastInLine: never, busyUntil: never, spellEnds: never}
+	return &Pipe{conditions: conditions, random: rand.New(rand.NewPCG(seed, 0)), lastInOrder: never, busyUntil: never, periodEnds: never}
 }
 
 // Set changes the conditions for datagrams sent from now on.
@@ -67,7 +67,7 @@ func (p *Pipe) Receive(now time.Duration) ([]byte, bool) {
 		return nil, false
 	}
 	data := p.queue[0].data
-	p.queue[0], p.queue = parcel{}, p.queue[1:]
+	p.queue[0], p.queue = packet{}, p.queue[1:]
 	return data, true
 }
 
@@ -88,17 +88,17 @@ func (p *Pipe) enqueue(now time.Duration, datagram []byte) {
 	if c.Trace != nil {
 		delay += c.Trace.RoundTrip(now) / 2
 	}
-	arrival := max(now+max(delay, 0), p.lastInLine)
+	arrival := max(now+max(delay, 0), p.lastInOrder)
 	switch {
 	case p.happens(c.LateShare):
 		arrival += p.between(c.LateMin, c.LateMax)
 	case p.happens(c.Reorder):
 		arrival += p.between(reorderMin, reorderMax)
 	default:
-		p.lastInLine = arrival
+		p.lastInOrder = arrival
 	}
 	place := sort.Search(len(p.queue), func(i int) bool { return p.queue[i].arrival > arrival })
-	p.queue = slices.Insert(p.queue, place, parcel{arrival, bytes.Clone(datagram)})
+	p.queue = slices.Insert(p.queue, place, packet{arrival, bytes.Clone(datagram)})
 }
 
 // loses alternates bursts with calm spells, whose lengths give Loss as the share of the time.
@@ -108,17 +108,17 @@ func (p *Pipe) loses(now time.Duration) bool {
 		return p.happens(c.Loss)
 	}
 	burst := max(c.Burst, time.Millisecond)
-	calm := time.Duration(min(float64(burst)*(1-c.Loss)/c.Loss, float64(24*time.Hour)))
-	if p.spellEnds < now-MaxDelay {
-		p.inBurst, p.spellEnds = true, now
+	gap := time.Duration(min(float64(burst)*(1-c.Loss)/c.Loss, float64(24*time.Hour)))
+	if p.periodEnds < now-MaxDelay {
+		p.inBurst, p.periodEnds = true, now
 	}
-	for p.spellEnds <= now {
-		mean := calm
+	for p.periodEnds <= now {
+		mean := gap
 		p.inBurst = !p.inBurst
 		if p.inBurst {
 			mean = burst
 		}
-		p.spellEnds += p.between(0, 2*mean)
+		p.periodEnds += p.between(0, 2*mean)
 	}
 	return p.inBurst
 }

@@ -65,7 +65,7 @@ func ReadTrace(r io.Reader) (*Trace, error) {
 	number := 0
 	for line := range strings.Lines(text) {
 		number++
-		if err := reader.take(line); err != nil {
+		if err := reader.readLine(line); err != nil {
 			return nil, fmt.Errorf("line %d: %w", number, err)
 		}
 	}
@@ -84,7 +84,7 @@ type traceReader struct {
 	samples   []sample
 }
 
-func (r *traceReader) take(line string) error {
+func (r *traceReader) readLine(line string) error {
 	if content := strings.Trim(line, " \t\n,;|\"\x1a"); content == "" || content[0] == '#' {
 		return nil
 	}
@@ -92,7 +92,7 @@ func (r *traceReader) take(line string) error {
 		r.separator = findSeparator(line)
 	}
 	cells := splitCells(line, r.separator)
-	if isHeader, err := r.takeHeader(cells); isHeader {
+	if isHeader, err := r.readHeader(cells); isHeader {
 		return err
 	}
 	var (
@@ -131,7 +131,7 @@ func isTitle(cells []string) bool {
 	return numbers < 2 || words >= numbers
 }
 
-func (r *traceReader) takeHeader(cells []string) (bool, error) {
+func (r *traceReader) readHeader(cells []string) (bool, error) {
 	var columns [3]int
 	for i, heading := range headings {
 		columns[i] = slices.IndexFunc(cells, heading.MatchString)

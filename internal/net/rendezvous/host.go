@@ -21,12 +21,12 @@ import (
 )
 
 const (
-	maxPunches  = 64 // guests being let in at once
-	punchTime   = 5 * time.Second
-	lingerTime  = 2 * time.Second // in case the guest missed the last answer
-	lookupTime  = 3 * time.Second // for the socket's public address
-	firstRetry  = 250 * time.Millisecond
-	latestRetry = 10 * time.Second
+	maxPunches = 64 // guests being let in at once
+	punchTime  = 5 * time.Second
+	lingerTime = 2 * time.Second // in case the guest missed the last answer
+	lookupTime = 3 * time.Second // for the socket's public address
+	firstRetry = 250 * time.Millisecond
+	maxRetry   = 10 * time.Second
 )
 
 // HostConfig sets up a [Host].
@@ -60,7 +60,7 @@ func Open(config HostConfig) (*Host, error) {
 	}
 	h.running.Go(func() {
 		for err == nil {
-			err = h.attend(ctx, l, service)
+			err = h.serveOffers(ctx, l, service)
 			if ctx.Err() == nil {
 				config.Log.Warn("lost the rendezvous; nobody new can join by invite", "error", err)
 				l, service, err = h.reconnect(ctx)
@@ -76,7 +76,7 @@ func (h *Host) Close() {
 	h.running.Wait()
 }
 
-func (h *Host) connect(ctx context.Context) (l line, service netip.AddrPort, err error) {
+func (h *Host) connect(ctx context.Context) (l signalConn, service netip.AddrPort, err error) {
 	service, err = address.Resolve(ctx, h.config.Service)
 	if err != nil {
 		return l, service, err
@@ -85,7 +85,7 @@ func (h *Host) connect(ctx context.Context) (l line, service netip.AddrPort, err
 	if h.config.Socket.Addr().IsLoopback() && !service.Addr().IsLoopback() {
 		return l, service, fmt.Errorf("guests cannot reach a server on %v; listen on :%d", h.config.Socket, h.config.Socket.Port())
 	}
-	l, err = call(ctx, service, "/host")
+	l, err = dialService(ctx, service, "/host")
 	if err != nil {
 		return l, service, err
 	}
@@ -100,18 +100,18 @@ func (h *Host) connect(ctx context.Context) (l line, service netip.AddrPort, err
 	return l, service, nil
 }
 
-func (h *Host) reconnect(ctx context.Context) (line, netip.AddrPort, error) {
-	for wait := firstRetry; pause(ctx, wait); wait = min(2*wait, latestRetry) {
+func (h *Host) reconnect(ctx context.Context) (signalConn, netip.AddrPort, error) {
+	for wait := firstRetry; sleep(ctx, wait); wait = min(2*wait, maxRetry) {
 		if l, service, err := h.connect(ctx); err == nil {
 			h.config.Log.Info("back at the rendezvous")
 			return l, service, nil
 		}
 	}
-	return line{}, netip.AddrPort{}, ctx.Err()
+	return signalConn{}, netip.AddrPort{}, ctx.Err()
 }
 
-// pause reports whether the time passed before ctx ended.
-func pause(ctx context.Context, span time.Duration) bool {
+// sleep reports whether the time passed before ctx ended.
+func sleep(ctx context.Context, span time.Duration) bool {
 	select {
 	case <-time.After(span):
 		return true
@@ -120,8 +120,8 @@ func pause(ctx context.Context, span time.Duration) bool {
 	}
 }
 
-// attend answers offers until the line is lost.
-func (h *Host) attend(ctx context.Context, l line, service netip.AddrPort) error {
+// serveOffers answers offers until the line is lost.
+func (h *Host) serveOffers(ctx context.Context, l signalConn, service netip.AddrPort) error {
 	defer l.CloseNow()
 	listening, stop := context.WithCancel(ctx)
 	defer stop()
@@ -146,7 +146,7 @@ func (h *Host) attend(ctx context.Context, l line, service netip.AddrPort) error
 	}
 }
 
-func (h *Host) punch(ctx context.Context, l line, service netip.AddrPort, offer signal) error {
+func (h *Host) punch(ctx context.Context, l signalConn, service netip.AddrPort, offer signal) error {
 	public, err := h.publicAddress(ctx, service)
 	if err != nil {
 		return errors.New("the host cannot reach the rendezvous by UDP")
@@ -168,13 +168,13 @@ func (h *Host) punch(ctx context.Context, l line, service netip.AddrPort, offer 
 	if offer.RelayPort != 0 {
 		offer.Candidates = append(offer.Candidates, netip.AddrPortFrom(service.Addr(), offer.RelayPort))
 	}
-	aim(agent, service, offer.Candidates)
+	addRemoteCandidates(agent, service, offer.Candidates)
 
 	answer := signal{Guest: offer.Guest, Ufrag: port.Ufrag, Password: port.Password, Candidates: []netip.AddrPort{public}, Sectors: h.config.Sectors()}
 	if len(answer.Sectors) > maxSignal/2 {
 		answer.Sectors = nil
 	}
-	for _, ip := range address.Own(h.config.Socket.Addr()) {
+	for _, ip := range address.Local(h.config.Socket.Addr()) {
 		if own := netip.AddrPortFrom(ip, h.config.Socket.Port()); own != public && ip.Is4() == service.Addr().Is4() && !service.Addr().IsLoopback() {
 			answer.Candidates = append(answer.Candidates, own)
 		}
@@ -185,7 +185,7 @@ func (h *Host) punch(ctx context.Context, l line, service netip.AddrPort, offer 
 	punching, cancel := context.WithTimeout(ctx, punchTime)
 	defer cancel()
 	if agent.AwaitConnect(punching) == nil {
-		pause(ctx, lingerTime)
+		sleep(ctx, lingerTime)
 	}
 	return nil
 }

@@ -15,8 +15,8 @@ import (
 
 const (
 	pathQueue = 256 // datagrams
-	// suspectAfter is the silence after which a client has asked for a missing heartbeat in vain.
-	suspectAfter = wire.Heartbeat + 150*time.Millisecond
+	// reconnectAfter is the silence after which a client has asked for a missing heartbeat in vain.
+	reconnectAfter = wire.Heartbeat + 150*time.Millisecond
 )
 
 // Path carries a guest's datagrams to a host and back. When either NAT forgets the hole the host
@@ -30,24 +30,24 @@ type Path struct {
 	writer  sync.WaitGroup
 	running sync.WaitGroup
 
-	mu         sync.Mutex
-	leg        *leg
-	heard      time.Time
-	unanswered int // datagrams since then
-	latest     []byte
-	isMending  bool
-	retry      time.Duration
+	mu             sync.Mutex
+	ice            *iceConn
+	lastReceived   time.Time
+	unanswered     int // datagrams since then
+	latest         []byte
+	isReconnecting bool
+	retry          time.Duration
 }
 
 // Dial finds a way to a room's host, and from then until Close puts what arrives in inbox.
 func Dial(ctx context.Context, service netip.AddrPort, room string, inbox chan<- transport.Datagram) (*Path, error) {
-	first, err := findLeg(ctx, service, room, false)
+	first, err := connectICE(ctx, service, room, false)
 	if err != nil {
 		return nil, err
 	}
 	p := &Path{service: service, room: room, inbox: inbox, outbox: make(chan []byte, pathQueue)}
 	ctx, p.stop = context.WithCancel(context.WithoutCancel(ctx))
-	p.adopt(ctx, first)
+	p.use(ctx, first)
 	p.writer.Go(func() { p.write(ctx) })
 	return p, nil
 }
@@ -79,29 +79,29 @@ func (p *Path) Close() {
 	p.running.Wait()
 }
 
-func (p *Path) current() *leg {
+func (p *Path) current() *iceConn {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.leg
+	return p.ice
 }
 
-func (p *Path) adopt(ctx context.Context, l *leg) {
-	p.leg, p.heard, p.unanswered = l, time.Now(), 0
+func (p *Path) use(ctx context.Context, l *iceConn) {
+	p.ice, p.lastReceived, p.unanswered = l, time.Now(), 0
 	p.running.Go(func() { p.read(ctx, l) })
 }
 
-func (p *Path) read(ctx context.Context, l *leg) {
+func (p *Path) read(ctx context.Context, l *iceConn) {
 	buffer := make([]byte, 8192) // the most that pion passes on
 	for {
 		size, err := l.conn.Read(buffer)
 		if err != nil {
 			return
 		}
-		if !link.Claims(buffer[:size]) {
+		if !link.IsDatagram(buffer[:size]) {
 			continue
 		}
 		p.mu.Lock()
-		p.heard, p.unanswered, p.retry = time.Now(), 0, 0
+		p.lastReceived, p.unanswered, p.retry = time.Now(), 0, 0
 		p.mu.Unlock()
 		select {
 		case p.inbox <- transport.Datagram{Data: bytes.Clone(buffer[:size])}:
@@ -115,7 +115,7 @@ func (p *Path) write(ctx context.Context) {
 	for {
 		select {
 		case datagram := <-p.outbox:
-			_, _ = p.note(ctx, datagram).conn.Write(datagram) // a failure is a loss like any other
+			_, _ = p.beforeSend(ctx, datagram).conn.Write(datagram) // a failure is a loss like any other
 		case <-ctx.Done():
 			for range len(p.outbox) {
 				_, _ = p.current().conn.Write(<-p.outbox)
@@ -125,32 +125,32 @@ func (p *Path) write(ctx context.Context) {
 	}
 }
 
-// note counts a datagram that is about to leave, starts mending if it is one too many, and returns the leg to use.
-func (p *Path) note(ctx context.Context, datagram []byte) *leg {
+// beforeSend counts a datagram that is about to leave, starts mending if it is one too many, and returns the leg to use.
+func (p *Path) beforeSend(ctx context.Context, datagram []byte) *iceConn {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.latest = datagram
 	p.unanswered++
-	if p.unanswered > 1 && time.Since(p.heard) > suspectAfter && !p.isMending {
-		p.isMending = true
-		old, wait := p.leg, p.retry
-		p.retry = min(max(2*p.retry, firstRetry), latestRetry)
-		p.running.Go(func() { p.mend(ctx, old, wait) })
+	if p.unanswered > 1 && time.Since(p.lastReceived) > reconnectAfter && !p.isReconnecting {
+		p.isReconnecting = true
+		old, wait := p.ice, p.retry
+		p.retry = min(max(2*p.retry, firstRetry), maxRetry)
+		p.running.Go(func() { p.reconnect(ctx, old, wait) })
 	}
-	return p.leg
+	return p.ice
 }
 
-// mend keeps the old leg if it has come back to life by the time that a new one is found.
-func (p *Path) mend(ctx context.Context, old *leg, wait time.Duration) {
+// reconnect keeps the old leg if it has come back to life by the time that a new one is found.
+func (p *Path) reconnect(ctx context.Context, old *iceConn, wait time.Duration) {
 	began := time.Now()
-	var spare *leg
-	if pause(ctx, wait) {
-		spare, _ = findLeg(ctx, p.service, p.room, old.isRelayed) // the client gives up in its own time
+	var spare *iceConn
+	if sleep(ctx, wait) {
+		spare, _ = connectICE(ctx, p.service, p.room, old.isRelayed) // the client gives up in its own time
 	}
 	p.mu.Lock()
-	p.isMending = false
-	if spare != nil && ctx.Err() == nil && p.heard.Before(began) {
-		p.adopt(ctx, spare)
+	p.isReconnecting = false
+	if spare != nil && ctx.Err() == nil && p.lastReceived.Before(began) {
+		p.use(ctx, spare)
 		p.Send(p.latest) // so that the host learns of the move at once
 		spare = old
 	}

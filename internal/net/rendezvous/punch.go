@@ -19,7 +19,7 @@ const (
 	forever    = 100 * 365 * 24 * time.Hour
 )
 
-var errNoWay = errors.New("no way to the host was found, either directly or by relay; UDP may be blocked, or the rendezvous out of relays")
+var errNoRoute = errors.New("no way to the host was found, either directly or by relay; UDP may be blocked, or the rendezvous out of relays")
 
 // commonOptions leave keeping alive to the game, whose heartbeats are more frequent than ICE's.
 func commonOptions(service netip.AddrPort) []ice.AgentOption {
@@ -56,27 +56,27 @@ func gather(ctx context.Context, agent *ice.Agent) (public []netip.AddrPort, err
 	}
 }
 
-// leg is one way from a guest to the host, on the socket that found it.
-type leg struct {
+// iceConn is one way from a guest to the host, on the socket that found it.
+type iceConn struct {
 	conn      *ice.Conn
 	agent     *ice.Agent
 	isRelayed bool
 	sectors   json.RawMessage
 }
 
-func (l *leg) close() { _ = l.agent.GracefulClose() }
+func (l *iceConn) close() { _ = l.agent.GracefulClose() }
 
-// findLeg takes up a relay only once a direct way has failed.
-func findLeg(ctx context.Context, service netip.AddrPort, room string, withRelay bool) (*leg, error) {
-	l, err := tryLeg(ctx, service, room, withRelay)
-	if errors.Is(err, errNoWay) && !withRelay {
-		return tryLeg(ctx, service, room, true)
+// connectICE takes up a relay only once a direct way has failed.
+func connectICE(ctx context.Context, service netip.AddrPort, room string, withRelay bool) (*iceConn, error) {
+	l, err := tryICE(ctx, service, room, withRelay)
+	if errors.Is(err, errNoRoute) && !withRelay {
+		return tryICE(ctx, service, room, true)
 	}
 	return l, err
 }
 
-func tryLeg(ctx context.Context, service netip.AddrPort, room string, withRelay bool) (*leg, error) {
-	signals, err := call(ctx, service, "/join/"+room)
+func tryICE(ctx context.Context, service netip.AddrPort, room string, withRelay bool) (*iceConn, error) {
+	signals, err := dialService(ctx, service, "/join/"+room)
 	if err != nil {
 		return nil, err
 	}
@@ -89,11 +89,11 @@ func tryLeg(ctx context.Context, service netip.AddrPort, room string, withRelay 
 	if err != nil {
 		return nil, err
 	}
-	l, patience := &leg{agent: agent}, directTime
+	l, timeout := &iceConn{agent: agent}, directTime
 	if withRelay {
-		patience = punchTime
+		timeout = punchTime
 	}
-	if err := l.connect(ctx, signals, service, patience); err != nil {
+	if err := l.connect(ctx, signals, service, timeout); err != nil {
 		l.close()
 		return nil, err
 	}
@@ -114,7 +114,7 @@ func newGuestAgent(service netip.AddrPort, ticket string, withRelay bool) (*ice.
 	return ice.NewAgentWithOptions(options...)
 }
 
-func (l *leg) connect(ctx context.Context, signals line, service netip.AddrPort, patience time.Duration) (err error) {
+func (l *iceConn) connect(ctx context.Context, signals signalConn, service netip.AddrPort, timeout time.Duration) (err error) {
 	var offer signal
 	offer.Candidates, err = gather(ctx, l.agent)
 	if err != nil {
@@ -131,14 +131,14 @@ func (l *leg) connect(ctx context.Context, signals line, service netip.AddrPort,
 	if err != nil {
 		return err
 	}
-	aim(l.agent, service, answer.Candidates)
-	punching, cancel := context.WithTimeout(ctx, patience)
+	addRemoteCandidates(l.agent, service, answer.Candidates)
+	punching, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	l.conn, err = l.agent.Dial(punching, answer.Ufrag, answer.Password)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	} else if err != nil {
-		return errNoWay
+		return errNoRoute
 	}
 	pair, err := l.agent.GetSelectedCandidatePair()
 	l.sectors, l.isRelayed = answer.Sectors, pair != nil && pair.Local.Type() == ice.CandidateTypeRelay

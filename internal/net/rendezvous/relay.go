@@ -31,24 +31,24 @@ type ticket struct {
 // relay is the STUN and TURN server. It is no open relay, nor a reflector: it answers only addresses
 // that TCP has proved, and forwards only between the two on a ticket.
 type relay struct {
-	server  *turn.Server
-	callers *transport.Census
-	open    transport.Census
-	rate    int
-	ports   [2]uint16
-	log     *slog.Logger
+	server      *turn.Server
+	connections *transport.ConnLimiter
+	open        transport.ConnLimiter
+	rate        int
+	ports       [2]uint16
+	log         *slog.Logger
 
 	mu      sync.Mutex
 	tickets map[string]*ticket
 }
 
-func newRelay(socket *net.UDPConn, callers *transport.Census, config Config) (r *relay, err error) {
-	r = &relay{callers: callers, rate: cmp.Or(config.RelayRate, DefaultRelayRate), ports: config.RelayPorts, log: config.Log, tickets: map[string]*ticket{}}
+func newRelay(socket *net.UDPConn, connections *transport.ConnLimiter, config Config) (r *relay, err error) {
+	r = &relay{connections: connections, rate: cmp.Or(config.RelayRate, DefaultRelayRate), ports: config.RelayPorts, log: config.Log, tickets: map[string]*ticket{}}
 	r.open.Max, r.open.PerAddress = cmp.Or(config.MaxRelays, DefaultMaxRelays), config.MaxPerAddress
-	isProved := func(ip netip.Addr, _ int) bool { return r.callers.Has(ip) || r.open.Has(ip) }
+	isVerified := func(ip netip.Addr, _ int) bool { return r.connections.Has(ip) || r.open.Has(ip) }
 	r.server, err = turn.NewServer(turn.ServerConfig{
 		Realm: realm, LoggerFactory: icemux.Quiet, AuthHandler: r.authenticate,
-		PacketConnConfigs: []turn.PacketConnConfig{{PacketConn: screened{socket, isProved, nil}, RelayAddressGenerator: r}},
+		PacketConnConfigs: []turn.PacketConnConfig{{PacketConn: filteredConn{socket, isVerified, nil}, RelayAddressGenerator: r}},
 	})
 	return r, err
 }
@@ -63,8 +63,8 @@ func (r *relay) issue(guest, host, local netip.Addr) *ticket {
 	return t
 }
 
-// withdraw ends a ticket that is unused. One that is in use ends with its relay.
-func (r *relay) withdraw(t *ticket) {
+// revoke ends a ticket that is unused. One that is in use ends with its relay.
+func (r *relay) revoke(t *ticket) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if t.port == 0 {
@@ -96,7 +96,7 @@ func (r *relay) AllocatePacketConn(config turn.AllocateListenerConfig) (net.Pack
 	if t == nil || t.port != 0 {
 		return nil, nil, errNoRelay
 	}
-	leave, err := r.open.Enter(t.guest)
+	leave, err := r.open.Acquire(t.guest)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -108,8 +108,8 @@ func (r *relay) AllocatePacketConn(config turn.AllocateListenerConfig) (net.Pack
 	t.port = socket.LocalAddr().(*net.UDPAddr).AddrPort().Port()
 	r.log.Debug("relay opened", "guest", t.guest, "host", t.host)
 	budget := rate.NewLimiter(rate.Limit(r.rate), r.rate)
-	admits := func(ip netip.Addr, size int) bool { return ip == t.host && budget.AllowN(time.Now(), size) }
-	return screened{socket, admits, func() {
+	allows := func(ip netip.Addr, size int) bool { return ip == t.host && budget.AllowN(time.Now(), size) }
+	return filteredConn{socket, allows, func() {
 		leave()
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -138,30 +138,30 @@ func (*relay) AllocateListener(turn.AllocateListenerConfig) (net.Listener, net.A
 // AllocateConn refuses to relay TCP.
 func (*relay) AllocateConn(turn.AllocateConnConfig) (net.Conn, error) { return nil, errNoRelay }
 
-// screened is a socket that silently drops, either way, what admits does not.
-type screened struct {
+// filteredConn is a socket that silently drops, either way, what admits does not.
+type filteredConn struct {
 	net.PacketConn
-	admits  func(peer netip.Addr, size int) bool
+	allows  func(peer netip.Addr, size int) bool
 	onClose func()
 }
 
-func (s screened) ReadFrom(buffer []byte) (int, net.Addr, error) {
+func (s filteredConn) ReadFrom(buffer []byte) (int, net.Addr, error) {
 	for {
 		size, from, err := s.PacketConn.ReadFrom(buffer)
-		if errors.Is(err, net.ErrClosed) || err == nil && s.admits(ipOf(from), size) {
+		if errors.Is(err, net.ErrClosed) || err == nil && s.allows(ipOf(from), size) {
 			return size, from, err // any other error concerns one datagram, but pion would stop for good
 		}
 	}
 }
 
-func (s screened) WriteTo(datagram []byte, to net.Addr) (int, error) {
-	if !s.admits(ipOf(to), len(datagram)) {
+func (s filteredConn) WriteTo(datagram []byte, to net.Addr) (int, error) {
+	if !s.allows(ipOf(to), len(datagram)) {
 		return len(datagram), nil
 	}
 	return s.PacketConn.WriteTo(datagram, to)
 }
 
-func (s screened) Close() error {
+func (s filteredConn) Close() error {
 	if s.onClose != nil {
 		s.onClose()
 	}

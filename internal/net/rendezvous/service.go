@@ -47,15 +47,15 @@ type Config struct {
 
 // Service introduces guests to hosts, and relays between those who cannot connect. It is safe for concurrent use.
 type Service struct {
-	log      *slog.Logger
-	addr     netip.AddrPort
-	began    time.Time
-	callers  transport.Census
-	relay    *relay
-	http     *http.Server
-	alive    context.Context
-	stop     context.CancelFunc
-	handlers sync.WaitGroup
+	log         *slog.Logger
+	addr        netip.AddrPort
+	began       time.Time
+	connections transport.ConnLimiter
+	relay       *relay
+	http        *http.Server
+	alive       context.Context
+	stop        context.CancelFunc
+	handlers    sync.WaitGroup
 
 	mu        sync.Mutex
 	rooms     map[string]*room
@@ -64,7 +64,7 @@ type Service struct {
 
 // room is a host's line. The service's lock guards its offers and guests.
 type room struct {
-	line   line
+	conn   signalConn
 	hostIP netip.Addr
 	offers clock.Bucket
 	guests map[uint64]chan signal
@@ -77,8 +77,8 @@ func Serve(config Config) (*Service, error) {
 		return nil, err
 	}
 	s := &Service{log: config.Log, addr: listener.Addr().(*net.TCPAddr).AddrPort(), began: time.Now(), rooms: map[string]*room{}}
-	s.callers.Max, s.callers.PerAddress = cmp.Or(config.MaxConnections, DefaultMaxConnections), config.MaxPerAddress
-	s.relay, err = newRelay(socket, &s.callers, config)
+	s.connections.Max, s.connections.PerAddress = cmp.Or(config.MaxConnections, DefaultMaxConnections), config.MaxPerAddress
+	s.relay, err = newRelay(socket, &s.connections, config)
 	if err != nil {
 		return nil, errors.Join(err, listener.Close(), socket.Close())
 	}
@@ -90,7 +90,7 @@ func Serve(config Config) (*Service, error) {
 	s.alive, s.stop = context.WithCancel(context.Background())
 	s.handlers.Go(func() {
 		defer s.stop()
-		_ = s.http.Serve(tcp.Limited{TCPListener: listener, Census: &s.callers})
+		_ = s.http.Serve(tcp.LimitedListener{TCPListener: listener, Limiter: &s.connections})
 	})
 	return s, nil
 }
@@ -112,7 +112,7 @@ func (s *Service) Close() error {
 }
 
 // accept runs serve on a WebSocket, and passes its error to the caller as a refusal.
-func (s *Service) accept(serve func(l line, r *http.Request, caller netip.Addr) error) http.HandlerFunc {
+func (s *Service) accept(serve func(l signalConn, r *http.Request, remote netip.Addr) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		isOpen := s.alive.Err() == nil
@@ -130,21 +130,21 @@ func (s *Service) accept(serve func(l line, r *http.Request, caller netip.Addr) 
 		}
 		defer conn.CloseNow()
 		conn.SetReadLimit(maxSignal)
-		caller, _ := netip.ParseAddrPort(r.RemoteAddr)
-		if err := serve(line{conn}, r, caller.Addr().Unmap()); err != nil {
-			_ = line{conn}.send(s.alive, signal{Refusal: err.Error()})
+		remote, _ := netip.ParseAddrPort(r.RemoteAddr)
+		if err := serve(signalConn{conn}, r, remote.Addr().Unmap()); err != nil {
+			_ = signalConn{conn}.send(s.alive, signal{Refusal: err.Error()})
 		}
 	}
 }
 
-func (s *Service) serveHost(l line, _ *http.Request, caller netip.Addr) error {
+func (s *Service) serveHost(l signalConn, _ *http.Request, remote netip.Addr) error {
 	hello, err := l.expect(s.alive)
 	if err != nil {
 		return err
 	}
-	name, own := RoomOf(hello.Secret), &room{line: l, hostIP: caller, guests: map[uint64]chan signal{}}
-	s.open(name, own)
-	defer s.shut(name, own)
+	name, own := RoomOf(hello.Secret), &room{conn: l, hostIP: remote, guests: map[uint64]chan signal{}}
+	s.openRoom(name, own)
+	defer s.closeRoom(name, own)
 	if err := l.send(s.alive, signal{Room: name}); err != nil {
 		return err
 	}
@@ -166,19 +166,19 @@ func (s *Service) serveHost(l line, _ *http.Request, caller netip.Addr) error {
 	}
 }
 
-// open takes over from any earlier line, which a host that has reconnected leaves behind.
-func (s *Service) open(name string, r *room) {
+// openRoom takes over from any earlier line, which a host that has reconnected leaves behind.
+func (s *Service) openRoom(name string, r *room) {
 	s.mu.Lock()
 	earlier := s.rooms[name]
 	s.rooms[name] = r
 	s.mu.Unlock()
 	if earlier != nil {
-		_ = earlier.line.CloseNow()
+		_ = earlier.conn.CloseNow()
 	}
 	s.log.Debug("room opened", "host", r.hostIP) // never its name, which is half of an invite
 }
 
-func (s *Service) shut(name string, r *room) {
+func (s *Service) closeRoom(name string, r *room) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.rooms[name] == r {
@@ -186,15 +186,15 @@ func (s *Service) shut(name string, r *room) {
 	}
 }
 
-func (s *Service) serveGuest(l line, r *http.Request, caller netip.Addr) error {
-	host, id, answers, err := s.enter(r.PathValue("room"))
+func (s *Service) serveGuest(l signalConn, r *http.Request, remote netip.Addr) error {
+	host, id, answers, err := s.addGuest(r.PathValue("room"))
 	if err != nil {
 		return err
 	}
 	defer func() { s.mu.Lock(); delete(host.guests, id); s.mu.Unlock() }()
 	local := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr).AddrPort().Addr().Unmap()
-	ticket := s.relay.issue(caller, host.hostIP, local)
-	defer s.relay.withdraw(ticket)
+	ticket := s.relay.issue(remote, host.hostIP, local)
+	defer s.relay.revoke(ticket)
 	if err := l.send(s.alive, signal{Ticket: ticket.name}); err != nil {
 		return err
 	}
@@ -203,12 +203,12 @@ func (s *Service) serveGuest(l line, r *http.Request, caller netip.Addr) error {
 		return err
 	}
 	// The host writes only to the address that TCP has proved, and to the relay. It learns any other from the guest's own checks.
-	proved := slices.DeleteFunc(offer.Candidates, func(c netip.AddrPort) bool { return c.Addr().Unmap() != caller })
-	offer = signal{Guest: id, Ufrag: offer.Ufrag, Password: offer.Password, Candidates: proved, RelayPort: s.relay.portOf(ticket)}
+	verified := slices.DeleteFunc(offer.Candidates, func(c netip.AddrPort) bool { return c.Addr().Unmap() != remote })
+	offer = signal{Guest: id, Ufrag: offer.Ufrag, Password: offer.Password, Candidates: verified, RelayPort: s.relay.portOf(ticket)}
 	if len(offer.Ufrag)+len(offer.Password) > 512 {
 		return errors.New("the credentials are too long")
 	}
-	if host.line.send(s.alive, offer) != nil {
+	if host.conn.send(s.alive, offer) != nil {
 		return errNoHost
 	}
 	select {
@@ -222,7 +222,7 @@ func (s *Service) serveGuest(l line, r *http.Request, caller netip.Addr) error {
 
 var errNoHost = errors.New("nobody is hosting this invite: the server has stopped, or the invite is wrong")
 
-func (s *Service) enter(name string) (r *room, id uint64, answers chan signal, err error) {
+func (s *Service) addGuest(name string) (r *room, id uint64, answers chan signal, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r = s.rooms[name]

@@ -41,17 +41,17 @@ func listen(t *testing.T, ip string) net.PacketConn {
 	return socket
 }
 
-func hears(socket net.PacketConn, within time.Duration) bool {
+func receives(socket net.PacketConn, within time.Duration) bool {
 	_ = socket.SetReadDeadline(time.Now().Add(within))
 	_, _, err := socket.ReadFrom(make([]byte, 1500))
 	return err == nil
 }
 
 // meet opens a room, and brings a guest as far as its ticket.
-func meet(t *testing.T, s *Service) (host, guest line, ticket string) {
-	host = must(call(t.Context(), s.Addr(), "/host"))
+func meet(t *testing.T, s *Service) (host, guest signalConn, ticket string) {
+	host = must(dialService(t.Context(), s.Addr(), "/host"))
 	_ = host.send(t.Context(), signal{Secret: "secret"})
-	guest = must(call(t.Context(), s.Addr(), "/join/"+must(host.expect(t.Context())).Room))
+	guest = must(dialService(t.Context(), s.Addr(), "/join/"+must(host.expect(t.Context())).Room))
 	t.Cleanup(func() { _, _ = host.CloseNow(), guest.CloseNow() })
 	return host, guest, must(guest.expect(t.Context())).Ticket
 }
@@ -77,7 +77,7 @@ func TestRelayServesOneTicketAndOneHost(t *testing.T) {
 	must(relay.WriteTo([]byte("x"), bystander.LocalAddr()))
 	must(bystander.WriteTo(stun.MustBuild(stun.TransactionID, stun.BindingRequest).Raw, net.UDPAddrFromAddrPort(s.Addr())))
 	must(relay.WriteTo([]byte("x"), host.LocalAddr()))
-	if !hears(host, 30*time.Second) || hears(bystander, 100*time.Millisecond) {
+	if !receives(host, 30*time.Second) || receives(bystander, 100*time.Millisecond) {
 		t.Error("the host heard nothing, or a bystander something")
 	}
 	for _, again := range []string{ticket, "forged"} {
@@ -99,7 +99,7 @@ func TestHostIsAimedOnlyAtTheGuest(t *testing.T) {
 func TestTooManyCallers(t *testing.T) {
 	s := start(t, Config{MaxPerAddress: 2})
 	meet(t, s)
-	if _, err := call(t.Context(), s.Addr(), "/host"); err == nil {
+	if _, err := dialService(t.Context(), s.Addr(), "/host"); err == nil {
 		t.Error("a third caller got in")
 	}
 }

@@ -73,35 +73,35 @@ func parseSignal(data []byte) (s signal, err error) {
 	return s, nil
 }
 
-// line is a WebSocket that carries signals.
-type line struct{ *websocket.Conn }
+// signalConn is a WebSocket that carries signals.
+type signalConn struct{ *websocket.Conn }
 
-// direct keeps a proxy that the environment names out of it: the service must see the caller's own address.
-var direct = &http.Client{
+// noProxyClient keeps a proxy that the environment names out of it: the service must see the caller's own address.
+var noProxyClient = &http.Client{
 	Transport:     &http.Transport{DisableKeepAlives: true},
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
-func call(ctx context.Context, service netip.AddrPort, path string) (line, error) {
+func dialService(ctx context.Context, service netip.AddrPort, path string) (signalConn, error) {
 	ctx, cancel := context.WithTimeout(ctx, signalTime)
 	defer cancel()
-	conn, response, err := websocket.Dial(ctx, "ws://"+service.String()+path, &websocket.DialOptions{HTTPClient: direct})
+	conn, response, err := websocket.Dial(ctx, "ws://"+service.String()+path, &websocket.DialOptions{HTTPClient: noProxyClient})
 	switch {
 	case err != nil && response != nil && response.StatusCode == http.StatusServiceUnavailable:
-		return line{}, fmt.Errorf("the rendezvous at %v has too many connections", service)
+		return signalConn{}, fmt.Errorf("the rendezvous at %v has too many connections", service)
 	case err != nil && response != nil:
-		return line{}, fmt.Errorf("%v is %w: it answers with status %d", service, ErrNotAService, response.StatusCode)
+		return signalConn{}, fmt.Errorf("%v is %w: it answers with status %d", service, ErrNotAService, response.StatusCode)
 	case err != nil:
 		for errors.Unwrap(err) != nil {
 			err = errors.Unwrap(err)
 		}
-		return line{}, fmt.Errorf("cannot reach the rendezvous at %v: %w", service, err)
+		return signalConn{}, fmt.Errorf("cannot reach the rendezvous at %v: %w", service, err)
 	}
 	conn.SetReadLimit(maxSignal)
-	return line{conn}, nil
+	return signalConn{conn}, nil
 }
 
-func (l line) send(ctx context.Context, s signal) error {
+func (l signalConn) send(ctx context.Context, s signal) error {
 	ctx, cancel := context.WithTimeout(ctx, signalTime)
 	defer cancel()
 	text, err := json.Marshal(s)
@@ -111,7 +111,7 @@ func (l line) send(ctx context.Context, s signal) error {
 	return l.Write(ctx, websocket.MessageText, text)
 }
 
-func (l line) receive(ctx context.Context) (signal, error) {
+func (l signalConn) receive(ctx context.Context) (signal, error) {
 	_, data, err := l.Read(ctx)
 	if err != nil {
 		return signal{}, err
@@ -120,7 +120,7 @@ func (l line) receive(ctx context.Context) (signal, error) {
 }
 
 // expect receives a message that is due, and makes an error of a refusal.
-func (l line) expect(ctx context.Context) (signal, error) {
+func (l signalConn) expect(ctx context.Context) (signal, error) {
 	ctx, cancel := context.WithTimeout(ctx, signalTime)
 	defer cancel()
 	s, err := l.receive(ctx)
@@ -130,8 +130,8 @@ func (l line) expect(ctx context.Context) (signal, error) {
 	return s, err
 }
 
-// aim has an agent check a peer's candidates. Only a rendezvous on this machine may name loopback ones.
-func aim(agent *ice.Agent, service netip.AddrPort, candidates []netip.AddrPort) {
+// addRemoteCandidates has an agent check a peer's candidates. Only a rendezvous on this machine may name loopback ones.
+func addRemoteCandidates(agent *ice.Agent, service netip.AddrPort, candidates []netip.AddrPort) {
 	for _, c := range candidates {
 		if ip := c.Addr(); !ip.IsGlobalUnicast() && (!ip.IsLoopback() || !service.Addr().IsLoopback()) {
 			continue

@@ -16,7 +16,7 @@ func BenchmarkPens(b *testing.B) {
 	for _, c := range []struct{ clients, perPen, kbit int }{{26, 20, 0}, {256, 20, 0}, {256, 60, 64}, {256, 60, 0}} {
 		b.Run(fmt.Sprintf("clients=%d/interest=%d/budget=%d", c.clients, c.perPen, c.kbit), func(b *testing.B) {
 			center := func(pen int) vec.Vec3 { return vec.XYZ(float32(pen%8*20), 0, float32(pen/8%8*20)) }
-			w, frame, items := newSwarm(1, 0), NewFrame(Precision{}, testRate), make([]Item, pens*c.perPen)
+			w, frame, items := newRandomWorld(1, 0), NewFrame(Precision{}, testRate), make([]Item, pens*c.perPen)
 			for i := range items {
 				items[i] = Item{ID: uint64(i), Radius: 0.5, State: State{Pose: vec.At(center(i / c.perPen).Add(w.vector(3)))}}
 			}
@@ -30,7 +30,7 @@ func BenchmarkPens(b *testing.B) {
 				b.StopTimer()
 				for i := range items {
 					pull := center(i / c.perPen).Sub(items[i].Pose.Position).Scale(0.01)
-					items[i].Velocity, items[i].Spin = items[i].Velocity.Scale(0.95).Add(w.vector(0.3)).Add(pull), items[i].Spin.Lerp(w.vector(9), 0.1)
+					items[i].Velocity, items[i].AngularVelocity = items[i].Velocity.Scale(0.95).Add(w.vector(0.3)).Add(pull), items[i].AngularVelocity.Lerp(w.vector(9), 0.1)
 				}
 				w.move()
 				w.move()
@@ -59,11 +59,11 @@ func BenchmarkPens(b *testing.B) {
 
 // BenchmarkField times both ends of one update.
 func BenchmarkField(b *testing.B) {
-	f, err := fieldFilm()
+	f, err := fieldFrames()
 	if err != nil {
 		b.Fatal(err)
 	}
-	s := newSession(b, netsim.Conditions{Delay: 50 * time.Millisecond}, 1)
+	s := newTestLink(b, netsim.Conditions{Delay: 50 * time.Millisecond}, 1)
 	s.unchecked = true
 	for b.Loop() {
 		s.step(f[int(s.tick)%len(f)])

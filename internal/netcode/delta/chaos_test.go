@@ -11,32 +11,32 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// swarm is a made-up world whose bodies do all that a body can.
-type swarm struct {
+// randomWorld is a made-up world whose bodies do all that a body can.
+type randomWorld struct {
 	random *rand.Rand
 	items  []Item
 	lastID uint64
 }
 
-func newSwarm(seed uint64, count int) *swarm {
-	w := &swarm{random: rand.New(rand.NewPCG(seed, 0))}
+func newRandomWorld(seed uint64, count int) *randomWorld {
+	w := &randomWorld{random: rand.New(rand.NewPCG(seed, 0))}
 	for range count {
 		w.spawn()
 	}
 	return w
 }
 
-func (w *swarm) fraction() float32 { return float32(float32(w.random.IntN(1<<24)) / (1 << 24)) }
+func (w *randomWorld) fraction() float32 { return float32(float32(w.random.IntN(1<<24)) / (1 << 24)) }
 
-func (w *swarm) vector(size float32) vec.Vec3 {
+func (w *randomWorld) vector(size float32) vec.Vec3 {
 	return vec.XYZ(w.fraction()-0.5, w.fraction()-0.5, w.fraction()-0.5).Scale(size + size)
 }
 
-func (w *swarm) spawn() {
+func (w *randomWorld) spawn() {
 	w.lastID += 1 + w.random.Uint64N(1<<w.random.IntN(3)<<(w.random.IntN(8)/7*45))
-	item := Item{ID: w.lastID, Radius: float32(w.fraction() * 5), Least: Detail(w.random.IntN(8) / 3)}
+	item := Item{ID: w.lastID, Radius: float32(w.fraction() * 5), MinDetail: Detail(w.random.IntN(8) / 3)}
 	item.Pose = vec.Pose{Position: w.vector(20), Rotation: vec.AxisAngle(w.vector(1).Unit(), float32(w.fraction()*7))}
-	item.Velocity, item.Spin = w.vector(3), w.vector(8)
+	item.Velocity, item.AngularVelocity = w.vector(3), w.vector(8)
 	if w.random.IntN(3) == 0 {
 		item.Group = 1 + w.random.Uint64N(4)
 	}
@@ -48,13 +48,13 @@ func (w *swarm) spawn() {
 	w.items = append(w.items, item)
 }
 
-func (w *swarm) move() []Item {
+func (w *randomWorld) move() []Item {
 	for i := range w.items {
 		if item := &w.items[i]; !item.Asleep {
 			step := item.Velocity.Scale(1.0 / testRate)
 			item.Velocity = item.Velocity.AddScaled(item.Acceleration, 1.0/testRate)
 			item.Pose.Position = item.Pose.Position.Add(step)
-			item.Pose.Rotation = vec.AxisAngle(item.Spin.Unit(), float32(item.Spin.Len()/testRate)).Mul(item.Pose.Rotation).Unit()
+			item.Pose.Rotation = vec.AxisAngle(item.AngularVelocity.Unit(), float32(item.AngularVelocity.Len()/testRate)).Mul(item.Pose.Rotation).Unit()
 			item.Points = slices.Clone(item.Points)
 			for j := range item.Points {
 				item.Points[j] = item.Points[j].Add(step).Add(w.vector(0.01))
@@ -64,7 +64,7 @@ func (w *swarm) move() []Item {
 	return w.items
 }
 
-func (w *swarm) disturb() []Item {
+func (w *randomWorld) disturb() []Item {
 	at := w.random.IntN(len(w.items))
 	switch item := &w.items[at]; w.random.IntN(12) {
 	case 0:
@@ -78,7 +78,7 @@ func (w *swarm) disturb() []Item {
 	case 3:
 		item.Group = w.random.Uint64N(5)
 	case 4:
-		item.Acceleration, item.Spin = w.vector(10), w.vector(30)
+		item.Acceleration, item.AngularVelocity = w.vector(10), w.vector(30)
 	case 5:
 		item.Points = item.Points[:len(item.Points)/2]
 	case 6:
@@ -89,7 +89,7 @@ func (w *swarm) disturb() []Item {
 	return w.move()
 }
 
-func (w *swarm) view() View {
+func (w *randomWorld) view() View {
 	view := View{Detail: Detail(w.random.IntN(3)), Near: []Region{{w.vector(10), 10}}, BytesPerSecond: w.random.IntN(2) * (4000 + w.random.IntN(40000))}
 	for range w.random.IntN(4) {
 		view.Regions = append(view.Regions, Region{w.vector(15), w.random.Float32() * 20})
@@ -98,7 +98,7 @@ func (w *swarm) view() View {
 	return view
 }
 
-func (w *swarm) conditions() netsim.Conditions {
+func (w *randomWorld) conditions() netsim.Conditions {
 	chance := func(most float64) float64 { return float64(w.random.IntN(2)) * w.random.Float64() * most }
 	c := netsim.Conditions{
 		Delay: time.Duration(chance(float64(300 * time.Millisecond))),
@@ -113,8 +113,8 @@ func (w *swarm) conditions() netsim.Conditions {
 
 func TestAnyLinkHealsToTheExactState(t *testing.T) {
 	for seed := range uint64(15) {
-		w := newSwarm(seed, 40)
-		s := newSession(t, netsim.Conditions{}, seed)
+		w := newRandomWorld(seed, 40)
+		s := newTestLink(t, netsim.Conditions{}, seed)
 		s.room = []int{MinRoom, 200, 1150}[seed%3]
 		for range 6 {
 			s.down.Set(w.conditions())
@@ -134,6 +134,6 @@ func TestAnyLinkHealsToTheExactState(t *testing.T) {
 				t.Fatalf("seed %d: no complete update in 10 s: %+v", seed, s.sender.Stats())
 			}
 		}
-		s.requirePicture(s.tick)
+		s.requireReceived(s.tick)
 	}
 }

@@ -13,30 +13,30 @@ import (
 
 var steadyLink = netsim.Conditions{Delay: 50 * time.Millisecond}
 
-func (s *session) hold(items []Item, updates int) {
+func (s *testLink) repeat(items []Item, updates int) {
 	for range updates {
 		s.step(items)
 	}
 }
 
 func TestLostLastUpdatesAreRepeatedAndThenNothingIsSent(t *testing.T) {
-	s := newSession(t, steadyLink, 1)
-	s.hold([]Item{itemAt(1, 0), itemAt(2, 0)}, 10)
+	s := newTestLink(t, steadyLink, 1)
+	s.repeat([]Item{itemAt(1, 0), itemAt(2, 0)}, 10)
 	s.step([]Item{itemAt(1, 1), itemAt(2, 1)})
 	// The second body returns to its acknowledged place, but the client has seen it leave.
 	rest := []Item{itemAt(1, 2), itemAt(2, 0)}
 	s.down.Set(netsim.Conditions{Loss: 1})
-	s.hold(rest, 20)
+	s.repeat(rest, 20)
 	s.set(steadyLink)
-	s.hold(rest, 10)
-	s.requirePicture(s.tick)
+	s.repeat(rest, 10)
+	s.requireReceived(s.tick)
 	if size := s.bytes[len(s.bytes)-1] - testOverhead; size != shortHeaderSize || len(s.receiver.AppendAck(nil)) != 2 {
 		t.Errorf("at rest an update has %d bytes and its acknowledgement %d", size, len(s.receiver.AppendAck(nil)))
 	}
 }
 
 func TestNothingChangesAtTheWraps(t *testing.T) {
-	s := newSession(t, netsim.Conditions{Delay: 50 * time.Millisecond, Loss: 0.1, Duplicate: 0.1, Reorder: 0.1}, 1)
+	s := newTestLink(t, netsim.Conditions{Delay: 50 * time.Millisecond, Loss: 0.1, Duplicate: 0.1, Reorder: 0.1}, 1)
 	s.tick = math.MaxUint32 - 1000
 	sleeper, mover := itemAt(0, 3), itemAt(math.MaxUint64, 0)
 	sleeper.Asleep = true
@@ -78,7 +78,7 @@ func TestUpdatesMayShareATick(t *testing.T) {
 }
 
 func TestTheLargestSoftBodyArrivesWholeInAnyOrder(t *testing.T) {
-	w, s := newSwarm(1, 0), newSession(t, netsim.Conditions{}, 1)
+	w, s := newRandomWorld(1, 0), newTestLink(t, netsim.Conditions{}, 1)
 	cloth := Item{ID: 1, Group: 1}
 	for range MaxPoints {
 		cloth.Points = append(cloth.Points, w.vector(2))
@@ -96,8 +96,8 @@ func TestTheLargestSoftBodyArrivesWholeInAnyOrder(t *testing.T) {
 			s.receive(s.tick, part)
 		}
 	}
-	if _, alone := s.picture[5]; !alone || len(s.picture) != 1 || s.complete != 0 {
-		t.Fatalf("with one of %d parts missing the client has %d bodies", len(parts), len(s.picture))
+	if _, alone := s.received[5]; !alone || len(s.received) != 1 || s.complete != 0 {
+		t.Fatalf("with one of %d parts missing the client has %d bodies", len(parts), len(s.received))
 	}
 	s.receive(s.tick, parts[largest])
 	if s.complete != s.tick {
@@ -107,7 +107,7 @@ func TestTheLargestSoftBodyArrivesWholeInAnyOrder(t *testing.T) {
 
 func TestClothIsCodedAgainstItsAcknowledgedShape(t *testing.T) {
 	const side = 20
-	s, start := newSession(t, steadyLink, 1), 0
+	s, start := newTestLink(t, steadyLink, 1), 0
 	for tick := range 2 * testRate {
 		cloth := Item{ID: 1}
 		for i := range side * side {
@@ -127,7 +127,7 @@ func TestClothIsCodedAgainstItsAcknowledgedShape(t *testing.T) {
 }
 
 func TestMemoryStaysFlatWithoutAcknowledgements(t *testing.T) {
-	w, s := newSwarm(1, 30), newSession(t, steadyLink, 1)
+	w, s := newRandomWorld(1, 30), newTestLink(t, steadyLink, 1)
 	s.unchecked = true
 	churn := func(updates int) (heap int64) {
 		for range updates {
@@ -147,14 +147,14 @@ func TestMemoryStaysFlatWithoutAcknowledgements(t *testing.T) {
 		t.Errorf("the heap grew by %d bytes in 55 s", late-early)
 	}
 	s.set(steadyLink)
-	s.hold(w.items, testRate/4)
-	if len(s.picture) != len(w.items) || !matches(s.picture[w.lastID], w.items[len(w.items)-1]) {
-		t.Errorf("250 ms after waking the client has %d bodies of %d", len(s.picture), len(w.items))
+	s.repeat(w.items, testRate/4)
+	if len(s.received) != len(w.items) || !matches(s.received[w.lastID], w.items[len(w.items)-1]) {
+		t.Errorf("250 ms after waking the client has %d bodies of %d", len(s.received), len(w.items))
 	}
 }
 
 func TestAFullWindowHoldsChangesBackAndStarvesNone(t *testing.T) {
-	w, s := newSwarm(1, 0), newSession(t, netsim.Conditions{Delay: 400 * time.Millisecond}, 1)
+	w, s := newRandomWorld(1, 0), newTestLink(t, netsim.Conditions{Delay: 400 * time.Millisecond}, 1)
 	s.room = MinRoom
 	items, waited := make([]Item, 400), false
 	for range 4 * testRate {
@@ -165,7 +165,7 @@ func TestAFullWindowHoldsChangesBackAndStarvesNone(t *testing.T) {
 		s.step(items)
 		waited = waited || s.sender.Stats().Waiting > 0
 	}
-	if !waited || len(s.picture) != len(items) {
-		t.Errorf("held back: %v; the client has %d bodies", waited, len(s.picture))
+	if !waited || len(s.received) != len(items) {
+		t.Errorf("held back: %v; the client has %d bodies", waited, len(s.received))
 	}
 }

@@ -4,40 +4,42 @@ import "github.com/entrain/entrain/vec"
 
 // forecast is a belief about a vector, in steps: a mean and a covariance.
 type forecast struct {
-	mean    [3]float32
-	heading [3]float32 // the way it is changing; the odds of a miss's sign are learnt relative to this
-	spread  [3][3]float32
+	mean       [3]float32
+	heading    [3]float32 // the way it is changing; the odds of a miss's sign are learnt relative to this
+	covariance [3][3]float32
 }
 
 func components(v vec.Vec3) [3]float32 { return [3]float32{v.X, v.Y, v.Z} }
 
-func newForecast(mean, heading, doubt vec.Vec3) forecast {
+func newForecast(mean, heading, deviation vec.Vec3) forecast {
 	f := forecast{mean: components(mean), heading: components(heading)}
-	f.spread[0][0], f.spread[1][1], f.spread[2][2] = float32(doubt.X*doubt.X), float32(doubt.Y*doubt.Y), float32(doubt.Z*doubt.Z)
+	f.covariance[0][0], f.covariance[1][1], f.covariance[2][2] = float32(deviation.X*deviation.X), float32(deviation.Y*deviation.Y), float32(deviation.Z*deviation.Z)
 	return f
 }
 
-// doubtAlong adds an error of one direction, which moves the components together.
-func (f *forecast) doubtAlong(direction vec.Vec3) {
+// addErrorAlong adds an error of one direction, which moves the components together.
+func (f *forecast) addErrorAlong(direction vec.Vec3) {
 	for i, x := range components(direction) {
-		f.spread[i][0] += float32(x * direction.X)
-		f.spread[i][1] += float32(x * direction.Y)
-		f.spread[i][2] += float32(x * direction.Z)
+		f.covariance[i][0] += float32(x * direction.X)
+		f.covariance[i][1] += float32(x * direction.Y)
+		f.covariance[i][2] += float32(x * direction.Z)
 	}
 }
 
-// doubt is the expected length of a miss.
-func (f *forecast) doubt() float32 { return vec.Sqrt(f.spread[0][0] + f.spread[1][1] + f.spread[2][2]) }
+// expectedError is the expected length of a miss.
+func (f *forecast) expectedError() float32 {
+	return vec.Sqrt(f.covariance[0][0] + f.covariance[1][1] + f.covariance[2][2])
+}
 
 // order puts the most doubtful component first.
 func (f *forecast) order() [3]int {
 	a, b, c := 0, 2, 1
-	if f.spread[b][b] > f.spread[a][a] {
+	if f.covariance[b][b] > f.covariance[a][a] {
 		a, b = b, a
 	}
-	if f.spread[c][c] > f.spread[b][b] {
+	if f.covariance[c][c] > f.covariance[b][b] {
 		b, c = c, b
-		if f.spread[b][b] > f.spread[a][a] {
+		if f.covariance[b][b] > f.covariance[a][a] {
 			a, b = b, a
 		}
 	}
@@ -46,39 +48,39 @@ func (f *forecast) order() [3]int {
 
 // coupling says how much one component's miss tells about the next.
 type coupling struct {
-	contagion float32 // the share of its surprise that passes on
+	errorGain float32 // the share of its surprise that passes on
 	slack     float32 // steps added to a miss and its doubt before comparing them
 	spill     float32 // the share of its size that adds to the next doubt
 	noise     float32 // the variance that is its own
 }
 
 var (
-	linear  = coupling{contagion: 0.15, slack: 2, spill: 0.08, noise: 1.3}
-	angular = coupling{contagion: 0.3, slack: 0.9, spill: 0.05, noise: 0.5}
+	linearCoupling  = coupling{errorGain: 0.15, slack: 2, spill: 0.08, noise: 1.3}
+	angularCoupling = coupling{errorGain: 0.3, slack: 0.9, spill: 0.05, noise: 0.5}
 )
 
 // vector codes value against a forecast, which it uses up: as with a normal distribution,
 // each component's miss corrects the mean and the spread of those after it.
-func (c *coder) vector(ch channel, value cell, f *forecast, k *coupling) cell {
+func (c *coder) vector(ch channel, value intVec, f *forecast, k *coupling) intVec {
 	order, scale, spill := f.order(), float32(1), float32(0)
 	for rank, i := range order {
 		guess, sign := nearest(float64(f.mean[i])), int32(1)
 		if f.heading[i] < 0 {
 			sign = -1
 		}
-		variance := vec.Max(f.spread[i][i], 0)
-		doubt := float32(vec.Sqrt(variance) * scale)
-		miss := sign * c.residual(ch+channel(rank), doubt+spill, sign*(value[i]-guess))
-		value[i] = guess + miss
+		variance := vec.Max(f.covariance[i][i], 0)
+		deviation := float32(vec.Sqrt(variance) * scale)
+		residual := sign * c.residual(ch+channel(rank), deviation+spill, sign*(value[i]-guess))
+		value[i] = guess + residual
 
-		size := vec.Abs(float32(miss))
-		surprise := float32((size + k.slack) / (doubt + k.slack))
-		scale, spill = float32(scale*(1+float32(k.contagion*(surprise-1)))), float32(k.spill*size)
+		size := vec.Abs(float32(residual))
+		errorRatio := float32((size + k.slack) / (deviation + k.slack))
+		scale, spill = float32(scale*(1+float32(k.errorGain*(errorRatio-1)))), float32(k.spill*size)
 		for _, j := range order[rank+1:] {
-			part := float32(f.spread[j][i] / (variance + k.noise))
-			f.mean[j] += float32(part * float32(miss))
+			part := float32(f.covariance[j][i] / (variance + k.noise))
+			f.mean[j] += float32(part * float32(residual))
 			for _, l := range order[rank+1:] {
-				f.spread[j][l] -= float32(part * f.spread[i][l])
+				f.covariance[j][l] -= float32(part * f.covariance[i][l])
 			}
 		}
 	}

@@ -15,8 +15,8 @@ type Item struct {
 	// Group, unless zero, joins items that enter and leave interest together, and
 	// arrive all at one tick or not at all.
 	Group uint64
-	// Least is the lowest detail at which it is sent.
-	Least Detail
+	// MinDetail is the lowest detail at which it is sent.
+	MinDetail Detail
 	// Points are a soft body's, in the world. They replace the pose, which arrives as
 	// the identity, and Radius then pads their bounds.
 	Points []vec.Vec3
@@ -35,11 +35,11 @@ type Frame struct {
 
 // place is what decides an item's interest and detail.
 type place struct {
-	center vec.Vec3
-	radius float32
-	group  uint64
-	next   int32 // the members of a group form a ring
-	least  Detail
+	center    vec.Vec3
+	radius    float32
+	group     uint64
+	next      int32 // the members of a group form a ring
+	minDetail Detail
 }
 
 // NewFrame returns an empty frame for a world of tickRate ticks a second.
@@ -66,10 +66,10 @@ func (f *Frame) Add(item Item) error {
 	case f.weight+1+len(item.Points)/pointsPerRecord > MaxFrameItems:
 		return fmt.Errorf("replicate: item %d is past the limit of %d items in a frame", item.ID, MaxFrameItems)
 	}
-	r := record{id: item.ID, rounded: f.kinematics.round(item.State)}
-	at := place{center: r.position.times(f.kinematics.Position), group: item.Group, next: index, least: item.Least}
+	r := record{id: item.ID, quantized: f.kinematics.quantize(item.State)}
+	at := place{center: r.position.times(f.kinematics.Position), group: item.Group, next: index, minDetail: item.MinDetail}
 	if len(item.Points) > 0 {
-		r.position, r.rotation, r.axis = cell{}, cell{}, 3
+		r.position, r.rotation, r.axis = intVec{}, intVec{}, 3
 		r.points, at.center, at.radius = roundPoints(item.Points, f.kinematics.Position)
 	}
 	if item.Radius > 0 {
@@ -87,14 +87,14 @@ func (f *Frame) Add(item Item) error {
 }
 
 // roundPoints also returns a sphere around them.
-func roundPoints(points []vec.Vec3, step float32) (cells []cell, center vec.Vec3, radius float32) {
-	cells = make([]cell, len(points))
-	low := toCell(points[0], step).times(step)
+func roundPoints(points []vec.Vec3, step float32) (steps []intVec, center vec.Vec3, radius float32) {
+	steps = make([]intVec, len(points))
+	low := toIntVec(points[0], step).times(step)
 	high := low
 	for i, point := range points {
-		cells[i] = toCell(point, step)
-		point = cells[i].times(step)
+		steps[i] = toIntVec(point, step)
+		point = steps[i].times(step)
 		low, high = low.Min(point), high.Max(point)
 	}
-	return cells, low.Lerp(high, 0.5), high.Sub(low).Scale(0.5).Len()
+	return steps, low.Lerp(high, 0.5), high.Sub(low).Scale(0.5).Len()
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// underway returns a session some updates in, and a part that its receiver has yet to read.
-func underway(t testing.TB, room int) (w *swarm, s *session, part []byte) {
-	w, s = newSwarm(5, 12), newSession(t, netsim.Conditions{Delay: time.Millisecond}, 1)
+// startedLink returns a session some updates in, and a part that its receiver has yet to read.
+func startedLink(t testing.TB, room int) (w *randomWorld, s *testLink, part []byte) {
+	w, s = newRandomWorld(5, 12), newTestLink(t, netsim.Conditions{Delay: time.Millisecond}, 1)
 	s.room, w.items[0].Points = room, []vec.Vec3{{X: 1}, {Y: 2}}
 	for range 5 {
 		s.step(w.disturb())
@@ -25,11 +25,11 @@ func underway(t testing.TB, room int) (w *swarm, s *session, part []byte) {
 
 func FuzzRead(f *testing.F) {
 	for _, room := range []int{MinRoom, 1150} {
-		_, s, part := underway(f, room)
+		_, s, part := startedLink(f, room)
 		f.Add(s.tick, part, part[:len(part)/2], room == MinRoom)
 	}
 	f.Fuzz(func(t *testing.T, tick int64, first, second []byte, narrow bool) {
-		_, s, _ := underway(t, map[bool]int{true: MinRoom, false: 1150}[narrow])
+		_, s, _ := startedLink(t, map[bool]int{true: MinRoom, false: 1150}[narrow])
 		for _, part := range [][]byte{first, second} {
 			u, err := s.receiver.Read(tick, part)
 			if err != nil && (len(u.Changed) > 0 || len(u.Gone) > 0 || u.Complete) {
@@ -52,7 +52,7 @@ func FuzzAck(f *testing.F) {
 	f.Add([]byte{5, 0}, []byte{6, 0, 1})
 	f.Add([]byte{200, 0}, []byte{})
 	f.Fuzz(func(t *testing.T, first, second []byte) {
-		w, s, _ := underway(t, 1150)
+		w, s, _ := startedLink(t, 1150)
 		s.view.BytesPerSecond, s.carry = 5000, func([]byte) {}
 		for _, ack := range [][]byte{first, second} {
 			before := s.sender.Stats()
@@ -66,20 +66,20 @@ func FuzzAck(f *testing.F) {
 }
 
 func TestCutPartsAreRefusedAndCountAsLost(t *testing.T) {
-	w, s, part := underway(t, 1150)
+	w, s, part := startedLink(t, 1150)
 	for _, bad := range [][]byte{nil, part[:1], part[:len(part)/2], append(slices.Clone(part), 0, 0)} {
 		if u, err := s.receiver.Read(s.tick, bad); err == nil {
 			t.Errorf("%d bytes of %d gave %+v", len(bad), len(part), u)
 		}
 	}
-	s.hold(w.items, 3)
-	s.requirePicture(s.tick)
+	s.repeat(w.items, 3)
+	s.requireReceived(s.tick)
 }
 
 // TestGoldenStream pins the format. Run on each target, it shows that they all predict alike.
 func TestGoldenStream(t *testing.T) {
 	const want uint64 = 0x13f7a864691cbcef
-	w, s, hash := newSwarm(1, 40), newSession(t, steadyLink, 1), fnv.New64a()
+	w, s, hash := newRandomWorld(1, 40), newTestLink(t, steadyLink, 1), fnv.New64a()
 	s.carry = func(datagram []byte) {
 		hash.Write(datagram)
 		s.down.Send(s.now(), datagram)

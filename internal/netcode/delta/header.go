@@ -6,8 +6,8 @@ import "encoding/binary"
 // serials, and a message is one part, or several if one group needs them.
 type header struct {
 	base      uint16 // the low bits of the serial of the ledger that the update is coded against
-	lead      int    // how far past that its first message is, from 1
-	whole     bool   // no change was held back from the update
+	offset    int    // how far past that its first message is, from 1
+	complete  bool   // no change was held back from the update
 	messages  int
 	message   int
 	fragments int
@@ -15,8 +15,8 @@ type header struct {
 }
 
 const (
-	baseRange = 2 * window
-	longLead  = 15
+	baseRange  = 2 * window
+	longOffset = 15
 
 	shortHeaderSize = 2
 	maxHeaderSize   = shortHeaderSize + 2 + 2 + 2 + 4 + 4
@@ -25,10 +25,10 @@ const (
 
 func (h *header) append(dst []byte) []byte {
 	split := h.messages > 1 || h.fragments > 1
-	flags := uint16(oneIf(split)<<1 | oneIf(h.whole))
-	dst = binary.LittleEndian.AppendUint16(dst, h.base%baseRange<<6|uint16(min(h.lead-1, longLead))<<2|flags)
-	if h.lead > longLead {
-		dst = binary.AppendUvarint(dst, uint64(h.lead-1-longLead))
+	flags := uint16(oneIf(split)<<1 | oneIf(h.complete))
+	dst = binary.LittleEndian.AppendUint16(dst, h.base%baseRange<<6|uint16(min(h.offset-1, longOffset))<<2|flags)
+	if h.offset > longOffset {
+		dst = binary.AppendUvarint(dst, uint64(h.offset-1-longOffset))
 	}
 	if split {
 		for _, n := range [...]int{h.messages - 1, h.message, h.fragments - 1, h.fragment} {
@@ -52,12 +52,12 @@ func parseHeader(part []byte) (h header, payload []byte, err error) {
 		payload = payload[size:]
 		return int(n)
 	}
-	h = header{base: packed >> 6, lead: int(packed>>2&longLead) + 1, whole: packed&1 != 0, messages: 1, fragments: 1}
-	if h.lead > longLead {
-		h.lead += below(window - longLead)
+	h = header{base: packed >> 6, offset: int(packed>>2&longOffset) + 1, complete: packed&1 != 0, messages: 1, fragments: 1}
+	if h.offset > longOffset {
+		h.offset += below(window - longOffset)
 	}
 	if packed&2 != 0 {
-		h.messages = below(window-h.lead+1) + 1
+		h.messages = below(window-h.offset+1) + 1
 		h.message = below(h.messages)
 		h.fragments = below(maxFragments) + 1
 		h.fragment = below(h.fragments)

@@ -15,7 +15,7 @@ func itemAt(id uint64, x float32) Item {
 }
 
 func TestRegionsHaveHysteresisAndOverlap(t *testing.T) {
-	s := newSession(t, netsim.Conditions{}, 1)
+	s := newTestLink(t, netsim.Conditions{}, 1)
 	here, there := Region{Radius: 10}, Region{vec.XYZ(15, 0, 0), 10}
 	for i, c := range []struct {
 		x       float32
@@ -34,7 +34,7 @@ func TestRegionsHaveHysteresisAndOverlap(t *testing.T) {
 	} {
 		s.view.Regions = c.regions
 		s.step([]Item{itemAt(1, c.x)})
-		if _, visible := s.picture[1]; visible != c.visible || s.complete != s.tick {
+		if _, visible := s.received[1]; visible != c.visible || s.complete != s.tick {
 			t.Errorf("step %d: at %v the body is visible: %v", i, c.x, visible)
 		}
 	}
@@ -42,7 +42,7 @@ func TestRegionsHaveHysteresisAndOverlap(t *testing.T) {
 
 // TestInterestMatchesAFullSearch checks the grid and the groups' rings against the definition.
 func TestInterestMatchesAFullSearch(t *testing.T) {
-	w, s := newSwarm(3, 150), newSession(t, netsim.Conditions{}, 1)
+	w, s := newRandomWorld(3, 150), newTestLink(t, netsim.Conditions{}, 1)
 	w.items = slices.DeleteFunc(w.items, func(item Item) bool { return item.Points != nil })
 	var before []uint64
 	for range 300 {
@@ -78,22 +78,22 @@ func TestInterestMatchesAFullSearch(t *testing.T) {
 }
 
 func TestDetailFollowsTheView(t *testing.T) {
-	s := newSession(t, netsim.Conditions{}, 1)
+	s := newTestLink(t, netsim.Conditions{}, 1)
 	s.view = View{Regions: []Region{{Radius: 50}}, Near: []Region{{Radius: 5}}, Always: []uint64{4, 99}}
 	items := []Item{itemAt(1, 1), itemAt(2, 20), itemAt(3, 20), itemAt(4, 500), itemAt(5, 500)}
-	items[2].Least = Accelerations
+	items[2].MinDetail = Accelerations
 	s.step(items)
 	want := map[uint64]Detail{1: Velocities, 2: Poses, 3: Accelerations, 4: Velocities}
 	for id, detail := range want {
-		if got, found := s.picture[id]; !found || got.Detail != detail || len(s.picture) != len(want) {
-			t.Errorf("body %d: got %+v among %d, want detail %d", id, got, len(s.picture), detail)
+		if got, found := s.received[id]; !found || got.Detail != detail || len(s.received) != len(want) {
+			t.Errorf("body %d: got %+v among %d, want detail %d", id, got, len(s.received), detail)
 		}
 	}
 }
 
 func TestHiddenBodiesLeaveNoTrace(t *testing.T) {
 	stream := func(hidden int) (all []byte) {
-		w, s := newSwarm(1, 20), newSession(t, netsim.Conditions{Delay: 40 * time.Millisecond}, 1)
+		w, s := newRandomWorld(1, 20), newTestLink(t, netsim.Conditions{Delay: 40 * time.Millisecond}, 1)
 		s.view.Regions = []Region{{Radius: 100}}
 		s.carry = func(datagram []byte) {
 			all = append(all, datagram...)
@@ -115,9 +115,9 @@ func TestHiddenBodiesLeaveNoTrace(t *testing.T) {
 
 func TestAGroupEntersAndLeavesTogether(t *testing.T) {
 	const members = 30
-	s := newSession(t, netsim.Conditions{Delay: 30 * time.Millisecond, Loss: 0.2, Reorder: 0.2}, 1)
+	s := newTestLink(t, netsim.Conditions{Delay: 30 * time.Millisecond, Loss: 0.2, Reorder: 0.2}, 1)
 	s.room, s.view = MinRoom, View{Regions: []Region{{Radius: 10}}, BytesPerSecond: 5000}
-	w, seen := newSwarm(1, 0), map[int]int{}
+	w, seen := newRandomWorld(1, 0), map[int]int{}
 	for tick := range 20 * testRate {
 		var items []Item
 		for id := range uint64(members) {
@@ -126,7 +126,7 @@ func TestAGroupEntersAndLeavesTogether(t *testing.T) {
 			items = append(items, item)
 		}
 		s.step(items)
-		seen[len(s.picture)]++
+		seen[len(s.received)]++
 	}
 	if len(seen) != 2 || seen[0] < 200 || seen[members] < 200 {
 		t.Errorf("the updates after which the client held each number of members: %v", seen)

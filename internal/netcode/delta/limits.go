@@ -27,8 +27,8 @@ const (
 
 	// A sender sends no bodies while this many messages, or MaxItems records,
 	// or messages older than patience, await acknowledgement.
-	window   = 512
-	patience = 3 * time.Second
+	window     = 512
+	maxAckWait = 3 * time.Second
 
 	// An update can list a whole interest as gone and another as new, on top of a window
 	// that is almost full. A receiver refuses to hold more.

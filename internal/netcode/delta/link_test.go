@@ -14,8 +14,8 @@ const (
 	testOverhead = 25 // the link's 19 bytes, and the sector's header
 )
 
-// session joins a sender to a receiver through two pipes, and checks every update against the frames sent.
-type session struct {
+// testLink joins a sender to a receiver through two pipes, and checks every update against the frames sent.
+type testLink struct {
 	t        testing.TB
 	sender   *Sender
 	receiver *Receiver
@@ -28,35 +28,35 @@ type session struct {
 	// unchecked saves the time of comparing each update with its frame.
 	unchecked bool
 
-	tick     int64
-	history  map[int64]snapshot
-	picture  map[uint64]Change
-	heard    map[uint64]int64 // the tick of each body's latest change
-	mentions map[uint64]int64
-	complete int64 // the last tick reported complete
-	bytes    []int // of each update
+	tick      int64
+	history   map[int64]snapshot
+	received  map[uint64]Change
+	changedAt map[uint64]int64 // the tick of each body's latest change
+	mentions  map[uint64]int64
+	complete  int64 // the last tick reported complete
+	bytes     []int // of each update
 }
 
 // snapshot holds the items in interest at one tick.
 type snapshot map[uint64]Item
 
-func newSession(t testing.TB, conditions netsim.Conditions, seed uint64) *session {
-	return &session{
+func newTestLink(t testing.TB, conditions netsim.Conditions, seed uint64) *testLink {
+	return &testLink{
 		t: t, sender: NewSender(), receiver: NewReceiver(Precision{}, testRate), frame: NewFrame(Precision{}, testRate), room: 1150,
 		down: netsim.NewPipe(conditions, seed), up: netsim.NewPipe(conditions, seed+1),
-		history: map[int64]snapshot{}, picture: map[uint64]Change{}, heard: map[uint64]int64{}, mentions: map[uint64]int64{},
+		history: map[int64]snapshot{}, received: map[uint64]Change{}, changedAt: map[uint64]int64{}, mentions: map[uint64]int64{},
 	}
 }
 
-func (s *session) now() time.Duration { return time.Duration(s.tick) * time.Second / testRate }
+func (s *testLink) now() time.Duration { return time.Duration(s.tick) * time.Second / testRate }
 
-func (s *session) set(conditions netsim.Conditions) {
+func (s *testLink) set(conditions netsim.Conditions) {
 	s.down.Set(conditions)
 	s.up.Set(conditions)
 }
 
 // step sends one update, and delivers what is due. The client acknowledges once an update.
-func (s *session) step(items []Item) {
+func (s *testLink) step(items []Item) {
 	s.tick++
 	for ack, ok := s.up.Receive(s.now()); ok; ack, ok = s.up.Receive(s.now()) {
 		if err := s.sender.Ack(s.now(), ack); err != nil {
@@ -70,7 +70,7 @@ func (s *session) step(items []Item) {
 	s.up.Send(s.now(), s.receiver.AppendAck(nil))
 }
 
-func (s *session) send(items []Item) {
+func (s *testLink) send(items []Item) {
 	s.frame.Reset(s.tick)
 	for _, item := range items {
 		if err := s.frame.Add(item); err != nil {
@@ -106,40 +106,40 @@ func (s *session) send(items []Item) {
 	delete(s.history, s.tick-4*testRate)
 }
 
-func (s *session) receive(tick int64, part []byte) {
+func (s *testLink) receive(tick int64, part []byte) {
 	u, err := s.receiver.Read(tick, part)
 	if err != nil {
 		s.t.Fatalf("tick %d: %v", tick, err)
 	}
 	if s.unchecked {
 		for _, change := range u.Changed {
-			s.picture[change.ID] = change
+			s.received[change.ID] = change
 		}
 		for _, id := range u.Gone {
-			delete(s.picture, id)
+			delete(s.received, id)
 		}
 		return
 	}
 	sent, groups := s.history[tick], map[uint64]int{}
 	for _, change := range u.Changed {
 		item, found := sent[change.ID]
-		if !found || !matches(change, item) || change.Detail < item.Least {
+		if !found || !matches(change, item) || change.Detail < item.MinDetail {
 			s.t.Fatalf("tick %d: got %+v, sent %+v", tick, change, item)
 		}
-		s.heard[change.ID] = tick
+		s.changedAt[change.ID] = tick
 		s.mentions[change.ID]++
 		change.Points = slices.Clone(change.Points)
-		s.picture[change.ID] = change
+		s.received[change.ID] = change
 		if item.Group != 0 {
 			groups[item.Group]++
 		}
 	}
 	for _, id := range u.Gone {
 		_, wanted := sent[id]
-		if _, known := s.picture[id]; wanted || !known {
+		if _, known := s.received[id]; wanted || !known {
 			s.t.Fatalf("tick %d: body %d is gone, though in interest: %v, known: %v", tick, id, wanted, known)
 		}
-		delete(s.picture, id)
+		delete(s.received, id)
 	}
 	if len(groups) > 0 {
 		for _, item := range sent {
@@ -155,18 +155,18 @@ func (s *session) receive(tick int64, part []byte) {
 	}
 	if u.Complete {
 		s.complete = tick
-		s.requirePicture(tick)
+		s.requireReceived(tick)
 	}
 }
 
-func (s *session) requirePicture(tick int64) {
+func (s *testLink) requireReceived(tick int64) {
 	sent := s.history[tick]
-	if len(s.picture) != len(sent) {
-		s.t.Fatalf("tick %d: the client has %d bodies, of %d in interest", tick, len(s.picture), len(sent))
+	if len(s.received) != len(sent) {
+		s.t.Fatalf("tick %d: the client has %d bodies, of %d in interest", tick, len(s.received), len(sent))
 	}
 	for id, item := range sent {
-		if !matches(s.picture[id], item) {
-			s.t.Fatalf("tick %d: the client has %+v for %+v", tick, s.picture[id], item)
+		if !matches(s.received[id], item) {
+			s.t.Fatalf("tick %d: the client has %+v for %+v", tick, s.received[id], item)
 		}
 	}
 }
@@ -177,6 +177,6 @@ func matches(change Change, item Item) bool {
 	}
 	return change.ID == item.ID && change.State == Precision{}.Round(item.State, change.Detail) &&
 		slices.EqualFunc(change.Points, item.Points, func(got, sent vec.Vec3) bool {
-			return got == toCell(sent, 1.0/512).times(1.0/512)
+			return got == toIntVec(sent, 1.0/512).times(1.0/512)
 		})
 }

@@ -20,13 +20,13 @@ const (
 	axisContexts              = rareContexts + 1
 	resizedContexts           = axisContexts + 2
 	unmovedContexts           = resizedContexts + 2
-	inStepContexts            = unmovedContexts + 4*activities
-	strideContexts            = inStepContexts + 2
-	alikeContexts             = strideContexts + 6
-	skipContexts              = alikeContexts + 1
+	sameShiftContexts         = unmovedContexts + 4*activities
+	strideContexts            = sameShiftContexts + 2
+	sameStateContexts         = strideContexts + 6
+	skipContexts              = sameStateContexts + 1
 	spanContexts              = skipContexts + countSteps
-	freshContexts             = spanContexts + countSteps
-	gapContexts               = freshContexts + countSteps
+	newContexts               = spanContexts + countSteps
+	gapContexts               = newContexts + countSteps
 	teleportsContexts         = gapContexts + countSteps
 	pointsContexts            = teleportsContexts + countSteps
 	escapeContexts            = pointsContexts + countSteps
@@ -35,55 +35,55 @@ const (
 
 // model holds all that has been learnt about the messages of one connection.
 type model struct {
-	odds   [contexts]odds
-	places [int(channels) * scales]uint16 // of each histogram in learnt, from 1; 0 until it has had a lesson
-	learnt []histogram
-	sum    uint16 // means nothing, but keeps the compiler from dropping fetch
+	probabilities [contexts]probability
+	slots         [int(channels) * scales]uint16 // of each histogram in learnt, from 1; 0 until it has had a lesson
+	adapted       []histogram
+	sum           uint16 // means nothing, but keeps the compiler from dropping fetch
 }
 
 func (m *model) histogram(at int) *histogram {
-	if place := m.places[at]; place > 0 {
-		return &m.learnt[place-1]
+	if place := m.slots[at]; place > 0 {
+		return &m.adapted[place-1]
 	}
 	return &priors[at%scales]
 }
 
-// fetch brings the histograms into the cache, all at once. A crowd's models do not stay there from one update
+// prefetch brings the histograms into the cache, all at once. A crowd's models do not stay there from one update
 // to the next, and the coder would wait for each histogram in turn, which takes longer than the coding.
-func (m *model) fetch() {
+func (m *model) prefetch() {
 	var sum uint16
-	for i := range m.learnt {
-		sum += m.learnt[i].starts[0]
+	for i := range m.adapted {
+		sum += m.adapted[i].starts[0]
 	}
 	m.sum = sum
 }
 
-// lessons are what one message teaches a model.
-type lessons struct {
+// modelUpdate are what one message teaches a model.
+type modelUpdate struct {
 	flags   []uint16 // a context and, in the lowest bit, the outcome
 	symbols []uint16 // a histogram and, in the lowest symbolBits, the symbol
 }
 
-func (l lessons) emptied() lessons { return lessons{l.flags[:0], l.symbols[:0]} }
+func (l modelUpdate) emptied() modelUpdate { return modelUpdate{l.flags[:0], l.symbols[:0]} }
 
 func newModel() (m model) {
-	for at := range m.odds {
-		m.odds[at] = evenOdds
+	for at := range m.probabilities {
+		m.probabilities[at] = evenProbability
 	}
 	return m
 }
 
-func (m *model) learn(l lessons) {
-	for _, lesson := range l.flags {
-		m.odds[lesson>>1].learn(lesson & 1)
+func (m *model) apply(l modelUpdate) {
+	for _, observation := range l.flags {
+		m.probabilities[observation>>1].update(observation & 1)
 	}
-	for _, lesson := range l.symbols {
-		at := lesson >> symbolBits
-		if m.places[at] == 0 {
-			m.learnt = append(m.learnt, priors[at%scales])
-			m.places[at] = uint16(len(m.learnt))
+	for _, observation := range l.symbols {
+		at := observation >> symbolBits
+		if m.slots[at] == 0 {
+			m.adapted = append(m.adapted, priors[at%scales])
+			m.slots[at] = uint16(len(m.adapted))
 		}
-		m.learnt[m.places[at]-1].learn(lesson % (1 << symbolBits))
+		m.adapted[m.slots[at]-1].update(observation % (1 << symbolBits))
 	}
 }
 
@@ -103,5 +103,5 @@ func (c *coder) count(first context, value uint64) uint64 {
 	if length == 0 {
 		return 0
 	}
-	return 1<<(length-1) | c.plain(value, length-1)
+	return 1<<(length-1) | c.rawBits(value, length-1)
 }

@@ -2,52 +2,52 @@ package delta
 
 import "math/bits"
 
-// odds is the learnt chance that a decision is true, out of 65,536, in its upper half.
+// probability is the learnt chance that a decision is true, out of 65,536, in its upper half.
 // The lower half counts the decisions seen, so that it learns fast at first and then settles.
-type odds uint32
+type probability uint32
 
 const (
-	settled        = 255 // decisions
-	leastOdds      = 24
-	evenOdds  odds = 1 << 31
+	maxSeen                     = 255 // decisions
+	minProbability              = 24
+	evenProbability probability = 1 << 31
 )
 
 // learningRates holds 32,768/(seen+1.5).
-var learningRates = func() (rates [settled + 1]int32) {
+var learningRates = func() (rates [maxSeen + 1]int32) {
 	for seen := range rates {
 		rates[seen] = int32(65536 / (2*seen + 3))
 	}
 	return rates
 }()
 
-func (o *odds) learn(outcome uint16) {
+func (o *probability) update(outcome uint16) {
 	chance, seen := int32(*o>>16), uint8(*o)
-	target := leastOdds + int32(outcome)*(65536-2*leastOdds)
+	target := minProbability + int32(outcome)*(65536-2*minProbability)
 	chance += ((target-chance)*learningRates[seen] + 1<<14) >> 15
-	*o = odds(chance)<<16 | min(odds(seen)+1, settled)
+	*o = probability(chance)<<16 | min(probability(seen)+1, maxSeen)
 }
 
 // coder is a range coder that runs either way, so that one description of
 // the format serves both ends. Each method takes the value to write, which it
 // ignores when reading, and returns the value coded.
 type coder struct {
-	reading bool
-	data    []byte
-	next    int    // reading: the index of the next byte; past the end they are zero
-	low     uint64 // writing: the interval's start; reading: the code's offset from it
-	width   uint32
-	model   *model
-	odds    [contexts]odds // a copy of the model's, which learns as the message goes on
-	lessons lessons
+	reading       bool
+	data          []byte
+	next          int    // reading: the index of the next byte; past the end they are zero
+	low           uint64 // writing: the interval's start; reading: the code's offset from it
+	width         uint32
+	model         *model
+	probabilities [contexts]probability // a copy of the model's, which learns as the message goes on
+	modelUpdate   modelUpdate
 }
 
-func (c *coder) startWriting(m *model, data []byte, spare lessons) {
+func (c *coder) startWriting(m *model, data []byte, spare modelUpdate) {
 	c.reading, c.data, c.next, c.low, c.width = false, data[:0], 0, 0, 1<<32-1
-	c.model, c.odds, c.lessons = m, m.odds, spare.emptied()
-	m.fetch()
+	c.model, c.probabilities, c.modelUpdate = m, m.probabilities, spare.emptied()
+	m.prefetch()
 }
 
-func (c *coder) startReading(m *model, data []byte, spare lessons) {
+func (c *coder) startReading(m *model, data []byte, spare modelUpdate) {
 	c.startWriting(m, nil, spare)
 	c.reading, c.data = true, data
 	for range 4 {
@@ -76,7 +76,7 @@ func (c *coder) shiftOut() {
 	c.low = uint64(uint32(c.low) << 8)
 }
 
-func (c *coder) widen() {
+func (c *coder) renormalize() {
 	for ; c.width < 1<<24; c.width <<= 8 {
 		if c.reading {
 			c.shiftIn()
@@ -104,7 +104,7 @@ func (c *coder) bitsWritten() int { return 8*len(c.data) + bits.LeadingZeros32(c
 
 // flag codes a decision at the odds of its context, and learns from it.
 func (c *coder) flag(at context, value bool) bool {
-	o := &c.odds[at]
+	o := &c.probabilities[at]
 	split := (c.width >> 16) * uint32(*o>>16)
 	if c.reading {
 		value = c.low < uint64(split)
@@ -117,17 +117,17 @@ func (c *coder) flag(at context, value bool) bool {
 	} else {
 		c.low += uint64(split)
 	}
-	c.lessons.flags = append(c.lessons.flags, uint16(at)<<1|outcome)
-	o.learn(outcome)
+	c.modelUpdate.flags = append(c.modelUpdate.flags, uint16(at)<<1|outcome)
+	o.update(outcome)
 	if c.width < 1<<24 {
-		c.widen()
+		c.renormalize()
 	}
 	return value
 }
 
 // symbol codes one of a histogram's symbols.
 func (c *coder) symbol(h *histogram, symbol int) int {
-	unit := c.width >> shareBits
+	unit := c.width >> probabilityBits
 	if c.reading {
 		share := uint32(c.low) / unit
 		for symbol = 0; symbol < symbols-1 && uint32(h.starts[symbol+1]) <= share; {
@@ -139,13 +139,13 @@ func (c *coder) symbol(h *histogram, symbol int) int {
 	}
 	c.width = unit * uint32(h.starts[symbol+1]-h.starts[symbol])
 	if c.width < 1<<24 {
-		c.widen()
+		c.renormalize()
 	}
 	return symbol
 }
 
-// plain codes the lowest count bits of value at even odds.
-func (c *coder) plain(value uint64, count int) (coded uint64) {
+// rawBits codes the lowest count bits of value at even odds.
+func (c *coder) rawBits(value uint64, count int) (coded uint64) {
 	for count > 0 {
 		n := min(count, 12)
 		count -= n
@@ -159,7 +159,7 @@ func (c *coder) plain(value uint64, count int) (coded uint64) {
 		}
 		coded = coded<<n | digit
 		if c.width < 1<<24 {
-			c.widen()
+			c.renormalize()
 		}
 	}
 	return coded

@@ -31,11 +31,11 @@ type Update struct {
 // Receiver is the client's end.
 type Receiver struct {
 	kinematics kinematics
-	ledger     ledger
+	baseline   baseline
 	codec      codec
 
 	accepted []*message // past the ledger, by serial
-	spares   spares
+	pool     messagePool
 	known    map[uint64]int // the weight of each body reported and not gone
 	held     int            // their sum
 
@@ -53,7 +53,7 @@ type Receiver struct {
 // NewReceiver returns a receiver for frames made with the same precision and tick rate.
 // It pairs with one [Sender], from that sender's first part on.
 func NewReceiver(precision Precision, tickRate int) *Receiver {
-	return &Receiver{kinematics: newKinematics(precision, tickRate), ledger: ledger{model: newModel()}, known: map[uint64]int{}}
+	return &Receiver{kinematics: newKinematics(precision, tickRate), baseline: baseline{model: newModel()}, known: map[uint64]int{}}
 }
 
 // Read takes a part, which it does not keep, and the tick of its frame. The update is empty
@@ -82,14 +82,14 @@ func (r *Receiver) Read(tick int64, part []byte) (Update, error) {
 	for _, m := range r.accepted {
 		room -= m.weight
 	}
-	m := r.spares.take()
+	m := r.pool.get()
 	m.serial, m.tick = serial, tick
-	err = r.codec.read(&r.ledger, &r.kinematics, m, payload, room)
+	err = r.codec.read(&r.baseline, &r.kinematics, m, payload, room)
 	if err == nil && r.held+r.growth(m) > maxHeld {
 		err = errTooMuch
 	}
 	if err != nil {
-		r.spares.keep(m)
+		r.pool.put(m)
 		return Update{}, err
 	}
 	r.accepted = slices.Insert(r.accepted, at, m)
@@ -100,9 +100,9 @@ func (r *Receiver) Read(tick int64, part []byte) (Update, error) {
 
 // follow moves on to a part's update if that is newer, and reports whether it is now the current one.
 func (r *Receiver) follow(tick int64, h header) (current bool, err error) {
-	advance := (uint64(h.base) - r.ledger.serial) % baseRange
-	base := r.ledger.serial + advance
-	first := base + uint64(h.lead)
+	advance := (uint64(h.base) - r.baseline.serial) % baseRange
+	base := r.baseline.serial + advance
+	first := base + uint64(h.offset)
 	switch {
 	case r.first > 0 && tick < r.tick || advance > window || first < r.first:
 		return false, nil
@@ -113,10 +113,10 @@ func (r *Receiver) follow(tick int64, h header) (current bool, err error) {
 	}
 	entered := 0
 	for ; entered < len(r.accepted) && r.accepted[entered].serial <= base; entered++ {
-		r.ledger.enter(r.accepted[entered], &r.kinematics)
-		r.spares.keep(r.accepted[entered])
+		r.baseline.apply(r.accepted[entered], &r.kinematics)
+		r.pool.put(r.accepted[entered])
 	}
-	r.accepted, r.ledger.serial = slices.Delete(r.accepted, 0, entered), base
+	r.accepted, r.baseline.serial = slices.Delete(r.accepted, 0, entered), base
 	r.first, r.header, r.tick, r.missing, r.fragments = first, h, tick, h.messages, fragments{}
 	return true, nil
 }
@@ -145,7 +145,7 @@ func (r *Receiver) growth(m *message) (weight int) {
 
 func (r *Receiver) report(m *message) {
 	u := &r.update
-	u.Changed, u.Gone, u.Complete, r.points = u.Changed[:0], u.Gone[:0], r.missing == 0 && r.header.whole, r.points[:0]
+	u.Changed, u.Gone, u.Complete, r.points = u.Changed[:0], u.Gone[:0], r.missing == 0 && r.header.complete, r.points[:0]
 	for i := range m.records {
 		body := &m.records[i]
 		weight := r.known[body.id]
@@ -161,7 +161,7 @@ func (r *Receiver) report(m *message) {
 		if weight != body.weight() {
 			r.known[body.id] = body.weight()
 		}
-		change := Change{ID: body.id, State: r.kinematics.restore(&body.rounded), Detail: body.detail}
+		change := Change{ID: body.id, State: r.kinematics.dequantize(&body.quantized), Detail: body.detail}
 		if start := len(r.points); len(body.points) > 0 {
 			for _, point := range body.points {
 				r.points = append(r.points, point.times(r.kinematics.Position))
@@ -180,7 +180,7 @@ func (r *Receiver) AppendAck(dst []byte) []byte {
 	newest := r.settled()
 	var missed [window / 8]byte // a bit for each serial, from the newest back
 	size, next := 0, len(r.accepted)-1
-	for serial := newest; serial > r.ledger.serial; serial-- {
+	for serial := newest; serial > r.baseline.serial; serial-- {
 		for next >= 0 && r.accepted[next].serial > serial {
 			next--
 		}

@@ -13,21 +13,21 @@ const (
 	positionChannel channel = 3 * iota
 	rotationChannel
 	velocityChannel
-	spinChannel
+	angularVelocityChannel
 	accelerationChannel
 	pointChannel
-	sightChannel // any vector of a body that is not in the ledger
+	newBodyChannel // any vector of a body that is not in the ledger
 	channels
 )
 
 // A residual is one symbol, and then plain bits. Symbol 0 is zero, and the
 // others are a class of size and a sign. There are two classes to an octave.
 const (
-	scales      = 24 // classes of a residual's expected size
-	escapeClass = 14 // sizes too large for the other classes
-	symbols     = 1 + 2*(escapeClass+1)
-	symbolBits  = 5
-	shareBits   = 15
+	scales          = 24 // classes of a residual's expected size
+	escapeClass     = 14 // sizes too large for the other classes
+	symbols         = 1 + 2*(escapeClass+1)
+	symbolBits      = 5
+	probabilityBits = 15
 )
 
 // scaleOf classes an expected size, in steps, by its exponent and highest fraction bit.
@@ -57,15 +57,15 @@ func classOf(n uint32) int {
 
 // histogram holds the learnt chances of the symbols in one channel at one scale.
 type histogram struct {
-	starts [symbols + 1]uint16 // each symbol's share of 2^shareBits begins here
+	starts [symbols + 1]uint16 // each symbol's share of 2^probabilityBits begins here
 	counts [symbols]uint16
 	due    uint16 // lessons until starts is next worked out
 }
 
 const (
-	lessonCount = 32              // what a lesson adds to a count
-	priorCount  = 8 * lessonCount // the sum of counts before any
-	fullCount   = 1 << 15         // past this sum all counts are halved, so that old lessons fade
+	countIncrement = 32                 // what a lesson adds to a count
+	priorCount     = 8 * countIncrement // the sum of counts before any
+	fullCount      = 1 << 15            // past this sum all counts are halved, so that old lessons fade
 )
 
 // priors take the chance of a size below x to be x/(x+expected), which has a long tail.
@@ -85,26 +85,26 @@ var priors = func() (all [scales]histogram) {
 			}
 			below = reached
 		}
-		h.share()
+		h.normalize()
 	}
 	return all
 }()
 
-func (h *histogram) learn(symbol uint16) {
-	h.counts[symbol] += lessonCount
+func (h *histogram) update(symbol uint16) {
+	h.counts[symbol] += countIncrement
 	h.due--
 	if h.due == 0 {
-		h.share()
+		h.normalize()
 	}
 }
 
-// share gives every symbol at least one share, and the rest by its count.
-func (h *histogram) share() {
+// normalize gives every symbol at least one share, and the rest by its count.
+func (h *histogram) normalize() {
 	var total, sum uint32
 	for _, count := range h.counts {
 		total += uint32(count)
 	}
-	perCount := (1<<shareBits - symbols) << 16 / total
+	perCount := (1<<probabilityBits - symbols) << 16 / total
 	for i, count := range h.counts {
 		sum += uint32(count)
 		h.starts[i+1] = uint16(sum*perCount>>16) + uint16(i+1)
@@ -112,7 +112,7 @@ func (h *histogram) share() {
 			h.counts[i] -= count / 2
 		}
 	}
-	h.due = uint16(min(total/(8*lessonCount), 64))
+	h.due = uint16(min(total/(8*countIncrement), 64))
 }
 
 // residual codes a signed number of about the expected size.
@@ -126,7 +126,7 @@ func (c *coder) residual(ch channel, expected float32, value int32) int32 {
 		symbol = 1 + 2*classOf(rest>>shift) + int(negative)
 	}
 	symbol = c.symbol(c.model.histogram(at), symbol)
-	c.lessons.symbols = append(c.lessons.symbols, uint16(at<<symbolBits|symbol))
+	c.modelUpdate.symbols = append(c.modelUpdate.symbols, uint16(at<<symbolBits|symbol))
 	if symbol == 0 {
 		return 0
 	}
@@ -136,6 +136,6 @@ func (c *coder) residual(ch channel, expected float32, value int32) int32 {
 	if class == escapeClass {
 		extra = int(c.count(escapeContexts, uint64(max(bits.Len32(rest-least)-extra, 0)))%32) + extra
 	}
-	rest, negative = least+uint32(c.plain(uint64(rest-least), extra)), uint32(symbol-1)%2
+	rest, negative = least+uint32(c.rawBits(uint64(rest-least), extra)), uint32(symbol-1)%2
 	return int32(((rest + 1) ^ -negative) + negative)
 }

@@ -14,15 +14,15 @@ import (
 )
 
 // A film holds the bodies of a scene, but for the static ones, at each tick.
-type film [][]Item
+type sceneFrames [][]Item
 
 var (
-	fieldFilm = sync.OnceValues(func() (film, error) { return shoot("field", 20*testRate) })
-	pileFilm  = sync.OnceValues(func() (film, error) { return shoot("pile", 4*testRate) })
+	fieldFrames = sync.OnceValues(func() (sceneFrames, error) { return recordScene("field", 20*testRate) })
+	pileFrames  = sync.OnceValues(func() (sceneFrames, error) { return recordScene("pile", 4*testRate) })
 )
 
-// shoot takes as a body's acceleration its change of velocity over the last tick, impulses and all.
-func shoot(name string, ticks int) (film, error) {
+// recordScene takes as a body's acceleration its change of velocity over the last tick, impulses and all.
+func recordScene(name string, ticks int) (sceneFrames, error) {
 	s, err := scene.Open(name)
 	if err != nil {
 		return nil, err
@@ -31,7 +31,7 @@ func shoot(name string, ticks int) (film, error) {
 	if err != nil {
 		return nil, err
 	}
-	frames, before := make(film, ticks), map[physics.BodyID]vec.Vec3{}
+	frames, before := make(sceneFrames, ticks), map[physics.BodyID]vec.Vec3{}
 	for tick := range frames {
 		if err := match.Step(); err != nil {
 			return nil, err
@@ -40,7 +40,7 @@ func shoot(name string, ticks int) (film, error) {
 		for b := range match.World().Bodies() {
 			if b.Motion != physics.Static {
 				frames[tick] = append(frames[tick], Item{ID: uint64(b.ID), State: State{
-					Pose: b.Pose(), Velocity: b.Velocity, Spin: b.AngularVelocity, Asleep: b.Asleep, Teleports: b.Teleports,
+					Pose: b.Pose(), Velocity: b.Velocity, AngularVelocity: b.AngularVelocity, Asleep: b.Asleep, Teleports: b.Teleports,
 					Acceleration: b.Velocity.Sub(before[b.ID]).Scale(testRate),
 				}})
 				before[b.ID] = b.Velocity
@@ -52,7 +52,7 @@ func shoot(name string, ticks int) (film, error) {
 
 // moving counts the bodies whose rounded pose differs from that of the update before.
 // Those of the first update, and those that change only in other ways, are paid for but not counted.
-func (f film) moving() (count int) {
+func (f sceneFrames) moving() (count int) {
 	p := DefaultPrecision()
 	for tick := 1; tick < len(f); tick++ {
 		for i := range f[tick] {
@@ -65,8 +65,8 @@ func (f film) moving() (count int) {
 }
 
 // traffic sends a film, and returns the bits of the whole and of the worst 60 updates in a row.
-func traffic(t *testing.T, f film, detail Detail, conditions netsim.Conditions) (total, worstSecond int) {
-	s := newSession(t, conditions, 1)
+func traffic(t *testing.T, f sceneFrames, detail Detail, conditions netsim.Conditions) (total, worstSecond int) {
+	s := newTestLink(t, conditions, 1)
 	s.view.Detail, s.unchecked = detail, true
 	second := 0
 	for i, items := range f {
@@ -81,10 +81,10 @@ func traffic(t *testing.T, f film, detail Detail, conditions netsim.Conditions) 
 		worstSecond = max(worstSecond, second)
 	}
 	last := f[len(f)-1]
-	s.hold(last, 15)
+	s.repeat(last, 15)
 	for _, item := range last {
-		if !matches(s.picture[item.ID], item) {
-			t.Fatalf("the client ends with %+v for %+v", s.picture[item.ID], item)
+		if !matches(s.received[item.ID], item) {
+			t.Fatalf("the client ends with %+v for %+v", s.received[item.ID], item)
 		}
 	}
 	return total, worstSecond
@@ -96,18 +96,18 @@ func TestBandwidthOfScenes(t *testing.T) {
 	rough := netsim.Conditions{Delay: 51 * time.Millisecond, Loss: 0.05}
 	for _, c := range []struct {
 		name       string
-		film       func() (film, error)
+		film       func() (sceneFrames, error)
 		detail     Detail
 		conditions netsim.Conditions
 		bits, peak float64 // per moving body and update; kbit in the worst second
 	}{
-		{"field, poses", fieldFilm, Poses, steadyLink, 32, 128},
-		{"field, poses, 133 ms, 5% loss", fieldFilm, Poses, rough, 40, 128},
-		{"field, velocities", fieldFilm, Velocities, steadyLink, 60, 200},
-		{"field, accelerations", fieldFilm, Accelerations, steadyLink, 80, 280},
-		{"pile, poses", pileFilm, Poses, steadyLink, 28, 2500},
-		{"pile, velocities", pileFilm, Velocities, steadyLink, 62, 5400},
-		{"pile, accelerations", pileFilm, Accelerations, steadyLink, 86, 7200},
+		{"field, poses", fieldFrames, Poses, steadyLink, 32, 128},
+		{"field, poses, 133 ms, 5% loss", fieldFrames, Poses, rough, 40, 128},
+		{"field, velocities", fieldFrames, Velocities, steadyLink, 60, 200},
+		{"field, accelerations", fieldFrames, Accelerations, steadyLink, 80, 280},
+		{"pile, poses", pileFrames, Poses, steadyLink, 28, 2500},
+		{"pile, velocities", pileFrames, Velocities, steadyLink, 62, 5400},
+		{"pile, accelerations", pileFrames, Accelerations, steadyLink, 86, 7200},
 	} {
 		f, err := c.film()
 		if err != nil {

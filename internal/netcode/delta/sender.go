@@ -22,7 +22,7 @@ type Stats struct {
 // Sender is the server's end, for one client.
 type Sender struct {
 	kinematics kinematics
-	ledger     ledger
+	baseline   baseline
 	codec      codec
 	interest   interest
 	schedule   schedule
@@ -31,17 +31,17 @@ type Sender struct {
 
 	tracks, oldTracks []track // by id
 
-	flights []flight // the messages past the ledger, with consecutive serials
-	weight  int      // theirs
-	stalled bool     // the last of them is the empty one that is repeated while the window is full
-	spares  spares
+	inFlight []sentMessage // the messages past the ledger, with consecutive serials
+	weight   int           // theirs
+	stalled  bool          // the last of them is the empty one that is repeated while the window is full
+	pool     messagePool
 
 	payloads       [][]byte // of the update being written
 	members, fresh []int32
 	part           []byte
 }
 
-type flight struct {
+type sentMessage struct {
 	*message
 	sent  time.Duration
 	bytes int
@@ -49,7 +49,7 @@ type flight struct {
 
 // NewSender returns a sender whose client knows nothing yet. Its frames must all have
 // the same precision and tick rate, and their ticks must not go back.
-func NewSender() *Sender { return &Sender{ledger: ledger{model: newModel()}} }
+func NewSender() *Sender { return &Sender{baseline: baseline{model: newModel()}} }
 
 // Interest returns the ids in interest at the last Write, ascending. They last until the next.
 func (s *Sender) Interest() []uint64 { return s.interest.ids }
@@ -66,13 +66,13 @@ func (s *Sender) Stats() Stats {
 func (s *Sender) Write(now time.Duration, f *Frame, view View, room, overhead int, emit func(part []byte)) {
 	s.kinematics, room, overhead = f.kinematics, min(max(room, MinRoom), maxRoom), min(max(overhead, 0), maxRoom)
 	s.interest.update(f, &view)
-	s.retrack(f, &view)
+	s.updateTracks(f, &view)
 	s.schedule.gather(s.tracks)
 	s.budget.fill(now, view.BytesPerSecond)
 	s.stats.Waiting, s.payloads = len(s.schedule.units), s.payloads[:0]
 
 	bodies, bytes := s.stats.Bodies, s.stats.Bytes
-	full := len(s.flights) >= window-1 || s.weight >= MaxItems || len(s.flights) > 0 && now-s.flights[0].sent > patience
+	full := len(s.inFlight) >= window-1 || s.weight >= MaxItems || len(s.inFlight) > 0 && now-s.inFlight[0].sent > maxAckWait
 	if !full {
 		s.pack(now, f.tick, s.choose(room, overhead), room-maxHeaderSize)
 	}
@@ -80,7 +80,7 @@ func (s *Sender) Write(now time.Duration, f *Frame, view View, room, overhead in
 	case full && s.stalled:
 		s.payloads = append(s.payloads, nil)
 	case len(s.payloads) == 0:
-		s.launch(now, s.encode(f.tick, nil))
+		s.commit(now, s.encode(f.tick, nil))
 	}
 	s.stalled = full
 	s.emit(room, overhead, emit)
@@ -90,7 +90,7 @@ func (s *Sender) Write(now time.Duration, f *Frame, view View, room, overhead in
 
 // choose picks the units that the budget and the window have room for.
 func (s *Sender) choose(room, overhead int) []unit {
-	bytes, perPart := (window-1-len(s.flights))*(room-maxHeaderSize)/2, overhead+shortHeaderSize
+	bytes, perPart := (window-1-len(s.inFlight))*(room-maxHeaderSize)/2, overhead+shortHeaderSize
 	if s.budget.limit > 0 {
 		if s.budget.bytes <= 0 {
 			return s.schedule.chooseAlways(8 * (s.budget.whileInDebt() - perPart))
@@ -103,19 +103,19 @@ func (s *Sender) choose(room, overhead int) []unit {
 
 // pack makes messages of units, each within room bytes unless it holds a single unit.
 func (s *Sender) pack(now time.Duration, tick int64, units []unit, room int) {
-	for len(units) > 0 && len(s.flights) < window-1 {
+	for len(units) > 0 && len(s.inFlight) < window-1 {
 		count, bits := 1, units[0].bits
 		for ; count < len(units) && (bits+units[count].bits)/8 <= room-room/32; count++ {
 			bits += units[count].bits
 		}
 		m := s.encode(tick, units[:count])
 		for size := len(s.payload()); size > room && count > 1; size = len(s.payload()) {
-			s.spares.keep(m)
+			s.pool.put(m)
 			s.payloads = s.payloads[:len(s.payloads)-1]
 			count = max(int(int64(count)*int64(room-room/16)/int64(size)), 1)
 			m = s.encode(tick, units[:count])
 		}
-		s.launch(now, m)
+		s.commit(now, m)
 		units, s.stats.Waiting = units[count:], s.stats.Waiting-count
 	}
 }
@@ -132,7 +132,7 @@ func (s *Sender) encode(tick int64, units []unit) *message {
 	known, at := s.members[:0], 0
 	for _, i := range s.members {
 		var found bool
-		at, found = s.ledger.search(at, s.tracks[i].id)
+		at, found = s.baseline.search(at, s.tracks[i].id)
 		if found {
 			known, at = append(known, i), at+1
 		} else {
@@ -141,33 +141,33 @@ func (s *Sender) encode(tick int64, units []unit) *message {
 	}
 	copy(s.members[len(known):], s.fresh)
 
-	m := s.spares.take()
-	m.serial, m.tick = s.ledger.serial+uint64(len(s.flights))+1, tick
+	m := s.pool.get()
+	m.serial, m.tick = s.baseline.serial+uint64(len(s.inFlight))+1, tick
 	for _, i := range s.members {
 		m.records = append(m.records, s.tracks[i].record)
 	}
 	last := len(s.payloads)
 	s.payloads = slices.Grow(s.payloads, 1)[:last+1]
-	s.payloads[last] = s.codec.write(&s.ledger, &s.kinematics, m, len(known), s.payloads[last])
+	s.payloads[last] = s.codec.write(&s.baseline, &s.kinematics, m, len(known), s.payloads[last])
 	return m
 }
 
-// launch commits to the message last encoded.
-func (s *Sender) launch(now time.Duration, m *message) {
+// commit commits to the message last encoded.
+func (s *Sender) commit(now time.Duration, m *message) {
 	for i, member := range s.members {
 		t := &s.tracks[member]
-		t.told, t.priority, t.bits = true, 0, s.codec.costs[i]
+		t.everSent, t.priority, t.bits = true, 0, s.codec.costs[i]
 		if t.since == 0 {
 			t.since = m.serial
 		}
 	}
-	s.flights, s.weight = append(s.flights, flight{message: m, sent: now}), s.weight+m.weight
+	s.inFlight, s.weight = append(s.inFlight, sentMessage{message: m, sent: now}), s.weight+m.weight
 	s.stats.Bodies += int64(len(m.records))
 }
 
 func (s *Sender) emit(room, overhead int, emit func(part []byte)) {
-	flights := s.flights[len(s.flights)-len(s.payloads):]
-	h := header{base: uint16(s.ledger.serial), lead: int(flights[0].serial - s.ledger.serial), whole: s.stats.Waiting == 0, messages: len(flights)}
+	flights := s.inFlight[len(s.inFlight)-len(s.payloads):]
+	h := header{base: uint16(s.baseline.serial), offset: int(flights[0].serial - s.baseline.serial), complete: s.stats.Waiting == 0, messages: len(flights)}
 	room -= maxHeaderSize
 	for i, payload := range s.payloads {
 		h.message, h.fragments, flights[i].bytes = i, max(len(payload)-1, 0)/room+1, 0
@@ -188,33 +188,33 @@ func (s *Sender) Ack(now time.Duration, data []byte) error {
 	if len(data) < 2 || len(data) > MaxAckSize {
 		return errors.New("replicate: an acknowledgement has the wrong length")
 	}
-	count, missed := int(int16(binary.LittleEndian.Uint16(data)-uint16(s.ledger.serial))), data[2:]
-	if count > len(s.flights) {
+	count, missed := int(int16(binary.LittleEndian.Uint16(data)-uint16(s.baseline.serial))), data[2:]
+	if count > len(s.inFlight) {
 		return errors.New("replicate: an acknowledgement names a message that was not sent")
 	}
 	if count <= 0 {
 		return nil
 	}
-	for i, f := range s.flights[:count] {
+	for i, f := range s.inFlight[:count] {
 		// What happened before a stall says nothing about the link as it is now.
 		if age := count - 1 - i; age/8 < len(missed) && missed[age/8]>>(age%8)&1 != 0 {
 			s.stats.Lost++
 			if !s.stalled {
-				s.budget.noteLoss()
+				s.budget.recordLoss()
 			}
-		} else if s.confirm(f.message); !s.stalled {
-			s.budget.noteArrival(now-f.sent, f.bytes)
+		} else if s.acknowledge(f.message); !s.stalled {
+			s.budget.recordArrival(now-f.sent, f.bytes)
 		}
 		s.weight -= f.weight
-		s.spares.keep(f.message)
+		s.pool.put(f.message)
 	}
-	s.flights, s.ledger.serial, s.stalled = slices.Delete(s.flights, 0, count), s.ledger.serial+uint64(count), false
-	s.budget.judge(now)
+	s.inFlight, s.baseline.serial, s.stalled = slices.Delete(s.inFlight, 0, count), s.baseline.serial+uint64(count), false
+	s.budget.adjustRate(now)
 	return nil
 }
 
-func (s *Sender) confirm(m *message) {
-	s.ledger.enter(m, &s.kinematics)
+func (s *Sender) acknowledge(m *message) {
+	s.baseline.apply(m, &s.kinematics)
 	at := 0
 	for i := range m.records {
 		id := m.records[i].id
@@ -226,7 +226,7 @@ func (s *Sender) confirm(m *message) {
 		}
 		if at < len(s.tracks) {
 			if t := &s.tracks[at]; t.id == id && t.since != 0 && t.since <= m.serial {
-				t.confirmed = true
+				t.acked = true
 			}
 		}
 	}

@@ -9,10 +9,10 @@ import (
 
 // State is what a client is told about a body. Units are metres, seconds and radians.
 type State struct {
-	Pose                         vec.Pose
-	Velocity, Spin, Acceleration vec.Vec3
-	Asleep                       bool
-	Teleports                    uint16
+	Pose                                    vec.Pose
+	Velocity, AngularVelocity, Acceleration vec.Vec3
+	Asleep                                  bool
+	Teleports                               uint16
 }
 
 // Detail says how much of a [State] is sent. The rest arrives as zero.
@@ -29,17 +29,17 @@ const (
 // takes its default, and the others are kept within 2⁻¹⁶ to 1. Values are clamped to
 // 2³⁰ steps either side of zero. Both ends must use the same precision.
 type Precision struct {
-	Position     float32 // m; also of points
-	Rotation     float32 // of a quaternion's three smallest components; at most 1/16
-	Velocity     float32 // m/s
-	Spin         float32 // rad/s
-	Acceleration float32 // m/s²
+	Position        float32 // m; also of points
+	Rotation        float32 // of a quaternion's three smallest components; at most 1/16
+	Velocity        float32 // m/s
+	AngularVelocity float32 // rad/s
+	Acceleration    float32 // m/s²
 }
 
 // DefaultPrecision has positions just under 2 mm apart and 9 bits to a rotation component.
 // Rounding moves a 200 ms extrapolation by at most 2.4 mm along each axis.
 func DefaultPrecision() Precision {
-	return Precision{Position: 1.0 / 512, Rotation: 1.0 / 362, Velocity: 1.0 / 128, Spin: 1.0 / 64, Acceleration: 1.0 / 16}
+	return Precision{Position: 1.0 / 512, Rotation: 1.0 / 362, Velocity: 1.0 / 128, AngularVelocity: 1.0 / 64, Acceleration: 1.0 / 16}
 }
 
 func (p Precision) withDefaults() Precision {
@@ -51,39 +51,39 @@ func (p Precision) withDefaults() Precision {
 	}
 	d := DefaultPrecision()
 	return Precision{
-		Position:     step(p.Position, d.Position, 1),
-		Rotation:     step(p.Rotation, d.Rotation, 1.0/16),
-		Velocity:     step(p.Velocity, d.Velocity, 1),
-		Spin:         step(p.Spin, d.Spin, 1),
-		Acceleration: step(p.Acceleration, d.Acceleration, 1),
+		Position:        step(p.Position, d.Position, 1),
+		Rotation:        step(p.Rotation, d.Rotation, 1.0/16),
+		Velocity:        step(p.Velocity, d.Velocity, 1),
+		AngularVelocity: step(p.AngularVelocity, d.AngularVelocity, 1),
+		Acceleration:    step(p.Acceleration, d.Acceleration, 1),
 	}
 }
 
 // Round returns a state as a receiver would report it at this detail.
 func (p Precision) Round(s State, detail Detail) State {
 	p = p.withDefaults()
-	rounded := p.round(s).limitedTo(detail)
-	return p.restore(&rounded)
+	rounded := p.quantize(s).limitedTo(detail)
+	return p.dequantize(&rounded)
 }
 
 // Agree reports whether two states are equal when rounded alike. It compares every
 // field, so clear those that were not sent. A state agrees with its own rounding.
 func (p Precision) Agree(a, b State) bool {
 	p = p.withDefaults()
-	x, y := p.round(a), p.round(b)
+	x, y := p.quantize(a), p.quantize(b)
 	if x.axis != y.axis {
 		// Rounding can change which component of a rotation is the largest.
-		if toCell(lesserComponents(b.Pose.Rotation, x.axis), p.Rotation) == x.rotation {
+		if toIntVec(smallestThree(b.Pose.Rotation, x.axis), p.Rotation) == x.rotation {
 			y.axis, y.rotation = x.axis, x.rotation
 		} else {
-			x.axis, x.rotation = y.axis, toCell(lesserComponents(a.Pose.Rotation, y.axis), p.Rotation)
+			x.axis, x.rotation = y.axis, toIntVec(smallestThree(a.Pose.Rotation, y.axis), p.Rotation)
 		}
 	}
 	return x == y
 }
 
-// cell is a vector in whole steps.
-type cell [3]int32
+// intVec is a vector in whole steps.
+type intVec [3]int32
 
 const maxSteps = 1 << 30
 
@@ -100,24 +100,24 @@ func nearest(x float64) int32 {
 	return 0
 }
 
-func toCell(v vec.Vec3, step float32) cell {
+func toIntVec(v vec.Vec3, step float32) intVec {
 	steps := func(x float32) int32 { return nearest(float64(float64(x) / float64(step))) }
-	return cell{steps(v.X), steps(v.Y), steps(v.Z)}
+	return intVec{steps(v.X), steps(v.Y), steps(v.Z)}
 }
 
-func (c cell) times(step float32) vec.Vec3 {
+func (c intVec) times(step float32) vec.Vec3 {
 	return vec.XYZ(float32(c[0]), float32(c[1]), float32(c[2])).Scale(step)
 }
 
 // Sums and differences wrap around, so that any residual leads back to its value.
-func (c cell) plus(d cell) cell  { return cell{c[0] + d[0], c[1] + d[1], c[2] + d[2]} }
-func (c cell) minus(d cell) cell { return cell{c[0] - d[0], c[1] - d[1], c[2] - d[2]} }
+func (c intVec) plus(d intVec) intVec  { return intVec{c[0] + d[0], c[1] + d[1], c[2] + d[2]} }
+func (c intVec) minus(d intVec) intVec { return intVec{c[0] - d[0], c[1] - d[1], c[2] - d[2]} }
 
-// rounded is a State in whole steps.
-type rounded struct {
-	position, rotation           cell
-	velocity, spin, acceleration cell
-	axis                         uint8 // which component of the rotation is left out
+// quantized is a State in whole steps.
+type quantized struct {
+	position, rotation                      intVec
+	velocity, angularVelocity, acceleration intVec
+	axis                                    uint8 // which component of the rotation is left out
 	status
 }
 
@@ -128,37 +128,37 @@ type status struct {
 	teleports uint16
 }
 
-func (p Precision) round(s State) rounded {
+func (p Precision) quantize(s State) quantized {
 	axis := largestComponent(s.Pose.Rotation)
-	return rounded{
-		position:     toCell(s.Pose.Position, p.Position),
-		rotation:     toCell(lesserComponents(s.Pose.Rotation, axis), p.Rotation),
-		velocity:     toCell(s.Velocity, p.Velocity),
-		spin:         toCell(s.Spin, p.Spin),
-		acceleration: toCell(s.Acceleration, p.Acceleration),
-		axis:         axis,
-		status:       status{detail: Accelerations, asleep: s.Asleep, teleports: s.Teleports},
+	return quantized{
+		position:        toIntVec(s.Pose.Position, p.Position),
+		rotation:        toIntVec(smallestThree(s.Pose.Rotation, axis), p.Rotation),
+		velocity:        toIntVec(s.Velocity, p.Velocity),
+		angularVelocity: toIntVec(s.AngularVelocity, p.AngularVelocity),
+		acceleration:    toIntVec(s.Acceleration, p.Acceleration),
+		axis:            axis,
+		status:          status{detail: Accelerations, asleep: s.Asleep, teleports: s.Teleports},
 	}
 }
 
-func (p Precision) restore(r *rounded) State {
+func (p Precision) dequantize(r *quantized) State {
 	return State{
-		Pose:         vec.Pose{Position: r.position.times(p.Position), Rotation: p.orientation(r)},
-		Velocity:     r.velocity.times(p.Velocity),
-		Spin:         r.spin.times(p.Spin),
-		Acceleration: r.acceleration.times(p.Acceleration),
-		Asleep:       r.asleep,
-		Teleports:    r.teleports,
+		Pose:            vec.Pose{Position: r.position.times(p.Position), Rotation: p.orientation(r)},
+		Velocity:        r.velocity.times(p.Velocity),
+		AngularVelocity: r.angularVelocity.times(p.AngularVelocity),
+		Acceleration:    r.acceleration.times(p.Acceleration),
+		Asleep:          r.asleep,
+		Teleports:       r.teleports,
 	}
 }
 
-func (r rounded) limitedTo(detail Detail) rounded {
+func (r quantized) limitedTo(detail Detail) quantized {
 	r.detail = min(detail, Accelerations)
 	if detail < Accelerations {
-		r.acceleration = cell{}
+		r.acceleration = intVec{}
 	}
 	if detail < Velocities {
-		r.velocity, r.spin = cell{}, cell{}
+		r.velocity, r.angularVelocity = intVec{}, intVec{}
 	}
 	return r
 }
@@ -173,8 +173,8 @@ func largestComponent(q vec.Quat) uint8 {
 	return largest
 }
 
-// lesserComponents returns the three that follow axis, of whichever of q and -q is positive there.
-func lesserComponents(q vec.Quat, axis uint8) vec.Vec3 {
+// smallestThree returns the three that follow axis, of whichever of q and -q is positive there.
+func smallestThree(q vec.Quat, axis uint8) vec.Vec3 {
 	if [4]float32{q.X, q.Y, q.Z, q.W}[axis%4] < 0 {
 		return following(q, axis).Neg()
 	}
@@ -187,7 +187,7 @@ func following(q vec.Quat, axis uint8) vec.Vec3 {
 }
 
 // orientation is of unit length whatever r holds.
-func (p Precision) orientation(r *rounded) vec.Quat {
+func (p Precision) orientation(r *quantized) vec.Quat {
 	rest := r.rotation.times(p.Rotation)
 	var parts [4]float32
 	if left := 1 - rest.LenSq(); left >= 0 {
@@ -202,13 +202,13 @@ func (p Precision) orientation(r *rounded) vec.Quat {
 // record is what a message says about one body.
 type record struct {
 	id uint64
-	rounded
+	quantized
 	gone   bool
-	points []cell // never changed once made, so records share them
+	points []intVec // never changed once made, so records share them
 }
 
 func (r *record) same(other *record) bool {
-	return r.rounded == other.rounded && r.gone == other.gone && slices.Equal(r.points, other.points)
+	return r.quantized == other.quantized && r.gone == other.gone && slices.Equal(r.points, other.points)
 }
 
 // weight measures memory, in records.

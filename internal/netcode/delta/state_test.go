@@ -11,12 +11,12 @@ import (
 
 func TestDefaultPrecisionIsFineEnough(t *testing.T) {
 	const age = 0.2 // s
-	w, p := newSwarm(1, 0), DefaultPrecision()
+	w, p := newRandomWorld(1, 0), DefaultPrecision()
 	ahead := func(s State) vec.Vec3 {
 		return s.Pose.Position.AddScaled(s.Velocity, age).AddScaled(s.Acceleration, age*age/2)
 	}
 	for i := range 5000 {
-		exact := State{Pose: vec.At(w.vector(50)), Velocity: w.vector(20), Spin: w.vector(20), Acceleration: w.vector(20)}
+		exact := State{Pose: vec.At(w.vector(50)), Velocity: w.vector(20), AngularVelocity: w.vector(20), Acceleration: w.vector(20)}
 		q := w.vector(1)
 		exact.Pose.Rotation = vec.Quat{X: q.X, Y: q.Y, Z: q.Z, W: w.vector(1).X}.Unit()
 		if i%2 == 0 { // two components tie for the largest
@@ -28,7 +28,7 @@ func TestDefaultPrecisionIsFineEnough(t *testing.T) {
 		switch {
 		case off(got.Pose.Position, exact.Pose.Position) > 0.001, off(ahead(got), ahead(exact)) > 0.0024:
 			t.Fatalf("%+v is too far from %+v", got, exact)
-		case off(lesserComponents(got.Pose.Rotation, axis), lesserComponents(exact.Pose.Rotation, axis)) > math.Sqrt2/511/2:
+		case off(smallestThree(got.Pose.Rotation, axis), smallestThree(exact.Pose.Rotation, axis)) > math.Sqrt2/511/2:
 			t.Fatalf("%v is coarser than 9 bits of %v", got.Pose.Rotation, exact.Pose.Rotation)
 		case !p.Agree(exact, got) || !p.Agree(got, exact):
 			t.Fatalf("%+v disagrees with its rounding", exact)
@@ -51,15 +51,15 @@ func TestPrecisionCanBeFiner(t *testing.T) {
 }
 
 func TestWildNumbersArriveFinite(t *testing.T) {
-	s := newSession(t, netsim.Conditions{}, 1)
+	s := newTestLink(t, netsim.Conditions{}, 1)
 	s.view.Detail = Accelerations + 9
 	for range 3 {
 		for _, x := range []float32{float32(math.NaN()), float32(math.Inf(1)), -math.MaxFloat32, 0} {
 			v := vec.XYZ(x, -x, x)
 			s.view.Regions = []Region{{v, x}, {Radius: float32(math.Inf(1))}}
-			s.step([]Item{{ID: 1, Radius: x, State: State{Pose: vec.Pose{Position: v, Rotation: vec.Quat{X: x, Y: x, W: x}}, Velocity: v, Spin: v, Acceleration: v}}})
-			got, found := s.picture[1]
-			if q := got.Pose.Rotation; !found || !got.Pose.Finite() || !got.Spin.Finite() || vec.Abs(q.Dot(q)-1) > 1e-5 {
+			s.step([]Item{{ID: 1, Radius: x, State: State{Pose: vec.Pose{Position: v, Rotation: vec.Quat{X: x, Y: x, W: x}}, Velocity: v, AngularVelocity: v, Acceleration: v}}})
+			got, found := s.received[1]
+			if q := got.Pose.Rotation; !found || !got.Pose.Finite() || !got.AngularVelocity.Finite() || vec.Abs(q.Dot(q)-1) > 1e-5 {
 				t.Fatalf("%v arrived as %+v", x, got)
 			}
 		}

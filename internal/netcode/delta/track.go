@@ -4,15 +4,15 @@ import "slices"
 
 // track is what a sender keeps about a body that the client knows, may know or should know.
 type track struct {
-	record           // what the client should hold
-	since     uint64 // the first message that carried this record; 0 if none has
-	confirmed bool   // one of those was acknowledged, so the client can hold no other
-	told      bool   // some message has carried the body
-	always    bool
-	group     uint64
-	urgency   uint32 // what each update of waiting adds to its priority
-	priority  uint32
-	bits      uint32 // what it took last time, or a guess
+	record          // what the client should hold
+	since    uint64 // the first message that carried this record; 0 if none has
+	acked    bool   // one of those was acknowledged, so the client can hold no other
+	everSent bool   // some message has carried the body
+	always   bool
+	group    uint64
+	urgency  uint32 // what each update of waiting adds to its priority
+	priority uint32
+	bits     uint32 // what it took last time, or a guess
 }
 
 // Urgencies. A change that is merely unacknowledged has probably arrived.
@@ -24,13 +24,13 @@ const (
 
 // First guesses at sizes, in bits.
 const (
-	freshBits = 48
-	pointBits = 24
-	goneBits  = 12
+	newBodyBits = 48
+	pointBits   = 24
+	goneBits    = 12
 )
 
-// retrack brings the tracks in line with the frame and the interest.
-func (s *Sender) retrack(f *Frame, view *View) {
+// updateTracks brings the tracks in line with the frame and the interest.
+func (s *Sender) updateTracks(f *Frame, view *View) {
 	if !slices.EqualFunc(s.tracks, s.interest.ids, func(t track, id uint64) bool { return t.id == id }) {
 		s.mergeTracks()
 	}
@@ -48,21 +48,21 @@ func (s *Sender) retrack(f *Frame, view *View) {
 		}
 		at, r := &f.places[item], f.records[item]
 		t.group, t.always, t.urgency = at.group, len(always) > 0 && always[0] == item, changeUrgency
-		detail := max(view.Detail, at.least)
+		detail := max(view.Detail, at.minDetail)
 		if t.always || anyTouches(view.Near, at) {
 			detail, t.urgency = max(detail, Velocities), nearUrgency
 		}
-		if !t.told || t.gone {
-			t.urgency, t.bits = nearUrgency, uint32(freshBits+pointBits*len(r.points))
+		if !t.everSent || t.gone {
+			t.urgency, t.bits = nearUrgency, uint32(newBodyBits+pointBits*len(r.points))
 		}
-		r.rounded = r.limitedTo(detail)
+		r.quantized = r.limitedTo(detail)
 		t.want(&r)
 	}
 }
 
 func (t *track) want(r *record) {
 	if !t.same(r) {
-		t.record, t.since, t.confirmed = *r, 0, false
+		t.record, t.since, t.acked = *r, 0, false
 	} else if t.since != 0 {
 		t.urgency = repeatUrgency
 	}
@@ -78,7 +78,7 @@ func (s *Sender) mergeTracks() {
 		}
 		if len(ids) > 0 && ids[0] == t.id {
 			merged, ids = append(merged, *t), ids[1:]
-		} else if t.told && (!t.gone || !t.confirmed) {
+		} else if t.everSent && (!t.gone || !t.acked) {
 			merged = append(merged, *t)
 		}
 	}

@@ -4,36 +4,36 @@ import "github.com/entrain/entrain/vec"
 
 // trend follows how a position or a rotation changes, in steps and seconds.
 type trend struct {
-	rate, gain vec.Vec3 // the first and second derivatives
-	unrest     vec.Vec3 // how far its latest short predictions missed
-	calm       float32  // the time since a blow
+	rate, acceleration vec.Vec3 // the first and second derivatives
+	recentError        vec.Vec3 // how far its latest short predictions missed
+	sinceImpact        float32  // the time since a blow
 }
 
 const (
-	roundingMiss     = 2.8   // steps; a miss below this is mostly rounding
-	blowMiss         = 4     // steps; one above both this
-	blowAcceleration = 14400 // and this, in steps/s², is a blow
-	trustTime        = 0.07  // s of calm after which a trend is half trusted
+	roundingError      = 2.8   // steps; a miss below this is mostly rounding
+	impactError        = 4     // steps; one above both this
+	impactAcceleration = 14400 // and this, in steps/s², is a blow
+	settleTime         = 0.07  // s of calm after which a trend is half trusted
 )
 
-// share rises from 0 to 1 as x passes half. An infinite x gives 1.
-func share(x, half float32) float32 {
+// saturate rises from 0 to 1 as x passes half. An infinite x gives 1.
+func saturate(x, half float32) float32 {
 	ratio := float32(x / half)
 	return 1 - float32(1/(1+float32(ratio*ratio)))
 }
 
-// distrust is near 1 while a body is being knocked about, and near 0 in free flight.
-func (t *trend) distrust() float32 { return 1 - share(t.calm, trustTime) }
+// uncertainty is near 1 while a body is being knocked about, and near 0 in free flight.
+func (t *trend) uncertainty() float32 { return 1 - saturate(t.sinceImpact, settleTime) }
 
 // after returns how far it will have moved in so many seconds, and its rate then.
 // A distrusted rate fades, by drag a second.
 func (t *trend) after(seconds, drag float32) (moved, rate vec.Vec3) {
-	distrust := t.distrust()
-	drag = float32(drag * distrust)
+	uncertainty := t.uncertainty()
+	drag = float32(drag * uncertainty)
 	if float32(drag*seconds) > 1 {
 		seconds = float32(1 / drag)
 	}
-	change := t.gain.Scale(1-distrust).AddScaled(t.rate, -drag).Scale(seconds)
+	change := t.acceleration.Scale(1-uncertainty).AddScaled(t.rate, -drag).Scale(seconds)
 	return t.rate.AddScaled(change, 0.5).Scale(seconds), t.rate.Add(change)
 }
 
@@ -41,19 +41,19 @@ func (t *trend) after(seconds, drag float32) (moved, rate vec.Vec3) {
 // body is calm, and starts afresh after a blow.
 func (t *trend) observe(moved vec.Vec3, seconds float32) {
 	squared := float32(seconds * seconds)
-	miss := moved.AddScaled(t.rate, -seconds).AddScaled(t.gain, float32(squared*-0.5))
-	size, limit := miss.Len(), vec.Max(blowMiss, float32(blowAcceleration*squared))
-	kept := 1 - share(float32(size*size), float32(limit*limit))
-	weight := vec.Max(float32(seconds/(t.calm+seconds)), 0.04)
-	rateWeight := weight + float32((1-weight)*share(size, roundingMiss))
+	residual := moved.AddScaled(t.rate, -seconds).AddScaled(t.acceleration, float32(squared*-0.5))
+	size, limit := residual.Len(), vec.Max(impactError, float32(impactAcceleration*squared))
+	kept := 1 - saturate(float32(size*size), float32(limit*limit))
+	weight := vec.Max(float32(seconds/(t.sinceImpact+seconds)), 0.04)
+	rateWeight := weight + float32((1-weight)*saturate(size, roundingError))
 
-	t.rate = flushed(t.rate.AddScaled(t.gain, seconds).AddScaled(miss, float32(rateWeight/seconds)))
-	t.gain = flushed(t.gain.AddScaled(miss, float32(weight/(squared+squared))).Scale(kept))
-	t.unrest = flushed(t.unrest.Lerp(miss.Abs(), 0.3))
+	t.rate = flushed(t.rate.AddScaled(t.acceleration, seconds).AddScaled(residual, float32(rateWeight/seconds)))
+	t.acceleration = flushed(t.acceleration.AddScaled(residual, float32(weight/(squared+squared))).Scale(kept))
+	t.recentError = flushed(t.recentError.Lerp(residual.Abs(), 0.3))
 	if moved == (vec.Vec3{}) {
 		kept = float32(kept / 2) // Resting says nothing of how it will move.
 	}
-	t.calm = vec.Min(float32((t.calm+seconds)*kept), 2)
+	t.sinceImpact = vec.Min(float32((t.sinceImpact+seconds)*kept), 2)
 }
 
 // flushed keeps fading numbers from turning subnormal, which is slow.

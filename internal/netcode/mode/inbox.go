@@ -9,21 +9,21 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// furthestAhead is how far past the server's present an input may be put.
-const furthestAhead = 4 * time.Second
+// maxInputLead is how far past the server's present an input may be put.
+const maxInputLead = 4 * time.Second
 
-// Tally counts what a server's clients have sent.
-type Tally struct {
+// InputStats counts what a server's clients have sent.
+type InputStats struct {
 	Accepted int // inputs
 	Late     int // of those, for a tick that had run
 	Moved    int // of those, put on a later tick than they named
 	Refused  int // inputs and states
 }
 
-// Sender is a player as a source of inputs. It outlives their connections.
-type Sender struct {
+// InputSource is a player as a source of inputs. It outlives their connections.
+type InputSource struct {
 	Player uint16
-	next   [match.SeatNumbers]physics.Tick // for each seat, the first tick free of an input
+	next   [match.ControllerNumbers]physics.Tick // for each seat, the first tick free of an input
 	rate   clock.Bucket
 }
 
@@ -34,80 +34,80 @@ type Inbox struct {
 	Due time.Duration
 	// Lag is how far ahead of the server's time the client is when a packet reaches it.
 	Lag   time.Duration
-	Tally *Tally
+	Stats *InputStats
 
-	keeper Keeper
+	server Server
 	rate   clock.Rate
-	sender *Sender // nil for a spectator
+	source *InputSource // nil for a spectator
 
-	next     int64          // the number of the next input
-	ticks    []physics.Tick // of the inputs before next that have not run
-	acksOwed int
-	echo     uint16
-	echoOwed bool
+	next        int64          // the number of the next input
+	ticks       []physics.Tick // of the inputs before next that have not run
+	acksPending int
+	echo        uint16
+	echoPending bool
 }
 
 // NewInbox serves a new connection.
-func NewInbox(keeper Keeper, rate clock.Rate, sender *Sender, tally *Tally) *Inbox {
-	return &Inbox{Due: clock.Never, Tally: tally, keeper: keeper, rate: rate, sender: sender, next: wire.FirstCount}
+func NewInbox(server Server, rate clock.Rate, source *InputSource, stats *InputStats) *Inbox {
+	return &Inbox{Due: clock.Never, Stats: stats, server: server, rate: rate, source: source, next: wire.FirstCount}
 }
 
 // Receive acts on a report.
 func (in *Inbox) Receive(now time.Duration, r *wire.Report) {
-	in.echo, in.echoOwed, in.Lag = wire.Millis(now)-r.Stamp, true, r.Lag
+	in.echo, in.echoPending, in.Lag = wire.Millis(now)-r.Stamp, true, r.Lag
 	if r.Urgent {
 		in.Due = min(in.Due, now)
 	}
 	if len(r.Inputs) == 0 {
 		return
 	}
-	if in.sender == nil {
-		in.Tally.Refused += len(r.Inputs)
+	if in.source == nil {
+		in.Stats.Refused += len(r.Inputs)
 		return
 	}
-	in.acksOwed, in.Due = 2, min(in.Due, now+wire.AckDelay)
+	in.acksPending, in.Due = 2, min(in.Due, now+wire.AckDelay)
 	number := wire.Expand(r.FirstInput, in.next)
 	for _, input := range r.Inputs {
 		// Inputs past the rate stay unacknowledged, so the client sends them again.
-		if number == in.next && in.sender.rate.Take(now, wire.InputLimit.Bunched(wire.Heartbeat)) && !in.take(input) {
+		if number == in.next && in.source.rate.Take(now, wire.InputLimit.WithJitter(wire.Heartbeat)) && !in.accept(input) {
 			in.Due = min(in.Due, now)
 		}
 		number++
 	}
 }
 
-// take puts an input into the match, or refuses it. It reports whether the input kept its tick.
-func (in *Inbox) take(input wire.Input) bool {
-	present := in.keeper.Tick()
-	named := wire.Expand(input.Tick, present)
-	tick := named
-	if tick < in.keeper.Open() {
+// accept puts an input into the match, or refuses it. It reports whether the input kept its tick.
+func (in *Inbox) accept(input wire.Input) bool {
+	present := in.server.Tick()
+	requested := wire.Expand(input.Tick, present)
+	tick := requested
+	if tick < in.server.FirstOpenTick() {
 		tick = present
 	}
 	// A press and its release never share a tick, even when both were moved.
-	tick = max(tick, in.sender.next[input.Seat])
+	tick = max(tick, in.source.next[input.Controller])
 	in.Applied()
 	in.next++
-	if tick > present+in.rate.Ticks(furthestAhead) {
-		in.Tally.Refused++
+	if tick > present+in.rate.Ticks(maxInputLead) {
+		in.Stats.Refused++
 		in.ticks = append(in.ticks, present)
 		return false
 	}
-	in.Tally.Accepted++
-	if tick != named {
-		in.Tally.Moved++
+	in.Stats.Accepted++
+	if tick != requested {
+		in.Stats.Moved++
 	}
-	if named < present {
-		in.Tally.Late++
+	if requested < present {
+		in.Stats.Late++
 	}
-	in.sender.next[input.Seat], in.ticks = tick+1, append(in.ticks, tick)
-	in.keeper.Accept(match.Entry{Tick: tick, Kind: match.Input, Player: in.sender.Player, Index: input.Seat, Data: input.Data})
-	return tick == named
+	in.source.next[input.Controller], in.ticks = tick+1, append(in.ticks, tick)
+	in.server.Accept(match.Entry{Tick: tick, Kind: match.Input, Player: in.source.Player, Index: input.Controller, Data: input.Data})
+	return tick == requested
 }
 
 // Applied returns the number of the first input whose tick has not run.
 func (in *Inbox) Applied() uint16 {
-	for len(in.ticks) > 0 && in.ticks[0] < in.keeper.Tick() {
+	for len(in.ticks) > 0 && in.ticks[0] < in.server.Tick() {
 		in.ticks = in.ticks[1:]
 	}
 	return uint16(in.next - int64(len(in.ticks)))
@@ -116,11 +116,11 @@ func (in *Inbox) Applied() uint16 {
 // Header returns the start of the next packet to the client. Only a packet that
 // leaves the client up to date may acknowledge inputs.
 func (in *Inbox) Header(now time.Duration, acknowledge bool) wire.Header {
-	h := wire.Header{Time: wire.Millis(now), HasEcho: in.echoOwed, Echo: in.echo}
-	in.echoOwed, in.Due = false, clock.Never
-	if acknowledge && in.acksOwed > 0 {
+	h := wire.Header{Time: wire.Millis(now), HasEcho: in.echoPending, Echo: in.echo}
+	in.echoPending, in.Due = false, clock.Never
+	if acknowledge && in.acksPending > 0 {
 		h.HasAck, h.NextInput = true, uint16(in.next)
-		in.acksOwed--
+		in.acksPending--
 	}
 	return h
 }

@@ -15,14 +15,14 @@ import (
 // RebaseInterval is the least time between rebases.
 const RebaseInterval = time.Second
 
-// Keeper runs a sector's match on the server.
-type Keeper interface {
+// Server runs a sector's match on the server.
+type Server interface {
 	Match() *match.Match
 	// Tick returns the next tick to run, and Open the first that can still take an entry.
 	Tick() physics.Tick
-	Open() physics.Tick
-	// Lead returns how many ticks ahead the server's own entries should be put.
-	Lead() physics.Tick
+	FirstOpenTick() physics.Tick
+	// LeadTicks returns how many ticks ahead the server's own entries should be put.
+	LeadTicks() physics.Tick
 	// Accept adds an entry for an open tick; Waiting counts those not yet final.
 	Accept(match.Entry)
 	Waiting() int
@@ -33,11 +33,11 @@ type Keeper interface {
 	// Rebase sees to it that a tick's result soon has a keyframe.
 	Rebase()
 	// Connect starts to serve a client.
-	Connect(now time.Duration, c Client) Downlink
+	Connect(now time.Duration, c Connection) Downlink
 }
 
-// Client is a connection, as a mode sees it.
-type Client struct {
+// Connection is a connection, as a mode sees it.
+type Connection struct {
 	Peer
 	Inbox  *Inbox
 	Player uint16 // 0 for a spectator
@@ -65,10 +65,10 @@ type Downlink interface {
 	Close()
 }
 
-// Watcher is shown a client's world as it is run, in order to draw it.
-type Watcher interface {
-	// BeforeLast comes before the last tick of a run.
-	BeforeLast(*physics.World)
-	// Ran comes after each tick. Corrected says that the server's news caused the run.
-	Ran(w *physics.World, corrected bool)
+// StepObserver is shown a client's world as it is run, in order to draw it.
+type StepObserver interface {
+	// BeforeLastStep comes before the last tick of a run.
+	BeforeLastStep(*physics.World)
+	// AfterStep comes after each tick. Corrected says that the server's news caused the run.
+	AfterStep(w *physics.World, corrected bool)
 }

@@ -15,25 +15,25 @@ const (
 	// RepeatInterval is the time between the extra sendings of an input.
 	RepeatInterval = 10 * time.Millisecond
 
-	askInterval   = 100 * time.Millisecond // between requests for an update that is overdue
-	overdueMargin = 25 * time.Millisecond  // past the time that an answer should take
-	openingProbes = 3                      // requests for an update that set a new clock
-	probeInterval = 35 * time.Millisecond
+	urgentInterval = 100 * time.Millisecond // between requests for an update that is overdue
+	overdueMargin  = 25 * time.Millisecond  // past the time that an answer should take
+	initialProbes  = 3                      // requests for an update that set a new clock
+	probeInterval  = 35 * time.Millisecond
 )
 
 // Outbox is a client's end of one connection's reports: it steers the clock, and
 // sends inputs until they are acknowledged. All its times are local.
 type Outbox struct {
-	Clock clock.Steering
+	Clock clock.Sync
 	// Repeats is the number of extra packets sent for each input.
 	Repeats int
 
 	unacked []match.Entry
 	first   int64 // the number of unacked[0]
 
-	heard, lastSend, due time.Duration
-	repeatsLeft          int
-	probesLeft           int
+	lastReceived, lastSend, due time.Duration
+	repeatsLeft                 int
+	probesLeft                  int
 
 	report wire.Report
 	buffer []byte
@@ -42,10 +42,10 @@ type Outbox struct {
 // NewOutbox starts a connection whose Join left at one local time, and was
 // answered, with the sector's time, at another.
 func NewOutbox(policy clock.Policy, joined, now, sectorTime time.Duration) *Outbox {
-	o := &Outbox{first: wire.FirstCount, heard: now, lastSend: now, due: now, probesLeft: openingProbes}
+	o := &Outbox{first: wire.FirstCount, lastReceived: now, lastSend: now, due: now, probesLeft: initialProbes}
 	o.Clock.Policy = policy
-	o.Clock.Up(sectorTime - joined)
-	o.Clock.Down(sectorTime - now)
+	o.Clock.AddUp(sectorTime - joined)
+	o.Clock.AddDown(sectorTime - now)
 	return o
 }
 
@@ -61,30 +61,30 @@ func (o *Outbox) Queue(now time.Duration, e match.Entry) {
 	o.due, o.repeatsLeft = now, o.Repeats
 }
 
-// Heard takes the header of a packet from the server, and returns the sector's time as it left.
-func (o *Outbox) Heard(now time.Duration, h wire.Header) (time.Duration, error) {
+// ReceiveHeader takes the header of a packet from the server, and returns the sector's time as it left.
+func (o *Outbox) ReceiveHeader(now time.Duration, h wire.Header) (time.Duration, error) {
 	up, down := o.Clock.Latest()
 	sent := wire.ExpandMillis(h.Time, now+down)
 	if sent < 0 {
 		return 0, errors.New("its time is before the sector began")
 	}
-	o.heard = now
-	o.Clock.Down(sent - now)
+	o.lastReceived = now
+	o.Clock.AddDown(sent - now)
 	if h.HasEcho {
-		o.Clock.Up(wire.ExpandMillis(h.Echo, up))
+		o.Clock.AddUp(wire.ExpandMillis(h.Echo, up))
 	}
 	return sent, nil
 }
 
-// Settle returns the inputs that a header acknowledges for the first time, and stops sending them.
-func (o *Outbox) Settle(h wire.Header) []match.Entry {
+// Acknowledge returns the inputs that a header acknowledges for the first time, and stops sending them.
+func (o *Outbox) Acknowledge(h wire.Header) []match.Entry {
 	if !h.HasAck {
 		return nil
 	}
 	n := min(max(wire.Expand(h.NextInput, o.first)-o.first, 0), int64(len(o.unacked)))
-	settled := slices.Clone(o.unacked[:n])
+	acked := slices.Clone(o.unacked[:n])
 	o.unacked, o.first = slices.Delete(o.unacked, 0, int(n)), o.first+n
-	return settled
+	return acked
 }
 
 // ReportSoon makes a report due, once a gap has passed since the last.
@@ -92,7 +92,7 @@ func (o *Outbox) ReportSoon(gap time.Duration) { o.due = min(o.due, o.lastSend+g
 
 // Deadline returns when Send next has something to send.
 func (o *Outbox) Deadline() time.Duration {
-	due := min(o.due, max(o.silentAt(), o.lastSend+askInterval))
+	due := min(o.due, max(o.silentAt(), o.lastSend+urgentInterval))
 	if len(o.unacked) > 0 {
 		due = min(due, o.lastSend+o.Clock.RoundTrip()+wire.AckDelay+overdueMargin)
 	}
@@ -100,7 +100,7 @@ func (o *Outbox) Deadline() time.Duration {
 }
 
 // silentAt returns when the server's next heartbeat counts as lost.
-func (o *Outbox) silentAt() time.Duration { return o.heard + wire.Heartbeat + askInterval }
+func (o *Outbox) silentAt() time.Duration { return o.lastReceived + wire.Heartbeat + urgentInterval }
 
 // Send returns a report if one is due, valid until the next call. The mode adds its part with fill.
 func (o *Outbox) Send(now time.Duration, fill func(*wire.Report)) []byte {
@@ -110,14 +110,14 @@ func (o *Outbox) Send(now time.Duration, fill func(*wire.Report)) []byte {
 	r := &o.report
 	*r = wire.Report{
 		Stamp: wire.Millis(now), Lag: o.Clock.Lag(), Urgent: o.probesLeft > 0 || now >= o.silentAt(),
-		FirstInput: uint16(o.first), Inputs: r.Inputs[:0], Sight: wire.Sight{Ack: r.Sight.Ack[:0], Owned: r.Sight.Owned[:0]},
+		FirstInput: uint16(o.first), Inputs: r.Inputs[:0], StateAck: wire.StateAck{Ack: r.StateAck.Ack[:0], Owned: r.StateAck.Owned[:0]},
 	}
 	fill(r)
 	room := link.MaxPayload - r.SizeWithoutInputs()
 	for _, e := range o.unacked {
 		room -= wire.InputSize(e.Data)
 		if room >= 0 {
-			r.Inputs = append(r.Inputs, wire.Input{Tick: uint16(e.Tick), Seat: e.Index, Data: e.Data})
+			r.Inputs = append(r.Inputs, wire.Input{Tick: uint16(e.Tick), Controller: e.Index, Data: e.Data})
 		}
 	}
 	o.lastSend, o.due = now, now+wire.Heartbeat

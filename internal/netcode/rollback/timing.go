@@ -1,6 +1,6 @@
 // Package rollback keeps nodes in exact step by sending only entries. The
-// server's [Leader] orders them into one stream and confirms ticks; each client's
-// [Stream] puts it back in order, and its [Follower] simulates ahead of it.
+// server's [Server] orders them into one stream and confirms ticks; each client's
+// [Stream] puts it back in order, and its [ClientTimeline] simulates ahead of it.
 //
 // Entries are numbered in the order that the leader accepted them, which is not
 // the order of their ticks. Once the leader is a late window past a tick it
@@ -39,9 +39,9 @@ func NewTiming(tickRate int, lateWindow time.Duration) Timing {
 	}
 }
 
-// stamped returns what an update's time implies: the tick from which its entries
+// ticksAt returns what an update's time implies: the tick from which its entries
 // count, the first unconfirmed tick, and the tick of its hash.
-func (t Timing) stamped(at time.Duration) (base, confirmed, checkpoint physics.Tick) {
+func (t Timing) ticksAt(at time.Duration) (base, confirmed, checkpoint physics.Tick) {
 	base = t.Rate.Tick(at.Truncate(time.Millisecond))
 	confirmed = max(base-t.Window, 0)
 	return base, confirmed, confirmed - confirmed%t.HashEvery

@@ -20,27 +20,27 @@ func (m *Desync) code(c coder) {
 	list(c, "hashes", &m.Hashes, MaxDesyncHashes, func(c coder, hash *uint32) { fixed(c, hash, 32) })
 }
 
-// Evidence may answer a Desync, ahead of the repair: the server's state at the earliest tick known to differ.
-type Evidence struct {
+// DesyncState may answer a Desync, ahead of the repair: the server's state at the earliest tick known to differ.
+type DesyncState struct {
 	Tick  physics.Tick
 	First bool   // the tick before it agrees
 	State []byte // from sim.Match.Portrait
 }
 
-func (m *Evidence) code(c coder) {
+func (m *DesyncState) code(c coder) {
 	number(c, "the tick", &m.Tick, 12, maxTick)
 	c.flag(&m.First)
 	c.bytes("the state's size", &m.State, math.MaxInt32)
 }
 
-// Finding answers Evidence with what differs, in words, and the client's hash of that tick.
-type Finding struct {
+// Diagnosis answers Evidence with what differs, in words, and the client's hash of that tick.
+type Diagnosis struct {
 	Tick physics.Tick
 	Hash uint64
 	Text string
 }
 
-func (m *Finding) code(c coder) {
+func (m *Diagnosis) code(c coder) {
 	number(c, "the tick", &m.Tick, 12, maxTick)
 	fixed(c, &m.Hash, 64)
 	c.text("the finding's size", &m.Text, MaxReasonSize)

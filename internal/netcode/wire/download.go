@@ -5,7 +5,7 @@ import "github.com/entrain/entrain/internal/match"
 // Sizes of a download, in bytes.
 const (
 	MaxSceneSize = 512 << 20
-	PieceSize    = 32 << 10
+	ChunkSize    = 32 << 10
 	maxFileSize  = 1 << 30
 )
 
@@ -20,13 +20,13 @@ type ArtRequest struct{ Name string }
 
 func (m *ArtRequest) code(c coder) { c.text("the art's name", &m.Name, match.MaxNameSize) }
 
-// Piece is the next part of what a client has asked for.
-type Piece struct {
+// Chunk is the next part of what a client has asked for.
+type Chunk struct {
 	Size int // of the whole
 	Data []byte
 }
 
-func (m *Piece) code(c coder) {
+func (m *Chunk) code(c coder) {
 	number(c, "the file's size", &m.Size, 12, maxFileSize)
-	c.bytes("the piece's size", &m.Data, PieceSize)
+	c.bytes("the piece's size", &m.Data, ChunkSize)
 }

@@ -34,14 +34,14 @@ func (m *Identify) code(c coder) {
 	number(c, "a request's number", &m.Next, 4, maxRequests)
 }
 
-// Ask carries a request. One that lacks an answer is sent again on each new connection.
-type Ask struct {
+// Request carries a request. One that lacks an answer is sent again on each new connection.
+type Request struct {
 	Number uint64
 	Behind uint64 // Number less that of the oldest request that lacks an answer
 	JSON   []byte // a manager.Request
 }
 
-func (m *Ask) code(c coder) {
+func (m *Request) code(c coder) {
 	number(c, "a request's number", &m.Number, 4, maxRequests)
 	number(c, "the unanswered requests", &m.Behind, 1, MaxUnanswered)
 	c.bytes("the request's size", &m.JSON, MaxRequestSize)

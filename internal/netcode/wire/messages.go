@@ -28,13 +28,13 @@ type Message interface{ code(coder) }
 // their places in every version.
 var messageTypes = []reflect.Type{
 	reflect.TypeFor[Hello](), reflect.TypeFor[Refusal](), reflect.TypeFor[Offer](),
-	reflect.TypeFor[SceneRequest](), reflect.TypeFor[Piece](), reflect.TypeFor[Join](),
+	reflect.TypeFor[SceneRequest](), reflect.TypeFor[Chunk](), reflect.TypeFor[Join](),
 	reflect.TypeFor[Welcome](), reflect.TypeFor[Keyframe](), reflect.TypeFor[Desync](),
-	reflect.TypeFor[Seats](), reflect.TypeFor[Custom](),
-	reflect.TypeFor[Wish](), reflect.TypeFor[Facts](), reflect.TypeFor[Charge](),
-	reflect.TypeFor[Identify](), reflect.TypeFor[Ask](), reflect.TypeFor[Answer](), reflect.TypeFor[Watch](), reflect.TypeFor[Reading](),
-	reflect.TypeFor[Skip](), reflect.TypeFor[Evidence](), reflect.TypeFor[Finding](), reflect.TypeFor[ArtRequest](),
-	reflect.TypeFor[Redirect](), reflect.TypeFor[Peers](), reflect.TypeFor[Barred](),
+	reflect.TypeFor[Controllers](), reflect.TypeFor[Custom](),
+	reflect.TypeFor[Subscription](), reflect.TypeFor[ReliableUpdate](), reflect.TypeFor[Assignment](),
+	reflect.TypeFor[Identify](), reflect.TypeFor[Request](), reflect.TypeFor[Answer](), reflect.TypeFor[Watch](), reflect.TypeFor[Reading](),
+	reflect.TypeFor[KeyframeRequest](), reflect.TypeFor[DesyncState](), reflect.TypeFor[Diagnosis](), reflect.TypeFor[ArtRequest](),
+	reflect.TypeFor[Redirect](), reflect.TypeFor[Peers](), reflect.TypeFor[PortalRefusal](),
 }
 
 // Marshal encodes a message.
@@ -126,7 +126,7 @@ func (m *Offer) code(c coder) {
 	c.millis("the late window", &m.LateWindow, MaxLateWindow)
 	c.millis("the input delay", &m.InputDelay, MaxInputDelay)
 	if m.Mode != Rollback {
-		c.bytes("the size of the game's outline", &m.Outline, match.MaxOutlineSize)
+		c.bytes("the size of the game's outline", &m.Outline, match.MaxSchemaSize)
 	}
 }
 
@@ -141,10 +141,10 @@ func (t *Token) code(c coder) {
 
 // Join enters the offered sector.
 type Join struct {
-	Name  string
-	Light bool // the client sends inputs but does not simulate
-	Watch bool // the client is a spectator, not a player
-	Stay  bool // portals are not to take its player
+	Name      string
+	Light     bool // the client sends inputs but does not simulate
+	Spectate  bool // the client is a spectator, not a player
+	NoPortals bool // portals are not to take its player
 	// A client that reconnects need not wait for the Offer. If its SceneHash is
 	// not the sector's, the Join is ignored.
 	SceneHash uint64
@@ -155,8 +155,8 @@ type Join struct {
 func (m *Join) code(c coder) {
 	c.text("the name's size", &m.Name, match.MaxNameSize)
 	c.flag(&m.Light)
-	c.flag(&m.Watch)
-	c.flag(&m.Stay)
+	c.flag(&m.Spectate)
+	c.flag(&m.NoPortals)
 	fixed(c, &m.SceneHash, 64)
 	if c.flag(&m.Resume) {
 		m.Token.code(c)
@@ -165,18 +165,18 @@ func (m *Join) code(c coder) {
 
 // Welcome admits a client.
 type Welcome struct {
-	Player uint16 // 0 for a spectator
-	Token  Token
-	Time   time.Duration // the sector's, as the Join arrived
-	Since  physics.Tick  // at which the sector last started; if that changes, its past may have
-	Art    string        // the index of the scene's art, if it has any
+	Player    uint16 // 0 for a spectator
+	Token     Token
+	Time      time.Duration // the sector's, as the Join arrived
+	StartTick physics.Tick  // at which the sector last started; if that changes, its past may have
+	Art       string        // the index of the scene's art, if it has any
 }
 
 func (m *Welcome) code(c coder) {
 	number(c, "the player", &m.Player, 3, match.MaxPlayers)
 	m.Token.code(c)
 	c.millis("the time", &m.Time, maxTime)
-	number(c, "the first tick", &m.Since, 0, maxTick)
+	number(c, "the first tick", &m.StartTick, 0, maxTick)
 	c.text("the art's name", &m.Art, match.MaxNameSize)
 }
 
@@ -196,18 +196,18 @@ func (m *Keyframe) code(c coder) {
 	number(c, "the stream's index", &m.Next, 16, 1<<60)
 }
 
-// Skip asks for a fresh keyframe, for a client that has fallen too far behind to catch up.
-type Skip struct{}
+// KeyframeRequest asks for a fresh keyframe, for a client that has fallen too far behind to catch up.
+type KeyframeRequest struct{}
 
-func (*Skip) code(coder) {}
+func (*KeyframeRequest) code(coder) {}
 
-// Seats tells a light client what it controls.
-type Seats struct{ Seats []match.Seat }
+// Controllers tells a light client what it controls.
+type Controllers struct{ Controllers []match.Controller }
 
-func (m *Seats) code(c coder) {
-	list(c, "seats", &m.Seats, match.MaxSeats, func(c coder, s *match.Seat) {
+func (m *Controllers) code(c coder) {
+	list(c, "seats", &m.Controllers, match.MaxControllers, func(c coder, s *match.Controller) {
 		fixed(c, &s.Body, 64)
-		number(c, "a seat", &s.Number, 0, match.SeatNumbers-1)
+		number(c, "a seat", &s.Number, 0, match.ControllerNumbers-1)
 		fixed(c, &s.Scheme, 8)
 	})
 }

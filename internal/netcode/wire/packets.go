@@ -19,8 +19,8 @@ type Report struct {
 	Missing bool   // the client has seen a gap in the stream
 	Next    uint16 // if Missing, the index of the first entry that it lacks
 
-	Sees  bool // the sector sends state, and Sight answers it
-	Sight Sight
+	HasStateAck bool // the sector sends state, and Sight answers it
+	StateAck    StateAck
 
 	FirstInput uint16  // the number of Inputs[0], in the client's sequence
 	Inputs     []Input // all that are not acknowledged
@@ -28,9 +28,9 @@ type Report struct {
 
 // Input is a change of input, as its player sends it.
 type Input struct {
-	Tick uint16
-	Seat uint8
-	Data string
+	Tick       uint16
+	Controller uint8
+	Data       string
 }
 
 const lagUnit, lagBits = 16 * time.Millisecond, 5
@@ -44,12 +44,12 @@ func (p *Report) code(c coder) {
 	if c.flag(&p.Missing) {
 		fixed(c, &p.Next, 16)
 	}
-	if c.flag(&p.Sees) {
-		p.Sight.code(c)
+	if c.flag(&p.HasStateAck) {
+		p.StateAck.code(c)
 	}
 	list(c, "inputs", &p.Inputs, MaxInputsInFlight, func(c coder, in *Input) {
 		fixed(c, &in.Tick, 16)
-		number(c, "a seat", &in.Seat, 0, match.SeatNumbers-1)
+		number(c, "a seat", &in.Controller, 0, match.ControllerNumbers-1)
 		c.text("an input's size", &in.Data, match.MaxInputSize)
 	})
 	if len(p.Inputs) > 0 {
@@ -124,7 +124,7 @@ func codeEntry(c coder, e *match.Entry) {
 	case match.Feed:
 		limit = match.MaxFeedSize
 	case match.Request, match.Arrive:
-		limit = match.MaxOrderSize
+		limit = match.MaxCommandSize
 	}
 	c.text("an entry's size", &e.Data, limit)
 }
@@ -137,7 +137,7 @@ func InputSize(data string) int { return 6 + len(data) }
 
 // SizeWithoutInputs returns the most bytes that a report takes beside its inputs.
 func (p *Report) SizeWithoutInputs() int {
-	return 18 + len(p.Sight.Ack) + len(p.Sight.Owned)*ownedSize
+	return 18 + len(p.StateAck.Ack) + len(p.StateAck.Owned)*ownedSize
 }
 
 // Packet is a [Report], an [Update] or a [Delta].

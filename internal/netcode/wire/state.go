@@ -14,8 +14,8 @@ import (
 
 // This file holds what the modes that send state add to the protocol.
 
-// MaxCharge limits the bodies that one client predicts or owns.
-const MaxCharge = 24
+// MaxAssigned limits the bodies that one client predicts or owns.
+const MaxAssigned = 24
 
 // MaxAckSize is that of package replicate, in bytes.
 const MaxAckSize = 66
@@ -42,20 +42,20 @@ func (p *Delta) code(c coder) {
 	c.rest(&p.Part)
 }
 
-// Sight is a client's answer to deltas.
-type Sight struct {
+// StateAck is a client's answer to deltas.
+type StateAck struct {
 	Ack       []byte        // from package replicate
 	NeedExact bool          // its prediction was wrong
-	Behind    time.Duration // how far it draws other bodies behind the tick of its inputs
+	ViewDelay time.Duration // how far it draws other bodies behind the tick of its inputs
 	Tick      uint16        // of Owned
 	Owned     []Owned       // in relay mode
 }
 
-func (s *Sight) code(c coder) {
+func (s *StateAck) code(c coder) {
 	c.bytes("an acknowledgement's size", &s.Ack, MaxAckSize)
 	c.flag(&s.NeedExact)
-	c.millis("the time behind", &s.Behind, time.Minute)
-	list(c, "owned bodies", &s.Owned, MaxCharge, func(c coder, o *Owned) {
+	c.millis("the time behind", &s.ViewDelay, time.Minute)
+	list(c, "owned bodies", &s.Owned, MaxAssigned, func(c coder, o *Owned) {
 		fixed(c, &o.Grant, 16)
 		o.code(c)
 	})
@@ -76,9 +76,9 @@ const ownedSize = 44
 // Motion is a body's state. The position is exact, the rotation has 16 bits a
 // component, and the velocities are in steps of 1/512.
 type Motion struct {
-	Pose           vec.Pose
-	Velocity, Spin vec.Vec3
-	Asleep         bool
+	Pose                      vec.Pose
+	Velocity, AngularVelocity vec.Vec3
+	Asleep                    bool
 }
 
 func (m *Motion) code(c coder) {
@@ -89,10 +89,10 @@ func (m *Motion) code(c coder) {
 	}
 	*q = q.Unit()
 	if c.flag(&m.Asleep) {
-		m.Velocity, m.Spin = vec.Vec3{}, vec.Vec3{}
+		m.Velocity, m.AngularVelocity = vec.Vec3{}, vec.Vec3{}
 		return
 	}
-	for _, v := range [...]*vec.Vec3{&m.Velocity, &m.Spin} {
+	for _, v := range [...]*vec.Vec3{&m.Velocity, &m.AngularVelocity} {
 		bits := 20
 		if slow := v.Abs().Max(vec.XYZ(31, 31, 31)) == vec.XYZ(31, 31, 31); c.flag(&slow) {
 			bits = 15
@@ -113,19 +113,19 @@ const (
 	PredictTouched
 )
 
-// Wish tells the server what a client wants to be sent.
-type Wish struct {
-	Detail     uint8 // a replicate.Detail
-	Prediction Prediction
-	Looks      bool     // the client has chosen a place to watch, should it control no body
-	At         vec.Vec3 // if Looks
+// Subscription tells the server what a client wants to be sent.
+type Subscription struct {
+	Detail       uint8 // a replicate.Detail
+	Prediction   Prediction
+	HasViewpoint bool     // the client has chosen a place to watch, should it control no body
+	Viewpoint    vec.Vec3 // if Looks
 }
 
-func (m *Wish) code(c coder) {
+func (m *Subscription) code(c coder) {
 	number(c, "the detail", &m.Detail, 1, 2)
 	number(c, "the prediction", &m.Prediction, 1, PredictTouched)
-	if c.flag(&m.Looks) {
-		c.point(&m.At)
+	if c.flag(&m.HasViewpoint) {
+		c.point(&m.Viewpoint)
 	}
 }
 
@@ -134,11 +134,11 @@ type Topic uint8
 
 // The topics, in the order in which a client applies them.
 const (
-	Roster     Topic = iota // a player's name
-	Removed                 // a static body of the scene's is no longer as the scene has it
-	Fixture                 // the definition of a static body or a joint
-	Definition              // of a body or soft body that deltas move, unless it is the scene's
-	Control                 // of a body
+	PlayerName       Topic = iota // a player's name
+	Removed                       // a static body of the scene's is no longer as the scene has it
+	StaticDefinition              // the definition of a static body or a joint
+	Definition                    // of a body or soft body that deltas move, unless it is the scene's
+	Control                       // of a body
 	BodyState
 	PlayerState
 	SharedState
@@ -152,37 +152,37 @@ type Key struct {
 	ID    uint64
 }
 
-// Fact is something that changes too seldom, or matters too much, to be sent in deltas.
-type Fact struct {
+// ReliableItem is something that changes too seldom, or matters too much, to be sent in deltas.
+type ReliableItem struct {
 	Key
 	Gone bool // it no longer holds, or no longer concerns the client
 	Data []byte
 }
 
-// Announcement is an event of the game's.
-type Announcement struct {
+// GameEvent is an event of the game's.
+type GameEvent struct {
 	Tick physics.Tick
 	Part uint8
 	Data string
 }
 
-// Facts is the reliable half of an update.
-type Facts struct {
+// ReliableUpdate is the reliable half of an update.
+type ReliableUpdate struct {
 	UpdateRate int
-	Facts      []Fact
-	Events     []Announcement
+	Items      []ReliableItem
+	Events     []GameEvent
 }
 
-func (m *Facts) code(c coder) {
+func (m *ReliableUpdate) code(c coder) {
 	number(c, "the update rate", &m.UpdateRate, 5, limits.MaxTickRate)
-	list(c, "facts", &m.Facts, math.MaxInt32, func(c coder, f *Fact) {
+	list(c, "facts", &m.Items, math.MaxInt32, func(c coder, f *ReliableItem) {
 		number(c, "a topic", &f.Topic, 2, Topics-1)
 		number(c, "an id", &f.ID, 8, math.MaxUint64)
 		if !c.flag(&f.Gone) {
 			c.bytes("a fact's size", &f.Data, link.MaxServerMessage)
 		}
 	})
-	list(c, "events", &m.Events, maxEntries, func(c coder, a *Announcement) {
+	list(c, "events", &m.Events, maxEntries, func(c coder, a *GameEvent) {
 		number(c, "the tick", &a.Tick, 12, maxTick)
 		number(c, "a part", &a.Part, 2, match.MaxParts)
 		c.text("an event's size", &a.Data, 1<<20)
@@ -197,24 +197,24 @@ type Grant struct {
 	Push worldsync.Push // in relay mode: what the rules have done to it since the last charge
 }
 
-// Charge lists all the bodies that a client simulates, with their state at a tick.
-type Charge struct {
+// Assignment lists all the bodies that a client simulates, with their state at a tick.
+type Assignment struct {
 	Tick   physics.Tick
 	Grants []Grant
 	Exact  []byte // in authoritative mode, in place of the grants' motions
 }
 
-func (m *Charge) code(c coder) {
+func (m *Assignment) code(c coder) {
 	number(c, "the tick", &m.Tick, 12, maxTick)
 	c.bytes("the state's size", &m.Exact, link.MaxServerMessage)
-	list(c, "grants", &m.Grants, MaxCharge, func(c coder, g *Grant) {
+	list(c, "grants", &m.Grants, MaxAssigned, func(c coder, g *Grant) {
 		number(c, "a body", &g.Body, 8, math.MaxUint64)
 		if len(m.Exact) == 0 {
 			fixed(c, &g.Number, 16)
 			g.code(c)
 			for _, change := range [...]*worldsync.Change{&g.Push.Linear, &g.Push.Angular} {
 				if some := *change != (worldsync.Change{}); c.flag(&some) {
-					c.flag(&change.Halts)
+					c.flag(&change.Replaces)
 					c.point(&change.By)
 				}
 			}

@@ -12,21 +12,21 @@ import (
 
 var (
 	entries = []match.Entry{{Tick: -40, Player: 16, Data: "ab"}, {Tick: 900, Kind: match.Feed, Index: 255, Data: "weather"}}
-	motion  = Motion{Pose: vec.At(vec.XYZ(1e5, -0.1, 3)), Velocity: vec.XYZ(0.5, -300, 0), Spin: vec.XYZ(0, 1, 0)}
+	motion  = Motion{Pose: vec.At(vec.XYZ(1e5, -0.1, 3)), Velocity: vec.XYZ(0.5, -300, 0), AngularVelocity: vec.XYZ(0, 1, 0)}
 
 	messages = []Message{
 		&Hello{Simulation: 7, Sector: "é"}, &Refusal{Reason: "no"},
 		&Offer{Sector: "a", Mode: Relay, TickRate: 200, SceneHash: 1 << 63, LateWindow: 2 * time.Second, Outline: []byte{1}},
 		&Join{Name: "b", Resume: true, Token: Token{15: 1}}, &Welcome{Player: 9, Time: 1000 * time.Hour},
 		&Keyframe{Tick: 1 << 33, Data: []byte{1}, Entries: entries, Next: 1 << 40},
-		&Facts{UpdateRate: 30, Facts: []Fact{{Key: Key{Fixture, 1 << 62}, Data: []byte{2}}, {Gone: true}}},
-		&Identify{Token: "a.b.c", Caller: Token{3: 9}, Next: 1 << 40}, &Ask{Number: 300, Behind: 255, JSON: []byte("{}")}, &Watch{Paths: []string{"sector"}},
+		&ReliableUpdate{UpdateRate: 30, Items: []ReliableItem{{Key: Key{StaticDefinition, 1 << 62}, Data: []byte{2}}, {Gone: true}}},
+		&Identify{Token: "a.b.c", Caller: Token{3: 9}, Next: 1 << 40}, &Request{Number: 300, Behind: 255, JSON: []byte("{}")}, &Watch{Paths: []string{"sector"}},
 		&Answer{Request: 7, Granted: true, Saved: true, Tick: 9, Body: 1 << 61, Value: []byte("1")}, &Reading{Path: "players", Reason: "no"},
-		&Charge{Tick: 5, Exact: []byte{}, Grants: []Grant{{Body: 3, Number: 2, Motion: motion}}},
+		&Assignment{Tick: 5, Exact: []byte{}, Grants: []Grant{{Body: 3, Number: 2, Motion: motion}}},
 	}
 	packets = []Packet{
 		&Report{Stamp: 65535, Lag: 64 * time.Millisecond, Missing: true, Next: 3, FirstInput: 9, Inputs: []Input{{1, 63, "x"}}},
-		&Report{Sees: true, Sight: Sight{Ack: []byte{1, 2}, Tick: 8, Owned: []Owned{{4, motion}}}},
+		&Report{HasStateAck: true, StateAck: StateAck{Ack: []byte{1, 2}, Tick: 8, Owned: []Owned{{4, motion}}}},
 		&Update{Header: Header{Time: 1, HasAck: true, NextInput: 2, HasEcho: true, Echo: 3}, HasHash: true, Hash: 1 << 31, Entries: entries},
 		&Delta{Age: -1, Applied: 255, Part: []byte{0, 0, 7, 0}},
 	}

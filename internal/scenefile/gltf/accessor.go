@@ -19,7 +19,7 @@ const (
 )
 
 func readComponent(v *value) component {
-	c := component(v.whole(int(float)))
+	c := component(v.integer(int(float)))
 	if c < signedByte || c > float || c == 5124 {
 		v.fail("is %d, which is no component type", c)
 		return float
@@ -58,39 +58,39 @@ func (c component) number(data []byte, normalized bool) float32 {
 	return x
 }
 
-// run is a checked row of elements. With no data they are all zero.
-type run struct {
+// elementRange is a checked row of elements. With no data they are all zero.
+type elementRange struct {
 	data          []byte
 	count, stride int
 }
 
-func (r run) at(i int) []byte { return r.data[i*r.stride:] }
+func (r elementRange) at(i int) []byte { return r.data[i*r.stride:] }
 
 // accessor is an array whose bounds have been checked.
 type accessor struct {
 	*value
-	run
+	elementRange
 	component  component
 	width      int // components in an element
 	compressed bool
 
 	// A sparse accessor replaces the elements at some places.
-	places, replacements run
-	placeComponent       component
+	sparseIndices, sparseValues elementRange
+	sparseComponent             component
 }
 
 func (f *File) readAccessors() {
 	for _, v := range f.root.get("accessors").items() {
-		a := accessor{value: v, component: readComponent(v.need("componentType"))}
-		a.width = [...]int{1, 1, 2, 3, 4, 4, 9, 16}[1+v.need("type").choice("SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4")]
+		a := accessor{value: v, component: readComponent(v.require("componentType"))}
+		a.width = [...]int{1, 1, 2, 3, 4, 4, 9, 16}[1+v.require("type").choice("SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4")]
 		size := a.width * a.component.size()
-		a.run = a.locate(v, v.need("count").whole(0), size)
+		a.elementRange = a.locate(v, v.require("count").integer(0), size)
 		if sparse := v.get("sparse"); sparse != nil {
-			count, places, replacements := sparse.need("count").whole(0), sparse.need("indices"), sparse.need("values")
-			places.need("bufferView")
-			replacements.need("bufferView")
-			a.placeComponent = readComponent(places.need("componentType"))
-			a.places, a.replacements = a.locate(places, count, a.placeComponent.size()), a.locate(replacements, count, size)
+			count, places, replacements := sparse.require("count").integer(0), sparse.require("indices"), sparse.require("values")
+			places.require("bufferView")
+			replacements.require("bufferView")
+			a.sparseComponent = readComponent(places.require("componentType"))
+			a.sparseIndices, a.sparseValues = a.locate(places, count, a.sparseComponent.size()), a.locate(replacements, count, size)
 		}
 		if a.count > maxVertices {
 			v.fail("has a count of %d, over the limit of %d", a.count, maxVertices)
@@ -100,21 +100,21 @@ func (f *File) readAccessors() {
 }
 
 // locate finds count elements of a size by v's bufferView and byteOffset.
-func (a *accessor) locate(v *value, count, size int) run {
+func (a *accessor) locate(v *value, count, size int) elementRange {
 	in, stored := a.file.view(v.get("bufferView"))
 	a.compressed = a.compressed || in.compressed
 	if !stored || in.compressed || count == 0 {
-		return run{count: count}
+		return elementRange{count: count}
 	}
-	offset, stride := v.get("byteOffset").whole(0), max(in.stride, size)
+	offset, stride := v.get("byteOffset").integer(0), max(in.stride, size)
 	if in.stride != 0 && in.stride < size {
 		v.fail("has elements of %d bytes, but its buffer view's byteStride is %d", size, in.stride)
 	}
 	if end := int64(offset) + int64(count-1)*int64(stride) + int64(size); end > int64(len(in.data)) {
 		v.fail("has a count of %d, which needs %d bytes, but its buffer view has %d", count, end, len(in.data))
-		return run{}
+		return elementRange{}
 	}
-	return run{in.data[offset:], count, stride}
+	return elementRange{in.data[offset:], count, stride}
 }
 
 // accessor returns the accessor that v indexes, or nil.
@@ -127,23 +127,23 @@ func (f *File) accessor(v *value) *accessor {
 
 // elements decodes an accessor that is not compressed.
 func elements[T any](a *accessor, decode func([]byte) T) []T {
-	if size := MaxBytes - a.file.room; a.data == nil && a.count > size {
+	if size := MaxBytes - a.file.bytesLeft; a.data == nil && a.count > size {
 		a.fail("has a count of %d, but no data, in a file of %d bytes", a.count, size)
 	}
-	if !a.file.spend(a.value, a.count+a.places.count) {
+	if !a.file.addWork(a.value, a.count+a.sparseIndices.count) {
 		return nil
 	}
 	list := make([]T, a.count)
 	for i := 0; i < len(list) && a.data != nil; i++ {
-		list[i] = decode(a.run.at(i))
+		list[i] = decode(a.elementRange.at(i))
 	}
-	for i := range a.places.count {
-		place := a.placeComponent.bits(a.places.at(i))
+	for i := range a.sparseIndices.count {
+		place := a.sparseComponent.bits(a.sparseIndices.at(i))
 		if place >= uint32(a.count) {
 			a.get("sparse").fail("replaces element %d, but there are only %d", place, a.count)
 			return nil
 		}
-		list[place] = decode(a.replacements.at(i))
+		list[place] = decode(a.sparseValues.at(i))
 	}
 	return list
 }

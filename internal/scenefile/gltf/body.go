@@ -16,25 +16,25 @@ import (
 
 var (
 	infinity = float32(math.Inf(1))
-	// untouchable lends an inertia to a body that has no collider.
-	untouchable = shape.Part{Shape: shape.Sphere(0.5), Rotation: vec.Identity(), Filter: &shape.Filter{Ignore: math.MaxUint32}}
+	// noCollisionPart lends an inertia to a body that has no collider.
+	noCollisionPart = shape.Part{Shape: shape.Sphere(0.5), Rotation: vec.Identity(), Filter: &shape.Filter{Ignore: math.MaxUint32}}
 )
 
-// riderShare is the mass of a trigger, as a share of that of the body that it rides on.
-const riderShare = 1e-5
+// triggerMassRatio is the mass of a trigger, as a share of that of the body that it rides on.
+const triggerMassRatio = 1e-5
 
-func (im *importer) pose(d *draft) vec.Pose {
+func (im *importer) pose(d *pendingBody) vec.Pose {
 	if d.node == nil {
-		return unmoved.Pose
+		return identityFrame.Pose
 	}
-	return im.spots[d.node.index].world.Pose
+	return im.states[d.node.index].world.Pose
 }
 
 // makeBodies finishes the drafts: the solid ones in the order of their nodes, and then the sensors.
 func (im *importer) makeBodies() {
-	slices.SortStableFunc(im.drafts, func(a, b *draft) int { return cmp.Compare(a.node.index, b.node.index) })
+	slices.SortStableFunc(im.pending, func(a, b *pendingBody) int { return cmp.Compare(a.node.index, b.node.index) })
 	for _, sensors := range [...]bool{false, true} {
-		for _, d := range im.drafts {
+		for _, d := range im.pending {
 			if d.sensor == sensors && im.err == nil {
 				im.makeBody(d)
 			}
@@ -42,7 +42,7 @@ func (im *importer) makeBodies() {
 	}
 }
 
-func (im *importer) makeBody(d *draft) {
+func (im *importer) makeBody(d *pendingBody) {
 	pose, at := im.pose(d), im.root
 	def := physics.BodyDef{Motion: d.motion, Position: pose.Position, Rotation: pose.Rotation, Sensor: d.sensor}
 	if d.node != nil {
@@ -53,7 +53,7 @@ func (im *importer) makeBody(d *draft) {
 	}
 	parts := d.parts
 	if len(parts) == 0 && d.moves() && !d.sensor && d.node != nil {
-		parts = []shape.Part{untouchable}
+		parts = []shape.Part{noCollisionPart}
 		def.Mass = 1
 	}
 	// Only what never moves can be split at the limit on parts.
@@ -67,7 +67,7 @@ func (im *importer) makeBody(d *draft) {
 		if d.sensor {
 			im.makeSensor(d, &def)
 		} else if d.moves() && d.node != nil {
-			im.readMotion(&im.spots[d.node.index], &def)
+			im.readMotion(&im.states[d.node.index], &def)
 		}
 		at.check(def.Check())
 		im.level.Bodies = append(im.level.Bodies, Body{BodyDef: def})
@@ -84,12 +84,12 @@ func setShape(def *physics.BodyDef, parts []shape.Part) {
 	}
 }
 
-func (im *importer) readMotion(s *spot, def *physics.BodyDef) {
+func (im *importer) readMotion(s *nodeState, def *physics.BodyDef) {
 	v, at := s.motion, s.world
-	im.expect(v, "type isKinematic mass inverseMass centerOfMass inertiaDiagonal inertiaOrientation inertiaTensor "+
+	im.noteUnknownKeys(v, "type isKinematic mass inverseMass centerOfMass inertiaDiagonal inertiaOrientation inertiaTensor "+
 		"inverseInertiaTensor linearVelocity angularVelocity gravityFactor")
 	def.Velocity = at.Rotation.Rotate(v.get("linearVelocity").vector(vec.Vec3{}).Mul(at.signs())).Scale(im.Scale)
-	def.AngularVelocity = at.Rotation.Rotate(v.get("angularVelocity").vector(vec.Vec3{}).Mul(at.spinSigns()))
+	def.AngularVelocity = at.Rotation.Rotate(v.get("angularVelocity").vector(vec.Vec3{}).Mul(at.angularSigns()))
 	if center := v.get("centerOfMass"); center != nil {
 		def.CenterOfMass = new(at.stretch.Apply(center.vector(vec.Vec3{})))
 	}
@@ -147,14 +147,14 @@ func (im *importer) readInertia(v *value, omi bool, def *physics.BodyDef) vec.Ve
 }
 
 // makeSensor finishes a trigger. One on a moving body is a body of almost no mass, welded to that one.
-func (im *importer) makeSensor(d *draft, def *physics.BodyDef) {
+func (im *importer) makeSensor(d *pendingBody, def *physics.BodyDef) {
 	def.Field = im.readField(d)
-	if d.host == nil {
+	if d.carrier == nil {
 		return
 	}
-	host := &im.level.Bodies[d.host.id-1].BodyDef
+	host := &im.level.Bodies[d.carrier.id-1].BodyDef
 	def.Kind = AttachedTrigger
-	if d.node == d.host.node {
+	if d.node == d.carrier.node {
 		def.Name += " trigger"
 	}
 	// With the same centre and velocities, it needs no force to keep up.
@@ -162,7 +162,7 @@ func (im *importer) makeSensor(d *draft, def *physics.BodyDef) {
 	if host.CenterOfMass != nil {
 		center = *host.CenterOfMass
 	}
-	center = im.pose(d.host).Apply(center)
+	center = im.pose(d.carrier).Apply(center)
 	def.CenterOfMass, def.Velocity, def.AngularVelocity = new(im.pose(d).Unapply(center)), host.Velocity, host.AngularVelocity
 	if def.Field != nil {
 		def.Motion = physics.Kinematic
@@ -171,12 +171,12 @@ func (im *importer) makeSensor(d *draft, def *physics.BodyDef) {
 	def.Mass, def.GravityScale = 1, new(float32(0))
 	if host.Motion == physics.Dynamic && host.Mass != infinity {
 		mass := cmp.Or(host.Mass, float32(1000*host.Shape.Volume()))
-		def.Mass, def.GravityScale = vec.Max(float32(mass*riderShare), limits.MinMass), host.GravityScale
+		def.Mass, def.GravityScale = vec.Max(float32(mass*triggerMassRatio), limits.MinMass), host.GravityScale
 	}
 	def.Inertia = ones.Scale(float32(0.1 * def.Mass))
 	weld := vec.Pose{Position: center, Rotation: def.Rotation}
 	im.level.Joints = append(im.level.Joints, physics.JointDef{
-		A: d.host.id, B: physics.BodyID(len(im.level.Bodies) + 1), Locked: physics.LinearAxes | physics.AngularAxes,
-		FrameA: im.pose(d.host).Relative(weld), FrameB: im.pose(d).Relative(weld),
+		A: d.carrier.id, B: physics.BodyID(len(im.level.Bodies) + 1), Locked: physics.LinearAxes | physics.AngularAxes,
+		FrameA: im.pose(d.carrier).Relative(weld), FrameB: im.pose(d).Relative(weld),
 	})
 }

@@ -33,7 +33,7 @@ type image struct {
 
 func (f *File) readBuffers(bin []byte) {
 	for _, v := range f.root.get("buffers").items() {
-		size := v.need("byteLength").whole(0)
+		size := v.require("byteLength").integer(0)
 		var data []byte
 		switch uri := v.get("uri"); {
 		case f.err != nil:
@@ -59,8 +59,8 @@ func (f *File) readBuffers(bin []byte) {
 
 func (f *File) readViews() {
 	for _, v := range f.root.get("bufferViews").items() {
-		buffer := v.need("buffer").pick(f.root.get("buffers"), "buffers")
-		offset, size, stride := v.get("byteOffset").whole(0), v.need("byteLength").whole(0), v.get("byteStride").whole(0)
+		buffer := v.require("buffer").pick(f.root.get("buffers"), "buffers")
+		offset, size, stride := v.get("byteOffset").integer(0), v.require("byteLength").integer(0), v.get("byteStride").integer(0)
 		switch {
 		case f.err != nil:
 			return
@@ -86,26 +86,26 @@ func (f *File) view(v *value) (view, bool) {
 func (f *File) readImages() {
 	for _, v := range f.root.get("images").items() {
 		stored, _ := f.view(v.get("bufferView"))
-		picture := image{data: stored.data, view: v.get("bufferView").whole(-1)}
+		img := image{data: stored.data, view: v.get("bufferView").integer(-1)}
 		var err error
-		if uri := v.get("uri"); uri != nil && picture.view < 0 && f.err == nil {
-			picture.data, err = f.fetch(uri.text())
+		if uri := v.get("uri"); uri != nil && img.view < 0 && f.err == nil {
+			img.data, err = f.fetch(uri.text())
 			if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errRemote) {
 				f.notes.add(nil, "a texture is not drawn: %v", err)
 			} else if err != nil {
 				uri.fail("cannot be read: %v", err)
 			}
 		}
-		picture.mime = pictureType(picture.data)
-		if picture.mime == "" && err == nil {
+		img.mime = imageType(img.data)
+		if img.mime == "" && err == nil {
 			f.notes.add(v, "a texture that is not PNG, JPEG or WebP is not drawn")
 		}
-		f.images = append(f.images, picture)
+		f.images = append(f.images, img)
 	}
 }
 
-// pictureType goes by content, so that nothing but a picture is passed on as one.
-func pictureType(data []byte) string {
+// imageType goes by content, so that nothing but a picture is passed on as one.
+func imageType(data []byte) string {
 	switch {
 	case bytes.HasPrefix(data, []byte("\x89PNG")):
 		return "image/png"
@@ -131,17 +131,17 @@ func (f *File) fetch(uri string) ([]byte, error) {
 		return nil, fmt.Errorf("%.200q: %w", uri, errRemote)
 	}
 	data, err := []byte(nil), fs.ErrNotExist
-	for _, path := range spellings(uri) {
+	for _, path := range candidatePaths(uri) {
 		if absolute.MatchString(path) {
 			return nil, fmt.Errorf("%.200q leads out of the scene's folder; export with relative paths, or as .glb", uri)
 		}
-		data, err = f.open(path, f.room)
+		data, err = f.open(path, f.bytesLeft)
 		if !errors.Is(err, fs.ErrNotExist) {
 			break
 		}
 	}
-	f.room -= len(data)
-	if f.room < 0 {
+	f.bytesLeft -= len(data)
+	if f.bytesLeft < 0 {
 		err = fmt.Errorf("the scene's files are over the limit of %d MiB", MaxBytes>>20)
 	}
 	if err != nil {
@@ -150,8 +150,8 @@ func (f *File) fetch(uri string) ([]byte, error) {
 	return data, nil
 }
 
-// spellings lists the paths that a URI may mean. Exporters differ on escapes, and file systems on accents.
-func spellings(uri string) []string {
+// candidatePaths lists the paths that a URI may mean. Exporters differ on escapes, and file systems on accents.
+func candidatePaths(uri string) []string {
 	uri = strings.ReplaceAll(uri, `\`, "/")
 	path, err := url.PathUnescape(uri)
 	if err != nil {

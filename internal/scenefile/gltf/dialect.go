@@ -20,30 +20,30 @@ const (
 	omiSpawn   = "OMI_spawn_point"
 )
 
-var soundsPhysical = regexp.MustCompile(`(?i)physic|rigid|collid|collision|shapes|vehicle`)
+var physicsExtensionName = regexp.MustCompile(`(?i)physic|rigid|collid|collision|shapes|vehicle`)
 
-// traits is what a node says about physics, in either dialect. Each part may be absent.
-type traits struct {
+// nodePhysics is what a node says about physics, in either dialect. Each part may be absent.
+type nodePhysics struct {
 	omi                              bool
 	motion, collider, trigger, joint *value
 }
 
-func (im *importer) readTraits(n *node) traits {
+func (im *importer) readNodePhysics(n *node) nodePhysics {
 	if v := n.extension(khrBodies...); v != nil {
 		if old := v.get("rigidBody", "physicsMaterial"); old != nil || is[float64](v.get("collider")) {
 			v.fail("is an early draft of %s; export the file again with the present add-on", v.key)
-			return traits{}
+			return nodePhysics{}
 		}
-		im.expect(v, "motion collider trigger joint")
-		return traits{motion: v.get("motion"), collider: v.get("collider"), trigger: v.get("trigger"), joint: v.get("joint")}
+		im.noteUnknownKeys(v, "motion collider trigger joint")
+		return nodePhysics{motion: v.get("motion"), collider: v.get("collider"), trigger: v.get("trigger"), joint: v.get("joint")}
 	}
 	v := n.extension(omiBody)
-	t := traits{omi: true, motion: v.get("motion"), collider: v.get("collider"), trigger: v.get("trigger"), joint: n.extension(omiJoint)}
+	t := nodePhysics{omi: true, motion: v.get("motion"), collider: v.get("collider"), trigger: v.get("trigger"), joint: n.extension(omiJoint)}
 	// The drafts put the motion's keys in the body itself, and each shape in a child's extension.
-	switch sort := v.get("type"); {
-	case sort == nil:
-		im.expect(v, "motion collider trigger")
-	case sort.text() == "trigger":
+	switch kind := v.get("type"); {
+	case kind == nil:
+		im.noteUnknownKeys(v, "motion collider trigger")
+	case kind.text() == "trigger":
 		t.trigger = v
 	default:
 		t.motion = v
@@ -64,8 +64,8 @@ func (im *importer) readTraits(n *node) traits {
 
 func (im *importer) inOldTrigger(n *node) bool {
 	for n = n.parent; n != nil; n = n.parent {
-		if sort := n.extension(omiBody).get("type"); sort != nil {
-			return sort.text() == "trigger"
+		if kind := n.extension(omiBody).get("type"); kind != nil {
+			return kind.text() == "trigger"
 		}
 	}
 	return false
@@ -90,8 +90,8 @@ func (im *importer) shapeList(omi bool) *value {
 	return im.root.get("shapes") // glTF 2.1
 }
 
-// expect notes the keys of v that are not among some, which spaces divide.
-func (im *importer) expect(v *value, known string) {
+// noteUnknownKeys notes the keys of v that are not among some, which spaces divide.
+func (im *importer) noteUnknownKeys(v *value, known string) {
 	for _, key := range v.keys() {
 		if !slices.Contains(strings.Fields(known+" name extensions extras"), key) {
 			im.notes.add(v, "the key %.40q is ignored", key)
@@ -99,8 +99,8 @@ func (im *importer) expect(v *value, known string) {
 	}
 }
 
-// strangePhysics lists the extensions that are not read, but whose names sound as if they should be.
-func (im *importer) strangePhysics() (names []string) {
+// unknownPhysicsExtensions lists the extensions that are not read, but whose names sound as if they should be.
+func (im *importer) unknownPhysicsExtensions() (names []string) {
 	seen := im.root.get("extensions").keys()
 	for _, v := range append(im.root.get("extensionsUsed").items(), im.root.get("extensionsRequired").items()...) {
 		seen = append(seen, v.text())
@@ -111,6 +111,6 @@ func (im *importer) strangePhysics() (names []string) {
 	slices.Sort(seen)
 	known := slices.Concat(khrBodies, khrShapes, omiShapes, []string{omiBody, omiJoint, omiGravity})
 	return slices.DeleteFunc(slices.Compact(seen), func(name string) bool {
-		return slices.Contains(known, name) || !soundsPhysical.MatchString(name)
+		return slices.Contains(known, name) || !physicsExtensionName.MatchString(name)
 	})
 }

@@ -18,7 +18,7 @@ type File struct {
 	notes notes
 
 	open      Opener
-	room      int // bytes left of MaxBytes
+	bytesLeft int // bytes left of MaxBytes
 	buffers   [][]byte
 	views     []view
 	accessors []accessor
@@ -47,9 +47,9 @@ func Read(name string, data []byte, open Opener) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s:%s%w", name, where, err)
 	}
-	f := &File{name: name, open: open, room: MaxBytes - len(data), meshes: map[meshKey]*triangles{}, drawn: map[int]bool{}}
+	f := &File{name: name, open: open, bytesLeft: MaxBytes - len(data), meshes: map[meshKey]*triangles{}, drawn: map[int]bool{}}
 	f.root = &value{raw: raw, file: f}
-	version := f.root.need("asset").need("version")
+	version := f.root.require("asset").require("version")
 	if major, _, _ := strings.Cut(fmt.Sprint(rawOf(version)), "."); major != "2" {
 		version.fail("is %.20q; export the file as glTF 2.0", fmt.Sprint(rawOf(version)))
 	}
@@ -71,8 +71,8 @@ func rawOf(v *value) any {
 	return v.raw
 }
 
-// spend counts work toward the limit, and reports whether to go on.
-func (f *File) spend(at *value, work int) bool {
+// addWork counts work toward the limit, and reports whether to go on.
+func (f *File) addWork(at *value, work int) bool {
 	f.work += work
 	if f.work > maxWork {
 		at.fail("takes the file's colliders over the limit of %d vertices and triangles; give it simpler ones", maxWork)

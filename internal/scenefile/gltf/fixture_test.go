@@ -65,20 +65,20 @@ var tetrahedron = buffer([]float32{0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1}, []uint8{
 	'accessors':[{'bufferView':0,'componentType':5126,'type':'VEC3','count':4},{'bufferView':1,'componentType':5121,'type':'SCALAR','count':12}],
 	'meshes':[{'primitives':[{'attributes':{'POSITION':0},'indices':1}]}]`
 
-// trial is a scene being run.
-type trial struct {
+// testWorld is a scene being run.
+type testWorld struct {
 	*testing.T
 	*physics.World
 	scene *scene.Scene
 }
 
-func load(t *testing.T, members ...string) trial {
+func load(t *testing.T, members ...string) testWorld {
 	t.Helper()
 	s, err := scene.Parse("level.gltf", []byte(document(members...)))
 	return begin(t, s, err)
 }
 
-func begin(t *testing.T, s *scene.Scene, err error) trial {
+func begin(t *testing.T, s *scene.Scene, err error) testWorld {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -87,17 +87,17 @@ func begin(t *testing.T, s *scene.Scene, err error) trial {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return trial{t, w, s}
+	return testWorld{t, w, s}
 }
 
-func (r trial) run(seconds float32) trial {
+func (r testWorld) run(seconds float32) testWorld {
 	for range int(vec.Round(seconds * 60)) {
 		r.Step()
 	}
 	return r
 }
 
-func (r trial) body(name string) physics.Body {
+func (r testWorld) body(name string) physics.Body {
 	r.Helper()
 	id, _ := r.Find(name)
 	b, found := r.Body(id)
@@ -107,26 +107,26 @@ func (r trial) body(name string) physics.Body {
 	return b
 }
 
-func (r trial) def(name string) physics.BodyDef {
+func (r testWorld) def(name string) physics.BodyDef {
 	def, _ := r.Def(r.body(name).ID)
 	return def
 }
 
-func (r trial) near(what string, got, want vec.Vec3, tolerance float32) {
+func (r testWorld) near(what string, got, want vec.Vec3, tolerance float32) {
 	r.Helper()
 	if !(got.Sub(want).Len() <= tolerance) {
 		r.Errorf("%s is %v, not %v", what, got, want)
 	}
 }
 
-func (r trial) within(what string, got, low, high float32) {
+func (r testWorld) within(what string, got, low, high float32) {
 	r.Helper()
 	if !(got >= low && got <= high) {
 		r.Errorf("%s is %v, not from %v to %v", what, got, low, high)
 	}
 }
 
-func (r trial) noted(text string) {
+func (r testWorld) noted(text string) {
 	r.Helper()
 	if !slices.ContainsFunc(r.scene.Notes, func(note string) bool { return strings.Contains(note, text) }) {
 		r.Errorf("no note says %q: %q", text, r.scene.Notes)
@@ -134,7 +134,7 @@ func (r trial) noted(text string) {
 }
 
 // summary lists the bodies as "name motion kind".
-func (r trial) summary() string {
+func (r testWorld) summary() string {
 	var lines []string
 	for b := range r.Bodies() {
 		role := b.Motion.String()
@@ -146,7 +146,7 @@ func (r trial) summary() string {
 	return strings.Join(lines, ", ")
 }
 
-func (r trial) holds(want string) trial {
+func (r testWorld) holds(want string) testWorld {
 	r.Helper()
 	if got := r.summary(); got != want {
 		r.Errorf("the bodies are\n%s\nnot\n%s", got, want)
@@ -155,7 +155,7 @@ func (r trial) holds(want string) trial {
 }
 
 // extent returns the corners of a body's surface, in the world.
-func (r trial) extent(name string) (low, high vec.Vec3) {
+func (r testWorld) extent(name string) (low, high vec.Vec3) {
 	b := r.body(name)
 	points, _ := b.Shape.Triangles()
 	low, high = b.Pose().Apply(points[0]), b.Pose().Apply(points[0])
@@ -165,7 +165,7 @@ func (r trial) extent(name string) (low, high vec.Vec3) {
 	return low, high
 }
 
-func (r trial) spans(name string, low, high vec.Vec3) {
+func (r testWorld) spans(name string, low, high vec.Vec3) {
 	r.Helper()
 	gotLow, gotHigh := r.extent(name)
 	r.near(name+"'s low corner", gotLow, low, 1e-3)

@@ -3,9 +3,9 @@ package gltf
 import "github.com/entrain/entrain/vec"
 
 var (
-	ones     = vec.XYZ(1, 1, 1)
-	identity = vec.Diagonal(ones)
-	unmoved  = frame{vec.At(vec.Vec3{}), identity}
+	ones          = vec.XYZ(1, 1, 1)
+	identity      = vec.Diagonal(ones)
+	identityFrame = frame{vec.At(vec.Vec3{}), identity}
 )
 
 // frame is an affine transform, split into what a body can have and what must
@@ -24,7 +24,7 @@ func readFrame(node *value) frame {
 	}
 	linear := vec.Mat3{X: vec.XYZ(m[0], m[1], m[2]), Y: vec.XYZ(m[4], m[5], m[6]), Z: vec.XYZ(m[8], m[9], m[10])}
 	turn := rotationOf(linear)
-	return frame{vec.Pose{Position: vec.XYZ(m[12], m[13], m[14]), Rotation: turn}, tidied(turn.Inverse().Mat3().Mul(linear))}
+	return frame{vec.Pose{Position: vec.XYZ(m[12], m[13], m[14]), Rotation: turn}, withoutRoundingShear(turn.Inverse().Mat3().Mul(linear))}
 }
 
 // rotationOf returns a rotation that follows a matrix's columns. A mirror goes into X.
@@ -58,8 +58,8 @@ func rotationOf(m vec.Mat3) vec.Quat {
 	return best.Unit()
 }
 
-// tidied drops a shear that is only rounding.
-func tidied(m vec.Mat3) vec.Mat3 {
+// withoutRoundingShear drops a shear that is only rounding.
+func withoutRoundingShear(m vec.Mat3) vec.Mat3 {
 	slight := func(a, b, main float32) bool { return vec.Abs(a)+vec.Abs(b) <= float32(1e-4*vec.Abs(main)) }
 	if slight(m.X.Y, m.X.Z, m.X.X) && slight(m.Y.X, m.Y.Z, m.Y.Y) && slight(m.Z.X, m.Z.Y, m.Z.Z) {
 		return vec.Diagonal(diagonal(m))
@@ -80,15 +80,15 @@ func (f frame) signs() vec.Vec3 {
 	return vec.XYZ(sign(f.stretch.X.X), sign(f.stretch.Y.Y), sign(f.stretch.Z.Z))
 }
 
-// spinSigns is like signs for an axis of turning, which a mirror reverses.
-func (f frame) spinSigns() vec.Vec3 {
+// angularSigns is like signs for an axis of turning, which a mirror reverses.
+func (f frame) angularSigns() vec.Vec3 {
 	s := f.signs()
 	return s.Scale(float32(float32(s.X*s.Y) * s.Z))
 }
 
 // mirrored returns a rotation within the node as one within the pose.
 func (f frame) mirrored(q vec.Quat) vec.Quat {
-	axis := vec.XYZ(q.X, q.Y, q.Z).Mul(f.spinSigns())
+	axis := vec.XYZ(q.X, q.Y, q.Z).Mul(f.angularSigns())
 	return vec.Quat{X: axis.X, Y: axis.Y, Z: axis.Z, W: q.W}
 }
 
@@ -99,13 +99,13 @@ func (f frame) mul(child frame) frame {
 		stretch = turn.Inverse().Mat3().Mul(stretch).Mul(child.Rotation.Mat3())
 	}
 	pose := f.Mul(vec.Pose{Position: f.stretch.Apply(child.Position), Rotation: turn})
-	return frame{pose, tidied(stretch.Mul(child.stretch))}
+	return frame{pose, withoutRoundingShear(stretch.Mul(child.stretch))}
 }
 
 // within returns f as seen from a body.
 func (f frame) within(body vec.Pose) frame {
 	if f.Pose == body {
-		return frame{unmoved.Pose, f.stretch}
+		return frame{identityFrame.Pose, f.stretch}
 	}
 	return frame{body.Relative(f.Pose), f.stretch}
 }

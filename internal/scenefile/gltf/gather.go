@@ -5,40 +5,40 @@ import (
 	"github.com/entrain/entrain/shape"
 )
 
-// draft is a body whose parts are being gathered.
-type draft struct {
-	node   *node
-	motion physics.Motion
-	sensor bool
-	group  bool   // a static body that takes in the colliders below it
-	host   *draft // of a sensor: the moving body that it rides on
-	parts  []shape.Part
-	id     physics.BodyID // once it is made; 0 if it came to nothing
+// pendingBody is a body whose parts are being gathered.
+type pendingBody struct {
+	node    *node
+	motion  physics.Motion
+	sensor  bool
+	group   bool         // a static body that takes in the colliders below it
+	carrier *pendingBody // of a sensor: the moving body that it rides on
+	parts   []shape.Part
+	id      physics.BodyID // once it is made; 0 if it came to nothing
 }
 
-func (d *draft) moves() bool { return d != nil && d.motion != physics.Static }
+func (d *pendingBody) moves() bool { return d != nil && d.motion != physics.Static }
 
-func (im *importer) begin(d draft) *draft {
-	im.drafts = append(im.drafts, &d)
+func (im *importer) addPending(d pendingBody) *pendingBody {
+	im.pending = append(im.pending, &d)
 	return &d
 }
 
 // gatherPhysics gives each collider and trigger to its body.
 func (im *importer) gatherPhysics() {
-	im.surveyFilters()
+	im.findUsedSystems()
 	im.walk(func(n *node) {
-		s := &im.spots[n.index]
+		s := &im.states[n.index]
 		if n.parent != nil {
-			s.body = im.spots[n.parent.index].body
+			s.body = im.states[n.parent.index].body
 		}
 		switch {
 		case s.motion != nil:
-			s.body = im.begin(draft{node: n, motion: readMotionType(s.motion), group: true})
+			s.body = im.addPending(pendingBody{node: n, motion: readMotionType(s.motion), group: true})
 		case s.collider != nil && !s.body.moves() && (s.body == nil || !s.body.group):
-			s.body = im.begin(draft{node: n, motion: physics.Static, group: im.geometryOf(s.collider, s.omi) == nil})
+			s.body = im.addPending(pendingBody{node: n, motion: physics.Static, group: im.geometryOf(s.collider, s.omi) == nil})
 		}
 		if s.collider != nil {
-			im.expect(s.collider, "geometry shape collider physicsMaterial collisionFilter")
+			im.noteUnknownKeys(s.collider, "geometry shape collider physicsMaterial collisionFilter")
 			im.addParts(s.body, n, s.collider, im.material(s.collider, s.omi))
 		}
 		if s.trigger != nil {
@@ -48,10 +48,10 @@ func (im *importer) gatherPhysics() {
 }
 
 func readMotionType(motion *value) physics.Motion {
-	switch sort := motion.get("type").choice("static", "kinematic", "character", "animatable", "dynamic", "rigid", "vehicle"); {
-	case sort == 0:
+	switch kind := motion.get("type").choice("static", "kinematic", "character", "animatable", "dynamic", "rigid", "vehicle"); {
+	case kind == 0:
 		return physics.Static
-	case sort > 0 && sort < 4 || motion.get("isKinematic").flag():
+	case kind > 0 && kind < 4 || motion.get("isKinematic").flag():
 		return physics.Kinematic
 	}
 	return physics.Dynamic
@@ -59,36 +59,36 @@ func readMotionType(motion *value) physics.Motion {
 
 // gatherTrigger makes a sensor of a trigger, unless a compound one has claimed it.
 // One with neither a shape nor a list of nodes claims all below it.
-func (im *importer) gatherTrigger(n *node, s *spot) {
+func (im *importer) gatherTrigger(n *node, s *nodeState) {
 	shaped, members := im.geometryOf(s.trigger, s.omi) != nil, s.trigger.get("nodes")
-	for above := n.parent; s.sensor == nil && shaped && above != nil && im.spots[above.index].motion == nil; above = above.parent {
-		if a := &im.spots[above.index]; a.sensor != nil && a.sensor.group {
+	for above := n.parent; s.sensor == nil && shaped && above != nil && im.states[above.index].motion == nil; above = above.parent {
+		if a := &im.states[above.index]; a.sensor != nil && a.sensor.group {
 			s.sensor = a.sensor
 		}
 	}
 	if s.sensor == nil {
-		s.sensor = im.begin(draft{node: n, motion: physics.Static, sensor: true, group: !shaped && members.len() == 0})
+		s.sensor = im.addPending(pendingBody{node: n, motion: physics.Static, sensor: true, group: !shaped && members.len() == 0})
 		if s.body.moves() {
-			s.sensor.host, s.sensor.motion = s.body, physics.Dynamic
+			s.sensor.carrier, s.sensor.motion = s.body, physics.Dynamic
 		}
 	}
 	for _, reference := range members.items() {
-		if member := im.node(reference); member != nil && im.spots[member.index].sensor == nil {
-			im.spots[member.index].sensor = s.sensor
+		if member := im.node(reference); member != nil && im.states[member.index].sensor == nil {
+			im.states[member.index].sensor = s.sensor
 		}
 	}
 	im.addParts(s.sensor, n, s.trigger, nil)
 }
 
 // addParts adds the geometry of a node's collider or trigger to a body.
-func (im *importer) addParts(d *draft, n *node, holder *value, material *shape.Material) {
-	omi := im.spots[n.index].omi
+func (im *importer) addParts(d *pendingBody, n *node, holder *value, material *shape.Material) {
+	omi := im.states[n.index].omi
 	if g := im.geometryOf(holder, omi); g != nil {
-		im.place(d, n, im.spots[n.index].world, g, material, im.filter(holder, omi))
+		im.place(d, n, im.states[n.index].world, g, material, im.filter(holder, omi))
 	}
 }
 
-func (im *importer) place(d *draft, n *node, world frame, g *geometry, material *shape.Material, filter shape.Filter) {
+func (im *importer) place(d *pendingBody, n *node, world frame, g *geometry, material *shape.Material, filter shape.Filter) {
 	at := world.within(im.pose(d))
 	for _, s := range im.solidsOf(n.value, g, at.stretch, d.motion == physics.Dynamic || d.sensor && !g.isPlane()) {
 		d.parts = append(d.parts, shape.Part{Shape: s.shape, Position: at.Apply(s.offset), Rotation: at.Rotation, Material: material, Filter: &filter})
@@ -97,21 +97,21 @@ func (im *importer) place(d *draft, n *node, world frame, g *geometry, material 
 
 // gatherPlain makes colliders of the meshes of a model that has no physics.
 func (im *importer) gatherPlain() {
-	var whole *draft
+	var whole *pendingBody
 	if im.Whole == nil {
 		im.notes.add(nil, "the file has no physics, so each of its meshes is a static collider")
 	} else {
-		whole = im.begin(draft{motion: *im.Whole})
+		whole = im.addPending(pendingBody{motion: *im.Whole})
 	}
 	material := im.material(nil, false)
 	im.walk(func(n *node) {
-		s := &im.spots[n.index]
+		s := &im.states[n.index]
 		s.body = whole
 		if !n.inScene || n.get("mesh") == nil {
 			return
 		}
 		if whole == nil {
-			s.body = im.begin(draft{node: n, motion: physics.Static})
+			s.body = im.addPending(pendingBody{node: n, motion: physics.Static})
 		}
 		g := &geometry{mesh: im.mesh(n.get("mesh")), weights: n.get("weights")}
 		for _, instance := range im.instances(n) {

@@ -9,8 +9,8 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// thinnest is the thickness, in metres, that a flat solid is given.
-const thinnest = 1e-3
+// minThickness is the thickness, in metres, that a flat solid is given.
+const minThickness = 1e-3
 
 // geometry is what a collider or a trigger refers to: one of a primitive, a mesh and a node.
 type geometry struct {
@@ -51,11 +51,11 @@ func (im *importer) geometryOf(holder *value, omi bool) *geometry {
 // shapeAt fills g from the list of shapes.
 func (im *importer) shapeAt(index *value, g *geometry) *geometry {
 	v := index.pick(im.shapeList(g.omi), "shapes")
-	sort := v.need("type").text()
-	switch details := cmp.Or(v.get(sort), v); sort {
+	kind := v.require("type").text()
+	switch details := cmp.Or(v.get(kind), v); kind {
 	case "convex", "hull", "trimesh", "concave", "mesh":
-		g.mesh, g.weights = im.mesh(details.need("mesh")), details.get("weights")
-		g.hull = g.hull || sort == "convex" || sort == "hull" || details.get("convexHull").flag() || v.extension(khrBodies...).get("convexHull").flag()
+		g.mesh, g.weights = im.mesh(details.require("mesh")), details.get("weights")
+		g.hull = g.hull || kind == "convex" || kind == "hull" || details.get("convexHull").flag() || v.extension(khrBodies...).get("convexHull").flag()
 	default:
 		g.primitive = v
 	}
@@ -86,8 +86,8 @@ func (im *importer) solidsOf(at *value, g *geometry, stretch vec.Mat3, filled bo
 	return solids
 }
 
-// once makes the solids for a key the first time that it is asked.
-func (im *importer) once(key solidKey, build func() []solid) []solid {
+// cachedSolids makes the solids for a key the first time that it is asked.
+func (im *importer) cachedSolids(key solidKey, build func() []solid) []solid {
 	if _, known := im.solids[key]; !known {
 		im.solids[key] = build()
 	}
@@ -104,8 +104,8 @@ func (im *importer) meshSolids(at *value, g *geometry, stretch vec.Mat3, filled 
 		source = g.node.value
 	}
 	key := solidKey{fmt.Sprint(source.parent.key, source.index, g.hull, g.weights.numbers(g.weights.len())), stretch, filled}
-	solids := im.once(key, func() (solids []solid) {
-		meshes := im.meshesOf(at, g, frame{unmoved.Pose, stretch})
+	solids := im.cachedSolids(key, func() (solids []solid) {
+		meshes := im.meshesOf(at, g, frame{identityFrame.Pose, stretch})
 		if len(meshes) > 1 && (g.hull || !filled) {
 			for _, more := range meshes[1:] {
 				meshes[0].add(more, identity, vec.Vec3{})
@@ -114,7 +114,7 @@ func (im *importer) meshSolids(at *value, g *geometry, stretch vec.Mat3, filled 
 		}
 		for _, t := range meshes {
 			switch {
-			case len(t.vertices) == 0 || !im.spend(at, shapeWork):
+			case len(t.vertices) == 0 || !im.addWork(at, shapeWork):
 			case g.hull || filled:
 				solids = append(solids, solid{shape: im.hull(at, t, filled)})
 			case len(t.indices) > 0:
@@ -137,7 +137,7 @@ func (im *importer) meshesOf(at *value, g *geometry, in frame) (meshes []*triang
 		mesh, weights = im.mesh(g.node.get("mesh")), g.node.get("weights")
 	}
 	if mesh != nil {
-		if t := im.triangles(mesh, weights); im.spend(at, t.work()) {
+		if t := im.triangles(mesh, weights); im.addWork(at, t.work()) {
 			meshes = append(meshes, new(triangles))
 			meshes[0].add(t, in.linear(), in.Position)
 		}
@@ -146,7 +146,7 @@ func (im *importer) meshesOf(at *value, g *geometry, in frame) (meshes []*triang
 		return meshes
 	}
 	for _, child := range g.node.children {
-		if im.spots[child.index].motion == nil && im.spend(at, instanceWork) {
+		if im.states[child.index].motion == nil && im.addWork(at, instanceWork) {
 			meshes = append(meshes, im.meshesOf(at, &geometry{node: child}, in.mul(child.local))...)
 		}
 	}
@@ -167,7 +167,7 @@ func (im *importer) hull(at *value, t *triangles, filled bool) *shape.Shape {
 	for _, p := range t.vertices {
 		low, high = low.Min(p), high.Max(p)
 	}
-	half := vec.Max(thinnest/2, float32(high.Sub(low).Len()/4000))
+	half := vec.Max(minThickness/2, float32(high.Sub(low).Len()/4000))
 	var points []vec.Vec3
 	for _, p := range t.vertices {
 		for _, axis := range [...]vec.Vec3{{X: half}, {Y: half}, {Z: half}} {

@@ -37,10 +37,10 @@ func splitGLB(data []byte) (text, bin []byte, err error) {
 		if end > size {
 			return nil, nil, fmt.Errorf("the chunk at byte %d runs to byte %d, but the file ends at %d", at, end, size)
 		}
-		switch sort := string(data[at+4 : start]); {
-		case sort == jsonChunk && text == nil:
+		switch kind := string(data[at+4 : start]); {
+		case kind == jsonChunk && text == nil:
 			text = data[start:end]
-		case sort == binaryChunk && bin == nil:
+		case kind == binaryChunk && bin == nil:
 			bin = data[start:end]
 		}
 		at = end

@@ -12,25 +12,25 @@ import (
 var down = vec.Vec3{Y: -1}
 
 // readField reads the gravity within a trigger, or gives nil.
-func (im *importer) readField(d *draft) *physics.Field {
-	v, at := d.node.extension(omiGravity), im.spots[d.node.index].world
+func (im *importer) readField(d *pendingBody) *physics.Field {
+	v, at := d.node.extension(omiGravity), im.states[d.node.index].world
 	if v == nil {
 		return nil
 	}
-	if d.host != nil && d.host.motion == physics.Dynamic {
+	if d.carrier != nil && d.carrier.motion == physics.Dynamic {
 		im.notes.add(v, "a gravity volume on a dynamic body is ignored")
 		return nil
 	}
-	sorts := []string{"directional", "point", "disc", "torus", "line", "shaped"}
-	sort := sorts[max(v.get("type").choice(sorts...), 0)]
-	details := v.get(sort)
+	kinds := []string{"directional", "point", "disc", "torus", "line", "shaped"}
+	kind := kinds[max(v.get("type").choice(kinds...), 0)]
+	details := v.get(kind)
 	field := &physics.Field{
-		Strength: v.need("gravity").number(0), UnitDistance: float32(details.get("unitDistance").size(0) * im.Scale),
+		Strength: v.require("gravity").number(0), UnitDistance: float32(details.get("unitDistance").size(0) * im.Scale),
 		Priority: int16(vec.Clamp(v.get("priority").number(0), math.MinInt16, math.MaxInt16)),
 		Replace:  v.get("replace").flag(), Stop: v.get("stop").flag(),
 	}
 	radius := float32(details.get("radius").size(1) * at.stretch.X.Len())
-	switch sort {
+	switch kind {
 	case "directional":
 		field.Direction = details.get("direction").vector(down).Mul(at.signs()).Unit()
 	case "disc":
@@ -38,9 +38,9 @@ func (im *importer) readField(d *draft) *physics.Field {
 	case "torus":
 		field.Ring = radius
 	case "line":
-		field.Toward = readLine(v.need(sort).need("points"), at.stretch)
+		field.Toward = readLine(v.require(kind).require("points"), at.stretch)
 	case "shaped":
-		if g := im.shapeAt(v.need(sort).need("shape"), &geometry{omi: true}); g != nil {
+		if g := im.shapeAt(v.require(kind).require("shape"), &geometry{omi: true}); g != nil {
 			for _, s := range im.solidsOf(v, g, at.stretch, false) {
 				field.Toward = shape.Compound(shape.Part{Shape: s.shape, Position: s.offset})
 			}

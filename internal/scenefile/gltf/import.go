@@ -35,8 +35,8 @@ type Level struct {
 type Body struct {
 	physics.BodyDef
 	Pieces []Piece
-	// Unseen says that it has no pieces, and that its shape is not to be drawn in their place.
-	Unseen bool
+	// Invisible says that it has no pieces, and that its shape is not to be drawn in their place.
+	Invisible bool
 }
 
 // AttachedTrigger is the Kind of a sensor that rides on a moving body. To the file it is a part of that body.
@@ -46,25 +46,25 @@ type importer struct {
 	*File
 	Options
 	notes   notes
-	spots   []spot // by node
-	drafts  []*draft
+	states  []nodeState // by node
+	pending []*pendingBody
 	level   Level
 	solids  map[solidKey][]solid
 	systems map[string]bool // the collision systems that some filter tests for
 	filters map[filterKey]shape.Filter
 }
 
-// spot is what an import knows of a node.
-type spot struct {
-	traits
+// nodeState is what an import knows of a node.
+type nodeState struct {
+	nodePhysics
 	world  frame
-	body   *draft // the solid body that carries it, if any
-	sensor *draft // the compound trigger that it is a part of, if any
+	body   *pendingBody // the solid body that carries it, if any
+	sensor *pendingBody // the compound trigger that it is a part of, if any
 }
 
 func (f *File) newImporter(options Options) *importer {
 	im := &importer{
-		File: f, Options: options, spots: make([]spot, len(f.nodes)),
+		File: f, Options: options, states: make([]nodeState, len(f.nodes)),
 		solids: map[solidKey][]solid{}, filters: map[filterKey]shape.Filter{},
 	}
 	im.Scale = cmp.Or(im.Scale, 1)
@@ -75,11 +75,11 @@ func (f *File) newImporter(options Options) *importer {
 // Import makes the file's bodies and joints. An error names the place in the file.
 func (f *File) Import(options Options) (*Level, error) {
 	im := f.newImporter(options)
-	plain := !slices.ContainsFunc(im.spots, func(s spot) bool { return cmp.Or(s.motion, s.collider, s.trigger) != nil })
-	if strange := im.strangePhysics(); len(strange) > 0 && plain {
-		f.root.fail("has its physics in %.200q, which cannot be read; export it with %s or %s", strings.Join(strange, ", "), khrBodies[0], omiBody)
-	} else if len(strange) > 0 {
-		im.notes.add(nil, "these extensions are ignored: %.200q", strings.Join(strange, ", "))
+	plain := !slices.ContainsFunc(im.states, func(s nodeState) bool { return cmp.Or(s.motion, s.collider, s.trigger) != nil })
+	if unknown := im.unknownPhysicsExtensions(); len(unknown) > 0 && plain {
+		f.root.fail("has its physics in %.200q, which cannot be read; export it with %s or %s", strings.Join(unknown, ", "), khrBodies[0], omiBody)
+	} else if len(unknown) > 0 {
+		im.notes.add(nil, "these extensions are ignored: %.200q", strings.Join(unknown, ", "))
 	}
 	gather := im.gatherPhysics
 	if plain {
@@ -87,7 +87,7 @@ func (f *File) Import(options Options) (*Level, error) {
 	} else if im.Whole != nil {
 		f.root.fail("has physics of its own, so it cannot be given a motion as a whole")
 	}
-	for _, stage := range []func(){gather, im.makeBodies, im.makeJoints, func() { im.dress(plain) }, im.readWorld} {
+	for _, stage := range []func(){gather, im.makeBodies, im.makeJoints, func() { im.assignMeshes(plain) }, im.readWorld} {
 		if f.err == nil {
 			stage()
 		}
@@ -103,16 +103,16 @@ func (f *File) Import(options Options) (*Level, error) {
 }
 
 func (im *importer) locate(n *node) {
-	s, above := &im.spots[n.index], frame{unmoved.Pose, identity.Scale(im.Scale)}
+	s, above := &im.states[n.index], frame{identityFrame.Pose, identity.Scale(im.Scale)}
 	if n.parent != nil {
-		above = im.spots[n.parent.index].world
+		above = im.states[n.parent.index].world
 	}
 	s.world = above.mul(n.local)
 	if !s.world.finite() {
 		n.fail("has a transform that overflows")
 	}
 	if n.inScene {
-		s.traits = im.readTraits(n)
+		s.nodePhysics = im.readNodePhysics(n)
 	}
 }
 
@@ -126,7 +126,7 @@ func (im *importer) readWorld() {
 		}
 	}
 	for i := range im.nodes {
-		n, s := &im.nodes[i], &im.spots[i]
+		n, s := &im.nodes[i], &im.states[i]
 		empty := n.get("mesh") == nil && len(n.children) == 0 && cmp.Or(s.motion, s.collider, s.trigger, s.joint) == nil
 		if n.inScene && (n.extension(omiSpawn) != nil || empty && strings.HasPrefix(strings.ToLower(n.name), "spawn")) {
 			im.level.Spawns = append(im.level.Spawns, vec.At(s.world.Position))

@@ -13,17 +13,17 @@ func (f *File) instances(n *node) []frame {
 	positions, rotations, scales := f.accessor(v.get("TRANSLATION")), f.accessor(v.get("ROTATION")), f.accessor(v.get("SCALE"))
 	first := cmp.Or(positions, rotations, scales)
 	if first == nil {
-		return []frame{unmoved}
+		return []frame{identityFrame}
 	}
 	for _, a := range [...]*accessor{positions, rotations, scales} {
 		if a != nil && (a.count != first.count || a.compressed) {
 			v.fail("must all have one count, and no compression")
 		}
 	}
-	if !f.spend(v, first.count*instanceWork) {
+	if !f.addWork(v, first.count*instanceWork) {
 		return nil
 	}
-	frames := slices.Repeat([]frame{unmoved}, first.count)
+	frames := slices.Repeat([]frame{identityFrame}, first.count)
 	for i, position := range positions.vectors() {
 		frames[i].Position = position
 	}

@@ -14,23 +14,23 @@ const godotStiffness = 1
 
 func (im *importer) makeJoints() {
 	for i := range im.nodes {
-		if n, s := &im.nodes[i], &im.spots[i]; s.joint != nil && im.err == nil {
+		if n, s := &im.nodes[i], &im.states[i]; s.joint != nil && im.err == nil {
 			im.makeJoint(n, s)
 		}
 	}
 }
 
-func (im *importer) makeJoint(n *node, s *spot) {
+func (im *importer) makeJoint(n *node, s *nodeState) {
 	v := s.joint
-	im.expect(v, "connectedNode joint jointLimits enableCollision constraints nodeA nodeB")
+	im.noteUnknownKeys(v, "connectedNode joint jointLimits enableCollision constraints nodeA nodeB")
 	joint := physics.JointDef{Name: n.name, Collide: v.get("enableCollision").flag()}
 	a, b, atB := n, (*node)(nil), s.world
 	if constraints := v.get("constraints"); constraints != nil {
-		a, b = im.node(v.need("nodeA")), im.node(v.need("nodeB"))
+		a, b = im.node(v.require("nodeA")), im.node(v.require("nodeB"))
 		im.readConstraints(constraints, s.world, &joint)
-	} else if b = im.node(v.need("connectedNode")); b != nil {
-		atB = im.spots[b.index].world
-		im.readRules(v, s, &joint)
+	} else if b = im.node(v.require("connectedNode")); b != nil {
+		atB = im.states[b.index].world
+		im.readLimitsAndDrives(v, s, &joint)
 	}
 	if im.err != nil {
 		return
@@ -47,7 +47,7 @@ func (im *importer) makeJoint(n *node, s *spot) {
 
 // anchor returns the body that carries a node, or 0 for the world, and a frame as seen from it.
 func (im *importer) anchor(n *node, at frame) (physics.BodyID, vec.Pose) {
-	if d := im.spots[n.index].body; d != nil && d.id != 0 {
+	if d := im.states[n.index].body; d != nil && d.id != 0 {
 		return d.id, at.within(im.pose(d)).Pose
 	}
 	return 0, at.Pose
@@ -57,18 +57,18 @@ func (im *importer) isDynamic(id physics.BodyID) bool {
 	return id != 0 && im.level.Bodies[id-1].Motion == physics.Dynamic
 }
 
-func (im *importer) readRules(v *value, s *spot, joint *physics.JointDef) {
+func (im *importer) readLimitsAndDrives(v *value, s *nodeState, joint *physics.JointDef) {
 	list, index := im.table(false, "physicsJoints", "physicsJointLimits"), v.get("joint", "jointLimits")
 	if s.omi {
 		list = im.root.extension(omiJoint).get("physicsJoints")
 	}
 	if index == nil {
-		v.need("joint")
+		v.require("joint")
 	}
 	ranges := index.pick(list, "physics joints")
 	var drives *value
 	if is[object](ranges) { // in the first draft it is the list itself
-		im.expect(ranges, "limits drives")
+		im.noteUnknownKeys(ranges, "limits drives")
 		ranges, drives = ranges.get("limits"), ranges.get("drives")
 	}
 	if ranges.len()+drives.len() > 4*limits.MaxJointRules {
@@ -76,7 +76,7 @@ func (im *importer) readRules(v *value, s *spot, joint *physics.JointDef) {
 		return
 	}
 	for _, limit := range ranges.items() {
-		im.expect(limit, "linearAxes angularAxes min max stiffness damping springConstant springDamping")
+		im.noteUnknownKeys(limit, "linearAxes angularAxes min max stiffness damping springConstant springDamping")
 		for _, axes := range readAxes(limit) {
 			im.addLimit(joint, limit, s.omi, s.world, physics.Limit{Axes: axes, Min: limit.get("min").number(-infinity), Max: limit.get("max").number(infinity)})
 		}
@@ -117,7 +117,7 @@ func readAxes(limit *value) (sets []physics.Axes) {
 }
 
 func readAxis(v *value) physics.Axes {
-	axis := v.whole(0)
+	axis := v.integer(0)
 	if axis > 2 {
 		v.fail("is %d, but an axis is 0, 1 or 2", axis)
 	}
@@ -126,7 +126,7 @@ func readAxis(v *value) physics.Axes {
 
 // factor converts a measure on some axes of a node to one in its body: a mirror reverses it, and a length has a scale.
 func (im *importer) factor(axes physics.Axes, at frame) float32 {
-	linear, angular := at.signs().Scale(im.Scale), at.spinSigns()
+	linear, angular := at.signs().Scale(im.Scale), at.angularSigns()
 	for i, factor := range [...]float32{linear.X, linear.Y, linear.Z, angular.X, angular.Y, angular.Z} {
 		if axes == physics.LinearX<<i {
 			return factor
@@ -160,8 +160,8 @@ func (im *importer) addLimit(joint *physics.JointDef, v *value, omi bool, at fra
 }
 
 func (im *importer) addDrive(joint *physics.JointDef, v *value, at frame) {
-	im.expect(v, "type mode axis positionTarget velocityTarget stiffness damping maxForce")
-	axis := readAxis(v.need("axis")) << (3 * max(v.need("type").choice("linear", "angular"), 0))
+	im.noteUnknownKeys(v, "type mode axis positionTarget velocityTarget stiffness damping maxForce")
+	axis := readAxis(v.require("axis")) << (3 * max(v.require("type").choice("linear", "angular"), 0))
 	force := func(key string) float32 { return vec.Clamp(v.get(key).number(0), 0, limits.MaxForce) }
 	factor := im.factor(axis, at)
 	drive := physics.Drive{

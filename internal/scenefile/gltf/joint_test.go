@@ -7,7 +7,7 @@ import (
 )
 
 // hung returns a scene with a 1 kg cube at the origin, joined there to the world.
-func hung(t *testing.T, motion, rules string) trial {
+func hung(t *testing.T, motion, rules string) testWorld {
 	return load(t, khr(box, `'physicsJoints':[{`+rules+`}]`), nodes(
 		khrNode("pivot", "", `'joint':{'joint':0,'connectedNode':1}`), khrNode("cube", "", solid+`,'motion':{'mass':1`+motion+`}`)))
 }
@@ -28,7 +28,9 @@ func TestLinearLimitsMeasureByTheirAxes(t *testing.T) {
 }
 
 func TestAngularLimitsMeasureByTheirAxes(t *testing.T) {
-	tilt := func(r trial, axis vec.Vec3) float32 { return vec.Acos(r.body("cube").Rotation.Rotate(axis).Dot(axis)) }
+	tilt := func(r testWorld, axis vec.Vec3) float32 {
+		return vec.Acos(r.body("cube").Rotation.Rotate(axis).Dot(axis))
+	}
 	const x, y = `,'angularVelocity':[1,0,0]`, `,'angularVelocity':[0,1,0]`
 	twist := hung(t, y, `'limits':[`+pinned+`,{'angularAxes':[1],'min':-2,'max':0.5}]`).run(1)
 	twist.within("the twist", tilt(twist, xyz(1, 0, 0)), 0.47, 0.52)

@@ -19,18 +19,18 @@ func parseJSON(data []byte) (root any, err error) {
 	case bytes.HasPrefix(text, []byte("version https://git-lfs")):
 		return nil, errors.New("1:1: this is a Git LFS pointer, not the model: run git lfs pull")
 	}
-	if offset, problem := survey(text); problem != "" {
-		return nil, faultAt(text, offset, problem)
+	if offset, problem := checkText(text); problem != "" {
+		return nil, errorAt(text, offset, problem)
 	}
 	err = json.Unmarshal(text, &root)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		if err.Error() == "unexpected end of JSON input" {
-			return nil, faultAt(text, len(text), "the JSON stops short: the file is truncated")
+			return nil, errorAt(text, len(text), "the JSON stops short: the file is truncated")
 		}
-		return nil, faultAt(text, int(syntax.Offset)-1, "this is not JSON: "+err.Error())
+		return nil, errorAt(text, int(syntax.Offset)-1, "this is not JSON: "+err.Error())
 	}
 	if number, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, faultAt(text, int(number.Offset)-1, "this number is too large")
+		return nil, errorAt(text, int(number.Offset)-1, "this number is too large")
 	}
 	return root, err
 }
@@ -52,8 +52,8 @@ func toUTF8(data []byte) []byte {
 	return text
 }
 
-// survey checks the encoding and the limits, without allocating.
-func survey(text []byte) (offset int, problem string) {
+// checkText checks the encoding and the limits, without allocating.
+func checkText(text []byte) (offset int, problem string) {
 	depth, values, quoted := 0, 0, false
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
@@ -86,7 +86,7 @@ func survey(text []byte) (offset int, problem string) {
 	return 0, ""
 }
 
-func faultAt(text []byte, offset int, problem string) error {
+func errorAt(text []byte, offset int, problem string) error {
 	before := text[:max(0, min(offset, len(text)))]
 	line, start := bytes.Count(before, []byte("\n"))+1, bytes.LastIndexByte(before, '\n')+1
 	return fmt.Errorf("%d:%d: %s", line, utf8.RuneCount(before[start:])+1, problem)

@@ -46,7 +46,7 @@ func (f *File) mesh(v *value) *value { return v.pick(f.root.get("meshes"), "mesh
 func (f *File) checkMeshes() {
 	for _, mesh := range f.root.get("meshes").items() {
 		for _, primitive := range mesh.get("primitives").items() {
-			primitive.need("attributes")
+			primitive.require("attributes")
 			primitive.get("material").pick(f.root.get("materials"), "materials")
 			if f.isCompressed(primitive) {
 				f.notes.add(mesh, "a compressed mesh is not drawn; export without compression")
@@ -118,7 +118,7 @@ func (f *File) readPrimitive(v *value, weights []float32) *triangles {
 	if f.err != nil {
 		return new(triangles)
 	}
-	switch mode := v.get("mode").whole(triangleList); mode {
+	switch mode := v.get("mode").integer(triangleList); mode {
 	case triangleList:
 		t.indices = order[:len(order)-len(order)%3]
 	case triangleStrip, triangleFan:

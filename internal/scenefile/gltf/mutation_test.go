@@ -8,8 +8,8 @@ import (
 	"testing"
 )
 
-// oddities are what FuzzValues puts in place of a value.
-var oddities = []any{
+// edgeValues are what FuzzValues puts in place of a value.
+var edgeValues = []any{
 	nil, true, "", "box", "plane", "capsule", "trimesh", "static", "shaped", []any{}, map[string]any{}, []any{0, 0, 0}, []any{0}, []any{nil},
 	-1, 0, 1, 2, 3, 5, 11, 0.5, 1e-30, 1e-5, 1e5, 1e9, -1e30, 1e300, 5121, 5125,
 }
@@ -40,7 +40,7 @@ func FuzzValues(f *testing.F) {
 		}
 		slots := listSlots(nil, root)
 		for ; len(changes) >= 3; changes = changes[3:] {
-			slots[(int(changes[0])<<8|int(changes[1]))%len(slots)](oddities[int(changes[2])%len(oddities)])
+			slots[(int(changes[0])<<8|int(changes[1]))%len(slots)](edgeValues[int(changes[2])%len(edgeValues)])
 		}
 		data, _ := json.Marshal(root)
 		importAndStep(t, name, data)

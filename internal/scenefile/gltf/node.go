@@ -37,7 +37,7 @@ func (f *File) readNodes() {
 	}
 	for i := range f.nodes {
 		for _, reference := range f.nodes[i].get("children").items() {
-			f.adopt(&f.nodes[i], reference)
+			f.addChild(&f.nodes[i], reference)
 		}
 	}
 	for i := range f.nodes {
@@ -76,7 +76,7 @@ func (f *File) node(v *value) *node {
 	return nil
 }
 
-func (f *File) adopt(parent *node, reference *value) {
+func (f *File) addChild(parent *node, reference *value) {
 	switch child := f.node(reference); {
 	case child == nil:
 	case child.parent != nil:

@@ -31,12 +31,12 @@ func (f *File) Pack() ([]byte, error) {
 		}
 		views = append(views, packed)
 	}
-	for _, picture := range f.images {
-		if picture.view < 0 && picture.mime != "" {
-			picture.view = len(views)
-			views = append(views, object{"buffer": 0, "byteOffset": store(picture.data), "byteLength": len(picture.data)})
+	for _, img := range f.images {
+		if img.view < 0 && img.mime != "" {
+			img.view = len(views)
+			views = append(views, object{"buffer": 0, "byteOffset": store(img.data), "byteLength": len(img.data)})
 		}
-		images = append(images, object{"bufferView": picture.view, "mimeType": picture.mime})
+		images = append(images, object{"bufferView": img.view, "mimeType": img.mime})
 	}
 	textures, usable := f.packTextures()
 	text, err := json.Marshal(object{
@@ -70,8 +70,8 @@ func (f *File) packTextures() (textures []object, usable map[float64]bool) {
 	for i, v := range f.root.get("textures").items() {
 		texture := object{}
 		for _, source := range [...]*value{v.get("source"), v.extension("EXT_texture_webp").get("source")} {
-			if picture := source.pick(f.root.get("images"), "images"); picture != nil && f.images[picture.index].mime != "" {
-				texture["source"], usable[float64(i)] = picture.index, true
+			if img := source.pick(f.root.get("images"), "images"); img != nil && f.images[img.index].mime != "" {
+				texture["source"], usable[float64(i)] = img.index, true
 			}
 		}
 		if sampler := v.get("sampler").pick(f.root.get("samplers"), "samplers"); sampler != nil {

@@ -9,30 +9,30 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// endless is the size, in metres, of a plane that has none but cannot be a half space.
-const endless = 20_000
+// unboundedPlaneSize is the size, in metres, of a plane that has none but cannot be a half space.
+const unboundedPlaneSize = 20_000
 
 // primitive makes an implicit shape. Where a stretch makes it another sort of shape, a hull stands in.
 func (im *importer) primitive(at *value, g *geometry, stretch vec.Mat3, filled bool) []solid {
 	v := g.primitive
-	sort := []string{"", "box", "sphere", "capsule", "cylinder", "plane"}[1+v.get("type").choice("box", "sphere", "capsule", "cylinder", "plane")]
-	details := cmp.Or(v.get(sort), v) // the drafts have no object for them
-	if sort == "plane" {
+	kind := []string{"", "box", "sphere", "capsule", "cylinder", "plane"}[1+v.get("type").choice("box", "sphere", "capsule", "cylinder", "plane")]
+	details := cmp.Or(v.get(kind), v) // the drafts have no object for them
+	if kind == "plane" {
 		return im.plane(at, details, stretch, filled)
 	}
 	scale := diagonal(stretch)
 	size := scale.Abs()
 	alike := func(a, b float32) bool { return vec.Abs(a-b) <= float32(1e-3*a) }
-	exact := stretch == vec.Diagonal(scale) && (sort == "box" || alike(size.X, size.Z) && (sort == "cylinder" || alike(size.X, size.Y)))
+	exact := stretch == vec.Diagonal(scale) && (kind == "box" || alike(size.X, size.Z) && (kind == "cylinder" || alike(size.X, size.Y)))
 	if exact {
-		return []solid{im.implicit(at, sort, details, g.omi, scale)}
+		return []solid{im.implicit(at, kind, details, g.omi, scale)}
 	}
-	if sort != "box" {
-		im.notes.add(at, "a %s with an uneven scale is approximated by a hull", sort)
+	if kind != "box" {
+		im.notes.add(at, "a %s with an uneven scale is approximated by a hull", kind)
 	}
-	return im.once(solidKey{source: fmt.Sprint("shapes", g.omi, v.index), stretch: stretch}, func() []solid {
-		plain := im.implicit(at, sort, details, g.omi, ones)
-		if plain.shape.Err() != nil || !im.spend(at, 16*shapeWork) {
+	return im.cachedSolids(solidKey{source: fmt.Sprint("shapes", g.omi, v.index), stretch: stretch}, func() []solid {
+		plain := im.implicit(at, kind, details, g.omi, ones)
+		if plain.shape.Err() != nil || !im.addWork(at, 16*shapeWork) {
 			return []solid{plain}
 		}
 		var whole, stretched triangles
@@ -43,29 +43,29 @@ func (im *importer) primitive(at *value, g *geometry, stretch vec.Mat3, filled b
 }
 
 // implicit makes a shape at a scale that keeps its sort.
-func (im *importer) implicit(at *value, sort string, v *value, omi bool, scale vec.Vec3) solid {
+func (im *importer) implicit(at *value, kind string, v *value, omi bool, scale vec.Vec3) solid {
 	size := scale.Abs()
 	thick := func(length float32) float32 {
 		if length >= geom.MinSize*2 {
 			return length
 		}
 		im.notes.add(at, "a flat collider is given a thickness")
-		return thinnest
+		return minThickness
 	}
-	switch sort {
+	switch kind {
 	case "box":
 		whole := v.get("size").vector(ones).Abs().Mul(size)
 		return solid{shape: shape.Box(vec.XYZ(thick(whole.X), thick(whole.Y), thick(whole.Z)))}
 	case "sphere":
 		return solid{shape: shape.Sphere(float32(v.get("radius").size(0.5) * size.X))}
 	}
-	bottom, top, height := readRound(v, sort == "capsule", omi)
+	bottom, top, height := readRound(v, kind == "capsule", omi)
 	bottom, top, height = float32(bottom*size.X), float32(top*size.X), float32(height*size.Y)
 	if scale.Y < 0 {
 		bottom, top = top, bottom
 	}
 	switch half := float32(height / 2); {
-	case sort == "cylinder":
+	case kind == "cylinder":
 		return solid{shape: shape.TaperedCylinder(bottom, top, float32(thick(height)/2))}
 	case half >= geom.MinSize && vec.Abs(bottom-top) < float32(0.999*height):
 		return solid{shape: shape.TaperedCapsule(bottom, top, half)}
@@ -116,7 +116,7 @@ func (im *importer) plane(at, v *value, stretch vec.Mat3, filled bool) []solid {
 	}
 	edge := func(size *value, axis vec.Vec3) vec.Vec3 {
 		if size == nil {
-			return axis.Unit().Scale(endless / 2)
+			return axis.Unit().Scale(unboundedPlaneSize / 2)
 		}
 		return axis.Scale(float32(size.size(0) / 2))
 	}

@@ -18,7 +18,7 @@ const (
 // material reads a collider's material, or gives the default.
 func (im *importer) material(collider *value, omi bool) *shape.Material {
 	v := collider.get("physicsMaterial").unlessNone().pick(im.table(omi, "physicsMaterials"), "physics materials")
-	im.expect(v, "staticFriction dynamicFriction restitution frictionCombine restitutionCombine")
+	im.noteUnknownKeys(v, "staticFriction dynamicFriction restitution frictionCombine restitutionCombine")
 	combine := func(v *value) shape.Combine {
 		if v == nil && omi {
 			return shape.CombineAverage
@@ -47,13 +47,13 @@ type filterKey struct {
 	index int
 }
 
-// surveyFilters finds the systems that need a bit: those that one filter is in and one tests for.
-func (im *importer) surveyFilters() {
+// findUsedSystems finds the systems that need a bit: those that one filter is in and one tests for.
+func (im *importer) findUsedSystems() {
 	filters := append(im.table(false, "collisionFilters").items(), im.table(true, "collisionFilters").items()...)
 	tested := map[string]bool{}
 	im.systems = map[string]bool{}
 	for _, v := range filters {
-		im.expect(v, "collisionSystems collideWithSystems notCollideWithSystems")
+		im.noteUnknownKeys(v, "collisionSystems collideWithSystems notCollideWithSystems")
 		for _, name := range append(v.get("collideWithSystems").items(), v.get("notCollideWithSystems").items()...) {
 			tested[name.text()] = true
 		}
@@ -72,7 +72,7 @@ func (im *importer) surveyFilters() {
 // also collides with the default group, or players would fall through every floor from Blender.
 func (im *importer) filter(holder *value, omi bool) shape.Filter {
 	index := holder.get("collisionFilter").unlessNone()
-	v, key := index.pick(im.table(omi, "collisionFilters"), "collision filters"), filterKey{omi, index.whole(-1)}
+	v, key := index.pick(im.table(omi, "collisionFilters"), "collision filters"), filterKey{omi, index.integer(-1)}
 	if f, known := im.filters[key]; known {
 		return f
 	}

@@ -56,13 +56,13 @@ func (v *value) check(err error) {
 }
 
 // as returns a value's content, if it is present and of the type.
-func as[T any](v *value, sort string) (content T, ok bool) {
+func as[T any](v *value, kind string) (content T, ok bool) {
 	if v == nil {
 		return content, false
 	}
 	content, ok = v.raw.(T)
 	if !ok {
-		v.fail("must be %s", sort)
+		v.fail("must be %s", kind)
 	}
 	return content, ok
 }
@@ -94,7 +94,7 @@ func (v *value) get(keys ...string) *value {
 	return nil
 }
 
-func (v *value) need(key string) *value {
+func (v *value) require(key string) *value {
 	child := v.get(key)
 	if child == nil {
 		v.fail("lacks %q", key)
@@ -126,7 +126,7 @@ func (v *value) items() []*value {
 
 // pick returns the item of a list that v indexes, or nil. The noun names the list's items.
 func (v *value) pick(list *value, noun string) *value {
-	i := v.whole(-1)
+	i := v.integer(-1)
 	if i >= list.len() {
 		v.fail("is %d, but the file has %d %s", i, list.len(), noun)
 	}
@@ -160,8 +160,8 @@ func (v *value) choice(options ...string) int {
 	return i
 }
 
-// whole reads an index, a size or a count, within 31 bits.
-func (v *value) whole(absent int) int {
+// integer reads an index, a size or a count, within 31 bits.
+func (v *value) integer(absent int) int {
 	x, ok := as[float64](v, "a number")
 	if !ok {
 		return absent

@@ -21,18 +21,18 @@ func (v *Value) Get(key string) *Value {
 	if !v.expect(Table) {
 		return nil
 	}
-	if !slices.Contains(v.asked, key) {
-		v.asked = append(v.asked, key)
+	if !slices.Contains(v.knownKeys, key) {
+		v.knownKeys = append(v.knownKeys, key)
 	}
 	return v.find(key)
 }
 
-// Need is like Get for a key that must be present.
-func (v *Value) Need(key string) *Value {
+// Require is like Get for a key that must be present.
+func (v *Value) Require(key string) *Value {
 	child := v.Get(key)
 	if child == nil && v.Is(Table) && v.file.err == nil {
 		for _, other := range v.items {
-			if !slices.Contains(v.asked, other.key) && nearest(other.key, []string{key}) != "" {
+			if !slices.Contains(v.knownKeys, other.key) && nearest(other.key, []string{key}) != "" {
 				v.failUnknownKey(other)
 			}
 		}
@@ -74,7 +74,7 @@ func (v *Value) Done() bool {
 		if v.file.err != nil {
 			break
 		}
-		if v.kind == Table && !slices.Contains(v.asked, child.key) {
+		if v.kind == Table && !slices.Contains(v.knownKeys, child.key) {
 			v.failUnknownKey(child)
 		}
 		child.Done()

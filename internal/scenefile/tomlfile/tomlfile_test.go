@@ -17,7 +17,7 @@ func readPets(text string) (string, error) {
 	}
 	var out strings.Builder
 	for _, pet := range root.Get("pet").Tables(2) {
-		name := pet.Need("name").Text()
+		name := pet.Require("name").Text()
 		pet.Label(name)
 		at := pet.Get("home").Get("at").Tuple(2)
 		fmt.Fprintln(&out, name, pet.Get("legs").Int(0, 100), pet.Get("weight").FloatIn(0, 50), pet.Get("tame").Bool(),

@@ -27,16 +27,16 @@ func (k Kind) String() string {
 
 // Value is a piece of a file. A nil Value stands for an absent key, and reads as zero.
 type Value struct {
-	file   *file
-	parent *Value
-	key    string
-	label  string   // names a table in messages
-	text   string   // of a scalar
-	items  []*Value // of an array or a table
-	asked  []string // the keys that the reader knows in this table
-	offset int
-	depth  uint8
-	kind   Kind
+	file      *file
+	parent    *Value
+	key       string
+	label     string   // names a table in messages
+	text      string   // of a scalar
+	items     []*Value // of an array or a table
+	knownKeys []string // the keys that the reader knows in this table
+	offset    int
+	depth     uint8
+	kind      Kind
 
 	implicit bool // a table that only a longer key has named so far
 	repeats  bool // an array made by [[headers]]

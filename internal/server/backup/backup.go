@@ -88,7 +88,7 @@ func Restore(ctx context.Context, logs store.Store, sector string, number int, m
 		return 0, err
 	}
 	log := save.SectorLog(sector)
-	home, revision, err := mark(ctx, logs, log)
+	server, revision, err := lockForRestore(ctx, logs, log)
 	if err != nil {
 		return 0, err
 	}
@@ -104,23 +104,23 @@ func Restore(ctx context.Context, logs store.Store, sector string, number int, m
 			return 0, fmt.Errorf("the present save cannot be backed up, and has been left as it is: %w", err)
 		}
 	}
-	succeed(restored, present, merge)
-	if _, err := logs.Append(ctx, log, revision, store.Page{Owner: home, Fresh: true, Data: restored.Encode()}); err != nil {
+	prepareRestored(restored, present, merge)
+	if _, err := logs.Append(ctx, log, revision, store.Page{Owner: server, Fresh: true, Data: restored.Encode()}); err != nil {
 		return 0, err
 	}
 	return replaced, nil
 }
 
-// succeed fits a backup to take the place of the present save, which may be nil.
-func succeed(restored, present *save.Saved, merge bool) {
+// prepareRestored fits a backup to take the place of the present save, which may be nil.
+func prepareRestored(restored, present *save.Saved, merge bool) {
 	restored.History = save.History{Restored: true}
 	if present == nil {
-		restored.Ledger = &handoff.Ledger{Origin: rand.Text()}
+		restored.Roster = &handoff.Roster{Origin: rand.Text()}
 		return
 	}
 	// Portals count their crossings, so an old ledger would lose some players and double others.
-	restored.Ledger = present.Ledger
-	restored.Ledger.Restart()
+	restored.Roster = present.Roster
+	restored.Roster.Restart()
 	if merge {
 		return
 	}
@@ -130,9 +130,9 @@ func succeed(restored, present *save.Saved, merge bool) {
 	}
 }
 
-// mark takes a log from its owner, whose next write then fails. It returns that owner's server, which is
+// lockForRestore takes a log from its owner, whose next write then fails. It returns that owner's server, which is
 // to have the log back: another would start the sector while that one still ran it.
-func mark(ctx context.Context, logs store.Store, log string) (home string, revision uint64, err error) {
+func lockForRestore(ctx context.Context, logs store.Store, log string) (server string, revision uint64, err error) {
 	for range maxAttempts {
 		var tail store.Tail
 		tail, err = logs.Tail(ctx, log)
@@ -140,14 +140,14 @@ func mark(ctx context.Context, logs store.Store, log string) (home string, revis
 			return "", 0, err
 		}
 		if tail.Owner != Restoring {
-			home, _, _ = strings.Cut(tail.Owner, "/")
+			server, _, _ = strings.Cut(tail.Owner, "/")
 		}
 		revision, err = logs.Append(ctx, log, tail.Revision, store.Page{Owner: Restoring})
 		if !errors.Is(err, store.ErrConflict) {
 			break
 		}
 	}
-	return home, revision, err
+	return server, revision, err
 }
 
 // read returns a backup, if it is whole and its scene is there.

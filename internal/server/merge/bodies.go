@@ -52,7 +52,7 @@ func (m *merger) mergeBody(id physics.BodyID) error {
 	case !present && onlyNumbersDiffer(old, edited):
 		return nil
 	case !present:
-		return m.revive(id)
+		return m.restoreBody(id)
 	}
 
 	merged := saved
@@ -143,18 +143,18 @@ func (m *merger) addBody(id physics.BodyID) error {
 	return editorOf(m.world).AddBody(id, def)
 }
 
-// revive brings back a body that was removed in play, if it was.
-func (m *merger) revive(id physics.BodyID) error {
+// restoreBody brings back a body that was removed in play, if it was.
+func (m *merger) restoreBody(id physics.BodyID) error {
 	if id == 0 || exists(m.world, id) {
 		return nil
 	}
 	m.report.override("the removal of " + bodyTitle(m.new, id))
-	m.revived[id] = true
+	m.restored[id] = true
 	return m.addBody(id)
 }
 
-// putBack places a body as the new scene does, and reports whether that is news.
-func (m *merger) putBack(id physics.BodyID) (bool, error) {
+// resetPose places a body as the new scene does, and reports whether that is news.
+func (m *merger) resetPose(id physics.BodyID) (bool, error) {
 	authored, inScene := m.new.Def(id)
 	pose, present := m.world.Pose(id)
 	if !inScene || !present || m.placed[id] {

@@ -83,24 +83,24 @@ func mergeFields[T any](old, edited T, saved *T) (c changes) {
 	return c
 }
 
-// indivisible lists the structs that are one property each.
-var indivisible = []reflect.Type{reflect.TypeFor[vec.Vec3](), reflect.TypeFor[vec.Quat](), reflect.TypeFor[vec.Pose](), shapeType.Elem()}
+// atomicTypes lists the structs that are one property each.
+var atomicTypes = []reflect.Type{reflect.TypeFor[vec.Vec3](), reflect.TypeFor[vec.Quat](), reflect.TypeFor[vec.Pose](), shapeType.Elem()}
 
-func divisible(t reflect.Type) bool {
-	return t.Kind() == reflect.Struct && !slices.Contains(indivisible, t)
+func isComposite(t reflect.Type) bool {
+	return t.Kind() == reflect.Struct && !slices.Contains(atomicTypes, t)
 }
 
 func (c *changes) merge(property string, old, edited, saved reflect.Value) {
 	t := old.Type()
 	switch {
 	case same(old.Interface(), edited.Interface()):
-	case divisible(t):
+	case isComposite(t):
 		for i := range t.NumField() {
 			if field := t.Field(i); field.IsExported() {
 				c.merge(words(field.Name), old.Field(i), edited.Field(i), saved.Field(i))
 			}
 		}
-	case t.Kind() == reflect.Pointer && divisible(t.Elem()) && !old.IsNil() && !edited.IsNil() && !saved.IsNil():
+	case t.Kind() == reflect.Pointer && isComposite(t.Elem()) && !old.IsNil() && !edited.IsNil() && !saved.IsNil():
 		own := reflect.New(t.Elem())
 		own.Elem().Set(saved.Elem())
 		c.merge(property, old.Elem(), edited.Elem(), own.Elem())

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// firstDrawnID is above the id of all that is added before the first step, and below every other.
-	firstDrawnID = 1 << 29
+	// firstRuntimeID is above the id of all that is added before the first step, and below every other.
+	firstRuntimeID = 1 << 29
 	// maxComparisons bounds the search for nearest neighbours in one group. In a larger one, nothing is paired by distance.
 	maxComparisons = 1 << 24
 	// layoutTolerance is how much the distances within a group that was moved as one may differ, in metres.
@@ -20,14 +20,14 @@ const (
 
 // item is a body, a joint or a soft body of a scene, reduced to what may identify it.
 type item struct {
-	index    int
-	name     string
-	anchor   uint64 // a digest of where it is
-	makeup   uint64 // of all but that and its name
-	form     uint64 // of its shape
-	class    uint64 // of what sort of thing it is
-	position vec.Vec3
-	radius   float32 // m
+	index      int
+	name       string
+	location   uint64 // a digest of where it is
+	properties uint64 // of all but that and its name
+	geometry   uint64 // of its shape
+	class      uint64 // of what sort of thing it is
+	position   vec.Vec3
+	radius     float32 // m
 }
 
 // identify finds which things of two scenes are the same.
@@ -49,12 +49,12 @@ func bodyItems(w *physics.World) (items []item) {
 		def, _ := w.Def(body.ID)
 		low, high := def.Shape.Bounds()
 		it := item{
-			index: len(items), name: def.Name, anchor: digest(body.Pose()), form: def.Shape.Hash(),
+			index: len(items), name: def.Name, location: digest(body.Pose()), geometry: def.Shape.Hash(),
 			class: digest(def.Motion, def.Shape.Kind(), def.Sensor, def.Kind), position: def.Position, radius: float32(high.Sub(low).Len() / 2),
 		}
 		// A model's name follows from the body's, and from how many before it have the same.
 		def.Name, def.Look.Model, def.Position, def.Rotation = "", "", vec.Vec3{}, vec.Quat{}
-		it.makeup = digest(def)
+		it.properties = digest(def)
 		items = append(items, it)
 	}
 	return items
@@ -65,11 +65,11 @@ func jointItems(w *physics.World, bodyID func(uint64) uint64) (items []item) {
 		def, _ := w.JointDef(joint.ID)
 		ends := digest(bodyID(uint64(def.A)), bodyID(uint64(def.B)))
 		it := item{
-			index: len(items), name: def.Name, anchor: digest(ends, def.FrameA, def.FrameB), form: digest(def.Locked), class: ends,
+			index: len(items), name: def.Name, location: digest(ends, def.FrameA, def.FrameB), geometry: digest(def.Locked), class: ends,
 			position: joint.FrameB.Position, radius: math.MaxFloat32,
 		}
 		def.Name, def.A, def.B, def.FrameA, def.FrameB = "", 0, 0, vec.Pose{}, vec.Pose{}
-		it.makeup = digest(ends, def)
+		it.properties = digest(ends, def)
 		items = append(items, it)
 	}
 	return items
@@ -80,38 +80,38 @@ func softItems(w *physics.World) (items []item) {
 		def, _ := editorOf(w).SoftDef(soft.ID)
 		diagonal := def.Edges[0].Add(def.Edges[1]).Add(def.Edges[2])
 		it := item{
-			index: len(items), name: def.Name, anchor: digest(def.Origin, def.Edges), form: digest(def.Points), class: digest(def.Form),
+			index: len(items), name: def.Name, location: digest(def.Origin, def.Edges), geometry: digest(def.Points), class: digest(def.Form),
 			position: def.Origin.AddScaled(diagonal, 0.5), radius: float32(diagonal.Len() / 2),
 		}
 		def.Name, def.Origin, def.Pins = "", vec.Vec3{}, nil
-		it.makeup = digest(def)
+		it.properties = digest(def)
 		items = append(items, it)
 	}
 	return items
 }
 
-// likeness is what the items of a group share. Each pass leaves out some of it.
-type likeness struct {
-	name                        string
-	anchor, makeup, form, class uint64
+// groupKey is what the items of a group share. Each pass leaves out some of it.
+type groupKey struct {
+	name                                  string
+	location, properties, geometry, class uint64
 }
 
 // pass groups the items that are still unpaired, and pairs within each group.
 type pass struct {
-	like   func(item) likeness
+	key    func(item) groupKey
 	choose func(old, edited []item) [][2]item
 }
 
 // passes follow the pairing by unique names, and run from the surest sign to the weakest. What none of them pairs was removed or added:
 // a doubtful pair would put one thing's state on another.
 var passes = []pass{
-	{func(i item) likeness { return likeness{name: i.name, anchor: i.anchor, makeup: i.makeup} }, inOrder},
-	{func(i item) likeness { return likeness{anchor: i.anchor, makeup: i.makeup} }, inOrder},
-	{func(i item) likeness { return likeness{name: i.name, anchor: i.anchor, form: i.form} }, inOrder},
-	{func(i item) likeness { return likeness{name: i.name, makeup: i.makeup} }, moved},
-	{func(i item) likeness { return likeness{name: i.name, anchor: i.anchor} }, alone},
-	{func(i item) likeness { return likeness{name: i.name, class: i.class} }, overlapping},
-	{func(i item) likeness { return likeness{anchor: i.anchor, form: i.form, class: i.class} }, alone},
+	{func(i item) groupKey { return groupKey{name: i.name, location: i.location, properties: i.properties} }, inOrder},
+	{func(i item) groupKey { return groupKey{location: i.location, properties: i.properties} }, inOrder},
+	{func(i item) groupKey { return groupKey{name: i.name, location: i.location, geometry: i.geometry} }, inOrder},
+	{func(i item) groupKey { return groupKey{name: i.name, properties: i.properties} }, moved},
+	{func(i item) groupKey { return groupKey{name: i.name, location: i.location} }, alone},
+	{func(i item) groupKey { return groupKey{name: i.name, class: i.class} }, overlapping},
+	{func(i item) groupKey { return groupKey{location: i.location, geometry: i.geometry, class: i.class} }, alone},
 }
 
 // pair returns the new id of each old one. What the new scene lacks gets an id above the new scene's,
@@ -132,13 +132,13 @@ func pair(old, edited []item) func(uint64) uint64 {
 		}
 	}
 	for _, p := range passes {
-		groups := map[likeness][2][]item{}
+		groups := map[groupKey][2][]item{}
 		for side, items := range [...][]item{old, edited} {
 			for _, it := range items {
 				if side == 0 && ids[it.index] != 0 || side == 1 && taken[it.index] {
 					continue
 				}
-				key := p.like(it)
+				key := p.key(it)
 				group := groups[key]
 				group[side] = append(group[side], it)
 				groups[key] = group
@@ -160,7 +160,7 @@ func pair(old, edited []item) func(uint64) uint64 {
 	}
 	return func(id uint64) uint64 {
 		switch {
-		case id == 0 || id >= firstDrawnID:
+		case id == 0 || id >= firstRuntimeID:
 			return id
 		case id <= uint64(len(ids)):
 			return ids[id-1]

@@ -20,7 +20,7 @@ func (m *merger) mergeJoints() error {
 		}
 	}
 	// Edits come first, since they may bring back a body, and so its other joints.
-	for _, step := range []func(physics.JointID) error{m.mergeJoint, m.reviveJoint} {
+	for _, step := range []func(physics.JointID) error{m.mergeJoint, m.restoreJoint} {
 		for joint := range m.new.Joints() {
 			if err := step(joint.ID); err != nil {
 				return fmt.Errorf("%s: %w", jointTitle(m.new, joint.ID), err)
@@ -40,7 +40,7 @@ func (m *merger) mergeJoint(id physics.JointID) error {
 	unchanged := existed && same(renumbered, edited)
 	if !unchanged {
 		m.rejoined = append(m.rejoined, id)
-		if err := cmp.Or(m.revive(edited.A), m.revive(edited.B)); err != nil {
+		if err := cmp.Or(m.restoreBody(edited.A), m.restoreBody(edited.B)); err != nil {
 			return err
 		}
 	}
@@ -69,12 +69,12 @@ func (m *merger) mergeJoint(id physics.JointID) error {
 	return editorOf(m.world).AddJoint(id, edited)
 }
 
-// reviveJoint gives a body that has been brought back the joints that went with it.
-func (m *merger) reviveJoint(id physics.JointID) error {
+// restoreJoint gives a body that has been brought back the joints that went with it.
+func (m *merger) restoreJoint(id physics.JointID) error {
 	def, _ := m.new.JointDef(id)
 	_, present := m.world.JointDef(id)
 	missing := func(end physics.BodyID) bool { return end != 0 && !exists(m.world, end) }
-	if present || !m.revived[def.A] && !m.revived[def.B] || missing(def.A) || missing(def.B) {
+	if present || !m.restored[def.A] && !m.restored[def.B] || missing(def.A) || missing(def.B) {
 		return nil
 	}
 	m.rejoined = append(m.rejoined, id)
@@ -96,18 +96,18 @@ func (m *merger) closeJoints() error {
 	for ; len(queue) > 0; queue = queue[1:] {
 		id := queue[0]
 		joint, _ := m.world.Joint(id)
-		if strain(m.world, id) <= jointSlack+strain(m.new, id) {
+		if jointError(m.world, id) <= jointSlack+jointError(m.new, id) {
 			continue
 		}
 		if _, authored := m.new.Joint(id); !authored {
-			if strain(m.world, id) > jointSlack+strain(m.before, id) {
+			if jointError(m.world, id) > jointSlack+jointError(m.before, id) {
 				m.report.override(jointTitle(m.world, id) + ", which was made in play")
 				_ = m.world.RemoveJoint(id) // it exists
 			}
 			continue
 		}
 		for _, end := range [...]physics.BodyID{joint.A, joint.B} {
-			moved, err := m.putBack(end)
+			moved, err := m.resetPose(end)
 			if err != nil {
 				return fmt.Errorf("%s: %w", bodyTitle(m.new, end), err)
 			}
@@ -119,8 +119,8 @@ func (m *merger) closeJoints() error {
 	return nil
 }
 
-// strain returns the most by which a joint is outside its locks and rigid limits. It is 0 if there is no such joint.
-func strain(w *physics.World, id physics.JointID) (most float32) {
+// jointError returns the most by which a joint is outside its locks and rigid limits. It is 0 if there is no such joint.
+func jointError(w *physics.World, id physics.JointID) (most float32) {
 	joint, _ := w.Joint(id)
 	def, _ := w.JointDef(id)
 	for axis := physics.LinearX; axis <= physics.LinearZ; axis <<= 1 {

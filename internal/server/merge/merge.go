@@ -39,7 +39,7 @@ type merger struct {
 	placed   map[physics.BodyID]bool // put where the new scene has them
 	reshaped map[physics.BodyID]bool // they may collide where they did not
 	grown    map[physics.BodyID]bool // given another shape where they lie
-	revived  map[physics.BodyID]bool // removed in play, and brought back by an edit
+	restored map[physics.BodyID]bool // removed in play, and brought back by an edit
 	rejoined []physics.JointID       // added or changed
 }
 
@@ -53,7 +53,7 @@ func apply(saved *match.Match, stage *match.Stage, ids match.Renumbering) (*matc
 	m := &merger{
 		oldStage: saved.Stage(), newStage: stage, new: stage.Base(), ids: ids,
 		placed: map[physics.BodyID]bool{}, reshaped: map[physics.BodyID]bool{},
-		grown: map[physics.BodyID]bool{}, revived: map[physics.BodyID]bool{},
+		grown: map[physics.BodyID]bool{}, restored: map[physics.BodyID]bool{},
 	}
 	saved.ReleaseHolds()
 	newGame := saved.Rules().Name() != stage.Rules().Name()
@@ -75,7 +75,7 @@ func apply(saved *match.Match, stage *match.Stage, ids match.Renumbering) (*matc
 	if err := m.clearOverlaps(); err != nil {
 		return nil, nil, err
 	}
-	match, err := saved.Restage(stage, m.world, ids)
+	match, err := saved.MoveToStage(stage, m.world, ids)
 	if err == nil && newGame {
 		err = match.StartGame()
 	}

@@ -84,9 +84,9 @@ func merged(t *testing.T, m *match.Match, sc *scene.Scene) (*match.Match, *Repor
 	return m, report
 }
 
-func order(m *match.Match, r manager.Request) {
-	m.SetClerk(func(o match.Outcome) { check(o.Err) })
-	check(m.Step([]match.Entry{must((&match.Order{Request: r, Player: 1, By: "Ada", Limit: 1000}).Entry())}))
+func command(m *match.Match, r manager.Request) {
+	m.SetOnResult(func(o match.CommandResult) { check(o.Err) })
+	check(m.Step([]match.Entry{must((&match.Command{Request: r, Player: 1, TokenName: "Ada", Limit: 1000}).Entry())}))
 }
 
 func bodyNamed(m *match.Match, name string) physics.Body {
@@ -255,13 +255,13 @@ func TestWhatRefersToABodyFollowsIt(t *testing.T) {
 	sc.Add(physics.BodyDef{Name: "gate", Motion: physics.Static, Sensor: true, Shape: cube, Position: vec.XYZ(10, 1, 0)})
 	sc.Spawns = []vec.Pose{vec.At(vec.XYZ(-5, 1, 0))}
 	m := pushed(sc)
-	order(m, manager.Request{Action: manager.Grant, Body: 2, Player: 1, Name: "Ada", Scheme: "forces"})
+	command(m, manager.Request{Action: manager.Grant, Body: 2, Player: 1, Name: "Ada", Scheme: "forces"})
 	check(m.Own(1, 2))
 	slices.Reverse(sc.Bodies)
 	m, _ = merged(t, m, shifted(sc))
 	crate := bodyNamed(m, "crate").ID
-	if seat, _ := m.Seat(crate); crate != 3 || seat.Player != 1 || m.Owner(crate) != 1 || !m.InScope(&match.Order{By: "Ada"}, crate, manager.Granted) || len(m.Seats()) != 2 {
-		t.Errorf("the crate is body %d, and the seats are %+v", crate, m.Seats())
+	if controller, _ := m.Controller(crate); crate != 3 || controller.Player != 1 || m.Owner(crate) != 1 || !m.InScope(&match.Command{TokenName: "Ada"}, crate, manager.Granted) || len(m.Controllers()) != 2 {
+		t.Errorf("the crate is body %d, and the seats are %+v", crate, m.Controllers())
 	}
 	run(m, 1)
 	if sensed := slices.Collect(m.World().Sensed(bodyNamed(m, "gate").ID)); len(m.World().SensorEvents()) > 0 || !slices.Equal(sensed, []physics.BodyID{crate}) {
@@ -271,7 +271,7 @@ func TestWhatRefersToABodyFollowsIt(t *testing.T) {
 
 func TestAFlownBodyComesDown(t *testing.T) {
 	m := pushed(yard())
-	order(m, manager.Request{Action: manager.Fly, Body: 2})
+	command(m, manager.Request{Action: manager.Fly, Body: 2})
 	m, _ = merged(t, m, shifted(yard()))
 	if crate := bodyNamed(m, "crate"); crate.Motion != physics.Dynamic || crate.Sensor || m.Holder(crate.ID) != 0 {
 		t.Errorf("the crate is %+v", crate)
@@ -443,7 +443,7 @@ func TestPlayersTakeTheEditsOfTheirBody(t *testing.T) {
 	m := start(sc)
 	sc.Play.Body.Shape = shape.Sphere(2)
 	m, report := merged(t, m, sc)
-	if body, _ := m.World().Body(m.Seats()[0].Body); body.Shape.Radius() != 2 || body.Position.Y < 2 {
+	if body, _ := m.World().Body(m.Controllers()[0].Body); body.Shape.Radius() != 2 || body.Position.Y < 2 {
 		t.Errorf("it %v, and the player is %+v", report, body)
 	}
 }
@@ -454,18 +454,18 @@ func TestPlayersKeepTheirStateUnderAnotherScheme(t *testing.T) {
 	m := start(sc)
 	part, _ := m.Rules().Named("score")
 	m.Set(part, 1, must(fields.Append(part.Layout, nil, new(int32(7)))))
-	old := m.Seats()[0].Body
+	old := m.Controllers()[0].Body
 
 	sc.Play.Control = "forces"
 	m, _ = merged(t, m, sc)
-	ledger := &handoff.Ledger{Places: []handoff.Place{{Player: 1}}}
+	ledger := &handoff.Roster{Places: []handoff.Resident{{Player: 1}}}
 	save.Reopen(m, ledger)
-	if score := fields.Unpack[int32](part.Layout, m.Get(part, 1)); score != 7 || len(m.Seats()) != 1 {
-		t.Fatalf("the score is %d, and the seats are %v", score, m.Seats())
+	if score := fields.Unpack[int32](part.Layout, m.Get(part, 1)); score != 7 || len(m.Controllers()) != 1 {
+		t.Fatalf("the score is %d, and the seats are %v", score, m.Controllers())
 	}
-	seat := m.Seats()[0]
-	body, _ := m.World().Body(seat.Body)
-	if scheme := m.Rules().Parts()[seat.Scheme].Name; scheme != "forces" || body.Kind != "ball" || exists(m.World(), old) {
+	controller := m.Controllers()[0]
+	body, _ := m.World().Body(controller.Body)
+	if scheme := m.Rules().Parts()[controller.Scheme].Name; scheme != "forces" || body.Kind != "ball" || exists(m.World(), old) {
 		t.Errorf("the player has the scheme %q and the body %+v; the old body exists: %v", scheme, body, exists(m.World(), old))
 	}
 }
@@ -478,11 +478,11 @@ func TestAGameThatMakesItsOwnBodiesKeepsThemUnderAnotherScheme(t *testing.T) {
 	sc := yard()
 	sc.Game, sc.Spawns = "arena", []vec.Pose{vec.At(vec.XYZ(-5, 1, 0))}
 	m := start(sc)
-	old := m.Seats()[0].Body
+	old := m.Controllers()[0].Body
 	sc.Play.Control = "forces"
 	m, _ = merged(t, m, sc)
-	if len(m.Seats()) != 1 || m.Seats()[0].Body != old {
-		t.Errorf("the seats are %v", m.Seats())
+	if len(m.Controllers()) != 1 || m.Controllers()[0].Body != old {
+		t.Errorf("the seats are %v", m.Controllers())
 	}
 }
 
@@ -504,7 +504,7 @@ func TestACopyNeverWearsTheArtOfAnotherShape(t *testing.T) {
 	}
 	for want, sc := range map[string]*scene.Scene{"first": dressed("first", cube), "second": dressed("second", cube), "": dressed("first", shape.Sphere(0.5))} {
 		m := start(dressed("first", cube))
-		order(m, manager.Request{Action: manager.Spawn, Body: 2, Name: "copy", Position: vec.XYZ(5, 0.6, 5)})
+		command(m, manager.Request{Action: manager.Spawn, Body: 2, Name: "copy", Position: vec.XYZ(5, 0.6, 5)})
 		m, _ = merged(t, m, sc)
 		if got := bodyNamed(m, "copy"); got.Look.Model != want || got.Shape.Hash() != cube.Hash() {
 			t.Errorf("the copy is %+v; want the model %q", got, want)
@@ -524,7 +524,7 @@ func TestAnotherGameStartsInTheSavedWorld(t *testing.T) {
 	first := setUp("first")
 	m := must(match.Start(stageOf(yard()).With(first)))
 	check(m.Step([]match.Entry{{Kind: match.Join, Player: 1}}))
-	order(m, manager.Request{Action: manager.Spawn, Name: "mine", Position: vec.XYZ(5, 0.6, 5)})
+	command(m, manager.Request{Action: manager.Spawn, Name: "mine", Position: vec.XYZ(5, 0.6, 5)})
 	for _, rules := range []*match.Rules{first, setUp("second")} {
 		var err error
 		m, _, err = Merge(m, stageOf(shifted(yard())).With(rules))

@@ -25,8 +25,8 @@ const (
 // maxCrossings bounds the surfaces of one mesh that a ray counts.
 const maxCrossings = 64
 
-// mover takes dynamic bodies out of what a merge has put in their place.
-type mover struct {
+// depenetrator takes dynamic bodies out of what a merge has put in their place.
+type depenetrator struct {
 	*merger
 	up       vec.Vec3
 	sideways [4]vec.Vec3
@@ -36,7 +36,7 @@ type mover struct {
 
 // clearOverlaps moves each body that now lies inside something to the nearest free space. It also counts those that have lost their ground.
 func (m *merger) clearOverlaps() error {
-	v := mover{merger: m, joined: map[physics.BodyID][]physics.BodyID{}, waiting: map[physics.BodyID]bool{}}
+	v := depenetrator{merger: m, joined: map[physics.BodyID][]physics.BodyID{}, waiting: map[physics.BodyID]bool{}}
 	v.up = cmp.Or(m.world.Settings().Gravity.Scale(-1).Unit(), vec.Vec3{Y: 1})
 	turn := vec.Between(vec.Vec3{Y: 1}, v.up)
 	for i, axis := range [...]vec.Vec3{{X: 1}, {X: -1}, {Z: 1}, {Z: -1}} {
@@ -65,7 +65,7 @@ func (m *merger) clearOverlaps() error {
 	return nil
 }
 
-func (v *mover) free(id physics.BodyID) error {
+func (v *depenetrator) free(id physics.BodyID) error {
 	delete(v.waiting, id)
 	body, _ := v.world.Body(id)
 	lift, falls := v.underground(body)
@@ -100,7 +100,7 @@ func (v *mover) free(id physics.BodyID) error {
 }
 
 // assembly returns a body with all that joints connect it to, and whether all of those may be moved.
-func (v *mover) assembly(id physics.BodyID) (members []physics.BodyID, movable bool) {
+func (v *depenetrator) assembly(id physics.BodyID) (members []physics.BodyID, movable bool) {
 	members = []physics.BodyID{id}
 	seen := map[physics.BodyID]bool{id: true}
 	for i := 0; i < len(members); i++ {
@@ -119,7 +119,7 @@ func (v *mover) assembly(id physics.BodyID) (members []physics.BodyID, movable b
 }
 
 // freeSpace searches upward and sideways from an offset, in growing steps.
-func (v *mover) freeSpace(members []physics.BodyID, from vec.Vec3) (vec.Vec3, bool) {
+func (v *depenetrator) freeSpace(members []physics.BodyID, from vec.Vec3) (vec.Vec3, bool) {
 	obstacle := func(other physics.BodyID) bool { return !v.waiting[other] && !slices.Contains(members, other) }
 	fixed := func(other physics.BodyID) bool {
 		body, _ := v.world.Body(other)
@@ -140,7 +140,7 @@ func (v *mover) freeSpace(members []physics.BodyID, from vec.Vec3) (vec.Vec3, bo
 }
 
 // stuck reports whether a body is deeper in something than a contact would leave it.
-func (v *mover) stuck(id physics.BodyID, offset vec.Vec3, accept func(physics.BodyID) bool) bool {
+func (v *depenetrator) stuck(id physics.BodyID, offset vec.Vec3, accept func(physics.BodyID) bool) bool {
 	if v.enclosed(id, offset, accept) {
 		return true
 	}
@@ -157,12 +157,12 @@ func (v *mover) stuck(id physics.BodyID, offset vec.Vec3, accept func(physics.Bo
 	return true
 }
 
-func (v *mover) query(id physics.BodyID, accept func(physics.BodyID) bool) physics.Query {
+func (v *depenetrator) query(id physics.BodyID, accept func(physics.BodyID) bool) physics.Query {
 	def, _ := v.world.Def(id)
 	return physics.Query{Filter: def.Filter, Ignore: id, Accept: accept}
 }
 
-func (v *mover) overlaps(id physics.BodyID, offset vec.Vec3, accept func(physics.BodyID) bool) bool {
+func (v *depenetrator) overlaps(id physics.BodyID, offset vec.Vec3, accept func(physics.BodyID) bool) bool {
 	body, _ := v.world.Body(id)
 	pose := vec.Pose{Position: body.Position.Add(offset), Rotation: body.Rotation}
 	found, err := v.world.AppendOverlaps(nil, body.Shape, pose, v.query(id, accept))
@@ -170,14 +170,14 @@ func (v *mover) overlaps(id physics.BodyID, offset vec.Vec3, accept func(physics
 }
 
 // enclosed reports whether a mesh has closed round a body. A mesh is hollow, so the two need not overlap.
-func (v *mover) enclosed(id physics.BodyID, offset vec.Vec3, accept func(physics.BodyID) bool) bool {
+func (v *depenetrator) enclosed(id physics.BodyID, offset vec.Vec3, accept func(physics.BodyID) bool) bool {
 	body, _ := v.world.Body(id)
 	changedMesh := v.query(id, func(other physics.BodyID) bool { return v.reshaped[other] && accept(other) })
 	return v.insideMesh(v.world, body.Center.Add(offset), changedMesh) && !v.insideMesh(v.before, body.Center, v.query(id, nil))
 }
 
 // insideMesh reports whether rays from a point, upward and to each side, all cross meshes an odd number of times.
-func (v *mover) insideMesh(w *physics.World, point vec.Vec3, q physics.Query) bool {
+func (v *depenetrator) insideMesh(w *physics.World, point vec.Vec3, q physics.Query) bool {
 	for _, direction := range append([]vec.Vec3{v.up}, v.sideways[:]...) {
 		crossings, from := 0, point
 		for range maxCrossings {
@@ -206,7 +206,7 @@ func isMesh(w *physics.World, hit physics.Hit) bool {
 }
 
 // underground finds whether a body had ground below it, and now has none. If that has risen over it, lift says by how much.
-func (v *mover) underground(body physics.Body) (lift float32, falls bool) {
+func (v *depenetrator) underground(body physics.Body) (lift float32, falls bool) {
 	cast := func(w *physics.World, direction vec.Vec3, accept func(physics.BodyID) bool) physics.Hit {
 		ground := func(other physics.BodyID) bool {
 			b, _ := w.Body(other)

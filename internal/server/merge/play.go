@@ -29,7 +29,7 @@ func (m *merger) mergeLifts() error {
 		if kept[*lift] {
 			continue
 		}
-		if _, err := m.putBack(lift.Body); err != nil {
+		if _, err := m.resetPose(lift.Body); err != nil {
 			return fmt.Errorf("%s: %w", bodyTitle(m.new, lift.Body), err)
 		}
 	}
@@ -55,8 +55,8 @@ func (m *merger) mergePlay(saved *match.Match) {
 
 	switch {
 	case old.Control != edited.Control || (old.Body == nil) != (edited.Body == nil):
-		for _, seat := range saved.Seats() {
-			m.replacePlayerBody(saved, seat)
+		for _, controller := range saved.Controllers() {
+			m.replacePlayerBody(saved, controller)
 		}
 	case !same(old.Body, edited.Body):
 		m.mergePlayers(saved, *old.Body, *edited.Body)
@@ -66,15 +66,15 @@ func (m *merger) mergePlay(saved *match.Match) {
 // mergePlayers gives the edits of the players' body to the bodies that the game has made from it.
 func (m *merger) mergePlayers(saved *match.Match, old, edited physics.BodyDef) {
 	spawned := saved.Spawned()
-	for _, seat := range saved.Seats() {
-		id := m.bodyID(seat.Body)
+	for _, controller := range saved.Controllers() {
+		id := m.bodyID(controller.Body)
 		def, present := m.world.Def(id)
-		if !present || exists(m.new, id) || spawned[seat.Body] || def.Shape.Hash() != old.Shape.Hash() {
+		if !present || exists(m.new, id) || spawned[controller.Body] || def.Shape.Hash() != old.Shape.Hash() {
 			continue
 		}
 		m.mergeDef(old, edited, &def)
 		if err := m.world.Edit(id, func(d *physics.BodyDef) { *d = def }); err != nil {
-			m.replacePlayerBody(saved, seat)
+			m.replacePlayerBody(saved, controller)
 			continue
 		}
 		m.grown[id] = old.Shape.Hash() != edited.Shape.Hash()
@@ -89,18 +89,18 @@ type walker struct {
 
 // replacePlayerBody removes a seat's body if control.Tick made it from the scene, so that the next tick makes
 // another. The player keeps their place and state. Any other body stays, since nothing would make it again.
-func (m *merger) replacePlayerBody(saved *match.Match, seat match.Seat) {
+func (m *merger) replacePlayerBody(saved *match.Match, controller match.Controller) {
 	part, found := saved.Rules().Named("walker")
 	if !found || part.Role != match.PerPlayer {
 		return
 	}
 	layout, _ := fields.Of(reflect.TypeFor[walker]()) // its fields are of types that any state may have
-	row := layout.Convert(part.Layout, string(saved.Get(part, uint64(seat.Player))))
+	row := layout.Convert(part.Layout, string(saved.Get(part, uint64(controller.Player))))
 	state := fields.Unpack[walker](layout, row)
-	if state.Body != seat.Body || state.Aboard {
+	if state.Body != controller.Body || state.Aboard {
 		return
 	}
-	id := m.bodyID(seat.Body)
+	id := m.bodyID(controller.Body)
 	m.report.override(bodyTitle(m.world, id))
 	_ = m.world.Remove(id) // it has a seat, so it exists
 }

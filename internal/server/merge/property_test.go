@@ -19,15 +19,15 @@ import (
 
 var seeds = flag.Uint64("seeds", 40, "how many histories of edits the property test tries")
 
-// thing is a body, as the test knows it to be whatever its id. Nothing moves by itself, so all of it can be foretold.
-type thing struct {
+// entity is a body, as the test knows it to be whatever its id. Nothing moves by itself, so all of it can be foretold.
+type entity struct {
 	authored physics.BodyDef // with no shape if a visitor made it
 	expected physics.BodyDef
 	gone     bool
 	id       physics.BodyID
 
 	note   note
-	friend *thing // whose id its note holds
+	friend *entity // whose id its note holds
 	owned  bool
 
 	tethered, cut bool    // it has a joint to the world; a visitor has removed that
@@ -36,7 +36,7 @@ type thing struct {
 
 type history struct {
 	*rand.Rand
-	authored, spawned []*thing
+	authored, spawned []*entity
 	cells             int
 	match             *match.Match
 }
@@ -55,7 +55,7 @@ func (h *history) insert(distinct bool) {
 		def.Mass += float32(h.cells)
 		def.Name = strings.TrimPrefix(def.Name, "twin") // the only one of a name, before and after, is one body
 	}
-	t := &thing{authored: def, expected: def, tethered: h.IntN(3) == 0, strength: 1000}
+	t := &entity{authored: def, expected: def, tethered: h.IntN(3) == 0, strength: 1000}
 	h.authored = slices.Insert(h.authored, h.IntN(len(h.authored)+1), t)
 }
 
@@ -87,7 +87,7 @@ func (h *history) edit() {
 		switch n := h.IntN(10); {
 		case n == 0 && deletes:
 			t.gone = true
-			h.authored = slices.DeleteFunc(h.authored, func(other *thing) bool { return other == t })
+			h.authored = slices.DeleteFunc(h.authored, func(other *entity) bool { return other == t })
 		case n <= 3:
 			change := h.change(t.authored.Position.Add(vec.XYZ(0, 0.25, 0)))
 			change(&t.authored)
@@ -112,12 +112,12 @@ func (h *history) edit() {
 	}
 }
 
-func (h *history) things() []*thing { return slices.Concat(h.authored, h.spawned) }
+func (h *history) entities() []*entity { return slices.Concat(h.authored, h.spawned) }
 
 func (h *history) visit() {
 	w := h.match.World()
 	for range 20 {
-		all := h.things()
+		all := h.entities()
 		t := all[h.IntN(len(all))]
 		switch n := h.IntN(10); {
 		case t.gone:
@@ -126,7 +126,7 @@ func (h *history) visit() {
 			t.gone, t.note, t.friend, t.owned = true, note{}, nil, false
 		case n == 1:
 			def := physics.BodyDef{Shape: shape.Sphere(0.5), Position: h.cell(), Rotation: vec.Identity()}
-			h.spawned = append(h.spawned, &thing{expected: def, id: must(w.Add(def))})
+			h.spawned = append(h.spawned, &entity{expected: def, id: must(w.Add(def))})
 		case n == 2:
 			t.friend = all[h.IntN(len(all))]
 			t.note = note{Count: 1 + h.Int32N(100), About: [2]physics.BodyID{1: t.friend.id}}
@@ -157,7 +157,7 @@ func tetherOf(w *physics.World, body physics.BodyID) physics.JointID {
 
 func (h *history) verify() error {
 	w, count := h.match.World(), 0
-	for _, t := range h.things() {
+	for _, t := range h.entities() {
 		def, present := w.Def(t.id)
 		if present == t.gone {
 			return fmt.Errorf("body %d is there: %v", t.id, present)
@@ -241,7 +241,7 @@ func TestThePropertyTestFindsPlantedFaults(t *testing.T) {
 		"the edits are ignored": func(saved *match.Match, _ *match.Stage) (*match.Match, *Report, error) { return saved, nil, nil },
 		"ids in the game's state stay as they were": afterwards(func(saved, merged *match.Match) {
 			for body := range saved.World().Bodies() {
-				if body.ID > firstDrawnID {
+				if body.ID > firstRuntimeID {
 					setNote(merged, body.ID, noteOf(saved, body.ID))
 				}
 			}

@@ -27,7 +27,7 @@ func (m *merger) mergeSoft(id physics.SoftID) error {
 	old, existed := editorOf(m.old).SoftDef(id)
 	saved, present := editorOf(m.world).SoftDef(id)
 	// A pin that went with a body comes back with it.
-	old.Pins = slices.DeleteFunc(old.Pins, func(pin physics.SoftPin) bool { return m.revived[pin.Body] && present })
+	old.Pins = slices.DeleteFunc(old.Pins, func(pin physics.SoftPin) bool { return m.restored[pin.Body] && present })
 	title, merged, keepPoints := softTitle(m.new, id), edited, false
 	switch {
 	case !existed:
@@ -40,7 +40,7 @@ func (m *merger) mergeSoft(id physics.SoftID) error {
 		merged, keepPoints = m.mergeSoftDef(title, old, edited, saved)
 	}
 	for _, pin := range merged.Pins {
-		if err := m.revive(pin.Body); err != nil {
+		if err := m.restoreBody(pin.Body); err != nil {
 			return err
 		}
 	}

@@ -39,7 +39,7 @@ const (
 	Migrated  Cause = "migration"
 	Upgraded  Cause = "upgrade"
 	Restored  Cause = "restore"
-	Overtaken Cause = "outage" // the store lost it, and another server started the sector without it
+	Outage    Cause = "outage" // the store lost it, and another server started the sector without it
 )
 
 // Backup describes a save that was replaced.

@@ -19,14 +19,14 @@ func TestAGuestsSpawnOfFormat1GoesInAReplayButNotAsItsSaveOpens(t *testing.T) {
 			t.Fatal(err)
 		}
 		m, startErr := match.Start(stage)
-		order := match.Order{Request: manager.Request{Action: manager.Spawn, Name: "box"}, Player: 1, Limit: 1}
+		order := match.Command{Request: manager.Request{Action: manager.Spawn, Name: "box"}, Player: 1, Limit: 1}
 		spawn, entryErr := order.Entry()
 		if err := errors.Join(startErr, entryErr, m.Step([]match.Entry{{Kind: match.Join, Player: 1}, spawn})); err != nil {
 			t.Fatal(err)
 		}
 		box, spawned := m.World().Find("box")
 		if reopens {
-			Reopen(m, &handoff.Ledger{})
+			Reopen(m, &handoff.Roster{})
 		} else {
 			err = m.Step([]match.Entry{{Tick: 1, Kind: match.Leave, Player: 1}})
 		}

@@ -19,10 +19,10 @@ import (
 type Saved struct {
 	record.Header // without its scene
 	Through       physics.Tick
-	Ledger        *handoff.Ledger
+	Roster        *handoff.Roster
 	History       History
 
-	whole   record.Record // with no data for the start of the scene
+	full    record.Record // with no data for the start of the scene
 	entries []match.Entry
 }
 
@@ -39,7 +39,7 @@ func Parse(pages [][]byte) (*Saved, error) {
 		case err != nil:
 			return nil, err
 		case end.Index == 0:
-			s, next = &Saved{Ledger: &handoff.Ledger{}, History: end.History}, 0
+			s, next = &Saved{Roster: &handoff.Roster{}, History: end.History}, 0
 			s.Header, err = record.ReadHeader(records[0])
 			if err != nil {
 				return nil, err
@@ -50,8 +50,8 @@ func Parse(pages [][]byte) (*Saved, error) {
 			return nil, fmt.Errorf("it is damaged: page %d is missing", next)
 		}
 		next++
-		if end.Ledger != nil {
-			s.Ledger = end.Ledger
+		if end.Roster != nil {
+			s.Roster = end.Roster
 		}
 		for _, r := range records {
 			s.take(r)
@@ -60,7 +60,7 @@ func Parse(pages [][]byte) (*Saved, error) {
 	return s, nil
 }
 
-func parsePage(data []byte) (records []record.Record, end seal, err error) {
+func parsePage(data []byte) (records []record.Record, end trailer, err error) {
 	var r record.Record
 	for len(data) > 0 {
 		r, data, err = record.Cut(data)
@@ -71,9 +71,9 @@ func parsePage(data []byte) (records []record.Record, end seal, err error) {
 	}
 	err = json.Unmarshal(r.Data, &end)
 	switch {
-	case r.Kind == sealKind && end.Format > formats.SavePage:
+	case r.Kind == trailerKind && end.Format > formats.SavePage:
 		return nil, end, formats.Check(end.Format, formats.SavePage)
-	case r.Kind != sealKind || err != nil || end.Index < 0:
+	case r.Kind != trailerKind || err != nil || end.Index < 0:
 		return nil, end, errors.New("it is damaged: a page has no seal")
 	}
 	return records, end, nil
@@ -82,10 +82,10 @@ func parsePage(data []byte) (records []record.Record, end seal, err error) {
 func (s *Saved) take(r record.Record) {
 	switch r.Kind {
 	case record.Keyframe, record.State:
-		s.whole, s.entries = r, nil
+		s.full, s.entries = r, nil
 	case record.Entry:
 		s.entries = append(s.entries, r.Entry)
-	case sealKind:
+	case trailerKind:
 		s.Through = r.Tick
 	}
 }
@@ -97,13 +97,13 @@ func (s *Saved) Version() Version { return VersionOf(s.SceneHash, s.Game) }
 func (s *Saved) Encode() []byte {
 	w := NewWriter(s.Header)
 	w.History = s.History
-	if s.whole.Data != nil {
-		w.Add(s.whole)
+	if s.full.Data != nil {
+		w.Add(s.full)
 	}
 	for _, e := range s.entries {
 		w.Add(record.Record{Kind: record.Entry, Tick: e.Tick, Entry: e})
 	}
-	return w.Cut(s.Through, s.Ledger).Encode()
+	return w.Cut(s.Through, s.Roster).Encode()
 }
 
 // Rules returns the newest version of the saved game, which must not be older than the one that saved it.
@@ -117,7 +117,7 @@ func (s *Saved) Rules() (*match.Rules, error) {
 
 // SameGame reports whether a build of the game has the version and the types of the one that saved it.
 func (s *Saved) SameGame(rules *match.Rules) bool {
-	former, err := match.FromOutline(s.Game, s.GameVersion, s.Outline)
+	former, err := match.FromSchema(s.Game, s.GameVersion, s.Schema)
 	return err == nil && rules.Version() == former.Version() && rules.Fingerprint() == former.Fingerprint()
 }
 
@@ -128,7 +128,7 @@ func (s *Saved) Match(scene []byte) (*match.Match, error) { return s.MatchFor(sc
 // MatchFor is Match for a match that is about to move to another stage, if that is not nil.
 // This program may then lack the game or the engine that it leaves behind.
 func (s *Saved) MatchFor(scene []byte, next *match.Stage) (*match.Match, error) {
-	former, err := match.FromOutline(s.Game, s.GameVersion, s.Outline)
+	former, err := match.FromSchema(s.Game, s.GameVersion, s.Schema)
 	if err != nil {
 		return nil, err
 	}
@@ -164,10 +164,10 @@ func (s *Saved) MatchFor(scene []byte, next *match.Stage) (*match.Match, error) 
 }
 
 func (s *Saved) load(stage *match.Stage) (*match.Match, error) {
-	if s.whole.Data == nil {
+	if s.full.Data == nil {
 		return match.Start(stage)
 	}
-	return match.Load(stage, s.whole.Data)
+	return match.Load(stage, s.full.Data)
 }
 
 // maxReplay is far above the ticks between two keyframes.
@@ -182,7 +182,7 @@ func (s *Saved) replay(m *match.Match, former *match.Rules) error {
 		for due = due[:0]; len(rest) > 0 && rest[0].Tick <= m.Tick(); rest = rest[1:] {
 			e, ok := rest[0], rest[0].Kind < match.Kinds && rest[0].Player <= match.MaxPlayers
 			if ok && former != m.Rules() {
-				e, ok = m.RecastEntry(e, former)
+				e, ok = m.ConvertEntry(e, former)
 			}
 			if ok {
 				due = append(due, e)
@@ -194,16 +194,16 @@ func (s *Saved) replay(m *match.Match, former *match.Rules) error {
 }
 
 // Reopen runs one tick in which those who have a place lose their connection, and the others leave, as do all consoles.
-func Reopen(m *match.Match, ledger *handoff.Ledger) {
+func Reopen(m *match.Match, roster *handoff.Roster) {
 	entries := []match.Entry{{Tick: m.Tick(), Kind: match.Disconnect}}
-	var places []handoff.Place
+	var residents []handoff.Resident
 	for _, p := range m.Players() {
 		e := match.Entry{Tick: m.Tick(), Kind: match.Leave, Player: p.ID}
-		if i := slices.IndexFunc(ledger.Places, func(place handoff.Place) bool { return place.Player == p.ID }); i >= 0 {
-			e.Kind, places = match.Away, append(places, ledger.Places[i])
+		if i := slices.IndexFunc(roster.Places, func(resident handoff.Resident) bool { return resident.Player == p.ID }); i >= 0 {
+			e.Kind, residents = match.Away, append(residents, roster.Places[i])
 		}
 		entries = append(entries, e)
 	}
-	ledger.Places = places
+	roster.Places = residents
 	_ = m.Step(entries) // if the rules fail now, they will again where that is reported
 }

@@ -17,17 +17,17 @@ func FuzzParse(f *testing.F) {
 		f.Fatal(err)
 	}
 	encoded, hash := stage.Encode()
-	header := record.Header{Format: formats.Records, Sector: "void", Outline: stage.Rules().Outline(), SceneHash: hash}
+	header := record.Header{Format: formats.Records, Sector: "void", Schema: stage.Rules().Schema(), SceneHash: hash}
 	join := record.Record{Kind: record.Entry, Entry: match.Entry{Kind: match.Join, Player: 1, Data: "Red"}}
 	open := func(head, middle, end []byte) (*match.Match, error) {
 		page := append(record.Append(nil, record.Record{Kind: header.Record().Kind, Data: head}), middle...)
-		saved, err := Parse([][]byte{record.Append(page, record.Record{Kind: sealKind, Tick: 3, Data: end})})
+		saved, err := Parse([][]byte{record.Append(page, record.Record{Kind: trailerKind, Tick: 3, Data: end})})
 		if err != nil || saved == nil {
 			return nil, err
 		}
 		match, err := saved.Match(encoded)
 		if err == nil && len(match.Players()) > 0 {
-			Reopen(match, &handoff.Ledger{Places: saved.Ledger.Places})
+			Reopen(match, &handoff.Roster{Places: saved.Roster.Places})
 		}
 		return match, err
 	}

@@ -15,14 +15,14 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// sealKind is the record that ends a page. Its tick is the first that the log does not cover, and its data a seal.
-const sealKind record.Kind = 64
+// trailerKind is the record that ends a page. Its tick is the first that the log does not cover, and its data a seal.
+const trailerKind record.Kind = 64
 
-type seal struct {
+type trailer struct {
 	Format int `json:"format"`
 	// Index counts from the fresh page. A page that was written twice has the same one.
 	Index  int             `json:"index"`
-	Ledger *handoff.Ledger `json:"ledger,omitzero"` // if it has changed
+	Roster *handoff.Roster `json:"ledger,omitzero"` // if it has changed
 
 	History History `json:"history,omitzero"` // in a fresh page
 }
@@ -39,11 +39,11 @@ func SceneLog(hash uint64) string { return fmt.Sprintf("%s%016x", scenePrefix, h
 type Page struct {
 	Fresh   bool
 	Through physics.Tick    // the first tick that it does not cover
-	Ledger  *handoff.Ledger // as of that tick; it must not be changed
+	Roster  *handoff.Roster // as of that tick; it must not be changed
 
 	header  *record.Header
 	records []record.Record
-	seal    seal
+	trailer trailer
 }
 
 // Encode may run on any goroutine.
@@ -56,8 +56,8 @@ func (p *Page) Encode() (data []byte) {
 	for _, r := range p.records {
 		data = record.Append(data, r)
 	}
-	text, _ := json.Marshal(p.seal) // every field has a JSON form
-	return record.Append(data, record.Record{Kind: sealKind, Tick: p.Through, Data: text})
+	text, _ := json.Marshal(p.trailer) // every field has a JSON form
+	return record.Append(data, record.Record{Kind: trailerKind, Tick: p.Through, Data: text})
 }
 
 // Writer gathers records into pages. It holds only those since the last keyframe or state, so a store
@@ -69,7 +69,7 @@ type Writer struct {
 	records []record.Record
 	fresh   bool
 	index   int
-	ledger  *handoff.Ledger // in the last page
+	roster  *handoff.Roster // in the last page
 }
 
 // NewWriter returns a writer whose first page is fresh. With no keyframe, that stands for the start of the scene.
@@ -86,18 +86,18 @@ func (w *Writer) Add(r record.Record) {
 }
 
 // Cut ends a page. A ledger that has changed must be a new value.
-func (w *Writer) Cut(through physics.Tick, ledger *handoff.Ledger) *Page {
+func (w *Writer) Cut(through physics.Tick, roster *handoff.Roster) *Page {
 	w.index++
 	if w.fresh {
 		w.index = 0
 	}
-	p := &Page{Fresh: w.fresh, Through: through, Ledger: ledger, header: w.header, records: w.records, seal: seal{Format: formats.SavePage, Index: w.index}}
+	p := &Page{Fresh: w.fresh, Through: through, Roster: roster, header: w.header, records: w.records, trailer: trailer{Format: formats.SavePage, Index: w.index}}
 	if w.fresh {
-		p.seal.History = w.History
+		p.trailer.History = w.History
 	}
-	if w.fresh || ledger != w.ledger {
-		p.seal.Ledger = ledger
+	if w.fresh || roster != w.roster {
+		p.trailer.Roster = roster
 	}
-	w.records, w.fresh, w.ledger = nil, false, ledger
+	w.records, w.fresh, w.roster = nil, false, roster
 	return p
 }

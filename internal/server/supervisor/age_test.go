@@ -35,22 +35,22 @@ func fastYard(mode scene.Mode) *scene.Scene {
 }
 
 // skipTo restarts sector "a" from a save that has been moved on to a tick.
-func (w *world) skipTo(tick physics.Tick) {
+func (w *testWorld) skipTo(tick physics.Tick) {
 	w.ask(w.join(0, admin), spawn(0)) // so that there is a save
 	w.players[len(w.players)-1].Close(w.now, func([]byte) {})
 	saved := value(save.Parse(w.log("a")))
-	match := value(saved.Match(value(w.cloud.Memory.Read(w.t.Context(), save.SceneLog(saved.SceneHash)))[0]))
+	match := value(saved.Match(value(w.store.Memory.Read(w.t.Context(), save.SceneLog(saved.SceneHash)))[0]))
 	worldsync.Of(match.World()).SetTick(int64(tick))
 	writer := save.NewWriter(saved.Header)
 	writer.Add(record.Record{Kind: record.State, Tick: tick, Data: match.Keyframe()})
-	page := store.Page{Owner: "test/1", Fresh: true, Data: writer.Cut(tick, saved.Ledger).Encode()}
-	tail := value(w.cloud.Memory.Tail(w.t.Context(), save.SectorLog("a")))
-	value(w.cloud.Memory.Append(w.t.Context(), save.SectorLog("a"), tail.Revision, page))
+	page := store.Page{Owner: "test/1", Fresh: true, Data: writer.Cut(tick, saved.Roster).Encode()}
+	tail := value(w.store.Memory.Tail(w.t.Context(), save.SectorLog("a")))
+	value(w.store.Memory.Append(w.t.Context(), save.SectorLog("a"), tail.Revision, page))
 	w.must(w.boot(0))
 }
 
 // walker joins a player, who must be given a body.
-func (w *world) walker() *player {
+func (w *testWorld) walker() *player {
 	w.t.Helper()
 	p := w.join(0, client.Config{})
 	w.await("a newcomer's body", 2*time.Second, func() bool { return len(p.Controls()) == 1 })
@@ -58,7 +58,7 @@ func (w *world) walker() *player {
 }
 
 // walk requires an input to move a player along x, on the server and in their picture.
-func (w *world) walk(p *player) {
+func (w *testWorld) walk(p *player) {
 	w.t.Helper()
 	body, world := p.Controls()[0].Body, w.sector("a").Match().World()
 	before, _ := world.Pose(body)
@@ -73,7 +73,7 @@ func (w *world) walk(p *player) {
 	}
 }
 
-func (w *world) bodyIDs() (ids []physics.BodyID) {
+func (w *testWorld) bodyIDs() (ids []physics.BodyID) {
 	for body := range w.sector("a").Match().World().Bodies() {
 		ids = append(ids, body.ID)
 	}

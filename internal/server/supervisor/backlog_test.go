@@ -13,7 +13,7 @@ import (
 func TestAnswersThatWaitForTheStoreAreLimited(t *testing.T) {
 	w := newWorld(t, 1, 1, supervisor.Config{}, yard("a", ""))
 	change := manager.Request{Action: manager.Set, Path: "sector/gravity", Value: []byte("[0,-9,0]")}
-	w.cloud.full = true
+	w.store.full = true
 	var refusals []string
 	w.onClient = func(_ *player, e client.Event) {
 		if answer, ok := e.Value.(manager.Answer); ok && answer.Reason != client.ErrClosed.Error() {
@@ -33,7 +33,7 @@ func TestAnswersThatWaitForTheStoreAreLimited(t *testing.T) {
 	if len(refusals) != asked-4096 || !strings.Contains(refusals[0], "cannot save") {
 		t.Errorf("of %d requests, %d were answered: %.200q", asked, len(refusals), refusals)
 	}
-	w.cloud.full = false
+	w.store.full = false
 	w.run(time.Second)
 	if answer := w.ask(w.join(0, admin), change); !answer.Saved {
 		t.Errorf("with room again, the answer is %+v", answer)

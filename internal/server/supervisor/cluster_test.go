@@ -13,8 +13,8 @@ import (
 	"github.com/entrain/entrain/store"
 )
 
-// town is a cluster of three, with three players in the sector "a", who each came by another server.
-func town(t *testing.T, seed uint64) (*world, *server) {
+// newCluster is a cluster of three, with three players in the sector "a", who each came by another server.
+func newCluster(t *testing.T, seed uint64) (*testWorld, *server) {
 	w := newWorld(t, seed, 3, supervisor.Config{Idle: time.Minute}, lane("a", []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay}[seed%3], ""))
 	for i := range 3 {
 		w.add(i, client.Config{})
@@ -26,12 +26,12 @@ func town(t *testing.T, seed uint64) (*world, *server) {
 	return w, home
 }
 
-func (w *world) allPlay() bool {
+func (w *testWorld) allPlay() bool {
 	return !slices.ContainsFunc(w.players, func(p *player) bool { return p.Status() != client.Playing })
 }
 
 // awaitMove waits until the players are back with their own avatars, at another server.
-func (w *world) awaitMove(from *server, limit time.Duration) time.Duration {
+func (w *testWorld) awaitMove(from *server, limit time.Duration) time.Duration {
 	w.t.Helper()
 	took := w.await("the players to be back", limit, func() bool {
 		_, home := w.find("a")
@@ -47,7 +47,7 @@ func (w *world) awaitMove(from *server, limit time.Duration) time.Duration {
 
 func TestADeadServersPlayersAreBackWithinTenSeconds(t *testing.T) {
 	for seed := range uint64(6) {
-		w, home := town(t, seed)
+		w, home := newCluster(t, seed)
 		home.dead = true
 		w.awaitMove(home, 10*time.Second)
 	}
@@ -55,10 +55,10 @@ func TestADeadServersPlayersAreBackWithinTenSeconds(t *testing.T) {
 
 func TestAServerPausedPastItsLeaseNeitherSavesNorServes(t *testing.T) {
 	for seed := range uint64(6) {
-		w, home := town(t, seed)
+		w, home := newCluster(t, seed)
 		home.paused = true
 		w.awaitMove(home, 10*time.Second)
-		w.cloud.onAppend = func(by *server, _ string, _ store.Page, done bool) {
+		w.store.onAppend = func(by *server, _ string, _ store.Page, done bool) {
 			if by == home && done {
 				t.Errorf("seed %d: the old server has saved", seed)
 			}
@@ -74,7 +74,7 @@ func TestAServerPausedPastItsLeaseNeitherSavesNorServes(t *testing.T) {
 
 func TestAServerCutOffFromTheStoreStopsBeforeAnotherStarts(t *testing.T) {
 	for seed := range uint64(6) {
-		w, home := town(t, seed)
+		w, home := newCluster(t, seed)
 		home.cutOff = true
 		for i := range 20 { // newcomers keep asking the others for the sector
 			w.add((slices.Index(w.servers, home)+1+i%2)%3, client.Config{Console: true})
@@ -88,8 +88,8 @@ func TestAServerCutOffFromTheStoreStopsBeforeAnotherStarts(t *testing.T) {
 }
 
 func TestPlayGoesOnWhileTheStoreElectsALeader(t *testing.T) {
-	w, home := town(t, 1)
-	w.cloud.electingUntil = w.now + 9*time.Second
+	w, home := newCluster(t, 1)
+	w.store.electingUntil = w.now + 9*time.Second
 	late := w.add((slices.Index(w.servers, home)+1)%3, client.Config{})
 	w.run(16 * time.Second)
 	if _, now := w.find("a"); now != home || w.count(sector.Started) != 1 || late.Status() != client.Playing {
@@ -100,16 +100,16 @@ func TestPlayGoesOnWhileTheStoreElectsALeader(t *testing.T) {
 			t.Errorf("%s lost the connection", p.name)
 		}
 	}
-	w.cloud.electingUntil = w.now + time.Minute
+	w.store.electingUntil = w.now + time.Minute
 	w.await("the server to give up on an election that never ends", 25*time.Second, func() bool { return len(home.core.Sectors()) == 0 })
 }
 
 func TestADrainedServersSectorsMoveWithNoTickLost(t *testing.T) {
 	for seed := range uint64(6) {
-		w, home := town(t, seed)
-		home.steward.Drain()
+		w, home := newCluster(t, seed)
+		home.supervisor.Drain()
 		w.awaitMove(home, 3*time.Second)
-		w.await("the server to be done", 6*time.Second, home.steward.Drained)
+		w.await("the server to be done", 6*time.Second, home.supervisor.Drained)
 		moves := slices.DeleteFunc(slices.Clone(w.events), func(e sector.Event) bool { return e.Kind != sector.PutAway && e.Kind != sector.Started })
 		if len(moves) != 3 || moves[2].Tick != moves[1].Tick+1 || w.players[0].Stats().Disconnects != 0 {
 			t.Errorf("seed %d: the sector's story is %+v", seed, moves)
@@ -139,7 +139,7 @@ func TestSectorsGoToTheLeastLoadedServer(t *testing.T) {
 	}
 	w.run(4 * time.Second)
 	for _, s := range w.servers {
-		if l := s.steward.Listings()[0]; !l.Running || l.Players != 8 || len(l.Names) != 8 {
+		if l := s.supervisor.Listings()[0]; !l.Running || l.Players != 8 || len(l.Names) != 8 {
 			t.Errorf("%s lists %+v", s.id, l)
 		}
 	}

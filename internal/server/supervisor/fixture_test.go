@@ -31,8 +31,8 @@ import (
 
 var update = flag.Bool("update", false, "write testdata/world-1 anew; never do so once it has been released, but add another")
 
-// keepsake is what a saved sector must hold when it is opened.
-type keepsake struct {
+// summary is what a saved sector must hold when it is opened.
+type summary struct {
 	Tick    physics.Tick
 	Softs   int
 	Players map[string]int32 // with their scores in the arena
@@ -92,7 +92,7 @@ func savedScene(t *testing.T, saves store.Store, name string) *scene.Scene {
 }
 
 func openFixture(t *testing.T, folder string, edit bool) {
-	var want map[string]keepsake
+	var want map[string]summary
 	var scenes []*scene.Scene
 	for _, name := range fixtureSectors {
 		scenes = append(scenes, &scene.Scene{Name: name})
@@ -113,7 +113,7 @@ func openFixture(t *testing.T, folder string, edit bool) {
 	w.must(w.boot(0))
 
 	for _, name := range fixtureSectors {
-		got, want := w.keepsake(name), want[name]
+		got, want := w.summary(name), want[name]
 		if got.Tick != want.Tick || got.Softs != want.Softs || len(got.Bodies) != len(want.Bodies) || !maps.Equal(got.Players, want.Players) {
 			t.Errorf("%s is at tick %d with %d bodies and the players %v; want %d, %d and %v", name, got.Tick, len(got.Bodies), got.Players, want.Tick, len(want.Bodies), want.Players)
 		}
@@ -135,9 +135,9 @@ func openFixture(t *testing.T, folder string, edit bool) {
 	w.run(200 * time.Millisecond)
 }
 
-func (w *world) keepsake(name string) keepsake {
+func (w *testWorld) summary(name string) summary {
 	m := w.sector(name).Match()
-	k := keepsake{Tick: m.World().Tick(), Players: map[string]int32{}, Bodies: map[physics.BodyID]vec.Vec3{}}
+	k := summary{Tick: m.World().Tick(), Players: map[string]int32{}, Bodies: map[physics.BodyID]vec.Vec3{}}
 	for body := range m.World().Bodies() {
 		k.Bodies[body.ID] = body.Position
 	}
@@ -188,16 +188,16 @@ func writeFixture(t *testing.T, folder string) {
 	saves := value(disk.Open(data))
 	for _, name := range fixtureSectors {
 		for _, log := range []string{save.SectorLog(name), save.SceneLog(value(save.Parse(w.log(name))).SceneHash)} {
-			for i, page := range value(w.cloud.Memory.Read(t.Context(), log)) {
+			for i, page := range value(w.store.Memory.Read(t.Context(), log)) {
 				value(saves.Append(t.Context(), log, uint64(i), store.Page{Owner: "fixture/1", Fresh: i == 0, Data: page}))
 			}
 		}
 	}
 	w.must(saves.Close())
 	w.must(w.boot(0))
-	expected := map[string]keepsake{}
+	expected := map[string]summary{}
 	for _, name := range fixtureSectors {
-		k := w.keepsake(name)
+		k := w.summary(name)
 		k.Granted = granted[name]
 		expected[name] = k
 	}

@@ -13,7 +13,7 @@ import (
 const sectorsNamed = 12
 
 // Fault says why the server is not fit for players, if it is not.
-func (s *Steward) Fault(now time.Duration) error {
+func (s *Supervisor) Fault(now time.Duration) error {
 	switch {
 	case s.draining:
 		return errors.New("the server is draining")
@@ -29,7 +29,7 @@ func (s *Steward) Fault(now time.Duration) error {
 }
 
 // Unsaved returns the error of a sector whose last attempt to save failed, if there is one.
-func (s *Steward) Unsaved() error {
+func (s *Supervisor) Unsaved() error {
 	for _, sl := range s.slots {
 		if sl.run != nil && sl.run.fault != nil {
 			return fmt.Errorf("sector %q is not saved: %w", sl.scene.Name, sl.run.fault)
@@ -39,7 +39,7 @@ func (s *Steward) Unsaved() error {
 }
 
 // AtRisk names what would be lost if the process ended now, or is nil if nothing would.
-func (s *Steward) AtRisk() error {
+func (s *Supervisor) AtRisk() error {
 	var list []string
 	for _, sl := range s.slots {
 		r := sl.run
@@ -48,7 +48,7 @@ func (s *Steward) AtRisk() error {
 		}
 		text := fmt.Sprintf("sector %q is not saved from tick %d on", sl.scene.Name, r.through)
 		if r.last != nil {
-			text += fmt.Sprintf(" (%.1f s)", float64(r.last.Through-r.through)/float64(r.room.Terms().TickRate))
+			text += fmt.Sprintf(" (%.1f s)", float64(r.last.Through-r.through)/float64(r.sector.Settings().TickRate))
 		}
 		list = append(list, text)
 	}

@@ -14,10 +14,10 @@ import (
 )
 
 const (
-	renewEvery  = store.LeaseTime / 5
-	surveyEvery = 2 * time.Second
-	// trusted is how long after asking for a lease the server acts on it: less than the others wait.
-	trusted = store.LeaseTime - 500*time.Millisecond
+	renewEvery      = store.LeaseTime / 5
+	memberPollEvery = 2 * time.Second
+	// leaseValidity is how long after asking for a lease the server acts on it: less than the others wait.
+	leaseValidity = store.LeaseTime - 500*time.Millisecond
 	// longestElection bounds the time for which a server goes on while the store has no leader.
 	longestElection = 20 * time.Second
 	maxPeers        = 8
@@ -25,11 +25,11 @@ const (
 
 // Member is what a server tells the others with each renewal of its lease.
 type Member struct {
-	ID       string             `json:"id"`
-	Address  string             `json:"address"`
-	Key      string             `json:"key"` // public
-	Draining bool               `json:"draining,omitzero"`
-	Sectors  map[string]Company `json:"sectors,omitempty"`
+	ID       string               `json:"id"`
+	Address  string               `json:"address"`
+	Key      string               `json:"key"` // public
+	Draining bool                 `json:"draining,omitzero"`
+	Sectors  map[string]Occupancy `json:"sectors,omitempty"`
 
 	Scenes  []save.Version `json:"scenes,omitempty"` // those that it holds
 	Reloads int            `json:"reloads,omitzero"` // of any of them, so far
@@ -48,71 +48,71 @@ func (m Member) load() (load int) {
 // through an election or with a full store, when no lease can be renewed, for as long as it stays within reach of calls.
 // Whatever becomes of this reckoning, the log's revision lets only one of them save.
 type lease struct {
-	until   time.Duration // 0 while there is none
-	renewed time.Duration // when the last renewal that the store's leader answered was asked for
-	lapses  int
-	fault   error // of the last renewal
-	renewal chore
+	until    time.Duration // 0 while there is none
+	renewed  time.Duration // when the last renewal that the store's leader answered was asked for
+	expiries int
+	fault    error // of the last renewal
+	renewal  task
 
 	isRefused bool // since the last renewal that succeeded
 }
 
-// note takes the outcome of a renewal.
-func (l *lease) note(asked time.Duration, err error) {
+// applyRenewal takes the outcome of a renewal.
+func (l *lease) applyRenewal(asked time.Duration, err error) {
 	l.fault = err
 	switch {
 	case err == nil || errors.Is(err, store.ErrFull):
-		l.until, l.renewed = asked+trusted, asked
+		l.until, l.renewed = asked+leaseValidity, asked
 	case errors.Is(err, store.ErrElecting) && l.until != 0 && asked-l.renewed < longestElection:
-		l.until = asked + trusted
+		l.until = asked + leaseValidity
 	}
 }
 
-func (s *Steward) mayServe(now time.Duration) bool { return s.cluster == nil || now < s.lease.until }
+func (s *Supervisor) mayServe(now time.Duration) bool { return s.cluster == nil || now < s.lease.until }
 
-// Check stops every sector if the lease has run out. It must come before the server does anything at a new time.
-func (s *Steward) Check(now time.Duration) {
+// CheckLease stops every sector if the lease has run out. It must come before the server does anything at a new time.
+func (s *Supervisor) CheckLease(now time.Duration) {
 	if s.lease.until == 0 || s.mayServe(now) {
 		return
 	}
-	s.lease.until, s.lease.lapses = 0, s.lease.lapses+1
+	s.lease.until, s.lease.expiries = 0, s.lease.expiries+1
 	cause := cmp.Or(s.lease.fault, errors.New("the server was paused, or its renewal has had no answer"))
-	s.hall.Warn("", fmt.Errorf("the server's lease has run out; it serves nothing until it has another: %w", cause))
+	s.host.Warn("", fmt.Errorf("the server's lease has run out; it serves nothing until it has another: %w", cause))
 	for _, sl := range s.slots {
 		s.suspend(sl, "the server's lease ran out")
 	}
 }
 
-func (s *Steward) self() Member {
+func (s *Supervisor) self() Member {
 	m := s.config.Self
-	m.Draining, m.Sectors = s.draining, map[string]Company{}
+	m.Draining, m.Sectors = s.draining, map[string]Occupancy{}
 	for _, sl := range s.slots {
 		if sl.open() {
-			m.Sectors[sl.scene.Name] = sl.run.room.Company()
+			m.Sectors[sl.scene.Name] = sl.run.sector.Occupancy()
 		}
 	}
 	return m
 }
 
-func (s *Steward) keepLease(now time.Duration) {
+func (s *Supervisor) renewLease(now time.Duration) {
 	if s.cluster == nil {
 		return
 	}
 	if s.lease.renewal.ready(now) {
 		self := s.self()
 		s.lease.renewal.next = now + renewEvery
-		s.begin(&s.lease.renewal, func(ctx context.Context) Result {
+		s.startJob(&s.lease.renewal, func(ctx context.Context) Result {
 			err := s.cluster.Renew(ctx, self.ID, encode(self))
 			return func(answered time.Duration) { s.noteRenewal(now, answered, err) }
 		})
 	}
-	if s.survey.ready(now) {
-		s.survey.next = now + surveyEvery
-		s.begin(&s.survey, func(ctx context.Context) Result {
-			members, err := s.others(ctx)
+	if s.memberPoll.ready(now) {
+		s.memberPoll.next = now + memberPollEvery
+		s.startJob(&s.memberPoll, func(ctx context.Context) Result {
+			members, err := s.otherMembers(ctx)
 			return func(time.Duration) {
 				if err == nil && !errors.Is(s.lease.fault, store.ErrFull) { // a full store forgets members that are well
-					s.meet(members)
+					s.setMembers(members)
 				}
 			}
 		})
@@ -120,23 +120,23 @@ func (s *Steward) keepLease(now time.Duration) {
 }
 
 // noteRenewal tells the operator when renewals begin to be refused, and when they work again.
-func (s *Steward) noteRenewal(asked, now time.Duration, err error) {
+func (s *Supervisor) noteRenewal(asked, now time.Duration, err error) {
 	isRefused := err != nil && !errors.Is(err, store.ErrUnavailable)
 	switch {
 	case isRefused && !s.lease.isRefused:
-		s.hall.Warn("", fmt.Errorf("the server's lease cannot be renewed: %w", err))
+		s.host.Warn("", fmt.Errorf("the server's lease cannot be renewed: %w", err))
 	case err == nil && (s.lease.isRefused || s.lease.until == 0):
-		s.hall.Warn("", errors.New("the server has a lease again"))
+		s.host.Warn("", errors.New("the server has a lease again"))
 	}
 	s.lease.isRefused = err != nil && (isRefused || s.lease.isRefused)
-	s.lease.note(asked, err)
+	s.lease.applyRenewal(asked, err)
 	if errors.Is(err, store.ErrUnavailable) {
 		s.waitForOwners(now)
 	}
 }
 
-// others reads the directory, by ID. It is for a job.
-func (s *Steward) others(ctx context.Context) (members []Member, err error) {
+// otherMembers reads the directory, by ID. It is for a job.
+func (s *Supervisor) otherMembers(ctx context.Context) (members []Member, err error) {
 	notes, err := s.cluster.Members(ctx)
 	for id, note := range notes {
 		if m := (Member{}); id != s.config.Self.ID && json.Unmarshal(note, &m) == nil && m.ID == id {
@@ -147,8 +147,8 @@ func (s *Steward) others(ctx context.Context) (members []Member, err error) {
 	return members, err
 }
 
-// meet tells clients of the members that follow this one, so that those of a large cluster do not all try the same.
-func (s *Steward) meet(members []Member) {
+// setMembers tells clients of the members that follow this one, so that those of a large cluster do not all try the same.
+func (s *Supervisor) setMembers(members []Member) {
 	s.members = members
 	at, _ := slices.BinarySearchFunc(members, s.config.Self.ID, func(m Member, id string) int { return cmp.Compare(m.ID, id) })
 	var all, peers []string
@@ -158,16 +158,16 @@ func (s *Steward) meet(members []Member) {
 			peers = append(peers, m.Address)
 		}
 	}
-	s.hall.SetPeers(append(peers, s.config.Self.Address))
-	if s.config.Met != nil {
-		s.config.Met(all)
+	s.host.SetPeers(append(peers, s.config.Self.Address))
+	if s.config.OnMembers != nil {
+		s.config.OnMembers(all)
 	}
 }
 
-// enlist refuses to join servers that have another key, since a client holds them all to one.
-func (s *Steward) enlist(ctx context.Context, now func() time.Duration) error {
+// joinCluster refuses to join servers that have another key, since a client holds them all to one.
+func (s *Supervisor) joinCluster(ctx context.Context, now func() time.Duration) error {
 	for began := now(); ; {
-		members, err := s.others(ctx)
+		members, err := s.otherMembers(ctx)
 		for _, m := range members {
 			if m.Key != s.config.Self.Key {
 				return fmt.Errorf("the server at %s has another key; give all the servers of a cluster the same key file", m.Address)
@@ -175,11 +175,11 @@ func (s *Steward) enlist(ctx context.Context, now func() time.Duration) error {
 		}
 		if asked := now(); err == nil {
 			err = s.cluster.Renew(ctx, s.config.Self.ID, encode(s.self()))
-			s.lease.note(asked, err)
+			s.lease.applyRenewal(asked, err)
 		}
 		switch {
 		case err == nil:
-			s.meet(members)
+			s.setMembers(members)
 			return nil
 		case !errors.Is(err, store.ErrUnavailable) || ctx.Err() != nil || now()-began > longestElection:
 			return fmt.Errorf("cannot join the cluster: %w", err)

@@ -6,8 +6,8 @@ import (
 	"github.com/entrain/entrain/scene"
 )
 
-// Terms is what a sector's scene says of it.
-type Terms struct {
+// Settings is what a sector's scene says of it.
+type Settings struct {
 	Name       string     `json:"name"`
 	Game       string     `json:"game"`
 	Mode       scene.Mode `json:"mode"`
@@ -19,8 +19,8 @@ type Terms struct {
 	version save.Version
 }
 
-// Company is who is in a running sector.
-type Company struct {
+// Occupancy is who is in a running sector.
+type Occupancy struct {
 	Tick       physics.Tick `json:"tick"`
 	Players    int          `json:"players"`
 	Spectators int          `json:"spectators"`
@@ -29,24 +29,24 @@ type Company struct {
 
 // Listing is a sector as a lobby shows it.
 type Listing struct {
-	Terms
-	Company
+	Settings
+	Occupancy
 	Running bool   `json:"running"`
 	Server  string `json:"server,omitzero"` // the address of the member that runs it
 }
 
 // Listings returns every sector, in the order given. What it says of other servers is a few seconds old.
-func (s *Steward) Listings() []Listing {
+func (s *Supervisor) Listings() []Listing {
 	listings := make([]Listing, len(s.slots))
 	for i, sl := range s.slots {
-		listings[i].Terms = sl.terms
+		listings[i].Settings = sl.settings
 		if sl.open() {
-			listings[i] = Listing{sl.run.room.Terms(), sl.run.room.Company(), true, s.config.Self.Address}
+			listings[i] = Listing{sl.run.sector.Settings(), sl.run.sector.Occupancy(), true, s.config.Self.Address}
 			continue
 		}
 		for _, m := range s.members {
-			if company, ok := m.Sectors[sl.scene.Name]; ok {
-				listings[i] = Listing{sl.terms, company, true, m.Address}
+			if occupancy, ok := m.Sectors[sl.scene.Name]; ok {
+				listings[i] = Listing{sl.settings, occupancy, true, m.Address}
 			}
 		}
 	}
@@ -54,7 +54,7 @@ func (s *Steward) Listings() []Listing {
 }
 
 // Scenes returns those that the sectors start from.
-func (s *Steward) Scenes() (scenes []*scene.Scene) {
+func (s *Supervisor) Scenes() (scenes []*scene.Scene) {
 	for _, sl := range s.slots {
 		scenes = append(scenes, sl.scene)
 	}

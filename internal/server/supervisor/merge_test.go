@@ -38,25 +38,25 @@ func edited(mode scene.Mode) *scene.Scene {
 	return sc
 }
 
-func (w *world) reload(server int, sc *scene.Scene) {
-	s := w.servers[server].steward
-	w.must(s.Reload(sc, value(s.Try(sc))))
+func (w *testWorld) reload(server int, sc *scene.Scene) {
+	s := w.servers[server].supervisor
+	w.must(s.Reload(sc, value(s.CheckScene(sc))))
 }
 
-func (w *world) body(name string) physics.Body {
+func (w *testWorld) body(name string) physics.Body {
 	id, _ := w.sector("a").Match().World().Find(name)
 	body, _ := w.sector("a").Match().World().Body(id)
 	return body
 }
 
-func (w *world) push(p *player, name string) {
+func (w *testWorld) push(p *player, name string) {
 	w.t.Helper()
 	if a := w.ask(p, manager.Request{Action: manager.Teleport, Body: w.body(name).ID, Position: pushedTo}); !a.Granted {
 		w.t.Fatalf("the answer is %+v", a)
 	}
 }
 
-func (w *world) wantPushed(name string) {
+func (w *testWorld) wantPushed(name string) {
 	w.t.Helper()
 	if body := w.body(name); body.Position.Sub(pushedTo).Len() > 0.1 {
 		w.t.Errorf("the %s is body %d, at %v", name, body.ID, body.Position)
@@ -64,7 +64,7 @@ func (w *world) wantPushed(name string) {
 }
 
 // restarted waits for the sector to start once more, after doing something.
-func (w *world) restarted(cause func()) {
+func (w *testWorld) restarted(cause func()) {
 	w.t.Helper()
 	w.run(step)
 	starts := w.count(sector.Started)
@@ -72,15 +72,15 @@ func (w *world) restarted(cause func()) {
 	w.await("the sector to start again", 30*time.Second, func() bool { return w.count(sector.Started) > starts })
 }
 
-func (w *world) backups() []save.Backup {
-	return value(backup.List(w.t.Context(), &w.cloud.Memory, "a"))
+func (w *testWorld) backups() []save.Backup {
+	return value(backup.List(w.t.Context(), &w.store.Memory, "a"))
 }
 
-func (w *world) restore(number int, merge bool) {
-	value(backup.Restore(w.t.Context(), &w.cloud.Memory, "a", number, merge, time.Now()))
+func (w *testWorld) restore(number int, merge bool) {
+	value(backup.Restore(w.t.Context(), &w.store.Memory, "a", number, merge, time.Now()))
 }
 
-func (w *world) said(kind sector.EventKind, words string) bool {
+func (w *testWorld) logged(kind sector.EventKind, words string) bool {
 	return slices.ContainsFunc(w.events, func(e sector.Event) bool { return e.Kind == kind && strings.Contains(e.Reason, words) })
 }
 
@@ -123,7 +123,7 @@ func TestASavedWorldTakesItsScenesEdits(t *testing.T) {
 				if seen, _ := ada.Match().World().Body(3); seen.Look.Color != red || seen.Position.Sub(pushedTo).Len() > 0.1 || ada.Stats().Desyncs > 0 {
 					t.Errorf("Ada sees %+v, and has counted %+v", seen, ada.Stats())
 				}
-				if !w.said(sector.SaveReplaced, "added body 'barrel'; changed body 'crate' (color)") || (len(w.backups()) == 1) != (w.config.Store != nil) {
+				if !w.logged(sector.SaveReplaced, "added body 'barrel'; changed body 'crate' (color)") || (len(w.backups()) == 1) != (w.config.Store != nil) {
 					t.Errorf("the backups are %+v, and the events %+v", w.backups(), w.events)
 				}
 			})
@@ -150,7 +150,7 @@ func TestAnEditThatCannotBeMergedLeavesTheOldScene(t *testing.T) {
 	forceless := *plain
 	forceless.Engine = "none"
 	w.restarted(func() { w.reload(0, &forceless) })
-	if !w.said(sector.Trouble, "the old scene stays") || len(slices.Collect(w.sector("a").Match().World().Forces(2))) != 1 {
+	if !w.logged(sector.Trouble, "the old scene stays") || len(slices.Collect(w.sector("a").Match().World().Forces(2))) != 1 {
 		t.Errorf("the events are %+v", w.events)
 	}
 	w.scenes[0] = &forceless
@@ -183,7 +183,7 @@ func TestWhateverReplacesASaveCanBeUndone(t *testing.T) {
 				w.wantPushed("crate")
 			}
 			w.run(step)
-			if got := w.backups(); len(got) != 2 || got[1].Cause != save.Restored || !w.said(sector.Trouble, "restored from a backup") {
+			if got := w.backups(); len(got) != 2 || got[1].Cause != save.Restored || !w.logged(sector.Trouble, "restored from a backup") {
 				t.Errorf("%s, %s: the backups are %+v", cause, mode, got)
 			}
 			w.restarted(func() { w.reload(0, edited(mode)) })
@@ -203,11 +203,11 @@ func TestASaveIsNotReplacedUntilItsBackupIsWritten(t *testing.T) {
 		w := newWorld(t, 1, 1, supervisor.Config{RestartChanged: true}, yard("a", ""))
 		w.ask(w.join(0, admin), spawn(1))
 		left := writes
-		w.cloud.onAppend = func(_ *server, _ string, _ store.Page, done bool) {
+		w.store.onAppend = func(_ *server, _ string, _ store.Page, done bool) {
 			if done {
 				left--
 			}
-			w.cloud.full = left == 0
+			w.store.full = left == 0
 		}
 		w.scenes[0] = edited("")
 		if err := w.boot(0); err == nil {
@@ -228,7 +228,7 @@ func TestARestoreMendsADamagedSave(t *testing.T) {
 	w.ask(w.join(0, admin), spawn(1))
 	w.scenes[0] = edited("")
 	w.must(w.boot(0))
-	logs := &w.cloud.Memory
+	logs := &w.store.Memory
 	value(logs.Append(t.Context(), save.SectorLog("a"), value(logs.Tail(t.Context(), save.SectorLog("a"))).Revision, store.Page{Data: []byte("noise")}))
 	w.restore(1, true)
 	w.must(w.boot(0))
@@ -238,7 +238,7 @@ func TestARestoreMendsADamagedSave(t *testing.T) {
 }
 
 // homeIndex returns the server that runs the sector.
-func (w *world) homeIndex() int {
+func (w *testWorld) homeIndex() int {
 	_, home := w.find("a")
 	return slices.Index(w.servers, home)
 }
@@ -256,7 +256,7 @@ func TestAServerWithAnOlderSceneUndoesNoEdit(t *testing.T) {
 		// The only server that has the edit dies.
 		w.restarted(func() { w.servers[first].dead = true })
 		w.wantPushed("barrel")
-		if !w.said(sector.Trouble, "older than the saved one") {
+		if !w.logged(sector.Trouble, "older than the saved one") {
 			t.Errorf("%s: the events are %+v", mode, w.events)
 		}
 
@@ -267,7 +267,7 @@ func TestAServerWithAnOlderSceneUndoesNoEdit(t *testing.T) {
 		w.must(w.boot(second))
 		w.restarted(func() {
 			log := save.SectorLog("a")
-			value(w.cloud.Memory.Append(t.Context(), log, value(w.cloud.Memory.Tail(t.Context(), log)).Revision, store.Page{Owner: w.servers[second].id}))
+			value(w.store.Memory.Append(t.Context(), log, value(w.store.Memory.Tail(t.Context(), log)).Revision, store.Page{Owner: w.servers[second].id}))
 			w.add(second, admin)
 		})
 		w.run(5 * time.Second)
@@ -289,7 +289,7 @@ func TestAWorldThatTheStoreLostAndAnotherServerRestartedIsKept(t *testing.T) {
 	w.push(w.join(0, admin), "crate")
 	home := w.homeIndex()
 	w.servers[home].cutOff = true
-	w.cloud.Memory = store.Memory{}
+	w.store.Memory = store.Memory{}
 	w.run(6 * time.Second)
 	w.join(1-home, admin)
 	w.servers[home].cutOff = false
@@ -301,7 +301,7 @@ func TestAWorldThatTheStoreLostAndAnotherServerRestartedIsKept(t *testing.T) {
 func TestASectorStaysAtTheServerThatHasItsEdit(t *testing.T) {
 	for home := range 2 { // one of the two would be chosen for a sector that has no owner
 		w := newWorld(t, 1, 2, supervisor.Config{}, yard("a", ""))
-		value(w.cloud.Memory.Append(t.Context(), save.SectorLog("a"), 0, store.Page{Owner: w.servers[home].id}))
+		value(w.store.Memory.Append(t.Context(), save.SectorLog("a"), 0, store.Page{Owner: w.servers[home].id}))
 		w.join(home, admin)
 		w.restarted(func() { w.reload(home, edited("")) })
 		if w.homeIndex() != home || w.body("barrel").ID == 0 {
@@ -313,7 +313,7 @@ func TestASectorStaysAtTheServerThatHasItsEdit(t *testing.T) {
 // slowStore lets the servers run during each write of a restore.
 type slowStore struct {
 	store.Store
-	world *world
+	world *testWorld
 }
 
 func (s slowStore) Append(ctx context.Context, log string, revision uint64, page store.Page) (uint64, error) {
@@ -327,8 +327,8 @@ func TestARestoreIsNotReportedAsAnOutage(t *testing.T) {
 	w.restarted(func() { w.reload(0, edited("")); w.reload(1, edited("")) })
 	w.run(time.Second)
 	w.restarted(func() { w.restore(1, false) })
-	isOutage := func(b save.Backup) bool { return b.Cause == save.Overtaken }
-	if slices.ContainsFunc(w.backups(), isOutage) || w.said(sector.Trouble, "the store had lost") {
+	isOutage := func(b save.Backup) bool { return b.Cause == save.Outage }
+	if slices.ContainsFunc(w.backups(), isOutage) || w.logged(sector.Trouble, "the store had lost") {
 		t.Errorf("the backups are %+v", w.backups())
 	}
 }
@@ -340,14 +340,14 @@ func TestARunningClusterTakesARestore(t *testing.T) {
 	bare := yard("a", "")
 	bare.Bodies = bare.Bodies[:1]
 	w.restarted(func() { w.reload(0, bare); w.reload(1, bare) })
-	w.restarted(func() { value(backup.Restore(t.Context(), slowStore{&w.cloud.Memory, w}, "a", 1, false, time.Now())) })
+	w.restarted(func() { value(backup.Restore(t.Context(), slowStore{&w.store.Memory, w}, "a", 1, false, time.Now())) })
 	w.await("Ada to be back", 10*time.Second, func() bool { return ada.Status() == client.Playing })
 	w.wantPushed("crate")
 
 	// A restore that dies holds the sector up for only a while.
 	w.restarted(func() {
 		log := save.SectorLog("a")
-		value(w.cloud.Memory.Append(t.Context(), log, value(w.cloud.Memory.Tail(t.Context(), log)).Revision, store.Page{Owner: backup.Restoring}))
+		value(w.store.Memory.Append(t.Context(), log, value(w.store.Memory.Tail(t.Context(), log)).Revision, store.Page{Owner: backup.Restoring}))
 	})
 	w.wantPushed("crate")
 }
@@ -365,7 +365,7 @@ func TestAReloadEndsNoRecordingSilently(t *testing.T) {
 		w.restarted(func() { w.reload(0, edited(mode)) })
 		w.run(time.Second)
 		w.must(stop())
-		if len(files) != 2 || !w.said(sector.Trouble, "the recording has ended") {
+		if len(files) != 2 || !w.logged(sector.Trouble, "the recording has ended") {
 			t.Fatalf("%s: there are %d files, and the events are %+v", mode, len(files), w.events)
 		}
 		for _, file := range append(files, single) {

@@ -76,7 +76,7 @@ func ring() []*scene.Scene {
 }
 
 // avatars returns the body of each player in the running sectors, and fails if one has two.
-func (w *world) avatars() map[string]physics.Body {
+func (w *testWorld) avatars() map[string]physics.Body {
 	w.t.Helper()
 	bodies := map[string]physics.Body{}
 	for _, sc := range w.scenes {
@@ -100,18 +100,18 @@ func (w *world) avatars() map[string]physics.Body {
 	return bodies
 }
 
-func ledgerIn(page []byte) *handoff.Ledger {
+func rosterIn(page []byte) *handoff.Roster {
 	var last record.Record
 	for err := error(nil); len(page) > 0 && err == nil; {
 		last, page, err = record.Cut(page)
 	}
-	var seal struct{ Ledger *handoff.Ledger }
+	var seal struct{ Ledger *handoff.Roster }
 	_ = json.Unmarshal(last.Data, &seal) // a page that is no sector's has none
 	return seal.Ledger
 }
 
-// census counts the places that each player has in the saved ledgers.
-func census(saved map[string]*handoff.Ledger) map[handoff.Key]int {
+// countPlayers counts the places that each player has in the saved ledgers.
+func countPlayers(saved map[string]*handoff.Roster) map[handoff.Key]int {
 	places := map[handoff.Key]int{}
 	for _, l := range saved {
 		for _, p := range l.Places {
@@ -176,25 +176,25 @@ func crossAndCrash(t *testing.T, seed uint64, servers, wanted int) {
 			moment, armedAt = (moment+1)%moments, w.now+9*time.Second
 		}
 	}
-	saved := map[string]*handoff.Ledger{}
+	saved := map[string]*handoff.Roster{}
 	for _, sc := range w.scenes {
-		pages, _ := w.cloud.Memory.Read(t.Context(), save.SectorLog(sc.Name))
+		pages, _ := w.store.Memory.Read(t.Context(), save.SectorLog(sc.Name))
 		if s, _ := save.Parse(pages); s != nil {
-			saved[save.SectorLog(sc.Name)] = s.Ledger
+			saved[save.SectorLog(sc.Name)] = s.Roster
 		}
 	}
-	w.cloud.flakiness = 0.01
-	w.cloud.onAppend = func(by *server, log string, page store.Page, done bool) {
-		was, is := saved[log], ledgerIn(page.Data)
+	w.store.flakiness = 0.01
+	w.store.onAppend = func(by *server, log string, page store.Page, done bool) {
+		was, is := saved[log], rosterIn(page.Data)
 		if is == nil {
 			return
 		}
 		if was == nil {
-			was = &handoff.Ledger{}
+			was = &handoff.Roster{}
 		}
 		if done {
 			saved[log] = is
-			places := census(saved)
+			places := countPlayers(saved)
 			if counts := slices.Collect(maps.Values(places)); len(places) != players || slices.Max(counts) != 1 {
 				t.Errorf("at %v, the saves hold these places: %v", w.now, places)
 			}

@@ -18,7 +18,7 @@ import (
 const ownersGrace = 3 * time.Second
 
 // waitForOwners keeps this server from starting another's sector from an older save, or from none.
-func (s *Steward) waitForOwners(now time.Duration) {
+func (s *Supervisor) waitForOwners(now time.Duration) {
 	for _, m := range s.members {
 		for name := range m.Sectors {
 			if sl := s.byName[name]; sl != nil && sl.run == nil {
@@ -28,7 +28,7 @@ func (s *Steward) waitForOwners(now time.Duration) {
 	}
 }
 
-func (s *Steward) runsElsewhere(sector string) bool {
+func (s *Supervisor) runsElsewhere(sector string) bool {
 	return slices.ContainsFunc(s.members, func(m Member) bool {
 		_, runs := m.Sectors[sector]
 		return runs
@@ -36,13 +36,13 @@ func (s *Steward) runsElsewhere(sector string) bool {
 }
 
 // suspend stops a sector whose log may be another's by now, or lost. It keeps the sector's state until that is known.
-func (s *Steward) suspend(sl *slot, reason string) {
+func (s *Supervisor) suspend(sl *slot, reason string) {
 	if sl.run == nil {
 		return
 	}
-	sl.run.inDoubt = true
-	if sl.open() && !sl.run.room.Stopped() {
-		s.putAway(sl, reason)
+	sl.run.suspended = true
+	if sl.open() && !sl.run.sector.Stopped() {
+		s.stop(sl, reason)
 	}
 }
 
@@ -54,28 +54,28 @@ type lastState struct {
 	written     physics.Tick // the first tick that the store had not confirmed
 }
 
-// reclaim ends a suspended run. Its last page is a fresh one, and so needs nothing else but its scene.
-func (s *Steward) reclaim(sl *slot) {
+// writeAfterSuspend ends a suspended run. Its last page is a fresh one, and so needs nothing else but its scene.
+func (s *Supervisor) writeAfterSuspend(sl *slot) {
 	r := sl.run
-	last := lastState{sl.scene.Name, r.owner, r.room.Header(), r.last, r.through}
+	last := lastState{sl.scene.Name, r.owner, r.sector.Header(), r.last, r.through}
 	revision := r.revision
-	s.begin(&r.writing, func(ctx context.Context) Result {
+	s.startJob(&r.writing, func(ctx context.Context) Result {
 		note, err := s.saveLastState(ctx, last, revision)
 		return func(now time.Duration) {
 			if err != nil {
-				s.failed(now, sl, retryConflict(err))
+				s.writeFailed(now, sl, retryConflict(err))
 				return
 			}
 			if note != "" {
-				s.hall.Warn(last.name, errors.New(note))
+				s.host.Warn(last.name, errors.New(note))
 			}
-			s.finished(now, sl)
+			s.endRun(now, sl)
 		}
 	})
 }
 
 // saveLastState never writes over another's save. It returns what the operator should know, if anything.
-func (s *Steward) saveLastState(ctx context.Context, last lastState, revision uint64) (note string, err error) {
+func (s *Supervisor) saveLastState(ctx context.Context, last lastState, revision uint64) (note string, err error) {
 	log := save.SectorLog(last.name)
 	tail, err := s.store.Tail(ctx, log)
 	if err != nil {
@@ -87,10 +87,10 @@ func (s *Steward) saveLastState(ctx context.Context, last lastState, revision ui
 			return "", err
 		}
 		if slices.ContainsFunc(pages, func(page []byte) bool { return len(page) > 0 }) {
-			return s.giveWay(ctx, last, pages)
+			return s.yieldToOtherSave(ctx, last, pages)
 		}
 	}
-	if err := (errand{steward: s}).keepScene(ctx, last.header); err != nil {
+	if err := (starter{supervisor: s}).storeScene(ctx, last.header); err != nil {
 		return "", err
 	}
 	_, err = s.store.Append(ctx, log, tail.Revision, store.Page{Fresh: true, Data: last.page.Encode()})
@@ -100,18 +100,18 @@ func (s *Steward) saveLastState(ctx context.Context, last lastState, revision ui
 	return note, err
 }
 
-// giveWay leaves the sector to another's save. If that does not go on from this run's, a backup was restored
+// yieldToOtherSave leaves the sector to another's save. If that does not go on from this run's, a backup was restored
 // or the store has lost this run's save, and the last state is kept as a backup.
-func (s *Steward) giveWay(ctx context.Context, last lastState, pages [][]byte) (note string, err error) {
+func (s *Supervisor) yieldToOtherSave(ctx context.Context, last lastState, pages [][]byte) (note string, err error) {
 	saved, err := save.Parse(pages)
-	sameWorld := err == nil && saved.Ledger.Origin == last.page.Ledger.Origin
+	sameWorld := err == nil && saved.Roster.Origin == last.page.Roster.Origin
 	if sameWorld && saved.Through >= last.written {
 		return "", nil
 	}
-	if err := (errand{steward: s}).keepScene(ctx, last.header); err != nil {
+	if err := (starter{supervisor: s}).storeScene(ctx, last.header); err != nil {
 		return "", err
 	}
-	lost := save.Backup{Time: time.Now(), Cause: save.Overtaken, Discarded: 1, Detail: "the store had lost its save, and another server has since started it from an older one"}
+	lost := save.Backup{Time: time.Now(), Cause: save.Outage, Discarded: 1, Detail: "the store had lost its save, and another server has since started it from an older one"}
 	if sameWorld && saved.History.Restored {
 		lost.Cause, lost.Detail = save.Restored, "a backup was restored while the sector ran"
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/entrain/entrain/store"
 )
 
-func (w *world) warnings(words string) (n int) {
+func (w *testWorld) warnings(words string) (n int) {
 	for _, e := range w.events {
 		if e.Kind == sector.Trouble && strings.Contains(e.Reason, words) {
 			n++
@@ -25,7 +25,7 @@ func (w *world) warnings(words string) (n int) {
 	return n
 }
 
-func (w *world) cutAllOff(span time.Duration) {
+func (w *testWorld) cutAllOff(span time.Duration) {
 	for _, s := range w.servers {
 		s.cutOff = true
 	}
@@ -35,16 +35,16 @@ func (w *world) cutAllOff(span time.Duration) {
 	}
 }
 
-func (w *world) wipe() {
-	w.cloud.Memory = store.Memory{}
-	clear(w.cloud.leases)
+func (w *testWorld) wipe() {
+	w.store.Memory = store.Memory{}
+	clear(w.store.leases)
 }
 
 // wantStored checks the store alone: it must have the scene, and a world with the body.
-func (w *world) wantStored(name, body string) {
+func (w *testWorld) wantStored(name, body string) {
 	w.t.Helper()
 	saved := value(save.Parse(w.log(name)))
-	match, err := saved.Match(slices.Concat(value(w.cloud.Memory.Read(w.t.Context(), save.SceneLog(saved.SceneHash)))...))
+	match, err := saved.Match(slices.Concat(value(w.store.Memory.Read(w.t.Context(), save.SceneLog(saved.SceneHash)))...))
 	w.must(err)
 	if _, exists := match.World().Find(body); !exists {
 		w.t.Errorf("the store's sector %q lacks %s", name, body)
@@ -52,7 +52,7 @@ func (w *world) wantStored(name, body string) {
 }
 
 // wantNoTickLost checks that the sector started once more, where it had stopped.
-func (w *world) wantNoTickLost() {
+func (w *testWorld) wantNoTickLost() {
 	w.t.Helper()
 	w.await("the players to be back", 15*time.Second, func() bool { return w.count(sector.Started) > 1 && w.allPlay() })
 	story := slices.DeleteFunc(slices.Clone(w.events), func(e sector.Event) bool { return e.Kind != sector.PutAway && e.Kind != sector.Started })
@@ -63,7 +63,7 @@ func (w *world) wantNoTickLost() {
 
 func TestARunningSectorOutlastsAStoreThatComesBackEmpty(t *testing.T) {
 	for seed := range uint64(9) {
-		w, home := town(t, seed)
+		w, home := newCluster(t, seed)
 		at := slices.Index(w.servers, home)
 		w.ask(w.join(at, admin), spawn(1))
 		w.add((at+1)%3, client.Config{Console: true}) // it has another server look for the sector
@@ -84,7 +84,7 @@ func TestARunningSectorOutlastsAStoreThatComesBackEmpty(t *testing.T) {
 
 func TestAnOutageLongerThanTheLeaseLosesNoTick(t *testing.T) {
 	for seed := range uint64(3) {
-		w, _ := town(t, seed)
+		w, _ := newCluster(t, seed)
 		w.cutAllOff(8 * time.Second)
 		w.wantNoTickLost()
 		if w.warnings("until it has another: "+store.ErrUnavailable.Error()) != 3 || w.warnings("has a lease again") == 0 || w.warnings("whole") != 0 {
@@ -94,7 +94,7 @@ func TestAnOutageLongerThanTheLeaseLosesNoTick(t *testing.T) {
 }
 
 func TestASectorThatAnotherHasStartedAfreshIsKeptAsABackup(t *testing.T) {
-	w, home := town(t, 1)
+	w, home := newCluster(t, 1)
 	at := slices.Index(w.servers, home)
 	w.ask(w.join(at, admin), spawn(1))
 	home.cutOff = true
@@ -103,13 +103,13 @@ func TestASectorThatAnotherHasStartedAfreshIsKeptAsABackup(t *testing.T) {
 	w.join((at+1)%3, admin)
 	home.cutOff = false
 	w.await("the backup", 5*time.Second, func() bool { return w.warnings("is backup 1") == 1 })
-	value(backup.Restore(t.Context(), &w.cloud.Memory, "a", 1, false, time.Time{}))
+	value(backup.Restore(t.Context(), &w.store.Memory, "a", 1, false, time.Time{}))
 	w.run(5 * time.Second)
 	w.wantStored("a", "box1")
 }
 
 func TestASceneThatAClusterHasLostIsStoredAgain(t *testing.T) {
-	w, home := town(t, 1)
+	w, home := newCluster(t, 1)
 	w.ask(w.join(0, admin), spawn(1))
 	pages := w.log("a")
 	for _, s := range w.servers {
@@ -117,7 +117,7 @@ func TestASceneThatAClusterHasLostIsStoredAgain(t *testing.T) {
 	}
 	w.wipe()
 	for i, page := range pages {
-		value(w.cloud.Memory.Append(t.Context(), save.SectorLog("a"), uint64(i), store.Page{Data: page}))
+		value(w.store.Memory.Append(t.Context(), save.SectorLog("a"), uint64(i), store.Page{Data: page}))
 	}
 	at := slices.Index(w.servers, home)
 	w.must(w.boot(at))
@@ -129,10 +129,10 @@ func TestASceneThatAClusterHasLostIsStoredAgain(t *testing.T) {
 func TestAStoreThatLosesItsLastPagesIsGivenTheWholeSector(t *testing.T) {
 	w := newWorld(t, 1, 1, supervisor.Config{}, yard("a", ""))
 	var appends []func()
-	w.cloud.onAppend = func(_ *server, log string, page store.Page, done bool) {
+	w.store.onAppend = func(_ *server, log string, page store.Page, done bool) {
 		if done {
 			appends = append(appends, func() {
-				value(w.cloud.Memory.Append(t.Context(), log, value(w.cloud.Memory.Tail(t.Context(), log)).Revision, page))
+				value(w.store.Memory.Append(t.Context(), log, value(w.store.Memory.Tail(t.Context(), log)).Revision, page))
 			})
 		}
 	}
@@ -150,19 +150,19 @@ func TestAStoreThatLosesItsLastPagesIsGivenTheWholeSector(t *testing.T) {
 	w.wantStored("a", "box1")
 }
 
-func isHealthy(s *server) bool { return s.steward.Fault(s.now()) == nil }
+func isHealthy(s *server) bool { return s.supervisor.Fault(s.now()) == nil }
 
 func TestAFullStoreDoesNotEndTheLease(t *testing.T) {
-	w, home := town(t, 1)
-	w.cloud.full, w.cloud.leasesFull = true, true
+	w, home := newCluster(t, 1)
+	w.store.full, w.store.leasesFull = true, true
 	w.run(25 * time.Second)
 	late := w.join((slices.Index(w.servers, home)+1)%3, client.Config{})
 	if w.count(sector.PutAway) != 0 || late.Server() != home.address || w.warnings(store.ErrFull.Error()) != 3 || slices.ContainsFunc(w.servers, isHealthy) {
 		t.Errorf("a newcomer plays at %q, and the events are %+v", late.Server(), w.events)
 	}
-	w.cloud.full, w.cloud.leasesFull = false, false
+	w.store.full, w.store.leasesFull = false, false
 	w.run(2 * time.Second)
-	if err := home.steward.Fault(home.now()); err != nil || w.warnings("has a lease again") != 3 {
+	if err := home.supervisor.Fault(home.now()); err != nil || w.warnings("has a lease again") != 3 {
 		t.Errorf("with room again the fault is %v, and the events are %+v", err, w.events)
 	}
 }
@@ -172,9 +172,9 @@ func TestAStoreThatStaysSilentIsAFault(t *testing.T) {
 	s := w.servers[0]
 	s.cutOff = true
 	w.run(10 * time.Second)
-	w.must(s.steward.Fault(s.now())) // it may be an election
+	w.must(s.supervisor.Fault(s.now())) // it may be an election
 	w.run(12 * time.Second)
-	if s.steward.Fault(s.now()) == nil || w.warnings("saving has failed") != 2 {
+	if s.supervisor.Fault(s.now()) == nil || w.warnings("saving has failed") != 2 {
 		t.Errorf("the events are %+v", w.events)
 	}
 }
@@ -205,7 +205,7 @@ func TestAClientKeepsTryingToJoin(t *testing.T) {
 func TestAClientThatArrivesAsTheServerStopsJoinsTheNext(t *testing.T) {
 	w := newWorld(t, 1, 1, supervisor.Config{}, yard("a", ""))
 	s, earlier := w.servers[0], w.join(0, client.Config{})
-	s.steward.Drain()
+	s.supervisor.Drain()
 	p := w.add(0, client.Config{})
 	w.await("the client to wait for the sector", time.Second, func() bool { return p.Status() == client.Joining })
 	w.run(time.Second)

@@ -21,36 +21,36 @@ var (
 	errOutdated = errors.New("this server's scene is older than the saved one, with which the sector goes on, without art")
 )
 
-// resumption is what a sector starts from.
-type resumption struct {
+// startState is what a sector starts from.
+type startState struct {
 	match   *match.Match
-	ledger  *handoff.Ledger
+	roster  *handoff.Roster
 	history save.History
 
-	backup  save.Backup  // with a cause if this replaces a save
-	kept    error        // why it has the saved scene and not the server's, if so
-	yielded save.Version // see slot
+	backup     save.Backup  // with a cause if this replaces a save
+	keptReason error        // why it has the saved scene and not the server's, if so
+	deferredTo save.Version // see slot
 }
 
 // resume decides what becomes of a save, which may be nil, on the server's scene.
-func (e errand) resume(ctx context.Context, saved *save.Saved) (next resumption, err error) {
+func (e starter) resume(ctx context.Context, saved *save.Saved) (next startState, err error) {
 	stage, err := match.OpenStage(e.scene)
 	if err != nil {
 		return next, err
 	}
 	if saved == nil {
-		next.ledger = &handoff.Ledger{Origin: e.owner}
+		next.roster = &handoff.Roster{Origin: e.owner}
 		next.match, err = match.Start(stage)
 		return next, err
 	}
-	next.ledger, next.history = saved.Ledger, saved.History
+	next.roster, next.history = saved.Roster, saved.History
 	encoded, same, err := e.savedScene(ctx, saved, stage)
 	if err != nil {
 		return next, err
 	}
 	var members []Member
-	if !same && e.steward.cluster != nil {
-		members, err = e.steward.others(ctx)
+	if !same && e.supervisor.cluster != nil {
+		members, err = e.supervisor.otherMembers(ctx)
 		if err != nil {
 			return next, err
 		}
@@ -59,24 +59,24 @@ func (e errand) resume(ctx context.Context, saved *save.Saved) (next resumption,
 	switch {
 	case same:
 		next.history.Restored, next.history.Declined = false, 0
-	case saved.History.Declined == e.terms.version:
-		next.kept = errDeclined
+	case saved.History.Declined == e.settings.version:
+		next.keptReason = errDeclined
 	case wasRunning && e.reloads <= reloads:
-		next.kept = errOutdated // the server had this scene before the save took its own
-	case slices.Contains(saved.History.Earlier, e.terms.version) && anyHolds(members, saved.Version()):
-		next.kept, next.yielded = errOutdated, saved.Version() // an edit is undone once it is undone everywhere
+		next.keptReason = errOutdated // the server had this scene before the save took its own
+	case slices.Contains(saved.History.Earlier, e.settings.version) && anyHolds(members, saved.Version()):
+		next.keptReason, next.deferredTo = errOutdated, saved.Version() // an edit is undone once it is undone everywhere
 	default:
 		next.history = saved.History.After(saved.Version(), reloadsOf(members))
-		if e.steward.config.RestartChanged && !saved.History.Restored {
+		if e.supervisor.config.RestartChanged && !saved.History.Restored {
 			return next, next.restart(saved, encoded, stage)
 		}
 		return next, next.merge(saved, encoded, stage)
 	}
-	return next, next.goOn(saved, encoded)
+	return next, next.keepSavedScene(saved, encoded)
 }
 
 // savedScene returns a save's encoded stage, and whether that and the game are those of another.
-func (e errand) savedScene(ctx context.Context, saved *save.Saved, stage *match.Stage) (encoded []byte, same bool, err error) {
+func (e starter) savedScene(ctx context.Context, saved *save.Saved, stage *match.Stage) (encoded []byte, same bool, err error) {
 	sameGame := saved.Game == stage.Rules().Name()
 	encoded, hash := stage.Encode()
 	if saved.SceneHash == hash {
@@ -94,18 +94,18 @@ func (e errand) savedScene(ctx context.Context, saved *save.Saved, stage *match.
 	return encoded, sameGame && oldHash == hash, nil
 }
 
-func (r *resumption) goOn(saved *save.Saved, encoded []byte) (err error) {
+func (r *startState) keepSavedScene(saved *save.Saved, encoded []byte) (err error) {
 	r.match, err = saved.Match(encoded)
 	if err != nil {
 		return err
 	}
 	r.noteConversion(saved)
-	save.Reopen(r.match, r.ledger)
+	save.Reopen(r.match, r.roster)
 	return nil
 }
 
 // noteConversion asks for a backup if the program that wrote the save could not go on from the next one as it was.
-func (r *resumption) noteConversion(saved *save.Saved) {
+func (r *startState) noteConversion(saved *save.Saved) {
 	switch rules := r.match.Rules(); {
 	case !saved.SameGame(rules):
 		r.backup.Cause = save.Migrated
@@ -115,17 +115,17 @@ func (r *resumption) noteConversion(saved *save.Saved) {
 	}
 }
 
-func (r *resumption) restart(saved *save.Saved, encoded []byte, stage *match.Stage) (err error) {
+func (r *startState) restart(saved *save.Saved, encoded []byte, stage *match.Stage) (err error) {
 	r.backup = save.Backup{Cause: save.Restarted, Detail: "started afresh, since the scene has changed", Discarded: 1}
 	if old, err := saved.MatchFor(encoded, stage); err == nil { // a restart is also the way past a save that does not load
 		r.backup.Discarded += merge.Progress(old)
 	}
-	r.ledger.Restart()
+	r.roster.Restart()
 	r.match, err = match.Start(stage)
 	return err
 }
 
-func (r *resumption) merge(saved *save.Saved, encoded []byte, stage *match.Stage) (err error) {
+func (r *startState) merge(saved *save.Saved, encoded []byte, stage *match.Stage) (err error) {
 	r.match, err = saved.MatchFor(encoded, stage)
 	if err != nil {
 		return err
@@ -145,7 +145,7 @@ func (r *resumption) merge(saved *save.Saved, encoded []byte, stage *match.Stage
 	}
 	r.backup.Detail += "merged the scene's edits: " + report.String()
 	r.backup.Discarded = report.Discarded
-	save.Reopen(r.match, r.ledger)
+	save.Reopen(r.match, r.roster)
 	return nil
 }
 
@@ -162,20 +162,20 @@ func anyHolds(members []Member, version save.Version) bool {
 }
 
 // listVersions brings up to date what the server tells the others of its scenes.
-func (s *Steward) listVersions() {
+func (s *Supervisor) listVersions() {
 	var versions []save.Version
 	for _, sl := range s.slots {
-		if !slices.Contains(versions, sl.terms.version) {
-			versions = append(versions, sl.terms.version)
+		if !slices.Contains(versions, sl.settings.version) {
+			versions = append(versions, sl.settings.version)
 		}
 	}
 	s.config.Self.Scenes, s.lease.renewal.next = versions, 0
 }
 
-// reconsider reloads a sector that has yielded to other servers' scene, once none of them holds that.
+// reloadIfNoLongerDeferred reloads a sector that has yielded to other servers' scene, once none of them holds that.
 // It waits for a look at the directory that is newer than the sector.
-func (s *Steward) reconsider(now time.Duration, sl *slot) {
-	if sl.yielded != 0 && now-sl.openedAt > 2*surveyEvery && !anyHolds(s.members, sl.yielded) {
-		sl.scene, sl.yielded = new(*sl.scene), 0
+func (s *Supervisor) reloadIfNoLongerDeferred(now time.Duration, sl *slot) {
+	if sl.deferredTo != 0 && now-sl.openedAt > 2*memberPollEvery && !anyHolds(s.members, sl.deferredTo) {
+		sl.scene, sl.deferredTo = new(*sl.scene), 0
 	}
 }

@@ -40,8 +40,8 @@ func spawn(n int) manager.Request {
 
 var admin = client.Config{Console: true, Token: "Admin"}
 
-func (w *world) log(name string) [][]byte {
-	pages, _ := w.cloud.Memory.Read(w.t.Context(), save.SectorLog(name))
+func (w *testWorld) log(name string) [][]byte {
+	pages, _ := w.store.Memory.Read(w.t.Context(), save.SectorLog(name))
 	return pages
 }
 
@@ -100,7 +100,7 @@ func TestTheSameReleaseRecoversTheSameBits(t *testing.T) {
 		w.run(930 * time.Millisecond)
 		saved, err := save.Parse(w.log("a"))
 		w.must(err)
-		encoded, _ := w.cloud.Memory.Read(t.Context(), save.SceneLog(saved.SceneHash))
+		encoded, _ := w.store.Memory.Read(t.Context(), save.SceneLog(saved.SceneHash))
 		match, err := saved.Match(encoded[0])
 		w.must(err)
 		if match.Hash() != hashes[saved.Through] {
@@ -115,8 +115,8 @@ func TestGrantsOutlastAStop(t *testing.T) {
 	if a := w.ask(ada, manager.Request{Action: manager.Grant, Body: 2, Name: "Ada"}); !a.Granted || !a.Saved {
 		t.Fatalf("the answer is %+v", a)
 	}
-	w.servers[0].steward.Drain()
-	w.await("the last save", time.Second, w.servers[0].steward.Drained)
+	w.servers[0].supervisor.Drain()
+	w.await("the last save", time.Second, w.servers[0].supervisor.Drained)
 	ada.Close(w.now, func([]byte) {})
 	if pages := w.log("a"); len(pages) != 1 {
 		t.Errorf("a clean stop left %d pages", len(pages))
@@ -161,7 +161,7 @@ func TestASectorStartsOnDemandAndIsPutAwayWhenEmpty(t *testing.T) {
 func TestAFullDiskHoldsAnswersButNotPlay(t *testing.T) {
 	w := newWorld(t, 1, 1, supervisor.Config{}, yard("a", ""))
 	console, s := w.join(0, admin), w.servers[0]
-	w.cloud.full = true
+	w.store.full = true
 	w.run(time.Second)
 	kept, tick := w.log("a"), w.sector("a").Info().Tick
 	_, err := console.Ask(spawn(1))
@@ -170,10 +170,10 @@ func TestAFullDiskHoldsAnswersButNotPlay(t *testing.T) {
 	if len(console.events) > 0 || w.sector("a").Info().Tick != tick+600 || !reflect.DeepEqual(kept, w.log("a")) {
 		t.Errorf("the client heard %+v, and the tick went from %d to %d", console.events, tick, w.sector("a").Info().Tick)
 	}
-	if !errors.Is(s.steward.Unsaved(), errDiskFull) || s.steward.Fault(s.now()) == nil || w.count(sector.Trouble) != 1 {
-		t.Errorf("the steward says %v, after %d warnings", s.steward.Unsaved(), w.count(sector.Trouble))
+	if !errors.Is(s.supervisor.Unsaved(), errDiskFull) || s.supervisor.Fault(s.now()) == nil || w.count(sector.Trouble) != 1 {
+		t.Errorf("the steward says %v, after %d warnings", s.supervisor.Unsaved(), w.count(sector.Trouble))
 	}
-	w.cloud.full = false
+	w.store.full = false
 	w.await("the answer", time.Second, func() bool { return len(console.events) > 0 })
 	w.must(w.boot(0))
 	if _, exists := w.sector("a").Match().World().Find("box1"); !exists {
@@ -199,8 +199,8 @@ func TestADamagedOrNewerSaveIsRefusedAndKept(t *testing.T) {
 		w.run(2 * time.Second)
 		spoilt := spoil(w.log("a"))
 		for i, data := range spoilt {
-			tail, _ := w.cloud.Memory.Tail(t.Context(), save.SectorLog("a"))
-			_, _ = w.cloud.Memory.Append(t.Context(), save.SectorLog("a"), tail.Revision, store.Page{Fresh: i == 0, Data: data})
+			tail, _ := w.store.Memory.Tail(t.Context(), save.SectorLog("a"))
+			_, _ = w.store.Memory.Append(t.Context(), save.SectorLog("a"), tail.Revision, store.Page{Fresh: i == 0, Data: data})
 		}
 		for _, w.scenes = range [][]*scene.Scene{{yard("a", "")}, {yard("b", ""), yard("a", "")}} {
 			w.config.Idle = time.Minute

@@ -37,8 +37,8 @@ func TestOnlyKeptSpawnsOutlastAStopOrACrash(t *testing.T) {
 				}
 			}
 			if !crash {
-				w.servers[0].steward.Drain()
-				w.await("the last save", 2*time.Second, w.servers[0].steward.Drained)
+				w.servers[0].supervisor.Drain()
+				w.await("the last save", 2*time.Second, w.servers[0].supervisor.Drained)
 			}
 			for _, p := range w.players {
 				p.Close(w.now, func([]byte) {})

@@ -25,61 +25,61 @@ const faultDelay = time.Second
 // errNotYet is the outcome of an errand that found no server to take the sector for now.
 var errNotYet = fmt.Errorf("%w for now", store.ErrUnavailable)
 
-// restorePatience is how long a server waits for a restore that has begun. After that, its program has probably died.
-const restorePatience = 10 * time.Second
+// restoreTimeout is how long a server waits for a restore that has begun. After that, its program has probably died.
+const restoreTimeout = 10 * time.Second
 
 var errRestoring = fmt.Errorf("a backup is being restored: %w", errNotYet)
 
-// errand finds where a sector runs, or else has the least loaded server start it. It runs as a job, so it
+// starter finds where a sector runs, or else has the least loaded server start it. It runs as a job, so it
 // uses only what a steward never changes.
 //
 // The owner that a log names is a member's ID and, once that has started the sector, "/" and a count of its starts.
-type errand struct {
-	steward *Steward
-	edition
+type starter struct {
+	supervisor *Supervisor
+	checkedScene
 	former *scene.Scene // with which the sector last started here, or nil
 	self   Member
 	owner  string
-	// patient says to leave the log alone if a restore has marked it.
-	patient bool
+	// waitForRestore says to leave the log alone if a restore has marked it.
+	waitForRestore bool
 	// runsElsewhere says that another server was last seen to run the sector.
 	runsElsewhere bool
 	// reloading says to start the sector here if it has no owner, since other servers may lack the edit.
 	reloading bool
 }
 
-// opening is an errand's outcome: an error, another server, or a sector whose first page is written.
-type opening struct {
-	err  error
-	home *Member
-	run  *run
+// startResult is an errand's outcome: an error, another server, or a sector whose first page is written.
+type startResult struct {
+	err    error
+	server *Member
+	run    *run
 
-	edition edition
-	yielded save.Version
+	edition    checkedScene
+	deferredTo save.Version
 
 	// These are for the operator.
 	note     error
 	replaced string
 }
 
-func (s *Steward) newErrand(sl *slot) errand {
+func (s *Supervisor) newStarter(sl *slot) starter {
 	s.starts++
-	return errand{steward: s, edition: sl.edition, former: sl.ran.scene, self: s.self(), owner: fmt.Sprint(s.config.Self.ID, "/", s.starts)}
+	return starter{supervisor: s, checkedScene: sl.checkedScene, former: sl.ran.scene, self: s.self(), owner: fmt.Sprint(s.config.Self.ID, "/", s.starts)}
 }
 
-func (s *Steward) seek(now time.Duration, sl *slot) {
+func (s *Supervisor) start(now time.Duration, sl *slot) {
 	if s.draining && s.cluster == nil {
 		return
 	}
-	e, lapses, name := s.newErrand(sl), s.lease.lapses, sl.scene.Name
+	e, expiries, name := s.newStarter(sl), s.lease.expiries, sl.scene.Name
 	e.reloading, sl.reloading = sl.reloading, false
-	e.patient = sl.restoreAt == 0 || now-sl.restoreAt < restorePatience
+	e.waitForRestore = sl.restoreAt == 0 || now-sl.restoreAt < restoreTimeout
 	e.runsElsewhere = s.runsElsewhere(name)
-	s.begin(&sl.start, func(ctx context.Context) Result {
+	s.startJob(&sl.start, func(ctx context.Context) Result {
 		o := e.run(ctx)
 		return func(now time.Duration) {
-			sl.home = ""
-			if o.err == nil && o.home == nil && lapses == s.lease.lapses {
+			sl.server = ""
+			if o.err == nil && o.server == nil && expiries == s.lease.expiries {
 				o.err = s.open(now, sl, o)
 			}
 			sl.restoreAt = cmp.Or(sl.restoreAt, now)
@@ -89,78 +89,78 @@ func (s *Steward) seek(now time.Duration, sl *slot) {
 			switch {
 			case errors.Is(o.err, store.ErrConflict):
 			case errors.Is(o.err, errMerge) && sl.ran.scene != nil && e.scene != sl.ran.scene:
-				s.hall.Warn(name, fmt.Errorf("the old scene stays: %w", o.err))
+				s.host.Warn(name, fmt.Errorf("the old scene stays: %w", o.err))
 				sl.reloading = true
 				if sl.scene == e.scene {
-					sl.edition = sl.ran
+					sl.checkedScene = sl.ran
 					s.listVersions()
 				}
 			case errors.Is(o.err, store.ErrUnavailable):
 				sl.start.next, sl.reloading = now+retryDelay, sl.reloading || e.reloading
 			case o.err != nil:
 				sl.start.next = now + faultDelay
-				s.hall.Warn(name, o.err)
-				s.hall.TurnAway(name, fmt.Errorf("sector %q cannot start; the server's log says why", name))
-			case o.home != nil:
-				sl.home = o.home.ID
-				s.hall.SendOn(name, o.home.Address)
+				s.host.Warn(name, o.err)
+				s.host.Refuse(name, fmt.Errorf("sector %q cannot start; the server's log says why", name))
+			case o.server != nil:
+				sl.server = o.server.ID
+				s.host.Redirect(name, o.server.Address)
 			}
 		}
 	})
 }
 
-func (s *Steward) open(now time.Duration, sl *slot, o opening) error {
-	sl.ran, sl.yielded, sl.openedAt = o.edition, o.yielded, now
+func (s *Supervisor) open(now time.Duration, sl *slot, o startResult) error {
+	sl.ran, sl.deferredTo, sl.openedAt = o.edition, o.deferredTo, now
 	if o.replaced != "" {
-		s.hall.Replaced(sl.scene.Name, o.replaced)
+		s.host.Replaced(sl.scene.Name, o.replaced)
 	}
 	var add func(record.Record)
 	if s.config.Store != nil {
 		add = o.run.writer.Add
 	}
-	if err := o.run.room.Open(now, add); err != nil {
+	if err := o.run.sector.Open(now, add); err != nil {
 		return err
 	}
 	if o.note != nil {
-		s.hall.Warn(sl.scene.Name, o.note)
+		s.host.Warn(sl.scene.Name, o.note)
 	}
 	sl.run, o.run.usedAt, s.lease.renewal.next = o.run, now, 0
 	return nil
 }
 
-func (e errand) run(ctx context.Context) (o opening) {
-	defer panics.Catch(func(p *panics.Panic) { o = opening{err: e.explain(p)} })
-	tail, err := e.steward.store.Tail(ctx, save.SectorLog(e.scene.Name))
-	if err == nil && e.steward.cluster != nil && e.patient && tail.Owner == backup.Restoring {
+func (e starter) run(ctx context.Context) (o startResult) {
+	defer panics.Catch(func(p *panics.Panic) { o = startResult{err: e.explain(p)} })
+	tail, err := e.supervisor.store.Tail(ctx, save.SectorLog(e.scene.Name))
+	if err == nil && e.supervisor.cluster != nil && e.waitForRestore && tail.Owner == backup.Restoring {
 		err = errRestoring
 	}
 	if err == nil && tail.Revision == 0 && e.runsElsewhere {
 		err = errNotYet // the store has lost it, and its owner will save it again
 	}
-	if err == nil && e.steward.cluster != nil {
-		o.home, err = e.findHome(ctx, tail)
+	if err == nil && e.supervisor.cluster != nil {
+		o.server, err = e.chooseServer(ctx, tail)
 	}
-	if err == nil && o.home == nil {
+	if err == nil && o.server == nil {
 		o, err = e.load(ctx, tail)
 	}
 	if err != nil {
-		return opening{err: e.explain(err)}
+		return startResult{err: e.explain(err)}
 	}
 	return o
 }
 
-func (e errand) explain(err error) error {
+func (e starter) explain(err error) error {
 	return fmt.Errorf("cannot start sector %q: %w", e.scene.Name, err)
 }
 
-// findHome returns nil if this server is to run the sector. The tail must be read first: an owner who is
+// chooseServer returns nil if this server is to run the sector. The tail must be read first: an owner who is
 // then found gone, but comes back and saves, makes the claim fail.
-func (e errand) findHome(ctx context.Context, tail store.Tail) (*Member, error) {
+func (e starter) chooseServer(ctx context.Context, tail store.Tail) (*Member, error) {
 	owner, _, _ := strings.Cut(tail.Owner, "/")
 	if (owner == e.self.ID || owner == "" && e.reloading) && !e.self.Draining {
 		return nil, nil
 	}
-	members, err := e.steward.others(ctx)
+	members, err := e.supervisor.otherMembers(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -175,25 +175,27 @@ func (e errand) findHome(ctx context.Context, tail store.Tail) (*Member, error) 
 	if len(members) == 0 {
 		return nil, errNotYet
 	}
-	luck := func(m Member) uint64 { return xxh3.HashString(m.Address + e.scene.Name) } // so that sectors which start together spread
-	best := slices.MinFunc(members, func(a, b Member) int { return cmp.Or(cmp.Compare(a.load(), b.load()), cmp.Compare(luck(a), luck(b))) })
+	tieBreak := func(m Member) uint64 { return xxh3.HashString(m.Address + e.scene.Name) } // so that sectors which start together spread
+	best := slices.MinFunc(members, func(a, b Member) int {
+		return cmp.Or(cmp.Compare(a.load(), b.load()), cmp.Compare(tieBreak(a), tieBreak(b)))
+	})
 	if best.ID == e.self.ID {
 		return nil, nil
 	}
-	if _, err := e.steward.call(ctx, best.ID, nil); err != nil { // it may have died with time left on its lease
+	if _, err := e.supervisor.call(ctx, best.ID, nil); err != nil { // it may have died with time left on its lease
 		if e.self.Draining {
 			return nil, errNotYet
 		}
 		return nil, nil
 	}
-	_, err = e.steward.store.Append(ctx, save.SectorLog(e.scene.Name), tail.Revision, store.Page{Owner: best.ID})
+	_, err = e.supervisor.store.Append(ctx, save.SectorLog(e.scene.Name), tail.Revision, store.Page{Owner: best.ID})
 	return &best, err
 }
 
 // findOwner returns nil if the owner has no lease, and does not answer either. While it has only the lease,
 // clients wait here: at its address they would wait longer.
-func (e errand) findOwner(ctx context.Context, owner string, members []Member) (*Member, error) {
-	reply, err := e.steward.call(ctx, owner, nil)
+func (e starter) findOwner(ctx context.Context, owner string, members []Member) (*Member, error) {
+	reply, err := e.supervisor.call(ctx, owner, nil)
 	switch {
 	case !errors.Is(err, store.ErrNoAnswer):
 		return &Member{ID: owner, Address: reply.Address}, err

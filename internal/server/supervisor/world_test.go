@@ -23,13 +23,13 @@ import (
 // step is the grain of virtual time, and what a datagram takes.
 const step = 20 * time.Millisecond
 
-// world is real servers, stewards and clients on virtual time. One seed gives one result.
-type world struct {
+// testWorld is real servers, stewards and clients on virtual time. One seed gives one result.
+type testWorld struct {
 	t       *testing.T
 	now     time.Duration
 	source  *rand.ChaCha8
 	random  *rand.Rand
-	cloud   *cloud
+	store   *fakeStore
 	config  supervisor.Config
 	scenes  []*scene.Scene
 	servers []*server
@@ -46,11 +46,11 @@ type world struct {
 
 // server is one run of a process.
 type server struct {
-	world       *world
+	world       *testWorld
 	id, address string
 	born        time.Duration
 	core        *sector.Server
-	steward     *supervisor.Steward
+	supervisor  *supervisor.Supervisor
 	inbox       []datagram
 	jobs        []*job
 
@@ -78,14 +78,14 @@ type player struct {
 }
 
 // newWorld has one server on its own or, with more, a cluster.
-func newWorld(t *testing.T, seed uint64, servers int, config supervisor.Config, scenes ...*scene.Scene) *world {
-	w := &world{t: t, source: rand.NewChaCha8([32]byte{byte(seed), byte(seed >> 8)}), config: config, scenes: scenes}
+func newWorld(t *testing.T, seed uint64, servers int, config supervisor.Config, scenes ...*scene.Scene) *testWorld {
+	w := &testWorld{t: t, source: rand.NewChaCha8([32]byte{byte(seed), byte(seed >> 8)}), config: config, scenes: scenes}
 	w.random = rand.New(w.source)
 	w.onEvent, w.onClient, w.onStep = func(*server, sector.Event) {}, func(*player, client.Event) {}, func() {}
-	w.cloud = &cloud{world: w, leases: map[string]lease{}, onAppend: func(*server, string, store.Page, bool) {}}
-	w.config.Store = w.cloud
+	w.store = &fakeStore{world: w, leases: map[string]lease{}, onAppend: func(*server, string, store.Page, bool) {}}
+	w.config.Store = w.store
 	if servers > 1 {
-		w.config.Store = clustered{w.cloud}
+		w.config.Store = fakeCluster{w.store}
 	}
 	w.servers = make([]*server, servers)
 	for i := range w.servers {
@@ -100,7 +100,7 @@ func newWorld(t *testing.T, seed uint64, servers int, config supervisor.Config, 
 	return w
 }
 
-func (w *world) must(err error) {
+func (w *testWorld) must(err error) {
 	w.t.Helper()
 	if err != nil {
 		w.t.Fatal(err)
@@ -108,7 +108,7 @@ func (w *world) must(err error) {
 }
 
 // boot starts a server in place of any that had its address.
-func (w *world) boot(i int) (err error) {
+func (w *testWorld) boot(i int) (err error) {
 	if old := w.servers[i]; old != nil {
 		old.dead = true
 		old.advance()
@@ -122,9 +122,9 @@ func (w *world) boot(i int) (err error) {
 	w.must(err)
 	config := w.config
 	config.Self = supervisor.Member{ID: s.id, Address: s.address}
-	s.steward, err = supervisor.New(supervisor.HallOf(s.core), config, w.scenes)
+	s.supervisor, err = supervisor.New(supervisor.HallOf(s.core), config, w.scenes)
 	if err == nil {
-		err = s.steward.Begin(context.Background(), s.now)
+		err = s.supervisor.Begin(context.Background(), s.now)
 	}
 	w.servers[i], s.dead = s, err != nil
 	return err
@@ -143,15 +143,15 @@ func (s *server) advance() {
 	if !s.runs() {
 		return
 	}
-	s.steward.Check(s.now())
+	s.supervisor.CheckLease(s.now())
 	for _, d := range s.inbox {
 		s.core.Receive(s.now(), d.from, d.data)
 	}
 	s.inbox = nil
 	s.core.Advance(s.now(), s.send)
 	s.jobs = slices.DeleteFunc(s.jobs, s.work)
-	s.steward.Advance(s.now())
-	for _, work := range s.steward.Jobs() {
+	s.supervisor.Advance(s.now())
+	for _, work := range s.supervisor.Jobs() {
 		j := &job{}
 		j.next, j.stop = iter.Pull(func(yield func(struct{}) bool) {
 			j.result = work(context.WithValue(context.Background(), callerKey{}, caller{s, yield}))
@@ -168,7 +168,7 @@ func (s *server) advance() {
 func (s *server) work(j *job) bool {
 	for !s.dead && s.world.random.IntN(4) > 0 {
 		if _, goesOn := j.next(); !goesOn {
-			s.steward.Finish(s.now(), j.result)
+			s.supervisor.Finish(s.now(), j.result)
 			return true
 		}
 	}
@@ -181,7 +181,7 @@ func (s *server) send(to sector.Addr, data []byte) {
 	p.inbox = append(p.inbox, slices.Clone(data))
 }
 
-func (w *world) add(server int, config client.Config) *player {
+func (w *testWorld) add(server int, config client.Config) *player {
 	config.Random, config.Name = w.source, cmp.Or(config.Name, fmt.Sprint("p", len(w.players)))
 	c, err := client.New(config)
 	w.must(err)
@@ -191,7 +191,7 @@ func (w *world) add(server int, config client.Config) *player {
 	return p
 }
 
-func (w *world) join(server int, config client.Config) *player {
+func (w *testWorld) join(server int, config client.Config) *player {
 	w.t.Helper()
 	p := w.add(server, config)
 	w.await("the client to play", 10*time.Second, func() bool { return p.Status() == client.Playing || p.Err() != nil })
@@ -199,7 +199,7 @@ func (w *world) join(server int, config client.Config) *player {
 	return p
 }
 
-func (w *world) sender(p *player) func([]byte) {
+func (w *testWorld) sender(p *player) func([]byte) {
 	return func(data []byte) {
 		for _, s := range w.servers {
 			if s.address == cmp.Or(p.Server(), p.first) && !s.dead {
@@ -209,7 +209,7 @@ func (w *world) sender(p *player) func([]byte) {
 	}
 }
 
-func (w *world) run(span time.Duration) {
+func (w *testWorld) run(span time.Duration) {
 	for end := w.now + span; w.now < end; {
 		w.now += step
 		for _, p := range w.players {
@@ -231,7 +231,7 @@ func (w *world) run(span time.Duration) {
 }
 
 // await returns how long it took.
-func (w *world) await(what string, limit time.Duration, done func() bool) time.Duration {
+func (w *testWorld) await(what string, limit time.Duration, done func() bool) time.Duration {
 	w.t.Helper()
 	began := w.now
 	for ; !done(); w.run(step) {
@@ -243,7 +243,7 @@ func (w *world) await(what string, limit time.Duration, done func() bool) time.D
 }
 
 // find returns a running sector and its server, or nils. It fails if two servers run it.
-func (w *world) find(name string) (found *sector.Sector, home *server) {
+func (w *testWorld) find(name string) (found *sector.Sector, home *server) {
 	w.t.Helper()
 	for _, s := range w.servers {
 		if open, ok := s.core.Sector(name); ok && s.runs() {
@@ -256,7 +256,7 @@ func (w *world) find(name string) (found *sector.Sector, home *server) {
 	return found, home
 }
 
-func (w *world) sector(name string) *sector.Sector {
+func (w *testWorld) sector(name string) *sector.Sector {
 	w.t.Helper()
 	found, _ := w.find(name)
 	if found == nil {
@@ -265,7 +265,7 @@ func (w *world) sector(name string) *sector.Sector {
 	return found
 }
 
-func (w *world) count(kind sector.EventKind) (n int) {
+func (w *testWorld) count(kind sector.EventKind) (n int) {
 	for _, e := range w.events {
 		if e.Kind == kind {
 			n++
@@ -274,7 +274,7 @@ func (w *world) count(kind sector.EventKind) (n int) {
 	return n
 }
 
-func (w *world) ask(p *player, r manager.Request) manager.Answer {
+func (w *testWorld) ask(p *player, r manager.Request) manager.Answer {
 	w.t.Helper()
 	number, err := p.Ask(r)
 	w.must(err)

@@ -11,7 +11,7 @@ import (
 )
 
 // BuildAt makes a sector of a scene as if it had stood still until a tick. It is not yet open.
-func BuildAt(server *sector.Server, sc *scene.Scene, tick physics.Tick) (supervisor.Room, error) {
+func BuildAt(server *sector.Server, sc *scene.Scene, tick physics.Tick) (supervisor.Sector, error) {
 	stage, err := match.OpenStage(sc)
 	if err != nil {
 		return nil, err
@@ -21,5 +21,5 @@ func BuildAt(server *sector.Server, sc *scene.Scene, tick physics.Tick) (supervi
 		return nil, err
 	}
 	worldsync.Of(match.World()).SetTick(int64(tick))
-	return supervisor.HallOf(server).Build(sc, match, &handoff.Ledger{})
+	return supervisor.HallOf(server).Build(sc, match, &handoff.Roster{})
 }

@@ -13,7 +13,7 @@ import (
 
 // capture is a copy of a match's state at one tick. It does not use the encoders of replication, which it is to check.
 type capture struct {
-	things   []worldsync.Thing     // by id
+	entities []worldsync.Entity    // by id
 	points   map[uint64][]vec.Vec3 // of the soft bodies
 	gravity  vec.Vec3
 	players  []player
@@ -46,11 +46,11 @@ func compareRowKeys(a, b rowKey) int {
 func captureOf(m *match.Match) *capture {
 	world := worldsync.Of(m.World())
 	c := &capture{
-		things: world.AppendThings(nil, m.Stage().Base()), gravity: *m.World().Settings().Gravity,
+		entities: world.AppendEntities(nil, m.Stage().Base()), gravity: *m.World().Settings().Gravity,
 		points: map[uint64][]vec.Vec3{}, controls: map[physics.BodyID]control{}, rows: map[rowKey]string{},
 	}
-	for i := range c.things {
-		t := &c.things[i]
+	for i := range c.entities {
+		t := &c.entities[i]
 		t.Attached = slices.Clone(t.Attached)
 		if t.Kind == worldsync.SoftBody {
 			c.points[t.ID] = world.AppendPoints(nil, t.ID)
@@ -59,7 +59,7 @@ func captureOf(m *match.Match) *capture {
 	for _, p := range m.Players() {
 		c.players = append(c.players, player{p.ID, p.Name, p.Away})
 	}
-	for _, seat := range m.Seats() {
+	for _, seat := range m.Controllers() {
 		c.controls[seat.Body] = control{Player: seat.Player, Seat: seat.Number, Scheme: seat.Scheme}
 	}
 	for _, o := range m.Owners() {
@@ -81,20 +81,20 @@ func captureOf(m *match.Match) *capture {
 }
 
 // find returns a body, joint or soft body, or nil.
-func (c *capture) find(id uint64) *worldsync.Thing {
-	i, found := slices.BinarySearchFunc(c.things, id, func(t worldsync.Thing, id uint64) int { return cmp.Compare(t.ID, id) })
+func (c *capture) find(id uint64) *worldsync.Entity {
+	i, found := slices.BinarySearchFunc(c.entities, id, func(t worldsync.Entity, id uint64) int { return cmp.Compare(t.ID, id) })
 	if !found {
 		return nil
 	}
-	return &c.things[i]
+	return &c.entities[i]
 }
 
 // moves reports whether a thing's place is sent in updates.
-func moves(t *worldsync.Thing) bool {
+func moves(t *worldsync.Entity) bool {
 	return t.Kind == worldsync.SoftBody || t.Kind == worldsync.Body && !t.Static
 }
 
-func thingTitle(id uint64) string {
+func entityName(id uint64) string {
 	switch kind, own := worldsync.Split(id); kind {
 	case worldsync.Joint:
 		return fmt.Sprint("joint ", own)

@@ -12,7 +12,7 @@ import (
 	"github.com/entrain/entrain/scene"
 )
 
-const settling = time.Second
+const settleTime = time.Second
 
 // Converge is Settle and then Compare.
 func (b *Bed) Converge() error {
@@ -30,10 +30,10 @@ func (b *Bed) Settle() error {
 		n.SetLink(netsim.Conditions{Delay: 10 * time.Millisecond})
 	}
 	// A trace's outage can hold datagrams for many seconds yet.
-	b.RunUntil(b.Patience, func() bool {
+	b.RunUntil(b.Timeout, func() bool {
 		return !slices.ContainsFunc(b.Nodes, func(n *Node) bool { return n.Status() != client.Playing && n.Status() != client.Closed })
 	})
-	return b.Run(settling)
+	return b.Run(settleTime)
 }
 
 // Compare checks the clients that are not closed, and returns how many of them hold a match. It fails if none does.
@@ -63,11 +63,11 @@ func (b *Bed) Compare() (checked int, err error) {
 // awaitEach lets time pass until each node has passed a check once. It returns the last error of one that never does.
 func (b *Bed) awaitEach(nodes []*Node, check func(*Node) error) (err error) {
 	waiting := slices.Clone(nodes)
-	passed := b.RunUntil(b.Patience, func() bool {
+	passed := b.RunUntil(b.Timeout, func() bool {
 		waiting = slices.DeleteFunc(waiting, func(n *Node) bool {
 			mismatch := check(n)
 			if mismatch != nil {
-				err = fmt.Errorf("%s %w", n.title(), mismatch)
+				err = fmt.Errorf("%s %w", n.displayName(), mismatch)
 			}
 			return mismatch == nil
 		})
@@ -86,7 +86,7 @@ func (b *Bed) compareControls(n *Node) error {
 	}
 	match := (*match.Match)(b.Sector.Match())
 	var want []client.Control
-	for _, seat := range match.Seats() {
+	for _, seat := range match.Controllers() {
 		if seat.Player == uint16(n.Player()) {
 			scheme := match.Rules().Parts()[seat.Scheme]
 			want = append(want, client.Control{Body: seat.Body, Scheme: scheme.Name, Input: scheme.Layout.UnpackAny(seat.Input)})
@@ -99,7 +99,7 @@ func (b *Bed) compareControls(n *Node) error {
 	return nil
 }
 
-func (n *Node) title() string {
+func (n *Node) displayName() string {
 	if n.Player() == 0 {
 		return fmt.Sprint("client ", slices.Index(n.bed.Nodes, n)+1)
 	}

@@ -89,14 +89,14 @@ func countersIn(mode scene.Mode) *scene.Scene {
 func shift(n *testbed.Node, body physics.BodyID) {
 	pose, _ := n.Reported(body)
 	pose.Position.Z += 5
-	worldsync.Of(n.Match().World()).Place(uint64(body), worldsync.State{Pose: pose})
+	worldsync.Of(n.Match().World()).SetState(uint64(body), worldsync.State{Pose: pose})
 }
 
 func dropAll(n *testbed.Node, kind worldsync.Kind) {
 	world := worldsync.Of(n.Match().World())
-	for _, t := range world.AppendThings(nil, nil) {
+	for _, t := range world.AppendEntities(nil, nil) {
 		if t.Kind == kind {
-			world.Drop(t.ID)
+			world.RemoveEntity(t.ID)
 		}
 	}
 }
@@ -133,14 +133,14 @@ func TestCompareFindsEachPlantedFault(t *testing.T) {
 			`body 5 at .* in its world`:          func(n node) { shift(n, farPost) },
 			`soft body \d+ at .* in its world`: func(n node) {
 				for soft := range n.Match().World().Softs() {
-					_ = worldsync.Of(n.Match().World()).PlacePoints(worldsync.SoftBody.ID(uint64(soft.ID)), []vec.Vec3{{Y: 5}, {Y: 5.5}, {Y: 6}})
+					_ = worldsync.Of(n.Match().World()).SetPoints(worldsync.SoftBody.ID(uint64(soft.ID)), []vec.Vec3{{Y: 5}, {Y: 5.5}, {Y: 6}})
 				}
 			},
 			`lacks body 4`:    func(n node) { _ = n.Match().World().Remove(turntable) },
 			`lacks joint`:     func(n node) { dropAll(n, worldsync.Joint) },
 			`lacks soft body`: func(n node) { dropAll(n, worldsync.SoftBody) },
 			`body 3, which is outside its interest`: func(n node) {
-				_ = worldsync.Of(n.Match().World()).Adopt(uint64(farCrate), nil, (*match.Match)(n.Match()).Stage().Base())
+				_ = worldsync.Of(n.Match().World()).LoadDefinition(uint64(farCrate), nil, (*match.Match)(n.Match()).Stage().Base())
 			},
 			`which the server does not`: func(n node) {
 				if _, found := n.Match().World().Find("ghost"); !found {
@@ -156,7 +156,7 @@ func TestCompareFindsEachPlantedFault(t *testing.T) {
 			r := newRig(t, countersIn(sc.Mode))
 			n, other := r.join(roundTrip(20*ms)), r.join(roundTrip(20*ms))
 			r.run(time.Second)
-			rival, r.Patience = r.ball(other), time.Second
+			rival, r.Timeout = r.ball(other), time.Second
 			n.OnFrame = func() { plant(n) }
 			checked, err := r.Compare()
 			requireProblem(t, err, want)
@@ -180,7 +180,7 @@ func TestCompareFindsAShiftedPrediction(t *testing.T) {
 	if !n.Simulates(ball) {
 		t.Fatal("the client does not predict its ball")
 	}
-	n.OnFrame, r.Patience = func() { shift(n, ball) }, time.Second
+	n.OnFrame, r.Timeout = func() { shift(n, ball) }, time.Second
 	requireProblem(t, r.Converge(), fmt.Sprintf(`body %d at .* in its world`, ball))
 }
 
@@ -195,7 +195,7 @@ func TestCompareNeedsAClientWithAMatch(t *testing.T) {
 		if checked, err := r.Compare(); checked != 1 || err != nil {
 			t.Errorf("%d clients were checked: %v", checked, err)
 		}
-		r.Patience = 3 * time.Second
+		r.Timeout = 3 * time.Second
 		light.Suspended = true // so that its next input never goes
 		r.must(light.SetInput(r.ball(light), arena.Input{X: 1}))
 		_, err := r.Compare()
@@ -217,7 +217,7 @@ func TestCompareWhereMotionIsOverBudget(t *testing.T) {
 	if stats := n.Stats(); stats.Updated-stats.Confirmed <= 10 {
 		t.Fatalf("the update at tick %d was whole", stats.Confirmed)
 	}
-	n.OnFrame, r.Patience = func() { shift(n, 200) }, 4*time.Second
+	n.OnFrame, r.Timeout = func() { shift(n, 200) }, 4*time.Second
 	_, err := r.Compare()
 	requireProblem(t, err, `body 200 at .* in its world`)
 }

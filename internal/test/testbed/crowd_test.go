@@ -37,7 +37,7 @@ func TestTheRulesSetTheVelocityOfAnOwnedBody(t *testing.T) {
 		r := newRig(t, penIn(mode))
 		n := r.join(roundTrip(100 * ms))
 		r.run(time.Second)
-		r.must(r.Sector.Feed(order{Verb: throw, Body: r.ball(n), Vector: vec.XYZ(0, 6, 0)}))
+		r.must(r.Sector.Feed(puppetCommand{Verb: throw, Body: r.ball(n), Vector: vec.XYZ(0, 6, 0)}))
 		r.OnTick = func() {
 			pose, _ := n.Match().World().Pose(r.ball(n))
 			top = max(top, pose.Position.Y)

@@ -17,25 +17,25 @@ import (
 	"github.com/entrain/entrain/sector"
 )
 
-// standIn is the native engine under another description.
-type standIn struct {
+// fakeEngine is the native engine under another description.
+type fakeEngine struct {
 	exact   bool
 	version atomic.Value
 }
 
-func (s *standIn) Info() engine.Info {
+func (s *fakeEngine) Info() engine.Info {
 	version, _ := s.version.Load().(string)
 	return engine.Info{Version: version, Features: engine.AllFeatures, Exact: s.exact}
 }
 
-func (*standIn) NewStepper() engine.Stepper { return nil }
+func (*fakeEngine) NewStepper() engine.Stepper { return nil }
 
 // upgraded changes its version once a sector has opened, so that clients in this process lack the sector's.
-var upgraded = &standIn{exact: true}
+var upgraded = &fakeEngine{exact: true}
 
 func init() {
 	engine.Register("upgraded", upgraded)
-	engine.Register("inexact", &standIn{})
+	engine.Register("inexact", &fakeEngine{})
 }
 
 // colliders returns the registered engines that are the real thing, and on which a ball can roll.

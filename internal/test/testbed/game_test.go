@@ -126,7 +126,7 @@ func TestMessagesArriveInOrderAndAsText(t *testing.T) {
 func TestSpawnsRemovalsAndJointsSurviveBadLinksAndLateJoins(t *testing.T) {
 	inEachMode(t, func(t *testing.T, sc *scene.Scene) {
 		r := newRig(t, penIn(sc.Mode))
-		r.must(r.Sector.Feed(order{Verb: gadgets}))
+		r.must(r.Sector.Feed(puppetCommand{Verb: gadgets}))
 		link := netsim.Conditions{Delay: 80 * ms, Jitter: 50 * ms, Loss: 0.1, Reorder: 0.2}
 		first := r.wanderer(link)
 		events := listen(first)
@@ -161,7 +161,7 @@ func TestATeleportPastASensorNeitherFiresNorGlides(t *testing.T) {
 		ball := r.ball(owner)
 		for frame := range 300 {
 			if frame == 100 {
-				r.must(r.Sector.Feed(order{Verb: teleport, Body: ball, Vector: vec.XYZ(-5, 0.5, 0)}))
+				r.must(r.Sector.Feed(puppetCommand{Verb: teleport, Body: ball, Vector: vec.XYZ(-5, 0.5, 0)}))
 			}
 			r.run(7 * ms)
 			for _, n := range []*testbed.Node{owner, other} {

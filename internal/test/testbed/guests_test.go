@@ -25,7 +25,7 @@ func removal(body physics.BodyID) manager.Request {
 	return manager.Request{Action: manager.Remove, Body: body}
 }
 
-func (a *asker) leave() {
+func (a *requester) leave() {
 	a.Close(a.Local(), a.Transmit)
 	a.r.run(time.Second)
 }
@@ -39,7 +39,7 @@ func TestAGuestSetsNoForceOnTheirOwnBody(t *testing.T) {
 	inEachMode(t, func(t *testing.T, sc *scene.Scene) {
 		sc.Access.Rules = []manager.Rule{{Roles: []string{"pilot"}, Allow: []manager.Action{manager.AddForce}, Bodies: manager.Controlled}}
 		r := managedRig(t, sc)
-		guest, pilot := r.asker(client.Config{}, nearby), r.asker(client.Config{Token: "Pat pilot"}, nearby)
+		guest, pilot := r.requester(client.Config{}, nearby), r.requester(client.Config{Token: "Pat pilot"}, nearby)
 		r.run(300 * ms)
 		jet := manager.Request{Action: manager.AddForce, Body: r.ball(pilot.Node), Name: "jet", Vector: vec.XYZ(0, 5000, 0)}
 		pilot.granted(jet)
@@ -60,7 +60,7 @@ func TestAGuestsSpawnsAreKeptAndPassToNobody(t *testing.T) {
 		sc.Access.Quota = manager.Quota{Spawns: 2, GuestSpawns: 4}
 		sc.Access.Rules = []manager.Rule{{Allow: []manager.Action{manager.Remove}, Bodies: manager.Own}}
 		r := managedRig(t, sc, manager.Spawn)
-		first := r.asker(client.Config{}, nearby)
+		first := r.requester(client.Config{}, nearby)
 		id, kept := first.Player(), first.granted(spawnAt(0)).Body
 		first.granted(spawnAt(2))
 		r.run(2 * time.Second)
@@ -71,18 +71,18 @@ func TestAGuestsSpawnsAreKeptAndPassToNobody(t *testing.T) {
 			t.Fatalf("the body was %+v, and is %+v", before, after)
 		}
 
-		newcomer, one, other := r.asker(client.Config{}, nearby), r.asker(console, nearby), r.asker(console, nearby)
+		newcomer, one, other := r.requester(client.Config{}, nearby), r.requester(console, nearby), r.requester(console, nearby)
 		if newcomer.Player() != id {
 			t.Fatalf("the newcomer is player %d, not %d", newcomer.Player(), id)
 		}
 		newcomer.granted(spawnAt(4))
 		ones := one.granted(spawnAt(6)).Body
-		for _, a := range []*asker{newcomer, other} {
+		for _, a := range []*requester{newcomer, other} {
 			a.refused(removal(kept), "your own bodies")
 			a.refused(removal(ones), "your own bodies")
 			a.refused(spawnAt(8), "all guests together")
 		}
-		r.asker(client.Config{Token: "Ada"}, nearby).granted(spawnAt(10))
+		r.requester(client.Config{Token: "Ada"}, nearby).granted(spawnAt(10))
 		one.granted(removal(ones))
 		newcomer.granted(spawnAt(8))
 		one.leave()
@@ -112,11 +112,11 @@ func TestTemporarySpawnsGo(t *testing.T) {
 			{config: client.Config{Token: "Bo builder"}, kept: true},
 			{config: client.Config{Console: true, Token: root.Token}, kept: true},
 		}
-		stayer := r.asker(console, nearby)
+		stayer := r.requester(console, nearby)
 		stays := stayer.granted(spawnAt(-2)).Body
 		for i := range cases {
 			c := &cases[i]
-			a := r.asker(c.config, nearby)
+			a := r.requester(c.config, nearby)
 			answer := a.granted(spawnAt(float32(2 * i)))
 			c.body = answer.Body
 			a.leave()
@@ -146,17 +146,17 @@ func TestTemporarySpawnsGo(t *testing.T) {
 func TestNobodyReadsAnothersInput(t *testing.T) {
 	inEachMode(t, func(t *testing.T, sc *scene.Scene) {
 		r := managedRig(t, sc, manager.Read)
-		ada := r.asker(client.Config{Token: "Ada"}, nearby)
+		ada := r.requester(client.Config{Token: "Ada"}, nearby)
 		r.run(300 * ms)
 		r.steer(ada.Node, arena.Input{Jump: true})
 		body := fmt.Sprint("bodies/", r.ball(ada.Node))
-		for reader, reads := range map[*asker]bool{
+		for reader, reads := range map[*requester]bool{
 			ada: true,
-			r.asker(client.Config{Token: "Ada", Console: true}, nearby): true,
-			r.asker(client.Config{Name: "Ada"}, nearby):                 false,
-			r.asker(client.Config{Spectate: true}, nearby):              false,
-			r.asker(console, nearby):                                    false,
-			r.asker(root, nearby):                                       false,
+			r.requester(client.Config{Token: "Ada", Console: true}, nearby): true,
+			r.requester(client.Config{Name: "Ada"}, nearby):                 false,
+			r.requester(client.Config{Spectate: true}, nearby):              false,
+			r.requester(console, nearby):                                    false,
+			r.requester(root, nearby):                                       false,
 		} {
 			r.must(reader.Watch(body, body+"/input"))
 			for _, path := range []string{body, body + "/input"} {

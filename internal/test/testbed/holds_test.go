@@ -13,7 +13,7 @@ func TestAHoldEndsWithItsRight(t *testing.T) {
 	inEachMode(t, func(t *testing.T, sc *scene.Scene) {
 		sc.Access.Rules = []manager.Rule{{Allow: []manager.Action{manager.Grab, manager.Fly}, Bodies: manager.Loose}}
 		r := managedRig(t, sc, manager.Read)
-		guest, admin := r.asker(client.Config{}, nearby), r.asker(root, nearby)
+		guest, admin := r.requester(client.Config{}, nearby), r.requester(root, nearby)
 		isHeld := func() bool {
 			r.run(time.Second)
 			return string(admin.granted(manager.Request{Action: manager.Read, Path: "bodies/4/holder"}).Value) != "0"

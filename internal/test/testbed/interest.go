@@ -8,12 +8,12 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// need says whether a client is to hold something.
-type need uint8
+// relevance says whether a client is to hold something.
+type relevance uint8
 
 const (
-	forbidden need = iota
-	optional       // it is near the edge of the client's interest, where what came before decides
+	forbidden relevance = iota
+	optional            // it is near the edge of the client's interest, where what came before decides
 	required
 )
 
@@ -21,14 +21,14 @@ const (
 const edgeSlack = 0.01
 
 // interest gives a client's need of each thing on the server, by id. One that the server lacks is forbidden.
-type interest map[uint64]need
+type interest map[uint64]relevance
 
 // interestOf works out what lies in a view. Nil regions hold everything.
 func interestOf(server *capture, view delta.View) interest {
-	in := make(interest, len(server.things))
-	for i := range server.things {
-		if t := &server.things[i]; t.Kind != worldsync.Joint {
-			in[t.ID] = needIn(view, t)
+	in := make(interest, len(server.entities))
+	for i := range server.entities {
+		if t := &server.entities[i]; t.Kind != worldsync.Joint {
+			in[t.ID] = relevanceIn(view, t)
 		}
 	}
 	for changed := true; changed; {
@@ -37,7 +37,7 @@ func interestOf(server *capture, view delta.View) interest {
 	return in
 }
 
-func needIn(view delta.View, t *worldsync.Thing) need {
+func relevanceIn(view delta.View, t *worldsync.Entity) relevance {
 	if view.Regions == nil || slices.Contains(view.Always, t.ID) {
 		return required
 	}
@@ -61,15 +61,15 @@ func needIn(view delta.View, t *worldsync.Thing) need {
 	return most
 }
 
-func distanceToBounds(t *worldsync.Thing, point vec.Vec3) float32 {
+func distanceToBounds(t *worldsync.Entity, point vec.Vec3) float32 {
 	return point.Max(t.Min).Min(t.Max).Sub(point).Len()
 }
 
 // spreadOverJoints gives each joint or pinned soft body, and the moving bodies that it holds,
 // the greatest need of any of them: an island is sent whole. It reports whether it changed any.
 func (in interest) spreadOverJoints(server *capture) (changed bool) {
-	for i := range server.things {
-		t := &server.things[i]
+	for i := range server.entities {
+		t := &server.entities[i]
 		if len(t.Attached) == 0 {
 			continue
 		}
@@ -88,14 +88,14 @@ func (in interest) spreadOverJoints(server *capture) (changed bool) {
 	return changed
 }
 
-// ofThing returns the need of a thing itself, as opposed to that of its game state.
-func (in interest) ofThing(server *capture, t *worldsync.Thing) need {
+// ofEntity returns the need of a thing itself, as opposed to that of its game state.
+func (in interest) ofEntity(server *capture, t *worldsync.Entity) relevance {
 	if t.Kind == worldsync.Body && t.Static && t.InBase {
 		return required // it comes with the scene
 	}
 	least := in[t.ID]
 	for _, id := range t.Attached {
-		if body := server.find(id); body != nil && in.ofThing(server, body) != required {
+		if body := server.find(id); body != nil && in.ofEntity(server, body) != required {
 			least = min(least, optional) // it cannot exist without that body
 		}
 	}
@@ -103,14 +103,14 @@ func (in interest) ofThing(server *capture, t *worldsync.Thing) need {
 }
 
 // ofPlayer returns the need of a player's state, which goes where their bodies do, or everywhere if they have none.
-func (in interest) ofPlayer(server *capture, id uint64) need {
-	most, seated := forbidden, false
+func (in interest) ofPlayer(server *capture, id uint64) relevance {
+	most, controlled := forbidden, false
 	for body, c := range server.controls {
 		if uint64(c.Player) == id {
-			most, seated = max(most, in[uint64(body)]), true
+			most, controlled = max(most, in[uint64(body)]), true
 		}
 	}
-	if !seated {
+	if !controlled {
 		return required
 	}
 	return most

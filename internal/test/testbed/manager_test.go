@@ -35,17 +35,17 @@ func managedRig(t *testing.T, sc *scene.Scene, allowed ...manager.Action) *rig {
 	return newRigWith(t, sc, sector.Config{Verify: trusting}, 1)
 }
 
-// asker is a client that keeps what the manager tells it.
-type asker struct {
+// requester is a client that keeps what the manager tells it.
+type requester struct {
 	*testbed.Node
 	r        *rig
 	answers  map[uint64]manager.Answer
 	readings []manager.Reading
 }
 
-func (r *rig) asker(config client.Config, link netsim.Conditions) *asker {
+func (r *rig) requester(config client.Config, link netsim.Conditions) *requester {
 	r.t.Helper()
-	a := &asker{Node: r.joinAs(config, link), r: r, answers: map[uint64]manager.Answer{}}
+	a := &requester{Node: r.joinAs(config, link), r: r, answers: map[uint64]manager.Answer{}}
 	a.OnEvent = func(e client.Event) {
 		switch value := e.Value.(type) {
 		case manager.Answer:
@@ -60,7 +60,7 @@ func (r *rig) asker(config client.Config, link netsim.Conditions) *asker {
 	return a
 }
 
-func (a *asker) send(request manager.Request) uint64 {
+func (a *requester) send(request manager.Request) uint64 {
 	a.r.t.Helper()
 	number, err := a.Ask(request)
 	a.r.must(err)
@@ -68,13 +68,13 @@ func (a *asker) send(request manager.Request) uint64 {
 	return number
 }
 
-func (a *asker) answer(number uint64) manager.Answer {
+func (a *requester) answer(number uint64) manager.Answer {
 	a.r.t.Helper()
 	a.r.await("an answer", time.Minute, func() bool { return a.answers[number].Request != 0 })
 	return a.answers[number]
 }
 
-func (a *asker) granted(request manager.Request) manager.Answer {
+func (a *requester) granted(request manager.Request) manager.Answer {
 	a.r.t.Helper()
 	answer := a.answer(a.send(request))
 	if !answer.Granted {
@@ -83,7 +83,7 @@ func (a *asker) granted(request manager.Request) manager.Answer {
 	return answer
 }
 
-func (a *asker) refused(request manager.Request, reason string) {
+func (a *requester) refused(request manager.Request, reason string) {
 	a.r.t.Helper()
 	if answer := a.answer(a.send(request)); answer.Granted || !strings.Contains(answer.Reason, reason) {
 		a.r.t.Errorf("%s gave %+v, want a refusal with %q", request.Action, answer, reason)
@@ -103,7 +103,7 @@ func TestQuotasAndMistakes(t *testing.T) {
 	sc := pen()
 	sc.Access.Quota = manager.Quota{Spawns: 2, Force: 100, Impulse: 50, Requests: 5}
 	r := managedRig(t, sc, manager.Spawn, manager.Remove, manager.Impulse, manager.AddForce, manager.Edit, manager.Grant)
-	a := r.asker(client.Config{}, roundTrip(200*ms))
+	a := r.requester(client.Config{}, roundTrip(200*ms))
 	spawn := manager.Request{Action: manager.Spawn, Position: vec.XYZ(9, 1, 9), OrAbove: true}
 	first := a.granted(spawn).Body
 	a.granted(spawn)
@@ -153,15 +153,15 @@ func TestAPolicyHasTheLastWord(t *testing.T) {
 		return c.Verdict
 	}
 	r := newRigWith(t, penIn(scene.Authoritative), sector.Config{Verify: trusting, Policy: policy}, 1)
-	a := r.asker(client.Config{Console: true}, nearby)
+	a := r.requester(client.Config{Console: true}, nearby)
 	a.granted(set("bodies/4/mass", "30"))
 	a.refused(set("bodies/4/mass", "10"), "a guest has no right to edit")
-	r.asker(root, nearby).refused(manager.Request{Action: manager.Remove, Body: topCrate}, "not today")
+	r.requester(root, nearby).refused(manager.Request{Action: manager.Remove, Body: topCrate}, "not today")
 }
 
 func TestAConsoleWatchesAcrossAReconnection(t *testing.T) {
 	r := managedRig(t, penIn(scene.Authoritative), manager.Edit, manager.Remove)
-	a := r.asker(client.Config{Console: true}, nearby)
+	a := r.requester(client.Config{Console: true}, nearby)
 	r.must(a.Watch("bodies/4/mass"))
 	r.run(20 * time.Second) // a quiet console must not time out
 	a.granted(set("bodies/4/mass", "30"))
@@ -185,7 +185,7 @@ func TestReadingKeepsToInterest(t *testing.T) {
 	sc := penIn(scene.Authoritative)
 	sc.Updates.InterestRadius = 20
 	sc.Add(physics.BodyDef{Name: "far", Shape: shape.Sphere(1), Position: vec.XYZ(100, 1, 0)})
-	a := managedRig(t, sc).asker(client.Config{}, nearby)
+	a := managedRig(t, sc).requester(client.Config{}, nearby)
 	a.granted(manager.Request{Action: manager.Read, Path: "bodies/4/position"})
 	a.refused(manager.Request{Action: manager.Read, Path: "bodies/far/position"}, `no body "far" in your sight`)
 	if list := string(a.granted(manager.Request{Action: manager.Read, Path: "bodies"}).Value); strings.Contains(list, "far") || !strings.Contains(list, `"4"`) {
@@ -195,7 +195,7 @@ func TestReadingKeepsToInterest(t *testing.T) {
 
 func TestAnAnswerWaitsForTheStore(t *testing.T) {
 	r := managedRig(t, penIn(scene.Authoritative), manager.Edit)
-	a := r.asker(client.Config{}, nearby)
+	a := r.requester(client.Config{}, nearby)
 	friend.MarkSaved(r.Sector, 0)
 	number := a.send(set("bodies/4/mass", "30"))
 	r.run(2 * time.Second)
@@ -218,7 +218,7 @@ func TestATokenThatExpiresLosesItsRightsButLetsGo(t *testing.T) {
 		return identity, expiry
 	}
 	r := newRigWith(t, penIn(scene.Authoritative), sector.Config{Verify: verify}, 1)
-	a := r.asker(root, nearby)
+	a := r.requester(root, nearby)
 	a.granted(manager.Request{Action: manager.Grab, Body: topCrate})
 	expiry = errors.New("the token expired")
 	a.refused(manager.Request{Action: manager.Remove, Body: topCrate}, "expired")
@@ -228,7 +228,7 @@ func TestATokenThatExpiresLosesItsRightsButLetsGo(t *testing.T) {
 func TestARestartedServerDoesNotRepeatARequest(t *testing.T) {
 	sc, config := penIn(scene.Authoritative), sector.Config{Verify: trusting, Key: make([]byte, 32)}
 	r := newRigWith(t, sc, config, 1)
-	a := r.asker(root, nearby)
+	a := r.requester(root, nearby)
 	a.Down.Set(cut)
 	number := a.send(manager.Request{Action: manager.Remove, Body: topCrate})
 	r.run(time.Second)

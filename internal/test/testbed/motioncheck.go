@@ -22,8 +22,8 @@ var (
 
 const (
 	// In relay mode an owner simulates its own copy of a soft body within softReach of what it owns.
-	// Only the middles of the two copies are kept together, within softStray. Both are in metres.
-	softReach, softStray = 2, 1
+	// Only the middles of the two copies are kept together, within softTolerance. Both are in metres.
+	softReach, softTolerance = 2, 1
 )
 
 // placement is where a body or a soft body is at a tick.
@@ -37,7 +37,7 @@ type placement struct {
 // speeds are in m/s and rad/s. The linear one is that of the body's origin.
 type speeds struct{ linear, angular float32 }
 
-func (c *capture) placement(t *worldsync.Thing) placement {
+func (c *capture) placement(t *worldsync.Entity) placement {
 	return placement{asleep: t.Asleep, pose: t.Pose, points: c.points[t.ID]}
 }
 
@@ -67,15 +67,15 @@ func (p placement) String() string {
 func (h *serverHistory) notePeaks(world *physics.World) {
 	for body := range world.Bodies() {
 		if body.Motion != physics.Static && !body.Asleep {
-			peak, spin := h.peaks[uint64(body.ID)], body.AngularVelocity.Len()
-			speed := body.Velocity.Len() + spin*body.Position.Sub(body.Center).Len()
-			h.peaks[uint64(body.ID)] = speeds{max(peak.linear, speed), max(peak.angular, spin)}
+			peak, angular := h.peaks[uint64(body.ID)], body.AngularVelocity.Len()
+			speed := body.Velocity.Len() + angular*body.Position.Sub(body.Center).Len()
+			h.peaks[uint64(body.ID)] = speeds{max(peak.linear, speed), max(peak.angular, angular)}
 		}
 	}
 }
 
 // received returns the last place that the client was sent for a thing.
-func (c *stateCheck) received(t *worldsync.Thing) placement {
+func (c *stateCheck) received(t *worldsync.Entity) placement {
 	if kind, id := worldsync.Split(t.ID); kind == worldsync.SoftBody {
 		return placement{points: c.AppendReportedPoints(nil, physics.SoftID(id))}
 	}
@@ -87,8 +87,8 @@ func (c *stateCheck) received(t *worldsync.Thing) placement {
 // the latest update. Over budget, a thing may instead be waiting at a place that an earlier call found right.
 func (c *stateCheck) compareReceived(own, server *capture, overBudget bool) (err error) {
 	tick := c.Stats().Updated
-	for i := range own.things {
-		t := server.find(own.things[i].ID)
+	for i := range own.entities {
+		t := server.find(own.entities[i].ID)
 		if t == nil || !moves(t) {
 			continue
 		}
@@ -101,7 +101,7 @@ func (c *stateCheck) compareReceived(own, server *capture, overBudget bool) (err
 		earlier, ok := c.verified[t.ID]
 		waiting := overBudget && ok && got.pose == earlier.pose && slices.Equal(got.points, earlier.points)
 		if !waiting && err == nil { // the others must still be noted
-			err = fmt.Errorf("was sent %s at %v, and the server has it at %v", thingTitle(t.ID), got, want)
+			err = fmt.Errorf("was sent %s at %v, and the server has it at %v", entityName(t.ID), got, want)
 		}
 	}
 	return err
@@ -112,11 +112,11 @@ func (c *stateCheck) compareReceived(own, server *capture, overBudget bool) (err
 func (c *stateCheck) compareWorld(own *capture) error {
 	world, updated := c.Match().World(), c.Stats().Updated
 	lead := vec.Abs(float32(world.Tick()-updated)) * world.TimeStep()
-	for i := range own.things {
-		t := &own.things[i]
+	for i := range own.entities {
+		t := &own.entities[i]
 		want, ok := c.verified[t.ID]
 		if !ok || !moves(t) {
-			continue // compareReceived or compareThings reports it
+			continue // compareReceived or compareEntities reports it
 		}
 		got, allowed := own.placement(t), wireMargin
 		age := float32(updated-want.tick) * world.TimeStep()
@@ -130,20 +130,20 @@ func (c *stateCheck) compareWorld(own *capture) error {
 			allowed.position += peak.linear * seconds
 			allowed.rotation += peak.angular * seconds / 2
 		}
-		copied := c.simulatesSoft(own, t) && got.middle().Sub(want.middle()).Len() <= softStray
+		copied := c.simulatesSoft(own, t) && got.middle().Sub(want.middle()).Len() <= softTolerance
 		if !copied && !got.within(allowed, want) {
-			return fmt.Errorf("has %s at %v in its world, and the server at %v", thingTitle(t.ID), got, want)
+			return fmt.Errorf("has %s at %v in its world, and the server at %v", entityName(t.ID), got, want)
 		}
 	}
 	return nil
 }
 
 // simulatesSoft reports whether a thing is a soft body of which the client may have its own copy.
-func (c *stateCheck) simulatesSoft(own *capture, soft *worldsync.Thing) bool {
+func (c *stateCheck) simulatesSoft(own *capture, soft *worldsync.Entity) bool {
 	if soft.Kind != worldsync.SoftBody || c.Mode() != scene.Relay {
 		return false
 	}
-	return slices.ContainsFunc(own.things, func(t worldsync.Thing) bool {
+	return slices.ContainsFunc(own.entities, func(t worldsync.Entity) bool {
 		gap := t.Min.Sub(soft.Max).Max(soft.Min.Sub(t.Max)).Max(vec.Vec3{}).Len()
 		return t.Kind == worldsync.Body && gap < softReach && c.Simulates(physics.BodyID(t.ID))
 	})

@@ -26,7 +26,7 @@ import (
 
 // stepEffort counts the work of the server's last step.
 func stepEffort(bed *testbed.Bed) (total int) {
-	worldsync.Of(bed.Sector.Match().World()).EachEffort(func(_, _ uint64, effort int) { total += effort })
+	worldsync.Of(bed.Sector.Match().World()).EachCost(func(_, _ uint64, effort int) { total += effort })
 	return total
 }
 
@@ -37,15 +37,15 @@ func (r *rig) worstEffort() *int {
 	return worst
 }
 
-func (r *rig) guests(count int, config client.Config) (guests []*asker) {
+func (r *rig) guests(count int, config client.Config) (guests []*requester) {
 	for range count {
-		guests = append(guests, r.asker(config, nearby))
+		guests = append(guests, r.requester(config, nearby))
 	}
 	return guests
 }
 
 // allAsk has each guest make some requests at once, numbered through all the guests, and returns the answers.
-func allAsk(guests []*asker, each int, request func(n int) manager.Request) (answers []manager.Answer) {
+func allAsk(guests []*requester, each int, request func(n int) manager.Request) (answers []manager.Answer) {
 	var numbers []uint64
 	for n := range each * len(guests) {
 		numbers = append(numbers, guests[n/each].send(request(n)))
@@ -70,7 +70,7 @@ func TestRaftsCopiedToOnePlaceAreRefused(t *testing.T) {
 		sc, _ := scene.Lookup("harbour")
 		sc.Mode = in.Mode
 		r := newRig(t, sc)
-		guests := append(r.guests(3, client.Config{Light: true}), r.asker(client.Config{}, nearby))
+		guests := append(r.guests(3, client.Config{Light: true}), r.requester(client.Config{}, nearby))
 		worst := r.worstEffort()
 		answers := allAsk(guests, 16, func(int) manager.Request {
 			return manager.Request{Action: manager.Spawn, Path: "bodies/raft", Position: vec.XYZ(-20, -0.4, -20)} // in the sea
@@ -94,7 +94,7 @@ func TestNoRequestPutsABodyInsideAnother(t *testing.T) {
 				r := managedRig(t, sc, manager.Spawn, manager.Teleport, manager.SetState, manager.Fly)
 				// Its late inputs have the others run each order again, selectively, and it runs all in full.
 				r.joinAs(client.Config{FullRollback: true, NoClockLead: true}, roundTrip(150*ms)).Bot = bot.New(1, 10)
-				a := r.asker(client.Config{}, nearby)
+				a := r.requester(client.Config{}, nearby)
 				askIntoAWall(t, r, a)
 				r.converge()
 			})
@@ -102,7 +102,7 @@ func TestNoRequestPutsABodyInsideAnother(t *testing.T) {
 	}
 }
 
-func askIntoAWall(t *testing.T, r *rig, a *asker) {
+func askIntoAWall(t *testing.T, r *rig, a *requester) {
 	const inWall = `occupied by "wall"`
 	wall, beside := vec.XYZ(20, 1, 0), vec.XYZ(21.25, 1.5, 0)
 	a.refused(manager.Request{Action: manager.Spawn, Position: wall}, inWall)
@@ -159,11 +159,11 @@ func TestARefusalNamesNoHiddenBody(t *testing.T) {
 		sc.Access.Rules = []manager.Rule{{Deny: []manager.Action{manager.Read}, Names: []string{"treasure"}}}
 		r := managedRig(t, sc, manager.Spawn)
 		spawn := manager.Request{Action: manager.Spawn, Position: at}
-		a := r.asker(client.Config{}, nearby)
+		a := r.requester(client.Config{}, nearby)
 		if answer := a.answer(a.send(spawn)); answer.Reason != "the place is occupied" || answer.Body != 0 {
 			t.Errorf("a guest is told %+v", answer)
 		}
-		r.asker(root, nearby).refused(spawn, `"treasure"`)
+		r.requester(root, nearby).refused(spawn, `"treasure"`)
 	})
 }
 
@@ -197,8 +197,8 @@ func TestARelayedStateInAPileIsRefused(t *testing.T) {
 // discBudget is the effort that a stack of discs, and one body more, may take in a step.
 const discBudget = 150_000 + 41*200
 
-func (a *asker) stackDiscs() []manager.Answer {
-	return allAsk([]*asker{a}, 40, func(n int) manager.Request {
+func (a *requester) stackDiscs() []manager.Answer {
+	return allAsk([]*requester{a}, 40, func(n int) manager.Request {
 		return manager.Request{Action: manager.Spawn, Shape: "cylinder", Size: vec.XYZ(4, 0.05, 4), Position: vec.XYZ(20, 0.025+0.05*float32(n), 0)}
 	})
 }
@@ -207,7 +207,7 @@ func TestACrushedPileIsStoppedAndLosesNothing(t *testing.T) {
 	inEachMode(t, func(t *testing.T, sc *scene.Scene) {
 		sc.Access.Quota, sc.LateWindow = manager.Quota{Spawns: 100, Requests: 100}, 30*ms
 		r := managedRig(t, sc, manager.Spawn, manager.Edit, manager.Remove)
-		a := r.asker(client.Config{}, nearby)
+		a := r.requester(client.Config{}, nearby)
 		bystander := a.granted(manager.Request{Action: manager.Spawn, Position: vec.XYZ(-20, 0.5, 0)}).Body
 		discs := a.stackDiscs()
 		for _, disc := range discs {
@@ -230,7 +230,7 @@ func TestACrushedPileIsStoppedAndLosesNothing(t *testing.T) {
 		if isStatic(bystander) || isStatic(topCrate) {
 			t.Error("a body outside the pile was stopped")
 		}
-		for n, answer := range allAsk([]*asker{a}, len(left), func(n int) manager.Request { return removal(left[n].Body) }) {
+		for n, answer := range allAsk([]*requester{a}, len(left), func(n int) manager.Request { return removal(left[n].Body) }) {
 			if answer.Granted && answer.Body != left[n].Body {
 				t.Errorf("the removal of %d got another's answer: %+v", left[n].Body, answer)
 			}
@@ -243,7 +243,7 @@ func TestASuperusersBodiesAreNeverStopped(t *testing.T) {
 	sc := pen()
 	sc.Mode = scene.Authoritative
 	r := managedRig(t, sc, manager.Read)
-	a := r.asker(root, nearby)
+	a := r.requester(root, nearby)
 	for _, disc := range a.stackDiscs() {
 		a.send(set(fmt.Sprintf("bodies/#%d/gravity_scale", disc.Body), "1000"))
 	}
@@ -259,7 +259,7 @@ func TestACrowdThatIsHurledIsThinnedBeforeItsStep(t *testing.T) {
 	var orders []match.Entry
 	for n := range 1000 {
 		at := vec.XYZ(float32(n%10), 100+float32(n/100), float32(n/10%10)).Scale(0.4)
-		order := match.Order{Request: manager.Request{Action: manager.Spawn, Size: vec.XYZ(0.3, 0.3, 0.3), Position: at}, Limit: 1000, Lifetime: match.Temporary, Console: 1}
+		order := match.Command{Request: manager.Request{Action: manager.Spawn, Size: vec.XYZ(0.3, 0.3, 0.3), Position: at}, Limit: 1000, Lifetime: match.Temporary, Console: 1}
 		entry, _ := order.Entry()
 		orders = append(orders, entry)
 	}
@@ -298,7 +298,7 @@ func TestLimitsOnAllGuestsTogether(t *testing.T) {
 	parts := slices.Repeat([]shape.Part{{Shape: shape.Sphere(0.5)}}, 33)
 	sc.Add(physics.BodyDef{Name: "statue", Shape: shape.Compound(parts...), Position: vec.XYZ(30, 0.5, 0)})
 	r := managedRig(t, sc, manager.Spawn, manager.Impulse)
-	guests, admin := r.guests(8, client.Config{Console: true}), r.asker(root, nearby)
+	guests, admin := r.guests(8, client.Config{Console: true}), r.requester(root, nearby)
 
 	statue := manager.Request{Action: manager.Spawn, Path: "bodies/statue", Position: vec.XYZ(40, 0.5, 0)}
 	guests[0].refused(statue, "33 parts")
@@ -348,7 +348,7 @@ func TestDearReadsGetAShareOfTheTime(t *testing.T) {
 		}
 		return c.Verdict
 	}}, 1)
-	greedy, modest := r.guests(8, client.Config{Console: true}), r.asker(client.Config{Console: true}, nearby)
+	greedy, modest := r.guests(8, client.Config{Console: true}), r.requester(client.Config{Console: true}, nearby)
 	read, began := manager.Request{Action: manager.Read, Path: "players"}, r.Now
 	for _, a := range greedy[:4] {
 		r.must(a.Watch("players"))

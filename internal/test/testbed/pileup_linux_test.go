@@ -25,8 +25,8 @@ func threadTime() time.Duration {
 	return time.Duration(used.Nano())
 }
 
-// mob is a sector full of guests, who each keep within their quota.
-type mob struct {
+// loadTest is a sector full of guests, who each keep within their quota.
+type loadTest struct {
 	*testbed.Bed
 	b       *testing.B
 	bodies  [][]physics.BodyID // that each guest has spawned
@@ -34,13 +34,13 @@ type mob struct {
 	worst   time.Duration
 }
 
-func newMob(b *testing.B, sc *scene.Scene, guests int) *mob {
+func newLoadTest(b *testing.B, sc *scene.Scene, guests int) *loadTest {
 	sc.Mode = scene.Rollback
 	bed, err := testbed.New(sc, sector.Config{}, 1)
 	if err != nil {
 		b.Fatal(err)
 	}
-	m := &mob{Bed: bed, b: b, bodies: make([][]physics.BodyID, guests)}
+	m := &loadTest{Bed: bed, b: b, bodies: make([][]physics.BodyID, guests)}
 	var before time.Duration
 	bed.Stopwatch = threadTime
 	bed.OnTick = func() {
@@ -59,14 +59,14 @@ func newMob(b *testing.B, sc *scene.Scene, guests int) *mob {
 	return m
 }
 
-func (m *mob) run(span time.Duration) {
+func (m *loadTest) run(span time.Duration) {
 	if err := m.Run(span); err != nil {
 		m.b.Fatal(err)
 	}
 }
 
 // ask has each guest make some requests at once. They are numbered through all the guests.
-func (m *mob) ask(each int, request func(n int, own physics.BodyID) manager.Request) {
+func (m *loadTest) ask(each int, request func(n int, own physics.BodyID) manager.Request) {
 	for guest, node := range m.Nodes {
 		for i := range each {
 			var own physics.BodyID
@@ -95,7 +95,7 @@ func (m *mob) ask(each int, request func(n int, own physics.BodyID) manager.Requ
 }
 
 // spawn has each guest make 16 bodies, in layers of a square of some side, at some spacing.
-func (m *mob) spawn(r manager.Request, side int, spacing vec.Vec3) {
+func (m *loadTest) spawn(r manager.Request, side int, spacing vec.Vec3) {
 	m.ask(16, func(n int, _ physics.BodyID) manager.Request {
 		placed := r
 		placed.Action = manager.Spawn
@@ -104,20 +104,20 @@ func (m *mob) spawn(r manager.Request, side int, spacing vec.Vec3) {
 	})
 }
 
-func (m *mob) set(property, value string) {
+func (m *loadTest) set(property, value string) {
 	m.ask(16, func(_ int, own physics.BodyID) manager.Request {
 		return set(fmt.Sprintf("bodies/#%d/%s", own, property), value)
 	})
 }
 
 // gravel lays cylinders side by side on the floor, in layers of a square.
-func (m *mob) gravel(side float32, across int) {
+func (m *loadTest) gravel(side float32, across int) {
 	size := vec.XYZ(side, side, side)
 	m.spawn(manager.Request{Shape: "cylinder", Size: size, Position: vec.XYZ(0, side/2, 30)}, across, size.Scale(1.05))
 }
 
 // hammer throws one of the scene's bodies.
-func (m *mob) hammer(name, from, velocity string) {
+func (m *loadTest) hammer(name, from, velocity string) {
 	for _, r := range []manager.Request{set("bodies/"+name+"/position", from), set("bodies/"+name+"/velocity", velocity)} {
 		if _, err := m.Nodes[0].Ask(r); err != nil {
 			m.b.Fatal(err)
@@ -126,7 +126,7 @@ func (m *mob) hammer(name, from, velocity string) {
 	m.Nodes[0].Frame()
 }
 
-func (m *mob) copyOf(name string, at vec.Vec3) manager.Request {
+func (m *loadTest) copyOf(name string, at vec.Vec3) manager.Request {
 	body, _ := m.Sector.Match().World().Find(name)
 	return manager.Request{Body: body, Position: at}
 }
@@ -166,7 +166,7 @@ func BenchmarkPileUp(b *testing.B) {
 		loose          = vec.XYZ(1.2, 1.2, 1.2)
 		rafts          = vec.XYZ(3.1, 3, 3.7)
 	)
-	gather := func(m *mob) {
+	gather := func(m *loadTest) {
 		m.ask(16, func(_ int, own physics.BodyID) manager.Request {
 			return manager.Request{Action: manager.Teleport, Body: own, Position: vec.XYZ(30, 1, 0)}
 		})
@@ -174,24 +174,24 @@ func BenchmarkPileUp(b *testing.B) {
 	for _, c := range []struct {
 		name, scene string
 		guests      int
-		play        func(m *mob)
+		play        func(m *loadTest)
 	}{
-		{"idle", "harbour", 16, func(*mob) {}},
-		{"4 guests' rafts in one place", "harbour", 4, func(m *mob) { m.spawn(m.copyOf("raft", sea), 1, vec.Vec3{}) }},
-		{"rafts in one place", "harbour", 16, func(m *mob) { m.spawn(m.copyOf("raft", sea), 1, vec.Vec3{}) }},
-		{"heap of rafts", "harbour", 16, func(m *mob) { m.spawn(m.copyOf("raft", quay), 2, rafts) }},
-		{"heap of cars", "harbour", 16, func(m *mob) { m.spawn(m.copyOf("car0", quay), 2, vec.XYZ(2, 1.5, 4.2)) }},
-		{"rafts under high gravity", "harbour", 16, func(m *mob) {
+		{"idle", "harbour", 16, func(*loadTest) {}},
+		{"4 guests' rafts in one place", "harbour", 4, func(m *loadTest) { m.spawn(m.copyOf("raft", sea), 1, vec.Vec3{}) }},
+		{"rafts in one place", "harbour", 16, func(m *loadTest) { m.spawn(m.copyOf("raft", sea), 1, vec.Vec3{}) }},
+		{"heap of rafts", "harbour", 16, func(m *loadTest) { m.spawn(m.copyOf("raft", quay), 2, rafts) }},
+		{"heap of cars", "harbour", 16, func(m *loadTest) { m.spawn(m.copyOf("car0", quay), 2, vec.XYZ(2, 1.5, 4.2)) }},
+		{"rafts under high gravity", "harbour", 16, func(m *loadTest) {
 			m.spawn(m.copyOf("raft", quay), 2, rafts)
 			m.set("gravity_scale", "1000")
 		}},
-		{"light rafts under heavy ones", "harbour", 16, func(m *mob) {
+		{"light rafts under heavy ones", "harbour", 16, func(m *loadTest) {
 			m.spawn(m.copyOf("raft", quay), 2, rafts)
 			m.ask(16, func(n int, own physics.BodyID) manager.Request {
 				return set(fmt.Sprintf("bodies/#%d/mass", own), []string{"1e-6", "5000"}[n/200])
 			})
 		}},
-		{"rafts squeezed by grabs", "harbour", 16, func(m *mob) {
+		{"rafts squeezed by grabs", "harbour", 16, func(m *loadTest) {
 			m.spawn(m.copyOf("raft", quay), 4, rafts)
 			m.ask(1, func(_ int, own physics.BodyID) manager.Request {
 				return manager.Request{Action: manager.Grab, Body: own}
@@ -200,65 +200,67 @@ func BenchmarkPileUp(b *testing.B) {
 				return manager.Request{Action: manager.Drag, Position: quay}
 			})
 		}},
-		{"drums in the curtain", "harbour", 16, func(m *mob) {
+		{"drums in the curtain", "harbour", 16, func(m *loadTest) {
 			m.spawn(manager.Request{Shape: "cylinder", Size: vec.XYZ(0.3, 0.3, 0.3), Position: vec.XYZ(-1.2, 0.2, 6.3)}, 6, vec.XYZ(0.31, 0.31, 0.31))
 		}},
-		{"drums in one place", "playground", 16, func(m *mob) { m.spawn(manager.Request{Shape: "cylinder", Position: vec.XYZ(0, 4, 16)}, 1, vec.Vec3{}) }},
-		{"heap of drums", "playground", 16, func(m *mob) { m.spawn(manager.Request{Shape: "cylinder", Position: vec.XYZ(0, 4, 0)}, 4, loose) }},
-		{"one spawn point", "open", 64, func(*mob) {}},
-		{"one spawn point", "drummers", 64, func(*mob) {}},
-		{"specks", "open", 64, func(m *mob) {
+		{"drums in one place", "playground", 16, func(m *loadTest) {
+			m.spawn(manager.Request{Shape: "cylinder", Position: vec.XYZ(0, 4, 16)}, 1, vec.Vec3{})
+		}},
+		{"heap of drums", "playground", 16, func(m *loadTest) { m.spawn(manager.Request{Shape: "cylinder", Position: vec.XYZ(0, 4, 0)}, 4, loose) }},
+		{"one spawn point", "open", 64, func(*loadTest) {}},
+		{"one spawn point", "drummers", 64, func(*loadTest) {}},
+		{"specks", "open", 64, func(m *loadTest) {
 			m.spawn(manager.Request{Shape: "cylinder", Size: vec.XYZ(1, 1, 1).Scale(0.002), Mass: 1, Position: air}, 10, loose.Scale(0.002))
 		}},
-		{"pebbles", "open", 64, func(m *mob) {
+		{"pebbles", "open", 64, func(m *loadTest) {
 			m.spawn(manager.Request{Shape: "cylinder", Size: vec.XYZ(1, 1, 1).Scale(0.05), Position: air}, 10, loose.Scale(0.05))
 		}},
-		{"gravel under a hammer", "open", 64, func(m *mob) {
+		{"gravel under a hammer", "open", 64, func(m *loadTest) {
 			m.gravel(0.05, 32)
 			m.hammer("bundle", "[-3, 0.1, 30.8]", "[300, 0, 0]")
 		}},
-		{"gravel under a wide hammer", "open", 64, func(m *mob) {
+		{"gravel under a wide hammer", "open", 64, func(m *loadTest) {
 			m.gravel(0.05, 32)
 			m.hammer("lattice", "[0.1, 3, 30.1]", "[100, -900, 0]")
 		}},
-		{"cobbles under a wide hammer", "open", 64, func(m *mob) {
+		{"cobbles under a wide hammer", "open", 64, func(m *loadTest) {
 			m.gravel(0.25, 10)
 			m.hammer("lattice", "[0.4, 6, 30.4]", "[100, -900, 0]")
 		}},
-		{"gravel shot apart", "open", 64, func(m *mob) {
+		{"gravel shot apart", "open", 64, func(m *loadTest) {
 			m.gravel(0.05, 32)
 			m.ask(2, func(n int, own physics.BodyID) manager.Request {
 				return manager.Request{Action: manager.Impulse, Body: own, Vector: vec.XYZ(float32(n%3-1), -0.1, float32(n%5-2)).Scale(2)}
 			})
 		}},
-		{"poles", "open", 64, func(m *mob) {
+		{"poles", "open", 64, func(m *loadTest) {
 			m.spawn(manager.Request{Shape: "cylinder", Size: vec.XYZ(0.05, 4, 0.05), Position: pit.Add(vec.XYZ(2, 2, 2))}, 32, loose.Scale(0.05))
 		}},
-		{"discs", "open", 64, func(m *mob) {
+		{"discs", "open", 64, func(m *loadTest) {
 			m.spawn(manager.Request{Shape: "cylinder", Size: vec.XYZ(4, 0.05, 4), Position: pit.Add(vec.XYZ(3, 0, 3))}, 1, loose.Scale(0.05))
 		}},
-		{"drums in a pit", "open", 64, func(m *mob) { m.spawn(manager.Request{Shape: "cylinder", Position: pit}, 6, loose) }},
-		{"rocks in a pit", "open", 64, func(m *mob) { m.spawn(m.copyOf("rock", pit), 6, loose) }},
-		{"bundles in a pit", "open", 64, func(m *mob) { m.spawn(m.copyOf("bundle", pit), 3, vec.XYZ(1.7, 0.3, 0.5)) }},
-		{"lattices in a pit", "open", 64, func(m *mob) { m.spawn(m.copyOf("lattice", pit), 3, vec.XYZ(1.7, 1.7, 1.7)) }},
-		{"teleports", "open", 64, func(m *mob) {
+		{"drums in a pit", "open", 64, func(m *loadTest) { m.spawn(manager.Request{Shape: "cylinder", Position: pit}, 6, loose) }},
+		{"rocks in a pit", "open", 64, func(m *loadTest) { m.spawn(m.copyOf("rock", pit), 6, loose) }},
+		{"bundles in a pit", "open", 64, func(m *loadTest) { m.spawn(m.copyOf("bundle", pit), 3, vec.XYZ(1.7, 0.3, 0.5)) }},
+		{"lattices in a pit", "open", 64, func(m *loadTest) { m.spawn(m.copyOf("lattice", pit), 3, vec.XYZ(1.7, 1.7, 1.7)) }},
+		{"teleports", "open", 64, func(m *loadTest) {
 			m.spawn(drum, 32, loose)
 			gather(m)
 		}},
-		{"sensors made solid", "open", 64, func(m *mob) {
+		{"sensors made solid", "open", 64, func(m *loadTest) {
 			m.spawn(drum, 32, loose)
 			m.set("sensor", "true")
 			m.set("gravity_scale", "0")
 			gather(m)
 			m.set("sensor", "false")
 		}},
-		{"kinematic bodies made dynamic", "open", 64, func(m *mob) {
+		{"kinematic bodies made dynamic", "open", 64, func(m *loadTest) {
 			m.spawn(drum, 32, loose)
 			m.set("motion", `"kinematic"`)
 			gather(m)
 			m.set("motion", `"dynamic"`)
 		}},
-		{"flights", "open", 64, func(m *mob) {
+		{"flights", "open", 64, func(m *loadTest) {
 			m.spawn(drum, 32, loose)
 			m.ask(1, func(_ int, own physics.BodyID) manager.Request {
 				return manager.Request{Action: manager.Fly, Body: own}
@@ -281,7 +283,7 @@ func BenchmarkPileUp(b *testing.B) {
 				} else if c.scene != sc.Name {
 					sc, _ = scene.Lookup(c.scene)
 				}
-				m := newMob(b, sc, c.guests)
+				m := newLoadTest(b, sc, c.guests)
 				c.play(m)
 				m.run(2 * time.Second)
 				bodies, _ := m.Sector.Match().World().Count()
@@ -295,7 +297,7 @@ func BenchmarkPileUp(b *testing.B) {
 	}
 }
 
-func (m *mob) position(body physics.BodyID) vec.Vec3 {
+func (m *loadTest) position(body physics.BodyID) vec.Vec3 {
 	pose, _ := m.Sector.Match().World().Pose(body)
 	return pose.Position
 }

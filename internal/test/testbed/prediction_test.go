@@ -23,7 +23,7 @@ func addAvatar(sc *scene.Scene, feet vec.Vec3) physics.BodyID {
 // embodied joins a client, and puts it in an avatar in place of its ball.
 func (r *rig) embodied(avatar physics.BodyID, config client.Config, link netsim.Conditions) *testbed.Node {
 	n := r.joinAs(config, link)
-	r.must(r.Sector.Feed(order{Verb: embody, Player: n.Player(), Body: avatar}))
+	r.must(r.Sector.Feed(puppetCommand{Verb: embody, Player: n.Player(), Body: avatar}))
 	r.run(2 * time.Second)
 	return n
 }
@@ -148,7 +148,7 @@ func TestAnAvatarDoesNotDriftOnATurningPlatform(t *testing.T) {
 
 func TestPredictionIsOffWhenAskedFastOrJoined(t *testing.T) {
 	r := newRig(t, penIn(scene.Authoritative))
-	r.must(r.Sector.Feed(order{Verb: gadgets}))
+	r.must(r.Sector.Feed(puppetCommand{Verb: gadgets}))
 	n := r.joinAs(client.Config{PredictAbove: 40 * ms}, roundTrip(100*ms))
 	ball := r.ball(n)
 	for _, step := range []struct {
@@ -182,7 +182,7 @@ func TestALagCompensatedRayHitsWhatThePlayerSaw(t *testing.T) {
 		sc.Updates.LagLimit = c.limit
 		target := sc.Add(physics.BodyDef{Motion: physics.Kinematic, Shape: shape.Sphere(0.2), Position: vec.XYZ(-50, 5, 20), Velocity: vec.XYZ(10, 0, 0)})
 		r := newRig(t, sc)
-		r.must(r.Sector.Feed(order{Verb: shoot, Vector: vec.XYZ(0, 5, 0)}))
+		r.must(r.Sector.Feed(puppetCommand{Verb: shoot, Vector: vec.XYZ(0, 5, 0)}))
 		n := r.joinAs(client.Config{Remote: c.remote}, roundTrip(200*ms))
 		events := listen(n)
 		for pose, _ := n.Drawn(target); pose.Position.X < 0; pose, _ = n.Drawn(target) {
@@ -255,19 +255,19 @@ func TestASpinningBallChangesOwnerInFlight(t *testing.T) {
 	ball := sc.Add(physics.BodyDef{Shape: shape.Sphere(0.3), Position: vec.XYZ(20, 0.3, 20)})
 	r := newRig(t, sc)
 	a, b := r.join(roundTrip(100*ms)), r.join(roundTrip(160*ms))
-	r.must(r.Sector.Feed(order{Verb: throw, Body: ball, Vector: vec.XYZ(3, 25, 0)}))
+	r.must(r.Sector.Feed(puppetCommand{Verb: throw, Body: ball, Vector: vec.XYZ(3, 25, 0)}))
 	thrown := r.Now
 	for _, owner := range []*testbed.Node{a, b, nil, a} {
 		var player game.PlayerID
 		if owner != nil {
 			player = owner.Player()
 		}
-		r.must(r.Sector.Feed(order{Verb: give, Body: ball, Player: player}))
+		r.must(r.Sector.Feed(puppetCommand{Verb: give, Body: ball, Player: player}))
 		r.run(time.Second)
 		body, _ := r.Sector.Match().World().Body(ball)
 		want := vec.XYZ(3, 25-9.81*float32((r.Now-thrown).Seconds()), 0)
-		if body.AngularVelocity.Sub(throwSpin).Len() > 0.01 || body.Velocity.Sub(want).Len() > 0.6 || vec.Abs(body.Velocity.X-3) > 0.01 {
-			t.Errorf("with player %d the ball has %v and %v, want %v and %v", player, body.Velocity, body.AngularVelocity, want, throwSpin)
+		if body.AngularVelocity.Sub(throwAngularVelocity).Len() > 0.01 || body.Velocity.Sub(want).Len() > 0.6 || vec.Abs(body.Velocity.X-3) > 0.01 {
+			t.Errorf("with player %d the ball has %v and %v, want %v and %v", player, body.Velocity, body.AngularVelocity, want, throwAngularVelocity)
 		}
 		if a.Simulates(ball) != (owner == a) || b.Simulates(ball) != (owner == b) {
 			t.Errorf("player %d should own it, but the clients say %v and %v", player, a.Simulates(ball), b.Simulates(ball))

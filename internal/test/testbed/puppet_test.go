@@ -23,7 +23,7 @@ const (
 	shoot                // from now on a press of Jump casts a ray from Vector, along Z
 )
 
-type order struct {
+type puppetCommand struct {
 	Verb   verb
 	Body   physics.BodyID
 	Player game.PlayerID
@@ -41,7 +41,7 @@ type shot struct{ Seen, Present physics.BodyID }
 type notice struct{ Text string }
 
 var (
-	orders  = game.NewFeed[order]("order")
+	orders  = game.NewFeed[puppetCommand]("order")
 	state   = game.NewShared[puppetState]("puppet")
 	gadget  = game.NewPerPlayer[physics.BodyID]("gadget")
 	pressed = game.NewPerBody[arena.Input]("pressed")
@@ -59,7 +59,7 @@ var (
 	})
 )
 
-var throwSpin = vec.XYZ(3, 7, -2)
+var throwAngularVelocity = vec.XYZ(3, 7, -2)
 
 func puppetTick(m *game.Match) error {
 	err, w, s := arena.Play(m), m.World(), state.Get(m)
@@ -68,7 +68,7 @@ func puppetTick(m *game.Match) error {
 		case teleport:
 			err = errors.Join(err, w.Teleport(o.Body, vec.At(o.Vector)))
 		case throw:
-			err = errors.Join(err, w.SetVelocity(o.Body, o.Vector), w.SetAngularVelocity(o.Body, throwSpin))
+			err = errors.Join(err, w.SetVelocity(o.Body, o.Vector), w.SetAngularVelocity(o.Body, throwAngularVelocity))
 		case give:
 			err = errors.Join(err, m.GiveAuthority(o.Player, o.Body))
 		case embody:

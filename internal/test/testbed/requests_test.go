@@ -24,7 +24,7 @@ func TestEachRequestActsOnceThroughLossAndReconnection(t *testing.T) {
 	inEachMode(t, func(t *testing.T, sc *scene.Scene) {
 		r := managedRig(t, sc, manager.Spawn)
 		lossy := netsim.Conditions{Delay: 40 * ms, Jitter: 20 * ms, Loss: 0.2}
-		a, witness := r.asker(client.Config{}, lossy), r.join(nearby)
+		a, witness := r.requester(client.Config{}, lossy), r.join(nearby)
 		var numbers []uint64
 		spawn := func() {
 			numbers = append(numbers, a.send(manager.Request{Action: manager.Spawn, Shape: "cylinder", Position: vec.XYZ(float32(2*len(numbers)), 1, 8)}))
@@ -70,7 +70,7 @@ func TestEachRequestActsOnceThroughLossAndReconnection(t *testing.T) {
 func TestTwoGrabsHaveOneWinnerWhoThrows(t *testing.T) {
 	inEachMode(t, func(t *testing.T, sc *scene.Scene) {
 		r := managedRig(t, sc, manager.Grab)
-		a, b := r.asker(client.Config{Name: "Ann"}, nearby), r.asker(client.Config{Name: "Bob"}, nearby)
+		a, b := r.requester(client.Config{Name: "Ann"}, nearby), r.requester(client.Config{Name: "Bob"}, nearby)
 		grab := manager.Request{Action: manager.Grab, Body: topCrate}
 		first, second := a.send(grab), b.send(grab)
 		won, lost := a.answer(first), b.answer(second)
@@ -104,7 +104,7 @@ func TestTwoGrabsHaveOneWinnerWhoThrows(t *testing.T) {
 func TestARevokedOwnersInputsStopOnTheAnswersTick(t *testing.T) {
 	inEachMode(t, func(t *testing.T, sc *scene.Scene) {
 		r := managedRig(t, sc)
-		admin, owner := r.asker(root, nearby), r.asker(client.Config{}, roundTrip(200*ms))
+		admin, owner := r.requester(root, nearby), r.requester(client.Config{}, roundTrip(200*ms))
 		ball := r.ball(owner.Node)
 		r.steer(owner.Node, arena.Input{X: 1})
 		r.run(500 * ms)
@@ -142,9 +142,9 @@ func TestARevokedOwnersInputsStopOnTheAnswersTick(t *testing.T) {
 func TestAGrantIsHandedOnAndWaitsForItsHolder(t *testing.T) {
 	inEachMode(t, func(t *testing.T, sc *scene.Scene) {
 		r := managedRig(t, sc)
-		admin := r.asker(client.Config{Token: root.Token, Console: true}, nearby)
-		ann, impostor := r.asker(client.Config{Name: "Ann"}, nearby), r.asker(client.Config{Name: "Bob"}, nearby)
-		bob := r.asker(client.Config{Token: "Bob"}, nearby)
+		admin := r.requester(client.Config{Token: root.Token, Console: true}, nearby)
+		ann, impostor := r.requester(client.Config{Name: "Ann"}, nearby), r.requester(client.Config{Name: "Bob"}, nearby)
+		bob := r.requester(client.Config{Token: "Bob"}, nearby)
 		controls := func(n *testbed.Node) bool {
 			r.run(300 * ms)
 			return slices.ContainsFunc(n.Controls(), func(c client.Control) bool { return c.Body == topCrate })
@@ -181,7 +181,7 @@ func TestASuperuserFliesThroughAWallAndChangesGravity(t *testing.T) {
 		sc.Game, sc.Spawns = control.Game.Name(), []vec.Pose{vec.At(vec.XYZ(3, 1, 0))}
 		sc.Add(physics.BodyDef{Motion: physics.Static, Shape: shape.Box(vec.XYZ(1, 20, 20)), Position: vec.XYZ(5, 0, 0)})
 		r := managedRig(t, sc)
-		admin := r.asker(root, nearby)
+		admin := r.requester(root, nearby)
 		avatar := r.ball(admin.Node)
 		admin.granted(manager.Request{Action: manager.Fly, Body: avatar, Vector: vec.XYZ(5, 2, 0)})
 		r.run(time.Second)
@@ -202,7 +202,7 @@ func TestOwnersPlaceThemselvesWhereNothingIsEnforced(t *testing.T) {
 	inEachMode(t, func(t *testing.T, sc *scene.Scene) {
 		sc.Game, sc.Play.Control = control.Game.Name(), "direct-position"
 		r := managedRig(t, sc)
-		a := r.asker(client.Config{}, nearby)
+		a := r.requester(client.Config{}, nearby)
 		avatar, place := r.ball(a.Node), vec.XYZ(20, 7, -4)
 		r.must(a.SetInput(avatar, control.Placement{Position: place, Hold: true}))
 		r.run(2 * time.Second)

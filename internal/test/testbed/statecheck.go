@@ -47,7 +47,7 @@ func (b *Bed) compareStates(nodes []*Node) error {
 			if onFrame != nil {
 				onFrame()
 			}
-			check.framed()
+			check.onFrame()
 		}
 	}
 	onTick := b.OnTick
@@ -84,7 +84,7 @@ func (b *Bed) viewOf(n *Node, server *capture) delta.View {
 	return view
 }
 
-func (c *stateCheck) framed() {
+func (c *stateCheck) onFrame() {
 	if c.err == nil || c.Match() == nil {
 		return
 	}
@@ -100,7 +100,7 @@ func (c *stateCheck) framed() {
 		in.requireHeld(own)
 	}
 	frameErr := cmp.Or(
-		compareThings(own, server, in),
+		compareEntities(own, server, in),
 		c.compareReceived(own, server, overBudget),
 		c.compareWorld(own),
 		c.compareGame(own, server, in),
@@ -115,31 +115,31 @@ func (c *stateCheck) framed() {
 
 // requireHeld raises the need of each moving thing that a client may hold and does: its game state must come with it.
 func (in interest) requireHeld(own *capture) {
-	for i := range own.things {
-		if t := &own.things[i]; moves(t) && in[t.ID] == optional {
+	for i := range own.entities {
+		if t := &own.entities[i]; moves(t) && in[t.ID] == optional {
 			in[t.ID] = required
 		}
 	}
 }
 
-// compareThings requires a client to have the right bodies, joints and soft bodies, with the server's definitions.
-func compareThings(own, server *capture, in interest) error {
-	for i := range server.things {
-		if t := &server.things[i]; in.ofThing(server, t) == required && own.find(t.ID) == nil {
-			return fmt.Errorf("lacks %s", thingTitle(t.ID))
+// compareEntities requires a client to have the right bodies, joints and soft bodies, with the server's definitions.
+func compareEntities(own, server *capture, in interest) error {
+	for i := range server.entities {
+		if t := &server.entities[i]; in.ofEntity(server, t) == required && own.find(t.ID) == nil {
+			return fmt.Errorf("lacks %s", entityName(t.ID))
 		}
 	}
-	for i := range own.things {
-		held := &own.things[i]
+	for i := range own.entities {
+		held := &own.entities[i]
 		switch t := server.find(held.ID); {
 		case t == nil:
-			return fmt.Errorf("has %s, which the server does not", thingTitle(held.ID))
-		case in.ofThing(server, t) == forbidden:
-			return fmt.Errorf("has %s, which is outside its interest", thingTitle(t.ID))
+			return fmt.Errorf("has %s, which the server does not", entityName(held.ID))
+		case in.ofEntity(server, t) == forbidden:
+			return fmt.Errorf("has %s, which is outside its interest", entityName(t.ID))
 		case t.Static && held.Pose != t.Pose:
-			return fmt.Errorf("has %s at %v in its world, and the server at %v", thingTitle(t.ID), held.Pose, t.Pose)
+			return fmt.Errorf("has %s at %v in its world, and the server at %v", entityName(t.ID), held.Pose, t.Pose)
 		case held.Hash != t.Hash:
-			return fmt.Errorf("has another definition of %s than the server", thingTitle(t.ID))
+			return fmt.Errorf("has another definition of %s than the server", entityName(t.ID))
 		}
 	}
 	if own.gravity != server.gravity {
@@ -162,7 +162,7 @@ func (c *stateCheck) compareGame(own, server *capture, in interest) error {
 			return fmt.Errorf("has the control of body %d as %+v, and the server as %+v", body, got, server.controls[body])
 		}
 	}
-	for _, seat := range (*match.Match)(c.Match()).Seats() {
+	for _, seat := range (*match.Match)(c.Match()).Controllers() {
 		if seat.Player != uint16(c.Player()) && seat.Input != "" {
 			return fmt.Errorf("knows the input of player %d", seat.Player)
 		}
@@ -194,7 +194,7 @@ func (c *stateCheck) compareRow(key rowKey, own, server *capture, in interest) e
 	case row == server.rows[key] || !held && need != required:
 		return nil
 	}
-	got, want := part.Layout.Spell(row), part.Layout.Spell(server.rows[key])
+	got, want := part.Layout.Format(row), part.Layout.Format(server.rows[key])
 	for field := range got {
 		if got[field] == want[field] {
 			continue
@@ -213,7 +213,7 @@ func (c *stateCheck) compareRow(key rowKey, own, server *capture, in interest) e
 func (h *serverHistory) varies(part *match.Part, key rowKey, field int) bool {
 	values := map[string]bool{}
 	for _, server := range h.ticks {
-		values[part.Layout.Spell(server.rows[key])[field]] = true
+		values[part.Layout.Format(server.rows[key])[field]] = true
 	}
 	return len(values) > 1
 }

@@ -36,11 +36,11 @@ type Bed struct {
 	// Stopwatch, if set, times the server's work into Work, and each client's into its own.
 	Stopwatch func() time.Duration
 	Work      time.Duration
-	// Patience is how long each stage of Converge waits for the clients to agree with the server.
-	Patience time.Duration
+	// Timeout is how long each stage of Converge waits for the clients to agree with the server.
+	Timeout time.Duration
 
 	random         *rand.ChaCha8
-	referee        referee
+	reference      reference
 	interestRadius float32
 	err            error
 }
@@ -76,7 +76,7 @@ type Node struct {
 func New(sc *scene.Scene, config sector.Config, seed uint64) (*Bed, error) {
 	var key [32]byte
 	binary.LittleEndian.PutUint64(key[:], seed)
-	b := &Bed{Patience: 30 * time.Second, random: rand.NewChaCha8(key)}
+	b := &Bed{Timeout: 30 * time.Second, random: rand.NewChaCha8(key)}
 	config.Random = b.random
 	var err error
 	b.Server, err = sector.NewServer(config)
@@ -89,8 +89,8 @@ func New(sc *scene.Scene, config sector.Config, seed uint64) (*Bed, error) {
 	}
 	m := (*match.Match)(b.Sector.Match())
 	b.interestRadius = sc.Updates.InterestRadius
-	m.SetJournal(b.referee.note)
-	b.referee.match, err = match.Start(m.Stage())
+	m.SetOnConfirmed(b.reference.addEntry)
+	b.reference.match, err = match.Start(m.Stage())
 	return b, err
 }
 

@@ -15,43 +15,43 @@ import (
 
 const frame = time.Second / 60
 
-// tourist plays the harbour over a link of 100 ms, and steers by what the client draws.
-type tourist struct {
+// walker plays the harbour over a link of 100 ms, and steers by what the client draws.
+type walker struct {
 	*rig
 	node *testbed.Node
 }
 
-func visit(t *testing.T, mode scene.Mode, start vec.Vec3) tourist {
+func visit(t *testing.T, mode scene.Mode, start vec.Vec3) walker {
 	sc := builtIn("harbour", mode)
 	sc.Spawns = []vec.Pose{{Position: start, Rotation: vec.Quat{Y: 1}}}
 	r := newRig(t, sc)
-	p := tourist{r, r.joinAs(client.Config{}, roundTrip(100*ms))}
+	p := walker{r, r.joinAs(client.Config{}, roundTrip(100*ms))}
 	r.await("a body", time.Second, func() bool { return len(p.node.Controls()) == 1 })
 	return p
 }
 
-func (p tourist) world() *physics.World { return p.Sector.Match().World() }
+func (p walker) world() *physics.World { return p.Sector.Match().World() }
 
 // body returns a body as the server has it.
-func (p tourist) body(name string) physics.Body {
+func (p walker) body(name string) physics.Body {
 	id, _ := p.world().Find(name)
 	b, _ := p.world().Body(id)
 	return b
 }
 
-func (p tourist) self() physics.BodyID {
+func (p walker) self() physics.BodyID {
 	if controls := p.node.Controls(); len(controls) > 0 {
 		return controls[0].Body
 	}
 	return 0
 }
 
-func (p tourist) place() vec.Vec3 {
+func (p walker) place() vec.Vec3 {
 	pose, _ := p.node.Drawn(p.self())
 	return pose.Position
 }
 
-func (p tourist) hold(frames int, stick control.Stick) {
+func (p walker) hold(frames int, stick control.Stick) {
 	for range frames {
 		if p.self() != 0 {
 			p.must(p.node.SetInput(p.self(), stick))
@@ -62,7 +62,7 @@ func (p tourist) hold(frames int, stick control.Stick) {
 }
 
 // head makes for a place until something is so.
-func (p tourist) head(what string, x, z float32, done func() bool) {
+func (p walker) head(what string, x, z float32, done func() bool) {
 	p.t.Helper()
 	for range 900 {
 		if done() {
@@ -74,12 +74,12 @@ func (p tourist) head(what string, x, z float32, done func() bool) {
 	p.t.Fatalf("waiting to %s, the player is drawn at %v, and is at %v", what, p.place(), p.position(p.self()))
 }
 
-func (p tourist) goTo(x, z float32) {
+func (p walker) goTo(x, z float32) {
 	p.t.Helper()
 	p.head("arrive", x, z, func() bool { return vec.XYZ(x-p.place().X, 0, z-p.place().Z).Len() < 0.15 })
 }
 
-func (p tourist) wait(what string, done func() bool) {
+func (p walker) wait(what string, done func() bool) {
 	p.t.Helper()
 	for range 900 {
 		p.hold(1, control.Stick{})
@@ -91,29 +91,29 @@ func (p tourist) wait(what string, done func() bool) {
 }
 
 // standsOn asks the server, whose rules must know what an avatar is doing in every mode.
-func (p tourist) standsOn(name string) func() bool {
+func (p walker) standsOn(name string) func() bool {
 	return func() bool {
 		a, _ := p.world().Avatar(p.self())
 		return a.Ground == p.body(name).ID
 	}
 }
 
-func (p tourist) swims() bool {
+func (p walker) swims() bool {
 	a, _ := p.world().Avatar(p.self())
 	return a.Swimming
 }
 
-func (p tourist) climbs() bool {
+func (p walker) climbs() bool {
 	a, _ := p.world().Avatar(p.self())
 	return a.Climbing
 }
 
-func (p tourist) pressUse() {
+func (p walker) pressUse() {
 	p.hold(3, control.Stick{Use: true})
 	p.hold(1, control.Stick{})
 }
 
-func (p tourist) middleOf(soft string) (middle vec.Vec3) {
+func (p walker) middleOf(soft string) (middle vec.Vec3) {
 	id, _ := p.world().FindSoft(soft)
 	points := p.node.AppendDrawnPoints(nil, id)
 	for _, point := range points {
@@ -125,9 +125,9 @@ func (p tourist) middleOf(soft string) (middle vec.Vec3) {
 var sights = []struct {
 	name  string
 	start vec.Vec3
-	see   func(p tourist)
+	see   func(p walker)
 }{
-	{"ladder", vec.XYZ(-10.4, 0.9, 6), func(p tourist) {
+	{"ladder", vec.XYZ(-10.4, 0.9, 6), func(p walker) {
 		p.head("climb", -10.4, 0, p.climbs)
 		p.head("reach the roof", -10.4, 0, p.standsOn("tower"))
 		p.head("reach the board", -10.1, -2, p.standsOn("diving board"))
@@ -135,7 +135,7 @@ var sights = []struct {
 		p.goTo(-6, -3)
 		p.head("climb out", -6, 2, p.standsOn("quay"))
 	}},
-	{"lift", vec.XYZ(-7.5, 1, 2.5), func(p tourist) {
+	{"lift", vec.XYZ(-7.5, 1, 2.5), func(p walker) {
 		lift, worst := p.body("lift").ID, float32(0)
 		p.hold(30, control.Stick{})
 		p.wait("ride up and down", func() bool {
@@ -147,7 +147,7 @@ var sights = []struct {
 			p.t.Errorf("the rider is drawn %v m off the deck", worst)
 		}
 	}},
-	{"carousel", vec.XYZ(-13.2, 1.2, 14.2), func(p tourist) {
+	{"carousel", vec.XYZ(-13.2, 1.2, 14.2), func(p walker) {
 		p.hold(60, control.Stick{})
 		before := p.body("carousel").Pose().Unapply(p.position(p.self()))
 		p.hold(300, control.Stick{})
@@ -155,13 +155,13 @@ var sights = []struct {
 			p.t.Errorf("the rider drifts by %v m", drift)
 		}
 	}},
-	{"curtain", vec.XYZ(0.6, 0.9, 9), func(p tourist) {
+	{"curtain", vec.XYZ(0.6, 0.9, 9), func(p walker) {
 		hanging := p.middleOf("curtain1")
 		p.head("swing the curtain", 0.6, 4, func() bool { return p.middleOf("curtain1").Sub(hanging).Len() > 0.2 })
 		p.goTo(0.6, 4)
 		p.wait("see it fall back", func() bool { return p.middleOf("curtain1").Sub(hanging).Len() < 0.05 })
 	}},
-	{"raft", vec.XYZ(0, -0.9, -8), func(p tourist) {
+	{"raft", vec.XYZ(0, -0.9, -8), func(p walker) {
 		p.hold(180, control.Stick{X: -1})
 		if x := p.body("raft").Position.X; x > -5.5 {
 			p.t.Errorf("the raft was pushed only to %v", x)
@@ -173,7 +173,7 @@ var sights = []struct {
 			p.t.Errorf("the player has left the raft, for %v", p.place())
 		}
 	}},
-	{"car", vec.XYZ(5.2, 0.9, 12), func(p tourist) {
+	{"car", vec.XYZ(5.2, 0.9, 12), func(p walker) {
 		p.pressUse()
 		p.wait("get in", func() bool { return p.self() == p.body("car0").ID })
 		p.head("drive into the cargo", 8, -20, func() bool { return p.body("crate2.0").Position.Y < 1.5 })
@@ -182,15 +182,15 @@ var sights = []struct {
 		p.pressUse()
 		p.wait("stand again", p.standsOn("quay"))
 	}},
-	{"rocket", vec.XYZ(8, 0.9, 7.5), func(p tourist) {
+	{"rocket", vec.XYZ(8, 0.9, 7.5), func(p walker) {
 		p.pressUse()
 		p.wait("see the cargo fly", func() bool { return p.body("crate2.0").Position.Sub(vec.XYZ(8, 2.25, 2.5)).Len() > 2 })
 	}},
-	{"blast", vec.XYZ(-12.2, 0.9, 6), func(p tourist) {
+	{"blast", vec.XYZ(-12.2, 0.9, 6), func(p walker) {
 		p.pressUse()
 		p.wait("be thrown back", func() bool { return p.place().Y > 1.2 })
 	}},
-	{"jelly", vec.XYZ(-4.5, 0.9, 12.5), func(p tourist) {
+	{"jelly", vec.XYZ(-4.5, 0.9, 12.5), func(p walker) {
 		home := p.middleOf("jelly")
 		p.hold(45, control.Stick{Z: -1})
 		p.hold(12, control.Stick{})
@@ -201,7 +201,7 @@ var sights = []struct {
 		p.pressUse()
 		p.wait("see it fly", func() bool { return p.middleOf("jelly").Y > 1.2 })
 	}},
-	{"jelly top", vec.XYZ(-4.5, 2.3, 10), func(p tourist) {
+	{"jelly top", vec.XYZ(-4.5, 2.3, 10), func(p walker) {
 		p.hold(90, control.Stick{})
 		if p.place().Y < 1.9 {
 			p.t.Errorf("the player has sunk through the jelly, to %v", p.place())

@@ -89,7 +89,7 @@ func TestALostLastUpdateLeavesNoBodyMisplaced(t *testing.T) {
 	inEachMode(t, func(t *testing.T, sc *scene.Scene) {
 		r := newRig(t, penIn(sc.Mode))
 		n := r.joinAs(client.Config{Spectate: true, Remote: client.Linear}, roundTrip(60*ms))
-		r.must(r.Sector.Feed(order{Verb: throw, Body: topCrate, Vector: vec.XYZ(3, 2, 0)}))
+		r.must(r.Sector.Feed(puppetCommand{Verb: throw, Body: topCrate, Vector: vec.XYZ(3, 2, 0)}))
 		r.run(500 * ms)
 		n.Drawn(topCrate)
 		n.Down.Set(cut)
@@ -204,7 +204,7 @@ func TestAThrownRagdollIsDrawnWhole(t *testing.T) {
 			}
 			return widest
 		}
-		r.must(r.Sector.Feed(order{Verb: throw, Body: torso.ID, Vector: vec.XYZ(8, 25, 6)}))
+		r.must(r.Sector.Feed(puppetCommand{Verb: throw, Body: torso.ID, Vector: vec.XYZ(8, 25, 6)}))
 		var drawn, server, highest float32
 		for range 800 {
 			r.run(5 * ms)

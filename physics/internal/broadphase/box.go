@@ -10,11 +10,11 @@ import (
 type Box struct{ Min, Max vec.Vec3 }
 
 // Overlaps reports whether the boxes share a point.
-func (b *Box) Overlaps(c *Box) bool { return b.misses(c) == 0 }
+func (b *Box) Overlaps(c *Box) bool { return b.disjointBit(c) == 0 }
 
-// misses returns 1 if the boxes share no point, and else 0. It gathers sign
+// disjointBit returns 1 if the boxes share no point, and else 0. It gathers sign
 // bits, because the processor would guess six branches badly.
-func (b *Box) misses(c *Box) uint32 {
+func (b *Box) disjointBit(c *Box) uint32 {
 	return (math.Float32bits(c.Max.X-b.Min.X) | math.Float32bits(b.Max.X-c.Min.X) | math.Float32bits(c.Max.Y-b.Min.Y) |
 		math.Float32bits(b.Max.Y-c.Min.Y) | math.Float32bits(c.Max.Z-b.Min.Z) | math.Float32bits(b.Max.Z-c.Min.Z)) >> 31
 }
@@ -37,14 +37,14 @@ func (b *Box) Sweep(move vec.Vec3) {
 	b.Max = b.Max.Add(move.Max(vec.Vec3{}))
 }
 
-// cover makes b the union of two boxes. The built-in min and max need no branch.
-func (b *Box) cover(c, d *Box) {
+// setUnion makes b the union of two boxes. The built-in min and max need no branch.
+func (b *Box) setUnion(c, d *Box) {
 	b.Min.X, b.Min.Y, b.Min.Z = min(c.Min.X, d.Min.X), min(c.Min.Y, d.Min.Y), min(c.Min.Z, d.Min.Z)
 	b.Max.X, b.Max.Y, b.Max.Z = max(c.Max.X, d.Max.X), max(c.Max.Y, d.Max.Y), max(c.Max.Z, d.Max.Z)
 }
 
-// areaWith returns the area of the union of two boxes.
-func (b *Box) areaWith(c *Box) float32 {
+// unionArea returns the area of the union of two boxes.
+func (b *Box) unionArea(c *Box) float32 {
 	x := max(b.Max.X, c.Max.X) - min(b.Min.X, c.Min.X)
 	y := max(b.Max.Y, c.Max.Y) - min(b.Min.Y, c.Min.Y)
 	z := max(b.Max.Z, c.Max.Z) - min(b.Min.Z, c.Min.Z)
@@ -57,8 +57,8 @@ func (b *Box) area() float32 {
 	return float32(size.X*(size.Y+size.Z)) + float32(size.Y*size.Z)
 }
 
-// Reached reports whether c touches b at some time during a move.
-func (b *Box) Reached(c *Box, move vec.Vec3) bool {
+// OverlapsSwept reports whether c touches b at some time during a move.
+func (b *Box) OverlapsSwept(c *Box, move vec.Vec3) bool {
 	enter, leave := clip(0, 1, b.Min.X-c.Max.X, b.Max.X-c.Min.X, move.X)
 	enter, leave = clip(enter, leave, b.Min.Y-c.Max.Y, b.Max.Y-c.Min.Y, move.Y)
 	enter, leave = clip(enter, leave, b.Min.Z-c.Max.Z, b.Max.Z-c.Min.Z, move.Z)

@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	looseMargin = 0.08 // metres around a moving box
-	looseSteps  = 4    // steps of travel that a loose box anticipates
-	looseReach  = 4    // metres: the most travel that it anticipates
+	fatMargin      = 0.08 // metres around a moving box
+	predictedSteps = 4    // steps of travel that a loose box anticipates
+	maxPrediction  = 4    // metres: the most travel that it anticipates
 )
 
 // Proxy is a box's handle: a small number, reused after Remove.
@@ -27,8 +27,8 @@ type Layer uint8
 
 // The layers.
 const (
-	Movable Layer = iota
-	Scenery
+	Moving Layer = iota
+	NonMoving
 )
 
 // Pair is two proxies, with the lower id first.
@@ -42,13 +42,13 @@ type Index struct {
 	trees   [2]tree // by Layer
 	active  int     // how many proxies are
 
-	// loose holds, in order, the pairs with an active member whose loose boxes
+	// fatPairs holds, in order, the pairs with an active member whose loose boxes
 	// overlap. It is wrong only about the proxies in changed.
-	loose   []Pair
-	changed []Proxy
+	fatPairs []Pair
+	changed  []Proxy
 
 	search  search
-	finders []finder
+	finders []pairFinder
 	merged  []keyedPair
 	spare   []Pair
 	stage   workers.Stage[Index]
@@ -73,10 +73,10 @@ func (x *Index) Add(id uint64, box Box, layer Layer) Proxy {
 	entry := &x.proxies[p]
 	*entry = proxy{id: id, layer: layer, changed: entry.changed}
 	x.boxes[p] = box
-	box.Grow(looseMargin)
+	box.Grow(fatMargin)
 	entry.leaf = x.trees[entry.layer].insert(&box, p)
 	if x.active > 0 { // else it has no pairs, which spares a world's first step a search for each sleeper
-		x.touch(p)
+		x.markChanged(p)
 	}
 	return p
 }
@@ -88,13 +88,13 @@ func (x *Index) Remove(p Proxy) {
 	x.trees[entry.layer].remove(entry.leaf)
 	entry.leaf = 0
 	x.free = append(x.free, p)
-	x.touch(p)
+	x.markChanged(p)
 }
 
 // Move gives a proxy a new box, and the travel that is likely in each coming step.
-func (x *Index) Move(p Proxy, box *Box, travel vec.Vec3) {
+func (x *Index) Move(p Proxy, box *Box, displacement vec.Vec3) {
 	if x.Set(p, box) {
-		x.Loosen(p, travel)
+		x.Enlarge(p, displacement)
 	}
 }
 
@@ -106,21 +106,21 @@ func (x *Index) Set(p Proxy, box *Box) (escaped bool) {
 	return !x.trees[entry.layer].nodes[entry.leaf].box.Contains(box)
 }
 
-// Loosen gives a proxy a new loose box.
-func (x *Index) Loosen(p Proxy, travel vec.Vec3) {
-	entry, loose := &x.proxies[p], x.boxes[p]
-	loose.Grow(looseMargin)
-	loose.Sweep(travel.Scale(looseSteps).ClampLen(looseReach))
-	x.trees[entry.layer].move(entry.leaf, &loose)
-	x.touch(p)
+// Enlarge gives a proxy a new loose box.
+func (x *Index) Enlarge(p Proxy, displacement vec.Vec3) {
+	entry, fat := &x.proxies[p], x.boxes[p]
+	fat.Grow(fatMargin)
+	fat.Sweep(displacement.Scale(predictedSteps).ClampLen(maxPrediction))
+	x.trees[entry.layer].move(entry.leaf, &fat)
+	x.markChanged(p)
 }
 
 // SetLayer moves a proxy to a layer.
 func (x *Index) SetLayer(p Proxy, layer Layer) {
 	if entry := &x.proxies[p]; entry.layer != layer {
-		loose := x.trees[entry.layer].nodes[entry.leaf].box
+		fat := x.trees[entry.layer].nodes[entry.leaf].box
 		x.trees[entry.layer].remove(entry.leaf)
-		entry.layer, entry.leaf = layer, x.trees[layer].insert(&loose, p)
+		entry.layer, entry.leaf = layer, x.trees[layer].insert(&fat, p)
 	}
 }
 
@@ -133,29 +133,29 @@ func (x *Index) SetActive(p Proxy, active bool) {
 		} else {
 			x.active--
 		}
-		x.touch(p)
+		x.markChanged(p)
 	}
 }
 
 // Box returns a proxy's exact box.
 func (x *Index) Box(p Proxy) Box { return x.boxes[p] }
 
-func (x *Index) touch(p Proxy) {
+func (x *Index) markChanged(p Proxy) {
 	if entry := &x.proxies[p]; !entry.changed {
 		entry.changed = true
 		x.changed = append(x.changed, p)
 	}
 }
 
-// AppendReached appends, in id order, the proxies that box touches during a move.
-func (x *Index) AppendReached(dst []Proxy, box Box, move vec.Vec3) []Proxy {
-	hits := x.search.appendReached(dst, &x.trees[Movable], &box, move)
-	return x.refine(x.search.appendReached(hits, &x.trees[Scenery], &box, move), len(dst), box, move)
+// AppendSwept appends, in id order, the proxies that box touches during a move.
+func (x *Index) AppendSwept(dst []Proxy, box Box, move vec.Vec3) []Proxy {
+	hits := x.search.appendSwept(dst, &x.trees[Moving], &box, move)
+	return x.refine(x.search.appendSwept(hits, &x.trees[NonMoving], &box, move), len(dst), box, move)
 }
 
-// AppendScenery is [Index.AppendReached] for the scenery alone, and no move.
-func (x *Index) AppendScenery(dst []Proxy, box Box) []Proxy {
-	return x.refine(x.search.appendReached(dst, &x.trees[Scenery], &box, vec.Vec3{}), len(dst), box, vec.Vec3{})
+// AppendNonMoving is [Index.AppendReached] for the scenery alone, and no move.
+func (x *Index) AppendNonMoving(dst []Proxy, box Box) []Proxy {
+	return x.refine(x.search.appendSwept(dst, &x.trees[NonMoving], &box, vec.Vec3{}), len(dst), box, vec.Vec3{})
 }
 
 // refine filters dst[start:] by the exact boxes, and sorts it.
@@ -163,7 +163,7 @@ func (x *Index) refine(dst []Proxy, start int, box Box, move vec.Vec3) []Proxy {
 	swept := box
 	swept.Sweep(move)
 	hits := slices.DeleteFunc(dst[start:], func(p Proxy) bool {
-		return !x.boxes[p].Overlaps(&swept) || !x.boxes[p].Reached(&box, move)
+		return !x.boxes[p].Overlaps(&swept) || !x.boxes[p].OverlapsSwept(&box, move)
 	})
 	slices.SortFunc(hits, func(p, q Proxy) int { return cmp.Compare(x.proxies[p].id, x.proxies[q].id) })
 	return dst[:start+len(hits)]

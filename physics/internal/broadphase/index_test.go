@@ -20,7 +20,7 @@ func TestAnswersMatchBruteForce(t *testing.T) {
 		return Box{corner, corner.Add(point(4).Abs())}
 	}
 	var index Index
-	workers := workers.New(2)
+	pool := workers.New(2)
 	proxies, active := map[uint64]Proxy{}, map[uint64]bool{}
 	for range 500 {
 		for range random.IntN(60) {
@@ -47,7 +47,7 @@ func TestAnswersMatchBruteForce(t *testing.T) {
 		ids := slices.Sorted(maps.Keys(proxies))
 		for i, a := range ids {
 			box := index.Box(proxies[a])
-			if box.Reached(&probe, move) {
+			if box.OverlapsSwept(&probe, move) {
 				reached = append(reached, proxies[a])
 			}
 			for _, b := range ids[i+1:] {
@@ -56,10 +56,10 @@ func TestAnswersMatchBruteForce(t *testing.T) {
 				}
 			}
 		}
-		if got := index.AppendOverlapping(nil, index.Candidates(workers)); !slices.Equal(got, pairs) {
+		if got := index.AppendOverlapping(nil, index.Candidates(pool)); !slices.Equal(got, pairs) {
 			t.Fatalf("got pairs %v, want %v", got, pairs)
 		}
-		if got := index.AppendReached(nil, probe, move); !slices.Equal(got, reached) {
+		if got := index.AppendSwept(nil, probe, move); !slices.Equal(got, reached) {
 			t.Fatalf("reached %v, want %v", got, reached)
 		}
 	}
@@ -73,12 +73,12 @@ func TestOrderedInsertionKeepsTheTreeShallow(t *testing.T) {
 	} {
 		var index Index
 		for i := range 4096 {
-			index.Add(uint64(i), Box{place(i), place(i).Add(vec.XYZ(1, 1, 1))}, Movable)
+			index.Add(uint64(i), Box{place(i), place(i).Add(vec.XYZ(1, 1, 1))}, Moving)
 		}
 		deepest := 0
 		for _, entry := range index.proxies {
 			depth := 0
-			for i := entry.leaf; i != 0; i = index.trees[Movable].nodes[i].parent {
+			for i := entry.leaf; i != 0; i = index.trees[Moving].nodes[i].parent {
 				depth++
 			}
 			deepest = max(deepest, depth)

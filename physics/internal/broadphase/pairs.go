@@ -24,8 +24,8 @@ func compareKeys(p, q keyedPair) int {
 	return cmp.Compare(p.b, q.b)
 }
 
-// finder lists the pairs of some of the changed proxies.
-type finder struct {
+// pairFinder lists the pairs of some of the changed proxies.
+type pairFinder struct {
 	search
 	found []keyedPair
 	_     workers.CacheLine
@@ -33,24 +33,24 @@ type finder struct {
 
 // Candidates returns, in id order, pairs that have an active member. Among them
 // are all that overlap; [Index.AppendOverlapping] picks those. The team may be nil.
-func (x *Index) Candidates(workers *workers.Team) []Pair {
+func (x *Index) Candidates(pool *workers.Pool) []Pair {
 	if len(x.changed) == 0 {
-		return x.loose
+		return x.fatPairs
 	}
-	x.trees[Movable].settle()
-	x.trees[Scenery].settle()
-	parts := workers.Parts(len(x.changed), findGrain)
+	x.trees[Moving].flush()
+	x.trees[NonMoving].flush()
+	parts := pool.Parts(len(x.changed), findGrain)
 	for len(x.finders) < parts {
-		x.finders = append(x.finders, finder{})
+		x.finders = append(x.finders, pairFinder{})
 	}
-	x.stage.Run(workers, parts, x, (*Index).findPairs)
+	x.stage.Run(pool, parts, x, (*Index).findPairs)
 	all := &x.finders[0].found
 	for i := 1; i < parts; i++ {
 		x.merged = mergeSorted(x.merged[:0], *all, x.finders[i].found)
 		*all = append((*all)[:0], x.merged...)
 	}
 	x.replacePairs(*all)
-	return x.loose
+	return x.fatPairs
 }
 
 // AppendOverlapping appends those of some pairs whose exact boxes overlap. It only reads the index.
@@ -59,7 +59,7 @@ func (x *Index) AppendOverlapping(dst, pairs []Pair) []Pair {
 	dst = slices.Grow(dst, len(pairs))[:n+len(pairs)]
 	for _, pair := range pairs {
 		dst[n] = pair
-		n += int(1 - boxes[pair.A].misses(&boxes[pair.B]))
+		n += int(1 - boxes[pair.A].disjointBit(&boxes[pair.B]))
 	}
 	return dst[:n]
 }
@@ -102,7 +102,7 @@ func mergeSorted(dst, p, q []keyedPair) []keyedPair {
 // replacePairs replaces the changed proxies' pairs with those just found.
 func (x *Index) replacePairs(found []keyedPair) {
 	merged, proxies := x.spare[:0], x.proxies
-	for _, pair := range x.loose {
+	for _, pair := range x.fatPairs {
 		a, b := &proxies[pair.A], &proxies[pair.B]
 		if a.changed || b.changed {
 			continue
@@ -115,7 +115,7 @@ func (x *Index) replacePairs(found []keyedPair) {
 	for i := range found {
 		merged = append(merged, found[i].Pair)
 	}
-	x.loose, x.spare = merged, x.loose
+	x.fatPairs, x.spare = merged, x.fatPairs
 	for _, p := range x.changed {
 		proxies[p].changed = false
 	}

@@ -47,9 +47,9 @@ func (s *search) reserve(n int) {
 	}
 }
 
-// appendReached appends the proxies whose leaves box touches during a move.
-func (s *search) appendReached(dst []Proxy, t *tree, box *Box, move vec.Vec3) []Proxy {
-	t.settle()
+// appendSwept appends the proxies whose leaves box touches during a move.
+func (s *search) appendSwept(dst []Proxy, t *tree, box *Box, move vec.Vec3) []Proxy {
+	t.flush()
 	if t.root == 0 || move == (vec.Vec3{}) {
 		return append(dst, s.overlapping(t, box)...)
 	}
@@ -59,7 +59,7 @@ func (s *search) appendReached(dst []Proxy, t *tree, box *Box, move vec.Vec3) []
 	s.queue[0] = t.root
 	for top := 0; top >= 0; top-- {
 		switch n := &t.nodes[s.queue[top]]; {
-		case !n.box.Overlaps(&swept) || !n.box.Reached(box, move):
+		case !n.box.Overlaps(&swept) || !n.box.OverlapsSwept(box, move):
 		case n.isLeaf():
 			dst = append(dst, Proxy(n.child[1]))
 		default:

@@ -7,9 +7,9 @@ type tree struct {
 	free  []int32
 	root  int32
 
-	moved  []int32 // leaves that their ancestors may not hold, until settle
-	strays []int32 // those of them that are to look for a better place
-	moves  int
+	moved     []int32 // leaves that their ancestors may not hold, until settle
+	reinserts []int32 // those of them that are to look for a better place
+	moves     int
 }
 
 type node struct {
@@ -36,7 +36,7 @@ func (t *tree) allocate(n node) int32 {
 }
 
 func (t *tree) insert(box *Box, p Proxy) int32 {
-	t.settle()
+	t.flush()
 	leaf := t.allocate(node{box: *box, child: [2]int32{0, int32(p)}, leaves: 1})
 	if t.root == 0 {
 		t.root = leaf
@@ -46,30 +46,30 @@ func (t *tree) insert(box *Box, p Proxy) int32 {
 	return leaf
 }
 
-// movesPerStray is how rarely a leaf that moves a little is hung afresh.
-const movesPerStray = 13
+// movesPerReinsert is how rarely a leaf that moves a little is hung afresh.
+const movesPerReinsert = 13
 
 // move gives a leaf a new box. Neighbours tend to move together, so after a
 // short move the leaf stays where it hangs, and settle mends all such at once.
 func (t *tree) move(leaf int32, box *Box) {
 	if !t.nodes[leaf].box.Overlaps(box) {
-		t.settle()
+		t.flush()
 		t.nodes[leaf].box = *box
-		t.rehang(leaf)
+		t.reinsert(leaf)
 		return
 	}
 	if len(t.moved) > len(t.nodes) {
-		t.settle()
+		t.flush()
 	}
 	t.nodes[leaf].box, t.moved = *box, append(t.moved, leaf)
 	t.moves++
-	if t.moves%movesPerStray == 0 && leaf != t.root {
-		t.strays = append(t.strays, leaf)
+	if t.moves%movesPerReinsert == 0 && leaf != t.root {
+		t.reinserts = append(t.reinserts, leaf)
 	}
 }
 
-// settle must come between a move and any other use of the tree.
-func (t *tree) settle() {
+// flush must come between a move and any other use of the tree.
+func (t *tree) flush() {
 	if len(t.moved) == 0 {
 		return
 	}
@@ -79,27 +79,27 @@ func (t *tree) settle() {
 		}
 	}
 	if t.nodes[t.root].stale {
-		t.mend(t.root)
+		t.refitStale(t.root)
 	}
-	for _, leaf := range t.strays {
+	for _, leaf := range t.reinserts {
 		t.detach(leaf, t.root)
 		t.attach(leaf, t.root)
 	}
-	t.moved, t.strays = t.moved[:0], t.strays[:0]
+	t.moved, t.reinserts = t.moved[:0], t.reinserts[:0]
 }
 
-func (t *tree) mend(i int32) {
+func (t *tree) refitStale(i int32) {
 	t.nodes[i].stale = false
 	for _, c := range t.nodes[i].child {
 		if t.nodes[c].stale {
-			t.mend(c)
+			t.refitStale(c)
 		}
 	}
 	t.refit(i)
 }
 
-// rehang finds a leaf a place under the lowest ancestor that holds its box already.
-func (t *tree) rehang(leaf int32) {
+// reinsert finds a leaf a place under the lowest ancestor that holds its box already.
+func (t *tree) reinsert(leaf int32) {
 	box := &t.nodes[leaf].box
 	top := t.nodes[leaf].parent
 	for top != 0 && top != t.root && !t.nodes[top].box.Contains(box) {
@@ -140,14 +140,14 @@ func (t *tree) attach(leaf, top int32) {
 // chooseSibling descends from i for as long as that may add less area than stopping.
 func (t *tree) chooseSibling(box *Box, i int32) int32 {
 	area := box.area()
-	best, bestCost := i, t.nodes[i].box.areaWith(box)
+	best, bestCost := i, t.nodes[i].box.unionArea(box)
 	inherited := bestCost - t.nodes[i].box.area()
 	for !t.nodes[i].isLeaf() {
 		var growth, bound [2]float32
 		children := t.nodes[i].child
 		for side, c := range children {
 			n := &t.nodes[c]
-			joinedArea := n.box.areaWith(box)
+			joinedArea := n.box.unionArea(box)
 			if cost := inherited + joinedArea; cost <= bestCost {
 				best, bestCost = c, cost
 			}
@@ -170,7 +170,7 @@ func (t *tree) chooseSibling(box *Box, i int32) int32 {
 }
 
 func (t *tree) remove(leaf int32) {
-	t.settle()
+	t.flush()
 	t.free = append(t.free, leaf)
 	if leaf == t.root {
 		t.root = 0
@@ -206,7 +206,7 @@ func (t *tree) replace(parent, from, to int32) {
 func (t *tree) refit(i int32) {
 	n := &t.nodes[i]
 	a, b := &t.nodes[n.child[0]], &t.nodes[n.child[1]]
-	n.box.cover(&a.box, &b.box)
+	n.box.setUnion(&a.box, &b.box)
 	n.leaves = a.leaves + b.leaves
 }
 
@@ -222,7 +222,7 @@ func (t *tree) rotate(i int32) {
 		}
 		area := n.box.area()
 		for k, stays := range n.child {
-			saving, rises := area-t.nodes[stays].box.areaWith(&t.nodes[uncle].box), n.child[1-k]
+			saving, rises := area-t.nodes[stays].box.unionArea(&t.nodes[uncle].box), n.child[1-k]
 			if saving > bestSaving || saving == bestSaving && t.nodes[rises].leaves > t.nodes[uncle].leaves {
 				bestSaving, down, up = saving, uncle, rises
 			}

@@ -34,7 +34,7 @@ func (avx2) mayAddress(o op, operand int, from area) bool {
 	return from != inStep && (operand == 1 || o == opSqrt || o == opConvert)
 }
 
-func (m avx2) spell(o operand) string {
+func (m avx2) operandText(o operand) string {
 	switch o.area {
 	case inRows:
 		return fmt.Sprintf("%d(DX)", o.offset)
@@ -55,11 +55,11 @@ func (m avx2) load(f *file, register int, from address) {
 	if from.area == inStep {
 		mnemonic = "VBROADCASTSS"
 	}
-	f.op("%s %s, Y%d", mnemonic, m.spell(operand{address: from}), register)
+	f.op("%s %s, Y%d", mnemonic, m.operandText(operand{address: from}), register)
 }
 
 func (m avx2) store(f *file, register int, to address) {
-	f.op("VMOVUPS Y%d, %s", register, m.spell(operand{address: to}))
+	f.op("VMOVUPS Y%d, %s", register, m.operandText(operand{address: to}))
 }
 
 func (m avx2) compute(f *file, o op, result int, args []operand) {
@@ -71,7 +71,7 @@ func (m avx2) compute(f *file, o op, result int, args []operand) {
 	}
 	var operands []string
 	for _, arg := range args {
-		operands = append(operands, m.spell(arg))
+		operands = append(operands, m.operandText(arg))
 	}
 	if o != opPick {
 		slices.Reverse(operands)
@@ -79,7 +79,7 @@ func (m avx2) compute(f *file, o op, result int, args []operand) {
 	f.op("%s %s, Y%d", avx2Mnemonics[o], strings.Join(operands, ", "), result)
 }
 
-func (avx2) aim(f *file, e, last *element, linkSize int64) {
+func (avx2) addressElements(f *file, e, last *element, linkSize int64) {
 	if e.slice != last.slice {
 		f.op("MOVQ %d(DI), AX", e.sliceOffset)
 	}

@@ -20,18 +20,18 @@ func (t *tracer) eval(expr ast.Expr) *value {
 		if v := t.variables[t.info.Uses[e]]; v != nil {
 			return v
 		}
-		panic(t.refuse(e, "use "+e.Name+", which is not a local variable"))
+		panic(t.unsupported(e, "use "+e.Name+", which is not a local variable"))
 	case *ast.StarExpr:
-		return follow(t.eval(e.X))
+		return deref(t.eval(e.X))
 	case *ast.SelectorExpr:
 		if selection := t.info.Selections[e]; selection != nil {
-			return descend(t.eval(e.X), selection.Index())
+			return selectPath(t.eval(e.X), selection.Index())
 		}
 	case *ast.IndexExpr:
 		return t.index(e)
 	case *ast.SliceExpr:
 		if e.Low == nil && e.High == nil {
-			return &value{target: follow(t.eval(e.X))}
+			return &value{target: deref(t.eval(e.X))}
 		}
 	case *ast.CompositeLit:
 		return t.composite(e)
@@ -42,14 +42,14 @@ func (t *tracer) eval(expr ast.Expr) *value {
 		case token.SUB:
 			return &value{node: t.apply(opNeg, t.evalNode(e.X))}
 		case token.NOT:
-			return truth(t.evalKnown(e.X) == 0)
+			return boolValue(t.evalConstant(e.X) == 0)
 		}
 	case *ast.BinaryExpr:
 		return t.binary(e)
 	case *ast.CallExpr:
 		return t.evalCall(e)[0]
 	}
-	panic(t.refuse(expr, "use this expression"))
+	panic(t.unsupported(expr, "use this expression"))
 }
 
 // evalAll returns copies of the expressions' values, or of all results of one call.
@@ -68,17 +68,17 @@ func (t *tracer) evalAll(exprs []ast.Expr) []*value {
 func (t *tracer) evalNode(e ast.Expr) *node {
 	n := t.read(t.eval(e))
 	if n == nil || t.info.TypeOf(e) != types.Typ[types.Float32] {
-		panic(t.refuse(e, "compute with anything but float32"))
+		panic(t.unsupported(e, "compute with anything but float32"))
 	}
 	return n
 }
 
-func (t *tracer) evalKnown(e ast.Expr) int {
+func (t *tracer) evalConstant(e ast.Expr) int {
 	v := t.eval(e)
 	if t.read(v) != nil {
-		panic(t.refuse(e, "branch, loop or index on what differs by lane; use lane.Pick"))
+		panic(t.unsupported(e, "branch, loop or index on what differs by lane; use lane.Pick"))
 	}
-	return v.known
+	return v.constant
 }
 
 func (t *tracer) literal(c types.TypeAndValue) *value {
@@ -87,45 +87,45 @@ func (t *tracer) literal(c types.TypeAndValue) *value {
 		x, _ := constant.Float32Val(c.Value)
 		return &value{node: t.constant(x)}
 	case info&types.IsBoolean != 0:
-		return truth(constant.BoolVal(c.Value))
+		return boolValue(constant.BoolVal(c.Value))
 	default:
 		x, _ := constant.Int64Val(c.Value)
-		return &value{known: int(x)}
+		return &value{constant: int(x)}
 	}
 }
 
-func truth(b bool) *value {
+func boolValue(b bool) *value {
 	if b {
-		return &value{known: 1}
+		return &value{constant: 1}
 	}
 	return &value{}
 }
 
-func descend(v *value, path []int) *value {
+func selectPath(v *value, path []int) *value {
 	for _, i := range path {
-		v = follow(v).fields[i]
+		v = deref(v).fields[i]
 	}
 	return v
 }
 
 func (t *tracer) index(e *ast.IndexExpr) *value {
-	slice := follow(t.eval(e.X))
+	slice := deref(t.eval(e.X))
 	if slice.elementType == nil {
-		return slice.fields[t.evalKnown(e.Index)]
+		return slice.fields[t.evalConstant(e.Index)]
 	}
 	index := t.eval(e.Index)
 	if !slices.Contains(t.link.fields, index) {
-		panic(t.refuse(e, "index a slice of the step by anything but a field of the link"))
+		panic(t.unsupported(e, "index a slice of the step by anything but a field of the link"))
 	}
-	key := [2]*place{slice.place, index.place}
+	key := [2]*location{slice.location, index.location}
 	if t.elements[key] == nil {
 		size := sizes.Sizeof(slice.elementType)
 		if size < quadSize {
-			panic(t.refuse(e, "use a slice whose elements are under 16 bytes"))
+			panic(t.unsupported(e, "use a slice whose elements are under 16 bytes"))
 		}
 		t.elements[key] = memory(slice.elementType, elementSpace, &element{
-			slice: slice.place.path, sliceOffset: slice.place.offset,
-			index: index.place.path, indexOffset: index.place.offset,
+			slice: slice.location.path, sliceOffset: slice.location.offset,
+			index: index.location.path, indexOffset: index.location.offset,
 			size: size, padding: map[int64]bool{},
 		})
 	}
@@ -138,7 +138,7 @@ func (t *tracer) composite(e *ast.CompositeLit) *value {
 		if pair, ok := part.(*ast.KeyValueExpr); ok {
 			fields, ok := t.info.TypeOf(e).Underlying().(*types.Struct)
 			if !ok {
-				panic(t.refuse(e, "give keys in an array"))
+				panic(t.unsupported(e, "give keys in an array"))
 			}
 			i = slices.IndexFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool {
 				return f.Name() == pair.Key.(*ast.Ident).Name
@@ -154,11 +154,11 @@ var arithmetic = map[token.Token]op{token.ADD: opAdd, token.SUB: opSub, token.MU
 
 func (t *tracer) binary(e *ast.BinaryExpr) *value {
 	if t.info.TypeOf(e.X) == types.Typ[types.Int] {
-		a, b := constant.MakeInt64(int64(t.evalKnown(e.X))), constant.MakeInt64(int64(t.evalKnown(e.Y)))
+		a, b := constant.MakeInt64(int64(t.evalConstant(e.X))), constant.MakeInt64(int64(t.evalConstant(e.Y)))
 		if t.info.TypeOf(e) == types.Typ[types.Int] {
-			panic(t.refuse(e, "compute with anything but float32"))
+			panic(t.unsupported(e, "compute with anything but float32"))
 		}
-		return truth(constant.Compare(a, e.Op, b))
+		return boolValue(constant.Compare(a, e.Op, b))
 	}
 	a, b := t.evalNode(e.X), t.evalNode(e.Y)
 	if e.Op == token.GTR {
@@ -166,7 +166,7 @@ func (t *tracer) binary(e *ast.BinaryExpr) *value {
 	}
 	o, ok := arithmetic[e.Op]
 	if !ok {
-		panic(t.refuse(e, "use "+e.Op.String()))
+		panic(t.unsupported(e, "use "+e.Op.String()))
 	}
 	return &value{node: t.apply(o, a, b)}
 }
@@ -189,17 +189,17 @@ func (t *tracer) evalCall(e *ast.CallExpr) []*value {
 	args = append(args, t.evalAll(e.Args)...)
 	callee := t.info.Uses[name]
 	if callee == types.Universe.Lookup("len") {
-		return []*value{{known: len(follow(args[0]).fields)}}
+		return []*value{{constant: len(deref(args[0]).fields)}}
 	}
 	decl := t.functions[callee]
 	if decl == nil {
-		panic(t.refuse(e, "call this function"))
+		panic(t.unsupported(e, "call this function"))
 	}
 	if o, ok := intrinsics[decl.Name.Name]; ok && decl.Recv == nil {
 		var nodes []*node
 		for _, arg := range args {
 			if arg.node == nil {
-				panic(t.refuse(e, "pick on what is the same on every run; use if"))
+				panic(t.unsupported(e, "pick on what is the same on every run; use if"))
 			}
 			nodes = append(nodes, arg.node)
 		}
@@ -210,7 +210,7 @@ func (t *tracer) evalCall(e *ast.CallExpr) []*value {
 
 func (t *tracer) receiver(e ast.Expr, method *types.Selection) *value {
 	path := method.Index()
-	v := follow(descend(t.eval(e), path[:len(path)-1]))
+	v := deref(selectPath(t.eval(e), path[:len(path)-1]))
 	if _, byPointer := method.Obj().(*types.Func).Signature().Recv().Type().(*types.Pointer); byPointer {
 		return &value{target: v}
 	}
@@ -219,9 +219,9 @@ func (t *tracer) receiver(e ast.Expr, method *types.Selection) *value {
 
 func (t *tracer) convert(e *ast.CallExpr) *node {
 	if t.info.TypeOf(e) != types.Typ[types.Float32] {
-		panic(t.refuse(e, "convert to anything but float32"))
+		panic(t.unsupported(e, "convert to anything but float32"))
 	}
-	if v := t.eval(e.Args[0]); t.info.TypeOf(e.Args[0]) == types.Typ[types.Int32] && v.place != nil && v.place.space == elementSpace {
+	if v := t.eval(e.Args[0]); t.info.TypeOf(e.Args[0]) == types.Typ[types.Int32] && v.location != nil && v.location.space == elementSpace {
 		return t.apply(opConvert, t.read(v))
 	}
 	return t.evalNode(e.Args[0])

@@ -30,10 +30,10 @@ const (
 
 // node is an operation with its operands. Equal nodes are shared.
 type node struct {
-	op    op
-	args  [3]*node
-	place *place // of a load or store
-	bits  uint32 // of a constant
+	op       op
+	args     [3]*node
+	location *location // of a load or store
+	bits     uint32    // of a constant
 }
 
 func (n *node) operands() []*node {
@@ -55,8 +55,8 @@ const (
 	elementSpace              // an element of one of the step's slices
 )
 
-// place is four bytes of memory.
-type place struct {
+// location is four bytes of memory.
+type location struct {
 	space   space
 	element *element
 	path    string // Go selectors, from the step, row or element
@@ -64,7 +64,7 @@ type place struct {
 }
 
 // aliasClass is equal for any two places that may be the same memory.
-func (p *place) aliasClass() string {
+func (p *location) aliasClass() string {
 	if p.space == elementSpace {
 		return p.element.slice + "[]" + p.path
 	}
@@ -103,13 +103,13 @@ func (k *kernel) signature() string {
 type graph struct {
 	nodes  []*node
 	shared map[node]*node
-	stored []*place // in order of first store
-	final  map[*place]*node
-	since  map[*place]int // how many nodes there were at the first store
+	stored []*location // in order of first store
+	final  map[*location]*node
+	since  map[*location]int // how many nodes there were at the first store
 }
 
 func newGraph() *graph {
-	return &graph{shared: map[node]*node{}, final: map[*place]*node{}, since: map[*place]int{}}
+	return &graph{shared: map[node]*node{}, final: map[*location]*node{}, since: map[*location]int{}}
 }
 
 func (g *graph) intern(n node) *node {
@@ -133,7 +133,7 @@ func (g *graph) apply(o op, args ...*node) *node {
 	return g.intern(n)
 }
 
-func (g *graph) store(p *place, n *node) {
+func (g *graph) store(p *location, n *node) {
 	if _, seen := g.since[p]; !seen {
 		g.stored, g.since[p] = append(g.stored, p), len(g.nodes)
 	}
@@ -142,9 +142,9 @@ func (g *graph) store(p *place, n *node) {
 
 // readsAfterWrite reports whether a load could have seen the store to p. It
 // would not in generated code, where stores to elements come last.
-func (g *graph) readsAfterWrite(p *place) bool {
+func (g *graph) readsAfterWrite(p *location) bool {
 	return p.space == elementSpace && slices.ContainsFunc(g.nodes[g.since[p]:], func(n *node) bool {
-		return n.op == opLoad && n.place.aliasClass() == p.aliasClass()
+		return n.op == opLoad && n.location.aliasClass() == p.aliasClass()
 	})
 }
 
@@ -175,8 +175,8 @@ func (g *graph) schedule() []*node {
 			code = append(code, n)
 		}
 	}
-	store := func(p *place) {
-		code = append(code, &node{op: opStore, args: [3]*node{g.final[p]}, place: p})
+	store := func(p *location) {
+		code = append(code, &node{op: opStore, args: [3]*node{g.final[p]}, location: p})
 	}
 	for _, n := range g.nodes {
 		if live[n] && !n.isLeaf() {
@@ -188,7 +188,7 @@ func (g *graph) schedule() []*node {
 		for _, p := range g.stored {
 			if p.space == rowSpace && g.final[p] == n {
 				emit(n)
-				emit(g.shared[node{op: opLoad, place: p}])
+				emit(g.shared[node{op: opLoad, location: p}])
 				store(p)
 			}
 		}

@@ -61,7 +61,7 @@ type quad struct {
 }
 
 // quadOf returns the quad that holds a place, and which of its fields that is.
-func quadOf(p *place) (quad, int64) {
+func quadOf(p *location) (quad, int64) {
 	start := min(p.offset&^(quadSize-1), p.element.size-quadSize)
 	return quad{p.element, start}, (p.offset - start) / 4
 }
@@ -79,11 +79,11 @@ func lower(k *kernel, t traits) []*instruction {
 	var written []quad
 	fields := map[quad][4]*instruction{}
 	for _, n := range k.code {
-		if n.op != opStore || n.place.space != elementSpace {
+		if n.op != opStore || n.location.space != elementSpace {
 			l.results[n] = l.lowerNode(n)
 			continue
 		}
-		q, field := quadOf(n.place)
+		q, field := quadOf(n.location)
 		values, seen := fields[q]
 		if !seen {
 			written = append(written, q)
@@ -107,7 +107,7 @@ func (l *lowering) compute(o op, args ...*instruction) *instruction {
 }
 
 // A vector's rows are interleaved, so that each field is one vector.
-func (l *lowering) rowAddress(p *place) address { return address{inRows, p.offset * int64(l.width)} }
+func (l *lowering) rowAddress(p *location) address { return address{inRows, p.offset * int64(l.width)} }
 
 func (l *lowering) lowerNode(n *node) *instruction {
 	var args []*instruction
@@ -118,9 +118,9 @@ func (l *lowering) lowerNode(n *node) *instruction {
 	case n.op == opConstant:
 		return l.add(instruction{kind: resident, address: address{inConstants, int64(n.bits)}})
 	case n.op == opLoad:
-		return l.load(n.place)
+		return l.load(n.location)
 	case n.op == opStore:
-		return l.add(instruction{kind: rowStore, args: args, address: l.rowAddress(n.place)})
+		return l.add(instruction{kind: rowStore, args: args, address: l.rowAddress(n.location)})
 	case n.op == opMin && !l.hasMinMax:
 		return l.compute(opPick, l.compute(opLess, args[0], args[1]), args[0], args[1])
 	case n.op == opMax && !l.hasMinMax:
@@ -130,7 +130,7 @@ func (l *lowering) lowerNode(n *node) *instruction {
 	}
 }
 
-func (l *lowering) load(p *place) *instruction {
+func (l *lowering) load(p *location) *instruction {
 	switch p.space {
 	case uniformSpace:
 		return l.add(instruction{kind: resident, address: address{inStep, p.offset}})

@@ -34,8 +34,8 @@ type machine interface {
 	load(f *file, register int, from address)
 	store(f *file, register int, to address)
 	compute(f *file, o op, result int, args []operand)
-	// aim points at each lane's element, for the transfers that follow. Last is what it pointed at before.
-	aim(f *file, e, last *element, linkSize int64)
+	// addressElements points at each lane's element, for the transfers that follow. Last is what it pointed at before.
+	addressElements(f *file, e, last *element, linkSize int64)
 	// transfer gathers into a register, or scatters from it.
 	transfer(f *file, i *instruction, register int)
 
@@ -90,8 +90,8 @@ func (f *file) guardSizes(kernels []*kernel) {
 			sizes[k.row+"{}"] = k.rowSize
 		}
 		for _, n := range k.code {
-			if n.place != nil && n.place.element != nil {
-				sizes[k.step+"{}"+n.place.element.slice+"[0]"] = n.place.element.size
+			if n.location != nil && n.location.element != nil {
+				sizes[k.step+"{}"+n.location.element.slice+"[0]"] = n.location.element.size
 			}
 		}
 	}

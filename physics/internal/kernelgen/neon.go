@@ -87,7 +87,7 @@ func (neon) pick(f *file, result, mask, yes, no int) {
 	}
 }
 
-func (neon) aim(f *file, e, _ *element, linkSize int64) {
+func (neon) addressElements(f *file, e, _ *element, linkSize int64) {
 	f.op("MOVD %d(R0), R8", e.sliceOffset)
 	f.op("MOVD $%d, R9", e.size)
 	for lane := range int64(4) {

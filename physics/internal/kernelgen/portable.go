@@ -47,7 +47,7 @@ func writePortable(f *file, k *kernel) {
 			uses[arg]++
 		}
 		if n.op == opStore {
-			written[n.place.aliasClass()] = true
+			written[n.location.aliasClass()] = true
 		}
 	}
 	w := &portableWriter{file: f, text: map[*node]string{}, elements: map[*element]string{}}
@@ -62,12 +62,12 @@ func writePortable(f *file, k *kernel) {
 		case opConstant:
 			w.text[n] = goConstant(n.bits)
 		case opStore:
-			w.linef("%s = %s", w.name(n.place), w.text[n.args[0]])
+			w.linef("%s = %s", w.name(n.location), w.text[n.args[0]])
 		case opMin, opMax, opPick:
 			w.choose(n)
 		case opLoad:
-			w.text[n] = w.name(n.place)
-			if uses[n] > 1 || written[n.place.aliasClass()] {
+			w.text[n] = w.name(n.location)
+			if uses[n] > 1 || written[n.location.aliasClass()] {
 				w.bind(n)
 			}
 		default:
@@ -122,7 +122,7 @@ func (w *portableWriter) choose(n *node) {
 	w.linef("if %s %s %s {\n%[3]s = %[1]s\n}", first, comparison, result)
 }
 
-func (w *portableWriter) name(p *place) string {
+func (w *portableWriter) name(p *location) string {
 	switch p.space {
 	case uniformSpace:
 		return "s" + p.path

@@ -10,18 +10,18 @@ type allocator struct {
 	out       *file
 	registers []*instruction
 	uses      map[*instruction][]int   // the positions still to come
-	homes     map[*instruction]address // where there is a copy in memory
+	inMemory  map[*instruction]address // where there is a copy in memory
 	slots     []*instruction           // the spill area
 
-	linkSize int64
-	aimed    *element
+	linkSize  int64
+	addressed *element
 }
 
 // allocate returns the assembly for code, and how many spill slots it needs.
 func allocate(m machine, code []*instruction, linkSize int64) (text []byte, spills int) {
 	a := &allocator{
 		machine: m, out: &file{}, registers: make([]*instruction, m.traits().registers),
-		uses: map[*instruction][]int{}, homes: map[*instruction]address{}, linkSize: linkSize, aimed: &element{},
+		uses: map[*instruction][]int{}, inMemory: map[*instruction]address{}, linkSize: linkSize, addressed: &element{},
 	}
 	needed := func(i *instruction) bool { return i.hasEffect() || len(a.uses[i]) > 0 }
 	for position, i := range slices.Backward(code) {
@@ -42,23 +42,23 @@ func allocate(m machine, code []*instruction, linkSize int64) (text []byte, spil
 func (a *allocator) emit(i *instruction, code []*instruction) {
 	switch i.kind {
 	case resident:
-		a.homes[i] = i.address
+		a.inMemory[i] = i.address
 	case computed:
 		a.emitComputed(i)
 	case rowStore:
 		for _, old := range code {
-			if a.homes[old] == i.address && len(a.uses[old]) > 0 {
+			if a.inMemory[old] == i.address && len(a.uses[old]) > 0 {
 				a.fetch(old, i.args)
-				delete(a.homes, old)
+				delete(a.inMemory, old)
 			}
 		}
 		a.store(a.out, a.fetch(i.args[0], nil), i.address)
-		if a.homes[i.args[0]].area == nowhere {
-			a.homes[i.args[0]] = i.address
+		if a.inMemory[i.args[0]].area == nowhere {
+			a.inMemory[i.args[0]] = i.address
 		}
 		a.consume(i)
 	case gatherQuad, gatherField:
-		a.emitTransfer(i, a.claim(i, nil))
+		a.emitTransfer(i, a.allocateRegister(i, nil))
 	case scatterQuad, scatterField:
 		a.emitTransfer(i, a.fetch(i.args[0], nil))
 		a.consume(i)
@@ -66,16 +66,16 @@ func (a *allocator) emit(i *instruction, code []*instruction) {
 }
 
 func (a *allocator) emitTransfer(i *instruction, register int) {
-	if e := i.quad.element; e != a.aimed {
-		a.aim(a.out, e, a.aimed, a.linkSize)
-		a.aimed = e
+	if e := i.quad.element; e != a.addressed {
+		a.addressElements(a.out, e, a.addressed, a.linkSize)
+		a.addressed = e
 	}
 	a.transfer(a.out, i, register)
 }
 
 func (a *allocator) emitComputed(i *instruction) {
 	staysInMemory := func(v *instruction, operand int) bool {
-		return !slices.Contains(a.registers, v) && a.mayAddress(i.op, operand, a.homes[v].area)
+		return !slices.Contains(a.registers, v) && a.mayAddress(i.op, operand, a.inMemory[v].area)
 	}
 	args := slices.Clone(i.args)
 	if (i.op == opAdd || i.op == opMul) && staysInMemory(args[0], 1) &&
@@ -85,13 +85,13 @@ func (a *allocator) emitComputed(i *instruction) {
 	operands := make([]operand, len(args))
 	for n, arg := range slices.Backward(args) {
 		if staysInMemory(arg, n) {
-			operands[n].address = a.homes[arg]
+			operands[n].address = a.inMemory[arg]
 		} else {
 			operands[n].register = a.fetch(arg, args)
 		}
 	}
 	a.consume(i)
-	a.compute(a.out, i.op, a.claim(i, args), operands)
+	a.compute(a.out, i.op, a.allocateRegister(i, args), operands)
 }
 
 // consume notes that an instruction has read its operands.
@@ -108,14 +108,14 @@ func (a *allocator) consume(i *instruction) {
 func (a *allocator) fetch(v *instruction, keep []*instruction) int {
 	r := slices.Index(a.registers, v)
 	if r < 0 {
-		r = a.claim(v, keep)
-		a.load(a.out, r, a.homes[v])
+		r = a.allocateRegister(v, keep)
+		a.load(a.out, r, a.inMemory[v])
 	}
 	return r
 }
 
-// claim finds a register for v, without disturbing those in keep.
-func (a *allocator) claim(v *instruction, keep []*instruction) int {
+// allocateRegister finds a register for v, without disturbing those in keep.
+func (a *allocator) allocateRegister(v *instruction, keep []*instruction) int {
 	best := slices.Index(a.registers, nil)
 	if best < 0 {
 		furthest := -1
@@ -132,13 +132,13 @@ func (a *allocator) claim(v *instruction, keep []*instruction) int {
 
 func (a *allocator) spill(r int, keep []*instruction) {
 	v := a.registers[r]
-	if a.homes[v].area != nowhere {
+	if a.inMemory[v].area != nowhere {
 		return
 	}
 	slot := slices.IndexFunc(a.slots, func(old *instruction) bool { return len(a.uses[old]) == 0 && !slices.Contains(keep, old) })
 	if slot < 0 {
 		slot, a.slots = len(a.slots), append(a.slots, nil)
 	}
-	a.slots[slot], a.homes[v] = v, address{inSpills, int64(slot) * a.traits().vectorSize()}
-	a.store(a.out, r, a.homes[v])
+	a.slots[slot], a.inMemory[v] = v, address{inSpills, int64(slot) * a.traits().vectorSize()}
+	a.store(a.out, r, a.inMemory[v])
 }

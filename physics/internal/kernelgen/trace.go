@@ -12,28 +12,28 @@ type tracer struct {
 	*source
 	*graph
 	variables map[types.Object]*value // of the function now running
-	elements  map[[2]*place]*value    // by slice and index
+	elements  map[[2]*location]*value // by slice and index
 	link      *value
 }
 
-// refusal is the panic that unwinds a trace.
-type refusal struct{ error }
+// traceError is the panic that unwinds a trace.
+type traceError struct{ error }
 
-func (t *tracer) refuse(at ast.Node, why string) refusal {
-	return refusal{fmt.Errorf("%s: a kernel cannot %s", t.positions.Position(at.Pos()), why)}
+func (t *tracer) unsupported(at ast.Node, why string) traceError {
+	return traceError{fmt.Errorf("%s: a kernel cannot %s", t.positions.Position(at.Pos()), why)}
 }
 
 func trace(src *source, decl *ast.FuncDecl) (k *kernel, err error) {
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
-		case refusal:
+		case traceError:
 			err = r.error
 		default:
 			panic(r)
 		}
 	}()
-	t := &tracer{source: src, graph: newGraph(), elements: map[[2]*place]*value{}}
+	t := &tracer{source: src, graph: newGraph(), elements: map[[2]*location]*value{}}
 	var params []types.Type // *step, *link, *row
 	for p := range src.info.Defs[decl.Name].(*types.Func).Signature().Params().Variables() {
 		if pointer, ok := p.Type().(*types.Pointer); ok {
@@ -41,7 +41,7 @@ func trace(src *source, decl *ast.FuncDecl) (k *kernel, err error) {
 		}
 	}
 	if len(params) < 2 || len(params) > 3 || decl.Type.Params.NumFields() != len(params) {
-		panic(t.refuse(decl, "take anything but pointers to a step, a link and perhaps a row"))
+		panic(t.unsupported(decl, "take anything but pointers to a step, a link and perhaps a row"))
 	}
 	name := func(t types.Type) string { return types.TypeString(t, func(*types.Package) string { return "" }) }
 	k = &kernel{name: decl.Name.Name, step: name(params[0]), link: name(params[1]), linkSize: sizes.Sizeof(params[1])}
@@ -55,11 +55,11 @@ func trace(src *source, decl *ast.FuncDecl) (k *kernel, err error) {
 	for _, p := range t.stored {
 		switch {
 		case p.space == uniformSpace:
-			panic(t.refuse(decl, "write to the step or the link"))
+			panic(t.unsupported(decl, "write to the step or the link"))
 		case t.final[p] == nil:
-			panic(t.refuse(decl, "store anything but float32"))
+			panic(t.unsupported(decl, "store anything but float32"))
 		case t.readsAfterWrite(p):
-			panic(t.refuse(decl, "read "+p.aliasClass()+" by one index after writing it by another"))
+			panic(t.unsupported(decl, "read "+p.aliasClass()+" by one index after writing it by another"))
 		}
 	}
 	k.code = t.schedule()
@@ -102,19 +102,19 @@ func (t *tracer) run(stmt ast.Stmt) []*value {
 		t.runAssignment(s)
 	case *ast.ReturnStmt:
 		if len(s.Results) == 0 {
-			panic(t.refuse(s, "use a bare return"))
+			panic(t.unsupported(s, "use a bare return"))
 		}
 		return t.evalAll(s.Results)
 	case *ast.IfStmt:
 		t.run(s.Init)
-		if t.evalKnown(s.Cond) != 0 {
+		if t.evalConstant(s.Cond) != 0 {
 			return t.run(s.Body)
 		}
 		return t.run(s.Else)
 	case *ast.RangeStmt:
 		return t.unroll(s)
 	default:
-		panic(t.refuse(s, "use this statement"))
+		panic(t.unsupported(s, "use this statement"))
 	}
 	return nil
 }
@@ -143,7 +143,7 @@ func (t *tracer) runAssignment(s *ast.AssignStmt) {
 	if o, ok := compound[s.Tok]; ok {
 		values[0] = &value{node: t.apply(o, t.evalNode(s.Lhs[0]), values[0].node)}
 	} else if s.Tok != token.ASSIGN && s.Tok != token.DEFINE {
-		panic(t.refuse(s, "use "+s.Tok.String()))
+		panic(t.unsupported(s, "use "+s.Tok.String()))
 	}
 	for i, left := range s.Lhs {
 		name, isName := left.(*ast.Ident)
@@ -160,14 +160,14 @@ func (t *tracer) runAssignment(s *ast.AssignStmt) {
 func (t *tracer) unroll(s *ast.RangeStmt) []*value {
 	key, ok := s.Key.(*ast.Ident)
 	if !ok || s.Value != nil || s.Tok != token.DEFINE {
-		panic(t.refuse(s, "loop other than by `for i := range`"))
+		panic(t.unsupported(s, "loop other than by `for i := range`"))
 	}
-	count := len(follow(t.eval(s.X)).fields)
+	count := len(deref(t.eval(s.X)).fields)
 	if count == 0 {
-		count = t.evalKnown(s.X)
+		count = t.evalConstant(s.X)
 	}
 	for i := range count {
-		t.variables[t.info.Defs[key]] = &value{known: i}
+		t.variables[t.info.Defs[key]] = &value{constant: i}
 		if results := t.run(s.Body); results != nil {
 			return results
 		}

@@ -11,17 +11,17 @@ var sizes = types.SizesFor("gc", "amd64")
 
 // value is a variable or a result while a kernel is traced.
 type value struct {
-	node   *node    // a float32, or a comparison of them
-	known  int      // an int, or a bool as 0 or 1, that is the same on every run
-	fields []*value // a struct or an array
-	target *value   // a pointer, or a slice of a whole array
-	place  *place   // the memory behind it, if any
+	node     *node     // a float32, or a comparison of them
+	constant int       // an int, or a bool as 0 or 1, that is the same on every run
+	fields   []*value  // a struct or an array
+	target   *value    // a pointer, or a slice of a whole array
+	location *location // the memory behind it, if any
 
 	elementType types.Type // a slice in the step
 }
 
-// follow returns what v refers to, or v itself if it is no pointer or slice.
-func follow(v *value) *value {
+// deref returns what v refers to, or v itself if it is no pointer or slice.
+func deref(v *value) *value {
 	if v.target != nil {
 		return v.target
 	}
@@ -70,7 +70,7 @@ func memory(t types.Type, s space, e *element) *value {
 			}
 			return &value{}
 		}
-		v := &value{place: &place{s, e, path, offset}}
+		v := &value{location: &location{s, e, path, offset}}
 		if slice, ok := t.(*types.Slice); ok {
 			v.elementType = slice.Elem()
 		}
@@ -80,15 +80,15 @@ func memory(t types.Type, s space, e *element) *value {
 
 // read returns the node that a scalar holds, or nil if it is known.
 func (g *graph) read(v *value) *node {
-	if v.node == nil && v.place != nil {
-		v.node = g.intern(node{op: opLoad, place: v.place})
+	if v.node == nil && v.location != nil {
+		v.node = g.intern(node{op: opLoad, location: v.location})
 	}
 	return v.node
 }
 
 // copyOf returns what v holds now, apart from its memory.
 func (g *graph) copyOf(v *value) *value {
-	c := &value{node: g.read(v), known: v.known, target: v.target}
+	c := &value{node: g.read(v), constant: v.constant, target: v.target}
 	for _, f := range v.fields {
 		c.fields = append(c.fields, g.copyOf(f))
 	}
@@ -96,9 +96,9 @@ func (g *graph) copyOf(v *value) *value {
 }
 
 func (g *graph) assign(to, from *value) {
-	to.node, to.known, to.target = from.node, from.known, from.target
-	if to.place != nil {
-		g.store(to.place, from.node)
+	to.node, to.constant, to.target = from.node, from.constant, from.target
+	if to.location != nil {
+		g.store(to.location, from.node)
 	}
 	for i, f := range to.fields {
 		g.assign(f, from.fields[i])

@@ -62,7 +62,7 @@ func (m wasm) compute(f *file, o op, result int, args []operand) {
 	f.op("%s%s; Set V%d", pushes, wasmMnemonics[o], result)
 }
 
-func (wasm) aim(f *file, e, _ *element, linkSize int64) {
+func (wasm) addressElements(f *file, e, _ *element, linkSize int64) {
 	for lane := range int64(4) {
 		f.op("AIM(R%d, %d, %d, %d)", 4+lane, e.sliceOffset, lane*linkSize+e.indexOffset, e.size)
 	}

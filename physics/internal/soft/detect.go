@@ -11,46 +11,46 @@ type Neighbour struct {
 	Friction []float32 // for each part of its shape; negative if that part does not collide
 }
 
-// sighting is the nearest place on a rigid body to a point. All is in the shape's frame.
-type sighting struct {
+// nearestPoint is the nearest place on a rigid body to a point. All is in the shape's frame.
+type nearestPoint struct {
 	geom.Surface
-	from  vec.Vec3
-	reach float32 // how far off the surface may be, and still be met in this step
-	found bool
+	point       vec.Vec3
+	maxDistance float32 // how far off the surface may be, and still be met in this step
+	found       bool
 }
 
 // findContacts lists the points of b that may touch a rigid body, and the places
 // between them where it bulges or juts.
 func (s *Solver) findContacts(b *Body, neighbour Neighbour) {
-	r, span := &s.rigids[neighbour.Rigid], float32(b.Model.span)
-	s.sightings = resize(s.sightings, len(b.nodes))
+	r, maxEdge := &s.rigids[neighbour.Rigid], float32(b.Model.maxEdge)
+	s.nearest = resize(s.nearest, len(b.particles))
 	turn := r.To.Rotation.Mul(r.From.Rotation.Inverse())
 	angle := float64(2 * float64(vec.XYZ(turn.X, turn.Y, turn.Z).Len()))
 	middle, half, bodyTravel, seen := r.Shape.LocalBounds().Center(), r.Shape.LocalBounds().Half(), r.travel.len(), false
 	for _, i := range b.Model.surface {
-		n, sight := &b.nodes[i], &s.sightings[i]
+		n, sight := &b.particles[i], &s.nearest[i]
 		sight.found = false
-		if n.held {
+		if n.pinned {
 			continue
 		}
-		travel := float64(b.Points[i].Velocity.len()*s.dt) + bodyTravel + float64(angle*n.at.sub(r.center).len())
-		sight.from, sight.reach = r.local(n.at), b.Radius+Margin+float32(travel)
-		if out := sight.from.Sub(middle).Abs().Sub(half); max(out.X, out.Y, out.Z) > sight.reach+span {
+		travel := float64(b.Points[i].Velocity.len()*s.dt) + bodyTravel + float64(angle*n.position.sub(r.center).len())
+		sight.point, sight.maxDistance = r.local(n.position), b.Radius+Margin+float32(travel)
+		if out := sight.point.Sub(middle).Abs().Sub(half); max(out.X, out.Y, out.Z) > sight.maxDistance+maxEdge {
 			continue
 		}
-		sight.Surface, sight.found = geom.Nearest(r.Shape, sight.from, sight.reach+span, &s.geometry)
+		sight.Surface, sight.found = geom.Nearest(r.Shape, sight.point, sight.maxDistance+maxEdge, &s.geometry)
 		seen = seen || sight.found
-		if sight.found && sight.Distance < sight.reach {
+		if sight.found && sight.Distance < sight.maxDistance {
 			s.addContact(b, neighbour, [3]uint32{i, i, i}, Vector{X: 1}, &sight.Surface)
 		}
 	}
 	switch kind := r.Shape.Kind(); {
 	case !seen || kind == geom.Plane:
-	case (kind == geom.Sphere || kind == geom.Capsule) && 2*r.Shape.InnerRadius() > span:
-		s.probeMiddles(b, neighbour)
+	case (kind == geom.Sphere || kind == geom.Capsule) && 2*r.Shape.InnerRadius() > maxEdge:
+		s.probeMidpoints(b, neighbour)
 	default:
-		for _, side := range b.Model.sides {
-			s.probeSide(b, neighbour, side)
+		for _, edge := range b.Model.edges {
+			s.probeEdge(b, neighbour, edge)
 		}
 		for _, face := range b.Model.faces {
 			s.probeFace(b, neighbour, face)
@@ -64,23 +64,23 @@ func (s *Solver) addContact(b *Body, neighbour Neighbour, points [3]uint32, weig
 		return
 	}
 	if r := &s.rigids[neighbour.Rigid]; points[0] == points[1] && !r.moves {
-		s.rests = append(s.rests, rest{
+		s.staticContacts = append(s.staticContacts, staticContact{
 			rigid: r, point: points[0], part: int32(on.Part), friction: float64(friction), clearance: float64(vec.Min(on.Distance, b.Radius)),
 		})
-		s.rests[len(s.rests)-1].attach(on)
+		s.staticContacts[len(s.staticContacts)-1].setPlane(on)
 		return
 	}
-	radius, rise := float64(b.Radius), float64(pushSpeed*s.h)
+	radius, clearanceStep := float64(b.Radius), float64(pushSpeed*s.h)
 	if points[0] != points[1] {
 		// A probe moves from step to step, and so keeps finding slight overlaps. Leaving those briskly would shake the body.
 		const easeRate = 10 // 1/s
-		radius = float64(radius * probeShare)
-		rise = lesser(rise, float64(greater(radius-float64(on.Distance), 0)*float64(easeRate*s.h)))
+		radius = float64(radius * probeRadiusRatio)
+		clearanceStep = min64(clearanceStep, float64(max64(radius-float64(on.Distance), 0)*float64(easeRate*s.h)))
 	}
 	s.contacts = append(s.contacts, contact{
 		rigid: &s.rigids[neighbour.Rigid], points: points, weights: weights, part: on.Part,
-		give: float64(b.nodes[points[0]].give * weights.dot(weights)), friction: float64(friction),
-		clearance: lesser(float64(on.Distance), radius), radius: radius, rise: rise,
+		invMass: float64(b.particles[points[0]].invMass * weights.dot(weights)), friction: float64(friction),
+		clearance: min64(float64(on.Distance), radius), radius: radius, clearanceStep: clearanceStep,
 	})
-	s.contacts[len(s.contacts)-1].attach(on)
+	s.contacts[len(s.contacts)-1].setPlane(on)
 }

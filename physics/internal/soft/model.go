@@ -8,8 +8,8 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// shearShare is a cloth's stiffness along its diagonals, as a share of that along its threads.
-const shearShare = 0.01
+// shearRatio is a cloth's stiffness along its diagonals, as a share of that along its threads.
+const shearRatio = 0.01
 
 // Lattice describes a body at rest: a line, a sheet or a block of points.
 type Lattice struct {
@@ -29,25 +29,25 @@ type Model struct {
 	Triangles []uint32   // a sheet, or a block's surface, anticlockwise from outside
 	Extent    float64    // the length, area or volume at rest
 
-	links   []link // ordered so that neighbours in the list share no point
-	chain   link   // each segment of a line, but for its points
-	cells   []cell
-	surface []uint32    // the points that collide
-	sides   [][2]uint32 // the lines between them
-	faces   [][3]uint32
-	span    float64 // the longest side
-	layers  float64 // the mean count of points along the edges
-	girth   float64 // the mean length of the edges
+	springs    []spring // ordered so that neighbours in the list share no point
+	segment    spring   // each segment of a line, but for its points
+	tetrahedra []tetrahedron
+	surface    []uint32    // the points that collide
+	edges      [][2]uint32 // the lines between them
+	faces      [][3]uint32
+	maxEdge    float64 // the longest side
+	layers     float64 // the mean count of points along the edges
+	meanSize   float64 // the mean length of the edges
 }
 
-// link is a spring between two points.
-type link struct {
+// spring is a spring between two points.
+type spring struct {
 	a, b             uint32
 	rest, compliance float64 // m, m/N
 }
 
-// cell is a tetrahedron that resists a change of volume, and turning inside out.
-type cell struct {
+// tetrahedron is a tetrahedron that resists a change of volume, and turning inside out.
+type tetrahedron struct {
 	corners          [4]uint32
 	rest, compliance float64 // of six times the volume
 }
@@ -56,7 +56,7 @@ type cell struct {
 func NewModel(l Lattice) *Model {
 	m := &Model{}
 	for i := range l.Counts[0] * l.Counts[1] * l.Counts[2] {
-		m.Rest = append(m.Rest, l.place(l.coordinates(i)).Narrow())
+		m.Rest = append(m.Rest, l.position(l.coordinates(i)).Narrow())
 	}
 	switch {
 	case l.Counts[1] == 1:
@@ -67,7 +67,7 @@ func NewModel(l Lattice) *Model {
 		m.buildBlock(&l)
 	}
 	m.measure(&l)
-	m.interleaveLinks()
+	m.colourSprings()
 	m.listSurface(&l)
 	return m
 }
@@ -94,20 +94,20 @@ func (l *Lattice) offset(c [3]int) (at Vector) {
 	return at
 }
 
-func (l *Lattice) place(c [3]int) Vector { return Widen(l.Origin).add(l.offset(c)) }
+func (l *Lattice) position(c [3]int) Vector { return Widen(l.Origin).add(l.offset(c)) }
 
 func (l *Lattice) at(i uint32) Vector { return l.offset(l.coordinates(int(i))) }
 
 func (l *Lattice) distance(a, b uint32) float64 { return l.at(a).sub(l.at(b)).len() }
 
-// join links each point to the one that is a number of columns and rows on, if it has one.
-func (m *Model) join(l *Lattice, columns, rows int, stiffness float64) {
+// addSprings links each point to the one that is a number of columns and rows on, if it has one.
+func (m *Model) addSprings(l *Lattice, columns, rows int, stiffness float64) {
 	for i := range m.Rest {
 		c := l.coordinates(i)
 		c[0], c[1] = c[0]+columns, c[1]+rows
 		if stiffness > 0 && c[0] >= 0 && c[0] < l.Counts[0] && c[1] < l.Counts[1] {
 			a, b := uint32(i), l.index(c)
-			m.links = append(m.links, link{a, b, l.distance(a, b), float64(1 / stiffness)})
+			m.springs = append(m.springs, spring{a, b, l.distance(a, b), float64(1 / stiffness)})
 		}
 	}
 }
@@ -116,11 +116,11 @@ func (m *Model) buildLine(l *Lattice) {
 	m.Extent = Widen(l.Edges[0]).len()
 	rest := l.distance(0, 1)
 	stiffness := float64(float64(l.Stiffness) / rest)
-	m.chain = link{rest: rest, compliance: float64(1 / stiffness)}
-	m.join(l, 2, 0, float64(stiffness*float64(l.Bending)))
+	m.segment = spring{rest: rest, compliance: float64(1 / stiffness)}
+	m.addSprings(l, 2, 0, float64(stiffness*float64(l.Bending)))
 	for i := range uint32(len(m.Rest) - 1) {
 		m.Segments = append(m.Segments, i, i+1)
-		m.sides = append(m.sides, [2]uint32{i, i + 1})
+		m.edges = append(m.edges, [2]uint32{i, i + 1})
 	}
 }
 
@@ -128,10 +128,10 @@ func (m *Model) buildSheet(l *Lattice) {
 	m.Extent = Widen(l.Edges[0]).cross(Widen(l.Edges[1])).len()
 	stiffness, aspect := float64(l.Stiffness), float64(l.distance(0, uint32(l.Counts[0]))/l.distance(0, 1))
 	across, down := float64(stiffness*aspect), float64(stiffness/aspect)
-	m.join(l, 1, 0, across)
-	m.join(l, 0, 1, down)
-	m.join(l, 2, 0, float64(across*float64(l.Bending)))
-	m.join(l, 0, 2, float64(down*float64(l.Bending)))
+	m.addSprings(l, 1, 0, across)
+	m.addSprings(l, 0, 1, down)
+	m.addSprings(l, 2, 0, float64(across*float64(l.Bending)))
+	m.addSprings(l, 0, 2, float64(down*float64(l.Bending)))
 	for i := range m.Rest {
 		c := l.coordinates(i)
 		if c[0] == 0 || c[1] == 0 {
@@ -142,7 +142,7 @@ func (m *Model) buildSheet(l *Lattice) {
 		ring := [...]uint32{above - 1, here - 1, here, above, above - 1}
 		q := ring[(c[0]+c[1])%2:]
 		m.faces = append(m.faces, [3]uint32{q[0], q[1], q[2]}, [3]uint32{q[0], q[2], q[3]})
-		m.links = append(m.links, link{q[0], q[2], l.distance(q[0], q[2]), float64(1 / float64(stiffness*shearShare))})
+		m.springs = append(m.springs, spring{q[0], q[2], l.distance(q[0], q[2]), float64(1 / float64(stiffness*shearRatio))})
 	}
 }
 
@@ -150,36 +150,36 @@ func (m *Model) measure(l *Lattice) {
 	var edges, points int
 	for axis, count := range l.Counts {
 		if count > 1 {
-			m.girth, edges, points = m.girth+Widen(l.Edges[axis]).len(), edges+1, points+count
+			m.meanSize, edges, points = m.meanSize+Widen(l.Edges[axis]).len(), edges+1, points+count
 		}
 	}
-	m.girth, m.layers = float64(m.girth/float64(edges)), float64(float64(points)/float64(edges))
+	m.meanSize, m.layers = float64(m.meanSize/float64(edges)), float64(float64(points)/float64(edges))
 }
 
-// interleaveLinks sorts the links by a greedy colouring, so that the processor can work on several at once.
-func (m *Model) interleaveLinks() {
-	var byColour [64][]link
+// colourSprings sorts the links by a greedy colouring, so that the processor can work on several at once.
+func (m *Model) colourSprings() {
+	var byColour [64][]spring
 	taken := make([]uint64, len(m.Rest))
-	for _, k := range m.links {
+	for _, k := range m.springs {
 		colour := bits.TrailingZeros64(^(taken[k.a] | taken[k.b]))
 		taken[k.a] |= 1 << colour
 		taken[k.b] |= 1 << colour
 		byColour[colour] = append(byColour[colour], k)
 	}
-	m.links = slices.Concat(byColour[:]...)
+	m.springs = slices.Concat(byColour[:]...)
 }
 
 func (m *Model) listSurface(l *Lattice) {
 	for _, f := range m.faces {
 		m.Triangles = append(m.Triangles, f[:]...)
 		for i, a := range f {
-			m.sides = append(m.sides, [2]uint32{min(a, f[(i+1)%3]), max(a, f[(i+1)%3])})
+			m.edges = append(m.edges, [2]uint32{min(a, f[(i+1)%3]), max(a, f[(i+1)%3])})
 		}
 	}
-	slices.SortFunc(m.sides, func(a, b [2]uint32) int { return slices.Compare(a[:], b[:]) })
-	m.sides = slices.Clone(slices.Compact(m.sides))
-	for _, side := range m.sides {
-		m.surface, m.span = append(m.surface, side[:]...), greater(m.span, l.distance(side[0], side[1]))
+	slices.SortFunc(m.edges, func(a, b [2]uint32) int { return slices.Compare(a[:], b[:]) })
+	m.edges = slices.Clone(slices.Compact(m.edges))
+	for _, edge := range m.edges {
+		m.surface, m.maxEdge = append(m.surface, edge[:]...), max64(m.maxEdge, l.distance(edge[0], edge[1]))
 	}
 	slices.Sort(m.surface)
 	m.surface = slices.Clone(slices.Compact(m.surface))

@@ -5,9 +5,9 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// probeShare is how far the places between points keep from a rigid body, as a
+// probeRadiusRatio is how far the places between points keep from a rigid body, as a
 // share of the radius. So a gentle curve needs only the points' own contacts.
-const probeShare = 0.5
+const probeRadiusRatio = 0.5
 
 // probe is a place on a side or a face, and how it lies to a rigid body.
 type probe struct {
@@ -16,81 +16,81 @@ type probe struct {
 	weights Vector
 }
 
-// dips reports whether the distance to the rigid body falls from both ends of a side toward its middle.
-func dips(p, q *sighting) bool {
-	side := q.from.Sub(p.from)
-	return p.Normal.Dot(side) < 0 && q.Normal.Dot(side) > 0
+// hasMinimumBetween reports whether the distance to the rigid body falls from both ends of a side toward its middle.
+func hasMinimumBetween(p, q *nearestPoint) bool {
+	edge := q.point.Sub(p.point)
+	return p.Normal.Dot(edge) < 0 && q.Normal.Dot(edge) > 0
 }
 
-// probeMiddles is enough for a round body that is wider than the sides are long.
+// probeMidpoints is enough for a round body that is wider than the sides are long.
 // A contact that sought the nearest place would trail a side that rocks on it, and so keep it rocking.
-func (s *Solver) probeMiddles(b *Body, neighbour Neighbour) {
-	shape, span := s.rigids[neighbour.Rigid].Shape, float32(b.Model.span)
-	if float32(span*span) < float32(float32(8*(1-probeShare)*b.Radius)*shape.InnerRadius()) {
+func (s *Solver) probeMidpoints(b *Body, neighbour Neighbour) {
+	shape, maxEdge := s.rigids[neighbour.Rigid].Shape, float32(b.Model.maxEdge)
+	if float32(maxEdge*maxEdge) < float32(float32(8*(1-probeRadiusRatio)*b.Radius)*shape.InnerRadius()) {
 		return // No side can sag that far.
 	}
-	for _, ends := range b.Model.sides {
-		if p, q := &s.sightings[ends[0]], &s.sightings[ends[1]]; p.found && q.found && dips(p, q) {
-			if on, found := geom.Nearest(shape, p.from.Lerp(q.from, 0.5), vec.Max(p.reach, q.reach), &s.geometry); found {
+	for _, ends := range b.Model.edges {
+		if p, q := &s.nearest[ends[0]], &s.nearest[ends[1]]; p.found && q.found && hasMinimumBetween(p, q) {
+			if on, found := geom.Nearest(shape, p.point.Lerp(q.point, 0.5), vec.Max(p.maxDistance, q.maxDistance), &s.geometry); found {
 				s.addContact(b, neighbour, [3]uint32{ends[0], ends[1], ends[1]}, Vector{0.5, 0.5, 0}, &on)
 			}
 		}
 	}
 }
 
-// probeSide finds the place between two points that is nearest to the rigid
+// probeEdge finds the place between two points that is nearest to the rigid
 // body. The distance to a convex shape lies above its tangents, so it looks where those cross.
-func (s *Solver) probeSide(b *Body, neighbour Neighbour, ends [2]uint32) {
+func (s *Solver) probeEdge(b *Body, neighbour Neighbour, ends [2]uint32) {
 	const steps = 4
-	p, q := &s.sightings[ends[0]], &s.sightings[ends[1]]
-	if !p.found || !q.found || !dips(p, q) {
+	p, q := &s.nearest[ends[0]], &s.nearest[ends[1]]
+	if !p.found || !q.found || !hasMinimumBetween(p, q) {
 		return
 	}
 	type tangent struct{ share, distance, slope float32 }
-	side, reach := q.from.Sub(p.from), vec.Max(p.reach, q.reach)
-	low, high := tangent{0, p.Distance, p.Normal.Dot(side)}, tangent{1, q.Distance, q.Normal.Dot(side)}
+	edge, reach := q.point.Sub(p.point), vec.Max(p.maxDistance, q.maxDistance)
+	low, high := tangent{0, p.Distance, p.Normal.Dot(edge)}, tangent{1, q.Distance, q.Normal.Dot(edge)}
 	nearest := vec.Min(p.Distance, q.Distance)
 	best := probe{Surface: geom.Surface{Distance: vec.Min(nearest, reach)}}
 	for step := range steps {
 		width := high.share - low.share
 		along := vec.Clamp(float32((high.distance-float32(high.slope*width)-low.distance)/(low.slope-high.slope)), 0, width)
-		if least := low.distance + float32(low.slope*along); least > reach || step == 0 && least > nearest-float32(b.Radius*(1-probeShare)) {
+		if least := low.distance + float32(low.slope*along); least > reach || step == 0 && least > nearest-float32(b.Radius*(1-probeRadiusRatio)) {
 			break
 		}
 		share := low.share + along
-		at := p.from.AddScaled(side, share)
-		on, found := geom.Nearest(s.rigids[neighbour.Rigid].Shape, at, reach+float32(b.Model.span), &s.geometry)
+		at := p.point.AddScaled(edge, share)
+		on, found := geom.Nearest(s.rigids[neighbour.Rigid].Shape, at, reach+float32(b.Model.maxEdge), &s.geometry)
 		if !found {
 			break
 		}
 		if on.Distance < best.Distance {
 			best = probe{on, at, Vector{X: 1 - float64(share), Y: float64(share)}}
 		}
-		if here := (tangent{share, on.Distance, on.Normal.Dot(side)}); here.slope < 0 {
+		if here := (tangent{share, on.Distance, on.Normal.Dot(edge)}); here.slope < 0 {
 			low = here
 		} else {
 			high = here
 		}
 	}
-	along := side.Unit()
+	along := edge.Unit()
 	s.addProbe(b, neighbour, [3]uint32{ends[0], ends[1], ends[1]}, &best, best.Normal.AddScaled(along, -best.Normal.Dot(along)).Unit())
 }
 
 // probeFace finds where a corner or a small body comes up under the middle of a triangle.
 func (s *Solver) probeFace(b *Body, neighbour Neighbour, face [3]uint32) {
 	const steps = 4
-	p, q, r := &s.sightings[face[0]], &s.sightings[face[1]], &s.sightings[face[2]]
-	if !p.found || !q.found || !r.found || !surround(p, q, r) {
+	p, q, r := &s.nearest[face[0]], &s.nearest[face[1]], &s.nearest[face[2]]
+	if !p.found || !q.found || !r.found || !hasMinimumInside(p, q, r) {
 		return
 	}
-	shape, span := s.rigids[neighbour.Rigid].Shape, float32(b.Model.span)
-	nearest, reach := vec.Min(p.Distance, vec.Min(q.Distance, r.Distance)), vec.Max(p.reach, vec.Max(q.reach, r.reach))
+	shape, maxEdge := s.rigids[neighbour.Rigid].Shape, float32(b.Model.maxEdge)
+	nearest, reach := vec.Min(p.Distance, vec.Min(q.Distance, r.Distance)), vec.Max(p.maxDistance, vec.Max(q.maxDistance, r.maxDistance))
 	core, _ := shape.Radii()
-	corners, weights := matrix{Widen(p.from), Widen(q.from), Widen(r.from)}, Vector{1.0 / 3, 1.0 / 3, 1.0 / 3}
-	best := probe{Surface: geom.Surface{Distance: vec.Min(nearest-float32(b.Radius*(1-probeShare)), reach)}}
+	corners, weights := matrix{Widen(p.point), Widen(q.point), Widen(r.point)}, Vector{1.0 / 3, 1.0 / 3, 1.0 / 3}
+	best := probe{Surface: geom.Surface{Distance: vec.Min(nearest-float32(b.Radius*(1-probeRadiusRatio)), reach)}}
 	for range steps {
 		at := corners.apply(weights).Narrow()
-		on, found := geom.Nearest(shape, at, reach+span, &s.geometry)
+		on, found := geom.Nearest(shape, at, reach+maxEdge, &s.geometry)
 		if !found {
 			break
 		}
@@ -102,19 +102,19 @@ func (s *Solver) probeFace(b *Body, neighbour Neighbour, face [3]uint32) {
 			return // The nearest place is on a side.
 		}
 	}
-	normal := q.from.Sub(p.from).Cross(r.from.Sub(p.from)).Unit()
+	normal := q.point.Sub(p.point).Cross(r.point.Sub(p.point)).Unit()
 	if normal.Dot(best.Normal) < 0 {
 		normal = normal.Neg()
 	}
 	s.addProbe(b, neighbour, face, &best, normal)
 }
 
-// surround reports whether the distance dips along at least two sides of a triangle.
-func surround(p, q, r *sighting) bool {
-	if dips(p, q) {
-		return dips(q, r) || dips(r, p)
+// hasMinimumInside reports whether the distance dips along at least two sides of a triangle.
+func hasMinimumInside(p, q, r *nearestPoint) bool {
+	if hasMinimumBetween(p, q) {
+		return hasMinimumBetween(q, r) || hasMinimumBetween(r, p)
 	}
-	return dips(q, r) && dips(r, p)
+	return hasMinimumBetween(q, r) && hasMinimumBetween(r, p)
 }
 
 // project returns the barycentric weights of the place on a triangle that is over a point, if there is one.

@@ -11,84 +11,84 @@ type Rigid struct {
 	Shape    *geom.Shape
 	Center   vec.Vec3 // of mass, in the shape's frame
 	From, To vec.Pose
-	// Gain and SpinGain are what its step added to its velocities.
-	Gain, SpinGain vec.Vec3
-	InverseMass    vec.Vec3 // along each axis
-	InverseInertia vec.Mat3
-	Props          []Prop
+	// DeltaVelocity and DeltaAngularVelocity are what its step added to its velocities.
+	DeltaVelocity, DeltaAngularVelocity vec.Vec3
+	InverseMass                         vec.Vec3 // along each axis
+	InverseInertia                      vec.Mat3
+	Supports                            []Support
 
 	// Force and Torque are what its step assumed that soft bodies would do to it.
 	// Step sets them to what they did.
 	Force, Torque vec.Vec3
 	// Step sets these to what the difference does to it.
-	Shift, Velocity, Spin vec.Vec3
-	Turn                  vec.Quat
+	Shift, Velocity, AngularVelocity vec.Vec3
+	Turn                             vec.Quat
 
-	moves, yields bool
-	pins          int
-	start, travel Vector // of the centre of mass
-	linear        Vector // the inverse mass
-	angular       matrix // the inverse inertia
+	moves, dynamic bool
+	pins           int
+	start, travel  Vector // of the centre of mass
+	invMass        Vector // the inverse mass
+	invInertia     matrix // the inverse inertia
 
-	mostLinear, mostAngular float64 // bounds on those two, in any direction
+	maxInvMass, maxInvInertia float64 // bounds on those two, in any direction
 
-	shift, velocity, spin Vector // beyond its own step
-	impulse, twist        Vector // from soft bodies so far, times a substep
+	shift, velocity, angularVelocity Vector // beyond its own step
+	impulse, angularImpulse          Vector // from soft bodies so far, times a substep
 
 	// In this substep: where it coasted to, how far that was, and what soft bodies have added.
-	center       Vector
-	rotation     vec.Quat
-	basis        matrix
-	move, angle  Vector
-	nudge, wring Vector
+	center                              Vector
+	rotation                            vec.Quat
+	basis                               matrix
+	move, angle                         Vector
+	linearCorrection, angularCorrection Vector
 }
 
 func (r *Rigid) begin() {
-	r.linear, r.angular = Widen(r.InverseMass), widenMatrix(r.InverseInertia)
-	r.yields = r.linear != Vector{} || r.angular != matrix{}
-	r.mostLinear, r.mostAngular = greater(r.linear.X, greater(r.linear.Y, r.linear.Z)), r.angular.bound()
-	r.moves = r.yields || r.From != r.To
+	r.invMass, r.invInertia = Widen(r.InverseMass), widenMatrix(r.InverseInertia)
+	r.dynamic = r.invMass != Vector{} || r.invInertia != matrix{}
+	r.maxInvMass, r.maxInvInertia = max64(r.invMass.X, max64(r.invMass.Y, r.invMass.Z)), r.invInertia.bound()
+	r.moves = r.dynamic || r.From != r.To
 	r.rotation, r.basis, r.Turn = r.From.Rotation, widenMatrix(r.From.Rotation.Mat3()), vec.Identity()
 	end := widenMatrix(r.To.Rotation.Mat3())
 	r.start = Widen(r.From.Position).add(r.basis.apply(Widen(r.Center)))
 	r.center, r.travel = r.start, Widen(r.To.Position).add(end.apply(Widen(r.Center))).sub(r.start)
 }
 
-// advance coasts to a share of the way through the step.
-func (r *Rigid) advance(s *Solver, share float64) {
+// beginSubstep coasts to a share of the way through the step.
+func (r *Rigid) beginSubstep(s *Solver, share float64) {
 	if !r.moves {
 		return
 	}
-	r.velocity = r.velocity.addScaled(r.linear.mul(Widen(r.Force)), -s.h)
-	r.spin = r.spin.addScaled(r.angular.apply(Widen(r.Torque)), -s.h)
-	r.shift, r.Turn = r.shift.addScaled(r.velocity, s.h), turnBy(r.spin.scale(s.h)).Mul(r.Turn)
+	r.velocity = r.velocity.addScaled(r.invMass.mul(Widen(r.Force)), -s.h)
+	r.angularVelocity = r.angularVelocity.addScaled(r.invInertia.apply(Widen(r.Torque)), -s.h)
+	r.shift, r.Turn = r.shift.addScaled(r.velocity, s.h), smallRotation(r.angularVelocity.scale(s.h)).Mul(r.Turn)
 
 	lag := float64(float64(s.dt*0.5) * float64(share*(share-1))) // of a steady acceleration, behind a steady speed
-	center := r.start.addScaled(r.travel, share).addScaled(Widen(r.Gain), lag).add(r.shift)
-	rotation := r.Turn.Mul(turnBy(Widen(r.SpinGain).scale(lag))).Mul(r.From.Rotation.Lerp(r.To.Rotation, float32(share))).Unit()
+	center := r.start.addScaled(r.travel, share).addScaled(Widen(r.DeltaVelocity), lag).add(r.shift)
+	rotation := r.Turn.Mul(smallRotation(Widen(r.DeltaAngularVelocity).scale(lag))).Mul(r.From.Rotation.Lerp(r.To.Rotation, float32(share))).Unit()
 	turn := rotation.Mul(r.rotation.Inverse())
 	r.move, r.angle = center.sub(r.center), Widen(vec.XYZ(turn.X, turn.Y, turn.Z)).scale(float64(2*float64(turn.W)))
 	r.center, r.rotation, r.basis = center, rotation, widenMatrix(rotation.Mat3())
 }
 
-// settle ends a substep.
-func (r *Rigid) settle(s *Solver) {
-	if !r.yields {
+// endSubstep ends a substep.
+func (r *Rigid) endSubstep(s *Solver) {
+	if !r.dynamic {
 		return
 	}
-	r.lean(s)
-	nudge, wring := r.nudge.limited(float64(limits.MaxSoftSpeed*s.h)), r.wring.limited(0.5)
-	turn := turnBy(wring)
-	r.shift, r.center, r.velocity = r.shift.add(nudge), r.center.add(nudge), r.velocity.addScaled(nudge, s.perH)
-	r.Turn, r.rotation, r.spin = turn.Mul(r.Turn).Unit(), turn.Mul(r.rotation), r.spin.addScaled(wring, s.perH)
-	r.nudge, r.wring = Vector{}, Vector{}
+	r.solveSupports(s)
+	linear, angular := r.linearCorrection.clampLen(float64(limits.MaxSoftSpeed*s.h)), r.angularCorrection.clampLen(0.5)
+	turn := smallRotation(angular)
+	r.shift, r.center, r.velocity = r.shift.add(linear), r.center.add(linear), r.velocity.addScaled(linear, s.invH)
+	r.Turn, r.rotation, r.angularVelocity = turn.Mul(r.Turn).Unit(), turn.Mul(r.rotation), r.angularVelocity.addScaled(angular, s.invH)
+	r.linearCorrection, r.angularCorrection = Vector{}, Vector{}
 }
 
 func (r *Rigid) finish(s *Solver) {
 	const limit = 1e15
-	toForce := float64(s.perH / s.dt)
-	r.Force, r.Torque = r.impulse.scale(toForce).limited(limit).Narrow(), r.twist.scale(toForce).limited(limit).Narrow()
-	r.Shift, r.Velocity, r.Spin = r.shift.limited(limit).Narrow(), r.velocity.limited(limit).Narrow(), r.spin.limited(limit).Narrow()
+	toForce := float64(s.invH / s.dt)
+	r.Force, r.Torque = r.impulse.scale(toForce).clampLen(limit).Narrow(), r.angularImpulse.scale(toForce).clampLen(limit).Narrow()
+	r.Shift, r.Velocity, r.AngularVelocity = r.shift.clampLen(limit).Narrow(), r.velocity.clampLen(limit).Narrow(), r.angularVelocity.clampLen(limit).Narrow()
 }
 
 // arm takes a point in the shape's frame to world axes, from the centre of mass.
@@ -99,29 +99,31 @@ func (r *Rigid) local(at Vector) vec.Vec3 {
 	return r.basis.unapply(at.sub(r.center)).add(Widen(r.Center)).Narrow()
 }
 
-// nudged returns how far soft bodies have moved the end of an arm in this substep.
-func (r *Rigid) nudged(arm Vector) Vector { return r.nudge.add(r.wring.cross(arm)) }
+// correctionAt returns how far soft bodies have moved the end of an arm in this substep.
+func (r *Rigid) correctionAt(arm Vector) Vector {
+	return r.linearCorrection.add(r.angularCorrection.cross(arm))
+}
 
-// give returns the inverse mass at the end of an arm, along a unit direction.
-func (r *Rigid) give(arm, direction Vector) float64 {
-	if !r.yields {
+// invMassAt returns the inverse mass at the end of an arm, along a unit direction.
+func (r *Rigid) invMassAt(arm, direction Vector) float64 {
+	if !r.dynamic {
 		return 0
 	}
 	lever := arm.cross(direction)
-	return direction.dot(r.linear.mul(direction)) + lever.dot(r.angular.apply(lever))
+	return direction.dot(r.invMass.mul(direction)) + lever.dot(r.invInertia.apply(lever))
 }
 
-// push applies a soft body's impulse, times a substep, at the end of an arm.
-func (r *Rigid) push(arm, impulse Vector) {
-	if !r.yields {
+// applySoftImpulse applies a soft body's impulse, times a substep, at the end of an arm.
+func (r *Rigid) applySoftImpulse(arm, impulse Vector) {
+	if !r.dynamic {
 		return
 	}
-	twist := arm.cross(impulse)
-	r.impulse, r.twist = r.impulse.add(impulse), r.twist.add(twist)
-	r.nudge, r.wring = r.nudge.add(r.linear.mul(impulse)), r.wring.add(r.angular.apply(twist))
+	angularImpulse := arm.cross(impulse)
+	r.impulse, r.angularImpulse = r.impulse.add(impulse), r.angularImpulse.add(angularImpulse)
+	r.linearCorrection, r.angularCorrection = r.linearCorrection.add(r.invMass.mul(impulse)), r.angularCorrection.add(r.invInertia.apply(angularImpulse))
 }
 
-// kick is push for any other impulse.
-func (r *Rigid) kick(arm, impulse Vector) {
-	r.nudge, r.wring = r.nudge.add(r.linear.mul(impulse)), r.wring.add(r.angular.apply(arm.cross(impulse)))
+// applyImpulse is push for any other impulse.
+func (r *Rigid) applyImpulse(arm, impulse Vector) {
+	r.linearCorrection, r.angularCorrection = r.linearCorrection.add(r.invMass.mul(impulse)), r.angularCorrection.add(r.invInertia.apply(arm.cross(impulse)))
 }

@@ -15,7 +15,7 @@ const (
 
 	substepRate = 600 // the least number of substeps in a second
 	pushSpeed   = 1   // m/s, at which a point leaves a body that it starts a step in
-	reelSpeed   = 5   // m/s, at which a point goes to a pin that it starts a step away from
+	pinSpeed    = 5   // m/s, at which a point goes to a pin that it starts a step away from
 )
 
 // Point is the state of one point of a body. It has no padding.
@@ -32,14 +32,14 @@ type Body struct {
 	Drag       float32 // 1/s
 	Pins       []Pin   // at most one for a point
 	Neighbours []Neighbour
-	Pools      []Pool
+	Liquids    []Liquid
 
 	// Step sets Travel to the farthest that any point moved.
 	Travel float32
 
-	nodes    []node
-	contacts []contact
-	rests    []rest
+	particles      []particle
+	contacts       []contact
+	staticContacts []staticContact
 }
 
 // Problem is one step's work. Only the order within an island matters.
@@ -51,44 +51,44 @@ type Problem struct {
 	Rigids   []Rigid
 }
 
-// node is a point during a step.
-type node struct {
-	at   Vector
-	give float64 // the inverse mass
-	from Vector  // where it began the substep
-	held bool    // by a pin
+// particle is a point during a step.
+type particle struct {
+	position Vector
+	invMass  float64 // the inverse mass
+	previous Vector  // where it began the substep
+	pinned   bool    // by a pin
 }
 
 // Solver holds working memory, so that a steady step allocates nothing. The zero value is ready to use.
 type Solver struct {
-	dt, h, perH, perHSq float64 // h is the length of a substep
+	dt, h, invH, invHSq float64 // h is the length of a substep
 	rigids              []Rigid
 
-	nodes     []node
-	contacts  []contact
-	rests     []rest
-	sightings []sighting
-	outward   []Vector
-	rows      []chainRow
-	geometry  geom.Scratch
+	particles       []particle
+	contacts        []contact
+	staticContacts  []staticContact
+	nearest         []nearestPoint
+	volumeGradients []Vector
+	rows            []ropeRow
+	geometry        geom.Scratch
 }
 
 // Step advances the soft bodies, and works out their effect on the rigid ones.
 func (s *Solver) Step(p *Problem) {
 	substeps := (substepRate + p.TickRate - 1) / p.TickRate
-	s.perH = float64(substeps * p.TickRate)
-	s.dt, s.h, s.perHSq = float64(1/float64(p.TickRate)), float64(1/s.perH), float64(s.perH*s.perH)
+	s.invH = float64(substeps * p.TickRate)
+	s.dt, s.h, s.invHSq = float64(1/float64(p.TickRate)), float64(1/s.invH), float64(s.invH*s.invH)
 	s.begin(p)
-	fall := Widen(p.Gravity).scale(float64(s.h * s.h))
+	gravityStep := Widen(p.Gravity).scale(float64(s.h * s.h))
 	for substep := range substeps {
 		for i := range s.rigids {
-			s.rigids[i].advance(s, float64(float64(substep+1)/float64(substeps)))
+			s.rigids[i].beginSubstep(s, float64(float64(substep+1)/float64(substeps)))
 		}
 		for i := range p.Bodies {
-			s.substep(&p.Bodies[i], fall)
+			s.substep(&p.Bodies[i], gravityStep)
 		}
 		for i := range s.rigids {
-			s.rigids[i].settle(s)
+			s.rigids[i].endSubstep(s)
 		}
 	}
 	for i := range p.Bodies {
@@ -100,7 +100,7 @@ func (s *Solver) Step(p *Problem) {
 }
 
 func (s *Solver) begin(p *Problem) {
-	s.rigids, s.contacts, s.rests = p.Rigids, s.contacts[:0], s.rests[:0]
+	s.rigids, s.contacts, s.staticContacts = p.Rigids, s.contacts[:0], s.staticContacts[:0]
 	for i := range s.rigids {
 		s.rigids[i].begin()
 	}
@@ -108,115 +108,115 @@ func (s *Solver) begin(p *Problem) {
 	for i := range p.Bodies {
 		total += len(p.Bodies[i].Points)
 	}
-	s.nodes = resize(s.nodes, total)
-	free := s.nodes
+	s.particles = resize(s.particles, total)
+	free := s.particles
 	for i := range p.Bodies {
 		b := &p.Bodies[i]
-		b.nodes, free = free[:len(b.Points)], free[len(b.Points):]
-		give := b.give()
+		b.particles, free = free[:len(b.Points)], free[len(b.Points):]
+		invMass := b.pointInvMass()
 		for k := range b.Points {
 			point := &b.Points[k]
-			b.nodes[k] = node{at: point.Position, give: give, from: point.Position.addScaled(point.Velocity, -s.h)}
+			b.particles[k] = particle{position: point.Position, invMass: invMass, previous: point.Position.addScaled(point.Velocity, -s.h)}
 		}
-		if b.Model.cells == nil {
-			ruffle(b.nodes)
+		if b.Model.tetrahedra == nil {
+			perturb(b.particles)
 		}
 		s.preparePins(b)
-		firstContact, firstRest := len(s.contacts), len(s.rests)
+		firstContact, firstStatic := len(s.contacts), len(s.staticContacts)
 		for _, neighbour := range b.Neighbours {
 			s.findContacts(b, neighbour)
 		}
-		b.contacts, b.rests = s.contacts[firstContact:], s.rests[firstRest:]
+		b.contacts, b.staticContacts = s.contacts[firstContact:], s.staticContacts[firstStatic:]
 	}
 }
 
-// give returns the inverse mass of each point.
-func (b *Body) give() float64 { return float64(float64(len(b.Points)) / float64(b.Mass)) }
+// pointInvMass returns the inverse mass of each point.
+func (b *Body) pointInvMass() float64 { return float64(float64(len(b.Points)) / float64(b.Mass)) }
 
-func (s *Solver) substep(b *Body, fall Vector) {
-	s.coast(b, fall)
-	for i := range b.Pools {
-		s.soak(b, &b.Pools[i], fall)
+func (s *Solver) substep(b *Body, gravityStep Vector) {
+	s.integrate(b, gravityStep)
+	for i := range b.Liquids {
+		s.applyLiquid(b, &b.Liquids[i], gravityStep)
 	}
-	s.grip(b)
+	s.beginPins(b)
 	if b.Damping > 0 {
-		s.solveDampedLinks(b)
+		s.solveDampedSprings(b)
 	} else {
-		s.solveLinks(b)
+		s.solveSprings(b)
 	}
 	switch {
-	case b.Model.cells != nil:
-		s.solveCells(b)
-		s.keepVolume(b)
+	case b.Model.tetrahedra != nil:
+		s.solveTetrahedra(b)
+		s.solveVolume(b)
 	case b.Model.Segments != nil:
-		s.solveChain(b)
+		s.solveRope(b)
 	}
-	s.release(b)
+	s.endPins(b)
 	for i := range b.contacts {
 		s.solveContact(b, &b.contacts[i])
 	}
-	s.solveRests(b)
+	s.solveStaticContacts(b)
 }
 
-// coast moves each point as if nothing held it.
-func (s *Solver) coast(b *Body, fall Vector) {
+// integrate moves each point as if nothing held it.
+func (s *Solver) integrate(b *Body, gravityStep Vector) {
 	keep, limit := float64(1/(1+float64(s.h*float64(b.Drag)))), float64(limits.MaxSoftSpeed*s.h)
 	limitSq := float64(limit * limit)
-	for i := range b.nodes {
-		n := &b.nodes[i]
-		move := n.at.sub(n.from)
+	for i := range b.particles {
+		n := &b.particles[i]
+		move := n.position.sub(n.previous)
 		if !(move.dot(move) <= limitSq) {
-			move = move.limited(limit)
-			n.at = n.from.add(move)
+			move = move.clampLen(limit)
+			n.position = n.previous.add(move)
 		}
-		n.from, n.at = n.at, n.at.addScaled(move, keep).add(fall)
+		n.previous, n.position = n.position, n.position.addScaled(move, keep).add(gravityStep)
 	}
 }
 
 // tiny keeps two points in one place from dividing by zero.
 const tiny = 1e-30
 
-// solveLinks takes (l² - r²)/(l² + r²) for (l - r)/l. They agree near the length at rest, and it needs no root.
-func (s *Solver) solveLinks(b *Body) {
-	nodes, links, perHSq := b.nodes, b.Model.links, s.perHSq
-	for i := range links {
-		k := &links[i]
-		p, q := &nodes[k.a], &nodes[k.b]
-		apart := q.at.sub(p.at)
-		lengthSq, restSq := apart.dot(apart), float64(k.rest*k.rest)
-		pull := apart.scale(float64((lengthSq - restSq) / float64((lengthSq+restSq)*(p.give+q.give+float64(k.compliance*perHSq)))))
-		p.at = p.at.addScaled(pull, p.give)
-		q.at = q.at.addScaled(pull, -q.give)
+// solveSprings takes (l² - r²)/(l² + r²) for (l - r)/l. They agree near the length at rest, and it needs no root.
+func (s *Solver) solveSprings(b *Body) {
+	particles, springs, invHSq := b.particles, b.Model.springs, s.invHSq
+	for i := range springs {
+		k := &springs[i]
+		p, q := &particles[k.a], &particles[k.b]
+		delta := q.position.sub(p.position)
+		lengthSq, restSq := delta.dot(delta), float64(k.rest*k.rest)
+		pull := delta.scale(float64((lengthSq - restSq) / float64((lengthSq+restSq)*(p.invMass+q.invMass+float64(k.compliance*invHSq)))))
+		p.position = p.position.addScaled(pull, p.invMass)
+		q.position = q.position.addScaled(pull, -q.invMass)
 	}
 }
 
-func (s *Solver) solveDampedLinks(b *Body) {
-	nodes, links, damping := b.nodes, b.Model.links, float64(float64(b.Damping)*s.perH)
-	for i := range links {
-		k := &links[i]
-		p, q := &nodes[k.a], &nodes[k.b]
-		apart, before := q.at.sub(p.at), q.from.sub(p.from)
-		length := math.Sqrt(apart.dot(apart) + tiny)
+func (s *Solver) solveDampedSprings(b *Body) {
+	particles, springs, damping := b.particles, b.Model.springs, float64(float64(b.Damping)*s.invH)
+	for i := range springs {
+		k := &springs[i]
+		p, q := &particles[k.a], &particles[k.b]
+		delta, before := q.position.sub(p.position), q.previous.sub(p.previous)
+		length := math.Sqrt(delta.dot(delta) + tiny)
 		stretch := length - k.rest + float64(damping*(length-before.len()))
-		give := float64((1+damping)*(p.give+q.give)) + float64(k.compliance*s.perHSq)
-		pull := float64(stretch / float64(length*give))
-		p.at = p.at.addScaled(apart, float64(pull*p.give))
-		q.at = q.at.addScaled(apart, -float64(pull*q.give))
+		invMass := float64((1+damping)*(p.invMass+q.invMass)) + float64(k.compliance*s.invHSq)
+		pull := float64(stretch / float64(length*invMass))
+		p.position = p.position.addScaled(delta, float64(pull*p.invMass))
+		q.position = q.position.addScaled(delta, -float64(pull*q.invMass))
 	}
 }
 
 func (s *Solver) finish(b *Body, bound float64) {
 	var travelSq float64
-	for i := range b.nodes {
-		n, point := &b.nodes[i], &b.Points[i]
-		move := n.at.sub(n.from).limited(float64(limits.MaxSoftSpeed * s.h))
-		at := n.from.add(move)
+	for i := range b.particles {
+		n, point := &b.particles[i], &b.Points[i]
+		move := n.position.sub(n.previous).clampLen(float64(limits.MaxSoftSpeed * s.h))
+		at := n.previous.add(move)
 		if inside := (Vector{clamp(at.X, -bound, bound), clamp(at.Y, -bound, bound), clamp(at.Z, -bound, bound)}); inside != at {
 			at, move = inside, Vector{}
 		}
 		travel := at.sub(point.Position)
-		travelSq = greater(travelSq, travel.dot(travel))
-		point.Position, point.Velocity = at, move.scale(s.perH)
+		travelSq = max64(travelSq, travel.dot(travel))
+		point.Position, point.Velocity = at, move.scale(s.invH)
 	}
 	b.Travel = float32(math.Sqrt(travelSq))
 }
@@ -227,7 +227,7 @@ func Bounds(points []Point, seconds float32) geom.AABB {
 	for i := range points {
 		p := points[i].Position
 		q := p.addScaled(points[i].Velocity, float64(seconds))
-		lo, hi = lo.least(p).least(q), hi.most(p).most(q)
+		lo, hi = lo.min(p).min(q), hi.max(p).max(q)
 	}
 	return geom.AABB{Min: lo.Narrow(), Max: hi.Narrow()}
 }

@@ -41,18 +41,18 @@ func (a Vector) cross(b Vector) Vector {
 	}
 }
 
-func (a Vector) least(b Vector) Vector {
-	return Vector{lesser(a.X, b.X), lesser(a.Y, b.Y), lesser(a.Z, b.Z)}
+func (a Vector) min(b Vector) Vector {
+	return Vector{min64(a.X, b.X), min64(a.Y, b.Y), min64(a.Z, b.Z)}
 }
 
-func (a Vector) most(b Vector) Vector {
-	return Vector{greater(a.X, b.X), greater(a.Y, b.Y), greater(a.Z, b.Z)}
+func (a Vector) max(b Vector) Vector {
+	return Vector{max64(a.X, b.X), max64(a.Y, b.Y), max64(a.Z, b.Z)}
 }
 
 func (a Vector) len() float64 { return math.Sqrt(a.dot(a)) }
 
-// limited shortens a to a length. If a is not finite it gives zero.
-func (a Vector) limited(limit float64) Vector {
+// clampLen shortens a to a length. If a is not finite it gives zero.
+func (a Vector) clampLen(limit float64) Vector {
 	switch lengthSq := a.dot(a); {
 	case lengthSq <= float64(limit*limit):
 		return a
@@ -74,31 +74,31 @@ func (m *matrix) apply(v Vector) Vector {
 // bound returns at least the most that m lengthens any vector, if m is symmetric.
 func (m *matrix) bound() (most float64) {
 	for _, c := range [...]Vector{m.x, m.y, m.z} {
-		most = greater(most, math.Abs(c.X)+math.Abs(c.Y)+math.Abs(c.Z))
+		most = max64(most, math.Abs(c.X)+math.Abs(c.Y)+math.Abs(c.Z))
 	}
 	return most
 }
 
 func (m *matrix) unapply(v Vector) Vector { return Vector{m.x.dot(v), m.y.dot(v), m.z.dot(v)} }
 
-// turnBy returns the rotation by a small angle, given as an axis times radians.
-func turnBy(angle Vector) vec.Quat {
-	half := angle.limited(2).scale(0.5).Narrow()
+// smallRotation returns the rotation by a small angle, given as an axis times radians.
+func smallRotation(angle Vector) vec.Quat {
+	half := angle.clampLen(2).scale(0.5).Narrow()
 	return vec.Quat{X: half.X, Y: half.Y, Z: half.Z, W: 1}.Unit()
 }
 
-func lesser(a, b float64) float64 {
+func min64(a, b float64) float64 {
 	if a < b {
 		return a
 	}
 	return b
 }
 
-func greater(a, b float64) float64 {
+func max64(a, b float64) float64 {
 	if a > b {
 		return a
 	}
 	return b
 }
 
-func clamp(x, lo, hi float64) float64 { return lesser(greater(x, lo), hi) }
+func clamp(x, lo, hi float64) float64 { return min64(max64(x, lo), hi) }

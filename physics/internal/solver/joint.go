@@ -21,7 +21,7 @@ type Joint struct {
 
 	FrameA, FrameB vec.Quat // not needed if the rig is a pin
 	A, B           int32    // indices of two different bodies; either may be Static
-	Rig            *Rig
+	Settings       *JointSettings
 
 	// Step sets Driven if a drive is moving the joint at a fair share of the
 	// velocity that it aims for, however slow that is. It never clears it.
@@ -35,8 +35,8 @@ type JointCache struct {
 	Rules           [limits.MaxJointRules]float32
 }
 
-// Rig says how the frames may differ. Its axes are those of A's frame.
-type Rig struct {
+// JointSettings says how the frames may differ. Its axes are those of A's frame.
+type JointSettings struct {
 	Locked Axes
 	Rules  []Rule // solved in order, so the last has the last word
 }
@@ -46,8 +46,8 @@ const (
 	angularAxes = AngularX | AngularY | AngularZ
 )
 
-// IsPin reports whether the rig only holds two points together. Pins have kernels.
-func (r *Rig) IsPin() bool { return r.Locked == linearAxes && len(r.Rules) == 0 }
+// IsPointConstraint reports whether the rig only holds two points together. Pins have kernels.
+func (r *JointSettings) IsPointConstraint() bool { return r.Locked == linearAxes && len(r.Rules) == 0 }
 
 // Rule is a limit or a drive on one measure of how the frames differ.
 type Rule struct {

@@ -52,7 +52,7 @@ func (l *linkage) aim(s *step) {
 	f := j.frames(&s.shifts[l.at.a], &s.shifts[l.at.b])
 	l.a, l.b, k.count = s.masses[l.at.a].inverse, s.masses[l.at.b].inverse, 0
 	for i, unit := range unitAxes {
-		if j.Rig.Locked&(LinearX<<i) != 0 {
+		if j.Settings.Locked&(LinearX<<i) != 0 {
 			direction := f.axes.Apply(unit)
 			k.rows[k.count] = row{f.along(direction), f.gap.Dot(direction), j.Cache.Linear.Dot(direction)}
 			k.count++
@@ -61,7 +61,7 @@ func (l *linkage) aim(s *step) {
 	k.linear = k.count
 	halfAngle := vec.XYZ(f.relative.X, f.relative.Y, f.relative.Z)
 	for i, unit := range unitAxes {
-		if j.Rig.Locked&(AngularX<<i) != 0 {
+		if j.Settings.Locked&(AngularX<<i) != 0 {
 			turning := f.about(f.lockAxis(unit))
 			k.rows[k.count] = row{turning, float32(2 * halfAngle.Dot(unit)), j.Cache.Angular.Dot(turning.leverB)}
 			k.count++
@@ -69,7 +69,7 @@ func (l *linkage) aim(s *step) {
 	}
 	l.factor()
 	for i := range l.rules {
-		l.rules[i].aim(&f, &j.Rig.Rules[i])
+		l.rules[i].aim(&f, &j.Settings.Rules[i])
 	}
 }
 
@@ -163,7 +163,7 @@ func (l *linkage) solve(s *step, soft bool) {
 	}
 	l.push(&a, &b, &sum)
 	for i := range l.rules {
-		if rule := &l.joint.Rig.Rules[i]; soft || rule.isRigid() {
+		if rule := &l.joint.Settings.Rules[i]; soft || rule.isRigid() {
 			l.solveRule(s, &l.rules[i], rule, give, &a, &b)
 		}
 	}
@@ -182,7 +182,7 @@ func (l *linkage) relax(s *step) {
 	j, perStep := l.joint, float32(s.perH/Substeps)
 	force, torque := j.Cache.Linear, j.Cache.Angular
 	for i := range l.rules {
-		if r := &l.rules[i]; j.Rig.Rules[i].Axes&linearAxes != 0 {
+		if r := &l.rules[i]; j.Settings.Rules[i].Axes&linearAxes != 0 {
 			force = force.AddScaled(r.linear, r.impulse)
 		} else {
 			torque = torque.AddScaled(r.leverB, r.impulse)
@@ -193,7 +193,7 @@ func (l *linkage) relax(s *step) {
 
 func (l *linkage) finish(s *step) {
 	for i := range l.rules {
-		aim, rate := l.joint.Rig.Rules[i].Velocity, l.rules[i].rate(&s.motions[l.at.a], &s.motions[l.at.b])
+		aim, rate := l.joint.Settings.Rules[i].Velocity, l.rules[i].rate(&s.motions[l.at.a], &s.motions[l.at.b])
 		if aim != 0 && float32(rate/aim) > 0.25 {
 			l.joint.Driven = true
 		}

@@ -97,8 +97,8 @@ func (v *Solver) plan() {
 	v.bodyPlan.expect(len(s.bodies))
 	v.contactPlan.expect(len(s.contacts))
 	v.jointPlan.expect(len(s.joints))
-	v.stage.Run(v.Team, v.Team.Parts(len(s.bodies), surveyGrain), v, (*Solver).surveyBodies)
-	v.stage.Run(v.Team, v.Team.Parts(len(s.contacts)+len(s.joints), surveyGrain), v, (*Solver).surveyConstraints)
+	v.stage.Run(v.Pool, v.Pool.Parts(len(s.bodies), surveyGrain), v, (*Solver).surveyBodies)
+	v.stage.Run(v.Pool, v.Pool.Parts(len(s.contacts)+len(s.joints), surveyGrain), v, (*Solver).surveyConstraints)
 	v.planRegions()
 	if v.contactPlan.restart(s) {
 		v.planContacts()
@@ -117,7 +117,7 @@ func (v *Solver) planRegions() {
 	if v.regions.count > 0 && !slices.ContainsFunc(plans[:], func(p *plan) bool { return p.stale.Load() }) {
 		return
 	}
-	size := v.regionSize * v.Team.Parts(len(v.step.bodies), 1) // each worker brings a cache
+	size := v.regionSize * v.Pool.Parts(len(v.step.bodies), 1) // each worker brings a cache
 	if v.regions.divide(len(v.step.bodies), v.contactPlan.outlines, v.jointPlan.outlines, size) {
 		for _, p := range plans {
 			p.stale.Store(true)
@@ -149,7 +149,7 @@ func (v *Solver) surveyConstraints(p workers.Part) {
 	}
 	for i, to := p.Span(len(s.joints)); i < to; i++ {
 		j := &s.joints[i]
-		v.jointPlan.note(i, s.link(j.A, j.B), flag(!j.Rig.IsPin(), 1+uint32(len(j.Rig.Rules))))
+		v.jointPlan.note(i, s.link(j.A, j.B), flag(!j.Settings.IsPointConstraint(), 1+uint32(len(j.Settings.Rules))))
 	}
 }
 

@@ -24,7 +24,7 @@ type Problem struct {
 // Solver holds working memory, so that a steady step allocates nothing. The
 // zero value is ready to use. It is no part of a snapshot.
 type Solver struct {
-	Team *workers.Team // may be nil; it changes no bit
+	Pool *workers.Pool // may be nil; it changes no bit
 
 	kernels *kernelSet
 	step    step
@@ -60,5 +60,5 @@ func (v *Solver) Step(p *Problem) {
 	v.step.begin(p)
 	v.plan()
 	s := &v.step
-	v.stage.RunTogether(v.Team, v.Team.Parts(len(s.bodies)+len(s.contacts)+len(s.joints), solveGrain), v, (*Solver).work)
+	v.stage.RunTogether(v.Pool, v.Pool.Parts(len(s.bodies)+len(s.contacts)+len(s.joints), solveGrain), v, (*Solver).work)
 }

@@ -75,20 +75,20 @@ func (d dice) contact(bodies int) Contact {
 func (d dice) joint(bodies int) Joint {
 	j := Joint{
 		AnchorA: d.vector(1), AnchorB: d.vector(1), Gap: d.vector(0.1), FrameA: d.rotation(), FrameB: d.rotation(),
-		Cache: JointCache{Linear: d.vector(0.1)}, Rig: &Rig{Locked: linearAxes},
+		Cache: JointCache{Linear: d.vector(0.1)}, Settings: &JointSettings{Locked: linearAxes},
 	}
 	j.A, j.B = d.pair(bodies)
 	if d.IntN(2) == 0 {
 		return j
 	}
-	j.Rig.Locked = Axes(d.IntN(64))
+	j.Settings.Locked = Axes(d.IntN(64))
 	for range d.IntN(4) {
 		r := Rule{Axes: Axes(1+d.IntN(7)) << (3 * d.IntN(2)), Min: d.signed(1), Stiffness: d.positive(1000), Damping: d.positive(10)}
 		r.Max = r.Min + d.positive(1)
 		if d.IntN(2) == 0 {
 			r.Drive, r.Max, r.Velocity, r.MaxForce, r.PerMass = true, r.Min, d.signed(3), d.positive(100), d.IntN(2) == 0
 		}
-		j.Rig.Rules = append(j.Rig.Rules, r)
+		j.Settings.Rules = append(j.Settings.Rules, r)
 	}
 	return j
 }
@@ -149,7 +149,7 @@ func TestEveryTargetGivesTheBitsOfTheSource(t *testing.T) {
 func TestWorkersChangeNoBit(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
 	// The race detector sees only the portable kernels.
-	solvers := []*Solver{{}, {Team: workers.New(2)}, {Team: workers.New(3), kernels: &portableKernels}}
+	solvers := []*Solver{{}, {Pool: workers.New(2)}, {Pool: workers.New(3), kernels: &portableKernels}}
 	for seed := range uint64(3) {
 		var want string
 		for i, v := range solvers {
@@ -179,7 +179,7 @@ func requireFinite(t *testing.T, p *Problem) {
 	}
 	for i, j := range p.Joints {
 		if !j.Force.Finite() || !j.Torque.Finite() || !j.Cache.Linear.Finite() || !j.Cache.Angular.Finite() {
-			t.Fatalf("joint %d: %+v, %+v", i, j, j.Rig)
+			t.Fatalf("joint %d: %+v, %+v", i, j, j.Settings)
 		}
 	}
 }
@@ -270,7 +270,7 @@ func TestRegionsFollowAChangingProblem(t *testing.T) {
 		p.Bodies = append(p.Bodies, d.body())
 	}
 	neighbours := func() (a, b int32) { a = d.Int32N(bodies); return a - 1, a }
-	solvers := []*Solver{{regionSize: 1 << 20}, {regionSize: 100}, {regionSize: 100, Team: workers.New(2)}, {regionSize: 750}}
+	solvers := []*Solver{{regionSize: 1 << 20}, {regionSize: 100}, {regionSize: 100, Pool: workers.New(2)}, {regionSize: 750}}
 	for round := range 12 {
 		// Each round changes one kind of item, so that the plans of the others would be kept.
 		for range 150 {

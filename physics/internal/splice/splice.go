@@ -8,7 +8,7 @@ import "slices"
 type Cut struct{ At, Remove, Insert int }
 
 // Apply makes cuts that are in order and do not overlap. It draws the items to insert from fresh, in order.
-func Apply[T any](items []T, cuts []Cut, fresh []T) []T {
+func Apply[T any](items []T, cuts []Cut, inserted []T) []T {
 	length, growth := len(items), 0
 	for _, c := range cuts {
 		growth += c.Insert - c.Remove
@@ -37,7 +37,7 @@ func Apply[T any](items []T, cuts []Cut, fresh []T) []T {
 		shift -= c.Insert - c.Remove
 	}
 	for _, c := range cuts {
-		fresh = fresh[copy(items[c.At+shift:], fresh[:c.Insert]):]
+		inserted = inserted[copy(items[c.At+shift:], inserted[:c.Insert]):]
 		shift += c.Insert - c.Remove
 	}
 	return items[:length+growth]

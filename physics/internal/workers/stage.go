@@ -5,7 +5,7 @@ type Part struct {
 	Index, Count int
 	// RoundUp has Span give the odd items to the first parts, and not the last.
 	RoundUp bool
-	team    *Team
+	pool    *Pool
 }
 
 // Span returns the part's share of n items.
@@ -28,38 +28,38 @@ func (p Part) Sync() {
 }
 
 func (p Part) sync() {
-	members := p.team.members[:p.Count]
-	beat := members[p.Index].beats.Add(1)
-	for _, m := range members {
-		for w := (wait{}); m.beats.Load() < beat; {
-			w.spin()
+	workers := p.pool.workers[:p.Count]
+	barrier := workers[p.Index].barriers.Add(1)
+	for _, w := range workers {
+		for waiting := (spinWait{}); w.barriers.Load() < barrier; {
+			waiting.spin()
 		}
 	}
 }
 
 // Stage is memory for running functions on a T without allocating.
 type Stage[T any] struct {
-	subject *T
-	work    func(*T, Part)
+	target *T
+	work   func(*T, Part)
 }
 
-func (s *Stage[T]) do(p Part) { s.work(s.subject, p) }
+func (s *Stage[T]) do(p Part) { s.work(s.target, p) }
 
 // Run calls work for each of at most [Team.Parts] parts, and returns when all are
 // done. A panic in any of them is raised here.
-func (s *Stage[T]) Run(t *Team, parts int, subject *T, work func(*T, Part)) {
+func (s *Stage[T]) Run(t *Pool, parts int, target *T, work func(*T, Part)) {
 	if parts == 1 {
-		work(subject, Part{Count: 1})
+		work(target, Part{Count: 1})
 		return
 	}
-	s.subject, s.work = subject, work
-	for _, m := range t.members[1:parts] {
-		m.offer(s, parts)
+	s.target, s.work = target, work
+	for _, w := range t.workers[1:parts] {
+		w.offer(s, parts)
 	}
 	spins := spinsPerOffer
-	for i, m := range t.members[:parts] {
-		if i == 0 || m.withdraw(&spins) {
-			t.do(s, Part{Index: i, Count: parts, team: t})
+	for i, w := range t.workers[:parts] {
+		if i == 0 || w.withdraw(&spins) {
+			t.do(s, Part{Index: i, Count: parts, pool: t})
 		}
 	}
 	t.join(parts)
@@ -67,27 +67,27 @@ func (s *Stage[T]) Run(t *Team, parts int, subject *T, work func(*T, Part)) {
 
 // RunTogether is like Run, but the parts run at the same time, so they can wait
 // for each other. There are fewer of them if some helpers are not at hand.
-func (s *Stage[T]) RunTogether(t *Team, parts int, subject *T, work func(*T, Part)) {
+func (s *Stage[T]) RunTogether(t *Pool, parts int, target *T, work func(*T, Part)) {
 	if parts == 1 {
-		work(subject, Part{Count: 1})
+		work(target, Part{Count: 1})
 		return
 	}
-	s.subject, s.work = subject, work
-	helpers, present := t.members[1:parts], parts
-	t.members[0].beats.Store(0)
-	for _, m := range helpers {
-		m.beats.Store(0)
-		m.offer(s, 0)
+	s.target, s.work = target, work
+	others, present := t.workers[1:parts], parts
+	t.workers[0].barriers.Store(0)
+	for _, w := range others {
+		w.barriers.Store(0)
+		w.offer(s, 0)
 	}
 	spins := 2 * spinsPerOffer
-	for i, m := range helpers {
-		if m.withdraw(&spins) {
+	for i, w := range others {
+		if w.withdraw(&spins) {
 			present = min(present, i+1)
 		}
 	}
-	for _, m := range helpers {
-		m.parts.Store(int32(present))
+	for _, w := range others {
+		w.parts.Store(int32(present))
 	}
-	t.do(s, Part{Count: present, team: t})
+	t.do(s, Part{Count: present, pool: t})
 	t.join(parts)
 }

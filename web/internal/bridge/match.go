@@ -67,7 +67,7 @@ func describeMatch(m *match.Match, own uint16) matchView {
 		view.Portals = append(view.Portals, portal{idText(p.Body), p.To})
 	}
 	bodies := map[uint16][]string{}
-	for _, seat := range m.Seats() {
+	for _, seat := range m.Controllers() {
 		bodies[seat.Player] = append(bodies[seat.Player], idText(seat.Body))
 		if scheme := parts[seat.Scheme]; seat.Player == own {
 			view.Controls = append(view.Controls, control{idText(seat.Body), scheme.Name, orEmpty(scheme.Layout.Names())})

@@ -32,13 +32,13 @@ var (
 // measurer measures one scene.
 type measurer func(ctx context.Context, scene string) (bench.Result, error)
 
-// contender is a row of the table.
-type contender struct {
+// peer is a row of the table.
+type peer struct {
 	name    string
 	prepare func(ctx context.Context, scratch string) (measurer, error)
 }
 
-var contenders = []contender{
+var peers = []peer{
 	{"native", inProcess(engine.Native)},
 	{"bullet", inProcess("bullet")},
 	{"ode", inProcess("ode")},
@@ -74,7 +74,7 @@ func run(ctx context.Context, scenes []string) error {
 	}
 	defer func() { _ = os.RemoveAll(scratch) }() // leftovers spoil no figure
 	measurers := map[string]measurer{}
-	for _, c := range contenders {
+	for _, c := range peers {
 		if slices.Contains(t.rows, c.name) {
 			measurers[c.name], t.missing[c.name] = c.prepare(ctx, scratch)
 		}
@@ -98,7 +98,7 @@ func run(ctx context.Context, scenes []string) error {
 func newTable(scenes, rows []string) (*table, error) {
 	t := &table{results: map[cell]bench.Result{}, missing: map[string]error{}}
 	var known []string
-	for _, c := range contenders {
+	for _, c := range peers {
 		known = append(known, c.name)
 		if len(rows) == 0 || slices.Contains(rows, c.name) {
 			t.rows = append(t.rows, c.name)

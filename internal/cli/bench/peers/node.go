@@ -29,11 +29,11 @@ const optimized = "--no-liftoff"
 var rapierFiles embed.FS
 
 func output(cmd *exec.Cmd) ([]byte, error) {
-	var complaints bytes.Buffer
-	cmd.Stderr = &complaints
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w: %.500s", cmd.Args[0], err, strings.TrimSpace(complaints.String()))
+		return nil, fmt.Errorf("%s: %w: %.500s", cmd.Args[0], err, strings.TrimSpace(stderr.String()))
 	}
 	return out, nil
 }

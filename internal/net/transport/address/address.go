@@ -49,8 +49,8 @@ func hasRoute(ip netip.Addr) bool {
 	return err == nil && conn.Close() == nil
 }
 
-// Own lists the addresses at which other machines may find a socket that is bound to ip.
-func Own(ip netip.Addr) (ips []netip.Addr) {
+// Local lists the addresses at which other machines may find a socket that is bound to ip.
+func Local(ip netip.Addr) (ips []netip.Addr) {
 	if ip.IsValid() && !ip.IsUnspecified() {
 		return []netip.Addr{ip}
 	}

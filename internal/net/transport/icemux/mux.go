@@ -37,7 +37,7 @@ func New(send func(to link.Addr, datagram []byte)) *Mux {
 // Open returns a port for one agent, which must use the port's credentials.
 func (m *Mux) Open() *Port {
 	p := &Port{Ufrag: rand.Text()[:12], Password: rand.Text(), mux: m, routes: map[netip.AddrPort]link.Addr{}}
-	p.v4, p.v6 = newConn(p, standIn4), newConn(p, standIn6)
+	p.v4, p.v6 = newConn(p, placeholder4), newConn(p, placeholder6)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.byName[p.Ufrag] = p
@@ -46,25 +46,25 @@ func (m *Mux) Open() *Port {
 
 // Receive reports whether a datagram is for some port. It never waits, and keeps nothing about a stranger.
 func (m *Mux) Receive(d transport.Datagram) bool {
-	name, isCheck := addressee(d.Data)
+	name, isCheck := targetUfrag(d.Data)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	p := m.byPeer[d.From.IP]
 	if isCheck {
 		p = m.byName[name]
 	}
-	if p == nil || !p.admits(d.From.IP) {
+	if p == nil || !p.allows(d.From.IP) {
 		return false
 	}
 	select {
-	case p.connFor(d.From.IP.Addr()).arrivals <- d:
+	case p.connFor(d.From.IP.Addr()).inbox <- d:
 	default:
 	}
 	return true
 }
 
-// addressee returns the ufrag that a connectivity check is for.
-func addressee(datagram []byte) (ufrag string, isCheck bool) {
+// targetUfrag returns the ufrag that a connectivity check is for.
+func targetUfrag(datagram []byte) (ufrag string, isCheck bool) {
 	message := stun.Message{Raw: datagram}
 	if !stun.IsMessage(datagram) || message.Decode() != nil || message.Type != stun.BindingRequest {
 		return "", false

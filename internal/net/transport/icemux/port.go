@@ -20,8 +20,8 @@ const (
 
 // An agent needs a local candidate of each family to check from. Peers are told the real addresses instead.
 var (
-	standIn4 = netip.MustParseAddrPort("192.0.2.0:9")
-	standIn6 = netip.MustParseAddrPort("[2001:db8::]:9")
+	placeholder4 = netip.MustParseAddrPort("192.0.2.0:9")
+	placeholder6 = netip.MustParseAddrPort("[2001:db8::]:9")
 )
 
 // Port is one agent's share of the socket: an ice.UDPMux.
@@ -32,15 +32,15 @@ var (
 type Port struct {
 	Ufrag, Password string
 
-	mux     *Mux
-	v4, v6  *conn
-	routes  map[netip.AddrPort]link.Addr // where the agent has written; nil once closed
-	settled netip.AddrPort
+	mux    *Mux
+	v4, v6 *conn
+	routes map[netip.AddrPort]link.Addr // where the agent has written; nil once closed
+	pinned netip.AddrPort
 }
 
-func (p *Port) admits(peer netip.AddrPort) bool {
-	if p.settled.IsValid() {
-		return peer == p.settled
+func (p *Port) allows(peer netip.AddrPort) bool {
+	if p.pinned.IsValid() {
+		return peer == p.pinned
 	}
 	_, isKnown := p.routes[peer]
 	return isKnown || p.routes != nil && len(p.routes) < maxRoutes
@@ -85,23 +85,23 @@ func (p *Port) Close() error {
 
 // conn is a port's net.PacketConn for one family. It has no deadlines: a write never waits, and Close ends a read.
 type conn struct {
-	port     *Port
-	local    *net.UDPAddr
-	arrivals chan transport.Datagram
-	closed   chan struct{}
-	stop     func()
-	latest   link.Addr // of the datagram last read, which an agent answers before it reads on
+	port   *Port
+	local  *net.UDPAddr
+	inbox  chan transport.Datagram
+	closed chan struct{}
+	stop   func()
+	latest link.Addr // of the datagram last read, which an agent answers before it reads on
 }
 
 func newConn(p *Port, local netip.AddrPort) *conn {
-	c := &conn{port: p, local: net.UDPAddrFromAddrPort(local), arrivals: make(chan transport.Datagram, portQueue), closed: make(chan struct{})}
+	c := &conn{port: p, local: net.UDPAddrFromAddrPort(local), inbox: make(chan transport.Datagram, portQueue), closed: make(chan struct{})}
 	c.stop = sync.OnceFunc(func() { close(c.closed) })
 	return c
 }
 
 func (c *conn) ReadFrom(buffer []byte) (int, net.Addr, error) {
 	select {
-	case d := <-c.arrivals:
+	case d := <-c.inbox:
 		c.port.mux.mu.Lock()
 		defer c.port.mux.mu.Unlock()
 		c.latest = d.From
@@ -123,7 +123,7 @@ func (c *conn) route(peer netip.AddrPort, isSTUN bool) (link.Addr, bool) {
 	p := c.port
 	p.mux.mu.Lock()
 	defer p.mux.mu.Unlock()
-	if p.routes == nil || !p.admits(peer) {
+	if p.routes == nil || !p.allows(peer) {
 		return link.Addr{}, false
 	}
 	route := link.Addr{IP: peer, Local: p.routes[peer].Local}
@@ -132,11 +132,11 @@ func (c *conn) route(peer netip.AddrPort, isSTUN bool) (link.Addr, bool) {
 	}
 	p.routes[peer] = route
 	// A forged check from another peer's address must not take over that peer's datagrams.
-	if owner := p.mux.byPeer[peer]; owner == nil || !owner.settled.IsValid() {
+	if owner := p.mux.byPeer[peer]; owner == nil || !owner.pinned.IsValid() {
 		p.mux.byPeer[peer] = p
 	}
 	if !isSTUN {
-		p.settled = peer
+		p.pinned = peer
 	}
 	return route, true
 }

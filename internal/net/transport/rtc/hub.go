@@ -26,8 +26,8 @@ const streamBit = 1 << 63
 // answerLimit bounds the signatures and key exchanges that strangers can ask for. A page that is declined plays over its WebSocket.
 var answerLimit = clock.Limit{Interval: time.Second / 20, Burst: 100}
 
-// Carries reports whether an address is that of a data channel.
-func Carries(addr link.Addr) bool { return addr.Stream&streamBit != 0 }
+// IsDataChannel reports whether an address is that of a data channel.
+func IsDataChannel(addr link.Addr) bool { return addr.Stream&streamBit != 0 }
 
 // Hub answers offers. It is safe for concurrent use.
 type Hub struct {
@@ -51,7 +51,7 @@ func NewHub(inbox chan<- transport.Datagram, mux *icemux.Mux) (*Hub, error) {
 }
 
 // Answer starts a connection, which lasts until ctx ends at the latest. Its datagrams are marked as from visitor.
-func (h *Hub) Answer(ctx context.Context, visitor netip.AddrPort, offer string, candidates []Candidate) (string, error) {
+func (h *Hub) Answer(ctx context.Context, remote netip.AddrPort, offer string, candidates []Candidate) (string, error) {
 	offer, err := cleanOffer(offer)
 	if err != nil {
 		return "", err
@@ -59,7 +59,7 @@ func (h *Hub) Answer(ctx context.Context, visitor netip.AddrPort, offer string, 
 	h.mu.Lock()
 	isAllowed := h.answers.Take(time.Since(h.began), answerLimit)
 	h.lastStream++
-	p := &peer{hub: h, addr: link.Addr{IP: visitor, Stream: h.lastStream}}
+	p := &peer{hub: h, addr: link.Addr{IP: remote, Stream: h.lastStream}}
 	h.mu.Unlock()
 	if !isAllowed {
 		return "", errors.New("offers are coming too fast")

@@ -18,15 +18,15 @@ import (
 )
 
 const (
-	openingTime = 20 * time.Second
+	openTimeout = 20 * time.Second
 
 	// SCTP halves its window on each loss and, on a timeout, waits a second with one packet in
 	// flight, even on a channel that never resends. The link has a congestion control of its own,
 	// so SCTP's is held open, and what it still cannot send is dropped.
-	leastWindow    = 1 << 20 // bytes
-	longestTimeout = time.Second / 2
-	maxBacklog     = 1 << 20 // bytes unsent or unacknowledged; pion sets no limit
-	receiveBuffer  = 256 << 10
+	minWindow     = 1 << 20 // bytes
+	maxRTO        = time.Second / 2
+	maxBacklog    = 1 << 20 // bytes unsent or unacknowledged; pion sets no limit
+	receiveBuffer = 256 << 10
 )
 
 // peer is one connection, with its one channel.
@@ -48,8 +48,8 @@ func (p *peer) settings() webrtc.SettingEngine {
 	s.SetNetworkTypes([]webrtc.NetworkType{webrtc.NetworkTypeUDP4, webrtc.NetworkTypeUDP6})
 	s.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
 	_ = s.SetAnsweringDTLSRole(webrtc.DTLSRoleServer) // which asks for a cookie; it fails only for other roles
-	s.SetSCTPMinCwnd(leastWindow)
-	s.SetSCTPRTOMax(longestTimeout)
+	s.SetSCTPMinCwnd(minWindow)
+	s.SetSCTPRTOMax(maxRTO)
 	s.SetSCTPMaxReceiveBufferSize(receiveBuffer)
 	s.SetSCTPMaxMessageSize(link.MaxDatagram)
 	s.DetachDataChannels()
@@ -90,7 +90,7 @@ func (p *peer) run(ctx context.Context) {
 	defer p.close()
 	select {
 	case <-p.opened:
-	case <-time.After(openingTime):
+	case <-time.After(openTimeout):
 		return
 	case <-ctx.Done():
 		return

@@ -25,16 +25,16 @@ func NewServer(handler http.Handler, log *slog.Logger) *http.Server {
 	}
 }
 
-// Limited is a listener that turns away the connections for which its census has no room.
-type Limited struct {
+// LimitedListener is a listener that turns away the connections for which its census has no room.
+type LimitedListener struct {
 	*net.TCPListener
-	Census *transport.Census
+	Limiter *transport.ConnLimiter
 	// IsProxy, if set, names the peers that speak for many, and so count only toward the total.
 	IsProxy func(netip.Addr) bool
 }
 
 // Accept returns the next connection that is within the limits.
-func (l Limited) Accept() (net.Conn, error) {
+func (l LimitedListener) Accept() (net.Conn, error) {
 	for {
 		conn, err := l.AcceptTCP()
 		if err != nil {
@@ -44,9 +44,9 @@ func (l Limited) Accept() (net.Conn, error) {
 		if l.IsProxy != nil && l.IsProxy(ip) {
 			ip = netip.Addr{}
 		}
-		leave, err := l.Census.Enter(ip)
+		release, err := l.Limiter.Acquire(ip)
 		if err == nil {
-			return counted{conn, leave}, nil
+			return countedConn{conn, release}, nil
 		}
 		// A new socket's buffer is empty, so this does not wait.
 		fmt.Fprintf(conn, "HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nContent-Length: %d\r\n\r\n%v\n", len(err.Error())+1, err)
@@ -54,12 +54,12 @@ func (l Limited) Accept() (net.Conn, error) {
 	}
 }
 
-type counted struct {
+type countedConn struct {
 	*net.TCPConn
-	leave func()
+	release func()
 }
 
-func (c counted) Close() error {
-	c.leave()
+func (c countedConn) Close() error {
+	c.release()
 	return c.TCPConn.Close()
 }

@@ -48,7 +48,7 @@ func Adopt(conn *net.UDPConn, inbox chan<- transport.Datagram, queue int) *Socke
 	_, _ = conn.SetReadBuffer(kernelBuffer), conn.SetWriteBuffer(kernelBuffer)
 	var control []byte
 	if conn.LocalAddr().(*net.UDPAddr).IP.IsUnspecified() {
-		control = askForDestinations(conn)
+		control = enablePacketInfo(conn)
 	}
 	s := &Socket{conn: conn, outbox: outbox{limit: queue}, flushes: make(chan struct{}, 1), closing: make(chan struct{})}
 	s.reader.Go(func() { s.read(inbox, control) })
@@ -61,7 +61,7 @@ func (s *Socket) Addr() netip.AddrPort { return unmapped(s.conn.LocalAddr().(*ne
 
 // Divert offers take each datagram that is not the link's, such as STUN or DTLS. It must not wait.
 // What it declines goes to the inbox.
-func (s *Socket) Divert(take func(transport.Datagram) bool) { s.divert.Store(&take) }
+func (s *Socket) Divert(handle func(transport.Datagram) bool) { s.divert.Store(&handle) }
 
 // Unsent counts the datagrams that found the queue full, or that the system refused.
 func (s *Socket) Unsent() uint64 { return s.unsent.Load() }
@@ -113,7 +113,7 @@ func (s *Socket) read(inbox chan<- transport.Datagram, control []byte) {
 		}
 		addr := link.Addr{IP: unmapped(from), Local: destination(control[:controlSize])}
 		datagram := transport.Datagram{From: addr, Data: bytes.Clone(buffer[:size])}
-		if divert := s.divert.Load(); divert != nil && !link.Claims(datagram.Data) && (*divert)(datagram) {
+		if divert := s.divert.Load(); divert != nil && !link.IsDatagram(datagram.Data) && (*divert)(datagram) {
 			continue
 		}
 		select {

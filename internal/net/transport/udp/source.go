@@ -12,8 +12,8 @@ import (
 // NAT drops an answer from an address that it did not write to. So we learn each datagram's
 // destination, and name it as the source of the answer.
 
-// askForDestinations returns a buffer for control messages, or nil where the system gives none.
-func askForDestinations(conn *net.UDPConn) []byte {
+// enablePacketInfo returns a buffer for control messages, or nil where the system gives none.
+func enablePacketInfo(conn *net.UDPConn) []byte {
 	if ipv6.NewPacketConn(conn).SetControlMessage(ipv6.FlagDst, true) == nil {
 		return ipv6.NewControlMessage(ipv6.FlagDst) // covers IPv4 too, on a dual-stack socket
 	}

@@ -16,12 +16,12 @@ type Gate struct {
 	Proxies []netip.Prefix
 	// Origins are the other sites whose pages may connect, as HOST or SCHEME://HOST, in which * matches anything.
 	Origins []string
-	// Friendly, if set, allows more.
-	Friendly func(origin *url.URL) bool
+	// AllowOrigin, if set, allows more.
+	AllowOrigin func(origin *url.URL) bool
 }
 
-// Visitor is the far end of a request.
-type Visitor struct {
+// Remote is the far end of a request.
+type Remote struct {
 	Addr netip.AddrPort // with no port, behind a proxy
 	Host string         // the name or IP by which it knows the server, with no port
 }
@@ -32,13 +32,13 @@ func (g Gate) IsProxy(ip netip.Addr) bool {
 }
 
 // Admit fails, in words for the operator, if the request's page may not connect. A program names no origin, and always may.
-func (g Gate) Admit(r *http.Request) (Visitor, error) {
+func (g Gate) Admit(r *http.Request) (Remote, error) {
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
-	v, host := Visitor{Addr: netip.AddrPortFrom(peer.Addr().Unmap(), peer.Port())}, r.Host
+	v, host := Remote{Addr: netip.AddrPortFrom(peer.Addr().Unmap(), peer.Port())}, r.Host
 	hops := r.Header.Values("X-Forwarded-For")
 	isProxied := len(hops) > 0 && g.IsProxy(v.Addr.Addr())
 	if isProxied {
-		v.Addr = g.behind(v.Addr, hops)
+		v.Addr = g.forwardedFor(v.Addr, hops)
 		if forwarded, _, _ := strings.Cut(r.Header.Get("X-Forwarded-Host"), ","); forwarded != "" {
 			host = strings.TrimSpace(forwarded)
 		}
@@ -48,7 +48,7 @@ func (g Gate) Admit(r *http.Request) (Visitor, error) {
 	text := r.Header.Get("Origin")
 	origin, err := url.Parse(strings.ToLower(text))
 	switch {
-	case text == "" || err == nil && (g.allows(origin) || g.Friendly != nil && g.Friendly(origin)):
+	case text == "" || err == nil && (g.allows(origin) || g.AllowOrigin != nil && g.AllowOrigin(origin)):
 		return v, nil
 	// Proxies often leave the port out of the host.
 	case err != nil || origin.Host == "" || origin.Host != strings.ToLower(host) && (!isProxied || origin.Hostname() != strings.ToLower(host)):
@@ -60,8 +60,8 @@ func (g Gate) Admit(r *http.Request) (Visitor, error) {
 	return v, nil
 }
 
-// behind returns the nearest hop that is no proxy. Those before it are the visitor's own words.
-func (g Gate) behind(peer netip.AddrPort, headers []string) netip.AddrPort {
+// forwardedFor returns the nearest hop that is no proxy. Those before it are the visitor's own words.
+func (g Gate) forwardedFor(peer netip.AddrPort, headers []string) netip.AddrPort {
 	for _, hop := range slices.Backward(strings.Split(strings.Join(headers, ","), ",")) {
 		hop = strings.TrimSpace(hop)
 		ip, err := netip.ParseAddr(strings.Trim(hop, "[]"))

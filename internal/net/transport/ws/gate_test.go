@@ -31,9 +31,9 @@ func TestGate(t *testing.T) {
 		{"a local proxy", "127.0.0.1", "game.example", "https://game.example:8443", "192.0.2.9", "192.0.2.9"},
 		{"a forged first hop", "10.0.0.1", "game.example", "", "127.0.0.1, [2001:db8::9]:5, 10.0.0.2", "2001:db8::9"},
 	} {
-		visitor, err := gate.Admit(request(test.peer, test.host, test.origin, test.forwardedFor))
-		if (err != nil) != (test.want == "") || err == nil && visitor.Addr.Addr().String() != test.want {
-			t.Errorf("%s: %v, %v", test.why, visitor.Addr, err)
+		remote, err := gate.Admit(request(test.peer, test.host, test.origin, test.forwardedFor))
+		if (err != nil) != (test.want == "") || err == nil && remote.Addr.Addr().String() != test.want {
+			t.Errorf("%s: %v, %v", test.why, remote.Addr, err)
 		}
 	}
 }

@@ -21,12 +21,12 @@ const lingerTime = 250 * time.Millisecond
 // Config sets up a [Hub].
 type Config struct {
 	Gate
-	// MaxPeers and MaxPerAddress are a transport.Census's limits.
+	// MaxPeers and MaxPerAddress are a transport.ConnLimiter's limits.
 	MaxPeers, MaxPerAddress int
 	// Answer, if set, answers an offer. What it sets up must end with ctx, which a newer offer ends too.
-	Answer func(ctx context.Context, from Visitor, offer string) Signal
+	Answer func(ctx context.Context, from Remote, offer string) Signal
 	// OnRefusal, if set, hears why a visitor was turned away.
-	OnRefusal func(Visitor, error)
+	OnRefusal func(Remote, error)
 	// OnLeave, if set, hears that a WebSocket has ended, after its last datagram has gone into the inbox.
 	OnLeave func(link.Addr)
 }
@@ -37,10 +37,10 @@ type Hub struct {
 
 	config   Config
 	inbox    chan<- transport.Datagram
-	census   transport.Census
+	limiter  transport.ConnLimiter
 	closing  chan struct{}
 	alive    context.Context // ends every connection
-	cutOff   context.CancelFunc
+	cancel   context.CancelFunc
 	handlers sync.WaitGroup
 
 	mu         sync.Mutex
@@ -51,13 +51,13 @@ type Hub struct {
 // NewHub returns a hub that puts what arrives in inbox.
 func NewHub(inbox chan<- transport.Datagram, config Config) *Hub {
 	h := &Hub{config: config, inbox: inbox, closing: make(chan struct{})}
-	h.census.Max, h.census.PerAddress = config.MaxPeers, config.MaxPerAddress
-	h.alive, h.cutOff = context.WithCancel(context.Background())
+	h.limiter.Max, h.limiter.PerAddress = config.MaxPeers, config.MaxPerAddress
+	h.alive, h.cancel = context.WithCancel(context.Background())
 	return h
 }
 
 // Peers is how many WebSockets are open.
-func (h *Hub) Peers() int { return h.census.Total() }
+func (h *Hub) Peers() int { return h.limiter.Total() }
 
 // Close gives the peers a moment to take what is queued, and then ends their connections.
 func (h *Hub) Close() {
@@ -67,10 +67,10 @@ func (h *Hub) Close() {
 		close(h.closing)
 	}
 	h.mu.Unlock()
-	timer := time.AfterFunc(lingerTime, h.cutOff)
+	timer := time.AfterFunc(lingerTime, h.cancel)
 	h.handlers.Wait()
 	timer.Stop()
-	h.cutOff()
+	h.cancel()
 }
 
 // ServeHTTP runs one WebSocket until it ends.
@@ -81,9 +81,9 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer h.release(stream)
-	visitor, err := h.config.Admit(r)
+	remote, err := h.config.Admit(r)
 	if err != nil {
-		h.refused(visitor, err)
+		h.refused(remote, err)
 		http.Error(w, err.Error(), http.StatusForbidden)
 		return
 	}
@@ -92,23 +92,23 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return // Accept has answered with the reason
 	}
 	defer conn.CloseNow()
-	p := peer{hub: h, conn: conn, visitor: visitor, addr: link.Addr{IP: visitor.Addr, Stream: stream}}
-	leave, err := h.census.Enter(visitor.Addr.Addr())
+	p := peer{hub: h, conn: conn, remote: remote, addr: link.Addr{IP: remote.Addr, Stream: stream}}
+	release, err := h.limiter.Acquire(remote.Addr.Addr())
 	if err != nil {
-		h.refused(visitor, err)
-		p.turnAway(err) // in a message, since a page cannot see an HTTP status
+		h.refused(remote, err)
+		p.reject(err) // in a message, since a page cannot see an HTTP status
 		return
 	}
-	defer leave()
+	defer release()
 	p.run(outbox)
 	if h.config.OnLeave != nil {
 		h.config.OnLeave(p.addr)
 	}
 }
 
-func (h *Hub) refused(visitor Visitor, err error) {
+func (h *Hub) refused(remote Remote, err error) {
 	if h.config.OnRefusal != nil {
-		h.config.OnRefusal(visitor, err)
+		h.config.OnRefusal(remote, err)
 	}
 }
 

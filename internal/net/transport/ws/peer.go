@@ -35,10 +35,10 @@ type Signal struct {
 
 // peer is one open WebSocket.
 type peer struct {
-	hub     *Hub
-	conn    *websocket.Conn
-	visitor Visitor
-	addr    link.Addr
+	hub    *Hub
+	conn   *websocket.Conn
+	remote Remote
+	addr   link.Addr
 
 	offers     clock.Bucket
 	dropAnswer context.CancelFunc
@@ -67,7 +67,7 @@ func (p *peer) read(ctx context.Context) {
 			}
 			continue
 		case len(data) > link.MaxDatagram:
-			p.turnAway(errOversize)
+			p.reject(errOversize)
 			return
 		}
 		select {
@@ -86,7 +86,7 @@ func (p *peer) answer(ctx context.Context, now time.Duration, data []byte) Signa
 		p.dropAnswer()
 	}
 	ctx, p.dropAnswer = context.WithCancel(ctx)
-	return p.hub.config.Answer(ctx, p.visitor, signal.Offer)
+	return p.hub.config.Answer(ctx, p.remote, signal.Offer)
 }
 
 func (p *peer) signal(ctx context.Context, signal Signal) error {
@@ -94,8 +94,8 @@ func (p *peer) signal(ctx context.Context, signal Signal) error {
 	return p.send(ctx, websocket.MessageText, text)
 }
 
-// turnAway gives the reason, and the peer a moment to read it.
-func (p *peer) turnAway(reason error) {
+// reject gives the reason, and the peer a moment to read it.
+func (p *peer) reject(reason error) {
 	ctx, cancel := context.WithTimeout(p.hub.alive, lingerTime)
 	defer cancel()
 	for err := p.signal(ctx, Signal{Refusal: reason.Error()}); err == nil; {

@@ -1,0 +1,59 @@
+package client
+
+import (
+	"time"
+
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+// drawnSoft is a soft body that someone asks about, in rollback mode.
+type drawnSoft struct {
+	from     []vec.Vec3 // its points at the start of the last tick
+	lastUsed time.Duration
+}
+
+// AppendDrawnPoints is [Client.Drawn] for a soft body. It appends nothing if there is no such body.
+func (c *Client) AppendDrawnPoints(dst []vec.Vec3, id physics.SoftID) []vec.Vec3 {
+	p := &c.render
+	if c.match == nil {
+		return dst
+	}
+	if p.remote != nil {
+		return p.remote.AppendPoints(dst, id, p.times)
+	}
+	d := p.softs[id]
+	if d == nil {
+		d = new(drawnSoft)
+		if p.softs == nil {
+			p.softs = map[physics.SoftID]*drawnSoft{}
+		}
+		p.softs[id] = d
+	}
+	d.lastUsed = p.at
+	first := len(dst)
+	dst = c.match.World().AppendSoftPoints(dst, id)
+	if points := dst[first:]; len(points) == len(d.from) {
+		for i, to := range points {
+			points[i] = d.from[i].Lerp(to, p.fraction)
+		}
+	}
+	return dst
+}
+
+// AppendReportedPoints is [Client.Reported] for a soft body.
+func (c *Client) AppendReportedPoints(dst []vec.Vec3, id physics.SoftID) []vec.Vec3 {
+	if c.render.remote == nil {
+		return dst
+	}
+	return append(dst, c.render.remote.ReportedPoints(id)...)
+}
+
+func (p *renderState) recordSoftPoints(w *physics.World) {
+	for id, d := range p.softs {
+		d.from = w.AppendSoftPoints(d.from[:0], id)
+		if p.at-d.lastUsed > trackingTimeout {
+			delete(p.softs, id)
+		}
+	}
+}

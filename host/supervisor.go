@@ -1,0 +1,190 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/netip"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/entrain/entrain/internal/net/identity"
+	"github.com/entrain/entrain/internal/net/transport/address"
+	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/internal/server/stall"
+	"github.com/entrain/entrain/internal/server/supervisor"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/sector"
+	"github.com/entrain/entrain/store"
+)
+
+const (
+	// closeLimit is how long Close waits for the last saves: an election in a cluster's store, and a little.
+	closeLimit = 12 * time.Second
+	// faultTimeout is how long it goes on with a store that answers, but fails.
+	faultTimeout = time.Second
+	// startLimit is how long Serve waits for any one call to the store.
+	startLimit  = 30 * time.Second
+	resignLimit = time.Second
+)
+
+// supervisorRunner runs a steward's jobs beside the loop.
+type supervisorRunner struct {
+	*supervisor.Supervisor
+	id            string
+	store         *watchedStore
+	cluster       store.Cluster // nil for a server on its own
+	ctx           context.Context
+	cancel        func()
+	working       sync.WaitGroup
+	results       chan supervisor.Result
+	stopAnswering func() // on the other members' calls
+}
+
+// startSupervisor starts the sectors that start with the server, which has its port but no loop yet.
+func (s *Server) startSupervisor(scenes []*scene.Scene) (err error) {
+	k := &s.supervisor
+	self := supervisor.Member{ID: rand.Text(), Key: identity.Format(s.core.PublicKey())}
+	cluster, isMember := s.config.Store.(store.Cluster)
+	if isMember {
+		self.Address, err = s.advertised()
+		if err != nil {
+			return err
+		}
+	}
+	config := supervisor.Config{Store: s.config.Store, Idle: s.config.Idle, RestartChanged: s.config.RestartChanged, Self: self, OnMembers: s.peers.add}
+	k.store = &watchedStore{store: s.config.Store, watch: stall.Watch{Name: "the store", Log: s.config.Log}}
+	if isMember {
+		k.cluster = watchedCluster{k.store, cluster}
+		config.Store = k.cluster
+	} else if config.Store != nil {
+		config.Store = k.store
+	}
+	k.Supervisor, err = supervisor.New(supervisor.HallOf(s.core), config, scenes)
+	if err != nil {
+		return err
+	}
+	k.id, k.stopAnswering, k.results = self.ID, func() {}, make(chan supervisor.Result, serverQueue)
+	k.ctx, k.cancel = context.WithCancel(context.Background())
+	err = k.Begin(context.WithValue(k.ctx, callLimitKey{}, startLimit), s.loop.now)
+	if err == nil && isMember {
+		k.stopAnswering, err = cluster.Answer(self.ID, func(call []byte) (reply []byte) {
+			_ = s.Do(func(now time.Duration, _ *sector.Server) { reply = k.Answer(now, call) })
+			return reply
+		})
+	}
+	return err
+}
+
+func (s *Server) advertised() (string, error) {
+	if len(s.config.Advertise) > wire.MaxAddressSize {
+		return "", fmt.Errorf("the address to advertise is over the limit of %d bytes", wire.MaxAddressSize)
+	}
+	own := append(s.publicAddrs(func(netip.Addr) bool { return true }), address.Reachable(s.Addr()))
+	return cmp.Or(s.config.Advertise, own[0].String()), nil
+}
+
+// advanceSupervisor gives the steward its turn. Results wait for that, so that many cost the loop one waking.
+func (s *Server) advanceSupervisor(now time.Duration) {
+	k := &s.supervisor
+	for range len(k.results) {
+		k.Finish(now, <-k.results)
+	}
+	k.Advance(now)
+	for _, job := range k.Jobs() {
+		k.working.Go(func() {
+			select {
+			case k.results <- job(k.ctx):
+			case <-k.ctx.Done():
+			}
+		})
+	}
+}
+
+// stopSupervisor comes as the loop ends.
+func (s *Server) stopSupervisor() {
+	k := &s.supervisor
+	k.stopAnswering()
+	k.cancel()
+	k.working.Wait()
+	if k.cluster != nil {
+		ctx, cancel := context.WithTimeout(context.Background(), resignLimit)
+		defer cancel()
+		_ = k.cluster.Resign(ctx, k.id) // or else the lease runs out
+	}
+}
+
+// Drain saves and stops every sector, and starts no more. In a cluster the sectors go on at other
+// servers, and their clients follow. It returns when that is done, or says what is not saved.
+func (s *Server) Drain(ctx context.Context) error {
+	if err := s.Do(func(time.Duration, *sector.Server) { s.supervisor.Drain() }); err != nil {
+		return err
+	}
+	for began := time.Now(); ; time.Sleep(10 * time.Millisecond) {
+		var drained bool
+		var fault, unsaved error
+		err := s.Do(func(time.Duration, *sector.Server) {
+			drained, fault, unsaved = s.supervisor.Drained(), s.supervisor.Unsaved(), s.supervisor.AtRisk()
+		})
+		if err != nil || drained {
+			return err
+		}
+		isRefused := fault != nil && !errors.Is(fault, store.ErrUnavailable)
+		if ctx.Err() == nil && (!isRefused || time.Since(began) < faultTimeout) {
+			continue
+		}
+		cause := cmp.Or(s.supervisor.store.watch.Err(), fault, context.Cause(ctx))
+		if unsaved == nil {
+			return fmt.Errorf("every sector is saved, but draining has not finished: %w", cause)
+		}
+		return fmt.Errorf("%w: %w", unsaved, cause)
+	}
+}
+
+// lastSave is the first step of Close.
+func (s *Server) lastSave() error {
+	if s.config.Store == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeoutCause(context.Background(), closeLimit, fmt.Errorf("the sectors were not all saved and moved within %v", closeLimit))
+	defer cancel()
+	if err := s.Drain(ctx); !errors.Is(err, ErrStopped) {
+		return err
+	}
+	return nil
+}
+
+// Reload gives a sector another scene of the same name. Its world takes the scene's edits or, with
+// RestartChanged, starts afresh; the store keeps a backup. Its clients come back by themselves.
+// If the scene cannot be served, nothing changes.
+func (s *Server) Reload(sc *scene.Scene) error {
+	settings, err := s.supervisor.CheckScene(sc)
+	if err != nil {
+		return err
+	}
+	stopped := s.Do(func(time.Duration, *sector.Server) { err = s.supervisor.Reload(sc, settings) })
+	return cmp.Or(stopped, err)
+}
+
+func (s *Server) listSectors() (json.RawMessage, error) {
+	list := []any{}
+	err := s.Do(func(_ time.Duration, server *sector.Server) {
+		listings := s.supervisor.Listings()
+		for _, listing := range listings {
+			list = append(list, listing)
+		}
+		for _, open := range server.Sectors() { // a caller of Do may have opened more
+			if !slices.ContainsFunc(listings, func(l supervisor.Listing) bool { return l.Name == open.Name() }) {
+				list = append(list, open.Info())
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(list)
+}

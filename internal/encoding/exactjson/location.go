@@ -1,0 +1,192 @@
+package exactjson
+
+import (
+	"cmp"
+	"encoding"
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/entrain/entrain/physics"
+)
+
+var (
+	idTypes      = []reflect.Type{reflect.TypeFor[physics.BodyID](), reflect.TypeFor[physics.JointID](), reflect.TypeFor[physics.SoftID]()}
+	marshalers   = []reflect.Type{reflect.TypeFor[json.Marshaler](), reflect.TypeFor[encoding.TextMarshaler]()}
+	unmarshalers = []reflect.Type{reflect.TypeFor[json.Unmarshaler](), reflect.TypeFor[encoding.TextUnmarshaler]()}
+)
+
+// location is the part of a Go value that one JSON value stands for.
+type location struct {
+	value       reflect.Value // invalid if unknown; the zero of its type if it does not exist yet
+	inInterface bool          // it lies within an interface value
+	quoted      bool          // it is a field with the option "string"
+}
+
+func (at location) isID() bool {
+	return at.value.IsValid() && slices.Contains(idTypes, at.value.Type())
+}
+
+func (at location) isInteger() bool { return at.value.CanInt() || at.value.CanUint() }
+
+func (at location) child(value reflect.Value) location {
+	return location{value: value, inInterface: at.inInterface}
+}
+
+// maxIndirection ends the search through a pointer type that points to itself.
+const maxIndirection = 32
+
+// resolve follows pointers and interfaces. What a type with one of the methods encodes to is unknown.
+func (at location) resolve(methods []reflect.Type) location {
+	for range maxIndirection {
+		switch v := at.value; {
+		case !v.IsValid():
+			return at
+		case slices.ContainsFunc(methods, reflect.PointerTo(v.Type()).Implements):
+			return at.child(reflect.Value{})
+		case v.Kind() == reflect.Interface:
+			at.value, at.inInterface = v.Elem(), true
+		case v.Kind() != reflect.Pointer:
+			return at
+		case v.IsNil():
+			at.value = reflect.Zero(v.Type().Elem())
+		default:
+			at.value = v.Elem()
+		}
+	}
+	return at
+}
+
+func (at location) element(i int) location {
+	switch v := at.value; {
+	case v.Kind() != reflect.Array && v.Kind() != reflect.Slice:
+		return at.child(reflect.Value{})
+	case i < v.Len():
+		return at.child(v.Index(i))
+	default:
+		return at.child(reflect.Zero(v.Type().Elem()))
+	}
+}
+
+// members returns a function that finds the place of each key of an object.
+func (at location) members() func(key string) location {
+	switch at.value.Kind() {
+	case reflect.Struct:
+		return at.field
+	case reflect.Map:
+		values := map[string]reflect.Value{}
+		for key, value := range at.value.Seq2() {
+			values[keyText(key)] = value
+		}
+		return func(key string) location {
+			if value, ok := values[key]; ok {
+				return at.child(value)
+			}
+			return at.child(reflect.Zero(at.value.Type().Elem()))
+		}
+	}
+	return func(string) location { return at.child(reflect.Value{}) }
+}
+
+func keyText(key reflect.Value) string {
+	switch {
+	case key.CanInt():
+		return strconv.FormatInt(key.Int(), 10)
+	case key.CanUint():
+		return strconv.FormatUint(key.Uint(), 10)
+	}
+	return key.String()
+}
+
+func (at location) field(key string) location {
+	fields := fieldsOf(at.value.Type())
+	i := slices.IndexFunc(fields, func(f field) bool { return f.name == key })
+	if i < 0 {
+		i = slices.IndexFunc(fields, func(f field) bool { return strings.EqualFold(f.name, key) })
+	}
+	if i < 0 {
+		return at.child(reflect.Value{})
+	}
+	value, err := at.value.FieldByIndexErr(fields[i].Index)
+	if err != nil { // it lies behind a nil pointer
+		value = reflect.Zero(fields[i].Type)
+	}
+	return location{value, at.inInterface, fields[i].quoted}
+}
+
+// field is a struct's field as encoding/json sees it.
+type field struct {
+	reflect.StructField
+	name           string
+	tagged, quoted bool
+}
+
+// rank is lowest for the field that has a name among several that claim it.
+func (f field) rank() int {
+	if f.tagged {
+		return 2*len(f.Index) - 1
+	}
+	return 2 * len(f.Index)
+}
+
+// fieldsOf lists a struct's fields by rank, with those of embedded structs.
+var fieldsOf = cached(func(t reflect.Type) []field {
+	fields := appendFields(nil, []reflect.Type{t}, nil)
+	slices.SortStableFunc(fields, func(a, b field) int { return cmp.Compare(a.rank(), b.rank()) })
+	return fields
+})
+
+// appendFields appends those of the last struct in a chain of embeddings, which index leads to.
+func appendFields(fields []field, chain []reflect.Type, index []int) []field {
+	for f := range chain[len(chain)-1].Fields() {
+		f.Index = slices.Concat(index, f.Index)
+		tag := f.Tag.Get("json")
+		name, options, _ := strings.Cut(tag, ",")
+		t := f.Type
+		if t.Kind() == reflect.Pointer {
+			t = t.Elem()
+		}
+		embedded := f.Anonymous && t.Kind() == reflect.Struct
+		switch {
+		case tag == "-" || !f.IsExported() && !embedded:
+		case !embedded || name != "":
+			fields = append(fields, field{f, cmp.Or(name, f.Name), name != "", slices.Contains(strings.Split(options, ","), "string")})
+		case !slices.Contains(chain, t):
+			fields = appendFields(fields, append(slices.Clip(chain), t), f.Index)
+		}
+	}
+	return fields
+}
+
+var mayHoldID = cached(func(t reflect.Type) bool { return reachesID(t, map[reflect.Type]bool{}) })
+
+func reachesID(t reflect.Type, seen map[reflect.Type]bool) bool {
+	if seen[t] {
+		return false
+	}
+	seen[t] = true
+	switch t.Kind() {
+	case reflect.Interface:
+		return true
+	case reflect.Array, reflect.Slice, reflect.Map, reflect.Pointer:
+		return reachesID(t.Elem(), seen)
+	case reflect.Struct:
+		return slices.ContainsFunc(fieldsOf(t), func(f field) bool { return reachesID(f.Type, seen) })
+	}
+	return slices.Contains(idTypes, t)
+}
+
+// cached remembers what a function gives for each type.
+func cached[T any](compute func(reflect.Type) T) func(reflect.Type) T {
+	var results sync.Map
+	return func(t reflect.Type) T {
+		result, ok := results.Load(t)
+		if !ok {
+			result, _ = results.LoadOrStore(t, compute(t))
+		}
+		return result.(T)
+	}
+}

@@ -1,0 +1,120 @@
+package fields
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/entrain/entrain/internal/encoding/bitpack"
+)
+
+// An outline spells a type as a tree, so that a program which lacks the type can
+// make one that packs alike. Each node starts with its place in leaves, or with
+// one of the two codes after them.
+
+type axis float32
+
+var leaves = []reflect.Type{
+	reflect.TypeFor[axis](), reflect.TypeFor[bool](), reflect.TypeFor[float32](), reflect.TypeFor[float64](),
+	reflect.TypeFor[int](), reflect.TypeFor[int8](), reflect.TypeFor[int16](), reflect.TypeFor[int32](), reflect.TypeFor[int64](),
+	reflect.TypeFor[uint](), reflect.TypeFor[uint8](), reflect.TypeFor[uint16](), reflect.TypeFor[uint32](), reflect.TypeFor[uint64](),
+}
+
+const (
+	arrayCode, structCode = 14, 15
+	codeBits              = 4
+
+	maxDepth    = 32
+	maxTextSize = 256 // of a member's name, and of its JSON tag
+)
+
+// WriteSchema spells the layout's type.
+func (l *Layout) WriteSchema(w *bitpack.Writer) { writeSchema(w, l.typ) }
+
+func writeSchema(w *bitpack.Writer, t reflect.Type) {
+	switch {
+	case t.Kind() == reflect.Array:
+		w.Bits(arrayCode, codeBits)
+		w.Count(t.Len())
+		writeSchema(w, t.Elem())
+	case t.Kind() == reflect.Struct:
+		w.Bits(structCode, codeBits)
+		w.Count(t.NumField())
+		for member := range t.Fields() {
+			w.Text(member.Name)
+			w.Text(member.Tag.Get("json"))
+			writeSchema(w, member.Type)
+		}
+	case slices.Contains(axisTypes, t):
+		w.Bits(0, codeBits)
+	default:
+		w.Bits(uint64(1+slices.IndexFunc(leaves[1:], func(leaf reflect.Type) bool { return leaf.Kind() == t.Kind() })), codeBits)
+	}
+}
+
+// ReadSchema makes a type that packs as the outlined one does. It is safe on any bytes.
+func ReadSchema(r *bitpack.Reader) reflect.Type {
+	t, _ := readSchema(r, 0)
+	return t
+}
+
+// readSchema also returns the type's weight: its leaves, with an empty array or struct counting as one.
+func readSchema(r *bitpack.Reader, depth int) (t reflect.Type, weight int) {
+	if depth > maxDepth {
+		r.Fail("a type is nested over %d deep", maxDepth)
+	}
+	switch code := r.Bits(codeBits); {
+	case r.Err() != nil:
+	case code == arrayCode:
+		length := r.Limited("an array's length", MaxFields)
+		element, each := readSchema(r, depth+1)
+		weight = max(length, 1) * each
+		if fits(r, weight) {
+			return reflect.ArrayOf(length, element), weight
+		}
+	case code == structCode:
+		if members, weight := readMembers(r, depth); fits(r, weight) {
+			return reflect.StructOf(members), max(weight, 1)
+		}
+	default:
+		return leaves[code], 1
+	}
+	return leaves[0], 1
+}
+
+func readMembers(r *bitpack.Reader, depth int) (members []reflect.StructField, weight int) {
+	named := map[string]bool{}
+	for range r.Count("a struct's member count", MaxFields, codeBits) {
+		member := reflect.StructField{Name: r.Text("a member's name", maxTextSize)}
+		if tag := r.Text("a member's tag", maxTextSize); tag != "" {
+			member.Tag = reflect.StructTag(`json:"` + tag + `"`)
+		}
+		if !isIdentifier(member.Name) || named[member.Name] && member.Name != "_" {
+			r.Fail("%q cannot name a struct's member, or does so twice", member.Name)
+		}
+		var own int
+		member.Type, own = readSchema(r, depth+1)
+		weight += own
+		if !fits(r, weight) {
+			break
+		}
+		if !unicode.IsUpper([]rune(member.Name)[0]) {
+			member.PkgPath = "outlined"
+		}
+		members, named[member.Name] = append(members, member), true
+	}
+	return members, weight
+}
+
+func fits(r *bitpack.Reader, weight int) bool {
+	if weight > MaxFields {
+		r.Fail("a type has more than %d fields", MaxFields)
+	}
+	return r.Err() == nil
+}
+
+func isIdentifier(name string) bool {
+	isLetter := func(c rune) bool { return c == '_' || unicode.IsLetter(c) }
+	return strings.IndexFunc(name, isLetter) == 0 && !strings.ContainsFunc(name, func(c rune) bool { return !isLetter(c) && !unicode.IsDigit(c) })
+}

@@ -1,0 +1,101 @@
+package geom
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/entrain/entrain/vec"
+)
+
+const (
+	// MaxMeshManifolds is the most that one convex shape makes with one mesh.
+	MaxMeshManifolds = 12
+	// Past this many, only a patch unlike all the others gets its own.
+	exactGroups = 8
+)
+
+// meshContacts merges the contacts of a mesh's triangles into a few manifolds.
+type meshContacts struct {
+	runs         []pointRun
+	groupNormals []vec.Vec3 // the normal of each group
+	merged       []Point
+}
+
+// pointRun is a run of the clipper's points that share a normal.
+type pointRun struct {
+	normal        vec.Vec3
+	first, end    int
+	minSeparation float32 // separation
+}
+
+func (p *meshContacts) add(normal vec.Vec3, first int, points []Point) {
+	least, end := minSeparation(points), first+len(points)
+	if n := len(p.runs); n > 0 && p.runs[n-1].normal == normal {
+		p.runs[n-1].end, p.runs[n-1].minSeparation = end, vec.Min(p.runs[n-1].minSeparation, least)
+		return
+	}
+	p.runs = append(p.runs, pointRun{normal: normal, first: first, end: end, minSeparation: least})
+}
+
+// groupFor returns the normal of the group that a patch belongs in, which it may
+// found. It returns zero if there is no room and no group faces its way.
+func (p *meshContacts) groupFor(normal vec.Vec3) vec.Vec3 {
+	const cosSame, cosAlike, cosUsable = 0.9998, 0.9, 0.5
+	var nearest vec.Vec3
+	for _, groupNormal := range p.groupNormals {
+		if groupNormal.Dot(normal) > cosSame {
+			return groupNormal
+		}
+		if groupNormal.Dot(normal) > nearest.Dot(normal) {
+			nearest = groupNormal
+		}
+	}
+	switch cos, count := nearest.Dot(normal), len(p.groupNormals); {
+	case count < exactGroups, count < MaxMeshManifolds && cos < cosAlike:
+		p.groupNormals = append(p.groupNormals, normal)
+		return normal
+	case cos > cosUsable:
+		return nearest
+	}
+	return vec.Vec3{}
+}
+
+// mergeMeshContacts adds a manifold for each group of patches that face one way. The
+// deepest go first, so on rough ground those that bear weight keep their normals.
+func (s *Scratch) mergeMeshContacts(slop float32) {
+	p := &s.meshContacts
+	slices.SortFunc(p.runs, func(a, b pointRun) int { return cmp.Or(cmp.Compare(a.minSeparation, b.minSeparation), a.first-b.first) })
+	p.groupNormals = p.groupNormals[:0]
+	for i := range p.runs {
+		p.runs[i].normal = p.groupFor(p.runs[i].normal)
+	}
+	slices.SortFunc(p.groupNormals, comparePoints) // so that keys do not swap when depths do
+	first := len(s.manifolds)
+	for _, normal := range p.groupNormals {
+		p.merged = p.merged[:0]
+		for _, member := range p.runs {
+			if member.normal == normal {
+				p.merged = append(p.merged, s.clip.points[member.first:member.end]...)
+			}
+		}
+		if len(p.merged) == 0 { // a normal that is not finite equals none
+			continue
+		}
+		key := directionKey(normal)
+		for slices.ContainsFunc(s.manifolds[first:], func(m Manifold) bool { return m.Key == key }) {
+			key++
+		}
+		m := s.newManifold(normal)
+		m.Key = key
+		m.reduce(p.merged, slop)
+	}
+}
+
+// directionKey names a patch by its rounded normal, which stays the same as a
+// shape slides from one triangle to the next. The low bits are left for counting.
+func directionKey(normal vec.Vec3) (key uint64) {
+	for _, c := range components(normal) {
+		key = key<<6 | uint64(vec.Clamp(vec.Round(float32(c*15))+16, 0, 32))
+	}
+	return key * MaxMeshManifolds
+}

@@ -1,0 +1,214 @@
+package match
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/entrain/entrain/internal/match/property"
+	"github.com/entrain/entrain/manager"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+// MaxCommandSize limits an order's JSON, in bytes; an entry must fit a datagram.
+const MaxCommandSize = 768
+
+// Command is a request that the manager has let into the stream. It travels as
+// JSON, so that any later version can carry it out.
+//
+// The world may change before its tick, so the match has the last word: an order
+// that no longer holds is refused there, alike on every node, and changes nothing.
+type Command struct {
+	// Request names its body by id, and has only a property's name for its Path.
+	Request   manager.Request `json:"do"`
+	Player    uint16          `json:"-"`           // who asked; 0 if they are not playing
+	TokenName string          `json:"by,omitzero"` // the name in their token
+	// Console numbers whoever asked, if they are not playing. A [Disconnect] entry ends it.
+	Console uint64 `json:"console,omitzero"`
+	// Scope is what the body must still be in.
+	Scope manager.Scope `json:"scope,omitzero"`
+	// Limit is the quota that the action draws on: bodies, newtons, or newton-seconds for a throw.
+	Limit float32 `json:"limit,omitzero"`
+	// CheckSpace keeps the order from putting a body inside another. Older recordings have orders without it.
+	CheckSpace bool `json:"check_space,omitzero"`
+
+	// The rest is for a spawn.
+	Lifetime Lifetime `json:"lifetime,omitzero"`
+	// GuestLimit is how many bodies the match may keep for all guests together.
+	GuestLimit int `json:"guest_limit,omitzero"`
+	// SmallLimit is how many small spawned bodies the match may have; 0 is any number.
+	SmallLimit int `json:"small_limit,omitzero"`
+	// ShareName lets the body have a name that is taken, since a refusal would tell of a hidden body.
+	ShareName bool `json:"share_name,omitzero"`
+}
+
+// CommandResult is what became of an order.
+type CommandResult struct {
+	Tick  physics.Tick
+	Index int // among the tick's orders
+	Body  physics.BodyID
+	Err   error
+}
+
+// Entry returns the order as an entry that lacks only its tick.
+func (o *Command) Entry() (Entry, error) {
+	data, err := json.Marshal(o)
+	if err == nil && len(data) > MaxCommandSize {
+		err = fmt.Errorf("the request takes %d bytes, over the limit of %d", len(data), MaxCommandSize)
+	}
+	return Entry{Kind: Request, Player: o.Player, Data: string(data)}, err
+}
+
+// SetOnResult names a function to be given each order's outcome, every time that its tick is run.
+func (m *Match) SetOnResult(onResult func(CommandResult)) { m.onResult = onResult }
+
+// SetOnEdit names a function to be called before an order changes a body, which must then be simulated here.
+func (m *Match) SetOnEdit(onEdit func(physics.BodyID)) { m.onEdit = onEdit }
+
+func (m *Match) beforeEdit(body physics.BodyID) {
+	if m.onEdit != nil {
+		m.onEdit(body)
+	}
+}
+
+// execute carries out an order. It is safe on any entry.
+func (m *Match) execute(e Entry) {
+	o := Command{Player: e.Player}
+	err := cmp.Or(json.Unmarshal([]byte(e.Data), &o), o.Request.Check())
+	if err == nil {
+		err = m.dispatch(&o)
+	}
+	if m.onResult != nil {
+		m.onResult(CommandResult{m.Tick(), m.commands, o.Request.Body, err})
+	}
+	m.commands++
+}
+
+func (m *Match) dispatch(o *Command) error {
+	r := &o.Request
+	switch {
+	case r.Action == manager.Configure:
+		gravity, err := property.Decode[property.Vector](r.Value)
+		if err != nil || r.Path != "gravity" {
+			return cmp.Or(err, fmt.Errorf("a match has no property %.40q", r.Path))
+		}
+		return m.world.SetGravity(vec.Vec3(gravity))
+	case r.Action == manager.Drag:
+		return m.drag(o)
+	case r.Action == manager.Spawn && r.Body == 0:
+		return m.spawnShape(o)
+	}
+	def, ok := m.world.Def(r.Body)
+	switch {
+	case !ok:
+		return fmt.Errorf("there is no body %d", r.Body)
+	case !m.InScope(o, r.Body, o.Scope):
+		return fmt.Errorf("the body no longer counts as %s", o.Scope)
+	}
+	switch r.Action {
+	case manager.Teleport, manager.Edit, manager.SetState:
+		return m.edit(o, def)
+	case manager.Impulse, manager.Force, manager.AddForce:
+		return m.push(o, &def)
+	case manager.RemoveForce:
+		return m.removeForce(r)
+	case manager.Spawn:
+		return m.spawnCopy(o, def)
+	case manager.Remove:
+		return m.world.Remove(r.Body)
+	case manager.Grab, manager.Fly:
+		return m.startHold(o, &def)
+	case manager.Release:
+		return m.release(o)
+	case manager.Grant:
+		return m.grant(o)
+	case manager.Revoke:
+		return m.revoke(r.Body)
+	}
+	return fmt.Errorf("%s changes nothing", r.Action)
+}
+
+func (m *Match) edit(o *Command, def physics.BodyDef) error {
+	r, before := &o.Request, def
+	if r.Action == manager.Teleport {
+		def.Position, def.Rotation = r.Position, cmp.Or(r.Rotation, def.Rotation)
+		def.Velocity, def.AngularVelocity = vec.Vec3{}, vec.Vec3{}
+	} else if p, err := property.Find(r.Path); err != nil {
+		return err
+	} else if err := p.Set(&def, r.Value); err != nil {
+		return err
+	}
+	if err := def.Check(); err != nil {
+		return err
+	}
+	if needsSpace(&before, &def) {
+		if err := m.claimSpace(o, &def, r.Body); err != nil {
+			return err
+		}
+	}
+	m.beforeEdit(r.Body)
+	return m.world.Edit(r.Body, func(d *physics.BodyDef) { *d = def })
+}
+
+func (m *Match) push(o *Command, def *physics.BodyDef) error {
+	w, r := m.world, &o.Request
+	if def.Motion != physics.Dynamic {
+		return fmt.Errorf("the body is %v, so no force moves it", def.Motion)
+	}
+	total, unit := r.Vector.Len(), "N"
+	switch r.Action {
+	case manager.Impulse:
+		unit = "N·s"
+	case manager.AddForce:
+		for f := range w.Forces(r.Body) {
+			if f.Name != r.Name {
+				total += f.Push().Len()
+			}
+		}
+	}
+	if !(total <= o.Limit) {
+		return fmt.Errorf("that makes %.6g %s on the body, and the quota is %.6g", total, unit, o.Limit)
+	}
+	if err := checkWithin(r.At, def); err != nil {
+		return err
+	}
+	m.beforeEdit(r.Body)
+	if r.Action == manager.AddForce {
+		force := physics.Force{Name: r.Name, Vector: r.Vector, At: r.At, Local: r.Local}
+		if r.Seconds > 0 {
+			force.Until = m.Tick() + max(physics.Tick(vec.Round(float32(r.Seconds/w.TimeStep()))), 1)
+		}
+		return w.SetForce(r.Body, force)
+	}
+	body, _ := w.Body(r.Body)
+	point := body.Center
+	if r.At != nil {
+		point = body.Pose().Apply(*r.At)
+	}
+	if r.Action == manager.Impulse {
+		return w.ApplyImpulseAt(r.Body, r.Vector, point)
+	}
+	return w.ApplyForceAt(r.Body, r.Vector, point)
+}
+
+// checkWithin refuses a point far outside a body, whose leverage would get round the quota.
+func checkWithin(at *vec.Vec3, def *physics.BodyDef) error {
+	const slack = 0.5 // m
+	low, high := def.Shape.Bounds()
+	if at != nil && at.Sub(at.Max(low).Min(high)).Len() > slack {
+		return errors.New("the point is outside the body; give it in the body's own frame")
+	}
+	return nil
+}
+
+func (m *Match) removeForce(r *manager.Request) error {
+	for f := range m.world.Forces(r.Body) {
+		if f.Name == r.Name {
+			m.beforeEdit(r.Body)
+			return m.world.RemoveForce(r.Body, r.Name)
+		}
+	}
+	return fmt.Errorf("the body has no force %q", r.Name)
+}

@@ -1,0 +1,79 @@
+package match
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/entrain/entrain/physics"
+)
+
+// Authenticated is the Index of a Join whose name is that in a token.
+const Authenticated = 1
+
+// grant seats a player. The order's Name is that in the player's token, if they have one.
+func (m *Match) grant(o *Command) error {
+	r := &o.Request
+	given := assignment{Body: r.Body, Player: uint16(r.Player), Name: r.Name, Scheme: r.Scheme}
+	if err := m.applyGrant(given); err != nil {
+		return err
+	}
+	m.clearGrant(r.Body)
+	m.grants = with(m.grants, given)
+	return nil
+}
+
+func (m *Match) applyGrant(g assignment) error {
+	scheme, ok := m.stage.rules.Named(g.Scheme)
+	if !ok || scheme.Role != Scheme {
+		return fmt.Errorf("the game has no control scheme %q", g.Scheme)
+	}
+	return m.Give(scheme, g.Player, g.Body)
+}
+
+// revoke ends all control of a body. Inputs name a seat, so from this tick on the old ones reach nothing.
+func (m *Match) revoke(body physics.BodyID) error {
+	_, hasController := m.Controller(body)
+	if !hasController && m.Owner(body) == 0 && !slices.ContainsFunc(m.grants, func(g assignment) bool { return g.Body == body }) {
+		return errors.New("nobody controls the body")
+	}
+	m.Release(body)
+	m.clearGrant(body)
+	return nil
+}
+
+// clearGrant ends a body's grant, and any client's authority over it.
+func (m *Match) clearGrant(body physics.BodyID) {
+	m.beforeEdit(body)
+	_ = m.Own(0, body) // the body exists
+	m.grants = without(m.grants, func(g assignment) bool { return g.Body == body })
+}
+
+// suspendGrants unseats a player, so that the rules do not take the bodies for
+// the player's own and remove them. A guest's grants end; the others wait.
+func (m *Match) suspendGrants(player uint16) {
+	var kept []assignment
+	for _, g := range m.grants {
+		if g.Player == player {
+			m.Release(g.Body)
+			g.Player = 0
+		}
+		if g.Player != 0 || g.Name != "" {
+			kept = append(kept, g)
+		}
+	}
+	m.grants = kept
+}
+
+// resumeGrants seats a player on the bodies that wait for their name, unless another has taken the seat.
+func (m *Match) resumeGrants(player uint16, name string) {
+	m.grants = slices.Clone(m.grants)
+	for i, g := range m.grants {
+		if _, taken := m.Controller(g.Body); g.Player == 0 && g.Name == name && !taken {
+			g.Player = player
+			if m.applyGrant(g) == nil {
+				m.grants[i] = g
+			}
+		}
+	}
+}

@@ -1,0 +1,69 @@
+package match
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/entrain/entrain/internal/encoding/bitpack"
+	"github.com/entrain/entrain/internal/encoding/fields"
+)
+
+// MaxSchemaSize limits a game's outline, in bytes.
+const MaxSchemaSize = 64 << 10
+
+// Schema describes the game's parts and their fields, but not what they do.
+func (r *Rules) Schema() []byte {
+	var w bitpack.Writer
+	w.Count(len(r.parts))
+	for _, p := range r.parts {
+		w.Text(p.Name)
+		w.Count(int(p.Role))
+		if p.Role == MessageType {
+			w.Bool(p.FromPlayers)
+			w.Bool(p.Relayed)
+		} else {
+			p.Layout.WriteSchema(&w)
+		}
+	}
+	return w.Data()
+}
+
+// FromSchema makes rules that can read and write a game's inputs, state, events
+// and messages, but not run it. It is safe on any bytes.
+func FromSchema(name string, version int, schema []byte) (*Rules, error) {
+	rules, r := &Rules{name: name, version: version, schemaOnly: true}, bitpack.NewReader(schema)
+	if len(schema) > MaxSchemaSize {
+		r.Fail("it is %d bytes, over the limit of %d", len(schema), MaxSchemaSize)
+	}
+	for range r.Count("the part count", MaxParts, 8) {
+		name, role := r.Text("a part's name", MaxNameSize), Role(r.Limited("a role", int(MessageType)))
+		var p *Part
+		if role == MessageType {
+			p = NewPart(role, name, reflect.TypeFor[json.RawMessage]())
+			p.FromPlayers, p.Relayed = r.Bool(), r.Bool()
+		} else {
+			p = NewPart(role, name, fields.ReadSchema(r))
+		}
+		if role == Scheme {
+			p.Move = func(*Match, Controller) error { return errSchemaOnly }
+		}
+		if r.Err() != nil {
+			break
+		}
+		if err := rules.check(p); err != nil {
+			r.Fail("%v %q: %v", role, name, err)
+		}
+		rules.parts = append(rules.parts, p)
+	}
+	if err := r.Finish(); err != nil {
+		return nil, fmt.Errorf("bad outline of the game %q: %w", name, err)
+	}
+	return rules, nil
+}
+
+var errSchemaOnly = errors.New("this program has only the game's outline")
+
+// SchemaOnly reports whether the rules come from [FromSchema].
+func (r *Rules) SchemaOnly() bool { return r.schemaOnly }

@@ -1,0 +1,128 @@
+package match
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/entrain/entrain/internal/worldsync"
+	"github.com/entrain/entrain/physics"
+)
+
+// No check of an order can foresee that its body will be crushed into others, or hurled through a
+// crowd of them. So the server watches the effort that spawned bodies take in each step.
+
+// A budget is in units of effort, which are roughly 0.1 µs.
+const (
+	baseBudget = 150_000
+	bodyBudget = 200 // more, for each spawned body
+
+	// So that a heap can fall, one step may take several budgets, and successive steps may overspend by many.
+	stepBudgets, creditBudgets = 3, 30
+)
+
+// EffortMeter finds the spawned bodies that make a match's steps slow, but for [Protected] ones.
+// It changes nothing, so only a server needs one. The zero EffortMeter is ready for use.
+type EffortMeter struct {
+	spawned []assignment           // the list that the next two are for
+	indexOf map[physics.BodyID]int // in that list, from 1
+	budget  int
+
+	efforts   []int // of the last step, by place
+	overspent int
+}
+
+// Measure takes the step that has just run. If spawned bodies have taken too much, or are about to,
+// it returns those without which the step would have taken half its budget, dearest first.
+func (e *EffortMeter) Measure(m *Match) []physics.BodyID {
+	if len(m.spawned) == 0 {
+		return nil
+	}
+	e.index(m)
+	if len(e.indexOf) == 0 {
+		return nil
+	}
+	world := worldsync.Of(m.world)
+	// One blow can hurl a whole crowd through itself, and the step after would be dear at once.
+	if e.attribute(world.EachPredictedCost) > stepBudgets*e.budget {
+		return e.costliest(m, world.EachPredictedCost)
+	}
+	total := e.attribute(world.EachCost)
+	e.overspent = max(e.overspent+total-e.budget, 0)
+	if total > stepBudgets*e.budget || e.overspent > creditBudgets*e.budget {
+		return e.costliest(m, world.EachCost)
+	}
+	return nil
+}
+
+// costliest returns the bodies to stop, and starts the account afresh. Removing a temporary body ends the effort of its pairs.
+// Making a kept one static does not: that effort then counts against the other body of each pair.
+func (e *EffortMeter) costliest(m *Match, each func(visit func(a, b uint64, effort int))) (excess []physics.BodyID) {
+	e.overspent = 0
+	e.spawned = nil // the index is about to change
+	var candidates []assignment
+	for _, t := range slices.Backward(m.spawned) {
+		body, exists := m.world.Body(t.Body)
+		if !exists || body.Motion == physics.Static && t.Lifetime != Temporary {
+			delete(e.indexOf, t.Body)
+		}
+		if e.indexOf[t.Body] != 0 {
+			candidates = append(candidates, t)
+		}
+	}
+	removed := map[uint64]bool{}
+	remaining := func(visit func(a, b uint64, effort int)) {
+		each(func(a, b uint64, effort int) {
+			if !removed[a] && !removed[b] {
+				visit(a, b, effort)
+			}
+		})
+	}
+	effortOf := func(t assignment) int { return e.efforts[e.indexOf[t.Body]] }
+	for total := e.attribute(remaining); total > e.budget/2; total = e.attribute(remaining) {
+		slices.SortStableFunc(candidates, func(a, b assignment) int { return cmp.Compare(effortOf(b), effortOf(a)) })
+		// Each round adds at least an eighth, so that a dense pile takes few rounds.
+		least := len(excess) + max(len(excess)/8, 1)
+		for len(candidates) > 0 && effortOf(candidates[0]) > 0 && (total > e.budget/2 || len(excess) < least) {
+			t := candidates[0]
+			candidates = candidates[1:]
+			total -= effortOf(t)
+			excess = append(excess, t.Body)
+			removed[uint64(t.Body)] = t.Lifetime == Temporary
+			delete(e.indexOf, t.Body)
+		}
+	}
+	return excess
+}
+
+// index costs nothing while the list of spawned bodies is the same, for that is never written to.
+func (e *EffortMeter) index(m *Match) {
+	if len(e.spawned) == len(m.spawned) && &e.spawned[0] == &m.spawned[0] {
+		return
+	}
+	e.spawned, e.budget = m.spawned, baseBudget
+	e.indexOf = make(map[physics.BodyID]int, len(m.spawned))
+	for i, t := range m.spawned {
+		if t.Lifetime != Protected && m.exists(t.Body) {
+			e.indexOf[t.Body] = i + 1
+			e.budget += bodyBudget
+		}
+	}
+	e.efforts = make([]int, len(m.spawned)+1)
+}
+
+// attribute gives each pair's effort to the body that was spawned later, so that what is piled
+// on a body does not count against it. It returns the sum for all spawned bodies.
+func (e *EffortMeter) attribute(each func(visit func(a, b uint64, effort int))) (total int) {
+	each(func(a, b uint64, effort int) {
+		index := max(e.indexOf[physics.BodyID(a)], e.indexOf[physics.BodyID(b)])
+		if index == 0 {
+			return
+		}
+		if total == 0 {
+			clear(e.efforts)
+		}
+		e.efforts[index] += effort
+		total += effort
+	})
+	return total
+}

@@ -1,0 +1,85 @@
+package rollback
+
+import (
+	"time"
+
+	"github.com/entrain/entrain/internal/netcode/wire"
+)
+
+const (
+	governorWindow = 500 * time.Millisecond
+
+	// The shares of its time that a client may spend on simulating. The gap
+	// between them keeps a step down in delay from calling for a step up.
+	highLoad, lowLoad = 0.4, 0.2
+	lowLoadWindows    = 4 // of low load in a row, for each step down
+
+	delayStep = 20 * time.Millisecond
+	// The delay changes by running the match slower or faster, by one part in these.
+	slowDownDivisor, speedUpDivisor = 5, 25
+
+	// maxBehind is more than the age of any keyframe as it arrives.
+	maxBehind = 2 * time.Second
+)
+
+// LoadGovernor sheds work for a client that is too slow. Running less far ahead of
+// the server's news makes every rollback shallower, at the price of input
+// delay. If the client loses ground even so, it must skip to a keyframe.
+type LoadGovernor struct {
+	target, delay time.Duration
+
+	started     bool
+	since, last time.Duration // the start of this window, and the last Note
+	work        time.Duration
+	rolledBack  bool
+	wasBehind   time.Duration // at the start of the window
+	lowWindows  int
+}
+
+// AdvanceCost describes one advance of a client.
+type AdvanceCost struct {
+	Work       time.Duration // spent on simulating
+	RolledBack bool
+	Behind     time.Duration // how far short of its goal the match was left
+	Lag        time.Duration // how far ahead of the server's news it would run with no added delay
+}
+
+// Delay returns how much input delay to add.
+func (g *LoadGovernor) Delay() time.Duration { return g.delay }
+
+// TargetDelay returns what Delay is gliding toward.
+func (g *LoadGovernor) TargetDelay() time.Duration { return g.target }
+
+// Record takes each advance, and reports whether the client should skip to a keyframe.
+func (g *LoadGovernor) Record(now time.Duration, e AdvanceCost) (skip bool) {
+	if !g.started {
+		g.started, g.since, g.last = true, now, now
+	}
+	passed := now - g.last
+	g.delay += min(max(g.target-g.delay, -passed/speedUpDivisor), passed/slowDownDivisor)
+	g.last = now
+	if now-g.since >= governorWindow {
+		skip = g.adjust(now-g.since, e)
+		g.since, g.work, g.rolledBack, g.wasBehind = now, 0, false, e.Behind
+	}
+	// This work is done after now, so it falls in the next window.
+	g.work, g.rolledBack = g.work+e.Work, g.rolledBack || e.RolledBack
+	return skip
+}
+
+func (g *LoadGovernor) adjust(span time.Duration, e AdvanceCost) (skip bool) {
+	load := g.work.Seconds() / span.Seconds()
+	g.lowWindows++
+	if load > lowLoad {
+		g.lowWindows = 0
+	}
+	switch {
+	case load > highLoad && g.rolledBack:
+		// Past the lag and the wait for a packet, there is no rollback left to save.
+		g.target = min(g.target+max(delayStep, e.Lag/4), max(e.Lag+sendInterval, g.target), wire.MaxInputDelay)
+	case g.lowWindows == lowLoadWindows:
+		g.target, g.lowWindows = max(g.target-max(delayStep, g.target/4), 0), 0
+	}
+	gaining := g.wasBehind-e.Behind > span/2
+	return load > highLoad && min(e.Behind, g.wasBehind) > maxBehind && !gaining
+}

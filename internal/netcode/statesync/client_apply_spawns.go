@@ -1,0 +1,159 @@
+package statesync
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/internal/worldsync"
+	"github.com/entrain/entrain/physics"
+)
+
+// applier brings a client's match into line with the facts. A rewind takes the
+// match back to before some were applied, so each change is kept, with its
+// revision, until no saved tick is older.
+type applier struct {
+	sceneStatics    map[uint64]bool // for each thing in the scene: whether it is there without being told
+	changes         map[wire.Key]uint64
+	appliedRevision uint64 // the revision that the match reflects
+	due             []wire.Key
+}
+
+// dropNonStatic takes out of the scene all that the server will tell of.
+func (r *Replica) dropNonStatic() {
+	r.sceneStatics, r.changes = map[uint64]bool{}, map[wire.Key]uint64{}
+	for _, t := range slices.Backward(r.world.AppendEntities(nil, nil)) {
+		r.sceneStatics[t.ID] = isStatic(&t)
+		if !isStatic(&t) {
+			r.world.RemoveEntity(t.ID)
+		}
+	}
+}
+
+// markEntity notes that a thing may have come, gone or changed.
+func (r *Replica) markEntity(id uint64) {
+	r.changes[wire.Key{Topic: wire.Definition, ID: id}] = r.revision
+}
+
+func (r *Replica) markItem(key wire.Key) {
+	if key.Topic == wire.Removed || key.Topic == wire.StaticDefinition {
+		key.Topic = wire.Definition
+	}
+	r.changes[key] = r.revision
+}
+
+// applyChanges applies the changes that the match lacks.
+func (r *Replica) applyChanges() {
+	r.due = r.due[:0]
+	for key, revision := range r.changes {
+		if revision > r.appliedRevision {
+			r.due = append(r.due, key)
+		}
+	}
+	r.appliedRevision = r.revision
+	slices.SortFunc(r.due, compareKeys)
+	entities := false
+	for _, key := range r.due {
+		// A game's state that cannot be read is another game's, which this client only watches.
+		switch data := r.items[key]; key.Topic {
+		case wire.PlayerName:
+			r.match.LoadPlayer(uint16(key.ID), data)
+		case wire.Definition:
+			r.applyEntity(key.ID)
+			entities = true
+		case wire.Control:
+			r.match.LoadControl(physics.BodyID(key.ID), data)
+		case wire.BodyState:
+			_ = r.match.LoadRows(match.PerBody, key.ID, data)
+		case wire.PlayerState:
+			_ = r.match.LoadRows(match.PerPlayer, key.ID, data)
+		case wire.SharedState:
+			_ = r.match.LoadRows(match.Shared, 0, data)
+		case wire.Gravity:
+			loadGravity(r.match, data)
+		}
+	}
+	if entities {
+		r.applyWaiting()
+		r.rebuildJointTrees()
+	}
+}
+
+// definition returns what a thing is, and whether the client should hold it.
+func (r *Replica) definition(id uint64) (data []byte, present bool) {
+	if data, ok := r.items[wire.Key{Topic: wire.StaticDefinition, ID: id}]; ok {
+		return data, true
+	}
+	static, inScene := r.sceneStatics[id]
+	if r.tracks[id] != nil || r.isAssigned(physics.BodyID(id)) {
+		data, sent := r.items[wire.Key{Topic: wire.Definition, ID: id}]
+		return data, sent || inScene && !static
+	}
+	_, removed := r.items[wire.Key{Topic: wire.Removed, ID: id}]
+	return nil, static && !removed
+}
+
+func (r *Replica) applyEntity(id uint64) {
+	data, present := r.definition(id)
+	isNew := !r.world.Has(id)
+	// A joint may come before its bodies, and is then tried again with them.
+	if !present || r.world.LoadDefinition(id, data, r.match.Stage().Base()) != nil {
+		r.world.RemoveEntity(id)
+		return
+	}
+	t := r.tracks[id]
+	if t == nil {
+		return
+	}
+	body, rigid := r.match.World().Body(physics.BodyID(id))
+	t.center, t.dynamic = centerOf(r.match.World(), body.ID), rigid && body.Motion == physics.Dynamic
+	if isNew {
+		r.follow(id, t, r.tick)
+	}
+}
+
+// applyWaiting adds the joints and soft bodies whose bodies have now come.
+func (r *Replica) applyWaiting() {
+	var waiting []uint64
+	for key := range r.items {
+		if key.Topic == wire.StaticDefinition {
+			waiting = append(waiting, key.ID)
+		}
+	}
+	waiting = slices.AppendSeq(waiting, maps.Keys(r.tracks))
+	waiting = slices.DeleteFunc(waiting, func(id uint64) bool {
+		kind, _ := worldsync.Split(id)
+		return kind == worldsync.Body || r.world.Has(id)
+	})
+	slices.Sort(waiting)
+	for _, id := range waiting {
+		r.applyEntity(id)
+	}
+}
+
+// forgetChanges drops those that a revision, and so every saved tick, reflects.
+func (r *Replica) forgetChanges(revision uint64) {
+	maps.DeleteFunc(r.changes, func(_ wire.Key, changed uint64) bool { return changed <= revision })
+}
+
+// follow makes a thing follow its track, from where that puts it at a tick.
+func (r *Replica) follow(id uint64, t *track, tick physics.Tick) {
+	r.world.SetMode(id, worldsync.Follows)
+	if last := t.last(); last.points != nil {
+		_ = r.world.SetPoints(id, last.points) // they differ in number only until its new definition comes
+	} else {
+		r.world.SetState(id, r.stateAt(t, tick))
+	}
+}
+
+// stateAt returns a track's state, carried on to a tick.
+func (r *Replica) stateAt(t *track, tick physics.Tick) worldsync.State {
+	last := t.last()
+	state := worldsync.State{Pose: last.Pose, Asleep: last.Asleep, Teleports: last.Teleports}
+	if last.tick >= r.complete {
+		state.Pose = r.extrapolate(t, float64(tick), false)
+		state.Velocity, state.AngularVelocity = t.velocities(len(t.samples)-1, float32(r.rate))
+	}
+	return state
+}

@@ -1,0 +1,193 @@
+package statesync
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/mode"
+	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+// historyKept is how far a client predicts past its last update before it waits.
+const historyKept = 2 * time.Second
+
+// predictor runs the client's own bodies ahead of the server. In authoritative
+// mode news is applied at its own tick, and the ticks since are run again. In
+// relay mode it is applied at the present, so nothing is ever run again.
+type predictor struct {
+	history    []savedTick  // a ring, by tick
+	first      physics.Tick // of the unbroken run of ticks in it
+	stale      physics.Tick // the first tick that must run again, if news is set
+	dirty      bool
+	fromServer bool // the news is the server's, not just an input
+
+	updateAt physics.Tick // where the latest update applies
+
+	inputs  []match.Entry // recent ones, in the order sent
+	applied int           // how many of those the server's state includes
+	number  uint8         // the low byte of the number of inputs[applied]
+	held    [match.ControllerNumbers]string
+
+	assignment       wire.Assignment // its Tick is where it applies
+	fresh            []bool          // for each grant: its motion is to be taken
+	assignmentSent   physics.Tick
+	assignmentLoaded bool
+	needExact        bool
+
+	lastTime time.Duration
+	entries  []match.Entry
+	ids      []uint64
+	points   []vec.Vec3
+}
+
+type savedTick struct {
+	match.Snapshot
+	appliedRevision uint64
+}
+
+func (r *Replica) rerunFrom(tick physics.Tick, fromServer bool) {
+	if !r.dirty || tick < r.stale {
+		r.stale = tick
+	}
+	r.dirty, r.fromServer = true, r.fromServer || fromServer
+}
+
+// applyTick returns the tick at which to apply what the server said of another.
+func (r *Replica) applyTick(tick physics.Tick) physics.Tick {
+	if r.relay && len(r.assignment.Grants) > 0 {
+		return max(tick, r.match.Tick())
+	}
+	return tick
+}
+
+// PredictInput applies one of the client's own inputs.
+func (r *Replica) PredictInput(e match.Entry) {
+	if r.match != nil {
+		r.inputs = append(r.inputs, e)
+		r.rerunFrom(e.Tick, false)
+	}
+}
+
+func (r *Replica) scheduleUpdate(applied uint8) {
+	for n := int(applied - uint8(wire.FirstCount%256) - r.number); n > 0 && r.applied < len(r.inputs); n-- {
+		e := r.inputs[r.applied]
+		r.held[e.Index], r.applied, r.number = e.Data, r.applied+1, r.number+1
+	}
+	r.updateAt = r.applyTick(r.tick)
+	r.rerunFrom(r.updateAt, true)
+	for i := r.applied; i < len(r.inputs) && !r.relay; i++ {
+		r.inputs[i].Tick = max(r.inputs[i].Tick, r.tick) // it is late, and will act as it arrives
+	}
+}
+
+// Advance brings the match to the present. It returns the time that its last
+// tick is to be drawn at, and how many ticks the server's news made it run again.
+func (r *Replica) Advance(times clock.Times, observer mode.StepObserver) (present time.Duration, rerun physics.Tick) {
+	r.adjustBuffer(max(times.Present-r.lastTime, 0), times)
+	r.lastTime, present = times.Present, r.renderTime(Simulate, times)
+	defer r.trimHistory()
+	if !r.simulates() {
+		if r.fromServer || r.appliedRevision != r.revision {
+			r.world.SetTick(int64(r.tick))
+			r.applyUpdate()
+		}
+		r.first, r.assignmentLoaded = r.match.Tick(), true
+		return present, 0
+	}
+	length := r.rate.Ticks(historyKept)
+	if r.history == nil {
+		r.history = make([]savedTick, length)
+	}
+	was := r.match.Tick()
+	target := r.rate.Ticks(present)
+	if !r.relay {
+		target = min(target, r.tick+length)
+	}
+	target = max(target, was, r.tick+1, r.assignment.Tick+1)
+	r.rewind(target)
+	if r.fromServer && !r.relay {
+		rerun = max(was-r.match.Tick(), 0)
+	}
+	for r.match.Tick() < target {
+		r.step(target, observer)
+		observer.AfterStep(r.match.World(), r.fromServer)
+	}
+	return present, rerun
+}
+
+func (r *Replica) simulates() bool {
+	if !r.CanSimulate {
+		return false
+	}
+	return len(r.assignment.Grants) > 0 || r.Style == Simulate || slices.Contains(slices.Collect(maps.Values(r.Styles)), Simulate)
+}
+
+// rewind goes back to the first stale tick. Where history does not reach, it
+// keeps the state and only sets the clock; the next update then corrects it.
+func (r *Replica) rewind(target physics.Tick) {
+	present, length := r.match.Tick(), physics.Tick(len(r.history))
+	switch {
+	case r.dirty && r.stale < present && r.stale >= max(r.first, present-length):
+		saved := &r.history[r.stale%length]
+		r.match.Restore(&saved.Snapshot)
+		r.appliedRevision = saved.appliedRevision
+		return
+	case r.fromServer && r.updateAt < present:
+		r.first = r.updateAt
+	case target-present > length:
+		r.first = max(r.updateAt, target-length)
+		r.updateAt = r.first
+	default:
+		r.first = min(r.first, present)
+	}
+	if r.first > present || r.fromServer && r.updateAt < present {
+		r.world.SetTick(int64(r.first))
+	}
+	if !r.assignmentLoaded {
+		r.assignment.Tick = max(r.assignment.Tick, r.match.Tick())
+	}
+}
+
+func (r *Replica) step(target physics.Tick, observer mode.StepObserver) {
+	tick := r.match.Tick()
+	if tick == r.updateAt {
+		r.applyUpdate()
+	}
+	if tick == r.assignment.Tick {
+		r.loadAssignment()
+	}
+	saved := &r.history[tick%physics.Tick(len(r.history))]
+	r.match.Save(&saved.Snapshot)
+	saved.appliedRevision = r.appliedRevision
+	if tick == target-1 {
+		observer.BeforeLastStep(r.match.World())
+	}
+	r.entries = r.entries[:0]
+	for _, e := range r.inputs {
+		if e.Tick == tick {
+			r.entries = append(r.entries, e)
+		}
+	}
+	r.match.Predict(r.entries, r.isAssigned)
+}
+
+// trimHistory forgets what no rewind can need.
+func (r *Replica) trimHistory() {
+	r.dirty, r.fromServer = false, false
+	oldest, revision := r.match.Tick(), r.appliedRevision
+	if length := physics.Tick(len(r.history)); r.first < oldest && length > 0 {
+		oldest = max(r.first, oldest-length)
+		revision = r.history[oldest%length].appliedRevision
+	}
+	r.forgetChanges(revision)
+	n := 0
+	for n < r.applied && r.inputs[n].Tick < oldest {
+		n++
+	}
+	r.inputs, r.applied = slices.Delete(r.inputs, 0, n), r.applied-n
+}

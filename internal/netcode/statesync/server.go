@@ -1,0 +1,193 @@
+// Package statesync keeps clients in step by sending them state: the
+// authoritative and relay modes. The server's [Server] runs the match and tells
+// each client about the bodies in its interest; the client's [Replica] holds them.
+//
+// Motion travels in unreliable deltas, and all else as reliable facts. A client
+// may also be given a charge: bodies that it simulates itself. In authoritative
+// mode it only predicts them, and in relay mode the server believes it.
+package statesync
+
+import (
+	"time"
+
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/match/timeline"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/delta"
+	"github.com/entrain/entrain/internal/netcode/mode"
+	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/internal/worldsync"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+// Settings are a sector's choices.
+type Settings struct {
+	Relay          bool
+	UpdateRate     int           // a second, up to the tick rate
+	InterestRadius float32       // m; 0 is no limit
+	BytesPerSecond int           // for each client; 0 is no limit
+	LagLimit       time.Duration // how far back a player's view of the world can be found
+
+	// For relay mode.
+	PassAuthority bool        // to whoever touches a body
+	MaxSpeed      float32     // m/s; 0 is no limit
+	Bounds        [2]vec.Vec3 // lowest and highest; both zero is no limit
+}
+
+// Server is the server's end. Nothing is rolled back: a late input acts as it
+// arrives. History is kept only to find what players saw.
+type Server struct {
+	*timeline.Timeline
+	Settings
+	rate  clock.Rate
+	world worldsync.World
+
+	index    worldIndex
+	reliable reliableState
+	frame    *delta.Frame
+	events   []pendingEvent // since the last update
+	updated  physics.Tick   // of the last update; 0 before the first
+
+	downlinks []*downlink
+	regions   map[uint16][]delta.Region     // that players watch, beside those round their bodies
+	owners    map[physics.BodyID]*ownership // in relay mode
+	past      *match.Match                  // scratch, for SeenBy
+
+	lagCompensated bool         // the rules have used SeenBy, whose answers are in no entry
+	rebase         physics.Tick // of the last one; negative if none
+}
+
+// NewServer starts to run a match.
+func NewServer(m *match.Match, settings Settings) (*Server, error) {
+	past, err := match.Start(m.Stage())
+	if err != nil {
+		return nil, err
+	}
+	tickRate := m.World().Settings().TickRate
+	options := timeline.Options{Full: true, HashEvery: clock.Rate(tickRate).Ticks(wire.Heartbeat), Keyframes: true}
+	s := &Server{
+		Timeline: timeline.New(m, options), Settings: settings, rebase: -1,
+		rate: clock.Rate(tickRate), world: worldsync.Of(m.World()), past: past,
+		frame:   delta.NewFrame(delta.DefaultPrecision(), tickRate),
+		regions: map[uint16][]delta.Region{}, owners: map[physics.BodyID]*ownership{},
+	}
+	s.index.init(m.Stage().Base())
+	m.SetLagCompensation(s.seenBy)
+	m.SetOnEdit(s.reclaim)
+	return s, nil
+}
+
+// FirstOpenTick returns the present tick, since no earlier one is ever run again.
+func (s *Server) FirstOpenTick() physics.Tick { return s.Tick() }
+
+// LeadTicks is 0: no client predicts the server's entries.
+func (s *Server) LeadTicks() physics.Tick { return 0 }
+
+// Accept adds an entry for the present tick or a later one.
+func (s *Server) Accept(e match.Entry) {
+	s.Insert(e)
+	if e.Kind == match.Leave {
+		delete(s.regions, e.Player)
+	}
+}
+
+// Exact is false in relay mode, whose owners' states are in no entry, on an engine that is
+// not exact, and once the rules have looked into the past.
+func (s *Server) Exact() bool {
+	_, engine, _ := s.Match().Stage().Engine()
+	return engine.Exact && !s.Relay && !s.lagCompensated
+}
+
+// Rebase puts a rebase in the stream, unless one is waiting.
+func (s *Server) Rebase() {
+	switch {
+	case s.rebase >= s.Tick():
+		return
+	case s.rebase < 0:
+		s.rebase = s.Tick()
+	default:
+		s.rebase = max(s.Tick(), s.rebase+s.rate.Ticks(mode.RebaseInterval))
+	}
+	s.Insert(match.Entry{Tick: s.rebase, Kind: match.Rebase})
+}
+
+// SetRegions names the places that a player watches, beside those round their bodies.
+func (s *Server) SetRegions(player uint16, regions []delta.Region) { s.regions[player] = regions }
+
+// Advance runs up to a tick, and prepares the last update that falls due on the way.
+func (s *Server) Advance(tick physics.Tick, visit func(*timeline.Result)) {
+	for s.Tick() < tick {
+		s.stopStalled()
+		if s.wantsAccelerations() && s.nextUpdate(s.Tick()) <= s.Tick()+2 {
+			s.index.recordVelocities(s.Match().World())
+		}
+		result := s.Step()
+		if s.Match().Restarted() {
+			s.index.restarts++
+			clear(s.owners)
+		}
+		s.reclaimTeleported()
+		if len(s.downlinks) > 0 {
+			s.collectEvents(result.Events)
+		}
+		result.Inexact = !s.Exact()
+		visit(result)
+		if s.nextUpdate(s.Tick()-1) == s.Tick() && s.nextUpdate(s.Tick()) > tick && len(s.downlinks) > 0 {
+			s.prepare()
+		}
+	}
+	s.Confirm(tick-s.rate.Ticks(s.LagLimit)-1, nil)
+}
+
+// nextUpdate returns the first tick after one whose state is sent.
+func (s *Server) nextUpdate(after physics.Tick) physics.Tick {
+	ticks, updates := physics.Tick(s.rate), physics.Tick(s.UpdateRate)
+	return ((after*updates/ticks+1)*ticks + updates - 1) / updates
+}
+
+func (s *Server) interval() time.Duration { return time.Second / time.Duration(s.UpdateRate) }
+
+func (s *Server) wantsAccelerations() bool {
+	for _, d := range s.downlinks {
+		if delta.Detail(d.subscription.Detail) == delta.Accelerations {
+			return true
+		}
+	}
+	return false
+}
+
+// prepare does the work of an update that all clients share, and each one's
+// that must see the world at this very tick.
+func (s *Server) prepare() {
+	match := s.Match()
+	s.updated = s.Tick()
+	s.index.rebuild(match, s.world)
+	s.index.fillFrame(s.frame, match.World())
+	s.reliable.rebuild(match)
+	slack := s.nextUpdate(s.updated) - s.updated - 1
+	for i, d := range s.downlinks {
+		d.sendTick = s.updated
+		if !d.due { // one that missed its last turn does not wait again
+			d.sendTick += min(physics.Tick(i/sendsPerTick), slack)
+		}
+		d.prepare()
+	}
+	s.events = s.events[:0]
+}
+
+// seenBy finds the world as a player's client draws it, or nil if that is the present.
+func (s *Server) seenBy(player uint16) *physics.World {
+	for _, d := range s.downlinks {
+		if d.Player != player || player == 0 {
+			continue
+		}
+		// The rules run at the end of their tick, and an input is given in its middle.
+		back := s.rate.Tick(min(d.viewDelay, s.LagLimit) + s.rate.Time(1))
+		if s.Past(max(s.Tick()-back, s.Confirmed()), s.past) {
+			s.lagCompensated = true
+			return s.past.World()
+		}
+	}
+	return nil
+}

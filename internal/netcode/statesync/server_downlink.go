@@ -1,0 +1,138 @@
+package statesync
+
+import (
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/net/link"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/delta"
+	"github.com/entrain/entrain/internal/netcode/mode"
+	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/physics"
+)
+
+const (
+	// nearRadius, in metres, is how close to a predicted body others are sent with their velocities.
+	nearRadius = 4
+	// usualOverhead is what a datagram usually adds to a part of an update, in bytes.
+	usualOverhead = link.OverheadDown + 6
+	// maxBacklog is the reliable data, in bytes, past which facts wait. Only their latest versions then go.
+	maxBacklog = 16 << 10
+	// sendsPerTick spreads a crowd's update over the ticks until the next, since coding it for all could overrun one.
+	sendsPerTick = 128
+)
+
+// downlink sends one client the state in its interest.
+type downlink struct {
+	mode.Connection
+	server       *Server
+	sender       *delta.Sender
+	subscription wire.Subscription
+	viewDelay    time.Duration // how far the client draws others behind its inputs
+	anyViewpoint bool          // it is a spectator who may watch any place
+
+	view     delta.View
+	regions  []delta.Region
+	due      bool         // an update is prepared
+	sendTick physics.Tick // when it goes
+	applied  uint8        // as of that update
+	reliableSync
+	assignment
+
+	delta  wire.Delta
+	buffer []byte
+}
+
+// Connect starts to serve a client.
+func (s *Server) Connect(_ time.Duration, c mode.Connection) mode.Downlink {
+	d := &downlink{Connection: c, server: s, sender: delta.NewSender()}
+	d.regions = append(d.regions, d.defaultRegion())
+	s.downlinks = append(s.downlinks, d)
+	return d
+}
+
+func (d *downlink) Close() {
+	d.server.downlinks = slices.DeleteFunc(d.server.downlinks, func(other *downlink) bool { return other == d })
+	d.revoke(nil)
+}
+
+func (d *downlink) Handle(m wire.Message) bool {
+	subscription, ok := m.(*wire.Subscription)
+	if ok {
+		d.subscription = *subscription
+	}
+	return ok
+}
+
+func (d *downlink) Receive(now time.Duration, r *wire.Report) {
+	if !r.HasStateAck {
+		return
+	}
+	if d.sender.Ack(now, r.StateAck.Ack) != nil {
+		d.Inbox.Stats.Refused++
+	}
+	d.viewDelay, d.needsExact = r.StateAck.ViewDelay, r.StateAck.NeedExact
+	for _, owned := range r.StateAck.Owned {
+		if !d.server.Relay {
+			d.Inbox.Stats.Refused++
+			return
+		}
+		d.acceptOwned(wire.Expand(r.StateAck.Tick, d.server.Tick()), owned)
+	}
+}
+
+// Deadline is never: updates fall on ticks, for which the sector wakes anyway.
+func (d *downlink) Deadline() time.Duration { return clock.Never }
+
+// prepare decides, at an update's tick, what the client simulates and watches.
+func (d *downlink) prepare() {
+	s := d.server
+	d.due, d.applied = true, uint8(d.Inbox.Applied())
+	d.updateAssignment()
+
+	v := &d.view
+	*v = delta.View{Always: v.Always[:0], Near: v.Near[:0], Detail: delta.Detail(d.subscription.Detail), BytesPerSecond: s.BytesPerSecond}
+	d.regions = append(d.regions[:0], s.regions[d.Player]...)
+	for _, body := range s.index.controlled[d.Player] {
+		pose, _ := s.Match().World().Pose(body)
+		d.regions = append(d.regions, delta.Region{Center: pose.Position, Radius: s.InterestRadius})
+		v.Always = append(v.Always, uint64(body))
+		if len(d.assigned) > 0 {
+			v.Near = append(v.Near, delta.Region{Center: pose.Position, Radius: nearRadius})
+		}
+	}
+	for _, body := range d.assigned {
+		v.Always = append(v.Always, uint64(body))
+	}
+	if len(d.regions) == 0 {
+		d.regions = append(d.regions, d.defaultRegion())
+	}
+	if s.InterestRadius > 0 {
+		v.Regions = d.regions
+	}
+	d.queueEvents(s.events)
+}
+
+func (d *downlink) Send(now time.Duration) {
+	if !d.due || d.server.Tick() < d.sendTick {
+		return
+	}
+	s, sent := d.server, false
+	d.due = false
+	age := s.rate.Tick(now.Truncate(time.Millisecond)) - s.updated
+	d.sender.Write(now, s.frame, d.view, link.MaxPayload-wire.DeltaOverhead, usualOverhead, func(part []byte) {
+		if !sent { // the interest is now known, and the facts can share the first datagram
+			sent = true
+			d.sendReliable()
+		}
+		d.delta = wire.Delta{Header: d.Inbox.Header(now, true), Age: age, Applied: d.applied, Part: part}
+		d.buffer = wire.Append(d.buffer[:0], &d.delta)
+		d.Emit(d.buffer)
+	})
+}
+
+func (d *downlink) inInterest(body physics.BodyID) bool {
+	_, ok := slices.BinarySearch(d.sender.Interest(), uint64(body))
+	return ok
+}

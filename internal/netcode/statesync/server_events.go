@@ -1,0 +1,92 @@
+package statesync
+
+import (
+	"slices"
+
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+// maxPendingEvents is the most events in one message, and that wait for a client whose link is choked.
+// More are queued regardless, so none is dropped: the link ends a connection whose queue is full.
+const maxPendingEvents = 1024
+
+// pendingEvent is an event that waits to be told.
+type pendingEvent struct {
+	match.Event
+	// subjects are the bodies of which a client must know one, to be told. With none, every client is.
+	subjects [2]subject
+}
+
+type subject struct {
+	body     physics.BodyID
+	static   bool
+	located  bool // it existed as the event's tick began or ended
+	position vec.Vec3
+}
+
+// collectEvents keeps the events of the tick that has just run, for the next update.
+func (s *Server) collectEvents(events []match.Event) {
+	var before *physics.World // as the tick began; found only if a body is missing
+	for _, e := range events {
+		h := pendingEvent{Event: e}
+		for i, id := range e.About {
+			if s.InterestRadius == 0 || id == 0 || s.isSceneStatic(id) {
+				continue
+			}
+			body, located := s.Match().World().Body(id)
+			if !located && before == nil && s.Past(s.Tick()-1, s.past) {
+				before = s.past.World()
+			}
+			if !located && before != nil {
+				body, located = before.Body(id)
+			}
+			h.subjects[i] = subject{id, located && body.Motion == physics.Static, located, body.Position}
+		}
+		// A floor that a client knows may reach far, so it does not stand for what happens on it.
+		for i, own := range h.subjects {
+			if other := h.subjects[1-i]; own.static && other.body != 0 && !other.static {
+				h.subjects[i] = subject{}
+			}
+		}
+		s.events = append(s.events, h)
+	}
+}
+
+// isSceneStatic reports a static body of the scene that has not been set moving.
+func (s *Server) isSceneStatic(id physics.BodyID) bool {
+	_, inScene := slices.BinarySearch(s.index.sceneStatics, uint64(id))
+	body, exists := s.Match().World().Body(id)
+	return inScene && (!exists || body.Motion == physics.Static)
+}
+
+// queueEvents takes an update's events, while the client still knows the bodies of the update before.
+func (d *downlink) queueEvents(events []pendingEvent) {
+	for _, h := range events {
+		if slices.ContainsFunc(h.subjects[:], d.sawRemoval) {
+			h.subjects = [2]subject{}
+		}
+		d.pendingEvents = append(d.pendingEvents, h)
+	}
+}
+
+// sawRemoval reports a body that is gone, and was in the client's interest.
+func (d *downlink) sawRemoval(s subject) bool {
+	if _, exists := d.server.index.find(uint64(s.body)); exists || s.body == 0 {
+		return false
+	}
+	return d.knows(s) || s.located && d.server.InterestOf(d).HasSphere(s.position, 0)
+}
+
+// isRelevant reports whether the client is to be told of an event.
+func (d *downlink) isRelevant(h *pendingEvent) bool {
+	return h.subjects == [2]subject{} || slices.ContainsFunc(h.subjects[:], d.knows)
+}
+
+// knows reports whether the client is told of a body: by deltas, or by a fact if it is static.
+func (d *downlink) knows(s subject) bool {
+	_, sent := d.nearby.versions[wire.Key{Topic: wire.StaticDefinition, ID: uint64(s.body)}]
+	return sent || d.inInterest(s.body)
+}

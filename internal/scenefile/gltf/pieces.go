@@ -1,0 +1,73 @@
+package gltf
+
+import (
+	"slices"
+
+	"github.com/entrain/entrain/vec"
+)
+
+// Piece is one of the file's meshes, placed on a body or in the world.
+type Piece struct {
+	Mesh     int
+	Linear   vec.Mat3
+	Position vec.Vec3
+}
+
+// assignMeshes gives each mesh to the body that carries it. A body with none is drawn as
+// its shape, unless that would be over meshes that stand for it, or it has none.
+func (im *importer) assignMeshes(plain bool) {
+	hidden, anyMesh := make([]bool, len(im.nodes)), false
+	im.walk(func(n *node) {
+		visible := n.extension("KHR_node_visibility").get("visible")
+		hidden[n.index] = visible != nil && !visible.flag() || n.parent != nil && hidden[n.parent.index]
+		mesh := im.mesh(n.get("mesh"))
+		if mesh == nil || !n.inScene || hidden[n.index] || !im.isDrawn(mesh) {
+			return
+		}
+		if n.get("skin") != nil && !plain {
+			im.notes.add(n.value, "a skinned mesh is not drawn, and collides as it was modelled")
+			return
+		}
+		s, pieces := &im.states[n.index], &im.level.Backdrop
+		at := s.world
+		if d := s.body; d != nil && d.id != 0 {
+			at, pieces = at.within(im.pose(d)), &im.level.Bodies[d.id-1].Pieces
+		}
+		for _, instance := range im.instances(n) {
+			placed := at.mul(instance)
+			anyMesh = true
+			if !placed.finite() {
+				n.fail("has a transform that overflows")
+			}
+			*pieces = append(*pieces, Piece{mesh.index, placed.linear(), placed.Position})
+		}
+	})
+	for _, d := range im.pending {
+		if d.id != 0 {
+			b := &im.level.Bodies[d.id-1]
+			b.Invisible = len(b.Pieces) == 0 && (len(d.parts) == 0 || d.sensor && anyMesh || !d.moves() && len(im.level.Backdrop) > 0)
+		}
+	}
+}
+
+// isDrawn reports whether Pack keeps any of a mesh.
+func (f *File) isDrawn(mesh *value) bool {
+	if _, known := f.drawn[mesh.index]; !known {
+		f.drawn[mesh.index] = slices.ContainsFunc(mesh.get("primitives").items(), f.canDraw)
+	}
+	return f.drawn[mesh.index]
+}
+
+func (f *File) canDraw(primitive *value) bool {
+	return primitive.get("mode").integer(triangleList) >= triangleList && primitive.get("attributes").get("POSITION") != nil && !f.isCompressed(primitive)
+}
+
+// Pieces returns all that the file draws, in its own space, whatever its physics.
+func (f *File) Pieces() ([]Piece, error) {
+	im := f.newImporter(Options{})
+	im.assignMeshes(true)
+	if len(im.level.Backdrop) == 0 {
+		f.root.fail("has no mesh that can be drawn")
+	}
+	return im.level.Backdrop, f.err
+}

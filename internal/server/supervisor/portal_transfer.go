@@ -1,0 +1,87 @@
+package supervisor
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/entrain/entrain/internal/server/handoff"
+)
+
+// pollDelay is the time between two sendings of a convoy to another server.
+const pollDelay = 40 * time.Millisecond
+
+// reply answers a call, which is a convoy or else empty.
+type reply struct {
+	Address string `json:"address"`
+	Running bool   `json:"running,omitzero"` // the convoy's target, here
+	Ack     uint64 `json:"receipt,omitzero"`
+}
+
+// sendTransfers sends a sector's saved departures on their way, as often as it takes.
+func (s *Supervisor) sendTransfers(now time.Duration, sl *slot) {
+	r := sl.run
+	for _, batch := range r.saved.Batches(sl.scene.Name, r.sector.Roster()) {
+		target := s.byName[batch.To]
+		if target != nil && target.server != "" && target.run == nil {
+			s.send(now, sl, target, batch)
+		} else {
+			r.sector.Acknowledge(batch.To, s.receive(batch).Ack)
+		}
+	}
+}
+
+func (s *Supervisor) send(now time.Duration, sl, target *slot, batch handoff.Batch) {
+	r, home := sl.run, target.server
+	if r.senders[batch.To] == nil {
+		r.senders[batch.To] = &task{}
+	}
+	sender := r.senders[batch.To]
+	if !sender.ready(now) {
+		return
+	}
+	sender.next = now + pollDelay
+	s.startJob(sender, func(ctx context.Context) Result {
+		answer, err := s.call(ctx, home, encode(batch))
+		return func(time.Duration) {
+			if err != nil || !answer.Running {
+				target.server = ""
+			} else if sl.run == r && sl.open() {
+				r.sector.Acknowledge(batch.To, answer.Ack)
+			}
+		}
+	})
+}
+
+// receive gives a convoy to its target, or has that sought.
+func (s *Supervisor) receive(batch handoff.Batch) reply {
+	answer, target := reply{Address: s.config.Self.Address}, s.byName[batch.To]
+	switch {
+	case target == nil:
+	case target.open() && !target.run.sector.Stopped():
+		target.run.sector.Receive(batch)
+		answer.Running, answer.Ack = true, target.run.saved.Ack(batch)
+	default:
+		target.wanted = true
+	}
+	return answer
+}
+
+// Answer replies to another member's call.
+func (s *Supervisor) Answer(now time.Duration, call []byte) []byte {
+	s.CheckLease(now)
+	var batch handoff.Batch
+	if json.Unmarshal(call, &batch) != nil {
+		batch = handoff.Batch{}
+	}
+	return encode(s.receive(batch))
+}
+
+// call is for a job.
+func (s *Supervisor) call(ctx context.Context, member string, call []byte) (answer reply, err error) {
+	data, err := s.cluster.Call(ctx, member, call)
+	if err == nil {
+		err = json.Unmarshal(data, &answer)
+	}
+	return answer, err
+}

@@ -1,0 +1,209 @@
+package supervisor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/panics"
+	"github.com/entrain/entrain/internal/server/handoff"
+	"github.com/entrain/entrain/internal/server/save"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/store"
+)
+
+// saveEvery is the longest that confirmed ticks wait to be written.
+const saveEvery = 250 * time.Millisecond
+
+// run is one stay of a sector on this server, from its claim to its last page.
+type run struct {
+	sector Sector
+	scene  *scene.Scene
+	owner  string
+	usedAt time.Duration
+
+	writer   *save.Writer
+	revision uint64
+	page     *save.Page // not known to be written
+	last     *save.Page // set once the sector is closed
+	writing  task
+	cutAt    time.Duration
+	fault    error         // of the last attempt
+	failedAt time.Duration // when the attempts began to fail
+	// suspended says that the log may not end as this run left it, so that the last page needs [Supervisor.reclaim].
+	suspended bool
+
+	// These are as of the last page written.
+	through physics.Tick
+	saved   *handoff.Roster
+
+	senders map[string]*task // by target
+}
+
+func (s *Supervisor) advanceRun(now time.Duration, sl *slot) {
+	r := sl.run
+	if r.last == nil && r.sector.Stopped() {
+		sl.run, sl.start.next = nil, clock.Never // what it had saved stays, for a program whose game is mended
+		return
+	}
+	if r.last == nil && !r.sector.Empty() {
+		r.usedAt = now
+	}
+	switch {
+	case r.last != nil:
+	case s.draining:
+		s.stop(sl, "the server is draining")
+	case r.scene != sl.scene:
+		s.stop(sl, "its scene was reloaded")
+	case s.config.Idle > 0 && now-r.usedAt >= s.config.Idle:
+		s.stop(sl, "it is empty")
+	default:
+		s.cutPage(now, r)
+		s.sendTransfers(now, sl)
+	}
+	if sl.run != nil && (r.page != nil || r.last != nil) && r.writing.ready(now) {
+		s.write(sl)
+	}
+}
+
+func (s *Supervisor) cutPage(now time.Duration, r *run) {
+	through, roster, urgent := r.sector.Confirmed()
+	switch {
+	case s.config.Store == nil:
+		r.saved = roster
+	case r.page != nil:
+	// Sectors save on the same beat, so that they share transactions.
+	case roster != r.saved || through > r.through && (urgent || now/saveEvery != r.cutAt/saveEvery):
+		r.page, r.cutAt = r.writer.Cut(through, roster), now
+	}
+}
+
+func (s *Supervisor) stop(sl *slot, reason string) {
+	r := sl.run
+	defer panics.Catch(func(p *panics.Panic) {
+		s.host.Warn(sl.scene.Name, p)
+		sl.drop(reason)
+	})
+	final, roster := r.sector.Finish()
+	if s.draining && s.cluster == nil {
+		roster.Places = nil // their clients are told that the server has stopped
+	}
+	r.sector.Close(reason)
+	r.writer.Add(final)
+	r.last = r.writer.Cut(final.Tick, roster)
+}
+
+// drop gives a sector up, and saves no more of it.
+func (sl *slot) drop(reason string) {
+	if sl.open() {
+		sl.run.sector.Close(reason)
+	}
+	sl.run = nil
+}
+
+// write tries the same page until it is known to be written, unless the last has made it needless.
+func (s *Supervisor) write(sl *slot) {
+	r, name := sl.run, sl.scene.Name
+	if r.suspended {
+		s.writeAfterSuspend(sl)
+		return
+	}
+	page, owner, revision := r.page, r.owner, r.revision
+	if r.last != nil {
+		page, owner = r.last, ""
+	}
+	s.startJob(&r.writing, func(ctx context.Context) Result {
+		revision, err := s.append(ctx, save.SectorLog(name), r.owner, revision, store.Page{Owner: owner, Fresh: page.Fresh, Data: page.Encode()})
+		return func(now time.Duration) {
+			switch {
+			case sl.run != r:
+			case errors.Is(err, errTakenOver) || errors.Is(err, errLogLost):
+				s.suspend(sl, err.Error())
+			case err != nil:
+				s.writeFailed(now, sl, err)
+			case page == r.last:
+				s.endRun(now, sl)
+			default:
+				s.pageWritten(sl, page, revision)
+			}
+		}
+	})
+}
+
+// writeFailed tells the operator of the first failure, and of the first that is more than a short silence.
+// That one stays the run's fault through later silences: a full store may well stop answering.
+func (s *Supervisor) writeFailed(now time.Duration, sl *slot, err error) {
+	r := sl.run
+	r.writing.next = now + retryDelay
+	if r.fault == nil {
+		r.failedAt = now
+	}
+	if errors.Is(err, store.ErrUnavailable) && now-r.failedAt > longestElection {
+		err = fmt.Errorf("for over %v, %v", longestElection, err) //nolint:errorlint // it no longer counts as a short silence
+	}
+	wasSilence, isSilence := errors.Is(r.fault, store.ErrUnavailable), errors.Is(err, store.ErrUnavailable)
+	if r.fault == nil || wasSilence && !isSilence {
+		s.host.Warn(sl.scene.Name, fmt.Errorf("saving has failed, and is being tried again: %w", err))
+	}
+	if r.fault == nil || wasSilence || !isSilence {
+		r.fault = err
+	}
+}
+
+func (s *Supervisor) clearFault(sl *slot) {
+	if sl.run.fault != nil {
+		s.host.Warn(sl.scene.Name, errors.New("saving works again"))
+	}
+	sl.run.fault = nil
+}
+
+func (s *Supervisor) pageWritten(sl *slot, page *save.Page, revision uint64) {
+	s.clearFault(sl)
+	r := sl.run
+	r.page, r.revision, r.through, r.saved = nil, revision, page.Through, page.Roster
+	if sl.open() {
+		r.sector.Saved(page.Through)
+	}
+}
+
+// endRun ends a run that has nothing more to write.
+func (s *Supervisor) endRun(now time.Duration, sl *slot) {
+	s.clearFault(sl)
+	sl.run, s.due, s.lease.renewal.next = nil, now, 0
+}
+
+// The ways in which a log can differ from what its run last wrote.
+var (
+	errTakenOver = errors.New("another server has taken it over")
+	errLogLost   = errors.New("the store has lost what was saved of it")
+)
+
+// append tells an earlier attempt of the same run, whose answer was lost, from another writer and from a store that has lost pages.
+func (s *Supervisor) append(ctx context.Context, log, run string, revision uint64, page store.Page) (uint64, error) {
+	next, err := s.store.Append(ctx, log, revision, page)
+	if !errors.Is(err, store.ErrConflict) {
+		return next, err
+	}
+	tail, err := s.store.Tail(ctx, log)
+	switch {
+	case err != nil:
+		return 0, err
+	case tail.Revision < revision:
+		return 0, errLogLost
+	case tail.Owner != run:
+		return 0, errTakenOver
+	}
+	next, err = s.store.Append(ctx, log, tail.Revision, page)
+	return next, retryConflict(err)
+}
+
+// retryConflict leaves it to the next attempt to find out who else has written.
+func retryConflict(err error) error {
+	if errors.Is(err, store.ErrConflict) {
+		return store.ErrUnavailable
+	}
+	return err
+}

@@ -1,0 +1,262 @@
+// Package supervisor starts a server's sectors when they are wanted, saves them, carries travellers between
+// them and puts them away. In a cluster it also holds the server's lease, and finds each sector one home.
+//
+// A steward is a state machine. It leaves all that is slow to a [Job], and reads a clock only to date backups.
+package supervisor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/server/handoff"
+	"github.com/entrain/entrain/internal/server/save"
+	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/store"
+)
+
+const (
+	// advanceEvery is how often the steward looks at each sector.
+	advanceEvery = 20 * time.Millisecond
+	// retryDelay follows a fault that may pass.
+	retryDelay = 250 * time.Millisecond
+)
+
+// Config sets up a steward.
+type Config struct {
+	// Store is nil for sectors that last only as long as the process.
+	Store store.Store
+	// Idle is how long a sector stays empty before it is put away. Zero is for ever.
+	Idle time.Duration
+	// RestartChanged starts a sector afresh if its scene is not the saved one. Otherwise the save takes the scene's edits.
+	RestartChanged bool
+	// Self has the ID of this run of the server, and in a cluster its Address and Key.
+	Self Member
+	// OnMembers, if set, is given the addresses of the other members after each look at the directory.
+	OnMembers func(addresses []string)
+}
+
+// Job is work for another goroutine. Its result must go to [Steward.Finish].
+type Job func(context.Context) Result
+
+// Result is what a job found.
+type Result func(now time.Duration)
+
+// Supervisor looks after one server's sectors.
+type Supervisor struct {
+	config  Config
+	host    Host
+	store   store.Store
+	cluster store.Cluster // nil for a server on its own
+
+	slots  []*slot
+	byName map[string]*slot
+	starts int // tried so far
+
+	lease      lease
+	members    []Member // as last surveyed, without this one
+	memberPoll task
+	draining   bool
+
+	jobs []Job
+	due  time.Duration
+}
+
+// slot is a sector that the server may be asked for.
+type slot struct {
+	checkedScene
+	ran checkedScene // the one with which it last started here
+	run *run         // nil unless it is running here, or its last page is being written
+
+	// deferredTo is the saved version that it runs in place of its own for as long as other servers hold that, or 0.
+	deferredTo save.Version
+	openedAt   time.Duration
+	reloading  bool          // it is to start again even if it is empty, so that the log says what became of an edit
+	restoreAt  time.Duration // when a restore was first found under way, or 0
+
+	start  task
+	wanted bool   // a convoy is bound for it
+	server string // the member that it was last found at
+}
+
+// checkedScene is a scene that has been tried.
+type checkedScene struct {
+	scene    *scene.Scene
+	settings Settings
+	reloads  int // the server's count of them, when it was given the scene
+}
+
+// task is a job of which one runs at a time.
+type task struct {
+	busy bool
+	next time.Duration
+}
+
+func (c *task) ready(now time.Duration) bool { return !c.busy && now >= c.next }
+
+// New returns a steward that has started nothing. It builds each scene once, to find its faults.
+func New(host Host, config Config, scenes []*scene.Scene) (*Supervisor, error) {
+	s := &Supervisor{config: config, host: host, store: config.Store, byName: map[string]*slot{}}
+	s.cluster, _ = s.store.(store.Cluster)
+	if s.store == nil {
+		s.store = &store.Memory{}
+	}
+	var names []string
+	for _, sc := range scenes {
+		settings, err := s.CheckScene(sc)
+		if err != nil {
+			return nil, err
+		}
+		if s.byName[sc.Name] != nil {
+			return nil, fmt.Errorf("there is already a sector named %q", sc.Name)
+		}
+		s.byName[sc.Name] = &slot{checkedScene: checkedScene{scene: sc, settings: settings}}
+		s.slots, names = append(s.slots, s.byName[sc.Name]), append(names, sc.Name)
+	}
+	for _, sc := range scenes {
+		for _, p := range sc.Play.Portals {
+			if s.byName[p.To] == nil {
+				host.Warn(sc.Name, fmt.Errorf("a portal is shut, since the sector %q is not served", p.To))
+			}
+		}
+	}
+	host.Register(names)
+	s.listVersions()
+	return s, nil
+}
+
+// CheckScene builds a scene's sector, and throws it away. It may run on any goroutine.
+func (s *Supervisor) CheckScene(sc *scene.Scene) (settings Settings, err error) {
+	stage, err := match.OpenStage(sc)
+	if err != nil {
+		return settings, err
+	}
+	match, err := match.Start(stage)
+	if err != nil {
+		return settings, err
+	}
+	room, err := s.host.Build(sc, match, &handoff.Roster{})
+	if err != nil {
+		return settings, err
+	}
+	settings = room.Settings()
+	settings.version = save.VersionOf(room.Header().SceneHash, settings.Game)
+	return settings, nil
+}
+
+// Reload gives a sector a scene that has been tried.
+func (s *Supervisor) Reload(sc *scene.Scene, settings Settings) error {
+	sl := s.byName[sc.Name]
+	if sl == nil {
+		return fmt.Errorf("there is no sector named %q to reload", sc.Name)
+	}
+	if sl.start.next == clock.Never {
+		return fmt.Errorf("sector %q has stopped because of a fault in its game", sc.Name)
+	}
+	s.config.Self.Reloads++
+	sl.reloading = sl.reloading || sl.run != nil
+	sl.checkedScene = checkedScene{sc, settings, s.config.Self.Reloads}
+	s.listVersions()
+	return nil
+}
+
+// Begin does, on the caller's goroutine, what must go right before players are let in. In a cluster it takes
+// a lease. A server on its own checks what is saved, and starts the first sector or, with no Idle, all.
+func (s *Supervisor) Begin(ctx context.Context, now func() time.Duration) error {
+	if s.cluster != nil {
+		return s.joinCluster(ctx, now)
+	}
+	var opened []startResult
+	for i, sl := range s.slots {
+		if i > 0 && s.config.Idle > 0 {
+			if err := s.newStarter(sl).inspect(ctx); err != nil {
+				return err
+			}
+			continue
+		}
+		o := s.newStarter(sl).run(ctx)
+		opened = append(opened, o)
+		if o.err != nil {
+			return o.err
+		}
+	}
+	for i, o := range opened {
+		if err := s.open(now(), s.slots[i], o); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Advance does what is due. Call it after the server's own, and Check before.
+func (s *Supervisor) Advance(now time.Duration) {
+	s.CheckLease(now)
+	if now < s.due {
+		return
+	}
+	s.due = now + advanceEvery
+	s.renewLease(now)
+	for _, sl := range s.slots {
+		if sl.run != nil {
+			s.reloadIfNoLongerDeferred(now, sl)
+			s.advanceRun(now, sl)
+		}
+	}
+	for _, name := range s.host.Awaited() {
+		s.byName[name].wanted = true
+	}
+	for _, sl := range s.slots {
+		if (sl.wanted || sl.reloading || s.config.Idle == 0 && s.cluster == nil) && sl.run == nil && sl.start.ready(now) && s.mayServe(now) {
+			s.start(now, sl)
+		}
+		sl.wanted = false
+	}
+}
+
+// Deadline returns the time by which Advance should next be called.
+func (s *Supervisor) Deadline() time.Duration { return s.due }
+
+// Jobs returns those that have arisen since the last call. They may run together, and end in any order.
+func (s *Supervisor) Jobs() []Job {
+	jobs := s.jobs
+	s.jobs = nil
+	return jobs
+}
+
+// Finish takes a job's result.
+func (s *Supervisor) Finish(now time.Duration, result Result) {
+	s.CheckLease(now)
+	result(now)
+}
+
+func (s *Supervisor) startJob(c *task, job Job) {
+	c.busy = true
+	s.jobs = append(s.jobs, func(ctx context.Context) Result {
+		result := job(ctx)
+		return func(now time.Duration) {
+			c.busy = false
+			result(now)
+		}
+	})
+}
+
+// Drain puts every sector away, and starts no more. In a cluster they move, and their clients follow.
+func (s *Supervisor) Drain() {
+	s.draining, s.lease.renewal.next, s.memberPoll.next, s.due = true, 0, 0, 0
+}
+
+// Drained reports whether Drain has done all that it can.
+func (s *Supervisor) Drained() bool {
+	for _, sl := range s.slots {
+		if sl.run != nil || sl.start.busy {
+			return false
+		}
+	}
+	hasSuccessor := slices.ContainsFunc(s.members, func(m Member) bool { return !m.Draining })
+	return s.draining && !s.memberPoll.busy && (!hasSuccessor || !s.host.Busy())
+}
+
+func (sl *slot) open() bool { return sl.run != nil && sl.run.last == nil }

@@ -1,0 +1,163 @@
+package physics
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/entrain/entrain/internal/encoding/bitpack"
+	"github.com/entrain/entrain/internal/encoding/quantize"
+	"github.com/entrain/entrain/internal/limits"
+	"github.com/entrain/entrain/shape"
+	"github.com/entrain/entrain/vec"
+)
+
+// AvatarDef makes a capsule or a sphere walk; see [World.MoveAvatar]. The body
+// stays upright along Y, faces along its own +Z, and has no friction or bounce.
+// It acts only while it is dynamic. The zero AvatarDef is a person who can run.
+type AvatarDef struct {
+	MaxSpeed        float32 // m/s, relative to what is underfoot; 0: 6
+	MaxAcceleration float32 // m/s²; 0: 30. Times the mass, it is also the hardest push
+	// ResponseTime is how long the spring takes to close 63% of the gap between
+	// the intended velocity and the actual one, in seconds. 0: 0.08.
+	ResponseTime float32
+	AirControl   float32 // the share of MaxAcceleration that it has in the air, from 0 to 1
+
+	JumpSpeed  float32 // m/s; 0: 5
+	StepHeight float32 // the highest stair, in metres; 0: 0.35
+	MaxSlope   float32 // the steepest ground, in radians; 0: 45°
+	ClimbSpeed float32 // m/s; 0: 2.5
+	SwimSpeed  float32 // m/s, relative to the current; 0: 2.5
+	TurnSpeed  float32 // rad/s; 0: 12
+}
+
+// numberField is one number of a definition.
+type numberField struct {
+	name            string
+	value           *float32
+	fallback, limit float32
+}
+
+func (a *AvatarDef) numbers() []numberField {
+	return []numberField{
+		{"max speed", &a.MaxSpeed, 6, limits.MaxDriveSpeed},
+		{"max acceleration", &a.MaxAcceleration, 30, limits.MaxDriveAcceleration},
+		{"response time", &a.ResponseTime, 0.08, 100},
+		{"air control", &a.AirControl, 0, 1},
+		{"jump speed", &a.JumpSpeed, 5, limits.MaxDriveSpeed},
+		{"step height", &a.StepHeight, 0.35, 10},
+		{"max slope", &a.MaxSlope, vec.Pi / 4, 1.5},
+		{"climb speed", &a.ClimbSpeed, 2.5, limits.MaxDriveSpeed},
+		{"swim speed", &a.SwimSpeed, 2.5, limits.MaxDriveSpeed},
+		{"turn speed", &a.TurnSpeed, 12, limits.MaxAngularSpeed},
+	}
+}
+
+func checkNumbers(of string, fields []numberField) error {
+	const smallest = 1e-6 // so that any of them can divide
+	for _, f := range fields {
+		if *f.value != 0 {
+			if err := checkRange(of+" "+f.name, *f.value, smallest, f.limit); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func fillDefaults(fields []numberField) {
+	for _, f := range fields {
+		*f.value = cmp.Or(*f.value, f.fallback)
+	}
+}
+
+func writeNumbers(w *bitpack.Writer, fields []numberField) {
+	for _, f := range fields {
+		quantize.WriteFloat(w, *f.value)
+	}
+}
+
+func readNumbers(r *bitpack.Reader, fields []numberField) {
+	for _, f := range fields {
+		*f.value = quantize.ReadFloat(r)
+	}
+}
+
+// checkAvatarOrVehicle checks what makes a body an avatar or a vehicle.
+func (d *BodyDef) checkAvatarOrVehicle() error {
+	switch {
+	case d.Avatar == nil && d.Vehicle == nil:
+		return nil
+	case d.Avatar != nil && d.Vehicle != nil:
+		return errors.New("a body cannot be both an avatar and a vehicle")
+	case isInfinite(d.Mass):
+		return errors.New("an avatar or a vehicle needs a finite mass")
+	case d.Vehicle != nil:
+		return d.Vehicle.check()
+	case d.Shape.Kind() != shape.KindCapsule && d.Shape.Kind() != shape.KindSphere:
+		return fmt.Errorf("an avatar's shape must be a capsule or a sphere, not a %v", d.Shape.Kind())
+	}
+	return checkNumbers("avatar", d.Avatar.numbers())
+}
+
+func writeAvatarOrVehicle(w *bitpack.Writer, d *BodyDef) {
+	if !w.Bool(d.Climbable || d.Avatar != nil || d.Vehicle != nil) {
+		return
+	}
+	w.Bool(d.Climbable)
+	if w.Bool(d.Avatar != nil) {
+		writeNumbers(w, d.Avatar.numbers())
+	}
+	if w.Bool(d.Vehicle != nil) {
+		d.Vehicle.write(w)
+	}
+}
+
+func readAvatarOrVehicle(r *bitpack.Reader, d *BodyDef) {
+	d.Climbable, d.Avatar, d.Vehicle = false, nil, nil
+	if !r.Bool() {
+		return
+	}
+	d.Climbable = r.Bool()
+	if r.Bool() {
+		d.Avatar = &AvatarDef{}
+		readNumbers(r, d.Avatar.numbers())
+	}
+	if r.Bool() {
+		d.Vehicle = readVehicle(r)
+	}
+}
+
+// avatarParams is an AvatarDef with its defaults filled in, and what follows from it.
+type avatarParams struct {
+	AvatarDef
+	radius           float32
+	halfSegment      float32 // from the origin down to the centre of the shape's lower end
+	minGroundNormalY float32 // the least Y of a walkable normal
+}
+
+// buoyantFraction returns the share of an avatar's shape that displaces liquid. It is
+// such that any avatar floats in water with its head and shoulders out.
+func (d *definition) buoyantFraction() float32 {
+	const density = 720 // kg/m³
+	return float32(d.mass / float32(density*d.geometry.Mass().Volume))
+}
+
+// avatarMaterialKey is the surface key of every avatar, whose contacts are frictionless whatever they touch.
+const avatarMaterialKey = 1
+
+// initAvatarOrVehicle works out a definition's gait or chassis.
+func (d *definition) initAvatarOrVehicle() {
+	if d.Vehicle != nil {
+		d.vehicle = newVehicleParams(d.Vehicle)
+	}
+	if d.Avatar == nil {
+		return
+	}
+	g := &avatarParams{AvatarDef: *d.Avatar, radius: d.partRadius(0)}
+	fillDefaults(g.numbers())
+	g.halfSegment = d.geometry.Bounds(vec.At(vec.Vec3{})).Max.Y - g.radius
+	g.minGroundNormalY = vec.Cos(g.MaxSlope) - 1e-4
+	d.avatar, d.materialKey = g, avatarMaterialKey
+	d.Locked |= AngularAxes
+}

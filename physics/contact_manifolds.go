@@ -1,0 +1,235 @@
+package physics
+
+import (
+	"math"
+
+	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/physics/internal/broadphase"
+	"github.com/entrain/entrain/physics/internal/lane"
+	"github.com/entrain/entrain/physics/internal/solver"
+	"github.com/entrain/entrain/shape"
+	"github.com/entrain/entrain/vec"
+)
+
+// Distances in metres.
+const (
+	contactMargin = 1.0 / 64          // bodies at rest get contact points within this gap
+	boundsMargin  = contactMargin / 2 // around each body's bounds
+	reuseDistance = contactMargin / 4 // a pair keeps its points until it has shifted this far
+)
+
+// poseDelta is a small motion of a pair's second body in the frame of its first.
+type poseDelta struct{ move, turn vec.Vec3 }
+
+// narrowPhase gives pairs their patches, a queue of them at a time.
+type narrowPhase struct {
+	pairRun
+	geometry  geom.Scratch
+	materials materialCache
+
+	args     pairKernelArgs
+	queue    lane.Queue[pairKernelItem]
+	previous [lane.QueueSize]previousPair
+	motions  [lane.QueueSize]relativeMotion
+}
+
+// previousPair is a pair as it was in the last step, and where its patches and points start in its run.
+type previousPair struct {
+	*pair
+	manifold, point uint32
+}
+
+type pairKernelArgs struct {
+	slots   []slot
+	pairs   []pair
+	motions []relativeMotion
+}
+
+type pairKernelItem struct {
+	first, second broadphase.Proxy
+	pair, motion  int32
+}
+
+// relativeMotion is how a pair's second body lies and moves, seen from its first.
+type relativeMotion struct {
+	pose           vec.Pose  // between the centres of mass
+	speed          float32   // the most that their surfaces may close in the step
+	offset         vec.Vec3  // the position, in world axes
+	since          poseDelta // since the patches were found
+	moveSq, sineSq float32   // of that move, and of half that turn
+	_              float32
+}
+
+//kernel:lanes
+func relate(s *pairKernelArgs, at *pairKernelItem) {
+	first, second, then := &s.slots[at.first], &s.slots[at.second], s.pairs[at.pair].relative
+	offset := first.offsetTo(second)
+	now := vec.Pose{Position: first.basis.ApplyTransposed(offset), Rotation: first.pose.Rotation.Inverse().Mul(second.pose.Rotation)}
+	turn := now.Rotation.Mul(then.Rotation.Inverse())
+	sine, move := vec.XYZ(turn.X, turn.Y, turn.Z), now.Position.Sub(then.Position)
+	s.motions[at.motion] = relativeMotion{
+		pose: now, offset: offset, speed: second.travel.Sub(first.travel).Len() + first.turnTravel + second.turnTravel,
+		since: poseDelta{move, sine.Scale(turn.W + turn.W)}, moveSq: move.LenSq(), sineSq: sine.LenSq(),
+	}
+}
+
+// flushQueue keeps each waiting pair's patches if it has barely moved, or else finds them again.
+func (c *narrowPhase) flushQueue(w *World) {
+	count := c.queue.Len()
+	c.args = pairKernelArgs{w.slots, c.found.pairs, c.motions[:]}
+	fastestKernels.relate(&c.args, c.queue.Take())
+	for i := range count {
+		at, before, r := c.queue.At(i), &c.previous[i], &c.motions[i]
+		p, first, second := &c.found.pairs[at.pair], &w.slots[at.first], &w.slots[at.second]
+		manifolds, points := c.old.manifolds[before.manifold:][:before.manifolds], c.old.points[before.point:]
+		effortBefore := c.geometry.Effort
+		if d := second.def; before.flags&cached == 0 || !(r.speed < reuseDistance && r.moveSq+float32(r.sineSq*d.reuseLeverSq) < d.reuseDriftSq) {
+			start := c.updateManifolds(p, r, manifolds, points, first, second)
+			if l := before.flags.warmImpulse(); l != 0 && p.manifolds == 1 {
+				l.spread(c.found.points[start:])
+			}
+			c.addSolverContacts(c.found.manifolds[len(c.solverContacts):], c.found.points[start:], first, second, r)
+		} else if p.manifolds = before.manifolds; p.manifolds > 0 {
+			c.reuseManifolds(manifolds, points)
+			c.addSolverContacts(manifolds, points, first, second, r)
+		}
+		c.active[at.pair].effort = int32(c.geometry.Effort-effortBefore) + solveEffort*int32(p.manifolds)
+	}
+}
+
+// updateManifolds finds a pair's patches, updates its relation to suit, and returns where its points start.
+func (c *narrowPhase) updateManifolds(p *pair, r *relativeMotion, old []manifold, oldPoints []manifoldPoint, first, second *slot) int {
+	p.relative = r.pose
+	margin := contactMargin + r.speed + second.forceTravel.Sub(first.forceTravel).Len()
+	if r.speed > 2*contactMargin {
+		ahead, excess := lookAhead(p.relative, first, second, &c.geometry)
+		p.relative.Position, margin = r.pose.Position.Add(ahead), margin-excess
+		r.offset = r.offset.Add(first.basis.Apply(ahead))
+	}
+	r.since = poseDelta{move: r.pose.Position.Sub(p.relative.Position)}
+	start := len(c.found.points)
+	c.effort += narrowPhaseEffort
+	c.findManifolds(p, old, oldPoints, first.def, second.def, margin)
+	return start
+}
+
+// reuseManifolds copies item by item, which for so few is quicker than a call to copy.
+func (c *narrowPhase) reuseManifolds(manifolds []manifold, points []manifoldPoint) {
+	for i := range manifolds {
+		*pushBack(&c.found.manifolds) = manifolds[i]
+		for k := range manifolds[i].points {
+			*pushBack(&c.found.points) = points[k]
+		}
+		points = points[manifolds[i].points:]
+	}
+}
+
+// shapePose turns a pose between centres of mass into the pose of b's shape in the frame of a's.
+func shapePose(relative vec.Pose, a, b *definition) vec.Pose {
+	relative.Position = relative.Position.Add(a.center)
+	if !isZero(b.center) {
+		relative.Position = relative.Position.Sub(relative.Rotation.Rotate(b.center))
+	}
+	return relative
+}
+
+// findManifolds runs the narrow phase at p.relative, and carries over the impulses that the pair held.
+func (c *narrowPhase) findManifolds(p *pair, old []manifold, oldPoints []manifoldPoint, a, b *definition, margin float32) {
+	set := &c.found
+	center := p.relative.Position.Add(a.center)
+	manifolds := geom.Collide(a.geometry, b.geometry, shapePose(p.relative, a, b), margin, &c.geometry)
+	p.manifolds = 0
+	for i := range min(len(manifolds), math.MaxUint16) {
+		m := &manifolds[i]
+		if !partsCollide(a, b, m) {
+			continue
+		}
+		found, start := pushBack(&set.manifolds), len(set.points)
+		*found = manifold{key: m.Key, normal: m.Normal, points: uint32(m.Count), partA: uint16(m.PartA), partB: uint16(m.PartB)}
+		for _, at := range m.Points[:m.Count] {
+			set.points = append(set.points, manifoldPoint{arm: at.Position.Sub(center), separation: at.Separation, id: at.ID})
+		}
+		for len(old) > 0 && old[0].key < m.Key {
+			old, oldPoints = old[1:], oldPoints[old[0].points:]
+		}
+		if len(old) > 0 && old[0].key == m.Key {
+			found.impulses = old[0].impulses
+			matchImpulses(set.points[start:], oldPoints[:old[0].points])
+		}
+		p.manifolds++
+	}
+}
+
+func partsCollide(a, b *definition, m *geom.Manifold) bool {
+	return a.partFilter(int(m.PartA)).Collides(b.partFilter(int(m.PartB)))
+}
+
+// matchImpulses matches points by their features, or else by their place: a
+// corner that lies on an edge changes features at the slightest motion.
+func matchImpulses(points, old []manifoldPoint) {
+	var heirs, taken uint
+	for i := range points {
+		for k := range old {
+			if old[k].id == points[i].id {
+				points[i].impulse, heirs, taken = old[k].impulse, heirs|1<<i, taken|1<<k
+			}
+		}
+	}
+	for i := range points {
+		for k := 0; k < len(old) && heirs&(1<<i) == 0; k++ {
+			if taken&(1<<k) == 0 && old[k].arm.Sub(points[i].arm).LenSq() < 4*contactMargin*contactMargin {
+				points[i].impulse, heirs, taken = old[k].impulse, heirs|1<<i, taken|1<<k
+			}
+		}
+	}
+}
+
+// addSolverContacts gives the solver a pair's patches, moved by the shift since they
+// were found. The points follow the second body's centre but not its turning,
+// so that a ball that starts to roll gains no torque from them.
+func (c *narrowPhase) addSolverContacts(manifolds []manifold, points []manifoldPoint, first, second *slot, r *relativeMotion) {
+	m := &first.basis
+	for i := range manifolds {
+		from, load := &manifolds[i], pushBack(&c.solverContacts)
+		load.A, load.B, load.Count, load.Cache = first.solverIndex(), second.index, int32(from.points), from.impulses
+		c.materials.apply(load, first.def, second.def, from)
+		n := from.normal
+		load.Normal = m.X.Scale(n.X).AddScaled(m.Y, n.Y).AddScaled(m.Z, n.Z)
+		lift, tilt := r.since.move.Dot(n), n.Cross(r.since.turn)
+		if from.points == solver.MaxPoints-1 {
+			load.Points[solver.MaxPoints-1] = solver.Point{}
+		}
+		for k := range points[:from.points] {
+			at, to := &points[k], &load.Points[k]
+			arm := m.X.Scale(at.arm.X).AddScaled(m.Y, at.arm.Y).AddScaled(m.Z, at.arm.Z)
+			to.AnchorA, to.AnchorB = arm.Add(r.offset), arm
+			to.Separation, to.Impulse = at.separation+lift+tilt.Dot(at.arm), at.impulse
+		}
+		points = points[from.points:]
+	}
+}
+
+// materialCache remembers the last two materials mixed, which are usually the next two.
+type materialCache struct {
+	a, b  uint64 // the definitions' surface keys
+	mixed shape.Material
+}
+
+// apply gives a contact the mixed material of a patch.
+func (last *materialCache) apply(c *solver.Contact, a, b *definition, p *manifold) {
+	if a.materialKey != last.a || b.materialKey != last.b || a.materialKey == 0 || b.materialKey == 0 {
+		*last = materialCache{a.materialKey, b.materialKey, a.partMaterial(int(p.partA)).Mix(*b.partMaterial(int(p.partB)))}
+		if a.avatar != nil || b.avatar != nil {
+			last.mixed = shape.Material{}
+		}
+	}
+	m := &last.mixed
+	c.Friction, c.StaticFriction, c.Restitution, c.RollingResistance = m.Friction, m.StaticFriction, m.Restitution, 0
+	if m.RollingResistance > 0 {
+		radius := b.partRadius(int(p.partB))
+		if radius == 0 && a.Motion == Dynamic {
+			radius = a.partRadius(int(p.partA))
+		}
+		c.RollingResistance = float32(m.RollingResistance * radius)
+	}
+}

@@ -1,0 +1,226 @@
+package physics
+
+import (
+	"slices"
+
+	"github.com/entrain/entrain/physics/internal/broadphase"
+	"github.com/entrain/entrain/physics/internal/lane"
+	"github.com/entrain/entrain/physics/internal/solver"
+	"github.com/entrain/entrain/physics/internal/workers"
+)
+
+// activePair is what a step knows of the pair with the same index.
+type activePair struct {
+	first, second broadphase.Proxy // the second is always awake, and its island owns the pair
+	effort        int32            // see effort.go
+}
+
+// isReference reports whether a is the frame in which its pair with b is measured: the
+// one that is less mobile, or else larger. Turning it moves the other least.
+func isReference(a, b *definition) bool {
+	return a.Motion > b.Motion || a.Motion == b.Motion && a.outerRadius >= b.outerRadius
+}
+
+// shouldCollide reports whether filters and features let two bodies form a pair.
+func (w *World) shouldCollide(a, b *slot) bool {
+	return a.def.canPair(b.def) && !w.separated(a.id, b.id)
+}
+
+// separated reports whether a feature, such as a joint, keeps two bodies from colliding.
+func (w *World) separated(a, b BodyID) bool {
+	for _, f := range w.features.all() {
+		if f.separates(min(a, b), max(a, b)) {
+			return true
+		}
+	}
+	return false
+}
+
+// pairRun is a stretch of a step's pairs. The first is built where it belongs,
+// and the others are copied there once their places are known.
+type pairRun struct {
+	old            contactSet // the last step's pairs in the same range of ids
+	found          contactSet
+	active         []activePair
+	solverContacts []solver.Contact // by patch
+	ended          []*pair          // of old
+	sensorPairs    []int            // the places in found of the pairs with a sensor
+
+	assigned []broadphase.Pair // its stretch of the overlaps
+	effort   int64             // a rough measure of the time that it took
+	share    int64             // of the overlaps, relative to the other runs'
+
+	firstPair, firstManifold, firstPoint int
+}
+
+// collide turns this step's overlaps into pairs and the solver's contacts.
+func (w *World) collide() {
+	old := w.swapContacts()
+	w.runs = w.workersFor(len(w.overlaps), pairGrain)
+	w.partitionPairs(old)
+	first := w.runs[0]
+	first.found, first.active, first.solverContacts = w.contacts, w.activePairs, w.problem.Contacts
+	w.runStage(w.runs, (*World).collideTask)
+
+	var pairs, manifolds, points int
+	for _, r := range w.runs {
+		r.firstPair, r.firstManifold, r.firstPoint = pairs, manifolds, points
+		pairs, manifolds, points = pairs+len(r.found.pairs), manifolds+len(r.found.manifolds), points+len(r.found.points)
+		for _, p := range r.ended {
+			w.reportEnd(p)
+		}
+	}
+	w.contacts = contactSet{resize(first.found.pairs, pairs), resize(first.found.manifolds, manifolds), resize(first.found.points, points)}
+	w.activePairs, w.problem.Contacts = resize(first.active, pairs), resize(first.solverContacts, manifolds)
+	w.runStage(w.runs, (*World).concatRunsTask)
+}
+
+// sensorPairs yields, in order, the pairs with a sensor that collide has just found.
+func (w *World) sensorPairs(yield func(*pair) bool) {
+	for _, r := range w.runs {
+		for _, i := range r.sensorPairs {
+			if !yield(&w.contacts.pairs[r.firstPair+i]) {
+				return
+			}
+		}
+	}
+}
+
+// The effort of a pair, of loading a patch, and of running the narrow phase.
+const pairEffort, manifoldEffort, narrowPhaseEffort = 2, 3, 16
+
+// partitionPairs cuts the overlaps and the last step's pairs into runs. Moving bodies
+// cost far more than resting ones, so a run that took long gets less next time.
+func (w *World) partitionPairs(old contactSet) {
+	const fair = 1 << 16
+	var effort, whole, given int64
+	for _, r := range w.runs {
+		effort += r.effort
+	}
+	mean := effort / int64(len(w.runs))
+	for _, r := range w.runs {
+		if r.share == 0 {
+			r.share = fair
+		} else if max(r.effort-mean, mean-r.effort) > mean/32 {
+			r.share = min(max(r.share*2*mean/(r.effort+mean), fair/8), fair*8)
+		}
+		whole += r.share
+	}
+	start := 0
+	for _, r := range w.runs {
+		given += r.share
+		end := int(int64(len(w.overlaps)) * given / whole)
+		r.assigned, r.old, start = w.overlaps[start:end], old, end
+		if end < len(w.overlaps) {
+			next := w.overlaps[end]
+			count, _ := slices.BinarySearchFunc(old.pairs, pairKey{w.slots[next.A].id, w.slots[next.B].id}, pair.compare)
+			old.take(count, &r.old)
+		}
+	}
+}
+
+func (w *World) concatRunsTask(share workers.Part) {
+	if r := w.runs[share.Index]; share.Index > 0 {
+		copy(w.contacts.pairs[r.firstPair:], r.found.pairs)
+		copy(w.contacts.manifolds[r.firstManifold:], r.found.manifolds)
+		copy(w.contacts.points[r.firstPoint:], r.found.points)
+		copy(w.activePairs[r.firstPair:], r.active)
+		copy(w.problem.Contacts[r.firstManifold:], r.solverContacts)
+	}
+}
+
+// noPair is what a new pair was.
+var noPair pair
+
+// collideTask walks some overlaps beside the last step's pairs, both in id order.
+func (w *World) collideTask(share workers.Part) {
+	c := &w.runs[share.Index].narrowPhase
+	r := &c.pairRun
+	r.found.reset()
+	r.active, r.solverContacts, r.ended, r.sensorPairs = r.active[:0], r.solverContacts[:0], r.ended[:0], r.sensorPairs[:0]
+	r.effort = pairEffort * int64(len(r.assigned))
+	old, next := r.old.pairs, previousPair{}
+	for _, o := range r.assigned {
+		a, b := w.slots[o.A].id, w.slots[o.B].id
+		held := previousPair{pair: &noPair}
+		for len(old) > 0 && (old[0].a < a || old[0].a == a && old[0].b <= b) {
+			if old[0].a == a && old[0].b == b {
+				held = previousPair{&old[0], next.manifold, next.point}
+			} else {
+				r.end(&old[0])
+			}
+			for range old[0].manifolds {
+				next.manifold, next.point = next.manifold+1, next.point+r.old.manifolds[next.manifold].points
+			}
+			old = old[1:]
+		}
+		c.addPair(w, o, held)
+		if c.queue.Len() == lane.QueueSize {
+			c.flushQueue(w)
+		}
+	}
+	c.flushQueue(w)
+	r.effort += manifoldEffort * int64(len(r.solverContacts))
+	for i := range old {
+		r.end(&old[i])
+	}
+}
+
+func (r *pairRun) end(p *pair) {
+	if p.flags&touching != 0 {
+		r.ended = append(r.ended, p)
+	}
+}
+
+// addPair adds the pair for an overlap, and has it wait for its patches.
+func (c *narrowPhase) addPair(w *World, o broadphase.Pair, before previousPair) {
+	a, b := &w.slots[o.A], &w.slots[o.B]
+	live, second := activePair{first: o.A, second: o.B}, b
+	if !isReference(a.def, b.def) {
+		live, second = activePair{first: o.B, second: o.A}, a
+	}
+	if second.island != nil || before.flags&cached == 0 && !w.shouldCollide(a, b) {
+		c.end(before.pair)
+		return
+	}
+	flags := cached
+	if a.def.Sensor {
+		flags |= sensorA
+	} else if b.def.Sensor {
+		flags |= sensorB
+	}
+	if (before.flags^flags)&sensing == 0 {
+		flags |= before.flags & touching
+	} else {
+		c.end(before.pair)
+	}
+	index := int32(len(c.active))
+	c.active = append(c.active, live)
+	if flags&sensing != 0 {
+		c.sensorPairs = append(c.sensorPairs, int(index))
+	}
+	p := pushBack(&c.found.pairs)
+	if flags&sensing != 0 || second.motion != Dynamic {
+		*p = pair{pairKey: pairKey{a.id, b.id}, flags: flags &^ cached}
+		return
+	}
+	p.a, p.b, p.relative, p.flags = a.id, b.id, before.relative, flags
+	n := int32(c.queue.Len())
+	at := c.queue.Add()
+	at.first, at.second, at.pair, at.motion = live.first, live.second, index, n
+	c.previous[n] = before
+}
+
+// resize returns a slice of n items that starts with those it had.
+func resize[T any](items []T, n int) []T { return slices.Grow(items, n-len(items))[:n] }
+
+// pushBack lengthens a slice by one item and returns it, holding whatever it held last.
+func pushBack[T any](items *[]T) *T {
+	n := len(*items)
+	if n < cap(*items) {
+		*items = (*items)[:n+1]
+	} else {
+		*items = append(*items, *new(T))
+	}
+	return &(*items)[n]
+}

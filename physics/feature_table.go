@@ -1,0 +1,101 @@
+package physics
+
+import (
+	"slices"
+
+	"github.com/entrain/entrain/internal/encoding/bitpack"
+)
+
+// tableRecord is a pointer to a value that has no pointers and no padding.
+type tableRecord[T any] interface {
+	*T
+	write(out *bitpack.Writer)
+	read(in *bitpack.Reader) error
+}
+
+// bodyTable holds a record for each of a few bodies, which steps change in place.
+type bodyTable[T any, P tableRecord[T]] struct {
+	ids     []BodyID // sorted
+	records []T
+}
+
+func (r *bodyTable[T, P]) find(id BodyID) *T {
+	if i, found := slices.BinarySearch(r.ids, id); found {
+		return &r.records[i]
+	}
+	return nil
+}
+
+// findOrAdd returns a body's record, which starts as zero.
+func (r *bodyTable[T, P]) findOrAdd(id BodyID) *T {
+	i, found := slices.BinarySearch(r.ids, id)
+	if !found {
+		r.ids, r.records = slices.Insert(r.ids, i, id), slices.Insert(r.records, i, *new(T))
+	}
+	return &r.records[i]
+}
+
+func (r *bodyTable[T, P]) remove(id BodyID) {
+	if i, found := slices.BinarySearch(r.ids, id); found {
+		r.ids, r.records = slices.Delete(r.ids, i, i+1), slices.Delete(r.records, i, i+1)
+	}
+}
+
+func (r *bodyTable[T, P]) assign(from *bodyTable[T, P]) {
+	r.ids, r.records = append(r.ids[:0], from.ids...), append(r.records[:0], from.records...)
+}
+
+func (r *bodyTable[T, P]) addTo(d *digest, tag string) {
+	if len(r.ids) > 0 {
+		*d = append(*d, tag...)
+		addSlice(d, r.ids)
+		addSlice(d, r.records)
+	}
+}
+
+func (r *bodyTable[T, P]) write(out *bitpack.Writer, _ *features) {
+	var last BodyID
+	for i, id := range r.ids {
+		out.Bool(true)
+		out.Uint(uint64(id-last-1), 8)
+		P(&r.records[i]).write(out)
+		last = id
+	}
+	out.Bool(false)
+}
+
+func (r *bodyTable[T, P]) read(in *bitpack.Reader, w *World, _ *features) {
+	r.ids, r.records = r.ids[:0], r.records[:0]
+	for last := BodyID(0); in.Err() == nil && in.Bool(); {
+		id := last + 1 + BodyID(in.Uint(8))
+		if b, _ := w.lookup(id); b == nil || id <= last {
+			in.Fail("it steers body %d, which is missing or out of order", id)
+		} else if err := P(r.findOrAdd(id)).read(in); err != nil {
+			in.Fail("%w", bodyError(id, err))
+		}
+		last = id
+	}
+}
+
+func (r *bodyTable[T, P]) writeExact(out *bitpack.Writer, bodies []body) {
+	for i := range bodies {
+		if kept := r.find(bodies[i].id); out.Bool(kept != nil) {
+			P(kept).write(out)
+		}
+	}
+}
+
+func (r *bodyTable[T, P]) readExact(in *bitpack.Reader, _ *World, bodies []body) {
+	for i := range bodies {
+		id := bodies[i].id
+		r.remove(id)
+		if !in.Bool() {
+			continue
+		}
+		if err := P(r.findOrAdd(id)).read(in); err != nil {
+			in.Fail("%w", bodyError(id, err))
+		}
+	}
+}
+
+var _, _ exactState = (*avatarSet)(nil), (*vehicleSet)(nil)

@@ -1,0 +1,63 @@
+package soft
+
+import (
+	"math"
+
+	"github.com/entrain/entrain/vec"
+)
+
+// Liquid is a box of liquid, whose top is the surface.
+type Liquid struct {
+	Pose     vec.Pose
+	Min, Max vec.Vec3 // in its own frame
+	Current  vec.Vec3
+
+	Density, Viscosity, Drag float32
+}
+
+// fibreDensity is how densely a rope or a cloth counts as packed in a liquid, in kg/m³.
+const fibreDensity = 900
+
+// applyLiquid lifts and drags the points that are in a pool. Each stands for a layer
+// of the body, so that the lift grows smoothly from its bottom to its top.
+func (s *Solver) applyLiquid(b *Body, liquid *Liquid, gravityStep Vector) {
+	const leastSpeed = 1 // m/s; below this, drag falls in proportion to speed, so that bodies come to rest
+	density, size := float64(fibreDensity), float64(2*float64(b.Radius))
+	if b.Model.tetrahedra != nil {
+		density, size = float64(float64(b.Mass)/b.Model.Extent), b.Model.meanSize
+	}
+	ratio := float64(float64(liquid.Density) / density)
+	lift, current := gravityStep.scale(-ratio), Widen(liquid.Current).scale(s.h)
+	pressure := float64(float64(ratio*float64(liquid.Drag)) / size)
+	viscous := float64(float64(18*float64(float64(liquid.Viscosity)*s.h)) / float64(density*float64(size*size)))
+	origin, basis, lo, hi := Widen(liquid.Pose.Position), widenMatrix(liquid.Pose.Rotation.Mat3()), Widen(liquid.Min), Widen(liquid.Max)
+	bottom, height := b.verticalExtent(origin, basis.y)
+	layer := max64(float64(height/b.Model.layers), max64(float64(2*float64(b.Radius)), float64(4*lift.len())))
+	spread, invLayer := float64(max64(height-layer, 0)/(height+tiny)), float64(1/layer)
+	waves := math.Sqrt(float64(lift.len() * invLayer)) // the drag at the surface that damps bobbing
+	for i := range b.particles {
+		n := &b.particles[i]
+		at := basis.unapply(n.previous.sub(origin))
+		share := min64(float64((hi.Y-bottom+float64(b.Radius)-float64((at.Y-bottom)*spread))*invLayer), 1)
+		if share <= 0 || at.Y < lo.Y || at.X < lo.X || at.X >= hi.X || at.Z < lo.Z || at.Z >= hi.Z {
+			continue
+		}
+		slip := n.position.sub(n.previous).sub(current).addScaled(lift, share)
+		drag := float64(share * (viscous + float64(pressure*max64(slip.len(), float64(leastSpeed*s.h)))))
+		if share < 1 {
+			drag += waves
+		}
+		n.position = n.previous.add(current).addScaled(slip, float64(1/(1+drag)))
+	}
+}
+
+// verticalExtent returns how high the lowest point began the substep, and how far above it the highest did.
+func (b *Body) verticalExtent(origin, up Vector) (bottom, height float64) {
+	bottom = b.particles[0].previous.sub(origin).dot(up)
+	top := bottom
+	for i := range b.particles {
+		y := b.particles[i].previous.sub(origin).dot(up)
+		bottom, top = min64(bottom, y), max64(top, y)
+	}
+	return bottom, top - bottom
+}

@@ -1,0 +1,184 @@
+package physics
+
+import (
+	"slices"
+
+	"github.com/entrain/entrain/vec"
+)
+
+// sleepSpeed is the speed, in m/s, that no point of an island may reach for half a second before it sleeps.
+const sleepSpeed = 0.05
+
+// link joins two awake bodies, by index, into one island for this step.
+type link struct{ a, b int32 }
+
+// islandNode is an awake body's entry in a union-find forest.
+type islandNode struct {
+	parent     int32
+	staysAwake bool    // of a root: some member is not ready to sleep
+	island     *island // of a root: where its members are gathered
+}
+
+func (s *settings) sleepTicks() uint8 { return uint8((s.tickRate + 1) / 2) }
+
+// wakeAndFindOverlaps wakes everything that this step may disturb, and lists the
+// overlaps and links among what is then awake.
+func (w *World) wakeAndFindOverlaps() {
+	for {
+		w.updateAwakeSlots()
+		w.links = w.links[:0]
+		w.findOverlaps()
+		for _, f := range w.features.all() {
+			f.link(w)
+		}
+		if !w.wakeQueued() {
+			return
+		}
+	}
+}
+
+// disturbs reports whether, of one awake and one resting body, the first wakes the second.
+func (w *World) disturbs(a, b *slot) bool {
+	if a.island != nil {
+		a, b = b, a
+	}
+	return a.motion == b.motion || b.motion == Dynamic && w.awake[a.index].moving()
+}
+
+func (w *World) queueWake(a, b *slot) {
+	if a.island != nil {
+		b = a
+	}
+	w.wakeQueue = append(w.wakeQueue, b.island)
+}
+
+// link puts two bodies in one island for this step, as a contact would: if one
+// is awake, so will the other be. A moving kinematic body keeps the other awake,
+// and a static or missing one does nothing. Call it only from [feature.link].
+func (w *World) link(idA, idB BodyID) {
+	p, foundA := w.proxies[idA]
+	q, foundB := w.proxies[idB]
+	if !foundA || !foundB {
+		return
+	}
+	switch a, b := &w.slots[p], &w.slots[q]; {
+	case a.island == nil && b.island == nil:
+		w.links = append(w.links, link{a.index, b.index})
+	case (a.island == nil || b.island == nil) && w.disturbs(a, b):
+		w.queueWake(a, b)
+	}
+}
+
+// updateSleepTimer advances a body's wait for sleep, given how far the step moved it.
+func (w *World) updateSleepTimer(b *body, travel vec.Vec3) {
+	d, limit := b.def, w.settings.sleepTicks()
+	switch {
+	case d.Motion == Kinematic && !b.moving():
+		b.stillTicks = limit
+	case d.Motion == Kinematic, w.settings.noSleep, d.NoSleep:
+		b.stillTicks = 0
+	case vec.Max(b.velocity.Len(), float32(travel.Len()*float32(w.settings.tickRate)))+float32(b.angularVelocity.Len()*d.outerRadius) < sleepSpeed:
+		b.stillTicks = min(b.stillTicks+1, limit)
+	default:
+		b.stillTicks = 0
+	}
+}
+
+// sleepIslands freezes each island whose bodies have all been still for long enough.
+func (w *World) sleepIslands() {
+	if !w.buildIslands() {
+		return
+	}
+	islands, kept := w.islands[:0], 0
+	for i := range w.awake {
+		b, root := &w.awake[i], &w.islandNodes[w.root(int32(i))]
+		if root.staysAwake {
+			w.awake[kept] = *b
+			kept++
+			continue
+		}
+		if root.island == nil {
+			root.island = &island{}
+			islands = append(islands, root.island)
+		}
+		b.velocity, b.angularVelocity, b.stillTicks = vec.Vec3{}, vec.Vec3{}, 0
+		root.island.bodies = append(root.island.bodies, *b)
+	}
+	w.awake, w.awakeProxiesValid = w.awake[:kept], false
+
+	old := w.swapContacts()
+	for _, live := range w.activePairs {
+		var single contactSet
+		old.take(1, &single)
+		if into := w.islandNodes[w.root(w.slots[live.second].index)].island; into == nil {
+			w.contacts.extend(&single)
+		} else if single.pairs[0].flags&touching != 0 {
+			into.contacts.extend(&single)
+		}
+	}
+
+	for _, gathered := range islands {
+		w.addSleepingIsland(gathered)
+	}
+	w.islands = islands
+}
+
+// addSleepingIsland adds an island of bodies that have just left the awake.
+func (w *World) addSleepingIsland(gathered *island) {
+	w.hashIsland(gathered)
+	w.addIsland(gathered)
+	for _, f := range w.features.all() {
+		f.afterSleep(w, gathered.bodies)
+	}
+}
+
+// buildIslands groups the awake bodies into islands, and reports whether any is ready to sleep.
+func (w *World) buildIslands() bool {
+	limit, ready := w.settings.sleepTicks(), false
+	w.islandNodes = slices.Grow(w.islandNodes[:0], len(w.awake))[:len(w.awake)]
+	for i := range w.islandNodes {
+		w.islandNodes[i] = islandNode{parent: int32(i), staysAwake: w.awake[i].stillTicks < limit}
+		ready = ready || !w.islandNodes[i].staysAwake
+	}
+	if !ready {
+		return false
+	}
+	for _, l := range w.activePairs {
+		if first := &w.slots[l.first]; first.island == nil {
+			w.unionBodies(first.index, w.slots[l.second].index)
+		}
+	}
+	for _, l := range w.links {
+		w.unionBodies(l.a, l.b)
+	}
+	for i, g := range w.islandNodes {
+		if int(g.parent) == i && !g.staysAwake {
+			return true
+		}
+	}
+	return false
+}
+
+// unionBodies links two awake bodies. A kinematic body joins no dynamic one, but keeps it awake while it moves.
+func (w *World) unionBodies(a, b int32) {
+	if w.awake[a].def.Motion != w.awake[b].def.Motion {
+		if w.awake[a].def.Motion == Dynamic {
+			a, b = b, a
+		}
+		if w.awake[a].moving() {
+			w.islandNodes[w.root(b)].staysAwake = true
+		}
+		return
+	}
+	a, b = w.root(a), w.root(b)
+	a, b = min(a, b), max(a, b)
+	w.islandNodes[b].parent = a
+	w.islandNodes[a].staysAwake = w.islandNodes[a].staysAwake || w.islandNodes[b].staysAwake
+}
+
+func (w *World) root(i int32) int32 {
+	for g := w.islandNodes; g[i].parent != i; i = g[i].parent {
+		g[i].parent = g[g[i].parent].parent
+	}
+	return i
+}

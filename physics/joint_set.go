@@ -1,0 +1,285 @@
+package physics
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/entrain/entrain/physics/internal/idmap"
+	"github.com/entrain/entrain/physics/internal/solver"
+	"github.com/entrain/entrain/vec"
+)
+
+// joint is how a world stores one. It is immutable once inserted.
+type joint struct {
+	JointDef
+	id                JointID
+	rig               solver.JointSettings
+	hash, physicsHash uint64 // the second leaves out the id, name and owner
+}
+
+func (j *joint) bodies() [2]BodyID { return [2]BodyID{j.A, j.B} }
+
+// jointState is what steps leave in a joint. It has no padding,
+// since it is hashed as memory.
+type jointState struct {
+	impulses      solver.JointCache
+	force, torque vec.Vec3
+}
+
+// activeJoint is a joint that may have an awake body.
+type activeJoint struct {
+	*joint
+	jointState
+	stepped       bool     // if not, the memory is zero
+	solverIndices [2]int32 // where its bodies were last seen among the awake, or solver.Static
+}
+
+// restingJoint keeps the memory of a joint whose bodies rest.
+type restingJoint struct {
+	*joint
+	jointState
+	hash uint64
+}
+
+// jointSet is the feature that holds a world's joints.
+type jointSet struct {
+	noHooks
+	jointIndex
+
+	// active is sorted by id, and holds at least the joints with an awake body. A
+	// step weeds out the others. They change neither the future nor the hash.
+	active []activeJoint
+
+	// The rest is no part of the state.
+	broken []Joint
+	solved []int32 // for each of the solver's joints, its place in active
+	waking []activeJoint
+	// noCollideCache remembers pairs that joints keep from colliding, which a step asks
+	// about again and again. Its length is a power of two.
+	noCollideCache []pairKey
+}
+
+// jointIndex is the part of a jointSet that copies by assignment.
+type jointIndex struct {
+	byID       idmap.Map[joint]
+	byBody     idmap.Map[[]*joint] // sorted by id; the world has no entry
+	count      int
+	initialIDs uint32 // how many ids were drawn before the first step
+	sum        uint64 // of the joints' hashes
+
+	resting    idmap.Map[restingJoint]
+	restingSum uint64
+}
+
+func (js *jointSet) onBody(id BodyID) []*joint {
+	if list := js.byBody.Get(uint64(id)); list != nil {
+		return *list
+	}
+	return nil
+}
+
+func (js *jointSet) insert(j *joint) {
+	j.computeHashes()
+	js.addToIndex(j)
+	js.activate(j)
+}
+
+func (js *jointSet) addToIndex(j *joint) {
+	js.byID, js.count, js.sum = js.byID.With(uint64(j.id), j), js.count+1, js.sum+j.hash
+	for _, id := range j.bodies() {
+		if id != 0 {
+			list := js.onBody(id)
+			i, _ := slices.BinarySearchFunc(list, j, func(a, b *joint) int { return cmp.Compare(a.id, b.id) })
+			js.byBody = js.byBody.With(uint64(id), new(slices.Insert(slices.Clip(list), i, j)))
+		}
+	}
+}
+
+func (js *jointSet) removeFromIndex(j *joint) {
+	js.byID, js.count, js.sum = js.byID.With(uint64(j.id), nil), js.count-1, js.sum-j.hash
+	for _, id := range j.bodies() {
+		var rest *[]*joint
+		if list := js.onBody(id); len(list) > 1 {
+			rest = new(slices.DeleteFunc(slices.Clone(list), func(k *joint) bool { return k == j }))
+		}
+		js.byBody = js.byBody.With(uint64(id), rest)
+	}
+}
+
+func (js *jointSet) delete(j *joint) {
+	js.removeFromIndex(j)
+	js.noCollideCache = js.noCollideCache[:0]
+	js.takeResting(j)
+	if i, found := js.search(j.id); found {
+		js.active = slices.Delete(js.active, i, i+1)
+	}
+}
+
+func (js *jointSet) search(id JointID) (int, bool) {
+	lo, hi := 0, len(js.active)
+	for lo < hi {
+		if mid := (lo + hi) >> 1; js.active[mid].id < id {
+			lo = mid + 1
+		} else {
+			hi = mid
+		}
+	}
+	return lo, lo < len(js.active) && js.active[lo].id == id
+}
+
+// activate returns a joint's entry in active, which it adds if need be.
+func (js *jointSet) activate(j *joint) *activeJoint {
+	i, found := js.search(j.id)
+	if !found {
+		js.active = slices.Insert(js.active, i, js.takeResting(j))
+	}
+	return &js.active[i]
+}
+
+// takeResting takes a joint's memory out of resting.
+func (js *jointSet) takeResting(j *joint) activeJoint {
+	r := js.resting.Get(uint64(j.id))
+	if r == nil {
+		return activeJoint{joint: j}
+	}
+	js.resting, js.restingSum = js.resting.With(uint64(j.id), nil), js.restingSum-r.hash
+	return activeJoint{joint: j, jointState: r.jointState, stepped: true}
+}
+
+// putResting puts a joint's memory into resting.
+func (js *jointSet) putResting(a *activeJoint, d *digest) {
+	if !a.stepped {
+		return
+	}
+	*d = (*d)[:0]
+	a.addTo(d)
+	r := &restingJoint{a.joint, a.jointState, d.sum()}
+	js.resting, js.restingSum = js.resting.With(uint64(a.id), r), js.restingSum+r.hash
+}
+
+// stateOf returns a joint's memory, and whether a step has left it any.
+func (js *jointSet) stateOf(id JointID) (jointState, bool) {
+	if i, found := js.search(id); found {
+		return js.active[i].jointState, js.active[i].stepped
+	}
+	if r := js.resting.Get(uint64(id)); r != nil {
+		return r.jointState, true
+	}
+	return jointState{}, false
+}
+
+func (a *activeJoint) resetState() { a.jointState, a.stepped = jointState{}, false }
+
+func (a *activeJoint) addTo(d *digest) {
+	d.add(uint64(a.id))
+	addMemory(d, &a.jointState)
+}
+
+func (js *jointSet) copyFrom(from *features) {
+	if js.byID != from.joints.byID {
+		js.noCollideCache = js.noCollideCache[:0]
+	}
+	js.jointIndex = from.joints.jointIndex
+	js.active = append(js.active[:0], from.joints.active...)
+	js.broken = js.broken[:0]
+}
+
+func (js *jointSet) hash(d *digest) {
+	if js.count == 0 && js.initialIDs == 0 {
+		return
+	}
+	*d = append(*d, "joints"...)
+	d.add(uint64(js.initialIDs))
+	d.add(js.sum)
+	d.add(js.restingSum)
+	for i := range js.active {
+		if a := &js.active[i]; a.stepped {
+			a.addTo(d)
+		}
+	}
+}
+
+// rebase keeps coarse impulses for the awake joints. Without them a bridge would
+// bounce at every rebase, and might never sleep.
+func (js *jointSet) rebase() {
+	js.resting, js.restingSum = idmap.Map[restingJoint]{}, 0
+	for i := range js.active {
+		a := &js.active[i]
+		a.force, a.torque = vec.Vec3{}, vec.Vec3{}
+		a.eachImpulse(func(x *float32) { *x = unpackImpulse(packImpulse(*x)) })
+	}
+}
+
+func (a *activeJoint) eachImpulse(visit func(*float32)) {
+	for _, v := range [...]*vec.Vec3{&a.impulses.Linear, &a.impulses.Angular} {
+		visit(&v.X)
+		visit(&v.Y)
+		visit(&v.Z)
+	}
+	for i := range a.rig.Rules {
+		visit(&a.impulses.Rules[i])
+	}
+}
+
+func (js *jointSet) beforeRemove(w *World, id BodyID) {
+	for _, j := range js.onBody(id) {
+		js.delete(j)
+		w.wakeJoined(j)
+	}
+}
+
+// beforeChange drops the impulses on a dynamic body, which may be about to become far lighter.
+func (js *jointSet) beforeChange(w *World, id BodyID) {
+	for _, j := range js.onBody(id) {
+		w.wakeJoined(j)
+		a := js.activate(j)
+		if b, _ := w.lookup(id); b.def.Motion == Dynamic {
+			a.resetState()
+		}
+	}
+}
+
+func (js *jointSet) afterWake(_ *World, bodies []body) {
+	if js.count == len(js.active) {
+		return
+	}
+	woken := js.waking[:0]
+	for i := range bodies {
+		for _, j := range js.onBody(bodies[i].id) {
+			// A joint between two of the bodies is taken from the first.
+			other := j.A ^ j.B ^ bodies[i].id
+			_, taken := searchBodies(bodies[:i], other)
+			if _, active := js.search(j.id); !active && !taken {
+				woken = append(woken, js.takeResting(j))
+			}
+		}
+	}
+	js.active = mergeSorted(js.active, woken, func(a, b activeJoint) int { return cmp.Compare(a.id, b.id) })
+	js.waking = woken
+}
+
+func (js *jointSet) separates(a, b BodyID) bool {
+	if js.count == 0 {
+		return false
+	}
+	return len(js.noCollideCache) > 0 && *js.noCollideEntry(a, b) == (pairKey{a, b}) || js.disablesCollision(a, b)
+}
+
+func (js *jointSet) noCollideEntry(a, b BodyID) *pairKey {
+	return &js.noCollideCache[uint(a+b)&uint(len(js.noCollideCache)-1)]
+}
+
+func (js *jointSet) disablesCollision(a, b BodyID) bool {
+	list := js.onBody(b)
+	if len(list) > 8 {
+		if other := js.onBody(a); len(other) < len(list) {
+			list = other
+		}
+	}
+	for _, j := range list {
+		if !j.Collide && (j.A == a && j.B == b || j.A == b && j.B == a) {
+			return true
+		}
+	}
+	return false
+}

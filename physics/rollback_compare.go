@@ -1,0 +1,89 @@
+package physics
+
+import "github.com/entrain/entrain/physics/internal/idmap"
+
+// markDifferences has all that differs between two revisions of one landing join.
+func (s *dirtySet) markDifferences(old, now *stateDiff, postStep *state) {
+	s.all = !sameBits(&old.other.settings.gravity, &now.other.settings.gravity) || old.other.settings != now.other.settings
+	eachDifferent(old.changed, now.changed, func(b *body) uint64 { return uint64(b.id) }, (*body).same, func(b *body) { s.markChanged(b.id) })
+	eachDifferent(old.removed, now.removed, func(id *BodyID) uint64 { return uint64(*id) }, sameBits, func(id *BodyID) { s.markChanged(*id) })
+	eachDifferentRecord(old.other.resting, now.other.resting, func(resting *island) {
+		for i := range resting.bodies {
+			s.markChanged(resting.bodies[i].id)
+			s.queueQuery(resting.bodies[i].id, restingBox(&resting.bodies[i]))
+		}
+	})
+	if old.ownsContacts || now.ownsContacts {
+		s.markContactDifferences(*old.contacts(postStep), *now.contacts(postStep))
+	}
+	for _, f := range now.other.features.all() {
+		f.markDifferences(&old.other.features, s)
+	}
+}
+
+func (s *dirtySet) markContactDifferences(old, now contactSet) {
+	if old.same(&now) {
+		return
+	}
+	var before, after contactSet
+	for len(old.pairs) > 0 || len(now.pairs) > 0 {
+		switch {
+		case len(now.pairs) == 0, len(old.pairs) > 0 && old.pairs[0].compare(now.pairs[0].pairKey) < 0:
+			old.take(1, &after)
+		case len(old.pairs) == 0, old.pairs[0].pairKey != now.pairs[0].pairKey:
+			now.take(1, &after)
+		default:
+			old.take(1, &before)
+			now.take(1, &after)
+			if before.same(&after) {
+				continue
+			}
+		}
+		s.markEdge(after.pairs[0].a, after.pairs[0].b)
+	}
+}
+
+func (c *contactSet) same(other *contactSet) bool {
+	return sameMemory(c.pairs, other.pairs) && sameMemory(c.manifolds, other.manifolds) && sameMemory(c.points, other.points)
+}
+
+// eachDifferent visits the items of two slices, sorted by key, that the other lacks or has otherwise.
+func eachDifferent[T any](a, b []T, key func(*T) uint64, same func(x, y *T) bool, visit func(*T)) {
+	for len(a) > 0 || len(b) > 0 {
+		switch {
+		case len(b) == 0, len(a) > 0 && key(&a[0]) < key(&b[0]):
+			visit(&a[0])
+			a = a[1:]
+		case len(a) == 0, key(&a[0]) > key(&b[0]):
+			visit(&b[0])
+			b = b[1:]
+		default:
+			if !same(&a[0], &b[0]) {
+				visit(&a[0])
+				visit(&b[0])
+			}
+			a, b = a[1:], b[1:]
+		}
+	}
+}
+
+// hashedRecord is a pointer to an immutable record in an idmap.Map.
+type hashedRecord[T any] interface {
+	*T
+	key() uint64
+	checksum() uint64 // its hash
+}
+
+func (i *island) checksum() uint64 { return i.hash }
+
+// eachDifferentRecord is [eachDifferent] for maps.
+func eachDifferentRecord[T any, P hashedRecord[T]](a, b idmap.Map[T], visit func(*T)) {
+	for range 2 {
+		a.EachMissing(b, func(r *T) {
+			if twin := b.Get(P(r).key()); twin == nil || P(twin).checksum() != P(r).checksum() {
+				visit(r)
+			}
+		})
+		a, b = b, a
+	}
+}

@@ -1,0 +1,235 @@
+package physics
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/entrain/entrain/internal/limits"
+	"github.com/entrain/entrain/physics/internal/soft"
+	"github.com/entrain/entrain/physics/internal/solver"
+	"github.com/entrain/entrain/vec"
+)
+
+// softScratch is working memory, which means nothing between steps.
+type softScratch struct {
+	solver         soft.Solver
+	problem        soft.Problem
+	neighbourhoods []softNeighbourhood // for each awake soft body
+	rigids         []BodyID            // sorted; for each of the problem's
+	readyToSleep   []softSleepCandidate
+	digest         digest
+}
+
+// softNeighbourhood is what an awake soft body has to do with in a step.
+type softNeighbourhood struct {
+	entityBox
+	pinned, near        []BodyID // sorted
+	islandBody          BodyID   // a dynamic one among them, to which the others are linked; or 0
+	nearMovingKinematic bool     // one of them is kinematic, and moves
+
+	pins       []soft.Pin
+	neighbours []soft.Neighbour
+	frictions  []float32
+	pools      []soft.Liquid
+}
+
+// link puts all the dynamic bodies that a soft one may touch, or is pinned to, in one island.
+func (ss *softSet) link(w *World) {
+	ss.wakeDisturbed(w)
+	ss.neighbourhoods, ss.rigids = ss.neighbourhoods[:0], ss.rigids[:0]
+	dt := w.settings.timeStep
+	for i := range ss.awake {
+		b, c := &ss.awake[i], pushBack(&ss.neighbourhoods)
+		c.pinned, c.near, c.pools, c.islandBody, c.nearMovingKinematic = c.pinned[:0], c.near[:0], c.pools[:0], 0, false
+		for _, pin := range b.pins {
+			c.pinned = append(c.pinned, pin.body)
+		}
+		slices.Sort(c.pinned)
+		c.pinned = slices.Compact(c.pinned)
+
+		box := b.sweptBounds(dt)
+		box.Sweep(w.settings.gravity.Scale(float32(dt * dt)))
+		c.entityBox = entityBox{softEntity(b.id), box}
+		w.nearby = w.broadPhase.AppendSwept(w.nearby[:0], box, vec.Vec3{})
+		for _, p := range w.nearby {
+			s := &w.slots[p]
+			switch _, held := slices.BinarySearch(c.pinned, s.id); {
+			case !b.interactsWith(s.def):
+			case s.def.Liquid != nil:
+				c.linkBody(w, s)
+				c.pools = append(c.pools, w.softPool(s.id))
+			case !held || b.CollidePinned || s.motion == Static:
+				c.near = append(c.near, s.id)
+			}
+		}
+		first := len(ss.rigids)
+		ss.rigids = append(append(ss.rigids, c.pinned...), c.near...)
+		for _, id := range ss.rigids[first:] {
+			c.linkBody(w, w.slotOrWorld(id))
+		}
+	}
+	slices.Sort(ss.rigids)
+	ss.rigids = slices.Compact(ss.rigids)
+}
+
+func (w *World) softPool(id BodyID) soft.Liquid {
+	b, _ := w.lookup(id)
+	l, bounds := b.def.Liquid, b.def.geometry.LocalBounds()
+	return soft.Liquid{
+		Pose: b.pose, Min: bounds.Min, Max: bounds.Max, Current: b.current(),
+		Density: l.density(), Viscosity: l.Viscosity, Drag: cmp.Or(l.Drag, 1),
+	}
+}
+
+func (c *softNeighbourhood) linkBody(w *World, s *slot) {
+	switch {
+	case s.motion == Kinematic:
+		c.nearMovingKinematic = c.nearMovingKinematic || s.island == nil && w.awake[s.index].moving()
+	case s.motion != Dynamic:
+	case s.island != nil:
+		w.wakeQueue = append(w.wakeQueue, s.island)
+	case c.islandBody == 0:
+		c.islandBody = s.id
+	default:
+		w.link(c.islandBody, s.id)
+	}
+}
+
+// beforeSolve has the rigid bodies expect the loads of the last step, so that
+// their own contacts and joints can bear them.
+func (ss *softSet) beforeSolve(w *World) {
+	rigids := ss.problem.Rigids[:0]
+	for _, id := range ss.rigids {
+		s, r := w.slotOrWorld(id), pushBack(&rigids)
+		*r = soft.Rigid{Shape: s.def.geometry, Center: s.def.center, From: s.pose, To: s.pose, Supports: r.Supports[:0]}
+		if !s.isAwakeDynamic() {
+			continue
+		}
+		solving := &w.problem.Bodies[s.index]
+		r.DeltaVelocity, r.DeltaAngularVelocity = solving.Velocity.Neg(), solving.AngularVelocity.Neg()
+		r.InverseMass = s.def.applyLocks(vec.XYZ(1, 1, 1), LinearX).Scale(s.def.inverseMass)
+		axes := vec.Diagonal(s.def.applyLocks(vec.XYZ(1, 1, 1), AngularX)).Mul(s.basis)
+		r.InverseInertia = axes.Mul(s.def.inverseInertia).Mul(axes.Transpose())
+		if i, found := ss.searchReactions(id); found {
+			r.Force, r.Torque = ss.reactions[i].force, ss.reactions[i].torque
+			solving.Force, solving.Torque = solving.Force.Add(r.Force), solving.Torque.Add(r.Torque)
+			limitAcceleration(solving)
+		}
+	}
+	ss.problem.Rigids = rigids
+}
+
+func (ss *softSet) afterSolve(w *World) {
+	ss.reactions, ss.readyToSleep = ss.reactions[:0], ss.readyToSleep[:0]
+	if len(ss.awake) == 0 {
+		return
+	}
+	p := &ss.problem
+	p.TickRate, p.Gravity, p.Bound, p.Bodies = w.settings.tickRate, w.settings.gravity, limits.MaxCoordinate, p.Bodies[:0]
+	for i, id := range ss.rigids {
+		if b, r := w.awakeOrNil(id), &p.Rigids[i]; b != nil {
+			r.To = b.pose
+			if w.slotOrWorld(id).isAwakeDynamic() {
+				r.DeltaVelocity, r.DeltaAngularVelocity = r.DeltaVelocity.Add(b.velocity), r.DeltaAngularVelocity.Add(b.angularVelocity)
+			}
+		}
+	}
+	for i := range ss.awake {
+		*pushBack(&p.Bodies) = ss.solverBody(w, &ss.awake[i], &ss.neighbourhoods[i])
+		ss.awake[i].stepped = true
+	}
+	ss.findSupports(w)
+	ss.solver.Step(p)
+	for i, id := range ss.rigids {
+		if r := &p.Rigids[i]; w.slotOrWorld(id).isAwakeDynamic() && (!isZero(r.Velocity) || !isZero(r.AngularVelocity) || !isZero(r.Force)) {
+			ss.reactions = append(ss.reactions, softReaction{id, r.Force, r.Torque})
+			w.awakeOrNil(id).applySoftReaction(r)
+		}
+	}
+	ss.updateSleepTimers(w)
+}
+
+// supports reports whether soft bodies held a body up in the last step, with a
+// force of at least some newtons, and not by a pin.
+func (ss *softSet) supports(id BodyID, force float32) bool {
+	if i, found := ss.searchReactions(id); !found || ss.reactions[i].force.Y <= force {
+		return false
+	}
+	return !slices.ContainsFunc(ss.awake, func(b softBody) bool {
+		return slices.ContainsFunc(b.pins, func(p softPin) bool { return p.body == id })
+	})
+}
+
+func (w *World) awakeOrNil(id BodyID) *body {
+	if i, found := w.findAwake(id); found {
+		return &w.awake[i]
+	}
+	return nil
+}
+
+// findSupports tells the solver where its rigid bodies touch static and kinematic ones.
+func (ss *softSet) findSupports(w *World) {
+	const touching = 0.005 // m
+	immovable := func(i int32) bool { return i == solver.Static || w.problem.Bodies[i].Kinematic }
+	toForce := float32(solver.Substeps * w.settings.tickRate)
+	for i := range w.problem.Contacts {
+		c := &w.problem.Contacts[i]
+		onB := immovable(c.A)
+		if onB == immovable(c.B) {
+			continue
+		}
+		seat, normal := c.A, c.Normal.Neg()
+		if onB {
+			seat, normal = c.B, c.Normal
+		}
+		rigid, found := slices.BinarySearch(ss.rigids, w.awake[seat].id)
+		for _, point := range c.Points[:c.Count] {
+			if found && (point.Impulse > 0 || point.Separation < touching) {
+				prop := soft.Support{Arm: point.AnchorA, Normal: normal, Force: float32(point.Impulse * toForce), Friction: c.Friction}
+				if onB {
+					prop.Arm = point.AnchorB
+				}
+				*pushBack(&ss.problem.Rigids[rigid].Supports) = prop
+			}
+		}
+	}
+}
+
+// solverBody describes a soft body to the solver.
+func (ss *softSet) solverBody(w *World, b *softBody, c *softNeighbourhood) soft.Body {
+	c.pins, c.neighbours, c.frictions = c.pins[:0], c.neighbours[:0], c.frictions[:0]
+	for _, pin := range b.pins {
+		rigid, _ := slices.BinarySearch(ss.rigids, pin.body)
+		c.pins = append(c.pins, soft.Pin{Point: pin.point, Rigid: rigid, Anchor: pin.anchor})
+	}
+	for _, id := range c.near {
+		d, first := w.slotOrWorld(id).def, len(c.frictions)
+		for part := range max(1, len(d.geometry.Parts())) {
+			friction := float32(-1)
+			if d.partFilter(part).Collides(b.Filter) {
+				friction = b.material.Mix(*d.partMaterial(part)).Friction
+			}
+			c.frictions = append(c.frictions, friction)
+		}
+		rigid, _ := slices.BinarySearch(ss.rigids, id)
+		c.neighbours = append(c.neighbours, soft.Neighbour{Rigid: rigid, Friction: c.frictions[first:]})
+	}
+	return soft.Body{
+		Model: b.model, Points: b.points, Mass: b.mass, Radius: b.radius, Damping: b.damping, Drag: b.drag,
+		Pins: c.pins, Neighbours: c.neighbours, Liquids: c.pools,
+	}
+}
+
+// applySoftReaction takes what soft bodies did beyond what was expected. No contact checks
+// this move, so it is kept too short to pass through a wall.
+func (b *body) applySoftReaction(r *soft.Rigid) {
+	d := b.def
+	shift := r.Shift.ClampLen(vec.Max(d.innerRadius, b.pose.Position.Sub(r.From.Position).Len()))
+	if !isZero(r.AngularVelocity) && isUnit(r.Turn) {
+		rotation := r.Turn.Mul(b.pose.Rotation).Unit()
+		shift = shift.Add(b.pose.Rotation.Rotate(d.center).Sub(rotation.Rotate(d.center)))
+		b.pose.Rotation = rotation
+	}
+	b.pose.Position = clampComponents(b.pose.Position.Add(shift), limits.MaxCoordinate)
+	b.velocity, b.angularVelocity = limitVector(b.velocity.Add(r.Velocity), limits.MaxSpeed), limitVector(b.angularVelocity.Add(r.AngularVelocity), limits.MaxAngularSpeed)
+}

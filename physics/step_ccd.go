@@ -1,0 +1,153 @@
+package physics
+
+import (
+	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/physics/internal/broadphase"
+	"github.com/entrain/entrain/vec"
+)
+
+// Fast bodies are stopped in two ways. Before solving, a fast pair gets the
+// contact points of the place where it will meet, so the solver handles the
+// impact within the step. After solving, a fast body is swept along the path
+// that it really took, and held back if that leads through something.
+
+// minImpactDepth is how far, in metres, a sweep must sink into a shape to count as meeting it.
+const minImpactDepth = 0.001
+
+// timeOfImpact sweeps b's shape between two poses in the frame of a's.
+func timeOfImpact(a, b *definition, from, to vec.Pose, depth float32, scratch *geom.Scratch) (geom.Hit, bool) {
+	accept := func(partA, partB int) bool { return a.partFilter(partA).Collides(b.partFilter(partB)) }
+	return geom.TimeOfImpact(a.geometry, b.geometry, from, to, depth, accept, scratch)
+}
+
+// lookAhead returns how far the second body of a fast pair moves, in the frame
+// of the first, before they meet. It also returns the part of their travel that
+// the contact margin must leave out, lest it catch on what they only pass by.
+func lookAhead(now vec.Pose, first, second *slot, scratch *geom.Scratch) (ahead vec.Vec3, excess float32) {
+	travel, thinness := second.travel.Sub(first.travel), second.def.innerRadius
+	if first.motion == Dynamic {
+		thinness = vec.Min(thinness, first.def.innerRadius)
+	}
+	excess = travel.Len() - vec.Max(float32(thinness*0.5), 2*contactMargin)
+	if excess <= 0 {
+		return vec.Vec3{}, 0
+	}
+	travel = first.basis.ApplyTransposed(travel.AddScaled(second.forceTravel.Sub(first.forceTravel), 0.5))
+	from := shapePose(now, first.def, second.def)
+	to := vec.Pose{Position: from.Position.Add(travel), Rotation: from.Rotation}
+	if hit, found := timeOfImpact(first.def, second.def, from, to, vec.Min(minImpactDepth, float32(thinness*0.25)), scratch); found {
+		ahead = travel.Scale(hit.Fraction)
+	}
+	return ahead, excess
+}
+
+// markIfFast reports whether a step has moved a body far enough to need a sweep.
+func (s *slot) markIfFast(b *body, travel vec.Vec3, dt float32) bool {
+	s.turnTravel = vec.Max(s.turnTravel, float32(b.def.turnRadius*vec.Min(float32(b.angularVelocity.Len()*dt), 2)))
+	s.fast = s.motion == Dynamic && !b.def.Sensor && travel.Len()+s.turnTravel > b.def.maxPenetration()
+	return s.fast
+}
+
+// stopFastBodies takes each dynamic body back to where it first sank deep into
+// another. It keeps its velocity, for the next step's contact. The scenery has the last word.
+func (w *World) stopFastBodies() {
+	for i, live := range w.activePairs {
+		first, second := &w.slots[live.first], &w.slots[live.second]
+		if first.motion == Dynamic && (first.fast || second.fast) && w.contacts.pairs[i].flags&sensing == 0 {
+			before := w.geometry.Effort
+			w.stopPair(first, second)
+			w.activePairs[i].effort += w.effortSince(before)
+		}
+	}
+	for i, p := range w.awakeProxies {
+		if s := &w.slots[p]; s.fast {
+			before := w.geometry.Effort
+			w.stopAtScenery(&w.awake[i], s)
+			w.sweepEfforts = append(w.sweepEfforts, bodyEffort{s.id, w.effortSince(before)})
+		}
+	}
+}
+
+// maxPenetration is how deep a body may sink into another within a step, and still be pushed out the way it came.
+func (d *definition) maxPenetration() float32 { return float32(d.innerRadius * 0.5) }
+
+// stopPair holds back the lighter of two dynamic bodies.
+func (w *World) stopPair(first, second *slot) {
+	travel := w.problem.Bodies[second.index].Travel.Sub(w.problem.Bodies[first.index].Travel)
+	if travel.Len()+first.turnTravel+second.turnTravel < first.def.innerRadius+second.def.innerRadius {
+		return
+	}
+	heavy, light := first, second
+	if heavy.def.inverseMass > light.def.inverseMass {
+		heavy, light = light, heavy
+	}
+	if light.def.inverseMass == 0 {
+		return
+	}
+	b := &w.awake[light.index]
+	if pose, _, found := w.stopAt(heavy, light, b.pose); found {
+		b.pose, light.fast = pose, true
+	}
+}
+
+// stopAt returns where and when a body that moves to end sinks deep into an obstacle, which then carries it along.
+func (w *World) stopAt(obstacle, s *slot, end vec.Pose) (pose vec.Pose, fraction float32, found bool) {
+	frame := w.endPose(obstacle)
+	from, to := obstacle.pose.Relative(s.pose), frame.Relative(end)
+	hit, found := timeOfImpact(obstacle.def, s.def, from, to, s.def.maxPenetration(), &w.geometry)
+	if !found {
+		return end, 1, false
+	}
+	pose = frame.Mul(geom.SweepPose(s.def.geometry, from, to, hit.Fraction))
+	pose.Rotation = pose.Rotation.Unit()
+	if s.def.Locked&AngularAxes != 0 {
+		pose.Rotation = end.Rotation
+	}
+	free := s.def.applyLocks(vec.XYZ(1, 1, 1), LinearX)
+	pose.Position = pose.Position.Mul(free).Add(end.Position.Mul(vec.XYZ(1, 1, 1).Sub(free)))
+	return pose, hit.Fraction, true
+}
+
+func (w *World) stopAtScenery(b *body, s *slot) {
+	d := b.def
+	box := broadphase.Box(d.geometry.Bounds(s.pose).Union(d.geometry.Bounds(b.pose)).Grow(s.turnTravel))
+	w.traceBox(b.id, box)
+	w.nearby = w.broadPhase.AppendNonMoving(w.nearby[:0], box)
+	end, earliest := b.pose, float32(1)
+	for _, p := range w.nearby {
+		other := &w.slots[p]
+		if other.def.Sensor || !w.shouldCollide(s, other) {
+			continue
+		}
+		if pose, fraction, _ := w.stopAt(other, s, end); fraction < earliest {
+			b.pose, earliest = pose, fraction
+		}
+	}
+}
+
+// endPose returns where the step has left a body.
+func (w *World) endPose(s *slot) vec.Pose {
+	if s.island != nil {
+		return s.pose
+	}
+	return w.awake[s.index].pose
+}
+
+// sensorOverlaps reports whether a sensor and a body overlap at the end of the step, or
+// were apart and passed through each other during it.
+func (w *World) sensorOverlaps(live activePair, overlapped bool) bool {
+	first, second := &w.slots[live.first], &w.slots[live.second]
+	a, b, to := first.def, second.def, w.endPose(first).Relative(w.endPose(second))
+	manifolds := geom.Collide(a.geometry, b.geometry, to, 0, &w.geometry)
+	for i := range manifolds {
+		if partsCollide(a, b, &manifolds[i]) {
+			return true
+		}
+	}
+	from := first.pose.Relative(second.pose)
+	if overlapped || to.Position.Sub(from.Position).Len() < vec.Min(a.innerRadius, b.innerRadius) {
+		return false
+	}
+	_, passed := timeOfImpact(a, b, from, to, vec.Min(minImpactDepth, float32(b.innerRadius*0.25)), &w.geometry)
+	return passed
+}

@@ -1,0 +1,126 @@
+package physics
+
+import (
+	"fmt"
+
+	"github.com/entrain/entrain/internal/encoding/bitpack"
+	"github.com/entrain/entrain/internal/worldsync"
+	"github.com/entrain/entrain/vec"
+)
+
+// A feature takes part in replication by having any of the four interfaces below.
+// Their methods take its own ids, without the kind. Those that do not change the
+// world must not write to it, scratch included, since a base is shared. Those
+// that read may change the world as they go: it is restored if they fail in.
+
+// entitySource is a feature whose items are things in their own right.
+type entitySource interface {
+	kind() worldsync.Kind
+	// appendEntities appends its things in id order, with all but InBase filled in.
+	// Attached may be carved from w.attached, which is the one write allowed.
+	appendEntities(dst []worldsync.Entity, w *World) []worldsync.Entity
+	// entityHash returns a thing's Hash, or 0 if it is missing.
+	entityHash(id uint64) uint64
+	writeEntity(out *bitpack.Writer, id uint64)
+	// readEntity adds or replaces a thing. It must fail in on anything that the API would refuse.
+	readEntity(in *bitpack.Reader, w *World, id uint64)
+	// removeEntity removes a thing that exists.
+	removeEntity(w *World, id uint64)
+}
+
+// pointSource is a entitySource whose things have points in place of a pose. They exist, when it is called.
+type pointSource interface {
+	setFollowMode(w *World, id uint64, mode worldsync.Mode)
+	appendPoints(dst []vec.Vec3, id uint64) []vec.Vec3
+	placePoints(w *World, id uint64, points []vec.Vec3) error
+}
+
+// fitting is a feature that adds to the definitions of bodies. It must not act
+// on a follower, whose def.Motion is Kinematic; def.actual() has the real one.
+type fitting interface {
+	// fittingHash covers what it adds to a body, but not what changes every tick. It is 0 for nothing.
+	fittingHash(id BodyID) uint64
+	// writeFitting is called only if the hash is not 0.
+	writeFitting(out *bitpack.Writer, id BodyID)
+	// readFitting adds to, or replaces on, a body that exists.
+	readFitting(in *bitpack.Reader, w *World, id BodyID)
+	// dropFitting is called only if the hash is not 0.
+	dropFitting(w *World, id BodyID)
+}
+
+// exactState is a feature in which steps leave state that belongs to bodies.
+type exactState interface {
+	// writeExact writes that state, bit for bit, for bodies sorted by id. See [writeFloats].
+	writeExact(out *bitpack.Writer, bodies []body)
+	// readExact undoes it, while the bodies are awake. It must not reset their stillTicks.
+	readExact(in *bitpack.Reader, w *World, bodies []body)
+}
+
+// syncWorld implements [worldsync.World].
+type syncWorld struct{ *World }
+
+func init() {
+	worldsync.Of = func(w worldsync.Physics) worldsync.World { return syncWorld{w.(*World)} }
+}
+
+var emptyWorld World
+
+// baseWorld gives an empty world for nil.
+func baseWorld(base worldsync.Physics) *World {
+	if w, _ := base.(*World); w != nil {
+		return w
+	}
+	return &emptyWorld
+}
+
+func (w syncWorld) SetTick(tick int64) {
+	if t := Tick(max(tick, 0)); t != w.tick {
+		w.tick, w.spawns = t, w.spawns[:0]
+	}
+}
+
+// source returns the feature that holds a thing which is no body, or nil, and the thing's id there.
+func (w *World) source(id uint64) (entitySource, uint64) {
+	kind, own := worldsync.Split(id)
+	for _, f := range w.features.all() {
+		if s, is := f.(entitySource); is && s.kind() == kind {
+			return s, own
+		}
+	}
+	return nil, own
+}
+
+func (w syncWorld) pointSource(id uint64) (pointSource, uint64) {
+	s, own := w.source(id)
+	if points, is := s.(pointSource); is && s.entityHash(own) != 0 {
+		return points, own
+	}
+	return nil, own
+}
+
+func (w syncWorld) AppendPoints(dst []vec.Vec3, id uint64) []vec.Vec3 {
+	if s, own := w.pointSource(id); s != nil {
+		return s.appendPoints(dst, own)
+	}
+	return dst
+}
+
+func (w syncWorld) SetPoints(id uint64, points []vec.Vec3) error {
+	if s, own := w.pointSource(id); s != nil {
+		return s.placePoints(w.World, own, points)
+	}
+	return nil
+}
+
+// readAtomically runs a reader that changes the world, and undoes that if the data is bad.
+func (w *World) readAtomically(what string, data []byte, read func(*bitpack.Reader)) error {
+	in, contactEvents, sensorEvents := bitpack.NewReader(data), w.contactEvents, w.sensorEvents
+	w.Save(&w.undo)
+	read(in)
+	if err := in.Finish(); err != nil {
+		w.Restore(&w.undo)
+		w.contactEvents, w.sensorEvents = contactEvents, sensorEvents
+		return fmt.Errorf("%s: %w", what, err)
+	}
+	return nil
+}

@@ -1,0 +1,158 @@
+package physics
+
+import (
+	"slices"
+
+	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/limits"
+	"github.com/entrain/entrain/internal/worldsync"
+	"github.com/entrain/entrain/vec"
+)
+
+// A follower is a body whose definition is a kinematic stand-in for its real
+// one. So a step needs to know little of followers, and snapshots nothing.
+
+// actual returns the definition that the body was given.
+func (d *definition) actual() *definition {
+	if d.original != nil {
+		return d.original
+	}
+	return d
+}
+
+// inMode returns the definition that makes a body of definition d act in a mode.
+func (w *World) inMode(d *definition, mode worldsync.Mode) *definition {
+	d = d.actual()
+	if mode == worldsync.Simulated || d.Motion == Static {
+		return d
+	}
+	hash := d.hash + uint64(mode)
+	if recent := *w.definitionCacheEntry(hash); recent != nil && recent.hash == hash {
+		return recent
+	}
+	standIn := *d
+	standIn.original, standIn.mode, standIn.hash = d, mode, hash
+	standIn.Motion, standIn.gravityScale, standIn.massProperties = Kinematic, 0, massProperties{center: d.center}
+	return w.internDefinition(&standIn)
+}
+
+func (w syncWorld) Mode(id uint64) worldsync.Mode {
+	if b, _ := w.lookup(BodyID(id)); b != nil {
+		return b.def.mode
+	}
+	return worldsync.Simulated
+}
+
+func (w syncWorld) OnPush(note func(id uint64, p worldsync.Push)) { w.onPush = note }
+
+func (w syncWorld) SetMode(id uint64, mode worldsync.Mode) {
+	mode = min(mode, worldsync.FollowsAndTouches)
+	current, _ := w.lookup(BodyID(id))
+	if current == nil {
+		if s, own := w.pointSource(id); s != nil {
+			s.setFollowMode(w.World, own, mode)
+		}
+		return
+	}
+	if current.def.mode == mode || current.def.Motion == Static {
+		return
+	}
+	b := *current
+	b.def = w.inMode(b.def, mode)
+	b.velocity, b.angularVelocity = b.def.applyLocks(b.velocity, LinearX), b.def.applyLocks(b.angularVelocity, AngularX)
+	b.force, b.torque, b.stepped = vec.Vec3{}, vec.Vec3{}, false
+	w.replace(b)
+	w.invalidateContacts(b.id)
+}
+
+func (b *body) syncState(resting *island) worldsync.State {
+	return worldsync.State{Pose: b.pose, Velocity: b.velocity, AngularVelocity: b.angularVelocity, Asleep: resting != nil, Teleports: b.teleports}
+}
+
+func (w syncWorld) State(id uint64) (worldsync.State, bool) {
+	b, resting := w.lookup(BodyID(id))
+	if b == nil {
+		return worldsync.State{}, false
+	}
+	return b.syncState(resting), true
+}
+
+func (w syncWorld) SetState(id uint64, s worldsync.State) {
+	current, resting := w.lookup(BodyID(id))
+	if current == nil {
+		return
+	}
+	b, d := *current, current.def
+	b.pose.Position, b.teleports = clampComponents(s.Pose.Position, limits.MaxCoordinate), s.Teleports
+	if checkRotation("", s.Pose.Rotation) == nil {
+		b.pose.Rotation = normalized(s.Pose.Rotation)
+	}
+	b.velocity, b.angularVelocity = (vec.Vec3{}), (vec.Vec3{})
+	if !s.Asleep && d.Motion != Static {
+		b.velocity = d.applyLocks(limitVector(s.Velocity, limits.MaxSpeed), LinearX)
+		b.angularVelocity = d.applyLocks(limitVector(s.AngularVelocity, limits.MaxAngularSpeed), AngularX)
+	}
+	sleeps := s.Asleep && d.Motion == Dynamic && !d.NoSleep && !w.settings.noSleep
+	if b.bodyState == current.bodyState && (d.Motion != Dynamic || sleeps == (resting != nil)) {
+		return
+	}
+	switch {
+	case sleeps:
+		w.placeAsleep(b, resting)
+	case d.Motion == Kinematic && resting == nil: // the usual case, so it keeps its seat
+		before := *current
+		for _, f := range w.features.all() {
+			f.beforeChange(w.World, b.id)
+		}
+		*w.wake(b.id) = b
+		w.wakeNear(&before)
+		w.wakeNear(&b)
+	default:
+		w.replace(b)
+	}
+}
+
+// placeAsleep makes a body an island of its own. The others in its old island
+// become so too, so that placing each in turn wakes none.
+func (w *World) placeAsleep(b body, resting *island) {
+	b.force, b.torque, b.stillTicks = vec.Vec3{}, vec.Vec3{}, 0
+	if resting == nil {
+		w.putToSleep(&island{bodies: []body{b}})
+		return
+	}
+	w.removeIsland(resting)
+	for _, member := range resting.bodies {
+		if member.id == b.id {
+			member = b
+		}
+		w.addIsland(w.newIsland([]body{member}, contactSet{}))
+	}
+}
+
+// putToSleep replaces awake bodies with an unsealed island of their copies.
+func (w *World) putToSleep(gathered *island) {
+	for _, b := range gathered.bodies {
+		i, _ := searchBodies(w.awake, b.id)
+		w.awake, w.awakeProxiesValid = slices.Delete(w.awake, i, i+1), false
+	}
+	w.addSleepingIsland(gathered)
+}
+
+// touchKinematic stands in for the solver's contact between two bodies that are not
+// dynamic. It reports whether they touch at the end of the step, and if so how.
+// Its gaps are wide, since their poses may have been rounded on the way here.
+func (w *World) touchKinematic(live activePair, touched bool) (ContactEvent, bool) {
+	first, second, gap := &w.slots[live.first], &w.slots[live.second], float32(endTouchGap/2)
+	if touched {
+		gap = contactMargin
+	}
+	frame := w.endPose(first)
+	manifolds := geom.Collide(first.def.geometry, second.def.geometry, frame.Relative(w.endPose(second)), gap, &w.geometry)
+	for i := range manifolds {
+		if m := &manifolds[i]; partsCollide(first.def, second.def, m) {
+			normal := frame.Rotation.Rotate(m.Normal)
+			return w.beginEvent(first, second, frame.Apply(manifoldCenter(m)), normal, first.travel.Sub(second.travel)), true
+		}
+	}
+	return ContactEvent{}, false
+}
