@@ -12,11 +12,10 @@ const sleepSpeed = 0.05
 // link joins two awake bodies, by index, into one island for this step.
 type link struct{ a, b int32 }
 
-// islandNode is an awake body's entry in a union-find forest.
+// islandNode is what buildIslands knows of an awake body, or of its whole island if it is the root.
 type islandNode struct {
-	parent     int32
-	staysAwake bool    // of a root: some member is not ready to sleep
-	island     *island // of a root: where its members are gathered
+	staysAwake bool    // some body is not ready to sleep
+	island     *island // where the bodies are gathered, once they fall asleep
 }
 
 func (s *settings) sleepTicks() uint8 { return uint8((s.tickRate + 1) / 2) }
@@ -91,7 +90,7 @@ func (w *World) sleepIslands() {
 	}
 	islands, kept := w.islands[:0], 0
 	for i := range w.awake {
-		b, root := &w.awake[i], &w.islandNodes[w.root(int32(i))]
+		b, root := &w.awake[i], &w.islandNodes[w.islandRoots[i]]
 		if root.staysAwake {
 			w.awake[kept] = *b
 			kept++
@@ -110,7 +109,7 @@ func (w *World) sleepIslands() {
 	for _, live := range w.activePairs {
 		var single contactSet
 		old.take(1, &single)
-		if into := w.islandNodes[w.root(w.slots[live.second].index)].island; into == nil {
+		if into := w.islandNodes[w.islandRoots[w.slots[live.second].index]].island; into == nil {
 			w.contacts.extend(&single)
 		} else if single.pairs[0].flags&touching != 0 {
 			into.contacts.extend(&single)
@@ -137,12 +136,13 @@ func (w *World) buildIslands() bool {
 	limit, ready := w.settings.sleepTicks(), false
 	w.islandNodes = slices.Grow(w.islandNodes[:0], len(w.awake))[:len(w.awake)]
 	for i := range w.islandNodes {
-		w.islandNodes[i] = islandNode{parent: int32(i), staysAwake: w.awake[i].stillTicks < limit}
+		w.islandNodes[i] = islandNode{staysAwake: w.awake[i].stillTicks < limit}
 		ready = ready || !w.islandNodes[i].staysAwake
 	}
 	if !ready {
 		return false
 	}
+	w.islandRoots.Reset(len(w.awake))
 	for _, l := range w.activePairs {
 		if first := &w.slots[l.first]; first.island == nil {
 			w.unionBodies(first.index, w.slots[l.second].index)
@@ -151,34 +151,31 @@ func (w *World) buildIslands() bool {
 	for _, l := range w.links {
 		w.unionBodies(l.a, l.b)
 	}
-	for i, g := range w.islandNodes {
-		if int(g.parent) == i && !g.staysAwake {
+	w.islandRoots.Flatten()
+	for i, root := range w.islandRoots {
+		if w.islandNodes[i].staysAwake {
+			w.islandNodes[root].staysAwake = true
+		}
+	}
+	for i, root := range w.islandRoots {
+		if int(root) == i && !w.islandNodes[i].staysAwake {
 			return true
 		}
 	}
 	return false
 }
 
-// unionBodies links two awake bodies. A kinematic body joins no dynamic one, but keeps it awake while it moves.
+// unionBodies puts two awake bodies in one island. A kinematic body shares none with a dynamic one, but keeps it awake while it moves.
 func (w *World) unionBodies(a, b int32) {
-	if w.awake[a].def.Motion != w.awake[b].def.Motion {
-		if w.awake[a].def.Motion == Dynamic {
-			a, b = b, a
-		}
-		if w.awake[a].moving() {
-			w.islandNodes[w.root(b)].staysAwake = true
-		}
+	if w.awake[a].def.Motion == w.awake[b].def.Motion {
+		w.islandRoots.Union(a, b)
 		return
 	}
-	a, b = w.root(a), w.root(b)
-	a, b = min(a, b), max(a, b)
-	w.islandNodes[b].parent = a
-	w.islandNodes[a].staysAwake = w.islandNodes[a].staysAwake || w.islandNodes[b].staysAwake
-}
-
-func (w *World) root(i int32) int32 {
-	for g := w.islandNodes; g[i].parent != i; i = g[i].parent {
-		g[i].parent = g[g[i].parent].parent
+	kinematic, dynamic := a, b
+	if w.awake[a].def.Motion == Dynamic {
+		kinematic, dynamic = b, a
 	}
-	return i
+	if w.awake[kinematic].moving() {
+		w.islandNodes[dynamic].staysAwake = true
+	}
 }

@@ -2,6 +2,7 @@ package physics
 
 import (
 	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/geom/unionfind"
 	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/physics/internal/broadphase"
 	"github.com/entrain/entrain/physics/internal/idmap"
@@ -58,6 +59,7 @@ type scratch struct {
 	oldContacts        contactSet
 	links              []link
 	islandNodes        []islandNode
+	islandRoots        unionfind.Forest // by awake body
 	wakeQueue          []*island
 	islands            []*island
 	maybeRemoved       []BodyID

@@ -3,6 +3,7 @@ package statesync
 import (
 	"slices"
 
+	"github.com/entrain/entrain/internal/geom/unionfind"
 	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/internal/netcode/delta"
 	"github.com/entrain/entrain/internal/worldsync"
@@ -16,6 +17,7 @@ type worldIndex struct {
 	entities []worldsync.Entity // by id
 	ids      []uint64           // theirs, which are quicker to search
 	groups   []int32            // for each thing, the first of those that joints or pins tie it to; -1 if none do
+	forest   unionfind.Forest   // scratch for findGroups
 
 	joints     map[uint64][]int32 // by the first moving body that each holds
 	controlled map[uint16][]physics.BodyID
@@ -80,13 +82,15 @@ func (c *worldIndex) rebuild(match *match.Match, world worldsync.World) {
 	}
 }
 
-// findGroups finds the islands that joints and pins make, by union-find.
+// findGroups finds the islands that joints and pins make.
 func (c *worldIndex) findGroups() {
 	clear(c.joints)
+	c.forest.Reset(len(c.entities))
 	for i := range c.entities {
 		t, first := &c.entities[i], int32(-1)
 		if t.Kind == worldsync.SoftBody {
-			first = c.root(int32(i))
+			first = int32(i)
+			c.groups[i] = first
 		}
 		for _, id := range t.Attached {
 			body, ok := c.find(id)
@@ -96,32 +100,18 @@ func (c *worldIndex) findGroups() {
 			if first < 0 && t.Kind == worldsync.Joint {
 				c.joints[id] = append(c.joints[id], int32(i))
 			}
-			other := c.root(body)
-			if first >= 0 {
-				first, other = min(first, other), max(first, other)
-				c.groups[other] = first
-			} else {
-				first = other
+			if first < 0 {
+				first = body
 			}
+			c.groups[body] = body
+			c.forest.Union(first, body)
 		}
 	}
-	for i, parent := range c.groups {
-		if parent >= 0 {
-			c.groups[i] = c.groups[parent] // a parent comes first, so it is final
+	for i, member := range c.groups {
+		if member >= 0 {
+			c.groups[i] = c.forest.Find(member)
 		}
 	}
-}
-
-// root returns the first of a thing's group, starting one if it has none.
-func (c *worldIndex) root(i int32) int32 {
-	if c.groups[i] < 0 {
-		c.groups[i] = i
-	}
-	for c.groups[i] != i {
-		c.groups[i] = c.groups[c.groups[i]]
-		i = c.groups[i]
-	}
-	return i
 }
 
 // fillFrame puts everything that moves into a frame.

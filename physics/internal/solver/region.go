@@ -1,5 +1,7 @@
 package solver
 
+import "github.com/entrain/entrain/internal/geom/unionfind"
+
 // regionItems is how many bodies and constraints fill a region. Their rows take about a megabyte.
 const regionItems = 2000
 
@@ -10,8 +12,8 @@ type regions struct {
 	count int
 	of    []int32 // by slot, if count is over 1
 
-	parents []int32 // by slot: a forest in which each island's root is its first body
-	items   []int32 // by slot
+	islands unionfind.Forest // by slot
+	items   []int32          // by slot
 }
 
 // ofBody returns the region of a slot.
@@ -36,9 +38,9 @@ func (r *regions) divide(bodies int, contacts, joints []outline, size int) (chan
 	changed = len(r.of) != bodies+1
 	r.of = resize(r.of, bodies+1)
 	filled := 0
-	for i, parent := range r.parents {
-		region := r.of[parent]
-		if int(parent) == i {
+	for i, root := range r.islands {
+		region := r.of[root]
+		if int(root) == i {
 			if filled >= size && left >= size/2 {
 				r.count, filled = r.count+1, 0
 			}
@@ -50,38 +52,29 @@ func (r *regions) divide(bodies int, contacts, joints []outline, size int) (chan
 	return changed || r.count != before
 }
 
-// findIslands leaves every slot's parent before it, and each island's count of items at its root.
+// findIslands gives every slot its island's root, and each root its island's count of items.
 func (r *regions) findIslands(bodies int, contacts, joints []outline) {
-	r.parents, r.items = resize(r.parents, bodies+1), resize(r.items, bodies+1)
-	for i := range r.parents {
-		r.parents[i], r.items[i] = int32(i), 1
+	r.islands.Reset(bodies + 1)
+	r.items = resize(r.items, bodies+1)
+	for i := range r.items {
+		r.items[i] = 1
 	}
 	for _, outlines := range [...][]outline{contacts, joints} {
 		for i := range outlines {
 			o := &outlines[i]
-			root := r.root(min(o.a, o.b))
-			if other := max(o.a, o.b); int(other) < bodies {
-				root = r.unite(root, r.root(other))
+			first, second := min(o.a, o.b), max(o.a, o.b)
+			r.items[first]++
+			if int(second) < bodies {
+				r.islands.Union(first, second)
 			}
-			r.items[root]++
 		}
 	}
-}
-
-func (r *regions) unite(a, b int32) (root int32) {
-	a, b = min(a, b), max(a, b)
-	if a != b {
-		r.parents[b] = a
-		r.items[a] += r.items[b]
+	r.islands.Flatten()
+	for i, root := range r.islands {
+		if int(root) != i {
+			r.items[root] += r.items[i]
+		}
 	}
-	return a
-}
-
-func (r *regions) root(i int32) int32 {
-	for p := r.parents; p[i] != i; i = p[i] {
-		p[i] = p[p[i]]
-	}
-	return i
 }
 
 // byRegion is a list for each region.
