@@ -2,8 +2,9 @@ package engine
 
 import (
 	"fmt"
+	"time"
 
-	"github.com/entrain/entrain/internal/friend"
+	"github.com/entrain/entrain/internal/friend/internalapi"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -42,23 +43,11 @@ func Use(w *physics.World, name string) error {
 		return err
 	}
 	if stepper := e.NewStepper(); stepper != nil {
-		friend.SetEngine(w, attach(stepper, name, e.Info().Features))
+		internalapi.Of(w).SetEngine(&attached{stepper, name, e.Info().Features})
 	} else {
-		friend.SetEngine(w, nil)
+		internalapi.Of(w).SetEngine(nil)
 	}
 	return nil
-}
-
-// attach keeps a stepper's timer in sight, if it has one.
-func attach(stepper Stepper, name string, features Features) any {
-	a := &attached{stepper, name, features}
-	if timer, ok := stepper.(friend.Timer); ok {
-		return struct {
-			*attached
-			friend.Timer
-		}{a, timer}
-	}
-	return a
 }
 
 // attached is an engine as a world sees it.
@@ -71,6 +60,15 @@ type attached struct {
 func (a *attached) CheckBody(d physics.BodyDef) error { return a.checkFeatures(neededBy(&d)) }
 func (a *attached) CheckJoint(physics.JointDef) error { return a.checkFeatures(Joints) }
 func (a *attached) CheckSoft(physics.SoftDef) error   { return a.checkFeatures(SoftBodies) }
+
+// LibrarySeconds lets a benchmark time a C++ library apart from the copying to and from it.
+func (a *attached) LibrarySeconds() (float64, bool) {
+	timer, ok := a.Stepper.(interface{ LibraryTime() time.Duration })
+	if !ok {
+		return 0, false
+	}
+	return timer.LibraryTime().Seconds(), true
+}
 
 func (a *attached) checkFeatures(needed Features) error {
 	if lacking := a.features.missing(needed); lacking != 0 {

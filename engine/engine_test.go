@@ -6,7 +6,7 @@ import (
 
 	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/engine/enginetest"
-	"github.com/entrain/entrain/internal/friend"
+	"github.com/entrain/entrain/internal/friend/internalapi"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -52,7 +52,7 @@ func TestEveryLackIsNamed(t *testing.T) {
 	_, _ = w.AddSoft(physics.Rope(vec.Vec3{}, vec.XYZ(1, 0, 0), 4))
 	wantError(t, engine.Use(w, engine.None), `the engine "none" lacks forces (body "rocket"), avatars (body 2), joints (joint 1), soft bodies (soft body 1)`)
 	wantError(t, engine.Use(w, engine.Walker), `the engine "walker" lacks joints (joint 1), soft bodies (soft body 1)`)
-	if friend.Engine(w) != nil {
+	if internalapi.Of(w).Engine() != nil {
 		t.Error("a refused engine stayed on the world")
 	}
 }

@@ -1,7 +1,6 @@
 package physics
 
 import (
-	"github.com/entrain/entrain/internal/friend"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )
@@ -14,22 +13,8 @@ type externalEngine interface {
 	CheckBody(BodyDef) error
 	CheckJoint(JointDef) error
 	CheckSoft(SoftDef) error
-}
-
-func init() {
-	friend.SetEngine = func(world, engine any) {
-		w := world.(*World)
-		w.engine = nil
-		if engine != nil {
-			w.engine = &hostedEngine{externalEngine: engine.(externalEngine)}
-		}
-	}
-	friend.Engine = func(world any) any {
-		if hosted := world.(*World).engine; hosted != nil {
-			return hosted.externalEngine
-		}
-		return nil
-	}
+	// LibrarySeconds returns the CPU time of the steps so far in the library that the engine wraps, if it wraps one.
+	LibrarySeconds() (float64, bool)
 }
 
 // EngineStep is one step's work for an engine; see package engine. It lists the whole world every

@@ -8,7 +8,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// A feature takes part in replication by having any of the four interfaces below.
+// A feature takes part in replication by having any of the three interfaces below.
 // Their methods take its own ids, without the kind. Those that do not change the
 // world must not write to it, scratch included, since a base is shared. Those
 // that read may change the world as they go: it is restored if they fail in.
@@ -35,19 +35,6 @@ type pointSource interface {
 	placePoints(w *World, id uint64, points []vec.Vec3) error
 }
 
-// fitting is a feature that adds to the definitions of bodies. It must not act
-// on a follower, whose def.Motion is Kinematic; def.actual() has the real one.
-type fitting interface {
-	// fittingHash covers what it adds to a body, but not what changes every tick. It is 0 for nothing.
-	fittingHash(id BodyID) uint64
-	// writeFitting is called only if the hash is not 0.
-	writeFitting(out *bitpack.Writer, id BodyID)
-	// readFitting adds to, or replaces on, a body that exists.
-	readFitting(in *bitpack.Reader, w *World, id BodyID)
-	// dropFitting is called only if the hash is not 0.
-	dropFitting(w *World, id BodyID)
-}
-
 // exactState is a feature in which steps leave state that belongs to bodies.
 type exactState interface {
 	// writeExact writes that state, bit for bit, for bodies sorted by id. See [writeFloats].
@@ -58,10 +45,6 @@ type exactState interface {
 
 // syncWorld implements [worldsync.World].
 type syncWorld struct{ *World }
-
-func init() {
-	worldsync.Of = func(w worldsync.Physics) worldsync.World { return syncWorld{w.(*World)} }
-}
 
 var emptyWorld World
 

@@ -3,7 +3,6 @@ package physics
 import (
 	"cmp"
 	"fmt"
-	"math/bits"
 	"slices"
 
 	"github.com/entrain/entrain/internal/encoding/bitpack"
@@ -48,11 +47,6 @@ func (w *World) bodyHash(b *body) uint64 {
 	hash := b.def.actual().hash + b.label.hash
 	if b.def.Motion == Static {
 		hash += hashMemory(&b.pose)
-	}
-	for _, f := range w.features.all() {
-		if fitted, is := f.(fitting); is {
-			hash = bits.RotateLeft64(hash, 1) + fitted.fittingHash(b.id)
-		}
 	}
 	return hash | 1
 }
@@ -103,11 +97,6 @@ func (w *World) appendEntity(dst []byte, id uint64, base *World) []byte {
 	writeParameters(out, &d.BodyDef)
 	quantize.WriteVector(out, b.pose.Position)
 	quantize.WriteQuat(out, b.pose.Rotation)
-	for _, f := range w.features.all() {
-		if fitted, is := f.(fitting); is && out.Bool(fitted.fittingHash(b.id) != 0) {
-			fitted.writeFitting(out, b.id)
-		}
-	}
 	return out.Data()
 }
 
@@ -189,15 +178,6 @@ func (w *World) adoptBody(in *bitpack.Reader, id BodyID, base *World) error {
 			b.force, b.torque = vec.Vec3{}, vec.Vec3{}
 		}
 		w.redefine(b, current)
-	}
-	for _, f := range w.features.all() {
-		switch fitted, is := f.(fitting); {
-		case !is:
-		case in.Bool():
-			fitted.readFitting(in, w, id)
-		case fitted.fittingHash(id) != 0:
-			fitted.dropFitting(w, id)
-		}
 	}
 	return nil
 }

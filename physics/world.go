@@ -1,6 +1,7 @@
 package physics
 
 import (
+	"github.com/entrain/entrain/internal/friend/internalapi"
 	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/internal/geom/unionfind"
 	"github.com/entrain/entrain/internal/worldsync"
@@ -21,6 +22,7 @@ type World struct {
 
 	recentDefinitions [64]*definition
 	scratch
+	internalHandle
 }
 
 // state is all that decides a world's future. Copying it takes time by what is
@@ -80,6 +82,7 @@ func NewWorld(s Settings) (*World, error) {
 		return nil, err
 	}
 	w := &World{}
+	w.internalHandle = internalapi.New(internalWorld{w})
 	w.settings = resolved
 	w.proxies, w.names = map[BodyID]broadphase.Proxy{}, map[string]BodyID{}
 	return w, nil

@@ -5,11 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/entrain/entrain/internal/friend"
 	"github.com/entrain/entrain/internal/limits"
 )
-
-func init() { friend.Editor = func(world any) any { return editor{world.(*World)} } }
 
 // editor changes what a running world must keep: its ids and its settings. It is for a
 // rebased world that has no engine and no history, and that no other node holds.

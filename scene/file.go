@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/entrain/entrain/internal/formats"
+	"github.com/entrain/entrain/internal/friend/internalapi"
 	"github.com/entrain/entrain/internal/scenefile/tomlfile"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
@@ -40,7 +41,7 @@ func (f *folder) parseTOML(fileName string, data []byte) (*Scene, error) {
 	root.Format(formats.SceneFile)
 	r := reader{scene: &Scene{Name: nameOfFile(fileName)}, folder: f}
 	if game := root.Get("game"); game != nil {
-		r.scene.gameSource = fmt.Sprintf("%s:%d", fileName, game.Line())
+		r.scene.internalHandle = internalapi.New(filePositions{GameLine: fmt.Sprintf("%s:%d", fileName, game.Line())})
 	}
 	// A section may refer to names from those before it here, wherever they stand in the file.
 	r.readSettings(root)

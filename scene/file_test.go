@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/entrain/entrain/internal/friend/internalapi"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -58,7 +59,7 @@ gravity = [0, -1.62, 0]
 sleep = false
 spawn = [{ position = [1, 2, 3] }, { position = [4, 5, 6], rotation = [0, 1, 0, 0] }]`)
 	wantEqual(t, got, &Scene{
-		Name: "moon", Game: "golf", gameSource: "test.toml:3", Mode: "rollback", MaxPlayers: 8,
+		Name: "moon", Game: "golf", internalHandle: internalapi.New(filePositions{GameLine: "test.toml:3"}), Mode: "rollback", MaxPlayers: 8,
 		LateWindow: 1500 * time.Millisecond, InputDelay: 20 * time.Millisecond,
 		Physics: physics.Settings{TickRate: 120, Gravity: &vec.Vec3{Y: -1.62}, NoSleep: true},
 		Spawns:  []vec.Pose{vec.At(vec.XYZ(1, 2, 3)), {Position: vec.XYZ(4, 5, 6), Rotation: vec.Quat{Y: 1}}},

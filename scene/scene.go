@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/engine"
-	"github.com/entrain/entrain/internal/friend"
+	"github.com/entrain/entrain/internal/friend/internalapi"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
@@ -37,15 +37,15 @@ type Scene struct {
 	Art   *Art     // nil: bodies are drawn as their shapes
 	Notes []string // what reading its files approximated or ignored
 
-	gameSource string
+	internalHandle
 }
 
-func init() {
-	friend.GameSource = func(scene any) string {
-		s := scene.(*Scene)
-		return cmp.Or(s.gameSource, fmt.Sprintf("scene %q", s.Name))
-	}
+// filePositions is what internalapi.Of returns for a [Scene]. It is for error messages.
+type filePositions struct {
+	GameLine string // where its file names its game, as "yard.toml:3"; "" if none does
 }
+
+type internalHandle = internalapi.Handle[filePositions]
 
 // Add appends a body, and returns the id that it has in every world built from the scene.
 func (s *Scene) Add(body physics.BodyDef) physics.BodyID {

@@ -11,7 +11,7 @@ import (
 	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/internal/encoding/bitpack"
 	"github.com/entrain/entrain/internal/formats"
-	"github.com/entrain/entrain/internal/friend"
+	"github.com/entrain/entrain/internal/friend/internalapi"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/vec"
@@ -50,7 +50,8 @@ func OpenStage(s *scene.Scene) (*Stage, error) {
 	}
 	rules, err := Lookup(s.Game, Newest)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", friend.GameSource(s), err)
+		where := cmp.Or(internalapi.Of(s).GameLine, fmt.Sprintf("scene %q", s.Name))
+		return nil, fmt.Errorf("%s: %w", where, err)
 	}
 	stage, err := NewStage(s, rules)
 	if err != nil {

@@ -5,7 +5,10 @@
 // Package physics implements it, so it names worlds and ids loosely.
 package worldsync
 
-import "github.com/entrain/entrain/vec"
+import (
+	"github.com/entrain/entrain/internal/friend/internalapi"
+	"github.com/entrain/entrain/vec"
+)
 
 // Physics is a *physics.World. As a base it is only read, and may be nil.
 type Physics interface {
@@ -13,8 +16,8 @@ type Physics interface {
 	Hash() uint64
 }
 
-// Of returns a world's mirror, at no cost. Package physics sets it.
-var Of func(Physics) World
+// Of returns the view of a *physics.World. It does not allocate.
+func Of[T interface{ Sync() World }](w internalapi.Holder[T]) World { return internalapi.Of(w).Sync() }
 
 // Kind is a sort of thing.
 type Kind uint8

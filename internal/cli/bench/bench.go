@@ -12,7 +12,7 @@ import (
 	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/cli/builtin"
-	"github.com/entrain/entrain/internal/friend"
+	"github.com/entrain/entrain/internal/friend/internalapi"
 	"github.com/entrain/entrain/scene"
 )
 
@@ -92,8 +92,10 @@ func Measure(ctx context.Context, s *scene.Scene, runs int) (Result, error) {
 			return r, fmt.Errorf("two runs ended with the hashes %s and %016x: the rules or the snapshots are not deterministic", r.Hash, match.Hash())
 		}
 		r.WholeSeconds = min(r.WholeSeconds, seconds)
-		if library, ok := friend.Engine(match.World()).(friend.Timer); ok {
-			seconds = library.LibraryTime().Seconds() / float64(r.Ticks)
+		if e := internalapi.Of(match.World()).Engine(); e != nil {
+			if total, ok := e.LibrarySeconds(); ok {
+				seconds = total / float64(r.Ticks)
+			}
 		}
 		r.StepSeconds, r.AllocationsPerStep = min(r.StepSeconds, seconds), min(r.AllocationsPerStep, allocations)
 	}

@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/entrain/entrain/internal/friend"
+	"github.com/entrain/entrain/internal/friend/internalapi"
 	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/physics"
 )
@@ -24,7 +24,7 @@ type editor interface {
 	SetSoft(id physics.SoftID, def physics.SoftDef, keepPoints bool) error
 }
 
-func editorOf(w *physics.World) editor { return friend.Editor(w).(editor) }
+func editorOf(w *physics.World) editor { return internalapi.Of(w).Editor() }
 
 // merger holds the three sides of a merge. All three worlds have the new scene's ids.
 type merger struct {

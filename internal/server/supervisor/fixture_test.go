@@ -16,7 +16,7 @@ import (
 	"github.com/entrain/entrain/examples/arena"
 	"github.com/entrain/entrain/internal/cli/bot"
 	"github.com/entrain/entrain/internal/cli/builtin"
-	"github.com/entrain/entrain/internal/friend"
+	"github.com/entrain/entrain/internal/friend/internalapi"
 	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/internal/server/backup"
 	"github.com/entrain/entrain/internal/server/save"
@@ -78,9 +78,7 @@ func savedScene(t *testing.T, saves store.Store, name string) *scene.Scene {
 		def, _ := base.JointDef(joint.ID)
 		sc.Joints = append(sc.Joints, def)
 	}
-	softs := friend.Editor(base).(interface {
-		SoftDef(physics.SoftID) (physics.SoftDef, bool)
-	})
+	softs := internalapi.Of(base).Editor()
 	for soft := range base.Softs() {
 		def, _ := softs.SoftDef(soft.ID)
 		for i := range def.Pins {

@@ -11,7 +11,7 @@ import (
 	_ "github.com/entrain/entrain/engine/bullet"
 	_ "github.com/entrain/entrain/engine/ode"
 	"github.com/entrain/entrain/examples/arena"
-	"github.com/entrain/entrain/internal/friend"
+	"github.com/entrain/entrain/internal/friend/internalapi"
 	"github.com/entrain/entrain/internal/test/testbed"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/sector"
@@ -66,7 +66,7 @@ func TestEnginesKeepClientsInStep(t *testing.T) {
 				r.run(time.Second)
 				start := r.position(r.ball(n))
 				r.run(2 * time.Second)
-				if !n.Simulates(r.ball(n)) || r.position(r.ball(n)) == start || friend.Engine(r.Sector.Match().World()) == nil {
+				if !n.Simulates(r.ball(n)) || r.position(r.ball(n)) == start || internalapi.Of(r.Sector.Match().World()).Engine() == nil {
 					t.Error("the ball is not predicted, has not moved, or is not on the engine")
 				}
 				r.converge()
