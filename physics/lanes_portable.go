@@ -23,9 +23,9 @@ var portableKernels = kernelSet{
 
 func relatePortable(s *pairKernelArgs, groups []lane.Group[pairKernelItem]) {
 	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
 			e0 := &s.slots[at.second]
 			e1 := &s.slots[at.first]
 			v1 := ((e0.pose.Position.X - e1.pose.Position.X) + (e0.center.X - e1.center.X))
@@ -89,9 +89,9 @@ func relatePortable(s *pairKernelArgs, groups []lane.Group[pairKernelItem]) {
 
 func placeBoxedPortable(s *slotKernelArgs, groups []lane.Group[slotKernelItem]) {
 	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
 			e0 := &s.bodies[at.body]
 			v1 := e0.bodyState.pose.Rotation.X
 			v2 := (v1 + v1)

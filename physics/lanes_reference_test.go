@@ -14,7 +14,7 @@ var referenceKernels = kernelSet{
 func relateReference(s *pairKernelArgs, groups []lane.Group[pairKernelItem]) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			relate(s, &groups[g].Links[i])
+			relate(s, &groups[g].Items[i])
 		}
 	}
 }
@@ -22,7 +22,7 @@ func relateReference(s *pairKernelArgs, groups []lane.Group[pairKernelItem]) {
 func placeBoxedReference(s *slotKernelArgs, groups []lane.Group[slotKernelItem]) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			placeBoxed(s, &groups[g].Links[i])
+			placeBoxed(s, &groups[g].Items[i])
 		}
 	}
 }

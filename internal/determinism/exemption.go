@@ -10,14 +10,14 @@ import (
 
 const allowPrefix = "//entrain:allow"
 
-// exemption is a comment that excuses a range of lines.
+// exemption is an allow comment, which turns the checks off for a range of lines.
 type exemption struct {
 	comment     *ast.Comment
 	first, last int
 	used        bool
 }
 
-// findExemptions returns a file's escapes, and reports those that give no reason.
+// findExemptions returns a file's exemptions, and reports those that give no reason.
 func findExemptions(pass *analysis.Pass, file *ast.File) []*exemption {
 	var exemptions []*exemption
 	for _, group := range file.Comments {
@@ -37,7 +37,7 @@ func findExemptions(pass *analysis.Pass, file *ast.File) []*exemption {
 	return exemptions
 }
 
-// exemptLines returns the lines that an escape in this comment group excuses.
+// exemptLines returns the lines that an allow comment in this group covers.
 func exemptLines(lines *token.File, file *ast.File, group *ast.CommentGroup) (first, last int) {
 	if group.End() < file.Package {
 		return 1, lines.LineCount()

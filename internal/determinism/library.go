@@ -10,7 +10,7 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 )
 
-// exactMath lists what is safe in package math, so that a new function is suspect.
+// exactMath lists what is safe in package math, so that any new function is reported.
 var exactMath = strings.Fields(`Abs Ceil Copysign Dim FMA Float32bits Float32frombits Float64bits
 	Float64frombits Floor Frexp Ilogb Inf IsInf IsNaN Ldexp Logb Max Min Mod Modf NaN Nextafter
 	Nextafter32 Remainder Round RoundToEven Signbit Sqrt Trunc`)
@@ -72,7 +72,8 @@ func problemOf(object types.Object) string {
 	return ""
 }
 
-// isSortedImmediately reports whether the function named here is called as the argument of slices.Sorted or its kin.
+// isSortedImmediately reports whether the function named here is called as the argument of
+// slices.Sorted, SortedFunc or SortedStableFunc.
 func (c *checker) isSortedImmediately(name inspector.Cursor) bool {
 	for call := range name.Enclosing((*ast.CallExpr)(nil)) {
 		outer, ok := call.Parent().Node().(*ast.CallExpr)

@@ -2,13 +2,13 @@ package geom
 
 import "math"
 
-// clipper finds where two features overlap, as seen along a contact normal.
+// clipper generates contact points by clipping two features against each other along a contact normal.
 type clipper struct {
 	a, b          feature
 	polygon, next []corner
 	points        []Point // the result; each use appends to it
 	margin        float64
-	slop          float64 // a corner this little outside an edge is left whole, which keeps its id
+	slop          float64 // a corner within this distance outside an edge is not clipped, so it keeps its id
 }
 
 // emit adds a contact, given its point on one shape and the direction toward that shape.
@@ -18,9 +18,9 @@ func (c *clipper) emit(at, toward dvec, separation float64, id uint32) {
 	}
 }
 
-// emitAbove adds a contact between a point and the plane of base.
-func (c *clipper) emitAbove(base *feature, at, toward dvec, id uint32) {
-	c.emit(at, toward, base.heightOf(at, toward), id)
+// emitAbove adds a contact between a point and the plane of the reference feature.
+func (c *clipper) emitAbove(reference *feature, at, toward dvec, id uint32) {
+	c.emit(at, toward, reference.heightOf(at, toward), id)
 }
 
 // heightOf returns how far a point is above the feature's plane, along a direction.
@@ -30,10 +30,10 @@ func (f *feature) heightOf(at, along dvec) float64 {
 
 // clipFeatures adds the contacts between the features a and b.
 func (c *clipper) clipFeatures(normal dvec) {
-	const minFacing = 0.2 // a face more nearly edge-on than this is no base to measure from
+	const minFacing = 0.2 // cosine: a face more nearly edge-on than this cannot be the reference
 	facingA, facingB := c.a.normal.dot(normal), -c.b.normal.dot(normal)
-	// Between faces about as square to the normal, the wider disc makes the
-	// better base, because it is then clipped as a true circle.
+	// When both faces are about equally aligned with the normal, the wider disc is the better reference,
+	// because it is then clipped as a true circle.
 	preferB := -0.002
 	if c.b.radius > c.a.radius {
 		preferB = 0.002
@@ -48,16 +48,16 @@ func (c *clipper) clipFeatures(normal dvec) {
 	}
 }
 
-// clipToFace adds the part of other that lies over the flat feature base.
-func (c *clipper) clipToFace(base, other *feature, toward dvec) {
-	if base.radius > 0 {
-		c.clipToDisc(base, other, toward)
+// clipToFace adds the part of the incident feature that lies over the flat reference feature.
+func (c *clipper) clipToFace(reference, incident *feature, toward dvec) {
+	if reference.radius > 0 {
+		c.clipToDisc(reference, incident, toward)
 		return
 	}
-	c.polygon = append(c.polygon[:0], other.corners...)
-	from := &base.corners[len(base.corners)-1]
-	for i := range base.corners {
-		to := &base.corners[i]
+	c.polygon = append(c.polygon[:0], incident.corners...)
+	from := &reference.corners[len(reference.corners)-1]
+	for i := range reference.corners {
+		to := &reference.corners[i]
 		c.clipToPlane(from.at, to.at.sub(from.at).cross(toward), from.edge)
 		if len(c.polygon) == 0 {
 			return
@@ -65,7 +65,7 @@ func (c *clipper) clipToFace(base, other *feature, toward dvec) {
 		from = to
 	}
 	for i := range c.polygon {
-		c.emitAbove(base, c.polygon[i].at, toward, c.polygon[i].id)
+		c.emitAbove(reference, c.polygon[i].at, toward, c.polygon[i].id)
 	}
 }
 
@@ -102,18 +102,18 @@ func (c *clipper) clipToPlane(origin, outward dvec, edge uint32) {
 	c.polygon, c.next = kept, c.polygon
 }
 
-// clipToDisc adds other's corners over the disc, the points where its edges
-// cross the rim, and the points of the rim that it covers.
-func (c *clipper) clipToDisc(disc, other *feature, toward dvec) {
+// clipToDisc adds the incident feature's corners over the disc, the points where its edges cross the
+// rim, and the points of the rim that it covers.
+func (c *clipper) clipToDisc(disc, incident *feature, toward dvec) {
 	onDisc := func(p dvec) dvec { return p.addScaled(toward, -disc.heightOf(p, toward)).sub(disc.center) }
-	for i, from := range other.corners {
-		to := other.corners[(i+1)%len(other.corners)]
+	for i, from := range incident.corners {
+		to := incident.corners[(i+1)%len(incident.corners)]
 		start, end := onDisc(from.at), onDisc(to.at)
 		startsInside, endsInside := start.len() <= disc.radius+c.slop, end.len() <= disc.radius+c.slop
 		if startsInside {
 			c.emitAbove(disc, from.at, toward, from.id)
 		}
-		if len(other.corners) <= 2 && i == len(other.corners)-1 {
+		if len(incident.corners) <= 2 && i == len(incident.corners)-1 {
 			break // a line has one edge, and a point has none
 		}
 		edge := end.sub(start)
@@ -125,13 +125,13 @@ func (c *clipper) clipToDisc(disc, other *feature, toward dvec) {
 			c.emitAbove(disc, from.at.addScaled(to.at.sub(from.at), leave), toward, scramble(^from.edge)|crossingBit)
 		}
 	}
-	if other.normal.dot(toward) > -0.2 {
+	if incident.normal.dot(toward) > -0.2 {
 		return
 	}
 	back := toward.neg()
 	for _, rim := range disc.corners {
-		if other.covers(rim.at, back) {
-			c.emitAbove(other, rim.at, back, rim.id)
+		if incident.covers(rim.at, back) {
+			c.emitAbove(incident, rim.at, back, rim.id)
 		}
 	}
 }
@@ -148,7 +148,7 @@ func (f *feature) covers(p, along dvec) bool {
 	return true
 }
 
-// clipLines adds the ends of the stretch along which two lines run side by side.
+// clipLines adds the ends of the interval over which two parallel edges overlap.
 func (c *clipper) clipLines(normal dvec) {
 	if len(c.a.corners) != 2 || len(c.b.corners) != 2 {
 		return

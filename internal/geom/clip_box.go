@@ -8,7 +8,7 @@ type boxManifold struct {
 	count  int
 }
 
-// boxCorner is a point over the base face: u and v run along it.
+// boxCorner is a point over the reference face: u and v run along that face.
 type boxCorner struct {
 	u, v, height float32
 	planes       uint32
@@ -18,9 +18,9 @@ type boxCorner struct {
 // rounding cannot overrun it.
 type boxPolygon [8]boxCorner
 
-// clip fills p for the base box's face on axis, and returns that face's normal.
-// The other box's axes and centre, and the results, are in the base's frame.
-// The base's planes are shifted by baseShift in ids.
+// clip clips the incident box against the reference box's face on axis, and returns that face's
+// normal. The incident box's axes and centre, and the results, are in the reference box's frame. In
+// feature ids, the reference box's plane bits are shifted by referenceShift.
 func (p *boxManifold) clip(referenceHalf, incidentHalf vec.Vec3, axes *vec.Mat3, center vec.Vec3, axis int, referenceShift uint, margin, slop float32) vec.Vec3 {
 	referenceHalf, center = toLast(referenceHalf, axis), toLast(center, axis)
 	x, y, z := toLast(axes.X, axis), toLast(axes.Y, axis), toLast(axes.Z, axis)
@@ -29,7 +29,7 @@ func (p *boxManifold) clip(referenceHalf, incidentHalf vec.Vec3, axes *vec.Mat3,
 		up, faces = -1, faces<<1
 	}
 
-	// The other box's face is the one that looks most squarely at the base.
+	// The incident face is the one most nearly opposite the reference face.
 	incidentAxis, _, _ := maxComponent(vec.XYZ(x.Z, y.Z, z.Z).Abs())
 	incidentHalf = toLast(incidentHalf, incidentAxis)
 	switch incidentAxis {
@@ -55,8 +55,8 @@ func (p *boxManifold) clip(referenceHalf, incidentHalf vec.Vec3, axes *vec.Mat3,
 	first[0], first[1] = at(right.Add(y), planeX|planeY), at(left.Add(y), planeX<<1|planeY)
 	first[2], first[3] = at(left.Sub(y), planeX<<1|planeY<<1), at(right.Sub(y), planeX|planeY<<1)
 
-	// A side that the face passes by less than slop does not cut it, so boxes
-	// stacked flush keep their four corners.
+	// A side plane that the face crosses by less than slop does not clip it, so boxes stacked flush keep
+	// their four corners.
 	reach := x.Abs().Add(y.Abs())
 	planeU, planeV := planeBit(axis+1, referenceShift), planeBit(axis+2, referenceShift)
 	if center.X+reach.X > referenceHalf.X+slop {
@@ -81,7 +81,7 @@ func (p *boxManifold) clip(referenceHalf, incidentHalf vec.Vec3, axes *vec.Mat3,
 	return fromLast(vec.Vec3{Z: up}, axis)
 }
 
-// planeBit returns the id bit of the positive face on an axis, which counts on past 2 as 0 and 1.
+// planeBit returns the id bit of the positive face on an axis. Axes 3 and 4 wrap around to 0 and 1.
 func planeBit(axis int, shift uint) uint32 {
 	return [8]uint32{1, 4, 16, 1, 4}[axis&7] << (shift & 7)
 }

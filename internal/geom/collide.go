@@ -11,13 +11,13 @@ import (
 type Point struct {
 	Position   vec.Vec3 // midway between the two surfaces, in A's frame
 	Separation float32  // along the normal; negative when they overlap
-	ID         uint32   // the features that touch; unique in the manifold and steady while they do
+	ID         uint32   // the feature id: unique in the manifold, and stable while the same features touch
 }
 
-// Manifold is a patch of contact with one normal.
+// Manifold is a set of contact points that share one normal.
 type Manifold struct {
-	Key          uint64 // unique in the pair and steady while the patch lasts; 0 for two convex shapes
-	PartA, PartB int32  // indices into Parts; 0 for a shape that is no compound
+	Key          uint64 // unique in the pair, and stable while the manifold lasts; 0 for two convex shapes
+	PartA, PartB int32  // indices into Parts; 0 for a shape that is not a compound
 	Normal       vec.Vec3
 	Count        int32 // from 1 to 4
 	Points       [4]Point

@@ -2,23 +2,23 @@ package geom
 
 import "github.com/entrain/entrain/vec"
 
-// The id of a point between two boxes is the set of face planes that meet in
-// it: bit 2·axis for the positive face and the next for the negative, with B's
-// shifted past A's. It is the same whichever box's face is the base.
+// The feature id of a box-box contact point is the set of face planes that meet in it: bit 2·axis for
+// the positive face and the next bit for the negative, with B's shifted by planesB. It is the same
+// whichever box has the reference face.
 const planesB = 6
 
-// collideBoxes tests the fifteen axes that can separate two boxes, and clips
-// one's face against the other's.
+// collideBoxes runs the separating axis test (SAT) on the fifteen axes of two boxes, and clips the
+// incident face against the reference face.
 func (s *Scratch) collideBoxes(a, b *Shape, pose vec.Pose, margin float32) {
 	axes, center := pose.Rotation.Mat3(), pose.Position
-	spread := vec.Mat3{X: axes.X.Abs(), Y: axes.Y.Abs(), Z: axes.Z.Abs()}
-	reachB := spread.X.Scale(b.half.X).AddScaled(spread.Y, b.half.Y).AddScaled(spread.Z, b.half.Z)
+	absAxes := vec.Mat3{X: axes.X.Abs(), Y: axes.Y.Abs(), Z: axes.Z.Abs()}
+	reachB := absAxes.X.Scale(b.half.X).AddScaled(absAxes.Y, b.half.Y).AddScaled(absAxes.Z, b.half.Z)
 	axisA, gapA, secondA := maxComponent(center.Abs().Sub(a.half).Sub(reachB))
 	if gapA > margin {
 		return
 	}
 	centerOfA := vec.XYZ(-axes.X.Dot(center), -axes.Y.Dot(center), -axes.Z.Dot(center)) // in B's frame
-	reachA := vec.XYZ(spread.X.Dot(a.half), spread.Y.Dot(a.half), spread.Z.Dot(a.half))
+	reachA := vec.XYZ(absAxes.X.Dot(a.half), absAxes.Y.Dot(a.half), absAxes.Z.Dot(a.half))
 	axisB, gapB, secondB := maxComponent(centerOfA.Abs().Sub(b.half).Sub(reachA))
 	// Boxes that only graze along an edge do not touch. So one slides over the
 	// seam between two others without catching.
@@ -44,9 +44,9 @@ func (s *Scratch) collideBoxes(a, b *Shape, pose vec.Pose, margin float32) {
 	}
 	points := clipped.points[:clipped.count]
 
-	// If a point attains the face's gap, and is not deep, no edge can do much better.
+	// If a point attains the face's separation, and is not deep, no edge axis can be much better.
 	if least := minSeparation(points); least > faceGap+slop || faceGap < float32(-2*slop) {
-		edges := maxEdgeSeparation(a.half, b.half, &axes, &spread, center)
+		edges := maxEdgeSeparation(a.half, b.half, &axes, &absAxes, center)
 		if edges.gap > margin {
 			return
 		}
@@ -58,7 +58,7 @@ func (s *Scratch) collideBoxes(a, b *Shape, pose vec.Pose, margin float32) {
 				}
 				return
 			}
-			// The faces nearly lie on each other: keep the patch, or the box would rock on one point.
+			// The faces are nearly parallel: keep all the points, or the box would rock on one.
 			normal = edges.normal
 			for i := range points {
 				points[i].Separation = float32(points[i].Separation * cos)
@@ -76,7 +76,7 @@ func (s *Scratch) collideBoxes(a, b *Shape, pose vec.Pose, margin float32) {
 	}
 }
 
-// maxComponent returns the axis of v's greatest component, that component and the next.
+// maxComponent returns the axis of v's largest component, that component, and the second largest.
 func maxComponent(v vec.Vec3) (axis int, first, second float32) {
 	first, second = v.X, v.Y
 	if v.Y > v.X {
@@ -88,7 +88,7 @@ func maxComponent(v vec.Vec3) (axis int, first, second float32) {
 	return axis, first, vec.Max(second, v.Z)
 }
 
-// toLast turns the order of v's components so that the one on axis comes last.
+// toLast rotates v's components so that the one on axis comes last.
 func toLast(v vec.Vec3, axis int) vec.Vec3 {
 	switch axis {
 	case 0:
@@ -102,20 +102,20 @@ func toLast(v vec.Vec3, axis int) vec.Vec3 {
 // fromLast undoes toLast.
 func fromLast(v vec.Vec3, axis int) vec.Vec3 { return toLast(v, 1-axis) }
 
-// edgeSeparation is the gap between two boxes across an edge of each.
+// edgeSeparation is the separation of two boxes along the cross product of an edge of each.
 type edgeSeparation struct {
 	normal       vec.Vec3
 	gap          float32
 	axisA, axisB int
 }
 
-func maxEdgeSeparation(halfA, halfB vec.Vec3, axes, spread *vec.Mat3, center vec.Vec3) edgeSeparation {
+func maxEdgeSeparation(halfA, halfB vec.Vec3, axes, absAxes *vec.Mat3, center vec.Vec3) edgeSeparation {
 	best := edgeSeparation{gap: -1e30}
 	edges := [3]vec.Vec3{axes.X, axes.Y, axes.Z}
 	reachesB := [3]vec.Vec3{
-		spread.Z.Scale(halfB.Y).AddScaled(spread.Y, halfB.Z),
-		spread.X.Scale(halfB.Z).AddScaled(spread.Z, halfB.X),
-		spread.Y.Scale(halfB.X).AddScaled(spread.X, halfB.Y),
+		absAxes.Z.Scale(halfB.Y).AddScaled(absAxes.Y, halfB.Z),
+		absAxes.X.Scale(halfB.Z).AddScaled(absAxes.Z, halfB.X),
+		absAxes.Y.Scale(halfB.X).AddScaled(absAxes.X, halfB.Y),
 	}
 	for j, edge := range edges {
 		// Each component belongs to the cross product of one axis of A with this edge.
@@ -123,7 +123,7 @@ func maxEdgeSeparation(halfA, halfB vec.Vec3, axes, spread *vec.Mat3, center vec
 		reachA := toLast(halfA, 0).Mul(toLast(e, 1)).Add(toLast(halfA, 1).Mul(toLast(e, 0)))
 		gaps := components(edge.Cross(center).Abs().Sub(reachA).Sub(reachesB[j]))
 		for i, lenSq := range [3]float32{sq.Y + sq.Z, sq.Z + sq.X, sq.X + sq.Y} {
-			if lenSq < 1e-3 { // the edges are parallel, and a face's axis serves
+			if lenSq < 1e-3 { // the edges are parallel, so a face axis covers this case
 				continue
 			}
 			if gap := float32(gaps[i] / vec.Sqrt(lenSq)); gap > best.gap {

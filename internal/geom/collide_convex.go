@@ -6,11 +6,11 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// witnessID names a contact at the nearest points of two shapes.
+// witnessID is the feature id of a contact at the closest points of two shapes.
 const witnessID = crossingBit
 
-// collideConvex handles any two convex shapes: it finds the gap between them,
-// then clips the features that face across it.
+// collideConvex handles any two convex shapes: it finds the normal by GJK and EPA, then clips the
+// supporting features against each other.
 func (s *Scratch) collideConvex(a, b *Shape, pose vec.Pose, margin float32) {
 	s.Effort += 6
 	s.a.placeAtOrigin(a)
@@ -27,9 +27,9 @@ func (s *Scratch) collideConvex(a, b *Shape, pose vec.Pose, margin float32) {
 	s.addManifold(normal.narrow(), s.clip.points, slop)
 }
 
-// tryFaceAxes tries the face of each shape that looks at the other's centre, which
-// is how most shapes rest. It reports true if that face keeps them apart, or has
-// a contact as near as its plane and so shallow that no search could do much better.
+// tryFaceAxes is a fast path that avoids GJK for most resting shapes. It tests the face of each shape
+// that points at the other's centre. It reports true if that face separates them, or gives a contact
+// that attains the face's separation and is too shallow for GJK to improve on.
 func (c *clipper) tryFaceAxes(a, b *convex) (normal dvec, done bool) {
 	separation := math.Inf(-1)
 	for _, n := range [2]dvec{a.faceToward(b.center()), b.faceToward(a.center()).neg()} {
@@ -65,13 +65,13 @@ func (c *clipper) reset(margin, slop float32) {
 	c.points, c.margin, c.slop = c.points[:0], float64(margin), float64(slop)
 }
 
-// addGapContacts adds the contacts across a gap, and returns their normal.
+// addGapContacts adds the contacts for a result of GJK, and returns their normal.
 func (c *clipper) addGapContacts(a, b *convex, g gap) dvec {
 	c.a.find(a, g.normal, ownerA)
 	c.b.find(b, g.normal.neg(), ownerB)
 
-	// A normal found by iteration is a little off. Where a face's own is as
-	// good, take that, so that what lies on the face feels no sideways push.
+	// A normal found by iteration is slightly off. Use a face normal where that is as good, so that a body
+	// resting on the face gets no sideways impulse.
 	normal := g.normal
 	for _, face := range [2]dvec{c.a.normal, c.b.normal.neg()} {
 		if face.dot(normal) > 0.9999 && -b.extent(face.neg())-a.extent(face) > g.separation-4*gapTolerance {

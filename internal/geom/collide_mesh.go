@@ -31,12 +31,11 @@ func (s *Scratch) collideMesh(a, b *Shape, pose vec.Pose, margin float32) {
 	s.mergeMeshContacts(slop)
 }
 
-// planeCache is what B shows to planes with one normal. The triangles of a flat
-// surface share it.
+// planeCache holds B's extent and supporting feature along one normal, so that coplanar triangles share them.
 type planeCache struct {
 	normal    dvec
 	low, high float64 // B's extent along the normal
-	facing    dvec    // the direction that the clipper's feature of B looks against; zero if it has none
+	facing    dvec    // the normal for which the clipper's feature of B was found; zero if there is none
 }
 
 // collideTriangle appends the contacts of one triangle to the clipper's, and returns their normal.
@@ -57,7 +56,7 @@ func (s *Scratch) collideTriangle(a *Shape, triangle int, cache *planeCache) dve
 		return normal
 	}
 
-	// Most contacts are shallow and on the face, and need no search for a gap.
+	// Most contacts are shallow and on the face, and do not need GJK.
 	first, shallow := len(c.points), float64(-5*c.slop)
 	underField := a.kind == HeightField && normal != front
 	least := s.clipToTriangle(normal, cache)
@@ -83,9 +82,9 @@ func (s *Scratch) collideTriangle(a *Shape, triangle int, cache *planeCache) dve
 		cache.facing = dvec{}
 		return c.addGapContacts(&s.a, &s.b, g)
 	}
-	// The shortest way out leads into a neighbour, so only the face can push. It
-	// must not if B rests on that neighbour and merely dips past this triangle's
-	// rim: the face's contacts are then far deeper than the true overlap.
+	// This is an internal edge: GJK's normal points into a neighbour, so only the face normal is valid.
+	// Skip the face too if B rests on that neighbour and only dips past this triangle's edge: the face's
+	// contacts are then far deeper than the true overlap.
 	pierces := neighbourSlope > 0.5 && least <= planeGap+c.slop
 	if !underField && (pierces || least >= float64(4*min(g.separation, 0))+shallow) {
 		c.points = onFace

@@ -47,14 +47,14 @@ func (s *Scratch) collideCapsule(a, b *Shape, pose vec.Pose, margin float32) {
 	normal := offset.Scale(float32(1 / distance))
 	m := s.newManifold(normal)
 
-	// A capsule that lies along a face or a line touches it at both ends of the
-	// stretch over it. Otherwise the nearest point stands in for the nearer end.
+	// A capsule that lies along a face or an edge touches it at both ends of the interval over it.
+	// Otherwise the closest point replaces the nearer end.
 	low, high := overlapInterval(start, span, a.half, normal)
 	var ends [2]Point
 	var touches [2]bool
-	for i, share := range [2]float32{low, high} {
+	for i, fraction := range [2]float32{low, high} {
 		const cosAligned = 0.998
-		p := start.AddScaled(span, share)
+		p := start.AddScaled(span, fraction)
 		offset := coreOffset(p, a.half)
 		if length := offset.Len(); length-radii <= margin && offset.Dot(normal) > float32(cosAligned*length) {
 			ends[i], touches[i] = roundPoint(p, normal, b.radius, length-radii, uint32(i)), true
@@ -76,9 +76,9 @@ func (s *Scratch) collideCapsule(a, b *Shape, pose vec.Pose, margin float32) {
 	}
 }
 
-// nearestFraction returns the share of span at which a segment is nearest to a
-// core. The slope of the squared distance rises, and is linear between the
-// places where the segment crosses a face's plane, so those bracket its zero.
+// nearestFraction returns the fraction of span at which a segment is nearest to a core. The slope of
+// the squared distance increases, and is linear between the points where the segment crosses a face's
+// plane, so those points bracket its zero.
 func nearestFraction(start, span, half vec.Vec3) float32 {
 	lowSlope := coreOffset(start, half).Dot(span)
 	if lowSlope >= 0 {
@@ -95,22 +95,22 @@ func nearestFraction(start, span, half vec.Vec3) float32 {
 			continue
 		}
 		for _, plane := range [2]float32{-halves[i], halves[i]} {
-			share := float32((plane - starts[i]) / spans[i])
-			if share <= low || share >= high {
+			fraction := float32((plane - starts[i]) / spans[i])
+			if fraction <= low || fraction >= high {
 				continue
 			}
-			if slope := coreOffset(start.AddScaled(span, share), half).Dot(span); slope < 0 {
-				low, lowSlope = share, slope
+			if slope := coreOffset(start.AddScaled(span, fraction), half).Dot(span); slope < 0 {
+				low, lowSlope = fraction, slope
 			} else {
-				high, highSlope = share, slope
+				high, highSlope = fraction, slope
 			}
 		}
 	}
 	return low + float32((high-low)*float32(lowSlope/(lowSlope-highSlope)))
 }
 
-// overlapInterval returns the shares of span between which a segment is over the
-// face or edge of a core that looks along normal. If low > high it never is.
+// overlapInterval returns the fractions of span between which a segment is over the core's face or
+// edge that points along normal. If low > high it never is.
 func overlapInterval(start, span, half, normal vec.Vec3) (low, high float32) {
 	const sinLevel = 0.15
 	starts, spans, halves, normals := components(start), components(span), components(half), components(normal)

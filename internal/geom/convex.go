@@ -6,8 +6,8 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// convex is a convex shape or a mesh's triangle, placed in the frame of a
-// query. It is a core swollen by a radius, so spheres and capsules are exact.
+// convex is a convex shape or a mesh's triangle, placed in the frame of a query. It is a core shape
+// plus a convex radius, so spheres and capsules are exact.
 type convex struct {
 	shape    *Shape // nil for a triangle
 	x, y, z  dvec   // the shape's axes
@@ -56,7 +56,7 @@ func (c *convex) center() dvec {
 	return c.point(widen(c.shape.mass.Center))
 }
 
-// support returns a point of the core that is farthest along the unit vector d.
+// support returns the core's support point: the farthest along the unit vector d.
 func (c *convex) support(d dvec) dvec {
 	s := c.shape
 	if s == nil {

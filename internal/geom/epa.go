@@ -7,8 +7,8 @@ import (
 
 const maxEPAPoints = 96
 
-// epa is a polytope inside B - A that grows toward the part of that set's
-// surface nearest the origin: the expanding polytope algorithm.
+// epa is the expanding polytope algorithm. It grows a polytope inside the Minkowski difference B - A
+// toward the point of that set's surface that is nearest the origin.
 type epa struct {
 	points  []supportPoint
 	facets  []facet
@@ -21,8 +21,7 @@ type facet struct {
 	corners  [3]uint8
 }
 
-// penetration returns the least overlap of two cores, given a simplex that
-// holds the origin.
+// penetration returns the penetration depth and normal of two cores, given a simplex that contains the origin.
 func (e *epa) penetration(a, b *convex, start *simplex) gap {
 	e.points = append(e.points[:0], start.points[:start.count]...)
 	if normal, flat := e.completeTetrahedron(a, b); flat {
@@ -118,7 +117,7 @@ func (e *epa) add(point supportPoint) bool {
 			}
 		}
 	}
-	if len(e.horizon) < 3 || len(e.horizon) > seen+2 { // the facets seen are no disc
+	if len(e.horizon) < 3 || len(e.horizon) > seen+2 { // the visible facets do not form one connected region
 		return false
 	}
 	kept := e.facets[:0]

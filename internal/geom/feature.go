@@ -16,8 +16,8 @@ const (
 	crossingBit = 1 << 31 // set in the ids of all other points
 )
 
-// feature is the part of a convex surface that faces a direction: a point, a
-// straight line, a polygon or a disc.
+// feature is the part of a convex surface that faces a direction (Jolt's supporting face): a point, an
+// edge, a polygon or a disc.
 type feature struct {
 	corners []corner // anticlockwise about the normal; points on the rim, for a disc
 	normal  dvec     // outward; zero for a point or a line
@@ -86,8 +86,8 @@ func (f *feature) setCylinder(c *convex, d dvec) {
 	f.normal, f.radius = c.y.scale(up), radius
 	f.center = c.origin.addScaled(f.normal, height)
 
-	// The points are fixed on the rim, so a standing cylinder keeps its contacts.
-	// Once it tilts, the nearest slides to the lowest place, so it rolls on its rim.
+	// The points are fixed on the rim, so a standing cylinder keeps its contact ids. Once it tilts, the
+	// nearest point moves to the lowest point of the rim, so that it rolls smoothly.
 	const diagonal, leastTilt, cosHalfStep = math.Sqrt2 / 2, 0.005, 0.9238
 	rim := [8][2]float64{{0, 1}, {diagonal, diagonal}, {1, 0}, {diagonal, -diagonal}, {0, -1}, {-diagonal, -diagonal}, {-1, 0}, {-diagonal, diagonal}}
 	slide := tilt > leastTilt
@@ -110,7 +110,7 @@ func crossingID(e, f uint32) uint32 {
 	return scramble(scramble(min(e, f))+max(e, f)) | crossingBit
 }
 
-// scramble maps integers one to one, so that near ones end far apart.
+// scramble is a one-to-one integer hash.
 func scramble(v uint32) uint32 {
 	v = (v ^ v>>15) * 0x9e3779b1
 	return v ^ v>>13

@@ -2,7 +2,7 @@ package geom
 
 import "math"
 
-// gap is the widest slab between two convex shapes, or their least overlap.
+// gap is the separation of two convex shapes, or their penetration if they overlap.
 type gap struct {
 	normal     dvec    // from A to B
 	separation float64 // negative when they overlap
@@ -10,13 +10,13 @@ type gap struct {
 }
 
 const (
-	gapTolerance = 1e-7 // m: how well a separation is found
+	gapTolerance = 1e-7 // m: the accuracy of a separation
 	minDistance  = 1e-8 // m: cores nearer than this give no direction
 	maxGJKSteps  = 48
 )
 
-// gjk finds the gap between a and b by the algorithm of Gilbert, Johnson
-// and Keerthi. It gives up, and reports false, once the gap is over limit.
+// gjk finds the gap between a and b by the Gilbert-Johnson-Keerthi algorithm, and by EPA if their
+// cores overlap. It stops and reports false once the separation exceeds limit.
 func gjk(a, b *convex, limit float64, s *Scratch) (gap, bool) {
 	radii := a.radius + b.radius
 	best := gap{separation: math.Inf(-1)}

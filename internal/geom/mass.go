@@ -77,9 +77,9 @@ func compoundMass(parts []Part) Mass {
 	}
 	total := Mass{Volume: float32(whole.volume), Center: whole.centroid().narrow()}
 	for _, p := range parts {
-		m, turn := p.Shape.mass, p.Pose.Rotation.Mat3()
+		m, rotation := p.Shape.mass, p.Pose.Rotation.Mat3()
 		shift := pointInertia(p.Pose.Apply(m.Center).Sub(total.Center)).Scale(m.Volume)
-		total.Inertia = total.Inertia.Add(turn.Mul(m.Inertia).Mul(turn.Transpose())).Add(shift)
+		total.Inertia = total.Inertia.Add(rotation.Mul(m.Inertia).Mul(rotation.Transpose())).Add(shift)
 	}
 	return total
 }

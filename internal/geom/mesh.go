@@ -41,7 +41,7 @@ func NewMesh(vertices []vec.Vec3, indices []uint32) *Shape {
 		return invalidShape(Mesh, err)
 	}
 	m := &mesh{triangles: make([][3]uint32, len(indices)/3)}
-	// Vertices at one place become one, or the triangles around it would not be neighbours.
+	// Weld vertices with equal positions, so that the triangles around them are neighbours.
 	welded := make(map[vec.Vec3]uint32, min(len(vertices), len(indices)))
 	for i, index := range indices {
 		if uint64(index) >= uint64(len(vertices)) {
@@ -92,7 +92,7 @@ func NewHeightField(heights []float32, columns int, spacingX, spacingZ float32) 
 	return m.shape(HeightField)
 }
 
-// shape indexes the triangles. Those without area keep their numbers, but no query meets them.
+// shape builds the tree over the triangles. Degenerate ones keep their indices, but are left out of it.
 func (m *mesh) shape(kind Kind) *Shape {
 	items := make([]treeItem, 0, len(m.triangles))
 	for i := range m.triangles {
@@ -167,10 +167,10 @@ func (m *mesh) inFlatRegion(triangle int) bool {
 	return m.flat[t[0]] && m.flat[t[1]] && m.flat[t[2]]
 }
 
-// neighbourSlope looks at the edge or corner of a triangle that is farthest along
-// normal, and returns the steepest slope, as a sine, at which its neighbours
-// there stand out farther. Unless that is 0 the mesh cannot push that way: across
-// a seam in a flat surface, only the face's own normal is free.
+// neighbourSlope detects internal edges. It takes the edge or corner of a triangle that is farthest
+// along normal, and returns the steepest slope, as a sine, at which a neighbour there extends farther.
+// The normal is valid for a contact only if that is 0: at a seam in a flat surface, only the face
+// normal is.
 func (m *mesh) neighbourSlope(triangle int, normal dvec) (steepest float64) {
 	const sinLevel = 2e-3 // well above the error in a normal found by iteration
 	corners, ids := m.corners(triangle), &m.triangles[triangle]

@@ -10,7 +10,7 @@ import (
 const (
 	// MaxMeshManifolds is the most that one convex shape makes with one mesh.
 	MaxMeshManifolds = 12
-	// Past this many, only a patch unlike all the others gets its own.
+	// Past this many groups, a normal starts a new one only if it is far from all the others.
 	exactGroups = 8
 )
 
@@ -25,20 +25,20 @@ type meshContacts struct {
 type pointRun struct {
 	normal        vec.Vec3
 	first, end    int
-	minSeparation float32 // separation
+	minSeparation float32
 }
 
 func (p *meshContacts) add(normal vec.Vec3, first int, points []Point) {
-	least, end := minSeparation(points), first+len(points)
+	separation, end := minSeparation(points), first+len(points)
 	if n := len(p.runs); n > 0 && p.runs[n-1].normal == normal {
-		p.runs[n-1].end, p.runs[n-1].minSeparation = end, vec.Min(p.runs[n-1].minSeparation, least)
+		p.runs[n-1].end, p.runs[n-1].minSeparation = end, vec.Min(p.runs[n-1].minSeparation, separation)
 		return
 	}
-	p.runs = append(p.runs, pointRun{normal: normal, first: first, end: end, minSeparation: least})
+	p.runs = append(p.runs, pointRun{normal: normal, first: first, end: end, minSeparation: separation})
 }
 
-// groupFor returns the normal of the group that a patch belongs in, which it may
-// found. It returns zero if there is no room and no group faces its way.
+// groupFor returns the normal of the group that a run belongs in, and may start a new group. It
+// returns zero if the groups are full and none has a similar normal.
 func (p *meshContacts) groupFor(normal vec.Vec3) vec.Vec3 {
 	const cosSame, cosAlike, cosUsable = 0.9998, 0.9, 0.5
 	var nearest vec.Vec3
@@ -60,8 +60,8 @@ func (p *meshContacts) groupFor(normal vec.Vec3) vec.Vec3 {
 	return vec.Vec3{}
 }
 
-// mergeMeshContacts adds a manifold for each group of patches that face one way. The
-// deepest go first, so on rough ground those that bear weight keep their normals.
+// mergeMeshContacts adds a manifold for each group of runs with similar normals. The deepest go first,
+// so on rough ground those that bear weight keep their normals.
 func (s *Scratch) mergeMeshContacts(slop float32) {
 	p := &s.meshContacts
 	slices.SortFunc(p.runs, func(a, b pointRun) int { return cmp.Or(cmp.Compare(a.minSeparation, b.minSeparation), a.first-b.first) })
@@ -73,9 +73,9 @@ func (s *Scratch) mergeMeshContacts(slop float32) {
 	first := len(s.manifolds)
 	for _, normal := range p.groupNormals {
 		p.merged = p.merged[:0]
-		for _, member := range p.runs {
-			if member.normal == normal {
-				p.merged = append(p.merged, s.clip.points[member.first:member.end]...)
+		for _, run := range p.runs {
+			if run.normal == normal {
+				p.merged = append(p.merged, s.clip.points[run.first:run.end]...)
 			}
 		}
 		if len(p.merged) == 0 { // a normal that is not finite equals none
@@ -91,8 +91,8 @@ func (s *Scratch) mergeMeshContacts(slop float32) {
 	}
 }
 
-// directionKey names a patch by its rounded normal, which stays the same as a
-// shape slides from one triangle to the next. The low bits are left for counting.
+// directionKey identifies a manifold by its rounded normal, which stays the same as a shape slides
+// from one triangle to the next. The low bits are left free to resolve collisions.
 func directionKey(normal vec.Vec3) (key uint64) {
 	for _, c := range components(normal) {
 		key = key<<6 | uint64(vec.Clamp(vec.Round(float32(c*15))+16, 0, 32))

@@ -6,7 +6,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// Surface is the place on a shape nearest to a point.
+// Surface is the point on a shape that is closest to a query point.
 type Surface struct {
 	Point    vec.Vec3
 	Normal   vec.Vec3 // out of the shape
@@ -14,9 +14,9 @@ type Surface struct {
 	Part     int
 }
 
-// Nearest returns the place on a nearest to a point in its frame, unless that is
-// over maxDistance away. Of a compound's parts it takes the nearest or deepest.
-// Under a height field it sees no deeper than maxDistance.
+// Nearest returns the point on a that is closest to a point in its frame, unless that is over
+// maxDistance away. Of a compound's parts it takes the nearest or deepest. Under a height field it
+// searches no deeper than maxDistance.
 func Nearest(a *Shape, point vec.Vec3, maxDistance float32, s *Scratch) (nearest Surface, found bool) {
 	if a.kind != Compound {
 		return s.nearestOnPiece(a, point, maxDistance)
@@ -45,8 +45,8 @@ func (s *Scratch) nearestOnPiece(a *Shape, point vec.Vec3, maxDistance float32) 
 	return Surface{Point: point.AddScaled(normal, -distance), Normal: normal, Distance: distance}, true
 }
 
-// signedDistance returns the way out of a convex shape or a plane at a point,
-// and how far outside the point is.
+// signedDistance returns the outward normal of a convex shape or a plane at a point, and the point's
+// distance from the surface, which is negative inside.
 func (s *Scratch) signedDistance(a *Shape, p vec.Vec3) (normal vec.Vec3, distance float32) {
 	switch a.kind {
 	case Sphere, Capsule, Box:
@@ -122,7 +122,7 @@ func (s *Shape) cylinderDistance(at dvec) (normal dvec, distance float64) {
 	case overCap > 0 && at.x <= rim.x, overCap <= 0 && overCap > distance:
 		return up, overCap
 	case overCap > 0 || distance > 0:
-		if toSide, share := nearestOnSegment(bottom.sub(at), top.sub(at)); share == 0 || share == 1 {
+		if toSide, fraction := nearestOnSegment(bottom.sub(at), top.sub(at)); fraction == 0 || fraction == 1 {
 			return toSide.neg().unit(), toSide.len()
 		}
 	}

@@ -19,7 +19,7 @@ func (s *Scratch) piecesPenetrate(a, b *Shape, pose vec.Pose, depth float32) boo
 			depth = vec.Min(depth, float32(piece.innerRadius*0.5))
 		}
 	}
-	// Measuring a deep overlap is slow, and most are plain to see.
+	// Measuring a deep overlap is slow, and the inner spheres detect most of them.
 	if s.innerSpherePenetrates(a, b, pose, depth) || s.innerSpherePenetrates(b, a, pose.Inverse(), depth) {
 		return true
 	}

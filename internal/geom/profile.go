@@ -18,7 +18,7 @@ func coneBand(low, high, lowRadius, highRadius float64) band {
 	return band{low, high, float64(atZero * atZero), float64(atZero * slope), float64(slope * slope)}
 }
 
-// profile returns the bands of a round shape, from the bottom up, in room.
+// profile returns the bands of a round shape, from the bottom up, as a slice of buffer.
 func (s *Shape) profile(buffer *[3]band) []band {
 	h, bottom, top := float64(s.half.Y), float64(s.radius), float64(s.topRadius)
 	switch s.kind {

@@ -38,7 +38,7 @@ type hullTriangle struct {
 	corners  [3]int
 	normal   gridPoint // outward
 	area     float64   // the length of normal
-	outside  []int     // the points that it answers for
+	outside  []int     // the conflict list: the points outside this triangle that are assigned to it
 	farthest int       // of those
 	height   float64   // of the farthest; 0 if there is none
 }
@@ -53,7 +53,7 @@ func buildHull(points []vec.Vec3) (*quickhull, error) {
 	}
 	cells := float64(hullGrid / longest)
 	_, largest, _ := maxComponent(bounds.Min.Abs().Max(bounds.Max.Abs()))
-	const snapping, rounding = 8, 3e-7 // cells, and a share of the largest coordinate
+	const snapping, rounding = 8, 3e-7 // cells, and a fraction of the largest coordinate
 	q := &quickhull{tolerance: max(snapping, float64(float64(rounding*float64(largest))*cells))}
 	for _, p := range points {
 		g := widen(p).sub(low).scale(cells)

@@ -9,8 +9,8 @@ const hysteresis = 1.01
 // reduce sets m's points to at most four of the candidates: one of the deepest,
 // the farthest from it, and then the two that add the most area.
 //
-// Each counts for less as its separation grows. On rough ground that keeps the
-// points that bear weight; across a tilted face the far corners still win.
+// A candidate's score falls as its separation grows. On rough ground that keeps the points that bear
+// weight; across a tilted face the far corners still win.
 func (m *Manifold) reduce(candidates []Point, slop float32) {
 	defer m.makeIDsUnique()
 	deepest := minSeparation(candidates)
@@ -50,7 +50,7 @@ func (m *Manifold) reduce(candidates []Point, slop float32) {
 
 // deepestOuterPoint returns an outermost one of the candidates whose separation is at most limit.
 func deepestOuterPoint(candidates []Point, normal vec.Vec3, limit, slop float32) Point {
-	skew := normal.Cross(vec.XYZ(0.61, 0.53, 0.29)) // a direction that no edge is likely to be square to
+	skew := normal.Cross(vec.XYZ(0.61, 0.53, 0.29)) // a direction that no edge is likely to be perpendicular to
 	best, reach := candidates[0], float32(-1e30)
 	for _, p := range candidates {
 		if r := p.Position.Dot(skew); p.Separation <= limit && r > reach+slop {

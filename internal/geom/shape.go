@@ -88,7 +88,7 @@ func (s *Shape) HalfHeight() float32 { return s.half.Y }
 // shapes have none, and count as part 0 in results.
 func (s *Shape) Parts() []Part { return s.parts }
 
-// Hash names the shape by its content.
+// Hash identifies the shape by its content.
 func (s *Shape) Hash() uint64 { return s.hash }
 
 // Mass returns the mass properties at a density of 1.
@@ -97,9 +97,9 @@ func (s *Shape) Mass() Mass { return s.mass }
 // Solid reports whether the shape has a volume, as a dynamic body's must.
 func (s *Shape) Solid() bool { return s.mass.Volume > 0 }
 
-// InnerRadius returns the radius of the largest ball about the centre of mass
-// that fits in the shape; for a compound, the least among its parts. A solid
-// that moves less than this in a step cannot skip a wall.
+// InnerRadius returns the radius of the largest sphere about the centre of mass that fits in the
+// shape; for a compound, the least among its parts. A solid that moves less than this in a step cannot
+// tunnel through a wall.
 func (s *Shape) InnerRadius() float32 { return s.innerRadius }
 
 // OuterRadius returns a bound on the distance from the centre of mass to any point.
@@ -110,7 +110,7 @@ func invalidShape(kind Kind, err error) *Shape {
 	return &Shape{err: fmt.Errorf("%v: %w", kind, err)}
 }
 
-// checkSize returns an error unless size is in [minSeparation, MaxSize].
+// checkSize returns an error unless size is in [least, MaxSize].
 func checkSize(what string, size, least float32) error {
 	if size >= least && size <= MaxSize {
 		return nil

@@ -1,6 +1,6 @@
 package geom
 
-// supportPoint is a point of the set B - A, and the point of A that it came from.
+// supportPoint is a point of the Minkowski difference B - A, and the point of A that it came from.
 type supportPoint struct{ at, onA dvec }
 
 // minkowskiSupport returns the point of the cores' B - A that is least along
@@ -71,53 +71,10 @@ func (s *simplex) keepNearestFace() (nearest dvec, outside bool) {
 	return nearest, outside
 }
 
-// witness returns the point of A that belongs to the point found by shrink.
+// witness returns the point of A that corresponds to the point found by reduce.
 func (s *simplex) witness() (onA dvec) {
 	for i := range s.count {
 		onA = onA.addScaled(s.points[i].onA, s.weights[i])
 	}
 	return onA
-}
-
-// nearestOnSegment returns the point nearest the origin, and its share of the way from a to b.
-func nearestOnSegment(a, b dvec) (dvec, float64) {
-	edge := b.sub(a)
-	along, lenSq := -a.dot(edge), edge.dot(edge)
-	switch {
-	case along <= 0:
-		return a, 0
-	case along >= lenSq:
-		return b, 1
-	}
-	t := float64(along / lenSq)
-	return a.addScaled(edge, t), t
-}
-
-// nearestOnTriangle returns the point nearest the origin, and its barycentric weights.
-func nearestOnTriangle(a, b, c dvec) (nearest dvec, weights [3]float64) {
-	ab, ac := b.sub(a), c.sub(a)
-	normal := ab.cross(ac)
-	areaSq := normal.dot(normal)
-	var inside [3]float64 // positive where the origin is on the inner side of the edge opposite
-	if areaSq > float64(1e-24*float64(ab.dot(ab)*ac.dot(ac))) {
-		inside[1], inside[2] = ac.cross(a).dot(normal), a.cross(ab).dot(normal)
-		inside[0] = areaSq - inside[1] - inside[2]
-		if inside[0] > 0 && inside[1] > 0 && inside[2] > 0 {
-			scale := float64(1 / areaSq)
-			weights = [3]float64{float64(inside[0] * scale), float64(inside[1] * scale), float64(inside[2] * scale)}
-			return normal.scale(float64(a.dot(normal) * scale)), weights
-		}
-	}
-	corners, found := [3]dvec{a, b, c}, false
-	for opposite, side := range inside {
-		if side > 0 {
-			continue
-		}
-		i, j := (opposite+1)%3, (opposite+2)%3
-		if q, t := nearestOnSegment(corners[i], corners[j]); !found || q.dot(q) < nearest.dot(nearest) {
-			nearest, found = q, true
-			weights[opposite], weights[i], weights[j] = 0, 1-t, t
-		}
-	}
-	return nearest, weights
 }

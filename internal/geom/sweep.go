@@ -15,11 +15,10 @@ func Cast(a, b *Shape, pose vec.Pose, translation vec.Vec3, accept func(part int
 	return s.sweepShapes(a, b, pose, to, 0, func(partA, _ int) bool { return accept == nil || accept(partA) })
 }
 
-// TimeOfImpact returns where b has first sunk depth into a, as it moves between
-// two poses in a's frame along the path of [SweepPose]. So a shape that rests or
-// slides on a does not hit it. Depth is cut to half of b's inner radius. Parts
-// that start nearly that deep must sink by half of it more. Accept picks the
-// pairs of parts that count; nil takes all.
+// TimeOfImpact returns where b first penetrates a by depth, as it moves between two poses in a's frame
+// along the path of [SweepPose]. So a shape that rests or slides on a does not hit it. Depth is
+// limited to half of b's inner radius. Parts that start nearly that deep must penetrate by half of
+// depth more. Accept picks the pairs of parts that count; nil takes all.
 func TimeOfImpact(a, b *Shape, from, to vec.Pose, depth float32, accept func(partA, partB int) bool, s *Scratch) (Hit, bool) {
 	return s.sweepShapes(a, b, from, to, vec.Max(depth, 1e-9), func(partA, partB int) bool { return accept == nil || accept(partA, partB) })
 }
@@ -52,8 +51,8 @@ func newSweep(b *Shape, part int, from, to vec.Pose, depth float32) sweep {
 	w.translation = widen(to.Position).add(widen(to.Rotation.Rotate(pivot))).sub(w.center)
 	if from.Rotation != to.Rotation {
 		// Blending quaternions is fastest midway, at 4·tan(angle / 4).
-		turn := from.Rotation.Inverse().Mul(to.Rotation)
-		w.maxAngle = float64(float32(4*vec.XYZ(turn.X, turn.Y, turn.Z).Len()) / (1 + vec.Abs(turn.W)))
+		rotation := from.Rotation.Inverse().Mul(to.Rotation)
+		w.maxAngle = float64(float32(4*vec.XYZ(rotation.X, rotation.Y, rotation.Z).Len()) / (1 + vec.Abs(rotation.W)))
 		arm := w.piece.pose.Apply(shape.mass.Center).Len() + shape.outerRadius - shape.convexRadius()
 		w.maxArc = float64(w.maxAngle * float64(arm))
 	}
@@ -127,7 +126,7 @@ func (s *Scratch) sweepPiece(a *Shape, w *sweep, limit float64) (first impact, f
 			return limit
 		}
 		s.a.triangle = a.mesh.corners(triangle)
-		// Among triangles hit at once, the deepest has the truest normal.
+		// Among triangles hit at the same time, the deepest has the most accurate normal.
 		if next, ok := s.conservativeAdvance(w, limit); ok && (!found || next.time < limit || next.separation < first.separation) {
 			first, found, limit = next, true, next.time
 			first.triangle = triangle
@@ -170,8 +169,8 @@ func (s *Scratch) conservativeAdvance(w *sweep, limit float64) (impact, bool) {
 	return now, true
 }
 
-// timeToPlane returns the time, up to limit, at which b has come nearly distance
-// nearer to a plane that it faces. It is given b at the time start.
+// timeToPlane returns the time, up to limit, at which b has moved almost distance toward a plane with
+// the given normal. On entry b is placed at the time start.
 func (w *sweep) timeToPlane(b *convex, normal dvec, distance, start, limit float64) (float64, bool) {
 	aim := distance - float64(0.5*w.tolerance)
 	if w.maxArc == 0 {
@@ -187,7 +186,7 @@ func (w *sweep) timeToPlane(b *convex, normal dvec, distance, start, limit float
 		w.place(b, time)
 		return b.extent(back) - base
 	}
-	// Between samples, a point's arc leaves its chord by swing·turning·step² / 8.
+	// Between samples, a point's arc leaves its chord by maxArc·maxAngle·step² / 8.
 	const maxSamples = 64
 	sag := max(float64(0.5*w.depth), w.tolerance)
 	step := max(math.Sqrt(float64(float64(8*sag)/float64(w.maxArc*w.maxAngle))), 1.0/maxSamples)

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// maxSafe is JavaScript's Number.MAX_SAFE_INTEGER, and safeDigits the most that cannot pass it.
+	// maxSafe is JavaScript's Number.MAX_SAFE_INTEGER. No number of safeDigits digits exceeds it.
 	maxSafe    = 1<<53 - 1
 	safeDigits = 15
 
@@ -33,7 +33,7 @@ func Marshal(value any) ([]byte, error) {
 	})
 }
 
-// MarshalForPage is [Marshal], with the large numbers that are no ids marked for web/page/src/client/json.ts.
+// MarshalForPage is [Marshal], but marks large numbers other than ids for web/page/src/client/json.ts.
 func MarshalForPage(value any) ([]byte, error) {
 	return marshal(value, func(at location, number string) string {
 		switch {

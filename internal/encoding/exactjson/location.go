@@ -39,7 +39,8 @@ func (at location) child(value reflect.Value) location {
 // maxIndirection ends the search through a pointer type that points to itself.
 const maxIndirection = 32
 
-// resolve follows pointers and interfaces. What a type with one of the methods encodes to is unknown.
+// resolve follows pointers and interfaces. It stops at a type that implements one of methods, whose
+// encoding is unknown.
 func (at location) resolve(methods []reflect.Type) location {
 	for range maxIndirection {
 		switch v := at.value; {
@@ -71,7 +72,7 @@ func (at location) element(i int) location {
 	}
 }
 
-// members returns a function that finds the place of each key of an object.
+// members returns a function that finds the location of each key of an object.
 func (at location) members() func(key string) location {
 	switch at.value.Kind() {
 	case reflect.Struct:
@@ -124,7 +125,7 @@ type field struct {
 	tagged, quoted bool
 }
 
-// rank is lowest for the field that has a name among several that claim it.
+// rank orders fields with the same JSON name as encoding/json does: the lowest wins.
 func (f field) rank() int {
 	if f.tagged {
 		return 2*len(f.Index) - 1
@@ -139,7 +140,7 @@ var fieldsOf = cached(func(t reflect.Type) []field {
 	return fields
 })
 
-// appendFields appends those of the last struct in a chain of embeddings, which index leads to.
+// appendFields appends the fields of the last struct in a chain of embeddings. Index is the path to that struct.
 func appendFields(fields []field, chain []reflect.Type, index []int) []field {
 	for f := range chain[len(chain)-1].Fields() {
 		f.Index = slices.Concat(index, f.Index)

@@ -88,7 +88,7 @@ func (f field) nearestInteger(from field, bits uint64) uint64 {
 	return 0
 }
 
-// nearest undoes number.
+// nearest returns the packed bits that are closest to x. It is the inverse of number.
 func (f field) nearest(x float64) uint64 {
 	switch {
 	case f.kind == kindBool && x != 0:

@@ -15,7 +15,7 @@ const MaxFields = 16384
 // axisTypes lists the types that hold -1 to 1 and are packed in 7 bits.
 var axisTypes = []reflect.Type{reflect.TypeFor[axis]()}
 
-// RegisterAxis has a type packed as an axis. Call it from init.
+// RegisterAxis makes T pack as a joystick axis: -1 to 1 in 7 bits. Call it from init.
 func RegisterAxis[T ~float32]() { axisTypes = append(axisTypes, reflect.TypeFor[T]()) }
 
 const (

@@ -49,8 +49,8 @@ func Trim(data []byte) []byte {
 	return data
 }
 
-// Similar reports whether two packed values differ only as a drifting stick
-// does: in floats, and in axes by under a quarter.
+// Similar reports whether two packed inputs differ only by analogue drift: in floats, and in axes by
+// under a quarter.
 func (l *Layout) Similar(a, b string) bool {
 	at := 0
 	for _, f := range l.fields {

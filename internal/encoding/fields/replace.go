@@ -5,7 +5,7 @@ import (
 	"unsafe"
 )
 
-// Replace returns a packed value in which each 64-bit unsigned field has been through the function for its type, if that has one.
+// Replace returns a packed value with each uint64 field mapped by the function for its type, if there is one.
 func (l *Layout) Replace(data string, byType map[reflect.Type]func(uint64) uint64) []byte {
 	value := reflect.New(l.typ).UnsafePointer()
 	unpack(l, data, value)

@@ -1,17 +1,15 @@
 package fields
 
 import (
+	"go/token"
 	"reflect"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/entrain/entrain/internal/encoding/bitpack"
 )
 
-// An outline spells a type as a tree, so that a program which lacks the type can
-// make one that packs alike. Each node starts with its place in leaves, or with
-// one of the two codes after them.
+// A schema describes a type as a tree, so that a program which lacks the type can build one that packs
+// the same way. Each node starts with its index in leaves, or with arrayCode or structCode.
 
 type axis float32
 
@@ -29,7 +27,7 @@ const (
 	maxTextSize = 256 // of a member's name, and of its JSON tag
 )
 
-// WriteSchema spells the layout's type.
+// WriteSchema writes the schema of the layout's type.
 func (l *Layout) WriteSchema(w *bitpack.Writer) { writeSchema(w, l.typ) }
 
 func writeSchema(w *bitpack.Writer, t reflect.Type) {
@@ -53,7 +51,7 @@ func writeSchema(w *bitpack.Writer, t reflect.Type) {
 	}
 }
 
-// ReadSchema makes a type that packs as the outlined one does. It is safe on any bytes.
+// ReadSchema builds a type that packs as the described one does. It is safe on any bytes.
 func ReadSchema(r *bitpack.Reader) reflect.Type {
 	t, _ := readSchema(r, 0)
 	return t
@@ -90,7 +88,7 @@ func readMembers(r *bitpack.Reader, depth int) (members []reflect.StructField, w
 		if tag := r.Text("a member's tag", maxTextSize); tag != "" {
 			member.Tag = reflect.StructTag(`json:"` + tag + `"`)
 		}
-		if !isIdentifier(member.Name) || named[member.Name] && member.Name != "_" {
+		if !token.IsIdentifier(member.Name) || named[member.Name] && member.Name != "_" {
 			r.Fail("%q cannot name a struct's member, or does so twice", member.Name)
 		}
 		var own int
@@ -99,8 +97,8 @@ func readMembers(r *bitpack.Reader, depth int) (members []reflect.StructField, w
 		if !fits(r, weight) {
 			break
 		}
-		if !unicode.IsUpper([]rune(member.Name)[0]) {
-			member.PkgPath = "outlined"
+		if !token.IsExported(member.Name) {
+			member.PkgPath = "schema"
 		}
 		members, named[member.Name] = append(members, member), true
 	}
@@ -112,9 +110,4 @@ func fits(r *bitpack.Reader, weight int) bool {
 		r.Fail("a type has more than %d fields", MaxFields)
 	}
 	return r.Err() == nil
-}
-
-func isIdentifier(name string) bool {
-	isLetter := func(c rune) bool { return c == '_' || unicode.IsLetter(c) }
-	return strings.IndexFunc(name, isLetter) == 0 && !strings.ContainsFunc(name, func(c rune) bool { return !isLetter(c) && !unicode.IsDigit(c) })
 }

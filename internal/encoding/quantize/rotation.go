@@ -7,8 +7,8 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// RotationGrid holds the quaternions whose three smallest components each fit
-// in this many bits, from 4 to 22. The largest is positive, and follows from them.
+// RotationGrid is the "smallest three" encoding of quaternions, with this many bits for each of the
+// three components, from 4 to 22. The largest component is positive, and is computed from them.
 type RotationGrid int
 
 type rotationCell struct {
@@ -74,10 +74,10 @@ func (g RotationGrid) Round(q vec.Quat) vec.Quat {
 	return g.point(g.cell(q, largest))
 }
 
-// Rotations packs a run of rotations, each against a guess that both sides know. The data
+// Rotations packs a sequence of rotations, each against a prediction that both sides know. The data
 // names each grid, so a reader need not know how the writer chose it.
 type Rotations struct {
-	Last RotationGrid // at first, the likeliest
+	Last RotationGrid // the previous rotation's grid; initialise it to the likeliest
 }
 
 const (
@@ -85,7 +85,7 @@ const (
 	rotationGridBits                 = 5
 )
 
-// Write writes q, briefly if it lies on the grid.
+// Write writes q: compactly if it lies on the grid, and otherwise in full.
 func (p *Rotations) Write(w *bitpack.Writer, q, predicted vec.Quat, g RotationGrid) {
 	c, found := g.find(q)
 	same := IdenticalRotations(q, predicted)

@@ -1,5 +1,5 @@
-// Package quantize rounds vectors and rotations to grids, and packs them without
-// loss: briefly if they lie on their grid, and in full if they do not.
+// Package quantize rounds vectors and rotations to grids, and packs them without loss: compactly if
+// they lie on their grid, and in full if they do not.
 package quantize
 
 import (
@@ -70,7 +70,7 @@ func (s *Series) ReadSigned(r *bitpack.Reader) int64 {
 	return int64(zigzag>>1) ^ -int64(zigzag&1)
 }
 
-// Vectors packs a run of like vectors, each against a guess that both sides know.
+// Vectors packs a sequence of similar vectors, each as a delta from a prediction that both sides know.
 type Vectors struct {
 	Grid Grid
 	axes [3]Series

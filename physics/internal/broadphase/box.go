@@ -51,7 +51,7 @@ func (b *Box) unionArea(c *Box) float32 {
 	return float32(x*(y+z)) + float32(y*z)
 }
 
-// area is half the surface, which is in proportion to the chance of a query reaching b.
+// area is half the surface area: the tree's cost heuristic.
 func (b *Box) area() float32 {
 	size := b.Max.Sub(b.Min)
 	return float32(size.X*(size.Y+size.Z)) + float32(size.Y*size.Z)
@@ -65,8 +65,8 @@ func (b *Box) OverlapsSwept(c *Box, move vec.Vec3) bool {
 	return enter <= leave
 }
 
-// clip narrows a span of time to when a point leaving 0 at a speed is within [lo, hi].
-// Each step is monotonic, so a box is reached whenever one inside it is.
+// clip narrows an interval of time to when a point leaving 0 at a speed is within [lo, hi]. Each step
+// is monotonic, so a sweep that hits a box also hits every box around it.
 func clip(enter, leave, lo, hi, speed float32) (float32, float32) {
 	switch {
 	case speed < 0:

@@ -1,8 +1,8 @@
-// Package broadphase finds the boxes that overlap.
+// Package broadphase finds overlapping bounding boxes, with a dynamic AABB tree.
 //
-// An Index remembers loose boxes, so that a body which has moved little costs
-// one comparison. Its answers are filtered by the exact boxes and sorted by id,
-// so they do not depend on its history, and it needs no place in a snapshot.
+// The tree holds fat (enlarged) boxes, so that a body which has moved little costs one comparison.
+// Results are filtered by the exact boxes and sorted by id, so they do not depend on the tree's
+// history, and an Index is not part of a snapshot.
 package broadphase
 
 import (
@@ -15,8 +15,8 @@ import (
 
 const (
 	fatMargin      = 0.08 // metres around a moving box
-	predictedSteps = 4    // steps of travel that a loose box anticipates
-	maxPrediction  = 4    // metres: the most travel that it anticipates
+	predictedSteps = 4    // steps of displacement that a fat box covers
+	maxPrediction  = 4    // metres: the limit on that displacement
 )
 
 // Proxy is a box's handle: a small number, reused after Remove.
@@ -40,10 +40,10 @@ type Index struct {
 	proxies []proxy
 	free    []Proxy
 	trees   [2]tree // by Layer
-	active  int     // how many proxies are
+	active  int     // the number of active proxies
 
-	// fatPairs holds, in order, the pairs with an active member whose loose boxes
-	// overlap. It is wrong only about the proxies in changed.
+	// fatPairs holds, in order, the pairs with an active member whose fat boxes overlap. It is out of date
+	// only for the proxies in changed.
 	fatPairs []Pair
 	changed  []Proxy
 
@@ -75,7 +75,7 @@ func (x *Index) Add(id uint64, box Box, layer Layer) Proxy {
 	x.boxes[p] = box
 	box.Grow(fatMargin)
 	entry.leaf = x.trees[entry.layer].insert(&box, p)
-	if x.active > 0 { // else it has no pairs, which spares a world's first step a search for each sleeper
+	if x.active > 0 { // otherwise it has no pairs; this saves a query for each sleeping body in a world's first step
 		x.markChanged(p)
 	}
 	return p
@@ -91,22 +91,22 @@ func (x *Index) Remove(p Proxy) {
 	x.markChanged(p)
 }
 
-// Move gives a proxy a new box, and the travel that is likely in each coming step.
+// Move gives a proxy a new box, and its predicted displacement in each step.
 func (x *Index) Move(p Proxy, box *Box, displacement vec.Vec3) {
 	if x.Set(p, box) {
 		x.Enlarge(p, displacement)
 	}
 }
 
-// Set is the half of Move that goroutines may do at once, for different proxies.
-// If it reports true, Loosen must follow.
+// Set is the half of Move that goroutines may do at once, for different proxies. If it reports true,
+// the box has left its fat box and Enlarge must follow.
 func (x *Index) Set(p Proxy, box *Box) (escaped bool) {
 	x.boxes[p] = *box
 	entry := &x.proxies[p]
 	return !x.trees[entry.layer].nodes[entry.leaf].box.Contains(box)
 }
 
-// Enlarge gives a proxy a new loose box.
+// Enlarge gives a proxy a new fat box.
 func (x *Index) Enlarge(p Proxy, displacement vec.Vec3) {
 	entry, fat := &x.proxies[p], x.boxes[p]
 	fat.Grow(fatMargin)
@@ -124,7 +124,7 @@ func (x *Index) SetLayer(p Proxy, layer Layer) {
 	}
 }
 
-// SetActive says whether a proxy seeks pairs.
+// SetActive marks a proxy as active or not. Only pairs with an active member are reported.
 func (x *Index) SetActive(p Proxy, active bool) {
 	if entry := &x.proxies[p]; entry.active != active {
 		entry.active = active
@@ -153,7 +153,7 @@ func (x *Index) AppendSwept(dst []Proxy, box Box, move vec.Vec3) []Proxy {
 	return x.refine(x.search.appendSwept(hits, &x.trees[NonMoving], &box, move), len(dst), box, move)
 }
 
-// AppendNonMoving is [Index.AppendReached] for the scenery alone, and no move.
+// AppendNonMoving is [Index.AppendSwept] for the NonMoving layer alone, with no move.
 func (x *Index) AppendNonMoving(dst []Proxy, box Box) []Proxy {
 	return x.refine(x.search.appendSwept(dst, &x.trees[NonMoving], &box, vec.Vec3{}), len(dst), box, vec.Vec3{})
 }

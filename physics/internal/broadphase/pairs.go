@@ -31,8 +31,8 @@ type pairFinder struct {
 	_     workers.CacheLine
 }
 
-// Candidates returns, in id order, pairs that have an active member. Among them
-// are all that overlap; [Index.AppendOverlapping] picks those. The team may be nil.
+// Candidates returns, in id order, pairs that have an active member. Among them are all that overlap;
+// [Index.AppendOverlapping] picks those. The pool may be nil.
 func (x *Index) Candidates(pool *workers.Pool) []Pair {
 	if len(x.changed) == 0 {
 		return x.fatPairs

@@ -6,7 +6,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// search is working memory for looking through settled trees. Each goroutine needs its own.
+// search is working memory for querying flushed trees. Each goroutine needs its own.
 type search struct {
 	queue []int32
 	hits  []Proxy // as long as queue

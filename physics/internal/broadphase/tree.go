@@ -1,14 +1,14 @@
 package broadphase
 
-// tree is a bounding volume hierarchy that takes one leaf at a time, and
-// rotates nodes on the way up to keep their area small.
+// tree is a dynamic AABB tree. It inserts one leaf at a time, and rotates nodes on the way up to keep
+// their area small.
 type tree struct {
 	nodes []node // node 0 stands for none
 	free  []int32
 	root  int32
 
-	moved     []int32 // leaves that their ancestors may not hold, until settle
-	reinserts []int32 // those of them that are to look for a better place
+	moved     []int32 // leaves that their ancestors may not contain, until flush
+	reinserts []int32 // the moved leaves that flush will reinsert
 	moves     int
 }
 
@@ -17,7 +17,7 @@ type node struct {
 	child  [2]int32 // a leaf has no first child, and its proxy for a second
 	parent int32
 	leaves int32
-	stale  bool // during settle
+	stale  bool // needs a refit; set only during flush
 }
 
 func (n *node) isLeaf() bool { return n.child[0] == 0 }
@@ -46,11 +46,11 @@ func (t *tree) insert(box *Box, p Proxy) int32 {
 	return leaf
 }
 
-// movesPerReinsert is how rarely a leaf that moves a little is hung afresh.
+// One in movesPerReinsert short moves reinserts its leaf, so that the tree stays balanced.
 const movesPerReinsert = 13
 
-// move gives a leaf a new box. Neighbours tend to move together, so after a
-// short move the leaf stays where it hangs, and settle mends all such at once.
+// move gives a leaf a new box. Neighbours tend to move together, so after a short move the leaf keeps
+// its parent, and flush refits the ancestors of all such leaves at once.
 func (t *tree) move(leaf int32, box *Box) {
 	if !t.nodes[leaf].box.Overlaps(box) {
 		t.flush()
@@ -68,7 +68,7 @@ func (t *tree) move(leaf int32, box *Box) {
 	}
 }
 
-// flush must come between a move and any other use of the tree.
+// flush refits and reinserts after moves. It must come between a move and any other use of the tree.
 func (t *tree) flush() {
 	if len(t.moved) == 0 {
 		return
@@ -98,7 +98,7 @@ func (t *tree) refitStale(i int32) {
 	t.refit(i)
 }
 
-// reinsert finds a leaf a place under the lowest ancestor that holds its box already.
+// reinsert moves a leaf under the lowest ancestor that already contains its box.
 func (t *tree) reinsert(leaf int32) {
 	box := &t.nodes[leaf].box
 	top := t.nodes[leaf].parent
@@ -124,7 +124,7 @@ func (t *tree) reinsert(leaf int32) {
 	}
 }
 
-// attach hangs a leaf under or beside top, and mends the nodes up to there.
+// attach inserts a leaf under or beside top, and refits the nodes up to there.
 func (t *tree) attach(leaf, top int32) {
 	sibling, end := t.chooseSibling(&t.nodes[leaf].box, top), t.nodes[top].parent
 	above := t.nodes[sibling].parent
@@ -179,7 +179,7 @@ func (t *tree) remove(leaf int32) {
 	}
 }
 
-// detach unhooks a leaf, and mends the nodes up to top.
+// detach unlinks a leaf, and refits the nodes up to top.
 func (t *tree) detach(leaf, top int32) {
 	parent, end := t.nodes[leaf].parent, t.nodes[top].parent
 	children, above := t.nodes[parent].child, t.nodes[parent].parent
@@ -210,7 +210,7 @@ func (t *tree) refit(i int32) {
 	n.leaves = a.leaves + b.leaves
 }
 
-// rotate swaps a child of i with a grandchild, if that saves area or evens the tree for free.
+// rotate swaps a child of i with a grandchild, if that saves area or balances the tree at no cost.
 func (t *tree) rotate(i int32) {
 	var bestSaving float32
 	var down, up int32

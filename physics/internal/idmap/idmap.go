@@ -1,6 +1,6 @@
-// Package idmap is an ordered map from ids to immutable records, whose copies
-// share memory. Copying one takes constant time, and comparing two takes time
-// by what differs, so history costs nothing for what stays unchanged.
+// Package idmap is an ordered map from ids to immutable records, whose copies share memory. Copying
+// one takes constant time, and comparing two takes time in proportion to their difference, so
+// snapshots cost nothing for unchanged records.
 package idmap
 
 import (

@@ -79,13 +79,13 @@ func (m avx2) compute(f *file, o op, result int, args []operand) {
 	f.op("%s %s, Y%d", avx2Mnemonics[o], strings.Join(operands, ", "), result)
 }
 
-func (avx2) addressElements(f *file, e, last *element, linkSize int64) {
+func (avx2) addressElements(f *file, e, last *element, itemSize int64) {
 	if e.slice != last.slice {
 		f.op("MOVQ %d(DI), AX", e.sliceOffset)
 	}
 	if e.index != last.index || e.size != last.size {
 		for lane, r := range avx2Lanes {
-			f.op("IMUL3L $%d, %d(SI), %s", e.size, int64(lane)*linkSize+e.indexOffset, r)
+			f.op("IMUL3L $%d, %d(SI), %s", e.size, int64(lane)*itemSize+e.indexOffset, r)
 		}
 	}
 }

@@ -114,8 +114,8 @@ func (t *tracer) index(e *ast.IndexExpr) *value {
 		return slice.fields[t.evalConstant(e.Index)]
 	}
 	index := t.eval(e.Index)
-	if !slices.Contains(t.link.fields, index) {
-		panic(t.unsupported(e, "index a slice of the step by anything but a field of the link"))
+	if !slices.Contains(t.item.fields, index) {
+		panic(t.unsupported(e, "index a slice of the step by anything but a field of the item"))
 	}
 	key := [2]*location{slice.location, index.location}
 	if t.elements[key] == nil {

@@ -93,7 +93,7 @@ func referenceFiles(pkg string, kernels []*kernel) []*file {
 			row = ""
 		}
 		f.linef("func %sReference%s {\nfor g := range groups {\nfor i := range groups[g].Count {", k.name, k.signature())
-		f.linef("%s(s, &groups[g].Links[i]%s)\n}\n}\n}\n", k.name, row)
+		f.linef("%s(s, &groups[g].Items[i]%s)\n}\n}\n}\n", k.name, row)
 	}
 	return []*file{f}
 }

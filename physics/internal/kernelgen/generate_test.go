@@ -27,11 +27,11 @@ func TestGeneratedKernelsAreCurrent(t *testing.T) {
 func TestWhatLanesCannotDoIsRefusedWithItsLine(t *testing.T) {
 	const prelude = `package p
 type step struct{ h float32; wide []struct{ a, b, c, d float32 }; narrow []float32 }
-type link struct{ a, b int32 }
+type item struct{ a, b int32 }
 type row struct{ x float32; n int32 }
 var global float32
 //kernel:lanes
-func k(s *step, at *link, r *row) { `
+func k(s *step, at *item, r *row) { `
 	for body, want := range map[string]string{
 		"if r.x > 0 { r.x = 1 }":                 "branch",
 		"for r.x > 0 { r.x -= 1 }":               "this statement",
@@ -40,7 +40,7 @@ func k(s *step, at *link, r *row) { `
 		"r.n = 1":                                "store",
 		"r.x = global":                           "global",
 		"r.x = max(r.x, 1)":                      "call",
-		"r.x = s.wide[r.n].a":                    "field of the link",
+		"r.x = s.wide[r.n].a":                    "field of the item",
 		"r.x = s.narrow[at.a]":                   "16 bytes",
 		"s.h = r.x":                              "write to the step",
 		"s.wide[at.a].a = 1; r.x=s.wide[at.b].a": "after writing",

@@ -63,7 +63,7 @@ type location struct {
 	offset  int64  // bytes, likewise
 }
 
-// aliasClass is equal for any two places that may be the same memory.
+// aliasClass is equal for any two locations that may be the same memory.
 func (p *location) aliasClass() string {
 	if p.space == elementSpace {
 		return p.element.slice + "[]" + p.path
@@ -71,7 +71,7 @@ func (p *location) aliasClass() string {
 	return p.path
 }
 
-// element is step.slice[link.index].
+// element is step.slice[item.index].
 type element struct {
 	slice, index             string
 	sliceOffset, indexOffset int64
@@ -82,21 +82,21 @@ type element struct {
 // kernel is what a back end is given.
 type kernel struct {
 	name              string
-	step, link, row   string // types; there may be no row
-	rowSize, linkSize int64
+	step, item, row   string // types; there may be no row
+	rowSize, itemSize int64
 	// code has operands before their users, and every load before any store
 	// that could change it. Stores to elements come last.
 	code []*node
 }
 
-// groupSize is that of the links, and their count.
-func (k *kernel) groupSize() int64 { return lanes*k.linkSize + 4 }
+// groupSize is that of the items, and their count.
+func (k *kernel) groupSize() int64 { return lanes*k.itemSize + 4 }
 
 func (k *kernel) signature() string {
 	if k.row == "" {
-		return fmt.Sprintf("(s *%s, groups []lane.Group[%s])", k.step, k.link)
+		return fmt.Sprintf("(s *%s, groups []lane.Group[%s])", k.step, k.item)
 	}
-	return fmt.Sprintf("(s *%s, groups []lane.Group[%s], rows [][lane.Count]%s)", k.step, k.link, k.row)
+	return fmt.Sprintf("(s *%s, groups []lane.Group[%s], rows [][lane.Count]%s)", k.step, k.item, k.row)
 }
 
 // graph collects the nodes of a kernel, in the order of its source.
@@ -164,8 +164,8 @@ func (g *graph) live() map[*node]bool {
 	return live
 }
 
-// schedule orders the live nodes so that few are wanted at once: it loads as
-// late, and stores to the row as early, as it can.
+// schedule orders the live nodes to keep register pressure low: it loads as late, and stores to the
+// row as early, as it can.
 func (g *graph) schedule() []*node {
 	var code []*node
 	live, done := g.live(), map[*node]bool{}

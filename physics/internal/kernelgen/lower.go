@@ -39,7 +39,7 @@ func (i *instruction) hasEffect() bool {
 	return i.kind == rowStore || i.kind == scatterQuad || i.kind == scatterField
 }
 
-// address is where a vector can be had.
+// address is where a vector is in memory.
 type address struct {
 	area   area
 	offset int64 // bytes, or the bits of a constant
@@ -60,7 +60,7 @@ type quad struct {
 	offset  int64
 }
 
-// quadOf returns the quad that holds a place, and which of its fields that is.
+// quadOf returns the quad (four adjacent fields) that holds a location, and the location's index in it.
 func quadOf(p *location) (quad, int64) {
 	start := min(p.offset&^(quadSize-1), p.element.size-quadSize)
 	return quad{p.element, start}, (p.offset - start) / 4

@@ -25,7 +25,7 @@ type operand struct {
 	address
 }
 
-// machine spells instructions in the assembly of one instruction set.
+// machine writes instructions in the assembly of one instruction set.
 type machine interface {
 	traits() traits
 	// mayAddress reports whether an operation can take an operand straight from an area.
@@ -34,8 +34,9 @@ type machine interface {
 	load(f *file, register int, from address)
 	store(f *file, register int, to address)
 	compute(f *file, o op, result int, args []operand)
-	// addressElements points at each lane's element, for the transfers that follow. Last is what it pointed at before.
-	addressElements(f *file, e, last *element, linkSize int64)
+	// addressElements computes the address of each lane's element, for the transfers that follow. Last is
+	// the element that it addressed before.
+	addressElements(f *file, e, last *element, itemSize int64)
 	// transfer gathers into a register, or scatters from it.
 	transfer(f *file, i *instruction, register int)
 
@@ -65,7 +66,7 @@ func assemblyFiles(newMachine func() machine) backEnd {
 		functions := &file{}
 		for _, k := range kernels {
 			decls.linef("//go:noescape\nfunc %s%s%s\n", k.name, t.name, k.signature())
-			code, spills := allocate(m, lower(k, t), k.linkSize)
+			code, spills := allocate(m, lower(k, t), k.itemSize)
 			arguments := 56
 			if k.row == "" {
 				arguments = 32
@@ -85,7 +86,7 @@ func assemblyFiles(newMachine func() machine) backEnd {
 func (f *file) guardSizes(kernels []*kernel) {
 	sizes := map[string]int64{}
 	for _, k := range kernels {
-		sizes[k.link+"{}"] = k.linkSize
+		sizes[k.item+"{}"] = k.itemSize
 		if k.row != "" {
 			sizes[k.row+"{}"] = k.rowSize
 		}

@@ -4,9 +4,9 @@ import "slices"
 
 // neon runs a group as two halves, and skips the second if it is empty.
 //
-// R0 holds the step, R1 the half's links, R2 its rows, and R3 the spill area.
-// R4 to R7 point at the lanes' elements, and R8 and R9 are for the moment.
-// R10 counts the groups, R11 holds the group, and R12 counts its lanes.
+// R0 holds the step, R1 the half's items, R2 its rows, and R3 the spill area. R4 to R7 point at the
+// lanes' elements, and R8 and R9 are temporaries. R10 counts the groups, R11 holds the group, and R12
+// counts its lanes.
 type neon struct{}
 
 func newNEON() machine { return neon{} }
@@ -87,11 +87,11 @@ func (neon) pick(f *file, result, mask, yes, no int) {
 	}
 }
 
-func (neon) addressElements(f *file, e, _ *element, linkSize int64) {
+func (neon) addressElements(f *file, e, _ *element, itemSize int64) {
 	f.op("MOVD %d(R0), R8", e.sliceOffset)
 	f.op("MOVD $%d, R9", e.size)
 	for lane := range int64(4) {
-		f.op("MOVWU %d(R1), R%d", lane*linkSize+e.indexOffset, 4+lane)
+		f.op("MOVWU %d(R1), R%d", lane*itemSize+e.indexOffset, 4+lane)
 		f.op("MADD R9, R8, R%d, R%[1]d", 4+lane)
 	}
 }
@@ -136,7 +136,7 @@ half:
 	BNE next
 
 done:
-	RET`, lanes*k.linkSize, code, 4*k.linkSize, 4*k.rowSize, k.groupSize(), lanes*k.rowSize)
+	RET`, lanes*k.itemSize, code, 4*k.itemSize, 4*k.rowSize, k.groupSize(), lanes*k.rowSize)
 }
 
 func (neon) preamble(*file) {}

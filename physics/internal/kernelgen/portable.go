@@ -52,8 +52,8 @@ func writePortable(f *file, k *kernel) {
 	}
 	w := &portableWriter{file: f, text: map[*node]string{}, elements: map[*element]string{}}
 	w.linef("func %sPortable%s {", k.name, k.signature())
-	w.linef("for g := range groups {\nlinks := groups[g].Links[:groups[g].Count]")
-	w.linef("for i := range links {\nat := &links[i]")
+	w.linef("for g := range groups {\nitems := groups[g].Items[:groups[g].Count]")
+	w.linef("for i := range items {\nat := &items[i]")
 	if k.row != "" {
 		w.linef("r := &rows[g][i]")
 	}

@@ -13,15 +13,15 @@ type allocator struct {
 	inMemory  map[*instruction]address // where there is a copy in memory
 	slots     []*instruction           // the spill area
 
-	linkSize  int64
+	itemSize  int64
 	addressed *element
 }
 
 // allocate returns the assembly for code, and how many spill slots it needs.
-func allocate(m machine, code []*instruction, linkSize int64) (text []byte, spills int) {
+func allocate(m machine, code []*instruction, itemSize int64) (text []byte, spills int) {
 	a := &allocator{
 		machine: m, out: &file{}, registers: make([]*instruction, m.traits().registers),
-		uses: map[*instruction][]int{}, inMemory: map[*instruction]address{}, linkSize: linkSize, addressed: &element{},
+		uses: map[*instruction][]int{}, inMemory: map[*instruction]address{}, itemSize: itemSize, addressed: &element{},
 	}
 	needed := func(i *instruction) bool { return i.hasEffect() || len(a.uses[i]) > 0 }
 	for position, i := range slices.Backward(code) {
@@ -67,7 +67,7 @@ func (a *allocator) emit(i *instruction, code []*instruction) {
 
 func (a *allocator) emitTransfer(i *instruction, register int) {
 	if e := i.quad.element; e != a.addressed {
-		a.addressElements(a.out, e, a.addressed, a.linkSize)
+		a.addressElements(a.out, e, a.addressed, a.itemSize)
 		a.addressed = e
 	}
 	a.transfer(a.out, i, register)

@@ -13,7 +13,7 @@ type tracer struct {
 	*graph
 	variables map[types.Object]*value // of the function now running
 	elements  map[[2]*location]*value // by slice and index
-	link      *value
+	item      *value
 }
 
 // traceError is the panic that unwinds a trace.
@@ -34,19 +34,19 @@ func trace(src *source, decl *ast.FuncDecl) (k *kernel, err error) {
 		}
 	}()
 	t := &tracer{source: src, graph: newGraph(), elements: map[[2]*location]*value{}}
-	var params []types.Type // *step, *link, *row
+	var params []types.Type // *step, *item, *row
 	for p := range src.info.Defs[decl.Name].(*types.Func).Signature().Params().Variables() {
 		if pointer, ok := p.Type().(*types.Pointer); ok {
 			params = append(params, pointer.Elem())
 		}
 	}
 	if len(params) < 2 || len(params) > 3 || decl.Type.Params.NumFields() != len(params) {
-		panic(t.unsupported(decl, "take anything but pointers to a step, a link and perhaps a row"))
+		panic(t.unsupported(decl, "take anything but pointers to a step, an item and perhaps a row"))
 	}
 	name := func(t types.Type) string { return types.TypeString(t, func(*types.Package) string { return "" }) }
-	k = &kernel{name: decl.Name.Name, step: name(params[0]), link: name(params[1]), linkSize: sizes.Sizeof(params[1])}
-	t.link = memory(params[1], uniformSpace, nil)
-	args := []*value{{target: memory(params[0], uniformSpace, nil)}, {target: t.link}}
+	k = &kernel{name: decl.Name.Name, step: name(params[0]), item: name(params[1]), itemSize: sizes.Sizeof(params[1])}
+	t.item = memory(params[1], uniformSpace, nil)
+	args := []*value{{target: memory(params[0], uniformSpace, nil)}, {target: t.item}}
 	if len(params) == 3 {
 		k.row, k.rowSize = name(params[2]), sizes.Sizeof(params[2])
 		args = append(args, &value{target: memory(params[2], rowSpace, nil)})
@@ -55,7 +55,7 @@ func trace(src *source, decl *ast.FuncDecl) (k *kernel, err error) {
 	for _, p := range t.stored {
 		switch {
 		case p.space == uniformSpace:
-			panic(t.unsupported(decl, "write to the step or the link"))
+			panic(t.unsupported(decl, "write to the step or the item"))
 		case t.final[p] == nil:
 			panic(t.unsupported(decl, "store anything but float32"))
 		case t.readsAfterWrite(p):

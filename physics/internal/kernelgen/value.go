@@ -78,7 +78,7 @@ func memory(t types.Type, s space, e *element) *value {
 	})
 }
 
-// read returns the node that a scalar holds, or nil if it is known.
+// read returns the node that a scalar holds, or nil if it is an int or bool constant.
 func (g *graph) read(v *value) *node {
 	if v.node == nil && v.location != nil {
 		v.node = g.intern(node{op: opLoad, location: v.location})
@@ -86,7 +86,7 @@ func (g *graph) read(v *value) *node {
 	return v.node
 }
 
-// copyOf returns what v holds now, apart from its memory.
+// copyOf returns v's current value, detached from its memory location.
 func (g *graph) copyOf(v *value) *value {
 	c := &value{node: g.read(v), constant: v.constant, target: v.target}
 	for _, f := range v.fields {

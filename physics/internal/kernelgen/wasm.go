@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// wasm runs a group as two halves, and skips the second if it is empty. Its
-// locals have the parts that the registers of [neon] have. The assembler cannot
-// spell a shuffle, so elements move one field at a time.
+// wasm runs a group as two halves, and skips the second if it is empty. Its locals have the same roles
+// as the registers of [neon]. The assembler cannot encode a shuffle, so elements move one field at a
+// time.
 type wasm struct{}
 
 func newWasm() machine { return wasm{} }
@@ -62,9 +62,9 @@ func (m wasm) compute(f *file, o op, result int, args []operand) {
 	f.op("%s%s; Set V%d", pushes, wasmMnemonics[o], result)
 }
 
-func (wasm) addressElements(f *file, e, _ *element, linkSize int64) {
+func (wasm) addressElements(f *file, e, _ *element, itemSize int64) {
 	for lane := range int64(4) {
-		f.op("AIM(R%d, %d, %d, %d)", 4+lane, e.sliceOffset, lane*linkSize+e.indexOffset, e.size)
+		f.op("AIM(R%d, %d, %d, %d)", 4+lane, e.sliceOffset, lane*itemSize+e.indexOffset, e.size)
 	}
 }
 
@@ -97,7 +97,7 @@ func (wasm) loop(f *file, k *kernel, code []byte) {
 	Get R10; I32WrapI64; BrIf $0
 	End
 	End
-	RET`, lanes*k.linkSize, code, 4*k.linkSize, 4*k.rowSize, k.groupSize(), lanes*k.rowSize)
+	RET`, lanes*k.itemSize, code, 4*k.itemSize, 4*k.rowSize, k.groupSize(), lanes*k.rowSize)
 }
 
 func (wasm) preamble(f *file) {

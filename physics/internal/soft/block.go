@@ -1,11 +1,11 @@
 package soft
 
-// bulkRatio is each cell's resistance to a change of volume, as a multiple of the
-// stiffness. Much more would lock the lattice; the whole keeps its volume anyway.
+// bulkRatio is each tetrahedron's bulk stiffness, as a multiple of the body's stiffness. Much more
+// would lock the lattice; solveVolume keeps the total volume anyway.
 const bulkRatio = 2
 
-// buildBlock cuts each box of the lattice into six tetrahedra about the diagonal
-// that points away from the middle. That is symmetric, and leaves a ball no slivers.
+// buildBlock cuts each box of the lattice into six tetrahedra about the diagonal that points away from
+// the middle. That is symmetric, and gives a ball no sliver tetrahedra.
 func (m *Model) buildBlock(l *Lattice) {
 	springIndex := map[[2]uint32]int{}
 	for i := range m.Rest {
@@ -32,7 +32,8 @@ func (m *Model) buildBlock(l *Lattice) {
 	}
 }
 
-// addTetrahedron adds a tetrahedron. Its links hold their stiffness in place of their compliance, to sum it.
+// addTetrahedron adds a tetrahedron and its springs. Until buildBlock inverts it, each spring's
+// compliance field accumulates stiffness.
 func (m *Model) addTetrahedron(l *Lattice, c [4]uint32, springIndex map[[2]uint32]int) {
 	origin := l.at(c[0])
 	rest := l.at(c[1]).sub(origin).cross(l.at(c[2]).sub(origin)).dot(l.at(c[3]).sub(origin))
@@ -88,7 +89,7 @@ func (s *Solver) solveTetrahedra(b *Body) {
 	}
 }
 
-// solveVolume moves a block's surface as the pressure of a liquid inside would.
+// solveVolume keeps a block's total volume, by moving its surface as internal pressure would.
 func (s *Solver) solveVolume(b *Body) {
 	const maxChange = 0.01 // of the volume, in a substep, so that a crushed block does not burst
 	particles, m := b.particles, b.Model

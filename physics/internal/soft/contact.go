@@ -5,16 +5,17 @@ import "github.com/entrain/entrain/internal/geom"
 // slideLimit is how far a contact may slide before its plane is found again, in metres.
 const slideLimit = 0.01
 
-// contact keeps a place on a soft body out of a plane that moves with a rigid one.
+// contact keeps a point on a soft body's surface out of a plane that moves with a rigid body. The
+// point is a particle, or a weighted mean of up to three.
 type contact struct {
 	rigid         *Rigid
 	points        [3]uint32
 	weights       Vector
-	invMass       float64 // the inverse mass of the place
+	invMass       float64 // of the contact point
 	friction      float64
-	clearance     float64 // how far out it must be: the radius, or less while it leaves an overlap
+	clearance     float64 // the separation to keep: the radius, or less while an overlap is resolved
 	radius        float64
-	clearanceStep float64 // of clearance, in each substep
+	clearanceStep float64 // how much clearance grows in each substep
 
 	part               int
 	planePoint, normal Vector // the plane, in the rigid body's axes, from its centre of mass
@@ -24,7 +25,7 @@ func (c *contact) setPlane(on *geom.Surface) {
 	c.planePoint, c.normal = Widen(on.Point).sub(Widen(c.rigid.Center)), Widen(on.Normal)
 }
 
-// interpolate returns where a place between points is, and where it began the substep.
+// interpolate returns the contact point's position now, and at the start of the substep.
 func (c *contact) interpolate(particles []particle) (at, from Vector) {
 	p, q, r := &particles[c.points[0]], &particles[c.points[1]], &particles[c.points[2]]
 	return (&matrix{p.position, q.position, r.position}).apply(c.weights), (&matrix{p.previous, q.previous, r.previous}).apply(c.weights)
@@ -57,7 +58,7 @@ func (s *Solver) solveContact(b *Body, c *contact) {
 	normal := r.basis.apply(c.normal)
 	normalImpulse := float64((c.clearance - height) / (c.invMass + r.invMassAt(arm, normal)))
 
-	// Friction takes the body to yield as much as it can in any direction, so never overshoots.
+	// Friction uses an upper bound on the inverse mass in any direction, so it never overshoots.
 	slip := at.sub(from).sub(r.move).sub(r.angle.cross(arm)).sub(correction)
 	slip = slip.addScaled(normal, -slip.dot(normal))
 	frictionMass := float64(1 / (c.invMass + r.maxInvMass + float64(r.maxInvInertia*arm.dot(arm))))
@@ -80,7 +81,7 @@ func (s *Solver) solveContact(b *Body, c *contact) {
 // refindPlane finds the plane under a contact that has slid, unless that is on
 // another part, or on the far side of something thin.
 func (s *Solver) refindPlane(r *Rigid, at Vector, part int, normal Vector, radius float32) (geom.Surface, bool) {
-	const sight = 0.25 // m
-	on, found := geom.Nearest(r.Shape, r.local(at), sight+radius, &s.geometry)
+	const searchDistance = 0.25 // m
+	on, found := geom.Nearest(r.Shape, r.local(at), searchDistance+radius, &s.geometry)
 	return on, found && on.Part == part && r.basis.apply(Widen(on.Normal)).dot(normal) > -0.5
 }

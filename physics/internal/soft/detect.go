@@ -11,16 +11,16 @@ type Neighbour struct {
 	Friction []float32 // for each part of its shape; negative if that part does not collide
 }
 
-// nearestPoint is the nearest place on a rigid body to a point. All is in the shape's frame.
+// nearestPoint is the closest point on a rigid body to a particle, in the shape's frame.
 type nearestPoint struct {
 	geom.Surface
 	point       vec.Vec3
-	maxDistance float32 // how far off the surface may be, and still be met in this step
+	maxDistance float32 // the farthest that the surface can be and still be touched in this step
 	found       bool
 }
 
-// findContacts lists the points of b that may touch a rigid body, and the places
-// between them where it bulges or juts.
+// findContacts adds contacts for the particles of b that may touch a rigid body, and for the edges and
+// faces that the rigid body may push through between them.
 func (s *Solver) findContacts(b *Body, neighbour Neighbour) {
 	r, maxEdge := &s.rigids[neighbour.Rigid], float32(b.Model.maxEdge)
 	s.nearest = resize(s.nearest, len(b.particles))
@@ -28,20 +28,20 @@ func (s *Solver) findContacts(b *Body, neighbour Neighbour) {
 	angle := float64(2 * float64(vec.XYZ(turn.X, turn.Y, turn.Z).Len()))
 	middle, half, bodyTravel, seen := r.Shape.LocalBounds().Center(), r.Shape.LocalBounds().Half(), r.travel.len(), false
 	for _, i := range b.Model.surface {
-		n, sight := &b.particles[i], &s.nearest[i]
-		sight.found = false
+		n, nearest := &b.particles[i], &s.nearest[i]
+		nearest.found = false
 		if n.pinned {
 			continue
 		}
 		travel := float64(b.Points[i].Velocity.len()*s.dt) + bodyTravel + float64(angle*n.position.sub(r.center).len())
-		sight.point, sight.maxDistance = r.local(n.position), b.Radius+Margin+float32(travel)
-		if out := sight.point.Sub(middle).Abs().Sub(half); max(out.X, out.Y, out.Z) > sight.maxDistance+maxEdge {
+		nearest.point, nearest.maxDistance = r.local(n.position), b.Radius+Margin+float32(travel)
+		if out := nearest.point.Sub(middle).Abs().Sub(half); max(out.X, out.Y, out.Z) > nearest.maxDistance+maxEdge {
 			continue
 		}
-		sight.Surface, sight.found = geom.Nearest(r.Shape, sight.point, sight.maxDistance+maxEdge, &s.geometry)
-		seen = seen || sight.found
-		if sight.found && sight.Distance < sight.maxDistance {
-			s.addContact(b, neighbour, [3]uint32{i, i, i}, Vector{X: 1}, &sight.Surface)
+		nearest.Surface, nearest.found = geom.Nearest(r.Shape, nearest.point, nearest.maxDistance+maxEdge, &s.geometry)
+		seen = seen || nearest.found
+		if nearest.found && nearest.Distance < nearest.maxDistance {
+			s.addContact(b, neighbour, [3]uint32{i, i, i}, Vector{X: 1}, &nearest.Surface)
 		}
 	}
 	switch kind := r.Shape.Kind(); {
@@ -72,7 +72,8 @@ func (s *Solver) addContact(b *Body, neighbour Neighbour, points [3]uint32, weig
 	}
 	radius, clearanceStep := float64(b.Radius), float64(pushSpeed*s.h)
 	if points[0] != points[1] {
-		// A probe moves from step to step, and so keeps finding slight overlaps. Leaving those briskly would shake the body.
+		// A probe moves from step to step, and so keeps finding slight overlaps. Resolving those quickly would
+		// make the body jitter.
 		const easeRate = 10 // 1/s
 		radius = float64(radius * probeRadiusRatio)
 		clearanceStep = min64(clearanceStep, float64(max64(radius-float64(on.Distance), 0)*float64(easeRate*s.h)))

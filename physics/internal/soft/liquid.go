@@ -15,13 +15,13 @@ type Liquid struct {
 	Density, Viscosity, Drag float32
 }
 
-// fibreDensity is how densely a rope or a cloth counts as packed in a liquid, in kg/m³.
+// fibreDensity is the density of a rope or a cloth for buoyancy, in kg/m³.
 const fibreDensity = 900
 
-// applyLiquid lifts and drags the points that are in a pool. Each stands for a layer
-// of the body, so that the lift grows smoothly from its bottom to its top.
+// applyLiquid applies buoyancy and drag to the particles that are in a liquid. Each stands for a layer
+// of the body, so that buoyancy grows smoothly as the body sinks.
 func (s *Solver) applyLiquid(b *Body, liquid *Liquid, gravityStep Vector) {
-	const leastSpeed = 1 // m/s; below this, drag falls in proportion to speed, so that bodies come to rest
+	const minSpeed = 1 // m/s; below this, drag falls in proportion to speed, so that bodies come to rest
 	density, size := float64(fibreDensity), float64(2*float64(b.Radius))
 	if b.Model.tetrahedra != nil {
 		density, size = float64(float64(b.Mass)/b.Model.Extent), b.Model.meanSize
@@ -38,20 +38,21 @@ func (s *Solver) applyLiquid(b *Body, liquid *Liquid, gravityStep Vector) {
 	for i := range b.particles {
 		n := &b.particles[i]
 		at := basis.unapply(n.previous.sub(origin))
-		share := min64(float64((hi.Y-bottom+float64(b.Radius)-float64((at.Y-bottom)*spread))*invLayer), 1)
-		if share <= 0 || at.Y < lo.Y || at.X < lo.X || at.X >= hi.X || at.Z < lo.Z || at.Z >= hi.Z {
+		fraction := min64(float64((hi.Y-bottom+float64(b.Radius)-float64((at.Y-bottom)*spread))*invLayer), 1)
+		if fraction <= 0 || at.Y < lo.Y || at.X < lo.X || at.X >= hi.X || at.Z < lo.Z || at.Z >= hi.Z {
 			continue
 		}
-		slip := n.position.sub(n.previous).sub(current).addScaled(lift, share)
-		drag := float64(share * (viscous + float64(pressure*max64(slip.len(), float64(leastSpeed*s.h)))))
-		if share < 1 {
+		slip := n.position.sub(n.previous).sub(current).addScaled(lift, fraction)
+		drag := float64(fraction * (viscous + float64(pressure*max64(slip.len(), float64(minSpeed*s.h)))))
+		if fraction < 1 {
 			drag += waves
 		}
 		n.position = n.previous.add(current).addScaled(slip, float64(1/(1+drag)))
 	}
 }
 
-// verticalExtent returns how high the lowest point began the substep, and how far above it the highest did.
+// verticalExtent returns the height of the lowest particle at the start of the substep, and how far
+// above it the highest was.
 func (b *Body) verticalExtent(origin, up Vector) (bottom, height float64) {
 	bottom = b.particles[0].previous.sub(origin).dot(up)
 	top := bottom

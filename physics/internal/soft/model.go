@@ -8,7 +8,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// shearRatio is a cloth's stiffness along its diagonals, as a share of that along its threads.
+// shearRatio is a cloth's stiffness along its diagonals, as a fraction of that along its threads.
 const shearRatio = 0.01
 
 // Lattice describes a body at rest: a line, a sheet or a block of points.
@@ -19,7 +19,7 @@ type Lattice struct {
 	Round  bool   // shrinks a block to the ellipsoid that fits in it
 
 	Stiffness float32 // N for a line, N/m for a sheet, Pa for a block
-	Bending   float32 // of a line or a sheet, as a share of Stiffness
+	Bending   float32 // of a line or a sheet, as a fraction of Stiffness
 }
 
 // Model is what never changes about a body.
@@ -30,23 +30,23 @@ type Model struct {
 	Extent    float64    // the length, area or volume at rest
 
 	springs    []spring // ordered so that neighbours in the list share no point
-	segment    spring   // each segment of a line, but for its points
+	segment    spring   // the rest length and compliance of every segment of a line
 	tetrahedra []tetrahedron
 	surface    []uint32    // the points that collide
-	edges      [][2]uint32 // the lines between them
+	edges      [][2]uint32 // between surface points
 	faces      [][3]uint32
-	maxEdge    float64 // the longest side
-	layers     float64 // the mean count of points along the edges
-	meanSize   float64 // the mean length of the edges
+	maxEdge    float64 // the length of the longest of those
+	layers     float64 // the mean count of points along the lattice's edges
+	meanSize   float64 // the mean length of the lattice's edges
 }
 
-// spring is a spring between two points.
+// spring is a distance constraint between two points.
 type spring struct {
 	a, b             uint32
 	rest, compliance float64 // m, m/N
 }
 
-// tetrahedron is a tetrahedron that resists a change of volume, and turning inside out.
+// tetrahedron is a volume constraint on four points. It also resists inversion.
 type tetrahedron struct {
 	corners          [4]uint32
 	rest, compliance float64 // of six times the volume
@@ -78,7 +78,7 @@ func (l *Lattice) coordinates(i int) [3]int {
 
 func (l *Lattice) index(c [3]int) uint32 { return uint32(c[0] + l.Counts[0]*(c[1]+l.Counts[1]*c[2])) }
 
-// offset returns a point's place relative to the origin, which is precise however far out that is.
+// offset returns a point's position relative to Origin, so it is precise wherever Origin is.
 func (l *Lattice) offset(c [3]int) (at Vector) {
 	var u [3]float64 // from -1 to 1
 	for axis := range u {
@@ -100,7 +100,7 @@ func (l *Lattice) at(i uint32) Vector { return l.offset(l.coordinates(int(i))) }
 
 func (l *Lattice) distance(a, b uint32) float64 { return l.at(a).sub(l.at(b)).len() }
 
-// addSprings links each point to the one that is a number of columns and rows on, if it has one.
+// addSprings joins each point to the one at an offset of columns and rows, if that exists.
 func (m *Model) addSprings(l *Lattice, columns, rows int, stiffness float64) {
 	for i := range m.Rest {
 		c := l.coordinates(i)
@@ -156,7 +156,7 @@ func (m *Model) measure(l *Lattice) {
 	m.meanSize, m.layers = float64(m.meanSize/float64(edges)), float64(float64(points)/float64(edges))
 }
 
-// colourSprings sorts the links by a greedy colouring, so that the processor can work on several at once.
+// colourSprings sorts the springs by greedy graph colouring, so that the processor can overlap consecutive ones.
 func (m *Model) colourSprings() {
 	var byColour [64][]spring
 	taken := make([]uint64, len(m.Rest))

@@ -8,9 +8,9 @@ type Pin struct {
 	Rigid  int
 	Anchor vec.Vec3 // in the frame of the rigid body's shape
 
-	gap         Vector // from the anchor to where the point is held, while it is reeled in
+	gap         Vector // from the anchor to the point's target; it shrinks at pinSpeed
 	arm, target Vector
-	mass        float64 // the share of the rigid body that moves with the point
+	mass        float64 // the part of the rigid body's mass that moves with the point
 }
 
 func (s *Solver) preparePins(b *Body) {
@@ -22,9 +22,9 @@ func (s *Solver) preparePins(b *Body) {
 	}
 }
 
-// beginPins merges each pinned point with a share of its rigid body, so that the
-// springs pull on the body's mass, and not only on the point's. The share is
-// never more than the body would show in any direction, so nothing overshoots.
+// beginPins adds part of the rigid body's mass to each pinned particle, so that the springs act on the
+// body's mass and not only on the particle's. That part never exceeds the body's effective mass in any
+// direction, so nothing overshoots.
 func (s *Solver) beginPins(b *Body) {
 	pointMass := float64(1 / b.pointInvMass())
 	for i := range b.Pins {
@@ -43,7 +43,7 @@ func (s *Solver) beginPins(b *Body) {
 	}
 }
 
-// endPins hands each rigid body the momentum that its share has gained.
+// endPins gives each rigid body the momentum that its part of the mass has gained.
 func (s *Solver) endPins(b *Body) {
 	for i := range b.Pins {
 		p := &b.Pins[i]

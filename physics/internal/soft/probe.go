@@ -5,29 +5,31 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// probeRadiusRatio is how far the places between points keep from a rigid body, as a
-// share of the radius. So a gentle curve needs only the points' own contacts.
+// probeRadiusRatio is the collision radius of edges and faces, as a fraction of the particles' radius.
+// It is under 1 so that a gentle curve needs only the particles' own contacts.
 const probeRadiusRatio = 0.5
 
-// probe is a place on a side or a face, and how it lies to a rigid body.
+// probe is a point on an edge or a face, with the closest point to it on a rigid body.
 type probe struct {
 	geom.Surface
 	at      vec.Vec3
 	weights Vector
 }
 
-// hasMinimumBetween reports whether the distance to the rigid body falls from both ends of a side toward its middle.
+// hasMinimumBetween reports whether the distance to the rigid body falls from both ends of an edge
+// toward its middle.
 func hasMinimumBetween(p, q *nearestPoint) bool {
 	edge := q.point.Sub(p.point)
 	return p.Normal.Dot(edge) < 0 && q.Normal.Dot(edge) > 0
 }
 
-// probeMidpoints is enough for a round body that is wider than the sides are long.
-// A contact that sought the nearest place would trail a side that rocks on it, and so keep it rocking.
+// probeMidpoints tests only the midpoint of each edge, which is enough for a round body that is wider
+// than the edges are long. A contact at the closest point would lag behind an edge that rocks on the
+// body, and so keep it rocking.
 func (s *Solver) probeMidpoints(b *Body, neighbour Neighbour) {
 	shape, maxEdge := s.rigids[neighbour.Rigid].Shape, float32(b.Model.maxEdge)
 	if float32(maxEdge*maxEdge) < float32(float32(8*(1-probeRadiusRatio)*b.Radius)*shape.InnerRadius()) {
-		return // No side can sag that far.
+		return // No edge can sag that far.
 	}
 	for _, ends := range b.Model.edges {
 		if p, q := &s.nearest[ends[0]], &s.nearest[ends[1]]; p.found && q.found && hasMinimumBetween(p, q) {
@@ -38,35 +40,35 @@ func (s *Solver) probeMidpoints(b *Body, neighbour Neighbour) {
 	}
 }
 
-// probeEdge finds the place between two points that is nearest to the rigid
-// body. The distance to a convex shape lies above its tangents, so it looks where those cross.
+// probeEdge finds the point of an edge that is closest to the rigid body. The distance to a convex
+// shape lies above its tangents, so it samples where those cross.
 func (s *Solver) probeEdge(b *Body, neighbour Neighbour, ends [2]uint32) {
 	const steps = 4
 	p, q := &s.nearest[ends[0]], &s.nearest[ends[1]]
 	if !p.found || !q.found || !hasMinimumBetween(p, q) {
 		return
 	}
-	type tangent struct{ share, distance, slope float32 }
+	type tangent struct{ fraction, distance, slope float32 }
 	edge, reach := q.point.Sub(p.point), vec.Max(p.maxDistance, q.maxDistance)
 	low, high := tangent{0, p.Distance, p.Normal.Dot(edge)}, tangent{1, q.Distance, q.Normal.Dot(edge)}
 	nearest := vec.Min(p.Distance, q.Distance)
 	best := probe{Surface: geom.Surface{Distance: vec.Min(nearest, reach)}}
 	for step := range steps {
-		width := high.share - low.share
+		width := high.fraction - low.fraction
 		along := vec.Clamp(float32((high.distance-float32(high.slope*width)-low.distance)/(low.slope-high.slope)), 0, width)
 		if least := low.distance + float32(low.slope*along); least > reach || step == 0 && least > nearest-float32(b.Radius*(1-probeRadiusRatio)) {
 			break
 		}
-		share := low.share + along
-		at := p.point.AddScaled(edge, share)
+		fraction := low.fraction + along
+		at := p.point.AddScaled(edge, fraction)
 		on, found := geom.Nearest(s.rigids[neighbour.Rigid].Shape, at, reach+float32(b.Model.maxEdge), &s.geometry)
 		if !found {
 			break
 		}
 		if on.Distance < best.Distance {
-			best = probe{on, at, Vector{X: 1 - float64(share), Y: float64(share)}}
+			best = probe{on, at, Vector{X: 1 - float64(fraction), Y: float64(fraction)}}
 		}
-		if here := (tangent{share, on.Distance, on.Normal.Dot(edge)}); here.slope < 0 {
+		if here := (tangent{fraction, on.Distance, on.Normal.Dot(edge)}); here.slope < 0 {
 			low = here
 		} else {
 			high = here
@@ -99,7 +101,7 @@ func (s *Solver) probeFace(b *Body, neighbour Neighbour, face [3]uint32) {
 		}
 		weights, found = project(&corners, Widen(at.AddScaled(on.Normal, -vec.Abs(on.Distance+core))))
 		if !found {
-			return // The nearest place is on a side.
+			return // The closest point is on an edge.
 		}
 	}
 	normal := q.point.Sub(p.point).Cross(r.point.Sub(p.point)).Unit()
@@ -109,7 +111,7 @@ func (s *Solver) probeFace(b *Body, neighbour Neighbour, face [3]uint32) {
 	s.addProbe(b, neighbour, face, &best, normal)
 }
 
-// hasMinimumInside reports whether the distance dips along at least two sides of a triangle.
+// hasMinimumInside reports whether the distance has a minimum along at least two edges of a triangle.
 func hasMinimumInside(p, q, r *nearestPoint) bool {
 	if hasMinimumBetween(p, q) {
 		return hasMinimumBetween(q, r) || hasMinimumBetween(r, p)
@@ -117,7 +119,7 @@ func hasMinimumInside(p, q, r *nearestPoint) bool {
 	return hasMinimumBetween(q, r) && hasMinimumBetween(r, p)
 }
 
-// project returns the barycentric weights of the place on a triangle that is over a point, if there is one.
+// project returns the barycentric weights of a point's projection onto a triangle, and whether it is inside.
 func project(t *matrix, point Vector) (Vector, bool) {
 	u, v, w := t.y.sub(t.x), t.z.sub(t.x), point.sub(t.x)
 	normal := u.cross(v)
@@ -126,8 +128,8 @@ func project(t *matrix, point Vector) (Vector, bool) {
 	return Vector{1 - y - z, y, z}, y > 0 && z > 0 && y+z < 1
 }
 
-// addProbe adds a contact if a place was found. The normal is square to the side
-// or the face, since a push along it would keep a cloth shuffling for ever.
+// addProbe adds a contact if the probe found a point. The normal is perpendicular to the edge or face,
+// since a push along it would keep a cloth from coming to rest.
 func (s *Solver) addProbe(b *Body, neighbour Neighbour, points [3]uint32, p *probe, normal vec.Vec3) {
 	if p.weights != (Vector{}) && normal.Dot(p.Normal) > 0.3 {
 		p.Point, p.Normal = p.at.AddScaled(normal, -p.Distance), normal

@@ -17,25 +17,25 @@ type Rigid struct {
 	InverseInertia                      vec.Mat3
 	Supports                            []Support
 
-	// Force and Torque are what its step assumed that soft bodies would do to it.
-	// Step sets them to what they did.
+	// On entry, Force and Torque are what the body's own step assumed that soft bodies would apply. Step
+	// sets them to what was applied.
 	Force, Torque vec.Vec3
-	// Step sets these to what the difference does to it.
+	// Step sets these to the corrections for the difference.
 	Shift, Velocity, AngularVelocity vec.Vec3
 	Turn                             vec.Quat
 
 	moves, dynamic bool
 	pins           int
 	start, travel  Vector // of the centre of mass
-	invMass        Vector // the inverse mass
-	invInertia     matrix // the inverse inertia
+	invMass        Vector
+	invInertia     matrix
 
 	maxInvMass, maxInvInertia float64 // bounds on those two, in any direction
 
-	shift, velocity, angularVelocity Vector // beyond its own step
-	impulse, angularImpulse          Vector // from soft bodies so far, times a substep
+	shift, velocity, angularVelocity Vector // corrections to its own step
+	impulse, angularImpulse          Vector // from soft bodies so far, times the length of a substep
 
-	// In this substep: where it coasted to, how far that was, and what soft bodies have added.
+	// In this substep: its pose, how far it moved and turned to get there, and the corrections from soft bodies.
 	center                              Vector
 	rotation                            vec.Quat
 	basis                               matrix
@@ -54,8 +54,8 @@ func (r *Rigid) begin() {
 	r.center, r.travel = r.start, Widen(r.To.Position).add(end.apply(Widen(r.Center))).sub(r.start)
 }
 
-// beginSubstep coasts to a share of the way through the step.
-func (r *Rigid) beginSubstep(s *Solver, share float64) {
+// beginSubstep moves the body to a fraction of the way through its own step.
+func (r *Rigid) beginSubstep(s *Solver, fraction float64) {
 	if !r.moves {
 		return
 	}
@@ -63,15 +63,15 @@ func (r *Rigid) beginSubstep(s *Solver, share float64) {
 	r.angularVelocity = r.angularVelocity.addScaled(r.invInertia.apply(Widen(r.Torque)), -s.h)
 	r.shift, r.Turn = r.shift.addScaled(r.velocity, s.h), smallRotation(r.angularVelocity.scale(s.h)).Mul(r.Turn)
 
-	lag := float64(float64(s.dt*0.5) * float64(share*(share-1))) // of a steady acceleration, behind a steady speed
-	center := r.start.addScaled(r.travel, share).addScaled(Widen(r.DeltaVelocity), lag).add(r.shift)
-	rotation := r.Turn.Mul(smallRotation(Widen(r.DeltaAngularVelocity).scale(lag))).Mul(r.From.Rotation.Lerp(r.To.Rotation, float32(share))).Unit()
+	lag := float64(float64(s.dt*0.5) * float64(fraction*(fraction-1))) // how far constant acceleration lags behind constant speed
+	center := r.start.addScaled(r.travel, fraction).addScaled(Widen(r.DeltaVelocity), lag).add(r.shift)
+	rotation := r.Turn.Mul(smallRotation(Widen(r.DeltaAngularVelocity).scale(lag))).Mul(r.From.Rotation.Lerp(r.To.Rotation, float32(fraction))).Unit()
 	turn := rotation.Mul(r.rotation.Inverse())
 	r.move, r.angle = center.sub(r.center), Widen(vec.XYZ(turn.X, turn.Y, turn.Z)).scale(float64(2*float64(turn.W)))
 	r.center, r.rotation, r.basis = center, rotation, widenMatrix(rotation.Mat3())
 }
 
-// endSubstep ends a substep.
+// endSubstep applies the substep's corrections to the pose and the velocities.
 func (r *Rigid) endSubstep(s *Solver) {
 	if !r.dynamic {
 		return
@@ -113,7 +113,7 @@ func (r *Rigid) invMassAt(arm, direction Vector) float64 {
 	return direction.dot(r.invMass.mul(direction)) + lever.dot(r.invInertia.apply(lever))
 }
 
-// applySoftImpulse applies a soft body's impulse, times a substep, at the end of an arm.
+// applySoftImpulse applies a soft body's impulse, times the length of a substep, at the end of an arm.
 func (r *Rigid) applySoftImpulse(arm, impulse Vector) {
 	if !r.dynamic {
 		return
@@ -123,7 +123,7 @@ func (r *Rigid) applySoftImpulse(arm, impulse Vector) {
 	r.linearCorrection, r.angularCorrection = r.linearCorrection.add(r.invMass.mul(impulse)), r.angularCorrection.add(r.invInertia.apply(angularImpulse))
 }
 
-// applyImpulse is push for any other impulse.
+// applyImpulse is like applySoftImpulse, but does not count toward Force and Torque.
 func (r *Rigid) applyImpulse(arm, impulse Vector) {
 	r.linearCorrection, r.angularCorrection = r.linearCorrection.add(r.invMass.mul(impulse)), r.angularCorrection.add(r.invInertia.apply(arm.cross(impulse)))
 }

@@ -9,14 +9,14 @@ type ropeRow struct {
 	move    Vector
 }
 
-// solveRope finds the tension in all of a rope's segments at once. One pass
-// over them would let a weight stretch the rope by its ratio to a point's mass.
+// solveRope finds the tension in all of a rope's segments at once. One Gauss-Seidel pass would let a
+// weight stretch the rope by the ratio of its mass to a particle's.
 func (s *Solver) solveRope(b *Body) {
 	s.rows = resize(s.rows, len(b.particles))
 	s.findTensions(b)
 	applyTensions(b.particles, s.rows)
 
-	// Tensions only pull, so that a rope cannot prop anything up. This keeps its points from bunching.
+	// Tensions only pull, so that a rope cannot support a load. This weak push keeps its particles from bunching.
 	const compressionRatio = 0.25
 	for i := range len(b.particles) - 1 {
 		p, q := &b.particles[i], &b.particles[i+1]

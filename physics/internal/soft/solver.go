@@ -10,12 +10,12 @@ import (
 
 // Changing any of these changes every simulation.
 const (
-	// Margin is how far beyond where a point is heading it looks for rigid bodies, in metres.
+	// Margin is the speculative contact distance beyond a point's predicted travel, in metres.
 	Margin = 0.04
 
 	substepRate = 600 // the least number of substeps in a second
-	pushSpeed   = 1   // m/s, at which a point leaves a body that it starts a step in
-	pinSpeed    = 5   // m/s, at which a point goes to a pin that it starts a step away from
+	pushSpeed   = 1   // m/s, at which a point is pushed out of an initial overlap
+	pinSpeed    = 5   // m/s, at which a point moves to a pin that is not yet satisfied
 )
 
 // Point is the state of one point of a body. It has no padding.
@@ -54,9 +54,9 @@ type Problem struct {
 // particle is a point during a step.
 type particle struct {
 	position Vector
-	invMass  float64 // the inverse mass
-	previous Vector  // where it began the substep
-	pinned   bool    // by a pin
+	invMass  float64
+	previous Vector // the position at the start of the substep
+	pinned   bool
 }
 
 // Solver holds working memory, so that a steady step allocates nothing. The zero value is ready to use.
@@ -158,7 +158,7 @@ func (s *Solver) substep(b *Body, gravityStep Vector) {
 	s.solveStaticContacts(b)
 }
 
-// integrate moves each point as if nothing held it.
+// integrate predicts each particle's position by Verlet integration, without constraints.
 func (s *Solver) integrate(b *Body, gravityStep Vector) {
 	keep, limit := float64(1/(1+float64(s.h*float64(b.Drag)))), float64(limits.MaxSoftSpeed*s.h)
 	limitSq := float64(limit * limit)
@@ -176,35 +176,6 @@ func (s *Solver) integrate(b *Body, gravityStep Vector) {
 // tiny keeps two points in one place from dividing by zero.
 const tiny = 1e-30
 
-// solveSprings takes (l² - r²)/(l² + r²) for (l - r)/l. They agree near the length at rest, and it needs no root.
-func (s *Solver) solveSprings(b *Body) {
-	particles, springs, invHSq := b.particles, b.Model.springs, s.invHSq
-	for i := range springs {
-		k := &springs[i]
-		p, q := &particles[k.a], &particles[k.b]
-		delta := q.position.sub(p.position)
-		lengthSq, restSq := delta.dot(delta), float64(k.rest*k.rest)
-		pull := delta.scale(float64((lengthSq - restSq) / float64((lengthSq+restSq)*(p.invMass+q.invMass+float64(k.compliance*invHSq)))))
-		p.position = p.position.addScaled(pull, p.invMass)
-		q.position = q.position.addScaled(pull, -q.invMass)
-	}
-}
-
-func (s *Solver) solveDampedSprings(b *Body) {
-	particles, springs, damping := b.particles, b.Model.springs, float64(float64(b.Damping)*s.invH)
-	for i := range springs {
-		k := &springs[i]
-		p, q := &particles[k.a], &particles[k.b]
-		delta, before := q.position.sub(p.position), q.previous.sub(p.previous)
-		length := math.Sqrt(delta.dot(delta) + tiny)
-		stretch := length - k.rest + float64(damping*(length-before.len()))
-		invMass := float64((1+damping)*(p.invMass+q.invMass)) + float64(k.compliance*s.invHSq)
-		pull := float64(stretch / float64(length*invMass))
-		p.position = p.position.addScaled(delta, float64(pull*p.invMass))
-		q.position = q.position.addScaled(delta, -float64(pull*q.invMass))
-	}
-}
-
 func (s *Solver) finish(b *Body, bound float64) {
 	var travelSq float64
 	for i := range b.particles {
@@ -221,7 +192,7 @@ func (s *Solver) finish(b *Body, bound float64) {
 	b.Travel = float32(math.Sqrt(travelSq))
 }
 
-// Bounds returns a box that holds some points, now and after they have coasted for a time.
+// Bounds returns a box that holds some points, now and after a time at their present velocities.
 func Bounds(points []Point, seconds float32) geom.AABB {
 	lo, hi := points[0].Position, points[0].Position
 	for i := range points {

@@ -6,7 +6,7 @@ import (
 	"github.com/entrain/entrain/internal/geom"
 )
 
-// staticContact is the commonest [contact], made cheap: that of one point with a body that does not move.
+// staticContact is a cheaper form of the commonest [contact]: one particle against a body that does not move.
 type staticContact struct {
 	rigid               *Rigid
 	point               uint32

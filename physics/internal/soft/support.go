@@ -2,9 +2,9 @@ package soft
 
 import "github.com/entrain/entrain/vec"
 
-// Support is a point where a rigid body touches something immovable. It bears a
-// change of load within the step; otherwise a heavy soft body would press a light
-// rigid one into the ground, and the two solvers would shake it between them.
+// Support is a contact between a rigid body and something immovable. It reacts to a change of load
+// within the step; otherwise a heavy soft body would press a light rigid one into the ground, and the
+// two solvers would make it jitter.
 type Support struct {
 	Arm, Normal vec.Vec3 // from the centre of mass; toward the rigid body
 	Force       float32  // along the normal, in the rigid body's own step
@@ -14,7 +14,8 @@ type Support struct {
 	frictionImpulse Vector  // likewise, across the normal
 }
 
-// solveSupports stops the props' points from straying off the path of the body's own step, as far as they can.
+// solveSupports keeps the support points on the path of the body's own step, within the limits of
+// their normal force and friction.
 func (r *Rigid) solveSupports(s *Solver) {
 	const passes = 3
 	for i := range r.Supports {

@@ -71,7 +71,7 @@ func (m *matrix) apply(v Vector) Vector {
 	return m.x.scale(v.X).addScaled(m.y, v.Y).addScaled(m.z, v.Z)
 }
 
-// bound returns at least the most that m lengthens any vector, if m is symmetric.
+// bound returns an upper bound on the factor by which a symmetric m lengthens a vector.
 func (m *matrix) bound() (most float64) {
 	for _, c := range [...]Vector{m.x, m.y, m.z} {
 		most = max64(most, math.Abs(c.X)+math.Abs(c.Y)+math.Abs(c.Z))

@@ -5,18 +5,18 @@ import (
 	"github.com/entrain/entrain/physics/internal/workers"
 )
 
-// link tells one lane of a kernel what to work on.
-type link struct {
+// kernelItem tells one lane of a kernel what to work on.
+type kernelItem struct {
 	a, b       int32 // the slots to read
 	outA, outB int32 // the slots to write
-	item       int32 // the index of the body or constraint
+	index      int32 // of the body or constraint
 }
 
 // group holds no dynamic body twice.
-type group = lane.Group[link]
+type group = lane.Group[kernelItem]
 
-// kernel runs every lane of some groups. Only kernels of one target know how a
-// group's rows are laid out.
+// kernel runs every lane of some groups. A row is one lane's working data for a body or a constraint.
+// Only the kernels of one target know how a group's rows are laid out.
 type kernel[Row any] func(s *step, groups []group, rows [][lane.Count]Row)
 
 // A region has a bin for each colour.
@@ -24,61 +24,61 @@ const binsPerRegion = overflow + 1
 
 func binOf(region int32, colour uint8) int32 { return region*binsPerRegion + int32(colour) }
 
-// layout is links, cut into groups in order of bin.
+// layout packs items into groups, in order of bin.
 type layout struct {
-	waiting []binnedLink
+	pending []binnedItem
 	lanes   []uint32 // by bin, while packing
 	starts  []int32  // the first group, by bin
 	groups  []group
 }
 
-type binnedLink struct {
-	link
+type binnedItem struct {
+	kernelItem
 	bin int32
 }
 
-func (l *layout) add(at *link, bin int32) {
+func (l *layout) add(item *kernelItem, bin int32) {
 	// Setting the fields in place is much faster than copying a struct that was just built.
-	l.waiting = append(l.waiting, binnedLink{})
-	w := &l.waiting[len(l.waiting)-1]
-	w.link, w.bin = *at, bin
+	l.pending = append(l.pending, binnedItem{})
+	w := &l.pending[len(l.pending)-1]
+	w.kernelItem, w.bin = *item, bin
 }
 
-// width is how many lanes a link takes.
-func (w *binnedLink) width() uint32 {
+// width is how many lanes an item takes.
+func (w *binnedItem) width() uint32 {
 	if uint32(w.bin)%binsPerRegion == overflow {
 		return lane.Count
 	}
 	return 1
 }
 
-// pack replaces the groups with those of the links added since the last call, and returns the most that a region has.
+// pack replaces the groups with those of the items added since the last call, and returns the most that a region has.
 func (l *layout) pack(regions int) (most int32) {
-	if len(l.waiting) == 0 {
+	if len(l.pending) == 0 {
 		l.groups = l.groups[:0]
 		return 0
 	}
 	l.lanes, l.starts = resize(l.lanes, regions*binsPerRegion), resize(l.starts, regions*binsPerRegion+1)
 	next := l.lanes
 	clear(next)
-	for i := range l.waiting {
-		next[l.waiting[i].bin] += l.waiting[i].width()
+	for i := range l.pending {
+		next[l.pending[i].bin] += l.pending[i].width()
 	}
 	for bin, size := range next {
 		next[bin] = uint32(l.starts[bin]) * lane.Count
 		l.starts[bin+1] = l.starts[bin] + int32((size+lane.Count-1)/lane.Count)
 	}
 	l.groups = resize(l.groups, int(l.starts[len(next)]))
-	for i := range l.waiting {
-		w := &l.waiting[i]
+	for i := range l.pending {
+		w := &l.pending[i]
 		g, place := &l.groups[next[w.bin]/lane.Count], next[w.bin]%lane.Count
-		g.Links[place], g.Count = w.link, int32(place)+1
+		g.Items[place], g.Count = w.kernelItem, int32(place)+1
 		next[w.bin] += w.width()
 	}
 	for i := range l.groups {
 		l.groups[i].Pad()
 	}
-	l.waiting = l.waiting[:0]
+	l.pending = l.pending[:0]
 	for bin := 0; bin < len(next); bin += binsPerRegion {
 		most = max(most, l.starts[bin+binsPerRegion]-l.starts[bin])
 	}
@@ -93,9 +93,9 @@ type batch[Row any] struct {
 
 func (b *batch[Row]) pack(regions int) { b.rows = resize(b.rows, int(b.layout.pack(regions))) }
 
-// run does a worker's share of one colour, and reports whether the colour has any
-// work. A share is the same stretch of every colour, so its bodies are mostly in
-// the worker's cache already. The overflow cannot be shared.
+// run does a worker's part of one colour, and reports whether the colour has any work. A worker gets
+// the same range of every colour, so its bodies are mostly in its cache already. One worker runs all
+// of the overflow.
 func (b *batch[Row]) run(w *worker, colour int, k kernel[Row], p workers.Part) bool {
 	if len(b.groups) == 0 {
 		return false

@@ -45,10 +45,10 @@ type Body struct {
 	Gyroscopic bool
 }
 
-// tumbles reports whether keeping the body's angular momentum changes its
+// needsGyroscopic reports whether keeping the body's angular momentum changes its
 // angular velocity. With an axis locked or of infinite inertia, it has no
 // angular momentum to keep.
-func (b *Body) tumbles() bool {
+func (b *Body) needsGyroscopic() bool {
 	m := &b.InverseInertia
 	if !b.Gyroscopic || b.Kinematic || b.Locked&angularAxes != 0 {
 		return false
@@ -56,6 +56,6 @@ func (b *Body) tumbles() bool {
 	if m.X.X == m.Y.Y && m.Y.Y == m.Z.Z && m.X.Y == 0 && m.X.Z == 0 && m.Y.Z == 0 {
 		return false
 	}
-	perTrace := reciprocal(m.X.X + m.Y.Y + m.Z.Z)
-	return m.X.Scale(perTrace).Dot(m.Y.Scale(perTrace).Cross(m.Z.Scale(perTrace))) > 1e-7
+	invTrace := reciprocal(m.X.X + m.Y.Y + m.Z.Z)
+	return m.X.Scale(invTrace).Dot(m.Y.Scale(invTrace).Cross(m.Z.Scale(invTrace))) > 1e-7
 }

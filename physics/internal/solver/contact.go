@@ -37,8 +37,8 @@ type Point struct {
 	Impulse float32
 }
 
-// Cache holds the impulses on B that belong to a contact as a whole. Hand back
-// what Step left here a step ago, or zero for a new contact.
+// Cache holds the warm-start impulses on B that belong to a contact as a whole. Pass in what Step left
+// here a step ago, or zero for a new contact.
 type Cache struct {
 	Friction vec.Vec3
 	Twist    float32

@@ -5,70 +5,70 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// In a body's link, item is its slot and a is the index of its freedom.
+// In a body's kernelItem, index is its slot and a is the index of its motionMask.
 
-// freedom holds ones and zeros that switch parts of a body's motion off.
-type freedom struct {
+// motionMask holds ones and zeros that switch parts of a body's motion off.
+type motionMask struct {
 	linear, angular vec.Vec3
 	dynamic         float32
-	unjoined        float32
+	jointless       float32
 }
 
-// The bits of a freedom's index, above those of the locked Axes.
+// The bits of a motionMask's index, above those of the locked Axes.
 const (
 	kinematicBit = 1 << (6 + iota)
-	joinedBit
+	jointedBit
 )
 
-var freedoms = func() []freedom {
-	table := make([]freedom, 2*joinedBit)
+var motionMasks = func() []motionMask {
+	table := make([]motionMask, 2*jointedBit)
 	for i := range table {
 		unless := func(bit Axes) float32 { return pick(Axes(i)&bit == 0, 1, 0) }
-		table[i] = freedom{
+		table[i] = motionMask{
 			vec.XYZ(unless(LinearX), unless(LinearY), unless(LinearZ)),
 			vec.XYZ(unless(AngularX), unless(AngularY), unless(AngularZ)),
-			unless(kinematicBit), unless(joinedBit),
+			unless(kinematicBit), unless(jointedBit),
 		}
 	}
 	return table
 }()
 
-// mover is the row of a body.
-type mover struct {
-	linearGain, angularGain vec.Vec3 // velocity that forces add in a substep
-	linearKeep, angularKeep float32  // the share that damping leaves
+// bodyRow is a body's working data in a step.
+type bodyRow struct {
+	linearDelta, angularDelta     vec.Vec3 // velocity that forces add in a substep
+	linearDamping, angularDamping float32  // the factor by which damping scales velocity in a substep
 
 	// The velocity that the body would have now, had no constraint acted in this substep.
 	linear, angular vec.Vec3
-	// pushed is zero as long as no constraint has acted on the body.
-	pushed float32
+	// disturbance is zero as long as no constraint has acted on the body.
+	disturbance float32
 
-	// Of a body that tumbles: in its own axes, and up to a common factor.
+	// Of a gyroscopic body: in its own axes, and up to a common factor.
 	inertia, inverseInertia symmetric
 }
 
 //kernel:lanes
-func prepareBody(s *step, at *link, m *mover) {
-	b, free := &s.bodies[at.item], &s.freedoms[at.a]
+func prepareBody(s *step, item *kernelItem, m *bodyRow) {
+	b, mask := &s.bodies[item.index], &s.masks[item.a]
 	axes := b.Rotation.Inverse().Mat3()
-	keep := free.angular.Scale(free.dynamic)
-	inverse := response{
-		free.linear.Scale(float32(b.InverseMass * free.dynamic)),
-		localInverseInertia(b).between(axes.X.Scale(keep.X), axes.Y.Scale(keep.Y), axes.Z.Scale(keep.Z)),
+	keep := mask.angular.Scale(mask.dynamic)
+	inverse := inverseMass{
+		mask.linear.Scale(float32(b.InverseMass * mask.dynamic)),
+		localInverseInertia(b).inBasis(axes.X.Scale(keep.X), axes.Y.Scale(keep.Y), axes.Z.Scale(keep.Z)),
 	}
-	weight := s.gravity.Scale(float32(b.GravityScale * free.dynamic)).Mul(free.linear)
-	m.linearGain = bounded(weight.Add(inverse.linear.Mul(b.Force)).Scale(s.h))
-	m.angularGain = bounded(inverse.angular.apply(b.Torque).Scale(s.h))
-	drag := float32(s.h * free.dynamic)
-	m.linearKeep = float32(1 / (1 + float32(drag*b.LinearDamping)))
-	m.angularKeep = float32(1 / (1 + float32(drag*b.AngularDamping)))
-	m.pushed = 1 - free.unjoined
-	s.masses[at.item] = mass{
+	weight := s.gravity.Scale(float32(b.GravityScale * mask.dynamic)).Mul(mask.linear)
+	m.linearDelta = clampFinite(weight.Add(inverse.linear.Mul(b.Force)).Scale(s.h))
+	m.angularDelta = clampFinite(inverse.angular.apply(b.Torque).Scale(s.h))
+	drag := float32(s.h * mask.dynamic)
+	m.linearDamping = float32(1 / (1 + float32(drag*b.LinearDamping)))
+	m.angularDamping = float32(1 / (1 + float32(drag*b.AngularDamping)))
+	m.disturbance = 1 - mask.jointless
+	s.starts[item.index] = bodyStart{
 		inverse: inverse,
-		linear:  capped(b.Velocity.Mul(free.linear), limits.MaxSpeed),
-		angular: capped(b.AngularVelocity.Mul(free.angular), s.maxSpin),
+		linear:  clampLen(b.Velocity.Mul(mask.linear), limits.MaxSpeed),
+		angular: clampLen(b.AngularVelocity.Mul(mask.angular), s.maxAngularSpeed),
 	}
-	s.shifts[at.item] = shift{turn: vec.Identity()}
+	s.deltas[item.index] = deltaPose{rotation: vec.Identity()}
 }
 
 func localInverseInertia(b *Body) symmetric {
@@ -77,100 +77,100 @@ func localInverseInertia(b *Body) symmetric {
 }
 
 //kernel:lanes
-func prepareTumbler(s *step, at *link, m *mover) {
-	inverse := localInverseInertia(&s.bodies[at.item])
+func prepareGyroscopic(s *step, item *kernelItem, m *bodyRow) {
+	inverse := localInverseInertia(&s.bodies[item.index])
 	m.inverseInertia = inverse.scale(reciprocal(inverse.xx + inverse.yy + inverse.zz))
 	m.inertia = m.inverseInertia.inverse(0)
 }
 
-// launch begins the first substep. The constraints have added up in the body's
-// motion what their cached impulses do to it.
+// beginFirstSubstep integrates velocity and warm starts. On entry the body's velocity slot holds the
+// effect of the cached impulses, which the constraints summed as they were prepared.
 //
 //kernel:lanes
-func launch(s *step, at *link, m *mover) {
-	start, now := &s.masses[at.item], &s.motions[at.item]
-	*now = m.restart(start.linear, start.angular, *now)
+func beginFirstSubstep(s *step, item *kernelItem, m *bodyRow) {
+	start, now := &s.starts[item.index], &s.velocities[item.index]
+	*now = m.integrate(start.linear, start.angular, *now)
 }
 
-// accelerate begins a later substep. Applying every constraint's impulse again
-// would change the body's velocity just as it did in the last substep, so this
-// repeats that change, and need not visit the constraints.
+// beginSubstep integrates velocity and warm starts a later substep. Applying every constraint's
+// impulse again would change the body's velocity just as it did in the last substep, so this repeats
+// that change, and need not visit the constraints.
 //
 //kernel:lanes
-func accelerate(s *step, at *link, m *mover) {
-	now := &s.motions[at.item]
-	*now = m.restart(now.linear, now.angular, m.constrained(now))
+func beginSubstep(s *step, item *kernelItem, m *bodyRow) {
+	now := &s.velocities[item.index]
+	*now = m.integrate(now.linear, now.angular, m.constraintDelta(now))
 }
 
-// constrained returns what the constraints have done to the body in this substep.
-func (m *mover) constrained(now *motion) motion {
-	change := motion{linear: now.linear.Sub(m.linear), angular: now.angular.Sub(m.angular)}
-	m.pushed += change.linear.LenSq()
+// constraintDelta returns what the constraints have done to the body in this substep.
+func (m *bodyRow) constraintDelta(now *velocity) velocity {
+	change := velocity{linear: now.linear.Sub(m.linear), angular: now.angular.Sub(m.angular)}
+	m.disturbance += change.linear.LenSq()
 	return change
 }
 
-func (m *mover) restart(linear, angular vec.Vec3, warm motion) motion {
-	m.linear = linear.Add(m.linearGain).Scale(m.linearKeep)
-	m.angular = angular.Add(m.angularGain).Scale(m.angularKeep)
-	return motion{linear: m.linear.Add(warm.linear), angular: m.angular.Add(warm.angular)}
+func (m *bodyRow) integrate(linear, angular vec.Vec3, warm velocity) velocity {
+	m.linear = linear.Add(m.linearDelta).Scale(m.linearDamping)
+	m.angular = angular.Add(m.angularDelta).Scale(m.angularDamping)
+	return velocity{linear: m.linear.Add(warm.linear), angular: m.angular.Add(warm.angular)}
 }
 
 //kernel:lanes
-func advance(s *step, at *link, m *mover) {
-	now := &s.motions[at.item]
-	linear, angular := capped(now.linear, limits.MaxSpeed), capped(now.angular, s.maxSpin)
-	s.shifts[at.item].move(linear.Scale(s.h), angular.Scale(s.h))
-	m.replace(now, linear, angular)
+func integratePosition(s *step, item *kernelItem, m *bodyRow) {
+	now := &s.velocities[item.index]
+	linear, angular := clampLen(now.linear, limits.MaxSpeed), clampLen(now.angular, s.maxAngularSpeed)
+	s.deltas[item.index].integrate(linear.Scale(s.h), angular.Scale(s.h))
+	m.setVelocity(now, linear, angular)
 }
 
-// tumble is advance for a body that keeps its angular momentum. It follows the
-// momentum in the body's own axes by the midpoint rule, which also keeps energy.
-// It also turns the body's inertia, for the joints.
+// integrateGyroscopic is integratePosition for a body that keeps its angular momentum. It integrates
+// the momentum in the body's own axes by the midpoint rule, which also conserves energy. It also
+// rotates the body's inertia, for the joints.
 //
 //kernel:lanes
-func tumble(s *step, at *link, m *mover) {
-	b, now, moved := &s.bodies[at.item], &s.motions[at.item], &s.shifts[at.item]
-	linear := capped(now.linear, limits.MaxSpeed)
-	axes := moved.turn.Mul(b.Rotation).Mat3()
-	spin := axes.ApplyTransposed(capped(now.angular, s.maxSpin))
-	momentum := m.inertia.apply(spin)
+func integrateGyroscopic(s *step, item *kernelItem, m *bodyRow) {
+	b, now, delta := &s.bodies[item.index], &s.velocities[item.index], &s.deltas[item.index]
+	linear := clampLen(now.linear, limits.MaxSpeed)
+	axes := delta.rotation.Mul(b.Rotation).Mat3()
+	omega := axes.ApplyTransposed(clampLen(now.angular, s.maxAngularSpeed))
+	momentum := m.inertia.apply(omega)
 
 	half := float32(s.h * 0.5)
-	middle := m.inverseInertia.apply(momentum.AddScaled(momentum.Cross(spin), half))
-	angle := middle.Scale(float32(s.h * shrink(middle.LenSq(), s.maxSpin)))
-	turned := normalized(turnBy(angle)).Unrotate(momentum)
+	middle := m.inverseInertia.apply(momentum.AddScaled(momentum.Cross(omega), half))
+	angle := middle.Scale(float32(s.h * clampFactor(middle.LenSq(), s.maxAngularSpeed)))
+	turned := normalized(smallRotation(angle)).Unrotate(momentum)
 	after := m.inverseInertia.apply(turned)
 
-	// A needle that spins fast is beyond the rule. It must not gain energy.
-	after = after.Scale(shrink(vec.Abs(after.Dot(turned)), vec.Sqrt(vec.Abs(spin.Dot(momentum)))))
-	moved.move(linear.Scale(s.h), axes.Apply(angle))
-	turnedAxes := moved.turn.Mul(b.Rotation).Inverse().Mat3()
-	m.replace(now, linear, turnedAxes.ApplyTransposed(after))
-	s.masses[at.item].inverse.angular = localInverseInertia(b).between(turnedAxes.X, turnedAxes.Y, turnedAxes.Z)
+	// The midpoint rule is inaccurate for a thin body that spins fast, so clamp its energy.
+	after = after.Scale(clampFactor(vec.Abs(after.Dot(turned)), vec.Sqrt(vec.Abs(omega.Dot(momentum)))))
+	delta.integrate(linear.Scale(s.h), axes.Apply(angle))
+	turnedAxes := delta.rotation.Mul(b.Rotation).Inverse().Mat3()
+	m.setVelocity(now, linear, turnedAxes.ApplyTransposed(after))
+	s.starts[item.index].inverse.angular = localInverseInertia(b).inBasis(turnedAxes.X, turnedAxes.Y, turnedAxes.Z)
 }
 
-func (moved *shift) move(travel, angle vec.Vec3) {
-	moved.turn = normalized(turnBy(angle).Mul(moved.turn))
-	moved.travel = moved.travel.Add(travel)
-	moved.angle = moved.angle.Add(angle)
+func (delta *deltaPose) integrate(travel, angle vec.Vec3) {
+	delta.rotation = normalized(smallRotation(angle).Mul(delta.rotation))
+	delta.translation = delta.translation.Add(travel)
+	delta.angle = delta.angle.Add(angle)
 }
 
-// replace sets a body's velocity, without the change counting as the constraints' doing.
-func (m *mover) replace(now *motion, linear, angular vec.Vec3) {
+// setVelocity sets a body's velocity, without counting the change in the next warm start.
+func (m *bodyRow) setVelocity(now *velocity, linear, angular vec.Vec3) {
 	m.linear = linear.Sub(now.linear.Sub(m.linear))
 	m.angular = angular.Sub(now.angular.Sub(m.angular))
 	now.linear, now.angular = linear, angular
 }
 
 //kernel:lanes
-func finishBody(s *step, at *link, m *mover) {
-	b, now, moved := &s.bodies[at.item], &s.motions[at.item], &s.shifts[at.item]
-	m.constrained(now)
-	linear := capped(now.linear, limits.MaxSpeed)
-	// Each substep moved the body at its final velocity, not its mean one. Taking
-	// the excess back makes flight exact; it would make a supported body creep.
-	excess := linear.Sub(s.masses[at.item].linear).Scale(pick(m.pushed > 0, 0, float32(s.h*0.5)))
-	b.Rotation = normalized(moved.turn.Mul(b.Rotation))
-	b.Velocity, b.AngularVelocity = linear, capped(now.angular, s.maxSpin)
-	b.Travel = moved.travel.Sub(excess)
+func finishBody(s *step, item *kernelItem, m *bodyRow) {
+	b, now, delta := &s.bodies[item.index], &s.velocities[item.index], &s.deltas[item.index]
+	m.constraintDelta(now)
+	linear := clampLen(now.linear, limits.MaxSpeed)
+	// Each substep moved the body at its final velocity, not its mean one. Subtracting the excess makes
+	// free flight exact; it would make a supported body creep.
+	excess := linear.Sub(s.starts[item.index].linear).Scale(pick(m.disturbance > 0, 0, float32(s.h*0.5)))
+	b.Rotation = normalized(delta.rotation.Mul(b.Rotation))
+	b.Velocity, b.AngularVelocity = linear, clampLen(now.angular, s.maxAngularSpeed)
+	b.Travel = delta.translation.Sub(excess)
 }

@@ -2,234 +2,237 @@ package solver
 
 import "github.com/entrain/entrain/vec"
 
-// manifold is the part of a contact's row that its points share.
-type manifold struct {
-	normal         vec.Vec3
-	yieldA, yieldB vec.Vec3 // velocity per unit of impulse along the normal
-	yield          float32  // parting speed, likewise
-	pushRate       float32  // parting speed per metre of overlap
-	massScale      float32
-	total          float32 // normal impulse over the substeps so far
-	friction       friction
-	even           evenPush
+// contactConstraint is the part of a contact's row that its points share.
+type contactConstraint struct {
+	normal           vec.Vec3
+	linearA, linearB vec.Vec3 // velocity per unit of impulse along the normal
+	linearInvMass    float32  // separating speed per unit of impulse, without rotation
+	biasRate         float32  // separating speed per metre of overlap
+	massScale        float32
+	totalImpulse     float32 // normal impulse over the substeps so far
+	friction         friction
+	uniform          uniformImpulse
 }
 
-// lever is the angular part of a push along the normal.
-type lever struct {
-	leverA, leverB vec.Vec3 // arm × normal
-	spinA, spinB   vec.Vec3 // angular velocity per unit of impulse
+// angularJacobian is the angular part of a constraint along the normal.
+type angularJacobian struct {
+	leverA, leverB     vec.Vec3 // arm × normal
+	angularA, angularB vec.Vec3 // angular velocity per unit of impulse
 }
 
-type point struct {
-	lever
-	mass       float32
-	compliance float32 // in overlap, the speed given up per unit of impulse
-	impulse    float32
-	separation float32 // now
-	initial    float32 // separation as the step began
-	radius     float32 // from the centre of friction
+type constraintPoint struct {
+	angularJacobian
+	normalMass     float32
+	compliance     float32 // in overlap, the speed given up per unit of impulse
+	impulse        float32
+	separation     float32 // now
+	baseSeparation float32 // separation as the step began
+	radius         float32 // from the centre of friction
 }
 
-// evenPush is the same impulse at every point. Solving it first keeps the points
-// from tipping a body as they take their turns, so that a crate that lands flat
-// stays where it lands.
-type evenPush struct {
-	lever
-	hardMass, softMass float32
-	count              float32
-	fourth             float32 // 0 if the fourth point is a dummy, and else 1
+// uniformImpulse is an equal impulse at every point. Solving it first keeps the sequential impulses
+// from tipping a body, so that a crate that lands flat stays where it lands.
+type uniformImpulse struct {
+	angularJacobian
+	rigidMass, softMass float32
+	count               float32
+	hasFourth           float32 // 0 if the fourth point is padding, and else 1
 }
 
-// unlessDummy returns x, or 0 if point i is a dummy.
-func (e *evenPush) unlessDummy(i int, x float32) float32 {
+// unlessPadding returns x, or 0 if point i is padding.
+func (e *uniformImpulse) unlessPadding(i int, x float32) float32 {
 	if i == MaxPoints-1 {
-		return float32(x * e.fourth)
+		return float32(x * e.hasFourth)
 	}
 	return x
 }
 
-// prepare fills the row, and adds what the cached impulses do to the bodies' motions.
-func (c *manifold) prepare(s *step, at *link, points []point) {
-	from := &s.contacts[at.item]
-	massA, massB := &s.masses[at.a].inverse, &s.masses[at.b].inverse
-	c.normal, c.total = from.Normal, 0
-	c.yieldA, c.yieldB = massA.linear.Mul(c.normal), massB.linear.Mul(c.normal)
-	yieldA, yieldB := c.yieldA.Dot(c.normal), c.yieldB.Dot(c.normal)
-	c.yield = yieldA + yieldB
-	bothYield := vec.Min(yieldA, yieldB) > 0
-	c.massScale = pick(bothYield, s.contact.massScale, s.anchored.massScale)
-	c.pushRate = float32(pick(bothYield, s.contact.biasRate, s.anchored.biasRate) / c.massScale)
-	give := float32(pick(bothYield, s.contact.leak, s.anchored.leak) / c.massScale)
+// prepare fills the row, and adds the effect of the cached impulses to the bodies' velocities.
+func (c *contactConstraint) prepare(s *step, item *kernelItem, points []constraintPoint) {
+	from := &s.contacts[item.index]
+	massA, massB := &s.starts[item.a].inverse, &s.starts[item.b].inverse
+	c.normal, c.totalImpulse = from.Normal, 0
+	c.linearA, c.linearB = massA.linear.Mul(c.normal), massB.linear.Mul(c.normal)
+	invMassA, invMassB := c.linearA.Dot(c.normal), c.linearB.Dot(c.normal)
+	c.linearInvMass = invMassA + invMassB
+	bothDynamic := vec.Min(invMassA, invMassB) > 0
+	c.massScale = pick(bothDynamic, s.contactSoftness.massScale, s.staticSoftness.massScale)
+	c.biasRate = float32(pick(bothDynamic, s.contactSoftness.biasRate, s.staticSoftness.biasRate) / c.massScale)
+	soft := float32(pick(bothDynamic, s.contactSoftness.impulseScale, s.staticSoftness.impulseScale) / c.massScale)
 	if len(points) > 1 {
-		c.even.count = float32(from.Count)
-		c.even.fourth = pick(c.even.count > MaxPoints-1, 1, 0)
+		c.uniform.count = float32(from.Count)
+		c.uniform.hasFourth = pick(c.uniform.count > MaxPoints-1, 1, 0)
 	}
 
-	a, b := s.motions[at.a], s.motions[at.b]
-	var load float32
+	a, b := s.velocities[item.a], s.velocities[item.b]
+	var normalImpulse float32
 	for i := range points {
-		p, given := &points[i], &from.Points[i]
-		p.leverA, p.leverB = given.AnchorA.Cross(c.normal), given.AnchorB.Cross(c.normal)
-		p.spinA, p.spinB = massA.angular.apply(p.leverA), massB.angular.apply(p.leverB)
-		yield := c.even.unlessDummy(i, c.yield+p.yield())
-		p.mass, p.compliance = reciprocal(yield), float32(give*yield)
-		p.impulse, p.initial, p.separation = c.even.unlessDummy(i, given.Impulse), given.Separation, given.Separation
+		p, input := &points[i], &from.Points[i]
+		p.leverA, p.leverB = input.AnchorA.Cross(c.normal), input.AnchorB.Cross(c.normal)
+		p.angularA, p.angularB = massA.angular.apply(p.leverA), massB.angular.apply(p.leverB)
+		invMass := c.uniform.unlessPadding(i, c.linearInvMass+p.invMass())
+		p.normalMass, p.compliance = reciprocal(invMass), float32(soft*invMass)
+		p.impulse, p.baseSeparation, p.separation = c.uniform.unlessPadding(i, input.Impulse), input.Separation, input.Separation
 		p.apply(&a, &b, p.impulse)
-		load += p.impulse
+		normalImpulse += p.impulse
 	}
-	c.apply(&a, &b, load)
+	c.apply(&a, &b, normalImpulse)
 
 	armA, armB := from.Points[0].AnchorA, from.Points[0].AnchorB
 	if len(points) > 1 {
-		c.even.prepare(points, c.yield)
+		c.uniform.prepare(points, c.linearInvMass)
 		armA, armB = c.centre(from, points)
 		for i := range points {
-			// Only a body that can be pushed is sure to have meaningful anchors.
-			given := &from.Points[i]
-			points[i].radius = pickVec(yieldB > 0, given.AnchorB.Sub(armB), given.AnchorA.Sub(armA)).Len()
+			// Only a dynamic body is sure to have meaningful anchors.
+			input := &from.Points[i]
+			points[i].radius = pickVec(invMassB > 0, input.AnchorB.Sub(armB), input.AnchorA.Sub(armA)).Len()
 		}
 	} else {
-		reachSq := vec.Min(pick(yieldA > 0, armA.LenSq(), huge), pick(yieldB > 0, armB.LenSq(), huge))
-		points[0].radius = float32(patchShare * vec.Sqrt(reachSq))
+		reachSq := vec.Min(pick(invMassA > 0, armA.LenSq(), huge), pick(invMassB > 0, armB.LenSq(), huge))
+		points[0].radius = float32(twistRadiusRatio * vec.Sqrt(reachSq))
 	}
-	c.friction.prepareTwist(s, at, &a, &b)
-	c.friction.prepare(s, at, armA, armB, &a, &b)
-	s.motions[at.outA], s.motions[at.outB] = a, b
+	c.friction.prepareTwist(s, item, &a, &b)
+	c.friction.prepare(s, item, armA, armB, &a, &b)
+	s.velocities[item.outA], s.velocities[item.outB] = a, b
 }
 
-func (e *evenPush) prepare(points []point, linearYield float32) {
-	var sum lever
+func (e *uniformImpulse) prepare(points []constraintPoint, linearInvMass float32) {
+	var sum angularJacobian
 	var compliance float32
 	for i := range points {
-		p, share := &points[i], e.unlessDummy(i, 1)
-		sum = lever{
-			sum.leverA.AddScaled(p.leverA, share), sum.leverB.AddScaled(p.leverB, share),
-			sum.spinA.AddScaled(p.spinA, share), sum.spinB.AddScaled(p.spinB, share),
+		p, weight := &points[i], e.unlessPadding(i, 1)
+		sum = angularJacobian{
+			sum.leverA.AddScaled(p.leverA, weight), sum.leverB.AddScaled(p.leverB, weight),
+			sum.angularA.AddScaled(p.angularA, weight), sum.angularB.AddScaled(p.angularB, weight),
 		}
 		compliance += p.compliance
 	}
-	yield := float32(float32(e.count*e.count)*linearYield) + sum.yield()
-	e.lever, e.hardMass, e.softMass = sum, reciprocal(yield), reciprocal(yield+compliance)
+	invMass := float32(float32(e.count*e.count)*linearInvMass) + sum.invMass()
+	e.angularJacobian, e.rigidMass, e.softMass = sum, reciprocal(invMass), reciprocal(invMass+compliance)
 }
 
 // centre returns the middle of the points that touch, or of all if none does.
-func (c *manifold) centre(from *Contact, points []point) (armA, armB vec.Vec3) {
+func (c *contactConstraint) centre(from *Contact, points []constraintPoint) (armA, armB vec.Vec3) {
 	var weights float32
 	for i := range points {
-		given := &from.Points[i]
-		weight := c.even.unlessDummy(i, vec.Clamp(2-float32(given.Separation*(1/touchDistance)), 1e-4, 1))
-		armA, armB = armA.AddScaled(given.AnchorA, weight), armB.AddScaled(given.AnchorB, weight)
+		input := &from.Points[i]
+		weight := c.uniform.unlessPadding(i, vec.Clamp(2-float32(input.Separation*(1/touchDistance)), 1e-4, 1))
+		armA, armB = armA.AddScaled(input.AnchorA, weight), armB.AddScaled(input.AnchorB, weight)
 		weights += weight
 	}
 	return armA.Scale(float32(1 / weights)), armB.Scale(float32(1 / weights))
 }
 
 // apply adds the linear part of an impulse along the normal.
-func (c *manifold) apply(a, b *motion, impulse float32) {
-	a.linear = a.linear.Sub(c.yieldA.Scale(impulse))
-	b.linear = b.linear.AddScaled(c.yieldB, impulse)
+func (c *contactConstraint) apply(a, b *velocity, impulse float32) {
+	a.linear = a.linear.Sub(c.linearA.Scale(impulse))
+	b.linear = b.linear.AddScaled(c.linearB, impulse)
 }
 
 // apply adds the angular part.
-func (l *lever) apply(a, b *motion, impulse float32) {
-	a.angular = a.angular.Sub(l.spinA.Scale(impulse))
-	b.angular = b.angular.AddScaled(l.spinB, impulse)
+func (l *angularJacobian) apply(a, b *velocity, impulse float32) {
+	a.angular = a.angular.Sub(l.angularA.Scale(impulse))
+	b.angular = b.angular.AddScaled(l.angularB, impulse)
 }
 
-func (l *lever) yield() float32 { return l.leverA.Dot(l.spinA) + l.leverB.Dot(l.spinB) }
+func (l *angularJacobian) invMass() float32 {
+	return l.leverA.Dot(l.angularA) + l.leverB.Dot(l.angularB)
+}
 
-func (l *lever) speed(a, b *motion) float32 { return l.leverB.Dot(b.angular) - l.leverA.Dot(a.angular) }
+func (l *angularJacobian) speed(a, b *velocity) float32 {
+	return l.leverB.Dot(b.angular) - l.leverA.Dot(a.angular)
+}
 
-// slack returns how fast a point may close, and its mass. A gap may just close.
-// If soft, an overlap pushes the bodies apart; if not, it only keeps from deepening.
-func (c *manifold) slack(s *step, p *point, soft bool) (speed, mass float32) {
-	if !soft {
-		return float32(vec.Max(p.separation, 0) * s.perH), p.mass
+// bias returns a point's velocity bias and effective mass. A speculative point may just close its gap.
+// With useBias, an overlap pushes the bodies apart; without, it is only kept from deepening.
+func (c *contactConstraint) bias(s *step, p *constraintPoint, useBias bool) (speed, mass float32) {
+	if !useBias {
+		return float32(vec.Max(p.separation, 0) * s.invH), p.normalMass
 	}
 	apart := p.separation > 0
-	push := vec.Max(float32(p.separation*c.pushRate), -maxPushSpeed) + float32(p.compliance*p.impulse)
-	return pick(apart, float32(p.separation*s.perH), push), pick(apart, p.mass, float32(p.mass*c.massScale))
+	push := vec.Max(float32(p.separation*c.biasRate), -maxPushSpeed) + float32(p.compliance*p.impulse)
+	return pick(apart, float32(p.separation*s.invH), push), pick(apart, p.normalMass, float32(p.normalMass*c.massScale))
 }
 
-// press solves the points together, and then in turn.
-func (c *manifold) press(s *step, points []point, a, b *motion, soft bool) {
-	parting := b.linear.Sub(a.linear).Dot(c.normal)
+// solveNormal solves the non-penetration constraints: first all points together, and then each in turn.
+func (c *contactConstraint) solveNormal(s *step, points []constraintPoint, a, b *velocity, useBias bool) {
+	normalSpeed := b.linear.Sub(a.linear).Dot(c.normal)
 	var sum float32
 	if len(points) > 1 {
-		sum = c.pressEvenly(s, points, a, b, parting, soft)
-		parting += float32(sum * c.yield)
+		sum = c.solveUniform(s, points, a, b, normalSpeed, useBias)
+		normalSpeed += float32(sum * c.linearInvMass)
 	}
 	for i := range points {
 		p := &points[i]
-		slack, mass := c.slack(s, p, soft)
-		impulse := vec.Max(p.impulse-float32(mass*(parting+slack+p.speed(a, b))), 0)
+		bias, mass := c.bias(s, p, useBias)
+		impulse := vec.Max(p.impulse-float32(mass*(normalSpeed+bias+p.speed(a, b))), 0)
 		change := impulse - p.impulse
 		p.impulse = impulse
 		p.apply(a, b, change)
-		parting += float32(change * c.yield)
+		normalSpeed += float32(change * c.linearInvMass)
 		sum += change
 	}
 	c.apply(a, b, sum)
 }
 
-// pressEvenly applies the angular part of an even push, and returns its total.
-func (c *manifold) pressEvenly(s *step, points []point, a, b *motion, parting float32, soft bool) float32 {
-	e := &c.even
-	var slacks float32
+// solveUniform solves the uniform impulse, applies its angular part, and returns its sum over the points.
+func (c *contactConstraint) solveUniform(s *step, points []constraintPoint, a, b *velocity, normalSpeed float32, useBias bool) float32 {
+	e := &c.uniform
+	var biasSum float32
 	least := points[0].impulse
 	for i := range points {
-		slack, _ := c.slack(s, &points[i], soft)
-		slacks += e.unlessDummy(i, slack)
+		bias, _ := c.bias(s, &points[i], useBias)
+		biasSum += e.unlessPadding(i, bias)
 		if i == MaxPoints-1 {
-			least = vec.Min(least, pick(e.fourth > 0, points[i].impulse, least))
+			least = vec.Min(least, pick(e.hasFourth > 0, points[i].impulse, least))
 		} else if i > 0 {
 			least = vec.Min(least, points[i].impulse)
 		}
 	}
-	mass := e.hardMass
-	if soft {
+	mass := e.rigidMass
+	if useBias {
 		mass = e.softMass
 	}
-	release := vec.Min(float32(mass*(slacks+float32(e.count*parting)+e.speed(a, b))), least)
+	release := vec.Min(float32(mass*(biasSum+float32(e.count*normalSpeed)+e.speed(a, b))), least)
 	for i := range points {
-		points[i].impulse -= e.unlessDummy(i, release)
+		points[i].impulse -= e.unlessPadding(i, release)
 	}
 	e.apply(a, b, -release)
 	return float32(-release * e.count)
 }
 
-func (c *manifold) solve(s *step, at *link, points []point) {
-	a, b := s.motions[at.a], s.motions[at.b]
-	c.press(s, points, &a, &b, true)
-	s.motions[at.outA], s.motions[at.outB] = a, b
+func (c *contactConstraint) solve(s *step, item *kernelItem, points []constraintPoint) {
+	a, b := s.velocities[item.a], s.velocities[item.b]
+	c.solveNormal(s, points, &a, &b, true)
+	s.velocities[item.outA], s.velocities[item.outB] = a, b
 }
 
-func (c *manifold) relax(s *step, at *link, points []point) {
-	movedA, movedB := &s.shifts[at.a], &s.shifts[at.b]
-	parted := movedB.travel.Sub(movedA.travel).Dot(c.normal)
+func (c *contactConstraint) relax(s *step, item *kernelItem, points []constraintPoint) {
+	deltaA, deltaB := &s.deltas[item.a], &s.deltas[item.b]
+	parted := deltaB.translation.Sub(deltaA.translation).Dot(c.normal)
 	for i := range points {
 		p := &points[i]
-		p.separation = p.initial + (parted + (p.leverB.Dot(movedB.angle) - p.leverA.Dot(movedA.angle)))
+		p.separation = p.baseSeparation + (parted + (p.leverB.Dot(deltaB.angle) - p.leverA.Dot(deltaA.angle)))
 	}
-	a, b := s.motions[at.a], s.motions[at.b]
-	c.press(s, points, &a, &b, false)
+	a, b := s.velocities[item.a], s.velocities[item.b]
+	c.solveNormal(s, points, &a, &b, false)
 
-	var load, leverage float32
+	var normalImpulse, leverage float32
 	for i := range points {
-		load += points[i].impulse
+		normalImpulse += points[i].impulse
 		leverage += float32(points[i].impulse * points[i].radius)
 	}
-	c.total += load
-	c.friction.resistTwist(c.normal, leverage, &a, &b)
-	c.friction.resistSlip(load, &a, &b)
-	s.motions[at.outA], s.motions[at.outB] = a, b
+	c.totalImpulse += normalImpulse
+	c.friction.solveTwist(c.normal, leverage, &a, &b)
+	c.friction.solveSliding(normalImpulse, &a, &b)
+	s.velocities[item.outA], s.velocities[item.outB] = a, b
 }
 
-func (c *manifold) finish(s *step, at *link, points []point) {
-	to, f := &s.contacts[at.item], &c.friction
+func (c *contactConstraint) finish(s *step, item *kernelItem, points []constraintPoint) {
+	to, f := &s.contacts[item.index], &c.friction
 	for i := range points {
-		to.Points[i].Impulse = sane(points[i].impulse)
+		to.Points[i].Impulse = finiteOrZero(points[i].impulse)
 	}
-	to.Cache.Friction = f.u.direction.Scale(sane(f.u.impulse)).AddScaled(f.v.direction, sane(f.v.impulse))
-	to.Cache.Twist, to.Impulse = sane(f.twist.impulse), sane(c.total)
+	to.Cache.Friction = f.u.direction.Scale(finiteOrZero(f.u.impulse)).AddScaled(f.v.direction, finiteOrZero(f.v.impulse))
+	to.Cache.Twist, to.Impulse = finiteOrZero(f.twist.impulse), finiteOrZero(c.totalImpulse)
 }

@@ -19,132 +19,132 @@ func init() {
 }
 
 var (
+	_ [108]runGoGenerate = [unsafe.Sizeof(bodyRow{})]runGoGenerate{}
 	_ [388]runGoGenerate = [unsafe.Sizeof(contact1{})]runGoGenerate{}
 	_ [460]runGoGenerate = [unsafe.Sizeof(contact2{})]runGoGenerate{}
 	_ [604]runGoGenerate = [unsafe.Sizeof(contact4{})]runGoGenerate{}
-	_ [20]runGoGenerate  = [unsafe.Sizeof(link{})]runGoGenerate{}
-	_ [108]runGoGenerate = [unsafe.Sizeof(mover{})]runGoGenerate{}
-	_ [216]runGoGenerate = [unsafe.Sizeof(pin{})]runGoGenerate{}
-	_ [88]runGoGenerate  = [unsafe.Sizeof(roller{})]runGoGenerate{}
+	_ [20]runGoGenerate  = [unsafe.Sizeof(kernelItem{})]runGoGenerate{}
+	_ [216]runGoGenerate = [unsafe.Sizeof(pointJoint{})]runGoGenerate{}
+	_ [88]runGoGenerate  = [unsafe.Sizeof(rollingConstraint{})]runGoGenerate{}
 	_ [132]runGoGenerate = [unsafe.Sizeof(step{}.bodies[0])]runGoGenerate{}
 	_ [200]runGoGenerate = [unsafe.Sizeof(step{}.contacts[0])]runGoGenerate{}
-	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.freedoms[0])]runGoGenerate{}
+	_ [48]runGoGenerate  = [unsafe.Sizeof(step{}.deltas[0])]runGoGenerate{}
 	_ [192]runGoGenerate = [unsafe.Sizeof(step{}.joints[0])]runGoGenerate{}
-	_ [64]runGoGenerate  = [unsafe.Sizeof(step{}.masses[0])]runGoGenerate{}
-	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.motions[0])]runGoGenerate{}
-	_ [48]runGoGenerate  = [unsafe.Sizeof(step{}.shifts[0])]runGoGenerate{}
+	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.masks[0])]runGoGenerate{}
+	_ [64]runGoGenerate  = [unsafe.Sizeof(step{}.starts[0])]runGoGenerate{}
+	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.velocities[0])]runGoGenerate{}
 )
 
 // runGoGenerate is the advice in the error for a size that has changed.
 type runGoGenerate struct{}
 
 var vectorKernels = kernelSet{
-	prepareBody:    prepareBodyAVX2,
-	prepareTumbler: prepareTumblerAVX2,
-	launch:         launchAVX2,
-	accelerate:     accelerateAVX2,
-	advance:        advanceAVX2,
-	tumble:         tumbleAVX2,
-	finishBody:     finishBodyAVX2,
-	prepareRoller:  prepareRollerAVX2,
-	relaxRoller:    relaxRollerAVX2,
-	finishRoller:   finishRollerAVX2,
-	preparePin:     preparePinAVX2,
-	rewarmPin:      rewarmPinAVX2,
-	solvePin:       solvePinAVX2,
-	relaxPin:       relaxPinAVX2,
-	finishPin:      finishPinAVX2,
-	prepare1:       prepare1AVX2,
-	solve1:         solve1AVX2,
-	relax1:         relax1AVX2,
-	finish1:        finish1AVX2,
-	prepare2:       prepare2AVX2,
-	solve2:         solve2AVX2,
-	relax2:         relax2AVX2,
-	finish2:        finish2AVX2,
-	prepare4:       prepare4AVX2,
-	solve4:         solve4AVX2,
-	relax4:         relax4AVX2,
-	finish4:        finish4AVX2,
+	prepareBody:         prepareBodyAVX2,
+	prepareGyroscopic:   prepareGyroscopicAVX2,
+	beginFirstSubstep:   beginFirstSubstepAVX2,
+	beginSubstep:        beginSubstepAVX2,
+	integratePosition:   integratePositionAVX2,
+	integrateGyroscopic: integrateGyroscopicAVX2,
+	finishBody:          finishBodyAVX2,
+	prepare1:            prepare1AVX2,
+	solve1:              solve1AVX2,
+	relax1:              relax1AVX2,
+	finish1:             finish1AVX2,
+	prepare2:            prepare2AVX2,
+	solve2:              solve2AVX2,
+	relax2:              relax2AVX2,
+	finish2:             finish2AVX2,
+	prepare4:            prepare4AVX2,
+	solve4:              solve4AVX2,
+	relax4:              relax4AVX2,
+	finish4:             finish4AVX2,
+	preparePointJoint:   preparePointJointAVX2,
+	warmStartPointJoint: warmStartPointJointAVX2,
+	solvePointJoint:     solvePointJointAVX2,
+	relaxPointJoint:     relaxPointJointAVX2,
+	finishPointJoint:    finishPointJointAVX2,
+	prepareRolling:      prepareRollingAVX2,
+	relaxRolling:        relaxRollingAVX2,
+	finishRolling:       finishRollingAVX2,
 }
 
 //go:noescape
-func prepareBodyAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+func prepareBodyAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
-func prepareTumblerAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+func prepareGyroscopicAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
-func launchAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+func beginFirstSubstepAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
-func accelerateAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+func beginSubstepAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
-func advanceAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+func integratePositionAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
-func tumbleAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+func integrateGyroscopicAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
-func finishBodyAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+func finishBodyAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
-func prepareRollerAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
+func prepare1AVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1)
 
 //go:noescape
-func relaxRollerAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
+func solve1AVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1)
 
 //go:noescape
-func finishRollerAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
+func relax1AVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1)
 
 //go:noescape
-func preparePinAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
+func finish1AVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1)
 
 //go:noescape
-func rewarmPinAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
+func prepare2AVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2)
 
 //go:noescape
-func solvePinAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
+func solve2AVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2)
 
 //go:noescape
-func relaxPinAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
+func relax2AVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2)
 
 //go:noescape
-func finishPinAVX2(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
+func finish2AVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2)
 
 //go:noescape
-func prepare1AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
+func prepare4AVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4)
 
 //go:noescape
-func solve1AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
+func solve4AVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4)
 
 //go:noescape
-func relax1AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
+func relax4AVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4)
 
 //go:noescape
-func finish1AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
+func finish4AVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4)
 
 //go:noescape
-func prepare2AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
+func preparePointJointAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
 
 //go:noescape
-func solve2AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
+func warmStartPointJointAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
 
 //go:noescape
-func relax2AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
+func solvePointJointAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
 
 //go:noescape
-func finish2AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
+func relaxPointJointAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
 
 //go:noescape
-func prepare4AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
+func finishPointJointAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
 
 //go:noescape
-func solve4AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
+func prepareRollingAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]rollingConstraint)
 
 //go:noescape
-func relax4AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
+func relaxRollingAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]rollingConstraint)
 
 //go:noescape
-func finish4AVX2(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
+func finishRollingAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]rollingConstraint)

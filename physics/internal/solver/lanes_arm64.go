@@ -13,132 +13,132 @@ import (
 func init() { fastestKernels = &vectorKernels }
 
 var (
+	_ [108]runGoGenerate = [unsafe.Sizeof(bodyRow{})]runGoGenerate{}
 	_ [388]runGoGenerate = [unsafe.Sizeof(contact1{})]runGoGenerate{}
 	_ [460]runGoGenerate = [unsafe.Sizeof(contact2{})]runGoGenerate{}
 	_ [604]runGoGenerate = [unsafe.Sizeof(contact4{})]runGoGenerate{}
-	_ [20]runGoGenerate  = [unsafe.Sizeof(link{})]runGoGenerate{}
-	_ [108]runGoGenerate = [unsafe.Sizeof(mover{})]runGoGenerate{}
-	_ [216]runGoGenerate = [unsafe.Sizeof(pin{})]runGoGenerate{}
-	_ [88]runGoGenerate  = [unsafe.Sizeof(roller{})]runGoGenerate{}
+	_ [20]runGoGenerate  = [unsafe.Sizeof(kernelItem{})]runGoGenerate{}
+	_ [216]runGoGenerate = [unsafe.Sizeof(pointJoint{})]runGoGenerate{}
+	_ [88]runGoGenerate  = [unsafe.Sizeof(rollingConstraint{})]runGoGenerate{}
 	_ [132]runGoGenerate = [unsafe.Sizeof(step{}.bodies[0])]runGoGenerate{}
 	_ [200]runGoGenerate = [unsafe.Sizeof(step{}.contacts[0])]runGoGenerate{}
-	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.freedoms[0])]runGoGenerate{}
+	_ [48]runGoGenerate  = [unsafe.Sizeof(step{}.deltas[0])]runGoGenerate{}
 	_ [192]runGoGenerate = [unsafe.Sizeof(step{}.joints[0])]runGoGenerate{}
-	_ [64]runGoGenerate  = [unsafe.Sizeof(step{}.masses[0])]runGoGenerate{}
-	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.motions[0])]runGoGenerate{}
-	_ [48]runGoGenerate  = [unsafe.Sizeof(step{}.shifts[0])]runGoGenerate{}
+	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.masks[0])]runGoGenerate{}
+	_ [64]runGoGenerate  = [unsafe.Sizeof(step{}.starts[0])]runGoGenerate{}
+	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.velocities[0])]runGoGenerate{}
 )
 
 // runGoGenerate is the advice in the error for a size that has changed.
 type runGoGenerate struct{}
 
 var vectorKernels = kernelSet{
-	prepareBody:    prepareBodyNEON,
-	prepareTumbler: prepareTumblerNEON,
-	launch:         launchNEON,
-	accelerate:     accelerateNEON,
-	advance:        advanceNEON,
-	tumble:         tumbleNEON,
-	finishBody:     finishBodyNEON,
-	prepareRoller:  prepareRollerNEON,
-	relaxRoller:    relaxRollerNEON,
-	finishRoller:   finishRollerNEON,
-	preparePin:     preparePinNEON,
-	rewarmPin:      rewarmPinNEON,
-	solvePin:       solvePinNEON,
-	relaxPin:       relaxPinNEON,
-	finishPin:      finishPinNEON,
-	prepare1:       prepare1NEON,
-	solve1:         solve1NEON,
-	relax1:         relax1NEON,
-	finish1:        finish1NEON,
-	prepare2:       prepare2NEON,
-	solve2:         solve2NEON,
-	relax2:         relax2NEON,
-	finish2:        finish2NEON,
-	prepare4:       prepare4NEON,
-	solve4:         solve4NEON,
-	relax4:         relax4NEON,
-	finish4:        finish4NEON,
+	prepareBody:         prepareBodyNEON,
+	prepareGyroscopic:   prepareGyroscopicNEON,
+	beginFirstSubstep:   beginFirstSubstepNEON,
+	beginSubstep:        beginSubstepNEON,
+	integratePosition:   integratePositionNEON,
+	integrateGyroscopic: integrateGyroscopicNEON,
+	finishBody:          finishBodyNEON,
+	prepare1:            prepare1NEON,
+	solve1:              solve1NEON,
+	relax1:              relax1NEON,
+	finish1:             finish1NEON,
+	prepare2:            prepare2NEON,
+	solve2:              solve2NEON,
+	relax2:              relax2NEON,
+	finish2:             finish2NEON,
+	prepare4:            prepare4NEON,
+	solve4:              solve4NEON,
+	relax4:              relax4NEON,
+	finish4:             finish4NEON,
+	preparePointJoint:   preparePointJointNEON,
+	warmStartPointJoint: warmStartPointJointNEON,
+	solvePointJoint:     solvePointJointNEON,
+	relaxPointJoint:     relaxPointJointNEON,
+	finishPointJoint:    finishPointJointNEON,
+	prepareRolling:      prepareRollingNEON,
+	relaxRolling:        relaxRollingNEON,
+	finishRolling:       finishRollingNEON,
 }
 
 //go:noescape
-func prepareBodyNEON(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+func prepareBodyNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
-func prepareTumblerNEON(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+func prepareGyroscopicNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
-func launchNEON(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+func beginFirstSubstepNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
-func accelerateNEON(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+func beginSubstepNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
-func advanceNEON(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+func integratePositionNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
-func tumbleNEON(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+func integrateGyroscopicNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
-func finishBodyNEON(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+func finishBodyNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
-func prepareRollerNEON(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
+func prepare1NEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1)
 
 //go:noescape
-func relaxRollerNEON(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
+func solve1NEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1)
 
 //go:noescape
-func finishRollerNEON(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
+func relax1NEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1)
 
 //go:noescape
-func preparePinNEON(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
+func finish1NEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1)
 
 //go:noescape
-func rewarmPinNEON(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
+func prepare2NEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2)
 
 //go:noescape
-func solvePinNEON(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
+func solve2NEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2)
 
 //go:noescape
-func relaxPinNEON(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
+func relax2NEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2)
 
 //go:noescape
-func finishPinNEON(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
+func finish2NEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2)
 
 //go:noescape
-func prepare1NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
+func prepare4NEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4)
 
 //go:noescape
-func solve1NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
+func solve4NEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4)
 
 //go:noescape
-func relax1NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
+func relax4NEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4)
 
 //go:noescape
-func finish1NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
+func finish4NEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4)
 
 //go:noescape
-func prepare2NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
+func preparePointJointNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
 
 //go:noescape
-func solve2NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
+func warmStartPointJointNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
 
 //go:noescape
-func relax2NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
+func solvePointJointNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
 
 //go:noescape
-func finish2NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
+func relaxPointJointNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
 
 //go:noescape
-func prepare4NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
+func finishPointJointNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
 
 //go:noescape
-func solve4NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
+func prepareRollingNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]rollingConstraint)
 
 //go:noescape
-func relax4NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
+func relaxRollingNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]rollingConstraint)
 
 //go:noescape
-func finish4NEON(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
+func finishRollingNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]rollingConstraint)

@@ -10,74 +10,74 @@ import (
 
 // kernelSet holds every kernel, for one target.
 type kernelSet struct {
-	prepareBody    func(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
-	prepareTumbler func(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
-	launch         func(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
-	accelerate     func(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
-	advance        func(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
-	tumble         func(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
-	finishBody     func(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
-	prepareRoller  func(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
-	relaxRoller    func(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
-	finishRoller   func(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
-	preparePin     func(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
-	rewarmPin      func(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
-	solvePin       func(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
-	relaxPin       func(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
-	finishPin      func(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
-	prepare1       func(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
-	solve1         func(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
-	relax1         func(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
-	finish1        func(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
-	prepare2       func(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
-	solve2         func(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
-	relax2         func(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
-	finish2        func(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
-	prepare4       func(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
-	solve4         func(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
-	relax4         func(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
-	finish4        func(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
+	prepareBody         func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
+	prepareGyroscopic   func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
+	beginFirstSubstep   func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
+	beginSubstep        func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
+	integratePosition   func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
+	integrateGyroscopic func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
+	finishBody          func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
+	prepare1            func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1)
+	solve1              func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1)
+	relax1              func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1)
+	finish1             func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1)
+	prepare2            func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2)
+	solve2              func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2)
+	relax2              func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2)
+	finish2             func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2)
+	prepare4            func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4)
+	solve4              func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4)
+	relax4              func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4)
+	finish4             func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4)
+	preparePointJoint   func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
+	warmStartPointJoint func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
+	solvePointJoint     func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
+	relaxPointJoint     func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
+	finishPointJoint    func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
+	prepareRolling      func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]rollingConstraint)
+	relaxRolling        func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]rollingConstraint)
+	finishRolling       func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]rollingConstraint)
 }
 
 var fastestKernels = &portableKernels
 
 var portableKernels = kernelSet{
-	prepareBody:    prepareBodyPortable,
-	prepareTumbler: prepareTumblerPortable,
-	launch:         launchPortable,
-	accelerate:     acceleratePortable,
-	advance:        advancePortable,
-	tumble:         tumblePortable,
-	finishBody:     finishBodyPortable,
-	prepareRoller:  prepareRollerPortable,
-	relaxRoller:    relaxRollerPortable,
-	finishRoller:   finishRollerPortable,
-	preparePin:     preparePinPortable,
-	rewarmPin:      rewarmPinPortable,
-	solvePin:       solvePinPortable,
-	relaxPin:       relaxPinPortable,
-	finishPin:      finishPinPortable,
-	prepare1:       prepare1Portable,
-	solve1:         solve1Portable,
-	relax1:         relax1Portable,
-	finish1:        finish1Portable,
-	prepare2:       prepare2Portable,
-	solve2:         solve2Portable,
-	relax2:         relax2Portable,
-	finish2:        finish2Portable,
-	prepare4:       prepare4Portable,
-	solve4:         solve4Portable,
-	relax4:         relax4Portable,
-	finish4:        finish4Portable,
+	prepareBody:         prepareBodyPortable,
+	prepareGyroscopic:   prepareGyroscopicPortable,
+	beginFirstSubstep:   beginFirstSubstepPortable,
+	beginSubstep:        beginSubstepPortable,
+	integratePosition:   integratePositionPortable,
+	integrateGyroscopic: integrateGyroscopicPortable,
+	finishBody:          finishBodyPortable,
+	prepare1:            prepare1Portable,
+	solve1:              solve1Portable,
+	relax1:              relax1Portable,
+	finish1:             finish1Portable,
+	prepare2:            prepare2Portable,
+	solve2:              solve2Portable,
+	relax2:              relax2Portable,
+	finish2:             finish2Portable,
+	prepare4:            prepare4Portable,
+	solve4:              solve4Portable,
+	relax4:              relax4Portable,
+	finish4:             finish4Portable,
+	preparePointJoint:   preparePointJointPortable,
+	warmStartPointJoint: warmStartPointJointPortable,
+	solvePointJoint:     solvePointJointPortable,
+	relaxPointJoint:     relaxPointJointPortable,
+	finishPointJoint:    finishPointJointPortable,
+	prepareRolling:      prepareRollingPortable,
+	relaxRolling:        relaxRollingPortable,
+	finishRolling:       finishRollingPortable,
 }
 
-func prepareBodyPortable(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
+func prepareBodyPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow) {
 	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
 			r := &rows[g][i]
-			e0 := &s.bodies[at.item]
+			e0 := &s.bodies[at.index]
 			v1 := (-e0.Rotation.X)
 			v2 := (-e0.Rotation.Y)
 			v3 := (-e0.Rotation.Z)
@@ -94,7 +94,7 @@ func prepareBodyPortable(s *step, groups []lane.Group[link], rows [][lane.Count]
 			v14 := float32(v12 * v5)
 			v15 := float32(v12 * v6)
 			v16 := (float32(1) - float32(v1*v4))
-			e1 := &s.freedoms[at.a]
+			e1 := &s.masks[at.a]
 			v17 := e1.angular.X
 			v18 := e1.dynamic
 			v19 := float32(v17 * v18)
@@ -163,17 +163,17 @@ func prepareBodyPortable(s *step, groups []lane.Group[link], rows [][lane.Count]
 			if v67 < v72 {
 				v72 = v67
 			}
-			r.linearGain.X = v72
+			r.linearDelta.X = v72
 			v73 := float32(1e+18)
 			if v69 < v73 {
 				v73 = v69
 			}
-			r.linearGain.Y = v73
+			r.linearDelta.Y = v73
 			v74 := float32(1e+18)
 			if v71 < v74 {
 				v74 = v71
 			}
-			r.linearGain.Z = v74
+			r.linearDelta.Z = v74
 			v75 := e0.Torque.X
 			v76 := e0.Torque.Y
 			v77 := e0.Torque.Z
@@ -196,21 +196,21 @@ func prepareBodyPortable(s *step, groups []lane.Group[link], rows [][lane.Count]
 			if v81 < v84 {
 				v84 = v81
 			}
-			r.angularGain.X = v84
+			r.angularDelta.X = v84
 			v85 := float32(1e+18)
 			if v82 < v85 {
 				v85 = v82
 			}
-			r.angularGain.Y = v85
+			r.angularDelta.Y = v85
 			v86 := float32(1e+18)
 			if v83 < v86 {
 				v86 = v83
 			}
-			r.angularGain.Z = v86
+			r.angularDelta.Z = v86
 			v87 := float32(v65 * v18)
-			r.linearKeep = float32(float32(1) / (float32(1) + float32(v87*e0.LinearDamping)))
-			r.angularKeep = float32(float32(1) / (float32(1) + float32(v87*e0.AngularDamping)))
-			r.pushed = (float32(1) - e1.unjoined)
+			r.linearDamping = float32(float32(1) / (float32(1) + float32(v87*e0.LinearDamping)))
+			r.angularDamping = float32(float32(1) / (float32(1) + float32(v87*e0.AngularDamping)))
+			r.disturbance = (float32(1) - e1.jointless)
 			v88 := float32(e0.Velocity.X * v25)
 			v89 := float32(-1e+18)
 			if v88 > v89 {
@@ -272,12 +272,12 @@ func prepareBodyPortable(s *step, groups []lane.Group[link], rows [][lane.Count]
 				v108 = v105
 			}
 			v109 := (((float32(v106*v106) + float32(v107*v107)) + float32(v108*v108)) + float32(1e-30))
-			v110 := float32(s.maxSpin / float32(math.Sqrt(float64(v109))))
+			v110 := float32(s.maxAngularSpeed / float32(math.Sqrt(float64(v109))))
 			v111 := float32(1)
 			if v110 < v111 {
 				v111 = v110
 			}
-			e2 := &s.masses[at.item]
+			e2 := &s.starts[at.index]
 			e2.linear.X = float32(v94 * v99)
 			e2.linear.Y = float32(v95 * v99)
 			e2.linear.Z = float32(v96 * v99)
@@ -293,14 +293,14 @@ func prepareBodyPortable(s *step, groups []lane.Group[link], rows [][lane.Count]
 			e2.inverse.angular.xy = v58
 			e2.inverse.angular.xz = v59
 			e2.inverse.angular.yz = v60
-			e3 := &s.shifts[at.item]
-			e3.turn.X = float32(0)
-			e3.turn.Y = float32(0)
-			e3.turn.Z = float32(0)
-			e3.turn.W = float32(1)
-			e3.travel.X = float32(0)
-			e3.travel.Y = float32(0)
-			e3.travel.Z = float32(0)
+			e3 := &s.deltas[at.index]
+			e3.rotation.X = float32(0)
+			e3.rotation.Y = float32(0)
+			e3.rotation.Z = float32(0)
+			e3.rotation.W = float32(1)
+			e3.translation.X = float32(0)
+			e3.translation.Y = float32(0)
+			e3.translation.Z = float32(0)
 			e3.angle.X = float32(0)
 			e3.angle.Y = float32(0)
 			e3.angle.Z = float32(0)
@@ -308,13 +308,13 @@ func prepareBodyPortable(s *step, groups []lane.Group[link], rows [][lane.Count]
 	}
 }
 
-func prepareTumblerPortable(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
+func prepareGyroscopicPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow) {
 	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
 			r := &rows[g][i]
-			e0 := &s.bodies[at.item]
+			e0 := &s.bodies[at.index]
 			v1 := e0.InverseInertia.X.X
 			v2 := e0.InverseInertia.Y.Y
 			v3 := e0.InverseInertia.Z.Z
@@ -367,28 +367,28 @@ func prepareTumblerPortable(s *step, groups []lane.Group[link], rows [][lane.Cou
 	}
 }
 
-func launchPortable(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
+func beginFirstSubstepPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow) {
 	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
 			r := &rows[g][i]
-			e0 := &s.masses[at.item]
-			v1 := r.linearKeep
-			v2 := float32((e0.linear.X + r.linearGain.X) * v1)
+			e0 := &s.starts[at.index]
+			v1 := r.linearDamping
+			v2 := float32((e0.linear.X + r.linearDelta.X) * v1)
 			r.linear.X = v2
-			v3 := float32((e0.linear.Y + r.linearGain.Y) * v1)
+			v3 := float32((e0.linear.Y + r.linearDelta.Y) * v1)
 			r.linear.Y = v3
-			v4 := float32((e0.linear.Z + r.linearGain.Z) * v1)
+			v4 := float32((e0.linear.Z + r.linearDelta.Z) * v1)
 			r.linear.Z = v4
-			v5 := r.angularKeep
-			v6 := float32((e0.angular.X + r.angularGain.X) * v5)
+			v5 := r.angularDamping
+			v6 := float32((e0.angular.X + r.angularDelta.X) * v5)
 			r.angular.X = v6
-			v7 := float32((e0.angular.Y + r.angularGain.Y) * v5)
+			v7 := float32((e0.angular.Y + r.angularDelta.Y) * v5)
 			r.angular.Y = v7
-			v8 := float32((e0.angular.Z + r.angularGain.Z) * v5)
+			v8 := float32((e0.angular.Z + r.angularDelta.Z) * v5)
 			r.angular.Z = v8
-			e1 := &s.motions[at.item]
+			e1 := &s.velocities[at.index]
 			v9 := e1.linear.X
 			v10 := e1.linear.Y
 			v11 := e1.linear.Z
@@ -405,13 +405,13 @@ func launchPortable(s *step, groups []lane.Group[link], rows [][lane.Count]mover
 	}
 }
 
-func acceleratePortable(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
+func beginSubstepPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow) {
 	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
 			r := &rows[g][i]
-			e0 := &s.motions[at.item]
+			e0 := &s.velocities[at.index]
 			v1 := e0.linear.X
 			v2 := r.linear.X
 			v3 := (v1 - v2)
@@ -427,21 +427,21 @@ func acceleratePortable(s *step, groups []lane.Group[link], rows [][lane.Count]m
 			v13 := r.angular.Y
 			v14 := e0.angular.Z
 			v15 := r.angular.Z
-			v16 := r.pushed
-			r.pushed = (v16 + ((float32(v3*v3) + float32(v6*v6)) + float32(v9*v9)))
-			v17 := r.linearKeep
-			v18 := float32((v1 + r.linearGain.X) * v17)
+			v16 := r.disturbance
+			r.disturbance = (v16 + ((float32(v3*v3) + float32(v6*v6)) + float32(v9*v9)))
+			v17 := r.linearDamping
+			v18 := float32((v1 + r.linearDelta.X) * v17)
 			r.linear.X = v18
-			v19 := float32((v4 + r.linearGain.Y) * v17)
+			v19 := float32((v4 + r.linearDelta.Y) * v17)
 			r.linear.Y = v19
-			v20 := float32((v7 + r.linearGain.Z) * v17)
+			v20 := float32((v7 + r.linearDelta.Z) * v17)
 			r.linear.Z = v20
-			v21 := r.angularKeep
-			v22 := float32((v10 + r.angularGain.X) * v21)
+			v21 := r.angularDamping
+			v22 := float32((v10 + r.angularDelta.X) * v21)
 			r.angular.X = v22
-			v23 := float32((v12 + r.angularGain.Y) * v21)
+			v23 := float32((v12 + r.angularDelta.Y) * v21)
 			r.angular.Y = v23
-			v24 := float32((v14 + r.angularGain.Z) * v21)
+			v24 := float32((v14 + r.angularDelta.Z) * v21)
 			r.angular.Z = v24
 			e0.linear.X = (v18 + v3)
 			e0.linear.Y = (v19 + v6)
@@ -453,13 +453,13 @@ func acceleratePortable(s *step, groups []lane.Group[link], rows [][lane.Count]m
 	}
 }
 
-func advancePortable(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
+func integratePositionPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow) {
 	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
 			r := &rows[g][i]
-			e0 := &s.motions[at.item]
+			e0 := &s.velocities[at.index]
 			v1 := e0.linear.X
 			v2 := float32(-1e+18)
 			if v1 > v2 {
@@ -524,7 +524,7 @@ func advancePortable(s *step, groups []lane.Group[link], rows [][lane.Count]move
 				v24 = v21
 			}
 			v25 := (((float32(v22*v22) + float32(v23*v23)) + float32(v24*v24)) + float32(1e-30))
-			v26 := float32(s.maxSpin / float32(math.Sqrt(float64(v25))))
+			v26 := float32(s.maxAngularSpeed / float32(math.Sqrt(float64(v25))))
 			v27 := float32(1)
 			if v26 < v27 {
 				v27 = v26
@@ -541,12 +541,12 @@ func advancePortable(s *step, groups []lane.Group[link], rows [][lane.Count]move
 			v37 := float32(v32 * v36)
 			v38 := float32(v33 * v36)
 			v39 := float32(v34 * v36)
-			e1 := &s.shifts[at.item]
-			v40 := e1.turn.X
-			v41 := e1.turn.W
-			v42 := e1.turn.Z
+			e1 := &s.deltas[at.index]
+			v40 := e1.rotation.X
+			v41 := e1.rotation.W
+			v42 := e1.rotation.Z
 			v43 := ((float32(float32(1)*v40) + float32(v37*v41)) + float32(v38*v42))
-			v44 := e1.turn.Y
+			v44 := e1.rotation.Y
 			v45 := (v43 - float32(v39*v44))
 			v46 := ((float32(float32(1)*v44) + float32(v38*v41)) + float32(v39*v40))
 			v47 := (v46 - float32(v37*v42))
@@ -556,9 +556,9 @@ func advancePortable(s *step, groups []lane.Group[link], rows [][lane.Count]move
 			v51 := (v50 - float32(v39*v42))
 			v52 := (((float32(v45*v45) + float32(v47*v47)) + float32(v49*v49)) + float32(v51*v51))
 			v53 := float32(float32(1) / float32(math.Sqrt(float64(v52))))
-			v54 := e1.travel.X
-			v55 := e1.travel.Y
-			v56 := e1.travel.Z
+			v54 := e1.translation.X
+			v55 := e1.translation.Y
+			v56 := e1.translation.Z
 			v57 := e1.angle.X
 			v58 := e1.angle.Y
 			v59 := e1.angle.Z
@@ -574,13 +574,13 @@ func advancePortable(s *step, groups []lane.Group[link], rows [][lane.Count]move
 			r.angular.X = (v28 - (v16 - v63))
 			r.angular.Y = (v29 - (v18 - v64))
 			r.angular.Z = (v30 - (v20 - v65))
-			e1.turn.X = float32(v45 * v53)
-			e1.turn.Y = float32(v47 * v53)
-			e1.turn.Z = float32(v49 * v53)
-			e1.turn.W = float32(v51 * v53)
-			e1.travel.X = (v54 + float32(v13*v31))
-			e1.travel.Y = (v55 + float32(v14*v31))
-			e1.travel.Z = (v56 + float32(v15*v31))
+			e1.rotation.X = float32(v45 * v53)
+			e1.rotation.Y = float32(v47 * v53)
+			e1.rotation.Z = float32(v49 * v53)
+			e1.rotation.W = float32(v51 * v53)
+			e1.translation.X = (v54 + float32(v13*v31))
+			e1.translation.Y = (v55 + float32(v14*v31))
+			e1.translation.Z = (v56 + float32(v15*v31))
 			e1.angle.X = (v57 + v32)
 			e1.angle.Y = (v58 + v33)
 			e1.angle.Z = (v59 + v34)
@@ -594,13 +594,13 @@ func advancePortable(s *step, groups []lane.Group[link], rows [][lane.Count]move
 	}
 }
 
-func tumblePortable(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
+func integrateGyroscopicPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow) {
 	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
 			r := &rows[g][i]
-			e0 := &s.motions[at.item]
+			e0 := &s.velocities[at.index]
 			v1 := e0.linear.X
 			v2 := float32(-1e+18)
 			if v1 > v2 {
@@ -637,15 +637,15 @@ func tumblePortable(s *step, groups []lane.Group[link], rows [][lane.Count]mover
 			v13 := float32(v7 * v12)
 			v14 := float32(v8 * v12)
 			v15 := float32(v9 * v12)
-			e1 := &s.shifts[at.item]
-			v16 := e1.turn.W
-			e2 := &s.bodies[at.item]
+			e1 := &s.deltas[at.index]
+			v16 := e1.rotation.W
+			e2 := &s.bodies[at.index]
 			v17 := e2.Rotation.X
-			v18 := e1.turn.X
+			v18 := e1.rotation.X
 			v19 := e2.Rotation.W
-			v20 := e1.turn.Y
+			v20 := e1.rotation.Y
 			v21 := e2.Rotation.Z
-			v22 := e1.turn.Z
+			v22 := e1.rotation.Z
 			v23 := e2.Rotation.Y
 			v24 := (((float32(v16*v17) + float32(v18*v19)) + float32(v20*v21)) - float32(v22*v23))
 			v25 := (((float32(v16*v23) + float32(v20*v19)) + float32(v22*v17)) - float32(v18*v21))
@@ -700,7 +700,7 @@ func tumblePortable(s *step, groups []lane.Group[link], rows [][lane.Count]mover
 				v57 = v54
 			}
 			v58 := (((float32(v55*v55) + float32(v56*v56)) + float32(v57*v57)) + float32(1e-30))
-			v59 := s.maxSpin
+			v59 := s.maxAngularSpeed
 			v60 := float32(v59 / float32(math.Sqrt(float64(v58))))
 			v61 := float32(1)
 			if v60 < v61 {
@@ -797,9 +797,9 @@ func tumblePortable(s *step, groups []lane.Group[link], rows [][lane.Count]mover
 			v144 := float32(v136 * v142)
 			v145 := float32(v138 * v142)
 			v146 := float32(v140 * v142)
-			v147 := e1.travel.X
-			v148 := e1.travel.Y
-			v149 := e1.travel.Z
+			v147 := e1.translation.X
+			v148 := e1.translation.Y
+			v149 := e1.translation.Z
 			v150 := e1.angle.X
 			v151 := e1.angle.Y
 			v152 := e1.angle.Z
@@ -861,13 +861,13 @@ func tumblePortable(s *step, groups []lane.Group[link], rows [][lane.Count]mover
 			v202 := float32(((float32(v190*v178) + float32(v191*v179)) + float32(v192*v180)) * v178)
 			v203 := float32(((float32(v191*v178) + float32(v194*v179)) + float32(v195*v180)) * v179)
 			v204 := float32(((float32(v192*v178) + float32(v195*v179)) + float32(v197*v180)) * v180)
-			e1.turn.X = v143
-			e1.turn.Y = v144
-			e1.turn.Z = v145
-			e1.turn.W = v146
-			e1.travel.X = (v147 + float32(v13*v74))
-			e1.travel.Y = (v148 + float32(v14*v74))
-			e1.travel.Z = (v149 + float32(v15*v74))
+			e1.rotation.X = v143
+			e1.rotation.Y = v144
+			e1.rotation.Z = v145
+			e1.rotation.W = v146
+			e1.translation.X = (v147 + float32(v13*v74))
+			e1.translation.Y = (v148 + float32(v14*v74))
+			e1.translation.Z = (v149 + float32(v15*v74))
 			e1.angle.X = (v150 + v125)
 			e1.angle.Y = (v151 + v126)
 			e1.angle.Z = (v152 + v127)
@@ -877,7 +877,7 @@ func tumblePortable(s *step, groups []lane.Group[link], rows [][lane.Count]mover
 			e0.angular.X = v181
 			e0.angular.Y = v182
 			e0.angular.Z = v183
-			e3 := &s.masses[at.item]
+			e3 := &s.starts[at.index]
 			e3.inverse.angular.xx = ((float32(v193*v171) + float32(v196*v172)) + float32(v198*v173))
 			e3.inverse.angular.yy = ((float32(v199*v174) + float32(v200*v176)) + float32(v201*v177))
 			e3.inverse.angular.zz = ((v202 + v203) + v204)
@@ -888,22 +888,22 @@ func tumblePortable(s *step, groups []lane.Group[link], rows [][lane.Count]mover
 	}
 }
 
-func finishBodyPortable(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
+func finishBodyPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow) {
 	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
 			r := &rows[g][i]
-			e0 := &s.motions[at.item]
+			e0 := &s.velocities[at.index]
 			v1 := e0.linear.X
 			v2 := (v1 - r.linear.X)
 			v3 := e0.linear.Y
 			v4 := (v3 - r.linear.Y)
 			v5 := e0.linear.Z
 			v6 := (v5 - r.linear.Z)
-			v7 := r.pushed
+			v7 := r.disturbance
 			v8 := (v7 + ((float32(v2*v2) + float32(v4*v4)) + float32(v6*v6)))
-			r.pushed = v8
+			r.disturbance = v8
 			v9 := float32(-1e+18)
 			if v1 > v9 {
 				v9 = v1
@@ -937,20 +937,20 @@ func finishBodyPortable(s *step, groups []lane.Group[link], rows [][lane.Count]m
 			v18 := float32(v12 * v17)
 			v19 := float32(v13 * v17)
 			v20 := float32(v14 * v17)
-			e1 := &s.masses[at.item]
+			e1 := &s.starts[at.index]
 			v21 := float32(s.h * float32(0.5))
 			if float32(0) < v8 {
 				v21 = float32(0)
 			}
-			e2 := &s.shifts[at.item]
-			v22 := e2.turn.W
-			e3 := &s.bodies[at.item]
+			e2 := &s.deltas[at.index]
+			v22 := e2.rotation.W
+			e3 := &s.bodies[at.index]
 			v23 := e3.Rotation.X
-			v24 := e2.turn.X
+			v24 := e2.rotation.X
 			v25 := e3.Rotation.W
-			v26 := e2.turn.Y
+			v26 := e2.rotation.Y
 			v27 := e3.Rotation.Z
-			v28 := e2.turn.Z
+			v28 := e2.rotation.Z
 			v29 := e3.Rotation.Y
 			v30 := (((float32(v22*v23) + float32(v24*v25)) + float32(v26*v27)) - float32(v28*v29))
 			v31 := (((float32(v22*v29) + float32(v26*v25)) + float32(v28*v23)) - float32(v24*v27))
@@ -983,7 +983,7 @@ func finishBodyPortable(s *step, groups []lane.Group[link], rows [][lane.Count]m
 				v41 = v38
 			}
 			v42 := (((float32(v39*v39) + float32(v40*v40)) + float32(v41*v41)) + float32(1e-30))
-			v43 := float32(s.maxSpin / float32(math.Sqrt(float64(v42))))
+			v43 := float32(s.maxAngularSpeed / float32(math.Sqrt(float64(v42))))
 			v44 := float32(1)
 			if v43 < v44 {
 				v44 = v43
@@ -998,1005 +998,136 @@ func finishBodyPortable(s *step, groups []lane.Group[link], rows [][lane.Count]m
 			e3.AngularVelocity.X = float32(v39 * v44)
 			e3.AngularVelocity.Y = float32(v40 * v44)
 			e3.AngularVelocity.Z = float32(v41 * v44)
-			e3.Travel.X = (e2.travel.X - float32((v18-e1.linear.X)*v21))
-			e3.Travel.Y = (e2.travel.Y - float32((v19-e1.linear.Y)*v21))
-			e3.Travel.Z = (e2.travel.Z - float32((v20-e1.linear.Z)*v21))
+			e3.Travel.X = (e2.translation.X - float32((v18-e1.linear.X)*v21))
+			e3.Travel.Y = (e2.translation.Y - float32((v19-e1.linear.Y)*v21))
+			e3.Travel.Z = (e2.translation.Z - float32((v20-e1.linear.Z)*v21))
 		}
 	}
 }
 
-func prepareRollerPortable(s *step, groups []lane.Group[link], rows [][lane.Count]roller) {
+func prepare1Portable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1) {
 	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
 			r := &rows[g][i]
-			e0 := &s.masses[at.a]
-			v1 := e0.inverse.angular.xx
-			r.a.xx = v1
-			v2 := e0.inverse.angular.yy
-			r.a.yy = v2
-			v3 := e0.inverse.angular.zz
-			r.a.zz = v3
-			v4 := e0.inverse.angular.xy
-			r.a.xy = v4
-			v5 := e0.inverse.angular.xz
-			r.a.xz = v5
-			v6 := e0.inverse.angular.yz
-			r.a.yz = v6
-			e1 := &s.masses[at.b]
-			v7 := e1.inverse.angular.xx
-			r.b.xx = v7
-			v8 := e1.inverse.angular.yy
-			r.b.yy = v8
-			v9 := e1.inverse.angular.zz
-			r.b.zz = v9
-			v10 := e1.inverse.angular.xy
-			r.b.xy = v10
-			v11 := e1.inverse.angular.xz
-			r.b.xz = v11
-			v12 := e1.inverse.angular.yz
-			r.b.yz = v12
-			v13 := (v1 + v7)
-			v14 := (v2 + v8)
-			v15 := (v3 + v9)
-			v16 := ((v13 + v14) + v15)
-			v17 := float32(0)
-			if float32(1e-30) < v16 {
-				v17 = float32(float32(1) / v16)
-			}
-			v18 := float32((v4 + v10) * v17)
-			v19 := float32((v5 + v11) * v17)
-			v20 := float32((v6 + v12) * v17)
-			v21 := (float32(v13*v17) + float32(1e-05))
-			v22 := (float32(v14*v17) + float32(1e-05))
-			v23 := (float32(v15*v17) + float32(1e-05))
-			v24 := (float32(v22*v23) - float32(v20*v20))
-			v25 := (float32(v20*v19) - float32(v18*v23))
-			v26 := (float32(v18*v20) - float32(v22*v19))
-			v27 := ((float32(v21*v24) + float32(v18*v25)) + float32(v19*v26))
-			v28 := float32(0)
-			if float32(1e-30) < v27 {
-				v28 = float32(float32(1) / v27)
-			}
-			r.mass.xx = float32(float32(v24*v28) * v17)
-			v29 := float32(float32((float32(v23*v21)-float32(v19*v19))*v28) * v17)
-			r.mass.yy = v29
-			v30 := float32(float32((float32(v21*v22)-float32(v18*v18))*v28) * v17)
-			r.mass.zz = v30
-			r.mass.xy = float32(float32(v25*v28) * v17)
-			r.mass.xz = float32(float32(v26*v28) * v17)
-			v31 := float32(float32((float32(v19*v18)-float32(v20*v21))*v28) * v17)
-			r.mass.yz = v31
-			e2 := &s.contacts[at.item]
-			v32 := float32(e2.Count)
-			v33 := float32(0)
-			if float32(1) < v32 {
-				v33 = e2.Points[1].Impulse
-			}
-			v34 := float32(0)
-			if float32(2) < v32 {
-				v34 = e2.Points[2].Impulse
-			}
-			v35 := float32(0)
-			if float32(3) < v32 {
-				v35 = e2.Points[3].Impulse
-			}
-			v36 := float32(e2.RollingResistance * (e2.Points[0].Impulse + ((v33 + v34) + v35)))
-			r.limit = v36
-			v37 := float32(-1e+18)
-			if e2.Cache.Rolling.X > v37 {
-				v37 = e2.Cache.Rolling.X
-			}
-			v38 := float32(-1e+18)
-			if e2.Cache.Rolling.Y > v38 {
-				v38 = e2.Cache.Rolling.Y
-			}
-			v39 := float32(-1e+18)
-			if e2.Cache.Rolling.Z > v39 {
-				v39 = e2.Cache.Rolling.Z
-			}
-			v40 := float32(1e+18)
-			if v37 < v40 {
-				v40 = v37
-			}
-			v41 := float32(1e+18)
-			if v38 < v41 {
-				v41 = v38
-			}
-			v42 := float32(1e+18)
-			if v39 < v42 {
-				v42 = v39
-			}
-			v43 := (((float32(v40*v40) + float32(v41*v41)) + float32(v42*v42)) + float32(1e-30))
-			v44 := float32(v36 / float32(math.Sqrt(float64(v43))))
-			v45 := float32(1)
-			if v44 < v45 {
-				v45 = v44
-			}
-			v46 := float32(v40 * v45)
-			r.impulse.X = v46
-			v47 := float32(v41 * v45)
-			r.impulse.Y = v47
-			v48 := float32(v42 * v45)
-			r.impulse.Z = v48
-			e3 := &s.motions[at.a]
-			v49 := e3.angular.X
-			v50 := e3.angular.Y
-			v51 := e3.angular.Z
-			e4 := &s.motions[at.b]
-			v52 := e4.angular.X
-			v53 := (v52 + ((float32(v7*v46) + float32(v10*v47)) + float32(v11*v48)))
-			v54 := e4.angular.Y
-			v55 := (v54 + ((float32(v10*v46) + float32(v8*v47)) + float32(v12*v48)))
-			v56 := e4.angular.Z
-			v57 := (v56 + ((float32(v11*v46) + float32(v12*v47)) + float32(v9*v48)))
-			v58 := e3.linear.X
-			v59 := e3.linear.Y
-			v60 := e3.linear.Z
-			v61 := e4.linear.X
-			v62 := e4.linear.Y
-			v63 := e4.linear.Z
-			e5 := &s.motions[at.outA]
-			e5.linear.X = v58
-			e5.linear.Y = v59
-			e5.linear.Z = v60
-			e5.angular.X = (v49 - ((float32(v1*v46) + float32(v4*v47)) + float32(v5*v48)))
-			e5.angular.Y = (v50 - ((float32(v4*v46) + float32(v2*v47)) + float32(v6*v48)))
-			e5.angular.Z = (v51 - ((float32(v5*v46) + float32(v6*v47)) + float32(v3*v48)))
-			e6 := &s.motions[at.outB]
-			e6.linear.X = v61
-			e6.linear.Y = v62
-			e6.linear.Z = v63
-			e6.angular.X = v53
-			e6.angular.Y = v55
-			e6.angular.Z = v57
-		}
-	}
-}
-
-func relaxRollerPortable(s *step, groups []lane.Group[link], rows [][lane.Count]roller) {
-	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
-			r := &rows[g][i]
-			e0 := &s.motions[at.b]
-			v1 := e0.angular.X
-			e1 := &s.motions[at.a]
-			v2 := e1.angular.X
-			v3 := (v1 - v2)
-			v4 := e0.angular.Y
-			v5 := e1.angular.Y
-			v6 := (v4 - v5)
-			v7 := e0.angular.Z
-			v8 := e1.angular.Z
-			v9 := (v7 - v8)
-			v10 := r.mass.xy
-			v11 := r.mass.xz
-			v12 := r.mass.yz
-			v13 := r.impulse.X
-			v14 := (v13 - ((float32(r.mass.xx*v3) + float32(v10*v6)) + float32(v11*v9)))
-			v15 := r.impulse.Y
-			v16 := (v15 - ((float32(v10*v3) + float32(r.mass.yy*v6)) + float32(v12*v9)))
-			v17 := r.impulse.Z
-			v18 := (v17 - ((float32(v11*v3) + float32(v12*v6)) + float32(r.mass.zz*v9)))
-			v19 := float32(-1e+18)
-			if v14 > v19 {
-				v19 = v14
-			}
-			v20 := float32(-1e+18)
-			if v16 > v20 {
-				v20 = v16
-			}
-			v21 := float32(-1e+18)
-			if v18 > v21 {
-				v21 = v18
-			}
-			v22 := float32(1e+18)
-			if v19 < v22 {
-				v22 = v19
-			}
-			v23 := float32(1e+18)
-			if v20 < v23 {
-				v23 = v20
-			}
-			v24 := float32(1e+18)
-			if v21 < v24 {
-				v24 = v21
-			}
-			v25 := (((float32(v22*v22) + float32(v23*v23)) + float32(v24*v24)) + float32(1e-30))
-			v26 := float32(r.limit / float32(math.Sqrt(float64(v25))))
-			v27 := float32(1)
-			if v26 < v27 {
-				v27 = v26
-			}
-			v28 := float32(v22 * v27)
-			r.impulse.X = v28
-			v29 := float32(v23 * v27)
-			r.impulse.Y = v29
-			v30 := float32(v24 * v27)
-			r.impulse.Z = v30
-			v31 := (v28 - v13)
-			v32 := (v29 - v15)
-			v33 := (v30 - v17)
-			v34 := r.a.xy
-			v35 := r.a.xz
-			v36 := r.a.yz
-			v37 := (v2 - ((float32(r.a.xx*v31) + float32(v34*v32)) + float32(v35*v33)))
-			v38 := (v5 - ((float32(v34*v31) + float32(r.a.yy*v32)) + float32(v36*v33)))
-			v39 := (v8 - ((float32(v35*v31) + float32(v36*v32)) + float32(r.a.zz*v33)))
-			v40 := r.b.xy
-			v41 := r.b.xz
-			v42 := r.b.yz
-			v43 := (v1 + ((float32(r.b.xx*v31) + float32(v40*v32)) + float32(v41*v33)))
-			v44 := (v4 + ((float32(v40*v31) + float32(r.b.yy*v32)) + float32(v42*v33)))
-			v45 := (v7 + ((float32(v41*v31) + float32(v42*v32)) + float32(r.b.zz*v33)))
-			v46 := e1.linear.X
-			v47 := e1.linear.Y
-			v48 := e1.linear.Z
-			v49 := e0.linear.X
-			v50 := e0.linear.Y
-			v51 := e0.linear.Z
-			e2 := &s.motions[at.outA]
-			e2.linear.X = v46
-			e2.linear.Y = v47
-			e2.linear.Z = v48
-			e2.angular.X = v37
-			e2.angular.Y = v38
-			e2.angular.Z = v39
-			e3 := &s.motions[at.outB]
-			e3.linear.X = v49
-			e3.linear.Y = v50
-			e3.linear.Z = v51
-			e3.angular.X = v43
-			e3.angular.Y = v44
-			e3.angular.Z = v45
-		}
-	}
-}
-
-func finishRollerPortable(s *step, groups []lane.Group[link], rows [][lane.Count]roller) {
-	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
-			r := &rows[g][i]
-			v1 := r.impulse.X
-			v2 := float32(0)
-			if float32(math.Abs(float64(v1))) < float32(1e+18) {
-				v2 = v1
-			}
-			v3 := r.impulse.Y
-			v4 := float32(0)
-			if float32(math.Abs(float64(v3))) < float32(1e+18) {
-				v4 = v3
-			}
-			v5 := r.impulse.Z
-			v6 := float32(0)
-			if float32(math.Abs(float64(v5))) < float32(1e+18) {
-				v6 = v5
-			}
-			e0 := &s.contacts[at.item]
-			e0.Cache.Rolling.X = v2
-			e0.Cache.Rolling.Y = v4
-			e0.Cache.Rolling.Z = v6
-		}
-	}
-}
-
-func preparePinPortable(s *step, groups []lane.Group[link], rows [][lane.Count]pin) {
-	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
-			r := &rows[g][i]
-			e0 := &s.masses[at.a]
-			v1 := e0.inverse.linear.X
-			r.a.linear.X = v1
-			v2 := e0.inverse.linear.Y
-			r.a.linear.Y = v2
-			v3 := e0.inverse.linear.Z
-			r.a.linear.Z = v3
-			v4 := e0.inverse.angular.xx
-			r.a.angular.xx = v4
-			v5 := e0.inverse.angular.yy
-			r.a.angular.yy = v5
-			v6 := e0.inverse.angular.zz
-			r.a.angular.zz = v6
-			v7 := e0.inverse.angular.xy
-			r.a.angular.xy = v7
-			v8 := e0.inverse.angular.xz
-			r.a.angular.xz = v8
-			v9 := e0.inverse.angular.yz
-			r.a.angular.yz = v9
-			e1 := &s.masses[at.b]
-			v10 := e1.inverse.linear.X
-			r.b.linear.X = v10
-			v11 := e1.inverse.linear.Y
-			r.b.linear.Y = v11
-			v12 := e1.inverse.linear.Z
-			r.b.linear.Z = v12
-			v13 := e1.inverse.angular.xx
-			r.b.angular.xx = v13
-			v14 := e1.inverse.angular.yy
-			r.b.angular.yy = v14
-			v15 := e1.inverse.angular.zz
-			r.b.angular.zz = v15
-			v16 := e1.inverse.angular.xy
-			r.b.angular.xy = v16
-			v17 := e1.inverse.angular.xz
-			r.b.angular.xz = v17
-			v18 := e1.inverse.angular.yz
-			r.b.angular.yz = v18
-			e2 := &s.joints[at.item]
-			v19 := e2.AnchorA.X
-			r.startA.X = v19
-			r.armA.X = v19
-			v20 := e2.AnchorA.Y
-			r.startA.Y = v20
-			r.armA.Y = v20
-			v21 := e2.AnchorA.Z
-			r.startA.Z = v21
-			r.armA.Z = v21
-			v22 := e2.AnchorB.X
-			r.startB.X = v22
-			r.armB.X = v22
-			v23 := e2.AnchorB.Y
-			r.startB.Y = v23
-			r.armB.Y = v23
-			v24 := e2.AnchorB.Z
-			r.startB.Z = v24
-			r.armB.Z = v24
-			v25 := e2.Gap.X
-			r.startGap.X = v25
-			r.gap.X = v25
-			v26 := e2.Gap.Y
-			r.startGap.Y = v26
-			r.gap.Y = v26
-			v27 := e2.Gap.Z
-			r.startGap.Z = v27
-			r.gap.Z = v27
-			v28 := e2.Cache.Linear.X
-			r.impulse.X = v28
-			v29 := e2.Cache.Linear.Y
-			r.impulse.Y = v29
-			v30 := e2.Cache.Linear.Z
-			r.impulse.Z = v30
-			r.total.X = float32(0)
-			r.total.Y = float32(0)
-			r.total.Z = float32(0)
-			v31 := float32(v21 * v7)
-			v32 := (float32(v20*v8) - v31)
-			v33 := (float32(v21*v4) - float32(v19*v8))
-			v34 := (float32(v20*v9) - float32(v21*v5))
-			v35 := (float32(v20*v6) - float32(v21*v9))
-			v36 := (float32(v21*v33) - float32(v19*(float32(v21*v8)-float32(v19*v6))))
-			v37 := (float32(v19*(float32(v19*v5)-float32(v20*v7))) - float32(v20*(float32(v19*v7)-float32(v20*v4))))
-			v38 := float32(v24 * v16)
-			v39 := (float32(v23*v17) - v38)
-			v40 := (float32(v24*v13) - float32(v22*v17))
-			v41 := (float32(v23*v18) - float32(v24*v14))
-			v42 := (float32(v23*v15) - float32(v24*v18))
-			v43 := (float32(v24*v40) - float32(v22*(float32(v24*v17)-float32(v22*v15))))
-			v44 := (float32(v22*(float32(v22*v14)-float32(v23*v16))) - float32(v23*(float32(v22*v16)-float32(v23*v13))))
-			v45 := ((float32(v20*v35) - float32(v21*v34)) + (float32(v23*v42) - float32(v24*v41)))
-			v46 := ((float32(v21*v32) - float32(v19*v35)) + (float32(v24*v39) - float32(v22*v42)))
-			v47 := ((float32(v19*v34) - float32(v20*v32)) + (float32(v22*v41) - float32(v23*v39)))
-			v48 := ((float32(v19*(v31-float32(v19*v9))) - float32(v20*v33)) + (float32(v22*(v38-float32(v22*v18))) - float32(v23*v40)))
-			v49 := (v45 + (v1 + v10))
-			v50 := ((v36 + v43) + (v2 + v11))
-			v51 := ((v37 + v44) + (v3 + v12))
-			v52 := ((v49 + v50) + v51)
-			v53 := float32(0)
-			if float32(1e-30) < v52 {
-				v53 = float32(float32(1) / v52)
-			}
-			v54 := float32(v46 * v53)
-			v55 := float32(v47 * v53)
-			v56 := float32(v48 * v53)
-			v57 := (float32(v49*v53) + float32(1e-05))
-			v58 := (float32(v50*v53) + float32(1e-05))
-			v59 := (float32(v51*v53) + float32(1e-05))
-			v60 := (float32(v58*v59) - float32(v56*v56))
-			v61 := (float32(v56*v55) - float32(v54*v59))
-			v62 := (float32(v54*v56) - float32(v58*v55))
-			v63 := ((float32(v57*v60) + float32(v54*v61)) + float32(v55*v62))
-			v64 := float32(0)
-			if float32(1e-30) < v63 {
-				v64 = float32(float32(1) / v63)
-			}
-			r.mass.xx = float32(float32(v60*v64) * v53)
-			v65 := float32(float32((float32(v59*v57)-float32(v55*v55))*v64) * v53)
-			r.mass.yy = v65
-			v66 := float32(float32((float32(v57*v58)-float32(v54*v54))*v64) * v53)
-			r.mass.zz = v66
-			r.mass.xy = float32(float32(v61*v64) * v53)
-			r.mass.xz = float32(float32(v62*v64) * v53)
-			v67 := float32(float32((float32(v55*v54)-float32(v56*v57))*v64) * v53)
-			r.mass.yz = v67
-			v68 := (float32(v20*v30) - float32(v21*v29))
-			v69 := (float32(v21*v28) - float32(v19*v30))
-			v70 := (float32(v19*v29) - float32(v20*v28))
-			e3 := &s.motions[at.a]
-			v71 := e3.linear.X
-			v72 := e3.linear.Y
-			v73 := e3.linear.Z
-			v74 := e3.angular.X
-			v75 := e3.angular.Y
-			v76 := e3.angular.Z
-			v77 := (float32(v23*v30) - float32(v24*v29))
-			v78 := (float32(v24*v28) - float32(v22*v30))
-			v79 := (float32(v22*v29) - float32(v23*v28))
-			e4 := &s.motions[at.b]
-			v80 := e4.linear.X
-			v81 := e4.linear.Y
-			v82 := e4.linear.Z
-			v83 := e4.angular.X
-			v84 := (v83 + ((float32(v13*v77) + float32(v16*v78)) + float32(v17*v79)))
-			v85 := e4.angular.Y
-			v86 := (v85 + ((float32(v16*v77) + float32(v14*v78)) + float32(v18*v79)))
-			v87 := e4.angular.Z
-			v88 := (v87 + ((float32(v17*v77) + float32(v18*v78)) + float32(v15*v79)))
-			e5 := &s.motions[at.outA]
-			e5.linear.X = (v71 - float32(v1*v28))
-			e5.linear.Y = (v72 - float32(v2*v29))
-			e5.linear.Z = (v73 - float32(v3*v30))
-			e5.angular.X = (v74 - ((float32(v4*v68) + float32(v7*v69)) + float32(v8*v70)))
-			e5.angular.Y = (v75 - ((float32(v7*v68) + float32(v5*v69)) + float32(v9*v70)))
-			e5.angular.Z = (v76 - ((float32(v8*v68) + float32(v9*v69)) + float32(v6*v70)))
-			e6 := &s.motions[at.outB]
-			e6.linear.X = (v80 + float32(v10*v28))
-			e6.linear.Y = (v81 + float32(v11*v29))
-			e6.linear.Z = (v82 + float32(v12*v30))
-			e6.angular.X = v84
-			e6.angular.Y = v86
-			e6.angular.Z = v88
-		}
-	}
-}
-
-func rewarmPinPortable(s *step, groups []lane.Group[link], rows [][lane.Count]pin) {
-	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
-			r := &rows[g][i]
-			e0 := &s.motions[at.a]
-			v1 := e0.angular.X
-			v2 := e0.angular.Y
-			v3 := e0.angular.Z
-			e1 := &s.motions[at.b]
-			v4 := e1.angular.X
-			v5 := e1.angular.Y
-			v6 := e1.angular.Z
-			v7 := e0.linear.X
-			v8 := e0.linear.Y
-			v9 := e0.linear.Z
-			v10 := e1.linear.X
-			v11 := e1.linear.Y
-			v12 := e1.linear.Z
-			e2 := &s.motions[at.outA]
-			e2.linear.X = v7
-			e2.linear.Y = v8
-			e2.linear.Z = v9
-			e2.angular.X = (v1 - r.owedA.X)
-			e2.angular.Y = (v2 - r.owedA.Y)
-			e2.angular.Z = (v3 - r.owedA.Z)
-			e3 := &s.motions[at.outB]
-			e3.linear.X = v10
-			e3.linear.Y = v11
-			e3.linear.Z = v12
-			e3.angular.X = (v4 + r.owedB.X)
-			e3.angular.Y = (v5 + r.owedB.Y)
-			e3.angular.Z = (v6 + r.owedB.Z)
-		}
-	}
-}
-
-func solvePinPortable(s *step, groups []lane.Group[link], rows [][lane.Count]pin) {
-	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
-			r := &rows[g][i]
-			e0 := &s.motions[at.b]
-			v1 := e0.angular.Y
-			v2 := r.armB.Z
-			v3 := e0.angular.Z
-			v4 := r.armB.Y
-			v5 := r.armB.X
-			v6 := e0.angular.X
-			v7 := e0.linear.X
-			v8 := e0.linear.Y
-			v9 := e0.linear.Z
-			e1 := &s.motions[at.a]
-			v10 := e1.angular.Y
-			v11 := r.armA.Z
-			v12 := e1.angular.Z
-			v13 := r.armA.Y
-			v14 := r.armA.X
-			v15 := e1.angular.X
-			v16 := e1.linear.X
-			v17 := e1.linear.Y
-			v18 := e1.linear.Z
-			v19 := ((v7 + (float32(v1*v2) - float32(v3*v4))) - (v16 + (float32(v10*v11) - float32(v12*v13))))
-			v20 := ((v8 + (float32(v3*v5) - float32(v6*v2))) - (v17 + (float32(v12*v14) - float32(v15*v11))))
-			v21 := ((v9 + (float32(v6*v4) - float32(v1*v5))) - (v18 + (float32(v15*v13) - float32(v10*v14))))
-			v22 := s.joined.massScale
-			v23 := s.joined.biasRate
-			v24 := (float32(v19*v22) + float32(r.gap.X*v23))
-			v25 := (float32(v20*v22) + float32(r.gap.Y*v23))
-			v26 := (float32(v21*v22) + float32(r.gap.Z*v23))
-			v27 := r.mass.xy
-			v28 := r.mass.xz
-			v29 := r.mass.yz
-			v30 := r.impulse.X
-			v31 := s.joined.leak
-			v32 := (((float32(r.mass.xx*v24) + float32(v27*v25)) + float32(v28*v26)) + float32(v30*v31))
-			v33 := r.impulse.Y
-			v34 := (((float32(v27*v24) + float32(r.mass.yy*v25)) + float32(v29*v26)) + float32(v33*v31))
-			v35 := r.impulse.Z
-			v36 := (((float32(v28*v24) + float32(v29*v25)) + float32(r.mass.zz*v26)) + float32(v35*v31))
-			v37 := (-v32)
-			v38 := (-v34)
-			v39 := (-v36)
-			r.impulse.X = (v30 + v37)
-			r.impulse.Y = (v33 + v38)
-			r.impulse.Z = (v35 + v39)
-			v40 := (float32(v13*v39) - float32(v11*v38))
-			v41 := (float32(v11*v37) - float32(v14*v39))
-			v42 := (float32(v14*v38) - float32(v13*v37))
-			v43 := r.a.angular.xy
-			v44 := r.a.angular.xz
-			v45 := ((float32(r.a.angular.xx*v40) + float32(v43*v41)) + float32(v44*v42))
-			v46 := r.a.angular.yz
-			v47 := ((float32(v43*v40) + float32(r.a.angular.yy*v41)) + float32(v46*v42))
-			v48 := ((float32(v44*v40) + float32(v46*v41)) + float32(r.a.angular.zz*v42))
-			v49 := (float32(v4*v39) - float32(v2*v38))
-			v50 := (float32(v2*v37) - float32(v5*v39))
-			v51 := (float32(v5*v38) - float32(v4*v37))
-			v52 := r.b.angular.xy
-			v53 := r.b.angular.xz
-			v54 := ((float32(r.b.angular.xx*v49) + float32(v52*v50)) + float32(v53*v51))
-			v55 := r.b.angular.yz
-			v56 := ((float32(v52*v49) + float32(r.b.angular.yy*v50)) + float32(v55*v51))
-			v57 := ((float32(v53*v49) + float32(v55*v50)) + float32(r.b.angular.zz*v51))
-			e2 := &s.motions[at.outA]
-			e2.linear.X = (v16 - float32(r.a.linear.X*v37))
-			e2.linear.Y = (v17 - float32(r.a.linear.Y*v38))
-			e2.linear.Z = (v18 - float32(r.a.linear.Z*v39))
-			e2.angular.X = (v15 - v45)
-			e2.angular.Y = (v10 - v47)
-			e2.angular.Z = (v12 - v48)
-			e3 := &s.motions[at.outB]
-			e3.linear.X = (v7 + float32(r.b.linear.X*v37))
-			e3.linear.Y = (v8 + float32(r.b.linear.Y*v38))
-			e3.linear.Z = (v9 + float32(r.b.linear.Z*v39))
-			e3.angular.X = (v6 + v54)
-			e3.angular.Y = (v1 + v56)
-			e3.angular.Z = (v3 + v57)
-		}
-	}
-}
-
-func relaxPinPortable(s *step, groups []lane.Group[link], rows [][lane.Count]pin) {
-	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
-			r := &rows[g][i]
-			e0 := &s.shifts[at.a]
-			v1 := e0.turn.Y
-			v2 := r.startA.Z
-			v3 := e0.turn.Z
-			v4 := r.startA.Y
-			v5 := (float32(v1*v2) - float32(v3*v4))
-			v6 := r.startA.X
-			v7 := e0.turn.X
-			v8 := (float32(v3*v6) - float32(v7*v2))
-			v9 := (float32(v7*v4) - float32(v1*v6))
-			v10 := (v5 + v5)
-			v11 := (v8 + v8)
-			v12 := (v9 + v9)
-			v13 := e0.turn.W
-			v14 := ((v6 + float32(v10*v13)) + (float32(v1*v12) - float32(v3*v11)))
-			v15 := r.armA.X
-			r.armA.X = v14
-			v16 := ((v4 + float32(v11*v13)) + (float32(v3*v10) - float32(v7*v12)))
-			v17 := r.armA.Y
-			r.armA.Y = v16
-			v18 := ((v2 + float32(v12*v13)) + (float32(v7*v11) - float32(v1*v10)))
-			v19 := r.armA.Z
-			r.armA.Z = v18
-			e1 := &s.shifts[at.b]
-			v20 := e1.turn.Y
-			v21 := r.startB.Z
-			v22 := e1.turn.Z
-			v23 := r.startB.Y
-			v24 := (float32(v20*v21) - float32(v22*v23))
-			v25 := r.startB.X
-			v26 := e1.turn.X
-			v27 := (float32(v22*v25) - float32(v26*v21))
-			v28 := (float32(v26*v23) - float32(v20*v25))
-			v29 := (v24 + v24)
-			v30 := (v27 + v27)
-			v31 := (v28 + v28)
-			v32 := e1.turn.W
-			v33 := ((v25 + float32(v29*v32)) + (float32(v20*v31) - float32(v22*v30)))
-			v34 := r.armB.X
-			r.armB.X = v33
-			v35 := ((v23 + float32(v30*v32)) + (float32(v22*v29) - float32(v26*v31)))
-			v36 := r.armB.Y
-			r.armB.Y = v35
-			v37 := ((v21 + float32(v31*v32)) + (float32(v26*v30) - float32(v20*v29)))
-			v38 := r.armB.Z
-			r.armB.Z = v37
-			e2 := &s.masses[at.a]
-			v39 := e2.inverse.angular.xx
-			v40 := r.a.angular.xx
-			r.a.angular.xx = v39
-			v41 := e2.inverse.angular.yy
-			v42 := r.a.angular.yy
-			r.a.angular.yy = v41
-			v43 := e2.inverse.angular.zz
-			v44 := r.a.angular.zz
-			r.a.angular.zz = v43
-			v45 := e2.inverse.angular.xy
-			v46 := r.a.angular.xy
-			r.a.angular.xy = v45
-			v47 := e2.inverse.angular.xz
-			v48 := r.a.angular.xz
-			r.a.angular.xz = v47
-			v49 := e2.inverse.angular.yz
-			v50 := r.a.angular.yz
-			r.a.angular.yz = v49
-			e3 := &s.masses[at.b]
-			v51 := e3.inverse.angular.xx
-			v52 := r.b.angular.xx
-			r.b.angular.xx = v51
-			v53 := e3.inverse.angular.yy
-			v54 := r.b.angular.yy
-			r.b.angular.yy = v53
-			v55 := e3.inverse.angular.zz
-			v56 := r.b.angular.zz
-			r.b.angular.zz = v55
-			v57 := e3.inverse.angular.xy
-			v58 := r.b.angular.xy
-			r.b.angular.xy = v57
-			v59 := e3.inverse.angular.xz
-			v60 := r.b.angular.xz
-			r.b.angular.xz = v59
-			v61 := e3.inverse.angular.yz
-			v62 := r.b.angular.yz
-			r.b.angular.yz = v61
-			v63 := r.impulse.Z
-			v64 := r.impulse.Y
-			v65 := (float32(v16*v63) - float32(v18*v64))
-			v66 := r.impulse.X
-			v67 := (float32(v18*v66) - float32(v14*v63))
-			v68 := (float32(v14*v64) - float32(v16*v66))
-			v69 := (float32(v17*v63) - float32(v19*v64))
-			v70 := (float32(v19*v66) - float32(v15*v63))
-			v71 := (float32(v15*v64) - float32(v17*v66))
-			v72 := (((float32(v39*v65) + float32(v45*v67)) + float32(v47*v68)) - ((float32(v40*v69) + float32(v46*v70)) + float32(v48*v71)))
-			r.owedA.X = v72
-			v73 := (((float32(v45*v65) + float32(v41*v67)) + float32(v49*v68)) - ((float32(v46*v69) + float32(v42*v70)) + float32(v50*v71)))
-			r.owedA.Y = v73
-			v74 := (((float32(v47*v65) + float32(v49*v67)) + float32(v43*v68)) - ((float32(v48*v69) + float32(v50*v70)) + float32(v44*v71)))
-			r.owedA.Z = v74
-			v75 := (float32(v35*v63) - float32(v37*v64))
-			v76 := (float32(v37*v66) - float32(v33*v63))
-			v77 := (float32(v33*v64) - float32(v35*v66))
-			v78 := (float32(v36*v63) - float32(v38*v64))
-			v79 := (float32(v38*v66) - float32(v34*v63))
-			v80 := (float32(v34*v64) - float32(v36*v66))
-			v81 := (((float32(v51*v75) + float32(v57*v76)) + float32(v59*v77)) - ((float32(v52*v78) + float32(v58*v79)) + float32(v60*v80)))
-			r.owedB.X = v81
-			v82 := (((float32(v57*v75) + float32(v53*v76)) + float32(v61*v77)) - ((float32(v58*v78) + float32(v54*v79)) + float32(v62*v80)))
-			r.owedB.Y = v82
-			v83 := (((float32(v59*v75) + float32(v61*v76)) + float32(v55*v77)) - ((float32(v60*v78) + float32(v62*v79)) + float32(v56*v80)))
-			r.owedB.Z = v83
-			v84 := ((r.startGap.X + (e1.travel.X - e0.travel.X)) + ((v33 - v25) - (v14 - v6)))
-			r.gap.X = v84
-			v85 := ((r.startGap.Y + (e1.travel.Y - e0.travel.Y)) + ((v35 - v23) - (v16 - v4)))
-			r.gap.Y = v85
-			v86 := ((r.startGap.Z + (e1.travel.Z - e0.travel.Z)) + ((v37 - v21) - (v18 - v2)))
-			r.gap.Z = v86
-			v87 := float32(v18 * v45)
-			v88 := (float32(v16*v47) - v87)
-			v89 := (float32(v18*v39) - float32(v14*v47))
-			v90 := (float32(v16*v49) - float32(v18*v41))
-			v91 := (float32(v16*v43) - float32(v18*v49))
-			v92 := (float32(v18*v89) - float32(v14*(float32(v18*v47)-float32(v14*v43))))
-			v93 := (float32(v14*(float32(v14*v41)-float32(v16*v45))) - float32(v16*(float32(v14*v45)-float32(v16*v39))))
-			v94 := float32(v37 * v57)
-			v95 := (float32(v35*v59) - v94)
-			v96 := (float32(v37*v51) - float32(v33*v59))
-			v97 := (float32(v35*v61) - float32(v37*v53))
-			v98 := (float32(v35*v55) - float32(v37*v61))
-			v99 := (float32(v37*v96) - float32(v33*(float32(v37*v59)-float32(v33*v55))))
-			v100 := (float32(v33*(float32(v33*v53)-float32(v35*v57))) - float32(v35*(float32(v33*v57)-float32(v35*v51))))
-			v101 := ((float32(v16*v91) - float32(v18*v90)) + (float32(v35*v98) - float32(v37*v97)))
-			v102 := ((float32(v18*v88) - float32(v14*v91)) + (float32(v37*v95) - float32(v33*v98)))
-			v103 := ((float32(v14*v90) - float32(v16*v88)) + (float32(v33*v97) - float32(v35*v95)))
-			v104 := ((float32(v14*(v87-float32(v14*v49))) - float32(v16*v89)) + (float32(v33*(v94-float32(v33*v61))) - float32(v35*v96)))
-			v105 := r.a.linear.X
-			v106 := r.b.linear.X
-			v107 := r.a.linear.Y
-			v108 := r.b.linear.Y
-			v109 := r.a.linear.Z
-			v110 := r.b.linear.Z
-			v111 := (v101 + (v105 + v106))
-			v112 := ((v92 + v99) + (v107 + v108))
-			v113 := ((v93 + v100) + (v109 + v110))
-			v114 := ((v111 + v112) + v113)
-			v115 := float32(0)
-			if float32(1e-30) < v114 {
-				v115 = float32(float32(1) / v114)
-			}
-			v116 := float32(v102 * v115)
-			v117 := float32(v103 * v115)
-			v118 := float32(v104 * v115)
-			v119 := (float32(v111*v115) + float32(1e-05))
-			v120 := (float32(v112*v115) + float32(1e-05))
-			v121 := (float32(v113*v115) + float32(1e-05))
-			v122 := (float32(v120*v121) - float32(v118*v118))
-			v123 := (float32(v118*v117) - float32(v116*v121))
-			v124 := (float32(v116*v118) - float32(v120*v117))
-			v125 := ((float32(v119*v122) + float32(v116*v123)) + float32(v117*v124))
-			v126 := float32(0)
-			if float32(1e-30) < v125 {
-				v126 = float32(float32(1) / v125)
-			}
-			v127 := float32(float32(v122*v126) * v115)
-			r.mass.xx = v127
-			v128 := float32(float32((float32(v121*v119)-float32(v117*v117))*v126) * v115)
-			r.mass.yy = v128
-			v129 := float32(float32((float32(v119*v120)-float32(v116*v116))*v126) * v115)
-			r.mass.zz = v129
-			v130 := float32(float32(v123*v126) * v115)
-			r.mass.xy = v130
-			v131 := float32(float32(v124*v126) * v115)
-			r.mass.xz = v131
-			v132 := float32(float32((float32(v117*v116)-float32(v118*v119))*v126) * v115)
-			r.mass.yz = v132
-			e4 := &s.motions[at.b]
-			v133 := e4.angular.Y
-			v134 := e4.angular.Z
-			v135 := e4.angular.X
-			v136 := e4.linear.X
-			v137 := e4.linear.Y
-			v138 := e4.linear.Z
-			e5 := &s.motions[at.a]
-			v139 := e5.angular.Y
-			v140 := e5.angular.Z
-			v141 := e5.angular.X
-			v142 := e5.linear.X
-			v143 := e5.linear.Y
-			v144 := e5.linear.Z
-			v145 := ((v136 + (float32(v133*v37) - float32(v134*v35))) - (v142 + (float32(v139*v18) - float32(v140*v16))))
-			v146 := ((v137 + (float32(v134*v33) - float32(v135*v37))) - (v143 + (float32(v140*v14) - float32(v141*v18))))
-			v147 := ((v138 + (float32(v135*v35) - float32(v133*v33))) - (v144 + (float32(v141*v16) - float32(v139*v14))))
-			v148 := (-((float32(v127*v145) + float32(v130*v146)) + float32(v131*v147)))
-			v149 := (-((float32(v130*v145) + float32(v128*v146)) + float32(v132*v147)))
-			v150 := (-((float32(v131*v145) + float32(v132*v146)) + float32(v129*v147)))
-			v151 := (v66 + v148)
-			r.impulse.X = v151
-			v152 := (v64 + v149)
-			r.impulse.Y = v152
-			v153 := (v63 + v150)
-			r.impulse.Z = v153
-			v154 := r.total.X
-			r.total.X = (v154 + v151)
-			v155 := r.total.Y
-			r.total.Y = (v155 + v152)
-			v156 := r.total.Z
-			r.total.Z = (v156 + v153)
-			v157 := (float32(v16*v150) - float32(v18*v149))
-			v158 := (float32(v18*v148) - float32(v14*v150))
-			v159 := (float32(v14*v149) - float32(v16*v148))
-			v160 := (v141 - ((float32(v39*v157) + float32(v45*v158)) + float32(v47*v159)))
-			v161 := (v139 - ((float32(v45*v157) + float32(v41*v158)) + float32(v49*v159)))
-			v162 := (v140 - ((float32(v47*v157) + float32(v49*v158)) + float32(v43*v159)))
-			v163 := (float32(v35*v150) - float32(v37*v149))
-			v164 := (float32(v37*v148) - float32(v33*v150))
-			v165 := (float32(v33*v149) - float32(v35*v148))
-			v166 := (v135 + ((float32(v51*v163) + float32(v57*v164)) + float32(v59*v165)))
-			v167 := (v133 + ((float32(v57*v163) + float32(v53*v164)) + float32(v61*v165)))
-			v168 := (v134 + ((float32(v59*v163) + float32(v61*v164)) + float32(v55*v165)))
-			e6 := &s.motions[at.outA]
-			e6.linear.X = (v142 - float32(v105*v148))
-			e6.linear.Y = (v143 - float32(v107*v149))
-			e6.linear.Z = (v144 - float32(v109*v150))
-			e6.angular.X = v160
-			e6.angular.Y = v161
-			e6.angular.Z = v162
-			e7 := &s.motions[at.outB]
-			e7.linear.X = (v136 + float32(v106*v148))
-			e7.linear.Y = (v137 + float32(v108*v149))
-			e7.linear.Z = (v138 + float32(v110*v150))
-			e7.angular.X = v166
-			e7.angular.Y = v167
-			e7.angular.Z = v168
-		}
-	}
-}
-
-func finishPinPortable(s *step, groups []lane.Group[link], rows [][lane.Count]pin) {
-	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
-			r := &rows[g][i]
-			v1 := r.impulse.X
-			v2 := float32(0)
-			if float32(math.Abs(float64(v1))) < float32(1e+18) {
-				v2 = v1
-			}
-			v3 := r.impulse.Y
-			v4 := float32(0)
-			if float32(math.Abs(float64(v3))) < float32(1e+18) {
-				v4 = v3
-			}
-			v5 := r.impulse.Z
-			v6 := float32(0)
-			if float32(math.Abs(float64(v5))) < float32(1e+18) {
-				v6 = v5
-			}
-			v7 := r.total.X
-			v8 := float32(0)
-			if float32(math.Abs(float64(v7))) < float32(1e+18) {
-				v8 = v7
-			}
-			v9 := r.total.Y
-			v10 := float32(0)
-			if float32(math.Abs(float64(v9))) < float32(1e+18) {
-				v10 = v9
-			}
-			v11 := r.total.Z
-			v12 := float32(0)
-			if float32(math.Abs(float64(v11))) < float32(1e+18) {
-				v12 = v11
-			}
-			v13 := float32(s.perH / float32(4))
-			e0 := &s.joints[at.item]
-			e0.Cache.Linear.X = v2
-			e0.Cache.Linear.Y = v4
-			e0.Cache.Linear.Z = v6
-			e0.Force.X = float32(v8 * v13)
-			e0.Force.Y = float32(v10 * v13)
-			e0.Force.Z = float32(v12 * v13)
-			e0.Torque.X = float32(0)
-			e0.Torque.Y = float32(0)
-			e0.Torque.Z = float32(0)
-		}
-	}
-}
-
-func prepare1Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact1) {
-	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
-			r := &rows[g][i]
-			e0 := &s.contacts[at.item]
+			e0 := &s.contacts[at.index]
 			v1 := e0.Normal.X
-			r.manifold.normal.X = v1
+			r.contactConstraint.normal.X = v1
 			v2 := e0.Normal.Y
-			r.manifold.normal.Y = v2
+			r.contactConstraint.normal.Y = v2
 			v3 := e0.Normal.Z
-			r.manifold.normal.Z = v3
-			r.manifold.total = float32(0)
-			e1 := &s.masses[at.a]
+			r.contactConstraint.normal.Z = v3
+			r.contactConstraint.totalImpulse = float32(0)
+			e1 := &s.starts[at.a]
 			v4 := e1.inverse.linear.X
-			r.manifold.friction.inverseA.X = v4
+			r.contactConstraint.friction.invMassA.X = v4
 			v5 := e1.inverse.linear.Y
-			r.manifold.friction.inverseA.Y = v5
+			r.contactConstraint.friction.invMassA.Y = v5
 			v6 := e1.inverse.linear.Z
-			r.manifold.friction.inverseA.Z = v6
+			r.contactConstraint.friction.invMassA.Z = v6
 			v7 := float32(v4 * v1)
-			r.manifold.yieldA.X = v7
+			r.contactConstraint.linearA.X = v7
 			v8 := float32(v5 * v2)
-			r.manifold.yieldA.Y = v8
+			r.contactConstraint.linearA.Y = v8
 			v9 := float32(v6 * v3)
-			r.manifold.yieldA.Z = v9
-			e2 := &s.masses[at.b]
+			r.contactConstraint.linearA.Z = v9
+			e2 := &s.starts[at.b]
 			v10 := e2.inverse.linear.X
-			r.manifold.friction.inverseB.X = v10
+			r.contactConstraint.friction.invMassB.X = v10
 			v11 := e2.inverse.linear.Y
-			r.manifold.friction.inverseB.Y = v11
+			r.contactConstraint.friction.invMassB.Y = v11
 			v12 := e2.inverse.linear.Z
-			r.manifold.friction.inverseB.Z = v12
+			r.contactConstraint.friction.invMassB.Z = v12
 			v13 := float32(v10 * v1)
-			r.manifold.yieldB.X = v13
+			r.contactConstraint.linearB.X = v13
 			v14 := float32(v11 * v2)
-			r.manifold.yieldB.Y = v14
+			r.contactConstraint.linearB.Y = v14
 			v15 := float32(v12 * v3)
-			r.manifold.yieldB.Z = v15
+			r.contactConstraint.linearB.Z = v15
 			v16 := ((float32(v7*v1) + float32(v8*v2)) + float32(v9*v3))
 			v17 := ((float32(v13*v1) + float32(v14*v2)) + float32(v15*v3))
 			v18 := (v16 + v17)
-			r.manifold.yield = v18
+			r.contactConstraint.linearInvMass = v18
 			v19 := v17
 			if v16 < v19 {
 				v19 = v16
 			}
 			v20 := (float32(0) < v19)
-			v21 := s.anchored.massScale
+			v21 := s.staticSoftness.massScale
 			if v20 {
-				v21 = s.contact.massScale
+				v21 = s.contactSoftness.massScale
 			}
-			r.manifold.massScale = v21
-			v22 := s.anchored.biasRate
+			r.contactConstraint.massScale = v21
+			v22 := s.staticSoftness.biasRate
 			if v20 {
-				v22 = s.contact.biasRate
+				v22 = s.contactSoftness.biasRate
 			}
-			r.manifold.pushRate = float32(v22 / v21)
-			v23 := s.anchored.leak
+			r.contactConstraint.biasRate = float32(v22 / v21)
+			v23 := s.staticSoftness.impulseScale
 			if v20 {
-				v23 = s.contact.leak
+				v23 = s.contactSoftness.impulseScale
 			}
 			v24 := e0.Points[0].AnchorA.Y
 			v25 := e0.Points[0].AnchorA.Z
 			v26 := (float32(v24*v3) - float32(v25*v2))
-			r.points[0].lever.leverA.X = v26
+			r.points[0].angularJacobian.leverA.X = v26
 			v27 := e0.Points[0].AnchorA.X
 			v28 := (float32(v25*v1) - float32(v27*v3))
-			r.points[0].lever.leverA.Y = v28
+			r.points[0].angularJacobian.leverA.Y = v28
 			v29 := (float32(v27*v2) - float32(v24*v1))
-			r.points[0].lever.leverA.Z = v29
+			r.points[0].angularJacobian.leverA.Z = v29
 			v30 := e0.Points[0].AnchorB.Y
 			v31 := e0.Points[0].AnchorB.Z
 			v32 := (float32(v30*v3) - float32(v31*v2))
-			r.points[0].lever.leverB.X = v32
+			r.points[0].angularJacobian.leverB.X = v32
 			v33 := e0.Points[0].AnchorB.X
 			v34 := (float32(v31*v1) - float32(v33*v3))
-			r.points[0].lever.leverB.Y = v34
+			r.points[0].angularJacobian.leverB.Y = v34
 			v35 := (float32(v33*v2) - float32(v30*v1))
-			r.points[0].lever.leverB.Z = v35
+			r.points[0].angularJacobian.leverB.Z = v35
 			v36 := e1.inverse.angular.xx
 			v37 := e1.inverse.angular.xy
 			v38 := e1.inverse.angular.xz
 			v39 := ((float32(v36*v26) + float32(v37*v28)) + float32(v38*v29))
-			r.points[0].lever.spinA.X = v39
+			r.points[0].angularJacobian.angularA.X = v39
 			v40 := e1.inverse.angular.yy
 			v41 := e1.inverse.angular.yz
 			v42 := ((float32(v37*v26) + float32(v40*v28)) + float32(v41*v29))
-			r.points[0].lever.spinA.Y = v42
+			r.points[0].angularJacobian.angularA.Y = v42
 			v43 := e1.inverse.angular.zz
 			v44 := ((float32(v38*v26) + float32(v41*v28)) + float32(v43*v29))
-			r.points[0].lever.spinA.Z = v44
+			r.points[0].angularJacobian.angularA.Z = v44
 			v45 := e2.inverse.angular.xx
 			v46 := e2.inverse.angular.xy
 			v47 := e2.inverse.angular.xz
 			v48 := ((float32(v45*v32) + float32(v46*v34)) + float32(v47*v35))
-			r.points[0].lever.spinB.X = v48
+			r.points[0].angularJacobian.angularB.X = v48
 			v49 := e2.inverse.angular.yy
 			v50 := e2.inverse.angular.yz
 			v51 := ((float32(v46*v32) + float32(v49*v34)) + float32(v50*v35))
-			r.points[0].lever.spinB.Y = v51
+			r.points[0].angularJacobian.angularB.Y = v51
 			v52 := e2.inverse.angular.zz
 			v53 := ((float32(v47*v32) + float32(v50*v34)) + float32(v52*v35))
-			r.points[0].lever.spinB.Z = v53
+			r.points[0].angularJacobian.angularB.Z = v53
 			v54 := (((float32(v26*v39) + float32(v28*v42)) + float32(v29*v44)) + ((float32(v32*v48) + float32(v34*v51)) + float32(v35*v53)))
 			v55 := (v18 + v54)
 			v56 := float32(0)
 			if float32(1e-30) < v55 {
 				v56 = float32(float32(1) / v55)
 			}
-			r.points[0].mass = v56
+			r.points[0].normalMass = v56
 			r.points[0].compliance = float32(float32(v23/v21) * v55)
 			v57 := e0.Points[0].Impulse
 			r.points[0].impulse = v57
 			v58 := e0.Points[0].Separation
-			r.points[0].initial = v58
+			r.points[0].baseSeparation = v58
 			r.points[0].separation = v58
-			e3 := &s.motions[at.a]
+			e3 := &s.velocities[at.a]
 			v59 := e3.angular.X
 			v60 := e3.angular.Y
 			v61 := e3.angular.Z
-			e4 := &s.motions[at.b]
+			e4 := &s.velocities[at.b]
 			v62 := e4.angular.X
 			v63 := e4.angular.Y
 			v64 := e4.angular.Z
@@ -2021,25 +1152,25 @@ func prepare1Portable(s *step, groups []lane.Group[link], rows [][lane.Count]con
 			}
 			r.points[0].radius = float32(float32(0.05) * float32(math.Sqrt(float64(v74))))
 			v75 := ((float32(v36*v1) + float32(v37*v2)) + float32(v38*v3))
-			r.manifold.friction.twist.spinA.X = v75
+			r.contactConstraint.friction.twist.angularA.X = v75
 			v76 := ((float32(v37*v1) + float32(v40*v2)) + float32(v41*v3))
-			r.manifold.friction.twist.spinA.Y = v76
+			r.contactConstraint.friction.twist.angularA.Y = v76
 			v77 := ((float32(v38*v1) + float32(v41*v2)) + float32(v43*v3))
-			r.manifold.friction.twist.spinA.Z = v77
+			r.contactConstraint.friction.twist.angularA.Z = v77
 			v78 := ((float32(v45*v1) + float32(v46*v2)) + float32(v47*v3))
-			r.manifold.friction.twist.spinB.X = v78
+			r.contactConstraint.friction.twist.angularB.X = v78
 			v79 := ((float32(v46*v1) + float32(v49*v2)) + float32(v50*v3))
-			r.manifold.friction.twist.spinB.Y = v79
+			r.contactConstraint.friction.twist.angularB.Y = v79
 			v80 := ((float32(v47*v1) + float32(v50*v2)) + float32(v52*v3))
-			r.manifold.friction.twist.spinB.Z = v80
+			r.contactConstraint.friction.twist.angularB.Z = v80
 			v81 := ((float32((v75+v78)*v1) + float32((v76+v79)*v2)) + float32((v77+v80)*v3))
 			v82 := float32(0)
 			if float32(1e-30) < v81 {
 				v82 = float32(float32(1) / v81)
 			}
-			r.manifold.friction.twist.mass = v82
+			r.contactConstraint.friction.twist.mass = v82
 			v83 := e0.Cache.Twist
-			r.manifold.friction.twist.impulse = v83
+			r.contactConstraint.friction.twist.impulse = v83
 			v84 := (float32(0.5) < float32(math.Abs(float64(v1))))
 			v85 := float32(0)
 			if v84 {
@@ -2056,72 +1187,72 @@ func prepare1Portable(s *step, groups []lane.Group[link], rows [][lane.Count]con
 			v88 := (((float32(v85*v85) + float32(v86*v86)) + float32(v87*v87)) + float32(1e-30))
 			v89 := float32(float32(1) / float32(math.Sqrt(float64(v88))))
 			v90 := float32(v85 * v89)
-			r.manifold.friction.u.direction.X = v90
+			r.contactConstraint.friction.u.direction.X = v90
 			v91 := float32(v86 * v89)
-			r.manifold.friction.u.direction.Y = v91
+			r.contactConstraint.friction.u.direction.Y = v91
 			v92 := float32(v87 * v89)
-			r.manifold.friction.u.direction.Z = v92
+			r.contactConstraint.friction.u.direction.Z = v92
 			v93 := (float32(v2*v92) - float32(v3*v91))
-			r.manifold.friction.v.direction.X = v93
+			r.contactConstraint.friction.v.direction.X = v93
 			v94 := (float32(v3*v90) - float32(v1*v92))
-			r.manifold.friction.v.direction.Y = v94
+			r.contactConstraint.friction.v.direction.Y = v94
 			v95 := (float32(v1*v91) - float32(v2*v90))
-			r.manifold.friction.v.direction.Z = v95
+			r.contactConstraint.friction.v.direction.Z = v95
 			v96 := e0.Cache.Friction.X
 			v97 := e0.Cache.Friction.Y
 			v98 := e0.Cache.Friction.Z
 			v99 := ((float32(v96*v90) + float32(v97*v91)) + float32(v98*v92))
-			r.manifold.friction.u.impulse = v99
+			r.contactConstraint.friction.u.impulse = v99
 			v100 := (float32(v24*v92) - float32(v25*v91))
-			r.manifold.friction.u.leverA.X = v100
+			r.contactConstraint.friction.u.leverA.X = v100
 			v101 := (float32(v25*v90) - float32(v27*v92))
-			r.manifold.friction.u.leverA.Y = v101
+			r.contactConstraint.friction.u.leverA.Y = v101
 			v102 := (float32(v27*v91) - float32(v24*v90))
-			r.manifold.friction.u.leverA.Z = v102
+			r.contactConstraint.friction.u.leverA.Z = v102
 			v103 := (float32(v30*v92) - float32(v31*v91))
-			r.manifold.friction.u.leverB.X = v103
+			r.contactConstraint.friction.u.leverB.X = v103
 			v104 := (float32(v31*v90) - float32(v33*v92))
-			r.manifold.friction.u.leverB.Y = v104
+			r.contactConstraint.friction.u.leverB.Y = v104
 			v105 := (float32(v33*v91) - float32(v30*v90))
-			r.manifold.friction.u.leverB.Z = v105
+			r.contactConstraint.friction.u.leverB.Z = v105
 			v106 := ((float32(v36*v100) + float32(v37*v101)) + float32(v38*v102))
-			r.manifold.friction.u.spinA.X = v106
+			r.contactConstraint.friction.u.angularA.X = v106
 			v107 := ((float32(v37*v100) + float32(v40*v101)) + float32(v41*v102))
-			r.manifold.friction.u.spinA.Y = v107
+			r.contactConstraint.friction.u.angularA.Y = v107
 			v108 := ((float32(v38*v100) + float32(v41*v101)) + float32(v43*v102))
-			r.manifold.friction.u.spinA.Z = v108
+			r.contactConstraint.friction.u.angularA.Z = v108
 			v109 := ((float32(v45*v103) + float32(v46*v104)) + float32(v47*v105))
-			r.manifold.friction.u.spinB.X = v109
+			r.contactConstraint.friction.u.angularB.X = v109
 			v110 := ((float32(v46*v103) + float32(v49*v104)) + float32(v50*v105))
-			r.manifold.friction.u.spinB.Y = v110
+			r.contactConstraint.friction.u.angularB.Y = v110
 			v111 := ((float32(v47*v103) + float32(v50*v104)) + float32(v52*v105))
-			r.manifold.friction.u.spinB.Z = v111
+			r.contactConstraint.friction.u.angularB.Z = v111
 			v112 := ((float32(v96*v93) + float32(v97*v94)) + float32(v98*v95))
-			r.manifold.friction.v.impulse = v112
+			r.contactConstraint.friction.v.impulse = v112
 			v113 := (float32(v24*v95) - float32(v25*v94))
-			r.manifold.friction.v.leverA.X = v113
+			r.contactConstraint.friction.v.leverA.X = v113
 			v114 := (float32(v25*v93) - float32(v27*v95))
-			r.manifold.friction.v.leverA.Y = v114
+			r.contactConstraint.friction.v.leverA.Y = v114
 			v115 := (float32(v27*v94) - float32(v24*v93))
-			r.manifold.friction.v.leverA.Z = v115
+			r.contactConstraint.friction.v.leverA.Z = v115
 			v116 := (float32(v30*v95) - float32(v31*v94))
-			r.manifold.friction.v.leverB.X = v116
+			r.contactConstraint.friction.v.leverB.X = v116
 			v117 := (float32(v31*v93) - float32(v33*v95))
-			r.manifold.friction.v.leverB.Y = v117
+			r.contactConstraint.friction.v.leverB.Y = v117
 			v118 := (float32(v33*v94) - float32(v30*v93))
-			r.manifold.friction.v.leverB.Z = v118
+			r.contactConstraint.friction.v.leverB.Z = v118
 			v119 := ((float32(v36*v113) + float32(v37*v114)) + float32(v38*v115))
-			r.manifold.friction.v.spinA.X = v119
+			r.contactConstraint.friction.v.angularA.X = v119
 			v120 := ((float32(v37*v113) + float32(v40*v114)) + float32(v41*v115))
-			r.manifold.friction.v.spinA.Y = v120
+			r.contactConstraint.friction.v.angularA.Y = v120
 			v121 := ((float32(v38*v113) + float32(v41*v114)) + float32(v43*v115))
-			r.manifold.friction.v.spinA.Z = v121
+			r.contactConstraint.friction.v.angularA.Z = v121
 			v122 := ((float32(v45*v116) + float32(v46*v117)) + float32(v47*v118))
-			r.manifold.friction.v.spinB.X = v122
+			r.contactConstraint.friction.v.angularB.X = v122
 			v123 := ((float32(v46*v116) + float32(v49*v117)) + float32(v50*v118))
-			r.manifold.friction.v.spinB.Y = v123
+			r.contactConstraint.friction.v.angularB.Y = v123
 			v124 := ((float32(v47*v116) + float32(v50*v117)) + float32(v52*v118))
-			r.manifold.friction.v.spinB.Z = v124
+			r.contactConstraint.friction.v.angularB.Z = v124
 			v125 := (v4 + v10)
 			v126 := (v5 + v11)
 			v127 := (v6 + v12)
@@ -2149,9 +1280,9 @@ func prepare1Portable(s *step, groups []lane.Group[link], rows [][lane.Count]con
 				v144 = float32(float32(1) / v143)
 			}
 			v145 := float32(v139 * v144)
-			r.manifold.friction.massUU = float32(v142 * v145)
-			r.manifold.friction.massUV = float32((-v141) * v145)
-			r.manifold.friction.massVV = float32(v140 * v145)
+			r.contactConstraint.friction.massUU = float32(v142 * v145)
+			r.contactConstraint.friction.massUV = float32((-v141) * v145)
+			r.contactConstraint.friction.massVV = float32(v140 * v145)
 			v146 := (e2.linear.X - e1.linear.X)
 			v147 := (e2.linear.Y - e1.linear.Y)
 			v148 := (e2.linear.Z - e1.linear.Z)
@@ -2174,7 +1305,7 @@ func prepare1Portable(s *step, groups []lane.Group[link], rows [][lane.Count]con
 			if (float32(v156*v156) + float32(v158*v158)) < float32(0.0025) {
 				v161 = v160
 			}
-			r.manifold.friction.coefficient = v161
+			r.contactConstraint.friction.coefficient = v161
 			v162 := (float32(v90*v99) + float32(v93*v112))
 			v163 := (float32(v91*v99) + float32(v94*v112))
 			v164 := (float32(v92*v99) + float32(v95*v112))
@@ -2184,14 +1315,14 @@ func prepare1Portable(s *step, groups []lane.Group[link], rows [][lane.Count]con
 			v168 := (((v62 + float32(v48*v57)) + float32(v78*v83)) + (float32(v109*v99) + float32(v122*v112)))
 			v169 := (((v63 + float32(v51*v57)) + float32(v79*v83)) + (float32(v110*v99) + float32(v123*v112)))
 			v170 := (((v64 + float32(v53*v57)) + float32(v80*v83)) + (float32(v111*v99) + float32(v124*v112)))
-			e5 := &s.motions[at.outA]
+			e5 := &s.velocities[at.outA]
 			e5.linear.X = ((v66 - float32(v7*v65)) - float32(v4*v162))
 			e5.linear.Y = ((v67 - float32(v8*v65)) - float32(v5*v163))
 			e5.linear.Z = ((v68 - float32(v9*v65)) - float32(v6*v164))
 			e5.angular.X = v165
 			e5.angular.Y = v166
 			e5.angular.Z = v167
-			e6 := &s.motions[at.outB]
+			e6 := &s.velocities[at.outB]
 			e6.linear.X = ((v69 + float32(v13*v65)) + float32(v10*v162))
 			e6.linear.Y = ((v70 + float32(v14*v65)) + float32(v11*v163))
 			e6.linear.Z = ((v71 + float32(v15*v65)) + float32(v12*v164))
@@ -2202,24 +1333,24 @@ func prepare1Portable(s *step, groups []lane.Group[link], rows [][lane.Count]con
 	}
 }
 
-func solve1Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact1) {
+func solve1Portable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1) {
 	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
 			r := &rows[g][i]
-			e0 := &s.motions[at.b]
+			e0 := &s.velocities[at.b]
 			v1 := e0.linear.X
-			e1 := &s.motions[at.a]
+			e1 := &s.velocities[at.a]
 			v2 := e1.linear.X
 			v3 := e0.linear.Y
 			v4 := e1.linear.Y
 			v5 := e0.linear.Z
 			v6 := e1.linear.Z
-			v7 := (float32((v1-v2)*r.manifold.normal.X) + float32((v3-v4)*r.manifold.normal.Y))
+			v7 := (float32((v1-v2)*r.contactConstraint.normal.X) + float32((v3-v4)*r.contactConstraint.normal.Y))
 			v8 := r.points[0].separation
 			v9 := (float32(0) < v8)
-			v10 := float32(v8 * r.manifold.pushRate)
+			v10 := float32(v8 * r.contactConstraint.biasRate)
 			v11 := float32(-3)
 			if v10 > v11 {
 				v11 = v10
@@ -2227,24 +1358,24 @@ func solve1Portable(s *step, groups []lane.Group[link], rows [][lane.Count]conta
 			v12 := r.points[0].impulse
 			v13 := (v11 + float32(r.points[0].compliance*v12))
 			if v9 {
-				v13 = float32(v8 * s.perH)
+				v13 = float32(v8 * s.invH)
 			}
-			v14 := r.points[0].mass
-			v15 := float32(v14 * r.manifold.massScale)
+			v14 := r.points[0].normalMass
+			v15 := float32(v14 * r.contactConstraint.massScale)
 			if v9 {
 				v15 = v14
 			}
 			v16 := e0.angular.X
 			v17 := e0.angular.Y
-			v18 := (float32(r.points[0].lever.leverB.X*v16) + float32(r.points[0].lever.leverB.Y*v17))
+			v18 := (float32(r.points[0].angularJacobian.leverB.X*v16) + float32(r.points[0].angularJacobian.leverB.Y*v17))
 			v19 := e0.angular.Z
 			v20 := e1.angular.X
 			v21 := e1.angular.Y
-			v22 := (float32(r.points[0].lever.leverA.X*v20) + float32(r.points[0].lever.leverA.Y*v21))
+			v22 := (float32(r.points[0].angularJacobian.leverA.X*v20) + float32(r.points[0].angularJacobian.leverA.Y*v21))
 			v23 := e1.angular.Z
-			v24 := ((v18 + float32(r.points[0].lever.leverB.Z*v19)) - (v22 + float32(r.points[0].lever.leverA.Z*v23)))
-			v25 := float32(v15 * (((v7 + float32((v5-v6)*r.manifold.normal.Z)) + v13) + v24))
-			v26 := (v12 - v25)
+			v24 := ((v18 + float32(r.points[0].angularJacobian.leverB.Z*v19)) - (v22 + float32(r.points[0].angularJacobian.leverA.Z*v23)))
+			v25 := (((v7 + float32((v5-v6)*r.contactConstraint.normal.Z)) + v13) + v24)
+			v26 := (v12 - float32(v15*v25))
 			v27 := float32(0)
 			if v26 > v27 {
 				v27 = v26
@@ -2252,207 +1383,211 @@ func solve1Portable(s *step, groups []lane.Group[link], rows [][lane.Count]conta
 			r.points[0].impulse = v27
 			v28 := (v27 - v12)
 			v29 := (float32(0) + v28)
-			e2 := &s.motions[at.outA]
-			e2.linear.X = (v2 - float32(r.manifold.yieldA.X*v29))
-			e2.linear.Y = (v4 - float32(r.manifold.yieldA.Y*v29))
-			e2.linear.Z = (v6 - float32(r.manifold.yieldA.Z*v29))
-			e2.angular.X = (v20 - float32(r.points[0].lever.spinA.X*v28))
-			e2.angular.Y = (v21 - float32(r.points[0].lever.spinA.Y*v28))
-			e2.angular.Z = (v23 - float32(r.points[0].lever.spinA.Z*v28))
-			e3 := &s.motions[at.outB]
-			e3.linear.X = (v1 + float32(r.manifold.yieldB.X*v29))
-			e3.linear.Y = (v3 + float32(r.manifold.yieldB.Y*v29))
-			e3.linear.Z = (v5 + float32(r.manifold.yieldB.Z*v29))
-			e3.angular.X = (v16 + float32(r.points[0].lever.spinB.X*v28))
-			e3.angular.Y = (v17 + float32(r.points[0].lever.spinB.Y*v28))
-			e3.angular.Z = (v19 + float32(r.points[0].lever.spinB.Z*v28))
+			e2 := &s.velocities[at.outA]
+			e2.linear.X = (v2 - float32(r.contactConstraint.linearA.X*v29))
+			e2.linear.Y = (v4 - float32(r.contactConstraint.linearA.Y*v29))
+			e2.linear.Z = (v6 - float32(r.contactConstraint.linearA.Z*v29))
+			e2.angular.X = (v20 - float32(r.points[0].angularJacobian.angularA.X*v28))
+			e2.angular.Y = (v21 - float32(r.points[0].angularJacobian.angularA.Y*v28))
+			e2.angular.Z = (v23 - float32(r.points[0].angularJacobian.angularA.Z*v28))
+			e3 := &s.velocities[at.outB]
+			e3.linear.X = (v1 + float32(r.contactConstraint.linearB.X*v29))
+			e3.linear.Y = (v3 + float32(r.contactConstraint.linearB.Y*v29))
+			e3.linear.Z = (v5 + float32(r.contactConstraint.linearB.Z*v29))
+			e3.angular.X = (v16 + float32(r.points[0].angularJacobian.angularB.X*v28))
+			e3.angular.Y = (v17 + float32(r.points[0].angularJacobian.angularB.Y*v28))
+			e3.angular.Z = (v19 + float32(r.points[0].angularJacobian.angularB.Z*v28))
 		}
 	}
 }
 
-func relax1Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact1) {
+func relax1Portable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1) {
 	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
 			r := &rows[g][i]
-			e0 := &s.shifts[at.b]
-			e1 := &s.shifts[at.a]
-			v1 := r.manifold.normal.X
-			v2 := r.manifold.normal.Y
-			v3 := (float32((e0.travel.X-e1.travel.X)*v1) + float32((e0.travel.Y-e1.travel.Y)*v2))
-			v4 := r.manifold.normal.Z
-			v5 := r.points[0].lever.leverB.X
-			v6 := r.points[0].lever.leverB.Y
-			v7 := r.points[0].lever.leverB.Z
+			e0 := &s.deltas[at.b]
+			e1 := &s.deltas[at.a]
+			v1 := r.contactConstraint.normal.X
+			v2 := r.contactConstraint.normal.Y
+			v3 := (float32((e0.translation.X-e1.translation.X)*v1) + float32((e0.translation.Y-e1.translation.Y)*v2))
+			v4 := r.contactConstraint.normal.Z
+			v5 := r.points[0].angularJacobian.leverB.X
+			v6 := r.points[0].angularJacobian.leverB.Y
+			v7 := r.points[0].angularJacobian.leverB.Z
 			v8 := ((float32(v5*e0.angle.X) + float32(v6*e0.angle.Y)) + float32(v7*e0.angle.Z))
-			v9 := r.points[0].lever.leverA.X
-			v10 := r.points[0].lever.leverA.Y
-			v11 := r.points[0].lever.leverA.Z
+			v9 := r.points[0].angularJacobian.leverA.X
+			v10 := r.points[0].angularJacobian.leverA.Y
+			v11 := r.points[0].angularJacobian.leverA.Z
 			v12 := ((float32(v9*e1.angle.X) + float32(v10*e1.angle.Y)) + float32(v11*e1.angle.Z))
-			v13 := (r.points[0].initial + ((v3 + float32((e0.travel.Z-e1.travel.Z)*v4)) + (v8 - v12)))
-			r.points[0].separation = v13
-			e2 := &s.motions[at.b]
-			v14 := e2.linear.X
-			e3 := &s.motions[at.a]
-			v15 := e3.linear.X
-			v16 := e2.linear.Y
-			v17 := e3.linear.Y
-			v18 := e2.linear.Z
-			v19 := e3.linear.Z
-			v20 := ((float32((v14-v15)*v1) + float32((v16-v17)*v2)) + float32((v18-v19)*v4))
-			v21 := float32(0)
-			if v13 > v21 {
-				v21 = v13
+			v13 := ((v3 + float32((e0.translation.Z-e1.translation.Z)*v4)) + (v8 - v12))
+			v14 := (r.points[0].baseSeparation + v13)
+			r.points[0].separation = v14
+			e2 := &s.velocities[at.b]
+			v15 := e2.linear.X
+			e3 := &s.velocities[at.a]
+			v16 := e3.linear.X
+			v17 := e2.linear.Y
+			v18 := e3.linear.Y
+			v19 := e2.linear.Z
+			v20 := e3.linear.Z
+			v21 := ((float32((v15-v16)*v1) + float32((v17-v18)*v2)) + float32((v19-v20)*v4))
+			v22 := float32(0)
+			if v14 > v22 {
+				v22 = v14
 			}
-			v22 := e2.angular.X
-			v23 := e2.angular.Y
-			v24 := e2.angular.Z
-			v25 := e3.angular.X
-			v26 := e3.angular.Y
-			v27 := e3.angular.Z
-			v28 := (((float32(v5*v22) + float32(v6*v23)) + float32(v7*v24)) - ((float32(v9*v25) + float32(v10*v26)) + float32(v11*v27)))
-			v29 := r.points[0].impulse
-			v30 := (v29 - float32(r.points[0].mass*((v20+float32(v21*s.perH))+v28)))
-			v31 := float32(0)
-			if v30 > v31 {
-				v31 = v30
+			v23 := e2.angular.X
+			v24 := e2.angular.Y
+			v25 := e2.angular.Z
+			v26 := e3.angular.X
+			v27 := e3.angular.Y
+			v28 := e3.angular.Z
+			v29 := (((float32(v5*v23) + float32(v6*v24)) + float32(v7*v25)) - ((float32(v9*v26) + float32(v10*v27)) + float32(v11*v28)))
+			v30 := float32(r.points[0].normalMass * ((v21 + float32(v22*s.invH)) + v29))
+			v31 := r.points[0].impulse
+			v32 := (v31 - v30)
+			v33 := float32(0)
+			if v32 > v33 {
+				v33 = v32
 			}
-			r.points[0].impulse = v31
-			v32 := (v31 - v29)
-			v33 := (v25 - float32(r.points[0].lever.spinA.X*v32))
-			v34 := (v26 - float32(r.points[0].lever.spinA.Y*v32))
-			v35 := (v27 - float32(r.points[0].lever.spinA.Z*v32))
-			v36 := (v22 + float32(r.points[0].lever.spinB.X*v32))
-			v37 := (v23 + float32(r.points[0].lever.spinB.Y*v32))
-			v38 := (v24 + float32(r.points[0].lever.spinB.Z*v32))
-			v39 := (float32(0) + v32)
-			v40 := (v15 - float32(r.manifold.yieldA.X*v39))
-			v41 := (v17 - float32(r.manifold.yieldA.Y*v39))
-			v42 := (v19 - float32(r.manifold.yieldA.Z*v39))
-			v43 := (v14 + float32(r.manifold.yieldB.X*v39))
-			v44 := (v16 + float32(r.manifold.yieldB.Y*v39))
-			v45 := (v18 + float32(r.manifold.yieldB.Z*v39))
-			v46 := (float32(0) + v31)
-			v47 := r.manifold.total
-			r.manifold.total = (v47 + v46)
-			v48 := r.manifold.friction.coefficient
-			v49 := float32(v48 * (float32(0) + float32(v31*r.points[0].radius)))
-			v50 := ((float32((v36-v33)*v1) + float32((v37-v34)*v2)) + float32((v38-v35)*v4))
-			v51 := r.manifold.friction.twist.impulse
-			v52 := (v51 - float32(r.manifold.friction.twist.mass*v50))
-			v53 := (-v49)
-			if v52 > v53 {
-				v53 = v52
+			r.points[0].impulse = v33
+			v34 := (v33 - v31)
+			v35 := (v26 - float32(r.points[0].angularJacobian.angularA.X*v34))
+			v36 := (v27 - float32(r.points[0].angularJacobian.angularA.Y*v34))
+			v37 := (v28 - float32(r.points[0].angularJacobian.angularA.Z*v34))
+			v38 := (v23 + float32(r.points[0].angularJacobian.angularB.X*v34))
+			v39 := (v24 + float32(r.points[0].angularJacobian.angularB.Y*v34))
+			v40 := (v25 + float32(r.points[0].angularJacobian.angularB.Z*v34))
+			v41 := (float32(0) + v34)
+			v42 := (v16 - float32(r.contactConstraint.linearA.X*v41))
+			v43 := (v18 - float32(r.contactConstraint.linearA.Y*v41))
+			v44 := (v20 - float32(r.contactConstraint.linearA.Z*v41))
+			v45 := (v15 + float32(r.contactConstraint.linearB.X*v41))
+			v46 := (v17 + float32(r.contactConstraint.linearB.Y*v41))
+			v47 := (v19 + float32(r.contactConstraint.linearB.Z*v41))
+			v48 := (float32(0) + v33)
+			v49 := r.contactConstraint.totalImpulse
+			r.contactConstraint.totalImpulse = (v49 + v48)
+			v50 := r.contactConstraint.friction.coefficient
+			v51 := float32(v50 * (float32(0) + float32(v33*r.points[0].radius)))
+			v52 := ((float32((v38-v35)*v1) + float32((v39-v36)*v2)) + float32((v40-v37)*v4))
+			v53 := r.contactConstraint.friction.twist.impulse
+			v54 := (v53 - float32(r.contactConstraint.friction.twist.mass*v52))
+			v55 := (-v51)
+			if v54 > v55 {
+				v55 = v54
 			}
-			v54 := v49
-			if v53 < v54 {
-				v54 = v53
+			v56 := v51
+			if v55 < v56 {
+				v56 = v55
 			}
-			r.manifold.friction.twist.impulse = v54
-			v55 := (v54 - v51)
-			v56 := (v33 - float32(r.manifold.friction.twist.spinA.X*v55))
-			v57 := (v34 - float32(r.manifold.friction.twist.spinA.Y*v55))
-			v58 := (v35 - float32(r.manifold.friction.twist.spinA.Z*v55))
-			v59 := (v36 + float32(r.manifold.friction.twist.spinB.X*v55))
-			v60 := (v37 + float32(r.manifold.friction.twist.spinB.Y*v55))
-			v61 := (v38 + float32(r.manifold.friction.twist.spinB.Z*v55))
-			v62 := (v43 - v40)
-			v63 := (v44 - v41)
+			r.contactConstraint.friction.twist.impulse = v56
+			v57 := (v56 - v53)
+			v58 := (v35 - float32(r.contactConstraint.friction.twist.angularA.X*v57))
+			v59 := (v36 - float32(r.contactConstraint.friction.twist.angularA.Y*v57))
+			v60 := (v37 - float32(r.contactConstraint.friction.twist.angularA.Z*v57))
+			v61 := (v38 + float32(r.contactConstraint.friction.twist.angularB.X*v57))
+			v62 := (v39 + float32(r.contactConstraint.friction.twist.angularB.Y*v57))
+			v63 := (v40 + float32(r.contactConstraint.friction.twist.angularB.Z*v57))
 			v64 := (v45 - v42)
-			v65 := r.manifold.friction.u.direction.X
-			v66 := r.manifold.friction.u.direction.Y
-			v67 := r.manifold.friction.u.direction.Z
-			v68 := (float32(v59*r.manifold.friction.u.leverB.X) + float32(v60*r.manifold.friction.u.leverB.Y))
-			v69 := (float32(v56*r.manifold.friction.u.leverA.X) + float32(v57*r.manifold.friction.u.leverA.Y))
-			v70 := ((v68 + float32(v61*r.manifold.friction.u.leverB.Z)) - (v69 + float32(v58*r.manifold.friction.u.leverA.Z)))
-			v71 := (((float32(v62*v65) + float32(v63*v66)) + float32(v64*v67)) + v70)
-			v72 := r.manifold.friction.v.direction.X
-			v73 := r.manifold.friction.v.direction.Y
-			v74 := r.manifold.friction.v.direction.Z
-			v75 := (float32(v59*r.manifold.friction.v.leverB.X) + float32(v60*r.manifold.friction.v.leverB.Y))
-			v76 := (float32(v56*r.manifold.friction.v.leverA.X) + float32(v57*r.manifold.friction.v.leverA.Y))
-			v77 := ((v75 + float32(v61*r.manifold.friction.v.leverB.Z)) - (v76 + float32(v58*r.manifold.friction.v.leverA.Z)))
-			v78 := (((float32(v62*v72) + float32(v63*v73)) + float32(v64*v74)) + v77)
-			v79 := r.manifold.friction.massUV
-			v80 := r.manifold.friction.u.impulse
-			v81 := (v80 - (float32(r.manifold.friction.massUU*v71) + float32(v79*v78)))
-			v82 := r.manifold.friction.v.impulse
-			v83 := (v82 - (float32(v79*v71) + float32(r.manifold.friction.massVV*v78)))
-			v84 := float32(math.Sqrt(float64(((float32(v81*v81) + float32(v83*v83)) + float32(1e-30)))))
-			v85 := float32(float32(v48*v46) / v84)
-			v86 := float32(1)
-			if v85 < v86 {
-				v86 = v85
+			v65 := (v46 - v43)
+			v66 := (v47 - v44)
+			v67 := r.contactConstraint.friction.u.direction.X
+			v68 := r.contactConstraint.friction.u.direction.Y
+			v69 := r.contactConstraint.friction.u.direction.Z
+			v70 := (float32(v61*r.contactConstraint.friction.u.leverB.X) + float32(v62*r.contactConstraint.friction.u.leverB.Y))
+			v71 := (float32(v58*r.contactConstraint.friction.u.leverA.X) + float32(v59*r.contactConstraint.friction.u.leverA.Y))
+			v72 := ((v70 + float32(v63*r.contactConstraint.friction.u.leverB.Z)) - (v71 + float32(v60*r.contactConstraint.friction.u.leverA.Z)))
+			v73 := (((float32(v64*v67) + float32(v65*v68)) + float32(v66*v69)) + v72)
+			v74 := r.contactConstraint.friction.v.direction.X
+			v75 := r.contactConstraint.friction.v.direction.Y
+			v76 := r.contactConstraint.friction.v.direction.Z
+			v77 := (float32(v61*r.contactConstraint.friction.v.leverB.X) + float32(v62*r.contactConstraint.friction.v.leverB.Y))
+			v78 := (float32(v58*r.contactConstraint.friction.v.leverA.X) + float32(v59*r.contactConstraint.friction.v.leverA.Y))
+			v79 := ((v77 + float32(v63*r.contactConstraint.friction.v.leverB.Z)) - (v78 + float32(v60*r.contactConstraint.friction.v.leverA.Z)))
+			v80 := (((float32(v64*v74) + float32(v65*v75)) + float32(v66*v76)) + v79)
+			v81 := r.contactConstraint.friction.massUV
+			v82 := (float32(r.contactConstraint.friction.massUU*v73) + float32(v81*v80))
+			v83 := r.contactConstraint.friction.u.impulse
+			v84 := (v83 - v82)
+			v85 := (float32(v81*v73) + float32(r.contactConstraint.friction.massVV*v80))
+			v86 := r.contactConstraint.friction.v.impulse
+			v87 := (v86 - v85)
+			v88 := float32(math.Sqrt(float64(((float32(v84*v84) + float32(v87*v87)) + float32(1e-30)))))
+			v89 := float32(float32(v50*v48) / v88)
+			v90 := float32(1)
+			if v89 < v90 {
+				v90 = v89
 			}
-			v87 := float32(v81 * v86)
-			r.manifold.friction.u.impulse = v87
-			v88 := float32(v83 * v86)
-			r.manifold.friction.v.impulse = v88
-			v89 := (v87 - v80)
-			v90 := (v88 - v82)
-			v91 := (float32(v65*v89) + float32(v72*v90))
-			v92 := (float32(v66*v89) + float32(v73*v90))
-			v93 := (float32(v67*v89) + float32(v74*v90))
-			v94 := (float32(r.manifold.friction.u.spinA.X*v89) + float32(r.manifold.friction.v.spinA.X*v90))
-			v95 := (float32(r.manifold.friction.u.spinA.Y*v89) + float32(r.manifold.friction.v.spinA.Y*v90))
-			v96 := (float32(r.manifold.friction.u.spinA.Z*v89) + float32(r.manifold.friction.v.spinA.Z*v90))
-			v97 := (float32(r.manifold.friction.u.spinB.X*v89) + float32(r.manifold.friction.v.spinB.X*v90))
-			v98 := (float32(r.manifold.friction.u.spinB.Y*v89) + float32(r.manifold.friction.v.spinB.Y*v90))
-			v99 := (float32(r.manifold.friction.u.spinB.Z*v89) + float32(r.manifold.friction.v.spinB.Z*v90))
-			e4 := &s.motions[at.outA]
-			e4.linear.X = (v40 - float32(r.manifold.friction.inverseA.X*v91))
-			e4.linear.Y = (v41 - float32(r.manifold.friction.inverseA.Y*v92))
-			e4.linear.Z = (v42 - float32(r.manifold.friction.inverseA.Z*v93))
-			e4.angular.X = (v56 - v94)
-			e4.angular.Y = (v57 - v95)
-			e4.angular.Z = (v58 - v96)
-			e5 := &s.motions[at.outB]
-			e5.linear.X = (v43 + float32(r.manifold.friction.inverseB.X*v91))
-			e5.linear.Y = (v44 + float32(r.manifold.friction.inverseB.Y*v92))
-			e5.linear.Z = (v45 + float32(r.manifold.friction.inverseB.Z*v93))
-			e5.angular.X = (v59 + v97)
-			e5.angular.Y = (v60 + v98)
-			e5.angular.Z = (v61 + v99)
+			v91 := float32(v84 * v90)
+			r.contactConstraint.friction.u.impulse = v91
+			v92 := float32(v87 * v90)
+			r.contactConstraint.friction.v.impulse = v92
+			v93 := (v91 - v83)
+			v94 := (v92 - v86)
+			v95 := (float32(v67*v93) + float32(v74*v94))
+			v96 := (float32(v68*v93) + float32(v75*v94))
+			v97 := (float32(v69*v93) + float32(v76*v94))
+			v98 := (float32(r.contactConstraint.friction.u.angularA.X*v93) + float32(r.contactConstraint.friction.v.angularA.X*v94))
+			v99 := (float32(r.contactConstraint.friction.u.angularA.Y*v93) + float32(r.contactConstraint.friction.v.angularA.Y*v94))
+			v100 := (float32(r.contactConstraint.friction.u.angularA.Z*v93) + float32(r.contactConstraint.friction.v.angularA.Z*v94))
+			v101 := (float32(r.contactConstraint.friction.u.angularB.X*v93) + float32(r.contactConstraint.friction.v.angularB.X*v94))
+			v102 := (float32(r.contactConstraint.friction.u.angularB.Y*v93) + float32(r.contactConstraint.friction.v.angularB.Y*v94))
+			v103 := (float32(r.contactConstraint.friction.u.angularB.Z*v93) + float32(r.contactConstraint.friction.v.angularB.Z*v94))
+			e4 := &s.velocities[at.outA]
+			e4.linear.X = (v42 - float32(r.contactConstraint.friction.invMassA.X*v95))
+			e4.linear.Y = (v43 - float32(r.contactConstraint.friction.invMassA.Y*v96))
+			e4.linear.Z = (v44 - float32(r.contactConstraint.friction.invMassA.Z*v97))
+			e4.angular.X = (v58 - v98)
+			e4.angular.Y = (v59 - v99)
+			e4.angular.Z = (v60 - v100)
+			e5 := &s.velocities[at.outB]
+			e5.linear.X = (v45 + float32(r.contactConstraint.friction.invMassB.X*v95))
+			e5.linear.Y = (v46 + float32(r.contactConstraint.friction.invMassB.Y*v96))
+			e5.linear.Z = (v47 + float32(r.contactConstraint.friction.invMassB.Z*v97))
+			e5.angular.X = (v61 + v101)
+			e5.angular.Y = (v62 + v102)
+			e5.angular.Z = (v63 + v103)
 		}
 	}
 }
 
-func finish1Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact1) {
+func finish1Portable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1) {
 	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
 			r := &rows[g][i]
 			v1 := r.points[0].impulse
 			v2 := float32(0)
 			if float32(math.Abs(float64(v1))) < float32(1e+18) {
 				v2 = v1
 			}
-			v3 := r.manifold.friction.u.impulse
+			v3 := r.contactConstraint.friction.u.impulse
 			v4 := float32(0)
 			if float32(math.Abs(float64(v3))) < float32(1e+18) {
 				v4 = v3
 			}
-			v5 := r.manifold.friction.v.impulse
+			v5 := r.contactConstraint.friction.v.impulse
 			v6 := float32(0)
 			if float32(math.Abs(float64(v5))) < float32(1e+18) {
 				v6 = v5
 			}
-			v7 := (float32(r.manifold.friction.u.direction.X*v4) + float32(r.manifold.friction.v.direction.X*v6))
-			v8 := (float32(r.manifold.friction.u.direction.Y*v4) + float32(r.manifold.friction.v.direction.Y*v6))
-			v9 := (float32(r.manifold.friction.u.direction.Z*v4) + float32(r.manifold.friction.v.direction.Z*v6))
-			v10 := r.manifold.friction.twist.impulse
+			v7 := (float32(r.contactConstraint.friction.u.direction.X*v4) + float32(r.contactConstraint.friction.v.direction.X*v6))
+			v8 := (float32(r.contactConstraint.friction.u.direction.Y*v4) + float32(r.contactConstraint.friction.v.direction.Y*v6))
+			v9 := (float32(r.contactConstraint.friction.u.direction.Z*v4) + float32(r.contactConstraint.friction.v.direction.Z*v6))
+			v10 := r.contactConstraint.friction.twist.impulse
 			v11 := float32(0)
 			if float32(math.Abs(float64(v10))) < float32(1e+18) {
 				v11 = v10
 			}
-			v12 := r.manifold.total
+			v12 := r.contactConstraint.totalImpulse
 			v13 := float32(0)
 			if float32(math.Abs(float64(v12))) < float32(1e+18) {
 				v13 = v12
 			}
-			e0 := &s.contacts[at.item]
+			e0 := &s.contacts[at.index]
 			e0.Points[0].Impulse = v2
 			e0.Cache.Friction.X = v7
 			e0.Cache.Friction.Y = v8
@@ -2463,184 +1598,184 @@ func finish1Portable(s *step, groups []lane.Group[link], rows [][lane.Count]cont
 	}
 }
 
-func prepare2Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact2) {
+func prepare2Portable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2) {
 	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
 			r := &rows[g][i]
-			e0 := &s.contacts[at.item]
+			e0 := &s.contacts[at.index]
 			v1 := e0.Normal.X
-			r.manifold.normal.X = v1
+			r.contactConstraint.normal.X = v1
 			v2 := e0.Normal.Y
-			r.manifold.normal.Y = v2
+			r.contactConstraint.normal.Y = v2
 			v3 := e0.Normal.Z
-			r.manifold.normal.Z = v3
-			r.manifold.total = float32(0)
-			e1 := &s.masses[at.a]
+			r.contactConstraint.normal.Z = v3
+			r.contactConstraint.totalImpulse = float32(0)
+			e1 := &s.starts[at.a]
 			v4 := e1.inverse.linear.X
-			r.manifold.friction.inverseA.X = v4
+			r.contactConstraint.friction.invMassA.X = v4
 			v5 := e1.inverse.linear.Y
-			r.manifold.friction.inverseA.Y = v5
+			r.contactConstraint.friction.invMassA.Y = v5
 			v6 := e1.inverse.linear.Z
-			r.manifold.friction.inverseA.Z = v6
+			r.contactConstraint.friction.invMassA.Z = v6
 			v7 := float32(v4 * v1)
-			r.manifold.yieldA.X = v7
+			r.contactConstraint.linearA.X = v7
 			v8 := float32(v5 * v2)
-			r.manifold.yieldA.Y = v8
+			r.contactConstraint.linearA.Y = v8
 			v9 := float32(v6 * v3)
-			r.manifold.yieldA.Z = v9
-			e2 := &s.masses[at.b]
+			r.contactConstraint.linearA.Z = v9
+			e2 := &s.starts[at.b]
 			v10 := e2.inverse.linear.X
-			r.manifold.friction.inverseB.X = v10
+			r.contactConstraint.friction.invMassB.X = v10
 			v11 := e2.inverse.linear.Y
-			r.manifold.friction.inverseB.Y = v11
+			r.contactConstraint.friction.invMassB.Y = v11
 			v12 := e2.inverse.linear.Z
-			r.manifold.friction.inverseB.Z = v12
+			r.contactConstraint.friction.invMassB.Z = v12
 			v13 := float32(v10 * v1)
-			r.manifold.yieldB.X = v13
+			r.contactConstraint.linearB.X = v13
 			v14 := float32(v11 * v2)
-			r.manifold.yieldB.Y = v14
+			r.contactConstraint.linearB.Y = v14
 			v15 := float32(v12 * v3)
-			r.manifold.yieldB.Z = v15
+			r.contactConstraint.linearB.Z = v15
 			v16 := ((float32(v7*v1) + float32(v8*v2)) + float32(v9*v3))
 			v17 := ((float32(v13*v1) + float32(v14*v2)) + float32(v15*v3))
 			v18 := (v16 + v17)
-			r.manifold.yield = v18
+			r.contactConstraint.linearInvMass = v18
 			v19 := v17
 			if v16 < v19 {
 				v19 = v16
 			}
 			v20 := (float32(0) < v19)
-			v21 := s.anchored.massScale
+			v21 := s.staticSoftness.massScale
 			if v20 {
-				v21 = s.contact.massScale
+				v21 = s.contactSoftness.massScale
 			}
-			r.manifold.massScale = v21
-			v22 := s.anchored.biasRate
+			r.contactConstraint.massScale = v21
+			v22 := s.staticSoftness.biasRate
 			if v20 {
-				v22 = s.contact.biasRate
+				v22 = s.contactSoftness.biasRate
 			}
-			r.manifold.pushRate = float32(v22 / v21)
-			v23 := s.anchored.leak
+			r.contactConstraint.biasRate = float32(v22 / v21)
+			v23 := s.staticSoftness.impulseScale
 			if v20 {
-				v23 = s.contact.leak
+				v23 = s.contactSoftness.impulseScale
 			}
 			v24 := float32(v23 / v21)
 			v25 := float32(e0.Count)
-			r.manifold.even.count = v25
+			r.contactConstraint.uniform.count = v25
 			v26 := float32(0)
 			if float32(3) < v25 {
 				v26 = float32(1)
 			}
-			r.manifold.even.fourth = v26
+			r.contactConstraint.uniform.hasFourth = v26
 			v27 := e0.Points[0].AnchorA.Y
 			v28 := e0.Points[0].AnchorA.Z
 			v29 := (float32(v27*v3) - float32(v28*v2))
-			r.points[0].lever.leverA.X = v29
+			r.points[0].angularJacobian.leverA.X = v29
 			v30 := e0.Points[0].AnchorA.X
 			v31 := (float32(v28*v1) - float32(v30*v3))
-			r.points[0].lever.leverA.Y = v31
+			r.points[0].angularJacobian.leverA.Y = v31
 			v32 := (float32(v30*v2) - float32(v27*v1))
-			r.points[0].lever.leverA.Z = v32
+			r.points[0].angularJacobian.leverA.Z = v32
 			v33 := e0.Points[0].AnchorB.Y
 			v34 := e0.Points[0].AnchorB.Z
 			v35 := (float32(v33*v3) - float32(v34*v2))
-			r.points[0].lever.leverB.X = v35
+			r.points[0].angularJacobian.leverB.X = v35
 			v36 := e0.Points[0].AnchorB.X
 			v37 := (float32(v34*v1) - float32(v36*v3))
-			r.points[0].lever.leverB.Y = v37
+			r.points[0].angularJacobian.leverB.Y = v37
 			v38 := (float32(v36*v2) - float32(v33*v1))
-			r.points[0].lever.leverB.Z = v38
+			r.points[0].angularJacobian.leverB.Z = v38
 			v39 := e1.inverse.angular.xx
 			v40 := e1.inverse.angular.xy
 			v41 := e1.inverse.angular.xz
 			v42 := ((float32(v39*v29) + float32(v40*v31)) + float32(v41*v32))
-			r.points[0].lever.spinA.X = v42
+			r.points[0].angularJacobian.angularA.X = v42
 			v43 := e1.inverse.angular.yy
 			v44 := e1.inverse.angular.yz
 			v45 := ((float32(v40*v29) + float32(v43*v31)) + float32(v44*v32))
-			r.points[0].lever.spinA.Y = v45
+			r.points[0].angularJacobian.angularA.Y = v45
 			v46 := e1.inverse.angular.zz
 			v47 := ((float32(v41*v29) + float32(v44*v31)) + float32(v46*v32))
-			r.points[0].lever.spinA.Z = v47
+			r.points[0].angularJacobian.angularA.Z = v47
 			v48 := e2.inverse.angular.xx
 			v49 := e2.inverse.angular.xy
 			v50 := e2.inverse.angular.xz
 			v51 := ((float32(v48*v35) + float32(v49*v37)) + float32(v50*v38))
-			r.points[0].lever.spinB.X = v51
+			r.points[0].angularJacobian.angularB.X = v51
 			v52 := e2.inverse.angular.yy
 			v53 := e2.inverse.angular.yz
 			v54 := ((float32(v49*v35) + float32(v52*v37)) + float32(v53*v38))
-			r.points[0].lever.spinB.Y = v54
+			r.points[0].angularJacobian.angularB.Y = v54
 			v55 := e2.inverse.angular.zz
 			v56 := ((float32(v50*v35) + float32(v53*v37)) + float32(v55*v38))
-			r.points[0].lever.spinB.Z = v56
+			r.points[0].angularJacobian.angularB.Z = v56
 			v57 := (((float32(v29*v42) + float32(v31*v45)) + float32(v32*v47)) + ((float32(v35*v51) + float32(v37*v54)) + float32(v38*v56)))
 			v58 := (v18 + v57)
 			v59 := float32(0)
 			if float32(1e-30) < v58 {
 				v59 = float32(float32(1) / v58)
 			}
-			r.points[0].mass = v59
+			r.points[0].normalMass = v59
 			v60 := float32(v24 * v58)
 			r.points[0].compliance = v60
 			v61 := e0.Points[0].Impulse
 			r.points[0].impulse = v61
 			v62 := e0.Points[0].Separation
-			r.points[0].initial = v62
+			r.points[0].baseSeparation = v62
 			r.points[0].separation = v62
-			e3 := &s.motions[at.a]
+			e3 := &s.velocities[at.a]
 			v63 := e3.angular.X
 			v64 := e3.angular.Y
 			v65 := e3.angular.Z
-			e4 := &s.motions[at.b]
+			e4 := &s.velocities[at.b]
 			v66 := e4.angular.X
 			v67 := e4.angular.Y
 			v68 := e4.angular.Z
 			v69 := e0.Points[1].AnchorA.Y
 			v70 := e0.Points[1].AnchorA.Z
 			v71 := (float32(v69*v3) - float32(v70*v2))
-			r.points[1].lever.leverA.X = v71
+			r.points[1].angularJacobian.leverA.X = v71
 			v72 := e0.Points[1].AnchorA.X
 			v73 := (float32(v70*v1) - float32(v72*v3))
-			r.points[1].lever.leverA.Y = v73
+			r.points[1].angularJacobian.leverA.Y = v73
 			v74 := (float32(v72*v2) - float32(v69*v1))
-			r.points[1].lever.leverA.Z = v74
+			r.points[1].angularJacobian.leverA.Z = v74
 			v75 := e0.Points[1].AnchorB.Y
 			v76 := e0.Points[1].AnchorB.Z
 			v77 := (float32(v75*v3) - float32(v76*v2))
-			r.points[1].lever.leverB.X = v77
+			r.points[1].angularJacobian.leverB.X = v77
 			v78 := e0.Points[1].AnchorB.X
 			v79 := (float32(v76*v1) - float32(v78*v3))
-			r.points[1].lever.leverB.Y = v79
+			r.points[1].angularJacobian.leverB.Y = v79
 			v80 := (float32(v78*v2) - float32(v75*v1))
-			r.points[1].lever.leverB.Z = v80
+			r.points[1].angularJacobian.leverB.Z = v80
 			v81 := ((float32(v39*v71) + float32(v40*v73)) + float32(v41*v74))
-			r.points[1].lever.spinA.X = v81
+			r.points[1].angularJacobian.angularA.X = v81
 			v82 := ((float32(v40*v71) + float32(v43*v73)) + float32(v44*v74))
-			r.points[1].lever.spinA.Y = v82
+			r.points[1].angularJacobian.angularA.Y = v82
 			v83 := ((float32(v41*v71) + float32(v44*v73)) + float32(v46*v74))
-			r.points[1].lever.spinA.Z = v83
+			r.points[1].angularJacobian.angularA.Z = v83
 			v84 := ((float32(v48*v77) + float32(v49*v79)) + float32(v50*v80))
-			r.points[1].lever.spinB.X = v84
+			r.points[1].angularJacobian.angularB.X = v84
 			v85 := ((float32(v49*v77) + float32(v52*v79)) + float32(v53*v80))
-			r.points[1].lever.spinB.Y = v85
+			r.points[1].angularJacobian.angularB.Y = v85
 			v86 := ((float32(v50*v77) + float32(v53*v79)) + float32(v55*v80))
-			r.points[1].lever.spinB.Z = v86
+			r.points[1].angularJacobian.angularB.Z = v86
 			v87 := (((float32(v71*v81) + float32(v73*v82)) + float32(v74*v83)) + ((float32(v77*v84) + float32(v79*v85)) + float32(v80*v86)))
 			v88 := (v18 + v87)
 			v89 := float32(0)
 			if float32(1e-30) < v88 {
 				v89 = float32(float32(1) / v88)
 			}
-			r.points[1].mass = v89
+			r.points[1].normalMass = v89
 			v90 := float32(v24 * v88)
 			r.points[1].compliance = v90
 			v91 := e0.Points[1].Impulse
 			r.points[1].impulse = v91
 			v92 := e0.Points[1].Separation
-			r.points[1].initial = v92
+			r.points[1].baseSeparation = v92
 			r.points[1].separation = v92
 			v93 := ((float32(0) + v61) + v91)
 			v94 := e3.linear.X
@@ -2650,42 +1785,42 @@ func prepare2Portable(s *step, groups []lane.Group[link], rows [][lane.Count]con
 			v98 := e4.linear.Y
 			v99 := e4.linear.Z
 			v100 := ((float32(0) + v29) + v71)
-			r.manifold.even.lever.leverA.X = v100
+			r.contactConstraint.uniform.angularJacobian.leverA.X = v100
 			v101 := ((float32(0) + v31) + v73)
-			r.manifold.even.lever.leverA.Y = v101
+			r.contactConstraint.uniform.angularJacobian.leverA.Y = v101
 			v102 := ((float32(0) + v32) + v74)
-			r.manifold.even.lever.leverA.Z = v102
+			r.contactConstraint.uniform.angularJacobian.leverA.Z = v102
 			v103 := ((float32(0) + v35) + v77)
-			r.manifold.even.lever.leverB.X = v103
+			r.contactConstraint.uniform.angularJacobian.leverB.X = v103
 			v104 := ((float32(0) + v37) + v79)
-			r.manifold.even.lever.leverB.Y = v104
+			r.contactConstraint.uniform.angularJacobian.leverB.Y = v104
 			v105 := ((float32(0) + v38) + v80)
-			r.manifold.even.lever.leverB.Z = v105
+			r.contactConstraint.uniform.angularJacobian.leverB.Z = v105
 			v106 := ((float32(0) + v42) + v81)
-			r.manifold.even.lever.spinA.X = v106
+			r.contactConstraint.uniform.angularJacobian.angularA.X = v106
 			v107 := ((float32(0) + v45) + v82)
-			r.manifold.even.lever.spinA.Y = v107
+			r.contactConstraint.uniform.angularJacobian.angularA.Y = v107
 			v108 := ((float32(0) + v47) + v83)
-			r.manifold.even.lever.spinA.Z = v108
+			r.contactConstraint.uniform.angularJacobian.angularA.Z = v108
 			v109 := ((float32(0) + v51) + v84)
-			r.manifold.even.lever.spinB.X = v109
+			r.contactConstraint.uniform.angularJacobian.angularB.X = v109
 			v110 := ((float32(0) + v54) + v85)
-			r.manifold.even.lever.spinB.Y = v110
+			r.contactConstraint.uniform.angularJacobian.angularB.Y = v110
 			v111 := ((float32(0) + v56) + v86)
-			r.manifold.even.lever.spinB.Z = v111
+			r.contactConstraint.uniform.angularJacobian.angularB.Z = v111
 			v112 := (((float32(v100*v106) + float32(v101*v107)) + float32(v102*v108)) + ((float32(v103*v109) + float32(v104*v110)) + float32(v105*v111)))
 			v113 := (float32(float32(v25*v25)*v18) + v112)
 			v114 := float32(0)
 			if float32(1e-30) < v113 {
 				v114 = float32(float32(1) / v113)
 			}
-			r.manifold.even.hardMass = v114
+			r.contactConstraint.uniform.rigidMass = v114
 			v115 := (v113 + ((float32(0) + v60) + v90))
 			v116 := float32(0)
 			if float32(1e-30) < v115 {
 				v116 = float32(float32(1) / v115)
 			}
-			r.manifold.even.softMass = v116
+			r.contactConstraint.uniform.softMass = v116
 			v117 := (float32(2) - float32(v62*float32(200)))
 			v118 := float32(0.0001)
 			if v117 > v118 {
@@ -2741,25 +1876,25 @@ func prepare2Portable(s *step, groups []lane.Group[link], rows [][lane.Count]con
 			v138 := float32(math.Sqrt(float64(((float32(v135*v135) + float32(v136*v136)) + float32(v137*v137)))))
 			r.points[1].radius = v138
 			v139 := ((float32(v39*v1) + float32(v40*v2)) + float32(v41*v3))
-			r.manifold.friction.twist.spinA.X = v139
+			r.contactConstraint.friction.twist.angularA.X = v139
 			v140 := ((float32(v40*v1) + float32(v43*v2)) + float32(v44*v3))
-			r.manifold.friction.twist.spinA.Y = v140
+			r.contactConstraint.friction.twist.angularA.Y = v140
 			v141 := ((float32(v41*v1) + float32(v44*v2)) + float32(v46*v3))
-			r.manifold.friction.twist.spinA.Z = v141
+			r.contactConstraint.friction.twist.angularA.Z = v141
 			v142 := ((float32(v48*v1) + float32(v49*v2)) + float32(v50*v3))
-			r.manifold.friction.twist.spinB.X = v142
+			r.contactConstraint.friction.twist.angularB.X = v142
 			v143 := ((float32(v49*v1) + float32(v52*v2)) + float32(v53*v3))
-			r.manifold.friction.twist.spinB.Y = v143
+			r.contactConstraint.friction.twist.angularB.Y = v143
 			v144 := ((float32(v50*v1) + float32(v53*v2)) + float32(v55*v3))
-			r.manifold.friction.twist.spinB.Z = v144
+			r.contactConstraint.friction.twist.angularB.Z = v144
 			v145 := ((float32((v139+v142)*v1) + float32((v140+v143)*v2)) + float32((v141+v144)*v3))
 			v146 := float32(0)
 			if float32(1e-30) < v145 {
 				v146 = float32(float32(1) / v145)
 			}
-			r.manifold.friction.twist.mass = v146
+			r.contactConstraint.friction.twist.mass = v146
 			v147 := e0.Cache.Twist
-			r.manifold.friction.twist.impulse = v147
+			r.contactConstraint.friction.twist.impulse = v147
 			v148 := (((v63 - float32(v42*v61)) - float32(v81*v91)) - float32(v139*v147))
 			v149 := (((v64 - float32(v45*v61)) - float32(v82*v91)) - float32(v140*v147))
 			v150 := (((v65 - float32(v47*v61)) - float32(v83*v91)) - float32(v141*v147))
@@ -2782,72 +1917,72 @@ func prepare2Portable(s *step, groups []lane.Group[link], rows [][lane.Count]con
 			v158 := (((float32(v155*v155) + float32(v156*v156)) + float32(v157*v157)) + float32(1e-30))
 			v159 := float32(float32(1) / float32(math.Sqrt(float64(v158))))
 			v160 := float32(v155 * v159)
-			r.manifold.friction.u.direction.X = v160
+			r.contactConstraint.friction.u.direction.X = v160
 			v161 := float32(v156 * v159)
-			r.manifold.friction.u.direction.Y = v161
+			r.contactConstraint.friction.u.direction.Y = v161
 			v162 := float32(v157 * v159)
-			r.manifold.friction.u.direction.Z = v162
+			r.contactConstraint.friction.u.direction.Z = v162
 			v163 := (float32(v2*v162) - float32(v3*v161))
-			r.manifold.friction.v.direction.X = v163
+			r.contactConstraint.friction.v.direction.X = v163
 			v164 := (float32(v3*v160) - float32(v1*v162))
-			r.manifold.friction.v.direction.Y = v164
+			r.contactConstraint.friction.v.direction.Y = v164
 			v165 := (float32(v1*v161) - float32(v2*v160))
-			r.manifold.friction.v.direction.Z = v165
+			r.contactConstraint.friction.v.direction.Z = v165
 			v166 := e0.Cache.Friction.X
 			v167 := e0.Cache.Friction.Y
 			v168 := e0.Cache.Friction.Z
 			v169 := ((float32(v166*v160) + float32(v167*v161)) + float32(v168*v162))
-			r.manifold.friction.u.impulse = v169
+			r.contactConstraint.friction.u.impulse = v169
 			v170 := (float32(v125*v162) - float32(v126*v161))
-			r.manifold.friction.u.leverA.X = v170
+			r.contactConstraint.friction.u.leverA.X = v170
 			v171 := (float32(v126*v160) - float32(v124*v162))
-			r.manifold.friction.u.leverA.Y = v171
+			r.contactConstraint.friction.u.leverA.Y = v171
 			v172 := (float32(v124*v161) - float32(v125*v160))
-			r.manifold.friction.u.leverA.Z = v172
+			r.contactConstraint.friction.u.leverA.Z = v172
 			v173 := (float32(v128*v162) - float32(v129*v161))
-			r.manifold.friction.u.leverB.X = v173
+			r.contactConstraint.friction.u.leverB.X = v173
 			v174 := (float32(v129*v160) - float32(v127*v162))
-			r.manifold.friction.u.leverB.Y = v174
+			r.contactConstraint.friction.u.leverB.Y = v174
 			v175 := (float32(v127*v161) - float32(v128*v160))
-			r.manifold.friction.u.leverB.Z = v175
+			r.contactConstraint.friction.u.leverB.Z = v175
 			v176 := ((float32(v39*v170) + float32(v40*v171)) + float32(v41*v172))
-			r.manifold.friction.u.spinA.X = v176
+			r.contactConstraint.friction.u.angularA.X = v176
 			v177 := ((float32(v40*v170) + float32(v43*v171)) + float32(v44*v172))
-			r.manifold.friction.u.spinA.Y = v177
+			r.contactConstraint.friction.u.angularA.Y = v177
 			v178 := ((float32(v41*v170) + float32(v44*v171)) + float32(v46*v172))
-			r.manifold.friction.u.spinA.Z = v178
+			r.contactConstraint.friction.u.angularA.Z = v178
 			v179 := ((float32(v48*v173) + float32(v49*v174)) + float32(v50*v175))
-			r.manifold.friction.u.spinB.X = v179
+			r.contactConstraint.friction.u.angularB.X = v179
 			v180 := ((float32(v49*v173) + float32(v52*v174)) + float32(v53*v175))
-			r.manifold.friction.u.spinB.Y = v180
+			r.contactConstraint.friction.u.angularB.Y = v180
 			v181 := ((float32(v50*v173) + float32(v53*v174)) + float32(v55*v175))
-			r.manifold.friction.u.spinB.Z = v181
+			r.contactConstraint.friction.u.angularB.Z = v181
 			v182 := ((float32(v166*v163) + float32(v167*v164)) + float32(v168*v165))
-			r.manifold.friction.v.impulse = v182
+			r.contactConstraint.friction.v.impulse = v182
 			v183 := (float32(v125*v165) - float32(v126*v164))
-			r.manifold.friction.v.leverA.X = v183
+			r.contactConstraint.friction.v.leverA.X = v183
 			v184 := (float32(v126*v163) - float32(v124*v165))
-			r.manifold.friction.v.leverA.Y = v184
+			r.contactConstraint.friction.v.leverA.Y = v184
 			v185 := (float32(v124*v164) - float32(v125*v163))
-			r.manifold.friction.v.leverA.Z = v185
+			r.contactConstraint.friction.v.leverA.Z = v185
 			v186 := (float32(v128*v165) - float32(v129*v164))
-			r.manifold.friction.v.leverB.X = v186
+			r.contactConstraint.friction.v.leverB.X = v186
 			v187 := (float32(v129*v163) - float32(v127*v165))
-			r.manifold.friction.v.leverB.Y = v187
+			r.contactConstraint.friction.v.leverB.Y = v187
 			v188 := (float32(v127*v164) - float32(v128*v163))
-			r.manifold.friction.v.leverB.Z = v188
+			r.contactConstraint.friction.v.leverB.Z = v188
 			v189 := ((float32(v39*v183) + float32(v40*v184)) + float32(v41*v185))
-			r.manifold.friction.v.spinA.X = v189
+			r.contactConstraint.friction.v.angularA.X = v189
 			v190 := ((float32(v40*v183) + float32(v43*v184)) + float32(v44*v185))
-			r.manifold.friction.v.spinA.Y = v190
+			r.contactConstraint.friction.v.angularA.Y = v190
 			v191 := ((float32(v41*v183) + float32(v44*v184)) + float32(v46*v185))
-			r.manifold.friction.v.spinA.Z = v191
+			r.contactConstraint.friction.v.angularA.Z = v191
 			v192 := ((float32(v48*v186) + float32(v49*v187)) + float32(v50*v188))
-			r.manifold.friction.v.spinB.X = v192
+			r.contactConstraint.friction.v.angularB.X = v192
 			v193 := ((float32(v49*v186) + float32(v52*v187)) + float32(v53*v188))
-			r.manifold.friction.v.spinB.Y = v193
+			r.contactConstraint.friction.v.angularB.Y = v193
 			v194 := ((float32(v50*v186) + float32(v53*v187)) + float32(v55*v188))
-			r.manifold.friction.v.spinB.Z = v194
+			r.contactConstraint.friction.v.angularB.Z = v194
 			v195 := (v4 + v10)
 			v196 := (v5 + v11)
 			v197 := (v6 + v12)
@@ -2875,9 +2010,9 @@ func prepare2Portable(s *step, groups []lane.Group[link], rows [][lane.Count]con
 				v214 = float32(float32(1) / v213)
 			}
 			v215 := float32(v209 * v214)
-			r.manifold.friction.massUU = float32(v212 * v215)
-			r.manifold.friction.massUV = float32((-v211) * v215)
-			r.manifold.friction.massVV = float32(v210 * v215)
+			r.contactConstraint.friction.massUU = float32(v212 * v215)
+			r.contactConstraint.friction.massUV = float32((-v211) * v215)
+			r.contactConstraint.friction.massVV = float32(v210 * v215)
 			v216 := (e2.linear.X - e1.linear.X)
 			v217 := (e2.linear.Y - e1.linear.Y)
 			v218 := (e2.linear.Z - e1.linear.Z)
@@ -2900,18 +2035,18 @@ func prepare2Portable(s *step, groups []lane.Group[link], rows [][lane.Count]con
 			if (float32(v226*v226) + float32(v228*v228)) < float32(0.0025) {
 				v231 = v230
 			}
-			r.manifold.friction.coefficient = v231
+			r.contactConstraint.friction.coefficient = v231
 			v232 := (float32(v160*v169) + float32(v163*v182))
 			v233 := (float32(v161*v169) + float32(v164*v182))
 			v234 := (float32(v162*v169) + float32(v165*v182))
-			e5 := &s.motions[at.outA]
+			e5 := &s.velocities[at.outA]
 			e5.linear.X = ((v94 - float32(v7*v93)) - float32(v4*v232))
 			e5.linear.Y = ((v95 - float32(v8*v93)) - float32(v5*v233))
 			e5.linear.Z = ((v96 - float32(v9*v93)) - float32(v6*v234))
 			e5.angular.X = (v148 - (float32(v176*v169) + float32(v189*v182)))
 			e5.angular.Y = (v149 - (float32(v177*v169) + float32(v190*v182)))
 			e5.angular.Z = (v150 - (float32(v178*v169) + float32(v191*v182)))
-			e6 := &s.motions[at.outB]
+			e6 := &s.velocities[at.outB]
 			e6.linear.X = ((v97 + float32(v13*v93)) + float32(v10*v232))
 			e6.linear.Y = ((v98 + float32(v14*v93)) + float32(v11*v233))
 			e6.linear.Z = ((v99 + float32(v15*v93)) + float32(v12*v234))
@@ -2922,25 +2057,25 @@ func prepare2Portable(s *step, groups []lane.Group[link], rows [][lane.Count]con
 	}
 }
 
-func solve2Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact2) {
+func solve2Portable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2) {
 	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
 			r := &rows[g][i]
-			e0 := &s.motions[at.b]
+			e0 := &s.velocities[at.b]
 			v1 := e0.linear.X
-			e1 := &s.motions[at.a]
+			e1 := &s.velocities[at.a]
 			v2 := e1.linear.X
 			v3 := e0.linear.Y
 			v4 := e1.linear.Y
 			v5 := e0.linear.Z
 			v6 := e1.linear.Z
-			v7 := (float32((v1-v2)*r.manifold.normal.X) + float32((v3-v4)*r.manifold.normal.Y))
-			v8 := (v7 + float32((v5-v6)*r.manifold.normal.Z))
+			v7 := (float32((v1-v2)*r.contactConstraint.normal.X) + float32((v3-v4)*r.contactConstraint.normal.Y))
+			v8 := (v7 + float32((v5-v6)*r.contactConstraint.normal.Z))
 			v9 := r.points[0].separation
 			v10 := (float32(0) < v9)
-			v11 := r.manifold.pushRate
+			v11 := r.contactConstraint.biasRate
 			v12 := float32(v9 * v11)
 			v13 := float32(-3)
 			if v12 > v13 {
@@ -2948,14 +2083,14 @@ func solve2Portable(s *step, groups []lane.Group[link], rows [][lane.Count]conta
 			}
 			v14 := r.points[0].compliance
 			v15 := r.points[0].impulse
-			v16 := s.perH
+			v16 := s.invH
 			v17 := float32(v9 * v16)
 			v18 := (v13 + float32(v14*v15))
 			if v10 {
 				v18 = v17
 			}
-			v19 := r.points[0].mass
-			v20 := r.manifold.massScale
+			v19 := r.points[0].normalMass
+			v20 := r.contactConstraint.massScale
 			v21 := float32(v19 * v20)
 			if v10 {
 				v21 = v19
@@ -2974,7 +2109,7 @@ func solve2Portable(s *step, groups []lane.Group[link], rows [][lane.Count]conta
 			if v23 {
 				v29 = v28
 			}
-			v30 := r.points[1].mass
+			v30 := r.points[1].normalMass
 			v31 := float32(v30 * v20)
 			if v23 {
 				v31 = v30
@@ -2983,126 +2118,127 @@ func solve2Portable(s *step, groups []lane.Group[link], rows [][lane.Count]conta
 			if v15 < v32 {
 				v32 = v15
 			}
-			v33 := r.manifold.even.count
+			v33 := r.contactConstraint.uniform.count
 			v34 := e0.angular.X
 			v35 := e0.angular.Y
-			v36 := (float32(r.manifold.even.lever.leverB.X*v34) + float32(r.manifold.even.lever.leverB.Y*v35))
+			v36 := (float32(r.contactConstraint.uniform.angularJacobian.leverB.X*v34) + float32(r.contactConstraint.uniform.angularJacobian.leverB.Y*v35))
 			v37 := e0.angular.Z
-			v38 := e1.angular.X
-			v39 := e1.angular.Y
-			v40 := (float32(r.manifold.even.lever.leverA.X*v38) + float32(r.manifold.even.lever.leverA.Y*v39))
-			v41 := e1.angular.Z
-			v42 := ((v36 + float32(r.manifold.even.lever.leverB.Z*v37)) - (v40 + float32(r.manifold.even.lever.leverA.Z*v41)))
-			v43 := float32(r.manifold.even.softMass * ((((float32(0) + v18) + v29) + float32(v33*v8)) + v42))
-			v44 := v32
-			if v43 < v44 {
-				v44 = v43
+			v38 := (v36 + float32(r.contactConstraint.uniform.angularJacobian.leverB.Z*v37))
+			v39 := e1.angular.X
+			v40 := e1.angular.Y
+			v41 := (float32(r.contactConstraint.uniform.angularJacobian.leverA.X*v39) + float32(r.contactConstraint.uniform.angularJacobian.leverA.Y*v40))
+			v42 := e1.angular.Z
+			v43 := (v41 + float32(r.contactConstraint.uniform.angularJacobian.leverA.Z*v42))
+			v44 := float32(r.contactConstraint.uniform.softMass * ((((float32(0) + v18) + v29) + float32(v33*v8)) + (v38 - v43)))
+			v45 := v32
+			if v44 < v45 {
+				v45 = v44
 			}
-			v45 := (v15 - v44)
-			v46 := (v27 - v44)
-			v47 := (-v44)
-			v48 := (v38 - float32(r.manifold.even.lever.spinA.X*v47))
-			v49 := (v39 - float32(r.manifold.even.lever.spinA.Y*v47))
-			v50 := (v41 - float32(r.manifold.even.lever.spinA.Z*v47))
-			v51 := (v34 + float32(r.manifold.even.lever.spinB.X*v47))
-			v52 := (v35 + float32(r.manifold.even.lever.spinB.Y*v47))
-			v53 := (v37 + float32(r.manifold.even.lever.spinB.Z*v47))
-			v54 := float32(v47 * v33)
-			v55 := r.manifold.yield
-			v56 := (v8 + float32(v54*v55))
-			v57 := (v13 + float32(v14*v45))
+			v46 := (v15 - v45)
+			v47 := (v27 - v45)
+			v48 := (-v45)
+			v49 := (v39 - float32(r.contactConstraint.uniform.angularJacobian.angularA.X*v48))
+			v50 := (v40 - float32(r.contactConstraint.uniform.angularJacobian.angularA.Y*v48))
+			v51 := (v42 - float32(r.contactConstraint.uniform.angularJacobian.angularA.Z*v48))
+			v52 := (v34 + float32(r.contactConstraint.uniform.angularJacobian.angularB.X*v48))
+			v53 := (v35 + float32(r.contactConstraint.uniform.angularJacobian.angularB.Y*v48))
+			v54 := (v37 + float32(r.contactConstraint.uniform.angularJacobian.angularB.Z*v48))
+			v55 := float32(v48 * v33)
+			v56 := r.contactConstraint.linearInvMass
+			v57 := (v8 + float32(v55*v56))
+			v58 := (v13 + float32(v14*v46))
 			if v10 {
-				v57 = v17
+				v58 = v17
 			}
-			v58 := (float32(r.points[0].lever.leverB.X*v51) + float32(r.points[0].lever.leverB.Y*v52))
-			v59 := (float32(r.points[0].lever.leverA.X*v48) + float32(r.points[0].lever.leverA.Y*v49))
-			v60 := ((v58 + float32(r.points[0].lever.leverB.Z*v53)) - (v59 + float32(r.points[0].lever.leverA.Z*v50)))
-			v61 := (v45 - float32(v21*((v56+v57)+v60)))
-			v62 := float32(0)
-			if v61 > v62 {
-				v62 = v61
+			v59 := (float32(r.points[0].angularJacobian.leverB.X*v52) + float32(r.points[0].angularJacobian.leverB.Y*v53))
+			v60 := (float32(r.points[0].angularJacobian.leverA.X*v49) + float32(r.points[0].angularJacobian.leverA.Y*v50))
+			v61 := ((v59 + float32(r.points[0].angularJacobian.leverB.Z*v54)) - (v60 + float32(r.points[0].angularJacobian.leverA.Z*v51)))
+			v62 := (v46 - float32(v21*((v57+v58)+v61)))
+			v63 := float32(0)
+			if v62 > v63 {
+				v63 = v62
 			}
-			r.points[0].impulse = v62
-			v63 := (v62 - v45)
-			v64 := (v48 - float32(r.points[0].lever.spinA.X*v63))
-			v65 := (v49 - float32(r.points[0].lever.spinA.Y*v63))
-			v66 := (v50 - float32(r.points[0].lever.spinA.Z*v63))
-			v67 := (v51 + float32(r.points[0].lever.spinB.X*v63))
-			v68 := (v52 + float32(r.points[0].lever.spinB.Y*v63))
-			v69 := (v53 + float32(r.points[0].lever.spinB.Z*v63))
-			v70 := (v25 + float32(v26*v46))
+			r.points[0].impulse = v63
+			v64 := (v63 - v46)
+			v65 := (v49 - float32(r.points[0].angularJacobian.angularA.X*v64))
+			v66 := (v50 - float32(r.points[0].angularJacobian.angularA.Y*v64))
+			v67 := (v51 - float32(r.points[0].angularJacobian.angularA.Z*v64))
+			v68 := (v52 + float32(r.points[0].angularJacobian.angularB.X*v64))
+			v69 := (v53 + float32(r.points[0].angularJacobian.angularB.Y*v64))
+			v70 := (v54 + float32(r.points[0].angularJacobian.angularB.Z*v64))
+			v71 := (v25 + float32(v26*v47))
 			if v23 {
-				v70 = v28
+				v71 = v28
 			}
-			v71 := (float32(r.points[1].lever.leverB.X*v67) + float32(r.points[1].lever.leverB.Y*v68))
-			v72 := (float32(r.points[1].lever.leverA.X*v64) + float32(r.points[1].lever.leverA.Y*v65))
-			v73 := ((v71 + float32(r.points[1].lever.leverB.Z*v69)) - (v72 + float32(r.points[1].lever.leverA.Z*v66)))
-			v74 := (v46 - float32(v31*(((v56+float32(v63*v55))+v70)+v73)))
-			v75 := float32(0)
-			if v74 > v75 {
-				v75 = v74
+			v72 := (float32(r.points[1].angularJacobian.leverB.X*v68) + float32(r.points[1].angularJacobian.leverB.Y*v69))
+			v73 := (float32(r.points[1].angularJacobian.leverA.X*v65) + float32(r.points[1].angularJacobian.leverA.Y*v66))
+			v74 := ((v72 + float32(r.points[1].angularJacobian.leverB.Z*v70)) - (v73 + float32(r.points[1].angularJacobian.leverA.Z*v67)))
+			v75 := (v47 - float32(v31*(((v57+float32(v64*v56))+v71)+v74)))
+			v76 := float32(0)
+			if v75 > v76 {
+				v76 = v75
 			}
-			r.points[1].impulse = v75
-			v76 := (v75 - v46)
-			v77 := ((v54 + v63) + v76)
-			e2 := &s.motions[at.outA]
-			e2.linear.X = (v2 - float32(r.manifold.yieldA.X*v77))
-			e2.linear.Y = (v4 - float32(r.manifold.yieldA.Y*v77))
-			e2.linear.Z = (v6 - float32(r.manifold.yieldA.Z*v77))
-			e2.angular.X = (v64 - float32(r.points[1].lever.spinA.X*v76))
-			e2.angular.Y = (v65 - float32(r.points[1].lever.spinA.Y*v76))
-			e2.angular.Z = (v66 - float32(r.points[1].lever.spinA.Z*v76))
-			e3 := &s.motions[at.outB]
-			e3.linear.X = (v1 + float32(r.manifold.yieldB.X*v77))
-			e3.linear.Y = (v3 + float32(r.manifold.yieldB.Y*v77))
-			e3.linear.Z = (v5 + float32(r.manifold.yieldB.Z*v77))
-			e3.angular.X = (v67 + float32(r.points[1].lever.spinB.X*v76))
-			e3.angular.Y = (v68 + float32(r.points[1].lever.spinB.Y*v76))
-			e3.angular.Z = (v69 + float32(r.points[1].lever.spinB.Z*v76))
+			r.points[1].impulse = v76
+			v77 := (v76 - v47)
+			v78 := ((v55 + v64) + v77)
+			e2 := &s.velocities[at.outA]
+			e2.linear.X = (v2 - float32(r.contactConstraint.linearA.X*v78))
+			e2.linear.Y = (v4 - float32(r.contactConstraint.linearA.Y*v78))
+			e2.linear.Z = (v6 - float32(r.contactConstraint.linearA.Z*v78))
+			e2.angular.X = (v65 - float32(r.points[1].angularJacobian.angularA.X*v77))
+			e2.angular.Y = (v66 - float32(r.points[1].angularJacobian.angularA.Y*v77))
+			e2.angular.Z = (v67 - float32(r.points[1].angularJacobian.angularA.Z*v77))
+			e3 := &s.velocities[at.outB]
+			e3.linear.X = (v1 + float32(r.contactConstraint.linearB.X*v78))
+			e3.linear.Y = (v3 + float32(r.contactConstraint.linearB.Y*v78))
+			e3.linear.Z = (v5 + float32(r.contactConstraint.linearB.Z*v78))
+			e3.angular.X = (v68 + float32(r.points[1].angularJacobian.angularB.X*v77))
+			e3.angular.Y = (v69 + float32(r.points[1].angularJacobian.angularB.Y*v77))
+			e3.angular.Z = (v70 + float32(r.points[1].angularJacobian.angularB.Z*v77))
 		}
 	}
 }
 
-func relax2Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact2) {
+func relax2Portable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2) {
 	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
 			r := &rows[g][i]
-			e0 := &s.shifts[at.b]
-			e1 := &s.shifts[at.a]
-			v1 := r.manifold.normal.X
-			v2 := r.manifold.normal.Y
-			v3 := (float32((e0.travel.X-e1.travel.X)*v1) + float32((e0.travel.Y-e1.travel.Y)*v2))
-			v4 := r.manifold.normal.Z
-			v5 := (v3 + float32((e0.travel.Z-e1.travel.Z)*v4))
-			v6 := r.points[0].lever.leverB.X
+			e0 := &s.deltas[at.b]
+			e1 := &s.deltas[at.a]
+			v1 := r.contactConstraint.normal.X
+			v2 := r.contactConstraint.normal.Y
+			v3 := (float32((e0.translation.X-e1.translation.X)*v1) + float32((e0.translation.Y-e1.translation.Y)*v2))
+			v4 := r.contactConstraint.normal.Z
+			v5 := (v3 + float32((e0.translation.Z-e1.translation.Z)*v4))
+			v6 := r.points[0].angularJacobian.leverB.X
 			v7 := e0.angle.X
-			v8 := r.points[0].lever.leverB.Y
+			v8 := r.points[0].angularJacobian.leverB.Y
 			v9 := e0.angle.Y
-			v10 := r.points[0].lever.leverB.Z
+			v10 := r.points[0].angularJacobian.leverB.Z
 			v11 := e0.angle.Z
-			v12 := r.points[0].lever.leverA.X
+			v12 := r.points[0].angularJacobian.leverA.X
 			v13 := e1.angle.X
-			v14 := r.points[0].lever.leverA.Y
+			v14 := r.points[0].angularJacobian.leverA.Y
 			v15 := e1.angle.Y
-			v16 := r.points[0].lever.leverA.Z
+			v16 := r.points[0].angularJacobian.leverA.Z
 			v17 := e1.angle.Z
 			v18 := (((float32(v6*v7) + float32(v8*v9)) + float32(v10*v11)) - ((float32(v12*v13) + float32(v14*v15)) + float32(v16*v17)))
-			v19 := (r.points[0].initial + (v5 + v18))
+			v19 := (r.points[0].baseSeparation + (v5 + v18))
 			r.points[0].separation = v19
-			v20 := r.points[1].lever.leverB.X
-			v21 := r.points[1].lever.leverB.Y
-			v22 := r.points[1].lever.leverB.Z
-			v23 := r.points[1].lever.leverA.X
-			v24 := r.points[1].lever.leverA.Y
-			v25 := r.points[1].lever.leverA.Z
+			v20 := r.points[1].angularJacobian.leverB.X
+			v21 := r.points[1].angularJacobian.leverB.Y
+			v22 := r.points[1].angularJacobian.leverB.Z
+			v23 := r.points[1].angularJacobian.leverA.X
+			v24 := r.points[1].angularJacobian.leverA.Y
+			v25 := r.points[1].angularJacobian.leverA.Z
 			v26 := (((float32(v20*v7) + float32(v21*v9)) + float32(v22*v11)) - ((float32(v23*v13) + float32(v24*v15)) + float32(v25*v17)))
-			v27 := (r.points[1].initial + (v5 + v26))
+			v27 := (r.points[1].baseSeparation + (v5 + v26))
 			r.points[1].separation = v27
-			e2 := &s.motions[at.b]
+			e2 := &s.velocities[at.b]
 			v28 := e2.linear.X
-			e3 := &s.motions[at.a]
+			e3 := &s.velocities[at.a]
 			v29 := e3.linear.X
 			v30 := e2.linear.Y
 			v31 := e3.linear.Y
@@ -3113,7 +2249,7 @@ func relax2Portable(s *step, groups []lane.Group[link], rows [][lane.Count]conta
 			if v19 > v35 {
 				v35 = v19
 			}
-			v36 := s.perH
+			v36 := s.invH
 			v37 := float32(v35 * v36)
 			v38 := float32(0)
 			if v27 > v38 {
@@ -3126,159 +2262,163 @@ func relax2Portable(s *step, groups []lane.Group[link], rows [][lane.Count]conta
 			if v40 < v42 {
 				v42 = v40
 			}
-			v43 := r.manifold.even.count
+			v43 := r.contactConstraint.uniform.count
 			v44 := e2.angular.X
 			v45 := e2.angular.Y
-			v46 := (float32(r.manifold.even.lever.leverB.X*v44) + float32(r.manifold.even.lever.leverB.Y*v45))
+			v46 := (float32(r.contactConstraint.uniform.angularJacobian.leverB.X*v44) + float32(r.contactConstraint.uniform.angularJacobian.leverB.Y*v45))
 			v47 := e2.angular.Z
-			v48 := e3.angular.X
-			v49 := e3.angular.Y
-			v50 := (float32(r.manifold.even.lever.leverA.X*v48) + float32(r.manifold.even.lever.leverA.Y*v49))
-			v51 := e3.angular.Z
-			v52 := ((v46 + float32(r.manifold.even.lever.leverB.Z*v47)) - (v50 + float32(r.manifold.even.lever.leverA.Z*v51)))
-			v53 := float32(r.manifold.even.hardMass * ((((float32(0) + v37) + v39) + float32(v43*v34)) + v52))
-			v54 := v42
-			if v53 < v54 {
-				v54 = v53
+			v48 := (v46 + float32(r.contactConstraint.uniform.angularJacobian.leverB.Z*v47))
+			v49 := e3.angular.X
+			v50 := e3.angular.Y
+			v51 := (float32(r.contactConstraint.uniform.angularJacobian.leverA.X*v49) + float32(r.contactConstraint.uniform.angularJacobian.leverA.Y*v50))
+			v52 := e3.angular.Z
+			v53 := (v51 + float32(r.contactConstraint.uniform.angularJacobian.leverA.Z*v52))
+			v54 := float32(r.contactConstraint.uniform.rigidMass * ((((float32(0) + v37) + v39) + float32(v43*v34)) + (v48 - v53)))
+			v55 := v42
+			if v54 < v55 {
+				v55 = v54
 			}
-			v55 := (v40 - v54)
-			v56 := (v41 - v54)
-			v57 := (-v54)
-			v58 := (v48 - float32(r.manifold.even.lever.spinA.X*v57))
-			v59 := (v49 - float32(r.manifold.even.lever.spinA.Y*v57))
-			v60 := (v51 - float32(r.manifold.even.lever.spinA.Z*v57))
-			v61 := (v44 + float32(r.manifold.even.lever.spinB.X*v57))
-			v62 := (v45 + float32(r.manifold.even.lever.spinB.Y*v57))
-			v63 := (v47 + float32(r.manifold.even.lever.spinB.Z*v57))
-			v64 := float32(v57 * v43)
-			v65 := r.manifold.yield
-			v66 := (v34 + float32(v64*v65))
-			v67 := (((float32(v6*v61) + float32(v8*v62)) + float32(v10*v63)) - ((float32(v12*v58) + float32(v14*v59)) + float32(v16*v60)))
-			v68 := (v55 - float32(r.points[0].mass*((v66+v37)+v67)))
-			v69 := float32(0)
-			if v68 > v69 {
-				v69 = v68
+			v56 := (v40 - v55)
+			v57 := (v41 - v55)
+			v58 := (-v55)
+			v59 := (v49 - float32(r.contactConstraint.uniform.angularJacobian.angularA.X*v58))
+			v60 := (v50 - float32(r.contactConstraint.uniform.angularJacobian.angularA.Y*v58))
+			v61 := (v52 - float32(r.contactConstraint.uniform.angularJacobian.angularA.Z*v58))
+			v62 := (v44 + float32(r.contactConstraint.uniform.angularJacobian.angularB.X*v58))
+			v63 := (v45 + float32(r.contactConstraint.uniform.angularJacobian.angularB.Y*v58))
+			v64 := (v47 + float32(r.contactConstraint.uniform.angularJacobian.angularB.Z*v58))
+			v65 := float32(v58 * v43)
+			v66 := r.contactConstraint.linearInvMass
+			v67 := (v34 + float32(v65*v66))
+			v68 := (((float32(v6*v62) + float32(v8*v63)) + float32(v10*v64)) - ((float32(v12*v59) + float32(v14*v60)) + float32(v16*v61)))
+			v69 := (v56 - float32(r.points[0].normalMass*((v67+v37)+v68)))
+			v70 := float32(0)
+			if v69 > v70 {
+				v70 = v69
 			}
-			r.points[0].impulse = v69
-			v70 := (v69 - v55)
-			v71 := (v58 - float32(r.points[0].lever.spinA.X*v70))
-			v72 := (v59 - float32(r.points[0].lever.spinA.Y*v70))
-			v73 := (v60 - float32(r.points[0].lever.spinA.Z*v70))
-			v74 := (v61 + float32(r.points[0].lever.spinB.X*v70))
-			v75 := (v62 + float32(r.points[0].lever.spinB.Y*v70))
-			v76 := (v63 + float32(r.points[0].lever.spinB.Z*v70))
-			v77 := (((float32(v20*v74) + float32(v21*v75)) + float32(v22*v76)) - ((float32(v23*v71) + float32(v24*v72)) + float32(v25*v73)))
-			v78 := (v56 - float32(r.points[1].mass*(((v66+float32(v70*v65))+v39)+v77)))
-			v79 := float32(0)
-			if v78 > v79 {
-				v79 = v78
+			r.points[0].impulse = v70
+			v71 := (v70 - v56)
+			v72 := (v59 - float32(r.points[0].angularJacobian.angularA.X*v71))
+			v73 := (v60 - float32(r.points[0].angularJacobian.angularA.Y*v71))
+			v74 := (v61 - float32(r.points[0].angularJacobian.angularA.Z*v71))
+			v75 := (v62 + float32(r.points[0].angularJacobian.angularB.X*v71))
+			v76 := (v63 + float32(r.points[0].angularJacobian.angularB.Y*v71))
+			v77 := (v64 + float32(r.points[0].angularJacobian.angularB.Z*v71))
+			v78 := (((float32(v20*v75) + float32(v21*v76)) + float32(v22*v77)) - ((float32(v23*v72) + float32(v24*v73)) + float32(v25*v74)))
+			v79 := float32(r.points[1].normalMass * (((v67 + float32(v71*v66)) + v39) + v78))
+			v80 := (v57 - v79)
+			v81 := float32(0)
+			if v80 > v81 {
+				v81 = v80
 			}
-			r.points[1].impulse = v79
-			v80 := (v79 - v56)
-			v81 := (v71 - float32(r.points[1].lever.spinA.X*v80))
-			v82 := (v72 - float32(r.points[1].lever.spinA.Y*v80))
-			v83 := (v73 - float32(r.points[1].lever.spinA.Z*v80))
-			v84 := (v74 + float32(r.points[1].lever.spinB.X*v80))
-			v85 := (v75 + float32(r.points[1].lever.spinB.Y*v80))
-			v86 := (v76 + float32(r.points[1].lever.spinB.Z*v80))
-			v87 := ((v64 + v70) + v80)
-			v88 := (v29 - float32(r.manifold.yieldA.X*v87))
-			v89 := (v31 - float32(r.manifold.yieldA.Y*v87))
-			v90 := (v33 - float32(r.manifold.yieldA.Z*v87))
-			v91 := (v28 + float32(r.manifold.yieldB.X*v87))
-			v92 := (v30 + float32(r.manifold.yieldB.Y*v87))
-			v93 := (v32 + float32(r.manifold.yieldB.Z*v87))
-			v94 := ((float32(0) + v69) + v79)
-			v95 := ((float32(0) + float32(v69*r.points[0].radius)) + float32(v79*r.points[1].radius))
-			v96 := r.manifold.total
-			r.manifold.total = (v96 + v94)
-			v97 := r.manifold.friction.coefficient
-			v98 := float32(v97 * v95)
-			v99 := ((float32((v84-v81)*v1) + float32((v85-v82)*v2)) + float32((v86-v83)*v4))
-			v100 := r.manifold.friction.twist.impulse
-			v101 := (v100 - float32(r.manifold.friction.twist.mass*v99))
-			v102 := (-v98)
-			if v101 > v102 {
-				v102 = v101
+			r.points[1].impulse = v81
+			v82 := (v81 - v57)
+			v83 := (v72 - float32(r.points[1].angularJacobian.angularA.X*v82))
+			v84 := (v73 - float32(r.points[1].angularJacobian.angularA.Y*v82))
+			v85 := (v74 - float32(r.points[1].angularJacobian.angularA.Z*v82))
+			v86 := (v75 + float32(r.points[1].angularJacobian.angularB.X*v82))
+			v87 := (v76 + float32(r.points[1].angularJacobian.angularB.Y*v82))
+			v88 := (v77 + float32(r.points[1].angularJacobian.angularB.Z*v82))
+			v89 := ((v65 + v71) + v82)
+			v90 := (v29 - float32(r.contactConstraint.linearA.X*v89))
+			v91 := (v31 - float32(r.contactConstraint.linearA.Y*v89))
+			v92 := (v33 - float32(r.contactConstraint.linearA.Z*v89))
+			v93 := (v28 + float32(r.contactConstraint.linearB.X*v89))
+			v94 := (v30 + float32(r.contactConstraint.linearB.Y*v89))
+			v95 := (v32 + float32(r.contactConstraint.linearB.Z*v89))
+			v96 := ((float32(0) + v70) + v81)
+			v97 := ((float32(0) + float32(v70*r.points[0].radius)) + float32(v81*r.points[1].radius))
+			v98 := r.contactConstraint.totalImpulse
+			r.contactConstraint.totalImpulse = (v98 + v96)
+			v99 := r.contactConstraint.friction.coefficient
+			v100 := float32(v99 * v97)
+			v101 := ((float32((v86-v83)*v1) + float32((v87-v84)*v2)) + float32((v88-v85)*v4))
+			v102 := r.contactConstraint.friction.twist.impulse
+			v103 := (v102 - float32(r.contactConstraint.friction.twist.mass*v101))
+			v104 := (-v100)
+			if v103 > v104 {
+				v104 = v103
 			}
-			v103 := v98
-			if v102 < v103 {
-				v103 = v102
+			v105 := v100
+			if v104 < v105 {
+				v105 = v104
 			}
-			r.manifold.friction.twist.impulse = v103
-			v104 := (v103 - v100)
-			v105 := (v81 - float32(r.manifold.friction.twist.spinA.X*v104))
-			v106 := (v82 - float32(r.manifold.friction.twist.spinA.Y*v104))
-			v107 := (v83 - float32(r.manifold.friction.twist.spinA.Z*v104))
-			v108 := (v84 + float32(r.manifold.friction.twist.spinB.X*v104))
-			v109 := (v85 + float32(r.manifold.friction.twist.spinB.Y*v104))
-			v110 := (v86 + float32(r.manifold.friction.twist.spinB.Z*v104))
-			v111 := (v91 - v88)
-			v112 := (v92 - v89)
+			r.contactConstraint.friction.twist.impulse = v105
+			v106 := (v105 - v102)
+			v107 := (v83 - float32(r.contactConstraint.friction.twist.angularA.X*v106))
+			v108 := (v84 - float32(r.contactConstraint.friction.twist.angularA.Y*v106))
+			v109 := (v85 - float32(r.contactConstraint.friction.twist.angularA.Z*v106))
+			v110 := (v86 + float32(r.contactConstraint.friction.twist.angularB.X*v106))
+			v111 := (v87 + float32(r.contactConstraint.friction.twist.angularB.Y*v106))
+			v112 := (v88 + float32(r.contactConstraint.friction.twist.angularB.Z*v106))
 			v113 := (v93 - v90)
-			v114 := r.manifold.friction.u.direction.X
-			v115 := r.manifold.friction.u.direction.Y
-			v116 := r.manifold.friction.u.direction.Z
-			v117 := (float32(v108*r.manifold.friction.u.leverB.X) + float32(v109*r.manifold.friction.u.leverB.Y))
-			v118 := (float32(v105*r.manifold.friction.u.leverA.X) + float32(v106*r.manifold.friction.u.leverA.Y))
-			v119 := ((v117 + float32(v110*r.manifold.friction.u.leverB.Z)) - (v118 + float32(v107*r.manifold.friction.u.leverA.Z)))
-			v120 := (((float32(v111*v114) + float32(v112*v115)) + float32(v113*v116)) + v119)
-			v121 := r.manifold.friction.v.direction.X
-			v122 := r.manifold.friction.v.direction.Y
-			v123 := r.manifold.friction.v.direction.Z
-			v124 := (float32(v108*r.manifold.friction.v.leverB.X) + float32(v109*r.manifold.friction.v.leverB.Y))
-			v125 := (float32(v105*r.manifold.friction.v.leverA.X) + float32(v106*r.manifold.friction.v.leverA.Y))
-			v126 := ((v124 + float32(v110*r.manifold.friction.v.leverB.Z)) - (v125 + float32(v107*r.manifold.friction.v.leverA.Z)))
-			v127 := (((float32(v111*v121) + float32(v112*v122)) + float32(v113*v123)) + v126)
-			v128 := r.manifold.friction.massUV
-			v129 := r.manifold.friction.u.impulse
-			v130 := (v129 - (float32(r.manifold.friction.massUU*v120) + float32(v128*v127)))
-			v131 := r.manifold.friction.v.impulse
-			v132 := (v131 - (float32(v128*v120) + float32(r.manifold.friction.massVV*v127)))
-			v133 := float32(math.Sqrt(float64(((float32(v130*v130) + float32(v132*v132)) + float32(1e-30)))))
-			v134 := float32(float32(v97*v94) / v133)
-			v135 := float32(1)
-			if v134 < v135 {
-				v135 = v134
+			v114 := (v94 - v91)
+			v115 := (v95 - v92)
+			v116 := r.contactConstraint.friction.u.direction.X
+			v117 := r.contactConstraint.friction.u.direction.Y
+			v118 := r.contactConstraint.friction.u.direction.Z
+			v119 := (float32(v110*r.contactConstraint.friction.u.leverB.X) + float32(v111*r.contactConstraint.friction.u.leverB.Y))
+			v120 := (float32(v107*r.contactConstraint.friction.u.leverA.X) + float32(v108*r.contactConstraint.friction.u.leverA.Y))
+			v121 := ((v119 + float32(v112*r.contactConstraint.friction.u.leverB.Z)) - (v120 + float32(v109*r.contactConstraint.friction.u.leverA.Z)))
+			v122 := (((float32(v113*v116) + float32(v114*v117)) + float32(v115*v118)) + v121)
+			v123 := r.contactConstraint.friction.v.direction.X
+			v124 := r.contactConstraint.friction.v.direction.Y
+			v125 := r.contactConstraint.friction.v.direction.Z
+			v126 := (float32(v110*r.contactConstraint.friction.v.leverB.X) + float32(v111*r.contactConstraint.friction.v.leverB.Y))
+			v127 := (float32(v107*r.contactConstraint.friction.v.leverA.X) + float32(v108*r.contactConstraint.friction.v.leverA.Y))
+			v128 := ((v126 + float32(v112*r.contactConstraint.friction.v.leverB.Z)) - (v127 + float32(v109*r.contactConstraint.friction.v.leverA.Z)))
+			v129 := (((float32(v113*v123) + float32(v114*v124)) + float32(v115*v125)) + v128)
+			v130 := r.contactConstraint.friction.massUV
+			v131 := (float32(r.contactConstraint.friction.massUU*v122) + float32(v130*v129))
+			v132 := r.contactConstraint.friction.u.impulse
+			v133 := (v132 - v131)
+			v134 := (float32(v130*v122) + float32(r.contactConstraint.friction.massVV*v129))
+			v135 := r.contactConstraint.friction.v.impulse
+			v136 := (v135 - v134)
+			v137 := float32(math.Sqrt(float64(((float32(v133*v133) + float32(v136*v136)) + float32(1e-30)))))
+			v138 := float32(float32(v99*v96) / v137)
+			v139 := float32(1)
+			if v138 < v139 {
+				v139 = v138
 			}
-			v136 := float32(v130 * v135)
-			r.manifold.friction.u.impulse = v136
-			v137 := float32(v132 * v135)
-			r.manifold.friction.v.impulse = v137
-			v138 := (v136 - v129)
-			v139 := (v137 - v131)
-			v140 := (float32(v114*v138) + float32(v121*v139))
-			v141 := (float32(v115*v138) + float32(v122*v139))
-			v142 := (float32(v116*v138) + float32(v123*v139))
-			v143 := (float32(r.manifold.friction.u.spinA.X*v138) + float32(r.manifold.friction.v.spinA.X*v139))
-			v144 := (float32(r.manifold.friction.u.spinA.Y*v138) + float32(r.manifold.friction.v.spinA.Y*v139))
-			v145 := (float32(r.manifold.friction.u.spinA.Z*v138) + float32(r.manifold.friction.v.spinA.Z*v139))
-			v146 := (float32(r.manifold.friction.u.spinB.X*v138) + float32(r.manifold.friction.v.spinB.X*v139))
-			v147 := (float32(r.manifold.friction.u.spinB.Y*v138) + float32(r.manifold.friction.v.spinB.Y*v139))
-			v148 := (float32(r.manifold.friction.u.spinB.Z*v138) + float32(r.manifold.friction.v.spinB.Z*v139))
-			e4 := &s.motions[at.outA]
-			e4.linear.X = (v88 - float32(r.manifold.friction.inverseA.X*v140))
-			e4.linear.Y = (v89 - float32(r.manifold.friction.inverseA.Y*v141))
-			e4.linear.Z = (v90 - float32(r.manifold.friction.inverseA.Z*v142))
-			e4.angular.X = (v105 - v143)
-			e4.angular.Y = (v106 - v144)
-			e4.angular.Z = (v107 - v145)
-			e5 := &s.motions[at.outB]
-			e5.linear.X = (v91 + float32(r.manifold.friction.inverseB.X*v140))
-			e5.linear.Y = (v92 + float32(r.manifold.friction.inverseB.Y*v141))
-			e5.linear.Z = (v93 + float32(r.manifold.friction.inverseB.Z*v142))
-			e5.angular.X = (v108 + v146)
-			e5.angular.Y = (v109 + v147)
-			e5.angular.Z = (v110 + v148)
+			v140 := float32(v133 * v139)
+			r.contactConstraint.friction.u.impulse = v140
+			v141 := float32(v136 * v139)
+			r.contactConstraint.friction.v.impulse = v141
+			v142 := (v140 - v132)
+			v143 := (v141 - v135)
+			v144 := (float32(v116*v142) + float32(v123*v143))
+			v145 := (float32(v117*v142) + float32(v124*v143))
+			v146 := (float32(v118*v142) + float32(v125*v143))
+			v147 := (float32(r.contactConstraint.friction.u.angularA.X*v142) + float32(r.contactConstraint.friction.v.angularA.X*v143))
+			v148 := (float32(r.contactConstraint.friction.u.angularA.Y*v142) + float32(r.contactConstraint.friction.v.angularA.Y*v143))
+			v149 := (float32(r.contactConstraint.friction.u.angularA.Z*v142) + float32(r.contactConstraint.friction.v.angularA.Z*v143))
+			v150 := (float32(r.contactConstraint.friction.u.angularB.X*v142) + float32(r.contactConstraint.friction.v.angularB.X*v143))
+			v151 := (float32(r.contactConstraint.friction.u.angularB.Y*v142) + float32(r.contactConstraint.friction.v.angularB.Y*v143))
+			v152 := (float32(r.contactConstraint.friction.u.angularB.Z*v142) + float32(r.contactConstraint.friction.v.angularB.Z*v143))
+			e4 := &s.velocities[at.outA]
+			e4.linear.X = (v90 - float32(r.contactConstraint.friction.invMassA.X*v144))
+			e4.linear.Y = (v91 - float32(r.contactConstraint.friction.invMassA.Y*v145))
+			e4.linear.Z = (v92 - float32(r.contactConstraint.friction.invMassA.Z*v146))
+			e4.angular.X = (v107 - v147)
+			e4.angular.Y = (v108 - v148)
+			e4.angular.Z = (v109 - v149)
+			e5 := &s.velocities[at.outB]
+			e5.linear.X = (v93 + float32(r.contactConstraint.friction.invMassB.X*v144))
+			e5.linear.Y = (v94 + float32(r.contactConstraint.friction.invMassB.Y*v145))
+			e5.linear.Z = (v95 + float32(r.contactConstraint.friction.invMassB.Z*v146))
+			e5.angular.X = (v110 + v150)
+			e5.angular.Y = (v111 + v151)
+			e5.angular.Z = (v112 + v152)
 		}
 	}
 }
 
-func finish2Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact2) {
+func finish2Portable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2) {
 	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
 			r := &rows[g][i]
 			v1 := r.points[0].impulse
 			v2 := float32(0)
@@ -3290,30 +2430,30 @@ func finish2Portable(s *step, groups []lane.Group[link], rows [][lane.Count]cont
 			if float32(math.Abs(float64(v3))) < float32(1e+18) {
 				v4 = v3
 			}
-			v5 := r.manifold.friction.u.impulse
+			v5 := r.contactConstraint.friction.u.impulse
 			v6 := float32(0)
 			if float32(math.Abs(float64(v5))) < float32(1e+18) {
 				v6 = v5
 			}
-			v7 := r.manifold.friction.v.impulse
+			v7 := r.contactConstraint.friction.v.impulse
 			v8 := float32(0)
 			if float32(math.Abs(float64(v7))) < float32(1e+18) {
 				v8 = v7
 			}
-			v9 := (float32(r.manifold.friction.u.direction.X*v6) + float32(r.manifold.friction.v.direction.X*v8))
-			v10 := (float32(r.manifold.friction.u.direction.Y*v6) + float32(r.manifold.friction.v.direction.Y*v8))
-			v11 := (float32(r.manifold.friction.u.direction.Z*v6) + float32(r.manifold.friction.v.direction.Z*v8))
-			v12 := r.manifold.friction.twist.impulse
+			v9 := (float32(r.contactConstraint.friction.u.direction.X*v6) + float32(r.contactConstraint.friction.v.direction.X*v8))
+			v10 := (float32(r.contactConstraint.friction.u.direction.Y*v6) + float32(r.contactConstraint.friction.v.direction.Y*v8))
+			v11 := (float32(r.contactConstraint.friction.u.direction.Z*v6) + float32(r.contactConstraint.friction.v.direction.Z*v8))
+			v12 := r.contactConstraint.friction.twist.impulse
 			v13 := float32(0)
 			if float32(math.Abs(float64(v12))) < float32(1e+18) {
 				v13 = v12
 			}
-			v14 := r.manifold.total
+			v14 := r.contactConstraint.totalImpulse
 			v15 := float32(0)
 			if float32(math.Abs(float64(v14))) < float32(1e+18) {
 				v15 = v14
 			}
-			e0 := &s.contacts[at.item]
+			e0 := &s.contacts[at.index]
 			e0.Points[0].Impulse = v2
 			e0.Points[1].Impulse = v4
 			e0.Cache.Friction.X = v9
@@ -3325,228 +2465,228 @@ func finish2Portable(s *step, groups []lane.Group[link], rows [][lane.Count]cont
 	}
 }
 
-func prepare4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact4) {
+func prepare4Portable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4) {
 	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
 			r := &rows[g][i]
-			e0 := &s.contacts[at.item]
+			e0 := &s.contacts[at.index]
 			v1 := e0.Normal.X
-			r.manifold.normal.X = v1
+			r.contactConstraint.normal.X = v1
 			v2 := e0.Normal.Y
-			r.manifold.normal.Y = v2
+			r.contactConstraint.normal.Y = v2
 			v3 := e0.Normal.Z
-			r.manifold.normal.Z = v3
-			r.manifold.total = float32(0)
-			e1 := &s.masses[at.a]
+			r.contactConstraint.normal.Z = v3
+			r.contactConstraint.totalImpulse = float32(0)
+			e1 := &s.starts[at.a]
 			v4 := e1.inverse.linear.X
-			r.manifold.friction.inverseA.X = v4
+			r.contactConstraint.friction.invMassA.X = v4
 			v5 := e1.inverse.linear.Y
-			r.manifold.friction.inverseA.Y = v5
+			r.contactConstraint.friction.invMassA.Y = v5
 			v6 := e1.inverse.linear.Z
-			r.manifold.friction.inverseA.Z = v6
+			r.contactConstraint.friction.invMassA.Z = v6
 			v7 := float32(v4 * v1)
-			r.manifold.yieldA.X = v7
+			r.contactConstraint.linearA.X = v7
 			v8 := float32(v5 * v2)
-			r.manifold.yieldA.Y = v8
+			r.contactConstraint.linearA.Y = v8
 			v9 := float32(v6 * v3)
-			r.manifold.yieldA.Z = v9
-			e2 := &s.masses[at.b]
+			r.contactConstraint.linearA.Z = v9
+			e2 := &s.starts[at.b]
 			v10 := e2.inverse.linear.X
-			r.manifold.friction.inverseB.X = v10
+			r.contactConstraint.friction.invMassB.X = v10
 			v11 := e2.inverse.linear.Y
-			r.manifold.friction.inverseB.Y = v11
+			r.contactConstraint.friction.invMassB.Y = v11
 			v12 := e2.inverse.linear.Z
-			r.manifold.friction.inverseB.Z = v12
+			r.contactConstraint.friction.invMassB.Z = v12
 			v13 := float32(v10 * v1)
-			r.manifold.yieldB.X = v13
+			r.contactConstraint.linearB.X = v13
 			v14 := float32(v11 * v2)
-			r.manifold.yieldB.Y = v14
+			r.contactConstraint.linearB.Y = v14
 			v15 := float32(v12 * v3)
-			r.manifold.yieldB.Z = v15
+			r.contactConstraint.linearB.Z = v15
 			v16 := ((float32(v7*v1) + float32(v8*v2)) + float32(v9*v3))
 			v17 := ((float32(v13*v1) + float32(v14*v2)) + float32(v15*v3))
 			v18 := (v16 + v17)
-			r.manifold.yield = v18
+			r.contactConstraint.linearInvMass = v18
 			v19 := v17
 			if v16 < v19 {
 				v19 = v16
 			}
 			v20 := (float32(0) < v19)
-			v21 := s.anchored.massScale
+			v21 := s.staticSoftness.massScale
 			if v20 {
-				v21 = s.contact.massScale
+				v21 = s.contactSoftness.massScale
 			}
-			r.manifold.massScale = v21
-			v22 := s.anchored.biasRate
+			r.contactConstraint.massScale = v21
+			v22 := s.staticSoftness.biasRate
 			if v20 {
-				v22 = s.contact.biasRate
+				v22 = s.contactSoftness.biasRate
 			}
-			r.manifold.pushRate = float32(v22 / v21)
-			v23 := s.anchored.leak
+			r.contactConstraint.biasRate = float32(v22 / v21)
+			v23 := s.staticSoftness.impulseScale
 			if v20 {
-				v23 = s.contact.leak
+				v23 = s.contactSoftness.impulseScale
 			}
 			v24 := float32(v23 / v21)
 			v25 := float32(e0.Count)
-			r.manifold.even.count = v25
+			r.contactConstraint.uniform.count = v25
 			v26 := float32(0)
 			if float32(3) < v25 {
 				v26 = float32(1)
 			}
-			r.manifold.even.fourth = v26
+			r.contactConstraint.uniform.hasFourth = v26
 			v27 := e0.Points[0].AnchorA.Y
 			v28 := e0.Points[0].AnchorA.Z
 			v29 := (float32(v27*v3) - float32(v28*v2))
-			r.points[0].lever.leverA.X = v29
+			r.points[0].angularJacobian.leverA.X = v29
 			v30 := e0.Points[0].AnchorA.X
 			v31 := (float32(v28*v1) - float32(v30*v3))
-			r.points[0].lever.leverA.Y = v31
+			r.points[0].angularJacobian.leverA.Y = v31
 			v32 := (float32(v30*v2) - float32(v27*v1))
-			r.points[0].lever.leverA.Z = v32
+			r.points[0].angularJacobian.leverA.Z = v32
 			v33 := e0.Points[0].AnchorB.Y
 			v34 := e0.Points[0].AnchorB.Z
 			v35 := (float32(v33*v3) - float32(v34*v2))
-			r.points[0].lever.leverB.X = v35
+			r.points[0].angularJacobian.leverB.X = v35
 			v36 := e0.Points[0].AnchorB.X
 			v37 := (float32(v34*v1) - float32(v36*v3))
-			r.points[0].lever.leverB.Y = v37
+			r.points[0].angularJacobian.leverB.Y = v37
 			v38 := (float32(v36*v2) - float32(v33*v1))
-			r.points[0].lever.leverB.Z = v38
+			r.points[0].angularJacobian.leverB.Z = v38
 			v39 := e1.inverse.angular.xx
 			v40 := e1.inverse.angular.xy
 			v41 := e1.inverse.angular.xz
 			v42 := ((float32(v39*v29) + float32(v40*v31)) + float32(v41*v32))
-			r.points[0].lever.spinA.X = v42
+			r.points[0].angularJacobian.angularA.X = v42
 			v43 := e1.inverse.angular.yy
 			v44 := e1.inverse.angular.yz
 			v45 := ((float32(v40*v29) + float32(v43*v31)) + float32(v44*v32))
-			r.points[0].lever.spinA.Y = v45
+			r.points[0].angularJacobian.angularA.Y = v45
 			v46 := e1.inverse.angular.zz
 			v47 := ((float32(v41*v29) + float32(v44*v31)) + float32(v46*v32))
-			r.points[0].lever.spinA.Z = v47
+			r.points[0].angularJacobian.angularA.Z = v47
 			v48 := e2.inverse.angular.xx
 			v49 := e2.inverse.angular.xy
 			v50 := e2.inverse.angular.xz
 			v51 := ((float32(v48*v35) + float32(v49*v37)) + float32(v50*v38))
-			r.points[0].lever.spinB.X = v51
+			r.points[0].angularJacobian.angularB.X = v51
 			v52 := e2.inverse.angular.yy
 			v53 := e2.inverse.angular.yz
 			v54 := ((float32(v49*v35) + float32(v52*v37)) + float32(v53*v38))
-			r.points[0].lever.spinB.Y = v54
+			r.points[0].angularJacobian.angularB.Y = v54
 			v55 := e2.inverse.angular.zz
 			v56 := ((float32(v50*v35) + float32(v53*v37)) + float32(v55*v38))
-			r.points[0].lever.spinB.Z = v56
+			r.points[0].angularJacobian.angularB.Z = v56
 			v57 := (((float32(v29*v42) + float32(v31*v45)) + float32(v32*v47)) + ((float32(v35*v51) + float32(v37*v54)) + float32(v38*v56)))
 			v58 := (v18 + v57)
 			v59 := float32(0)
 			if float32(1e-30) < v58 {
 				v59 = float32(float32(1) / v58)
 			}
-			r.points[0].mass = v59
+			r.points[0].normalMass = v59
 			v60 := float32(v24 * v58)
 			r.points[0].compliance = v60
 			v61 := e0.Points[0].Impulse
 			r.points[0].impulse = v61
 			v62 := e0.Points[0].Separation
-			r.points[0].initial = v62
+			r.points[0].baseSeparation = v62
 			r.points[0].separation = v62
-			e3 := &s.motions[at.a]
+			e3 := &s.velocities[at.a]
 			v63 := e3.angular.X
 			v64 := e3.angular.Y
 			v65 := e3.angular.Z
-			e4 := &s.motions[at.b]
+			e4 := &s.velocities[at.b]
 			v66 := e4.angular.X
 			v67 := e4.angular.Y
 			v68 := e4.angular.Z
 			v69 := e0.Points[1].AnchorA.Y
 			v70 := e0.Points[1].AnchorA.Z
 			v71 := (float32(v69*v3) - float32(v70*v2))
-			r.points[1].lever.leverA.X = v71
+			r.points[1].angularJacobian.leverA.X = v71
 			v72 := e0.Points[1].AnchorA.X
 			v73 := (float32(v70*v1) - float32(v72*v3))
-			r.points[1].lever.leverA.Y = v73
+			r.points[1].angularJacobian.leverA.Y = v73
 			v74 := (float32(v72*v2) - float32(v69*v1))
-			r.points[1].lever.leverA.Z = v74
+			r.points[1].angularJacobian.leverA.Z = v74
 			v75 := e0.Points[1].AnchorB.Y
 			v76 := e0.Points[1].AnchorB.Z
 			v77 := (float32(v75*v3) - float32(v76*v2))
-			r.points[1].lever.leverB.X = v77
+			r.points[1].angularJacobian.leverB.X = v77
 			v78 := e0.Points[1].AnchorB.X
 			v79 := (float32(v76*v1) - float32(v78*v3))
-			r.points[1].lever.leverB.Y = v79
+			r.points[1].angularJacobian.leverB.Y = v79
 			v80 := (float32(v78*v2) - float32(v75*v1))
-			r.points[1].lever.leverB.Z = v80
+			r.points[1].angularJacobian.leverB.Z = v80
 			v81 := ((float32(v39*v71) + float32(v40*v73)) + float32(v41*v74))
-			r.points[1].lever.spinA.X = v81
+			r.points[1].angularJacobian.angularA.X = v81
 			v82 := ((float32(v40*v71) + float32(v43*v73)) + float32(v44*v74))
-			r.points[1].lever.spinA.Y = v82
+			r.points[1].angularJacobian.angularA.Y = v82
 			v83 := ((float32(v41*v71) + float32(v44*v73)) + float32(v46*v74))
-			r.points[1].lever.spinA.Z = v83
+			r.points[1].angularJacobian.angularA.Z = v83
 			v84 := ((float32(v48*v77) + float32(v49*v79)) + float32(v50*v80))
-			r.points[1].lever.spinB.X = v84
+			r.points[1].angularJacobian.angularB.X = v84
 			v85 := ((float32(v49*v77) + float32(v52*v79)) + float32(v53*v80))
-			r.points[1].lever.spinB.Y = v85
+			r.points[1].angularJacobian.angularB.Y = v85
 			v86 := ((float32(v50*v77) + float32(v53*v79)) + float32(v55*v80))
-			r.points[1].lever.spinB.Z = v86
+			r.points[1].angularJacobian.angularB.Z = v86
 			v87 := (((float32(v71*v81) + float32(v73*v82)) + float32(v74*v83)) + ((float32(v77*v84) + float32(v79*v85)) + float32(v80*v86)))
 			v88 := (v18 + v87)
 			v89 := float32(0)
 			if float32(1e-30) < v88 {
 				v89 = float32(float32(1) / v88)
 			}
-			r.points[1].mass = v89
+			r.points[1].normalMass = v89
 			v90 := float32(v24 * v88)
 			r.points[1].compliance = v90
 			v91 := e0.Points[1].Impulse
 			r.points[1].impulse = v91
 			v92 := e0.Points[1].Separation
-			r.points[1].initial = v92
+			r.points[1].baseSeparation = v92
 			r.points[1].separation = v92
 			v93 := e0.Points[2].AnchorA.Y
 			v94 := e0.Points[2].AnchorA.Z
 			v95 := (float32(v93*v3) - float32(v94*v2))
-			r.points[2].lever.leverA.X = v95
+			r.points[2].angularJacobian.leverA.X = v95
 			v96 := e0.Points[2].AnchorA.X
 			v97 := (float32(v94*v1) - float32(v96*v3))
-			r.points[2].lever.leverA.Y = v97
+			r.points[2].angularJacobian.leverA.Y = v97
 			v98 := (float32(v96*v2) - float32(v93*v1))
-			r.points[2].lever.leverA.Z = v98
+			r.points[2].angularJacobian.leverA.Z = v98
 			v99 := e0.Points[2].AnchorB.Y
 			v100 := e0.Points[2].AnchorB.Z
 			v101 := (float32(v99*v3) - float32(v100*v2))
-			r.points[2].lever.leverB.X = v101
+			r.points[2].angularJacobian.leverB.X = v101
 			v102 := e0.Points[2].AnchorB.X
 			v103 := (float32(v100*v1) - float32(v102*v3))
-			r.points[2].lever.leverB.Y = v103
+			r.points[2].angularJacobian.leverB.Y = v103
 			v104 := (float32(v102*v2) - float32(v99*v1))
-			r.points[2].lever.leverB.Z = v104
+			r.points[2].angularJacobian.leverB.Z = v104
 			v105 := ((float32(v39*v95) + float32(v40*v97)) + float32(v41*v98))
-			r.points[2].lever.spinA.X = v105
+			r.points[2].angularJacobian.angularA.X = v105
 			v106 := ((float32(v40*v95) + float32(v43*v97)) + float32(v44*v98))
-			r.points[2].lever.spinA.Y = v106
+			r.points[2].angularJacobian.angularA.Y = v106
 			v107 := ((float32(v41*v95) + float32(v44*v97)) + float32(v46*v98))
-			r.points[2].lever.spinA.Z = v107
+			r.points[2].angularJacobian.angularA.Z = v107
 			v108 := ((float32(v48*v101) + float32(v49*v103)) + float32(v50*v104))
-			r.points[2].lever.spinB.X = v108
+			r.points[2].angularJacobian.angularB.X = v108
 			v109 := ((float32(v49*v101) + float32(v52*v103)) + float32(v53*v104))
-			r.points[2].lever.spinB.Y = v109
+			r.points[2].angularJacobian.angularB.Y = v109
 			v110 := ((float32(v50*v101) + float32(v53*v103)) + float32(v55*v104))
-			r.points[2].lever.spinB.Z = v110
+			r.points[2].angularJacobian.angularB.Z = v110
 			v111 := (((float32(v95*v105) + float32(v97*v106)) + float32(v98*v107)) + ((float32(v101*v108) + float32(v103*v109)) + float32(v104*v110)))
 			v112 := (v18 + v111)
 			v113 := float32(0)
 			if float32(1e-30) < v112 {
 				v113 = float32(float32(1) / v112)
 			}
-			r.points[2].mass = v113
+			r.points[2].normalMass = v113
 			v114 := float32(v24 * v112)
 			r.points[2].compliance = v114
 			v115 := e0.Points[2].Impulse
 			r.points[2].impulse = v115
 			v116 := e0.Points[2].Separation
-			r.points[2].initial = v116
+			r.points[2].baseSeparation = v116
 			r.points[2].separation = v116
 			v117 := (((v63 - float32(v42*v61)) - float32(v81*v91)) - float32(v105*v115))
 			v118 := (((v64 - float32(v45*v61)) - float32(v82*v91)) - float32(v106*v115))
@@ -3557,46 +2697,46 @@ func prepare4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]con
 			v123 := e0.Points[3].AnchorA.Y
 			v124 := e0.Points[3].AnchorA.Z
 			v125 := (float32(v123*v3) - float32(v124*v2))
-			r.points[3].lever.leverA.X = v125
+			r.points[3].angularJacobian.leverA.X = v125
 			v126 := e0.Points[3].AnchorA.X
 			v127 := (float32(v124*v1) - float32(v126*v3))
-			r.points[3].lever.leverA.Y = v127
+			r.points[3].angularJacobian.leverA.Y = v127
 			v128 := (float32(v126*v2) - float32(v123*v1))
-			r.points[3].lever.leverA.Z = v128
+			r.points[3].angularJacobian.leverA.Z = v128
 			v129 := e0.Points[3].AnchorB.Y
 			v130 := e0.Points[3].AnchorB.Z
 			v131 := (float32(v129*v3) - float32(v130*v2))
-			r.points[3].lever.leverB.X = v131
+			r.points[3].angularJacobian.leverB.X = v131
 			v132 := e0.Points[3].AnchorB.X
 			v133 := (float32(v130*v1) - float32(v132*v3))
-			r.points[3].lever.leverB.Y = v133
+			r.points[3].angularJacobian.leverB.Y = v133
 			v134 := (float32(v132*v2) - float32(v129*v1))
-			r.points[3].lever.leverB.Z = v134
+			r.points[3].angularJacobian.leverB.Z = v134
 			v135 := ((float32(v39*v125) + float32(v40*v127)) + float32(v41*v128))
-			r.points[3].lever.spinA.X = v135
+			r.points[3].angularJacobian.angularA.X = v135
 			v136 := ((float32(v40*v125) + float32(v43*v127)) + float32(v44*v128))
-			r.points[3].lever.spinA.Y = v136
+			r.points[3].angularJacobian.angularA.Y = v136
 			v137 := ((float32(v41*v125) + float32(v44*v127)) + float32(v46*v128))
-			r.points[3].lever.spinA.Z = v137
+			r.points[3].angularJacobian.angularA.Z = v137
 			v138 := ((float32(v48*v131) + float32(v49*v133)) + float32(v50*v134))
-			r.points[3].lever.spinB.X = v138
+			r.points[3].angularJacobian.angularB.X = v138
 			v139 := ((float32(v49*v131) + float32(v52*v133)) + float32(v53*v134))
-			r.points[3].lever.spinB.Y = v139
+			r.points[3].angularJacobian.angularB.Y = v139
 			v140 := ((float32(v50*v131) + float32(v53*v133)) + float32(v55*v134))
-			r.points[3].lever.spinB.Z = v140
+			r.points[3].angularJacobian.angularB.Z = v140
 			v141 := (((float32(v125*v135) + float32(v127*v136)) + float32(v128*v137)) + ((float32(v131*v138) + float32(v133*v139)) + float32(v134*v140)))
 			v142 := float32((v18 + v141) * v26)
 			v143 := float32(0)
 			if float32(1e-30) < v142 {
 				v143 = float32(float32(1) / v142)
 			}
-			r.points[3].mass = v143
+			r.points[3].normalMass = v143
 			v144 := float32(v24 * v142)
 			r.points[3].compliance = v144
 			v145 := float32(e0.Points[3].Impulse * v26)
 			r.points[3].impulse = v145
 			v146 := e0.Points[3].Separation
-			r.points[3].initial = v146
+			r.points[3].baseSeparation = v146
 			r.points[3].separation = v146
 			v147 := ((((float32(0) + v61) + v91) + v115) + v145)
 			v148 := e3.linear.X
@@ -3607,42 +2747,42 @@ func prepare4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]con
 			v153 := e4.linear.Z
 			v154 := float32(float32(1) * v26)
 			v155 := ((((float32(0) + v29) + v71) + v95) + float32(v125*v154))
-			r.manifold.even.lever.leverA.X = v155
+			r.contactConstraint.uniform.angularJacobian.leverA.X = v155
 			v156 := ((((float32(0) + v31) + v73) + v97) + float32(v127*v154))
-			r.manifold.even.lever.leverA.Y = v156
+			r.contactConstraint.uniform.angularJacobian.leverA.Y = v156
 			v157 := ((((float32(0) + v32) + v74) + v98) + float32(v128*v154))
-			r.manifold.even.lever.leverA.Z = v157
+			r.contactConstraint.uniform.angularJacobian.leverA.Z = v157
 			v158 := ((((float32(0) + v35) + v77) + v101) + float32(v131*v154))
-			r.manifold.even.lever.leverB.X = v158
+			r.contactConstraint.uniform.angularJacobian.leverB.X = v158
 			v159 := ((((float32(0) + v37) + v79) + v103) + float32(v133*v154))
-			r.manifold.even.lever.leverB.Y = v159
+			r.contactConstraint.uniform.angularJacobian.leverB.Y = v159
 			v160 := ((((float32(0) + v38) + v80) + v104) + float32(v134*v154))
-			r.manifold.even.lever.leverB.Z = v160
+			r.contactConstraint.uniform.angularJacobian.leverB.Z = v160
 			v161 := ((((float32(0) + v42) + v81) + v105) + float32(v135*v154))
-			r.manifold.even.lever.spinA.X = v161
+			r.contactConstraint.uniform.angularJacobian.angularA.X = v161
 			v162 := ((((float32(0) + v45) + v82) + v106) + float32(v136*v154))
-			r.manifold.even.lever.spinA.Y = v162
+			r.contactConstraint.uniform.angularJacobian.angularA.Y = v162
 			v163 := ((((float32(0) + v47) + v83) + v107) + float32(v137*v154))
-			r.manifold.even.lever.spinA.Z = v163
+			r.contactConstraint.uniform.angularJacobian.angularA.Z = v163
 			v164 := ((((float32(0) + v51) + v84) + v108) + float32(v138*v154))
-			r.manifold.even.lever.spinB.X = v164
+			r.contactConstraint.uniform.angularJacobian.angularB.X = v164
 			v165 := ((((float32(0) + v54) + v85) + v109) + float32(v139*v154))
-			r.manifold.even.lever.spinB.Y = v165
+			r.contactConstraint.uniform.angularJacobian.angularB.Y = v165
 			v166 := ((((float32(0) + v56) + v86) + v110) + float32(v140*v154))
-			r.manifold.even.lever.spinB.Z = v166
+			r.contactConstraint.uniform.angularJacobian.angularB.Z = v166
 			v167 := (((float32(v155*v161) + float32(v156*v162)) + float32(v157*v163)) + ((float32(v158*v164) + float32(v159*v165)) + float32(v160*v166)))
 			v168 := (float32(float32(v25*v25)*v18) + v167)
 			v169 := float32(0)
 			if float32(1e-30) < v168 {
 				v169 = float32(float32(1) / v168)
 			}
-			r.manifold.even.hardMass = v169
+			r.contactConstraint.uniform.rigidMass = v169
 			v170 := (v168 + ((((float32(0) + v60) + v90) + v114) + v144))
 			v171 := float32(0)
 			if float32(1e-30) < v170 {
 				v171 = float32(float32(1) / v170)
 			}
-			r.manifold.even.softMass = v171
+			r.contactConstraint.uniform.softMass = v171
 			v172 := (float32(2) - float32(v62*float32(200)))
 			v173 := float32(0.0001)
 			if v172 > v173 {
@@ -3751,25 +2891,25 @@ func prepare4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]con
 			v214 := float32(math.Sqrt(float64(((float32(v211*v211) + float32(v212*v212)) + float32(v213*v213)))))
 			r.points[3].radius = v214
 			v215 := ((float32(v39*v1) + float32(v40*v2)) + float32(v41*v3))
-			r.manifold.friction.twist.spinA.X = v215
+			r.contactConstraint.friction.twist.angularA.X = v215
 			v216 := ((float32(v40*v1) + float32(v43*v2)) + float32(v44*v3))
-			r.manifold.friction.twist.spinA.Y = v216
+			r.contactConstraint.friction.twist.angularA.Y = v216
 			v217 := ((float32(v41*v1) + float32(v44*v2)) + float32(v46*v3))
-			r.manifold.friction.twist.spinA.Z = v217
+			r.contactConstraint.friction.twist.angularA.Z = v217
 			v218 := ((float32(v48*v1) + float32(v49*v2)) + float32(v50*v3))
-			r.manifold.friction.twist.spinB.X = v218
+			r.contactConstraint.friction.twist.angularB.X = v218
 			v219 := ((float32(v49*v1) + float32(v52*v2)) + float32(v53*v3))
-			r.manifold.friction.twist.spinB.Y = v219
+			r.contactConstraint.friction.twist.angularB.Y = v219
 			v220 := ((float32(v50*v1) + float32(v53*v2)) + float32(v55*v3))
-			r.manifold.friction.twist.spinB.Z = v220
+			r.contactConstraint.friction.twist.angularB.Z = v220
 			v221 := ((float32((v215+v218)*v1) + float32((v216+v219)*v2)) + float32((v217+v220)*v3))
 			v222 := float32(0)
 			if float32(1e-30) < v221 {
 				v222 = float32(float32(1) / v221)
 			}
-			r.manifold.friction.twist.mass = v222
+			r.contactConstraint.friction.twist.mass = v222
 			v223 := e0.Cache.Twist
-			r.manifold.friction.twist.impulse = v223
+			r.contactConstraint.friction.twist.impulse = v223
 			v224 := (float32(0.5) < float32(math.Abs(float64(v1))))
 			v225 := float32(0)
 			if v224 {
@@ -3786,72 +2926,72 @@ func prepare4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]con
 			v228 := (((float32(v225*v225) + float32(v226*v226)) + float32(v227*v227)) + float32(1e-30))
 			v229 := float32(float32(1) / float32(math.Sqrt(float64(v228))))
 			v230 := float32(v225 * v229)
-			r.manifold.friction.u.direction.X = v230
+			r.contactConstraint.friction.u.direction.X = v230
 			v231 := float32(v226 * v229)
-			r.manifold.friction.u.direction.Y = v231
+			r.contactConstraint.friction.u.direction.Y = v231
 			v232 := float32(v227 * v229)
-			r.manifold.friction.u.direction.Z = v232
+			r.contactConstraint.friction.u.direction.Z = v232
 			v233 := (float32(v2*v232) - float32(v3*v231))
-			r.manifold.friction.v.direction.X = v233
+			r.contactConstraint.friction.v.direction.X = v233
 			v234 := (float32(v3*v230) - float32(v1*v232))
-			r.manifold.friction.v.direction.Y = v234
+			r.contactConstraint.friction.v.direction.Y = v234
 			v235 := (float32(v1*v231) - float32(v2*v230))
-			r.manifold.friction.v.direction.Z = v235
+			r.contactConstraint.friction.v.direction.Z = v235
 			v236 := e0.Cache.Friction.X
 			v237 := e0.Cache.Friction.Y
 			v238 := e0.Cache.Friction.Z
 			v239 := ((float32(v236*v230) + float32(v237*v231)) + float32(v238*v232))
-			r.manifold.friction.u.impulse = v239
+			r.contactConstraint.friction.u.impulse = v239
 			v240 := (float32(v193*v232) - float32(v194*v231))
-			r.manifold.friction.u.leverA.X = v240
+			r.contactConstraint.friction.u.leverA.X = v240
 			v241 := (float32(v194*v230) - float32(v192*v232))
-			r.manifold.friction.u.leverA.Y = v241
+			r.contactConstraint.friction.u.leverA.Y = v241
 			v242 := (float32(v192*v231) - float32(v193*v230))
-			r.manifold.friction.u.leverA.Z = v242
+			r.contactConstraint.friction.u.leverA.Z = v242
 			v243 := (float32(v196*v232) - float32(v197*v231))
-			r.manifold.friction.u.leverB.X = v243
+			r.contactConstraint.friction.u.leverB.X = v243
 			v244 := (float32(v197*v230) - float32(v195*v232))
-			r.manifold.friction.u.leverB.Y = v244
+			r.contactConstraint.friction.u.leverB.Y = v244
 			v245 := (float32(v195*v231) - float32(v196*v230))
-			r.manifold.friction.u.leverB.Z = v245
+			r.contactConstraint.friction.u.leverB.Z = v245
 			v246 := ((float32(v39*v240) + float32(v40*v241)) + float32(v41*v242))
-			r.manifold.friction.u.spinA.X = v246
+			r.contactConstraint.friction.u.angularA.X = v246
 			v247 := ((float32(v40*v240) + float32(v43*v241)) + float32(v44*v242))
-			r.manifold.friction.u.spinA.Y = v247
+			r.contactConstraint.friction.u.angularA.Y = v247
 			v248 := ((float32(v41*v240) + float32(v44*v241)) + float32(v46*v242))
-			r.manifold.friction.u.spinA.Z = v248
+			r.contactConstraint.friction.u.angularA.Z = v248
 			v249 := ((float32(v48*v243) + float32(v49*v244)) + float32(v50*v245))
-			r.manifold.friction.u.spinB.X = v249
+			r.contactConstraint.friction.u.angularB.X = v249
 			v250 := ((float32(v49*v243) + float32(v52*v244)) + float32(v53*v245))
-			r.manifold.friction.u.spinB.Y = v250
+			r.contactConstraint.friction.u.angularB.Y = v250
 			v251 := ((float32(v50*v243) + float32(v53*v244)) + float32(v55*v245))
-			r.manifold.friction.u.spinB.Z = v251
+			r.contactConstraint.friction.u.angularB.Z = v251
 			v252 := ((float32(v236*v233) + float32(v237*v234)) + float32(v238*v235))
-			r.manifold.friction.v.impulse = v252
+			r.contactConstraint.friction.v.impulse = v252
 			v253 := (float32(v193*v235) - float32(v194*v234))
-			r.manifold.friction.v.leverA.X = v253
+			r.contactConstraint.friction.v.leverA.X = v253
 			v254 := (float32(v194*v233) - float32(v192*v235))
-			r.manifold.friction.v.leverA.Y = v254
+			r.contactConstraint.friction.v.leverA.Y = v254
 			v255 := (float32(v192*v234) - float32(v193*v233))
-			r.manifold.friction.v.leverA.Z = v255
+			r.contactConstraint.friction.v.leverA.Z = v255
 			v256 := (float32(v196*v235) - float32(v197*v234))
-			r.manifold.friction.v.leverB.X = v256
+			r.contactConstraint.friction.v.leverB.X = v256
 			v257 := (float32(v197*v233) - float32(v195*v235))
-			r.manifold.friction.v.leverB.Y = v257
+			r.contactConstraint.friction.v.leverB.Y = v257
 			v258 := (float32(v195*v234) - float32(v196*v233))
-			r.manifold.friction.v.leverB.Z = v258
+			r.contactConstraint.friction.v.leverB.Z = v258
 			v259 := ((float32(v39*v253) + float32(v40*v254)) + float32(v41*v255))
-			r.manifold.friction.v.spinA.X = v259
+			r.contactConstraint.friction.v.angularA.X = v259
 			v260 := ((float32(v40*v253) + float32(v43*v254)) + float32(v44*v255))
-			r.manifold.friction.v.spinA.Y = v260
+			r.contactConstraint.friction.v.angularA.Y = v260
 			v261 := ((float32(v41*v253) + float32(v44*v254)) + float32(v46*v255))
-			r.manifold.friction.v.spinA.Z = v261
+			r.contactConstraint.friction.v.angularA.Z = v261
 			v262 := ((float32(v48*v256) + float32(v49*v257)) + float32(v50*v258))
-			r.manifold.friction.v.spinB.X = v262
+			r.contactConstraint.friction.v.angularB.X = v262
 			v263 := ((float32(v49*v256) + float32(v52*v257)) + float32(v53*v258))
-			r.manifold.friction.v.spinB.Y = v263
+			r.contactConstraint.friction.v.angularB.Y = v263
 			v264 := ((float32(v50*v256) + float32(v53*v257)) + float32(v55*v258))
-			r.manifold.friction.v.spinB.Z = v264
+			r.contactConstraint.friction.v.angularB.Z = v264
 			v265 := (v4 + v10)
 			v266 := (v5 + v11)
 			v267 := (v6 + v12)
@@ -3879,9 +3019,9 @@ func prepare4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]con
 				v284 = float32(float32(1) / v283)
 			}
 			v285 := float32(v279 * v284)
-			r.manifold.friction.massUU = float32(v282 * v285)
-			r.manifold.friction.massUV = float32((-v281) * v285)
-			r.manifold.friction.massVV = float32(v280 * v285)
+			r.contactConstraint.friction.massUU = float32(v282 * v285)
+			r.contactConstraint.friction.massUV = float32((-v281) * v285)
+			r.contactConstraint.friction.massVV = float32(v280 * v285)
 			v286 := (e2.linear.X - e1.linear.X)
 			v287 := (e2.linear.Y - e1.linear.Y)
 			v288 := (e2.linear.Z - e1.linear.Z)
@@ -3904,7 +3044,7 @@ func prepare4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]con
 			if (float32(v296*v296) + float32(v298*v298)) < float32(0.0025) {
 				v301 = v300
 			}
-			r.manifold.friction.coefficient = v301
+			r.contactConstraint.friction.coefficient = v301
 			v302 := (float32(v230*v239) + float32(v233*v252))
 			v303 := (float32(v231*v239) + float32(v234*v252))
 			v304 := (float32(v232*v239) + float32(v235*v252))
@@ -3914,14 +3054,14 @@ func prepare4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]con
 			v308 := (((v120 + float32(v138*v145)) + float32(v218*v223)) + (float32(v249*v239) + float32(v262*v252)))
 			v309 := (((v121 + float32(v139*v145)) + float32(v219*v223)) + (float32(v250*v239) + float32(v263*v252)))
 			v310 := (((v122 + float32(v140*v145)) + float32(v220*v223)) + (float32(v251*v239) + float32(v264*v252)))
-			e5 := &s.motions[at.outA]
+			e5 := &s.velocities[at.outA]
 			e5.linear.X = ((v148 - float32(v7*v147)) - float32(v4*v302))
 			e5.linear.Y = ((v149 - float32(v8*v147)) - float32(v5*v303))
 			e5.linear.Z = ((v150 - float32(v9*v147)) - float32(v6*v304))
 			e5.angular.X = v305
 			e5.angular.Y = v306
 			e5.angular.Z = v307
-			e6 := &s.motions[at.outB]
+			e6 := &s.velocities[at.outB]
 			e6.linear.X = ((v151 + float32(v13*v147)) + float32(v10*v302))
 			e6.linear.Y = ((v152 + float32(v14*v147)) + float32(v11*v303))
 			e6.linear.Z = ((v153 + float32(v15*v147)) + float32(v12*v304))
@@ -3932,25 +3072,25 @@ func prepare4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]con
 	}
 }
 
-func solve4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact4) {
+func solve4Portable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4) {
 	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
 			r := &rows[g][i]
-			e0 := &s.motions[at.b]
+			e0 := &s.velocities[at.b]
 			v1 := e0.linear.X
-			e1 := &s.motions[at.a]
+			e1 := &s.velocities[at.a]
 			v2 := e1.linear.X
 			v3 := e0.linear.Y
 			v4 := e1.linear.Y
 			v5 := e0.linear.Z
 			v6 := e1.linear.Z
-			v7 := (float32((v1-v2)*r.manifold.normal.X) + float32((v3-v4)*r.manifold.normal.Y))
-			v8 := (v7 + float32((v5-v6)*r.manifold.normal.Z))
+			v7 := (float32((v1-v2)*r.contactConstraint.normal.X) + float32((v3-v4)*r.contactConstraint.normal.Y))
+			v8 := (v7 + float32((v5-v6)*r.contactConstraint.normal.Z))
 			v9 := r.points[0].separation
 			v10 := (float32(0) < v9)
-			v11 := r.manifold.pushRate
+			v11 := r.contactConstraint.biasRate
 			v12 := float32(v9 * v11)
 			v13 := float32(-3)
 			if v12 > v13 {
@@ -3958,14 +3098,14 @@ func solve4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]conta
 			}
 			v14 := r.points[0].compliance
 			v15 := r.points[0].impulse
-			v16 := s.perH
+			v16 := s.invH
 			v17 := float32(v9 * v16)
 			v18 := (v13 + float32(v14*v15))
 			if v10 {
 				v18 = v17
 			}
-			v19 := r.points[0].mass
-			v20 := r.manifold.massScale
+			v19 := r.points[0].normalMass
+			v20 := r.contactConstraint.massScale
 			v21 := float32(v19 * v20)
 			if v10 {
 				v21 = v19
@@ -3984,7 +3124,7 @@ func solve4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]conta
 			if v23 {
 				v29 = v28
 			}
-			v30 := r.points[1].mass
+			v30 := r.points[1].normalMass
 			v31 := float32(v30 * v20)
 			if v23 {
 				v31 = v30
@@ -4007,7 +3147,7 @@ func solve4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]conta
 			if v34 {
 				v40 = v39
 			}
-			v41 := r.points[2].mass
+			v41 := r.points[2].normalMass
 			v42 := float32(v41 * v20)
 			if v34 {
 				v42 = v41
@@ -4030,12 +3170,12 @@ func solve4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]conta
 			if v45 {
 				v51 = v50
 			}
-			v52 := r.points[3].mass
+			v52 := r.points[3].normalMass
 			v53 := float32(v52 * v20)
 			if v45 {
 				v53 = v52
 			}
-			v54 := r.manifold.even.fourth
+			v54 := r.contactConstraint.uniform.hasFourth
 			v55 := v43
 			if float32(0) < v54 {
 				v55 = v49
@@ -4044,189 +3184,190 @@ func solve4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]conta
 			if v43 < v56 {
 				v56 = v43
 			}
-			v57 := r.manifold.even.count
+			v57 := r.contactConstraint.uniform.count
 			v58 := (((((float32(0) + v18) + v29) + v40) + float32(v51*v54)) + float32(v57*v8))
 			v59 := e0.angular.X
 			v60 := e0.angular.Y
-			v61 := (float32(r.manifold.even.lever.leverB.X*v59) + float32(r.manifold.even.lever.leverB.Y*v60))
+			v61 := (float32(r.contactConstraint.uniform.angularJacobian.leverB.X*v59) + float32(r.contactConstraint.uniform.angularJacobian.leverB.Y*v60))
 			v62 := e0.angular.Z
-			v63 := e1.angular.X
-			v64 := e1.angular.Y
-			v65 := (float32(r.manifold.even.lever.leverA.X*v63) + float32(r.manifold.even.lever.leverA.Y*v64))
-			v66 := e1.angular.Z
-			v67 := ((v61 + float32(r.manifold.even.lever.leverB.Z*v62)) - (v65 + float32(r.manifold.even.lever.leverA.Z*v66)))
-			v68 := float32(r.manifold.even.softMass * (v58 + v67))
-			v69 := v56
-			if v68 < v69 {
-				v69 = v68
+			v63 := (v61 + float32(r.contactConstraint.uniform.angularJacobian.leverB.Z*v62))
+			v64 := e1.angular.X
+			v65 := e1.angular.Y
+			v66 := (float32(r.contactConstraint.uniform.angularJacobian.leverA.X*v64) + float32(r.contactConstraint.uniform.angularJacobian.leverA.Y*v65))
+			v67 := e1.angular.Z
+			v68 := (v66 + float32(r.contactConstraint.uniform.angularJacobian.leverA.Z*v67))
+			v69 := float32(r.contactConstraint.uniform.softMass * (v58 + (v63 - v68)))
+			v70 := v56
+			if v69 < v70 {
+				v70 = v69
 			}
-			v70 := (v15 - v69)
-			v71 := (v27 - v69)
-			v72 := (v38 - v69)
-			v73 := (v49 - float32(v69*v54))
-			v74 := (-v69)
-			v75 := (v63 - float32(r.manifold.even.lever.spinA.X*v74))
-			v76 := (v64 - float32(r.manifold.even.lever.spinA.Y*v74))
-			v77 := (v66 - float32(r.manifold.even.lever.spinA.Z*v74))
-			v78 := (v59 + float32(r.manifold.even.lever.spinB.X*v74))
-			v79 := (v60 + float32(r.manifold.even.lever.spinB.Y*v74))
-			v80 := (v62 + float32(r.manifold.even.lever.spinB.Z*v74))
-			v81 := float32(v74 * v57)
-			v82 := r.manifold.yield
-			v83 := (v8 + float32(v81*v82))
-			v84 := (v13 + float32(v14*v70))
+			v71 := (v15 - v70)
+			v72 := (v27 - v70)
+			v73 := (v38 - v70)
+			v74 := (v49 - float32(v70*v54))
+			v75 := (-v70)
+			v76 := (v64 - float32(r.contactConstraint.uniform.angularJacobian.angularA.X*v75))
+			v77 := (v65 - float32(r.contactConstraint.uniform.angularJacobian.angularA.Y*v75))
+			v78 := (v67 - float32(r.contactConstraint.uniform.angularJacobian.angularA.Z*v75))
+			v79 := (v59 + float32(r.contactConstraint.uniform.angularJacobian.angularB.X*v75))
+			v80 := (v60 + float32(r.contactConstraint.uniform.angularJacobian.angularB.Y*v75))
+			v81 := (v62 + float32(r.contactConstraint.uniform.angularJacobian.angularB.Z*v75))
+			v82 := float32(v75 * v57)
+			v83 := r.contactConstraint.linearInvMass
+			v84 := (v8 + float32(v82*v83))
+			v85 := (v13 + float32(v14*v71))
 			if v10 {
-				v84 = v17
+				v85 = v17
 			}
-			v85 := (float32(r.points[0].lever.leverB.X*v78) + float32(r.points[0].lever.leverB.Y*v79))
-			v86 := (float32(r.points[0].lever.leverA.X*v75) + float32(r.points[0].lever.leverA.Y*v76))
-			v87 := ((v85 + float32(r.points[0].lever.leverB.Z*v80)) - (v86 + float32(r.points[0].lever.leverA.Z*v77)))
-			v88 := (v70 - float32(v21*((v83+v84)+v87)))
-			v89 := float32(0)
-			if v88 > v89 {
-				v89 = v88
+			v86 := (float32(r.points[0].angularJacobian.leverB.X*v79) + float32(r.points[0].angularJacobian.leverB.Y*v80))
+			v87 := (float32(r.points[0].angularJacobian.leverA.X*v76) + float32(r.points[0].angularJacobian.leverA.Y*v77))
+			v88 := ((v86 + float32(r.points[0].angularJacobian.leverB.Z*v81)) - (v87 + float32(r.points[0].angularJacobian.leverA.Z*v78)))
+			v89 := (v71 - float32(v21*((v84+v85)+v88)))
+			v90 := float32(0)
+			if v89 > v90 {
+				v90 = v89
 			}
-			r.points[0].impulse = v89
-			v90 := (v89 - v70)
-			v91 := (v75 - float32(r.points[0].lever.spinA.X*v90))
-			v92 := (v76 - float32(r.points[0].lever.spinA.Y*v90))
-			v93 := (v77 - float32(r.points[0].lever.spinA.Z*v90))
-			v94 := (v78 + float32(r.points[0].lever.spinB.X*v90))
-			v95 := (v79 + float32(r.points[0].lever.spinB.Y*v90))
-			v96 := (v80 + float32(r.points[0].lever.spinB.Z*v90))
-			v97 := (v83 + float32(v90*v82))
-			v98 := (v25 + float32(v26*v71))
+			r.points[0].impulse = v90
+			v91 := (v90 - v71)
+			v92 := (v76 - float32(r.points[0].angularJacobian.angularA.X*v91))
+			v93 := (v77 - float32(r.points[0].angularJacobian.angularA.Y*v91))
+			v94 := (v78 - float32(r.points[0].angularJacobian.angularA.Z*v91))
+			v95 := (v79 + float32(r.points[0].angularJacobian.angularB.X*v91))
+			v96 := (v80 + float32(r.points[0].angularJacobian.angularB.Y*v91))
+			v97 := (v81 + float32(r.points[0].angularJacobian.angularB.Z*v91))
+			v98 := (v84 + float32(v91*v83))
+			v99 := (v25 + float32(v26*v72))
 			if v23 {
-				v98 = v28
+				v99 = v28
 			}
-			v99 := (float32(r.points[1].lever.leverB.X*v94) + float32(r.points[1].lever.leverB.Y*v95))
-			v100 := (float32(r.points[1].lever.leverA.X*v91) + float32(r.points[1].lever.leverA.Y*v92))
-			v101 := ((v99 + float32(r.points[1].lever.leverB.Z*v96)) - (v100 + float32(r.points[1].lever.leverA.Z*v93)))
-			v102 := (v71 - float32(v31*((v97+v98)+v101)))
-			v103 := float32(0)
-			if v102 > v103 {
-				v103 = v102
+			v100 := (float32(r.points[1].angularJacobian.leverB.X*v95) + float32(r.points[1].angularJacobian.leverB.Y*v96))
+			v101 := (float32(r.points[1].angularJacobian.leverA.X*v92) + float32(r.points[1].angularJacobian.leverA.Y*v93))
+			v102 := ((v100 + float32(r.points[1].angularJacobian.leverB.Z*v97)) - (v101 + float32(r.points[1].angularJacobian.leverA.Z*v94)))
+			v103 := (v72 - float32(v31*((v98+v99)+v102)))
+			v104 := float32(0)
+			if v103 > v104 {
+				v104 = v103
 			}
-			r.points[1].impulse = v103
-			v104 := (v103 - v71)
-			v105 := (v91 - float32(r.points[1].lever.spinA.X*v104))
-			v106 := (v92 - float32(r.points[1].lever.spinA.Y*v104))
-			v107 := (v93 - float32(r.points[1].lever.spinA.Z*v104))
-			v108 := (v94 + float32(r.points[1].lever.spinB.X*v104))
-			v109 := (v95 + float32(r.points[1].lever.spinB.Y*v104))
-			v110 := (v96 + float32(r.points[1].lever.spinB.Z*v104))
-			v111 := (v97 + float32(v104*v82))
-			v112 := (v36 + float32(v37*v72))
+			r.points[1].impulse = v104
+			v105 := (v104 - v72)
+			v106 := (v92 - float32(r.points[1].angularJacobian.angularA.X*v105))
+			v107 := (v93 - float32(r.points[1].angularJacobian.angularA.Y*v105))
+			v108 := (v94 - float32(r.points[1].angularJacobian.angularA.Z*v105))
+			v109 := (v95 + float32(r.points[1].angularJacobian.angularB.X*v105))
+			v110 := (v96 + float32(r.points[1].angularJacobian.angularB.Y*v105))
+			v111 := (v97 + float32(r.points[1].angularJacobian.angularB.Z*v105))
+			v112 := (v98 + float32(v105*v83))
+			v113 := (v36 + float32(v37*v73))
 			if v34 {
-				v112 = v39
+				v113 = v39
 			}
-			v113 := (float32(r.points[2].lever.leverB.X*v108) + float32(r.points[2].lever.leverB.Y*v109))
-			v114 := (float32(r.points[2].lever.leverA.X*v105) + float32(r.points[2].lever.leverA.Y*v106))
-			v115 := ((v113 + float32(r.points[2].lever.leverB.Z*v110)) - (v114 + float32(r.points[2].lever.leverA.Z*v107)))
-			v116 := (v72 - float32(v42*((v111+v112)+v115)))
-			v117 := float32(0)
-			if v116 > v117 {
-				v117 = v116
+			v114 := (float32(r.points[2].angularJacobian.leverB.X*v109) + float32(r.points[2].angularJacobian.leverB.Y*v110))
+			v115 := (float32(r.points[2].angularJacobian.leverA.X*v106) + float32(r.points[2].angularJacobian.leverA.Y*v107))
+			v116 := ((v114 + float32(r.points[2].angularJacobian.leverB.Z*v111)) - (v115 + float32(r.points[2].angularJacobian.leverA.Z*v108)))
+			v117 := (v73 - float32(v42*((v112+v113)+v116)))
+			v118 := float32(0)
+			if v117 > v118 {
+				v118 = v117
 			}
-			r.points[2].impulse = v117
-			v118 := (v117 - v72)
-			v119 := (v105 - float32(r.points[2].lever.spinA.X*v118))
-			v120 := (v106 - float32(r.points[2].lever.spinA.Y*v118))
-			v121 := (v107 - float32(r.points[2].lever.spinA.Z*v118))
-			v122 := (v108 + float32(r.points[2].lever.spinB.X*v118))
-			v123 := (v109 + float32(r.points[2].lever.spinB.Y*v118))
-			v124 := (v110 + float32(r.points[2].lever.spinB.Z*v118))
-			v125 := (v47 + float32(v48*v73))
+			r.points[2].impulse = v118
+			v119 := (v118 - v73)
+			v120 := (v106 - float32(r.points[2].angularJacobian.angularA.X*v119))
+			v121 := (v107 - float32(r.points[2].angularJacobian.angularA.Y*v119))
+			v122 := (v108 - float32(r.points[2].angularJacobian.angularA.Z*v119))
+			v123 := (v109 + float32(r.points[2].angularJacobian.angularB.X*v119))
+			v124 := (v110 + float32(r.points[2].angularJacobian.angularB.Y*v119))
+			v125 := (v111 + float32(r.points[2].angularJacobian.angularB.Z*v119))
+			v126 := (v47 + float32(v48*v74))
 			if v45 {
-				v125 = v50
+				v126 = v50
 			}
-			v126 := (float32(r.points[3].lever.leverB.X*v122) + float32(r.points[3].lever.leverB.Y*v123))
-			v127 := (float32(r.points[3].lever.leverA.X*v119) + float32(r.points[3].lever.leverA.Y*v120))
-			v128 := ((v126 + float32(r.points[3].lever.leverB.Z*v124)) - (v127 + float32(r.points[3].lever.leverA.Z*v121)))
-			v129 := (v73 - float32(v53*(((v111+float32(v118*v82))+v125)+v128)))
-			v130 := float32(0)
-			if v129 > v130 {
-				v130 = v129
+			v127 := (float32(r.points[3].angularJacobian.leverB.X*v123) + float32(r.points[3].angularJacobian.leverB.Y*v124))
+			v128 := (float32(r.points[3].angularJacobian.leverA.X*v120) + float32(r.points[3].angularJacobian.leverA.Y*v121))
+			v129 := ((v127 + float32(r.points[3].angularJacobian.leverB.Z*v125)) - (v128 + float32(r.points[3].angularJacobian.leverA.Z*v122)))
+			v130 := (v74 - float32(v53*(((v112+float32(v119*v83))+v126)+v129)))
+			v131 := float32(0)
+			if v130 > v131 {
+				v131 = v130
 			}
-			r.points[3].impulse = v130
-			v131 := (v130 - v73)
-			v132 := ((((v81 + v90) + v104) + v118) + v131)
-			e2 := &s.motions[at.outA]
-			e2.linear.X = (v2 - float32(r.manifold.yieldA.X*v132))
-			e2.linear.Y = (v4 - float32(r.manifold.yieldA.Y*v132))
-			e2.linear.Z = (v6 - float32(r.manifold.yieldA.Z*v132))
-			e2.angular.X = (v119 - float32(r.points[3].lever.spinA.X*v131))
-			e2.angular.Y = (v120 - float32(r.points[3].lever.spinA.Y*v131))
-			e2.angular.Z = (v121 - float32(r.points[3].lever.spinA.Z*v131))
-			e3 := &s.motions[at.outB]
-			e3.linear.X = (v1 + float32(r.manifold.yieldB.X*v132))
-			e3.linear.Y = (v3 + float32(r.manifold.yieldB.Y*v132))
-			e3.linear.Z = (v5 + float32(r.manifold.yieldB.Z*v132))
-			e3.angular.X = (v122 + float32(r.points[3].lever.spinB.X*v131))
-			e3.angular.Y = (v123 + float32(r.points[3].lever.spinB.Y*v131))
-			e3.angular.Z = (v124 + float32(r.points[3].lever.spinB.Z*v131))
+			r.points[3].impulse = v131
+			v132 := (v131 - v74)
+			v133 := ((((v82 + v91) + v105) + v119) + v132)
+			e2 := &s.velocities[at.outA]
+			e2.linear.X = (v2 - float32(r.contactConstraint.linearA.X*v133))
+			e2.linear.Y = (v4 - float32(r.contactConstraint.linearA.Y*v133))
+			e2.linear.Z = (v6 - float32(r.contactConstraint.linearA.Z*v133))
+			e2.angular.X = (v120 - float32(r.points[3].angularJacobian.angularA.X*v132))
+			e2.angular.Y = (v121 - float32(r.points[3].angularJacobian.angularA.Y*v132))
+			e2.angular.Z = (v122 - float32(r.points[3].angularJacobian.angularA.Z*v132))
+			e3 := &s.velocities[at.outB]
+			e3.linear.X = (v1 + float32(r.contactConstraint.linearB.X*v133))
+			e3.linear.Y = (v3 + float32(r.contactConstraint.linearB.Y*v133))
+			e3.linear.Z = (v5 + float32(r.contactConstraint.linearB.Z*v133))
+			e3.angular.X = (v123 + float32(r.points[3].angularJacobian.angularB.X*v132))
+			e3.angular.Y = (v124 + float32(r.points[3].angularJacobian.angularB.Y*v132))
+			e3.angular.Z = (v125 + float32(r.points[3].angularJacobian.angularB.Z*v132))
 		}
 	}
 }
 
-func relax4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact4) {
+func relax4Portable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4) {
 	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
 			r := &rows[g][i]
-			e0 := &s.shifts[at.b]
-			e1 := &s.shifts[at.a]
-			v1 := r.manifold.normal.X
-			v2 := r.manifold.normal.Y
-			v3 := (float32((e0.travel.X-e1.travel.X)*v1) + float32((e0.travel.Y-e1.travel.Y)*v2))
-			v4 := r.manifold.normal.Z
-			v5 := (v3 + float32((e0.travel.Z-e1.travel.Z)*v4))
-			v6 := r.points[0].lever.leverB.X
+			e0 := &s.deltas[at.b]
+			e1 := &s.deltas[at.a]
+			v1 := r.contactConstraint.normal.X
+			v2 := r.contactConstraint.normal.Y
+			v3 := (float32((e0.translation.X-e1.translation.X)*v1) + float32((e0.translation.Y-e1.translation.Y)*v2))
+			v4 := r.contactConstraint.normal.Z
+			v5 := (v3 + float32((e0.translation.Z-e1.translation.Z)*v4))
+			v6 := r.points[0].angularJacobian.leverB.X
 			v7 := e0.angle.X
-			v8 := r.points[0].lever.leverB.Y
+			v8 := r.points[0].angularJacobian.leverB.Y
 			v9 := e0.angle.Y
-			v10 := r.points[0].lever.leverB.Z
+			v10 := r.points[0].angularJacobian.leverB.Z
 			v11 := e0.angle.Z
-			v12 := r.points[0].lever.leverA.X
+			v12 := r.points[0].angularJacobian.leverA.X
 			v13 := e1.angle.X
-			v14 := r.points[0].lever.leverA.Y
+			v14 := r.points[0].angularJacobian.leverA.Y
 			v15 := e1.angle.Y
-			v16 := r.points[0].lever.leverA.Z
+			v16 := r.points[0].angularJacobian.leverA.Z
 			v17 := e1.angle.Z
 			v18 := (((float32(v6*v7) + float32(v8*v9)) + float32(v10*v11)) - ((float32(v12*v13) + float32(v14*v15)) + float32(v16*v17)))
-			v19 := (r.points[0].initial + (v5 + v18))
+			v19 := (r.points[0].baseSeparation + (v5 + v18))
 			r.points[0].separation = v19
-			v20 := r.points[1].lever.leverB.X
-			v21 := r.points[1].lever.leverB.Y
-			v22 := r.points[1].lever.leverB.Z
-			v23 := r.points[1].lever.leverA.X
-			v24 := r.points[1].lever.leverA.Y
-			v25 := r.points[1].lever.leverA.Z
+			v20 := r.points[1].angularJacobian.leverB.X
+			v21 := r.points[1].angularJacobian.leverB.Y
+			v22 := r.points[1].angularJacobian.leverB.Z
+			v23 := r.points[1].angularJacobian.leverA.X
+			v24 := r.points[1].angularJacobian.leverA.Y
+			v25 := r.points[1].angularJacobian.leverA.Z
 			v26 := (((float32(v20*v7) + float32(v21*v9)) + float32(v22*v11)) - ((float32(v23*v13) + float32(v24*v15)) + float32(v25*v17)))
-			v27 := (r.points[1].initial + (v5 + v26))
+			v27 := (r.points[1].baseSeparation + (v5 + v26))
 			r.points[1].separation = v27
-			v28 := r.points[2].lever.leverB.X
-			v29 := r.points[2].lever.leverB.Y
-			v30 := r.points[2].lever.leverB.Z
-			v31 := r.points[2].lever.leverA.X
-			v32 := r.points[2].lever.leverA.Y
-			v33 := r.points[2].lever.leverA.Z
+			v28 := r.points[2].angularJacobian.leverB.X
+			v29 := r.points[2].angularJacobian.leverB.Y
+			v30 := r.points[2].angularJacobian.leverB.Z
+			v31 := r.points[2].angularJacobian.leverA.X
+			v32 := r.points[2].angularJacobian.leverA.Y
+			v33 := r.points[2].angularJacobian.leverA.Z
 			v34 := (((float32(v28*v7) + float32(v29*v9)) + float32(v30*v11)) - ((float32(v31*v13) + float32(v32*v15)) + float32(v33*v17)))
-			v35 := (r.points[2].initial + (v5 + v34))
+			v35 := (r.points[2].baseSeparation + (v5 + v34))
 			r.points[2].separation = v35
-			v36 := r.points[3].lever.leverB.X
-			v37 := r.points[3].lever.leverB.Y
-			v38 := r.points[3].lever.leverB.Z
-			v39 := r.points[3].lever.leverA.X
-			v40 := r.points[3].lever.leverA.Y
-			v41 := r.points[3].lever.leverA.Z
+			v36 := r.points[3].angularJacobian.leverB.X
+			v37 := r.points[3].angularJacobian.leverB.Y
+			v38 := r.points[3].angularJacobian.leverB.Z
+			v39 := r.points[3].angularJacobian.leverA.X
+			v40 := r.points[3].angularJacobian.leverA.Y
+			v41 := r.points[3].angularJacobian.leverA.Z
 			v42 := (((float32(v36*v7) + float32(v37*v9)) + float32(v38*v11)) - ((float32(v39*v13) + float32(v40*v15)) + float32(v41*v17)))
-			v43 := (r.points[3].initial + (v5 + v42))
+			v43 := (r.points[3].baseSeparation + (v5 + v42))
 			r.points[3].separation = v43
-			e2 := &s.motions[at.b]
+			e2 := &s.velocities[at.b]
 			v44 := e2.linear.X
-			e3 := &s.motions[at.a]
+			e3 := &s.velocities[at.a]
 			v45 := e3.linear.X
 			v46 := e2.linear.Y
 			v47 := e3.linear.Y
@@ -4237,7 +3378,7 @@ func relax4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]conta
 			if v19 > v51 {
 				v51 = v19
 			}
-			v52 := s.perH
+			v52 := s.invH
 			v53 := float32(v51 * v52)
 			v54 := float32(0)
 			if v27 > v54 {
@@ -4265,7 +3406,7 @@ func relax4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]conta
 				v63 = v43
 			}
 			v64 := float32(v63 * v52)
-			v65 := r.manifold.even.fourth
+			v65 := r.contactConstraint.uniform.hasFourth
 			v66 := r.points[3].impulse
 			v67 := v62
 			if float32(0) < v65 {
@@ -4275,194 +3416,197 @@ func relax4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]conta
 			if v62 < v68 {
 				v68 = v62
 			}
-			v69 := r.manifold.even.count
+			v69 := r.contactConstraint.uniform.count
 			v70 := (((((float32(0) + v53) + v55) + v60) + float32(v64*v65)) + float32(v69*v50))
 			v71 := e2.angular.X
 			v72 := e2.angular.Y
-			v73 := (float32(r.manifold.even.lever.leverB.X*v71) + float32(r.manifold.even.lever.leverB.Y*v72))
+			v73 := (float32(r.contactConstraint.uniform.angularJacobian.leverB.X*v71) + float32(r.contactConstraint.uniform.angularJacobian.leverB.Y*v72))
 			v74 := e2.angular.Z
-			v75 := e3.angular.X
-			v76 := e3.angular.Y
-			v77 := (float32(r.manifold.even.lever.leverA.X*v75) + float32(r.manifold.even.lever.leverA.Y*v76))
-			v78 := e3.angular.Z
-			v79 := ((v73 + float32(r.manifold.even.lever.leverB.Z*v74)) - (v77 + float32(r.manifold.even.lever.leverA.Z*v78)))
-			v80 := float32(r.manifold.even.hardMass * (v70 + v79))
-			v81 := v68
-			if v80 < v81 {
-				v81 = v80
+			v75 := (v73 + float32(r.contactConstraint.uniform.angularJacobian.leverB.Z*v74))
+			v76 := e3.angular.X
+			v77 := e3.angular.Y
+			v78 := (float32(r.contactConstraint.uniform.angularJacobian.leverA.X*v76) + float32(r.contactConstraint.uniform.angularJacobian.leverA.Y*v77))
+			v79 := e3.angular.Z
+			v80 := (v78 + float32(r.contactConstraint.uniform.angularJacobian.leverA.Z*v79))
+			v81 := float32(r.contactConstraint.uniform.rigidMass * (v70 + (v75 - v80)))
+			v82 := v68
+			if v81 < v82 {
+				v82 = v81
 			}
-			v82 := (v56 - v81)
-			v83 := (v57 - v81)
-			v84 := (v61 - v81)
-			v85 := (v66 - float32(v81*v65))
-			v86 := (-v81)
-			v87 := (v75 - float32(r.manifold.even.lever.spinA.X*v86))
-			v88 := (v76 - float32(r.manifold.even.lever.spinA.Y*v86))
-			v89 := (v78 - float32(r.manifold.even.lever.spinA.Z*v86))
-			v90 := (v71 + float32(r.manifold.even.lever.spinB.X*v86))
-			v91 := (v72 + float32(r.manifold.even.lever.spinB.Y*v86))
-			v92 := (v74 + float32(r.manifold.even.lever.spinB.Z*v86))
-			v93 := float32(v86 * v69)
-			v94 := r.manifold.yield
-			v95 := (v50 + float32(v93*v94))
-			v96 := (((float32(v6*v90) + float32(v8*v91)) + float32(v10*v92)) - ((float32(v12*v87) + float32(v14*v88)) + float32(v16*v89)))
-			v97 := (v82 - float32(r.points[0].mass*((v95+v53)+v96)))
-			v98 := float32(0)
-			if v97 > v98 {
-				v98 = v97
+			v83 := (v56 - v82)
+			v84 := (v57 - v82)
+			v85 := (v61 - v82)
+			v86 := (v66 - float32(v82*v65))
+			v87 := (-v82)
+			v88 := (v76 - float32(r.contactConstraint.uniform.angularJacobian.angularA.X*v87))
+			v89 := (v77 - float32(r.contactConstraint.uniform.angularJacobian.angularA.Y*v87))
+			v90 := (v79 - float32(r.contactConstraint.uniform.angularJacobian.angularA.Z*v87))
+			v91 := (v71 + float32(r.contactConstraint.uniform.angularJacobian.angularB.X*v87))
+			v92 := (v72 + float32(r.contactConstraint.uniform.angularJacobian.angularB.Y*v87))
+			v93 := (v74 + float32(r.contactConstraint.uniform.angularJacobian.angularB.Z*v87))
+			v94 := float32(v87 * v69)
+			v95 := r.contactConstraint.linearInvMass
+			v96 := (v50 + float32(v94*v95))
+			v97 := (((float32(v6*v91) + float32(v8*v92)) + float32(v10*v93)) - ((float32(v12*v88) + float32(v14*v89)) + float32(v16*v90)))
+			v98 := (v83 - float32(r.points[0].normalMass*((v96+v53)+v97)))
+			v99 := float32(0)
+			if v98 > v99 {
+				v99 = v98
 			}
-			r.points[0].impulse = v98
-			v99 := (v98 - v82)
-			v100 := (v87 - float32(r.points[0].lever.spinA.X*v99))
-			v101 := (v88 - float32(r.points[0].lever.spinA.Y*v99))
-			v102 := (v89 - float32(r.points[0].lever.spinA.Z*v99))
-			v103 := (v90 + float32(r.points[0].lever.spinB.X*v99))
-			v104 := (v91 + float32(r.points[0].lever.spinB.Y*v99))
-			v105 := (v92 + float32(r.points[0].lever.spinB.Z*v99))
-			v106 := (v95 + float32(v99*v94))
-			v107 := (((float32(v20*v103) + float32(v21*v104)) + float32(v22*v105)) - ((float32(v23*v100) + float32(v24*v101)) + float32(v25*v102)))
-			v108 := (v83 - float32(r.points[1].mass*((v106+v55)+v107)))
-			v109 := float32(0)
-			if v108 > v109 {
-				v109 = v108
+			r.points[0].impulse = v99
+			v100 := (v99 - v83)
+			v101 := (v88 - float32(r.points[0].angularJacobian.angularA.X*v100))
+			v102 := (v89 - float32(r.points[0].angularJacobian.angularA.Y*v100))
+			v103 := (v90 - float32(r.points[0].angularJacobian.angularA.Z*v100))
+			v104 := (v91 + float32(r.points[0].angularJacobian.angularB.X*v100))
+			v105 := (v92 + float32(r.points[0].angularJacobian.angularB.Y*v100))
+			v106 := (v93 + float32(r.points[0].angularJacobian.angularB.Z*v100))
+			v107 := (v96 + float32(v100*v95))
+			v108 := (((float32(v20*v104) + float32(v21*v105)) + float32(v22*v106)) - ((float32(v23*v101) + float32(v24*v102)) + float32(v25*v103)))
+			v109 := (v84 - float32(r.points[1].normalMass*((v107+v55)+v108)))
+			v110 := float32(0)
+			if v109 > v110 {
+				v110 = v109
 			}
-			r.points[1].impulse = v109
-			v110 := (v109 - v83)
-			v111 := (v100 - float32(r.points[1].lever.spinA.X*v110))
-			v112 := (v101 - float32(r.points[1].lever.spinA.Y*v110))
-			v113 := (v102 - float32(r.points[1].lever.spinA.Z*v110))
-			v114 := (v103 + float32(r.points[1].lever.spinB.X*v110))
-			v115 := (v104 + float32(r.points[1].lever.spinB.Y*v110))
-			v116 := (v105 + float32(r.points[1].lever.spinB.Z*v110))
-			v117 := (v106 + float32(v110*v94))
-			v118 := (((float32(v28*v114) + float32(v29*v115)) + float32(v30*v116)) - ((float32(v31*v111) + float32(v32*v112)) + float32(v33*v113)))
-			v119 := (v84 - float32(r.points[2].mass*((v117+v60)+v118)))
-			v120 := float32(0)
-			if v119 > v120 {
-				v120 = v119
+			r.points[1].impulse = v110
+			v111 := (v110 - v84)
+			v112 := (v101 - float32(r.points[1].angularJacobian.angularA.X*v111))
+			v113 := (v102 - float32(r.points[1].angularJacobian.angularA.Y*v111))
+			v114 := (v103 - float32(r.points[1].angularJacobian.angularA.Z*v111))
+			v115 := (v104 + float32(r.points[1].angularJacobian.angularB.X*v111))
+			v116 := (v105 + float32(r.points[1].angularJacobian.angularB.Y*v111))
+			v117 := (v106 + float32(r.points[1].angularJacobian.angularB.Z*v111))
+			v118 := (v107 + float32(v111*v95))
+			v119 := (((float32(v28*v115) + float32(v29*v116)) + float32(v30*v117)) - ((float32(v31*v112) + float32(v32*v113)) + float32(v33*v114)))
+			v120 := (v85 - float32(r.points[2].normalMass*((v118+v60)+v119)))
+			v121 := float32(0)
+			if v120 > v121 {
+				v121 = v120
 			}
-			r.points[2].impulse = v120
-			v121 := (v120 - v84)
-			v122 := (v111 - float32(r.points[2].lever.spinA.X*v121))
-			v123 := (v112 - float32(r.points[2].lever.spinA.Y*v121))
-			v124 := (v113 - float32(r.points[2].lever.spinA.Z*v121))
-			v125 := (v114 + float32(r.points[2].lever.spinB.X*v121))
-			v126 := (v115 + float32(r.points[2].lever.spinB.Y*v121))
-			v127 := (v116 + float32(r.points[2].lever.spinB.Z*v121))
-			v128 := (((float32(v36*v125) + float32(v37*v126)) + float32(v38*v127)) - ((float32(v39*v122) + float32(v40*v123)) + float32(v41*v124)))
-			v129 := float32(r.points[3].mass * (((v117 + float32(v121*v94)) + v64) + v128))
-			v130 := (v85 - v129)
-			v131 := float32(0)
-			if v130 > v131 {
-				v131 = v130
+			r.points[2].impulse = v121
+			v122 := (v121 - v85)
+			v123 := (v112 - float32(r.points[2].angularJacobian.angularA.X*v122))
+			v124 := (v113 - float32(r.points[2].angularJacobian.angularA.Y*v122))
+			v125 := (v114 - float32(r.points[2].angularJacobian.angularA.Z*v122))
+			v126 := (v115 + float32(r.points[2].angularJacobian.angularB.X*v122))
+			v127 := (v116 + float32(r.points[2].angularJacobian.angularB.Y*v122))
+			v128 := (v117 + float32(r.points[2].angularJacobian.angularB.Z*v122))
+			v129 := (((float32(v36*v126) + float32(v37*v127)) + float32(v38*v128)) - ((float32(v39*v123) + float32(v40*v124)) + float32(v41*v125)))
+			v130 := float32(r.points[3].normalMass * (((v118 + float32(v122*v95)) + v64) + v129))
+			v131 := (v86 - v130)
+			v132 := float32(0)
+			if v131 > v132 {
+				v132 = v131
 			}
-			r.points[3].impulse = v131
-			v132 := (v131 - v85)
-			v133 := (v122 - float32(r.points[3].lever.spinA.X*v132))
-			v134 := (v123 - float32(r.points[3].lever.spinA.Y*v132))
-			v135 := (v124 - float32(r.points[3].lever.spinA.Z*v132))
-			v136 := (v125 + float32(r.points[3].lever.spinB.X*v132))
-			v137 := (v126 + float32(r.points[3].lever.spinB.Y*v132))
-			v138 := (v127 + float32(r.points[3].lever.spinB.Z*v132))
-			v139 := ((((v93 + v99) + v110) + v121) + v132)
-			v140 := (v45 - float32(r.manifold.yieldA.X*v139))
-			v141 := (v47 - float32(r.manifold.yieldA.Y*v139))
-			v142 := (v49 - float32(r.manifold.yieldA.Z*v139))
-			v143 := (v44 + float32(r.manifold.yieldB.X*v139))
-			v144 := (v46 + float32(r.manifold.yieldB.Y*v139))
-			v145 := (v48 + float32(r.manifold.yieldB.Z*v139))
-			v146 := ((float32(0) + float32(v98*r.points[0].radius)) + float32(v109*r.points[1].radius))
-			v147 := ((((float32(0) + v98) + v109) + v120) + v131)
-			v148 := ((v146 + float32(v120*r.points[2].radius)) + float32(v131*r.points[3].radius))
-			v149 := r.manifold.total
-			r.manifold.total = (v149 + v147)
-			v150 := r.manifold.friction.coefficient
-			v151 := float32(v150 * v148)
-			v152 := ((float32((v136-v133)*v1) + float32((v137-v134)*v2)) + float32((v138-v135)*v4))
-			v153 := r.manifold.friction.twist.impulse
-			v154 := (v153 - float32(r.manifold.friction.twist.mass*v152))
-			v155 := (-v151)
-			if v154 > v155 {
-				v155 = v154
-			}
-			v156 := v151
-			if v155 < v156 {
+			r.points[3].impulse = v132
+			v133 := (v132 - v86)
+			v134 := (v123 - float32(r.points[3].angularJacobian.angularA.X*v133))
+			v135 := (v124 - float32(r.points[3].angularJacobian.angularA.Y*v133))
+			v136 := (v125 - float32(r.points[3].angularJacobian.angularA.Z*v133))
+			v137 := (v126 + float32(r.points[3].angularJacobian.angularB.X*v133))
+			v138 := (v127 + float32(r.points[3].angularJacobian.angularB.Y*v133))
+			v139 := (v128 + float32(r.points[3].angularJacobian.angularB.Z*v133))
+			v140 := ((((v94 + v100) + v111) + v122) + v133)
+			v141 := (v45 - float32(r.contactConstraint.linearA.X*v140))
+			v142 := (v47 - float32(r.contactConstraint.linearA.Y*v140))
+			v143 := (v49 - float32(r.contactConstraint.linearA.Z*v140))
+			v144 := (v44 + float32(r.contactConstraint.linearB.X*v140))
+			v145 := (v46 + float32(r.contactConstraint.linearB.Y*v140))
+			v146 := (v48 + float32(r.contactConstraint.linearB.Z*v140))
+			v147 := ((float32(0) + float32(v99*r.points[0].radius)) + float32(v110*r.points[1].radius))
+			v148 := ((((float32(0) + v99) + v110) + v121) + v132)
+			v149 := ((v147 + float32(v121*r.points[2].radius)) + float32(v132*r.points[3].radius))
+			v150 := r.contactConstraint.totalImpulse
+			r.contactConstraint.totalImpulse = (v150 + v148)
+			v151 := r.contactConstraint.friction.coefficient
+			v152 := float32(v151 * v149)
+			v153 := ((float32((v137-v134)*v1) + float32((v138-v135)*v2)) + float32((v139-v136)*v4))
+			v154 := r.contactConstraint.friction.twist.impulse
+			v155 := (v154 - float32(r.contactConstraint.friction.twist.mass*v153))
+			v156 := (-v152)
+			if v155 > v156 {
 				v156 = v155
 			}
-			r.manifold.friction.twist.impulse = v156
-			v157 := (v156 - v153)
-			v158 := (v133 - float32(r.manifold.friction.twist.spinA.X*v157))
-			v159 := (v134 - float32(r.manifold.friction.twist.spinA.Y*v157))
-			v160 := (v135 - float32(r.manifold.friction.twist.spinA.Z*v157))
-			v161 := (v136 + float32(r.manifold.friction.twist.spinB.X*v157))
-			v162 := (v137 + float32(r.manifold.friction.twist.spinB.Y*v157))
-			v163 := (v138 + float32(r.manifold.friction.twist.spinB.Z*v157))
-			v164 := (v143 - v140)
+			v157 := v152
+			if v156 < v157 {
+				v157 = v156
+			}
+			r.contactConstraint.friction.twist.impulse = v157
+			v158 := (v157 - v154)
+			v159 := (v134 - float32(r.contactConstraint.friction.twist.angularA.X*v158))
+			v160 := (v135 - float32(r.contactConstraint.friction.twist.angularA.Y*v158))
+			v161 := (v136 - float32(r.contactConstraint.friction.twist.angularA.Z*v158))
+			v162 := (v137 + float32(r.contactConstraint.friction.twist.angularB.X*v158))
+			v163 := (v138 + float32(r.contactConstraint.friction.twist.angularB.Y*v158))
+			v164 := (v139 + float32(r.contactConstraint.friction.twist.angularB.Z*v158))
 			v165 := (v144 - v141)
 			v166 := (v145 - v142)
-			v167 := r.manifold.friction.u.direction.X
-			v168 := r.manifold.friction.u.direction.Y
-			v169 := r.manifold.friction.u.direction.Z
-			v170 := (float32(v161*r.manifold.friction.u.leverB.X) + float32(v162*r.manifold.friction.u.leverB.Y))
-			v171 := (float32(v158*r.manifold.friction.u.leverA.X) + float32(v159*r.manifold.friction.u.leverA.Y))
-			v172 := ((v170 + float32(v163*r.manifold.friction.u.leverB.Z)) - (v171 + float32(v160*r.manifold.friction.u.leverA.Z)))
-			v173 := (((float32(v164*v167) + float32(v165*v168)) + float32(v166*v169)) + v172)
-			v174 := r.manifold.friction.v.direction.X
-			v175 := r.manifold.friction.v.direction.Y
-			v176 := r.manifold.friction.v.direction.Z
-			v177 := (float32(v161*r.manifold.friction.v.leverB.X) + float32(v162*r.manifold.friction.v.leverB.Y))
-			v178 := (float32(v158*r.manifold.friction.v.leverA.X) + float32(v159*r.manifold.friction.v.leverA.Y))
-			v179 := ((v177 + float32(v163*r.manifold.friction.v.leverB.Z)) - (v178 + float32(v160*r.manifold.friction.v.leverA.Z)))
-			v180 := (((float32(v164*v174) + float32(v165*v175)) + float32(v166*v176)) + v179)
-			v181 := r.manifold.friction.massUV
-			v182 := r.manifold.friction.u.impulse
-			v183 := (v182 - (float32(r.manifold.friction.massUU*v173) + float32(v181*v180)))
-			v184 := r.manifold.friction.v.impulse
-			v185 := (v184 - (float32(v181*v173) + float32(r.manifold.friction.massVV*v180)))
-			v186 := float32(math.Sqrt(float64(((float32(v183*v183) + float32(v185*v185)) + float32(1e-30)))))
-			v187 := float32(float32(v150*v147) / v186)
-			v188 := float32(1)
-			if v187 < v188 {
-				v188 = v187
+			v167 := (v146 - v143)
+			v168 := r.contactConstraint.friction.u.direction.X
+			v169 := r.contactConstraint.friction.u.direction.Y
+			v170 := r.contactConstraint.friction.u.direction.Z
+			v171 := (float32(v162*r.contactConstraint.friction.u.leverB.X) + float32(v163*r.contactConstraint.friction.u.leverB.Y))
+			v172 := (float32(v159*r.contactConstraint.friction.u.leverA.X) + float32(v160*r.contactConstraint.friction.u.leverA.Y))
+			v173 := ((v171 + float32(v164*r.contactConstraint.friction.u.leverB.Z)) - (v172 + float32(v161*r.contactConstraint.friction.u.leverA.Z)))
+			v174 := (((float32(v165*v168) + float32(v166*v169)) + float32(v167*v170)) + v173)
+			v175 := r.contactConstraint.friction.v.direction.X
+			v176 := r.contactConstraint.friction.v.direction.Y
+			v177 := r.contactConstraint.friction.v.direction.Z
+			v178 := (float32(v162*r.contactConstraint.friction.v.leverB.X) + float32(v163*r.contactConstraint.friction.v.leverB.Y))
+			v179 := (float32(v159*r.contactConstraint.friction.v.leverA.X) + float32(v160*r.contactConstraint.friction.v.leverA.Y))
+			v180 := ((v178 + float32(v164*r.contactConstraint.friction.v.leverB.Z)) - (v179 + float32(v161*r.contactConstraint.friction.v.leverA.Z)))
+			v181 := (((float32(v165*v175) + float32(v166*v176)) + float32(v167*v177)) + v180)
+			v182 := r.contactConstraint.friction.massUV
+			v183 := (float32(r.contactConstraint.friction.massUU*v174) + float32(v182*v181))
+			v184 := r.contactConstraint.friction.u.impulse
+			v185 := (v184 - v183)
+			v186 := (float32(v182*v174) + float32(r.contactConstraint.friction.massVV*v181))
+			v187 := r.contactConstraint.friction.v.impulse
+			v188 := (v187 - v186)
+			v189 := float32(math.Sqrt(float64(((float32(v185*v185) + float32(v188*v188)) + float32(1e-30)))))
+			v190 := float32(float32(v151*v148) / v189)
+			v191 := float32(1)
+			if v190 < v191 {
+				v191 = v190
 			}
-			v189 := float32(v183 * v188)
-			r.manifold.friction.u.impulse = v189
-			v190 := float32(v185 * v188)
-			r.manifold.friction.v.impulse = v190
-			v191 := (v189 - v182)
-			v192 := (v190 - v184)
-			v193 := (float32(v167*v191) + float32(v174*v192))
-			v194 := (float32(v168*v191) + float32(v175*v192))
-			v195 := (float32(v169*v191) + float32(v176*v192))
-			v196 := (float32(r.manifold.friction.u.spinA.X*v191) + float32(r.manifold.friction.v.spinA.X*v192))
-			v197 := (float32(r.manifold.friction.u.spinA.Y*v191) + float32(r.manifold.friction.v.spinA.Y*v192))
-			v198 := (float32(r.manifold.friction.u.spinA.Z*v191) + float32(r.manifold.friction.v.spinA.Z*v192))
-			v199 := (float32(r.manifold.friction.u.spinB.X*v191) + float32(r.manifold.friction.v.spinB.X*v192))
-			v200 := (float32(r.manifold.friction.u.spinB.Y*v191) + float32(r.manifold.friction.v.spinB.Y*v192))
-			v201 := (float32(r.manifold.friction.u.spinB.Z*v191) + float32(r.manifold.friction.v.spinB.Z*v192))
-			e4 := &s.motions[at.outA]
-			e4.linear.X = (v140 - float32(r.manifold.friction.inverseA.X*v193))
-			e4.linear.Y = (v141 - float32(r.manifold.friction.inverseA.Y*v194))
-			e4.linear.Z = (v142 - float32(r.manifold.friction.inverseA.Z*v195))
-			e4.angular.X = (v158 - v196)
-			e4.angular.Y = (v159 - v197)
-			e4.angular.Z = (v160 - v198)
-			e5 := &s.motions[at.outB]
-			e5.linear.X = (v143 + float32(r.manifold.friction.inverseB.X*v193))
-			e5.linear.Y = (v144 + float32(r.manifold.friction.inverseB.Y*v194))
-			e5.linear.Z = (v145 + float32(r.manifold.friction.inverseB.Z*v195))
-			e5.angular.X = (v161 + v199)
-			e5.angular.Y = (v162 + v200)
-			e5.angular.Z = (v163 + v201)
+			v192 := float32(v185 * v191)
+			r.contactConstraint.friction.u.impulse = v192
+			v193 := float32(v188 * v191)
+			r.contactConstraint.friction.v.impulse = v193
+			v194 := (v192 - v184)
+			v195 := (v193 - v187)
+			v196 := (float32(v168*v194) + float32(v175*v195))
+			v197 := (float32(v169*v194) + float32(v176*v195))
+			v198 := (float32(v170*v194) + float32(v177*v195))
+			v199 := (float32(r.contactConstraint.friction.u.angularA.X*v194) + float32(r.contactConstraint.friction.v.angularA.X*v195))
+			v200 := (float32(r.contactConstraint.friction.u.angularA.Y*v194) + float32(r.contactConstraint.friction.v.angularA.Y*v195))
+			v201 := (float32(r.contactConstraint.friction.u.angularA.Z*v194) + float32(r.contactConstraint.friction.v.angularA.Z*v195))
+			v202 := (float32(r.contactConstraint.friction.u.angularB.X*v194) + float32(r.contactConstraint.friction.v.angularB.X*v195))
+			v203 := (float32(r.contactConstraint.friction.u.angularB.Y*v194) + float32(r.contactConstraint.friction.v.angularB.Y*v195))
+			v204 := (float32(r.contactConstraint.friction.u.angularB.Z*v194) + float32(r.contactConstraint.friction.v.angularB.Z*v195))
+			e4 := &s.velocities[at.outA]
+			e4.linear.X = (v141 - float32(r.contactConstraint.friction.invMassA.X*v196))
+			e4.linear.Y = (v142 - float32(r.contactConstraint.friction.invMassA.Y*v197))
+			e4.linear.Z = (v143 - float32(r.contactConstraint.friction.invMassA.Z*v198))
+			e4.angular.X = (v159 - v199)
+			e4.angular.Y = (v160 - v200)
+			e4.angular.Z = (v161 - v201)
+			e5 := &s.velocities[at.outB]
+			e5.linear.X = (v144 + float32(r.contactConstraint.friction.invMassB.X*v196))
+			e5.linear.Y = (v145 + float32(r.contactConstraint.friction.invMassB.Y*v197))
+			e5.linear.Z = (v146 + float32(r.contactConstraint.friction.invMassB.Z*v198))
+			e5.angular.X = (v162 + v202)
+			e5.angular.Y = (v163 + v203)
+			e5.angular.Z = (v164 + v204)
 		}
 	}
 }
 
-func finish4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]contact4) {
+func finish4Portable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4) {
 	for g := range groups {
-		links := groups[g].Links[:groups[g].Count]
-		for i := range links {
-			at := &links[i]
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
 			r := &rows[g][i]
 			v1 := r.points[0].impulse
 			v2 := float32(0)
@@ -4484,30 +3628,30 @@ func finish4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]cont
 			if float32(math.Abs(float64(v7))) < float32(1e+18) {
 				v8 = v7
 			}
-			v9 := r.manifold.friction.u.impulse
+			v9 := r.contactConstraint.friction.u.impulse
 			v10 := float32(0)
 			if float32(math.Abs(float64(v9))) < float32(1e+18) {
 				v10 = v9
 			}
-			v11 := r.manifold.friction.v.impulse
+			v11 := r.contactConstraint.friction.v.impulse
 			v12 := float32(0)
 			if float32(math.Abs(float64(v11))) < float32(1e+18) {
 				v12 = v11
 			}
-			v13 := (float32(r.manifold.friction.u.direction.X*v10) + float32(r.manifold.friction.v.direction.X*v12))
-			v14 := (float32(r.manifold.friction.u.direction.Y*v10) + float32(r.manifold.friction.v.direction.Y*v12))
-			v15 := (float32(r.manifold.friction.u.direction.Z*v10) + float32(r.manifold.friction.v.direction.Z*v12))
-			v16 := r.manifold.friction.twist.impulse
+			v13 := (float32(r.contactConstraint.friction.u.direction.X*v10) + float32(r.contactConstraint.friction.v.direction.X*v12))
+			v14 := (float32(r.contactConstraint.friction.u.direction.Y*v10) + float32(r.contactConstraint.friction.v.direction.Y*v12))
+			v15 := (float32(r.contactConstraint.friction.u.direction.Z*v10) + float32(r.contactConstraint.friction.v.direction.Z*v12))
+			v16 := r.contactConstraint.friction.twist.impulse
 			v17 := float32(0)
 			if float32(math.Abs(float64(v16))) < float32(1e+18) {
 				v17 = v16
 			}
-			v18 := r.manifold.total
+			v18 := r.contactConstraint.totalImpulse
 			v19 := float32(0)
 			if float32(math.Abs(float64(v18))) < float32(1e+18) {
 				v19 = v18
 			}
-			e0 := &s.contacts[at.item]
+			e0 := &s.contacts[at.index]
 			e0.Points[0].Impulse = v2
 			e0.Points[1].Impulse = v4
 			e0.Points[2].Impulse = v6
@@ -4517,6 +3661,875 @@ func finish4Portable(s *step, groups []lane.Group[link], rows [][lane.Count]cont
 			e0.Cache.Friction.Z = v15
 			e0.Cache.Twist = v17
 			e0.Impulse = v19
+		}
+	}
+}
+
+func preparePointJointPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			e0 := &s.starts[at.a]
+			v1 := e0.inverse.linear.X
+			r.a.linear.X = v1
+			v2 := e0.inverse.linear.Y
+			r.a.linear.Y = v2
+			v3 := e0.inverse.linear.Z
+			r.a.linear.Z = v3
+			v4 := e0.inverse.angular.xx
+			r.a.angular.xx = v4
+			v5 := e0.inverse.angular.yy
+			r.a.angular.yy = v5
+			v6 := e0.inverse.angular.zz
+			r.a.angular.zz = v6
+			v7 := e0.inverse.angular.xy
+			r.a.angular.xy = v7
+			v8 := e0.inverse.angular.xz
+			r.a.angular.xz = v8
+			v9 := e0.inverse.angular.yz
+			r.a.angular.yz = v9
+			e1 := &s.starts[at.b]
+			v10 := e1.inverse.linear.X
+			r.b.linear.X = v10
+			v11 := e1.inverse.linear.Y
+			r.b.linear.Y = v11
+			v12 := e1.inverse.linear.Z
+			r.b.linear.Z = v12
+			v13 := e1.inverse.angular.xx
+			r.b.angular.xx = v13
+			v14 := e1.inverse.angular.yy
+			r.b.angular.yy = v14
+			v15 := e1.inverse.angular.zz
+			r.b.angular.zz = v15
+			v16 := e1.inverse.angular.xy
+			r.b.angular.xy = v16
+			v17 := e1.inverse.angular.xz
+			r.b.angular.xz = v17
+			v18 := e1.inverse.angular.yz
+			r.b.angular.yz = v18
+			e2 := &s.joints[at.index]
+			v19 := e2.AnchorA.X
+			r.startA.X = v19
+			r.armA.X = v19
+			v20 := e2.AnchorA.Y
+			r.startA.Y = v20
+			r.armA.Y = v20
+			v21 := e2.AnchorA.Z
+			r.startA.Z = v21
+			r.armA.Z = v21
+			v22 := e2.AnchorB.X
+			r.startB.X = v22
+			r.armB.X = v22
+			v23 := e2.AnchorB.Y
+			r.startB.Y = v23
+			r.armB.Y = v23
+			v24 := e2.AnchorB.Z
+			r.startB.Z = v24
+			r.armB.Z = v24
+			v25 := e2.Gap.X
+			r.startGap.X = v25
+			r.gap.X = v25
+			v26 := e2.Gap.Y
+			r.startGap.Y = v26
+			r.gap.Y = v26
+			v27 := e2.Gap.Z
+			r.startGap.Z = v27
+			r.gap.Z = v27
+			v28 := e2.Cache.Linear.X
+			r.impulse.X = v28
+			v29 := e2.Cache.Linear.Y
+			r.impulse.Y = v29
+			v30 := e2.Cache.Linear.Z
+			r.impulse.Z = v30
+			r.total.X = float32(0)
+			r.total.Y = float32(0)
+			r.total.Z = float32(0)
+			v31 := float32(v21 * v7)
+			v32 := (float32(v20*v8) - v31)
+			v33 := (float32(v21*v4) - float32(v19*v8))
+			v34 := (float32(v20*v9) - float32(v21*v5))
+			v35 := (float32(v20*v6) - float32(v21*v9))
+			v36 := (float32(v21*v33) - float32(v19*(float32(v21*v8)-float32(v19*v6))))
+			v37 := (float32(v19*(float32(v19*v5)-float32(v20*v7))) - float32(v20*(float32(v19*v7)-float32(v20*v4))))
+			v38 := float32(v24 * v16)
+			v39 := (float32(v23*v17) - v38)
+			v40 := (float32(v24*v13) - float32(v22*v17))
+			v41 := (float32(v23*v18) - float32(v24*v14))
+			v42 := (float32(v23*v15) - float32(v24*v18))
+			v43 := (float32(v24*v40) - float32(v22*(float32(v24*v17)-float32(v22*v15))))
+			v44 := (float32(v22*(float32(v22*v14)-float32(v23*v16))) - float32(v23*(float32(v22*v16)-float32(v23*v13))))
+			v45 := ((float32(v20*v35) - float32(v21*v34)) + (float32(v23*v42) - float32(v24*v41)))
+			v46 := ((float32(v21*v32) - float32(v19*v35)) + (float32(v24*v39) - float32(v22*v42)))
+			v47 := ((float32(v19*v34) - float32(v20*v32)) + (float32(v22*v41) - float32(v23*v39)))
+			v48 := ((float32(v19*(v31-float32(v19*v9))) - float32(v20*v33)) + (float32(v22*(v38-float32(v22*v18))) - float32(v23*v40)))
+			v49 := (v45 + (v1 + v10))
+			v50 := ((v36 + v43) + (v2 + v11))
+			v51 := ((v37 + v44) + (v3 + v12))
+			v52 := ((v49 + v50) + v51)
+			v53 := float32(0)
+			if float32(1e-30) < v52 {
+				v53 = float32(float32(1) / v52)
+			}
+			v54 := float32(v46 * v53)
+			v55 := float32(v47 * v53)
+			v56 := float32(v48 * v53)
+			v57 := (float32(v49*v53) + float32(1e-05))
+			v58 := (float32(v50*v53) + float32(1e-05))
+			v59 := (float32(v51*v53) + float32(1e-05))
+			v60 := (float32(v58*v59) - float32(v56*v56))
+			v61 := (float32(v56*v55) - float32(v54*v59))
+			v62 := (float32(v54*v56) - float32(v58*v55))
+			v63 := ((float32(v57*v60) + float32(v54*v61)) + float32(v55*v62))
+			v64 := float32(0)
+			if float32(1e-30) < v63 {
+				v64 = float32(float32(1) / v63)
+			}
+			r.mass.xx = float32(float32(v60*v64) * v53)
+			v65 := float32(float32((float32(v59*v57)-float32(v55*v55))*v64) * v53)
+			r.mass.yy = v65
+			v66 := float32(float32((float32(v57*v58)-float32(v54*v54))*v64) * v53)
+			r.mass.zz = v66
+			r.mass.xy = float32(float32(v61*v64) * v53)
+			r.mass.xz = float32(float32(v62*v64) * v53)
+			v67 := float32(float32((float32(v55*v54)-float32(v56*v57))*v64) * v53)
+			r.mass.yz = v67
+			v68 := (float32(v20*v30) - float32(v21*v29))
+			v69 := (float32(v21*v28) - float32(v19*v30))
+			v70 := (float32(v19*v29) - float32(v20*v28))
+			e3 := &s.velocities[at.a]
+			v71 := e3.linear.X
+			v72 := e3.linear.Y
+			v73 := e3.linear.Z
+			v74 := e3.angular.X
+			v75 := e3.angular.Y
+			v76 := e3.angular.Z
+			v77 := (float32(v23*v30) - float32(v24*v29))
+			v78 := (float32(v24*v28) - float32(v22*v30))
+			v79 := (float32(v22*v29) - float32(v23*v28))
+			e4 := &s.velocities[at.b]
+			v80 := e4.linear.X
+			v81 := e4.linear.Y
+			v82 := e4.linear.Z
+			v83 := e4.angular.X
+			v84 := (v83 + ((float32(v13*v77) + float32(v16*v78)) + float32(v17*v79)))
+			v85 := e4.angular.Y
+			v86 := (v85 + ((float32(v16*v77) + float32(v14*v78)) + float32(v18*v79)))
+			v87 := e4.angular.Z
+			v88 := (v87 + ((float32(v17*v77) + float32(v18*v78)) + float32(v15*v79)))
+			e5 := &s.velocities[at.outA]
+			e5.linear.X = (v71 - float32(v1*v28))
+			e5.linear.Y = (v72 - float32(v2*v29))
+			e5.linear.Z = (v73 - float32(v3*v30))
+			e5.angular.X = (v74 - ((float32(v4*v68) + float32(v7*v69)) + float32(v8*v70)))
+			e5.angular.Y = (v75 - ((float32(v7*v68) + float32(v5*v69)) + float32(v9*v70)))
+			e5.angular.Z = (v76 - ((float32(v8*v68) + float32(v9*v69)) + float32(v6*v70)))
+			e6 := &s.velocities[at.outB]
+			e6.linear.X = (v80 + float32(v10*v28))
+			e6.linear.Y = (v81 + float32(v11*v29))
+			e6.linear.Z = (v82 + float32(v12*v30))
+			e6.angular.X = v84
+			e6.angular.Y = v86
+			e6.angular.Z = v88
+		}
+	}
+}
+
+func warmStartPointJointPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			e0 := &s.velocities[at.a]
+			v1 := e0.angular.X
+			v2 := e0.angular.Y
+			v3 := e0.angular.Z
+			e1 := &s.velocities[at.b]
+			v4 := e1.angular.X
+			v5 := e1.angular.Y
+			v6 := e1.angular.Z
+			v7 := e0.linear.X
+			v8 := e0.linear.Y
+			v9 := e0.linear.Z
+			v10 := e1.linear.X
+			v11 := e1.linear.Y
+			v12 := e1.linear.Z
+			e2 := &s.velocities[at.outA]
+			e2.linear.X = v7
+			e2.linear.Y = v8
+			e2.linear.Z = v9
+			e2.angular.X = (v1 - r.warmDeltaA.X)
+			e2.angular.Y = (v2 - r.warmDeltaA.Y)
+			e2.angular.Z = (v3 - r.warmDeltaA.Z)
+			e3 := &s.velocities[at.outB]
+			e3.linear.X = v10
+			e3.linear.Y = v11
+			e3.linear.Z = v12
+			e3.angular.X = (v4 + r.warmDeltaB.X)
+			e3.angular.Y = (v5 + r.warmDeltaB.Y)
+			e3.angular.Z = (v6 + r.warmDeltaB.Z)
+		}
+	}
+}
+
+func solvePointJointPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			e0 := &s.velocities[at.b]
+			v1 := e0.angular.Y
+			v2 := r.armB.Z
+			v3 := e0.angular.Z
+			v4 := r.armB.Y
+			v5 := r.armB.X
+			v6 := e0.angular.X
+			v7 := e0.linear.X
+			v8 := e0.linear.Y
+			v9 := e0.linear.Z
+			e1 := &s.velocities[at.a]
+			v10 := e1.angular.Y
+			v11 := r.armA.Z
+			v12 := e1.angular.Z
+			v13 := r.armA.Y
+			v14 := r.armA.X
+			v15 := e1.angular.X
+			v16 := e1.linear.X
+			v17 := e1.linear.Y
+			v18 := e1.linear.Z
+			v19 := ((v7 + (float32(v1*v2) - float32(v3*v4))) - (v16 + (float32(v10*v11) - float32(v12*v13))))
+			v20 := ((v8 + (float32(v3*v5) - float32(v6*v2))) - (v17 + (float32(v12*v14) - float32(v15*v11))))
+			v21 := ((v9 + (float32(v6*v4) - float32(v1*v5))) - (v18 + (float32(v15*v13) - float32(v10*v14))))
+			v22 := s.jointSoftness.massScale
+			v23 := s.jointSoftness.biasRate
+			v24 := (float32(v19*v22) + float32(r.gap.X*v23))
+			v25 := (float32(v20*v22) + float32(r.gap.Y*v23))
+			v26 := (float32(v21*v22) + float32(r.gap.Z*v23))
+			v27 := r.mass.xy
+			v28 := r.mass.xz
+			v29 := r.mass.yz
+			v30 := r.impulse.X
+			v31 := s.jointSoftness.impulseScale
+			v32 := (((float32(r.mass.xx*v24) + float32(v27*v25)) + float32(v28*v26)) + float32(v30*v31))
+			v33 := r.impulse.Y
+			v34 := (((float32(v27*v24) + float32(r.mass.yy*v25)) + float32(v29*v26)) + float32(v33*v31))
+			v35 := r.impulse.Z
+			v36 := (((float32(v28*v24) + float32(v29*v25)) + float32(r.mass.zz*v26)) + float32(v35*v31))
+			v37 := (-v32)
+			v38 := (-v34)
+			v39 := (-v36)
+			r.impulse.X = (v30 + v37)
+			r.impulse.Y = (v33 + v38)
+			r.impulse.Z = (v35 + v39)
+			v40 := (float32(v13*v39) - float32(v11*v38))
+			v41 := (float32(v11*v37) - float32(v14*v39))
+			v42 := (float32(v14*v38) - float32(v13*v37))
+			v43 := r.a.angular.xy
+			v44 := r.a.angular.xz
+			v45 := ((float32(r.a.angular.xx*v40) + float32(v43*v41)) + float32(v44*v42))
+			v46 := r.a.angular.yz
+			v47 := ((float32(v43*v40) + float32(r.a.angular.yy*v41)) + float32(v46*v42))
+			v48 := ((float32(v44*v40) + float32(v46*v41)) + float32(r.a.angular.zz*v42))
+			v49 := (float32(v4*v39) - float32(v2*v38))
+			v50 := (float32(v2*v37) - float32(v5*v39))
+			v51 := (float32(v5*v38) - float32(v4*v37))
+			v52 := r.b.angular.xy
+			v53 := r.b.angular.xz
+			v54 := ((float32(r.b.angular.xx*v49) + float32(v52*v50)) + float32(v53*v51))
+			v55 := r.b.angular.yz
+			v56 := ((float32(v52*v49) + float32(r.b.angular.yy*v50)) + float32(v55*v51))
+			v57 := ((float32(v53*v49) + float32(v55*v50)) + float32(r.b.angular.zz*v51))
+			e2 := &s.velocities[at.outA]
+			e2.linear.X = (v16 - float32(r.a.linear.X*v37))
+			e2.linear.Y = (v17 - float32(r.a.linear.Y*v38))
+			e2.linear.Z = (v18 - float32(r.a.linear.Z*v39))
+			e2.angular.X = (v15 - v45)
+			e2.angular.Y = (v10 - v47)
+			e2.angular.Z = (v12 - v48)
+			e3 := &s.velocities[at.outB]
+			e3.linear.X = (v7 + float32(r.b.linear.X*v37))
+			e3.linear.Y = (v8 + float32(r.b.linear.Y*v38))
+			e3.linear.Z = (v9 + float32(r.b.linear.Z*v39))
+			e3.angular.X = (v6 + v54)
+			e3.angular.Y = (v1 + v56)
+			e3.angular.Z = (v3 + v57)
+		}
+	}
+}
+
+func relaxPointJointPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			e0 := &s.deltas[at.a]
+			v1 := e0.rotation.Y
+			v2 := r.startA.Z
+			v3 := e0.rotation.Z
+			v4 := r.startA.Y
+			v5 := (float32(v1*v2) - float32(v3*v4))
+			v6 := r.startA.X
+			v7 := e0.rotation.X
+			v8 := (float32(v3*v6) - float32(v7*v2))
+			v9 := (float32(v7*v4) - float32(v1*v6))
+			v10 := (v5 + v5)
+			v11 := (v8 + v8)
+			v12 := (v9 + v9)
+			v13 := e0.rotation.W
+			v14 := ((v6 + float32(v10*v13)) + (float32(v1*v12) - float32(v3*v11)))
+			v15 := r.armA.X
+			r.armA.X = v14
+			v16 := ((v4 + float32(v11*v13)) + (float32(v3*v10) - float32(v7*v12)))
+			v17 := r.armA.Y
+			r.armA.Y = v16
+			v18 := ((v2 + float32(v12*v13)) + (float32(v7*v11) - float32(v1*v10)))
+			v19 := r.armA.Z
+			r.armA.Z = v18
+			e1 := &s.deltas[at.b]
+			v20 := e1.rotation.Y
+			v21 := r.startB.Z
+			v22 := e1.rotation.Z
+			v23 := r.startB.Y
+			v24 := (float32(v20*v21) - float32(v22*v23))
+			v25 := r.startB.X
+			v26 := e1.rotation.X
+			v27 := (float32(v22*v25) - float32(v26*v21))
+			v28 := (float32(v26*v23) - float32(v20*v25))
+			v29 := (v24 + v24)
+			v30 := (v27 + v27)
+			v31 := (v28 + v28)
+			v32 := e1.rotation.W
+			v33 := ((v25 + float32(v29*v32)) + (float32(v20*v31) - float32(v22*v30)))
+			v34 := r.armB.X
+			r.armB.X = v33
+			v35 := ((v23 + float32(v30*v32)) + (float32(v22*v29) - float32(v26*v31)))
+			v36 := r.armB.Y
+			r.armB.Y = v35
+			v37 := ((v21 + float32(v31*v32)) + (float32(v26*v30) - float32(v20*v29)))
+			v38 := r.armB.Z
+			r.armB.Z = v37
+			e2 := &s.starts[at.a]
+			v39 := e2.inverse.angular.xx
+			v40 := r.a.angular.xx
+			r.a.angular.xx = v39
+			v41 := e2.inverse.angular.yy
+			v42 := r.a.angular.yy
+			r.a.angular.yy = v41
+			v43 := e2.inverse.angular.zz
+			v44 := r.a.angular.zz
+			r.a.angular.zz = v43
+			v45 := e2.inverse.angular.xy
+			v46 := r.a.angular.xy
+			r.a.angular.xy = v45
+			v47 := e2.inverse.angular.xz
+			v48 := r.a.angular.xz
+			r.a.angular.xz = v47
+			v49 := e2.inverse.angular.yz
+			v50 := r.a.angular.yz
+			r.a.angular.yz = v49
+			e3 := &s.starts[at.b]
+			v51 := e3.inverse.angular.xx
+			v52 := r.b.angular.xx
+			r.b.angular.xx = v51
+			v53 := e3.inverse.angular.yy
+			v54 := r.b.angular.yy
+			r.b.angular.yy = v53
+			v55 := e3.inverse.angular.zz
+			v56 := r.b.angular.zz
+			r.b.angular.zz = v55
+			v57 := e3.inverse.angular.xy
+			v58 := r.b.angular.xy
+			r.b.angular.xy = v57
+			v59 := e3.inverse.angular.xz
+			v60 := r.b.angular.xz
+			r.b.angular.xz = v59
+			v61 := e3.inverse.angular.yz
+			v62 := r.b.angular.yz
+			r.b.angular.yz = v61
+			v63 := r.impulse.Z
+			v64 := r.impulse.Y
+			v65 := (float32(v16*v63) - float32(v18*v64))
+			v66 := r.impulse.X
+			v67 := (float32(v18*v66) - float32(v14*v63))
+			v68 := (float32(v14*v64) - float32(v16*v66))
+			v69 := (float32(v17*v63) - float32(v19*v64))
+			v70 := (float32(v19*v66) - float32(v15*v63))
+			v71 := (float32(v15*v64) - float32(v17*v66))
+			v72 := (((float32(v39*v65) + float32(v45*v67)) + float32(v47*v68)) - ((float32(v40*v69) + float32(v46*v70)) + float32(v48*v71)))
+			r.warmDeltaA.X = v72
+			v73 := (((float32(v45*v65) + float32(v41*v67)) + float32(v49*v68)) - ((float32(v46*v69) + float32(v42*v70)) + float32(v50*v71)))
+			r.warmDeltaA.Y = v73
+			v74 := (((float32(v47*v65) + float32(v49*v67)) + float32(v43*v68)) - ((float32(v48*v69) + float32(v50*v70)) + float32(v44*v71)))
+			r.warmDeltaA.Z = v74
+			v75 := (float32(v35*v63) - float32(v37*v64))
+			v76 := (float32(v37*v66) - float32(v33*v63))
+			v77 := (float32(v33*v64) - float32(v35*v66))
+			v78 := (float32(v36*v63) - float32(v38*v64))
+			v79 := (float32(v38*v66) - float32(v34*v63))
+			v80 := (float32(v34*v64) - float32(v36*v66))
+			v81 := (((float32(v51*v75) + float32(v57*v76)) + float32(v59*v77)) - ((float32(v52*v78) + float32(v58*v79)) + float32(v60*v80)))
+			r.warmDeltaB.X = v81
+			v82 := (((float32(v57*v75) + float32(v53*v76)) + float32(v61*v77)) - ((float32(v58*v78) + float32(v54*v79)) + float32(v62*v80)))
+			r.warmDeltaB.Y = v82
+			v83 := (((float32(v59*v75) + float32(v61*v76)) + float32(v55*v77)) - ((float32(v60*v78) + float32(v62*v79)) + float32(v56*v80)))
+			r.warmDeltaB.Z = v83
+			v84 := ((r.startGap.X + (e1.translation.X - e0.translation.X)) + ((v33 - v25) - (v14 - v6)))
+			r.gap.X = v84
+			v85 := ((r.startGap.Y + (e1.translation.Y - e0.translation.Y)) + ((v35 - v23) - (v16 - v4)))
+			r.gap.Y = v85
+			v86 := ((r.startGap.Z + (e1.translation.Z - e0.translation.Z)) + ((v37 - v21) - (v18 - v2)))
+			r.gap.Z = v86
+			v87 := float32(v18 * v45)
+			v88 := (float32(v16*v47) - v87)
+			v89 := (float32(v18*v39) - float32(v14*v47))
+			v90 := (float32(v16*v49) - float32(v18*v41))
+			v91 := (float32(v16*v43) - float32(v18*v49))
+			v92 := (float32(v18*v89) - float32(v14*(float32(v18*v47)-float32(v14*v43))))
+			v93 := (float32(v14*(float32(v14*v41)-float32(v16*v45))) - float32(v16*(float32(v14*v45)-float32(v16*v39))))
+			v94 := float32(v37 * v57)
+			v95 := (float32(v35*v59) - v94)
+			v96 := (float32(v37*v51) - float32(v33*v59))
+			v97 := (float32(v35*v61) - float32(v37*v53))
+			v98 := (float32(v35*v55) - float32(v37*v61))
+			v99 := (float32(v37*v96) - float32(v33*(float32(v37*v59)-float32(v33*v55))))
+			v100 := (float32(v33*(float32(v33*v53)-float32(v35*v57))) - float32(v35*(float32(v33*v57)-float32(v35*v51))))
+			v101 := ((float32(v16*v91) - float32(v18*v90)) + (float32(v35*v98) - float32(v37*v97)))
+			v102 := ((float32(v18*v88) - float32(v14*v91)) + (float32(v37*v95) - float32(v33*v98)))
+			v103 := ((float32(v14*v90) - float32(v16*v88)) + (float32(v33*v97) - float32(v35*v95)))
+			v104 := ((float32(v14*(v87-float32(v14*v49))) - float32(v16*v89)) + (float32(v33*(v94-float32(v33*v61))) - float32(v35*v96)))
+			v105 := r.a.linear.X
+			v106 := r.b.linear.X
+			v107 := r.a.linear.Y
+			v108 := r.b.linear.Y
+			v109 := r.a.linear.Z
+			v110 := r.b.linear.Z
+			v111 := (v101 + (v105 + v106))
+			v112 := ((v92 + v99) + (v107 + v108))
+			v113 := ((v93 + v100) + (v109 + v110))
+			v114 := ((v111 + v112) + v113)
+			v115 := float32(0)
+			if float32(1e-30) < v114 {
+				v115 = float32(float32(1) / v114)
+			}
+			v116 := float32(v102 * v115)
+			v117 := float32(v103 * v115)
+			v118 := float32(v104 * v115)
+			v119 := (float32(v111*v115) + float32(1e-05))
+			v120 := (float32(v112*v115) + float32(1e-05))
+			v121 := (float32(v113*v115) + float32(1e-05))
+			v122 := (float32(v120*v121) - float32(v118*v118))
+			v123 := (float32(v118*v117) - float32(v116*v121))
+			v124 := (float32(v116*v118) - float32(v120*v117))
+			v125 := ((float32(v119*v122) + float32(v116*v123)) + float32(v117*v124))
+			v126 := float32(0)
+			if float32(1e-30) < v125 {
+				v126 = float32(float32(1) / v125)
+			}
+			v127 := float32(float32(v122*v126) * v115)
+			r.mass.xx = v127
+			v128 := float32(float32((float32(v121*v119)-float32(v117*v117))*v126) * v115)
+			r.mass.yy = v128
+			v129 := float32(float32((float32(v119*v120)-float32(v116*v116))*v126) * v115)
+			r.mass.zz = v129
+			v130 := float32(float32(v123*v126) * v115)
+			r.mass.xy = v130
+			v131 := float32(float32(v124*v126) * v115)
+			r.mass.xz = v131
+			v132 := float32(float32((float32(v117*v116)-float32(v118*v119))*v126) * v115)
+			r.mass.yz = v132
+			e4 := &s.velocities[at.b]
+			v133 := e4.angular.Y
+			v134 := e4.angular.Z
+			v135 := e4.angular.X
+			v136 := e4.linear.X
+			v137 := e4.linear.Y
+			v138 := e4.linear.Z
+			e5 := &s.velocities[at.a]
+			v139 := e5.angular.Y
+			v140 := e5.angular.Z
+			v141 := e5.angular.X
+			v142 := e5.linear.X
+			v143 := e5.linear.Y
+			v144 := e5.linear.Z
+			v145 := ((v136 + (float32(v133*v37) - float32(v134*v35))) - (v142 + (float32(v139*v18) - float32(v140*v16))))
+			v146 := ((v137 + (float32(v134*v33) - float32(v135*v37))) - (v143 + (float32(v140*v14) - float32(v141*v18))))
+			v147 := ((v138 + (float32(v135*v35) - float32(v133*v33))) - (v144 + (float32(v141*v16) - float32(v139*v14))))
+			v148 := (-((float32(v127*v145) + float32(v130*v146)) + float32(v131*v147)))
+			v149 := (-((float32(v130*v145) + float32(v128*v146)) + float32(v132*v147)))
+			v150 := (-((float32(v131*v145) + float32(v132*v146)) + float32(v129*v147)))
+			v151 := (v66 + v148)
+			r.impulse.X = v151
+			v152 := (v64 + v149)
+			r.impulse.Y = v152
+			v153 := (v63 + v150)
+			r.impulse.Z = v153
+			v154 := r.total.X
+			r.total.X = (v154 + v151)
+			v155 := r.total.Y
+			r.total.Y = (v155 + v152)
+			v156 := r.total.Z
+			r.total.Z = (v156 + v153)
+			v157 := (float32(v16*v150) - float32(v18*v149))
+			v158 := (float32(v18*v148) - float32(v14*v150))
+			v159 := (float32(v14*v149) - float32(v16*v148))
+			v160 := (v141 - ((float32(v39*v157) + float32(v45*v158)) + float32(v47*v159)))
+			v161 := (v139 - ((float32(v45*v157) + float32(v41*v158)) + float32(v49*v159)))
+			v162 := (v140 - ((float32(v47*v157) + float32(v49*v158)) + float32(v43*v159)))
+			v163 := (float32(v35*v150) - float32(v37*v149))
+			v164 := (float32(v37*v148) - float32(v33*v150))
+			v165 := (float32(v33*v149) - float32(v35*v148))
+			v166 := (v135 + ((float32(v51*v163) + float32(v57*v164)) + float32(v59*v165)))
+			v167 := (v133 + ((float32(v57*v163) + float32(v53*v164)) + float32(v61*v165)))
+			v168 := (v134 + ((float32(v59*v163) + float32(v61*v164)) + float32(v55*v165)))
+			e6 := &s.velocities[at.outA]
+			e6.linear.X = (v142 - float32(v105*v148))
+			e6.linear.Y = (v143 - float32(v107*v149))
+			e6.linear.Z = (v144 - float32(v109*v150))
+			e6.angular.X = v160
+			e6.angular.Y = v161
+			e6.angular.Z = v162
+			e7 := &s.velocities[at.outB]
+			e7.linear.X = (v136 + float32(v106*v148))
+			e7.linear.Y = (v137 + float32(v108*v149))
+			e7.linear.Z = (v138 + float32(v110*v150))
+			e7.angular.X = v166
+			e7.angular.Y = v167
+			e7.angular.Z = v168
+		}
+	}
+}
+
+func finishPointJointPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			v1 := r.impulse.X
+			v2 := float32(0)
+			if float32(math.Abs(float64(v1))) < float32(1e+18) {
+				v2 = v1
+			}
+			v3 := r.impulse.Y
+			v4 := float32(0)
+			if float32(math.Abs(float64(v3))) < float32(1e+18) {
+				v4 = v3
+			}
+			v5 := r.impulse.Z
+			v6 := float32(0)
+			if float32(math.Abs(float64(v5))) < float32(1e+18) {
+				v6 = v5
+			}
+			v7 := r.total.X
+			v8 := float32(0)
+			if float32(math.Abs(float64(v7))) < float32(1e+18) {
+				v8 = v7
+			}
+			v9 := r.total.Y
+			v10 := float32(0)
+			if float32(math.Abs(float64(v9))) < float32(1e+18) {
+				v10 = v9
+			}
+			v11 := r.total.Z
+			v12 := float32(0)
+			if float32(math.Abs(float64(v11))) < float32(1e+18) {
+				v12 = v11
+			}
+			v13 := float32(s.invH / float32(4))
+			e0 := &s.joints[at.index]
+			e0.Cache.Linear.X = v2
+			e0.Cache.Linear.Y = v4
+			e0.Cache.Linear.Z = v6
+			e0.Force.X = float32(v8 * v13)
+			e0.Force.Y = float32(v10 * v13)
+			e0.Force.Z = float32(v12 * v13)
+			e0.Torque.X = float32(0)
+			e0.Torque.Y = float32(0)
+			e0.Torque.Z = float32(0)
+		}
+	}
+}
+
+func prepareRollingPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]rollingConstraint) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			e0 := &s.starts[at.a]
+			v1 := e0.inverse.angular.xx
+			r.a.xx = v1
+			v2 := e0.inverse.angular.yy
+			r.a.yy = v2
+			v3 := e0.inverse.angular.zz
+			r.a.zz = v3
+			v4 := e0.inverse.angular.xy
+			r.a.xy = v4
+			v5 := e0.inverse.angular.xz
+			r.a.xz = v5
+			v6 := e0.inverse.angular.yz
+			r.a.yz = v6
+			e1 := &s.starts[at.b]
+			v7 := e1.inverse.angular.xx
+			r.b.xx = v7
+			v8 := e1.inverse.angular.yy
+			r.b.yy = v8
+			v9 := e1.inverse.angular.zz
+			r.b.zz = v9
+			v10 := e1.inverse.angular.xy
+			r.b.xy = v10
+			v11 := e1.inverse.angular.xz
+			r.b.xz = v11
+			v12 := e1.inverse.angular.yz
+			r.b.yz = v12
+			v13 := (v1 + v7)
+			v14 := (v2 + v8)
+			v15 := (v3 + v9)
+			v16 := ((v13 + v14) + v15)
+			v17 := float32(0)
+			if float32(1e-30) < v16 {
+				v17 = float32(float32(1) / v16)
+			}
+			v18 := float32((v4 + v10) * v17)
+			v19 := float32((v5 + v11) * v17)
+			v20 := float32((v6 + v12) * v17)
+			v21 := (float32(v13*v17) + float32(1e-05))
+			v22 := (float32(v14*v17) + float32(1e-05))
+			v23 := (float32(v15*v17) + float32(1e-05))
+			v24 := (float32(v22*v23) - float32(v20*v20))
+			v25 := (float32(v20*v19) - float32(v18*v23))
+			v26 := (float32(v18*v20) - float32(v22*v19))
+			v27 := ((float32(v21*v24) + float32(v18*v25)) + float32(v19*v26))
+			v28 := float32(0)
+			if float32(1e-30) < v27 {
+				v28 = float32(float32(1) / v27)
+			}
+			r.mass.xx = float32(float32(v24*v28) * v17)
+			v29 := float32(float32((float32(v23*v21)-float32(v19*v19))*v28) * v17)
+			r.mass.yy = v29
+			v30 := float32(float32((float32(v21*v22)-float32(v18*v18))*v28) * v17)
+			r.mass.zz = v30
+			r.mass.xy = float32(float32(v25*v28) * v17)
+			r.mass.xz = float32(float32(v26*v28) * v17)
+			v31 := float32(float32((float32(v19*v18)-float32(v20*v21))*v28) * v17)
+			r.mass.yz = v31
+			e2 := &s.contacts[at.index]
+			v32 := float32(e2.Count)
+			v33 := float32(0)
+			if float32(1) < v32 {
+				v33 = e2.Points[1].Impulse
+			}
+			v34 := float32(0)
+			if float32(2) < v32 {
+				v34 = e2.Points[2].Impulse
+			}
+			v35 := float32(0)
+			if float32(3) < v32 {
+				v35 = e2.Points[3].Impulse
+			}
+			v36 := float32(e2.RollingResistance * (e2.Points[0].Impulse + ((v33 + v34) + v35)))
+			r.limit = v36
+			v37 := float32(-1e+18)
+			if e2.Cache.Rolling.X > v37 {
+				v37 = e2.Cache.Rolling.X
+			}
+			v38 := float32(-1e+18)
+			if e2.Cache.Rolling.Y > v38 {
+				v38 = e2.Cache.Rolling.Y
+			}
+			v39 := float32(-1e+18)
+			if e2.Cache.Rolling.Z > v39 {
+				v39 = e2.Cache.Rolling.Z
+			}
+			v40 := float32(1e+18)
+			if v37 < v40 {
+				v40 = v37
+			}
+			v41 := float32(1e+18)
+			if v38 < v41 {
+				v41 = v38
+			}
+			v42 := float32(1e+18)
+			if v39 < v42 {
+				v42 = v39
+			}
+			v43 := (((float32(v40*v40) + float32(v41*v41)) + float32(v42*v42)) + float32(1e-30))
+			v44 := float32(v36 / float32(math.Sqrt(float64(v43))))
+			v45 := float32(1)
+			if v44 < v45 {
+				v45 = v44
+			}
+			v46 := float32(v40 * v45)
+			r.impulse.X = v46
+			v47 := float32(v41 * v45)
+			r.impulse.Y = v47
+			v48 := float32(v42 * v45)
+			r.impulse.Z = v48
+			e3 := &s.velocities[at.a]
+			v49 := e3.angular.X
+			v50 := e3.angular.Y
+			v51 := e3.angular.Z
+			e4 := &s.velocities[at.b]
+			v52 := e4.angular.X
+			v53 := (v52 + ((float32(v7*v46) + float32(v10*v47)) + float32(v11*v48)))
+			v54 := e4.angular.Y
+			v55 := (v54 + ((float32(v10*v46) + float32(v8*v47)) + float32(v12*v48)))
+			v56 := e4.angular.Z
+			v57 := (v56 + ((float32(v11*v46) + float32(v12*v47)) + float32(v9*v48)))
+			v58 := e3.linear.X
+			v59 := e3.linear.Y
+			v60 := e3.linear.Z
+			v61 := e4.linear.X
+			v62 := e4.linear.Y
+			v63 := e4.linear.Z
+			e5 := &s.velocities[at.outA]
+			e5.linear.X = v58
+			e5.linear.Y = v59
+			e5.linear.Z = v60
+			e5.angular.X = (v49 - ((float32(v1*v46) + float32(v4*v47)) + float32(v5*v48)))
+			e5.angular.Y = (v50 - ((float32(v4*v46) + float32(v2*v47)) + float32(v6*v48)))
+			e5.angular.Z = (v51 - ((float32(v5*v46) + float32(v6*v47)) + float32(v3*v48)))
+			e6 := &s.velocities[at.outB]
+			e6.linear.X = v61
+			e6.linear.Y = v62
+			e6.linear.Z = v63
+			e6.angular.X = v53
+			e6.angular.Y = v55
+			e6.angular.Z = v57
+		}
+	}
+}
+
+func relaxRollingPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]rollingConstraint) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			e0 := &s.velocities[at.b]
+			v1 := e0.angular.X
+			e1 := &s.velocities[at.a]
+			v2 := e1.angular.X
+			v3 := (v1 - v2)
+			v4 := e0.angular.Y
+			v5 := e1.angular.Y
+			v6 := (v4 - v5)
+			v7 := e0.angular.Z
+			v8 := e1.angular.Z
+			v9 := (v7 - v8)
+			v10 := r.mass.xy
+			v11 := r.mass.xz
+			v12 := r.mass.yz
+			v13 := r.impulse.X
+			v14 := (v13 - ((float32(r.mass.xx*v3) + float32(v10*v6)) + float32(v11*v9)))
+			v15 := r.impulse.Y
+			v16 := (v15 - ((float32(v10*v3) + float32(r.mass.yy*v6)) + float32(v12*v9)))
+			v17 := r.impulse.Z
+			v18 := (v17 - ((float32(v11*v3) + float32(v12*v6)) + float32(r.mass.zz*v9)))
+			v19 := float32(-1e+18)
+			if v14 > v19 {
+				v19 = v14
+			}
+			v20 := float32(-1e+18)
+			if v16 > v20 {
+				v20 = v16
+			}
+			v21 := float32(-1e+18)
+			if v18 > v21 {
+				v21 = v18
+			}
+			v22 := float32(1e+18)
+			if v19 < v22 {
+				v22 = v19
+			}
+			v23 := float32(1e+18)
+			if v20 < v23 {
+				v23 = v20
+			}
+			v24 := float32(1e+18)
+			if v21 < v24 {
+				v24 = v21
+			}
+			v25 := (((float32(v22*v22) + float32(v23*v23)) + float32(v24*v24)) + float32(1e-30))
+			v26 := float32(r.limit / float32(math.Sqrt(float64(v25))))
+			v27 := float32(1)
+			if v26 < v27 {
+				v27 = v26
+			}
+			v28 := float32(v22 * v27)
+			r.impulse.X = v28
+			v29 := float32(v23 * v27)
+			r.impulse.Y = v29
+			v30 := float32(v24 * v27)
+			r.impulse.Z = v30
+			v31 := (v28 - v13)
+			v32 := (v29 - v15)
+			v33 := (v30 - v17)
+			v34 := r.a.xy
+			v35 := r.a.xz
+			v36 := r.a.yz
+			v37 := (v2 - ((float32(r.a.xx*v31) + float32(v34*v32)) + float32(v35*v33)))
+			v38 := (v5 - ((float32(v34*v31) + float32(r.a.yy*v32)) + float32(v36*v33)))
+			v39 := (v8 - ((float32(v35*v31) + float32(v36*v32)) + float32(r.a.zz*v33)))
+			v40 := r.b.xy
+			v41 := r.b.xz
+			v42 := r.b.yz
+			v43 := (v1 + ((float32(r.b.xx*v31) + float32(v40*v32)) + float32(v41*v33)))
+			v44 := (v4 + ((float32(v40*v31) + float32(r.b.yy*v32)) + float32(v42*v33)))
+			v45 := (v7 + ((float32(v41*v31) + float32(v42*v32)) + float32(r.b.zz*v33)))
+			v46 := e1.linear.X
+			v47 := e1.linear.Y
+			v48 := e1.linear.Z
+			v49 := e0.linear.X
+			v50 := e0.linear.Y
+			v51 := e0.linear.Z
+			e2 := &s.velocities[at.outA]
+			e2.linear.X = v46
+			e2.linear.Y = v47
+			e2.linear.Z = v48
+			e2.angular.X = v37
+			e2.angular.Y = v38
+			e2.angular.Z = v39
+			e3 := &s.velocities[at.outB]
+			e3.linear.X = v49
+			e3.linear.Y = v50
+			e3.linear.Z = v51
+			e3.angular.X = v43
+			e3.angular.Y = v44
+			e3.angular.Z = v45
+		}
+	}
+}
+
+func finishRollingPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]rollingConstraint) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			v1 := r.impulse.X
+			v2 := float32(0)
+			if float32(math.Abs(float64(v1))) < float32(1e+18) {
+				v2 = v1
+			}
+			v3 := r.impulse.Y
+			v4 := float32(0)
+			if float32(math.Abs(float64(v3))) < float32(1e+18) {
+				v4 = v3
+			}
+			v5 := r.impulse.Z
+			v6 := float32(0)
+			if float32(math.Abs(float64(v5))) < float32(1e+18) {
+				v6 = v5
+			}
+			e0 := &s.contacts[at.index]
+			e0.Cache.Rolling.X = v2
+			e0.Cache.Rolling.Y = v4
+			e0.Cache.Rolling.Z = v6
 		}
 	}
 }

@@ -7,247 +7,247 @@ import (
 )
 
 var referenceKernels = kernelSet{
-	prepareBody:    prepareBodyReference,
-	prepareTumbler: prepareTumblerReference,
-	launch:         launchReference,
-	accelerate:     accelerateReference,
-	advance:        advanceReference,
-	tumble:         tumbleReference,
-	finishBody:     finishBodyReference,
-	prepareRoller:  prepareRollerReference,
-	relaxRoller:    relaxRollerReference,
-	finishRoller:   finishRollerReference,
-	preparePin:     preparePinReference,
-	rewarmPin:      rewarmPinReference,
-	solvePin:       solvePinReference,
-	relaxPin:       relaxPinReference,
-	finishPin:      finishPinReference,
-	prepare1:       prepare1Reference,
-	solve1:         solve1Reference,
-	relax1:         relax1Reference,
-	finish1:        finish1Reference,
-	prepare2:       prepare2Reference,
-	solve2:         solve2Reference,
-	relax2:         relax2Reference,
-	finish2:        finish2Reference,
-	prepare4:       prepare4Reference,
-	solve4:         solve4Reference,
-	relax4:         relax4Reference,
-	finish4:        finish4Reference,
+	prepareBody:         prepareBodyReference,
+	prepareGyroscopic:   prepareGyroscopicReference,
+	beginFirstSubstep:   beginFirstSubstepReference,
+	beginSubstep:        beginSubstepReference,
+	integratePosition:   integratePositionReference,
+	integrateGyroscopic: integrateGyroscopicReference,
+	finishBody:          finishBodyReference,
+	prepare1:            prepare1Reference,
+	solve1:              solve1Reference,
+	relax1:              relax1Reference,
+	finish1:             finish1Reference,
+	prepare2:            prepare2Reference,
+	solve2:              solve2Reference,
+	relax2:              relax2Reference,
+	finish2:             finish2Reference,
+	prepare4:            prepare4Reference,
+	solve4:              solve4Reference,
+	relax4:              relax4Reference,
+	finish4:             finish4Reference,
+	preparePointJoint:   preparePointJointReference,
+	warmStartPointJoint: warmStartPointJointReference,
+	solvePointJoint:     solvePointJointReference,
+	relaxPointJoint:     relaxPointJointReference,
+	finishPointJoint:    finishPointJointReference,
+	prepareRolling:      prepareRollingReference,
+	relaxRolling:        relaxRollingReference,
+	finishRolling:       finishRollingReference,
 }
 
-func prepareBodyReference(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
+func prepareBodyReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			prepareBody(s, &groups[g].Links[i], &rows[g][i])
+			prepareBody(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func prepareTumblerReference(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
+func prepareGyroscopicReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			prepareTumbler(s, &groups[g].Links[i], &rows[g][i])
+			prepareGyroscopic(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func launchReference(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
+func beginFirstSubstepReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			launch(s, &groups[g].Links[i], &rows[g][i])
+			beginFirstSubstep(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func accelerateReference(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
+func beginSubstepReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			accelerate(s, &groups[g].Links[i], &rows[g][i])
+			beginSubstep(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func advanceReference(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
+func integratePositionReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			advance(s, &groups[g].Links[i], &rows[g][i])
+			integratePosition(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func tumbleReference(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
+func integrateGyroscopicReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			tumble(s, &groups[g].Links[i], &rows[g][i])
+			integrateGyroscopic(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func finishBodyReference(s *step, groups []lane.Group[link], rows [][lane.Count]mover) {
+func finishBodyReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			finishBody(s, &groups[g].Links[i], &rows[g][i])
+			finishBody(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func prepareRollerReference(s *step, groups []lane.Group[link], rows [][lane.Count]roller) {
+func prepare1Reference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			prepareRoller(s, &groups[g].Links[i], &rows[g][i])
+			prepare1(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func relaxRollerReference(s *step, groups []lane.Group[link], rows [][lane.Count]roller) {
+func solve1Reference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			relaxRoller(s, &groups[g].Links[i], &rows[g][i])
+			solve1(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func finishRollerReference(s *step, groups []lane.Group[link], rows [][lane.Count]roller) {
+func relax1Reference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			finishRoller(s, &groups[g].Links[i], &rows[g][i])
+			relax1(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func preparePinReference(s *step, groups []lane.Group[link], rows [][lane.Count]pin) {
+func finish1Reference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			preparePin(s, &groups[g].Links[i], &rows[g][i])
+			finish1(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func rewarmPinReference(s *step, groups []lane.Group[link], rows [][lane.Count]pin) {
+func prepare2Reference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			rewarmPin(s, &groups[g].Links[i], &rows[g][i])
+			prepare2(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func solvePinReference(s *step, groups []lane.Group[link], rows [][lane.Count]pin) {
+func solve2Reference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			solvePin(s, &groups[g].Links[i], &rows[g][i])
+			solve2(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func relaxPinReference(s *step, groups []lane.Group[link], rows [][lane.Count]pin) {
+func relax2Reference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			relaxPin(s, &groups[g].Links[i], &rows[g][i])
+			relax2(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func finishPinReference(s *step, groups []lane.Group[link], rows [][lane.Count]pin) {
+func finish2Reference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			finishPin(s, &groups[g].Links[i], &rows[g][i])
+			finish2(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func prepare1Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact1) {
+func prepare4Reference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			prepare1(s, &groups[g].Links[i], &rows[g][i])
+			prepare4(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func solve1Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact1) {
+func solve4Reference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			solve1(s, &groups[g].Links[i], &rows[g][i])
+			solve4(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func relax1Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact1) {
+func relax4Reference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			relax1(s, &groups[g].Links[i], &rows[g][i])
+			relax4(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func finish1Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact1) {
+func finish4Reference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			finish1(s, &groups[g].Links[i], &rows[g][i])
+			finish4(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func prepare2Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact2) {
+func preparePointJointReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			prepare2(s, &groups[g].Links[i], &rows[g][i])
+			preparePointJoint(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func solve2Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact2) {
+func warmStartPointJointReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			solve2(s, &groups[g].Links[i], &rows[g][i])
+			warmStartPointJoint(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func relax2Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact2) {
+func solvePointJointReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			relax2(s, &groups[g].Links[i], &rows[g][i])
+			solvePointJoint(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func finish2Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact2) {
+func relaxPointJointReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			finish2(s, &groups[g].Links[i], &rows[g][i])
+			relaxPointJoint(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func prepare4Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact4) {
+func finishPointJointReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			prepare4(s, &groups[g].Links[i], &rows[g][i])
+			finishPointJoint(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func solve4Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact4) {
+func prepareRollingReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]rollingConstraint) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			solve4(s, &groups[g].Links[i], &rows[g][i])
+			prepareRolling(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func relax4Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact4) {
+func relaxRollingReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]rollingConstraint) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			relax4(s, &groups[g].Links[i], &rows[g][i])
+			relaxRolling(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
 
-func finish4Reference(s *step, groups []lane.Group[link], rows [][lane.Count]contact4) {
+func finishRollingReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]rollingConstraint) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			finish4(s, &groups[g].Links[i], &rows[g][i])
+			finishRolling(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }

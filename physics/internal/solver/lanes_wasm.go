@@ -13,132 +13,132 @@ import (
 func init() { fastestKernels = &vectorKernels }
 
 var (
+	_ [108]runGoGenerate = [unsafe.Sizeof(bodyRow{})]runGoGenerate{}
 	_ [388]runGoGenerate = [unsafe.Sizeof(contact1{})]runGoGenerate{}
 	_ [460]runGoGenerate = [unsafe.Sizeof(contact2{})]runGoGenerate{}
 	_ [604]runGoGenerate = [unsafe.Sizeof(contact4{})]runGoGenerate{}
-	_ [20]runGoGenerate  = [unsafe.Sizeof(link{})]runGoGenerate{}
-	_ [108]runGoGenerate = [unsafe.Sizeof(mover{})]runGoGenerate{}
-	_ [216]runGoGenerate = [unsafe.Sizeof(pin{})]runGoGenerate{}
-	_ [88]runGoGenerate  = [unsafe.Sizeof(roller{})]runGoGenerate{}
+	_ [20]runGoGenerate  = [unsafe.Sizeof(kernelItem{})]runGoGenerate{}
+	_ [216]runGoGenerate = [unsafe.Sizeof(pointJoint{})]runGoGenerate{}
+	_ [88]runGoGenerate  = [unsafe.Sizeof(rollingConstraint{})]runGoGenerate{}
 	_ [132]runGoGenerate = [unsafe.Sizeof(step{}.bodies[0])]runGoGenerate{}
 	_ [200]runGoGenerate = [unsafe.Sizeof(step{}.contacts[0])]runGoGenerate{}
-	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.freedoms[0])]runGoGenerate{}
+	_ [48]runGoGenerate  = [unsafe.Sizeof(step{}.deltas[0])]runGoGenerate{}
 	_ [192]runGoGenerate = [unsafe.Sizeof(step{}.joints[0])]runGoGenerate{}
-	_ [64]runGoGenerate  = [unsafe.Sizeof(step{}.masses[0])]runGoGenerate{}
-	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.motions[0])]runGoGenerate{}
-	_ [48]runGoGenerate  = [unsafe.Sizeof(step{}.shifts[0])]runGoGenerate{}
+	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.masks[0])]runGoGenerate{}
+	_ [64]runGoGenerate  = [unsafe.Sizeof(step{}.starts[0])]runGoGenerate{}
+	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.velocities[0])]runGoGenerate{}
 )
 
 // runGoGenerate is the advice in the error for a size that has changed.
 type runGoGenerate struct{}
 
 var vectorKernels = kernelSet{
-	prepareBody:    prepareBodyWasm,
-	prepareTumbler: prepareTumblerWasm,
-	launch:         launchWasm,
-	accelerate:     accelerateWasm,
-	advance:        advanceWasm,
-	tumble:         tumbleWasm,
-	finishBody:     finishBodyWasm,
-	prepareRoller:  prepareRollerWasm,
-	relaxRoller:    relaxRollerWasm,
-	finishRoller:   finishRollerWasm,
-	preparePin:     preparePinWasm,
-	rewarmPin:      rewarmPinWasm,
-	solvePin:       solvePinWasm,
-	relaxPin:       relaxPinWasm,
-	finishPin:      finishPinWasm,
-	prepare1:       prepare1Wasm,
-	solve1:         solve1Wasm,
-	relax1:         relax1Wasm,
-	finish1:        finish1Wasm,
-	prepare2:       prepare2Wasm,
-	solve2:         solve2Wasm,
-	relax2:         relax2Wasm,
-	finish2:        finish2Wasm,
-	prepare4:       prepare4Wasm,
-	solve4:         solve4Wasm,
-	relax4:         relax4Wasm,
-	finish4:        finish4Wasm,
+	prepareBody:         prepareBodyWasm,
+	prepareGyroscopic:   prepareGyroscopicWasm,
+	beginFirstSubstep:   beginFirstSubstepWasm,
+	beginSubstep:        beginSubstepWasm,
+	integratePosition:   integratePositionWasm,
+	integrateGyroscopic: integrateGyroscopicWasm,
+	finishBody:          finishBodyWasm,
+	prepare1:            prepare1Wasm,
+	solve1:              solve1Wasm,
+	relax1:              relax1Wasm,
+	finish1:             finish1Wasm,
+	prepare2:            prepare2Wasm,
+	solve2:              solve2Wasm,
+	relax2:              relax2Wasm,
+	finish2:             finish2Wasm,
+	prepare4:            prepare4Wasm,
+	solve4:              solve4Wasm,
+	relax4:              relax4Wasm,
+	finish4:             finish4Wasm,
+	preparePointJoint:   preparePointJointWasm,
+	warmStartPointJoint: warmStartPointJointWasm,
+	solvePointJoint:     solvePointJointWasm,
+	relaxPointJoint:     relaxPointJointWasm,
+	finishPointJoint:    finishPointJointWasm,
+	prepareRolling:      prepareRollingWasm,
+	relaxRolling:        relaxRollingWasm,
+	finishRolling:       finishRollingWasm,
 }
 
 //go:noescape
-func prepareBodyWasm(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+func prepareBodyWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
-func prepareTumblerWasm(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+func prepareGyroscopicWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
-func launchWasm(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+func beginFirstSubstepWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
-func accelerateWasm(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+func beginSubstepWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
-func advanceWasm(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+func integratePositionWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
-func tumbleWasm(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+func integrateGyroscopicWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
-func finishBodyWasm(s *step, groups []lane.Group[link], rows [][lane.Count]mover)
+func finishBodyWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
-func prepareRollerWasm(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
+func prepare1Wasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1)
 
 //go:noescape
-func relaxRollerWasm(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
+func solve1Wasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1)
 
 //go:noescape
-func finishRollerWasm(s *step, groups []lane.Group[link], rows [][lane.Count]roller)
+func relax1Wasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1)
 
 //go:noescape
-func preparePinWasm(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
+func finish1Wasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1)
 
 //go:noescape
-func rewarmPinWasm(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
+func prepare2Wasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2)
 
 //go:noescape
-func solvePinWasm(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
+func solve2Wasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2)
 
 //go:noescape
-func relaxPinWasm(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
+func relax2Wasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2)
 
 //go:noescape
-func finishPinWasm(s *step, groups []lane.Group[link], rows [][lane.Count]pin)
+func finish2Wasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact2)
 
 //go:noescape
-func prepare1Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
+func prepare4Wasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4)
 
 //go:noescape
-func solve1Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
+func solve4Wasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4)
 
 //go:noescape
-func relax1Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
+func relax4Wasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4)
 
 //go:noescape
-func finish1Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact1)
+func finish4Wasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4)
 
 //go:noescape
-func prepare2Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
+func preparePointJointWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
 
 //go:noescape
-func solve2Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
+func warmStartPointJointWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
 
 //go:noescape
-func relax2Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
+func solvePointJointWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
 
 //go:noescape
-func finish2Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact2)
+func relaxPointJointWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
 
 //go:noescape
-func prepare4Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
+func finishPointJointWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
 
 //go:noescape
-func solve4Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
+func prepareRollingWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]rollingConstraint)
 
 //go:noescape
-func relax4Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
+func relaxRollingWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]rollingConstraint)
 
 //go:noescape
-func finish4Wasm(s *step, groups []lane.Group[link], rows [][lane.Count]contact4)
+func finishRollingWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]rollingConstraint)

@@ -364,7 +364,7 @@ TEXT ·prepareBodyWasm(SB), 0, $392-56
 	End
 	RET
 
-TEXT ·prepareTumblerWasm(SB), 0, $24-56
+TEXT ·prepareGyroscopicWasm(SB), 0, $24-56
 	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
@@ -470,7 +470,7 @@ TEXT ·prepareTumblerWasm(SB), 0, $24-56
 	End
 	RET
 
-TEXT ·launchWasm(SB), 0, $24-56
+TEXT ·beginFirstSubstepWasm(SB), 0, $24-56
 	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
@@ -541,7 +541,7 @@ TEXT ·launchWasm(SB), 0, $24-56
 	End
 	RET
 
-TEXT ·accelerateWasm(SB), 0, $24-56
+TEXT ·beginSubstepWasm(SB), 0, $24-56
 	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
@@ -615,7 +615,7 @@ TEXT ·accelerateWasm(SB), 0, $24-56
 	End
 	RET
 
-TEXT ·advanceWasm(SB), 0, $232-56
+TEXT ·integratePositionWasm(SB), 0, $232-56
 	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
@@ -816,7 +816,7 @@ TEXT ·advanceWasm(SB), 0, $232-56
 	End
 	RET
 
-TEXT ·tumbleWasm(SB), 0, $504-56
+TEXT ·integrateGyroscopicWasm(SB), 0, $504-56
 	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
@@ -1659,1762 +1659,6 @@ TEXT ·finishBodyWasm(SB), 0, $72-56
 	Get R12; I64Const $0; I64GtS; BrIf $0
 	End
 	ADD(R11, 164); ADD(R13, 864); ADD(R10, -1)
-	Get R10; I32WrapI64; BrIf $0
-	End
-	End
-	RET
-
-TEXT ·prepareRollerWasm(SB), 0, $24-56
-	MOVD rows_base+32(FP), R13
-	MOVD s+0(FP), R0
-	MOVD groups_base+8(FP), R11
-	MOVD groups_len+16(FP), R10
-	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
-	Get R10; I32WrapI64; If
-	Loop
-	MOVD R11, R1
-	MOVD R13, R2
-	MOVW 160(R11), R12
-	Loop
-	AIM(R4, 184, 0, 64)
-	AIM(R5, 184, 20, 64)
-	AIM(R6, 184, 40, 64)
-	AIM(R7, 184, 60, 64)
-	GATHER(V0, 36)
-	GATHER(V1, 40)
-	GATHER(V2, 44)
-	Get R2; I32WrapI64; Get V0; V128Store $0, $0
-	Get R2; I32WrapI64; Get V1; V128Store $0, $16
-	Get R2; I32WrapI64; Get V2; V128Store $0, $32
-	GATHER(V3, 48)
-	GATHER(V4, 52)
-	GATHER(V5, 56)
-	Get R2; I32WrapI64; Get V3; V128Store $0, $48
-	Get R2; I32WrapI64; Get V4; V128Store $0, $64
-	Get R2; I32WrapI64; Get V5; V128Store $0, $80
-	AIM(R4, 184, 4, 64)
-	AIM(R5, 184, 24, 64)
-	AIM(R6, 184, 44, 64)
-	AIM(R7, 184, 64, 64)
-	GATHER(V6, 36)
-	GATHER(V7, 40)
-	GATHER(V8, 44)
-	Get R2; I32WrapI64; Get V6; V128Store $0, $96
-	Get R2; I32WrapI64; Get V7; V128Store $0, $112
-	Get R2; I32WrapI64; Get V8; V128Store $0, $128
-	GATHER(V9, 48)
-	GATHER(V10, 52)
-	GATHER(V11, 56)
-	Get R2; I32WrapI64; Get V9; V128Store $0, $144
-	Get R2; I32WrapI64; Get V10; V128Store $0, $160
-	Get R2; I32WrapI64; Get V11; V128Store $0, $176
-	Get V0; Get V6; F32x4Add; Set V12
-	Get V1; Get V7; F32x4Add; Set V13
-	Get V2; Get V8; F32x4Add; Set V14
-	Get V3; Get V9; F32x4Add; Set V15
-	Get V4; Get V10; F32x4Add; Set V8
-	Get V5; Get V11; F32x4Add; Set V7
-	Get V12; Get V13; F32x4Add; Set V11
-	Get V11; Get V14; F32x4Add; Set V11
-	I32Const $228737632; I32x4Splat; Get V11; F32x4Lt; Set V10
-	I32Const $1065353216; I32x4Splat; Get V11; F32x4Div; Set V11
-	Get V11; I32Const $0; I32x4Splat; Get V10; V128Bitselect; Set V10
-	Get V12; Get V10; F32x4Mul; Set V11
-	Get V13; Get V10; F32x4Mul; Set V12
-	Get V14; Get V10; F32x4Mul; Set V13
-	Get V15; Get V10; F32x4Mul; Set V14
-	Get V8; Get V10; F32x4Mul; Set V8
-	Get V7; Get V10; F32x4Mul; Set V7
-	Get V11; I32Const $925353388; I32x4Splat; F32x4Add; Set V11
-	Get V12; I32Const $925353388; I32x4Splat; F32x4Add; Set V12
-	Get V13; I32Const $925353388; I32x4Splat; F32x4Add; Set V13
-	Get V12; Get V13; F32x4Mul; Set V15
-	Get V7; Get V7; F32x4Mul; Set V9
-	Get V15; Get V9; F32x4Sub; Set V9
-	Get V7; Get V8; F32x4Mul; Set V15
-	Get V14; Get V13; F32x4Mul; Set V6
-	Get V15; Get V6; F32x4Sub; Set V6
-	Get V14; Get V7; F32x4Mul; Set V15
-	Get V12; Get V8; F32x4Mul; Set V2
-	Get V15; Get V2; F32x4Sub; Set V2
-	Get V13; Get V11; F32x4Mul; Set V13
-	Get V8; Get V8; F32x4Mul; Set V15
-	Get V13; Get V15; F32x4Sub; Set V13
-	Get V8; Get V14; F32x4Mul; Set V15
-	Get V7; Get V11; F32x4Mul; Set V7
-	Get V15; Get V7; F32x4Sub; Set V7
-	Get V11; Get V12; F32x4Mul; Set V12
-	Get V14; Get V14; F32x4Mul; Set V15
-	Get V12; Get V15; F32x4Sub; Set V12
-	Get V11; Get V9; F32x4Mul; Set V11
-	Get V14; Get V6; F32x4Mul; Set V14
-	Get V11; Get V14; F32x4Add; Set V11
-	Get V8; Get V2; F32x4Mul; Set V8
-	Get V11; Get V8; F32x4Add; Set V8
-	I32Const $228737632; I32x4Splat; Get V8; F32x4Lt; Set V11
-	I32Const $1065353216; I32x4Splat; Get V8; F32x4Div; Set V8
-	Get V8; I32Const $0; I32x4Splat; Get V11; V128Bitselect; Set V8
-	Get V9; Get V8; F32x4Mul; Set V9
-	Get V13; Get V8; F32x4Mul; Set V11
-	Get V12; Get V8; F32x4Mul; Set V12
-	Get V6; Get V8; F32x4Mul; Set V6
-	Get V2; Get V8; F32x4Mul; Set V2
-	Get V7; Get V8; F32x4Mul; Set V7
-	Get V9; Get V10; F32x4Mul; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $192
-	Get V11; Get V10; F32x4Mul; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $208
-	Get V12; Get V10; F32x4Mul; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $224
-	Get V6; Get V10; F32x4Mul; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $240
-	Get V2; Get V10; F32x4Mul; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $256
-	Get V7; Get V10; F32x4Mul; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $272
-	AIM(R4, 88, 16, 200)
-	AIM(R5, 88, 36, 200)
-	AIM(R6, 88, 56, 200)
-	AIM(R7, 88, 76, 200)
-	GATHER(V2, 196)
-	Get V2; F32x4ConvertI32x4S; Set V2
-	I32Const $1065353216; I32x4Splat; Get V2; F32x4Lt; Set V6
-	GATHER(V7, 60)
-	Get V7; I32Const $0; I32x4Splat; Get V6; V128Bitselect; Set V6
-	I32Const $1073741824; I32x4Splat; Get V2; F32x4Lt; Set V7
-	GATHER(V8, 92)
-	Get V8; I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V7
-	Get V6; Get V7; F32x4Add; Set V6
-	I32Const $1077936128; I32x4Splat; Get V2; F32x4Lt; Set V2
-	GATHER(V7, 124)
-	Get V7; I32Const $0; I32x4Splat; Get V2; V128Bitselect; Set V2
-	Get V6; Get V2; F32x4Add; Set V2
-	GATHER(V6, 28)
-	Get V6; Get V2; F32x4Add; Set V2
-	GATHER(V6, 184)
-	Get V6; Get V2; F32x4Mul; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $288
-	GATHER(V6, 144)
-	GATHER(V7, 148)
-	GATHER(V8, 152)
-	I32Const $-581039253; I32x4Splat; Get V6; F32x4Pmax; Set V6
-	I32Const $-581039253; I32x4Splat; Get V7; F32x4Pmax; Set V7
-	I32Const $-581039253; I32x4Splat; Get V8; F32x4Pmax; Set V8
-	I32Const $1566444395; I32x4Splat; Get V6; F32x4Pmin; Set V6
-	I32Const $1566444395; I32x4Splat; Get V7; F32x4Pmin; Set V7
-	I32Const $1566444395; I32x4Splat; Get V8; F32x4Pmin; Set V8
-	Get V6; Get V6; F32x4Mul; Set V9
-	Get V7; Get V7; F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Add; Set V9
-	Get V8; Get V8; F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Add; Set V9
-	Get V9; I32Const $228737632; I32x4Splat; F32x4Add; Set V9
-	Get V9; F32x4Sqrt; Set V9
-	Get V2; Get V9; F32x4Div; Set V2
-	I32Const $1065353216; I32x4Splat; Get V2; F32x4Pmin; Set V2
-	Get V6; Get V2; F32x4Mul; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $304
-	Get V7; Get V2; F32x4Mul; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $320
-	Get V8; Get V2; F32x4Mul; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $336
-	Get V0; Get V6; F32x4Mul; Set V0
-	Get V3; Get V7; F32x4Mul; Set V8
-	Get V0; Get V8; F32x4Add; Set V0
-	Get V4; Get V2; F32x4Mul; Set V8
-	Get V0; Get V8; F32x4Add; Set V0
-	Get V3; Get V6; F32x4Mul; Set V3
-	Get V1; Get V7; F32x4Mul; Set V1
-	Get V3; Get V1; F32x4Add; Set V1
-	Get V5; Get V2; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Add; Set V1
-	Get V4; Get V6; F32x4Mul; Set V3
-	Get V5; Get V7; F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Add; Set V3
-	Get V2; V128Load 32(R2); F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Add; Set V3
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
-	GATHER(V4, 0)
-	GATHER(V5, 4)
-	GATHER(V8, 8)
-	GATHER(V9, 12)
-	Get V9; Get V0; F32x4Sub; Set V0
-	GATHER(V9, 16)
-	GATHER(V10, 20)
-	Get V9; Get V1; F32x4Sub; Set V1
-	Get V10; Get V3; F32x4Sub; Set V3
-	Get V6; V128Load 96(R2); F32x4Mul; Set V9
-	Get V7; V128Load 144(R2); F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Add; Set V9
-	Get V2; V128Load 160(R2); F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Add; Set V9
-	Get V6; V128Load 144(R2); F32x4Mul; Set V10
-	Get V7; V128Load 112(R2); F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Add; Set V10
-	Get V2; V128Load 176(R2); F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Add; Set V10
-	Get V6; V128Load 160(R2); F32x4Mul; Set V6
-	Get V7; V128Load 176(R2); F32x4Mul; Set V7
-	Get V6; Get V7; F32x4Add; Set V6
-	Get V2; V128Load 128(R2); F32x4Mul; Set V2
-	Get V6; Get V2; F32x4Add; Set V2
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
-	GATHER(V6, 0)
-	GATHER(V7, 4)
-	GATHER(V11, 8)
-	GATHER(V12, 12)
-	Get V12; Get V9; F32x4Add; Set V9
-	GATHER(V12, 16)
-	GATHER(V13, 20)
-	Get V12; Get V10; F32x4Add; Set V10
-	Get V13; Get V2; F32x4Add; Set V2
-	AIM(R4, 208, 8, 32)
-	AIM(R5, 208, 28, 32)
-	AIM(R6, 208, 48, 32)
-	AIM(R7, 208, 68, 32)
-	SCATTER(V4, 0)
-	SCATTER(V5, 4)
-	SCATTER(V8, 8)
-	SCATTER(V0, 12)
-	SCATTER(V1, 16)
-	SCATTER(V3, 20)
-	AIM(R4, 208, 12, 32)
-	AIM(R5, 208, 32, 32)
-	AIM(R6, 208, 52, 32)
-	AIM(R7, 208, 72, 32)
-	SCATTER(V6, 0)
-	SCATTER(V7, 4)
-	SCATTER(V11, 8)
-	SCATTER(V9, 12)
-	SCATTER(V10, 16)
-	SCATTER(V2, 20)
-	ADD(R1, 80); ADD(R2, 352); ADD(R12, -4)
-	Get R12; I64Const $0; I64GtS; BrIf $0
-	End
-	ADD(R11, 164); ADD(R13, 704); ADD(R10, -1)
-	Get R10; I32WrapI64; BrIf $0
-	End
-	End
-	RET
-
-TEXT ·relaxRollerWasm(SB), 0, $72-56
-	MOVD rows_base+32(FP), R13
-	MOVD s+0(FP), R0
-	MOVD groups_base+8(FP), R11
-	MOVD groups_len+16(FP), R10
-	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
-	Get R10; I32WrapI64; If
-	Loop
-	MOVD R11, R1
-	MOVD R13, R2
-	MOVW 160(R11), R12
-	Loop
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
-	GATHER(V0, 0)
-	GATHER(V1, 4)
-	GATHER(V2, 8)
-	GATHER(V3, 12)
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
-	GATHER(V4, 0)
-	GATHER(V5, 4)
-	GATHER(V6, 8)
-	GATHER(V7, 12)
-	Get V3; Get V7; F32x4Sub; Set V8
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
-	GATHER(V9, 16)
-	GATHER(V10, 20)
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
-	GATHER(V11, 16)
-	GATHER(V12, 20)
-	Get V9; Get V11; F32x4Sub; Set V13
-	Get V10; Get V12; F32x4Sub; Set V14
-	Get V8; V128Load 192(R2); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V2; V128Store $0, $0
-	Get V13; V128Load 240(R2); F32x4Mul; Set V2
-	Get V15; Get V2; F32x4Add; Set V2
-	Get V14; V128Load 256(R2); F32x4Mul; Set V15
-	Get V2; Get V15; F32x4Add; Set V2
-	Get V8; V128Load 240(R2); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V1; V128Store $0, $16
-	Get V13; V128Load 208(R2); F32x4Mul; Set V1
-	Get V15; Get V1; F32x4Add; Set V1
-	Get V14; V128Load 272(R2); F32x4Mul; Set V15
-	Get V1; Get V15; F32x4Add; Set V1
-	Get V8; V128Load 256(R2); F32x4Mul; Set V8
-	Get V13; V128Load 272(R2); F32x4Mul; Set V13
-	Get V8; Get V13; F32x4Add; Set V8
-	Get V14; V128Load 224(R2); F32x4Mul; Set V13
-	Get V8; Get V13; F32x4Add; Set V8
-	V128Load 304(R2); Get V2; F32x4Sub; Set V2
-	V128Load 320(R2); Get V1; F32x4Sub; Set V1
-	V128Load 336(R2); Get V8; F32x4Sub; Set V8
-	I32Const $-581039253; I32x4Splat; Get V2; F32x4Pmax; Set V2
-	I32Const $-581039253; I32x4Splat; Get V1; F32x4Pmax; Set V1
-	I32Const $-581039253; I32x4Splat; Get V8; F32x4Pmax; Set V8
-	I32Const $1566444395; I32x4Splat; Get V2; F32x4Pmin; Set V2
-	I32Const $1566444395; I32x4Splat; Get V1; F32x4Pmin; Set V1
-	I32Const $1566444395; I32x4Splat; Get V8; F32x4Pmin; Set V8
-	Get V2; Get V2; F32x4Mul; Set V13
-	Get V1; Get V1; F32x4Mul; Set V14
-	Get V13; Get V14; F32x4Add; Set V13
-	Get V8; Get V8; F32x4Mul; Set V14
-	Get V13; Get V14; F32x4Add; Set V13
-	Get V13; I32Const $228737632; I32x4Splat; F32x4Add; Set V13
-	Get V13; F32x4Sqrt; Set V13
-	V128Load 288(R2); Get V13; F32x4Div; Set V13
-	I32Const $1065353216; I32x4Splat; Get V13; F32x4Pmin; Set V13
-	Get V2; Get V13; F32x4Mul; Set V2
-	V128Load 304(R2); Set V14
-	Get R2; I32WrapI64; Get V2; V128Store $0, $304
-	Get V1; Get V13; F32x4Mul; Set V1
-	V128Load 320(R2); Set V15
-	Get R2; I32WrapI64; Get V1; V128Store $0, $320
-	Get V8; Get V13; F32x4Mul; Set V8
-	V128Load 336(R2); Set V13
-	Get R2; I32WrapI64; Get V8; V128Store $0, $336
-	Get V2; Get V14; F32x4Sub; Set V2
-	Get V1; Get V15; F32x4Sub; Set V1
-	Get V8; Get V13; F32x4Sub; Set V8
-	Get V2; V128Load 0(R2); F32x4Mul; Set V13
-	Get V1; V128Load 48(R2); F32x4Mul; Set V14
-	Get V13; Get V14; F32x4Add; Set V13
-	Get V8; V128Load 64(R2); F32x4Mul; Set V14
-	Get V13; Get V14; F32x4Add; Set V13
-	Get V2; V128Load 48(R2); F32x4Mul; Set V14
-	Get V1; V128Load 16(R2); F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Add; Set V14
-	Get V8; V128Load 80(R2); F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Add; Set V14
-	Get V2; V128Load 64(R2); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V0; V128Store $0, $32
-	Get V1; V128Load 80(R2); F32x4Mul; Set V0
-	Get V15; Get V0; F32x4Add; Set V0
-	Get V8; V128Load 32(R2); F32x4Mul; Set V15
-	Get V0; Get V15; F32x4Add; Set V0
-	Get V7; Get V13; F32x4Sub; Set V7
-	Get V11; Get V14; F32x4Sub; Set V11
-	Get V12; Get V0; F32x4Sub; Set V0
-	Get V2; V128Load 96(R2); F32x4Mul; Set V12
-	Get V1; V128Load 144(R2); F32x4Mul; Set V13
-	Get V12; Get V13; F32x4Add; Set V12
-	Get V8; V128Load 160(R2); F32x4Mul; Set V13
-	Get V12; Get V13; F32x4Add; Set V12
-	Get V2; V128Load 144(R2); F32x4Mul; Set V13
-	Get V1; V128Load 112(R2); F32x4Mul; Set V14
-	Get V13; Get V14; F32x4Add; Set V13
-	Get V8; V128Load 176(R2); F32x4Mul; Set V14
-	Get V13; Get V14; F32x4Add; Set V13
-	Get V2; V128Load 160(R2); F32x4Mul; Set V2
-	Get V1; V128Load 176(R2); F32x4Mul; Set V1
-	Get V2; Get V1; F32x4Add; Set V1
-	Get V8; V128Load 128(R2); F32x4Mul; Set V2
-	Get V1; Get V2; F32x4Add; Set V1
-	Get V3; Get V12; F32x4Add; Set V2
-	Get V9; Get V13; F32x4Add; Set V3
-	Get V10; Get V1; F32x4Add; Set V1
-	AIM(R4, 208, 8, 32)
-	AIM(R5, 208, 28, 32)
-	AIM(R6, 208, 48, 32)
-	AIM(R7, 208, 68, 32)
-	SCATTER(V4, 0)
-	SCATTER(V5, 4)
-	SCATTER(V6, 8)
-	SCATTER(V7, 12)
-	SCATTER(V11, 16)
-	SCATTER(V0, 20)
-	V128Load 32(R3); Set V0
-	AIM(R4, 208, 12, 32)
-	AIM(R5, 208, 32, 32)
-	AIM(R6, 208, 52, 32)
-	AIM(R7, 208, 72, 32)
-	SCATTER(V0, 0)
-	V128Load 16(R3); Set V0
-	SCATTER(V0, 4)
-	V128Load 0(R3); Set V0
-	SCATTER(V0, 8)
-	SCATTER(V2, 12)
-	SCATTER(V3, 16)
-	SCATTER(V1, 20)
-	ADD(R1, 80); ADD(R2, 352); ADD(R12, -4)
-	Get R12; I64Const $0; I64GtS; BrIf $0
-	End
-	ADD(R11, 164); ADD(R13, 704); ADD(R10, -1)
-	Get R10; I32WrapI64; BrIf $0
-	End
-	End
-	RET
-
-TEXT ·finishRollerWasm(SB), 0, $24-56
-	MOVD rows_base+32(FP), R13
-	MOVD s+0(FP), R0
-	MOVD groups_base+8(FP), R11
-	MOVD groups_len+16(FP), R10
-	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
-	Get R10; I32WrapI64; If
-	Loop
-	MOVD R11, R1
-	MOVD R13, R2
-	MOVW 160(R11), R12
-	Loop
-	V128Load 304(R2); F32x4Abs; Set V0
-	Get V0; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V0
-	V128Load 304(R2); I32Const $0; I32x4Splat; Get V0; V128Bitselect; Set V0
-	V128Load 320(R2); F32x4Abs; Set V1
-	Get V1; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V1
-	V128Load 320(R2); I32Const $0; I32x4Splat; Get V1; V128Bitselect; Set V1
-	V128Load 336(R2); F32x4Abs; Set V2
-	Get V2; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V2
-	V128Load 336(R2); I32Const $0; I32x4Splat; Get V2; V128Bitselect; Set V2
-	AIM(R4, 88, 16, 200)
-	AIM(R5, 88, 36, 200)
-	AIM(R6, 88, 56, 200)
-	AIM(R7, 88, 76, 200)
-	SCATTER(V0, 144)
-	SCATTER(V1, 148)
-	SCATTER(V2, 152)
-	ADD(R1, 80); ADD(R2, 352); ADD(R12, -4)
-	Get R12; I64Const $0; I64GtS; BrIf $0
-	End
-	ADD(R11, 164); ADD(R13, 704); ADD(R10, -1)
-	Get R10; I32WrapI64; BrIf $0
-	End
-	End
-	RET
-
-TEXT ·preparePinWasm(SB), 0, $40-56
-	MOVD rows_base+32(FP), R13
-	MOVD s+0(FP), R0
-	MOVD groups_base+8(FP), R11
-	MOVD groups_len+16(FP), R10
-	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
-	Get R10; I32WrapI64; If
-	Loop
-	MOVD R11, R1
-	MOVD R13, R2
-	MOVW 160(R11), R12
-	Loop
-	AIM(R4, 184, 0, 64)
-	AIM(R5, 184, 20, 64)
-	AIM(R6, 184, 40, 64)
-	AIM(R7, 184, 60, 64)
-	GATHER(V0, 24)
-	GATHER(V1, 28)
-	Get R2; I32WrapI64; Get V0; V128Store $0, $0
-	Get R2; I32WrapI64; Get V1; V128Store $0, $16
-	GATHER(V2, 32)
-	GATHER(V3, 36)
-	GATHER(V4, 40)
-	GATHER(V5, 44)
-	Get R2; I32WrapI64; Get V2; V128Store $0, $32
-	Get R2; I32WrapI64; Get V3; V128Store $0, $48
-	Get R2; I32WrapI64; Get V4; V128Store $0, $64
-	Get R2; I32WrapI64; Get V5; V128Store $0, $80
-	GATHER(V6, 48)
-	GATHER(V7, 52)
-	GATHER(V8, 56)
-	Get R2; I32WrapI64; Get V6; V128Store $0, $96
-	Get R2; I32WrapI64; Get V7; V128Store $0, $112
-	Get R2; I32WrapI64; Get V8; V128Store $0, $128
-	AIM(R4, 184, 4, 64)
-	AIM(R5, 184, 24, 64)
-	AIM(R6, 184, 44, 64)
-	AIM(R7, 184, 64, 64)
-	GATHER(V9, 24)
-	GATHER(V10, 28)
-	Get R2; I32WrapI64; Get V9; V128Store $0, $144
-	Get R2; I32WrapI64; Get V10; V128Store $0, $160
-	GATHER(V11, 32)
-	GATHER(V12, 36)
-	GATHER(V13, 40)
-	GATHER(V14, 44)
-	Get R2; I32WrapI64; Get V11; V128Store $0, $176
-	Get R2; I32WrapI64; Get V12; V128Store $0, $192
-	Get R2; I32WrapI64; Get V13; V128Store $0, $208
-	Get R2; I32WrapI64; Get V14; V128Store $0, $224
-	GATHER(V15, 48)
-	GATHER(V2, 52)
-	GATHER(V11, 56)
-	Get R2; I32WrapI64; Get V15; V128Store $0, $240
-	Get R2; I32WrapI64; Get V2; V128Store $0, $256
-	Get R2; I32WrapI64; Get V11; V128Store $0, $272
-	AIM(R4, 112, 16, 192)
-	AIM(R5, 112, 36, 192)
-	AIM(R6, 112, 56, 192)
-	AIM(R7, 112, 76, 192)
-	GATHER(V1, 0)
-	GATHER(V10, 4)
-	GATHER(V0, 8)
-	GATHER(V9, 12)
-	Get R2; I32WrapI64; Get V1; V128Store $0, $288
-	Get R2; I32WrapI64; Get V1; V128Store $0, $432
-	Get R2; I32WrapI64; Get V10; V128Store $0, $304
-	Get R2; I32WrapI64; Get V10; V128Store $0, $448
-	Get R2; I32WrapI64; Get V0; V128Store $0, $320
-	Get R2; I32WrapI64; Get V0; V128Store $0, $464
-	Get R2; I32WrapI64; Get V9; V128Store $0, $336
-	Get R2; I32WrapI64; Get V9; V128Store $0, $480
-	GATHER(V14, 16)
-	GATHER(V13, 20)
-	GATHER(V11, 24)
-	GATHER(V9, 28)
-	Get R2; I32WrapI64; Get V14; V128Store $0, $352
-	Get R2; I32WrapI64; Get V14; V128Store $0, $496
-	Get R2; I32WrapI64; Get V13; V128Store $0, $368
-	Get R2; I32WrapI64; Get V13; V128Store $0, $512
-	Get R2; I32WrapI64; Get V11; V128Store $0, $384
-	Get R2; I32WrapI64; Get V11; V128Store $0, $528
-	Get R2; I32WrapI64; Get V9; V128Store $0, $400
-	Get R2; I32WrapI64; Get V9; V128Store $0, $544
-	GATHER(V9, 32)
-	GATHER(V11, 36)
-	GATHER(V12, 40)
-	GATHER(V13, 44)
-	Get R2; I32WrapI64; Get V9; V128Store $0, $416
-	Get R2; I32WrapI64; Get V9; V128Store $0, $560
-	Get R2; I32WrapI64; Get V11; V128Store $0, $672
-	Get R2; I32WrapI64; Get V12; V128Store $0, $688
-	Get R2; I32WrapI64; Get V13; V128Store $0, $704
-	I32Const $0; I32x4Splat; Set V9
-	Get R2; I32WrapI64; Get V9; V128Store $0, $720
-	Get R2; I32WrapI64; Get V9; V128Store $0, $736
-	Get R2; I32WrapI64; Get V9; V128Store $0, $752
-	Get V10; Get V7; F32x4Mul; Set V11
-	Get V0; Get V6; F32x4Mul; Set V12
-	Get V11; Get V12; F32x4Sub; Set V11
-	Get V0; Get V3; F32x4Mul; Set V13
-	Get V1; Get V7; F32x4Mul; Set V9
-	Get V13; Get V9; F32x4Sub; Set V9
-	Get V1; Get V6; F32x4Mul; Set V13
-	Get V10; Get V3; F32x4Mul; Set V15
-	Get V13; Get V15; F32x4Sub; Set V13
-	Get V10; Get V8; F32x4Mul; Set V15
-	Get V0; Get V4; F32x4Mul; Set V3
-	Get V15; Get V3; F32x4Sub; Set V3
-	Get V1; Get V8; F32x4Mul; Set V15
-	Get V12; Get V15; F32x4Sub; Set V12
-	Get V1; Get V4; F32x4Mul; Set V15
-	Get V10; Get V6; F32x4Mul; Set V4
-	Get V15; Get V4; F32x4Sub; Set V4
-	Get V10; Get V5; F32x4Mul; Set V15
-	Get V0; Get V8; F32x4Mul; Set V6
-	Get V15; Get V6; F32x4Sub; Set V6
-	Get V0; Get V7; F32x4Mul; Set V15
-	Get V1; Get V5; F32x4Mul; Set V8
-	Get V15; Get V8; F32x4Sub; Set V8
-	Get V10; Get V6; F32x4Mul; Set V15
-	Get V0; Get V3; F32x4Mul; Set V5
-	Get V15; Get V5; F32x4Sub; Set V5
-	Get V0; Get V11; F32x4Mul; Set V15
-	Get V1; Get V6; F32x4Mul; Set V6
-	Get V15; Get V6; F32x4Sub; Set V6
-	Get V1; Get V3; F32x4Mul; Set V3
-	Get V10; Get V11; F32x4Mul; Set V11
-	Get V3; Get V11; F32x4Sub; Set V3
-	Get V0; Get V9; F32x4Mul; Set V11
-	Get V1; Get V8; F32x4Mul; Set V8
-	Get V11; Get V8; F32x4Sub; Set V8
-	Get V1; Get V12; F32x4Mul; Set V11
-	Get V10; Get V9; F32x4Mul; Set V9
-	Get V11; Get V9; F32x4Sub; Set V9
-	Get V1; Get V4; F32x4Mul; Set V4
-	Get V10; Get V13; F32x4Mul; Set V11
-	Get V4; Get V11; F32x4Sub; Set V4
-	Get V14; Get V2; F32x4Mul; Set V11
-	V128Load 368(R2); V128Load 240(R2); F32x4Mul; Set V12
-	Get V11; Get V12; F32x4Sub; Set V11
-	V128Load 368(R2); V128Load 192(R2); F32x4Mul; Set V13
-	Get V2; V128Load 336(R2); F32x4Mul; Set V15
-	Get V13; Get V15; F32x4Sub; Set V13
-	V128Load 336(R2); V128Load 240(R2); F32x4Mul; Set V15
-	Get V14; V128Load 192(R2); F32x4Mul; Set V7
-	Get V15; Get V7; F32x4Sub; Set V7
-	Get V14; V128Load 272(R2); F32x4Mul; Set V15
-	V128Load 368(R2); V128Load 208(R2); F32x4Mul; Set V1
-	Get V15; Get V1; F32x4Sub; Set V1
-	V128Load 336(R2); V128Load 272(R2); F32x4Mul; Set V15
-	Get V12; Get V15; F32x4Sub; Set V12
-	V128Load 336(R2); V128Load 208(R2); F32x4Mul; Set V15
-	Get V14; V128Load 240(R2); F32x4Mul; Set V0
-	Get V15; Get V0; F32x4Sub; Set V0
-	Get V14; V128Load 224(R2); F32x4Mul; Set V15
-	V128Load 368(R2); V128Load 272(R2); F32x4Mul; Set V10
-	Get V15; Get V10; F32x4Sub; Set V10
-	Get V2; V128Load 368(R2); F32x4Mul; Set V15
-	V128Load 336(R2); V128Load 224(R2); F32x4Mul; Set V2
-	Get V15; Get V2; F32x4Sub; Set V2
-	Get V14; Get V10; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V9; V128Store $0, $0
-	Get V1; V128Load 368(R2); F32x4Mul; Set V9
-	Get V15; Get V9; F32x4Sub; Set V9
-	Get V11; V128Load 368(R2); F32x4Mul; Set V15
-	Get V10; V128Load 336(R2); F32x4Mul; Set V10
-	Get V15; Get V10; F32x4Sub; Set V10
-	Get V1; V128Load 336(R2); F32x4Mul; Set V1
-	Get V14; Get V11; F32x4Mul; Set V11
-	Get V1; Get V11; F32x4Sub; Set V1
-	Get V13; V128Load 368(R2); F32x4Mul; Set V11
-	Get V2; V128Load 336(R2); F32x4Mul; Set V2
-	Get V11; Get V2; F32x4Sub; Set V2
-	Get V12; V128Load 336(R2); F32x4Mul; Set V11
-	Get V14; Get V13; F32x4Mul; Set V12
-	Get V11; Get V12; F32x4Sub; Set V11
-	Get V0; V128Load 336(R2); F32x4Mul; Set V0
-	Get V14; Get V7; F32x4Mul; Set V7
-	Get V0; Get V7; F32x4Sub; Set V0
-	Get V5; Get V9; F32x4Add; Set V5
-	Get V8; Get V2; F32x4Add; Set V2
-	Get V4; Get V0; F32x4Add; Set V0
-	Get V6; Get V10; F32x4Add; Set V4
-	Get V3; Get V1; F32x4Add; Set V1
-	Get V11; V128Load 0(R3); F32x4Add; Set V3
-	V128Load 0(R2); V128Load 144(R2); F32x4Add; Set V6
-	V128Load 16(R2); V128Load 160(R2); F32x4Add; Set V7
-	V128Load 32(R2); V128Load 176(R2); F32x4Add; Set V8
-	Get V5; Get V6; F32x4Add; Set V5
-	Get V2; Get V7; F32x4Add; Set V2
-	Get V0; Get V8; F32x4Add; Set V0
-	Get V5; Get V2; F32x4Add; Set V6
-	Get V6; Get V0; F32x4Add; Set V6
-	I32Const $228737632; I32x4Splat; Get V6; F32x4Lt; Set V7
-	I32Const $1065353216; I32x4Splat; Get V6; F32x4Div; Set V6
-	Get V6; I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V6
-	Get V5; Get V6; F32x4Mul; Set V5
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get V0; Get V6; F32x4Mul; Set V0
-	Get V4; Get V6; F32x4Mul; Set V4
-	Get V1; Get V6; F32x4Mul; Set V1
-	Get V3; Get V6; F32x4Mul; Set V3
-	Get V5; I32Const $925353388; I32x4Splat; F32x4Add; Set V5
-	Get V2; I32Const $925353388; I32x4Splat; F32x4Add; Set V2
-	Get V0; I32Const $925353388; I32x4Splat; F32x4Add; Set V0
-	Get V2; Get V0; F32x4Mul; Set V7
-	Get V3; Get V3; F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Sub; Set V7
-	Get V3; Get V1; F32x4Mul; Set V8
-	Get V4; Get V0; F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Sub; Set V8
-	Get V4; Get V3; F32x4Mul; Set V9
-	Get V2; Get V1; F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Sub; Set V9
-	Get V0; Get V5; F32x4Mul; Set V0
-	Get V1; Get V1; F32x4Mul; Set V10
-	Get V0; Get V10; F32x4Sub; Set V0
-	Get V1; Get V4; F32x4Mul; Set V10
-	Get V3; Get V5; F32x4Mul; Set V3
-	Get V10; Get V3; F32x4Sub; Set V3
-	Get V5; Get V2; F32x4Mul; Set V2
-	Get V4; Get V4; F32x4Mul; Set V10
-	Get V2; Get V10; F32x4Sub; Set V2
-	Get V5; Get V7; F32x4Mul; Set V5
-	Get V4; Get V8; F32x4Mul; Set V4
-	Get V5; Get V4; F32x4Add; Set V4
-	Get V1; Get V9; F32x4Mul; Set V1
-	Get V4; Get V1; F32x4Add; Set V1
-	I32Const $228737632; I32x4Splat; Get V1; F32x4Lt; Set V4
-	I32Const $1065353216; I32x4Splat; Get V1; F32x4Div; Set V1
-	Get V1; I32Const $0; I32x4Splat; Get V4; V128Bitselect; Set V1
-	Get V7; Get V1; F32x4Mul; Set V4
-	Get V0; Get V1; F32x4Mul; Set V0
-	Get V2; Get V1; F32x4Mul; Set V2
-	Get V8; Get V1; F32x4Mul; Set V5
-	Get V9; Get V1; F32x4Mul; Set V7
-	Get V3; Get V1; F32x4Mul; Set V1
-	Get V4; Get V6; F32x4Mul; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $576
-	Get V0; Get V6; F32x4Mul; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $592
-	Get V2; Get V6; F32x4Mul; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $608
-	Get V5; Get V6; F32x4Mul; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $624
-	Get V7; Get V6; F32x4Mul; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $640
-	Get V1; Get V6; F32x4Mul; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $656
-	V128Load 704(R2); V128Load 304(R2); F32x4Mul; Set V0
-	V128Load 688(R2); V128Load 320(R2); F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Sub; Set V0
-	V128Load 672(R2); V128Load 320(R2); F32x4Mul; Set V1
-	V128Load 704(R2); V128Load 288(R2); F32x4Mul; Set V2
-	Get V1; Get V2; F32x4Sub; Set V1
-	V128Load 688(R2); V128Load 288(R2); F32x4Mul; Set V2
-	V128Load 672(R2); V128Load 304(R2); F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Sub; Set V2
-	V128Load 672(R2); V128Load 0(R2); F32x4Mul; Set V3
-	V128Load 688(R2); V128Load 16(R2); F32x4Mul; Set V4
-	V128Load 704(R2); V128Load 32(R2); F32x4Mul; Set V5
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
-	GATHER(V6, 0)
-	GATHER(V7, 4)
-	GATHER(V8, 8)
-	GATHER(V9, 12)
-	Get V6; Get V3; F32x4Sub; Set V3
-	Get V7; Get V4; F32x4Sub; Set V4
-	Get V8; Get V5; F32x4Sub; Set V5
-	Get V0; V128Load 48(R2); F32x4Mul; Set V6
-	Get V1; V128Load 96(R2); F32x4Mul; Set V7
-	Get V6; Get V7; F32x4Add; Set V6
-	Get V2; V128Load 112(R2); F32x4Mul; Set V7
-	Get V6; Get V7; F32x4Add; Set V6
-	Get V0; V128Load 96(R2); F32x4Mul; Set V7
-	Get V1; V128Load 64(R2); F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Add; Set V7
-	Get V2; V128Load 128(R2); F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Add; Set V7
-	Get V0; V128Load 112(R2); F32x4Mul; Set V0
-	Get V1; V128Load 128(R2); F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get V2; V128Load 80(R2); F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get V9; Get V6; F32x4Sub; Set V1
-	GATHER(V2, 16)
-	GATHER(V6, 20)
-	Get V2; Get V7; F32x4Sub; Set V2
-	Get V6; Get V0; F32x4Sub; Set V0
-	Get V14; V128Load 704(R2); F32x4Mul; Set V6
-	V128Load 688(R2); V128Load 368(R2); F32x4Mul; Set V7
-	Get V6; Get V7; F32x4Sub; Set V6
-	V128Load 672(R2); V128Load 368(R2); F32x4Mul; Set V7
-	V128Load 336(R2); V128Load 704(R2); F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Sub; Set V7
-	V128Load 688(R2); V128Load 336(R2); F32x4Mul; Set V8
-	Get V14; V128Load 672(R2); F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Sub; Set V8
-	V128Load 144(R2); V128Load 672(R2); F32x4Mul; Set V9
-	V128Load 160(R2); V128Load 688(R2); F32x4Mul; Set V10
-	V128Load 176(R2); V128Load 704(R2); F32x4Mul; Set V11
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
-	GATHER(V12, 0)
-	GATHER(V13, 4)
-	GATHER(V14, 8)
-	GATHER(V15, 12)
-	Get V12; Get V9; F32x4Add; Set V9
-	Get V13; Get V10; F32x4Add; Set V10
-	Get V14; Get V11; F32x4Add; Set V11
-	Get V6; V128Load 192(R2); F32x4Mul; Set V12
-	Get V7; V128Load 240(R2); F32x4Mul; Set V13
-	Get V12; Get V13; F32x4Add; Set V12
-	Get V8; V128Load 256(R2); F32x4Mul; Set V13
-	Get V12; Get V13; F32x4Add; Set V12
-	Get V6; V128Load 240(R2); F32x4Mul; Set V13
-	Get V7; V128Load 208(R2); F32x4Mul; Set V14
-	Get V13; Get V14; F32x4Add; Set V13
-	Get V8; V128Load 272(R2); F32x4Mul; Set V14
-	Get V13; Get V14; F32x4Add; Set V13
-	Get V6; V128Load 256(R2); F32x4Mul; Set V6
-	Get V7; V128Load 272(R2); F32x4Mul; Set V7
-	Get V6; Get V7; F32x4Add; Set V6
-	Get V8; V128Load 224(R2); F32x4Mul; Set V7
-	Get V6; Get V7; F32x4Add; Set V6
-	Get V15; Get V12; F32x4Add; Set V7
-	GATHER(V8, 16)
-	GATHER(V12, 20)
-	Get V8; Get V13; F32x4Add; Set V8
-	Get V12; Get V6; F32x4Add; Set V6
-	AIM(R4, 208, 8, 32)
-	AIM(R5, 208, 28, 32)
-	AIM(R6, 208, 48, 32)
-	AIM(R7, 208, 68, 32)
-	SCATTER(V3, 0)
-	SCATTER(V4, 4)
-	SCATTER(V5, 8)
-	SCATTER(V1, 12)
-	SCATTER(V2, 16)
-	SCATTER(V0, 20)
-	AIM(R4, 208, 12, 32)
-	AIM(R5, 208, 32, 32)
-	AIM(R6, 208, 52, 32)
-	AIM(R7, 208, 72, 32)
-	SCATTER(V9, 0)
-	SCATTER(V10, 4)
-	SCATTER(V11, 8)
-	SCATTER(V7, 12)
-	SCATTER(V8, 16)
-	SCATTER(V6, 20)
-	ADD(R1, 80); ADD(R2, 864); ADD(R12, -4)
-	Get R12; I64Const $0; I64GtS; BrIf $0
-	End
-	ADD(R11, 164); ADD(R13, 1728); ADD(R10, -1)
-	Get R10; I32WrapI64; BrIf $0
-	End
-	End
-	RET
-
-TEXT ·rewarmPinWasm(SB), 0, $24-56
-	MOVD rows_base+32(FP), R13
-	MOVD s+0(FP), R0
-	MOVD groups_base+8(FP), R11
-	MOVD groups_len+16(FP), R10
-	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
-	Get R10; I32WrapI64; If
-	Loop
-	MOVD R11, R1
-	MOVD R13, R2
-	MOVW 160(R11), R12
-	Loop
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
-	GATHER(V0, 0)
-	GATHER(V1, 4)
-	GATHER(V2, 8)
-	GATHER(V3, 12)
-	Get V3; V128Load 768(R2); F32x4Sub; Set V3
-	GATHER(V4, 16)
-	GATHER(V5, 20)
-	Get V4; V128Load 784(R2); F32x4Sub; Set V4
-	Get V5; V128Load 800(R2); F32x4Sub; Set V5
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
-	GATHER(V6, 0)
-	GATHER(V7, 4)
-	GATHER(V8, 8)
-	GATHER(V9, 12)
-	Get V9; V128Load 816(R2); F32x4Add; Set V9
-	GATHER(V10, 16)
-	GATHER(V11, 20)
-	Get V10; V128Load 832(R2); F32x4Add; Set V10
-	Get V11; V128Load 848(R2); F32x4Add; Set V11
-	AIM(R4, 208, 8, 32)
-	AIM(R5, 208, 28, 32)
-	AIM(R6, 208, 48, 32)
-	AIM(R7, 208, 68, 32)
-	SCATTER(V0, 0)
-	SCATTER(V1, 4)
-	SCATTER(V2, 8)
-	SCATTER(V3, 12)
-	SCATTER(V4, 16)
-	SCATTER(V5, 20)
-	AIM(R4, 208, 12, 32)
-	AIM(R5, 208, 32, 32)
-	AIM(R6, 208, 52, 32)
-	AIM(R7, 208, 72, 32)
-	SCATTER(V6, 0)
-	SCATTER(V7, 4)
-	SCATTER(V8, 8)
-	SCATTER(V9, 12)
-	SCATTER(V10, 16)
-	SCATTER(V11, 20)
-	ADD(R1, 80); ADD(R2, 864); ADD(R12, -4)
-	Get R12; I64Const $0; I64GtS; BrIf $0
-	End
-	ADD(R11, 164); ADD(R13, 1728); ADD(R10, -1)
-	Get R10; I32WrapI64; BrIf $0
-	End
-	End
-	RET
-
-TEXT ·solvePinWasm(SB), 0, $104-56
-	MOVD rows_base+32(FP), R13
-	MOVD s+0(FP), R0
-	MOVD groups_base+8(FP), R11
-	MOVD groups_len+16(FP), R10
-	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
-	Get R10; I32WrapI64; If
-	Loop
-	MOVD R11, R1
-	MOVD R13, R2
-	MOVW 160(R11), R12
-	Loop
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
-	GATHER(V0, 16)
-	GATHER(V1, 20)
-	Get V0; V128Load 512(R2); F32x4Mul; Set V2
-	Get V1; V128Load 496(R2); F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Sub; Set V2
-	Get V1; V128Load 480(R2); F32x4Mul; Set V3
-	GATHER(V4, 0)
-	GATHER(V5, 4)
-	GATHER(V6, 8)
-	GATHER(V7, 12)
-	Get V7; V128Load 512(R2); F32x4Mul; Set V8
-	Get V3; Get V8; F32x4Sub; Set V3
-	Get V7; V128Load 496(R2); F32x4Mul; Set V8
-	Get V0; V128Load 480(R2); F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Sub; Set V8
-	Get V4; Get V2; F32x4Add; Set V2
-	Get V5; Get V3; F32x4Add; Set V3
-	Get V6; Get V8; F32x4Add; Set V8
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
-	GATHER(V9, 16)
-	GATHER(V10, 20)
-	Get V9; V128Load 464(R2); F32x4Mul; Set V11
-	Get V10; V128Load 448(R2); F32x4Mul; Set V12
-	Get V11; Get V12; F32x4Sub; Set V11
-	Get V10; V128Load 432(R2); F32x4Mul; Set V12
-	GATHER(V13, 0)
-	GATHER(V14, 4)
-	GATHER(V15, 8)
-	Get R3; I32WrapI64; Get V1; V128Store $0, $0
-	GATHER(V1, 12)
-	Get R3; I32WrapI64; Get V0; V128Store $0, $16
-	Get V1; V128Load 464(R2); F32x4Mul; Set V0
-	Get V12; Get V0; F32x4Sub; Set V0
-	Get V1; V128Load 448(R2); F32x4Mul; Set V12
-	Get R3; I32WrapI64; Get V7; V128Store $0, $32
-	Get V9; V128Load 432(R2); F32x4Mul; Set V7
-	Get V12; Get V7; F32x4Sub; Set V7
-	Get V13; Get V11; F32x4Add; Set V11
-	Get V14; Get V0; F32x4Add; Set V0
-	Get V15; Get V7; F32x4Add; Set V7
-	Get V2; Get V11; F32x4Sub; Set V2
-	Get V3; Get V0; F32x4Sub; Set V0
-	Get V8; Get V7; F32x4Sub; Set V3
-	Get V2; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V2
-	Get V0; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V0
-	Get V3; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V3
-	F32Load 48(R0); F32x4Splat; V128Load 528(R2); F32x4Mul; Set V7
-	Get V2; Get V7; F32x4Add; Set V2
-	F32Load 48(R0); F32x4Splat; V128Load 544(R2); F32x4Mul; Set V7
-	Get V0; Get V7; F32x4Add; Set V0
-	V128Load 560(R2); F32Load 48(R0); F32x4Splat; F32x4Mul; Set V7
-	Get V3; Get V7; F32x4Add; Set V3
-	Get V2; V128Load 576(R2); F32x4Mul; Set V7
-	Get V0; V128Load 624(R2); F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Add; Set V7
-	Get V3; V128Load 640(R2); F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Add; Set V7
-	Get V2; V128Load 624(R2); F32x4Mul; Set V8
-	Get V0; V128Load 592(R2); F32x4Mul; Set V11
-	Get V8; Get V11; F32x4Add; Set V8
-	Get V3; V128Load 656(R2); F32x4Mul; Set V11
-	Get V8; Get V11; F32x4Add; Set V8
-	Get V2; V128Load 640(R2); F32x4Mul; Set V2
-	Get V0; V128Load 656(R2); F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Add; Set V0
-	Get V3; V128Load 608(R2); F32x4Mul; Set V2
-	Get V0; Get V2; F32x4Add; Set V0
-	F32Load 56(R0); F32x4Splat; V128Load 672(R2); F32x4Mul; Set V2
-	Get V7; Get V2; F32x4Add; Set V2
-	V128Load 688(R2); F32Load 56(R0); F32x4Splat; F32x4Mul; Set V3
-	Get V8; Get V3; F32x4Add; Set V3
-	V128Load 704(R2); F32Load 56(R0); F32x4Splat; F32x4Mul; Set V7
-	Get V0; Get V7; F32x4Add; Set V0
-	Get V2; F32x4Neg; Set V2
-	Get V3; F32x4Neg; Set V3
-	Get V0; F32x4Neg; Set V0
-	Get V2; V128Load 672(R2); F32x4Add; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $672
-	Get V3; V128Load 688(R2); F32x4Add; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $688
-	Get V0; V128Load 704(R2); F32x4Add; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $704
-	Get V0; V128Load 448(R2); F32x4Mul; Set V7
-	Get V3; V128Load 464(R2); F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Sub; Set V7
-	Get V2; V128Load 464(R2); F32x4Mul; Set V8
-	Get V0; V128Load 432(R2); F32x4Mul; Set V11
-	Get V8; Get V11; F32x4Sub; Set V8
-	Get V3; V128Load 432(R2); F32x4Mul; Set V11
-	Get V2; V128Load 448(R2); F32x4Mul; Set V12
-	Get V11; Get V12; F32x4Sub; Set V11
-	Get V2; V128Load 0(R2); F32x4Mul; Set V12
-	Get R3; I32WrapI64; Get V6; V128Store $0, $48
-	Get V3; V128Load 16(R2); F32x4Mul; Set V6
-	Get R3; I32WrapI64; Get V5; V128Store $0, $64
-	Get V0; V128Load 32(R2); F32x4Mul; Set V5
-	Get V13; Get V12; F32x4Sub; Set V12
-	Get V14; Get V6; F32x4Sub; Set V6
-	Get V15; Get V5; F32x4Sub; Set V5
-	Get V7; V128Load 48(R2); F32x4Mul; Set V13
-	Get V8; V128Load 96(R2); F32x4Mul; Set V14
-	Get V13; Get V14; F32x4Add; Set V13
-	Get V11; V128Load 112(R2); F32x4Mul; Set V14
-	Get V13; Get V14; F32x4Add; Set V13
-	Get V7; V128Load 96(R2); F32x4Mul; Set V14
-	Get V8; V128Load 64(R2); F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Add; Set V14
-	Get V11; V128Load 128(R2); F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Add; Set V14
-	Get V7; V128Load 112(R2); F32x4Mul; Set V7
-	Get V8; V128Load 128(R2); F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Add; Set V7
-	Get V11; V128Load 80(R2); F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Add; Set V7
-	Get V1; Get V13; F32x4Sub; Set V1
-	Get V9; Get V14; F32x4Sub; Set V8
-	Get V10; Get V7; F32x4Sub; Set V7
-	Get V0; V128Load 496(R2); F32x4Mul; Set V9
-	Get V3; V128Load 512(R2); F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Sub; Set V9
-	Get V2; V128Load 512(R2); F32x4Mul; Set V10
-	Get V0; V128Load 480(R2); F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Sub; Set V10
-	Get V3; V128Load 480(R2); F32x4Mul; Set V11
-	Get V2; V128Load 496(R2); F32x4Mul; Set V13
-	Get V11; Get V13; F32x4Sub; Set V11
-	Get V2; V128Load 144(R2); F32x4Mul; Set V2
-	Get V3; V128Load 160(R2); F32x4Mul; Set V3
-	Get V0; V128Load 176(R2); F32x4Mul; Set V0
-	Get V4; Get V2; F32x4Add; Set V2
-	Get V3; V128Load 64(R3); F32x4Add; Set V3
-	Get V0; V128Load 48(R3); F32x4Add; Set V0
-	Get V9; V128Load 192(R2); F32x4Mul; Set V4
-	Get V10; V128Load 240(R2); F32x4Mul; Set V13
-	Get V4; Get V13; F32x4Add; Set V4
-	Get V11; V128Load 256(R2); F32x4Mul; Set V13
-	Get V4; Get V13; F32x4Add; Set V4
-	Get V9; V128Load 240(R2); F32x4Mul; Set V13
-	Get V10; V128Load 208(R2); F32x4Mul; Set V14
-	Get V13; Get V14; F32x4Add; Set V13
-	Get V11; V128Load 272(R2); F32x4Mul; Set V14
-	Get V13; Get V14; F32x4Add; Set V13
-	Get V9; V128Load 256(R2); F32x4Mul; Set V9
-	Get V10; V128Load 272(R2); F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Add; Set V9
-	Get V11; V128Load 224(R2); F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Add; Set V9
-	Get V4; V128Load 32(R3); F32x4Add; Set V4
-	Get V13; V128Load 16(R3); F32x4Add; Set V10
-	Get V9; V128Load 0(R3); F32x4Add; Set V9
-	AIM(R4, 208, 8, 32)
-	AIM(R5, 208, 28, 32)
-	AIM(R6, 208, 48, 32)
-	AIM(R7, 208, 68, 32)
-	SCATTER(V12, 0)
-	SCATTER(V6, 4)
-	SCATTER(V5, 8)
-	SCATTER(V1, 12)
-	SCATTER(V8, 16)
-	SCATTER(V7, 20)
-	AIM(R4, 208, 12, 32)
-	AIM(R5, 208, 32, 32)
-	AIM(R6, 208, 52, 32)
-	AIM(R7, 208, 72, 32)
-	SCATTER(V2, 0)
-	SCATTER(V3, 4)
-	SCATTER(V0, 8)
-	SCATTER(V4, 12)
-	SCATTER(V10, 16)
-	SCATTER(V9, 20)
-	ADD(R1, 80); ADD(R2, 864); ADD(R12, -4)
-	Get R12; I64Const $0; I64GtS; BrIf $0
-	End
-	ADD(R11, 164); ADD(R13, 1728); ADD(R10, -1)
-	Get R10; I32WrapI64; BrIf $0
-	End
-	End
-	RET
-
-TEXT ·relaxPinWasm(SB), 0, $264-56
-	MOVD rows_base+32(FP), R13
-	MOVD s+0(FP), R0
-	MOVD groups_base+8(FP), R11
-	MOVD groups_len+16(FP), R10
-	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
-	Get R10; I32WrapI64; If
-	Loop
-	MOVD R11, R1
-	MOVD R13, R2
-	MOVW 160(R11), R12
-	Loop
-	AIM(R4, 232, 0, 48)
-	AIM(R5, 232, 20, 48)
-	AIM(R6, 232, 40, 48)
-	AIM(R7, 232, 60, 48)
-	GATHER(V0, 0)
-	GATHER(V1, 4)
-	GATHER(V2, 8)
-	GATHER(V3, 12)
-	Get V1; V128Load 320(R2); F32x4Mul; Set V4
-	Get V2; V128Load 304(R2); F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Sub; Set V4
-	Get V2; V128Load 288(R2); F32x4Mul; Set V5
-	Get V0; V128Load 320(R2); F32x4Mul; Set V6
-	Get V5; Get V6; F32x4Sub; Set V5
-	Get V0; V128Load 304(R2); F32x4Mul; Set V6
-	Get V1; V128Load 288(R2); F32x4Mul; Set V7
-	Get V6; Get V7; F32x4Sub; Set V6
-	Get V4; Get V4; F32x4Add; Set V4
-	Get V5; Get V5; F32x4Add; Set V5
-	Get V6; Get V6; F32x4Add; Set V6
-	Get V4; Get V3; F32x4Mul; Set V7
-	Get V7; V128Load 288(R2); F32x4Add; Set V7
-	Get V5; Get V3; F32x4Mul; Set V8
-	Get V8; V128Load 304(R2); F32x4Add; Set V8
-	Get V6; Get V3; F32x4Mul; Set V3
-	Get V3; V128Load 320(R2); F32x4Add; Set V3
-	Get V1; Get V6; F32x4Mul; Set V9
-	Get V2; Get V5; F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Sub; Set V9
-	Get V2; Get V4; F32x4Mul; Set V2
-	Get V0; Get V6; F32x4Mul; Set V6
-	Get V2; Get V6; F32x4Sub; Set V2
-	Get V0; Get V5; F32x4Mul; Set V0
-	Get V1; Get V4; F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Sub; Set V0
-	Get V7; Get V9; F32x4Add; Set V1
-	V128Load 432(R2); Set V4
-	Get R2; I32WrapI64; Get V1; V128Store $0, $432
-	Get V8; Get V2; F32x4Add; Set V2
-	V128Load 448(R2); Set V5
-	Get R2; I32WrapI64; Get V2; V128Store $0, $448
-	Get V3; Get V0; F32x4Add; Set V0
-	V128Load 464(R2); Set V3
-	Get R2; I32WrapI64; Get V0; V128Store $0, $464
-	AIM(R4, 232, 4, 48)
-	AIM(R5, 232, 24, 48)
-	AIM(R6, 232, 44, 48)
-	AIM(R7, 232, 64, 48)
-	GATHER(V6, 0)
-	GATHER(V7, 4)
-	GATHER(V8, 8)
-	GATHER(V9, 12)
-	Get V7; V128Load 368(R2); F32x4Mul; Set V10
-	Get V8; V128Load 352(R2); F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Sub; Set V10
-	Get V8; V128Load 336(R2); F32x4Mul; Set V11
-	Get V6; V128Load 368(R2); F32x4Mul; Set V12
-	Get V11; Get V12; F32x4Sub; Set V11
-	Get V6; V128Load 352(R2); F32x4Mul; Set V12
-	Get V7; V128Load 336(R2); F32x4Mul; Set V13
-	Get V12; Get V13; F32x4Sub; Set V12
-	Get V10; Get V10; F32x4Add; Set V10
-	Get V11; Get V11; F32x4Add; Set V11
-	Get V12; Get V12; F32x4Add; Set V12
-	Get V10; Get V9; F32x4Mul; Set V13
-	Get V13; V128Load 336(R2); F32x4Add; Set V13
-	Get V11; Get V9; F32x4Mul; Set V14
-	Get V14; V128Load 352(R2); F32x4Add; Set V14
-	Get V12; Get V9; F32x4Mul; Set V9
-	Get V9; V128Load 368(R2); F32x4Add; Set V9
-	Get V7; Get V12; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V4; V128Store $0, $0
-	Get V8; Get V11; F32x4Mul; Set V4
-	Get V15; Get V4; F32x4Sub; Set V4
-	Get V8; Get V10; F32x4Mul; Set V8
-	Get V6; Get V12; F32x4Mul; Set V12
-	Get V8; Get V12; F32x4Sub; Set V8
-	Get V6; Get V11; F32x4Mul; Set V6
-	Get V7; Get V10; F32x4Mul; Set V7
-	Get V6; Get V7; F32x4Sub; Set V6
-	Get V13; Get V4; F32x4Add; Set V4
-	V128Load 480(R2); Set V7
-	Get R2; I32WrapI64; Get V4; V128Store $0, $480
-	Get V14; Get V8; F32x4Add; Set V8
-	V128Load 496(R2); Set V10
-	Get R2; I32WrapI64; Get V8; V128Store $0, $496
-	Get V9; Get V6; F32x4Add; Set V6
-	V128Load 512(R2); Set V9
-	Get R2; I32WrapI64; Get V6; V128Store $0, $512
-	AIM(R4, 184, 0, 64)
-	AIM(R5, 184, 20, 64)
-	AIM(R6, 184, 40, 64)
-	AIM(R7, 184, 60, 64)
-	GATHER(V11, 36)
-	GATHER(V12, 40)
-	GATHER(V13, 44)
-	V128Load 48(R2); Set V14
-	Get R2; I32WrapI64; Get V11; V128Store $0, $48
-	V128Load 64(R2); Set V15
-	Get R2; I32WrapI64; Get V12; V128Store $0, $64
-	Get R3; I32WrapI64; Get V7; V128Store $0, $16
-	V128Load 80(R2); Set V7
-	Get R2; I32WrapI64; Get V13; V128Store $0, $80
-	Get R3; I32WrapI64; Get V9; V128Store $0, $32
-	GATHER(V9, 48)
-	Get R3; I32WrapI64; Get V10; V128Store $0, $48
-	GATHER(V10, 52)
-	GATHER(V4, 56)
-	V128Load 96(R2); Set V6
-	Get R2; I32WrapI64; Get V9; V128Store $0, $96
-	V128Load 112(R2); Set V8
-	Get R2; I32WrapI64; Get V10; V128Store $0, $112
-	Get R3; I32WrapI64; Get V7; V128Store $0, $64
-	V128Load 128(R2); Set V7
-	Get R2; I32WrapI64; Get V4; V128Store $0, $128
-	Get R3; I32WrapI64; Get V7; V128Store $0, $80
-	AIM(R4, 184, 4, 64)
-	AIM(R5, 184, 24, 64)
-	AIM(R6, 184, 44, 64)
-	AIM(R7, 184, 64, 64)
-	GATHER(V7, 36)
-	Get R3; I32WrapI64; Get V15; V128Store $0, $96
-	GATHER(V15, 40)
-	Get R3; I32WrapI64; Get V8; V128Store $0, $112
-	GATHER(V8, 44)
-	Get R3; I32WrapI64; Get V6; V128Store $0, $128
-	V128Load 192(R2); Set V6
-	Get R2; I32WrapI64; Get V7; V128Store $0, $192
-	Get R3; I32WrapI64; Get V6; V128Store $0, $144
-	V128Load 208(R2); Set V6
-	Get R2; I32WrapI64; Get V15; V128Store $0, $208
-	Get R3; I32WrapI64; Get V6; V128Store $0, $160
-	V128Load 224(R2); Set V6
-	Get R2; I32WrapI64; Get V8; V128Store $0, $224
-	Get R3; I32WrapI64; Get V6; V128Store $0, $176
-	GATHER(V6, 48)
-	GATHER(V8, 52)
-	GATHER(V15, 56)
-	V128Load 240(R2); Set V7
-	Get R2; I32WrapI64; Get V6; V128Store $0, $240
-	Get R3; I32WrapI64; Get V7; V128Store $0, $192
-	V128Load 256(R2); Set V7
-	Get R2; I32WrapI64; Get V8; V128Store $0, $256
-	Get R3; I32WrapI64; Get V7; V128Store $0, $208
-	V128Load 272(R2); Set V7
-	Get R2; I32WrapI64; Get V15; V128Store $0, $272
-	Get R3; I32WrapI64; Get V7; V128Store $0, $224
-	Get V2; V128Load 704(R2); F32x4Mul; Set V7
-	Get V0; V128Load 688(R2); F32x4Mul; Set V15
-	Get V7; Get V15; F32x4Sub; Set V7
-	Get V0; V128Load 672(R2); F32x4Mul; Set V15
-	Get V1; V128Load 704(R2); F32x4Mul; Set V0
-	Get V15; Get V0; F32x4Sub; Set V0
-	Get V1; V128Load 688(R2); F32x4Mul; Set V15
-	Get V2; V128Load 672(R2); F32x4Mul; Set V1
-	Get V15; Get V1; F32x4Sub; Set V1
-	Get V11; Get V7; F32x4Mul; Set V15
-	Get V9; Get V0; F32x4Mul; Set V11
-	Get V15; Get V11; F32x4Add; Set V11
-	Get V10; Get V1; F32x4Mul; Set V15
-	Get V11; Get V15; F32x4Add; Set V11
-	Get V9; Get V7; F32x4Mul; Set V15
-	Get V12; Get V0; F32x4Mul; Set V9
-	Get V15; Get V9; F32x4Add; Set V9
-	Get V4; Get V1; F32x4Mul; Set V15
-	Get V9; Get V15; F32x4Add; Set V9
-	Get V10; Get V7; F32x4Mul; Set V7
-	Get V4; Get V0; F32x4Mul; Set V0
-	Get V7; Get V0; F32x4Add; Set V0
-	Get V13; Get V1; F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get V5; V128Load 704(R2); F32x4Mul; Set V1
-	Get V3; V128Load 688(R2); F32x4Mul; Set V7
-	Get V1; Get V7; F32x4Sub; Set V1
-	Get V3; V128Load 672(R2); F32x4Mul; Set V3
-	V128Load 704(R2); V128Load 0(R3); F32x4Mul; Set V7
-	Get V3; Get V7; F32x4Sub; Set V3
-	V128Load 688(R2); V128Load 0(R3); F32x4Mul; Set V7
-	Get V5; V128Load 672(R2); F32x4Mul; Set V5
-	Get V7; Get V5; F32x4Sub; Set V5
-	Get V14; Get V1; F32x4Mul; Set V7
-	Get V3; V128Load 128(R3); F32x4Mul; Set V14
-	Get V7; Get V14; F32x4Add; Set V7
-	Get V5; V128Load 112(R3); F32x4Mul; Set V14
-	Get V7; Get V14; F32x4Add; Set V7
-	Get V1; V128Load 128(R3); F32x4Mul; Set V14
-	Get V3; V128Load 96(R3); F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Add; Set V14
-	Get V5; V128Load 80(R3); F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Add; Set V14
-	Get V1; V128Load 112(R3); F32x4Mul; Set V1
-	Get V3; V128Load 80(R3); F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Add; Set V1
-	Get V5; V128Load 64(R3); F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Add; Set V1
-	Get V11; Get V7; F32x4Sub; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $768
-	Get V9; Get V14; F32x4Sub; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $784
-	Get V0; Get V1; F32x4Sub; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $800
-	V128Load 496(R2); V128Load 704(R2); F32x4Mul; Set V0
-	V128Load 512(R2); V128Load 688(R2); F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Sub; Set V0
-	V128Load 512(R2); V128Load 672(R2); F32x4Mul; Set V1
-	V128Load 480(R2); V128Load 704(R2); F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Sub; Set V1
-	V128Load 480(R2); V128Load 688(R2); F32x4Mul; Set V3
-	V128Load 496(R2); V128Load 672(R2); F32x4Mul; Set V5
-	Get V3; Get V5; F32x4Sub; Set V3
-	Get V0; V128Load 192(R2); F32x4Mul; Set V5
-	Get V6; Get V1; F32x4Mul; Set V7
-	Get V5; Get V7; F32x4Add; Set V5
-	Get V8; Get V3; F32x4Mul; Set V7
-	Get V5; Get V7; F32x4Add; Set V5
-	Get V6; Get V0; F32x4Mul; Set V7
-	Get V1; V128Load 208(R2); F32x4Mul; Set V9
-	Get V7; Get V9; F32x4Add; Set V7
-	Get V3; V128Load 272(R2); F32x4Mul; Set V9
-	Get V7; Get V9; F32x4Add; Set V7
-	Get V8; Get V0; F32x4Mul; Set V0
-	Get V1; V128Load 272(R2); F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get V3; V128Load 224(R2); F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	V128Load 704(R2); V128Load 48(R3); F32x4Mul; Set V1
-	V128Load 688(R2); V128Load 32(R3); F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Sub; Set V1
-	V128Load 672(R2); V128Load 32(R3); F32x4Mul; Set V3
-	V128Load 16(R3); V128Load 704(R2); F32x4Mul; Set V9
-	Get V3; Get V9; F32x4Sub; Set V3
-	V128Load 688(R2); V128Load 16(R3); F32x4Mul; Set V9
-	V128Load 672(R2); V128Load 48(R3); F32x4Mul; Set V11
-	Get V9; Get V11; F32x4Sub; Set V9
-	Get V1; V128Load 144(R3); F32x4Mul; Set V11
-	Get V3; V128Load 192(R3); F32x4Mul; Set V14
-	Get V11; Get V14; F32x4Add; Set V11
-	Get V9; V128Load 208(R3); F32x4Mul; Set V14
-	Get V11; Get V14; F32x4Add; Set V11
-	Get V1; V128Load 192(R3); F32x4Mul; Set V14
-	Get V3; V128Load 160(R3); F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Add; Set V14
-	Get V9; V128Load 224(R3); F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Add; Set V14
-	Get V1; V128Load 208(R3); F32x4Mul; Set V1
-	Get V3; V128Load 224(R3); F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Add; Set V1
-	Get V9; V128Load 176(R3); F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Add; Set V1
-	Get V5; Get V11; F32x4Sub; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $816
-	Get V7; Get V14; F32x4Sub; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $832
-	Get V0; Get V1; F32x4Sub; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $848
-	AIM(R4, 232, 4, 48)
-	AIM(R5, 232, 24, 48)
-	AIM(R6, 232, 44, 48)
-	AIM(R7, 232, 64, 48)
-	GATHER(V0, 16)
-	GATHER(V1, 20)
-	GATHER(V3, 24)
-	AIM(R4, 232, 0, 48)
-	AIM(R5, 232, 20, 48)
-	AIM(R6, 232, 40, 48)
-	AIM(R7, 232, 60, 48)
-	GATHER(V5, 16)
-	GATHER(V7, 20)
-	GATHER(V9, 24)
-	Get V0; Get V5; F32x4Sub; Set V0
-	Get V1; Get V7; F32x4Sub; Set V1
-	Get V3; Get V9; F32x4Sub; Set V3
-	Get V0; V128Load 384(R2); F32x4Add; Set V0
-	Get V1; V128Load 400(R2); F32x4Add; Set V1
-	Get V3; V128Load 416(R2); F32x4Add; Set V3
-	V128Load 480(R2); V128Load 336(R2); F32x4Sub; Set V5
-	V128Load 496(R2); V128Load 352(R2); F32x4Sub; Set V7
-	V128Load 512(R2); V128Load 368(R2); F32x4Sub; Set V9
-	V128Load 432(R2); V128Load 288(R2); F32x4Sub; Set V11
-	Get V2; V128Load 304(R2); F32x4Sub; Set V14
-	V128Load 464(R2); V128Load 320(R2); F32x4Sub; Set V15
-	Get V5; Get V11; F32x4Sub; Set V5
-	Get V7; Get V14; F32x4Sub; Set V7
-	Get V9; Get V15; F32x4Sub; Set V9
-	Get V0; Get V5; F32x4Add; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $528
-	Get V1; Get V7; F32x4Add; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $544
-	Get V3; Get V9; F32x4Add; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $560
-	Get V2; Get V10; F32x4Mul; Set V0
-	V128Load 464(R2); V128Load 96(R2); F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Sub; Set V0
-	V128Load 464(R2); V128Load 48(R2); F32x4Mul; Set V3
-	Get V10; V128Load 432(R2); F32x4Mul; Set V5
-	Get V3; Get V5; F32x4Sub; Set V3
-	V128Load 432(R2); V128Load 96(R2); F32x4Mul; Set V5
-	Get V2; V128Load 48(R2); F32x4Mul; Set V7
-	Get V5; Get V7; F32x4Sub; Set V5
-	Get V2; Get V4; F32x4Mul; Set V7
-	Get V12; V128Load 464(R2); F32x4Mul; Set V9
-	Get V7; Get V9; F32x4Sub; Set V7
-	Get V4; V128Load 432(R2); F32x4Mul; Set V9
-	Get V1; Get V9; F32x4Sub; Set V1
-	Get V12; V128Load 432(R2); F32x4Mul; Set V9
-	Get V2; V128Load 96(R2); F32x4Mul; Set V11
-	Get V9; Get V11; F32x4Sub; Set V9
-	Get V2; Get V13; F32x4Mul; Set V11
-	Get V4; V128Load 464(R2); F32x4Mul; Set V14
-	Get V11; Get V14; F32x4Sub; Set V11
-	Get V10; V128Load 464(R2); F32x4Mul; Set V14
-	Get V13; V128Load 432(R2); F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Sub; Set V14
-	Get V2; Get V11; F32x4Mul; Set V15
-	Get V7; V128Load 464(R2); F32x4Mul; Set V13
-	Get V15; Get V13; F32x4Sub; Set V13
-	Get V0; V128Load 464(R2); F32x4Mul; Set V15
-	Get V11; V128Load 432(R2); F32x4Mul; Set V11
-	Get V15; Get V11; F32x4Sub; Set V11
-	Get V7; V128Load 432(R2); F32x4Mul; Set V7
-	Get V2; Get V0; F32x4Mul; Set V0
-	Get V7; Get V0; F32x4Sub; Set V0
-	Get V3; V128Load 464(R2); F32x4Mul; Set V7
-	Get V14; V128Load 432(R2); F32x4Mul; Set V14
-	Get V7; Get V14; F32x4Sub; Set V7
-	Get V1; V128Load 432(R2); F32x4Mul; Set V1
-	Get V2; Get V3; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Sub; Set V1
-	Get V9; V128Load 432(R2); F32x4Mul; Set V3
-	Get V2; Get V5; F32x4Mul; Set V5
-	Get V3; Get V5; F32x4Sub; Set V3
-	Get V8; V128Load 496(R2); F32x4Mul; Set V5
-	Get V6; V128Load 512(R2); F32x4Mul; Set V9
-	Get V5; Get V9; F32x4Sub; Set V5
-	V128Load 512(R2); V128Load 192(R2); F32x4Mul; Set V14
-	Get V8; V128Load 480(R2); F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Sub; Set V14
-	Get V6; V128Load 480(R2); F32x4Mul; Set V15
-	V128Load 496(R2); V128Load 192(R2); F32x4Mul; Set V4
-	Get V15; Get V4; F32x4Sub; Set V4
-	V128Load 496(R2); V128Load 272(R2); F32x4Mul; Set V15
-	V128Load 512(R2); V128Load 208(R2); F32x4Mul; Set V12
-	Get V15; Get V12; F32x4Sub; Set V12
-	V128Load 480(R2); V128Load 272(R2); F32x4Mul; Set V15
-	Get V9; Get V15; F32x4Sub; Set V9
-	V128Load 480(R2); V128Load 208(R2); F32x4Mul; Set V15
-	Get V6; V128Load 496(R2); F32x4Mul; Set V10
-	Get V15; Get V10; F32x4Sub; Set V10
-	V128Load 496(R2); V128Load 224(R2); F32x4Mul; Set V15
-	V128Load 512(R2); V128Load 272(R2); F32x4Mul; Set V6
-	Get V15; Get V6; F32x4Sub; Set V6
-	Get V8; V128Load 512(R2); F32x4Mul; Set V15
-	V128Load 480(R2); V128Load 224(R2); F32x4Mul; Set V8
-	Get V15; Get V8; F32x4Sub; Set V8
-	Get V6; V128Load 496(R2); F32x4Mul; Set V15
-	Get V12; V128Load 512(R2); F32x4Mul; Set V2
-	Get V15; Get V2; F32x4Sub; Set V2
-	Get V5; V128Load 512(R2); F32x4Mul; Set V15
-	Get V6; V128Load 480(R2); F32x4Mul; Set V6
-	Get V15; Get V6; F32x4Sub; Set V6
-	Get V12; V128Load 480(R2); F32x4Mul; Set V12
-	Get V5; V128Load 496(R2); F32x4Mul; Set V5
-	Get V12; Get V5; F32x4Sub; Set V5
-	Get V14; V128Load 512(R2); F32x4Mul; Set V12
-	Get V8; V128Load 480(R2); F32x4Mul; Set V8
-	Get V12; Get V8; F32x4Sub; Set V8
-	Get V9; V128Load 480(R2); F32x4Mul; Set V9
-	Get V14; V128Load 496(R2); F32x4Mul; Set V12
-	Get V9; Get V12; F32x4Sub; Set V9
-	Get V10; V128Load 480(R2); F32x4Mul; Set V10
-	Get V4; V128Load 496(R2); F32x4Mul; Set V4
-	Get V10; Get V4; F32x4Sub; Set V4
-	Get V13; Get V2; F32x4Add; Set V2
-	Get V7; Get V8; F32x4Add; Set V7
-	Get V3; Get V4; F32x4Add; Set V3
-	Get V11; Get V6; F32x4Add; Set V4
-	Get V0; Get V5; F32x4Add; Set V0
-	Get V1; Get V9; F32x4Add; Set V1
-	V128Load 0(R2); V128Load 144(R2); F32x4Add; Set V5
-	V128Load 16(R2); V128Load 160(R2); F32x4Add; Set V6
-	V128Load 32(R2); V128Load 176(R2); F32x4Add; Set V8
-	Get V2; Get V5; F32x4Add; Set V2
-	Get V7; Get V6; F32x4Add; Set V5
-	Get V3; Get V8; F32x4Add; Set V3
-	Get V2; Get V5; F32x4Add; Set V6
-	Get V6; Get V3; F32x4Add; Set V6
-	I32Const $228737632; I32x4Splat; Get V6; F32x4Lt; Set V7
-	I32Const $1065353216; I32x4Splat; Get V6; F32x4Div; Set V6
-	Get V6; I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V6
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get V5; Get V6; F32x4Mul; Set V5
-	Get V3; Get V6; F32x4Mul; Set V3
-	Get V4; Get V6; F32x4Mul; Set V4
-	Get V0; Get V6; F32x4Mul; Set V0
-	Get V1; Get V6; F32x4Mul; Set V1
-	Get V2; I32Const $925353388; I32x4Splat; F32x4Add; Set V2
-	Get V5; I32Const $925353388; I32x4Splat; F32x4Add; Set V5
-	Get V3; I32Const $925353388; I32x4Splat; F32x4Add; Set V3
-	Get V5; Get V3; F32x4Mul; Set V7
-	Get V1; Get V1; F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Sub; Set V7
-	Get V1; Get V0; F32x4Mul; Set V8
-	Get V4; Get V3; F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Sub; Set V8
-	Get V4; Get V1; F32x4Mul; Set V9
-	Get V5; Get V0; F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Sub; Set V9
-	Get V3; Get V2; F32x4Mul; Set V3
-	Get V0; Get V0; F32x4Mul; Set V10
-	Get V3; Get V10; F32x4Sub; Set V3
-	Get V0; Get V4; F32x4Mul; Set V10
-	Get V1; Get V2; F32x4Mul; Set V1
-	Get V10; Get V1; F32x4Sub; Set V1
-	Get V2; Get V5; F32x4Mul; Set V5
-	Get V4; Get V4; F32x4Mul; Set V10
-	Get V5; Get V10; F32x4Sub; Set V5
-	Get V2; Get V7; F32x4Mul; Set V2
-	Get V4; Get V8; F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Add; Set V2
-	Get V0; Get V9; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Add; Set V0
-	I32Const $228737632; I32x4Splat; Get V0; F32x4Lt; Set V2
-	I32Const $1065353216; I32x4Splat; Get V0; F32x4Div; Set V0
-	Get V0; I32Const $0; I32x4Splat; Get V2; V128Bitselect; Set V0
-	Get V7; Get V0; F32x4Mul; Set V2
-	Get V3; Get V0; F32x4Mul; Set V3
-	Get V5; Get V0; F32x4Mul; Set V4
-	Get V8; Get V0; F32x4Mul; Set V5
-	Get V9; Get V0; F32x4Mul; Set V7
-	Get V1; Get V0; F32x4Mul; Set V0
-	Get V2; Get V6; F32x4Mul; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $576
-	Get V3; Get V6; F32x4Mul; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $592
-	Get V4; Get V6; F32x4Mul; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $608
-	Get V5; Get V6; F32x4Mul; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $624
-	Get V7; Get V6; F32x4Mul; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $640
-	Get V0; Get V6; F32x4Mul; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $656
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
-	GATHER(V6, 16)
-	GATHER(V7, 20)
-	Get V6; V128Load 512(R2); F32x4Mul; Set V8
-	Get V7; V128Load 496(R2); F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Sub; Set V8
-	Get V7; V128Load 480(R2); F32x4Mul; Set V9
-	GATHER(V10, 0)
-	GATHER(V11, 4)
-	GATHER(V12, 8)
-	GATHER(V13, 12)
-	Get V13; V128Load 512(R2); F32x4Mul; Set V14
-	Get V9; Get V14; F32x4Sub; Set V9
-	Get V13; V128Load 496(R2); F32x4Mul; Set V14
-	Get V6; V128Load 480(R2); F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Sub; Set V14
-	Get V10; Get V8; F32x4Add; Set V8
-	Get V11; Get V9; F32x4Add; Set V9
-	Get V12; Get V14; F32x4Add; Set V14
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
-	GATHER(V15, 16)
-	Get R3; I32WrapI64; Get V7; V128Store $0, $0
-	GATHER(V7, 20)
-	Get R3; I32WrapI64; Get V6; V128Store $0, $16
-	Get V15; V128Load 464(R2); F32x4Mul; Set V6
-	Get R3; I32WrapI64; Get V13; V128Store $0, $32
-	Get V7; V128Load 448(R2); F32x4Mul; Set V13
-	Get V6; Get V13; F32x4Sub; Set V6
-	Get V7; V128Load 432(R2); F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V12; V128Store $0, $48
-	GATHER(V12, 0)
-	Get R3; I32WrapI64; Get V11; V128Store $0, $64
-	GATHER(V11, 4)
-	Get R3; I32WrapI64; Get V10; V128Store $0, $80
-	GATHER(V10, 8)
-	Get R3; I32WrapI64; Get V7; V128Store $0, $96
-	GATHER(V7, 12)
-	Get V7; V128Load 464(R2); F32x4Mul; Set V3
-	Get V13; Get V3; F32x4Sub; Set V3
-	Get V7; V128Load 448(R2); F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V7; V128Store $0, $112
-	Get V15; V128Load 432(R2); F32x4Mul; Set V7
-	Get V13; Get V7; F32x4Sub; Set V7
-	Get V12; Get V6; F32x4Add; Set V6
-	Get V11; Get V3; F32x4Add; Set V3
-	Get V10; Get V7; F32x4Add; Set V7
-	Get V8; Get V6; F32x4Sub; Set V6
-	Get V9; Get V3; F32x4Sub; Set V3
-	Get V14; Get V7; F32x4Sub; Set V7
-	Get V1; Get V6; F32x4Mul; Set V1
-	Get V4; Get V3; F32x4Mul; Set V8
-	Get V1; Get V8; F32x4Add; Set V1
-	Get V5; Get V7; F32x4Mul; Set V8
-	Get V1; Get V8; F32x4Add; Set V1
-	Get V4; Get V6; F32x4Mul; Set V4
-	Get V2; Get V3; F32x4Mul; Set V2
-	Get V4; Get V2; F32x4Add; Set V2
-	Get V0; Get V7; F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Add; Set V2
-	Get V5; Get V6; F32x4Mul; Set V4
-	Get V0; Get V3; F32x4Mul; Set V0
-	Get V4; Get V0; F32x4Add; Set V0
-	Get V7; V128Load 608(R2); F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Add; Set V0
-	Get V1; F32x4Neg; Set V1
-	Get V2; F32x4Neg; Set V2
-	Get V0; F32x4Neg; Set V0
-	Get V1; V128Load 672(R2); F32x4Add; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $672
-	Get V2; V128Load 688(R2); F32x4Add; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $688
-	Get V0; V128Load 704(R2); F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $704
-	Get V3; V128Load 720(R2); F32x4Add; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $720
-	Get V4; V128Load 736(R2); F32x4Add; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $736
-	Get V5; V128Load 752(R2); F32x4Add; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $752
-	Get V0; V128Load 448(R2); F32x4Mul; Set V3
-	Get V2; V128Load 464(R2); F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Sub; Set V3
-	Get V1; V128Load 464(R2); F32x4Mul; Set V4
-	Get V0; V128Load 432(R2); F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Sub; Set V4
-	Get V2; V128Load 432(R2); F32x4Mul; Set V5
-	Get V1; V128Load 448(R2); F32x4Mul; Set V6
-	Get V5; Get V6; F32x4Sub; Set V5
-	Get V1; V128Load 0(R2); F32x4Mul; Set V6
-	Get V2; V128Load 16(R2); F32x4Mul; Set V7
-	Get V0; V128Load 32(R2); F32x4Mul; Set V8
-	Get V12; Get V6; F32x4Sub; Set V6
-	Get V11; Get V7; F32x4Sub; Set V7
-	Get V10; Get V8; F32x4Sub; Set V8
-	Get V3; V128Load 48(R2); F32x4Mul; Set V9
-	Get V4; V128Load 96(R2); F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Add; Set V9
-	Get V5; V128Load 112(R2); F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Add; Set V9
-	Get V3; V128Load 96(R2); F32x4Mul; Set V10
-	Get V4; V128Load 64(R2); F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Add; Set V10
-	Get V5; V128Load 128(R2); F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Add; Set V10
-	Get V3; V128Load 112(R2); F32x4Mul; Set V3
-	Get V4; V128Load 128(R2); F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Add; Set V3
-	Get V5; V128Load 80(R2); F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Add; Set V3
-	V128Load 112(R3); Get V9; F32x4Sub; Set V4
-	Get V15; Get V10; F32x4Sub; Set V5
-	V128Load 96(R3); Get V3; F32x4Sub; Set V3
-	Get V0; V128Load 496(R2); F32x4Mul; Set V9
-	Get V2; V128Load 512(R2); F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Sub; Set V9
-	Get V1; V128Load 512(R2); F32x4Mul; Set V10
-	Get V0; V128Load 480(R2); F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Sub; Set V10
-	Get V2; V128Load 480(R2); F32x4Mul; Set V11
-	Get V1; V128Load 496(R2); F32x4Mul; Set V12
-	Get V11; Get V12; F32x4Sub; Set V11
-	Get V1; V128Load 144(R2); F32x4Mul; Set V1
-	Get V2; V128Load 160(R2); F32x4Mul; Set V2
-	Get V0; V128Load 176(R2); F32x4Mul; Set V0
-	Get V1; V128Load 80(R3); F32x4Add; Set V1
-	Get V2; V128Load 64(R3); F32x4Add; Set V2
-	Get V0; V128Load 48(R3); F32x4Add; Set V0
-	Get V9; V128Load 192(R2); F32x4Mul; Set V12
-	Get V10; V128Load 240(R2); F32x4Mul; Set V13
-	Get V12; Get V13; F32x4Add; Set V12
-	Get V11; V128Load 256(R2); F32x4Mul; Set V13
-	Get V12; Get V13; F32x4Add; Set V12
-	Get V9; V128Load 240(R2); F32x4Mul; Set V13
-	Get V10; V128Load 208(R2); F32x4Mul; Set V14
-	Get V13; Get V14; F32x4Add; Set V13
-	Get V11; V128Load 272(R2); F32x4Mul; Set V14
-	Get V13; Get V14; F32x4Add; Set V13
-	Get V9; V128Load 256(R2); F32x4Mul; Set V9
-	Get V10; V128Load 272(R2); F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Add; Set V9
-	Get V11; V128Load 224(R2); F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Add; Set V9
-	Get V12; V128Load 32(R3); F32x4Add; Set V10
-	Get V13; V128Load 16(R3); F32x4Add; Set V11
-	Get V9; V128Load 0(R3); F32x4Add; Set V9
-	AIM(R4, 208, 8, 32)
-	AIM(R5, 208, 28, 32)
-	AIM(R6, 208, 48, 32)
-	AIM(R7, 208, 68, 32)
-	SCATTER(V6, 0)
-	SCATTER(V7, 4)
-	SCATTER(V8, 8)
-	SCATTER(V4, 12)
-	SCATTER(V5, 16)
-	SCATTER(V3, 20)
-	AIM(R4, 208, 12, 32)
-	AIM(R5, 208, 32, 32)
-	AIM(R6, 208, 52, 32)
-	AIM(R7, 208, 72, 32)
-	SCATTER(V1, 0)
-	SCATTER(V2, 4)
-	SCATTER(V0, 8)
-	SCATTER(V10, 12)
-	SCATTER(V11, 16)
-	SCATTER(V9, 20)
-	ADD(R1, 80); ADD(R2, 864); ADD(R12, -4)
-	Get R12; I64Const $0; I64GtS; BrIf $0
-	End
-	ADD(R11, 164); ADD(R13, 1728); ADD(R10, -1)
-	Get R10; I32WrapI64; BrIf $0
-	End
-	End
-	RET
-
-TEXT ·finishPinWasm(SB), 0, $24-56
-	MOVD rows_base+32(FP), R13
-	MOVD s+0(FP), R0
-	MOVD groups_base+8(FP), R11
-	MOVD groups_len+16(FP), R10
-	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
-	Get R10; I32WrapI64; If
-	Loop
-	MOVD R11, R1
-	MOVD R13, R2
-	MOVW 160(R11), R12
-	Loop
-	V128Load 672(R2); F32x4Abs; Set V0
-	Get V0; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V0
-	V128Load 672(R2); I32Const $0; I32x4Splat; Get V0; V128Bitselect; Set V0
-	V128Load 688(R2); F32x4Abs; Set V1
-	Get V1; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V1
-	V128Load 688(R2); I32Const $0; I32x4Splat; Get V1; V128Bitselect; Set V1
-	V128Load 704(R2); F32x4Abs; Set V2
-	Get V2; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V2
-	V128Load 704(R2); I32Const $0; I32x4Splat; Get V2; V128Bitselect; Set V2
-	V128Load 720(R2); F32x4Abs; Set V3
-	Get V3; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V3
-	V128Load 720(R2); I32Const $0; I32x4Splat; Get V3; V128Bitselect; Set V3
-	V128Load 736(R2); F32x4Abs; Set V4
-	Get V4; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V4
-	V128Load 736(R2); I32Const $0; I32x4Splat; Get V4; V128Bitselect; Set V4
-	V128Load 752(R2); F32x4Abs; Set V5
-	Get V5; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V5
-	V128Load 752(R2); I32Const $0; I32x4Splat; Get V5; V128Bitselect; Set V5
-	F32Load 4(R0); F32x4Splat; I32Const $1082130432; I32x4Splat; F32x4Div; Set V6
-	Get V3; Get V6; F32x4Mul; Set V3
-	Get V4; Get V6; F32x4Mul; Set V4
-	Get V5; Get V6; F32x4Mul; Set V5
-	AIM(R4, 112, 16, 192)
-	AIM(R5, 112, 36, 192)
-	AIM(R6, 112, 56, 192)
-	AIM(R7, 112, 76, 192)
-	SCATTER(V0, 36)
-	SCATTER(V1, 40)
-	SCATTER(V2, 44)
-	SCATTER(V3, 108)
-	SCATTER(V4, 112)
-	SCATTER(V5, 116)
-	I32Const $0; I32x4Splat; Set V0
-	SCATTER(V0, 120)
-	SCATTER(V0, 124)
-	SCATTER(V0, 128)
-	ADD(R1, 80); ADD(R2, 864); ADD(R12, -4)
-	Get R12; I64Const $0; I64GtS; BrIf $0
-	End
-	ADD(R11, 164); ADD(R13, 1728); ADD(R10, -1)
 	Get R10; I32WrapI64; BrIf $0
 	End
 	End
@@ -8679,6 +6923,1762 @@ TEXT ·finish4Wasm(SB), 0, $24-56
 	Get R12; I64Const $0; I64GtS; BrIf $0
 	End
 	ADD(R11, 164); ADD(R13, 4832); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·preparePointJointWasm(SB), 0, $40-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	AIM(R4, 184, 0, 64)
+	AIM(R5, 184, 20, 64)
+	AIM(R6, 184, 40, 64)
+	AIM(R7, 184, 60, 64)
+	GATHER(V0, 24)
+	GATHER(V1, 28)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $0
+	Get R2; I32WrapI64; Get V1; V128Store $0, $16
+	GATHER(V2, 32)
+	GATHER(V3, 36)
+	GATHER(V4, 40)
+	GATHER(V5, 44)
+	Get R2; I32WrapI64; Get V2; V128Store $0, $32
+	Get R2; I32WrapI64; Get V3; V128Store $0, $48
+	Get R2; I32WrapI64; Get V4; V128Store $0, $64
+	Get R2; I32WrapI64; Get V5; V128Store $0, $80
+	GATHER(V6, 48)
+	GATHER(V7, 52)
+	GATHER(V8, 56)
+	Get R2; I32WrapI64; Get V6; V128Store $0, $96
+	Get R2; I32WrapI64; Get V7; V128Store $0, $112
+	Get R2; I32WrapI64; Get V8; V128Store $0, $128
+	AIM(R4, 184, 4, 64)
+	AIM(R5, 184, 24, 64)
+	AIM(R6, 184, 44, 64)
+	AIM(R7, 184, 64, 64)
+	GATHER(V9, 24)
+	GATHER(V10, 28)
+	Get R2; I32WrapI64; Get V9; V128Store $0, $144
+	Get R2; I32WrapI64; Get V10; V128Store $0, $160
+	GATHER(V11, 32)
+	GATHER(V12, 36)
+	GATHER(V13, 40)
+	GATHER(V14, 44)
+	Get R2; I32WrapI64; Get V11; V128Store $0, $176
+	Get R2; I32WrapI64; Get V12; V128Store $0, $192
+	Get R2; I32WrapI64; Get V13; V128Store $0, $208
+	Get R2; I32WrapI64; Get V14; V128Store $0, $224
+	GATHER(V15, 48)
+	GATHER(V2, 52)
+	GATHER(V11, 56)
+	Get R2; I32WrapI64; Get V15; V128Store $0, $240
+	Get R2; I32WrapI64; Get V2; V128Store $0, $256
+	Get R2; I32WrapI64; Get V11; V128Store $0, $272
+	AIM(R4, 112, 16, 192)
+	AIM(R5, 112, 36, 192)
+	AIM(R6, 112, 56, 192)
+	AIM(R7, 112, 76, 192)
+	GATHER(V1, 0)
+	GATHER(V10, 4)
+	GATHER(V0, 8)
+	GATHER(V9, 12)
+	Get R2; I32WrapI64; Get V1; V128Store $0, $288
+	Get R2; I32WrapI64; Get V1; V128Store $0, $432
+	Get R2; I32WrapI64; Get V10; V128Store $0, $304
+	Get R2; I32WrapI64; Get V10; V128Store $0, $448
+	Get R2; I32WrapI64; Get V0; V128Store $0, $320
+	Get R2; I32WrapI64; Get V0; V128Store $0, $464
+	Get R2; I32WrapI64; Get V9; V128Store $0, $336
+	Get R2; I32WrapI64; Get V9; V128Store $0, $480
+	GATHER(V14, 16)
+	GATHER(V13, 20)
+	GATHER(V11, 24)
+	GATHER(V9, 28)
+	Get R2; I32WrapI64; Get V14; V128Store $0, $352
+	Get R2; I32WrapI64; Get V14; V128Store $0, $496
+	Get R2; I32WrapI64; Get V13; V128Store $0, $368
+	Get R2; I32WrapI64; Get V13; V128Store $0, $512
+	Get R2; I32WrapI64; Get V11; V128Store $0, $384
+	Get R2; I32WrapI64; Get V11; V128Store $0, $528
+	Get R2; I32WrapI64; Get V9; V128Store $0, $400
+	Get R2; I32WrapI64; Get V9; V128Store $0, $544
+	GATHER(V9, 32)
+	GATHER(V11, 36)
+	GATHER(V12, 40)
+	GATHER(V13, 44)
+	Get R2; I32WrapI64; Get V9; V128Store $0, $416
+	Get R2; I32WrapI64; Get V9; V128Store $0, $560
+	Get R2; I32WrapI64; Get V11; V128Store $0, $672
+	Get R2; I32WrapI64; Get V12; V128Store $0, $688
+	Get R2; I32WrapI64; Get V13; V128Store $0, $704
+	I32Const $0; I32x4Splat; Set V9
+	Get R2; I32WrapI64; Get V9; V128Store $0, $720
+	Get R2; I32WrapI64; Get V9; V128Store $0, $736
+	Get R2; I32WrapI64; Get V9; V128Store $0, $752
+	Get V10; Get V7; F32x4Mul; Set V11
+	Get V0; Get V6; F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get V0; Get V3; F32x4Mul; Set V13
+	Get V1; Get V7; F32x4Mul; Set V9
+	Get V13; Get V9; F32x4Sub; Set V9
+	Get V1; Get V6; F32x4Mul; Set V13
+	Get V10; Get V3; F32x4Mul; Set V15
+	Get V13; Get V15; F32x4Sub; Set V13
+	Get V10; Get V8; F32x4Mul; Set V15
+	Get V0; Get V4; F32x4Mul; Set V3
+	Get V15; Get V3; F32x4Sub; Set V3
+	Get V1; Get V8; F32x4Mul; Set V15
+	Get V12; Get V15; F32x4Sub; Set V12
+	Get V1; Get V4; F32x4Mul; Set V15
+	Get V10; Get V6; F32x4Mul; Set V4
+	Get V15; Get V4; F32x4Sub; Set V4
+	Get V10; Get V5; F32x4Mul; Set V15
+	Get V0; Get V8; F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Sub; Set V6
+	Get V0; Get V7; F32x4Mul; Set V15
+	Get V1; Get V5; F32x4Mul; Set V8
+	Get V15; Get V8; F32x4Sub; Set V8
+	Get V10; Get V6; F32x4Mul; Set V15
+	Get V0; Get V3; F32x4Mul; Set V5
+	Get V15; Get V5; F32x4Sub; Set V5
+	Get V0; Get V11; F32x4Mul; Set V15
+	Get V1; Get V6; F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Sub; Set V6
+	Get V1; Get V3; F32x4Mul; Set V3
+	Get V10; Get V11; F32x4Mul; Set V11
+	Get V3; Get V11; F32x4Sub; Set V3
+	Get V0; Get V9; F32x4Mul; Set V11
+	Get V1; Get V8; F32x4Mul; Set V8
+	Get V11; Get V8; F32x4Sub; Set V8
+	Get V1; Get V12; F32x4Mul; Set V11
+	Get V10; Get V9; F32x4Mul; Set V9
+	Get V11; Get V9; F32x4Sub; Set V9
+	Get V1; Get V4; F32x4Mul; Set V4
+	Get V10; Get V13; F32x4Mul; Set V11
+	Get V4; Get V11; F32x4Sub; Set V4
+	Get V14; Get V2; F32x4Mul; Set V11
+	V128Load 368(R2); V128Load 240(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	V128Load 368(R2); V128Load 192(R2); F32x4Mul; Set V13
+	Get V2; V128Load 336(R2); F32x4Mul; Set V15
+	Get V13; Get V15; F32x4Sub; Set V13
+	V128Load 336(R2); V128Load 240(R2); F32x4Mul; Set V15
+	Get V14; V128Load 192(R2); F32x4Mul; Set V7
+	Get V15; Get V7; F32x4Sub; Set V7
+	Get V14; V128Load 272(R2); F32x4Mul; Set V15
+	V128Load 368(R2); V128Load 208(R2); F32x4Mul; Set V1
+	Get V15; Get V1; F32x4Sub; Set V1
+	V128Load 336(R2); V128Load 272(R2); F32x4Mul; Set V15
+	Get V12; Get V15; F32x4Sub; Set V12
+	V128Load 336(R2); V128Load 208(R2); F32x4Mul; Set V15
+	Get V14; V128Load 240(R2); F32x4Mul; Set V0
+	Get V15; Get V0; F32x4Sub; Set V0
+	Get V14; V128Load 224(R2); F32x4Mul; Set V15
+	V128Load 368(R2); V128Load 272(R2); F32x4Mul; Set V10
+	Get V15; Get V10; F32x4Sub; Set V10
+	Get V2; V128Load 368(R2); F32x4Mul; Set V15
+	V128Load 336(R2); V128Load 224(R2); F32x4Mul; Set V2
+	Get V15; Get V2; F32x4Sub; Set V2
+	Get V14; Get V10; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V9; V128Store $0, $0
+	Get V1; V128Load 368(R2); F32x4Mul; Set V9
+	Get V15; Get V9; F32x4Sub; Set V9
+	Get V11; V128Load 368(R2); F32x4Mul; Set V15
+	Get V10; V128Load 336(R2); F32x4Mul; Set V10
+	Get V15; Get V10; F32x4Sub; Set V10
+	Get V1; V128Load 336(R2); F32x4Mul; Set V1
+	Get V14; Get V11; F32x4Mul; Set V11
+	Get V1; Get V11; F32x4Sub; Set V1
+	Get V13; V128Load 368(R2); F32x4Mul; Set V11
+	Get V2; V128Load 336(R2); F32x4Mul; Set V2
+	Get V11; Get V2; F32x4Sub; Set V2
+	Get V12; V128Load 336(R2); F32x4Mul; Set V11
+	Get V14; Get V13; F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get V0; V128Load 336(R2); F32x4Mul; Set V0
+	Get V14; Get V7; F32x4Mul; Set V7
+	Get V0; Get V7; F32x4Sub; Set V0
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V8; Get V2; F32x4Add; Set V2
+	Get V4; Get V0; F32x4Add; Set V0
+	Get V6; Get V10; F32x4Add; Set V4
+	Get V3; Get V1; F32x4Add; Set V1
+	Get V11; V128Load 0(R3); F32x4Add; Set V3
+	V128Load 0(R2); V128Load 144(R2); F32x4Add; Set V6
+	V128Load 16(R2); V128Load 160(R2); F32x4Add; Set V7
+	V128Load 32(R2); V128Load 176(R2); F32x4Add; Set V8
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V2; Get V7; F32x4Add; Set V2
+	Get V0; Get V8; F32x4Add; Set V0
+	Get V5; Get V2; F32x4Add; Set V6
+	Get V6; Get V0; F32x4Add; Set V6
+	I32Const $228737632; I32x4Splat; Get V6; F32x4Lt; Set V7
+	I32Const $1065353216; I32x4Splat; Get V6; F32x4Div; Set V6
+	Get V6; I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V6
+	Get V5; Get V6; F32x4Mul; Set V5
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get V4; Get V6; F32x4Mul; Set V4
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get V3; Get V6; F32x4Mul; Set V3
+	Get V5; I32Const $925353388; I32x4Splat; F32x4Add; Set V5
+	Get V2; I32Const $925353388; I32x4Splat; F32x4Add; Set V2
+	Get V0; I32Const $925353388; I32x4Splat; F32x4Add; Set V0
+	Get V2; Get V0; F32x4Mul; Set V7
+	Get V3; Get V3; F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V3; Get V1; F32x4Mul; Set V8
+	Get V4; Get V0; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Sub; Set V8
+	Get V4; Get V3; F32x4Mul; Set V9
+	Get V2; Get V1; F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	Get V0; Get V5; F32x4Mul; Set V0
+	Get V1; Get V1; F32x4Mul; Set V10
+	Get V0; Get V10; F32x4Sub; Set V0
+	Get V1; Get V4; F32x4Mul; Set V10
+	Get V3; Get V5; F32x4Mul; Set V3
+	Get V10; Get V3; F32x4Sub; Set V3
+	Get V5; Get V2; F32x4Mul; Set V2
+	Get V4; Get V4; F32x4Mul; Set V10
+	Get V2; Get V10; F32x4Sub; Set V2
+	Get V5; Get V7; F32x4Mul; Set V5
+	Get V4; Get V8; F32x4Mul; Set V4
+	Get V5; Get V4; F32x4Add; Set V4
+	Get V1; Get V9; F32x4Mul; Set V1
+	Get V4; Get V1; F32x4Add; Set V1
+	I32Const $228737632; I32x4Splat; Get V1; F32x4Lt; Set V4
+	I32Const $1065353216; I32x4Splat; Get V1; F32x4Div; Set V1
+	Get V1; I32Const $0; I32x4Splat; Get V4; V128Bitselect; Set V1
+	Get V7; Get V1; F32x4Mul; Set V4
+	Get V0; Get V1; F32x4Mul; Set V0
+	Get V2; Get V1; F32x4Mul; Set V2
+	Get V8; Get V1; F32x4Mul; Set V5
+	Get V9; Get V1; F32x4Mul; Set V7
+	Get V3; Get V1; F32x4Mul; Set V1
+	Get V4; Get V6; F32x4Mul; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $576
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $592
+	Get V2; Get V6; F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $608
+	Get V5; Get V6; F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $624
+	Get V7; Get V6; F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $640
+	Get V1; Get V6; F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $656
+	V128Load 704(R2); V128Load 304(R2); F32x4Mul; Set V0
+	V128Load 688(R2); V128Load 320(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Sub; Set V0
+	V128Load 672(R2); V128Load 320(R2); F32x4Mul; Set V1
+	V128Load 704(R2); V128Load 288(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Sub; Set V1
+	V128Load 688(R2); V128Load 288(R2); F32x4Mul; Set V2
+	V128Load 672(R2); V128Load 304(R2); F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Sub; Set V2
+	V128Load 672(R2); V128Load 0(R2); F32x4Mul; Set V3
+	V128Load 688(R2); V128Load 16(R2); F32x4Mul; Set V4
+	V128Load 704(R2); V128Load 32(R2); F32x4Mul; Set V5
+	AIM(R4, 208, 0, 32)
+	AIM(R5, 208, 20, 32)
+	AIM(R6, 208, 40, 32)
+	AIM(R7, 208, 60, 32)
+	GATHER(V6, 0)
+	GATHER(V7, 4)
+	GATHER(V8, 8)
+	GATHER(V9, 12)
+	Get V6; Get V3; F32x4Sub; Set V3
+	Get V7; Get V4; F32x4Sub; Set V4
+	Get V8; Get V5; F32x4Sub; Set V5
+	Get V0; V128Load 48(R2); F32x4Mul; Set V6
+	Get V1; V128Load 96(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V2; V128Load 112(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V0; V128Load 96(R2); F32x4Mul; Set V7
+	Get V1; V128Load 64(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V2; V128Load 128(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V0; V128Load 112(R2); F32x4Mul; Set V0
+	Get V1; V128Load 128(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V2; V128Load 80(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V9; Get V6; F32x4Sub; Set V1
+	GATHER(V2, 16)
+	GATHER(V6, 20)
+	Get V2; Get V7; F32x4Sub; Set V2
+	Get V6; Get V0; F32x4Sub; Set V0
+	Get V14; V128Load 704(R2); F32x4Mul; Set V6
+	V128Load 688(R2); V128Load 368(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Sub; Set V6
+	V128Load 672(R2); V128Load 368(R2); F32x4Mul; Set V7
+	V128Load 336(R2); V128Load 704(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	V128Load 688(R2); V128Load 336(R2); F32x4Mul; Set V8
+	Get V14; V128Load 672(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Sub; Set V8
+	V128Load 144(R2); V128Load 672(R2); F32x4Mul; Set V9
+	V128Load 160(R2); V128Load 688(R2); F32x4Mul; Set V10
+	V128Load 176(R2); V128Load 704(R2); F32x4Mul; Set V11
+	AIM(R4, 208, 4, 32)
+	AIM(R5, 208, 24, 32)
+	AIM(R6, 208, 44, 32)
+	AIM(R7, 208, 64, 32)
+	GATHER(V12, 0)
+	GATHER(V13, 4)
+	GATHER(V14, 8)
+	GATHER(V15, 12)
+	Get V12; Get V9; F32x4Add; Set V9
+	Get V13; Get V10; F32x4Add; Set V10
+	Get V14; Get V11; F32x4Add; Set V11
+	Get V6; V128Load 192(R2); F32x4Mul; Set V12
+	Get V7; V128Load 240(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V8; V128Load 256(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V6; V128Load 240(R2); F32x4Mul; Set V13
+	Get V7; V128Load 208(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V8; V128Load 272(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V6; V128Load 256(R2); F32x4Mul; Set V6
+	Get V7; V128Load 272(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V8; V128Load 224(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V15; Get V12; F32x4Add; Set V7
+	GATHER(V8, 16)
+	GATHER(V12, 20)
+	Get V8; Get V13; F32x4Add; Set V8
+	Get V12; Get V6; F32x4Add; Set V6
+	AIM(R4, 208, 8, 32)
+	AIM(R5, 208, 28, 32)
+	AIM(R6, 208, 48, 32)
+	AIM(R7, 208, 68, 32)
+	SCATTER(V3, 0)
+	SCATTER(V4, 4)
+	SCATTER(V5, 8)
+	SCATTER(V1, 12)
+	SCATTER(V2, 16)
+	SCATTER(V0, 20)
+	AIM(R4, 208, 12, 32)
+	AIM(R5, 208, 32, 32)
+	AIM(R6, 208, 52, 32)
+	AIM(R7, 208, 72, 32)
+	SCATTER(V9, 0)
+	SCATTER(V10, 4)
+	SCATTER(V11, 8)
+	SCATTER(V7, 12)
+	SCATTER(V8, 16)
+	SCATTER(V6, 20)
+	ADD(R1, 80); ADD(R2, 864); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 1728); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·warmStartPointJointWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	AIM(R4, 208, 0, 32)
+	AIM(R5, 208, 20, 32)
+	AIM(R6, 208, 40, 32)
+	AIM(R7, 208, 60, 32)
+	GATHER(V0, 0)
+	GATHER(V1, 4)
+	GATHER(V2, 8)
+	GATHER(V3, 12)
+	Get V3; V128Load 768(R2); F32x4Sub; Set V3
+	GATHER(V4, 16)
+	GATHER(V5, 20)
+	Get V4; V128Load 784(R2); F32x4Sub; Set V4
+	Get V5; V128Load 800(R2); F32x4Sub; Set V5
+	AIM(R4, 208, 4, 32)
+	AIM(R5, 208, 24, 32)
+	AIM(R6, 208, 44, 32)
+	AIM(R7, 208, 64, 32)
+	GATHER(V6, 0)
+	GATHER(V7, 4)
+	GATHER(V8, 8)
+	GATHER(V9, 12)
+	Get V9; V128Load 816(R2); F32x4Add; Set V9
+	GATHER(V10, 16)
+	GATHER(V11, 20)
+	Get V10; V128Load 832(R2); F32x4Add; Set V10
+	Get V11; V128Load 848(R2); F32x4Add; Set V11
+	AIM(R4, 208, 8, 32)
+	AIM(R5, 208, 28, 32)
+	AIM(R6, 208, 48, 32)
+	AIM(R7, 208, 68, 32)
+	SCATTER(V0, 0)
+	SCATTER(V1, 4)
+	SCATTER(V2, 8)
+	SCATTER(V3, 12)
+	SCATTER(V4, 16)
+	SCATTER(V5, 20)
+	AIM(R4, 208, 12, 32)
+	AIM(R5, 208, 32, 32)
+	AIM(R6, 208, 52, 32)
+	AIM(R7, 208, 72, 32)
+	SCATTER(V6, 0)
+	SCATTER(V7, 4)
+	SCATTER(V8, 8)
+	SCATTER(V9, 12)
+	SCATTER(V10, 16)
+	SCATTER(V11, 20)
+	ADD(R1, 80); ADD(R2, 864); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 1728); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·solvePointJointWasm(SB), 0, $104-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	AIM(R4, 208, 4, 32)
+	AIM(R5, 208, 24, 32)
+	AIM(R6, 208, 44, 32)
+	AIM(R7, 208, 64, 32)
+	GATHER(V0, 16)
+	GATHER(V1, 20)
+	Get V0; V128Load 512(R2); F32x4Mul; Set V2
+	Get V1; V128Load 496(R2); F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Sub; Set V2
+	Get V1; V128Load 480(R2); F32x4Mul; Set V3
+	GATHER(V4, 0)
+	GATHER(V5, 4)
+	GATHER(V6, 8)
+	GATHER(V7, 12)
+	Get V7; V128Load 512(R2); F32x4Mul; Set V8
+	Get V3; Get V8; F32x4Sub; Set V3
+	Get V7; V128Load 496(R2); F32x4Mul; Set V8
+	Get V0; V128Load 480(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Sub; Set V8
+	Get V4; Get V2; F32x4Add; Set V2
+	Get V5; Get V3; F32x4Add; Set V3
+	Get V6; Get V8; F32x4Add; Set V8
+	AIM(R4, 208, 0, 32)
+	AIM(R5, 208, 20, 32)
+	AIM(R6, 208, 40, 32)
+	AIM(R7, 208, 60, 32)
+	GATHER(V9, 16)
+	GATHER(V10, 20)
+	Get V9; V128Load 464(R2); F32x4Mul; Set V11
+	Get V10; V128Load 448(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get V10; V128Load 432(R2); F32x4Mul; Set V12
+	GATHER(V13, 0)
+	GATHER(V14, 4)
+	GATHER(V15, 8)
+	Get R3; I32WrapI64; Get V1; V128Store $0, $0
+	GATHER(V1, 12)
+	Get R3; I32WrapI64; Get V0; V128Store $0, $16
+	Get V1; V128Load 464(R2); F32x4Mul; Set V0
+	Get V12; Get V0; F32x4Sub; Set V0
+	Get V1; V128Load 448(R2); F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V7; V128Store $0, $32
+	Get V9; V128Load 432(R2); F32x4Mul; Set V7
+	Get V12; Get V7; F32x4Sub; Set V7
+	Get V13; Get V11; F32x4Add; Set V11
+	Get V14; Get V0; F32x4Add; Set V0
+	Get V15; Get V7; F32x4Add; Set V7
+	Get V2; Get V11; F32x4Sub; Set V2
+	Get V3; Get V0; F32x4Sub; Set V0
+	Get V8; Get V7; F32x4Sub; Set V3
+	Get V2; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V0; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V0
+	Get V3; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V3
+	F32Load 48(R0); F32x4Splat; V128Load 528(R2); F32x4Mul; Set V7
+	Get V2; Get V7; F32x4Add; Set V2
+	F32Load 48(R0); F32x4Splat; V128Load 544(R2); F32x4Mul; Set V7
+	Get V0; Get V7; F32x4Add; Set V0
+	V128Load 560(R2); F32Load 48(R0); F32x4Splat; F32x4Mul; Set V7
+	Get V3; Get V7; F32x4Add; Set V3
+	Get V2; V128Load 576(R2); F32x4Mul; Set V7
+	Get V0; V128Load 624(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V3; V128Load 640(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V2; V128Load 624(R2); F32x4Mul; Set V8
+	Get V0; V128Load 592(R2); F32x4Mul; Set V11
+	Get V8; Get V11; F32x4Add; Set V8
+	Get V3; V128Load 656(R2); F32x4Mul; Set V11
+	Get V8; Get V11; F32x4Add; Set V8
+	Get V2; V128Load 640(R2); F32x4Mul; Set V2
+	Get V0; V128Load 656(R2); F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Add; Set V0
+	Get V3; V128Load 608(R2); F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Add; Set V0
+	F32Load 56(R0); F32x4Splat; V128Load 672(R2); F32x4Mul; Set V2
+	Get V7; Get V2; F32x4Add; Set V2
+	V128Load 688(R2); F32Load 56(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V8; Get V3; F32x4Add; Set V3
+	V128Load 704(R2); F32Load 56(R0); F32x4Splat; F32x4Mul; Set V7
+	Get V0; Get V7; F32x4Add; Set V0
+	Get V2; F32x4Neg; Set V2
+	Get V3; F32x4Neg; Set V3
+	Get V0; F32x4Neg; Set V0
+	Get V2; V128Load 672(R2); F32x4Add; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $672
+	Get V3; V128Load 688(R2); F32x4Add; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $688
+	Get V0; V128Load 704(R2); F32x4Add; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $704
+	Get V0; V128Load 448(R2); F32x4Mul; Set V7
+	Get V3; V128Load 464(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V2; V128Load 464(R2); F32x4Mul; Set V8
+	Get V0; V128Load 432(R2); F32x4Mul; Set V11
+	Get V8; Get V11; F32x4Sub; Set V8
+	Get V3; V128Load 432(R2); F32x4Mul; Set V11
+	Get V2; V128Load 448(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get V2; V128Load 0(R2); F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V6; V128Store $0, $48
+	Get V3; V128Load 16(R2); F32x4Mul; Set V6
+	Get R3; I32WrapI64; Get V5; V128Store $0, $64
+	Get V0; V128Load 32(R2); F32x4Mul; Set V5
+	Get V13; Get V12; F32x4Sub; Set V12
+	Get V14; Get V6; F32x4Sub; Set V6
+	Get V15; Get V5; F32x4Sub; Set V5
+	Get V7; V128Load 48(R2); F32x4Mul; Set V13
+	Get V8; V128Load 96(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V11; V128Load 112(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V7; V128Load 96(R2); F32x4Mul; Set V14
+	Get V8; V128Load 64(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V11; V128Load 128(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V7; V128Load 112(R2); F32x4Mul; Set V7
+	Get V8; V128Load 128(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V11; V128Load 80(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V1; Get V13; F32x4Sub; Set V1
+	Get V9; Get V14; F32x4Sub; Set V8
+	Get V10; Get V7; F32x4Sub; Set V7
+	Get V0; V128Load 496(R2); F32x4Mul; Set V9
+	Get V3; V128Load 512(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	Get V2; V128Load 512(R2); F32x4Mul; Set V10
+	Get V0; V128Load 480(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Sub; Set V10
+	Get V3; V128Load 480(R2); F32x4Mul; Set V11
+	Get V2; V128Load 496(R2); F32x4Mul; Set V13
+	Get V11; Get V13; F32x4Sub; Set V11
+	Get V2; V128Load 144(R2); F32x4Mul; Set V2
+	Get V3; V128Load 160(R2); F32x4Mul; Set V3
+	Get V0; V128Load 176(R2); F32x4Mul; Set V0
+	Get V4; Get V2; F32x4Add; Set V2
+	Get V3; V128Load 64(R3); F32x4Add; Set V3
+	Get V0; V128Load 48(R3); F32x4Add; Set V0
+	Get V9; V128Load 192(R2); F32x4Mul; Set V4
+	Get V10; V128Load 240(R2); F32x4Mul; Set V13
+	Get V4; Get V13; F32x4Add; Set V4
+	Get V11; V128Load 256(R2); F32x4Mul; Set V13
+	Get V4; Get V13; F32x4Add; Set V4
+	Get V9; V128Load 240(R2); F32x4Mul; Set V13
+	Get V10; V128Load 208(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V11; V128Load 272(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V9; V128Load 256(R2); F32x4Mul; Set V9
+	Get V10; V128Load 272(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V11; V128Load 224(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V4; V128Load 32(R3); F32x4Add; Set V4
+	Get V13; V128Load 16(R3); F32x4Add; Set V10
+	Get V9; V128Load 0(R3); F32x4Add; Set V9
+	AIM(R4, 208, 8, 32)
+	AIM(R5, 208, 28, 32)
+	AIM(R6, 208, 48, 32)
+	AIM(R7, 208, 68, 32)
+	SCATTER(V12, 0)
+	SCATTER(V6, 4)
+	SCATTER(V5, 8)
+	SCATTER(V1, 12)
+	SCATTER(V8, 16)
+	SCATTER(V7, 20)
+	AIM(R4, 208, 12, 32)
+	AIM(R5, 208, 32, 32)
+	AIM(R6, 208, 52, 32)
+	AIM(R7, 208, 72, 32)
+	SCATTER(V2, 0)
+	SCATTER(V3, 4)
+	SCATTER(V0, 8)
+	SCATTER(V4, 12)
+	SCATTER(V10, 16)
+	SCATTER(V9, 20)
+	ADD(R1, 80); ADD(R2, 864); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 1728); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·relaxPointJointWasm(SB), 0, $264-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	AIM(R4, 232, 0, 48)
+	AIM(R5, 232, 20, 48)
+	AIM(R6, 232, 40, 48)
+	AIM(R7, 232, 60, 48)
+	GATHER(V0, 0)
+	GATHER(V1, 4)
+	GATHER(V2, 8)
+	GATHER(V3, 12)
+	Get V1; V128Load 320(R2); F32x4Mul; Set V4
+	Get V2; V128Load 304(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Sub; Set V4
+	Get V2; V128Load 288(R2); F32x4Mul; Set V5
+	Get V0; V128Load 320(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Sub; Set V5
+	Get V0; V128Load 304(R2); F32x4Mul; Set V6
+	Get V1; V128Load 288(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Sub; Set V6
+	Get V4; Get V4; F32x4Add; Set V4
+	Get V5; Get V5; F32x4Add; Set V5
+	Get V6; Get V6; F32x4Add; Set V6
+	Get V4; Get V3; F32x4Mul; Set V7
+	Get V7; V128Load 288(R2); F32x4Add; Set V7
+	Get V5; Get V3; F32x4Mul; Set V8
+	Get V8; V128Load 304(R2); F32x4Add; Set V8
+	Get V6; Get V3; F32x4Mul; Set V3
+	Get V3; V128Load 320(R2); F32x4Add; Set V3
+	Get V1; Get V6; F32x4Mul; Set V9
+	Get V2; Get V5; F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	Get V2; Get V4; F32x4Mul; Set V2
+	Get V0; Get V6; F32x4Mul; Set V6
+	Get V2; Get V6; F32x4Sub; Set V2
+	Get V0; Get V5; F32x4Mul; Set V0
+	Get V1; Get V4; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Sub; Set V0
+	Get V7; Get V9; F32x4Add; Set V1
+	V128Load 432(R2); Set V4
+	Get R2; I32WrapI64; Get V1; V128Store $0, $432
+	Get V8; Get V2; F32x4Add; Set V2
+	V128Load 448(R2); Set V5
+	Get R2; I32WrapI64; Get V2; V128Store $0, $448
+	Get V3; Get V0; F32x4Add; Set V0
+	V128Load 464(R2); Set V3
+	Get R2; I32WrapI64; Get V0; V128Store $0, $464
+	AIM(R4, 232, 4, 48)
+	AIM(R5, 232, 24, 48)
+	AIM(R6, 232, 44, 48)
+	AIM(R7, 232, 64, 48)
+	GATHER(V6, 0)
+	GATHER(V7, 4)
+	GATHER(V8, 8)
+	GATHER(V9, 12)
+	Get V7; V128Load 368(R2); F32x4Mul; Set V10
+	Get V8; V128Load 352(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Sub; Set V10
+	Get V8; V128Load 336(R2); F32x4Mul; Set V11
+	Get V6; V128Load 368(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get V6; V128Load 352(R2); F32x4Mul; Set V12
+	Get V7; V128Load 336(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Sub; Set V12
+	Get V10; Get V10; F32x4Add; Set V10
+	Get V11; Get V11; F32x4Add; Set V11
+	Get V12; Get V12; F32x4Add; Set V12
+	Get V10; Get V9; F32x4Mul; Set V13
+	Get V13; V128Load 336(R2); F32x4Add; Set V13
+	Get V11; Get V9; F32x4Mul; Set V14
+	Get V14; V128Load 352(R2); F32x4Add; Set V14
+	Get V12; Get V9; F32x4Mul; Set V9
+	Get V9; V128Load 368(R2); F32x4Add; Set V9
+	Get V7; Get V12; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V4; V128Store $0, $0
+	Get V8; Get V11; F32x4Mul; Set V4
+	Get V15; Get V4; F32x4Sub; Set V4
+	Get V8; Get V10; F32x4Mul; Set V8
+	Get V6; Get V12; F32x4Mul; Set V12
+	Get V8; Get V12; F32x4Sub; Set V8
+	Get V6; Get V11; F32x4Mul; Set V6
+	Get V7; Get V10; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Sub; Set V6
+	Get V13; Get V4; F32x4Add; Set V4
+	V128Load 480(R2); Set V7
+	Get R2; I32WrapI64; Get V4; V128Store $0, $480
+	Get V14; Get V8; F32x4Add; Set V8
+	V128Load 496(R2); Set V10
+	Get R2; I32WrapI64; Get V8; V128Store $0, $496
+	Get V9; Get V6; F32x4Add; Set V6
+	V128Load 512(R2); Set V9
+	Get R2; I32WrapI64; Get V6; V128Store $0, $512
+	AIM(R4, 184, 0, 64)
+	AIM(R5, 184, 20, 64)
+	AIM(R6, 184, 40, 64)
+	AIM(R7, 184, 60, 64)
+	GATHER(V11, 36)
+	GATHER(V12, 40)
+	GATHER(V13, 44)
+	V128Load 48(R2); Set V14
+	Get R2; I32WrapI64; Get V11; V128Store $0, $48
+	V128Load 64(R2); Set V15
+	Get R2; I32WrapI64; Get V12; V128Store $0, $64
+	Get R3; I32WrapI64; Get V7; V128Store $0, $16
+	V128Load 80(R2); Set V7
+	Get R2; I32WrapI64; Get V13; V128Store $0, $80
+	Get R3; I32WrapI64; Get V9; V128Store $0, $32
+	GATHER(V9, 48)
+	Get R3; I32WrapI64; Get V10; V128Store $0, $48
+	GATHER(V10, 52)
+	GATHER(V4, 56)
+	V128Load 96(R2); Set V6
+	Get R2; I32WrapI64; Get V9; V128Store $0, $96
+	V128Load 112(R2); Set V8
+	Get R2; I32WrapI64; Get V10; V128Store $0, $112
+	Get R3; I32WrapI64; Get V7; V128Store $0, $64
+	V128Load 128(R2); Set V7
+	Get R2; I32WrapI64; Get V4; V128Store $0, $128
+	Get R3; I32WrapI64; Get V7; V128Store $0, $80
+	AIM(R4, 184, 4, 64)
+	AIM(R5, 184, 24, 64)
+	AIM(R6, 184, 44, 64)
+	AIM(R7, 184, 64, 64)
+	GATHER(V7, 36)
+	Get R3; I32WrapI64; Get V15; V128Store $0, $96
+	GATHER(V15, 40)
+	Get R3; I32WrapI64; Get V8; V128Store $0, $112
+	GATHER(V8, 44)
+	Get R3; I32WrapI64; Get V6; V128Store $0, $128
+	V128Load 192(R2); Set V6
+	Get R2; I32WrapI64; Get V7; V128Store $0, $192
+	Get R3; I32WrapI64; Get V6; V128Store $0, $144
+	V128Load 208(R2); Set V6
+	Get R2; I32WrapI64; Get V15; V128Store $0, $208
+	Get R3; I32WrapI64; Get V6; V128Store $0, $160
+	V128Load 224(R2); Set V6
+	Get R2; I32WrapI64; Get V8; V128Store $0, $224
+	Get R3; I32WrapI64; Get V6; V128Store $0, $176
+	GATHER(V6, 48)
+	GATHER(V8, 52)
+	GATHER(V15, 56)
+	V128Load 240(R2); Set V7
+	Get R2; I32WrapI64; Get V6; V128Store $0, $240
+	Get R3; I32WrapI64; Get V7; V128Store $0, $192
+	V128Load 256(R2); Set V7
+	Get R2; I32WrapI64; Get V8; V128Store $0, $256
+	Get R3; I32WrapI64; Get V7; V128Store $0, $208
+	V128Load 272(R2); Set V7
+	Get R2; I32WrapI64; Get V15; V128Store $0, $272
+	Get R3; I32WrapI64; Get V7; V128Store $0, $224
+	Get V2; V128Load 704(R2); F32x4Mul; Set V7
+	Get V0; V128Load 688(R2); F32x4Mul; Set V15
+	Get V7; Get V15; F32x4Sub; Set V7
+	Get V0; V128Load 672(R2); F32x4Mul; Set V15
+	Get V1; V128Load 704(R2); F32x4Mul; Set V0
+	Get V15; Get V0; F32x4Sub; Set V0
+	Get V1; V128Load 688(R2); F32x4Mul; Set V15
+	Get V2; V128Load 672(R2); F32x4Mul; Set V1
+	Get V15; Get V1; F32x4Sub; Set V1
+	Get V11; Get V7; F32x4Mul; Set V15
+	Get V9; Get V0; F32x4Mul; Set V11
+	Get V15; Get V11; F32x4Add; Set V11
+	Get V10; Get V1; F32x4Mul; Set V15
+	Get V11; Get V15; F32x4Add; Set V11
+	Get V9; Get V7; F32x4Mul; Set V15
+	Get V12; Get V0; F32x4Mul; Set V9
+	Get V15; Get V9; F32x4Add; Set V9
+	Get V4; Get V1; F32x4Mul; Set V15
+	Get V9; Get V15; F32x4Add; Set V9
+	Get V10; Get V7; F32x4Mul; Set V7
+	Get V4; Get V0; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Add; Set V0
+	Get V13; Get V1; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V5; V128Load 704(R2); F32x4Mul; Set V1
+	Get V3; V128Load 688(R2); F32x4Mul; Set V7
+	Get V1; Get V7; F32x4Sub; Set V1
+	Get V3; V128Load 672(R2); F32x4Mul; Set V3
+	V128Load 704(R2); V128Load 0(R3); F32x4Mul; Set V7
+	Get V3; Get V7; F32x4Sub; Set V3
+	V128Load 688(R2); V128Load 0(R3); F32x4Mul; Set V7
+	Get V5; V128Load 672(R2); F32x4Mul; Set V5
+	Get V7; Get V5; F32x4Sub; Set V5
+	Get V14; Get V1; F32x4Mul; Set V7
+	Get V3; V128Load 128(R3); F32x4Mul; Set V14
+	Get V7; Get V14; F32x4Add; Set V7
+	Get V5; V128Load 112(R3); F32x4Mul; Set V14
+	Get V7; Get V14; F32x4Add; Set V7
+	Get V1; V128Load 128(R3); F32x4Mul; Set V14
+	Get V3; V128Load 96(R3); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V5; V128Load 80(R3); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V1; V128Load 112(R3); F32x4Mul; Set V1
+	Get V3; V128Load 80(R3); F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Add; Set V1
+	Get V5; V128Load 64(R3); F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Add; Set V1
+	Get V11; Get V7; F32x4Sub; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $768
+	Get V9; Get V14; F32x4Sub; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $784
+	Get V0; Get V1; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $800
+	V128Load 496(R2); V128Load 704(R2); F32x4Mul; Set V0
+	V128Load 512(R2); V128Load 688(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Sub; Set V0
+	V128Load 512(R2); V128Load 672(R2); F32x4Mul; Set V1
+	V128Load 480(R2); V128Load 704(R2); F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Sub; Set V1
+	V128Load 480(R2); V128Load 688(R2); F32x4Mul; Set V3
+	V128Load 496(R2); V128Load 672(R2); F32x4Mul; Set V5
+	Get V3; Get V5; F32x4Sub; Set V3
+	Get V0; V128Load 192(R2); F32x4Mul; Set V5
+	Get V6; Get V1; F32x4Mul; Set V7
+	Get V5; Get V7; F32x4Add; Set V5
+	Get V8; Get V3; F32x4Mul; Set V7
+	Get V5; Get V7; F32x4Add; Set V5
+	Get V6; Get V0; F32x4Mul; Set V7
+	Get V1; V128Load 208(R2); F32x4Mul; Set V9
+	Get V7; Get V9; F32x4Add; Set V7
+	Get V3; V128Load 272(R2); F32x4Mul; Set V9
+	Get V7; Get V9; F32x4Add; Set V7
+	Get V8; Get V0; F32x4Mul; Set V0
+	Get V1; V128Load 272(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V3; V128Load 224(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	V128Load 704(R2); V128Load 48(R3); F32x4Mul; Set V1
+	V128Load 688(R2); V128Load 32(R3); F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Sub; Set V1
+	V128Load 672(R2); V128Load 32(R3); F32x4Mul; Set V3
+	V128Load 16(R3); V128Load 704(R2); F32x4Mul; Set V9
+	Get V3; Get V9; F32x4Sub; Set V3
+	V128Load 688(R2); V128Load 16(R3); F32x4Mul; Set V9
+	V128Load 672(R2); V128Load 48(R3); F32x4Mul; Set V11
+	Get V9; Get V11; F32x4Sub; Set V9
+	Get V1; V128Load 144(R3); F32x4Mul; Set V11
+	Get V3; V128Load 192(R3); F32x4Mul; Set V14
+	Get V11; Get V14; F32x4Add; Set V11
+	Get V9; V128Load 208(R3); F32x4Mul; Set V14
+	Get V11; Get V14; F32x4Add; Set V11
+	Get V1; V128Load 192(R3); F32x4Mul; Set V14
+	Get V3; V128Load 160(R3); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V9; V128Load 224(R3); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V1; V128Load 208(R3); F32x4Mul; Set V1
+	Get V3; V128Load 224(R3); F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Add; Set V1
+	Get V9; V128Load 176(R3); F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Add; Set V1
+	Get V5; Get V11; F32x4Sub; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $816
+	Get V7; Get V14; F32x4Sub; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $832
+	Get V0; Get V1; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $848
+	AIM(R4, 232, 4, 48)
+	AIM(R5, 232, 24, 48)
+	AIM(R6, 232, 44, 48)
+	AIM(R7, 232, 64, 48)
+	GATHER(V0, 16)
+	GATHER(V1, 20)
+	GATHER(V3, 24)
+	AIM(R4, 232, 0, 48)
+	AIM(R5, 232, 20, 48)
+	AIM(R6, 232, 40, 48)
+	AIM(R7, 232, 60, 48)
+	GATHER(V5, 16)
+	GATHER(V7, 20)
+	GATHER(V9, 24)
+	Get V0; Get V5; F32x4Sub; Set V0
+	Get V1; Get V7; F32x4Sub; Set V1
+	Get V3; Get V9; F32x4Sub; Set V3
+	Get V0; V128Load 384(R2); F32x4Add; Set V0
+	Get V1; V128Load 400(R2); F32x4Add; Set V1
+	Get V3; V128Load 416(R2); F32x4Add; Set V3
+	V128Load 480(R2); V128Load 336(R2); F32x4Sub; Set V5
+	V128Load 496(R2); V128Load 352(R2); F32x4Sub; Set V7
+	V128Load 512(R2); V128Load 368(R2); F32x4Sub; Set V9
+	V128Load 432(R2); V128Load 288(R2); F32x4Sub; Set V11
+	Get V2; V128Load 304(R2); F32x4Sub; Set V14
+	V128Load 464(R2); V128Load 320(R2); F32x4Sub; Set V15
+	Get V5; Get V11; F32x4Sub; Set V5
+	Get V7; Get V14; F32x4Sub; Set V7
+	Get V9; Get V15; F32x4Sub; Set V9
+	Get V0; Get V5; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $528
+	Get V1; Get V7; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $544
+	Get V3; Get V9; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $560
+	Get V2; Get V10; F32x4Mul; Set V0
+	V128Load 464(R2); V128Load 96(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Sub; Set V0
+	V128Load 464(R2); V128Load 48(R2); F32x4Mul; Set V3
+	Get V10; V128Load 432(R2); F32x4Mul; Set V5
+	Get V3; Get V5; F32x4Sub; Set V3
+	V128Load 432(R2); V128Load 96(R2); F32x4Mul; Set V5
+	Get V2; V128Load 48(R2); F32x4Mul; Set V7
+	Get V5; Get V7; F32x4Sub; Set V5
+	Get V2; Get V4; F32x4Mul; Set V7
+	Get V12; V128Load 464(R2); F32x4Mul; Set V9
+	Get V7; Get V9; F32x4Sub; Set V7
+	Get V4; V128Load 432(R2); F32x4Mul; Set V9
+	Get V1; Get V9; F32x4Sub; Set V1
+	Get V12; V128Load 432(R2); F32x4Mul; Set V9
+	Get V2; V128Load 96(R2); F32x4Mul; Set V11
+	Get V9; Get V11; F32x4Sub; Set V9
+	Get V2; Get V13; F32x4Mul; Set V11
+	Get V4; V128Load 464(R2); F32x4Mul; Set V14
+	Get V11; Get V14; F32x4Sub; Set V11
+	Get V10; V128Load 464(R2); F32x4Mul; Set V14
+	Get V13; V128Load 432(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V2; Get V11; F32x4Mul; Set V15
+	Get V7; V128Load 464(R2); F32x4Mul; Set V13
+	Get V15; Get V13; F32x4Sub; Set V13
+	Get V0; V128Load 464(R2); F32x4Mul; Set V15
+	Get V11; V128Load 432(R2); F32x4Mul; Set V11
+	Get V15; Get V11; F32x4Sub; Set V11
+	Get V7; V128Load 432(R2); F32x4Mul; Set V7
+	Get V2; Get V0; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Sub; Set V0
+	Get V3; V128Load 464(R2); F32x4Mul; Set V7
+	Get V14; V128Load 432(R2); F32x4Mul; Set V14
+	Get V7; Get V14; F32x4Sub; Set V7
+	Get V1; V128Load 432(R2); F32x4Mul; Set V1
+	Get V2; Get V3; F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Sub; Set V1
+	Get V9; V128Load 432(R2); F32x4Mul; Set V3
+	Get V2; Get V5; F32x4Mul; Set V5
+	Get V3; Get V5; F32x4Sub; Set V3
+	Get V8; V128Load 496(R2); F32x4Mul; Set V5
+	Get V6; V128Load 512(R2); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Sub; Set V5
+	V128Load 512(R2); V128Load 192(R2); F32x4Mul; Set V14
+	Get V8; V128Load 480(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V6; V128Load 480(R2); F32x4Mul; Set V15
+	V128Load 496(R2); V128Load 192(R2); F32x4Mul; Set V4
+	Get V15; Get V4; F32x4Sub; Set V4
+	V128Load 496(R2); V128Load 272(R2); F32x4Mul; Set V15
+	V128Load 512(R2); V128Load 208(R2); F32x4Mul; Set V12
+	Get V15; Get V12; F32x4Sub; Set V12
+	V128Load 480(R2); V128Load 272(R2); F32x4Mul; Set V15
+	Get V9; Get V15; F32x4Sub; Set V9
+	V128Load 480(R2); V128Load 208(R2); F32x4Mul; Set V15
+	Get V6; V128Load 496(R2); F32x4Mul; Set V10
+	Get V15; Get V10; F32x4Sub; Set V10
+	V128Load 496(R2); V128Load 224(R2); F32x4Mul; Set V15
+	V128Load 512(R2); V128Load 272(R2); F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Sub; Set V6
+	Get V8; V128Load 512(R2); F32x4Mul; Set V15
+	V128Load 480(R2); V128Load 224(R2); F32x4Mul; Set V8
+	Get V15; Get V8; F32x4Sub; Set V8
+	Get V6; V128Load 496(R2); F32x4Mul; Set V15
+	Get V12; V128Load 512(R2); F32x4Mul; Set V2
+	Get V15; Get V2; F32x4Sub; Set V2
+	Get V5; V128Load 512(R2); F32x4Mul; Set V15
+	Get V6; V128Load 480(R2); F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Sub; Set V6
+	Get V12; V128Load 480(R2); F32x4Mul; Set V12
+	Get V5; V128Load 496(R2); F32x4Mul; Set V5
+	Get V12; Get V5; F32x4Sub; Set V5
+	Get V14; V128Load 512(R2); F32x4Mul; Set V12
+	Get V8; V128Load 480(R2); F32x4Mul; Set V8
+	Get V12; Get V8; F32x4Sub; Set V8
+	Get V9; V128Load 480(R2); F32x4Mul; Set V9
+	Get V14; V128Load 496(R2); F32x4Mul; Set V12
+	Get V9; Get V12; F32x4Sub; Set V9
+	Get V10; V128Load 480(R2); F32x4Mul; Set V10
+	Get V4; V128Load 496(R2); F32x4Mul; Set V4
+	Get V10; Get V4; F32x4Sub; Set V4
+	Get V13; Get V2; F32x4Add; Set V2
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V11; Get V6; F32x4Add; Set V4
+	Get V0; Get V5; F32x4Add; Set V0
+	Get V1; Get V9; F32x4Add; Set V1
+	V128Load 0(R2); V128Load 144(R2); F32x4Add; Set V5
+	V128Load 16(R2); V128Load 160(R2); F32x4Add; Set V6
+	V128Load 32(R2); V128Load 176(R2); F32x4Add; Set V8
+	Get V2; Get V5; F32x4Add; Set V2
+	Get V7; Get V6; F32x4Add; Set V5
+	Get V3; Get V8; F32x4Add; Set V3
+	Get V2; Get V5; F32x4Add; Set V6
+	Get V6; Get V3; F32x4Add; Set V6
+	I32Const $228737632; I32x4Splat; Get V6; F32x4Lt; Set V7
+	I32Const $1065353216; I32x4Splat; Get V6; F32x4Div; Set V6
+	Get V6; I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V6
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V5; Get V6; F32x4Mul; Set V5
+	Get V3; Get V6; F32x4Mul; Set V3
+	Get V4; Get V6; F32x4Mul; Set V4
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get V2; I32Const $925353388; I32x4Splat; F32x4Add; Set V2
+	Get V5; I32Const $925353388; I32x4Splat; F32x4Add; Set V5
+	Get V3; I32Const $925353388; I32x4Splat; F32x4Add; Set V3
+	Get V5; Get V3; F32x4Mul; Set V7
+	Get V1; Get V1; F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V1; Get V0; F32x4Mul; Set V8
+	Get V4; Get V3; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Sub; Set V8
+	Get V4; Get V1; F32x4Mul; Set V9
+	Get V5; Get V0; F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	Get V3; Get V2; F32x4Mul; Set V3
+	Get V0; Get V0; F32x4Mul; Set V10
+	Get V3; Get V10; F32x4Sub; Set V3
+	Get V0; Get V4; F32x4Mul; Set V10
+	Get V1; Get V2; F32x4Mul; Set V1
+	Get V10; Get V1; F32x4Sub; Set V1
+	Get V2; Get V5; F32x4Mul; Set V5
+	Get V4; Get V4; F32x4Mul; Set V10
+	Get V5; Get V10; F32x4Sub; Set V5
+	Get V2; Get V7; F32x4Mul; Set V2
+	Get V4; Get V8; F32x4Mul; Set V4
+	Get V2; Get V4; F32x4Add; Set V2
+	Get V0; Get V9; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Add; Set V0
+	I32Const $228737632; I32x4Splat; Get V0; F32x4Lt; Set V2
+	I32Const $1065353216; I32x4Splat; Get V0; F32x4Div; Set V0
+	Get V0; I32Const $0; I32x4Splat; Get V2; V128Bitselect; Set V0
+	Get V7; Get V0; F32x4Mul; Set V2
+	Get V3; Get V0; F32x4Mul; Set V3
+	Get V5; Get V0; F32x4Mul; Set V4
+	Get V8; Get V0; F32x4Mul; Set V5
+	Get V9; Get V0; F32x4Mul; Set V7
+	Get V1; Get V0; F32x4Mul; Set V0
+	Get V2; Get V6; F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $576
+	Get V3; Get V6; F32x4Mul; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $592
+	Get V4; Get V6; F32x4Mul; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $608
+	Get V5; Get V6; F32x4Mul; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $624
+	Get V7; Get V6; F32x4Mul; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $640
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $656
+	AIM(R4, 208, 4, 32)
+	AIM(R5, 208, 24, 32)
+	AIM(R6, 208, 44, 32)
+	AIM(R7, 208, 64, 32)
+	GATHER(V6, 16)
+	GATHER(V7, 20)
+	Get V6; V128Load 512(R2); F32x4Mul; Set V8
+	Get V7; V128Load 496(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Sub; Set V8
+	Get V7; V128Load 480(R2); F32x4Mul; Set V9
+	GATHER(V10, 0)
+	GATHER(V11, 4)
+	GATHER(V12, 8)
+	GATHER(V13, 12)
+	Get V13; V128Load 512(R2); F32x4Mul; Set V14
+	Get V9; Get V14; F32x4Sub; Set V9
+	Get V13; V128Load 496(R2); F32x4Mul; Set V14
+	Get V6; V128Load 480(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V10; Get V8; F32x4Add; Set V8
+	Get V11; Get V9; F32x4Add; Set V9
+	Get V12; Get V14; F32x4Add; Set V14
+	AIM(R4, 208, 0, 32)
+	AIM(R5, 208, 20, 32)
+	AIM(R6, 208, 40, 32)
+	AIM(R7, 208, 60, 32)
+	GATHER(V15, 16)
+	Get R3; I32WrapI64; Get V7; V128Store $0, $0
+	GATHER(V7, 20)
+	Get R3; I32WrapI64; Get V6; V128Store $0, $16
+	Get V15; V128Load 464(R2); F32x4Mul; Set V6
+	Get R3; I32WrapI64; Get V13; V128Store $0, $32
+	Get V7; V128Load 448(R2); F32x4Mul; Set V13
+	Get V6; Get V13; F32x4Sub; Set V6
+	Get V7; V128Load 432(R2); F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V12; V128Store $0, $48
+	GATHER(V12, 0)
+	Get R3; I32WrapI64; Get V11; V128Store $0, $64
+	GATHER(V11, 4)
+	Get R3; I32WrapI64; Get V10; V128Store $0, $80
+	GATHER(V10, 8)
+	Get R3; I32WrapI64; Get V7; V128Store $0, $96
+	GATHER(V7, 12)
+	Get V7; V128Load 464(R2); F32x4Mul; Set V3
+	Get V13; Get V3; F32x4Sub; Set V3
+	Get V7; V128Load 448(R2); F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V7; V128Store $0, $112
+	Get V15; V128Load 432(R2); F32x4Mul; Set V7
+	Get V13; Get V7; F32x4Sub; Set V7
+	Get V12; Get V6; F32x4Add; Set V6
+	Get V11; Get V3; F32x4Add; Set V3
+	Get V10; Get V7; F32x4Add; Set V7
+	Get V8; Get V6; F32x4Sub; Set V6
+	Get V9; Get V3; F32x4Sub; Set V3
+	Get V14; Get V7; F32x4Sub; Set V7
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get V4; Get V3; F32x4Mul; Set V8
+	Get V1; Get V8; F32x4Add; Set V1
+	Get V5; Get V7; F32x4Mul; Set V8
+	Get V1; Get V8; F32x4Add; Set V1
+	Get V4; Get V6; F32x4Mul; Set V4
+	Get V2; Get V3; F32x4Mul; Set V2
+	Get V4; Get V2; F32x4Add; Set V2
+	Get V0; Get V7; F32x4Mul; Set V4
+	Get V2; Get V4; F32x4Add; Set V2
+	Get V5; Get V6; F32x4Mul; Set V4
+	Get V0; Get V3; F32x4Mul; Set V0
+	Get V4; Get V0; F32x4Add; Set V0
+	Get V7; V128Load 608(R2); F32x4Mul; Set V3
+	Get V0; Get V3; F32x4Add; Set V0
+	Get V1; F32x4Neg; Set V1
+	Get V2; F32x4Neg; Set V2
+	Get V0; F32x4Neg; Set V0
+	Get V1; V128Load 672(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $672
+	Get V2; V128Load 688(R2); F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $688
+	Get V0; V128Load 704(R2); F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $704
+	Get V3; V128Load 720(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $720
+	Get V4; V128Load 736(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $736
+	Get V5; V128Load 752(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $752
+	Get V0; V128Load 448(R2); F32x4Mul; Set V3
+	Get V2; V128Load 464(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Sub; Set V3
+	Get V1; V128Load 464(R2); F32x4Mul; Set V4
+	Get V0; V128Load 432(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Sub; Set V4
+	Get V2; V128Load 432(R2); F32x4Mul; Set V5
+	Get V1; V128Load 448(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Sub; Set V5
+	Get V1; V128Load 0(R2); F32x4Mul; Set V6
+	Get V2; V128Load 16(R2); F32x4Mul; Set V7
+	Get V0; V128Load 32(R2); F32x4Mul; Set V8
+	Get V12; Get V6; F32x4Sub; Set V6
+	Get V11; Get V7; F32x4Sub; Set V7
+	Get V10; Get V8; F32x4Sub; Set V8
+	Get V3; V128Load 48(R2); F32x4Mul; Set V9
+	Get V4; V128Load 96(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V5; V128Load 112(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V3; V128Load 96(R2); F32x4Mul; Set V10
+	Get V4; V128Load 64(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V5; V128Load 128(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V3; V128Load 112(R2); F32x4Mul; Set V3
+	Get V4; V128Load 128(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V5; V128Load 80(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	V128Load 112(R3); Get V9; F32x4Sub; Set V4
+	Get V15; Get V10; F32x4Sub; Set V5
+	V128Load 96(R3); Get V3; F32x4Sub; Set V3
+	Get V0; V128Load 496(R2); F32x4Mul; Set V9
+	Get V2; V128Load 512(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	Get V1; V128Load 512(R2); F32x4Mul; Set V10
+	Get V0; V128Load 480(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Sub; Set V10
+	Get V2; V128Load 480(R2); F32x4Mul; Set V11
+	Get V1; V128Load 496(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get V1; V128Load 144(R2); F32x4Mul; Set V1
+	Get V2; V128Load 160(R2); F32x4Mul; Set V2
+	Get V0; V128Load 176(R2); F32x4Mul; Set V0
+	Get V1; V128Load 80(R3); F32x4Add; Set V1
+	Get V2; V128Load 64(R3); F32x4Add; Set V2
+	Get V0; V128Load 48(R3); F32x4Add; Set V0
+	Get V9; V128Load 192(R2); F32x4Mul; Set V12
+	Get V10; V128Load 240(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V11; V128Load 256(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V9; V128Load 240(R2); F32x4Mul; Set V13
+	Get V10; V128Load 208(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V11; V128Load 272(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V9; V128Load 256(R2); F32x4Mul; Set V9
+	Get V10; V128Load 272(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V11; V128Load 224(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V12; V128Load 32(R3); F32x4Add; Set V10
+	Get V13; V128Load 16(R3); F32x4Add; Set V11
+	Get V9; V128Load 0(R3); F32x4Add; Set V9
+	AIM(R4, 208, 8, 32)
+	AIM(R5, 208, 28, 32)
+	AIM(R6, 208, 48, 32)
+	AIM(R7, 208, 68, 32)
+	SCATTER(V6, 0)
+	SCATTER(V7, 4)
+	SCATTER(V8, 8)
+	SCATTER(V4, 12)
+	SCATTER(V5, 16)
+	SCATTER(V3, 20)
+	AIM(R4, 208, 12, 32)
+	AIM(R5, 208, 32, 32)
+	AIM(R6, 208, 52, 32)
+	AIM(R7, 208, 72, 32)
+	SCATTER(V1, 0)
+	SCATTER(V2, 4)
+	SCATTER(V0, 8)
+	SCATTER(V10, 12)
+	SCATTER(V11, 16)
+	SCATTER(V9, 20)
+	ADD(R1, 80); ADD(R2, 864); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 1728); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·finishPointJointWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	V128Load 672(R2); F32x4Abs; Set V0
+	Get V0; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V0
+	V128Load 672(R2); I32Const $0; I32x4Splat; Get V0; V128Bitselect; Set V0
+	V128Load 688(R2); F32x4Abs; Set V1
+	Get V1; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V1
+	V128Load 688(R2); I32Const $0; I32x4Splat; Get V1; V128Bitselect; Set V1
+	V128Load 704(R2); F32x4Abs; Set V2
+	Get V2; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V2
+	V128Load 704(R2); I32Const $0; I32x4Splat; Get V2; V128Bitselect; Set V2
+	V128Load 720(R2); F32x4Abs; Set V3
+	Get V3; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V3
+	V128Load 720(R2); I32Const $0; I32x4Splat; Get V3; V128Bitselect; Set V3
+	V128Load 736(R2); F32x4Abs; Set V4
+	Get V4; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V4
+	V128Load 736(R2); I32Const $0; I32x4Splat; Get V4; V128Bitselect; Set V4
+	V128Load 752(R2); F32x4Abs; Set V5
+	Get V5; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V5
+	V128Load 752(R2); I32Const $0; I32x4Splat; Get V5; V128Bitselect; Set V5
+	F32Load 4(R0); F32x4Splat; I32Const $1082130432; I32x4Splat; F32x4Div; Set V6
+	Get V3; Get V6; F32x4Mul; Set V3
+	Get V4; Get V6; F32x4Mul; Set V4
+	Get V5; Get V6; F32x4Mul; Set V5
+	AIM(R4, 112, 16, 192)
+	AIM(R5, 112, 36, 192)
+	AIM(R6, 112, 56, 192)
+	AIM(R7, 112, 76, 192)
+	SCATTER(V0, 36)
+	SCATTER(V1, 40)
+	SCATTER(V2, 44)
+	SCATTER(V3, 108)
+	SCATTER(V4, 112)
+	SCATTER(V5, 116)
+	I32Const $0; I32x4Splat; Set V0
+	SCATTER(V0, 120)
+	SCATTER(V0, 124)
+	SCATTER(V0, 128)
+	ADD(R1, 80); ADD(R2, 864); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 1728); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·prepareRollingWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	AIM(R4, 184, 0, 64)
+	AIM(R5, 184, 20, 64)
+	AIM(R6, 184, 40, 64)
+	AIM(R7, 184, 60, 64)
+	GATHER(V0, 36)
+	GATHER(V1, 40)
+	GATHER(V2, 44)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $0
+	Get R2; I32WrapI64; Get V1; V128Store $0, $16
+	Get R2; I32WrapI64; Get V2; V128Store $0, $32
+	GATHER(V3, 48)
+	GATHER(V4, 52)
+	GATHER(V5, 56)
+	Get R2; I32WrapI64; Get V3; V128Store $0, $48
+	Get R2; I32WrapI64; Get V4; V128Store $0, $64
+	Get R2; I32WrapI64; Get V5; V128Store $0, $80
+	AIM(R4, 184, 4, 64)
+	AIM(R5, 184, 24, 64)
+	AIM(R6, 184, 44, 64)
+	AIM(R7, 184, 64, 64)
+	GATHER(V6, 36)
+	GATHER(V7, 40)
+	GATHER(V8, 44)
+	Get R2; I32WrapI64; Get V6; V128Store $0, $96
+	Get R2; I32WrapI64; Get V7; V128Store $0, $112
+	Get R2; I32WrapI64; Get V8; V128Store $0, $128
+	GATHER(V9, 48)
+	GATHER(V10, 52)
+	GATHER(V11, 56)
+	Get R2; I32WrapI64; Get V9; V128Store $0, $144
+	Get R2; I32WrapI64; Get V10; V128Store $0, $160
+	Get R2; I32WrapI64; Get V11; V128Store $0, $176
+	Get V0; Get V6; F32x4Add; Set V12
+	Get V1; Get V7; F32x4Add; Set V13
+	Get V2; Get V8; F32x4Add; Set V14
+	Get V3; Get V9; F32x4Add; Set V15
+	Get V4; Get V10; F32x4Add; Set V8
+	Get V5; Get V11; F32x4Add; Set V7
+	Get V12; Get V13; F32x4Add; Set V11
+	Get V11; Get V14; F32x4Add; Set V11
+	I32Const $228737632; I32x4Splat; Get V11; F32x4Lt; Set V10
+	I32Const $1065353216; I32x4Splat; Get V11; F32x4Div; Set V11
+	Get V11; I32Const $0; I32x4Splat; Get V10; V128Bitselect; Set V10
+	Get V12; Get V10; F32x4Mul; Set V11
+	Get V13; Get V10; F32x4Mul; Set V12
+	Get V14; Get V10; F32x4Mul; Set V13
+	Get V15; Get V10; F32x4Mul; Set V14
+	Get V8; Get V10; F32x4Mul; Set V8
+	Get V7; Get V10; F32x4Mul; Set V7
+	Get V11; I32Const $925353388; I32x4Splat; F32x4Add; Set V11
+	Get V12; I32Const $925353388; I32x4Splat; F32x4Add; Set V12
+	Get V13; I32Const $925353388; I32x4Splat; F32x4Add; Set V13
+	Get V12; Get V13; F32x4Mul; Set V15
+	Get V7; Get V7; F32x4Mul; Set V9
+	Get V15; Get V9; F32x4Sub; Set V9
+	Get V7; Get V8; F32x4Mul; Set V15
+	Get V14; Get V13; F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Sub; Set V6
+	Get V14; Get V7; F32x4Mul; Set V15
+	Get V12; Get V8; F32x4Mul; Set V2
+	Get V15; Get V2; F32x4Sub; Set V2
+	Get V13; Get V11; F32x4Mul; Set V13
+	Get V8; Get V8; F32x4Mul; Set V15
+	Get V13; Get V15; F32x4Sub; Set V13
+	Get V8; Get V14; F32x4Mul; Set V15
+	Get V7; Get V11; F32x4Mul; Set V7
+	Get V15; Get V7; F32x4Sub; Set V7
+	Get V11; Get V12; F32x4Mul; Set V12
+	Get V14; Get V14; F32x4Mul; Set V15
+	Get V12; Get V15; F32x4Sub; Set V12
+	Get V11; Get V9; F32x4Mul; Set V11
+	Get V14; Get V6; F32x4Mul; Set V14
+	Get V11; Get V14; F32x4Add; Set V11
+	Get V8; Get V2; F32x4Mul; Set V8
+	Get V11; Get V8; F32x4Add; Set V8
+	I32Const $228737632; I32x4Splat; Get V8; F32x4Lt; Set V11
+	I32Const $1065353216; I32x4Splat; Get V8; F32x4Div; Set V8
+	Get V8; I32Const $0; I32x4Splat; Get V11; V128Bitselect; Set V8
+	Get V9; Get V8; F32x4Mul; Set V9
+	Get V13; Get V8; F32x4Mul; Set V11
+	Get V12; Get V8; F32x4Mul; Set V12
+	Get V6; Get V8; F32x4Mul; Set V6
+	Get V2; Get V8; F32x4Mul; Set V2
+	Get V7; Get V8; F32x4Mul; Set V7
+	Get V9; Get V10; F32x4Mul; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $192
+	Get V11; Get V10; F32x4Mul; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $208
+	Get V12; Get V10; F32x4Mul; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $224
+	Get V6; Get V10; F32x4Mul; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $240
+	Get V2; Get V10; F32x4Mul; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $256
+	Get V7; Get V10; F32x4Mul; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $272
+	AIM(R4, 88, 16, 200)
+	AIM(R5, 88, 36, 200)
+	AIM(R6, 88, 56, 200)
+	AIM(R7, 88, 76, 200)
+	GATHER(V2, 196)
+	Get V2; F32x4ConvertI32x4S; Set V2
+	I32Const $1065353216; I32x4Splat; Get V2; F32x4Lt; Set V6
+	GATHER(V7, 60)
+	Get V7; I32Const $0; I32x4Splat; Get V6; V128Bitselect; Set V6
+	I32Const $1073741824; I32x4Splat; Get V2; F32x4Lt; Set V7
+	GATHER(V8, 92)
+	Get V8; I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	I32Const $1077936128; I32x4Splat; Get V2; F32x4Lt; Set V2
+	GATHER(V7, 124)
+	Get V7; I32Const $0; I32x4Splat; Get V2; V128Bitselect; Set V2
+	Get V6; Get V2; F32x4Add; Set V2
+	GATHER(V6, 28)
+	Get V6; Get V2; F32x4Add; Set V2
+	GATHER(V6, 184)
+	Get V6; Get V2; F32x4Mul; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $288
+	GATHER(V6, 144)
+	GATHER(V7, 148)
+	GATHER(V8, 152)
+	I32Const $-581039253; I32x4Splat; Get V6; F32x4Pmax; Set V6
+	I32Const $-581039253; I32x4Splat; Get V7; F32x4Pmax; Set V7
+	I32Const $-581039253; I32x4Splat; Get V8; F32x4Pmax; Set V8
+	I32Const $1566444395; I32x4Splat; Get V6; F32x4Pmin; Set V6
+	I32Const $1566444395; I32x4Splat; Get V7; F32x4Pmin; Set V7
+	I32Const $1566444395; I32x4Splat; Get V8; F32x4Pmin; Set V8
+	Get V6; Get V6; F32x4Mul; Set V9
+	Get V7; Get V7; F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V8; Get V8; F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V9; I32Const $228737632; I32x4Splat; F32x4Add; Set V9
+	Get V9; F32x4Sqrt; Set V9
+	Get V2; Get V9; F32x4Div; Set V2
+	I32Const $1065353216; I32x4Splat; Get V2; F32x4Pmin; Set V2
+	Get V6; Get V2; F32x4Mul; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $304
+	Get V7; Get V2; F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $320
+	Get V8; Get V2; F32x4Mul; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $336
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get V3; Get V7; F32x4Mul; Set V8
+	Get V0; Get V8; F32x4Add; Set V0
+	Get V4; Get V2; F32x4Mul; Set V8
+	Get V0; Get V8; F32x4Add; Set V0
+	Get V3; Get V6; F32x4Mul; Set V3
+	Get V1; Get V7; F32x4Mul; Set V1
+	Get V3; Get V1; F32x4Add; Set V1
+	Get V5; Get V2; F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Add; Set V1
+	Get V4; Get V6; F32x4Mul; Set V3
+	Get V5; Get V7; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V2; V128Load 32(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	AIM(R4, 208, 0, 32)
+	AIM(R5, 208, 20, 32)
+	AIM(R6, 208, 40, 32)
+	AIM(R7, 208, 60, 32)
+	GATHER(V4, 0)
+	GATHER(V5, 4)
+	GATHER(V8, 8)
+	GATHER(V9, 12)
+	Get V9; Get V0; F32x4Sub; Set V0
+	GATHER(V9, 16)
+	GATHER(V10, 20)
+	Get V9; Get V1; F32x4Sub; Set V1
+	Get V10; Get V3; F32x4Sub; Set V3
+	Get V6; V128Load 96(R2); F32x4Mul; Set V9
+	Get V7; V128Load 144(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V2; V128Load 160(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V6; V128Load 144(R2); F32x4Mul; Set V10
+	Get V7; V128Load 112(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V2; V128Load 176(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V6; V128Load 160(R2); F32x4Mul; Set V6
+	Get V7; V128Load 176(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V2; V128Load 128(R2); F32x4Mul; Set V2
+	Get V6; Get V2; F32x4Add; Set V2
+	AIM(R4, 208, 4, 32)
+	AIM(R5, 208, 24, 32)
+	AIM(R6, 208, 44, 32)
+	AIM(R7, 208, 64, 32)
+	GATHER(V6, 0)
+	GATHER(V7, 4)
+	GATHER(V11, 8)
+	GATHER(V12, 12)
+	Get V12; Get V9; F32x4Add; Set V9
+	GATHER(V12, 16)
+	GATHER(V13, 20)
+	Get V12; Get V10; F32x4Add; Set V10
+	Get V13; Get V2; F32x4Add; Set V2
+	AIM(R4, 208, 8, 32)
+	AIM(R5, 208, 28, 32)
+	AIM(R6, 208, 48, 32)
+	AIM(R7, 208, 68, 32)
+	SCATTER(V4, 0)
+	SCATTER(V5, 4)
+	SCATTER(V8, 8)
+	SCATTER(V0, 12)
+	SCATTER(V1, 16)
+	SCATTER(V3, 20)
+	AIM(R4, 208, 12, 32)
+	AIM(R5, 208, 32, 32)
+	AIM(R6, 208, 52, 32)
+	AIM(R7, 208, 72, 32)
+	SCATTER(V6, 0)
+	SCATTER(V7, 4)
+	SCATTER(V11, 8)
+	SCATTER(V9, 12)
+	SCATTER(V10, 16)
+	SCATTER(V2, 20)
+	ADD(R1, 80); ADD(R2, 352); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 704); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·relaxRollingWasm(SB), 0, $72-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	AIM(R4, 208, 4, 32)
+	AIM(R5, 208, 24, 32)
+	AIM(R6, 208, 44, 32)
+	AIM(R7, 208, 64, 32)
+	GATHER(V0, 0)
+	GATHER(V1, 4)
+	GATHER(V2, 8)
+	GATHER(V3, 12)
+	AIM(R4, 208, 0, 32)
+	AIM(R5, 208, 20, 32)
+	AIM(R6, 208, 40, 32)
+	AIM(R7, 208, 60, 32)
+	GATHER(V4, 0)
+	GATHER(V5, 4)
+	GATHER(V6, 8)
+	GATHER(V7, 12)
+	Get V3; Get V7; F32x4Sub; Set V8
+	AIM(R4, 208, 4, 32)
+	AIM(R5, 208, 24, 32)
+	AIM(R6, 208, 44, 32)
+	AIM(R7, 208, 64, 32)
+	GATHER(V9, 16)
+	GATHER(V10, 20)
+	AIM(R4, 208, 0, 32)
+	AIM(R5, 208, 20, 32)
+	AIM(R6, 208, 40, 32)
+	AIM(R7, 208, 60, 32)
+	GATHER(V11, 16)
+	GATHER(V12, 20)
+	Get V9; Get V11; F32x4Sub; Set V13
+	Get V10; Get V12; F32x4Sub; Set V14
+	Get V8; V128Load 192(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V2; V128Store $0, $0
+	Get V13; V128Load 240(R2); F32x4Mul; Set V2
+	Get V15; Get V2; F32x4Add; Set V2
+	Get V14; V128Load 256(R2); F32x4Mul; Set V15
+	Get V2; Get V15; F32x4Add; Set V2
+	Get V8; V128Load 240(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V1; V128Store $0, $16
+	Get V13; V128Load 208(R2); F32x4Mul; Set V1
+	Get V15; Get V1; F32x4Add; Set V1
+	Get V14; V128Load 272(R2); F32x4Mul; Set V15
+	Get V1; Get V15; F32x4Add; Set V1
+	Get V8; V128Load 256(R2); F32x4Mul; Set V8
+	Get V13; V128Load 272(R2); F32x4Mul; Set V13
+	Get V8; Get V13; F32x4Add; Set V8
+	Get V14; V128Load 224(R2); F32x4Mul; Set V13
+	Get V8; Get V13; F32x4Add; Set V8
+	V128Load 304(R2); Get V2; F32x4Sub; Set V2
+	V128Load 320(R2); Get V1; F32x4Sub; Set V1
+	V128Load 336(R2); Get V8; F32x4Sub; Set V8
+	I32Const $-581039253; I32x4Splat; Get V2; F32x4Pmax; Set V2
+	I32Const $-581039253; I32x4Splat; Get V1; F32x4Pmax; Set V1
+	I32Const $-581039253; I32x4Splat; Get V8; F32x4Pmax; Set V8
+	I32Const $1566444395; I32x4Splat; Get V2; F32x4Pmin; Set V2
+	I32Const $1566444395; I32x4Splat; Get V1; F32x4Pmin; Set V1
+	I32Const $1566444395; I32x4Splat; Get V8; F32x4Pmin; Set V8
+	Get V2; Get V2; F32x4Mul; Set V13
+	Get V1; Get V1; F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V8; Get V8; F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V13; I32Const $228737632; I32x4Splat; F32x4Add; Set V13
+	Get V13; F32x4Sqrt; Set V13
+	V128Load 288(R2); Get V13; F32x4Div; Set V13
+	I32Const $1065353216; I32x4Splat; Get V13; F32x4Pmin; Set V13
+	Get V2; Get V13; F32x4Mul; Set V2
+	V128Load 304(R2); Set V14
+	Get R2; I32WrapI64; Get V2; V128Store $0, $304
+	Get V1; Get V13; F32x4Mul; Set V1
+	V128Load 320(R2); Set V15
+	Get R2; I32WrapI64; Get V1; V128Store $0, $320
+	Get V8; Get V13; F32x4Mul; Set V8
+	V128Load 336(R2); Set V13
+	Get R2; I32WrapI64; Get V8; V128Store $0, $336
+	Get V2; Get V14; F32x4Sub; Set V2
+	Get V1; Get V15; F32x4Sub; Set V1
+	Get V8; Get V13; F32x4Sub; Set V8
+	Get V2; V128Load 0(R2); F32x4Mul; Set V13
+	Get V1; V128Load 48(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V8; V128Load 64(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V2; V128Load 48(R2); F32x4Mul; Set V14
+	Get V1; V128Load 16(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V8; V128Load 80(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V2; V128Load 64(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V0; V128Store $0, $32
+	Get V1; V128Load 80(R2); F32x4Mul; Set V0
+	Get V15; Get V0; F32x4Add; Set V0
+	Get V8; V128Load 32(R2); F32x4Mul; Set V15
+	Get V0; Get V15; F32x4Add; Set V0
+	Get V7; Get V13; F32x4Sub; Set V7
+	Get V11; Get V14; F32x4Sub; Set V11
+	Get V12; Get V0; F32x4Sub; Set V0
+	Get V2; V128Load 96(R2); F32x4Mul; Set V12
+	Get V1; V128Load 144(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V8; V128Load 160(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V2; V128Load 144(R2); F32x4Mul; Set V13
+	Get V1; V128Load 112(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V8; V128Load 176(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V2; V128Load 160(R2); F32x4Mul; Set V2
+	Get V1; V128Load 176(R2); F32x4Mul; Set V1
+	Get V2; Get V1; F32x4Add; Set V1
+	Get V8; V128Load 128(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V3; Get V12; F32x4Add; Set V2
+	Get V9; Get V13; F32x4Add; Set V3
+	Get V10; Get V1; F32x4Add; Set V1
+	AIM(R4, 208, 8, 32)
+	AIM(R5, 208, 28, 32)
+	AIM(R6, 208, 48, 32)
+	AIM(R7, 208, 68, 32)
+	SCATTER(V4, 0)
+	SCATTER(V5, 4)
+	SCATTER(V6, 8)
+	SCATTER(V7, 12)
+	SCATTER(V11, 16)
+	SCATTER(V0, 20)
+	V128Load 32(R3); Set V0
+	AIM(R4, 208, 12, 32)
+	AIM(R5, 208, 32, 32)
+	AIM(R6, 208, 52, 32)
+	AIM(R7, 208, 72, 32)
+	SCATTER(V0, 0)
+	V128Load 16(R3); Set V0
+	SCATTER(V0, 4)
+	V128Load 0(R3); Set V0
+	SCATTER(V0, 8)
+	SCATTER(V2, 12)
+	SCATTER(V3, 16)
+	SCATTER(V1, 20)
+	ADD(R1, 80); ADD(R2, 352); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 704); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·finishRollingWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	V128Load 304(R2); F32x4Abs; Set V0
+	Get V0; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V0
+	V128Load 304(R2); I32Const $0; I32x4Splat; Get V0; V128Bitselect; Set V0
+	V128Load 320(R2); F32x4Abs; Set V1
+	Get V1; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V1
+	V128Load 320(R2); I32Const $0; I32x4Splat; Get V1; V128Bitselect; Set V1
+	V128Load 336(R2); F32x4Abs; Set V2
+	Get V2; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V2
+	V128Load 336(R2); I32Const $0; I32x4Splat; Get V2; V128Bitselect; Set V2
+	AIM(R4, 88, 16, 200)
+	AIM(R5, 88, 36, 200)
+	AIM(R6, 88, 56, 200)
+	AIM(R7, 88, 76, 200)
+	SCATTER(V0, 144)
+	SCATTER(V1, 148)
+	SCATTER(V2, 152)
+	ADD(R1, 80); ADD(R2, 352); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 704); ADD(R10, -1)
 	Get R10; I32WrapI64; BrIf $0
 	End
 	End

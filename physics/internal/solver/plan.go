@@ -8,59 +8,59 @@ import (
 	"github.com/entrain/entrain/physics/internal/workers"
 )
 
-// Planning sorts the bodies and constraints into batches. Workers first reduce
-// each to an outline. The batches follow from the outlines alone, so they are
-// kept for as long as those stay the same.
+// Planning colours the constraint graph, and sorts the bodies and constraints into batches. Workers
+// first reduce each to a planKey. The batches depend only on the keys, so they are reused for as long
+// as no key changes.
 
-// surveyGrain is the fewest items that are worth handing to a worker.
-const surveyGrain = 128
+// keyGrain is the fewest items that are worth handing to a worker.
+const keyGrain = 128
 
-// Constraints of one colour share no dynamic body. Those that find no colour
+// Constraints of one colour share no dynamic body. Those for which no colour is free go in the
 // overflow, and get a group each.
 const (
 	colours  = 31
 	overflow = colours
 )
 
-// outline is all that planning needs of a body or a constraint.
-type outline struct {
-	link
+// planKey is all that planning needs of a body or a constraint.
+type planKey struct {
+	kernelItem
 	class uint32
 }
 
 // The bits of a contact's class, above its count of points.
 const (
-	rolls = 8 << iota
-	bounces
+	hasRolling = 8 << iota
+	hasRestitution
 )
 
 type plan struct {
-	outlines []outline
-	stale    atomic.Bool
-	taken    []uint32 // by slot, a bit for each colour
-	used     uint32   // likewise
+	keys  []planKey
+	stale atomic.Bool
+	taken []uint32 // by slot, a bit for each colour that the body is in
+	used  uint32   // a bit for each colour in use
 }
 
-func (p *plan) expect(items int) {
-	if items != len(p.outlines) {
-		p.outlines = resize(p.outlines, items)
+func (p *plan) setLen(items int) {
+	if items != len(p.keys) {
+		p.keys = resize(p.keys, items)
 		p.stale.Store(true)
 	}
 }
 
-func (p *plan) note(i int, at link, class uint32) {
-	o := &p.outlines[i]
-	if o.a == at.a && o.b == at.b && o.outA == at.outA && o.outB == at.outB && o.class == class && o.item == int32(i) {
+func (p *plan) setKey(i int, item kernelItem, class uint32) {
+	o := &p.keys[i]
+	if o.a == item.a && o.b == item.b && o.outA == item.outA && o.outB == item.outB && o.class == class && o.index == int32(i) {
 		return
 	}
-	o.a, o.b, o.outA, o.outB, o.item, o.class = at.a, at.b, at.outA, at.outB, int32(i), class
+	o.a, o.b, o.outA, o.outB, o.index, o.class = item.a, item.b, item.outA, item.outB, int32(i), class
 	if !p.stale.Load() {
 		p.stale.Store(true)
 	}
 }
 
-// restart reports whether the batches must be made again, and if so frees every colour.
-func (p *plan) restart(s *step) bool {
+// resetIfStale reports whether the batches must be made again, and if so frees every colour.
+func (p *plan) resetIfStale(s *step) bool {
 	if !p.stale.Load() {
 		return false
 	}
@@ -70,23 +70,23 @@ func (p *plan) restart(s *step) bool {
 	return true
 }
 
-// colour is greedy, so it depends only on the earlier constraints of the same
-// bodies, and on nothing outside the island. Constraints on what cannot move take
-// the last colours, so that they have the last word.
-func (p *plan) colour(s *step, at *link) uint8 {
+// colour is greedy, so it depends only on the earlier constraints of the same bodies, and on nothing
+// outside the island. Constraints with a static or kinematic body take the last colours, so that they
+// are solved last and take priority.
+func (p *plan) colour(s *step, item *kernelItem) uint8 {
 	const all = 1<<colours - 1
 	colour := overflow
-	switch moving := min(at.outA, at.outB); {
+	switch moving := min(item.outA, item.outB); {
 	case s.isSink(moving):
-	case s.isSink(max(at.outA, at.outB)):
+	case s.isSink(max(item.outA, item.outB)):
 		if free := all &^ p.taken[moving]; free != 0 {
 			colour = bits.Len32(free) - 1
 		}
 		p.taken[moving] |= 1 << colour
 	default:
-		colour = bits.TrailingZeros32(^(p.taken[at.a] | p.taken[at.b]) | 1<<overflow)
-		p.taken[at.a] |= 1 << colour
-		p.taken[at.b] |= 1 << colour
+		colour = bits.TrailingZeros32(^(p.taken[item.a] | p.taken[item.b]) | 1<<overflow)
+		p.taken[item.a] |= 1 << colour
+		p.taken[item.b] |= 1 << colour
 	}
 	p.used |= 1 << colour
 	return uint8(colour)
@@ -94,20 +94,20 @@ func (p *plan) colour(s *step, at *link) uint8 {
 
 func (v *Solver) plan() {
 	s := &v.step
-	v.bodyPlan.expect(len(s.bodies))
-	v.contactPlan.expect(len(s.contacts))
-	v.jointPlan.expect(len(s.joints))
-	v.stage.Run(v.Pool, v.Pool.Parts(len(s.bodies), surveyGrain), v, (*Solver).surveyBodies)
-	v.stage.Run(v.Pool, v.Pool.Parts(len(s.contacts)+len(s.joints), surveyGrain), v, (*Solver).surveyConstraints)
+	v.bodyPlan.setLen(len(s.bodies))
+	v.contactPlan.setLen(len(s.contacts))
+	v.jointPlan.setLen(len(s.joints))
+	v.stage.Run(v.Pool, v.Pool.Parts(len(s.bodies), keyGrain), v, (*Solver).updateBodyKeys)
+	v.stage.Run(v.Pool, v.Pool.Parts(len(s.contacts)+len(s.joints), keyGrain), v, (*Solver).updateConstraintKeys)
 	v.planRegions()
-	if v.contactPlan.restart(s) {
+	if v.contactPlan.resetIfStale(s) {
 		v.planContacts()
 	}
-	rejoined := v.jointPlan.restart(s)
-	if rejoined {
+	jointsChanged := v.jointPlan.resetIfStale(s)
+	if jointsChanged {
 		v.planJoints()
 	}
-	if v.bodyPlan.restart(s) || rejoined {
+	if v.bodyPlan.resetIfStale(s) || jointsChanged {
 		v.planBodies()
 	}
 }
@@ -117,39 +117,39 @@ func (v *Solver) planRegions() {
 	if v.regions.count > 0 && !slices.ContainsFunc(plans[:], func(p *plan) bool { return p.stale.Load() }) {
 		return
 	}
-	size := v.regionSize * v.Pool.Parts(len(v.step.bodies), 1) // each worker brings a cache
-	if v.regions.divide(len(v.step.bodies), v.contactPlan.outlines, v.jointPlan.outlines, size) {
+	size := v.regionSize * v.Pool.Parts(len(v.step.bodies), 1) // each worker has its own cache
+	if v.regions.divide(len(v.step.bodies), v.contactPlan.keys, v.jointPlan.keys, size) {
 		for _, p := range plans {
 			p.stale.Store(true)
 		}
 	}
 }
 
-func (v *Solver) surveyBodies(p workers.Part) {
+func (v *Solver) updateBodyKeys(p workers.Part) {
 	s := &v.step
 	from, to := p.Span(len(s.bodies))
-	clear(s.motions[from:to])
+	clear(s.velocities[from:to])
 	for i := from; i < to; i++ {
-		b, traits := &s.bodies[i], uint8(kinematicBit)
+		b, maskIndex := &s.bodies[i], uint8(kinematicBit)
 		if !b.Kinematic {
-			traits = uint8(b.Locked) % kinematicBit
+			maskIndex = uint8(b.Locked) % kinematicBit
 		}
-		if s.traits[i] != traits { // or else other workers would lose their copies
-			s.traits[i] = traits
+		if s.maskIndex[i] != maskIndex { // a needless write would invalidate other workers' cache lines
+			s.maskIndex[i] = maskIndex
 		}
-		v.bodyPlan.note(i, link{a: int32(traits)}, flag(b.tumbles(), 1))
+		v.bodyPlan.setKey(i, kernelItem{a: int32(maskIndex)}, flag(b.needsGyroscopic(), 1))
 	}
 }
 
-func (v *Solver) surveyConstraints(p workers.Part) {
+func (v *Solver) updateConstraintKeys(p workers.Part) {
 	s := &v.step
 	for i, to := p.Span(len(s.contacts)); i < to; i++ {
 		c := &s.contacts[i]
-		v.contactPlan.note(i, s.link(c.A, c.B), uint32(c.Count)|flag(c.RollingResistance > 0, rolls)|flag(c.Restitution > 0, bounces))
+		v.contactPlan.setKey(i, s.itemFor(c.A, c.B), uint32(c.Count)|flag(c.RollingResistance > 0, hasRolling)|flag(c.Restitution > 0, hasRestitution))
 	}
 	for i, to := p.Span(len(s.joints)); i < to; i++ {
 		j := &s.joints[i]
-		v.jointPlan.note(i, s.link(j.A, j.B), flag(!j.Settings.IsPointConstraint(), 1+uint32(len(j.Settings.Rules))))
+		v.jointPlan.setKey(i, s.itemFor(j.A, j.B), flag(!j.Settings.IsPointConstraint(), 1+uint32(len(j.Settings.Rules))))
 	}
 }
 
@@ -161,65 +161,65 @@ func flag(set bool, value uint32) uint32 {
 }
 
 func (v *Solver) planBodies() {
-	s, joined := &v.step, v.bodyPlan.taken
-	clear(joined)
-	for i := range v.jointPlan.outlines {
-		for _, out := range [2]int32{v.jointPlan.outlines[i].outA, v.jointPlan.outlines[i].outB} {
+	s, jointed := &v.step, v.bodyPlan.taken
+	clear(jointed)
+	for i := range v.jointPlan.keys {
+		for _, out := range [2]int32{v.jointPlan.keys[i].outA, v.jointPlan.keys[i].outB} {
 			if !s.isSink(out) {
-				joined[out] = joinedBit
+				jointed[out] = jointedBit
 			}
 		}
 	}
-	for i, o := range v.bodyPlan.outlines {
+	for i, o := range v.bodyPlan.keys {
 		bin := binOf(v.regions.ofBody(int32(i)), 0)
-		o.a |= int32(joined[i])
+		o.a |= int32(jointed[i])
 		if o.class != 0 {
-			v.tumblers.add(&o.link, bin)
+			v.gyroscopicBodies.add(&o.kernelItem, bin)
 		} else {
-			v.steady.add(&o.link, bin)
+			v.plainBodies.add(&o.kernelItem, bin)
 		}
 	}
-	v.steady.pack(v.regions.count)
-	v.tumblers.pack(v.regions.count)
+	v.plainBodies.pack(v.regions.count)
+	v.gyroscopicBodies.pack(v.regions.count)
 }
 
 func (v *Solver) planContacts() {
-	v.bouncy.reset(v.regions.count)
-	byCount := [rolls]*layout{1: &v.contacts1.layout, 2: &v.contacts2.layout, 3: &v.contacts4.layout, 4: &v.contacts4.layout}
-	for i := range v.contactPlan.outlines {
-		o := &v.contactPlan.outlines[i]
-		region := v.regions.ofConstraint(&o.link)
-		bin := binOf(region, v.contactPlan.colour(&v.step, &o.link))
-		byCount[o.class%rolls].add(&o.link, bin)
-		if o.class&rolls != 0 {
-			v.rollers.add(&o.link, bin)
+	v.restitution.reset(v.regions.count)
+	byCount := [hasRolling]*layout{1: &v.contacts1.layout, 2: &v.contacts2.layout, 3: &v.contacts4.layout, 4: &v.contacts4.layout}
+	for i := range v.contactPlan.keys {
+		o := &v.contactPlan.keys[i]
+		region := v.regions.ofConstraint(&o.kernelItem)
+		bin := binOf(region, v.contactPlan.colour(&v.step, &o.kernelItem))
+		byCount[o.class%hasRolling].add(&o.kernelItem, bin)
+		if o.class&hasRolling != 0 {
+			v.rolling.add(&o.kernelItem, bin)
 		}
-		if o.class&bounces != 0 {
-			v.bouncy.add(region, int32(i))
+		if o.class&hasRestitution != 0 {
+			v.restitution.add(region, int32(i))
 		}
 	}
 	v.contacts1.pack(v.regions.count)
 	v.contacts2.pack(v.regions.count)
 	v.contacts4.pack(v.regions.count)
-	v.rollers.pack(v.regions.count)
+	v.rolling.pack(v.regions.count)
 }
 
 func (v *Solver) planJoints() {
-	v.linkages.reset(v.regions.count)
+	v.generalJoints.reset(v.regions.count)
 	rules := 0
-	for _, o := range v.jointPlan.outlines {
+	for _, o := range v.jointPlan.keys {
 		rules += int(o.class)
 	}
 	v.rules = resize(v.rules, rules)
 	free := v.rules
-	for i := range v.jointPlan.outlines {
-		o := &v.jointPlan.outlines[i]
-		if region := v.regions.ofConstraint(&o.link); o.class == 0 {
-			v.pins.add(&o.link, binOf(region, v.jointPlan.colour(&v.step, &o.link)))
+	for i := range v.jointPlan.keys {
+		o := &v.jointPlan.keys[i]
+		if region := v.regions.ofConstraint(&o.kernelItem); o.class == 0 {
+			v.pointJoints.add(&o.kernelItem, binOf(region, v.jointPlan.colour(&v.step, &o.kernelItem)))
 		} else {
-			v.linkages.add(region, linkage{at: o.link, rules: free[:o.class-1]})
+			v.generalJoints.add(region, generalJoint{item: o.kernelItem, rules: free[:o.class-1]})
 			free = free[o.class-1:]
 		}
 	}
-	v.pins.pack(v.regions.count)
+	v.pointJoints.pack(v.regions.count)
 }

@@ -25,10 +25,10 @@ func (r *regions) ofBody(slot int32) int32 {
 }
 
 // ofConstraint relies on Static having the last slot.
-func (r *regions) ofConstraint(at *link) int32 { return r.ofBody(min(at.a, at.b)) }
+func (r *regions) ofConstraint(item *kernelItem) int32 { return r.ofBody(min(item.a, item.b)) }
 
-// divide deals the islands out in order, to regions of at least size items, and reports whether any body may have changed its region.
-func (r *regions) divide(bodies int, contacts, joints []outline, size int) (changed bool) {
+// divide assigns the islands in order to regions of at least size items, and reports whether any body may have changed its region.
+func (r *regions) divide(bodies int, contacts, joints []planKey, size int) (changed bool) {
 	before, left := r.count, bodies+len(contacts)+len(joints)
 	r.count = 1
 	if left < 2*size {
@@ -53,15 +53,15 @@ func (r *regions) divide(bodies int, contacts, joints []outline, size int) (chan
 }
 
 // findIslands gives every slot its island's root, and each root its island's count of items.
-func (r *regions) findIslands(bodies int, contacts, joints []outline) {
+func (r *regions) findIslands(bodies int, contacts, joints []planKey) {
 	r.islands.Reset(bodies + 1)
 	r.items = resize(r.items, bodies+1)
 	for i := range r.items {
 		r.items[i] = 1
 	}
-	for _, outlines := range [...][]outline{contacts, joints} {
-		for i := range outlines {
-			o := &outlines[i]
+	for _, keys := range [...][]planKey{contacts, joints} {
+		for i := range keys {
+			o := &keys[i]
 			first, second := min(o.a, o.b), max(o.a, o.b)
 			r.items[first]++
 			if int(second) < bodies {

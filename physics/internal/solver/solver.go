@@ -21,10 +21,10 @@ type Problem struct {
 	Joints   []Joint
 }
 
-// Solver holds working memory, so that a steady step allocates nothing. The
-// zero value is ready to use. It is no part of a snapshot.
+// Solver holds working memory, so that a steady step allocates nothing. The zero value is ready to
+// use. It is not part of a snapshot.
 type Solver struct {
-	Pool *workers.Pool // may be nil; it changes no bit
+	Pool *workers.Pool // may be nil; results do not depend on it
 
 	kernels *kernelSet
 	step    step
@@ -33,20 +33,20 @@ type Solver struct {
 	regions    regions
 	regionSize int // in items
 
-	bodyPlan         plan
-	steady, tumblers batch[mover]
+	bodyPlan                      plan
+	plainBodies, gyroscopicBodies batch[bodyRow]
 
 	contactPlan plan
 	contacts1   batch[contact1]
 	contacts2   batch[contact2]
 	contacts4   batch[contact4]
-	rollers     batch[roller]
-	bouncy      byRegion[int32] // contacts with restitution
+	rolling     batch[rollingConstraint]
+	restitution byRegion[int32] // contacts with restitution
 
-	jointPlan plan
-	pins      batch[pin]
-	linkages  byRegion[linkage]
-	rules     []ruleRow // of all the linkages
+	jointPlan     plan
+	pointJoints   batch[pointJoint]
+	generalJoints byRegion[generalJoint]
+	rules         []ruleRow // of all the general joints
 }
 
 // Step advances the bodies, and updates the impulses of the constraints.

@@ -16,16 +16,16 @@ type worker struct {
 
 func (v *Solver) work(p workers.Part) {
 	for region := range v.regions.count {
-		(&worker{v, p, region}).advanceRegion()
+		(&worker{v, p, region}).stepRegion()
 	}
 }
 
-func (w *worker) advanceRegion() {
+func (w *worker) stepRegion() {
 	w.prepare()
 	for substep := range Substeps {
-		w.warm(substep)
+		w.warmStart(substep)
 		w.solve()
-		w.eachBody(w.kernels.advance, w.kernels.tumble)
+		w.eachBody(w.kernels.integratePosition, w.kernels.integrateGyroscopic)
 		w.relax()
 	}
 	w.finish()
@@ -33,56 +33,56 @@ func (w *worker) advanceRegion() {
 
 func (w *worker) prepare() {
 	k := w.kernels
-	w.tumblers.run(w, 0, k.prepareTumbler, w.Part)
+	w.gyroscopicBodies.run(w, 0, k.prepareGyroscopic, w.Part)
 	w.eachBody(k.prepareBody, k.prepareBody)
-	w.eachPin(k.preparePin)
-	w.eachLinkage((*linkage).prepare)
-	w.eachRoller(k.prepareRoller)
+	w.eachPointJoint(k.preparePointJoint)
+	w.eachGeneralJoint((*generalJoint).prepare)
+	w.eachRolling(k.prepareRolling)
 	w.eachContact(k.prepare1, k.prepare2, k.prepare4)
 }
 
-// warm applies forces, and the impulses that the constraints ended the last substep with.
-func (w *worker) warm(substep int) {
+// warmStart applies forces, and the impulses that the constraints ended the last substep with.
+func (w *worker) warmStart(substep int) {
 	k := w.kernels
 	if substep == 0 {
-		w.eachBody(k.launch, k.launch)
+		w.eachBody(k.beginFirstSubstep, k.beginFirstSubstep)
 		return
 	}
-	w.eachBody(k.accelerate, k.accelerate)
-	w.eachPin(k.rewarmPin)
-	w.eachLinkage((*linkage).rewarm)
+	w.eachBody(k.beginSubstep, k.beginSubstep)
+	w.eachPointJoint(k.warmStartPointJoint)
+	w.eachGeneralJoint((*generalJoint).warmStart)
 }
 
 func (w *worker) solve() {
 	k := w.kernels
-	w.eachPin(k.solvePin)
-	w.eachLinkage(func(l *linkage, s *step) { l.solve(s, true) })
+	w.eachPointJoint(k.solvePointJoint)
+	w.eachGeneralJoint(func(g *generalJoint, s *step) { g.solve(s, true) })
 	w.eachContact(k.solve1, k.solve2, k.solve4)
 }
 
 func (w *worker) relax() {
 	k := w.kernels
-	w.eachPin(k.relaxPin)
-	w.eachLinkage((*linkage).relax)
-	w.eachRoller(k.relaxRoller)
+	w.eachPointJoint(k.relaxPointJoint)
+	w.eachGeneralJoint((*generalJoint).relax)
+	w.eachRolling(k.relaxRolling)
 	w.eachContact(k.relax1, k.relax2, k.relax4)
 }
 
 func (w *worker) finish() {
 	s, k := &w.step, w.kernels
-	for colour := range each(w.jointPlan.used) {
-		w.pins.run(w, colour, k.finishPin, w.Part)
+	for colour := range eachColour(w.jointPlan.used) {
+		w.pointJoints.run(w, colour, k.finishPointJoint, w.Part)
 	}
-	w.eachLinkage((*linkage).finish)
-	w.eachRoller(k.finishRoller)
-	for colour := range each(w.contactPlan.used) {
+	w.eachGeneralJoint((*generalJoint).finish)
+	w.eachRolling(k.finishRolling)
+	for colour := range eachColour(w.contactPlan.used) {
 		w.runContacts(colour, k.finish1, k.finish2, k.finish4)
 	}
-	if bouncy := w.bouncy[w.region]; len(bouncy) > 0 {
+	if bouncy := w.restitution[w.region]; len(bouncy) > 0 {
 		w.Sync()
 		for _, i := range bouncy {
 			if c := &s.contacts[i]; w.Index == 0 && c.Impulse > 0 {
-				s.bounce(c)
+				s.applyRestitution(c)
 			}
 		}
 		w.Sync()
@@ -90,8 +90,8 @@ func (w *worker) finish() {
 	w.eachBody(k.finishBody, k.finishBody)
 }
 
-// each yields the colours of a set.
-func each(colours uint32) func(yield func(int) bool) {
+// eachColour yields the colours of a set.
+func eachColour(colours uint32) func(yield func(int) bool) {
 	return func(yield func(int) bool) {
 		for colours != 0 && yield(bits.TrailingZeros32(colours)) {
 			colours &= colours - 1
@@ -99,40 +99,44 @@ func each(colours uint32) func(yield func(int) bool) {
 	}
 }
 
-func (w *worker) eachBody(steady, tumbling kernel[mover]) {
-	w.steady.run(w, 0, steady, w.Part)
-	w.tumblers.run(w, 0, tumbling, w.Part)
+func (w *worker) eachBody(plain, gyroscopic kernel[bodyRow]) {
+	w.plainBodies.run(w, 0, plain, w.Part)
+	w.gyroscopicBodies.run(w, 0, gyroscopic, w.Part)
 	w.Sync()
 }
 
-func (w *worker) eachPin(k kernel[pin]) { byColour(w, &w.pins, w.jointPlan.used, k) }
+func (w *worker) eachPointJoint(k kernel[pointJoint]) {
+	byColour(w, &w.pointJoints, w.jointPlan.used, k)
+}
 
-func (w *worker) eachRoller(k kernel[roller]) { byColour(w, &w.rollers, w.contactPlan.used, k) }
+func (w *worker) eachRolling(k kernel[rollingConstraint]) {
+	byColour(w, &w.rolling, w.contactPlan.used, k)
+}
 
 func byColour[Row any](w *worker, b *batch[Row], used uint32, k kernel[Row]) {
 	if len(b.groups) == 0 {
 		return
 	}
-	for colour := range each(used) {
+	for colour := range eachColour(used) {
 		if b.run(w, colour, k, w.Part) {
 			w.Sync()
 		}
 	}
 }
 
-func (w *worker) eachLinkage(do func(*linkage, *step)) {
-	linkages := w.linkages[w.region]
-	if len(linkages) == 0 {
+func (w *worker) eachGeneralJoint(do func(*generalJoint, *step)) {
+	joints := w.generalJoints[w.region]
+	if len(joints) == 0 {
 		return
 	}
-	for i := 0; w.Index == 0 && i < len(linkages); i++ {
-		do(&linkages[i], &w.step)
+	for i := 0; w.Index == 0 && i < len(joints); i++ {
+		do(&joints[i], &w.step)
 	}
 	w.Sync()
 }
 
 func (w *worker) eachContact(k1 kernel[contact1], k2 kernel[contact2], k4 kernel[contact4]) {
-	for colour := range each(w.contactPlan.used) {
+	for colour := range eachColour(w.contactPlan.used) {
 		w.runContacts(colour, k1, k2, k4)
 		w.Sync()
 	}

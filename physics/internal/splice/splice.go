@@ -7,7 +7,7 @@ import "slices"
 // Cut replaces Remove items, from At on, with Insert others.
 type Cut struct{ At, Remove, Insert int }
 
-// Apply makes cuts that are in order and do not overlap. It draws the items to insert from fresh, in order.
+// Apply makes cuts that are in order and do not overlap. It takes the new items from inserted, in order.
 func Apply[T any](items []T, cuts []Cut, inserted []T) []T {
 	length, growth := len(items), 0
 	for _, c := range cuts {

@@ -1,9 +1,9 @@
-// Package workers shares the stages of a step among goroutines.
+// Package workers is a worker pool that splits each stage of a step among goroutines.
 //
-// A stage lasts microseconds, far less than waking a thread takes, so helpers
-// spin between stages. They end when work stops coming, so a Team needs no closing.
-// Moving data between cores costs as much as working on it, so each worker gets the
-// same part every time. If it has no core just then, the caller does without it.
+// A stage lasts microseconds, far less than waking a thread takes, so workers spin between stages.
+// They exit when idle, so a Pool needs no closing. Moving data between cores costs as much as working
+// on it, so each worker gets the same part every time. If a worker is not running just then, the
+// caller does its work.
 //
 //entrain:allow goroutines and the clock decide who does a part, which no result depends on
 package workers
@@ -15,22 +15,22 @@ import (
 )
 
 const (
-	idleTimeout   = 400 * time.Microsecond // how long a helper waits for another stage
-	sleepAfter    = 2 * time.Millisecond   // after which a worker that waits for another gives up its core
+	idleTimeout   = 400 * time.Microsecond // how long a worker waits for another stage before it exits
+	sleepAfter    = 2 * time.Millisecond   // how long a worker spins for another before it sleeps
 	spinsPerYield = 1 << 14
-	spinsPerOffer = 1 << 13 // some microseconds, for all of a stage's helpers
+	spinsPerOffer = 1 << 13 // some microseconds, in total for a stage's workers
 )
 
 // CacheLine is padding between what different workers write.
 type CacheLine [128]byte
 
-// Pool is the goroutine that calls it, and any helpers. A nil Team has none.
+// Pool is the goroutine that calls it, and any background workers. A nil Pool has only the caller.
 type Pool struct {
 	workers    []*worker // the first is the caller
 	panicValue atomic.Pointer[any]
 }
 
-// The states of a helper.
+// The states of a background worker.
 const (
 	idle = iota
 	offered
@@ -48,25 +48,25 @@ type worker struct {
 	_        CacheLine
 }
 
-// New returns a team of at most size workers, and no more than can run at once.
+// New returns a pool of at most size workers, and no more than can run at once.
 func New(size int) *Pool {
 	size = min(size, runtime.GOMAXPROCS(0))
 	if size < 2 {
 		return nil
 	}
-	t := &Pool{}
+	pool := &Pool{}
 	for i := range size {
-		t.workers = append(t.workers, &worker{start: func() { t.workerLoop(i) }})
+		pool.workers = append(pool.workers, &worker{start: func() { pool.workerLoop(i) }})
 	}
-	return t
+	return pool
 }
 
 // Parts returns how many workers should share some items, so that each has at least grain.
-func (t *Pool) Parts(items, grain int) int {
-	if t == nil {
+func (pool *Pool) Parts(items, grain int) int {
+	if pool == nil {
 		return 1
 	}
-	return max(1, min(items/grain, len(t.workers)))
+	return max(1, min(items/grain, len(pool.workers)))
 }
 
 func (w *worker) offer(stage interface{ do(Part) }, parts int) {
@@ -79,8 +79,8 @@ func (w *worker) offer(stage interface{ do(Part) }, parts int) {
 	}
 }
 
-// withdraw takes an offer back, and reports whether it was in time. It first gives
-// the helper some spins to notice, since the part's data is in that one's cache.
+// withdraw cancels an offer, and reports whether the worker had not yet taken it. It first spins to
+// let the worker notice, since the part's data is in that worker's cache.
 func (w *worker) withdraw(spins *int) bool {
 	for *spins > 0 && w.state.Load() == offered {
 		*spins--
@@ -88,20 +88,20 @@ func (w *worker) withdraw(spins *int) bool {
 	return w.state.Load() == offered && w.state.CompareAndSwap(offered, idle)
 }
 
-// join waits for the helpers of a stage, and raises any panic of it.
-func (t *Pool) join(parts int) {
-	for _, w := range t.workers[1:parts] {
+// join waits for the workers of a stage, and raises any panic from them.
+func (pool *Pool) join(parts int) {
+	for _, w := range pool.workers[1:parts] {
 		for waiting := (spinWait{}); w.state.Load() != idle; {
 			waiting.spin()
 		}
 	}
-	if t.panicValue.Load() != nil {
-		panic(*t.panicValue.Swap(nil))
+	if pool.panicValue.Load() != nil {
+		panic(*pool.panicValue.Swap(nil))
 	}
 }
 
-func (t *Pool) workerLoop(index int) {
-	w := t.workers[index]
+func (pool *Pool) workerLoop(index int) {
+	w := pool.workers[index]
 	defer w.running.Store(false)
 	for waiting := (spinWait{}); waiting.spin() < idleTimeout; {
 		if w.state.Load() != offered || !w.state.CompareAndSwap(offered, working) {
@@ -111,18 +111,18 @@ func (t *Pool) workerLoop(index int) {
 			waiting.spin()
 		}
 		if parts := int(w.parts.Load()); index < parts {
-			t.do(w.stage, Part{Index: index, Count: parts, pool: t})
+			pool.do(w.stage, Part{Index: index, Count: parts, pool: pool})
 		}
 		w.state.Store(idle)
 		waiting = spinWait{}
 	}
 }
 
-func (t *Pool) do(stage interface{ do(Part) }, p Part) {
+func (pool *Pool) do(stage interface{ do(Part) }, p Part) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			t.panicValue.Store(new(cause))
-			t.workers[p.Index].barriers.Store(1 << 30) // so that nobody waits for it
+			pool.panicValue.Store(new(cause))
+			pool.workers[p.Index].barriers.Store(1 << 30) // so that nobody waits for it
 		}
 	}()
 	stage.do(p)
@@ -136,20 +136,20 @@ type spinWait struct {
 }
 
 // spin returns about how long the wait has lasted.
-func (waiting *spinWait) spin() time.Duration {
-	waiting.spins++
-	if waiting.spins%spinsPerYield == 0 {
-		waiting.yield()
+func (s *spinWait) spin() time.Duration {
+	s.spins++
+	if s.spins%spinsPerYield == 0 {
+		s.yield()
 	}
-	return waiting.waited
+	return s.waited
 }
 
-func (waiting *spinWait) yield() {
-	if waiting.spins == spinsPerYield {
-		waiting.since = time.Now()
+func (s *spinWait) yield() {
+	if s.spins == spinsPerYield {
+		s.since = time.Now()
 	}
-	waiting.waited = time.Since(waiting.since)
-	if waiting.waited > sleepAfter {
+	s.waited = time.Since(s.since)
+	if s.waited > sleepAfter {
 		time.Sleep(sleepAfter / 8)
 	}
 	runtime.Gosched()

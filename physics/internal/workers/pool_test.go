@@ -63,7 +63,7 @@ func TestPartsThatRunTogetherSeeEachOthersWork(t *testing.T) {
 func TestAWorkersPanicReachesTheCaller(t *testing.T) {
 	pool := newPool(t, 2)
 	defer func() {
-		if cause := recover(); cause != "helper" {
+		if cause := recover(); cause != "worker" {
 			t.Errorf("recovered %v", cause)
 		}
 	}()
@@ -74,7 +74,7 @@ func TestAWorkersPanicReachesTheCaller(t *testing.T) {
 		met.Done()
 		met.Wait()
 		if p.Index == 1 {
-			panic("helper")
+			panic("worker")
 		}
 	})
 }

@@ -1,14 +1,14 @@
 package workers
 
-// Part is one share of a stage.
+// Part is one worker's portion of a stage.
 type Part struct {
 	Index, Count int
-	// RoundUp has Span give the odd items to the first parts, and not the last.
+	// RoundUp makes Span give the leftover items to the first parts instead of the last.
 	RoundUp bool
 	pool    *Pool
 }
 
-// Span returns the part's share of n items.
+// Span returns the part's range of n items.
 func (p Part) Span(n int) (from, to int) {
 	if p.Count == 1 {
 		return 0, n
@@ -20,7 +20,7 @@ func (p Part) Span(n int) (from, to int) {
 	return start / p.Count, (start + n) / p.Count
 }
 
-// Sync waits until every part has called it as often. It is for [Stage.RunTogether].
+// Sync is a barrier: it waits until every part has called it as often. Use it only in [Stage.RunTogether].
 func (p Part) Sync() {
 	if p.Count > 1 {
 		p.sync()
@@ -45,36 +45,36 @@ type Stage[T any] struct {
 
 func (s *Stage[T]) do(p Part) { s.work(s.target, p) }
 
-// Run calls work for each of at most [Team.Parts] parts, and returns when all are
-// done. A panic in any of them is raised here.
-func (s *Stage[T]) Run(t *Pool, parts int, target *T, work func(*T, Part)) {
+// Run calls work for each of at most [Pool.Parts] parts, and returns when all are done. A panic in any
+// of them is raised here.
+func (s *Stage[T]) Run(pool *Pool, parts int, target *T, work func(*T, Part)) {
 	if parts == 1 {
 		work(target, Part{Count: 1})
 		return
 	}
 	s.target, s.work = target, work
-	for _, w := range t.workers[1:parts] {
+	for _, w := range pool.workers[1:parts] {
 		w.offer(s, parts)
 	}
 	spins := spinsPerOffer
-	for i, w := range t.workers[:parts] {
+	for i, w := range pool.workers[:parts] {
 		if i == 0 || w.withdraw(&spins) {
-			t.do(s, Part{Index: i, Count: parts, pool: t})
+			pool.do(s, Part{Index: i, Count: parts, pool: pool})
 		}
 	}
-	t.join(parts)
+	pool.join(parts)
 }
 
-// RunTogether is like Run, but the parts run at the same time, so they can wait
-// for each other. There are fewer of them if some helpers are not at hand.
-func (s *Stage[T]) RunTogether(t *Pool, parts int, target *T, work func(*T, Part)) {
+// RunTogether is like Run, but the parts run at the same time, so they can wait for each other. There
+// are fewer parts if some workers do not respond in time.
+func (s *Stage[T]) RunTogether(pool *Pool, parts int, target *T, work func(*T, Part)) {
 	if parts == 1 {
 		work(target, Part{Count: 1})
 		return
 	}
 	s.target, s.work = target, work
-	others, present := t.workers[1:parts], parts
-	t.workers[0].barriers.Store(0)
+	others, present := pool.workers[1:parts], parts
+	pool.workers[0].barriers.Store(0)
 	for _, w := range others {
 		w.barriers.Store(0)
 		w.offer(s, 0)
@@ -88,6 +88,6 @@ func (s *Stage[T]) RunTogether(t *Pool, parts int, target *T, work func(*T, Part
 	for _, w := range others {
 		w.parts.Store(int32(present))
 	}
-	t.do(s, Part{Count: present, pool: t})
-	t.join(parts)
+	pool.do(s, Part{Count: present, pool: pool})
+	pool.join(parts)
 }

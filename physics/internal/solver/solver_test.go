@@ -12,97 +12,97 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// dice makes problems that use every feature. A third of its numbers are zeros
+// generator makes problems that use every feature. A third of its numbers are zeros
 // of either sign, which is where targets and lanes are most apt to differ.
-type dice struct{ *rand.Rand }
+type generator struct{ *rand.Rand }
 
-func newDice(seed uint64) dice { return dice{rand.New(rand.NewPCG(seed, 0))} }
+func newGenerator(seed uint64) generator { return generator{rand.New(rand.NewPCG(seed, 0))} }
 
-func (d dice) signed(size float32) float32 {
-	x := (2*d.Float32() - 1) * size
-	if d.IntN(3) == 0 {
+func (gen generator) signed(size float32) float32 {
+	x := (2*gen.Float32() - 1) * size
+	if gen.IntN(3) == 0 {
 		return x * 0
 	}
 	return x
 }
 
-func (d dice) positive(size float32) float32 { return vec.Abs(d.signed(size)) }
+func (gen generator) positive(size float32) float32 { return vec.Abs(gen.signed(size)) }
 
-func (d dice) vector(size float32) vec.Vec3 {
-	return vec.XYZ(d.signed(size), d.signed(size), d.signed(size))
+func (gen generator) vector(size float32) vec.Vec3 {
+	return vec.XYZ(gen.signed(size), gen.signed(size), gen.signed(size))
 }
 
-func (d dice) rotation() vec.Quat { return vec.AxisAngle(d.vector(1), d.signed(3)) }
+func (gen generator) rotation() vec.Quat { return vec.AxisAngle(gen.vector(1), gen.signed(3)) }
 
-func (d dice) body() Body {
+func (gen generator) body() Body {
 	b := Body{
-		Rotation: d.rotation(), Velocity: d.vector(5), AngularVelocity: d.vector(5),
-		Force: d.vector(10), Torque: d.vector(10), InverseMass: 0.1 + d.Float32(),
-		InverseInertia: vec.Diagonal(d.vector(2).Abs()), GravityScale: d.signed(2),
-		LinearDamping: d.positive(1), AngularDamping: d.positive(1),
-		Kinematic: d.IntN(10) == 0, Gyroscopic: d.IntN(4) > 0,
+		Rotation: gen.rotation(), Velocity: gen.vector(5), AngularVelocity: gen.vector(5),
+		Force: gen.vector(10), Torque: gen.vector(10), InverseMass: 0.1 + gen.Float32(),
+		InverseInertia: vec.Diagonal(gen.vector(2).Abs()), GravityScale: gen.signed(2),
+		LinearDamping: gen.positive(1), AngularDamping: gen.positive(1),
+		Kinematic: gen.IntN(10) == 0, Gyroscopic: gen.IntN(4) > 0,
 	}
-	if d.IntN(5) == 0 {
-		b.Locked = Axes(d.IntN(64))
+	if gen.IntN(5) == 0 {
+		b.Locked = Axes(gen.IntN(64))
 	}
 	return b
 }
 
 // pair favours body 0, so that it runs out of colours.
-func (d dice) pair(bodies int) (a, b int32) {
+func (gen generator) pair(bodies int) (a, b int32) {
 	for a == b {
-		a, b = int32(d.IntN(bodies+1)-1), int32(d.IntN(2)*(d.IntN(bodies+1)-1))
+		a, b = int32(gen.IntN(bodies+1)-1), int32(gen.IntN(2)*(gen.IntN(bodies+1)-1))
 	}
-	if d.IntN(2) == 0 {
+	if gen.IntN(2) == 0 {
 		return b, a
 	}
 	return a, b
 }
 
-func (d dice) contact(bodies int) Contact {
+func (gen generator) contact(bodies int) Contact {
 	c := Contact{
-		Normal: d.rotation().Rotate(vec.XYZ(0, 1, 0)), Count: 1 + d.Int32N(MaxPoints),
-		Friction: d.positive(1), StaticFriction: d.positive(1), Restitution: d.positive(1), RollingResistance: d.positive(0.1),
-		Cache: Cache{d.vector(0.1), d.signed(0.1), d.vector(0.1)},
+		Normal: gen.rotation().Rotate(vec.XYZ(0, 1, 0)), Count: 1 + gen.Int32N(MaxPoints),
+		Friction: gen.positive(1), StaticFriction: gen.positive(1), Restitution: gen.positive(1), RollingResistance: gen.positive(0.1),
+		Cache: Cache{gen.vector(0.1), gen.signed(0.1), gen.vector(0.1)},
 	}
-	c.A, c.B = d.pair(bodies)
+	c.A, c.B = gen.pair(bodies)
 	for i := range c.Points {
-		c.Points[i] = Point{d.vector(1), d.vector(1), d.signed(0.05), d.positive(0.1)}
+		c.Points[i] = Point{gen.vector(1), gen.vector(1), gen.signed(0.05), gen.positive(0.1)}
 	}
 	return c
 }
 
-func (d dice) joint(bodies int) Joint {
+func (gen generator) joint(bodies int) Joint {
 	j := Joint{
-		AnchorA: d.vector(1), AnchorB: d.vector(1), Gap: d.vector(0.1), FrameA: d.rotation(), FrameB: d.rotation(),
-		Cache: JointCache{Linear: d.vector(0.1)}, Settings: &JointSettings{Locked: linearAxes},
+		AnchorA: gen.vector(1), AnchorB: gen.vector(1), Gap: gen.vector(0.1), FrameA: gen.rotation(), FrameB: gen.rotation(),
+		Cache: JointCache{Linear: gen.vector(0.1)}, Settings: &JointSettings{Locked: linearAxes},
 	}
-	j.A, j.B = d.pair(bodies)
-	if d.IntN(2) == 0 {
+	j.A, j.B = gen.pair(bodies)
+	if gen.IntN(2) == 0 {
 		return j
 	}
-	j.Settings.Locked = Axes(d.IntN(64))
-	for range d.IntN(4) {
-		r := Rule{Axes: Axes(1+d.IntN(7)) << (3 * d.IntN(2)), Min: d.signed(1), Stiffness: d.positive(1000), Damping: d.positive(10)}
-		r.Max = r.Min + d.positive(1)
-		if d.IntN(2) == 0 {
-			r.Drive, r.Max, r.Velocity, r.MaxForce, r.PerMass = true, r.Min, d.signed(3), d.positive(100), d.IntN(2) == 0
+	j.Settings.Locked = Axes(gen.IntN(64))
+	for range gen.IntN(4) {
+		r := Rule{Axes: Axes(1+gen.IntN(7)) << (3 * gen.IntN(2)), Min: gen.signed(1), Stiffness: gen.positive(1000), Damping: gen.positive(10)}
+		r.Max = r.Min + gen.positive(1)
+		if gen.IntN(2) == 0 {
+			r.Drive, r.Max, r.Velocity, r.MaxForce, r.PerMass = true, r.Min, gen.signed(3), gen.positive(100), gen.IntN(2) == 0
 		}
 		j.Settings.Rules = append(j.Settings.Rules, r)
 	}
 	return j
 }
 
-func (d dice) problem(bodies int) *Problem {
+func (gen generator) problem(bodies int) *Problem {
 	p := &Problem{TimeStep: 1.0 / 60, Gravity: vec.XYZ(0, -9.81, 0)}
 	for range bodies {
-		p.Bodies = append(p.Bodies, d.body())
+		p.Bodies = append(p.Bodies, gen.body())
 	}
-	for range d.IntN(4 * bodies) {
-		p.Contacts = append(p.Contacts, d.contact(bodies))
+	for range gen.IntN(4 * bodies) {
+		p.Contacts = append(p.Contacts, gen.contact(bodies))
 	}
-	for range d.IntN(bodies + 1) {
-		p.Joints = append(p.Joints, d.joint(bodies))
+	for range gen.IntN(bodies + 1) {
+		p.Joints = append(p.Joints, gen.joint(bodies))
 	}
 	return p
 }
@@ -126,7 +126,7 @@ func TestEveryTargetGivesTheBitsOfTheSource(t *testing.T) {
 	}
 	for seed := range seeds {
 		run := func(v *Solver) string {
-			p := newDice(seed).problem(1 + int(seed*7%50))
+			p := newGenerator(seed).problem(1 + int(seed*7%50))
 			for range 3 {
 				v.Step(p)
 			}
@@ -153,7 +153,7 @@ func TestWorkersChangeNoBit(t *testing.T) {
 	for seed := range uint64(3) {
 		var want string
 		for i, v := range solvers {
-			p := newDice(seed).problem(600)
+			p := newGenerator(seed).problem(600)
 			v.Step(p)
 			v.Step(p)
 			if got := exact(p); i == 0 {
@@ -186,12 +186,12 @@ func requireFinite(t *testing.T, p *Problem) {
 
 // interleave merges lists at random, keeping the order of each. It returns
 // where every element went.
-func interleave[T any](d dice, lists [][]T) (merged []T, places [][]int32) {
+func interleave[T any](gen generator, lists [][]T) (merged []T, places [][]int32) {
 	var turns []int
 	for i, list := range lists {
 		turns = append(turns, slices.Repeat([]int{i}, len(list))...)
 	}
-	d.Shuffle(len(turns), func(i, j int) { turns[i], turns[j] = turns[j], turns[i] })
+	gen.Shuffle(len(turns), func(i, j int) { turns[i], turns[j] = turns[j], turns[i] })
 	places = make([][]int32, len(lists))
 	for _, i := range turns {
 		merged = append(merged, lists[i][len(places[i])])
@@ -204,8 +204,8 @@ func TestAnIslandIgnoresWhatSharesItsStep(t *testing.T) {
 	var v Solver
 	divided := Solver{regionSize: 20}
 	for seed := range uint64(30) {
-		d := newDice(seed)
-		islands := []*Problem{d.problem(1), d.problem(3), d.problem(12), d.problem(40), d.problem(40)}
+		gen := newGenerator(seed)
+		islands := []*Problem{gen.problem(1), gen.problem(3), gen.problem(12), gen.problem(40), gen.problem(40)}
 		var bodies [][]Body
 		var contacts [][]Contact
 		var joints [][]Joint
@@ -214,24 +214,24 @@ func TestAnIslandIgnoresWhatSharesItsStep(t *testing.T) {
 		}
 		all := *islands[0]
 		var bodyAt, contactAt, jointAt [][]int32
-		all.Bodies, bodyAt = interleave(d, bodies)
-		all.Contacts, contactAt = interleave(d, contacts)
-		all.Joints, jointAt = interleave(d, joints)
+		all.Bodies, bodyAt = interleave(gen, bodies)
+		all.Contacts, contactAt = interleave(gen, contacts)
+		all.Joints, jointAt = interleave(gen, joints)
 		slices.Reverse(all.Bodies)
-		moved := func(island int, body int32) int32 {
+		delta := func(island int, body int32) int32 {
 			if body == Static {
 				return Static
 			}
 			return int32(len(all.Bodies)) - 1 - bodyAt[island][body]
 		}
 		for i := range islands {
-			for _, at := range contactAt[i] {
-				c := &all.Contacts[at]
-				c.A, c.B = moved(i, c.A), moved(i, c.B)
+			for _, item := range contactAt[i] {
+				c := &all.Contacts[item]
+				c.A, c.B = delta(i, c.A), delta(i, c.B)
 			}
-			for _, at := range jointAt[i] {
-				j := &all.Joints[at]
-				j.A, j.B = moved(i, j.A), moved(i, j.B)
+			for _, item := range jointAt[i] {
+				j := &all.Joints[item]
+				j.A, j.B = delta(i, j.A), delta(i, j.B)
 			}
 		}
 		inRegions := all
@@ -245,7 +245,7 @@ func TestAnIslandIgnoresWhatSharesItsStep(t *testing.T) {
 			v.Step(alone)
 			want := exact(alone)
 			for n := range alone.Bodies {
-				alone.Bodies[n] = all.Bodies[moved(i, int32(n))]
+				alone.Bodies[n] = all.Bodies[delta(i, int32(n))]
 			}
 			for n, old := range alone.Contacts {
 				alone.Contacts[n] = all.Contacts[contactAt[i][n]]
@@ -255,7 +255,7 @@ func TestAnIslandIgnoresWhatSharesItsStep(t *testing.T) {
 				alone.Joints[n] = all.Joints[jointAt[i][n]]
 			}
 			if exact(alone) != want {
-				t.Fatalf("seed %d: island %d differs in company", seed, i)
+				t.Fatalf("seed %d: island %d differs when solved with others", seed, i)
 			}
 		}
 	}
@@ -264,17 +264,17 @@ func TestAnIslandIgnoresWhatSharesItsStep(t *testing.T) {
 func TestRegionsFollowAChangingProblem(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
 	const bodies = 1200
-	d, counts := newDice(1), map[int]bool{}
+	gen, counts := newGenerator(1), map[int]bool{}
 	p := &Problem{TimeStep: 1.0 / 60}
 	for range bodies {
-		p.Bodies = append(p.Bodies, d.body())
+		p.Bodies = append(p.Bodies, gen.body())
 	}
-	neighbours := func() (a, b int32) { a = d.Int32N(bodies); return a - 1, a }
+	neighbours := func() (a, b int32) { a = gen.Int32N(bodies); return a - 1, a }
 	solvers := []*Solver{{regionSize: 1 << 20}, {regionSize: 100}, {regionSize: 100, Pool: workers.New(2)}, {regionSize: 750}}
 	for round := range 12 {
 		// Each round changes one kind of item, so that the plans of the others would be kept.
 		for range 150 {
-			if c, j := d.contact(2), d.joint(2); round%2 == 0 {
+			if c, j := gen.contact(2), gen.joint(2); round%2 == 0 {
 				c.A, c.B = neighbours()
 				p.Contacts = append(p.Contacts, c)
 			} else {
@@ -304,7 +304,7 @@ func TestRegionsFollowAChangingProblem(t *testing.T) {
 
 func TestASteadyStepAllocatesNothing(t *testing.T) {
 	var v Solver
-	p := newDice(1).problem(100)
+	p := newGenerator(1).problem(100)
 	if n := testing.AllocsPerRun(10, func() { v.Step(p) }); n != 0 {
 		t.Errorf("%v allocations in a step", n)
 	}
@@ -313,14 +313,14 @@ func TestASteadyStepAllocatesNothing(t *testing.T) {
 func TestExtremesStayFinite(t *testing.T) {
 	var v Solver
 	for seed := range uint64(300) {
-		d := newDice(seed)
-		p := d.problem(6)
+		gen := newGenerator(seed)
+		p := gen.problem(6)
 		p.TimeStep = []float32{1, 1.0 / 60, 1.0 / 480}[seed%3]
 		for i := range p.Bodies {
-			b, scale := &p.Bodies[i], []float32{1e-12, 1e-6, 1, 1e6}[d.IntN(4)]
+			b, scale := &p.Bodies[i], []float32{1e-12, 1e-6, 1, 1e6}[gen.IntN(4)]
 			b.InverseMass *= scale
-			b.InverseInertia = b.InverseInertia.Scale(scale * []float32{1e-6, 1, 1e6}[d.IntN(3)])
-			b.Velocity, b.AngularVelocity, b.Force, b.Torque = d.vector(1e30), d.vector(1e30), d.vector(1e30), d.vector(1e30)
+			b.InverseInertia = b.InverseInertia.Scale(scale * []float32{1e-6, 1, 1e6}[gen.IntN(3)])
+			b.Velocity, b.AngularVelocity, b.Force, b.Torque = gen.vector(1e30), gen.vector(1e30), gen.vector(1e30), gen.vector(1e30)
 		}
 		for range 20 {
 			v.Step(p)
