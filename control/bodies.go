@@ -50,7 +50,9 @@ func playerBody(m *game.Match, player game.PlayerID, pose vec.Pose) physics.Body
 	if def.Look.Color == 0 {
 		def.Look.Color = playerColors[int(player-1)%len(playerColors)]
 	}
-	def.Owner, def.Position, def.Rotation = player, pose.Position, pose.Rotation
+	def.Owner = player
+	def.Position = pose.Position
+	def.Rotation = pose.Rotation
 	return def
 }
 

@@ -65,10 +65,10 @@ func (p player) body() physics.Body {
 func hold[I any](p player, seconds float32, input I) physics.Body {
 	p.Helper()
 	for range max(1, int(60*seconds)) {
-		seat := p.match.Controllers()[0]
-		data, err := fields.Append(p.match.Rules().Parts()[seat.Scheme].Layout, nil, &input)
+		controller := p.match.Controllers()[0]
+		data, err := fields.Append(p.match.Rules().Parts()[controller.Scheme].Layout, nil, &input)
 		must(p.T, err)
-		must(p.T, p.match.Step([]match.Entry{{Tick: p.match.Tick(), Kind: match.Input, Player: 1, Index: seat.Number, Data: string(data)}}))
+		must(p.T, p.match.Step([]match.Entry{{Tick: p.match.Tick(), Kind: match.Input, Player: 1, Index: controller.Number, Data: string(data)}}))
 	}
 	return p.body()
 }

@@ -18,7 +18,7 @@ type Placement struct {
 // enforces nothing, so it suits worlds whose players are trusted.
 var DirectPosition = game.NewScheme("direct-position", place)
 
-// place counts no teleport, so others see the body glide.
+// place sets the pose without counting a teleport, so that other clients interpolate the motion.
 func place(m *game.Match, c game.Control[Placement]) error {
 	w := m.World()
 	world := worldsync.Of(w)
@@ -27,7 +27,10 @@ func place(m *game.Match, c game.Control[Placement]) error {
 		return nil
 	}
 	def, _ := w.Def(c.Body)
-	state.Pose.Position, state.Velocity, state.AngularVelocity, state.Asleep = c.Input.Position, vec.Vec3{}, vec.Vec3{}, false
+	state.Pose.Position = c.Input.Position
+	state.Velocity = vec.Vec3{}
+	state.AngularVelocity = vec.Vec3{}
+	state.Asleep = false
 	if c.Input.Rotation != (vec.Quat{}) {
 		state.Pose.Rotation = c.Input.Rotation
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// Stick is a level direction in the world's axes, and three buttons.
+// Stick is a horizontal direction in the world's axes, and three buttons.
 type Stick struct {
 	X, Z             game.Axis
 	Jump, Boost, Use bool
@@ -29,7 +29,7 @@ type Keys struct {
 	Jump, Boost, Use           bool
 }
 
-// Thrust is a force and a torque in the world's axes, as shares of the most that a body has.
+// Thrust is a force and a torque in the world's axes, as fractions of the body's maximum.
 type Thrust struct {
 	X, Y, Z             game.Axis
 	TurnX, TurnY, TurnZ game.Axis
@@ -42,8 +42,8 @@ var (
 	IntendedVelocity = game.NewScheme("intended-velocity", moveByVelocity)
 	// IntendedPosition walks an avatar straight to a place, at its top speed, and stops it there.
 	IntendedPosition = game.NewScheme("intended-position", moveToPosition)
-	// DirectVelocity gives a body the stick's level velocity at once, even in the
-	// air. One that is no avatar has a top speed of 6 m/s, and cannot jump.
+	// DirectVelocity gives a body the stick's horizontal velocity at once, even in the
+	// air. A body with no avatar has a top speed of 6 m/s, and cannot jump.
 	DirectVelocity = game.NewScheme("direct-velocity", moveDirectly)
 	// Buttons starts and stops an avatar's walking, sidestepping and turning.
 	Buttons = game.NewScheme("buttons", moveByKeys)
@@ -75,13 +75,13 @@ func pace(boost bool) float32 {
 	return easyPace
 }
 
-// tilt returns the share of top speed that the stick asks for.
+// tilt returns the fraction of top speed that the stick asks for.
 func (s Stick) tilt() vec.Vec3 {
 	return vec.XYZ(float32(s.X), 0, float32(s.Z)).ClampLen(1).Scale(pace(s.Boost))
 }
 
 func moveByVelocity(m *game.Match, c game.Control[Stick]) error {
-	if c.Input.X == 0 && c.Input.Z == 0 { // which spares an idle avatar its probes
+	if c.Input.X == 0 && c.Input.Z == 0 { // skips the ground probes of an idle avatar
 		return m.World().MoveAvatar(c.Body, physics.AvatarIntent{Jump: c.Input.Jump})
 	}
 	a, ok := m.World().Avatar(c.Body)
@@ -156,7 +156,8 @@ func moveByKeys(m *game.Match, c game.Control[Keys]) error {
 	intent := physics.AvatarIntent{Jump: k.Jump}
 	if turn := keyAxis(k.TurnLeft, k.TurnRight); turn != 0 || step != (vec.Vec3{}) {
 		sin, cos := vec.SinCos(float32(float32(turn*keyTurnSpeed) * w.TimeStep()))
-		intent.Velocity, intent.Face = pose.Rotation.Rotate(step), pose.Rotation.Rotate(vec.XYZ(sin, 0, cos))
+		intent.Velocity = pose.Rotation.Rotate(step)
+		intent.Face = pose.Rotation.Rotate(vec.XYZ(sin, 0, cos))
 	}
 	return w.MoveAvatar(c.Body, intent)
 }
@@ -180,12 +181,13 @@ func drive(m *game.Match, c game.Control[Stick]) error {
 		intent = steerToward(body.Rotation.Unrotate(tilt), body.Rotation.Unrotate(body.Velocity).Z)
 	}
 	if c.Input.Jump {
-		intent.Throttle, intent.Brake = 0, 1
+		intent.Throttle = 0
+		intent.Brake = 1
 	}
 	return m.World().DriveVehicle(c.Body, intent)
 }
 
-// steerToward drives toward a way that is given in the vehicle's axes, and whose length is the throttle.
+// steerToward drives in a direction that is given in the vehicle's axes, and whose length is the throttle.
 func steerToward(way vec.Vec3, speed float32) physics.VehicleIntent {
 	gear := float32(1)
 	if vec.Abs(vec.Atan2(way.X, way.Z)) > reverseBeyond {

@@ -13,13 +13,14 @@ import (
 // useCooldown is how long Use is ignored after getting in or out.
 const useCooldown = 600 * time.Millisecond
 
-// reach is what a vehicle must overlap, about an avatar's origin, to be boarded.
+// reach is the shape, centred on an avatar, that a vehicle must overlap to be entered.
 var reach = shape.Sphere(1.8)
 
 // spawnBody gives a player a body of their own.
 func (k *walker) spawnBody(m *game.Match, player game.PlayerID, def physics.BodyDef) error {
 	body, err := giveBody(m, player, def)
-	k.Body, k.Aboard = body, false
+	k.Body = body
+	k.Aboard = false
 	return err
 }
 
@@ -34,7 +35,8 @@ func (k *walker) enterVehicle(m *game.Match, player game.PlayerID) error {
 		def, _ := w.Def(id)
 		_, taken := m.Controller(id)
 		if distance := def.Position.Sub(self.Position).Len(); def.Vehicle != nil && !taken && (vehicle == 0 || distance < least) {
-			vehicle, least = id, distance
+			vehicle = id
+			least = distance
 		}
 	}
 	k.Used = vehicle == 0 || self.Avatar == nil
@@ -42,7 +44,9 @@ func (k *walker) enterVehicle(m *game.Match, player game.PlayerID) error {
 		return err
 	}
 	err = errors.Join(w.Remove(k.Body), Driving.Give(m, player, vehicle))
-	k.Body, k.Aboard, k.Deaf = vehicle, true, w.Tick()+ticks(w, useCooldown)
+	k.Body = vehicle
+	k.Aboard = true
+	k.Deaf = w.Tick() + ticks(w, useCooldown)
 	return err
 }
 

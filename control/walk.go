@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
@@ -14,13 +13,14 @@ import (
 // fallDepth is how far below their spawn point a player has fallen out, in metres, unless the scene says.
 const fallDepth = 50
 
-// walker is what the game remembers of a player.
+// walker is the game's state for one player. Saves and package merge find its fields by name, so they cannot be
+// renamed.
 type walker struct {
 	Body   physics.BodyID // their own, or the vehicle that they are aboard
 	Aboard bool
 	Held   bool         // Use was down in the last tick
 	Used   bool         // it has just been pressed, and not for a vehicle
-	Deaf   physics.Tick // until when it is ignored, since a key still held from the last seat comes as a new press
+	Deaf   physics.Tick // Use is ignored until then: a key held across a change of body arrives as a new press
 }
 
 // chat is a line of text, as the standard page sends it.
@@ -81,7 +81,8 @@ func (k *walker) tick(m *game.Match, player game.PlayerID) error {
 	}
 	held := holdsUse(m, k.Body)
 	pressed := held && !k.Held && w.Tick() >= k.Deaf
-	k.Held, k.Used = held, false
+	k.Held = held
+	k.Used = false
 	switch {
 	case pose.Position.Y < *cmp.Or(m.Play().RespawnBelow, new(spawn.Position.Y-fallDepth)):
 		return errors.Join(w.Teleport(k.Body, spawn), w.SetVelocity(k.Body, vec.Vec3{}), w.SetAngularVelocity(k.Body, vec.Vec3{}))
@@ -112,28 +113,3 @@ func ticks(w *physics.World, span time.Duration) physics.Tick {
 }
 
 func tickRate(w *physics.World) int { return int(vec.Round(float32(1 / w.TimeStep()))) }
-
-// runLifts starts and stops each lift. It aims from where the lift really is, so rounding never adds up.
-func runLifts(m *game.Match) (err error) {
-	w, lifts := m.World(), m.Play().Lifts
-	if len(lifts) > 0 && m.Starting() {
-		began.Set(m, w.Tick())
-	}
-	for _, lift := range lifts {
-		pose, exists := w.Pose(lift.Body)
-		pause, way, age := ticks(w, lift.Pause), ticks(w, lift.Time), w.Tick()-began.Get(m)
-		end := lift.To
-		if age/(pause+way)%2 == 1 {
-			end = lift.From
-		}
-		switch phase := age % (pause + way); {
-		case !exists:
-		case phase == pause:
-			velocity := end.Sub(pose.Position).Scale(float32(float32(tickRate(w)) / float32(way)))
-			err = errors.Join(err, w.SetVelocity(lift.Body, velocity.ClampLen(limits.MaxDriveSpeed)))
-		case phase == 0:
-			err = errors.Join(err, w.SetVelocity(lift.Body, vec.Vec3{}))
-		}
-	}
-	return err
-}

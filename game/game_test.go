@@ -130,7 +130,8 @@ func TestStateRollsBackTravelsAndIsHashed(t *testing.T) {
 		return core.Hash()
 	}
 	want := mixed{Flag: true, Big: -1 << 50, hidden: -3, Stick: -1}
-	want.Grid[1].Small, want.Grid[1].Real = 65535, math.Pi
+	want.Grid[1].Small = 65535
+	want.Grid[1].Real = math.Pi
 	scheme, _ := core.Rules().Named("steer")
 	data, _ := scheme.Layout.PackAny(want)
 	input := match.Entry{Kind: match.Input, Player: 7, Data: data}

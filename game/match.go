@@ -110,14 +110,13 @@ func (m *Match) Authority(body physics.BodyID) (PlayerID, bool) {
 	return PlayerID(player), player != 0
 }
 
-// SeenBy returns the world as a player's client drew it when they gave their
-// present input, up to the scene's LagLimit ago. A ray cast in it hits what they
-// aimed at. It is for queries only, and is valid until the next call. In rollback
-// mode, and on a client, it is the present world.
+// SeenBy is lag compensation. It returns the world as a player's client drew it when they gave their present input, up
+// to the scene's LagLimit ago. A ray cast in it hits what they aimed at. It is for queries only, and is valid until the
+// next call. In rollback mode, and on a client, it is the present world.
 func (m *Match) SeenBy(player PlayerID) *physics.World { return m.core().SeenBy(uint16(player)) }
 
-// SpawnPoint returns a player's starting place. The scene's are dealt round by id;
-// a scene with none gives a point 2 m above the origin.
+// SpawnPoint returns a player's starting pose. The scene's spawn points are assigned round-robin by id; a scene with
+// none gives a point 2 m above the origin.
 func (m *Match) SpawnPoint(player PlayerID) vec.Pose {
 	spawns := m.core().Stage().Spawns()
 	if len(spawns) == 0 {
@@ -126,8 +125,8 @@ func (m *Match) SpawnPoint(player PlayerID) vec.Pose {
 	return spawns[int(player-1)%len(spawns)]
 }
 
-// Play returns what the scene asks of its game: its players' body and scheme, and
-// its lifts. What it points to is shared, and must not be changed.
+// Play returns the scene's gameplay settings: the players' body and scheme, and the lifts. What it points to is shared,
+// and must not be changed.
 func (m *Match) Play() scene.Play { return m.core().Stage().Play() }
 
 // Restart puts the world and all state back as the scene had them, at the start

@@ -11,8 +11,8 @@ import (
 
 // Saved is a match's state as an earlier build of its game stored it, for [Rules.Migrate].
 //
-// Each method fills what into points to from the state of a name, matching fields by name,
-// so a migration declares just the old fields that it needs. It fails if there was no such state.
+// Each method decodes the named state into the pointer into, matching fields by name, so a migration declares just the
+// old fields that it needs. It fails if there was no such state.
 type Saved struct{ match *match.Match }
 
 // Version returns the version of the game that stored the state.

@@ -34,7 +34,7 @@ type Client struct {
 	loop   *loop
 	core   *client.Client
 	route  dial.Route
-	server string // where the route leads, if the client has been sent on
+	server string // where the route leads, if the client has been redirected
 
 	playing   chan struct{}
 	hasPlayed bool
@@ -103,9 +103,10 @@ func (c *Client) join(ctx context.Context, target dial.Target) error {
 
 // Relayed reports whether the client's datagrams pass through a rendezvous's relay.
 func (c *Client) Relayed() (relayed bool) {
-	look := func(time.Duration) { relayed = c.route.Via() == "relay" }
-	if c.loop.do(look) != nil {
-		look(0) // the loop has ended, so nothing changes it
+	read := func(time.Duration) { relayed = c.route.Via() == "relay" }
+	stopped := c.loop.do(read)
+	if stopped != nil {
+		read(0) // the loop has ended, so nothing changes it
 	}
 	return relayed
 }
@@ -118,7 +119,8 @@ func (c *Client) Do(call func(now time.Duration, c *client.Client)) error {
 
 // Stats returns the counts so far, or the final ones once the client has stopped.
 func (c *Client) Stats() (stats client.Stats) {
-	if c.loop.do(func(time.Duration) { stats = c.core.Stats() }) != nil {
+	stopped := c.loop.do(func(time.Duration) { stats = c.core.Stats() })
+	if stopped != nil {
 		return c.core.Stats() // the loop has ended, so nothing changes it
 	}
 	return stats
@@ -149,7 +151,8 @@ func (c *Client) advance(now time.Duration) (deadline time.Duration, ended bool)
 	}
 	c.core.Advance(now, c.send)
 	if !c.hasPlayed && c.core.Status() == client.Playing {
-		c.hasPlayed, c.serverKey = true, c.core.ServerKey()
+		c.hasPlayed = true
+		c.serverKey = c.core.ServerKey()
 		close(c.playing)
 	}
 	return min(next, c.core.Deadline()), c.core.Status() == client.Closed
@@ -165,7 +168,8 @@ func (c *Client) send(datagram []byte) {
 			return
 		}
 		c.route.Close()
-		c.route, c.server = route, server
+		c.route = route
+		c.server = server
 	}
 	c.route.Send(datagram)
 }

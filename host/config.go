@@ -24,7 +24,7 @@ type ServerConfig struct {
 	Sector sector.Config
 	// Page answers every HTTP path but /ws, /healthz and /sectors. Nil answers 404.
 	Page http.Handler
-	// Log hears of arrivals, departures and faults. Nil is slog.Default.
+	// Log receives joins, leaves and errors. Nil is slog.Default.
 	Log *slog.Logger
 	// DesyncDir is where a recording of each of the first 10 desyncs is saved. Empty is the temporary directory.
 	DesyncDir string
@@ -34,8 +34,8 @@ type ServerConfig struct {
 	// Store keeps the sectors, and may make the server one of a cluster. The caller closes it, after the
 	// server. With nil, they last as long as the server.
 	Store store.Store
-	// Idle is how long a sector is empty before it is put away. With one, only the first starts with the
-	// server, and the others when they are asked for. With zero, all start and stay. In a cluster all wait to be asked for.
+	// Idle is how long a sector stays empty before it is saved and stopped. If it is set, only the first sector starts with
+	// the server, and the others on demand. With zero, all start and keep running. In a cluster all start on demand.
 	Idle time.Duration
 	// RestartChanged starts a sector afresh if its scene is not the one that was saved. Otherwise the saved world takes the
 	// scene's edits. Either way the store keeps a backup.
@@ -55,7 +55,7 @@ type ServerConfig struct {
 
 	// TLS, if set, makes the TCP port speak HTTPS.
 	TLS *tls.Config
-	// Proxies are the peers whose X-Forwarded-For and X-Forwarded-Host are believed, beside those on loopback.
+	// Proxies are the peers whose X-Forwarded-For and X-Forwarded-Host are trusted, besides those on loopback.
 	Proxies []netip.Prefix
 	// Origins are the other sites whose pages may connect, as HOST or SCHEME://HOST, in which * matches anything.
 	Origins []string

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/entrain/entrain/internal/match/evidence"
+	"github.com/entrain/entrain/internal/match/record"
 	"github.com/entrain/entrain/internal/netcode/clock"
 	"github.com/entrain/entrain/internal/server/stall"
 	"github.com/entrain/entrain/sector"
@@ -25,13 +25,13 @@ type eventLog struct {
 	desyncs int
 	saving  sync.WaitGroup
 
-	// The server's own troubles are counted apart, so that no client can keep them out of the log.
+	// The server's own errors have a separate rate limit, so that no client can keep them out of the log.
 	faults, requests, troubles clock.Bucket
 	skipped                    int // events since the last that was logged
 }
 
 func newEventLog(log *slog.Logger, desyncDir string) *eventLog {
-	return &eventLog{log: log, save: func(file []byte) string { return evidence.Save(desyncDir, file) }}
+	return &eventLog{log: log, save: func(file []byte) string { return record.SaveDesync(desyncDir, file) }}
 }
 
 func (j *eventLog) add(now time.Duration, event sector.Event) {
@@ -39,17 +39,19 @@ func (j *eventLog) add(now time.Duration, event sector.Event) {
 	var limit *clock.Bucket
 	switch event.Kind {
 	case sector.Message, sector.Announced:
-		return // the game's business
+		return // these are for the game, not the operator
 	case sector.Requested:
 		limit = &j.requests
 	case sector.Stopped:
 		level = slog.LevelError
-	case sector.Overloaded: // which the sector itself keeps rare
+	case sector.Overloaded: // the sector limits their rate
 		level = slog.LevelWarn
 	case sector.Trouble:
-		level, limit = slog.LevelWarn, &j.troubles
+		level = slog.LevelWarn
+		limit = &j.troubles
 	case sector.Refused, sector.Desynced, sector.Diagnosed, sector.RulesFailed:
-		level, limit = slog.LevelWarn, &j.faults
+		level = slog.LevelWarn
+		limit = &j.faults
 	}
 	if limit != nil && !limit.Take(now, faultLimit) {
 		j.skipped++
@@ -68,7 +70,7 @@ func (j *eventLog) add(now time.Duration, event sector.Event) {
 	})
 }
 
-// saveDesync returns the file's path, or in its place why there is none.
+// saveDesync returns the file's path, or a note on why it was not saved.
 func (j *eventLog) saveDesync(file []byte) string {
 	ctx, cancel := context.WithTimeout(context.Background(), stall.Limit)
 	defer cancel()

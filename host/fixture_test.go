@@ -31,8 +31,10 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 func serve(t *testing.T, config host.ServerConfig) *host.Server {
 	t.Helper()
 	arena, _ := scene.Lookup("arena")
-	arena.Bodies, arena.Physics.TickRate = arena.Bodies[:8], 60
-	config.Listen, config.Log = cmp.Or(config.Listen, "127.0.0.1:0"), cmp.Or(config.Log, quiet)
+	arena.Bodies = arena.Bodies[:8]
+	arena.Physics.TickRate = 60
+	config.Listen = cmp.Or(config.Listen, "127.0.0.1:0")
+	config.Log = cmp.Or(config.Log, quiet)
 	server, err := host.Serve(config, arena)
 	if err != nil {
 		t.Fatal(err)

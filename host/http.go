@@ -7,14 +7,10 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/netip"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/entrain/entrain/internal/net/link"
 	"github.com/entrain/entrain/internal/net/transport"
-	"github.com/entrain/entrain/internal/net/transport/rtc"
 	"github.com/entrain/entrain/internal/net/transport/tcp"
 	"github.com/entrain/entrain/internal/net/transport/ws"
 	"github.com/entrain/entrain/internal/server/stall"
@@ -67,35 +63,6 @@ func (s *Server) logRefusal(peer ws.Remote, reason error) {
 		s.eventLog.add(now, sector.Event{Kind: sector.Refused, Address: peer.Addr, Reason: reason.Error()})
 	})
 }
-
-// answer takes a page's offer of WebRTC.
-func (s *Server) answer(ctx context.Context, peer ws.Remote, offer string) ws.Signal {
-	if s.config.NoWebRTC {
-		return ws.Signal{}
-	}
-	answer, err := s.channels.Answer(ctx, peer.Addr, offer, s.candidatesFor(peer))
-	if err != nil {
-		s.config.Log.Debug("declined WebRTC", "address", peer.Addr, "reason", err)
-	}
-	return ws.Signal{Answer: answer}
-}
-
-// candidatesFor tells a stranger of no private address, unless it is the one that they came to. A name
-// is left to the browser to look up, which covers most servers that do not know their own address.
-func (s *Server) candidatesFor(peer ws.Remote) (candidates []rtc.Candidate) {
-	isNear := !isPublic(peer.Addr.Addr())
-	addrs := s.publicAddrs(func(ip netip.Addr) bool { return isNear || isPublic(ip) })
-	for _, addr := range addrs {
-		candidates = append(candidates, rtc.Candidate{Host: addr.Addr().WithZone("").String(), Port: addr.Port()})
-	}
-	asked := rtc.Candidate{Host: peer.Host, Port: s.Addr().Port()}
-	if len(s.config.Public) == 0 && asked.Host != "" && strings.Trim(asked.Host, "abcdefghijklmnopqrstuvwxyz0123456789-.:") == "" {
-		candidates = slices.Insert(slices.DeleteFunc(candidates, func(c rtc.Candidate) bool { return c == asked }), 0, asked)
-	}
-	return candidates[:min(len(candidates), 8)]
-}
-
-func isPublic(ip netip.Addr) bool { return ip.IsGlobalUnicast() && !ip.IsPrivate() }
 
 // serveHealth goes through the loop, so that a server whose loop is stuck does not pass for healthy.
 func (s *Server) serveHealth(w http.ResponseWriter, r *http.Request) {

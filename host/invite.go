@@ -26,7 +26,7 @@ func (s *Server) Invite() string {
 	return target.Invite()
 }
 
-// publicAddrs returns the configured addresses or, with none, those of the machine that pass a test.
+// publicAddrs returns the configured addresses or, with none, those of the machine that keep accepts.
 func (s *Server) publicAddrs(keep func(netip.Addr) bool) []netip.AddrPort {
 	addrs := slices.Clone(s.config.Public)
 	for _, ip := range address.Local(s.Addr().Addr()) {

@@ -16,7 +16,7 @@ type machine interface {
 	receive(now time.Duration, datagram transport.Datagram)
 	// advance does what is due, and says when to call it again, or that the machine has ended.
 	advance(now time.Duration) (deadline time.Duration, ended bool)
-	// finish says goodbye and frees the sockets.
+	// finish disconnects the peers and closes the sockets.
 	finish(now time.Duration)
 }
 
@@ -61,7 +61,7 @@ func (l *loop) drive(m machine) {
 		case datagram := <-l.inbox:
 			m.receive(l.now(), datagram)
 		}
-		// What has arrived goes in before the tick, but no more than that, so a flood cannot hold the tick back.
+		// Take only the datagrams that are already queued, so that a flood cannot delay the tick.
 		for range len(l.inbox) {
 			m.receive(l.now(), <-l.inbox)
 		}
@@ -79,7 +79,10 @@ func (l *loop) do(call func(now time.Duration)) error { return l.doUnless(l.done
 func (l *loop) doUnless(stopped <-chan struct{}, call func(now time.Duration)) error {
 	returned := make(chan struct{})
 	select {
-	case l.calls <- func(now time.Duration) { call(now); close(returned) }:
+	case l.calls <- func(now time.Duration) {
+		call(now)
+		close(returned)
+	}:
 		<-returned
 		return nil
 	case <-stopped:

@@ -26,7 +26,8 @@ import (
 // managedScene has nothing that moves by itself: bodies float apart, and so does each player's.
 func managedScene(name string, mode scene.Mode) *scene.Scene {
 	s := &scene.Scene{Name: name, Mode: mode, Game: control.Game.Name(), LateWindow: 20 * time.Millisecond}
-	s.Physics.Gravity, s.Play.Control = &vec.Vec3{}, "forces"
+	s.Physics.Gravity = &vec.Vec3{}
+	s.Play.Control = "forces"
 	for i, name := range []string{"a", "b", "c", "d", "e"} {
 		s.Add(physics.BodyDef{Name: name, Kind: "crate", Shape: shape.Sphere(0.5), Mass: 10, Position: vec.XYZ(0, 0, float32(10+10*i))})
 	}
@@ -145,10 +146,10 @@ func stillHash(t *testing.T, server *host.Server, name string) func() uint64 {
 		use(func(m *match.Match) {
 			var now match.Snapshot
 			m.Save(&now)
-			twin, _ := match.Start(m.Stage())
-			twin.Restore(&now)
-			worldsync.Of(twin.World()).SetTick(0)
-			hash = twin.Hash()
+			scratch, _ := match.Start(m.Stage())
+			scratch.Restore(&now)
+			worldsync.Of(scratch.World()).SetTick(0)
+			hash = scratch.Hash()
 		})
 		return hash
 	}

@@ -16,7 +16,7 @@ var tickBuckets = []float64{
 	0.00025, 0.0005, 0.001, 0.002, 0.003, 1.0 / 240, 1.0 / 200, 1.0 / 160, 1.0 / 120, 0.01, 0.0125, 1.0 / 60, 0.025, 1.0 / 30, 0.05, 0.1, 0.25, 1,
 }
 
-// tickMeter times the turns of the loop in which a tick ran.
+// tickMeter times the loop's iterations in which a tick ran.
 type tickMeter struct {
 	work, delay prometheus.Histogram
 	ticks       uint64
@@ -38,7 +38,8 @@ func (m *tickMeter) observe(ticks uint64, began, ended, nextDue time.Duration) {
 		m.work.Observe((ended - began).Seconds())
 		m.delay.Observe(max(began-m.due, 0).Seconds())
 	}
-	m.ticks, m.due = ticks, nextDue
+	m.ticks = ticks
+	m.due = nextDue
 }
 
 // Metrics returns a handler that gives the server's and the process's metrics to Prometheus. Serve it
@@ -84,7 +85,8 @@ func (c statsCollector) Collect(metrics chan<- prometheus.Metric) {
 	type by = map[string]uint64
 	players, spectators, overloaded := by{}, by{}, by{}
 	for _, info := range sectors {
-		players[info.Name], spectators[info.Name] = uint64(info.Players), uint64(info.Spectators)
+		players[info.Name] = uint64(info.Players)
+		spectators[info.Name] = uint64(info.Spectators)
 		overloaded[info.Name] = 0
 		if info.Overloaded {
 			overloaded[info.Name] = 1

@@ -44,7 +44,7 @@ func (p *peers) served(origin *url.URL) bool {
 	return slices.Contains(p.addresses, address)
 }
 
-// shareWithPeers lets a page read an answer, if it came from another server of the cluster.
+// shareWithPeers adds the CORS header for a page that another server of the cluster served.
 func (s *Server) shareWithPeers(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if _, isMember := s.config.Store.(store.Cluster); isMember {

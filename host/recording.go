@@ -72,13 +72,15 @@ func (s *Server) record(name string, out io.Writer, next func() io.Writer, finis
 			err = fmt.Errorf("there is no sector %q", name)
 		}
 	})
-	if err = cmp.Or(stopped, err); err != nil {
+	err = cmp.Or(stopped, err)
+	if err != nil {
 		_ = finish() // nothing was written, or err says why not
 		return nil, err
 	}
 	return func() (err error) {
-		if s.loop.do(func(time.Duration) { err = end() }) != nil {
-			err = end() // the loop has gone, and left the sector to us
+		stopped := s.loop.do(func(time.Duration) { err = end() })
+		if stopped != nil {
+			err = end() // the loop has ended, so nothing else touches the sector
 		}
 		return cmp.Or(finish(), err)
 	}, nil

@@ -62,7 +62,7 @@ func (c SceneCache) Store(hash uint64, scene []byte) {
 }
 
 // prune removes the scenes longest unused, until the rest fit in some bytes.
-func (c SceneCache) prune(room int64) {
+func (c SceneCache) prune(capacity int64) {
 	entries, _ := os.ReadDir(string(c))
 	var files []fs.FileInfo
 	for _, entry := range entries {
@@ -72,8 +72,8 @@ func (c SceneCache) prune(room int64) {
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for _, file := range files {
-		room -= file.Size()
-		if room < 0 {
+		capacity -= file.Size()
+		if capacity < 0 {
 			_ = os.Remove(filepath.Join(string(c), file.Name()))
 		}
 	}

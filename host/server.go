@@ -85,11 +85,13 @@ func Serve(config ServerConfig, scenes ...*scene.Scene) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.socket, s.eventLog = udp.Adopt(socket, s.loop.inbox, serverQueue), newEventLog(config.Log, config.DesyncDir)
+	s.socket = udp.Adopt(socket, s.loop.inbox, serverQueue)
+	s.eventLog = newEventLog(config.Log, config.DesyncDir)
 	s.socket.Divert(s.mux.Receive)
 	err = s.startSupervisor(scenes)
 	if err == nil {
-		if err = s.openRoom(); err != nil {
+		err = s.openRoom()
+		if err != nil {
 			s.stopSupervisor()
 		}
 	}
@@ -156,7 +158,7 @@ func (s *Server) receive(now time.Duration, datagram transport.Datagram) {
 func (s *Server) advance(now time.Duration) (deadline time.Duration, ended bool) {
 	s.supervisor.CheckLease(now)
 	s.core.Advance(now, s.send)
-	s.socket.Flush() // once, since waking the writer costs more than a datagram does, and it would vie with the tick for a core
+	s.socket.Flush() // once, since waking the writer costs more than a datagram does, and it would compete with the tick for a core
 	s.advanceSupervisor(now)
 	for _, event := range s.core.Events() {
 		s.eventLog.add(now, event)
@@ -191,7 +193,7 @@ func (s *Server) finish(now time.Duration) {
 	if s.room != nil {
 		s.room.Close()
 	}
-	s.sockets.Close() // after a moment, in which the data channels too send their goodbyes
+	s.sockets.Close() // it lingers briefly, so the data channels can send their last datagrams too
 	s.channels.Wait()
 	_ = s.socket.Close()
 	s.serving.Wait()

@@ -61,7 +61,7 @@ func (s *spool) drain(w io.Writer) error {
 	return nil
 }
 
-// fail notes and logs the first error that is not nil, and returns that.
+// fail stores and logs the first error that is not nil, and returns that.
 func (s *spool) fail(err error) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

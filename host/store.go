@@ -15,7 +15,7 @@ type watchedStore struct {
 	watch stall.Watch
 }
 
-// callLimitKey is that of a context's value, a time.Duration, which limits each call to the store.
+// callLimitKey is the context key of a time.Duration that limits each call to the store.
 type callLimitKey struct{}
 
 func watched[T any](ctx context.Context, w *watchedStore, action, name string, call func() (T, error)) (T, error) {

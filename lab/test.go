@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/entrain/entrain/internal/match/evidence"
+	"github.com/entrain/entrain/internal/match/record"
 )
 
 // T is what [Test] needs of a *testing.T.
@@ -68,7 +68,7 @@ func testMatch(ctx context.Context, config Config) error {
 func runAndCheck(ctx context.Context, config Config) (Result, error) {
 	var saved string
 	if config.OnDesync == nil {
-		config.OnDesync = func(recording []byte) { saved = evidence.Save("", recording) }
+		config.OnDesync = func(recording []byte) { saved = record.SaveDesync("", recording) }
 	}
 	result, err := Run(ctx, config)
 	err = cmp.Or(err, result.Err())

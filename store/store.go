@@ -10,7 +10,7 @@ import (
 type Page struct {
 	// Owner says who writes the log from now on; "" is nobody.
 	Owner string
-	// Fresh makes the pages before this one needless.
+	// Fresh replaces all earlier pages of the log.
 	Fresh bool
 	Data  []byte
 }
@@ -56,7 +56,7 @@ var (
 	ErrUnavailable = errors.New("the store does not answer")
 	// ErrElecting is Renew's error when the member is within reach of calls, but the store has no leader.
 	ErrElecting = errors.New("the store is choosing a leader")
-	// ErrFull is a refusal for want of room. From Renew it also says that the member is within reach of calls.
+	// ErrFull is a refusal for lack of space. From Renew it also says that the member is within reach of calls.
 	ErrFull     = errors.New("the store is full")
 	ErrNoAnswer = errors.New("the member does not answer")
 )

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/entrain/entrain/internal/cli/report"
-	"github.com/entrain/entrain/internal/match/evidence"
+	"github.com/entrain/entrain/internal/match/record"
 	"github.com/entrain/entrain/lab"
 )
 
@@ -73,7 +73,7 @@ func (p Program) labCommand() *cobra.Command {
 		}
 		config.Duration, config.Client, config.Links, job.Links = fromSeconds(seconds), clients(), []lab.Link{link}, links.describe(link)
 		config.OnDesync = func(recording []byte) {
-			fmt.Fprintf(p.Stderr, "A client had a desync. The recording that ends in it is %s\n", evidence.Save("", recording))
+			fmt.Fprintf(p.Stderr, "A client had a desync. The recording that ends in it is %s\n", record.SaveDesync("", recording))
 		}
 		progress := p.progress()
 		job.Progress = func(setting string, elapsed time.Duration) {

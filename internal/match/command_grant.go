@@ -8,12 +8,12 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// Authenticated is the Index of a Join whose name is that in a token.
+// Authenticated is the Index of a Join entry whose name comes from a token.
 const Authenticated = 1
 
-// grant seats a player. The order's Name is that in the player's token, if they have one.
-func (m *Match) grant(o *Command) error {
-	r := &o.Request
+// grant gives a player control of a body. The request's Name is the one in that player's token, if they have one.
+func (m *Match) grant(cmd *Command) error {
+	r := &cmd.Request
 	given := assignment{Body: r.Body, Player: uint16(r.Player), Name: r.Name, Scheme: r.Scheme}
 	if err := m.applyGrant(given); err != nil {
 		return err
@@ -31,7 +31,7 @@ func (m *Match) applyGrant(g assignment) error {
 	return m.Give(scheme, g.Player, g.Body)
 }
 
-// revoke ends all control of a body. Inputs name a seat, so from this tick on the old ones reach nothing.
+// revoke ends all control of a body. Inputs name a controller, so those still in flight have no effect.
 func (m *Match) revoke(body physics.BodyID) error {
 	_, hasController := m.Controller(body)
 	if !hasController && m.Owner(body) == 0 && !slices.ContainsFunc(m.grants, func(g assignment) bool { return g.Body == body }) {
@@ -49,8 +49,8 @@ func (m *Match) clearGrant(body physics.BodyID) {
 	m.grants = without(m.grants, func(g assignment) bool { return g.Body == body })
 }
 
-// suspendGrants unseats a player, so that the rules do not take the bodies for
-// the player's own and remove them. A guest's grants end; the others wait.
+// suspendGrants releases a leaving player's granted bodies, so that the rules do not remove them as the player's own. A
+// guest's grants end; an authenticated player's wait for them to return.
 func (m *Match) suspendGrants(player uint16) {
 	var kept []assignment
 	for _, g := range m.grants {
@@ -65,7 +65,7 @@ func (m *Match) suspendGrants(player uint16) {
 	m.grants = kept
 }
 
-// resumeGrants seats a player on the bodies that wait for their name, unless another has taken the seat.
+// resumeGrants gives a returning player the bodies granted to their name, unless another player controls them.
 func (m *Match) resumeGrants(player uint16, name string) {
 	m.grants = slices.Clone(m.grants)
 	for i, g := range m.grants {

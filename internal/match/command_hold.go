@@ -13,21 +13,22 @@ import (
 
 const (
 	maxHeldSpeed = 30 // m/s, of a body that is dragged or thrown
-	// A grab closes the gap to the velocity that it wants at this rate, in 1/s, or half the tick rate if that is less.
+	// grabResponse is the rate at which a grab corrects velocity, in 1/s. Half the tick rate is used if that is less.
 	grabResponse       = 30
-	grabApproach       = 0.3 // the rate at which it closes a distance, as a share of that
-	grabAngularDamping = 0.2 // the rate at which it stops a spin, likewise
+	grabApproach       = 0.3 // the rate at which it corrects position, as a fraction of the response
+	grabAngularDamping = 0.2 // the rate at which it damps angular velocity, likewise
 )
 
-// hold is a player's hand on a body. A body has at most one, and a player one of each sort.
+// hold is a body that a player has grabbed (a mouse joint) or is flying (noclip). A body has at most one hold, and a
+// player one of each sort.
 type hold struct {
 	Body   physics.BodyID
 	Player uint16
-	// Flying is a body made a kinematic sensor. Any other is grabbed.
+	// Flying means that the body has been made a kinematic sensor. Otherwise it is grabbed.
 	Flying   bool
 	Anchor   vec.Vec3 // the grabbed point, in the body's frame
 	Target   vec.Vec3 // where that is pulled to
-	Strength float32  // N; of a flight, landsClear or 0
+	Strength float32  // a grab's maximum force in N; for a flight, landsClear or 0
 }
 
 // landsClear marks a flight that must not end inside anything, even if its player leaves.
@@ -43,13 +44,13 @@ func (m *Match) holdOn(body physics.BodyID) hold {
 	return hold{}
 }
 
-func (m *Match) startHold(o *Command, def *physics.BodyDef) error {
-	w, r := m.world, &o.Request
+func (m *Match) startHold(cmd *Command, def *physics.BodyDef) error {
+	w, r := m.world, &cmd.Request
 	old, flying := m.holdOn(r.Body), r.Action == manager.Fly
 	switch {
-	case !m.present(o.Player):
+	case !m.present(cmd.Player):
 		return fmt.Errorf("only a player can %s a body", r.Action)
-	case old.Player != 0 && old.Player != o.Player:
+	case old.Player != 0 && old.Player != cmd.Player:
 		holder, _ := m.Player(old.Player)
 		return fmt.Errorf("%q is holding the body", holder.Name)
 	case flying && r.Vector.Len() > limits.MaxDriveSpeed:
@@ -63,15 +64,18 @@ func (m *Match) startHold(o *Command, def *physics.BodyDef) error {
 		return err
 	}
 	m.beforeEdit(r.Body)
-	h := hold{Body: r.Body, Player: o.Player, Flying: flying}
+	h := hold{Body: r.Body, Player: cmd.Player, Flying: flying}
 	if flying {
 		err := w.Edit(r.Body, func(d *physics.BodyDef) {
-			d.Motion, d.Sensor, d.Velocity, d.AngularVelocity = physics.Kinematic, true, r.Vector, vec.Vec3{}
+			d.Motion = physics.Kinematic
+			d.Sensor = true
+			d.Velocity = r.Vector
+			d.AngularVelocity = vec.Vec3{}
 		})
 		if err != nil {
 			return err
 		}
-		if o.CheckSpace {
+		if cmd.CheckSpace {
 			h.Strength = landsClear
 		}
 	} else {
@@ -80,7 +84,8 @@ func (m *Match) startHold(o *Command, def *physics.BodyDef) error {
 		if r.At != nil {
 			h.Anchor = *r.At
 		}
-		h.Target, h.Strength = body.Pose().Apply(h.Anchor), o.Limit
+		h.Target = body.Pose().Apply(h.Anchor)
+		h.Strength = cmd.Limit
 	}
 	m.endHolds(func(other hold) bool {
 		return other.Body == h.Body || other.Player == h.Player && other.Flying == flying
@@ -89,26 +94,27 @@ func (m *Match) startHold(o *Command, def *physics.BodyDef) error {
 	return nil
 }
 
-func (m *Match) drag(o *Command) error {
-	i := slices.IndexFunc(m.holds, func(h hold) bool { return h.Player == o.Player && !h.Flying })
+func (m *Match) drag(cmd *Command) error {
+	i := slices.IndexFunc(m.holds, func(h hold) bool { return h.Player == cmd.Player && !h.Flying })
 	if i < 0 {
 		return errors.New("you have grabbed nothing")
 	}
 	m.holds = slices.Clone(m.holds)
-	m.holds[i].Target, o.Request.Body = o.Request.Position, m.holds[i].Body
+	m.holds[i].Target = cmd.Request.Position
+	cmd.Request.Body = m.holds[i].Body
 	return nil
 }
 
 // release lets a body go. A throw past the quota is weakened, since a refusal would leave the body held.
-func (m *Match) release(o *Command) error {
-	r := &o.Request
-	if o.Player == 0 || m.Holder(r.Body) != o.Player {
+func (m *Match) release(cmd *Command) error {
+	r := &cmd.Request
+	if cmd.Player == 0 || m.Holder(r.Body) != cmd.Player {
 		return errors.New("you are not holding the body")
 	}
 	m.endHolds(func(h hold) bool { return h.Body == r.Body })
 	if body, _ := m.world.Body(r.Body); r.Vector != (vec.Vec3{}) {
 		change := r.Vector.ClampLen(maxHeldSpeed).Sub(body.Velocity)
-		_ = m.world.ApplyImpulse(r.Body, change.Scale(body.Mass).ClampLen(vec.Min(o.Limit, limits.MaxForce/2))) // it is within range
+		_ = m.world.ApplyImpulse(r.Body, change.Scale(body.Mass).ClampLen(vec.Min(cmd.Limit, limits.MaxForce/2))) // it is within range
 	}
 	return nil
 }
@@ -132,7 +138,8 @@ func (m *Match) endFlight(h hold) {
 	if !exists {
 		return
 	}
-	def.Motion, def.Sensor = physics.Dynamic, false
+	def.Motion = physics.Dynamic
+	def.Sensor = false
 	if h.Strength == landsClear {
 		_ = m.raise(&def, h.Body, maxLandingSteps) // with no free place it stays where it is
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// Bodies that lie inside each other cost time by the square of their number, and far more
-// for each pair than bodies that touch. So orders put none inside another.
+// Bodies that overlap cost time by the square of their number, and far more for each pair than bodies that touch. So a
+// command never puts one body inside another.
 
 const (
 	raiseGap      = 0.05 // m, added to a body's height for each step up
@@ -20,33 +20,33 @@ const (
 	maxLandingSteps = 1 << 16
 )
 
-// OccupiedError refuses an order that would put a body inside another. Its words
-// do not say which, since whoever asked may have no right to know.
+// OccupiedError refuses a command that would put a body inside another. Its text does not name the obstacle, which the
+// requester may not be allowed to see.
 type OccupiedError struct{ Obstacle physics.BodyID }
 
 func (*OccupiedError) Error() string { return "the place is occupied" }
 
-// MayPlace reports whether an action may put a body somewhere, so that its order needs CheckSpace.
+// MayPlace reports whether an action may put a body somewhere, so that its command needs CheckSpace.
 func MayPlace(action manager.Action) bool {
 	return action == manager.Spawn || action == manager.Teleport || action == manager.SetState || action == manager.Fly
 }
 
 // checkSpace refuses a definition whose place is occupied. Self is the body that it is for, or 0 for a new one.
 func (m *Match) checkSpace(def *physics.BodyDef, self physics.BodyID) error {
-	var room [1]physics.BodyID
-	obstacles, err := m.world.AppendObstacles(room[:0], *def, self, 1)
+	var buffer [1]physics.BodyID
+	obstacles, err := m.world.AppendObstacles(buffer[:0], *def, self, 1)
 	if len(obstacles) > 0 {
 		return &OccupiedError{obstacles[0]}
 	}
 	return err
 }
 
-// claimSpace is checkSpace for an order, which may ask for a free place above.
-func (m *Match) claimSpace(o *Command, def *physics.BodyDef, self physics.BodyID) error {
-	if !o.CheckSpace {
+// claimSpace is checkSpace for a command, which may ask for a free place above.
+func (m *Match) claimSpace(cmd *Command, def *physics.BodyDef, self physics.BodyID) error {
+	if !cmd.CheckSpace {
 		return nil
 	}
-	if o.Request.OrAbove {
+	if cmd.Request.OrAbove {
 		return m.raise(def, self, maxRaiseSteps)
 	}
 	return m.checkSpace(def, self)
@@ -78,7 +78,8 @@ func needsSpace(before, after *physics.BodyDef) bool {
 	return moved || before.Sensor && !after.Sensor || before.Motion != physics.Dynamic && after.Motion == physics.Dynamic
 }
 
-// smallVolume, in m³, is that of the box round a body of which very many fit under one blow.
+// smallVolume is the bounding-box volume, in m³, below which a body counts as small. One impact can hit very many such
+// bodies, so their number is limited.
 const smallVolume = 0.015
 
 func isSmall(s *shape.Shape) bool {
@@ -88,8 +89,8 @@ func isSmall(s *shape.Shape) bool {
 }
 
 // checkSmallLimit refuses one more small body.
-func (m *Match) checkSmallLimit(o *Command, s *shape.Shape) error {
-	if o.SmallLimit == 0 || s.Err() != nil || !isSmall(s) {
+func (m *Match) checkSmallLimit(cmd *Command, s *shape.Shape) error {
+	if cmd.SmallLimit == 0 || s.Err() != nil || !isSmall(s) {
 		return nil
 	}
 	count := 0
@@ -98,7 +99,7 @@ func (m *Match) checkSmallLimit(o *Command, s *shape.Shape) error {
 			count++
 		}
 	}
-	if count >= o.SmallLimit {
+	if count >= cmd.SmallLimit {
 		return fmt.Errorf("the sector has %d spawned bodies of under %v m³, which is the limit", count, smallVolume)
 	}
 	return nil

@@ -12,16 +12,17 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// managed is what requests have left in a match. Its slices are never written
-// to, only replaced, so snapshots share them.
+// managed is the state that commands create: grants, spawns and holds. Its slices are copy-on-write, so snapshots share
+// them.
 type managed struct {
 	grants  []assignment
 	spawned []assignment // it may still list bodies that are gone
 	holds   []hold
 }
 
-// assignment binds a body to a person: to the name in their token, which outlasts their stay, or else to their player.
-// A temporary spawn always has the player or console that it goes with. A kept one that has none of the three is nobody's.
+// assignment records whom a granted or spawned body belongs to: the name in their token, which outlasts a connection,
+// or else their player id. A temporary spawn always has the player or console that it is removed with. A kept spawn
+// with no name, player or console belongs to nobody.
 type assignment struct {
 	Body   physics.BodyID
 	Player uint16 // 0 while they are not playing
@@ -33,16 +34,16 @@ type assignment struct {
 	Console  uint64 // see [Command]
 }
 
-// belongsTo reports whether a tie is to whoever gave an order. Guests who
-// are not playing count as one person, but for the bodies that are kept.
-func (t assignment) belongsTo(o *Command) bool {
+// belongsTo reports whether the body belongs to a command's sender. Guests who are not playing count as one person,
+// except for kept bodies.
+func (a assignment) belongsTo(cmd *Command) bool {
 	switch {
-	case t.Name != "" || o.TokenName != "":
-		return t.Name == o.TokenName
-	case t.Player == 0 && t.Lifetime == Kept:
-		return t.Console != 0 && t.Console == o.Console
+	case a.Name != "" || cmd.TokenName != "":
+		return a.Name == cmd.TokenName
+	case a.Player == 0 && a.Lifetime == Kept:
+		return a.Console != 0 && a.Console == cmd.Console
 	}
-	return t.Player == o.Player
+	return a.Player == cmd.Player
 }
 
 // with returns a new list that has one more item.
@@ -56,20 +57,20 @@ func without[T any](list []T, drop func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(list), drop)
 }
 
-// InScope reports whether a body is in a scope, for whoever gives an order.
-func (m *Match) InScope(o *Command, body physics.BodyID, scope manager.Scope) bool {
+// InScope reports whether a body is in a scope, for a command's sender.
+func (m *Match) InScope(cmd *Command, body physics.BodyID, scope manager.Scope) bool {
 	controller, hasController := m.Controller(body)
-	controlled := hasController && controller.Player == o.Player
+	controlled := hasController && controller.Player == cmd.Player
 	switch scope {
 	case manager.Loose:
 		def, ok := m.world.Def(body)
 		return ok && !hasController && def.Motion == physics.Dynamic
 	case manager.Own:
-		return controlled || slices.ContainsFunc(m.spawned, func(t assignment) bool { return t.Body == body && t.belongsTo(o) })
+		return controlled || slices.ContainsFunc(m.spawned, func(a assignment) bool { return a.Body == body && a.belongsTo(cmd) })
 	case manager.Controlled:
 		return controlled
 	case manager.Granted:
-		return slices.ContainsFunc(m.grants, func(t assignment) bool { return t.Body == body && t.belongsTo(o) })
+		return slices.ContainsFunc(m.grants, func(a assignment) bool { return a.Body == body && a.belongsTo(cmd) })
 	}
 	return scope == ""
 }
@@ -83,14 +84,14 @@ func (m *Match) pruneManaged() {
 	m.holds = without(m.holds, func(h hold) bool { return !m.exists(h.Body) })
 }
 
-// releasePlayer settles the affairs of a player who is leaving, before the rules see them go.
+// releasePlayer ends a leaving player's holds, grants and temporary spawns, before the rules see them leave.
 func (m *Match) releasePlayer(player uint16) {
 	m.endPlayerHolds(player)
 	m.suspendGrants(player)
 	m.endPlayerSpawns(player)
 }
 
-// encode writes nothing for a match that requests have not marked.
+// encode writes nothing if there are no grants, spawns or holds.
 func (s *managed) encode(w *bitpack.Writer) {
 	if len(s.grants)+len(s.spawned)+len(s.holds) == 0 {
 		return
@@ -98,15 +99,15 @@ func (s *managed) encode(w *bitpack.Writer) {
 	for _, assignments := range [...][]assignment{s.grants, s.spawned} {
 		w.Count(len(assignments))
 		var last assignment
-		for _, t := range assignments {
-			w.Uint(uint64(t.Body), 8)
-			last.Body = t.Body
-			if w.Bool(t != last) {
-				w.Count(int(t.Player))
-				w.Text(t.Name)
-				w.Text(t.Scheme)
+		for _, a := range assignments {
+			w.Uint(uint64(a.Body), 8)
+			last.Body = a.Body
+			if w.Bool(a != last) {
+				w.Count(int(a.Player))
+				w.Text(a.Name)
+				w.Text(a.Scheme)
 			}
-			last = t
+			last = a
 		}
 	}
 	w.Count(len(s.holds))
@@ -126,14 +127,15 @@ func (s *managed) decode(r *bitpack.Reader) {
 		return
 	}
 	for _, assignments := range [...]*[]assignment{&s.grants, &s.spawned} {
-		var t assignment
+		var a assignment
 		for range r.Count("the count of grants or spawns", limits.MaxBodies, 10) {
-			t.Body = physics.BodyID(r.Uint(8))
+			a.Body = physics.BodyID(r.Uint(8))
 			if r.Bool() {
-				t.Player = uint16(r.Limited("a player", MaxPlayers))
-				t.Name, t.Scheme = r.Text("a name's size", MaxNameSize), r.Text("a name's size", MaxNameSize)
+				a.Player = uint16(r.Limited("a player", MaxPlayers))
+				a.Name = r.Text("a name's size", MaxNameSize)
+				a.Scheme = r.Text("a name's size", MaxNameSize)
 			}
-			*assignments = append(*assignments, t)
+			*assignments = append(*assignments, a)
 		}
 	}
 	for range r.Count("the count of held bodies", 2*MaxPlayers, 40) {

@@ -16,14 +16,17 @@ func (m *Match) ConvertTo(stage *Stage) (*Match, error) {
 	}
 	var now Snapshot
 	m.Save(&now)
-	now.state.tables, now.state.controllers = converted.tables, nil
+	now.state.tables = converted.tables
+	now.state.controllers = nil
 	converted.Restore(&now)
 
 	old := m.stage.rules.parts
 	for _, controller := range m.controllers {
 		was := old[controller.Scheme]
 		if index, is := stage.rules.counterpart(was); is != nil {
-			controller.Scheme, controller.Input, controller.Previous = uint8(index), repack(is, was, controller.Input), repack(is, was, controller.Previous)
+			controller.Scheme = uint8(index)
+			controller.Input = repack(is, was, controller.Input)
+			controller.Previous = repack(is, was, controller.Previous)
 			converted.controllers = append(converted.controllers, controller)
 		}
 	}
@@ -61,15 +64,18 @@ func (m *Match) ConvertEntry(e Entry, from *Rules) (Entry, bool) {
 		if is == nil {
 			return e, false
 		}
-		e.Index, e.Data = uint8(index), repack(is, was, e.Data)
+		e.Index = uint8(index)
+		e.Data = repack(is, was, e.Data)
 	}
 	return e, true
 }
 
-// ConvertEvent gives an event of another build of the game these rules' type. If they lack the event, it stays as it is.
+// ConvertEvent converts an event of another build of the game to these rules' type. If they lack the event, it is
+// returned unchanged.
 func (r *Rules) ConvertEvent(e Event) Event {
 	if _, is := r.counterpart(e.Part); is != nil {
-		e.Part, e.Data = is, repack(is, e.Part, e.Data)
+		e.Data = repack(is, e.Part, e.Data)
+		e.Part = is
 	}
 	return e
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// Difference is one thing in which two matches differ, and its value in each.
+// Difference is one value in which two matches differ. It is for diagnosing a desync.
 type Difference struct{ What, A, B string }
 
 // Differences lists what tells two matches of one game apart, the likeliest
@@ -20,7 +20,7 @@ func Differences(a, b *Match) []Difference {
 	d.comparePlayers(a, b)
 	d.compareWorlds(a.world, b.world, "")
 	if len(d) == 0 {
-		// Forces that wait for a step, and what controllers remember, show only in their effect.
+		// Pending forces, and the internal state of avatars and vehicles, show only after a step.
 		a.world.Step()
 		b.world.Step()
 		d.compareWorlds(a.world, b.world, " one step later")
@@ -135,7 +135,7 @@ func union[ID ~uint64](a, b []ID) []ID {
 	return slices.Compact(all)
 }
 
-// Explain words the first of some differences, given where each value was found.
+// Explain describes the first difference. WhereA and whereB say where each value was found.
 func Explain(found []Difference, whereA, whereB string) string {
 	if len(found) == 0 {
 		return "no body and no state of the game differs, only what the solver or the sector remembers"

@@ -5,7 +5,7 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// Engine returns the name of the stage's engine and, if this program has it, what that says of itself.
+// Engine returns the name of the stage's engine and, if this program has it, its description.
 // Without the engine, a match can be loaded and shown but not stepped.
 func (s *Stage) Engine() (name string, info engine.Info, err error) {
 	e, err := engine.Lookup(s.engine)
@@ -15,8 +15,9 @@ func (s *Stage) Engine() (name string, info engine.Info, err error) {
 	return s.engine, e.Info(), nil
 }
 
-// setWorld gives the match its stage's engine. A match that cannot have it keeps the reason.
+// setWorld sets the match's world, on the stage's engine. If that fails, Step returns the error.
 func (m *Match) setWorld(world *physics.World) *Match {
-	m.world, m.engineErr = world, engine.Use(world, m.stage.engine)
+	m.world = world
+	m.engineErr = engine.Use(world, m.stage.engine)
 	return m
 }

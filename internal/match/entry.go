@@ -7,7 +7,7 @@ type Kind uint8
 
 // The kinds of entry.
 const (
-	Input      Kind = iota // Player's seat Index holds the packed input Data from now on
+	Input      Kind = iota // Player's controller number Index holds the packed input Data from now on
 	Join                   // Player arrives, named Data; Index is [Authenticated] or 0
 	Leave                  // Player goes
 	Away                   // Player's connection is lost: their inputs become neutral
@@ -24,8 +24,8 @@ const (
 // Entry is one change to a match from outside. A keyframe and the entries that
 // follow it determine every later state.
 //
-// Within a tick a rebase acts first and inputs last. Inputs commute, for a seat
-// has at most one a tick; the rest act in stream order.
+// Within a tick a rebase acts first and inputs last. The command of inputs does not matter, since a controller has at
+// most one per tick; other entries act in stream order.
 type Entry struct {
 	Tick   physics.Tick
 	Kind   Kind
@@ -33,16 +33,3 @@ type Entry struct {
 	Index  uint8
 	Data   string
 }
-
-// Event is something that the rules announced.
-type Event struct {
-	Tick physics.Tick
-	Part *Part
-	// About holds the bodies that it concerns, or zeros. With Part, it recognises
-	// the event when a rollback moves it; and it says who may hear of it.
-	About [2]physics.BodyID
-	Data  string
-}
-
-// Value unpacks the event's data.
-func (e Event) Value() any { return e.Part.Layout.UnpackAny(e.Data) }

@@ -2,19 +2,20 @@ package match
 
 import "github.com/entrain/entrain/physics"
 
-// Mark is all of a match at one tick but its world, which a history holds. The zero Mark is ready for use.
+// Mark is a match's state at one tick, except its world, which the physics.History holds. The zero Mark is ready for
+// use.
 type Mark struct {
 	tick  physics.Tick
 	state state
 }
 
-// KeepHistory has every later step go through a new history of the match's world, and returns that.
+// KeepHistory enables rollback: every later step is recorded in the history that it returns.
 func (m *Match) KeepHistory() *physics.History {
 	m.history = physics.NewHistory(m.world)
 	return m.history
 }
 
-// SaveMark notes the present of a match that keeps a history, for Rewind.
+// SaveMark saves the current tick for Rewind. The match must keep a history.
 func (m *Match) SaveMark(mark *Mark) {
 	m.history.Mark()
 	mark.tick = m.Tick()
@@ -28,7 +29,7 @@ func (m *Match) Rewind(mark *Mark) {
 	}
 }
 
-// CopyPast makes another match what a rewind to a mark would make this one, and reports whether it could.
+// CopyPast sets another match to this one's state at a mark. It reports false if the history no longer has that tick.
 func (m *Match) CopyPast(mark *Mark, other *Match) bool {
 	shown := m.history.Show(mark.tick, other.world)
 	if shown {

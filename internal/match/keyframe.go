@@ -25,7 +25,7 @@ func (m *Match) Keyframe() []byte {
 }
 
 // EncodeState returns what Keyframe does, without the rebase. A match loaded from it
-// has these very poses and game state, but lacks the solver's caches.
+// has the same poses and game state, but lacks the solver's caches.
 func (m *Match) EncodeState() []byte {
 	var w bitpack.Writer
 	w.Bits(formats.MatchKeyframe, 8)
@@ -51,7 +51,7 @@ func Load(stage *Stage, keyframe []byte) (*Match, error) {
 	return m.setWorld(m.world), nil
 }
 
-// Ids ascend, so each is written as the step from the one before.
+// encode writes the state for keyframes and hashes. Ids ascend, so each is written as a delta from the one before.
 func (s *state) encode(w *bitpack.Writer, rules *Rules) {
 	w.Uint(s.randomCount, 0)
 	w.Bool(s.restartDue)
@@ -100,21 +100,22 @@ func (s *state) encode(w *bitpack.Writer, rules *Rules) {
 const maxTableSize = 64 << 20
 
 func (s *state) decode(r *bitpack.Reader, rules *Rules) {
-	s.randomCount, s.restartDue = r.Uint(0), r.Bool()
+	s.randomCount = r.Uint(0)
+	s.restartDue = r.Bool()
 	var last uint64
 	for range r.Count("the player count", MaxPlayers, 8) {
 		last = readID(r, last, MaxPlayers)
 		s.players = append(s.players, Player{
 			ID: uint16(last), Name: r.Text("a name's size", MaxNameSize), Away: r.Bool(),
-			nextController: uint8(r.Limited("a seat", ControllerNumbers-1)),
+			nextController: uint8(r.Limited("a controller's number", ControllerNumbers-1)),
 		})
 	}
 	last = 0
-	for range r.Count("the seat count", MaxPlayers*MaxControllers, 8) {
+	for range r.Count("the controller count", MaxPlayers*MaxControllers, 8) {
 		last = readID(r, last, math.MaxUint64)
 		controller := Controller{
 			Body: physics.BodyID(last), Player: uint16(r.Limited("a player", MaxPlayers)),
-			Number: uint8(r.Limited("a seat", ControllerNumbers-1)), Scheme: uint8(r.Limited("a scheme", MaxParts)),
+			Number: uint8(r.Limited("a controller's number", ControllerNumbers-1)), Scheme: uint8(r.Limited("a scheme", MaxParts)),
 			Input: r.Text("an input's size", MaxInputSize),
 		}
 		controller.Previous = controller.Input

@@ -2,14 +2,10 @@ package match
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/entrain/entrain/physics"
 )
-
-// MaxEventsPerTick limits what the rules may announce in one tick.
-const MaxEventsPerTick = 1024
 
 // Match is a game in progress.
 type Match struct {
@@ -24,7 +20,7 @@ type Match struct {
 	joined, left []Player
 	events       []Event
 	restarting   bool
-	commands     int // carried out or refused
+	commands     int // how many have been executed or refused
 	err          error
 
 	history     *physics.History // nil unless it keeps one
@@ -68,8 +64,13 @@ func (m *Match) Step(entries []Entry) error {
 	if m.engineErr != nil {
 		return m.engineErr
 	}
-	m.entries, m.joined, m.left, m.events, m.err = entries, m.joined[:0], m.left[:0], m.events[:0], nil
-	m.restarting, m.commands = false, 0
+	m.entries = entries
+	m.joined = m.joined[:0]
+	m.left = m.left[:0]
+	m.events = m.events[:0]
+	m.err = nil
+	m.restarting = false
+	m.commands = 0
 	if HasRebase(entries) {
 		m.world.Rebase()
 	}
@@ -119,47 +120,19 @@ func (m *Match) apply(e Entry) {
 	}
 }
 
-// Predict runs one tick as a client that holds only part of the world can: the
-// Move functions of some bodies, and the physics.
-func (m *Match) Predict(inputs []Entry, moves func(physics.BodyID) bool) {
-	m.entries, m.events = inputs, m.events[:0]
-	m.move(moves)
-	m.world.Step()
-	m.entries, m.err = nil, nil
-}
-
-func (m *Match) move(moves func(physics.BodyID) bool) {
-	for i := range m.controllers {
-		controller := &m.controllers[i]
-		controller.Previous = controller.Input
-		for _, e := range m.entries {
-			if e.Kind == Input && e.Player == controller.Player && e.Index == controller.Number {
-				controller.Input = e.Data
-			}
-		}
-	}
-	m.moving = append(m.moving[:0], m.controllers...) // a Move may change the seats
-	for _, controller := range m.moving {
-		if moves(controller.Body) && m.exists(controller.Body) {
-			m.Fail(m.stage.rules.parts[controller.Scheme].Move(m, controller))
-		}
-	}
-	m.moving = m.moving[:0]
-}
-
-// Moving reports whether the Move functions are being run.
-func (m *Match) Moving() bool { return len(m.moving) > 0 }
-
 // restart puts the world and the game's state back. The players stay, and the
 // rules see them join again.
 func (m *Match) restart() {
 	m.world.Reset(m.stage.base)
-	m.controllers, m.owners, m.managed = m.controllers[:0], m.owners[:0], managed{}
+	m.controllers = m.controllers[:0]
+	m.owners = m.owners[:0]
+	m.managed = managed{}
 	for i := range m.tables {
 		m.tables[i].clear()
 	}
 	m.joined = append(m.joined[:0], m.players...)
-	m.restartDue, m.restarting = false, true
+	m.restartDue = false
+	m.restarting = true
 }
 
 // Restart restarts the match at the start of the next tick.
@@ -171,7 +144,7 @@ func (m *Match) Restarted() bool { return m.restarting }
 // Starting reports whether the tick being run is the match's first, or follows a restart.
 func (m *Match) Starting() bool { return m.restarting || m.Tick() == 1 }
 
-// pruneRemoved drops the seats and state of removed bodies and departed players.
+// pruneRemoved drops the controllers and state of removed bodies and departed players.
 func (m *Match) pruneRemoved() {
 	m.controllers = slices.DeleteFunc(m.controllers, func(s Controller) bool { return !m.exists(s.Body) || !m.present(s.Player) })
 	m.owners = slices.DeleteFunc(m.owners, func(o Ownership) bool { return !m.exists(o.Body) || !m.present(o.Player) })
@@ -219,35 +192,6 @@ func (m *Match) Scratch(p *Part) []byte {
 	return m.scratch
 }
 
-// Emit announces an event, during a Move or the game's Tick.
-func (m *Match) Emit(p *Part, about [2]physics.BodyID, data []byte) {
-	if len(m.events) == MaxEventsPerTick {
-		m.Fail(fmt.Errorf("event %q: a tick has at most %d events", p.Name, MaxEventsPerTick))
-		return
-	}
-	m.events = append(m.events, Event{Part: p, About: about, Data: string(data)})
-}
-
-// Events returns what the last Step announced. It is valid until the next.
-func (m *Match) Events() []Event {
-	for i := range m.events {
-		m.events[i].Tick = m.Tick() - 1
-	}
-	return m.events
-}
-
-// FeedValues yields the outside data that this tick brought for a part.
-func (m *Match) FeedValues(p *Part) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		index, ok := m.index(p)
-		for _, e := range m.entries {
-			if ok && e.Kind == Feed && int(e.Index) == index && !yield(e.Data) {
-				return
-			}
-		}
-	}
-}
-
 // Random returns the next 64 random bits: SplitMix64 of the tick and a count of draws.
 func (m *Match) Random() uint64 {
 	m.randomCount++
@@ -257,25 +201,10 @@ func (m *Match) Random() uint64 {
 	return z ^ z>>31
 }
 
-// SetLagCompensation names the function that finds the world as a player sees it, or nil if that is the present.
-func (m *Match) SetLagCompensation(pastWorld func(player uint16) *physics.World) {
-	m.pastWorld = pastWorld
-}
-
-// SeenBy returns the world as a player sees it.
-func (m *Match) SeenBy(player uint16) *physics.World {
-	if m.pastWorld != nil {
-		if past := m.pastWorld(player); past != nil {
-			return past
-		}
-	}
-	return m.world
-}
-
-// SetOnConfirmed names a function to be given each entry once it is final.
+// SetOnConfirmed sets a callback for each entry that a rollback can no longer change.
 func (m *Match) SetOnConfirmed(onConfirmed func(Entry)) { m.onConfirmed = onConfirmed }
 
-// NotifyConfirmed passes on an entry that has become final.
+// NotifyConfirmed gives an entry to that callback.
 func (m *Match) NotifyConfirmed(e Entry) {
 	if m.onConfirmed != nil {
 		m.onConfirmed(e)

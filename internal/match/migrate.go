@@ -2,11 +2,12 @@ package match
 
 import "fmt"
 
-// OnMigrate names the function that brings a match up to date, given the match as another build saved it.
-// It must be called before the rules are registered.
+// OnMigrate sets the function that updates a match which another build of the game saved. It must be called before the
+// rules are registered.
 func (r *Rules) OnMigrate(migrate func(match, saved *Match) error) { r.migrate = migrate }
 
-// Migrate returns a copy of the match for another build of its game: recast, and then shown to that build's hook.
+// Migrate returns a copy of the match for another build of its game. It converts the state by field name, and then
+// calls that build's migration.
 func (m *Match) Migrate(rules *Rules) (*Match, error) {
 	converted, err := m.ConvertTo(m.stage.With(rules))
 	if err != nil || rules.migrate == nil {

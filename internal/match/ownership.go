@@ -8,7 +8,7 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// Ownership is the rules' gift of a body to a player's client, for relay mode.
+// Ownership says that the rules have made a player's client the one that simulates a body, in relay mode.
 type Ownership struct {
 	Body   physics.BodyID
 	Player uint16

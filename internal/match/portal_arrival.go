@@ -9,12 +9,12 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// Arrival is what a player's body brings through a portal. Like an order, it travels as JSON.
+// Arrival is what a player's body brings through a portal. Like a command, it travels as JSON.
 type Arrival struct {
 	Position *vec.Vec3 `json:"position,omitzero"` // nil: where the rules put the body
 	Velocity vec.Vec3  `json:"velocity"`
 	Color    uint32    `json:"color,omitzero"`
-	// Rotation and Spin pass only to a body of the same kind.
+	// Rotation and AngularVelocity pass only to a body of the same kind.
 	Kind            string   `json:"kind,omitzero"`
 	Rotation        vec.Quat `json:"rotation"`
 	AngularVelocity vec.Vec3 `json:"spin"`
@@ -24,13 +24,14 @@ type Arrival struct {
 func ArrivalOf(def *physics.BodyDef, at *vec.Vec3) string {
 	a := Arrival{at, def.Velocity, def.Look.Color, def.Kind, def.Rotation, def.AngularVelocity}
 	if len(a.Kind) > MaxNameSize { // so that the entry fits
-		a.Kind, a.Rotation = "", vec.Quat{}
+		a.Kind = ""
+		a.Rotation = vec.Quat{}
 	}
 	data, _ := json.Marshal(a) // a body's numbers are finite
 	return string(data)
 }
 
-// applyArrivals comes after the rules, which have by then given the tick's newcomers their bodies.
+// applyArrivals runs after the game's Tick, which has given each new player a body.
 func (m *Match) applyArrivals() {
 	for _, e := range m.entries {
 		if e.Kind != Arrive {
@@ -52,9 +53,12 @@ func (a *Arrival) applyTo(w *physics.World, body physics.BodyID) error {
 	def, _ := w.Def(body)
 	pose := vec.Pose{Position: *cmp.Or(a.Position, &def.Position), Rotation: def.Rotation}
 	if a.Kind == def.Kind {
-		pose.Rotation, def.AngularVelocity = cmp.Or(a.Rotation, def.Rotation), a.AngularVelocity
+		pose.Rotation = cmp.Or(a.Rotation, def.Rotation)
+		def.AngularVelocity = a.AngularVelocity
 	}
 	return errors.Join(w.Teleport(body, pose), w.Edit(body, func(d *physics.BodyDef) {
-		d.Velocity, d.AngularVelocity, d.Look.Color = a.Velocity, def.AngularVelocity, cmp.Or(a.Color, d.Look.Color)
+		d.Velocity = a.Velocity
+		d.AngularVelocity = def.AngularVelocity
+		d.Look.Color = cmp.Or(a.Color, d.Look.Color)
 	}))
 }

@@ -1,15 +1,10 @@
-// Package match is one node's copy of a game in progress: a world, its players
-// and the game's state, advanced a tick at a time by entries. It is the untyped
-// core of package game, and knows nothing of networks or history.
 package match
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
 	"slices"
-	"sync"
 
 	"github.com/zeebo/xxh3"
 
@@ -70,7 +65,7 @@ func NewPart(role Role, name string, t reflect.Type) *Part {
 	return p
 }
 
-// FromJSON returns the value of the part's type that data spells. An integer may be given as text.
+// FromJSON returns the value of the part's type that data encodes. An integer may be given as text.
 func (p *Part) FromJSON(data []byte) (any, error) {
 	value, err := exactjson.Unmarshal(data, p.Type)
 	if err != nil {
@@ -88,7 +83,7 @@ type Rules struct {
 	migrate func(match, saved *Match) error
 	err     error
 
-	schemaOnly bool // made from an outline, so it cannot be run
+	schemaOnly bool // made from a schema, so it cannot be run
 }
 
 // NewRules checks a game. Any fault is kept, for Err and for whoever starts it.
@@ -159,7 +154,7 @@ func (r *Rules) Version() int { return r.version }
 // Err says what is wrong with the game's declaration.
 func (r *Rules) Err() error { return r.err }
 
-// Parts returns the parts. An index into them names a part on the wire.
+// Parts returns the game's declarations. An index into them names a part on the wire.
 func (r *Rules) Parts() []*Part { return r.parts }
 
 // Part returns the part at an index, if there is one and it has that role.
@@ -198,49 +193,4 @@ func (r *Rules) Fingerprint() uint32 {
 		text = fmt.Appendf(text, "%q %d %v\n", p.Name, p.Role, p.Layout)
 	}
 	return uint32(xxh3.Hash(text))
-}
-
-var registry = struct {
-	sync.Mutex
-	games []*Rules // newest version first
-}{games: []*Rules{{}}}
-
-// Register makes a game known to this process.
-func Register(r *Rules) {
-	registry.Lock()
-	defer registry.Unlock()
-	if r.name == "" {
-		return
-	}
-	for i, other := range registry.games {
-		if other.name == r.name && other.version == r.version {
-			r.err = fmt.Errorf("game %q version %d is registered twice", r.name, r.version)
-			registry.games[i] = r
-			return
-		}
-	}
-	registry.games = append(registry.games, r)
-	slices.SortStableFunc(registry.games, func(a, b *Rules) int { return cmp.Compare(b.version, a.version) })
-}
-
-// Newest asks [Lookup] for the highest version.
-const Newest = -1
-
-// Lookup finds a registered game.
-func Lookup(name string, version int) (*Rules, error) {
-	registry.Lock()
-	defer registry.Unlock()
-	var known []string
-	for _, r := range registry.games {
-		if r.name == name && (r.version == version || version == Newest) {
-			return r, r.err
-		}
-		if r.name != "" {
-			known = append(known, fmt.Sprintf("%s version %d", r.name, r.version))
-		}
-	}
-	if version == Newest {
-		return nil, fmt.Errorf("this program has no game %q; it has %q", name, known)
-	}
-	return nil, fmt.Errorf("this program lacks version %d of the game %q; it has %q", version, name, known)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/entrain/entrain/internal/encoding/fields"
 )
 
-// MaxSchemaSize limits a game's outline, in bytes.
+// MaxSchemaSize limits a game's schema, in bytes.
 const MaxSchemaSize = 64 << 10
 
 // Schema describes the game's parts and their fields, but not what they do.
@@ -42,7 +42,8 @@ func FromSchema(name string, version int, schema []byte) (*Rules, error) {
 		var p *Part
 		if role == MessageType {
 			p = NewPart(role, name, reflect.TypeFor[json.RawMessage]())
-			p.FromPlayers, p.Relayed = r.Bool(), r.Bool()
+			p.FromPlayers = r.Bool()
+			p.Relayed = r.Bool()
 		} else {
 			p = NewPart(role, name, fields.ReadSchema(r))
 		}
@@ -58,12 +59,12 @@ func FromSchema(name string, version int, schema []byte) (*Rules, error) {
 		rules.parts = append(rules.parts, p)
 	}
 	if err := r.Finish(); err != nil {
-		return nil, fmt.Errorf("bad outline of the game %q: %w", name, err)
+		return nil, fmt.Errorf("bad schema of the game %q: %w", name, err)
 	}
 	return rules, nil
 }
 
-var errSchemaOnly = errors.New("this program has only the game's outline")
+var errSchemaOnly = errors.New("this program has only the game's schema")
 
 // SchemaOnly reports whether the rules come from [FromSchema].
 func (r *Rules) SchemaOnly() bool { return r.schemaOnly }

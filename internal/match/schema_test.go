@@ -31,14 +31,14 @@ func schemaGame() *Rules {
 	scheme.Move = func(*Match, Controller) error { return nil }
 	chat := NewPart(MessageType, "chat", reflect.TypeFor[string]())
 	chat.FromPlayers = true
-	return NewRules("outlined", 3, []*Part{
+	return NewRules("described", 3, []*Part{
 		scheme, chat, NewPart(MessageType, "news", reflect.TypeFor[[]int]()), NewPart(Shared, "clock", reflect.TypeFor[int]()),
 	}, nil)
 }
 
-func TestAnOutlinePacksAsItsGameDoes(t *testing.T) {
+func TestASchemaPacksAsItsGameDoes(t *testing.T) {
 	game := schemaGame()
-	copied, err := FromSchema("outlined", 3, game.Schema())
+	copied, err := FromSchema("described", 3, game.Schema())
 	if err != nil || game.Err() != nil {
 		t.Fatal(err, game.Err())
 	}
@@ -54,7 +54,7 @@ func TestAnOutlinePacksAsItsGameDoes(t *testing.T) {
 	}
 }
 
-func TestAGameThatNoOutlineCanHoldIsRefused(t *testing.T) {
+func TestAGameThatNoSchemaCanHoldIsRefused(t *testing.T) {
 	deep := reflect.TypeFor[bool]()
 	for range 40 {
 		deep = reflect.ArrayOf(1, deep)
@@ -64,7 +64,7 @@ func TestAGameThatNoOutlineCanHoldIsRefused(t *testing.T) {
 	}
 }
 
-func FuzzFromOutline(f *testing.F) {
+func FuzzFromSchema(f *testing.F) {
 	whole := schemaGame().Schema()
 	for i := range whole {
 		damaged := append([]byte(nil), whole...)

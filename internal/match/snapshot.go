@@ -29,7 +29,9 @@ func (s *state) copyFrom(from *state) {
 		s.tables[i].keys = append(s.tables[i].keys[:0], t.keys...)
 		s.tables[i].rows = append(s.tables[i].rows[:0], t.rows...)
 	}
-	s.randomCount, s.restartDue, s.managed = from.randomCount, from.restartDue, from.managed
+	s.randomCount = from.randomCount
+	s.restartDue = from.restartDue
+	s.managed = from.managed
 }
 
 // Snapshot is a match at one tick, bit for bit. The zero Snapshot is ready for Save.

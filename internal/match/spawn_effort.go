@@ -8,8 +8,8 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// No check of an order can foresee that its body will be crushed into others, or hurled through a
-// crowd of them. So the server watches the effort that spawned bodies take in each step.
+// No check of a command can foresee that its body will be crushed into others, or thrown through a crowd of them. So
+// the server measures the effort, which is the physics work, that spawned bodies cause in each step.
 
 // A budget is in units of effort, which are roughly 0.1 µs.
 const (
@@ -17,7 +17,8 @@ const (
 	bodyBudget = 200 // more, for each spawned body
 
 	// So that a heap can fall, one step may take several budgets, and successive steps may overspend by many.
-	stepBudgets, creditBudgets = 3, 30
+	stepBudgets   = 3
+	creditBudgets = 30
 )
 
 // EffortMeter finds the spawned bodies that make a match's steps slow, but for [Protected] ones.
@@ -27,12 +28,12 @@ type EffortMeter struct {
 	indexOf map[physics.BodyID]int // in that list, from 1
 	budget  int
 
-	efforts   []int // of the last step, by place
+	efforts   []int // of the last step, by index
 	overspent int
 }
 
 // Measure takes the step that has just run. If spawned bodies have taken too much, or are about to,
-// it returns those without which the step would have taken half its budget, dearest first.
+// it returns those without which the step would have taken half its budget, costliest first.
 func (e *EffortMeter) Measure(m *Match) []physics.BodyID {
 	if len(m.spawned) == 0 {
 		return nil
@@ -42,7 +43,7 @@ func (e *EffortMeter) Measure(m *Match) []physics.BodyID {
 		return nil
 	}
 	world := worldsync.Of(m.world)
-	// One blow can hurl a whole crowd through itself, and the step after would be dear at once.
+	// One impact can throw a whole crowd of bodies through each other, which would make the very next step slow.
 	if e.attribute(world.EachPredictedCost) > stepBudgets*e.budget {
 		return e.costliest(m, world.EachPredictedCost)
 	}
@@ -54,7 +55,7 @@ func (e *EffortMeter) Measure(m *Match) []physics.BodyID {
 	return nil
 }
 
-// costliest returns the bodies to stop, and starts the account afresh. Removing a temporary body ends the effort of its pairs.
+// costliest returns the bodies to stop, and resets the overspend. Removing a temporary body ends the effort of its pairs.
 // Making a kept one static does not: that effort then counts against the other body of each pair.
 func (e *EffortMeter) costliest(m *Match, each func(visit func(a, b uint64, effort int))) (excess []physics.BodyID) {
 	e.overspent = 0
@@ -94,12 +95,14 @@ func (e *EffortMeter) costliest(m *Match, each func(visit func(a, b uint64, effo
 	return excess
 }
 
-// index costs nothing while the list of spawned bodies is the same, for that is never written to.
+// index rebuilds indexOf and the budget if the list of spawned bodies has changed. That list is copy-on-write, so its
+// address tells.
 func (e *EffortMeter) index(m *Match) {
 	if len(e.spawned) == len(m.spawned) && &e.spawned[0] == &m.spawned[0] {
 		return
 	}
-	e.spawned, e.budget = m.spawned, baseBudget
+	e.spawned = m.spawned
+	e.budget = baseBudget
 	e.indexOf = make(map[physics.BodyID]int, len(m.spawned))
 	for i, t := range m.spawned {
 		if t.Lifetime != Protected && m.exists(t.Body) {

@@ -14,7 +14,8 @@ const MaxSpawned = 10000
 
 // Lifetime says what becomes of a spawned body when the player or console that spawned it leaves.
 //
-// Orders stored in format 1 have none. Such a body is removed if a guest player spawned it, and else stays.
+// Commands stored in format 1 have no lifetime. Such a body is removed if a guest player spawned it, and otherwise
+// stays.
 type Lifetime string
 
 // The lifetimes.
@@ -29,45 +30,45 @@ func (l Lifetime) known() bool { return l == "" || l == Kept || l == Temporary |
 
 // IsTemporary reports whether a body was spawned as [Temporary].
 func (m *Match) IsTemporary(body physics.BodyID) bool {
-	return slices.ContainsFunc(m.spawned, func(t assignment) bool { return t.Body == body && t.Lifetime == Temporary })
+	return slices.ContainsFunc(m.spawned, func(a assignment) bool { return a.Body == body && a.Lifetime == Temporary })
 }
 
 // FindSpawned returns the oldest spawned body that has a name, and is accepted.
 func (m *Match) FindSpawned(name string, accept func(physics.BodyID) bool) (physics.BodyID, bool) {
-	for _, t := range m.spawned {
-		body, exists := m.world.Body(t.Body)
-		if exists && body.Name == name && accept(t.Body) {
-			return t.Body, true
+	for _, a := range m.spawned {
+		body, exists := m.world.Body(a.Body)
+		if exists && body.Name == name && accept(a.Body) {
+			return a.Body, true
 		}
 	}
 	return 0, false
 }
 
 // keptForGuest reports a body that counts against the limit for all guests together.
-func (t assignment) keptForGuest() bool { return t.Name == "" && t.Lifetime == Kept }
+func (a assignment) keptForGuest() bool { return a.Name == "" && a.Lifetime == Kept }
 
 func (m *Match) existingSpawns() []assignment {
-	return without(m.spawned, func(t assignment) bool { return !m.exists(t.Body) })
+	return without(m.spawned, func(a assignment) bool { return !m.exists(a.Body) })
 }
 
-// checkSpawnQuota refuses one more body for whoever gave an order.
-func (m *Match) checkSpawnQuota(o *Command) error {
+// checkSpawnQuota refuses one more body for a command's sender.
+func (m *Match) checkSpawnQuota(cmd *Command) error {
 	spawned := m.existingSpawns()
 	theirs, guests := 0, 0
-	for _, t := range spawned {
-		if t.belongsTo(o) {
+	for _, a := range spawned {
+		if a.belongsTo(cmd) {
 			theirs++
 		}
-		if t.keptForGuest() {
+		if a.keptForGuest() {
 			guests++
 		}
 	}
 	switch {
-	case !o.Lifetime.known():
-		return fmt.Errorf("there is no lifetime %.40q", o.Lifetime)
-	case float32(theirs) >= o.Limit:
+	case !cmd.Lifetime.known():
+		return fmt.Errorf("there is no lifetime %.40q", cmd.Lifetime)
+	case float32(theirs) >= cmd.Limit:
 		return fmt.Errorf("you have spawned %d bodies, which is the quota; remove one first", theirs)
-	case o.TokenName == "" && o.Lifetime == Kept && guests >= o.GuestLimit:
+	case cmd.TokenName == "" && cmd.Lifetime == Kept && guests >= cmd.GuestLimit:
 		return fmt.Errorf("the sector keeps %d bodies that guests have spawned, which is the quota for all guests together", guests)
 	case len(spawned) >= MaxSpawned:
 		return fmt.Errorf("the sector has %d spawned bodies, which is the limit", MaxSpawned)
@@ -75,13 +76,13 @@ func (m *Match) checkSpawnQuota(o *Command) error {
 	return nil
 }
 
-// addSpawned ties a new body to whoever gave the order.
-func (m *Match) addSpawned(o *Command, body physics.BodyID) {
-	made := assignment{Body: body, Name: o.TokenName, Lifetime: o.Lifetime}
-	if o.TokenName == "" || o.Lifetime == Temporary {
-		made.Player = o.Player
-		if o.Lifetime != "" {
-			made.Console = o.Console
+// addSpawned assigns a new body to a command's sender.
+func (m *Match) addSpawned(cmd *Command, body physics.BodyID) {
+	made := assignment{Body: body, Name: cmd.TokenName, Lifetime: cmd.Lifetime}
+	if cmd.TokenName == "" || cmd.Lifetime == Temporary {
+		made.Player = cmd.Player
+		if cmd.Lifetime != "" {
+			made.Console = cmd.Console
 		}
 	}
 	m.spawned = with(m.existingSpawns(), made)
@@ -90,27 +91,28 @@ func (m *Match) addSpawned(o *Command, body physics.BodyID) {
 // endSpawns removes the temporary bodies of those who have left, and makes their others nobody's.
 func (m *Match) endSpawns(left func(assignment) bool) {
 	var remaining []assignment
-	for _, t := range m.spawned {
-		if left(t) {
-			if t.Lifetime != Kept {
-				_ = m.world.Remove(t.Body) // it may be gone already
+	for _, a := range m.spawned {
+		if left(a) {
+			if a.Lifetime != Kept {
+				_ = m.world.Remove(a.Body) // it may be gone already
 				continue
 			}
-			t.Player, t.Console = 0, 0
+			a.Player = 0
+			a.Console = 0
 		}
-		remaining = append(remaining, t)
+		remaining = append(remaining, a)
 	}
 	m.spawned = remaining
 }
 
 // endPlayerSpawns leaves nothing under the id of a player, which a newcomer will be given.
 func (m *Match) endPlayerSpawns(player uint16) {
-	m.endSpawns(func(t assignment) bool { return t.Player == player })
-	for _, t := range m.spawned {
-		body, _ := m.world.Body(t.Body)
-		if (t.Lifetime == Kept || t.Lifetime == Protected) && body.Owner == physics.PlayerID(player) {
-			m.beforeEdit(t.Body)
-			m.Fail(m.world.Edit(t.Body, func(d *physics.BodyDef) { d.Owner = 0 }))
+	m.endSpawns(func(a assignment) bool { return a.Player == player })
+	for _, a := range m.spawned {
+		body, _ := m.world.Body(a.Body)
+		if (a.Lifetime == Kept || a.Lifetime == Protected) && body.Owner == physics.PlayerID(player) {
+			m.beforeEdit(a.Body)
+			m.Fail(m.world.Edit(a.Body, func(d *physics.BodyDef) { d.Owner = 0 }))
 		}
 	}
 }
@@ -124,33 +126,33 @@ func ConsoleLeft(console uint64) Entry {
 func (m *Match) disconnect(data string) {
 	if data != "" {
 		console, _ := strconv.ParseUint(data, 10, 64)
-		m.endSpawns(func(t assignment) bool { return t.Console != 0 && t.Console == console })
+		m.endSpawns(func(a assignment) bool { return a.Console != 0 && a.Console == console })
 		return
 	}
-	m.endSpawns(func(t assignment) bool { return t.Console != 0 })
+	m.endSpawns(func(a assignment) bool { return a.Console != 0 })
 	for i := range m.spawned { // endSpawns has made a new list
-		switch t := &m.spawned[i]; {
-		case t.Lifetime != "":
-		case t.Name != "": // it may be a superuser's
-			t.Lifetime = Protected
+		switch a := &m.spawned[i]; {
+		case a.Lifetime != "":
+		case a.Name != "": // it may be a superuser's
+			a.Lifetime = Protected
 		default:
-			t.Lifetime = Kept
+			a.Lifetime = Kept
 		}
 	}
 }
 
-// encodeLifetimes writes nothing if no tie has one, and otherwise more than a byte.
+// encodeLifetimes writes nothing if no spawn has a lifetime, and otherwise more than a byte.
 func encodeLifetimes(w *bitpack.Writer, spawned []assignment) {
-	if !slices.ContainsFunc(spawned, func(t assignment) bool { return t.Lifetime != "" }) {
+	if !slices.ContainsFunc(spawned, func(a assignment) bool { return a.Lifetime != "" }) {
 		return
 	}
 	var last assignment
-	for _, t := range spawned {
-		if w.Bool(t.Lifetime != last.Lifetime || t.Console != last.Console) {
-			w.Text(string(t.Lifetime))
-			w.Uint(t.Console, 2)
+	for _, a := range spawned {
+		if w.Bool(a.Lifetime != last.Lifetime || a.Console != last.Console) {
+			w.Text(string(a.Lifetime))
+			w.Uint(a.Console, 2)
 		}
-		last = t
+		last = a
 	}
 }
 
@@ -167,6 +169,7 @@ func decodeLifetimes(r *bitpack.Reader, spawned []assignment) {
 		if !last.Lifetime.known() {
 			r.Fail("there is no lifetime %q", last.Lifetime)
 		}
-		spawned[i].Lifetime, spawned[i].Console = last.Lifetime, last.Console
+		spawned[i].Lifetime = last.Lifetime
+		spawned[i].Console = last.Console
 	}
 }

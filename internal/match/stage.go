@@ -17,8 +17,8 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// Stage is a scene as built, with its game. Keyframes are differences from it,
-// and a restart returns to it.
+// Stage is a built scene with its game: the initial state of a match. Keyframes are deltas from it, and a restart
+// returns to it.
 type Stage struct {
 	rules  *Rules
 	base   *physics.World // never stepped

@@ -57,7 +57,8 @@ func (m *Match) renumber(ids Renumbering) {
 	}
 	slices.SortFunc(m.owners, func(a, b Ownership) int { return cmp.Compare(a.Body, b.Body) })
 
-	m.grants, m.spawned = slices.Clone(m.grants), slices.Clone(m.spawned)
+	m.grants = slices.Clone(m.grants)
+	m.spawned = slices.Clone(m.spawned)
 	for i := range m.grants {
 		m.grants[i].Body = body(m.grants[i].Body)
 	}
@@ -96,7 +97,8 @@ func (m *Match) ForGame(rules *Rules) *Match {
 		m.leave(m.players[0].ID)
 	}
 	other := newMatch(m.stage.With(rules))
-	other.world, other.managed = m.world, m.managed
+	other.world = m.world
+	other.managed = m.managed
 	return other
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/entrain/entrain/scene"
 )
 
-// Play returns what the scene asks of its game. It must not be changed.
+// Play returns the scene's gameplay settings. It must not be changed.
 func (s *Stage) Play() scene.Play { return s.play }
 
 // copyPlay returns a copy of a checked Play, just as a client will decode it.

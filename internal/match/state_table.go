@@ -37,11 +37,13 @@ func (m *Match) Set(p *Part, key uint64, row []byte) {
 	i, found := slices.BinarySearch(t.keys, key)
 	switch zero := len(fields.Trim(row)) == 0; {
 	case found && zero:
-		t.keys, t.rows = slices.Delete(t.keys, i, i+1), slices.Delete(t.rows, i*size, (i+1)*size)
+		t.keys = slices.Delete(t.keys, i, i+1)
+		t.rows = slices.Delete(t.rows, i*size, (i+1)*size)
 	case found:
 		copy(t.rows[i*size:], row)
 	case !zero:
-		t.keys, t.rows = slices.Insert(t.keys, i, key), slices.Insert(t.rows, i*size, row...)
+		t.keys = slices.Insert(t.keys, i, key)
+		t.rows = slices.Insert(t.rows, i*size, row...)
 	}
 }
 
@@ -56,5 +58,6 @@ func (t *table) keep(size int, wanted func(key uint64) bool) {
 			n++
 		}
 	}
-	t.keys, t.rows = t.keys[:n], t.rows[:n*size]
+	t.keys = t.keys[:n]
+	t.rows = t.rows[:n*size]
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// A sector that sends state sends the game's in pieces, so that each client gets
-// only those that concern it. A piece with nothing in it is empty.
+// State sync sends the game's state as separate items, so that each client gets only those relevant to it. An item that
+// holds only zeros is empty.
 
 // Keys appends the keys under which any state of a role is set. They may repeat.
 func (m *Match) Keys(dst []uint64, role Role) []uint64 {
@@ -21,7 +21,7 @@ func (m *Match) Keys(dst []uint64, role Role) []uint64 {
 	return dst
 }
 
-// AppendRows appends the piece that holds all state of a role under one key.
+// AppendRows appends the item that holds all state of a role under one key.
 func (m *Match) AppendRows(dst []byte, role Role, key uint64) []byte {
 	w := bitpack.NewWriter(dst)
 	for i, p := range m.stage.rules.parts {
@@ -37,13 +37,13 @@ func (m *Match) AppendRows(dst []byte, role Role, key uint64) []byte {
 }
 
 // LoadRows undoes AppendRows. It is safe on any bytes.
-func (m *Match) LoadRows(role Role, key uint64, piece []byte) error {
+func (m *Match) LoadRows(role Role, key uint64, item []byte) error {
 	for _, p := range m.stage.rules.parts {
 		if p.Role == role {
 			m.Set(p, key, m.zeroRow(p))
 		}
 	}
-	r := bitpack.NewReader(piece)
+	r := bitpack.NewReader(item)
 	for r.Left() >= 8 && r.Err() == nil {
 		index := r.Limited("a part", MaxParts)
 		if p, ok := m.stage.rules.Part(index, role); ok {
@@ -63,19 +63,19 @@ func (m *Match) zeroRow(p *Part) []byte {
 	return row
 }
 
-// AppendControl appends the piece that says who controls and who owns a body.
+// AppendControl appends the item that says who controls and who owns a body.
 func (m *Match) AppendControl(dst []byte, body physics.BodyID) []byte {
 	controller, _ := m.Controller(body)
 	owner := m.Owner(body)
-	piece := [...]byte{byte(controller.Player), byte(controller.Player >> 8), controller.Number, controller.Scheme, byte(owner), byte(owner >> 8)}
-	return append(dst, fields.Trim(piece[:])...)
+	item := [...]byte{byte(controller.Player), byte(controller.Player >> 8), controller.Number, controller.Scheme, byte(owner), byte(owner >> 8)}
+	return append(dst, fields.Trim(item[:])...)
 }
 
-// LoadControl undoes AppendControl, and keeps the input of a seat that stays. It is safe on any bytes.
+// LoadControl undoes AppendControl, and keeps the input of a controller that stays. It is safe on any bytes.
 func (m *Match) LoadControl(body physics.BodyID, data []byte) {
-	var piece [6]byte
-	copy(piece[:], data)
-	controller := Controller{Body: body, Player: uint16(piece[0]) | uint16(piece[1])<<8, Number: piece[2] % ControllerNumbers, Scheme: piece[3]}
+	var item [6]byte
+	copy(item[:], data)
+	controller := Controller{Body: body, Player: uint16(item[0]) | uint16(item[1])<<8, Number: item[2] % ControllerNumbers, Scheme: item[3]}
 	if old, ok := m.Controller(body); ok && old.Player == controller.Player && old.Number == controller.Number && old.Scheme == controller.Scheme {
 		controller = old
 	}
@@ -88,12 +88,12 @@ func (m *Match) LoadControl(body physics.BodyID, data []byte) {
 	if found {
 		m.owners = slices.Delete(m.owners, at, at+1)
 	}
-	if owner := uint16(piece[4]) | uint16(piece[5])<<8; owner != 0 {
+	if owner := uint16(item[4]) | uint16(item[5])<<8; owner != 0 {
 		m.owners = slices.Insert(m.owners, at, Ownership{body, owner})
 	}
 }
 
-// Append appends the piece that introduces a player.
+// Append appends the item that introduces a player.
 func (p Player) Append(dst []byte) []byte {
 	if p.Away {
 		return append(append(dst, 2), p.Name...)
@@ -101,18 +101,18 @@ func (p Player) Append(dst []byte) []byte {
 	return append(append(dst, 1), p.Name...)
 }
 
-// LoadPlayer undoes Player.Append; an empty piece removes the player.
-func (m *Match) LoadPlayer(id uint16, piece []byte) {
+// LoadPlayer undoes Player.Append; an empty item removes the player.
+func (m *Match) LoadPlayer(id uint16, item []byte) {
 	at, found := m.findPlayer(id)
 	if found {
 		m.players = slices.Delete(m.players, at, at+1)
 	}
-	if len(piece) > 0 {
-		m.players = slices.Insert(m.players, at, Player{ID: id, Away: piece[0] == 2, Name: string(piece[1:])})
+	if len(item) > 0 {
+		m.players = slices.Insert(m.players, at, Player{ID: id, Away: item[0] == 2, Name: string(item[1:])})
 	}
 }
 
-// SetInput puts an input in a body's seat.
+// SetInput puts an input in a body's controller.
 func (m *Match) SetInput(body physics.BodyID, input string) {
 	if i, ok := m.findController(body); ok {
 		m.controllers[i].Input = input

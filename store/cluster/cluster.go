@@ -14,10 +14,12 @@ import (
 )
 
 const (
-	streamName, logPrefix  = "ENTRAIN_SECTORS", "entrain.log."
-	bucketName, callPrefix = "entrain_members", "entrain.call."
+	streamName = "ENTRAIN_SECTORS"
+	logPrefix  = "entrain.log."
+	bucketName = "entrain_members"
+	callPrefix = "entrain.call."
 
-	// requestTimeout is how long one request waits. One that a dead leader has swallowed is never answered.
+	// requestTimeout is how long one request waits. One sent to a dead leader is never answered.
 	requestTimeout = time.Second
 	// retryDelay is the time between two tries to connect, or to set NATS up.
 	retryDelay = 200 * time.Millisecond
@@ -67,7 +69,7 @@ func Connect(ctx context.Context, urls string, options ...nats.Option) (*Store, 
 	return Config{}.Connect(ctx, urls, options...)
 }
 
-// Connect joins the NATS at one or more URLs, parted by commas, and sets it up if no server has yet.
+// Connect joins the NATS at one or more URLs, separated by commas, and sets it up if no server has yet.
 // Options bring credentials and certificates. A connection that is lost or refused later is made again, to any node.
 func (c Config) Connect(ctx context.Context, urls string, options ...nats.Option) (*Store, error) {
 	switch {
@@ -124,7 +126,8 @@ func (s *Store) dial(ctx context.Context) (*connection, error) {
 	return c, nil
 }
 
-// keepRepaired mends what the client library does not, each time that a request has found something missing.
+// keepRepaired restores the connection, the stream and the bucket whenever a request finds one missing. The client
+// library does not.
 func (s *Store) keepRepaired(ctx context.Context) {
 	for {
 		select {

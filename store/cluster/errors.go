@@ -45,7 +45,7 @@ func hasReason(err error, code jetstream.ErrorCode, reason string) bool {
 	return hasCode(err, code) && strings.Contains(err.Error(), reason)
 }
 
-// isTemporary reports whether an error is anything but a considered refusal.
+// isTemporary reports whether an error is anything but a definite refusal.
 func isTemporary(err error) bool {
 	_, isRefusal := errors.AsType[*jetstream.APIError](err)
 	_, isUnusable := errors.AsType[unusableError](err)
@@ -57,7 +57,7 @@ func isMissing(err error) bool {
 	return errors.Is(err, jetstream.ErrStreamNotFound) || errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, nats.ErrNoResponders)
 }
 
-// classify sorts an error into those of package store.
+// classify maps an error to one of package store.
 func classify(err error) error {
 	switch {
 	case err == nil:

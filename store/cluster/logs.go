@@ -39,7 +39,7 @@ func (s *Store) Tail(ctx context.Context, log string) (store.Tail, error) {
 	return store.Tail{Revision: last.Sequence, Owner: last.Header.Get(ownerHeader)}, nil
 }
 
-// Read implements [store.Store]. It passes over a page whose writer did not finish it.
+// Read implements [store.Store]. It skips a page whose writer did not finish it.
 func (s *Store) Read(ctx context.Context, log string) (pages [][]byte, err error) {
 	var page []byte
 	kind := "" // of the page under way
@@ -53,16 +53,19 @@ func (s *Store) Read(ctx context.Context, log string) (pages [][]byte, err error
 			return nil, err
 		}
 		if first := part.Header.Get(firstHeader); first != "" {
-			page, kind = nil, first
+			page = nil
+			kind = first
 		}
-		page, next = append(page, part.Data...), part.Sequence+1
+		page = append(page, part.Data...)
+		next = part.Sequence + 1
 		if part.Header.Get(lastHeader) == "" || kind == "" {
 			continue
 		}
 		if kind == "fresh" {
 			pages = nil
 		}
-		pages, kind = append(pages, page), ""
+		pages = append(pages, page)
+		kind = ""
 	}
 }
 
@@ -128,7 +131,7 @@ func (s *Store) split(ctx context.Context, log string, page store.Page) (parts [
 // remove deletes the parts of a page that did not fit, so that they leave the room to pages that do.
 func (s *Store) remove(ctx context.Context, sequences []uint64) {
 	for _, sequence := range slices.Backward(sequences) {
-		_, _ = request(ctx, s, func(ctx context.Context, c *connection) (any, error) { // Read passes over any that stay
+		_, _ = request(ctx, s, func(ctx context.Context, c *connection) (any, error) { // Read skips any that stay
 			return nil, c.logs.DeleteMsg(ctx, sequence)
 		})
 	}

@@ -25,7 +25,9 @@ const (
 
 	defaultReplicas = 3
 	// These sizes, in bytes, are for an account that requires one.
-	defaultStreamSize, defaultBucketSize, leastSize = 1 << 30, 4 << 20, 256 << 10
+	defaultStreamSize = 1 << 30
+	defaultBucketSize = 4 << 20
+	leastSize         = 256 << 10
 )
 
 // setUp tries open until it works, or is refused.

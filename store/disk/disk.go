@@ -22,7 +22,11 @@ import (
 // The file has a bucket "about" that holds its format, and a bucket "logs" whose sequence counts the
 // buckets within it, one for each log. A log's sequence is its revision, and its keys are those of its
 // pages. A value is a checksum, the owner's size, the owner and the data.
-var aboutBucket, formatKey, logsBucket = []byte("about"), []byte("format"), []byte("logs")
+var (
+	aboutBucket = []byte("about")
+	formatKey   = []byte("format")
+	logsBucket  = []byte("logs")
+)
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
@@ -180,7 +184,7 @@ func checksum(log string, key, content []byte) uint32 {
 	return crc32.Update(crc32.Checksum(append([]byte(log), key...), castagnoli), castagnoli, content)
 }
 
-// guarded makes errors of the panics and memory faults with which bbolt meets a damaged file.
+// guarded turns into errors the panics and memory faults that a damaged file causes in bbolt.
 func guarded(use func() error) (err error) {
 	defer panics.Catch(func(p *panics.Panic) { err = fmt.Errorf("%.200s", fmt.Sprint(p.Value)) })
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))

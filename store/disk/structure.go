@@ -19,8 +19,10 @@ const (
 	bucketSize  = 16 // before a bucket's inline page
 	rootSize    = 56 // before a root page's checksum
 
-	branchPage, leafPage, freelistPage = 0x01, 0x02, 0x10
-	holdsBucket                        = 0x01
+	branchPage   = 0x01
+	leafPage     = 0x02
+	freelistPage = 0x10
+	holdsBucket  = 0x01
 
 	maxDepth = 64 // of pages and buckets; a file of a terabyte has about ten
 )
@@ -33,7 +35,7 @@ type structure struct {
 	seen     []bool // for each page in use
 }
 
-// checkStructure wants every page that the newest root reaches to lie in the file, and to be reached once.
+// checkStructure checks that every page reachable from the newest root lies in the file, and is reached once.
 func checkStructure(file io.ReaderAt, size int64) error {
 	s := structure{file: file}
 	var newest []byte
@@ -67,7 +69,7 @@ func (s *structure) claim(id uint64) error {
 	return nil
 }
 
-// read claims and returns a page, with those that it runs on into.
+// read claims and returns a page, with its overflow pages.
 func (s *structure) read(id uint64) ([]byte, error) {
 	page := make([]byte, headerSize)
 	if err := s.claim(id); err != nil {
@@ -94,7 +96,8 @@ func (s *structure) checkFreelist(id uint64) error {
 	}
 	count, ids := uint64(order.Uint16(page[10:])), page[headerSize:]
 	if count == 0xffff { // the true count comes first
-		count, ids = order.Uint64(ids), ids[8:]
+		count = order.Uint64(ids)
+		ids = ids[8:]
 	}
 	if order.Uint16(page[8:]) != freelistPage || count > uint64(len(ids)/8) {
 		return errors.New("its list of free pages is malformed")

@@ -84,7 +84,10 @@ func FuzzPlayback(f *testing.F) {
 		_, _, _ = record.Cut(data)
 		rec := record.Recording{Header: sound.Header, Records: slices.Clone(sound.Records[:20])}
 		r := &rec.Records[int(at)%len(rec.Records)]
-		r.Kind, r.Entry.Kind, r.Entry.Data, r.Data = record.Kind(kind), match.Kind(entryKind), string(data), data
+		r.Kind = record.Kind(kind)
+		r.Entry.Kind = match.Kind(entryKind)
+		r.Entry.Data = string(data)
+		r.Data = data
 		if later > 0 {
 			r.Tick += 1 << (later % 40)
 		}

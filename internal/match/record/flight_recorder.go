@@ -16,14 +16,14 @@ const (
 	flightRecords = 50_000
 )
 
-// FlightRecorder holds what leads up to a match's last few seconds, from a keyframe that
-// some join has caused. The zero Flight is empty.
+// FlightRecorder keeps the records needed to replay a match's last few seconds, for a desync report. They start at a
+// keyframe, usually one that a join caused. The zero FlightRecorder is empty.
 type FlightRecorder struct {
 	segments [][]Record // each starts with a keyframe
 }
 
-// Confirm takes the result of each tick in turn, and keeps what ticks as old as memory need.
-// It reports whether it would like a keyframe.
+// Confirm takes each tick's result in order, and keeps enough to replay any tick of the last span of length memory. It
+// reports whether a new keyframe is due.
 func (f *FlightRecorder) Confirm(r *timeline.Result, rate clock.Rate, memory time.Duration) (full bool) {
 	if r.Keyframe != nil {
 		f.segments = append(f.segments, []Record{{Kind: Keyframe, Tick: r.Tick, Data: r.Keyframe}})

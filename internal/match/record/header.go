@@ -95,7 +95,8 @@ func (l *Loader) Load(data []byte) (*match.Match, error) {
 	return stored.ConvertTo(l.Stage)
 }
 
-// Entry makes a stored entry of the match's present tick fit its game, and reports whether it still means anything.
+// Entry converts a stored entry of the match's current tick to this build of the game. It reports false if the entry no
+// longer applies.
 func (l *Loader) Entry(m *match.Match, e match.Entry) (match.Entry, bool) {
 	if e.Kind >= match.Kinds || e.Player > match.MaxPlayers {
 		return e, false

@@ -10,14 +10,14 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// Playback moves a match through a recording. It runs the entries, and takes on
-// each keyframe that it meets, so a solver that gives other bits never strays far.
+// Playback replays a recording. It simulates the entries and loads each keyframe that it reaches, so a solver that
+// gives different bits never drifts far.
 type Playback struct {
 	*Loader
 	First, Last physics.Tick
 
 	rec         *Recording
-	fullRecords []int // the places of the keyframes and states
+	fullRecords []int // the indices of the keyframes and states
 	match       *match.Match
 	next        int  // the first record not yet acted on
 	states      bool // the match cannot be simulated from here, and so waits for the next state
@@ -110,10 +110,12 @@ func (p *Playback) Next() error {
 	})
 }
 
-// advance goes on to the next moment, and shows meet each record of it that comes before its entries.
+// advance moves to the next tick or state, and calls visit with the index of each record there that precedes its
+// entries.
 func (p *Playback) advance(visit func(at int) error) error {
 	records, tick := p.rec.Records, p.match.Tick()
-	p.entries, p.events = p.entries[:0], p.events[:0]
+	p.entries = p.entries[:0]
+	p.events = p.events[:0]
 	if tick >= p.Last {
 		return nil
 	}
@@ -156,24 +158,25 @@ func (p *Playback) addEvent(r *Record) {
 
 // read returns the match in a keyframe or a state.
 func (p *Playback) read(r *Record) (*match.Match, error) {
-	match, err := p.Load(r.Data)
-	if err == nil && match.Tick() != r.Tick {
-		err = fmt.Errorf("the keyframe holds tick %d", match.Tick())
+	m, err := p.Load(r.Data)
+	if err == nil && m.Tick() != r.Tick {
+		err = fmt.Errorf("the keyframe holds tick %d", m.Tick())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("at tick %d: %w", r.Tick, err)
 	}
-	return match, nil
+	return m, nil
 }
 
 func (p *Playback) load(at int) error {
 	r := &p.rec.Records[at]
-	match, err := p.read(r)
+	m, err := p.read(r)
 	if err != nil {
 		return err
 	}
-	match.Save(&p.loaded)
+	m.Save(&p.loaded)
 	p.match.Restore(&p.loaded)
-	p.next, p.states = at+1, r.Kind == State || p.engineErr != nil
+	p.next = at + 1
+	p.states = r.Kind == State || p.engineErr != nil
 	return nil
 }

@@ -1,7 +1,6 @@
-// Package record is the past of a sector, in a form that every later release
-// can open. A [Recorder] turns confirmed ticks into records, [Append] and [Cut] frame
-// them with checksums, and a [Playback] makes a match of them again.
-// docs/recordings.md gives the format. The package does no I/O.
+// Package record writes and replays recordings of a sector, in a form that every later release can open. A [Recorder]
+// turns confirmed ticks into records, [Append] and [Cut] frame them with checksums, and a [Playback] replays them. Only
+// [SaveDesync] does I/O.
 package record
 
 import (
@@ -18,7 +17,7 @@ import (
 // Kind is a sort of record. The numbers are stored; a reader skips those that it does not know.
 type Kind uint8
 
-// The kinds of record. Records come in order of Tick, and each vouches that the ticks before its own are whole.
+// The kinds of record. Records come in order of Tick, and each implies that all earlier ticks are complete.
 const (
 	HeaderKind Kind = iota + 1 // Data is an encoded Header
 	Keyframe                   // Data is the match at the start of Tick, a rebase; the entries that follow give the rest
@@ -27,7 +26,7 @@ const (
 	Check                      // Hash is the match's at the start of Tick
 	Event                      // among states, the rules emitted Data on Tick: a part's index, then its packed value
 	End                        // the recording was stopped at Tick
-	Desync                     // a node disagreed at Tick: Data is an encoded Testimony
+	Desync                     // a node disagreed at Tick: Data is an encoded DesyncReport
 )
 
 // Record is one fact about a match. Its kind says which fields are set.
@@ -47,7 +46,7 @@ const (
 	maxTick      = 1 << 40
 )
 
-// What Cut says of bytes that start with no whole record.
+// Cut's errors for data that does not start with a complete record.
 var (
 	ErrShort    = errors.New("the data ends inside a record")
 	ErrChecksum = errors.New("a record fails its checksum")
@@ -91,10 +90,11 @@ func Cut(data []byte) (r Record, rest []byte, err error) {
 
 func (r *Record) decode(content []byte) bool {
 	ok := true
-	octet := func() (b byte) {
+	readByte := func() (b byte) {
 		ok = ok && len(content) > 0
 		if ok {
-			b, content = content[0], content[1:]
+			b = content[0]
+			content = content[1:]
 		}
 		return b
 	}
@@ -106,10 +106,11 @@ func (r *Record) decode(content []byte) bool {
 		}
 		return n
 	}
-	r.Kind, r.Tick = Kind(octet()), physics.Tick(number(maxTick))
+	r.Kind = Kind(readByte())
+	r.Tick = physics.Tick(number(maxTick))
 	switch r.Kind {
 	case Entry:
-		r.Entry = match.Entry{Tick: r.Tick, Kind: match.Kind(octet()), Player: uint16(number(math.MaxUint16)), Index: octet()}
+		r.Entry = match.Entry{Tick: r.Tick, Kind: match.Kind(readByte()), Player: uint16(number(math.MaxUint16)), Index: readByte()}
 		r.Entry.Data = string(content)
 	case Check:
 		ok = ok && len(content) == 8

@@ -27,7 +27,8 @@ func must[T any](value T, err error) T {
 
 func arenaIn(mode scene.Mode) *scene.Scene {
 	sc, _ := scene.Lookup("arena")
-	sc.Mode, sc.Physics.TickRate = mode, 60
+	sc.Mode = mode
+	sc.Physics.TickRate = 60
 	return sc
 }
 

@@ -12,7 +12,8 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// Intervals is how often a tap yields the whole match, beside the first time. Zero is only when refreshed.
+// Intervals sets how often a recorder yields the full state of the match, after the first time. Zero asks for no
+// periodic ones.
 type Intervals struct {
 	// Keyframes cost a rebase, and so come at most once a second. Those that joins cause count too.
 	Keyframes time.Duration
@@ -28,114 +29,116 @@ type Recorder struct {
 	rate      clock.Rate
 	yield     func(Record)
 
-	started, states, stale bool
-	lastFull               physics.Tick // of the last keyframe or state
-	confirmed              physics.Tick
+	started   bool         // a keyframe or a state has been yielded
+	states    bool         // entries no longer determine the match, so states take the place of keyframes
+	stateDue  bool         // the first of those states has yet to be yielded
+	lastFull  physics.Tick // of the last keyframe or state
+	confirmed physics.Tick
 
 	snapshot match.Snapshot
-	scratch  *match.Match // which is rounded in place of the sector's own
+	scratch  *match.Match // a copy to rebase, since that rounds the state
 	entities []worldsync.Entity
 }
 
-// NewRecorder starts a tap. Yield runs within a tick, so it must not block. It may keep the record, but not change it.
+// NewRecorder starts recording. Yield runs within a tick, so it must not block. It may keep the record, but not change it.
 func NewRecorder(server mode.Server, intervals Intervals, yield func(Record)) (*Recorder, error) {
 	m := server.Match()
 	spare, err := match.Start(m.Stage())
 	if err != nil {
 		return nil, err
 	}
-	t := &Recorder{server: server, intervals: intervals, rate: clock.Rate(m.World().Settings().TickRate), yield: yield, scratch: spare}
-	t.states = !server.Exact()
-	if t.states {
-		t.confirmed = server.Tick()
-		t.yieldFull(t.CurrentState())
+	r := &Recorder{server: server, intervals: intervals, rate: clock.Rate(m.World().Settings().TickRate), yield: yield, scratch: spare}
+	r.states = !server.Exact()
+	if r.states {
+		r.confirmed = server.Tick()
+		r.yieldFull(r.CurrentState())
 	} else {
 		server.Rebase()
 	}
-	return t, nil
+	return r, nil
 }
 
 // Confirmed returns the first tick that the records so far do not cover.
-func (t *Recorder) Confirmed() physics.Tick { return t.confirmed }
-
-// Refresh asks for a keyframe or a state soon.
-func (t *Recorder) Refresh() { t.stale = true }
+func (r *Recorder) Confirmed() physics.Tick { return r.confirmed }
 
 // Confirm takes the result of each tick in turn, as it becomes final.
-func (t *Recorder) Confirm(r *timeline.Result) {
-	if r.Keyframe != nil && !t.states {
-		t.yieldFull(Record{Kind: Keyframe, Tick: r.Tick, Data: r.Keyframe})
+func (r *Recorder) Confirm(result *timeline.Result) {
+	if result.Keyframe != nil && !r.states {
+		r.yieldFull(Record{Kind: Keyframe, Tick: result.Tick, Data: result.Keyframe})
 	}
-	t.confirmed = r.Tick + 1
-	if t.started {
-		for _, e := range r.Entries {
-			t.yield(Record{Kind: Entry, Tick: r.Tick, Entry: e})
+	r.confirmed = result.Tick + 1
+	if r.started {
+		for _, e := range result.Entries {
+			r.yield(Record{Kind: Entry, Tick: result.Tick, Entry: e})
 		}
 	}
-	if r.Inexact && !t.states {
-		t.states, t.stale = true, true
+	if result.Inexact && !r.states {
+		r.states = true
+		r.stateDue = true
 	}
-	if t.states {
-		t.yieldEvents(r.Events)
-		if t.due(t.intervals.States, t.confirmed) {
-			t.yieldFull(t.CurrentState())
+	if r.states {
+		r.yieldEvents(result.Events)
+		if r.due(r.intervals.States, r.confirmed) {
+			r.yieldFull(r.CurrentState())
 		}
 		return
 	}
-	if t.started && r.Hash != 0 {
-		t.yield(Record{Kind: Check, Tick: t.confirmed, Hash: r.Hash})
+	if r.started && result.Hash != 0 {
+		r.yield(Record{Kind: Check, Tick: r.confirmed, Hash: result.Hash})
 	}
-	if t.due(t.intervals.Keyframes, t.server.Tick()) {
-		t.server.Rebase()
+	if r.due(r.intervals.Keyframes, r.server.Tick()) {
+		r.server.Rebase()
 	}
 }
 
-func (t *Recorder) due(every time.Duration, now physics.Tick) bool {
-	return t.stale || every > 0 && now-t.lastFull >= t.rate.Ticks(every)
+func (r *Recorder) due(every time.Duration, now physics.Tick) bool {
+	return r.stateDue || every > 0 && now-r.lastFull >= r.rate.Ticks(every)
 }
 
-func (t *Recorder) yieldFull(r Record) {
-	t.started, t.stale, t.lastFull = true, false, r.Tick
-	t.yield(r)
+func (r *Recorder) yieldFull(full Record) {
+	r.started = true
+	r.stateDue = false
+	r.lastFull = full.Tick
+	r.yield(full)
 }
 
-func (t *Recorder) yieldEvents(events []match.Event) {
+func (r *Recorder) yieldEvents(events []match.Event) {
 	for _, e := range events {
-		if part := slices.Index(t.scratch.Rules().Parts(), e.Part); t.started && part >= 0 {
-			t.yield(Record{Kind: Event, Tick: e.Tick, Data: append([]byte{byte(part)}, e.Data...)})
+		if part := slices.Index(r.scratch.Rules().Parts(), e.Part); r.started && part >= 0 {
+			r.yield(Record{Kind: Event, Tick: e.Tick, Data: append([]byte{byte(part)}, e.Data...)})
 		}
 	}
 }
 
 // CurrentState returns the state of the match as it is now, unconfirmed ticks
-// included, and leaves the match as it is. No body in it follows an owner.
-func (t *Recorder) CurrentState() Record { return t.currentState(t.server.Match()) }
+// included, and leaves the match as it is. Bodies that clients own are ordinary simulated bodies in it.
+func (r *Recorder) CurrentState() Record { return r.currentState(r.server.Match()) }
 
-// CurrentState is [Tap.Present] with no tap. It overwrites a spare match of the same stage.
-func CurrentState(match, spare *match.Match) Record {
-	return (&Recorder{scratch: spare}).currentState(match)
+// CurrentState is [Recorder.CurrentState] without a recorder. It overwrites a spare match of the same stage.
+func CurrentState(m, spare *match.Match) Record {
+	return (&Recorder{scratch: spare}).currentState(m)
 }
 
-func (t *Recorder) currentState(match *match.Match) Record {
-	match.Save(&t.snapshot)
-	t.scratch.Restore(&t.snapshot)
-	world := worldsync.Of(t.scratch.World())
-	t.entities = world.AppendEntities(t.entities[:0], nil)
-	for _, entity := range t.entities {
+func (r *Recorder) currentState(m *match.Match) Record {
+	m.Save(&r.snapshot)
+	r.scratch.Restore(&r.snapshot)
+	world := worldsync.Of(r.scratch.World())
+	r.entities = world.AppendEntities(r.entities[:0], nil)
+	for _, entity := range r.entities {
 		if entity.Kind == worldsync.Body && world.Mode(entity.ID) != worldsync.Simulated {
 			world.SetMode(entity.ID, worldsync.Simulated)
 			world.SetState(entity.ID, entity.State)
 		}
 	}
-	return Record{Kind: State, Tick: t.scratch.Tick(), Data: t.scratch.Keyframe()}
+	return Record{Kind: State, Tick: r.scratch.Tick(), Data: r.scratch.Keyframe()}
 }
 
 // End yields the records that close a recording.
-func (t *Recorder) End() {
-	if t.states && t.lastFull < t.confirmed || !t.started {
-		present := t.CurrentState()
-		t.confirmed = present.Tick
-		t.yieldFull(present)
+func (r *Recorder) End() {
+	if r.states && r.lastFull < r.confirmed || !r.started {
+		present := r.CurrentState()
+		r.confirmed = present.Tick
+		r.yieldFull(present)
 	}
-	t.yield(Record{Kind: End, Tick: t.confirmed})
+	r.yield(Record{Kind: End, Tick: r.confirmed})
 }

@@ -39,7 +39,7 @@ func Parse(file []byte) (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	for last := first; last.Kind != End; rec.Records = append(rec.Records, last) {
+	for last := first; last.Kind != End; {
 		r, rest, err := Cut(data)
 		switch {
 		case len(data) == 0:
@@ -52,7 +52,9 @@ func Parse(file []byte) (*Recording, error) {
 			rec.Corrupt = len(data) > 0 && (!errors.Is(err, ErrShort) || hasEnd(data))
 			return rec, nil
 		}
-		last, data = r, rest
+		rec.Records = append(rec.Records, r)
+		last = r
+		data = rest
 	}
 	if len(data) > 0 {
 		rec.Damage = fmt.Errorf("at byte %d of %d, other data follows its end", len(file)-len(data), len(file))
@@ -89,7 +91,8 @@ func (rec *Recording) Span() (first, last physics.Tick) {
 			if !started {
 				first = r.Tick
 			}
-			started, states = true, r.Kind == State
+			started = true
+			states = r.Kind == State
 		}
 		if r.isFull() || started && !states {
 			last = r.Tick

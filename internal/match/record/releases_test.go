@@ -48,7 +48,7 @@ func TestEarlierRecordingsStillPlay(t *testing.T) {
 			}
 		}
 		if m := p.Match(); rec.Damage != nil || len(m.Players()) != 2 || m.Players()[1].Name != "Player 2" || len(m.Controllers()) != 2 {
-			t.Errorf("%s ends with %v in the seats %v: %v", path, m.Players(), m.Controllers(), rec.Damage)
+			t.Errorf("%s ends with %v in the controllers %v: %v", path, m.Players(), m.Controllers(), rec.Damage)
 		}
 		if _, err := record.Verify(t.Context(), rec, nil); err != nil {
 			t.Errorf("%s: if the bits changed on purpose, raise the simulation's or the game's version: %v", path, err)
@@ -71,7 +71,8 @@ func TestAnotherSolverFollowsTheKeyframes(t *testing.T) {
 			t.Fatalf("it came back to the recording %d times", rejoined)
 		}
 		_ = p.Match().World().ApplyForce(20, vec.XYZ(0, 500, 0)) // stands for other bits
-		_, _ = p.Next(), exact.Next()
+		_ = p.Next()
+		_ = exact.Next()
 		same := p.Match().Hash() == exact.Match().Hash()
 		if strayed && same {
 			rejoined++
@@ -97,7 +98,8 @@ type (
 )
 
 var (
-	oldState, newState = game.NewShared[oldTally]("tally"), game.NewShared[newTally]("tally")
+	oldState = game.NewShared[oldTally]("tally")
+	newState = game.NewShared[newTally]("tally")
 
 	_ = game.Register(game.Rules{Name: "before", Version: 1, Uses: []game.Part{oldState}, Tick: func(m *game.Match) error {
 		oldState.Set(m, oldTally{true, int16(m.World().Tick()), -7})

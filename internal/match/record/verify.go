@@ -9,19 +9,20 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// Verification is what Verify checked.
+// Verification says what Verify checked.
 type Verification struct {
 	// Simulated counts the ticks that were run again, and Hashes the times that they were compared with the recording.
 	Simulated physics.Tick
 	Hashes    int
 	// Checked is the last tick at which anything was compared or loaded. What was simulated after it has no hash.
 	Checked physics.Tick
-	// Loaded counts the states, and the keyframes that had to be followed, which were only found to be sound.
+	// Loaded counts the states and keyframes that were loaded but could not be compared.
 	Loaded int
-	// Caveat says why keyframes had to be followed, if they did; Strayed is then the farthest that a body was from the next, in metres.
+	// Caveat says why keyframes could not be compared, if so. MaxDrift is then the greatest distance of a simulated body
+	// from its position in the next keyframe, in metres.
 	Caveat   string
 	MaxDrift float32
-	// Measured says that some body was simulated to a keyframe, without which Strayed means nothing.
+	// Measured says that some body was simulated to a keyframe, without which MaxDrift means nothing.
 	Measured bool
 }
 
@@ -79,13 +80,14 @@ func (v *verifier) visit(at int) error {
 	}
 	for body := range recorded.World().Bodies() {
 		if pose, ok := v.match.World().Pose(body.ID); ok {
-			v.MaxDrift, v.Measured = max(v.MaxDrift, pose.Position.Sub(body.Position).Len()), true
+			v.MaxDrift = max(v.MaxDrift, pose.Position.Sub(body.Position).Len())
+			v.Measured = true
 		}
 	}
 	return v.follow(at)
 }
 
-// follow takes on a state or a keyframe that cannot be compared.
+// follow loads a state or a keyframe that cannot be compared.
 func (v *verifier) follow(at int) error {
 	v.Loaded++
 	v.Checked = v.rec.Records[at].Tick

@@ -17,18 +17,19 @@ const (
 	Cancelled
 )
 
-// EventUpdate is news of an event.
+// EventUpdate is a change in an event's status.
 type EventUpdate struct {
 	ID     uint64
 	Status EventStatus
 	match.Event
 }
 
-// EventTracker turns the events of ticks that run many times into two notices each.
+// EventTracker removes the duplicates that resimulation causes. It reports each event once as predicted, and once as
+// confirmed or cancelled.
 type EventTracker struct {
 	// Slack is how many ticks a rollback may move an event without making it another.
 	Slack physics.Tick
-	// Updates collects the news, for the caller to take.
+	// Updates accumulates until the caller takes it.
 	Updates []EventUpdate
 
 	open      []openEvent
@@ -54,11 +55,12 @@ func (a *EventTracker) Rewound(tick physics.Tick) {
 // Ran takes the events of a tick that has just run.
 func (a *EventTracker) Ran(events []match.Event) {
 	for _, e := range events {
-		if e.Tick < a.confirmed { // replayed from a keyframe older than what was announced
+		if e.Tick < a.confirmed { // replayed from a keyframe older than what was reported
 			continue
 		}
 		if same := a.findUndone(e); same != nil {
-			same.Event, same.undone = e, false
+			same.Event = e
+			same.undone = false
 			continue
 		}
 		a.lastID++
@@ -73,14 +75,15 @@ func (a *EventTracker) findUndone(e match.Event) (found *openEvent) {
 	for i := range a.open {
 		o := &a.open[i]
 		if gap := max(o.Tick-e.Tick, e.Tick-o.Tick); o.undone && o.Part == e.Part && o.About == e.About && gap < nearest {
-			found, nearest = o, gap
+			found = o
+			nearest = gap
 		}
 	}
 	return found
 }
 
-// Confirm settles the events before a tick. An undone event is cancelled only
-// once it can no longer come back, so that it is never announced twice.
+// Confirm confirms or cancels the events before a tick. An undone event is cancelled only
+// once it can no longer come back, so that it is never reported twice.
 func (a *EventTracker) Confirm(tick physics.Tick) {
 	a.confirmed = max(a.confirmed, tick)
 	a.open = slices.DeleteFunc(a.open, func(o openEvent) bool {
@@ -101,10 +104,11 @@ func (a *EventTracker) Abandon() {
 	for _, o := range a.open {
 		a.Updates = append(a.Updates, EventUpdate{o.id, Cancelled, o.Event})
 	}
-	a.open, a.confirmed = nil, 0
+	a.open = nil
+	a.confirmed = 0
 }
 
-// Final announces an event that is certain when first heard of.
+// Final reports an event that is already confirmed when it arrives.
 func (a *EventTracker) Final(e match.Event) {
 	a.lastID++
 	a.Updates = append(a.Updates, EventUpdate{a.lastID, Predicted, e}, EventUpdate{a.lastID, Confirmed, e})

@@ -23,28 +23,28 @@ func start(t *testing.T, name string) *match.Match {
 	if err != nil {
 		t.Fatal(err)
 	}
-	match, err := match.Start(stage)
+	m, err := match.Start(stage)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return match
+	return m
 }
 
 // lateEntry is most often a random input.
 func lateEntry(random *rand.Rand, m *match.Match) match.Entry {
 	player := 1 + uint16(random.IntN(5))
-	switch seats, draw := m.Controllers(), random.IntN(60); {
-	case len(seats) < 3 || draw < 3:
+	switch controllers, draw := m.Controllers(), random.IntN(60); {
+	case len(controllers) < 3 || draw < 3:
 		return match.Entry{Kind: match.Join, Player: player}
 	case draw < 6:
 		return match.Entry{Kind: []match.Kind{match.Leave, match.Rebase, match.Restart}[draw-3], Player: player}
 	default:
-		seat := seats[random.IntN(len(seats))]
-		data := make([]byte, m.Rules().Parts()[seat.Scheme].Layout.Size())
+		controller := controllers[random.IntN(len(controllers))]
+		data := make([]byte, m.Rules().Parts()[controller.Scheme].Layout.Size())
 		for i := range min(len(data), 2) {
 			data[i] = byte(random.Uint32())
 		}
-		return match.Entry{Kind: match.Input, Player: seat.Player, Index: seat.Number, Data: string(fields.Trim(data))}
+		return match.Entry{Kind: match.Input, Player: controller.Player, Index: controller.Number, Data: string(fields.Trim(data))}
 	}
 }
 

@@ -65,10 +65,10 @@ type Timeline struct {
 }
 
 // New starts a timeline at a match's present tick, which counts as confirmed.
-func New(match *match.Match, options Options) *Timeline {
-	history := match.KeepHistory()
+func New(m *match.Match, options Options) *Timeline {
+	history := m.KeepHistory()
 	history.Full = options.Full
-	return &Timeline{match: match, history: history, options: options, confirmed: match.Tick(), stale: match.Tick()}
+	return &Timeline{match: m, history: history, options: options, confirmed: m.Tick(), stale: m.Tick()}
 }
 
 // Match returns the match, at the present.

@@ -50,9 +50,11 @@ func Keep(ctx context.Context, logs store.Store, sector string, pages [][]byte, 
 	if n := len(index.Backups); n > 0 && index.Backups[n-1].Content == content {
 		return index.Backups[n-1].Number, nil
 	}
-	b.Content, b.Time = content, b.Time.UTC().Truncate(time.Second)
+	b.Content = content
+	b.Time = b.Time.UTC().Truncate(time.Second)
 	if saved, _ := save.Parse(pages); saved != nil { // a damaged save is kept too
-		b.Tick, b.SceneHash = saved.Through, saved.SceneHash
+		b.Tick = saved.Through
+		b.SceneHash = saved.SceneHash
 	}
 	if err := overwrite(ctx, logs, save.BackupLog(sector, content), data); err != nil {
 		return 0, err
@@ -81,7 +83,7 @@ func overwrite(ctx context.Context, logs store.Store, log string, data []byte) e
 // Restore makes a backup the sector's save, and returns the number of the backup that holds the save which it
 // replaces, or 0 if there was none. A server that runs the sector stops, and starts it again.
 //
-// Unless merge is set, the restored save declines the scene of the one that it replaces.
+// Unless merge is set, the restored save keeps its own scene, and does not merge that of the save which it replaces.
 func Restore(ctx context.Context, logs store.Store, sector string, number int, merge bool, now time.Time) (replaced int, err error) {
 	restored, err := read(ctx, logs, sector, number)
 	if err != nil {
@@ -111,20 +113,21 @@ func Restore(ctx context.Context, logs store.Store, sector string, number int, m
 	return replaced, nil
 }
 
-// prepareRestored fits a backup to take the place of the present save, which may be nil.
+// prepareRestored adapts a backup to replace the present save, which may be nil.
 func prepareRestored(restored, present *save.Saved, merge bool) {
 	restored.History = save.History{Restored: true}
 	if present == nil {
 		restored.Roster = &handoff.Roster{Origin: rand.Text()}
 		return
 	}
-	// Portals count their crossings, so an old ledger would lose some players and double others.
+	// Portal transfers are numbered, so an old roster would lose some players and duplicate others.
 	restored.Roster = present.Roster
 	restored.Roster.Restart()
 	if merge {
 		return
 	}
-	restored.History.Declined, restored.History.Reloads = present.History.Declined, present.History.Reloads
+	restored.History.Declined = present.History.Declined
+	restored.History.Reloads = present.History.Reloads
 	if restored.History.Declined == 0 {
 		restored.History.Declined = present.Version()
 	}

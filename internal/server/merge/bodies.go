@@ -79,7 +79,8 @@ func (m *merger) mergeBody(id physics.BodyID) error {
 
 // onlyNumbersDiffer reports whether a body differs only by what the importer derives from its place in the file.
 func onlyNumbersDiffer(old, edited physics.BodyDef) bool {
-	old.Name, old.Look.Model = ownName(old.Name), edited.Look.Model
+	old.Name = ownName(old.Name)
+	old.Look.Model = edited.Look.Model
 	edited.Name = ownName(edited.Name)
 	return same(old, edited)
 }
@@ -100,7 +101,10 @@ func place(def, authored *physics.BodyDef) {
 // mergeDef merges all but the pose.
 func (m *merger) mergeDef(old, edited physics.BodyDef, saved *physics.BodyDef) changes {
 	before, oldForces, newForces := *saved, old.Forces, edited.Forces
-	edited.Position, edited.Rotation, edited.Asleep, edited.Forces = old.Position, old.Rotation, old.Asleep, oldForces
+	edited.Position = old.Position
+	edited.Rotation = old.Rotation
+	edited.Asleep = old.Asleep
+	edited.Forces = oldForces
 	c := mergeFields(old, edited, saved)
 
 	// A mass that was set in play would hide the author's new density.
@@ -121,7 +125,9 @@ func (m *merger) mergeDef(old, edited physics.BodyDef, saved *physics.BodyDef) c
 	if saved.Check() != nil { // the two sides' changes do not go together
 		c.add("every property", true)
 		*saved = edited
-		saved.Position, saved.Rotation, saved.Forces = before.Position, before.Rotation, newForces
+		saved.Position = before.Position
+		saved.Rotation = before.Rotation
+		saved.Forces = newForces
 	}
 	return c
 }
@@ -139,7 +145,8 @@ func (m *merger) addBody(id physics.BodyID) error {
 	for i, force := range def.Forces {
 		def.Forces[i] = m.startingNow(force)
 	}
-	m.placed[id], m.reshaped[id] = true, true
+	m.placed[id] = true
+	m.reshaped[id] = true
 	return editorOf(m.world).AddBody(id, def)
 }
 
@@ -153,7 +160,7 @@ func (m *merger) restoreBody(id physics.BodyID) error {
 	return m.addBody(id)
 }
 
-// resetPose places a body as the new scene does, and reports whether that is news.
+// resetPose places a body as the new scene does, and reports false if that was already done or cannot be.
 func (m *merger) resetPose(id physics.BodyID) (bool, error) {
 	authored, inScene := m.new.Def(id)
 	pose, present := m.world.Pose(id)
@@ -163,11 +170,12 @@ func (m *merger) resetPose(id physics.BodyID) (bool, error) {
 	if !near(pose, poseOf(&authored)) {
 		m.report.override("the pose of " + bodyTitle(m.new, id))
 	}
-	m.placed[id], m.reshaped[id] = true, true
+	m.placed[id] = true
+	m.reshaped[id] = true
 	return true, m.world.Edit(id, func(def *physics.BodyDef) { place(def, &authored) })
 }
 
-// mergeCopies keeps art true to colliders. A copy of a scene's body names the same model, which may
+// mergeCopies keeps the models of copied bodies consistent with their colliders. A copy of a scene's body names the same model, which may
 // now have another name, or show another shape. A copy that has lost its model is drawn as its shape.
 func (m *merger) mergeCopies() error {
 	type look struct {

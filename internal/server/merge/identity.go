@@ -22,15 +22,15 @@ const (
 type item struct {
 	index      int
 	name       string
-	location   uint64 // a digest of where it is
+	location   uint64 // a hash of where it is
 	properties uint64 // of all but that and its name
 	geometry   uint64 // of its shape
-	class      uint64 // of what sort of thing it is
+	class      uint64 // of its type
 	position   vec.Vec3
 	radius     float32 // m
 }
 
-// identify finds which things of two scenes are the same.
+// identify finds which entities of two scenes are the same.
 func identify(old, edited *physics.World) match.Renumbering {
 	kept := func(id uint64) uint64 { return id }
 	ids := match.Renumbering{Body: pair(bodyItems(old), bodyItems(edited))}
@@ -53,7 +53,10 @@ func bodyItems(w *physics.World) (items []item) {
 			class: digest(def.Motion, def.Shape.Kind(), def.Sensor, def.Kind), position: def.Position, radius: float32(high.Sub(low).Len() / 2),
 		}
 		// A model's name follows from the body's, and from how many before it have the same.
-		def.Name, def.Look.Model, def.Position, def.Rotation = "", "", vec.Vec3{}, vec.Quat{}
+		def.Name = ""
+		def.Look.Model = ""
+		def.Position = vec.Vec3{}
+		def.Rotation = vec.Quat{}
 		it.properties = digest(def)
 		items = append(items, it)
 	}
@@ -68,7 +71,11 @@ func jointItems(w *physics.World, bodyID func(uint64) uint64) (items []item) {
 			index: len(items), name: def.Name, location: digest(ends, def.FrameA, def.FrameB), geometry: digest(def.Locked), class: ends,
 			position: joint.FrameB.Position, radius: math.MaxFloat32,
 		}
-		def.Name, def.A, def.B, def.FrameA, def.FrameB = "", 0, 0, vec.Pose{}, vec.Pose{}
+		def.Name = ""
+		def.A = 0
+		def.B = 0
+		def.FrameA = vec.Pose{}
+		def.FrameB = vec.Pose{}
 		it.properties = digest(ends, def)
 		items = append(items, it)
 	}
@@ -83,7 +90,9 @@ func softItems(w *physics.World) (items []item) {
 			index: len(items), name: def.Name, location: digest(def.Origin, def.Edges), geometry: digest(def.Points), class: digest(def.Form),
 			position: def.Origin.AddScaled(diagonal, 0.5), radius: float32(diagonal.Len() / 2),
 		}
-		def.Name, def.Origin, def.Pins = "", vec.Vec3{}, nil
+		def.Name = ""
+		def.Origin = vec.Vec3{}
+		def.Pins = nil
 		it.properties = digest(def)
 		items = append(items, it)
 	}
@@ -103,7 +112,7 @@ type pass struct {
 }
 
 // passes follow the pairing by unique names, and run from the surest sign to the weakest. What none of them pairs was removed or added:
-// a doubtful pair would put one thing's state on another.
+// a doubtful pair would put one entity's state on another.
 var passes = []pass{
 	{func(i item) groupKey { return groupKey{name: i.name, location: i.location, properties: i.properties} }, inOrder},
 	{func(i item) groupKey { return groupKey{location: i.location, properties: i.properties} }, inOrder},

@@ -2,7 +2,7 @@
 // the old scene, the new scene and the match. docs/saving.md has the rules. It does no I/O.
 //
 // A scene's ids are positions in its lists, and games rely on that. So the merge first finds which
-// things of the two scenes are the same, and renumbers the match. Then it applies each difference.
+// entities of the two scenes are the same, and renumbers the match. Then it applies each difference.
 package merge
 
 import (
@@ -63,7 +63,9 @@ func apply(saved *match.Match, stage *match.Stage, ids match.Renumbering) (*matc
 		saved = saved.ForGame(stage.Rules())
 	}
 	saved.World().Rebase()
-	m.old, m.world, m.before = m.renumbered(m.oldStage.Base()), m.renumbered(saved.World()), m.renumbered(saved.World())
+	m.old = m.renumbered(m.oldStage.Base())
+	m.world = m.renumbered(saved.World())
+	m.before = m.renumbered(saved.World())
 
 	steps := []func() error{m.mergeSettings, m.mergeBodies, m.mergeLifts, m.mergeJoints, m.closeJoints, m.mergeSofts, m.mergeCopies}
 	for _, step := range steps {
@@ -75,14 +77,14 @@ func apply(saved *match.Match, stage *match.Stage, ids match.Renumbering) (*matc
 	if err := m.clearOverlaps(); err != nil {
 		return nil, nil, err
 	}
-	match, err := saved.MoveToStage(stage, m.world, ids)
+	merged, err := saved.MoveToStage(stage, m.world, ids)
 	if err == nil && newGame {
-		err = match.StartGame()
+		err = merged.StartGame()
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	return match, &m.report, nil
+	return merged, &m.report, nil
 }
 
 func (m *merger) renumbered(w *physics.World) *physics.World {
@@ -90,8 +92,8 @@ func (m *merger) renumbered(w *physics.World) *physics.World {
 }
 
 // removeMadeByGame removes what is neither the scene's nor spawned by a request, and counts the bodies.
-func removeMadeByGame(match *match.Match) (removed int) {
-	w, base, spawned := match.World(), match.Stage().Base(), match.Spawned()
+func removeMadeByGame(m *match.Match) (removed int) {
+	w, base, spawned := m.World(), m.Stage().Base(), m.Spawned()
 	for body := range w.Bodies() {
 		if !exists(base, body.ID) && !spawned[body.ID] {
 			_ = w.Remove(body.ID) // it exists, as do those below
@@ -140,8 +142,8 @@ func (m *merger) mergeSettings() error {
 }
 
 // Progress counts the bodies that a fresh start of the match would remove, bring back or move.
-func Progress(match *match.Match) (count int) {
-	w, base := match.World(), match.Stage().Base()
+func Progress(m *match.Match) (count int) {
+	w, base := m.World(), m.Stage().Base()
 	for body := range w.Bodies() {
 		if start, authored := base.Pose(body.ID); !authored || !near(start, body.Pose()) {
 			count++

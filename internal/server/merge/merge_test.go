@@ -126,8 +126,10 @@ func pushed(sc *scene.Scene) *match.Match {
 func shifted(sc *scene.Scene) *scene.Scene {
 	other := *sc
 	other.Bodies = slices.Insert(slices.Clone(sc.Bodies), 0, block("", vec.XYZ(1, 1, 1), vec.XYZ(900, 900, 900)))
-	other.Joints, other.Softs = slices.Clone(sc.Joints), slices.Clone(sc.Softs)
-	other.Play.Lifts, other.Play.Portals = slices.Clone(sc.Play.Lifts), slices.Clone(sc.Play.Portals)
+	other.Joints = slices.Clone(sc.Joints)
+	other.Softs = slices.Clone(sc.Softs)
+	other.Play.Lifts = slices.Clone(sc.Play.Lifts)
+	other.Play.Portals = slices.Clone(sc.Play.Portals)
 	next := func(id *physics.BodyID) { *id += min(*id, 1) }
 	for i := range other.Joints {
 		next(&other.Joints[i].A)
@@ -199,14 +201,17 @@ func TestEachPropertyIsMergedByItself(t *testing.T) {
 func TestTheAuthorWins(t *testing.T) {
 	m, sc := pushed(yard()), yard()
 	check(m.World().Edit(2, func(d *physics.BodyDef) { d.Look.Color, d.Mass, d.Density = 0x00FF00, 3, 0 }))
-	sc.Bodies[1].Look.Color, sc.Bodies[1].Density, sc.Bodies[1].Position.Z = 0xFF0000, 20, 5
+	sc.Bodies[1].Look.Color = 0xFF0000
+	sc.Bodies[1].Density = 20
+	sc.Bodies[1].Position.Z = 5
 	m, report := merged(t, m, sc)
 	wantAt(t, m, "crate", vec.XYZ(0, 0.5, 5))
 	if crate := bodyNamed(m, "crate"); crate.Look.Color != 0xFF0000 || crate.Mass != 20 || !strings.Contains(report.String(), "overrode the color and density and mass and pose of body 'crate'") {
 		t.Errorf("it %v, and gave %+v", report, crate)
 	}
 
-	m, sc = pushed(yard()), yard()
+	m = pushed(yard())
+	sc = yard()
 	sc.Bodies[1].Motion = physics.Static
 	m, _ = merged(t, m, sc)
 	wantAt(t, m, "crate", vec.XYZ(0, 0.5, 0))
@@ -261,7 +266,7 @@ func TestWhatRefersToABodyFollowsIt(t *testing.T) {
 	m, _ = merged(t, m, shifted(sc))
 	crate := bodyNamed(m, "crate").ID
 	if controller, _ := m.Controller(crate); crate != 3 || controller.Player != 1 || m.Owner(crate) != 1 || !m.InScope(&match.Command{TokenName: "Ada"}, crate, manager.Granted) || len(m.Controllers()) != 2 {
-		t.Errorf("the crate is body %d, and the seats are %+v", crate, m.Controllers())
+		t.Errorf("the crate is body %d, and the controllers are %+v", crate, m.Controllers())
 	}
 	run(m, 1)
 	if sensed := slices.Collect(m.World().Sensed(bodyNamed(m, "gate").ID)); len(m.World().SensorEvents()) > 0 || !slices.Equal(sensed, []physics.BodyID{crate}) {
@@ -397,7 +402,8 @@ func TestSettingsAreMergedOneByOne(t *testing.T) {
 	m, sc, moon := pushed(yard()), yard(), vec.XYZ(0, -1.6, 0)
 	check(m.World().SetGravity(moon))
 	check(m.World().SetForce(2, physics.Force{Name: "thrust", Vector: vec.XYZ(1, 0, 0), Until: m.Tick() + 60}))
-	sc.Physics.TickRate, sc.Spawns = 120, []vec.Pose{vec.At(vec.XYZ(1, 2, 3))}
+	sc.Physics.TickRate = 120
+	sc.Spawns = []vec.Pose{vec.At(vec.XYZ(1, 2, 3))}
 	m, report := merged(t, m, sc)
 	settings, force := m.World().Settings(), slices.Collect(m.World().Forces(2))[0]
 	if settings.TickRate != 120 || *settings.Gravity != moon || force.Until != m.Tick()+120 || report.String() != "changed the world (tick rate), the spawn points" {
@@ -438,7 +444,9 @@ func TestALiftThatIsTakenOutOfServiceStops(t *testing.T) {
 
 func TestPlayersTakeTheEditsOfTheirBody(t *testing.T) {
 	sc := yard()
-	sc.Game, sc.Play.Control, sc.Play.Body = "walk", "forces", &physics.BodyDef{Shape: shape.Sphere(0.5), Mass: 5}
+	sc.Game = "walk"
+	sc.Play.Control = "forces"
+	sc.Play.Body = &physics.BodyDef{Shape: shape.Sphere(0.5), Mass: 5}
 	sc.Spawns = []vec.Pose{vec.At(vec.XYZ(-5, 0.5, 0))}
 	m := start(sc)
 	sc.Play.Body.Shape = shape.Sphere(2)
@@ -450,7 +458,8 @@ func TestPlayersTakeTheEditsOfTheirBody(t *testing.T) {
 
 func TestPlayersKeepTheirStateUnderAnotherScheme(t *testing.T) {
 	sc := yard()
-	sc.Game, sc.Spawns = "scored walk", []vec.Pose{vec.At(vec.XYZ(-5, 1, 0))}
+	sc.Game = "scored walk"
+	sc.Spawns = []vec.Pose{vec.At(vec.XYZ(-5, 1, 0))}
 	m := start(sc)
 	part, _ := m.Rules().Named("score")
 	m.Set(part, 1, must(fields.Append(part.Layout, nil, new(int32(7)))))
@@ -458,10 +467,10 @@ func TestPlayersKeepTheirStateUnderAnotherScheme(t *testing.T) {
 
 	sc.Play.Control = "forces"
 	m, _ = merged(t, m, sc)
-	ledger := &handoff.Roster{Places: []handoff.Resident{{Player: 1}}}
-	save.Reopen(m, ledger)
+	roster := &handoff.Roster{Places: []handoff.Resident{{Player: 1}}}
+	save.Reopen(m, roster)
 	if score := fields.Unpack[int32](part.Layout, m.Get(part, 1)); score != 7 || len(m.Controllers()) != 1 {
-		t.Fatalf("the score is %d, and the seats are %v", score, m.Controllers())
+		t.Fatalf("the score is %d, and the controllers are %v", score, m.Controllers())
 	}
 	controller := m.Controllers()[0]
 	body, _ := m.World().Body(controller.Body)
@@ -476,13 +485,14 @@ var _ = game.Register(game.Rules{
 
 func TestAGameThatMakesItsOwnBodiesKeepsThemUnderAnotherScheme(t *testing.T) {
 	sc := yard()
-	sc.Game, sc.Spawns = "arena", []vec.Pose{vec.At(vec.XYZ(-5, 1, 0))}
+	sc.Game = "arena"
+	sc.Spawns = []vec.Pose{vec.At(vec.XYZ(-5, 1, 0))}
 	m := start(sc)
 	old := m.Controllers()[0].Body
 	sc.Play.Control = "forces"
 	m, _ = merged(t, m, sc)
 	if len(m.Controllers()) != 1 || m.Controllers()[0].Body != old {
-		t.Errorf("the seats are %v", m.Controllers())
+		t.Errorf("the controllers are %v", m.Controllers())
 	}
 }
 
@@ -499,7 +509,8 @@ func TestABodyThatIsRenamedAndRecolouredStaysWherePlayLeftIt(t *testing.T) {
 func TestACopyNeverWearsTheArtOfAnotherShape(t *testing.T) {
 	dressed := func(model string, s *shape.Shape) *scene.Scene {
 		sc := yard()
-		sc.Bodies[1].Look.Model, sc.Bodies[1].Shape = model, s
+		sc.Bodies[1].Look.Model = model
+		sc.Bodies[1].Shape = s
 		return sc
 	}
 	for want, sc := range map[string]*scene.Scene{"first": dressed("first", cube), "second": dressed("second", cube), "": dressed("first", shape.Sphere(0.5))} {

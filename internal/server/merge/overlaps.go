@@ -13,7 +13,7 @@ import (
 
 // These are in metres.
 const (
-	// contactDepth is the overlap that counts as a contact, which the solver mends.
+	// contactDepth is the overlap that counts as a contact, which the solver resolves.
 	contactDepth = 0.03
 	// farthestMove bounds the search for free space, and rayLength that for ground.
 	farthestMove = 500

@@ -37,7 +37,8 @@ func (m *merger) mergeLifts() error {
 	return nil
 }
 
-// mergePlay sees to what the new stage holds whole, since play cannot change it.
+// mergePlay reports changes to the gameplay settings, which come from the new stage unmerged, and updates the players'
+// bodies.
 func (m *merger) mergePlay(saved *match.Match) {
 	old, edited := m.oldStage.Play(), m.newStage.Play()
 	portals := slices.Clone(old.Portals)
@@ -87,8 +88,8 @@ type walker struct {
 	Aboard bool // the body is a vehicle, and not the player's own
 }
 
-// replacePlayerBody removes a seat's body if control.Tick made it from the scene, so that the next tick makes
-// another. The player keeps their place and state. Any other body stays, since nothing would make it again.
+// replacePlayerBody removes a controller's body if control.Tick made it from the scene, so that the next tick makes
+// another. The player keeps their id and state. Any other body stays, since nothing would make it again.
 func (m *merger) replacePlayerBody(saved *match.Match, controller match.Controller) {
 	part, found := saved.Rules().Named("walker")
 	if !found || part.Role != match.PerPlayer {
@@ -102,5 +103,5 @@ func (m *merger) replacePlayerBody(saved *match.Match, controller match.Controll
 	}
 	id := m.bodyID(controller.Body)
 	m.report.override(bodyTitle(m.world, id))
-	_ = m.world.Remove(id) // it has a seat, so it exists
+	_ = m.world.Remove(id) // it has a controller, so it exists
 }

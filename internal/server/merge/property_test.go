@@ -19,7 +19,7 @@ import (
 
 var seeds = flag.Uint64("seeds", 40, "how many histories of edits the property test tries")
 
-// entity is a body, as the test knows it to be whatever its id. Nothing moves by itself, so all of it can be foretold.
+// entity is a body, as the test knows it to be whatever its id. Nothing moves by itself, so all of it can be predicted.
 type entity struct {
 	authored physics.BodyDef // with no shape if a visitor made it
 	expected physics.BodyDef
@@ -93,7 +93,9 @@ func (h *history) edit() {
 			change(&t.authored)
 			change(&t.expected)
 			if t.gone {
-				t.expected, t.gone, t.cut = t.authored, false, false
+				t.expected = t.authored
+				t.gone = false
+				t.cut = false
 			}
 		case n == 4 && t.tethered && !t.gone:
 			t.strength++
@@ -123,7 +125,10 @@ func (h *history) visit() {
 		case t.gone:
 		case n == 0:
 			check(w.Remove(t.id))
-			t.gone, t.note, t.friend, t.owned = true, note{}, nil, false
+			t.gone = true
+			t.note = note{}
+			t.friend = nil
+			t.owned = false
 		case n == 1:
 			def := physics.BodyDef{Shape: shape.Sphere(0.5), Position: h.cell(), Rotation: vec.Identity()}
 			h.spawned = append(h.spawned, &entity{expected: def, id: must(w.Add(def))})
@@ -167,7 +172,8 @@ func (h *history) verify() error {
 		}
 		count++
 		if def.Shape.Hash() == t.expected.Shape.Hash() {
-			def.Shape, def.Asleep = t.expected.Shape, false
+			def.Shape = t.expected.Shape
+			def.Asleep = false
 		}
 		got := noteOf(h.match, t.id)
 		tether, tethered := w.JointDef(tetherOf(w, t.id))

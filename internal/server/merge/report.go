@@ -8,7 +8,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// maxListed limits the things that a report's text names under one heading.
+// maxListed limits the entities that a report's text names under one heading.
 const maxListed = 12
 
 // Report says what a merge did.
@@ -74,7 +74,7 @@ func title(sort, name, otherwise string) string {
 	return sort + " '" + name + "'"
 }
 
-// at names a thing by its place, since ids change in a merge.
+// at names an entity by its position, since ids change in a merge.
 func at(p vec.Vec3) string { return fmt.Sprintf("at [%.4g %.4g %.4g]", p.X, p.Y, p.Z) }
 
 func bodyTitle(w *physics.World, id physics.BodyID) string {

@@ -52,7 +52,8 @@ func (m *merger) mergeSoftDef(title string, old, edited, saved physics.SoftDef) 
 	lattice := func(def physics.SoftDef) uint64 { return digest(def.Form, def.Origin, def.Edges, def.Points) }
 	sameLattice = lattice(old) == lattice(edited)
 	oldPins, newPins := old.Pins, edited.Pins
-	old.Pins, edited.Pins = nil, nil
+	old.Pins = nil
+	edited.Pins = nil
 	c := mergeFields(old, edited, &saved)
 	if old.Points == edited.Points {
 		saved.Pins = mergeList(&c, "pins", oldPins, newPins, saved.Pins, func(pin physics.SoftPin) int { return pin.Point })

@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	indexPrefix, backupPrefix = "backups/", "backup/"
+	indexPrefix  = "backups/"
+	backupPrefix = "backup/"
 	// pageKind is the record that holds one page of a save, in a backup.
 	pageKind record.Kind = 65
 
@@ -24,7 +25,7 @@ const (
 	keptOfEach = 8
 	// MaxBackups limits a sector's backups.
 	MaxBackups = 5 * keptOfEach
-	// editPause is the time with no backup that parts one run of edits from the next.
+	// editPause is the time with no backup that separates one run of edits from the next.
 	editPause = 30 * time.Minute
 )
 
@@ -49,7 +50,7 @@ type Backup struct {
 	Tick   physics.Tick `json:"tick"`
 	Cause  Cause        `json:"cause"`
 	Detail string       `json:"detail"`
-	// Discarded counts the things in it that its successor lacks, or has otherwise.
+	// Discarded counts the entities in it that the save which replaced it has lost or overridden.
 	Discarded int `json:"discarded"`
 	// AfterPause says that it is the first of a run of edits.
 	AfterPause bool `json:"after_pause,omitzero"`
@@ -99,10 +100,12 @@ func (x *Index) Encode() []byte {
 // A backup stays while it is among the first keptOfEach by any one measure, so that no
 // number of harmless edits can push out the copy from before a harmful one.
 func (x *Index) Add(b Backup) (number int, dropped []Backup) {
-	b.Number, b.AfterPause = 1, true
+	b.Number = 1
+	b.AfterPause = true
 	if n := len(x.Backups); n > 0 {
 		last := x.Backups[n-1]
-		b.Number, b.AfterPause = last.Number+1, b.Time.Sub(last.Time) >= editPause
+		b.Number = last.Number + 1
+		b.AfterPause = b.Time.Sub(last.Time) >= editPause
 	}
 	x.Backups = append(x.Backups, b)
 

@@ -17,7 +17,8 @@ func VersionOf(sceneHash uint64, game string) Version {
 	return Version(xxh3.HashStringSeed(game, sceneHash))
 }
 
-// History is what a save knows of other versions of its scene. It decides whether a server that holds one of those merges it.
+// History lists the other versions of its scene that a save has had. It decides whether a server that holds one of them
+// merges it.
 type History struct {
 	// Earlier holds the versions that the save has had, oldest first.
 	Earlier []Version `json:"earlier,omitempty"`
@@ -25,7 +26,7 @@ type History struct {
 	Reloads map[string]int `json:"reloads,omitempty"`
 	// Restored marks a save that comes from a backup, and has not taken another scene since.
 	Restored bool `json:"restored,omitzero"`
-	// Declined is the version that such a save was restored to be rid of, or 0.
+	// Declined is the version that such a save replaced, and must not merge again, or 0.
 	Declined Version `json:"declined,omitzero"`
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/entrain/entrain/scene"
 )
 
-// An order of format 1 has no lifetime.
+// A command of format 1 has no lifetime.
 func TestAGuestsSpawnOfFormat1GoesInAReplayButNotAsItsSaveOpens(t *testing.T) {
 	for _, reopens := range []bool{false, true} {
 		stage, err := match.OpenStage(&scene.Scene{Name: "void", Game: control.Game.Name()})

@@ -15,14 +15,14 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// Saved is a sector's log, read.
+// Saved is a sector's parsed log.
 type Saved struct {
 	record.Header // without its scene
 	Through       physics.Tick
 	Roster        *handoff.Roster
 	History       History
 
-	full    record.Record // with no data for the start of the scene
+	full    record.Record // the last keyframe or state; no data means the scene's initial state
 	entries []match.Entry
 }
 
@@ -39,7 +39,8 @@ func Parse(pages [][]byte) (*Saved, error) {
 		case err != nil:
 			return nil, err
 		case end.Index == 0:
-			s, next = &Saved{Roster: &handoff.Roster{}, History: end.History}, 0
+			s = &Saved{Roster: &handoff.Roster{}, History: end.History}
+			next = 0
 			s.Header, err = record.ReadHeader(records[0])
 			if err != nil {
 				return nil, err
@@ -74,7 +75,7 @@ func parsePage(data []byte) (records []record.Record, end trailer, err error) {
 	case r.Kind == trailerKind && end.Format > formats.SavePage:
 		return nil, end, formats.Check(end.Format, formats.SavePage)
 	case r.Kind != trailerKind || err != nil || end.Index < 0:
-		return nil, end, errors.New("it is damaged: a page has no seal")
+		return nil, end, errors.New("it is damaged: a page has no trailer")
 	}
 	return records, end, nil
 }
@@ -82,7 +83,8 @@ func parsePage(data []byte) (records []record.Record, end trailer, err error) {
 func (s *Saved) take(r record.Record) {
 	switch r.Kind {
 	case record.Keyframe, record.State:
-		s.full, s.entries = r, nil
+		s.full = r
+		s.entries = nil
 	case record.Entry:
 		s.entries = append(s.entries, r.Entry)
 	case trailerKind:
@@ -121,8 +123,8 @@ func (s *Saved) SameGame(rules *match.Rules) bool {
 	return err == nil && rules.Version() == former.Version() && rules.Fingerprint() == former.Fingerprint()
 }
 
-// Match loads the last keyframe, migrates it if the game has changed, and runs the ticks since with their
-// entries. The same release gets the same bits so; any other, the same edits on the same ticks.
+// Match loads the last keyframe, migrates it if the game has changed, and replays the entries since. The same release
+// gets the same bits; any other applies the same entries on the same ticks.
 func (s *Saved) Match(scene []byte) (*match.Match, error) { return s.MatchFor(scene, nil) }
 
 // MatchFor is Match for a match that is about to move to another stage, if that is not nil.
@@ -134,7 +136,8 @@ func (s *Saved) MatchFor(scene []byte, next *match.Stage) (*match.Match, error) 
 	}
 	rules, err := s.Rules()
 	if next != nil && next.Rules().Name() != s.Game && (err != nil || !s.SameGame(rules)) {
-		rules, err = former, nil
+		rules = former
+		err = nil
 	}
 	if err != nil {
 		return nil, err
@@ -153,14 +156,14 @@ func (s *Saved) MatchFor(scene []byte, next *match.Stage) (*match.Match, error) 
 		}
 		stage = stage.WithEngine(engine.Native)
 	}
-	match, err := s.load(stage)
+	m, err := s.load(stage)
 	if err == nil && !same {
-		match, err = match.Migrate(rules)
+		m, err = m.Migrate(rules)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return match, s.replay(match, former)
+	return m, s.replay(m, former)
 }
 
 func (s *Saved) load(stage *match.Stage) (*match.Match, error) {
@@ -193,14 +196,16 @@ func (s *Saved) replay(m *match.Match, former *match.Rules) error {
 	return nil
 }
 
-// Reopen runs one tick in which those who have a place lose their connection, and the others leave, as do all consoles.
+// Reopen prepares a loaded match for play. It runs one tick in which the roster's residents become away, and all other
+// players and all consoles leave.
 func Reopen(m *match.Match, roster *handoff.Roster) {
 	entries := []match.Entry{{Tick: m.Tick(), Kind: match.Disconnect}}
 	var residents []handoff.Resident
 	for _, p := range m.Players() {
 		e := match.Entry{Tick: m.Tick(), Kind: match.Leave, Player: p.ID}
 		if i := slices.IndexFunc(roster.Places, func(resident handoff.Resident) bool { return resident.Player == p.ID }); i >= 0 {
-			e.Kind, residents = match.Away, append(residents, roster.Places[i])
+			e.Kind = match.Away
+			residents = append(residents, roster.Places[i])
 		}
 		entries = append(entries, e)
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/entrain/entrain/scene"
 )
 
-// The header and the seal are framed here, since a fuzzer seldom gets past a checksum.
+// The header and the trailer are framed here, since a fuzzer seldom gets past a checksum.
 func FuzzParse(f *testing.F) {
 	stage, err := match.OpenStage(&scene.Scene{Name: "void"})
 	if err != nil {
@@ -25,14 +25,14 @@ func FuzzParse(f *testing.F) {
 		if err != nil || saved == nil {
 			return nil, err
 		}
-		match, err := saved.Match(encoded)
-		if err == nil && len(match.Players()) > 0 {
-			Reopen(match, &handoff.Roster{Places: saved.Roster.Places})
+		m, err := saved.Match(encoded)
+		if err == nil && len(m.Players()) > 0 {
+			Reopen(m, &handoff.Roster{Places: saved.Roster.Places})
 		}
-		return match, err
+		return m, err
 	}
 	head, middle, end := header.Record().Data, record.Append(nil, join), []byte(`{"format":1,"ledger":{"places":[{"player":1}]}}`)
-	if match, err := open(head, middle, end); err != nil || len(match.Players()) != 1 || !match.Players()[0].Away {
+	if m, err := open(head, middle, end); err != nil || len(m.Players()) != 1 || !m.Players()[0].Away {
 		f.Fatalf("the seed does not open with its player away: %v", err)
 	}
 	f.Add(head, middle, end)

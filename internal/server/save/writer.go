@@ -1,6 +1,6 @@
 // Package save turns a sector's records into the pages of a log, and a log into a sector's state again.
 //
-// A page is a run of frames of package record, closed by a seal. A fresh page starts with a header, which
+// A page is a run of frames of package record, closed by a trailer. A fresh page starts with a header, which
 // names the scene by its hash, and then a keyframe or a state. The others hold the entries since.
 // docs/saving.md gives the format. The package does no I/O.
 package save
@@ -15,7 +15,7 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// trailerKind is the record that ends a page. Its tick is the first that the log does not cover, and its data a seal.
+// trailerKind is the record that ends a page. Its tick is the first that the log does not cover, and its data a trailer.
 const trailerKind record.Kind = 64
 
 type trailer struct {
@@ -27,7 +27,10 @@ type trailer struct {
 	History History `json:"history,omitzero"` // in a fresh page
 }
 
-const sectorPrefix, scenePrefix = "sector/", "scene/"
+const (
+	sectorPrefix = "sector/"
+	scenePrefix  = "scene/"
+)
 
 // SectorLog names the log of a sector.
 func SectorLog(name string) string { return sectorPrefix + name }
@@ -75,17 +78,18 @@ type Writer struct {
 // NewWriter returns a writer whose first page is fresh. With no keyframe, that stands for the start of the scene.
 func NewWriter(header record.Header) *Writer { return &Writer{header: &header, fresh: true} }
 
-// Add takes a record from a tap.
+// Add takes a record from a recorder.
 func (w *Writer) Add(r record.Record) {
 	switch r.Kind {
 	case record.Keyframe, record.State:
-		w.records, w.fresh = []record.Record{r}, true
+		w.records = []record.Record{r}
+		w.fresh = true
 	case record.Entry:
 		w.records = append(w.records, r)
 	}
 }
 
-// Cut ends a page. A ledger that has changed must be a new value.
+// Cut ends a page. A roster that has changed must be a new value.
 func (w *Writer) Cut(through physics.Tick, roster *handoff.Roster) *Page {
 	w.index++
 	if w.fresh {
@@ -98,6 +102,8 @@ func (w *Writer) Cut(through physics.Tick, roster *handoff.Roster) *Page {
 	if w.fresh || roster != w.roster {
 		p.trailer.Roster = roster
 	}
-	w.records, w.fresh, w.roster = nil, false, roster
+	w.records = nil
+	w.fresh = false
+	w.roster = roster
 	return p
 }

@@ -72,7 +72,7 @@ func (q *lineQueue) add(l line) {
 
 func (q *lineQueue) write() {
 	for l, ok := q.take(); ok; l, ok = q.take() {
-		_ = l.handler.Handle(context.Background(), l.record) // there is nowhere to tell of a log's failure
+		_ = l.handler.Handle(context.Background(), l.record) // there is nowhere to report a log's failure
 	}
 }
 
@@ -81,7 +81,8 @@ func (q *lineQueue) take() (line, bool) {
 	defer q.mutex.Unlock()
 	if len(q.lines) == 0 {
 		close(q.emptied)
-		q.lines, q.emptied = nil, nil
+		q.lines = nil
+		q.emptied = nil
 		return line{}, false
 	}
 	l := q.lines[0]

@@ -39,10 +39,10 @@ func (w *testWorld) skipTo(tick physics.Tick) {
 	w.ask(w.join(0, admin), spawn(0)) // so that there is a save
 	w.players[len(w.players)-1].Close(w.now, func([]byte) {})
 	saved := value(save.Parse(w.log("a")))
-	match := value(saved.Match(value(w.store.Memory.Read(w.t.Context(), save.SceneLog(saved.SceneHash)))[0]))
-	worldsync.Of(match.World()).SetTick(int64(tick))
+	m := value(saved.Match(value(w.store.Memory.Read(w.t.Context(), save.SceneLog(saved.SceneHash)))[0]))
+	worldsync.Of(m.World()).SetTick(int64(tick))
 	writer := save.NewWriter(saved.Header)
-	writer.Add(record.Record{Kind: record.State, Tick: tick, Data: match.Keyframe()})
+	writer.Add(record.Record{Kind: record.State, Tick: tick, Data: m.Keyframe()})
 	page := store.Page{Owner: "test/1", Fresh: true, Data: writer.Cut(tick, saved.Roster).Encode()}
 	tail := value(w.store.Memory.Tail(w.t.Context(), save.SectorLog("a")))
 	value(w.store.Memory.Append(w.t.Context(), save.SectorLog("a"), tail.Revision, page))
@@ -57,7 +57,7 @@ func (w *testWorld) walker() *player {
 	return p
 }
 
-// walk requires an input to move a player along x, on the server and in their picture.
+// walk requires an input to move a player along x, on the server and on their client.
 func (w *testWorld) walk(p *player) {
 	w.t.Helper()
 	body, world := p.Controls()[0].Body, w.sector("a").Match().World()

@@ -87,7 +87,7 @@ func (c *fakeStore) Append(ctx context.Context, log string, revision uint64, pag
 	})
 }
 
-// fakeCluster is a cloud that several servers share.
+// fakeCluster is a fakeStore that several servers share.
 type fakeCluster struct{ *fakeStore }
 
 func (c fakeCluster) Renew(ctx context.Context, member string, note []byte) error {

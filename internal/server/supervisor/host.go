@@ -18,7 +18,7 @@ type Host interface {
 	// Register names the sectors that may be asked for, the default first. A client waits for one that is not open.
 	Register(names []string)
 	// Build makes a sector that is not yet open. It alone may run on any goroutine.
-	Build(sc *scene.Scene, match *match.Match, roster *handoff.Roster) (Sector, error)
+	Build(sc *scene.Scene, m *match.Match, roster *handoff.Roster) (Sector, error)
 
 	// Awaited returns the sectors that clients wait for. Redirect and Refuse end the wait otherwise than by opening.
 	Awaited() []string

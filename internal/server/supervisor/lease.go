@@ -16,7 +16,8 @@ import (
 const (
 	renewEvery      = store.LeaseTime / 5
 	memberPollEvery = 2 * time.Second
-	// leaseValidity is how long after asking for a lease the server acts on it: less than the others wait.
+	// leaseValidity is how long after requesting a lease the server relies on it. It is shorter than the time that the
+	// others wait.
 	leaseValidity = store.LeaseTime - 500*time.Millisecond
 	// longestElection bounds the time for which a server goes on while the store has no leader.
 	longestElection = 20 * time.Second
@@ -44,9 +45,9 @@ func (m Member) load() (load int) {
 
 // lease is the server's right to run the sectors whose logs name it.
 //
-// Another takes a sector over only if its owner has no lease and answers no call. So the owner may also go on
-// through an election or with a full store, when no lease can be renewed, for as long as it stays within reach of calls.
-// Whatever becomes of this reckoning, the log's revision lets only one of them save.
+// Another server takes a sector over only if its owner has no lease and answers no call. So the owner may keep running
+// through an election or with a full store, when no lease can be renewed, for as long as calls reach it. Even if this
+// timing fails, the log's revision lets only one of them save.
 type lease struct {
 	until    time.Duration // 0 while there is none
 	renewed  time.Duration // when the last renewal that the store's leader answered was asked for
@@ -62,7 +63,8 @@ func (l *lease) applyRenewal(asked time.Duration, err error) {
 	l.fault = err
 	switch {
 	case err == nil || errors.Is(err, store.ErrFull):
-		l.until, l.renewed = asked+leaseValidity, asked
+		l.until = asked + leaseValidity
+		l.renewed = asked
 	case errors.Is(err, store.ErrElecting) && l.until != 0 && asked-l.renewed < longestElection:
 		l.until = asked + leaseValidity
 	}
@@ -75,7 +77,8 @@ func (s *Supervisor) CheckLease(now time.Duration) {
 	if s.lease.until == 0 || s.mayServe(now) {
 		return
 	}
-	s.lease.until, s.lease.expiries = 0, s.lease.expiries+1
+	s.lease.until = 0
+	s.lease.expiries = s.lease.expiries + 1
 	cause := cmp.Or(s.lease.fault, errors.New("the server was paused, or its renewal has had no answer"))
 	s.host.Warn("", fmt.Errorf("the server's lease has run out; it serves nothing until it has another: %w", cause))
 	for _, sl := range s.slots {
@@ -85,7 +88,8 @@ func (s *Supervisor) CheckLease(now time.Duration) {
 
 func (s *Supervisor) self() Member {
 	m := s.config.Self
-	m.Draining, m.Sectors = s.draining, map[string]Occupancy{}
+	m.Draining = s.draining
+	m.Sectors = map[string]Occupancy{}
 	for _, sl := range s.slots {
 		if sl.open() {
 			m.Sectors[sl.scene.Name] = sl.run.sector.Occupancy()
@@ -103,7 +107,7 @@ func (s *Supervisor) renewLease(now time.Duration) {
 		s.lease.renewal.next = now + renewEvery
 		s.startJob(&s.lease.renewal, func(ctx context.Context) Result {
 			err := s.cluster.Renew(ctx, self.ID, encode(self))
-			return func(answered time.Duration) { s.noteRenewal(now, answered, err) }
+			return func(answered time.Duration) { s.handleRenewal(now, answered, err) }
 		})
 	}
 	if s.memberPoll.ready(now) {
@@ -111,7 +115,7 @@ func (s *Supervisor) renewLease(now time.Duration) {
 		s.startJob(&s.memberPoll, func(ctx context.Context) Result {
 			members, err := s.otherMembers(ctx)
 			return func(time.Duration) {
-				if err == nil && !errors.Is(s.lease.fault, store.ErrFull) { // a full store forgets members that are well
+				if err == nil && !errors.Is(s.lease.fault, store.ErrFull) { // a full store drops healthy members
 					s.setMembers(members)
 				}
 			}
@@ -119,8 +123,8 @@ func (s *Supervisor) renewLease(now time.Duration) {
 	}
 }
 
-// noteRenewal tells the operator when renewals begin to be refused, and when they work again.
-func (s *Supervisor) noteRenewal(asked, now time.Duration, err error) {
+// handleRenewal tells the operator when renewals begin to be refused, and when they work again.
+func (s *Supervisor) handleRenewal(asked, now time.Duration, err error) {
 	isRefused := err != nil && !errors.Is(err, store.ErrUnavailable)
 	switch {
 	case isRefused && !s.lease.isRefused:
@@ -135,7 +139,7 @@ func (s *Supervisor) noteRenewal(asked, now time.Duration, err error) {
 	}
 }
 
-// otherMembers reads the directory, by ID. It is for a job.
+// otherMembers reads the other members from the store, sorted by ID. It blocks, so only a job may call it.
 func (s *Supervisor) otherMembers(ctx context.Context) (members []Member, err error) {
 	notes, err := s.cluster.Members(ctx)
 	for id, note := range notes {
@@ -147,7 +151,8 @@ func (s *Supervisor) otherMembers(ctx context.Context) (members []Member, err er
 	return members, err
 }
 
-// setMembers tells clients of the members that follow this one, so that those of a large cluster do not all try the same.
+// setMembers stores the members, and gives clients fallback addresses. It picks those that follow this server by ID, so
+// that the clients of a large cluster do not all try the same ones.
 func (s *Supervisor) setMembers(members []Member) {
 	s.members = members
 	at, _ := slices.BinarySearchFunc(members, s.config.Self.ID, func(m Member, id string) int { return cmp.Compare(m.ID, id) })
@@ -164,7 +169,8 @@ func (s *Supervisor) setMembers(members []Member) {
 	}
 }
 
-// joinCluster refuses to join servers that have another key, since a client holds them all to one.
+// joinCluster takes the first lease. It refuses to join servers that have another key, since a client pins one key for
+// them all.
 func (s *Supervisor) joinCluster(ctx context.Context, now func() time.Duration) error {
 	for began := now(); ; {
 		members, err := s.otherMembers(ctx)

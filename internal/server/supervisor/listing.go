@@ -6,7 +6,7 @@ import (
 	"github.com/entrain/entrain/scene"
 )
 
-// Settings is what a sector's scene says of it.
+// Settings is the part of a listing that comes from the sector's scene.
 type Settings struct {
 	Name       string     `json:"name"`
 	Game       string     `json:"game"`
@@ -53,7 +53,7 @@ func (s *Supervisor) Listings() []Listing {
 	return listings
 }
 
-// Scenes returns those that the sectors start from.
+// Scenes returns the scenes that the sectors start from.
 func (s *Supervisor) Scenes() (scenes []*scene.Scene) {
 	for _, sl := range s.slots {
 		scenes = append(scenes, sl.scene)

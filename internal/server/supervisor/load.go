@@ -14,7 +14,8 @@ import (
 	"github.com/entrain/entrain/store"
 )
 
-// load writes nothing until the sector is known to be whole. Its first page is its claim.
+// load builds the sector from its save. It writes nothing until that has succeeded. Its first page claims the log for
+// this server.
 func (e starter) load(ctx context.Context, tail store.Tail) (o startResult, err error) {
 	saved, pages, err := e.read(ctx)
 	if err != nil {
@@ -24,16 +25,16 @@ func (e starter) load(ctx context.Context, tail store.Tail) (o startResult, err 
 	if err != nil {
 		return o, err
 	}
-	match, roster, served := next.match, next.roster, *e.scene
+	m, roster, served := next.match, next.roster, *e.scene
 	if next.keptReason != nil {
-		served.Art = nil // it shows other colliders
+		served.Art = nil // the art belongs to the server's scene, not the saved one
 	}
 	var keyframe []byte
-	if match.Tick() > 0 {
-		keyframe = match.Keyframe()
+	if m.Tick() > 0 {
+		keyframe = m.Keyframe()
 	}
-	r := &run{scene: e.scene, owner: e.owner, through: match.Tick(), saved: roster, senders: map[string]*task{}}
-	r.sector, err = e.supervisor.host.Build(&served, match, roster)
+	r := &run{scene: e.scene, owner: e.owner, through: m.Tick(), saved: roster, senders: map[string]*task{}}
+	r.sector, err = e.supervisor.host.Build(&served, m, roster)
 	if err != nil {
 		return o, err
 	}
@@ -43,7 +44,7 @@ func (e starter) load(ctx context.Context, tail store.Tail) (o startResult, err 
 	if keyframe != nil {
 		r.writer.Add(record.Record{Kind: record.Keyframe, Tick: r.through, Data: keyframe})
 	}
-	o = startResult{run: r, edition: e.checkedScene, deferredTo: next.deferredTo, note: next.keptReason, replaced: next.backup.Detail}
+	o = startResult{run: r, scene: e.checkedScene, deferredTo: next.deferredTo, note: next.keptReason, replaced: next.backup.Detail}
 	if next.backup.Cause != "" && e.supervisor.config.Store != nil {
 		next.backup.Time = time.Now()
 		number, err := backup.Keep(ctx, e.supervisor.store, e.scene.Name, pages, next.backup)

@@ -38,7 +38,8 @@ func tickDrift(m *game.Match) (err error) {
 	for p := range m.Joined() {
 		def := physics.BodyDef{Shape: ball, Position: vec.XYZ(0, 0, float32(2*p.ID)), NoSleep: true}
 		if _, starts := w.Find("start"); starts {
-			def.Velocity.X, def.Look.Color = float32(3+float32(p.ID)/16), uint32(p.ID)
+			def.Velocity.X = float32(3 + float32(p.ID)/16)
+			def.Look.Color = uint32(p.ID)
 		}
 		body, addErr := w.Add(def)
 		err = errors.Join(err, addErr, idle.Give(m, p.ID, body))
@@ -105,12 +106,14 @@ func rosterIn(page []byte) *handoff.Roster {
 	for err := error(nil); len(page) > 0 && err == nil; {
 		last, page, err = record.Cut(page)
 	}
-	var seal struct{ Ledger *handoff.Roster }
-	_ = json.Unmarshal(last.Data, &seal) // a page that is no sector's has none
-	return seal.Ledger
+	var trailer struct {
+		Roster *handoff.Roster `json:"ledger"`
+	}
+	_ = json.Unmarshal(last.Data, &trailer) // a page that is no sector's has none
+	return trailer.Roster
 }
 
-// countPlayers counts the places that each player has in the saved ledgers.
+// countPlayers counts how often each player appears in the saved rosters.
 func countPlayers(saved map[string]*handoff.Roster) map[handoff.Key]int {
 	places := map[handoff.Key]int{}
 	for _, l := range saved {
@@ -129,7 +132,7 @@ func countPlayers(saved map[string]*handoff.Roster) map[handoff.Key]int {
 	return places
 }
 
-// The moments of a hand-over at which a server is killed.
+// The moments of a portal transfer at which a server is killed.
 const (
 	departed = iota
 	departureSaved
@@ -144,7 +147,7 @@ const (
 
 var wantedCrossings = flag.Int("crossings", 100, "how many portal crossings to crash among")
 
-func TestCrashesAtEachStepOfAHandOverLoseAndDuplicateNobody(t *testing.T) {
+func TestCrashesAtEachStepOfATransferLoseAndDuplicateNobody(t *testing.T) {
 	for _, servers := range []int{1, 3} {
 		t.Run(fmt.Sprint(servers, " servers"), func(t *testing.T) { crossAndCrash(t, 1, servers, *wantedCrossings) })
 	}
@@ -172,8 +175,10 @@ func crossAndCrash(t *testing.T, seed uint64, servers, wanted int) {
 	crossings, armedAt, moment := 0, w.now, 0
 	crash := func(at int, s *server) {
 		if at == moment && w.now >= armedAt && s != nil && !s.dead {
-			s.dead, crashes[at] = true, crashes[at]+1
-			moment, armedAt = (moment+1)%moments, w.now+9*time.Second
+			s.dead = true
+			crashes[at] = crashes[at] + 1
+			moment = (moment + 1) % moments
+			armedAt = w.now + 9*time.Second
 		}
 	}
 	saved := map[string]*handoff.Roster{}

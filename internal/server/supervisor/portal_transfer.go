@@ -8,17 +8,17 @@ import (
 	"github.com/entrain/entrain/internal/server/handoff"
 )
 
-// pollDelay is the time between two sendings of a convoy to another server.
+// pollDelay is the interval at which a batch is resent to another server.
 const pollDelay = 40 * time.Millisecond
 
-// reply answers a call, which is a convoy or else empty.
+// reply answers another member's call, which holds a batch or is an empty ping.
 type reply struct {
 	Address string `json:"address"`
-	Running bool   `json:"running,omitzero"` // the convoy's target, here
+	Running bool   `json:"running,omitzero"` // the batch's target sector runs on this server
 	Ack     uint64 `json:"receipt,omitzero"`
 }
 
-// sendTransfers sends a sector's saved departures on their way, as often as it takes.
+// sendTransfers sends a sector's saved departures to their targets, until they are acknowledged.
 func (s *Supervisor) sendTransfers(now time.Duration, sl *slot) {
 	r := sl.run
 	for _, batch := range r.saved.Batches(sl.scene.Name, r.sector.Roster()) {
@@ -53,14 +53,15 @@ func (s *Supervisor) send(now time.Duration, sl, target *slot, batch handoff.Bat
 	})
 }
 
-// receive gives a convoy to its target, or has that sought.
+// receive gives a batch to its target sector or, if that is not running, asks for it to be started.
 func (s *Supervisor) receive(batch handoff.Batch) reply {
 	answer, target := reply{Address: s.config.Self.Address}, s.byName[batch.To]
 	switch {
 	case target == nil:
 	case target.open() && !target.run.sector.Stopped():
 		target.run.sector.Receive(batch)
-		answer.Running, answer.Ack = true, target.run.saved.Ack(batch)
+		answer.Running = true
+		answer.Ack = target.run.saved.Ack(batch)
 	default:
 		target.wanted = true
 	}
@@ -77,7 +78,7 @@ func (s *Supervisor) Answer(now time.Duration, call []byte) []byte {
 	return encode(s.receive(batch))
 }
 
-// call is for a job.
+// call sends a call to another member. It blocks, so only a job may use it.
 func (s *Supervisor) call(ctx context.Context, member string, call []byte) (answer reply, err error) {
 	data, err := s.cluster.Call(ctx, member, call)
 	if err == nil {

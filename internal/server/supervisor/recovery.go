@@ -113,7 +113,8 @@ func (s *Supervisor) yieldToOtherSave(ctx context.Context, last lastState, pages
 	}
 	lost := save.Backup{Time: time.Now(), Cause: save.Outage, Discarded: 1, Detail: "the store had lost its save, and another server has since started it from an older one"}
 	if sameWorld && saved.History.Restored {
-		lost.Cause, lost.Detail = save.Restored, "a backup was restored while the sector ran"
+		lost.Cause = save.Restored
+		lost.Detail = "a backup was restored while the sector ran"
 	}
 	number, err := backup.Keep(ctx, s.store, last.name, [][]byte{last.page.Encode()}, lost)
 	return fmt.Sprintf("%s; its last state here is backup %d", lost.Detail, number), err

@@ -44,9 +44,9 @@ func (w *testWorld) wipe() {
 func (w *testWorld) wantStored(name, body string) {
 	w.t.Helper()
 	saved := value(save.Parse(w.log(name)))
-	match, err := saved.Match(slices.Concat(value(w.store.Memory.Read(w.t.Context(), save.SceneLog(saved.SceneHash)))...))
+	m, err := saved.Match(slices.Concat(value(w.store.Memory.Read(w.t.Context(), save.SceneLog(saved.SceneHash)))...))
 	w.must(err)
-	if _, exists := match.World().Find(body); !exists {
+	if _, exists := m.World().Find(body); !exists {
 		w.t.Errorf("the store's sector %q lacks %s", name, body)
 	}
 }
@@ -154,13 +154,15 @@ func isHealthy(s *server) bool { return s.supervisor.Fault(s.now()) == nil }
 
 func TestAFullStoreDoesNotEndTheLease(t *testing.T) {
 	w, home := newCluster(t, 1)
-	w.store.full, w.store.leasesFull = true, true
+	w.store.full = true
+	w.store.leasesFull = true
 	w.run(25 * time.Second)
 	late := w.join((slices.Index(w.servers, home)+1)%3, client.Config{})
 	if w.count(sector.PutAway) != 0 || late.Server() != home.address || w.warnings(store.ErrFull.Error()) != 3 || slices.ContainsFunc(w.servers, isHealthy) {
 		t.Errorf("a newcomer plays at %q, and the events are %+v", late.Server(), w.events)
 	}
-	w.store.full, w.store.leasesFull = false, false
+	w.store.full = false
+	w.store.leasesFull = false
 	w.run(2 * time.Second)
 	if err := home.supervisor.Fault(home.now()); err != nil || w.warnings("has a lease again") != 3 {
 		t.Errorf("with room again the fault is %v, and the events are %+v", err, w.events)

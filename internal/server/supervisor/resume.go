@@ -43,7 +43,8 @@ func (e starter) resume(ctx context.Context, saved *save.Saved) (next startState
 		next.match, err = match.Start(stage)
 		return next, err
 	}
-	next.roster, next.history = saved.Roster, saved.History
+	next.roster = saved.Roster
+	next.history = saved.History
 	encoded, same, err := e.savedScene(ctx, saved, stage)
 	if err != nil {
 		return next, err
@@ -58,13 +59,15 @@ func (e starter) resume(ctx context.Context, saved *save.Saved) (next startState
 	reloads, wasRunning := saved.History.Reloads[e.self.ID]
 	switch {
 	case same:
-		next.history.Restored, next.history.Declined = false, 0
+		next.history.Restored = false
+		next.history.Declined = 0
 	case saved.History.Declined == e.settings.version:
 		next.keptReason = errDeclined
 	case wasRunning && e.reloads <= reloads:
 		next.keptReason = errOutdated // the server had this scene before the save took its own
 	case slices.Contains(saved.History.Earlier, e.settings.version) && anyHolds(members, saved.Version()):
-		next.keptReason, next.deferredTo = errOutdated, saved.Version() // an edit is undone once it is undone everywhere
+		next.keptReason = errOutdated
+		next.deferredTo = saved.Version() // an edit is undone once it is undone everywhere
 	default:
 		next.history = saved.History.After(saved.Version(), reloadsOf(members))
 		if e.supervisor.config.RestartChanged && !saved.History.Restored {
@@ -75,7 +78,7 @@ func (e starter) resume(ctx context.Context, saved *save.Saved) (next startState
 	return next, next.keepSavedScene(saved, encoded)
 }
 
-// savedScene returns a save's encoded stage, and whether that and the game are those of another.
+// savedScene returns a save's encoded stage, and whether its scene and game are those of the given stage.
 func (e starter) savedScene(ctx context.Context, saved *save.Saved, stage *match.Stage) (encoded []byte, same bool, err error) {
 	sameGame := saved.Game == stage.Rules().Name()
 	encoded, hash := stage.Encode()
@@ -90,7 +93,7 @@ func (e starter) savedScene(ctx context.Context, saved *save.Saved, stage *match
 	if err != nil {
 		return nil, false, err
 	}
-	_, oldHash := old.Encode() // an earlier release may only have spelt it otherwise
+	_, oldHash := old.Encode() // an earlier release may have encoded the same scene differently
 	return encoded, sameGame && oldHash == hash, nil
 }
 
@@ -99,19 +102,20 @@ func (r *startState) keepSavedScene(saved *save.Saved, encoded []byte) (err erro
 	if err != nil {
 		return err
 	}
-	r.noteConversion(saved)
+	r.backUpIfConverted(saved)
 	save.Reopen(r.match, r.roster)
 	return nil
 }
 
-// noteConversion asks for a backup if the program that wrote the save could not go on from the next one as it was.
-func (r *startState) noteConversion(saved *save.Saved) {
+// backUpIfConverted asks for a backup if the program that wrote the save could not load what this one will write.
+func (r *startState) backUpIfConverted(saved *save.Saved) {
 	switch rules := r.match.Rules(); {
 	case !saved.SameGame(rules):
 		r.backup.Cause = save.Migrated
 		r.backup.Detail = fmt.Sprintf("migrated the game's state from version %d to version %d", saved.GameVersion, rules.Version())
 	case saved.Simulation != physics.SimulationVersion || saved.Format != formats.Records:
-		r.backup.Cause, r.backup.Detail = save.Upgraded, "converted what another release had saved"
+		r.backup.Cause = save.Upgraded
+		r.backup.Detail = "converted what another release had saved"
 	}
 }
 
@@ -133,7 +137,7 @@ func (r *startState) merge(saved *save.Saved, encoded []byte, stage *match.Stage
 	r.backup.Cause = save.NewGame
 	if saved.Game == stage.Rules().Name() {
 		r.backup.Cause = save.Merged
-		r.noteConversion(saved)
+		r.backUpIfConverted(saved)
 	}
 	var report *merge.Report
 	r.match, report, err = merge.Merge(r.match, stage)
@@ -161,7 +165,7 @@ func anyHolds(members []Member, version save.Version) bool {
 	return slices.ContainsFunc(members, func(m Member) bool { return !m.Draining && slices.Contains(m.Scenes, version) })
 }
 
-// listVersions brings up to date what the server tells the others of its scenes.
+// listVersions updates the scene versions that the server publishes with its lease.
 func (s *Supervisor) listVersions() {
 	var versions []save.Version
 	for _, sl := range s.slots {
@@ -169,13 +173,15 @@ func (s *Supervisor) listVersions() {
 			versions = append(versions, sl.settings.version)
 		}
 	}
-	s.config.Self.Scenes, s.lease.renewal.next = versions, 0
+	s.config.Self.Scenes = versions
+	s.lease.renewal.next = 0
 }
 
-// reloadIfNoLongerDeferred reloads a sector that has yielded to other servers' scene, once none of them holds that.
-// It waits for a look at the directory that is newer than the sector.
+// reloadIfNoLongerDeferred reloads a sector that has kept other servers' scene, once none of them holds that. It waits
+// for a poll of the members that is newer than the sector.
 func (s *Supervisor) reloadIfNoLongerDeferred(now time.Duration, sl *slot) {
 	if sl.deferredTo != 0 && now-sl.openedAt > 2*memberPollEvery && !anyHolds(s.members, sl.deferredTo) {
-		sl.scene, sl.deferredTo = new(*sl.scene), 0
+		sl.scene = new(*sl.scene)
+		sl.deferredTo = 0
 	}
 }

@@ -18,7 +18,7 @@ import (
 // saveEvery is the longest that confirmed ticks wait to be written.
 const saveEvery = 250 * time.Millisecond
 
-// run is one stay of a sector on this server, from its claim to its last page.
+// run is a sector's time on this server, from the page that claims its log to its last page.
 type run struct {
 	sector Sector
 	scene  *scene.Scene
@@ -33,7 +33,7 @@ type run struct {
 	cutAt    time.Duration
 	fault    error         // of the last attempt
 	failedAt time.Duration // when the attempts began to fail
-	// suspended says that the log may not end as this run left it, so that the last page needs [Supervisor.reclaim].
+	// suspended says that the log may not end as this run left it, so that the last page needs [Supervisor.writeAfterSuspend].
 	suspended bool
 
 	// These are as of the last page written.
@@ -46,7 +46,8 @@ type run struct {
 func (s *Supervisor) advanceRun(now time.Duration, sl *slot) {
 	r := sl.run
 	if r.last == nil && r.sector.Stopped() {
-		sl.run, sl.start.next = nil, clock.Never // what it had saved stays, for a program whose game is mended
+		sl.run = nil
+		sl.start.next = clock.Never // never restart it; its save is kept for a fixed build of the game
 		return
 	}
 	if r.last == nil && !r.sector.Empty() {
@@ -75,9 +76,10 @@ func (s *Supervisor) cutPage(now time.Duration, r *run) {
 	case s.config.Store == nil:
 		r.saved = roster
 	case r.page != nil:
-	// Sectors save on the same beat, so that they share transactions.
+	// Sectors save at the same instants, so that they share transactions.
 	case roster != r.saved || through > r.through && (urgent || now/saveEvery != r.cutAt/saveEvery):
-		r.page, r.cutAt = r.writer.Cut(through, roster), now
+		r.page = r.writer.Cut(through, roster)
+		r.cutAt = now
 	}
 }
 
@@ -104,7 +106,7 @@ func (sl *slot) drop(reason string) {
 	sl.run = nil
 }
 
-// write tries the same page until it is known to be written, unless the last has made it needless.
+// write retries the same page until it is known to be written, unless the last page has replaced it.
 func (s *Supervisor) write(sl *slot) {
 	r, name := sl.run, sl.scene.Name
 	if r.suspended {
@@ -113,7 +115,8 @@ func (s *Supervisor) write(sl *slot) {
 	}
 	page, owner, revision := r.page, r.owner, r.revision
 	if r.last != nil {
-		page, owner = r.last, ""
+		page = r.last
+		owner = ""
 	}
 	s.startJob(&r.writing, func(ctx context.Context) Result {
 		revision, err := s.append(ctx, save.SectorLog(name), r.owner, revision, store.Page{Owner: owner, Fresh: page.Fresh, Data: page.Encode()})
@@ -133,8 +136,8 @@ func (s *Supervisor) write(sl *slot) {
 	})
 }
 
-// writeFailed tells the operator of the first failure, and of the first that is more than a short silence.
-// That one stays the run's fault through later silences: a full store may well stop answering.
+// writeFailed logs the first failure, and the first that is more than a brief unavailability. That one remains the
+// run's fault through later timeouts, since a full store may well stop answering.
 func (s *Supervisor) writeFailed(now time.Duration, sl *slot, err error) {
 	r := sl.run
 	r.writing.next = now + retryDelay
@@ -142,13 +145,13 @@ func (s *Supervisor) writeFailed(now time.Duration, sl *slot, err error) {
 		r.failedAt = now
 	}
 	if errors.Is(err, store.ErrUnavailable) && now-r.failedAt > longestElection {
-		err = fmt.Errorf("for over %v, %v", longestElection, err) //nolint:errorlint // it no longer counts as a short silence
+		err = fmt.Errorf("for over %v, %v", longestElection, err) //nolint:errorlint // it no longer counts as a brief unavailability
 	}
-	wasSilence, isSilence := errors.Is(r.fault, store.ErrUnavailable), errors.Is(err, store.ErrUnavailable)
-	if r.fault == nil || wasSilence && !isSilence {
+	wasUnavailable, isUnavailable := errors.Is(r.fault, store.ErrUnavailable), errors.Is(err, store.ErrUnavailable)
+	if r.fault == nil || wasUnavailable && !isUnavailable {
 		s.host.Warn(sl.scene.Name, fmt.Errorf("saving has failed, and is being tried again: %w", err))
 	}
-	if r.fault == nil || wasSilence || !isSilence {
+	if r.fault == nil || wasUnavailable || !isUnavailable {
 		r.fault = err
 	}
 }
@@ -163,7 +166,10 @@ func (s *Supervisor) clearFault(sl *slot) {
 func (s *Supervisor) pageWritten(sl *slot, page *save.Page, revision uint64) {
 	s.clearFault(sl)
 	r := sl.run
-	r.page, r.revision, r.through, r.saved = nil, revision, page.Through, page.Roster
+	r.page = nil
+	r.revision = revision
+	r.through = page.Through
+	r.saved = page.Roster
 	if sl.open() {
 		r.sector.Saved(page.Through)
 	}
@@ -172,7 +178,9 @@ func (s *Supervisor) pageWritten(sl *slot, page *save.Page, revision uint64) {
 // endRun ends a run that has nothing more to write.
 func (s *Supervisor) endRun(now time.Duration, sl *slot) {
 	s.clearFault(sl)
-	sl.run, s.due, s.lease.renewal.next = nil, now, 0
+	sl.run = nil
+	s.due = now
+	s.lease.renewal.next = 0
 }
 
 // The ways in which a log can differ from what its run last wrote.
@@ -181,7 +189,8 @@ var (
 	errLogLost   = errors.New("the store has lost what was saved of it")
 )
 
-// append tells an earlier attempt of the same run, whose answer was lost, from another writer and from a store that has lost pages.
+// append writes a page. On a conflict it distinguishes three causes: an earlier attempt of this run whose reply was
+// lost, another writer, and a store that has lost pages.
 func (s *Supervisor) append(ctx context.Context, log, run string, revision uint64, page store.Page) (uint64, error) {
 	next, err := s.store.Append(ctx, log, revision, page)
 	if !errors.Is(err, store.ErrConflict) {

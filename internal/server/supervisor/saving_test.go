@@ -101,10 +101,10 @@ func TestTheSameReleaseRecoversTheSameBits(t *testing.T) {
 		saved, err := save.Parse(w.log("a"))
 		w.must(err)
 		encoded, _ := w.store.Memory.Read(t.Context(), save.SceneLog(saved.SceneHash))
-		match, err := saved.Match(encoded[0])
+		m, err := saved.Match(encoded[0])
 		w.must(err)
-		if match.Hash() != hashes[saved.Through] {
-			t.Errorf("at tick %d the save gives %x, and the sector had %x", saved.Through, match.Hash(), hashes[saved.Through])
+		if m.Hash() != hashes[saved.Through] {
+			t.Errorf("at tick %d the save gives %x, and the sector had %x", saved.Through, m.Hash(), hashes[saved.Through])
 		}
 	}
 }
@@ -171,7 +171,7 @@ func TestAFullDiskHoldsAnswersButNotPlay(t *testing.T) {
 		t.Errorf("the client heard %+v, and the tick went from %d to %d", console.events, tick, w.sector("a").Info().Tick)
 	}
 	if !errors.Is(s.supervisor.Unsaved(), errDiskFull) || s.supervisor.Fault(s.now()) == nil || w.count(sector.Trouble) != 1 {
-		t.Errorf("the steward says %v, after %d warnings", s.supervisor.Unsaved(), w.count(sector.Trouble))
+		t.Errorf("the supervisor says %v, after %d warnings", s.supervisor.Unsaved(), w.count(sector.Trouble))
 	}
 	w.store.full = false
 	w.await("the answer", time.Second, func() bool { return len(console.events) > 0 })
@@ -247,7 +247,8 @@ func TestAGameWhoseStateHasChangedStillLoads(t *testing.T) {
 		Migrate: func(m *game.Match, saved game.Saved) error {
 			var was struct{ Coins, Age int32 }
 			err, p := saved.Shared("purse", &was), current.Get(m)
-			p.Gems, p.Ticks = was.Coins/100*int32(saved.Version()), was.Age
+			p.Gems = was.Coins / 100 * int32(saved.Version())
+			p.Ticks = was.Age
 			current.Set(m, p)
 			return errors.Join(err, refusal)
 		},

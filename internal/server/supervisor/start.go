@@ -19,10 +19,10 @@ import (
 	"github.com/entrain/entrain/store"
 )
 
-// faultDelay keeps clients from having a sector that cannot start tried without pause.
+// faultDelay limits how often clients can make the server retry a sector that cannot start.
 const faultDelay = time.Second
 
-// errNotYet is the outcome of an errand that found no server to take the sector for now.
+// errNotYet means that no server can take the sector for now.
 var errNotYet = fmt.Errorf("%w for now", store.ErrUnavailable)
 
 // restoreTimeout is how long a server waits for a restore that has begun. After that, its program has probably died.
@@ -30,8 +30,8 @@ const restoreTimeout = 10 * time.Second
 
 var errRestoring = fmt.Errorf("a backup is being restored: %w", errNotYet)
 
-// starter finds where a sector runs, or else has the least loaded server start it. It runs as a job, so it
-// uses only what a steward never changes.
+// starter finds the server that runs a sector, or else has the least loaded one start it. It runs as a job, so it reads
+// only the supervisor's immutable fields.
 //
 // The owner that a log names is a member's ID and, once that has started the sector, "/" and a count of its starts.
 type starter struct {
@@ -48,13 +48,13 @@ type starter struct {
 	reloading bool
 }
 
-// startResult is an errand's outcome: an error, another server, or a sector whose first page is written.
+// startResult is a starter's result: an error, another server, or a sector whose first page is written.
 type startResult struct {
 	err    error
 	server *Member
 	run    *run
 
-	edition    checkedScene
+	scene      checkedScene
 	deferredTo save.Version
 
 	// These are for the operator.
@@ -72,7 +72,8 @@ func (s *Supervisor) start(now time.Duration, sl *slot) {
 		return
 	}
 	e, expiries, name := s.newStarter(sl), s.lease.expiries, sl.scene.Name
-	e.reloading, sl.reloading = sl.reloading, false
+	e.reloading = sl.reloading
+	sl.reloading = false
 	e.waitForRestore = sl.restoreAt == 0 || now-sl.restoreAt < restoreTimeout
 	e.runsElsewhere = s.runsElsewhere(name)
 	s.startJob(&sl.start, func(ctx context.Context) Result {
@@ -96,7 +97,8 @@ func (s *Supervisor) start(now time.Duration, sl *slot) {
 					s.listVersions()
 				}
 			case errors.Is(o.err, store.ErrUnavailable):
-				sl.start.next, sl.reloading = now+retryDelay, sl.reloading || e.reloading
+				sl.start.next = now + retryDelay
+				sl.reloading = sl.reloading || e.reloading
 			case o.err != nil:
 				sl.start.next = now + faultDelay
 				s.host.Warn(name, o.err)
@@ -110,7 +112,9 @@ func (s *Supervisor) start(now time.Duration, sl *slot) {
 }
 
 func (s *Supervisor) open(now time.Duration, sl *slot, o startResult) error {
-	sl.ran, sl.deferredTo, sl.openedAt = o.edition, o.deferredTo, now
+	sl.ran = o.scene
+	sl.deferredTo = o.deferredTo
+	sl.openedAt = now
 	if o.replaced != "" {
 		s.host.Replaced(sl.scene.Name, o.replaced)
 	}
@@ -124,7 +128,9 @@ func (s *Supervisor) open(now time.Duration, sl *slot, o startResult) error {
 	if o.note != nil {
 		s.host.Warn(sl.scene.Name, o.note)
 	}
-	sl.run, o.run.usedAt, s.lease.renewal.next = o.run, now, 0
+	sl.run = o.run
+	o.run.usedAt = now
+	s.lease.renewal.next = 0
 	return nil
 }
 

@@ -1,7 +1,7 @@
-// Package supervisor starts a server's sectors when they are wanted, saves them, carries travellers between
-// them and puts them away. In a cluster it also holds the server's lease, and finds each sector one home.
+// Package supervisor starts a server's sectors on demand, saves them, carries portal transfers between them, and stops
+// them when idle. In a cluster it also holds the server's lease, and chooses the server for each sector.
 //
-// A steward is a state machine. It leaves all that is slow to a [Job], and reads a clock only to date backups.
+// A supervisor is a state machine. It leaves all that is slow to a [Job], and reads a clock only to date backups.
 package supervisor
 
 import (
@@ -19,27 +19,27 @@ import (
 )
 
 const (
-	// advanceEvery is how often the steward looks at each sector.
+	// advanceEvery is how often the supervisor looks at each sector.
 	advanceEvery = 20 * time.Millisecond
-	// retryDelay follows a fault that may pass.
+	// retryDelay is the wait after a temporary error.
 	retryDelay = 250 * time.Millisecond
 )
 
-// Config sets up a steward.
+// Config sets up a supervisor.
 type Config struct {
 	// Store is nil for sectors that last only as long as the process.
 	Store store.Store
-	// Idle is how long a sector stays empty before it is put away. Zero is for ever.
+	// Idle is how long a sector stays empty before it is saved and stopped. Zero is for ever.
 	Idle time.Duration
 	// RestartChanged starts a sector afresh if its scene is not the saved one. Otherwise the save takes the scene's edits.
 	RestartChanged bool
 	// Self has the ID of this run of the server, and in a cluster its Address and Key.
 	Self Member
-	// OnMembers, if set, is given the addresses of the other members after each look at the directory.
+	// OnMembers, if set, is given the addresses of the other members after each poll of the store.
 	OnMembers func(addresses []string)
 }
 
-// Job is work for another goroutine. Its result must go to [Steward.Finish].
+// Job is work for another goroutine. Its result must go to [Supervisor.Finish].
 type Job func(context.Context) Result
 
 // Result is what a job found.
@@ -57,7 +57,7 @@ type Supervisor struct {
 	starts int // tried so far
 
 	lease      lease
-	members    []Member // as last surveyed, without this one
+	members    []Member // as last polled, without this one
 	memberPoll task
 	draining   bool
 
@@ -78,18 +78,18 @@ type slot struct {
 	restoreAt  time.Duration // when a restore was first found under way, or 0
 
 	start  task
-	wanted bool   // a convoy is bound for it
+	wanted bool   // a client or a portal transfer waits for it
 	server string // the member that it was last found at
 }
 
-// checkedScene is a scene that has been tried.
+// checkedScene is a scene that has passed CheckScene.
 type checkedScene struct {
 	scene    *scene.Scene
 	settings Settings
-	reloads  int // the server's count of them, when it was given the scene
+	reloads  int // the server's count of reloads when it was given the scene
 }
 
-// task is a job of which one runs at a time.
+// task schedules a recurring job, so that only one instance runs at a time.
 type task struct {
 	busy bool
 	next time.Duration
@@ -97,7 +97,7 @@ type task struct {
 
 func (c *task) ready(now time.Duration) bool { return !c.busy && now >= c.next }
 
-// New returns a steward that has started nothing. It builds each scene once, to find its faults.
+// New returns a supervisor that has started nothing. It builds each scene once, to find its faults.
 func New(host Host, config Config, scenes []*scene.Scene) (*Supervisor, error) {
 	s := &Supervisor{config: config, host: host, store: config.Store, byName: map[string]*slot{}}
 	s.cluster, _ = s.store.(store.Cluster)
@@ -114,7 +114,8 @@ func New(host Host, config Config, scenes []*scene.Scene) (*Supervisor, error) {
 			return nil, fmt.Errorf("there is already a sector named %q", sc.Name)
 		}
 		s.byName[sc.Name] = &slot{checkedScene: checkedScene{scene: sc, settings: settings}}
-		s.slots, names = append(s.slots, s.byName[sc.Name]), append(names, sc.Name)
+		s.slots = append(s.slots, s.byName[sc.Name])
+		names = append(names, sc.Name)
 	}
 	for _, sc := range scenes {
 		for _, p := range sc.Play.Portals {
@@ -134,20 +135,20 @@ func (s *Supervisor) CheckScene(sc *scene.Scene) (settings Settings, err error) 
 	if err != nil {
 		return settings, err
 	}
-	match, err := match.Start(stage)
+	m, err := match.Start(stage)
 	if err != nil {
 		return settings, err
 	}
-	room, err := s.host.Build(sc, match, &handoff.Roster{})
+	built, err := s.host.Build(sc, m, &handoff.Roster{})
 	if err != nil {
 		return settings, err
 	}
-	settings = room.Settings()
-	settings.version = save.VersionOf(room.Header().SceneHash, settings.Game)
+	settings = built.Settings()
+	settings.version = save.VersionOf(built.Header().SceneHash, settings.Game)
 	return settings, nil
 }
 
-// Reload gives a sector a scene that has been tried.
+// Reload gives a sector a scene that has passed CheckScene.
 func (s *Supervisor) Reload(sc *scene.Scene, settings Settings) error {
 	sl := s.byName[sc.Name]
 	if sl == nil {
@@ -163,8 +164,8 @@ func (s *Supervisor) Reload(sc *scene.Scene, settings Settings) error {
 	return nil
 }
 
-// Begin does, on the caller's goroutine, what must go right before players are let in. In a cluster it takes
-// a lease. A server on its own checks what is saved, and starts the first sector or, with no Idle, all.
+// Begin does the startup work that must succeed before players can join, on the caller's goroutine. In a cluster it
+// takes a lease. A standalone server checks the saves, and starts the first sector or, with no Idle, all.
 func (s *Supervisor) Begin(ctx context.Context, now func() time.Duration) error {
 	if s.cluster != nil {
 		return s.joinCluster(ctx, now)
@@ -191,7 +192,7 @@ func (s *Supervisor) Begin(ctx context.Context, now func() time.Duration) error 
 	return nil
 }
 
-// Advance does what is due. Call it after the server's own, and Check before.
+// Advance does what is due. Call CheckLease, then the server's own Advance, then this.
 func (s *Supervisor) Advance(now time.Duration) {
 	s.CheckLease(now)
 	if now < s.due {
@@ -219,7 +220,7 @@ func (s *Supervisor) Advance(now time.Duration) {
 // Deadline returns the time by which Advance should next be called.
 func (s *Supervisor) Deadline() time.Duration { return s.due }
 
-// Jobs returns those that have arisen since the last call. They may run together, and end in any order.
+// Jobs returns the jobs queued since the last call. They may run together, and end in any order.
 func (s *Supervisor) Jobs() []Job {
 	jobs := s.jobs
 	s.jobs = nil
@@ -243,9 +244,12 @@ func (s *Supervisor) startJob(c *task, job Job) {
 	})
 }
 
-// Drain puts every sector away, and starts no more. In a cluster they move, and their clients follow.
+// Drain saves and stops every sector, and starts no more. In a cluster they move, and their clients follow.
 func (s *Supervisor) Drain() {
-	s.draining, s.lease.renewal.next, s.memberPoll.next, s.due = true, 0, 0, 0
+	s.draining = true
+	s.lease.renewal.next = 0
+	s.memberPoll.next = 0
+	s.due = 0
 }
 
 // Drained reports whether Drain has done all that it can.

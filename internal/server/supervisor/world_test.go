@@ -23,7 +23,7 @@ import (
 // step is the grain of virtual time, and what a datagram takes.
 const step = 20 * time.Millisecond
 
-// testWorld is real servers, stewards and clients on virtual time. One seed gives one result.
+// testWorld is real servers, supervisors and clients on virtual time. One seed gives one result.
 type testWorld struct {
 	t       *testing.T
 	now     time.Duration
@@ -81,7 +81,9 @@ type player struct {
 func newWorld(t *testing.T, seed uint64, servers int, config supervisor.Config, scenes ...*scene.Scene) *testWorld {
 	w := &testWorld{t: t, source: rand.NewChaCha8([32]byte{byte(seed), byte(seed >> 8)}), config: config, scenes: scenes}
 	w.random = rand.New(w.source)
-	w.onEvent, w.onClient, w.onStep = func(*server, sector.Event) {}, func(*player, client.Event) {}, func() {}
+	w.onEvent = func(*server, sector.Event) {}
+	w.onClient = func(*player, client.Event) {}
+	w.onStep = func() {}
 	w.store = &fakeStore{world: w, leases: map[string]lease{}, onAppend: func(*server, string, store.Page, bool) {}}
 	w.config.Store = w.store
 	if servers > 1 {
@@ -126,7 +128,8 @@ func (w *testWorld) boot(i int) (err error) {
 	if err == nil {
 		err = s.supervisor.Begin(context.Background(), s.now)
 	}
-	w.servers[i], s.dead = s, err != nil
+	w.servers[i] = s
+	s.dead = err != nil
 	return err
 }
 
@@ -182,7 +185,8 @@ func (s *server) send(to sector.Addr, data []byte) {
 }
 
 func (w *testWorld) add(server int, config client.Config) *player {
-	config.Random, config.Name = w.source, cmp.Or(config.Name, fmt.Sprint("p", len(w.players)))
+	config.Random = w.source
+	config.Name = cmp.Or(config.Name, fmt.Sprint("p", len(w.players)))
 	c, err := client.New(config)
 	w.must(err)
 	p := &player{Client: c, name: config.Name, first: w.servers[server].address}
@@ -250,7 +254,8 @@ func (w *testWorld) find(name string) (found *sector.Sector, home *server) {
 			if found != nil {
 				w.t.Fatalf("at %v, both %s and %s run sector %q", w.now, home.id, s.id, name)
 			}
-			found, home = open, s
+			found = open
+			home = s
 		}
 	}
 	return found, home

@@ -1,0 +1,34 @@
+package control
+
+import (
+	"errors"
+
+	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/internal/limits"
+	"github.com/entrain/entrain/vec"
+)
+
+// runLifts starts and stops each lift. It aims from where the lift really is, so rounding never adds up.
+func runLifts(m *game.Match) (err error) {
+	w, lifts := m.World(), m.Play().Lifts
+	if len(lifts) > 0 && m.Starting() {
+		began.Set(m, w.Tick())
+	}
+	for _, lift := range lifts {
+		pose, exists := w.Pose(lift.Body)
+		pause, way, age := ticks(w, lift.Pause), ticks(w, lift.Time), w.Tick()-began.Get(m)
+		end := lift.To
+		if age/(pause+way)%2 == 1 {
+			end = lift.From
+		}
+		switch phase := age % (pause + way); {
+		case !exists:
+		case phase == pause:
+			velocity := end.Sub(pose.Position).Scale(float32(float32(tickRate(w)) / float32(way)))
+			err = errors.Join(err, w.SetVelocity(lift.Body, velocity.ClampLen(limits.MaxDriveSpeed)))
+		case phase == 0:
+			err = errors.Join(err, w.SetVelocity(lift.Body, vec.Vec3{}))
+		}
+	}
+	return err
+}

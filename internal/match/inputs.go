@@ -1,0 +1,126 @@
+package match
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/entrain/entrain/physics"
+)
+
+// Controller is a player's control of one body. An input names its controller by Number, and not the body: that is
+// shorter, and cannot address another player's body.
+type Controller struct {
+	Body            physics.BodyID
+	Player          uint16
+	Number          uint8
+	Scheme          uint8  // an index into the game's parts
+	Input, Previous string // packed; "" is neutral
+}
+
+// Controllers returns the controllers, by body. The caller must not change them.
+func (m *Match) Controllers() []Controller { return m.controllers }
+
+// EachController yields the controllers by body. The loop's body may give and release them.
+func (m *Match) EachController(yield func(Controller) bool) {
+	for i := 0; i < len(m.controllers); i++ {
+		controller := m.controllers[i]
+		if !yield(controller) {
+			return
+		}
+		if i >= len(m.controllers) || m.controllers[i].Body != controller.Body {
+			i, _ = m.findController(controller.Body + 1)
+			i--
+		}
+	}
+}
+
+// Controller finds the controller of a body.
+func (m *Match) Controller(body physics.BodyID) (Controller, bool) {
+	if i, ok := m.findController(body); ok {
+		return m.controllers[i], true
+	}
+	return Controller{}, false
+}
+
+// Give lets a player control a body by a scheme, in place of whoever did.
+func (m *Match) Give(scheme *Part, player uint16, body physics.BodyID) error {
+	index, ok := m.index(scheme)
+	if !ok {
+		return m.err
+	}
+	p, ok := m.findPlayer(player)
+	if !ok {
+		return fmt.Errorf("cannot give body %d to player %d: there is no such player", body, player)
+	}
+	if !m.exists(body) {
+		return fmt.Errorf("cannot give body %d to player %d: there is no such body", body, player)
+	}
+	if old, ok := m.Controller(body); ok && old.Player == player && int(old.Scheme) == index {
+		return nil
+	}
+	var taken [ControllerNumbers]bool
+	others := 0
+	for _, s := range m.controllers {
+		if s.Player == player && s.Body != body {
+			taken[s.Number] = true
+			others++
+		}
+	}
+	if others == MaxControllers {
+		return fmt.Errorf("cannot give body %d to player %d: a player controls at most %d", body, player, MaxControllers)
+	}
+	number := m.players[p].nextController
+	for taken[number] {
+		number = (number + 1) % ControllerNumbers
+	}
+	m.players[p].nextController = (number + 1) % ControllerNumbers
+	m.Release(body)
+	at, _ := m.findController(body)
+	m.controllers = slices.Insert(m.controllers, at, Controller{Body: body, Player: player, Number: number, Scheme: uint8(index)})
+	return nil
+}
+
+// Release ends any player's control of a body.
+func (m *Match) Release(body physics.BodyID) {
+	if i, ok := m.findController(body); ok {
+		m.controllers = slices.Delete(m.controllers, i, i+1)
+	}
+}
+
+func (m *Match) findController(body physics.BodyID) (int, bool) {
+	return slices.BinarySearchFunc(m.controllers, body, func(s Controller, id physics.BodyID) int { return cmp.Compare(s.Body, id) })
+}
+
+func (m *Match) move(moves func(physics.BodyID) bool) {
+	for i := range m.controllers {
+		controller := &m.controllers[i]
+		controller.Previous = controller.Input
+		for _, e := range m.entries {
+			if e.Kind == Input && e.Player == controller.Player && e.Index == controller.Number {
+				controller.Input = e.Data
+			}
+		}
+	}
+	m.moving = append(m.moving[:0], m.controllers...) // a Move may change the controllers
+	for _, controller := range m.moving {
+		if moves(controller.Body) && m.exists(controller.Body) {
+			m.Fail(m.stage.rules.parts[controller.Scheme].Move(m, controller))
+		}
+	}
+	m.moving = m.moving[:0]
+}
+
+// Moving reports whether the Move functions are being run.
+func (m *Match) Moving() bool { return len(m.moving) > 0 }
+
+// Predict runs one tick of client-side prediction, for a client that has only part of the world: the Move functions of
+// some bodies, and the physics.
+func (m *Match) Predict(inputs []Entry, moves func(physics.BodyID) bool) {
+	m.entries = inputs
+	m.events = m.events[:0]
+	m.move(moves)
+	m.world.Step()
+	m.entries = nil
+	m.err = nil
+}
