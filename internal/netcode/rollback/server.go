@@ -106,7 +106,13 @@ func (s *Server) trimStream() {
 	s.stream, s.first = s.stream[n:], s.first+int64(n)
 }
 
-// Exact is true: the mode rests on it.
+// ConfirmsAtOnce is false: a tick stays open to late inputs for the late window.
+func (s *Server) ConfirmsAtOnce() bool { return false }
+
+// Revision grows with each new tick and each entry, since an entry is sent as soon as it is accepted.
+func (s *Server) Revision() uint64 { return uint64(s.Tick()) + uint64(s.end()) }
+
+// Exact is true: the mode depends on it.
 func (s *Server) Exact() bool { return true }
 
 // Rebase announces a rebase, unless one is yet to be confirmed.

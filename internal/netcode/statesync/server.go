@@ -84,6 +84,24 @@ func (s *Server) FirstOpenTick() physics.Tick { return s.Tick() }
 // LeadTicks is 0: no client predicts the server's entries.
 func (s *Server) LeadTicks() physics.Tick { return 0 }
 
+// ConfirmsAtOnce is true.
+func (s *Server) ConfirmsAtOnce() bool { return true }
+
+// RecordTickCost does nothing, since no tick is run again.
+func (s *Server) RecordTickCost(time.Duration) {}
+
+// CloseLateWindow does nothing, since there is no late window.
+func (s *Server) CloseLateWindow() {}
+
+// Revision grows with each tick, since updates fall on ticks.
+func (s *Server) Revision() uint64 { return uint64(s.Tick()) }
+
+// UpdatesPerSecond returns how often state is sent.
+func (s *Server) UpdatesPerSecond() int { return s.UpdateRate }
+
+// SetUpdatesPerSecond takes a rate from 1 to the tick rate.
+func (s *Server) SetUpdatesPerSecond(rate int) { s.UpdateRate = rate }
+
 // Accept adds an entry for the present tick or a later one.
 func (s *Server) Accept(e match.Entry) {
 	s.Insert(e)
@@ -111,9 +129,6 @@ func (s *Server) Rebase() {
 	}
 	s.Insert(match.Entry{Tick: s.rebase, Kind: match.Rebase})
 }
-
-// SetRegions names the places that a player watches, beside those round their bodies.
-func (s *Server) SetRegions(player uint16, regions []delta.Region) { s.regions[player] = regions }
 
 // Advance runs up to a tick, and prepares the last update that falls due on the way.
 func (s *Server) Advance(tick physics.Tick, visit func(*timeline.Result)) {

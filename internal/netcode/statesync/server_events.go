@@ -77,7 +77,7 @@ func (d *downlink) sawRemoval(s subject) bool {
 	if _, exists := d.server.index.find(uint64(s.body)); exists || s.body == 0 {
 		return false
 	}
-	return d.knows(s) || s.located && d.server.InterestOf(d).HasSphere(s.position, 0)
+	return d.knows(s) || s.located && d.Interest().HasSphere(s.position, 0)
 }
 
 // isRelevant reports whether the client is to be told of an event.

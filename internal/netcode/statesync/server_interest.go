@@ -22,11 +22,6 @@ func (s *Server) spawns() []vec.Pose {
 	return defaultSpawns
 }
 
-// AllowAnyViewpoint says whether a spectator may watch any place, and not only a spawn point.
-func (s *Server) AllowAnyViewpoint(spectator mode.Downlink, allowed bool) {
-	spectator.(*downlink).anyViewpoint = allowed
-}
-
 // defaultRegion returns the interest of a client that controls no body.
 func (d *downlink) defaultRegion() delta.Region {
 	spawns := d.server.spawns()
@@ -44,29 +39,37 @@ func (d *downlink) defaultRegion() delta.Region {
 	return delta.Region{Center: center, Radius: d.server.InterestRadius}
 }
 
-// Interest is the part of the world that one client may know of, where that is limited.
-type Interest struct {
+// interest implements [mode.Interest].
+type interest struct {
 	server   *Server
 	downlink *downlink // nil for a console
 	regions  []delta.Region
 }
 
-// InterestOf returns that of a player or a spectator.
-func (s *Server) InterestOf(client mode.Downlink) Interest {
-	d := client.(*downlink)
-	return Interest{s, d, d.regions}
+// LimitsInterest reports whether the sector has an interest radius.
+func (s *Server) LimitsInterest() bool { return s.InterestRadius > 0 }
+
+// SetRegions adds regions to a player's interest, beside those around their bodies.
+func (s *Server) SetRegions(player uint16, regions []delta.Region) { s.regions[player] = regions }
+
+func (d *downlink) Interest() mode.Interest { return interest{d.server, d, d.regions} }
+
+func (d *downlink) AllowAnyViewpoint(allowed bool) { d.anyViewpoint = allowed }
+
+func (d *downlink) View() delta.View {
+	return delta.View{Regions: slices.Clone(d.view.Regions), Always: slices.Clone(d.view.Always)}
 }
 
-// ConsoleInterest returns that of a player at the first spawn point.
-func (s *Server) ConsoleInterest() Interest {
-	return Interest{server: s, regions: []delta.Region{{Center: s.spawns()[0].Position, Radius: s.InterestRadius}}}
+// ConsoleInterest returns the interest of a spectator at the first spawn point.
+func (s *Server) ConsoleInterest() mode.Interest {
+	return interest{server: s, regions: []delta.Region{{Center: s.spawns()[0].Position, Radius: s.InterestRadius}}}
 }
 
-// NoInterest returns one that holds only the scene's static bodies, which every client downloads.
-func (s *Server) NoInterest() Interest { return Interest{server: s} }
+// NoInterest returns an interest that holds only the scene's static bodies, which every client downloads.
+func (s *Server) NoInterest() mode.Interest { return interest{server: s} }
 
 // HasBody reports whether a body exists, and the client may know of it.
-func (in Interest) HasBody(id physics.BodyID) bool {
+func (in interest) HasBody(id physics.BodyID) bool {
 	match := in.server.Match()
 	body, exists := match.World().Body(id)
 	if !exists {
@@ -86,6 +89,6 @@ func (in Interest) HasBody(id physics.BodyID) bool {
 }
 
 // HasSphere reports whether all of a sphere is in one region.
-func (in Interest) HasSphere(center vec.Vec3, radius float32) bool {
+func (in interest) HasSphere(center vec.Vec3, radius float32) bool {
 	return slices.ContainsFunc(in.regions, func(r delta.Region) bool { return center.Sub(r.Center).Len()+radius <= r.Radius })
 }

@@ -1,17 +1,20 @@
 package statesync
 
 import (
-	"slices"
-
 	"github.com/entrain/entrain/internal/netcode/delta"
 	"github.com/entrain/entrain/internal/netcode/mode"
 )
 
-// ViewOf returns a copy of the regions, and of the bodies beyond them, that a client's last update covered.
-func ViewOf(client mode.Downlink) delta.View {
-	d, ok := client.(*downlink)
-	if !ok {
-		return delta.View{}
-	}
-	return delta.View{Regions: slices.Clone(d.view.Regions), Always: slices.Clone(d.view.Always)}
+// Interest is [mode.Interest].
+type Interest = mode.Interest
+
+// ViewOf is [mode.Downlink.View].
+func ViewOf(client mode.Downlink) delta.View { return client.View() }
+
+// InterestOf is [mode.Downlink.Interest].
+func (s *Server) InterestOf(client mode.Downlink) mode.Interest { return client.Interest() }
+
+// AllowAnyViewpoint is [mode.Downlink.AllowAnyViewpoint].
+func (s *Server) AllowAnyViewpoint(spectator mode.Downlink, allowed bool) {
+	spectator.AllowAnyViewpoint(allowed)
 }
