@@ -99,7 +99,8 @@ func Log(x float32) float32 {
 func atanUnit(t float64) float64 {
 	base := 0.0
 	if t > math.Sqrt2-1 { // past Pi/8, measure from Pi/4, where the series is short
-		base, t = math.Pi/4, float64((t-1)/(t+1))
+		base = math.Pi / 4
+		t = float64((t - 1) / (t + 1))
 	}
 	series := polynomial(float64(t*t), 1, -1.0/3, 1.0/5, -1.0/7, 1.0/9, -1.0/11, 1.0/13, -1.0/15, 1.0/17, -1.0/19)
 	return base + float64(t*series)

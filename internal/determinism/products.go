@@ -51,8 +51,10 @@ func (c *checker) checkProductAssignment(assign *ast.AssignStmt) {
 	if !mayBe(t, isBasic(types.IsFloat)) {
 		return
 	}
-	name, operator := types.ExprString(target), assign.Tok.String()[:1]
-	opening, closing := fmt.Sprintf("= %s(%s %s ", c.typeName(t), name, operator), ")"
+	name := types.ExprString(target)
+	operator := assign.Tok.String()[:1]
+	opening := fmt.Sprintf("= %s(%s %s ", c.typeName(t), name, operator)
+	closing := ")"
 	if _, ok := factor.(*ast.BinaryExpr); ok {
 		opening, closing = opening+"(", "))"
 	}

@@ -109,7 +109,8 @@ func (c *clipper) clipToDisc(disc, incident *feature, toward dvec) {
 	for i, from := range incident.corners {
 		to := incident.corners[(i+1)%len(incident.corners)]
 		start, end := onDisc(from.at), onDisc(to.at)
-		startsInside, endsInside := start.len() <= disc.radius+c.slop, end.len() <= disc.radius+c.slop
+		startsInside := start.len() <= disc.radius+c.slop
+		endsInside := end.len() <= disc.radius+c.slop
 		if startsInside {
 			c.emitAbove(disc, from.at, toward, from.id)
 		}

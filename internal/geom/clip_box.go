@@ -40,12 +40,15 @@ func (p *boxManifold) clip(referenceHalf, incidentHalf vec.Vec3, axes *vec.Mat3,
 	}
 	incidentShift := planesB - referenceShift
 	if float32(z.Z*up) > 0 {
-		center, faces = center.AddScaled(z, -incidentHalf.Z), faces|planeBit(incidentAxis, incidentShift)<<1
+		center = center.AddScaled(z, -incidentHalf.Z)
+		faces |= planeBit(incidentAxis, incidentShift) << 1
 	} else {
-		center, faces = center.AddScaled(z, incidentHalf.Z), faces|planeBit(incidentAxis, incidentShift)
+		center = center.AddScaled(z, incidentHalf.Z)
+		faces |= planeBit(incidentAxis, incidentShift)
 	}
 	x, y = x.Scale(incidentHalf.X), y.Scale(incidentHalf.Y)
-	planeX, planeY := planeBit(incidentAxis+1, incidentShift), planeBit(incidentAxis+2, incidentShift)
+	planeX := planeBit(incidentAxis+1, incidentShift)
+	planeY := planeBit(incidentAxis+2, incidentShift)
 	at := func(q vec.Vec3, planes uint32) boxCorner {
 		return boxCorner{q.X, q.Y, float32(q.Z*up) - referenceHalf.Z, planes}
 	}
@@ -60,16 +63,20 @@ func (p *boxManifold) clip(referenceHalf, incidentHalf vec.Vec3, axes *vec.Mat3,
 	reach := x.Abs().Add(y.Abs())
 	planeU, planeV := planeBit(axis+1, referenceShift), planeBit(axis+2, referenceShift)
 	if center.X+reach.X > referenceHalf.X+slop {
-		polygon, spare, count = spare, polygon, spare.clipToPlane(polygon, count, 1, 0, referenceHalf.X, planeU)
+		count = spare.clipToPlane(polygon, count, 1, 0, referenceHalf.X, planeU)
+		polygon, spare = spare, polygon
 	}
 	if reach.X-center.X > referenceHalf.X+slop {
-		polygon, spare, count = spare, polygon, spare.clipToPlane(polygon, count, -1, 0, referenceHalf.X, planeU<<1)
+		count = spare.clipToPlane(polygon, count, -1, 0, referenceHalf.X, planeU<<1)
+		polygon, spare = spare, polygon
 	}
 	if center.Y+reach.Y > referenceHalf.Y+slop {
-		polygon, spare, count = spare, polygon, spare.clipToPlane(polygon, count, 0, 1, referenceHalf.Y, planeV)
+		count = spare.clipToPlane(polygon, count, 0, 1, referenceHalf.Y, planeV)
+		polygon, spare = spare, polygon
 	}
 	if reach.Y-center.Y > referenceHalf.Y+slop {
-		polygon, count = spare, spare.clipToPlane(polygon, count, 0, -1, referenceHalf.Y, planeV<<1)
+		count = spare.clipToPlane(polygon, count, 0, -1, referenceHalf.Y, planeV<<1)
+		polygon = spare
 	}
 	for i := range count {
 		if c := &polygon[i&7]; c.height <= margin {

@@ -72,7 +72,8 @@ func (s *Scratch) collideBoxes(a, b *Shape, pose vec.Pose, margin float32) {
 		s.addManifold(normal, points, slop)
 	} else if len(points) > 0 {
 		m := s.newManifold(normal)
-		m.Count, m.Points = int32(len(points)), [4]Point(clipped.points[:4])
+		m.Count = int32(len(points))
+		m.Points = [4]Point(clipped.points[:4])
 	}
 }
 
@@ -143,7 +144,8 @@ func maxEdgeSeparation(halfA, halfB vec.Vec3, axes, absAxes *vec.Mat3, center ve
 func (s *Scratch) addEdgeContact(halfA, halfB vec.Vec3, axes *vec.Mat3, center vec.Vec3, edges edgeSeparation, slop float32) bool {
 	midA, planesOfA := supportEdge(halfA, edges.normal, edges.axisA)
 	midB, planesOfB := supportEdge(halfB, axes.ApplyTransposed(edges.normal).Neg(), edges.axisB)
-	alongA, alongB := fromLast(vec.Vec3{Z: 1}, edges.axisA), axes.Apply(fromLast(vec.Vec3{Z: 1}, edges.axisB))
+	alongA := fromLast(vec.Vec3{Z: 1}, edges.axisA)
+	alongB := axes.Apply(fromLast(vec.Vec3{Z: 1}, edges.axisB))
 	offset := center.Add(axes.Apply(midB)).Sub(midA)
 	cos, onA, onB := alongA.Dot(alongB), offset.Dot(alongA), offset.Dot(alongB)
 	t := float32((onA - float32(cos*onB)) / (1 - float32(cos*cos)))
@@ -153,7 +155,8 @@ func (s *Scratch) addEdgeContact(halfA, halfB vec.Vec3, axes *vec.Mat3, center v
 	}
 	m := s.newManifold(edges.normal)
 	position := midA.AddScaled(alongA, t).AddScaled(edges.normal, float32(0.5*edges.gap))
-	m.Count, m.Points[0] = 1, Point{position, edges.gap, planesOfA | planesOfB<<planesB}
+	m.Count = 1
+	m.Points[0] = Point{position, edges.gap, planesOfA | planesOfB<<planesB}
 	return true
 }
 
@@ -166,7 +169,8 @@ func supportEdge(half, direction vec.Vec3, axis int) (middle vec.Vec3, planes ui
 		case i == axis:
 			mid[i] = 0
 		case d[i] < 0:
-			mid[i], planes = -mid[i], planes|2<<(2*i)
+			mid[i] = -mid[i]
+			planes |= 2 << (2 * i)
 		default:
 			planes |= 1 << (2 * i)
 		}

@@ -62,7 +62,9 @@ func (s *Scratch) collidePlane(b *Shape, pose vec.Pose, margin float32) {
 }
 
 func (c *clipper) reset(margin, slop float32) {
-	c.points, c.margin, c.slop = c.points[:0], float64(margin), float64(slop)
+	c.points = c.points[:0]
+	c.margin = float64(margin)
+	c.slop = float64(slop)
 }
 
 // addGapContacts adds the contacts for a result of GJK, and returns their normal.

@@ -45,7 +45,9 @@ func (s *Scratch) collideTriangle(a *Shape, triangle int, cache *planeCache) dve
 	s.a.triangle = a.mesh.corners(triangle)
 	front := triangleNormal(&s.a.triangle)
 	if front != cache.normal {
-		cache.normal, cache.low, cache.high = front, -s.b.extent(front.neg()), s.b.extent(front)
+		cache.normal = front
+		cache.low = -s.b.extent(front.neg())
+		cache.high = s.b.extent(front)
 	}
 	level := front.dot(s.a.triangle[0])
 	normal, planeGap := front, cache.low-level

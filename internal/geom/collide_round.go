@@ -24,7 +24,8 @@ func (s *Scratch) collideSphere(a *Shape, center vec.Vec3, radius, margin float3
 	normal, distance := s.signedDistance(a, center)
 	if separation := distance - radius; separation <= margin {
 		m := s.newManifold(normal)
-		m.Count, m.Points[0] = 1, roundPoint(center, normal, radius, separation, 0)
+		m.Count = 1
+		m.Points[0] = roundPoint(center, normal, radius, separation, 0)
 	}
 }
 
@@ -57,7 +58,8 @@ func (s *Scratch) collideCapsule(a, b *Shape, pose vec.Pose, margin float32) {
 		p := start.AddScaled(span, fraction)
 		offset := coreOffset(p, a.half)
 		if length := offset.Len(); length-radii <= margin && offset.Dot(normal) > float32(cosAligned*length) {
-			ends[i], touches[i] = roundPoint(p, normal, b.radius, length-radii, uint32(i)), true
+			ends[i] = roundPoint(p, normal, b.radius, length-radii, uint32(i))
+			touches[i] = true
 		}
 	}
 	nearer := 0
@@ -113,7 +115,10 @@ func nearestFraction(start, span, half vec.Vec3) float32 {
 // edge that points along normal. If low > high it never is.
 func overlapInterval(start, span, half, normal vec.Vec3) (low, high float32) {
 	const sinLevel = 0.15
-	starts, spans, halves, normals := components(start), components(span), components(half), components(normal)
+	starts := components(start)
+	spans := components(span)
+	halves := components(half)
+	normals := components(normal)
 	high = 1
 	for i := range 3 {
 		if halves[i] == 0 || spans[i] == 0 || vec.Abs(normals[i]) > sinLevel {

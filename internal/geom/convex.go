@@ -18,12 +18,18 @@ type convex struct {
 
 // placeAtOrigin makes c the shape in its own frame.
 func (c *convex) placeAtOrigin(s *Shape) {
-	c.shape, c.radius = s, float64(s.convexRadius())
-	c.x, c.y, c.z, c.origin = dvec{x: 1}, dvec{y: 1}, dvec{z: 1}, dvec{}
+	c.shape = s
+	c.radius = float64(s.convexRadius())
+	c.x = dvec{x: 1}
+	c.y = dvec{y: 1}
+	c.z = dvec{z: 1}
+	c.origin = dvec{}
 }
 
 func (c *convex) place(s *Shape, pose vec.Pose) {
-	c.shape, c.radius, c.origin = s, float64(s.convexRadius()), widen(pose.Position)
+	c.shape = s
+	c.radius = float64(s.convexRadius())
+	c.origin = widen(pose.Position)
 	c.setRotation(pose.Rotation)
 }
 

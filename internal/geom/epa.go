@@ -144,7 +144,8 @@ func (e *epa) witness(target dvec) (onA dvec) {
 		}
 		a, b, c := &e.points[f.corners[0]], &e.points[f.corners[1]], &e.points[f.corners[2]]
 		if q, w := nearestOnTriangle(a.at.sub(target), b.at.sub(target), c.at.sub(target)); q.dot(q) < least {
-			least, onA = q.dot(q), a.onA.scale(w[0]).addScaled(b.onA, w[1]).addScaled(c.onA, w[2])
+			least = q.dot(q)
+			onA = a.onA.scale(w[0]).addScaled(b.onA, w[1]).addScaled(c.onA, w[2])
 		}
 	}
 	return onA

@@ -30,7 +30,9 @@ func (f *feature) add(at dvec, id uint32) { f.corners = append(f.corners, corner
 // find sets f to the feature of c that faces along the unit vector d. It holds
 // the point of c farthest that way.
 func (f *feature) find(c *convex, d dvec, owner uint32) {
-	f.corners, f.normal, f.radius = f.corners[:0], dvec{}, 0
+	f.corners = f.corners[:0]
+	f.normal = dvec{}
+	f.radius = 0
 	switch s := c.shape; {
 	case s == nil:
 		f.setTriangle(&c.triangle, d)
@@ -61,7 +63,8 @@ func (f *feature) setTriangle(t *[3]dvec, d dvec) {
 	order := [3]uint32{0, 1, 2}
 	f.normal = triangleNormal(t)
 	if f.normal.dot(d) < 0 {
-		f.normal, order = f.normal.neg(), [3]uint32{0, 2, 1}
+		f.normal = f.normal.neg()
+		order = [3]uint32{0, 2, 1}
 	}
 	for _, i := range order {
 		f.add(t[i], i)
@@ -74,7 +77,9 @@ func (f *feature) setCylinder(c *convex, d dvec) {
 	height, bottom, top := float64(s.half.Y), float64(s.radius), float64(s.topRadius)
 	outward, tilt := d.radial()
 	side := dvec{x: height + height, y: bottom - top}.unit()
-	up, radius, firstID := 1.0, top, uint32(8)
+	up := 1.0
+	radius := top
+	firstID := uint32(8)
 	if d.y < 0 {
 		up, radius, firstID = -1, bottom, 16
 	}
@@ -83,7 +88,8 @@ func (f *feature) setCylinder(c *convex, d dvec) {
 		f.add(c.point(dvec{y: height}.addScaled(outward, top)), 1)
 		return
 	}
-	f.normal, f.radius = c.y.scale(up), radius
+	f.normal = c.y.scale(up)
+	f.radius = radius
 	f.center = c.origin.addScaled(f.normal, height)
 
 	// The points are fixed on the rim, so a standing cylinder keeps its contact ids. Once it tilts, the

@@ -52,7 +52,8 @@ func gjk(a, b *convex, limit float64, s *Scratch) (gap, bool) {
 		if length >= distance { // rounding has stopped the descent
 			break
 		}
-		distance, normal = length, nearest.scale(float64(1/length))
+		distance = length
+		normal = nearest.scale(float64(1 / length))
 	}
 	best.onA = best.onA.addScaled(best.normal, a.radius)
 	best.separation -= radii

@@ -62,7 +62,8 @@ func (q *quickhull) outline(points []int, normal dvec) []int {
 	}
 	for i := 0; i < len(ring) && len(ring) >= 3; i++ {
 		if n := len(ring); bulge(ring[(i+n-1)%n], ring[i], ring[(i+1)%n]) <= q.tolerance {
-			ring, i = slices.Delete(ring, i, i+1), -1
+			ring = slices.Delete(ring, i, i+1)
+			i = -1
 		}
 	}
 	return ring

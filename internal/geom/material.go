@@ -57,7 +57,8 @@ func (m Material) Check() error {
 // Mix returns the coefficients of a contact between two surfaces. The greater
 // rolling resistance wins. The order of the two does not matter.
 func (m Material) Mix(n Material) Material {
-	friction, restitution := m.FrictionCombine.agree(n.FrictionCombine), m.RestitutionCombine.agree(n.RestitutionCombine)
+	friction := m.FrictionCombine.agree(n.FrictionCombine)
+	restitution := m.RestitutionCombine.agree(n.RestitutionCombine)
 	return Material{
 		Friction:           friction.apply(m.Friction, n.Friction),
 		StaticFriction:     friction.apply(vec.Max(m.StaticFriction, m.Friction), vec.Max(n.StaticFriction, n.Friction)),

@@ -82,7 +82,8 @@ func NewHeightField(heights []float32, columns int, spacingX, spacingZ float32) 
 		if !vec.Finite(height) || vec.Abs(height) > MaxSize {
 			return invalidShape(HeightField, fmt.Errorf("the height in row %d, column %d is %g, but must be within %g m of 0", row, column, height, float32(MaxSize)))
 		}
-		x, z := float32(float32(column)*spacingX)-float32(0.5*width), float32(float32(row)*spacingZ)-float32(0.5*depth)
+		x := float32(float32(column)*spacingX) - float32(0.5*width)
+		z := float32(float32(row)*spacingZ) - float32(0.5*depth)
 		m.vertices[i] = vec.XYZ(x, height, z)
 		if column > 0 && row > 0 {
 			here, behind := uint32(i), uint32(i-columns)

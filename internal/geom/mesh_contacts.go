@@ -31,7 +31,8 @@ type pointRun struct {
 func (p *meshContacts) add(normal vec.Vec3, first int, points []Point) {
 	separation, end := minSeparation(points), first+len(points)
 	if n := len(p.runs); n > 0 && p.runs[n-1].normal == normal {
-		p.runs[n-1].end, p.runs[n-1].minSeparation = end, vec.Min(p.runs[n-1].minSeparation, separation)
+		p.runs[n-1].end = end
+		p.runs[n-1].minSeparation = vec.Min(p.runs[n-1].minSeparation, separation)
 		return
 	}
 	p.runs = append(p.runs, pointRun{normal: normal, first: first, end: end, minSeparation: separation})

@@ -24,7 +24,8 @@ func Nearest(a *Shape, point vec.Vec3, maxDistance float32, s *Scratch) (nearest
 	a.tree.overlap(AABB{point, point}.Grow(maxDistance), func(i int) bool {
 		p := &a.parts[i]
 		if on, ok := s.nearestOnPiece(p.Shape, p.Pose.Unapply(point), maxDistance); ok && (!found || on.Distance < nearest.Distance) {
-			nearest, found = Surface{p.Pose.Apply(on.Point), p.Pose.Rotation.Rotate(on.Normal), on.Distance, i}, true
+			nearest = Surface{p.Pose.Apply(on.Point), p.Pose.Rotation.Rotate(on.Normal), on.Distance, i}
+			found = true
 		}
 		return true
 	})
@@ -89,7 +90,8 @@ func (s *Shape) roundDistance(p dvec) (normal dvec, distance float64) {
 	at := dvec{x: radius, y: p.y}
 	switch s.kind {
 	case Sphere:
-		normal, distance = at.unit(), at.len()-float64(s.radius)
+		normal = at.unit()
+		distance = at.len() - float64(s.radius)
 	case Cylinder:
 		normal, distance = s.cylinderDistance(at)
 	default:
@@ -98,11 +100,14 @@ func (s *Shape) roundDistance(p dvec) (normal dvec, distance float64) {
 		fromBottom, fromTop := at.add(widen(s.half)), at.sub(widen(s.half))
 		switch {
 		case fromBottom.dot(along) < 0:
-			normal, distance = fromBottom.unit(), fromBottom.len()-float64(s.radius)
+			normal = fromBottom.unit()
+			distance = fromBottom.len() - float64(s.radius)
 		case fromTop.dot(along) > 0:
-			normal, distance = fromTop.unit(), fromTop.len()-float64(s.topRadius)
+			normal = fromTop.unit()
+			distance = fromTop.len() - float64(s.topRadius)
 		default:
-			normal, distance = side, fromBottom.dot(side)-float64(s.radius)
+			normal = side
+			distance = fromBottom.dot(side) - float64(s.radius)
 		}
 	}
 	return dvec{y: normal.y}.addScaled(outward, normal.x), distance
@@ -137,7 +142,9 @@ func (s *Shape) meshDistance(point vec.Vec3, reach float32) (normal vec.Vec3, di
 	s.tree.overlap(AABB{point, point}.Grow(reach), func(i int) bool {
 		t := s.mesh.corners(i)
 		if q, _ := nearestOnTriangle(t[0].sub(p), t[1].sub(p), t[2].sub(p)); q.dot(q) < leastSq {
-			toMesh, faceNormal, leastSq = q, triangleNormal(&t), q.dot(q)
+			toMesh = q
+			faceNormal = triangleNormal(&t)
+			leastSq = q.dot(q)
 		}
 		return true
 	})

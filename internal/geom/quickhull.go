@@ -46,7 +46,8 @@ type hullTriangle struct {
 // buildHull returns the hull of finite points, with at most MaxHullVertices vertices.
 func buildHull(points []vec.Vec3) (*quickhull, error) {
 	bounds := boundsOf(points)
-	low, size := widen(bounds.Min), widen(bounds.Max).sub(widen(bounds.Min))
+	low := widen(bounds.Min)
+	size := widen(bounds.Max).sub(widen(bounds.Min))
 	longest := max(size.x, size.y, size.z)
 	if longest < MinSize {
 		return nil, errFlatHull

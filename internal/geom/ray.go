@@ -27,7 +27,8 @@ type ray struct {
 // a. It does not hit a convex shape or a plane that it starts inside. It hits
 // triangles from either side. Accept picks the parts that count; nil takes all.
 func RayCast(a *Shape, origin, translation vec.Vec3, accept func(part int) bool, _ *Scratch) (hit Hit, found bool) {
-	limit, path := 1.0, newSweptBox(AABB{origin, origin}, translation)
+	limit := 1.0
+	path := newSweptBox(AABB{origin, origin}, translation)
 	a.eachAlong(&path, limit, func(part int) float64 {
 		if accept != nil && !accept(part) {
 			return limit
@@ -74,7 +75,8 @@ func (r *ray) cast(s *Shape) {
 func (r *ray) recordHit(fraction float64, normal dvec) bool {
 	better := fraction >= 0 && fraction <= r.fraction && normal.dot(r.translation) < 0
 	if better {
-		r.fraction, r.normal = math.Abs(fraction), normal
+		r.fraction = math.Abs(fraction)
+		r.normal = normal
 	}
 	return better
 }
@@ -114,7 +116,8 @@ func (r *ray) castPolytope(p *polytope) {
 	var normal dvec
 	for i := range p.faces {
 		f := &p.faces[i]
-		height, rate := p.height(f, r.origin), f.normal.dot(r.translation)
+		height := p.height(f, r.origin)
+		rate := f.normal.dot(r.translation)
 		switch {
 		case rate > 0:
 			leave = min(leave, float64(-height/rate))
@@ -135,7 +138,9 @@ func (r *ray) castPolytope(p *polytope) {
 func (r *ray) castTriangle(m *mesh, triangle int) {
 	t := m.corners(triangle)
 	a, b, c := t[0].sub(r.origin), t[1].sub(r.origin), t[2].sub(r.origin)
-	u, v, w := a.cross(b).dot(r.translation), b.cross(c).dot(r.translation), c.cross(a).dot(r.translation)
+	u := a.cross(b).dot(r.translation)
+	v := b.cross(c).dot(r.translation)
+	w := c.cross(a).dot(r.translation)
 	rounding := float64(float64(1e-15*r.translation.len()) * (a.dot(a) + b.dot(b) + c.dot(c)))
 	if min(u, v, w) < -rounding && max(u, v, w) > rounding {
 		return

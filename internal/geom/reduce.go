@@ -21,13 +21,16 @@ func (m *Manifold) reduce(candidates []Point, slop float32) {
 			p, scale := &candidates[i], float32(4*slop)
 			if size := measure(p.Position); size > least {
 				if score := float32(float32(size*scale) / (p.Separation - deepest + scale)); at == m.Count || score > best {
-					m.Points[at], m.Count, best = *p, at+1, float32(score*hysteresis)
+					m.Points[at] = *p
+					m.Count = at + 1
+					best = float32(score * hysteresis)
 				}
 			}
 		}
 		return m.Count > at
 	}
-	m.Points[0], m.Count = deepestOuterPoint(candidates, m.Normal, deepest+slop, slop), 1
+	m.Points[0] = deepestOuterPoint(candidates, m.Normal, deepest+slop, slop)
+	m.Count = 1
 	a, up := m.Points[0].Position, m.Normal
 	if !pick(slop, func(p vec.Vec3) float32 { return p.Sub(a).Cross(up).Len() }) {
 		return
@@ -64,7 +67,8 @@ func (m *Manifold) makeIDsUnique() {
 	for i := 1; i < int(m.Count); i++ {
 		for j := 0; j < i; j++ {
 			if m.Points[j].ID == m.Points[i].ID {
-				m.Points[i].ID, j = (m.Points[i].ID+1)|crossingBit, -1
+				m.Points[i].ID = (m.Points[i].ID + 1) | crossingBit
+				j = -1
 			}
 		}
 	}

@@ -24,7 +24,8 @@ func (s *simplex) reduce() dvec {
 	p := &s.points
 	switch s.count {
 	case 1:
-		nearest, s.weights = p[0].at, [3]float64{1}
+		nearest = p[0].at
+		s.weights = [3]float64{1}
 	case 2:
 		var t float64
 		nearest, t = nearestOnSegment(p[0].at, p[1].at)

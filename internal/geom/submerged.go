@@ -88,7 +88,8 @@ func (b *band) submerge(under *volumeSum, normal dvec, offset float64) {
 		}
 		integrate(low, high, func(y, weight float64) {
 			radiusSq := max(b.radiusSq(y), 0)
-			radius, depth := math.Sqrt(radiusSq), offset-float64(normal.y*y)
+			radius := math.Sqrt(radiusSq)
+			depth := offset - float64(normal.y*y)
 			switch rim := float64(tilt * radius); {
 			case depth >= rim:
 				under.add(float64(float64(math.Pi*radiusSq)*weight), dvec{y: y})

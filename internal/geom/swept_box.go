@@ -17,7 +17,8 @@ func newSweptBox(box AABB, translation vec.Vec3) sweptBox {
 
 // entry returns the time at which the path first meets a box, or infinity.
 func (p *sweptBox) entry(box *AABB) float64 {
-	low, high := widen(box.Min).sub(p.half).sub(p.center), widen(box.Max).add(p.half).sub(p.center)
+	low := widen(box.Min).sub(p.half).sub(p.center)
+	high := widen(box.Max).add(p.half).sub(p.center)
 	enter, leave := slab(low.x, high.x, p.translation.x, 0, 1)
 	enter, leave = slab(low.y, high.y, p.translation.y, enter, leave)
 	enter, leave = slab(low.z, high.z, p.translation.z, enter, leave)

@@ -105,7 +105,8 @@ func (t *tree) sweep(path *sweptBox, limit float64, visit func(item int) float64
 				limit = visit(int(item))
 			}
 		default:
-			near, far := pending{i + 1, path.entry(&t.nodes[i+1].bounds)}, pending{n.next, path.entry(&t.nodes[n.next].bounds)}
+			near := pending{i + 1, path.entry(&t.nodes[i+1].bounds)}
+			far := pending{n.next, path.entry(&t.nodes[n.next].bounds)}
 			if far.entry < near.entry {
 				near, far = far, near
 			}

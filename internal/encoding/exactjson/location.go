@@ -49,7 +49,8 @@ func (at location) resolve(methods []reflect.Type) location {
 		case slices.ContainsFunc(methods, reflect.PointerTo(v.Type()).Implements):
 			return at.child(reflect.Value{})
 		case v.Kind() == reflect.Interface:
-			at.value, at.inInterface = v.Elem(), true
+			at.value = v.Elem()
+			at.inInterface = true
 		case v.Kind() != reflect.Pointer:
 			return at
 		case v.IsNil():

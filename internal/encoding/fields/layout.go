@@ -78,7 +78,8 @@ func (l *Layout) add(t reflect.Type, path string, offset uintptr) error {
 		f.kind, f.bits = kindBool, 1
 	case reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64,
 		reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
-		f.kind, f.signed = kindInteger, t.Kind() <= reflect.Int64
+		f.kind = kindInteger
+		f.signed = t.Kind() <= reflect.Int64
 	case reflect.Float32, reflect.Float64:
 		f.kind = kindFloat
 		if slices.Contains(axisTypes, t) {

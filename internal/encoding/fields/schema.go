@@ -100,7 +100,8 @@ func readMembers(r *bitpack.Reader, depth int) (members []reflect.StructField, w
 		if !token.IsExported(member.Name) {
 			member.PkgPath = "schema"
 		}
-		members, named[member.Name] = append(members, member), true
+		members = append(members, member)
+		named[member.Name] = true
 	}
 	return members, weight
 }

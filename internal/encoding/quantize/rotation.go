@@ -24,7 +24,9 @@ func (g RotationGrid) scale() float64 { return float64(float64(g.limit()) * math
 func components(q vec.Quat) [4]float32 { return [4]float32{q.X, q.Y, q.Z, q.W} }
 
 func (g RotationGrid) cell(q vec.Quat, largest int) rotationCell {
-	c, parts, scale := rotationCell{largest: largest}, components(q), g.scale()
+	c := rotationCell{largest: largest}
+	parts := components(q)
+	scale := g.scale()
 	if parts[largest] < 0 {
 		scale = -scale
 	}

@@ -39,8 +39,12 @@ func (b *Box) Sweep(move vec.Vec3) {
 
 // setUnion makes b the union of two boxes. The built-in min and max need no branch.
 func (b *Box) setUnion(c, d *Box) {
-	b.Min.X, b.Min.Y, b.Min.Z = min(c.Min.X, d.Min.X), min(c.Min.Y, d.Min.Y), min(c.Min.Z, d.Min.Z)
-	b.Max.X, b.Max.Y, b.Max.Z = max(c.Max.X, d.Max.X), max(c.Max.Y, d.Max.Y), max(c.Max.Z, d.Max.Z)
+	b.Min.X = min(c.Min.X, d.Min.X)
+	b.Min.Y = min(c.Min.Y, d.Min.Y)
+	b.Min.Z = min(c.Min.Z, d.Min.Z)
+	b.Max.X = max(c.Max.X, d.Max.X)
+	b.Max.Y = max(c.Max.Y, d.Max.Y)
+	b.Max.Z = max(c.Max.Z, d.Max.Z)
 }
 
 // unionArea returns the area of the union of two boxes.

@@ -120,7 +120,8 @@ func (x *Index) SetLayer(p Proxy, layer Layer) {
 	if entry := &x.proxies[p]; entry.layer != layer {
 		fat := x.trees[entry.layer].nodes[entry.leaf].box
 		x.trees[entry.layer].remove(entry.leaf)
-		entry.layer, entry.leaf = layer, x.trees[layer].insert(&fat, p)
+		entry.layer = layer
+		entry.leaf = x.trees[layer].insert(&fat, p)
 	}
 }
 

@@ -108,7 +108,8 @@ func (x *Index) replacePairs(found []keyedPair) {
 			continue
 		}
 		for len(found) > 0 && found[0].precedes(a.id, b.id) {
-			merged, found = append(merged, found[0].Pair), found[1:]
+			merged = append(merged, found[0].Pair)
+			found = found[1:]
 		}
 		merged = append(merged, pair)
 	}

@@ -35,7 +35,8 @@ func (s *search) overlapping(t *tree, box *Box) []Proxy {
 			math.Float32bits(high.Z-b.Min.Z) | math.Float32bits(b.Max.Z-low.Z)) >> 31)
 		inner := int(uint32(-n.child[0]) >> 31)
 		queue[end], queue[end+1], hits[found] = n.child[0], n.child[1], Proxy(n.child[1])
-		end, found = end+2*(hit&inner), found+hit&^inner
+		end += 2 * (hit & inner)
+		found += hit &^ inner
 	}
 	return hits[:found]
 }
@@ -43,7 +44,8 @@ func (s *search) overlapping(t *tree, box *Box) []Proxy {
 // reserve makes room for two nodes after the first n.
 func (s *search) reserve(n int) {
 	if n+2 > len(s.queue) {
-		s.queue, s.hits = append(s.queue, make([]int32, n+256)...), append(s.hits, make([]Proxy, n+256)...)
+		s.queue = append(s.queue, make([]int32, n+256)...)
+		s.hits = append(s.hits, make([]Proxy, n+256)...)
 	}
 }
 

@@ -61,7 +61,8 @@ func (t *tree) move(leaf int32, box *Box) {
 	if len(t.moved) > len(t.nodes) {
 		t.flush()
 	}
-	t.nodes[leaf].box, t.moved = *box, append(t.moved, leaf)
+	t.nodes[leaf].box = *box
+	t.moved = append(t.moved, leaf)
 	t.moves++
 	if t.moves%movesPerReinsert == 0 && leaf != t.root {
 		t.reinserts = append(t.reinserts, leaf)
@@ -126,7 +127,8 @@ func (t *tree) reinsert(leaf int32) {
 
 // attach inserts a leaf under or beside top, and refits the nodes up to there.
 func (t *tree) attach(leaf, top int32) {
-	sibling, end := t.chooseSibling(&t.nodes[leaf].box, top), t.nodes[top].parent
+	sibling := t.chooseSibling(&t.nodes[leaf].box, top)
+	end := t.nodes[top].parent
 	above := t.nodes[sibling].parent
 	parent := t.allocate(node{child: [2]int32{sibling, leaf}})
 	t.replace(above, sibling, parent)
@@ -164,7 +166,8 @@ func (t *tree) chooseSibling(box *Box, i int32) int32 {
 		if bound[side] > bestCost {
 			break
 		}
-		i, inherited = children[side], inherited+growth[side]
+		i = children[side]
+		inherited += growth[side]
 	}
 	return best
 }
@@ -222,7 +225,8 @@ func (t *tree) rotate(i int32) {
 		}
 		area := n.box.area()
 		for k, stays := range n.child {
-			saving, rises := area-t.nodes[stays].box.unionArea(&t.nodes[uncle].box), n.child[1-k]
+			saving := area - t.nodes[stays].box.unionArea(&t.nodes[uncle].box)
+			rises := n.child[1-k]
 			if saving > bestSaving || saving == bestSaving && t.nodes[rises].leaves > t.nodes[uncle].leaves {
 				bestSaving, down, up = saving, uncle, rises
 			}

@@ -154,7 +154,8 @@ var arithmetic = map[token.Token]op{token.ADD: opAdd, token.SUB: opSub, token.MU
 
 func (t *tracer) binary(e *ast.BinaryExpr) *value {
 	if t.info.TypeOf(e.X) == types.Typ[types.Int] {
-		a, b := constant.MakeInt64(int64(t.evalConstant(e.X))), constant.MakeInt64(int64(t.evalConstant(e.Y)))
+		a := constant.MakeInt64(int64(t.evalConstant(e.X)))
+		b := constant.MakeInt64(int64(t.evalConstant(e.Y)))
 		if t.info.TypeOf(e) == types.Typ[types.Int] {
 			panic(t.unsupported(e, "compute with anything but float32"))
 		}

@@ -135,7 +135,8 @@ func (g *graph) apply(o op, args ...*node) *node {
 
 func (g *graph) store(p *location, n *node) {
 	if _, seen := g.since[p]; !seen {
-		g.stored, g.since[p] = append(g.stored, p), len(g.nodes)
+		g.stored = append(g.stored, p)
+		g.since[p] = len(g.nodes)
 	}
 	g.final[p] = n
 }

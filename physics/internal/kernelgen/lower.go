@@ -180,7 +180,8 @@ func (l *lowering) scatter(q quad, fields [4]*instruction) {
 	}
 	kind := scatterField
 	if l.hasZip && !slices.Contains(whole[:], nil) {
-		kind, fields = scatterQuad, l.transpose(whole)
+		kind = scatterQuad
+		fields = l.transpose(whole)
 	}
 	for i, v := range fields {
 		if v != nil {

@@ -137,7 +137,8 @@ func (a *allocator) spill(r int, keep []*instruction) {
 	}
 	slot := slices.IndexFunc(a.slots, func(old *instruction) bool { return len(a.uses[old]) == 0 && !slices.Contains(keep, old) })
 	if slot < 0 {
-		slot, a.slots = len(a.slots), append(a.slots, nil)
+		slot = len(a.slots)
+		a.slots = append(a.slots, nil)
 	}
 	a.slots[slot], a.inMemory[v] = v, address{inSpills, int64(slot) * a.traits().vectorSize()}
 	a.store(a.out, r, a.inMemory[v])

@@ -73,7 +73,8 @@ func (t *tracer) call(decl *ast.FuncDecl, args []*value) []*value {
 	t.variables = map[types.Object]*value{}
 	signature := t.info.Defs[decl.Name].(*types.Func).Signature()
 	if signature.Recv() != nil {
-		t.variables[signature.Recv()], args = args[0], args[1:]
+		t.variables[signature.Recv()] = args[0]
+		args = args[1:]
 	}
 	for i, arg := range args {
 		t.variables[signature.Params().At(i)] = arg

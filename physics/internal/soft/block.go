@@ -15,7 +15,8 @@ func (m *Model) buildBlock(l *Lattice) {
 		}
 		for axis := range start {
 			if 2*start[axis] < l.Counts[axis]-2 {
-				start[axis], step[axis] = start[axis]+1, -1
+				start[axis]++
+				step[axis] = -1
 			}
 		}
 		for _, order := range [...][3]int{{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}} {
@@ -63,7 +64,9 @@ func (m *Model) addTetrahedron(l *Lattice, c [4]uint32, springIndex map[[2]uint3
 
 // onSurface reports whether a triangle lies on one of the block's six sides.
 func (l *Lattice) onSurface(face [3]uint32) bool {
-	a, b, c := l.coordinates(int(face[0])), l.coordinates(int(face[1])), l.coordinates(int(face[2]))
+	a := l.coordinates(int(face[0]))
+	b := l.coordinates(int(face[1]))
+	c := l.coordinates(int(face[2]))
 	for axis, at := range a {
 		if b[axis] == at && c[axis] == at && (at == 0 || at == l.Counts[axis]-1) {
 			return true
@@ -76,8 +79,13 @@ func (s *Solver) solveTetrahedra(b *Body) {
 	particles := b.particles
 	for i := range b.Model.tetrahedra {
 		c := &b.Model.tetrahedra[i]
-		n0, n1, n2, n3 := &particles[c.corners[0]], &particles[c.corners[1]], &particles[c.corners[2]], &particles[c.corners[3]]
-		e1, e2, e3 := n1.position.sub(n0.position), n2.position.sub(n0.position), n3.position.sub(n0.position)
+		n0 := &particles[c.corners[0]]
+		n1 := &particles[c.corners[1]]
+		n2 := &particles[c.corners[2]]
+		n3 := &particles[c.corners[3]]
+		e1 := n1.position.sub(n0.position)
+		e2 := n2.position.sub(n0.position)
+		e3 := n3.position.sub(n0.position)
 		g1, g2, g3 := e2.cross(e3), e3.cross(e1), e1.cross(e2)
 		g0 := g1.add(g2).add(g3)
 		invMass := float64(n0.invMass*g0.dot(g0)) + float64(n1.invMass*g1.dot(g1)) + float64(n2.invMass*g2.dot(g2)) + float64(n3.invMass*g3.dot(g3))

@@ -22,7 +22,8 @@ type contact struct {
 }
 
 func (c *contact) setPlane(on *geom.Surface) {
-	c.planePoint, c.normal = Widen(on.Point).sub(Widen(c.rigid.Center)), Widen(on.Normal)
+	c.planePoint = Widen(on.Point).sub(Widen(c.rigid.Center))
+	c.normal = Widen(on.Normal)
 }
 
 // interpolate returns the contact point's position now, and at the start of the substep.
@@ -32,7 +33,9 @@ func (c *contact) interpolate(particles []particle) (at, from Vector) {
 }
 
 func (s *Solver) solveContact(b *Body, c *contact) {
-	r, first, single := c.rigid, &b.particles[c.points[0]], c.points[0] == c.points[1]
+	r := c.rigid
+	first := &b.particles[c.points[0]]
+	single := c.points[0] == c.points[1]
 	c.clearance = min64(c.clearance+c.clearanceStep, c.radius)
 	at, from := first.position, first.previous
 	if !single {

@@ -22,11 +22,15 @@ type nearestPoint struct {
 // findContacts adds contacts for the particles of b that may touch a rigid body, and for the edges and
 // faces that the rigid body may push through between them.
 func (s *Solver) findContacts(b *Body, neighbour Neighbour) {
-	r, maxEdge := &s.rigids[neighbour.Rigid], float32(b.Model.maxEdge)
+	r := &s.rigids[neighbour.Rigid]
+	maxEdge := float32(b.Model.maxEdge)
 	s.nearest = resize(s.nearest, len(b.particles))
 	turn := r.To.Rotation.Mul(r.From.Rotation.Inverse())
 	angle := float64(2 * float64(vec.XYZ(turn.X, turn.Y, turn.Z).Len()))
-	middle, half, bodyTravel, seen := r.Shape.LocalBounds().Center(), r.Shape.LocalBounds().Half(), r.travel.len(), false
+	middle := r.Shape.LocalBounds().Center()
+	half := r.Shape.LocalBounds().Half()
+	bodyTravel := r.travel.len()
+	seen := false
 	for _, i := range b.Model.surface {
 		n, nearest := &b.particles[i], &s.nearest[i]
 		nearest.found = false
@@ -34,7 +38,8 @@ func (s *Solver) findContacts(b *Body, neighbour Neighbour) {
 			continue
 		}
 		travel := float64(b.Points[i].Velocity.len()*s.dt) + bodyTravel + float64(angle*n.position.sub(r.center).len())
-		nearest.point, nearest.maxDistance = r.local(n.position), b.Radius+Margin+float32(travel)
+		nearest.point = r.local(n.position)
+		nearest.maxDistance = b.Radius + Margin + float32(travel)
 		if out := nearest.point.Sub(middle).Abs().Sub(half); max(out.X, out.Y, out.Z) > nearest.maxDistance+maxEdge {
 			continue
 		}
@@ -70,7 +75,8 @@ func (s *Solver) addContact(b *Body, neighbour Neighbour, points [3]uint32, weig
 		s.staticContacts[len(s.staticContacts)-1].setPlane(on)
 		return
 	}
-	radius, clearanceStep := float64(b.Radius), float64(pushSpeed*s.h)
+	radius := float64(b.Radius)
+	clearanceStep := float64(pushSpeed * s.h)
 	if points[0] != points[1] {
 		// A probe moves from step to step, and so keeps finding slight overlaps. Resolving those quickly would
 		// make the body jitter.

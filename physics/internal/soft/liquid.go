@@ -22,18 +22,25 @@ const fibreDensity = 900
 // of the body, so that buoyancy grows smoothly as the body sinks.
 func (s *Solver) applyLiquid(b *Body, liquid *Liquid, gravityStep Vector) {
 	const minSpeed = 1 // m/s; below this, drag falls in proportion to speed, so that bodies come to rest
-	density, size := float64(fibreDensity), float64(2*float64(b.Radius))
+	density := float64(fibreDensity)
+	size := float64(2 * float64(b.Radius))
 	if b.Model.tetrahedra != nil {
-		density, size = float64(float64(b.Mass)/b.Model.Extent), b.Model.meanSize
+		density = float64(float64(b.Mass) / b.Model.Extent)
+		size = b.Model.meanSize
 	}
 	ratio := float64(float64(liquid.Density) / density)
-	lift, current := gravityStep.scale(-ratio), Widen(liquid.Current).scale(s.h)
+	lift := gravityStep.scale(-ratio)
+	current := Widen(liquid.Current).scale(s.h)
 	pressure := float64(float64(ratio*float64(liquid.Drag)) / size)
 	viscous := float64(float64(18*float64(float64(liquid.Viscosity)*s.h)) / float64(density*float64(size*size)))
-	origin, basis, lo, hi := Widen(liquid.Pose.Position), widenMatrix(liquid.Pose.Rotation.Mat3()), Widen(liquid.Min), Widen(liquid.Max)
+	origin := Widen(liquid.Pose.Position)
+	basis := widenMatrix(liquid.Pose.Rotation.Mat3())
+	lo := Widen(liquid.Min)
+	hi := Widen(liquid.Max)
 	bottom, height := b.verticalExtent(origin, basis.y)
 	layer := max64(float64(height/b.Model.layers), max64(float64(2*float64(b.Radius)), float64(4*lift.len())))
-	spread, invLayer := float64(max64(height-layer, 0)/(height+tiny)), float64(1/layer)
+	spread := float64(max64(height-layer, 0) / (height + tiny))
+	invLayer := float64(1 / layer)
 	waves := math.Sqrt(float64(lift.len() * invLayer)) // the drag at the surface that damps bobbing
 	for i := range b.particles {
 		n := &b.particles[i]

@@ -126,7 +126,8 @@ func (m *Model) buildLine(l *Lattice) {
 
 func (m *Model) buildSheet(l *Lattice) {
 	m.Extent = Widen(l.Edges[0]).cross(Widen(l.Edges[1])).len()
-	stiffness, aspect := float64(l.Stiffness), float64(l.distance(0, uint32(l.Counts[0]))/l.distance(0, 1))
+	stiffness := float64(l.Stiffness)
+	aspect := float64(l.distance(0, uint32(l.Counts[0])) / l.distance(0, 1))
 	across, down := float64(stiffness*aspect), float64(stiffness/aspect)
 	m.addSprings(l, 1, 0, across)
 	m.addSprings(l, 0, 1, down)
@@ -150,10 +151,13 @@ func (m *Model) measure(l *Lattice) {
 	var edges, points int
 	for axis, count := range l.Counts {
 		if count > 1 {
-			m.meanSize, edges, points = m.meanSize+Widen(l.Edges[axis]).len(), edges+1, points+count
+			m.meanSize += Widen(l.Edges[axis]).len()
+			edges++
+			points += count
 		}
 	}
-	m.meanSize, m.layers = float64(m.meanSize/float64(edges)), float64(float64(points)/float64(edges))
+	m.meanSize = float64(m.meanSize / float64(edges))
+	m.layers = float64(float64(points) / float64(edges))
 }
 
 // colourSprings sorts the springs by greedy graph colouring, so that the processor can overlap consecutive ones.
@@ -179,7 +183,8 @@ func (m *Model) listSurface(l *Lattice) {
 	slices.SortFunc(m.edges, func(a, b [2]uint32) int { return slices.Compare(a[:], b[:]) })
 	m.edges = slices.Clone(slices.Compact(m.edges))
 	for _, edge := range m.edges {
-		m.surface, m.maxEdge = append(m.surface, edge[:]...), max64(m.maxEdge, l.distance(edge[0], edge[1]))
+		m.surface = append(m.surface, edge[:]...)
+		m.maxEdge = max64(m.maxEdge, l.distance(edge[0], edge[1]))
 	}
 	slices.Sort(m.surface)
 	m.surface = slices.Clone(slices.Compact(m.surface))

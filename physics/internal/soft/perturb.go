@@ -13,7 +13,8 @@ func perturb(particles []particle) {
 		}
 		for i := range particles {
 			n, depth := &particles[i], float64(float64(i*i%7-2)*perturbDistance) // squares modulo 7 average 2
-			n.position, n.previous = n.position.addScaled(across, depth), n.previous.addScaled(across, depth)
+			n.position = n.position.addScaled(across, depth)
+			n.previous = n.previous.addScaled(across, depth)
 		}
 	}
 }

@@ -17,7 +17,8 @@ func (s *Solver) preparePins(b *Body) {
 	for i := range b.Pins {
 		p := &b.Pins[i]
 		r, n := &s.rigids[p.Rigid], &b.particles[p.Point]
-		p.gap, n.pinned = n.position.sub(r.center.add(r.arm(p.Anchor))), true
+		p.gap = n.position.sub(r.center.add(r.arm(p.Anchor)))
+		n.pinned = true
 		r.pins++
 	}
 }
@@ -30,7 +31,8 @@ func (s *Solver) beginPins(b *Body) {
 	for i := range b.Pins {
 		p := &b.Pins[i]
 		r, n := &s.rigids[p.Rigid], &b.particles[p.Point]
-		p.gap, p.arm = p.gap.sub(p.gap.clampLen(float64(pinSpeed*s.h))), r.arm(p.Anchor)
+		p.gap = p.gap.sub(p.gap.clampLen(float64(pinSpeed * s.h)))
+		p.arm = r.arm(p.Anchor)
 		p.target = r.center.add(p.arm).add(r.correctionAt(p.arm)).add(p.gap)
 		invMass := r.invMassAt(p.arm, Vector{X: 1}) + r.invMassAt(p.arm, Vector{Y: 1}) + r.invMassAt(p.arm, Vector{Z: 1})
 		if invMass <= tiny {

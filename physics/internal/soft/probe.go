@@ -27,7 +27,8 @@ func hasMinimumBetween(p, q *nearestPoint) bool {
 // than the edges are long. A contact at the closest point would lag behind an edge that rocks on the
 // body, and so keep it rocking.
 func (s *Solver) probeMidpoints(b *Body, neighbour Neighbour) {
-	shape, maxEdge := s.rigids[neighbour.Rigid].Shape, float32(b.Model.maxEdge)
+	shape := s.rigids[neighbour.Rigid].Shape
+	maxEdge := float32(b.Model.maxEdge)
 	if float32(maxEdge*maxEdge) < float32(float32(8*(1-probeRadiusRatio)*b.Radius)*shape.InnerRadius()) {
 		return // No edge can sag that far.
 	}
@@ -49,8 +50,10 @@ func (s *Solver) probeEdge(b *Body, neighbour Neighbour, ends [2]uint32) {
 		return
 	}
 	type tangent struct{ fraction, distance, slope float32 }
-	edge, reach := q.point.Sub(p.point), vec.Max(p.maxDistance, q.maxDistance)
-	low, high := tangent{0, p.Distance, p.Normal.Dot(edge)}, tangent{1, q.Distance, q.Normal.Dot(edge)}
+	edge := q.point.Sub(p.point)
+	reach := vec.Max(p.maxDistance, q.maxDistance)
+	low := tangent{0, p.Distance, p.Normal.Dot(edge)}
+	high := tangent{1, q.Distance, q.Normal.Dot(edge)}
 	nearest := vec.Min(p.Distance, q.Distance)
 	best := probe{Surface: geom.Surface{Distance: vec.Min(nearest, reach)}}
 	for step := range steps {
@@ -85,10 +88,13 @@ func (s *Solver) probeFace(b *Body, neighbour Neighbour, face [3]uint32) {
 	if !p.found || !q.found || !r.found || !hasMinimumInside(p, q, r) {
 		return
 	}
-	shape, maxEdge := s.rigids[neighbour.Rigid].Shape, float32(b.Model.maxEdge)
-	nearest, reach := vec.Min(p.Distance, vec.Min(q.Distance, r.Distance)), vec.Max(p.maxDistance, vec.Max(q.maxDistance, r.maxDistance))
+	shape := s.rigids[neighbour.Rigid].Shape
+	maxEdge := float32(b.Model.maxEdge)
+	nearest := vec.Min(p.Distance, vec.Min(q.Distance, r.Distance))
+	reach := vec.Max(p.maxDistance, vec.Max(q.maxDistance, r.maxDistance))
 	core, _ := shape.Radii()
-	corners, weights := matrix{Widen(p.point), Widen(q.point), Widen(r.point)}, Vector{1.0 / 3, 1.0 / 3, 1.0 / 3}
+	corners := matrix{Widen(p.point), Widen(q.point), Widen(r.point)}
+	weights := Vector{1.0 / 3, 1.0 / 3, 1.0 / 3}
 	best := probe{Surface: geom.Surface{Distance: vec.Min(nearest-float32(b.Radius*(1-probeRadiusRatio)), reach)}}
 	for range steps {
 		at := corners.apply(weights).Narrow()
@@ -132,7 +138,8 @@ func project(t *matrix, point Vector) (Vector, bool) {
 // since a push along it would keep a cloth from coming to rest.
 func (s *Solver) addProbe(b *Body, neighbour Neighbour, points [3]uint32, p *probe, normal vec.Vec3) {
 	if p.weights != (Vector{}) && normal.Dot(p.Normal) > 0.3 {
-		p.Point, p.Normal = p.at.AddScaled(normal, -p.Distance), normal
+		p.Point = p.at.AddScaled(normal, -p.Distance)
+		p.Normal = normal
 		s.addContact(b, neighbour, points, p.weights, &p.Surface)
 	}
 }

@@ -46,12 +46,16 @@ type Rigid struct {
 func (r *Rigid) begin() {
 	r.invMass, r.invInertia = Widen(r.InverseMass), widenMatrix(r.InverseInertia)
 	r.dynamic = r.invMass != Vector{} || r.invInertia != matrix{}
-	r.maxInvMass, r.maxInvInertia = max64(r.invMass.X, max64(r.invMass.Y, r.invMass.Z)), r.invInertia.bound()
+	r.maxInvMass = max64(r.invMass.X, max64(r.invMass.Y, r.invMass.Z))
+	r.maxInvInertia = r.invInertia.bound()
 	r.moves = r.dynamic || r.From != r.To
-	r.rotation, r.basis, r.Turn = r.From.Rotation, widenMatrix(r.From.Rotation.Mat3()), vec.Identity()
+	r.rotation = r.From.Rotation
+	r.basis = widenMatrix(r.From.Rotation.Mat3())
+	r.Turn = vec.Identity()
 	end := widenMatrix(r.To.Rotation.Mat3())
 	r.start = Widen(r.From.Position).add(r.basis.apply(Widen(r.Center)))
-	r.center, r.travel = r.start, Widen(r.To.Position).add(end.apply(Widen(r.Center))).sub(r.start)
+	r.center = r.start
+	r.travel = Widen(r.To.Position).add(end.apply(Widen(r.Center))).sub(r.start)
 }
 
 // beginSubstep moves the body to a fraction of the way through its own step.
@@ -61,13 +65,15 @@ func (r *Rigid) beginSubstep(s *Solver, fraction float64) {
 	}
 	r.velocity = r.velocity.addScaled(r.invMass.mul(Widen(r.Force)), -s.h)
 	r.angularVelocity = r.angularVelocity.addScaled(r.invInertia.apply(Widen(r.Torque)), -s.h)
-	r.shift, r.Turn = r.shift.addScaled(r.velocity, s.h), smallRotation(r.angularVelocity.scale(s.h)).Mul(r.Turn)
+	r.shift = r.shift.addScaled(r.velocity, s.h)
+	r.Turn = smallRotation(r.angularVelocity.scale(s.h)).Mul(r.Turn)
 
 	lag := float64(float64(s.dt*0.5) * float64(fraction*(fraction-1))) // how far constant acceleration lags behind constant speed
 	center := r.start.addScaled(r.travel, fraction).addScaled(Widen(r.DeltaVelocity), lag).add(r.shift)
 	rotation := r.Turn.Mul(smallRotation(Widen(r.DeltaAngularVelocity).scale(lag))).Mul(r.From.Rotation.Lerp(r.To.Rotation, float32(fraction))).Unit()
 	turn := rotation.Mul(r.rotation.Inverse())
-	r.move, r.angle = center.sub(r.center), Widen(vec.XYZ(turn.X, turn.Y, turn.Z)).scale(float64(2*float64(turn.W)))
+	r.move = center.sub(r.center)
+	r.angle = Widen(vec.XYZ(turn.X, turn.Y, turn.Z)).scale(float64(2 * float64(turn.W)))
 	r.center, r.rotation, r.basis = center, rotation, widenMatrix(rotation.Mat3())
 }
 
@@ -77,18 +83,26 @@ func (r *Rigid) endSubstep(s *Solver) {
 		return
 	}
 	r.solveSupports(s)
-	linear, angular := r.linearCorrection.clampLen(float64(limits.MaxSoftSpeed*s.h)), r.angularCorrection.clampLen(0.5)
+	linear := r.linearCorrection.clampLen(float64(limits.MaxSoftSpeed * s.h))
+	angular := r.angularCorrection.clampLen(0.5)
 	turn := smallRotation(angular)
-	r.shift, r.center, r.velocity = r.shift.add(linear), r.center.add(linear), r.velocity.addScaled(linear, s.invH)
-	r.Turn, r.rotation, r.angularVelocity = turn.Mul(r.Turn).Unit(), turn.Mul(r.rotation), r.angularVelocity.addScaled(angular, s.invH)
+	r.shift = r.shift.add(linear)
+	r.center = r.center.add(linear)
+	r.velocity = r.velocity.addScaled(linear, s.invH)
+	r.Turn = turn.Mul(r.Turn).Unit()
+	r.rotation = turn.Mul(r.rotation)
+	r.angularVelocity = r.angularVelocity.addScaled(angular, s.invH)
 	r.linearCorrection, r.angularCorrection = Vector{}, Vector{}
 }
 
 func (r *Rigid) finish(s *Solver) {
 	const limit = 1e15
 	toForce := float64(s.invH / s.dt)
-	r.Force, r.Torque = r.impulse.scale(toForce).clampLen(limit).Narrow(), r.angularImpulse.scale(toForce).clampLen(limit).Narrow()
-	r.Shift, r.Velocity, r.AngularVelocity = r.shift.clampLen(limit).Narrow(), r.velocity.clampLen(limit).Narrow(), r.angularVelocity.clampLen(limit).Narrow()
+	r.Force = r.impulse.scale(toForce).clampLen(limit).Narrow()
+	r.Torque = r.angularImpulse.scale(toForce).clampLen(limit).Narrow()
+	r.Shift = r.shift.clampLen(limit).Narrow()
+	r.Velocity = r.velocity.clampLen(limit).Narrow()
+	r.AngularVelocity = r.angularVelocity.clampLen(limit).Narrow()
 }
 
 // arm takes a point in the shape's frame to world axes, from the centre of mass.
@@ -120,10 +134,12 @@ func (r *Rigid) applySoftImpulse(arm, impulse Vector) {
 	}
 	angularImpulse := arm.cross(impulse)
 	r.impulse, r.angularImpulse = r.impulse.add(impulse), r.angularImpulse.add(angularImpulse)
-	r.linearCorrection, r.angularCorrection = r.linearCorrection.add(r.invMass.mul(impulse)), r.angularCorrection.add(r.invInertia.apply(angularImpulse))
+	r.linearCorrection = r.linearCorrection.add(r.invMass.mul(impulse))
+	r.angularCorrection = r.angularCorrection.add(r.invInertia.apply(angularImpulse))
 }
 
 // applyImpulse is like applySoftImpulse, but does not count toward Force and Torque.
 func (r *Rigid) applyImpulse(arm, impulse Vector) {
-	r.linearCorrection, r.angularCorrection = r.linearCorrection.add(r.invMass.mul(impulse)), r.angularCorrection.add(r.invInertia.apply(arm.cross(impulse)))
+	r.linearCorrection = r.linearCorrection.add(r.invMass.mul(impulse))
+	r.angularCorrection = r.angularCorrection.add(r.invInertia.apply(arm.cross(impulse)))
 }

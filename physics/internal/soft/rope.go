@@ -70,7 +70,8 @@ func applyTensions(particles []particle, rows []ropeRow) {
 		stiff := float64(row.tension / row.length)
 		invPivot := float64(invMass / (1 + float64(invMass*(stiff+float64(stiffBefore*(1-before.ratio))))))
 		pull := row.along.scale(row.tension).addScaled(before.along, -before.tension)
-		row.move, row.ratio = pull.addScaled(before.move, stiffBefore).scale(invPivot), float64(stiff*invPivot)
+		row.move = pull.addScaled(before.move, stiffBefore).scale(invPivot)
+		row.ratio = float64(stiff * invPivot)
 		before, stiffBefore = *row, stiff
 	}
 	var move Vector

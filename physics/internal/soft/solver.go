@@ -77,7 +77,9 @@ type Solver struct {
 func (s *Solver) Step(p *Problem) {
 	substeps := (substepRate + p.TickRate - 1) / p.TickRate
 	s.invH = float64(substeps * p.TickRate)
-	s.dt, s.h, s.invHSq = float64(1/float64(p.TickRate)), float64(1/s.invH), float64(s.invH*s.invH)
+	s.dt = float64(1 / float64(p.TickRate))
+	s.h = float64(1 / s.invH)
+	s.invHSq = float64(s.invH * s.invH)
 	s.begin(p)
 	gravityStep := Widen(p.Gravity).scale(float64(s.h * s.h))
 	for substep := range substeps {
@@ -100,7 +102,9 @@ func (s *Solver) Step(p *Problem) {
 }
 
 func (s *Solver) begin(p *Problem) {
-	s.rigids, s.contacts, s.staticContacts = p.Rigids, s.contacts[:0], s.staticContacts[:0]
+	s.rigids = p.Rigids
+	s.contacts = s.contacts[:0]
+	s.staticContacts = s.staticContacts[:0]
 	for i := range s.rigids {
 		s.rigids[i].begin()
 	}
@@ -160,7 +164,8 @@ func (s *Solver) substep(b *Body, gravityStep Vector) {
 
 // integrate predicts each particle's position by Verlet integration, without constraints.
 func (s *Solver) integrate(b *Body, gravityStep Vector) {
-	keep, limit := float64(1/(1+float64(s.h*float64(b.Drag)))), float64(limits.MaxSoftSpeed*s.h)
+	keep := float64(1 / (1 + float64(s.h*float64(b.Drag))))
+	limit := float64(limits.MaxSoftSpeed * s.h)
 	limitSq := float64(limit * limit)
 	for i := range b.particles {
 		n := &b.particles[i]
@@ -169,7 +174,8 @@ func (s *Solver) integrate(b *Body, gravityStep Vector) {
 			move = move.clampLen(limit)
 			n.position = n.previous.add(move)
 		}
-		n.previous, n.position = n.position, n.position.addScaled(move, keep).add(gravityStep)
+		n.previous = n.position
+		n.position = n.position.addScaled(move, keep).add(gravityStep)
 	}
 }
 
@@ -187,7 +193,8 @@ func (s *Solver) finish(b *Body, bound float64) {
 		}
 		travel := at.sub(point.Position)
 		travelSq = max64(travelSq, travel.dot(travel))
-		point.Position, point.Velocity = at, move.scale(s.invH)
+		point.Position = at
+		point.Velocity = move.scale(s.invH)
 	}
 	b.Travel = float32(math.Sqrt(travelSq))
 }

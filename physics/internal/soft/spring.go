@@ -10,7 +10,8 @@ func (s *Solver) solveSprings(b *Body) {
 		k := &springs[i]
 		p, q := &particles[k.a], &particles[k.b]
 		delta := q.position.sub(p.position)
-		lengthSq, restSq := delta.dot(delta), float64(k.rest*k.rest)
+		lengthSq := delta.dot(delta)
+		restSq := float64(k.rest * k.rest)
 		pull := delta.scale(float64((lengthSq - restSq) / float64((lengthSq+restSq)*(p.invMass+q.invMass+float64(k.compliance*invHSq)))))
 		p.position = p.position.addScaled(pull, p.invMass)
 		q.position = q.position.addScaled(pull, -q.invMass)
@@ -18,7 +19,9 @@ func (s *Solver) solveSprings(b *Body) {
 }
 
 func (s *Solver) solveDampedSprings(b *Body) {
-	particles, springs, damping := b.particles, b.Model.springs, float64(float64(b.Damping)*s.invH)
+	particles := b.particles
+	springs := b.Model.springs
+	damping := float64(float64(b.Damping) * s.invH)
 	for i := range springs {
 		k := &springs[i]
 		p, q := &particles[k.a], &particles[k.b]

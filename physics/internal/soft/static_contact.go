@@ -16,11 +16,13 @@ type staticContact struct {
 }
 
 func (c *staticContact) setPlane(on *geom.Surface) {
-	c.planePoint, c.normal = c.rigid.center.add(c.rigid.arm(on.Point)), c.rigid.basis.apply(Widen(on.Normal))
+	c.planePoint = c.rigid.center.add(c.rigid.arm(on.Point))
+	c.normal = c.rigid.basis.apply(Widen(on.Normal))
 }
 
 func (s *Solver) solveStaticContacts(b *Body) {
-	clearanceStep, radius := float64(pushSpeed*s.h), float64(b.Radius)
+	clearanceStep := float64(pushSpeed * s.h)
+	radius := float64(b.Radius)
 	for i := range b.staticContacts {
 		c := &b.staticContacts[i]
 		n := &b.particles[c.point]

@@ -19,12 +19,15 @@ type Support struct {
 func (r *Rigid) solveSupports(s *Solver) {
 	const passes = 3
 	for i := range r.Supports {
-		r.Supports[i].normalImpulse, r.Supports[i].frictionImpulse = 0, Vector{}
+		r.Supports[i].normalImpulse = 0
+		r.Supports[i].frictionImpulse = Vector{}
 	}
 	for range passes {
 		for i := range r.Supports {
 			p := &r.Supports[i]
-			arm, normal, normalImpulse := Widen(p.Arm), Widen(p.Normal), float64(float64(p.Force)/s.invHSq)
+			arm := Widen(p.Arm)
+			normal := Widen(p.Normal)
+			normalImpulse := float64(float64(p.Force) / s.invHSq)
 			drift := r.velocity.add(r.angularVelocity.cross(arm)).scale(s.h)
 			extra := max64(p.normalImpulse-r.impulseFor(arm, normal, drift.add(r.correctionAt(arm)).dot(normal)), -normalImpulse)
 			r.applyImpulse(arm, normal.scale(extra-p.normalImpulse))

@@ -58,7 +58,8 @@ func (l *layout) pack(regions int) (most int32) {
 		l.groups = l.groups[:0]
 		return 0
 	}
-	l.lanes, l.starts = resize(l.lanes, regions*binsPerRegion), resize(l.starts, regions*binsPerRegion+1)
+	l.lanes = resize(l.lanes, regions*binsPerRegion)
+	l.starts = resize(l.starts, regions*binsPerRegion+1)
 	next := l.lanes
 	clear(next)
 	for i := range l.pending {
@@ -71,8 +72,10 @@ func (l *layout) pack(regions int) (most int32) {
 	l.groups = resize(l.groups, int(l.starts[len(next)]))
 	for i := range l.pending {
 		w := &l.pending[i]
-		g, place := &l.groups[next[w.bin]/lane.Count], next[w.bin]%lane.Count
-		g.Items[place], g.Count = w.kernelItem, int32(place)+1
+		g := &l.groups[next[w.bin]/lane.Count]
+		place := next[w.bin] % lane.Count
+		g.Items[place] = w.kernelItem
+		g.Count = int32(place) + 1
 		next[w.bin] += w.width()
 	}
 	for i := range l.groups {

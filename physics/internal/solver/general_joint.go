@@ -192,7 +192,8 @@ func (g *generalJoint) relax(s *step) {
 
 func (g *generalJoint) finish(s *step) {
 	for i := range g.rules {
-		target, rate := g.joint.Settings.Rules[i].Velocity, g.rules[i].rate(&s.velocities[g.item.a], &s.velocities[g.item.b])
+		target := g.joint.Settings.Rules[i].Velocity
+		rate := g.rules[i].rate(&s.velocities[g.item.a], &s.velocities[g.item.b])
 		if target != 0 && float32(rate/target) > 0.25 {
 			g.joint.Driven = true
 		}

@@ -17,7 +17,8 @@ func (j *Joint) frames(deltaA, deltaB *deltaPose) frames {
 	f := frames{armA: deltaA.rotation.Rotate(j.AnchorA), armB: deltaB.rotation.Rotate(j.AnchorB)}
 	f.gap = j.Gap.Add(deltaB.translation.Sub(deltaA.translation)).Add(f.armB.Sub(j.AnchorB).Sub(f.armA.Sub(j.AnchorA)))
 	a := deltaA.rotation.Mul(j.FrameA)
-	f.axes, f.relative = a.Mat3(), relativeRotation(a, deltaB.rotation.Mul(j.FrameB))
+	f.axes = a.Mat3()
+	f.relative = relativeRotation(a, deltaB.rotation.Mul(j.FrameB))
 	return f
 }
 
@@ -66,7 +67,8 @@ var unitAxes = [3]vec.Vec3{{X: 1}, {Y: 1}, {Z: 1}}
 func (f *frames) measure(axes Axes) (float32, jacobian) {
 	set := uint8(axes|axes>>3) & 7
 	mask := vec.XYZ(float32(set&1), float32(set>>1&1), float32(set>>2))
-	first, count := unitAxes[bits.TrailingZeros8(set)], bits.OnesCount8(set)
+	first := unitAxes[bits.TrailingZeros8(set)]
+	count := bits.OnesCount8(set)
 	if axes&linearAxes != 0 {
 		offset, direction := f.axes.ApplyTransposed(f.gap), first
 		if count > 1 {
@@ -74,7 +76,8 @@ func (f *frames) measure(axes Axes) (float32, jacobian) {
 		}
 		return offset.Dot(direction), f.along(f.axes.Apply(direction))
 	}
-	v, w := vec.XYZ(f.relative.X, f.relative.Y, f.relative.Z), f.relative.W
+	v := vec.XYZ(f.relative.X, f.relative.Y, f.relative.Z)
+	w := f.relative.W
 	switch count {
 	case 1:
 		// Twist is undefined when the axis is reversed; the lower bound keeps the jacobian finite there.

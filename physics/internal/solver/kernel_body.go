@@ -118,7 +118,8 @@ func (m *bodyRow) integrate(linear, angular vec.Vec3, warm velocity) velocity {
 //kernel:lanes
 func integratePosition(s *step, item *kernelItem, m *bodyRow) {
 	now := &s.velocities[item.index]
-	linear, angular := clampLen(now.linear, limits.MaxSpeed), clampLen(now.angular, s.maxAngularSpeed)
+	linear := clampLen(now.linear, limits.MaxSpeed)
+	angular := clampLen(now.angular, s.maxAngularSpeed)
 	s.deltas[item.index].integrate(linear.Scale(s.h), angular.Scale(s.h))
 	m.setVelocity(now, linear, angular)
 }
@@ -171,6 +172,7 @@ func finishBody(s *step, item *kernelItem, m *bodyRow) {
 	// free flight exact; it would make a supported body creep.
 	excess := linear.Sub(s.starts[item.index].linear).Scale(pick(m.disturbance > 0, 0, float32(s.h*0.5)))
 	b.Rotation = normalized(delta.rotation.Mul(b.Rotation))
-	b.Velocity, b.AngularVelocity = linear, clampLen(now.angular, s.maxAngularSpeed)
+	b.Velocity = linear
+	b.AngularVelocity = clampLen(now.angular, s.maxAngularSpeed)
 	b.Travel = delta.translation.Sub(excess)
 }

@@ -71,8 +71,11 @@ func (c *contactConstraint) prepare(s *step, item *kernelItem, points []constrai
 		p.leverA, p.leverB = input.AnchorA.Cross(c.normal), input.AnchorB.Cross(c.normal)
 		p.angularA, p.angularB = massA.angular.apply(p.leverA), massB.angular.apply(p.leverB)
 		invMass := c.uniform.unlessPadding(i, c.linearInvMass+p.invMass())
-		p.normalMass, p.compliance = reciprocal(invMass), float32(soft*invMass)
-		p.impulse, p.baseSeparation, p.separation = c.uniform.unlessPadding(i, input.Impulse), input.Separation, input.Separation
+		p.normalMass = reciprocal(invMass)
+		p.compliance = float32(soft * invMass)
+		p.impulse = c.uniform.unlessPadding(i, input.Impulse)
+		p.baseSeparation = input.Separation
+		p.separation = input.Separation
 		p.apply(&a, &b, p.impulse)
 		normalImpulse += p.impulse
 	}
@@ -108,7 +111,9 @@ func (e *uniformImpulse) prepare(points []constraintPoint, linearInvMass float32
 		compliance += p.compliance
 	}
 	invMass := float32(float32(e.count*e.count)*linearInvMass) + sum.invMass()
-	e.angularJacobian, e.rigidMass, e.softMass = sum, reciprocal(invMass), reciprocal(invMass+compliance)
+	e.angularJacobian = sum
+	e.rigidMass = reciprocal(invMass)
+	e.softMass = reciprocal(invMass + compliance)
 }
 
 // centre returns the middle of the points that touch, or of all if none does.

@@ -33,7 +33,9 @@ func (f *friction) prepare(s *step, item *kernelItem, armA, armB vec.Vec3, a, b 
 	// Locked axes can make the matrix singular, so its diagonal is raised a little.
 	uu, uv, vv := f.invMass(&f.u, &f.u), f.invMass(&f.u, &f.v), f.invMass(&f.v, &f.v)
 	invTrace := reciprocal(uu + vv)
-	uu, uv, vv = float32(uu*invTrace)+1e-5, float32(uv*invTrace), float32(vv*invTrace)+1e-5
+	uu = float32(uu*invTrace) + 1e-5
+	uv = float32(uv * invTrace)
+	vv = float32(vv*invTrace) + 1e-5
 	scale := float32(invTrace * reciprocal(float32(uu*vv)-float32(uv*uv)))
 	f.massUU, f.massUV, f.massVV = float32(vv*scale), float32(-uv*scale), float32(uu*scale)
 
@@ -82,8 +84,10 @@ func (f *friction) solveSliding(normalImpulse float32, a, b *velocity) {
 
 func (f *friction) prepareTwist(s *step, item *kernelItem, a, b *velocity) {
 	from, t := &s.contacts[item.index], &f.twist
-	t.angularA, t.angularB = s.starts[item.a].inverse.angular.apply(from.Normal), s.starts[item.b].inverse.angular.apply(from.Normal)
-	t.mass, t.impulse = reciprocal(t.angularA.Add(t.angularB).Dot(from.Normal)), from.Cache.Twist
+	t.angularA = s.starts[item.a].inverse.angular.apply(from.Normal)
+	t.angularB = s.starts[item.b].inverse.angular.apply(from.Normal)
+	t.mass = reciprocal(t.angularA.Add(t.angularB).Dot(from.Normal))
+	t.impulse = from.Cache.Twist
 	t.apply(a, b, t.impulse)
 }
 

@@ -18,7 +18,10 @@ type pointJoint struct {
 func preparePointJoint(s *step, item *kernelItem, p *pointJoint) {
 	from := &s.joints[item.index]
 	p.a, p.b = s.starts[item.a].inverse, s.starts[item.b].inverse
-	p.startA, p.startB, p.startGap, p.impulse = from.AnchorA, from.AnchorB, from.Gap, from.Cache.Linear
+	p.startA = from.AnchorA
+	p.startB = from.AnchorB
+	p.startGap = from.Gap
+	p.impulse = from.Cache.Linear
 	p.total = vec.Vec3{}
 	p.setArms(from.AnchorA, from.AnchorB, from.Gap)
 	p.apply(s, item, p.impulse)
@@ -26,8 +29,11 @@ func preparePointJoint(s *step, item *kernelItem, p *pointJoint) {
 
 func (p *pointJoint) setArms(armA, armB, gap vec.Vec3) {
 	p.armA, p.armB, p.gap = armA, armB, gap
-	invMass, linear := p.a.angular.atArm(armA).add(p.b.angular.atArm(armB)), p.a.linear.Add(p.b.linear)
-	invMass.xx, invMass.yy, invMass.zz = invMass.xx+linear.X, invMass.yy+linear.Y, invMass.zz+linear.Z
+	invMass := p.a.angular.atArm(armA).add(p.b.angular.atArm(armB))
+	linear := p.a.linear.Add(p.b.linear)
+	invMass.xx += linear.X
+	invMass.yy += linear.Y
+	invMass.zz += linear.Z
 	p.mass = invMass.inverse(1e-5)
 }
 
@@ -77,5 +83,7 @@ func relaxPointJoint(s *step, item *kernelItem, p *pointJoint) {
 //kernel:lanes
 func finishPointJoint(s *step, item *kernelItem, p *pointJoint) {
 	to := &s.joints[item.index]
-	to.Cache.Linear, to.Force, to.Torque = finiteOrZeroVec(p.impulse), finiteOrZeroVec(p.total).Scale(float32(s.invH/Substeps)), vec.Vec3{}
+	to.Cache.Linear = finiteOrZeroVec(p.impulse)
+	to.Force = finiteOrZeroVec(p.total).Scale(float32(s.invH / Substeps))
+	to.Torque = vec.Vec3{}
 }

@@ -16,7 +16,8 @@ func prepareRolling(s *step, item *kernelItem, r *rollingConstraint) {
 	from := &s.contacts[item.index]
 	r.a, r.b = s.starts[item.a].inverse.angular, s.starts[item.b].inverse.angular
 	r.mass = r.a.add(r.b).inverse(1e-5)
-	count, normalImpulse := float32(from.Count), from.Points[0].Impulse
+	count := float32(from.Count)
+	normalImpulse := from.Points[0].Impulse
 	normalImpulse += pick(count > 1, from.Points[1].Impulse, 0) + pick(count > 2, from.Points[2].Impulse, 0) + pick(count > 3, from.Points[3].Impulse, 0)
 	r.limit = float32(from.RollingResistance * normalImpulse)
 	r.impulse = clampLen(from.Cache.Rolling, r.limit)

@@ -29,7 +29,9 @@ func (m symmetric) inBasis(x, y, z vec.Vec3) symmetric {
 // atArm returns the angular part of the inverse effective mass of the point at arm, for a body whose
 // inverse inertia is m.
 func (m symmetric) atArm(arm vec.Vec3) symmetric {
-	x, y, z := arm.Cross(vec.XYZ(m.xx, m.xy, m.xz)), arm.Cross(vec.XYZ(m.xy, m.yy, m.yz)), arm.Cross(vec.XYZ(m.xz, m.yz, m.zz))
+	x := arm.Cross(vec.XYZ(m.xx, m.xy, m.xz))
+	y := arm.Cross(vec.XYZ(m.xy, m.yy, m.yz))
+	z := arm.Cross(vec.XYZ(m.xz, m.yz, m.zz))
 	x, y, z = arm.Cross(vec.XYZ(x.X, y.X, z.X)), arm.Cross(vec.XYZ(x.Y, y.Y, z.Y)), arm.Cross(vec.XYZ(x.Z, y.Z, z.Z))
 	return symmetric{x.X, y.Y, z.Z, x.Y, x.Z, y.Z}
 }
@@ -39,7 +41,9 @@ func (m symmetric) atArm(arm vec.Vec3) symmetric {
 func (m symmetric) inverse(fraction float32) symmetric {
 	invTrace := reciprocal(m.xx + m.yy + m.zz)
 	m = m.scale(invTrace) // so that the determinant neither overflows nor vanishes
-	x, y, z := vec.XYZ(m.xx+fraction, m.xy, m.xz), vec.XYZ(m.xy, m.yy+fraction, m.yz), vec.XYZ(m.xz, m.yz, m.zz+fraction)
+	x := vec.XYZ(m.xx+fraction, m.xy, m.xz)
+	y := vec.XYZ(m.xy, m.yy+fraction, m.yz)
+	z := vec.XYZ(m.xz, m.yz, m.zz+fraction)
 	yz, zx := y.Cross(z), z.Cross(x)
 	adjugate := symmetric{yz.X, zx.Y, x.Cross(y).Z, yz.Y, yz.Z, zx.Z}
 	return adjugate.scale(reciprocal(x.Dot(yz))).scale(invTrace)

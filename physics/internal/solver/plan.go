@@ -53,7 +53,12 @@ func (p *plan) setKey(i int, item kernelItem, class uint32) {
 	if o.a == item.a && o.b == item.b && o.outA == item.outA && o.outB == item.outB && o.class == class && o.index == int32(i) {
 		return
 	}
-	o.a, o.b, o.outA, o.outB, o.index, o.class = item.a, item.b, item.outA, item.outB, int32(i), class
+	o.a = item.a
+	o.b = item.b
+	o.outA = item.outA
+	o.outB = item.outB
+	o.index = int32(i)
+	o.class = class
 	if !p.stale.Load() {
 		p.stale.Store(true)
 	}
@@ -65,7 +70,8 @@ func (p *plan) resetIfStale(s *step) bool {
 		return false
 	}
 	p.stale.Store(false)
-	p.taken, p.used = resize(p.taken, len(s.bodies)), 0
+	p.taken = resize(p.taken, len(s.bodies))
+	p.used = 0
 	clear(p.taken)
 	return true
 }

@@ -44,7 +44,9 @@ func (r *regions) divide(bodies int, contacts, joints []planKey, size int) (chan
 			if filled >= size && left >= size/2 {
 				r.count, filled = r.count+1, 0
 			}
-			region, filled, left = int32(r.count-1), filled+int(r.items[i]), left-int(r.items[i])
+			region = int32(r.count - 1)
+			filled += int(r.items[i])
+			left -= int(r.items[i])
 		}
 		changed = changed || r.of[i] != region
 		r.of[i] = region

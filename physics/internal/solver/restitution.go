@@ -57,7 +57,10 @@ func (s *step) reboundSpeed(c *Contact, p *Point, item *kernelItem) float32 {
 	along := func(linearA, angularA, linearB, angularB vec.Vec3) float32 {
 		return linearB.Add(angularB.Cross(p.AnchorB)).Sub(linearA.Add(angularA.Cross(p.AnchorA))).Dot(c.Normal)
 	}
-	startA, startB, deltaA, deltaB := &s.starts[item.a], &s.starts[item.b], &s.deltas[item.a], &s.deltas[item.b]
+	startA := &s.starts[item.a]
+	startB := &s.starts[item.b]
+	deltaA := &s.deltas[item.a]
+	deltaB := &s.deltas[item.b]
 	closing := -along(startA.linear, startA.angular, startB.linear, startB.angular)
 	gap := p.Separation + along(deltaA.translation, deltaA.angle, deltaB.translation, deltaB.angle)
 	if closing < restitutionThreshold || gap > touchDistance+float32(closing*s.h) {

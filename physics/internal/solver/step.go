@@ -100,11 +100,19 @@ func (s *step) begin(p *Problem) {
 	s.contactSoftness = makeSoftness(hertz, contactDamping, s.h)
 	s.staticSoftness = makeSoftness(float32(staticFactor*hertz), contactDamping/staticFactor, s.h)
 	s.jointSoftness = makeSoftness(vec.Min(jointHertz, float32(jointRateRatio*s.invH)), jointDamping, s.h)
-	s.gravity, s.bodies, s.contacts, s.joints, s.masks = p.Gravity, p.Bodies, p.Contacts, p.Joints, motionMasks
+	s.gravity = p.Gravity
+	s.bodies = p.Bodies
+	s.contacts = p.Contacts
+	s.joints = p.Joints
+	s.masks = motionMasks
 
 	count, static := len(p.Bodies)+1, s.staticSlot()
-	s.starts, s.velocities, s.deltas = resize(s.starts, count), resize(s.velocities, 2*count), resize(s.deltas, count)
-	s.starts[static], s.deltas[static], s.velocities[static] = bodyStart{}, deltaPose{rotation: vec.Identity()}, velocity{}
+	s.starts = resize(s.starts, count)
+	s.velocities = resize(s.velocities, 2*count)
+	s.deltas = resize(s.deltas, count)
+	s.starts[static] = bodyStart{}
+	s.deltas[static] = deltaPose{rotation: vec.Identity()}
+	s.velocities[static] = velocity{}
 	s.maskIndex = resize(s.maskIndex, len(p.Bodies))
 }
 
