@@ -11,7 +11,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// disruption is something that befalls a match of a soak, or one of its clients, so many times in ten seconds.
+// disruption is a random event that a soak injects into a match or one of its clients.
 type disruption struct {
 	perTenSeconds float64
 	apply         func(d rng, bed *testbed.Bed, n *testbed.Node) error
@@ -22,7 +22,7 @@ var disruptions = []disruption{
 	{2, quit}, {5, changePort}, {10, changeDisplay}, {5, changeUpdateRate}, {40, sendRequest},
 }
 
-// randomDisruptions picks which mishaps a match has at all, and returns the function that brings them about.
+// randomDisruptions picks which kinds of disruption a match has, and returns the function that injects them.
 func randomDisruptions(d rng) func(*testbed.Bed) error {
 	var chosen []disruption
 	for _, m := range disruptions {
@@ -53,7 +53,7 @@ func quit(_ rng, bed *testbed.Bed, n *testbed.Node) error {
 	return nil
 }
 
-// changePort does what a router that has forgotten its mapping does.
+// changePort simulates NAT rebinding.
 func changePort(_ rng, _ *testbed.Bed, n *testbed.Node) error {
 	const clients = 256 // whose first ports are their numbers
 	n.Addr.IP = netip.AddrPortFrom(n.Addr.IP.Addr(), n.Addr.IP.Port()+clients)
@@ -82,7 +82,7 @@ func changeUpdateRate(d rng, bed *testbed.Bed, _ *testbed.Node) error {
 	return bed.Sector.SetUpdateRate(pick(d, 5, 30, 120))
 }
 
-// sendRequest puts a request to the manager, which grants it if the scene's rules do.
+// sendRequest sends the manager a random request, which the scene's access rules may refuse.
 func sendRequest(d rng, _ *testbed.Bed, n *testbed.Node) error {
 	if n.Match() == nil {
 		return nil
@@ -97,7 +97,8 @@ func sendRequest(d rng, _ *testbed.Bed, n *testbed.Node) error {
 		return nil
 	}
 	body := pick(d, loose...)
-	above, toss := body.Position.Add(vec.XYZ(0, 2, 0)), vec.XYZ(0, 3*body.Mass, 0)
+	above := body.Position.Add(vec.XYZ(0, 2, 0))
+	toss := vec.XYZ(0, 3*body.Mass, 0)
 	// An error here is a refusal too: the client has asked too much, or is only watching.
 	_, _ = n.Ask(pick(d,
 		manager.Request{Action: manager.Impulse, Body: body.ID, Vector: toss},

@@ -13,7 +13,7 @@ const (
 	stillSpeed = 0.05
 	// teleportGrace is how much earlier or later than the server a client may show a teleport.
 	teleportGrace = time.Second
-	// minTeleport, in metres, is the shortest that is excused. Rules that move a body by many small ones make motion.
+	// minTeleport, in metres, is the shortest teleport that the meter allows for. Shorter ones count as ordinary motion.
 	minTeleport = 1
 )
 
@@ -51,7 +51,9 @@ type drawnOffset struct {
 // watch notes the teleports since the last tick.
 func (m *errorMeter) watch(now time.Duration, world *physics.World) {
 	if m.last == nil {
-		m.last, m.current, m.teleports = map[physics.BodyID]lastSeen{}, map[physics.BodyID]lastSeen{}, map[physics.BodyID][]teleport{}
+		m.last = map[physics.BodyID]lastSeen{}
+		m.current = map[physics.BodyID]lastSeen{}
+		m.teleports = map[physics.BodyID][]teleport{}
 	}
 	m.last, m.current = m.current, m.last
 	clear(m.current)
@@ -76,7 +78,7 @@ func (m *errorMeter) add(now time.Duration, s *Sample) {
 	}
 }
 
-// countUpTo counts the errors that wait, up to a time. Teleports must be known for teleportGrace after it.
+// countUpTo counts the pending errors up to a time. Teleports must be known for teleportGrace after it.
 func (m *errorMeter) countUpTo(end time.Duration) {
 	for len(m.pending) > 0 && m.pending[0].at <= end {
 		d := m.pending[0]
@@ -92,7 +94,9 @@ func (m *errorMeter) countUpTo(end time.Duration) {
 }
 
 func (m *errorMeter) minError(d drawnOffset) float32 {
-	least, behind, ahead := d.offset.Len(), d.offset, d.offset
+	least := d.offset.Len()
+	behind := d.offset
+	ahead := d.offset
 	for _, t := range slices.Backward(m.teleports[d.body]) {
 		if t.at <= d.at && d.at-t.at <= teleportGrace {
 			behind = behind.Add(t.by)

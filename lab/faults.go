@@ -12,11 +12,17 @@ func BadLinks(seed uint64, players int, match time.Duration) []Link {
 	d := rng{rand.New(rand.NewPCG(seed, 0xbad))}
 	// A fault that most matches lack cannot hide what the others would show.
 	var (
-		delay, jitter                 = pick(d, 0, 20*ms, 75*ms, 150*ms, 300*ms), pick(d, 0, 5*ms, 40*ms)
-		loss, burst                   = pick(d, 0, 0.02, 0.1, 0.25), pick(d, 0, 0, 200*ms)
-		duplication, reordering       = pick(d, 0, 0, 0.2), pick(d, 0, 0, 0.3)
-		outage, drift                 = pick(d, 0, 0, time.Second, 8*time.Second), pick(d, 0, 0, 0.01)
-		capped, suspends, bothWaysBad = d.oneIn(4), d.oneIn(2), d.oneIn(2)
+		delay       = pick(d, 0, 20*ms, 75*ms, 150*ms, 300*ms)
+		jitter      = pick(d, 0, 5*ms, 40*ms)
+		loss        = pick(d, 0, 0.02, 0.1, 0.25)
+		burst       = pick(d, 0, 0, 200*ms)
+		duplication = pick(d, 0, 0, 0.2)
+		reordering  = pick(d, 0, 0, 0.3)
+		outage      = pick(d, 0, 0, time.Second, 8*time.Second)
+		drift       = pick(d, 0, 0, 0.01)
+		capped      = d.oneIn(4)
+		suspends    = d.oneIn(2)
+		bothWaysBad = d.oneIn(2)
 	)
 	path := func() Path {
 		p := Path{

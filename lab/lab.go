@@ -30,8 +30,8 @@ type Config struct {
 	// Players join at the start, but for the last of several, who joins halfway.
 	Players  int
 	Duration time.Duration
-	// Links are dealt round the players. With none, every link is perfect.
-	// Ids go by order of arrival, so a player on a slow link may get a later one.
+	// Links are assigned to the players in rotation. With none, every link is perfect. Ids go by
+	// order of arrival, so a player on a slow link may get a later one.
 	Links []Link
 	// Client sets up every player's client. Light ones hold no state to compare, so [Run] cannot say that they converged.
 	Client client.Config
@@ -61,9 +61,9 @@ type Config struct {
 
 	// For Test and Soak.
 	firstSimulates bool                     // even if Client is light
-	clients        []client.Config          // dealt round the players, in place of Client
-	disrupt        func(*testbed.Bed) error // at each watch
-	skipViewer     bool                     // nobody looks at the picture
+	clients        []client.Config          // assigned to the players in rotation, in place of Client
+	disrupt        func(*testbed.Bed) error // called at each poll
+	skipViewer     bool                     // measure neither draw error nor input latency
 }
 
 func (c *Config) check() error {
@@ -167,7 +167,7 @@ func (m *labMatch) play(ctx context.Context) error {
 	return m.err
 }
 
-// finish heals the links, takes the figures, and compares the clients with the server.
+// finish makes the links good, collects the figures, and compares the clients with the server.
 func (m *labMatch) finish() Result {
 	result := m.meter.atEnd()
 	err := m.deadLink()
@@ -190,7 +190,7 @@ func (m *labMatch) finish() Result {
 	return result
 }
 
-// deadLink reports a link that had no outage and yet never carried an answer, which healing it would hide.
+// deadLink reports a link that had no outage and yet never carried an answer. Settling would hide that.
 func (m *labMatch) deadLink() error {
 	for i, n := range m.bed.Nodes {
 		waited := m.bed.Now - m.meter.started[i]
@@ -227,7 +227,8 @@ func (m *labMatch) addDueClients() error {
 		if err != nil {
 			return err
 		}
-		node.Drift, node.Bot = link.Drift, bot.New(m.Seed<<16+uint64(i+1), m.ChangesPerSecond)
+		node.Drift = link.Drift
+		node.Bot = bot.New(m.Seed<<16+uint64(i+1), m.ChangesPerSecond)
 		if m.OnEvent != nil {
 			node.OnEvent = func(event client.Event) { m.OnEvent(node.Client, event) }
 		}
@@ -248,7 +249,8 @@ func (m *labMatch) setLinks() {
 		cut, suspended := link.at(m.bed.Now)
 		node.Suspended = suspended
 		if cut {
-			up.Loss, down.Loss = 1, 1
+			up.Loss = 1
+			down.Loss = 1
 		}
 		node.Up.Set(up)
 		node.Down.Set(down)

@@ -11,8 +11,8 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// latencyMeter times a player's inputs. One that is replaced on its way, as in an
-// outage, is timed until the one that replaced it acts, however long that takes.
+// latencyMeter measures a player's input latency. An input that is replaced in transit, as in an
+// outage, is timed until its replacement is applied, however long that takes.
 type latencyMeter struct {
 	bodies map[physics.BodyID]*inputTrack
 	sums   latencies
@@ -30,7 +30,7 @@ type inputTrack struct {
 	shown, applied                int // how many of the changes, from the first
 }
 
-// change is an input on its way.
+// change is an input that has not yet been both applied and shown.
 type change struct {
 	input     any
 	made      time.Duration
@@ -48,12 +48,13 @@ func (m *latencyMeter) noteInputs(now time.Duration, c *client.Client) {
 		if t == nil {
 			m.bodies[control.Body] = &inputTrack{requested: control.Input}
 		} else if t.requested != control.Input {
-			t.requested, t.changes = control.Input, append(t.changes, change{input: control.Input, made: now})
+			t.requested = control.Input
+			t.changes = append(t.changes, change{input: control.Input, made: now})
 		}
 	}
 }
 
-// watchServer times the inputs that have acted in the server's match.
+// watchServer times the inputs that the server has applied.
 func (m *latencyMeter) watchServer(now time.Duration, server *match.Match, player game.PlayerID) {
 	for body, t := range m.bodies {
 		for end := t.reached(t.applied, &t.onServer, heldInput(server, player, body)); t.applied < end; t.applied++ {
@@ -64,14 +65,16 @@ func (m *latencyMeter) watchServer(now time.Duration, server *match.Match, playe
 	}
 }
 
-// watchClient times the inputs that have come to show: in the client's own simulation, or else in an update.
+// watchClient times the inputs that have become visible: in the client's own simulation, or else in an update.
 func (m *latencyMeter) watchClient(now time.Duration, c *client.Client) {
-	match, updated := (*match.Match)(c.Match()), c.Stats().Updated
+	match := (*match.Match)(c.Match())
+	updated := c.Stats().Updated
 	for body, t := range m.bodies {
 		end := t.shown
 		switch {
 		case match == nil: // a light client shows nothing
-			t.shown, end = t.applied, t.applied
+			t.shown = t.applied
+			end = t.applied
 		case c.Simulates(body):
 			end = t.reached(t.shown, &t.onClient, heldInput(match, c.Player(), body))
 		default:
@@ -84,11 +87,13 @@ func (m *latencyMeter) watchClient(now time.Duration, c *client.Client) {
 			m.sums.toScreen += now - t.changes[t.shown].made
 		}
 		done := min(t.shown, t.applied)
-		t.changes, t.shown, t.applied = t.changes[done:], t.shown-done, t.applied-done
+		t.changes = t.changes[done:]
+		t.shown -= done
+		t.applied -= done
 	}
 }
 
-// reached returns how many changes a match has had, given that it had some, and its input then and now.
+// reached returns how many changes a match has applied, given the earlier count, and its input then and now.
 func (t *inputTrack) reached(had int, last *any, input any) int {
 	if input == *last {
 		return had // a change back to this input has yet to arrive

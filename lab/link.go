@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/entrain/entrain/internal/net/netsim"
@@ -23,12 +22,12 @@ type Link struct {
 
 // Path is one direction of a link.
 type Path struct {
-	// Delay is the mean time on the way. Each datagram takes up to Jitter more or less, but keeps its place in line.
+	// Delay is the mean one-way time. Jitter varies it by up to that much either way, without reordering.
 	Delay, Jitter time.Duration
 	// Loss, Duplication and Reordering are chances for each datagram, from 0 to 1.
 	// A reordered datagram is held for 1 to 50 ms while others pass.
 	Loss, Duplication, Reordering float64
-	// Burst, if set, gathers the loss into spells of this mean length, in which nothing passes.
+	// Burst, if set, groups the loss into bursts of this mean length, in which every datagram is lost.
 	Burst time.Duration
 	// BytesPerSecond, if set, caps the rate. Datagrams queue behind it for up to 250 ms, and past that are lost.
 	BytesPerSecond int
@@ -59,45 +58,6 @@ const (
 	maxDrift = 0.05
 )
 
-type preset struct {
-	name string
-	link Link
-}
-
-var presets = []preset{
-	{"perfect", Link{}},
-	{"lan", Symmetric(Path{Delay: ms / 2})},
-	{"broadband", Symmetric(Path{Delay: 15 * ms, Jitter: ms, Loss: 0.001})},
-	{"wifi", Symmetric(Path{Delay: 20 * ms, Jitter: 10 * ms, Loss: 0.01, Burst: 30 * ms})},
-	{"overseas", Symmetric(Path{Delay: 100 * ms, Jitter: 5 * ms, Loss: 0.01})},
-	{"mobile", Link{
-		Up:   Path{Delay: 50 * ms, Jitter: 20 * ms, Loss: 0.02, Burst: 60 * ms, Reordering: 0.01, BytesPerSecond: 1000 * kilobit},
-		Down: Path{Delay: 30 * ms, Jitter: 15 * ms, Loss: 0.02, Burst: 60 * ms, Reordering: 0.01, BytesPerSecond: 5000 * kilobit},
-	}},
-	{"satellite", Symmetric(Path{Delay: 300 * ms, Jitter: 15 * ms, Loss: 0.01})},
-	{"awful", Link{
-		Up:    Path{Delay: 150 * ms, Jitter: 50 * ms, Loss: 0.15, Burst: 100 * ms, Duplication: 0.02, Reordering: 0.05, BytesPerSecond: 128 * kilobit},
-		Down:  Path{Delay: 150 * ms, Jitter: 50 * ms, Loss: 0.15, Burst: 100 * ms, Duplication: 0.02, Reordering: 0.05, BytesPerSecond: 256 * kilobit},
-		Drift: 0.002,
-	}},
-}
-
-// Presets returns the names that [Preset] knows, from the best link to the worst.
-func Presets() (names []string) {
-	for _, p := range presets {
-		names = append(names, p.name)
-	}
-	return names
-}
-
-// Preset returns a link by its name, such as "wifi" or "mobile".
-func Preset(name string) (Link, bool) {
-	if i := slices.Index(Presets(), name); i >= 0 {
-		return presets[i].link, true
-	}
-	return Link{}, false
-}
-
 func (l *Link) check() error {
 	for _, o := range l.Outages {
 		if o.Start < 0 || o.Length <= 0 || max(o.Start, o.Length) > maxDuration {
@@ -123,11 +83,12 @@ func (l *Link) conditions(p Path) netsim.Conditions {
 	}
 }
 
-// at says what the outages do at a time.
+// at reports whether an outage cuts the link, or suspends the client, at a time.
 func (l *Link) at(now time.Duration) (cut, suspended bool) {
 	for _, o := range l.Outages {
 		if o.Start <= now && now < o.Start+o.Length {
-			cut, suspended = cut || !o.Suspend, suspended || o.Suspend
+			cut = cut || !o.Suspend
+			suspended = suspended || o.Suspend
 		}
 	}
 	return cut, suspended

@@ -9,21 +9,21 @@ import (
 	"github.com/entrain/entrain/sector"
 )
 
-// pollsPerSecond is how often a meter looks at the match.
+// pollsPerSecond is how often a meter samples the clients' statistics.
 const pollsPerSecond = 100
 
-// meter takes a match's figures.
+// meter collects a match's traffic and fault counts.
 type meter struct {
 	bed       *testbed.Bed
 	allJoined bool
-	since     time.Duration // when they had
+	since     time.Duration // when all had joined
 	before    client.Stats  // the totals then
 	rulesErr  string
 	diagnosis string
-	started   []time.Duration        // when each client was first watched
+	started   []time.Duration        // when each client was first polled
 	joined    map[*testbed.Node]bool // the clients that have been playing
 
-	received [][pollsPerSecond]uint64 // by each client, at the last second's watches
+	received [][pollsPerSecond]uint64 // each client's total bytes, at each poll of the last second
 	polls    int
 	peak     uint64
 }
@@ -54,11 +54,15 @@ func (m *meter) poll(players int) {
 		if n.Status() == client.Playing {
 			m.joined[n] = true
 		}
-		secondAgo, total := &m.received[i][m.polls%pollsPerSecond], n.Stats().BytesReceived
-		m.peak, *secondAgo = max(m.peak, total-*secondAgo), total
+		secondAgo := &m.received[i][m.polls%pollsPerSecond]
+		total := n.Stats().BytesReceived
+		m.peak = max(m.peak, total-*secondAgo)
+		*secondAgo = total
 	}
 	if !m.allJoined && len(m.joined) == players {
-		m.allJoined, m.since, m.before = true, m.bed.Now, m.totals()
+		m.allJoined = true
+		m.since = m.bed.Now
+		m.before = m.totals()
 	}
 }
 
@@ -79,13 +83,15 @@ func (m *meter) totals() (sum client.Stats) {
 	return sum
 }
 
-// atEnd takes the figures that healed links would improve.
+// atEnd collects the figures that settling would distort.
 func (m *meter) atEnd() Result {
 	end := m.totals()
 	if m.bed.Now-m.since < time.Second { // the run was too short to leave the joins out
-		m.since, m.before = 0, client.Stats{}
+		m.since = 0
+		m.before = client.Stats{}
 	}
-	players, seconds := float64(len(m.bed.Nodes)), (m.bed.Now - m.since).Seconds()
+	players := float64(len(m.bed.Nodes))
+	seconds := (m.bed.Now - m.since).Seconds()
 	down, up := float64(end.BytesReceived-m.before.BytesReceived), float64(end.BytesSent-m.before.BytesSent)
 	changes := float64(end.InputChanges - m.before.InputChanges)
 	return Result{
@@ -96,21 +102,27 @@ func (m *meter) atEnd() Result {
 	}
 }
 
-// afterSettling adds what the match caused, but clients learn only once their links carry it.
+// afterSettling adds the counts that clients learn only once the data in transit has arrived.
 func (m *meter) afterSettling(r *Result) {
-	all, nodes := m.totals(), m.bed.Nodes
-	r.Corrections, r.InputChanges, r.JoinBytes = all.Corrections, all.InputChanges, nodes[len(nodes)-1].Stats().JoinBytes
+	all := m.totals()
+	nodes := m.bed.Nodes
+	r.Corrections = all.Corrections
+	r.InputChanges = all.InputChanges
+	r.JoinBytes = nodes[len(nodes)-1].Stats().JoinBytes
 }
 
 // afterComparing adds the faults, up to the very end.
 func (m *meter) afterComparing(r *Result) {
 	all := m.totals()
-	r.HashChecks, r.Desyncs, r.Disconnects = all.HashChecks, all.Desyncs, all.Disconnects
+	r.HashChecks = all.HashChecks
+	r.Desyncs = all.Desyncs
+	r.Disconnects = all.Disconnects
 	r.LongestSilenceSeconds = all.LongestSilence.Seconds()
-	r.Problem, r.Diagnosis = m.rulesErr, m.diagnosis
+	r.Problem = m.rulesErr
+	r.Diagnosis = m.diagnosis
 }
 
-// ratio is a over b, or 0 if there was no b to measure by.
+// ratio is a over b, or 0 if b is 0.
 func ratio(a, b float64) float64 {
 	if b == 0 {
 		return 0

@@ -29,7 +29,7 @@ type Result struct {
 	// LongestSilenceSeconds is the longest that any client waited for the server, once it was playing.
 	LongestSilenceSeconds float64 `json:"longest_silence_seconds"`
 	// Corrections counts, in rollback mode, the inputs that were too late to keep
-	// their tick; in authoritative mode, the predictions that were put right.
+	// their tick; in authoritative mode, the mispredictions.
 	Corrections  int `json:"corrections"`
 	InputChanges int `json:"input_changes"`
 	// RollbackSeconds is the mean depth of a client's rollback.

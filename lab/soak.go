@@ -33,14 +33,16 @@ type Trial struct {
 // requests, players who quit or change port, and whether a recording is made and
 // verified. Consecutive seeds take the modes in turn. The only error is that of ctx.
 func Soak(ctx context.Context, sc *scene.Scene, seed uint64) (Trial, error) {
-	config, recording := soakConfig(*sc, seed), new(bytes.Buffer)
+	config := soakConfig(*sc, seed)
+	recording := new(bytes.Buffer)
 	if seed%4 == 0 {
 		config.Record = recording
 	}
 	trial := Trial{Seed: seed, Mode: config.Scene.Mode, Setting: fmt.Sprintf("%s at %d Hz, %d players, %v",
 		sc.Name, config.Scene.Physics.TickRate, config.Players, config.Duration)}
 	result, err := runAndCheck(ctx, config)
-	trial.ClientsChecked, trial.Disconnects = result.ClientsChecked, result.Disconnects
+	trial.ClientsChecked = result.ClientsChecked
+	trial.Disconnects = result.Disconnects
 	if err == nil && config.Record != nil {
 		err = verify(ctx, recording.Bytes())
 	}
@@ -67,8 +69,10 @@ func soakConfig(sc scene.Scene, seed uint64) Config {
 	plain := scene.Scene{Engine: sc.Engine} // whose mode is rollback, unless the engine rules that out
 	sc.Mode = [...]scene.Mode{plain.ServedMode(), scene.Authoritative, scene.Relay}[seed%3]
 	sc.Physics.TickRate = pick(d, 30, 60, 60, cmp.Or(sc.Physics.TickRate, 60))
-	sc.LateWindow, sc.InputDelay = pick(d, 0, 0, 50*ms, 600*ms), pick(d, 0, 0, 0, 50*ms)
-	sc.Updates.Profile, sc.Updates.Rate = pick(d, scene.GameProfile, scene.CasualProfile), pick(d, 0, 0, 20)
+	sc.LateWindow = pick(d, 0, 0, 50*ms, 600*ms)
+	sc.InputDelay = pick(d, 0, 0, 0, 50*ms)
+	sc.Updates.Profile = pick(d, scene.GameProfile, scene.CasualProfile)
+	sc.Updates.Rate = pick(d, 0, 0, 20)
 	sc.Updates.KeepAuthority = d.oneIn(4)
 	if d.oneIn(4) {
 		sc.Updates.InterestRadius = 8

@@ -23,7 +23,10 @@ var errInexact = errors.New("a sync test needs an engine that restores exactly")
 // It finds map order, clocks, random sources and variables outside the game's
 // state. What differs only between machines, such as math.Sin, takes entrain-vet.
 func SyncTest(ctx context.Context, config Config) error {
-	config.Links, config.Observe, config.Measure, config.skipViewer = nil, nil, nil, true
+	config.Links = nil
+	config.Observe = nil
+	config.Measure = nil
+	config.skipViewer = true
 	m, err := start(config)
 	if err != nil {
 		return err
@@ -39,7 +42,7 @@ func SyncTest(ctx context.Context, config Config) error {
 	if ticks == 0 {
 		return fmt.Errorf("the sync test has nothing to run: %v is less than a tick", config.Duration)
 	}
-	// Only confirmed entries are in the journal. A player who was turned away has left the rules untried.
+	// Only confirmed entries are in the journal. If a player was refused, the rules have not been tested.
 	if err := cmp.Or(m.bed.Settle(), m.clientErr()); err != nil {
 		return err
 	}
@@ -68,7 +71,7 @@ type syncTest struct {
 	history [syncDepth + 1]savedTick
 }
 
-// savedTick is the start of a tick, as it first came out.
+// savedTick is the state at the start of a tick, from its first run.
 type savedTick struct {
 	state  match.Snapshot
 	hash   uint64
@@ -86,9 +89,11 @@ func (s *syncTest) advance() error {
 		m.Save(&s.at(0).state)
 	}
 	s.step()
-	present, first := m.Tick(), s.at(m.Tick())
+	present := m.Tick()
+	first := s.at(m.Tick())
 	m.Save(&first.state)
-	first.hash, first.events = m.Hash(), append(first.events[:0], m.Events()...)
+	first.hash = m.Hash()
+	first.events = append(first.events[:0], m.Events()...)
 
 	m.Restore(&s.at(max(present-syncDepth, 0)).state)
 	for m.Tick() < present {
@@ -101,7 +106,8 @@ func (s *syncTest) advance() error {
 }
 
 func (s *syncTest) explain(first *savedTick) error {
-	again, tick := s.match, s.match.Tick()
+	again := s.match
+	tick := s.match.Tick()
 	found := []match.Difference{{What: "what it emits", A: formatEvents(first.events), B: formatEvents(again.Events())}}
 	if again.Hash() != first.hash {
 		original, err := match.Start(again.Stage())

@@ -32,15 +32,18 @@ const seedVariable = "ENTRAIN_SEED"
 // first is not, so that there is a match to compare with the server's.
 func Test(t T, matches int, config Config) {
 	t.Helper()
-	config.Players, config.Duration = cmp.Or(config.Players, 4), cmp.Or(config.Duration, 10*time.Second)
-	config.ChangesPerSecond, config.firstSimulates = cmp.Or(config.ChangesPerSecond, 5), true
+	config.Players = cmp.Or(config.Players, 4)
+	config.Duration = cmp.Or(config.Duration, 10*time.Second)
+	config.ChangesPerSecond = cmp.Or(config.ChangesPerSecond, 5)
+	config.firstSimulates = true
 	if text := os.Getenv(seedVariable); text != "" {
 		seed, err := strconv.ParseUint(text, 10, 64)
 		if err != nil {
 			t.Fatalf("%s is %q; it must be a whole number", seedVariable, text)
 			return
 		}
-		config.Seed, matches = seed, 1
+		config.Seed = seed
+		matches = 1
 	}
 	err := SyncTest(t.Context(), config)
 	if errors.Is(err, errInexact) && matches > 0 {
@@ -64,7 +67,7 @@ func testMatch(ctx context.Context, config Config) error {
 	return err
 }
 
-// runAndCheck plays a match, and returns whatever went wrong, with the name of a file that reproduces any desync.
+// runAndCheck plays a match and returns any failure. After a desync, the error names a recording that reproduces it.
 func runAndCheck(ctx context.Context, config Config) (Result, error) {
 	var saved string
 	if config.OnDesync == nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// Sample compares the server's world with a client's picture, at one instant.
+// Sample compares a body on the server with where a client draws it, at one instant.
 type Sample struct {
 	Time  time.Duration
 	Body  physics.Body // as the server has it
@@ -22,14 +22,15 @@ type Sample struct {
 // processor's times follow from the seed.
 type Interval struct {
 	End time.Duration
-	// Error is the farthest, in metres, that a body which the player does not control was drawn from where the server had it.
-	// It is the most of so many Samples, and means nothing if there are none.
+	// Error is the farthest, in metres, that a body which the player does not control was drawn from where the server
+	// had it. It is the maximum over Samples samples, and means nothing if there are none.
 	Error       float64
 	Samples     int
 	Corrections int
 	// Rollback is the deepest one.
 	Rollback time.Duration
-	// Inputs counts those that came to show, and InputLatency is their mean. Likewise for those that reached the server.
+	// Inputs counts the inputs that became visible, and InputLatency is their mean latency. The
+	// Server fields are the same for those that the server applied.
 	Inputs, ServerInputs             int
 	InputLatency, ServerInputLatency time.Duration
 	DownBytes, UpBytes               uint64
@@ -38,12 +39,12 @@ type Interval struct {
 
 const intervalLength = 100 * time.Millisecond
 
-// viewer takes the figures of the first player's client.
+// viewer measures draw error and input latency at the first player's client.
 type viewer struct {
 	bed     *testbed.Bed
 	observe func(Sample) error
 	measure func(Interval)
-	// over says that the match has ended. Only what was then on its way is still followed.
+	// over says that the match has ended. Only inputs that were then in transit are still timed.
 	over bool
 
 	errors  errorMeter
@@ -63,11 +64,12 @@ type viewer struct {
 
 func newViewer(bed *testbed.Bed, config *Config) *viewer {
 	v := &viewer{bed: bed, observe: config.Observe, measure: config.Measure}
-	v.errors.count, v.latency.bodies = v.countError, map[physics.BodyID]*inputTrack{}
+	v.errors.count = v.countError
+	v.latency.bodies = map[physics.BodyID]*inputTrack{}
 	return v
 }
 
-// onFrame follows each advance of the client.
+// onFrame runs after each advance of the client.
 func (v *viewer) onFrame() {
 	first := v.bed.Nodes[0]
 	if !v.over {
@@ -75,20 +77,22 @@ func (v *viewer) onFrame() {
 	}
 	v.latency.watchClient(v.bed.Now, first.Client)
 	if stats := first.Stats(); stats.Rollbacks != v.rollbacks {
-		v.rollbacks, v.current.Rollback = stats.Rollbacks, max(v.current.Rollback, v.tickDuration(stats.RollbackDepth))
+		v.rollbacks = stats.Rollbacks
+		v.current.Rollback = max(v.current.Rollback, v.tickDuration(stats.RollbackDepth))
 	}
 }
 
-// watchServer follows each of the server's ticks, during the match and while it settles.
+// watchServer runs after each of the server's ticks, during the match and while it settles.
 func (v *viewer) watchServer() {
 	server := (*match.Match)(v.bed.Sector.Match())
 	v.latency.watchServer(v.bed.Now, server, v.bed.Nodes[0].Player())
 	v.errors.watch(v.bed.Now, server.World())
 }
 
-// sample compares the client's picture with the server's world.
+// sample compares what the client draws with the server's world.
 func (v *viewer) sample() error {
-	first, server := v.bed.Nodes[0], (*match.Match)(v.bed.Sector.Match())
+	first := v.bed.Nodes[0]
+	server := (*match.Match)(v.bed.Sector.Match())
 	if first.Suspended {
 		return nil
 	}
@@ -120,7 +124,8 @@ func (v *viewer) countError(at time.Duration, metres float64, moving bool) {
 	for i := len(v.ended) - 1; i >= 0 && at <= v.ended[i].End; i-- {
 		interval = &v.ended[i]
 	}
-	interval.Error, v.maxError = max(interval.Error, metres), max(v.maxError, metres)
+	interval.Error = max(interval.Error, metres)
+	v.maxError = max(v.maxError, metres)
 	interval.Samples++
 	v.samples++
 	if moving {
@@ -134,14 +139,25 @@ func (v *viewer) tickDuration(ticks physics.Tick) time.Duration {
 }
 
 func (v *viewer) endInterval() {
-	first, i, l := v.bed.Nodes[0], v.current, v.latency.sums.since(v.latenciesBefore)
+	first := v.bed.Nodes[0]
+	i := v.current
+	l := v.latency.sums.since(v.latenciesBefore)
 	stats := first.Stats()
-	i.End, i.Corrections = v.bed.Now, stats.Corrections-v.before.Corrections
-	i.Inputs, i.InputLatency = l.shown, l.toScreen/time.Duration(max(l.shown, 1))
-	i.ServerInputs, i.ServerInputLatency = l.applied, l.toServer/time.Duration(max(l.applied, 1))
-	i.DownBytes, i.UpBytes = stats.BytesReceived-v.before.BytesReceived, stats.BytesSent-v.before.BytesSent
-	i.ServerCPU, i.ClientCPU = v.bed.Work-v.serverCPU, first.Work-v.ownCPU
-	v.current, v.before, v.latenciesBefore, v.serverCPU, v.ownCPU = Interval{}, stats, v.latency.sums, v.bed.Work, first.Work
+	i.End = v.bed.Now
+	i.Corrections = stats.Corrections - v.before.Corrections
+	i.Inputs = l.shown
+	i.InputLatency = l.toScreen / time.Duration(max(l.shown, 1))
+	i.ServerInputs = l.applied
+	i.ServerInputLatency = l.toServer / time.Duration(max(l.applied, 1))
+	i.DownBytes = stats.BytesReceived - v.before.BytesReceived
+	i.UpBytes = stats.BytesSent - v.before.BytesSent
+	i.ServerCPU = v.bed.Work - v.serverCPU
+	i.ClientCPU = first.Work - v.ownCPU
+	v.current = Interval{}
+	v.before = stats
+	v.latenciesBefore = v.latency.sums
+	v.serverCPU = v.bed.Work
+	v.ownCPU = first.Work
 	v.ended = append(v.ended, i)
 	v.reportUpTo(v.bed.Now - teleportGrace)
 }
@@ -160,9 +176,13 @@ func (v *viewer) reportUpTo(end time.Duration) {
 // summarise gives a result the viewer's figures, once the match has settled.
 func (v *viewer) summarise(r *Result) {
 	v.reportUpTo(v.bed.Now)
-	r.MeanError, r.MovingSamples = ratio(v.errorSum, float64(v.movingSamples)), v.movingSamples
-	r.MaxError, r.ErrorSamples = v.maxError, v.samples
+	r.MeanError = ratio(v.errorSum, float64(v.movingSamples))
+	r.MovingSamples = v.movingSamples
+	r.MaxError = v.maxError
+	r.ErrorSamples = v.samples
 	l := v.latency.sums
-	r.InputSeconds, r.InputSamples = ratio(l.toScreen.Seconds(), float64(l.shown)), l.shown
-	r.ServerInputSeconds, r.ServerInputSamples = ratio(l.toServer.Seconds(), float64(l.applied)), l.applied
+	r.InputSeconds = ratio(l.toScreen.Seconds(), float64(l.shown))
+	r.InputSamples = l.shown
+	r.ServerInputSeconds = ratio(l.toServer.Seconds(), float64(l.applied))
+	r.ServerInputSamples = l.applied
 }

@@ -67,7 +67,8 @@ func (p Program) benchCommand() *cobra.Command {
 		}
 		for _, s := range scenes {
 			fmt.Fprintf(p.Stderr, "measuring %s\n", forTerminal(s.Name))
-			s.Engine, s.Workers = cmp.Or(report.Engine, s.Engine), 1
+			s.Engine = cmp.Or(report.Engine, s.Engine)
+			s.Workers = 1
 			result, err := bench.Measure(ctx, s, report.Runs)
 			if ctx.Err() != nil {
 				return errInterrupted

@@ -57,7 +57,8 @@ func (p Program) botCommand() *cobra.Command {
 		Args:    oneServer,
 	}
 	var asJSON bool
-	c, flags := botJob{progress: p.Stderr, changesPerSecond: 5}, command.Flags()
+	c := botJob{progress: p.Stderr, changesPerSecond: 5}
+	flags := command.Flags()
 	flags.Var(wholeNumber(&c.count, 1, maxBots), "count", "how many bots")
 	flags.Var(number(&c.seconds, 0, maxSeconds), "seconds", "how long they play, once all have joined")
 	flags.StringVar(&c.sector, "sector", "", "the sector to join (default: the first)")
@@ -105,7 +106,8 @@ func (c botJob) run(ctx context.Context) (report botReport, err error) {
 	failed := 0
 	for i, player := range players {
 		if cause := cmp.Or(errs[i], lost[i]); cause != nil {
-			failed, err = failed+1, cmp.Or(err, cause)
+			failed++
+			err = cmp.Or(err, cause)
 		}
 		if player != nil {
 			report.add(player, c.light && i > 0, errs[i] != nil)
@@ -120,8 +122,8 @@ func (c botJob) run(ctx context.Context) (report botReport, err error) {
 	return report, err
 }
 
-// join returns, for each bot, its client or its error. The first goes ahead, since light ones look at
-// its match, and since there is no use in the rest trying a server that it cannot join.
+// join returns each bot's client or error. The first bot joins alone: light bots
+// read its match, and if it fails the others need not try.
 func (c botJob) join(ctx context.Context) ([]*host.Client, []error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, botJoinTime, fmt.Errorf("it took more than %v", botJoinTime))
 	defer cancel()

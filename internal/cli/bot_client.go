@@ -11,14 +11,15 @@ import (
 	"github.com/entrain/entrain/internal/cli/bot"
 )
 
-// matchAccess runs use on the loop that owns a match, and waits for it. It fails once that loop has stopped.
+// matchAccess calls use on the goroutine that owns a match, and waits for it. It fails once that loop has stopped.
 type matchAccess func(use func(*game.Match)) error
 
-// botConfig sets up a client that a wanderer steers. Given a lender, the client is light and looks at that match.
+// botConfig configures a client that a wanderer steers. Given withMatch, the client is light and reads that match.
 func botConfig(config client.Config, wanderer *bot.Wanderer, withMatch matchAccess) host.ClientConfig {
-	config.Light, config.NoPortals = withMatch != nil, true // so that a crowd stays as it was asked for
+	config.Light = withMatch != nil
+	config.NoPortals = true // so that each sector keeps its number of bots
 	step := func(now time.Duration, c *client.Client) (next time.Duration, err error) {
-		c.Events() // nobody is watching
+		c.Events() // discard them
 		if now < wanderer.Deadline() {
 			return wanderer.Deadline(), nil
 		}
@@ -26,7 +27,7 @@ func botConfig(config client.Config, wanderer *bot.Wanderer, withMatch matchAcce
 			wanderer.View = func() *game.Match { return match }
 			err = wanderer.Step(now, c)
 		}
-		// This loop waits while the lender's steers, so the client and the match each have one user.
+		// This goroutine blocks while the match's owner runs steer, so neither the client nor the match is used concurrently.
 		if withMatch == nil || withMatch(steer) != nil {
 			steer(nil)
 		}
@@ -35,7 +36,7 @@ func botConfig(config client.Config, wanderer *bot.Wanderer, withMatch matchAcce
 	return host.ClientConfig{Client: config, Step: step}
 }
 
-// playUntil leaves when ctx ends. It says if the client was then trying to reconnect, or had stopped before.
+// playUntil closes the client when ctx ends. It returns lost if the client was reconnecting, and stopped if it had failed.
 func playUntil(ctx context.Context, player *host.Client) (lost, stopped error) {
 	select {
 	case <-ctx.Done():

@@ -25,7 +25,8 @@ func loadTLS(certificateFile, keyFile string, log *slog.Logger) (*tls.Config, er
 		return nil, fmt.Errorf("cannot load the certificate %s with the key %s: %w", certificateFile, keyFile, err)
 	}
 	var mu sync.Mutex
-	current, readAt := &first, time.Now()
+	current := &first
+	readAt := time.Now()
 	return &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 		mu.Lock()
 		defer mu.Unlock()

@@ -88,7 +88,8 @@ func summarizeScene(s *scene.Scene) (*sceneSummary, error) {
 	if err != nil {
 		return nil, err
 	}
-	w, info := opened.Match().World(), opened.Info()
+	w := opened.Match().World()
+	info := opened.Info()
 	low, high := scenelint.Bounds(w)
 	found := &sceneSummary{
 		Name: s.Name, Game: s.Game, Mode: info.Mode, TickRate: info.TickRate, Gravity: triple(*w.Settings().Gravity), Size: triple(high.Sub(low)),
@@ -178,7 +179,7 @@ func printWarnings(out io.Writer, warnings []string) {
 	}
 }
 
-// formatCounts lists counts by name, after a lead if there are any.
+// formatCounts lists counts by name, after a prefix. With no counts it returns "".
 func formatCounts(lead string, counts map[string]int) string {
 	var items []string
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
@@ -188,11 +189,4 @@ func formatCounts(lead string, counts map[string]int) string {
 		return ""
 	}
 	return lead + strings.Join(items, ", ")
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprint(n, " ", noun, "s")
 }

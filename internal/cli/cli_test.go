@@ -35,7 +35,8 @@ func TestMain(m *testing.M) {
 		return s
 	})
 	home, err := os.MkdirTemp("", "entrain-home")
-	if err = errors.Join(err, os.Setenv("ENTRAIN_HOME", home), os.Setenv("ENTRAIN_CACHE", home)); err != nil {
+	err = errors.Join(err, os.Setenv("ENTRAIN_HOME", home), os.Setenv("ENTRAIN_CACHE", home))
+	if err != nil {
 		panic(err)
 	}
 	goleak.VerifyTestMain(m, goleak.Cleanup(func(status int) { _ = os.RemoveAll(home); os.Exit(status) }))

@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-
-	"github.com/entrain/entrain/physics"
 )
 
 // bodyTable is a CSV file whose rows are a time, a body's name, and numbers.
@@ -52,19 +50,4 @@ func escapeFormula(cell string) string {
 		return "'" + cell
 	}
 	return cell
-}
-
-func bodyName(body physics.Body) string {
-	if body.Name == "" {
-		return fmt.Sprint("body", body.ID)
-	}
-	return body.Name
-}
-
-// forTerminal quotes a name that holds a line break, an escape code or the like.
-func forTerminal(name string) string {
-	if strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		return strconv.Quote(name)
-	}
-	return name
 }

@@ -64,7 +64,7 @@ func formatLines(value json.RawMessage, between string) string {
 	return strings.Join(rows, between)
 }
 
-// formatValue spells a value for a terminal: text loses its quotes, unless it needs them.
+// formatValue formats a value for a terminal. A string loses its quotes, unless it needs them.
 func formatValue(value json.RawMessage) string {
 	var text string
 	if json.Unmarshal(value, &text) == nil && !bytes.Equal(value, []byte("null")) {

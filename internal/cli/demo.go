@@ -22,15 +22,18 @@ import (
 
 const (
 	demoChangesPerSecond = 3
-	demoReservedSlots    = 2 // from the bots, for people
+	demoReservedSlots    = 2 // player slots that bots leave free
 )
 
 var demoBots = []string{"Bumper bot", "Tumble bot", "Rumble bot"}
 
 func (p Program) demoCommand() *cobra.Command {
-	own, names, what := ownScenes(), builtin.Showcase(), "the showcase"
+	own := ownScenes()
+	names := builtin.Showcase()
+	what := "the showcase"
 	if len(own) > 0 {
-		names, what = own, strings.Join(own, ", ")
+		names = own
+		what = strings.Join(own, ", ")
 	}
 	command := &cobra.Command{
 		Use:   "demo",
@@ -73,7 +76,7 @@ func (p Program) runDemoBots(ctx context.Context, server *host.Server, scenes []
 	var bots sync.WaitGroup
 	for _, s := range scenes {
 		if s.Game == football.Game.Name() {
-			continue // it has bots of its own, and these would take their seats
+			continue // it has its own bots, and these would take their player slots
 		}
 		withMatch := func(use func(*game.Match)) error {
 			return server.Do(func(_ time.Duration, core *sector.Server) {

@@ -20,7 +20,7 @@ type downloadBar struct {
 
 const barSteps = 40
 
-// withDownloadBar gives a client the user's cache of scenes, and unless out is nil a bar there for its download.
+// withDownloadBar gives a client the user's scene cache and, unless out is nil, a progress bar on out.
 func withDownloadBar(config host.ClientConfig, out io.Writer) host.ClientConfig {
 	config.Client.SceneCache = host.UserSceneCache()
 	if step, bar := config.Step, (downloadBar{out: out}); out != nil {
@@ -55,7 +55,8 @@ func (b *downloadBar) show(size, steps int) {
 	case b.size == 0 || steps/quarter != b.steps/quarter:
 		fmt.Fprintln(b.out, line)
 	}
-	b.size, b.steps = size, steps
+	b.size = size
+	b.steps = steps
 }
 
 func isTerminal(out io.Writer) bool {

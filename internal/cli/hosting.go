@@ -16,7 +16,7 @@ import (
 	"github.com/entrain/entrain/token"
 )
 
-// hostingFlags are how a server meets the network.
+// hostingFlags are a server's network, key and log settings.
 type hostingFlags struct {
 	config                       host.ServerConfig
 	keyFile, certificate, tlsKey string
@@ -27,7 +27,8 @@ type hostingFlags struct {
 }
 
 func (p Program) addHostingFlags(command *cobra.Command) *hostingFlags {
-	h, flags := &hostingFlags{log: p.addLogFlags(command)}, command.Flags()
+	h := &hostingFlags{log: p.addLogFlags(command)}
+	flags := command.Flags()
 	c := &h.config
 	flags.Var(checked[string]{&c.Listen, "address", parseAddress}, "listen",
 		"HOST:PORT, for both TCP and UDP; :7777 lets other machines in, and port 0 picks a free one (default "+host.DefaultAddress+")")

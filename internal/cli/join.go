@@ -25,7 +25,8 @@ func (p Program) joinCommand() *cobra.Command {
 			"address; its key is then trusted the first time, and checked after that.",
 		Args: oneServer,
 	}
-	listen, flags := "127.0.0.1:0", command.Flags()
+	listen := "127.0.0.1:0"
+	flags := command.Flags()
 	flags.Var(checked[string]{&listen, "address", parseAddress}, "listen", "HOST:PORT of the local page")
 	noOpen := flags.Bool("no-open", false, "do not open a browser")
 	sector := flags.String("sector", "", "the sector to join (default: the first)")
@@ -50,7 +51,8 @@ func (p Program) joinCommand() *cobra.Command {
 			return err
 		}
 		defer local.Close()
-		way, link := map[string]string{"direct": "directly", "relay": "by relay"}[local.Via()], local.URL()
+		way := map[string]string{"direct": "directly", "relay": "by relay"}[local.Via()]
+		link := local.URL()
 		query := url.Values{}
 		if *sector != "" {
 			query.Set("sector", *sector)

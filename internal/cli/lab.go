@@ -37,10 +37,15 @@ func (p Program) labCommand() *cobra.Command {
 		Args:              oneScene,
 		ValidArgsFunction: completeScene,
 	}
-	job, seconds := new(labJob), 10.0
+	job := new(labJob)
+	seconds := 10.0
 	config := &job.Config
-	config.Players, config.ChangesPerSecond = defaultLabPlayers, 5
-	settings, links, clients, flags := addSectorFlags(command), addLinkFlags(command), addClientFlags(command), command.Flags()
+	config.Players = defaultLabPlayers
+	config.ChangesPerSecond = 5
+	settings := addSectorFlags(command)
+	links := addLinkFlags(command)
+	clients := addClientFlags(command)
+	flags := command.Flags()
 	flags.Var(wholeNumber(&config.Players, 1, 256), "players", "how many players")
 	flags.Var(number(&seconds, 0.001, 24*60*60), "seconds", "virtual time")
 	addWanderFlags(command, &config.ChangesPerSecond, &config.Seed)
@@ -71,7 +76,10 @@ func (p Program) labCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		config.Duration, config.Client, config.Links, job.Links = fromSeconds(seconds), clients(), []lab.Link{link}, links.describe(link)
+		config.Duration = fromSeconds(seconds)
+		config.Client = clients()
+		config.Links = []lab.Link{link}
+		job.Links = links.describe(link)
 		config.OnDesync = func(recording []byte) {
 			fmt.Fprintf(p.Stderr, "A client had a desync. The recording that ends in it is %s\n", record.SaveDesync("", recording))
 		}
@@ -155,7 +163,7 @@ func (p Program) printLab(job *labJob) error {
 		}{r, job.Comparison})
 	}
 	table := tabwriter.NewWriter(p.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "match\t%s, %s, %s, %v, seed %d\n", forTerminal(config.Scene.Name), job.Main.Mode, plural(config.Players, "player"), config.Duration, config.Seed)
+	fmt.Fprintf(table, "match\t%s, %s, %s, %v, seed %d\n", forTerminal(config.Scene.Name), job.Main.Mode, counted(config.Players, "player"), config.Duration, config.Seed)
 	fmt.Fprintf(table, "links\t%s\n", job.Links)
 	if job.syncTest {
 		fmt.Fprintln(table, "sync test\tpassed")

@@ -55,7 +55,7 @@ func (p *pathFlags) add(flags *pflag.FlagSet, prefix, delay string) {
 		{delay, "each link's round trip; --up-delay and --down-delay set one direction", duration(&p.Delay, 0, netsim.MaxDelay)},
 		{"jitter", "the most by which a round trip is longer or shorter", duration(&p.Jitter, 0, netsim.MaxDelay)},
 		{"loss", "the chance that a datagram is lost", number(&p.Loss, 0, 1)},
-		{"burst", "gather the loss into spells of this mean length", duration(&p.Burst, 0, netsim.MaxDelay)},
+		{"burst", "group the loss into bursts of this mean length", duration(&p.Burst, 0, netsim.MaxDelay)},
 		{"duplicate", "the chance that a datagram arrives twice", number(&p.Duplication, 0, 1)},
 		{"reorder", "the chance that a datagram is held while others pass", number(&p.Reordering, 0, 1)},
 		{"bandwidth", "a cap in kbit/s; 0 is none", wholeNumber(&p.kilobits, 0, 10_000_000)},

@@ -35,10 +35,3 @@ func printLabResult(table io.Writer, r lab.Result, mode scene.Mode, players int)
 	fmt.Fprintf(table, "up\t%.0f B/s per client%s\n", r.UpBytesPerSecond,
 		either(r.UpBytesPerChange > 0, fmt.Sprintf(", %.1f B per change of its own", r.UpBytesPerChange), ""))
 }
-
-func either(condition bool, then, otherwise string) string {
-	if condition {
-		return then
-	}
-	return otherwise
-}

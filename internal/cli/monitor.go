@@ -17,7 +17,7 @@ import (
 	"github.com/entrain/entrain/internal/net/transport/tcp"
 )
 
-// monitor is the operator's view of a server, on ports apart from the players'.
+// monitor serves metrics and profiles, on ports apart from the players'.
 type monitor struct {
 	metrics, profiles string
 	servers           []*http.Server
@@ -44,7 +44,8 @@ func (m *monitor) start(metrics http.Handler, log *slog.Logger) (lines string, e
 			if err != nil {
 				return "", fmt.Errorf("cannot serve %s: %w", view.path, err)
 			}
-			routes[view.address], bound[view.address] = http.NewServeMux(), listener.Addr()
+			routes[view.address] = http.NewServeMux()
+			bound[view.address] = listener.Addr()
 			server := tcp.NewServer(routes[view.address], log)
 			m.servers = append(m.servers, server)
 			m.running.Go(func() { _ = server.Serve(listener) })
@@ -62,8 +63,8 @@ func (m *monitor) stop() {
 	m.running.Wait()
 }
 
-// serveProfile stands in for net/http/pprof, whose import would put the profiles on the default
-// mux of every game's program, flag or no flag.
+// serveProfile replaces net/http/pprof, whose import would put the profiles on the
+// default mux of every game's program, with or without the flag.
 func serveProfile(w http.ResponseWriter, r *http.Request) {
 	switch name := r.URL.Path; {
 	case name == "profile":

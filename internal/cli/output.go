@@ -44,8 +44,8 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-// writeAtomically runs work that fills a file, or with no path gives it a nil writer. A path that
-// cannot be written fails before the work, and work that fails leaves an older file as it was.
+// writeAtomically runs work to fill a file, or with no path gives it a nil writer. A path that cannot be
+// written fails before the work, and work that fails leaves an older file as it was.
 func writeAtomically(path, what string, mode fs.FileMode, work func(io.Writer) error) error {
 	if path == "" {
 		return work(nil)

@@ -66,7 +66,8 @@ func (p Program) Commands() *cobra.Command {
 // Run carries out the command in args until it ends or ctx does, and returns the exit status.
 func (p Program) Run(ctx context.Context, args []string) int {
 	var mu sync.Mutex
-	p.Stdout, p.Stderr = synchronized(p.Stdout, &mu), synchronized(p.Stderr, &mu)
+	p.Stdout = synchronized(p.Stdout, &mu)
+	p.Stderr = synchronized(p.Stderr, &mu)
 	root := p.Commands()
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
 
@@ -74,9 +75,9 @@ func (p Program) Run(ctx context.Context, args []string) int {
 	if err == nil {
 		return exitOK
 	}
-	late, cancel := stall.After(ctx, time.Second, nil) // after an interrupt, nobody may be reading
+	deadline, cancel := stall.After(ctx, time.Second, nil) // after an interrupt, nobody may be reading
 	defer cancel()
-	_ = stall.Run(late, func() error {
+	_ = stall.Run(deadline, func() error {
 		_, err := fmt.Fprintf(p.Stderr, "%s: %v\n", p.Name, err)
 		return err
 	})

@@ -17,11 +17,3 @@ func (p Program) progress() func(format string, args ...any) {
 		}
 	}
 }
-
-// plural puts a number before a noun, in the plural if need be.
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -23,7 +23,8 @@ func recordingPaths(scenes []*scene.Scene, path string) []string {
 	if path == "" {
 		return nil
 	}
-	paths, extension := []string{path}, filepath.Ext(path)
+	paths := []string{path}
+	extension := filepath.Ext(path)
 	for _, s := range scenes[1:] {
 		paths = append(paths, strings.TrimSuffix(path, extension)+"-"+url.QueryEscape(s.Name)+extension)
 	}
@@ -68,16 +69,16 @@ func (p Program) recordTo(server *host.Server, sector, path string) (finish func
 	}, nil
 }
 
-// rotate renames a file that holds something: a server that restarts after a crash must not erase the evidence.
+// rotate renames a non-empty file to PATH.N, so that a server that restarts after a crash keeps the recording of it.
 func (p Program) rotate(path string) error {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return nil //nolint:nilerr // opening it will say what is wrong
 	}
 	for n := 1; ; n++ {
-		aside := fmt.Sprint(path, ".", n)
-		if _, err := os.Lstat(aside); errors.Is(err, fs.ErrNotExist) {
-			fmt.Fprintf(p.Stderr, "The earlier %s is now %s.\n", forTerminal(path), forTerminal(aside))
-			return os.Rename(path, aside)
+		rotated := fmt.Sprint(path, ".", n)
+		if _, err := os.Lstat(rotated); errors.Is(err, fs.ErrNotExist) {
+			fmt.Fprintf(p.Stderr, "The earlier %s is now %s.\n", forTerminal(path), forTerminal(rotated))
+			return os.Rename(path, rotated)
 		} else if err != nil {
 			return err
 		}

@@ -19,7 +19,8 @@ func (p Program) rendezvousCommand() *cobra.Command {
 		Short:   "Introduce players to servers behind NATs, and relay for those who cannot connect",
 		Example: "  " + p.Name + " rendezvous --listen :7778",
 	}
-	listen, flags := "127.0.0.1:7778", command.Flags()
+	listen := "127.0.0.1:7778"
+	flags := command.Flags()
 	config := rendezvous.Config{MaxConnections: rendezvous.DefaultMaxConnections, MaxRelays: rendezvous.DefaultMaxRelays, RelayRate: rendezvous.DefaultRelayRate}
 	flags.Var(checked[string]{&listen, "address", parseAddress}, "listen", "HOST:PORT, for both TCP and UDP; :7778 lets other machines in")
 	flags.Var(wholeNumber(&config.MaxConnections, 1, 1<<20), "max-connections", "servers, and players on their way in")
@@ -27,7 +28,8 @@ func (p Program) rendezvousCommand() *cobra.Command {
 	addPerAddressFlag(command, &config.MaxPerAddress)
 	flags.Var(wholeNumber(&config.RelayRate, 10_000, 1<<30), "relay-bytes-per-second", "the most for each relayed player")
 	flags.Var(portRange{&config.RelayPorts}, "relay-ports", "FIRST-LAST, the UDP ports for relays (default: any)")
-	log, settings := p.addLogFlags(command), addSettings(command)
+	log := p.addLogFlags(command)
+	settings := addSettings(command)
 	command.Args = func(command *cobra.Command, args []string) error {
 		return errors.Join(cobra.NoArgs(command, args), settings.apply())
 	}

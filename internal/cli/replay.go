@@ -54,7 +54,9 @@ func (p Program) replayCommand() *cobra.Command {
 		Example: "  " + p.Name + " replay match.rec\n  " + p.Name + " replay match.rec --verify",
 		Args:    cobra.ExactArgs(1),
 	}
-	flags, listen, asJSON := command.Flags(), "127.0.0.1:0", false
+	flags := command.Flags()
+	listen := "127.0.0.1:0"
+	asJSON := false
 	flags.Var(checked[string]{&listen, "address", parseAddress}, "listen", "HOST:PORT of the page; port 0 picks a free one")
 	noOpen := flags.Bool("no-open", false, "do not open a browser")
 	verify := flags.Bool("verify", false, "check the recording, in place of playing it")
@@ -101,7 +103,7 @@ func readRecording(path string) ([]byte, error) {
 	var data bytes.Buffer
 	_, err = io.CopyN(&data, file, int64(len(record.Magic)))
 	if data.String() == record.Magic {
-		_, err = io.CopyN(&data, file, maxRecordingSize-int64(data.Len())) // of a longer one, that much is whole
+		_, err = io.CopyN(&data, file, maxRecordingSize-int64(data.Len())) // a longer file is read up to the limit
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("cannot read the recording: %w", err)
@@ -137,54 +139,6 @@ func (r *replayReport) print(w io.Writer) {
 	if r.Caveat != "" {
 		fmt.Fprintf(w, "It is played by following its keyframes, not bit for bit: %s.\n", forTerminal(r.Caveat))
 	}
-}
-
-func (p Program) verify(ctx context.Context, rec *record.Recording, r replayReport, asJSON bool) error {
-	progress := p.progress()
-	verdict, err := record.Verify(ctx, rec, func(tick physics.Tick) { progress("checked tick %d of %d", tick, r.LastTick) })
-	if ctx.Err() != nil {
-		return errInterrupted
-	}
-	r.Simulated, r.Hashes, r.Loaded, r.Checked = verdict.Simulated, verdict.Hashes, verdict.Loaded, verdict.Checked
-	inputs := fmt.Sprintf("inputs: simulated %d ticks again, and all %d hashes agree", r.Simulated, r.Hashes)
-	states := fmt.Sprintf("states: all %d are whole and load. They cannot be simulated again", r.Loaded)
-	var words string
-	switch {
-	case r.Caveat != "":
-		r.Kind, words = "keyframes", fmt.Sprintf("keyframes: all %d are whole and load. No hash was compared", r.Loaded)
-		if verdict.Measured {
-			r.Strayed, words = &verdict.MaxDrift, fmt.Sprintf("%s. Between them, this program strays by up to %.3g m", words, verdict.MaxDrift)
-		}
-	case r.Loaded == 0:
-		r.Kind, words = "inputs", inputs
-		if r.Checked < r.LastTick {
-			words += fmt.Sprintf(". The last is at tick %d, so nothing checks the %d ticks after it", r.Checked, r.LastTick-r.Checked)
-		}
-	case r.Simulated == 0:
-		r.Kind, words = "states", states
-	default:
-		r.Kind, words = "inputs and states", inputs+"; then "+states
-	}
-	if r.Desync != "" && r.Kind == "inputs" {
-		words += ". This program gives what the server did: try the file where the client ran"
-	}
-	switch {
-	case err != nil:
-	case rec.Corrupt:
-		err = fmt.Errorf("the recording is corrupt after tick %d: %w", r.LastTick, rec.Damage)
-	case r.partial:
-		err = fmt.Errorf("the recording is over the limit of %d GiB, so nothing after tick %d was verified", maxRecordingSize>>30, r.LastTick)
-	case !asJSON:
-		fmt.Fprintf(p.Stdout, "Verified %s.\n", words)
-	}
-	r.Verified = err == nil
-	if err != nil {
-		r.Problem, err = err.Error(), errors.New(forTerminal(err.Error()))
-	}
-	if asJSON {
-		return errors.Join(p.printJSON(r), err)
-	}
-	return err
 }
 
 // playInPage serves the page and the file until ctx ends. The page does the playing.

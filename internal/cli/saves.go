@@ -53,7 +53,8 @@ func (p Program) savesCommand() *cobra.Command {
 
 // addExistingStoreFlags adds the flags that name a store, and has the command's arguments checked with them.
 func addExistingStoreFlags(command *cobra.Command, checkArgs cobra.PositionalArgs) *storeFlags {
-	s, flags := &storeFlags{}, command.Flags()
+	s := &storeFlags{}
+	flags := command.Flags()
 	flags.Var(folderName(&s.folder), "data", "the folder that serve was given; its server must be stopped")
 	flags.Var(checked[string]{&s.nats, "url", parseURLs}, "nats", "the NATS of a cluster, whose servers may be running")
 	flags.Var(fileName(&s.credentials), "nats-credentials", "a NATS credentials file")
@@ -86,11 +87,11 @@ func (p Program) savesListCommand() *cobra.Command {
 		Short:   "List the backups of some sectors, or of all",
 		Example: "  " + p.Name + " saves list --data world",
 	}
-	saving := addExistingStoreFlags(command, cobra.ArbitraryArgs)
+	storage := addExistingStoreFlags(command, cobra.ArbitraryArgs)
 	var asJSON bool
 	addJSONFlag(command, &asJSON)
 	command.RunE = action(func(ctx context.Context, sectors []string) error {
-		saves, err := saving.openExisting(ctx)
+		saves, err := storage.openExisting(ctx)
 		if err != nil {
 			return err
 		}
@@ -159,7 +160,7 @@ func (p Program) savesRestoreCommand() *cobra.Command {
 		Example: "  " + p.Name + " saves restore harbour 3 --data world",
 	}
 	var number int
-	saving := addExistingStoreFlags(command, func(_ *cobra.Command, args []string) (err error) {
+	storage := addExistingStoreFlags(command, func(_ *cobra.Command, args []string) (err error) {
 		if len(args) == 2 {
 			number, err = strconv.Atoi(args[1])
 		}
@@ -172,7 +173,7 @@ func (p Program) savesRestoreCommand() *cobra.Command {
 	var asJSON bool
 	addJSONFlag(command, &asJSON)
 	command.RunE = action(func(ctx context.Context, args []string) error {
-		saves, err := saving.openExisting(ctx)
+		saves, err := storage.openExisting(ctx)
 		if err != nil {
 			return err
 		}

@@ -40,7 +40,8 @@ func addWorkersFlag(command *cobra.Command, workers *int) {
 
 // addSectorFlags adds to addSceneFlags the settings that matter only over a network.
 func addSectorFlags(command *cobra.Command) *sceneFlags {
-	f, flags := addSceneFlags(command), command.Flags()
+	f := addSceneFlags(command)
+	flags := command.Flags()
 	flags.Var(oneOf(&f.mode, "mode", scene.Rollback, scene.Authoritative, scene.Relay), "mode",
 		"how the nodes keep in step: rollback, authoritative or relay (default: the scene's)")
 	flags.Var(oneOf(&f.profile, "profile", scene.GameProfile, scene.CasualProfile), "profile",
@@ -66,10 +67,12 @@ func (f *sceneFlags) open(nameOrFile string) (*scene.Scene, error) {
 func (f *sceneFlags) apply(s *scene.Scene) *scene.Scene {
 	printWarnings(f.command.ErrOrStderr(), s.Notes)
 	s.Physics.TickRate = cmp.Or(f.tickRate, s.Physics.TickRate)
-	s.Mode, s.Engine = cmp.Or(f.mode, s.Mode), cmp.Or(f.engine, s.Engine)
+	s.Mode = cmp.Or(f.mode, s.Mode)
+	s.Engine = cmp.Or(f.engine, s.Engine)
 	s.Workers = cmp.Or(f.workers, s.Workers)
 	if f.profile != "" {
-		s.Updates.Profile, s.Updates.Rate = f.profile, 0
+		s.Updates.Profile = f.profile
+		s.Updates.Rate = 0
 	}
 	s.Updates.Rate = cmp.Or(f.updateRate, s.Updates.Rate)
 	s.LateWindow = cmp.Or(f.lateWindow, s.LateWindow)

@@ -29,12 +29,15 @@ func (p Program) serveCommand() *cobra.Command {
 		ValidArgsFunction: completeScene,
 	}
 	if own := ownScenes(); len(own) > 0 {
-		command.Use, command.Short = "serve [SCENE...]", command.Short+" (default: "+strings.Join(own, ", ")+")"
+		command.Use = "serve [SCENE...]"
+		command.Short = command.Short + " (default: " + strings.Join(own, ", ") + ")"
 	}
-	hosting, overrides, settings := p.addHostingFlags(command), addSectorFlags(command), addSettings(command)
-	saving := addServeStoreFlags(command, &hosting.config)
+	hosting := p.addHostingFlags(command)
+	overrides := addSectorFlags(command)
+	settings := addSettings(command)
+	storage := addServeStoreFlags(command, &hosting.config)
 	command.Flags().Var(fileName(&hosting.recording), "record", "write a recording of the first sector, for replay; each other's goes beside it")
-	noGuests := command.Flags().Bool("no-guests", false, "turn away whoever has no token (default: as the scene says)")
+	noGuests := command.Flags().Bool("no-guests", false, "refuse clients that have no token (default: as the scene says)")
 	watch := command.Flags().Bool("watch", false, "give a sector its scene's edits when the files change, unless the scene is then wrong")
 	var names []string
 	command.Args = func(command *cobra.Command, args []string) error {
@@ -46,11 +49,11 @@ func (p Program) serveCommand() *cobra.Command {
 		if len(names) == 0 {
 			names = ownScenes()
 		}
-		return errors.Join(someScenes(command, names), saving.check(hosting))
+		return errors.Join(someScenes(command, names), storage.check(hosting))
 	}
 
 	command.RunE = serverAction(func(ctx context.Context, _ []string) error {
-		files := watchedScenes{addCopies: saving.addCopies, adjust: func(s *scene.Scene) *scene.Scene {
+		files := watchedScenes{addCopies: storage.addCopies, adjust: func(s *scene.Scene) *scene.Scene {
 			s.Access.NoGuests = s.Access.NoGuests || *noGuests
 			return overrides.apply(s)
 		}}
@@ -58,11 +61,11 @@ func (p Program) serveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		scenes = saving.addCopies(scenes)
+		scenes = storage.addCopies(scenes)
 		keyFile, _ := serverKeyPath(hosting.keyFile) // with no home there is no such file
-		inputs := append(files.paths(), settings.file, keyFile, hosting.certificate, hosting.tlsKey, saving.credentials)
-		if saving.folder != "" {
-			inputs = append(inputs, filepath.Join(saving.folder, disk.FileName))
+		inputs := append(files.paths(), settings.file, keyFile, hosting.certificate, hosting.tlsKey, storage.credentials)
+		if storage.folder != "" {
+			inputs = append(inputs, filepath.Join(storage.folder, disk.FileName))
 		}
 		for _, path := range recordingPaths(scenes, hosting.recording) {
 			if err := checkOutputs(inputs, path); err != nil {
@@ -73,11 +76,11 @@ func (p Program) serveCommand() *cobra.Command {
 			hosting.config.Idle = 0 // a recording is of one unbroken run
 		}
 		saves, err := unlessInterrupted(ctx, func() (io.Closer, error) {
-			if saving.folder != "" {
+			if storage.folder != "" {
 				watch := stall.Watch{Name: "the store", Log: hosting.log()}
-				defer watch.Begin("action", "open", "name", saving.folder)()
+				defer watch.Begin("action", "open", "name", storage.folder)()
 			}
-			return saving.open(ctx, &hosting.config)
+			return storage.open(ctx, &hosting.config)
 		})
 		if err != nil {
 			return err
@@ -92,7 +95,7 @@ func (p Program) serveCommand() *cobra.Command {
 	return command
 }
 
-// serve hosts scenes until ctx ends. Meanwhile it runs beside, which must return when its own context ends.
+// serve hosts scenes until ctx ends. Meanwhile it runs background, which must return when its own context ends.
 func (p Program) serve(ctx context.Context, hosting *hostingFlags, scenes []*scene.Scene, background func(context.Context, *host.Server, *web.Page)) error {
 	config, err := hosting.load()
 	if err != nil {
@@ -132,9 +135,9 @@ func (p Program) serve(ctx context.Context, hosting *hostingFlags, scenes []*sce
 		stop()
 	}()
 	// An output that blocks must not keep the sectors from being saved.
-	late, cancel := stall.After(ctx, stopGrace, nil)
+	deadline, cancel := stall.After(ctx, stopGrace, nil)
 	defer cancel()
-	_ = stall.Run(late, func() error {
+	_ = stall.Run(deadline, func() error {
 		fmt.Fprintf(p.Stdout, "Serving %s on %v (TCP and UDP). Press Ctrl-C to stop.\nPlay at %s\n%s",
 			strings.Join(names, ", "), server.Addr(), server.URL(), more)
 		background(ctx, server, page)

@@ -102,7 +102,7 @@ func readSettings(name string, data []byte, flags []*pflag.Flag) error {
 	return root.Err()
 }
 
-// settingText spells a value as a flag would have it.
+// settingText formats a value as a flag's text.
 func settingText(value *tomlfile.Value, kind, folder string) string {
 	switch {
 	case kind == "bool":
@@ -117,7 +117,7 @@ func settingText(value *tomlfile.Value, kind, folder string) string {
 	return value.Text()
 }
 
-// resolvePath finds a path from the settings' own folder, or after "~/" from the user's.
+// resolvePath resolves a path relative to the settings' folder or, after "~/", to the user's home.
 func resolvePath(path, folder string) string {
 	if rest, isHome := strings.CutPrefix(path, "~/"); isHome {
 		if home, err := os.UserHomeDir(); err == nil {

@@ -46,7 +46,8 @@ func (p Program) simulateCommand() *cobra.Command {
 		csvPath string
 		asJSON  bool
 	)
-	settings, flags := addSceneFlags(command), command.Flags()
+	settings := addSceneFlags(command)
+	flags := command.Flags()
 	flags.Var(number(&seconds, 0, maxSeconds), "seconds", "simulated time")
 	flags.Var(fileName(&csvPath), "csv", "write a row for each body that is not static, after each tick")
 	addJSONFlag(command, &asJSON)

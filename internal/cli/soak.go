@@ -57,7 +57,8 @@ func (p Program) soakCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		result, progress := soakResult{Modes: map[scene.Mode]int{}, Failures: []lab.Trial{}}, p.progress()
+		result := soakResult{Modes: map[scene.Mode]int{}, Failures: []lab.Trial{}}
+		progress := p.progress()
 		for trial := range soak(ctx, scenes, seed, matches, parallel) {
 			result.add(trial)
 			if trial.Problem != "" {

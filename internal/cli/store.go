@@ -21,7 +21,7 @@ const (
 	maxStoreMiB = 1 << 30
 )
 
-// storeFlags say where sectors are kept, and when they run.
+// storeFlags say where sectors are saved, and when they run.
 type storeFlags struct {
 	folder, nats, credentials string
 	copies                    int
@@ -29,7 +29,8 @@ type storeFlags struct {
 }
 
 func addServeStoreFlags(command *cobra.Command, config *host.ServerConfig) *storeFlags {
-	s, flags := &storeFlags{copies: 1}, command.Flags()
+	s := &storeFlags{copies: 1}
+	flags := command.Flags()
 	config.Idle = time.Minute
 	flags.Var(folderName(&s.folder), "data", "keep the sectors in this folder, so that they outlast the server")
 	flags.Var(checked[string]{&s.nats, "url", parseURLs}, "nats", "join the cluster whose sectors are kept in this NATS; give each node's URL, with commas between")

@@ -65,7 +65,9 @@ func (p Program) tokenCommand() *cobra.Command {
 		if key := tokenKey(serverKey); showSecret {
 			report.Secret = base64.StdEncoding.EncodeToString(key)
 		} else {
-			id.Name, id.Expires, id.ServerKey = args[0], time.Now().Add(life).UTC().Truncate(time.Second), identity.Public(serverKey)
+			id.Name = args[0]
+			id.Expires = time.Now().Add(life).UTC().Truncate(time.Second)
+			id.ServerKey = identity.Public(serverKey)
 			report.Token, err = key.Sign(id)
 			if err != nil {
 				return err
@@ -81,7 +83,7 @@ func (p Program) tokenCommand() *cobra.Command {
 	return command
 }
 
-// loadSigningKey says when it makes the file that it was given, since a slip in the name would give tokens that no server takes.
+// loadSigningKey warns if it creates the file, since a mistyped name would give tokens that no server accepts.
 func (p Program) loadSigningKey(file string) ([]byte, error) {
 	_, missing := os.Stat(file)
 	key, err := loadServerKey(file)
@@ -110,8 +112,8 @@ func verifyWithEither(first, second token.Key) func(string) (manager.Identity, e
 	}
 }
 
-// adminLink returns the address of a page whose visitor is a superuser in some sectors.
-// The key must be one that only this run of the server has, since people paste such links.
+// adminLink returns the URL of a page that makes its user an admin in some sectors. The key must be
+// one that only this run of the server has, since people paste such links.
 func adminLink(page string, key token.Key, sectors []string) (string, error) {
 	text, err := key.Sign(manager.Identity{
 		Name: "Admin", Roles: []string{manager.Admin}, Sectors: sectors, Expires: time.Now().Add(maxTokenLife),

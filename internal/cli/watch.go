@@ -25,7 +25,8 @@ func (w *watchedScenes) open(nameOrFile string) (*scene.Scene, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.watchers, w.sectors = append(w.watchers, watcher), append(w.sectors, s.Name)
+	w.watchers = append(w.watchers, watcher)
+	w.sectors = append(w.sectors, s.Name)
 	return w.adjust(s), nil
 }
 

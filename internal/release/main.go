@@ -86,7 +86,8 @@ func run(ctx context.Context, output, pageToolchain string, targets []string) er
 		folder := archivePrefix + revision.label() + "_" + strings.ReplaceAll(target, "/", "_")
 		name, pack := folder+".tar.gz", packTar
 		if isWindows(target) {
-			name, pack = folder+".zip", packZip
+			name = folder + ".zip"
+			pack = packZip
 		}
 		archive, err := pack(folder, slices.Concat(files, manual), revision.time)
 		if err != nil {

@@ -59,7 +59,8 @@ func (c component) readLicences(texts map[string][]byte) error {
 	if err != nil || !filepath.IsLocal(used) {
 		return fmt.Errorf("%s is not within %s", c.used, c.root)
 	}
-	files, licensed := os.DirFS(c.root), false
+	files := os.DirFS(c.root)
+	licensed := false
 	for dir := filepath.ToSlash(used); ; dir = path.Dir(dir) {
 		entries, err := fs.ReadDir(files, dir)
 		if err != nil {
@@ -86,7 +87,7 @@ func (c component) readLicences(texts map[string][]byte) error {
 	return nil
 }
 
-// readTexts adds a file, or those in a directory, and reports whether any had words in it.
+// readTexts adds a file, or those in a directory, and reports whether any was not blank.
 func readTexts(files fs.FS, root string, texts map[string][]byte) (found bool, err error) {
 	err = fs.WalkDir(files, root, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || path.Ext(name) == ".go" {
@@ -95,7 +96,8 @@ func readTexts(files fs.FS, root string, texts map[string][]byte) (found bool, e
 		text, err := fs.ReadFile(files, name)
 		text = bytes.TrimRight(text, " \t\r\n")
 		if len(text) > 0 {
-			texts[name], found = bytes.ToValidUTF8(text, []byte("?")), true
+			texts[name] = bytes.ToValidUTF8(text, []byte("?"))
+			found = true
 		}
 		return err
 	})

@@ -25,7 +25,7 @@ type page struct {
 	components []component
 }
 
-// buildPage has the page built as on a first run, but into an empty cache, whose entries are what is shipped.
+// buildPage builds the page into an empty cache, as a first run would. The cache's entries are what is shipped.
 func buildPage(ctx context.Context, scratch, toolchain string) (p page, err error) {
 	cache := filepath.Join(scratch, "cache")
 	if err := fillCache(ctx, cache, toolchain); err != nil {

@@ -11,7 +11,8 @@ import (
 func runTool(ctx context.Context, dir string, env []string, program string, args ...string) (string, error) {
 	var stderr strings.Builder
 	command := exec.CommandContext(ctx, program, args...)
-	command.Dir, command.Stderr = dir, &stderr
+	command.Dir = dir
+	command.Stderr = &stderr
 	command.Env = append(command.Environ(), env...)
 	output, err := command.Output()
 	if err != nil {

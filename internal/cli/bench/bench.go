@@ -51,8 +51,8 @@ func (q *Quality) String() string {
 	return fmt.Sprintf("%s %.3g %s (limit %g)", q.Name, q.Value, q.Unit, q.Limit)
 }
 
-// Measure runs a scene once to judge its quality and time its snapshots, and then runs times more against the clock.
-// On an exact engine all of them must end in the same state, so the figures describe one simulation.
+// Measure runs a scene once to measure its quality and snapshots, and then runs more times to time its steps. On an
+// exact engine all runs must end in the same state, so the figures describe one simulation.
 func Measure(ctx context.Context, s *scene.Scene, runs int) (Result, error) {
 	standard := standardRun(s)
 	match, err := game.Start(s)
@@ -60,12 +60,14 @@ func Measure(ctx context.Context, s *scene.Scene, runs int) (Result, error) {
 		return Result{}, err
 	}
 	e, _ := engine.Lookup(s.Engine) // Start has found it
-	exact, never := e.Info().Exact, math.Inf(1)
+	exact := e.Info().Exact
+	never := math.Inf(1)
 	r := Result{
 		Scene: s.Name, Engine: cmp.Or(s.Engine, engine.Native), Version: e.Info().Version, Ticks: standard.Ticks(match.World()),
 		StepSeconds: never, WholeSeconds: never, AllocationsPerStep: never,
 	}
-	snapshots, afterTick := newSnapshotMeter(match.World()), func() {}
+	snapshots := newSnapshotMeter(match.World())
+	afterTick := func() {}
 	if exact {
 		afterTick = snapshots.sample
 	}
@@ -97,7 +99,8 @@ func Measure(ctx context.Context, s *scene.Scene, runs int) (Result, error) {
 				seconds = total / float64(r.Ticks)
 			}
 		}
-		r.StepSeconds, r.AllocationsPerStep = min(r.StepSeconds, seconds), min(r.AllocationsPerStep, allocations)
+		r.StepSeconds = min(r.StepSeconds, seconds)
+		r.AllocationsPerStep = min(r.AllocationsPerStep, allocations)
 	}
 	return r, nil
 }
@@ -125,7 +128,8 @@ func step(ctx context.Context, match *game.Match, ticks int) error {
 
 // measureQuality runs a match, and measures its quality if it has one.
 func measureQuality(ctx context.Context, match *game.Match, ticks int, quality *builtin.Quality, afterTick func()) (*Quality, error) {
-	gauge, value := builtin.Gauge(func() (float64, error) { return 0, nil }), 0.0
+	gauge := builtin.Gauge(func() (float64, error) { return 0, nil })
+	value := 0.0
 	if quality != nil {
 		gauge = quality.Watch(match.World())
 	}

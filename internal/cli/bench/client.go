@@ -53,7 +53,8 @@ func MeasureClient(ctx context.Context, name string, players int, span time.Dura
 			return cost, err
 		}
 	}
-	measured, frames := bed.Nodes[0], int(span/frame)
+	measured := bed.Nodes[0]
+	frames := int(span / frame)
 	var before client.Stats
 	var spent time.Duration
 	for i := -int(warmUp / frame); i < frames; i++ {
@@ -61,7 +62,8 @@ func MeasureClient(ctx context.Context, name string, players int, span time.Dura
 			return cost, err
 		}
 		if i == 0 {
-			before, spent = measured.Stats(), 0
+			before = measured.Stats()
+			spent = 0
 		}
 		start := cpuTime()
 		measured.Frame()
@@ -71,8 +73,11 @@ func MeasureClient(ctx context.Context, name string, players int, span time.Dura
 	if measured.Status() != client.Playing || after.Desyncs > 0 || len(slices.Collect(measured.Match().Players())) != players {
 		return cost, fmt.Errorf("the client ended %v, after %d desyncs, or lacks some of the %d players", measured.Status(), after.Desyncs, players)
 	}
-	cost.FrameSeconds, cost.Cores = spent.Seconds()/float64(frames), spent.Seconds()/span.Seconds()
-	cost.RerunPerFrame, cost.HashChecks = float64(after.RolledBack-before.RolledBack)/float64(frames), after.HashChecks
-	cost.SimulatedPerFrame, cost.ReusedPerFrame = float64(after.Simulated-before.Simulated)/float64(frames), float64(after.Reused-before.Reused)/float64(frames)
+	cost.FrameSeconds = spent.Seconds() / float64(frames)
+	cost.Cores = spent.Seconds() / span.Seconds()
+	cost.RerunPerFrame = float64(after.RolledBack-before.RolledBack) / float64(frames)
+	cost.HashChecks = after.HashChecks
+	cost.SimulatedPerFrame = float64(after.Simulated-before.Simulated) / float64(frames)
+	cost.ReusedPerFrame = float64(after.Reused-before.Reused) / float64(frames)
 	return cost, nil
 }

@@ -84,14 +84,18 @@ func MeasureHistory(ctx context.Context, b builtin.Benchmark, runs int) (History
 	if err != nil {
 		return cost, err
 	}
-	cost.StepSeconds, cost.RecordSeconds = times[0], times[1]-times[0]
+	cost.StepSeconds = times[0]
+	cost.RecordSeconds = times[1] - times[0]
 
 	var match *match.Match
 	var meter *snapshotMeter
 	plainBytes, err := heapHeldBy(ctx, ticks, plainRun(stage, &match), func() {
 		if meter == nil {
 			meter = newSnapshotMeter(match.World())
-		} else if meter.sample(); meter.ticks == ticks-1 {
+			return
+		}
+		meter.sample()
+		if meter.ticks == ticks-1 {
 			cost.SnapshotBytes, cost.SaveSeconds, cost.RestoreSeconds = meter.means()
 			meter = nil
 		}
@@ -106,20 +110,14 @@ func MeasureHistory(ctx context.Context, b builtin.Benchmark, runs int) (History
 
 // heapHeldBy returns how far a run has grown the live heap by its end.
 func heapHeldBy(ctx context.Context, laps int, start benchCase, afterLap func()) (int64, error) {
-	live := func() int64 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return int64(stats.HeapAlloc)
-	}
-	before := live()
+	before := int64(liveHeap())
 	lap, err := start()
 	for ; laps > 0 && err == nil; laps-- {
 		err = errors.Join(lap(new(stopwatch)), ctx.Err())
 		afterLap()
 	}
 	defer runtime.KeepAlive(lap)
-	return live() - before, err
+	return int64(liveHeap()) - before, err
 }
 
 // SleeperCost is a scene's step with and without many bodies asleep around it.
@@ -130,7 +128,7 @@ type SleeperCost struct {
 	CrowdedSeconds float64 `json:"crowded_step_seconds"`
 }
 
-// MeasureSleepers strews huddle's ground with up to 100,000 sleeping cubes, all but 40 m in the middle.
+// MeasureSleepers covers huddle's ground with up to 100,000 sleeping cubes, except for 40 m in the middle.
 func MeasureSleepers(ctx context.Context, sleepers, ticks, runs int) (SleeperCost, error) {
 	const side, pitch, clearing = 330, 0.6, 20
 	cost := SleeperCost{Scene: "huddle"}
@@ -145,7 +143,8 @@ func MeasureSleepers(ctx context.Context, sleepers, ticks, runs int) (SleeperCos
 			}
 		}
 	})
-	if err = errors.Join(err, crowdedErr); err != nil {
+	err = errors.Join(err, crowdedErr)
+	if err != nil {
 		return cost, err
 	}
 	var alone, among *match.Match

@@ -52,9 +52,10 @@ func MeasureOneIsland(ctx context.Context, trials, runs int) (LateInputCost, err
 		return LateInputCost{}, err
 	}
 	bodies, _ := stage.Base().Count()
-	top, lean := physics.BodyID(bodies), match.NewPart(match.Scheme, "lean", reflect.TypeFor[arena.Input]())
-	lean.Move = func(m *match.Match, seat match.Controller) error {
-		input := lean.Layout.UnpackAny(seat.Input).(arena.Input)
+	top := physics.BodyID(bodies)
+	lean := match.NewPart(match.Scheme, "lean", reflect.TypeFor[arena.Input]())
+	lean.Move = func(m *match.Match, controller match.Controller) error {
+		input := lean.Layout.UnpackAny(controller.Input).(arena.Input)
 		return m.World().ApplyForce(top, vec.XYZ(float32(input.X), 0, float32(input.Z)).Scale(1000))
 	}
 	rules := match.NewRules("lean", 1, []*match.Part{lean}, func(m *match.Match) error { return m.Give(lean, 1, top) })
@@ -71,7 +72,9 @@ func (l lateMatch) measure(ctx context.Context, name string, trials, runs int) (
 	if a, b := full.Match().Hash(), selective.Match().Hash(); a != b {
 		return cost, fmt.Errorf("full rollback ended with the hash %016x, and selective with %016x", a, b)
 	}
-	cost.FullSeconds, cost.SelectiveSeconds, cost.Reused = times[0], times[1], float64(selective.rerun.Reused)/float64(full.rerun.Simulated)
+	cost.FullSeconds = times[0]
+	cost.SelectiveSeconds = times[1]
+	cost.Reused = float64(selective.rerun.Reused) / float64(full.rerun.Simulated)
 	return cost, nil
 }
 
@@ -82,7 +85,7 @@ type lateRun struct {
 	err    error
 }
 
-// benchCase's lap is a few ticks with inputs on time, and then a late one, which alone is timed.
+// benchCase returns a case whose lap is a few ticks with inputs on time, and then a late input. Only that is timed.
 func (l lateMatch) benchCase(r *lateRun, options timeline.Options) benchCase {
 	const ticksBetween = 3
 	return func() (func(*stopwatch) error, error) {
@@ -97,8 +100,10 @@ func (l lateMatch) benchCase(r *lateRun, options timeline.Options) benchCase {
 		r.play(l.warmUp)
 		return func(watch *stopwatch) error {
 			r.play(ticksBetween)
-			present, before, seats := r.Tick(), r.Work(), m.Controllers()
-			r.steer(present-lateTicks, seats[r.random.IntN(len(seats))])
+			present := r.Tick()
+			before := r.Work()
+			controllers := m.Controllers()
+			r.steer(present-lateTicks, controllers[r.random.IntN(len(controllers))])
 			watch.time(func() {
 				for r.Rewind(); r.Tick() < present; {
 					r.err = errors.Join(r.err, r.Step().Err)
@@ -113,9 +118,9 @@ func (l lateMatch) benchCase(r *lateRun, options timeline.Options) benchCase {
 
 func (r *lateRun) play(ticks int) {
 	for range ticks {
-		for _, seat := range r.Match().Controllers() {
+		for _, controller := range r.Match().Controllers() {
 			if r.random.IntN(r.Match().World().Settings().TickRate) < changesPerSecond {
-				r.steer(r.Tick(), seat)
+				r.steer(r.Tick(), controller)
 			}
 		}
 		r.err = errors.Join(r.err, r.Step().Err)
@@ -123,9 +128,9 @@ func (r *lateRun) play(ticks int) {
 	}
 }
 
-func (r *lateRun) steer(tick physics.Tick, seat match.Controller) {
+func (r *lateRun) steer(tick physics.Tick, controller match.Controller) {
 	sin, cos := vec.SinCos(float32(r.random.Float32() * 2 * vec.Pi))
-	data, err := r.Match().Rules().Parts()[seat.Scheme].Layout.PackAny(arena.Input{X: game.Axis(cos), Z: game.Axis(sin)})
+	data, err := r.Match().Rules().Parts()[controller.Scheme].Layout.PackAny(arena.Input{X: game.Axis(cos), Z: game.Axis(sin)})
 	r.err = errors.Join(r.err, err)
-	r.Insert(match.Entry{Tick: tick, Kind: match.Input, Player: seat.Player, Index: seat.Number, Data: data})
+	r.Insert(match.Entry{Tick: tick, Kind: match.Input, Player: controller.Player, Index: controller.Number, Data: data})
 }

@@ -54,7 +54,9 @@ func MeasureScaling(ctx context.Context, s *scene.Scene, workers, runs int) (Sca
 	}
 	means, err := timeCases(ctx, runs, ticks, stepping(*s, 1, &r.Bytes), stepping(*s, workers, new(uint64)), stepping(repeated(s), 1, &r.CopiesBytes))
 	if err == nil {
-		r.StepSeconds, r.SharedSeconds, r.CopiesSeconds = means[0], means[1], means[2]
+		r.StepSeconds = means[0]
+		r.SharedSeconds = means[1]
+		r.CopiesSeconds = means[2]
 	}
 	return r, err
 }
@@ -70,9 +72,11 @@ func liveHeap() uint64 {
 func repeated(s *scene.Scene) scene.Scene {
 	const pitch = 210
 	all := *s
-	all.Bodies, all.Joints = slices.Clone(s.Bodies), slices.Clone(s.Joints)
+	all.Bodies = slices.Clone(s.Bodies)
+	all.Joints = slices.Clone(s.Joints)
 	for n := 1; n < Copies; n++ {
-		offset, ids := vec.XYZ(float32(n%4*pitch), 0, float32(n/4*pitch)), physics.BodyID(len(all.Bodies))
+		offset := vec.XYZ(float32(n%4*pitch), 0, float32(n/4*pitch))
+		ids := physics.BodyID(len(all.Bodies))
 		for _, b := range s.Bodies {
 			b.Position = b.Position.Add(offset)
 			all.Add(b)

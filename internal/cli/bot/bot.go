@@ -1,4 +1,4 @@
-// Package bot plays any game badly but busily, for company and for load.
+// Package bot generates random input for any game, for demos and load tests.
 package bot
 
 import (
@@ -32,7 +32,8 @@ type Wanderer struct {
 func New(seed uint64, changesPerSecond float64) *Wanderer {
 	w := &Wanderer{random: rand.New(rand.NewPCG(seed, 0xb07)), due: clock.Never}
 	if changesPerSecond > 1e-6 {
-		w.mean, w.due = time.Duration(float64(time.Second)/changesPerSecond), 0
+		w.mean = time.Duration(float64(time.Second) / changesPerSecond)
+		w.due = 0
 	}
 	return w
 }

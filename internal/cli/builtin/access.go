@@ -2,7 +2,7 @@ package builtin
 
 import "github.com/entrain/entrain/manager"
 
-// sandbox lets anyone throw loose things about, and make some of their own, which go when they do.
+// sandbox lets anyone throw loose bodies, and spawn their own, which are removed when they leave.
 func sandbox() manager.Access {
 	return manager.Access{Rules: []manager.Rule{
 		{Allow: []manager.Action{manager.Grab, manager.Impulse, manager.Spawn}, Bodies: manager.Loose, Temporary: true},

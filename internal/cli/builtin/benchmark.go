@@ -13,7 +13,7 @@ type Benchmark struct {
 	Quality  *Quality      // nil: none is measured
 }
 
-// Quality is a figure that speed may not cost.
+// Quality is a measure of error that must stay within a limit, however fast the step is.
 type Quality struct {
 	Name  string
 	Unit  string

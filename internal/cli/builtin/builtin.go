@@ -28,7 +28,7 @@ func init() {
 	}
 }
 
-// Showcase returns the scenes that the demo serves. Visitors arrive in the first.
+// Showcase returns the scenes that the demo serves. Players arrive in the first.
 func Showcase() []string {
 	return []string{"arena", "football", "harbour", "playground", "arena-authoritative", "arena-relay"}
 }

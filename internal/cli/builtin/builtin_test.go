@@ -155,8 +155,8 @@ func TestPlazaDealsPlayersRoundThePens(t *testing.T) {
 func TestShowcaseIsPlayable(t *testing.T) {
 	for _, name := range Showcase() {
 		s := must(scene.Open(name))(t)
-		seatsItsOwn := s.Game == football.Game.Name()
-		if s.Game == "" || len(s.Spawns) < s.MaxPlayers && !seatsItsOwn {
+		placesItsOwn := s.Game == football.Game.Name()
+		if s.Game == "" || len(s.Spawns) < s.MaxPlayers && !placesItsOwn {
 			t.Errorf("%s has the game %q, and %d spawn points for %d players", name, s.Game, len(s.Spawns), s.MaxPlayers)
 		}
 	}

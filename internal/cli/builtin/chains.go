@@ -12,7 +12,8 @@ import (
 // chains lets 40 chains of 25 links swing down from the level: a test of joints.
 func chains() *scene.Scene {
 	const count, links, height = 40, 25, 15
-	s, link := onGround(physics.Settings{NoSleep: true}), shape.Capsule(0.1, 0.15)
+	s := onGround(physics.Settings{NoSleep: true})
+	link := shape.Capsule(0.1, 0.15)
 	for chain := range count {
 		var previous physics.BodyID // the world
 		for i := range links {
@@ -21,7 +22,8 @@ func chains() *scene.Scene {
 				Name: fmt.Sprintf("link%d.%d", chain, i), Kind: "capsule", Look: hue(chain), Shape: link,
 				Position: pivot.Add(vec.XYZ(0.25, 0, 0)), Rotation: vec.Between(up, east),
 			})
-			s.Joints, previous = append(s.Joints, physics.BallJoint(previous, id, pivot, east)), id
+			s.Joints = append(s.Joints, physics.BallJoint(previous, id, pivot, east))
+			previous = id
 		}
 	}
 	return s

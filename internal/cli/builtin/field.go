@@ -21,8 +21,10 @@ var fieldGame = game.Register(game.Rules{Name: "field", Version: 1, Tick: steerD
 // field ploughs a circle through 896 small cubes: a test of sleeping and waking.
 func field() *scene.Scene {
 	const side = 30
-	s, crate := onGround(physics.Settings{TickRate: fieldRate}), cube(0.5)
-	s.Game, s.Updates.BytesPerSecond = fieldGame.Name(), -1
+	s := onGround(physics.Settings{TickRate: fieldRate})
+	crate := cube(0.5)
+	s.Game = fieldGame.Name()
+	s.Updates.BytesPerSecond = -1
 	start := vec.XYZ(driverRadius, 0.75, 0)
 	s.Add(physics.BodyDef{
 		Name: "driver", Kind: "crate", Look: ivory, Motion: physics.Kinematic,

@@ -61,14 +61,16 @@ func (s placer) block(name string, look physics.Look, x, z, width, depth, bottom
 // ladder adds one that faces north and south.
 func (s placer) ladder(name string, x, z, bottom, top float32) {
 	s.block(name, hue(yellow), x, z, 1.1, 0.12, bottom, top)
-	s.last().Kind, s.last().Climbable = "ladder", true
+	s.last().Kind = "ladder"
+	s.last().Climbable = true
 }
 
 func addQuay(s placer) {
 	s.block("seabed", physics.Look{Color: 0xd9c58f}, 0, 0, 400, 400, seabed-2, seabed)
 	s.last().Kind = "floor"
 	s.block("sea", physics.Look{Color: 0x2aa5c9}, 0, 0, 400, 400, seabed-1, seaLevel)
-	s.last().Kind, s.last().Liquid = "water", &physics.Liquid{}
+	s.last().Kind = "water"
+	s.last().Liquid = &physics.Liquid{}
 	s.block("quay", sandstone, 1, 14, 42, 28, seabed, 0)
 	s.last().Kind = "floor"
 	s.block("south wall", ivory, 1, 27.7, 42, 0.6, 0, 0.9)
@@ -102,7 +104,7 @@ func addLighthouse(s placer) {
 	s.scene.Play.Lifts = []scene.Lift{{Body: lift, From: from, To: from.AddScaled(up, towerTop-0.1), Time: 3 * time.Second, Pause: 3 * time.Second}}
 }
 
-// addBoats floats each thing at its waterline, so that it is soon asleep.
+// addBoats floats each body at its waterline, so that it is soon asleep.
 func addBoats(s placer) {
 	log := shape.Box(vec.XYZ(3, 0.45, 3.6))
 	s.dynamic("raft", hue(orange), shape.Compound(
@@ -110,7 +112,8 @@ func addBoats(s placer) {
 		shape.Part{Shape: shape.Cylinder(0.06, 1.2), Position: vec.XYZ(0, 1.42, -0.9)},
 		shape.Part{Shape: shape.Hull([]vec.Vec3{{Z: 0.02}, {Z: -0.02}, {X: 1.3}, {Y: 1.7}}), Position: vec.XYZ(0.06, 0.9, -0.9)},
 	), 700, s.at(-3.5, 0.16, -8))
-	s.last().Kind, s.last().CenterOfMass = "raft", &vec.Vec3{}
+	s.last().Kind = "raft"
+	s.last().CenterOfMass = &vec.Vec3{}
 	for i, at := range []vec.Vec3{{X: 2.5, Z: -10}, {X: -10, Z: -12}, {X: 12, Z: -7}} {
 		s.dynamic(fmt.Sprint("buoy", i), hue(3*i), shape.Sphere(0.5), 82, s.origin.AddScaled(up, 0.25).Add(at))
 		s.last().Kind = "ball"
@@ -122,13 +125,20 @@ func addArch(s placer) {
 	for i := range 2 {
 		s.block(fmt.Sprint("arch post", i), ivory, centred(i, 2, width+0.6), 0, 0.4, 0.4, 0, height+0.1)
 		curtain := physics.Cloth(s.at(centred(i, 2, width/2+0.04)-width/4, height, 0), east.Scale(width/2), up.Scale(0.3-height), 6, 9)
-		curtain.Name, curtain.Kind, curtain.Look, curtain.Asleep = fmt.Sprint("curtain", i), "curtain", hue(violet+i), true
+		curtain.Name = fmt.Sprint("curtain", i)
+		curtain.Kind = "curtain"
+		curtain.Look = hue(violet + i)
+		curtain.Asleep = true
 		curtain.Drag = new(float32(2.5))
 		s.scene.Softs = append(s.scene.Softs, curtain.WithPins(0, curtain.Row(0)...))
 	}
-	// A cord hangs where those who make for the curtain brush it.
+	// The cord hangs where players brush it on their way to the curtain.
 	cord := physics.Rope(s.at(0, height, 0.2), s.at(0, 1, 0.2), 8)
-	cord.Name, cord.Kind, cord.Look, cord.Thickness, cord.Asleep = "cord", "rope", hue(yellow), 0.05, true
+	cord.Name = "cord"
+	cord.Kind = "rope"
+	cord.Look = hue(yellow)
+	cord.Thickness = 0.05
+	cord.Asleep = true
 	cord.Drag = new(float32(2.5))
 	s.scene.Softs = append(s.scene.Softs, cord.WithPins(0, 0))
 	s.block("arch", hue(indigo), 0, 0, width+1.4, 0.5, height+0.1, height+0.5)
@@ -136,8 +146,12 @@ func addArch(s placer) {
 
 func jelly() physics.SoftDef {
 	def := physics.SoftBox(vec.XYZ(-4.5, 0.615, 10), vec.XYZ(1.2, 1.2, 1.2), 4)
-	def.Name, def.Kind, def.Look = "jelly", "jelly", physics.Look{Color: 0x5be07a}
-	def.Mass, def.Stiffness, def.Asleep = 30, 4000, true
+	def.Name = "jelly"
+	def.Kind = "jelly"
+	def.Look = physics.Look{Color: 0x5be07a}
+	def.Mass = 30
+	def.Stiffness = 4000
+	def.Asleep = true
 	return def
 }
 
@@ -154,8 +168,10 @@ func addCargo(s placer) {
 func addCars(s placer) {
 	for i := range 2 {
 		car := control.Car()
-		car.Name, car.Look = fmt.Sprint("car", i), hue(5*i)
-		car.Position, car.Rotation = s.at(float32(-8+3*i), 0.54, float32(12+i)), faceNorth
+		car.Name = fmt.Sprint("car", i)
+		car.Look = hue(5 * i)
+		car.Position = s.at(float32(-8+3*i), 0.54, float32(12+i))
+		car.Rotation = faceNorth
 		s.scene.Add(car)
 	}
 	s.static("ramp", hue(yellow), wedge(4, 1.2, 6), s.at(1.5, 0, 5))

@@ -18,13 +18,13 @@ const (
 
 	rocketMass   = 2   // kg
 	rocketThrust = 36  // N
-	rocketTicks  = 100 // until it bursts by itself
+	rocketTicks  = 100 // until it explodes by itself
 	blastRadius  = 3   // m
-	blastSpeed   = 7   // m/s, given to what is at its heart
-	blastMass    = 150 // kg; what is heavier gets less
+	blastSpeed   = 7   // m/s, given to a body at its centre
+	blastMass    = 150 // kg; a heavier body gets less speed
 	kickReach    = 2   // m from the middle of a jelly
 	kickSpeed    = 5   // m/s
-	respawnTicks = 128 // between searches for what has strayed
+	respawnTicks = 128 // between searches for bodies to respawn
 	strayRadius  = 45  // m from the origin
 	afloatBelow  = 0.3 // m; the middle of a jelly on the quay is higher
 )
@@ -40,7 +40,7 @@ var (
 	rocketShape = shape.TaperedCapsule(0.13, 0.05, 0.25)
 	blastShape  = shape.Sphere(blastRadius)
 
-	// harbourHomes says where things belong.
+	// harbourHomes holds each body's initial definition.
 	harbourHomes = sync.OnceValue(func() []physics.BodyDef { return harbour().Bodies })
 
 	_ = game.Register(game.Rules{
@@ -118,8 +118,8 @@ func explode(m *game.Match, player game.PlayerID, id physics.BodyID) error {
 	return errors.Join(err, w.Remove(id))
 }
 
-// respawnBodies drops a little above its home whatever has strayed, a car that is
-// wet or stranded, and cargo that has come to rest in the sea.
+// respawnBodies drops a body a little above its start if it is out of bounds, a car that is
+// sunk or stranded, or cargo that has come to rest in the sea.
 func respawnBodies(w *physics.World) error {
 	for i := range harbourHomes() {
 		home := &harbourHomes()[i]
@@ -157,7 +157,8 @@ func respawnJelly(w *physics.World) error {
 		return nil
 	}
 	fresh := jelly()
-	fresh.Origin.Y, fresh.Asleep = 3, false
+	fresh.Origin.Y = 3
+	fresh.Asleep = false
 	_, err := w.AddSoft(fresh)
 	return errors.Join(err, w.RemoveSoft(soft.ID))
 }

@@ -210,7 +210,7 @@ func TestHarbourJelly(t *testing.T) {
 	})
 }
 
-// tour is where a scripted player makes for, and whether they press buttons on the way.
+// tour is a scripted player's destination, and whether they press buttons on the way.
 type tour struct {
 	x, z    float32
 	fidgets bool

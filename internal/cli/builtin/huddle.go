@@ -22,7 +22,9 @@ var huddleGame = game.Register(game.Rules{Name: "huddle", Version: 1, Tick: push
 
 // huddle presses a ring of spheres into stacks of cubes: the size of a small game.
 func huddle() *scene.Scene {
-	s, ball, crate := onGround(physics.Settings{TickRate: huddleRate}), shape.Sphere(0.5), cube(1)
+	s := onGround(physics.Settings{TickRate: huddleRate})
+	ball := shape.Sphere(0.5)
+	crate := cube(1)
 	s.Game = huddleGame.Name()
 	for i := range huddleBalls {
 		sin, cos := vec.SinCos(float32(float32(i) * (2 * vec.Pi / huddleBalls)))

@@ -23,8 +23,10 @@ func pile() *scene.Scene {
 		{Name: "capsule", Kind: "capsule", Shape: shape.Capsule(0.3, 0.3)},
 	}
 	for i := range side * side * side {
-		body, layer := kinds[i%len(kinds)], i/(side*side)
-		body.Name, body.Look = fmt.Sprint(body.Name, i), hue(layer)
+		body := kinds[i%len(kinds)]
+		layer := i / (side * side)
+		body.Name = fmt.Sprint(body.Name, i)
+		body.Look = hue(layer)
 		body.Position = vec.XYZ(centred(i%side, side, pitch), 2+float32(float32(layer)*pitch), centred(i/side%side, side, pitch))
 		if layer%2 == 1 {
 			body.Position = body.Position.Add(vec.XYZ(0.3, 0, 0.3))
@@ -45,7 +47,8 @@ func watchMeanSpeed(w *physics.World) Gauge {
 			if at := body.Position; vec.Abs(at.X) > pitHalfWidth || vec.Abs(at.Z) > pitHalfWidth || at.Y < 0 {
 				return 0, fmt.Errorf("%s escaped to %v", body.Name, at)
 			}
-			sum, count = sum+millimetres(body.Velocity.Len()), count+1
+			sum += millimetres(body.Velocity.Len())
+			count++
 		}
 		return float64(sum / count), nil
 	}

@@ -37,7 +37,7 @@ func playground() *scene.Scene {
 	return s
 }
 
-// placer adds things to a scene, at positions taken from an origin.
+// placer adds bodies and joints to a scene, at positions relative to an origin.
 type placer struct {
 	scene  *scene.Scene
 	origin vec.Vec3
@@ -82,7 +82,8 @@ func addSkittles(s placer) {
 }
 
 func addSlalom(s placer) {
-	cone, barrel := shape.Cone(0.45, 0.55), shape.Cylinder(0.5, 0.6)
+	cone := shape.Cone(0.45, 0.55)
+	barrel := shape.Cylinder(0.5, 0.6)
 	for i := range 6 {
 		s.dynamic(fmt.Sprint("cone", i), hue(orange), cone, 3, s.at(centred(i%2, 2, 1.5), 0.55, float32(8-2*i)))
 	}

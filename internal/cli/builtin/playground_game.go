@@ -78,7 +78,7 @@ func returnFallen(m *game.Match) (err error) {
 	return err
 }
 
-// joinedTo returns a body and all that joints tie it to. Whatever is not dynamic is listed as 0.
+// joinedTo returns a body and all that joints connect it to. Any that is not dynamic is listed as 0.
 func joinedTo(w *physics.World, first physics.BodyID) []physics.BodyID {
 	group := []physics.BodyID{first}
 	for i := 0; i < len(group) && group[i] != 0; i++ {

@@ -26,7 +26,8 @@ func addBridge(s placer) {
 		from, to := knot(i), knot(i+1)
 		plank := s.dynamic(fmt.Sprint("plank", i), hue(i), box(0.85, 0.16, 3), 25, from.Lerp(to, 0.5))
 		s.last().Rotation = vec.Between(east, to.Sub(from))
-		s.last().LinearDamping, s.last().AngularDamping = 3, 10 // so that it soon sleeps
+		s.last().LinearDamping = 3
+		s.last().AngularDamping = 10 // so that it soon sleeps
 		s.addJoint("", physics.HingeJoint(previous, plank, from, south))
 		previous = plank
 	}
@@ -53,7 +54,8 @@ func addPanes(s placer) {
 		shape.Part{Shape: shape.Capsule(0.25, 2.7), Position: vec.XYZ(0, 2.6, 0), Rotation: vec.Between(up, east)},
 	), s.origin)
 	for i := range 3 {
-		name, x := fmt.Sprint("pane", i), centred(i, 3, 1.62)
+		name := fmt.Sprint("pane", i)
+		x := centred(i, 3, 1.62)
 		weld := physics.FixedJoint(0, s.dynamic(name, hue(green+i), box(1.55, 2.2, 0.12), 10, s.at(x, 1.2, 0)), s.at(x, 2.3, 0))
 		weld.BreakForce = 6000
 		s.addJoint(name, weld)
@@ -84,7 +86,8 @@ func addVault(s placer) {
 	door := s.dynamic("door", hue(red), box(3.9, height-0.1, 0.3), 80, middle)
 	s.addJoint("doorway", physics.SliderJoint(0, door, middle, up).WithLimit(physics.LinearX, 0, 2.4).WithMotor(physics.LinearX, -4, 3000))
 	s.static("doorway", hue(yellow), box(5, 1.6, 8), s.at(0, 0.8, 1.5))
-	s.last().Kind, s.last().Sensor = "sensor", true
+	s.last().Kind = "sensor"
+	s.last().Sensor = true
 
 	var corners []vec.Vec3
 	for i := range 7 {
@@ -96,5 +99,6 @@ func addVault(s placer) {
 		s.dynamic(fmt.Sprint("gem", i), hue(violet+i), gem, 6, s.at(centred(i, 6, 1.7), 0.36, -5.5))
 	}
 	s.dynamic("beach ball", hue(yellow), shape.Sphere(0.9), 3, s.at(-3.8, 0.9, -2))
-	s.last().Kind, s.last().Material.Restitution = "ball", 0.8
+	s.last().Kind = "ball"
+	s.last().Material.Restitution = 0.8
 }

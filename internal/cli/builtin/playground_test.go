@@ -41,17 +41,17 @@ func (v roller) body(name string) physics.Body { return find(v.T, v.match.World(
 // rollTo steers the ball, at about a speed, until it is above a point. It returns the ball's height there.
 func (v roller) rollTo(x, z, speed float32) float32 {
 	v.Helper()
-	seat := v.match.Controllers()[0]
+	controller := v.match.Controllers()[0]
 	var ball physics.Body
 	for range 1200 {
-		ball, _ = v.match.World().Body(seat.Body)
+		ball, _ = v.match.World().Body(controller.Body)
 		gap := vec.XYZ(x-ball.Position.X, 0, z-ball.Position.Z)
 		if gap.Len() < 0.4 {
-			v.step(inputEntry(v.T, v.match, seat, arena.Input{}))
+			v.step(inputEntry(v.T, v.match, controller, arena.Input{}))
 			return ball.Position.Y
 		}
 		push := gap.Unit().Scale(speed).Sub(ball.Velocity).ClampLen(1)
-		v.step(inputEntry(v.T, v.match, seat, arena.Input{X: game.Axis(push.X), Z: game.Axis(push.Z)}))
+		v.step(inputEntry(v.T, v.match, controller, arena.Input{X: game.Axis(push.X), Z: game.Axis(push.Z)}))
 	}
 	v.Fatalf("on the way to (%v, %v) the ball is stuck at %v", x, z, ball.Position)
 	return 0

@@ -16,14 +16,17 @@ var plazaGame = game.Register(game.Rules{Name: "plaza", Version: 1, Uses: arena.
 // plaza is 64 pens whose players never meet another pen's: a test of scale.
 func plaza() *scene.Scene {
 	const side, pitch, pens, playersPerPen = 8, 20, 64, 4
-	s, crate := onGround(physics.Settings{NoSleep: true}), cube(0.5)
-	s.Game, s.MaxPlayers = plazaGame.Name(), pens*playersPerPen
+	s := onGround(physics.Settings{NoSleep: true})
+	crate := cube(0.5)
+	s.Game = plazaGame.Name()
+	s.MaxPlayers = pens * playersPerPen
 	s.Updates = scene.Updates{Rate: 30, InterestRadius: 15} // a pen's diagonal, and a little
 	// Its interest only saves bandwidth, so spectators may watch any place.
 	s.Access.Rules = []manager.Rule{{Allow: []manager.Action{manager.Read}}}
 	s.Spawns = make([]vec.Pose, s.MaxPlayers)
 	for pen := range pens {
-		name, middle := fmt.Sprint("pen", pen, "."), vec.XYZ(centred(pen%side, side, pitch), 0, centred(pen/side, side, pitch))
+		name := fmt.Sprint("pen", pen, ".")
+		middle := vec.XYZ(centred(pen%side, side, pitch), 0, centred(pen/side, side, pitch))
 		addWalls(s, name, middle, 5, 2.4)
 		for i := range 15 {
 			s.Add(physics.BodyDef{

@@ -25,7 +25,8 @@ func portalSite(s *scene.Scene) vec.Vec3 {
 func AddPortals(scenes []*scene.Scene) {
 	ring := slices.DeleteFunc(slices.Clone(scenes), func(s *scene.Scene) bool { return portalSite(s) == vec.Vec3{} })
 	for i, s := range ring {
-		at, to := portalSite(s), ring[(i+1)%len(ring)].Name
+		at := portalSite(s)
+		to := ring[(i+1)%len(ring)].Name
 		body := s.Add(physics.BodyDef{
 			Name: "portal", Kind: scene.PortalKind, Motion: physics.Static, Sensor: true, Shape: box(2.6, 3, 0.3), Position: at,
 		})

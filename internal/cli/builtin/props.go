@@ -32,7 +32,7 @@ func box(x, y, z float32) *shape.Shape { return shape.Box(vec.XYZ(x, y, z)) }
 
 func cube(side float32) *shape.Shape { return box(side, side, side) }
 
-// centred returns the place of the i'th of n things in a row about 0.
+// centred returns the coordinate of the i'th of n items in a row centred on 0.
 func centred(i, n int, pitch float32) float32 {
 	return float32(float32(2*i-n+1) * float32(pitch/2))
 }

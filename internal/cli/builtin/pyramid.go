@@ -11,7 +11,8 @@ import (
 // pyramid is 1,015 cubes in square layers: a test of stacking.
 func pyramid() *scene.Scene {
 	const layers, pitch = 14, 1.02
-	s, crate := onGround(physics.Settings{NoSleep: true}), cube(1)
+	s := onGround(physics.Settings{NoSleep: true})
+	crate := cube(1)
 	for layer := range layers {
 		side := layers - layer
 		for i := range side * side {

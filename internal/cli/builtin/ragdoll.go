@@ -15,7 +15,8 @@ func addRagdoll(s placer, name string, shirt physics.Look) {
 	head := s.dynamic(name+" head", hue(yellow), shape.Sphere(0.24), 2, s.at(0, 2.27, 0))
 	s.addJoint("", ballJoint(torso, head, s.at(0, 2.02, 0), up, 0.6))
 
-	arm, thigh := shape.Capsule(0.09, 0.14), shape.Capsule(0.13, 0.17)
+	arm := shape.Capsule(0.09, 0.14)
+	thigh := shape.Capsule(0.13, 0.17)
 	shin := shape.Compound(
 		shape.Part{Shape: shape.Capsule(0.11, 0.14), Position: vec.XYZ(0, 0.04, 0)},
 		shape.Part{Shape: box(0.24, 0.12, 0.44), Position: vec.XYZ(0, -0.24, 0.04)},

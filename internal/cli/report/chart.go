@@ -63,23 +63,37 @@ func sans(size vg.Length) font.Font {
 
 func (c chart) plot() *plot.Plot {
 	p := plot.New()
-	p.Title.Text, p.Title.TextStyle.Font, p.Title.TextStyle.Color, p.Title.Padding = c.title, sans(13), textColor, 6
+	p.Title.Text = c.title
+	p.Title.TextStyle.Font = sans(13)
+	p.Title.TextStyle.Color = textColor
+	p.Title.Padding = 6
 	p.Y.Label.Text = c.unit
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
-		axis.Color, axis.Tick.Color, axis.Tick.Length, axis.Padding = serverColor, serverColor, 3, 0
-		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color = sans(11), textColor
-		axis.Tick.Label.Font, axis.Tick.Label.Color = sans(9), textColor
+		axis.Color = serverColor
+		axis.Tick.Color = serverColor
+		axis.Tick.Length = 3
+		axis.Padding = 0
+		axis.Label.TextStyle.Font = sans(11)
+		axis.Label.TextStyle.Color = textColor
+		axis.Tick.Label.Font = sans(9)
+		axis.Tick.Label.Color = textColor
 	}
-	p.X.Tick.Marker, p.Y.Tick.Marker = roundTicks(" s"), roundTicks("")
-	p.Legend.TextStyle.Font, p.Legend.TextStyle.Color, p.Legend.Top, p.Legend.ThumbnailWidth = sans(10), textColor, !c.legendBelow, 14
+	p.X.Tick.Marker = roundTicks(" s")
+	p.Y.Tick.Marker = roundTicks("")
+	p.Legend.TextStyle.Font = sans(10)
+	p.Legend.TextStyle.Color = textColor
+	p.Legend.Top = !c.legendBelow
+	p.Legend.ThumbnailWidth = 14
 	p.Legend.Padding, p.Legend.YOffs = 2, 2
 	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = gridColor, gridColor
+	grid.Vertical.Color = gridColor
+	grid.Horizontal.Color = gridColor
 	p.Add(grid)
 	for _, curve := range c.curves {
 		line := &plotter.Line{XYs: curve.points, LineStyle: draw.LineStyle{Color: clientColor, Width: 1.2}}
 		if curve.server {
-			line.Color, line.Width = serverColor, 2.8
+			line.Color = serverColor
+			line.Width = 2.8
 		}
 		if len(curve.points) == 1 { // a line would show nothing
 			p.Add(&plotter.Scatter{XYs: curve.points, GlyphStyle: draw.GlyphStyle{Color: line.Color, Radius: 2, Shape: draw.CircleGlyph{}}})
@@ -90,7 +104,10 @@ func (c chart) plot() *plot.Plot {
 			p.Legend.Add(curve.name+"  ", line)
 		}
 	}
-	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = c.seconds.low, c.seconds.high, c.span.low, c.span.high
+	p.X.Min = c.seconds.low
+	p.X.Max = c.seconds.high
+	p.Y.Min = c.span.low
+	p.Y.Max = c.span.high
 	return p
 }
 

@@ -46,22 +46,24 @@ func (r *Report) Positions() []byte {
 		rows[0][i].title = r.Remotes[i].Setting
 	}
 	legend := rows[0][0].curves
-	legend[0].name, legend[1].name = "server", "client"
+	legend[0].name = "server"
+	legend[1].name = "client"
 	rows[0][0].legendBelow = true
 	return figure(rows, 150)
 }
 
 // row charts one coordinate in each of the Remotes, all to one scale.
 func (r *Report) row(a axis, seconds span) []chart {
-	row, reach := make([]chart, len(r.Remotes)), emptySpan
+	row := make([]chart, len(r.Remotes))
+	extent := emptySpan
 	for i := range r.Remotes {
 		row[i] = r.Remotes[i].track.chart(a, seconds)
 		for _, point := range slices.Concat(row[i].curves[0].points, row[i].curves[1].points) {
-			reach = reach.with(point.Y)
+			extent = extent.with(point.Y)
 		}
 	}
 	for i := range row {
-		row[i].span = reach.padded(0.08, minRange)
+		row[i].span = extent.padded(0.08, minRange)
 	}
 	row[0].unit = a.name
 	return row
@@ -95,16 +97,18 @@ func (t *track) chart(a axis, seconds span) chart {
 }
 
 func (t *track) extent(a axis) span {
-	reach := emptySpan
+	extent := emptySpan
 	for _, position := range t.server {
-		reach = reach.with(a.of(position))
+		extent = extent.with(a.of(position))
 	}
-	return reach
+	return extent
 }
 
 // motion returns the seconds in which a coordinate changes, with a margin.
 func (t *track) motion(a axis) span {
-	last, slack, moving := len(t.server)-1, t.extent(a).size()/100, emptySpan
+	last := len(t.server) - 1
+	slack := t.extent(a).size() / 100
+	moving := emptySpan
 	for i, position := range t.server {
 		if x := a.of(position); math.Abs(x-a.of(t.server[0])) > slack && math.Abs(x-a.of(t.server[last])) > slack {
 			moving = moving.with(t.seconds[i])
@@ -138,7 +142,7 @@ type measure struct {
 
 func millis(d time.Duration, samples int) float64 { return sampled(1000*d.Seconds(), samples) }
 
-// timeSeries returns, as SVG, how the match went from moment to moment.
+// timeSeries returns, as SVG, plots of the match's figures over time.
 func (run *Run) timeSeries() []byte {
 	if len(run.history) == 0 {
 		return nil
@@ -162,13 +166,16 @@ func (run *Run) timeSeries() []byte {
 }
 
 func (run *Run) chart(title, unit string, measures ...measure) chart {
-	c, top := chart{title: title, unit: unit, seconds: span{0, run.history[len(run.history)-1].End.Seconds()}}, 0.0
+	c := chart{title: title, unit: unit, seconds: span{0, run.history[len(run.history)-1].End.Seconds()}}
+	top := 0.0
 	for _, m := range measures {
-		line, start := curve{name: m.name, server: m.server}, time.Duration(0)
+		line := curve{name: m.name, server: m.server}
+		start := time.Duration(0)
 		for i := range run.history {
 			interval := &run.history[i]
 			if value := m.of(interval, (interval.End - start).Seconds()); !math.IsNaN(value) {
-				line.points, top = append(line.points, plotter.XY{X: interval.End.Seconds(), Y: value}), max(top, value)
+				line.points = append(line.points, plotter.XY{X: interval.End.Seconds(), Y: value})
+				top = max(top, value)
 			}
 			start = interval.End
 		}

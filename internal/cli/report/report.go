@@ -50,7 +50,8 @@ type Run struct {
 
 // Play plays the match as configured, and finds what to plot.
 func (r *Report) Play(ctx context.Context) (err error) {
-	config, finder := r.Config, newSubjectFinder(r.Config.Scene, r.Body)
+	config := r.Config
+	finder := newSubjectFinder(r.Config.Scene, r.Body)
 	config.Observe = func(s lab.Sample) error {
 		finder.observe(&s)
 		if r.Config.Observe != nil {
@@ -70,8 +71,10 @@ func (r *Report) Play(ctx context.Context) (err error) {
 // only one way, so it then stands beside those of authoritative mode.
 func (r *Report) PlayRemotes(ctx context.Context) error {
 	follow := func(setting string, mode scene.Mode, remote client.Remote) error {
-		config, track := r.variant(mode), track{subject: r.subject}
-		config.Client.Remote, config.Observe = remote, track.observe
+		config := r.variant(mode)
+		track := track{subject: r.subject}
+		config.Client.Remote = remote
+		config.Observe = track.observe
 		run, err := r.play(ctx, setting, config)
 		run.track = track
 		r.Remotes = append(r.Remotes, run)
@@ -103,10 +106,13 @@ func (r *Report) Compare(ctx context.Context) error {
 		{scene.Relay, scene.GameProfile}, {scene.Relay, scene.CasualProfile},
 	} {
 		for _, lead := range []string{"on", "off"} {
-			config, setting := r.variant(preset.mode), string(preset.mode)
+			config := r.variant(preset.mode)
+			setting := string(preset.mode)
 			config.Client.NoClockLead = lead == "off"
 			if preset.profile != "" {
-				config.Scene.Updates.Profile, config.Scene.Updates.Rate, setting = preset.profile, 0, setting+", "+preset.profile
+				config.Scene.Updates.Profile = preset.profile
+				config.Scene.Updates.Rate = 0
+				setting = setting + ", " + preset.profile
 			}
 			run, err := r.play(ctx, setting+", lead "+lead, config)
 			if ctx.Err() != nil {
@@ -124,7 +130,7 @@ func (r *Report) Compare(ctx context.Context) error {
 	return nil
 }
 
-// canServe tells an error in a match from a scene that cannot be played in its mode.
+// canServe reports whether a scene can be served in its mode at all.
 func canServe(sc *scene.Scene) bool {
 	server, err := sector.NewServer(sector.Config{})
 	if err == nil {
@@ -149,7 +155,10 @@ func (r *Report) Err() error {
 // variant returns the config for another mode, with a scene of its own and no table or recording to write.
 func (r *Report) variant(mode scene.Mode) lab.Config {
 	config, sc := r.Config, *r.Config.Scene
-	sc.Mode, config.Scene, config.Observe, config.Record = mode, &sc, nil, nil
+	sc.Mode = mode
+	config.Scene = &sc
+	config.Observe = nil
+	config.Record = nil
 	return config
 }
 

@@ -13,7 +13,7 @@ import (
 // windowSeconds is the most of a match that a body's plot shows: in more, a lag would be too narrow to see.
 const windowSeconds = 6
 
-// bodyKey tells a body again in another run, where one that is spawned has another id.
+// bodyKey identifies a body across runs, in which a spawned body may get different ids.
 type bodyKey struct {
 	id    physics.BodyID // 0 unless it is the scene's
 	name  string
@@ -87,7 +87,10 @@ func (s *subjectFinder) observe(sample *lab.Sample) {
 	}
 	if sum > s.maxDistance {
 		from := max(second+1-windowSeconds, 0) * time.Second
-		s.maxDistance, s.best.bodyKey, s.best.from, s.best.to = sum, who, from, from+windowSeconds*time.Second
+		s.maxDistance = sum
+		s.best.bodyKey = who
+		s.best.from = from
+		s.best.to = from + windowSeconds*time.Second
 	}
 }
 
@@ -98,10 +101,10 @@ func (s *subjectFinder) choose() (subject, error) {
 	return s.best, nil
 }
 
-// track is a subject's path on the server, and in a client's picture.
+// track is a subject's path on the server, and as a client draws it.
 type track struct {
 	subject
-	body          physics.BodyID // the first that fitted
+	body          physics.BodyID // the first that matched the key
 	seconds       []float64
 	server, drawn []vec.Vec3
 }
@@ -115,7 +118,8 @@ func (t *track) observe(s lab.Sample) error {
 	}
 	if s.Body.ID == t.body {
 		t.seconds = append(t.seconds, s.Time.Seconds())
-		t.server, t.drawn = append(t.server, s.Body.Position), append(t.drawn, s.Drawn.Position)
+		t.server = append(t.server, s.Body.Position)
+		t.drawn = append(t.drawn, s.Drawn.Position)
 	}
 	return nil
 }

@@ -53,7 +53,8 @@ type tableRow struct {
 
 func tabulate(runs ...Run) (t table) {
 	for _, c := range columns {
-		t.Headings, t.Units = append(t.Headings, c.heading), append(t.Units, c.unit)
+		t.Headings = append(t.Headings, c.heading)
+		t.Units = append(t.Units, c.unit)
 	}
 	for i := range runs {
 		run := &runs[i]
@@ -76,7 +77,8 @@ func tabulate(runs ...Run) (t table) {
 
 // WriteComparison writes the Comparison as a table for a terminal.
 func (r *Report) WriteComparison(w io.Writer) error {
-	t, out := tabulate(r.Comparison...), tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
+	t := tabulate(r.Comparison...)
+	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
 	line := func(row tableRow) {
 		text := fmt.Sprintf("%-32s\t%s\t", row.Setting, strings.Join(row.Cells, "\t"))
 		if row.Fault != "" {

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// noticeableSilence is in seconds. An idle server speaks every 500 ms, and a loss or two is no outage.
+// noticeableSilence is in seconds. An idle server sends every 500 ms, and a loss or two is no outage.
 const noticeableSilence = 2
 
 // verdict sums up every run of a report.
@@ -24,7 +24,8 @@ func (r *Report) verdict() verdict {
 			continue
 		}
 		played++
-		checked, silence = min(checked, run.ClientsChecked), max(silence, run.LongestSilenceSeconds)
+		checked = min(checked, run.ClientsChecked)
+		silence = max(silence, run.LongestSilenceSeconds)
 		disconnects += run.Disconnects
 		if run.Disconnects > 0 {
 			disconnected++

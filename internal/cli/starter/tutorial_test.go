@@ -86,7 +86,7 @@ func (r reader) execute(words []string) {
 	case words[0] == "go":
 		r.run(words...)
 	default:
-		r.t.Fatalf("this test cannot obey %q", line)
+		r.t.Fatalf("this test cannot run %q", line)
 	}
 }
 

@@ -66,6 +66,6 @@ func (c *createdPaths) directory(name string) error {
 
 func (c createdPaths) undo() {
 	for _, name := range slices.Backward(c) {
-		_ = os.Remove(name) // the first error is the one to tell
+		_ = os.Remove(name) // the original error is the one to report
 	}
 }

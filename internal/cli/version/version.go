@@ -80,7 +80,7 @@ func fromModule(m *debug.Module) Module {
 	return result
 }
 
-// plain returns a version without its mark of changed files, and "" for a mere placeholder.
+// plain returns a version without "+dirty", or "" for a placeholder.
 func plain(version string) string {
 	if version == "(devel)" || version == "v0.0.0" || module.IsZeroPseudoVersion(version) {
 		return ""

@@ -29,13 +29,13 @@ type Route interface {
 	Send(datagram []byte)
 	// Via is "direct" or "relay".
 	Via() string
-	// Sectors is the server's list of them, if finding the route brought one.
+	// Sectors is the server's list of sectors, or nil unless the rendezvous supplied it.
 	Sectors() json.RawMessage
 	// Close sends what is queued.
 	Close()
 }
 
-// Open finds a route, and from then until its Close puts what arrives in inbox.
+// Open finds a route, which delivers incoming datagrams to inbox until it is closed.
 func (t Target) Open(ctx context.Context, inbox chan<- transport.Datagram) (Route, error) {
 	server, err := address.Resolve(ctx, t.Address)
 	if err != nil {
@@ -52,8 +52,8 @@ func (t Target) Open(ctx context.Context, inbox chan<- transport.Datagram) (Rout
 	return udpRoute{socket, server}, nil
 }
 
-// OpenWithRetry tries Open until it works or the timeout has passed, which for zero is [wire.JoinTimeout]. An attempt that
-// has begun may finish. It returns the time that is left for a handshake, and always leaves some.
+// OpenWithRetry calls Open until it succeeds or the timeout passes; zero means [wire.JoinTimeout]. An attempt in
+// progress is not cut short. It returns the time left for a handshake, which is always positive.
 func (t Target) OpenWithRetry(ctx context.Context, inbox chan<- transport.Datagram, timeout time.Duration) (route Route, left time.Duration, err error) {
 	return retry(ctx, cmp.Or(timeout, wire.JoinTimeout), func() (Route, error) { return t.Open(ctx, inbox) })
 }
@@ -76,14 +76,14 @@ func retry(ctx context.Context, timeout time.Duration, open func() (Route, error
 	}
 }
 
-// isWrongAddress tells a mistake from an outage.
+// isWrongAddress reports whether an error is permanent, so that retrying is pointless.
 func isWrongAddress(err error) bool {
 	lookup, isLookup := errors.AsType[*net.DNSError](err)
 	return isLookup && lookup.IsNotFound || errors.Is(err, rendezvous.ErrNotAService)
 }
 
-// localFor leaves the source address to the system, which may change it with the route. A client of
-// this machine's own server stays out of the network's reach.
+// localFor returns the address to bind. For a loopback server that is loopback, so that the socket is not exposed.
+// Otherwise it is the wildcard, so that the system can change the source address with the route.
 func localFor(server netip.AddrPort) netip.AddrPort {
 	switch ip := server.Addr(); {
 	case !ip.IsLoopback():
@@ -94,7 +94,7 @@ func localFor(server netip.AddrPort) netip.AddrPort {
 	return netip.AddrPortFrom(netip.IPv6Loopback(), 0)
 }
 
-// udpRoute is a route to a server that has an address.
+// udpRoute sends straight to the server's address.
 type udpRoute struct {
 	socket *udp.Socket
 	server netip.AddrPort

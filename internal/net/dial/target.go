@@ -56,7 +56,7 @@ func Parse(text string) (t Target, err error) {
 	return t, nil
 }
 
-// Invite spells a target that has a key.
+// Invite formats the target, which must have a key, as an invite.
 func (t Target) Invite() string {
 	if t.Room == "" {
 		return scheme + t.Address + "/" + identity.Format(t.Key)
@@ -64,7 +64,7 @@ func (t Target) Invite() string {
 	return scheme + t.Address + "/" + t.Room + "/" + identity.Format(t.Key)
 }
 
-// Name leaves out what would let the reader of a log join.
+// Name describes the target for logs. It omits the room and the key, which would let a reader join.
 func (t Target) Name() string {
 	if t.Room != "" {
 		return "the host at the rendezvous " + t.Address
@@ -72,9 +72,9 @@ func (t Target) Name() string {
 	return t.Address
 }
 
-// Trust gives a target that has no key the one that is known for it. The caller passes settle the outcome
-// of connecting; it remembers a first key, and explains a changed one. With no file, nothing is remembered.
-// Nor is it for this machine, where nobody can come between, and one port serves many servers in turn.
+// Trust implements trust on first use: a target with no key gets the stored one. The caller passes the result of
+// connecting to finish, which stores a new key or explains a changed one. Nothing is stored without a file, or for
+// loopback, where nobody can intercept and many servers use one port in turn.
 func (t *Target) Trust(known identity.KnownServers) (finish func(key []byte, err error) error, err error) {
 	host, _, _ := net.SplitHostPort(t.Address)
 	ip, _ := netip.ParseAddr(host)

@@ -10,10 +10,10 @@ import (
 	"github.com/entrain/entrain/internal/netcode/wire"
 )
 
-// maxFetches is how many files come at once. Each has a route of its own.
+// maxFetches limits concurrent downloads. Each opens its own route.
 const maxFetches = 4
 
-// serveArt stands in for the server's own HTTP, which may be out of reach. The page checks the hash.
+// serveArt fetches art over the link, since the server's HTTP port may be unreachable. The page checks the hash.
 func (g *Gateway) serveArt(w http.ResponseWriter, r *http.Request) {
 	select {
 	case g.fetches <- struct{}{}:
@@ -22,13 +22,13 @@ func (g *Gateway) serveArt(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	started := false
-	err := g.fetch(r.Context(), r.PathValue("name"), func(piece *wire.Chunk) error {
+	err := g.fetch(r.Context(), r.PathValue("name"), func(chunk *wire.Chunk) error {
 		if !started {
 			started = true
 			tcp.MarkImmutable(w.Header())
-			w.Header().Set("Content-Length", fmt.Sprint(piece.Size))
+			w.Header().Set("Content-Length", fmt.Sprint(chunk.Size))
 		}
-		_, err := w.Write(piece.Data)
+		_, err := w.Write(chunk.Data)
 		return err
 	})
 	if err != nil && !started {
@@ -36,15 +36,15 @@ func (g *Gateway) serveArt(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// fetch passes on each piece of a file of art, over a connection made for it.
+// fetch downloads a file of art over a new connection, and calls onChunk for each chunk.
 func (g *Gateway) fetch(ctx context.Context, name string, onPiece func(*wire.Chunk) error) (err error) {
-	l := newTunnel()
-	l.route, err = g.config.Target.Open(ctx, l.down)
+	t := newTunnel()
+	t.route, err = g.config.Target.Open(ctx, t.down)
 	if err != nil {
 		return err
 	}
-	defer l.route.Close()
-	c, err := l.connect(ctx, g.config.Target.Key, wire.Timeout)
+	defer t.route.Close()
+	c, err := t.connect(ctx, g.config.Target.Key, wire.Timeout)
 	if err != nil {
 		return err
 	}
@@ -58,15 +58,15 @@ func (g *Gateway) fetch(ctx context.Context, name string, onPiece func(*wire.Chu
 		}
 		for data, ok := c.Message(); ok; data, ok = c.Message() {
 			message, _ := wire.Unmarshal(data)
-			piece, ok := message.(*wire.Chunk)
+			chunk, ok := message.(*wire.Chunk)
 			if !ok {
 				return errors.New("the server does not have that file")
 			}
-			if err := onPiece(piece); err != nil {
+			if err := onPiece(chunk); err != nil {
 				return err
 			}
-			received += len(piece.Data)
-			if received >= piece.Size {
+			received += len(chunk.Data)
+			if received >= chunk.Size {
 				return nil
 			}
 		}

@@ -1,5 +1,5 @@
-// Package gateway lets a browser play on a server that only UDP reaches. It serves the page on this
-// machine, and passes each WebSocket's datagrams on unread: the page and the server hold the keys.
+// Package gateway lets a browser play on a server that only UDP reaches. It serves the page on this machine and
+// forwards each WebSocket's datagrams still encrypted: only the page and the server hold the keys.
 package gateway
 
 import (
@@ -46,7 +46,7 @@ type Gateway struct {
 	http    *http.Server
 	stop    context.CancelFunc
 	running sync.WaitGroup
-	fetches chan struct{} // a token for each file of art on its way
+	fetches chan struct{} // semaphore for downloads of art
 
 	mu      sync.Mutex
 	tunnels []*tunnel
@@ -71,7 +71,8 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 		Answer:   func(context.Context, ws.Remote, string) ws.Signal { return ws.Signal{Via: g.Via()} },
 		OnLeave:  func(page link.Addr) { up <- transport.Datagram{From: page} },
 	})
-	g.tunnels, g.newest = []*tunnel{first}, first.route
+	g.tunnels = []*tunnel{first}
+	g.newest = first.route
 	g.running.Go(func() { g.forward(ctx, first) })
 	g.running.Go(func() { g.dispatch(ctx, up) })
 
@@ -85,20 +86,21 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 	return g, nil
 }
 
-func (g *Gateway) verifyServer(ctx context.Context, l *tunnel) error {
+func (g *Gateway) verifyServer(ctx context.Context, t *tunnel) error {
 	target := &g.config.Target
 	finish, err := target.Trust(g.config.Known)
 	if err != nil {
 		return err
 	}
 	var left time.Duration
-	l.route, left, err = target.OpenWithRetry(ctx, l.down, g.config.JoinTimeout)
+	t.route, left, err = target.OpenWithRetry(ctx, t.down, g.config.JoinTimeout)
 	if err != nil {
 		return err
 	}
-	target.Key, err = l.probe(ctx, target.Key, left)
-	if err = finish(target.Key, err); err != nil {
-		l.route.Close()
+	target.Key, err = t.probe(ctx, target.Key, left)
+	err = finish(target.Key, err)
+	if err != nil {
+		t.route.Close()
 	}
 	return err
 }
@@ -133,9 +135,10 @@ func (g *Gateway) serveSectors(w http.ResponseWriter, _ *http.Request) {
 	_, _ = w.Write(list)
 }
 
-// servePage sees to it that the page pins the server's key, however it is opened.
+// servePage redirects to add the server's key to the URL, so that the page always pins it.
 func (g *Gateway) servePage(w http.ResponseWriter, r *http.Request) {
-	query, key := r.URL.Query(), identity.Format(g.config.Target.Key)
+	query := r.URL.Query()
+	key := identity.Format(g.config.Target.Key)
 	if path := r.URL.Path; (path == "/" || path == "/index.html") && query.Get("key") != key {
 		query.Set("key", key)
 		http.Redirect(w, r, "/?"+query.Encode(), http.StatusFound)

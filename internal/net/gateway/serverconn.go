@@ -10,7 +10,7 @@ import (
 	"github.com/entrain/entrain/internal/netcode/wire"
 )
 
-// serverConn is the gateway's own connection to the server, on a lane that no page is using.
+// serverConn is the gateway's own connection to the server, over a tunnel that no page is using.
 type serverConn struct {
 	*link.Conn
 	tunnel              *tunnel
@@ -18,10 +18,10 @@ type serverConn struct {
 	timeout             time.Duration // the longest silence
 }
 
-// connect shakes hands.
-func (l *tunnel) connect(ctx context.Context, pinned []byte, timeout time.Duration) (*serverConn, error) {
+// connect performs the handshake. A nil pinned key accepts any server.
+func (t *tunnel) connect(ctx context.Context, pinned []byte, timeout time.Duration) (*serverConn, error) {
 	conn, err := link.Dial(link.Config{Protocol: wire.Protocol, Random: rand.Reader, FirstCounter: wire.FirstCount, ServerKey: pinned})
-	c := &serverConn{conn, l, time.Now(), time.Now(), timeout}
+	c := &serverConn{conn, t, time.Now(), time.Now(), timeout}
 	for err == nil && !c.Established() {
 		err = c.exchange(ctx)
 	}

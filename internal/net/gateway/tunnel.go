@@ -10,8 +10,8 @@ import (
 	"github.com/entrain/entrain/internal/net/transport"
 )
 
-// tunnel is a route for one page at a time, since the server's datagrams do not say which they are for.
-// It outlasts the page, so that a reload need not punch again.
+// tunnel is a route that serves one page at a time, since the server's datagrams do not identify the page.
+// It is reused after the page closes, so that a reload needs no new hole punching.
 type tunnel struct {
 	route dial.Route // nil until it is found
 	up    chan []byte
@@ -23,9 +23,9 @@ func newTunnel() *tunnel {
 	return &tunnel{up: make(chan []byte, queue), down: make(chan transport.Datagram, queue)}
 }
 
-// probe shakes hands and leaves, and returns the server's key.
-func (l *tunnel) probe(ctx context.Context, pinned []byte, timeout time.Duration) ([]byte, error) {
-	c, err := l.connect(ctx, pinned, timeout)
+// probe connects, disconnects, and returns the server's key.
+func (t *tunnel) probe(ctx context.Context, pinned []byte, timeout time.Duration) ([]byte, error) {
+	c, err := t.connect(ctx, pinned, timeout)
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +33,7 @@ func (l *tunnel) probe(ctx context.Context, pinned []byte, timeout time.Duration
 	return c.ServerKey(), nil
 }
 
-// dispatch puts the pages' datagrams in their lanes. One with nil data says that its page has gone.
+// dispatch passes each page's datagrams to its tunnel. Nil data means that the page has disconnected.
 func (g *Gateway) dispatch(ctx context.Context, up <-chan transport.Datagram) {
 	for {
 		select {
@@ -55,59 +55,61 @@ func (g *Gateway) dispatch(ctx context.Context, up <-chan transport.Datagram) {
 }
 
 func (g *Gateway) releaseTunnel(page link.Addr) {
-	for _, l := range g.tunnels {
-		if l.page == page {
-			l.page = link.Addr{}
+	for _, t := range g.tunnels {
+		if t.page == page {
+			t.page = link.Addr{}
 		}
 	}
 }
 
 func (g *Gateway) tunnelFor(ctx context.Context, page link.Addr) *tunnel {
-	for _, holder := range []link.Addr{page, {}} {
-		if i := slices.IndexFunc(g.tunnels, func(l *tunnel) bool { return l.page == holder }); i >= 0 {
+	for _, owner := range []link.Addr{page, {}} {
+		if i := slices.IndexFunc(g.tunnels, func(t *tunnel) bool { return t.page == owner }); i >= 0 {
 			g.tunnels[i].page = page
 			return g.tunnels[i]
 		}
 	}
-	l := newTunnel()
-	l.page, g.tunnels = page, append(g.tunnels, l)
-	g.running.Go(func() { g.forward(ctx, l) })
-	return l
+	t := newTunnel()
+	t.page = page
+	g.tunnels = append(g.tunnels, t)
+	g.running.Go(func() { g.forward(ctx, t) })
+	return t
 }
 
-// forward runs a lane until ctx ends.
-func (g *Gateway) forward(ctx context.Context, l *tunnel) {
+// forward moves a tunnel's datagrams both ways until ctx ends.
+func (g *Gateway) forward(ctx context.Context, t *tunnel) {
 	for {
 		select {
-		case datagram := <-l.up:
-			if l.route != nil || g.findRoute(ctx, l) {
-				l.route.Send(datagram)
+		case datagram := <-t.up:
+			if t.route != nil || g.findRoute(ctx, t) {
+				t.route.Send(datagram)
 			}
-		case d := <-l.down:
+		case d := <-t.down:
 			g.mu.Lock()
-			page := l.page
+			page := t.page
 			g.mu.Unlock()
 			g.hub.Send(page, d.Data)
 		case <-ctx.Done():
-			if l.route != nil {
-				l.route.Close()
+			if t.route != nil {
+				t.route.Close()
 			}
 			return
 		}
 	}
 }
 
-func (g *Gateway) findRoute(ctx context.Context, l *tunnel) bool {
-	route, err := g.config.Target.Open(ctx, l.down)
+func (g *Gateway) findRoute(ctx context.Context, t *tunnel) bool {
+	route, err := g.config.Target.Open(ctx, t.down)
 	if err != nil {
 		g.config.Log.Warn("cannot connect another page", "error", err)
-		for range len(l.up) {
-			<-l.up
+		for range len(t.up) {
+			<-t.up
 		}
 		return false
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	l.route, g.newest = route, route
+	t.route = route
+	g.newest = route
 	return true
 }

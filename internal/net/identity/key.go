@@ -1,4 +1,4 @@
-// Package identity keeps a server's key on disk, and a client's memory of the servers it has met.
+// Package identity stores a server's private key, and the public keys that a client has pinned.
 package identity
 
 import (
@@ -20,7 +20,7 @@ const maxFileSize = 1 << 20
 
 var encoding = base32.StdEncoding.WithPadding(base32.NoPadding)
 
-// Format spells a key in lower-case base32, which survives shells, URLs and chat programs.
+// Format encodes a key in lower-case base32, which is safe in shells, URLs and chat programs.
 func Format(key []byte) string { return strings.ToLower(encoding.EncodeToString(key)) }
 
 // Parse reads what Format wrote, in either case.
@@ -66,7 +66,7 @@ func LoadKey(file string) ([]byte, error) {
 	return key, nil
 }
 
-// createKey links a finished file into place, so that servers which start together agree.
+// createKey hard-links a complete file into place, so that servers which start together get the same key.
 func createKey(file string) error {
 	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return err
@@ -79,7 +79,8 @@ func createKey(file string) error {
 	key := make([]byte, link.KeySize)
 	_, _ = rand.Read(key) // it never fails
 	_, err = fmt.Fprintln(temp, Format(key))
-	if err = errors.Join(err, temp.Sync(), temp.Close()); err != nil {
+	err = errors.Join(err, temp.Sync(), temp.Close())
+	if err != nil {
 		return err
 	}
 	if err := os.Link(temp.Name(), file); err == nil || errors.Is(err, fs.ErrExist) {

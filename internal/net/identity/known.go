@@ -9,10 +9,10 @@ import (
 	"strings"
 )
 
-// KnownServers is the name of a file with a line for each server that has been met: its address, and its key.
+// KnownServers names a file like SSH's known_hosts. Each line has a server's address and its public key.
 type KnownServers string
 
-// Key returns nil for a server that has not been met.
+// Key returns the key stored for an address, or nil.
 func (k KnownServers) Key(address string) ([]byte, error) {
 	text, err := readText(string(k))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -47,7 +47,7 @@ func findKey(text, address string) (found []byte, err error) {
 	return found, nil
 }
 
-// Add remembers a server.
+// Add appends a server to the file.
 func (k KnownServers) Add(address string, key []byte) error {
 	if err := os.MkdirAll(filepath.Dir(string(k)), 0o700); err != nil {
 		return err

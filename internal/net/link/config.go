@@ -25,7 +25,7 @@ type Config struct {
 	// MaxPerAddress limits those from one IPv4 address or IPv6 /64, half-open ones included. Zero is
 	// DefaultMaxPerAddress, with no limit for loopback. A negative number is no limit at all.
 	MaxPerAddress int
-	// Key is a listener's private key. Nil draws one from Random.
+	// Key is a listener's private key. If it is nil, one is generated from Random.
 	Key []byte
 	// ServerKey, if set, is the only public key that a client accepts from the server.
 	ServerKey []byte
@@ -73,7 +73,7 @@ type Drops struct {
 // Total is the sum over all causes.
 func (d Drops) Total() uint64 { return d.Malformed + d.Unknown + d.Replayed + d.Forged + d.Refused }
 
-// receiveResult is what became of a datagram.
+// receiveResult says whether a datagram was accepted, or why it was dropped.
 type receiveResult uint8
 
 const (

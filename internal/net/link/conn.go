@@ -19,7 +19,7 @@ type Conn struct {
 	id       connID
 	addr     Addr
 	usage    *addressUsage // at the server
-	proof    []byte        // at the client, a challenge's cookie that is yet to be repeated
+	proof    []byte        // at the client, a path challenge's cookie that is yet to be echoed
 	now      time.Duration // the latest time that the caller gave
 	err      error
 	drops    Drops
@@ -34,7 +34,8 @@ type Conn struct {
 }
 
 func (c *Conn) establish(seal, open *noise.CipherState, from direction, peerFirst uint64) {
-	c.seal, c.open = seal.Cipher(), open.Cipher()
+	c.seal = seal.Cipher()
+	c.open = open.Cipher()
 	c.replay.next = peerFirst
 	c.receiver = newReceiver(from, peerFirst)
 }
@@ -42,7 +43,7 @@ func (c *Conn) establish(seal, open *noise.CipherState, from direction, peerFirs
 // Established reports whether the handshake has succeeded.
 func (c *Conn) Established() bool { return c.seal != nil }
 
-// Addr is, at the server, the address that the client proved last.
+// Addr is, at the server, the client's last validated address.
 func (c *Conn) Addr() Addr { return c.addr }
 
 // Drops counts the datagrams that this connection has discarded.
@@ -51,7 +52,7 @@ func (c *Conn) Drops() Drops { return c.drops }
 // Err says why the connection ended: a refusal, a goodbye, a broken limit or Close. It is nil until then.
 func (c *Conn) Err() error { return c.err }
 
-// ServerBusy reports whether the server has told this client that handshakes are coming too fast.
+// ServerBusy reports whether the server has rate-limited this client's handshake.
 func (c *Conn) ServerBusy() bool { return c.dialer != nil && c.dialer.serverBusy }
 
 // ServerKey is, at an established client, the server's public key.
@@ -107,7 +108,8 @@ func (c *Conn) Poll(now time.Duration, payload []byte) []byte {
 		return c.dialer.poll(c.outgoing[:0], now)
 	}
 	if len(payload) == 0 && len(c.proof) > 0 {
-		c.outgoing, c.proof = c.sealPacket(c.outgoing[:0], kindProof, c.proof), c.proof[:0]
+		c.outgoing = c.sealPacket(c.outgoing[:0], kindProof, c.proof)
+		c.proof = c.proof[:0]
 		return c.outgoing
 	}
 	c.sender.expire(now)
@@ -116,7 +118,8 @@ func (c *Conn) Poll(now time.Duration, payload []byte) []byte {
 	}
 
 	room := MaxPayload - len(payload)
-	kind, plain := byte(kindData), c.receiver.appendAck(c.plain[:0], room)
+	kind := byte(kindData)
+	plain := c.receiver.appendAck(c.plain[:0], room)
 	ackSize := len(plain)
 	if ackSize > 0 {
 		kind |= flagAck
@@ -126,7 +129,8 @@ func (c *Conn) Poll(now time.Duration, payload []byte) []byte {
 		kind |= flagChunks
 	}
 	plain = append(plain, payload...)
-	c.plain, c.outgoing = plain, c.sealPacket(c.outgoing[:0], kind, plain)
+	c.plain = plain
+	c.outgoing = c.sealPacket(c.outgoing[:0], kind, plain)
 	return c.outgoing
 }
 
@@ -149,8 +153,9 @@ func (c *Conn) sealPacket(header []byte, kind byte, plain []byte) []byte {
 		header = append(header, c.id[:]...)
 	}
 	header = binary.BigEndian.AppendUint16(header, uint16(c.counter))
+	nonce := c.counter
 	c.counter++
-	return c.seal.Encrypt(header, c.counter-1, header, plain)
+	return c.seal.Encrypt(header, nonce, header, plain)
 }
 
 // Receive takes a datagram at the client's end. It reports whether this was an authentic packet, and
@@ -164,7 +169,7 @@ func (c *Conn) Receive(now time.Duration, datagram []byte) (payload []byte, auth
 		result = c.receiveChallenge(datagram)
 	case datagram[0] == kindProof: // only a client sends one
 	case datagram[0] == kindGoodbye && (c.err != nil || !c.Established()):
-		result = accepted // a spare copy, perhaps for the connection before this one
+		result = accepted // a duplicate, perhaps for the previous connection
 	case !isSealed(datagram[0]):
 		result = c.receiveHelloReply(datagram)
 	case len(datagram) < OverheadDown:
@@ -208,7 +213,7 @@ func (c *Conn) receiveSealed(datagram []byte, counterAt int) ([]byte, receiveRes
 		plain, err = c.receiver.readChunks(plain, c.now, counter)
 	}
 	if err != nil {
-		// Only the holder of the keys can have sent this, so it is no accident of the network.
+		// The packet is authentic, so this is the peer's fault and not the network's.
 		c.err = fmt.Errorf("the other end broke the protocol: %w", err)
 	}
 	if len(plain) == 0 {

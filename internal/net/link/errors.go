@@ -42,7 +42,7 @@ func (e *VersionError) Error() string {
 		e.Server, e.Client, older)
 }
 
-// printable cuts a reason to length, and keeps it from steering a terminal or starting a line in a log.
+// printable truncates a reason and blanks control characters, so that it is safe in a terminal or a log.
 func printable(reason string) string {
 	whole := strings.ToValidUTF8(reason[:min(len(reason), maxReason)], "")
 	return strings.Map(func(r rune) rune {

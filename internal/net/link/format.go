@@ -35,7 +35,7 @@ const (
 	refusedVersion = 1
 	refusedFull    = 2
 	refusedAddress = 3
-	refusedBusy    = 4 // for now: the client goes on asking
+	refusedBusy    = 4 // temporary: the client keeps retrying
 )
 
 const (
@@ -43,7 +43,7 @@ const (
 	counterSize = 2
 	tagSize     = 16
 	cookieSize  = 16
-	echoSize    = 8 // how much of the client's ephemeral key an answer repeats, to show that it saw the hello
+	echoSize    = 8 // bytes of the client's ephemeral key that a reply echoes, to show that its sender saw the hello
 	maxReason   = 256
 
 	helloPrefix = 1 + 2 // kind and protocol; this, the key after it and the refusal are the same in every version
@@ -57,14 +57,14 @@ const (
 	maxFirstCounter = 1 << 62 // leaves more nonces than a connection can ever use
 )
 
-// IsDatagram reports whether a datagram's first byte is one of the link's.
+// IsDatagram reports whether a datagram belongs to the link, and not to STUN or DTLS, by its first byte.
 func IsDatagram(datagram []byte) bool {
 	return len(datagram) > 0 && datagram[0] >= 4 && datagram[0] <= 15
 }
 
 func isSealed(kind byte) bool { return kind >= kindData && kind <= kindProof }
 
-// nearest returns the number that ends in short and lies closest to reference. It wraps below zero.
+// nearest returns the number closest to reference whose low 16 bits are short. It wraps below zero.
 func nearest(reference uint64, short uint16) uint64 {
 	return reference + uint64(int16(short-uint16(reference)))
 }

@@ -30,10 +30,10 @@ type dialer struct {
 	secret      [KeySize]byte // the ephemeral private key
 	hello       []byte        // without a cookie
 	cookie      []byte
-	due         time.Duration // when the next hello goes
-	helloSentAt time.Duration // when the first hello with this cookie went
+	due         time.Duration // when to send the next hello
+	helloSentAt time.Duration // when the first hello with this cookie was sent
 	helloSent   bool
-	serverBusy  bool // the server has said that it is busy
+	serverBusy  bool // the server has replied with refusedBusy
 	serverKey   []byte
 }
 
@@ -55,8 +55,8 @@ func Dial(config Config) (*Conn, error) {
 	return &Conn{dialer: d, counter: config.FirstCounter, sender: newSender(upstream, config.FirstCounter)}, nil
 }
 
-// begin runs Noise up to the hello, alike each time. Every welcome is tried on a state of its own,
-// because the library does not undo a read that fails on a low-order key.
+// begin runs Noise up to the hello, with the same result each time. Every welcome is tried on a fresh
+// state, because the library does not undo a read that fails on a low-order key.
 func (d *dialer) begin() (*noise.HandshakeState, []byte, error) {
 	config := noiseConfig(d.config.Protocol, bytes.NewReader(d.secret[:]))
 	config.Initiator = true
@@ -75,7 +75,8 @@ func (d *dialer) poll(dst []byte, now time.Duration) []byte {
 		return nil
 	}
 	if !d.helloSent {
-		d.helloSent, d.helloSentAt = true, now
+		d.helloSent = true
+		d.helloSentAt = now
 	}
 	d.due = now + helloInterval
 	return append(append(dst, d.hello...), d.cookie...)
@@ -85,9 +86,11 @@ func (d *dialer) isEchoedBy(datagram []byte) bool {
 	return bytes.Equal(datagram[1:1+echoSize], d.hello[helloPrefix:helloPrefix+echoSize])
 }
 
-// receiveHelloReply takes a server's answer to a hello.
+// receiveHelloReply handles a cookie, a refusal or a welcome.
 func (c *Conn) receiveHelloReply(datagram []byte) receiveResult {
-	kind, size, d := datagram[0], len(datagram), c.dialer
+	kind := datagram[0]
+	size := len(datagram)
+	d := c.dialer
 	switch {
 	case kind == kindCookie && size == 1+echoSize+cookieSize:
 	case kind == kindRefusal && size == refusalSize:
@@ -108,7 +111,8 @@ func (c *Conn) receiveHelloReply(datagram []byte) receiveResult {
 	case kind == kindCookie && bytes.Equal(body, d.cookie):
 		return replayed
 	case kind == kindCookie:
-		d.cookie, d.helloSent = bytes.Clone(body), false
+		d.cookie = bytes.Clone(body)
+		d.helloSent = false
 	case body[0] == refusedVersion:
 		c.err = &VersionError{Client: d.config.Protocol, Server: binary.BigEndian.Uint16(body[1:])}
 	case body[0] == refusedFull:
@@ -149,7 +153,7 @@ func (c *Conn) receiveWelcome(message []byte) receiveResult {
 	return accepted
 }
 
-// cutCounter splits off the number at which the other end starts counting.
+// cutCounter parses the peer's first packet counter from the start of data.
 func cutCounter(data []byte) (first uint64, rest []byte, ok bool) {
 	first, size := binary.Uvarint(data)
 	if size <= 0 || first > maxFirstCounter {

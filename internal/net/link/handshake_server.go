@@ -12,14 +12,14 @@ import (
 )
 
 const (
-	cookiePeriod = 10 * time.Second // a cookie holds in its own period and the next
-	// A greeting outlives its cookie, so a replayed hello cannot open a second connection.
+	cookiePeriod = 10 * time.Second // a cookie is valid in its own period and the next
+	// A halfOpen outlives its cookie, so a replayed hello cannot open a second connection.
 	halfOpenLifetime = 2 * cookiePeriod
 )
 
 type cookie [cookieSize]byte
 
-// halfOpen records a hello that was answered with a welcome.
+// halfOpen records a hello that was answered with a welcome. The connection opens at the client's first packet.
 type halfOpen struct {
 	cookie  cookie
 	from    Addr
@@ -28,7 +28,8 @@ type halfOpen struct {
 	welcome []byte
 }
 
-// receiveHello keeps nothing, and answers with less than it got, until a cookie proves the sender's address.
+// receiveHello keeps no state, and replies with fewer bytes than it got, until a cookie validates the
+// sender's address. This prevents amplification and memory exhaustion by spoofed hellos.
 func (l *Listener) receiveHello(now time.Duration, from Addr, datagram []byte) ([]byte, receiveResult) {
 	if len(datagram) < helloPrefix+KeySize {
 		return nil, malformed
@@ -46,15 +47,15 @@ func (l *Listener) receiveHello(now time.Duration, from Addr, datagram []byte) (
 		return l.helloReply(kindCookie, hello, current[:]...), accepted
 	}
 	if !l.isCookie(presented, now, from, hello) {
-		// An honest client's cookie may have aged, or its address changed.
+		// An honest client's cookie may have expired, or its address changed.
 		return l.helloReply(kindCookie, hello, current[:]...), forged
 	}
 
-	if g := l.halfOpens[cookie(presented)]; g != nil {
-		if g.welcome == nil {
+	if h := l.halfOpens[cookie(presented)]; h != nil {
+		if h.welcome == nil {
 			return nil, replayed
 		}
-		return g.welcome, accepted
+		return h.welcome, accepted
 	}
 	if l.open >= l.config.MaxConns {
 		return l.refusal(hello, refusedFull), refused
@@ -63,20 +64,20 @@ func (l *Listener) receiveHello(now time.Duration, from Addr, datagram []byte) (
 	if usage == nil {
 		return l.refusal(hello, cause), refused
 	}
-	g := &halfOpen{cookie: cookie(presented), from: from, at: now}
-	if err := l.acceptHandshake(g, hello[helloPrefix:], first); err != nil {
+	h := &halfOpen{cookie: cookie(presented), from: from, at: now}
+	if err := l.acceptHandshake(h, hello[helloPrefix:], first); err != nil {
 		usage.conns--
 		return nil, malformed
 	}
-	g.conn.usage = usage
-	l.conns[g.conn.id] = g.conn
-	l.halfOpens[g.cookie] = g
-	l.byAge = append(l.byAge, g)
-	return g.welcome, accepted
+	h.conn.usage = usage
+	l.conns[h.conn.id] = h.conn
+	l.halfOpens[h.cookie] = h
+	l.byAge = append(l.byAge, h)
+	return h.welcome, accepted
 }
 
-// acceptHandshake runs the server's side of Noise, giving g its welcome and its connection.
-func (l *Listener) acceptHandshake(g *halfOpen, message []byte, clientFirst uint64) error {
+// acceptHandshake runs the server's side of Noise, and sets the welcome and the connection of h.
+func (l *Listener) acceptHandshake(h *halfOpen, message []byte, clientFirst uint64) error {
 	id, err := l.freeID()
 	if err != nil {
 		return err
@@ -95,9 +96,9 @@ func (l *Listener) acceptHandshake(g *halfOpen, message []byte, clientFirst uint
 	if err != nil {
 		return err
 	}
-	g.welcome = welcome
-	g.conn = &Conn{id: id, addr: g.from, halfOpen: g, counter: first, sender: newSender(downstream, first)}
-	g.conn.establish(down, up, upstream, clientFirst)
+	h.welcome = welcome
+	h.conn = &Conn{id: id, addr: h.from, halfOpen: h, counter: first, sender: newSender(downstream, first)}
+	h.conn.establish(down, up, upstream, clientFirst)
 	return nil
 }
 
@@ -144,11 +145,12 @@ func (l *Listener) refusal(hello []byte, cause byte) []byte {
 
 func (l *Listener) expireHalfOpens(now time.Duration) {
 	for len(l.byAge) > 0 && now-l.byAge[0].at >= halfOpenLifetime {
-		g := l.byAge[0]
-		l.byAge[0], l.byAge = nil, l.byAge[1:]
-		delete(l.halfOpens, g.cookie)
-		if g.conn != nil {
-			l.Remove(g.conn)
+		h := l.byAge[0]
+		l.byAge[0] = nil
+		l.byAge = l.byAge[1:]
+		delete(l.halfOpens, h.cookie)
+		if h.conn != nil {
+			l.Remove(h.conn)
 		}
 	}
 }

@@ -133,7 +133,7 @@ func TestHalfOpenHandshakesAreLimitedAndExpire(t *testing.T) {
 	}
 	p.now += halfOpenLifetime
 	if c, _, _ := p.listener.Receive(p.now, port(1), p.client.Poll(p.now, []byte{1})); c != p.server || len(p.listener.conns) != 1 || len(p.listener.halfOpens) != 0 {
-		t.Errorf("%d connections and %d greetings are left", len(p.listener.conns), len(p.listener.halfOpens))
+		t.Errorf("%d connections and %d half-open ones are left", len(p.listener.conns), len(p.listener.halfOpens))
 	}
 }
 

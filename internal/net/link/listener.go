@@ -28,7 +28,7 @@ type Listener struct {
 	quota     quota
 	reply     []byte
 
-	// A client says goodbye several times. The tags of the latest tell the spare copies from junk.
+	// A client sends its goodbye several times. The latest tags are kept, so that duplicates do not count as drops.
 	goodbyes    [256][tagSize]byte
 	nextGoodbye uint8
 }
@@ -80,7 +80,8 @@ func (l *Listener) Receive(now time.Duration, from Addr, datagram []byte) (c *Co
 }
 
 func (l *Listener) receiveSealed(now time.Duration, from Addr, datagram []byte) (c *Conn, payload, reply []byte) {
-	kind, tag := datagram[0], [tagSize]byte(datagram[len(datagram)-tagSize:])
+	kind := datagram[0]
+	tag := [tagSize]byte(datagram[len(datagram)-tagSize:])
 	if kind == kindGoodbye && slices.Contains(l.goodbyes[:], tag) {
 		return nil, nil, nil
 	}
@@ -103,25 +104,28 @@ func (l *Listener) receiveSealed(now time.Duration, from Addr, datagram []byte) 
 		l.goodbyes[l.nextGoodbye] = tag
 		l.nextGoodbye++
 	case kindProof:
-		proof, payload = payload, nil
+		proof = payload
+		payload = nil
 	}
-	if g := c.halfOpen; g != nil {
+	if h := c.halfOpen; h != nil {
 		if l.open >= l.config.MaxConns {
 			l.drops.count(refused)
 			l.Remove(c)
-			if from != g.from {
+			if from != h.from {
 				return nil, nil, nil
 			}
 			return nil, nil, c.Close(ErrServerFull.Error())
 		}
-		c.sender.pacer.addRTTSample(now - g.at)
-		c.halfOpen, g.conn, g.welcome = nil, nil, nil
+		c.sender.pacer.addRTTSample(now - h.at)
+		c.halfOpen = nil
+		h.conn = nil
+		h.welcome = nil
 		l.open++
 	}
 	return c, payload, l.migrate(now, from, c, c.replay.next != newest, proof)
 }
 
-// Remove frees a connection's place. Its packets count as unknown from then on.
+// Remove frees a connection's slot. Its packets count as unknown from then on.
 func (l *Listener) Remove(c *Conn) {
 	if l.conns[c.id] != c {
 		return

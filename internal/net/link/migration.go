@@ -2,25 +2,25 @@ package link
 
 import "time"
 
-// A client's address changes when its NAT forgets it, or when a page moves between WebSocket and
-// WebRTC. The server goes on writing to the old address until the client has repeated a cookie that
-// was sent to the new one. Otherwise a client could aim a download at a stranger, by forging the
-// source of a single packet.
+// Connection migration. A client's address changes when its NAT mapping expires, or when a page
+// switches between WebSocket and WebRTC. As in QUIC's path validation, the server keeps sending to the
+// old address until the client has echoed a cookie sent to the new one. Otherwise one packet with a
+// spoofed source could direct a download at a third party.
 
-// challenge is shorter than any packet that can bring it about.
+// challenge builds a path challenge. It is shorter than any packet that triggers it, so it cannot amplify.
 func (l *Listener) challenge(now time.Duration, from Addr, c *Conn) []byte {
 	cookie := l.cookieFor(now, from, c.id[:])
 	l.reply = append(append(l.reply[:0], kindChallenge), cookie[:]...)
 	return l.reply
 }
 
-// migrate takes note of where an authentic packet came from, and returns a challenge if one is called for.
+// migrate handles an authentic packet's source address. It returns a challenge if that address needs validating.
 func (l *Listener) migrate(now time.Duration, from Addr, c *Conn, isNewest bool, proof []byte) []byte {
 	switch {
 	case c.err != nil:
 	case proof != nil && l.isCookie(proof, now, from, c.id[:]):
 		c.addr = from
-	case !isNewest: // a packet that was overtaken must not lead back to an address the client has left
+	case !isNewest: // a reordered packet must not migrate back to an old address
 	case from.IP == c.addr.IP && from.Stream == c.addr.Stream:
 		c.addr.Local = from.Local
 	default:

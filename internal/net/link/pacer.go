@@ -7,11 +7,11 @@ const (
 	initialWindow = 16 * maxChunk
 	burstTime     = 20 * time.Millisecond // sending may catch up by this much, so a caller may poll once a frame
 	maxBackoff    = time.Second           // so that data moves again soon after an outage
-	queueSlack    = 50 * time.Millisecond // delay over twice the least round trip that counts as a queue building up
+	queueSlack    = 50 * time.Millisecond // delay beyond twice the minimum RTT that counts as queueing
 )
 
-// pacer measures the round trip, and from it decides how much may fly and how fast it leaves.
-// Radio links lose packets with no congestion, so it backs off for heavy loss or a growing delay only.
+// pacer is the congestion controller. From the round-trip time (RTT) it sets the window of bytes in flight and the send
+// rate. Radio links lose packets without congestion, so it backs off only for heavy loss or growing delay.
 type pacer struct {
 	rtt, rttVar, minRTT time.Duration
 	isMeasured          bool
@@ -34,7 +34,10 @@ func newPacer(maxWindow int) pacer {
 
 func (p *pacer) addRTTSample(rtt time.Duration) {
 	if !p.isMeasured {
-		p.rtt, p.rttVar, p.minRTT, p.isMeasured = rtt, rtt/4, rtt, true
+		p.rtt = rtt
+		p.rttVar = rtt / 4
+		p.minRTT = rtt
+		p.isMeasured = true
 	}
 	p.rttVar += ((p.rtt - rtt).Abs() - p.rttVar) / 4
 	p.rtt += (rtt - p.rtt) / 8
@@ -48,7 +51,7 @@ func (p *pacer) timeout() time.Duration {
 	return max(base, min(base<<max(p.backoff-1, 0), maxBackoff))
 }
 
-// reorderAllowance is by how much a chunk must have been overtaken to count as lost.
+// reorderAllowance is how long before an acknowledged packet a chunk must have been sent to count as lost.
 func (p *pacer) reorderAllowance() time.Duration { return max(p.rtt/4, time.Millisecond) }
 
 func (p *pacer) sent(now time.Duration, size, inFlight int) {
@@ -75,12 +78,16 @@ func (p *pacer) adjust(now time.Duration) {
 	}
 	switch {
 	case p.lost > 2*maxChunk && p.lost > p.delivered/8, p.rtt > 2*p.minRTT+queueSlack:
-		p.window, p.hasShrunk = p.window*3/4, true
+		p.window = p.window * 3 / 4
+		p.hasShrunk = true
 	case p.wasFilled && p.hasShrunk:
 		p.window += max(maxChunk, p.window/16)
 	case p.wasFilled:
 		p.window *= 2
 	}
 	p.window = min(max(p.window, minWindow), p.maxWindow)
-	p.roundEnds, p.delivered, p.lost, p.wasFilled = now+p.rtt, 0, 0, false
+	p.roundEnds = now + p.rtt
+	p.delivered = 0
+	p.lost = 0
+	p.wasFilled = false
 }

@@ -12,17 +12,17 @@ const DefaultMaxPerAddress = 64
 
 const (
 	handshakesPerSecond = 500 // with halfOpenLifetime, this bounds the half-open connections
-	// An address may fill all its places twice over, and after that shake hands this often.
+	// An address gets a burst of twice its connection limit, and then one handshake per interval.
 	addressHandshakeInterval = 200 * time.Millisecond
 )
 
 var handshakeLimit = clock.Limit{Interval: time.Second / handshakesPerSecond, Burst: handshakesPerSecond}
 
-// AddressLimit returns the block of addresses that counts as one with ip, and how many connections it may
-// have under a setting of Config.MaxPerAddress. That is 0 if there is no limit.
+// AddressLimit returns the prefix that counts as one address with ip, and its connection limit
+// under a setting of Config.MaxPerAddress. A limit of 0 means none.
 func AddressLimit(ip netip.Addr, setting int) (block netip.Prefix, limit int) {
 	ip = ip.Unmap()
-	bits := 64 // what one IPv6 subscriber has, at the least
+	bits := 64 // the smallest prefix that an IPv6 subscriber gets
 	if ip.Is4() {
 		bits = 32
 	}
@@ -36,13 +36,13 @@ func AddressLimit(ip netip.Addr, setting int) (block netip.Prefix, limit int) {
 	return block, DefaultMaxPerAddress
 }
 
-// addressUsage is what a block of addresses has used. It is made only for a proved address.
+// addressUsage counts one prefix's connections and handshakes. It is allocated only for a validated address.
 type addressUsage struct {
 	conns      int // half-open ones too
 	handshakes clock.Bucket
 }
 
-// quota decides who may shake hands.
+// quota limits connections per address, and the rate of handshakes.
 type quota struct {
 	perAddress int
 	handshakes clock.Bucket
@@ -71,7 +71,7 @@ func (q *quota) take(now time.Duration, ip netip.Addr) (t *addressUsage, cause b
 	return t, 0
 }
 
-// sweep forgets the addresses of which there is nothing left to remember.
+// sweep deletes the addresses that have no connections and a full token bucket.
 func (q *quota) sweep(now time.Duration) {
 	if now-q.sweptAt < halfOpenLifetime {
 		return

@@ -9,20 +9,20 @@ import (
 )
 
 const (
-	ackDelay    = 40 * time.Millisecond // how long an acknowledgement waits for a packet to ride on
+	ackDelay    = 40 * time.Millisecond // how long an acknowledgement waits to piggyback on another packet
 	ackEvery    = 4                     // packets with chunks, after which it waits no longer
-	messageCost = 32                    // bytes that a waiting message counts for beyond its own, so that empty ones are bounded too
+	messageCost = 32                    // overhead in bytes charged per queued message, so that empty ones are bounded too
 )
 
 // receiver puts chunks in order, and cuts their stream back into messages.
 type receiver struct {
 	limits     direction
 	nextChunk  uint64   // the first chunk that has not arrived
-	outOfOrder [][]byte // early[i] is chunk awaited+1+i, or nil; the last is never nil
+	outOfOrder [][]byte // outOfOrder[i] is chunk nextChunk+1+i, or nil; the last is never nil
 
 	ackDue         time.Duration
 	unackedPackets int    // packets with chunks since the last acknowledgement
-	echo           uint64 // the newest of them
+	echo           uint64 // the counter of the newest of those packets
 
 	prefix   []byte // of the message being read, until it is whole
 	missing  int    // bytes that this message still lacks
@@ -40,18 +40,20 @@ func (r *receiver) take() ([]byte, bool) {
 		return nil, false
 	}
 	message := r.messages[0]
-	r.messages[0], r.messages = nil, r.messages[1:]
+	r.messages[0] = nil
+	r.messages = r.messages[1:]
 	r.waiting -= len(message) + messageCost
 	return message, true
 }
 
-// appendAck adds an acknowledgement if one is owed and fits in room bytes.
+// appendAck adds an acknowledgement if one is pending and fits in room bytes.
 func (r *receiver) appendAck(dst []byte, room int) []byte {
 	bitmapSize := (len(r.outOfOrder) + 7) / 8
 	if r.unackedPackets == 0 || ackHeader+bitmapSize > room {
 		return dst
 	}
-	r.unackedPackets, r.ackDue = 0, never
+	r.unackedPackets = 0
+	r.ackDue = never
 	dst = binary.BigEndian.AppendUint16(dst, uint16(r.nextChunk))
 	dst = binary.BigEndian.AppendUint16(dst, uint16(r.echo))
 	dst = append(dst, byte(bitmapSize))
@@ -80,7 +82,8 @@ func (r *receiver) readChunks(plain []byte, now time.Duration, counter uint64) (
 		if err := r.insertChunk(int(int16(number-uint16(r.nextChunk))), plain[chunkHeader:end]); err != nil {
 			return nil, err
 		}
-		plain, more = plain[end:], length&moreChunks != 0
+		plain = plain[end:]
+		more = length&moreChunks != 0
 	}
 	r.echo = max(r.echo, counter)
 	r.unackedPackets++
@@ -91,7 +94,7 @@ func (r *receiver) readChunks(plain []byte, now time.Duration, counter uint64) (
 	return plain, nil
 }
 
-// insertChunk takes a chunk that lies ahead chunks past the awaited one.
+// insertChunk stores chunk number nextChunk+ahead, and delivers any that are now in order.
 func (r *receiver) insertChunk(ahead int, data []byte) error {
 	switch {
 	case ahead >= r.limits.maxSpan:
@@ -99,7 +102,7 @@ func (r *receiver) insertChunk(ahead int, data []byte) error {
 	case ahead < 0:
 		return nil
 	case r.waiting >= r.limits.maxQueued:
-		return nil // it is not acknowledged, and so comes again when the reader may have caught up
+		return nil // not acknowledged, so it is resent when the reader may have caught up
 	case ahead > 0:
 		for len(r.outOfOrder) < ahead {
 			r.outOfOrder = append(r.outOfOrder, nil)
@@ -114,7 +117,9 @@ func (r *receiver) insertChunk(ahead int, data []byte) error {
 		r.nextChunk++
 		data = nil
 		if len(r.outOfOrder) > 0 {
-			data, r.outOfOrder[0], r.outOfOrder = r.outOfOrder[0], nil, r.outOfOrder[1:]
+			data = r.outOfOrder[0]
+			r.outOfOrder[0] = nil
+			r.outOfOrder = r.outOfOrder[1:]
 		}
 	}
 	return nil
@@ -124,7 +129,8 @@ func (r *receiver) insertChunk(ahead int, data []byte) error {
 func (r *receiver) split(data []byte) error {
 	for len(data) > 0 {
 		if r.missing == 0 {
-			r.prefix, data = append(r.prefix, data[0]), data[1:]
+			r.prefix = append(r.prefix, data[0])
+			data = data[1:]
 			length, size := binary.Uvarint(r.prefix)
 			if size == 0 && len(r.prefix) < binary.MaxVarintLen32 {
 				continue
@@ -132,10 +138,13 @@ func (r *receiver) split(data []byte) error {
 			if size <= 0 || length > uint64(r.limits.maxMessage) {
 				return fmt.Errorf("a message is over the limit of %d bytes", r.limits.maxMessage)
 			}
-			r.prefix, r.missing, r.partial = r.prefix[:0], int(length), []byte{}
+			r.prefix = r.prefix[:0]
+			r.missing = int(length)
+			r.partial = []byte{}
 		}
 		taken := min(len(data), r.missing)
-		r.partial, data = append(r.partial, data[:taken]...), data[taken:]
+		r.partial = append(r.partial, data[:taken]...)
+		data = data[taken:]
 		r.missing -= taken
 		if r.missing == 0 {
 			r.messages = append(r.messages, r.partial)

@@ -1,7 +1,7 @@
 package link
 
 const (
-	replayWindow = 1024 // packets by which one may be overtaken and still be accepted
+	replayWindow = 1024 // how many packets late one may arrive and still be accepted
 	lookBehind   = 4096 // a short counter is read as at most this far back; the rest of its range lies ahead
 )
 

@@ -10,7 +10,7 @@ import (
 
 const (
 	immediately    = time.Duration(math.MinInt64)
-	minFragment    = 256  // bytes: less room than this beside a payload is not worth cutting a message for
+	minFragment    = 256  // bytes; a message is not fragmented to fill less room than this
 	maxSentPackets = 1024 // packets whose send time is kept
 )
 
@@ -22,15 +22,15 @@ const (
 	chunkAcked
 )
 
-// chunk is a numbered piece of the stream of length-prefixed messages. It is resent as it was first cut.
+// chunk is a numbered piece of the stream of length-prefixed messages. It is retransmitted unchanged.
 type chunk struct {
 	data   []byte
 	sentAt time.Duration
 	state  chunkState
 }
 
-// sentPacket says when a packet with chunks left. An acknowledgement names a packet, not only chunks,
-// so a round trip can be measured even when everything has been sent twice.
+// sentPacket records when a packet with chunks was sent. An acknowledgement names a packet as
+// well as chunks, so the RTT can be measured even from retransmissions.
 type sentPacket struct {
 	counter uint64
 	at      time.Duration
@@ -69,7 +69,7 @@ func (s *sender) queue(message []byte) error {
 
 func (s *sender) canStartChunk() bool { return len(s.unsent) > 0 && len(s.chunks) < s.limits.maxSpan }
 
-// takeUnsent takes up to size bytes from the queue.
+// takeUnsent removes up to size bytes from the queue.
 func (s *sender) takeUnsent(size int) []byte {
 	var data []byte
 	for len(s.unsent) > 0 && len(data) < size {
@@ -78,7 +78,8 @@ func (s *sender) takeUnsent(size int) []byte {
 		data = append(data, head[:taken]...)
 		s.unsent[0] = head[taken:]
 		if taken == len(head) {
-			s.unsent[0], s.unsent = nil, s.unsent[1:]
+			s.unsent[0] = nil
+			s.unsent = s.unsent[1:]
 		}
 	}
 	return data
@@ -92,7 +93,7 @@ func (s *sender) sendTime() time.Duration {
 	return s.pacer.next
 }
 
-// expiry is when the chunk that has been flying longest is given up as lost.
+// expiry is when the oldest chunk in flight times out.
 func (s *sender) expiry() time.Duration {
 	oldest := never
 	for i := range s.chunks {
@@ -131,10 +132,12 @@ func (s *sender) appendChunks(dst []byte, now time.Duration, counter uint64, roo
 	if now < s.sendTime() {
 		return dst
 	}
-	start, lengthAt := len(dst), -1
+	start := len(dst)
+	lengthAt := -1
 	send := func(i int) {
 		c := &s.chunks[i]
-		c.state, c.sentAt = chunkInFlight, now
+		c.state = chunkInFlight
+		c.sentAt = now
 		s.inFlight += len(c.data)
 		if lengthAt >= 0 {
 			dst[lengthAt] |= moreChunks >> 8
@@ -167,7 +170,7 @@ func (s *sender) readAck(plain []byte, now time.Duration, nextCounter uint64) ([
 		return nil, errors.New("an acknowledgement is cut short")
 	}
 	size := ackHeader + int(plain[ackHeader-1])
-	nextChunk := int(int16(binary.BigEndian.Uint16(plain) - uint16(s.first))) // an index; negative if overtaken
+	nextChunk := int(int16(binary.BigEndian.Uint16(plain) - uint16(s.first))) // an index into chunks; negative for a stale acknowledgement
 	if nextChunk > len(s.chunks) {
 		return nil, errors.New("it acknowledged what was never sent")
 	}

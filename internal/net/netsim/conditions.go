@@ -12,12 +12,12 @@ const MaxDelay = time.Minute
 
 // Conditions describe one direction of a link. The zero value is a perfect one.
 type Conditions struct {
-	// Delay is the mean time one way. Each datagram takes up to Jitter more or less, but keeps its place in line.
+	// Delay is the mean one-way time. Jitter varies it by up to that much either way, without reordering.
 	Delay, Jitter time.Duration
 	// Loss, Duplicate and Reorder are chances per datagram, from 0 to 1. A reordered datagram
 	// is held for 1 to 50 ms, while those behind it pass.
 	Loss, Duplicate, Reorder float64
-	// Burst, if set, gathers the loss into spells of this mean length, in which nothing passes.
+	// Burst, if set, groups the loss into bursts of this mean length, in which every datagram is lost.
 	Burst time.Duration
 	// BytesPerSecond, if set, caps the rate. Datagrams queue behind it for up to 250 ms, and past that are lost.
 	BytesPerSecond int

@@ -31,7 +31,7 @@ type Pipe struct {
 	busyUntil   time.Duration // when the bandwidth cap next has room
 
 	inBurst    bool
-	periodEnds time.Duration // of the burst, or of the calm before one
+	periodEnds time.Duration // of the current burst, or of the gap between two
 }
 
 // NewPipe returns an empty pipe. The conditions should have passed Validate.
@@ -67,7 +67,8 @@ func (p *Pipe) Receive(now time.Duration) ([]byte, bool) {
 		return nil, false
 	}
 	data := p.queue[0].data
-	p.queue[0], p.queue = packet{}, p.queue[1:]
+	p.queue[0] = packet{}
+	p.queue = p.queue[1:]
 	return data, true
 }
 
@@ -101,7 +102,7 @@ func (p *Pipe) enqueue(now time.Duration, datagram []byte) {
 	p.queue = slices.Insert(p.queue, place, packet{arrival, bytes.Clone(datagram)})
 }
 
-// loses alternates bursts with calm spells, whose lengths give Loss as the share of the time.
+// loses reports whether a datagram is lost. Bursts alternate with gaps, sized so that Loss is the share of time in bursts.
 func (p *Pipe) loses(now time.Duration) bool {
 	c := &p.conditions
 	if c.Burst == 0 || c.Loss == 0 || c.Loss == 1 {
@@ -110,7 +111,8 @@ func (p *Pipe) loses(now time.Duration) bool {
 	burst := max(c.Burst, time.Millisecond)
 	gap := time.Duration(min(float64(burst)*(1-c.Loss)/c.Loss, float64(24*time.Hour)))
 	if p.periodEnds < now-MaxDelay {
-		p.inBurst, p.periodEnds = true, now
+		p.inBurst = true
+		p.periodEnds = now
 	}
 	for p.periodEnds <= now {
 		mean := gap

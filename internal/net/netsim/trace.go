@@ -119,7 +119,7 @@ func (r *traceReader) readLine(line string) error {
 	return problems[0]
 }
 
-// isTitle tells words above the table from a damaged first row.
+// isTitle distinguishes a title above the table from a damaged first row.
 func isTitle(cells []string) bool {
 	numbers := 0
 	for _, cell := range cells {

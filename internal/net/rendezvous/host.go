@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	maxPunches = 64 // guests being let in at once
+	maxPunches = 64 // concurrent hole punches
 	punchTime  = 5 * time.Second
 	lingerTime = 2 * time.Second // in case the guest missed the last answer
 	lookupTime = 3 * time.Second // for the socket's public address
@@ -53,58 +53,58 @@ type Host struct {
 func Open(config HostConfig) (*Host, error) {
 	ctx, stop := context.WithCancel(context.Background())
 	h := &Host{config: config, stop: stop, punches: make(chan struct{}, maxPunches)}
-	l, service, err := h.connect(ctx)
+	sc, service, err := h.connect(ctx)
 	if err != nil {
 		stop()
 		return nil, err
 	}
 	h.running.Go(func() {
 		for err == nil {
-			err = h.serveOffers(ctx, l, service)
+			err = h.serveOffers(ctx, sc, service)
 			if ctx.Err() == nil {
 				config.Log.Warn("lost the rendezvous; nobody new can join by invite", "error", err)
-				l, service, err = h.reconnect(ctx)
+				sc, service, err = h.reconnect(ctx)
 			}
 		}
 	})
 	return h, nil
 }
 
-// Close shuts the room.
+// Close closes the room.
 func (h *Host) Close() {
 	h.stop()
 	h.running.Wait()
 }
 
-func (h *Host) connect(ctx context.Context) (l signalConn, service netip.AddrPort, err error) {
+func (h *Host) connect(ctx context.Context) (sc signalConn, service netip.AddrPort, err error) {
 	service, err = address.Resolve(ctx, h.config.Service)
 	if err != nil {
-		return l, service, err
+		return sc, service, err
 	}
 	service = address.Reachable(service)
 	if h.config.Socket.Addr().IsLoopback() && !service.Addr().IsLoopback() {
-		return l, service, fmt.Errorf("guests cannot reach a server on %v; listen on :%d", h.config.Socket, h.config.Socket.Port())
+		return sc, service, fmt.Errorf("guests cannot reach a server on %v; listen on :%d", h.config.Socket, h.config.Socket.Port())
 	}
-	l, err = dialService(ctx, service, "/host")
+	sc, err = dialService(ctx, service, "/host")
 	if err != nil {
-		return l, service, err
+		return sc, service, err
 	}
-	err = l.send(ctx, signal{Secret: h.config.Secret})
+	err = sc.send(ctx, signal{Secret: h.config.Secret})
 	if err == nil {
-		_, err = l.expect(ctx)
+		_, err = sc.expect(ctx)
 	}
 	if err != nil {
-		_ = l.CloseNow()
-		return l, service, fmt.Errorf("the rendezvous at %v opened no room: %w", service, err)
+		_ = sc.CloseNow()
+		return sc, service, fmt.Errorf("the rendezvous at %v opened no room: %w", service, err)
 	}
-	return l, service, nil
+	return sc, service, nil
 }
 
 func (h *Host) reconnect(ctx context.Context) (signalConn, netip.AddrPort, error) {
 	for wait := firstRetry; sleep(ctx, wait); wait = min(2*wait, maxRetry) {
-		if l, service, err := h.connect(ctx); err == nil {
+		if sc, service, err := h.connect(ctx); err == nil {
 			h.config.Log.Info("back at the rendezvous")
-			return l, service, nil
+			return sc, service, nil
 		}
 	}
 	return signalConn{}, netip.AddrPort{}, ctx.Err()
@@ -120,22 +120,22 @@ func sleep(ctx context.Context, span time.Duration) bool {
 	}
 }
 
-// serveOffers answers offers until the line is lost.
-func (h *Host) serveOffers(ctx context.Context, l signalConn, service netip.AddrPort) error {
-	defer l.CloseNow()
+// serveOffers answers offers until the signalling connection is lost.
+func (h *Host) serveOffers(ctx context.Context, sc signalConn, service netip.AddrPort) error {
+	defer sc.CloseNow()
 	listening, stop := context.WithCancel(ctx)
 	defer stop()
-	h.running.Go(func() { defer stop(); ws.KeepAlive(listening, l.Conn) })
+	h.running.Go(func() { defer stop(); ws.KeepAlive(listening, sc.Conn) })
 	for {
-		offer, err := l.receive(listening)
+		offer, err := sc.receive(listening)
 		if err != nil {
 			return err
 		}
-		refuse := func(err error) { _ = l.send(ctx, signal{Guest: offer.Guest, Refusal: err.Error()}) }
+		refuse := func(err error) { _ = sc.send(ctx, signal{Guest: offer.Guest, Refusal: err.Error()}) }
 		select {
 		case h.punches <- struct{}{}:
 			h.running.Go(func() {
-				if err := h.punch(ctx, l, service, offer); err != nil {
+				if err := h.punch(ctx, sc, service, offer); err != nil {
 					refuse(err)
 				}
 				<-h.punches
@@ -146,7 +146,7 @@ func (h *Host) serveOffers(ctx context.Context, l signalConn, service netip.Addr
 	}
 }
 
-func (h *Host) punch(ctx context.Context, l signalConn, service netip.AddrPort, offer signal) error {
+func (h *Host) punch(ctx context.Context, sc signalConn, service netip.AddrPort, offer signal) error {
 	public, err := h.publicAddress(ctx, service)
 	if err != nil {
 		return errors.New("the host cannot reach the rendezvous by UDP")
@@ -179,7 +179,7 @@ func (h *Host) punch(ctx context.Context, l signalConn, service netip.AddrPort, 
 			answer.Candidates = append(answer.Candidates, own)
 		}
 	}
-	if err := l.send(ctx, answer); err != nil {
+	if err := sc.send(ctx, answer); err != nil {
 		return err
 	}
 	punching, cancel := context.WithTimeout(ctx, punchTime)
@@ -190,7 +190,7 @@ func (h *Host) punch(ctx context.Context, l signalConn, service netip.AddrPort, 
 	return nil
 }
 
-// publicAddress asks for each guest, since the NAT may have forgotten the socket in between.
+// publicAddress asks the service by STUN. It runs for each guest, since the NAT mapping may have expired.
 func (h *Host) publicAddress(ctx context.Context, service netip.AddrPort) (netip.AddrPort, error) {
 	ctx, cancel := context.WithTimeout(ctx, lookupTime)
 	defer cancel()

@@ -15,12 +15,12 @@ import (
 
 const (
 	pathQueue = 256 // datagrams
-	// reconnectAfter is the silence after which a client has asked for a missing heartbeat in vain.
+	// reconnectAfter is the silence after which a client's probe for a missing heartbeat has gone unanswered.
 	reconnectAfter = wire.Heartbeat + 150*time.Millisecond
 )
 
-// Path carries a guest's datagrams to a host and back. When either NAT forgets the hole the host
-// falls silent, and the path punches another. It is safe for concurrent use.
+// Path carries datagrams between a guest and a host. If the host falls silent, as when either NAT
+// mapping expires, the path punches a new hole. It is safe for concurrent use.
 type Path struct {
 	service netip.AddrPort
 	room    string
@@ -33,13 +33,13 @@ type Path struct {
 	mu             sync.Mutex
 	ice            *iceConn
 	lastReceived   time.Time
-	unanswered     int // datagrams since then
+	unanswered     int // datagrams sent since lastReceived
 	latest         []byte
 	isReconnecting bool
 	retry          time.Duration
 }
 
-// Dial finds a way to a room's host, and from then until Close puts what arrives in inbox.
+// Dial connects to a room's host. The path delivers incoming datagrams to inbox until it is closed.
 func Dial(ctx context.Context, service netip.AddrPort, room string, inbox chan<- transport.Datagram) (*Path, error) {
 	first, err := connectICE(ctx, service, room, false)
 	if err != nil {
@@ -60,7 +60,7 @@ func (p *Path) Via() string {
 	return "direct"
 }
 
-// Sectors is the host's list of them, as of when the way was found.
+// Sectors is the host's list of sectors, as of the last ICE exchange.
 func (p *Path) Sectors() json.RawMessage { return p.current().sectors }
 
 // Send queues a copy of a datagram, or drops it.
@@ -85,15 +85,17 @@ func (p *Path) current() *iceConn {
 	return p.ice
 }
 
-func (p *Path) use(ctx context.Context, l *iceConn) {
-	p.ice, p.lastReceived, p.unanswered = l, time.Now(), 0
-	p.running.Go(func() { p.read(ctx, l) })
+func (p *Path) use(ctx context.Context, ic *iceConn) {
+	p.ice = ic
+	p.lastReceived = time.Now()
+	p.unanswered = 0
+	p.running.Go(func() { p.read(ctx, ic) })
 }
 
-func (p *Path) read(ctx context.Context, l *iceConn) {
+func (p *Path) read(ctx context.Context, ic *iceConn) {
 	buffer := make([]byte, 8192) // the most that pion passes on
 	for {
-		size, err := l.conn.Read(buffer)
+		size, err := ic.conn.Read(buffer)
 		if err != nil {
 			return
 		}
@@ -101,7 +103,9 @@ func (p *Path) read(ctx context.Context, l *iceConn) {
 			continue
 		}
 		p.mu.Lock()
-		p.lastReceived, p.unanswered, p.retry = time.Now(), 0, 0
+		p.lastReceived = time.Now()
+		p.unanswered = 0
+		p.retry = 0
 		p.mu.Unlock()
 		select {
 		case p.inbox <- transport.Datagram{Data: bytes.Clone(buffer[:size])}:
@@ -125,7 +129,7 @@ func (p *Path) write(ctx context.Context) {
 	}
 }
 
-// beforeSend counts a datagram that is about to leave, starts mending if it is one too many, and returns the leg to use.
+// beforeSend counts an outgoing datagram, starts a reconnect if the host seems gone, and returns the connection to use.
 func (p *Path) beforeSend(ctx context.Context, datagram []byte) *iceConn {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -140,12 +144,12 @@ func (p *Path) beforeSend(ctx context.Context, datagram []byte) *iceConn {
 	return p.ice
 }
 
-// reconnect keeps the old leg if it has come back to life by the time that a new one is found.
+// reconnect runs ICE again. It keeps the old connection if that has received something in the meantime.
 func (p *Path) reconnect(ctx context.Context, old *iceConn, wait time.Duration) {
 	began := time.Now()
 	var spare *iceConn
 	if sleep(ctx, wait) {
-		spare, _ = connectICE(ctx, p.service, p.room, old.isRelayed) // the client gives up in its own time
+		spare, _ = connectICE(ctx, p.service, p.room, old.isRelayed) // on failure, the client's own timeout applies
 	}
 	p.mu.Lock()
 	p.isReconnecting = false

@@ -28,8 +28,8 @@ type ticket struct {
 	port               uint16 // once the relay is open
 }
 
-// relay is the STUN and TURN server. It is no open relay, nor a reflector: it answers only addresses
-// that TCP has proved, and forwards only between the two on a ticket.
+// relay is the STUN and TURN server. So that it is neither an open relay nor a reflector, it answers only addresses
+// that TCP has verified, and forwards only between the guest and the host of a ticket.
 type relay struct {
 	server      *turn.Server
 	connections *transport.ConnLimiter
@@ -44,7 +44,8 @@ type relay struct {
 
 func newRelay(socket *net.UDPConn, connections *transport.ConnLimiter, config Config) (r *relay, err error) {
 	r = &relay{connections: connections, rate: cmp.Or(config.RelayRate, DefaultRelayRate), ports: config.RelayPorts, log: config.Log, tickets: map[string]*ticket{}}
-	r.open.Max, r.open.PerAddress = cmp.Or(config.MaxRelays, DefaultMaxRelays), config.MaxPerAddress
+	r.open.Max = cmp.Or(config.MaxRelays, DefaultMaxRelays)
+	r.open.PerAddress = config.MaxPerAddress
 	isVerified := func(ip netip.Addr, _ int) bool { return r.connections.Has(ip) || r.open.Has(ip) }
 	r.server, err = turn.NewServer(turn.ServerConfig{
 		Realm: realm, LoggerFactory: icemux.Quiet, AuthHandler: r.authenticate,
@@ -63,7 +64,7 @@ func (r *relay) issue(guest, host, local netip.Addr) *ticket {
 	return t
 }
 
-// revoke ends a ticket that is unused. One that is in use ends with its relay.
+// revoke deletes an unused ticket. One in use is deleted when its relay closes.
 func (r *relay) revoke(t *ticket) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -138,7 +139,7 @@ func (*relay) AllocateListener(turn.AllocateListenerConfig) (net.Listener, net.A
 // AllocateConn refuses to relay TCP.
 func (*relay) AllocateConn(turn.AllocateConnConfig) (net.Conn, error) { return nil, errNoRelay }
 
-// filteredConn is a socket that silently drops, either way, what admits does not.
+// filteredConn is a socket that silently drops, in both directions, the datagrams that allows rejects.
 type filteredConn struct {
 	net.PacketConn
 	allows  func(peer netip.Addr, size int) bool

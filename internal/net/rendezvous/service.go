@@ -35,7 +35,7 @@ var offerLimit = clock.Limit{Interval: time.Second / 10, Burst: 100}
 // Config sets up a [Service]. A zero limit is its default.
 type Config struct {
 	Listen netip.AddrPort // for both TCP and UDP
-	// MaxConnections limits hosts, and guests who are on their way in.
+	// MaxConnections limits hosts, plus guests who are still connecting.
 	MaxConnections int
 	MaxRelays      int
 	// MaxPerAddress applies to each of those two, and has the meaning of link.Config.MaxPerAddress.
@@ -62,7 +62,7 @@ type Service struct {
 	lastGuest uint64
 }
 
-// room is a host's line. The service's lock guards its offers and guests.
+// room is a registered host. The service's lock guards offers and guests.
 type room struct {
 	conn   signalConn
 	hostIP netip.Addr
@@ -77,7 +77,8 @@ func Serve(config Config) (*Service, error) {
 		return nil, err
 	}
 	s := &Service{log: config.Log, addr: listener.Addr().(*net.TCPAddr).AddrPort(), began: time.Now(), rooms: map[string]*room{}}
-	s.connections.Max, s.connections.PerAddress = cmp.Or(config.MaxConnections, DefaultMaxConnections), config.MaxPerAddress
+	s.connections.Max = cmp.Or(config.MaxConnections, DefaultMaxConnections)
+	s.connections.PerAddress = config.MaxPerAddress
 	s.relay, err = newRelay(socket, &s.connections, config)
 	if err != nil {
 		return nil, errors.Join(err, listener.Close(), socket.Close())
@@ -112,7 +113,7 @@ func (s *Service) Close() error {
 }
 
 // accept runs serve on a WebSocket, and passes its error to the caller as a refusal.
-func (s *Service) accept(serve func(l signalConn, r *http.Request, remote netip.Addr) error) http.HandlerFunc {
+func (s *Service) accept(serve func(sc signalConn, r *http.Request, remote netip.Addr) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		isOpen := s.alive.Err() == nil
@@ -137,23 +138,24 @@ func (s *Service) accept(serve func(l signalConn, r *http.Request, remote netip.
 	}
 }
 
-func (s *Service) serveHost(l signalConn, _ *http.Request, remote netip.Addr) error {
-	hello, err := l.expect(s.alive)
+func (s *Service) serveHost(sc signalConn, _ *http.Request, remote netip.Addr) error {
+	hello, err := sc.expect(s.alive)
 	if err != nil {
 		return err
 	}
-	name, own := RoomOf(hello.Secret), &room{conn: l, hostIP: remote, guests: map[uint64]chan signal{}}
+	name := RoomOf(hello.Secret)
+	own := &room{conn: sc, hostIP: remote, guests: map[uint64]chan signal{}}
 	s.openRoom(name, own)
 	defer s.closeRoom(name, own)
-	if err := l.send(s.alive, signal{Room: name}); err != nil {
+	if err := sc.send(s.alive, signal{Room: name}); err != nil {
 		return err
 	}
 
 	ctx, stop := context.WithCancel(s.alive)
 	defer stop()
-	s.handlers.Go(func() { defer stop(); ws.KeepAlive(ctx, l.Conn) })
+	s.handlers.Go(func() { defer stop(); ws.KeepAlive(ctx, sc.Conn) })
 	for {
-		answer, err := l.receive(ctx)
+		answer, err := sc.receive(ctx)
 		if err != nil {
 			return err
 		}
@@ -166,7 +168,7 @@ func (s *Service) serveHost(l signalConn, _ *http.Request, remote netip.Addr) er
 	}
 }
 
-// openRoom takes over from any earlier line, which a host that has reconnected leaves behind.
+// openRoom replaces any room of the same name, which a host that reconnects leaves behind.
 func (s *Service) openRoom(name string, r *room) {
 	s.mu.Lock()
 	earlier := s.rooms[name]
@@ -186,7 +188,7 @@ func (s *Service) closeRoom(name string, r *room) {
 	}
 }
 
-func (s *Service) serveGuest(l signalConn, r *http.Request, remote netip.Addr) error {
+func (s *Service) serveGuest(sc signalConn, r *http.Request, remote netip.Addr) error {
 	host, id, answers, err := s.addGuest(r.PathValue("room"))
 	if err != nil {
 		return err
@@ -195,14 +197,14 @@ func (s *Service) serveGuest(l signalConn, r *http.Request, remote netip.Addr) e
 	local := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr).AddrPort().Addr().Unmap()
 	ticket := s.relay.issue(remote, host.hostIP, local)
 	defer s.relay.revoke(ticket)
-	if err := l.send(s.alive, signal{Ticket: ticket.name}); err != nil {
+	if err := sc.send(s.alive, signal{Ticket: ticket.name}); err != nil {
 		return err
 	}
-	offer, err := l.expect(s.alive)
+	offer, err := sc.expect(s.alive)
 	if err != nil {
 		return err
 	}
-	// The host writes only to the address that TCP has proved, and to the relay. It learns any other from the guest's own checks.
+	// The host sends only to the address that TCP has verified, and to the relay. It learns others from the guest's ICE checks.
 	verified := slices.DeleteFunc(offer.Candidates, func(c netip.AddrPort) bool { return c.Addr().Unmap() != remote })
 	offer = signal{Guest: id, Ufrag: offer.Ufrag, Password: offer.Password, Candidates: verified, RelayPort: s.relay.portOf(ticket)}
 	if len(offer.Ufrag)+len(offer.Password) > 512 {
@@ -213,7 +215,7 @@ func (s *Service) serveGuest(l signalConn, r *http.Request, remote netip.Addr) e
 	}
 	select {
 	case answer := <-answers:
-		return l.send(s.alive, answer)
+		return sc.send(s.alive, answer)
 	case <-time.After(signalTime / 2):
 	case <-s.alive.Done():
 	}

@@ -1,9 +1,3 @@
-// Package rendezvous lets a guest reach a host when both are behind NATs.
-//
-// A [Service] is public. A [Host] keeps a WebSocket open to it, which is its room. A guest's [Path]
-// swaps addresses with the host through that room, and both run ICE: first with STUN alone, then
-// with the service's TURN relay. The service sees only encrypted game traffic, and since an invite
-// pins the host's key it cannot pose as the host. docs/protocol.md gives the messages.
 package rendezvous
 
 import (
@@ -19,7 +13,6 @@ import (
 	"unicode"
 
 	"github.com/coder/websocket"
-	"github.com/pion/ice/v4"
 
 	"github.com/entrain/entrain/internal/net/identity"
 )
@@ -36,7 +29,7 @@ const (
 // ErrNotAService is the error for an address at which something else answers.
 var ErrNotAService = errors.New("not a rendezvous")
 
-// signal is every message. Which fields are set depends on the step.
+// signal is a signalling message. Which fields are set depends on the step.
 type signal struct {
 	Refusal string `json:"refusal,omitempty"`
 
@@ -76,7 +69,7 @@ func parseSignal(data []byte) (s signal, err error) {
 // signalConn is a WebSocket that carries signals.
 type signalConn struct{ *websocket.Conn }
 
-// noProxyClient keeps a proxy that the environment names out of it: the service must see the caller's own address.
+// noProxyClient ignores HTTP_PROXY, since the service must see the caller's own address.
 var noProxyClient = &http.Client{
 	Transport:     &http.Transport{DisableKeepAlives: true},
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -101,44 +94,31 @@ func dialService(ctx context.Context, service netip.AddrPort, path string) (sign
 	return signalConn{conn}, nil
 }
 
-func (l signalConn) send(ctx context.Context, s signal) error {
+func (sc signalConn) send(ctx context.Context, s signal) error {
 	ctx, cancel := context.WithTimeout(ctx, signalTime)
 	defer cancel()
 	text, err := json.Marshal(s)
 	if err != nil {
 		return err
 	}
-	return l.Write(ctx, websocket.MessageText, text)
+	return sc.Write(ctx, websocket.MessageText, text)
 }
 
-func (l signalConn) receive(ctx context.Context) (signal, error) {
-	_, data, err := l.Read(ctx)
+func (sc signalConn) receive(ctx context.Context) (signal, error) {
+	_, data, err := sc.Read(ctx)
 	if err != nil {
 		return signal{}, err
 	}
 	return parseSignal(data)
 }
 
-// expect receives a message that is due, and makes an error of a refusal.
-func (l signalConn) expect(ctx context.Context) (signal, error) {
+// expect receives the next message within signalTime, and returns a refusal as an error.
+func (sc signalConn) expect(ctx context.Context) (signal, error) {
 	ctx, cancel := context.WithTimeout(ctx, signalTime)
 	defer cancel()
-	s, err := l.receive(ctx)
+	s, err := sc.receive(ctx)
 	if err == nil && s.Refusal != "" {
 		err = errors.New(s.Refusal)
 	}
 	return s, err
-}
-
-// addRemoteCandidates has an agent check a peer's candidates. Only a rendezvous on this machine may name loopback ones.
-func addRemoteCandidates(agent *ice.Agent, service netip.AddrPort, candidates []netip.AddrPort) {
-	for _, c := range candidates {
-		if ip := c.Addr(); !ip.IsGlobalUnicast() && (!ip.IsLoopback() || !service.Addr().IsLoopback()) {
-			continue
-		}
-		config := ice.CandidateHostConfig{Network: "udp", Address: c.Addr().Unmap().String(), Port: int(c.Port()), Component: ice.ComponentRTP}
-		if candidate, err := ice.NewCandidateHost(&config); err == nil {
-			_ = agent.AddRemoteCandidate(candidate) // it fails only for an mDNS name
-		}
-	}
 }

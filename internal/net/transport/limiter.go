@@ -9,7 +9,7 @@ import (
 
 // ConnLimiter counts connections, in all and by address, and keeps them within limits. It is safe for concurrent use.
 type ConnLimiter struct {
-	// Max limits them all.
+	// Max limits the total.
 	Max int
 	// PerAddress has the meaning of link.Config.MaxPerAddress.
 	PerAddress int
@@ -19,8 +19,9 @@ type ConnLimiter struct {
 	byBlock map[netip.Prefix]int
 }
 
-// Acquire counts a connection until leave is called, once or more. It fails with link.ErrServerFull or link.ErrAddressLimit.
-func (c *ConnLimiter) Acquire(ip netip.Addr) (leave func(), err error) {
+// Acquire counts a connection until release is called, which is idempotent. It
+// fails with link.ErrServerFull or link.ErrAddressLimit.
+func (c *ConnLimiter) Acquire(ip netip.Addr) (release func(), err error) {
 	block, limit := link.AddressLimit(ip, c.PerAddress)
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -11,7 +11,7 @@ import (
 // streamQueue is how many datagrams may wait for one stream: a download's whole window, and the game's packets beside it.
 const streamQueue = 640
 
-// Outboxes holds the datagrams that wait for each of a carrier's streams. The zero value is good, and safe for concurrent use.
+// Outboxes holds a send queue for each stream of a transport. The zero value is ready, and safe for concurrent use.
 type Outboxes struct {
 	unsent atomic.Uint64
 
@@ -19,7 +19,7 @@ type Outboxes struct {
 	byStream map[uint64]chan []byte
 }
 
-// Add returns what is sent to a stream, from now until Remove.
+// Add creates a stream's queue, which lasts until Remove.
 func (o *Outboxes) Add(stream uint64) <-chan []byte {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -30,7 +30,7 @@ func (o *Outboxes) Add(stream uint64) <-chan []byte {
 	return o.byStream[stream]
 }
 
-// Remove forgets a stream.
+// Remove deletes a stream's queue.
 func (o *Outboxes) Remove(stream uint64) {
 	o.mu.Lock()
 	defer o.mu.Unlock()

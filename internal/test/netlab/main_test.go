@@ -10,7 +10,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	netlab.StandIn(entrain.Main)
+	netlab.RunIfChild(entrain.Main)
 	netlab.Isolate()
 	m.Run()
 }

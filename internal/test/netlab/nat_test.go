@@ -127,15 +127,15 @@ func TestIdlePlayersMappingStaysOpen(t *testing.T) {
 func TestKeyIsTrustedOnFirstUse(t *testing.T) {
 	t.Parallel()
 	net := netlab.NewInternet(t)
-	machine, visitor := net.Public(), net.Public()
+	machine, guest := net.Public(), net.Public()
 	visit := "bot " + machine.IP + ":7777 --count 1 --seconds 0 --json"
 	for range 2 {
 		server := machine.Start("serve --listen :7777 " + light)
 		server.Await("Play at")
-		visitor.Start(visit).Report()
+		guest.Start(visit).Report()
 		server.Stop()
 	}
 	machine.Start("serve --listen :7777 --server-key " + t.TempDir() + "/other " + light).Await("Play at")
-	visitor.Start(visit).Await("changed since the first visit.*known_servers")
-	visitor.Start("join --no-open " + machine.IP + ":7777").Await("changed since the first visit")
+	guest.Start(visit).Await("changed since the first visit.*known_servers")
+	guest.Start("join --no-open " + machine.IP + ":7777").Await("changed since the first visit")
 }

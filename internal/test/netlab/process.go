@@ -16,12 +16,12 @@ import (
 )
 
 const (
-	patience   = 2 * time.Minute // only a failing test waits this long
+	waitLimit  = 2 * time.Minute // only a failing test waits this long
 	commandEnv = "ENTRAIN_TEST_MAIN"
 )
 
-// StandIn runs main, and never returns, if this test binary was started by [Machine.Start]. Call it from TestMain.
-func StandIn(main func()) {
+// RunIfChild runs main, and never returns, if this test binary was started by [Machine.Start]. Call it from TestMain.
+func RunIfChild(main func()) {
 	if os.Getenv(commandEnv) != "" {
 		main()
 	}
@@ -95,7 +95,7 @@ func (p *Process) Output() string { return p.stdout.String() + p.stderr.String()
 func (p *Process) Await(pattern string) string {
 	p.t.Helper()
 	compiled := regexp.MustCompile(pattern)
-	for deadline, hasEnded := time.Now().Add(patience), false; ; time.Sleep(20 * time.Millisecond) {
+	for deadline, hasEnded := time.Now().Add(waitLimit), false; ; time.Sleep(20 * time.Millisecond) {
 		if match := compiled.FindStringSubmatch(p.Output()); match != nil {
 			return match[len(match)-1]
 		}

@@ -37,7 +37,7 @@ func newTown(t *testing.T) *town {
 	for _, server := range w.servers {
 		w.players = append(w.players, join(t, server, client.Config{}))
 	}
-	w.awaitHome(t, patience)
+	w.awaitHome(t, waitLimit)
 	console(t, w.home).save(t, 0)
 	time.Sleep(2500 * time.Millisecond) // for each server to have heard of the others
 	return w
@@ -69,7 +69,7 @@ func TestKillAServer(t *testing.T) {
 
 	drained := w.home
 	drained.signal(syscall.SIGTERM)
-	t.Log("a drained one's were after", w.awaitHome(t, patience))
+	t.Log("a drained one's were after", w.awaitHome(t, waitLimit))
 	console(t, w.home).wantBoxes(t, 0)
 	if drained.end(0) != 0 || w.players[0].Stats().Disconnects != 1 {
 		t.Errorf("the drained server ended with %v, and a player counted %+v", drained.ProcessState, w.players[0].Stats())

@@ -46,7 +46,7 @@ func TestKillAtRandomMoments(t *testing.T) {
 				<-server.ended
 
 				server = serve(t, args...)
-				await(t, "the log", patience, func() bool { return started.MatchString(server.log()) })
+				await(t, "the log", waitLimit, func() bool { return started.MatchString(server.log()) })
 				behind := (tick - must(strconv.ParseFloat(started.FindStringSubmatch(server.log())[1], 64))) / tickRate
 				worst = max(worst, behind)
 				if behind > 1 {
@@ -86,7 +86,7 @@ func TestAFullDisk(t *testing.T) {
 		t.Fatal("the disk is not full")
 	}
 	boxes := map[uint64]int{}
-	await(t, "the error", patience, func() bool {
+	await(t, "the error", waitLimit, func() bool {
 		boxes[admin.put(spawn(len(boxes)+1))] = len(boxes) + 1
 		return strings.Contains(server.log(), "no space left on device")
 	})

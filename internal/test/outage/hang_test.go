@@ -34,7 +34,7 @@ func slowSyncs(t *testing.T, more ...string) []string {
 // hangDisk lasts until the process that it returns is ended.
 func hangDisk(t *testing.T, server *process) *process {
 	tracer := start(t, "strace", slowSyncs(t, "-p", fmt.Sprint(server.Process.Pid))...)
-	await(t, "strace", patience, func() bool { return strings.Contains(tracer.log(), "ttach") })
+	await(t, "strace", waitLimit, func() bool { return strings.Contains(tracer.log(), "ttach") })
 	if !strings.Contains(tracer.log(), "attached") {
 		lacks(t, "the right to trace a process")
 	}

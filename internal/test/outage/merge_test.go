@@ -27,7 +27,7 @@ func TestAClusterTakesEditsAndLosesNothingToAServerThatLacksThem(t *testing.T) {
 			}
 			logged := func(server *process, words string) {
 				t.Helper()
-				await(t, "the log to say "+words, patience, func() bool { return strings.Contains(server.log(), words) })
+				await(t, "the log to say "+words, waitLimit, func() bool { return strings.Contains(server.log(), words) })
 			}
 			wantMass := func(server *process, body string) {
 				t.Helper()

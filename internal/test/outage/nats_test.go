@@ -62,7 +62,7 @@ func (n *node) reload(s natsSettings) {
 
 func (n *node) start() {
 	n.process = start(n.t, n.program, "--config", filepath.Join(n.folder, "nats.conf"))
-	await(n.t, "NATS to start", patience, func() bool { return strings.Contains(n.log(), "Server is ready") })
+	await(n.t, "NATS to start", waitLimit, func() bool { return strings.Contains(n.log(), "Server is ready") })
 }
 
 // wipe kills the node, and deletes what it has stored.

@@ -31,8 +31,8 @@ import (
 const (
 	pen      = "testdata/pen.toml"
 	tickRate = 60
-	// patience is for what has no limit of its own, on a busy machine.
-	patience = time.Minute
+	// waitLimit is for what has no limit of its own, on a busy machine.
+	waitLimit = time.Minute
 )
 
 var entrain, adminToken string
@@ -117,12 +117,12 @@ func (p *process) log() string { return string(must(os.ReadFile(p.logFile))) }
 
 func (p *process) awaitLog(t testing.TB, words string) time.Duration {
 	t.Helper()
-	return await(t, "the log to say "+words, patience, func() bool { return strings.Contains(p.log(), words) }).Round(10 * time.Millisecond)
+	return await(t, "the log to say "+words, waitLimit, func() bool { return strings.Contains(p.log(), words) }).Round(10 * time.Millisecond)
 }
 
 func (p *process) awaitHealth(t testing.TB, status int) time.Duration {
 	t.Helper()
-	return await(t, fmt.Sprint("/healthz to answer ", status), patience, func() bool {
+	return await(t, fmt.Sprint("/healthz to answer ", status), waitLimit, func() bool {
 		response := must(http.Get("http://" + p.address + "/healthz"))
 		defer response.Body.Close()
 		return response.StatusCode == status
@@ -143,7 +143,7 @@ var serving = regexp.MustCompile(` on (\S+) \(TCP and UDP\)`)
 func serve(t testing.TB, args ...string) *process {
 	t.Helper()
 	p := start(t, entrain, append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
-	await(t, "the server to start", patience, func() bool { return serving.MatchString(p.log()) })
+	await(t, "the server to start", waitLimit, func() bool { return serving.MatchString(p.log()) })
 	p.address = serving.FindStringSubmatch(p.log())[1]
 	return p
 }
@@ -179,7 +179,7 @@ func join(t testing.TB, server *process, config client.Config) *player {
 		err := wanderer.Step(now, c)
 		return wanderer.Deadline(), err
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), waitLimit)
 	defer cancel()
 	var err error
 	p.Client, err = host.Join(ctx, server.address, host.ClientConfig{Client: config, Step: step})
@@ -220,7 +220,7 @@ func (p *player) answer(number uint64) (manager.Answer, bool) {
 func (p *player) ask(t *testing.T, r manager.Request) (answer manager.Answer) {
 	t.Helper()
 	number := p.put(r)
-	await(t, "an answer", patience, func() (ok bool) { answer, ok = p.answer(number); return ok })
+	await(t, "an answer", waitLimit, func() (ok bool) { answer, ok = p.answer(number); return ok })
 	return answer
 }
 

@@ -59,7 +59,7 @@ func TestNATSComesBackEmpty(t *testing.T) {
 				w.servers = append(w.servers, serve(t, pen, "--nats", w.urls))
 				w.players = append(w.players, join(t, w.servers[len(w.players)], client.Config{Light: true}))
 			}
-			w.awaitHome(t, patience)
+			w.awaitHome(t, waitLimit)
 			console(t, w.home).save(t, 0)
 			time.Sleep(3 * time.Second) // for each server to have heard of the other's sector
 
@@ -74,7 +74,7 @@ func TestNATSComesBackEmpty(t *testing.T) {
 			w.home.awaitLog(t, "saved again whole")
 			t.Log("the sector was saved again after", time.Since(began).Round(10*time.Millisecond))
 			console(t, w.home).save(t, 1)
-			await(t, "the players to be back", patience, func() bool {
+			await(t, "the players to be back", waitLimit, func() bool {
 				return strings.Count(w.servers[0].log()+w.servers[1].log(), "msg=returned") == len(w.players)
 			})
 
@@ -141,7 +141,7 @@ func TestJetStreamFillsUp(t *testing.T) {
 			if err := js.DeleteStream(t.Context(), "filler"); err != nil {
 				t.Fatal(err)
 			}
-			await(t, "the answer", patience, func() bool {
+			await(t, "the answer", waitLimit, func() bool {
 				answer, _ := admin.answer(waiting)
 				return answer.Saved
 			})
@@ -176,7 +176,7 @@ func TestAConnectionThatNATSEndsIsMadeAgain(t *testing.T) {
 	nodes[0].reload(natsSettings{top: "max_payload: 8192"})
 	nodes[0].awaitLog(t, "Reloaded server configuration")
 	page := store.Page{Fresh: true, Data: make([]byte, 100<<10)}
-	await(t, "a write", patience, func() bool {
+	await(t, "a write", waitLimit, func() bool {
 		_, err := logs.Append(t.Context(), "log", 0, page)
 		return err == nil
 	})

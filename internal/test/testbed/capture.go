@@ -11,7 +11,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// capture is a copy of a match's state at one tick. It does not use the encoders of replication, which it is to check.
+// capture is a copy of a match's state at one tick. It avoids the replication encoders, since those are under test.
 type capture struct {
 	entities []worldsync.Entity    // by id
 	points   map[uint64][]vec.Vec3 // of the soft bodies
@@ -29,8 +29,8 @@ type player struct {
 
 // control is who controls a body, and who owns it.
 type control struct {
-	Player, Owner uint16
-	Seat, Scheme  uint8
+	Player, Owner  uint16
+	Number, Scheme uint8
 }
 
 // rowKey names one value of the game's state.
@@ -59,8 +59,8 @@ func captureOf(m *match.Match) *capture {
 	for _, p := range m.Players() {
 		c.players = append(c.players, player{p.ID, p.Name, p.Away})
 	}
-	for _, seat := range m.Controllers() {
-		c.controls[seat.Body] = control{Player: seat.Player, Seat: seat.Number, Scheme: seat.Scheme}
+	for _, controller := range m.Controllers() {
+		c.controls[controller.Body] = control{Player: controller.Player, Number: controller.Number, Scheme: controller.Scheme}
 	}
 	for _, o := range m.Owners() {
 		owned := c.controls[o.Body]
@@ -89,7 +89,7 @@ func (c *capture) find(id uint64) *worldsync.Entity {
 	return &c.entities[i]
 }
 
-// moves reports whether a thing's place is sent in updates.
+// moves reports whether an entity's pose is sent in updates.
 func moves(t *worldsync.Entity) bool {
 	return t.Kind == worldsync.SoftBody || t.Kind == worldsync.Body && !t.Static
 }

@@ -23,10 +23,11 @@ func (b *Bed) Converge() error {
 	return err
 }
 
-// Settle heals the links, stops the bots, and lets what is on its way arrive.
+// Settle makes the links good, stops the bots, and lets the datagrams in transit arrive.
 func (b *Bed) Settle() error {
 	for _, n := range b.Nodes {
-		n.Bot, n.Suspended = nil, false
+		n.Bot = nil
+		n.Suspended = false
 		n.SetLink(netsim.Conditions{Delay: 10 * time.Millisecond})
 	}
 	// A trace's outage can hold datagrams for many seconds yet.
@@ -86,10 +87,10 @@ func (b *Bed) compareControls(n *Node) error {
 	}
 	match := (*match.Match)(b.Sector.Match())
 	var want []client.Control
-	for _, seat := range match.Controllers() {
-		if seat.Player == uint16(n.Player()) {
-			scheme := match.Rules().Parts()[seat.Scheme]
-			want = append(want, client.Control{Body: seat.Body, Scheme: scheme.Name, Input: scheme.Layout.UnpackAny(seat.Input)})
+	for _, controller := range match.Controllers() {
+		if controller.Player == uint16(n.Player()) {
+			scheme := match.Rules().Parts()[controller.Scheme]
+			want = append(want, client.Control{Body: controller.Body, Scheme: scheme.Name, Input: scheme.Layout.UnpackAny(controller.Input)})
 		}
 	}
 	// As text, since a NaN is not equal to itself.

@@ -63,7 +63,8 @@ func BenchmarkPlaza(b *testing.B) {
 					n.Bot, err = bot.New(uint64(i), 5), bed.Run(10*ms)
 				}
 			}
-			if err = errors.Join(err, bed.Run(3*time.Second)); err != nil {
+			err = errors.Join(err, bed.Run(3*time.Second))
+			if err != nil {
 				b.Fatal(err)
 			}
 			before := make([]client.Stats, players)

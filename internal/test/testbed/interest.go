@@ -8,19 +8,19 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// relevance says whether a client is to hold something.
+// relevance says whether a client must, may or must not hold an entity.
 type relevance uint8
 
 const (
 	forbidden relevance = iota
-	optional            // it is near the edge of the client's interest, where what came before decides
+	optional            // near the edge of the client's area of interest, where hysteresis decides
 	required
 )
 
 // edgeSlack, in metres, keeps rounding from deciding on which side of an edge a body is.
 const edgeSlack = 0.01
 
-// interest gives a client's need of each thing on the server, by id. One that the server lacks is forbidden.
+// interest maps each entity's id to its relevance for one client. An entity that the server lacks is forbidden.
 type interest map[uint64]relevance
 
 // interestOf works out what lies in a view. Nil regions hold everything.
@@ -65,8 +65,8 @@ func distanceToBounds(t *worldsync.Entity, point vec.Vec3) float32 {
 	return point.Max(t.Min).Min(t.Max).Sub(point).Len()
 }
 
-// spreadOverJoints gives each joint or pinned soft body, and the moving bodies that it holds,
-// the greatest need of any of them: an island is sent whole. It reports whether it changed any.
+// spreadOverJoints gives each joint or pinned soft body, and the moving bodies attached to it, their
+// highest relevance, since an island is sent whole. It reports whether it changed any.
 func (in interest) spreadOverJoints(server *capture) (changed bool) {
 	for i := range server.entities {
 		t := &server.entities[i]
@@ -76,19 +76,21 @@ func (in interest) spreadOverJoints(server *capture) (changed bool) {
 		members, most := []uint64{t.ID}, in[t.ID]
 		for _, id := range t.Attached {
 			if body := server.find(id); body != nil && moves(body) {
-				members, most = append(members, id), max(most, in[id])
+				members = append(members, id)
+				most = max(most, in[id])
 			}
 		}
 		for _, id := range members {
 			if in[id] < most {
-				in[id], changed = most, true
+				in[id] = most
+				changed = true
 			}
 		}
 	}
 	return changed
 }
 
-// ofEntity returns the need of a thing itself, as opposed to that of its game state.
+// ofEntity returns the relevance of an entity itself, as opposed to that of its game state.
 func (in interest) ofEntity(server *capture, t *worldsync.Entity) relevance {
 	if t.Kind == worldsync.Body && t.Static && t.InBase {
 		return required // it comes with the scene
@@ -102,12 +104,13 @@ func (in interest) ofEntity(server *capture, t *worldsync.Entity) relevance {
 	return least
 }
 
-// ofPlayer returns the need of a player's state, which goes where their bodies do, or everywhere if they have none.
+// ofPlayer returns the relevance of a player's state: the highest of their bodies', or required if they have none.
 func (in interest) ofPlayer(server *capture, id uint64) relevance {
 	most, controlled := forbidden, false
 	for body, c := range server.controls {
 		if uint64(c.Player) == id {
-			most, controlled = max(most, in[uint64(body)]), true
+			most = max(most, in[uint64(body)])
+			controlled = true
 		}
 	}
 	if !controlled {

@@ -21,8 +21,8 @@ var (
 )
 
 const (
-	// In relay mode an owner simulates its own copy of a soft body within softReach of what it owns.
-	// Only the middles of the two copies are kept together, within softTolerance. Both are in metres.
+	// In relay mode an owner simulates its own copy of a soft body within softReach of what it owns. Only the
+	// centroids of the two copies are kept together, within softTolerance. Both are in metres.
 	softReach, softTolerance = 2, 1
 )
 
@@ -67,14 +67,15 @@ func (p placement) String() string {
 func (h *serverHistory) notePeaks(world *physics.World) {
 	for body := range world.Bodies() {
 		if body.Motion != physics.Static && !body.Asleep {
-			peak, angular := h.peaks[uint64(body.ID)], body.AngularVelocity.Len()
+			peak := h.peaks[uint64(body.ID)]
+			angular := body.AngularVelocity.Len()
 			speed := body.Velocity.Len() + angular*body.Position.Sub(body.Center).Len()
 			h.peaks[uint64(body.ID)] = speeds{max(peak.linear, speed), max(peak.angular, angular)}
 		}
 	}
 }
 
-// received returns the last place that the client was sent for a thing.
+// received returns the last placement that the client was sent for an entity.
 func (c *stateCheck) received(t *worldsync.Entity) placement {
 	if kind, id := worldsync.Split(t.ID); kind == worldsync.SoftBody {
 		return placement{points: c.AppendReportedPoints(nil, physics.SoftID(id))}
@@ -83,8 +84,8 @@ func (c *stateCheck) received(t *worldsync.Entity) placement {
 	return placement{pose: pose}
 }
 
-// compareReceived requires the place that the client was sent for each moving thing to be the server's at
-// the latest update. Over budget, a thing may instead be waiting at a place that an earlier call found right.
+// compareReceived requires the placement received for each moving entity to be the server's at the latest update.
+// Over the byte budget, an entity may instead still have one that an earlier call verified.
 func (c *stateCheck) compareReceived(own, server *capture, overBudget bool) (err error) {
 	tick := c.Stats().Updated
 	for i := range own.entities {
@@ -94,7 +95,8 @@ func (c *stateCheck) compareReceived(own, server *capture, overBudget bool) (err
 		}
 		got, want := c.received(t), server.placement(t)
 		if got.within(wireMargin, want) {
-			got.tick, got.asleep = tick, want.asleep
+			got.tick = tick
+			got.asleep = want.asleep
 			c.verified[t.ID] = got
 			continue
 		}
@@ -107,10 +109,11 @@ func (c *stateCheck) compareReceived(own, server *capture, overBudget bool) (err
 	return err
 }
 
-// compareWorld requires the client's own world to have each moving thing where it was verified
-// to be, give or take what it can have moved between that tick and the client's.
+// compareWorld requires the client's world to have each moving entity at its verified placement,
+// within the distance that it can have moved between that tick and the client's.
 func (c *stateCheck) compareWorld(own *capture) error {
-	world, updated := c.Match().World(), c.Stats().Updated
+	world := c.Match().World()
+	updated := c.Stats().Updated
 	lead := vec.Abs(float32(world.Tick()-updated)) * world.TimeStep()
 	for i := range own.entities {
 		t := &own.entities[i]
@@ -138,7 +141,7 @@ func (c *stateCheck) compareWorld(own *capture) error {
 	return nil
 }
 
-// simulatesSoft reports whether a thing is a soft body of which the client may have its own copy.
+// simulatesSoft reports whether an entity is a soft body of which the client may have its own copy.
 func (c *stateCheck) simulatesSoft(own *capture, soft *worldsync.Entity) bool {
 	if soft.Kind != worldsync.SoftBody || c.Mode() != scene.Relay {
 		return false

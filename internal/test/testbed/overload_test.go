@@ -92,7 +92,7 @@ func TestNoRequestPutsABodyInsideAnother(t *testing.T) {
 				sc.Engine = name
 				sc.Add(physics.BodyDef{Name: "wall", Motion: physics.Static, Shape: shape.Box(vec.XYZ(2, 2, 2)), Position: vec.XYZ(20, 1, 0)})
 				r := managedRig(t, sc, manager.Spawn, manager.Teleport, manager.SetState, manager.Fly)
-				// Its late inputs have the others run each order again, selectively, and it runs all in full.
+				// Its late inputs have the others run each command again, selectively, and it runs all in full.
 				r.joinAs(client.Config{FullRollback: true, NoClockLead: true}, roundTrip(150*ms)).Bot = bot.New(1, 10)
 				a := r.requester(client.Config{}, nearby)
 				askIntoAWall(t, r, a)
@@ -170,8 +170,8 @@ func TestARefusalNamesNoHiddenBody(t *testing.T) {
 func TestOrdersOfOlderRecordingsAreNotChecked(t *testing.T) {
 	stage, _ := match.OpenStage(pen())
 	m, _ := match.Start(stage)
-	order := match.Entry{Kind: match.Request, Data: `{"do": {"action": "spawn", "position": [0, 0.5, 0]}, "limit": 16}`}
-	err := m.Step([]match.Entry{order, order})
+	command := match.Entry{Kind: match.Request, Data: `{"do": {"action": "spawn", "position": [0, 0.5, 0]}, "limit": 16}`}
+	err := m.Step([]match.Entry{command, command})
 	if bodies, _ := m.World().Count(); bodies != 6 || err != nil {
 		t.Errorf("there are %d bodies, and the error %v; want both spawns inside the crate", bodies, err)
 	}
@@ -259,13 +259,13 @@ func TestACrowdThatIsHurledIsThinnedBeforeItsStep(t *testing.T) {
 	var orders []match.Entry
 	for n := range 1000 {
 		at := vec.XYZ(float32(n%10), 100+float32(n/100), float32(n/10%10)).Scale(0.4)
-		order := match.Command{Request: manager.Request{Action: manager.Spawn, Size: vec.XYZ(0.3, 0.3, 0.3), Position: at}, Limit: 1000, Lifetime: match.Temporary, Console: 1}
-		entry, _ := order.Entry()
+		command := match.Command{Request: manager.Request{Action: manager.Spawn, Size: vec.XYZ(0.3, 0.3, 0.3), Position: at}, Limit: 1000, Lifetime: match.Temporary, Console: 1}
+		entry, _ := command.Entry()
 		orders = append(orders, entry)
 	}
 	var meter match.EffortMeter
 	if err := m.Step(orders); err != nil || len(meter.Measure(m)) > 0 {
-		t.Fatalf("a crowd at rest is too dear, or gives the error %v", err)
+		t.Fatalf("a crowd at rest is too costly, or gives the error %v", err)
 	}
 	for body := range m.World().Bodies() {
 		if body.Position.Y > 30 {

@@ -131,7 +131,7 @@ func (m *loadTest) copyOf(name string, at vec.Vec3) manager.Request {
 	return manager.Request{Body: body, Position: at}
 }
 
-// openLevel lets its 64 guests do nearly anything. Its floor is a fine mesh, and it has a pit and some dear things to copy.
+// openLevel lets its 64 guests do nearly anything. Its floor is a fine mesh, and it has a pit and some costly bodies to copy.
 func openLevel() *scene.Scene {
 	s := &scene.Scene{Name: "open", Game: "walk"}
 	s.Access.Rules = []manager.Rule{{Allow: []manager.Action{

@@ -41,12 +41,12 @@ type shot struct{ Seen, Present physics.BodyID }
 type notice struct{ Text string }
 
 var (
-	orders  = game.NewFeed[puppetCommand]("order")
-	state   = game.NewShared[puppetState]("puppet")
-	gadget  = game.NewPerPlayer[physics.BodyID]("gadget")
-	pressed = game.NewPerBody[arena.Input]("pressed")
-	shots   = game.NewEvent[shot]("shot")
-	built   = game.NewEvent[physics.BodyID]("built")
+	commands = game.NewFeed[puppetCommand]("order")
+	state    = game.NewShared[puppetState]("puppet")
+	gadget   = game.NewPerPlayer[physics.BodyID]("gadget")
+	pressed  = game.NewPerBody[arena.Input]("pressed")
+	shots    = game.NewEvent[shot]("shot")
+	built    = game.NewEvent[physics.BodyID]("built")
 
 	walk = game.NewScheme("walk", func(m *game.Match, c game.Control[arena.Input]) error {
 		velocity := vec.XYZ(float32(c.Input.X), 0, float32(c.Input.Z)).Scale(5)
@@ -55,7 +55,7 @@ var (
 
 	puppet = game.Register(game.Rules{
 		Name: "puppet", Version: 1, Tick: puppetTick,
-		Uses: append([]game.Part{orders, state, gadget, pressed, shots, built, walk, game.NewMessage[notice]("notice", game.FromServer)}, arena.Parts...),
+		Uses: append([]game.Part{commands, state, gadget, pressed, shots, built, walk, game.NewMessage[notice]("notice", game.FromServer)}, arena.Parts...),
 	})
 )
 
@@ -63,7 +63,7 @@ var throwAngularVelocity = vec.XYZ(3, 7, -2)
 
 func puppetTick(m *game.Match) error {
 	err, w, s := arena.Play(m), m.World(), state.Get(m)
-	for o := range orders.Arrived(m) {
+	for o := range commands.Arrived(m) {
 		switch o.Verb {
 		case teleport:
 			err = errors.Join(err, w.Teleport(o.Body, vec.At(o.Vector)))

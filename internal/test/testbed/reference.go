@@ -8,7 +8,7 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// reference runs the confirmed entries once each, with no rollback and no keyframes.
+// reference is an offline simulation that runs each confirmed entry once, with no rollback and no keyframes.
 type reference struct {
 	match   *match.Match
 	entries []match.Entry // all so far, by tick

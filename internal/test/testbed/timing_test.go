@@ -138,7 +138,7 @@ func TestOwnInputShowsOnTheNextFrame(t *testing.T) {
 	})
 }
 
-func TestThePictureStaysSmoothWhenPacketsAreLate(t *testing.T) {
+func TestDrawnMotionStaysSmoothWhenPacketsAreLate(t *testing.T) {
 	inEachMode(t, func(t *testing.T, sc *scene.Scene) {
 		sc.Physics.TickRate = 60
 		r := newRig(t, sc)

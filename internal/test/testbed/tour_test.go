@@ -122,7 +122,7 @@ func (p walker) middleOf(soft string) (middle vec.Vec3) {
 	return middle
 }
 
-var sights = []struct {
+var features = []struct {
 	name  string
 	start vec.Vec3
 	see   func(p walker)
@@ -210,11 +210,11 @@ var sights = []struct {
 }
 
 func TestHarbourPlaysInEveryMode(t *testing.T) {
-	for _, sight := range sights {
+	for _, feature := range features {
 		for _, mode := range append([]scene.Mode{scene.Rollback}, stateModes...) {
-			t.Run(sight.name+"/"+string(mode), func(t *testing.T) {
-				p := visit(t, mode, sight.start)
-				sight.see(p)
+			t.Run(feature.name+"/"+string(mode), func(t *testing.T) {
+				p := visit(t, mode, feature.start)
+				feature.see(p)
 				p.converge()
 			})
 		}

@@ -166,7 +166,7 @@ func TestTheUpdateRateCanChangeWhileRunning(t *testing.T) {
 			n.Frame()
 			pose, _ := n.Drawn(mover)
 			if step := pose.Position.X - last.Position.X; frame > 30 && (step < 0.014 || step > 0.026) {
-				t.Fatalf("at %d updates a second the picture moved %v m in frame %d", rate, step, frame)
+				t.Fatalf("at %d updates a second the drawn body moved %v m in frame %d", rate, step, frame)
 			}
 			updates[n.Stats().Confirmed], last = true, pose
 		}

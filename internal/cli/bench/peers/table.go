@@ -87,8 +87,8 @@ func (p printer) results(rows []string, text func(bench.Result, builtin.Benchmar
 	}
 }
 
-// shares prints some rows as shares of a peer's time, and judges one of them against a target.
-func (p printer) shares(peer string, rows []string, judged string, target func(scene string) float64) {
+// shares prints some rows as shares of a peer's time, and checks one of them against a target.
+func (p printer) shares(peer string, rows []string, checked string, target func(scene string) float64) {
 	if _, measured := p.table.results[cell{peer, p.scenes[0].Scene}]; !measured {
 		return
 	}
@@ -97,9 +97,9 @@ func (p printer) shares(peer string, rows []string, judged string, target func(s
 	}
 	p.heading("Share of " + peer)
 	p.results(rows, func(r bench.Result, b builtin.Benchmark) string { return fmt.Sprintf("%.2f", share(r, b.Scene)) })
-	p.line("target for "+judged, func(b builtin.Benchmark) string {
+	p.line("target for "+checked, func(b builtin.Benchmark) string {
 		verdict := ""
-		if r, measured := p.table.results[cell{judged, b.Scene}]; measured {
+		if r, measured := p.table.results[cell{checked, b.Scene}]; measured {
 			verdict = map[bool]string{true: " met", false: " MISSED"}[share(r, b.Scene) <= target(b.Scene)]
 		}
 		return fmt.Sprintf("%.2f%s", target(b.Scene), verdict)

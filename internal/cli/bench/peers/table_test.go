@@ -8,7 +8,7 @@ import (
 	"github.com/entrain/entrain/internal/cli/bench"
 )
 
-func TestTheTableJudgesSharesAndNamesWhatIsMissing(t *testing.T) {
+func TestTheTableChecksSharesAndNamesWhatIsMissing(t *testing.T) {
 	table, err := newTable([]string{"pile", "field"}, []string{"native", "bullet", "rapier"})
 	if err != nil {
 		t.Fatal(err)

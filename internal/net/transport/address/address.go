@@ -1,4 +1,4 @@
-// Package address finds hosts and takes ports.
+// Package address resolves host names and binds ports.
 package address
 
 import (

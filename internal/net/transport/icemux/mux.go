@@ -1,7 +1,7 @@
 // Package icemux lets pion's ICE agents share the game's UDP socket.
 //
-// It stands in for pion's own UDPMuxDefault, which queues without limit, remembers any number of
-// addresses for a peer, and cannot answer from the address that a request was sent to.
+// It replaces pion's UDPMuxDefault, which queues without limit, keeps any number of addresses for
+// a peer, and cannot reply from the address that a request was sent to.
 package icemux
 
 import (
@@ -17,7 +17,7 @@ import (
 	"github.com/entrain/entrain/internal/net/transport"
 )
 
-// Quiet keeps pion from writing to standard error, which any stranger could make it do.
+// Quiet disables pion's logging to standard error, which any remote sender could trigger.
 var Quiet logging.LoggerFactory = &logging.DefaultLoggerFactory{DefaultLogLevel: logging.LogLevelDisabled}
 
 // Mux routes datagrams to ports. It is safe for concurrent use.
@@ -37,14 +37,15 @@ func New(send func(to link.Addr, datagram []byte)) *Mux {
 // Open returns a port for one agent, which must use the port's credentials.
 func (m *Mux) Open() *Port {
 	p := &Port{Ufrag: rand.Text()[:12], Password: rand.Text(), mux: m, routes: map[netip.AddrPort]link.Addr{}}
-	p.v4, p.v6 = newConn(p, placeholder4), newConn(p, placeholder6)
+	p.v4 = newConn(p, placeholder4)
+	p.v6 = newConn(p, placeholder6)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.byName[p.Ufrag] = p
 	return p
 }
 
-// Receive reports whether a datagram is for some port. It never waits, and keeps nothing about a stranger.
+// Receive reports whether a datagram is for some port. It never blocks, and keeps no state for unknown senders.
 func (m *Mux) Receive(d transport.Datagram) bool {
 	name, isCheck := targetUfrag(d.Data)
 	m.mu.Lock()

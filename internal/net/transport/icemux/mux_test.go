@@ -32,7 +32,7 @@ func TestPortSettlesOnOneAddress(t *testing.T) {
 		return true
 	}
 	if answer(from(1, dtls)) || answer(from(1, check("other"))) || len(mux.byPeer) != 0 {
-		t.Fatal("a stranger was heard")
+		t.Fatal("a datagram from an unknown peer was accepted")
 	}
 	for i := range uint16(2 * maxRoutes) {
 		answer(from(1+i, check(port.Ufrag)))
@@ -57,7 +57,7 @@ func FuzzReceive(f *testing.F) {
 	mux.Open()
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if mux.Receive(from(1, data)) {
-			t.Fatal("a stranger was heard")
+			t.Fatal("a datagram from an unknown peer was accepted")
 		}
 	})
 }

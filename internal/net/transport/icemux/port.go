@@ -26,9 +26,9 @@ var (
 
 // Port is one agent's share of the socket: an ice.UDPMux.
 //
-// A check proves that the peer has the password, but not that its source address is real. So a port
-// settles on the first address that it sends anything but STUN to, which DTLS then proves with its
-// cookie, and deals with no other.
+// A connectivity check proves that the peer has the password, but not that its source address
+// is real. So a port pins the first address to which it sends anything but STUN, and ignores
+// all others. The DTLS cookie then validates that address.
 type Port struct {
 	Ufrag, Password string
 

@@ -23,7 +23,7 @@ import (
 // streamBit sets this package's streams apart from those of WebSockets.
 const streamBit = 1 << 63
 
-// answerLimit bounds the signatures and key exchanges that strangers can ask for. A page that is declined plays over its WebSocket.
+// answerLimit bounds the cryptography that unauthenticated peers can cause. A declined page stays on its WebSocket.
 var answerLimit = clock.Limit{Interval: time.Second / 20, Burst: 100}
 
 // IsDataChannel reports whether an address is that of a data channel.
@@ -50,7 +50,7 @@ func NewHub(inbox chan<- transport.Datagram, mux *icemux.Mux) (*Hub, error) {
 	return &Hub{inbox: inbox, mux: mux, key: key, began: time.Now(), lastStream: streamBit}, err
 }
 
-// Answer starts a connection, which lasts until ctx ends at the latest. Its datagrams are marked as from visitor.
+// Answer starts a connection, which ends no later than ctx. Its datagrams get remote as their source.
 func (h *Hub) Answer(ctx context.Context, remote netip.AddrPort, offer string, candidates []Candidate) (string, error) {
 	offer, err := cleanOffer(offer)
 	if err != nil {

@@ -57,7 +57,8 @@ func (p *peer) settings() webrtc.SettingEngine {
 }
 
 func (p *peer) negotiate(ctx context.Context, certificate webrtc.Certificate, offer string) (answer string, err error) {
-	p.port, p.opened = p.hub.mux.Open(), make(chan struct{})
+	p.port = p.hub.mux.Open()
+	p.opened = make(chan struct{})
 	api := webrtc.NewAPI(webrtc.WithSettingEngine(p.settings()), webrtc.WithMediaEngine(&webrtc.MediaEngine{}), webrtc.WithInterceptorRegistry(&interceptor.Registry{}))
 	p.conn, err = api.NewPeerConnection(webrtc.Configuration{Certificates: []webrtc.Certificate{certificate}})
 	if err != nil {
@@ -116,7 +117,7 @@ func (p *peer) run(ctx context.Context) {
 	}
 }
 
-// read ends at an oversize message, too: pion would offer it again for ever.
+// read also ends at an oversize message, since pion would return it forever.
 func (p *peer) read(ctx context.Context, stream io.Reader) {
 	buffer := make([]byte, link.MaxDatagram)
 	for {

@@ -25,11 +25,11 @@ func NewServer(handler http.Handler, log *slog.Logger) *http.Server {
 	}
 }
 
-// LimitedListener is a listener that turns away the connections for which its census has no room.
+// LimitedListener refuses connections over its limiter's limits, with HTTP status 503.
 type LimitedListener struct {
 	*net.TCPListener
 	Limiter *transport.ConnLimiter
-	// IsProxy, if set, names the peers that speak for many, and so count only toward the total.
+	// IsProxy, if set, identifies reverse proxies, whose connections count only toward the total.
 	IsProxy func(netip.Addr) bool
 }
 

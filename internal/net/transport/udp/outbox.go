@@ -43,7 +43,7 @@ func (o *outbox) isEmpty() bool {
 	return len(o.datagrams) == 0
 }
 
-// swap returns what waits, and goes on in the memory of a batch that has been sent.
+// swap returns the queued batch, and reuses the memory of one that has been sent.
 func (o *outbox) swap(sent batch) batch {
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -45,7 +45,8 @@ func Listen(address netip.AddrPort, inbox chan<- transport.Datagram, queue int) 
 
 // Adopt is Listen for a socket that is already bound.
 func Adopt(conn *net.UDPConn, inbox chan<- transport.Datagram, queue int) *Socket {
-	_, _ = conn.SetReadBuffer(kernelBuffer), conn.SetWriteBuffer(kernelBuffer)
+	_ = conn.SetReadBuffer(kernelBuffer)
+	_ = conn.SetWriteBuffer(kernelBuffer)
 	var control []byte
 	if conn.LocalAddr().(*net.UDPAddr).IP.IsUnspecified() {
 		control = enablePacketInfo(conn)
@@ -59,8 +60,8 @@ func Adopt(conn *net.UDPConn, inbox chan<- transport.Datagram, queue int) *Socke
 // Addr is the address that the socket is bound to.
 func (s *Socket) Addr() netip.AddrPort { return unmapped(s.conn.LocalAddr().(*net.UDPAddr).AddrPort()) }
 
-// Divert offers take each datagram that is not the link's, such as STUN or DTLS. It must not wait.
-// What it declines goes to the inbox.
+// Divert passes handle each datagram that is not the link's, such as STUN or DTLS. It must
+// not block. If it returns false, the datagram goes to the inbox.
 func (s *Socket) Divert(handle func(transport.Datagram) bool) { s.divert.Store(&handle) }
 
 // Unsent counts the datagrams that found the queue full, or that the system refused.
@@ -151,7 +152,7 @@ func (s *Socket) writeOne(out outgoing) {
 	}
 }
 
-// unmapped gives an IPv4 peer one spelling, whether the socket is IPv4 or dual-stack.
+// unmapped gives an IPv4 peer the same address, whether the socket is IPv4 or dual-stack.
 func unmapped(address netip.AddrPort) netip.AddrPort {
 	return netip.AddrPortFrom(address.Addr().Unmap(), address.Port())
 }

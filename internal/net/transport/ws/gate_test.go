@@ -27,7 +27,7 @@ func TestGate(t *testing.T) {
 		{"an allowed site", "192.0.2.1", "game.example", "https://www.friend.example", "", "192.0.2.1"},
 		{"that site in the clear", "192.0.2.1", "game.example", "http://www.friend.example", "", ""},
 		{"a name rebound to loopback", "127.0.0.1", "other.example:7777", "http://other.example:7777", "", ""},
-		{"a stranger's header", "192.0.2.1", "game.example", "", "192.0.2.9", "192.0.2.1"},
+		{"an untrusted peer's header", "192.0.2.1", "game.example", "", "192.0.2.9", "192.0.2.1"},
 		{"a local proxy", "127.0.0.1", "game.example", "https://game.example:8443", "192.0.2.9", "192.0.2.9"},
 		{"a forged first hop", "10.0.0.1", "game.example", "", "127.0.0.1, [2001:db8::9]:5, 10.0.0.2", "2001:db8::9"},
 	} {
@@ -44,7 +44,7 @@ func FuzzGate(f *testing.F) {
 		behindProxy, _ := gate.Admit(request("10.0.0.1", host, origin, forwardedFor+",192.0.2.1"))
 		direct, _ := gate.Admit(request("192.0.2.1", host, origin, forwardedFor))
 		if want := netip.MustParseAddr("192.0.2.1"); behindProxy.Addr.Addr() != want || direct.Addr.Addr() != want {
-			t.Fatalf("a visitor passed for %v or %v", behindProxy.Addr, direct.Addr)
+			t.Fatalf("a client passed for %v or %v", behindProxy.Addr, direct.Addr)
 		}
 	})
 }

@@ -1,5 +1,5 @@
-// Package ws carries datagrams over WebSockets, one binary message each. A text message is a
-// [Signal], by which a page sets up a better way.
+// Package ws carries datagrams over WebSockets, one binary message each. A text
+// message is a [Signal], with which a page negotiates WebRTC.
 package ws
 
 import (
@@ -21,13 +21,13 @@ const lingerTime = 250 * time.Millisecond
 // Config sets up a [Hub].
 type Config struct {
 	Gate
-	// MaxPeers and MaxPerAddress are a transport.ConnLimiter's limits.
+	// MaxPeers and MaxPerAddress are the limits of a transport.ConnLimiter.
 	MaxPeers, MaxPerAddress int
 	// Answer, if set, answers an offer. What it sets up must end with ctx, which a newer offer ends too.
 	Answer func(ctx context.Context, from Remote, offer string) Signal
-	// OnRefusal, if set, hears why a visitor was turned away.
+	// OnRefusal, if set, is called for each rejected request.
 	OnRefusal func(Remote, error)
-	// OnLeave, if set, hears that a WebSocket has ended, after its last datagram has gone into the inbox.
+	// OnLeave, if set, is called when a WebSocket has ended, after its last datagram has gone into the inbox.
 	OnLeave func(link.Addr)
 }
 
@@ -51,7 +51,8 @@ type Hub struct {
 // NewHub returns a hub that puts what arrives in inbox.
 func NewHub(inbox chan<- transport.Datagram, config Config) *Hub {
 	h := &Hub{config: config, inbox: inbox, closing: make(chan struct{})}
-	h.limiter.Max, h.limiter.PerAddress = config.MaxPeers, config.MaxPerAddress
+	h.limiter.Max = config.MaxPeers
+	h.limiter.PerAddress = config.MaxPerAddress
 	h.alive, h.cancel = context.WithCancel(context.Background())
 	return h
 }

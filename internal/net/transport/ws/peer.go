@@ -94,7 +94,7 @@ func (p *peer) signal(ctx context.Context, signal Signal) error {
 	return p.send(ctx, websocket.MessageText, text)
 }
 
-// reject gives the reason, and the peer a moment to read it.
+// reject sends the reason, and waits up to lingerTime for the peer to read it.
 func (p *peer) reject(reason error) {
 	ctx, cancel := context.WithTimeout(p.hub.alive, lingerTime)
 	defer cancel()

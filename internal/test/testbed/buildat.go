@@ -10,7 +10,7 @@ import (
 	"github.com/entrain/entrain/sector"
 )
 
-// BuildAt makes a sector of a scene as if it had stood still until a tick. It is not yet open.
+// BuildAt builds a sector whose world starts at a given tick. The sector is not yet open.
 func BuildAt(server *sector.Server, sc *scene.Scene, tick physics.Tick) (supervisor.Sector, error) {
 	stage, err := match.OpenStage(sc)
 	if err != nil {

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// benchCase sets up a run, and returns what runs its laps, one a call. That times its own work with the stopwatch.
+// benchCase sets up a run and returns its lap function. Each call does one iteration, and times it with the stopwatch.
 type benchCase func() (lap func(*stopwatch) error, err error)
 
 // stopwatch sums elapsed time. A CPU clock is too slow to read for laps of microseconds.
@@ -17,8 +17,8 @@ func (s *stopwatch) time(work func()) {
 	s.elapsed += time.Since(start)
 }
 
-// timeCases runs contenders in turn, runs times over, and returns each one's mean lap in seconds. Every
-// run repeats the same work, so a lap counts with its least time: that leaves out other processes.
+// timeCases runs the cases in turn, runs times over, and returns each one's mean lap in seconds. Every run repeats
+// the same work, so each lap counts with its minimum time, which excludes other processes.
 func timeCases(ctx context.Context, runs, laps int, contenders ...benchCase) ([]float64, error) {
 	least := make([][]time.Duration, len(contenders))
 	for run := range runs {

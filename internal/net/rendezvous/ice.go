@@ -15,13 +15,13 @@ import (
 
 const (
 	directTime = 1500 * time.Millisecond // before trying again with a relay
-	relayWait  = 300 * time.Millisecond  // during that try, for a direct way to turn up after all
+	relayWait  = 300 * time.Millisecond  // how long that attempt still prefers a direct route
 	forever    = 100 * 365 * 24 * time.Hour
 )
 
 var errNoRoute = errors.New("no way to the host was found, either directly or by relay; UDP may be blocked, or the rendezvous out of relays")
 
-// commonOptions leave keeping alive to the game, whose heartbeats are more frequent than ICE's.
+// commonOptions disable ICE's keep-alives, since the game's heartbeats are more frequent.
 func commonOptions(service netip.AddrPort) []ice.AgentOption {
 	family := ice.NetworkTypeUDP6
 	if service.Addr().Is4() {
@@ -45,7 +45,8 @@ func gather(ctx context.Context, agent *ice.Agent) (public []netip.AddrPort, err
 			public = append(public, netip.AddrPortFrom(ip, uint16(c.Port())))
 		}
 	})
-	if err = errors.Join(err, agent.GatherCandidates()); err != nil {
+	err = errors.Join(err, agent.GatherCandidates())
+	if err != nil {
 		return nil, err
 	}
 	select {
@@ -56,7 +57,7 @@ func gather(ctx context.Context, agent *ice.Agent) (public []netip.AddrPort, err
 	}
 }
 
-// iceConn is one way from a guest to the host, on the socket that found it.
+// iceConn is a guest's ICE connection to the host, with its own socket.
 type iceConn struct {
 	conn      *ice.Conn
 	agent     *ice.Agent
@@ -64,15 +65,15 @@ type iceConn struct {
 	sectors   json.RawMessage
 }
 
-func (l *iceConn) close() { _ = l.agent.GracefulClose() }
+func (ic *iceConn) close() { _ = ic.agent.GracefulClose() }
 
-// connectICE takes up a relay only once a direct way has failed.
+// connectICE allocates a relay only after a direct attempt has failed.
 func connectICE(ctx context.Context, service netip.AddrPort, room string, withRelay bool) (*iceConn, error) {
-	l, err := tryICE(ctx, service, room, withRelay)
+	ic, err := tryICE(ctx, service, room, withRelay)
 	if errors.Is(err, errNoRoute) && !withRelay {
 		return tryICE(ctx, service, room, true)
 	}
-	return l, err
+	return ic, err
 }
 
 func tryICE(ctx context.Context, service netip.AddrPort, room string, withRelay bool) (*iceConn, error) {
@@ -89,38 +90,40 @@ func tryICE(ctx context.Context, service netip.AddrPort, room string, withRelay 
 	if err != nil {
 		return nil, err
 	}
-	l, timeout := &iceConn{agent: agent}, directTime
+	ic, timeout := &iceConn{agent: agent}, directTime
 	if withRelay {
 		timeout = punchTime
 	}
-	if err := l.connect(ctx, signals, service, timeout); err != nil {
-		l.close()
+	if err := ic.connect(ctx, signals, service, timeout); err != nil {
+		ic.close()
 		return nil, err
 	}
-	return l, nil
+	return ic, nil
 }
 
 func newGuestAgent(service netip.AddrPort, ticket string, withRelay bool) (*ice.Agent, error) {
 	server := stun.URI{Scheme: stun.SchemeTypeSTUN, Host: service.Addr().String(), Port: int(service.Port()), Proto: stun.ProtoTypeUDP}
 	if withRelay {
-		server.Scheme, server.Username, server.Password = stun.SchemeTypeTURN, ticket, ticket
+		server.Scheme = stun.SchemeTypeTURN
+		server.Username = ticket
+		server.Password = ticket
 	}
 	options := append(commonOptions(service),
 		ice.WithUrls([]*stun.URI{&server}), ice.WithSTUNGatherTimeout(lookupTime),
 		ice.WithSrflxAcceptanceMinWait(0), ice.WithPrflxAcceptanceMinWait(0), ice.WithRelayAcceptanceMinWait(relayWait))
-	if service.Addr().IsLoopback() { // everyone is on this machine, so its networks are left alone
+	if service.Addr().IsLoopback() { // all peers are on this machine, so gather no host candidates
 		options = append(options, ice.WithCandidateTypes([]ice.CandidateType{ice.CandidateTypeServerReflexive, ice.CandidateTypeRelay}))
 	}
 	return ice.NewAgentWithOptions(options...)
 }
 
-func (l *iceConn) connect(ctx context.Context, signals signalConn, service netip.AddrPort, timeout time.Duration) (err error) {
+func (ic *iceConn) connect(ctx context.Context, signals signalConn, service netip.AddrPort, timeout time.Duration) (err error) {
 	var offer signal
-	offer.Candidates, err = gather(ctx, l.agent)
+	offer.Candidates, err = gather(ctx, ic.agent)
 	if err != nil {
 		return err
 	}
-	offer.Ufrag, offer.Password, err = l.agent.GetLocalUserCredentials()
+	offer.Ufrag, offer.Password, err = ic.agent.GetLocalUserCredentials()
 	if err != nil {
 		return err
 	}
@@ -131,16 +134,30 @@ func (l *iceConn) connect(ctx context.Context, signals signalConn, service netip
 	if err != nil {
 		return err
 	}
-	addRemoteCandidates(l.agent, service, answer.Candidates)
+	addRemoteCandidates(ic.agent, service, answer.Candidates)
 	punching, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	l.conn, err = l.agent.Dial(punching, answer.Ufrag, answer.Password)
+	ic.conn, err = ic.agent.Dial(punching, answer.Ufrag, answer.Password)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	} else if err != nil {
 		return errNoRoute
 	}
-	pair, err := l.agent.GetSelectedCandidatePair()
-	l.sectors, l.isRelayed = answer.Sectors, pair != nil && pair.Local.Type() == ice.CandidateTypeRelay
+	pair, err := ic.agent.GetSelectedCandidatePair()
+	ic.sectors = answer.Sectors
+	ic.isRelayed = pair != nil && pair.Local.Type() == ice.CandidateTypeRelay
 	return err
+}
+
+// addRemoteCandidates gives an agent a peer's candidates. Loopback ones count only from a rendezvous on this machine.
+func addRemoteCandidates(agent *ice.Agent, service netip.AddrPort, candidates []netip.AddrPort) {
+	for _, c := range candidates {
+		if ip := c.Addr(); !ip.IsGlobalUnicast() && (!ip.IsLoopback() || !service.Addr().IsLoopback()) {
+			continue
+		}
+		config := ice.CandidateHostConfig{Network: "udp", Address: c.Addr().Unmap().String(), Port: int(c.Port()), Component: ice.ComponentRTP}
+		if candidate, err := ice.NewCandidateHost(&config); err == nil {
+			_ = agent.AddRemoteCandidate(candidate) // it fails only for an mDNS name
+		}
+	}
 }

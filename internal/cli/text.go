@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/entrain/entrain/physics"
+)
+
+func bodyName(body physics.Body) string {
+	if body.Name == "" {
+		return fmt.Sprint("body", body.ID)
+	}
+	return body.Name
+}
+
+// forTerminal quotes a name that holds a line break, an escape code or the like.
+func forTerminal(name string) string {
+	if strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return strconv.Quote(name)
+	}
+	return name
+}
+
+// counted puts a number before a noun, in the plural if need be.
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprint(n, " ", noun, "s")
+}
+
+func either(condition bool, then, otherwise string) string {
+	if condition {
+		return then
+	}
+	return otherwise
+}
