@@ -13,6 +13,7 @@ import (
 	"github.com/entrain/entrain/internal/match/timeline"
 	"github.com/entrain/entrain/internal/net/link"
 	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/mode"
 	"github.com/entrain/entrain/internal/netcode/statesync"
 	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/internal/panics"
@@ -50,7 +51,8 @@ type Client struct {
 	status       Status
 	err          error
 	now          time.Duration
-	stats        Stats
+	stats        Stats // without the fields in modeStats
+	modeStats    mode.ClientStats
 	played       bool          // it has been Playing
 	lastReceived time.Duration // when the last authentic packet came, on any connection
 
@@ -68,14 +70,13 @@ type Client struct {
 	token    wire.Token
 	match    *match.Match
 
-	settings     statesync.ClientSettings
-	subscription wire.Subscription
-	inputs       inputs
-	render       renderState
-	announcer    timeline.EventTracker
-	events       []Event
-	messages     clock.Bucket
-	requests     requests
+	settings   statesync.ClientSettings
+	inputs     inputs
+	render     renderState
+	gameEvents timeline.EventTracker
+	events     []Event
+	messages   clock.Bucket
+	requests   requests
 }
 
 // New returns a client that starts to connect at its first Advance.
@@ -96,6 +97,7 @@ func New(config Config) (*Client, error) {
 	c := &Client{config: config, settings: statesync.ClientSettings{
 		Style: statesync.Style(cmp.Or(config.Remote, Interpolate)), AimAtAvatar: config.AimAtAvatar, Tolerance: config.Tolerance,
 		MaxExtrapolation: cmp.Or(config.MaxExtrapolation, statesync.DefaultExtrapolation),
+		Prediction:       config.Prediction.onWire(), PredictAbove: config.PredictAbove,
 	}}
 	if err := c.dial(); err != nil {
 		return nil, err
@@ -158,8 +160,8 @@ func (c *Client) Advance(now time.Duration, send func(datagram []byte)) {
 	}
 	c.fail(c.followRedirect(send))
 	c.fail(c.sendRequests())
-	f := c.conn.follower
-	if f == nil || !f.started() {
+	netcode := c.conn.netcode
+	if netcode == nil || !netcode.Started() {
 		c.flush(now, send)
 		return
 	}
@@ -173,7 +175,7 @@ func (c *Client) Advance(now time.Duration, send func(datagram []byte)) {
 	}
 	c.flush(now, send)
 	times.Ahead -= c.inputDelay()
-	f.advance(now, times)
+	c.fail(netcode.Advance(now, times))
 	c.collectGameEvents()
 	if c.status == Joining && c.hasPlayer() {
 		c.status, c.route.redirects = Playing, 0
@@ -222,7 +224,7 @@ func (c *Client) fail(err error) {
 	if err != nil && c.status != Closed {
 		c.status, c.err = Closed, err
 		c.conn.goodbye = c.conn.link.Close(err.Error())
-		c.announcer.Abandon()
+		c.gameEvents.Abandon()
 		c.failRequests(c.err)
 	}
 }

@@ -139,6 +139,10 @@ func (p Prediction) String() string { return nameOf(predictionNames, p) }
 // UnmarshalText reads a name that String gives.
 func (p *Prediction) UnmarshalText(text []byte) error { return parseName(predictionNames, text, p) }
 
+func (p Prediction) onWire() wire.Prediction {
+	return [...]wire.Prediction{PredictAvatar: wire.PredictOwn, PredictTouched: wire.PredictTouched, PredictNothing: wire.PredictNothing}[p]
+}
+
 func nameOf[N ~uint8](names []string, n N) string {
 	if int(n) >= len(names) {
 		return fmt.Sprintf("unknown (%d)", uint8(n))

@@ -5,37 +5,16 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/internal/net/link"
-	"github.com/entrain/entrain/internal/netcode/clock"
 	"github.com/entrain/entrain/internal/netcode/mode"
+	"github.com/entrain/entrain/internal/netcode/statesync"
 	"github.com/entrain/entrain/internal/netcode/wire"
-	"github.com/entrain/entrain/physics"
 )
 
 const (
 	reconnectLimit = 2 * time.Minute
 	goodbyeCopies  = 3 // copies, since nobody acknowledges one
 )
-
-// follower is the part of a client that its sector's mode decides.
-type follower interface {
-	// started reports whether enough has arrived to advance.
-	started() bool
-	receive(now time.Duration, payload []byte) error
-	// handle acts on a message, and reports whether it is one for this mode.
-	handle(wire.Message) (bool, error)
-	fill(*wire.Report)
-
-	// open returns the first tick for which an input may still be given.
-	open() physics.Tick
-	guess(input match.Entry)
-	// overrides reports whether the server holds another input for a seat than the wanted one.
-	overrides(controller match.Controller, wanted string) bool
-
-	// advance brings the match, and the picture, to the present.
-	advance(now time.Duration, times clock.Times)
-}
 
 // connection is one connection to the server. A client that loses it makes another.
 type connection struct {
@@ -51,9 +30,10 @@ type connection struct {
 	downloading bool
 	joining     bool // a Join is on its way
 	joinedAt    time.Duration
-	outbox      *mode.Outbox // once welcomed
-	follower    follower     // likewise
-	running     bool         // the follower has started, and the clock is set
+	outbox      *mode.Outbox       // once welcomed
+	netcode     mode.Client        // likewise
+	replica     *statesync.Replica // likewise, but nil in rollback mode
+	running     bool               // the netcode has started, and the clock is set
 
 	manager managerState
 
@@ -141,8 +121,8 @@ func (c *Client) receive(now time.Duration, datagram []byte) error {
 		}
 		return fmt.Errorf("the server closed the connection: %s", closed.Reason)
 	}
-	if len(payload) > 0 && s.follower != nil {
-		if err := s.follower.receive(now, payload); err != nil {
+	if len(payload) > 0 && s.netcode != nil {
+		if err := s.netcode.Receive(now, payload); err != nil {
 			return fmt.Errorf("the server sent a bad update: %w", err)
 		}
 	}
@@ -153,8 +133,8 @@ func (c *Client) queue(m wire.Message) error { return c.conn.link.Queue(wire.Mar
 
 func (c *Client) flush(now time.Duration, send func([]byte)) {
 	var report []byte
-	if s := &c.conn; s.follower != nil {
-		report = s.outbox.Send(now, s.follower.fill)
+	if s := &c.conn; s.netcode != nil {
+		report = s.outbox.Send(now, s.netcode.Fill)
 	}
 	conn := c.conn.link
 	for datagram := conn.Poll(now, report); datagram != nil; datagram = conn.Poll(now, nil) {

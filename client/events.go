@@ -77,7 +77,7 @@ func (c *Client) send(pack func() (*wire.Custom, *match.Part, error)) error {
 	if c.err != nil {
 		return c.err
 	}
-	if c.conn.follower == nil || c.player == 0 {
+	if c.conn.netcode == nil || c.player == 0 {
 		return errors.New("the client is not a player in a sector")
 	}
 	custom, part, err := pack()
@@ -103,10 +103,10 @@ func (c *Client) handleCustom(m *wire.Custom) error {
 
 func (c *Client) collectGameEvents() {
 	kinds := [...]EventKind{timeline.Predicted: Predicted, timeline.Confirmed: Confirmed, timeline.Cancelled: Cancelled}
-	for _, n := range c.announcer.Updates {
+	for _, n := range c.gameEvents.Updates {
 		c.emit(Event{Kind: kinds[n.Status], ID: n.ID, Tick: n.Tick, Name: n.Part.Name, Value: n.Value()})
 	}
-	c.announcer.Updates = c.announcer.Updates[:0]
+	c.gameEvents.Updates = c.gameEvents.Updates[:0]
 }
 
 func (c *Client) emit(e Event) {

@@ -146,20 +146,20 @@ func (in *inputs) forgetSent() {
 
 // stampInputs gives the waiting changes their ticks, from first on, applies them, and sends them.
 func (c *Client) stampInputs(now time.Duration, first physics.Tick) {
-	in, outbox, follower := &c.inputs, c.conn.outbox, c.conn.follower
+	in, outbox, netcode := &c.inputs, c.conn.outbox, c.conn.netcode
 	in.changed = false
 	in.pending = slices.DeleteFunc(in.pending, func(w pendingInput) bool {
 		controller, _, ok := c.controllerOf(w.body)
 		return !ok || controller.Scheme != w.scheme || controller.Number != w.number && w.wanted == ""
 	})
-	first = max(first, follower.open())
+	first = max(first, netcode.FirstOpenTick())
 	for _, controller := range c.controllers() {
 		scheme, ok := c.scheme(controller)
 		if !ok {
 			continue
 		}
 		w := in.pendingFor(controller)
-		if len(w.queue) == 0 && follower.overrides(controller, w.wanted) {
+		if len(w.queue) == 0 && netcode.InputDiffers(controller, w.wanted) {
 			w.queue = append(w.queue, w.wanted)
 		}
 		for len(w.queue) > 0 && !outbox.Full() {
@@ -172,7 +172,7 @@ func (c *Client) stampInputs(now time.Duration, first physics.Tick) {
 			w.queue, w.sent, w.nextTick = slices.Delete(w.queue, 0, 1), next, e.Tick+1
 			c.stats.InputChanges++
 			outbox.Queue(now, e)
-			follower.guess(e)
+			netcode.PredictInput(e)
 		}
 	}
 }

@@ -11,9 +11,6 @@ import (
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/internal/netcode/clock"
-	"github.com/entrain/entrain/internal/netcode/mode"
-	"github.com/entrain/entrain/internal/netcode/rollback"
-	"github.com/entrain/entrain/internal/netcode/statesync"
 	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
@@ -52,7 +49,7 @@ func (c *Client) handle(now time.Duration, message wire.Message) error {
 			c.offer, c.status, c.route.redirects = m, Playing, 0
 			return nil
 		}
-		if s.follower == nil {
+		if s.netcode == nil {
 			return c.handleOffer(now, m)
 		}
 	case *wire.Chunk:
@@ -60,16 +57,16 @@ func (c *Client) handle(now time.Duration, message wire.Message) error {
 			return c.receiveScene(now, m)
 		}
 	case *wire.Welcome:
-		if s.joining && s.follower == nil {
+		if s.joining && s.netcode == nil {
 			return c.handleWelcome(now, m)
 		}
 	case *wire.Controllers:
-		if s.follower != nil && c.config.Light {
+		if s.netcode != nil && c.config.Light {
 			c.inputs.lightControllers = m.Controllers
 			return nil
 		}
 	case *wire.Custom:
-		if s.follower != nil {
+		if s.netcode != nil {
 			return c.handleCustom(m)
 		}
 	case *wire.Answer:
@@ -79,8 +76,8 @@ func (c *Client) handle(now time.Duration, message wire.Message) error {
 		c.handleReading(manager.Reading(*m))
 		return nil
 	default:
-		if s.follower != nil {
-			if handled, err := s.follower.handle(message); handled {
+		if s.netcode != nil {
+			if handled, err := s.netcode.Handle(message); handled {
 				return err
 			}
 		}
@@ -106,7 +103,7 @@ func (c *Client) handleOffer(now time.Duration, offer *wire.Offer) error {
 	}
 	sameScene := c.offer != nil && c.offer.SceneHash == offer.SceneHash
 	c.offer, c.rules, c.rate = offer, rules, clock.Rate(offer.TickRate)
-	c.announcer.Slack = c.rate.Ticks(eventSlack)
+	c.gameEvents.Slack = c.rate.Ticks(eventSlack)
 	c.render.blend = cmp.Or(c.config.Blend, defaultBlend(offer))
 	c.settings.CanSimulate = !rules.SchemaOnly() && noEngine == nil
 	if sameScene && c.conn.joining {
@@ -170,31 +167,14 @@ func (c *Client) join(now time.Duration) error {
 	})
 }
 
-func (c *Client) handleWelcome(now time.Duration, m *wire.Welcome) (err error) {
+func (c *Client) handleWelcome(now time.Duration, m *wire.Welcome) error {
 	if m.Token != c.token || m.Player == 0 || m.StartTick != c.route.startTick || c.route.moved { // a newcomer, perhaps in another match altogether
 		c.match, c.inputs, c.render = nil, inputs{}, renderState{blend: c.render.blend}
-		c.announcer.Abandon()
+		c.gameEvents.Abandon()
 	}
 	c.route.startTick, c.route.moved = m.StartTick, false
 	c.player, c.token, c.art = game.PlayerID(m.Player), m.Token, m.Art
-	policy, repeats := rollback.ClockPolicy, c.config.Repeats
-	switch c.offer.Mode {
-	case wire.Authoritative:
-		repeats = cmp.Or(repeats, statesync.DefaultRepeats)
-		policy = statesync.ClockPolicy(repeats)
-	case wire.Relay:
-		policy = statesync.ClockPolicy(0)
-	}
-	policy.NoLead = c.config.NoClockLead
-	s := &c.conn
-	s.outbox = mode.NewOutbox(policy, s.joinedAt, now, m.Time)
-	s.outbox.Repeats = repeats
-	if c.offer.Mode == wire.Rollback {
-		s.follower = newRollbackFollower(c)
-		return nil
-	}
-	s.follower, err = newStateFollower(c)
-	return err
+	return c.startMode(now, m.Time)
 }
 
 // printable keeps a server's words from steering a terminal.

@@ -38,7 +38,7 @@ func (c *Client) SetRemoteFor(body physics.BodyID, remote Remote) error {
 func (c *Client) SetPrediction(prediction Prediction) error {
 	err := (&Config{Prediction: prediction}).check()
 	if err == nil {
-		c.config.Prediction = prediction
+		c.settings.Prediction = prediction.onWire()
 	}
 	return err
 }
@@ -49,7 +49,7 @@ func (c *Client) SetViewpoint(at vec.Vec3) error {
 	if !(at.Len() <= limits.MaxCoordinate) {
 		return fmt.Errorf("cannot look at %v: it is outside the world", at)
 	}
-	c.subscription.HasViewpoint, c.subscription.Viewpoint = true, at
+	c.settings.HasViewpoint, c.settings.Viewpoint = true, at
 	return nil
 }
 

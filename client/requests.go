@@ -105,7 +105,7 @@ func (c *Client) identify() error {
 func (c *Client) sendRequests() error {
 	q, t := &c.requests, &c.conn.manager
 	console := c.config.Console && c.status == Playing
-	if !console && (c.conn.follower == nil || !t.identified && len(q.unanswered)+len(q.watched) == 0) {
+	if !console && (c.conn.netcode == nil || !t.identified && len(q.unanswered)+len(q.watched) == 0) {
 		return nil
 	}
 	err := c.identify()

@@ -58,6 +58,14 @@ func (c *Client) Stats() Stats {
 	if c.match != nil {
 		stats.Tick = c.match.Tick()
 	}
+	m := &c.modeStats
+	stats.Confirmed, stats.Updated = m.Confirmed, m.Updated
+	stats.Corrections = m.Corrections
+	stats.Rollbacks, stats.RolledBack, stats.RollbackDepth = m.Rollbacks, m.RolledBack, m.RollbackDepth
+	stats.Simulated, stats.Reused = m.Simulated, m.Reused
+	stats.Work, stats.AddedDelay, stats.Skips = m.Work, m.AddedDelay, m.Skips
+	stats.HashChecks, stats.CheckedTick, stats.CheckedHash = m.HashChecks, m.CheckedTick, m.CheckedHash
+	stats.Desyncs, stats.Repairs = m.Desyncs, m.Repairs
 	return stats
 }
 
@@ -73,13 +81,5 @@ func (c *Client) countBytes(total *uint64, datagram []byte) {
 func (c *Client) recordSilence() {
 	if c.status == Playing || c.played && c.status != Closed {
 		c.stats.LongestSilence = max(c.stats.LongestSilence, c.now-c.lastReceived)
-	}
-}
-
-func (s *Stats) rolledBack(depth physics.Tick) {
-	if depth > 0 {
-		s.Rollbacks++
-		s.RolledBack += depth
-		s.RollbackDepth = depth
 	}
 }

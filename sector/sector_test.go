@@ -174,7 +174,8 @@ func TestPositionsFromAClientThatOwnsNothingAreRefused(t *testing.T) {
 		r, ball := join(t, mode)
 		start := r.where(ball)
 		r.run(time.Second, func() *wire.Report {
-			owned := []wire.Owned{{Grant: 1, Motion: wire.Motion{Pose: vec.At(vec.XYZ(9, 9, 9))}}}
+			owned := []wire.Owned{{Grant: 1}}
+			owned[0].Pose = vec.At(vec.XYZ(9, 9, 9))
 			return &wire.Report{HasStateAck: true, StateAck: wire.StateAck{Ack: []byte{0, 0}, Tick: uint16(r.sector.Info().Tick), Owned: owned}}
 		})
 		if moved := r.where(ball).Sub(start).Len(); moved > 0.01 || mode != scene.Relay && r.server.Stats().RefusedInputs == 0 {

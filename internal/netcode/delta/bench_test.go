@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/net/netsim"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -18,7 +19,7 @@ func BenchmarkPens(b *testing.B) {
 			center := func(pen int) vec.Vec3 { return vec.XYZ(float32(pen%8*20), 0, float32(pen/8%8*20)) }
 			w, frame, items := newRandomWorld(1, 0), NewFrame(Precision{}, testRate), make([]Item, pens*c.perPen)
 			for i := range items {
-				items[i] = Item{ID: uint64(i), Radius: 0.5, State: State{Pose: vec.At(center(i / c.perPen).Add(w.vector(3)))}}
+				items[i] = Item{ID: uint64(i), Radius: 0.5, State: worldsync.State{Pose: vec.At(center(i / c.perPen).Add(w.vector(3)))}}
 			}
 			senders, views := make([]*Sender, c.clients), make([]View, c.clients)
 			for i := range senders {

@@ -3,13 +3,16 @@ package delta
 import (
 	"fmt"
 
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/vec"
 )
 
 // Item is one body of a frame.
 type Item struct {
 	ID uint64
-	State
+	worldsync.State
+	// Acceleration is linear, in m/s².
+	Acceleration vec.Vec3
 	// Radius bounds the body about its position. It is in interest if that sphere touches a region.
 	Radius float32
 	// Group, unless zero, joins items that enter and leave interest together, and
@@ -66,7 +69,7 @@ func (f *Frame) Add(item Item) error {
 	case f.weight+1+len(item.Points)/pointsPerRecord > MaxFrameItems:
 		return fmt.Errorf("replicate: item %d is past the limit of %d items in a frame", item.ID, MaxFrameItems)
 	}
-	r := record{id: item.ID, quantized: f.kinematics.quantize(item.State)}
+	r := record{id: item.ID, quantized: f.kinematics.quantize(item.State, item.Acceleration)}
 	at := place{center: r.position.times(f.kinematics.Position), group: item.Group, next: index, minDetail: item.MinDetail}
 	if len(item.Points) > 0 {
 		r.position, r.rotation, r.axis = intVec{}, intVec{}, 3

@@ -7,11 +7,12 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/net/netsim"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/vec"
 )
 
 func itemAt(id uint64, x float32) Item {
-	return Item{ID: id, State: State{Pose: vec.At(vec.XYZ(x, 0, 0))}}
+	return Item{ID: id, State: worldsync.State{Pose: vec.At(vec.XYZ(x, 0, 0))}}
 }
 
 func TestRegionsHaveHysteresisAndOverlap(t *testing.T) {
@@ -57,7 +58,7 @@ func TestInterestMatchesAFullSearch(t *testing.T) {
 			if slices.Contains(before, item.ID) {
 				scale += Hysteresis
 			}
-			at := Precision{}.Round(item.State, Poses).Pose.Position
+			at := received(Precision{}, item, Poses).Pose.Position
 			if slices.Contains(s.view.Always, item.ID) || slices.ContainsFunc(s.view.Regions, func(r Region) bool {
 				return at.Sub(r.Center).Len() <= float32(r.Radius*scale)+item.Radius
 			}) {

@@ -175,8 +175,17 @@ func matches(change Change, item Item) bool {
 	if len(item.Points) > 0 {
 		item.Pose = vec.At(vec.Vec3{})
 	}
-	return change.ID == item.ID && change.State == Precision{}.Round(item.State, change.Detail) &&
+	want := received(Precision{}, item, change.Detail)
+	return change.ID == item.ID && change.State == want.State && change.Acceleration == want.Acceleration &&
 		slices.EqualFunc(change.Points, item.Points, func(got, sent vec.Vec3) bool {
 			return got == toIntVec(sent, 1.0/512).times(1.0/512)
 		})
+}
+
+// received returns an item's motion as a receiver should report it at some detail.
+func received(p Precision, item Item, detail Detail) (change Change) {
+	p = p.withDefaults()
+	q := p.quantize(item.State, item.Acceleration).limitedTo(detail)
+	change.State, change.Acceleration = p.dequantize(&q)
+	return change
 }

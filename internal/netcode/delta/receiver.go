@@ -5,15 +5,17 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/vec"
 )
 
 // Change is a body's state at the tick of an update.
 type Change struct {
 	ID uint64
-	State
-	Detail Detail
-	Points []vec.Vec3 // nil unless it was sent with points
+	worldsync.State
+	Acceleration vec.Vec3
+	Detail       Detail
+	Points       []vec.Vec3 // nil unless it was sent with points
 }
 
 // Update is what one part tells. Its slices, points included, last until the next Read.
@@ -161,7 +163,8 @@ func (r *Receiver) report(m *message) {
 		if weight != body.weight() {
 			r.known[body.id] = body.weight()
 		}
-		change := Change{ID: body.id, State: r.kinematics.dequantize(&body.quantized), Detail: body.detail}
+		change := Change{ID: body.id, Detail: body.detail}
+		change.State, change.Acceleration = r.kinematics.dequantize(&body.quantized)
 		if start := len(r.points); len(body.points) > 0 {
 			for _, point := range body.points {
 				r.points = append(r.points, point.times(r.kinematics.Position))

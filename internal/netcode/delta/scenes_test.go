@@ -8,6 +8,7 @@ import (
 	"github.com/entrain/entrain/game"
 	_ "github.com/entrain/entrain/internal/cli/builtin"
 	"github.com/entrain/entrain/internal/net/netsim"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/vec"
@@ -39,10 +40,9 @@ func recordScene(name string, ticks int) (sceneFrames, error) {
 		frames[tick] = make([]Item, 0, len(s.Bodies))
 		for b := range match.World().Bodies() {
 			if b.Motion != physics.Static {
-				frames[tick] = append(frames[tick], Item{ID: uint64(b.ID), State: State{
+				frames[tick] = append(frames[tick], Item{ID: uint64(b.ID), State: worldsync.State{
 					Pose: b.Pose(), Velocity: b.Velocity, AngularVelocity: b.AngularVelocity, Asleep: b.Asleep, Teleports: b.Teleports,
-					Acceleration: b.Velocity.Sub(before[b.ID]).Scale(testRate),
-				}})
+				}, Acceleration: b.Velocity.Sub(before[b.ID]).Scale(testRate)})
 				before[b.ID] = b.Velocity
 			}
 		}
@@ -56,7 +56,7 @@ func (f sceneFrames) moving() (count int) {
 	p := DefaultPrecision()
 	for tick := 1; tick < len(f); tick++ {
 		for i := range f[tick] {
-			if now, before := f[tick][i].Pose, f[tick-1][i].Pose; now != before && p.Round(State{Pose: now}, Poses) != p.Round(State{Pose: before}, Poses) {
+			if now, before := f[tick][i], f[tick-1][i]; now.Pose != before.Pose && received(p, now, Poses).Pose != received(p, before, Poses).Pose {
 				count++
 			}
 		}

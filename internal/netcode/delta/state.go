@@ -4,18 +4,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/vec"
 )
 
-// State is what a client is told about a body. Units are metres, seconds and radians.
-type State struct {
-	Pose                                    vec.Pose
-	Velocity, AngularVelocity, Acceleration vec.Vec3
-	Asleep                                  bool
-	Teleports                               uint16
-}
-
-// Detail says how much of a [State] is sent. The rest arrives as zero.
+// Detail says how much of a body's motion is sent. The rest arrives as zero.
 type Detail uint8
 
 // Each level includes those before it.
@@ -59,18 +52,11 @@ func (p Precision) withDefaults() Precision {
 	}
 }
 
-// Round returns a state as a receiver would report it at this detail.
-func (p Precision) Round(s State, detail Detail) State {
-	p = p.withDefaults()
-	rounded := p.quantize(s).limitedTo(detail)
-	return p.dequantize(&rounded)
-}
-
 // Agree reports whether two states are equal when rounded alike. It compares every
 // field, so clear those that were not sent. A state agrees with its own rounding.
-func (p Precision) Agree(a, b State) bool {
+func (p Precision) Agree(a, b worldsync.State) bool {
 	p = p.withDefaults()
-	x, y := p.quantize(a), p.quantize(b)
+	x, y := p.quantize(a, vec.Vec3{}), p.quantize(b, vec.Vec3{})
 	if x.axis != y.axis {
 		// Rounding can change which component of a rotation is the largest.
 		if toIntVec(smallestThree(b.Pose.Rotation, x.axis), p.Rotation) == x.rotation {
@@ -113,7 +99,7 @@ func (c intVec) times(step float32) vec.Vec3 {
 func (c intVec) plus(d intVec) intVec  { return intVec{c[0] + d[0], c[1] + d[1], c[2] + d[2]} }
 func (c intVec) minus(d intVec) intVec { return intVec{c[0] - d[0], c[1] - d[1], c[2] - d[2]} }
 
-// quantized is a State in whole steps.
+// quantized is a body's state and acceleration in whole steps.
 type quantized struct {
 	position, rotation                      intVec
 	velocity, angularVelocity, acceleration intVec
@@ -128,28 +114,28 @@ type status struct {
 	teleports uint16
 }
 
-func (p Precision) quantize(s State) quantized {
+func (p Precision) quantize(s worldsync.State, acceleration vec.Vec3) quantized {
 	axis := largestComponent(s.Pose.Rotation)
 	return quantized{
 		position:        toIntVec(s.Pose.Position, p.Position),
 		rotation:        toIntVec(smallestThree(s.Pose.Rotation, axis), p.Rotation),
 		velocity:        toIntVec(s.Velocity, p.Velocity),
 		angularVelocity: toIntVec(s.AngularVelocity, p.AngularVelocity),
-		acceleration:    toIntVec(s.Acceleration, p.Acceleration),
+		acceleration:    toIntVec(acceleration, p.Acceleration),
 		axis:            axis,
 		status:          status{detail: Accelerations, asleep: s.Asleep, teleports: s.Teleports},
 	}
 }
 
-func (p Precision) dequantize(r *quantized) State {
-	return State{
+func (p Precision) dequantize(r *quantized) (s worldsync.State, acceleration vec.Vec3) {
+	s = worldsync.State{
 		Pose:            vec.Pose{Position: r.position.times(p.Position), Rotation: p.orientation(r)},
 		Velocity:        r.velocity.times(p.Velocity),
 		AngularVelocity: r.angularVelocity.times(p.AngularVelocity),
-		Acceleration:    r.acceleration.times(p.Acceleration),
 		Asleep:          r.asleep,
 		Teleports:       r.teleports,
 	}
+	return s, r.acceleration.times(p.Acceleration)
 }
 
 func (r quantized) limitedTo(detail Detail) quantized {

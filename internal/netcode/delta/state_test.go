@@ -6,46 +6,48 @@ import (
 	"testing"
 
 	"github.com/entrain/entrain/internal/net/netsim"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/vec"
 )
 
 func TestDefaultPrecisionIsFineEnough(t *testing.T) {
 	const age = 0.2 // s
 	w, p := newRandomWorld(1, 0), DefaultPrecision()
-	ahead := func(s State) vec.Vec3 {
-		return s.Pose.Position.AddScaled(s.Velocity, age).AddScaled(s.Acceleration, age*age/2)
+	ahead := func(s worldsync.State, acceleration vec.Vec3) vec.Vec3 {
+		return s.Pose.Position.AddScaled(s.Velocity, age).AddScaled(acceleration, age*age/2)
 	}
 	for i := range 5000 {
-		exact := State{Pose: vec.At(w.vector(50)), Velocity: w.vector(20), AngularVelocity: w.vector(20), Acceleration: w.vector(20)}
+		exact := worldsync.State{Pose: vec.At(w.vector(50)), Velocity: w.vector(20), AngularVelocity: w.vector(20)}
+		acceleration := w.vector(20)
 		q := w.vector(1)
 		exact.Pose.Rotation = vec.Quat{X: q.X, Y: q.Y, Z: q.Z, W: w.vector(1).X}.Unit()
 		if i%2 == 0 { // two components tie for the largest
 			exact.Pose.Rotation = vec.Quat{X: q.X, Y: -q.X * (1 + q.Y/1000), Z: q.Z / 9}.Unit()
 		}
-		got := p.Round(exact, Accelerations)
+		got := received(p, Item{State: exact, Acceleration: acceleration}, Accelerations)
 		off := func(a, b vec.Vec3) float32 { d := a.Sub(b).Abs(); return max(d.X, d.Y, d.Z) }
 		axis := largestComponent(exact.Pose.Rotation)
 		switch {
-		case off(got.Pose.Position, exact.Pose.Position) > 0.001, off(ahead(got), ahead(exact)) > 0.0024:
+		case off(got.Pose.Position, exact.Pose.Position) > 0.001, off(ahead(got.State, got.Acceleration), ahead(exact, acceleration)) > 0.0024:
 			t.Fatalf("%+v is too far from %+v", got, exact)
 		case off(smallestThree(got.Pose.Rotation, axis), smallestThree(exact.Pose.Rotation, axis)) > math.Sqrt2/511/2:
 			t.Fatalf("%v is coarser than 9 bits of %v", got.Pose.Rotation, exact.Pose.Rotation)
-		case !p.Agree(exact, got) || !p.Agree(got, exact):
+		case !p.Agree(exact, got.State) || !p.Agree(got.State, exact):
 			t.Fatalf("%+v disagrees with its rounding", exact)
 		}
 		turned := exact
 		turned.Pose.Rotation = vec.AxisAngle(q.Unit(), 0.03).Mul(exact.Pose.Rotation)
 		exact.Pose.Position.Y += 0.002
-		if p.Agree(exact, got) || p.Agree(turned, got) {
+		if p.Agree(exact, got.State) || p.Agree(turned, got.State) {
 			t.Fatalf("%+v agrees after moving or turning", got)
 		}
 	}
 }
 
 func TestPrecisionCanBeFiner(t *testing.T) {
-	s := itemAt(1, 0.00031).State
+	s := itemAt(1, 0.00031)
 	s.Velocity.X = 1.001
-	if got := (Precision{Position: 0.0001}).Round(s, Velocities); vec.Abs(got.Pose.Position.X-0.0003) > 1e-7 || got.Velocity.X != 1 {
+	if got := received(Precision{Position: 0.0001}, s, Velocities); vec.Abs(got.Pose.Position.X-0.0003) > 1e-7 || got.Velocity.X != 1 {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -57,7 +59,7 @@ func TestWildNumbersArriveFinite(t *testing.T) {
 		for _, x := range []float32{float32(math.NaN()), float32(math.Inf(1)), -math.MaxFloat32, 0} {
 			v := vec.XYZ(x, -x, x)
 			s.view.Regions = []Region{{v, x}, {Radius: float32(math.Inf(1))}}
-			s.step([]Item{{ID: 1, Radius: x, State: State{Pose: vec.Pose{Position: v, Rotation: vec.Quat{X: x, Y: x, W: x}}, Velocity: v, AngularVelocity: v, Acceleration: v}}})
+			s.step([]Item{{ID: 1, Radius: x, State: worldsync.State{Pose: vec.Pose{Position: v, Rotation: vec.Quat{X: x, Y: x, W: x}}, Velocity: v, AngularVelocity: v}, Acceleration: v}})
 			got, found := s.received[1]
 			if q := got.Pose.Rotation; !found || !got.Pose.Finite() || !got.AngularVelocity.Finite() || vec.Abs(q.Dot(q)-1) > 1e-5 {
 				t.Fatalf("%v arrived as %+v", x, got)

@@ -9,9 +9,6 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// maxInputLead is how far past the server's present an input may be put.
-const maxInputLead = 4 * time.Second
-
 // InputStats counts what a server's clients have sent.
 type InputStats struct {
 	Accepted int // inputs
@@ -74,35 +71,6 @@ func (in *Inbox) Receive(now time.Duration, r *wire.Report) {
 		}
 		number++
 	}
-}
-
-// accept puts an input into the match, or refuses it. It reports whether the input kept its tick.
-func (in *Inbox) accept(input wire.Input) bool {
-	present := in.server.Tick()
-	requested := wire.Expand(input.Tick, present)
-	tick := requested
-	if tick < in.server.FirstOpenTick() {
-		tick = present
-	}
-	// A press and its release never share a tick, even when both were moved.
-	tick = max(tick, in.source.next[input.Controller])
-	in.Applied()
-	in.next++
-	if tick > present+in.rate.Ticks(maxInputLead) {
-		in.Stats.Refused++
-		in.ticks = append(in.ticks, present)
-		return false
-	}
-	in.Stats.Accepted++
-	if tick != requested {
-		in.Stats.Moved++
-	}
-	if requested < present {
-		in.Stats.Late++
-	}
-	in.source.next[input.Controller], in.ticks = tick+1, append(in.ticks, tick)
-	in.server.Accept(match.Entry{Tick: tick, Kind: match.Input, Player: in.source.Player, Index: input.Controller, Data: input.Data})
-	return tick == requested
 }
 
 // Applied returns the number of the first input whose tick has not run.

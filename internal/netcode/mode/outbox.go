@@ -25,9 +25,8 @@ const (
 // sends inputs until they are acknowledged. All its times are local.
 type Outbox struct {
 	Clock clock.Sync
-	// Repeats is the number of extra packets sent for each input.
-	Repeats int
 
+	repeats int // extra packets for each input
 	unacked []match.Entry
 	first   int64 // the number of unacked[0]
 
@@ -39,13 +38,14 @@ type Outbox struct {
 	buffer []byte
 }
 
-// NewOutbox starts a connection whose Join left at one local time, and was
-// answered, with the sector's time, at another.
-func NewOutbox(policy clock.Policy, joined, now, sectorTime time.Duration) *Outbox {
-	o := &Outbox{first: wire.FirstCount, lastReceived: now, lastSend: now, due: now, probesLeft: initialProbes}
+// NewOutbox returns the outbox of a new connection, which sends each input repeats extra times.
+func (c *ClientConfig) NewOutbox(policy clock.Policy, repeats int) *Outbox {
+	now := c.WelcomedAt
+	o := &Outbox{repeats: repeats, first: wire.FirstCount, lastReceived: now, lastSend: now, due: now, probesLeft: initialProbes}
 	o.Clock.Policy = policy
-	o.Clock.AddUp(sectorTime - joined)
-	o.Clock.AddDown(sectorTime - now)
+	o.Clock.NoLead = c.NoClockLead
+	o.Clock.AddUp(c.SectorTime - c.JoinedAt)
+	o.Clock.AddDown(c.SectorTime - now)
 	return o
 }
 
@@ -58,7 +58,7 @@ func (o *Outbox) Full() bool { return len(o.unacked) == wire.MaxInputsInFlight }
 // Queue sends an input.
 func (o *Outbox) Queue(now time.Duration, e match.Entry) {
 	o.unacked = append(o.unacked, e)
-	o.due, o.repeatsLeft = now, o.Repeats
+	o.due, o.repeatsLeft = now, o.repeats
 }
 
 // ReceiveHeader takes the header of a packet from the server, and returns the sector's time as it left.

@@ -22,10 +22,10 @@ const (
 	maxBehind = 2 * time.Second
 )
 
-// LoadGovernor sheds work for a client that is too slow. Running less far ahead of
+// loadGovernor sheds work for a client that is too slow. Running less far ahead of
 // the server's news makes every rollback shallower, at the price of input
 // delay. If the client loses ground even so, it must skip to a keyframe.
-type LoadGovernor struct {
+type loadGovernor struct {
 	target, delay time.Duration
 
 	started     bool
@@ -36,8 +36,8 @@ type LoadGovernor struct {
 	lowWindows  int
 }
 
-// AdvanceCost describes one advance of a client.
-type AdvanceCost struct {
+// advanceCost describes one advance of a client.
+type advanceCost struct {
 	Work       time.Duration // spent on simulating
 	RolledBack bool
 	Behind     time.Duration // how far short of its goal the match was left
@@ -45,13 +45,13 @@ type AdvanceCost struct {
 }
 
 // Delay returns how much input delay to add.
-func (g *LoadGovernor) Delay() time.Duration { return g.delay }
+func (g *loadGovernor) Delay() time.Duration { return g.delay }
 
 // TargetDelay returns what Delay is gliding toward.
-func (g *LoadGovernor) TargetDelay() time.Duration { return g.target }
+func (g *loadGovernor) TargetDelay() time.Duration { return g.target }
 
 // Record takes each advance, and reports whether the client should skip to a keyframe.
-func (g *LoadGovernor) Record(now time.Duration, e AdvanceCost) (skip bool) {
+func (g *loadGovernor) Record(now time.Duration, e advanceCost) (skip bool) {
 	if !g.started {
 		g.started, g.since, g.last = true, now, now
 	}
@@ -67,7 +67,7 @@ func (g *LoadGovernor) Record(now time.Duration, e AdvanceCost) (skip bool) {
 	return skip
 }
 
-func (g *LoadGovernor) adjust(span time.Duration, e AdvanceCost) (skip bool) {
+func (g *loadGovernor) adjust(span time.Duration, e advanceCost) (skip bool) {
 	load := g.work.Seconds() / span.Seconds()
 	g.lowWindows++
 	if load > lowLoad {
@@ -82,4 +82,22 @@ func (g *LoadGovernor) adjust(span time.Duration, e AdvanceCost) (skip bool) {
 	}
 	gaining := g.wasBehind-e.Behind > span/2
 	return load > highLoad && min(e.Behind, g.wasBehind) > maxBehind && !gaining
+}
+
+// shedLoad gives the governor what an advance cost, and acts on its decisions.
+func (c *Client) shedLoad(now time.Duration, cost advanceCost) error {
+	stats := c.config.Stats
+	stats.Work += cost.Work
+	skip := c.governor.Record(now, cost)
+	if delay := c.governor.TargetDelay(); delay != stats.AddedDelay {
+		stats.AddedDelay = delay
+		c.options.Listener.Slowed(c.timeline.Tick(), delay)
+	}
+	if !skip || c.skipping || c.repairing {
+		return nil
+	}
+	c.skipping = true
+	stats.Skips++
+	c.options.Listener.Skipping(c.timeline.Tick(), cost.Behind)
+	return c.config.Host.Queue(&wire.KeyframeRequest{})
 }

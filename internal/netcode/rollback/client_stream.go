@@ -13,12 +13,12 @@ import (
 // gapInterval is the time between reports of one gap.
 const gapInterval = 50 * time.Millisecond
 
-// ClockPolicy is how a rollback client leads. A late input costs only a short
+// clockPolicy is how a rollback client leads. A late input costs only a short
 // rollback on the server, while a longer lead deepens the client's own.
-var ClockPolicy = clock.Policy{Samples: 15, OnTime: 0.8}
+var clockPolicy = clock.Policy{Samples: 15, OnTime: 0.8}
 
-// Stream puts one connection's updates back in order.
-type Stream struct {
+// clientStream puts one connection's updates back in order.
+type clientStream struct {
 	timing Timing
 	outbox *mode.Outbox
 
@@ -28,8 +28,8 @@ type Stream struct {
 	update  wire.Update
 }
 
-// Progress is what an update adds to what a client knows.
-type Progress struct {
+// progress is what an update adds to what a client knows.
+type progress struct {
 	Entries   []match.Entry // the next in the stream
 	Acked     []match.Entry // own inputs that the server has now dealt with, one way or another
 	Confirmed physics.Tick  // 0 unless the client now holds the whole stream
@@ -38,19 +38,19 @@ type Progress struct {
 	Hash     uint32
 }
 
-// NewStream returns a stream that waits for a keyframe.
-func NewStream(timing Timing, outbox *mode.Outbox) *Stream {
-	return &Stream{timing: timing, outbox: outbox}
+// newClientStream returns a stream that waits for a keyframe.
+func newClientStream(timing Timing, outbox *mode.Outbox) *clientStream {
+	return &clientStream{timing: timing, outbox: outbox}
 }
 
 // Start continues from a keyframe.
-func (s *Stream) Start(k *wire.Keyframe) { s.started, s.next, s.missing = true, k.Next, false }
+func (s *clientStream) Start(k *wire.Keyframe) { s.started, s.next, s.missing = true, k.Next, false }
 
 // Fill tells the server of any gap.
-func (s *Stream) Fill(r *wire.Report) { r.Missing, r.Next = s.missing, uint16(s.next) }
+func (s *clientStream) Fill(r *wire.Report) { r.Missing, r.Next = s.missing, uint16(s.next) }
 
 // Receive reads an update. The result is valid until the next call.
-func (s *Stream) Receive(now time.Duration, payload []byte) (p Progress, err error) {
+func (s *clientStream) Receive(now time.Duration, payload []byte) (p progress, err error) {
 	u := &s.update
 	if err := wire.Parse(payload, u); err != nil {
 		return p, err

@@ -19,33 +19,52 @@ import (
 // wait for one, and the server for those and a round trip.
 const clientHistory, serverHistory = 3 * wire.Heartbeat, 4 * wire.Heartbeat
 
-// DesyncHistory is a client's recent past, kept until the server says which tick to look at.
-type DesyncHistory struct {
+// recordCheck counts a comparison of hashes. It reports a desync once, however many hashes show it.
+func (c *Client) recordCheck(check hashCheck) error {
+	if c.repairing {
+		return nil
+	}
+	stats := c.config.Stats
+	stats.HashChecks++
+	stats.CheckedTick, stats.CheckedHash = check.Tick, check.Hash
+	if check.Agrees {
+		return nil
+	}
+	stats.Desyncs++
+	c.repairing = true
+	c.options.Listener.Desynced(check.Tick)
+	history, message := c.timeline.CaptureDesync(check.Tick)
+	c.desync = history
+	return c.config.Host.Queue(message)
+}
+
+// desyncHistory is a client's recent past, kept until the server says which tick to look at.
+type desyncHistory struct {
 	scratch *match.Match
 	last    physics.Tick
 	states  []*match.Snapshot // from last, backwards
 }
 
 // CaptureDesync keeps the ticks that lead up to one whose hash differed, and returns the message that starts an inquiry.
-func (f *ClientTimeline) CaptureDesync(differed physics.Tick) (*DesyncHistory, *wire.Desync) {
+func (t *clientTimeline) CaptureDesync(differed physics.Tick) (*desyncHistory, *wire.Desync) {
 	desync := &wire.Desync{Tick: differed}
-	scratch, err := match.Start(f.Match().Stage())
+	scratch, err := match.Start(t.Match().Stage())
 	if err != nil {
 		return nil, desync
 	}
-	s := &DesyncHistory{scratch: scratch, last: differed}
-	for tick := differed; tick >= f.lastAgreed && len(s.states) < wire.MaxDesyncHashes; tick-- {
+	h := &desyncHistory{scratch: scratch, last: differed}
+	for tick := differed; tick >= t.lastAgreed && len(h.states) < wire.MaxDesyncHashes; tick-- {
 		then := scratch
-		if tick == f.Tick() {
-			then = f.Match()
-		} else if !f.Past(tick, scratch) {
+		if tick == t.Tick() {
+			then = t.Match()
+		} else if !t.Past(tick, scratch) {
 			break
 		}
 		state := new(match.Snapshot)
 		then.Save(state)
-		s.states, desync.Hashes = append(s.states, state), append(desync.Hashes, uint32(then.Hash()))
+		h.states, desync.Hashes = append(h.states, state), append(desync.Hashes, uint32(then.Hash()))
 	}
-	return s, desync
+	return h, desync
 }
 
 // DiagnoseDesync answers an alarm, and returns the records that lead up to the evidence.
@@ -69,22 +88,36 @@ func (s *Server) DiagnoseDesync(desync *wire.Desync) (*wire.DesyncState, []recor
 }
 
 // Diagnose compares the server's state with the client's own. It returns nil for a tick that is not in question.
-func (s *DesyncHistory) Diagnose(e *wire.DesyncState) *wire.Diagnosis {
-	back := s.last - e.Tick
-	if back < 0 || back >= physics.Tick(len(s.states)) {
+func (h *desyncHistory) Diagnose(e *wire.DesyncState) *wire.Diagnosis {
+	back := h.last - e.Tick
+	if back < 0 || back >= physics.Tick(len(h.states)) {
 		return nil
 	}
-	s.scratch.Restore(s.states[back])
+	h.scratch.Restore(h.states[back])
 	text := fmt.Sprintf("at or before tick %d, ", e.Tick)
 	if e.First {
 		text = fmt.Sprintf("first at tick %d, ", e.Tick)
 	}
-	server, err := match.Load(s.scratch.Stage(), e.State)
-	own, ownErr := match.Load(s.scratch.Stage(), s.scratch.EncodeState()) // without its caches, as the server's is
+	server, err := match.Load(h.scratch.Stage(), e.State)
+	own, ownErr := match.Load(h.scratch.Stage(), h.scratch.EncodeState()) // without its caches, as the server's is
 	if err = cmp.Or(err, ownErr); err != nil {
 		text += "the two cannot be compared: " + err.Error()
 	} else {
 		text += match.Explain(match.Differences(server, own), "on the server", "on the client")
 	}
-	return &wire.Diagnosis{Tick: e.Tick, Hash: s.scratch.Hash(), Text: text[:min(len(text), wire.MaxReasonSize)]}
+	return &wire.Diagnosis{Tick: e.Tick, Hash: h.scratch.Hash(), Text: text[:min(len(text), wire.MaxReasonSize)]}
+}
+
+// diagnose says what differs in a desync, to the listener and to the server.
+func (c *Client) diagnose(server *wire.DesyncState) error {
+	if c.desync == nil {
+		return nil
+	}
+	diagnosis := c.desync.Diagnose(server)
+	c.desync = nil
+	if diagnosis == nil {
+		return nil
+	}
+	c.options.Listener.Diagnosed(diagnosis.Tick, diagnosis.Text)
+	return c.config.Host.Queue(diagnosis)
 }

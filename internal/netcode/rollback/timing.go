@@ -1,11 +1,3 @@
-// Package rollback keeps nodes in exact step by sending only entries. The
-// server's [Server] orders them into one stream and confirms ticks; each client's
-// [Stream] puts it back in order, and its [ClientTimeline] simulates ahead of it.
-//
-// Entries are numbered in the order that the leader accepted them, which is not
-// the order of their ticks. Once the leader is a late window past a tick it
-// accepts nothing more for it. So a client that holds the whole stream as of
-// some time knows, with no further message, which ticks are confirmed.
 package rollback
 
 import (

@@ -120,7 +120,7 @@ func (r *Replica) extrapolate(t *track, at float64, accelerating bool) vec.Pose 
 	velocity, angularVelocity := t.velocities(len(t.samples)-1, float32(r.rate))
 	var acceleration vec.Vec3
 	if accelerating {
-		acceleration = last.Acceleration
+		acceleration = last.acceleration
 	}
 	seconds := min(max((at-float64(last.tick))/float64(r.rate), 0), r.MaxExtrapolation.Seconds())
 	return extrapolatePose(last.Pose, t.center, velocity, angularVelocity, acceleration, float32(seconds))
@@ -160,4 +160,15 @@ func (r *Replica) AppendPoints(dst []vec.Vec3, id physics.SoftID, times clock.Ti
 		dst = append(dst, start[i].Lerp(end[i], fraction))
 	}
 	return dst
+}
+
+// adjustBuffer moves the interpolation buffer toward what the update rate calls for,
+// slowly enough not to be seen.
+func (r *Replica) adjustBuffer(elapsed time.Duration, times clock.Times) {
+	want := bufferedUpdates * time.Second / time.Duration(r.updateRate)
+	if step := elapsed / 10; r.buffer > 0 {
+		want = r.buffer + min(max(want-r.buffer, -step), step)
+	}
+	r.buffer = want
+	r.viewDelay = min(max(times.Ahead-r.renderTime(r.Style, times), 0), time.Minute)
 }

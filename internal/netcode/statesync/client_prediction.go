@@ -57,14 +57,6 @@ func (r *Replica) rerunFrom(tick physics.Tick, fromServer bool) {
 	r.dirty, r.fromServer = true, r.fromServer || fromServer
 }
 
-// applyTick returns the tick at which to apply what the server said of another.
-func (r *Replica) applyTick(tick physics.Tick) physics.Tick {
-	if r.relay && len(r.assignment.Grants) > 0 {
-		return max(tick, r.match.Tick())
-	}
-	return tick
-}
-
 // PredictInput applies one of the client's own inputs.
 func (r *Replica) PredictInput(e match.Entry) {
 	if r.match != nil {
@@ -78,16 +70,14 @@ func (r *Replica) scheduleUpdate(applied uint8) {
 		e := r.inputs[r.applied]
 		r.held[e.Index], r.applied, r.number = e.Data, r.applied+1, r.number+1
 	}
-	r.updateAt = r.applyTick(r.tick)
+	r.updateAt = r.policy.applyTick(r, r.tick)
 	r.rerunFrom(r.updateAt, true)
-	for i := r.applied; i < len(r.inputs) && !r.relay; i++ {
-		r.inputs[i].Tick = max(r.inputs[i].Tick, r.tick) // it is late, and will act as it arrives
-	}
+	r.policy.retimeInputs(r)
 }
 
-// Advance brings the match to the present. It returns the time that its last
+// predict brings the match to the present. It returns the time that its last
 // tick is to be drawn at, and how many ticks the server's news made it run again.
-func (r *Replica) Advance(times clock.Times, observer mode.StepObserver) (present time.Duration, rerun physics.Tick) {
+func (r *Replica) predict(times clock.Times, observer mode.StepObserver) (present time.Duration, rerun physics.Tick) {
 	r.adjustBuffer(max(times.Present-r.lastTime, 0), times)
 	r.lastTime, present = times.Present, r.renderTime(Simulate, times)
 	defer r.trimHistory()
@@ -104,15 +94,10 @@ func (r *Replica) Advance(times clock.Times, observer mode.StepObserver) (presen
 		r.history = make([]savedTick, length)
 	}
 	was := r.match.Tick()
-	target := r.rate.Ticks(present)
-	if !r.relay {
-		target = min(target, r.tick+length)
-	}
+	target := r.policy.limitTarget(r, r.rate.Ticks(present))
 	target = max(target, was, r.tick+1, r.assignment.Tick+1)
 	r.rewind(target)
-	if r.fromServer && !r.relay {
-		rerun = max(was-r.match.Tick(), 0)
-	}
+	rerun = r.policy.rollbackDepth(r, was)
 	for r.match.Tick() < target {
 		r.step(target, observer)
 		observer.AfterStep(r.match.World(), r.fromServer)

@@ -15,11 +15,6 @@ import (
 )
 
 const (
-	// DefaultRepeats is how many extra times a client sends each input. A lost input
-	// would be late, and here a late input is a wrong prediction.
-	DefaultRepeats = 2
-	// DefaultExtrapolation is how far past its last update a client carries a body, unless it chooses.
-	DefaultExtrapolation = 300 * time.Millisecond
 	// ackInterval is the least time between a client's answers to updates.
 	ackInterval = 30 * time.Millisecond
 	// samplesKept covers the deepest interpolation buffer.
@@ -29,42 +24,14 @@ const (
 	itemOverhead = 64
 )
 
-// ClockPolicy returns how a client leads: by enough that even an input's last repeat is on time.
-func ClockPolicy(repeats int) clock.Policy {
-	return clock.Policy{Samples: 64, OnTime: 0.97, ExtraLead: time.Duration(repeats) * mode.RepeatInterval}
-}
-
-// ClientSettings are a client's own settings, which it may change at any time.
-type ClientSettings struct {
-	Style  Style
-	Styles map[physics.BodyID]Style // exceptions
-	// AimAtAvatar extrapolates to the tick of the client's inputs, not to the server's present.
-	AimAtAvatar      bool
-	MaxExtrapolation time.Duration
-	// Tolerance is the error, in metres, that a simulated body is left with.
-	Tolerance float32
-	// CanSimulate is false if the client lacks the sector's engine.
-	CanSimulate bool
-}
-
-// Detail returns what the server must send for these choices.
-func (c *ClientSettings) Detail() delta.Detail {
-	detail := c.Style.detail()
-	for _, style := range c.Styles {
-		detail = max(detail, style.detail())
-	}
-	return detail
-}
-
 // Replica is a client's end: what the server has said, and a match made from it.
 type Replica struct {
 	*ClientSettings
-	// Corrections counts the times that a predicted body was put right.
-	Corrections int
 
 	outbox   *mode.Outbox
 	rate     clock.Rate
-	relay    bool
+	policy   clientPolicy
+	stats    *mode.ClientStats
 	player   uint16
 	receiver *delta.Receiver
 	delta    wire.Delta
@@ -85,11 +52,12 @@ type Replica struct {
 	predictor
 }
 
-// NewReplica returns a replica that knows only the fixed parts of a stage. With
+// newReplica returns a replica that has only the stage's static bodies. With
 // no stage it holds no match, and only acknowledges what it is sent.
-func NewReplica(stage *match.Stage, offer *wire.Offer, player uint16, outbox *mode.Outbox, settings *ClientSettings) (*Replica, error) {
+func newReplica(config mode.ClientConfig, settings *ClientSettings, policy clientPolicy, outbox *mode.Outbox) (*Replica, error) {
+	stage, offer := config.Stage, config.Offer
 	r := &Replica{
-		ClientSettings: settings, outbox: outbox, rate: clock.Rate(offer.TickRate), relay: offer.Mode == wire.Relay, player: player,
+		ClientSettings: settings, policy: policy, outbox: outbox, stats: config.Stats, rate: clock.Rate(offer.TickRate), player: config.Player,
 		receiver: delta.NewReceiver(delta.DefaultPrecision(), offer.TickRate),
 		tracks:   map[uint64]*track{}, items: map[wire.Key][]byte{},
 	}
@@ -106,17 +74,8 @@ func NewReplica(stage *match.Stage, offer *wire.Offer, player uint16, outbox *mo
 	return r, nil
 }
 
-// Match returns the match, which holds only the bodies in the client's interest.
-func (r *Replica) Match() *match.Match { return r.match }
-
 // Started reports whether the first update has come.
 func (r *Replica) Started() bool { return r.tick > 0 && r.updateRate > 0 }
-
-// Updated returns the tick of the latest update.
-func (r *Replica) Updated() physics.Tick { return r.tick }
-
-// Complete returns the tick of the latest update that left out no change.
-func (r *Replica) Complete() physics.Tick { return r.complete }
 
 // Receive reads a delta.
 func (r *Replica) Receive(now time.Duration, payload []byte) error {
@@ -159,12 +118,13 @@ func (r *Replica) addSamples(update delta.Update) {
 			r.tracks[change.ID] = t
 			r.markEntity(change.ID)
 		}
-		t.add(sample{r.tick, change.State, change.Detail, slices.Clone(change.Points)}, r.complete, r.tick-r.rate.Ticks(samplesKept))
+		s := sample{r.tick, change.State, change.Acceleration, change.Detail, slices.Clone(change.Points)}
+		t.add(s, r.complete, r.tick-r.rate.Ticks(samplesKept))
 	}
 }
 
-// ReceiveReliable takes the reliable half of an update.
-func (r *Replica) ReceiveReliable(m *wire.ReliableUpdate) error {
+// receiveReliable takes the reliable half of an update.
+func (r *Replica) receiveReliable(m *wire.ReliableUpdate) error {
 	r.updateRate = max(m.UpdateRate, 1)
 	if r.match == nil {
 		return nil
@@ -189,28 +149,10 @@ func (r *Replica) ReceiveReliable(m *wire.ReliableUpdate) error {
 
 // Fill adds the answer to the server's updates to a report.
 func (r *Replica) Fill(report *wire.Report) {
-	sight := &report.StateAck
-	report.HasStateAck, sight.Ack = true, r.receiver.AppendAck(sight.Ack)
-	sight.NeedExact, sight.ViewDelay = r.needExact, r.viewDelay
-	if !r.relay || !r.assignmentLoaded {
-		return
-	}
-	sight.Tick = uint16(r.match.Tick())
-	for _, grant := range r.assignment.Grants {
-		if s, ok := r.world.State(uint64(grant.Body)); ok {
-			motion := wire.Motion{Pose: s.Pose, Velocity: s.Velocity, AngularVelocity: s.AngularVelocity, Asleep: s.Asleep}
-			sight.Owned = append(sight.Owned, wire.Owned{Grant: grant.Number, Motion: motion})
-		}
-	}
-}
-
-// adjustBuffer moves the interpolation buffer toward what the update rate calls for,
-// slowly enough not to be seen.
-func (r *Replica) adjustBuffer(elapsed time.Duration, times clock.Times) {
-	want := bufferedUpdates * time.Second / time.Duration(r.updateRate)
-	if step := elapsed / 10; r.buffer > 0 {
-		want = r.buffer + min(max(want-r.buffer, -step), step)
-	}
-	r.buffer = want
-	r.viewDelay = min(max(times.Ahead-r.renderTime(r.Style, times), 0), time.Minute)
+	report.HasStateAck = true
+	ack := &report.StateAck
+	ack.Ack = r.receiver.AppendAck(ack.Ack)
+	ack.NeedExact = r.needExact
+	ack.ViewDelay = r.viewDelay
+	r.policy.reportOwned(r, ack)
 }

@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"github.com/entrain/entrain/internal/netcode/delta"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
@@ -19,9 +20,10 @@ type track struct {
 
 type sample struct {
 	tick physics.Tick
-	delta.State
-	detail delta.Detail
-	points []vec.Vec3
+	worldsync.State
+	acceleration vec.Vec3
+	detail       delta.Detail
+	points       []vec.Vec3
 }
 
 func (t *track) last() *sample { return &t.samples[len(t.samples)-1] }

@@ -1,10 +1,3 @@
-// Package statesync keeps clients in step by sending them state: the
-// authoritative and relay modes. The server's [Server] runs the match and tells
-// each client about the bodies in its interest; the client's [Replica] holds them.
-//
-// Motion travels in unreliable deltas, and all else as reliable facts. A client
-// may also be given a charge: bodies that it simulates itself. In authoritative
-// mode it only predicts them, and in relay mode the server believes it.
 package statesync
 
 import (
@@ -40,8 +33,9 @@ type Settings struct {
 type Server struct {
 	*timeline.Timeline
 	Settings
-	rate  clock.Rate
-	world worldsync.World
+	policy serverPolicy
+	rate   clock.Rate
+	world  worldsync.World
 
 	index    worldIndex
 	reliable reliableState
@@ -50,9 +44,8 @@ type Server struct {
 	updated  physics.Tick   // of the last update; 0 before the first
 
 	downlinks []*downlink
-	regions   map[uint16][]delta.Region     // that players watch, beside those round their bodies
-	owners    map[physics.BodyID]*ownership // in relay mode
-	past      *match.Match                  // scratch, for SeenBy
+	regions   map[uint16][]delta.Region // that players watch, beside those round their bodies
+	past      *match.Match              // scratch, for SeenBy
 
 	lagCompensated bool         // the rules have used SeenBy, whose answers are in no entry
 	rebase         physics.Tick // of the last one; negative if none
@@ -70,11 +63,14 @@ func NewServer(m *match.Match, settings Settings) (*Server, error) {
 		Timeline: timeline.New(m, options), Settings: settings, rebase: -1,
 		rate: clock.Rate(tickRate), world: worldsync.Of(m.World()), past: past,
 		frame:   delta.NewFrame(delta.DefaultPrecision(), tickRate),
-		regions: map[uint16][]delta.Region{}, owners: map[physics.BodyID]*ownership{},
+		regions: map[uint16][]delta.Region{},
 	}
 	s.index.init(m.Stage().Base())
 	m.SetLagCompensation(s.seenBy)
-	m.SetOnEdit(s.reclaim)
+	s.policy = authoritativeServer{s}
+	if settings.Relay {
+		s.policy = newRelayServer(s)
+	}
 	return s, nil
 }
 
@@ -114,7 +110,7 @@ func (s *Server) Accept(e match.Entry) {
 // not exact, and once the rules have looked into the past.
 func (s *Server) Exact() bool {
 	_, engine, _ := s.Match().Stage().Engine()
-	return engine.Exact && !s.Relay && !s.lagCompensated
+	return engine.Exact && s.policy.exact() && !s.lagCompensated
 }
 
 // Rebase puts a rebase in the stream, unless one is waiting.
@@ -133,16 +129,15 @@ func (s *Server) Rebase() {
 // Advance runs up to a tick, and prepares the last update that falls due on the way.
 func (s *Server) Advance(tick physics.Tick, visit func(*timeline.Result)) {
 	for s.Tick() < tick {
-		s.stopStalled()
+		s.policy.beforeStep()
 		if s.wantsAccelerations() && s.nextUpdate(s.Tick()) <= s.Tick()+2 {
 			s.index.recordVelocities(s.Match().World())
 		}
 		result := s.Step()
 		if s.Match().Restarted() {
 			s.index.restarts++
-			clear(s.owners)
 		}
-		s.reclaimTeleported()
+		s.policy.afterStep()
 		if len(s.downlinks) > 0 {
 			s.collectEvents(result.Events)
 		}
@@ -189,20 +184,4 @@ func (s *Server) prepare() {
 		d.prepare()
 	}
 	s.events = s.events[:0]
-}
-
-// seenBy finds the world as a player's client draws it, or nil if that is the present.
-func (s *Server) seenBy(player uint16) *physics.World {
-	for _, d := range s.downlinks {
-		if d.Player != player || player == 0 {
-			continue
-		}
-		// The rules run at the end of their tick, and an input is given in its middle.
-		back := s.rate.Tick(min(d.viewDelay, s.LagLimit) + s.rate.Time(1))
-		if s.Past(max(s.Tick()-back, s.Confirmed()), s.past) {
-			s.lagCompensated = true
-			return s.past.World()
-		}
-	}
-	return nil
 }

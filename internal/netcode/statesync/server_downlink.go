@@ -54,7 +54,7 @@ func (s *Server) Connect(_ time.Duration, c mode.Connection) mode.Downlink {
 
 func (d *downlink) Close() {
 	d.server.downlinks = slices.DeleteFunc(d.server.downlinks, func(other *downlink) bool { return other == d })
-	d.revoke(nil)
+	d.server.policy.disconnect(d)
 }
 
 func (d *downlink) Handle(m wire.Message) bool {
@@ -73,13 +73,7 @@ func (d *downlink) Receive(now time.Duration, r *wire.Report) {
 		d.Inbox.Stats.Refused++
 	}
 	d.viewDelay, d.needsExact = r.StateAck.ViewDelay, r.StateAck.NeedExact
-	for _, owned := range r.StateAck.Owned {
-		if !d.server.Relay {
-			d.Inbox.Stats.Refused++
-			return
-		}
-		d.acceptOwned(wire.Expand(r.StateAck.Tick, d.server.Tick()), owned)
-	}
+	d.server.policy.receiveOwned(d, &r.StateAck)
 }
 
 // Deadline is never: updates fall on ticks, for which the sector wakes anyway.

@@ -12,16 +12,90 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-const (
-	// maxDeadReckoning is how long an owned body moves on after its owner's last word.
-	maxDeadReckoning = 250 * time.Millisecond
-	// speedSlack is the travel, in seconds at the speed limit, that an owner may
-	// save up, so that states which arrive bunched are not refused.
-	speedSlack = 0.5
-	// maxObstacles is how many others a reported body may be inside. Owners see each other
-	// late, so a few overlaps are honest; a pile costs time by the square of its size.
-	maxObstacles = 3
-)
+// maxDeadReckoning is how long an owned body moves on after its owner's last word.
+const maxDeadReckoning = 250 * time.Millisecond
+
+// relayServer is the [serverPolicy] of relay mode. A client owns the bodies assigned to it,
+// and the server accepts the states that it reports for them.
+type relayServer struct {
+	*Server
+	owners map[physics.BodyID]*ownership
+}
+
+func newRelayServer(server *Server) *relayServer {
+	s := &relayServer{Server: server, owners: map[physics.BodyID]*ownership{}}
+	s.Match().SetOnEdit(s.reclaim)
+	return s
+}
+
+// exact is false, since the owners' states are in no entry.
+func (s *relayServer) exact() bool { return false }
+
+func (s *relayServer) beforeStep() { s.stopStalled() }
+
+func (s *relayServer) afterStep() {
+	if s.Match().Restarted() {
+		clear(s.owners)
+	}
+	s.reclaimTeleported()
+}
+
+func (s *relayServer) disconnect(d *downlink) { s.revoke(d, nil) }
+
+// wantOwn takes the bodies that the player controls or that the rules gave them, each with its whole jointed island.
+func (s *relayServer) wantOwn(d *downlink) {
+	index := &s.index
+	for _, body := range slices.Concat(index.controlled[d.Player], index.owned[d.Player]) {
+		i, ok := index.find(uint64(body))
+		switch {
+		case !ok || index.entities[i].Static || !d.mayOwn(body):
+		case index.groups[i] < 0:
+			d.want(body)
+		default:
+			d.wantIsland(index.groups[i])
+		}
+	}
+}
+
+// wantIsland takes all of a jointed island, or none if it is too large or the client may not own a part of it.
+func (d *downlink) wantIsland(group int32) {
+	c := &d.server.index
+	var island []physics.BodyID
+	for i := int(group); i < len(c.entities); i++ {
+		if c.groups[i] != group {
+			continue
+		}
+		body := physics.BodyID(c.entities[i].ID)
+		island = append(island, body)
+		if c.entities[i].Kind != worldsync.Body || !d.mayOwn(body) || len(d.wanted)+len(island) > wire.MaxAssigned {
+			return
+		}
+	}
+	for _, body := range island {
+		d.want(body)
+	}
+}
+
+func (s *relayServer) assignsTouched(*downlink) bool { return s.PassAuthority }
+
+func (s *relayServer) keepsTouched(*downlink, []physics.BodyID, *worldsync.Entity) bool { return true }
+
+// mayTake lets the present owner keep a body, unless only the other client is within reach of it.
+func (s *relayServer) mayTake(d *downlink, e *worldsync.Entity, withinReach bool) bool {
+	o := s.owners[physics.BodyID(e.ID)]
+	return o == nil || o.owner == d || withinReach && !o.owner.reaches(s.index.controlled[o.owner.Player], e, 0)
+}
+
+func (s *relayServer) describe(bodies []physics.BodyID) *wire.Assignment {
+	m := &wire.Assignment{Tick: s.Tick()}
+	for _, body := range bodies {
+		o := s.owners[body]
+		state, _ := s.world.State(uint64(body))
+		m.Grants = append(m.Grants, wire.Grant{Body: body, Number: o.number, State: state, Push: o.push})
+		o.push = worldsync.Push{}
+	}
+	return m
+}
 
 // ownership is a client's ownership of a body. Until its first state arrives the
 // server goes on simulating the body.
@@ -38,49 +112,50 @@ type ownership struct {
 	allowance  float32 // m that the speed limit still allows
 }
 
-// grant makes the client the holder of just these bodies, and reports whether any grant is new or pushed.
-func (d *downlink) grant(bodies []physics.BodyID) (granted bool) {
-	s := d.server
+// assign makes the client the owner of just the wanted bodies. It asks to resend if any grant is new or pushed.
+func (s *relayServer) assign(d *downlink) (resend bool) {
+	bodies := d.wanted
 	if len(s.owners) == 0 && len(bodies) > 0 {
 		s.world.OnPush(s.recordPush)
 	}
-	d.revoke(bodies)
+	s.revoke(d, bodies)
 	for _, body := range bodies {
-		if h := s.owners[body]; h != nil && h.owner == d {
-			granted = granted || h.push != worldsync.Push{}
+		if o := s.owners[body]; o != nil && o.owner == d {
+			resend = resend || o.push != worldsync.Push{}
 			continue
 		}
 		s.reclaim(body)
 		state, _ := s.world.State(uint64(body))
 		d.grants++
-		s.owners[body], granted = &ownership{
+		s.owners[body] = &ownership{
 			owner: d, number: d.grants, teleports: state.Teleports,
 			receivedAt: s.Tick(), position: state.Pose.Position, allowance: s.MaxSpeed * speedSlack,
-		}, true
+		}
+		resend = true
 	}
-	return granted
+	return resend
 }
 
 // recordPush keeps a push for the body's owner, unless it is a Move's: the owner runs those itself.
-func (s *Server) recordPush(id uint64, push worldsync.Push) {
-	if h := s.owners[physics.BodyID(id)]; h != nil && !s.Match().Moving() {
-		h.push = h.push.Then(push)
-		h.push.Linear.By, h.push.Angular.By = h.push.Linear.By.ClampLen(limits.MaxSpeed), h.push.Angular.By.ClampLen(limits.MaxAngularSpeed)
+func (s *relayServer) recordPush(id uint64, push worldsync.Push) {
+	if o := s.owners[physics.BodyID(id)]; o != nil && !s.Match().Moving() {
+		o.push = o.push.Then(push)
+		o.push.Linear.By, o.push.Angular.By = o.push.Linear.By.ClampLen(limits.MaxSpeed), o.push.Angular.By.ClampLen(limits.MaxAngularSpeed)
 	}
 }
 
 // revoke returns the client's bodies to the server, but for some.
-func (d *downlink) revoke(kept []physics.BodyID) {
+func (s *relayServer) revoke(d *downlink, kept []physics.BodyID) {
 	for _, body := range d.assigned {
-		if h := d.server.owners[body]; h != nil && h.owner == d && !slices.Contains(kept, body) {
-			d.server.reclaim(body)
+		if o := s.owners[body]; o != nil && o.owner == d && !slices.Contains(kept, body) {
+			s.reclaim(body)
 		}
 	}
 }
 
 // reclaim has the server simulate a body again, from the state that it has.
-func (s *Server) reclaim(body physics.BodyID) {
-	if h := s.owners[body]; h != nil && h.following {
+func (s *relayServer) reclaim(body physics.BodyID) {
+	if o := s.owners[body]; o != nil && o.following {
 		state, _ := s.world.State(uint64(body))
 		s.world.SetMode(uint64(body), worldsync.Simulated)
 		s.world.SetState(uint64(body), state)
@@ -88,53 +163,8 @@ func (s *Server) reclaim(body physics.BodyID) {
 	delete(s.owners, body)
 }
 
-// acceptOwned takes an owner's state for a body, unless it breaks a limit. Then the
-// grant is made again, which puts the owner back where the server has the body.
-func (d *downlink) acceptOwned(tick physics.Tick, owned wire.Owned) {
-	s := d.server
-	i := slices.IndexFunc(d.assigned, func(body physics.BodyID) bool {
-		h := s.owners[body]
-		return h != nil && h.owner == d && h.number == owned.Grant
-	})
-	if i < 0 {
-		return // it was sent before the grant ended
-	}
-	body := d.assigned[i]
-	h := s.owners[body]
-	if h.following && tick <= h.tick {
-		return
-	}
-	elapsed := float32(s.Tick()-h.receivedAt) / float32(s.rate)
-	h.allowance = min(h.allowance, s.MaxSpeed*speedSlack) + s.MaxSpeed*elapsed - owned.Pose.Position.Sub(h.position).Len()
-	tooFast := s.MaxSpeed > 0 && (h.allowance < 0 || owned.Velocity.Len() > s.MaxSpeed)
-	at := owned.Pose.Position
-	limit := float32(maxDeadReckoning.Seconds())
-	since := vec.Clamp(float32(s.Tick()-tick)/float32(s.rate), -limit, limit)
-	pose := extrapolatePose(owned.Pose, centerOf(s.Match().World(), body), owned.Velocity, owned.AngularVelocity, vec.Vec3{}, since)
-	if tooFast || s.Bounds != [2]vec.Vec3{} && at != at.Max(s.Bounds[0]).Min(s.Bounds[1]) || s.overlapsTooMany(body, pose) {
-		d.Inbox.Stats.Refused++
-		s.reclaim(body)
-		return
-	}
-	h.following, h.tick, h.receivedAt, h.position = true, tick, s.Tick(), at
-	s.world.SetMode(uint64(body), worldsync.FollowsAndTouches)
-	s.world.SetState(uint64(body), worldsync.State{
-		Pose: pose, Velocity: owned.Velocity, AngularVelocity: owned.AngularVelocity, Asleep: owned.Asleep, Teleports: h.teleports,
-	})
-}
-
-// overlapsTooMany reports whether a body at a pose would be inside too many others, or outside the world.
-func (s *Server) overlapsTooMany(body physics.BodyID, pose vec.Pose) bool {
-	world := s.Match().World()
-	def, _ := world.Def(body)
-	def.Position, def.Rotation = pose.Position, pose.Rotation
-	var room [maxObstacles + 1]physics.BodyID
-	obstacles, err := world.AppendObstacles(room[:0], def, body, len(room))
-	return err != nil || len(obstacles) > maxObstacles
-}
-
 // ownedBodies returns the owned bodies in a fixed order.
-func (s *Server) ownedBodies() []physics.BodyID {
+func (s *relayServer) ownedBodies() []physics.BodyID {
 	if len(s.owners) == 0 {
 		return nil
 	}
@@ -142,10 +172,10 @@ func (s *Server) ownedBodies() []physics.BodyID {
 }
 
 // stopStalled stops the bodies whose owners have fallen silent.
-func (s *Server) stopStalled() {
+func (s *relayServer) stopStalled() {
 	limit := s.rate.Ticks(maxDeadReckoning + s.interval())
 	for _, body := range s.ownedBodies() {
-		if h := s.owners[body]; h.following && s.Tick() == h.receivedAt+limit {
+		if o := s.owners[body]; o.following && s.Tick() == o.receivedAt+limit {
 			state, _ := s.world.State(uint64(body))
 			state.Velocity, state.AngularVelocity = vec.Vec3{}, vec.Vec3{}
 			s.world.SetState(uint64(body), state)
@@ -155,7 +185,7 @@ func (s *Server) stopStalled() {
 
 // reclaimTeleported takes back what the rules have moved or removed, so that
 // the next update grants it afresh.
-func (s *Server) reclaimTeleported() {
+func (s *relayServer) reclaimTeleported() {
 	for _, body := range s.ownedBodies() {
 		if state, ok := s.world.State(uint64(body)); !ok || state.Teleports != s.owners[body].teleports {
 			s.reclaim(body)

@@ -122,9 +122,8 @@ func (c *worldIndex) fillFrame(frame *delta.Frame, world *physics.World) {
 		if !moves(t) {
 			continue
 		}
-		item := delta.Item{ID: t.ID, State: delta.State{
-			Pose: t.Pose, Velocity: t.Velocity, AngularVelocity: t.AngularVelocity, Asleep: t.Asleep, Teleports: t.Teleports + c.restarts,
-		}}
+		item := delta.Item{ID: t.ID, State: t.State}
+		item.Teleports += c.restarts
 		if c.groups[i] >= 0 {
 			item.Group = c.entities[c.groups[i]].ID
 		}

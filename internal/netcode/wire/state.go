@@ -57,7 +57,7 @@ func (s *StateAck) code(c coder) {
 	c.millis("the time behind", &s.ViewDelay, time.Minute)
 	list(c, "owned bodies", &s.Owned, MaxAssigned, func(c coder, o *Owned) {
 		fixed(c, &o.Grant, 16)
-		o.code(c)
+		codeMotion(c, &o.State)
 	})
 	if len(s.Owned) > 0 {
 		fixed(c, &s.Tick, 16)
@@ -67,21 +67,15 @@ func (s *StateAck) code(c coder) {
 // Owned is a body's state, from the client that simulates it.
 type Owned struct {
 	Grant uint16
-	Motion
+	worldsync.State
 }
 
 // ownedSize is the most bytes that an Owned takes.
 const ownedSize = 44
 
-// Motion is a body's state. The position is exact, the rotation has 16 bits a
-// component, and the velocities are in steps of 1/512.
-type Motion struct {
-	Pose                      vec.Pose
-	Velocity, AngularVelocity vec.Vec3
-	Asleep                    bool
-}
-
-func (m *Motion) code(c coder) {
+// codeMotion codes a body's state, without Teleports. The position is exact, the rotation
+// has 16 bits a component, and the velocities are in steps of 1/512.
+func codeMotion(c coder, m *worldsync.State) {
 	c.point(&m.Pose.Position)
 	q := &m.Pose.Rotation
 	for _, component := range [...]*float32{&q.X, &q.Y, &q.Z, &q.W} {
@@ -192,8 +186,8 @@ func (m *ReliableUpdate) code(c coder) {
 // Grant gives a client one body to simulate.
 type Grant struct {
 	Body   physics.BodyID
-	Number uint16 // in relay mode: new whenever the client must take the Motion
-	Motion
+	Number uint16 // in relay mode: new whenever the client must take the State
+	worldsync.State
 	Push worldsync.Push // in relay mode: what the rules have done to it since the last charge
 }
 
@@ -211,7 +205,7 @@ func (m *Assignment) code(c coder) {
 		number(c, "a body", &g.Body, 8, math.MaxUint64)
 		if len(m.Exact) == 0 {
 			fixed(c, &g.Number, 16)
-			g.code(c)
+			codeMotion(c, &g.State)
 			for _, change := range [...]*worldsync.Change{&g.Push.Linear, &g.Push.Angular} {
 				if some := *change != (worldsync.Change{}); c.flag(&some) {
 					c.flag(&change.Replaces)

@@ -7,12 +7,13 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/vec"
 )
 
 var (
 	entries = []match.Entry{{Tick: -40, Player: 16, Data: "ab"}, {Tick: 900, Kind: match.Feed, Index: 255, Data: "weather"}}
-	motion  = Motion{Pose: vec.At(vec.XYZ(1e5, -0.1, 3)), Velocity: vec.XYZ(0.5, -300, 0), AngularVelocity: vec.XYZ(0, 1, 0)}
+	motion  = worldsync.State{Pose: vec.At(vec.XYZ(1e5, -0.1, 3)), Velocity: vec.XYZ(0.5, -300, 0), AngularVelocity: vec.XYZ(0, 1, 0)}
 
 	messages = []Message{
 		&Hello{Simulation: 7, Sector: "é"}, &Refusal{Reason: "no"},
@@ -22,7 +23,7 @@ var (
 		&ReliableUpdate{UpdateRate: 30, Items: []ReliableItem{{Key: Key{StaticDefinition, 1 << 62}, Data: []byte{2}}, {Gone: true}}},
 		&Identify{Token: "a.b.c", Caller: Token{3: 9}, Next: 1 << 40}, &Request{Number: 300, Behind: 255, JSON: []byte("{}")}, &Watch{Paths: []string{"sector"}},
 		&Answer{Request: 7, Granted: true, Saved: true, Tick: 9, Body: 1 << 61, Value: []byte("1")}, &Reading{Path: "players", Reason: "no"},
-		&Assignment{Tick: 5, Exact: []byte{}, Grants: []Grant{{Body: 3, Number: 2, Motion: motion}}},
+		&Assignment{Tick: 5, Exact: []byte{}, Grants: []Grant{{Body: 3, Number: 2, State: motion}}},
 	}
 	packets = []Packet{
 		&Report{Stamp: 65535, Lag: 64 * time.Millisecond, Missing: true, Next: 3, FirstInput: 9, Inputs: []Input{{1, 63, "x"}}},

@@ -1,0 +1,103 @@
+package statesync
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/mode"
+	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/physics"
+)
+
+// Client is the [mode.Client] of the authoritative and relay modes.
+type Client struct {
+	*Replica
+	config mode.ClientConfig
+
+	subscribed wire.Subscription // as the server has it
+	fastLink   bool              // the round trip is too short to need prediction
+}
+
+// NewClient starts the client's half of a connection. It keeps settings, and follows changes to them.
+func NewClient(config mode.ClientConfig, settings *ClientSettings) (*Client, error) {
+	policy := newClientPolicy(config.Offer.Mode)
+	repeats, extraLead := policy.inputTiming(config.Repeats)
+	outbox := config.NewOutbox(clock.Policy{Samples: 64, OnTime: 0.97, ExtraLead: extraLead}, repeats)
+	replica, err := newReplica(config, settings, policy, outbox)
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{Replica: replica, config: config}
+	if err := c.subscribe(); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Outbox returns the connection's outbox.
+func (c *Client) Outbox() *mode.Outbox { return c.outbox }
+
+// FirstOpenTick is 0: the server takes a late input as it arrives.
+func (c *Client) FirstOpenTick() physics.Tick { return 0 }
+
+// InputDiffers is false: the client does not see the server's inputs.
+func (c *Client) InputDiffers(match.Controller, string) bool { return false }
+
+// Handle takes an assignment or a reliable update.
+func (c *Client) Handle(message wire.Message) (handled bool, err error) {
+	switch m := message.(type) {
+	case *wire.Assignment:
+		c.receiveAssignment(m)
+	case *wire.ReliableUpdate:
+		for _, e := range m.Events {
+			if part, ok := c.config.Rules.Part(int(e.Part), match.EventType); ok {
+				c.config.Events.Final(match.Event{Tick: e.Tick, Part: part, Data: e.Data})
+			}
+		}
+		if err := c.receiveReliable(m); err != nil {
+			return true, fmt.Errorf("the server sent too much: %w", err)
+		}
+	default:
+		return false, nil
+	}
+	return true, nil
+}
+
+// Advance applies the server's updates, and predicts up to the present.
+func (c *Client) Advance(now time.Duration, times clock.Times) error {
+	if err := c.subscribe(); err != nil {
+		return err
+	}
+	c.stats.Confirmed = c.complete
+	c.stats.Updated = c.tick
+	host := c.config.Host
+	host.SetMatch(c.match)
+	if c.match == nil {
+		return nil
+	}
+	present, rerun := c.predict(times, c.config.Observer)
+	host.Render(now, present, times)
+	c.stats.RecordRollback(rerun)
+	return nil
+}
+
+// subscribe tells the server what the settings now need, if that has changed.
+func (c *Client) subscribe() error {
+	limit := c.policy.predictAbove(c.ClientSettings)
+	if !c.fastLink { // hysteresis, so that prediction does not flicker
+		limit -= limit / 5
+	}
+	c.fastLink = c.outbox.Clock.RoundTrip() < limit
+
+	wanted := wire.Subscription{Detail: uint8(c.detail()), HasViewpoint: c.HasViewpoint, Viewpoint: c.Viewpoint}
+	if c.CanSimulate && !c.fastLink {
+		wanted.Prediction = c.Prediction
+	}
+	if wanted == c.subscribed {
+		return nil
+	}
+	c.subscribed = wanted
+	return c.config.Host.Queue(&wanted)
+}

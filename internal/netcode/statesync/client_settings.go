@@ -1,0 +1,43 @@
+package statesync
+
+import (
+	"time"
+
+	"github.com/entrain/entrain/internal/netcode/delta"
+	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/vec"
+)
+
+// DefaultExtrapolation is the default limit on how far past its last update a body is extrapolated.
+const DefaultExtrapolation = 300 * time.Millisecond
+
+// ClientSettings are a client's own settings, which it may change at any time.
+type ClientSettings struct {
+	Style  Style
+	Styles map[physics.BodyID]Style // exceptions
+	// AimAtAvatar extrapolates to the tick of the client's inputs, not to the server's present.
+	AimAtAvatar      bool
+	MaxExtrapolation time.Duration
+
+	Prediction wire.Prediction
+	// PredictAbove turns prediction off, in authoritative mode, while the round trip is shorter.
+	PredictAbove time.Duration
+	// Tolerance is the error, in metres, below which a simulated body is not corrected.
+	Tolerance float32
+	// CanSimulate is false if the client lacks the sector's game or engine.
+	CanSimulate bool
+
+	// Viewpoint, if HasViewpoint, is the centre of a spectator's interest.
+	Viewpoint    vec.Vec3
+	HasViewpoint bool
+}
+
+// detail returns what the server must send for these settings.
+func (s *ClientSettings) detail() delta.Detail {
+	detail := s.Style.detail()
+	for _, style := range s.Styles {
+		detail = max(detail, style.detail())
+	}
+	return detail
+}
