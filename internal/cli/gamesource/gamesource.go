@@ -18,7 +18,7 @@ type Package struct {
 	Dir  string // where its source was when the program was compiled
 }
 
-// maxDepth is how many calls may lie between a package's initialisation and Note.
+// maxDepth is how many calls may lie between a package's initialisation and its registration.
 const maxDepth = 64
 
 var (
@@ -29,38 +29,43 @@ var (
 // AddPackage records the package that is being initialised. At any other time it does
 // nothing, because importing the caller would not repeat the registration.
 func AddPackage() {
-	if p, ok := initialising(); ok {
+	if p, ok := initializingPackage(); ok {
 		mutex.Lock()
 		defer mutex.Unlock()
 		packages[p.Path] = p
 	}
 }
 
-// initialising finds the package whose initialisation led to this call. Tests' files do not count.
-func initialising() (Package, bool) {
+// initializingPackage finds the package whose initialisation led to this call. Test files do not count.
+// The language lets no program call an init function, so one is on the stack only at that time.
+func initializingPackage() (Package, bool) {
 	var callers [maxDepth]uintptr
-	frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers[:])])
-	var callee runtime.Frame
-	for more := true; more; {
-		var frame runtime.Frame
-		frame, more = frames.Next()
-		if strings.HasPrefix(frame.Function, "runtime.doInit") {
-			return Package{Path: importPath(callee.Function), Dir: filepath.Dir(callee.File)}, !strings.HasSuffix(callee.File, "_test.go")
+	count := runtime.Callers(1, callers[:])
+	frames := runtime.CallersFrames(callers[:count])
+	for {
+		frame, more := frames.Next()
+		if path := initializerOf(frame.Function); path != "" {
+			return Package{Path: path, Dir: filepath.Dir(frame.File)}, !strings.HasSuffix(frame.File, "_test.go")
 		}
-		callee = frame
+		if !more {
+			return Package{}, false
+		}
 	}
-	return Package{}, false
 }
 
-// importPath reads a symbol such as "example.com/a/b%2ev2.init.0". The linker
-// escapes dots in the path's last element, so the first one there ends the path.
-func importPath(symbol string) string {
-	last := strings.LastIndexByte(symbol, '/') + 1
-	name, _, _ := strings.Cut(symbol[last:], ".")
-	if plain, err := url.PathUnescape(name); err == nil {
-		name = plain
+// initializerOf returns the import path of the package that a function initialises, or "".
+// Stack traces call a package's init functions "init.0" and so on, and the code that sets its variables "init".
+// Dots in the path's last element are escaped, as in "example.com/a/b%2ev2.init.0".
+func initializerOf(function string) string {
+	last := strings.LastIndexByte(function, '/') + 1
+	pkg, name, _ := strings.Cut(function[last:], ".")
+	if name != "init" && strings.TrimRight(name, "0123456789") != "init." {
+		return ""
 	}
-	return symbol[:last] + name
+	if plain, err := url.PathUnescape(pkg); err == nil {
+		pkg = plain
+	}
+	return function[:last] + pkg
 }
 
 // Packages returns the recorded packages, ordered by import path.

@@ -7,12 +7,13 @@ type Scene struct{ Name, Package string }
 
 var scenes []Scene
 
-// AddScene does what Note does, and records which scene is being registered.
+// AddScene does what AddPackage does, and records which scene is being registered.
 func AddScene(name string) {
-	if p, ok := initialising(); ok {
+	if p, ok := initializingPackage(); ok {
 		mutex.Lock()
 		defer mutex.Unlock()
-		packages[p.Path], scenes = p, append(scenes, Scene{name, p.Path})
+		packages[p.Path] = p
+		scenes = append(scenes, Scene{name, p.Path})
 	}
 }
 

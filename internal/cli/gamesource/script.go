@@ -15,9 +15,9 @@ type Script struct {
 
 var scripts = map[string]Script{}
 
-// AddScript records the directory of a game's script. Like Note, it works only during initialisation.
+// AddScript records the directory of a game's script. Like AddPackage, it works only during initialisation.
 func AddScript(game, dir string) {
-	if p, ok := initialising(); ok && dir != "" {
+	if p, ok := initializingPackage(); ok && dir != "" {
 		mutex.Lock()
 		defer mutex.Unlock()
 		scripts[game] = Script{game, p, dir}
