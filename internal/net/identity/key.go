@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/entrain/entrain/internal/net/link"
 )
 
@@ -99,5 +101,9 @@ func readText(file string) (string, error) {
 	if len(data) > maxFileSize {
 		return "", fmt.Errorf("%s is over the limit of 1 MiB", file)
 	}
-	return strings.TrimPrefix(string(data), "\uFEFF"), err
+	if err != nil {
+		return "", err
+	}
+	// Not UTF-16, since KnownServers.Add appends UTF-8.
+	return unicode.UTF8BOM.NewDecoder().String(string(data))
 }

@@ -1,8 +1,6 @@
 package netsim
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +8,9 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf16"
+
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const maxColumns = 256 // later ones are ignored
@@ -24,25 +24,14 @@ func readText(r io.Reader, limit int) (string, error) {
 	if len(data) > limit {
 		return "", fmt.Errorf("the file is over the limit of %d MiB", limit>>20)
 	}
-	text := string(data)
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		text = decodeUTF16(data, binary.LittleEndian)
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		text = decodeUTF16(data, binary.BigEndian)
+	text, _, err := transform.String(textunicode.BOMOverride(transform.Nop), string(data))
+	if err != nil {
+		return "", err
 	}
 	if strings.ContainsRune(text, 0) {
 		return "", errors.New("the file is not text; save it as CSV or plain text, in UTF-8")
 	}
 	return strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(text), nil
-}
-
-func decodeUTF16(data []byte, order binary.ByteOrder) string {
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return string(utf16.Decode(units))
 }
 
 var (

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
+	"github.com/entrain/entrain/internal/scenefile/textfile"
 )
 
 // parseJSON accepts UTF-8 and UTF-16, with or without a byte order mark. An error starts with its line and column.
 func parseJSON(data []byte) (root any, err error) {
-	text := bytes.TrimRight(bytes.TrimLeft(toUTF8(data), "\ufeff"), "\x00\x1a \t\r\n")
+	text := bytes.TrimRight(textfile.Decode(data), "\x00\x1a \t\r\n")
 	switch {
 	case len(text) == 0:
 		return nil, errors.New("1:1: the file is empty")
@@ -33,23 +33,6 @@ func parseJSON(data []byte) (root any, err error) {
 		return nil, errorAt(text, int(number.Offset)-1, "this number is too large")
 	}
 	return root, err
-}
-
-// toUTF8 tells UTF-16 by its mark, or by the zero byte of an ASCII first character.
-func toUTF8(data []byte) []byte {
-	var order unicode.Endianness
-	switch {
-	case len(data) < 2:
-		return data
-	case data[0] == 0xff && data[1] == 0xfe || data[0] != 0 && data[1] == 0:
-		order = unicode.LittleEndian
-	case data[0] == 0xfe && data[1] == 0xff || data[0] == 0 && data[1] != 0:
-		order = unicode.BigEndian
-	default:
-		return data
-	}
-	text, _ := unicode.UTF16(order, unicode.IgnoreBOM).NewDecoder().Bytes(data) // it replaces what is wrong
-	return text
 }
 
 // checkText checks the encoding and the limits, without allocating.

@@ -2,22 +2,14 @@ package tomlfile
 
 import (
 	"bytes"
-	"encoding/binary"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/entrain/entrain/internal/scenefile/textfile"
 )
 
-// decodeText accepts what editors write: UTF-8 or UTF-16, with or without a
-// byte order mark, and any line ending.
+// decodeText sets the text, in UTF-8 with "\n" ending its lines.
 func (f *file) decodeText(data []byte) {
-	if order := utf16Order(data); order != nil {
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = order.Uint16(data[2*i:])
-		}
-		data = []byte(string(utf16.Decode(units)))
-	}
-	data = bytes.TrimLeft(data, "\ufeff")
+	data = textfile.Decode(data)
 	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 	f.text = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 	for offset := 0; offset < len(f.text) && f.err == nil; {
@@ -27,17 +19,4 @@ func (f *file) decodeText(data []byte) {
 		}
 		offset += size
 	}
-}
-
-// utf16Order tells UTF-16 by its mark, or by the zero byte of an ASCII first character.
-func utf16Order(data []byte) binary.ByteOrder {
-	if len(data) < 2 || len(data)%2 != 0 {
-		return nil
-	}
-	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
-		if first := order.Uint16(data); first == 0xfeff || 0 < first && first < utf8.RuneSelf {
-			return order
-		}
-	}
-	return nil
 }
