@@ -2,13 +2,25 @@ package physics
 
 import (
 	"github.com/entrain/entrain/internal/encoding/bitpack"
+	"github.com/entrain/entrain/internal/encoding/bodyprop"
 	"github.com/entrain/entrain/internal/encoding/quantize"
 	"github.com/entrain/entrain/internal/geom"
 )
 
-// writeParameters writes a definition, but for its shape. The
-// definition's hash comes from these bits, so whatever it covers is also sent.
+// bodyProperties are the parameters that are stored by id. Add a new one to [bodyprop.Declared]:
+// the parameters below are stored by position, and any change to them changes every keyframe and hash.
+var bodyProperties = bodyprop.Bind[BodyDef](bodyprop.Declared)
+
+// propertiesFollow is the unused value of the two bits of a Motion. After it come the properties, and then the Motion.
+const propertiesFollow = 3
+
+// writeParameters writes a definition except for its shape, label, pose and velocities.
+// The definition's hash is that of these bits, so whatever is hashed is also sent.
 func writeParameters(w *bitpack.Writer, d *BodyDef) {
+	if bodyProperties.Format(d) != 0 {
+		w.Bits(propertiesFollow, 2)
+		bodyProperties.Write(w, d)
+	}
 	w.Bits(uint64(d.Motion), 2)
 	w.Bits(uint64(d.Locked), 6)
 	for _, flag := range [...]bool{d.Sensor, d.NoGyroscopic, d.NoSleep} {
@@ -37,16 +49,27 @@ func writeParameters(w *bitpack.Writer, d *BodyDef) {
 	}
 }
 
-func readParameters(r *bitpack.Reader, d *BodyDef) {
-	d.Motion, d.Locked = Motion(r.Bits(2)), Axes(r.Bits(6))
-	d.Sensor, d.NoGyroscopic, d.NoSleep = r.Bool(), r.Bool(), r.Bool()
+// readParameters reads what writeParameters wrote in a world keyframe format, into a definition that has no parameters yet.
+func readParameters(r *bitpack.Reader, d *BodyDef, format int) {
+	motion := r.Bits(2)
+	if motion == propertiesFollow {
+		*d = readProperties(r, *d, format)
+		motion = r.Bits(2)
+	}
+	d.Motion = Motion(motion)
+	d.Locked = Axes(r.Bits(6))
+	d.Sensor = r.Bool()
+	d.NoGyroscopic = r.Bool()
+	d.NoSleep = r.Bool()
 	for _, x := range [...]*float32{&d.Density, &d.Mass, &d.LinearDamping, &d.AngularDamping} {
 		*x = quantize.ReadFloat(r)
 	}
-	d.Inertia, d.InertiaRotation, d.Filter = quantize.ReadVector(r), quantize.ReadQuat(r), geom.DecodeFilter(r)
-	d.Forces, d.Liquid = readForces(r), readLiquid(r)
+	d.Inertia = quantize.ReadVector(r)
+	d.InertiaRotation = quantize.ReadQuat(r)
+	d.Filter = geom.DecodeFilter(r)
+	d.Forces = readForces(r)
+	d.Liquid = readLiquid(r)
 	readAvatarOrVehicle(r, d)
-	d.CenterOfMass, d.GravityScale, d.Material = nil, nil, nil
 	if r.Bool() {
 		d.CenterOfMass = new(quantize.ReadVector(r))
 	}
@@ -56,8 +79,16 @@ func readParameters(r *bitpack.Reader, d *BodyDef) {
 	if r.Bool() {
 		d.Material = new(geom.DecodeMaterial(r))
 	}
-	d.Field = nil
 	if d.Sensor {
 		d.Field = readField(r)
 	}
+}
+
+// readProperties takes a copy, so that only a definition with properties moves to the heap.
+func readProperties(r *bitpack.Reader, d BodyDef, format int) BodyDef {
+	bodyProperties.Read(r, &d, format)
+	if bodyProperties.Format(&d) == 0 {
+		r.Fail("a body's list of properties is empty")
+	}
+	return d
 }

@@ -48,6 +48,9 @@ func newDefinition(given *BodyDef) (*definition, error) {
 	}
 	d.Position, d.Rotation, d.Velocity, d.AngularVelocity, d.Asleep = vec.Vec3{}, vec.Quat{}, vec.Vec3{}, vec.Vec3{}, false
 	d.setLabel(&label{})
+	if err := bodyProperties.Check(&d.BodyDef); err != nil {
+		return nil, err
+	}
 	var err error
 	d.massProperties, err = d.computeMass()
 	if err != nil {

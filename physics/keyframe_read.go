@@ -32,6 +32,10 @@ func LoadKeyframe(data []byte, base *World) (*World, error) {
 }
 
 func loadKeyframe(in *bitpack.Reader, base *World) (*World, error) {
+	format := int(in.Bits(8))
+	if err := formats.Check(format, formats.WorldKeyframe); err != nil {
+		return nil, cmp.Or(in.Err(), err)
+	}
 	from, err := readBase(in, base)
 	if err != nil {
 		return nil, err
@@ -44,7 +48,7 @@ func loadKeyframe(in *bitpack.Reader, base *World) (*World, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := keyframeReader{keyframeContext: newKeyframeContext(from), in: in, w: w, back: map[BodyID]int{}}
+	k := keyframeReader{keyframeContext: newKeyframeContext(from), in: in, format: format, w: w, back: map[BodyID]int{}}
 	for _, read := range []func(){k.readClock, k.readBaseBodies, k.readNewBodies, k.groupIslands, k.readPairs} {
 		read()
 		if in.Err() != nil {
@@ -59,9 +63,6 @@ func loadKeyframe(in *bitpack.Reader, base *World) (*World, error) {
 }
 
 func readBase(in *bitpack.Reader, base *World) (*state, error) {
-	if err := formats.Check(int(in.Bits(8)), formats.WorldKeyframe); err != nil {
-		return nil, cmp.Or(in.Err(), err)
-	}
 	if !in.Bool() {
 		return &state{}, in.Err()
 	}
@@ -79,6 +80,7 @@ func readBase(in *bitpack.Reader, base *World) (*state, error) {
 type keyframeReader struct {
 	keyframeContext
 	in      *bitpack.Reader
+	format  int // see formats.WorldKeyframe
 	w       *World
 	bodies  []listedBody
 	back    map[BodyID]int     // how many places before a body its island's first is
@@ -209,7 +211,7 @@ func (k *keyframeReader) readDefinition() *definition {
 	} else {
 		def.Shape = (*shape.Shape)(geom.Decode(k.in))
 	}
-	readParameters(k.in, &def)
+	readParameters(k.in, &def, k.format)
 	d, err := newDefinition(&def)
 	if err != nil {
 		k.in.Fail("%v", err)

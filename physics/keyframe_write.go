@@ -6,7 +6,6 @@ import (
 
 	"github.com/entrain/entrain/internal/encoding/bitpack"
 	"github.com/entrain/entrain/internal/encoding/quantize"
-	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -18,7 +17,7 @@ import (
 // world, which the reader must have too. With a nil base it is self-contained.
 func (w *World) AppendKeyframe(dst []byte, base *World) []byte {
 	from, out := &state{}, bitpack.NewWriter(dst)
-	out.Bits(formats.WorldKeyframe, 8)
+	out.Bits(0, 8) // the format, which is known at the end
 	if out.Bool(base != nil) {
 		from = &base.state
 		out.Bits(from.fingerprint(), 32)
@@ -34,19 +33,26 @@ func (w *World) AppendKeyframe(dst []byte, base *World) []byte {
 		out.Count(int(c.owner))
 		out.Count(int(c.count))
 	}
-	k := keyframeWriter{keyframeContext: newKeyframeContext(from), out: out, bodies: w.listBodies()}
+	k := keyframeWriter{keyframeContext: newKeyframeContext(from), out: out, format: minWrittenFormat, bodies: w.listBodies()}
 	k.writeBaseBodies()
 	k.writeNewBodies()
 	k.writePairs(&w.state)
 	for _, f := range w.features.all() {
 		f.write(out, &from.features)
 	}
-	return out.Data()
+	data := out.Data()
+	data[len(dst)] = byte(k.format)
+	return data
 }
+
+// minWrittenFormat is the format of a keyframe whose bodies use no later property. A keyframe states the
+// oldest format that holds it, so a new property leaves the bytes of other worlds, and their scene hashes, as they were.
+const minWrittenFormat = 1
 
 type keyframeWriter struct {
 	keyframeContext
 	out    *bitpack.Writer
+	format int // the oldest that holds what has been written
 	bodies []listedBody
 }
 
@@ -145,6 +151,7 @@ func (k *keyframeWriter) writeDefinition(d *definition) {
 		d.geometry.Encode(k.out)
 	}
 	writeParameters(k.out, &d.actual().BodyDef)
+	k.format = max(k.format, bodyProperties.Format(&d.BodyDef))
 	k.out.Count(int(d.mode))
 	k.addDefinition(d)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/entrain/entrain/internal/encoding/bitpack"
 	"github.com/entrain/entrain/internal/encoding/quantize"
+	"github.com/entrain/entrain/internal/formats"
 	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/worldsync"
@@ -150,7 +151,7 @@ func readBodyDef(in *bitpack.Reader, base *World) (def BodyDef) {
 	} else if model, _ := base.lookup(BodyID(in.Uint(4))); model != nil {
 		def.Shape = model.def.Shape
 	}
-	readParameters(in, &def)
+	readParameters(in, &def, formats.WorldKeyframe)
 	def.Position, def.Rotation = quantize.ReadVector(in), quantize.ReadQuat(in)
 	return def
 }

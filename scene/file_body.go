@@ -64,6 +64,7 @@ func (r *reader) readBody(v *tomlfile.Value) physics.BodyDef {
 		Asleep:         v.Get("asleep").Bool(),
 	}
 	readMassProperties(v, &body)
+	readProperties(v, &body)
 	return body
 }
 

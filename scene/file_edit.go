@@ -41,6 +41,7 @@ func (r *reader) readEdit(v *tomlfile.Value) edit {
 		Avatar: optional(v.Get("avatar"), readAvatar), Vehicle: optional(v.Get("vehicle"), readVehicle),
 	}
 	e.clearForces = v.Get("forces") != nil && len(e.given.Forces) == 0
+	readProperties(v, &e.given) // checks their keys; apply reads them again
 	return e
 }
 
@@ -82,6 +83,7 @@ func matches(pattern, name string) bool {
 
 func (e *edit) apply(def *physics.BodyDef) {
 	g := &e.given
+	readProperties(e.at, def)
 	def.Kind, def.Mass, def.Climbable = cmp.Or(g.Kind, def.Kind), cmp.Or(g.Mass, def.Mass), *cmp.Or(e.climbable, &def.Climbable)
 	def.Avatar, def.Vehicle, def.Liquid = cmp.Or(g.Avatar, def.Avatar), cmp.Or(g.Vehicle, def.Vehicle), cmp.Or(g.Liquid, def.Liquid)
 	def.Forces = slices.Concat(def.Forces, g.Forces)

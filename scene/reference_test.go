@@ -45,7 +45,7 @@ func TestReferenceExamplesRun(t *testing.T) {
 }
 
 func TestReferenceHasEveryKey(t *testing.T) {
-	page, keys := readText(t, "../docs/scenes.md"), regexp.MustCompile(`\b(?:Get|Need|length|tip)\("(\w+)"\)`)
+	page, keys := readText(t, "../docs/scenes.md"), regexp.MustCompile(`\b(?:Get|Require|length|tip)\("(\w+)"\)`)
 	sources, _ := filepath.Glob("file*.go")
 	found := 0
 	for _, source := range sources {
@@ -54,6 +54,11 @@ func TestReferenceHasEveryKey(t *testing.T) {
 			if !regexp.MustCompile("`\\[*" + key[1] + "[`\\].]").MatchString(page) {
 				t.Errorf("%s reads %q, which the page lacks", source, key[1])
 			}
+		}
+	}
+	for _, p := range bodyProperties {
+		if !strings.Contains(page, "`"+p.Name+"`") {
+			t.Errorf("the page lacks the body property %q", p.Name)
 		}
 	}
 	if found == 0 {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/entrain/entrain/internal/encoding/bodyprop"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -56,7 +57,7 @@ type force struct {
 type def = physics.BodyDef
 
 // All lists the properties. Names and kinds are fixed because access rules go by them.
-var All = []Property{
+var All = append([]Property{
 	{Name: "id", Get: func(b *Body) any { return strconv.FormatUint(uint64(b.ID), 10) }},
 	{Name: "name", Get: func(b *Body) any { return b.Name }},
 	{Name: "kind", Get: func(b *Body) any { return b.Kind }},
@@ -88,6 +89,21 @@ var All = []Property{
 		return d.GravityScale
 	}),
 	field("color", Parameter, func(d *def) *color { return (*color)(&d.Look.Color) }),
+}, declared(bodyprop.Declared)...)
+
+// declared makes a parameter of each property that package bodyprop declares.
+func declared(properties []bodyprop.Property) (list []Property) {
+	for _, p := range bodyprop.Bind[def](properties) {
+		switch p.Pointer(new(def)).(type) {
+		case *bool:
+			list = append(list, field(p.Name, Parameter, func(d *def) *bool { return p.Pointer(d).(*bool) }))
+		case *float32:
+			list = append(list, field(p.Name, Parameter, func(d *def) *float32 { return p.Pointer(d).(*float32) }))
+		case *vec.Vec3:
+			list = append(list, field(p.Name, Parameter, func(d *def) *Vector { return (*Vector)(p.Pointer(d).(*vec.Vec3)) }))
+		}
+	}
+	return list
 }
 
 // Find returns the property with a name.
