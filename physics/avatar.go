@@ -23,7 +23,7 @@ type AvatarIntent struct {
 	Jump bool
 }
 
-// Avatar is an avatar's situation, for reading.
+// Avatar is a copy of an avatar's present state, for reading.
 type Avatar struct {
 	Def AvatarDef // with the defaults filled in
 
@@ -61,7 +61,7 @@ func (i *AvatarIntent) check() error {
 	return cmp.Or(checkVector("intended velocity", i.Velocity, limits.MaxSpeed), checkVector("direction to face", i.Face, 2*limits.MaxCoordinate))
 }
 
-// Avatar returns an avatar's situation as it is now, awake or asleep.
+// Avatar returns an avatar's state as it is now, awake or asleep.
 func (w *World) Avatar(id BodyID) (Avatar, bool) {
 	b, _ := w.lookup(id)
 	if b == nil || b.def.avatar == nil {
@@ -76,7 +76,7 @@ func (w *World) Avatar(id BodyID) (Avatar, bool) {
 	return a, true
 }
 
-// moveMode is what an avatar steers by.
+// moveMode is how an avatar moves in a step.
 type moveMode uint8
 
 const (
@@ -86,55 +86,58 @@ const (
 	swimming
 )
 
-// avatarState is what an awake avatar carries from step to step. It has no padding, since it is hashed as memory.
+// avatarState is what an awake avatar keeps from step to step. It has no padding, since it is hashed as memory.
 type avatarState struct {
 	targetVelocity, targetFacing vec.Vec3 // for the next step
-	groundVelocity               vec.Vec3 // the velocity of what it last stood on, to which steering in the air is relative
-	upSpeed                      float32  // its upward speed after the last step on the ground; a gain since is a launch
+	groundVelocity               vec.Vec3 // of the last ground that it stood on; air control is relative to this
+	upSpeed                      float32  // after the last step on the ground; any gain since then means that it was launched
 
 	mode   moveMode // in the last step
 	jump   bool     // for the next step
-	jumped bool     // and has not let go since
+	jumped bool     // it has jumped, and the button has not been released since
 	_      uint8
 }
 
-func (k *avatarState) setIntent(i AvatarIntent) {
-	k.targetVelocity, k.targetFacing, k.jump = i.Velocity, i.Face, i.Jump
+func (state *avatarState) setIntent(i AvatarIntent) {
+	state.targetVelocity, state.targetFacing, state.jump = i.Velocity, i.Face, i.Jump
 }
 
-func (k *avatarState) write(out *bitpack.Writer) {
-	for _, v := range [...]vec.Vec3{k.targetVelocity, k.targetFacing, k.groundVelocity} {
+func (state *avatarState) write(out *bitpack.Writer) {
+	for _, v := range [...]vec.Vec3{state.targetVelocity, state.targetFacing, state.groundVelocity} {
 		if out.Bool(!quantize.Identical(v, vec.Vec3{})) {
 			quantize.WriteVector(out, v)
 		}
 	}
-	quantize.WriteFloat(out, k.upSpeed)
-	out.Bits(uint64(k.mode), 2)
-	out.Bool(k.jump)
-	out.Bool(k.jumped)
+	quantize.WriteFloat(out, state.upSpeed)
+	out.Bits(uint64(state.mode), 2)
+	out.Bool(state.jump)
+	out.Bool(state.jumped)
 }
 
-func (k *avatarState) read(in *bitpack.Reader) error {
-	for _, v := range [...]*vec.Vec3{&k.targetVelocity, &k.targetFacing, &k.groundVelocity} {
+func (state *avatarState) read(in *bitpack.Reader) error {
+	for _, v := range [...]*vec.Vec3{&state.targetVelocity, &state.targetFacing, &state.groundVelocity} {
 		if in.Bool() {
 			*v = quantize.ReadVector(in)
 		}
 	}
-	k.upSpeed, k.mode, k.jump, k.jumped = quantize.ReadFloat(in), moveMode(in.Bits(2)), in.Bool(), in.Bool()
+	state.upSpeed = quantize.ReadFloat(in)
+	state.mode = moveMode(in.Bits(2))
+	state.jump = in.Bool()
+	state.jumped = in.Bool()
 	return cmp.Or(
-		(&AvatarIntent{Velocity: k.targetVelocity, Face: k.targetFacing}).check(),
-		checkVector("an avatar's ground velocity", k.groundVelocity, limits.MaxSpeed),
-		checkRange("an avatar's upward speed", k.upSpeed, -limits.MaxSpeed, limits.MaxSpeed),
+		(&AvatarIntent{Velocity: state.targetVelocity, Face: state.targetFacing}).check(),
+		checkVector("an avatar's ground velocity", state.groundVelocity, limits.MaxSpeed),
+		checkRange("an avatar's upward speed", state.upSpeed, -limits.MaxSpeed, limits.MaxSpeed),
 	)
 }
 
-// avatarSet is the feature that holds what a world's awake avatars remember.
-// Their bounds take in all that they feel, which is how they link islands.
+// avatarSet is the feature that holds the state of the awake avatars. An avatar's bounds include its
+// probes, so the broad phase puts whatever they find in its island.
 type avatarSet struct {
 	noHooks
 	bodyTable[avatarState, *avatarState]
 
-	supports []avatarSupport // of this step, by id; no part of the state
+	supports []avatarSupport // found by beforeStep, sorted by id; not part of the state
 }
 
 func (as *avatarSet) copyFrom(from *features) { as.assign(&from.avatars.bodyTable) }
@@ -142,8 +145,8 @@ func (as *avatarSet) copyFrom(from *features) { as.assign(&from.avatars.bodyTabl
 func (as *avatarSet) hash(d *digest) { as.addTo(d, "avatars") }
 
 func (as *avatarSet) beforeChange(_ *World, id BodyID) {
-	if k := as.find(id); k != nil {
-		k.mode, k.groundVelocity, k.upSpeed = airborne, vec.Vec3{}, 0
+	if state := as.find(id); state != nil {
+		state.mode, state.groundVelocity, state.upSpeed = airborne, vec.Vec3{}, 0
 	}
 }
 
@@ -159,7 +162,7 @@ func (as *avatarSet) afterSleep(_ *World, bodies []body) {
 
 func (d *definition) isActiveAvatar() bool { return d.avatar != nil && d.Motion == Dynamic }
 
-// beforeStep lets the avatars on the roster take stairs and jump, so that the step's contacts allow for it.
+// beforeStep lets avatars step up and jump before collision runs, so that the step's contacts allow for it.
 func (as *avatarSet) beforeStep(w *World) {
 	as.supports = as.supports[:0]
 	for i := 0; i < len(as.ids); {
@@ -182,14 +185,14 @@ func (as *avatarSet) beforeSolve(w *World) {
 		if !b.def.isActiveAvatar() {
 			continue
 		}
-		k := as.findOrAdd(b.id)
+		state := as.findOrAdd(b.id)
 		if len(known) > 0 && known[0].id == b.id {
-			w.applyAvatarForce(i, k, &known[0])
+			w.applyAvatarForce(i, state, &known[0])
 			known = known[1:]
 		} else {
-			s := w.findSupport(b, k)
-			k.mode = s.mode
-			w.applyAvatarForce(i, k, &s)
+			s := w.findSupport(b, state)
+			state.mode = s.mode
+			w.applyAvatarForce(i, state, &s)
 		}
 	}
 }
@@ -197,13 +200,13 @@ func (as *avatarSet) beforeSolve(w *World) {
 func (as *avatarSet) afterSolve(w *World) {
 	for i, id := range as.ids {
 		b, _ := w.lookup(id)
-		k := &as.records[i]
-		b.turnToward(cmp.Or(horizontal(k.targetFacing), horizontal(k.targetVelocity)), float32(b.def.avatar.TurnSpeed*w.settings.timeStep))
-		k.upSpeed = 0
-		if k.mode == standing {
-			k.upSpeed = b.velocity.Y
+		state := &as.records[i]
+		b.turnToward(cmp.Or(horizontal(state.targetFacing), horizontal(state.targetVelocity)), float32(b.def.avatar.TurnSpeed*w.settings.timeStep))
+		state.upSpeed = 0
+		if state.mode == standing {
+			state.upSpeed = b.velocity.Y
 		}
-		k.setIntent(AvatarIntent{})
+		state.setIntent(AvatarIntent{})
 	}
 }
 
@@ -215,7 +218,7 @@ func horizontal(v vec.Vec3) vec.Vec3 { return vec.Vec3{X: v.X, Z: v.Z} }
 // perpendicularPart returns the part of v at right angles to a unit vector.
 func perpendicularPart(v, normal vec.Vec3) vec.Vec3 { return v.AddScaled(normal, -v.Dot(normal)) }
 
-// turnToward stands a body upright, and turns it by at most an angle toward a level direction.
+// turnToward stands a body upright, and turns it by at most an angle toward a horizontal direction.
 func (b *body) turnToward(direction vec.Vec3, most float32) {
 	q := &b.pose.Rotation
 	if q.X != 0 || q.Z != 0 {

@@ -31,7 +31,7 @@ type AvatarDef struct {
 	TurnSpeed  float32 // rad/s; 0: 12
 }
 
-// numberField is one number of a definition.
+// numberField describes one float of an AvatarDef or a VehicleDef: its default and its upper limit.
 type numberField struct {
 	name            string
 	value           *float32
@@ -114,7 +114,9 @@ func writeAvatarOrVehicle(w *bitpack.Writer, d *BodyDef) {
 }
 
 func readAvatarOrVehicle(r *bitpack.Reader, d *BodyDef) {
-	d.Climbable, d.Avatar, d.Vehicle = false, nil, nil
+	d.Climbable = false
+	d.Avatar = nil
+	d.Vehicle = nil
 	if !r.Bool() {
 		return
 	}
@@ -128,11 +130,11 @@ func readAvatarOrVehicle(r *bitpack.Reader, d *BodyDef) {
 	}
 }
 
-// avatarParams is an AvatarDef with its defaults filled in, and what follows from it.
+// avatarParams is an AvatarDef with its defaults filled in, and values derived from it.
 type avatarParams struct {
 	AvatarDef
 	radius           float32
-	halfSegment      float32 // from the origin down to the centre of the shape's lower end
+	halfSegment      float32 // from the origin down to the centre of the capsule's lower cap
 	minGroundNormalY float32 // the least Y of a walkable normal
 }
 
@@ -143,10 +145,10 @@ func (d *definition) buoyantFraction() float32 {
 	return float32(d.mass / float32(density*d.geometry.Mass().Volume))
 }
 
-// avatarMaterialKey is the surface key of every avatar, whose contacts are frictionless whatever they touch.
+// avatarMaterialKey is the materialKey of every avatar, whose contacts are frictionless whatever they touch.
 const avatarMaterialKey = 1
 
-// initAvatarOrVehicle works out a definition's gait or chassis.
+// initAvatarOrVehicle fills in d.avatar or d.vehicle.
 func (d *definition) initAvatarOrVehicle() {
 	if d.Vehicle != nil {
 		d.vehicle = newVehicleParams(d.Vehicle)
@@ -154,10 +156,10 @@ func (d *definition) initAvatarOrVehicle() {
 	if d.Avatar == nil {
 		return
 	}
-	g := &avatarParams{AvatarDef: *d.Avatar, radius: d.partRadius(0)}
-	fillDefaults(g.numbers())
-	g.halfSegment = d.geometry.Bounds(vec.At(vec.Vec3{})).Max.Y - g.radius
-	g.minGroundNormalY = vec.Cos(g.MaxSlope) - 1e-4
-	d.avatar, d.materialKey = g, avatarMaterialKey
+	p := &avatarParams{AvatarDef: *d.Avatar, radius: d.partRadius(0)}
+	fillDefaults(p.numbers())
+	p.halfSegment = d.geometry.Bounds(vec.At(vec.Vec3{})).Max.Y - p.radius
+	p.minGroundNormalY = vec.Cos(p.MaxSlope) - 1e-4
+	d.avatar, d.materialKey = p, avatarMaterialKey
 	d.Locked |= AngularAxes
 }

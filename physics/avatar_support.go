@@ -7,23 +7,24 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// An avatar rests on ordinary contacts, so its weight and its shoves go through
-// the solver. What it may steer by is found afresh from poses in every step.
+// Ground detection for the character controller. An avatar stands on ordinary contacts, so its weight
+// and its pushes go through the solver. What it stands on, climbs or swims in is found again from
+// poses in every step.
 
 const (
-	groundDistance    = 0.02 // m; nearer ground is underfoot
-	ladderDistance    = 0.08 // m; a nearer ladder can be held
+	groundDistance    = 0.02 // m; ground within this distance is underfoot
+	ladderDistance    = 0.08 // m; a ladder within this distance can be grabbed
 	treadInset        = 0.02 // m; how far past an edge a stair's tread is looked for
-	separatingSpeed   = 0.5  // m/s; a surface that is left faster gives no hold
+	separatingSpeed   = 0.5  // m/s; an avatar that leaves a surface faster is not supported by it
 	swimDepth         = 0.55 // the share of an avatar that must be under for it to swim
-	diveDepth         = 0.9  // and past which it is too deep to leap out
-	minSupportNormalY = 0.05 // a normal with less Y than this holds nothing up
+	diveDepth         = 0.9  // the share past which it is too deep to jump out
+	minSupportNormalY = 0.05 // a surface whose normal has less Y supports nothing
 )
 
 // probeDistance is how far from its surface an avatar looks for stairs and ladders.
-func (g *avatarParams) probeDistance() float32 { return g.StepHeight + ladderDistance }
+func (p *avatarParams) probeDistance() float32 { return p.StepHeight + ladderDistance }
 
-// probeContact is a place on another body that is within an avatar's reach.
+// probeContact is a point on another body within an avatar's probe distance.
 type probeContact struct {
 	other         *slot
 	point         vec.Vec3 // from the avatar's origin
@@ -35,31 +36,31 @@ type probeContact struct {
 	isStair       bool
 }
 
-// avatarSupport is what an avatar steers by in one step.
+// avatarSupport is what an avatar stands on, climbs or swims in during one step.
 type avatarSupport struct {
 	id           BodyID
 	mode         moveMode
-	probeContact          // on is nil unless it stands or climbs
-	steepNormal  vec.Vec3 // the level normal of a slope that it touches and may not walk up
+	probeContact          // other is nil unless it stands or climbs
+	steepNormal  vec.Vec3 // the horizontal normal of a slope that it touches and may not walk up
 	jumpVelocity vec.Vec3 // the velocity that a jump has just added
 	submerged    bool     // it swims below the surface
 }
 
-// findSupport needs the awake bodies placed.
-func (w *World) findSupport(b *body, k *avatarState) avatarSupport {
-	g, s := b.def.avatar, avatarSupport{id: b.id}
-	w.probeSurroundings(b, k)
-	ground := w.findGround(b, k)
+// findSupport returns an avatar's support. Call updateAwakeSlots first.
+func (w *World) findSupport(b *body, state *avatarState) avatarSupport {
+	p, s := b.def.avatar, avatarSupport{id: b.id}
+	w.probeSurroundings(b, state)
+	ground := w.findGround(b, state)
 	var ladder *probeContact
 	for i := range w.probeContacts {
-		h := &w.probeContacts[i]
-		if h.surfaceNormal.Y >= g.minGroundNormalY {
+		c := &w.probeContacts[i]
+		if c.surfaceNormal.Y >= p.minGroundNormalY {
 			continue
 		}
-		if h.other.def.Climbable && h.gap < ladderDistance && h.normal.Y > -0.5 && (ladder == nil || h.gap < ladder.gap) && k.grabsLadder(b, h, ground != nil) {
-			ladder = h
-		} else if h.normal.Y > minSupportNormalY && h.gap < ladderDistance && h.other.motion != Dynamic {
-			s.steepNormal = horizontal(h.normal).Unit()
+		if c.other.def.Climbable && c.gap < ladderDistance && c.normal.Y > -0.5 && (ladder == nil || c.gap < ladder.gap) && state.grabsLadder(b, c, ground != nil) {
+			ladder = c
+		} else if c.normal.Y > minSupportNormalY && c.gap < ladderDistance && c.other.motion != Dynamic {
+			s.steepNormal = horizontal(c.normal).Unit()
 		}
 	}
 	switch {
@@ -69,60 +70,64 @@ func (w *World) findSupport(b *body, k *avatarState) avatarSupport {
 	case ground != nil && ground.isStair:
 		s.mode, s.probeContact = standing, *ground
 	default:
-		if wet := w.Immersion(b.id); wet.Share > swimDepth {
-			s.mode, s.velocity, s.submerged = swimming, clampComponents(wet.Current, limits.MaxSpeed), wet.Share > diveDepth
+		if immersion := w.Immersion(b.id); immersion.Share > swimDepth {
+			s.mode = swimming
+			s.velocity = clampComponents(immersion.Current, limits.MaxSpeed)
+			s.submerged = immersion.Share > diveDepth
 		} else if ground != nil {
 			s.mode, s.probeContact = standing, *ground
 		} else if w.features.softs.supports(b.id, float32(float32(0.25*b.def.mass)*w.settings.gravity.Len())) {
 			// Probes do not see soft bodies. One counts as level ground that rises and falls with the avatar.
-			s.mode, s.probeContact = standing, probeContact{normal: up, surfaceNormal: up, velocity: vec.Vec3{Y: b.velocity.Y}, isStair: true}
+			s.mode = standing
+			s.probeContact = probeContact{normal: up, surfaceNormal: up, velocity: vec.Vec3{Y: b.velocity.Y}, isStair: true}
 		}
 	}
 	return s
 }
 
 // grabsLadder reports whether an avatar takes or keeps hold of a ladder.
-func (k *avatarState) grabsLadder(b *body, h *probeContact, grounded bool) bool {
-	relative, toward := b.velocity.Sub(h.velocity), -horizontal(k.targetVelocity).Dot(h.normal)
-	if relative.Dot(h.normal) > separatingSpeed {
+func (state *avatarState) grabsLadder(b *body, c *probeContact, grounded bool) bool {
+	relative := b.velocity.Sub(c.velocity)
+	toward := -horizontal(state.targetVelocity).Dot(c.normal)
+	if relative.Dot(c.normal) > separatingSpeed {
 		return false
 	}
-	if b.def.Motion != Dynamic { // it is moved from elsewhere, so only its motion tells its intent
+	if b.def.Motion != Dynamic { // a follower has no intent here, so judge by its motion
 		return !grounded
 	}
-	if toward > float32(0.5*horizontal(k.targetVelocity).Len()) || k.targetVelocity.Y > 0 {
+	if toward > float32(0.5*horizontal(state.targetVelocity).Len()) || state.targetVelocity.Y > 0 {
 		return true
 	}
-	return !grounded && (k.mode == climbing || relative.Y <= 0)
+	return !grounded && (state.mode == climbing || relative.Y <= 0)
 }
 
-// findGround returns the hold that bears an avatar up, if it can stand there.
-func (w *World) findGround(b *body, k *avatarState) *probeContact {
-	g := b.def.avatar
-	drop, parting := float32(groundDistance), float32(separatingSpeed)
+// findGround returns the probe contact on which an avatar stands, or nil.
+func (w *World) findGround(b *body, state *avatarState) *probeContact {
+	p := b.def.avatar
+	drop, separating := float32(groundDistance), float32(separatingSpeed)
 	if w.upwardAcceleration(b) > vec.Max(-float32(w.settings.gravity.Y*b.def.gravityScale), 0) {
 		return nil
 	}
-	if k.mode == standing && b.velocity.Y-k.upSpeed < separatingSpeed {
-		drop, parting = vec.Max(g.StepHeight, groundDistance), vec.Max(g.MaxSpeed, separatingSpeed)
+	if state.mode == standing && b.velocity.Y-state.upSpeed < separatingSpeed {
+		drop, separating = vec.Max(p.StepHeight, groundDistance), vec.Max(p.MaxSpeed, separatingSpeed)
 	}
 	var best *probeContact
-	firm, highest, headroom := false, -drop, g.probeDistance()
+	firm, highest, headroom := false, -drop, p.probeDistance()
 	for i := range w.probeContacts {
-		h := &w.probeContacts[i]
-		if h.normal.Y < -minSupportNormalY {
-			headroom = vec.Min(headroom, float32(vec.Max(h.gap, 0)/-h.normal.Y))
+		c := &w.probeContacts[i]
+		if c.normal.Y < -minSupportNormalY {
+			headroom = vec.Min(headroom, float32(vec.Max(c.gap, 0)/-c.normal.Y))
 		}
-		highest = vec.Max(highest, h.lift)
-		relative := b.velocity.Sub(h.velocity)
-		leaving := relative.Dot(h.surfaceNormal) > parting && (!h.isStair || k.mode < climbing) // it may haul itself over an edge
-		if h.surfaceNormal.Y < g.minGroundNormalY || h.lift < -drop || leaving {
+		highest = vec.Max(highest, c.lift)
+		relative := b.velocity.Sub(c.velocity)
+		leaving := relative.Dot(c.surfaceNormal) > separating && (!c.isStair || state.mode < climbing) // it may pull itself up over an edge
+		if c.surfaceNormal.Y < p.minGroundNormalY || c.lift < -drop || leaving {
 			continue
 		}
-		// The brink of a drop bears only an avatar that is making for it.
-		firm = firm || h.normal.Y >= g.minGroundNormalY || k.targetVelocity.Dot(h.normal) < 0
-		if best == nil || h.lift > best.lift+1e-3 || h.lift > best.lift-1e-3 && relative.Dot(h.normal) < relative.Dot(best.normal) {
-			best = h
+		// An edge supports only an avatar that is moving onto it.
+		firm = firm || c.normal.Y >= p.minGroundNormalY || state.targetVelocity.Dot(c.normal) < 0
+		if best == nil || c.lift > best.lift+1e-3 || c.lift > best.lift-1e-3 && relative.Dot(c.normal) < relative.Dot(best.normal) {
+			best = c
 		}
 	}
 	if !firm || highest > best.lift+groundDistance {
@@ -132,12 +137,13 @@ func (w *World) findGround(b *body, k *avatarState) *probeContact {
 	return best
 }
 
-// probeSurroundings lists in w.holds what is within an avatar's reach, in id order.
-func (w *World) probeSurroundings(b *body, k *avatarState) {
+// probeSurroundings fills w.probeContacts, in id order.
+func (w *World) probeSurroundings(b *body, state *avatarState) {
 	self, reach := &w.slots[w.proxies[b.id]], b.def.avatar.probeDistance()
 	box := broadphase.Box(b.def.geometry.Bounds(b.pose))
 	box.Grow(reach)
-	w.probeContacts, w.nearby = w.probeContacts[:0], w.broadPhase.AppendSwept(w.nearby[:0], box, vec.Vec3{})
+	w.probeContacts = w.probeContacts[:0]
+	w.nearby = w.broadPhase.AppendSwept(w.nearby[:0], box, vec.Vec3{})
 	for _, p := range w.nearby {
 		other := &w.slots[p]
 		if !w.blocksProbe(other, self) {
@@ -151,7 +157,7 @@ func (w *World) probeSurroundings(b *body, k *avatarState) {
 			}
 		}
 		for i := first; i < len(w.probeContacts); i++ {
-			w.measureProbeContact(&w.probeContacts[i], b, k)
+			w.measureProbeContact(&w.probeContacts[i], b, state)
 		}
 	}
 }
@@ -161,7 +167,7 @@ func (w *World) blocksProbe(other, self *slot) bool {
 	if other == self || other.def.Sensor || self.def.Sensor {
 		return false
 	}
-	if self.motion != Dynamic { // it is only being looked at
+	if self.motion != Dynamic { // it is not simulated, so only the filters count
 		return other.def.accepts(self.def.Filter)
 	}
 	return w.shouldCollide(self, other)
@@ -174,86 +180,57 @@ func newProbeContact(other *slot, b *body, m *geom.Manifold) probeContact {
 			nearest = &m.Points[i]
 		}
 	}
-	g, normal := b.def.avatar, other.basis.Apply(m.Normal)
+	p, normal := b.def.avatar, other.basis.Apply(m.Normal)
 	// Taken from the avatar's own shape, the point is as precise on a vast floor as on a small one.
-	end := vec.Vec3{Y: -g.halfSegment}
+	end := vec.Vec3{Y: -p.halfSegment}
 	if normal.Y < -minSupportNormalY {
-		end.Y = g.halfSegment
+		end.Y = p.halfSegment
 	}
-	point := end.AddScaled(normal, -(g.radius + nearest.Separation))
+	point := end.AddScaled(normal, -(p.radius + nearest.Separation))
 	return probeContact{other: other, point: point, normal: normal, surfaceNormal: normal, gap: nearest.Separation}
 }
 
-// measureProbeContact fills in a hold's velocity and lift, and finds out whether it is a stair.
-func (w *World) measureProbeContact(h *probeContact, b *body, k *avatarState) {
-	g, dt := b.def.avatar, w.settings.timeStep
-	h.velocity, h.lift = w.velocityAt(h.other, b.pose.Position.Add(h.point)), -limits.MaxCoordinate
-	if h.normal.Y > minSupportNormalY {
-		h.lift = float32(-vec.Max(h.gap, 0) / h.normal.Y)
+// measureProbeContact fills in a contact's velocity and lift, and finds out whether it is a stair.
+func (w *World) measureProbeContact(c *probeContact, b *body, state *avatarState) {
+	p, dt := b.def.avatar, w.settings.timeStep
+	c.velocity, c.lift = w.velocityAt(c.other, b.pose.Position.Add(c.point)), -limits.MaxCoordinate
+	if c.normal.Y > minSupportNormalY {
+		c.lift = float32(-vec.Max(c.gap, 0) / c.normal.Y)
 	}
-	// What is light is kicked aside, not stepped on.
-	light := h.other.motion == Dynamic && float32(h.other.def.inverseMass*0.5) > b.def.inverseMass
-	if h.normal.Y > 0.9999 || h.normal.Y < -minSupportNormalY || light || h.other.def.avatar != nil {
+	// A light body is kicked aside, not stepped on.
+	light := c.other.motion == Dynamic && float32(c.other.def.inverseMass*0.5) > b.def.inverseMass
+	if c.normal.Y > 0.9999 || c.normal.Y < -minSupportNormalY || light || c.other.def.avatar != nil {
 		return
 	}
-	inward := horizontal(h.normal).Unit().Neg()
-	from := h.point.AddScaled(inward, treadInset)
-	from.Y = g.StepHeight + 0.005 - g.halfSegment - g.radius
-	depth := from.Y - h.point.Y + 2*treadInset
+	inward := horizontal(c.normal).Unit().Neg()
+	from := c.point.AddScaled(inward, treadInset)
+	from.Y = p.StepHeight + 0.005 - p.halfSegment - p.radius
+	depth := from.Y - c.point.Y + 2*treadInset
 	if depth <= 0 {
 		return
 	}
-	hit, found := w.cast(&probe{pose: vec.At(b.pose.Position.Add(from)), translation: vec.Vec3{Y: -depth}}, h.other, b.def.Filter)
-	if !found || hit.Normal.Y < g.minGroundNormalY || hit.Normal.Y < h.normal.Y || hit.Normal.Dot(h.normal) > 0.99 {
+	hit, found := w.cast(&probe{pose: vec.At(b.pose.Position.Add(from)), translation: vec.Vec3{Y: -depth}}, c.other, b.def.Filter)
+	if !found || hit.Normal.Y < p.minGroundNormalY || hit.Normal.Y < c.normal.Y || hit.Normal.Dot(c.normal) > 0.99 {
 		return
 	}
-	h.isStair, h.surfaceNormal = true, hit.Normal
-	edge := h.point.Y
-	if h.normal.Y <= minSupportNormalY {
+	c.isStair = true
+	c.surfaceNormal = hit.Normal
+	edge := c.point.Y
+	if c.normal.Y <= minSupportNormalY {
 		edge = from.Y - float32(depth*hit.Fraction)
 	}
-	approach := vec.Max(b.velocity.Sub(h.velocity).Dot(inward), 0)
-	approach = vec.Max(approach, vec.Min(k.targetVelocity.Dot(inward), approach+float32(g.MaxAcceleration*dt)))
-	// At this distance from the edge, the contact's plane lets the step's travel
-	// by, with room for the substep that the solver looks ahead.
-	away, travel, radius := horizontal(h.point).Len(), float32(float32(1.5*approach)*dt), g.radius
+	approach := vec.Max(b.velocity.Sub(c.velocity).Dot(inward), 0)
+	approach = vec.Max(approach, vec.Min(state.targetVelocity.Dot(inward), approach+float32(p.MaxAcceleration*dt)))
+	// At this distance from the edge, the contact's plane does not block the step's travel, even with the
+	// substep that the solver looks ahead.
+	away := horizontal(c.point).Len()
+	travel := float32(float32(1.5*approach) * dt)
+	radius := p.radius
 	distance := float32(0.5 * (radius + vec.Sqrt(float32(radius*radius)+float32(float32(4*away)*travel))))
-	h.lift = -limits.MaxCoordinate
+	c.lift = -limits.MaxCoordinate
 	if distance > away {
-		h.lift = edge + g.halfSegment + vec.Sqrt(float32((distance-away)*(distance+away)))
-		h.lift = vec.Min(h.lift, vec.Clamp(edge+g.halfSegment+radius, 0, g.probeDistance()))
-	}
-}
-
-// velocityAt returns the velocity of a point that moves with a body.
-func (w *World) velocityAt(s *slot, point vec.Vec3) vec.Vec3 {
-	if s.island != nil {
-		return vec.Vec3{}
-	}
-	b := &w.awake[s.index]
-	return clampComponents(b.velocity.Add(b.angularVelocity.Cross(s.arm(point))), limits.MaxSpeed)
-}
-
-// arm returns the offset of a point from the centre of mass.
-func (s *slot) arm(point vec.Vec3) vec.Vec3 { return point.Sub(s.pose.Position).Sub(s.center) }
-
-// includeProbes widens a slot's bounds to all that its feet or wheels may find.
-// Whatever they find is then in its island, and wakes it by moving.
-func (s *slot) includeProbes(box *broadphase.Box) {
-	if g := s.def.avatar; g != nil {
-		box.Grow(g.probeDistance())
-		s.boundingRadius += g.probeDistance()
-		return
-	}
-	c := s.def.vehicle
-	for i := range c.Wheels {
-		top, span := c.ray(i, s.pose)
-		for _, end := range [...]vec.Vec3{top, top.Add(span)} {
-			reached := broadphase.Box{Min: end, Max: end}
-			reached.Grow(boundsMargin)
-			box.Min, box.Max = box.Min.Min(reached.Min), box.Max.Max(reached.Max)
-			s.boundingRadius = vec.Max(s.boundingRadius, s.arm(end).Len()+boundsMargin)
-		}
+		c.lift = edge + p.halfSegment + vec.Sqrt(float32((distance-away)*(distance+away)))
+		c.lift = vec.Min(c.lift, vec.Clamp(edge+p.halfSegment+radius, 0, p.probeDistance()))
 	}
 }
 

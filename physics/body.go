@@ -27,30 +27,30 @@ type Body struct {
 	AngularVelocity vec.Vec3
 
 	Asleep bool // never true of a static or kinematic body
-	// Teleports counts the body's jumps, and wraps around. Do not interpolate
-	// between two states in which it differs.
+	// Teleports counts how often the body was teleported, and wraps around. Do not interpolate between two
+	// states in which it differs.
 	Teleports uint16
 }
 
 // Pose returns the body's position and rotation.
 func (b Body) Pose() vec.Pose { return vec.Pose{Position: b.Position, Rotation: b.Rotation} }
 
-// body is how a world stores one, awake or resting.
+// body is a rigid body as a world stores it, awake or resting.
 type body struct {
 	def   *definition
 	label *label
 	bodyState
 }
 
-// bodyState has no padding, since it is hashed as memory.
+// bodyState is the part of a body that steps change. It has no padding, since it is hashed as memory.
 type bodyState struct {
 	id                        BodyID
 	pose                      vec.Pose
 	velocity, angularVelocity vec.Vec3
 	force, torque             vec.Vec3 // for the next step
 	teleports                 uint16
-	stillTicks                uint8 // how long it has been slow enough to sleep
-	stepped                   bool  // a step has moved it off the keyframe's grid
+	stillTicks                uint8 // the sleep timer: how long it has been slow enough to sleep
+	stepped                   bool  // a step has moved it since the last rebase, so it needs rounding
 }
 
 // center returns the centre of mass, in the world.
@@ -118,7 +118,10 @@ func (w *World) Def(id BodyID) (BodyDef, bool) {
 	}
 	d := b.def.actual().deepCopy()
 	d.setLabel(b.label)
-	d.Position, d.Rotation, d.Velocity, d.AngularVelocity = b.pose.Position, b.pose.Rotation, b.velocity, b.angularVelocity
+	d.Position = b.pose.Position
+	d.Rotation = b.pose.Rotation
+	d.Velocity = b.velocity
+	d.AngularVelocity = b.angularVelocity
 	d.Asleep = resting != nil && d.Motion == Dynamic
 	return d, true
 }

@@ -36,7 +36,7 @@ func (w *World) newBody(def *BodyDef) (body, error) {
 	if err := cmp.Or(b.define(def), w.engine.checkBody(def)); err != nil {
 		return b, err
 	}
-	// An id is taken only if a keyframe or a reset brought bodies from a later tick.
+	// An id can be in use only if a keyframe or a reset brought bodies from a later tick.
 	for taken := true; taken; _, taken = w.proxies[b.id] {
 		id, err := w.spawns.next(w.tick, def.Owner)
 		if err != nil {
@@ -62,7 +62,8 @@ func (b *body) define(def *BodyDef) error {
 		return err
 	}
 	b.def, b.pose = d, vec.Pose{Position: def.Position, Rotation: normalized(def.Rotation)}
-	b.velocity, b.angularVelocity = d.applyLocks(def.Velocity, LinearX), d.applyLocks(def.AngularVelocity, AngularX)
+	b.velocity = d.applyLocks(def.Velocity, LinearX)
+	b.angularVelocity = d.applyLocks(def.AngularVelocity, AngularX)
 	return nil
 }
 
@@ -141,7 +142,9 @@ func (w *World) redefine(b body, current *body) {
 		b.teleports++
 	}
 	if b.def.Motion != Dynamic {
-		b.force, b.torque, b.stepped = vec.Vec3{}, vec.Vec3{}, false
+		b.force = vec.Vec3{}
+		b.torque = vec.Vec3{}
+		b.stepped = false
 	}
 	w.replace(b)
 	w.invalidateContacts(b.id)

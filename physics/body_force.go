@@ -79,7 +79,8 @@ func (w *World) push(id BodyID, what string, push vec.Vec3, apply func(*body)) e
 	return nil
 }
 
-// effectOf returns what a push would do to a body in a step, were it simulated and free.
+// effectOf returns the change of velocity that a push would give a body in a step, if it were
+// simulated and touched nothing.
 func (w *World) effectOf(apply func(*body), b *body) worldsync.Push {
 	free := &body{def: b.def.actual()}
 	free.pose = b.pose
@@ -97,18 +98,6 @@ func (b *body) addAngularMomentum(impulse vec.Vec3) {
 	q := b.pose.Rotation
 	gain := q.Rotate(limitVector(b.def.inverseInertia.Apply(q.Unrotate(b.def.applyLocks(impulse, AngularX))), 1e9))
 	b.angularVelocity = limitVector(b.def.applyLocks(b.angularVelocity.Add(gain), AngularX), limits.MaxAngularSpeed)
-}
-
-// limitVector shortens v until no component is beyond ±limit. If v is not finite it gives zero.
-func limitVector(v vec.Vec3, limit float32) vec.Vec3 {
-	if within(v, limit) {
-		return v
-	}
-	if !v.Finite() {
-		return vec.Vec3{}
-	}
-	size := v.Abs()
-	return clampComponents(v.Scale(float32(limit/vec.Max(size.X, vec.Max(size.Y, size.Z)))), limit)
 }
 
 // SetVelocity sets the velocity of a body's centre of mass, and wakes it if that is a change.

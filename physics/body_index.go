@@ -7,9 +7,9 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// bodyIndex finds bodies by id, name and place. It follows from the state, and
-// nothing of its history or layout reaches the state, so snapshots leave it out
-// and a restore mends only the entries that differ.
+// bodyIndex finds bodies by id, name and position. It is derived from the state, and its own layout
+// never affects the state. So snapshots leave it out, and a restore updates only the entries that
+// differ.
 type bodyIndex struct {
 	broadPhase   broadphase.Index
 	slots        []slot // by proxy
@@ -20,36 +20,36 @@ type bodyIndex struct {
 	awakeHints   indexHints
 
 	namesValid        bool // names is up to date
-	awakeProxiesValid bool // so are seats, and the index in each awake body's slot
-	slotsValid        bool // so are the rest of those slots, and their boxes, but for those in stirred
+	awakeProxiesValid bool // awakeProxies, and the index in each awake body's slot, are up to date
+	slotsValid        bool // the awake bodies' slots and boxes are up to date, except for dirtySlots
 	dirtySlots        []BodyID
 
 	engine *hostedEngine // nil: the solver moves the bodies
-	tracer *tracer       // during a step that a history watches
+	tracer *tracer       // set during a step that a History records
 	contactSharing
 }
 
-// slot is a body as collision sees it, at the start of a step.
+// slot is the data of a broad phase proxy: a body as collision sees it, at the start of a step.
 type slot struct {
 	id     BodyID
 	def    *definition
 	label  *label
 	island *island // nil while awake
-	index  int32   // in the island's bodies, or else the awake ones and the solver's
+	index  int32   // in island.bodies, or else in w.awake and the solver's bodies
 	motion Motion
-	fast   bool // the step moved it far enough to need a sweep
+	fast   bool // the step moved it far enough to need continuous collision
 
 	pose           vec.Pose
 	center         vec.Vec3 // from the origin to the centre of mass, in world axes
-	travel         vec.Vec3 // what its velocity would move it in a step
-	turnTravel     float32  // the most that its spin would move its surface
-	boundingRadius float32  // a radius about the centre of mass that it stays within
+	travel         vec.Vec3 // how far its velocity would move it in a step
+	turnTravel     float32  // the most that its rotation in a step would move its surface
+	boundingRadius float32  // about the centre of mass; it stays within this throughout the step
 	forceTravel    vec.Vec3 // what gravity and forces would add to its travel
 	basis          vec.Mat3 // the rotation
-	turn           vec.Vec3 // what its spin would turn it, as an axis times an angle
+	turn           vec.Vec3 // its rotation in a step, as an axis times an angle
 }
 
-// addProxy makes sure that a body has a slot, which holds its definition.
+// addProxy gives a body a proxy and a slot if it has none, and updates the slot's definition and label.
 func (w *World) addProxy(b *body) broadphase.Proxy {
 	layer := broadphase.NonMoving
 	if b.def.Motion == Dynamic {
@@ -72,11 +72,14 @@ func (w *World) addProxy(b *body) broadphase.Proxy {
 	if found && s.label.name != b.label.name || !found && b.label.name != "" {
 		w.namesValid = false
 	}
-	s.id, s.def, s.label, s.motion = b.id, b.def, b.label, b.def.Motion
+	s.id = b.id
+	s.def = b.def
+	s.label = b.label
+	s.motion = b.def.Motion
 	return p
 }
 
-// removeProxy removes a body's slot.
+// removeProxy removes a body's proxy and slot.
 func (w *World) removeProxy(id BodyID) {
 	p := w.proxies[id]
 	if w.slots[p].label.name != "" {
@@ -123,11 +126,12 @@ func (w *World) updateAwakeSlots() {
 			}
 		}
 	}
-	w.slotsValid, w.dirtySlots = true, w.dirtySlots[:0]
+	w.slotsValid = true
+	w.dirtySlots = w.dirtySlots[:0]
 }
 
-// markDirty notes that an awake body's slot is out of date, so that a query between
-// two pushes does not place every body again.
+// markDirty records that an awake body's slot is out of date, so that a query between two pushes need
+// not update every slot.
 func (w *World) markDirty(id BodyID) {
 	if w.slotsValid {
 		w.dirtySlots = append(w.dirtySlots, id)

@@ -91,8 +91,8 @@ func (w *World) Forces(id BodyID) iter.Seq[Force] {
 	}
 }
 
-// replaceForces drops the forces that have ended. Unlike an edit, it keeps the
-// body's contacts and joints warm, so a throttle may change in every tick.
+// replaceForces sets a body's lasting forces, less those that have ended. Unlike an edit, it keeps the
+// warm start of contacts and joints, so a throttle may change in every tick.
 func (w *World) replaceForces(b *body, forces []Force) error {
 	def := b.def.actual().BodyDef
 	def.Forces = slices.DeleteFunc(forces, func(f Force) bool { return !f.actsAt(w.tick) })
@@ -188,7 +188,9 @@ func writeForces(w *bitpack.Writer, forces []Force) {
 func readForces(r *bitpack.Reader) (forces []Force) {
 	for range r.Limited("a body's forces", limits.MaxForcesPerBody) {
 		f := Force{Name: r.Text("a force's name", limits.MaxTextLen)}
-		f.Vector, f.Direction, f.Torque = quantize.ReadVector(r), quantize.ReadVector(r), quantize.ReadVector(r)
+		f.Vector = quantize.ReadVector(r)
+		f.Direction = quantize.ReadVector(r)
+		f.Torque = quantize.ReadVector(r)
 		f.Magnitude = quantize.ReadFloat(r)
 		if r.Bool() {
 			f.At = new(quantize.ReadVector(r))
@@ -199,7 +201,7 @@ func readForces(r *bitpack.Reader) (forces []Force) {
 	return forces
 }
 
-// applyLastingForces adds a dynamic body's lasting forces to what the solver has of it.
+// applyLastingForces adds a dynamic body's lasting forces to its solver body.
 func (w *World) applyLastingForces(b *body, s *solver.Body) {
 	for k := range b.def.Forces {
 		f := &b.def.Forces[k]
@@ -221,8 +223,8 @@ func (w *World) applyLastingForces(b *body, s *solver.Body) {
 	limitAcceleration(s)
 }
 
-// isDrifting reports whether a body that something keeps pushing must stay awake.
-// The bar is lower than usual, or a weak thruster or a slow current would stall.
+// isDrifting reports whether a body that something keeps pushing must stay awake. The threshold is
+// lower than for sleep, or a weak thruster or a slow current would stall.
 func (b *body) isDrifting() bool {
 	return b.velocity.Len()+float32(b.angularVelocity.Len()*b.def.outerRadius) > sleepSpeed/10
 }

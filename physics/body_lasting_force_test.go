@@ -50,8 +50,8 @@ func TestRocketSpeedFollowsThrustOverMass(t *testing.T) {
 func TestLastingForceAxesPointAndTorque(t *testing.T) {
 	turned := vec.AxisAngle(vec.Vec3{Y: 1}, vec.Pi/2) // its X is the world's -Z
 	for name, c := range map[string]struct {
-		force          physics.Force
-		velocity, spin vec.Vec3 // gained per second by a cube of 6 kg, whose moments are 1
+		force                     physics.Force
+		velocity, angularVelocity vec.Vec3 // gained per second by a cube of 6 kg, whose moments are 1
 	}{
 		"world":        {physics.Force{Vector: vec.Vec3{X: 6}}, vec.Vec3{X: 1}, vec.Vec3{}},
 		"local":        {physics.Force{Direction: vec.Vec3{X: 9}, Magnitude: -6, Local: true}, vec.Vec3{Z: 1}, vec.Vec3{}},
@@ -64,7 +64,7 @@ func TestLastingForceAxesPointAndTorque(t *testing.T) {
 		must(t, w.SetForce(1, c.force))
 		w.Step()
 		near(t, name+": the acceleration", body(t, w, 1).Velocity.Scale(60), c.velocity, 1e-4)
-		near(t, name+": the angular acceleration", body(t, w, 1).AngularVelocity.Scale(60), c.spin, 1e-4)
+		near(t, name+": the angular acceleration", body(t, w, 1).AngularVelocity.Scale(60), c.angularVelocity, 1e-4)
 	}
 }
 
@@ -130,7 +130,7 @@ func TestBadForcesAreRefused(t *testing.T) {
 	must(t, w.SetForce(1, physics.Force{Name: "in the room of those that ended"}))
 }
 
-func TestForcesAndLiquidsReachAMirrorAndSpareFollowers(t *testing.T) {
+func TestForcesAndLiquidsAreReplicatedAndSpareFollowers(t *testing.T) {
 	motor := physics.Force{Name: "motor", Vector: vec.Vec3{X: 500}, Local: true}
 	server, client := newWorld(t, physics.Settings{}, sea(physics.Liquid{Current: vec.Vec3{Z: 1}}), raft), newWorld(t, physics.Settings{})
 	must(t, server.SetForce(2, motor))

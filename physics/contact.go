@@ -16,8 +16,8 @@ type Contact struct {
 	Normal vec.Vec3 // from Other toward the body
 }
 
-// Contacts yields what a body touches, awake or asleep, in id order. A mesh or a
-// compound appears once for each patch. The loop may change the world.
+// Contacts yields what a body touches, awake or asleep, in id order. A mesh or a compound appears once
+// for each contact manifold. The loop may change the world.
 func (w *World) Contacts(id BodyID) iter.Seq[Contact] {
 	return func(yield func(Contact) bool) { w.eachContact(id, false, yield) }
 }
@@ -30,7 +30,7 @@ func (w *World) Sensed(id BodyID) iter.Seq[BodyID] {
 	}
 }
 
-// eachContact uses w.touches as a stack, so that loops may nest.
+// eachContact uses w.foundContacts as a stack, so that loops may nest.
 func (w *World) eachContact(id BodyID, sensors bool, yield func(Contact) bool) {
 	start := len(w.foundContacts)
 	w.listContacts(id, sensors)
@@ -82,8 +82,8 @@ func (w *World) listContacts(id BodyID, sensors bool) {
 	}
 }
 
-// appendContacts lists the patches within a margin, and reports whether there are
-// any. It uses poses alone, so its answer survives a keyframe.
+// appendContacts adds to w.foundContacts the manifolds within a margin, and reports whether there are
+// any. It uses poses alone, so its answer is the same after a keyframe is loaded.
 func (w *World) appendContacts(b, other *body, margin float32) bool {
 	first, second, toward := other, b, float32(1)
 	if !isReference(other.def, b.def) {

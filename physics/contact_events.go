@@ -39,6 +39,12 @@ func (w *World) ContactEvents() []ContactEvent { return w.contactEvents }
 // SensorEvents is like [World.ContactEvents], for sensors.
 func (w *World) SensorEvents() []SensorEvent { return w.sensorEvents }
 
+func compareContactEvents(e, f ContactEvent) int { return pairKey{e.A, e.B}.compare(pairKey{f.A, f.B}) }
+
+func compareSensorEvents(e, f SensorEvent) int {
+	return pairKey{e.Sensor, e.Body}.compare(pairKey{f.Sensor, f.Body})
+}
+
 // reportEnd reports that a pair touches no more, if it did.
 func (w *World) reportEnd(p *pair) {
 	switch {
@@ -64,50 +70,55 @@ func (w *World) reportSensor(p *pair, entered bool) {
 	w.sensorEvents = append(w.sensorEvents, e)
 }
 
-// finishContacts keeps the solver's impulses, and reports the pairs that began or ceased to touch.
+// finishContacts stores the solver's impulses, and reports the pairs that began or ceased to touch.
 func (w *World) finishContacts() {
-	for r := range w.runStage(w.runs, (*World).storeImpulsesTask) {
-		for notes := w.runs[r].results; len(notes) > 0; notes = notes[2:] {
+	w.runStage(w.runs, (*World).storeImpulsesTask)
+	for r := range w.runs {
+		for results := w.runs[r].results; len(results) > 0; results = results[2:] {
 			before := w.geometry.Effort
-			w.updateTouching(&w.contacts.pairs[notes[0]], w.activePairs[notes[0]], w.problem.Contacts[notes[1]:])
-			w.activePairs[notes[0]].effort += w.effortSince(before)
+			w.updateTouching(&w.contacts.pairs[results[0]], w.activePairs[results[0]], w.problem.Contacts[results[1]:])
+			w.activePairs[results[0]].cost += w.costSince(before)
 		}
 	}
-	slices.SortStableFunc(w.contactEvents, func(e, f ContactEvent) int { return pairKey{e.A, e.B}.compare(pairKey{f.A, f.B}) })
-	slices.SortStableFunc(w.sensorEvents, func(e, f SensorEvent) int { return pairKey{e.Sensor, e.Body}.compare(pairKey{f.Sensor, f.Body}) })
+	slices.SortStableFunc(w.contactEvents, compareContactEvents)
+	slices.SortStableFunc(w.sensorEvents, compareSensorEvents)
 }
 
-// storeImpulsesTask notes each pair, and then its first patch, that may have begun or ceased to touch.
+// storeImpulsesTask stores the impulses of a run of pairs. Its results are two indices, of the pair
+// and of its first manifold, for each pair that may have begun or ceased to touch.
 func (w *World) storeImpulsesTask(share workers.Part) {
 	r := w.runs[share.Index]
-	notes, next, points := r.results[:0], r.firstManifold, w.contacts.points[r.firstPoint:]
+	results, next, points := r.results[:0], r.firstManifold, w.contacts.points[r.firstPoint:]
 	for i := r.firstPair; i < r.firstPair+len(r.active); i++ {
 		p, first := &w.contacts.pairs[i], next
-		was, touches, gap := p.flags&touching != 0, false, float32(beginTouchGap)
+		was := p.flags&touching != 0
+		touches := false
+		gap := float32(beginTouchGap)
 		if was {
 			gap = endTouchGap
 		}
 		for ; next < first+int(p.manifolds); next++ {
 			c := &w.problem.Contacts[next]
-			touches = storeImpulses(&w.contacts.manifolds[next], points[:c.Count], c) < gap || c.Impulse > 0 || touches
+			separation := storeImpulses(&w.contacts.manifolds[next], points[:c.Count], c)
+			touches = touches || separation < gap || c.Impulse > 0
 			points = points[c.Count:]
 		}
 		if touches != was || p.flags&cached == 0 {
-			notes = append(notes, int32(i), int32(first))
+			results = append(results, int32(i), int32(first))
 		}
 	}
-	r.results = notes
+	r.results = results
 }
 
-// updateTouching reports a change in a pair. One that has patches is known to have changed.
-func (w *World) updateTouching(p *pair, live activePair, contacts []solver.Contact) {
+// updateTouching reports a pair that began or ceased to touch. One with cached manifolds is known to have done so.
+func (w *World) updateTouching(p *pair, active activePair, contacts []solver.Contact) {
 	was := p.flags&touching != 0
 	var begin ContactEvent
 	touches := !was
 	if p.flags&sensing != 0 {
-		touches = w.sensorOverlaps(live, was)
+		touches = w.sensorOverlaps(active, was)
 	} else if p.flags&cached == 0 {
-		begin, touches = w.touchKinematic(live, was)
+		begin, touches = w.touchKinematic(active, was)
 	}
 	switch {
 	case touches == was:
@@ -119,18 +130,21 @@ func (w *World) updateTouching(p *pair, live activePair, contacts []solver.Conta
 	case p.manifolds == 0:
 		w.contactEvents = append(w.contactEvents, begin)
 	default:
-		w.reportBegin(live, contacts[:p.manifolds])
+		w.reportBegin(active, contacts[:p.manifolds])
 	}
 	p.flags ^= touching
 }
 
-// storeImpulses stores what warm starts the next step, and returns the patch's least separation.
+// storeImpulses stores what warm starts the next step, and returns the manifold's least separation.
 func storeImpulses(p *manifold, points []manifoldPoint, c *solver.Contact) float32 {
-	sum, least := c.Cache.Friction.Add(c.Cache.Rolling), c.Points[0].Separation
+	sum := c.Cache.Friction.Add(c.Cache.Rolling)
+	least := c.Points[0].Separation
 	total := sum.X + sum.Y + sum.Z + c.Cache.Twist
 	for k := range points {
 		solved := &c.Points[k]
-		points[k].impulse, total, least = solved.Impulse, total+solved.Impulse, min(least, solved.Separation)
+		points[k].impulse = solved.Impulse
+		total += solved.Impulse
+		least = min(least, solved.Separation)
 	}
 	p.impulses = c.Cache
 	if !vec.Finite(total) {
@@ -142,14 +156,14 @@ func storeImpulses(p *manifold, points []manifoldPoint, c *solver.Contact) float
 	return least
 }
 
-func (w *World) reportBegin(live activePair, contacts []solver.Contact) {
+func (w *World) reportBegin(active activePair, contacts []solver.Contact) {
 	hardest := &contacts[0]
 	for i := range contacts {
 		if contacts[i].Impulse > hardest.Impulse {
 			hardest = &contacts[i]
 		}
 	}
-	// The middle of the points that lead, so that a flat landing is reported at its centre.
+	// Average the deepest points, so that a flat landing is reported at its centre.
 	least := hardest.Points[0].Separation
 	for _, at := range hardest.Points[:hardest.Count] {
 		least = vec.Min(least, at.Separation)
@@ -162,7 +176,7 @@ func (w *World) reportBegin(live activePair, contacts []solver.Contact) {
 		}
 	}
 	armA, armB = armA.Scale(float32(1/count)), armB.Scale(float32(1/count))
-	first, second := &w.slots[live.first], &w.slots[live.second]
+	first, second := &w.slots[active.first], &w.slots[active.second]
 	closing := first.travel.Add(first.turn.Cross(armA)).Sub(second.travel.Add(second.turn.Cross(armB)))
 	at := first.pose.Position.Add(first.center.Add(armA))
 	w.contactEvents = append(w.contactEvents, w.beginEvent(first, second, at, hardest.Normal, closing))

@@ -21,7 +21,7 @@ const (
 // poseDelta is a small motion of a pair's second body in the frame of its first.
 type poseDelta struct{ move, turn vec.Vec3 }
 
-// narrowPhase gives pairs their patches, a queue of them at a time.
+// narrowPhase finds the manifolds of a run of pairs, one queue of pairs at a time.
 type narrowPhase struct {
 	pairRun
 	geometry  geom.Scratch
@@ -33,7 +33,7 @@ type narrowPhase struct {
 	motions  [lane.QueueSize]relativeMotion
 }
 
-// previousPair is a pair as it was in the last step, and where its patches and points start in its run.
+// previousPair is a pair as it was in the last step, and where its manifolds and points start in its run.
 type previousPair struct {
 	*pair
 	manifold, point uint32
@@ -50,54 +50,63 @@ type pairKernelItem struct {
 	pair, motion  int32
 }
 
-// relativeMotion is how a pair's second body lies and moves, seen from its first.
+// relativeMotion is the pose and motion of a pair's second body in the frame of its first.
 type relativeMotion struct {
 	pose           vec.Pose  // between the centres of mass
 	speed          float32   // the most that their surfaces may close in the step
 	offset         vec.Vec3  // the position, in world axes
-	since          poseDelta // since the patches were found
+	since          poseDelta // since the manifolds were found
 	moveSq, sineSq float32   // of that move, and of half that turn
 	_              float32
 }
 
+// findRelativeMotion fills in the relativeMotion of one queued pair.
+//
 //kernel:lanes
-func relate(s *pairKernelArgs, at *pairKernelItem) {
+func findRelativeMotion(s *pairKernelArgs, at *pairKernelItem) {
 	first, second, then := &s.slots[at.first], &s.slots[at.second], s.pairs[at.pair].relative
 	offset := first.offsetTo(second)
 	now := vec.Pose{Position: first.basis.ApplyTransposed(offset), Rotation: first.pose.Rotation.Inverse().Mul(second.pose.Rotation)}
 	turn := now.Rotation.Mul(then.Rotation.Inverse())
-	sine, move := vec.XYZ(turn.X, turn.Y, turn.Z), now.Position.Sub(then.Position)
+	sine := vec.XYZ(turn.X, turn.Y, turn.Z)
+	move := now.Position.Sub(then.Position)
 	s.motions[at.motion] = relativeMotion{
 		pose: now, offset: offset, speed: second.travel.Sub(first.travel).Len() + first.turnTravel + second.turnTravel,
 		since: poseDelta{move, sine.Scale(turn.W + turn.W)}, moveSq: move.LenSq(), sineSq: sine.LenSq(),
 	}
 }
 
-// flushQueue keeps each waiting pair's patches if it has barely moved, or else finds them again.
+// flushQueue reuses each queued pair's manifolds if it has barely moved, or else finds them again.
 func (c *narrowPhase) flushQueue(w *World) {
 	count := c.queue.Len()
 	c.args = pairKernelArgs{w.slots, c.found.pairs, c.motions[:]}
-	fastestKernels.relate(&c.args, c.queue.Take())
+	fastestKernels.findRelativeMotion(&c.args, c.queue.Take())
 	for i := range count {
 		at, before, r := c.queue.At(i), &c.previous[i], &c.motions[i]
 		p, first, second := &c.found.pairs[at.pair], &w.slots[at.first], &w.slots[at.second]
-		manifolds, points := c.old.manifolds[before.manifold:][:before.manifolds], c.old.points[before.point:]
-		effortBefore := c.geometry.Effort
-		if d := second.def; before.flags&cached == 0 || !(r.speed < reuseDistance && r.moveSq+float32(r.sineSq*d.reuseLeverSq) < d.reuseDriftSq) {
+		manifolds := c.old.manifolds[before.manifold:][:before.manifolds]
+		points := c.old.points[before.point:]
+		costBefore := c.geometry.Effort
+		d := second.def
+		barelyMoved := r.speed < reuseDistance && r.moveSq+float32(r.sineSq*d.reuseLeverSq) < d.reuseDriftSq
+		if before.flags&cached == 0 || !barelyMoved {
 			start := c.updateManifolds(p, r, manifolds, points, first, second)
 			if l := before.flags.warmImpulse(); l != 0 && p.manifolds == 1 {
 				l.spread(c.found.points[start:])
 			}
 			c.addSolverContacts(c.found.manifolds[len(c.solverContacts):], c.found.points[start:], first, second, r)
-		} else if p.manifolds = before.manifolds; p.manifolds > 0 {
-			c.reuseManifolds(manifolds, points)
-			c.addSolverContacts(manifolds, points, first, second, r)
+		} else {
+			p.manifolds = before.manifolds
+			if p.manifolds > 0 {
+				c.reuseManifolds(manifolds, points)
+				c.addSolverContacts(manifolds, points, first, second, r)
+			}
 		}
-		c.active[at.pair].effort = int32(c.geometry.Effort-effortBefore) + solveEffort*int32(p.manifolds)
+		c.active[at.pair].cost = int32(c.geometry.Effort-costBefore) + solveCost*int32(p.manifolds)
 	}
 }
 
-// updateManifolds finds a pair's patches, updates its relation to suit, and returns where its points start.
+// updateManifolds finds a pair's manifolds, updates r to match, and returns the index of its first point.
 func (c *narrowPhase) updateManifolds(p *pair, r *relativeMotion, old []manifold, oldPoints []manifoldPoint, first, second *slot) int {
 	p.relative = r.pose
 	margin := contactMargin + r.speed + second.forceTravel.Sub(first.forceTravel).Len()
@@ -108,7 +117,7 @@ func (c *narrowPhase) updateManifolds(p *pair, r *relativeMotion, old []manifold
 	}
 	r.since = poseDelta{move: r.pose.Position.Sub(p.relative.Position)}
 	start := len(c.found.points)
-	c.effort += narrowPhaseEffort
+	c.cost += narrowPhaseCost
 	c.findManifolds(p, old, oldPoints, first.def, second.def, margin)
 	return start
 }
@@ -133,7 +142,7 @@ func shapePose(relative vec.Pose, a, b *definition) vec.Pose {
 	return relative
 }
 
-// findManifolds runs the narrow phase at p.relative, and carries over the impulses that the pair held.
+// findManifolds collides the two shapes at p.relative, and carries over the pair's impulses for warm starting.
 func (c *narrowPhase) findManifolds(p *pair, old []manifold, oldPoints []manifoldPoint, a, b *definition, margin float32) {
 	set := &c.found
 	center := p.relative.Position.Add(a.center)
@@ -144,7 +153,8 @@ func (c *narrowPhase) findManifolds(p *pair, old []manifold, oldPoints []manifol
 		if !partsCollide(a, b, m) {
 			continue
 		}
-		found, start := pushBack(&set.manifolds), len(set.points)
+		found := pushBack(&set.manifolds)
+		start := len(set.points)
 		*found = manifold{key: m.Key, normal: m.Normal, points: uint32(m.Count), partA: uint16(m.PartA), partB: uint16(m.PartB)}
 		for _, at := range m.Points[:m.Count] {
 			set.points = append(set.points, manifoldPoint{arm: at.Position.Sub(center), separation: at.Separation, id: at.ID})
@@ -164,43 +174,47 @@ func partsCollide(a, b *definition, m *geom.Manifold) bool {
 	return a.partFilter(int(m.PartA)).Collides(b.partFilter(int(m.PartB)))
 }
 
-// matchImpulses matches points by their features, or else by their place: a
-// corner that lies on an edge changes features at the slightest motion.
+// matchImpulses matches new points to old ones by feature id, or else by position: a corner that lies
+// on an edge changes features at the slightest motion.
 func matchImpulses(points, old []manifoldPoint) {
-	var heirs, taken uint
+	var matched, taken uint
 	for i := range points {
 		for k := range old {
 			if old[k].id == points[i].id {
-				points[i].impulse, heirs, taken = old[k].impulse, heirs|1<<i, taken|1<<k
+				points[i].impulse, matched, taken = old[k].impulse, matched|1<<i, taken|1<<k
 			}
 		}
 	}
 	for i := range points {
-		for k := 0; k < len(old) && heirs&(1<<i) == 0; k++ {
+		for k := 0; k < len(old) && matched&(1<<i) == 0; k++ {
 			if taken&(1<<k) == 0 && old[k].arm.Sub(points[i].arm).LenSq() < 4*contactMargin*contactMargin {
-				points[i].impulse, heirs, taken = old[k].impulse, heirs|1<<i, taken|1<<k
+				points[i].impulse, matched, taken = old[k].impulse, matched|1<<i, taken|1<<k
 			}
 		}
 	}
 }
 
-// addSolverContacts gives the solver a pair's patches, moved by the shift since they
-// were found. The points follow the second body's centre but not its turning,
-// so that a ball that starts to roll gains no torque from them.
+// addSolverContacts gives the solver a pair's manifolds, adjusted for the motion since they were
+// found. The points follow the second body's centre but not its rotation, so that a ball that starts
+// to roll gains no torque from them.
 func (c *narrowPhase) addSolverContacts(manifolds []manifold, points []manifoldPoint, first, second *slot, r *relativeMotion) {
 	m := &first.basis
 	for i := range manifolds {
-		from, load := &manifolds[i], pushBack(&c.solverContacts)
-		load.A, load.B, load.Count, load.Cache = first.solverIndex(), second.index, int32(from.points), from.impulses
-		c.materials.apply(load, first.def, second.def, from)
+		from := &manifolds[i]
+		contact := pushBack(&c.solverContacts)
+		contact.A = first.solverIndex()
+		contact.B = second.index
+		contact.Count = int32(from.points)
+		contact.Cache = from.impulses
+		c.materials.apply(contact, first.def, second.def, from)
 		n := from.normal
-		load.Normal = m.X.Scale(n.X).AddScaled(m.Y, n.Y).AddScaled(m.Z, n.Z)
+		contact.Normal = m.X.Scale(n.X).AddScaled(m.Y, n.Y).AddScaled(m.Z, n.Z)
 		lift, tilt := r.since.move.Dot(n), n.Cross(r.since.turn)
 		if from.points == solver.MaxPoints-1 {
-			load.Points[solver.MaxPoints-1] = solver.Point{}
+			contact.Points[solver.MaxPoints-1] = solver.Point{}
 		}
 		for k := range points[:from.points] {
-			at, to := &points[k], &load.Points[k]
+			at, to := &points[k], &contact.Points[k]
 			arm := m.X.Scale(at.arm.X).AddScaled(m.Y, at.arm.Y).AddScaled(m.Z, at.arm.Z)
 			to.AnchorA, to.AnchorB = arm.Add(r.offset), arm
 			to.Separation, to.Impulse = at.separation+lift+tilt.Dot(at.arm), at.impulse
@@ -211,11 +225,11 @@ func (c *narrowPhase) addSolverContacts(manifolds []manifold, points []manifoldP
 
 // materialCache remembers the last two materials mixed, which are usually the next two.
 type materialCache struct {
-	a, b  uint64 // the definitions' surface keys
+	a, b  uint64 // the definitions' material keys
 	mixed shape.Material
 }
 
-// apply gives a contact the mixed material of a patch.
+// apply gives a contact the mixed material of a manifold.
 func (last *materialCache) apply(c *solver.Contact, a, b *definition, p *manifold) {
 	if a.materialKey != last.a || b.materialKey != last.b || a.materialKey == 0 || b.materialKey == 0 {
 		*last = materialCache{a.materialKey, b.materialKey, a.partMaterial(int(p.partA)).Mix(*b.partMaterial(int(p.partB)))}
@@ -224,7 +238,10 @@ func (last *materialCache) apply(c *solver.Contact, a, b *definition, p *manifol
 		}
 	}
 	m := &last.mixed
-	c.Friction, c.StaticFriction, c.Restitution, c.RollingResistance = m.Friction, m.StaticFriction, m.Restitution, 0
+	c.Friction = m.Friction
+	c.StaticFriction = m.StaticFriction
+	c.Restitution = m.Restitution
+	c.RollingResistance = 0
 	if m.RollingResistance > 0 {
 		radius := b.partRadius(int(p.partB))
 		if radius == 0 && a.Motion == Dynamic {

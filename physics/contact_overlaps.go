@@ -22,11 +22,13 @@ func (w *World) findOverlaps() {
 	}
 }
 
-// filterOverlapsTask notes the overlaps that wake a body.
+// filterOverlapsTask keeps the broad phase pairs whose tight bounds overlap. Its results index those
+// that wake a body.
 func (w *World) filterOverlapsTask(share workers.Part) {
 	out, slots := w.workerStates[share.Index], w.slots
 	from, to := share.Span(len(w.fatPairs))
-	overlaps, kept := w.broadPhase.AppendOverlapping(out.overlaps[:0], w.fatPairs[from:to]), 0
+	overlaps := w.broadPhase.AppendOverlapping(out.overlaps[:0], w.fatPairs[from:to])
+	kept := 0
 	out.results = out.results[:0]
 	for _, o := range overlaps {
 		a, b := &slots[o.A], &slots[o.B]
@@ -41,7 +43,7 @@ func (w *World) filterOverlapsTask(share workers.Part) {
 	out.overlaps = overlaps[:kept]
 }
 
-// spheresOverlap reports whether the bubbles of two bodies overlap. It rules out many pairs whose boxes meet only at corners.
+// spheresOverlap tests two bodies' bounding spheres. It rules out many pairs whose boxes meet only at corners.
 func (s *slot) spheresOverlap(other *slot) bool {
 	reach := s.boundingRadius + other.boundingRadius
 	return s.offsetTo(other).LenSq() <= float32(reach*reach)

@@ -9,14 +9,14 @@ import (
 	"github.com/entrain/entrain/physics/internal/workers"
 )
 
-// activePair is what a step knows of the pair with the same index.
+// activePair holds the proxies of the pair with the same index in w.contacts, during a step.
 type activePair struct {
 	first, second broadphase.Proxy // the second is always awake, and its island owns the pair
-	effort        int32            // see effort.go
+	cost          int32            // see step_cost.go
 }
 
-// isReference reports whether a is the frame in which its pair with b is measured: the
-// one that is less mobile, or else larger. Turning it moves the other least.
+// isReference reports whether a is the reference body of its pair with b, in whose frame the pair is
+// measured. That is the less mobile one, or else the larger, so that rotation moves the other least.
 func isReference(a, b *definition) bool {
 	return a.Motion > b.Motion || a.Motion == b.Motion && a.outerRadius >= b.outerRadius
 }
@@ -36,18 +36,18 @@ func (w *World) separated(a, b BodyID) bool {
 	return false
 }
 
-// pairRun is a stretch of a step's pairs. The first is built where it belongs,
-// and the others are copied there once their places are known.
+// pairRun is one worker's range of a step's pairs. The first run is built in place, and the others are
+// appended to it once their lengths are known.
 type pairRun struct {
 	old            contactSet // the last step's pairs in the same range of ids
 	found          contactSet
 	active         []activePair
-	solverContacts []solver.Contact // by patch
-	ended          []*pair          // of old
-	sensorPairs    []int            // the places in found of the pairs with a sensor
+	solverContacts []solver.Contact // by manifold
+	ended          []*pair          // the pairs in old that were touching, and are gone
+	sensorPairs    []int            // the indices in found of the pairs with a sensor
 
-	assigned []broadphase.Pair // its stretch of the overlaps
-	effort   int64             // a rough measure of the time that it took
+	assigned []broadphase.Pair // its range of w.overlaps
+	cost     int64             // a rough measure of the time that it took
 	share    int64             // of the overlaps, relative to the other runs'
 
 	firstPair, firstManifold, firstPoint int
@@ -65,13 +65,16 @@ func (w *World) collide() {
 	var pairs, manifolds, points int
 	for _, r := range w.runs {
 		r.firstPair, r.firstManifold, r.firstPoint = pairs, manifolds, points
-		pairs, manifolds, points = pairs+len(r.found.pairs), manifolds+len(r.found.manifolds), points+len(r.found.points)
+		pairs += len(r.found.pairs)
+		manifolds += len(r.found.manifolds)
+		points += len(r.found.points)
 		for _, p := range r.ended {
 			w.reportEnd(p)
 		}
 	}
 	w.contacts = contactSet{resize(first.found.pairs, pairs), resize(first.found.manifolds, manifolds), resize(first.found.points, points)}
-	w.activePairs, w.problem.Contacts = resize(first.active, pairs), resize(first.solverContacts, manifolds)
+	w.activePairs = resize(first.active, pairs)
+	w.problem.Contacts = resize(first.solverContacts, manifolds)
 	w.runStage(w.runs, (*World).concatRunsTask)
 }
 
@@ -86,23 +89,23 @@ func (w *World) sensorPairs(yield func(*pair) bool) {
 	}
 }
 
-// The effort of a pair, of loading a patch, and of running the narrow phase.
-const pairEffort, manifoldEffort, narrowPhaseEffort = 2, 3, 16
+// The relative costs of a pair, of giving the solver a manifold, and of colliding two shapes.
+const pairCost, manifoldCost, narrowPhaseCost = 2, 3, 16
 
-// partitionPairs cuts the overlaps and the last step's pairs into runs. Moving bodies
-// cost far more than resting ones, so a run that took long gets less next time.
+// partitionPairs divides the overlaps and the last step's pairs into runs. Moving bodies cost far more
+// than resting ones, so a run that took long gets fewer next time.
 func (w *World) partitionPairs(old contactSet) {
 	const fair = 1 << 16
-	var effort, whole, given int64
+	var cost, whole, given int64
 	for _, r := range w.runs {
-		effort += r.effort
+		cost += r.cost
 	}
-	mean := effort / int64(len(w.runs))
+	mean := cost / int64(len(w.runs))
 	for _, r := range w.runs {
 		if r.share == 0 {
 			r.share = fair
-		} else if max(r.effort-mean, mean-r.effort) > mean/32 {
-			r.share = min(max(r.share*2*mean/(r.effort+mean), fair/8), fair*8)
+		} else if max(r.cost-mean, mean-r.cost) > mean/32 {
+			r.share = min(max(r.share*2*mean/(r.cost+mean), fair/8), fair*8)
 		}
 		whole += r.share
 	}
@@ -129,23 +132,26 @@ func (w *World) concatRunsTask(share workers.Part) {
 	}
 }
 
-// noPair is what a new pair was.
+// noPair stands for the previous state of a pair that is new.
 var noPair pair
 
-// collideTask walks some overlaps beside the last step's pairs, both in id order.
+// collideTask matches a run's overlaps with the last step's pairs, both in id order.
 func (w *World) collideTask(share workers.Part) {
 	c := &w.runs[share.Index].narrowPhase
 	r := &c.pairRun
 	r.found.reset()
-	r.active, r.solverContacts, r.ended, r.sensorPairs = r.active[:0], r.solverContacts[:0], r.ended[:0], r.sensorPairs[:0]
-	r.effort = pairEffort * int64(len(r.assigned))
+	r.active = r.active[:0]
+	r.solverContacts = r.solverContacts[:0]
+	r.ended = r.ended[:0]
+	r.sensorPairs = r.sensorPairs[:0]
+	r.cost = pairCost * int64(len(r.assigned))
 	old, next := r.old.pairs, previousPair{}
 	for _, o := range r.assigned {
 		a, b := w.slots[o.A].id, w.slots[o.B].id
-		held := previousPair{pair: &noPair}
+		previous := previousPair{pair: &noPair}
 		for len(old) > 0 && (old[0].a < a || old[0].a == a && old[0].b <= b) {
 			if old[0].a == a && old[0].b == b {
-				held = previousPair{&old[0], next.manifold, next.point}
+				previous = previousPair{&old[0], next.manifold, next.point}
 			} else {
 				r.end(&old[0])
 			}
@@ -154,13 +160,13 @@ func (w *World) collideTask(share workers.Part) {
 			}
 			old = old[1:]
 		}
-		c.addPair(w, o, held)
+		c.addPair(w, o, previous)
 		if c.queue.Len() == lane.QueueSize {
 			c.flushQueue(w)
 		}
 	}
 	c.flushQueue(w)
-	r.effort += manifoldEffort * int64(len(r.solverContacts))
+	r.cost += manifoldCost * int64(len(r.solverContacts))
 	for i := range old {
 		r.end(&old[i])
 	}
@@ -172,12 +178,12 @@ func (r *pairRun) end(p *pair) {
 	}
 }
 
-// addPair adds the pair for an overlap, and has it wait for its patches.
+// addPair adds the pair for an overlap, and queues it for the narrow phase.
 func (c *narrowPhase) addPair(w *World, o broadphase.Pair, before previousPair) {
 	a, b := &w.slots[o.A], &w.slots[o.B]
-	live, second := activePair{first: o.A, second: o.B}, b
+	active, second := activePair{first: o.A, second: o.B}, b
 	if !isReference(a.def, b.def) {
-		live, second = activePair{first: o.B, second: o.A}, a
+		active, second = activePair{first: o.B, second: o.A}, a
 	}
 	if second.island != nil || before.flags&cached == 0 && !w.shouldCollide(a, b) {
 		c.end(before.pair)
@@ -195,7 +201,7 @@ func (c *narrowPhase) addPair(w *World, o broadphase.Pair, before previousPair) 
 		c.end(before.pair)
 	}
 	index := int32(len(c.active))
-	c.active = append(c.active, live)
+	c.active = append(c.active, active)
 	if flags&sensing != 0 {
 		c.sensorPairs = append(c.sensorPairs, int(index))
 	}
@@ -204,23 +210,15 @@ func (c *narrowPhase) addPair(w *World, o broadphase.Pair, before previousPair) 
 		*p = pair{pairKey: pairKey{a.id, b.id}, flags: flags &^ cached}
 		return
 	}
-	p.a, p.b, p.relative, p.flags = a.id, b.id, before.relative, flags
+	p.a = a.id
+	p.b = b.id
+	p.relative = before.relative
+	p.flags = flags
 	n := int32(c.queue.Len())
 	at := c.queue.Add()
-	at.first, at.second, at.pair, at.motion = live.first, live.second, index, n
+	at.first = active.first
+	at.second = active.second
+	at.pair = index
+	at.motion = n
 	c.previous[n] = before
-}
-
-// resize returns a slice of n items that starts with those it had.
-func resize[T any](items []T, n int) []T { return slices.Grow(items, n-len(items))[:n] }
-
-// pushBack lengthens a slice by one item and returns it, holding whatever it held last.
-func pushBack[T any](items *[]T) *T {
-	n := len(*items)
-	if n < cap(*items) {
-		*items = (*items)[:n+1]
-	} else {
-		*items = append(*items, *new(T))
-	}
-	return &(*items)[n]
 }

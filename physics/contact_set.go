@@ -8,9 +8,9 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// contactSet remembers pairs of bodies whose bounds overlap. Each pair's patches
-// follow those of the pair before, and likewise their points. The records hold no
-// pointers and no padding, since they are copied and hashed as memory.
+// contactSet is the contact cache: the pairs of bodies whose bounds overlap. Each pair's manifolds
+// follow those of the pair before, and likewise their points. The records hold no pointers and no
+// padding, since they are copied and hashed as memory.
 type contactSet struct {
 	pairs     []pair // sorted
 	manifolds []manifold
@@ -29,23 +29,24 @@ func (k pairKey) compare(other pairKey) int {
 
 func (k pairKey) other(id BodyID) BodyID { return k.a ^ k.b ^ id }
 
-// pair is two bodies. Its geometry is in the axes of the one that [isReference], from
-// the centre of mass of the other. It outlives a removed body until the next step.
+// pair is two bodies whose bounds overlap. Its geometry is in the axes of the reference body (see
+// [isReference]), from the centre of mass of the other. It outlives a removed body until the next
+// step.
 type pair struct {
 	pairKey
-	relative  vec.Pose // between the centres of mass, when the patches were found
+	relative  vec.Pose // between the centres of mass, when the manifolds were found
 	manifolds uint16
 	flags     pairFlags
 }
 
-// pairFlags has a load above its flags, from a rebase until the next step.
+// pairFlags also holds a [warmImpulse] in its upper bits, from a rebase until the next step.
 type pairFlags uint16
 
 const (
-	touching pairFlags = 1 << iota // an event has said so
+	touching pairFlags = 1 << iota // a begin event has been reported
 	sensorA
 	sensorB
-	cached // the bodies may meet, and the patches are right at relative
+	cached // the filters have passed, and the manifolds are valid at pair.relative
 
 	sensing  = sensorA | sensorB
 	flagBits = 4
@@ -57,7 +58,7 @@ func (f pairFlags) withWarmImpulse(l warmImpulse) pairFlags {
 	return f&(1<<flagBits-1) | pairFlags(l)<<flagBits
 }
 
-// manifold is a set of points with one normal.
+// manifold is a set of contact points with one normal.
 type manifold struct {
 	key          uint64
 	normal       vec.Vec3
@@ -82,11 +83,13 @@ func (c *contactSet) take(n int, front *contactSet) {
 	for i := range manifolds {
 		points += int(c.manifolds[i].points)
 	}
-	front.pairs, front.manifolds, front.points = c.pairs[:n], c.manifolds[:manifolds], c.points[:points]
+	front.pairs = c.pairs[:n]
+	front.manifolds = c.manifolds[:manifolds]
+	front.points = c.points[:points]
 	c.pairs, c.manifolds, c.points = c.pairs[n:], c.manifolds[manifolds:], c.points[points:]
 }
 
-// skip drops the first n pairs. It counts what they hold, or what the others do if those are fewer.
+// skip drops the first n pairs. It counts manifolds and points from whichever end is nearer.
 func (c *contactSet) skip(n int) {
 	var front contactSet
 	if 2*n <= len(c.pairs) {
@@ -150,7 +153,8 @@ func (c *contactSet) each(id BodyID, visit func(*pair)) {
 	}
 }
 
-// invalidateContacts has a body's pairs filtered and collided afresh, as is needed when its definition changes.
+// invalidateContacts makes the next step filter and collide a body's pairs again, as is needed when
+// its definition changes.
 func (w *World) invalidateContacts(id BodyID) {
 	w.editContacts()
 	w.contacts.each(id, (*pair).invalidate)

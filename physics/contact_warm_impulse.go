@@ -2,12 +2,12 @@ package physics
 
 import "math"
 
-// warmImpulse is the normal impulse between two still bodies, to within 6%, or 0 for
-// none. A rebase keeps it, because a tall stack that must find its loads again
-// sags by millimetres and restarts its wait for sleep.
+// warmImpulse is the total normal impulse between two still bodies, to within 6%, or 0 for none. A
+// rebase keeps it, because a tall stack with no warm start sags by millimetres and restarts its sleep
+// timers.
 type warmImpulse uint16
 
-// A load is the top bits of a positive float32: the exponent, and three more.
+// A warmImpulse is the top bits of a positive float32: the exponent, and three more.
 const (
 	warmImpulseShift = 20
 	maxWarmImpulse   = (127 + 60) << (23 - warmImpulseShift) // 2⁶⁰ N·s
@@ -24,7 +24,7 @@ func warmImpulseOf(points []manifoldPoint) warmImpulse {
 	return warmImpulse(min((math.Float32bits(total)+1<<(warmImpulseShift-1))>>warmImpulseShift, maxWarmImpulse))
 }
 
-// spread shares a load evenly among the points that touch.
+// spread shares the impulse evenly among the points that touch.
 func (l warmImpulse) spread(points []manifoldPoint) {
 	var count float32
 	for _, at := range points {

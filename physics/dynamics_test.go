@@ -23,8 +23,8 @@ func nearly(t *testing.T, what string, got, want, share float32) {
 
 func TestParametersShapeMotion(t *testing.T) {
 	for name, c := range map[string]struct {
-		change         func(*physics.BodyDef)
-		velocity, spin vec.Vec3
+		change                    func(*physics.BodyDef)
+		velocity, angularVelocity vec.Vec3
 	}{
 		"none":          {func(*physics.BodyDef) {}, vec.XYZ(1, -gravity, 0), vec.XYZ(0, 0, -3)},
 		"gravity scale": {func(d *physics.BodyDef) { d.GravityScale = new(float32(-2)) }, vec.XYZ(1, 2*gravity, 0), vec.XYZ(0, 0, -3)},
@@ -46,7 +46,7 @@ func TestParametersShapeMotion(t *testing.T) {
 		must(t, w.ApplyImpulseAt(1, vec.XYZ(6, 0, 0), vec.XYZ(0, 0.5, 0)))
 		run(w, 1)
 		near(t, name+": velocity", body(t, w, 1).Velocity, c.velocity, 0.01)
-		near(t, name+": angular velocity", body(t, w, 1).AngularVelocity, c.spin, 0.01)
+		near(t, name+": angular velocity", body(t, w, 1).AngularVelocity, c.angularVelocity, 0.01)
 	}
 }
 

@@ -3,7 +3,7 @@ package physics
 // NeverFallBack has a history replay selectively however much has changed.
 func (h *History) NeverFallBack() { h.replayer.neverFallBack = true }
 
-// LoseEdges damages the history as a feature that left its ties out of the trace would.
+// LoseEdges damages the history as a feature that left its edges out of the trace would.
 func (h *History) LoseEdges() {
 	for _, f := range h.frames {
 		f.trace.edges = f.trace.edges[:0]

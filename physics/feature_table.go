@@ -30,19 +30,22 @@ func (r *bodyTable[T, P]) find(id BodyID) *T {
 func (r *bodyTable[T, P]) findOrAdd(id BodyID) *T {
 	i, found := slices.BinarySearch(r.ids, id)
 	if !found {
-		r.ids, r.records = slices.Insert(r.ids, i, id), slices.Insert(r.records, i, *new(T))
+		r.ids = slices.Insert(r.ids, i, id)
+		r.records = slices.Insert(r.records, i, *new(T))
 	}
 	return &r.records[i]
 }
 
 func (r *bodyTable[T, P]) remove(id BodyID) {
 	if i, found := slices.BinarySearch(r.ids, id); found {
-		r.ids, r.records = slices.Delete(r.ids, i, i+1), slices.Delete(r.records, i, i+1)
+		r.ids = slices.Delete(r.ids, i, i+1)
+		r.records = slices.Delete(r.records, i, i+1)
 	}
 }
 
 func (r *bodyTable[T, P]) assign(from *bodyTable[T, P]) {
-	r.ids, r.records = append(r.ids[:0], from.ids...), append(r.records[:0], from.records...)
+	r.ids = append(r.ids[:0], from.ids...)
+	r.records = append(r.records[:0], from.records...)
 }
 
 func (r *bodyTable[T, P]) addTo(d *digest, tag string) {

@@ -10,7 +10,8 @@ func (w *World) SetGravity(gravity vec.Vec3) error {
 	if err := checkVector("gravity", gravity, limits.MaxGravity); err != nil || gravity == w.settings.gravity {
 		return err
 	}
-	w.settings.gravity, w.slotsValid = gravity, false
+	w.settings.gravity = gravity
+	w.slotsValid = false
 	for b := range w.Bodies() {
 		if b.Motion == Dynamic {
 			w.wake(b.ID).stillTicks = 0

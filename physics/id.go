@@ -11,8 +11,7 @@ import (
 // Tick counts the steps that a world has run.
 type Tick int64
 
-// PlayerID names a player; 0 is none. A world only carries it, and draws the ids of
-// what a player adds from it.
+// PlayerID names a player; 0 is none. A world only stores it, and uses it in the ids of what the player adds.
 type PlayerID uint16
 
 // BodyID names a body, alike on every node, and is never reused. 0 is none.
@@ -24,8 +23,8 @@ type BodyID uint64
 
 // idLayout numbers the bodies, joints and soft bodies of a range of ticks.
 //
-// An id is base plus a tick, counted from first, above a serial. The serial is a
-// count for owner 0, and otherwise a set bit, the owner and a count.
+// An id is base plus a tick, counted from first, in the bits above a serial number. For owner 0 the
+// serial is a count; otherwise it is a set bit, the owner and a count.
 type idLayout struct {
 	base       uint64
 	first, end Tick
@@ -96,7 +95,7 @@ func (l *idLayout) split(id uint64) (tick Tick, owner, count uint32) {
 	return tick, serial >> l.countBits, serial & (1<<l.countBits - 1)
 }
 
-// spawnCounts holds how many ids each owner has drawn, of this tick's and later ones. It is sorted by owner.
+// spawnCounts holds how many ids each owner has used, of this tick's and later ones. It is sorted by owner.
 type spawnCounts []spawnCount
 
 type spawnCount struct{ owner, count uint32 }
@@ -107,22 +106,22 @@ func (s spawnCounts) search(owner uint32) (int, bool) {
 	return slices.BinarySearchFunc(s, owner, func(c spawnCount, owner uint32) int { return cmp.Compare(c.owner, owner) })
 }
 
-// next draws an id.
+// next allocates an id.
 func (s *spawnCounts) next(tick Tick, owner PlayerID) (uint64, error) {
 	key := uint32(owner)
 	if tick == 0 {
 		key = 0
 	}
-	var drawn uint32
+	var used uint32
 	i, found := s.search(key)
 	if found {
-		drawn = (*s)[i].count
+		used = (*s)[i].count
 	}
 	layout := layoutAt(tick)
-	if drawn >= spawnLimit(key) {
+	if used >= spawnLimit(key) {
 		return 0, layout.limitError(key)
 	}
-	id, err := layout.id(tick, key, drawn)
+	id, err := layout.id(tick, key, used)
 	if err != nil {
 		return 0, err
 	}

@@ -23,8 +23,8 @@ func worldAt(t *testing.T, tick physics.Tick) *physics.World {
 	return w
 }
 
-// drawIDs adds and removes some bodies.
-func drawIDs(t *testing.T, w *physics.World, owner physics.PlayerID, count int) (ids []physics.BodyID) {
+// allocateIDs adds and removes some bodies.
+func allocateIDs(t *testing.T, w *physics.World, owner physics.PlayerID, count int) (ids []physics.BodyID) {
 	t.Helper()
 	def := physics.BodyDef{Shape: shape.Sphere(1), Owner: owner}
 	for range count {
@@ -51,7 +51,7 @@ func TestIDsKeepTheirValues(t *testing.T) {
 		{1<<32 + 5, 7, 18, 1<<62 + 6<<21 + 1<<20 + 7<<4 + 1},
 		{lastTick, 65535, 16, 5<<60 - 1},
 	} {
-		if got := drawIDs(t, worldAt(t, c.tick), c.owner, c.number)[c.number-1]; got != c.want {
+		if got := allocateIDs(t, worldAt(t, c.tick), c.owner, c.number)[c.number-1]; got != c.want {
 			t.Errorf("id %d of owner %d in tick %d is %#x, want %#x", c.number, c.owner, c.tick, got, c.want)
 		}
 	}
@@ -69,8 +69,8 @@ func TestIDsAreUniqueAscendAndIgnoreOtherOwners(t *testing.T) {
 		for range 40 {
 			for _, owner := range owners {
 				count := []int{0, 0, 0, 1, 15, 16, 17, 70}[random.IntN(8)]
-				ids := drawIDs(t, shared, owner, count)
-				if want := drawIDs(t, alone[owner], owner, count); !slices.Equal(ids, want) {
+				ids := allocateIDs(t, shared, owner, count)
+				if want := allocateIDs(t, alone[owner], owner, count); !slices.Equal(ids, want) {
 					t.Fatalf("at tick %d owner %d got %v, but alone %v", shared.Tick(), owner, ids, want)
 				}
 				for _, id := range ids {
@@ -101,14 +101,14 @@ func reloaded(t *testing.T, w *physics.World) *physics.World {
 func TestSpawnLimitsOfAnOldWorld(t *testing.T) {
 	def := physics.BodyDef{Shape: shape.Sphere(1), Owner: 3}
 	w := worldAt(t, tenYears)
-	drawIDs(t, w, 3, 8191)
+	allocateIDs(t, w, 3, 8191)
 	_, err := w.Add(def)
 	refuses(t, err, "owner 3 has added 8191 at once, which is the limit; each tick allows 16 more")
 	w.Step()
-	drawIDs(t, w, 3, 16)
+	allocateIDs(t, w, 3, 16)
 	_, err = w.Add(def)
 	refuses(t, err, "which is the limit")
-	drawIDs(t, w, 4, 1)
+	allocateIDs(t, w, 4, 1)
 
 	w = worldAt(t, lastTick+1)
 	before := w.Hash()
@@ -139,10 +139,10 @@ func TestJointsAndSoftBodiesOfAnOldWorldAreSavedAndSent(t *testing.T) {
 		}
 		server, client := worldsync.Of(w), worldsync.Of(worldAt(t, 0))
 		kinds := map[worldsync.Kind]int{}
-		for _, thing := range server.AppendEntities(nil, nil) {
-			must(t, client.LoadDefinition(thing.ID, server.AppendDefinition(nil, thing.ID, nil), nil))
-			if client.DefinitionHash(thing.ID) == thing.Hash {
-				kind, _ := worldsync.Split(thing.ID)
+		for _, entity := range server.AppendEntities(nil, nil) {
+			must(t, client.LoadDefinition(entity.ID, server.AppendDefinition(nil, entity.ID, nil), nil))
+			if client.DefinitionHash(entity.ID) == entity.Hash {
+				kind, _ := worldsync.Split(entity.ID)
 				kinds[kind]++
 			}
 		}
@@ -159,12 +159,12 @@ func TestSelectiveRollbackCarriesIDsTakenAhead(t *testing.T) {
 		history.Step()
 	}
 	history.Rewind(tenYears)
-	drawIDs(t, w, 1, 100)
-	drawIDs(t, straight, 1, 100)
+	allocateIDs(t, w, 1, 100)
+	allocateIDs(t, straight, 1, 100)
 	for range 3 {
 		history.Step()
 		straight.Step()
-		if got, want := drawIDs(t, w, 1, 1), drawIDs(t, straight, 1, 1); got[0] != want[0] || w.Hash() != straight.Hash() {
+		if got, want := allocateIDs(t, w, 1, 1), allocateIDs(t, straight, 1, 1); got[0] != want[0] || w.Hash() != straight.Hash() {
 			t.Fatalf("at tick %d the next id is %#x after a rollback, and %#x without", w.Tick(), got[0], want[0])
 		}
 	}

@@ -2,7 +2,6 @@ package physics
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/entrain/entrain/physics/internal/broadphase"
 	"github.com/entrain/entrain/vec"
@@ -16,7 +15,7 @@ const supportReach = 0.1
 // a snapshot and the world's hash nothing.
 type island struct {
 	bodies   []body     // sorted by id
-	contacts contactSet // the touching pairs that its bodies own
+	contacts contactSet // the touching pairs whose second body is in it
 	hash     uint64
 }
 
@@ -50,7 +49,7 @@ func (w *World) removeIsland(i *island) {
 	}
 }
 
-// Wake wakes a body and its island, and restarts its wait for sleep.
+// Wake wakes a body and its island, and restarts its sleep timer.
 func (w *World) Wake(id BodyID) error {
 	b, _ := w.lookup(id)
 	if b == nil {
@@ -94,7 +93,7 @@ func (w *World) queryNear(b *body) []broadphase.Proxy {
 	return w.nearby
 }
 
-// wakeQueued wakes the islands in w.waking, which may repeat, and reports whether there were any.
+// wakeQueued wakes the islands in w.wakeQueue, which may repeat, and reports whether there were any.
 func (w *World) wakeQueued() bool {
 	if len(w.wakeQueue) == 0 {
 		return false
@@ -111,7 +110,10 @@ func (w *World) wakeQueued() bool {
 		}
 	}
 	clear(w.wakeQueue)
-	w.wakeQueue, w.woken, w.wokenPairs, w.awakeProxiesValid = w.wakeQueue[:0], bodies, pairs, false
+	w.wakeQueue = w.wakeQueue[:0]
+	w.woken = bodies
+	w.wokenPairs = pairs
+	w.awakeProxiesValid = false
 	w.awake = mergeSorted(w.awake, bodies, func(a, b body) int { return cmp.Compare(a.id, b.id) })
 	w.mergeContacts(pairs)
 	for i := range bodies {
@@ -121,17 +123,4 @@ func (w *World) wakeQueued() bool {
 		f.afterWake(w, bodies)
 	}
 	return true
-}
-
-// mergeSorted sorts extra, and merges it into a sorted slice.
-func mergeSorted[T any](sorted, extra []T, compare func(a, b T) int) []T {
-	slices.SortFunc(extra, compare)
-	end := len(sorted)
-	sorted = append(sorted, extra...)
-	for k, item := range slices.Backward(extra) {
-		at, _ := slices.BinarySearchFunc(sorted[:end], item, compare)
-		copy(sorted[at+k+1:], sorted[at:end])
-		sorted[at+k], end = item, at
-	}
-	return sorted
 }

@@ -68,7 +68,7 @@ func (w *World) link(idA, idB BodyID) {
 	}
 }
 
-// updateSleepTimer advances a body's wait for sleep, given how far the step moved it.
+// updateSleepTimer advances or resets a body's sleep timer, given how far the step moved it.
 func (w *World) updateSleepTimer(b *body, travel vec.Vec3) {
 	d, limit := b.def, w.settings.sleepTicks()
 	switch {
@@ -83,7 +83,7 @@ func (w *World) updateSleepTimer(b *body, travel vec.Vec3) {
 	}
 }
 
-// sleepIslands freezes each island whose bodies have all been still for long enough.
+// sleepIslands puts to sleep each island whose bodies have all been still for long enough.
 func (w *World) sleepIslands() {
 	if !w.buildIslands() {
 		return
@@ -103,13 +103,14 @@ func (w *World) sleepIslands() {
 		b.velocity, b.angularVelocity, b.stillTicks = vec.Vec3{}, vec.Vec3{}, 0
 		root.island.bodies = append(root.island.bodies, *b)
 	}
-	w.awake, w.awakeProxiesValid = w.awake[:kept], false
+	w.awake = w.awake[:kept]
+	w.awakeProxiesValid = false
 
 	old := w.swapContacts()
-	for _, live := range w.activePairs {
+	for _, active := range w.activePairs {
 		var single contactSet
 		old.take(1, &single)
-		if into := w.islandNodes[w.islandRoots[w.slots[live.second].index]].island; into == nil {
+		if into := w.islandNodes[w.islandRoots[w.slots[active.second].index]].island; into == nil {
 			w.contacts.extend(&single)
 		} else if single.pairs[0].flags&touching != 0 {
 			into.contacts.extend(&single)
@@ -122,7 +123,7 @@ func (w *World) sleepIslands() {
 	w.islands = islands
 }
 
-// addSleepingIsland adds an island of bodies that have just left the awake.
+// addSleepingIsland adds an island of bodies that have just been removed from w.awake.
 func (w *World) addSleepingIsland(gathered *island) {
 	w.hashIsland(gathered)
 	w.addIsland(gathered)

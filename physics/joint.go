@@ -11,9 +11,8 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// JointID names a joint, alike on every node, and is never reused. 0 is none.
-// Joints added before the first step get 1, 2, 3 and so on; later ids are drawn
-// as a [BodyID] is.
+// JointID names a joint, alike on every node, and is never reused. 0 is none. Joints added before the
+// first step get 1, 2, 3 and so on; later ids are made as a [BodyID] is.
 type JointID uint64
 
 // ErrNoJoint is wrapped by the error for an id that names no joint, or one that was removed or broke.
@@ -74,7 +73,7 @@ func (w *World) newJoint(def *JointDef, old *joint) (*joint, error) {
 	if old == nil && js.count >= limits.MaxJoints {
 		return nil, fmt.Errorf("the world has %d joints, which is the limit", limits.MaxJoints)
 	}
-	j := &joint{JointDef: def.deepCopy(), rig: def.rig()}
+	j := &joint{JointDef: def.deepCopy(), settings: def.solverSettings()}
 	for side, id := range j.bodies() {
 		if b, _ := w.lookup(id); b == nil && id != 0 {
 			return nil, errNoBody(id)
@@ -113,8 +112,8 @@ func (w *World) poseOrOrigin(id BodyID) vec.Pose {
 	return vec.At(vec.Vec3{})
 }
 
-// jointChanged wakes the bodies of a joint that has come, gone or changed, and
-// has their contact looked at afresh.
+// jointChanged wakes the bodies of a joint that was added, removed or edited, and invalidates their
+// pair if they must no longer collide.
 func (w *World) jointChanged(j *joint) {
 	w.wakeJoined(j)
 	if j.A != 0 && j.B != 0 {
@@ -164,12 +163,12 @@ func (w *World) EditJoint(id JointID, change func(*JointDef)) error {
 		return fmt.Errorf("joint %d: %w", id, err)
 	}
 	j.id = id
-	memory, stepped := js.stateOf(id)
+	state, stepped := js.stateOf(id)
 	js.delete(old)
 	js.insert(j)
-	if j.bodies() == old.bodies() && sameRows(&j.rig, &old.rig) {
+	if j.bodies() == old.bodies() && sameRows(&j.settings, &old.settings) {
 		a := js.activate(j)
-		a.jointState, a.stepped = memory, stepped
+		a.jointState, a.stepped = state, stepped
 	}
 	if j.physicsHash != old.physicsHash {
 		w.jointChanged(old)
@@ -194,9 +193,9 @@ func (w *World) Joint(id JointID) (Joint, bool) {
 	if j == nil {
 		return Joint{}, false
 	}
-	memory, _ := w.features.joints.stateOf(id)
+	state, _ := w.features.joints.stateOf(id)
 	return Joint{
-		ID: id, Name: j.Name, A: j.A, B: j.B, Locked: j.rig.Locked, Force: memory.force, Torque: memory.torque,
+		ID: id, Name: j.Name, A: j.A, B: j.B, Locked: j.settings.Locked, Force: state.force, Torque: state.torque,
 		FrameA: w.poseOrOrigin(j.A).Mul(j.FrameA), FrameB: w.poseOrOrigin(j.B).Mul(j.FrameB),
 	}, true
 }
@@ -213,8 +212,8 @@ func (w *World) Joints() iter.Seq[Joint] {
 	}
 }
 
-// FindJoint returns the joint with a name; of several, the one with the lowest
-// id. It takes time by the number of joints.
+// FindJoint returns the joint with a name; of several, the one with the lowest id. Its cost grows with
+// the number of joints.
 func (w *World) FindJoint(name string) (JointID, bool) {
 	for j := range w.features.joints.byID.Values() {
 		if j.Name == name && name != "" {

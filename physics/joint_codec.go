@@ -11,8 +11,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// computeHashes takes them from the bits that a keyframe would hold, so that
-// whatever they cover is also sent.
+// computeHashes hashes the bits that a keyframe would hold, so that whatever is hashed is also sent.
 func (j *joint) computeHashes() {
 	var out bitpack.Writer
 	j.writePhysics(&out, &joint{})
@@ -29,7 +28,7 @@ func (j *joint) writeLabels(out *bitpack.Writer, guess *joint) {
 	out.Count(int(j.Owner))
 }
 
-// numbers lists the floats of a definition, once its limits and drives are counted.
+// numbers lists the floats of a definition. Limits and Drives must have their lengths already.
 func (d *JointDef) numbers() []*float32 {
 	list := []*float32{&d.BreakForce, &d.BreakTorque}
 	for _, f := range [...]*vec.Pose{&d.FrameA, &d.FrameB} {
@@ -60,9 +59,9 @@ func (j *joint) writePhysics(out *bitpack.Writer, guess *joint) {
 		out.Bits(uint64(d.Axis), 6)
 		out.Bool(d.Acceleration)
 	}
-	guesses := guess.numbers()
+	baseNumbers := guess.numbers()
 	for i, x := range j.numbers() {
-		if i >= len(guesses) || out.Bool(math.Float32bits(*x) != math.Float32bits(*guesses[i])) {
+		if i >= len(baseNumbers) || out.Bool(math.Float32bits(*x) != math.Float32bits(*baseNumbers[i])) {
 			quantize.WriteFloat(out, *x)
 		}
 	}
@@ -82,12 +81,12 @@ func readJointDef(in *bitpack.Reader, guess *joint) JointDef {
 	for range in.Limited("a joint's drives", limits.MaxJointRules) {
 		d.Drives = append(d.Drives, Drive{Axis: Axes(in.Bits(6)), Acceleration: in.Bool()})
 	}
-	guesses := guess.numbers()
+	baseNumbers := guess.numbers()
 	for i, x := range d.numbers() {
-		if i >= len(guesses) || in.Bool() {
+		if i >= len(baseNumbers) || in.Bool() {
 			*x = quantize.ReadFloat(in)
 		} else {
-			*x = *guesses[i]
+			*x = *baseNumbers[i]
 		}
 	}
 	return d

@@ -17,9 +17,9 @@ const (
 	Swing = AngularY | AngularZ
 )
 
-// JointDef describes a joint: a frame on each of two bodies, and how B's may move
-// in A's. All axes are those of A's frame. With none locked, limited or driven,
-// the bodies move freely. [HingeJoint] and its kin fill in the usual sorts.
+// JointDef describes a joint: a frame on each of two bodies, and how B's may move in A's. All axes are
+// those of A's frame. With none locked, limited or driven, the bodies move freely. [HingeJoint] and
+// the other constructors give the usual kinds.
 type JointDef struct {
 	Name  string   // for [World.FindJoint]; need not be unique
 	Owner PlayerID // the player that made it; 0 is none
@@ -159,7 +159,7 @@ func (d JointDef) Check() error {
 			return fmt.Errorf("drive %d: %w", i+1, err)
 		}
 	}
-	if count := max(len(d.Limits)+len(d.Drives), len(d.rig().Rules)); count > limits.MaxJointRules {
+	if count := max(len(d.Limits)+len(d.Drives), len(d.solverSettings().Rules)); count > limits.MaxJointRules {
 		return fmt.Errorf("its limits and drives count as %d; the most is %d", count, limits.MaxJointRules)
 	}
 	return nil
@@ -210,6 +210,7 @@ func (d *Drive) check() error {
 // deepCopy returns a copy of d that shares nothing that can change.
 func (d *JointDef) deepCopy() JointDef {
 	c := *d
-	c.Limits, c.Drives = slices.Clone(d.Limits), slices.Clone(d.Drives)
+	c.Limits = slices.Clone(d.Limits)
+	c.Drives = slices.Clone(d.Drives)
 	return c
 }

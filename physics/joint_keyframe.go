@@ -13,8 +13,8 @@ func (js *jointSet) write(out *bitpack.Writer, base *features) {
 	js.writeImpulses(out)
 }
 
-// writeDefinitions sends the base's joints that are gone, then all that are new or
-// changed. Each is written against its old self, or else the one before it.
+// writeDefinitions writes the base's joints that are gone, then all that are new or changed. Each is a
+// delta against its version in the base, or else the joint before it.
 func (js *jointSet) writeDefinitions(out *bitpack.Writer, old *jointSet) {
 	var gone, changed []*joint
 	for _, j := range old.byID.AppendMissing(nil, js.byID) {
@@ -85,14 +85,15 @@ func packImpulse(x float32) uint16 {
 
 func unpackImpulse(bits uint16) float32 { return math.Float32frombits(uint32(bits) << 16) }
 
-// writeImpulses counts each joint's rules, since another release may make others of the same limits and drives.
+// writeImpulses includes each joint's count of solver rules, since another release may derive other
+// rules from the same limits and drives.
 func (js *jointSet) writeImpulses(out *bitpack.Writer) {
 	var last JointID
 	for i := range js.active {
 		if a := &js.active[i]; a.stepped {
 			out.Bool(true)
 			out.Uint(uint64(a.id-last-1), 0)
-			out.Count(len(a.rig.Rules))
+			out.Count(len(a.settings.Rules))
 			last = a.id
 			a.eachImpulse(func(x *float32) {
 				if bits := packImpulse(*x); out.Bool(bits != 0) {
@@ -118,7 +119,7 @@ func (js *jointSet) readImpulses(in *bitpack.Reader) {
 	}
 }
 
-// readImpulses starts from nothing if they are those of other rules.
+// readImpulses leaves the impulses zero if they were written for another number of rules.
 func (a *activeJoint) readImpulses(in *bitpack.Reader) {
 	const axes = 6
 	rules := in.Limited("a joint's rules", math.MaxUint8)
@@ -132,7 +133,7 @@ func (a *activeJoint) readImpulses(in *bitpack.Reader) {
 		}
 	}
 	a.stepped = true
-	if rules == len(a.rig.Rules) {
+	if rules == len(a.settings.Rules) {
 		a.eachImpulse(func(x *float32) { *x, impulses = impulses[0], impulses[1:] })
 	}
 }
@@ -159,7 +160,7 @@ func (js *jointSet) readGone(in *bitpack.Reader) {
 }
 
 func (js *jointSet) readChanged(in *bitpack.Reader, w *World, base *jointSet) {
-	// The old selves go first, so that no body has too many joints in between.
+	// Remove the old versions first, so that no body has too many joints in between.
 	var changed []*joint
 	last := &joint{}
 	for range in.Count("joints", limits.MaxJoints, 16) {
@@ -181,7 +182,7 @@ func (js *jointSet) readChanged(in *bitpack.Reader, w *World, base *jointSet) {
 		}
 		j.id = read.id
 		if !w.jointIDIsSpent(j.id) {
-			in.Fail("joint %d has an id that is yet to be drawn", j.id)
+			in.Fail("joint %d has an id that is yet to be allocated", j.id)
 			return
 		}
 		js.insert(j)

@@ -9,18 +9,17 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// joint is how a world stores one. It is immutable once inserted.
+// joint is a joint as a world stores it. It is immutable once inserted.
 type joint struct {
 	JointDef
 	id                JointID
-	rig               solver.JointSettings
+	settings          solver.JointSettings
 	hash, physicsHash uint64 // the second leaves out the id, name and owner
 }
 
 func (j *joint) bodies() [2]BodyID { return [2]BodyID{j.A, j.B} }
 
-// jointState is what steps leave in a joint. It has no padding,
-// since it is hashed as memory.
+// jointState is the part of a joint that steps change. It has no padding, since it is hashed as memory.
 type jointState struct {
 	impulses      solver.JointCache
 	force, torque vec.Vec3
@@ -30,11 +29,11 @@ type jointState struct {
 type activeJoint struct {
 	*joint
 	jointState
-	stepped       bool     // if not, the memory is zero
-	solverIndices [2]int32 // where its bodies were last seen among the awake, or solver.Static
+	stepped       bool     // if not, jointState is zero
+	solverIndices [2]int32 // its bodies' last known indices in w.awake, or solver.Static
 }
 
-// restingJoint keeps the memory of a joint whose bodies rest.
+// restingJoint keeps the state of a joint whose bodies rest.
 type restingJoint struct {
 	*joint
 	jointState
@@ -46,13 +45,13 @@ type jointSet struct {
 	noHooks
 	jointIndex
 
-	// active is sorted by id, and holds at least the joints with an awake body. A
-	// step weeds out the others. They change neither the future nor the hash.
+	// active is sorted by id, and holds at least the joints with an awake body. A step removes the others,
+	// which change neither the future nor the hash.
 	active []activeJoint
 
-	// The rest is no part of the state.
+	// The rest is not part of the state.
 	broken []Joint
-	solved []int32 // for each of the solver's joints, its place in active
+	solved []int32 // for each of the solver's joints, its index in active
 	waking []activeJoint
 	// noCollideCache remembers pairs that joints keep from colliding, which a step asks
 	// about again and again. Its length is a power of two.
@@ -64,7 +63,7 @@ type jointIndex struct {
 	byID       idmap.Map[joint]
 	byBody     idmap.Map[[]*joint] // sorted by id; the world has no entry
 	count      int
-	initialIDs uint32 // how many ids were drawn before the first step
+	initialIDs uint32 // how many ids were allocated before the first step
 	sum        uint64 // of the joints' hashes
 
 	resting    idmap.Map[restingJoint]
@@ -85,7 +84,9 @@ func (js *jointSet) insert(j *joint) {
 }
 
 func (js *jointSet) addToIndex(j *joint) {
-	js.byID, js.count, js.sum = js.byID.With(uint64(j.id), j), js.count+1, js.sum+j.hash
+	js.byID = js.byID.With(uint64(j.id), j)
+	js.count++
+	js.sum += j.hash
 	for _, id := range j.bodies() {
 		if id != 0 {
 			list := js.onBody(id)
@@ -96,7 +97,9 @@ func (js *jointSet) addToIndex(j *joint) {
 }
 
 func (js *jointSet) removeFromIndex(j *joint) {
-	js.byID, js.count, js.sum = js.byID.With(uint64(j.id), nil), js.count-1, js.sum-j.hash
+	js.byID = js.byID.With(uint64(j.id), nil)
+	js.count--
+	js.sum -= j.hash
 	for _, id := range j.bodies() {
 		var rest *[]*joint
 		if list := js.onBody(id); len(list) > 1 {
@@ -136,17 +139,18 @@ func (js *jointSet) activate(j *joint) *activeJoint {
 	return &js.active[i]
 }
 
-// takeResting takes a joint's memory out of resting.
+// takeResting removes a joint's state from js.resting, and returns it as an active joint.
 func (js *jointSet) takeResting(j *joint) activeJoint {
 	r := js.resting.Get(uint64(j.id))
 	if r == nil {
 		return activeJoint{joint: j}
 	}
-	js.resting, js.restingSum = js.resting.With(uint64(j.id), nil), js.restingSum-r.hash
+	js.resting = js.resting.With(uint64(j.id), nil)
+	js.restingSum -= r.hash
 	return activeJoint{joint: j, jointState: r.jointState, stepped: true}
 }
 
-// putResting puts a joint's memory into resting.
+// putResting stores a joint's state in js.resting.
 func (js *jointSet) putResting(a *activeJoint, d *digest) {
 	if !a.stepped {
 		return
@@ -154,10 +158,11 @@ func (js *jointSet) putResting(a *activeJoint, d *digest) {
 	*d = (*d)[:0]
 	a.addTo(d)
 	r := &restingJoint{a.joint, a.jointState, d.sum()}
-	js.resting, js.restingSum = js.resting.With(uint64(a.id), r), js.restingSum+r.hash
+	js.resting = js.resting.With(uint64(a.id), r)
+	js.restingSum += r.hash
 }
 
-// stateOf returns a joint's memory, and whether a step has left it any.
+// stateOf returns a joint's state, and whether a step has set it.
 func (js *jointSet) stateOf(id JointID) (jointState, bool) {
 	if i, found := js.search(id); found {
 		return js.active[i].jointState, js.active[i].stepped
@@ -168,7 +173,10 @@ func (js *jointSet) stateOf(id JointID) (jointState, bool) {
 	return jointState{}, false
 }
 
-func (a *activeJoint) resetState() { a.jointState, a.stepped = jointState{}, false }
+func (a *activeJoint) resetState() {
+	a.jointState = jointState{}
+	a.stepped = false
+}
 
 func (a *activeJoint) addTo(d *digest) {
 	d.add(uint64(a.id))
@@ -199,8 +207,8 @@ func (js *jointSet) hash(d *digest) {
 	}
 }
 
-// rebase keeps coarse impulses for the awake joints. Without them a bridge would
-// bounce at every rebase, and might never sleep.
+// rebase keeps rounded impulses for the awake joints. Without them a bridge would bounce at every
+// rebase, and might never sleep.
 func (js *jointSet) rebase() {
 	js.resting, js.restingSum = idmap.Map[restingJoint]{}, 0
 	for i := range js.active {
@@ -216,7 +224,7 @@ func (a *activeJoint) eachImpulse(visit func(*float32)) {
 		visit(&v.Y)
 		visit(&v.Z)
 	}
-	for i := range a.rig.Rules {
+	for i := range a.settings.Rules {
 		visit(&a.impulses.Rules[i])
 	}
 }

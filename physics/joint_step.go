@@ -8,7 +8,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// findSolverIndex finds a body among the awake, most often where it was a step ago.
+// findSolverIndex is solverIndex, but first tries the index that the body had a step ago.
 func (w *World) findSolverIndex(id BodyID, last int32) int32 {
 	if uint(last) < uint(len(w.awake)) && w.awake[last].id == id {
 		return last
@@ -40,15 +40,15 @@ func (js *jointSet) link(w *World) {
 // worldSlot stands for body 0.
 var worldSlot = slot{def: &definition{}, motion: Static, pose: vec.At(vec.Vec3{}), basis: vec.Identity().Mat3()}
 
-func (w *World) jointSlot(id BodyID, seat int32) *slot {
-	if seat != solver.Static {
-		return &w.slots[w.awakeProxies[seat]]
+func (w *World) jointSlot(id BodyID, index int32) *slot {
+	if index != solver.Static {
+		return &w.slots[w.awakeProxies[index]]
 	}
 	return w.slotOrWorld(id)
 }
 
-// slotOrWorld lets the world stand in for a missing body too. That happens only
-// when part of a world is stepped on trial, and the trial is then thrown away.
+// slotOrWorld returns a body's slot, or worldSlot for body 0 or a missing body. A body is missing only
+// when selective rollback steps too small a subset, and discards the result.
 func (w *World) slotOrWorld(id BodyID) *slot {
 	if id != 0 {
 		if p, found := w.proxies[id]; found {
@@ -60,7 +60,8 @@ func (w *World) slotOrWorld(id BodyID) *slot {
 
 func (js *jointSet) beforeSolve(w *World) {
 	js.broken, js.solved = js.broken[:0], js.solved[:0]
-	joints, kept := slices.Grow(w.problem.Joints[:0], len(js.active)), 0
+	joints := slices.Grow(w.problem.Joints[:0], len(js.active))
+	kept := 0
 	for i := range js.active {
 		a := &js.active[i]
 		if a.solverIndices == [2]int32{solver.Static, solver.Static} {
@@ -70,7 +71,8 @@ func (js *jointSet) beforeSolve(w *World) {
 		if kept != i {
 			js.active[kept] = *a
 		}
-		slotA, slotB := w.jointSlot(a.A, a.solverIndices[0]), w.jointSlot(a.B, a.solverIndices[1])
+		slotA := w.jointSlot(a.A, a.solverIndices[0])
+		slotB := w.jointSlot(a.B, a.solverIndices[1])
 		if slotA.isAwakeDynamic() || slotB.isAwakeDynamic() {
 			joints = joints[:len(joints)+1]
 			a.fillSolverJoint(&joints[len(joints)-1], slotA, slotB)
@@ -81,10 +83,9 @@ func (js *jointSet) beforeSolve(w *World) {
 	js.active, w.problem.Joints = js.active[:kept], joints
 }
 
-func (s *slot) isAwakeDynamic() bool { return s.island == nil && s.motion == Dynamic }
-
 func (a *activeJoint) fillSolverJoint(to *solver.Joint, slotA, slotB *slot) {
-	onA, onB := slotA.basis.Apply(a.FrameA.Position), slotB.basis.Apply(a.FrameB.Position)
+	onA := slotA.basis.Apply(a.FrameA.Position)
+	onB := slotB.basis.Apply(a.FrameB.Position)
 	to.AnchorA, to.AnchorB = onA.Sub(slotA.center), onB.Sub(slotB.center)
 	if a.A == 0 || a.B == 0 {
 		// The world's anchor is a position too. Like terms cancel first, to stay precise far out.
@@ -92,25 +93,33 @@ func (a *activeJoint) fillSolverJoint(to *solver.Joint, slotA, slotB *slot) {
 	} else {
 		to.Gap = slotB.pose.Position.Sub(slotA.pose.Position).Add(onB.Sub(onA))
 	}
-	to.A, to.B, to.Settings, to.Cache, to.Driven = a.solverIndices[0], a.solverIndices[1], &a.rig, a.impulses, false
-	if !a.rig.IsPointConstraint() {
-		to.FrameA, to.FrameB = slotA.pose.Rotation.Mul(a.FrameA.Rotation), slotB.pose.Rotation.Mul(a.FrameB.Rotation)
+	to.A = a.solverIndices[0]
+	to.B = a.solverIndices[1]
+	to.Settings = &a.settings
+	to.Cache = a.impulses
+	to.Driven = false
+	if !a.settings.IsPointConstraint() {
+		to.FrameA = slotA.pose.Rotation.Mul(a.FrameA.Rotation)
+		to.FrameB = slotB.pose.Rotation.Mul(a.FrameB.Rotation)
 	}
 }
 
 func (js *jointSet) afterSolve(w *World) {
-	for i, place := range js.solved {
-		a, solved := &js.active[place], &w.problem.Joints[i]
-		a.impulses, a.force, a.torque, a.stepped = solved.Cache, solved.Force, solved.Torque, true
+	for i, index := range js.solved {
+		a, solved := &js.active[index], &w.problem.Joints[i]
+		a.impulses = solved.Cache
+		a.force = solved.Force
+		a.torque = solved.Torque
+		a.stepped = true
 		breaks := a.BreakForce > 0 && a.force.Len() > a.BreakForce || a.BreakTorque > 0 && a.torque.Len() > a.BreakTorque
 		if breaks {
 			j, _ := w.Joint(a.id)
 			js.broken = append(js.broken, j)
 		}
 		if breaks || solved.Driven {
-			for _, seat := range a.solverIndices {
-				if seat != solver.Static && w.awake[seat].def.Motion == Dynamic {
-					w.awake[seat].stillTicks = 0
+			for _, index := range a.solverIndices {
+				if index != solver.Static && w.awake[index].def.Motion == Dynamic {
+					w.awake[index].stillTicks = 0
 				}
 			}
 		}

@@ -20,7 +20,8 @@ func (js *jointSet) appendEntities(dst []worldsync.Entity, w *World) []worldsync
 				w.attached = append(w.attached, uint64(id))
 			}
 		}
-		onA, onB := w.poseOrOrigin(j.A).Apply(j.FrameA.Position), w.poseOrOrigin(j.B).Apply(j.FrameB.Position)
+		onA := w.poseOrOrigin(j.A).Apply(j.FrameA.Position)
+		onB := w.poseOrOrigin(j.B).Apply(j.FrameB.Position)
 		dst = append(dst, worldsync.Entity{ID: uint64(j.id), Hash: j.hash | 1, Attached: w.attached[start:], Min: onA.Min(onB), Max: onA.Max(onB)})
 	}
 	return dst
@@ -66,15 +67,15 @@ func (js *jointSet) removeEntity(w *World, id uint64) {
 	w.jointChanged(j)
 }
 
-// writeExact writes the memory of each joint on the bodies that has any.
+// writeExact writes the state of each joint on the bodies that a step has solved.
 func (js *jointSet) writeExact(out *bitpack.Writer, bodies []body) {
 	for i := range bodies {
 		for _, j := range js.onBody(bodies[i].id) {
 			_, written := searchBodies(bodies[:i], j.A^j.B^bodies[i].id)
-			if memory, stepped := js.stateOf(j.id); stepped && !written {
+			if state, stepped := js.stateOf(j.id); stepped && !written {
 				out.Bool(true)
 				writeExactID(out, BodyID(j.id))
-				writeFloats(out, &memory)
+				writeFloats(out, &state)
 			}
 		}
 	}
@@ -88,12 +89,13 @@ func (js *jointSet) readExact(in *bitpack.Reader, _ *World, bodies []body) {
 		}
 	}
 	for in.Bool() {
-		var memory jointState
+		var state jointState
 		j := js.byID.Get(uint64(readExactID(in)))
-		readFloats(in, &memory)
+		readFloats(in, &state)
 		if j != nil {
 			a := js.activate(j)
-			a.jointState, a.stepped = memory, true
+			a.jointState = state
+			a.stepped = true
 		}
 	}
 }

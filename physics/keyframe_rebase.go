@@ -15,7 +15,8 @@ func (w *World) Rebase() {
 		if !resting.needsRebase() {
 			continue
 		}
-		bodies, contacts := slices.Clone(resting.bodies), contactSet{pairs: w.appendRebased(nil, resting.contacts)}
+		bodies := slices.Clone(resting.bodies)
+		contacts := contactSet{pairs: w.appendRebased(nil, resting.contacts)}
 		rebaseBodies(bodies)
 		w.removeIsland(resting)
 		w.addIsland(w.newIsland(bodies, contacts))
@@ -25,7 +26,7 @@ func (w *World) Rebase() {
 	}
 }
 
-// appendRebased appends the pairs that touch, with no more than the load of those that are still.
+// appendRebased appends the pairs that touch, without their manifolds. Those that are still keep a warmImpulse.
 func (w *World) appendRebased(dst []pair, c contactSet) []pair {
 	for len(c.pairs) > 0 {
 		var single contactSet
@@ -66,6 +67,8 @@ func rebaseBodies(bodies []body) {
 		if b.def.Locked&AngularAxes == 0 {
 			b.pose.Rotation = b.def.rotationGrid().Round(b.pose.Rotation)
 		}
-		b.velocity, b.angularVelocity, b.stepped = velocityGrid.Round(b.velocity), angularVelocityGrid.Round(b.angularVelocity), false
+		b.velocity = velocityGrid.Round(b.velocity)
+		b.angularVelocity = angularVelocityGrid.Round(b.angularVelocity)
+		b.stepped = false
 	}
 }

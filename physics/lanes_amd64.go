@@ -34,12 +34,12 @@ var (
 type runGoGenerate struct{}
 
 var vectorKernels = kernelSet{
-	relate:     relateAVX2,
-	placeBoxed: placeBoxedAVX2,
+	findRelativeMotion: findRelativeMotionAVX2,
+	updateBoxSlot:      updateBoxSlotAVX2,
 }
 
 //go:noescape
-func relateAVX2(s *pairKernelArgs, groups []lane.Group[pairKernelItem])
+func findRelativeMotionAVX2(s *pairKernelArgs, groups []lane.Group[pairKernelItem])
 
 //go:noescape
-func placeBoxedAVX2(s *slotKernelArgs, groups []lane.Group[slotKernelItem])
+func updateBoxSlotAVX2(s *slotKernelArgs, groups []lane.Group[slotKernelItem])

@@ -46,7 +46,7 @@ DATA x80000000<>+16(SB)/8, $0x8000000080000000
 DATA x80000000<>+24(SB)/8, $0x8000000080000000
 GLOBL x80000000<>(SB), RODATA|NOPTR, $32
 
-TEXT ·relateAVX2(SB), 0, $360-32
+TEXT ·findRelativeMotionAVX2(SB), 0, $360-32
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
 	MOVQ groups_len+16(FP), AX
@@ -557,7 +557,7 @@ next:
 done:
 	RET
 
-TEXT ·placeBoxedAVX2(SB), 0, $936-32
+TEXT ·updateBoxSlotAVX2(SB), 0, $936-32
 	MOVQ s+0(FP), DI
 	MOVQ groups_base+8(FP), SI
 	MOVQ groups_len+16(FP), AX

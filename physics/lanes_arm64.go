@@ -28,12 +28,12 @@ var (
 type runGoGenerate struct{}
 
 var vectorKernels = kernelSet{
-	relate:     relateNEON,
-	placeBoxed: placeBoxedNEON,
+	findRelativeMotion: findRelativeMotionNEON,
+	updateBoxSlot:      updateBoxSlotNEON,
 }
 
 //go:noescape
-func relateNEON(s *pairKernelArgs, groups []lane.Group[pairKernelItem])
+func findRelativeMotionNEON(s *pairKernelArgs, groups []lane.Group[pairKernelItem])
 
 //go:noescape
-func placeBoxedNEON(s *slotKernelArgs, groups []lane.Group[slotKernelItem])
+func updateBoxSlotNEON(s *slotKernelArgs, groups []lane.Group[slotKernelItem])

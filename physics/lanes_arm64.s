@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-TEXT ·relateNEON(SB), 0, $24-32
+TEXT ·findRelativeMotionNEON(SB), 0, $24-32
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
@@ -445,7 +445,7 @@ half:
 done:
 	RET
 
-TEXT ·placeBoxedNEON(SB), 0, $264-32
+TEXT ·updateBoxSlotNEON(SB), 0, $264-32
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10

@@ -10,18 +10,18 @@ import (
 
 // kernelSet holds every kernel, for one target.
 type kernelSet struct {
-	relate     func(s *pairKernelArgs, groups []lane.Group[pairKernelItem])
-	placeBoxed func(s *slotKernelArgs, groups []lane.Group[slotKernelItem])
+	findRelativeMotion func(s *pairKernelArgs, groups []lane.Group[pairKernelItem])
+	updateBoxSlot      func(s *slotKernelArgs, groups []lane.Group[slotKernelItem])
 }
 
 var fastestKernels = &portableKernels
 
 var portableKernels = kernelSet{
-	relate:     relatePortable,
-	placeBoxed: placeBoxedPortable,
+	findRelativeMotion: findRelativeMotionPortable,
+	updateBoxSlot:      updateBoxSlotPortable,
 }
 
-func relatePortable(s *pairKernelArgs, groups []lane.Group[pairKernelItem]) {
+func findRelativeMotionPortable(s *pairKernelArgs, groups []lane.Group[pairKernelItem]) {
 	for g := range groups {
 		items := groups[g].Items[:groups[g].Count]
 		for i := range items {
@@ -87,7 +87,7 @@ func relatePortable(s *pairKernelArgs, groups []lane.Group[pairKernelItem]) {
 	}
 }
 
-func placeBoxedPortable(s *slotKernelArgs, groups []lane.Group[slotKernelItem]) {
+func updateBoxSlotPortable(s *slotKernelArgs, groups []lane.Group[slotKernelItem]) {
 	for g := range groups {
 		items := groups[g].Items[:groups[g].Count]
 		for i := range items {

@@ -7,22 +7,22 @@ import (
 )
 
 var referenceKernels = kernelSet{
-	relate:     relateReference,
-	placeBoxed: placeBoxedReference,
+	findRelativeMotion: findRelativeMotionReference,
+	updateBoxSlot:      updateBoxSlotReference,
 }
 
-func relateReference(s *pairKernelArgs, groups []lane.Group[pairKernelItem]) {
+func findRelativeMotionReference(s *pairKernelArgs, groups []lane.Group[pairKernelItem]) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			relate(s, &groups[g].Items[i])
+			findRelativeMotion(s, &groups[g].Items[i])
 		}
 	}
 }
 
-func placeBoxedReference(s *slotKernelArgs, groups []lane.Group[slotKernelItem]) {
+func updateBoxSlotReference(s *slotKernelArgs, groups []lane.Group[slotKernelItem]) {
 	for g := range groups {
 		for i := range groups[g].Count {
-			placeBoxed(s, &groups[g].Items[i])
+			updateBoxSlot(s, &groups[g].Items[i])
 		}
 	}
 }

@@ -28,12 +28,12 @@ var (
 type runGoGenerate struct{}
 
 var vectorKernels = kernelSet{
-	relate:     relateWasm,
-	placeBoxed: placeBoxedWasm,
+	findRelativeMotion: findRelativeMotionWasm,
+	updateBoxSlot:      updateBoxSlotWasm,
 }
 
 //go:noescape
-func relateWasm(s *pairKernelArgs, groups []lane.Group[pairKernelItem])
+func findRelativeMotionWasm(s *pairKernelArgs, groups []lane.Group[pairKernelItem])
 
 //go:noescape
-func placeBoxedWasm(s *slotKernelArgs, groups []lane.Group[slotKernelItem])
+func updateBoxSlotWasm(s *slotKernelArgs, groups []lane.Group[slotKernelItem])

@@ -11,7 +11,7 @@
 #define STORE(v, r, lane, offset) Get r; I32WrapI64; Get v; F32x4ExtractLane $0, $lane; F32Store $offset
 #define SCATTER(v, offset) STORE(v, R4, 0, offset); STORE(v, R5, 1, offset); STORE(v, R6, 2, offset); STORE(v, R7, 3, offset)
 
-TEXT ·relateWasm(SB), 0, $168-32
+TEXT ·findRelativeMotionWasm(SB), 0, $168-32
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
@@ -265,7 +265,7 @@ TEXT ·relateWasm(SB), 0, $168-32
 	End
 	RET
 
-TEXT ·placeBoxedWasm(SB), 0, $440-32
+TEXT ·updateBoxSlotWasm(SB), 0, $440-32
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10

@@ -71,3 +71,15 @@ func normalized(q vec.Quat) vec.Quat {
 	}
 	return q.Unit()
 }
+
+// limitVector shortens v until no component is beyond ±limit. If v is not finite it gives zero.
+func limitVector(v vec.Vec3, limit float32) vec.Vec3 {
+	if within(v, limit) {
+		return v
+	}
+	if !v.Finite() {
+		return vec.Vec3{}
+	}
+	size := v.Abs()
+	return clampComponents(v.Scale(float32(limit/vec.Max(size.X, vec.Max(size.Y, size.Z)))), limit)
+}

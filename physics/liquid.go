@@ -47,10 +47,10 @@ func (w *World) Immersion(id BodyID) (most Immersion) {
 	for _, p := range w.queryNear(b) {
 		if s := &w.slots[p]; s.def.Liquid != nil && b.def.accepts(s.def.Filter) {
 			liquidBody, _ := w.lookup(s.id)
-			wet := measureSubmersion(b, liquidBody)
-			total += wet.fraction
-			if wet.fraction > most.Share {
-				most = Immersion{wet.fraction, s.id, liquidBody.def.Liquid.density(), liquidBody.current(), b.center().Add(wet.arm)}
+			under := measureSubmersion(b, liquidBody)
+			total += under.fraction
+			if under.fraction > most.Share {
+				most = Immersion{under.fraction, s.id, liquidBody.def.Liquid.density(), liquidBody.current(), b.center().Add(under.arm)}
 			}
 		}
 	}
@@ -88,7 +88,8 @@ func measureSubmersion(b, liquidBody *body) submersion {
 	}
 	rise := float32(0.1 * g.InnerRadius())
 	deeper, _ := g.Submerged(axes.Y, level+rise)
-	share, waterline := vec.Min(float32(volume/whole.Volume), 1), vec.Max(float32((deeper-volume)/rise), 0)
+	share := vec.Min(float32(volume/whole.Volume), 1)
+	waterline := vec.Max(float32((deeper-volume)/rise), 0)
 	if isBox {
 		normals := [...]vec.Vec3{axes.X, axes.X.Neg(), axes.Z, axes.Z.Neg(), axes.Y.Neg()}
 		for i, reach := range [...]float32{half.X, half.X, half.Z, half.Z, half.Y} {

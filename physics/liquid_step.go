@@ -27,11 +27,11 @@ func (w *World) applyLiquids() {
 			continue
 		}
 		b := &w.awake[index]
-		if wet := measureSubmersion(b, liquidBody); wet.fraction > 0 {
-			f := submergedBody{&w.problem.Bodies[index], b.def, wet, liquidBody.def.Liquid, liquidBody.current(), w.settings.timeStep}
+		if under := measureSubmersion(b, liquidBody); under.fraction > 0 {
+			f := submergedBody{&w.problem.Bodies[index], b.def, under, liquidBody.def.Liquid, liquidBody.current(), w.settings.timeStep}
 			weight := w.settings.gravity.Scale(b.def.gravityScale)
 			f.applyBuoyancy(weight)
-			if b.def.avatar == nil { // a swimmer's own spring is its drag
+			if b.def.avatar == nil { // a swimmer's velocity controller acts as its drag
 				f.applyDrag(weight)
 			}
 			f.compensateDamping(weight)
@@ -55,7 +55,7 @@ type submergedBody struct {
 	dt      float32
 }
 
-// applyBuoyancy adds the lift, given the acceleration of the body's weight.
+// applyBuoyancy adds the buoyant force, given the acceleration of the body's weight.
 func (f *submergedBody) applyBuoyancy(weight vec.Vec3) {
 	density := f.liquid.density()
 	if f.def.avatar != nil {
@@ -66,8 +66,8 @@ func (f *submergedBody) applyBuoyancy(weight vec.Vec3) {
 	f.Force, f.Torque = f.Force.Add(lift), f.Torque.Add(f.arm.Cross(lift))
 	limitAcceleration(f.Body)
 
-	// Lift is a spring, held still through the step. Damping of ω²·dt takes back
-	// the energy that this would add. A plate rocks as fast as it bobs.
+	// Buoyancy is a spring whose force is constant through the step. Damping of ω²·dt takes back the
+	// energy that this would add. A plate rocks as fast as it bobs.
 	bobSq := clampRate(float32(float32(density*weight.Len()) * float32(f.waterline*f.InverseMass)))
 	swingSq := clampRate(float32(float32(lift.Len()*f.arm.Len()) * f.meanInverseInertia()))
 	bob := float32(2*waveDamping*vec.Sqrt(bobSq)) + float32(bobSq*f.dt)
@@ -102,9 +102,10 @@ func (f *submergedBody) applyDrag(weight vec.Vec3) {
 	force := slip.Scale(float32(float32(-linear*f.def.mass) / (1 + float32(linear*f.dt))))
 	f.Torque = f.Torque.Add(f.arm.Cross(force))
 
-	// Turning drags the outline around at up to the body's reach. For a plate,
-	// the torque is about a quarter of what it would be if all were that far out.
-	reach, axis := f.def.outerRadius, f.Rotation.Unrotate(cmp.Or(f.AngularVelocity.Unit(), f.up))
+	// Rotation moves the outline through the liquid, at up to the body's outer radius. For a plate, the
+	// torque is about a quarter of what it would be if all were that far out.
+	reach := f.def.outerRadius
+	axis := f.Rotation.Unrotate(cmp.Or(f.AngularVelocity.Unit(), f.up))
 	side := axis.Perpendicular()
 	outline := float32(0.125 * (g.ProjectedArea(side) + g.ProjectedArea(axis.Cross(side))))
 	rim := vec.Max(float32(f.AngularVelocity.Len()*reach), minDragSpeed)
@@ -120,10 +121,12 @@ func (f *submergedBody) compensateDamping(weight vec.Vec3) {
 	factor := func(added float32) float32 {
 		return float32(1 / (1 - vec.Min(float32(added*float32(f.dt/solver.Substeps)), 0.5)))
 	}
-	linear, angular := factor(f.LinearDamping-f.def.LinearDamping), factor(f.AngularDamping-f.def.AngularDamping)
+	linear := factor(f.LinearDamping - f.def.LinearDamping)
+	angular := factor(f.AngularDamping - f.def.AngularDamping)
 	f.Force = f.Force.Scale(linear).AddScaled(weight, float32((linear-1)*f.def.mass))
 	f.Torque = f.Torque.Scale(angular)
-	f.LinearDamping, f.AngularDamping = float32(f.LinearDamping*linear), float32(f.AngularDamping*angular)
+	f.LinearDamping = float32(f.LinearDamping * linear)
+	f.AngularDamping = float32(f.AngularDamping * angular)
 	limitAcceleration(f.Body)
 }
 
@@ -145,5 +148,5 @@ func (f *submergedBody) meanInverseInertia() float32 {
 	return float32((m.X.X + m.Y.Y + m.Z.Z) / 3)
 }
 
-// clampRate confines a rate to what is useful. NaN, from nothing times an overflow, gives 0.
+// clampRate limits a damping rate to the useful range. NaN, from zero times an overflow, gives 0.
 func clampRate(x float32) float32 { return vec.Clamp(x, 0, maxRate) }

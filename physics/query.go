@@ -74,7 +74,7 @@ func (w *World) AppendOverlaps(dst []BodyID, s *shape.Shape, pose vec.Pose, q Qu
 	return dst, err
 }
 
-// probe is a shape on the move, or a point if the shape is nil.
+// probe is a shape to cast, or a ray if the shape is nil.
 type probe struct {
 	shape       *geom.Shape
 	pose        vec.Pose

@@ -9,7 +9,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// These are ways for one thing to act on another that seeded matches seldom meet.
+// These are ways for one body to act on another that seeded matches seldom meet.
 func TestSelectiveRollbackSeesWhatActsUnusually(t *testing.T) {
 	type change func(*physics.World) error
 	wall := physics.BodyDef{Motion: physics.Kinematic, Shape: shape.Box(vec.XYZ(0.02, 2, 2)), Position: vec.XYZ(30, 5, 0)}

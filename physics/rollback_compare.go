@@ -1,8 +1,13 @@
 package physics
 
-import "github.com/entrain/entrain/physics/internal/idmap"
+import (
+	"bytes"
+	"unsafe"
 
-// markDifferences has all that differs between two revisions of one landing join.
+	"github.com/entrain/entrain/physics/internal/idmap"
+)
+
+// markDifferences marks everything that differs between two diffs against the same postStep state.
 func (s *dirtySet) markDifferences(old, now *stateDiff, postStep *state) {
 	s.all = !sameBits(&old.other.settings.gravity, &now.other.settings.gravity) || old.other.settings != now.other.settings
 	eachDifferent(old.changed, now.changed, func(b *body) uint64 { return uint64(b.id) }, (*body).same, func(b *body) { s.markChanged(b.id) })
@@ -21,6 +26,7 @@ func (s *dirtySet) markDifferences(old, now *stateDiff, postStep *state) {
 	}
 }
 
+// markContactDifferences marks the bodies of each pair that is in only one of two sets, or differs.
 func (s *dirtySet) markContactDifferences(old, now contactSet) {
 	if old.same(&now) {
 		return
@@ -47,7 +53,7 @@ func (c *contactSet) same(other *contactSet) bool {
 	return sameMemory(c.pairs, other.pairs) && sameMemory(c.manifolds, other.manifolds) && sameMemory(c.points, other.points)
 }
 
-// eachDifferent visits the items of two slices, sorted by key, that the other lacks or has otherwise.
+// eachDifferent visits each item of two slices, sorted by key, that is missing or different in the other.
 func eachDifferent[T any](a, b []T, key func(*T) uint64, same func(x, y *T) bool, visit func(*T)) {
 	for len(a) > 0 || len(b) > 0 {
 		switch {
@@ -80,10 +86,22 @@ func (i *island) checksum() uint64 { return i.hash }
 func eachDifferentRecord[T any, P hashedRecord[T]](a, b idmap.Map[T], visit func(*T)) {
 	for range 2 {
 		a.EachMissing(b, func(r *T) {
-			if twin := b.Get(P(r).key()); twin == nil || P(twin).checksum() != P(r).checksum() {
+			if other := b.Get(P(r).key()); other == nil || P(other).checksum() != P(r).checksum() {
 				visit(r)
 			}
 		})
 		a, b = b, a
 	}
+}
+
+// sameMemory compares bit for bit, so unlike == it tells the two zeros apart.
+func sameMemory[T any](a, b []T) bool {
+	return bytes.Equal(bytesOf(unsafe.SliceData(a), len(a)), bytesOf(unsafe.SliceData(b), len(b)))
+}
+
+// sameBits is [sameMemory] for one value.
+func sameBits[T any](a, b *T) bool { return bytes.Equal(bytesOf(a, 1), bytesOf(b, 1)) }
+
+func (b *body) same(other *body) bool {
+	return sameBits(&b.bodyState, &other.bodyState) && b.def.hash == other.def.hash && b.label.hash == other.label.hash
 }

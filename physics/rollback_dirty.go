@@ -1,40 +1,29 @@
 package physics
 
-import (
-	"slices"
+import "slices"
 
-	"github.com/entrain/entrain/physics/internal/broadphase"
-	"github.com/entrain/entrain/vec"
-)
-
-// dirtySet is the set of things whose step must be simulated again: its members.
-// The other movers of the old step are outsiders, and keep their old results.
+// dirtySet is the set of entities whose step must be simulated again. An entity that was awake in
+// the recorded step and is not in the set is clean, and keeps its recorded result.
 //
-// That is exact if each outsider starts as it did, and no member acts on it in
-// the old step or the new. So the set starts with what differs, and spreads
-// along the boxes and ties of both steps until it takes in no more.
+// That is exact if each clean entity starts the step as it did before, and no dirty one acts on it
+// in either the recorded step or the new one. So the set starts with what differs, and spreads
+// along the boxes and edges of both steps' traces until it stops growing.
 //
-// A carrier is an awake kinematic body that starts as it did. Nothing dynamic
-// can change its course, so it joins for the sake of the members that touch it,
-// and the selection spreads from it to kinematic bodies alone.
+// An awake kinematic body whose state is unchanged is an exception. No dynamic body can change its
+// motion, so it is in the set only for the dirty bodies that touch it, and the set spreads from it
+// to kinematic bodies alone. A moving platform thus does not make all its riders dirty.
 type dirtySet struct {
-	world    *World // at the start of the new step
-	oldTrace *stepTrace
+	world    *World     // at the start of the new step
+	oldTrace *stepTrace // of the recorded step
 
-	members []entityID
-	changed map[entityID]bool // by member: its state differs
-	bloom   [64]uint64        // a bit by the hash of each member's id, which rules out most others quickly
-	queried int               // the members before this have had their old boxes probed
-	all     bool              // something differs that acts on everything
+	members []entityID        // in the order in which they were marked
+	changed map[entityID]bool // has every member; true if its own state differs from the recorded one
+	bloom   [64]uint64        // a Bloom filter of the members, which spares most lookups in changed
+	queried int               // the recorded boxes of members[:queried] have been queued
+	all     bool              // something differs that acts on every entity, such as gravity
 
 	queries    []overlapQuery
-	candidates []int32
-}
-
-// overlapQuery is a box in which every outsider must join.
-type overlapQuery struct {
-	box           broadphase.Box
-	kinematicOnly bool
+	candidates []int32 // indices in oldTrace.entities
 }
 
 func (s *dirtySet) reset(w *World, old *stepTrace) {
@@ -44,8 +33,13 @@ func (s *dirtySet) reset(w *World, old *stepTrace) {
 	for _, id := range s.members {
 		delete(s.changed, id)
 	}
-	s.world, s.oldTrace, s.members, s.queries = w, old, s.members[:0], s.queries[:0]
-	s.bloom, s.queried, s.all = [64]uint64{}, 0, false
+	s.world = w
+	s.oldTrace = old
+	s.members = s.members[:0]
+	s.queries = s.queries[:0]
+	s.bloom = [64]uint64{}
+	s.queried = 0
+	s.all = false
 }
 
 func bloomBit(id entityID) (word uint64, bit uint64) {
@@ -66,37 +60,43 @@ func (s *dirtySet) has(id entityID) bool {
 	return found
 }
 
+// isClean reports whether an entity keeps its recorded result. One that rested through the recorded
+// step has none, so is not clean.
 func (s *dirtySet) isClean(id entityID) bool {
-	_, moved := s.oldTrace.search(id)
-	return moved && !s.has(id)
+	_, wasAwake := s.oldTrace.search(id)
+	return wasAwake && !s.has(id)
 }
 
-// hasEdge reports whether what lies between two things, such as a pair, a joint or an event, is simulated again.
+// hasEdge reports whether a pair, a joint or an event between two entities is simulated again: one end
+// is dirty, and the other is not clean.
 func (s *dirtySet) hasEdge(a, b entityID) bool {
 	return s.has(a) && !s.isClean(b) || s.has(b) && !s.isClean(a)
 }
 
+// mark makes an entity dirty. 0 is the world, and is ignored.
 func (s *dirtySet) mark(id entityID) {
 	if id != 0 && !s.has(id) {
 		word, bit := bloomBit(id)
-		s.members, s.changed[id] = append(s.members, id), false
+		s.members = append(s.members, id)
+		s.changed[id] = false
 		s.bloom[word] |= bit
 	}
 }
 
+// markChanged marks an entity whose own state differs from the recorded one.
 func (s *dirtySet) markChanged(id entityID) {
 	s.mark(id)
 	s.changed[id] = true
 }
 
-// markEdge has the selection take what lies between two things. It spares a
-// static end if it can, since all else that is tied to that would follow.
+// markEdge marks the ends of a pair, a joint or a pin. It leaves out a static end unless both are
+// static, since everything else attached to that end would become dirty too.
 func (s *dirtySet) markEdge(a, b entityID) {
-	fixedA, fixedB := s.isStatic(a), s.isStatic(b)
-	if !fixedA || fixedB {
+	staticA, staticB := s.isStatic(a), s.isStatic(b)
+	if !staticA || staticB {
 		s.mark(a)
 	}
-	if !fixedB || fixedA {
+	if !staticB || staticA {
 		s.mark(b)
 	}
 }
@@ -106,26 +106,21 @@ func (s *dirtySet) isStatic(id entityID) bool {
 	return id == 0 || b != nil && b.def.Motion == Static
 }
 
-// queueQuery queues a member's box.
-func (s *dirtySet) queueQuery(id entityID, box broadphase.Box) {
-	b := s.world.awakeOrNil(id)
-	s.queries = append(s.queries, overlapQuery{box, b != nil && b.def.Motion == Kinematic && !s.changed[id]})
-}
-
-// queueOldBoxes queues the old boxes of the members that have joined since it last did.
+// queueOldBoxes follows the recorded edges, and queues the recorded boxes of the entities marked since the last call.
 func (s *dirtySet) queueOldBoxes() {
 	if s.queried < len(s.members) {
 		s.followEdges(s.oldTrace.edges)
 	}
 	for _, id := range s.members[s.queried:] {
-		if i, moved := s.oldTrace.search(id); moved {
+		if i, wasAwake := s.oldTrace.search(id); wasAwake {
 			s.queueQuery(id, s.oldTrace.entities[i].box)
 		}
 	}
 	s.queried = len(s.members)
 }
 
-// propagate spreads the selection through the old step, and reports whether it ends with at most limit members.
+// propagate spreads the set through the recorded step until it stops growing. It reports false if that
+// takes more than limit members, or too many passes.
 func (s *dirtySet) propagate(limit int) bool {
 	// Each pass reads the whole trace, which takes about as long as simulating a hundredth of it.
 	const maxPasses = 48
@@ -142,110 +137,26 @@ func (s *dirtySet) propagate(limit int) bool {
 	return false
 }
 
-// followEdges has the outsiders that are tied to members join, and those tied to them.
-func (s *dirtySet) followEdges(ties []pairKey) {
-	follow := func(t pairKey) {
-		if hasA := s.has(t.a); hasA && s.isClean(t.b) {
-			s.mark(t.b)
-		} else if !hasA && s.has(t.b) && s.isClean(t.a) {
-			s.mark(t.a)
+// followEdges marks every clean entity that a chain of edges joins to a dirty one. Passes run in both
+// directions, so that a long chain takes few.
+func (s *dirtySet) followEdges(edges []pairKey) {
+	follow := func(e pairKey) {
+		if hasA := s.has(e.a); hasA && s.isClean(e.b) {
+			s.mark(e.b)
+		} else if !hasA && s.has(e.b) && s.isClean(e.a) {
+			s.mark(e.a)
 		}
 	}
 	for {
 		before := len(s.members)
-		for _, t := range ties {
-			follow(t)
+		for _, e := range edges {
+			follow(e)
 		}
 		if len(s.members) == before {
 			return
 		}
-		for _, t := range slices.Backward(ties) {
-			follow(t)
+		for _, e := range slices.Backward(edges) {
+			follow(e)
 		}
 	}
-}
-
-// runQueries uses up the probes.
-func (s *dirtySet) runQueries() {
-	if len(s.queries) == 0 {
-		return
-	}
-	bounds, movers := queryBounds(s.queries), s.oldTrace.entities
-	s.candidates = s.candidates[:0]
-	for block, box := range s.oldTrace.blockBoxes() {
-		if !box.Overlaps(&bounds) {
-			continue
-		}
-		for i := block * entitiesPerBlock; i < min((block+1)*entitiesPerBlock, len(movers)); i++ {
-			if m := &movers[i]; m.box.Min.X <= bounds.Max.X && m.box.Max.X >= bounds.Min.X && m.box.Overlaps(&bounds) && !s.has(m.id) {
-				s.candidates = append(s.candidates, int32(i))
-			}
-		}
-	}
-	s.runQueriesWithin(bounds, s.queries, s.candidates)
-	s.queries = s.queries[:0]
-}
-
-// runQueriesWithin halves the probes until few are left for each candidate. It reorders both.
-func (s *dirtySet) runQueriesWithin(bounds broadphase.Box, probes []overlapQuery, candidates []int32) {
-	const few = 4
-	split := 0
-	if len(probes) > few && len(candidates) > few {
-		axis, middle := longestAxis(bounds.Max.Sub(bounds.Min)), bounds.Min.Add(bounds.Max)
-		split = partition(probes, func(p *overlapQuery) bool { return p.box.Min.Add(p.box.Max).Sub(middle).Dot(axis) < 0 })
-	}
-	if split == 0 || split == len(probes) {
-		for _, i := range candidates {
-			s.markIfOverlapping(&s.oldTrace.entities[i], probes)
-		}
-		return
-	}
-	for _, half := range [...][]overlapQuery{probes[:split], probes[split:]} {
-		bounds := queryBounds(half)
-		near := partition(candidates, func(i *int32) bool { return s.oldTrace.entities[*i].box.Overlaps(&bounds) })
-		s.runQueriesWithin(bounds, half, candidates[:near])
-	}
-}
-
-func (s *dirtySet) markIfOverlapping(m *entityBox, probes []overlapQuery) {
-	for i := range probes {
-		if p := &probes[i]; p.box.Overlaps(&m.box) && (!p.kinematicOnly || s.isKinematic(m.id)) {
-			s.mark(m.id)
-			return
-		}
-	}
-}
-
-func (s *dirtySet) isKinematic(id entityID) bool {
-	b, _ := s.world.lookup(id)
-	return b != nil && b.def.Motion == Kinematic
-}
-
-func queryBounds(probes []overlapQuery) broadphase.Box {
-	bounds := probes[0].box
-	for i := range probes {
-		bounds = unionBox(bounds, &probes[i].box)
-	}
-	return bounds
-}
-
-func longestAxis(size vec.Vec3) vec.Vec3 {
-	switch {
-	case size.X >= size.Y && size.X >= size.Z:
-		return vec.Vec3{X: 1}
-	case size.Y >= size.Z:
-		return vec.Vec3{Y: 1}
-	}
-	return vec.Vec3{Z: 1}
-}
-
-// partition moves the items that pass a test to the front, and counts them.
-func partition[T any](items []T, passes func(*T) bool) (n int) {
-	for i := range items {
-		if passes(&items[i]) {
-			items[n], items[i] = items[i], items[n]
-			n++
-		}
-	}
-	return n
 }

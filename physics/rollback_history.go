@@ -2,22 +2,22 @@ package physics
 
 import "slices"
 
-// History gives a world a past, and makes running it again cheap. After
+// History records a world's past ticks, for selective rollback. After
 // [History.Rewind], each [History.Step] simulates only the islands that differ
 // from the last time, or that something different comes near, and copies the
 // rest. The result has the same bits as stepping the whole world, whatever the
 // caller reads or changes between steps.
 //
-// It takes time and memory by what is awake. If the world's tick changes by any
-// other means, the history forgets all and starts again from there.
+// Its time and memory grow with what is awake. If the world's tick changes by any
+// other means, the history is cleared and starts again from there.
 type History struct {
 	// Full makes every step simulate the whole world. That saves a little where nothing is rewound.
 	Full bool
 
 	world  *World
 	frames []*frame // one per tick; those past now are from before the last rewind
-	now    int
-	spare  []*frame
+	now    int      // the index of the world's tick in frames
+	spare  []*frame // unused, and kept for their memory
 	work   Work
 
 	tracer      tracer
@@ -31,13 +31,15 @@ type Work struct {
 	Reused    int64 // their result was copied from before a rewind
 }
 
-// frame is one tick of a history.
+// frame is one tick of a history. It holds up to three states of the world, in the order in which
+// they occur: after the step that reached the tick, at the caller's Mark, and before the next step.
+// The later two are diffs against the first.
 type frame struct {
-	postStep state     // as the step before left it
-	mark     stateDiff // what a rewind returns to, if marked
+	postStep state
+	mark     stateDiff // valid if marked
 	marked   bool
 
-	// These describe the step from this frame to the next, if traced.
+	// These record the step from this frame to the next, and are valid if traced.
 	preStep stateDiff
 	trace   stepTrace
 	traced  bool
@@ -79,7 +81,8 @@ func (h *History) Step() {
 	h.appendFrame()
 }
 
-// replay steps by mending the next frame, unless so much has changed that a full step is cheaper.
+// replay steps by updating the recorded next frame. It reports false if so much has changed that a
+// full step is cheaper.
 func (h *History) replay(f, next *frame) bool {
 	work, done := h.replayer.run(h.world, f, &next.postStep)
 	h.work.Simulated += work.Simulated
@@ -88,7 +91,8 @@ func (h *History) replay(f, next *frame) bool {
 	}
 	h.work.Reused += work.Reused
 	next.postStep.spawns.advance(h.world.tick, h.world.spawns)
-	h.now, next.marked = h.now+1, false
+	h.now++
+	next.marked = false
 	if next.traced {
 		h.world.restoreBorrowing(&next.postStep, &next.postStep)
 	} else {
@@ -121,7 +125,8 @@ func (h *History) Forget(before Tick) {
 	h.present()
 	n := int(min(max(before-h.frames[0].postStep.tick, 0), Tick(h.now)))
 	h.spare = append(h.spare, h.frames[:n]...)
-	h.frames, h.now = slices.Delete(h.frames, 0, n), h.now-n
+	h.frames = slices.Delete(h.frames, 0, n)
+	h.now -= n
 }
 
 // Show makes another world what a rewind to a tick would make this one, and reports whether the history holds it.
@@ -142,6 +147,7 @@ func (h *History) find(tick Tick) (int, bool) {
 	return int(i), i >= 0 && i <= Tick(h.now)
 }
 
+// rewindState returns the state that a rewind to a frame restores. It is valid until the next call.
 func (h *History) rewindState(f *frame) *state {
 	if !f.marked {
 		return &f.postStep
@@ -149,11 +155,12 @@ func (h *History) rewindState(f *frame) *state {
 	return h.diffApplier.apply(&f.mark, &f.postStep)
 }
 
-// present returns the frame of the world's tick.
+// present returns the frame of the world's tick. It clears the history if something else has changed the tick.
 func (h *History) present() *frame {
 	if h.frames[h.now].postStep.tick != h.world.tick {
 		h.world.editContacts()
-		h.spare, h.frames = append(h.spare, h.frames...), h.frames[:0]
+		h.spare = append(h.spare, h.frames...)
+		h.frames = h.frames[:0]
 		h.appendFrame()
 	}
 	return h.frames[h.now]
@@ -166,18 +173,24 @@ func (h *History) appendFrame() {
 	}
 	last := len(h.spare) - 1
 	f := h.spare[last]
-	h.frames, h.spare, h.now = append(h.frames, f), h.spare[:last], len(h.frames)
-	if cap(f.postStep.awake) > 4*len(h.world.awake)+64 { // it was last used in busier times
+	h.spare = h.spare[:last]
+	h.now = len(h.frames)
+	h.frames = append(h.frames, f)
+	if cap(f.postStep.awake) > 4*len(h.world.awake)+64 { // free the memory of a much larger state
 		*f = frame{}
 	}
 	f.postStep.copyFrom(&h.world.state)
-	f.marked, f.traced, h.world.sameContactsAs = false, false, &f.postStep
+	f.marked = false
+	f.traced = false
+	h.world.sameContactsAs = &f.postStep
 }
 
+// dropFuture discards the frames after the present one.
 func (h *History) dropFuture() {
 	// The earliest ends up on top, and is the next to be used.
 	for _, f := range slices.Backward(h.frames[h.now+1:]) {
 		h.spare = append(h.spare, f)
 	}
-	h.frames, h.frames[h.now].traced = h.frames[:h.now+1], false
+	h.frames = h.frames[:h.now+1]
+	h.frames[h.now].traced = false
 }

@@ -5,35 +5,48 @@ import (
 	"slices"
 )
 
-// replayer runs a step again. It simulates the selected things in a world of
-// their own, which shares all that rests, and grafts the outcome onto the old one.
+// Selective rollback runs a recorded step again, but simulates only the entities (rigid and soft
+// bodies) whose result may have changed. Those are dirty; the others are clean.
+//
+//  1. Compare the state before the step with the recorded one. What differs is dirty
+//     (rollback_compare.go).
+//  2. Whatever a dirty entity could have acted on in the recorded step is dirty too. The step's
+//     trace tells which (rollback_trace.go, rollback_dirty.go).
+//  3. Step the dirty entities alone, in a scratch world that shares the resting bodies.
+//  4. If that step woke anything or reached a clean entity, mark it and go back to 2.
+//  5. Merge the new results into the recorded ones, in place (rollback_merge.go).
+//
+// If too much is dirty, the history falls back to a full step.
+
+// replayer runs recorded steps again, one after another.
 type replayer struct {
-	dirtySet
-	merger
+	dirty  dirtySet
+	merger merger
+	sorted []entityID // dirty.members, by id
 
-	// prevDirty holds the last step's members. Their state in the landing is no
-	// longer what the next recorded step began with, unless they are carriers.
+	// The merge has overwritten the recorded results of the last step's dirty entities, so no
+	// comparison can find them. They are carried over to the next step instead.
 	prevDirty []dirtyEntity
-	// prevTouched are the resting bodies that they touch. The old trace has no tie for such a contact if it is new.
-	prevTouched   []entityID
-	credit        int  // the weight that this replay has saved over full steps
-	neverFallBack bool // it never prefers a full step; for tests
+	// prevTouched holds the resting bodies that those touch. If the contact is new, the recorded trace has no edge for it.
+	prevTouched []entityID
 
-	preStep      stateDiff
-	subset       state
+	savings       int  // the stepCost saved over full steps since the rewind
+	neverFallBack bool // for tests
+
+	preStep      stateDiff // the state before the new step
+	subset       state     // its dirty entities, and all that rests
 	scratchWorld *World
 	tracer       tracer
-	trace        stepTrace // of the workshop's step
-	sorted       []entityID
+	trace        stepTrace // of the scratch world's step
 }
 
 type dirtyEntity struct {
 	id      entityID
-	changed bool
+	changed bool // its new result differs from the recorded one
 }
 
-// prepare indexes what rests in the workshop. That takes time by the size of
-// the world, which is better spent at the start than in the first rollback.
+// prepare makes the scratch world, and indexes the resting bodies in it. That costs in proportion to
+// the whole world, so it is done at the first step and not in the first rollback.
 func (r *replayer) prepare(w *World) {
 	if r.scratchWorld == nil {
 		r.scratchWorld, _ = NewWorld(w.Settings())
@@ -41,75 +54,109 @@ func (r *replayer) prepare(w *World) {
 	}
 }
 
+// reset starts a new rollback.
 func (r *replayer) reset() {
-	r.prevDirty, r.prevTouched, r.credit = r.prevDirty[:0], r.prevTouched[:0], 0
+	r.prevDirty = r.prevDirty[:0]
+	r.prevTouched = r.prevTouched[:0]
+	r.savings = 0
 }
 
-// run makes f and the landing after it what stepping w would make them. If it
-// is not done, because a full step is cheaper, it has changed neither.
+// run updates f and next, the recorded result of f's step, to what stepping w would give.
+// If a full step is cheaper, it changes neither, and reports false.
 func (r *replayer) run(w *World, f *frame, next *state) (work Work, done bool) {
-	r.dirtySet.reset(w, &f.trace)
-	for _, c := range r.prevDirty {
-		r.mark(c.id)
-		if c.changed {
-			r.markChanged(c.id)
-		}
-	}
-	for _, id := range r.prevTouched {
-		if r.isClean(id) {
-			r.mark(id)
-		}
-	}
+	r.dirty.reset(w, &f.trace)
+	r.markCarriedOver()
 	r.preStep.capture(w, &f.postStep)
-	r.markDifferences(&f.preStep, &r.preStep, &f.postStep)
+	r.dirty.markDifferences(&f.preStep, &r.preStep, &f.postStep)
 
-	// A body costs more in the workshop, and a try that fails must be paid for by what others save.
-	limit, weight := len(f.trace.entities)*4/5, w.stepCost()
-	r.credit += weight
-	if r.neverFallBack {
-		limit, r.credit = math.MaxInt, math.MaxInt32/2
+	work.Simulated, done = r.simulateDirty(w)
+	if !done {
+		return work, false
 	}
-	for settled := len(r.members) == 0 && !r.all; !settled; {
-		// The company has most likely spread as far as it will, so its boxes can wait for the try's own sweep.
-		r.queueOldBoxes()
-		if (len(r.members) > len(r.prevDirty) || r.all) && !r.propagate(limit) {
-			return work, false
-		}
-		r.extractSubset(w)
-		r.credit -= r.subset.stepCost() * 9 / 8
-		if r.credit < -weight/2 || !r.neverFallBack && r.subset.stepCost() > weight*4/5 {
-			return work, false
-		}
-		settled = r.stepSubset()
-		work.Simulated += int64(len(r.trace.entities))
-	}
+
 	f.preStep, r.preStep = r.preStep, f.preStep
 	work.Reused = int64(len(f.trace.entities))
-	if len(r.members) > 0 {
+	if len(r.dirty.members) > 0 {
 		r.rememberDirty(next)
 		r.rememberTouched()
-		r.mergeState(&r.dirtySet, r.sorted, next, &r.scratchWorld.state)
-		r.mergeTrace(&r.dirtySet, r.sorted, &f.trace, &r.trace)
+		r.merger.mergeState(&r.dirty, r.sorted, next, &r.scratchWorld.state)
+		r.merger.mergeTrace(&r.dirty, r.sorted, &f.trace, &r.trace)
 		work.Reused = int64(len(f.trace.entities) - len(r.trace.entities))
 	}
 	return work, true
 }
 
-// stepCost is about how long a step takes, in rigid bodies.
-func (s *state) stepCost() int {
-	weight := len(s.awake)
-	for i := range s.features.softs.awake {
-		weight += len(s.features.softs.awake[i].points)
+// markCarriedOver marks what the last step left dirty.
+func (r *replayer) markCarriedOver() {
+	for _, e := range r.prevDirty {
+		r.dirty.mark(e.id)
+		if e.changed {
+			r.dirty.markChanged(e.id)
+		}
 	}
-	return weight
+	for _, id := range r.prevTouched {
+		if r.dirty.isClean(id) {
+			r.dirty.mark(id)
+		}
+	}
 }
 
-// extractSubset makes r.part the world, less the awake things that are no members.
+// simulateDirty steps the dirty entities in the scratch world, and repeats that until the step
+// reaches no other. It counts the entities stepped, and reports false if a full step is cheaper.
+func (r *replayer) simulateDirty(w *World) (simulated int64, done bool) {
+	// A body costs an eighth more in the scratch world, and a repeat must be paid for by earlier savings.
+	fullCost := w.stepCost()
+	maxMembers := len(r.dirty.oldTrace.entities) * 4 / 5
+	maxCost := fullCost * 4 / 5
+	r.savings += fullCost
+	if r.neverFallBack {
+		maxMembers, maxCost = math.MaxInt, math.MaxInt
+		r.savings = math.MaxInt32 / 2
+	}
+	if len(r.dirty.members) == 0 && !r.dirty.all {
+		return 0, true
+	}
+	for {
+		// A set no larger than the last step's has most likely stopped growing. Its queries
+		// are then left to stepSubset, which saves a pass over the trace.
+		r.dirty.queueOldBoxes()
+		grew := len(r.dirty.members) > len(r.prevDirty) || r.dirty.all
+		if grew && !r.dirty.propagate(maxMembers) {
+			return simulated, false
+		}
+
+		r.extractSubset(w)
+		cost := r.subset.stepCost()
+		r.savings -= cost * 9 / 8
+		if r.savings < -fullCost/2 || cost > maxCost {
+			return simulated, false
+		}
+
+		complete := r.stepSubset()
+		simulated += int64(len(r.trace.entities))
+		if complete {
+			return simulated, true
+		}
+	}
+}
+
+// stepCost estimates the time of a step, in rigid bodies. Each point of a soft body counts as one.
+func (s *state) stepCost() int {
+	cost := len(s.awake)
+	for i := range s.features.softs.awake {
+		cost += len(s.features.softs.awake[i].points)
+	}
+	return cost
+}
+
+// extractSubset fills r.subset with the world, less the awake entities that are not dirty.
 func (r *replayer) extractSubset(w *World) {
-	r.sorted = append(r.sorted[:0], r.members...)
+	r.sorted = append(r.sorted[:0], r.dirty.members...)
 	slices.Sort(r.sorted)
 	p := &r.subset
-	p.settings, p.tick, p.resting, p.restingHash, p.awake = w.settings, w.tick, w.resting, w.restingHash, p.awake[:0]
+	p.settings, p.tick = w.settings, w.tick
+	p.resting, p.restingHash = w.resting, w.restingHash
+	p.awake = p.awake[:0]
 	for _, id := range r.sorted {
 		if b := w.awakeOrNil(id); b != nil {
 			p.awake = append(p.awake, *b)
@@ -117,7 +164,7 @@ func (r *replayer) extractSubset(w *World) {
 	}
 	p.contacts.reset()
 	rest, passed := w.contacts, 0
-	for _, i := range r.dirtyPairs(&r.dirtySet, r.sorted, w.contacts.pairs) {
+	for _, i := range r.merger.dirtyPairs(&r.dirty, r.sorted, w.contacts.pairs) {
 		var single contactSet
 		rest.skip(i - passed)
 		rest.take(1, &single)
@@ -125,43 +172,51 @@ func (r *replayer) extractSubset(w *World) {
 		passed = i + 1
 	}
 	for _, f := range p.features.all() {
-		f.extract(&w.features, &r.dirtySet)
+		f.extract(&w.features, &r.dirty)
 	}
 }
 
-// stepSubset steps r.part, and reports whether that kept to the members. If not, there are now more.
+// stepSubset steps r.subset, and marks whatever that woke or reached. It reports whether nothing new was marked.
 func (r *replayer) stepSubset() bool {
 	r.scratchWorld.restore(&r.subset)
 	r.tracer.step(r.scratchWorld, &r.trace)
-	before := len(r.members)
+	before := len(r.dirty.members)
 	for _, m := range r.trace.entities {
-		r.mark(m.id) // what woke may have joints, pairs or a roster's record that were left behind
-		r.queueQuery(m.id, m.box)
+		r.dirty.mark(m.id) // a body that woke may have joints, pairs or feature state that the subset lacked
+		r.dirty.queueQuery(m.id, m.box)
 	}
-	r.followEdges(r.trace.edges)
-	r.runQueries()
-	return len(r.members) == before
+	r.dirty.followEdges(r.trace.edges)
+	r.dirty.runQueries()
+	return len(r.dirty.members) == before
 }
 
-// rememberDirty lists the members that moved in either step, given the old outcome.
+// rememberDirty sets prevDirty to the dirty entities that were awake in either step. old is the recorded result.
 func (r *replayer) rememberDirty(old *state) {
 	r.prevDirty = r.prevDirty[:0]
 	for _, id := range r.sorted {
-		_, moved := r.oldTrace.search(id)
-		if _, moves := r.trace.search(id); moved || moves {
-			i, found := searchBodies(old.awake, id)
-			now := r.scratchWorld.awakeOrNil(id)
-			r.prevDirty = append(r.prevDirty, dirtyEntity{id, !found || now == nil || !now.same(&old.awake[i])})
+		_, inOldStep := r.dirty.oldTrace.search(id)
+		_, inNewStep := r.trace.search(id)
+		if !inOldStep && !inNewStep {
+			continue
 		}
+		i, wasAwake := searchBodies(old.awake, id)
+		now := r.scratchWorld.awakeOrNil(id)
+		same := wasAwake && now != nil && now.same(&old.awake[i])
+		r.prevDirty = append(r.prevDirty, dirtyEntity{id: id, changed: !same})
 	}
 }
 
+// rememberTouched sets prevTouched to the resting bodies that a dirty one touches.
 func (r *replayer) rememberTouched() {
 	r.prevTouched = r.prevTouched[:0]
 	for i := range r.scratchWorld.contacts.pairs {
 		p := &r.scratchWorld.contacts.pairs[i]
+		if p.flags&touching == 0 {
+			continue
+		}
 		for _, id := range [...]entityID{p.a, p.b} {
-			if last := len(r.prevTouched) - 1; p.flags&touching != 0 && (last < 0 || r.prevTouched[last] != id) && r.scratchWorld.awakeOrNil(id) == nil {
+			repeated := len(r.prevTouched) > 0 && r.prevTouched[len(r.prevTouched)-1] == id
+			if !repeated && r.scratchWorld.awakeOrNil(id) == nil {
 				r.prevTouched = append(r.prevTouched, id)
 			}
 		}

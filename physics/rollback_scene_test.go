@@ -11,8 +11,8 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// gridScene is a game with a few yards full of every kind of thing. Most of what
-// happens stays in a yard, so a late input leaves much as it was, but some does not.
+// gridScene is a game with a few cells full of every kind of body. Most of what
+// happens stays in a cell, so a late input leaves much as it was, but some does not.
 type gridScene struct {
 	tb   testing.TB
 	seed uint64
@@ -64,7 +64,7 @@ func (v gridScene) world() *physics.World {
 					add(v.tb, w, def)
 				}
 			},
-			func() { // a raft that runs under two yards
+			func() { // a raft that runs under two cells
 				add(v.tb, w, physics.BodyDef{
 					Motion: physics.Kinematic, Shape: shape.Box(vec.XYZ(10, 0.2, 3)), Position: at.Add(vec.XYZ(3.5, 0.1, 0)), Velocity: scatter(random, 0.3).Mul(vec.XYZ(1, 0, 1)),
 				})
@@ -81,7 +81,7 @@ func (v gridScene) world() *physics.World {
 	return w
 }
 
-// pick returns a body in a yard, but never the floor.
+// pick returns a body in a cell, but never the floor.
 func (v gridScene) pick(w *physics.World, random *rand.Rand, at vec.Vec3) (physics.Body, bool) {
 	ids, err := w.AppendOverlaps(nil, cellShape, vec.At(at), physics.Query{Ignore: 1, Sensors: true})
 	must(v.tb, err)
@@ -175,7 +175,7 @@ func (v gridScene) steer(w *physics.World, random *rand.Rand, at vec.Vec3) {
 	}
 }
 
-// beforeStep applies a tick's inputs, and the meddling that comes in bursts whatever they are.
+// beforeStep applies a tick's inputs, and the random edits that come in bursts whatever the inputs are.
 func (v gridScene) beforeStep(w *physics.World, inputs []uint64) {
 	tick := uint64(w.Tick())
 	if tick%37 == v.seed%50 {
@@ -189,7 +189,7 @@ func (v gridScene) beforeStep(w *physics.World, inputs []uint64) {
 	}
 }
 
-// afterStep holds the rules that act at a distance: a ray across the yards kicks
+// afterStep holds the rules that act at a distance: a ray across the cells kicks
 // a body in the last by what it meets, and so does any hard knock.
 func (v gridScene) afterStep(w *physics.World) {
 	tick := uint64(w.Tick())

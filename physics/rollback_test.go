@@ -22,14 +22,14 @@ type eventCounts struct {
 	Steps, Slept, Woke, Met, Parted, Sensed, Broke int
 }
 
-// rollbackComparison plays a village twice with the same late inputs: through a history, and by snapshots and whole steps.
+// rollbackComparison plays a gridScene twice with the same late inputs: through a history, and by snapshots and whole steps.
 type rollbackComparison struct {
 	gridScene
 	selective, full *physics.World
 	history         *physics.History
 	snapshots       [matchTicks + 1]physics.Snapshot
 	inputs          [matchTicks + 1][]uint64
-	tally           *eventCounts
+	counts          *eventCounts
 }
 
 const matchTicks, lateWindow = 90, 14
@@ -50,7 +50,7 @@ func (r *rollbackComparison) step() error {
 		return fmt.Errorf("tick %d: selective rollback gave\n%s\nand full rollback\n%s", tick, observe(a), observe(b))
 	}
 	if r.history.Work().Reused > reused {
-		r.tally.count(b, wasAwake)
+		r.counts.count(b, wasAwake)
 	}
 	r.afterStep(a)
 	r.afterStep(b)
@@ -69,10 +69,10 @@ func (t *eventCounts) count(w *physics.World, wasAwake int) {
 	}
 }
 
-// compareRollbacks returns the first difference. Before each rewind it lets damage at the history.
+// compareRollbacks returns the first difference. Before each rewind it calls damage on the history.
 func compareRollbacks(tb testing.TB, seed uint64, total *eventCounts, damage func(*physics.History)) error {
 	v, random := gridScene{tb, seed}, rand.New(rand.NewPCG(seed, 1))
-	r := &rollbackComparison{gridScene: v, selective: v.world(), full: v.world(), tally: total}
+	r := &rollbackComparison{gridScene: v, selective: v.world(), full: v.world(), counts: total}
 	r.history = physics.NewHistory(r.selective)
 	if seed%5 > 0 {
 		r.history.NeverFallBack()
@@ -117,7 +117,7 @@ func TestSelectiveRollbackGivesTheBitsOfAFullOne(t *testing.T) {
 }
 
 func TestSelectiveMatchesNoticeAnIncompleteTrace(t *testing.T) {
-	for name, damage := range map[string]func(*physics.History){"ties": (*physics.History).LoseEdges, "boxes": (*physics.History).LoseBoxes} {
+	for name, damage := range map[string]func(*physics.History){"edges": (*physics.History).LoseEdges, "boxes": (*physics.History).LoseBoxes} {
 		seed := uint64(0)
 		for ; seed < 24 && compareRollbacks(t, seed, new(eventCounts), damage) == nil; seed++ {
 		}

@@ -14,11 +14,12 @@ type entityID = BodyID
 
 func softEntity(id SoftID) entityID { return entityID(worldsync.SoftBody.ID(uint64(id))) }
 
-// stepTrace says what could have acted on what in a step, and holds the step's events.
+// stepTrace records which entities could have acted on each other in a step, and the step's events.
 //
 // Selective rollback rests on one rule, which every part of a step must keep:
-// a thing acts on another only if their boxes overlap or a tie names both.
-// A thing that rests throughout is in no trace, and its box is its bounds.
+// an entity acts on another only if their boxes overlap or an edge joins them.
+// An edge is a coupling at a distance: a joint, a pin, a contact that ended, or having slept in one island.
+// An entity that rests throughout the step is not in the trace, and its box is its bounds.
 type stepTrace struct {
 	entities []entityBox      // sorted by id: all that was awake, or woke
 	edges    []pairKey        // in no order, and either end may be the lower
@@ -29,7 +30,7 @@ type stepTrace struct {
 	broken        []Joint
 }
 
-// entityBox is a thing, with a box about all the space that it filled or looked into.
+// entityBox is an entity, with a box about all the space that it occupied or queried in a step.
 type entityBox struct {
 	id  entityID
 	box broadphase.Box
@@ -41,15 +42,15 @@ func (t *stepTrace) addEdge(a, b entityID) {
 	}
 }
 
-// search returns where a thing is, or would be, among the movers.
+// search returns where an entity is, or would be, in t.entities.
 func (t *stepTrace) search(id entityID) (int, bool) {
-	return slices.BinarySearchFunc(t.entities, id, func(m entityBox, id entityID) int { return cmp.Compare(m.id, id) })
+	return slices.BinarySearchFunc(t.entities, id, func(e entityBox, id entityID) int { return cmp.Compare(e.id, id) })
 }
 
 // Bodies with neighbouring ids are mostly near each other, so a search can skip most blocks of them.
 const entitiesPerBlock = 32
 
-// blockBoxes returns a box about each block of movers.
+// blockBoxes returns a box about each block of entities.
 func (t *stepTrace) blockBoxes() []broadphase.Box {
 	for at := len(t.blocks) * entitiesPerBlock; at < len(t.entities); at += entitiesPerBlock {
 		box := t.entities[at].box
@@ -63,11 +64,12 @@ func (t *stepTrace) blockBoxes() []broadphase.Box {
 
 // copyEventsTo gives a world the step's events.
 func (t *stepTrace) copyEventsTo(w *World) {
-	w.contactEvents, w.sensorEvents = append(w.contactEvents[:0], t.contactEvents...), append(w.sensorEvents[:0], t.sensorEvents...)
+	w.contactEvents = append(w.contactEvents[:0], t.contactEvents...)
+	w.sensorEvents = append(w.sensorEvents[:0], t.sensorEvents...)
 	w.features.joints.broken = append(w.features.joints.broken[:0], t.broken...)
 }
 
-// tracer watches a step.
+// tracer records the trace of a step.
 type tracer struct {
 	*stepTrace
 	resting    idmap.Map[island] // as the step began
@@ -76,33 +78,36 @@ type tracer struct {
 
 // step steps a world, and fills in a trace.
 func (t *tracer) step(w *World, into *stepTrace) {
-	t.stepTrace, t.resting, t.extraBoxes = into, w.resting, t.extraBoxes[:0]
+	t.stepTrace = into
+	t.resting = w.resting
+	t.extraBoxes = t.extraBoxes[:0]
 	w.tracer = t
 	w.Step()
 	w.tracer = nil
 }
 
-// traceBox notes that a body looks into, or has been in, a box other than the one with which it is solved.
+// traceBox records that a body queried or occupied a box other than its final one in the broad phase.
 func (w *World) traceBox(id BodyID, box broadphase.Box) {
 	if w.tracer != nil {
 		w.tracer.extraBoxes = append(w.tracer.extraBoxes, entityBox{id, box})
 	}
 }
 
-// finishTrace comes at the end of a step, before anything rigid falls asleep.
+// finishTrace fills in the trace. It comes at the end of a step, before any rigid body falls asleep.
 func (w *World) finishTrace() {
 	t := w.tracer
 	if t == nil {
 		return
 	}
-	t.entities, t.edges = slices.Grow(t.entities[:0], len(w.awake))[:len(w.awake)], t.edges[:0]
+	t.entities = slices.Grow(t.entities[:0], len(w.awake))[:len(w.awake)]
+	t.edges = t.edges[:0]
 	t.blocks = t.blocks[:0]
 	for i, p := range w.awakeProxies {
 		t.entities[i] = entityBox{w.awake[i].id, w.broadPhase.Box(p)}
 	}
-	for _, reach := range t.extraBoxes {
-		i, _ := t.search(reach.id)
-		t.entities[i].box = unionBox(t.entities[i].box, &reach.box)
+	for _, extra := range t.extraBoxes {
+		i, _ := t.search(extra.id)
+		t.entities[i].box = unionBox(t.entities[i].box, &extra.box)
 	}
 	for _, f := range w.features.all() {
 		f.addToTrace(t.stepTrace)
@@ -112,7 +117,7 @@ func (w *World) finishTrace() {
 			t.addEdge(woken.bodies[0].id, woken.bodies[i+1].id)
 		}
 	})
-	// A pair that ends may have been torn far apart.
+	// The bodies of a contact that ended may be far apart by now.
 	for i := range w.contactEvents {
 		if e := &w.contactEvents[i]; !e.Began {
 			t.addEdge(e.A, e.B)
@@ -123,7 +128,8 @@ func (w *World) finishTrace() {
 			t.addEdge(e.Sensor, e.Body)
 		}
 	}
-	t.contactEvents, t.sensorEvents = append(t.contactEvents[:0], w.contactEvents...), append(t.sensorEvents[:0], w.sensorEvents...)
+	t.contactEvents = append(t.contactEvents[:0], w.contactEvents...)
+	t.sensorEvents = append(t.sensorEvents[:0], w.sensorEvents...)
 	t.broken = append(t.broken[:0], w.features.joints.broken...)
 }
 
@@ -131,7 +137,7 @@ func unionBox(a broadphase.Box, b *broadphase.Box) broadphase.Box {
 	return broadphase.Box{Min: a.Min.Min(b.Min), Max: a.Max.Max(b.Max)}
 }
 
-// restingBox returns a box that holds the one that the broad phase has for a resting body.
+// restingBox returns a box that contains a resting body's box in the broad phase.
 func restingBox(b *body) broadphase.Box {
 	box := broadphase.Box(b.def.geometry.Bounds(b.pose))
 	box.Grow(boundsMargin)

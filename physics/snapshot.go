@@ -47,7 +47,9 @@ func (w *World) Reset(base *World) {
 	if base != nil {
 		from = &base.state
 	}
-	before, tick, spawns := w.listBodies(), w.tick, slices.Clone(w.spawns)
+	before := w.listBodies()
+	tick := w.tick
+	spawns := slices.Clone(w.spawns)
 	w.restore(from)
 	w.tick = tick
 	if tick != from.tick || len(spawns) > 0 {
@@ -87,7 +89,7 @@ func (s *state) copyExceptAwake(from *state) {
 	}
 }
 
-// restore takes on a state, and mends the catalog where that differs from the present one.
+// restore copies a state into the world, and updates the bodyIndex where the two differ.
 func (w *World) restore(from *state) {
 	w.returnContacts()
 	w.contacts.reset()
@@ -98,33 +100,35 @@ func (w *World) restore(from *state) {
 func (w *World) restoreAllButContacts(from *state) {
 	w.maybeRemoved = w.maybeRemoved[:0]
 	w.islands = w.resting.AppendMissing(w.islands[:0], from.resting)
-	for _, gone := range w.islands {
-		for i := range gone.bodies {
-			w.slots[w.proxies[gone.bodies[i].id]].island = nil
-			w.maybeRemoved = append(w.maybeRemoved, gone.bodies[i].id)
+	for _, removed := range w.islands {
+		for i := range removed.bodies {
+			w.slots[w.proxies[removed.bodies[i].id]].island = nil
+			w.maybeRemoved = append(w.maybeRemoved, removed.bodies[i].id)
 		}
 	}
-	alike := copyMatchingPrefix(w.awake, from.awake)
-	w.addAwakeProxies(w.awake[alike:], from.awake[alike:])
+	matching := copyMatchingPrefix(w.awake, from.awake)
+	w.addAwakeProxies(w.awake[matching:], from.awake[matching:])
 	w.islands = from.resting.AppendMissing(w.islands[:0], w.resting)
-	w.awake = append(w.awake[:alike], from.awake[alike:]...)
+	w.awake = append(w.awake[:matching], from.awake[matching:]...)
 	w.copyExceptAwake(from)
-	for _, come := range w.islands {
-		w.addIslandProxies(come)
+	for _, added := range w.islands {
+		w.addIslandProxies(added)
 	}
 	for _, id := range slices.Backward(w.maybeRemoved) {
 		if _, awake := searchBodies(w.awake, id); !awake && w.slots[w.proxies[id]].island == nil {
 			w.removeProxy(id)
 		}
 	}
-	w.contactEvents, w.sensorEvents, w.slotsValid = w.contactEvents[:0], w.sensorEvents[:0], false
+	w.contactEvents = w.contactEvents[:0]
+	w.sensorEvents = w.sensorEvents[:0]
+	w.slotsValid = false
 	for _, f := range w.features.all() {
 		f.afterRestore(w)
 	}
 }
 
-// copyMatchingPrefix copies bodies for as long as the catalog cannot tell them from those
-// that they replace, and counts them. Usually that is all, in one pass over their memory.
+// copyMatchingPrefix copies bodies until one differs in id, definition or label from the one that it
+// replaces, and counts them. Those need no change in the bodyIndex. Usually that is all of them.
 func copyMatchingPrefix(to, from []body) int {
 	n := min(len(to), len(from))
 	for i := range n {
@@ -137,12 +141,14 @@ func copyMatchingPrefix(to, from []body) int {
 	return n
 }
 
-// addAwakeProxies enrols the bodies about to be awake, and notes as doubtful those that will be no more.
+// addAwakeProxies adds proxies for the bodies about to be awake. Those that are awake no longer go
+// into w.maybeRemoved.
 func (w *World) addAwakeProxies(old, next []body) {
 	for i := range next {
 		b := &next[i]
 		for ; len(old) > 0 && old[0].id < b.id; old = old[1:] {
-			w.maybeRemoved, w.awakeProxiesValid = append(w.maybeRemoved, old[0].id), false
+			w.maybeRemoved = append(w.maybeRemoved, old[0].id)
+			w.awakeProxiesValid = false
 		}
 		stays := len(old) > 0 && old[0].id == b.id
 		if !stays || old[0].def != b.def || old[0].label != b.label {
@@ -154,6 +160,7 @@ func (w *World) addAwakeProxies(old, next []body) {
 		}
 	}
 	for i := range old {
-		w.maybeRemoved, w.awakeProxiesValid = append(w.maybeRemoved, old[i].id), false
+		w.maybeRemoved = append(w.maybeRemoved, old[i].id)
+		w.awakeProxiesValid = false
 	}
 }

@@ -12,9 +12,8 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// SoftID names a soft body, alike on every node, and is never reused. 0 is none.
-// Those added before the first step get 1, 2, 3 and so on; later ids are drawn
-// as a [BodyID] is.
+// SoftID names a soft body, alike on every node, and is never reused. 0 is none. Those added before
+// the first step get 1, 2, 3 and so on; later ids are made as a [BodyID] is.
 type SoftID uint64
 
 // ErrNoSoft is wrapped by the error for an id that names no soft body, or one that was removed.
@@ -89,7 +88,7 @@ func (w *World) nextSoftID(owner PlayerID) (SoftID, error) {
 			ss.initialIDs++
 			id = uint64(ss.initialIDs)
 		}
-		// An id is taken only if a keyframe or a reset brought soft bodies from a later tick.
+		// An id can be in use only if a keyframe or a reset brought soft bodies from a later tick.
 		if err != nil || ss.get(SoftID(id)) == nil {
 			return SoftID(id), err
 		}
@@ -114,7 +113,7 @@ func (w *World) withPins(b *softBody, added []SoftPin) ([]softPin, error) {
 	return slices.CompactFunc(pins, func(a, b softPin) bool { return a.point == b.point }), nil
 }
 
-// RemoveSoft removes a soft body, and wakes what it held or bore.
+// RemoveSoft removes a soft body, and wakes what was pinned to it or rested on it.
 func (w *World) RemoveSoft(id SoftID) error {
 	b := w.features.softs.get(id)
 	if b == nil {
@@ -210,8 +209,8 @@ func (w *World) Softs() iter.Seq[Soft] {
 	}
 }
 
-// FindSoft returns the soft body with a name; of several, the one with the
-// lowest id. It takes time by the number of soft bodies.
+// FindSoft returns the soft body with a name; of several, the one with the lowest id. Its cost grows
+// with the number of soft bodies.
 func (w *World) FindSoft(name string) (SoftID, bool) {
 	for b := range w.Softs() {
 		if b.Name == name && name != "" {

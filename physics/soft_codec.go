@@ -16,13 +16,13 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// A keyframe's precision for the points of soft bodies, in points to a unit.
+// A keyframe's precision for the points of soft bodies, in grid steps per unit.
 const (
 	softPositionGrid quantize.Grid = 2048 // 0.49 mm
 	softVelocityGrid quantize.Grid = 64   // 16 mm/s
 )
 
-// setPins takes the hash from the bits that a keyframe would hold, so that whatever it covers is also sent.
+// setPins also updates defHash, from the bits that a keyframe would hold, so that whatever is hashed is also sent.
 func (b *softBody) setPins(pins []softPin) {
 	b.pins = pins
 	var out bitpack.Writer
@@ -67,12 +67,13 @@ func (b *softBody) writeDefinition(out *bitpack.Writer) {
 	}
 }
 
-// readDefinition returns a soft body that has no points yet, unless it fails in.
+// readDefinition returns a soft body that has no points yet. On bad data it calls in.Fail.
 func (ss *softSet) readDefinition(in *bitpack.Reader, id SoftID) softBody {
 	l := readLabel(in, &label{})
 	d := SoftDef{Name: l.name, Kind: l.kind, Look: l.look, Owner: l.owner, Form: RopeForm + SoftForm(in.Bits(2))}
 	for axis := range d.Form.dimensions() {
-		d.Points[axis], d.Edges[axis] = in.Limited("a soft body's points", limits.MaxSoftPoints), quantize.ReadVector(in)
+		d.Points[axis] = in.Limited("a soft body's points", limits.MaxSoftPoints)
+		d.Edges[axis] = quantize.ReadVector(in)
 	}
 	d.Origin, d.Velocity = quantize.ReadVector(in), quantize.ReadVector(in)
 	for _, x := range [...]*float32{&d.Mass, &d.Stiffness, &d.Bending, &d.Thickness} {
@@ -172,7 +173,8 @@ func readSoftIDs(in *bitpack.Reader) (ids []SoftID) {
 		if id <= last || id >= worldsync.IDLimit {
 			in.Fail("soft body %d is out of order", id)
 		}
-		ids, last = append(ids, id), id
+		ids = append(ids, id)
+		last = id
 	}
 	return ids
 }
@@ -203,7 +205,7 @@ func (ss *softSet) read(in *bitpack.Reader, w *World, base *features) {
 
 func (b *softBody) checkPinnedBodies(in *bitpack.Reader, w *World) {
 	for _, pin := range b.pins {
-		if holder, _ := w.lookup(pin.body); holder == nil && pin.body != 0 {
+		if pinned, _ := w.lookup(pin.body); pinned == nil && pin.body != 0 {
 			in.Fail("soft body %d is pinned to body %d, which is missing", b.id, pin.body)
 		}
 	}
@@ -261,17 +263,17 @@ var softChannels = [...]softChannel{
 	{func(p *soft.Point) *soft.Vector { return &p.Velocity }, softVelocityGrid, limits.MaxSoftSpeed},
 }
 
-// writePoints takes a bit for a track that is as it started.
+// writePoints needs only one bit for a channel that still has its starting values.
 func (b *softBody) writePoints(out *bitpack.Writer) {
 	values, start := make([]vec.Vec3, len(b.points)), b.startingPoints()
-	for _, track := range softChannels {
+	for _, channel := range softChannels {
 		moved := false
 		for i := range b.points {
-			values[i] = track.of(&b.points[i]).Narrow()
-			moved = moved || !quantize.Identical(values[i], track.of(&start[i]).Narrow())
+			values[i] = channel.of(&b.points[i]).Narrow()
+			moved = moved || !quantize.Identical(values[i], channel.of(&start[i]).Narrow())
 		}
 		if out.Bool(moved) {
-			packer := quantize.Vectors{Grid: track.grid}
+			packer := quantize.Vectors{Grid: channel.grid}
 			for i, v := range values {
 				packer.Write(out, v, predictLatticeValue(values, i, b.counts()))
 			}
@@ -282,18 +284,18 @@ func (b *softBody) writePoints(out *bitpack.Writer) {
 func (b *softBody) readPoints(in *bitpack.Reader) {
 	b.points = b.startingPoints()
 	values := make([]vec.Vec3, len(b.points))
-	for _, track := range softChannels {
+	for _, channel := range softChannels {
 		if !in.Bool() {
 			continue
 		}
-		packer := quantize.Vectors{Grid: track.grid}
+		packer := quantize.Vectors{Grid: channel.grid}
 		for i := range values {
 			values[i] = packer.Read(in, predictLatticeValue(values, i, b.counts()))
-			if err := checkVector("a point's position or velocity", values[i], track.limit); err != nil {
+			if err := checkVector("a point's position or velocity", values[i], channel.limit); err != nil {
 				in.Fail("soft body %d: %v", b.id, err)
 				return
 			}
-			*track.of(&b.points[i]) = soft.Widen(values[i])
+			*channel.of(&b.points[i]) = soft.Widen(values[i])
 		}
 	}
 }

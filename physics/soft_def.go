@@ -18,7 +18,7 @@ const (
 	minSoftStiffness, maxSoftStiffness = 1e-3, 1e12
 )
 
-// SoftForm says what sort of thing a soft body is.
+// SoftForm is the shape of a soft body's lattice.
 type SoftForm uint8
 
 // The forms of soft body.
@@ -222,7 +222,8 @@ type softParams struct {
 }
 
 func newSoftParams(d SoftDef) *softParams {
-	d.Pins, d.Asleep = nil, false
+	d.Pins = nil
+	d.Asleep = false
 	d.Damping, d.Drag, d.Material = clone(d.Damping), clone(d.Drag), clone(d.Material)
 	usual := [...]struct{ density, stiffness, damping, drag float32 }{
 		{0.3, 1e5, 0.01, 0.5}, {0.5, 5e3, 0, 1}, {200, 2e4, 0.04, 0},

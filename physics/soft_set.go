@@ -12,7 +12,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// softBody is how a world stores one. It is immutable while it rests.
+// softBody is a soft body as a world stores it. It is immutable while it rests.
 type softBody struct {
 	*softParams
 	id      SoftID
@@ -21,11 +21,11 @@ type softBody struct {
 
 	points     []soft.Point
 	stillTicks uint8
-	stepped    bool // a step has moved it off the keyframe's grid
+	stepped    bool // a step has moved it since the last rebase, so it needs rounding
 	resting    bool
 	follows    bool // it rests, and is moved only by replication
 
-	// While it rests: a hash of all the rest, and a box about what it may touch.
+	// While it rests: a hash of the fields above, and a box about what it may touch.
 	hash uint64
 	box  broadphase.Box
 }
@@ -38,8 +38,8 @@ type softPin struct {
 	anchor vec.Vec3 // in the body's frame
 }
 
-// softReaction is what soft bodies did to a rigid one in the last step. It has no
-// padding, since it is hashed as memory.
+// softReaction is the force that soft bodies put on a rigid one in the last step. It has no padding,
+// since it is hashed as memory.
 type softReaction struct {
 	body          BodyID
 	force, torque vec.Vec3
@@ -52,7 +52,7 @@ type softSet struct {
 	awake     []softBody     // sorted by id; each owns its points
 	reactions []softReaction // sorted by body; a rebase drops them
 
-	// The rest is no part of the state.
+	// The rest is not part of the state.
 	restingIndex softRestingIndex
 	softScratch
 }
@@ -61,7 +61,7 @@ type softSet struct {
 type softIndex struct {
 	ids           idmap.Map[SoftID]
 	count, points int
-	initialIDs    uint32 // how many ids were drawn before the first step
+	initialIDs    uint32 // how many ids were allocated before the first step
 
 	resting    idmap.Map[softBody]
 	restingSum uint64
@@ -91,18 +91,22 @@ func (ss *softSet) checkLimits(def *SoftDef) error {
 
 // insert adds a soft body, and takes over its points.
 func (ss *softSet) insert(b softBody, resting bool) {
-	ss.ids, ss.count, ss.points = ss.ids.With(uint64(b.id), new(b.id)), ss.count+1, ss.points+len(b.points)
+	ss.ids = ss.ids.With(uint64(b.id), new(b.id))
+	ss.count++
+	ss.points += len(b.points)
 	b.resting = resting
 	ss.put(b)
 }
 
 func (ss *softSet) delete(id SoftID) softBody {
 	b := ss.take(id)
-	ss.ids, ss.count, ss.points = ss.ids.With(uint64(id), nil), ss.count-1, ss.points-len(b.points)
+	ss.ids = ss.ids.With(uint64(id), nil)
+	ss.count--
+	ss.points -= len(b.points)
 	return b
 }
 
-// put files a soft body among the resting or the awake.
+// put stores a soft body in ss.resting or ss.awake.
 func (ss *softSet) put(b softBody) {
 	if !b.resting {
 		i, _ := ss.search(b.id)
@@ -112,7 +116,8 @@ func (ss *softSet) put(b softBody) {
 	ss.digest = ss.digest[:0]
 	b.addTo(&ss.digest)
 	b.hash, b.box = ss.digest.sum(), b.sweptBounds(0)
-	ss.resting, ss.restingSum = ss.resting.With(uint64(b.id), new(b)), ss.restingSum+b.hash
+	ss.resting = ss.resting.With(uint64(b.id), new(b))
+	ss.restingSum += b.hash
 }
 
 // take undoes put, and returns a soft body that owns its points.
@@ -122,12 +127,13 @@ func (ss *softSet) take(id SoftID) softBody {
 		ss.awake = slices.Delete(ss.awake, i, i+1)
 		return b
 	}
-	ss.resting, ss.restingSum = ss.resting.With(uint64(id), nil), ss.restingSum-b.hash
+	ss.resting = ss.resting.With(uint64(id), nil)
+	ss.restingSum -= b.hash
 	b.points = slices.Clone(b.points)
 	return b
 }
 
-// change wakes a soft body, restarts its wait for sleep, and applies an edit.
+// change wakes a soft body, restarts its sleep timer, and applies an edit.
 func (ss *softSet) change(id SoftID, edit func(*softBody)) {
 	b := ss.take(id)
 	b.resting, b.stillTicks = b.follows, 0
@@ -167,7 +173,8 @@ func (b *softBody) addTo(d *digest) {
 
 func (ss *softSet) copyFrom(from *features) {
 	src := &from.softs
-	ss.softIndex, ss.reactions = src.softIndex, append(ss.reactions[:0], src.reactions...)
+	ss.softIndex = src.softIndex
+	ss.reactions = append(ss.reactions[:0], src.reactions...)
 	ss.awake = slices.Grow(ss.awake[:0], len(src.awake))[:len(src.awake)]
 	for i := range src.awake {
 		ss.awake[i].assign(&src.awake[i])
@@ -216,7 +223,8 @@ func (b *softBody) rebase() {
 	}
 	for i := range b.points {
 		p := &b.points[i]
-		p.Position, p.Velocity = soft.Widen(softPositionGrid.Round(p.Position.Narrow())), soft.Widen(softVelocityGrid.Round(p.Velocity.Narrow()))
+		p.Position = soft.Widen(softPositionGrid.Round(p.Position.Narrow()))
+		p.Velocity = soft.Widen(softVelocityGrid.Round(p.Velocity.Narrow()))
 	}
 	b.stepped = false
 }
@@ -238,7 +246,7 @@ func (ss *softSet) beforeRemove(w *World, id BodyID) {
 	}
 }
 
-// beforeChange drops the load on a body, which may be about to become far lighter.
+// beforeChange drops the reaction on a body, which may be about to become far lighter.
 func (ss *softSet) beforeChange(w *World, id BodyID) {
 	ss.removeReaction(id)
 	if ss.count > len(ss.awake) {

@@ -9,8 +9,8 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// softRestingIndex finds resting soft bodies by place and by pin. It follows from
-// the state, and is brought up to date before each use.
+// softRestingIndex finds resting soft bodies by position and by pin. It is derived from the state, and
+// is brought up to date before each use.
 type softRestingIndex struct {
 	indexed idmap.Map[softBody]
 	index   broadphase.Index
@@ -98,7 +98,7 @@ func (ss *softSet) wakeReached(by *body, box broadphase.Box) {
 	}
 }
 
-// wakeAroundSoft wakes the dynamic bodies that a soft one may hold or bear.
+// wakeAroundSoft wakes the dynamic bodies that are pinned to a soft one, or may rest on it.
 func (w *World) wakeAroundSoft(b *softBody) {
 	queue := func(s *slot) {
 		if s.island != nil && s.motion == Dynamic {
@@ -119,24 +119,23 @@ func (w *World) wakeAroundSoft(b *softBody) {
 	w.wakeQueued()
 }
 
-// updateSleepTimers advances each soft body's wait for sleep. One that is not ready
-// keeps its island awake; one that is ready sleeps with its island, or at once
-// if it has none.
+// updateSleepTimers advances each soft body's sleep timer. One that is not ready keeps its island
+// awake; one that is ready sleeps with its island, or at once if it has none.
 func (ss *softSet) updateSleepTimers(w *World) {
 	limit := w.settings.sleepTicks()
 	ss.readyToSleep = ss.readyToSleep[:0]
 	for i := range ss.awake {
-		b, company := &ss.awake[i], &ss.neighbourhoods[i]
+		b, neighbourhood := &ss.awake[i], &ss.neighbourhoods[i]
 		speed := float32(ss.problem.Bodies[i].Travel * float32(w.settings.tickRate))
 		b.stillTicks = min(b.stillTicks+1, limit)
-		if speed >= sleepSpeed || company.nearMovingKinematic || b.NoSleep || w.settings.noSleep {
+		if speed >= sleepSpeed || neighbourhood.nearMovingKinematic || b.NoSleep || w.settings.noSleep {
 			b.stillTicks = 0
 		}
 		if b.stillTicks == limit {
-			ss.readyToSleep = append(ss.readyToSleep, softSleepCandidate{b.id, company.islandBody})
-		} else if company.islandBody != 0 {
-			leader := &w.awake[w.solverIndex(company.islandBody)]
-			leader.stillTicks = min(leader.stillTicks, limit-1)
+			ss.readyToSleep = append(ss.readyToSleep, softSleepCandidate{b.id, neighbourhood.islandBody})
+		} else if neighbourhood.islandBody != 0 {
+			rigid := &w.awake[w.solverIndex(neighbourhood.islandBody)]
+			rigid.stillTicks = min(rigid.stillTicks, limit-1)
 		}
 	}
 	for _, d := range ss.readyToSleep {

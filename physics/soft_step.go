@@ -15,12 +15,12 @@ type softScratch struct {
 	solver         soft.Solver
 	problem        soft.Problem
 	neighbourhoods []softNeighbourhood // for each awake soft body
-	rigids         []BodyID            // sorted; for each of the problem's
+	rigids         []BodyID            // sorted; parallel to problem.Rigids
 	readyToSleep   []softSleepCandidate
 	digest         digest
 }
 
-// softNeighbourhood is what an awake soft body has to do with in a step.
+// softNeighbourhood is the rigid bodies and liquids that an awake soft body may interact with in a step.
 type softNeighbourhood struct {
 	entityBox
 	pinned, near        []BodyID // sorted
@@ -30,7 +30,7 @@ type softNeighbourhood struct {
 	pins       []soft.Pin
 	neighbours []soft.Neighbour
 	frictions  []float32
-	pools      []soft.Liquid
+	liquids    []soft.Liquid
 }
 
 // link puts all the dynamic bodies that a soft one may touch, or is pinned to, in one island.
@@ -39,40 +39,45 @@ func (ss *softSet) link(w *World) {
 	ss.neighbourhoods, ss.rigids = ss.neighbourhoods[:0], ss.rigids[:0]
 	dt := w.settings.timeStep
 	for i := range ss.awake {
-		b, c := &ss.awake[i], pushBack(&ss.neighbourhoods)
-		c.pinned, c.near, c.pools, c.islandBody, c.nearMovingKinematic = c.pinned[:0], c.near[:0], c.pools[:0], 0, false
+		b := &ss.awake[i]
+		n := pushBack(&ss.neighbourhoods)
+		n.pinned = n.pinned[:0]
+		n.near = n.near[:0]
+		n.liquids = n.liquids[:0]
+		n.islandBody = 0
+		n.nearMovingKinematic = false
 		for _, pin := range b.pins {
-			c.pinned = append(c.pinned, pin.body)
+			n.pinned = append(n.pinned, pin.body)
 		}
-		slices.Sort(c.pinned)
-		c.pinned = slices.Compact(c.pinned)
+		slices.Sort(n.pinned)
+		n.pinned = slices.Compact(n.pinned)
 
 		box := b.sweptBounds(dt)
 		box.Sweep(w.settings.gravity.Scale(float32(dt * dt)))
-		c.entityBox = entityBox{softEntity(b.id), box}
+		n.entityBox = entityBox{softEntity(b.id), box}
 		w.nearby = w.broadPhase.AppendSwept(w.nearby[:0], box, vec.Vec3{})
 		for _, p := range w.nearby {
 			s := &w.slots[p]
-			switch _, held := slices.BinarySearch(c.pinned, s.id); {
+			switch _, pinned := slices.BinarySearch(n.pinned, s.id); {
 			case !b.interactsWith(s.def):
 			case s.def.Liquid != nil:
-				c.linkBody(w, s)
-				c.pools = append(c.pools, w.softPool(s.id))
-			case !held || b.CollidePinned || s.motion == Static:
-				c.near = append(c.near, s.id)
+				n.linkBody(w, s)
+				n.liquids = append(n.liquids, w.softLiquid(s.id))
+			case !pinned || b.CollidePinned || s.motion == Static:
+				n.near = append(n.near, s.id)
 			}
 		}
 		first := len(ss.rigids)
-		ss.rigids = append(append(ss.rigids, c.pinned...), c.near...)
+		ss.rigids = append(append(ss.rigids, n.pinned...), n.near...)
 		for _, id := range ss.rigids[first:] {
-			c.linkBody(w, w.slotOrWorld(id))
+			n.linkBody(w, w.slotOrWorld(id))
 		}
 	}
 	slices.Sort(ss.rigids)
 	ss.rigids = slices.Compact(ss.rigids)
 }
 
-func (w *World) softPool(id BodyID) soft.Liquid {
+func (w *World) softLiquid(id BodyID) soft.Liquid {
 	b, _ := w.lookup(id)
 	l, bounds := b.def.Liquid, b.def.geometry.LocalBounds()
 	return soft.Liquid{
@@ -81,26 +86,27 @@ func (w *World) softPool(id BodyID) soft.Liquid {
 	}
 }
 
-func (c *softNeighbourhood) linkBody(w *World, s *slot) {
+func (n *softNeighbourhood) linkBody(w *World, s *slot) {
 	switch {
 	case s.motion == Kinematic:
-		c.nearMovingKinematic = c.nearMovingKinematic || s.island == nil && w.awake[s.index].moving()
+		n.nearMovingKinematic = n.nearMovingKinematic || s.island == nil && w.awake[s.index].moving()
 	case s.motion != Dynamic:
 	case s.island != nil:
 		w.wakeQueue = append(w.wakeQueue, s.island)
-	case c.islandBody == 0:
-		c.islandBody = s.id
+	case n.islandBody == 0:
+		n.islandBody = s.id
 	default:
-		w.link(c.islandBody, s.id)
+		w.link(n.islandBody, s.id)
 	}
 }
 
-// beforeSolve has the rigid bodies expect the loads of the last step, so that
-// their own contacts and joints can bear them.
+// beforeSolve applies the last step's reactions to the rigid bodies as an estimate of this step's, so
+// that their own contacts and joints can resist them.
 func (ss *softSet) beforeSolve(w *World) {
 	rigids := ss.problem.Rigids[:0]
 	for _, id := range ss.rigids {
-		s, r := w.slotOrWorld(id), pushBack(&rigids)
+		s := w.slotOrWorld(id)
+		r := pushBack(&rigids)
 		*r = soft.Rigid{Shape: s.def.geometry, Center: s.def.center, From: s.pose, To: s.pose, Supports: r.Supports[:0]}
 		if !s.isAwakeDynamic() {
 			continue
@@ -125,12 +131,16 @@ func (ss *softSet) afterSolve(w *World) {
 		return
 	}
 	p := &ss.problem
-	p.TickRate, p.Gravity, p.Bound, p.Bodies = w.settings.tickRate, w.settings.gravity, limits.MaxCoordinate, p.Bodies[:0]
+	p.TickRate = w.settings.tickRate
+	p.Gravity = w.settings.gravity
+	p.Bound = limits.MaxCoordinate
+	p.Bodies = p.Bodies[:0]
 	for i, id := range ss.rigids {
 		if b, r := w.awakeOrNil(id), &p.Rigids[i]; b != nil {
 			r.To = b.pose
 			if w.slotOrWorld(id).isAwakeDynamic() {
-				r.DeltaVelocity, r.DeltaAngularVelocity = r.DeltaVelocity.Add(b.velocity), r.DeltaAngularVelocity.Add(b.angularVelocity)
+				r.DeltaVelocity = r.DeltaVelocity.Add(b.velocity)
+				r.DeltaAngularVelocity = r.DeltaAngularVelocity.Add(b.angularVelocity)
 			}
 		}
 	}
@@ -160,13 +170,6 @@ func (ss *softSet) supports(id BodyID, force float32) bool {
 	})
 }
 
-func (w *World) awakeOrNil(id BodyID) *body {
-	if i, found := w.findAwake(id); found {
-		return &w.awake[i]
-	}
-	return nil
-}
-
 // findSupports tells the solver where its rigid bodies touch static and kinematic ones.
 func (ss *softSet) findSupports(w *World) {
 	const touching = 0.005 // m
@@ -178,49 +181,49 @@ func (ss *softSet) findSupports(w *World) {
 		if onB == immovable(c.B) {
 			continue
 		}
-		seat, normal := c.A, c.Normal.Neg()
+		index, normal := c.A, c.Normal.Neg()
 		if onB {
-			seat, normal = c.B, c.Normal
+			index, normal = c.B, c.Normal
 		}
-		rigid, found := slices.BinarySearch(ss.rigids, w.awake[seat].id)
+		rigid, found := slices.BinarySearch(ss.rigids, w.awake[index].id)
 		for _, point := range c.Points[:c.Count] {
 			if found && (point.Impulse > 0 || point.Separation < touching) {
-				prop := soft.Support{Arm: point.AnchorA, Normal: normal, Force: float32(point.Impulse * toForce), Friction: c.Friction}
+				support := soft.Support{Arm: point.AnchorA, Normal: normal, Force: float32(point.Impulse * toForce), Friction: c.Friction}
 				if onB {
-					prop.Arm = point.AnchorB
+					support.Arm = point.AnchorB
 				}
-				*pushBack(&ss.problem.Rigids[rigid].Supports) = prop
+				*pushBack(&ss.problem.Rigids[rigid].Supports) = support
 			}
 		}
 	}
 }
 
 // solverBody describes a soft body to the solver.
-func (ss *softSet) solverBody(w *World, b *softBody, c *softNeighbourhood) soft.Body {
-	c.pins, c.neighbours, c.frictions = c.pins[:0], c.neighbours[:0], c.frictions[:0]
+func (ss *softSet) solverBody(w *World, b *softBody, n *softNeighbourhood) soft.Body {
+	n.pins, n.neighbours, n.frictions = n.pins[:0], n.neighbours[:0], n.frictions[:0]
 	for _, pin := range b.pins {
 		rigid, _ := slices.BinarySearch(ss.rigids, pin.body)
-		c.pins = append(c.pins, soft.Pin{Point: pin.point, Rigid: rigid, Anchor: pin.anchor})
+		n.pins = append(n.pins, soft.Pin{Point: pin.point, Rigid: rigid, Anchor: pin.anchor})
 	}
-	for _, id := range c.near {
-		d, first := w.slotOrWorld(id).def, len(c.frictions)
+	for _, id := range n.near {
+		d, first := w.slotOrWorld(id).def, len(n.frictions)
 		for part := range max(1, len(d.geometry.Parts())) {
 			friction := float32(-1)
 			if d.partFilter(part).Collides(b.Filter) {
 				friction = b.material.Mix(*d.partMaterial(part)).Friction
 			}
-			c.frictions = append(c.frictions, friction)
+			n.frictions = append(n.frictions, friction)
 		}
 		rigid, _ := slices.BinarySearch(ss.rigids, id)
-		c.neighbours = append(c.neighbours, soft.Neighbour{Rigid: rigid, Friction: c.frictions[first:]})
+		n.neighbours = append(n.neighbours, soft.Neighbour{Rigid: rigid, Friction: n.frictions[first:]})
 	}
 	return soft.Body{
 		Model: b.model, Points: b.points, Mass: b.mass, Radius: b.radius, Damping: b.damping, Drag: b.drag,
-		Pins: c.pins, Neighbours: c.neighbours, Liquids: c.pools,
+		Pins: n.pins, Neighbours: n.neighbours, Liquids: n.liquids,
 	}
 }
 
-// applySoftReaction takes what soft bodies did beyond what was expected. No contact checks
+// applySoftReaction applies what soft bodies did beyond the estimate of beforeSolve. No contact checks
 // this move, so it is kept too short to pass through a wall.
 func (b *body) applySoftReaction(r *soft.Rigid) {
 	d := b.def
@@ -231,5 +234,6 @@ func (b *body) applySoftReaction(r *soft.Rigid) {
 		b.pose.Rotation = rotation
 	}
 	b.pose.Position = clampComponents(b.pose.Position.Add(shift), limits.MaxCoordinate)
-	b.velocity, b.angularVelocity = limitVector(b.velocity.Add(r.Velocity), limits.MaxSpeed), limitVector(b.angularVelocity.Add(r.AngularVelocity), limits.MaxAngularSpeed)
+	b.velocity = limitVector(b.velocity.Add(r.Velocity), limits.MaxSpeed)
+	b.angularVelocity = limitVector(b.angularVelocity.Add(r.AngularVelocity), limits.MaxAngularSpeed)
 }

@@ -113,7 +113,7 @@ func (ss *softSet) placePoints(_ *World, id uint64, points []vec.Vec3) error {
 	return nil
 }
 
-// writeExact writes nothing: a body that a soft one acts on is not alone, so has no exact future.
+// writeExact writes nothing: a body that a soft one acts on cannot be predicted exactly.
 func (ss *softSet) writeExact(*bitpack.Writer, []body) {}
 
 func (ss *softSet) readExact(_ *bitpack.Reader, _ *World, bodies []body) {

@@ -14,29 +14,36 @@ import (
 func (w *World) Step() {
 	w.editContacts()
 	w.contactEvents, w.sensorEvents = w.contactEvents[:0], w.sensorEvents[:0]
-	w.sweepEfforts = w.sweepEfforts[:0]
+	w.sweepCosts = w.sweepCosts[:0]
+
+	// Collision.
 	w.features.avatars.beforeStep(w)
 	w.wakeAndFindOverlaps()
 	w.prepareSolverBodies()
 	w.collide()
+
+	// Forces and constraints.
 	w.applyFields()
 	for _, f := range w.features.all() {
 		f.beforeSolve(w)
 	}
 	w.applyLiquids()
-	drowsy := true
+
+	// Solving and integration.
+	anyReadyToSleep := true
 	if w.engine != nil {
 		w.advanceByEngine()
 	} else {
 		w.solver.Step(&w.problem)
-		drowsy = w.moveBodies()
+		anyReadyToSleep = w.moveBodies()
 		w.finishContacts()
 	}
 	for _, f := range w.features.all() {
 		f.afterSolve(w)
 	}
+
 	w.finishTrace()
-	if drowsy {
+	if anyReadyToSleep {
 		w.sleepIslands()
 	}
 	w.spawns.advance(w.tick, w.spawns)
@@ -57,15 +64,17 @@ func (w *World) prepareSolverBodies() {
 	}
 }
 
-// prepareBodiesTask notes the avatars and vehicles.
+// prepareBodiesTask's results are the indices of the avatars and vehicles.
 func (w *World) prepareBodiesTask(share workers.Part) {
-	steered := w.workerStates[share.Index].results[:0]
+	indices := w.workerStates[share.Index].results[:0]
 	for i, end := share.Span(len(w.awake)); i < end; i++ {
 		b, s := &w.awake[i], &w.problem.Bodies[i]
 		d := b.def
 		s.Rotation, s.Velocity, s.AngularVelocity = b.pose.Rotation, b.velocity, b.angularVelocity
 		s.Force, s.Torque = b.force, b.torque
-		s.InverseMass, s.InverseInertia, s.GravityScale = d.inverseMass, d.inverseInertia, d.gravityScale
+		s.InverseMass = d.inverseMass
+		s.InverseInertia = d.inverseInertia
+		s.GravityScale = d.gravityScale
 		s.LinearDamping, s.AngularDamping = d.LinearDamping, d.AngularDamping
 		s.Locked, s.Kinematic, s.Gyroscopic = d.Locked, d.Motion == Kinematic, !d.NoGyroscopic
 		if !isZero(b.force) || !isZero(b.torque) {
@@ -75,18 +84,10 @@ func (w *World) prepareBodiesTask(share workers.Part) {
 			w.applyLastingForces(b, s)
 		}
 		if d.avatar != nil || d.vehicle != nil {
-			steered = append(steered, int32(i))
+			indices = append(indices, int32(i))
 		}
 	}
-	w.workerStates[share.Index].results = steered
-}
-
-// limitAcceleration scales down a force or a torque that is far past reaching top speed in
-// one step, before it can overflow.
-func limitAcceleration(s *solver.Body) {
-	const maxAcceleration = 1e8
-	s.Force = limitVector(s.Force, float32(maxAcceleration/s.InverseMass))
-	s.Torque = limitVector(s.Torque, float32(maxAcceleration/(s.InverseInertia.X.X+s.InverseInertia.Y.Y+s.InverseInertia.Z.Z)))
+	w.workerStates[share.Index].results = indices
 }
 
 // solverIndex returns a body's index in the solver's problem, or solver.Static
@@ -106,14 +107,14 @@ func (s *slot) solverIndex() int32 {
 }
 
 // moveBodies takes the solver's results, and reports whether any body is ready to sleep.
-func (w *World) moveBodies() (drowsy bool) {
+func (w *World) moveBodies() (anyReadyToSleep bool) {
 	if anyResults(w.runOnAwake((*World).moveBodiesTask)) {
 		w.stopFastBodies()
 	}
 	return anyResults(w.runOnAwake((*World).sleepTimersTask))
 }
 
-// moveBodiesTask notes the fast bodies.
+// moveBodiesTask's results are the indices of the fast bodies.
 func (w *World) moveBodiesTask(share workers.Part) {
 	fast := w.workerStates[share.Index].results[:0]
 	for i, end := share.Span(len(w.awake)); i < end; i++ {
@@ -132,7 +133,8 @@ func (w *World) moveBodiesTask(share workers.Part) {
 func (b *body) applySolverResult(solved *solver.Body, s *slot) {
 	b.velocity, b.angularVelocity = solved.Velocity, solved.AngularVelocity
 	if !within(b.velocity, limits.MaxSpeed) || !within(b.angularVelocity, limits.MaxAngularSpeed) {
-		b.velocity, b.angularVelocity = limitVector(b.velocity, limits.MaxSpeed), limitVector(b.angularVelocity, limits.MaxAngularSpeed)
+		b.velocity = limitVector(b.velocity, limits.MaxSpeed)
+		b.angularVelocity = limitVector(b.angularVelocity, limits.MaxAngularSpeed)
 	}
 	if !within(solved.Travel, math.MaxFloat32) || !isUnit(solved.Rotation) {
 		solved.Travel, solved.Rotation = vec.Vec3{}, b.pose.Rotation
@@ -145,9 +147,11 @@ func (b *body) applySolverResult(solved *solver.Body, s *slot) {
 	b.pose.Position, b.pose.Rotation = b.pose.Position.Add(shift), solved.Rotation
 }
 
-// sleepTimersTask notes the first body that is ready to sleep.
+// sleepTimersTask stops bodies at the world's edge and updates their sleep timers. Its result is the
+// first that is ready to sleep.
 func (w *World) sleepTimersTask(share workers.Part) {
-	ready, limit := w.workerStates[share.Index].results[:0], w.settings.sleepTicks()
+	ready := w.workerStates[share.Index].results[:0]
+	limit := w.settings.sleepTicks()
 	for i, end := share.Span(len(w.awake)); i < end; i++ {
 		b, travel := &w.awake[i], w.problem.Bodies[i].Travel
 		if !within(b.pose.Position, limits.MaxCoordinate) {

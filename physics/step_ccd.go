@@ -6,10 +6,10 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// Fast bodies are stopped in two ways. Before solving, a fast pair gets the
-// contact points of the place where it will meet, so the solver handles the
-// impact within the step. After solving, a fast body is swept along the path
-// that it really took, and held back if that leads through something.
+// Continuous collision detection has two parts. Before solving, a fast pair gets speculative contacts
+// at the place where it will meet, so the solver handles the impact within the step. After solving, a
+// fast body is swept along the path that it really took, and held back if that leads through
+// something.
 
 // minImpactDepth is how far, in metres, a sweep must sink into a shape to count as meeting it.
 const minImpactDepth = 0.001
@@ -20,22 +20,23 @@ func timeOfImpact(a, b *definition, from, to vec.Pose, depth float32, scratch *g
 	return geom.TimeOfImpact(a.geometry, b.geometry, from, to, depth, accept, scratch)
 }
 
-// lookAhead returns how far the second body of a fast pair moves, in the frame
-// of the first, before they meet. It also returns the part of their travel that
-// the contact margin must leave out, lest it catch on what they only pass by.
+// lookAhead returns how far the second body of a fast pair moves, in the frame of the first, before
+// they meet. It also returns the part of their travel that the contact margin must leave out, to avoid
+// ghost contacts with what they only pass by.
 func lookAhead(now vec.Pose, first, second *slot, scratch *geom.Scratch) (ahead vec.Vec3, excess float32) {
-	travel, thinness := second.travel.Sub(first.travel), second.def.innerRadius
+	travel := second.travel.Sub(first.travel)
+	innerRadius := second.def.innerRadius
 	if first.motion == Dynamic {
-		thinness = vec.Min(thinness, first.def.innerRadius)
+		innerRadius = vec.Min(innerRadius, first.def.innerRadius)
 	}
-	excess = travel.Len() - vec.Max(float32(thinness*0.5), 2*contactMargin)
+	excess = travel.Len() - vec.Max(float32(innerRadius*0.5), 2*contactMargin)
 	if excess <= 0 {
 		return vec.Vec3{}, 0
 	}
 	travel = first.basis.ApplyTransposed(travel.AddScaled(second.forceTravel.Sub(first.forceTravel), 0.5))
 	from := shapePose(now, first.def, second.def)
 	to := vec.Pose{Position: from.Position.Add(travel), Rotation: from.Rotation}
-	if hit, found := timeOfImpact(first.def, second.def, from, to, vec.Min(minImpactDepth, float32(thinness*0.25)), scratch); found {
+	if hit, found := timeOfImpact(first.def, second.def, from, to, vec.Min(minImpactDepth, float32(innerRadius*0.25)), scratch); found {
 		ahead = travel.Scale(hit.Fraction)
 	}
 	return ahead, excess
@@ -48,22 +49,23 @@ func (s *slot) markIfFast(b *body, travel vec.Vec3, dt float32) bool {
 	return s.fast
 }
 
-// stopFastBodies takes each dynamic body back to where it first sank deep into
-// another. It keeps its velocity, for the next step's contact. The scenery has the last word.
+// stopFastBodies takes each dynamic body back to where it first sank deep into another. It keeps its
+// velocity, for the next step's contact. Static and kinematic bodies are tested last, so that they
+// win.
 func (w *World) stopFastBodies() {
-	for i, live := range w.activePairs {
-		first, second := &w.slots[live.first], &w.slots[live.second]
+	for i, active := range w.activePairs {
+		first, second := &w.slots[active.first], &w.slots[active.second]
 		if first.motion == Dynamic && (first.fast || second.fast) && w.contacts.pairs[i].flags&sensing == 0 {
 			before := w.geometry.Effort
 			w.stopPair(first, second)
-			w.activePairs[i].effort += w.effortSince(before)
+			w.activePairs[i].cost += w.costSince(before)
 		}
 	}
 	for i, p := range w.awakeProxies {
 		if s := &w.slots[p]; s.fast {
 			before := w.geometry.Effort
-			w.stopAtScenery(&w.awake[i], s)
-			w.sweepEfforts = append(w.sweepEfforts, bodyEffort{s.id, w.effortSince(before)})
+			w.stopAtNonDynamic(&w.awake[i], s)
+			w.sweepCosts = append(w.sweepCosts, bodyCost{s.id, w.costSince(before)})
 		}
 	}
 }
@@ -86,7 +88,8 @@ func (w *World) stopPair(first, second *slot) {
 	}
 	b := &w.awake[light.index]
 	if pose, _, found := w.stopAt(heavy, light, b.pose); found {
-		b.pose, light.fast = pose, true
+		b.pose = pose
+		light.fast = true
 	}
 }
 
@@ -108,7 +111,7 @@ func (w *World) stopAt(obstacle, s *slot, end vec.Pose) (pose vec.Pose, fraction
 	return pose, hit.Fraction, true
 }
 
-func (w *World) stopAtScenery(b *body, s *slot) {
+func (w *World) stopAtNonDynamic(b *body, s *slot) {
 	d := b.def
 	box := broadphase.Box(d.geometry.Bounds(s.pose).Union(d.geometry.Bounds(b.pose)).Grow(s.turnTravel))
 	w.traceBox(b.id, box)
@@ -131,23 +134,4 @@ func (w *World) endPose(s *slot) vec.Pose {
 		return s.pose
 	}
 	return w.awake[s.index].pose
-}
-
-// sensorOverlaps reports whether a sensor and a body overlap at the end of the step, or
-// were apart and passed through each other during it.
-func (w *World) sensorOverlaps(live activePair, overlapped bool) bool {
-	first, second := &w.slots[live.first], &w.slots[live.second]
-	a, b, to := first.def, second.def, w.endPose(first).Relative(w.endPose(second))
-	manifolds := geom.Collide(a.geometry, b.geometry, to, 0, &w.geometry)
-	for i := range manifolds {
-		if partsCollide(a, b, &manifolds[i]) {
-			return true
-		}
-	}
-	from := first.pose.Relative(second.pose)
-	if overlapped || to.Position.Sub(from.Position).Len() < vec.Min(a.innerRadius, b.innerRadius) {
-		return false
-	}
-	_, passed := timeOfImpact(a, b, from, to, vec.Min(minImpactDepth, float32(b.innerRadius*0.25)), &w.geometry)
-	return passed
 }

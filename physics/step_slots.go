@@ -10,14 +10,14 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// Placing a body fills in its slot, and gives its proxy the bounds that it may sweep in a step.
+// Before collision, each awake body's slot is filled in, and its proxy gets the bounds that it may sweep in the step.
 
-// slotParams is what placing needs of a definition, where a kernel can read it.
+// slotParams is what updating a slot needs of a definition, copied to where a kernel can read it.
 type slotParams struct {
 	center                    vec.Vec3
 	turnRadius, outerRadius   float32
 	gravityScale, inverseMass float32
-	// If boxed, the bounds are those of this box, grown by radius.
+	// If isBox, the bounds are those of this box, grown by radius.
 	radius                 float32
 	boxCenter, halfExtents vec.Vec3
 	isBox                  bool
@@ -55,8 +55,10 @@ type sweptBox struct {
 	_, _ float32
 }
 
+// updateBoxSlot fills in the slot and the swept bounds of a body whose shape fits a rounded box.
+//
 //kernel:lanes
-func placeBoxed(p *slotKernelArgs, at *slotKernelItem) {
+func updateBoxSlot(p *slotKernelArgs, at *slotKernelItem) {
 	b, f, s := &p.bodies[at.body], &p.params[at.body], &p.slots[at.slot]
 	s.setMotion(b, f, p.timeStep)
 	m := &s.basis
@@ -69,16 +71,18 @@ func placeBoxed(p *slotKernelArgs, at *slotKernelItem) {
 	p.swept[at.swept].Box = box
 }
 
-// setMotion fills in all of a slot but its fall.
+// setMotion fills in a slot's pose and motion, except for forceTravel.
 func (s *slot) setMotion(b *body, f *slotParams, dt float32) {
 	s.pose, s.basis = b.pose, b.pose.Rotation.Mat3()
-	c, offCenter := s.basis.Apply(f.center), vec.Abs(f.center.X)+vec.Abs(f.center.Y)+vec.Abs(f.center.Z) > 0
+	c := s.basis.Apply(f.center)
+	offCenter := vec.Abs(f.center.X)+vec.Abs(f.center.Y)+vec.Abs(f.center.Z) > 0
 	s.center = vec.XYZ(lane.Pick(offCenter, c.X, 0), lane.Pick(offCenter, c.Y, 0), lane.Pick(offCenter, c.Z, 0))
 	s.travel, s.turn = b.velocity.Scale(dt), b.angularVelocity.Scale(dt)
-	s.turnTravel, s.boundingRadius = float32(f.turnRadius*vec.Min(s.turn.Len(), 2)), f.outerRadius+boundsMargin
+	s.turnTravel = float32(f.turnRadius * vec.Min(s.turn.Len(), 2))
+	s.boundingRadius = f.outerRadius + boundsMargin
 }
 
-// extendBounds extends an awake body's box and bubble over its likely path.
+// extendBounds extends an awake body's box and bounding radius over its likely path.
 func (s *slot) extendBounds(box *broadphase.Box, b *body, f *slotParams, gravity vec.Vec3, dt float32) {
 	gain := gravity.Scale(f.gravityScale).AddScaled(b.force, f.inverseMass).Scale(dt)
 	s.forceTravel = clampComponents(gain, limits.MaxSpeed).Scale(dt)
@@ -87,7 +91,7 @@ func (s *slot) extendBounds(box *broadphase.Box, b *body, f *slotParams, gravity
 	s.boundingRadius += s.travel.Len() + s.forceTravel.Len()
 }
 
-// computeSlot is [placeBoxed] for any body, one at a time.
+// computeSlot is [updateBoxSlot] for any body, one at a time.
 func (w *World) computeSlot(s *slot, b *body, f *slotParams) broadphase.Box {
 	s.setMotion(b, f, w.settings.timeStep)
 	box := broadphase.Box(b.def.geometry.Bounds(b.pose))
@@ -109,18 +113,18 @@ func (w *World) updateSlot(p broadphase.Proxy, b *body) {
 	w.broadPhase.Move(p, &box, w.slots[p].travel)
 }
 
-// updateAllSlots places every awake body.
+// updateAllSlots updates the slot and the box of every awake body.
 func (w *World) updateAllSlots() {
 	w.slotParams = slices.Grow(w.slotParams[:0], len(w.awake))[:len(w.awake)]
-	parts := w.runOnAwake((*World).updateSlotsTask)
-	for i := range parts {
-		for _, p := range parts[i].results {
+	states := w.runOnAwake((*World).updateSlotsTask)
+	for i := range states {
+		for _, p := range states[i].results {
 			w.broadPhase.Enlarge(broadphase.Proxy(p), w.slots[p].travel)
 		}
 	}
 }
 
-// updateSlotsTask notes the proxies that have left their loose boxes.
+// updateSlotsTask's results are the proxies that have left their fat boxes.
 func (w *World) updateSlotsTask(share workers.Part) {
 	k, escaped := &w.workerStates[share.Index].slotUpdater, w.workerStates[share.Index].results[:0]
 	k.args = slotKernelArgs{w.settings.timeStep, w.settings.gravity, w.awake, w.slotParams, w.slots, k.swept[:]}
@@ -138,7 +142,7 @@ func (w *World) updateSlotsTask(share workers.Part) {
 			}
 		}
 		count := k.queue.Len()
-		fastestKernels.placeBoxed(&k.args, k.queue.Take())
+		fastestKernels.updateBoxSlot(&k.args, k.queue.Take())
 		for n := range count {
 			if p := k.queue.At(n).slot; w.broadPhase.Set(p, &k.swept[n].Box) {
 				escaped = append(escaped, int32(p))
@@ -146,4 +150,24 @@ func (w *World) updateSlotsTask(share workers.Part) {
 		}
 	}
 	w.workerStates[share.Index].results = escaped
+}
+
+// includeProbes widens a slot's bounds to cover an avatar's probes or a vehicle's rays. Whatever they
+// find is then in its island, and wakes it by moving.
+func (s *slot) includeProbes(box *broadphase.Box) {
+	if g := s.def.avatar; g != nil {
+		box.Grow(g.probeDistance())
+		s.boundingRadius += g.probeDistance()
+		return
+	}
+	c := s.def.vehicle
+	for i := range c.Wheels {
+		top, span := c.ray(i, s.pose)
+		for _, end := range [...]vec.Vec3{top, top.Add(span)} {
+			reached := broadphase.Box{Min: end, Max: end}
+			reached.Grow(boundsMargin)
+			box.Min, box.Max = box.Min.Min(reached.Min), box.Max.Max(reached.Max)
+			s.boundingRadius = vec.Max(s.boundingRadius, s.arm(end).Len()+boundsMargin)
+		}
+	}
 }

@@ -17,12 +17,12 @@ const (
 	pairGrain = 96
 )
 
-// SetWorkers sets how many goroutines may share each step, counting the one
-// that calls [World.Step]. It is 1 at first, and at most GOMAXPROCS are used.
-// The number changes no bit of the result, and is no part of a snapshot or a keyframe.
+// SetWorkers sets how many goroutines may share each step, counting the one that calls [World.Step].
+// It is 1 at first, and at most GOMAXPROCS are used. The number changes no bit of the result, and is
+// not part of a snapshot or a keyframe.
 //
-// The others spin while they wait, and end soon after a step. They pay where
-// hundreds of bodies are awake and cores are idle; a smaller step does not start them.
+// The other goroutines spin while they wait, and end soon after a step. They help where hundreds of
+// bodies are awake and cores are idle; a smaller step does not start them.
 func (w *World) SetWorkers(n int) error {
 	if n < 1 || n > limits.MaxWorkers {
 		return fmt.Errorf("the number of workers is %d; it must be from 1 to %d", n, limits.MaxWorkers)
@@ -36,10 +36,10 @@ func (w *World) SetWorkers(n int) error {
 // Workers returns what [World.SetWorkers] set.
 func (w *World) Workers() int { return w.extraWorkers + 1 }
 
-// workerPool shares the stages of a step. A stage is cut into parts, each of which
-// writes only to its own bodies or pairs, and notes whatever else must be done.
-// The notes are then taken in order, so it does not matter where the cuts are.
-type workerPool struct {
+// stageRunner runs the stages of a step in parallel. Each worker's task writes only to its own range of
+// bodies or pairs, and lists in its results whatever else must be done. The results are then handled
+// in order, so the outcome does not depend on how the range was divided.
+type stageRunner struct {
 	extraWorkers int
 	stage        workers.Stage[World]
 	workerStates []*workerState
@@ -54,7 +54,7 @@ type workerState struct {
 	_ workers.CacheLine
 }
 
-// workersFor returns the parts for a stage with some items.
+// workersFor returns the workers for a stage with some items, given the fewest items that are worth a worker.
 func (w *World) workersFor(items, grain int) []*workerState {
 	n := w.solver.Pool.Parts(items, grain)
 	for len(w.workerStates) < n {
@@ -63,17 +63,17 @@ func (w *World) workersFor(items, grain int) []*workerState {
 	return w.workerStates[:n]
 }
 
-// runStage does a stage, and returns its parts.
-func (w *World) runStage(parts []*workerState, work func(*World, workers.Part)) []*workerState {
-	w.stage.Run(w.solver.Pool, len(parts), w, work)
-	return parts
+// runStage runs a task on each of the workers, and returns them.
+func (w *World) runStage(states []*workerState, work func(*World, workers.Part)) []*workerState {
+	w.stage.Run(w.solver.Pool, len(states), w, work)
+	return states
 }
 
-func anyResults(parts []*workerState) bool {
-	return slices.ContainsFunc(parts, func(p *workerState) bool { return len(p.results) > 0 })
+func anyResults(states []*workerState) bool {
+	return slices.ContainsFunc(states, func(p *workerState) bool { return len(p.results) > 0 })
 }
 
-// runOnAwake does a stage whose items are the awake bodies.
+// runOnAwake runs a stage whose items are the awake bodies.
 func (w *World) runOnAwake(work func(*World, workers.Part)) []*workerState {
 	return w.runStage(w.workersFor(len(w.awake), bodyGrain), work)
 }

@@ -38,7 +38,7 @@ func readFloats[T any](in *bitpack.Reader, v *T) {
 	}
 }
 
-// exactPair is one pair, and one more than the place of the first member of its island, or 0 if it is awake.
+// exactPair is one pair. island is 0 if it is awake, or else one more than the index of its island's first member.
 type exactPair struct {
 	contactSet
 	island int
@@ -51,7 +51,8 @@ func (w syncWorld) AppendExact(dst []byte, ids []uint64) []byte {
 			members = append(members, *b)
 		}
 	}
-	out, pairs := bitpack.NewWriter(dst), appendPairsOf(nil, members, w.contacts, 0)
+	out := bitpack.NewWriter(dst)
+	pairs := appendPairsOf(nil, members, w.contacts, 0)
 	out.Count(len(members))
 	islands := map[*island]int{nil: 0}
 	for i := range members {
@@ -106,8 +107,8 @@ func writeExactID(out *bitpack.Writer, id BodyID) {
 
 func readExactID(in *bitpack.Reader) BodyID { return BodyID(in.Uint(0)<<serialBits | in.Uint(4)) }
 
-// writeExactPair says no more of a pair with a stranger than that it touches:
-// the reader may have that body elsewhere, or as a follower.
+// writeExactPair writes only the flags of a pair with a body that is neither a member nor static: the
+// reader may have that body elsewhere, or as a follower.
 func (w *World) writeExactPair(out *bitpack.Writer, e *exactPair, members []body) {
 	p, whole := &e.pairs[0], true
 	for _, id := range [...]BodyID{p.a, p.b} {
@@ -157,7 +158,7 @@ func readExactPair(in *bitpack.Reader, members int) exactPair {
 	}
 	if whole {
 		readFloats(in, &p.relative)
-		p.manifolds = uint16(in.Count("patches", math.MaxUint16, 20))
+		p.manifolds = uint16(in.Count("manifolds", math.MaxUint16, 20))
 	}
 	for range p.manifolds {
 		at := manifold{key: in.Uint(0), partA: uint16(in.Limited("a part", math.MaxUint16)), partB: uint16(in.Limited("a part", math.MaxUint16))}
@@ -195,7 +196,7 @@ func (w syncWorld) LoadExact(data []byte) error {
 	})
 }
 
-// readMembers returns the bodies, and beside the first of each island that island.
+// readMembers returns the bodies, and a parallel slice that holds each island at the index of its first body.
 func (w *World) readMembers(in *bitpack.Reader) (members []body, islands []*island) {
 	for i := range in.Count("bodies", limits.MaxBodies, 40) {
 		b, place, err := w.readMember(in, i)

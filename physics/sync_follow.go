@@ -3,14 +3,13 @@ package physics
 import (
 	"slices"
 
-	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/vec"
 )
 
-// A follower is a body whose definition is a kinematic stand-in for its real
-// one. So a step needs to know little of followers, and snapshots nothing.
+// A follower is a body that replication moves, and the local solver does not. Its definition is a
+// kinematic copy of its real one, so a step needs to know little of followers, and snapshots nothing.
 
 // actual returns the definition that the body was given.
 func (d *definition) actual() *definition {
@@ -32,7 +31,9 @@ func (w *World) inMode(d *definition, mode worldsync.Mode) *definition {
 	}
 	standIn := *d
 	standIn.original, standIn.mode, standIn.hash = d, mode, hash
-	standIn.Motion, standIn.gravityScale, standIn.massProperties = Kinematic, 0, massProperties{center: d.center}
+	standIn.Motion = Kinematic
+	standIn.gravityScale = 0
+	standIn.massProperties = massProperties{center: d.center}
 	return w.internDefinition(&standIn)
 }
 
@@ -59,8 +60,11 @@ func (w syncWorld) SetMode(id uint64, mode worldsync.Mode) {
 	}
 	b := *current
 	b.def = w.inMode(b.def, mode)
-	b.velocity, b.angularVelocity = b.def.applyLocks(b.velocity, LinearX), b.def.applyLocks(b.angularVelocity, AngularX)
-	b.force, b.torque, b.stepped = vec.Vec3{}, vec.Vec3{}, false
+	b.velocity = b.def.applyLocks(b.velocity, LinearX)
+	b.angularVelocity = b.def.applyLocks(b.angularVelocity, AngularX)
+	b.force = vec.Vec3{}
+	b.torque = vec.Vec3{}
+	b.stepped = false
 	w.replace(b)
 	w.invalidateContacts(b.id)
 }
@@ -83,7 +87,8 @@ func (w syncWorld) SetState(id uint64, s worldsync.State) {
 		return
 	}
 	b, d := *current, current.def
-	b.pose.Position, b.teleports = clampComponents(s.Pose.Position, limits.MaxCoordinate), s.Teleports
+	b.pose.Position = clampComponents(s.Pose.Position, limits.MaxCoordinate)
+	b.teleports = s.Teleports
 	if checkRotation("", s.Pose.Rotation) == nil {
 		b.pose.Rotation = normalized(s.Pose.Rotation)
 	}
@@ -98,8 +103,8 @@ func (w syncWorld) SetState(id uint64, s worldsync.State) {
 	}
 	switch {
 	case sleeps:
-		w.placeAsleep(b, resting)
-	case d.Motion == Kinematic && resting == nil: // the usual case, so it keeps its seat
+		w.setAsleep(b, resting)
+	case d.Motion == Kinematic && resting == nil: // the usual case, so it keeps its index in w.awake
 		before := *current
 		for _, f := range w.features.all() {
 			f.beforeChange(w.World, b.id)
@@ -112,9 +117,9 @@ func (w syncWorld) SetState(id uint64, s worldsync.State) {
 	}
 }
 
-// placeAsleep makes a body an island of its own. The others in its old island
-// become so too, so that placing each in turn wakes none.
-func (w *World) placeAsleep(b body, resting *island) {
+// setAsleep makes a body an island of its own. The others in its old island become so too, so that
+// setting the state of each in turn wakes none.
+func (w *World) setAsleep(b body, resting *island) {
 	b.force, b.torque, b.stillTicks = vec.Vec3{}, vec.Vec3{}, 0
 	if resting == nil {
 		w.putToSleep(&island{bodies: []body{b}})
@@ -129,30 +134,12 @@ func (w *World) placeAsleep(b body, resting *island) {
 	}
 }
 
-// putToSleep replaces awake bodies with an unsealed island of their copies.
+// putToSleep replaces awake bodies with an island of their copies, which is not hashed yet.
 func (w *World) putToSleep(gathered *island) {
 	for _, b := range gathered.bodies {
 		i, _ := searchBodies(w.awake, b.id)
-		w.awake, w.awakeProxiesValid = slices.Delete(w.awake, i, i+1), false
+		w.awake = slices.Delete(w.awake, i, i+1)
+		w.awakeProxiesValid = false
 	}
 	w.addSleepingIsland(gathered)
-}
-
-// touchKinematic stands in for the solver's contact between two bodies that are not
-// dynamic. It reports whether they touch at the end of the step, and if so how.
-// Its gaps are wide, since their poses may have been rounded on the way here.
-func (w *World) touchKinematic(live activePair, touched bool) (ContactEvent, bool) {
-	first, second, gap := &w.slots[live.first], &w.slots[live.second], float32(endTouchGap/2)
-	if touched {
-		gap = contactMargin
-	}
-	frame := w.endPose(first)
-	manifolds := geom.Collide(first.def.geometry, second.def.geometry, frame.Relative(w.endPose(second)), gap, &w.geometry)
-	for i := range manifolds {
-		if m := &manifolds[i]; partsCollide(first.def, second.def, m) {
-			normal := frame.Rotation.Rotate(m.Normal)
-			return w.beginEvent(first, second, frame.Apply(manifoldCenter(m)), normal, first.travel.Sub(second.travel)), true
-		}
-	}
-	return ContactEvent{}, false
 }

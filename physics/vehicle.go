@@ -57,12 +57,14 @@ func (w *World) AppendWheels(dst []Wheel, id BodyID) []Wheel {
 		return dst
 	}
 	w.updateAwakeSlots()
-	c, d := b.def.vehicle, orDefault(w.features.vehicles.find(id), vehicleState{})
-	for i, def := range c.Wheels {
-		t, heading := w.castWheel(&w.slots[w.proxies[id]], i), c.heading(i, d.steer)
+	params := b.def.vehicle
+	state := orDefault(w.features.vehicles.find(id), vehicleState{})
+	for i, def := range params.Wheels {
+		t := w.castWheel(&w.slots[w.proxies[id]], i)
+		heading := params.heading(i, state.steer)
 		wheel := Wheel{Radius: def.Radius}
-		wheel.Pose.Position = def.Position.Sub(vec.Vec3{Y: vec.Max(c.Travel-t.compression, 0)})
-		wheel.Pose.Rotation = vec.Between(vec.Vec3{Z: 1}, heading).Mul(vec.AxisAngle(vec.Vec3{X: 1}, float32(d.rolled/def.Radius)))
+		wheel.Pose.Position = def.Position.Sub(vec.Vec3{Y: vec.Max(params.Travel-t.compression, 0)})
+		wheel.Pose.Rotation = vec.Between(vec.Vec3{Z: 1}, heading).Mul(vec.AxisAngle(vec.Vec3{X: 1}, float32(state.rolled/def.Radius)))
 		if t.ground != nil {
 			wheel.Ground = t.ground.id
 		}
@@ -74,32 +76,32 @@ func (w *World) AppendWheels(dst []Wheel, id BodyID) []Wheel {
 // odometerSpan is where a vehicle's count of metres rolled wraps, before it loses precision.
 const odometerSpan = 1024
 
-// vehicleState is what a vehicle carries from step to step.
+// vehicleState is what a vehicle keeps from step to step.
 type vehicleState struct {
 	VehicleIntent         // for the next step
 	steer         float32 // radians to the right
 	rolled        float32 // metres
 }
 
-func (d *vehicleState) numbers() [5]*float32 {
-	return [...]*float32{&d.Throttle, &d.Steer, &d.Brake, &d.steer, &d.rolled}
+func (state *vehicleState) numbers() [5]*float32 {
+	return [...]*float32{&state.Throttle, &state.Steer, &state.Brake, &state.steer, &state.rolled}
 }
 
-func (d *vehicleState) write(out *bitpack.Writer) {
-	for _, x := range d.numbers() {
+func (state *vehicleState) write(out *bitpack.Writer) {
+	for _, x := range state.numbers() {
 		quantize.WriteFloat(out, *x)
 	}
 }
 
-func (d *vehicleState) read(in *bitpack.Reader) error {
-	for _, x := range d.numbers() {
+func (state *vehicleState) read(in *bitpack.Reader) error {
+	for _, x := range state.numbers() {
 		*x = quantize.ReadFloat(in)
 	}
-	return cmp.Or(d.check(), checkRange("steering angle", d.steer, -2, 2), checkRange("distance rolled", d.rolled, -odometerSpan, odometerSpan))
+	return cmp.Or(state.check(), checkRange("steering angle", state.steer, -2, 2), checkRange("distance rolled", state.rolled, -odometerSpan, odometerSpan))
 }
 
-// vehicleSet is the feature that holds what a world's vehicles remember. Their
-// bounds take in their rays, which is how they link islands.
+// vehicleSet is the feature that holds the state of the vehicles. A vehicle's bounds include its rays,
+// so the broad phase puts whatever they hit in its island.
 type vehicleSet struct {
 	noHooks
 	bodyTable[vehicleState, *vehicleState]
@@ -107,31 +109,33 @@ type vehicleSet struct {
 
 func (vs *vehicleSet) copyFrom(from *features) { vs.assign(&from.vehicles.bodyTable) }
 
-func (vs *vehicleSet) hash(d *digest) { vs.addTo(d, "vehicles") }
+func (vs *vehicleSet) hash(state *digest) { vs.addTo(state, "vehicles") }
 
 func (vs *vehicleSet) beforeRemove(_ *World, id BodyID) { vs.remove(id) }
 
 func (vs *vehicleSet) beforeSolve(w *World) {
 	for _, i := range w.avatarsAndVehicles {
 		b := &w.awake[i]
-		c := b.def.vehicle
-		if c == nil {
+		params := b.def.vehicle
+		if params == nil {
 			continue
 		}
-		d, dt := vs.findOrAdd(b.id), w.settings.timeStep
-		speed, aim := b.pose.Rotation.Unrotate(b.velocity).Z, float32(d.Steer*c.MaxSteer)
+		state := vs.findOrAdd(b.id)
+		dt := w.settings.timeStep
+		speed := b.pose.Rotation.Unrotate(b.velocity).Z
+		aim := float32(state.Steer * params.MaxSteer)
 		if b.def.Motion == Dynamic {
-			most := float32(c.SteerSpeed * dt)
-			d.steer = vec.Clamp(aim, d.steer-most, d.steer+most)
-			speed = w.applyWheelForces(i, d, speed)
+			most := float32(params.SteerSpeed * dt)
+			state.steer = vec.Clamp(aim, state.steer-most, state.steer+most)
+			speed = w.applyWheelForces(i, state, speed)
 		} else if vec.Abs(speed) > 0.5 {
 			// Something else moves it, so its wheels only have to look right.
 			turning := float32(-b.pose.Rotation.Unrotate(b.angularVelocity).Y / speed)
-			d.steer = vec.Clamp(vec.Atan2(float32(turning*c.wheelbase), 1), -c.MaxSteer, c.MaxSteer)
+			state.steer = vec.Clamp(vec.Atan2(float32(turning*params.wheelbase), 1), -params.MaxSteer, params.MaxSteer)
 		}
-		d.rolled += float32(speed * dt)
-		if !(vec.Abs(d.rolled) <= odometerSpan) {
-			d.rolled = 0
+		state.rolled += float32(speed * dt)
+		if !(vec.Abs(state.rolled) <= odometerSpan) {
+			state.rolled = 0
 		}
 	}
 	for i := range vs.records {

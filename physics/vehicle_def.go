@@ -71,11 +71,11 @@ func (v *VehicleDef) check() error {
 }
 
 func (v *VehicleDef) clone() *VehicleDef {
-	c := clone(v)
-	if c != nil {
-		c.Wheels = slices.Clone(v.Wheels)
+	params := clone(v)
+	if params != nil {
+		params.Wheels = slices.Clone(v.Wheels)
 	}
-	return c
+	return params
 }
 
 func (v *VehicleDef) write(w *bitpack.Writer) {
@@ -98,7 +98,7 @@ func readVehicle(r *bitpack.Reader) *VehicleDef {
 	return v
 }
 
-// vehicleParams is a VehicleDef with its defaults filled in, and what follows from it.
+// vehicleParams is a VehicleDef with its defaults filled in, and values derived from it.
 type vehicleParams struct {
 	VehicleDef
 	driven    int     // how many wheels drive
@@ -107,40 +107,40 @@ type vehicleParams struct {
 }
 
 func newVehicleParams(def *VehicleDef) *vehicleParams {
-	c := &vehicleParams{VehicleDef: *def, wheelbase: 1e-3}
-	fillDefaults(c.numbers())
+	params := &vehicleParams{VehicleDef: *def, wheelbase: 1e-3}
+	fillDefaults(params.numbers())
 	var fixed float32
-	for _, wheel := range c.Wheels {
+	for _, wheel := range params.Wheels {
 		if wheel.Drives {
-			c.driven++
+			params.driven++
 		}
 		if !wheel.Steers {
-			c.pivot, fixed = c.pivot+wheel.Position.Z, fixed+1
+			params.pivot, fixed = params.pivot+wheel.Position.Z, fixed+1
 		}
 	}
-	c.pivot = float32(c.pivot / vec.Max(fixed, 1))
-	for _, wheel := range c.Wheels {
+	params.pivot = float32(params.pivot / vec.Max(fixed, 1))
+	for _, wheel := range params.Wheels {
 		if wheel.Steers {
-			c.wheelbase = vec.Max(c.wheelbase, vec.Abs(wheel.Position.Z-c.pivot))
+			params.wheelbase = vec.Max(params.wheelbase, vec.Abs(wheel.Position.Z-params.pivot))
 		}
 	}
-	return c
+	return params
 }
 
 // ray returns where a wheel's ray starts, and its span.
-func (c *vehicleParams) ray(wheel int, pose vec.Pose) (top, span vec.Vec3) {
-	def := &c.Wheels[wheel]
-	return pose.Apply(def.Position), pose.Rotation.Rotate(vec.Vec3{Y: -(c.Travel + def.Radius)})
+func (params *vehicleParams) ray(wheel int, pose vec.Pose) (top, span vec.Vec3) {
+	def := &params.Wheels[wheel]
+	return pose.Apply(def.Position), pose.Rotation.Rotate(vec.Vec3{Y: -(params.Travel + def.Radius)})
 }
 
 // heading returns the way that a wheel rolls, in the body's frame, at a steering
 // angle. All wheels circle one centre, so that none scrubs.
-func (c *vehicleParams) heading(wheel int, steer float32) vec.Vec3 {
-	def := &c.Wheels[wheel]
+func (params *vehicleParams) heading(wheel int, steer float32) vec.Vec3 {
+	def := &params.Wheels[wheel]
 	if !def.Steers || steer == 0 {
 		return vec.Vec3{Z: 1}
 	}
 	sin, cos := vec.SinCos(steer)
-	ahead := vec.Max(float32(c.wheelbase*cos)+float32(def.Position.X*sin), 1e-4)
-	return vec.Vec3{X: float32((c.pivot - def.Position.Z) * sin), Z: ahead}.Unit()
+	ahead := vec.Max(float32(params.wheelbase*cos)+float32(def.Position.X*sin), 1e-4)
+	return vec.Vec3{X: float32((params.pivot - def.Position.Z) * sin), Z: ahead}.Unit()
 }

@@ -25,19 +25,19 @@ type tyre struct {
 	suspension, forward, sideways tyreRow
 }
 
-// tyreRow is one direction in which a tyre pushes.
+// tyreRow is a constraint row: one direction in which a tyre pushes.
 type tyreRow struct {
 	direction, lever vec.Vec3
 	linear, angular  vec.Vec3 // what a unit of impulse does to the vehicle
-	inverseMass      float32  // and to the speed along direction
+	inverseMass      float32  // and to the speed along direction: the inverse of the effective mass
 	groundSpeed      float32  // the ground's speed along direction
 	impulse          float32
 }
 
-// castWheel casts a wheel's ray. It needs the awake bodies placed.
+// castWheel casts a wheel's ray. Call updateAwakeSlots first.
 func (w *World) castWheel(self *slot, wheel int) tyre {
-	c := self.def.vehicle
-	top, span := c.ray(wheel, self.pose)
+	params := self.def.vehicle
+	top, span := params.ray(wheel, self.pose)
 	ray := probe{pose: vec.At(top), translation: span}
 	var t tyre
 	w.nearby = w.broadPhase.AppendSwept(w.nearby[:0], ray.bounds(), span)
@@ -47,7 +47,7 @@ func (w *World) castWheel(self *slot, wheel int) tyre {
 			continue
 		}
 		hit, found := w.cast(&ray, other, self.def.Filter)
-		compression := float32((1 - hit.Fraction) * (c.Travel + c.Wheels[wheel].Radius))
+		compression := float32((1 - hit.Fraction) * (params.Travel + params.Wheels[wheel].Radius))
 		if found && compression > t.compression && hit.Normal.Dot(self.basis.Y) > minSupportNormalY {
 			t = tyre{ground: other, point: top.AddScaled(span, hit.Fraction), normal: hit.Normal, compression: compression}
 		}
@@ -55,11 +55,11 @@ func (w *World) castWheel(self *slot, wheel int) tyre {
 	return t
 }
 
-// vehicleSolver is a vehicle as its tyres see it.
+// vehicleSolver holds a vehicle's velocity while its tyres are solved.
 type vehicleSolver struct {
 	*slot
-	velocity, spin    vec.Vec3 // at the end of the step
-	suspensionImpulse float32  // the impulse of all its springs
+	velocity, angularVelocity vec.Vec3 // at the end of the step
+	suspensionImpulse         float32  // the impulse of all its springs
 }
 
 func (v *vehicleSolver) angularResponse(angularImpulse vec.Vec3) vec.Vec3 {
@@ -69,13 +69,14 @@ func (v *vehicleSolver) angularResponse(angularImpulse vec.Vec3) vec.Vec3 {
 
 func (v *vehicleSolver) row(direction, point, ground vec.Vec3) tyreRow {
 	r := tyreRow{direction: direction, lever: v.arm(point).Cross(direction), groundSpeed: ground.Dot(direction)}
-	r.linear, r.angular = v.def.applyLocks(direction.Scale(v.def.inverseMass), LinearX), v.angularResponse(r.lever)
+	r.linear = v.def.applyLocks(direction.Scale(v.def.inverseMass), LinearX)
+	r.angular = v.angularResponse(r.lever)
 	r.inverseMass = vec.Max(r.linear.Dot(direction)+r.angular.Dot(r.lever), v.def.inverseMass)
 	return r
 }
 
 func (v *vehicleSolver) speed(r *tyreRow) float32 {
-	return v.velocity.Dot(r.direction) + v.spin.Dot(r.lever) - r.groundSpeed
+	return v.velocity.Dot(r.direction) + v.angularVelocity.Dot(r.lever) - r.groundSpeed
 }
 
 // impulseForSpeed returns the row's whole impulse that would give it a speed.
@@ -85,38 +86,43 @@ func (v *vehicleSolver) impulseForSpeed(r *tyreRow, speed float32) float32 {
 
 func (v *vehicleSolver) setImpulse(r *tyreRow, impulse float32) {
 	change := impulse - r.impulse
-	v.velocity, v.spin, r.impulse = v.velocity.AddScaled(r.linear, change), v.spin.AddScaled(r.angular, change), impulse
+	v.velocity = v.velocity.AddScaled(r.linear, change)
+	v.angularVelocity = v.angularVelocity.AddScaled(r.angular, change)
+	r.impulse = impulse
 }
 
 // applyWheelForces gives the solver the forces of an awake vehicle's wheels. It returns how fast they turn, in m/s: speed, if all are in the air.
-func (w *World) applyWheelForces(index int, d *vehicleState, speed float32) float32 {
+func (w *World) applyWheelForces(index int, state *vehicleState, speed float32) float32 {
 	body, dt := &w.problem.Bodies[index], w.settings.timeStep
-	v := vehicleSolver{slot: &w.slots[w.awakeProxies[index]], velocity: body.Velocity, spin: body.AngularVelocity}
-	c := v.def.vehicle
+	v := vehicleSolver{slot: &w.slots[w.awakeProxies[index]], velocity: body.Velocity, angularVelocity: body.AngularVelocity}
+	params := v.def.vehicle
 	var tyres [limits.MaxWheels]tyre
-	for i := range c.Wheels {
+	for i := range params.Wheels {
 		t := &tyres[i]
 		*t = w.castWheel(v.slot, i)
 		if t.ground == nil {
 			continue
 		}
-		ground, ahead := w.velocityAt(t.ground, t.point), perpendicularPart(v.basis.Apply(c.heading(i, d.steer)), t.normal).Unit()
-		t.suspension, t.forward, t.sideways = v.row(t.normal, t.point, ground), v.row(ahead, t.point, ground), v.row(t.normal.Cross(ahead), t.point, ground)
+		ground := w.velocityAt(t.ground, t.point)
+		forward := perpendicularPart(v.basis.Apply(params.heading(i, state.steer)), t.normal).Unit()
+		t.suspension = v.row(t.normal, t.point, ground)
+		t.forward = v.row(forward, t.point, ground)
+		t.sideways = v.row(t.normal.Cross(forward), t.point, ground)
 		speed = v.speed(&t.forward)
 	}
 	v.applyExternalForces(body, w.settings.gravity, dt)
 	for pass := range tyrePasses {
-		for i := range c.Wheels {
+		for i := range params.Wheels {
 			if pass%2 == 1 { // so that neither side is favoured
-				i = len(c.Wheels) - 1 - i
+				i = len(params.Wheels) - 1 - i
 			}
 			if t := &tyres[i]; t.ground != nil {
 				v.solveSuspension(t, dt)
-				v.solveFriction(t, &c.Wheels[i], d, dt)
+				v.solveFriction(t, &params.Wheels[i], state, dt)
 			}
 		}
 	}
-	for i := range c.Wheels {
+	for i := range params.Wheels {
 		t := &tyres[i]
 		if t.ground == nil {
 			continue
@@ -125,7 +131,7 @@ func (w *World) applyWheelForces(index int, d *vehicleState, speed float32) floa
 		force := impulse.Scale(float32(1 / dt))
 		w.addSolverForce(v.slot, force, t.point)
 		if t.ground.isAwakeDynamic() {
-			share, _ := t.ground.reaction(t.point, float32(v.def.mass/float32(len(c.Wheels))))
+			share, _ := t.ground.reaction(t.point, float32(v.def.mass/float32(len(params.Wheels))))
 			w.addSolverForce(t.ground, force.Scale(-share), t.point)
 		}
 	}
@@ -136,19 +142,21 @@ func (w *World) applyWheelForces(index int, d *vehicleState, speed float32) floa
 func (v *vehicleSolver) applyExternalForces(body *solver.Body, gravity vec.Vec3, dt float32) {
 	acceleration := gravity.Scale(body.GravityScale).AddScaled(body.Force, body.InverseMass)
 	v.velocity = limitVector(v.velocity.AddScaled(v.def.applyLocks(acceleration, LinearX), dt), limits.MaxSpeed)
-	v.spin = limitVector(v.spin.AddScaled(v.angularResponse(body.Torque), dt), limits.MaxAngularSpeed)
+	v.angularVelocity = limitVector(v.angularVelocity.AddScaled(v.angularResponse(body.Torque), dt), limits.MaxAngularSpeed)
 }
 
 // solveSuspension solves a wheel's spring and damper, and the stop at the top of its travel.
 func (v *vehicleSolver) solveSuspension(t *tyre, dt float32) {
-	c, r := v.def.vehicle, &t.suspension
-	omega, mass := float32(2*vec.Pi*c.Frequency), float32(v.def.mass/float32(len(c.Wheels)))
-	stiffness, damping := float32(float32(omega*omega)*dt), float32(float32(2*c.DampingRatio)*omega)
+	params, r := v.def.vehicle, &t.suspension
+	omega := float32(2 * vec.Pi * params.Frequency)
+	mass := float32(v.def.mass / float32(len(params.Wheels)))
+	stiffness := float32(float32(omega*omega) * dt)
+	damping := float32(float32(2*params.DampingRatio) * omega)
 	// Per unit of mass, the impulse is stiffness·compression - gain·speed.
 	gain := float32((stiffness + damping) * dt)
 	unaided := v.speed(r) - float32(r.inverseMass*r.impulse)
 	impulse := float32((float32(stiffness*t.compression) - float32(gain*unaided)) / (float32(1/mass) + float32(gain*r.inverseMass)))
-	excess := float32((t.compression - c.Travel) / dt)
+	excess := float32((t.compression - params.Travel) / dt)
 	if excess > 0 {
 		excess = vec.Min(float32(excess*bumpShare), bumpSpeed)
 	}
@@ -158,34 +166,34 @@ func (v *vehicleSolver) solveSuspension(t *tyre, dt float32) {
 }
 
 // solveFriction solves a tyre's drive, brake and sideways hold, which share its friction.
-func (v *vehicleSolver) solveFriction(t *tyre, wheel *WheelDef, d *vehicleState, dt float32) {
-	c := v.def.vehicle
+func (v *vehicleSolver) solveFriction(t *tyre, wheel *WheelDef, state *vehicleState, dt float32) {
+	params := v.def.vehicle
 	momentum := float32(v.def.mass * dt) // per m/s²
-	slowing := float32(d.Brake * c.Braking)
-	if d.Throttle == 0 {
-		slowing = vec.Max(slowing, c.Coasting)
+	slowing := float32(state.Brake * params.Braking)
+	if state.Throttle == 0 {
+		slowing = vec.Max(slowing, params.Coasting)
 	}
 	// Brakes share the work by load, so that the lighter wheels do not lock first.
 	most := float32(float32(slowing*momentum) * vec.Clamp(float32(t.suspension.impulse/v.suspensionImpulse), 0, 1))
 	var drive float32
-	if wheel.Drives && d.Throttle != 0 {
-		power := float32(float32(float32(d.Throttle*c.Acceleration)*momentum) / float32(c.driven))
-		top := c.MaxSpeed
-		if d.Throttle < 0 {
+	if wheel.Drives && state.Throttle != 0 {
+		power := float32(float32(float32(state.Throttle*params.Acceleration)*momentum) / float32(params.driven))
+		top := params.MaxSpeed
+		if state.Throttle < 0 {
 			top = -top
 		}
 		drive = vec.Clamp(v.impulseForSpeed(&t.forward, top), vec.Min(power, 0), vec.Max(power, 0))
 	}
-	ahead := vec.Clamp(v.impulseForSpeed(&t.forward, 0), drive-most, drive+most)
-	limit := float32(c.Grip * t.suspension.impulse)
-	ahead = vec.Clamp(ahead, -limit, limit)
-	aside := vec.Clamp(v.impulseForSpeed(&t.sideways, 0), -limit, limit)
+	forward := vec.Clamp(v.impulseForSpeed(&t.forward, 0), drive-most, drive+most)
+	limit := float32(params.Grip * t.suspension.impulse)
+	forward = vec.Clamp(forward, -limit, limit)
+	sideways := vec.Clamp(v.impulseForSpeed(&t.sideways, 0), -limit, limit)
 	if limit > 0 {
-		used := vec.Vec3{X: float32(ahead / limit), Y: float32(aside / limit)}.Len()
+		used := vec.Vec3{X: float32(forward / limit), Y: float32(sideways / limit)}.Len()
 		if used > 1 {
-			ahead, aside = float32(ahead/used), float32(aside/used)
+			forward, sideways = float32(forward/used), float32(sideways/used)
 		}
 	}
-	v.setImpulse(&t.forward, ahead)
-	v.setImpulse(&t.sideways, aside)
+	v.setImpulse(&t.forward, forward)
+	v.setImpulse(&t.sideways, sideways)
 }

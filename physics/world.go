@@ -25,8 +25,8 @@ type World struct {
 	internalHandle
 }
 
-// state is all that decides a world's future. Copying it takes time by what is
-// awake: the rest is immutable, and shared.
+// state is all that decides a world's future. Copying it costs only what is awake:
+// the resting bodies, asleep or static, are immutable and shared.
 type state struct {
 	settings settings
 	tick     Tick
@@ -47,17 +47,17 @@ type scratch struct {
 	problem  solver.Problem
 	geometry geom.Scratch
 
-	workerPool
+	stageRunner
 
 	slotParams         []slotParams   // by awake body
-	avatarsAndVehicles []int          // the awake bodies that have a gait or a chassis
+	avatarsAndVehicles []int          // the awake bodies that are avatars or vehicles
 	runs               []*workerState // of the pairs
 	fatPairs           []broadphase.Pair
 	overlaps           []broadphase.Pair
 	nearby             []broadphase.Proxy
 	candidates         []broadphase.Proxy
 	activePairs        []activePair
-	sweepEfforts       []bodyEffort
+	sweepCosts         []bodyCost
 	oldContacts        contactSet
 	links              []link
 	islandNodes        []islandNode

@@ -8,19 +8,21 @@ import (
 	"github.com/entrain/entrain/internal/limits"
 )
 
-// editor changes what a running world must keep: its ids and its settings. It is for a
-// rebased world that has no engine and no history, and that no other node holds.
+// editor changes what is fixed in a running world: its ids and its settings. It is for a rebased world
+// that has no engine and no history, and that no other node holds.
 type editor struct{ w *World }
 
 // Renumbered returns a copy of the world in which everything has another id. Each function must keep
-// 0, give no two things one id, and keep the order of the ids that are above those of a scene.
+// 0, give no two entities one id, and keep the order of the ids that are above those of a scene.
 func (e editor) Renumbered(bodyID, jointID, softID func(uint64) uint64) *World {
 	old := e.w
 	w, _ := NewWorld(old.Settings()) // they have been checked
-	w.tick, w.spawns = old.tick, slices.Clone(old.spawns)
+	w.tick = old.tick
+	w.spawns = slices.Clone(old.spawns)
 	newBody := func(id BodyID) BodyID { return BodyID(bodyID(uint64(id))) }
 
-	w.awake, w.contacts = renumberedBodies(old.awake, newBody), renumberedPairs(old.contacts, newBody)
+	w.awake = renumberedBodies(old.awake, newBody)
+	w.contacts = renumberedPairs(old.contacts, newBody)
 	for i := range w.awake {
 		w.addProxy(&w.awake[i])
 	}
@@ -81,7 +83,8 @@ func (ss *softSet) addRenumbered(from *softSet, softID func(uint64) uint64, newB
 	ss.initialIDs = uint32(softID(uint64(from.initialIDs)+1) - 1)
 	for id := range from.ids.Values() {
 		b := *from.get(*id)
-		b.id, b.points = SoftID(softID(uint64(*id))), slices.Clone(b.points)
+		b.id = SoftID(softID(uint64(*id)))
+		b.points = slices.Clone(b.points)
 		pins := slices.Clone(b.pins)
 		for i := range pins {
 			pins[i].body = newBody(pins[i].body)
@@ -98,7 +101,8 @@ func (e editor) SetSettings(s Settings) error {
 	if err != nil || resolved == w.settings {
 		return err
 	}
-	w.settings, w.slotsValid = resolved, false
+	w.settings = resolved
+	w.slotsValid = false
 	for b := range w.Bodies() {
 		if b.Motion != Static {
 			w.wake(b.ID)
@@ -175,7 +179,7 @@ func (e editor) SetSoft(id SoftID, def SoftDef, keepPoints bool) error {
 	}
 	var pins []softPin
 	for _, pin := range def.Pins {
-		if holder, _ := w.lookup(pin.Body); holder == nil && pin.Body != 0 {
+		if pinned, _ := w.lookup(pin.Body); pinned == nil && pin.Body != 0 {
 			return fmt.Errorf("point %d: %w", pin.Point, errNoBody(pin.Body))
 		}
 		pins = append(pins, softPin{pin.Point, pin.Body, *pin.At})

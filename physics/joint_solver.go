@@ -12,12 +12,12 @@ import (
 // unbounded is an end of a range that nothing reaches.
 const unbounded = 16 * limits.MaxCoordinate
 
-// rig turns a definition into the solver's terms. Drives come first, so that
+// solverSettings turns a definition into the solver's terms. Drives come first, so that
 // limits overrule them.
-func (d *JointDef) rig() solver.JointSettings {
-	rig := solver.JointSettings{Locked: d.Locked}
+func (d *JointDef) solverSettings() solver.JointSettings {
+	settings := solver.JointSettings{Locked: d.Locked}
 	for _, drive := range d.Drives {
-		rig.Rules = append(rig.Rules, solver.Rule{
+		settings.Rules = append(settings.Rules, solver.Rule{
 			Axes: drive.Axis, Min: drive.Position, Max: drive.Position, Stiffness: drive.Stiffness, Damping: drive.Damping,
 			Drive: true, Velocity: drive.Velocity, MaxForce: cmp.Or(drive.MaxForce, limits.MaxForce), PerMass: drive.Acceleration,
 		})
@@ -27,21 +27,21 @@ func (d *JointDef) rig() solver.JointSettings {
 		rule.Min, rule.Max = l.bounds()
 		switch pinned := l.Max == 0 && (l.Min == 0 || countAxes(l.Axes) > 1); {
 		case pinned && l.Stiffness == 0 && l.Damping == 0:
-			rig.Locked |= l.Axes
+			settings.Locked |= l.Axes
 		case pinned: // a distance of zero has no direction, so each axis gets a spring
 			for axis := LinearX; axis <= AngularZ; axis <<= 1 {
 				if l.Axes&axis != 0 {
 					rule.Axes, rule.Min = axis, 0
-					rig.Rules = append(rig.Rules, rule)
+					settings.Rules = append(settings.Rules, rule)
 				}
 			}
 		case !l.isTwist() || rule.Max-rule.Min < 2*vec.Pi:
-			rig.Rules = append(rig.Rules, rule)
+			settings.Rules = append(settings.Rules, rule)
 		}
 	}
-	// On locked axes a rule could only strain against the lock.
-	rig.Rules = slices.DeleteFunc(rig.Rules, func(r solver.Rule) bool { return r.Axes&^rig.Locked == 0 })
-	return rig
+	// On locked axes a rule could only fight the lock.
+	settings.Rules = slices.DeleteFunc(settings.Rules, func(r solver.Rule) bool { return r.Axes&^settings.Locked == 0 })
+	return settings
 }
 
 func (l *Limit) isTwist() bool { return l.Axes&AngularAxes != 0 && countAxes(l.Axes) == 1 }
@@ -61,7 +61,7 @@ func (l *Limit) bounds() (lowest, highest float32) {
 	return lowest, highest
 }
 
-// sameRows reports whether one rig's impulses mean the same in another.
+// sameRows reports whether the impulses of a joint with some settings mean the same with others.
 func sameRows(a, b *solver.JointSettings) bool {
 	return a.Locked == b.Locked && slices.EqualFunc(a.Rules, b.Rules, func(p, q solver.Rule) bool {
 		return p.Axes == q.Axes && p.Drive == q.Drive

@@ -1,0 +1,49 @@
+package physics
+
+import "github.com/entrain/entrain/vec"
+
+// A step counts the cost of each pair of bodies, so that a server can find what makes it slow. The
+// unit is that of geom.Scratch's counter. No result depends on the counts.
+
+const (
+	overlapCost = 1  // of finding that two bodies' bounds overlap
+	solveCost   = 20 // of solving a manifold
+	sweptCost   = 8  // a guess, for each body in the path of a fast one
+)
+
+// bodyCost is the cost of sweeping a fast body against static and kinematic ones.
+type bodyCost struct {
+	id   BodyID
+	cost int32
+}
+
+// costSince returns the cost of the world's own queries since the counter had a value.
+func (w *World) costSince(before uint32) int32 { return int32(w.geometry.Effort - before) }
+
+func (w syncWorld) EachCost(visit func(a, b uint64, cost int)) {
+	for _, o := range w.overlaps {
+		visit(uint64(w.slots[o.A].id), uint64(w.slots[o.B].id), overlapCost)
+	}
+	for _, pair := range w.activePairs {
+		if pair.cost > 0 {
+			visit(uint64(w.slots[pair.first].id), uint64(w.slots[pair.second].id), int(pair.cost))
+		}
+	}
+	for _, sweep := range w.sweepCosts {
+		visit(uint64(sweep.id), 0, int(sweep.cost))
+	}
+}
+
+func (w syncWorld) EachPredictedCost(visit func(a, b uint64, cost int)) {
+	for i := range w.awake {
+		b := &w.awake[i]
+		if float32(b.velocity.Len()*w.settings.timeStep) <= b.def.outerRadius {
+			continue
+		}
+		w.updateAwakeSlots()
+		w.nearby = w.broadPhase.AppendSwept(w.nearby[:0], w.broadPhase.Box(w.awakeProxies[i]), vec.Vec3{})
+		for _, proxy := range w.nearby {
+			visit(uint64(b.id), uint64(w.slots[proxy].id), sweptCost)
+		}
+	}
+}
