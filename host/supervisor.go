@@ -15,6 +15,7 @@ import (
 	"github.com/entrain/entrain/internal/net/identity"
 	"github.com/entrain/entrain/internal/net/transport/address"
 	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/internal/server"
 	"github.com/entrain/entrain/internal/server/stall"
 	"github.com/entrain/entrain/internal/server/supervisor"
 	"github.com/entrain/entrain/scene"
@@ -64,7 +65,7 @@ func (s *Server) startSupervisor(scenes []*scene.Scene) (err error) {
 	} else if config.Store != nil {
 		config.Store = k.store
 	}
-	k.Supervisor, err = supervisor.New(supervisor.HallOf(s.core), config, scenes)
+	k.Supervisor, err = supervisor.New((*server.Server)(s.core).Supervised(), config, scenes)
 	if err != nil {
 		return err
 	}

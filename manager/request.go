@@ -13,7 +13,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// Request is a one-off wish. Its [Action] says which fields count. In JSON,
+// Request asks the manager for one read or one change. Its [Action] says which fields count. In JSON,
 // vectors and rotations are arrays, and a body's id is a string.
 type Request struct {
 	Action Action         `json:"action"`
@@ -57,7 +57,7 @@ type Answer struct {
 	Value json.RawMessage `json:"value,omitzero"`       // that was read
 }
 
-// Reading is the news of a watched property.
+// Reading is the new value of a watched property.
 type Reading struct {
 	Path   string          `json:"path"`
 	Tick   physics.Tick    `json:"tick"`
@@ -90,7 +90,7 @@ func (r Request) Check() error {
 
 const maxSeconds = 86400
 
-// requestJSON is a request as JSON has it.
+// requestJSON is a request in the form that is written: with arrays for its vectors.
 type requestJSON struct {
 	fields
 	Position property.Vector   `json:"position,omitzero"`
@@ -111,44 +111,60 @@ func (r Request) MarshalJSON() ([]byte, error) {
 	})
 }
 
+// parsedJSON is the form that is read. It tells a key that is left out from one that is zero.
+type parsedJSON struct {
+	requestJSON
+	Seconds  *float32                    `json:"seconds"`
+	Mass     *float32                    `json:"mass"`
+	Size     optional[property.Vector]   `json:"size"`
+	Rotation optional[property.Rotation] `json:"rotation"`
+}
+
+// optional is nil for a key that is left out. Unlike a bare pointer, it lets T refuse null.
+type optional[T any] struct{ value *T }
+
+func (o *optional[T]) UnmarshalJSON(data []byte) error {
+	o.value = new(T)
+	return json.Unmarshal(data, o.value)
+}
+
 // UnmarshalJSON implements [json.Unmarshaler]. It refuses a key that it does not know, and a zero that would mean the default.
 func (r *Request) UnmarshalJSON(data []byte) error {
-	var s requestJSON
+	var p parsedJSON
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&s); err != nil {
+	if err := decoder.Decode(&p); err != nil {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			return fmt.Errorf("a request's %s cannot be that %.40s", strings.TrimPrefix(wrong.Field, "fields."), wrong.Value)
+			return fmt.Errorf("a request's %s cannot be that %.40s", strings.TrimPrefix(wrong.Field, "requestJSON.fields."), wrong.Value)
 		}
 		return err
 	}
-	*r = Request(s.fields)
-	r.Position, r.Rotation = vec.Vec3(s.Position), vec.Quat(s.Rotation)
-	r.Vector, r.At, r.Size = vec.Vec3(s.Vector), (*vec.Vec3)(s.At), vec.Vec3(s.Size)
-	return refuseZeros(data)
-}
-
-// refuseZeros finds a key whose zero a Request would take for the default. MarshalJSON writes none.
-func refuseZeros(data []byte) error {
-	var given struct {
-		Seconds, Mass *float32
-		Size          *property.Vector
-		Rotation      *property.Rotation
-	}
-	if err := json.Unmarshal(data, &given); err != nil {
-		return err
-	}
-	switch {
-	case isZero(given.Seconds):
+	*r = Request(p.fields)
+	r.Position = vec.Vec3(p.Position)
+	r.Rotation = vec.Quat(orZero(p.Rotation.value))
+	r.Vector = vec.Vec3(p.Vector)
+	r.At = (*vec.Vec3)(p.At)
+	r.Size = vec.Vec3(orZero(p.Size.value))
+	r.Seconds = orZero(p.Seconds)
+	r.Mass = orZero(p.Mass)
+	switch { // MarshalJSON writes none of these zeros
+	case isZero(p.Seconds):
 		return errors.New("seconds must be above 0; leave it out for a force that never ends")
-	case isZero(given.Mass):
+	case isZero(p.Mass):
 		return errors.New("the mass must be above 0; leave it out for the usual density")
-	case isZero(given.Size):
+	case isZero(p.Size.value):
 		return errors.New("the size must be above 0; leave it out for 1 m each way")
-	case isZero(given.Rotation):
+	case isZero(p.Rotation.value):
 		return errors.New("a rotation must have length 1, as [0, 0, 0, 1] has")
 	}
 	return nil
 }
 
 func isZero[T comparable](given *T) bool { return given != nil && *given == *new(T) }
+
+func orZero[T any](given *T) T {
+	if given == nil {
+		return *new(T)
+	}
+	return *given
+}

@@ -27,3 +27,15 @@ func TestAZeroIsNotTakenForTheDefault(t *testing.T) {
 		t.Errorf("got %s, want %s", text, want)
 	}
 }
+
+func TestAValueOfTheWrongTypeIsNamed(t *testing.T) {
+	for keys, want := range map[string]string{
+		`"mass":"heavy"`: "a request's mass cannot be that string",
+		`"name":5`:       "a request's name cannot be that number",
+		`"size":null`:    `"null" is not of the form [x, y, z]`,
+	} {
+		if err := json.Unmarshal([]byte(`{"action":"spawn",`+keys+`}`), new(Request)); err == nil || err.Error() != want {
+			t.Errorf("%s gives %v, want %q", keys, err, want)
+		}
+	}
+}

@@ -1,19 +1,13 @@
 package sector
 
 import (
-	"cmp"
-	"crypto/rand"
-	"fmt"
 	"io"
 	"net/netip"
-	"slices"
 	"time"
 
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/net/link"
-	"github.com/entrain/entrain/internal/netcode/clock"
-	"github.com/entrain/entrain/internal/netcode/mode"
-	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/internal/server"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/scene"
 )
@@ -81,177 +75,73 @@ type Stats struct {
 // Dropped returns the number of datagrams dropped for any cause.
 func (s Stats) Dropped() uint64 { return s.Malformed + s.Unknown + s.Replayed + s.Forged + s.Refused }
 
-// Server hosts sectors behind one address.
-type Server struct {
-	config   Config
-	listener *link.Listener
-	sectors  []*Sector
-	stopped  []string   // the names of sectors that panicked
-	sessions []*session // in order of arrival
-	byConn   map[*link.Conn]*session
-	catering
+// Server hosts sectors behind one address. [NewServer] makes one.
+type Server server.Server
 
-	now     time.Duration
-	replies []reply // to send at the next Advance
-	events  []Event
-	stats   Stats
-	inputs  mode.InputStats
-	report  wire.Report
-	closed  bool
-}
-
-type reply struct {
-	to       Addr
-	datagram []byte
-}
-
-const maxReplies = 4096
+func (s *Server) core() *server.Server { return (*server.Server)(s) }
 
 // NewServer returns a server with no sectors.
 func NewServer(config Config) (*Server, error) {
-	if config.Grace < 0 {
-		return nil, fmt.Errorf("the grace period is %v; it must not be negative", config.Grace)
-	}
-	config.Grace = cmp.Or(config.Grace, 90*time.Second)
-	if config.Random == nil {
-		config.Random = rand.Reader
-	}
-	listener, err := link.Listen(link.Config{
-		Protocol: wire.Protocol, Random: config.Random, FirstCounter: wire.FirstCount,
-		Key: config.Key, MaxConns: config.MaxConnections, MaxPerAddress: config.MaxPerAddress,
-	})
-	if err != nil {
-		return nil, err
-	}
-	return &Server{config: config, listener: listener, byConn: map[*link.Conn]*session{}}, nil
+	s, err := server.New(server.Config(config))
+	return (*Server)(s), err
 }
 
 // PublicKey is what clients can pin, as their ServerKey.
-func (s *Server) PublicKey() []byte { return s.listener.PublicKey() }
+func (s *Server) PublicKey() []byte { return s.core().PublicKey() }
 
 // Open starts a sector, named as its scene. A client that names none joins the first.
 func (s *Server) Open(now time.Duration, sc *scene.Scene) (*Sector, error) {
-	sector, err := startSector(s, now, sc)
-	if err != nil {
-		return nil, err
-	}
-	if _, taken := s.Sector(sector.Name()); taken || slices.Contains(s.catered, sector.Name()) {
-		return nil, fmt.Errorf("there is already a sector named %q", sector.Name())
-	}
-	s.sectors = append(s.sectors, sector)
-	return sector, nil
+	sector, err := s.core().Open(now, sc)
+	return (*Sector)(sector), err
+}
+
+// Reload gives the sector of a scene's name that scene's edits, as a saved world
+// takes them, and returns its successor. The old one's clients join that by
+// themselves, and keep their places. If the scene cannot be served or merged,
+// the old sector goes on as it was.
+func (s *Server) Reload(now time.Duration, sc *scene.Scene) (*Sector, error) {
+	sector, err := s.core().Reload(now, sc)
+	return (*Sector)(sector), err
 }
 
 // Sectors returns the sectors, in the order opened.
-func (s *Server) Sectors() []*Sector { return slices.Clone(s.sectors) }
+func (s *Server) Sectors() []*Sector {
+	var sectors []*Sector
+	for _, sector := range s.core().Sectors() {
+		sectors = append(sectors, (*Sector)(sector))
+	}
+	return sectors
+}
 
 // Sector finds a sector by name; "" is the first.
 func (s *Server) Sector(name string) (*Sector, bool) {
-	for _, sector := range s.sectors {
-		if name == "" || name == sector.Name() {
-			return sector, true
-		}
-	}
-	return nil, false
+	sector, found := s.core().Sector(name)
+	return (*Sector)(sector), found
 }
+
+// Art returns a file of some sector's [scene.Art] by its name. It must not be changed.
+// Only admitted clients are told the names.
+func (s *Server) Art(name string) ([]byte, bool) { return s.core().Art(name) }
 
 // Receive takes a datagram, which it does not keep. Any answer goes at the next Advance.
 func (s *Server) Receive(now time.Duration, from Addr, datagram []byte) {
-	if s.closed {
-		return
-	}
-	s.now = now
-	s.stats.BytesReceived += uint64(len(datagram))
-	conn, payload, answer := s.listener.Receive(now, link.Addr(from), datagram)
-	if answer != nil && len(s.replies) < maxReplies {
-		s.replies = append(s.replies, reply{from, slices.Clone(answer)})
-	}
-	if conn == nil {
-		return
-	}
-	ses := s.byConn[conn]
-	if ses == nil {
-		ses = &session{server: s, conn: conn, began: now}
-		s.byConn[conn], s.sessions = ses, append(s.sessions, ses)
-	}
-	began := s.stopwatch()
-	ses.receive(now, payload)
-	ses.charge(began)
+	s.core().Receive(now, link.Addr(from), datagram)
 }
 
 // Advance runs the ticks that are due, as far as each sector's time slice allows, and
 // sends what is due. A datagram is valid only during the call to send.
 func (s *Server) Advance(now time.Duration, send func(to Addr, datagram []byte)) {
-	if s.closed {
-		return
-	}
-	s.now = now
-	send = s.counted(send)
-	for _, r := range s.replies {
-		send(r.to, r.datagram)
-	}
-	s.replies = s.replies[:0]
-	s.advanceSectors(now)
-	s.sessions = slices.DeleteFunc(s.sessions, func(ses *session) bool {
-		if !ses.due(now) {
-			return false
-		}
-		defer ses.charge(s.stopwatch())
-		if ses.flush(now, send) {
-			return false
-		}
-		ses.hangUp(now)
-		if ses.sector != nil {
-			ses.sector.connections--
-		}
-		s.listener.Remove(ses.conn)
-		delete(s.byConn, ses.conn)
-		return true
-	})
-}
-
-func (s *Server) counted(send func(Addr, []byte)) func(Addr, []byte) {
-	return func(to Addr, datagram []byte) {
-		s.stats.BytesSent += uint64(len(datagram))
-		send(to, datagram)
-	}
+	s.core().Advance(now, func(to link.Addr, datagram []byte) { send(Addr(to), datagram) })
 }
 
 // Deadline returns the time by which Advance should next be called. Call it
 // after each batch of Receives, too.
-func (s *Server) Deadline() time.Duration {
-	if s.closed {
-		return clock.Never
-	}
-	deadline := s.now + wire.Heartbeat
-	if len(s.replies) > 0 {
-		deadline = s.now
-	}
-	for _, sector := range s.sectors {
-		deadline = min(deadline, sector.nextTick())
-	}
-	for _, ses := range s.sessions {
-		deadline = min(deadline, ses.wake)
-	}
-	return deadline
-}
+func (s *Server) Deadline() time.Duration { return s.core().Deadline() }
 
 // Close tells every client why the server is stopping, and stops it.
 func (s *Server) Close(now time.Duration, reason string, send func(to Addr, datagram []byte)) {
-	for _, ses := range s.sessions {
-		ses.goodbye(reason, s.counted(send))
-	}
-	s.now, s.closed, s.sessions, s.byConn = now, true, nil, nil
+	s.core().Close(now, reason, func(to link.Addr, datagram []byte) { send(Addr(to), datagram) })
 }
 
 // Stats returns the counts so far.
-func (s *Server) Stats() Stats {
-	stats, drops := s.stats, s.listener.Drops()
-	stats.Connections = len(s.sessions)
-	stats.Malformed += drops.Malformed
-	stats.Refused += drops.Refused
-	stats.Unknown, stats.Replayed, stats.Forged = drops.Unknown, drops.Replayed, drops.Forged
-	stats.Inputs, stats.LateInputs = s.inputs.Accepted, s.inputs.Late
-	stats.MovedInputs, stats.RefusedInputs = s.inputs.Moved, s.inputs.Refused
-	return stats
-}
+func (s *Server) Stats() Stats { return Stats(s.core().Stats()) }

@@ -159,15 +159,38 @@ func TestStoredSoftBodiesAreThoseOfTheirScene(t *testing.T) {
 	})
 }
 
+// commands describes what each command of the next tick does, by running a copy of the match with the entries up to it.
+func (d *description) commands(p *record.Playback, records []record.Record) {
+	m := p.Match()
+	var entries []match.Entry
+	for _, r := range records {
+		if r.Kind != record.Entry || r.Tick != m.Tick() {
+			continue
+		}
+		entry, ok := p.Entry(m, r.Entry)
+		if !ok {
+			continue
+		}
+		entries = append(entries, entry)
+		if entry.Kind != match.Request {
+			continue
+		}
+		scratch := must(match.Load(m.Stage(), m.EncodeState()))
+		check(scratch.Step(entries))
+		results := scratch.CommandResults()
+		result := results[len(results)-1]
+		def, _ := scratch.World().Def(result.Body)
+		d.line("granted", m.Tick(), result.Body, result.Err == nil, def.Name, def.Motion, def.Mass, def.Material, def.Forces)
+	}
+}
+
 func TestStoredEntriesDoWhatTheyDid(t *testing.T) {
 	eachSet(t, func(t *testing.T, f fixtures) {
 		var d description
-		p := must(record.Play(f.recording()))
-		p.Match().SetOnResult(func(o match.CommandResult) {
-			def, _ := p.Match().World().Def(o.Body)
-			d.line("granted", o.Tick, o.Body, o.Err == nil, def.Name, def.Motion, def.Mass, def.Material, def.Forces)
-		})
+		rec := f.recording()
+		p := must(record.Play(rec))
 		for p.Match().Tick() < middleTick-1 { // short of the keyframe, which would mend it
+			d.commands(p, rec.Records)
 			check(p.Next())
 		}
 		for b := range p.Match().World().Bodies() {

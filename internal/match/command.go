@@ -12,13 +12,13 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// MaxCommandSize limits an order's JSON, in bytes; an entry must fit a datagram.
+// MaxCommandSize limits a command's JSON, in bytes; an entry must fit a datagram.
 const MaxCommandSize = 768
 
 // Command is a request that the manager has let into the stream. It travels as
 // JSON, so that any later version can carry it out.
 //
-// The world may change before its tick, so the match has the last word: an order
+// The world may change before its tick, so the match has the last word: a command
 // that no longer holds is refused there, alike on every node, and changes nothing.
 type Command struct {
 	// Request names its body by id, and has only a property's name for its Path.
@@ -31,7 +31,7 @@ type Command struct {
 	Scope manager.Scope `json:"scope,omitzero"`
 	// Limit is the quota that the action draws on: bodies, newtons, or newton-seconds for a throw.
 	Limit float32 `json:"limit,omitzero"`
-	// CheckSpace keeps the order from putting a body inside another. Older recordings have orders without it.
+	// CheckSpace keeps the command from putting a body inside another. Older recordings have commands without it.
 	CheckSpace bool `json:"check_space,omitzero"`
 
 	// The rest is for a spawn.
@@ -44,27 +44,26 @@ type Command struct {
 	ShareName bool `json:"share_name,omitzero"`
 }
 
-// CommandResult is what became of an order.
+// CommandResult is what became of a command.
 type CommandResult struct {
-	Tick  physics.Tick
-	Index int // among the tick's orders
-	Body  physics.BodyID
-	Err   error
+	Body      physics.BodyID // that it concerned, or made
+	Temporary bool           // it was granted, and Body has the [Temporary] lifetime
+	Err       error          // why it was refused
 }
 
-// Entry returns the order as an entry that lacks only its tick.
-func (o *Command) Entry() (Entry, error) {
-	data, err := json.Marshal(o)
+// Entry returns the command as an entry that lacks only its tick.
+func (cmd *Command) Entry() (Entry, error) {
+	data, err := json.Marshal(cmd)
 	if err == nil && len(data) > MaxCommandSize {
 		err = fmt.Errorf("the request takes %d bytes, over the limit of %d", len(data), MaxCommandSize)
 	}
-	return Entry{Kind: Request, Player: o.Player, Data: string(data)}, err
+	return Entry{Kind: Request, Player: cmd.Player, Data: string(data)}, err
 }
 
-// SetOnResult names a function to be given each order's outcome, every time that its tick is run.
-func (m *Match) SetOnResult(onResult func(CommandResult)) { m.onResult = onResult }
+// CommandResults returns the result of each of the last tick's commands, in stream order. It is valid until the next Step.
+func (m *Match) CommandResults() []CommandResult { return m.results }
 
-// SetOnEdit names a function to be called before an order changes a body, which must then be simulated here.
+// SetOnEdit names a function to be called before a command changes a body, which must then be simulated here.
 func (m *Match) SetOnEdit(onEdit func(physics.BodyID)) { m.onEdit = onEdit }
 
 func (m *Match) beforeEdit(body physics.BodyID) {
@@ -73,21 +72,25 @@ func (m *Match) beforeEdit(body physics.BodyID) {
 	}
 }
 
-// execute carries out an order. It is safe on any entry.
-func (m *Match) execute(e Entry) {
-	o := Command{Player: e.Player}
-	err := cmp.Or(json.Unmarshal([]byte(e.Data), &o), o.Request.Check())
+// execute runs an entry's command. It is safe on any data.
+//
+// The server too decodes the entry, rather than keep the Command that it encoded. JSON does not
+// preserve every bit (it omits a vector of negative zeros), and all nodes must run the same command.
+func (m *Match) execute(e Entry) CommandResult {
+	cmd := Command{Player: e.Player}
+	err := json.Unmarshal([]byte(e.Data), &cmd)
 	if err == nil {
-		err = m.dispatch(&o)
+		err = cmd.Request.Check()
 	}
-	if m.onResult != nil {
-		m.onResult(CommandResult{m.Tick(), m.commands, o.Request.Body, err})
+	if err == nil {
+		err = m.dispatch(&cmd)
 	}
-	m.commands++
+	body := cmd.Request.Body
+	return CommandResult{Body: body, Temporary: err == nil && m.IsTemporary(body), Err: err}
 }
 
-func (m *Match) dispatch(o *Command) error {
-	r := &o.Request
+func (m *Match) dispatch(cmd *Command) error {
+	r := &cmd.Request
 	switch {
 	case r.Action == manager.Configure:
 		gravity, err := property.Decode[property.Vector](r.Value)
@@ -96,42 +99,42 @@ func (m *Match) dispatch(o *Command) error {
 		}
 		return m.world.SetGravity(vec.Vec3(gravity))
 	case r.Action == manager.Drag:
-		return m.drag(o)
+		return m.drag(cmd)
 	case r.Action == manager.Spawn && r.Body == 0:
-		return m.spawnShape(o)
+		return m.spawnShape(cmd)
 	}
 	def, ok := m.world.Def(r.Body)
 	switch {
 	case !ok:
 		return fmt.Errorf("there is no body %d", r.Body)
-	case !m.InScope(o, r.Body, o.Scope):
-		return fmt.Errorf("the body no longer counts as %s", o.Scope)
+	case !m.InScope(cmd, r.Body, cmd.Scope):
+		return fmt.Errorf("the body no longer counts as %s", cmd.Scope)
 	}
 	switch r.Action {
 	case manager.Teleport, manager.Edit, manager.SetState:
-		return m.edit(o, def)
+		return m.edit(cmd, def)
 	case manager.Impulse, manager.Force, manager.AddForce:
-		return m.push(o, &def)
+		return m.push(cmd, &def)
 	case manager.RemoveForce:
 		return m.removeForce(r)
 	case manager.Spawn:
-		return m.spawnCopy(o, def)
+		return m.spawnCopy(cmd, def)
 	case manager.Remove:
 		return m.world.Remove(r.Body)
 	case manager.Grab, manager.Fly:
-		return m.startHold(o, &def)
+		return m.startHold(cmd, &def)
 	case manager.Release:
-		return m.release(o)
+		return m.release(cmd)
 	case manager.Grant:
-		return m.grant(o)
+		return m.grant(cmd)
 	case manager.Revoke:
 		return m.revoke(r.Body)
 	}
 	return fmt.Errorf("%s changes nothing", r.Action)
 }
 
-func (m *Match) edit(o *Command, def physics.BodyDef) error {
-	r, before := &o.Request, def
+func (m *Match) edit(cmd *Command, def physics.BodyDef) error {
+	r, before := &cmd.Request, def
 	if r.Action == manager.Teleport {
 		def.Position, def.Rotation = r.Position, cmp.Or(r.Rotation, def.Rotation)
 		def.Velocity, def.AngularVelocity = vec.Vec3{}, vec.Vec3{}
@@ -144,7 +147,7 @@ func (m *Match) edit(o *Command, def physics.BodyDef) error {
 		return err
 	}
 	if needsSpace(&before, &def) {
-		if err := m.claimSpace(o, &def, r.Body); err != nil {
+		if err := m.claimSpace(cmd, &def, r.Body); err != nil {
 			return err
 		}
 	}
@@ -152,8 +155,8 @@ func (m *Match) edit(o *Command, def physics.BodyDef) error {
 	return m.world.Edit(r.Body, func(d *physics.BodyDef) { *d = def })
 }
 
-func (m *Match) push(o *Command, def *physics.BodyDef) error {
-	w, r := m.world, &o.Request
+func (m *Match) push(cmd *Command, def *physics.BodyDef) error {
+	w, r := m.world, &cmd.Request
 	if def.Motion != physics.Dynamic {
 		return fmt.Errorf("the body is %v, so no force moves it", def.Motion)
 	}
@@ -168,8 +171,8 @@ func (m *Match) push(o *Command, def *physics.BodyDef) error {
 			}
 		}
 	}
-	if !(total <= o.Limit) {
-		return fmt.Errorf("that makes %.6g %s on the body, and the quota is %.6g", total, unit, o.Limit)
+	if !(total <= cmd.Limit) {
+		return fmt.Errorf("that makes %.6g %s on the body, and the quota is %.6g", total, unit, cmd.Limit)
 	}
 	if err := checkWithin(r.At, def); err != nil {
 		return err

@@ -20,14 +20,13 @@ type Match struct {
 	joined, left []Player
 	events       []Event
 	restarting   bool
-	commands     int // how many have been executed or refused
+	results      []CommandResult
 	err          error
 
 	history     *physics.History // nil unless it keeps one
 	scratch     []byte
 	moving      []Controller
 	onConfirmed func(Entry)
-	onResult    func(CommandResult)
 	onEdit      func(physics.BodyID)
 	pastWorld   func(player uint16) *physics.World
 }
@@ -68,9 +67,9 @@ func (m *Match) Step(entries []Entry) error {
 	m.joined = m.joined[:0]
 	m.left = m.left[:0]
 	m.events = m.events[:0]
+	m.results = m.results[:0]
 	m.err = nil
 	m.restarting = false
-	m.commands = 0
 	if HasRebase(entries) {
 		m.world.Rebase()
 	}
@@ -108,7 +107,7 @@ func (m *Match) apply(e Entry) {
 			m.resumeGrants(e.Player, e.Data)
 		}
 	case Request:
-		m.execute(e)
+		m.results = append(m.results, m.execute(e))
 	case Leave:
 		m.leave(e.Player)
 	case Disconnect:

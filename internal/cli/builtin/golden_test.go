@@ -110,6 +110,11 @@ func playGolden(t *testing.T, name string) (digest uint64) {
 		if err := m.Step(entries); err != nil {
 			t.Fatal(err)
 		}
+		for _, result := range m.CommandResults() {
+			if result.Err != nil {
+				t.Errorf("the request on tick %d was refused: %v", m.Tick()-1, result.Err)
+			}
+		}
 		digest = (digest<<5 | digest>>59 ^ m.Hash()) * 0x9e3779b97f4a7c15
 		touched = touched || len(m.World().ContactEvents()) > 0
 		slept = slept || countAsleep(m.World()) > 0

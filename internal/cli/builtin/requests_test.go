@@ -36,7 +36,7 @@ var goldenRequests = []struct {
 	{2, `{"action": "revoke"}`},
 }
 
-// requestEntries returns the request that is due, if any is. Each must be granted.
+// requestEntries returns the request that is due, if any is.
 func requestEntries(t testing.TB, m *match.Match) []match.Entry {
 	i := int(m.Tick())/5 - 1
 	if m.Tick()%5 != 0 || i < 0 || i >= len(goldenRequests) {
@@ -50,11 +50,6 @@ func requestEntries(t testing.TB, m *match.Match) []match.Entry {
 	if order.Request.Action == manager.Fly {
 		order.Request.Body = m.Controllers()[0].Body
 	}
-	m.SetOnResult(func(o match.CommandResult) {
-		if o.Err != nil {
-			t.Errorf("%s: %v", goldenRequests[i].json, o.Err)
-		}
-	})
 	entry := must(order.Entry())(t)
 	entry.Tick = m.Tick()
 	return []match.Entry{entry}
@@ -73,9 +68,8 @@ func FuzzOrders(f *testing.F) {
 	joins := []match.Entry{{Kind: match.Join, Player: 1}, {Kind: match.Join, Player: 2}}
 	f.Fuzz(func(t *testing.T, order string) {
 		m, twin := must(match.Start(stage))(t), must(match.Start(stage))(t)
-		var outcome match.CommandResult
-		m.SetOnResult(func(o match.CommandResult) { outcome = o })
 		_, _ = m.Step(append(joins[:2:2], match.Entry{Kind: match.Request, Player: 1, Data: order})), twin.Step(joins)
+		outcome := m.CommandResults()[0]
 		if outcome.Err != nil && m.Hash() != twin.Hash() {
 			t.Fatalf("refused with %q, it changed the hash", outcome.Err)
 		}

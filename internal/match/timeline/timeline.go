@@ -30,10 +30,11 @@ type Result struct {
 	Tick     physics.Tick
 	Entries  []match.Entry
 	Events   []match.Event
-	Err      error  // from the rules
-	Keyframe []byte // of the tick's start, if it was a rebase
-	Hash     uint64 // of the tick's end, if that is a checkpoint; otherwise 0
-	Inexact  bool   // more than Entries decided it, so that another run may differ
+	Commands []match.CommandResult // one for each Request entry, in order
+	Err      error                 // from the rules
+	Keyframe []byte                // of the tick's start, if it was a rebase
+	Hash     uint64                // of the tick's end, if that is a checkpoint; otherwise 0
+	Inexact  bool                  // more than Entries decided it, so that another run may differ
 }
 
 type frame struct {
@@ -163,6 +164,7 @@ func (t *Timeline) Step() *Result {
 	}
 	f.Err = t.match.Step(entries)
 	f.Events = append(f.Events[:0], t.match.Events()...)
+	f.Commands = append(f.Commands[:0], t.match.CommandResults()...)
 	t.stale = tick + 1
 	if every := t.options.HashEvery; every > 0 && t.stale%every == 0 {
 		if len(t.checkpoints) == checkpointsKept {

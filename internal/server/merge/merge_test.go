@@ -85,8 +85,8 @@ func merged(t *testing.T, m *match.Match, sc *scene.Scene) (*match.Match, *Repor
 }
 
 func command(m *match.Match, r manager.Request) {
-	m.SetOnResult(func(o match.CommandResult) { check(o.Err) })
 	check(m.Step([]match.Entry{must((&match.Command{Request: r, Player: 1, TokenName: "Ada", Limit: 1000}).Entry())}))
+	check(m.CommandResults()[0].Err)
 }
 
 func bodyNamed(m *match.Match, name string) physics.Body {

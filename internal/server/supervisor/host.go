@@ -10,9 +10,6 @@ import (
 	"github.com/entrain/entrain/scene"
 )
 
-// HallOf returns a *sector.Server as a Hall, at no cost. Package sector sets it, and so exports none of this.
-var HallOf func(server any) Host
-
 // Host is a server, as its steward sees it.
 type Host interface {
 	// Register names the sectors that may be asked for, the default first. A client waits for one that is not open.

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/client"
+	core "github.com/entrain/entrain/internal/server"
 	"github.com/entrain/entrain/internal/server/supervisor"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/scene"
@@ -124,7 +125,7 @@ func (w *testWorld) boot(i int) (err error) {
 	w.must(err)
 	config := w.config
 	config.Self = supervisor.Member{ID: s.id, Address: s.address}
-	s.supervisor, err = supervisor.New(supervisor.HallOf(s.core), config, w.scenes)
+	s.supervisor, err = supervisor.New((*core.Server)(s.core).Supervised(), config, w.scenes)
 	if err == nil {
 		err = s.supervisor.Begin(context.Background(), s.now)
 	}

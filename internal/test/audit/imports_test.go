@@ -64,7 +64,7 @@ func (l layers) name(pkg string) string {
 
 // stateMachines get time and datagrams from their caller, so they import no I/O.
 var (
-	stateMachines = []string{"internal/server/supervisor", "internal/server/handoff", "internal/server/save", "sector", "client", "internal/netcode/wire", "internal/net/link", "internal/match/timeline", "internal/netcode/clock", "internal/netcode/mode", "internal/netcode/rollback", "internal/netcode/statesync", "internal/netcode/delta"}
+	stateMachines = []string{"internal/server", "internal/server/requests", "internal/server/supervisor", "internal/server/handoff", "internal/server/save", "sector", "client", "internal/netcode/wire", "internal/net/link", "internal/match/timeline", "internal/netcode/clock", "internal/netcode/mode", "internal/netcode/rollback", "internal/netcode/statesync", "internal/netcode/delta"}
 	inputOutput   = []string{"net", "net/http", "os", "os/exec", "syscall"}
 )
 

@@ -2,6 +2,7 @@ package testbed
 
 import (
 	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/server"
 	"github.com/entrain/entrain/internal/server/handoff"
 	"github.com/entrain/entrain/internal/server/supervisor"
 	"github.com/entrain/entrain/internal/worldsync"
@@ -11,7 +12,7 @@ import (
 )
 
 // BuildAt builds a sector whose world starts at a given tick. The sector is not yet open.
-func BuildAt(server *sector.Server, sc *scene.Scene, tick physics.Tick) (supervisor.Sector, error) {
+func BuildAt(s *sector.Server, sc *scene.Scene, tick physics.Tick) (supervisor.Sector, error) {
 	stage, err := match.OpenStage(sc)
 	if err != nil {
 		return nil, err
@@ -21,5 +22,5 @@ func BuildAt(server *sector.Server, sc *scene.Scene, tick physics.Tick) (supervi
 		return nil, err
 	}
 	worldsync.Of(match.World()).SetTick(int64(tick))
-	return supervisor.HallOf(server).Build(sc, match, &handoff.Roster{})
+	return (*server.Server)(s).Supervised().Build(sc, match, &handoff.Roster{})
 }

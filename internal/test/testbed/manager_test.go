@@ -10,9 +10,9 @@ import (
 
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/friend"
 	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/internal/net/netsim"
+	"github.com/entrain/entrain/internal/server"
 	"github.com/entrain/entrain/internal/test/testbed"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
@@ -196,16 +196,16 @@ func TestReadingKeepsToInterest(t *testing.T) {
 func TestAnAnswerWaitsForTheStore(t *testing.T) {
 	r := managedRig(t, penIn(scene.Authoritative), manager.Edit)
 	a := r.requester(client.Config{}, nearby)
-	friend.MarkSaved(r.Sector, 0)
+	(*server.Sector)(r.Sector).MarkSaved(0)
 	number := a.send(set("bodies/4/mass", "30"))
 	r.run(2 * time.Second)
 	tick := r.Journal()[slices.IndexFunc(r.Journal(), func(e match.Entry) bool { return e.Kind == match.Request })].Tick
-	friend.MarkSaved(r.Sector, int64(tick))
+	(*server.Sector)(r.Sector).MarkSaved(tick)
 	r.run(time.Second)
 	if len(a.answers) > 0 {
 		t.Fatalf("answered before its tick was saved: %+v", a.answers)
 	}
-	friend.MarkSaved(r.Sector, int64(tick+1))
+	(*server.Sector)(r.Sector).MarkSaved(tick + 1)
 	if answer := a.answer(number); !answer.Granted || !answer.Saved || answer.Tick != tick {
 		t.Errorf("the answer is %+v", answer)
 	}

@@ -7,9 +7,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/entrain/entrain/internal/friend"
 	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/net/link"
 	"github.com/entrain/entrain/internal/netcode/delta"
+	"github.com/entrain/entrain/internal/server"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -71,13 +72,13 @@ func (b *Bed) compareStates(nodes []*Node) error {
 
 // viewOf returns where a client looks. Only the server knows what the game and a spectator have asked
 // for, but it is not trusted with the rest: a player's own bodies and their surroundings are added.
-func (b *Bed) viewOf(n *Node, server *capture) delta.View {
+func (b *Bed) viewOf(n *Node, truth *capture) delta.View {
 	if b.interestRadius == 0 {
 		return delta.View{}
 	}
-	view := friend.View(b.Server, n.Addr).(delta.View)
+	view := (*server.Server)(b.Server).ViewOf(link.Addr(n.Addr))
 	for body := range b.Sector.Match().Controls(n.Player()) {
-		if t := server.find(uint64(body)); t != nil {
+		if t := truth.find(uint64(body)); t != nil {
 			view.Regions = append(view.Regions, delta.Region{Center: t.Pose.Position, Radius: b.interestRadius})
 		}
 	}

@@ -1,4 +1,4 @@
-package sector
+package server
 
 import (
 	"cmp"
@@ -10,10 +10,12 @@ import (
 	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/internal/netcode/clock"
 	"github.com/entrain/entrain/internal/netcode/delta"
+	"github.com/entrain/entrain/internal/netcode/mode"
 	"github.com/entrain/entrain/internal/netcode/rollback"
 	"github.com/entrain/entrain/internal/netcode/statesync"
 	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/internal/server/handoff"
+	"github.com/entrain/entrain/internal/server/requests"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/vec"
 )
@@ -21,76 +23,66 @@ import (
 const (
 	defaultLateWindow = 250 * time.Millisecond
 	defaultCapacity   = 64    // for players, and for spectators
-	defaultBudget     = 64000 // bytes a second
+	defaultBandwidth  = 64000 // bytes a second, for each client
 	defaultLagLimit   = 500 * time.Millisecond
 	gameUpdateRate    = 60
 	casualUpdateRate  = 10
 	maxRegions        = 64
 )
 
-var modes = map[scene.Mode]wire.Mode{scene.Authoritative: wire.Authoritative, scene.Relay: wire.Relay}
-
-func startSector(server *Server, now time.Duration, sc *scene.Scene) (*Sector, error) {
-	stage, err := match.OpenStage(sc)
-	if err != nil {
-		return nil, err
-	}
-	match, err := match.Start(stage)
-	if err != nil {
-		return nil, err
-	}
-	s, err := newSector(server, sc, match)
-	if err == nil {
-		s.origin = now
-	}
-	return s, err
-}
+var wireModes = map[scene.Mode]wire.Mode{scene.Rollback: wire.Rollback, scene.Authoritative: wire.Authoritative, scene.Relay: wire.Relay}
 
 // newSector takes its world, game and engine from the match, and all else from the scene. It changes nothing in the server.
-func newSector(server *Server, given *scene.Scene, m *match.Match) (s *Sector, err error) {
-	sc, stage := new(*given), m.Stage()
-	name, engine, _ := stage.Engine() // whoever made the match has found it
-	sc.Engine = name
+func newSector(server *Server, given *scene.Scene, m *match.Match) (*Sector, error) {
+	stage, rules := m.Stage(), m.Rules()
+	engineName, engineInfo, _ := stage.Engine() // whoever made the match has found it
+	sc := new(*given)
+	sc.Engine = engineName
 	if err := sc.CheckSettings(); err != nil {
 		return nil, err
 	}
-	rules, tickRate := stage.Rules(), m.World().Settings().TickRate
-	s = &Sector{
-		server: server, startTick: m.Tick(), rosterLog: rosterLog{roster: &handoff.Roster{}}, art: sc.Art, rate: clock.Rate(tickRate),
+	tickRate := m.World().Settings().TickRate
+	s := &Sector{
+		server: server, art: sc.Art, rate: clock.Rate(tickRate), startTick: m.Tick(), roster: rosterLog{current: &handoff.Roster{}},
 		maxPlayers: cmp.Or(sc.MaxPlayers, defaultCapacity), maxSpectators: max(cmp.Or(sc.MaxSpectators, defaultCapacity), 0),
 	}
 	s.offer = wire.Offer{
 		Sector: sc.Name, Scene: sc.Name, Game: rules.Name(), GameVersion: rules.Version(), Fingerprint: rules.Fingerprint(),
-		Mode: modes[sc.ServedMode()], Casual: sc.Updates.Profile == scene.CasualProfile, TickRate: tickRate,
+		Engine: engineName, EngineVersion: engineInfo.Version,
+		Mode: wireModes[sc.ServedMode()], Casual: sc.Updates.Profile == scene.CasualProfile, TickRate: tickRate,
 		LateWindow: wholeMillis(cmp.Or(sc.LateWindow, defaultLateWindow)), InputDelay: wholeMillis(sc.InputDelay),
 	}
-	s.offer.Engine, s.offer.EngineVersion = name, engine.Version
 	s.scene, s.offer.SceneHash = stage.Encode()
 	if len(s.scene) > wire.MaxSceneSize {
 		return nil, fmt.Errorf("scene %q takes %d MiB to download, over the limit of %d", sc.Name, len(s.scene)>>20, wire.MaxSceneSize>>20)
 	}
-	if s.offer.Mode != wire.Rollback {
-		s.offer.Outline = rules.Schema()
-		s.source, err = statesync.NewServer(m, stateSettings(sc, tickRate))
-		if err != nil {
-			return nil, err
-		}
-		s.netcode = s.source
-		s.openDesk(sc)
-		return s, nil
+	var err error
+	s.netcode, err = s.startMode(sc, m)
+	if err != nil {
+		return nil, err
 	}
-	for _, p := range rules.Parts() {
-		if p.Role == match.ServerOnly {
-			return nil, fmt.Errorf("scene %q: game %q has the server-only state %q, but in rollback mode every client holds all state",
-				sc.Name, rules.Name(), p.Name)
-		}
-	}
-	s.netcode = rollback.NewServer(m, rollback.NewTiming(tickRate, s.offer.LateWindow), server.config.FullRollback)
-	s.openDesk(sc)
+	config := &server.config
+	s.manager = requests.New(managedSector{s}, sc, requests.Config{Verify: config.Verify, Policy: config.Policy, Stopwatch: config.Stopwatch})
 	return s, nil
 }
 
-// wholeMillis rounds up to what an offer can say.
+// startMode is the only place where a sector asks which mode it is in.
+func (s *Sector) startMode(sc *scene.Scene, m *match.Match) (mode.Server, error) {
+	rules := m.Rules()
+	if s.offer.Mode != wire.Rollback {
+		s.offer.Outline = rules.Schema()
+		return statesync.NewServer(m, stateSettings(sc, s.offer.TickRate))
+	}
+	for _, part := range rules.Parts() {
+		if part.Role == match.ServerOnly {
+			return nil, fmt.Errorf("scene %q: game %q has the server-only state %q, but in rollback mode every client holds all state",
+				sc.Name, rules.Name(), part.Name)
+		}
+	}
+	return rollback.NewServer(m, rollback.NewTiming(s.offer.TickRate, s.offer.LateWindow), s.server.config.FullRollback), nil
+}
+
+// wholeMillis rounds up to the precision of an offer.
 func wholeMillis(d time.Duration) time.Duration {
 	return (d + time.Millisecond - 1).Truncate(time.Millisecond)
 }
@@ -102,16 +94,16 @@ func stateSettings(sc *scene.Scene, tickRate int) statesync.Settings {
 	}
 	return statesync.Settings{
 		Relay: sc.Mode == scene.Relay, UpdateRate: min(cmp.Or(u.Rate, rate), tickRate),
-		InterestRadius: u.InterestRadius, BytesPerSecond: max(cmp.Or(u.BytesPerSecond, defaultBudget), 0),
+		InterestRadius: u.InterestRadius, BytesPerSecond: max(cmp.Or(u.BytesPerSecond, defaultBandwidth), 0),
 		LagLimit: cmp.Or(u.LagLimit, defaultLagLimit), PassAuthority: !u.KeepAuthority,
 		MaxSpeed: u.MaxSpeed, Bounds: [2]vec.Vec3{u.Lowest, u.Highest},
 	}
 }
 
-// SetUpdateRate changes how many times a second the sector sends state. The tick rate caps it.
+// SetUpdateRate changes how many times a second the sector sends state.
 func (s *Sector) SetUpdateRate(rate int) error {
-	if s.source == nil {
-		return s.sendsNoState()
+	if err := s.checkSendsState(); err != nil {
+		return err
 	}
 	if rate == 0 { // which Check would take for the default
 		return errors.New("the update rate cannot be 0")
@@ -119,39 +111,33 @@ func (s *Sector) SetUpdateRate(rate int) error {
 	if err := (scene.Updates{Rate: rate}).Check(); err != nil {
 		return err
 	}
-	s.source.UpdateRate = min(rate, s.offer.TickRate)
+	s.netcode.SetUpdatesPerSecond(min(rate, s.offer.TickRate))
 	return nil
 }
 
-// Region is a sphere in the world.
-type Region struct {
-	Center vec.Vec3
-	Radius float32
-}
-
-// SetInterest has a player told of what lies in up to 64 regions, as well as of
-// what is near their bodies. It matters only if the scene limits interest.
-func (s *Sector) SetInterest(player game.PlayerID, regions ...Region) error {
-	if s.source == nil {
-		return s.sendsNoState()
+// SetInterest adds regions to a player's area of interest. It keeps the slice.
+func (s *Sector) SetInterest(player game.PlayerID, regions []delta.Region) error {
+	if err := s.checkSendsState(); err != nil {
+		return err
 	}
-	if _, ok := s.Match().Player(player); !ok {
+	if _, ok := (*game.Match)(s.Match()).Player(player); !ok {
 		return fmt.Errorf("sector %q has no player %d", s.Name(), player)
 	}
 	if len(regions) > maxRegions {
 		return fmt.Errorf("there are %d regions; the limit is %d", len(regions), maxRegions)
 	}
-	spheres := make([]delta.Region, len(regions))
 	for i, r := range regions {
-		spheres[i] = delta.Region(r)
 		if !r.Center.Finite() || !vec.Finite(r.Radius) || r.Radius < 0 {
 			return fmt.Errorf("region %d is %v; it must be finite, with a radius that is not negative", i, r)
 		}
 	}
-	s.source.SetRegions(uint16(player), spheres)
+	s.netcode.SetRegions(uint16(player), regions)
 	return nil
 }
 
-func (s *Sector) sendsNoState() error {
-	return fmt.Errorf("sector %q is in rollback mode, which sends every client all inputs and no state", s.Name())
+func (s *Sector) checkSendsState() error {
+	if s.netcode.UpdatesPerSecond() == 0 {
+		return fmt.Errorf("sector %q is in %v mode, which sends every client all inputs and no state", s.Name(), s.offer.Mode)
+	}
+	return nil
 }

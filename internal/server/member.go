@@ -1,0 +1,188 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/net/link"
+	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/delta"
+	"github.com/entrain/entrain/internal/netcode/mode"
+	"github.com/entrain/entrain/internal/netcode/wire"
+)
+
+var (
+	// reportLimit is several times the rate that a real client can reach.
+	reportLimit = clock.Limit{Interval: time.Millisecond, Burst: 5000}
+	// controllersLimit is how often a light client's controllers are compared with those last sent.
+	controllersLimit = clock.Limit{Interval: 100 * time.Millisecond, Burst: 1}
+	// viewpointLimit is how often a spectator's right to any viewpoint is checked, since a token may expire.
+	viewpointLimit = clock.Limit{Interval: time.Second, Burst: 1}
+)
+
+// member is a session that has joined its sector, as a player or a spectator.
+type member struct {
+	session  *session
+	sector   *Sector
+	player   *player // nil for a spectator
+	inbox    *mode.Inbox
+	downlink mode.Downlink
+	desync   desyncCheck
+
+	light       bool               // it does not simulate
+	controllers []match.Controller // as last sent to a light client
+
+	reportRate, messageRate           clock.Bucket
+	controllerChecks, viewpointChecks clock.Bucket
+}
+
+// startMember connects a session to its sector's mode, and welcomes it. P is nil for a spectator.
+func startMember(now time.Duration, ses *session, p *player, light bool) {
+	s := ses.sector
+	m := &member{session: ses, sector: s, player: p, light: light}
+	welcome := wire.Welcome{Art: s.art.Index(), Time: s.time(now), StartTick: s.startTick}
+	var inputs *mode.InputSource
+	if p == nil {
+		s.spectators = append(s.spectators, ses)
+	} else {
+		p.session = ses
+		inputs = &p.inputs
+		welcome.Player = uint16(p.ID)
+		welcome.Token = p.token
+	}
+	m.inbox = mode.NewInbox(s.netcode, s.rate, inputs, &s.server.inputs)
+	m.downlink = s.netcode.Connect(welcome.Time, mode.Connection{Peer: ses, Inbox: m.inbox, Player: welcome.Player, Light: light})
+	ses.member = m
+	m.checkViewpoint(now)
+	ses.Queue(&welcome)
+	if p != nil && p.portalRefusal != "" {
+		ses.Queue(&wire.PortalRefusal{Reason: p.portalRefusal})
+		p.portalRefusal = ""
+	}
+}
+
+func (m *member) close() {
+	m.downlink.Close()
+	if m.player != nil {
+		m.player.session = nil
+		return
+	}
+	m.sector.spectators = slices.DeleteFunc(m.sector.spectators, func(other *session) bool { return other == m.session })
+}
+
+// receiveReport takes an unreliable payload: the client's inputs and acknowledgements.
+func (m *member) receiveReport(now time.Duration, payload []byte) {
+	server := m.sector.server
+	if !m.reportRate.Take(now, reportLimit) {
+		server.stats.Refused++
+		return
+	}
+	if err := wire.Parse(payload, &server.report); err != nil {
+		server.stats.Malformed++
+		return
+	}
+	m.inbox.Receive(m.sector.time(now), &server.report)
+	m.downlink.Receive(m.sector.time(now), &server.report)
+}
+
+// handle acts on a message that only a member may send. An error refuses the client.
+func (m *member) handle(now time.Duration, message wire.Message) error {
+	switch message := message.(type) {
+	case *wire.Custom:
+		if m.player != nil {
+			return m.receiveCustom(now, message)
+		}
+	case *wire.Diagnosis:
+		m.desync.finish(m, message)
+		return nil
+	default:
+		if m.downlink.Handle(message) {
+			if alarm, ok := message.(*wire.Desync); ok {
+				m.desync.start(now, m, alarm)
+			}
+			return nil
+		}
+	}
+	return outOfTurn(message)
+}
+
+// receiveCustom takes one of the game's own messages.
+func (m *member) receiveCustom(now time.Duration, message *wire.Custom) error {
+	if !m.messageRate.Take(now, wire.MessageLimit.WithJitter(wire.Timeout)) {
+		return errors.New("the client sent messages faster than the limit")
+	}
+	value, part, err := message.Value(m.sector.rules())
+	if err != nil {
+		return err
+	}
+	if !part.FromPlayers {
+		return fmt.Errorf("only the server may send the message %q", part.Name)
+	}
+	m.emit(Event{Kind: Message, Name: part.Name, Value: value})
+	if part.Relayed {
+		message.From = uint16(m.player.ID)
+		message.Name = m.player.Name
+		m.sector.broadcast(message)
+	}
+	return nil
+}
+
+// send sends the updates that are due.
+func (m *member) send(now time.Duration) {
+	m.checkViewpoint(now)
+	m.downlink.Send(m.sector.time(now))
+	if m.light && m.player != nil && m.controllerChecks.Take(now, controllersLimit) {
+		m.sendControllers()
+	}
+}
+
+// deadline returns the server's time by which send should next be called.
+func (m *member) deadline() time.Duration {
+	deadline := m.downlink.Deadline()
+	if deadline == clock.Never {
+		return clock.Never
+	}
+	return m.sector.origin + deadline
+}
+
+// checkViewpoint lets a spectator who may read everything choose any viewpoint.
+func (m *member) checkViewpoint(now time.Duration) {
+	if m.player == nil && m.sector.netcode.LimitsInterest() && m.viewpointChecks.Take(now, viewpointLimit) {
+		m.downlink.AllowAnyViewpoint(m.session.requests.MayViewAnywhere())
+	}
+}
+
+// sendControllers tells a light client what it controls, since it has no match to find that in.
+func (m *member) sendControllers() {
+	var controllers []match.Controller
+	for _, c := range m.sector.Match().Controllers() {
+		if c.Player == uint16(m.player.ID) {
+			controllers = append(controllers, match.Controller{Body: c.Body, Number: c.Number, Scheme: c.Scheme})
+		}
+	}
+	if !slices.Equal(controllers, m.controllers) {
+		m.controllers = controllers
+		m.session.Queue(&wire.Controllers{Controllers: controllers})
+	}
+}
+
+// emit reports an event about this client.
+func (m *member) emit(e Event) {
+	if m.player != nil {
+		e.Player = m.player.Player.Player
+	}
+	m.sector.emit(e)
+}
+
+// ViewOf returns what the last update covered for the newest member at an address. The lab checks the client against it.
+func (s *Server) ViewOf(addr link.Addr) delta.View {
+	for _, ses := range slices.Backward(s.sessions) {
+		if ses.member != nil && ses.conn.Addr() == addr {
+			return ses.member.downlink.View()
+		}
+	}
+	return delta.View{}
+}
