@@ -59,7 +59,7 @@ type Client struct {
 	conn  connection
 	route route
 
-	// These outlive a session, so that a reconnection needs less and shows the last picture.
+	// These outlive a connection, so that a reconnection downloads less and keeps drawing the last frame.
 	offer    *wire.Offer
 	rules    *match.Rules
 	stage    *match.Stage // nil for a light client
@@ -178,7 +178,8 @@ func (c *Client) Advance(now time.Duration, send func(datagram []byte)) {
 	c.fail(netcode.Advance(now, times))
 	c.collectGameEvents()
 	if c.status == Joining && c.hasPlayer() {
-		c.status, c.route.redirects = Playing, 0
+		c.status = Playing
+		c.route.redirects = 0
 	}
 }
 
@@ -222,7 +223,8 @@ func (c *Client) failOnPanic(p *panics.Panic) {
 // fail closes the client with its first error. It ignores nil.
 func (c *Client) fail(err error) {
 	if err != nil && c.status != Closed {
-		c.status, c.err = Closed, err
+		c.status = Closed
+		c.err = err
 		c.conn.goodbye = c.conn.link.Close(err.Error())
 		c.gameEvents.Abandon()
 		c.failRequests(c.err)

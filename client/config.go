@@ -3,8 +3,6 @@ package client
 import (
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/entrain/entrain/internal/limits"
@@ -44,7 +42,7 @@ type Config struct {
 	// Repeats sends each input this many extra times, up to 8, for a link that
 	// loses much. Zero is 2 in authoritative mode, and otherwise none.
 	Repeats int
-	// Blend is how long a correction takes to fade from the picture. Zero takes
+	// Blend is how long a correction takes to fade from the drawn poses. Zero takes
 	// the sector's profile; a negative time shows corrections at once.
 	Blend time.Duration
 
@@ -62,7 +60,7 @@ type Config struct {
 	Remote Remote
 	// AimAtAvatar extrapolates to the tick of the player's avatar, not to the server's present.
 	AimAtAvatar bool
-	// MaxExtrapolation is how far past its last update a body is carried. Zero is 300 ms.
+	// MaxExtrapolation is how far past its last update a body is extrapolated. Zero is 300 ms.
 	MaxExtrapolation time.Duration
 	// Prediction is which bodies the client runs ahead of the server.
 	Prediction Prediction
@@ -100,61 +98,4 @@ func (c *Config) check() error {
 		return fmt.Errorf("the remote setting is %v and the prediction %v", c.Remote, c.Prediction)
 	}
 	return wire.CheckName(c.Name)
-}
-
-// Remote is a way to show a body that the client does not predict.
-type Remote uint8
-
-// The ways. Jointed and soft bodies are interpolated, whatever the default.
-const (
-	Snap        Remote = iota + 1 // at its latest state
-	Linear                        // carried on at its velocity
-	Quadratic                     // carried on at its velocity and acceleration
-	Interpolate                   // on a curve between updates, a little in the past
-	Simulate                      // by the client's own physics, corrected past the tolerance
-)
-
-var remoteNames = []string{"default", "snap", "linear", "quadratic", "interpolate", "simulate"}
-
-func (r Remote) String() string { return nameOf(remoteNames, r) }
-
-// UnmarshalText reads a name that String gives.
-func (r *Remote) UnmarshalText(text []byte) error { return parseName(remoteNames, text, r) }
-
-// Prediction says which bodies a client runs ahead of the server.
-type Prediction uint8
-
-// The reaches of prediction. In relay mode a client owns its bodies, unless it
-// predicts nothing; then the server simulates them.
-const (
-	PredictAvatar  Prediction = iota // those that the player controls
-	PredictTouched                   // and the loose ones that those touch
-	PredictNothing
-)
-
-var predictionNames = []string{"avatar", "touched", "off"}
-
-func (p Prediction) String() string { return nameOf(predictionNames, p) }
-
-// UnmarshalText reads a name that String gives.
-func (p *Prediction) UnmarshalText(text []byte) error { return parseName(predictionNames, text, p) }
-
-func (p Prediction) onWire() wire.Prediction {
-	return [...]wire.Prediction{PredictAvatar: wire.PredictOwn, PredictTouched: wire.PredictTouched, PredictNothing: wire.PredictNothing}[p]
-}
-
-func nameOf[N ~uint8](names []string, n N) string {
-	if int(n) >= len(names) {
-		return fmt.Sprintf("unknown (%d)", uint8(n))
-	}
-	return names[n]
-}
-
-func parseName[N ~uint8](names []string, text []byte, n *N) error {
-	i := slices.Index(names, string(text))
-	if i < 0 {
-		return fmt.Errorf("%q is not one of %s", text, strings.Join(names, ", "))
-	}
-	*n = N(i)
-	return nil
 }

@@ -17,7 +17,7 @@ type SceneCache interface {
 	Store(hash uint64, scene []byte)
 }
 
-// download is a scene on its way. It outlives a session, so that a reconnection goes on from where it was.
+// download is a scene on its way. It outlives a connection, so that a reconnection goes on from where it was.
 type download struct {
 	hash uint64
 	size int
@@ -54,7 +54,8 @@ func (c *Client) receiveScene(now time.Duration, chunk *wire.Chunk) (err error) 
 	if len(d.data) > 0 && chunk.Size != d.size || len(d.data)+len(chunk.Data) > chunk.Size {
 		return fmt.Errorf("the server sent %d bytes of a scene that it says has %d", len(d.data)+len(chunk.Data), chunk.Size)
 	}
-	d.size, d.data = chunk.Size, append(d.data, chunk.Data...)
+	d.size = chunk.Size
+	d.data = append(d.data, chunk.Data...)
 	if len(d.data) < d.size {
 		return nil
 	}
@@ -65,6 +66,7 @@ func (c *Client) receiveScene(now time.Duration, chunk *wire.Chunk) (err error) 
 	if c.config.SceneCache != nil {
 		c.config.SceneCache.Store(d.hash, d.data)
 	}
-	c.download, c.conn.downloading = download{}, false
+	c.download = download{}
+	c.conn.downloading = false
 	return c.join(now)
 }

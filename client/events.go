@@ -1,14 +1,8 @@
 package client
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
-
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/internal/match/timeline"
-	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -25,7 +19,7 @@ const (
 	Message   // From sent Value, a message of the type Name
 	Desynced  // the client's state differed from the server's at Tick, and will be repaired
 	Answered  // the request numbered ID has its answer: Value is a manager.Answer
-	Changed   // the watched property Name has news: Value is a manager.Reading
+	Changed   // the watched property Name has a new value: Value is a manager.Reading
 	Slowed    // to keep up, the client now adds Value, a time.Duration, to its input delay; 0 once it has recovered
 	Skipping  // the client is Value, a time.Duration, behind, and will skip to a fresh keyframe, missing the events between
 	Diagnosed // a desync began at Tick: Value, a string, says what differed
@@ -40,7 +34,7 @@ func (k EventKind) String() string {
 	}[min(k, Barred+1)]
 }
 
-// Event is news for the player.
+// Event is something that the player's program should know of.
 type Event struct {
 	Kind  EventKind
 	ID    uint64 // of one of the game's events
@@ -54,51 +48,12 @@ type Event struct {
 // One update can bring two for each event of several ticks.
 const maxEvents = 1 << 16
 
-// Events returns the news since the last call: the newest 65,536 at most.
+// Events returns the events since the last call: the newest 65,536 at most.
 func (c *Client) Events() []Event {
 	c.collectGameEvents()
 	events := c.events
 	c.events = nil
 	return events
-}
-
-// Send gives the server a message, whose type must be one of the game's. A
-// client may send 10 a second, and 20 at once.
-func (c *Client) Send(message any) error {
-	return c.send(func() (*wire.Custom, *match.Part, error) { return wire.NewCustom(c.rules, message) })
-}
-
-// SendJSON is Send for a caller that lacks the message's type, and knows its name.
-func (c *Client) SendJSON(name string, message json.RawMessage) error {
-	return c.send(func() (*wire.Custom, *match.Part, error) { return wire.NamedCustom(c.rules, name, message) })
-}
-
-func (c *Client) send(pack func() (*wire.Custom, *match.Part, error)) error {
-	if c.err != nil {
-		return c.err
-	}
-	if c.conn.netcode == nil || c.player == 0 {
-		return errors.New("the client is not a player in a sector")
-	}
-	custom, part, err := pack()
-	switch {
-	case err != nil:
-		return err
-	case !part.FromPlayers:
-		return fmt.Errorf("only the server may send the message %q", part.Name)
-	case !c.messages.Take(c.now, wire.MessageLimit):
-		return errors.New("too many messages: the limit is 10 a second")
-	}
-	return c.queue(custom)
-}
-
-func (c *Client) handleCustom(m *wire.Custom) error {
-	value, part, err := m.Value(c.rules)
-	if err != nil {
-		return fmt.Errorf("the server sent a bad message: %w", err)
-	}
-	c.emit(Event{Kind: Message, Name: part.Name, Value: value, From: game.Player{ID: game.PlayerID(m.From), Name: m.Name}})
-	return nil
 }
 
 func (c *Client) collectGameEvents() {

@@ -26,15 +26,15 @@ type Control struct {
 	Input any
 }
 
-// inputs is what the player wants, on its way into the stream.
+// inputs holds the player's inputs until they are sent.
 type inputs struct {
 	pending          []pendingInput
-	lightControllers []match.Controller // a light client's seats
+	lightControllers []match.Controller // a light client has no match to read them from
 	changed          bool               // something was set since the last Advance
 	rate             clock.Bucket
 }
 
-// pendingInput follows the input for one seat.
+// pendingInput is the input for one controller.
 type pendingInput struct {
 	body       physics.BodyID
 	number     uint8
@@ -80,18 +80,20 @@ func (c *Client) SetInput(body physics.BodyID, input any) error {
 	if err != nil {
 		return fmt.Errorf("control scheme %q: %w", scheme.Name, err)
 	}
-	w := c.inputs.pendingFor(controller)
-	if data == w.wanted {
+	p := c.inputs.pendingFor(controller)
+	if data == p.wanted {
 		return nil
 	}
-	if n := len(w.queue); n == maxQueued || n > 0 && (c.status != Playing || scheme.Layout.Similar(w.wanted, data)) {
-		w.queue = w.queue[:n-1]
+	if n := len(p.queue); n == maxQueued || n > 0 && (c.status != Playing || scheme.Layout.Similar(p.wanted, data)) {
+		p.queue = p.queue[:n-1]
 	}
-	w.wanted, w.queue, c.inputs.changed = data, append(w.queue, data), c.status == Playing
+	p.wanted = data
+	p.queue = append(p.queue, data)
+	c.inputs.changed = c.status == Playing
 	return nil
 }
 
-// controllers returns a list that holds the player's seats; scheme tells which those are.
+// controllers returns a list that holds the player's controllers; scheme tells which those are.
 func (c *Client) controllers() []match.Controller {
 	if c.match == nil {
 		return c.inputs.lightControllers
@@ -118,15 +120,16 @@ func (c *Client) controllerOf(body physics.BodyID) (match.Controller, *match.Par
 
 func (in *inputs) pendingFor(controller match.Controller) *pendingInput {
 	for i := range in.pending {
-		if w := &in.pending[i]; w.body == controller.Body && w.number == controller.Number {
-			return w
+		if p := &in.pending[i]; p.body == controller.Body && p.number == controller.Number {
+			return p
 		}
 	}
 	fresh := pendingInput{body: controller.Body, number: controller.Number, scheme: controller.Scheme}
 	// The rules may give a player the body that they had, as after a restart. A key that is held stays held.
 	for i, old := range in.pending {
 		if old.body == controller.Body && old.scheme == controller.Scheme && old.wanted != "" {
-			fresh.wanted, fresh.queue = old.wanted, []string{old.wanted}
+			fresh.wanted = old.wanted
+			fresh.queue = []string{old.wanted}
 			in.pending[i] = fresh
 			return &in.pending[i]
 		}
@@ -135,11 +138,12 @@ func (in *inputs) pendingFor(controller match.Controller) *pendingInput {
 	return &in.pending[len(in.pending)-1]
 }
 
-// forgetSent makes every wish go again, on a new connection.
+// forgetSent makes every input go again, on a new connection.
 func (in *inputs) forgetSent() {
 	for i := range in.pending {
-		w := &in.pending[i]
-		w.queue, w.nextTick = append(w.queue[:0], w.wanted), 0
+		p := &in.pending[i]
+		p.queue = append(p.queue[:0], p.wanted)
+		p.nextTick = 0
 	}
 	in.changed = false
 }
@@ -148,9 +152,9 @@ func (in *inputs) forgetSent() {
 func (c *Client) stampInputs(now time.Duration, first physics.Tick) {
 	in, outbox, netcode := &c.inputs, c.conn.outbox, c.conn.netcode
 	in.changed = false
-	in.pending = slices.DeleteFunc(in.pending, func(w pendingInput) bool {
-		controller, _, ok := c.controllerOf(w.body)
-		return !ok || controller.Scheme != w.scheme || controller.Number != w.number && w.wanted == ""
+	in.pending = slices.DeleteFunc(in.pending, func(p pendingInput) bool {
+		controller, _, ok := c.controllerOf(p.body)
+		return !ok || controller.Scheme != p.scheme || controller.Number != p.number && p.wanted == ""
 	})
 	first = max(first, netcode.FirstOpenTick())
 	for _, controller := range c.controllers() {
@@ -158,18 +162,20 @@ func (c *Client) stampInputs(now time.Duration, first physics.Tick) {
 		if !ok {
 			continue
 		}
-		w := in.pendingFor(controller)
-		if len(w.queue) == 0 && netcode.InputDiffers(controller, w.wanted) {
-			w.queue = append(w.queue, w.wanted)
+		p := in.pendingFor(controller)
+		if len(p.queue) == 0 && netcode.InputDiffers(controller, p.wanted) {
+			p.queue = append(p.queue, p.wanted)
 		}
-		for len(w.queue) > 0 && !outbox.Full() {
-			next := w.queue[0]
-			analog := len(w.queue) == 1 && next != "" && scheme.Layout.Similar(w.sent, next)
-			if analog && !w.analogRate.Take(now, analogLimit) || !in.rate.Take(now, wire.InputLimit) {
+		for len(p.queue) > 0 && !outbox.Full() {
+			next := p.queue[0]
+			analog := len(p.queue) == 1 && next != "" && scheme.Layout.Similar(p.sent, next)
+			if analog && !p.analogRate.Take(now, analogLimit) || !in.rate.Take(now, wire.InputLimit) {
 				break
 			}
-			e := match.Entry{Tick: max(first, w.nextTick), Kind: match.Input, Player: uint16(c.player), Index: controller.Number, Data: next}
-			w.queue, w.sent, w.nextTick = slices.Delete(w.queue, 0, 1), next, e.Tick+1
+			e := match.Entry{Tick: max(first, p.nextTick), Kind: match.Input, Player: uint16(c.player), Index: controller.Number, Data: next}
+			p.queue = slices.Delete(p.queue, 0, 1)
+			p.sent = next
+			p.nextTick = e.Tick + 1
 			c.stats.InputChanges++
 			outbox.Queue(now, e)
 			netcode.PredictInput(e)

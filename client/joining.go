@@ -37,7 +37,7 @@ func (c *Client) sendHello(now time.Duration) error {
 
 // handle acts on a reliable message from the server. An error closes the client.
 func (c *Client) handle(now time.Duration, message wire.Message) error {
-	s := &c.conn
+	conn := &c.conn
 	if c.handleRouting(message) {
 		return nil
 	}
@@ -46,27 +46,29 @@ func (c *Client) handle(now time.Duration, message wire.Message) error {
 		return fmt.Errorf("the server refused: %s", printable(m.Reason))
 	case *wire.Offer:
 		if c.config.Console {
-			c.offer, c.status, c.route.redirects = m, Playing, 0
+			c.offer = m
+			c.status = Playing
+			c.route.redirects = 0
 			return nil
 		}
-		if s.netcode == nil {
+		if conn.netcode == nil {
 			return c.handleOffer(now, m)
 		}
 	case *wire.Chunk:
-		if s.downloading {
+		if conn.downloading {
 			return c.receiveScene(now, m)
 		}
 	case *wire.Welcome:
-		if s.joining && s.netcode == nil {
+		if conn.joining && conn.netcode == nil {
 			return c.handleWelcome(now, m)
 		}
 	case *wire.Controllers:
-		if s.netcode != nil && c.config.Light {
+		if conn.netcode != nil && c.config.Light {
 			c.inputs.lightControllers = m.Controllers
 			return nil
 		}
 	case *wire.Custom:
-		if s.netcode != nil {
+		if conn.netcode != nil {
 			return c.handleCustom(m)
 		}
 	case *wire.Answer:
@@ -76,8 +78,8 @@ func (c *Client) handle(now time.Duration, message wire.Message) error {
 		c.handleReading(manager.Reading(*m))
 		return nil
 	default:
-		if s.netcode != nil {
-			if handled, err := s.netcode.Handle(message); handled {
+		if conn.netcode != nil {
+			if handled, err := conn.netcode.Handle(message); handled {
 				return err
 			}
 		}
@@ -102,7 +104,9 @@ func (c *Client) handleOffer(now time.Duration, offer *wire.Offer) error {
 		return fmt.Errorf("sector %q needs every client to run its engine, but %w", offer.Sector, noEngine)
 	}
 	sameScene := c.offer != nil && c.offer.SceneHash == offer.SceneHash
-	c.offer, c.rules, c.rate = offer, rules, clock.Rate(offer.TickRate)
+	c.offer = offer
+	c.rules = rules
+	c.rate = clock.Rate(offer.TickRate)
 	c.gameEvents.Slack = c.rate.Ticks(eventSlack)
 	c.render.blend = cmp.Or(c.config.Blend, defaultBlend(offer))
 	c.settings.CanSimulate = !rules.SchemaOnly() && noEngine == nil
@@ -148,7 +152,8 @@ func builtIn(offer *wire.Offer, rules *match.Rules) *match.Stage {
 	if !ok {
 		return nil
 	}
-	sc.Physics.TickRate, sc.Engine = offer.TickRate, offer.Engine
+	sc.Physics.TickRate = offer.TickRate
+	sc.Engine = offer.Engine
 	stage, err := match.NewStage(sc, rules)
 	if err != nil {
 		return nil
@@ -160,7 +165,8 @@ func builtIn(offer *wire.Offer, rules *match.Rules) *match.Stage {
 }
 
 func (c *Client) join(now time.Duration) error {
-	c.conn.joining, c.conn.joinedAt = true, now
+	c.conn.joining = true
+	c.conn.joinedAt = now
 	return c.queue(&wire.Join{
 		Name: c.config.Name, Light: c.config.Light, Spectate: c.config.Spectate, NoPortals: c.config.NoPortals,
 		SceneHash: c.offer.SceneHash, Resume: c.player != 0, Token: c.token,
@@ -169,15 +175,20 @@ func (c *Client) join(now time.Duration) error {
 
 func (c *Client) handleWelcome(now time.Duration, m *wire.Welcome) error {
 	if m.Token != c.token || m.Player == 0 || m.StartTick != c.route.startTick || c.route.moved { // a newcomer, perhaps in another match altogether
-		c.match, c.inputs, c.render = nil, inputs{}, renderState{blend: c.render.blend}
+		c.match = nil
+		c.inputs = inputs{}
+		c.render = renderState{blend: c.render.blend}
 		c.gameEvents.Abandon()
 	}
-	c.route.startTick, c.route.moved = m.StartTick, false
-	c.player, c.token, c.art = game.PlayerID(m.Player), m.Token, m.Art
+	c.route.startTick = m.StartTick
+	c.route.moved = false
+	c.player = game.PlayerID(m.Player)
+	c.token = m.Token
+	c.art = m.Art
 	return c.startMode(now, m.Time)
 }
 
-// printable keeps a server's words from steering a terminal.
+// printable replaces the characters with which a server's text could control a terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsGraphic(r) {

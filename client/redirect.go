@@ -33,7 +33,8 @@ func (c *Client) Server() string { return c.route.server }
 func (c *Client) handleRouting(message wire.Message) bool {
 	switch m := message.(type) {
 	case *wire.Redirect:
-		c.conn.redirect, c.conn.leaveAt = m, c.now+min(time.Duration(c.route.redirects)*redirectDelay, time.Second)
+		c.conn.redirect = m
+		c.conn.leaveAt = c.now + min(time.Duration(c.route.redirects)*redirectDelay, time.Second)
 		c.route.redirects++
 	case *wire.Peers:
 		c.route.peers = m.Addresses
@@ -73,7 +74,8 @@ func (c *Client) followRedirect(send func([]byte)) error {
 // tryPeer dials the next server of the cluster, if there is one, or else the same.
 func (c *Client) tryPeer() error {
 	if r := &c.route; len(r.peers) > 0 {
-		r.server, r.peers = r.peers[0], append(r.peers[1:], r.peers[0])
+		r.server = r.peers[0]
+		r.peers = append(r.peers[1:], r.peers[0])
 	}
 	return c.dial()
 }

@@ -3,12 +3,72 @@ package client
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/netcode/statesync"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
+
+// Remote is a way to show a body that the client does not predict.
+type Remote uint8
+
+// The ways. Jointed and soft bodies are interpolated, whatever the default.
+const (
+	Snap        Remote = iota + 1 // at its latest state
+	Linear                        // extrapolated at its velocity
+	Quadratic                     // extrapolated at its velocity and acceleration
+	Interpolate                   // on a curve between updates, a little in the past
+	Simulate                      // by the client's own physics, corrected past the tolerance
+)
+
+var remoteNames = []string{"default", "snap", "linear", "quadratic", "interpolate", "simulate"}
+
+func (r Remote) String() string { return nameOf(remoteNames, r) }
+
+// UnmarshalText reads a name that String gives.
+func (r *Remote) UnmarshalText(text []byte) error { return parseName(remoteNames, text, r) }
+
+// Prediction says which bodies a client runs ahead of the server.
+type Prediction uint8
+
+// The levels of prediction. In relay mode a client owns its bodies, unless it
+// predicts nothing; then the server simulates them.
+const (
+	PredictAvatar  Prediction = iota // those that the player controls
+	PredictTouched                   // and the loose ones that those touch
+	PredictNothing
+)
+
+var predictionNames = []string{"avatar", "touched", "off"}
+
+func (p Prediction) String() string { return nameOf(predictionNames, p) }
+
+// UnmarshalText reads a name that String gives.
+func (p *Prediction) UnmarshalText(text []byte) error { return parseName(predictionNames, text, p) }
+
+func (p Prediction) onWire() wire.Prediction {
+	return [...]wire.Prediction{PredictAvatar: wire.PredictOwn, PredictTouched: wire.PredictTouched, PredictNothing: wire.PredictNothing}[p]
+}
+
+func nameOf[N ~uint8](names []string, n N) string {
+	if int(n) >= len(names) {
+		return fmt.Sprintf("unknown (%d)", uint8(n))
+	}
+	return names[n]
+}
+
+func parseName[N ~uint8](names []string, text []byte, n *N) error {
+	i := slices.Index(names, string(text))
+	if i < 0 {
+		return fmt.Errorf("%q is not one of %s", text, strings.Join(names, ", "))
+	}
+	*n = N(i)
+	return nil
+}
 
 // SetRemote changes how other bodies are shown.
 func (c *Client) SetRemote(remote Remote) error {
@@ -49,7 +109,8 @@ func (c *Client) SetViewpoint(at vec.Vec3) error {
 	if !(at.Len() <= limits.MaxCoordinate) {
 		return fmt.Errorf("cannot look at %v: it is outside the world", at)
 	}
-	c.settings.HasViewpoint, c.settings.Viewpoint = true, at
+	c.settings.HasViewpoint = true
+	c.settings.Viewpoint = at
 	return nil
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/entrain/entrain/manager"
 )
 
-// requests is the client's side of its talk with the manager. It outlives any one connection.
+// requests is the client's side of its requests to the manager. It outlives any one connection.
 type requests struct {
 	secret     wire.Token
 	last       uint64         // the number of the last request made
@@ -23,7 +23,7 @@ type requests struct {
 	watched    []string
 }
 
-// managerState is how far that has come on one connection.
+// managerState is what the manager has been sent on one connection.
 type managerState struct {
 	identified bool
 	sent       uint64 // the highest number sent
@@ -69,7 +69,8 @@ func (c *Client) setsOwnInput(r manager.Request) bool {
 	c.requests.last++
 	answer := manager.Answer{Request: c.requests.last, Granted: true, Tick: c.match.Tick(), Body: body}
 	if err := c.SetInput(body, r.Value); err != nil {
-		answer.Granted, answer.Reason = false, err.Error()
+		answer.Granted = false
+		answer.Reason = err.Error()
 	}
 	c.emitAnswer(answer)
 	return true
@@ -81,7 +82,8 @@ func (c *Client) Watch(paths ...string) error {
 	if len(paths) > wire.MaxWatched || slices.ContainsFunc(paths, func(path string) bool { return len(path) > limits.MaxPathSize }) {
 		return fmt.Errorf("a client watches up to %d paths, of up to %d bytes", wire.MaxWatched, limits.MaxPathSize)
 	}
-	c.requests.watched, c.conn.manager.watching = slices.Clone(paths), false
+	c.requests.watched = slices.Clone(paths)
+	c.conn.manager.watching = false
 	c.fail(c.sendRequests())
 	return c.err
 }
@@ -111,12 +113,15 @@ func (c *Client) sendRequests() error {
 	err := c.identify()
 	for _, request := range q.unanswered {
 		if request.Number > t.sent {
-			request.Behind, t.sent, q.everSent = request.Number-q.unanswered[0].Number, request.Number, max(q.everSent, request.Number)
+			request.Behind = request.Number - q.unanswered[0].Number
+			t.sent = request.Number
+			q.everSent = max(q.everSent, request.Number)
 			err = errors.Join(err, c.queue(&request))
 		}
 	}
 	if !t.watching || console && c.now >= t.watchedAt+wire.Heartbeat {
-		t.watching, t.watchedAt = true, c.now
+		t.watching = true
+		t.watchedAt = c.now
 		err = errors.Join(err, c.queue(&wire.Watch{Paths: q.watched}))
 	}
 	return err
@@ -127,7 +132,8 @@ func (c *Client) handleAnswer(a manager.Answer) {
 	q := &c.requests
 	if i := slices.IndexFunc(q.unanswered, func(request wire.Request) bool { return request.Number == a.Request }); i >= 0 {
 		q.unanswered = slices.Delete(q.unanswered, i, i+1)
-		a.Reason, a.Value = printable(a.Reason), validJSON(a.Value)
+		a.Reason = printable(a.Reason)
+		a.Value = validJSON(a.Value)
 		c.emitAnswer(a)
 	}
 }
@@ -138,7 +144,8 @@ func (c *Client) emitAnswer(a manager.Answer) {
 
 func (c *Client) handleReading(r manager.Reading) {
 	if slices.Contains(c.requests.watched, r.Path) {
-		r.Reason, r.Value = printable(r.Reason), validJSON(r.Value)
+		r.Reason = printable(r.Reason)
+		r.Value = validJSON(r.Value)
 		c.emit(Event{Kind: Changed, Tick: r.Tick, Name: r.Path, Value: r})
 	}
 }

@@ -11,16 +11,16 @@ import (
 )
 
 const (
-	// snapDistance is the correction, in metres, past which a glide would look worse than a jump.
+	// snapDistance is the correction, in metres, past which smoothing would look worse than a jump.
 	snapDistance = 5
-	// trackingTimeout is how long a body is followed after it was last asked for.
+	// trackingTimeout is how long a body is tracked after it was last asked for.
 	trackingTimeout = 2 * time.Second
 	// fadeTimeConstants fit into the blend time, which leaves 5% of a correction.
 	fadeTimeConstants = 3
 )
 
 // renderState is where bodies are drawn. The simulation snaps to each correction;
-// only the picture glides. It follows just the bodies that someone asks about.
+// only the drawn pose is smoothed. It tracks just the bodies that someone asks about.
 type renderState struct {
 	blend  time.Duration
 	bodies map[physics.BodyID]*drawnBody
@@ -31,7 +31,7 @@ type renderState struct {
 	remote   *statesync.Replica // nil in rollback mode
 	at       time.Duration
 	times    clock.Times
-	tick     physics.Tick // of the poses in drawn.to
+	tick     physics.Tick // of the poses in drawnBody.to
 	fraction float32      // of the way through the last tick
 }
 
@@ -60,34 +60,35 @@ func (c *Client) Drawn(body physics.BodyID) (vec.Pose, bool) {
 	return c.match.World().Pose(body)
 }
 
-// track starts or goes on following a body. It returns nil for one that cannot move.
-func (p *renderState) track(w *physics.World, id physics.BodyID) *drawnBody {
-	d := p.bodies[id]
+// track starts or goes on tracking a body. It returns nil for one that cannot move.
+func (r *renderState) track(w *physics.World, id physics.BodyID) *drawnBody {
+	d := r.bodies[id]
 	if d == nil {
 		b, ok := w.Body(id)
 		if !ok || b.Motion == physics.Static {
 			return nil
 		}
-		if p.bodies == nil {
-			p.bodies = map[physics.BodyID]*drawnBody{}
+		if r.bodies == nil {
+			r.bodies = map[physics.BodyID]*drawnBody{}
 		}
 		d = &drawnBody{id: id, from: b.Pose(), to: b.Pose(), pose: b.Pose(), rotationError: vec.Identity(), teleports: b.Teleports}
-		d.style = p.styleOf(id)
+		d.style = r.styleOf(id)
 		if d.style != 0 {
-			e := p.remote.Estimate(id, d.style, p.times)
-			d.pose, d.teleports = e.Pose, e.Teleports
+			e := r.remote.Estimate(id, d.style, r.times)
+			d.pose = e.Pose
+			d.teleports = e.Teleports
 		}
-		p.bodies[id] = d
+		r.bodies[id] = d
 	}
-	d.lastUsed = p.at
+	d.lastUsed = r.at
 	return d
 }
 
-func (p *renderState) styleOf(id physics.BodyID) statesync.Style {
-	if p.remote == nil || p.remote.StyleOf(id) == statesync.Simulate {
+func (r *renderState) styleOf(id physics.BodyID) statesync.Style {
+	if r.remote == nil || r.remote.StyleOf(id) == statesync.Simulate {
 		return 0
 	}
-	return p.remote.StyleOf(id)
+	return r.remote.StyleOf(id)
 }
 
 func (d *drawnBody) shown() vec.Pose {
@@ -105,9 +106,9 @@ func (d *drawnBody) absorb(before, after vec.Pose) {
 func (d *drawnBody) snap() { d.positionError, d.rotationError = vec.Vec3{}, vec.Identity() }
 
 // BeforeLastStep notes where the last tick of a run starts.
-func (p *renderState) BeforeLastStep(w *physics.World) {
-	p.recordSoftPoints(w)
-	for id, d := range p.bodies {
+func (r *renderState) BeforeLastStep(w *physics.World) {
+	r.recordSoftPoints(w)
+	for id, d := range r.bodies {
 		if pose, ok := w.Pose(id); ok {
 			d.from = pose
 		}
@@ -115,11 +116,11 @@ func (p *renderState) BeforeLastStep(w *physics.World) {
 }
 
 // AfterStep absorbs a correction, once the world is run again to the tick that was last drawn.
-func (p *renderState) AfterStep(w *physics.World, corrected bool) {
-	if !corrected || w.Tick() != p.tick {
+func (r *renderState) AfterStep(w *physics.World, corrected bool) {
+	if !corrected || w.Tick() != r.tick {
 		return
 	}
-	for id, d := range p.bodies {
+	for id, d := range r.bodies {
 		if pose, ok := w.Pose(id); ok && d.style == 0 {
 			d.absorb(d.to, pose)
 		}
@@ -127,22 +128,27 @@ func (p *renderState) AfterStep(w *physics.World, corrected bool) {
 }
 
 // update draws a frame. The world is at the end of the tick in which the sector's time lies.
-func (p *renderState) update(w *physics.World, remote *statesync.Replica, now, sectorTime time.Duration, times clock.Times) {
+func (r *renderState) update(w *physics.World, remote *statesync.Replica, now, sectorTime time.Duration, times clock.Times) {
 	rate := clock.Rate(w.Settings().TickRate)
 	fraction := float32(sectorTime-rate.Time(w.Tick()-1)) / float32(rate.Time(1))
-	if w.Tick() == p.tick {
-		fraction = max(fraction, p.fraction) // a clock that is set back freezes the picture
+	if w.Tick() == r.tick {
+		fraction = max(fraction, r.fraction) // a clock that is set back freezes the drawn poses
 	}
 	var kept float32
-	if p.blend > 0 {
-		kept = float32(math.Exp(-fadeTimeConstants * float64(now-p.at) / float64(p.blend)))
+	if r.blend > 0 {
+		kept = float32(math.Exp(-fadeTimeConstants * float64(now-r.at) / float64(r.blend)))
 	}
-	before := p.times
-	p.remote, p.at, p.times, p.tick, p.fraction, p.riders = remote, now, times, w.Tick(), vec.Clamp(fraction, 0, 1), p.riders[:0]
-	for id, d := range p.bodies {
+	before := r.times
+	r.remote = remote
+	r.at = now
+	r.times = times
+	r.tick = w.Tick()
+	r.fraction = vec.Clamp(fraction, 0, 1)
+	r.riders = r.riders[:0]
+	for id, d := range r.bodies {
 		b, ok := w.Body(id)
 		if !ok || b.Motion == physics.Static || now-d.lastUsed > trackingTimeout {
-			delete(p.bodies, id)
+			delete(r.bodies, id)
 			continue
 		}
 		teleports := b.Teleports
@@ -150,44 +156,48 @@ func (p *renderState) update(w *physics.World, remote *statesync.Replica, now, s
 		if teleports != d.teleports || jumped(d, b, w.TimeStep()) {
 			d.from = d.to
 		}
-		if style := p.styleOf(id); style != 0 {
-			teleports = p.estimate(d, style, before)
+		if style := r.styleOf(id); style != 0 {
+			teleports = r.estimate(d, style, before)
 		} else {
-			p.simulated(d)
+			r.simulated(d)
 		}
-		d.positionError, d.rotationError = d.positionError.Scale(kept), vec.Identity().Lerp(d.rotationError, kept)
+		d.positionError = d.positionError.Scale(kept)
+		d.rotationError = vec.Identity().Lerp(d.rotationError, kept)
 		if teleports != d.teleports || d.positionError.Len() > snapDistance {
 			d.snap()
 		}
 		d.teleports = teleports
 	}
-	for _, d := range p.riders {
-		p.placeRider(w, d)
+	for _, d := range r.riders {
+		r.placeRider(w, d)
 	}
 }
 
 // estimate places a body from the server's updates. What is now known of the
 // last frame's time, less what was drawn then, is the correction.
-func (p *renderState) estimate(d *drawnBody, style statesync.Style, before clock.Times) (teleports uint16) {
-	if p.remote.Jointed(d.id) {
+func (r *renderState) estimate(d *drawnBody, style statesync.Style, before clock.Times) (teleports uint16) {
+	if r.remote.Jointed(d.id) {
 		d.snap() // fading each body alone would open the joints
-	} else if p.blend > 0 {
-		d.absorb(d.pose, p.remote.Estimate(d.id, style, before).Pose)
+	} else if r.blend > 0 {
+		d.absorb(d.pose, r.remote.Estimate(d.id, style, before).Pose)
 	}
-	e := p.remote.Estimate(d.id, style, p.times)
-	d.pose, d.style, d.platformContact = e.Pose, style, platformContact{}
+	e := r.remote.Estimate(d.id, style, r.times)
+	d.pose = e.Pose
+	d.style = style
+	d.platformContact = platformContact{}
 	return e.Teleports
 }
 
 // simulated places a body from the client's own world.
-func (p *renderState) simulated(d *drawnBody) {
-	pose := d.from.Lerp(d.to, p.fraction)
+func (r *renderState) simulated(d *drawnBody) {
+	pose := d.from.Lerp(d.to, r.fraction)
 	if d.style != 0 {
 		d.absorb(d.pose, pose)
 	}
-	d.pose, d.style = pose, 0
-	if p.remote != nil {
-		p.riders = append(p.riders, d)
+	d.pose = pose
+	d.style = 0
+	if r.remote != nil {
+		r.riders = append(r.riders, d)
 	}
 }
 

@@ -15,27 +15,27 @@ type drawnSoft struct {
 
 // AppendDrawnPoints is [Client.Drawn] for a soft body. It appends nothing if there is no such body.
 func (c *Client) AppendDrawnPoints(dst []vec.Vec3, id physics.SoftID) []vec.Vec3 {
-	p := &c.render
+	r := &c.render
 	if c.match == nil {
 		return dst
 	}
-	if p.remote != nil {
-		return p.remote.AppendPoints(dst, id, p.times)
+	if r.remote != nil {
+		return r.remote.AppendPoints(dst, id, r.times)
 	}
-	d := p.softs[id]
+	d := r.softs[id]
 	if d == nil {
 		d = new(drawnSoft)
-		if p.softs == nil {
-			p.softs = map[physics.SoftID]*drawnSoft{}
+		if r.softs == nil {
+			r.softs = map[physics.SoftID]*drawnSoft{}
 		}
-		p.softs[id] = d
+		r.softs[id] = d
 	}
-	d.lastUsed = p.at
+	d.lastUsed = r.at
 	first := len(dst)
 	dst = c.match.World().AppendSoftPoints(dst, id)
 	if points := dst[first:]; len(points) == len(d.from) {
 		for i, to := range points {
-			points[i] = d.from[i].Lerp(to, p.fraction)
+			points[i] = d.from[i].Lerp(to, r.fraction)
 		}
 	}
 	return dst
@@ -49,11 +49,11 @@ func (c *Client) AppendReportedPoints(dst []vec.Vec3, id physics.SoftID) []vec.V
 	return append(dst, c.render.remote.ReportedPoints(id)...)
 }
 
-func (p *renderState) recordSoftPoints(w *physics.World) {
-	for id, d := range p.softs {
+func (r *renderState) recordSoftPoints(w *physics.World) {
+	for id, d := range r.softs {
 		d.from = w.AppendSoftPoints(d.from[:0], id)
-		if p.at-d.lastUsed > trackingTimeout {
-			delete(p.softs, id)
+		if r.at-d.lastUsed > trackingTimeout {
+			delete(r.softs, id)
 		}
 	}
 }

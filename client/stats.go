@@ -16,7 +16,7 @@ type Stats struct {
 	Dropped                  uint64 // datagrams that were garbage, replayed or forged
 	Disconnects              int
 	// LongestSilence is the longest wait for the server since play began, one that has not ended included.
-	// An idle one speaks every 500 ms.
+	// An idle server sends every 500 ms.
 	LongestSilence time.Duration
 
 	Tick      physics.Tick // the client's present
@@ -25,7 +25,7 @@ type Stats struct {
 
 	InputChanges int // sent
 	// Corrections counts, in rollback mode, own inputs that the server moved or
-	// refused; in authoritative mode, the times that a predicted body was put right.
+	// refused; in authoritative mode, the times that a predicted body was corrected.
 	Corrections int
 
 	Rollbacks     int
@@ -48,12 +48,12 @@ type Stats struct {
 
 // Stats returns the counts so far.
 func (c *Client) Stats() Stats {
-	stats, s := c.stats, &c.conn
-	if s.link != nil {
-		stats.Dropped = s.dropped + s.link.Drops().Total()
+	stats, conn := c.stats, &c.conn
+	if conn.link != nil {
+		stats.Dropped = conn.dropped + conn.link.Drops().Total()
 	}
-	if s.outbox != nil {
-		stats.RoundTrip = s.outbox.Clock.RoundTrip()
+	if conn.outbox != nil {
+		stats.RoundTrip = conn.outbox.Clock.RoundTrip()
 	}
 	if c.match != nil {
 		stats.Tick = c.match.Tick()

@@ -2,7 +2,7 @@ package clock
 
 import "time"
 
-// Limit allows one thing per Interval on average, and Burst of them at once.
+// Limit allows one event per Interval on average, and Burst of them at once.
 type Limit struct {
 	Interval time.Duration
 	Burst    int
@@ -14,7 +14,7 @@ func (l Limit) WithJitter(delay time.Duration) Limit {
 	return Limit{l.Interval, l.Burst + int(delay/l.Interval) + 1}
 }
 
-// Bucket counts what was done under a [Limit]. The zero Bucket is full.
+// Bucket is a token bucket for a [Limit]. The zero Bucket is full.
 type Bucket struct {
 	used   bool
 	fullAt time.Duration
@@ -23,7 +23,8 @@ type Bucket struct {
 // Take reports whether the limit allows one more now, and if so counts it.
 func (b *Bucket) Take(now time.Duration, l Limit) bool {
 	if !b.used || b.fullAt < now {
-		b.used, b.fullAt = true, now
+		b.used = true
+		b.fullAt = now
 	}
 	if b.fullAt-now > time.Duration(l.Burst-1)*l.Interval {
 		return false

@@ -11,15 +11,15 @@ const (
 	margin       = 2 * time.Millisecond   // added to the lead; stamps are in whole milliseconds
 	slewDivisor  = 25                     // a clock runs at most 4% fast or slow
 	jumpSamples  = 4                      // samples in a row that must call for a jump
-	jumpError    = 150 * time.Millisecond // what slewing would take seconds to mend
+	jumpError    = 150 * time.Millisecond // what slewing would take seconds to correct
 	slowFraction = 0.05                   // of packets from the server, that Arrived does not wait for
 )
 
 // Policy says how carefully a client leads its server.
 type Policy struct {
-	// Samples is how many recent packets are weighed, up to 64.
+	// Samples is how many recent packets count, up to 64.
 	Samples int
-	// OnTime is the share of those that the lead would have brought in on time.
+	// OnTime is the fraction of those that the lead would have brought in on time.
 	OnTime float64
 	// ExtraLead is added to the lead.
 	ExtraLead time.Duration
@@ -37,13 +37,13 @@ type Times struct {
 	Arrived time.Duration
 }
 
-// Sync keeps a client's readings of a sector's time. Unless the link changes
+// Sync is clock synchronisation: it keeps a client's readings of a sector's time. Unless the link changes
 // abruptly, each advances within a few percent of the local rate.
 //
 // It works from two kinds of sample, each the sector's time less the client's
 // local time: Up, for a packet's arrival at the server less its departure, and
 // Down, for a packet's departure from the server less its arrival. Neither
-// depends on the steering, so there is no feedback to oscillate.
+// depends on the readings, so there is no feedback to oscillate.
 type Sync struct {
 	Policy
 
@@ -54,12 +54,16 @@ type Sync struct {
 }
 
 // AddUp adds a sample from a packet that the client sent.
-func (s *Sync) AddUp(sample time.Duration) { s.started = !s.up.add(sample, s.Samples) && s.started }
+func (s *Sync) AddUp(sample time.Duration) {
+	if jumped := s.up.add(sample, s.Samples); jumped {
+		s.Snap()
+	}
+}
 
 // AddDown adds a sample from a packet that the server sent.
 func (s *Sync) AddDown(sample time.Duration) { s.down.add(sample, s.Samples) }
 
-// Snap moves the readings straight to their targets, for use before anyone is watching.
+// Snap moves the readings straight to their targets, for use before the first frame is drawn.
 func (s *Sync) Snap() { s.started = false }
 
 func (s *Sync) targets() Times {
@@ -77,14 +81,16 @@ func (s *Sync) Read(now time.Duration) Times {
 	if !s.started {
 		s.offsets = targets
 	}
-	s.last, s.started = now, true
+	s.last = now
+	s.started = true
 	slew := func(offset *time.Duration, target time.Duration) time.Duration {
 		*offset += min(max(target-*offset, -step), step)
 		return now + *offset
 	}
 	o := &s.offsets
 	if (targets.Arrived - o.Arrived).Abs() > 2*jumpError {
-		o.Present, o.Arrived = targets.Present, targets.Arrived
+		o.Present = targets.Present
+		o.Arrived = targets.Arrived
 	}
 	return Times{slew(&o.Ahead, targets.Ahead), slew(&o.Present, targets.Present), slew(&o.Arrived, targets.Arrived)}
 }
@@ -106,10 +112,12 @@ type samples struct{ byAge, sorted []time.Duration }
 func (s *samples) add(sample time.Duration, limit int) (jumped bool) {
 	for len(s.byAge) >= min(limit, maxSamples) {
 		i, _ := slices.BinarySearch(s.sorted, s.byAge[0])
-		s.byAge, s.sorted = slices.Delete(s.byAge, 0, 1), slices.Delete(s.sorted, i, i+1)
+		s.byAge = slices.Delete(s.byAge, 0, 1)
+		s.sorted = slices.Delete(s.sorted, i, i+1)
 	}
 	i, _ := slices.BinarySearch(s.sorted, sample)
-	s.byAge, s.sorted = append(s.byAge, sample), slices.Insert(s.sorted, i, sample)
+	s.byAge = append(s.byAge, sample)
+	s.sorted = slices.Insert(s.sorted, i, sample)
 	if len(s.byAge) <= jumpSamples {
 		return false
 	}

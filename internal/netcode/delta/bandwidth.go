@@ -2,7 +2,7 @@ package delta
 
 import "time"
 
-// budget is a bucket of bytes, whose rate falls below the limit while the link seems congested.
+// budget is a token bucket of bytes, whose rate falls below the limit while the link seems congested.
 type budget struct {
 	limit, rate float64 // bytes a second; 0 is no budget
 	bytes       float64 // negative in debt
@@ -11,7 +11,7 @@ type budget struct {
 
 	round        round
 	minRoundTrip time.Duration // the round trip without queues
-	lastTrip     time.Duration // the quickest of the round before
+	lastTrip     time.Duration // the shortest of the round before
 	roundTrip    time.Duration // the latest
 }
 
@@ -20,7 +20,7 @@ type round struct {
 	start          time.Duration
 	minRoundTrip   time.Duration
 	arrived, bytes int
-	sent, lost     int // messages; these two run on until they are enough to judge
+	sent, lost     int // messages; these two run on until they are a large enough sample
 }
 
 const (
@@ -41,11 +41,15 @@ func (b *budget) fill(now time.Duration, limit int) {
 		limit = max(limit, minRate)
 	}
 	if wanted := float64(max(limit, 0)); b.limit == 0 {
-		b.limit, b.rate, b.bytes, elapsed = wanted, wanted, 0, burst
+		b.limit = wanted
+		b.rate = wanted
+		b.bytes = 0
+		elapsed = burst
 	} else if wanted != b.limit {
 		b.limit, b.rate = wanted, max(float64(wanted*float64(b.rate/b.limit)), min(wanted, minRate))
 	}
-	b.filled, b.refill = now, float64(b.rate*min(max(elapsed, 0), 1))
+	b.filled = now
+	b.refill = float64(b.rate * min(max(elapsed, 0), 1))
 	b.bytes = min(b.bytes+b.refill, max(float64(b.rate*burst), b.refill))
 }
 
@@ -70,7 +74,10 @@ func (b *budget) recordArrival(roundTrip time.Duration, bytes int) {
 	if b.minRoundTrip == 0 || roundTrip < b.minRoundTrip {
 		b.minRoundTrip = max(roundTrip, 1)
 	}
-	r.sent, r.arrived, r.bytes, b.roundTrip = r.sent+1, r.arrived+1, r.bytes+bytes, roundTrip
+	r.sent++
+	r.arrived++
+	r.bytes += bytes
+	b.roundTrip = roundTrip
 }
 
 // adjustRate moves the rate once a round.
@@ -89,9 +96,12 @@ func (b *budget) adjustRate(now time.Duration) {
 	case queue <= longQueue:
 		b.rate = min(float64(b.rate*recovery)+float64(b.limit/200), b.limit)
 	}
-	// A delay that backing off does not cure belongs to the route.
+	// A delay that backing off does not remove belongs to the route.
 	b.minRoundTrip += queue / 16
-	b.lastTrip, r.start, r.arrived, r.bytes = r.minRoundTrip, now, 0, 0
+	b.lastTrip = r.minRoundTrip
+	r.start = now
+	r.arrived = 0
+	r.bytes = 0
 	if r.sent >= lossSample {
 		r.sent, r.lost = 0, 0
 	}

@@ -3,11 +3,11 @@ package delta
 import "errors"
 
 var (
-	errMalformed = errors.New("replicate: a part is malformed")
-	errTooMuch   = errors.New("replicate: the sender lists more bodies than a receiver may hold")
+	errMalformed = errors.New("delta: a part is malformed")
+	errTooMuch   = errors.New("delta: the sender lists more bodies than a receiver may hold")
 )
 
-// codec codes messages against a ledger, in either direction.
+// codec codes messages against a baseline, in either direction.
 type codec struct {
 	coder
 	kinematics *kinematics
@@ -19,26 +19,34 @@ type codec struct {
 	recent     recentRecords
 }
 
-// write codes a message whose first `known` records are in the ledger.
-func (c *codec) write(l *baseline, k *kinematics, m *message, known int, buffer []byte) []byte {
-	c.baseline, c.kinematics, c.message, c.costs, c.spent = l, k, m, c.costs[:0], 0
+// write codes a message whose first `known` records are in the baseline.
+func (c *codec) write(b *baseline, k *kinematics, m *message, known int, buffer []byte) []byte {
+	c.baseline = b
+	c.kinematics = k
+	c.message = m
+	c.costs = c.costs[:0]
+	c.spent = 0
 	if len(m.records) == 0 {
-		m.modelUpdate, m.weight = m.modelUpdate.emptied(), 0
+		m.modelUpdate = m.modelUpdate.emptied()
+		m.weight = 0
 		return buffer[:0]
 	}
-	c.startWriting(&l.model, buffer, m.modelUpdate)
+	c.startWriting(&b.model, buffer, m.modelUpdate)
 	_ = c.list(m.records[:known]) // Only reading can fail.
 	m.modelUpdate = c.modelUpdate
 	return c.finish()
 }
 
 // read fills an empty message.
-func (c *codec) read(l *baseline, k *kinematics, m *message, data []byte, room int) error {
+func (c *codec) read(b *baseline, k *kinematics, m *message, data []byte, room int) error {
 	if len(data) == 0 {
 		return nil
 	}
-	c.baseline, c.kinematics, c.message, c.room = l, k, m, room
-	c.startReading(&l.model, data, m.modelUpdate)
+	c.baseline = b
+	c.kinematics = k
+	c.message = m
+	c.room = room
+	c.startReading(&b.model, data, m.modelUpdate)
 	err := c.list(nil)
 	m.modelUpdate = c.modelUpdate
 	if err == nil && !c.exhausted() {
@@ -47,9 +55,10 @@ func (c *codec) read(l *baseline, k *kinematics, m *message, data []byte, room i
 	return err
 }
 
-// list codes the message's records, of which the first are known to the ledger.
+// list codes the message's records, of which the first are known to the baseline.
 func (c *codec) list(known []record) error {
-	c.recent, c.message.weight = recentRecords{}, 0
+	c.recent = recentRecords{}
+	c.message.weight = 0
 	count, err := c.listKnown(known)
 	if err != nil {
 		return err
@@ -57,7 +66,7 @@ func (c *codec) list(known []record) error {
 	return c.listNew(count)
 }
 
-// listKnown walks the blocks of the ledger from the first body listed to the last, with a flag for each body.
+// listKnown walks the blocks of the baseline from the first body listed to the last, with a flag for each body.
 func (c *codec) listKnown(known []record) (count int, err error) {
 	const block = 128
 	var first, end int
@@ -88,7 +97,7 @@ func (c *codec) listKnown(known []record) (count int, err error) {
 	return count, nil
 }
 
-// listNew gives the ids of the bodies that are not in the ledger, as gaps.
+// listNew gives the ids of the bodies that are not in the baseline, as gaps.
 func (c *codec) listNew(start int) error {
 	count := c.count(newContexts, uint64(len(c.message.records)-start))
 	if count > maxHeld {
@@ -122,7 +131,8 @@ func (c *codec) account(r *record, valid bool) error {
 	switch {
 	case !c.reading:
 		written := c.bitsWritten()
-		c.costs, c.spent = append(c.costs, uint32(written-c.spent)), written
+		c.costs = append(c.costs, uint32(written-c.spent))
+		c.spent = written
 	case !valid || c.overrun():
 		return errMalformed
 	case c.message.weight > c.room:

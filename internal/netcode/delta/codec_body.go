@@ -4,10 +4,10 @@ import "github.com/entrain/entrain/vec"
 
 // recentRecords is what a message's records so far say about the next.
 type recentRecords struct {
-	unmoved       bool      // the last body in the ledger was as its entry
+	unmoved       bool      // the last body in the baseline was as its entry
 	shift         shift     // of the last one that was not
 	sameShift     bool      // that equalled the shift before it
-	lastNew       quantized // the last body that was not in the ledger
+	lastNew       quantized // the last body that was not in the baseline
 	strides       [2]intVec // the last two different steps between such bodies, the latest first
 	stride        context   // how the latest was coded
 	expectedError float32   // the size of the latest offsets
@@ -27,8 +27,12 @@ func (r *quantized) shiftFrom(from *quantized) shift {
 }
 
 func (r *quantized) setShifted(from *quantized, by *shift) {
-	r.position, r.rotation, r.axis = from.position.plus(by.position), from.rotation.plus(by.rotation), from.axis^by.axis
-	r.velocity, r.angularVelocity, r.acceleration = from.velocity.plus(by.velocity), from.angularVelocity.plus(by.angularVelocity), from.acceleration.plus(by.acceleration)
+	r.position = from.position.plus(by.position)
+	r.rotation = from.rotation.plus(by.rotation)
+	r.axis = from.axis ^ by.axis
+	r.velocity = from.velocity.plus(by.velocity)
+	r.angularVelocity = from.angularVelocity.plus(by.angularVelocity)
+	r.acceleration = from.acceleration.plus(by.acceleration)
 }
 
 func (c *codec) activity(e *entry) context {
@@ -51,7 +55,10 @@ func (c *codec) knownBody(r *record, e *entry) bool {
 	last.unmoved = c.flag(at, moved == shift{})
 	if last.unmoved {
 		r.setShifted(&e.quantized, &shift{})
-	} else if last.sameShift = c.flag(sameShiftContexts+oneIf(last.sameShift), moved == last.shift); last.sameShift {
+		return valid && c.points(r, e.points, resizedContexts)
+	}
+	last.sameShift = c.flag(sameShiftContexts+oneIf(last.sameShift), moved == last.shift)
+	if last.sameShift {
 		r.setShifted(&e.quantized, &last.shift)
 	} else {
 		m := motionCoder{coder: &c.coder, kinematics: c.kinematics, from: e, to: r, seconds: c.kinematics.seconds(e.tick, c.message.tick)}
@@ -70,7 +77,8 @@ func (c *codec) newBody(r *record) bool {
 	last := &c.recent.lastNew
 	valid := c.status(r, last.status, statusContexts+activities)
 	r.position = last.position.plus(c.stride(r.position.minus(last.position)))
-	last.position, last.status = r.position, r.status
+	last.position = r.position
+	last.status = r.status
 	if c.flag(sameStateContexts, r.quantized == *last) {
 		r.quantized = *last
 	} else {
@@ -94,10 +102,12 @@ func (c *codec) stride(stride intVec) intVec {
 	if at := strideContexts + 2*c.recent.stride; c.flag(at, stride == strides[0]) {
 		c.recent.stride = 0
 	} else if c.flag(at+1, stride == strides[1]) {
-		c.recent.stride, *strides = 1, [2]intVec{strides[1], strides[0]}
+		c.recent.stride = 1
+		*strides = [2]intVec{strides[1], strides[0]}
 	} else {
 		stride = c.offset(newBodyChannel, stride, intVec{})
-		c.recent.stride, *strides = 2, [2]intVec{stride, strides[0]}
+		c.recent.stride = 2
+		*strides = [2]intVec{stride, strides[0]}
 	}
 	return strides[0]
 }
@@ -123,7 +133,7 @@ func (c *coder) axis(axis, guess uint8, at context) uint8 {
 	return guess
 }
 
-// offset codes a vector against a guess, expecting to miss by about as much as lately.
+// offset codes a vector against a guess, expecting an error like the recent ones.
 func (c *codec) offset(ch channel, value, guess intVec) intVec {
 	residual := value.minus(guess)
 	for i := range residual {
@@ -137,7 +147,8 @@ func (c *codec) offset(ch channel, value, guess intVec) intVec {
 func (c *codec) points(r *record, before []intVec, at context) (valid bool) {
 	count := uint64(len(before))
 	if c.flag(at, len(r.points) != len(before)) {
-		count, before = c.count(pointsContexts, uint64(len(r.points))), nil
+		count = c.count(pointsContexts, uint64(len(r.points)))
+		before = nil
 	}
 	if count == 0 || count > MaxPoints {
 		return count == 0

@@ -2,10 +2,10 @@ package delta
 
 import "github.com/entrain/entrain/vec"
 
-// forecast is a belief about a vector, in steps: a mean and a covariance.
+// forecast is a prediction of a vector, in steps: a mean and a covariance.
 type forecast struct {
 	mean       [3]float32
-	heading    [3]float32 // the way it is changing; the odds of a miss's sign are learnt relative to this
+	heading    [3]float32 // the way it is changing; a residual's sign is coded relative to this
 	covariance [3][3]float32
 }
 
@@ -13,7 +13,9 @@ func components(v vec.Vec3) [3]float32 { return [3]float32{v.X, v.Y, v.Z} }
 
 func newForecast(mean, heading, deviation vec.Vec3) forecast {
 	f := forecast{mean: components(mean), heading: components(heading)}
-	f.covariance[0][0], f.covariance[1][1], f.covariance[2][2] = float32(deviation.X*deviation.X), float32(deviation.Y*deviation.Y), float32(deviation.Z*deviation.Z)
+	f.covariance[0][0] = float32(deviation.X * deviation.X)
+	f.covariance[1][1] = float32(deviation.Y * deviation.Y)
+	f.covariance[2][2] = float32(deviation.Z * deviation.Z)
 	return f
 }
 
@@ -26,12 +28,12 @@ func (f *forecast) addErrorAlong(direction vec.Vec3) {
 	}
 }
 
-// expectedError is the expected length of a miss.
+// expectedError is the expected length of the residual.
 func (f *forecast) expectedError() float32 {
 	return vec.Sqrt(f.covariance[0][0] + f.covariance[1][1] + f.covariance[2][2])
 }
 
-// order puts the most doubtful component first.
+// order puts the component of greatest variance first.
 func (f *forecast) order() [3]int {
 	a, b, c := 0, 2, 1
 	if f.covariance[b][b] > f.covariance[a][a] {
@@ -46,11 +48,11 @@ func (f *forecast) order() [3]int {
 	return [3]int{a, b, c}
 }
 
-// coupling says how much one component's miss tells about the next.
+// coupling says how much one component's residual tells about the next.
 type coupling struct {
-	errorGain float32 // the share of its surprise that passes on
-	slack     float32 // steps added to a miss and its doubt before comparing them
-	spill     float32 // the share of its size that adds to the next doubt
+	errorGain float32 // the fraction of its error ratio that scales the next deviation
+	slack     float32 // steps added to a residual and its deviation before comparing them
+	spill     float32 // the fraction of its size that adds to the next deviation
 	noise     float32 // the variance that is its own
 }
 
@@ -60,7 +62,7 @@ var (
 )
 
 // vector codes value against a forecast, which it uses up: as with a normal distribution,
-// each component's miss corrects the mean and the spread of those after it.
+// each component's residual corrects the mean and the covariance of those after it.
 func (c *coder) vector(ch channel, value intVec, f *forecast, k *coupling) intVec {
 	order, scale, spill := f.order(), float32(1), float32(0)
 	for rank, i := range order {
@@ -75,7 +77,8 @@ func (c *coder) vector(ch channel, value intVec, f *forecast, k *coupling) intVe
 
 		size := vec.Abs(float32(residual))
 		errorRatio := float32((size + k.slack) / (deviation + k.slack))
-		scale, spill = float32(scale*(1+float32(k.errorGain*(errorRatio-1)))), float32(k.spill*size)
+		scale = float32(scale * (1 + float32(k.errorGain*(errorRatio-1))))
+		spill = float32(k.spill * size)
 		for _, j := range order[rank+1:] {
 			part := float32(f.covariance[j][i] / (variance + k.noise))
 			f.mean[j] += float32(part * float32(residual))

@@ -28,7 +28,9 @@ func (f *fragments) add(h header, piece []byte) ([]byte, error) {
 		pieces = map[int][]byte{}
 		f.messages[h.message] = pieces
 	}
-	pieces[h.fragment], f.count, f.size = slices.Clone(piece), f.count+1, f.size+len(piece)
+	pieces[h.fragment] = slices.Clone(piece)
+	f.count++
+	f.size += len(piece)
 	if len(pieces) < h.fragments {
 		return nil, nil
 	}

@@ -54,7 +54,11 @@ func NewFrame(precision Precision, tickRate int) *Frame {
 func (f *Frame) Reset(tick int64) {
 	clear(f.records)
 	clear(f.groups)
-	f.tick, f.records, f.places, f.weight, f.grid.built = tick, f.records[:0], f.places[:0], 0, false
+	f.tick = tick
+	f.records = f.records[:0]
+	f.places = f.places[:0]
+	f.weight = 0
+	f.grid.built = false
 }
 
 // Add adds a copy of an item, whose ID must be above those before it.
@@ -63,16 +67,18 @@ func (f *Frame) Add(item Item) error {
 	index := int32(len(f.records))
 	switch {
 	case index > 0 && item.ID <= f.records[index-1].id:
-		return fmt.Errorf("replicate: item %d follows item %d, but ids must ascend", item.ID, f.records[index-1].id)
+		return fmt.Errorf("delta: item %d follows item %d, but ids must ascend", item.ID, f.records[index-1].id)
 	case len(item.Points) > MaxPoints:
-		return fmt.Errorf("replicate: item %d has %d points, and the limit is %d", item.ID, len(item.Points), MaxPoints)
+		return fmt.Errorf("delta: item %d has %d points, and the limit is %d", item.ID, len(item.Points), MaxPoints)
 	case f.weight+1+len(item.Points)/pointsPerRecord > MaxFrameItems:
-		return fmt.Errorf("replicate: item %d is past the limit of %d items in a frame", item.ID, MaxFrameItems)
+		return fmt.Errorf("delta: item %d is past the limit of %d items in a frame", item.ID, MaxFrameItems)
 	}
 	r := record{id: item.ID, quantized: f.kinematics.quantize(item.State, item.Acceleration)}
 	at := place{center: r.position.times(f.kinematics.Position), group: item.Group, next: index, minDetail: item.MinDetail}
 	if len(item.Points) > 0 {
-		r.position, r.rotation, r.axis = intVec{}, intVec{}, 3
+		r.position = intVec{}
+		r.rotation = intVec{}
+		r.axis = 3
 		r.points, at.center, at.radius = roundPoints(item.Points, f.kinematics.Position)
 	}
 	if item.Radius > 0 {
@@ -80,12 +86,15 @@ func (f *Frame) Add(item Item) error {
 	}
 	if item.Group != 0 {
 		if latest, found := f.groups[item.Group]; found {
-			at.next, f.places[latest].next = f.places[latest].next, index
+			at.next = f.places[latest].next
+			f.places[latest].next = index
 		}
 		f.groups[item.Group] = index
 	}
-	f.records, f.places = append(f.records, r), append(f.places, at)
-	f.weight, f.grid.built = f.weight+r.weight(), false
+	f.records = append(f.records, r)
+	f.places = append(f.places, at)
+	f.weight += r.weight()
+	f.grid.built = false
 	return nil
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// startedLink returns a session some updates in, and a part that its receiver has yet to read.
+// startedLink returns a link some updates in, and a part that its receiver has yet to read.
 func startedLink(t testing.TB, room int) (w *randomWorld, s *testLink, part []byte) {
 	w, s = newRandomWorld(5, 12), newTestLink(t, netsim.Conditions{Delay: time.Millisecond}, 1)
 	s.room, w.items[0].Points = room, []vec.Vec3{{X: 1}, {Y: 2}}

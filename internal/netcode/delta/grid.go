@@ -28,7 +28,9 @@ func column(x float32) uint64 {
 func gridKey(row, column uint64) uint64 { return (row<<columnBits | column) << itemBits }
 
 func (g *grid) build(places []place) {
-	g.built, g.keys, g.large = true, g.keys[:0], g.large[:0]
+	g.built = true
+	g.keys = g.keys[:0]
+	g.large = g.large[:0]
 	for i := range places {
 		if at := &places[i]; at.radius > columnWidth {
 			g.large = append(g.large, int32(i))

@@ -5,7 +5,7 @@ import "encoding/binary"
 // header starts each part. An update is one or more messages with consecutive
 // serials, and a message is one part, or several if one group needs them.
 type header struct {
-	base      uint16 // the low bits of the serial of the ledger that the update is coded against
+	base      uint16 // the low bits of the serial of the baseline that the update is coded against
 	offset    int    // how far past that its first message is, from 1
 	complete  bool   // no change was held back from the update
 	messages  int

@@ -13,7 +13,7 @@ type Region struct {
 	Radius float32
 }
 
-// View says what one client is to be told.
+// View says what one client is to be sent.
 type View struct {
 	// Regions hold the bodies of interest. Nil means every body; empty but not nil, none.
 	Regions []Region

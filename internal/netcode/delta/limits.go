@@ -17,7 +17,7 @@ const (
 	MinRoom = 64
 	// MaxAckSize is the longest acknowledgement, in bytes. Without loss it has two.
 	MaxAckSize = 2 + window/8
-	// Hysteresis is the share by which a region grows for the bodies already in interest.
+	// Hysteresis is the fraction by which a region grows for the bodies already in interest.
 	Hysteresis = 0.1
 )
 
@@ -26,7 +26,7 @@ const (
 	maxRoom         = 1 << 16
 
 	// A sender sends no bodies while this many messages, or MaxItems records,
-	// or messages older than patience, await acknowledgement.
+	// or messages older than maxAckWait, await acknowledgement.
 	window     = 512
 	maxAckWait = 3 * time.Second
 

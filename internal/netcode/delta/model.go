@@ -2,7 +2,7 @@ package delta
 
 import "math/bits"
 
-// context picks the odds of a decision.
+// context selects the probability that a binary decision is coded with.
 type context uint16
 
 const (
@@ -33,12 +33,12 @@ const (
 	contexts                  = escapeContexts + countSteps
 )
 
-// model holds all that has been learnt about the messages of one connection.
+// model is the range coder's adaptive model, for one connection.
 type model struct {
 	probabilities [contexts]probability
-	slots         [int(channels) * scales]uint16 // of each histogram in learnt, from 1; 0 until it has had a lesson
+	slots         [int(channels) * scales]uint16 // of each histogram in adapted, from 1; 0 until its first update
 	adapted       []histogram
-	sum           uint16 // means nothing, but keeps the compiler from dropping fetch
+	sum           uint16 // means nothing, but keeps the compiler from dropping prefetch
 }
 
 func (m *model) histogram(at int) *histogram {
@@ -48,7 +48,7 @@ func (m *model) histogram(at int) *histogram {
 	return &priors[at%scales]
 }
 
-// prefetch brings the histograms into the cache, all at once. A crowd's models do not stay there from one update
+// prefetch brings the histograms into the cache, all at once. Many clients' models do not stay there from one update
 // to the next, and the coder would wait for each histogram in turn, which takes longer than the coding.
 func (m *model) prefetch() {
 	var sum uint16
@@ -58,7 +58,7 @@ func (m *model) prefetch() {
 	m.sum = sum
 }
 
-// modelUpdate are what one message teaches a model.
+// modelUpdate lists what one message coded. The model adapts to it once the message is acknowledged.
 type modelUpdate struct {
 	flags   []uint16 // a context and, in the lowest bit, the outcome
 	symbols []uint16 // a histogram and, in the lowest symbolBits, the symbol

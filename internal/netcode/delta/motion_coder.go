@@ -6,7 +6,7 @@ import "github.com/entrain/entrain/vec"
 // its forecast shapes the forecasts of the fields after it.
 //
 // The weights were fitted to sliding, piling and flying bodies together. They only sort
-// numbers among histograms, which are learnt, so other motion costs little more.
+// numbers among histograms, which adapt, so other motion costs little more.
 type motionCoder struct {
 	*coder
 	*kinematics
@@ -17,7 +17,7 @@ type motionCoder struct {
 	linearRate, angularRate vec.Vec3 // as predicted for now
 	attitude                vec.Quat // likewise
 	positionError           vec.Vec3
-	errorRatio              float32 // how much worse than expected the position missed
+	errorRatio              float32 // the position's error relative to the expected one
 	velocityError           vec.Vec3
 }
 
@@ -33,7 +33,7 @@ func (m *motionCoder) code() {
 	}
 }
 
-// mostlyHorizontal shapes a doubt: a body in contact is thrown sideways more than up.
+// mostlyHorizontal shapes a deviation: a body in contact is thrown sideways more than up.
 var mostlyHorizontal = vec.XYZ(1, 0.3, 1)
 
 func (m *motionCoder) position() {
@@ -45,7 +45,8 @@ func (m *motionCoder) position() {
 	expected := f.expectedError()
 
 	moved := m.vector(positionChannel, m.to.position.minus(m.from.position), &f, &linearCoupling)
-	m.to.position, m.positionError = m.from.position.plus(moved), moved.times(1).Sub(guess)
+	m.to.position = m.from.position.plus(moved)
+	m.positionError = moved.times(1).Sub(guess)
 	m.errorRatio = vec.Sqrt(float32((m.positionError.Len() + 4) / (expected + 4)))
 }
 
@@ -58,7 +59,7 @@ func (m *motionCoder) rotation() {
 	guess := smallestThree(m.attitude, axis).Scale(perStep)
 	f := newForecast(guess, guess.AddScaled(smallestThree(m.from.attitude, axis), -perStep), vec.Vec3{})
 
-	// Doubts are about the world's axes, where a body that slides on any face turns only about y.
+	// Deviations are about the world's axes, where a body that slides on any face turns only about y.
 	turn = turn.Scale(m.from.angular.uncertainty())
 	residual := m.positionError.Len()
 	tilt := float32(0.2*vec.Abs(m.positionError.Y)) + float32(0.01*residual)
@@ -71,7 +72,7 @@ func (m *motionCoder) rotation() {
 	m.to.axis, m.to.rotation = axis, m.vector(rotationChannel, m.to.rotation, &f, &angularCoupling)
 }
 
-// perSecond turns a miss over the whole prediction into one of a rate with this unit.
+// perSecond turns an error over the whole prediction into one of a rate with this unit.
 func (m *motionCoder) perSecond(unit float32) float32 {
 	return float32(1 / float32(unit*vec.Max(m.seconds, m.timeStep)))
 }

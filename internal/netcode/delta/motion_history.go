@@ -19,7 +19,7 @@ type motionHistory struct {
 	linear     trend
 	angular    trend // of half the rotation vector, which is about a quaternion's vector part
 	attitude   vec.Quat
-	speedClass context // a class of speed, below vigours
+	speedClass context // a class of speed, below speedClasses
 }
 
 const (
@@ -52,17 +52,21 @@ func (k *kinematics) turned(q vec.Quat, turn vec.Vec3) vec.Quat {
 
 // observe moves an entry on to its next record.
 func (k *kinematics) observe(e *entry, r *record, tick int64) {
-	seconds, facing := k.seconds(e.tick, tick), k.orientation(&r.quantized)
+	seconds, attitude := k.seconds(e.tick, tick), k.orientation(&r.quantized)
 	switch {
 	case r.asleep || r.teleports != e.teleports:
 		e.motionHistory = motionHistory{}
 	case seconds > 0:
 		e.linear.observe(r.position.minus(e.position).times(1), seconds)
-		e.angular.observe(k.turnBetween(e.attitude, facing), seconds)
+		e.angular.observe(k.turnBetween(e.attitude, attitude), seconds)
 	}
 	if r.detail >= Velocities {
-		e.linear.rate, e.angular.rate = r.velocity.times(k.velocityUnit()), r.angularVelocity.times(k.angularVelocityUnit())
+		e.linear.rate = r.velocity.times(k.velocityUnit())
+		e.angular.rate = r.angularVelocity.times(k.angularVelocityUnit())
 	}
 	speed := float32((e.linear.rate.Len()+e.angular.rate.Len())/72) + float32(e.linear.recentError.Len()/6)
-	e.record, e.tick, e.attitude, e.speedClass = *r, tick, facing, context(min(scaleOf(speed)/2, speedClasses-1))
+	e.record = *r
+	e.tick = tick
+	e.attitude = attitude
+	e.speedClass = context(min(scaleOf(speed)/2, speedClasses-1))
 }

@@ -26,7 +26,10 @@ type schedule struct {
 
 // gather finds the units that wait, and raises their priorities.
 func (s *schedule) gather(tracks []track) {
-	s.units, s.members, s.grouped, s.bits = s.units[:0], s.members[:0], s.grouped[:0], 0
+	s.units = s.units[:0]
+	s.members = s.members[:0]
+	s.grouped = s.grouped[:0]
+	s.bits = 0
 	for i := range tracks {
 		if t := &tracks[i]; t.group != 0 {
 			s.grouped = append(s.grouped, int32(i))
@@ -52,9 +55,13 @@ func (s *schedule) add(tracks []track, members ...int32) {
 	for _, i := range members {
 		t := &tracks[i]
 		t.priority = min(t.priority+t.urgency, maxPriority)
-		u.bits, u.priority, u.always = u.bits+int(t.bits)+1, max(u.priority, t.priority), u.always || t.always
+		u.bits = u.bits + int(t.bits) + 1
+		u.priority = max(u.priority, t.priority)
+		u.always = u.always || t.always
 	}
-	s.units, s.members, s.bits = append(s.units, u), append(s.members, members...), s.bits+u.bits
+	s.units = append(s.units, u)
+	s.members = append(s.members, members...)
+	s.bits += u.bits
 }
 
 // chooseAlways returns the units marked always, if they all fit in so many bits.
@@ -88,7 +95,8 @@ func (s *schedule) choose(bits int) []unit {
 		if bits < 0 && !mustSend {
 			break
 		}
-		u.chosen, mustSend = true, u.always
+		u.chosen = true
+		mustSend = u.always
 	}
 	return slices.DeleteFunc(s.units, func(u unit) bool { return !u.chosen })
 }

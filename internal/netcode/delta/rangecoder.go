@@ -2,7 +2,7 @@ package delta
 
 import "math/bits"
 
-// probability is the learnt chance that a decision is true, out of 65,536, in its upper half.
+// probability is the adaptive chance that a decision is true, out of 65,536, in its upper half.
 // The lower half counts the decisions seen, so that it learns fast at first and then settles.
 type probability uint32
 
@@ -42,14 +42,21 @@ type coder struct {
 }
 
 func (c *coder) startWriting(m *model, data []byte, spare modelUpdate) {
-	c.reading, c.data, c.next, c.low, c.width = false, data[:0], 0, 0, 1<<32-1
-	c.model, c.probabilities, c.modelUpdate = m, m.probabilities, spare.emptied()
+	c.reading = false
+	c.data = data[:0]
+	c.next = 0
+	c.low = 0
+	c.width = 1<<32 - 1
+	c.model = m
+	c.probabilities = m.probabilities
+	c.modelUpdate = spare.emptied()
 	m.prefetch()
 }
 
 func (c *coder) startReading(m *model, data []byte, spare modelUpdate) {
 	c.startWriting(m, nil, spare)
-	c.reading, c.data = true, data
+	c.reading = true
+	c.data = data
 	for range 4 {
 		c.shiftIn()
 	}
@@ -102,7 +109,7 @@ func (c *coder) exhausted() bool { return c.next == len(c.data)+3 }
 // bitsWritten is right to within one.
 func (c *coder) bitsWritten() int { return 8*len(c.data) + bits.LeadingZeros32(c.width) }
 
-// flag codes a decision at the odds of its context, and learns from it.
+// flag codes a decision with the probability of its context, and adapts that.
 func (c *coder) flag(at context, value bool) bool {
 	o := &c.probabilities[at]
 	split := (c.width >> 16) * uint32(*o>>16)
@@ -111,11 +118,15 @@ func (c *coder) flag(at context, value bool) bool {
 	}
 	var outcome uint16
 	if value {
-		outcome, c.width = 1, split
-	} else if c.width -= split; c.reading {
-		c.low -= uint64(split)
+		outcome = 1
+		c.width = split
 	} else {
-		c.low += uint64(split)
+		c.width -= split
+		if c.reading {
+			c.low -= uint64(split)
+		} else {
+			c.low += uint64(split)
+		}
 	}
 	c.modelUpdate.flags = append(c.modelUpdate.flags, uint16(at)<<1|outcome)
 	o.update(outcome)
@@ -144,7 +155,7 @@ func (c *coder) symbol(h *histogram, symbol int) int {
 	return symbol
 }
 
-// rawBits codes the lowest count bits of value at even odds.
+// rawBits codes the lowest count bits of value without modelling.
 func (c *coder) rawBits(value uint64, count int) (coded uint64) {
 	for count > 0 {
 		n := min(count, 12)

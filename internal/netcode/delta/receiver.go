@@ -18,7 +18,7 @@ type Change struct {
 	Points       []vec.Vec3 // nil unless it was sent with points
 }
 
-// Update is what one part tells. Its slices, points included, last until the next Read.
+// Update is what one part carries. Its slices, points included, last until the next Read.
 type Update struct {
 	// Changed lists bodies by ascending id, with every member of their groups. A body is
 	// listed until its change is acknowledged, so the state may be one already reported.
@@ -36,7 +36,7 @@ type Receiver struct {
 	baseline   baseline
 	codec      codec
 
-	accepted []*message // past the ledger, by serial
+	accepted []*message // past the baseline, by serial
 	pool     messagePool
 	known    map[uint64]int // the weight of each body reported and not gone
 	held     int            // their sum
@@ -85,7 +85,8 @@ func (r *Receiver) Read(tick int64, part []byte) (Update, error) {
 		room -= m.weight
 	}
 	m := r.pool.get()
-	m.serial, m.tick = serial, tick
+	m.serial = serial
+	m.tick = tick
 	err = r.codec.read(&r.baseline, &r.kinematics, m, payload, room)
 	if err == nil && r.held+r.growth(m) > maxHeld {
 		err = errTooMuch
@@ -118,8 +119,13 @@ func (r *Receiver) follow(tick int64, h header) (current bool, err error) {
 		r.baseline.apply(r.accepted[entered], &r.kinematics)
 		r.pool.put(r.accepted[entered])
 	}
-	r.accepted, r.baseline.serial = slices.Delete(r.accepted, 0, entered), base
-	r.first, r.header, r.tick, r.missing, r.fragments = first, h, tick, h.messages, fragments{}
+	r.accepted = slices.Delete(r.accepted, 0, entered)
+	r.baseline.serial = base
+	r.first = first
+	r.header = h
+	r.tick = tick
+	r.missing = h.messages
+	r.fragments = fragments{}
 	return true, nil
 }
 
@@ -147,7 +153,10 @@ func (r *Receiver) growth(m *message) (weight int) {
 
 func (r *Receiver) report(m *message) {
 	u := &r.update
-	u.Changed, u.Gone, u.Complete, r.points = u.Changed[:0], u.Gone[:0], r.missing == 0 && r.header.complete, r.points[:0]
+	u.Changed = u.Changed[:0]
+	u.Gone = u.Gone[:0]
+	u.Complete = r.missing == 0 && r.header.complete
+	r.points = r.points[:0]
 	for i := range m.records {
 		body := &m.records[i]
 		weight := r.known[body.id]

@@ -16,11 +16,11 @@ const (
 	angularVelocityChannel
 	accelerationChannel
 	pointChannel
-	newBodyChannel // any vector of a body that is not in the ledger
+	newBodyChannel // any vector of a body that is not in the baseline
 	channels
 )
 
-// A residual is one symbol, and then plain bits. Symbol 0 is zero, and the
+// A residual is one symbol, and then raw bits. Symbol 0 is zero, and the
 // others are a class of size and a sign. There are two classes to an octave.
 const (
 	scales          = 24 // classes of a residual's expected size
@@ -38,7 +38,7 @@ func scaleOf(size float32) int {
 	return scales - 1
 }
 
-// shiftOf is how many low bits of a size are plain in every class.
+// shiftOf is how many low bits of a size are raw in every class.
 func shiftOf(scale int) int { return max(scale/2-5, 0) }
 
 // classRange returns a class's least member, and the bits that tell its members apart.
@@ -55,17 +55,17 @@ func classOf(n uint32) int {
 	return min(2*extra+int(n>>extra), escapeClass)
 }
 
-// histogram holds the learnt chances of the symbols in one channel at one scale.
+// histogram holds the adaptive probabilities of the symbols in one channel at one scale.
 type histogram struct {
 	starts [symbols + 1]uint16 // each symbol's share of 2^probabilityBits begins here
 	counts [symbols]uint16
-	due    uint16 // lessons until starts is next worked out
+	due    uint16 // updates until starts is next worked out
 }
 
 const (
-	countIncrement = 32                 // what a lesson adds to a count
+	countIncrement = 32                 // what an update adds to a count
 	priorCount     = 8 * countIncrement // the sum of counts before any
-	fullCount      = 1 << 15            // past this sum all counts are halved, so that old lessons fade
+	fullCount      = 1 << 15            // past this sum all counts are halved, so that old symbols fade
 )
 
 // priors take the chance of a size below x to be x/(x+expected), which has a long tail.
@@ -136,6 +136,7 @@ func (c *coder) residual(ch channel, expected float32, value int32) int32 {
 	if class == escapeClass {
 		extra = int(c.count(escapeContexts, uint64(max(bits.Len32(rest-least)-extra, 0)))%32) + extra
 	}
-	rest, negative = least+uint32(c.rawBits(uint64(rest-least), extra)), uint32(symbol-1)%2
+	rest = least + uint32(c.rawBits(uint64(rest-least), extra))
+	negative = uint32(symbol-1) % 2
 	return int32(((rest + 1) ^ -negative) + negative)
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// A film holds the bodies of a scene, but for the static ones, at each tick.
+// sceneFrames holds the bodies of a scene, but for the static ones, at each tick.
 type sceneFrames [][]Item
 
 var (
@@ -64,7 +64,7 @@ func (f sceneFrames) moving() (count int) {
 	return count
 }
 
-// traffic sends a film, and returns the bits of the whole and of the worst 60 updates in a row.
+// traffic sends a scene's frames, and returns the bits of the whole and of the worst 60 updates in a row.
 func traffic(t *testing.T, f sceneFrames, detail Detail, conditions netsim.Conditions) (total, worstSecond int) {
 	s := newTestLink(t, conditions, 1)
 	s.view.Detail, s.unchecked = detail, true

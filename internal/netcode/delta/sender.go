@@ -31,7 +31,7 @@ type Sender struct {
 
 	tracks, oldTracks []track // by id
 
-	inFlight []sentMessage // the messages past the ledger, with consecutive serials
+	inFlight []sentMessage // the messages past the baseline, with consecutive serials
 	weight   int           // theirs
 	stalled  bool          // the last of them is the empty one that is repeated while the window is full
 	pool     messagePool
@@ -57,19 +57,23 @@ func (s *Sender) Interest() []uint64 { return s.interest.ids }
 // Stats returns the counts so far.
 func (s *Sender) Stats() Stats {
 	stats := s.stats
-	stats.BytesPerSecond, stats.RoundTrip = int(s.budget.rate), s.budget.roundTrip
+	stats.BytesPerSecond = int(s.budget.rate)
+	stats.RoundTrip = s.budget.roundTrip
 	return stats
 }
 
 // Write sends one update, as one or more parts of at most room bytes. Each is to go in a
 // datagram of its own, which costs the budget overhead bytes more. emit must not keep a part.
 func (s *Sender) Write(now time.Duration, f *Frame, view View, room, overhead int, emit func(part []byte)) {
-	s.kinematics, room, overhead = f.kinematics, min(max(room, MinRoom), maxRoom), min(max(overhead, 0), maxRoom)
+	s.kinematics = f.kinematics
+	room = min(max(room, MinRoom), maxRoom)
+	overhead = min(max(overhead, 0), maxRoom)
 	s.interest.update(f, &view)
 	s.updateTracks(f, &view)
 	s.schedule.gather(s.tracks)
 	s.budget.fill(now, view.BytesPerSecond)
-	s.stats.Waiting, s.payloads = len(s.schedule.units), s.payloads[:0]
+	s.stats.Waiting = len(s.schedule.units)
+	s.payloads = s.payloads[:0]
 
 	bodies, bytes := s.stats.Bodies, s.stats.Bytes
 	full := len(s.inFlight) >= window-1 || s.weight >= MaxItems || len(s.inFlight) > 0 && now-s.inFlight[0].sent > maxAckWait
@@ -116,7 +120,8 @@ func (s *Sender) pack(now time.Duration, tick int64, units []unit, room int) {
 			m = s.encode(tick, units[:count])
 		}
 		s.commit(now, m)
-		units, s.stats.Waiting = units[count:], s.stats.Waiting-count
+		units = units[count:]
+		s.stats.Waiting -= count
 	}
 }
 
@@ -124,7 +129,8 @@ func (s *Sender) payload() []byte { return s.payloads[len(s.payloads)-1] }
 
 // encode adds a payload, and leaves in s.members the track of each record.
 func (s *Sender) encode(tick int64, units []unit) *message {
-	s.members, s.fresh = s.members[:0], s.fresh[:0]
+	s.members = s.members[:0]
+	s.fresh = s.fresh[:0]
 	for _, u := range units {
 		s.members = append(s.members, s.schedule.members[u.start:u.end]...)
 	}
@@ -134,7 +140,8 @@ func (s *Sender) encode(tick int64, units []unit) *message {
 		var found bool
 		at, found = s.baseline.search(at, s.tracks[i].id)
 		if found {
-			known, at = append(known, i), at+1
+			known = append(known, i)
+			at++
 		} else {
 			s.fresh = append(s.fresh, i)
 		}
@@ -142,7 +149,8 @@ func (s *Sender) encode(tick int64, units []unit) *message {
 	copy(s.members[len(known):], s.fresh)
 
 	m := s.pool.get()
-	m.serial, m.tick = s.baseline.serial+uint64(len(s.inFlight))+1, tick
+	m.serial = s.baseline.serial + uint64(len(s.inFlight)) + 1
+	m.tick = tick
 	for _, i := range s.members {
 		m.records = append(m.records, s.tracks[i].record)
 	}
@@ -152,16 +160,19 @@ func (s *Sender) encode(tick int64, units []unit) *message {
 	return m
 }
 
-// commit commits to the message last encoded.
+// commit records as sent the message last encoded.
 func (s *Sender) commit(now time.Duration, m *message) {
 	for i, member := range s.members {
 		t := &s.tracks[member]
-		t.everSent, t.priority, t.bits = true, 0, s.codec.costs[i]
+		t.everSent = true
+		t.priority = 0
+		t.bits = s.codec.costs[i]
 		if t.since == 0 {
 			t.since = m.serial
 		}
 	}
-	s.inFlight, s.weight = append(s.inFlight, sentMessage{message: m, sent: now}), s.weight+m.weight
+	s.inFlight = append(s.inFlight, sentMessage{message: m, sent: now})
+	s.weight += m.weight
 	s.stats.Bodies += int64(len(m.records))
 }
 
@@ -170,10 +181,13 @@ func (s *Sender) emit(room, overhead int, emit func(part []byte)) {
 	h := header{base: uint16(s.baseline.serial), offset: int(flights[0].serial - s.baseline.serial), complete: s.stats.Waiting == 0, messages: len(flights)}
 	room -= maxHeaderSize
 	for i, payload := range s.payloads {
-		h.message, h.fragments, flights[i].bytes = i, max(len(payload)-1, 0)/room+1, 0
+		h.message = i
+		h.fragments = max(len(payload)-1, 0)/room + 1
+		flights[i].bytes = 0
 		for h.fragment = 0; h.fragment < h.fragments; h.fragment++ {
 			size := min(len(payload), room)
-			s.part, payload = append(h.append(s.part[:0]), payload[:size]...), payload[size:]
+			s.part = append(h.append(s.part[:0]), payload[:size]...)
+			payload = payload[size:]
 			flights[i].bytes += len(s.part) + overhead
 			s.stats.Parts++
 			emit(s.part)
@@ -183,14 +197,14 @@ func (s *Sender) emit(room, overhead int, emit func(part []byte)) {
 }
 
 // Ack takes what the receiver's AppendAck gave. Old ones and repeats do nothing.
-// A false one can spoil only this client's picture.
+// A false one can spoil only this client's state.
 func (s *Sender) Ack(now time.Duration, data []byte) error {
 	if len(data) < 2 || len(data) > MaxAckSize {
-		return errors.New("replicate: an acknowledgement has the wrong length")
+		return errors.New("delta: an acknowledgement has the wrong length")
 	}
 	count, missed := int(int16(binary.LittleEndian.Uint16(data)-uint16(s.baseline.serial))), data[2:]
 	if count > len(s.inFlight) {
-		return errors.New("replicate: an acknowledgement names a message that was not sent")
+		return errors.New("delta: an acknowledgement names a message that was not sent")
 	}
 	if count <= 0 {
 		return nil
@@ -202,13 +216,18 @@ func (s *Sender) Ack(now time.Duration, data []byte) error {
 			if !s.stalled {
 				s.budget.recordLoss()
 			}
-		} else if s.acknowledge(f.message); !s.stalled {
-			s.budget.recordArrival(now-f.sent, f.bytes)
+		} else {
+			s.acknowledge(f.message)
+			if !s.stalled {
+				s.budget.recordArrival(now-f.sent, f.bytes)
+			}
 		}
 		s.weight -= f.weight
 		s.pool.put(f.message)
 	}
-	s.inFlight, s.baseline.serial, s.stalled = slices.Delete(s.inFlight, 0, count), s.baseline.serial+uint64(count), false
+	s.inFlight = slices.Delete(s.inFlight, 0, count)
+	s.baseline.serial += uint64(count)
+	s.stalled = false
 	s.budget.adjustRate(now)
 	return nil
 }

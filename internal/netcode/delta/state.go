@@ -14,7 +14,7 @@ type Detail uint8
 // Each level includes those before it.
 const (
 	Poses         Detail = iota // with Asleep and Teleports
-	Velocities                  // with Spin
+	Velocities                  // with angular velocity
 	Accelerations               // linear only
 )
 

@@ -38,7 +38,9 @@ func (s *Sender) updateTracks(f *Frame, view *View) {
 	for i := range s.tracks {
 		t := &s.tracks[i]
 		if len(items) == 0 || f.records[items[0]].id != t.id {
-			t.always, t.urgency, t.bits = false, nearUrgency, goneBits
+			t.always = false
+			t.urgency = nearUrgency
+			t.bits = goneBits
 			t.want(&record{id: t.id, gone: true})
 			continue
 		}
@@ -47,13 +49,17 @@ func (s *Sender) updateTracks(f *Frame, view *View) {
 			always = always[1:]
 		}
 		at, r := &f.places[item], f.records[item]
-		t.group, t.always, t.urgency = at.group, len(always) > 0 && always[0] == item, changeUrgency
+		t.group = at.group
+		t.always = len(always) > 0 && always[0] == item
+		t.urgency = changeUrgency
 		detail := max(view.Detail, at.minDetail)
 		if t.always || anyTouches(view.Near, at) {
-			detail, t.urgency = max(detail, Velocities), nearUrgency
+			detail = max(detail, Velocities)
+			t.urgency = nearUrgency
 		}
 		if !t.everSent || t.gone {
-			t.urgency, t.bits = nearUrgency, uint32(newBodyBits+pointBits*len(r.points))
+			t.urgency = nearUrgency
+			t.bits = uint32(newBodyBits + pointBits*len(r.points))
 		}
 		r.quantized = r.limitedTo(detail)
 		t.want(&r)
@@ -62,7 +68,9 @@ func (s *Sender) updateTracks(f *Frame, view *View) {
 
 func (t *track) want(r *record) {
 	if !t.same(r) {
-		t.record, t.since, t.acked = *r, 0, false
+		t.record = *r
+		t.since = 0
+		t.acked = false
 	} else if t.since != 0 {
 		t.urgency = repeatUrgency
 	}
@@ -77,7 +85,8 @@ func (s *Sender) mergeTracks() {
 			merged = append(merged, track{record: record{id: ids[0]}})
 		}
 		if len(ids) > 0 && ids[0] == t.id {
-			merged, ids = append(merged, *t), ids[1:]
+			merged = append(merged, *t)
+			ids = ids[1:]
 		} else if t.everSent && (!t.gone || !t.acked) {
 			merged = append(merged, *t)
 		}

@@ -6,14 +6,14 @@ import "github.com/entrain/entrain/vec"
 type trend struct {
 	rate, acceleration vec.Vec3 // the first and second derivatives
 	recentError        vec.Vec3 // how far its latest short predictions missed
-	sinceImpact        float32  // the time since a blow
+	sinceImpact        float32  // the time since an impact
 }
 
 const (
-	roundingError      = 2.8   // steps; a miss below this is mostly rounding
+	roundingError      = 2.8   // steps; an error below this is mostly rounding
 	impactError        = 4     // steps; one above both this
-	impactAcceleration = 14400 // and this, in steps/s², is a blow
-	settleTime         = 0.07  // s of calm after which a trend is half trusted
+	impactAcceleration = 14400 // and this, in steps/s², is an impact
+	settleTime         = 0.07  // s after an impact at which the uncertainty is a half
 )
 
 // saturate rises from 0 to 1 as x passes half. An infinite x gives 1.
@@ -26,7 +26,7 @@ func saturate(x, half float32) float32 {
 func (t *trend) uncertainty() float32 { return 1 - saturate(t.sinceImpact, settleTime) }
 
 // after returns how far it will have moved in so many seconds, and its rate then.
-// A distrusted rate fades, by drag a second.
+// An uncertain rate fades, by drag a second.
 func (t *trend) after(seconds, drag float32) (moved, rate vec.Vec3) {
 	uncertainty := t.uncertainty()
 	drag = float32(drag * uncertainty)
@@ -38,7 +38,7 @@ func (t *trend) after(seconds, drag float32) (moved, rate vec.Vec3) {
 }
 
 // observe learns from a movement. It averages the rounding away while the
-// body is calm, and starts afresh after a blow.
+// body moves freely, and starts afresh after an impact.
 func (t *trend) observe(moved vec.Vec3, seconds float32) {
 	squared := float32(seconds * seconds)
 	residual := moved.AddScaled(t.rate, -seconds).AddScaled(t.acceleration, float32(squared*-0.5))

@@ -20,12 +20,12 @@ type InputStats struct {
 // InputSource is a player as a source of inputs. It outlives their connections.
 type InputSource struct {
 	Player uint16
-	next   [match.ControllerNumbers]physics.Tick // for each seat, the first tick free of an input
+	next   [match.ControllerNumbers]physics.Tick // for each controller, the first tick free of an input
 	rate   clock.Bucket
 }
 
 // Inbox is the server's end of one connection's reports. It takes their inputs
-// into the match, each once and in order, and knows what answer is owed.
+// into the match, each once and in order, and tracks what must be acknowledged.
 type Inbox struct {
 	// Due is when the client should next hear from the server, or clock.Never.
 	Due time.Duration
@@ -51,7 +51,9 @@ func NewInbox(server Server, rate clock.Rate, source *InputSource, stats *InputS
 
 // Receive acts on a report.
 func (in *Inbox) Receive(now time.Duration, r *wire.Report) {
-	in.echo, in.echoPending, in.Lag = wire.Millis(now)-r.Stamp, true, r.Lag
+	in.echo = wire.Millis(now) - r.Stamp
+	in.echoPending = true
+	in.Lag = r.Lag
 	if r.Urgent {
 		in.Due = min(in.Due, now)
 	}
@@ -62,12 +64,15 @@ func (in *Inbox) Receive(now time.Duration, r *wire.Report) {
 		in.Stats.Refused += len(r.Inputs)
 		return
 	}
-	in.acksPending, in.Due = 2, min(in.Due, now+wire.AckDelay)
+	in.acksPending = 2
+	in.Due = min(in.Due, now+wire.AckDelay)
 	number := wire.Expand(r.FirstInput, in.next)
 	for _, input := range r.Inputs {
 		// Inputs past the rate stay unacknowledged, so the client sends them again.
-		if number == in.next && in.source.rate.Take(now, wire.InputLimit.WithJitter(wire.Heartbeat)) && !in.accept(input) {
-			in.Due = min(in.Due, now)
+		if number == in.next && in.source.rate.Take(now, wire.InputLimit.WithJitter(wire.Heartbeat)) {
+			if keptTick := in.accept(input); !keptTick {
+				in.Due = min(in.Due, now)
+			}
 		}
 		number++
 	}
@@ -75,19 +80,25 @@ func (in *Inbox) Receive(now time.Duration, r *wire.Report) {
 
 // Applied returns the number of the first input whose tick has not run.
 func (in *Inbox) Applied() uint16 {
+	in.dropApplied()
+	return uint16(in.next - int64(len(in.ticks)))
+}
+
+func (in *Inbox) dropApplied() {
 	for len(in.ticks) > 0 && in.ticks[0] < in.server.Tick() {
 		in.ticks = in.ticks[1:]
 	}
-	return uint16(in.next - int64(len(in.ticks)))
 }
 
 // Header returns the start of the next packet to the client. Only a packet that
 // leaves the client up to date may acknowledge inputs.
 func (in *Inbox) Header(now time.Duration, acknowledge bool) wire.Header {
 	h := wire.Header{Time: wire.Millis(now), HasEcho: in.echoPending, Echo: in.echo}
-	in.echoPending, in.Due = false, clock.Never
+	in.echoPending = false
+	in.Due = clock.Never
 	if acknowledge && in.acksPending > 0 {
-		h.HasAck, h.NextInput = true, uint16(in.next)
+		h.HasAck = true
+		h.NextInput = uint16(in.next)
 		in.acksPending--
 	}
 	return h

@@ -10,7 +10,9 @@ import (
 // maxInputLead is how far past the server's present an input may be put.
 const maxInputLead = 4 * time.Second
 
-// accept puts an input into the match, or refuses it. It reports whether the input kept its tick.
+// accept puts an input into the match. One for a closed tick is late, and moves to the present; one too
+// far ahead is refused. In rollback mode the ticks of the late window are open, and the server rolls back.
+// It reports whether the input kept its tick.
 func (in *Inbox) accept(input wire.Input) bool {
 	present := in.server.Tick()
 	requested := wire.Expand(input.Tick, present)
@@ -20,7 +22,7 @@ func (in *Inbox) accept(input wire.Input) bool {
 	}
 	// A press and its release never share a tick, even when both were moved.
 	tick = max(tick, in.source.next[input.Controller])
-	in.Applied()
+	in.dropApplied()
 	in.next++
 	if tick > present+in.rate.Ticks(maxInputLead) {
 		in.Stats.Refused++
@@ -34,7 +36,8 @@ func (in *Inbox) accept(input wire.Input) bool {
 	if requested < present {
 		in.Stats.Late++
 	}
-	in.source.next[input.Controller], in.ticks = tick+1, append(in.ticks, tick)
+	in.source.next[input.Controller] = tick + 1
+	in.ticks = append(in.ticks, tick)
 	in.server.Accept(match.Entry{Tick: tick, Kind: match.Input, Player: in.source.Player, Index: input.Controller, Data: input.Data})
 	return tick == requested
 }

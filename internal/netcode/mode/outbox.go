@@ -21,7 +21,7 @@ const (
 	probeInterval  = 35 * time.Millisecond
 )
 
-// Outbox is a client's end of one connection's reports: it steers the clock, and
+// Outbox is a client's end of one connection's reports: it synchronises the clock, and
 // sends inputs until they are acknowledged. All its times are local.
 type Outbox struct {
 	Clock clock.Sync
@@ -58,7 +58,8 @@ func (o *Outbox) Full() bool { return len(o.unacked) == wire.MaxInputsInFlight }
 // Queue sends an input.
 func (o *Outbox) Queue(now time.Duration, e match.Entry) {
 	o.unacked = append(o.unacked, e)
-	o.due, o.repeatsLeft = now, o.repeats
+	o.due = now
+	o.repeatsLeft = o.repeats
 }
 
 // ReceiveHeader takes the header of a packet from the server, and returns the sector's time as it left.
@@ -83,7 +84,8 @@ func (o *Outbox) Acknowledge(h wire.Header) []match.Entry {
 	}
 	n := min(max(wire.Expand(h.NextInput, o.first)-o.first, 0), int64(len(o.unacked)))
 	acked := slices.Clone(o.unacked[:n])
-	o.unacked, o.first = slices.Delete(o.unacked, 0, int(n)), o.first+n
+	o.unacked = slices.Delete(o.unacked, 0, int(n))
+	o.first += n
 	return acked
 }
 
@@ -120,7 +122,8 @@ func (o *Outbox) Send(now time.Duration, fill func(*wire.Report)) []byte {
 			r.Inputs = append(r.Inputs, wire.Input{Tick: uint16(e.Tick), Controller: e.Index, Data: e.Data})
 		}
 	}
-	o.lastSend, o.due = now, now+wire.Heartbeat
+	o.lastSend = now
+	o.due = now + wire.Heartbeat
 	o.probesLeft = max(o.probesLeft-1, 0)
 	switch {
 	case o.repeatsLeft > 0 && len(o.unacked) > 0:

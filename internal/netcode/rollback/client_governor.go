@@ -9,7 +9,7 @@ import (
 const (
 	governorWindow = 500 * time.Millisecond
 
-	// The shares of its time that a client may spend on simulating. The gap
+	// The fractions of its time that a client may spend on simulating. The gap
 	// between them keeps a step down in delay from calling for a step up.
 	highLoad, lowLoad = 0.4, 0.2
 	lowLoadWindows    = 4 // of low load in a row, for each step down
@@ -23,13 +23,13 @@ const (
 )
 
 // loadGovernor sheds work for a client that is too slow. Running less far ahead of
-// the server's news makes every rollback shallower, at the price of input
+// the server's updates makes every rollback shallower, at the price of input
 // delay. If the client loses ground even so, it must skip to a keyframe.
 type loadGovernor struct {
 	target, delay time.Duration
 
 	started     bool
-	since, last time.Duration // the start of this window, and the last Note
+	since, last time.Duration // the start of this window, and the last Record
 	work        time.Duration
 	rolledBack  bool
 	wasBehind   time.Duration // at the start of the window
@@ -41,29 +41,35 @@ type advanceCost struct {
 	Work       time.Duration // spent on simulating
 	RolledBack bool
 	Behind     time.Duration // how far short of its goal the match was left
-	Lag        time.Duration // how far ahead of the server's news it would run with no added delay
+	Lag        time.Duration // how far ahead of the server's updates it would run with no added delay
 }
 
 // Delay returns how much input delay to add.
 func (g *loadGovernor) Delay() time.Duration { return g.delay }
 
-// TargetDelay returns what Delay is gliding toward.
+// TargetDelay returns what Delay is moving toward.
 func (g *loadGovernor) TargetDelay() time.Duration { return g.target }
 
 // Record takes each advance, and reports whether the client should skip to a keyframe.
 func (g *loadGovernor) Record(now time.Duration, e advanceCost) (skip bool) {
 	if !g.started {
-		g.started, g.since, g.last = true, now, now
+		g.started = true
+		g.since = now
+		g.last = now
 	}
 	passed := now - g.last
 	g.delay += min(max(g.target-g.delay, -passed/speedUpDivisor), passed/slowDownDivisor)
 	g.last = now
 	if now-g.since >= governorWindow {
 		skip = g.adjust(now-g.since, e)
-		g.since, g.work, g.rolledBack, g.wasBehind = now, 0, false, e.Behind
+		g.since = now
+		g.work = 0
+		g.rolledBack = false
+		g.wasBehind = e.Behind
 	}
 	// This work is done after now, so it falls in the next window.
-	g.work, g.rolledBack = g.work+e.Work, g.rolledBack || e.RolledBack
+	g.work += e.Work
+	g.rolledBack = g.rolledBack || e.RolledBack
 	return skip
 }
 
@@ -78,7 +84,8 @@ func (g *loadGovernor) adjust(span time.Duration, e advanceCost) (skip bool) {
 		// Past the lag and the wait for a packet, there is no rollback left to save.
 		g.target = min(g.target+max(delayStep, e.Lag/4), max(e.Lag+sendInterval, g.target), wire.MaxInputDelay)
 	case g.lowWindows == lowLoadWindows:
-		g.target, g.lowWindows = max(g.target-max(delayStep, g.target/4), 0), 0
+		g.target = max(g.target-max(delayStep, g.target/4), 0)
+		g.lowWindows = 0
 	}
 	gaining := g.wasBehind-e.Behind > span/2
 	return load > highLoad && min(e.Behind, g.wasBehind) > maxBehind && !gaining

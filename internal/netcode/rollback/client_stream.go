@@ -76,9 +76,11 @@ func (s *clientStream) Receive(now time.Duration, payload []byte) (p progress, e
 	s.next += int64(len(p.Entries))
 	s.missing = s.missing && len(p.Entries) == 0
 	if u.Current {
-		p.Confirmed, p.Acked = confirmed, s.outbox.Acknowledge(u.Header)
+		p.Confirmed = confirmed
+		p.Acked = s.outbox.Acknowledge(u.Header)
 		if u.HasHash {
-			p.HashTick, p.Hash = checkpoint, u.Hash
+			p.HashTick = checkpoint
+			p.Hash = u.Hash
 		}
 	}
 	return p, nil

@@ -16,7 +16,7 @@ const (
 )
 
 // clientTimeline is a client's timeline: the server's stream so far, the client's own
-// inputs as guesses, and every other player's input held as it last was.
+// inputs as predictions, and every other player's input held as it last was.
 type clientTimeline struct {
 	*timeline.Timeline
 	timing Timing

@@ -11,7 +11,7 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// An inquiry finds where a desync began. The client sends its hash of each
+// Diagnosis finds where a desync began. The client sends its hash of each
 // recent tick; the server answers with its own state at the first that differs;
 // and the client, which has kept its own, says what differs in it.
 
@@ -26,7 +26,8 @@ func (c *Client) recordCheck(check hashCheck) error {
 	}
 	stats := c.config.Stats
 	stats.HashChecks++
-	stats.CheckedTick, stats.CheckedHash = check.Tick, check.Hash
+	stats.CheckedTick = check.Tick
+	stats.CheckedHash = check.Hash
 	if check.Agrees {
 		return nil
 	}
@@ -45,7 +46,7 @@ type desyncHistory struct {
 	states  []*match.Snapshot // from last, backwards
 }
 
-// CaptureDesync keeps the ticks that lead up to one whose hash differed, and returns the message that starts an inquiry.
+// CaptureDesync keeps the ticks that lead up to one whose hash differed, and returns the message that reports the desync.
 func (t *clientTimeline) CaptureDesync(differed physics.Tick) (*desyncHistory, *wire.Desync) {
 	desync := &wire.Desync{Tick: differed}
 	scratch, err := match.Start(t.Match().Stage())
@@ -62,19 +63,20 @@ func (t *clientTimeline) CaptureDesync(differed physics.Tick) (*desyncHistory, *
 		}
 		state := new(match.Snapshot)
 		then.Save(state)
-		h.states, desync.Hashes = append(h.states, state), append(desync.Hashes, uint32(then.Hash()))
+		h.states = append(h.states, state)
+		desync.Hashes = append(desync.Hashes, uint32(then.Hash()))
 	}
 	return h, desync
 }
 
-// DiagnoseDesync answers an alarm, and returns the records that lead up to the evidence.
-// That is nil if the server no longer has a tick on which the two differ.
+// DiagnoseDesync answers a client's Desync with the server's state, and returns the records that lead up to it.
+// The state is nil if the server no longer has a tick on which the two differ.
 func (s *Server) DiagnoseDesync(desync *wire.Desync) (*wire.DesyncState, []record.Record) {
 	then, err := match.Start(s.Match().Stage())
 	if err != nil || desync.Tick > s.Confirmed() {
 		return nil, nil
 	}
-	// What has diverged stays so, which lets a few ticks stand for all.
+	// What has diverged stays so, which allows a binary search.
 	differing := sort.Search(len(desync.Hashes), func(back int) bool {
 		return !s.Past(desync.Tick-physics.Tick(back), then) || uint32(then.Hash()) == desync.Hashes[back]
 	})

@@ -22,7 +22,7 @@ const (
 	maxLead = 400 * time.Millisecond
 )
 
-// Server is the server's timeline, and the stream of its entries.
+// Server is the [mode.Server] of rollback mode: the server's timeline, and the stream of its entries.
 type Server struct {
 	*timeline.Timeline
 	timing Timing
@@ -78,14 +78,17 @@ func (s *Server) LeadTicks() physics.Tick {
 // what has left the late window, giving each such tick's result to visit.
 func (s *Server) Advance(tick physics.Tick, visit func(*timeline.Result)) {
 	tick = max(tick, s.Tick())
-	for s.Rewind(); s.Tick() < tick; {
+	s.Rewind()
+	for s.Tick() < tick {
 		s.Step()
 	}
 	s.Confirm(tick-s.timing.Window, func(r *timeline.Result) {
 		if r.Keyframe != nil {
-			s.keyframe, s.keyframeTick = r.Keyframe, r.Tick
+			s.keyframe = r.Keyframe
+			s.keyframeTick = r.Tick
 		}
-		if full := s.flight.Confirm(r, s.timing.Rate, serverHistory); full {
+		full := s.flight.Confirm(r, s.timing.Rate, serverHistory)
+		if full {
 			s.Rebase()
 		}
 		visit(r)
@@ -103,7 +106,8 @@ func (s *Server) trimStream() {
 		}
 		n++
 	}
-	s.stream, s.first = s.stream[n:], s.first+int64(n)
+	s.stream = s.stream[n:]
+	s.first += int64(n)
 }
 
 // ConfirmsAtOnce is false: a tick stays open to late inputs for the late window.

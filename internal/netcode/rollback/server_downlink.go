@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// sendInterval is the least time between updates. News that finds the line
-	// quiet goes at once; the rest waits to share a packet.
+	// sendInterval is the least time between updates. An entry that finds the link
+	// idle goes at once; the others wait to share a packet.
 	sendInterval = time.Second / 30
 	// repeatDelay is the longest that an entry waits for its second sending.
 	repeatDelay = 100 * time.Millisecond
@@ -24,7 +24,7 @@ const (
 
 var keyframeLimit = clock.Limit{Interval: time.Second, Burst: 2}
 
-// downlink sends one client the stream. Each entry goes in two updates running,
+// downlink sends one client the stream. Each entry goes in two consecutive updates,
 // and again only if the client reports a gap. So the server waits for nothing,
 // and a silent client costs no memory.
 type downlink struct {
@@ -36,7 +36,7 @@ type downlink struct {
 
 	repeat int64        // the first entry to be sent again
 	sent   int64        // the first entry never sent
-	seen   int64        // the first entry not yet weighed for urgency
+	seen   int64        // the first entry not yet checked for whether it makes an update due
 	hashed physics.Tick // the last checkpoint sent
 
 	lastSend, due time.Duration
@@ -65,7 +65,7 @@ func (d *downlink) Receive(now time.Duration, r *wire.Report) {
 	}
 }
 
-// Handle answers a desync or a skip with a fresh keyframe.
+// Handle answers a Desync or a KeyframeRequest with a fresh keyframe.
 func (d *downlink) Handle(m wire.Message) bool {
 	switch m.(type) {
 	case *wire.Desync, *wire.KeyframeRequest:
@@ -89,13 +89,14 @@ func (d *downlink) Send(now time.Duration) {
 	}
 	for ; d.streaming && d.seen < s.end(); d.seen++ {
 		if e := s.stream[d.seen-s.first]; e.Kind != match.Input || e.Player != d.Player {
-			d.sendBy(now) // a player's own inputs are no news to them
+			d.sendBy(now) // a player already has their own inputs
 		}
 	}
 	if now < d.Deadline() {
 		return
 	}
-	d.lastSend, d.due = now, now+wire.Heartbeat
+	d.lastSend = now
+	d.due = now + wire.Heartbeat
 	from := d.repeat
 	for range maxBurst {
 		from = d.fill(now, from)
@@ -109,7 +110,8 @@ func (d *downlink) Send(now time.Duration) {
 	if !d.streaming {
 		return
 	}
-	d.repeat, d.sent = min(from, d.sent), max(from, d.sent)
+	d.repeat = min(from, d.sent)
+	d.sent = max(from, d.sent)
 	if from < s.end() {
 		d.repeat = from
 		d.sendBy(now)
@@ -130,7 +132,11 @@ func (d *downlink) start(now time.Duration) {
 	}
 	if ready && d.keyframes.Take(now, keyframeLimit) {
 		d.Queue(k)
-		d.streaming, d.repeat, d.sent, d.seen, d.hashed = true, k.Next, k.Next, k.Next, max(d.hashed, k.Tick)
+		d.streaming = true
+		d.repeat = k.Next
+		d.sent = k.Next
+		d.seen = k.Next
+		d.hashed = max(d.hashed, k.Tick)
 	}
 }
 
@@ -153,7 +159,9 @@ func (d *downlink) fill(now time.Duration, from int64) int64 {
 	}
 	u.Current = true
 	if hash, ok := s.Checkpoint(checkpoint); ok && checkpoint > d.hashed {
-		u.HasHash, u.Hash, d.hashed = true, uint32(hash), checkpoint
+		u.HasHash = true
+		u.Hash = uint32(hash)
+		d.hashed = checkpoint
 	}
 	return from
 }

@@ -10,19 +10,20 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// applier brings a client's match into line with the facts. A rewind takes the
+// applier applies reliable items to a client's match: spawns, removals and game state. A rewind takes the
 // match back to before some were applied, so each change is kept, with its
 // revision, until no saved tick is older.
 type applier struct {
-	sceneStatics    map[uint64]bool // for each thing in the scene: whether it is there without being told
+	sceneStatics    map[uint64]bool // for each entity in the scene: whether it is static, and so present without being sent
 	changes         map[wire.Key]uint64
 	appliedRevision uint64 // the revision that the match reflects
 	due             []wire.Key
 }
 
-// dropNonStatic takes out of the scene all that the server will tell of.
+// dropNonStatic removes all but the scene's static bodies, since the server sends the rest.
 func (r *Replica) dropNonStatic() {
-	r.sceneStatics, r.changes = map[uint64]bool{}, map[wire.Key]uint64{}
+	r.sceneStatics = map[uint64]bool{}
+	r.changes = map[wire.Key]uint64{}
 	for _, t := range slices.Backward(r.world.AppendEntities(nil, nil)) {
 		r.sceneStatics[t.ID] = isStatic(&t)
 		if !isStatic(&t) {
@@ -31,7 +32,7 @@ func (r *Replica) dropNonStatic() {
 	}
 }
 
-// markEntity notes that a thing may have come, gone or changed.
+// markEntity notes that an entity may have come, gone or changed.
 func (r *Replica) markEntity(id uint64) {
 	r.changes[wire.Key{Topic: wire.Definition, ID: id}] = r.revision
 }
@@ -55,7 +56,7 @@ func (r *Replica) applyChanges() {
 	slices.SortFunc(r.due, compareKeys)
 	entities := false
 	for _, key := range r.due {
-		// A game's state that cannot be read is another game's, which this client only watches.
+		// Game state that cannot be read belongs to a game that this program lacks.
 		switch data := r.items[key]; key.Topic {
 		case wire.PlayerName:
 			r.match.LoadPlayer(uint16(key.ID), data)
@@ -80,7 +81,7 @@ func (r *Replica) applyChanges() {
 	}
 }
 
-// definition returns what a thing is, and whether the client should hold it.
+// definition returns what an entity is, and whether the client should hold it.
 func (r *Replica) definition(id uint64) (data []byte, present bool) {
 	if data, ok := r.items[wire.Key{Topic: wire.StaticDefinition, ID: id}]; ok {
 		return data, true
@@ -107,7 +108,8 @@ func (r *Replica) applyEntity(id uint64) {
 		return
 	}
 	body, rigid := r.match.World().Body(physics.BodyID(id))
-	t.center, t.dynamic = centerOf(r.match.World(), body.ID), rigid && body.Motion == physics.Dynamic
+	t.center = centerOf(r.match.World(), body.ID)
+	t.dynamic = rigid && body.Motion == physics.Dynamic
 	if isNew {
 		r.follow(id, t, r.tick)
 	}
@@ -132,12 +134,12 @@ func (r *Replica) applyWaiting() {
 	}
 }
 
-// forgetChanges drops those that a revision, and so every saved tick, reflects.
+// forgetChanges drops the changes up to a revision, which every saved tick includes.
 func (r *Replica) forgetChanges(revision uint64) {
 	maps.DeleteFunc(r.changes, func(_ wire.Key, changed uint64) bool { return changed <= revision })
 }
 
-// follow makes a thing follow its track, from where that puts it at a tick.
+// follow makes an entity follow its track, from where that puts it at a tick.
 func (r *Replica) follow(id uint64, t *track, tick physics.Tick) {
 	r.world.SetMode(id, worldsync.Follows)
 	if last := t.last(); last.points != nil {
@@ -147,7 +149,7 @@ func (r *Replica) follow(id uint64, t *track, tick physics.Tick) {
 	}
 }
 
-// stateAt returns a track's state, carried on to a tick.
+// stateAt returns a track's state, extrapolated to a tick.
 func (r *Replica) stateAt(t *track, tick physics.Tick) worldsync.State {
 	last := t.last()
 	state := worldsync.State{Pose: last.Pose, Asleep: last.Asleep, Teleports: last.Teleports}

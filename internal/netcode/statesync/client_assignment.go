@@ -12,7 +12,7 @@ func (r *Replica) isAssigned(body physics.BodyID) bool {
 	return slices.ContainsFunc(r.assignment.Grants, func(g wire.Grant) bool { return g.Body == body })
 }
 
-// receiveAssignment accepts a new charge.
+// receiveAssignment accepts a new assignment.
 func (r *Replica) receiveAssignment(assignment *wire.Assignment) {
 	if r.match == nil {
 		return
@@ -37,12 +37,15 @@ func (r *Replica) receiveAssignment(assignment *wire.Assignment) {
 	// Only a faulty server names a tick far from its updates.
 	sent := min(assignment.Tick, r.tick+r.rate.Ticks(historyKept))
 	at := r.policy.applyTick(r, sent)
-	r.assignment, r.fresh, r.assignmentLoaded, r.assignmentSent = *assignment, fresh, false, sent
+	r.assignment = *assignment
+	r.fresh = fresh
+	r.assignmentLoaded = false
+	r.assignmentSent = sent
 	r.assignment.Tick = at
 	r.rerunFrom(at, true)
 }
 
-// loadAssignment starts to simulate the charge's bodies, from the server's state.
+// loadAssignment starts to simulate the assigned bodies, from the server's state.
 func (r *Replica) loadAssignment() {
 	r.applyChanges()
 	r.assignmentLoaded = true

@@ -140,7 +140,9 @@ func (r *Replica) interpolate(t *track, at float64) Estimate {
 	}
 	if link != nil {
 		e.Pose = r.reattach(t, e.Pose, at)
-		link.at, link.revision, link.estimate = at, r.revision, e
+		link.at = at
+		link.revision = r.revision
+		link.estimate = e
 	}
 	return e
 }

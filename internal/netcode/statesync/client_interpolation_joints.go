@@ -39,9 +39,11 @@ func (r *Replica) rebuildJointTrees() {
 			edges[def.A], edges[def.B] = append(edges[def.A], edge{def.B, onA, onB}), append(edges[def.B], edge{def.A, onB, onA})
 			loose = append(loose, def.A)
 		case a != nil:
-			a.link, anchored = &jointLink{anchored: true, onBody: onA}, append(anchored, def.A)
+			a.link = &jointLink{anchored: true, onBody: onA}
+			anchored = append(anchored, def.A)
 		case b != nil:
-			b.link, anchored = &jointLink{anchored: true, onBody: onB}, append(anchored, def.B)
+			b.link = &jointLink{anchored: true, onBody: onB}
+			anchored = append(anchored, def.B)
 		}
 	}
 	spread := func(queue []physics.BodyID) {

@@ -17,14 +17,14 @@ import (
 const historyKept = 2 * time.Second
 
 // predictor runs the client's own bodies ahead of the server. In authoritative
-// mode news is applied at its own tick, and the ticks since are run again. In
+// mode the server's state is applied at its own tick, and the ticks since are run again. In
 // relay mode it is applied at the present, so nothing is ever run again.
 type predictor struct {
 	history    []savedTick  // a ring, by tick
 	first      physics.Tick // of the unbroken run of ticks in it
-	stale      physics.Tick // the first tick that must run again, if news is set
+	stale      physics.Tick // the first tick that must run again, if dirty
 	dirty      bool
-	fromServer bool // the news is the server's, not just an input
+	fromServer bool // the server's state made it dirty, and not just an input
 
 	updateAt physics.Tick // where the latest update applies
 
@@ -76,7 +76,7 @@ func (r *Replica) scheduleUpdate(applied uint8) {
 }
 
 // predict brings the match to the present. It returns the time that its last
-// tick is to be drawn at, and how many ticks the server's news made it run again.
+// tick is to be drawn at, and how many ticks the server's state made it run again.
 func (r *Replica) predict(times clock.Times, observer mode.StepObserver) (present time.Duration, rerun physics.Tick) {
 	r.adjustBuffer(max(times.Present-r.lastTime, 0), times)
 	r.lastTime, present = times.Present, r.renderTime(Simulate, times)

@@ -19,7 +19,7 @@ const (
 	armLength = 0.5 // m
 )
 
-// applyUpdate puts the latest update into the match, which is at its place.
+// applyUpdate puts the latest update into the match, which is at the tick where it applies.
 func (r *Replica) applyUpdate() {
 	r.applyChanges()
 	r.ids = slices.AppendSeq(r.ids[:0], maps.Keys(r.tracks))
@@ -60,13 +60,14 @@ func (r *Replica) correct(id uint64, t *track) bool {
 	rounded := last.State
 	rounded.Pose = own.Pose
 	if last.detail >= delta.Velocities {
-		rounded.Velocity, rounded.AngularVelocity = own.Velocity, own.AngularVelocity
+		rounded.Velocity = own.Velocity
+		rounded.AngularVelocity = own.AngularVelocity
 	}
-	sent := r.stateAt(t, r.match.Tick())
-	if delta.DefaultPrecision().Agree(rounded, last.State) || r.Tolerance > 0 && distance(own, sent) <= r.Tolerance {
+	server := r.stateAt(t, r.match.Tick())
+	if delta.DefaultPrecision().Agree(rounded, last.State) || r.Tolerance > 0 && distance(own, server) <= r.Tolerance {
 		return false
 	}
-	r.world.SetState(id, sent)
+	r.world.SetState(id, server)
 	return true
 }
 

@@ -74,7 +74,7 @@ func (r *Replica) applyPush(id physics.BodyID, push worldsync.Push) {
 // clearance, in metres, lifts a cast off the ground that its body rests on.
 const clearance = 0.02
 
-// extrapolateGrant returns a granted body's state, carried on over the grant's journey:
+// extrapolateGrant returns a granted body's state, extrapolated over the grant's time in transit:
 // falling if nothing is in the way, and otherwise straight on until something is.
 func (r *Replica) extrapolateGrant(g wire.Grant) worldsync.State {
 	world := r.match.World()

@@ -10,23 +10,24 @@ import (
 
 // A soft body that only follows the server pushes nothing, and in relay mode
 // nobody corrects an owned body that falls through it. So the owner simulates a
-// shadow of each one nearby, for its own bodies to meet. It still draws the server's.
+// local copy of each one nearby, for its own bodies to collide with. It still draws the server's.
 
 const (
-	localCopyReach = 0.5 // m from an owned body's bounds, and as far again as it goes in localCopyLead
+	localCopyReach = 0.5 // m from an owned body's bounds, plus what it travels in localCopyLead
 	localCopyLead  = 0.1 // s
-	maxDivergence  = 0.3 // m between the middles of the two copies, and as far again as the shadow's pusher goes in divergenceTime
+	maxDivergence  = 0.3 // m between the two copies' centroids, plus what the fastest owned body travels in divergenceTime
 	divergenceTime = 0.5 // s
 )
 
-// withinReach reports whether a body in the client's charge may soon touch the box about some points.
+// withinReach reports whether an assigned body may soon touch the box about some points.
 func (r *Replica) withinReach(points []vec.Vec3) bool {
 	if len(points) == 0 {
 		return false
 	}
 	box := worldsync.Entity{Min: points[0], Max: points[0]}
 	for _, point := range points {
-		box.Min, box.Max = box.Min.Min(point), box.Max.Max(point)
+		box.Min = box.Min.Min(point)
+		box.Max = box.Max.Max(point)
 	}
 	return slices.ContainsFunc(r.assignment.Grants, func(g wire.Grant) bool {
 		body, ok := r.match.World().Body(g.Body)
@@ -38,7 +39,7 @@ func (r *Replica) withinReach(points []vec.Vec3) bool {
 	})
 }
 
-// simulateLocalCopy simulates a soft body, and puts it back where the server has it if the two have parted.
+// simulateLocalCopy simulates a soft body, and puts it back where the server has it if the two have diverged.
 func (r *Replica) simulateLocalCopy(id uint64, t *track) {
 	var speed float32
 	for _, g := range r.assignment.Grants {

@@ -19,12 +19,12 @@ const (
 	ackInterval = 30 * time.Millisecond
 	// samplesKept covers the deepest interpolation buffer.
 	samplesKept = 1500 * time.Millisecond
-	// maxItemsSize bounds the facts that a client holds, in bytes.
+	// maxItemsSize bounds the items that a client holds, in bytes.
 	maxItemsSize = 256 << 20
 	itemOverhead = 64
 )
 
-// Replica is a client's end: what the server has said, and a match made from it.
+// Replica holds the state that the server has sent, and a match made from it.
 type Replica struct {
 	*ClientSettings
 
@@ -44,7 +44,7 @@ type Replica struct {
 	tracks     map[uint64]*track
 	items      map[wire.Key][]byte
 	itemsSize  int
-	revision   uint64 // counts the updates and facts taken
+	revision   uint64 // counts the updates and items taken
 
 	match *match.Match // nil for a light client
 	world worldsync.World
@@ -130,16 +130,16 @@ func (r *Replica) receiveReliable(m *wire.ReliableUpdate) error {
 		return nil
 	}
 	r.revision++
-	for _, f := range m.Items {
-		if old, ok := r.items[f.Key]; ok {
+	for _, item := range m.Items {
+		if old, ok := r.items[item.Key]; ok {
 			r.itemsSize -= len(old) + itemOverhead
-			delete(r.items, f.Key)
+			delete(r.items, item.Key)
 		}
-		if !f.Gone {
-			r.items[f.Key] = f.Data
-			r.itemsSize += len(f.Data) + itemOverhead
+		if !item.Gone {
+			r.items[item.Key] = item.Data
+			r.itemsSize += len(item.Data) + itemOverhead
 		}
-		r.markItem(f.Key)
+		r.markItem(item.Key)
 	}
 	if r.itemsSize > maxItemsSize {
 		return fmt.Errorf("its definitions and game state are over the limit of %d MiB", maxItemsSize>>20)

@@ -10,7 +10,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// track is what a client has been told of one body's motion.
+// track is the interpolation buffer of one body: the states that the client has received.
 type track struct {
 	samples []sample // by tick; never empty
 	center  vec.Vec3 // of mass, in the body's frame
@@ -50,7 +50,7 @@ func (t *track) after(at float64) int {
 	return sort.Search(len(t.samples), func(i int) bool { return float64(t.samples[i].tick) > at })
 }
 
-// bracket returns the samples on each side of a time, and its share of the way
+// bracket returns the samples on each side of a time, and its fraction of the way
 // between them. Outside the samples, and before a teleport, both are the same.
 func (t *track) bracket(at float64) (from, to int, fraction float32) {
 	to = t.after(at)
@@ -62,7 +62,7 @@ func (t *track) bracket(at float64) (from, to int, fraction float32) {
 	return from, to, float32((at - float64(start)) / float64(end-start))
 }
 
-// velocities returns a sample's velocity and spin. If they were not sent, it finds
+// velocities returns a sample's linear and angular velocity. If they were not sent, it finds
 // them from the samples beside it.
 func (t *track) velocities(i int, tickRate float32) (velocity, angularVelocity vec.Vec3) {
 	s := &t.samples[i]
@@ -105,7 +105,7 @@ func (t *track) interpolate(from, to int, fraction, tickRate float32) vec.Pose {
 	return vec.Pose{Position: center.Sub(rotation.Rotate(t.center)), Rotation: rotation}
 }
 
-// extrapolatePose returns a pose some seconds on, at a steady spin and acceleration.
+// extrapolatePose returns a pose some seconds on, at a constant angular velocity and acceleration.
 func extrapolatePose(pose vec.Pose, center, velocity, angularVelocity, acceleration vec.Vec3, seconds float32) vec.Pose {
 	if seconds == 0 {
 		return pose

@@ -6,7 +6,7 @@ import (
 	"github.com/entrain/entrain/internal/match"
 )
 
-// appendGravity appends the fact of a match's gravity, which is empty while that is the scene's.
+// appendGravity appends the item of a match's gravity, which is empty while that is the scene's.
 func appendGravity(dst []byte, match *match.Match) []byte {
 	gravity := *match.World().Settings().Gravity
 	if gravity == *match.Stage().Base().Settings().Gravity {

@@ -17,10 +17,10 @@ import (
 // Settings are a sector's choices.
 type Settings struct {
 	Relay          bool
-	UpdateRate     int           // a second, up to the tick rate
+	UpdateRate     int           // per second, up to the tick rate
 	InterestRadius float32       // m; 0 is no limit
 	BytesPerSecond int           // for each client; 0 is no limit
-	LagLimit       time.Duration // how far back a player's view of the world can be found
+	LagLimit       time.Duration // how far back lag compensation can rewind
 
 	// For relay mode.
 	PassAuthority bool        // to whoever touches a body
@@ -28,8 +28,8 @@ type Settings struct {
 	Bounds        [2]vec.Vec3 // lowest and highest; both zero is no limit
 }
 
-// Server is the server's end. Nothing is rolled back: a late input acts as it
-// arrives. History is kept only to find what players saw.
+// Server is the [mode.Server] of the authoritative and relay modes. Nothing is rolled back: a late input acts as it
+// arrives. History is kept only for lag compensation.
 type Server struct {
 	*timeline.Timeline
 	Settings
@@ -44,8 +44,8 @@ type Server struct {
 	updated  physics.Tick   // of the last update; 0 before the first
 
 	downlinks []*downlink
-	regions   map[uint16][]delta.Region // that players watch, beside those round their bodies
-	past      *match.Match              // scratch, for SeenBy
+	regions   map[uint16][]delta.Region // that players watch, beside those around their bodies
+	past      *match.Match              // scratch, for reading past ticks
 
 	lagCompensated bool         // the rules have used SeenBy, whose answers are in no entry
 	rebase         physics.Tick // of the last one; negative if none
@@ -107,7 +107,7 @@ func (s *Server) Accept(e match.Entry) {
 }
 
 // Exact is false in relay mode, whose owners' states are in no entry, on an engine that is
-// not exact, and once the rules have looked into the past.
+// not exact, and once the rules have used lag compensation.
 func (s *Server) Exact() bool {
 	_, engine, _ := s.Match().Stage().Engine()
 	return engine.Exact && s.policy.exact() && !s.lagCompensated

@@ -8,13 +8,13 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// A body counts as touched once it could be before the client can hear of it.
+// A body counts as touched early, if it could be touched before an assignment reaches the client.
 const (
 	minReach = 0.3 // m
 	maxReach = 4   // m
 )
 
-// assignment decides which bodies a client simulates.
+// assignment records which bodies a client simulates.
 type assignment struct {
 	assigned          []physics.BodyID // ascending
 	pendingAssignment *wire.Assignment // to be sent
@@ -22,7 +22,7 @@ type assignment struct {
 	needsExact        bool
 	grants            uint16 // made so far, in relay mode
 	wanted            []physics.BodyID
-	touched           []physics.BodyID // those in the charge that are not the player's own
+	touched           []physics.BodyID // the assigned bodies that are not the player's own
 }
 
 // updateAssignment chooses the client's bodies, and prepares to send them if they have changed or the mode asks.
@@ -48,7 +48,7 @@ func (d *downlink) updateAssignment() {
 	d.pendingAssignment = policy.describe(d.assigned)
 }
 
-// mayOwn reports whether a body is no other player's: by the rules' gift, or else by control.
+// mayOwn reports whether a body is no other player's: by ownership that the rules gave, or else by control.
 // One that is grabbed or flown stays with the server, whose requests move it.
 func (d *downlink) mayOwn(body physics.BodyID) bool {
 	match := d.server.Match()
@@ -71,49 +71,49 @@ func (d *downlink) want(body physics.BodyID) {
 // wantTouched adds the loose bodies within reach of the player's own, those that
 // they touch in turn, and those that it had before and that have not come to rest.
 func (d *downlink) wantTouched() {
-	s, c, own := d.server, &d.server.index, len(d.wanted)
+	s, index, own := d.server, &d.server.index, len(d.wanted)
 	world := s.Match().World()
 	for _, id := range d.sender.Interest() {
-		if i, ok := c.find(id); ok && d.reaches(d.wanted[:own], &c.entities[i], 0) && d.mayTake(i, true) {
+		if i, ok := index.find(id); ok && d.reaches(d.wanted[:own], &index.entities[i], 0) && d.mayTake(i, true) {
 			d.want(physics.BodyID(id))
 		}
 	}
 	for _, body := range d.touched {
-		i, ok := c.find(uint64(body))
-		if ok && !c.entities[i].Asleep && s.policy.keepsTouched(d, d.wanted[:own], &c.entities[i]) && d.mayTake(i, false) {
+		i, ok := index.find(uint64(body))
+		if ok && !index.entities[i].Asleep && s.policy.keepsTouched(d, d.wanted[:own], &index.entities[i]) && d.mayTake(i, false) {
 			d.want(body)
 		}
 	}
 	for next := own; next < len(d.wanted); next++ {
 		for contact := range world.Contacts(d.wanted[next]) {
-			if i, ok := c.find(uint64(contact.Other)); ok && d.mayTake(i, false) {
+			if i, ok := index.find(uint64(contact.Other)); ok && d.mayTake(i, false) {
 				d.want(contact.Other)
 			}
 		}
 	}
 }
 
-// reaches reports whether one of some bodies is within reach of a thing, or within a least distance.
-func (d *downlink) reaches(bodies []physics.BodyID, t *worldsync.Entity, atLeast float32) bool {
-	c := &d.server.index
+// reaches reports whether one of some bodies is within reach of an entity, or within atLeast metres.
+func (d *downlink) reaches(bodies []physics.BodyID, e *worldsync.Entity, atLeast float32) bool {
+	index := &d.server.index
 	lookahead := float32((d.Inbox.Lag + 2*d.server.interval()).Seconds())
 	return slices.ContainsFunc(bodies, func(body physics.BodyID) bool {
-		i, ok := c.find(uint64(body))
+		i, ok := index.find(uint64(body))
 		if !ok {
 			return false
 		}
-		own := &c.entities[i]
-		reach := min(minReach+lookahead*own.Velocity.Sub(t.Velocity).Len(), maxReach)
-		return boxDistance(t, own.Min, own.Max) <= max(reach, atLeast)
+		own := &index.entities[i]
+		reach := min(minReach+lookahead*own.Velocity.Sub(e.Velocity).Len(), maxReach)
+		return boxDistance(e, own.Min, own.Max) <= max(reach, atLeast)
 	})
 }
 
-// mayTake reports whether a thing is a loose body that the client may simulate.
+// mayTake reports whether an entity is a loose body that the client may simulate.
 func (d *downlink) mayTake(i int32, withinReach bool) bool {
-	s, t := d.server, &d.server.index.entities[i]
-	body, _ := s.Match().World().Body(physics.BodyID(t.ID))
-	if t.Kind != worldsync.Body || s.index.groups[i] >= 0 || body.Motion != physics.Dynamic || body.Sensor || !d.mayOwn(body.ID) {
+	s, e := d.server, &d.server.index.entities[i]
+	body, _ := s.Match().World().Body(physics.BodyID(e.ID))
+	if e.Kind != worldsync.Body || s.index.groups[i] >= 0 || body.Motion != physics.Dynamic || body.Sensor || !d.mayOwn(body.ID) {
 		return false
 	}
-	return s.policy.mayTake(d, t, withinReach)
+	return s.policy.mayTake(d, e, withinReach)
 }

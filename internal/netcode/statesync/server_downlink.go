@@ -17,9 +17,9 @@ const (
 	nearRadius = 4
 	// usualOverhead is what a datagram usually adds to a part of an update, in bytes.
 	usualOverhead = link.OverheadDown + 6
-	// maxBacklog is the reliable data, in bytes, past which facts wait. Only their latest versions then go.
+	// maxBacklog is the reliable data, in bytes, past which items wait. Only their latest versions then go.
 	maxBacklog = 16 << 10
-	// sendsPerTick spreads a crowd's update over the ticks until the next, since coding it for all could overrun one.
+	// sendsPerTick spreads an update for many clients over the ticks until the next, since coding it for all could overrun one.
 	sendsPerTick = 128
 )
 
@@ -72,7 +72,8 @@ func (d *downlink) Receive(now time.Duration, r *wire.Report) {
 	if d.sender.Ack(now, r.StateAck.Ack) != nil {
 		d.Inbox.Stats.Refused++
 	}
-	d.viewDelay, d.needsExact = r.StateAck.ViewDelay, r.StateAck.NeedExact
+	d.viewDelay = r.StateAck.ViewDelay
+	d.needsExact = r.StateAck.NeedExact
 	d.server.policy.receiveOwned(d, &r.StateAck)
 }
 
@@ -82,7 +83,8 @@ func (d *downlink) Deadline() time.Duration { return clock.Never }
 // prepare decides, at an update's tick, what the client simulates and watches.
 func (d *downlink) prepare() {
 	s := d.server
-	d.due, d.applied = true, uint8(d.Inbox.Applied())
+	d.due = true
+	d.applied = uint8(d.Inbox.Applied())
 	d.updateAssignment()
 
 	v := &d.view
@@ -116,7 +118,7 @@ func (d *downlink) Send(now time.Duration) {
 	d.due = false
 	age := s.rate.Tick(now.Truncate(time.Millisecond)) - s.updated
 	d.sender.Write(now, s.frame, d.view, link.MaxPayload-wire.DeltaOverhead, usualOverhead, func(part []byte) {
-		if !sent { // the interest is now known, and the facts can share the first datagram
+		if !sent { // the interest is now known, and the items can share the first datagram
 			sent = true
 			d.sendReliable()
 		}

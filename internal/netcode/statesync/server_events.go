@@ -9,14 +9,14 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// maxPendingEvents is the most events in one message, and that wait for a client whose link is choked.
+// maxPendingEvents is the most events in one message, and that wait for a client whose link is congested.
 // More are queued regardless, so none is dropped: the link ends a connection whose queue is full.
 const maxPendingEvents = 1024
 
-// pendingEvent is an event that waits to be told.
+// pendingEvent is an event that waits to be sent.
 type pendingEvent struct {
 	match.Event
-	// subjects are the bodies of which a client must know one, to be told. With none, every client is.
+	// subjects are the bodies of which a client must know one to be sent the event. With none, every client is sent it.
 	subjects [2]subject
 }
 
@@ -31,7 +31,7 @@ type subject struct {
 func (s *Server) collectEvents(events []match.Event) {
 	var before *physics.World // as the tick began; found only if a body is missing
 	for _, e := range events {
-		h := pendingEvent{Event: e}
+		pending := pendingEvent{Event: e}
 		for i, id := range e.About {
 			if s.InterestRadius == 0 || id == 0 || s.isSceneStatic(id) {
 				continue
@@ -43,15 +43,15 @@ func (s *Server) collectEvents(events []match.Event) {
 			if !located && before != nil {
 				body, located = before.Body(id)
 			}
-			h.subjects[i] = subject{id, located && body.Motion == physics.Static, located, body.Position}
+			pending.subjects[i] = subject{id, located && body.Motion == physics.Static, located, body.Position}
 		}
-		// A floor that a client knows may reach far, so it does not stand for what happens on it.
-		for i, own := range h.subjects {
-			if other := h.subjects[1-i]; own.static && other.body != 0 && !other.static {
-				h.subjects[i] = subject{}
+		// A floor that a client knows may reach far, so knowing it does not make an event on it relevant.
+		for i, own := range pending.subjects {
+			if other := pending.subjects[1-i]; own.static && other.body != 0 && !other.static {
+				pending.subjects[i] = subject{}
 			}
 		}
-		s.events = append(s.events, h)
+		s.events = append(s.events, pending)
 	}
 }
 
@@ -64,11 +64,11 @@ func (s *Server) isSceneStatic(id physics.BodyID) bool {
 
 // queueEvents takes an update's events, while the client still knows the bodies of the update before.
 func (d *downlink) queueEvents(events []pendingEvent) {
-	for _, h := range events {
-		if slices.ContainsFunc(h.subjects[:], d.sawRemoval) {
-			h.subjects = [2]subject{}
+	for _, pending := range events {
+		if slices.ContainsFunc(pending.subjects[:], d.sawRemoval) {
+			pending.subjects = [2]subject{}
 		}
-		d.pendingEvents = append(d.pendingEvents, h)
+		d.pendingEvents = append(d.pendingEvents, pending)
 	}
 }
 
@@ -80,12 +80,12 @@ func (d *downlink) sawRemoval(s subject) bool {
 	return d.knows(s) || s.located && d.Interest().HasSphere(s.position, 0)
 }
 
-// isRelevant reports whether the client is to be told of an event.
-func (d *downlink) isRelevant(h *pendingEvent) bool {
-	return h.subjects == [2]subject{} || slices.ContainsFunc(h.subjects[:], d.knows)
+// isRelevant reports whether the client is to be sent an event.
+func (d *downlink) isRelevant(pending *pendingEvent) bool {
+	return pending.subjects == [2]subject{} || slices.ContainsFunc(pending.subjects[:], d.knows)
 }
 
-// knows reports whether the client is told of a body: by deltas, or by a fact if it is static.
+// knows reports whether the client is sent a body: by deltas, or by an item if it is static.
 func (d *downlink) knows(s subject) bool {
 	_, sent := d.nearby.versions[wire.Key{Topic: wire.StaticDefinition, ID: uint64(s.body)}]
 	return sent || d.inInterest(s.body)

@@ -2,7 +2,7 @@ package statesync
 
 import "github.com/entrain/entrain/physics"
 
-// seenBy finds the world as a player's client draws it, or nil if that is the present.
+// seenBy rewinds for lag compensation. It returns the world as a player's client draws it, or nil if that is the present.
 func (s *Server) seenBy(player uint16) *physics.World {
 	for _, d := range s.downlinks {
 		if d.Player != player || player == 0 {

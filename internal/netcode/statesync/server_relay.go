@@ -12,7 +12,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// maxDeadReckoning is how long an owned body moves on after its owner's last word.
+// maxDeadReckoning is how long an owned body moves on after its owner's last state.
 const maxDeadReckoning = 250 * time.Millisecond
 
 // relayServer is the [serverPolicy] of relay mode. A client owns the bodies assigned to it,
@@ -59,15 +59,15 @@ func (s *relayServer) wantOwn(d *downlink) {
 
 // wantIsland takes all of a jointed island, or none if it is too large or the client may not own a part of it.
 func (d *downlink) wantIsland(group int32) {
-	c := &d.server.index
+	index := &d.server.index
 	var island []physics.BodyID
-	for i := int(group); i < len(c.entities); i++ {
-		if c.groups[i] != group {
+	for i := int(group); i < len(index.entities); i++ {
+		if index.groups[i] != group {
 			continue
 		}
-		body := physics.BodyID(c.entities[i].ID)
+		body := physics.BodyID(index.entities[i].ID)
 		island = append(island, body)
-		if c.entities[i].Kind != worldsync.Body || !d.mayOwn(body) || len(d.wanted)+len(island) > wire.MaxAssigned {
+		if index.entities[i].Kind != worldsync.Body || !d.mayOwn(body) || len(d.wanted)+len(island) > wire.MaxAssigned {
 			return
 		}
 	}
@@ -106,7 +106,7 @@ type ownership struct {
 	push      worldsync.Push // the rules', not yet sent
 
 	following  bool
-	tick       physics.Tick // of the last state believed
+	tick       physics.Tick // of the last state accepted
 	receivedAt physics.Tick // when that came
 	position   vec.Vec3
 	allowance  float32 // m that the speed limit still allows
@@ -140,11 +140,12 @@ func (s *relayServer) assign(d *downlink) (resend bool) {
 func (s *relayServer) recordPush(id uint64, push worldsync.Push) {
 	if o := s.owners[physics.BodyID(id)]; o != nil && !s.Match().Moving() {
 		o.push = o.push.Then(push)
-		o.push.Linear.By, o.push.Angular.By = o.push.Linear.By.ClampLen(limits.MaxSpeed), o.push.Angular.By.ClampLen(limits.MaxAngularSpeed)
+		o.push.Linear.By = o.push.Linear.By.ClampLen(limits.MaxSpeed)
+		o.push.Angular.By = o.push.Angular.By.ClampLen(limits.MaxAngularSpeed)
 	}
 }
 
-// revoke returns the client's bodies to the server, but for some.
+// revoke returns the client's bodies to the server, except those kept.
 func (s *relayServer) revoke(d *downlink, kept []physics.BodyID) {
 	for _, body := range d.assigned {
 		if o := s.owners[body]; o != nil && o.owner == d && !slices.Contains(kept, body) {
@@ -171,7 +172,7 @@ func (s *relayServer) ownedBodies() []physics.BodyID {
 	return slices.Sorted(maps.Keys(s.owners))
 }
 
-// stopStalled stops the bodies whose owners have fallen silent.
+// stopStalled stops the bodies whose owners have stopped reporting.
 func (s *relayServer) stopStalled() {
 	limit := s.rate.Ticks(maxDeadReckoning + s.interval())
 	for _, body := range s.ownedBodies() {

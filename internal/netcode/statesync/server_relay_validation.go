@@ -51,7 +51,10 @@ func (s *relayServer) acceptOwned(d *downlink, tick physics.Tick, owned wire.Own
 		s.reclaim(body)
 		return
 	}
-	o.following, o.tick, o.receivedAt, o.position = true, tick, s.Tick(), at
+	o.following = true
+	o.tick = tick
+	o.receivedAt = s.Tick()
+	o.position = at
 	s.world.SetMode(uint64(body), worldsync.FollowsAndTouches)
 	state := owned.State
 	state.Pose = pose

@@ -9,12 +9,12 @@ import (
 	"github.com/entrain/entrain/internal/netcode/wire"
 )
 
-// reliableState holds the game's state as facts, each with a version, so that finding
+// reliableState holds the game's state as reliable items, each with a version, so that finding
 // what a client lacks takes no encoding.
 type reliableState struct {
 	items   map[wire.Key]*versionedItem
-	version uint64 // the number of takes
-	// public lists the facts that every client is told; publicVersion is that of their last change.
+	version uint64 // the number of rebuilds
+	// public lists the items that every client is sent; publicVersion is that of their last change.
 	public        []wire.Key
 	publicVersion uint64
 	digests       itemDigests
@@ -29,57 +29,59 @@ type versionedItem struct {
 	version, seen uint64
 }
 
-func (l *reliableState) rebuild(m *match.Match) {
-	l.version++
-	if l.items == nil {
-		l.items = map[wire.Key]*versionedItem{}
+func (r *reliableState) rebuild(m *match.Match) {
+	r.version++
+	if r.items == nil {
+		r.items = map[wire.Key]*versionedItem{}
 	}
-	l.public, l.lastPublic = l.lastPublic[:0], l.public
+	r.public, r.lastPublic = r.lastPublic[:0], r.public
 	controlling := make(map[uint16]bool, len(m.Players()))
 	for _, controller := range m.Controllers() {
 		controlling[controller.Player] = true
-		l.put(wire.Control, uint64(controller.Body), m.AppendControl(l.buffer[:0], controller.Body))
+		r.put(wire.Control, uint64(controller.Body), m.AppendControl(r.buffer[:0], controller.Body))
 	}
 	for _, o := range m.Owners() {
-		l.put(wire.Control, uint64(o.Body), m.AppendControl(l.buffer[:0], o.Body))
+		r.put(wire.Control, uint64(o.Body), m.AppendControl(r.buffer[:0], o.Body))
 	}
-	l.keys = m.Keys(l.keys[:0], match.PerBody)
-	for _, body := range l.keys {
-		l.put(wire.BodyState, body, m.AppendRows(l.buffer[:0], match.PerBody, body))
+	r.keys = m.Keys(r.keys[:0], match.PerBody)
+	for _, body := range r.keys {
+		r.put(wire.BodyState, body, m.AppendRows(r.buffer[:0], match.PerBody, body))
 	}
-	l.publish(l.put(wire.SharedState, 0, m.AppendRows(l.buffer[:0], match.Shared, 0)))
-	l.publish(l.put(wire.Gravity, 0, appendGravity(l.buffer[:0], m)))
+	r.publish(r.put(wire.SharedState, 0, m.AppendRows(r.buffer[:0], match.Shared, 0)))
+	r.publish(r.put(wire.Gravity, 0, appendGravity(r.buffer[:0], m)))
 	for _, p := range m.Players() {
-		l.publish(l.put(wire.PlayerName, uint64(p.ID), p.Append(l.buffer[:0])))
+		r.publish(r.put(wire.PlayerName, uint64(p.ID), p.Append(r.buffer[:0])))
 		// A player's state goes where their bodies do.
-		if state := l.put(wire.PlayerState, uint64(p.ID), m.AppendRows(l.buffer[:0], match.PerPlayer, uint64(p.ID))); !controlling[p.ID] {
-			l.publish(state)
+		key := r.put(wire.PlayerState, uint64(p.ID), m.AppendRows(r.buffer[:0], match.PerPlayer, uint64(p.ID)))
+		if !controlling[p.ID] {
+			r.publish(key)
 		}
 	}
-	maps.DeleteFunc(l.items, func(_ wire.Key, f *versionedItem) bool { return f.seen != l.version })
-	if !slices.Equal(l.public, l.lastPublic) {
-		l.publicVersion = l.version
+	maps.DeleteFunc(r.items, func(_ wire.Key, item *versionedItem) bool { return item.seen != r.version })
+	if !slices.Equal(r.public, r.lastPublic) {
+		r.publicVersion = r.version
 	}
 }
 
-// put records a fact, unless it is empty.
-func (l *reliableState) put(topic wire.Topic, id uint64, data []byte) wire.Key {
+// put records an item, unless it is empty.
+func (r *reliableState) put(topic wire.Topic, id uint64, data []byte) wire.Key {
 	key := wire.Key{Topic: topic, ID: id}
-	l.buffer = data
+	r.buffer = data
 	if len(data) == 0 {
 		return key
 	}
-	f := l.items[key]
-	if f == nil || !bytes.Equal(f.data, data) {
-		f = &versionedItem{data: bytes.Clone(data), version: l.version}
-		l.items[key] = f
+	item := r.items[key]
+	if item == nil || !bytes.Equal(item.data, data) {
+		item = &versionedItem{data: bytes.Clone(data), version: r.version}
+		r.items[key] = item
 	}
-	f.seen = l.version
+	item.seen = r.version
 	return key
 }
 
-func (l *reliableState) publish(key wire.Key) {
-	if f := l.items[key]; f != nil && f.seen == l.version {
-		l.public, l.publicVersion = append(l.public, key), max(l.publicVersion, f.version)
+func (r *reliableState) publish(key wire.Key) {
+	if item := r.items[key]; item != nil && item.seen == r.version {
+		r.public = append(r.public, key)
+		r.publicVersion = max(r.publicVersion, item.version)
 	}
 }

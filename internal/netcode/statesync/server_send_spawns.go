@@ -10,18 +10,19 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// reliableSync remembers which facts a client holds.
+// reliableSync remembers which reliable items a client holds. A spawn reaches a client as a
+// Definition item, once the body is in its interest.
 type reliableSync struct {
 	nearby, public sentItems
 	publicVersion  uint64
-	nearbySum      uint64   // of stamps; 0 if the set must be rebuilt
+	nearbySum      uint64   // of digests; 0 if the set must be rebuilt
 	statics        []uint64 // as findStatics last left them
 	updateRate     int
 	pendingEvents  []pendingEvent
 	outgoing       wire.ReliableUpdate
 }
 
-// sentItems is a set of facts that is rebuilt by marking and sweeping.
+// sentItems is a set of items that is rebuilt by marking and sweeping.
 type sentItems struct {
 	versions map[wire.Key]marked
 	round    uint64
@@ -31,13 +32,14 @@ type sentItems struct {
 type marked struct{ version, round uint64 }
 
 func (t *sentItems) begin() {
-	t.round, t.marks = t.round+1, 0
+	t.round++
+	t.marks = 0
 	if t.versions == nil {
 		t.versions = map[wire.Key]marked{}
 	}
 }
 
-// mark keeps a fact in the set, and reports whether this version is news.
+// mark keeps an item in the set, and reports whether this version is new.
 func (t *sentItems) mark(key wire.Key, version uint64) bool {
 	old, had := t.versions[key]
 	if old.round != t.round {
@@ -67,13 +69,15 @@ func compareKeys(a, b wire.Key) int {
 	return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.ID, b.ID))
 }
 
-// sendReliable queues the facts that the client lacks, then any new charge, which needs them.
+// sendReliable queues the items that the client lacks, then any new assignment, which needs them.
 func (d *downlink) sendReliable() {
 	if d.Backlog() > maxBacklog && len(d.pendingEvents) <= maxPendingEvents {
 		return
 	}
 	s, outgoing := d.server, &d.outgoing
-	outgoing.UpdateRate, outgoing.Items, outgoing.Events = s.UpdateRate, outgoing.Items[:0], outgoing.Events[:0]
+	outgoing.UpdateRate = s.UpdateRate
+	outgoing.Items = outgoing.Items[:0]
+	outgoing.Events = outgoing.Events[:0]
 	if d.publicVersion != s.reliable.publicVersion {
 		d.publicVersion = s.reliable.publicVersion
 		d.public.begin()
@@ -87,7 +91,8 @@ func (d *downlink) sendReliable() {
 		if e := &d.pendingEvents[i]; d.isRelevant(e) {
 			if len(outgoing.Events) == maxPendingEvents {
 				d.Queue(outgoing)
-				outgoing.Items, outgoing.Events = outgoing.Items[:0], outgoing.Events[:0]
+				outgoing.Items = outgoing.Items[:0]
+				outgoing.Events = outgoing.Events[:0]
 			}
 			part := slices.Index(s.Match().Rules().Parts(), e.Part)
 			outgoing.Events = append(outgoing.Events, wire.GameEvent{Tick: e.Tick, Part: uint8(part), Data: e.Data})
@@ -105,39 +110,39 @@ func (d *downlink) sendReliable() {
 }
 
 func (d *downlink) addNearby() {
-	c, digests := &d.server.index, d.server.currentDigests()
+	index, digests := &d.server.index, d.server.currentDigests()
 	d.findStatics(digests)
-	// Whether a new fixture is told depends on where the client looks, which no stamp covers.
+	// Whether a new static body is sent depends on where the client looks, which no digest covers.
 	sum := digests.removed + digests.sum(d.sender.Interest()) + digests.sum(d.statics)
-	if sum == d.nearbySum && sum != 0 && len(c.newStatics)+len(d.outgoing.Items) == 0 {
+	if sum == d.nearbySum && sum != 0 && len(index.newStatics)+len(d.outgoing.Items) == 0 {
 		return
 	}
 	d.nearbySum = sum
-	if len(c.newStatics) > 0 {
+	if len(index.newStatics) > 0 {
 		d.nearbySum = 0
 	}
 	d.nearby.begin()
-	for _, id := range c.removed {
+	for _, id := range index.removed {
 		if key := (wire.Key{Topic: wire.Removed, ID: id}); d.nearby.mark(key, 0) {
 			d.outgoing.Items = append(d.outgoing.Items, wire.ReliableItem{Key: key})
 		}
 	}
-	for _, i := range c.newStatics {
-		t := &c.entities[i]
-		_, known := d.nearby.versions[wire.Key{Topic: wire.StaticDefinition, ID: t.ID}]
-		if d.inRegions(t, known) {
-			d.addDefinition(wire.StaticDefinition, t)
+	for _, i := range index.newStatics {
+		e := &index.entities[i]
+		_, known := d.nearby.versions[wire.Key{Topic: wire.StaticDefinition, ID: e.ID}]
+		if d.inRegions(e, known) {
+			d.addDefinition(wire.StaticDefinition, e)
 		}
 	}
 	for _, id := range d.sender.Interest() {
 		if digests.byEntity[id] == 0 {
-			continue // no fact goes with it
+			continue // no item goes with it
 		}
-		if i, ok := c.find(id); ok && !c.entities[i].InBase {
-			d.addDefinition(wire.Definition, &c.entities[i])
+		if i, ok := index.find(id); ok && !index.entities[i].InBase {
+			d.addDefinition(wire.Definition, &index.entities[i])
 		}
-		for _, joint := range c.joints[id] {
-			d.addDefinition(wire.StaticDefinition, &c.entities[joint])
+		for _, joint := range index.joints[id] {
+			d.addDefinition(wire.StaticDefinition, &index.entities[joint])
 		}
 		d.addGameState(id)
 	}
@@ -145,10 +150,10 @@ func (d *downlink) addNearby() {
 		d.addGameState(id)
 	}
 	// A player's state passes between the two sets as they gain and lose bodies, and is not gone then.
-	d.outgoing.Items = slices.DeleteFunc(d.nearby.sweep(d.outgoing.Items), func(f wire.ReliableItem) bool {
-		_, nearby := d.nearby.versions[f.Key]
-		_, public := d.public.versions[f.Key]
-		return f.Gone && (nearby || public)
+	d.outgoing.Items = slices.DeleteFunc(d.nearby.sweep(d.outgoing.Items), func(item wire.ReliableItem) bool {
+		_, nearby := d.nearby.versions[item.Key]
+		_, public := d.public.versions[item.Key]
+		return item.Gone && (nearby || public)
 	})
 }
 
@@ -156,15 +161,15 @@ func (d *downlink) addNearby() {
 func (d *downlink) findStatics(digests *itemDigests) {
 	d.statics = d.statics[:0]
 	for _, i := range digests.statics {
-		t := &d.server.index.entities[i]
-		_, known := d.nearby.versions[wire.Key{Topic: wire.BodyState, ID: t.ID}]
-		if d.inRegions(t, known) {
-			d.statics = append(d.statics, t.ID)
+		e := &d.server.index.entities[i]
+		_, known := d.nearby.versions[wire.Key{Topic: wire.BodyState, ID: e.ID}]
+		if d.inRegions(e, known) {
+			d.statics = append(d.statics, e.ID)
 		}
 	}
 }
 
-// addGameState tells of a body's state, who controls it, and that player's state.
+// addGameState adds a body's state, who controls it, and that player's state.
 func (d *downlink) addGameState(body uint64) {
 	d.addItem(&d.nearby, wire.Key{Topic: wire.BodyState, ID: body})
 	if controller, ok := d.server.Match().Controller(physics.BodyID(body)); ok {
@@ -173,25 +178,25 @@ func (d *downlink) addGameState(body uint64) {
 	d.addItem(&d.nearby, wire.Key{Topic: wire.Control, ID: body})
 }
 
-// inRegions reports whether a thing is in one of the client's regions, which grow a little for what it knows already.
-func (d *downlink) inRegions(t *worldsync.Entity, known bool) bool {
+// inRegions reports whether an entity is in one of the client's regions, which grow a little for what it knows already.
+func (d *downlink) inRegions(e *worldsync.Entity, known bool) bool {
 	return d.view.Regions == nil || slices.ContainsFunc(d.view.Regions, func(r delta.Region) bool {
 		if known {
 			r.Radius *= 1 + delta.Hysteresis
 		}
-		return boxDistance(t, r.Center, r.Center) <= r.Radius
+		return boxDistance(e, r.Center, r.Center) <= r.Radius
 	})
 }
 
-func (d *downlink) addDefinition(topic wire.Topic, t *worldsync.Entity) {
-	if key := (wire.Key{Topic: topic, ID: t.ID}); d.nearby.mark(key, t.Hash) {
-		data := d.server.world.AppendDefinition(nil, t.ID, d.server.Match().Stage().Base())
+func (d *downlink) addDefinition(topic wire.Topic, e *worldsync.Entity) {
+	if key := (wire.Key{Topic: topic, ID: e.ID}); d.nearby.mark(key, e.Hash) {
+		data := d.server.world.AppendDefinition(nil, e.ID, d.server.Match().Stage().Base())
 		d.outgoing.Items = append(d.outgoing.Items, wire.ReliableItem{Key: key, Data: data})
 	}
 }
 
 func (d *downlink) addItem(set *sentItems, key wire.Key) {
-	if f := d.server.reliable.items[key]; f != nil && set.mark(key, f.version) {
-		d.outgoing.Items = append(d.outgoing.Items, wire.ReliableItem{Key: key, Data: f.data})
+	if item := d.server.reliable.items[key]; item != nil && set.mark(key, item.version) {
+		d.outgoing.Items = append(d.outgoing.Items, wire.ReliableItem{Key: key, Data: item.data})
 	}
 }

@@ -11,12 +11,12 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// worldIndex is the world at one update, arranged for the questions asked of it for each client.
+// worldIndex is the world at one update, indexed once for all clients' queries.
 type worldIndex struct {
 	world    worldsync.World
 	entities []worldsync.Entity // by id
 	ids      []uint64           // theirs, which are quicker to search
-	groups   []int32            // for each thing, the first of those that joints or pins tie it to; -1 if none do
+	groups   []int32            // for each entity, the first of those that joints or pins connect it to; -1 if none do
 	forest   unionfind.Forest   // scratch for findGroups
 
 	joints     map[uint64][]int32 // by the first moving body that each holds
@@ -37,109 +37,115 @@ type velocities struct {
 	bodies map[physics.BodyID]vec.Vec3
 }
 
-func isStatic(t *worldsync.Entity) bool { return t.Kind == worldsync.Body && t.Static }
+func isStatic(e *worldsync.Entity) bool { return e.Kind == worldsync.Body && e.Static }
 
-func moves(t *worldsync.Entity) bool { return t.Kind != worldsync.Joint && !isStatic(t) }
+func moves(e *worldsync.Entity) bool { return e.Kind != worldsync.Joint && !isStatic(e) }
 
-func (c *worldIndex) init(base *physics.World) {
-	c.joints, c.controlled, c.owned = map[uint64][]int32{}, map[uint16][]physics.BodyID{}, map[uint16][]physics.BodyID{}
-	for _, t := range worldsync.Of(base).AppendEntities(nil, nil) {
-		if isStatic(&t) {
-			c.sceneStatics = append(c.sceneStatics, t.ID)
+func (index *worldIndex) init(base *physics.World) {
+	index.joints = map[uint64][]int32{}
+	index.controlled = map[uint16][]physics.BodyID{}
+	index.owned = map[uint16][]physics.BodyID{}
+	for _, e := range worldsync.Of(base).AppendEntities(nil, nil) {
+		if isStatic(&e) {
+			index.sceneStatics = append(index.sceneStatics, e.ID)
 		}
 	}
 }
 
-func (c *worldIndex) find(id uint64) (int32, bool) {
-	i, ok := slices.BinarySearch(c.ids, id)
+func (index *worldIndex) find(id uint64) (int32, bool) {
+	i, ok := slices.BinarySearch(index.ids, id)
 	return int32(i), ok
 }
 
-func (c *worldIndex) rebuild(match *match.Match, world worldsync.World) {
-	c.world, c.entities = world, world.AppendEntities(c.entities[:0], match.Stage().Base())
-	c.ids, c.groups, c.newStatics, c.removed = c.ids[:0], c.groups[:0], c.newStatics[:0], c.removed[:0]
-	for i := range c.entities {
-		c.ids = append(c.ids, c.entities[i].ID)
-		c.groups = append(c.groups, -1)
-		if isStatic(&c.entities[i]) && !c.entities[i].InBase {
-			c.newStatics = append(c.newStatics, int32(i))
+func (index *worldIndex) rebuild(match *match.Match, world worldsync.World) {
+	index.world = world
+	index.entities = world.AppendEntities(index.entities[:0], match.Stage().Base())
+	index.ids = index.ids[:0]
+	index.groups = index.groups[:0]
+	index.newStatics = index.newStatics[:0]
+	index.removed = index.removed[:0]
+	for i := range index.entities {
+		index.ids = append(index.ids, index.entities[i].ID)
+		index.groups = append(index.groups, -1)
+		if isStatic(&index.entities[i]) && !index.entities[i].InBase {
+			index.newStatics = append(index.newStatics, int32(i))
 		}
 	}
-	for _, id := range c.sceneStatics {
-		if i, ok := c.find(id); !ok || !c.entities[i].InBase {
-			c.removed = append(c.removed, id)
+	for _, id := range index.sceneStatics {
+		if i, ok := index.find(id); !ok || !index.entities[i].InBase {
+			index.removed = append(index.removed, id)
 		}
 	}
-	c.findGroups()
+	index.findGroups()
 
-	clear(c.controlled)
-	clear(c.owned)
+	clear(index.controlled)
+	clear(index.owned)
 	for _, controller := range match.Controllers() {
-		c.controlled[controller.Player] = append(c.controlled[controller.Player], controller.Body)
+		index.controlled[controller.Player] = append(index.controlled[controller.Player], controller.Body)
 	}
 	for _, o := range match.Owners() {
-		c.owned[o.Player] = append(c.owned[o.Player], o.Body)
+		index.owned[o.Player] = append(index.owned[o.Player], o.Body)
 	}
 }
 
 // findGroups finds the islands that joints and pins make.
-func (c *worldIndex) findGroups() {
-	clear(c.joints)
-	c.forest.Reset(len(c.entities))
-	for i := range c.entities {
-		t, first := &c.entities[i], int32(-1)
-		if t.Kind == worldsync.SoftBody {
+func (index *worldIndex) findGroups() {
+	clear(index.joints)
+	index.forest.Reset(len(index.entities))
+	for i := range index.entities {
+		e, first := &index.entities[i], int32(-1)
+		if e.Kind == worldsync.SoftBody {
 			first = int32(i)
-			c.groups[i] = first
+			index.groups[i] = first
 		}
-		for _, id := range t.Attached {
-			body, ok := c.find(id)
-			if !ok || !moves(&c.entities[body]) {
+		for _, id := range e.Attached {
+			body, ok := index.find(id)
+			if !ok || !moves(&index.entities[body]) {
 				continue
 			}
-			if first < 0 && t.Kind == worldsync.Joint {
-				c.joints[id] = append(c.joints[id], int32(i))
+			if first < 0 && e.Kind == worldsync.Joint {
+				index.joints[id] = append(index.joints[id], int32(i))
 			}
 			if first < 0 {
 				first = body
 			}
-			c.groups[body] = body
-			c.forest.Union(first, body)
+			index.groups[body] = body
+			index.forest.Union(first, body)
 		}
 	}
-	for i, member := range c.groups {
+	for i, member := range index.groups {
 		if member >= 0 {
-			c.groups[i] = c.forest.Find(member)
+			index.groups[i] = index.forest.Find(member)
 		}
 	}
 }
 
 // fillFrame puts everything that moves into a frame.
-func (c *worldIndex) fillFrame(frame *delta.Frame, world *physics.World) {
+func (index *worldIndex) fillFrame(frame *delta.Frame, world *physics.World) {
 	frame.Reset(int64(world.Tick()))
-	for i := range c.entities {
-		t := &c.entities[i]
-		if !moves(t) {
+	for i := range index.entities {
+		e := &index.entities[i]
+		if !moves(e) {
 			continue
 		}
-		item := delta.Item{ID: t.ID, State: t.State}
-		item.Teleports += c.restarts
-		if c.groups[i] >= 0 {
-			item.Group = c.entities[c.groups[i]].ID
+		item := delta.Item{ID: e.ID, State: e.State}
+		item.Teleports += index.restarts
+		if index.groups[i] >= 0 {
+			item.Group = index.entities[index.groups[i]].ID
 		}
-		if t.Kind == worldsync.SoftBody {
-			c.points = c.world.AppendPoints(c.points[:0], t.ID)
-			item.Points = c.points
+		if e.Kind == worldsync.SoftBody {
+			index.points = index.world.AppendPoints(index.points[:0], e.ID)
+			item.Points = index.points
 		} else {
-			item.Radius = t.Max.Sub(t.Pose.Position).Max(t.Pose.Position.Sub(t.Min)).Len()
-			item.Acceleration = c.acceleration(t, world)
+			item.Radius = e.Max.Sub(e.Pose.Position).Max(e.Pose.Position.Sub(e.Min)).Len()
+			item.Acceleration = index.acceleration(e, world)
 		}
 		_ = frame.Add(item) // ids ascend, and a frame has room for any world
 	}
 }
 
-func (c *worldIndex) recordVelocities(world *physics.World) {
-	v := &c.velocities[world.Tick()&1]
+func (index *worldIndex) recordVelocities(world *physics.World) {
+	v := &index.velocities[world.Tick()&1]
 	v.tick = world.Tick()
 	if v.bodies == nil {
 		v.bodies = map[physics.BodyID]vec.Vec3{}
@@ -154,21 +160,21 @@ func (c *worldIndex) recordVelocities(world *physics.World) {
 
 // acceleration is the lesser of a body's changes of velocity in the last two
 // ticks. An impulse shows in only one of them, and so is left out.
-func (c *worldIndex) acceleration(t *worldsync.Entity, world *physics.World) vec.Vec3 {
+func (index *worldIndex) acceleration(e *worldsync.Entity, world *physics.World) vec.Vec3 {
 	tick := world.Tick()
-	last, earlier := &c.velocities[(tick-1)&1], &c.velocities[tick&1]
-	if t.Asleep || last.tick != tick-1 || earlier.tick != tick-2 {
+	last, earlier := &index.velocities[(tick-1)&1], &index.velocities[tick&1]
+	if e.Asleep || last.tick != tick-1 || earlier.tick != tick-2 {
 		return vec.Vec3{}
 	}
-	id := physics.BodyID(t.ID)
-	change, other := t.Velocity.Sub(last.bodies[id]), last.bodies[id].Sub(earlier.bodies[id])
+	id := physics.BodyID(e.ID)
+	change, other := e.Velocity.Sub(last.bodies[id]), last.bodies[id].Sub(earlier.bodies[id])
 	if other.LenSq() < change.LenSq() {
 		change = other
 	}
 	return change.Scale(1 / world.TimeStep())
 }
 
-// boxDistance returns the distance between the bounds of a thing and a box.
-func boxDistance(t *worldsync.Entity, low, high vec.Vec3) float32 {
-	return t.Min.Sub(high).Max(low.Sub(t.Max)).Max(vec.Vec3{}).Len()
+// boxDistance returns the distance between the bounds of an entity and a box.
+func boxDistance(e *worldsync.Entity, low, high vec.Vec3) float32 {
+	return e.Min.Sub(high).Max(low.Sub(e.Max)).Max(vec.Vec3{}).Len()
 }

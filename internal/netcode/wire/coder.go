@@ -68,7 +68,10 @@ func (c coder) point(v *vec.Vec3) {
 	for _, x := range [...]*float32{&v.X, &v.Y, &v.Z} {
 		if c.w != nil {
 			c.w.Float32(*x)
-		} else if *x = c.r.Float32(); vec.Abs(*x) > limits.MaxCoordinate {
+			continue
+		}
+		*x = c.r.Float32()
+		if vec.Abs(*x) > limits.MaxCoordinate {
 			c.r.Fail("the coordinate %v is outside the world", *x)
 		}
 	}

@@ -24,7 +24,7 @@ func (m *Desync) code(c coder) {
 type DesyncState struct {
 	Tick  physics.Tick
 	First bool   // the tick before it agrees
-	State []byte // from sim.Match.Portrait
+	State []byte // from match.Match.EncodeState
 }
 
 func (m *DesyncState) code(c coder) {
@@ -33,7 +33,7 @@ func (m *DesyncState) code(c coder) {
 	c.bytes("the state's size", &m.State, math.MaxInt32)
 }
 
-// Diagnosis answers Evidence with what differs, in words, and the client's hash of that tick.
+// Diagnosis answers a DesyncState with what differs, in words, and the client's hash of that tick.
 type Diagnosis struct {
 	Tick physics.Tick
 	Hash uint64
@@ -43,5 +43,5 @@ type Diagnosis struct {
 func (m *Diagnosis) code(c coder) {
 	number(c, "the tick", &m.Tick, 12, maxTick)
 	fixed(c, &m.Hash, 64)
-	c.text("the finding's size", &m.Text, MaxReasonSize)
+	c.text("the diagnosis's size", &m.Text, MaxReasonSize)
 }

@@ -9,7 +9,7 @@ const (
 	maxFileSize  = 1 << 30
 )
 
-// SceneRequest asks for the offered scene, an encoded sim.Stage, from a byte on.
+// SceneRequest asks for the offered scene, an encoded match.Stage, from a byte on.
 type SceneRequest struct{ From int }
 
 func (m *SceneRequest) code(c coder) { number(c, "the first byte", &m.From, 0, MaxSceneSize) }
@@ -28,5 +28,5 @@ type Chunk struct {
 
 func (m *Chunk) code(c coder) {
 	number(c, "the file's size", &m.Size, 12, maxFileSize)
-	c.bytes("the piece's size", &m.Data, ChunkSize)
+	c.bytes("the chunk's size", &m.Data, ChunkSize)
 }

@@ -8,10 +8,10 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// This file holds the talk between a client and a sector's manager. It can start
+// This file holds the messages between a client and a sector's manager. They can start
 // once the client has said Hello, whether or not it joins.
 
-// Limits on that talk.
+// Limits on those messages.
 const (
 	MaxUnanswered  = 256  // from the oldest request that lacks an answer to the newest
 	MaxWatched     = 16   // paths
@@ -20,7 +20,7 @@ const (
 	maxRequests = 1 << 53
 )
 
-// Identify comes once in a connection: before Join if it has a token, and before any Ask or Watch.
+// Identify comes once in a connection: before Join if it has a token, and before any Request or Watch.
 type Identify struct {
 	Token string // "" for a guest
 	// Caller is a secret of the client's choosing, by which the manager knows its requests after a reconnection.
@@ -34,7 +34,7 @@ func (m *Identify) code(c coder) {
 	number(c, "a request's number", &m.Next, 4, maxRequests)
 }
 
-// Request carries a request. One that lacks an answer is sent again on each new connection.
+// Request carries a request to the manager. One that lacks an answer is sent again on each new connection.
 type Request struct {
 	Number uint64
 	Behind uint64 // Number less that of the oldest request that lacks an answer
@@ -47,7 +47,7 @@ func (m *Request) code(c coder) {
 	c.bytes("the request's size", &m.JSON, MaxRequestSize)
 }
 
-// Answer answers an Ask.
+// Answer answers a Request.
 type Answer manager.Answer
 
 func (m *Answer) code(c coder) {

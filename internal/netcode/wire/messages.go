@@ -13,11 +13,11 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// Message is anything that travels reliably and in order. A session goes:
+// Message is anything that travels reliably and in order. A connection goes:
 //
 //	client: Hello
 //	server: Offer, or at any time Refusal
-//	client: SceneRequest, if it lacks the scene; server: each Piece of it
+//	client: SceneRequest, if it lacks the scene; server: each Chunk of it
 //	client: Join
 //	server: Welcome, then in rollback mode Keyframe
 //
@@ -77,7 +77,7 @@ func (m *Hello) code(c coder) {
 // MaxReasonSize limits a refusal, in bytes.
 const MaxReasonSize = 1024
 
-// Refusal ends a session, with the reason in words.
+// Refusal ends a connection, with the reason in words.
 type Refusal struct{ Reason string }
 
 func (m *Refusal) code(c coder) { c.text("the reason's size", &m.Reason, MaxReasonSize) }
@@ -126,7 +126,7 @@ func (m *Offer) code(c coder) {
 	c.millis("the late window", &m.LateWindow, MaxLateWindow)
 	c.millis("the input delay", &m.InputDelay, MaxInputDelay)
 	if m.Mode != Rollback {
-		c.bytes("the size of the game's outline", &m.Outline, match.MaxSchemaSize)
+		c.bytes("the size of the game's schema", &m.Outline, match.MaxSchemaSize)
 	}
 }
 
@@ -183,7 +183,7 @@ func (m *Welcome) code(c coder) {
 // Keyframe starts a client's copy of the match, or repairs it.
 type Keyframe struct {
 	Tick physics.Tick
-	Data []byte // from sim.Match.Keyframe; empty for a light client
+	Data []byte // from match.Match.Keyframe; empty for a light client
 	// Entries are all so far for Tick and after, with ticks that count from it.
 	Entries []match.Entry
 	Next    int64 // the index of the stream's next entry
@@ -205,14 +205,14 @@ func (*KeyframeRequest) code(coder) {}
 type Controllers struct{ Controllers []match.Controller }
 
 func (m *Controllers) code(c coder) {
-	list(c, "seats", &m.Controllers, match.MaxControllers, func(c coder, s *match.Controller) {
+	list(c, "controllers", &m.Controllers, match.MaxControllers, func(c coder, s *match.Controller) {
 		fixed(c, &s.Body, 64)
-		number(c, "a seat", &s.Number, 0, match.ControllerNumbers-1)
+		number(c, "a controller", &s.Number, 0, match.ControllerNumbers-1)
 		fixed(c, &s.Scheme, 8)
 	})
 }
 
-// Custom is a message that a game declared.
+// Custom is a message that a game declared: what other engines call an RPC.
 type Custom struct {
 	Part uint8
 	From uint16 // 0 is the server, which fills this in

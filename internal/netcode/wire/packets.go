@@ -19,7 +19,7 @@ type Report struct {
 	Missing bool   // the client has seen a gap in the stream
 	Next    uint16 // if Missing, the index of the first entry that it lacks
 
-	HasStateAck bool // the sector sends state, and Sight answers it
+	HasStateAck bool // the sector sends state, and StateAck acknowledges it
 	StateAck    StateAck
 
 	FirstInput uint16  // the number of Inputs[0], in the client's sequence
@@ -49,7 +49,7 @@ func (p *Report) code(c coder) {
 	}
 	list(c, "inputs", &p.Inputs, MaxInputsInFlight, func(c coder, in *Input) {
 		fixed(c, &in.Tick, 16)
-		number(c, "a seat", &in.Controller, 0, match.ControllerNumbers-1)
+		number(c, "a controller", &in.Controller, 0, match.ControllerNumbers-1)
 		c.text("an input's size", &in.Data, match.MaxInputSize)
 	})
 	if len(p.Inputs) > 0 {

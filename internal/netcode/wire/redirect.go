@@ -4,13 +4,13 @@ import "github.com/entrain/entrain/internal/match"
 
 // This file holds what a server says to move a client between sectors and servers.
 
-// Limits on that.
+// Limits on those messages.
 const (
 	MaxAddressSize = 260 // bytes of HOST:PORT
 	MaxPeers       = 8
 )
 
-// Redirect ends a session. The client says goodbye, connects again and asks for Sector, with the same Token.
+// Redirect ends a connection. The client says goodbye, connects again and asks for Sector, with the same Token.
 type Redirect struct {
 	Sector  string
 	Address string // "" is the same server

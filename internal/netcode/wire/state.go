@@ -17,7 +17,7 @@ import (
 // MaxAssigned limits the bodies that one client predicts or owns.
 const MaxAssigned = 24
 
-// MaxAckSize is that of package replicate, in bytes.
+// MaxAckSize is the longest acknowledgement of package delta, in bytes.
 const MaxAckSize = 66
 
 // Delta is the unreliable packet of a sector that sends state.
@@ -26,7 +26,7 @@ type Delta struct {
 	Age physics.Tick // of the state, counting back from the tick in progress at Time
 	// Applied is the low byte of the number of the first input that the state lacks.
 	Applied uint8
-	Part    []byte // of an update, from package replicate
+	Part    []byte // of an update, from package delta
 }
 
 // DeltaOverhead is the most that a delta takes beside its part, in bytes.
@@ -42,9 +42,9 @@ func (p *Delta) code(c coder) {
 	c.rest(&p.Part)
 }
 
-// StateAck is a client's answer to deltas.
+// StateAck is a client's acknowledgement of deltas.
 type StateAck struct {
-	Ack       []byte        // from package replicate
+	Ack       []byte        // from package delta
 	NeedExact bool          // its prediction was wrong
 	ViewDelay time.Duration // how far it draws other bodies behind the tick of its inputs
 	Tick      uint16        // of Owned
@@ -54,7 +54,7 @@ type StateAck struct {
 func (s *StateAck) code(c coder) {
 	c.bytes("an acknowledgement's size", &s.Ack, MaxAckSize)
 	c.flag(&s.NeedExact)
-	c.millis("the time behind", &s.ViewDelay, time.Minute)
+	c.millis("the view delay", &s.ViewDelay, time.Minute)
 	list(c, "owned bodies", &s.Owned, MaxAssigned, func(c coder, o *Owned) {
 		fixed(c, &o.Grant, 16)
 		codeMotion(c, &o.State)
@@ -100,7 +100,7 @@ func codeMotion(c coder, m *worldsync.State) {
 // Prediction says which bodies a client would simulate itself.
 type Prediction uint8
 
-// The reaches of prediction.
+// The levels of prediction.
 const (
 	PredictNothing Prediction = iota
 	PredictOwn
@@ -109,10 +109,10 @@ const (
 
 // Subscription tells the server what a client wants to be sent.
 type Subscription struct {
-	Detail       uint8 // a replicate.Detail
+	Detail       uint8 // a delta.Detail
 	Prediction   Prediction
 	HasViewpoint bool     // the client has chosen a place to watch, should it control no body
-	Viewpoint    vec.Vec3 // if Looks
+	Viewpoint    vec.Vec3 // if HasViewpoint
 }
 
 func (m *Subscription) code(c coder) {
@@ -123,7 +123,7 @@ func (m *Subscription) code(c coder) {
 	}
 }
 
-// Topic is what a fact is about.
+// Topic is what a reliable item is about.
 type Topic uint8
 
 // The topics, in the order in which a client applies them.
@@ -140,7 +140,7 @@ const (
 	Topics  // the number of topics
 )
 
-// Key names a fact.
+// Key names a reliable item.
 type Key struct {
 	Topic Topic
 	ID    uint64
@@ -169,11 +169,11 @@ type ReliableUpdate struct {
 
 func (m *ReliableUpdate) code(c coder) {
 	number(c, "the update rate", &m.UpdateRate, 5, limits.MaxTickRate)
-	list(c, "facts", &m.Items, math.MaxInt32, func(c coder, f *ReliableItem) {
+	list(c, "reliable items", &m.Items, math.MaxInt32, func(c coder, f *ReliableItem) {
 		number(c, "a topic", &f.Topic, 2, Topics-1)
 		number(c, "an id", &f.ID, 8, math.MaxUint64)
 		if !c.flag(&f.Gone) {
-			c.bytes("a fact's size", &f.Data, link.MaxServerMessage)
+			c.bytes("an item's size", &f.Data, link.MaxServerMessage)
 		}
 	})
 	list(c, "events", &m.Events, maxEntries, func(c coder, a *GameEvent) {
@@ -188,14 +188,14 @@ type Grant struct {
 	Body   physics.BodyID
 	Number uint16 // in relay mode: new whenever the client must take the State
 	worldsync.State
-	Push worldsync.Push // in relay mode: what the rules have done to it since the last charge
+	Push worldsync.Push // in relay mode: what the rules have done to it since the last assignment
 }
 
 // Assignment lists all the bodies that a client simulates, with their state at a tick.
 type Assignment struct {
 	Tick   physics.Tick
 	Grants []Grant
-	Exact  []byte // in authoritative mode, in place of the grants' motions
+	Exact  []byte // in authoritative mode, in place of the grants' states
 }
 
 func (m *Assignment) code(c coder) {

@@ -18,7 +18,7 @@ import (
 const Protocol = 2
 
 // FirstCount is where every counter with a 16-bit short form starts: just
-// before that wraps, so that every session exercises the wrap.
+// before that wraps, so that every connection exercises the wrap.
 const FirstCount = 1<<16 - 8
 
 // Times that both ends rely on.
@@ -40,6 +40,12 @@ const (
 	TimedOut = "the connection timed out"
 	Reloaded = "the scene was reloaded"
 )
+
+// JoinTimeout is how long a client tries to reach a server at first, unless it is set otherwise.
+const JoinTimeout = 30 * time.Second
+
+// ShuttingDown is the reason for a goodbye after which only a client that has yet to play tries again.
+const ShuttingDown = "the server is shutting down"
 
 // Limits on what a client sends.
 const (
