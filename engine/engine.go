@@ -27,7 +27,7 @@ type Info struct {
 	// simulates a sector only with the version that the server has.
 	Version  string
 	Features Features
-	// Exact says that a step's outcome follows from its Step alone, with the same
+	// Exact says that a step's outcome follows from its EngineStep alone, with the same
 	// bits on every machine. Rollback mode needs that.
 	Exact bool
 }

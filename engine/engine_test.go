@@ -42,7 +42,7 @@ func wantError(t *testing.T, err error, words string) {
 
 var ball = shape.Sphere(0.5)
 
-func TestEveryLackIsNamed(t *testing.T) {
+func TestEveryMissingFeatureIsNamed(t *testing.T) {
 	w := newWorld(t, engine.Native,
 		physics.BodyDef{Name: "rocket", Shape: ball, Forces: []physics.Force{{Name: "thrust", Vector: vec.XYZ(0, 1, 0)}}},
 		physics.BodyDef{Shape: ball, Avatar: &physics.AvatarDef{}},

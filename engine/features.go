@@ -15,11 +15,11 @@ import (
 type Features uint32
 
 // The first three say what sort of engine it is, and no scene is refused for
-// want of them. An engine without Collisions takes any shape and filter, and
+// lacking them. An engine without Collisions takes any shape and filter, and
 // one without Dynamics any material.
 const (
 	Collisions Features = 1 << iota // bodies fall, stop at solid things, obey filters and report contacts
-	Dynamics                        // they tumble, bounce, rub and push each other
+	Dynamics                        // they tumble, bounce, have friction and push each other
 	FastBodies                      // however fast, they do not pass through walls
 
 	Forces
@@ -71,7 +71,7 @@ func (f Features) String() string {
 	return cmp.Or(strings.Join(names, ", "), "nothing")
 }
 
-// missing returns those of the needed features that matter to an engine with f, and that it has not.
+// missing returns the needed features that an engine with f lacks, leaving out those that do not apply to it.
 func (f Features) missing(needed Features) Features {
 	if !f.Has(Collisions) {
 		needed &^= AllShapes | PartFilters
@@ -119,7 +119,8 @@ func Check(w *physics.World, name string) error {
 			if name != "" {
 				user = fmt.Sprintf("%.40q", name)
 			}
-			named, faults = named|feature, append(faults, fmt.Sprintf("%v (%s %s)", feature, noun, user))
+			named |= feature
+			faults = append(faults, fmt.Sprintf("%v (%s %s)", feature, noun, user))
 		}
 	}
 	for body := range w.Bodies() {

@@ -6,7 +6,7 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// ownVersion is that of the engines in this package, which all rest on the world's arithmetic.
+// ownVersion is that of the engines in this package, which all use the world's arithmetic.
 var ownVersion = strconv.Itoa(physics.SimulationVersion)
 
 type native struct{}

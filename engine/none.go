@@ -20,7 +20,7 @@ func (none) Advance(s *physics.EngineStep) {
 	}
 }
 
-// rotate spins a body about its centre of mass.
+// rotate turns a body about its centre of mass.
 func rotate(b *physics.EngineBody, seconds float32) {
 	if angularVelocity := b.AngularVelocity; angularVelocity != (vec.Vec3{}) {
 		before := b.Pose.Rotation.Rotate(b.Center)

@@ -29,7 +29,7 @@ type walkerStepper struct {
 	hits []physics.Hit
 }
 
-// move is where a move has got to, and what it has met.
+// move is a body's position and velocity part way through a step, and what it has hit.
 type move struct {
 	position, velocity vec.Vec3
 	hits               [maxSlides + 2]physics.Hit
@@ -37,7 +37,10 @@ type move struct {
 	hitWall            bool
 }
 
-func (c *move) addHit(hit physics.Hit) { c.hits[c.count], c.count = hit, c.count+1 }
+func (c *move) addHit(hit physics.Hit) {
+	c.hits[c.count] = hit
+	c.count++
+}
 
 func (m *walkerStepper) Advance(s *physics.EngineStep) {
 	m.step, m.up = s, s.Gravity.Unit().Neg()
@@ -64,8 +67,8 @@ func (m *walkerStepper) walk() {
 	b.Pose.Position, b.Velocity, b.AngularVelocity = end.position, end.velocity, vec.Vec3{}
 }
 
-// snapToGround has the ground bear a body that is on it and not leaving, given what
-// the step has added to its velocity. Its own friction then slows it.
+// snapToGround keeps a body on the ground, unless it is moving away, and applies its friction.
+// Gain is what the step has added to its velocity. It reports whether the body is grounded.
 func (m *walkerStepper) snapToGround(c *move, gain vec.Vec3) bool {
 	const leaving = 0.1 // m/s
 	lowered := *c
@@ -81,7 +84,7 @@ func (m *walkerStepper) snapToGround(c *move, gain vec.Vec3) bool {
 	if gravityGain <= 0 || slip.Dot(normal) > leaving {
 		return false
 	}
-	if !m.body.Avatar { // whose legs see to slopes and stopping
+	if !m.body.Avatar { // an avatar handles slopes and stopping itself
 		slip = slip.AddScaled(m.up, gravityGain)
 		slip = slip.Sub(slip.ClampLen(float32(m.body.Material.Friction * gravityGain)))
 	}
@@ -91,7 +94,7 @@ func (m *walkerStepper) snapToGround(c *move, gain vec.Vec3) bool {
 	return true
 }
 
-// slide moves for a step, and turns along whatever it meets.
+// slide moves for a step, and slides along whatever it hits.
 func (m *walkerStepper) slide(c move) move {
 	var last vec.Vec3 // the normal of the surface before
 	for left, slides := m.step.TimeStep, 0; slides < maxSlides && left > 0; slides++ {
@@ -107,7 +110,9 @@ func (m *walkerStepper) slide(c move) move {
 		if crease := last.Cross(hit.Normal).Unit(); along.Dot(last) < -closingSpeed {
 			along = crease.Scale(relative.Dot(crease))
 		}
-		c.velocity, last, left = m.unlocked(along.Add(surfaceVelocity)), hit.Normal, float32(left*(1-hit.Fraction))
+		c.velocity = m.unlocked(along.Add(surfaceVelocity))
+		last = hit.Normal
+		left = float32(left * (1 - hit.Fraction))
 	}
 	return c
 }
@@ -144,8 +149,8 @@ func (m *walkerStepper) isWalkable(hit physics.Hit, position vec.Vec3) bool {
 	return top.Normal.Dot(m.up) >= walkable
 }
 
-// sweep goes as far as it can along a translation that takes some seconds, and
-// returns what stopped it. What it is not closing on is no obstacle, so a body can leave an overlap.
+// sweep moves as far as it can along a translation that takes some seconds, and
+// returns what stopped it. It ignores what it is not approaching, so a body can leave an overlap.
 func (m *walkerStepper) sweep(c *move, translation vec.Vec3, seconds float32) physics.Hit {
 	m.hits = m.hits[:0]
 	if !m.body.Sensor {
@@ -167,7 +172,7 @@ func (m *walkerStepper) query() physics.Query {
 	return physics.Query{Filter: m.body.Filter, Ignore: m.body.ID}
 }
 
-// velocityAt returns the velocity of what was hit. A kinematic body carries and shoves; a dynamic one only gives way.
+// velocityAt returns the velocity of what was hit. A kinematic body carries and pushes; a dynamic one counts only when it moves away.
 func (m *walkerStepper) velocityAt(hit physics.Hit) vec.Vec3 {
 	other, _ := m.step.World.Body(hit.Body)
 	if other.Motion == physics.Dynamic {
@@ -178,7 +183,7 @@ func (m *walkerStepper) velocityAt(hit physics.Hit) vec.Vec3 {
 
 func (m *walkerStepper) horizontal(v vec.Vec3) vec.Vec3 { return v.AddScaled(m.up, -v.Dot(m.up)) }
 
-// unlocked drops the components on locked axes.
+// unlocked zeroes the components on locked axes.
 func (m *walkerStepper) unlocked(v vec.Vec3) vec.Vec3 {
 	open := ^m.body.Locked
 	return v.Mul(vec.XYZ(float32(open&1), float32(open>>1&1), float32(open>>2&1)))

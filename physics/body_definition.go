@@ -18,22 +18,22 @@ type definition struct {
 	massProperties
 	gravityScale float32
 	outerRadius  float32 // from the centre of mass to the farthest point
-	turnRadius   float32 // the most that turning by a radian moves the surface
+	turnRadius   float32 // m; the most that turning by a radian moves the surface
 	innerRadius  float32 // half the least thickness
 
-	// A pair keeps its patches while this body's squared move, plus the squared
+	// A pair keeps its manifolds while this body's squared move, plus the squared
 	// sine of half its turn times reuseLeverSq, is under reuseDriftSq.
 	reuseLeverSq, reuseDriftSq float32
 
 	materialKey uint64 // a hash of the material; 0 for a compound, whose parts may differ
 	hash        uint64
 
-	original *definition // of a follower: what this stands in for
+	original *definition // of a follower: the definition that it was given
 	mode     worldsync.Mode
 	avatar   *avatarParams  // of an avatar
 	vehicle  *vehicleParams // of a vehicle
 
-	BodyDef // as given, less label, pose, velocities and Asleep
+	BodyDef // as given, without label, pose, velocities and Asleep
 }
 
 func newDefinition(given *BodyDef) (*definition, error) {
@@ -82,7 +82,7 @@ func newDefinition(given *BodyDef) (*definition, error) {
 }
 
 // internDefinition returns a recent definition equal to d, or else d, so that a thousand
-// like bodies keep one definition in the processor's cache.
+// identical bodies keep one definition in the processor's cache.
 func (w *World) internDefinition(d *definition) *definition {
 	recent := w.definitionCacheEntry(d.hash)
 	if *recent == nil || (*recent).hash != d.hash {

@@ -12,8 +12,8 @@ import (
 )
 
 // label is what a body means to the game, which physics only carries. It is
-// immutable, and apart from the definition so that bodies with names of their
-// own still share one.
+// immutable, and separate from the definition so that bodies with different
+// names still share a definition.
 type label struct {
 	name, kind string
 	look       Look
@@ -52,22 +52,22 @@ func checkText(what, text string) error {
 	return nil
 }
 
-// write writes where l differs from a guess.
-func (l *label) write(w *bitpack.Writer, guess *label) {
-	for _, text := range [...][2]string{{l.name, guess.name}, {l.kind, guess.kind}, {l.look.Model, guess.look.Model}} {
+// write writes the fields in which l differs from a baseline.
+func (l *label) write(w *bitpack.Writer, baseline *label) {
+	for _, text := range [...][2]string{{l.name, baseline.name}, {l.kind, baseline.kind}, {l.look.Model, baseline.look.Model}} {
 		if w.Bool(text[0] != text[1]) {
 			w.Text(text[0])
 		}
 	}
-	if w.Bool(l.look.Color != guess.look.Color) {
+	if w.Bool(l.look.Color != baseline.look.Color) {
 		w.Bits(uint64(l.look.Color), 24)
 	}
-	w.Int(int64(l.owner)-int64(guess.owner), 0)
+	w.Int(int64(l.owner)-int64(baseline.owner), 0)
 }
 
-// readLabel returns guess if it fails.
-func readLabel(r *bitpack.Reader, guess *label) *label {
-	l := *guess
+// readLabel returns the baseline if it fails.
+func readLabel(r *bitpack.Reader, baseline *label) *label {
+	l := *baseline
 	for _, text := range [...]*string{&l.name, &l.kind, &l.look.Model} {
 		if r.Bool() {
 			*text = r.Text("a body's label", limits.MaxTextLen)
@@ -84,7 +84,7 @@ func readLabel(r *bitpack.Reader, guess *label) *label {
 	checked, err := newLabel(l)
 	if err != nil {
 		r.Fail("%v", err)
-		return guess
+		return baseline
 	}
 	return checked
 }

@@ -56,7 +56,7 @@ type EngineBody struct {
 	Gyroscopic     bool
 
 	// Force and Torque act on the centre of mass throughout the step, beside
-	// Gravity. They take in lasting forces, the gravity scale, locks, liquids, legs and wheels.
+	// Gravity. They include lasting forces, the gravity scale, locks, liquids, legs and wheels.
 	Force, Torque vec.Vec3
 	Asleep        bool // never true of a static or kinematic body
 	Stirred       bool // it has just been woken, pushed or moved, or must not sleep

@@ -20,21 +20,21 @@ func (w *World) advanceByEngine() {
 	bodies, joints := h.step.Bodies, h.step.Joints
 	h.Advance(&h.step)
 	h.step.Bodies, h.step.Joints = bodies, joints
-	for i, place := range h.awakeIndices {
-		w.importMotion(&w.awake[i], &bodies[place])
+	for i, stepIndex := range h.awakeIndices {
+		w.importMotion(&w.awake[i], &bodies[stepIndex])
 	}
 	w.importJointForces(joints)
 	w.importContacts(h.step.Contacts)
 	if h.step.DecidesSleep {
-		for i, place := range h.awakeIndices {
-			w.importSleep(&w.awake[i], bodies[place].Asleep)
+		for i, stepIndex := range h.awakeIndices {
+			w.importSleep(&w.awake[i], bodies[stepIndex].Asleep)
 		}
 	}
 }
 
 func (w *World) exportBodies(h *hostedEngine) {
 	h.awakeIndices = h.awakeIndices[:0]
-	for place, id := range w.ids {
+	for stepIndex, id := range w.ids {
 		b, resting := w.lookup(id)
 		d, e := b.def, pushBack(&h.step.Bodies)
 		*e = EngineBody{
@@ -49,7 +49,7 @@ func (w *World) exportBodies(h *hostedEngine) {
 		if d.Motion == Dynamic {
 			w.exportForces(e, b, len(h.awakeIndices))
 		}
-		h.awakeIndices = append(h.awakeIndices, place)
+		h.awakeIndices = append(h.awakeIndices, stepIndex)
 	}
 }
 
@@ -64,25 +64,27 @@ func (w *World) exportForces(e *EngineBody, b *body, index int) {
 		weight := w.settings.gravity.Scale(b.def.mass)
 		e.Force = b.def.applyLocks(e.Force.Add(weight), LinearX).Sub(weight)
 	}
-	e.Torque, e.Stirred = b.def.applyLocks(s.Torque.Scale(angular), AngularX), b.stillTicks == 0
+	e.Torque = b.def.applyLocks(s.Torque.Scale(angular), AngularX)
+	e.Stirred = b.stillTicks == 0
 }
 
 func (w *World) exportJoints(step *EngineStep) {
-	place := func(id BodyID) int {
+	indexOf := func(id BodyID) int {
 		if i, found := slices.BinarySearch(w.ids, id); found {
 			return i
 		}
 		return -1
 	}
 	for j := range w.features.joints.byID.Values() {
-		*pushBack(&step.Joints) = EngineJoint{ID: j.id, Revision: j.physicsHash, Def: &j.JointDef, A: place(j.A), B: place(j.B)}
+		*pushBack(&step.Joints) = EngineJoint{ID: j.id, Revision: j.physicsHash, Def: &j.JointDef, A: indexOf(j.A), B: indexOf(j.B)}
 	}
 }
 
 // importMotion moves an awake body. Whatever an engine returns, the state stays within the world's limits.
 func (w *World) importMotion(b *body, e *EngineBody) {
 	d, dt, before := b.def, w.settings.timeStep, b.center()
-	b.force, b.torque, b.stepped = vec.Vec3{}, vec.Vec3{}, d.Motion == Dynamic || b.moving()
+	b.force, b.torque = vec.Vec3{}, vec.Vec3{}
+	b.stepped = d.Motion == Dynamic || b.moving()
 	switch {
 	case d.Motion != Dynamic && b.moving():
 		if !isZero(b.angularVelocity) {
@@ -103,7 +105,7 @@ func (w *World) importMotion(b *body, e *EngineBody) {
 	w.updateSleepTimer(b, b.center().Sub(before))
 }
 
-// importSleep replaces a body's wait for sleep with the engine's verdict. Zero is left to mean stirred.
+// importSleep sets a body's sleep timer from the engine's decision. It avoids zero, which means just woken; see EngineBody.Stirred.
 func (w *World) importSleep(b *body, asleep bool) {
 	switch limit := w.settings.sleepTicks(); {
 	case b.def.Motion != Dynamic || b.def.NoSleep || w.settings.noSleep:
@@ -114,18 +116,18 @@ func (w *World) importSleep(b *body, asleep bool) {
 	}
 }
 
-// importJointForces leaves the joints' loads where the solver would have.
+// importJointForces stores the joints' forces where the solver would have.
 func (w *World) importJointForces(joints []EngineJoint) {
 	js := &w.features.joints
-	for i, place := range js.solved {
-		k, _ := slices.BinarySearchFunc(joints, js.active[place].id, func(j EngineJoint, id JointID) int { return cmp.Compare(j.ID, id) })
+	for i, activeIndex := range js.solved {
+		k, _ := slices.BinarySearchFunc(joints, js.active[activeIndex].id, func(j EngineJoint, id JointID) int { return cmp.Compare(j.ID, id) })
 		solved := &w.problem.Joints[i]
 		solved.Force, solved.Torque = limitVector(joints[k].Force, limits.MaxForce), limitVector(joints[k].Torque, limits.MaxForce)
 	}
 }
 
-// importContacts reports the pairs that began or ceased to touch. The engine says
-// when a pair begins. It ends when the shapes have parted too, since engines
+// importContacts reports the pairs that began or stopped touching. The engine says
+// when a pair begins. It ends only when the shapes have separated too, since engines
 // lose resting contacts for a step now and then.
 func (w *World) importContacts(contacts []EngineContact) {
 	for i := range contacts {
@@ -135,26 +137,26 @@ func (w *World) importContacts(contacts []EngineContact) {
 	}
 	slices.SortStableFunc(contacts, func(c, d EngineContact) int { return pairKey{c.A, c.B}.compare(pairKey{d.A, d.B}) })
 	for i := range w.contacts.pairs {
-		p, live := &w.contacts.pairs[i], w.activePairs[i]
+		p, active := &w.contacts.pairs[i], w.activePairs[i]
 		for len(contacts) > 0 && (pairKey{contacts[0].A, contacts[0].B}).compare(p.pairKey) < 0 {
 			contacts = contacts[1:]
 		}
 		pressed := len(contacts) > 0 && pairKey{contacts[0].A, contacts[0].B} == p.pairKey
-		was := p.flags&touching != 0
+		wasTouching := p.flags&touching != 0
 		var begin ContactEvent
 		var touches bool
 		switch {
 		case p.flags&sensing != 0:
-			touches = w.sensorOverlaps(live, was)
+			touches = w.sensorOverlaps(active, wasTouching)
 		case pressed:
 			begin, touches = w.engineBegin(&contacts[0]), true
-		case was || w.slots[live.second].motion != Dynamic:
-			begin, touches = w.touchKinematic(live, was)
+		case wasTouching || w.slots[active.second].motion != Dynamic:
+			begin, touches = w.touchKinematic(active, wasTouching)
 		}
 		switch {
-		case touches == was:
+		case touches == wasTouching:
 			continue
-		case was:
+		case wasTouching:
 			w.reportEnd(p)
 		case p.flags&sensing != 0:
 			w.reportSensor(p, true)

@@ -7,8 +7,8 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// Hash sums up the state: worlds with the same hash have the same future. It
-// takes time by what is awake.
+// Hash returns a checksum of the state: worlds with the same hash have the same future. Its
+// cost grows only with what is awake.
 func (w *World) Hash() uint64 {
 	w.digest = w.digest[:0]
 	w.digest.addState(&w.state)
@@ -30,7 +30,7 @@ func addMemory[T any](d *digest, v *T) {
 // hashMemory hashes a value that has no pointers and no padding.
 func hashMemory[T any](v *T) uint64 { return xxh3.Hash(bytesOf(v, 1)) }
 
-// bytesOf views values that lie one after another.
+// bytesOf returns the memory of consecutive values.
 func bytesOf[T any](first *T, count int) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(first)), count*int(unsafe.Sizeof(*first))) //nolint:gosec // covers exactly those
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// A keyframe's precision, in points to a unit.
+// A keyframe's precision, in steps per unit.
 const (
 	positionGrid        quantize.Grid = 4096 // 0.24 mm
 	velocityGrid        quantize.Grid = 256  // 3.9 mm/s
@@ -18,8 +18,8 @@ const (
 	smallRotationGrid quantize.RotationGrid = 13
 )
 
-// rotationGrid gives a body a bit more for each doubling of its size past a
-// metre's reach, so that rounding moves its far end no more than a crate's corner.
+// rotationGrid gives a body one more bit for each doubling of its radius past
+// a metre, so that rounding moves its farthest point no more than a small body's.
 func (d *definition) rotationGrid() quantize.RotationGrid {
 	return smallRotationGrid + quantize.RotationGrid(bits.Len(uint(vec.Clamp(d.outerRadius, 0, 511))))
 }
@@ -49,11 +49,11 @@ func searchListed(list []listedBody, id BodyID) (int, bool) {
 	return slices.BinarySearchFunc(list, id, func(b listedBody, id BodyID) int { return cmp.Compare(b.id, id) })
 }
 
-// sleeper reports whether a body rests in an island that can own pairs.
-func (b *listedBody) sleeper() bool { return b.island != 0 && b.def.Motion != Static }
+// inSleepingIsland reports whether a body is asleep and not static, so that its island can own pairs.
+func (b *listedBody) inSleepingIsland() bool { return b.island != 0 && b.def.Motion != Static }
 
-// fingerprint tells a keyframe's base from others. Stored keyframes hold it, so
-// it covers only what every release has alike, and must never change.
+// fingerprint identifies a keyframe's base. Stored keyframes hold it, so
+// it covers only what is the same in every release, and must never change.
 func (s *state) fingerprint() uint64 {
 	var d digest
 	d.add(uint64(s.settings.tickRate))
@@ -66,12 +66,12 @@ func (s *state) fingerprint() uint64 {
 
 // keyframeContext is what the writer and the reader of a keyframe both know, as they go.
 type keyframeContext struct {
-	baseBodies []listedBody // the base's bodies
+	baseBodies []listedBody
 	// definitions holds each definition seen so far: a later body may name one, or its shape.
 	definitions     []*definition
 	definitionIndex map[uint64]int // by hash
 	shapeIndex      map[uint64]int // by the shape's hash
-	last            listedBody     // the guess for a body that the base lacks
+	last            listedBody     // the baseline for a body that the base lacks
 	scalars         struct{ unchanged, idTick, still, partner, firstPartner, load quantize.Series }
 
 	position, velocity, angularVelocity quantize.Vectors
@@ -95,18 +95,18 @@ func (k *keyframeContext) addDefinition(d *definition) {
 	}
 }
 
-// setLast makes b the guess for the next new body.
+// setLast makes b the baseline for the next new body.
 func (k *keyframeContext) setLast(b *listedBody) {
 	k.last.id, k.last.def, k.last.label, k.last.pose.Position = b.id, b.def, b.label, b.pose.Position
 }
 
-// withRemoved returns bodies with a stand-in for each removed id.
+// withRemoved returns bodies with a placeholder for each removed id.
 func withRemoved(bodies []listedBody, removed []BodyID) []listedBody {
-	standIns := make([]listedBody, len(removed))
+	placeholders := make([]listedBody, len(removed))
 	for i, id := range removed {
-		standIns[i].id = id
+		placeholders[i].id = id
 	}
-	return mergeSorted(slices.Clip(bodies), standIns, compareListed)
+	return mergeSorted(slices.Clip(bodies), placeholders, compareListed)
 }
 
 func compareListed(a, b listedBody) int { return cmp.Compare(a.id, b.id) }

@@ -48,7 +48,7 @@ func loadKeyframe(in *bitpack.Reader, base *World) (*World, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := keyframeReader{keyframeContext: newKeyframeContext(from), in: in, format: format, w: w, back: map[BodyID]int{}}
+	k := keyframeReader{keyframeContext: newKeyframeContext(from), in: in, format: format, w: w, islandOffset: map[BodyID]int{}}
 	for _, read := range []func(){k.readClock, k.readBaseBodies, k.readNewBodies, k.groupIslands, k.readPairs} {
 		read()
 		if in.Err() != nil {
@@ -79,12 +79,12 @@ func readBase(in *bitpack.Reader, base *World) (*state, error) {
 
 type keyframeReader struct {
 	keyframeContext
-	in      *bitpack.Reader
-	format  int // see formats.WorldKeyframe
-	w       *World
-	bodies  []listedBody
-	back    map[BodyID]int     // how many places before a body its island's first is
-	islands map[BodyID]*island // by first body
+	in           *bitpack.Reader
+	format       int // see formats.WorldKeyframe
+	w            *World
+	bodies       []listedBody
+	islandOffset map[BodyID]int     // a body's index less that of its island's first body
+	islands      map[BodyID]*island // by first body
 }
 
 func (k *keyframeReader) readClock() {
@@ -109,7 +109,8 @@ func (k *keyframeReader) readBaseBodies() {
 			k.in.Fail("it names more bodies than its base has")
 			return
 		}
-		k.bodies, known = append(k.bodies, known[:run]...), known[run:]
+		k.bodies = append(k.bodies, known[:run]...)
+		known = known[run:]
 		if len(known) == 0 {
 			return
 		}
@@ -148,11 +149,11 @@ func (k *keyframeReader) readID(previous BodyID) BodyID {
 	return id
 }
 
-func (k *keyframeReader) readBody(id BodyID, guess *listedBody) listedBody {
-	in, b := k.in, listedBody{body: body{def: guess.def, label: guess.label}}
+func (k *keyframeReader) readBody(id BodyID, baseline *listedBody) listedBody {
+	in, b := k.in, listedBody{body: body{def: baseline.def, label: baseline.label}}
 	b.id = id
 	if in.Bool() {
-		b.label = readLabel(in, guess.label)
+		b.label = readLabel(in, baseline.label)
 	}
 	if in.Bool() {
 		b.def = k.readDefinition()
@@ -161,12 +162,14 @@ func (k *keyframeReader) readBody(id BodyID, guess *listedBody) listedBody {
 		in.Fail("body %d has no shape", id)
 		return b
 	}
-	b.pose.Position = k.position.Read(in, guess.pose.Position)
-	b.pose.Rotation = k.rotation.Read(in, guess.pose.Rotation)
-	b.velocity, b.angularVelocity = k.velocity.Read(in, vec.Vec3{}), k.angularVelocity.Read(in, vec.Vec3{})
+	b.pose.Position = k.position.Read(in, baseline.pose.Position)
+	b.pose.Rotation = k.rotation.Read(in, baseline.pose.Rotation)
+	b.velocity = k.velocity.Read(in, vec.Vec3{})
+	b.angularVelocity = k.angularVelocity.Read(in, vec.Vec3{})
 	if in.Bool() {
 		b.teleports = uint16(in.Limited("a count of teleports", math.MaxUint16))
-		b.force, b.torque = quantize.ReadVector(in), quantize.ReadVector(in)
+		b.force = quantize.ReadVector(in)
+		b.torque = quantize.ReadVector(in)
 	}
 	switch {
 	case b.def.Motion == Static:
@@ -174,7 +177,7 @@ func (k *keyframeReader) readBody(id BodyID, guess *listedBody) listedBody {
 	case in.Bool():
 		b.island = id
 		if in.Bool() {
-			k.back[id] = in.Limited("an island's span", limits.MaxBodies)
+			k.islandOffset[id] = in.Limited("an island's span", limits.MaxBodies)
 		}
 	default:
 		b.stillTicks = uint8(min(k.scalars.still.Read(in), math.MaxUint8-1))
@@ -238,9 +241,9 @@ func (k *keyframeReader) groupIslands() {
 		if b.island == 0 {
 			continue
 		}
-		if back := k.back[b.id]; back <= i && back > 0 {
-			b.island = k.bodies[i-back].id
-		} else if back > 0 {
+		if islandOffset := k.islandOffset[b.id]; islandOffset <= i && islandOffset > 0 {
+			b.island = k.bodies[i-islandOffset].id
+		} else if islandOffset > 0 {
 			k.in.Fail("body %d rests in an island before the first body", b.id)
 		}
 		if b.island == b.id {
@@ -254,14 +257,18 @@ func (k *keyframeReader) groupIslands() {
 }
 
 func (k *keyframeReader) readPairs() {
-	in, members := k.in, k.readRemoved()
-	count, sensors := in.Count("pairs", math.MaxInt32, 2), in.Bool()
+	in := k.in
+	members := k.readRemoved()
+	count := in.Count("pairs", math.MaxInt32, 2)
+	sensors := in.Bool()
 	var a, b uint64
 	var lastLoad int64
 	for range count {
 		var gap uint64
 		if step := uint64(in.Limited("a pair's place", len(members))); step != 0 {
-			a, b, gap = a+step, a+step+1, k.scalars.firstPartner.Read(in)
+			a += step
+			b = a + 1
+			gap = k.scalars.firstPartner.Read(in)
 		} else {
 			gap = k.scalars.partner.Read(in)
 		}
@@ -284,7 +291,7 @@ func (k *keyframeReader) readPairs() {
 			p.flags = p.flags.withWarmImpulse(warmImpulse(lastLoad))
 		}
 		for _, member := range [...]*listedBody{&members[a], &members[b]} {
-			if member.sleeper() && in.Bool() {
+			if member.inSleepingIsland() && in.Bool() {
 				owner = &k.islands[member.island].contacts
 				break
 			}

@@ -109,16 +109,16 @@ func (k *keyframeWriter) writeID(id, previous BodyID) {
 	k.out.Uint(serial, 1)
 }
 
-func (k *keyframeWriter) writeBody(b, guess *listedBody) {
+func (k *keyframeWriter) writeBody(b, baseline *listedBody) {
 	out := k.out
-	if out.Bool(b.label.hash != guess.label.hash) {
-		b.label.write(out, guess.label)
+	if out.Bool(b.label.hash != baseline.label.hash) {
+		b.label.write(out, baseline.label)
 	}
-	if out.Bool(b.def.hash != guess.def.hash) {
+	if out.Bool(b.def.hash != baseline.def.hash) {
 		k.writeDefinition(b.def)
 	}
-	k.position.Write(out, b.pose.Position, guess.pose.Position)
-	k.rotation.Write(out, b.pose.Rotation, guess.pose.Rotation, b.def.rotationGrid())
+	k.position.Write(out, b.pose.Position, baseline.pose.Position)
+	k.rotation.Write(out, b.pose.Rotation, baseline.pose.Rotation, b.def.rotationGrid())
 	k.velocity.Write(out, b.velocity, vec.Vec3{})
 	k.angularVelocity.Write(out, b.angularVelocity, vec.Vec3{})
 	pushed := !quantize.Identical(b.force, vec.Vec3{}) || !quantize.Identical(b.torque, vec.Vec3{})
@@ -141,12 +141,12 @@ func (k *keyframeWriter) writeBody(b, guess *listedBody) {
 }
 
 func (k *keyframeWriter) writeDefinition(d *definition) {
-	if model, found := k.definitionIndex[d.hash]; k.out.Bool(found) {
-		k.out.Count(model)
+	if index, found := k.definitionIndex[d.hash]; k.out.Bool(found) {
+		k.out.Count(index)
 		return
 	}
-	if model, found := k.shapeIndex[d.geometry.Hash()]; k.out.Bool(found) {
-		k.out.Count(model)
+	if index, found := k.shapeIndex[d.geometry.Hash()]; k.out.Bool(found) {
+		k.out.Count(index)
 	} else {
 		d.geometry.Encode(k.out)
 	}
@@ -156,7 +156,7 @@ func (k *keyframeWriter) writeDefinition(d *definition) {
 	k.addDefinition(d)
 }
 
-// writePairs writes the touching pairs, by their bodies' places among all ids.
+// writePairs writes the touching pairs, by their bodies' indices among all ids.
 func (k *keyframeWriter) writePairs(s *state) {
 	type ownedPair struct {
 		pairKey
@@ -171,7 +171,8 @@ func (k *keyframeWriter) writePairs(s *state) {
 			if p.flags&touching == 0 {
 				continue
 			}
-			pairs, sensors = append(pairs, ownedPair{p.pairKey, p.flags, island}), sensors || p.flags&sensing != 0
+			pairs = append(pairs, ownedPair{p.pairKey, p.flags, island})
+			sensors = sensors || p.flags&sensing != 0
 			for _, id := range [...]BodyID{p.a, p.b} {
 				if _, exists := searchListed(k.bodies, id); !exists {
 					removed = append(removed, id)
@@ -208,7 +209,7 @@ func (k *keyframeWriter) writePairs(s *state) {
 			lastLoad = l
 		}
 		for _, member := range [...]*listedBody{&members[a], &members[b]} {
-			if member.sleeper() && k.out.Bool(member.island == p.island) {
+			if member.inSleepingIsland() && k.out.Bool(member.island == p.island) {
 				break
 			}
 		}

@@ -11,24 +11,24 @@ import (
 // A feature takes part in replication by having any of the three interfaces below.
 // Their methods take its own ids, without the kind. Those that do not change the
 // world must not write to it, scratch included, since a base is shared. Those
-// that read may change the world as they go: it is restored if they fail in.
+// that read may change the world as they go: it is restored if they report an error to the reader.
 
-// entitySource is a feature whose items are things in their own right.
+// entitySource is a feature whose items are entities.
 type entitySource interface {
 	kind() worldsync.Kind
-	// appendEntities appends its things in id order, with all but InBase filled in.
-	// Attached may be carved from w.attached, which is the one write allowed.
+	// appendEntities appends its entities in id order, with all but InBase filled in.
+	// Attached may be a slice of w.attached, which is the one write allowed.
 	appendEntities(dst []worldsync.Entity, w *World) []worldsync.Entity
-	// entityHash returns a thing's Hash, or 0 if it is missing.
+	// entityHash returns an entity's Hash, or 0 if it is missing.
 	entityHash(id uint64) uint64
 	writeEntity(out *bitpack.Writer, id uint64)
-	// readEntity adds or replaces a thing. It must fail in on anything that the API would refuse.
+	// readEntity adds or replaces an entity. It must call in.Fail for anything that the API would refuse.
 	readEntity(in *bitpack.Reader, w *World, id uint64)
-	// removeEntity removes a thing that exists.
+	// removeEntity removes an entity that exists.
 	removeEntity(w *World, id uint64)
 }
 
-// pointSource is a entitySource whose things have points in place of a pose. They exist, when it is called.
+// pointSource is an entitySource whose entities have points in place of a pose. It is called only for entities that exist.
 type pointSource interface {
 	setFollowMode(w *World, id uint64, mode worldsync.Mode)
 	appendPoints(dst []vec.Vec3, id uint64) []vec.Vec3
@@ -62,7 +62,7 @@ func (w syncWorld) SetTick(tick int64) {
 	}
 }
 
-// source returns the feature that holds a thing which is no body, or nil, and the thing's id there.
+// source returns the feature that holds an entity that is not a body, or nil, and the entity's id there.
 func (w *World) source(id uint64) (entitySource, uint64) {
 	kind, own := worldsync.Split(id)
 	for _, f := range w.features.all() {

@@ -90,8 +90,8 @@ func (w *World) appendEntity(dst []byte, id uint64, base *World) []byte {
 	b, _ := w.lookup(BodyID(id))
 	d := b.def.actual()
 	b.label.write(out, &label{})
-	if model := base.findShape(d.geometry, b.id); out.Bool(model != 0) {
-		out.Uint(uint64(model), 4)
+	if source := base.findShape(d.geometry, b.id); out.Bool(source != 0) {
+		out.Uint(uint64(source), 4)
 	} else {
 		d.geometry.Encode(out)
 	}
@@ -101,7 +101,7 @@ func (w *World) appendEntity(dst []byte, id uint64, base *World) []byte {
 	return out.Data()
 }
 
-// findShape returns a body that has a shape: a likely one, or else the first, or else 0.
+// findShape returns a body that has a shape: the likely one if it does, or else the lowest id, or else 0.
 func (w *World) findShape(g *geom.Shape, likely BodyID) BodyID {
 	if b, _ := w.lookup(likely); b != nil && b.def.geometry.Hash() == g.Hash() {
 		return likely
@@ -123,10 +123,10 @@ func (w *World) findShape(g *geom.Shape, likely BodyID) BodyID {
 
 func (w syncWorld) LoadDefinition(id uint64, data []byte, base worldsync.Physics) error {
 	kind, own := worldsync.Split(id)
-	what, from := fmt.Sprintf("definition of thing %#x", id), baseWorld(base)
+	what, from := fmt.Sprintf("definition of entity %#x", id), baseWorld(base)
 	s, _ := w.source(id)
 	if own == 0 || s == nil && kind != worldsync.Body {
-		return fmt.Errorf("%s: no thing can have that id", what)
+		return fmt.Errorf("%s: no entity can have that id", what)
 	}
 	if len(data) == 0 {
 		if !(syncWorld{from}).Has(id) {
@@ -138,7 +138,7 @@ func (w syncWorld) LoadDefinition(id uint64, data []byte, base worldsync.Physics
 		in.Bool()
 		if s != nil {
 			s.readEntity(in, w.World, own)
-		} else if err := w.adoptBody(in, BodyID(id), from); err != nil {
+		} else if err := w.loadBody(in, BodyID(id), from); err != nil {
 			in.Fail("%w", err)
 		}
 	})
@@ -148,15 +148,15 @@ func readBodyDef(in *bitpack.Reader, base *World) (def BodyDef) {
 	def.setLabel(readLabel(in, &label{}))
 	if !in.Bool() {
 		def.Shape = (*shape.Shape)(geom.Decode(in))
-	} else if model, _ := base.lookup(BodyID(in.Uint(4))); model != nil {
-		def.Shape = model.def.Shape
+	} else if source, _ := base.lookup(BodyID(in.Uint(4))); source != nil {
+		def.Shape = source.def.Shape
 	}
 	readParameters(in, &def, formats.WorldKeyframe)
 	def.Position, def.Rotation = quantize.ReadVector(in), quantize.ReadQuat(in)
 	return def
 }
 
-func (w *World) adoptBody(in *bitpack.Reader, id BodyID, base *World) error {
+func (w *World) loadBody(in *bitpack.Reader, id BodyID, base *World) error {
 	def := readBodyDef(in, base)
 	var b body
 	current, _ := w.lookup(id)

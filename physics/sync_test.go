@@ -15,26 +15,26 @@ func replicate(tb testing.TB, server, client, base *physics.World, mode worldsyn
 	tb.Helper()
 	from, to := worldsync.Of(server), worldsync.Of(client)
 	to.SetTick(int64(server.Tick()))
-	for _, thing := range to.AppendEntities(nil, nil) {
-		if !from.Has(thing.ID) {
-			to.RemoveEntity(thing.ID)
+	for _, entity := range to.AppendEntities(nil, nil) {
+		if !from.Has(entity.ID) {
+			to.RemoveEntity(entity.ID)
 		}
 	}
-	for _, thing := range from.AppendEntities(nil, base) {
-		if to.DefinitionHash(thing.ID) != thing.Hash {
-			data := from.AppendDefinition(nil, thing.ID, base)
-			must(tb, to.LoadDefinition(thing.ID, data, base))
-			if thing.InBase != (len(data) == 0) {
-				tb.Fatalf("%+v has a definition of %d bytes", thing, len(data))
+	for _, entity := range from.AppendEntities(nil, base) {
+		if to.DefinitionHash(entity.ID) != entity.Hash {
+			data := from.AppendDefinition(nil, entity.ID, base)
+			must(tb, to.LoadDefinition(entity.ID, data, base))
+			if entity.InBase != (len(data) == 0) {
+				tb.Fatalf("%+v has a definition of %d bytes", entity, len(data))
 			}
 		}
-		if thing.Kind == worldsync.Body {
-			to.SetMode(thing.ID, mode)
-			to.SetState(thing.ID, thing.State)
+		if entity.Kind == worldsync.Body {
+			to.SetMode(entity.ID, mode)
+			to.SetState(entity.ID, entity.State)
 		}
-		if thing.Kind == worldsync.SoftBody {
-			to.SetMode(thing.ID, mode)
-			must(tb, to.SetPoints(thing.ID, from.AppendPoints(nil, thing.ID)))
+		if entity.Kind == worldsync.SoftBody {
+			to.SetMode(entity.ID, mode)
+			must(tb, to.SetPoints(entity.ID, from.AppendPoints(nil, entity.ID)))
 		}
 	}
 }
@@ -50,7 +50,7 @@ func TestFollowersShowTheServersWorld(t *testing.T) {
 			if !slices.EqualFunc(worldsync.Of(client).AppendEntities(nil, base), worldsync.Of(server).AppendEntities(nil, base), func(a, b worldsync.Entity) bool {
 				return a.ID == b.ID && a.Hash == b.Hash && a.InBase == b.InBase && slices.Equal(a.Attached, b.Attached)
 			}) {
-				t.Fatalf("tick %d: the things differ", server.Tick())
+				t.Fatalf("tick %d: the entities differ", server.Tick())
 			}
 			for want := range server.Bodies() {
 				got := body(t, client, want.ID)
@@ -155,18 +155,18 @@ func TestOnlyFollowersThatTouchHaveEvents(t *testing.T) {
 	}
 }
 
-func TestPlacingDisturbsOnlyWhatIsNear(t *testing.T) {
+func TestSetStateDisturbsOnlyWhatIsNear(t *testing.T) {
 	w := shelf(t, physics.Dynamic)
 	m := worldsync.Of(w)
 	m.SetMode(5, worldsync.Follows)
 	w.Step()
 	hash := w.Hash()
-	for _, thing := range m.AppendEntities(nil, nil) {
-		m.SetMode(thing.ID, m.Mode(thing.ID))
-		m.SetState(thing.ID, thing.State)
+	for _, entity := range m.AppendEntities(nil, nil) {
+		m.SetMode(entity.ID, m.Mode(entity.ID))
+		m.SetState(entity.ID, entity.State)
 	}
 	if w.Hash() != hash {
-		t.Error("placing things where they were changed the hash")
+		t.Error("setting the same states changed the hash")
 	}
 	m.SetState(5, worldsync.State{Pose: vec.At(vec.XYZ(-9, 0.5, 0))})
 	for id := range uint64(3) {
@@ -183,7 +183,7 @@ func TestPlacingDisturbsOnlyWhatIsNear(t *testing.T) {
 	}
 }
 
-func TestPlacingClampsAbsurdStates(t *testing.T) {
+func TestSetStateClampsAbsurdStates(t *testing.T) {
 	w := shelf(t, physics.Dynamic)
 	m := worldsync.Of(w)
 	m.SetMode(5, worldsync.FollowsAndTouches)
@@ -198,7 +198,7 @@ func TestPlacingClampsAbsurdStates(t *testing.T) {
 	}
 }
 
-// syncSample returns a busy world, and for each of its things a definition and an exact state.
+// syncSample returns a busy world, and for each of its entities a definition and an exact state.
 func syncSample(tb testing.TB) (w *physics.World, ids []uint64, samples [][]byte) {
 	tb.Helper()
 	c := randomScene{tb, 2}
@@ -207,9 +207,9 @@ func syncSample(tb testing.TB) (w *physics.World, ids []uint64, samples [][]byte
 		c.advance(w)
 	}
 	m := worldsync.Of(w)
-	for _, thing := range m.AppendEntities(nil, nil) {
-		ids = append(ids, thing.ID, thing.ID)
-		samples = append(samples, m.AppendDefinition(nil, thing.ID, nil), m.AppendExact(nil, ids[max(0, len(ids)-8):]))
+	for _, entity := range m.AppendEntities(nil, nil) {
+		ids = append(ids, entity.ID, entity.ID)
+		samples = append(samples, m.AppendDefinition(nil, entity.ID, nil), m.AppendExact(nil, ids[max(0, len(ids)-8):]))
 	}
 	return w, ids, samples
 }
@@ -238,7 +238,7 @@ func exerciseSync(t *testing.T, w *physics.World, id uint64, data []byte) {
 	}
 }
 
-func TestDamagedMirrorDataIsSafe(t *testing.T) {
+func TestDamagedSyncDataIsSafe(t *testing.T) {
 	w, ids, samples := syncSample(t)
 	random := rand.New(rand.NewPCG(15, 16))
 	for i := range 1500 {
@@ -246,7 +246,7 @@ func TestDamagedMirrorDataIsSafe(t *testing.T) {
 		data[random.IntN(len(data))] ^= 1 << random.IntN(8)
 		exerciseSync(t, w, ids[i%len(ids)]+uint64(i%3), data)
 	}
-	refuses(t, worldsync.Of(w).LoadDefinition(0, samples[0], nil), "no thing can have")
+	refuses(t, worldsync.Of(w).LoadDefinition(0, samples[0], nil), "no entity can have")
 	refuses(t, worldsync.Of(w).LoadDefinition(999, nil, nil), "the base lacks")
 	refuses(t, worldsync.Of(newWorld(t, physics.Settings{})).LoadExact(worldsync.Of(w).AppendExact(nil, ids)), "no such body")
 }
@@ -259,17 +259,17 @@ func FuzzMirror(f *testing.F) {
 	f.Fuzz(func(t *testing.T, id uint64, data []byte) { exerciseSync(t, w, id, data) })
 }
 
-// BenchmarkMirror times a client and a server of 900 moving cubes.
-func BenchmarkMirror(b *testing.B) {
+// BenchmarkSync times a client and a server of 900 moving cubes.
+func BenchmarkSync(b *testing.B) {
 	server, client := newWorld(b, physics.Settings{}, floor), newWorld(b, physics.Settings{})
 	for i := range 900 {
 		add(b, server, physics.BodyDef{Shape: cube, Position: vec.XYZ(float32(i%30*2), 0.5, float32(i/30*2)), Velocity: vec.XYZ(0.1, 0, 0)})
 	}
 	replicate(b, server, client, nil, worldsync.Follows)
-	things := worldsync.Of(server).AppendEntities(nil, nil)
-	b.Run("things", func(b *testing.B) {
+	entities := worldsync.Of(server).AppendEntities(nil, nil)
+	b.Run("entities", func(b *testing.B) {
 		for b.Loop() {
-			things = worldsync.Of(server).AppendEntities(things[:0], client)
+			entities = worldsync.Of(server).AppendEntities(entities[:0], client)
 		}
 	})
 	b.Run("step", func(b *testing.B) {
@@ -277,10 +277,10 @@ func BenchmarkMirror(b *testing.B) {
 			client.Step()
 		}
 	})
-	b.Run("place and step", func(b *testing.B) {
+	b.Run("set states and step", func(b *testing.B) {
 		for b.Loop() {
-			for i := range things {
-				worldsync.Of(client).SetState(things[i].ID, things[i].State)
+			for i := range entities {
+				worldsync.Of(client).SetState(entities[i].ID, entities[i].State)
 			}
 			client.Step()
 		}

@@ -75,11 +75,11 @@ type artBuilder struct {
 	index  artIndex
 	art    Art
 	packed []*gltf.File   // as index.Files
-	uses   map[string]int // of each thing's name
+	uses   map[string]int // of each body's or file's name
 }
 
-// addModel adds the pieces of a file that show something, and returns their name. Saved bodies
-// hold that, so it follows from the thing's name, whatever else is added to the scene.
+// addModel adds the pieces of a file that draw one item, and returns the model's name. Saved bodies
+// hold that name, so it depends only on the item's own, whatever else is added to the scene.
 func (s *artBuilder) addModel(file *gltf.File, item string, pieces []gltf.Piece) (string, error) {
 	if s.art.files == nil {
 		s.art.files, s.index = map[string][]byte{}, artIndex{[]artFile{}, map[string][]artPiece{invisibleModel: {}}, []artBackdrop{}}
@@ -94,7 +94,8 @@ func (s *artBuilder) addModel(file *gltf.File, item string, pieces []gltf.Piece)
 		if err != nil {
 			return "", err
 		}
-		number, s.packed = len(s.packed), append(s.packed, file)
+		number = len(s.packed)
+		s.packed = append(s.packed, file)
 		s.index.Files = append(s.index.Files, artFile{s.art.add(data), len(data)})
 	}
 	s.uses[item]++

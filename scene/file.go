@@ -12,11 +12,11 @@ import (
 )
 
 // reader turns a file into a scene. Each section of the format has a file_*.go
-// with a method that parseTOML calls. Faults stick to the values that are read, so
+// with a method that parseTOML calls. The parsed file keeps the first error, so
 // those methods return none.
 type reader struct {
 	scene *Scene
-	world *physics.World // all that has been read, so that physics judges each piece at its line
+	world *physics.World // all that has been read, so that an error from physics can name its line
 
 	groups    names[uint32]
 	materials names[*shape.Material]
@@ -69,7 +69,7 @@ func (f *folder) parseTOML(fileName string, data []byte) (*Scene, error) {
 	return r.scene, nil
 }
 
-// names holds the things of one sort that a file has named.
+// names holds the items of one kind that a file has named.
 type names[T any] struct {
 	inOrder []string
 	byName  map[string]named[T]
@@ -78,7 +78,7 @@ type names[T any] struct {
 type named[T any] struct {
 	value  T
 	at     *tomlfile.Value
-	shared bool // by several things
+	shared bool // by several items
 }
 
 func (n *names[T]) define(name string, at *tomlfile.Value, item T) {
@@ -89,7 +89,8 @@ func (n *names[T]) define(name string, at *tomlfile.Value, item T) {
 	if n.byName == nil {
 		n.byName = map[string]named[T]{}
 	}
-	n.inOrder, n.byName[name] = append(n.inOrder, name), named[T]{value: item, at: at}
+	n.inOrder = append(n.inOrder, name)
+	n.byName[name] = named[T]{value: item, at: at}
 }
 
 // defineIncluded is like define for a name from an included file, which is at fault only if it is both repeated and used.
@@ -102,7 +103,7 @@ func (n *names[T]) defineIncluded(name string, at *tomlfile.Value, item T) {
 	n.define(name, at, item)
 }
 
-// find returns the thing that a string names. The sort is for the message if there is none.
+// find returns the item that a string names. The kind is for the message if there is none.
 func (n *names[T]) find(kind string, name *tomlfile.Value) T {
 	found, ok := n.byName[name.Text()]
 	if !ok {

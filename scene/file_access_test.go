@@ -39,8 +39,8 @@ names = ["anvil"]
 	}
 }
 
-// A slip in a rule must never leave it wider than was meant.
-func TestSlipsInAccessAreRefused(t *testing.T) {
+// A typo in a rule must never leave it wider than was meant.
+func TestTyposInAccessAreRefused(t *testing.T) {
 	for rule, want := range map[string]string{
 		`allow = "grab"` + "\nrole = \"vip\"":    `"role"`,
 		`allow = "grab"` + "\nbodies = \"mine\"": `"mine"`,

@@ -20,7 +20,8 @@ func (r *reader) readBodies(section *tomlfile.Value) {
 		if _, err := r.world.Add(body); err != nil {
 			v.Check(cmp.Or(body.Check(), err)) // Unlike Add, Check does not repeat the name.
 		}
-		if id := r.scene.Add(body); body.Name != "" {
+		id := r.scene.Add(body)
+		if body.Name != "" {
 			r.bodies.define(body.Name, v.Get("name"), id)
 		}
 	}

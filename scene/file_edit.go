@@ -48,7 +48,8 @@ func (r *reader) readEdit(v *tomlfile.Value) edit {
 // edited returns a level with the edits made, and leaves the given one as it was.
 func edited(l level, edits []edit) level {
 	copied := *l.Level
-	copied.Bodies, l.Level = slices.Clone(l.Bodies), &copied
+	copied.Bodies = slices.Clone(l.Bodies)
+	l.Level = &copied
 	for _, e := range edits {
 		var others []string
 		for i := range l.Bodies {
@@ -84,14 +85,20 @@ func matches(pattern, name string) bool {
 func (e *edit) apply(def *physics.BodyDef) {
 	g := &e.given
 	readProperties(e.at, def)
-	def.Kind, def.Mass, def.Climbable = cmp.Or(g.Kind, def.Kind), cmp.Or(g.Mass, def.Mass), *cmp.Or(e.climbable, &def.Climbable)
-	def.Avatar, def.Vehicle, def.Liquid = cmp.Or(g.Avatar, def.Avatar), cmp.Or(g.Vehicle, def.Vehicle), cmp.Or(g.Liquid, def.Liquid)
+	def.Kind = cmp.Or(g.Kind, def.Kind)
+	def.Mass = cmp.Or(g.Mass, def.Mass)
+	def.Climbable = *cmp.Or(e.climbable, &def.Climbable)
+	def.Avatar = cmp.Or(g.Avatar, def.Avatar)
+	def.Vehicle = cmp.Or(g.Vehicle, def.Vehicle)
+	def.Liquid = cmp.Or(g.Liquid, def.Liquid)
 	def.Forces = slices.Concat(def.Forces, g.Forces)
 	if e.clearForces {
 		def.Forces = nil
 	}
-	def.Motion, def.Sensor = *cmp.Or(e.motion, &def.Motion), *cmp.Or(e.sensor, &def.Sensor)
-	def.Material, def.Filter = cmp.Or(g.Material, def.Material), *cmp.Or(e.filter, &def.Filter)
+	def.Motion = *cmp.Or(e.motion, &def.Motion)
+	def.Sensor = *cmp.Or(e.sensor, &def.Sensor)
+	def.Material = cmp.Or(g.Material, def.Material)
+	def.Filter = *cmp.Or(e.filter, &def.Filter)
 	if def.Motion == physics.Static && e.motion != nil {
 		def.Velocity, def.AngularVelocity = vec.Vec3{}, vec.Vec3{}
 	}

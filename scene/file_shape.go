@@ -81,7 +81,8 @@ func readHeightField(v *tomlfile.Value) *shape.Shape {
 		if i > 0 && len(samples) != columns {
 			row.Fail("has a row of %d, but its first row has %d", len(samples), columns)
 		}
-		heights, columns = append(heights, samples...), len(samples)
+		heights = append(heights, samples...)
+		columns = len(samples)
 	}
 	spacing := v.Require("spacing")
 	if spacing.Is(tomlfile.Array) {

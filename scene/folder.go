@@ -17,13 +17,13 @@ var (
 	errTooLarge = fmt.Errorf("it takes the scene over the limit of %d MiB", gltf.MaxBytes>>20)
 )
 
-// folder reads the files of one scene, and remembers how it found each.
+// folder reads the files of one scene, and records the version of each.
 type folder struct {
 	dir  string
 	seen []fileVersion
 }
 
-// fileVersion tells one state of a file from another.
+// fileVersion changes when a file does.
 type fileVersion struct {
 	path           string
 	size, modified int64 // both 0 for a file that is missing
@@ -39,7 +39,8 @@ func versionOf(path string) fileVersion {
 
 // readMain reads the scene's own file, wherever its path leads.
 func (f *folder) readMain(path string, limit int) ([]byte, error) {
-	f.dir, f.seen = filepath.Dir(path), append(f.seen, versionOf(path))
+	f.dir = filepath.Dir(path)
+	f.seen = append(f.seen, versionOf(path))
 	return readRegular(path, limit, os.Stat, os.Open)
 }
 

@@ -98,7 +98,8 @@ func (r *reader) place(l level, at vec.Pose, prefix string, name func(string, ph
 		if _, err := r.world.Add(def); err != nil {
 			return err
 		}
-		if id := r.scene.Add(def); name != nil {
+		id := r.scene.Add(def)
+		if name != nil {
 			name(def.Name, id)
 		}
 	}
@@ -132,7 +133,7 @@ func (r *reader) place(l level, at vec.Pose, prefix string, name func(string, ph
 	return nil
 }
 
-// finishLevels fills in what a scene with levels leaves unsaid: its gravity, where players appear, and how far they may fall.
+// finishLevels fills in the defaults of a scene with levels: its gravity, where players appear, and how far they may fall.
 func (r *reader) finishLevels() (err error) {
 	s := r.scene
 	s.Art, err = r.art.finish()

@@ -20,7 +20,7 @@ const (
 	Rollback Mode = "rollback"
 	// Authoritative sends state, and each client predicts its own avatar.
 	Authoritative Mode = "authoritative"
-	// Relay sends state, and believes each client about its own avatar.
+	// Relay sends state, and trusts each client about its own avatar.
 	Relay Mode = "relay"
 )
 
@@ -36,7 +36,7 @@ const (
 type Updates struct {
 	Profile string // "": GameProfile
 	Rate    int    // updates a second; 0: the profile's. The tick rate caps it
-	// InterestRadius is how far from its bodies a client is told of others, in metres; 0: no limit.
+	// InterestRadius is how far from its bodies a client is sent others, in metres; 0: no limit.
 	// Spectators and consoles have it about a spawn point, unless a rule lets them read every body.
 	InterestRadius float32
 	// BytesPerSecond is each client's budget for motion; 0: 64,000; negative: none.

@@ -51,7 +51,7 @@ type check struct {
 	run   func(*fixture)
 }
 
-// exact stands among a check's needs for Info.Exact.
+// exact is a pseudo-feature for the checks that need Info.Exact.
 const exact = engine.AllFeatures + 1
 
 func checks() []check {

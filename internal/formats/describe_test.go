@@ -16,7 +16,7 @@ import (
 	"github.com/entrain/entrain/shape"
 )
 
-// description spells what was read, in terms that later releases share: the public fields
+// description prints what was read, in terms that later releases share: the public fields
 // that are not zero, with numbers to three places. A field that is added later so changes nothing.
 type description struct {
 	strings.Builder

@@ -1,8 +1,8 @@
-// Package worldsync is what sectors that send state, and their clients, do to a
-// physics world: list it, copy definitions and states across, and let bodies
-// follow what they are told. It keeps these calls out of the public API.
+// Package worldsync is replication's access to a physics world: it lists entities, copies their
+// definitions and states between worlds, and lets bodies follow received states. It keeps these
+// calls out of the public API.
 //
-// Package physics implements it, so it names worlds and ids loosely.
+// Package physics imports it, so ids and ticks are plain integers here.
 package worldsync
 
 import (
@@ -10,7 +10,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// Physics is a *physics.World. As a base it is only read, and may be nil.
+// Physics is a *physics.World used as a base: a world that both ends have, usually the scene's. It is only read, and may be nil.
 type Physics interface {
 	Step()
 	Hash() uint64
@@ -19,21 +19,21 @@ type Physics interface {
 // Of returns the view of a *physics.World. It does not allocate.
 func Of[T interface{ Sync() World }](w internalapi.Holder[T]) World { return internalapi.Of(w).Sync() }
 
-// Kind is a sort of thing.
+// Kind is a type of entity.
 type Kind uint8
 
-// The kinds of thing.
+// The kinds of entity.
 const (
 	Body Kind = iota
 	Joint
 	SoftBody
 )
 
-// IDLimit is above every id in package physics. A thing's id is that id plus
+// IDLimit is above every id in package physics. An entity's id is that id plus
 // IDLimit times its kind, so a body's two ids are the same.
 const IDLimit = 5 << 60
 
-// ID returns a thing's id, given its id in package physics.
+// ID returns an entity's id, given its id in package physics.
 func (k Kind) ID(own uint64) uint64 { return uint64(k)*IDLimit + own }
 
 // Split undoes [Kind.ID].
@@ -42,11 +42,11 @@ func Split(id uint64) (kind Kind, own uint64) { return Kind(id / IDLimit), id % 
 // Mode says what moves a body.
 type Mode uint8
 
-// The modes. A follower acts as a kinematic body, though it reports its real
+// The modes. A follower is a body whose state is set from outside. It acts as a kinematic body, though it reports its real
 // motion and mass. It counts as asleep whenever it has no velocity.
 const (
 	Simulated         Mode = iota
-	Follows                // it pushes simulated bodies, and meets nothing else
+	Follows                // it pushes simulated bodies, and collides with nothing else
 	FollowsAndTouches      // it also has contacts and events with all that a dynamic body would
 )
 
@@ -58,7 +58,7 @@ type State struct {
 	Teleports                 uint16
 }
 
-// Push is what calls of the API have done to a body's two velocities.
+// Push is the change that forces, impulses and setters have made to a body's two velocities.
 type Push struct{ Linear, Angular Change }
 
 // Change adds to a velocity, or sets it.
@@ -67,7 +67,7 @@ type Change struct {
 	By       vec.Vec3
 }
 
-// Apply returns a velocity as changed.
+// Apply returns a velocity after the change.
 func (c Change) Apply(velocity vec.Vec3) vec.Vec3 {
 	if c.Replaces {
 		return c.By
@@ -83,7 +83,7 @@ func (p Push) Then(next Push) Push {
 	}
 }
 
-// Entity is a body, a joint, a liquid or a soft body.
+// Entity is a body, a joint or a soft body.
 type Entity struct {
 	ID   uint64
 	Kind Kind
@@ -99,45 +99,45 @@ type Entity struct {
 }
 
 // World is a physics world as replication sees it. A call that names a missing
-// thing does nothing, and one that returns an error has changed nothing.
+// entity does nothing, and one that returns an error has changed nothing.
 type World interface {
 	// SetTick sets the clock.
 	SetTick(tick int64)
 
-	// AppendEntities appends every thing, in id order, so bodies come first.
+	// AppendEntities appends every entity, in id order, so bodies come first.
 	AppendEntities(dst []Entity, base Physics) []Entity
-	// Has reports whether a thing exists.
+	// Has reports whether an entity exists.
 	Has(id uint64) bool
-	// DefinitionHash returns a thing's Hash, or 0.
+	// DefinitionHash returns an entity's Hash, or 0.
 	DefinitionHash(id uint64) uint64
-	// AppendDefinition appends what Adopt needs: nothing, if the thing is as in base.
+	// AppendDefinition appends what LoadDefinition needs: nothing, if the entity is as in base.
 	AppendDefinition(dst []byte, id uint64, base Physics) []byte
-	// LoadDefinition adds or replaces a thing, whose attached bodies must exist. A body
+	// LoadDefinition adds or replaces an entity, whose attached bodies must exist. A body
 	// that exists keeps its mode, and unless it is now static its state. A new one
-	// is simulated, at some pose that it once had: place it, then set its mode.
+	// is simulated, at some pose that it once had: set its state, then its mode.
 	// It is safe on any bytes.
 	LoadDefinition(id uint64, data []byte, base Physics) error
-	// RemoveEntity removes a thing, and the joints on a body.
+	// RemoveEntity removes an entity, and the joints on a body.
 	RemoveEntity(id uint64)
 
 	// SetMode sets the mode of a body or a soft body. A change wakes it; the same
 	// mode again costs nothing. Static bodies have no mode.
 	SetMode(id uint64, mode Mode)
-	// OnPush names a function to be told of each force, impulse and change of
-	// velocity. It hears of those on a follower too, as they would act were it simulated.
-	OnPush(note func(id uint64, p Push))
-	// EachCost visits the work of the step that has just run, in units of roughly 0.1 µs,
+	// OnPush sets a callback for each force, impulse and change of velocity.
+	// For a follower it gets the change that a simulated body would have had.
+	OnPush(callback func(id uint64, p Push))
+	// EachCost visits the CPU cost of the step that has just run, in units of roughly 0.1 µs,
 	// by the bodies that caused it. A pair may come twice, and b may be 0.
-	EachCost(visit func(a, b uint64, effort int))
-	// EachPredictedCost likewise visits a guess at the next step's work, for the bodies that will move farther than their own size.
-	EachPredictedCost(visit func(a, b uint64, effort int))
-	// Mode returns what Follow set for a body.
+	EachCost(visit func(a, b uint64, cost int))
+	// EachPredictedCost likewise visits an estimate of the next step's cost, for the bodies that will move farther than their own size.
+	EachPredictedCost(visit func(a, b uint64, cost int))
+	// Mode returns what SetMode set for a body.
 	Mode(id uint64) Mode
 	// State returns a body's state.
 	State(id uint64) (State, bool)
 	// SetState sets a body's state, clamped to the world's limits, without counting
 	// a teleport. It costs nothing if that is no change, and wakes only what is
-	// near. A simulated body placed asleep stays exactly there, with no contacts.
+	// near. A simulated body set asleep stays exactly there, with no contacts.
 	SetState(id uint64, s State)
 	// AppendPoints appends a soft body's points.
 	AppendPoints(dst []vec.Vec3, id uint64) []vec.Vec3
@@ -145,10 +145,10 @@ type World interface {
 	SetPoints(id uint64, points []vec.Vec3) error
 
 	// AppendExact appends the bit-exact state of some bodies, with their
-	// controllers, and their contacts and joints with each other and static bodies.
+	// avatars and vehicles, and their contacts and joints with each other and static bodies.
 	AppendExact(dst []byte, ids []uint64) []byte
 	// LoadExact makes those bodies simulated, with the same future as in the source
-	// while no other body comes near. Call it after placing the others. It fails if
+	// while no other body comes near. Call it after setting the others' states. It fails if
 	// one is missing or has another definition, and is safe on any bytes.
 	LoadExact(data []byte) error
 }

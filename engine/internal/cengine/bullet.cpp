@@ -1,6 +1,6 @@
 //go:build bullet
 
-// A twin on btDiscreteDynamicsWorld, with Bullet's default broad phase, solver settings and sleeping.
+// A backend world on btDiscreteDynamicsWorld, with Bullet's default broad phase, solver settings and sleeping.
 #include <cmath>
 
 #include "bullet_rows.h"
@@ -8,7 +8,7 @@
 namespace {
 
 struct BulletBody : Body {
-	BulletForm *built;
+	BulletPrototype *built;
 	std::unique_ptr<btRigidBody> rigid;
 };
 
@@ -25,28 +25,28 @@ BulletBody &bodyOf(const void *object) {
 // partOf finds a contact's part. A triangle's wrapper has that of its mesh as parent.
 const Part &partOf(const btCollisionObjectWrapper *at) {
 	const BulletBody &body = bodyOf(at->getCollisionObject());
-	if (body.form->parts.size() == 1) return body.form->parts[0];
+	if (body.prototype->parts.size() == 1) return body.prototype->parts[0];
 	while (at->m_parent && at->m_parent->m_parent) at = at->m_parent;
-	return body.form->parts[size_t(at->m_index) < body.form->parts.size() ? at->m_index : 0];
+	return body.prototype->parts[size_t(at->m_index) < body.prototype->parts.size() ? at->m_index : 0];
 }
 
 // Bullet multiplies two frictions. That suits bodies of the default material,
 // given its square root; any other has mixSurfaces called for each point.
 constexpr float usualFriction = 0.5f;
 
-bool isUsual(const Form &form) {
-	for (const Part &part : form.parts) {
+bool isUsual(const Prototype &prototype) {
+	for (const Part &part : prototype.parts) {
 		const Material &m = part.material;
 		if (m.friction != usualFriction || m.staticFriction > usualFriction || m.rolling || m.restitution || m.frictionRule) return false;
 	}
-	return !form.slippery;
+	return !prototype.frictionless;
 }
 
 bool mixSurfaces(btManifoldPoint &point, const btCollisionObjectWrapper *a, int, int, const btCollisionObjectWrapper *b, int, int) {
 	const BulletBody &bodyA = bodyOf(a->getCollisionObject()), &bodyB = bodyOf(b->getCollisionObject());
 	auto velocity = [&](const btRigidBody &of) { return of.getVelocityInLocalPoint(point.m_positionWorldOnB - of.getCenterOfMassPosition()); };
 	btScalar slip = (velocity(*bodyA.rigid) - velocity(*bodyB.rigid)).cross(point.m_normalWorldOnB).length();
-	Grip mixed = grip(*bodyA.form, partOf(a), *bodyB.form, partOf(b), slip);
+	ContactMaterial mixed = mixMaterials(*bodyA.prototype, partOf(a), *bodyB.prototype, partOf(b), slip);
 	point.m_combinedFriction = mixed.friction, point.m_combinedRestitution = mixed.restitution;
 	point.m_combinedRollingFriction = point.m_combinedSpinningFriction = mixed.rolling;
 	return true;
@@ -55,15 +55,15 @@ bool mixSurfaces(btManifoldPoint &point, const btCollisionObjectWrapper *a, int,
 // The bits of a proxy's group. Two plain bodies are judged as quickly as by Bullet's own filter.
 enum { Plain = 1, Movable = 2 };
 
-int groupOf(const Form &form) {
-	Filter f = form.parts[0].filter;
-	return (form.sensor || f.mask || f.ignore ? 0 : Plain) | (form.motion == Dynamic ? Movable : 0);
+int groupOf(const Prototype &prototype) {
+	Filter f = prototype.parts[0].filter;
+	return (prototype.sensor || f.mask || f.ignore ? 0 : Plain) | (prototype.motion == Dynamic ? Movable : 0);
 }
 
 struct PairFilter : btOverlapFilterCallback {
 	bool needBroadphaseCollision(btBroadphaseProxy *p, btBroadphaseProxy *q) const override {
 		if (p->m_collisionFilterGroup & q->m_collisionFilterGroup & Plain) return (p->m_collisionFilterGroup | q->m_collisionFilterGroup) & Movable;
-		const Form &a = *bodyOf(p->m_clientObject).form, &b = *bodyOf(q->m_clientObject).form;
+		const Prototype &a = *bodyOf(p->m_clientObject).prototype, &b = *bodyOf(q->m_clientObject).prototype;
 		return collides(a, a.parts[0], b, b.parts[0]);
 	}
 };
@@ -74,7 +74,7 @@ struct World : btDiscreteDynamicsWorld {
 	void saveKinematicState(btScalar) override {}
 };
 
-struct BulletTwin : Twin {
+struct BulletBackend : Backend {
 	btDefaultCollisionConfiguration configuration;
 	btCollisionDispatcher dispatcher{&configuration};
 	btDbvtBroadphase broadphase;
@@ -84,31 +84,31 @@ struct BulletTwin : Twin {
 	World world{&dispatcher, &broadphase, &solver, &configuration};
 	float seconds;
 
-	BulletTwin() {
+	BulletBackend() {
 		static std::once_flag once;
 		std::call_once(once, [] { gContactAddedCallback = mixSurfaces; });
 		world.getPairCache()->setOverlapFilterCallback(&filter);
 		world.getSolverInfo().m_restitutionVelocityThreshold = bounceSpeed;
 	}
 
-	Body *add(Form *form, Pose pose) override {
-		if (!form->built) form->built = std::make_shared<BulletForm>(*form);
+	Body *add(Prototype *prototype, Pose pose) override {
+		if (!prototype->built) prototype->built = std::make_shared<BulletPrototype>(*prototype);
 		auto *body = new BulletBody;
-		body->form = form, body->built = static_cast<BulletForm *>(form->built.get());
-		btRigidBody::btRigidBodyConstructionInfo info(form->motion == Dynamic ? 1 / form->inverseMass : 0, nullptr, body->built->shape, body->built->inertia);
+		body->prototype = prototype, body->built = static_cast<BulletPrototype *>(prototype->built.get());
+		btRigidBody::btRigidBodyConstructionInfo info(prototype->motion == Dynamic ? 1 / prototype->inverseMass : 0, nullptr, body->built->shape, body->built->inertia);
 		info.m_startWorldTransform = toBullet(pose) * body->built->principal;
 		info.m_friction = std::sqrt(usualFriction);
 		body->rigid.reset(new btRigidBody(info));
 
 		btRigidBody &r = *body->rigid;
-		auto free = [&](int axis) { return btScalar(!(form->locked >> axis & 1)); };
+		auto free = [&](int axis) { return btScalar(!(prototype->locked >> axis & 1)); };
 		r.setUserPointer(body);
 		r.setLinearFactor({free(0), free(1), free(2)});
 		r.setAngularFactor({free(3), free(4), free(5)});
-		if (!form->gyroscopic || form->locked >> 3) r.setFlags(0);
-		if (form->motion == Kinematic) r.setCollisionFlags(btCollisionObject::CF_KINEMATIC_OBJECT);
-		if (!isUsual(*form)) r.setCollisionFlags(r.getCollisionFlags() | btCollisionObject::CF_CUSTOM_MATERIAL_CALLBACK);
-		world.addRigidBody(&r, groupOf(*form), -1);
+		if (!prototype->gyroscopic || prototype->locked >> 3) r.setFlags(0);
+		if (prototype->motion == Kinematic) r.setCollisionFlags(btCollisionObject::CF_KINEMATIC_OBJECT);
+		if (!isUsual(*prototype)) r.setCollisionFlags(r.getCollisionFlags() | btCollisionObject::CF_CUSTOM_MATERIAL_CALLBACK);
+		world.addRigidBody(&r, groupOf(*prototype), -1);
 		return body;
 	}
 
@@ -121,7 +121,7 @@ struct BulletTwin : Twin {
 		static_cast<JointSpec &>(*joint) = spec;
 		auto pivot = [](Body *body, Vec on) { return body ? static_cast<BulletBody *>(body)->built->principal.invXform(toBullet(on)) : toBullet(on); };
 		auto attach = [&](btTypedConstraint *constraint) {
-			if (spec.weighed) constraint->setJointFeedback(&joint->load);
+			if (spec.needsFeedback) constraint->setJointFeedback(&joint->load);
 			world.addConstraint(constraint, !spec.collide && spec.a && spec.b);
 		};
 		if (spec.pinned) {
@@ -154,14 +154,14 @@ struct BulletTwin : Twin {
 	void load(const BodyState &s) override {
 		auto &body = *static_cast<BulletBody *>(s.body);
 		btRigidBody &r = *body.rigid;
-		if (s.placed) r.setWorldTransform(toBullet(s.pose) * body.built->principal), r.setInterpolationWorldTransform(r.getWorldTransform()), r.updateInertiaTensor();
-		if (s.pushed) r.setLinearVelocity(toBullet(s.velocity)), r.setAngularVelocity(toBullet(s.spin));
-		if (body.form->motion != Dynamic) {
-			r.forceActivationState(isZero(s.velocity) && isZero(s.spin) ? ISLAND_SLEEPING : DISABLE_DEACTIVATION);
+		if (s.poseChanged) r.setWorldTransform(toBullet(s.pose) * body.built->principal), r.setInterpolationWorldTransform(r.getWorldTransform()), r.updateInertiaTensor();
+		if (s.velocityChanged) r.setLinearVelocity(toBullet(s.velocity)), r.setAngularVelocity(toBullet(s.angularVelocity));
+		if (body.prototype->motion != Dynamic) {
+			r.forceActivationState(isZero(s.velocity) && isZero(s.angularVelocity) ? ISLAND_SLEEPING : DISABLE_DEACTIVATION);
 		} else if (s.asleep) {
 			r.forceActivationState(ISLAND_SLEEPING);
 		} else {
-			if (s.stirred) r.activate(true);
+			if (s.wake) r.activate(true);
 			// A body that slept through a change of gravity would keep the old one.
 			if (r.getGravity() != world.getGravity()) r.setGravity(world.getGravity());
 			r.applyCentralForce(toBullet(s.force));
@@ -171,7 +171,7 @@ struct BulletTwin : Twin {
 
 	void load(const JointState &s, const Row *rows) override {
 		auto &joint = *static_cast<BulletJoint *>(s.joint);
-		if (joint.weighed) joint.load.m_appliedForceBodyA = joint.load.m_appliedTorqueBodyA = joint.load.m_appliedForceBodyB = joint.load.m_appliedTorqueBodyB = {0, 0, 0};
+		if (joint.needsFeedback) joint.load.m_appliedForceBodyA = joint.load.m_appliedTorqueBodyA = joint.load.m_appliedForceBodyB = joint.load.m_appliedTorqueBodyB = {0, 0, 0};
 		if (!joint.rest) return;
 		joint.rest->rows.assign(rows, rows + s.rows);
 		joint.rest->point = toBullet(s.point);
@@ -187,7 +187,7 @@ struct BulletTwin : Twin {
 		btQuaternion q;
 		r.getWorldTransform().getBasis().timesTranspose(body.built->principal.getBasis()).getRotation(q);
 		s.pose = {fromBullet(r.getCenterOfMassPosition()), {q.x(), q.y(), q.z(), q.w()}};
-		s.velocity = fromBullet(r.getLinearVelocity()), s.spin = fromBullet(r.getAngularVelocity());
+		s.velocity = fromBullet(r.getLinearVelocity()), s.angularVelocity = fromBullet(r.getAngularVelocity());
 	}
 
 	void store(JointState &s) override {
@@ -206,13 +206,13 @@ struct BulletTwin : Twin {
 				const btManifoldPoint &point = manifold.getContactPoint(k);
 				if (point.m_appliedImpulse > 0 || point.m_distance1 <= 0) sum += point.m_positionWorldOnB, normal = -point.m_normalWorldOnB, pressed++;
 			}
-			if (pressed) touches.push_back({bodyOf(manifold.getBody0()).id, bodyOf(manifold.getBody1()).id, fromBullet(sum / pressed), fromBullet(normal)});
+			if (pressed) reports.push_back({bodyOf(manifold.getBody0()).id, bodyOf(manifold.getBody1()).id, fromBullet(sum / pressed), fromBullet(normal)});
 		}
 	}
 };
 
 } // namespace
 
-Twin *newBullet() { return new BulletTwin; }
+Backend *newBullet() { return new BulletBackend; }
 
 int bulletVersion() { return btGetVersion(); }

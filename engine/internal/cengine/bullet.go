@@ -3,7 +3,7 @@
 package cengine
 
 // #cgo pkg-config: bullet
-// #include "twin.h"
+// #include "backend.h"
 import "C"
 
 import (
@@ -17,6 +17,6 @@ func Bullet() engine.Engine {
 	version := int(C.bulletVersion())
 	return library{
 		engine.Info{Version: fmt.Sprintf("%d.%02d", version/100, version%100), Features: sharedFeatures},
-		func() *C.Twin { return C.newBullet() },
+		func() *C.Backend { return C.newBullet() },
 	}
 }

@@ -11,27 +11,27 @@ inline btTransform toBullet(Pose p) {
 	return btTransform({p.rotation.x, p.rotation.y, p.rotation.z, p.rotation.w}, toBullet(p.position));
 }
 
-// BulletForm is a form's shapes. Bullet's body frame lies along the principal axes of inertia.
-struct BulletForm {
+// BulletForm is a prototype's shapes. Bullet's body frame lies along the principal axes of inertia.
+struct BulletPrototype {
 	btTransform principal = btTransform::getIdentity(); // in our body's axes
 	btVector3 inertia{0, 0, 0};
 	btCollisionShape *shape;
 
-	explicit BulletForm(Form &form) {
-		if (form.motion == Dynamic) {
-			const Vec *m = form.inverseInertia;
+	explicit BulletPrototype(Prototype &prototype) {
+		if (prototype.motion == Dynamic) {
+			const Vec *m = prototype.inverseInertia;
 			btScalar trace = m[0].x + m[1].y + m[2].z;
 			btMatrix3x3 inverse(toBullet(m[0]) / trace, toBullet(m[1]) / trace, toBullet(m[2]) / trace);
 			inverse.diagonalize(principal.getBasis(), 1e-6f, 32);
 			for (int i = 0; i < 3; i++) inertia[i] = 1 / (btMax(inverse[i][i], 1e-9f) * trace);
 		}
 		auto place = [&](const Part &part) { return principal.inverseTimes(toBullet(part.pose)); };
-		if (form.parts.size() == 1 && place(form.parts[0]) == btTransform::getIdentity()) {
-			shape = build(form.parts[0]);
+		if (prototype.parts.size() == 1 && place(prototype.parts[0]) == btTransform::getIdentity()) {
+			shape = build(prototype.parts[0]);
 			return;
 		}
 		auto *whole = keep(new btCompoundShape);
-		for (Part &part : form.parts) whole->addChildShape(place(part), build(part));
+		for (Part &part : prototype.parts) whole->addChildShape(place(part), build(part));
 		shape = whole;
 	}
 

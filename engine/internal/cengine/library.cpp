@@ -31,92 +31,92 @@ int64_t threadTime() {
 	return int64_t(now.tv_sec) * 1000000000 + now.tv_nsec;
 }
 
-// attempt calls into a library, unless that has given up.
-template <class Call> void attempt(Twin *twin, Call call) {
-	if (twin->failed) return;
+// attempt calls into a library, unless that has failed.
+template <class Call> void attempt(Backend *backend, Call call) {
+	if (backend->failed) return;
 	try {
-		auto turn = twin->enter();
+		auto turn = backend->enter();
 		call();
-	} catch (GaveUp) {
-		twin->failed = true;
+	} catch (LibraryFailure) {
+		backend->failed = true;
 	}
 }
 
 } // namespace
 
-Grip grip(const Form &formA, const Part &a, const Form &formB, const Part &b, float slip) {
-	if (formA.slippery || formB.slippery) return {};
+ContactMaterial mixMaterials(const Prototype &prototypeA, const Part &a, const Prototype &prototypeB, const Part &b, float slip) {
+	if (prototypeA.frictionless || prototypeB.frictionless) return {};
 	const Material &m = a.material, &n = b.material;
 	auto friction = [&](const Material &of) { return slip < stickSpeed ? std::max(of.friction, of.staticFriction) : of.friction; };
-	float wheel = std::max(formA.motion == Dynamic ? a.wheel : 0, formB.motion == Dynamic ? b.wheel : 0);
+	float rollRadius = std::max(prototypeA.motion == Dynamic ? a.rollRadius : 0, prototypeB.motion == Dynamic ? b.rollRadius : 0);
 	return {
 		combine(friction(m), friction(n), m.frictionRule, n.frictionRule),
 		combine(m.restitution, n.restitution, m.restitutionRule, n.restitutionRule),
-		std::max(m.rolling, n.rolling) * wheel,
+		std::max(m.rolling, n.rolling) * rollRadius,
 	};
 }
 
-bool collides(const Form &formA, const Part &a, const Form &formB, const Part &b) {
-	bool solid = !formA.sensor && !formB.sensor, movable = formA.motion == Dynamic || formB.motion == Dynamic;
+bool collides(const Prototype &prototypeA, const Part &a, const Prototype &prototypeB, const Part &b) {
+	bool solid = !prototypeA.sensor && !prototypeB.sensor, movable = prototypeA.motion == Dynamic || prototypeB.motion == Dynamic;
 	return solid && movable && accepts(a.filter, b.filter) && accepts(b.filter, a.filter);
 }
 
-void freeTwin(Twin *twin) {
-	attempt(twin, [&] { delete twin; });
+void freeBackend(Backend *backend) {
+	attempt(backend, [&] { delete backend; });
 }
 
-Form *newForm(FormSpec spec) { return new Form{spec, {}, {}}; }
+Prototype *newPrototype(PrototypeSpec spec) { return new Prototype{spec, {}, {}}; }
 
-void addPart(Form *form, PartSpec spec, const Vec *vertices, int vertexCount, const uint32_t *indices, int indexCount) {
-	form->parts.push_back({spec, {vertices, vertices + vertexCount}, {indices, indices + indexCount}});
+void addPart(Prototype *prototype, PartSpec spec, const Vec *vertices, int vertexCount, const uint32_t *indices, int indexCount) {
+	prototype->parts.push_back({spec, {vertices, vertices + vertexCount}, {indices, indices + indexCount}});
 }
 
-void freeForm(Form *form) { delete form; }
+void freePrototype(Prototype *prototype) { delete prototype; }
 
-Body *addBody(Twin *twin, Form *form, uint64_t id, Pose pose) {
+Body *addBody(Backend *backend, Prototype *prototype, uint64_t id, Pose pose) {
 	Body *body = nullptr;
-	attempt(twin, [&] {
-		body = twin->add(form, pose);
+	attempt(backend, [&] {
+		body = backend->add(prototype, pose);
 		body->id = id;
 	});
 	return body;
 }
 
-void removeBody(Twin *twin, Body *body) {
-	attempt(twin, [&] {
-		twin->remove(body);
+void removeBody(Backend *backend, Body *body) {
+	attempt(backend, [&] {
+		backend->remove(body);
 		delete body;
 	});
 }
 
-Joint *addJoint(Twin *twin, JointSpec spec) {
+Joint *addJoint(Backend *backend, JointSpec spec) {
 	Joint *joint = nullptr;
-	attempt(twin, [&] { joint = twin->add(spec); });
+	attempt(backend, [&] { joint = backend->add(spec); });
 	return joint;
 }
 
-void removeJoint(Twin *twin, Joint *joint) {
-	attempt(twin, [&] {
-		twin->remove(joint);
+void removeJoint(Backend *backend, Joint *joint) {
+	attempt(backend, [&] {
+		backend->remove(joint);
 		delete joint;
 	});
 }
 
-Outcome step(Twin *twin, float seconds, Vec gravity, BodyState *bodies, int bodyCount, JointState *joints, int jointCount, const Row *rows) {
+StepResult step(Backend *backend, float seconds, Vec gravity, BodyState *bodies, int bodyCount, JointState *joints, int jointCount, const Row *rows) {
 	int64_t spent = 0;
-	attempt(twin, [&] {
-		twin->touches.clear();
-		twin->begin(seconds, gravity);
-		for (int i = 0; i < bodyCount; i++) twin->load(bodies[i]);
-		for (int i = 0; i < jointCount; rows += joints[i++].rows) twin->load(joints[i], rows);
+	attempt(backend, [&] {
+		backend->reports.clear();
+		backend->begin(seconds, gravity);
+		for (int i = 0; i < bodyCount; i++) backend->load(bodies[i]);
+		for (int i = 0; i < jointCount; rows += joints[i++].rows) backend->load(joints[i], rows);
 		int64_t start = threadTime();
-		twin->advance();
+		backend->advance();
 		spent = threadTime() - start;
 		for (int i = 0; i < bodyCount; i++)
-			if (bodies[i].body->form->motion == Dynamic && !bodies[i].asleep) twin->store(bodies[i]);
+			if (bodies[i].body->prototype->motion == Dynamic && !bodies[i].asleep) backend->store(bodies[i]);
 		for (int i = 0; i < jointCount; i++)
-			if (joints[i].joint->weighed) twin->store(joints[i]);
-		twin->finish();
+			if (joints[i].joint->needsFeedback) backend->store(joints[i]);
+		backend->finish();
 	});
-	return {twin->touches.data(), int(twin->touches.size()), spent, twin->failed};
+	return {backend->reports.data(), int(backend->reports.size()), spent, backend->failed};
 }

@@ -4,20 +4,20 @@
 #include <mutex>
 #include <vector>
 
-#include "twin.h"
+#include "backend.h"
 
 struct Part : PartSpec {
 	std::vector<Vec> vertices; // of a hull or a mesh
 	std::vector<uint32_t> indices;
 };
 
-struct Form : FormSpec {
+struct Prototype : PrototypeSpec {
 	std::vector<Part> parts;
 	std::shared_ptr<void> built; // the library's shapes, from the first body on
 };
 
 struct Body {
-	Form *form;
+	Prototype *prototype;
 	uint64_t id;
 	virtual ~Body() = default;
 };
@@ -26,14 +26,14 @@ struct Joint : JointSpec {
 	virtual ~Joint() = default;
 };
 
-// GaveUp is thrown where a library would abort the process.
-struct GaveUp {};
+// LibraryFailure is thrown where a library would abort the process.
+struct LibraryFailure {};
 
-struct Twin {
-	virtual ~Twin() = default;
+struct Backend {
+	virtual ~Backend() = default;
 	// enter comes before any other call, on the thread that makes it.
 	virtual std::unique_lock<std::mutex> enter() { return {}; }
-	virtual Body *add(Form *, Pose) = 0;
+	virtual Body *add(Prototype *, Pose) = 0;
 	virtual void remove(Body *) = 0;
 	virtual Joint *add(const JointSpec &) = 0;
 	virtual void remove(Joint *) = 0;
@@ -47,20 +47,20 @@ struct Twin {
 	virtual void store(JointState &) = 0;
 	virtual void finish() = 0;
 
-	std::vector<Touch> touches;
+	std::vector<ContactReport> reports;
 	bool failed = false;
 };
 
 // An impact slower than this, in m/s, does not bounce.
 constexpr float bounceSpeed = 1;
 
-// Grip holds the coefficients of a contact. Rolling is in metres.
-struct Grip { float friction, restitution, rolling; };
+// ContactMaterial holds the coefficients of a contact. Rolling is in metres.
+struct ContactMaterial { float friction, restitution, rolling; };
 
-// grip mixes two surfaces as shape.Material.Mix does, given how fast they slip, in m/s.
-Grip grip(const Form &, const Part &, const Form &, const Part &, float slip);
+// mixMaterials mixes two surfaces as shape.Material.Mix does, given how fast they slip, in m/s.
+ContactMaterial mixMaterials(const Prototype &, const Part &, const Prototype &, const Part &, float slip);
 
 // collides is shape.Filter.Collides, for bodies that can push each other.
-bool collides(const Form &, const Part &, const Form &, const Part &);
+bool collides(const Prototype &, const Part &, const Prototype &, const Part &);
 
 inline bool isZero(Vec v) { return v.x == 0 && v.y == 0 && v.z == 0; }

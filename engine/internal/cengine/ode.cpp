@@ -1,12 +1,12 @@
 //go:build ode
 
-// A twin on dWorldQuickStep and a sweep-and-prune space, with ODE's default settings and its disabling of idle bodies.
+// A backend world on dWorldQuickStep and a sweep-and-prune space, with ODE's default settings and its disabling of idle bodies.
 #include <deque>
 #include <map>
 #include <set>
 #include <utility>
 
-#include "ode_patches.h"
+#include "ode_manifolds.h"
 #include "ode_rows.h"
 
 namespace {
@@ -42,13 +42,13 @@ Triple velocityAt(dBodyID body, const dReal *point) {
 	return v;
 }
 
-// enterODE takes the one turn that all worlds share, since ODE has global state.
+// enterODE takes the lock that all worlds share, since ODE has global state.
 std::unique_lock<std::mutex> enterODE() {
 	static std::mutex mutex;
 	static bool started;
 	std::unique_lock<std::mutex> turn(mutex);
 	if (!started) {
-		auto giveUp = [](int, const char *, va_list) { throw GaveUp{}; };
+		auto giveUp = [](int, const char *, va_list) { throw LibraryFailure{}; };
 		dSetErrorHandler(giveUp), dSetDebugHandler(giveUp), dSetMessageHandler([](int, const char *, va_list) {});
 		started = dInitODE2(0);
 	}
@@ -56,43 +56,43 @@ std::unique_lock<std::mutex> enterODE() {
 	return turn;
 }
 
-struct OdeTwin : Twin {
+struct OdeBackend : Backend {
 	dWorldID world = dWorldCreate();
 	dSpaceID space = dSweepAndPruneSpaceCreate(nullptr, dSAP_AXES_XZY);
-	dJointGroupID passing = dJointGroupCreate(0); // contacts and rows
-	// Its own, so that a world that gives up leaves no other in disorder.
+	dJointGroupID stepJoints = dJointGroupCreate(0); // contacts and rows
+	// Its own, so that a world that fails does not corrupt the others.
 	dThreadingImplementationID threading = dThreadingAllocateSelfThreadedImplementation();
-	std::map<std::pair<uint64_t, uint64_t>, Patch> patches;
+	std::map<std::pair<uint64_t, uint64_t>, Manifold> manifolds;
 	uint64_t serials = 0;
 	unsigned long seed = 0; // of the solver's shuffling, so that a run repeats
 	dReal seconds;
 
-	OdeTwin() {
+	OdeBackend() {
 		dWorldSetAutoDisableFlag(world, 1);
 		dWorldSetStepThreadingImplementation(world, dThreadingImplementationGetFunctions(threading), threading);
 	}
 
-	~OdeTwin() override {
-		dJointGroupDestroy(passing), dSpaceDestroy(space), dWorldDestroy(world);
+	~OdeBackend() override {
+		dJointGroupDestroy(stepJoints), dSpaceDestroy(space), dWorldDestroy(world);
 		dThreadingFreeImplementation(threading);
 	}
 
 	std::unique_lock<std::mutex> enter() override { return enterODE(); }
 
-	Body *add(Form *form, Pose pose) override {
-		if (!form->built) form->built = std::make_shared<std::vector<Solid>>(form->parts.begin(), form->parts.end());
-		const auto &solids = *static_cast<std::vector<Solid> *>(form->built.get());
+	Body *add(Prototype *prototype, Pose pose) override {
+		if (!prototype->built) prototype->built = std::make_shared<std::vector<Solid>>(prototype->parts.begin(), prototype->parts.end());
+		const auto &solids = *static_cast<std::vector<Solid> *>(prototype->built.get());
 		auto *body = new OdeBody;
-		body->form = form;
-		if (form->motion != Static) body->rigid = dBodyCreate(world);
-		if (form->motion == Kinematic) dBodySetKinematic(body->rigid), dBodySetAutoDisableFlag(body->rigid, 0);
-		if (form->motion == Dynamic) weigh(*body);
-		body->geoms.reserve(form->parts.size());
-		for (size_t i = 0; i < form->parts.size() && !form->sensor; i++) {
-			const Part &part = form->parts[i];
+		body->prototype = prototype;
+		if (prototype->motion != Static) body->rigid = dBodyCreate(world);
+		if (prototype->motion == Kinematic) dBodySetKinematic(body->rigid), dBodySetAutoDisableFlag(body->rigid, 0);
+		if (prototype->motion == Dynamic) weigh(*body);
+		body->geoms.reserve(prototype->parts.size());
+		for (size_t i = 0; i < prototype->parts.size() && !prototype->sensor; i++) {
+			const Part &part = prototype->parts[i];
 			dGeomID id = newGeom(space, part, solids[i]);
 			dGeomSetData(id, &body->geoms.emplace_back(Geom{body, &part, id, serials++}));
-			if (form->motion != Dynamic) continue;
+			if (prototype->motion != Dynamic) continue;
 			dGeomSetBody(id, body->rigid);
 			if (Frame at = frameOf(part); at.position.length() > 0 || at.rotation[0] != 1) {
 				dGeomSetOffsetPosition(id, at.position.x, at.position.y, at.position.z);
@@ -104,10 +104,10 @@ struct OdeTwin : Twin {
 	}
 
 	void weigh(OdeBody &body) {
-		dMass mass = massOf(*body.form);
-		int locked = body.form->locked;
+		dMass mass = massOf(*body.prototype);
+		int locked = body.prototype->locked;
 		dBodySetMass(body.rigid, &mass);
-		dBodySetGyroscopicMode(body.rigid, body.form->gyroscopic && !(locked >> 3));
+		dBodySetGyroscopicMode(body.rigid, body.prototype->gyroscopic && !(locked >> 3));
 		for (int axis = 0; axis < 6; axis++) {
 			if (!(locked >> axis & 1)) continue;
 			dJointID lock = body.locks.emplace_back((axis < 3 ? dJointCreateLMotor : dJointCreateAMotor)(world, nullptr));
@@ -120,7 +120,7 @@ struct OdeTwin : Twin {
 
 	void place(OdeBody &body, Frame at) {
 		if (body.rigid) dBodySetPosition(body.rigid, at.position.x, at.position.y, at.position.z), dBodySetQuaternion(body.rigid, at.rotation);
-		if (body.form->motion == Dynamic) return;
+		if (body.prototype->motion == Dynamic) return;
 		for (Geom &geom : body.geoms) placeGeom(geom.id, at * frameOf(*geom.part));
 	}
 
@@ -131,7 +131,7 @@ struct OdeTwin : Twin {
 		if (body.rigid) dBodyDestroy(body.rigid);
 	}
 
-	static bool yields(Body *body) { return body && body->form->motion == Dynamic; }
+	static bool yields(Body *body) { return body && body->prototype->motion == Dynamic; }
 
 	Joint *add(const JointSpec &spec) override {
 		auto *joint = new OdeJoint;
@@ -163,14 +163,14 @@ struct OdeTwin : Twin {
 
 	void load(const BodyState &s) override {
 		auto &body = *static_cast<OdeBody *>(s.body);
-		if (s.placed) place(body, s.pose);
+		if (s.poseChanged) place(body, s.pose);
 		dBodyID r = body.rigid;
 		if (!r) return;
-		if (s.pushed) dBodySetLinearVel(r, s.velocity.x, s.velocity.y, s.velocity.z), dBodySetAngularVel(r, s.spin.x, s.spin.y, s.spin.z);
-		bool kinematic = body.form->motion == Kinematic, still = isZero(s.velocity) && isZero(s.spin);
+		if (s.velocityChanged) dBodySetLinearVel(r, s.velocity.x, s.velocity.y, s.velocity.z), dBodySetAngularVel(r, s.angularVelocity.x, s.angularVelocity.y, s.angularVelocity.z);
+		bool kinematic = body.prototype->motion == Kinematic, still = isZero(s.velocity) && isZero(s.angularVelocity);
 		if (kinematic ? still : s.asleep) {
 			dBodyDisable(r);
-		} else if (kinematic || s.stirred) {
+		} else if (kinematic || s.wake) {
 			dBodyEnable(r);
 		}
 		if ((body.active = dBodyIsEnabled(r))) dBodySetForce(r, s.force.x, s.force.y, s.force.z), dBodySetTorque(r, s.torque.x, s.torque.y, s.torque.z);
@@ -182,7 +182,7 @@ struct OdeTwin : Twin {
 		joint.loads.clear();
 		if (!yields(joint.a) && !yields(joint.b)) return;
 		auto weigh = [&](dJointID id) {
-			if (joint.weighed) dJointSetFeedback(id, &joint.loads.emplace_back());
+			if (joint.needsFeedback) dJointSetFeedback(id, &joint.loads.emplace_back());
 		};
 		joint.arm = Triple(s.point) - dBodyGetPosition(b ? b : a);
 		if (joint.pin) {
@@ -192,33 +192,33 @@ struct OdeTwin : Twin {
 			dJointSetBallAnchor2(joint.pin, second.x, second.y, second.z);
 			weigh(joint.pin);
 		}
-		for (int i = 0; i < s.rows; i++) weigh(RowMaker{world, passing, seconds}.make(rows[i], a, b, s.point));
+		for (int i = 0; i < s.rows; i++) weigh(RowMaker{world, stepJoints, seconds}.make(rows[i], a, b, s.point));
 	}
 
 	void advance() override {
-		dSpaceCollide(space, this, [](void *twin, dGeomID p, dGeomID q) {
+		dSpaceCollide(space, this, [](void *backend, dGeomID p, dGeomID q) {
 			Geom *a = static_cast<Geom *>(dGeomGetData(p)), *b = static_cast<Geom *>(dGeomGetData(q));
 			if (a->serial < b->serial) std::swap(a, b);
-			if (a->body != b->body && (a->body->active || b->body->active)) static_cast<OdeTwin *>(twin)->collide(*a, *b);
+			if (a->body != b->body && (a->body->active || b->body->active)) static_cast<OdeBackend *>(backend)->collide(*a, *b);
 		});
-		if (!dWorldQuickStep(world, seconds)) throw GaveUp{};
-		dJointGroupEmpty(passing);
+		if (!dWorldQuickStep(world, seconds)) throw LibraryFailure{};
+		dJointGroupEmpty(stepJoints);
 	}
 
 	void collide(const Geom &a, const Geom &b) {
-		if (!collides(*a.body->form, *a.part, *b.body->form, *b.part) || a.body->apart.count(b.body)) return;
+		if (!collides(*a.body->prototype, *a.part, *b.body->prototype, *b.part) || a.body->apart.count(b.body)) return;
 		auto either = [&](int kind) { return a.part->kind == kind || b.part->kind == kind; };
 		// Asked for a few points on these, ODE gives the first that it finds, all on one side.
 		bool curved = either(Hull) || either(Cylinder);
 		dContactGeom found[64];
-		int count = dCollide(a.id, b.id, curved || either(Mesh) ? std::size(found) : Patch::capacity, found, sizeof found[0]);
-		count = keepWidest(found, count, either(Mesh) ? 2 * Patch::capacity : Patch::capacity);
-		if (count == 1 && curved && !either(Sphere) && !either(Plane)) count = patches[{a.serial, b.serial}].widen(found);
+		int count = dCollide(a.id, b.id, curved || either(Mesh) ? std::size(found) : Manifold::capacity, found, sizeof found[0]);
+		count = keepWidest(found, count, either(Mesh) ? 2 * Manifold::capacity : Manifold::capacity);
+		if (count == 1 && curved && !either(Sphere) && !either(Plane)) count = manifolds[{a.serial, b.serial}].widen(found);
 		if (count == 0) return;
 
 		Triple normal = found[0].normal, sum;
 		dReal slip = (velocityAt(a.body->rigid, found[0].pos) - velocityAt(b.body->rigid, found[0].pos)).cross(normal).length();
-		Grip mixed = grip(*a.body->form, *a.part, *b.body->form, *b.part, slip);
+		ContactMaterial mixed = mixMaterials(*a.body->prototype, *a.part, *b.body->prototype, *b.part, slip);
 		dContact c{};
 		dSurfaceParameters &s = c.surface;
 		s.mode = dContactApprox1 | (mixed.restitution > 0 ? dContactBounce : 0) | (mixed.rolling > 0 ? dContactRolling : 0);
@@ -226,21 +226,21 @@ struct OdeTwin : Twin {
 		for (int i = 0; i < count; i++) {
 			c.geom = found[i], s.motionN = 0;
 			sum = sum + c.geom.pos;
-			// A patch's point that has lifted may close its gap.
+			// A manifold's point that has lifted may close its gap.
 			if (c.geom.depth < 0) s.mode |= dContactMotionN, s.motionN = c.geom.depth / seconds, c.geom.depth = 0;
-			dJointAttach(dJointCreateContact(world, passing, &c), a.body->rigid, b.body->rigid);
+			dJointAttach(dJointCreateContact(world, stepJoints, &c), a.body->rigid, b.body->rigid);
 		}
-		touches.push_back({b.body->id, a.body->id, (sum * (1.0 / count)).vec(), normal.vec()});
+		reports.push_back({b.body->id, a.body->id, (sum * (1.0 / count)).vec(), normal.vec()});
 	}
 
 	void store(BodyState &s) override {
 		dBodyID r = rigid(s.body);
 		// ODE never disables a body that touches nothing.
-		if (isZero(s.velocity) && isZero(s.spin) && Triple(dBodyGetLinearVel(r)).length() + Triple(dBodyGetAngularVel(r)).length() == 0 && !s.stirred) dBodyDisable(r);
+		if (isZero(s.velocity) && isZero(s.angularVelocity) && Triple(dBodyGetLinearVel(r)).length() + Triple(dBodyGetAngularVel(r)).length() == 0 && !s.wake) dBodyDisable(r);
 		if ((s.asleep = !dBodyIsEnabled(r))) return;
 		const dReal *q = dBodyGetQuaternion(r);
 		s.pose = {Triple(dBodyGetPosition(r)).vec(), {float(q[1]), float(q[2]), float(q[3]), float(q[0])}};
-		s.velocity = Triple(dBodyGetLinearVel(r)).vec(), s.spin = Triple(dBodyGetAngularVel(r)).vec();
+		s.velocity = Triple(dBodyGetLinearVel(r)).vec(), s.angularVelocity = Triple(dBodyGetAngularVel(r)).vec();
 	}
 
 	void store(JointState &s) override {
@@ -253,15 +253,15 @@ struct OdeTwin : Twin {
 
 	void finish() override {
 		seed = dRandGetSeed();
-		for (auto at = patches.begin(); at != patches.end();) at = std::exchange(at->second.renewed, false) ? std::next(at) : patches.erase(at);
+		for (auto at = manifolds.begin(); at != manifolds.end();) at = std::exchange(at->second.renewed, false) ? std::next(at) : manifolds.erase(at);
 	}
 };
 
 } // namespace
 
-Twin *newODE() {
+Backend *newODE() {
 	auto turn = enterODE();
-	return new OdeTwin;
+	return new OdeBackend;
 }
 
 const char *odeVersion() { return dODE_VERSION; }

@@ -3,7 +3,7 @@
 package cengine
 
 // #cgo pkg-config: ode
-// #include "twin.h"
+// #include "backend.h"
 import "C"
 
 import "github.com/entrain/entrain/engine"
@@ -12,6 +12,6 @@ import "github.com/entrain/entrain/engine"
 func ODE() engine.Engine {
 	return library{
 		engine.Info{Version: C.GoString(C.odeVersion()), Features: sharedFeatures | engine.PartFilters},
-		func() *C.Twin { return C.newODE() },
+		func() *C.Backend { return C.newODE() },
 	}
 }

@@ -97,12 +97,12 @@ inline void placeGeom(dGeomID geom, const Frame &at) {
 	dGeomSetQuaternion(geom, at.rotation);
 }
 
-inline dMass massOf(const Form &form) {
-	Triple x = form.inverseInertia[0], y = form.inverseInertia[1], z = form.inverseInertia[2];
+inline dMass massOf(const Prototype &prototype) {
+	Triple x = prototype.inverseInertia[0], y = prototype.inverseInertia[1], z = prototype.inverseInertia[2];
 	// ODE has no locks of its own, and a motor holds a body upright better if it is hard to turn.
-	dReal scale = (form.locked >> 3 == 7 ? 1e6 : 1) / x.dot(y.cross(z));
+	dReal scale = (prototype.locked >> 3 == 7 ? 1e6 : 1) / x.dot(y.cross(z));
 	Triple a = y.cross(z) * scale, b = z.cross(x) * scale, c = x.cross(y) * scale;
 	dMass mass;
-	dMassSetParameters(&mass, 1 / dReal(form.inverseMass), 0, 0, 0, a.x, b.y, c.z, a.y, a.z, b.z);
+	dMassSetParameters(&mass, 1 / dReal(prototype.inverseMass), 0, 0, 0, a.x, b.y, c.z, a.y, a.z, b.z);
 	return mass;
 }

@@ -2,7 +2,7 @@
 
 package cengine
 
-// #include "twin.h"
+// #include "backend.h"
 import "C"
 
 import (
@@ -18,47 +18,47 @@ import (
 // its ball joint holds the anchors together, and its solver gets the rest as rows.
 
 const (
-	errorShare = 0.2 // of a row's error, what one step undoes: both libraries' default
-	limitReach = 0.2 // m or rad; a limit gets a row when a step may come this near
+	baumgarte   = 0.2 // of a row's error, what one step undoes: both libraries' default
+	limitMargin = 0.2 // m or rad; a limit gets a row when a step may come this near
 )
 
 func isPinned(d *physics.JointDef) bool { return d.Locked&physics.LinearAxes == physics.LinearAxes }
 
-// rigging turns one joint into rows.
-type rigging struct {
+// rowBuilder turns one joint into rows.
+type rowBuilder struct {
 	def     *physics.JointDef
-	a, b    end
+	a, b    jointEnd
 	seconds float32
 	rows    []C.Row
 }
 
-// end is one side of a joint.
-type end struct {
+// jointEnd is one side of a joint.
+type jointEnd struct {
 	*physics.EngineBody
 	frame vec.Pose // in the world
 }
 
-func newRigging(step *physics.EngineStep, j *physics.EngineJoint, rows []C.Row) rigging {
-	side := func(index int, frame vec.Pose) end {
+func newRowBuilder(step *physics.EngineStep, j *physics.EngineJoint, rows []C.Row) rowBuilder {
+	side := func(index int, frame vec.Pose) jointEnd {
 		if index < 0 {
-			return end{&theWorld, frame}
+			return jointEnd{&worldBody, frame}
 		}
-		return end{&step.Bodies[index], step.Bodies[index].Pose.Mul(frame)}
+		return jointEnd{&step.Bodies[index], step.Bodies[index].Pose.Mul(frame)}
 	}
-	return rigging{j.Def, side(j.A, j.Def.FrameA), side(j.B, j.Def.FrameB), step.TimeStep, rows}
+	return rowBuilder{j.Def, side(j.A, j.Def.FrameA), side(j.B, j.Def.FrameB), step.TimeStep, rows}
 }
 
-// theWorld is only read.
-var theWorld = physics.EngineBody{Motion: physics.Static, Pose: vec.At(vec.Vec3{})}
+// worldBody is the end of a joint that has no body. It is only read.
+var worldBody = physics.EngineBody{Motion: physics.Static, Pose: vec.At(vec.Vec3{})}
 
-// gauge is a measure of the joint, and the direction in which it grows.
-type gauge struct {
+// coordinate is a distance or an angle of the joint, and the direction in which it grows.
+type coordinate struct {
 	value     float32
 	direction vec.Vec3
 	angular   bool
 }
 
-func (r *rigging) addAll() {
+func (r *rowBuilder) addAll() {
 	locked := r.def.Locked
 	for _, d := range r.def.Drives {
 		if d.Axis&locked == 0 {
@@ -89,7 +89,7 @@ func (r *rigging) addAll() {
 			g.direction = r.a.frame.Rotation.Rotate(unitOf(axis))
 			g.value = whole.value * whole.direction.Dot(g.direction)
 		}
-		r.add(g, C.Row{target: C.float(-errorShare * g.value / r.seconds)})
+		r.add(g, C.Row{target: C.float(-baumgarte * g.value / r.seconds)})
 	})
 }
 
@@ -106,14 +106,14 @@ func unitOf(axes physics.Axes) vec.Vec3 {
 }
 
 // measure works out what physics.Limit describes.
-func (r *rigging) measure(axes physics.Axes) gauge {
+func (r *rowBuilder) measure(axes physics.Axes) coordinate {
 	relative, mask, first := r.a.frame.Relative(r.b.frame), unitOf(axes), unitOf(axes&-axes)
 	q := relative.Rotation
 	v, w := vec.XYZ(q.X, q.Y, q.Z), q.W
 	if w < 0 {
 		v, w = v.Neg(), -w
 	}
-	g := gauge{angular: axes&physics.AngularAxes != 0}
+	g := coordinate{angular: axes&physics.AngularAxes != 0}
 	switch count := bits.OnesCount8(uint8(axes)); {
 	case !g.angular && count == 1:
 		g.value, g.direction = relative.Position.Dot(first), first
@@ -137,18 +137,18 @@ func nearest(twist, other float32) float32 {
 	return twist - 2*vec.Pi*vec.Round((twist-other)/(2*vec.Pi))
 }
 
-func (r *rigging) add(g gauge, row C.Row) {
+func (r *rowBuilder) add(g coordinate, row C.Row) {
 	row.direction, row.angular, row.maxImpulse = toC(g.direction), C.bool(g.angular), cmp.Or(row.maxImpulse, limits.MaxForce)
 	r.rows = append(r.rows, row)
 }
 
 // spring returns an implicit spring's row.
-func (r *rigging) spring(stretch, velocity, stiffness, damping float32) C.Row {
+func (r *rowBuilder) spring(stretch, velocity, stiffness, damping float32) C.Row {
 	gain := stiffness*r.seconds + damping
 	return C.Row{target: C.float((damping*velocity - stiffness*stretch) / gain), softness: C.float(min(1/(gain*r.seconds), 1e18))}
 }
 
-func (r *rigging) addDrive(d physics.Drive) {
+func (r *rowBuilder) addDrive(d physics.Drive) {
 	g, row := r.measure(d.Axis), C.Row{target: C.float(d.Velocity)}
 	if g.angular {
 		g.value = nearest(g.value, d.Position)
@@ -156,14 +156,14 @@ func (r *rigging) addDrive(d physics.Drive) {
 	if d.Stiffness > 0 || d.Damping > 0 {
 		row = r.spring(g.value-d.Position, d.Velocity, d.Stiffness, d.Damping)
 		if d.Acceleration {
-			row.softness *= C.float(r.yield(r.a, g) + r.yield(r.b, g))
+			row.softness *= C.float(r.inverseMassAlong(r.a, g) + r.inverseMassAlong(r.b, g))
 		}
 	}
 	row.maxImpulse = C.float(d.MaxForce * r.seconds)
 	r.add(g, row)
 	// A library would put a slow motor to sleep.
 	if d.Velocity != 0 && r.rate(g)/d.Velocity > 0.25 {
-		for _, e := range [...]end{r.a, r.b} {
+		for _, e := range [...]jointEnd{r.a, r.b} {
 			if e.Motion == physics.Dynamic {
 				e.Stirred = true
 			}
@@ -171,7 +171,7 @@ func (r *rigging) addDrive(d physics.Drive) {
 	}
 }
 
-func (r *rigging) addLimit(l physics.Limit) {
+func (r *rowBuilder) addLimit(l physics.Limit) {
 	g, several := r.measure(l.Axes), bits.OnesCount8(uint8(l.Axes)) > 1
 	if g.angular && !several {
 		if l.Min < -2*vec.Pi {
@@ -190,14 +190,14 @@ func (r *rigging) addLimit(l physics.Limit) {
 		r.add(g, r.spring(g.value-l.Min, 0, l.Stiffness, l.Damping))
 		return
 	}
-	stop := func(g gauge, room float32) {
+	stop := func(g coordinate, room float32) {
 		var row C.Row
 		switch {
 		case soft && room < 0:
 			row = r.spring(room, 0, l.Stiffness, l.Damping)
 		case room < 0:
-			row.target = C.float(-errorShare * room / r.seconds)
-		case !soft && room+r.rate(g)*r.seconds < limitReach:
+			row.target = C.float(-baumgarte * room / r.seconds)
+		case !soft && room+r.rate(g)*r.seconds < limitMargin:
 			row.target = C.float(-room / r.seconds)
 		default:
 			return
@@ -208,29 +208,29 @@ func (r *rigging) addLimit(l physics.Limit) {
 	if !several || l.Min > 0 {
 		stop(g, g.value-l.Min)
 	}
-	stop(gauge{direction: g.direction.Neg(), angular: g.angular}, l.Max-g.value)
+	stop(coordinate{direction: g.direction.Neg(), angular: g.angular}, l.Max-g.value)
 }
 
 // arm returns where the rows act, from a body's centre of mass.
-func (r *rigging) arm(e end) vec.Vec3 { return r.b.frame.Position.Sub(e.Pose.Apply(e.Center)) }
+func (r *rowBuilder) arm(e jointEnd) vec.Vec3 { return r.b.frame.Position.Sub(e.Pose.Apply(e.Center)) }
 
-func (r *rigging) rate(g gauge) float32 {
+func (r *rowBuilder) rate(g coordinate) float32 {
 	if g.angular {
 		return r.b.AngularVelocity.Sub(r.a.AngularVelocity).Dot(g.direction)
 	}
-	velocity := func(e end) vec.Vec3 { return e.Velocity.Add(e.AngularVelocity.Cross(r.arm(e))) }
+	velocity := func(e jointEnd) vec.Vec3 { return e.Velocity.Add(e.AngularVelocity.Cross(r.arm(e))) }
 	return velocity(r.b).Sub(velocity(r.a)).Dot(g.direction)
 }
 
-// yield estimates the rate that a unit of impulse gives one end. A pinned body turns about its anchor.
-func (r *rigging) yield(e end, g gauge) float32 {
+// inverseMassAlong estimates the speed that a unit of impulse gives one end. A pinned body turns about its anchor.
+func (r *rowBuilder) inverseMassAlong(e jointEnd, g coordinate) float32 {
 	if !g.angular || e.InverseMass == 0 {
 		return e.InverseMass
 	}
 	local := e.Pose.Rotation.Unrotate(g.direction)
-	yield := e.InverseInertia.Apply(local).Dot(local)
+	inverse := e.InverseInertia.Apply(local).Dot(local)
 	if isPinned(r.def) {
-		yield /= 1 + yield*r.arm(e).Cross(g.direction).LenSq()/e.InverseMass
+		inverse /= 1 + inverse*r.arm(e).Cross(g.direction).LenSq()/e.InverseMass
 	}
-	return yield
+	return inverse
 }

@@ -1,4 +1,4 @@
-// Package property names the parts of a body that a client can read and write, and spells their values in JSON.
+// Package property names the parts of a body that a client can read and write, and encodes their values in JSON.
 package property
 
 import (
@@ -129,12 +129,12 @@ func (p Property) Set(d *physics.BodyDef, value []byte) error {
 	return d.Check()
 }
 
-func field[T any](name string, class Class, place func(*def) *T) Property {
+func field[T any](name string, class Class, pointer func(*def) *T) Property {
 	return Property{
 		name, class,
-		func(b *Body) any { return *place(&b.Def) },
+		func(b *Body) any { return *pointer(&b.Def) },
 		func(d *def, value []byte) (err error) {
-			*place(d), err = Decode[T](value)
+			*pointer(d), err = Decode[T](value)
 			return err
 		},
 	}

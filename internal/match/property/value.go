@@ -8,13 +8,13 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// Vector is a vec.Vec3 that JSON spells as [x, y, z].
+// Vector is a vec.Vec3 that JSON encodes as [x, y, z].
 type Vector vec.Vec3
 
-// Rotation is a vec.Quat that JSON spells as [x, y, z, w].
+// Rotation is a vec.Quat that JSON encodes as [x, y, z, w].
 type Rotation vec.Quat
 
-// color is 0xRRGGBB, which JSON spells as "#rrggbb". 0 lets the page choose, and is "auto".
+// color is 0xRRGGBB, which JSON encodes as "#rrggbb". 0 lets the page choose, and is "auto".
 type color uint32
 
 // MarshalJSON implements [json.Marshaler].

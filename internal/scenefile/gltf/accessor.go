@@ -58,7 +58,7 @@ func (c component) number(data []byte, normalized bool) float32 {
 	return x
 }
 
-// elementRange is a checked row of elements. With no data they are all zero.
+// elementRange is a range of elements whose bounds have been checked. With no data they are all zero.
 type elementRange struct {
 	data          []byte
 	count, stride int
@@ -74,7 +74,7 @@ type accessor struct {
 	width      int // components in an element
 	compressed bool
 
-	// A sparse accessor replaces the elements at some places.
+	// A sparse accessor replaces the elements at some indices.
 	sparseIndices, sparseValues elementRange
 	sparseComponent             component
 }

@@ -16,11 +16,11 @@ import (
 
 var (
 	infinity = float32(math.Inf(1))
-	// noCollisionPart lends an inertia to a body that has no collider.
+	// noCollisionPart gives an inertia to a body that has no collider.
 	noCollisionPart = shape.Part{Shape: shape.Sphere(0.5), Rotation: vec.Identity(), Filter: &shape.Filter{Ignore: math.MaxUint32}}
 )
 
-// triggerMassRatio is the mass of a trigger, as a share of that of the body that it rides on.
+// triggerMassRatio is the mass of a trigger divided by that of the body that it is attached to.
 const triggerMassRatio = 1e-5
 
 func (im *importer) pose(d *pendingBody) vec.Pose {
@@ -30,7 +30,7 @@ func (im *importer) pose(d *pendingBody) vec.Pose {
 	return im.states[d.node.index].world.Pose
 }
 
-// makeBodies finishes the drafts: the solid ones in the order of their nodes, and then the sensors.
+// makeBodies finishes the pending bodies: the solid ones in the order of their nodes, and then the sensors.
 func (im *importer) makeBodies() {
 	slices.SortStableFunc(im.pending, func(a, b *pendingBody) int { return cmp.Compare(a.node.index, b.node.index) })
 	for _, sensors := range [...]bool{false, true} {

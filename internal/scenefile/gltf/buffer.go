@@ -16,7 +16,7 @@ import (
 
 var meshopt = []string{"EXT_meshopt_compression", "KHR_meshopt_compression"}
 
-// view is a run of bytes in a buffer.
+// view is a range of bytes in a buffer.
 type view struct {
 	buffer, offset int
 	data           []byte
@@ -82,7 +82,7 @@ func (f *File) view(v *value) (view, bool) {
 	return view{}, false
 }
 
-// readImages forgives a missing picture, but not one outside the folder.
+// readImages only notes a missing image, but fails for one outside the folder.
 func (f *File) readImages() {
 	for _, v := range f.root.get("images").items() {
 		stored, _ := f.view(v.get("bufferView"))
@@ -104,7 +104,7 @@ func (f *File) readImages() {
 	}
 }
 
-// imageType goes by content, so that nothing but a picture is passed on as one.
+// imageType goes by content, so that only images are served as images.
 func imageType(data []byte) string {
 	switch {
 	case bytes.HasPrefix(data, []byte("\x89PNG")):

@@ -90,7 +90,7 @@ func (im *importer) shapeList(omi bool) *value {
 	return im.root.get("shapes") // glTF 2.1
 }
 
-// noteUnknownKeys notes the keys of v that are not among some, which spaces divide.
+// noteUnknownKeys notes the keys of v that are not in a space-separated list.
 func (im *importer) noteUnknownKeys(v *value, known string) {
 	for _, key := range v.keys() {
 		if !slices.Contains(strings.Fields(known+" name extensions extras"), key) {
@@ -99,7 +99,7 @@ func (im *importer) noteUnknownKeys(v *value, known string) {
 	}
 }
 
-// unknownPhysicsExtensions lists the extensions that are not read, but whose names sound as if they should be.
+// unknownPhysicsExtensions lists the extensions that are not read, but whose names suggest physics.
 func (im *importer) unknownPhysicsExtensions() (names []string) {
 	seen := im.root.get("extensions").keys()
 	for _, v := range append(im.root.get("extensionsUsed").items(), im.root.get("extensionsRequired").items()...) {

@@ -80,7 +80,7 @@ func (f frame) signs() vec.Vec3 {
 	return vec.XYZ(sign(f.stretch.X.X), sign(f.stretch.Y.Y), sign(f.stretch.Z.Z))
 }
 
-// angularSigns is like signs for an axis of turning, which a mirror reverses.
+// angularSigns is like signs for an axis of rotation, which a mirror reverses.
 func (f frame) angularSigns() vec.Vec3 {
 	s := f.signs()
 	return s.Scale(float32(float32(s.X*s.Y) * s.Z))
@@ -92,7 +92,7 @@ func (f frame) mirrored(q vec.Quat) vec.Quat {
 	return vec.Quat{X: axis.X, Y: axis.Y, Z: axis.Z, W: q.W}
 }
 
-// mul takes a child's frame to the parent of f. It keeps an even scale exact.
+// mul takes a child's frame to the parent of f. It keeps a uniform scale exact.
 func (f frame) mul(child frame) frame {
 	turn, stretch := f.mirrored(child.Rotation), f.stretch
 	if stretch != vec.Diagonal(f.signs().Scale(vec.Abs(stretch.X.X))) {

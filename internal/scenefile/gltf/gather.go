@@ -11,9 +11,9 @@ type pendingBody struct {
 	motion  physics.Motion
 	sensor  bool
 	group   bool         // a static body that takes in the colliders below it
-	carrier *pendingBody // of a sensor: the moving body that it rides on
+	carrier *pendingBody // of a sensor: the moving body that it is attached to
 	parts   []shape.Part
-	id      physics.BodyID // once it is made; 0 if it came to nothing
+	id      physics.BodyID // once it is made; 0 if it has no shape
 }
 
 func (d *pendingBody) moves() bool { return d != nil && d.motion != physics.Static }

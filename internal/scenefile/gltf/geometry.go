@@ -86,7 +86,7 @@ func (im *importer) solidsOf(at *value, g *geometry, stretch vec.Mat3, filled bo
 	return solids
 }
 
-// cachedSolids makes the solids for a key the first time that it is asked.
+// cachedSolids builds the solids for a key only once.
 func (im *importer) cachedSolids(key solidKey, build func() []solid) []solid {
 	if _, known := im.solids[key]; !known {
 		im.solids[key] = build()
@@ -98,8 +98,7 @@ func (im *importer) meshSolids(at *value, g *geometry, stretch vec.Mat3, filled 
 	if filled && !g.hull {
 		im.notes.add(at, "a dynamic body or a trigger cannot be a triangle mesh, so its convex hull is used")
 	}
-	var source *value
-	source = g.mesh
+	source := g.mesh
 	if source == nil {
 		source = g.node.value
 	}

@@ -39,7 +39,7 @@ type Body struct {
 	Invisible bool
 }
 
-// AttachedTrigger is the Kind of a sensor that rides on a moving body. To the file it is a part of that body.
+// AttachedTrigger is the Kind of a sensor that is attached to a moving body. To the file it is a part of that body.
 const AttachedTrigger = "attached trigger"
 
 type importer struct {

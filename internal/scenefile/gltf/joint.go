@@ -28,9 +28,12 @@ func (im *importer) makeJoint(n *node, s *nodeState) {
 	if constraints := v.get("constraints"); constraints != nil {
 		a, b = im.node(v.require("nodeA")), im.node(v.require("nodeB"))
 		im.readConstraints(constraints, s.world, &joint)
-	} else if b = im.node(v.require("connectedNode")); b != nil {
-		atB = im.states[b.index].world
-		im.readLimitsAndDrives(v, s, &joint)
+	} else {
+		b = im.node(v.require("connectedNode"))
+		if b != nil {
+			atB = im.states[b.index].world
+			im.readLimitsAndDrives(v, s, &joint)
+		}
 	}
 	if im.err != nil {
 		return
@@ -86,7 +89,7 @@ func (im *importer) readLimitsAndDrives(v *value, s *nodeState, joint *physics.J
 	}
 }
 
-// readConstraints reads a draft of OMI_physics_joint, in which each axis is apart, and the last word on it counts.
+// readConstraints reads a draft of OMI_physics_joint, in which each axis is separate, and its last constraint wins.
 func (im *importer) readConstraints(indices *value, at frame, joint *physics.JointDef) {
 	var done physics.Axes
 	for _, index := range slices.Backward(indices.items()) {

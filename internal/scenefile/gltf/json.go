@@ -53,7 +53,8 @@ func checkText(text []byte) (offset int, problem string) {
 				i++
 			}
 		case c == '[' || c == '{':
-			depth, values = depth+1, values+1
+			depth++
+			values++
 			if depth > maxNesting {
 				return i, fmt.Sprintf("the JSON is nested over the limit of %d deep", maxNesting)
 			}

@@ -32,7 +32,9 @@ func (f *File) readNodes() {
 	f.nodes = make([]node, list.len())
 	for i, v := range list.items() {
 		n := &f.nodes[i]
-		n.value, n.name, n.local = v, nodeName(v), readFrame(v)
+		n.value = v
+		n.name = nodeName(v)
+		n.local = readFrame(v)
 		f.mesh(v.get("mesh"))
 	}
 	for i := range f.nodes {
@@ -83,7 +85,8 @@ func (f *File) addChild(parent *node, reference *value) {
 		reference.fail("is %d, which is a child of %s already: a node has one parent, and nodes cannot form a cycle",
 			child.index, child.parent.place())
 	default:
-		child.parent, parent.children = parent, append(parent.children, child)
+		child.parent = parent
+		parent.children = append(parent.children, child)
 	}
 }
 

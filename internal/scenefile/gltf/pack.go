@@ -64,7 +64,7 @@ func (f *File) packMeshes() (meshes []object) {
 	return meshes
 }
 
-// packTextures points each texture straight at its picture, and says which have one.
+// packTextures points each texture straight at its image, and says which have one.
 func (f *File) packTextures() (textures []object, usable map[float64]bool) {
 	usable = map[float64]bool{}
 	for i, v := range f.root.get("textures").items() {

@@ -14,7 +14,7 @@ type Piece struct {
 }
 
 // assignMeshes gives each mesh to the body that carries it. A body with none is drawn as
-// its shape, unless that would be over meshes that stand for it, or it has none.
+// its shape, unless other meshes already show it, or it has no collider.
 func (im *importer) assignMeshes(plain bool) {
 	hidden, anyMesh := make([]bool, len(im.nodes)), false
 	im.walk(func(n *node) {

@@ -12,7 +12,7 @@ import (
 // unboundedPlaneSize is the size, in metres, of a plane that has none but cannot be a half space.
 const unboundedPlaneSize = 20_000
 
-// primitive makes an implicit shape. Where a stretch makes it another sort of shape, a hull stands in.
+// primitive makes an implicit shape. Where a stretch makes it another sort of shape, a hull approximates it.
 func (im *importer) primitive(at *value, g *geometry, stretch vec.Mat3, filled bool) []solid {
 	v := g.primitive
 	kind := []string{"", "box", "sphere", "capsule", "cylinder", "plane"}[1+v.get("type").choice("box", "sphere", "capsule", "cylinder", "plane")]

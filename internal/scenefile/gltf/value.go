@@ -13,7 +13,7 @@ import (
 )
 
 // value is a piece of JSON that knows its place. A nil value is an absent one,
-// and reads as a default. The first fault sticks to the file, so readers return none.
+// and reads as a default. The file keeps the first error, so readers return none.
 type value struct {
 	raw    any
 	file   *File

@@ -1,5 +1,5 @@
 // Package scenelint measures a world as a scene builds it: how large it is, where a
-// player can stand, and what its author probably did not mean.
+// player can stand, and what is probably a mistake.
 package scenelint
 
 import (

@@ -21,10 +21,10 @@ const (
 	playerSpacing   = 1.5  // m between two players
 )
 
-// Player is the room that a player's body needs.
+// Player is the space that a player's body needs.
 type Player struct{ shape *shape.Shape }
 
-// PlayerOf returns the room for a body. Nil is the standard person.
+// PlayerOf returns the space needed by a body. Nil is the standard person.
 func PlayerOf(body *physics.BodyDef) Player {
 	if body == nil || body.Shape.Volume() == 0 {
 		return Player{shape.Capsule(0.35, 0.55)}
@@ -64,7 +64,8 @@ func FindSpawnPoints(w *physics.World, p Player) (places []vec.Pose) {
 		if isGround(&b) && grounds < maxGrounds && len(found) < maxSpawnPoints {
 			a, z := b.Shape.Bounds()
 			at := b.Pose().Apply(a.Lerp(z, 0.5))
-			found, grounds = append(found, floors(at.X, at.Z)...), grounds+1
+			found = append(found, floors(at.X, at.Z)...)
+			grounds++
 		}
 	}
 	if len(found) == 0 {
@@ -99,8 +100,11 @@ func floorsAt(w *physics.World, from vec.Vec3, bottom float32) (floors []vec.Vec
 		}
 		if i := slices.Index(inside, hit.Body); i >= 0 {
 			inside = slices.Delete(inside, i, i+1)
-		} else if inside = append(inside, hit.Body); hit.Normal.Y > minFloorNormalY {
-			floors = append(floors, hit.Point)
+		} else {
+			inside = append(inside, hit.Body)
+			if hit.Normal.Y > minFloorNormalY {
+				floors = append(floors, hit.Point)
+			}
 		}
 		from.Y = hit.Point.Y - 0.002
 	}
@@ -127,7 +131,7 @@ func mainHeight(floors []vec.Vec3) (height float32) {
 	return height
 }
 
-// underDynamicBody reports whether the first thing above a place is loose, and so about to fall on it.
+// underDynamicBody reports whether the first thing above a place is dynamic, and so about to fall on it.
 func underDynamicBody(w *physics.World, feet vec.Vec3, top float32) bool {
 	hit, _ := w.CastRay(feet.Add(vec.Vec3{Y: 0.1}), vec.Vec3{Y: top - feet.Y + 100}, physics.Query{})
 	b, found := w.Body(hit.Body)

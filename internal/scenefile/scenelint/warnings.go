@@ -12,10 +12,10 @@ import (
 )
 
 const (
-	maxListed      = 10   // doubts of one sort
+	maxListed      = 10   // warnings of one sort
 	maxMassRatio   = 100  // between bodies that are joined or touch
 	touchingGap    = 0.05 // m
-	allowedOverlap = 0.01 // m; the solver parts such an overlap unseen
+	allowedOverlap = 0.01 // m; the solver resolves such an overlap with no visible motion
 	hugeBody       = 20   // m
 	tinyBody       = 0.02 // m
 	hugeLevel      = 2000 // m
@@ -45,9 +45,9 @@ func bodyName(b *physics.Body) string {
 
 func checkUnits(w *physics.World) []string {
 	var sizes []float32
-	endless := false
+	unbounded := false
 	for b := range w.Bodies() {
-		endless = endless || isUnbounded(b.Shape)
+		unbounded = unbounded || isUnbounded(b.Shape)
 		if b.Motion == physics.Dynamic && !b.Sensor {
 			sizes = append(sizes, longest(b.Shape.Size()))
 		}
@@ -57,7 +57,7 @@ func checkUnits(w *physics.World) []string {
 	what, size, huge, tiny := "the scene", longest(high.Sub(low)), float32(hugeLevel), float32(tinyLevel)
 	if len(sizes) > 0 {
 		what, size, huge, tiny = "the typical moving body", sizes[len(sizes)/2], hugeBody, tinyBody
-	} else if endless {
+	} else if unbounded {
 		return nil
 	}
 	switch {

@@ -8,7 +8,7 @@ import (
 	"github.com/entrain/entrain/scene"
 )
 
-func TestDoubts(t *testing.T) {
+func TestWarnings(t *testing.T) {
 	const floor = "[[body]]\nname = 'floor'\nmotion = 'static'\nshape = { type = 'box', size = [10, 1, 10] }\nposition = [0, -0.5, 0]\n"
 	cube := func(name, size, height, more string) string {
 		return "[[body]]\nname = '" + name + "'\nshape = { type = 'box', size = [" + size + "," + size + "," + size + "] }\nposition = [0, " + height + ", 0]\n" + more + "\n"

@@ -91,7 +91,7 @@ func Hint(name string, known []string) string {
 	return "; the choices are " + strings.Join(quoted, ", ")
 }
 
-// nearest returns the known name that a few slips of the hand turn into name, or "".
+// nearest returns the known name that is within a few typos of name, or "".
 func nearest(name string, known []string) (meant string) {
 	if len(name) > maxQuoted {
 		return ""

@@ -1,7 +1,7 @@
-// Package tomlfile reads a TOML file that a person wrote, and blames every
-// fault on a line and a key.
+// Package tomlfile reads a TOML file that a person wrote, and gives the line
+// and the key of each error.
 //
-// Reading a [Value] returns no error. The first fault sticks, later reads
+// Reading a [Value] returns no error. The first fault is kept, later reads
 // return zeros, and [Value.Err] reports it. A key that nobody read is a fault.
 package tomlfile
 

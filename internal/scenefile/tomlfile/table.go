@@ -65,7 +65,7 @@ func (v *Value) Keys() []string {
 
 // Done says that all of the value has been read, so any other key in it is
 // unknown. It reports whether the value is present and the file has no fault.
-// Call it before judging the value as a whole: a misspelt key is the better message.
+// Call it before validating the value as a whole: a misspelt key is the better message.
 func (v *Value) Done() bool {
 	if v == nil {
 		return false

@@ -17,8 +17,8 @@ inline int keepWidest(dContactGeom *found, int count, int most) {
 	return std::min(count, most);
 }
 
-// Patch keeps the last few points of a pair for which ODE finds one at a time.
-struct Patch {
+// Manifold keeps the last few points of a pair for which ODE finds one at a time.
+struct Manifold {
 	static constexpr int capacity = 4;
 	bool renewed = false;
 

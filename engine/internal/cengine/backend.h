@@ -22,7 +22,7 @@ typedef struct {
 	int kind;
 	Pose pose;   // in the body's axes, from its centre of mass
 	Vec half;    // a box's half size. Of a round shape, x is the radius and y the half height
-	float wheel; // the radius on which it rolls, or 0
+	float rollRadius; // the radius on which it rolls, or 0
 	Material material;
 	Filter filter;
 } PartSpec;
@@ -32,20 +32,20 @@ typedef struct {
 	float inverseMass;
 	Vec inverseInertia[3]; // in the body's axes; never singular if it is dynamic
 	uint8_t locked;        // as physics.Axes
-	bool gyroscopic, sensor, slippery;
-} FormSpec;
+	bool gyroscopic, sensor, frictionless;
+} PrototypeSpec;
 
-typedef struct Twin Twin;
-typedef struct Form Form; // a definition, which bodies share
+typedef struct Backend Backend;
+typedef struct Prototype Prototype; // a definition, which bodies share
 typedef struct Body Body;
 typedef struct Joint Joint;
 
 typedef struct {
 	Body *body;
 	Pose pose; // of the centre of mass
-	Vec velocity, spin, force, torque;
-	bool placed, pushed; // the pose, or the velocities, are not what the last step left
-	bool stirred, asleep;
+	Vec velocity, angularVelocity, force, torque;
+	bool poseChanged, velocityChanged; // the pose, or the velocities, are not what the last step left
+	bool wake, asleep;
 } BodyState;
 
 // Row asks for: speed + softness * impulse = target. The speed is B's less A's.
@@ -60,41 +60,41 @@ typedef struct {
 	Vec onA, onB;       // in each body's axes, from its centre of mass
 	bool pinned;        // the library's own ball joint holds those two points together
 	bool rows;          // it may have rows
-	bool collide, weighed;
+	bool collide, needsFeedback;
 } JointSpec;
 
 typedef struct {
 	Joint *joint;
 	int rows;          // how many of the step's rows are its own
 	Vec pointA, point; // the origins of A's frame and of B's, where the linear rows act
-	Vec force, torque; // on B, about that point; set if it is weighed
+	Vec force, torque; // on B, about that point; set if it needs feedback
 } JointState;
 
-typedef struct { uint64_t a, b; Vec point, normal; } Touch;
+typedef struct { uint64_t a, b; Vec point, normal; } ContactReport;
 
 typedef struct {
-	const Touch *touches; // they last until the next step
-	int touchCount;
+	const ContactReport *reports; // they last until the next step
+	int reportCount;
 	int64_t nanoseconds; // of CPU time in the library's own step
-	bool failed;         // the library gave up: nothing was written, and the twin must not be used or freed
-} Outcome;
+	bool failed;         // the library failed: nothing was written, and the backend world must not be used or freed
+} StepResult;
 
-Twin *newBullet(void);
-Twin *newODE(void);
+Backend *newBullet(void);
+Backend *newODE(void);
 int bulletVersion(void);
 const char *odeVersion(void);
-void freeTwin(Twin *);
+void freeBackend(Backend *);
 
-Form *newForm(FormSpec);
-void addPart(Form *, PartSpec, const Vec *vertices, int vertexCount, const uint32_t *indices, int indexCount);
-void freeForm(Form *);
+Prototype *newPrototype(PrototypeSpec);
+void addPart(Prototype *, PartSpec, const Vec *vertices, int vertexCount, const uint32_t *indices, int indexCount);
+void freePrototype(Prototype *);
 
-Body *addBody(Twin *, Form *, uint64_t id, Pose);
-void removeBody(Twin *, Body *);
-Joint *addJoint(Twin *, JointSpec);
-void removeJoint(Twin *, Joint *);
+Body *addBody(Backend *, Prototype *, uint64_t id, Pose);
+void removeBody(Backend *, Body *);
+Joint *addJoint(Backend *, JointSpec);
+void removeJoint(Backend *, Joint *);
 
-Outcome step(Twin *, float seconds, Vec gravity, BodyState *, int bodyCount, JointState *, int jointCount, const Row *);
+StepResult step(Backend *, float seconds, Vec gravity, BodyState *, int bodyCount, JointState *, int jointCount, const Row *);
 
 #ifdef __cplusplus
 }

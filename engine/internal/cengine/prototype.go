@@ -2,7 +2,7 @@
 
 package cengine
 
-// #include "twin.h"
+// #include "backend.h"
 import "C"
 
 import (
@@ -14,14 +14,14 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// form is a body's definition in a library's terms. Like bodies share one.
-type form struct {
-	handle   *C.Form
+// prototype is a body's definition in a library's terms. Bodies with equal definitions share one.
+type prototype struct {
+	handle   *C.Prototype
 	revision uint64
 	users    int
 }
 
-func newForm(b *physics.EngineBody) *form {
+func newPrototype(b *physics.EngineBody) *prototype {
 	// The libraries take no infinite mass or moment, so these get vast ones.
 	const vastMass, vastMoment = 1e12, 1e6 // kg; a multiple of the least moment
 	inverseMass, inverse := cmp.Or(b.InverseMass, 1/vastMass), b.InverseInertia
@@ -30,14 +30,14 @@ func newForm(b *physics.EngineBody) *form {
 		least := cmp.Or(trace/vastMoment, inverseMass/vastMass)
 		inverse = inverse.Add(vec.Diagonal(vec.XYZ(least, least, least)))
 	}
-	spec := C.FormSpec{
+	spec := C.PrototypeSpec{
 		motion: C.int(b.Motion), inverseMass: C.float(inverseMass), inverseInertia: [3]C.Vec{toC(inverse.X), toC(inverse.Y), toC(inverse.Z)},
-		gyroscopic: C.bool(b.Gyroscopic), sensor: C.bool(b.Sensor), slippery: C.bool(b.Avatar),
+		gyroscopic: C.bool(b.Gyroscopic), sensor: C.bool(b.Sensor), frictionless: C.bool(b.Avatar),
 	}
 	if b.Motion == physics.Dynamic {
 		spec.locked = C.uint8_t(b.Locked)
 	}
-	f := &form{handle: C.newForm(spec), revision: b.Revision}
+	f := &prototype{handle: C.newPrototype(spec), revision: b.Revision}
 	parts := b.Shape.Parts()
 	if len(parts) == 0 {
 		parts = []shape.Part{{Shape: b.Shape, Rotation: vec.Identity()}}
@@ -51,10 +51,10 @@ func newForm(b *physics.EngineBody) *form {
 }
 
 // add adds a part. What the libraries have no exact shape for becomes the hull of its drawn surface.
-func (f *form) add(part shape.Part) {
+func (f *prototype) add(part shape.Part) {
 	s, m := part.Shape, part.Material
 	spec := C.PartSpec{
-		half: toC(vec.XYZ(s.Radius(), s.HalfHeight(), 0)), wheel: C.float(max(s.Radius(), s.TopRadius())),
+		half: toC(vec.XYZ(s.Radius(), s.HalfHeight(), 0)), rollRadius: C.float(max(s.Radius(), s.TopRadius())),
 		material: C.Material{
 			C.float(m.Friction), C.float(m.StaticFriction), C.float(m.RollingResistance), C.float(m.Restitution),
 			C.uint8_t(m.FrictionCombine), C.uint8_t(m.RestitutionCombine), [2]byte{},
