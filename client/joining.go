@@ -94,7 +94,7 @@ func (c *Client) handleOffer(now time.Duration, offer *wire.Offer) error {
 		return fmt.Errorf("sector %q needs every client to run its game, but %w", offer.Sector, err)
 	}
 	if err != nil {
-		rules, err = match.FromSchema(offer.Game, offer.GameVersion, offer.Outline)
+		rules, err = match.FromSchema(offer.Game, offer.GameVersion, offer.Schema)
 		if err != nil {
 			return fmt.Errorf("the server sent a %w", err)
 		}

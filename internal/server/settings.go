@@ -70,7 +70,7 @@ func newSector(server *Server, given *scene.Scene, m *match.Match) (*Sector, err
 func (s *Sector) startMode(sc *scene.Scene, m *match.Match) (mode.Server, error) {
 	rules := m.Rules()
 	if s.offer.Mode != wire.Rollback {
-		s.offer.Outline = rules.Schema()
+		s.offer.Schema = rules.Schema()
 		return statesync.NewServer(m, stateSettings(sc, s.offer.TickRate))
 	}
 	for _, part := range rules.Parts() {

@@ -105,7 +105,7 @@ type Offer struct {
 	SceneHash              uint64
 	TickRate               int
 	LateWindow, InputDelay time.Duration
-	Outline                []byte // of the game, for a client that lacks it; none in rollback mode
+	Schema                 []byte // of the game, for a client that lacks it; none in rollback mode
 }
 
 func (m *Offer) code(c coder) {
@@ -126,7 +126,7 @@ func (m *Offer) code(c coder) {
 	c.millis("the late window", &m.LateWindow, MaxLateWindow)
 	c.millis("the input delay", &m.InputDelay, MaxInputDelay)
 	if m.Mode != Rollback {
-		c.bytes("the size of the game's schema", &m.Outline, match.MaxSchemaSize)
+		c.bytes("the size of the game's schema", &m.Schema, match.MaxSchemaSize)
 	}
 }
 
