@@ -34,7 +34,7 @@ type goldenRun struct {
 	players  int
 	sleeps   bool   // the run is long enough for something to fall asleep
 	airborne bool   // nothing touches
-	tours    []tour // for players on foot, who are dealt round them
+	tours    []tour // for players on foot, assigned in rotation
 }
 
 var goldenRuns = map[string]goldenRun{
@@ -134,25 +134,25 @@ func (run goldenRun) script(t testing.TB, m *match.Match, random *rand.Rand) (en
 	if run.players > 0 && int(tick) == run.ticks*5/6 {
 		return append(entries, match.Entry{Tick: tick, Kind: match.Leave, Player: 1})
 	}
-	for _, seat := range m.Controllers() {
+	for _, controller := range m.Controllers() {
 		if random.IntN(m.World().Settings().TickRate/5) != 0 {
 			continue
 		}
-		pose, _ := m.World().Pose(seat.Body)
+		pose, _ := m.World().Pose(controller.Body)
 		if run.tours != nil {
-			entries = append(entries, inputEntry(t, m, seat, run.tours[int(seat.Player)%len(run.tours)].stick(pose.Position, random)))
+			entries = append(entries, inputEntry(t, m, controller, run.tours[int(controller.Player)%len(run.tours)].stick(pose.Position, random)))
 			continue
 		}
 		toward := inward(pose.Position)
 		input := arena.Input{X: game.Axis(toward.X), Z: game.Axis(toward.Z), Jump: random.IntN(4) == 0, Boost: random.IntN(2) == 0}
-		entries = append(entries, inputEntry(t, m, seat, input))
+		entries = append(entries, inputEntry(t, m, controller, input))
 	}
 	return entries
 }
 
-func inputEntry[I any](t testing.TB, m *match.Match, seat match.Controller, input I) match.Entry {
-	data := must(fields.Append(m.Rules().Parts()[seat.Scheme].Layout, nil, &input))(t)
-	return match.Entry{Tick: m.Tick(), Kind: match.Input, Player: seat.Player, Index: seat.Number, Data: string(data)}
+func inputEntry[I any](t testing.TB, m *match.Match, controller match.Controller, input I) match.Entry {
+	data := must(fields.Append(m.Rules().Parts()[controller.Scheme].Layout, nil, &input))(t)
+	return match.Entry{Tick: m.Tick(), Kind: match.Input, Player: controller.Player, Index: controller.Number, Data: string(data)}
 }
 
 func readGolden(t *testing.T) map[string]string {

@@ -42,22 +42,22 @@ func requestEntries(t testing.TB, m *match.Match) []match.Entry {
 	if m.Tick()%5 != 0 || i < 0 || i >= len(goldenRequests) {
 		return nil
 	}
-	order := match.Command{Player: goldenRequests[i].player, Limit: 2000}
-	if err := json.Unmarshal([]byte(goldenRequests[i].json), &order.Request); err != nil {
+	command := match.Command{Player: goldenRequests[i].player, Limit: 2000}
+	if err := json.Unmarshal([]byte(goldenRequests[i].json), &command.Request); err != nil {
 		t.Fatal(err)
 	}
-	order.Request.Body, _ = m.World().Find("subject")
-	if order.Request.Action == manager.Fly {
-		order.Request.Body = m.Controllers()[0].Body
+	command.Request.Body, _ = m.World().Find("subject")
+	if command.Request.Action == manager.Fly {
+		command.Request.Body = m.Controllers()[0].Body
 	}
-	entry := must(order.Entry())(t)
+	entry := must(command.Entry())(t)
 	entry.Tick = m.Tick()
 	return []match.Entry{entry}
 }
 
-// An order comes from the network or from a file. One that is refused must leave no trace, and one that
-// is granted a match that survives its keyframe.
-func FuzzOrders(f *testing.F) {
+// A command comes from the network or from a file. A refused one must leave no trace, and
+// a granted one must leave a match that survives its keyframe.
+func FuzzCommands(f *testing.F) {
 	for _, r := range goldenRequests {
 		f.Add(`{"limit": 1e15, "do": ` + r.json[:len(r.json)-1] + `, "body": "2"}}`)
 	}
@@ -66,12 +66,13 @@ func FuzzOrders(f *testing.F) {
 	s.Game, s.Bodies[1].Motion = playgroundGame.Name(), physics.Dynamic
 	stage := must(match.OpenStage(s))(f)
 	joins := []match.Entry{{Kind: match.Join, Player: 1}, {Kind: match.Join, Player: 2}}
-	f.Fuzz(func(t *testing.T, order string) {
-		m, twin := must(match.Start(stage))(t), must(match.Start(stage))(t)
-		_, _ = m.Step(append(joins[:2:2], match.Entry{Kind: match.Request, Player: 1, Data: order})), twin.Step(joins)
-		outcome := m.CommandResults()[0]
-		if outcome.Err != nil && m.Hash() != twin.Hash() {
-			t.Fatalf("refused with %q, it changed the hash", outcome.Err)
+	f.Fuzz(func(t *testing.T, command string) {
+		m, without := must(match.Start(stage))(t), must(match.Start(stage))(t)
+		_ = m.Step(append(joins[:2:2], match.Entry{Kind: match.Request, Player: 1, Data: command}))
+		_ = without.Step(joins)
+		result := m.CommandResults()[0]
+		if result.Err != nil && m.Hash() != without.Hash() {
+			t.Fatalf("refused with %q, it changed the hash", result.Err)
 		}
 		if loaded := must(match.Load(stage, m.Keyframe()))(t); loaded.Hash() != m.Hash() {
 			t.Fatal("the match differs from its keyframe")

@@ -14,7 +14,7 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// serverHistory is the server's state over the last few ticks, which is as far back as a client on a healed link is.
+// serverHistory is the server's state over the last few ticks, which covers a client's lag on a good link.
 type serverHistory struct {
 	ticks map[physics.Tick]*capture
 	peaks map[uint64]speeds // of each moving body, since the check began
@@ -25,14 +25,14 @@ type stateCheck struct {
 	*Node
 	history  *serverHistory
 	views    map[physics.Tick]delta.View
-	verified map[uint64]placement // the last place received for each moving thing that was right for its tick
+	verified map[uint64]placement // the last placement received for each moving entity that matched the server's
 
 	// An update may take some frames to reach the client's match, so err is that of the last frame before the next.
 	err, frameErr error
 	updated       physics.Tick // as of the last frame
 }
 
-// compareStates requires each node to hold, at one moment, all that it is owed of the tick of its latest update.
+// compareStates requires each node to hold, at one moment, all relevant state of the tick of its latest update.
 func (b *Bed) compareStates(nodes []*Node) error {
 	history := &serverHistory{ticks: map[physics.Tick]*capture{}, peaks: map[uint64]speeds{}}
 	checks := map[*Node]*stateCheck{}
@@ -56,7 +56,8 @@ func (b *Bed) compareStates(nodes []*Node) error {
 	kept := physics.Tick(b.Sector.Info().TickRate/10 + 4)
 	b.OnTick = func() {
 		match := (*match.Match)(b.Sector.Match())
-		server, tick := captureOf(match), match.Tick()
+		server := captureOf(match)
+		tick := match.Tick()
 		history.ticks[tick] = server
 		history.notePeaks(match.World())
 		maps.DeleteFunc(history.ticks, func(t physics.Tick, _ *capture) bool { return t <= tick-kept })
@@ -70,8 +71,8 @@ func (b *Bed) compareStates(nodes []*Node) error {
 	return b.awaitEach(nodes, func(n *Node) error { return checks[n].err })
 }
 
-// viewOf returns where a client looks. Only the server knows what the game and a spectator have asked
-// for, but it is not trusted with the rest: a player's own bodies and their surroundings are added.
+// viewOf returns a client's area of interest. The regions that the game and a spectator asked for come from the
+// server. Those around a player's own bodies are computed here, so that the server's are checked.
 func (b *Bed) viewOf(n *Node, truth *capture) delta.View {
 	if b.interestRadius == 0 {
 		return delta.View{}
@@ -94,8 +95,9 @@ func (c *stateCheck) onFrame() {
 	if server == nil {
 		return
 	}
-	own, in := captureOf((*match.Match)(c.Match())), interestOf(server, c.views[stats.Updated])
-	// Where more moves for ever than the byte budget carries, no update is whole, and bodies take turns.
+	own := captureOf((*match.Match)(c.Match()))
+	in := interestOf(server, c.views[stats.Updated])
+	// If motion always exceeds the byte budget, no update is complete, and bodies are sent in turn.
 	overBudget := stats.Updated-stats.Confirmed > physics.Tick(c.bed.Sector.Info().TickRate)
 	if !overBudget {
 		in.requireHeld(own)
@@ -111,10 +113,11 @@ func (c *stateCheck) onFrame() {
 	} else if stats.Updated != c.updated {
 		c.err = cmp.Or(c.frameErr, frameErr)
 	}
-	c.frameErr, c.updated = frameErr, stats.Updated
+	c.frameErr = frameErr
+	c.updated = stats.Updated
 }
 
-// requireHeld raises the need of each moving thing that a client may hold and does: its game state must come with it.
+// requireHeld makes each optional moving entity that the client holds required: its game state must come with it.
 func (in interest) requireHeld(own *capture) {
 	for i := range own.entities {
 		if t := &own.entities[i]; moves(t) && in[t.ID] == optional {
@@ -156,16 +159,16 @@ func (c *stateCheck) compareGame(own, server *capture, in interest) error {
 	}
 	for _, body := range keysOfBoth(own.controls, server.controls, cmp.Compare) {
 		got, held := own.controls[body]
-		switch need := in[uint64(body)]; {
-		case held && need == forbidden:
+		switch rel := in[uint64(body)]; {
+		case held && rel == forbidden:
 			return fmt.Errorf("knows who controls body %d, which is gone or outside its interest", body)
-		case (held || need == required) && got != server.controls[body]:
+		case (held || rel == required) && got != server.controls[body]:
 			return fmt.Errorf("has the control of body %d as %+v, and the server as %+v", body, got, server.controls[body])
 		}
 	}
-	for _, seat := range (*match.Match)(c.Match()).Controllers() {
-		if seat.Player != uint16(c.Player()) && seat.Input != "" {
-			return fmt.Errorf("knows the input of player %d", seat.Player)
+	for _, controller := range (*match.Match)(c.Match()).Controllers() {
+		if controller.Player != uint16(c.Player()) && controller.Input != "" {
+			return fmt.Errorf("knows the input of player %d", controller.Player)
 		}
 	}
 	for _, key := range keysOfBoth(own.rows, server.rows, compareRowKeys) {
@@ -178,21 +181,23 @@ func (c *stateCheck) compareGame(own, server *capture, in interest) error {
 
 func (c *stateCheck) compareRow(key rowKey, own, server *capture, in interest) error {
 	part := (*match.Match)(c.Match()).Rules().Parts()[key.part]
-	need, whose, predicted := required, "", false
+	rel, whose, predicted := required, "", false
 	switch body := physics.BodyID(key.key); part.Role {
 	case match.ServerOnly:
-		need = forbidden
+		rel = forbidden
 	case match.PerPlayer:
-		need, whose = in.ofPlayer(server, key.key), fmt.Sprint(" of player ", key.key)
+		rel = in.ofPlayer(server, key.key)
+		whose = fmt.Sprint(" of player ", key.key)
 	case match.PerBody:
-		need, whose = in[key.key], fmt.Sprint(" of body ", body)
+		rel = in[key.key]
+		whose = fmt.Sprint(" of body ", body)
 		predicted = c.Player() != 0 && own.controls[body].Player == uint16(c.Player()) && c.Simulates(body)
 	}
 	row, held := own.rows[key]
 	switch {
-	case held && need == forbidden:
+	case held && rel == forbidden:
 		return fmt.Errorf("has the state %s%s, which is not for it to know", part.Name, whose)
-	case row == server.rows[key] || !held && need != required:
+	case row == server.rows[key] || !held && rel != required:
 		return nil
 	}
 	got, want := part.Layout.Format(row), part.Layout.Format(server.rows[key])
