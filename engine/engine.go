@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/entrain/entrain/internal/friend/internalapi"
+	"github.com/entrain/entrain/internal/internalapi"
 	"github.com/entrain/entrain/physics"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/engine/enginetest"
-	"github.com/entrain/entrain/internal/friend/internalapi"
+	"github.com/entrain/entrain/internal/internalapi"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"

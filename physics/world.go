@@ -1,9 +1,9 @@
 package physics
 
 import (
-	"github.com/entrain/entrain/internal/friend/internalapi"
 	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/internal/geom/unionfind"
+	"github.com/entrain/entrain/internal/internalapi"
 	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/physics/internal/broadphase"
 	"github.com/entrain/entrain/physics/internal/idmap"

@@ -1,7 +1,7 @@
 package physics
 
 import (
-	"github.com/entrain/entrain/internal/friend/internalapi"
+	"github.com/entrain/entrain/internal/internalapi"
 	"github.com/entrain/entrain/internal/worldsync"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/entrain/entrain/internal/formats"
-	"github.com/entrain/entrain/internal/friend/internalapi"
+	"github.com/entrain/entrain/internal/internalapi"
 	"github.com/entrain/entrain/internal/scenefile/tomlfile"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"

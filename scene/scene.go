@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/engine"
-	"github.com/entrain/entrain/internal/friend/internalapi"
+	"github.com/entrain/entrain/internal/internalapi"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"

@@ -11,7 +11,7 @@ import (
 	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/internal/encoding/bitpack"
 	"github.com/entrain/entrain/internal/formats"
-	"github.com/entrain/entrain/internal/friend/internalapi"
+	"github.com/entrain/entrain/internal/internalapi"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/vec"

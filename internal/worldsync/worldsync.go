@@ -6,7 +6,7 @@
 package worldsync
 
 import (
-	"github.com/entrain/entrain/internal/friend/internalapi"
+	"github.com/entrain/entrain/internal/internalapi"
 	"github.com/entrain/entrain/vec"
 )
 

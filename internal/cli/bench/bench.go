@@ -12,7 +12,7 @@ import (
 	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/cli/builtin"
-	"github.com/entrain/entrain/internal/friend/internalapi"
+	"github.com/entrain/entrain/internal/internalapi"
 	"github.com/entrain/entrain/scene"
 )
 

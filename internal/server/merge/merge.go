@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/entrain/entrain/internal/friend/internalapi"
+	"github.com/entrain/entrain/internal/internalapi"
 	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/physics"
 )

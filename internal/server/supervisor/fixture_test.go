@@ -16,7 +16,7 @@ import (
 	"github.com/entrain/entrain/examples/arena"
 	"github.com/entrain/entrain/internal/cli/bot"
 	"github.com/entrain/entrain/internal/cli/builtin"
-	"github.com/entrain/entrain/internal/friend/internalapi"
+	"github.com/entrain/entrain/internal/internalapi"
 	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/internal/server/backup"
 	"github.com/entrain/entrain/internal/server/save"

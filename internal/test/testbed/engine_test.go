@@ -11,7 +11,7 @@ import (
 	_ "github.com/entrain/entrain/engine/bullet"
 	_ "github.com/entrain/entrain/engine/ode"
 	"github.com/entrain/entrain/examples/arena"
-	"github.com/entrain/entrain/internal/friend/internalapi"
+	"github.com/entrain/entrain/internal/internalapi"
 	"github.com/entrain/entrain/internal/test/testbed"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/sector"
