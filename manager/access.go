@@ -12,7 +12,7 @@ const (
 )
 
 // Access says who may do what in a sector. Unless a rule denies it, anyone reads what is in
-// their sight, and a grant can be handed on or given up.
+// their area of interest, and a grant can be passed on or given up.
 // Superusers may do anything. The zero Access admits guests, and allows no more.
 type Access struct {
 	// NoGuests turns away whoever has no token. They can still have the sector described.

@@ -4,7 +4,6 @@ import (
 	"net/netip"
 
 	"github.com/entrain/entrain/game"
-	"github.com/entrain/entrain/internal/server"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -13,24 +12,24 @@ type EventKind uint8
 
 // The kinds of event.
 const (
-	Joined       = EventKind(server.Joined)       // Player enters on Tick
-	Left         = EventKind(server.Left)         // Player goes on Tick, for Reason
-	Lost         = EventKind(server.Lost)         // Player's connection is lost; they keep their place for a while
-	Returned     = EventKind(server.Returned)     // Player has reconnected
-	Refused      = EventKind(server.Refused)      // a client was turned away, for Reason
-	Desynced     = EventKind(server.Desynced)     // Player's state differed at Tick, and will be repaired
-	Message      = EventKind(server.Message)      // Player sent Value, a message of the type Name
-	Announced    = EventKind(server.Announced)    // the rules emitted Value, an event of the type Name, on Tick, now confirmed
-	RulesFailed  = EventKind(server.RulesFailed)  // the rules returned the error Reason on Tick, now confirmed
-	Stopped      = EventKind(server.Stopped)      // the sector panicked with Reason, and is gone; Value is the stack, as a string
-	Requested    = EventKind(server.Requested)    // Player asked for the action Name: Value is the manager.Answer, with its Tick and Reason
-	Diagnosed    = EventKind(server.Diagnosed)    // Player's desync began at Tick: Reason is what their client says differed, and Value a recording that ends there, as a []byte
-	Started      = EventKind(server.Started)      // the sector has started at Tick, afresh or from its save
-	PutAway      = EventKind(server.PutAway)      // it has stopped at Tick, for Reason, until it is wanted again
-	Trouble      = EventKind(server.Trouble)      // Reason is news for the operator, of the store, the cluster or a portal
-	Overloaded   = EventKind(server.Overloaded)   // the sector runs slower than real time, as Reason says; it is repeated each minute
-	Recovered    = EventKind(server.Recovered)    // it has kept up for 5 s since
-	SaveReplaced = EventKind(server.SaveReplaced) // the sector starts from a merge, a migration or afresh, as Reason says
+	Joined       EventKind = iota // Player enters on Tick
+	Left                          // Player goes on Tick, for Reason
+	Lost                          // Player's connection is lost; they keep their place for a while
+	Returned                      // Player has reconnected
+	Refused                       // a client was turned away, for Reason
+	Desynced                      // Player's state differed at Tick, and will be repaired
+	Message                       // Player sent Value, a message of the type Name
+	Announced                     // the rules emitted Value, an event of the type Name, on Tick, now confirmed
+	RulesFailed                   // the rules returned the error Reason on Tick, now confirmed
+	Stopped                       // the sector panicked with Reason, and is gone; Value is the stack, as a string
+	Requested                     // Player asked for the action Name: Value is the manager.Answer, with its Tick and Reason
+	Diagnosed                     // Player's desync began at Tick: Reason is what their client says differed, and Value a recording that ends there, as a []byte
+	Started                       // the sector has started at Tick, afresh or from its save
+	PutAway                       // it has stopped at Tick, for Reason, until it is wanted again
+	Trouble                       // Reason is news for the operator, of the store, the cluster or a portal
+	Overloaded                    // the sector runs slower than real time, as Reason says; it is repeated each minute
+	Recovered                     // it has kept up for 5 s since
+	SaveReplaced                  // the sector starts from a merge, a migration or afresh, as Reason says
 )
 
 func (k EventKind) String() string {

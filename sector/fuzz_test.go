@@ -20,15 +20,15 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// spoiler alters one message, or one unreliable payload, of those that pass it.
-type spoiler struct {
+// corrupter alters one message, or one unreliable payload, of those that pass it.
+type corrupter struct {
 	isMessage bool
 	after     int // how many to let by first
 	at        int // the byte from which to flip bits; negative replaces the whole
 	bits      []byte
 }
 
-func (s *spoiler) spoil(data []byte, isMessage bool) []byte {
+func (s *corrupter) corrupt(data []byte, isMessage bool) []byte {
 	if s == nil || isMessage != s.isMessage || len(data) == 0 {
 		return data
 	}
@@ -48,19 +48,19 @@ func (s *spoiler) spoil(data []byte, isMessage bool) []byte {
 }
 
 // pass moves what one connection has received to the other, and sends it on.
-func (s *spoiler) pass(now time.Duration, payload []byte, from, to *link.Conn, send func([]byte)) {
+func (s *corrupter) pass(now time.Duration, payload []byte, from, to *link.Conn, send func([]byte)) {
 	for message, ok := from.Message(); ok; message, ok = from.Message() {
-		_ = to.Queue(s.spoil(message, true))
+		_ = to.Queue(s.corrupt(message, true))
 	}
-	payload = s.spoil(payload, false)
+	payload = s.corrupt(payload, false)
 	for d := to.Poll(now, payload[:min(len(payload), link.MaxPayload)]); d != nil; d = to.Poll(now, nil) {
 		send(d)
 	}
 }
 
-// playSpoilt runs a short match through a middleman who holds the keys to both ends. So the damage
+// playCorrupted runs a short match through a proxy that holds the keys to both ends. So the damage
 // meets every decoder in the state in which it really runs.
-func playSpoilt(t *testing.T, mode uint8, up, down *spoiler) (*sector.Server, *client.Client) {
+func playCorrupted(t *testing.T, mode uint8, up, down *corrupter) (*sector.Server, *client.Client) {
 	random := rand.NewChaCha8([32]byte{})
 	level, _ := scene.Lookup("arena")
 	level.Mode = []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay}[mode%3]
@@ -131,7 +131,7 @@ func act(player *client.Client, body physics.BodyID, step int) {
 	}
 }
 
-func addSpoilers(f *testing.F) {
+func addSeeds(f *testing.F) {
 	for mode := range uint8(3) {
 		for after := range uint8(9) {
 			f.Add(mode, true, after, int16(after), []byte{1 << (after % 8)})
@@ -140,18 +140,18 @@ func addSpoilers(f *testing.F) {
 	}
 }
 
-func TestMiddlemanAloneDoesNoHarm(t *testing.T) {
+func TestProxyAloneDoesNoHarm(t *testing.T) {
 	for mode := range uint8(3) {
-		if server, player := playSpoilt(t, mode, nil, nil); player.Status() != client.Playing || server.Stats().Inputs < 10 || player.Stats().Desyncs != 0 {
+		if server, player := playCorrupted(t, mode, nil, nil); player.Status() != client.Playing || server.Stats().Inputs < 10 || player.Stats().Desyncs != 0 {
 			t.Errorf("mode %d: %v, %v, after %d inputs", mode, player.Status(), player.Err(), server.Stats().Inputs)
 		}
 	}
 }
 
 func FuzzMalformedServer(f *testing.F) {
-	addSpoilers(f)
+	addSeeds(f)
 	f.Fuzz(func(t *testing.T, mode uint8, isMessage bool, after uint8, at int16, bits []byte) {
-		_, player := playSpoilt(t, mode, nil, &spoiler{isMessage, int(after % 24), int(at), bits})
+		_, player := playCorrupted(t, mode, nil, &corrupter{isMessage, int(after % 24), int(at), bits})
 		if p, ok := errors.AsType[*panics.Panic](player.Err()); ok {
 			t.Fatal(p, p.Stack)
 		}
@@ -159,9 +159,9 @@ func FuzzMalformedServer(f *testing.F) {
 }
 
 func FuzzMalformedClient(f *testing.F) {
-	addSpoilers(f)
+	addSeeds(f)
 	f.Fuzz(func(t *testing.T, mode uint8, isMessage bool, after uint8, at int16, bits []byte) {
-		server, _ := playSpoilt(t, mode, &spoiler{isMessage, int(after % 24), int(at), bits}, nil)
+		server, _ := playCorrupted(t, mode, &corrupter{isMessage, int(after % 24), int(at), bits}, nil)
 		for _, event := range server.Events() {
 			if event.Kind == sector.Stopped {
 				t.Fatal(event.Reason, event.Value)
@@ -181,7 +181,7 @@ func FuzzRequest(f *testing.F) {
 		if json.Unmarshal([]byte(text), &request) != nil {
 			return
 		}
-		b := newTable(t, sector.Config{Policy: func(*game.Match, manager.Case) error { return nil }})
+		b := newLoopback(t, sector.Config{Policy: func(*game.Match, manager.Case) error { return nil }})
 		b.open(t, "arena", scene.Authoritative, arena.Game)
 		player := b.add(client.Config{})
 		_, _ = player.Ask(request)

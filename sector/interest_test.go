@@ -30,7 +30,7 @@ var outposts = []float32{0, 100, 500}
 // signal is an event, and says at which outpost it happened.
 type signal struct {
 	X    float32
-	Sort uint8
+	Kind uint8
 }
 
 // What a signal is about.
@@ -39,7 +39,7 @@ const (
 	aboutCrateOnFloor
 	aboutWall
 	aboutSpark
-	signalSorts
+	signalKinds
 )
 
 var (
@@ -80,17 +80,17 @@ func runOutposts(m *game.Match) (err error) {
 	return err
 }
 
-// listener is a client that decodes all that it is sent.
-type listener struct {
-	raw
+// decodingClient is a client that decodes all that it is sent.
+type decodingClient struct {
+	rawClient
 	receiver *delta.Receiver
 	moved    map[uint64]vec.Vec3 // by deltas
 	asked    uint64
 	expiry   error // of its token
 }
 
-// listenAtOutposts connects as a console. A token is a role.
-func listenAtOutposts(t *testing.T, mode scene.Mode, token string, edit func(*scene.Scene)) *listener {
+// connectToOutposts connects as a console. A token is a role.
+func connectToOutposts(t *testing.T, mode scene.Mode, token string, edit func(*scene.Scene)) *decodingClient {
 	sc := &scene.Scene{Name: "outposts", Game: "outposts", Mode: mode, Physics: physics.Settings{TickRate: 60, Gravity: &vec.Vec3{}}}
 	sc.Updates = scene.Updates{InterestRadius: 10, Rate: 10}
 	sc.Spawns = []vec.Pose{vec.At(vec.XYZ(outposts[0], 0, 0)), vec.At(vec.XYZ(outposts[1], 0, 0))}
@@ -102,7 +102,7 @@ func listenAtOutposts(t *testing.T, mode scene.Mode, token string, edit func(*sc
 	if edit != nil {
 		edit(sc)
 	}
-	l := &listener{raw: raw{t: t}, receiver: delta.NewReceiver(delta.DefaultPrecision(), 60), moved: map[uint64]vec.Vec3{}}
+	l := &decodingClient{rawClient: rawClient{t: t}, receiver: delta.NewReceiver(delta.DefaultPrecision(), 60), moved: map[uint64]vec.Vec3{}}
 	verify := func(token string) (manager.Identity, error) {
 		return manager.Identity{Name: "Ada", Roles: []string{token}, Sectors: []string{manager.AnySector}}, l.expiry
 	}
@@ -115,12 +115,12 @@ func listenAtOutposts(t *testing.T, mode scene.Mode, token string, edit func(*sc
 	}
 	l.conn, _ = link.Dial(link.Config{Protocol: wire.Protocol, Random: random})
 	l.run(20*time.Millisecond, nil)
-	l.tell(&wire.Hello{Simulation: physics.SimulationVersion})
-	l.tell(&wire.Identify{Token: token, Next: 1})
+	l.send(&wire.Hello{Simulation: physics.SimulationVersion})
+	l.send(&wire.Identify{Token: token, Next: 1})
 	return l
 }
 
-func (l *listener) tell(messages ...wire.Message) {
+func (l *decodingClient) send(messages ...wire.Message) {
 	for _, m := range messages {
 		if err := l.conn.Queue(wire.Marshal(m)); err != nil {
 			l.t.Fatal(err)
@@ -129,7 +129,7 @@ func (l *listener) tell(messages ...wire.Message) {
 	l.listen(40 * time.Millisecond)
 }
 
-func (l *listener) listen(span time.Duration) {
+func (l *decodingClient) listen(span time.Duration) {
 	for end := l.now + span; l.now < end; l.now += 10 * time.Millisecond {
 		var report []byte
 		if len(l.moved) > 0 {
@@ -149,7 +149,7 @@ func (l *listener) listen(span time.Duration) {
 	}
 }
 
-func (l *listener) decodeDelta(payload []byte, _ bool) {
+func (l *decodingClient) decodeDelta(payload []byte, _ bool) {
 	if len(payload) == 0 {
 		return
 	}
@@ -164,15 +164,15 @@ func (l *listener) decodeDelta(payload []byte, _ bool) {
 	}
 }
 
-func (l *listener) spectate(at float32) {
-	l.tell(&wire.Join{SceneHash: l.received[0].(*wire.Offer).SceneHash, Spectate: true}, &wire.Subscription{HasViewpoint: true, Viewpoint: vec.XYZ(at, 0, 0)})
+func (l *decodingClient) spectate(at float32) {
+	l.send(&wire.Join{SceneHash: l.received[0].(*wire.Offer).SceneHash, Spectate: true}, &wire.Subscription{HasViewpoint: true, Viewpoint: vec.XYZ(at, 0, 0)})
 }
 
-func (l *listener) ask(r manager.Request) manager.Answer {
+func (l *decodingClient) ask(r manager.Request) manager.Answer {
 	l.t.Helper()
 	text, _ := json.Marshal(r)
 	l.asked++
-	l.tell(&wire.Request{Number: l.asked, JSON: text})
+	l.send(&wire.Request{Number: l.asked, JSON: text})
 	for _, m := range l.received {
 		if a, ok := m.(*wire.Answer); ok && a.Request == l.asked {
 			return manager.Answer(*a)
@@ -182,12 +182,12 @@ func (l *listener) ask(r manager.Request) manager.Answer {
 	return manager.Answer{}
 }
 
-// told lists each kind of news that has come of each outpost.
-func (l *listener) told() []string {
-	news := map[string]bool{}
+// updates lists each kind of update that has arrived about each outpost.
+func (l *decodingClient) updates() []string {
+	updates := map[string]bool{}
 	match := (*match.Match)(l.sector.Match())
 	for _, at := range l.moved {
-		news[fmt.Sprint("motion at ", vec.Round(at.X))] = true
+		updates[fmt.Sprint("motion at ", vec.Round(at.X))] = true
 	}
 	for _, m := range l.received {
 		facts, ok := m.(*wire.ReliableUpdate)
@@ -197,25 +197,25 @@ func (l *listener) told() []string {
 		for _, f := range facts.Items {
 			body, exists := match.World().Body(physics.BodyID(f.ID))
 			if exists && !f.Gone && body.Name != "floor" && !strings.HasPrefix(body.Name, "spark") {
-				news[fmt.Sprint("topic ", f.Topic, " at ", body.Position.X)] = true
+				updates[fmt.Sprint("topic ", f.Topic, " at ", body.Position.X)] = true
 			}
 		}
 		for _, e := range facts.Events {
 			s := match.Rules().Parts()[e.Part].Layout.UnpackAny(e.Data).(signal)
-			news[fmt.Sprint("event ", s.Sort, " at ", s.X)] = true
+			updates[fmt.Sprint("event ", s.Kind, " at ", s.X)] = true
 		}
 	}
-	return slices.Sorted(maps.Keys(news))
+	return slices.Sorted(maps.Keys(updates))
 }
 
-// allNewsOf is what told gives for a client that watches one outpost.
-func allNewsOf(x float32) []string {
-	news := []string{fmt.Sprint("motion at ", x), fmt.Sprint("topic ", wire.StaticDefinition, " at ", x), fmt.Sprint("topic ", wire.BodyState, " at ", x)}
-	for sort := range signalSorts {
-		news = append(news, fmt.Sprint("event ", sort, " at ", x))
+// allUpdatesOf is what updates returns for a client that watches one outpost.
+func allUpdatesOf(x float32) []string {
+	updates := []string{fmt.Sprint("motion at ", x), fmt.Sprint("topic ", wire.StaticDefinition, " at ", x), fmt.Sprint("topic ", wire.BodyState, " at ", x)}
+	for kind := range signalKinds {
+		updates = append(updates, fmt.Sprint("event ", kind, " at ", x))
 	}
-	slices.Sort(news)
-	return news
+	slices.Sort(updates)
+	return updates
 }
 
 var stateModes = []scene.Mode{scene.Authoritative, scene.Relay}
@@ -226,26 +226,26 @@ func TestASpectatorIsSentOnlyWhatIsNearASpawnPoint(t *testing.T) {
 			token       string
 			looks, sees float32
 		}{{"", 20, 0}, {"", 500, 100}, {"member", 500, 100}, {"scout", 500, 500}, {"admin", 500, 500}} {
-			l := listenAtOutposts(t, mode, c.token, nil)
+			l := connectToOutposts(t, mode, c.token, nil)
 			l.spectate(c.looks)
 			l.listen(time.Second)
-			if got, want := l.told(), allNewsOf(c.sees); !slices.Equal(got, want) {
-				t.Errorf("%s: %+v was told\n%q, not\n%q", mode, c, got, want)
+			if got, want := l.updates(), allUpdatesOf(c.sees); !slices.Equal(got, want) {
+				t.Errorf("%s: %+v received\n%q, not\n%q", mode, c, got, want)
 			}
 		}
 	}
 }
 
 func TestATokenThatExpiresLosesItsViewpoint(t *testing.T) {
-	l := listenAtOutposts(t, scene.Authoritative, "scout", nil)
+	l := connectToOutposts(t, scene.Authoritative, "scout", nil)
 	l.spectate(500)
 	l.listen(time.Second)
 	l.expiry = errors.New("the token has expired")
 	l.listen(1200 * time.Millisecond)
 	l.received, l.moved = nil, map[uint64]vec.Vec3{0: {X: 100}}
 	l.listen(time.Second)
-	if got := fmt.Sprint(l.told()); strings.Contains(got, "500") || !strings.Contains(got, "event 0 at 100") {
-		t.Errorf("it was told %s", got)
+	if got := fmt.Sprint(l.updates()); strings.Contains(got, "500") || !strings.Contains(got, "event 0 at 100") {
+		t.Errorf("it received %s", got)
 	}
 }
 
@@ -257,7 +257,7 @@ func TestAHiddenBodyIsAnsweredAsAMissingOne(t *testing.T) {
 	actions := append(manager.Rights(), manager.Set, manager.Release)
 	for i, edit := range []func(*scene.Scene){nil, allowAllButReading} {
 		for _, spectates := range []bool{false, true} {
-			l := listenAtOutposts(t, stateModes[i], "", edit)
+			l := connectToOutposts(t, stateModes[i], "", edit)
 			if spectates {
 				l.spectate(500)
 			}
@@ -298,7 +298,7 @@ func TestListsAndWatchesKeepToInterest(t *testing.T) {
 		}},
 		{"scout", "crate0 crate100 crate500 floor wall0 wall100 wall500", nil},
 	} {
-		l := listenAtOutposts(t, scene.Authoritative, c.token, c.edit)
+		l := connectToOutposts(t, scene.Authoritative, c.token, c.edit)
 		var listed []struct{ Name string }
 		_ = json.Unmarshal(l.ask(manager.Request{Action: manager.Read, Path: "bodies"}).Value, &listed)
 		var names, watched, paths []string
@@ -310,7 +310,7 @@ func TestListsAndWatchesKeepToInterest(t *testing.T) {
 		for name := range strings.FieldsSeq("crate0 crate100 crate500 floor wall0 wall100 wall500") {
 			paths = append(paths, "bodies/"+name)
 		}
-		l.tell(&wire.Watch{Paths: paths})
+		l.send(&wire.Watch{Paths: paths})
 		for _, m := range l.received {
 			if r, ok := m.(*wire.Reading); ok && r.Value != nil {
 				watched = append(watched, strings.TrimPrefix(r.Path, "bodies/"))
@@ -322,8 +322,8 @@ func TestListsAndWatchesKeepToInterest(t *testing.T) {
 	}
 }
 
-func TestPlacingABodyTellsOfNoHiddenOne(t *testing.T) {
-	l := listenAtOutposts(t, scene.Authoritative, "", allowAllButReading)
+func TestPlacingABodyRevealsNoHiddenOne(t *testing.T) {
+	l := connectToOutposts(t, scene.Authoritative, "", allowAllButReading)
 	for _, at := range []vec.Vec3{{X: 500, Z: 4}, {X: 300}, {X: 9.9}} { // occupied, free, and partly in sight
 		value, _ := json.Marshal([]float32{at.X, at.Y, at.Z})
 		for _, r := range []manager.Request{
@@ -338,13 +338,13 @@ func TestPlacingABodyTellsOfNoHiddenOne(t *testing.T) {
 		}
 	}
 
-	namesake := manager.Request{Action: manager.Spawn, Name: "crate500", Position: vec.XYZ(5, 0, 0)}
-	made := l.ask(namesake)
+	sameName := manager.Request{Action: manager.Spawn, Name: "crate500", Position: vec.XYZ(5, 0, 0)}
+	made := l.ask(sameName)
 	if read := l.ask(manager.Request{Action: manager.Read, Path: "bodies/crate500"}); !made.Granted || read.Body != made.Body {
 		t.Errorf("a spawn with a hidden body's name gave %+v, and reading it %+v", made, read)
 	}
-	namesake.Position.X = -5
-	if a := l.ask(namesake); !strings.Contains(a.Reason, "already a body named") {
+	sameName.Position.X = -5
+	if a := l.ask(sameName); !strings.Contains(a.Reason, "already a body named") {
 		t.Errorf("a second gave %+v", a)
 	}
 

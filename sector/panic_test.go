@@ -21,23 +21,23 @@ var fragile = game.Register(game.Rules{Name: "fragile", Version: 1, Uses: arena.
 	return nil
 }})
 
-// table is a server and its clients, with no delay between them.
-type table struct {
+// loopback is a server and its clients, with no delay between them.
+type loopback struct {
 	now     time.Duration
 	server  *sector.Server
 	clients []*client.Client
 }
 
-func newTable(t *testing.T, config sector.Config) *table {
+func newLoopback(t *testing.T, config sector.Config) *loopback {
 	t.Helper()
 	server, err := sector.NewServer(config)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &table{server: server}
+	return &loopback{server: server}
 }
 
-func (b *table) open(t *testing.T, name string, mode scene.Mode, rules game.Game) {
+func (b *loopback) open(t *testing.T, name string, mode scene.Mode, rules game.Game) {
 	t.Helper()
 	level, _ := scene.Lookup("arena")
 	level.Name, level.Mode, level.Game, level.Bodies, level.Physics.TickRate = name, mode, rules.Name(), level.Bodies[:1], 60
@@ -46,13 +46,13 @@ func (b *table) open(t *testing.T, name string, mode scene.Mode, rules game.Game
 	}
 }
 
-func (b *table) add(config client.Config) *client.Client {
+func (b *loopback) add(config client.Config) *client.Client {
 	c, _ := client.New(config)
 	b.clients = append(b.clients, c)
 	return c
 }
 
-func (b *table) run(span time.Duration) {
+func (b *loopback) run(span time.Duration) {
 	for end := b.now + span; b.now < end; b.now += 2 * time.Millisecond {
 		for i, c := range b.clients {
 			c.Advance(b.now, func(d []byte) { b.server.Receive(b.now, sector.Addr{Stream: uint64(i)}, d) })
@@ -63,18 +63,18 @@ func (b *table) run(span time.Duration) {
 
 func TestPanicStopsOnlyItsSector(t *testing.T) {
 	for _, mode := range []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay} {
-		b := newTable(t, sector.Config{})
+		b := newLoopback(t, sector.Config{})
 		b.open(t, "doomed", mode, fragile)
 		b.open(t, "sound", mode, arena.Game)
-		told := b.add(client.Config{Sector: "doomed", Light: true})
+		light := b.add(client.Config{Sector: "doomed", Light: true})
 		simulating, other := b.add(client.Config{Sector: "doomed"}), b.add(client.Config{Sector: "sound"})
 		b.run(2 * time.Second)
 		late := b.add(client.Config{Sector: "doomed"})
 		b.run(time.Second)
 
-		for _, c := range []*client.Client{told, late} {
+		for _, c := range []*client.Client{light, late} {
 			if err := c.Err(); err == nil || !strings.Contains(err.Error(), `sector "doomed" has stopped`) || strings.Contains(err.Error(), "secret") {
-				t.Errorf("%s: a player was told %v", mode, err)
+				t.Errorf("%s: a player received %v", mode, err)
 			}
 		}
 		if simulating.Err() == nil || other.Status() != client.Playing || other.Stats().Tick < 170 || b.server.Stats().Connections != 1 {
@@ -90,7 +90,7 @@ func TestPanicStopsOnlyItsSector(t *testing.T) {
 
 func TestClientHoldsTheServerToItsKey(t *testing.T) {
 	key := []byte(strings.Repeat("k", 32))
-	b := newTable(t, sector.Config{Key: key})
+	b := newLoopback(t, sector.Config{Key: key})
 	b.open(t, "arena", "rollback", arena.Game)
 	trusting, pinned, misled := b.add(client.Config{}), b.add(client.Config{ServerKey: b.server.PublicKey()}), b.add(client.Config{ServerKey: key})
 	b.run(time.Second)
@@ -101,7 +101,7 @@ func TestClientHoldsTheServerToItsKey(t *testing.T) {
 		key  []byte
 		want error
 	}{{key, nil}, {nil, client.ErrWrongKey}} {
-		b.server = newTable(t, sector.Config{Key: restart.key}).server
+		b.server = newLoopback(t, sector.Config{Key: restart.key}).server
 		b.open(t, "arena", "rollback", arena.Game)
 		b.run(7 * time.Second)
 		if !errors.Is(trusting.Err(), restart.want) || restart.want == nil && trusting.Status() != client.Playing {

@@ -34,7 +34,7 @@ func TestFloodOfMessagesIsRefused(t *testing.T) {
 }
 
 func TestCrowdsUpdateIsSpreadOverTicks(t *testing.T) {
-	b := newTable(t, sector.Config{})
+	b := newLoopback(t, sector.Config{})
 	level, _ := scene.Lookup("arena")
 	level.Mode, level.Bodies, level.Physics.TickRate, level.Updates.Rate, level.MaxSpectators = scene.Authoritative, level.Bodies[:1], 60, 30, 128
 	open, err := b.server.Open(0, level)

@@ -47,7 +47,7 @@ func (s *Sector) Feed(value any) error { return s.core().Feed(value) }
 func (s *Sector) Restart() error { return s.core().Restart() }
 
 // Everyone addresses a message to all of a sector's players and spectators.
-const Everyone game.PlayerID = server.Everyone
+const Everyone game.PlayerID = 0
 
 // Send gives a message to one player or to [Everyone]. Its type must be one of
 // the game's messages. Players who are away miss it.

@@ -34,8 +34,8 @@ func Example() {
 	// Output: Blue joined and is playing
 }
 
-// raw is a client that says whatever a test likes, over a link with no delay.
-type raw struct {
+// rawClient is a client that sends whatever a test likes, over a link with no delay.
+type rawClient struct {
 	t        *testing.T
 	now      time.Duration
 	server   *sector.Server
@@ -44,12 +44,12 @@ type raw struct {
 	received []wire.Message
 }
 
-func dial(t *testing.T, mode scene.Mode, protocol uint16) *raw {
+func dial(t *testing.T, mode scene.Mode, protocol uint16) *rawClient {
 	t.Helper()
 	level, _ := scene.Lookup("arena")
 	level.Mode, level.Bodies = mode, level.Bodies[:1]
 	random := rand.NewChaCha8([32]byte{})
-	r := &raw{t: t}
+	r := &rawClient{t: t}
 	var err error
 	r.server, err = sector.NewServer(sector.Config{Random: random})
 	if err == nil {
@@ -66,7 +66,7 @@ func dial(t *testing.T, mode scene.Mode, protocol uint16) *raw {
 }
 
 // run lets time pass, sending a report each millisecond if there is one.
-func (r *raw) run(span time.Duration, report func() *wire.Report) {
+func (r *rawClient) run(span time.Duration, report func() *wire.Report) {
 	for end := r.now + span; r.now < end; r.now += time.Millisecond {
 		var payload []byte
 		if report != nil {
@@ -86,17 +86,17 @@ func (r *raw) run(span time.Duration, report func() *wire.Report) {
 	}
 }
 
-func (r *raw) say(data []byte) {
+func (r *rawClient) sendRaw(data []byte) {
 	if err := r.conn.Queue(data); err != nil {
 		r.t.Fatal(err)
 	}
 	r.run(50*time.Millisecond, nil)
 }
 
-func join(t *testing.T, mode scene.Mode) (r *raw, ball physics.BodyID) {
+func join(t *testing.T, mode scene.Mode) (r *rawClient, ball physics.BodyID) {
 	r = dial(t, mode, wire.Protocol)
-	r.say(wire.Marshal(&wire.Hello{Simulation: physics.SimulationVersion}))
-	r.say(wire.Marshal(&wire.Join{SceneHash: r.received[0].(*wire.Offer).SceneHash}))
+	r.sendRaw(wire.Marshal(&wire.Hello{Simulation: physics.SimulationVersion}))
+	r.sendRaw(wire.Marshal(&wire.Join{SceneHash: r.received[0].(*wire.Offer).SceneHash}))
 	for ball := range r.sector.Match().Controls(1) {
 		return r, ball
 	}
@@ -105,19 +105,19 @@ func join(t *testing.T, mode scene.Mode) (r *raw, ball physics.BodyID) {
 }
 
 // input returns a report of one input, some ticks ahead of the server.
-func (r *raw) input(ahead physics.Tick, seat uint8, input arena.Input) *wire.Report {
+func (r *rawClient) input(ahead physics.Tick, controller uint8, input arena.Input) *wire.Report {
 	scheme, _ := (*match.Match)(r.sector.Match()).Rules().Named("roll")
 	data, _ := scheme.Layout.PackAny(input)
 	number := wire.FirstCount + uint16(r.server.Stats().Inputs+r.server.Stats().RefusedInputs)
-	return &wire.Report{FirstInput: number, Inputs: []wire.Input{{Tick: uint16(r.sector.Info().Tick + ahead), Controller: seat, Data: data}}}
+	return &wire.Report{FirstInput: number, Inputs: []wire.Input{{Tick: uint16(r.sector.Info().Tick + ahead), Controller: controller, Data: data}}}
 }
 
-func (r *raw) where(body physics.BodyID) vec.Vec3 {
+func (r *rawClient) where(body physics.BodyID) vec.Vec3 {
 	pose, _ := r.sector.Match().World().Pose(body)
 	return pose.Position
 }
 
-func (r *raw) wantRefusal(words string) {
+func (r *rawClient) wantRefusal(words string) {
 	r.t.Helper()
 	last := r.received[len(r.received)-1]
 	if refusal, ok := last.(*wire.Refusal); !ok || !strings.Contains(refusal.Reason, words) {
@@ -131,12 +131,12 @@ func (r *raw) wantRefusal(words string) {
 
 var modes = []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay}
 
-func TestOtherVersionsAreToldSo(t *testing.T) {
+func TestOtherVersionsAreRefused(t *testing.T) {
 	if err := dial(t, "", wire.Protocol+1).conn.Err(); err == nil || !strings.Contains(err.Error(), "protocol") {
 		t.Errorf("another protocol gave %v", err)
 	}
 	r := dial(t, "", wire.Protocol)
-	r.say(wire.Marshal(&wire.Hello{Simulation: physics.SimulationVersion + 1}))
+	r.sendRaw(wire.Marshal(&wire.Hello{Simulation: physics.SimulationVersion + 1}))
 	r.wantRefusal(fmt.Sprint("simulation version ", physics.SimulationVersion))
 }
 
@@ -149,12 +149,12 @@ func TestBadMessagesAreRefused(t *testing.T) {
 		`message "chat"`:       wire.Marshal(&wire.Custom{Part: 3, JSON: []byte(`{"Text": 5}`)}),
 	} {
 		r, _ := join(t, scene.Rollback)
-		r.say(data)
+		r.sendRaw(data)
 		r.wantRefusal(words)
 	}
 }
 
-func TestInputsFarAheadOrForNoSeatOfTheirsDoNothing(t *testing.T) {
+func TestInputsFarAheadOrForAnUnknownControllerDoNothing(t *testing.T) {
 	for _, mode := range modes {
 		r, ball := join(t, mode)
 		start := r.where(ball)

@@ -27,7 +27,7 @@ func Example() {
 
 func TestOnlyWholeTokensPass(t *testing.T) {
 	key, soon := token.NewKey(), time.Now().Add(time.Hour)
-	foreign := func(method jwt.SigningMethod, key any, claims jwt.MapClaims) string {
+	signWith := func(method jwt.SigningMethod, key any, claims jwt.MapClaims) string {
 		text, err := jwt.NewWithClaims(method, claims).SignedString(key)
 		if err != nil {
 			t.Fatal(err)
@@ -35,7 +35,7 @@ func TestOnlyWholeTokensPass(t *testing.T) {
 		return text
 	}
 	good := jwt.MapClaims{"sub": "Ada", "aud": "pen", "roles": "builder", "exp": soon.Unix()}
-	text := foreign(jwt.SigningMethodHS256, []byte(key), good)
+	text := signWith(jwt.SigningMethodHS256, []byte(key), good)
 	if who, err := key.Verify(text); err != nil || !who.HasRole("builder") || who.Sectors[0] != "pen" {
 		t.Errorf("another issuer's token, with lone strings for lists, gave %+v, %v", who, err)
 	}
@@ -43,17 +43,17 @@ func TestOnlyWholeTokensPass(t *testing.T) {
 	promoted := base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, `{"sub":"Ada","aud":"pen","roles":["admin"],"exp":%d}`, soon.Unix()))
 	for _, c := range []struct{ token, want string }{
 		{parts[0] + "." + promoted + "." + parts[2], "altered"},
-		{foreign(jwt.SigningMethodHS256, []byte(token.NewKey()), good), "another server"},
-		{foreign(jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, good), "altered"},
-		{foreign(jwt.SigningMethodHS256, []byte(key), jwt.MapClaims{"sub": "Ada"}), "exp claim is required"},
-		{foreign(jwt.SigningMethodHS256, []byte(key), jwt.MapClaims{"sub": "Ada", "exp": 1e9}), "expired at 2001-09-09"},
+		{signWith(jwt.SigningMethodHS256, []byte(token.NewKey()), good), "another server"},
+		{signWith(jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, good), "altered"},
+		{signWith(jwt.SigningMethodHS256, []byte(key), jwt.MapClaims{"sub": "Ada"}), "exp claim is required"},
+		{signWith(jwt.SigningMethodHS256, []byte(key), jwt.MapClaims{"sub": "Ada", "exp": 1e9}), "expired at 2001-09-09"},
 		{text[:len(text)/2], "damaged"},
 	} {
 		if who, err := key.Verify(c.token); err == nil || !strings.Contains(err.Error(), c.want) || who.Name != "" {
 			t.Errorf("want %q, got %+v, %v", c.want, who, err)
 		}
 	}
-	if _, err := token.Key(nil).Verify(foreign(jwt.SigningMethodHS256, []byte{}, good)); err == nil {
+	if _, err := token.Key(nil).Verify(signWith(jwt.SigningMethodHS256, []byte{}, good)); err == nil {
 		t.Error("an empty key passes tokens")
 	}
 }

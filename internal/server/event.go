@@ -10,7 +10,7 @@ import (
 // EventKind is sector.EventKind.
 type EventKind uint8
 
-// The kinds of event. Package sector says which fields each sets.
+// The kinds of event. Package sector declares the same values, and says which fields each sets.
 const (
 	Joined EventKind = iota
 	Left

@@ -96,16 +96,16 @@ func (s *Sector) Restart() error {
 	return err
 }
 
-// Everyone addresses a message to all players and spectators.
-const Everyone game.PlayerID = 0
+// everyone is sector.Everyone.
+const everyone game.PlayerID = 0
 
-// Send gives one of the game's messages to a player, or to [Everyone].
+// Send gives one of the game's messages to a player, or to everyone.
 func (s *Sector) Send(to game.PlayerID, message any) error {
 	custom, _, err := wire.NewCustom(s.rules(), message)
 	if err != nil {
 		return err
 	}
-	if to == Everyone {
+	if to == everyone {
 		s.broadcast(custom)
 		return nil
 	}

@@ -30,9 +30,6 @@ type Server interface {
 
 	// Advance runs up to a tick, and gives visit each tick's result once it is final.
 	Advance(tick physics.Tick, visit func(*timeline.Result))
-	// ConfirmsAtOnce reports whether a tick is final as soon as it has run, so that visit sees the
-	// match as that tick left it. Otherwise the match is a late window ahead of visit.
-	ConfirmsAtOnce() bool
 	// RecordTickCost takes the real time that the newest tick took, which limits how far back a late input may act.
 	RecordTickCost(time.Duration)
 	// CloseLateWindow stops late inputs from acting on any tick that has already run.

@@ -110,9 +110,6 @@ func (s *Server) trimStream() {
 	s.first += int64(n)
 }
 
-// ConfirmsAtOnce is false: a tick stays open to late inputs for the late window.
-func (s *Server) ConfirmsAtOnce() bool { return false }
-
 // Revision grows with each new tick and each entry, since an entry is sent as soon as it is accepted.
 func (s *Server) Revision() uint64 { return uint64(s.Tick()) + uint64(s.end()) }
 

@@ -80,9 +80,6 @@ func (s *Server) FirstOpenTick() physics.Tick { return s.Tick() }
 // LeadTicks is 0: no client predicts the server's entries.
 func (s *Server) LeadTicks() physics.Tick { return 0 }
 
-// ConfirmsAtOnce is true.
-func (s *Server) ConfirmsAtOnce() bool { return true }
-
 // RecordTickCost does nothing, since no tick is run again.
 func (s *Server) RecordTickCost(time.Duration) {}
 
