@@ -24,16 +24,16 @@ import (
 )
 
 const (
-	// closeLimit is how long Close waits for the last saves: an election in a cluster's store, and a little.
+	// closeLimit is how long Close waits for the last saves: a little more than an election in a cluster's store.
 	closeLimit = 12 * time.Second
-	// faultTimeout is how long it goes on with a store that answers, but fails.
+	// faultTimeout is how long Drain keeps trying a store that answers, but fails.
 	faultTimeout = time.Second
 	// startLimit is how long Serve waits for any one call to the store.
 	startLimit  = 30 * time.Second
 	resignLimit = time.Second
 )
 
-// supervisorRunner runs a steward's jobs beside the loop.
+// supervisorRunner runs the supervisor's jobs on other goroutines, and brings their results back to the loop.
 type supervisorRunner struct {
 	*supervisor.Supervisor
 	id            string
@@ -48,7 +48,7 @@ type supervisorRunner struct {
 
 // startSupervisor starts the sectors that start with the server, which has its port but no loop yet.
 func (s *Server) startSupervisor(scenes []*scene.Scene) (err error) {
-	k := &s.supervisor
+	r := &s.supervisor
 	self := supervisor.Member{ID: rand.Text(), Key: identity.Format(s.core.PublicKey())}
 	cluster, isMember := s.config.Store.(store.Cluster)
 	if isMember {
@@ -58,23 +58,25 @@ func (s *Server) startSupervisor(scenes []*scene.Scene) (err error) {
 		}
 	}
 	config := supervisor.Config{Store: s.config.Store, Idle: s.config.Idle, RestartChanged: s.config.RestartChanged, Self: self, OnMembers: s.peers.add}
-	k.store = &watchedStore{store: s.config.Store, watch: stall.Watch{Name: "the store", Log: s.config.Log}}
+	r.store = &watchedStore{store: s.config.Store, watch: stall.Watch{Name: "the store", Log: s.config.Log}}
 	if isMember {
-		k.cluster = watchedCluster{k.store, cluster}
-		config.Store = k.cluster
+		r.cluster = watchedCluster{r.store, cluster}
+		config.Store = r.cluster
 	} else if config.Store != nil {
-		config.Store = k.store
+		config.Store = r.store
 	}
-	k.Supervisor, err = supervisor.New((*server.Server)(s.core).Supervised(), config, scenes)
+	r.Supervisor, err = supervisor.New((*server.Server)(s.core).Supervised(), config, scenes)
 	if err != nil {
 		return err
 	}
-	k.id, k.stopAnswering, k.results = self.ID, func() {}, make(chan supervisor.Result, serverQueue)
-	k.ctx, k.cancel = context.WithCancel(context.Background())
-	err = k.Begin(context.WithValue(k.ctx, callLimitKey{}, startLimit), s.loop.now)
+	r.id = self.ID
+	r.stopAnswering = func() {}
+	r.results = make(chan supervisor.Result, serverQueue)
+	r.ctx, r.cancel = context.WithCancel(context.Background())
+	err = r.Begin(context.WithValue(r.ctx, callLimitKey{}, startLimit), s.loop.now)
 	if err == nil && isMember {
-		k.stopAnswering, err = cluster.Answer(self.ID, func(call []byte) (reply []byte) {
-			_ = s.Do(func(now time.Duration, _ *sector.Server) { reply = k.Answer(now, call) })
+		r.stopAnswering, err = cluster.Answer(self.ID, func(call []byte) (reply []byte) {
+			_ = s.Do(func(now time.Duration, _ *sector.Server) { reply = r.Answer(now, call) })
 			return reply
 		})
 	}
@@ -89,33 +91,34 @@ func (s *Server) advertised() (string, error) {
 	return cmp.Or(s.config.Advertise, own[0].String()), nil
 }
 
-// advanceSupervisor gives the steward its turn. Results wait for that, so that many cost the loop one waking.
+// advanceSupervisor applies the results of finished jobs, and starts new ones. Results do not wake the loop, so that
+// many cost it only one iteration.
 func (s *Server) advanceSupervisor(now time.Duration) {
-	k := &s.supervisor
-	for range len(k.results) {
-		k.Finish(now, <-k.results)
+	r := &s.supervisor
+	for range len(r.results) {
+		r.Finish(now, <-r.results)
 	}
-	k.Advance(now)
-	for _, job := range k.Jobs() {
-		k.working.Go(func() {
+	r.Advance(now)
+	for _, job := range r.Jobs() {
+		r.working.Go(func() {
 			select {
-			case k.results <- job(k.ctx):
-			case <-k.ctx.Done():
+			case r.results <- job(r.ctx):
+			case <-r.ctx.Done():
 			}
 		})
 	}
 }
 
-// stopSupervisor comes as the loop ends.
+// stopSupervisor cancels the jobs and resigns the lease. It runs as the loop ends.
 func (s *Server) stopSupervisor() {
-	k := &s.supervisor
-	k.stopAnswering()
-	k.cancel()
-	k.working.Wait()
-	if k.cluster != nil {
+	r := &s.supervisor
+	r.stopAnswering()
+	r.cancel()
+	r.working.Wait()
+	if r.cluster != nil {
 		ctx, cancel := context.WithTimeout(context.Background(), resignLimit)
 		defer cancel()
-		_ = k.cluster.Resign(ctx, k.id) // or else the lease runs out
+		_ = r.cluster.Resign(ctx, r.id) // or else the lease runs out
 	}
 }
 
@@ -129,7 +132,9 @@ func (s *Server) Drain(ctx context.Context) error {
 		var drained bool
 		var fault, unsaved error
 		err := s.Do(func(time.Duration, *sector.Server) {
-			drained, fault, unsaved = s.supervisor.Drained(), s.supervisor.Unsaved(), s.supervisor.AtRisk()
+			drained = s.supervisor.Drained()
+			fault = s.supervisor.Unsaved()
+			unsaved = s.supervisor.AtRisk()
 		})
 		if err != nil || drained {
 			return err

@@ -1,6 +1,7 @@
 package formats_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -77,6 +78,18 @@ func formatScalar(v reflect.Value) string {
 	return strconv.Quote(v.String())
 }
 
+// fixtureLabels gives the name that a field has in the fixtures' texts, if it has been renamed since.
+var fixtureLabels = map[string]string{
+	"handoff.Roster.Residents":       "Places",
+	"handoff.Roster.Incoming":        "Guests",
+	"handoff.Resident.Authenticated": "Vouched",
+	"handoff.Transfer.Authenticated": "Vouched",
+	"handoff.Transfer.Refusal":       "Barred",
+	"handoff.Incoming.Transfer":      "Traveller",
+	"handoff.Departure.Transfer":     "Traveller",
+	"handoff.Departure.Superseded":   "Overtaken",
+}
+
 func (d *description) formatFields(v reflect.Value) string {
 	var items []string
 	for field, value := range v.Fields() {
@@ -89,7 +102,8 @@ func (d *description) formatFields(v reflect.Value) string {
 		}
 		isSet := text != "0" && text != "{}" && text != "[]" || value.Kind() == reflect.Pointer && !value.IsNil()
 		if isSet {
-			items = append(items, field.Name+":"+text)
+			label := cmp.Or(fixtureLabels[v.Type().String()+"."+field.Name], field.Name)
+			items = append(items, label+":"+text)
 		}
 		if name := v.Type().String() + "." + field.Name; d.used != nil {
 			d.used[name] = d.used[name] || isSet

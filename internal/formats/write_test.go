@@ -171,7 +171,7 @@ func recordScript(sc *scene.Scene) *record.Recording {
 
 // crashedStore returns a store's file, compressed, as a crash at the last tick would leave it.
 func crashedStore(t *testing.T, rec *record.Recording) []byte {
-	folder, traveller := t.TempDir(), handoff.Traveller{Key: "0b", Name: "Di", Vouched: true, Arrival: "{}", Barred: "it is full"}
+	folder, transfer := t.TempDir(), handoff.Transfer{Key: "0b", Name: "Di", Authenticated: true, Arrival: "{}", Refusal: "it is full"}
 	saves, writer := must(disk.Open(folder)), save.NewWriter(rec.Header)
 	must(saves.Append(t.Context(), save.SceneLog(rec.SceneHash), 0, store.Page{Fresh: true, Data: rec.Scene}))
 	writer.History = save.History{Earlier: []save.Version{1, 1 << 63}, Reloads: map[string]int{"second": 2}, Restored: true, Declined: 3}
@@ -182,9 +182,9 @@ func crashedStore(t *testing.T, rec *record.Recording) []byte {
 			}
 		}
 		page := writer.Cut(through, &handoff.Roster{
-			Places:     []handoff.Resident{{Player: 1, Key: "0a", Vouched: true}},
-			Guests:     []handoff.Incoming{{Traveller: traveller, Since: 7}},
-			Departures: []handoff.Departure{{Traveller: traveller, To: "harbour", Number: 3, Overtaken: true}},
+			Residents:  []handoff.Resident{{Player: 1, Key: "0a", Authenticated: true}},
+			Incoming:   []handoff.Incoming{{Transfer: transfer, Since: 7}},
+			Departures: []handoff.Departure{{Transfer: transfer, To: "harbour", Number: 3, Superseded: true}},
 			Forwards:   []handoff.Forward{{Key: "0c", To: "arena", Since: 9}},
 			Origin:     "first/1", Sent: uint64(3 + i), Received: map[string]uint64{"second/2": 5},
 		})

@@ -3,7 +3,6 @@ package match
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 
 	"github.com/entrain/entrain/internal/match/property"
@@ -15,11 +14,11 @@ import (
 // MaxCommandSize limits a command's JSON, in bytes; an entry must fit a datagram.
 const MaxCommandSize = 768
 
-// Command is a request that the manager has let into the stream. It travels as
-// JSON, so that any later version can carry it out.
+// Command is a manager's request that has been authorized and added to the stream of entries. It is stored as JSON, so
+// that any later version can execute it.
 //
-// The world may change before its tick, so the match has the last word: a command
-// that no longer holds is refused there, alike on every node, and changes nothing.
+// The world may change before its tick, so it is checked again there. A command that is no longer valid is refused on
+// every node alike, and changes nothing.
 type Command struct {
 	// Request names its body by id, and has only a property's name for its Path.
 	Request   manager.Request `json:"do"`
@@ -63,7 +62,7 @@ func (cmd *Command) Entry() (Entry, error) {
 // CommandResults returns the result of each of the last tick's commands, in stream order. It is valid until the next Step.
 func (m *Match) CommandResults() []CommandResult { return m.results }
 
-// SetOnEdit names a function to be called before a command changes a body, which must then be simulated here.
+// SetOnEdit sets a function to be called before a command changes a body, which must then be simulated here.
 func (m *Match) SetOnEdit(onEdit func(physics.BodyID)) { m.onEdit = onEdit }
 
 func (m *Match) beforeEdit(body physics.BodyID) {
@@ -131,87 +130,4 @@ func (m *Match) dispatch(cmd *Command) error {
 		return m.revoke(r.Body)
 	}
 	return fmt.Errorf("%s changes nothing", r.Action)
-}
-
-func (m *Match) edit(cmd *Command, def physics.BodyDef) error {
-	r, before := &cmd.Request, def
-	if r.Action == manager.Teleport {
-		def.Position, def.Rotation = r.Position, cmp.Or(r.Rotation, def.Rotation)
-		def.Velocity, def.AngularVelocity = vec.Vec3{}, vec.Vec3{}
-	} else if p, err := property.Find(r.Path); err != nil {
-		return err
-	} else if err := p.Set(&def, r.Value); err != nil {
-		return err
-	}
-	if err := def.Check(); err != nil {
-		return err
-	}
-	if needsSpace(&before, &def) {
-		if err := m.claimSpace(cmd, &def, r.Body); err != nil {
-			return err
-		}
-	}
-	m.beforeEdit(r.Body)
-	return m.world.Edit(r.Body, func(d *physics.BodyDef) { *d = def })
-}
-
-func (m *Match) push(cmd *Command, def *physics.BodyDef) error {
-	w, r := m.world, &cmd.Request
-	if def.Motion != physics.Dynamic {
-		return fmt.Errorf("the body is %v, so no force moves it", def.Motion)
-	}
-	total, unit := r.Vector.Len(), "N"
-	switch r.Action {
-	case manager.Impulse:
-		unit = "N·s"
-	case manager.AddForce:
-		for f := range w.Forces(r.Body) {
-			if f.Name != r.Name {
-				total += f.Push().Len()
-			}
-		}
-	}
-	if !(total <= cmd.Limit) {
-		return fmt.Errorf("that makes %.6g %s on the body, and the quota is %.6g", total, unit, cmd.Limit)
-	}
-	if err := checkWithin(r.At, def); err != nil {
-		return err
-	}
-	m.beforeEdit(r.Body)
-	if r.Action == manager.AddForce {
-		force := physics.Force{Name: r.Name, Vector: r.Vector, At: r.At, Local: r.Local}
-		if r.Seconds > 0 {
-			force.Until = m.Tick() + max(physics.Tick(vec.Round(float32(r.Seconds/w.TimeStep()))), 1)
-		}
-		return w.SetForce(r.Body, force)
-	}
-	body, _ := w.Body(r.Body)
-	point := body.Center
-	if r.At != nil {
-		point = body.Pose().Apply(*r.At)
-	}
-	if r.Action == manager.Impulse {
-		return w.ApplyImpulseAt(r.Body, r.Vector, point)
-	}
-	return w.ApplyForceAt(r.Body, r.Vector, point)
-}
-
-// checkWithin refuses a point far outside a body, whose leverage would get round the quota.
-func checkWithin(at *vec.Vec3, def *physics.BodyDef) error {
-	const slack = 0.5 // m
-	low, high := def.Shape.Bounds()
-	if at != nil && at.Sub(at.Max(low).Min(high)).Len() > slack {
-		return errors.New("the point is outside the body; give it in the body's own frame")
-	}
-	return nil
-}
-
-func (m *Match) removeForce(r *manager.Request) error {
-	for f := range m.world.Forces(r.Body) {
-		if f.Name == r.Name {
-			m.beforeEdit(r.Body)
-			return m.world.RemoveForce(r.Body, r.Name)
-		}
-	}
-	return fmt.Errorf("the body has no force %q", r.Name)
 }

@@ -60,7 +60,7 @@ func (s *Sector) admitPlayer(join *wire.Join, tokenName string) (*player, error)
 	if _, err := io.ReadFull(s.server.config.Random, token[:]); err != nil {
 		return nil, fmt.Errorf("the server cannot make a token: %w", err)
 	}
-	p := s.addPlayer(handoff.Traveller{Key: handoff.KeyOf(token), Name: cmp.Or(tokenName, join.Name), Vouched: tokenName != ""})
+	p := s.addPlayer(handoff.Transfer{Key: handoff.KeyOf(token), Name: cmp.Or(tokenName, join.Name), Authenticated: tokenName != ""})
 	p.token = token
 	return p, nil
 }
@@ -93,7 +93,7 @@ func (s *Sector) resume(p *player) {
 
 // makeRoom reports whether there is a place for one more. A full sector removes the player who has been away longest.
 func (s *Sector) makeRoom() bool {
-	if len(s.players)+len(s.roster.current.Guests) < s.maxPlayers {
+	if len(s.players)+len(s.roster.current.Incoming) < s.maxPlayers {
 		return true
 	}
 	var longest *player
@@ -110,14 +110,14 @@ func (s *Sector) makeRoom() bool {
 }
 
 // addPlayer brings someone into the match, with the lowest free id.
-func (s *Sector) addPlayer(t handoff.Traveller) *player {
+func (s *Sector) addPlayer(t handoff.Transfer) *player {
 	at := 0
 	for at < len(s.players) && int(s.players[at].ID) == at+1 {
 		at++
 	}
 	id := game.PlayerID(at + 1)
-	p := newPlayer(game.Player{ID: id, Name: cmp.Or(t.Name, fmt.Sprint("Player ", id))}, t.Key, t.Vouched)
-	p.portalRefusal = t.Barred
+	p := newPlayer(game.Player{ID: id, Name: cmp.Or(t.Name, fmt.Sprint("Player ", id))}, t.Key, t.Authenticated)
+	p.portalRefusal = t.Refusal
 	s.players = slices.Insert(s.players, at, p)
 
 	s.lastEntryTick = s.joins.schedule(s.nextEntryTick())
@@ -130,7 +130,7 @@ func (s *Sector) addPlayer(t handoff.Traveller) *player {
 	if t.Arrival != "" {
 		s.addEntry(match.Entry{Kind: match.Arrive, Player: uint16(id), Data: t.Arrival})
 	}
-	s.roster.current.AddResident(handoff.Resident{Player: uint16(id), Key: p.key, Vouched: p.Authenticated})
+	s.roster.current.AddResident(handoff.Resident{Player: uint16(id), Key: p.key, Authenticated: p.Authenticated})
 	s.rosterChanged()
 	return p
 }

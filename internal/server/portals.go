@@ -74,7 +74,7 @@ func (s *Sector) depart(p *player, overlap portalOverlap) {
 	}
 	def, _ := s.Match().World().Def(overlap.body)
 	arrival := match.ArrivalOf(&def, overlap.portal.Arrival)
-	s.roster.current.Depart(handoff.Traveller{Key: p.key, Name: p.Name, Vouched: p.Authenticated, Arrival: arrival}, to)
+	s.roster.current.Depart(handoff.Transfer{Key: p.key, Name: p.Name, Authenticated: p.Authenticated, Arrival: arrival}, to)
 	ses.leave(fmt.Sprintf("they took a portal to %q", to))
 	ses.transfer.start(ses, p.key)
 }
@@ -94,9 +94,9 @@ func (s *Sector) checkDeparture(client *requests.Client, to string) error {
 
 // receiveTransfers reserves a place for each player of a batch until their client arrives, or sends them back.
 func (s *Sector) receiveTransfers(batch handoff.Batch) {
-	changed := s.roster.current.Receive(batch, s.netcode.Tick(), func(t handoff.Traveller) string {
+	changed := s.roster.current.Receive(batch, s.netcode.Tick(), func(t handoff.Transfer) string {
 		switch {
-		case !t.Vouched && !s.manager.AdmitsGuests():
+		case !t.Authenticated && !s.manager.AdmitsGuests():
 			return fmt.Sprintf("sector %q admits no guests", s.Name())
 		case !s.makeRoom():
 			return fmt.Sprintf("sector %q is full", s.Name())

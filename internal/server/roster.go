@@ -50,8 +50,8 @@ func (s *Sector) rosterChanged() { s.roster.addVersion(s.lastEntryTick) }
 // restoreRoster gives a new sector the roster that goes with its match, and so its players.
 func (s *Sector) restoreRoster(roster *handoff.Roster) {
 	s.roster = rosterLog{current: roster.Clone(), confirmedThrough: s.netcode.Tick()}
-	for _, resident := range roster.Places {
+	for _, resident := range roster.Residents {
 		known, _ := (*game.Match)(s.Match()).Player(game.PlayerID(resident.Player))
-		s.players = append(s.players, newPlayer(known, resident.Key, resident.Vouched))
+		s.players = append(s.players, newPlayer(known, resident.Key, resident.Authenticated))
 	}
 }

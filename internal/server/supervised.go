@@ -149,7 +149,7 @@ func (s supervisedSector) Acknowledge(to string, ack uint64) {
 
 func (s supervisedSector) Empty() bool {
 	roster := s.roster.current
-	return len(s.players)+s.connections+len(roster.Guests)+len(roster.Departures) == 0
+	return len(s.players)+s.connections+len(roster.Incoming)+len(roster.Departures) == 0
 }
 
 func (s supervisedSector) Settings() supervisor.Settings {

@@ -1,6 +1,7 @@
 // Package record writes and replays recordings of a sector, in a form that every later release can open. A [Recorder]
 // turns confirmed ticks into records, [Append] and [Cut] frame them with checksums, and a [Playback] replays them. Only
 // [SaveDesync] does I/O.
+// docs/spec/recordings.md gives the format.
 package record
 
 import (

@@ -1,5 +1,5 @@
-// Package timeline gives a match a past. It keeps each unconfirmed tick's
-// state, so that an entry which arrives late can still act on its own tick.
+// Package timeline is a match's rollback buffer. It keeps each unconfirmed tick's state, so that an input or another
+// entry which arrives late can still act on its own tick.
 package timeline
 
 import (
@@ -58,10 +58,10 @@ type Timeline struct {
 	stale     physics.Tick // the first tick that ran with the wrong entries, or the present
 
 	entries   []match.Entry // of unconfirmed ticks: by tick, then by arrival
-	predicted []bool        // for each entry: the server has not vouched for it yet
+	predicted []bool        // for each entry: the server has not confirmed it yet
 
 	frames      []*frame // one per tick up to the present, from up to Keep before confirmed
-	spare       []*frame // confirmed frames, whose memory closes the ring
+	spare       []*frame // confirmed frames, whose memory is reused
 	checkpoints []checkpoint
 }
 
@@ -81,8 +81,8 @@ func (t *Timeline) Tick() physics.Tick { return t.match.Tick() }
 // Confirmed returns the first tick that can still change.
 func (t *Timeline) Confirmed() physics.Tick { return t.confirmed }
 
-// Insert adds an entry from the server's stream. If it was guessed rightly,
-// nothing needs re-running. An entry for a confirmed tick is ignored.
+// Insert adds an entry from the server's stream. If it was predicted correctly,
+// nothing needs resimulating. An entry for a confirmed tick is ignored.
 func (t *Timeline) Insert(e match.Entry) {
 	if i := t.find(e); i >= 0 && t.predicted[i] {
 		t.predicted[i] = false
@@ -98,13 +98,14 @@ func (t *Timeline) InsertPredicted(e match.Entry) {
 	}
 }
 
-// Retract removes an input if it is still only a guess, and reports whether it was.
+// Retract removes an input if it is still only predicted, and reports whether it was.
 func (t *Timeline) Retract(e match.Entry) bool {
 	i := t.find(e)
 	if i < 0 || !t.predicted[i] {
 		return false
 	}
-	t.entries, t.predicted = slices.Delete(t.entries, i, i+1), slices.Delete(t.predicted, i, i+1)
+	t.entries = slices.Delete(t.entries, i, i+1)
+	t.predicted = slices.Delete(t.predicted, i, i+1)
 	t.stale = min(t.stale, e.Tick)
 	return true
 }
@@ -117,7 +118,8 @@ func (t *Timeline) insert(e match.Entry, predicted bool) {
 		return
 	}
 	i := t.first(e.Tick + 1)
-	t.entries, t.predicted = slices.Insert(t.entries, i, e), slices.Insert(t.predicted, i, predicted)
+	t.entries = slices.Insert(t.entries, i, e)
+	t.predicted = slices.Insert(t.predicted, i, predicted)
 	t.stale = min(t.stale, e.Tick)
 }
 
@@ -157,7 +159,9 @@ func (t *Timeline) Step() *Result {
 	entries := t.entries[t.first(tick):t.first(tick+1)]
 	f := t.newFrame()
 	t.match.SaveMark(&f.before)
-	f.Tick, f.Keyframe, f.Hash = tick, nil, 0
+	f.Tick = tick
+	f.Keyframe = nil
+	f.Hash = 0
 	f.Entries = append(f.Entries[:0], entries...)
 	if t.options.Keyframes && match.HasRebase(entries) {
 		f.Keyframe = t.match.Keyframe()
@@ -184,13 +188,14 @@ func (t *Timeline) newFrame() *frame {
 		t.spare = append(t.spare, new(frame))
 	}
 	last := len(t.spare) - 1
-	t.frames, t.spare = append(t.frames, t.spare[last]), t.spare[:last]
+	t.frames = append(t.frames, t.spare[last])
+	t.spare = t.spare[:last]
 	return t.frames[len(t.frames)-1]
 }
 
-// Confirm makes the ticks before one final, as far as they have run rightly,
+// Confirm makes the ticks before one final, as far as they have run with the right entries,
 // and gives each one's result to visit, if that is set. The caller must have
-// retracted any guesses for those ticks.
+// retracted any predicted inputs for those ticks.
 func (t *Timeline) Confirm(tick physics.Tick, visit func(*Result)) {
 	tick = min(tick, t.stale)
 	if tick <= t.confirmed {
@@ -208,12 +213,13 @@ func (t *Timeline) Confirm(tick physics.Tick, visit func(*Result)) {
 	for _, e := range t.entries[:final] {
 		t.match.NotifyConfirmed(e)
 	}
-	t.entries, t.predicted = slices.Delete(t.entries, 0, final), slices.Delete(t.predicted, 0, final)
+	t.entries = slices.Delete(t.entries, 0, final)
+	t.predicted = slices.Delete(t.predicted, 0, final)
 	t.confirmed = tick
 	t.history.Forget(tick - t.options.Keep)
 }
 
-// Past makes another match of the same stage what this one was at the start of a
+// Past sets another match of the same stage to this one's state at the start of a
 // tick, and reports whether it could: the tick is past, and unconfirmed or kept.
 func (t *Timeline) Past(tick physics.Tick, into *match.Match) bool {
 	if len(t.frames) == 0 || tick < t.frames[0].Tick || tick >= t.Tick() {

@@ -467,7 +467,7 @@ func TestPlayersKeepTheirStateUnderAnotherScheme(t *testing.T) {
 
 	sc.Play.Control = "forces"
 	m, _ = merged(t, m, sc)
-	roster := &handoff.Roster{Places: []handoff.Resident{{Player: 1}}}
+	roster := &handoff.Roster{Residents: []handoff.Resident{{Player: 1}}}
 	save.Reopen(m, roster)
 	if score := fields.Unpack[int32](part.Layout, m.Get(part, 1)); score != 7 || len(m.Controllers()) != 1 {
 		t.Fatalf("the score is %d, and the controllers are %v", score, m.Controllers())

@@ -203,12 +203,12 @@ func Reopen(m *match.Match, roster *handoff.Roster) {
 	var residents []handoff.Resident
 	for _, p := range m.Players() {
 		e := match.Entry{Tick: m.Tick(), Kind: match.Leave, Player: p.ID}
-		if i := slices.IndexFunc(roster.Places, func(resident handoff.Resident) bool { return resident.Player == p.ID }); i >= 0 {
+		if i := slices.IndexFunc(roster.Residents, func(resident handoff.Resident) bool { return resident.Player == p.ID }); i >= 0 {
 			e.Kind = match.Away
-			residents = append(residents, roster.Places[i])
+			residents = append(residents, roster.Residents[i])
 		}
 		entries = append(entries, e)
 	}
-	roster.Places = residents
+	roster.Residents = residents
 	_ = m.Step(entries) // if the rules fail now, they will again where that is reported
 }

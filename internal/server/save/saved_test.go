@@ -27,7 +27,7 @@ func FuzzParse(f *testing.F) {
 		}
 		m, err := saved.Match(encoded)
 		if err == nil && len(m.Players()) > 0 {
-			Reopen(m, &handoff.Roster{Places: saved.Roster.Places})
+			Reopen(m, &handoff.Roster{Residents: saved.Roster.Residents})
 		}
 		return m, err
 	}

@@ -78,7 +78,7 @@ func (s *Supervisor) CheckLease(now time.Duration) {
 		return
 	}
 	s.lease.until = 0
-	s.lease.expiries = s.lease.expiries + 1
+	s.lease.expiries++
 	cause := cmp.Or(s.lease.fault, errors.New("the server was paused, or its renewal has had no answer"))
 	s.host.Warn("", fmt.Errorf("the server's lease has run out; it serves nothing until it has another: %w", cause))
 	for _, sl := range s.slots {

@@ -117,10 +117,10 @@ func rosterIn(page []byte) *handoff.Roster {
 func countPlayers(saved map[string]*handoff.Roster) map[handoff.Key]int {
 	places := map[handoff.Key]int{}
 	for _, l := range saved {
-		for _, p := range l.Places {
+		for _, p := range l.Residents {
 			places[p.Key]++
 		}
-		for _, g := range l.Guests {
+		for _, g := range l.Incoming {
 			places[g.Key]++
 		}
 		for _, d := range l.Departures {
@@ -176,7 +176,7 @@ func crossAndCrash(t *testing.T, seed uint64, servers, wanted int) {
 	crash := func(at int, s *server) {
 		if at == moment && w.now >= armedAt && s != nil && !s.dead {
 			s.dead = true
-			crashes[at] = crashes[at] + 1
+			crashes[at]++
 			moment = (moment + 1) % moments
 			armedAt = w.now + 9*time.Second
 		}

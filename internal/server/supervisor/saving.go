@@ -91,7 +91,7 @@ func (s *Supervisor) stop(sl *slot, reason string) {
 	})
 	final, roster := r.sector.Finish()
 	if s.draining && s.cluster == nil {
-		roster.Places = nil // their clients are told that the server has stopped
+		roster.Residents = nil // their clients are told that the server has stopped
 	}
 	r.sector.Close(reason)
 	r.writer.Add(final)
