@@ -31,7 +31,7 @@ import (
 
 const markup = "<img src=x><b>Blue"
 
-// watchScript gives a page the words that the test asks in.
+// watchScript defines the helpers that the test's conditions use.
 const watchScript = `
 	window.client = entrain.client;
 	window.place = (player) => Array.from(client.pose(client.match.players[player - 1].bodies[0]).subarray(0, 3));
@@ -129,13 +129,13 @@ func TestTwoPagesAndABotShareTheArena(t *testing.T) {
 		t.Error("a page that was closed timed out instead of leaving")
 	}
 
-	checkSentState(red, "authoritative")
-	checkSentState(red, "relay")
+	checkStateSync(red, "authoritative")
+	checkStateSync(red, "relay")
 	checkSpectating(red)
 	checkManager(red, server.URL(), key)
 	checkLevel(red, server)
 	checkReplay(red, page)
-	checkTravel(red, page)
+	checkPortal(red, page)
 	checkFootball(red, page)
 	checkLargeNumbers(red, page)
 }
@@ -147,9 +147,9 @@ func choose(p tab, list, value string) {
 	evaluate[bool](p, `Object.assign(document.querySelector(%q), { value: %q }).dispatchEvent(new Event("change", { bubbles: true }))`, list, value)
 }
 
-// checkSentState switches to the sector named for a mode, and rolls into the crates. Only the
+// checkStateSync switches to the sector named for a mode, and rolls into the crates. Only the
 // server keeps score in these modes, so a point proves the whole loop.
-func checkSentState(p tab, mode scene.Mode) {
+func checkStateSync(p tab, mode scene.Mode) {
 	choose(p, "#sector", string(mode))
 	p.await("entrain.client.status.mode === %q", mode)
 	joinPage(p, 1)
@@ -245,7 +245,10 @@ func checkHashes(red, blue tab, bot udpBot) {
 	})
 	eventually(t, "two ticks that all three have checked", func() bool {
 		var own map[physics.Tick]string
-		bot.do(t, func(*client.Client) error { own = maps.Clone(bot.hashes); return nil })
+		bot.do(t, func(*client.Client) error {
+			own = maps.Clone(bot.hashes)
+			return nil
+		})
 		reds, blues := evaluate[map[physics.Tick]string](red, "hashes"), evaluate[map[physics.Tick]string](blue, "hashes")
 		distinct := map[string]bool{}
 		for tick, hash := range own {

@@ -14,12 +14,12 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// patience bounds each wait. A healthy run never comes near it.
-const patience = 2 * time.Minute
+// waitLimit bounds each wait. A healthy run never comes near it.
+const waitLimit = 2 * time.Minute
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(waitLimit); !holds(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting for %s", what)
 		}
@@ -37,7 +37,7 @@ func startChromium(t *testing.T) context.Context {
 		chromedp.Flag("disable-features", "WebRtcHideLocalIpsWithMdns,site-per-process,Translate"),      // nor announces itself
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // it cannot start as root otherwise
-		chromedp.WSURLReadTimeout(patience),
+		chromedp.WSURLReadTimeout(waitLimit),
 	)
 	allocator, stopAllocator := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(stopAllocator)
@@ -61,7 +61,8 @@ func openTab(browser context.Context, t *testing.T, url string) tab {
 	if err := chromedp.Do(ctx); err != nil {
 		t.Fatal(err)
 	}
-	console, drained := chromedp.Console(ctx), make(chan struct{})
+	console := chromedp.Console(ctx)
+	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
 		for message, err := range console {
@@ -73,7 +74,10 @@ func openTab(browser context.Context, t *testing.T, url string) tab {
 			}
 		}
 	}()
-	t.Cleanup(func() { stop(); <-drained })
+	t.Cleanup(func() {
+		stop()
+		<-drained
+	})
 	page := tab{t, ctx}
 	page.do(chromedp.EmulateViewport(400, 260), chromedp.Navigate(url))
 	return page
@@ -81,7 +85,7 @@ func openTab(browser context.Context, t *testing.T, url string) tab {
 
 func (p tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	p.t.Helper()
-	ctx, cancel := context.WithTimeout(p.ctx, patience)
+	ctx, cancel := context.WithTimeout(p.ctx, waitLimit)
 	defer cancel()
 	if err := chromedp.Do(ctx, steps...); err != nil {
 		p.t.Fatal(err)
@@ -89,7 +93,7 @@ func (p tab) do(steps ...chromedp.Action[chromedp.Void]) {
 }
 
 func try[T any](p tab, script string) (T, error) {
-	ctx, cancel := context.WithTimeout(p.ctx, patience)
+	ctx, cancel := context.WithTimeout(p.ctx, waitLimit)
 	defer cancel()
 	return chromedp.Run(ctx, chromedp.Evaluate[T](script, chromedp.EvalAwaitPromise))
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/entrain/entrain/scene"
 )
 
-// checkFootball sees that the HUD follows the game, and that its banner waits until a goal is confirmed.
+// checkFootball checks that the HUD follows the game, and that its banner waits until a goal is confirmed.
 func checkFootball(p tab, page http.Handler) {
 	s, _ := scene.Lookup("football")
 	s.Access.Rules = []manager.Rule{{Allow: []manager.Action{manager.Teleport}}}
@@ -43,7 +43,7 @@ func checkFootball(p tab, page http.Handler) {
 	p.await(`entrain.client.match.controls.length === 1 && text("tank") < 50 && text("clock").startsWith("2:")`)
 	p.key("ShiftLeft", input.DispatchKeyEventTypeKeyUp)
 
-	// A page that falls behind skips events, so goals are scored until it hears of one.
+	// A page that falls behind skips events, so goals are scored until it receives one.
 	evaluate[bool](p, `
 		const score = () => entrain.client.ask({ action: "teleport", path: "bodies/ball", position: [0, 2, 43] });
 		window.scoring = setInterval(score, 1000);

@@ -24,7 +24,8 @@ func TestFrameCost(t *testing.T) {
 	if *frameSeconds <= 0 {
 		t.Skip("it is a measurement; give -frame-seconds")
 	}
-	browser, log := startChromium(t), slog.New(slog.DiscardHandler)
+	browser := startChromium(t)
+	log := slog.New(slog.DiscardHandler)
 	page := web.Handler(web.Config{Source: entrain.Source(), Log: log})
 	t.Cleanup(page.Close)
 	arena, _ := scene.Lookup("arena")
@@ -39,11 +40,11 @@ func TestFrameCost(t *testing.T) {
 	}
 	joinPage(p, 1)
 	for seed := range uint64(15) {
-		wanderer := bot.New(seed, 5)
+		player := bot.New(seed, 5)
 		c, err := host.Join(t.Context(), server.Addr().String(), host.ClientConfig{
 			Client: client.Config{Light: seed%5 > 0}, // the others see the crates, and make for them
 			Step: func(now time.Duration, c *client.Client) (time.Duration, error) {
-				return wanderer.Deadline(), wanderer.Step(now, c)
+				return player.Deadline(), player.Step(now, c)
 			},
 		})
 		if err != nil {

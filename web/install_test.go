@@ -33,7 +33,8 @@ type shell struct {
 
 func (s shell) command(program string, args ...string) *exec.Cmd {
 	command := exec.Command(program, args...)
-	command.Dir, command.Stderr = s.dir, s.t.Output()
+	command.Dir = s.dir
+	command.Stderr = s.t.Output()
 	command.Env = append(command.Environ(), s.env...)
 	return command
 }
@@ -62,9 +63,9 @@ func publish(t *testing.T) shell {
 	return clone
 }
 
-// outsider returns a shell in an empty directory, whose go command takes the library from the clone.
+// newUserShell returns a shell in an empty directory, whose go command takes the library from the clone.
 // It has a module cache of its own, so that the user's never holds a false release, and fills it from theirs.
-func outsider(clone shell) shell {
+func newUserShell(clone shell) shell {
 	downloads := filepath.Join(clone.run("go", "env", "GOMODCACHE"), "cache", "download")
 	return shell{clone.t, clone.t.TempDir(), slices.Concat(clone.env, []string{
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://" + clone.dir + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module,
@@ -109,7 +110,8 @@ func awaitPage(t *testing.T, address string) {
 // playDemo runs a program's demo with a new user's cache and settings, and rolls into the arena's crates.
 // It returns what the program left in that cache.
 func playDemo(s shell, program string) []os.DirEntry {
-	t, cache := s.t, s.t.TempDir()
+	t := s.t
+	cache := s.t.TempDir()
 	s.env = slices.Concat(s.env, []string{"ENTRAIN_CACHE=" + cache, "ENTRAIN_HOME=" + t.TempDir()})
 	demo := s.command(program, "demo", "--no-open", "--listen", "127.0.0.1:0")
 	stdout, err := demo.StdoutPipe()
@@ -219,7 +221,7 @@ func main() {
 
 func TestInstalledByGo(t *testing.T) {
 	requireTool(t, "npm")
-	user := outsider(publish(t))
+	user := newUserShell(publish(t))
 	t.Run("the command", func(t *testing.T) {
 		user := shell{t, t.TempDir(), slices.Concat(user.env, []string{"GOBIN=" + user.dir})}
 		user.run("go", "install", module+"/cmd/entrain@"+installedTag)

@@ -46,7 +46,8 @@ func checkLevel(p tab, server *host.Server) {
 	}
 
 	changed := level(p.t)
-	changed.Bodies[0].Name, changed.Art = "Meadow", nil
+	changed.Bodies[0].Name = "Meadow"
+	changed.Art = nil
 	if err := server.Reload(changed); err != nil {
 		p.t.Fatal(err)
 	}

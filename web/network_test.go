@@ -51,12 +51,12 @@ const listenScript = `
 	};
 	true`
 
-type sightings struct {
+type observations struct {
 	Phases, Transports        []string
 	Datagrams, LongestSilence int
 }
 
-func playBy(p tab, transport string) {
+func awaitTransport(p tab, transport string) {
 	p.t.Helper()
 	p.await(`entrain.client.status.phase === "playing" && entrain.client.pose(entrain.client.match.controls[0].body)`)
 	p.await(`document.querySelector("#transport").textContent === %q`, transport)
@@ -64,8 +64,8 @@ func playBy(p tab, transport string) {
 	p.await("(faceACrate(), framesShown > 10)") // steering follows the camera at each frame, and the first are slow
 }
 
-// scores rolls into the crates. Only the server keeps score, so a point proves the whole loop.
-func scores(p tab) {
+// awaitScore rolls into the crates. Only the server keeps score, so a point proves the whole loop.
+func awaitScore(p tab) {
 	p.t.Helper()
 	p.await("(faceACrate(), client.match.players[client.match.player - 1].state.score.Points > 0)")
 }
@@ -80,12 +80,12 @@ func TestPageAcrossARouter(t *testing.T) {
 
 	home.SetWeather("meta l4proto udp numgen random mod 100 < 10 counter drop")
 	p := openTab(startChromium(t), t, url)
-	playBy(p, "WebRTC")
+	awaitTransport(p, "WebRTC")
 	p.key("KeyW", input.DispatchKeyEventTypeKeyDown)
-	scores(p)
+	awaitScore(p)
 	evaluate[bool](p, "window.circling = true; seen.longestSilence = seen.datagrams = 0; true")
 	p.await("seen.datagrams > 400")
-	seen := evaluate[sightings](p, "seen")
+	seen := evaluate[observations](p, "seen")
 	t.Logf("at 10%% loss each way, the longest silence in %d datagrams was %d ms", seen.Datagrams, seen.LongestSilence)
 	if seen.LongestSilence > 400 || len(seen.Transports)+len(seen.Phases) != 0 {
 		t.Errorf("%+v", seen)
@@ -96,7 +96,7 @@ func TestPageAcrossARouter(t *testing.T) {
 	t.Logf("falling back took %d ms", evaluate[int](p, "seen.longestSilence"))
 	home.SetWeather("")
 	p.await(`client.transport === "WebRTC" && seen.silence < 100`)
-	seen = evaluate[sightings](p, "seen")
+	seen = evaluate[observations](p, "seen")
 	if len(seen.Phases) != 0 {
 		t.Errorf("changing the transport broke the connection: %+v", seen)
 	}
@@ -110,9 +110,9 @@ func TestPageAcrossARouter(t *testing.T) {
 
 	home.SetWeather("meta l4proto udp drop")
 	p.do(chromedp.Navigate(url + "&name=Walled"))
-	playBy(p, "WebSocket")
+	awaitTransport(p, "WebSocket")
 	checkGamepad(p)
-	seen = evaluate[sightings](p, "seen")
+	seen = evaluate[observations](p, "seen")
 	if len(seen.Transports) != 0 {
 		t.Errorf("with UDP blocked: %+v", seen)
 	}
@@ -121,7 +121,7 @@ func TestPageAcrossARouter(t *testing.T) {
 	machine.Start("rendezvous --listen :7778").Await("Rendezvous on")
 	invite := net.Home(netlab.Cone).Start("serve --rendezvous " + machine.IP + ":7778" + arena).Await(`join (entrain://\S+)\n`)
 	p.do(chromedp.Navigate(home.Start("join --no-open "+invite).Await(`Connected directly.*\nPlay at (\S+)\n`) + "?quality=low"))
-	playBy(p, "UDP, direct")
+	awaitTransport(p, "UDP, direct")
 	checkTouch(p)
 }
 
@@ -135,7 +135,7 @@ func checkGamepad(p tab) {
 	evaluate[bool](p, "pad.buttons = []; window.yaw = entrain.view.camera.yaw; pad.axes[2] = 1; true")
 	p.await("entrain.view.camera.yaw < yaw")
 	evaluate[bool](p, "pad.axes = [0.05, -1, 0, 0]; true")
-	scores(p)
+	awaitScore(p)
 }
 
 func checkTouch(p tab) {
@@ -153,5 +153,5 @@ func checkTouch(p tab) {
 	touch(input.DispatchTouchEventTypeTouchEnd)
 	p.await(`entrain.view.camera.distance < 6 && document.querySelector("#stick").checkVisibility()`)
 	touch(input.DispatchTouchEventTypeTouchStart, &input.TouchPoint{X: 20 + 64, Y: 360 - 20 - 120})
-	scores(p)
+	awaitScore(p)
 }

@@ -26,16 +26,16 @@ func savedAt(p tab, sc *scene.Scene, tick physics.Tick) store.Store {
 	if err != nil {
 		p.t.Fatal(err)
 	}
-	room, err := testbed.BuildAt(server, sc, tick)
+	built, err := testbed.BuildAt(server, sc, tick)
 	if err != nil {
 		p.t.Fatal(err)
 	}
-	header := room.Header()
-	state, ledger := room.Finish()
+	header := built.Header()
+	state, roster := built.Finish()
 	writer := save.NewWriter(header)
 	writer.Add(state)
 	saves := new(store.Memory)
-	for log, data := range map[string][]byte{save.SceneLog(header.SceneHash): header.Scene, save.SectorLog(sc.Name): writer.Cut(state.Tick, ledger).Encode()} {
+	for log, data := range map[string][]byte{save.SceneLog(header.SceneHash): header.Scene, save.SectorLog(sc.Name): writer.Cut(state.Tick, roster).Encode()} {
 		if _, err := saves.Append(p.t.Context(), log, 0, store.Page{Fresh: true, Data: data}); err != nil {
 			p.t.Fatal(err)
 		}

@@ -26,7 +26,7 @@ type Config struct {
 	// CacheDir keeps built pages. Empty means $ENTRAIN_CACHE or, failing that,
 	// "entrain" in the user's cache directory.
 	CacheDir string
-	// Log hears of the build's progress and failure. Nil means slog.Default.
+	// Log records the build's progress and failure. Nil means slog.Default.
 	Log *slog.Logger
 	// Cluster lets the page connect to other servers than its own, since it may be sent on to any.
 	Cluster bool
@@ -43,12 +43,12 @@ type Page struct {
 
 // attempt is one run of the builder. Its results may be read once done is closed.
 type attempt struct {
-	cancel context.CancelFunc
-	done   chan struct{}
-	stamp  string                  // of the games' scripts, as the attempt began
-	files  map[string]builder.File // after a failure, those of the last success
-	err    error
-	ended  time.Time
+	cancel      context.CancelFunc
+	done        chan struct{}
+	fingerprint string                  // of the games' scripts, as the attempt began
+	files       map[string]builder.File // after a failure, those of the last success
+	err         error
+	ended       time.Time
 }
 
 func (a *attempt) finished() bool {
@@ -61,7 +61,7 @@ func (a *attempt) finished() bool {
 }
 
 func (a *attempt) outdated(lookForEdits bool) bool {
-	return a.err != nil && time.Since(a.ended) >= retryAfter || lookForEdits && a.stamp != builder.Stamp(gamesource.Scripts())
+	return a.err != nil && time.Since(a.ended) >= retryAfter || lookForEdits && a.fingerprint != builder.Fingerprint(gamesource.Scripts())
 }
 
 // Handler returns the page. Nothing is built until a request or Prepare asks for it.
@@ -103,15 +103,15 @@ func (p *Page) Close() {
 func (p *Page) current(lookForEdits bool) *attempt {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	var earlier map[string]builder.File
+	var previous map[string]builder.File
 	if last := p.latest; last != nil {
 		if !last.finished() || !last.outdated(lookForEdits) {
 			return last
 		}
-		earlier = last.files
+		previous = last.files
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	p.latest = &attempt{cancel: cancel, done: make(chan struct{}), files: earlier}
+	p.latest = &attempt{cancel: cancel, done: make(chan struct{}), files: previous}
 	if p.closed {
 		cancel()
 	}
@@ -122,16 +122,17 @@ func (p *Page) current(lookForEdits bool) *attempt {
 func (p *Page) run(ctx context.Context, build *attempt) {
 	defer close(build.done)
 	defer build.cancel()
-	build.stamp = builder.Stamp(gamesource.Scripts())
+	build.fingerprint = builder.Fingerprint(gamesource.Scripts())
 	files, err := builder.Build(ctx, builder.Config{
 		Source:   p.config.Source,
 		Packages: gamesource.Packages(),
 		Scripts:  gamesource.Scripts(),
-		Earlier:  build.files,
+		Previous: build.files,
 		CacheDir: p.config.CacheDir,
 		Log:      p.config.Log,
 	})
-	build.err, build.ended = err, time.Now()
+	build.err = err
+	build.ended = time.Now()
 	switch {
 	case err == nil:
 		build.files = files
@@ -148,7 +149,7 @@ func (p *Page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if name == "" {
 		name = builder.Index
 	}
-	if !builder.Makes(name) {
+	if !builder.MayContain(name) {
 		http.NotFound(w, r)
 		return
 	}
@@ -160,7 +161,7 @@ func (p *Page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	build := p.current(name == builder.Index)
 	select {
 	case <-build.done:
-	case <-time.After(cacheGrace):
+	case <-time.After(noticeDelay):
 		serveNotice(w, nil)
 		return
 	}

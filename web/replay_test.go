@@ -15,7 +15,7 @@ import (
 	"github.com/entrain/entrain/web"
 )
 
-// checkReplay works the bar as a viewer does. The leaper of the recording slides at 5 m/s from the first second to the third.
+// checkReplay uses the playback bar as a viewer does. The leaper of the recording slides at 5 m/s from the first second to the third.
 func checkReplay(p tab, page *web.Page) {
 	leap, _ := scene.Lookup("leap")
 	var file bytes.Buffer

@@ -16,8 +16,8 @@ import (
 	"github.com/entrain/entrain/web/internal/builder"
 )
 
-// cacheGrace is long enough to load a cached page, so that the notice shows only for a real build.
-const cacheGrace = 500 * time.Millisecond
+// noticeDelay is long enough to load a cached page, so that the notice shows only for a real build.
+const noticeDelay = 500 * time.Millisecond
 
 // contentPolicy lets the page run only its own script, whatever players type. It reads models and their textures as blobs.
 const contentPolicy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data: blob:; connect-src 'self' blob:"
@@ -25,7 +25,7 @@ const contentPolicy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval';
 // clusterPolicy adds to that last directive the other servers, which are not known beforehand.
 const clusterPolicy = contentPolicy + " * ws: wss:"
 
-// These come before the system's table: on Windows it may call a script plain text.
+// contentTypes takes precedence over the system's table: on Windows it may call a script plain text.
 var contentTypes = map[string]string{
 	".html": "text/html; charset=utf-8",
 	".css":  "text/css; charset=utf-8",
@@ -42,7 +42,8 @@ func serveFile(w http.ResponseWriter, r *http.Request, name string, file builder
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Cache-Control", "no-cache")
 	header.Set("Vary", "Accept-Encoding")
-	content, tag := file.Gzip, file.Key+"-gzip"
+	content := file.Gzip
+	tag := file.Key + "-gzip"
 	if acceptsGzip(r.Header.Get("Accept-Encoding")) {
 		header.Set("Content-Encoding", "gzip")
 	} else {
@@ -60,9 +61,10 @@ func serveFile(w http.ResponseWriter, r *http.Request, name string, file builder
 
 func acceptsGzip(accepted string) bool {
 	for entry := range strings.SplitSeq(accepted, ",") {
-		coding, weight, weighted := strings.Cut(strings.ReplaceAll(entry, " ", ""), ";q=")
-		if strings.EqualFold(coding, "gzip") {
-			return !weighted || strings.Trim(weight, "0.") != ""
+		coding, parameters, err := mime.ParseMediaType(entry)
+		if err == nil && coding == "gzip" {
+			weight, err := strconv.ParseFloat(cmp.Or(parameters["q"], "1"), 64)
+			return err == nil && weight > 0
 		}
 	}
 	return false

@@ -54,7 +54,8 @@ func serveNewGame(t *testing.T) (dir, url string) {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	server := exec.CommandContext(t.Context(), program, "serve", "--listen", "127.0.0.1:0")
-	server.Env, server.Stderr = append(os.Environ(), "ENTRAIN_HOME="+t.TempDir(), "ENTRAIN_CACHE="+t.TempDir()), t.Output()
+	server.Env = append(os.Environ(), "ENTRAIN_HOME="+t.TempDir(), "ENTRAIN_CACHE="+t.TempDir())
+	server.Stderr = t.Output()
 	server.Dir = dir // where a program built with -trimpath looks for its source
 	output, err := server.StdoutPipe()
 	if err == nil {
@@ -73,7 +74,7 @@ func serveNewGame(t *testing.T) (dir, url string) {
 	return "", ""
 }
 
-// awaitBuild returns once the page is built or has failed, which the builder sees to in its own time.
+// awaitBuild returns once the page is built or has failed, which the builder limits in time.
 func awaitBuild(t *testing.T, url string) {
 	for {
 		response, err := http.Get(url) // which takes half a second during a build
@@ -129,6 +130,6 @@ func TestANewGamesOwnPage(t *testing.T) {
 		!document.querySelector("#scoreboard").checkVisibility(), !page.signal.aborted].filter(Boolean).length`
 	const otherGame = `entrain.client.publish({ match: { ...entrain.client.match, game: "other" } })`
 	if got := evaluate[[2]int](p, "[%s, (%s, %[1]s)]", traces, otherGame); got != [2]int{5, 0} {
-		t.Errorf("the script shows in %d ways, and in %d after the news of another game; want 5 and 0", got[0], got[1])
+		t.Errorf("the script shows in %d ways, and in %d after a change to another game; want 5 and 0", got[0], got[1])
 	}
 }

@@ -94,14 +94,16 @@ func Play(m *game.Match) (err error) {
 		if !e.Began || e.Speed < hardHit {
 			continue
 		}
-		if a, b := score(m, e.A, e.B), score(m, e.B, e.A); a || b {
+		isPlayerA := score(m, e.A, e.B)
+		isPlayerB := score(m, e.B, e.A)
+		if isPlayerA || isPlayerB {
 			Hits.Emit(m, Hit{e.Point, e.Speed}, e.A, e.B)
 		}
 	}
 	return err
 }
 
-// score gives a point for hitting something loose, and reports whether ball is a player's.
+// score gives a point for hitting a dynamic body, and reports whether ball is a player's.
 func score(m *game.Match, ball, struck physics.BodyID) bool {
 	player, ok := m.Controller(ball)
 	if other, _ := m.World().Body(struck); ok && other.Motion == physics.Dynamic {

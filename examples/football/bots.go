@@ -21,7 +21,7 @@ var bots = game.NewPerBody[bot]("bot")
 func driveBots(m *game.Match) (err error) {
 	w := m.World()
 	ball, _ := w.Body(Ball)
-	for id := firstCar; id < firstCar+seats; id++ {
+	for id := firstCar; id < firstCar+carCount; id++ {
 		if _, taken := m.Controller(id); taken {
 			continue
 		}
@@ -29,7 +29,7 @@ func driveBots(m *game.Match) (err error) {
 		memory := bots.Get(m, id)
 		var input Input
 		if Scoreboard.Get(m).Phase == Playing {
-			input = memory.unstick(play(w, car, ball), car, w.TimeStep())
+			input = memory.unstick(chooseInput(w, car, ball), car, w.TimeStep())
 		}
 		err = errors.Join(err, drive(m, id, input, input.Jump && !memory.Jumping))
 		memory.Jumping = input.Jump
@@ -38,11 +38,12 @@ func driveBots(m *game.Match) (err error) {
 	return err
 }
 
-// play has the team's best placed car attack, the next follow up, and the last keep goal.
-func play(w *physics.World, car, ball physics.Body) Input {
-	team, rank := TeamOf(car.ID), 0
-	for id := firstCar + physics.BodyID(team); id < firstCar+seats; id += 2 {
-		if mate, _ := w.Body(id); effort(mate, ball) < effort(car, ball) {
+// chooseInput has the team's best placed car attack, the next follow up, and the last keep goal.
+func chooseInput(w *physics.World, car, ball physics.Body) Input {
+	team := TeamOf(car.ID)
+	rank := 0
+	for id := firstCar + physics.BodyID(team); id < firstCar+carCount; id += 2 {
+		if mate, _ := w.Body(id); attackCost(mate, ball) < attackCost(car, ball) {
 			rank++
 		}
 	}
@@ -51,13 +52,13 @@ func play(w *physics.World, car, ball physics.Body) Input {
 	case 0:
 		return attack(car, ball)
 	case 1:
-		return wait(car, team.side(vec.XYZ(float32(at.X*0.3), 0, vec.Max(at.Z-18, 10-halfLength))))
+		return waitAt(car, team.side(vec.XYZ(float32(at.X*0.3), 0, vec.Max(at.Z-18, 10-halfLength))))
 	}
-	return wait(car, team.side(vec.XYZ(vec.Clamp(at.X, -4, 4), 0, vec.Max(at.Z-45, 3-halfLength))))
+	return waitAt(car, team.side(vec.XYZ(vec.Clamp(at.X, -4, 4), 0, vec.Max(at.Z-45, 3-halfLength))))
 }
 
-// effort is how far a car is from striking the ball, in metres, with more for facing away or being on its wrong side.
-func effort(car, ball physics.Body) float32 {
+// attackCost is how far a car is from striking the ball, in metres, with more for facing away or being on its wrong side.
+func attackCost(car, ball physics.Body) float32 {
 	toBall := ball.Position.Sub(car.Position)
 	beyond := vec.Max(-TeamOf(car.ID).side(toBall).Z, 0)
 	return toBall.Len() + beyond + float32(4*vec.Abs(bearing(car, ball.Position)))
@@ -65,20 +66,20 @@ func effort(car, ball physics.Body) float32 {
 
 // attack comes round behind the ball, and drives through it toward the goal.
 func attack(car, ball physics.Body) Input {
-	distance := level(ball.Position.Sub(car.Position)).Len()
+	distance := horizontal(ball.Position.Sub(car.Position)).Len()
 	falling := fallTime(ball)
-	meeting := level(ball.Position.AddScaled(ball.Velocity, vec.Min(vec.Max(float32(distance/boostSpeed), falling), 1.2)))
-	shot := TeamOf(car.ID).side(vec.XYZ(0, 0, halfLength+2)).Sub(meeting).Unit()
-	approach := level(meeting.Sub(car.Position)).Unit()
+	intercept := horizontal(ball.Position.AddScaled(ball.Velocity, vec.Min(vec.Max(float32(distance/boostSpeed), falling), 1.2)))
+	shot := TeamOf(car.ID).side(vec.XYZ(0, 0, halfLength+2)).Sub(intercept).Unit()
+	approach := horizontal(intercept.Sub(car.Position)).Unit()
 	aligned := approach.Dot(shot)
 
 	runUp := vec.Clamp(float32(distance*(1-aligned)), ballRadius, 8)
-	target := meeting.AddScaled(shot, -runUp)
+	target := intercept.AddScaled(shot, -runUp)
 	if aligned < 0 { // pass beside the ball, or it would go the wrong way
 		target = target.AddScaled(shot.Scale(approach.Dot(shot)).Sub(approach).Unit(), 4)
 	}
 	input := steer(car, target)
-	early := car.Velocity.Len()*falling > level(meeting.Sub(car.Position)).Len()
+	early := car.Velocity.Len()*falling > horizontal(intercept.Sub(car.Position)).Len()
 	if early && input.Throttle > 0 {
 		input.Throttle = axis(-speedAhead(car), 0.1)
 	}
@@ -97,9 +98,9 @@ func fallTime(ball physics.Body) float32 {
 	return float32((rise + vec.Sqrt(float32(rise*rise)+float32(2*gravity*(ball.Position.Y-reach)))) / gravity)
 }
 
-// wait drives to a place, and stops there.
-func wait(car physics.Body, place vec.Vec3) Input {
-	distance := level(place.Sub(car.Position)).Len()
+// waitAt drives to a place, and stops there.
+func waitAt(car physics.Body, place vec.Vec3) Input {
+	distance := horizontal(place.Sub(car.Position)).Len()
 	if distance < 4 {
 		return Input{Throttle: axis(-speedAhead(car), 0.1)}
 	}
@@ -108,7 +109,7 @@ func wait(car physics.Body, place vec.Vec3) Input {
 	return input
 }
 
-// steer makes for a point, kept on the pitch, and slows for a sharp turn.
+// steer drives toward a point, kept on the pitch, and slows for a sharp turn.
 func steer(car physics.Body, target vec.Vec3) Input {
 	limit := vec.XYZ(halfWidth-2, 0, halfLength-1)
 	target = target.Min(limit).Max(limit.Neg())
@@ -132,7 +133,8 @@ func (b *bot) unstick(input Input, car physics.Body, seconds float32) Input {
 		b.Stalled = 0
 	}
 	if b.Stalled > 0.6 {
-		b.Stalled, b.Backing = 0, 0.7
+		b.Stalled = 0
+		b.Backing = 0.7
 	}
 	b.Backing = vec.Max(b.Backing-seconds, 0)
 	if b.Backing > 0 {
@@ -147,4 +149,4 @@ func bearing(car physics.Body, point vec.Vec3) float32 {
 	return vec.Atan2(local.X, local.Z)
 }
 
-func level(v vec.Vec3) vec.Vec3 { return vec.XYZ(v.X, 0, v.Z) }
+func horizontal(v vec.Vec3) vec.Vec3 { return vec.XYZ(v.X, 0, v.Z) }

@@ -17,7 +17,7 @@ type Input struct {
 
 // Car is a car's state. Its zero value has a full tank.
 type Car struct {
-	Spent    float32 // the share of its boost that is used up
+	Spent    float32 // the fraction of its boost that is used up
 	Boosting bool
 }
 
@@ -36,10 +36,10 @@ const (
 	boostSpeed = 27
 	jumpSpeed  = 7.5
 
-	// Shares of the tank.
+	// Fractions of the tank.
 	burnRate   = 0.5  // a second
 	refillRate = 0.12 // a second
-	reserve    = 0.1  // needed to light it, so that an empty tank does not stutter
+	reserve    = 0.1  // needed to start boosting, so that an empty tank does not stutter
 
 	wheelbase, maxSteer = 1.9, 0.55 // m, rad
 	airTurnRate         = 3         // rad/s
@@ -68,7 +68,7 @@ func move(m *game.Match, c game.Control[Input]) error {
 	return drive(m, c.Body, c.Input, c.Input.Jump && !c.Previous.Jump)
 }
 
-// drive works a car for the next step. Players and bots both come through here, so neither has an edge.
+// drive applies a car's input for the next step. Players and bots both use it, so neither has an advantage.
 func drive(m *game.Match, id physics.BodyID, input Input, jump bool) error {
 	w := m.World()
 	car, _ := w.Body(id)
@@ -92,7 +92,7 @@ func drive(m *game.Match, id physics.BodyID, input Input, jump bool) error {
 	err = errors.Join(err, w.DriveVehicle(id, intent), boost(m, car, input.Boost))
 	switch {
 	case ground.Body == 0:
-		return errors.Join(err, w.SetAngularVelocity(id, levelled(car, turn, w.TimeStep())))
+		return errors.Join(err, w.SetAngularVelocity(id, rightingVelocity(car, turn, w.TimeStep())))
 	case jump:
 		return errors.Join(err, w.ApplyImpulse(id, roof.Scale(jumpSpeed*carMass)))
 	}
@@ -101,8 +101,8 @@ func drive(m *game.Match, id physics.BodyID, input Input, jump bool) error {
 
 func speedAhead(car physics.Body) float32 { return car.Velocity.Dot(car.Rotation.Rotate(ahead)) }
 
-// levelled eases the spin of a car that is off its wheels toward one that rights it, and turns it as it is steered.
-func levelled(car physics.Body, turn, seconds float32) vec.Vec3 {
+// rightingVelocity eases an airborne car's angular velocity toward one that turns it upright and follows the steering.
+func rightingVelocity(car physics.Body, turn, seconds float32) vec.Vec3 {
 	const rightingRate, easeRate = 5, 12 // 1/s
 	roof := car.Rotation.Rotate(up)
 	about := roof.Cross(up)
@@ -115,7 +115,8 @@ func levelled(car physics.Body, turn, seconds float32) vec.Vec3 {
 
 // boost burns or refills a car's tank.
 func boost(m *game.Match, car physics.Body, wanted bool) error {
-	w, state := m.World(), Cars.Get(m, car.ID)
+	w := m.World()
+	state := Cars.Get(m, car.ID)
 	state.Boosting = wanted && (state.Spent < 1-reserve || state.Boosting && state.Spent < 1)
 	rate := float32(-refillRate)
 	if state.Boosting {

@@ -88,7 +88,7 @@ const hardHit = 4 // m/s
 func ticks(m *game.Match, seconds int) int { return seconds * m.World().Settings().TickRate }
 
 func tick(m *game.Match) error {
-	for id := Ball; id < firstCar+seats; id++ {
+	for id := Ball; id < firstCar+carCount; id++ {
 		if body, ok := m.World().Body(id); !ok || !inStadium(body.Position) { // an admin can remove or teleport anything
 			m.Restart()
 			return nil
@@ -99,11 +99,11 @@ func tick(m *game.Match) error {
 			Hits.Emit(m, Hit{e.Point, e.Speed}, e.A, e.B)
 		}
 	}
-	return errors.Join(seatPlayers(m), referee(m), driveBots(m))
+	return errors.Join(assignCars(m), updatePhase(m), driveBots(m))
 }
 
-// referee runs the clock, and takes the match from phase to phase.
-func referee(m *game.Match) (err error) {
+// updatePhase runs the clock, and takes the match from phase to phase.
+func updatePhase(m *game.Match) (err error) {
 	board := Scoreboard.Get(m)
 	enter := func(phase Phase) { board.Phase, board.Paused = phase, 0 }
 	waited := func(seconds int) bool {
@@ -140,7 +140,8 @@ func referee(m *game.Match) (err error) {
 		}
 	case FullTime:
 		if waited(fullTimePause) {
-			board, err = Board{}, lineUp(m)
+			board = Board{}
+			err = lineUp(m)
 		}
 	}
 	Scoreboard.Set(m, board)
@@ -162,7 +163,7 @@ func lineUp(m *game.Match) error {
 		return errors.Join(w.Teleport(id, pose), w.SetVelocity(id, vec.Vec3{}), w.SetAngularVelocity(id, vec.Vec3{}))
 	}
 	err := place(Ball, vec.At(centreSpot))
-	for car := firstCar; car < firstCar+seats; car++ {
+	for car := firstCar; car < firstCar+carCount; car++ {
 		pose := kickOffPose(car)
 		pose.Position = pose.Position.AddScaled(vec.XYZ(4, 0, 0), m.RandomFloat()-0.5)
 		err = errors.Join(err, place(car, pose))

@@ -8,7 +8,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// offline is a match with no network, which a test may meddle with.
+// offline is a match with no network, which a test may change directly.
 type offline struct {
 	*game.Match
 	t *testing.T
@@ -59,7 +59,7 @@ func TestAGoalLeadsToAKickOff(t *testing.T) {
 	if at := m.body(Ball).Position; at.Sub(centreSpot).Len() > 0.05 {
 		t.Errorf("the ball is at %v", at)
 	}
-	for car := firstCar; car < firstCar+seats; car++ {
+	for car := firstCar; car < firstCar+carCount; car++ {
 		if at := m.body(car).Position; at.Sub(kickOffPose(car).Position).Len() > 2.1 || Cars.Get(m.Match, car).Spent != 0 {
 			t.Errorf("car %d is at %v, with %+v", car, at, Cars.Get(m.Match, car))
 		}
@@ -100,8 +100,8 @@ func TestTheStadiumIsClosed(t *testing.T) {
 	}
 }
 
-// lap drives one car alone across the pitch for so many ticks, and shows it after each.
-func lap(t *testing.T, rotation vec.Quat, steps int, input Input, see func(physics.Body, Car)) {
+// driveAlone drives one car alone across the pitch for so many ticks, and shows it after each.
+func driveAlone(t *testing.T, rotation vec.Quat, steps int, input Input, see func(physics.Body, Car)) {
 	m := start(t, Board{Phase: Playing})
 	m.check(m.World().Teleport(firstCar, vec.Pose{Position: vec.XYZ(-20, rideHeight, 10), Rotation: rotation}))
 	for step := range steps {
@@ -124,7 +124,7 @@ func TestCars(t *testing.T) {
 		{"jump", Input{Jump: true}, 200, [2]float32{jumpSpeed - 1, jumpSpeed + 1}, [2]float32{2.2, 3.1}},
 	} {
 		var speed, top float32
-		lap(t, across, c.ticks, c.input, func(car physics.Body, _ Car) {
+		driveAlone(t, across, c.ticks, c.input, func(car physics.Body, _ Car) {
 			speed, top = max(speed, car.Velocity.Len()), max(top, car.Position.Y)
 		})
 		if speed < c.speed[0] || speed > c.speed[1] || top < c.height[0] || top > c.height[1] {
@@ -133,7 +133,7 @@ func TestCars(t *testing.T) {
 	}
 
 	burned := 0
-	lap(t, across, 300, Input{Boost: true}, func(_ physics.Body, state Car) {
+	driveAlone(t, across, 300, Input{Boost: true}, func(_ physics.Body, state Car) {
 		if state.Boosting {
 			burned++
 		}
@@ -143,7 +143,7 @@ func TestCars(t *testing.T) {
 	}
 
 	var roof vec.Vec3
-	lap(t, vec.AxisAngle(ahead, vec.Pi), 240, Input{}, func(car physics.Body, _ Car) { roof = car.Rotation.Rotate(up) })
+	driveAlone(t, vec.AxisAngle(ahead, vec.Pi), 240, Input{}, func(car physics.Body, _ Car) { roof = car.Rotation.Rotate(up) })
 	if roof.Y < 0.99 {
 		t.Errorf("2 s after landing on its back, a car's roof faces %v", roof)
 	}

@@ -25,7 +25,7 @@ func run(t *testing.T, config lab.Config) lab.Result {
 	return result
 }
 
-func TestPlayersStayInStepOnBadLinks(t *testing.T) {
+func TestPlayersStayInSyncOnBadLinks(t *testing.T) {
 	for _, mode := range []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay} {
 		t.Run(string(mode), func(t *testing.T) {
 			s := newScene()
@@ -67,29 +67,29 @@ func TestBotsScoreForBothTeams(t *testing.T) {
 	}
 }
 
-func TestTheSeventhPlayerWaitsForASeat(t *testing.T) {
+func TestTheSeventhPlayerWaitsForACar(t *testing.T) {
 	links := make([]lab.Link, 7)
 	links[1].Outages = []lab.Outage{{Start: 8 * time.Second, Length: time.Minute}}
 	s := newScene()
-	s.Physics.TickRate = 30 // seats do not depend on it
-	var seatings []string
+	s.Physics.TickRate = 30 // assigning cars does not depend on it
+	var lineUps []string
 	run(t, lab.Config{Scene: s, Players: 7, Links: links, Duration: 15 * time.Second, Check: func(m *game.Match) error {
 		var teams [2][]game.PlayerID
 		for car, player := range Driving.Bodies(m) {
 			teams[TeamOf(car)] = append(teams[TeamOf(car)], player)
 		}
 		if _, arrived := m.Player(7); arrived {
-			seatings = slices.Compact(append(seatings, fmt.Sprint(teams)))
+			lineUps = slices.Compact(append(lineUps, fmt.Sprint(teams)))
 		}
 		return nil
 	}})
-	if want := []string{"[[1 3 5] [2 4 6]]", "[[1 3 5] [7 4 6]]"}; !slices.Equal(seatings, want) {
-		t.Errorf("the teams were %v, want %v", seatings, want)
+	if want := []string{"[[1 3 5] [2 4 6]]", "[[1 3 5] [7 4 6]]"}; !slices.Equal(lineUps, want) {
+		t.Errorf("the teams were %v, want %v", lineUps, want)
 	}
 }
 
-// A shot floats toward Blue's goal, over the keeper. A distant player hears so late of
-// the keeper's jump that their client has the ball in the net by then.
+// A shot floats toward Blue's goal, over the keeper. A distant player receives
+// the keeper's jump so late that their client has the ball in the net by then.
 func TestAGoalThatARollbackCancelsIsNeverAnnounced(t *testing.T) {
 	for _, c := range []struct {
 		jumps bool
@@ -104,7 +104,7 @@ func TestAGoalThatARollbackCancelsIsNeverAnnounced(t *testing.T) {
 		ball.Position, ball.Velocity = vec.XYZ(0, 3, halfLength), vec.XYZ(0, 0, -12)
 		ball.GravityScale, ball.LinearDamping = new(float32), 0
 		keeper.Position = vec.XYZ(0, rideHeight, 1-halfLength)
-		for car := firstCar + 1; car < firstCar+seats; car++ {
+		for car := firstCar + 1; car < firstCar+carCount; car++ {
 			s.Bodies[car-1].Motion = physics.Static // nobody else may touch the ball
 		}
 

@@ -13,7 +13,7 @@ import (
 const (
 	Ball     physics.BodyID = 2
 	firstCar physics.BodyID = 3
-	seats                   = 6
+	carCount                = 6
 )
 
 const ballRadius = 1.4 // m
@@ -38,9 +38,11 @@ func newScene() *scene.Scene {
 		Shape: shape.Sphere(ballRadius), Position: centreSpot, Mass: 60, LinearDamping: 0.35, AngularDamping: 0.3,
 		Material: &shape.Material{Friction: 0.4, Restitution: 0.5, RestitutionCombine: shape.CombineMaximum},
 	})
-	for car := firstCar; car < firstCar+seats; car++ {
-		def, pose := newCar(), kickOffPose(car)
-		def.Name, def.Look.Color = fmt.Sprint("car", car-firstCar), teamColors[TeamOf(car)]
+	for car := firstCar; car < firstCar+carCount; car++ {
+		def := newCar()
+		pose := kickOffPose(car)
+		def.Name = fmt.Sprint("car", car-firstCar)
+		def.Look.Color = teamColors[TeamOf(car)]
 		def.Position, def.Rotation = pose.Position, pose.Rotation
 		s.Add(def)
 	}

@@ -19,13 +19,13 @@ func inStadium(point vec.Vec3) bool {
 	return vec.Abs(point.X) < halfWidth+1 && vec.Abs(point.Z) < halfLength+goalDepth+1 && point.Y > -1 && point.Y < height+1
 }
 
-// rib is the wall's section at one place: up the ramp from the floor, past the crossbar's height, and over into the roof.
-type rib [2*(facets+1) + 1]vec.Vec3
+// wallProfile is the wall's cross-section at one place: up the ramp from the floor, past the crossbar's height, and over into the roof.
+type wallProfile [2*(facets+1) + 1]vec.Vec3
 
-const crossbar = facets + 1 // an index in a rib
+const crossbar = facets + 1 // an index in a wallProfile
 
-// newRib takes the place where the wall would meet the floor if it had no ramp.
-func newRib(foot, inward vec.Vec3) (r rib) {
+// newWallProfile takes the place where the wall would meet the floor if it had no ramp.
+func newWallProfile(foot, inward vec.Vec3) (r wallProfile) {
 	for i := range facets + 1 {
 		sin, cos := quarter(i)
 		ramp := foot.AddScaled(inward.Scale(rampRadius), 1-sin)
@@ -47,20 +47,21 @@ func quarter(step int) (sin, cos float32) {
 // stadium returns one closed mesh, so that the ball meets no edge between floor, ramps and walls.
 func stadium() *shape.Shape {
 	// One quarter of the wall, from the middle of a side to a goal post.
-	ribs := []rib{newRib(vec.XYZ(halfWidth, 0, 0), vec.XYZ(-1, 0, 0))}
+	profiles := []wallProfile{newWallProfile(vec.XYZ(halfWidth, 0, 0), vec.XYZ(-1, 0, 0))}
 	for i := range facets + 1 {
 		sin, cos := quarter(i)
 		outward := vec.XYZ(cos, 0, sin)
-		ribs = append(ribs, newRib(vec.XYZ(halfWidth-cornerRadius, 0, halfLength-cornerRadius).AddScaled(outward, cornerRadius), outward.Neg()))
+		profiles = append(profiles, newWallProfile(vec.XYZ(halfWidth-cornerRadius, 0, halfLength-cornerRadius).AddScaled(outward, cornerRadius), outward.Neg()))
 	}
-	post, middle := newRib(vec.XYZ(goalHalfWidth, 0, halfLength), vec.XYZ(0, 0, -1)), newRib(vec.XYZ(0, 0, halfLength), vec.XYZ(0, 0, -1))
-	ribs = append(ribs, post, middle)
+	post := newWallProfile(vec.XYZ(goalHalfWidth, 0, halfLength), vec.XYZ(0, 0, -1))
+	middle := newWallProfile(vec.XYZ(0, 0, halfLength), vec.XYZ(0, 0, -1))
+	profiles = append(profiles, post, middle)
 
-	var m mirrored
+	var m mirroredMesh
 	inner := vec.XYZ(halfWidth-cornerRadius, height, halfLength-cornerRadius).Min
 	const top = len(post) - 1
-	for i, a := range ribs[:len(ribs)-1] {
-		b := ribs[i+1]
+	for i, a := range profiles[:len(profiles)-1] {
+		b := profiles[i+1]
 		// Floor and roof are strips round a rectangle. Long thin triangles from the centre would slow each wheel's ray.
 		m.face(a[0], inner(a[0]), inner(b[0]), b[0])
 		m.face(vec.Vec3{}, inner(b[0]), inner(a[0]))
@@ -85,14 +86,14 @@ func stadium() *shape.Shape {
 	return shape.Mesh(m.vertices, m.indices)
 }
 
-// mirrored builds a mesh whose four quarters are mirror images.
-type mirrored struct {
+// mirroredMesh builds a mesh whose four quarters are mirror images.
+type mirroredMesh struct {
 	vertices []vec.Vec3
 	indices  []uint32
 }
 
 // face adds a fan of triangles about the first corner, to each quarter. Corners go anticlockwise, seen from inside.
-func (m *mirrored) face(corners ...vec.Vec3) {
+func (m *mirroredMesh) face(corners ...vec.Vec3) {
 	for _, mirror := range [...]vec.Vec3{{X: 1, Y: 1, Z: 1}, {X: -1, Y: 1, Z: 1}, {X: 1, Y: 1, Z: -1}, {X: -1, Y: 1, Z: -1}} {
 		first := uint32(len(m.vertices))
 		for _, corner := range corners {

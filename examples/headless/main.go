@@ -87,7 +87,7 @@ func play(ctx context.Context, server string, draw func(car, ball vec.Pose)) err
 	return c.Err()
 }
 
-// frame reads the news and the poses, and sets the input.
+// frame reads the events and the poses, and sets the input.
 func frame(c *client.Client, draw func(car, ball vec.Pose)) error {
 	for _, event := range c.Events() {
 		// A goal comes first as Predicted, and a rollback may yet cancel that.
@@ -96,7 +96,7 @@ func frame(c *client.Client, draw func(car, ball vec.Pose)) error {
 		}
 	}
 	controls := c.Controls()
-	if len(controls) == 0 { // still joining, or waiting for a seat
+	if len(controls) == 0 { // still joining, or waiting for a car
 		return nil
 	}
 	car, _ := c.Drawn(controls[0].Body)

@@ -47,7 +47,8 @@ func newScene() *scene.Scene {
 func circling(body physics.BodyDef, radius, angle float32) physics.BodyDef {
 	sin, cos := vec.SinCos(angle)
 	speed := vec.Sqrt(float32(float32(attraction*sunMass*radius) / (float32(radius*radius) + softening)))
-	body.Position, body.Velocity = vec.XYZ(sin, 0, cos).Scale(radius), vec.XYZ(cos, 0, -sin).Scale(speed)
+	body.Position = vec.XYZ(sin, 0, cos).Scale(radius)
+	body.Velocity = vec.XYZ(cos, 0, -sin).Scale(speed)
 	return body
 }
 

@@ -15,7 +15,7 @@ import (
 
 func TestConformance(t *testing.T) { enginetest.Run(t, orbit.EngineName) }
 
-func TestPlayersFlyInStepInEveryMode(t *testing.T) {
+func TestPlayersStayInSyncInEveryMode(t *testing.T) {
 	for _, mode := range []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay} {
 		s, _ := scene.Lookup("orbit")
 		s.Mode = mode

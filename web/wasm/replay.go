@@ -2,10 +2,10 @@
 
 package wasm
 
-// play takes the inbox as a recording, and keeps it.
+// play plays the argument as a recording, and takes ownership of its buffer.
 //
 //go:wasmexport play
 func play() {
-	client.Play(incoming)
-	incoming = nil
+	client.Play(argument)
+	argument = nil
 }

@@ -13,30 +13,30 @@ import (
 // Run serves the page's calls, and never returns.
 func Run() { select {} }
 
-// Calls cross by wasmexport and wasmimport, which cost a thousandth of what
+// Calls between Go and JavaScript use wasmexport and wasmimport, which cost a thousandth of what
 // syscall/js does. Times are in seconds.
 
 var (
 	client   = bridge.New(page{})
-	incoming []byte
+	argument []byte
 )
 
-// inbox returns room for the argument of the next receive, offer or command.
+// reserveArgument returns a buffer for the argument of the next receive, setCachedScene, command or play.
 //
-//go:wasmexport inbox
-func inbox(size int32) unsafe.Pointer {
-	incoming = slices.Grow(incoming[:0], int(size))[:size]
-	return address(incoming)
+//go:wasmexport reserveArgument
+func reserveArgument(size int32) unsafe.Pointer {
+	argument = slices.Grow(argument[:0], int(size))[:size]
+	return address(argument)
 }
 
 //go:wasmexport receive
-func receive(now float64) { client.Receive(bridge.Seconds(now), incoming) }
+func receive(now float64) { client.Receive(bridge.Seconds(now), argument) }
 
-//go:wasmexport offer
-func offer() { client.Offer(incoming) }
+//go:wasmexport setCachedScene
+func setCachedScene() { client.SetCachedScene(argument) }
 
 //go:wasmexport command
-func command(now float64) { client.Command(bridge.Seconds(now), incoming) }
+func command(now float64) { client.Command(bridge.Seconds(now), argument) }
 
 //go:wasmexport advance
 func advance(now float64) float64 { return client.Advance(bridge.Seconds(now)).Seconds() }
@@ -53,16 +53,16 @@ func report(data unsafe.Pointer, size int32)
 //go:wasmimport entrain draw
 func draw(data unsafe.Pointer, count int32)
 
-//go:wasmimport entrain keep
-func keep(data unsafe.Pointer, size int32)
+//go:wasmimport entrain storeScene
+func storeScene(data unsafe.Pointer, size int32)
 
 type page struct{}
 
-func (page) Keep(scene []byte) { keep(address(scene), int32(len(scene))) }
+func (page) StoreScene(scene []byte) { storeScene(address(scene), int32(len(scene))) }
 
 func (page) Send(datagram []byte) { send(address(datagram), int32(len(datagram))) }
 
-func (page) Report(news []byte) { report(address(news), int32(len(news))) }
+func (page) Report(changes []byte) { report(address(changes), int32(len(changes))) }
 
 func (page) Draw(floats []float32) { draw(address(floats), int32(len(floats))) }
 

@@ -7,7 +7,7 @@ const { damp, euclideanModulo } = THREE.MathUtils;
 /** Chases the player's car, looking along it or toward the ball. Someone with no car watches from the side. */
 export function follow(page: Page<Football>, watchBall: () => boolean): void {
   const { camera } = page;
-  const way = new THREE.Vector3();
+  const direction = new THREE.Vector3();
   const focus = new THREE.Vector3();
   const last = new THREE.Vector3(0, Number.POSITIVE_INFINITY, 0);
   let yaw = 0;
@@ -24,11 +24,11 @@ export function follow(page: Page<Football>, watchBall: () => boolean): void {
       return;
     }
 
-    if (watchBall()) way.subVectors(ball.position, car.position).normalize();
-    else way.set(0, 0, 1).applyQuaternion(car.quaternion);
+    if (watchBall()) direction.subVectors(ball.position, car.position).normalize();
+    else direction.set(0, 0, 1).applyQuaternion(car.quaternion);
     // Straight up a wall, or under the ball, there is no heading to turn to.
-    const rate = 6 * Math.hypot(way.x, way.z);
-    const turn = euclideanModulo(Math.atan2(way.x, way.z) - yaw + Math.PI, 2 * Math.PI) - Math.PI;
+    const rate = 6 * Math.hypot(direction.x, direction.z);
+    const turn = euclideanModulo(Math.atan2(direction.x, direction.z) - yaw + Math.PI, 2 * Math.PI) - Math.PI;
     const teleported = last.distanceTo(car.position) > 3 + 40 * seconds;
     yaw += teleported ? turn : turn * (1 - Math.exp(-rate * seconds));
     last.copy(car.position);

@@ -1,7 +1,7 @@
 import * as THREE from "three";
 import { goal, halfLength, halfWidth, rampRadius, teams } from "./game";
 
-/** Dresses the collision mesh: turf on the floor and ramps, netting above, and stands around. */
+/** Builds the visible stadium from the collision mesh: turf on the floor and ramps, netting above, and stands around. */
 export function makeStadium(collider: THREE.BufferGeometry): THREE.Object3D {
   const points = collider.getAttribute("position");
   const turf: number[] = [];
@@ -25,10 +25,10 @@ export function makeStadium(collider: THREE.BufferGeometry): THREE.Object3D {
   return new THREE.Group().add(pitch, net, makePosts(-1, teams[0].color), makePosts(1, teams[1].color), makeStands());
 }
 
-function paint(width: number, height: number, draw: (pen: CanvasRenderingContext2D) => void): THREE.Texture {
+function paint(width: number, height: number, draw: (context: CanvasRenderingContext2D) => void): THREE.Texture {
   const canvas = Object.assign(document.createElement("canvas"), { width, height });
-  const pen = canvas.getContext("2d");
-  if (pen) draw(pen);
+  const context = canvas.getContext("2d");
+  if (context) draw(context);
   return Object.assign(new THREE.CanvasTexture(canvas), { colorSpace: THREE.SRGBColorSpace, anisotropy: 8 });
 }
 
@@ -36,35 +36,35 @@ function paintPitch(): THREE.Texture {
   const perMetre = 20;
   const reach = halfLength + goal.depth;
   const [x, z] = [halfWidth - rampRadius, halfLength - rampRadius];
-  return paint(2 * halfWidth * perMetre, 2 * reach * perMetre, (pen) => {
-    pen.scale(perMetre, perMetre);
-    pen.translate(halfWidth, reach);
+  return paint(2 * halfWidth * perMetre, 2 * reach * perMetre, (context) => {
+    context.scale(perMetre, perMetre);
+    context.translate(halfWidth, reach);
     for (const [half, team] of teams.entries()) {
-      pen.fillStyle = team.color;
-      pen.fillRect(-halfWidth, (half - 1) * reach, 2 * halfWidth, reach);
+      context.fillStyle = team.color;
+      context.fillRect(-halfWidth, (half - 1) * reach, 2 * halfWidth, reach);
     }
-    pen.fillStyle = "#1a244470";
-    pen.fillRect(-halfWidth, -reach, 2 * halfWidth, 2 * reach);
+    context.fillStyle = "#1a244470";
+    context.fillRect(-halfWidth, -reach, 2 * halfWidth, 2 * reach);
 
     const field = new Path2D();
     field.roundRect(-x, -z, 2 * x, 2 * z, 7.5);
     field.rect(-goal.halfWidth, -halfLength, 2 * goal.halfWidth, 2 * halfLength);
-    pen.clip(field);
+    context.clip(field);
     for (let stripe = -10; stripe < 10; stripe++) {
-      pen.fillStyle = stripe % 2 ? "#3c9447" : "#48a552";
-      pen.fillRect(-x, 4 * stripe, 2 * x, 4.1);
+      context.fillStyle = stripe % 2 ? "#3c9447" : "#48a552";
+      context.fillRect(-x, 4 * stripe, 2 * x, 4.1);
     }
 
-    Object.assign(pen, { strokeStyle: "#f2f8f0", lineWidth: 0.25 });
-    pen.beginPath();
-    pen.arc(0, 0, 8, 0, 2 * Math.PI);
-    pen.moveTo(-x, 0);
-    pen.lineTo(x, 0);
+    Object.assign(context, { strokeStyle: "#f2f8f0", lineWidth: 0.25 });
+    context.beginPath();
+    context.arc(0, 0, 8, 0, 2 * Math.PI);
+    context.moveTo(-x, 0);
+    context.lineTo(x, 0);
     for (const end of [-1, 1]) {
-      pen.rect(-14, end * halfLength, 28, -end * 15);
-      pen.rect(-goal.halfWidth, end * (halfLength - 0.12), 2 * goal.halfWidth, -end * 8);
+      context.rect(-14, end * halfLength, 28, -end * 15);
+      context.rect(-goal.halfWidth, end * (halfLength - 0.12), 2 * goal.halfWidth, -end * 8);
     }
-    pen.stroke();
+    context.stroke();
   });
 }
 
@@ -107,13 +107,13 @@ function makePosts(end: number, color: string): THREE.Object3D {
 
 function makeStands(): THREE.Object3D {
   const shirts = [teams[0].color, teams[1].color, "#e8ecf5", "#59647f", "#39435c"];
-  const crowd = paint(256, 256, (pen) => {
-    pen.fillStyle = "#1b2338";
-    pen.fillRect(0, 0, 256, 256);
+  const crowd = paint(256, 256, (context) => {
+    context.fillStyle = "#1b2338";
+    context.fillRect(0, 0, 256, 256);
     for (let row = 0; row < 25; row++) {
       for (let seat = 0; seat < 30 && row % 9 < 8; seat++) {
-        pen.fillStyle = shirts[Math.floor(Math.random() * shirts.length)] ?? "";
-        pen.fillRect(8 * seat + 2 * Math.random(), 8 + 10 * row, 4, 5);
+        context.fillStyle = shirts[Math.floor(Math.random() * shirts.length)] ?? "";
+        context.fillRect(8 * seat + 2 * Math.random(), 8 + 10 * row, 4, 5);
       }
     }
   });
@@ -127,7 +127,7 @@ function makeStands(): THREE.Object3D {
     new THREE.CircleGeometry(1.02, 48).rotateX(-Math.PI / 2).translate(0, -0.5, 0),
     new THREE.MeshBasicMaterial({ color: 0x1b2338 }),
   );
-  apron.renderOrder = 1; // after the pitch, which spares most of its pixels
+  apron.renderOrder = 1; // after the pitch, so that the depth test skips most of its pixels
   const stands = new THREE.Group().add(bowl, apron);
   stands.scale.set(halfWidth + 12, 1, halfLength + 16);
   return stands;

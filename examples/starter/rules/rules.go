@@ -85,11 +85,11 @@ func tick(m *game.Match) error {
 	if left <= 0 {
 		m.Restart()
 	}
-	return errors.Join(dealBalls(m), takeCoin(m))
+	return errors.Join(spawnBalls(m), takeCoin(m))
 }
 
-// dealBalls sees to it that each player has a ball, and that it is in the world.
-func dealBalls(m *game.Match) (err error) {
+// spawnBalls gives each player a ball, removes those of players who left, and respawns any that fell.
+func spawnBalls(m *game.Match) (err error) {
 	w := m.World()
 	for player := range m.Joined() {
 		ball, addErr := w.Add(newBall(player.ID, m.SpawnPoint(player.ID).Position))

@@ -16,14 +16,14 @@ import (
 
 const frameTime = 4 * time.Millisecond
 
-// rig stands in for the page, with a perfect link to a server on virtual time.
-type rig struct {
+// testPage stands in for the page, with a perfect link to a server on virtual time.
+type testPage struct {
 	*testing.T
 	server *sector.Server
 	bridge *Bridge
 	now    time.Duration
 
-	news      news // every report, each laid over the last
+	changes   changes // every report, merged in order
 	match     matchView
 	bodies    []string // ids
 	floats    []float32
@@ -31,14 +31,14 @@ type rig struct {
 	shapes    int
 }
 
-func (r *rig) Send(datagram []byte)  { r.server.Receive(r.now, sector.Addr{Stream: 1}, datagram) }
-func (r *rig) Draw(floats []float32) { r.floats = slices.Clone(floats[1:][:int(floats[0])]) }
+func (r *testPage) Send(datagram []byte)  { r.server.Receive(r.now, sector.Addr{Stream: 1}, datagram) }
+func (r *testPage) Draw(floats []float32) { r.floats = slices.Clone(floats[1:][:int(floats[0])]) }
 
-func (r *rig) Keep([]byte) {}
+func (r *testPage) StoreScene([]byte) {}
 
-func (r *rig) Report(text []byte) {
-	var fresh news
-	for _, into := range []*news{&fresh, &r.news} {
+func (r *testPage) Report(text []byte) {
+	var fresh changes
+	for _, into := range []*changes{&fresh, &r.changes} {
 		if err := json.Unmarshal(text, into); err != nil {
 			r.Fatal(err)
 		}
@@ -63,7 +63,7 @@ func (r *rig) Report(text []byte) {
 	}
 }
 
-func serve(t *testing.T, sceneName string) *rig {
+func serve(t *testing.T, sceneName string) *testPage {
 	t.Helper()
 	server, err := sector.NewServer(sector.Config{Random: rand.NewChaCha8([32]byte{})})
 	if err != nil {
@@ -73,12 +73,12 @@ func serve(t *testing.T, sceneName string) *rig {
 	if _, err := server.Open(0, s); err != nil {
 		t.Fatal(err)
 	}
-	r := &rig{T: t, server: server}
+	r := &testPage{T: t, server: server}
 	r.bridge = New(r)
 	return r
 }
 
-func join(t *testing.T, sceneName, sectorName, name string) *rig {
+func join(t *testing.T, sceneName, sectorName, name string) *testPage {
 	t.Helper()
 	r := serve(t, sceneName)
 	r.command(`{"join": {"sector": %q, "name": %q}}`, sectorName, name)
@@ -86,11 +86,11 @@ func join(t *testing.T, sceneName, sectorName, name string) *rig {
 	return r
 }
 
-func (r *rig) command(format string, args ...any) {
+func (r *testPage) command(format string, args ...any) {
 	r.bridge.Command(r.now, fmt.Appendf(nil, format, args...))
 }
 
-func (r *rig) run(span time.Duration) {
+func (r *testPage) run(span time.Duration) {
 	for end := r.now + span; r.now < end; r.now += frameTime {
 		r.server.Advance(r.now, func(_ sector.Addr, datagram []byte) { r.bridge.Receive(r.now, datagram) })
 		r.bridge.Advance(r.now)
@@ -98,15 +98,15 @@ func (r *rig) run(span time.Duration) {
 	}
 }
 
-func (r *rig) ownPose() []float32 {
+func (r *testPage) ownPose() []float32 {
 	index := slices.Index(r.bodies, r.match.Controls[0].Body)
 	return r.floats[7*index:][:7]
 }
 
 func TestPlayingIsReported(t *testing.T) {
 	r := join(t, "arena", "", "Red")
-	if want := (status{Phase: phasePlaying, Sector: "arena", Mode: "rollback"}); *r.news.Status != want {
-		t.Fatalf("status %+v, want %+v", *r.news.Status, want)
+	if want := (status{Phase: phasePlaying, Sector: "arena", Mode: "rollback"}); *r.changes.Status != want {
+		t.Fatalf("status %+v, want %+v", *r.changes.Status, want)
 	}
 	if got := r.match.Controls[0].Fields; !slices.Equal(got, []string{"X", "Z", "Jump", "Boost"}) {
 		t.Errorf("the scheme's fields are %q", got)
@@ -125,28 +125,28 @@ func TestPlayingIsReported(t *testing.T) {
 	if r.bodyLists != lists {
 		t.Errorf("motion alone sent the bodies %d more times", r.bodyLists-lists)
 	}
-	if got := fmt.Sprint(r.news.Messages); got != "[{chat 1 Red map[Text:<b>hi]}]" {
+	if got := fmt.Sprint(r.changes.Messages); got != "[{chat 1 Red map[Text:<b>hi]}]" {
 		t.Errorf("messages: %s", got)
 	}
-	if got := fmt.Sprint(r.match.Players[0].State); len(r.news.Events) == 0 || r.news.Events[0].Name != "hit" || got == "map[score:map[Points:0]]" {
-		t.Errorf("rolling into the crates gave the events %v and the state %s", r.news.Events, got)
+	if got := fmt.Sprint(r.match.Players[0].State); len(r.changes.Events) == 0 || r.changes.Events[0].Name != "hit" || got == "map[score:map[Points:0]]" {
+		t.Errorf("rolling into the crates gave the events %v and the state %s", r.changes.Events, got)
 	}
-	if s := r.news.Stats; s.Checks == 0 || s.Desyncs != 0 || s.Down == 0 || s.TickRate != 200 || r.news.Check.Tick == 0 {
-		t.Errorf("stats %+v, check %+v", s, r.news.Check)
+	if s := r.changes.Stats; s.Checks == 0 || s.Desyncs != 0 || s.Down == 0 || s.TickRate != 200 || r.changes.Check.Tick == 0 {
+		t.Errorf("stats %+v, check %+v", s, r.changes.Check)
 	}
 }
 
-func TestImpairmentDelaysAllButTheGoodbye(t *testing.T) {
+func TestImpairmentDelaysAllButTheDisconnect(t *testing.T) {
 	r := join(t, "arena", "", "Red")
 	r.command(`{"impair": {"roundTrip": 0.2}}`)
 	r.run(20 * time.Second)
-	if got := r.news.Stats.RoundTrip; got < 0.18 || got > 0.22 {
+	if got := r.changes.Stats.RoundTrip; got < 0.18 || got > 0.22 {
 		t.Errorf("the round trip is %v s, want 0.2", got)
 	}
 	r.command(`{"close": true}`)
 	r.run(10 * frameTime)
-	if got := r.server.Stats().Connections; got != 0 || *r.news.Status != (status{Phase: phaseClosed, Sector: "arena", Mode: "rollback"}) {
-		t.Errorf("after closing: %d connections, status %+v", got, r.news.Status)
+	if got := r.server.Stats().Connections; got != 0 || *r.changes.Status != (status{Phase: phaseClosed, Sector: "arena", Mode: "rollback"}) {
+		t.Errorf("after closing: %d connections, status %+v", got, r.changes.Status)
 	}
 }
 
@@ -155,7 +155,7 @@ func TestFailureToJoinIsExplained(t *testing.T) {
 		{"nowhere", "Red", "nowhere"},
 		{"", strings.Repeat("x", 100), "name"},
 	} {
-		if s := join(t, "arena", c.sector, c.name).news.Status; s.Phase != phaseClosed || !strings.Contains(s.Error, c.want) {
+		if s := join(t, "arena", c.sector, c.name).changes.Status; s.Phase != phaseClosed || !strings.Contains(s.Error, c.want) {
 			t.Errorf("status %+v, want closed with %q", s, c.want)
 		}
 	}
@@ -165,8 +165,8 @@ func TestInputForALostBodyIsDroppedQuietly(t *testing.T) {
 	r := join(t, "arena", "", "Red")
 	r.command(`{"input": {"body": "1", "value": {"X": 1}}}`)
 	r.run(time.Second)
-	if r.news.Refusal != "" || r.bridge.client.Stats().InputChanges != 0 {
-		t.Errorf("refusal %q, stats %+v", r.news.Refusal, r.bridge.client.Stats())
+	if r.changes.Refusal != "" || r.bridge.client.Stats().InputChanges != 0 {
+		t.Errorf("refusal %q, stats %+v", r.changes.Refusal, r.bridge.client.Stats())
 	}
 }
 
@@ -183,14 +183,14 @@ func TestBadCommandsAreRefused(t *testing.T) {
 		`{"message": {"name": "score"}}`:            "no message",
 		`{"message": {"name": "chat", "value": 1}}`: "chat",
 	} {
-		r.news.Refusal = ""
+		r.changes.Refusal = ""
 		r.command("%s", text)
-		if !strings.Contains(r.news.Refusal, want) {
-			t.Errorf("%s: refusal %q, want %q in it", text, r.news.Refusal, want)
+		if !strings.Contains(r.changes.Refusal, want) {
+			t.Errorf("%s: refusal %q, want %q in it", text, r.changes.Refusal, want)
 		}
 	}
 	r.run(time.Second)
-	if r.news.Status.Phase != phasePlaying {
-		t.Errorf("status %+v", r.news.Status)
+	if r.changes.Status.Phase != phasePlaying {
+		t.Errorf("status %+v", r.changes.Status)
 	}
 }

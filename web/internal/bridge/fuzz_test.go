@@ -27,7 +27,7 @@ func FuzzCommand(f *testing.F) {
 			r.command(`{"join": {}}`)
 			for r.run(frameTime); len(r.match.Controls) == 0; r.run(frameTime) {
 				if r.now > 2*time.Second {
-					t.Fatalf("it did not join: %+v", r.news.Status)
+					t.Fatalf("it did not join: %+v", r.changes.Status)
 				}
 			}
 			text = strings.ReplaceAll(text, "BODY", r.match.Controls[0].Body)

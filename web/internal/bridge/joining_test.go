@@ -22,8 +22,8 @@ func TestAPageKeepsTryingToJoin(t *testing.T) {
 		}
 		r.server = server
 		r.run(time.Second)
-		if r.news.Status.Phase != test.want {
-			t.Errorf("%+v: the status is %+v", test, *r.news.Status)
+		if r.changes.Status.Phase != test.want {
+			t.Errorf("%+v: the status is %+v", test, *r.changes.Status)
 		}
 	}
 }

@@ -13,8 +13,8 @@ import (
 // pickRange is how far a pick reaches, in metres.
 const pickRange = 500
 
-// ask is a request, under a number of the page's own.
-type ask struct {
+// pageRequest is a request to the manager, with an id that the page chose.
+type pageRequest struct {
 	ID      uint64
 	Request json.RawMessage
 }
@@ -28,8 +28,8 @@ type pick struct {
 	At    property.Vector `json:"at"` // the point in the body's frame
 }
 
-// ask answers a request itself if the client will not send it.
-func (b *Bridge) ask(a *ask) {
+// sendRequest sends a request to the manager. If the client rejects it, the page gets a refusal at once.
+func (b *Bridge) sendRequest(a *pageRequest) {
 	var (
 		request manager.Request
 		number  uint64
@@ -39,20 +39,20 @@ func (b *Bridge) ask(a *ask) {
 		number, err = b.client.Ask(request)
 	}
 	if err != nil {
-		b.news.Answers = append(b.news.Answers, manager.Answer{Request: a.ID, Reason: err.Error()})
+		b.changes.Answers = append(b.changes.Answers, manager.Answer{Request: a.ID, Reason: err.Error()})
 		return
 	}
-	if b.asked == nil {
-		b.asked = map[uint64]uint64{}
+	if b.requestIDs == nil {
+		b.requestIDs = map[uint64]uint64{}
 	}
-	b.asked[number] = a.ID
+	b.requestIDs[number] = a.ID
 }
 
-func (b *Bridge) answered(answer manager.Answer) {
+func (b *Bridge) onAnswer(answer manager.Answer) {
 	number := answer.Request
-	answer.Request = b.asked[number]
-	delete(b.asked, number)
-	b.news.Answers = append(b.news.Answers, answer)
+	answer.Request = b.requestIDs[number]
+	delete(b.requestIDs, number)
+	b.changes.Answers = append(b.changes.Answers, answer)
 }
 
 func (b *Bridge) pick(r *ray) error {
@@ -62,6 +62,6 @@ func (b *Bridge) pick(r *ray) error {
 	world := b.client.Match().World()
 	hit, err := world.CastRay(vec.Vec3(r.Origin), vec.Vec3(r.Direction).Unit().Scale(pickRange), physics.Query{})
 	pose, _ := world.Pose(hit.Body)
-	b.news.Pick = &pick{idText(hit.Body), property.Vector(hit.Point), property.Vector(pose.Rotation.Unrotate(hit.Point.Sub(pose.Position)))}
+	b.changes.Pick = &pick{idText(hit.Body), property.Vector(hit.Point), property.Vector(pose.Rotation.Unrotate(hit.Point.Sub(pose.Position)))}
 	return err
 }

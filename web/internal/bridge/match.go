@@ -39,7 +39,7 @@ type control struct {
 	Fields []string `json:"fields"`
 }
 
-// idText spells an id, which may be too large for a JavaScript number.
+// idText formats an id as text, since it may be too large for a JavaScript number.
 func idText[ID ~uint64](id ID) string { return strconv.FormatUint(uint64(id), 10) }
 
 func describeMatch(m *match.Match, own uint16) matchView {
@@ -57,7 +57,7 @@ func describeMatch(m *match.Match, own uint16) matchView {
 			view.Events = append(view.Events, part.Name)
 		}
 	}
-	if gamesource.HasScript(view.Game) { // nothing else reads it
+	if gamesource.HasScript(view.Game) { // only a script reads per-body state
 		view.PerBody = map[string]any{}
 		for _, body := range m.Keys([]uint64{0}, match.PerBody) {
 			view.PerBody[idText(body)] = stateOf(m, match.PerBody, body)
@@ -67,10 +67,10 @@ func describeMatch(m *match.Match, own uint16) matchView {
 		view.Portals = append(view.Portals, portal{idText(p.Body), p.To})
 	}
 	bodies := map[uint16][]string{}
-	for _, seat := range m.Controllers() {
-		bodies[seat.Player] = append(bodies[seat.Player], idText(seat.Body))
-		if scheme := parts[seat.Scheme]; seat.Player == own {
-			view.Controls = append(view.Controls, control{idText(seat.Body), scheme.Name, orEmpty(scheme.Layout.Names())})
+	for _, controller := range m.Controllers() {
+		bodies[controller.Player] = append(bodies[controller.Player], idText(controller.Body))
+		if scheme := parts[controller.Scheme]; controller.Player == own {
+			view.Controls = append(view.Controls, control{idText(controller.Body), scheme.Name, orEmpty(scheme.Layout.Names())})
 		}
 	}
 	for _, p := range m.Players() {

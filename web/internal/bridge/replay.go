@@ -13,12 +13,12 @@ import (
 
 const (
 	maxSpeed = 16
-	// maxStride is the most time that one Advance plays, so that a slow machine plays slowly and still draws.
-	maxStride = 250 * time.Millisecond
+	// maxAdvance is the most time that one Advance plays, so that a slow machine plays slowly and still draws.
+	maxAdvance = 250 * time.Millisecond
 )
 
-// position is where a replay is. Its JSON is Playing in page/src/client/model.ts.
-type position struct {
+// playbackStatus is the position and speed of a replay. Its JSON is PlaybackStatus in page/src/client/model.ts.
+type playbackStatus struct {
 	Seconds float64      `json:"seconds"`
 	Length  float64      `json:"length"`
 	Tick    physics.Tick `json:"tick"`
@@ -29,21 +29,21 @@ type position struct {
 
 // replay plays a recording through a bridge, in place of its client.
 type replay struct {
-	out      *Bridge
+	bridge   *Bridge
 	playback *record.Playback
 	status   status
-	position position
+	progress playbackStatus
 
-	now     time.Duration
-	running bool    // now is set
-	at      float64 // the tick that is drawn, which lies between before's and the match's
-	before  moment
-	points  []vec.Vec3
-	events  uint64
+	now         time.Duration
+	running     bool    // now is set
+	drawTick    float64 // fractional; between previous.tick and the match's tick
+	previous    tickPoses
+	points      []vec.Vec3
+	lastEventID uint64
 }
 
-// moment is where things were at a tick.
-type moment struct {
+// tickPoses holds the poses of one tick, to interpolate from.
+type tickPoses struct {
 	tick   physics.Tick
 	bodies map[physics.BodyID]physics.Body
 	softs  map[physics.SoftID][]vec.Vec3
@@ -51,7 +51,7 @@ type moment struct {
 
 // Play starts to play a file, which it keeps, in place of joining a sector. If it cannot, the page is told why.
 func (b *Bridge) Play(file []byte) {
-	r := &replay{out: b, before: moment{bodies: map[physics.BodyID]physics.Body{}, softs: map[physics.SoftID][]vec.Vec3{}}}
+	r := &replay{bridge: b, previous: tickPoses{bodies: map[physics.BodyID]physics.Body{}, softs: map[physics.SoftID][]vec.Vec3{}}}
 	b.replay = r
 	rec, err := record.Parse(file)
 	if err == nil {
@@ -63,18 +63,21 @@ func (b *Bridge) Play(file []byte) {
 	}
 	p := r.playback
 	r.status = status{Phase: phasePlaying, Sector: rec.Sector, Mode: rec.Mode}
-	r.at, r.position = float64(p.First), position{Length: float64(p.Last-p.First) / float64(p.Rate()), Speed: 1}
+	r.drawTick = float64(p.First)
+	r.progress = playbackStatus{Length: float64(p.Last-p.First) / float64(p.Rate()), Speed: 1}
 	if caveat := p.Caveat(); caveat != "" {
-		r.position.Note = "Following its keyframes, not bit for bit: " + caveat + ". "
+		r.progress.Note = "Following its keyframes, not bit for bit: " + caveat + ". "
 	}
 	if rec.Damage != nil {
-		r.position.Note += fmt.Sprintf("It is cut short: %v.", rec.Damage)
+		r.progress.Note += fmt.Sprintf("It is cut short: %v.", rec.Damage)
 	}
 }
 
+// fail ends the replay if err is not nil.
 func (r *replay) fail(err error) {
 	if err != nil {
-		r.status.Phase, r.status.Error = phaseClosed, "cannot play the recording: "+err.Error()
+		r.status.Phase = phaseClosed
+		r.status.Error = "cannot play the recording: " + err.Error()
 	}
 }
 
@@ -88,18 +91,19 @@ func (r *replay) command(text []byte) {
 		}
 	}
 	if err := json.Unmarshal(text, &c); err != nil {
-		r.out.news.Refusal = "bad command: " + err.Error()
+		r.bridge.changes.Refusal = "bad command: " + err.Error()
 	}
 	if r.status.Phase != phasePlaying {
 		return
 	}
-	p, play := r.playback, c.Play
+	p := r.playback
+	play := c.Play
 	if play.Speed != nil {
-		r.position.Speed = min(max(*play.Speed, 0), maxSpeed)
+		r.progress.Speed = min(max(*play.Speed, 0), maxSpeed)
 	}
 	if play.Paused != nil {
-		r.position.Paused = *play.Paused
-		if !*play.Paused && r.at >= float64(p.Last) {
+		r.progress.Paused = *play.Paused
+		if !*play.Paused && r.drawTick >= float64(p.Last) {
 			r.seek(0)
 		}
 	}
@@ -107,72 +111,79 @@ func (r *replay) command(text []byte) {
 		r.seek(float64(p.First) + *play.Seconds*float64(p.Rate()))
 	}
 	if play.Ticks != 0 {
-		r.seek(math.Round(r.at) + float64(play.Ticks))
+		r.seek(math.Round(r.drawTick) + float64(play.Ticks))
 	}
 }
 
 func (r *replay) seek(tick float64) {
 	p := r.playback
-	r.at = min(max(tick, float64(p.First)), float64(p.Last))
-	r.fail(p.Seek(physics.Tick(r.at)))
-	r.before.tick, r.out.told.matchDue = p.Match().Tick(), 0
+	r.drawTick = min(max(tick, float64(p.First)), float64(p.Last))
+	r.fail(p.Seek(physics.Tick(r.drawTick)))
+	r.previous.tick = p.Match().Tick()
+	r.bridge.sent.matchDue = 0
 }
 
 // advance plays on to the present.
 func (r *replay) advance(now time.Duration) {
 	if r.status.Phase == phasePlaying {
-		if r.running && !r.position.Paused {
-			r.at += min(r.position.Speed*(now-r.now).Seconds(), max(r.position.Speed/4, 1)*maxStride.Seconds()) * float64(r.playback.Rate())
+		if r.running && !r.progress.Paused {
+			r.drawTick += min(r.progress.Speed*(now-r.now).Seconds(), max(r.progress.Speed/4, 1)*maxAdvance.Seconds()) * float64(r.playback.Rate())
 		}
-		r.now, r.running = now, true
+		r.now = now
+		r.running = true
 		r.catchUp()
-		r.gather()
+		r.collectChanges()
 	}
-	if out := r.out; r.status != out.told.status {
-		out.told.status, out.news.Status = r.status, new(r.status)
+	if r.status != r.bridge.sent.status {
+		r.bridge.sent.status = r.status
+		r.bridge.changes.Status = new(r.status)
 	}
-	r.out.report()
+	r.bridge.report()
 }
 
 func (r *replay) catchUp() {
 	p := r.playback
-	if r.at >= float64(p.Last) {
-		r.at, r.position.Paused = float64(p.Last), true
+	if r.drawTick >= float64(p.Last) {
+		r.drawTick = float64(p.Last)
+		r.progress.Paused = true
 	}
-	for float64(p.Match().Tick()) < r.at && r.status.Phase == phasePlaying {
-		r.before.take(p.Match().World())
+	for float64(p.Match().Tick()) < r.drawTick && r.status.Phase == phasePlaying {
+		r.previous.capture(p.Match().World())
 		r.fail(p.Next())
 		for _, e := range p.Events() {
-			r.events++
-			if !r.position.Paused {
-				r.out.news.Events = append(r.out.news.Events,
-					event{r.events, e.Part.Name, "predicted", gameValue{e.Value()}}, event{r.events, e.Part.Name, "confirmed", gameValue{e.Value()}})
+			r.lastEventID++
+			if !r.progress.Paused {
+				r.bridge.changes.Events = append(r.bridge.changes.Events,
+					event{r.lastEventID, e.Part.Name, "predicted", gameValue{e.Value()}}, event{r.lastEventID, e.Part.Name, "confirmed", gameValue{e.Value()}})
 			}
 		}
 	}
 }
 
-func (r *replay) gather() {
-	p, at := r.playback, r.position
-	at.Seconds, at.Tick = (r.at-float64(p.First))/float64(p.Rate()), physics.Tick(math.Round(r.at))
-	if at != r.out.told.position {
-		r.out.told.position, r.out.news.Playing = at, &at
+func (r *replay) collectChanges() {
+	p := r.playback
+	at := r.progress
+	at.Seconds = (r.drawTick - float64(p.First)) / float64(p.Rate())
+	at.Tick = physics.Tick(math.Round(r.drawTick))
+	if at != r.bridge.sent.playback {
+		r.bridge.sent.playback = at
+		r.bridge.changes.Playing = &at
 	}
-	if r.out.told.matchIsDue(r.now) {
-		r.out.tellMatch(p.Match(), 0)
+	if r.bridge.sent.matchIsDue(r.now) {
+		r.bridge.collectMatch(p.Match(), 0)
 	}
 }
 
 // frame passes the page the poses as of the last Advance.
 func (r *replay) frame() {
-	if out := r.out; r.status.Phase == phasePlaying {
-		out.scenery.survey(r.playback.Match().World(), r, &out.news)
-		out.report()
-		out.page.Draw(out.scenery.frame())
+	if r.status.Phase == phasePlaying {
+		r.bridge.frame.update(r.playback.Match().World(), r, &r.bridge.changes)
+		r.bridge.report()
+		r.bridge.page.Draw(r.bridge.frame.encode())
 	}
 }
 
-func (m *moment) take(w *physics.World) {
+func (m *tickPoses) capture(w *physics.World) {
 	m.tick = w.Tick()
 	clear(m.bodies)
 	for body := range w.Bodies() {
@@ -185,10 +196,10 @@ func (m *moment) take(w *physics.World) {
 	}
 }
 
-// share returns how far the picture is from the moment before to the match's.
-func (r *replay) share() float32 {
-	if span := r.playback.Match().Tick() - r.before.tick; span > 0 {
-		return float32((r.at - float64(r.before.tick)) / float64(span))
+// alpha returns the interpolation factor: 0 at the previous tick, and 1 at the match's.
+func (r *replay) alpha() float32 {
+	if span := r.playback.Match().Tick() - r.previous.tick; span > 0 {
+		return float32((r.drawTick - float64(r.previous.tick)) / float64(span))
 	}
 	return 1
 }
@@ -196,8 +207,8 @@ func (r *replay) share() float32 {
 // Drawn returns where to draw a body.
 func (r *replay) Drawn(id physics.BodyID) (vec.Pose, bool) {
 	body, ok := r.playback.Match().World().Body(id)
-	if was, known := r.before.bodies[id]; ok && known && was.Teleports == body.Teleports && r.share() < 1 {
-		return was.Pose().Lerp(body.Pose(), r.share()), true
+	if previous, known := r.previous.bodies[id]; ok && known && previous.Teleports == body.Teleports && r.alpha() < 1 {
+		return previous.Pose().Lerp(body.Pose(), r.alpha()), true
 	}
 	return body.Pose(), ok
 }
@@ -205,9 +216,9 @@ func (r *replay) Drawn(id physics.BodyID) (vec.Pose, bool) {
 // AppendDrawnPoints appends where to draw a soft body's points.
 func (r *replay) AppendDrawnPoints(dst []vec.Vec3, id physics.SoftID) []vec.Vec3 {
 	r.points = r.playback.Match().World().AppendSoftPoints(r.points[:0], id)
-	if was := r.before.softs[id]; len(was) == len(r.points) {
-		for i := range was {
-			r.points[i] = was[i].Lerp(r.points[i], r.share())
+	if previous := r.previous.softs[id]; len(previous) == len(r.points) {
+		for i := range previous {
+			r.points[i] = previous[i].Lerp(r.points[i], r.alpha())
 		}
 	}
 	return append(dst, r.points...)

@@ -13,16 +13,17 @@ import (
 	"github.com/entrain/entrain/scene"
 )
 
-// screen keeps what a replay last told it.
-type screen struct {
+// replayPage keeps what a replay last reported.
+type replayPage struct {
 	Status  status
-	Playing position
+	Playing playbackStatus
 	leaperX float32
 }
 
-func (*screen) Send([]byte)             {}
-func (s *screen) Report(news []byte)    { _ = json.Unmarshal(news, s) }
-func (s *screen) Draw(floats []float32) { s.leaperX = floats[1+7] }
+func (*replayPage) StoreScene([]byte)       {}
+func (*replayPage) Send([]byte)             {}
+func (s *replayPage) Report(changes []byte) { _ = json.Unmarshal(changes, s) }
+func (s *replayPage) Draw(floats []float32) { s.leaperX = floats[1+7] }
 
 // The leaper slides at 5 m/s from the first second to the third.
 func TestAReplayPlaysPausesSeeksAndEnds(t *testing.T) {
@@ -33,7 +34,8 @@ func TestAReplayPlaysPausesSeeksAndEnds(t *testing.T) {
 		if _, err := lab.Run(t.Context(), lab.Config{Scene: leap, Players: 1, Duration: 4 * time.Second, Record: &file}); err != nil {
 			t.Fatal(err)
 		}
-		page, now := new(screen), time.Hour
+		page := new(replayPage)
+		now := time.Hour
 		replay := New(page)
 		replay.Play(file.Bytes()[:file.Len()-1])
 		replay.Advance(now)
@@ -66,8 +68,8 @@ func TestAReplayPlaysPausesSeeksAndEnds(t *testing.T) {
 	}
 }
 
-func TestAReplayOfJunkSaysSo(t *testing.T) {
-	page := new(screen)
+func TestAReplayOfAnInvalidFileReportsAnError(t *testing.T) {
+	page := new(replayPage)
 	replay := New(page)
 	replay.Play([]byte("junk"))
 	replay.Command(0, []byte(`{"play": {"seconds": 1}}`))
@@ -77,5 +79,3 @@ func TestAReplayOfJunkSaysSo(t *testing.T) {
 		t.Errorf("got %+v", page)
 	}
 }
-
-func (*screen) Keep([]byte) {}

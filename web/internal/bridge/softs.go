@@ -29,30 +29,30 @@ type softAppearance struct {
 	points  int
 }
 
-// softScenery follows the soft bodies.
-type softScenery struct {
-	softs, before []softAppearance
-	points        []vec.Vec3
+// softTracker detects changes to the set of soft bodies.
+type softTracker struct {
+	softs, previous []softAppearance
+	points          []vec.Vec3
 }
 
-// survey appends every soft body's points as drawn, and describes the bodies in the news if they have changed.
-func (s *softScenery) survey(floats []float32, w *physics.World, shown picture, n *news) []float32 {
-	s.softs, s.before = s.before[:0], s.softs
+// update appends every soft body's points as drawn, and adds their descriptions to c if they have changed.
+func (s *softTracker) update(floats []float32, w *physics.World, source poseSource, c *changes) []float32 {
+	s.softs, s.previous = s.previous[:0], s.softs
 	for b := range w.Softs() {
-		s.points = shown.AppendDrawnPoints(s.points[:0], b.ID)
+		s.points = source.AppendDrawnPoints(s.points[:0], b.ID)
 		if len(s.points) == 0 {
-			continue // it has left the client's interest
+			continue // it has left the client's area of interest
 		}
 		s.softs = append(s.softs, softAppearance{b.ID, b.Look, b.Form, b.Points, len(s.points)})
 		for _, point := range s.points {
 			floats = appendPoint(floats, point)
 		}
 	}
-	if !slices.Equal(s.softs, s.before) {
-		n.Softs = make([]soft, len(s.softs))
+	if !slices.Equal(s.softs, s.previous) {
+		c.Softs = make([]soft, len(s.softs))
 		for i, a := range s.softs {
 			b, _ := w.Soft(a.id)
-			n.Softs[i] = soft{
+			c.Softs[i] = soft{
 				ID: idText(b.ID), Name: b.Name, Kind: b.Kind, Color: b.Look.Color, Form: b.Form.String(), Points: a.points,
 				Columns: b.Points[0], Thickness: b.Thickness, Segments: orEmpty(b.Segments), Triangles: orEmpty(b.Triangles),
 			}

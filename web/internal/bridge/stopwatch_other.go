@@ -4,5 +4,5 @@ package bridge
 
 import "time"
 
-// stopwatch stands still outside a browser, where a bridge runs on virtual time.
+// stopwatch always returns 0 outside a browser, where a bridge runs on virtual time.
 func stopwatch() time.Duration { return 0 }

@@ -17,13 +17,13 @@ type gameValue struct{ value any }
 
 func (v gameValue) MarshalJSON() ([]byte, error) { return exactjson.MarshalForPage(v.value) }
 
-// setInput drops an input for a body that the player has lost, which is no fault:
-// the page hears of that a moment later.
+// setInput drops an input for a body that the player has lost, without an error:
+// the page learns of the loss from the next report.
 func (b *Bridge) setInput(body physics.BodyID, input json.RawMessage) error {
 	controls := b.client.Controls()
 	i := slices.IndexFunc(controls, func(c client.Control) bool { return c.Body == body })
 	if i < 0 {
-		b.gatherMatch()
+		b.collectClientMatch()
 		return nil
 	}
 	if err := exactjson.CheckFromPage(input, reflect.TypeOf(controls[i].Input)); err != nil {

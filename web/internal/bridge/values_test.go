@@ -17,43 +17,43 @@ import (
 	"github.com/entrain/entrain/sector"
 )
 
-// transcript is a page that keeps the text of all its news.
-type transcript struct {
-	*rig
+// recordingPage is a page that keeps the text of every report.
+type recordingPage struct {
+	*testPage
 	text strings.Builder
 }
 
-func (s *transcript) Report(news []byte) {
-	s.text.Write(news)
-	s.rig.Report(news)
+func (s *recordingPage) Report(changes []byte) {
+	s.text.Write(changes)
+	s.testPage.Report(changes)
 }
 
-func (s *transcript) requireAll(parts ...string) {
+func (s *recordingPage) requireAll(parts ...string) {
 	s.Helper()
 	for _, part := range parts {
 		if !strings.Contains(s.text.String(), part) {
-			s.Errorf("the page was never told %s", part)
+			s.Errorf("the page was never sent %s", part)
 		}
 	}
 	s.text.Reset()
 }
 
 // joinEcho plays in a sector so old that a float64 holds none of its new ids.
-func joinEcho(t *testing.T, mode scene.Mode) (*transcript, *sector.Sector, echo.Probe) {
+func joinEcho(t *testing.T, mode scene.Mode) (*recordingPage, *sector.Sector, echo.Probe) {
 	server, err := sector.NewServer(sector.Config{Random: rand.NewChaCha8([32]byte{})})
 	if err != nil {
 		t.Fatal(err)
 	}
 	sc := &scene.Scene{Name: "echo", Game: echo.Game.Name(), Mode: mode}
 	sc.Access.Rules = []manager.Rule{{Allow: []manager.Action{manager.Read}}}
-	room, err := testbed.BuildAt(server, sc, 1<<33)
+	built, err := testbed.BuildAt(server, sc, 1<<33)
 	if err == nil {
-		err = room.Open(0, nil)
+		err = built.Open(0, nil)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	page := &transcript{rig: &rig{T: t, server: server}}
+	page := &recordingPage{testPage: &testPage{T: t, server: server}}
 	page.bridge = New(page)
 	page.command(`{"join": {}}`)
 	page.run(time.Second)
@@ -65,8 +65,8 @@ func joinEcho(t *testing.T, mode scene.Mode) (*transcript, *sector.Sector, echo.
 	return page, open, given
 }
 
-// spellProbe returns a probe's JSON, with a mark before the digits of Wide.
-func spellProbe(p echo.Probe, mark string) string {
+// probeJSON returns a probe's JSON, with a mark before the digits of Wide.
+func probeJSON(p echo.Probe, mark string) string {
 	return fmt.Sprintf(`{"Body":"%d","Joint":"%d","Soft":"%d","Nested":[{"Body":"0"},{"Body":"%[1]d"}],"Tagged":"%[1]d","Wide":"%[4]s-4611686018427387905","Small":7}`,
 		p.Body, p.Joint, p.Soft, mark)
 }
@@ -75,7 +75,7 @@ func TestWholeNumbersCrossExactly(t *testing.T) {
 	for _, mode := range []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay} {
 		t.Run(string(mode), func(t *testing.T) {
 			page, open, given := joinEcho(t, mode)
-			sent, shown := spellProbe(given, ""), spellProbe(given, `\ud800`)
+			sent, shown := probeJSON(given, ""), probeJSON(given, `\ud800`)
 			page.requireAll(`"given":`+shown, fmt.Sprintf(`"id":"%d"`, given.Body), fmt.Sprintf(`"id":"%d"`, given.Soft))
 
 			var recording bytes.Buffer
@@ -108,7 +108,7 @@ func TestWholeNumbersCrossExactly(t *testing.T) {
 			}
 			played := []string{`"fed":` + shown, fmt.Sprintf(`"%d":{"returned":%s`, given.Body, shown), `"stage":"confirmed","value":` + shown}
 			page.requireAll(append(played, `"sender":"Player 1","value":`+shown, fmt.Sprintf(`"body":"%d","value":%s`, given.Body, sent))...)
-			if readings := page.news.Readings; len(readings) == 0 || string(readings[len(readings)-1].Value) != sent {
+			if readings := page.changes.Readings; len(readings) == 0 || string(readings[len(readings)-1].Value) != sent {
 				t.Errorf("the readings are %+v, want %s", readings, sent)
 			}
 

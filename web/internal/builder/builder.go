@@ -1,6 +1,6 @@
 // Package builder makes the browser page from source and caches it by content.
 //
-// The page has two parts, built side by side and cached apart: the client, which
+// The page has two parts, built in parallel and cached separately: the client, which
 // go compiles to WebAssembly, and the script, which npm and esbuild bundle.
 package builder
 
@@ -29,9 +29,9 @@ const timeLimit = 15 * time.Minute
 type Config struct {
 	Source   fs.FS                // the library's module
 	Packages []gamesource.Package // the games and scenes to compile in
-	Scripts  []gamesource.Script  // the games' own
-	// Earlier is a page that this program has built. Its client is kept: only it is sure to match the running server.
-	Earlier  map[string]File
+	Scripts  []gamesource.Script  // the games' page scripts
+	// Previous is a page that this program has built. Its client is reused, since only that is sure to match the running server.
+	Previous map[string]File
 	CacheDir string // empty: the default
 	Log      *slog.Logger
 }
@@ -44,15 +44,15 @@ type File struct {
 
 // part is a set of files that one tool makes.
 type part struct {
-	key    string   // names the part, and everything that goes into it
+	key    string   // the part's name, and a hash of all its inputs
 	tool   string   // must be on the PATH
 	files  []string // what build leaves in the directory that it returns
-	extras []string // patterns of what else it may leave there
+	extras []string // glob patterns of optional outputs
 	build  func(ctx context.Context, scratch string) (string, error)
 }
 
-// Makes reports whether the page may have a file of that name.
-func Makes(name string) bool {
+// MayContain reports whether the page may have a file of that name.
+func MayContain(name string) bool {
 	return slices.Contains(scriptFiles, name) || slices.Contains(clientFiles, name) || name == sourceMap || strings.HasPrefix(name, assetDir+"/")
 }
 
@@ -74,13 +74,13 @@ func Build(ctx context.Context, config Config) (map[string]File, error) {
 		return nil, err
 	}
 	script, scriptErr := scriptPart(config.Source, config.Scripts)
-	if config.Earlier != nil && scriptErr == nil {
+	if config.Previous != nil && scriptErr == nil {
 		page, err := assemble(ctx, store, config.Log, script)
 		if err != nil {
 			return nil, err
 		}
 		for _, name := range clientFiles {
-			page[name] = config.Earlier[name]
+			page[name] = config.Previous[name]
 		}
 		return page, nil
 	}
@@ -113,10 +113,11 @@ func assemble(ctx context.Context, store cache, log *slog.Logger, parts ...part)
 	log.Info("building the browser page; it is kept until its source changes", "cache", store.dir)
 	started := time.Now()
 	store.prune(started)
-	built, errs := make([]map[string]File, len(missing)), make([]error, len(missing))
+	built := make([]map[string]File, len(missing))
+	errs := make([]error, len(missing))
 	var group sync.WaitGroup
 	for i, p := range missing {
-		group.Go(func() { built[i], errs[i] = store.fill(ctx, p) })
+		group.Go(func() { built[i], errs[i] = store.buildAndStore(ctx, p) })
 	}
 	group.Wait()
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {

@@ -24,7 +24,7 @@ var quiet = slog.New(slog.DiscardHandler)
 func countingPart(key string, builds *atomic.Int32) part {
 	return part{key: key, tool: "go", files: []string{"a.js"}, build: func(_ context.Context, scratch string) (string, error) {
 		builds.Add(1)
-		return scratch, tree{"a.js": []byte(key)}.write(scratch)
+		return scratch, fileSet{"a.js": []byte(key)}.write(scratch)
 	}}
 }
 
@@ -107,7 +107,7 @@ func TestInterruptedBuildLeavesNothing(t *testing.T) {
 	store := cache{t.TempDir()}
 	p := countingPart("cut", new(atomic.Int32))
 	p.build = func(_ context.Context, scratch string) (string, error) {
-		return scratch, errors.Join(tree{"a.js": []byte("half")}.write(scratch), context.Canceled)
+		return scratch, errors.Join(fileSet{"a.js": []byte("half")}.write(scratch), context.Canceled)
 	}
 	if _, err := assemble(t.Context(), store, quiet, p); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want the build's error", err)
@@ -117,24 +117,24 @@ func TestInterruptedBuildLeavesNothing(t *testing.T) {
 
 func TestPruneTakesOnlyWhatIsOldAndOurs(t *testing.T) {
 	store := cache{t.TempDir()}
-	if err := (tree{"scratch-1/a": nil, "script-1.zip": nil, "packages-1/a": nil, "notes.txt": nil}).write(store.dir); err != nil {
+	if err := (fileSet{"scratch-1/a": nil, "script-1.zip": nil, "packages-1/a": nil, "notes.txt": nil}).write(store.dir); err != nil {
 		t.Fatal(err)
 	}
 	store.prune(time.Now().Add(timeLimit))
 	expectEntries(t, store, "notes.txt packages-1 scratch-1 script-1.zip")
-	store.prune(time.Now().Add(2 * scratchLife))
+	store.prune(time.Now().Add(2 * maxScratchAge))
 	expectEntries(t, store, "notes.txt packages-1 script-1.zip")
-	store.prune(time.Now().Add(2 * entryLife))
+	store.prune(time.Now().Add(2 * maxEntryAge))
 	expectEntries(t, store, "notes.txt")
 }
 
-func TestKeyFollowsNamesContentsAndRecipe(t *testing.T) {
+func TestKeyFollowsNamesContentsAndOptions(t *testing.T) {
 	keys := map[string]bool{
-		tree{"a": []byte("1")}.key("k"):           true,
-		tree{"a": []byte("2")}.key("k"):           true,
-		tree{"b": []byte("1")}.key("k"):           true,
-		tree{"a": []byte("1"), "b": nil}.key("k"): true,
-		tree{"a": []byte("1")}.key("k", "game"):   true,
+		fileSet{"a": []byte("1")}.key("k"):           true,
+		fileSet{"a": []byte("2")}.key("k"):           true,
+		fileSet{"b": []byte("1")}.key("k"):           true,
+		fileSet{"a": []byte("1"), "b": nil}.key("k"): true,
+		fileSet{"a": []byte("1")}.key("k", "game"):   true,
 	}
 	if len(keys) != 5 {
 		t.Errorf("5 different inputs gave %d keys", len(keys))
@@ -143,7 +143,7 @@ func TestKeyFollowsNamesContentsAndRecipe(t *testing.T) {
 
 func TestFindModule(t *testing.T) {
 	dir := t.TempDir()
-	if err := (tree{"go.mod": []byte("// A game.\nmodule example.com/mine\n"), "rules/rules.go": nil}).write(dir); err != nil {
+	if err := (fileSet{"go.mod": []byte("// A game.\nmodule example.com/mine\n"), "rules/rules.go": nil}).write(dir); err != nil {
 		t.Fatal(err)
 	}
 	if got, err := findModule([]gamesource.Package{{Path: "example.com/mine/rules", Dir: filepath.Join(dir, "rules")}}); got != dir {

@@ -21,7 +21,7 @@ func TestTwoGamesScriptsShareABundle(t *testing.T) {
 		t.Skip(err)
 	}
 	store := cache{t.TempDir()}
-	wrong := usersScript(t, "golf", tree{gameMain: []byte("\nimport './nothing'")})
+	wrong := usersScript(t, "golf", fileSet{gameMain: []byte("\nimport './nothing'")})
 	p, err := scriptPart(checkout, []gamesource.Script{wrong})
 	if err == nil {
 		_, err = assemble(t.Context(), store, quiet, p)
@@ -35,12 +35,12 @@ func TestTwoGamesScriptsShareABundle(t *testing.T) {
 	t.Setenv("npm_config_cache", t.TempDir())
 	t.Setenv("npm_config_offline", "true")
 	p, err = scriptPart(checkout, []gamesource.Script{
-		usersScript(t, "golf", tree{
+		usersScript(t, "golf", fileSet{
 			gameMain:       []byte(`import { Page } from "entrain"; import flag from "./art/flag.png"; export default (p: Page) => console.log("fore", flag)`),
 			gameStyle:      []byte(`#card { background: url(art/flag.png) }`),
 			"art/flag.png": []byte("a flag"),
 		}),
-		usersScript(t, "polo", tree{
+		usersScript(t, "polo", fileSet{
 			gameMain: []byte(`import { Sky } from "three/addons/objects/Sky.js"; export default () => new Sky()`),
 			gameHUD:  []byte("<b>chukka</b>"),
 		}),
@@ -55,7 +55,7 @@ func TestTwoGamesScriptsShareABundle(t *testing.T) {
 	find := func(name, pattern string) string {
 		t.Helper()
 		reader, err := gzip.NewReader(bytes.NewReader(page[name].Gzip))
-		if err != nil || !Makes(name) {
+		if err != nil || !MayContain(name) {
 			t.Fatalf("the page does not serve %s: %v", name, err)
 		}
 		text, _ := io.ReadAll(reader)

@@ -17,12 +17,12 @@ import (
 const (
 	scratchPrefix = "scratch-"
 	entrySuffix   = ".zip"
-	scratchLife   = 4 * timeLimit       // an older one was left by a killed process
-	entryLife     = 30 * 24 * time.Hour // since its last use
+	maxScratchAge = 4 * timeLimit       // an older one was left by a killed process
+	maxEntryAge   = 30 * 24 * time.Hour // since its last use
 )
 
 // cache holds each built part as one archive of gzipped files. An archive is written
-// aside and renamed into place, so processes need no lock and never see half of one;
+// to a temporary file and renamed, so processes need no lock and never see half of one;
 // its checksums turn any other damage into a rebuild.
 type cache struct{ dir string }
 
@@ -49,7 +49,7 @@ func openCache(root string) (cache, error) {
 
 func (c cache) entry(p part) string { return filepath.Join(c.dir, p.key+entrySuffix) }
 
-// names lists a part's files, with those of its extras that dir holds under a suffix.
+// names lists a part's required files, and the optional ones that dir holds with suffix appended.
 func (p part) names(dir fs.FS, suffix string) []string {
 	names := slices.Clone(p.files)
 	for _, pattern := range p.extras {
@@ -83,13 +83,13 @@ func (c cache) load(p part) (map[string]File, error) {
 	return files, nil
 }
 
-// fill builds a part, stores it, and returns its files.
-func (c cache) fill(ctx context.Context, p part) (map[string]File, error) {
+// buildAndStore builds a part, stores it, and returns its files.
+func (c cache) buildAndStore(ctx context.Context, p part) (map[string]File, error) {
 	scratch, err := os.MkdirTemp(c.dir, scratchPrefix)
 	if err != nil {
 		return nil, fmt.Errorf("cannot write to the page's cache: %w", err)
 	}
-	defer func() { _ = os.RemoveAll(scratch) }() // prune takes what this leaves
+	defer func() { _ = os.RemoveAll(scratch) }() // prune removes any remains
 	output, err := p.build(ctx, scratch)
 	if err != nil {
 		return nil, err
@@ -98,12 +98,12 @@ func (c cache) fill(ctx context.Context, p part) (map[string]File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read what %s built: %w", p.tool, err)
 	}
-	aside := filepath.Join(scratch, "entry")
-	if err := os.WriteFile(aside, data, 0o600); err != nil {
+	temporary := filepath.Join(scratch, "entry")
+	if err := os.WriteFile(temporary, data, 0o600); err != nil {
 		return nil, fmt.Errorf("cannot write to the page's cache: %w", err)
 	}
 	// Windows refuses to replace an entry that another process has just made and is reading.
-	renameErr := os.Rename(aside, c.entry(p))
+	renameErr := os.Rename(temporary, c.entry(p))
 	files, err := c.load(p)
 	if err != nil && renameErr != nil {
 		return nil, fmt.Errorf("cannot write to the page's cache: %w", renameErr)
@@ -143,9 +143,10 @@ func (c cache) prune(now time.Time) {
 		if err != nil {
 			continue
 		}
-		name, age := entry.Name(), now.Sub(info.ModTime())
+		name := entry.Name()
+		age := now.Sub(info.ModTime())
 		isKept := strings.HasSuffix(name, entrySuffix) || strings.HasPrefix(name, packagesName+"-")
-		if strings.HasPrefix(name, scratchPrefix) && age > scratchLife || isKept && age > entryLife {
+		if strings.HasPrefix(name, scratchPrefix) && age > maxScratchAge || isKept && age > maxEntryAge {
 			_ = os.RemoveAll(filepath.Join(c.dir, name))
 		}
 	}

@@ -18,11 +18,11 @@ const (
 	library     = "github.com/entrain/entrain"
 	wasmPackage = library + "/web/wasm"
 	wasmFile    = "client.wasm"
-	glueFile    = "wasm_exec.js" // Go's own loader, which must match the compiler
+	loaderFile  = "wasm_exec.js" // Go's own loader, which must match the compiler
 )
 
 var (
-	clientFiles = []string{wasmFile, glueFile}
+	clientFiles = []string{wasmFile, loaderFile}
 	wasmTarget  = []string{"GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0"}
 )
 
@@ -31,7 +31,7 @@ var (
 // knows where the library and everything else is.
 func clientPart(ctx context.Context, config Config) (part, error) {
 	var imports []string
-	var foreign []gamesource.Package
+	var userPackages []gamesource.Package
 	for _, p := range config.Packages {
 		switch {
 		case p.Path == "main":
@@ -40,16 +40,21 @@ func clientPart(ctx context.Context, config Config) (part, error) {
 		case strings.HasPrefix(p.Path, library+"/"):
 			imports = append(imports, p.Path)
 		default:
-			imports, foreign = append(imports, p.Path), append(foreign, p)
+			imports = append(imports, p.Path)
+			userPackages = append(userPackages, p)
 		}
 	}
 
 	var module string
-	var files tree
+	var files fileSet
 	var err error
-	if len(foreign) == 0 {
-		files, err = readTree(config.Source, ".", isNotCompiled)
-	} else if module, err = findModule(foreign); err == nil {
+	if len(userPackages) == 0 {
+		files, err = readFileSet(config.Source, ".", isNotCompiled)
+	} else {
+		module, err = findModule(userPackages)
+		if err != nil {
+			return part{}, err
+		}
 		files, err = readDependencies(ctx, module, slices.Concat(imports, []string{wasmPackage}))
 	}
 	if err != nil {
@@ -95,7 +100,7 @@ func compile(ctx context.Context, module, program, output string, env ...string)
 	if err != nil {
 		return err
 	}
-	if err := (tree{"main.go": []byte(program), "overlay.json": overlay}).write(output); err != nil {
+	if err := (fileSet{"main.go": []byte(program), "overlay.json": overlay}).write(output); err != nil {
 		return err
 	}
 	env = slices.Concat(env, wasmTarget)
@@ -107,9 +112,9 @@ func compile(ctx context.Context, module, program, output string, env ...string)
 	if err != nil {
 		return err
 	}
-	glue, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(goRoot)), "lib", "wasm", glueFile))
+	loader, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(goRoot)), "lib", "wasm", loaderFile))
 	if err != nil {
 		return fmt.Errorf("this installation of Go lacks its WebAssembly loader: %w", err)
 	}
-	return tree{glueFile: glue}.write(output)
+	return fileSet{loaderFile: loader}.write(output)
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/modfile"
+
 	"github.com/entrain/entrain/internal/cli/gamesource"
 )
 
@@ -65,10 +67,8 @@ func packageDir(p gamesource.Package) (string, error) {
 func enclosingModule(dir string) (root, name string) {
 	for {
 		text, _ := os.ReadFile(filepath.Join(dir, "go.mod"))
-		for line := range strings.Lines(string(text)) {
-			if words := strings.Fields(line); len(words) >= 2 && words[0] == "module" {
-				return dir, strings.Trim(words[1], `"`)
-			}
+		if path := modfile.ModulePath(text); path != "" {
+			return dir, path
 		}
 		parent := filepath.Dir(dir)
 		if parent == dir {
@@ -79,7 +79,7 @@ func enclosingModule(dir string) (root, name string) {
 }
 
 // readDependencies reads every file outside the standard library that the packages are compiled from.
-func readDependencies(ctx context.Context, module string, packages []string) (tree, error) {
+func readDependencies(ctx context.Context, module string, packages []string) (fileSet, error) {
 	if err := requireTool("go"); err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func readDependencies(ctx context.Context, module string, packages []string) (tr
 	if err != nil {
 		return nil, err
 	}
-	files := tree{}
+	files := fileSet{}
 	for decoder := json.NewDecoder(bytes.NewReader(listing)); decoder.More(); {
 		var p struct {
 			ImportPath, Dir                     string

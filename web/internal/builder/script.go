@@ -29,16 +29,16 @@ var (
 
 // bundle is the standard page's source with the games' scripts copied in, each to games/N.
 type bundle struct {
-	files    tree
-	installs []string // the directories that need npm's packages
-	args     []string // for esbuild
-	origins  []string // pairs of a copy's path and its original's
-	listing  []byte   // the entries of gamesFile
-	edited   bool     // there is a user's script, so this build will not be the last
+	files         fileSet
+	installs      []string // the directories that need npm's packages
+	args          []string // for esbuild
+	sourcePaths   []string // pairs of a copy's path and its original's
+	listing       []byte   // the entries of gamesFile
+	hasUserScript bool     // there is a user's script, so more builds are likely and the npm packages are worth caching
 }
 
 func scriptPart(source fs.FS, scripts []gamesource.Script) (part, error) {
-	files, err := readTree(source, scriptDir, func(name string) bool {
+	files, err := readFileSet(source, scriptDir, func(name string) bool {
 		return path.Base(name) == "node_modules" || path.Base(name) == "dist"
 	})
 	if err != nil {
@@ -57,12 +57,12 @@ func scriptPart(source fs.FS, scripts []gamesource.Script) (part, error) {
 		if err != nil {
 			return part{}, err
 		}
-		b.edited = b.edited || !inLibrary(script.Package)
+		b.hasUserScript = b.hasUserScript || !inLibrary(script.Package)
 	}
-	if b.edited {
+	if b.hasUserScript {
 		b.args = append(b.args, "--sourcemap")
 	}
-	files[path.Join(scriptDir, "games/tsconfig.json")] = []byte("{}") // our strictness is not theirs
+	files[path.Join(scriptDir, "games/tsconfig.json")] = []byte("{}") // the page's compiler options must not apply to games' scripts
 	files[path.Join(scriptDir, gamesFile)] = fmt.Appendf(nil, "export const scripts = [\n%s];\n", b.listing)
 	return part{key: files.key("script", b.args...), tool: "npm", files: scriptFiles, extras: []string{assetDir + "/*", sourceMap}, build: b.build}, nil
 }
@@ -72,11 +72,12 @@ func (b *bundle) add(number int, page gamePage) error {
 	for name, content := range page.files {
 		b.files[path.Join(scriptDir, dir, name)] = content
 	}
-	b.origins = append(b.origins, dir+"/", page.where+string(filepath.Separator))
+	b.sourcePaths = append(b.sourcePaths, dir+"/", page.where+string(filepath.Separator))
 	var style string
 	if _, ok := page.files[gameStyle]; ok {
 		output := fmt.Sprint(assetDir, "/game", number)
-		b.args, style = append(b.args, output+"="+path.Join(dir, gameStyle)), output+".css"
+		b.args = append(b.args, output+"="+path.Join(dir, gameStyle))
+		style = output + ".css"
 	}
 	quote := func(text string) []byte {
 		quoted, _ := json.Marshal(text) // a string cannot fail
@@ -96,34 +97,35 @@ func (b *bundle) build(ctx context.Context, scratch string) (string, error) {
 		return "", err
 	}
 	root := filepath.Join(scratch, filepath.FromSlash(scriptDir))
-	var loans []loan
+	var caches []packageCache
 	for _, dir := range b.installs {
 		manifest := path.Join(scriptDir, dir, "package")
-		key := tree{"lock": b.files[manifest+"-lock.json"], "wish": b.files[manifest+".json"]}.key(packagesName, runtime.GOOS, runtime.GOARCH)
-		l := loan{shelf: filepath.Join(filepath.Dir(scratch), key), project: filepath.Join(root, filepath.FromSlash(dir))}
-		if !l.borrow() {
-			if _, err := run(ctx, l.project, nil, "npm", npmInstall...); err != nil {
+		key := fileSet{"lock": b.files[manifest+"-lock.json"], "manifest": b.files[manifest+".json"]}.key(packagesName, runtime.GOOS, runtime.GOARCH)
+		packages := packageCache{cached: filepath.Join(filepath.Dir(scratch), key), project: filepath.Join(root, filepath.FromSlash(dir))}
+		if !packages.checkOut() {
+			if _, err := run(ctx, packages.project, nil, "npm", npmInstall...); err != nil {
 				return "", err
 			}
 		}
-		loans = append(loans, l)
+		caches = append(caches, packages)
 	}
 	_, err := run(ctx, root, []string{"NO_COLOR=1"}, "npm", append([]string{"run", "--silent", "build", "--"}, b.args...)...)
-	complaint := bundlerComplaint(err)
-	areSound := err == nil || complaint != "" && !strings.Contains(complaint, " src/") && !strings.Contains(complaint, " node_modules/")
-	if b.edited && areSound {
-		for _, l := range loans {
-			l.shelve()
+	message := bundlerErrors(err)
+	// An error in the page's own source, or in a package, suggests that the packages are damaged.
+	packagesWork := err == nil || message != "" && !strings.Contains(message, " src/") && !strings.Contains(message, " node_modules/")
+	if b.hasUserScript && packagesWork {
+		for _, packages := range caches {
+			packages.checkIn()
 		}
 	}
-	if complaint != "" {
-		err = errors.New("a page script is wrong:\n" + strings.NewReplacer(b.origins...).Replace(complaint))
+	if message != "" {
+		err = errors.New("a page script is wrong:\n" + strings.NewReplacer(b.sourcePaths...).Replace(message))
 	}
 	return filepath.Join(root, "dist"), err
 }
 
-// bundlerComplaint returns what esbuild said, if it ran and found errors, without Node's trace of its launcher.
-func bundlerComplaint(err error) string {
+// bundlerErrors returns esbuild's error messages, if it ran and had any, without Node's stack trace.
+func bundlerErrors(err error) string {
 	if err == nil || !strings.Contains(err.Error(), "[ERROR]") {
 		return ""
 	}

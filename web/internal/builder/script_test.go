@@ -12,7 +12,7 @@ import (
 
 var checkout = os.DirFS("../../..")
 
-func usersScript(t *testing.T, game string, files tree) gamesource.Script {
+func usersScript(t *testing.T, game string, files fileSet) gamesource.Script {
 	t.Helper()
 	dir := t.TempDir()
 	if err := files.write(filepath.Join(dir, "page")); err != nil {
@@ -21,12 +21,12 @@ func usersScript(t *testing.T, game string, files tree) gamesource.Script {
 	return gamesource.Script{Game: game, Package: gamesource.Package{Path: "example.com/" + game, Dir: dir}, Dir: "page"}
 }
 
-func TestFaultsOfAPageDirectoryAreNamed(t *testing.T) {
-	absolute := usersScript(t, "golf", tree{gameMain: nil})
+func TestErrorsInAPageDirectoryAreNamed(t *testing.T) {
+	absolute := usersScript(t, "golf", fileSet{gameMain: nil})
 	absolute.Dir = absolute.Package.Dir
 	for want, script := range map[string]gamesource.Script{
-		"page has no main.ts":            usersScript(t, "golf", tree{"index.ts": nil}),
-		"package.json: unexpected end":   usersScript(t, "golf", tree{gameMain: nil, "package.json": []byte("{")}),
+		"page has no main.ts":            usersScript(t, "golf", fileSet{"index.ts": nil}),
+		"package.json: unexpected end":   usersScript(t, "golf", fileSet{gameMain: nil, "package.json": []byte("{")}),
 		`game "golf": it must be given`:  absolute,
 		"examples/arena/pag has no main": {Game: "golf", Package: gamesource.Package{Path: library + "/examples/arena"}, Dir: "pag"},
 	} {
@@ -36,17 +36,17 @@ func TestFaultsOfAPageDirectoryAreNamed(t *testing.T) {
 	}
 }
 
-func TestStampAndKeyFollowEditsButNotTheEditorsFiles(t *testing.T) {
-	scripts := []gamesource.Script{usersScript(t, "golf", tree{gameMain: nil})}
+func TestFingerprintAndKeyFollowEditsButNotTheEditorsFiles(t *testing.T) {
+	scripts := []gamesource.Script{usersScript(t, "golf", fileSet{gameMain: nil})}
 	after := func(name string) [2]string {
-		if err := (tree{name: []byte("1")}).write(filepath.Join(scripts[0].Package.Dir, "page")); err != nil {
+		if err := (fileSet{name: []byte("1")}).write(filepath.Join(scripts[0].Package.Dir, "page")); err != nil {
 			t.Fatal(err)
 		}
 		p, err := scriptPart(checkout, scripts)
 		if err != nil {
 			t.Fatal(err)
 		}
-		return [2]string{Stamp(scripts), p.key}
+		return [2]string{Fingerprint(scripts), p.key}
 	}
 	first := after("a.ts")
 	if after("node_modules/a/a.js") != first || after(".main.ts.swp") != first || after("tsconfig.json") != first {

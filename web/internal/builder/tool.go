@@ -10,17 +10,17 @@ import (
 	"time"
 )
 
-// maxComplaint is how many bytes of a failed tool's output are quoted.
-const maxComplaint = 4000
+// maxErrorOutput is how many bytes of a failed tool's output are quoted.
+const maxErrorOutput = 4000
 
-var toolAdvice = map[string]string{
+var installHints = map[string]string{
 	"go":  "install Go 1.26 or later",
 	"npm": "install Node.js 20 or later, which includes it",
 }
 
 func requireTool(name string) error {
 	if _, err := exec.LookPath(name); err != nil {
-		return fmt.Errorf("%s is needed to build the page, but is not on the PATH: %s", name, toolAdvice[name])
+		return fmt.Errorf("%s is needed to build the page, but is not on the PATH: %s", name, installHints[name])
 	}
 	return nil
 }
@@ -34,11 +34,11 @@ func run(ctx context.Context, dir string, env []string, tool string, args ...str
 	command.Stdout, command.Stderr = &stdout, &stderr
 	command.WaitDelay = time.Second // the tool's own children may hold its output open
 	if err := command.Run(); err != nil {
-		complaint := strings.TrimSpace(cmp.Or(stderr.String(), stdout.String()))
-		if len(complaint) > maxComplaint {
-			complaint = strings.ToValidUTF8(complaint[:maxComplaint], "") + "..."
+		message := strings.TrimSpace(cmp.Or(stderr.String(), stdout.String()))
+		if len(message) > maxErrorOutput {
+			message = strings.ToValidUTF8(message[:maxErrorOutput], "") + "..."
 		}
-		return nil, fmt.Errorf("%s %s: %w\n%s", tool, args[0], err, complaint)
+		return nil, fmt.Errorf("%s %s: %w\n%s", tool, args[0], err, message)
 	}
 	return stdout.Bytes(), nil
 }

@@ -20,7 +20,7 @@ export interface Hit {
   speed: number;
 }
 
-/** Reads a hit, the first time that it is heard of. */
+/** Reads a hit, when it is first predicted. */
 export function newHit(event: GameEvent): Hit | undefined {
   if (event.name !== "hit" || event.stage !== "predicted") return undefined;
   const point = field(event.value, "Point");

@@ -3,19 +3,19 @@
 import { Client } from "./client/client";
 import { showChat } from "./hud/chat";
 import { byId } from "./hud/elements";
-import { allowFlight } from "./hud/flight";
+import { type InputMapping, readInput } from "./hud/input";
 import { Inspector } from "./hud/inspector";
-import { type Steering, showKeys } from "./hud/keys";
 import { showLevel } from "./hud/level";
 import { chosenOptions, showLobby } from "./hud/lobby";
 import { showNetwork } from "./hud/network";
+import { enableNoclip } from "./hud/noclip";
 import { showReplay } from "./hud/replay";
 import { showScoreboard } from "./hud/scoreboard";
 import { playSounds } from "./hud/sound";
 import { showNotice, showStatus } from "./hud/status";
 import { forgetRefusedToken } from "./hud/token";
 import { runScripts } from "./script/scripts";
-import { Hand } from "./view/hand";
+import { BodyDragger } from "./view/dragger";
 import { Quality } from "./view/quality";
 import { View } from "./view/view";
 
@@ -39,11 +39,11 @@ async function start(): Promise<void> {
   showLevel(client, view);
   showScoreboard(client);
   playSounds(client, view.camera.target);
-  const steering: Steering = { read: new Set() };
-  runScripts(client, view, steering);
+  const mapping: InputMapping = { read: new Set() };
+  runScripts(client, view, mapping);
   window.entrain = { client, view };
   if (new URLSearchParams(location.search).has("replay")) await replay(client);
-  else await join(client, view, steering);
+  else await join(client, view, mapping);
 }
 
 async function replay(client: Client): Promise<void> {
@@ -53,15 +53,15 @@ async function replay(client: Client): Promise<void> {
   client.replay(new Uint8Array(await response.arrayBuffer()));
 }
 
-async function join(client: Client, view: View, steering: Steering): Promise<void> {
+async function join(client: Client, view: View, mapping: InputMapping): Promise<void> {
   const options = chosenOptions();
   showLobby(client, options);
-  showKeys(client, view.camera, steering);
+  readInput(client, view.camera, mapping);
   showChat(client);
   showNetwork(client);
   const inspector = new Inspector(client);
-  view.scene.add(new Hand(client, view.camera, view.renderer.domElement, inspector));
-  allowFlight(client, view.camera, (reason) => inspector.explain(reason));
+  view.scene.add(new BodyDragger(client, view.camera, view.renderer.domElement, inspector));
+  enableNoclip(client, view.camera, (reason) => inspector.showRefusal(reason));
   forgetRefusedToken(client, options);
   await client.cacheScene(options.sector);
   client.join(options);

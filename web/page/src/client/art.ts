@@ -1,7 +1,7 @@
-// A scene's meshes and materials. The server names each file by its SHA-256, so the browser may keep it for good.
+// A scene's meshes and materials. The server names each file by its SHA-256, so the browser may cache it forever.
 
 /** One of a file's meshes, placed on a body by a 4 x 4 matrix, in columns. */
-export interface Piece {
+export interface MeshPlacement {
   file: number;
   mesh: number;
   matrix: number[];
@@ -10,7 +10,7 @@ export interface Piece {
 export interface Index {
   files: { name: string; size: number }[];
   /** By `Body.model`. */
-  models: Record<string, Piece[]>;
+  models: Record<string, MeshPlacement[]>;
   /** The models that no body carries, each with a position and a rotation. */
   backdrop: { model: string; pose: number[] }[];
 }
@@ -21,7 +21,7 @@ export interface Art extends Index {
 }
 
 /** Fetches the art that `Status.art` names. Progress runs from 0 to 1. */
-export async function fetchArt(name: string, signal: AbortSignal, progress: (share: number) => void): Promise<Art> {
+export async function fetchArt(name: string, signal: AbortSignal, progress: (fraction: number) => void): Promise<Art> {
   const index = JSON.parse(new TextDecoder().decode(await fetchFile(name, signal, () => {}))) as Index;
   const total = index.files.reduce((sum, file) => sum + file.size, 0);
   const received = index.files.map(() => 0);
@@ -34,7 +34,7 @@ export async function fetchArt(name: string, signal: AbortSignal, progress: (sha
   return { ...index, contents: await Promise.all(contents) };
 }
 
-/** A copy that fails its hash is fetched once more, past the browser's cache. */
+/** A copy that fails its hash is fetched once more, bypassing the browser's cache. */
 async function fetchFile(name: string, signal: AbortSignal, progress: (bytes: number) => void): Promise<ArrayBuffer> {
   for (const cache of ["default", "reload"] as const) {
     const response = await fetch(`art/${name}`, { cache, signal });
@@ -47,14 +47,15 @@ async function fetchFile(name: string, signal: AbortSignal, progress: (bytes: nu
         out.enqueue(chunk);
       },
     });
-    const content = await verified(await new Response(response.body.pipeThrough(counter)).blob(), name);
+    const blob = await new Response(response.body.pipeThrough(counter)).blob();
+    const content = await readIfHashMatches(blob, name);
     if (content) return content;
   }
   throw new Error(`the file ${name.slice(0, 12)}… does not match its hash`);
 }
 
-/** Has the browser check the hash. A page on plain HTTP has no `crypto.subtle`, but it has this. */
-async function verified(blob: Blob, hash: string): Promise<ArrayBuffer | undefined> {
+/** Has the browser check the hash. A page on plain HTTP has no `crypto.subtle`, but it has subresource integrity. */
+async function readIfHashMatches(blob: Blob, hash: string): Promise<ArrayBuffer | undefined> {
   const integrity = `sha256-${btoa(hash.replace(/../g, (pair) => String.fromCharCode(Number.parseInt(pair, 16))))}`;
   const url = URL.createObjectURL(blob);
   try {

@@ -1,6 +1,6 @@
 import { maxBacklogBytes } from "./socket";
 
-const openingMs = 10_000;
+const openTimeoutMs = 10_000;
 
 interface Listener {
   offer(sdp: string): void;
@@ -18,12 +18,12 @@ export class Channel {
     ordered: false,
     maxRetransmits: 0,
   });
-  private readonly opening = setTimeout(() => this.fail(), openingMs);
+  private readonly openTimer = setTimeout(() => this.fail(), openTimeoutMs);
 
   constructor(private readonly listener: Listener) {
     this.channel.binaryType = "arraybuffer";
     this.channel.onopen = () => {
-      clearTimeout(this.opening);
+      clearTimeout(this.openTimer);
       listener.opened();
     };
     this.channel.onclose = () => this.fail();
@@ -49,7 +49,7 @@ export class Channel {
   }
 
   close(): void {
-    clearTimeout(this.opening);
+    clearTimeout(this.openTimer);
     this.channel.onclose = null;
     this.peer.close();
   }

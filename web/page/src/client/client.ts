@@ -1,25 +1,25 @@
-import { type Command, Core, type News } from "./core";
 import type { Answer, Pick, Reading, Request } from "./manager";
 import type {
   Body,
-  Check,
+  DisplayOptions,
   Frame,
   GameEvent,
+  HashCheck,
   Impairment,
   Match,
   Message,
+  PlaybackStatus,
   PlayControl,
-  Playing,
   Shape,
-  Showing,
   Soft,
   Stats,
   Status,
   Vec3,
 } from "./model";
 import { strides } from "./model";
-import { loadScene, storeScene } from "./scenes";
+import { loadScene, storeScene } from "./scene-cache";
 import { Transport } from "./transport";
+import { type Changes, type Command, WasmClient } from "./wasm";
 
 /** What can be listened to, and what the listener is given. */
 export interface Topics {
@@ -29,12 +29,12 @@ export interface Topics {
   softs: readonly Soft[];
   event: GameEvent;
   message: Message;
-  /** News of a path given to `watch`. */
+  /** A new value of a path given to `watch`. */
   reading: Reading;
-  check: Check;
+  check: HashCheck;
   stats: Stats;
-  playing: Playing;
-  /** What carries the game: "WebRTC", "WebSocket", or through a gateway "UDP, direct" or "UDP, relay". */
+  playing: PlaybackStatus;
+  /** The transport in use: "WebRTC", "WebSocket", or through a gateway "UDP, direct" or "UDP, relay". */
   transport: string;
   /** Why an input or a message was refused. */
   refusal: string;
@@ -50,16 +50,16 @@ export interface JoinOptions {
   spectate: boolean;
   /** Says who the player is; without one they are a guest. */
   token?: string;
-  /** The only key to accept from the server, as an invite spells it. */
+  /** The only key to accept from the server, in the form that an invite has. */
   key?: string;
   /** For how many seconds to keep trying a server that does not answer. The default is 30. */
   timeout?: number;
-  /** False keeps to the WebSocket. */
+  /** False uses only the WebSocket. */
   webrtc?: boolean;
 }
 
-const longestSleepMs = 100;
-/** After a rollback this slow, frames yield to waiting datagrams: read one by one, each would cause another. */
+const maxSleepMs = 100;
+/** After a rollback this slow, frames are skipped so that waiting datagrams are read together. Read singly, each would cause a rollback. */
 const overloadMs = 40;
 
 /** A player in a sector. This is all that drawing and HUD code needs; it touches neither three.js nor any element. */
@@ -73,37 +73,37 @@ export class Client {
 
   private indices = new Map<string, number>();
   private readonly listeners = new Map<keyof Topics, Set<(value: never) => void>>();
-  private link: Transport | undefined;
+  private connection: Transport | undefined;
   private webrtc = true;
   private timer: number | undefined;
   private wakeAt = Number.POSITIVE_INFINITY;
-  /** Between frames the client rests as long as it last worked, which leaves time to draw. */
-  private restUntil = 0;
+  /** Between frames the client idles for as long as its last advance took, which leaves time to draw. */
+  private idleUntil = 0;
   private lastFrame: number | undefined;
-  private asked = 0;
-  private readonly unanswered = new Map<number, (answer: Answer) => void>();
+  private lastRequestId = 0;
+  private readonly pendingRequests = new Map<number, (answer: Answer) => void>();
   private picked: Pick | undefined;
 
   /** Loads the Go client, which then waits for `join`. */
   static async load(): Promise<Client> {
-    return new Client(await Core.load("client.wasm"));
+    return new Client(await WasmClient.load("client.wasm"));
   }
 
-  private constructor(private readonly core: Core) {}
+  private constructor(private readonly wasm: WasmClient) {}
 
-  /** Uses the browser's storage for a sector's scene, so that a second visit downloads none. Call it before `join`. */
+  /** Uses the browser's storage for a sector's scene, so that it is downloaded only once. Call it before `join`. */
   async cacheScene(sector: string): Promise<void> {
-    this.core.keep = (scene) => storeScene(sector, scene);
+    this.wasm.onScene = (scene) => storeScene(sector, scene);
     const scene = await loadScene(sector);
-    if (scene) this.core.offer(scene);
+    if (scene) this.wasm.setCachedScene(scene);
   }
 
   /** Starts to connect. Do any slow setting up first: a page that stalls for seconds loses its connection. */
   join(options: JoinOptions): void {
-    if (this.link) throw new Error("a client joins only once");
+    if (this.connection) throw new Error("a client joins only once");
     this.webrtc = options.webrtc ?? true;
     this.connect();
-    this.core.send = (datagram) => this.link?.send(datagram);
+    this.wasm.send = (datagram) => this.connection?.send(datagram);
     this.command({ join: options });
     requestAnimationFrame(this.animate);
     addEventListener("pagehide", () => this.close());
@@ -111,7 +111,7 @@ export class Client {
 
   /** Starts to play a recording, in place of joining. */
   replay(recording: Uint8Array): void {
-    this.run(() => this.core.play(recording));
+    this.run(() => this.wasm.play(recording));
     requestAnimationFrame(this.animate);
   }
 
@@ -120,15 +120,15 @@ export class Client {
     this.command({ play: control });
   }
 
-  /** Where a path is on the client's present server. */
+  /** Resolves a path against the client's current server. */
   locate(path: string): URL {
     const { server } = this.status;
-    const there = server && URL.parse(path, `${location.protocol}//${server}/`);
-    return there || new URL(path, location.href);
+    const remote = server && URL.parse(path, `${location.protocol}//${server}/`);
+    return remote || new URL(path, location.href);
   }
 
   get frame(): Frame {
-    return this.core.drawn;
+    return this.wasm.drawn;
   }
 
   body(id: string | undefined): Body | undefined {
@@ -146,11 +146,12 @@ export class Client {
   /** Returns a function that stops the listening. */
   on<T extends keyof Topics>(topic: T, listener: (value: Topics[T]) => void): () => void {
     const listeners = this.listeners.get(topic) ?? new Set();
-    this.listeners.set(topic, listeners.add(listener));
+    listeners.add(listener);
+    this.listeners.set(topic, listeners);
     return () => listeners.delete(listener);
   }
 
-  /** Holds an input for a body. It leaves at once and shows on the next frame, or is dropped if the body is not controlled. */
+  /** Sets the input for a body. It is sent at once and shows on the next frame, or is dropped if the body is not controlled. */
   setInput(body: string, value: Record<string, unknown>): void {
     this.command({ input: { body, value } });
   }
@@ -160,19 +161,20 @@ export class Client {
     this.command({ message: { name, value } });
   }
 
-  /** Puts a request to the sector's manager. A refusal is an answer too: the promise never fails. */
+  /** Sends a request to the sector's manager. A refusal is an answer too: the promise never fails. */
   ask(request: Request): Promise<Answer> {
-    const id = ++this.asked;
+    this.lastRequestId++;
+    const id = this.lastRequestId;
     return new Promise((resolve) => {
-      if (!this.link || this.status.phase === "closed") {
+      if (!this.connection || this.status.phase === "closed") {
         return resolve({ request: id, granted: false, reason: "the client is not connected", tick: 0 });
       }
-      this.unanswered.set(id, resolve);
+      this.pendingRequests.set(id, resolve);
       this.command({ ask: { id, request } });
     });
   }
 
-  /** Names all the paths to hear of as `reading`. */
+  /** Sets the paths whose values arrive as `reading`. */
   watch(paths: string[]): void {
     this.command({ watch: paths });
   }
@@ -184,11 +186,11 @@ export class Client {
     return this.picked;
   }
 
-  show(showing: Showing): void {
-    this.command({ show: showing });
+  show(options: DisplayOptions): void {
+    this.command({ show: options });
   }
 
-  /** Moves a spectator's region of interest: to the nearest spawn point, unless they may read every body. */
+  /** Moves a spectator's area of interest: to the nearest spawn point, unless they may read every body. */
   look(at: Vec3): void {
     this.command({ look: at });
   }
@@ -199,15 +201,15 @@ export class Client {
 
   /** Leaves the sector. */
   close(): void {
-    this.link?.settle();
+    this.connection?.stopWebRTC();
     this.command({ close: true });
   }
 
   private connect(): void {
     const url = this.locate("ws");
     url.protocol = url.protocol.replace("http", "ws");
-    this.link?.close();
-    this.link = new Transport(url, this.webrtc, {
+    this.connection?.close();
+    this.connection = new Transport(url, this.webrtc, {
       datagram: (datagram) => this.receive(datagram),
       changed: (name) => {
         if (name === this.transport) return;
@@ -221,40 +223,40 @@ export class Client {
   }
 
   private command(command: Command): void {
-    this.run(() => this.core.command(command));
+    this.run(() => this.wasm.command(command));
   }
 
   private receive(datagram: Uint8Array): void {
     if (document.hidden) {
       // A hidden tab gets no frames and few timers, but it still gets messages.
-      this.run(() => this.core.receive(datagram));
+      this.run(() => this.wasm.receive(datagram));
     } else {
       // Datagrams that arrive together share one rollback.
-      this.guard(() => this.core.receive(datagram));
+      this.guard(() => this.wasm.receive(datagram));
       this.wakeIn(0);
     }
   }
 
   private readonly animate = (time: number): void => {
     requestAnimationFrame(this.animate);
-    if (this.restUntil - performance.now() > overloadMs) return;
-    this.run(undefined, () => this.core.frame());
+    if (this.idleUntil - performance.now() > overloadMs) return;
+    this.run(undefined, () => this.wasm.frame());
     this.emit("frame", (time - (this.lastFrame ?? time)) / 1000);
     this.lastFrame = time;
   };
 
-  /** Advances the client, between two other calls into it, and passes on what comes out. */
+  /** Advances the client, between two other calls into it, and publishes the changes. */
   private run(before?: () => void, after?: () => void): void {
     this.guard(() => {
       before?.();
       const started = performance.now();
-      const waitMs = 1000 * this.core.advance();
+      const waitMs = 1000 * this.wasm.advance();
       const ended = performance.now();
-      this.restUntil = ended + (ended - started);
-      this.wakeIn(Math.min(waitMs, longestSleepMs));
+      this.idleUntil = ended + (ended - started);
+      this.wakeIn(Math.min(waitMs, maxSleepMs));
       after?.();
     });
-    for (let news = this.core.news.shift(); news; news = this.core.news.shift()) this.publish(news);
+    for (let changes = this.wasm.changes.shift(); changes; changes = this.wasm.changes.shift()) this.publish(changes);
   }
 
   /** A panic in a game's rules ends the Go program; the player is told. */
@@ -270,8 +272,8 @@ export class Client {
 
   private wakeIn(ms: number): void {
     const now = performance.now();
-    const at = Math.max(now + ms, this.restUntil);
-    if (at >= this.wakeAt && this.wakeAt >= this.restUntil) return;
+    const at = Math.max(now + ms, this.idleUntil);
+    if (at >= this.wakeAt && this.wakeAt >= this.idleUntil) return;
     this.wakeAt = at;
     clearTimeout(this.timer);
     this.timer = setTimeout(
@@ -283,33 +285,33 @@ export class Client {
     );
   }
 
-  private publish(news: News): void {
-    if (news.bodies) {
-      this.bodies = news.bodies.flatMap((entry) => (typeof entry === "number" ? (this.bodies[entry] ?? []) : entry));
-      const shapes = new Map([...this.shapes, ...Object.entries(news.shapes ?? {})]);
+  private publish(changes: Changes): void {
+    if (changes.bodies) {
+      this.bodies = changes.bodies.flatMap((entry) => (typeof entry === "number" ? (this.bodies[entry] ?? []) : entry));
+      const shapes = new Map([...this.shapes, ...Object.entries(changes.shapes ?? {})]);
       const used = new Set(this.bodies.map((body) => body.shape));
       this.shapes = new Map([...shapes].filter(([key]) => used.has(key)));
       this.indices = new Map(this.bodies.map((body, index) => [body.id, index]));
     }
-    if (news.pick && news.pick.body !== "0") this.picked = news.pick;
-    this.softs = news.softs ?? this.softs;
-    this.match = news.match ?? this.match;
+    if (changes.pick && changes.pick.body !== "0") this.picked = changes.pick;
+    this.softs = changes.softs ?? this.softs;
+    this.match = changes.match ?? this.match;
     const { server } = this.status;
-    this.status = news.status ?? this.status;
+    this.status = changes.status ?? this.status;
     if (this.status.server !== server) this.connect();
-    if (this.status.phase === "closed") this.link?.close();
+    if (this.status.phase === "closed") this.connection?.close();
 
-    if (news.bodies) this.emit("bodies", this.bodies);
+    if (changes.bodies) this.emit("bodies", this.bodies);
     for (const topic of ["status", "softs", "match", "check", "stats", "playing", "refusal"] as const) {
-      const value = news[topic];
+      const value = changes[topic];
       if (value !== undefined) this.emit(topic, value);
     }
-    for (const event of news.events ?? []) this.emit("event", event);
-    for (const message of news.messages ?? []) this.emit("message", message);
-    for (const reading of news.readings ?? []) this.emit("reading", reading);
-    for (const answer of news.answers ?? []) {
-      this.unanswered.get(answer.request)?.(answer);
-      this.unanswered.delete(answer.request);
+    for (const event of changes.events ?? []) this.emit("event", event);
+    for (const message of changes.messages ?? []) this.emit("message", message);
+    for (const reading of changes.readings ?? []) this.emit("reading", reading);
+    for (const answer of changes.answers ?? []) {
+      this.pendingRequests.get(answer.request)?.(answer);
+      this.pendingRequests.delete(answer.request);
     }
   }
 

@@ -1,8 +1,8 @@
-// What a page says to the sector's manager, and hears back. docs/manager.md explains it.
+// Requests to the sector's manager, and its answers. docs/manager.md explains it.
 
 import type { Quat, Vec3 } from "./model";
 
-/** Its action says which of the other fields count. */
+/** Its action says which of the other fields apply. */
 export interface Request {
   action: string;
   body?: string;
@@ -33,13 +33,13 @@ export interface Answer {
   /** The tick on which it took effect. */
   tick: number;
   body?: string;
-  /** The body goes when whoever spawned it leaves. */
+  /** The body is removed when whoever spawned it leaves. */
   temporary?: boolean;
   /** What was read. */
   value?: unknown;
 }
 
-/** The news of a watched path: a value, or the reason that there is none. */
+/** An update of a watched path: a value, or the reason that there is none. */
 export interface Reading {
   path: string;
   tick: number;

@@ -54,7 +54,7 @@ export const strides = {
   ropes: 7,
   /** For each wheel: a position, a rotation that turns X to the axle, and a radius. */
   wheels: 8,
-  /** For each lasting force that turns with its body: where it pushes, and the acceleration that it gives. */
+  /** For each persistent force in its body's frame: where it pushes, and the acceleration that it gives. */
   thrusters: 6,
   /** For each point of each of `Client.softs`: a position. */
   softPoints: 3,
@@ -75,7 +75,7 @@ export interface Player {
   state: Record<string, unknown>;
 }
 
-/** A body that this client steers, and the fields of its input. */
+/** A body that this client controls, and the fields of its input. */
 export interface Control {
   body: string;
   scheme: string;
@@ -111,11 +111,11 @@ export interface Status {
   error: string;
   /** Names the scene's own meshes and materials, for `fetchArt`. Empty if it has none. */
   art: string;
-  /** The percentage of the scene that has arrived, or 0 unless it is on its way. */
+  /** The percentage of the scene that has arrived, or 0 unless a download is running. */
   download: number;
 }
 
-/** Heard once as predicted, and again with the same id as confirmed or cancelled. */
+/** Delivered once as predicted, and again with the same id as confirmed or cancelled. */
 export interface GameEvent {
   id: number;
   name: string;
@@ -133,7 +133,7 @@ export interface Message {
 }
 
 /** This client's hash of a confirmed tick. */
-export interface Check {
+export interface HashCheck {
   tick: number;
   hash: string;
 }
@@ -147,11 +147,11 @@ export interface Stats {
   tickRate: number;
   checks: number;
   desyncs: number;
-  /** How often the server has overruled this client. */
+  /** How often the server has corrected this client's prediction. */
   corrections: number;
-  /** In rollback mode, the share of the last second that went on simulating. */
+  /** In rollback mode, the fraction of the last second spent simulating. */
   load: number;
-  /** The share of bodies' steps in the last second that a rollback copied, and did not simulate. */
+  /** The fraction of bodies' steps in the last second that a rollback copied, and did not simulate. */
   reused: number;
   /** The input delay, in seconds, that the client has added to keep up. */
   addedDelay: number;
@@ -159,8 +159,8 @@ export interface Stats {
   skips: number;
 }
 
-/** How the world is shown, where the sector sends state. */
-export interface Showing {
+/** How the world is shown, in the modes that use state sync. */
+export interface DisplayOptions {
   /** How bodies that the client does not predict move between updates. */
   remote: "snap" | "linear" | "quadratic" | "interpolate" | "simulate";
   prediction: "avatar" | "touched" | "off";
@@ -168,7 +168,7 @@ export interface Showing {
   ghosts: boolean;
 }
 
-/** Trouble added to the real link. */
+/** Simulated latency, jitter and loss, added to the real connection. */
 export interface Impairment {
   roundTrip: number;
   jitter: number;
@@ -181,8 +181,8 @@ export function field(value: unknown, name: string): unknown {
   return typeof value === "object" && value !== null ? (value as Record<string, unknown>)[name] : undefined;
 }
 
-/** Where a recording is. */
-export interface Playing {
+/** The position and speed of a replay. */
+export interface PlaybackStatus {
   seconds: number;
   length: number;
   tick: number;

@@ -1,5 +1,5 @@
-const firstRetryMs = 250;
-const lastRetryMs = 2000;
+const minRetryMs = 250;
+const maxRetryMs = 2000;
 /** Past this backlog datagrams are dropped, as a congested network would. */
 export const maxBacklogBytes = 64 * 1024;
 
@@ -24,7 +24,7 @@ interface Listener {
 /** A WebSocket that carries one datagram per message, and reopens itself until closed. */
 export class Socket {
   private socket: WebSocket;
-  private retryMs = firstRetryMs;
+  private retryMs = minRetryMs;
   private retry: number | undefined;
   /** The latest datagram that found the socket still opening. */
   private waiting: Uint8Array<ArrayBuffer> | undefined;
@@ -49,14 +49,14 @@ export class Socket {
     if (this.isOpen) this.socket.send(JSON.stringify(signal));
   }
 
-  /** Gives up on a connection that has died without a word, as one does when the network changes. */
+  /** Gives up on a connection that has died without closing, as happens when the network changes. */
   reopen(): void {
     this.close();
     this.listener.lost();
     this.retry = setTimeout(() => {
       this.socket = this.open();
     }, this.retryMs);
-    this.retryMs = Math.min(2 * this.retryMs, lastRetryMs);
+    this.retryMs = Math.min(2 * this.retryMs, maxRetryMs);
   }
 
   close(): void {
@@ -76,7 +76,7 @@ export class Socket {
     };
     socket.onmessage = ({ data }) => {
       if (data instanceof ArrayBuffer) {
-        this.retryMs = firstRetryMs;
+        this.retryMs = minRetryMs;
         this.listener.datagram(new Uint8Array(data));
       } else {
         this.listener.signal(parseSignal(data));

@@ -1,30 +1,30 @@
 import { Channel } from "./channel";
 import { type Signal, Socket } from "./socket";
 
-/** The server speaks at least every 500 ms, and a client that misses that asks every 100 ms. */
+/** The server sends at least every 500 ms, and a client that misses that sends every 100 ms. */
 const channelSilenceMs = 900;
 const socketSilenceMs = 4000;
 /** A longer gap between sends is the page's own stall, or plain idleness, and not the network's fault. */
-const longestGapMs = 150;
-const firstRetryMs = 2000;
-const lastRetryMs = 60_000;
+const maxGapMs = 150;
+const minRetryMs = 2000;
+const maxRetryMs = 60_000;
 
 interface Listener {
   datagram(datagram: Uint8Array): void;
-  /** `name` is what now carries the game. */
+  /** `name` is the transport now in use. */
   changed(name: string): void;
   refused(reason: string): void;
 }
 
 /**
- * Carries datagrams by the best means that works. Play starts on the WebSocket, which stays open, and moves to
- * WebRTC and back. The server follows the datagrams, so the game's connection is the same throughout.
+ * Carries datagrams by the best transport that works. Play starts on the WebSocket, which stays open, and moves to
+ * WebRTC and back. The server migrates to wherever the datagrams come from, so the game's connection is the same throughout.
  */
 export class Transport {
   private readonly socket: Socket;
   private channel: Channel | undefined;
   private retry: number | undefined;
-  private retryMs = firstRetryMs;
+  private retryMs = minRetryMs;
   private silenceMs = 0;
   private sentAt = 0;
 
@@ -37,13 +37,13 @@ export class Transport {
       opened: () => this.offer(),
       lost: () => this.dropChannel(),
       datagram: (datagram) => this.receive(datagram, !this.channel?.isOpen),
-      signal: (signal) => this.obey(signal),
+      signal: (signal) => this.handleSignal(signal),
     });
   }
 
   send(datagram: Uint8Array<ArrayBuffer>): void {
     const now = performance.now();
-    this.silenceMs += Math.min(now - this.sentAt, longestGapMs);
+    this.silenceMs += Math.min(now - this.sentAt, maxGapMs);
     this.sentAt = now;
     if (this.channel?.isOpen && this.silenceMs > channelSilenceMs) this.retryChannel();
     else if (this.socket.isOpen && this.silenceMs > socketSilenceMs) this.socket.reopen();
@@ -51,18 +51,18 @@ export class Transport {
   }
 
   /** Stays on the WebSocket from now on. Unlike a channel, it delivers what a page sends as it closes. */
-  settle(): void {
+  stopWebRTC(): void {
     this.wantsChannel = false;
     this.dropChannel();
   }
 
   close(): void {
-    this.settle();
+    this.stopWebRTC();
     this.socket.close();
   }
 
-  private receive(datagram: Uint8Array, byCurrentMeans: boolean): void {
-    if (byCurrentMeans) this.silenceMs = 0;
+  private receive(datagram: Uint8Array, byCurrentTransport: boolean): void {
+    if (byCurrentTransport) this.silenceMs = 0;
     this.listener.datagram(datagram);
   }
 
@@ -75,7 +75,7 @@ export class Transport {
         opened: () => this.use("WebRTC"),
         failed: () => this.retryChannel(),
         datagram: (datagram) => {
-          this.retryMs = firstRetryMs;
+          this.retryMs = minRetryMs;
           this.receive(datagram, true);
         },
       });
@@ -84,7 +84,7 @@ export class Transport {
     }
   }
 
-  private obey({ answer, via, refusal }: Signal): void {
+  private handleSignal({ answer, via, refusal }: Signal): void {
     if (refusal) {
       this.listener.refused(refusal);
     } else if (answer) {
@@ -100,7 +100,7 @@ export class Transport {
   private retryChannel(): void {
     this.dropChannel();
     this.retry = setTimeout(() => this.offer(), this.retryMs);
-    this.retryMs = Math.min(2 * this.retryMs, lastRetryMs);
+    this.retryMs = Math.min(2 * this.retryMs, maxRetryMs);
   }
 
   private dropChannel(): void {

@@ -1,4 +1,4 @@
-import { type Lean, lean } from "./stick";
+import { type Deflection, deflection } from "./stick";
 
 /** Actions by a button's number in the standard layout. */
 const bindings: Record<number, string> = {
@@ -13,8 +13,8 @@ const bindings: Record<number, string> = {
 };
 
 export interface Pad {
-  steer: Lean;
-  look: Lean;
+  steer: Deflection;
+  look: Deflection;
   actions: string[];
 }
 
@@ -23,14 +23,14 @@ export function readGamepad(): Pad {
   const pads = (navigator.getGamepads?.() ?? []).flatMap((pad) => (pad?.connected ? [read(pad)] : []));
   const isUsed = ({ steer, look, actions }: Pad) =>
     actions.length || steer.right || steer.back || look.right || look.back;
-  return pads.find(isUsed) ?? { steer: lean(0, 0), look: lean(0, 0), actions: [] };
+  return pads.find(isUsed) ?? { steer: deflection(0, 0), look: deflection(0, 0), actions: [] };
 }
 
 function read({ axes, buttons, mapping }: Gamepad): Pad {
   return {
-    steer: lean(axes[0] ?? 0, axes[1] ?? 0),
+    steer: deflection(axes[0] ?? 0, axes[1] ?? 0),
     // In other layouts these axes may be triggers, which rest at -1.
-    look: mapping === "standard" ? lean(axes[2] ?? 0, axes[3] ?? 0) : lean(0, 0),
+    look: mapping === "standard" ? deflection(axes[2] ?? 0, axes[3] ?? 0) : deflection(0, 0),
     actions: buttons.flatMap((button, number) => (button.pressed && bindings[number]) || []),
   };
 }

@@ -3,7 +3,7 @@ import type { Description, Request } from "../client/manager";
 import { field } from "../client/model";
 import { make } from "./elements";
 
-/** The properties on show. Those that are not `fixed` can be typed over. */
+/** The properties shown. Those that are not `readOnlyRows` can be edited. */
 const rows = [
   "position",
   "rotation",
@@ -19,7 +19,7 @@ const rows = [
   "controller",
   "forces",
 ];
-const fixed = new Set(["controller", "forces"]);
+const readOnlyRows = new Set(["controller", "forces"]);
 const noticeMs = 6000;
 
 /** Shows the picked body's properties, lets them be changed, and says why the manager refuses anything. */
@@ -28,7 +28,7 @@ export class Inspector {
   private controller = 0;
   private readonly title = make("bdi", "");
   private readonly fields = new Map<string, HTMLInputElement>();
-  private readonly take = button("Control", () => this.toggleControl());
+  private readonly controlButton = button("Control", () => this.toggleControl());
   private readonly about = make("small", "");
   private readonly panel: HTMLElement;
   private readonly notice = Object.assign(make("p", "card"), { id: "refused", role: "alert", hidden: true });
@@ -45,7 +45,7 @@ export class Inspector {
       "",
       button("Copy", () => this.copy()),
       button("Remove", () => this.request({ action: "remove" })),
-      this.take,
+      this.controlButton,
     );
     this.panel = make("section", "card", make("header", "", this.title, close), ...list, actions, this.about);
     Object.assign(this.panel, { id: "inspector", hidden: true });
@@ -55,7 +55,7 @@ export class Inspector {
     client.on("reading", ({ path, value, reason }) => {
       if (path !== `bodies/#${this.body}`) return;
       if (reason === undefined) return this.fill(value);
-      if (!reason.startsWith("there is no body")) this.explain(reason);
+      if (!reason.startsWith("there is no body")) this.showRefusal(reason);
       this.show(undefined);
     });
   }
@@ -72,19 +72,23 @@ export class Inspector {
   }
 
   /** Tells the player why something was refused. */
-  explain(reason: string): void {
+  showRefusal(reason: string): void {
     Object.assign(this.notice, { textContent: `Refused: ${reason}`, hidden: false });
     clearTimeout(this.noticeTimer);
     this.noticeTimer = setTimeout(() => Object.assign(this.notice, { hidden: true }), noticeMs);
   }
 
   private addField(name: string): HTMLInputElement {
-    const input = Object.assign(document.createElement("input"), { type: "text", name, readOnly: fixed.has(name) });
+    const input = Object.assign(document.createElement("input"), {
+      type: "text",
+      name,
+      readOnly: readOnlyRows.has(name),
+    });
     input.addEventListener("change", async () => {
       const text = input.value;
       input.blur();
       const answer = await this.client.ask({ action: "set", path: `bodies/#${this.body}/${name}`, value: parse(text) });
-      if (!answer.granted) this.explain(answer.reason ?? "");
+      if (!answer.granted) this.showRefusal(answer.reason ?? "");
     });
     input.addEventListener("blur", () => setTimeout(() => Object.assign(input, { value: input.defaultValue })));
     this.fields.set(name, input);
@@ -95,10 +99,10 @@ export class Inspector {
     this.title.textContent = String(field(value, "name") || field(value, "kind") || field(value, "shape"));
     this.title.title = `Body ${this.body}`;
     this.controller = Number(field(value, "controller"));
-    this.take.textContent = this.controller === 0 ? "Control" : "Revoke";
+    this.controlButton.textContent = this.controller === 0 ? "Control" : "Revoke";
     const player = this.client.match.players.find(({ id }) => id === this.controller);
     for (const [name, input] of this.fields) {
-      input.defaultValue = name === "controller" ? (player?.name ?? "nobody") : spell(field(value, name));
+      input.defaultValue = name === "controller" ? (player?.name ?? "nobody") : format(field(value, name));
       if (input !== document.activeElement) input.value = input.defaultValue;
     }
     this.panel.hidden = false;
@@ -118,7 +122,7 @@ export class Inspector {
 
   private async request(request: Request): Promise<void> {
     const answer = await this.client.ask({ ...request, body: this.body ?? "0" });
-    if (!answer.granted) this.explain(answer.reason ?? "");
+    if (!answer.granted) this.showRefusal(answer.reason ?? "");
   }
 }
 
@@ -137,9 +141,9 @@ function describe({ you, engine, engine_version }: Description): string {
   return `You are ${who}. Engine: ${engine} ${engine_version}`;
 }
 
-function spell(value: unknown): string {
+function format(value: unknown): string {
   if (typeof value === "number") return String(Number(value.toFixed(Math.abs(value) < 100 ? 2 : 0)) || 0);
-  if (Array.isArray(value)) return value.map(spell).join(", ") || "none";
+  if (Array.isArray(value)) return value.map(format).join(", ") || "none";
   return String(field(value, "name") ?? value);
 }
 

@@ -3,7 +3,7 @@ import type { Client } from "../client/client";
 import type { View } from "../view/view";
 import { byId, isTyping } from "./elements";
 
-/** Fetches the scene's own looks, with a progress bar for them and for the scene, and runs the switch for colliders. */
+/** Fetches the scene's art, with a progress bar for them and for the scene, and runs the switch for colliders. */
 export function showLevel(client: Client, view: View): void {
   const button = byId("colliders", HTMLButtonElement);
   const toggle = () => {
@@ -30,10 +30,10 @@ export function showLevel(client: Client, view: View): void {
     const { signal } = fetching;
     button.hidden = true;
     showProgress("", undefined);
-    await view.dress(undefined);
+    await view.loadArt(undefined);
     if (!art) return;
     try {
-      await view.dress(await fetchArt(art, signal, (share) => showProgress("Downloading the models", share)));
+      await view.loadArt(await fetchArt(art, signal, (fraction) => showProgress("Downloading the models", fraction)));
       if (signal.aborted) return;
       button.hidden = false;
       showProgress("", undefined);
@@ -43,9 +43,9 @@ export function showLevel(client: Client, view: View): void {
   });
 }
 
-/** With no share, the bar is hidden. */
-function showProgress(label: string, share: number | undefined): void {
-  byId("download", HTMLElement).hidden = share === undefined;
+/** With no fraction, the bar is hidden. */
+function showProgress(label: string, fraction: number | undefined): void {
+  byId("download", HTMLElement).hidden = fraction === undefined;
   byId("download-label", HTMLElement).textContent = label;
-  byId("download-bar", HTMLProgressElement).value = share ?? 0;
+  byId("download-bar", HTMLProgressElement).value = fraction ?? 0;
 }

@@ -1,17 +1,17 @@
 import type { Client, JoinOptions } from "../client/client";
 import { fetchListings, type Listing, showDirectory } from "./directory";
 import { byId } from "./elements";
-import { recall, remember } from "./settings";
+import { loadSetting, saveSetting } from "./settings";
 import { takeToken } from "./token";
 
-/** Reads the choices in the address. A visitor without a name is given one, and keeps it. */
+/** Reads the choices in the address. A player without a name is given one, and keeps it. */
 export function chosenOptions(): JoinOptions {
   const query = new URLSearchParams(location.search);
-  if (!recall("name")) remember("name", guestName());
+  if (!loadSetting("name")) saveSetting("name", guestName());
   const sector = query.get("sector") ?? "";
   return {
     sector,
-    name: query.get("name") || recall("name") || guestName(),
+    name: query.get("name") || loadSetting("name") || guestName(),
     spectate: query.has("spectate"),
     token: takeToken(sector),
     key: query.get("key") ?? "",
@@ -31,7 +31,7 @@ function guestName(): string {
   return `Guest ${100 + Math.floor(900 * Math.random())}`;
 }
 
-/** The name field, the sector switcher, the lobby and the button for watching. Changing any joins afresh. */
+/** The name field, the sector switcher, the lobby and the button for watching. Changing any reloads the page. */
 export function showLobby(client: Client, options: JoinOptions): void {
   const name = byId("name", HTMLInputElement);
   const sectors = byId("sector", HTMLSelectElement);
@@ -43,14 +43,14 @@ export function showLobby(client: Client, options: JoinOptions): void {
   };
 
   name.value = options.name;
-  name.hidden = Boolean(options.token); // which names its bearer
+  name.hidden = Boolean(options.token); // the token has the name
   name.addEventListener("change", () => {
     const chosen = name.value.trim();
     if (!chosen) {
       name.value = options.name;
       return;
     }
-    remember("name", chosen);
+    saveSetting("name", chosen);
     rejoin("name", chosen);
   });
   sectors.addEventListener("change", () => rejoin("sector", sectors.value));
@@ -69,7 +69,7 @@ export function showLobby(client: Client, options: JoinOptions): void {
   client.on("status", refresh);
   client.on("status", ({ phase, sector }) => {
     if (phase !== "travelling") return;
-    const url = new URL(location.href); // so that reloading does not undo the journey
+    const url = new URL(location.href); // so that reloading stays in the new sector
     url.searchParams.set("sector", sector);
     history.replaceState(null, "", url);
   });

@@ -1,8 +1,8 @@
 import type { Client } from "../client/client";
-import type { Showing } from "../client/model";
+import type { DisplayOptions } from "../client/model";
 import { byId } from "./elements";
 
-/** The panel of measurements, with sliders that make the link worse. */
+/** The panel of network statistics, with sliders that simulate latency, jitter and loss. */
 export function showNetwork(client: Client): void {
   const panel = byId("network", HTMLDetailsElement);
   const write = (id: string, text: string) => {
@@ -20,16 +20,16 @@ export function showNetwork(client: Client): void {
     write("rollback", `${stats.rollbackDepth} ticks · ${depthMs} ms`);
     write("load", `${((1000 * stats.load) / 60).toFixed(1)} ms a frame`);
     write("reused", `${Math.round(100 * stats.reused)}%`);
-    const strains = [
+    const overloads = [
       stats.addedDelay > 0 ? `+${Math.round(1000 * stats.addedDelay)} ms delay` : "",
       stats.skips > 0 ? `skipped ${stats.skips}×` : "",
     ].filter(Boolean);
-    write("strain", strains.join(" · ") || "yes");
-    panel.dataset.strain = strains.length > 0 ? "bad" : "";
-    const verdict =
+    write("overload", overloads.join(" · ") || "yes");
+    panel.dataset.overload = overloads.length > 0 ? "bad" : "";
+    const syncSummary =
       stats.desyncs > 0 ? `${stats.desyncs} of ${stats.checks} differed` : `${stats.checks} of ${stats.checks} agree`;
     write("corrections", `${stats.corrections}`);
-    write("sync", stats.checks > 0 ? verdict : "waiting");
+    write("sync", stats.checks > 0 ? syncSummary : "waiting");
     panel.dataset.sync = stats.desyncs > 0 ? "bad" : stats.checks > 0 ? "good" : "";
   });
   client.on("transport", (name) => write("transport", name));
@@ -60,8 +60,8 @@ export function showNetwork(client: Client): void {
 
   byId("showing", HTMLElement).addEventListener("change", ({ target }) => {
     client.show({
-      remote: byId("remote", HTMLSelectElement).value as Showing["remote"],
-      prediction: byId("prediction", HTMLSelectElement).value as Showing["prediction"],
+      remote: byId("remote", HTMLSelectElement).value as DisplayOptions["remote"],
+      prediction: byId("prediction", HTMLSelectElement).value as DisplayOptions["prediction"],
       ghosts: byId("ghosts", HTMLInputElement).checked,
     });
     if (target instanceof HTMLElement) target.blur(); // gives the keys back to the game

@@ -22,7 +22,9 @@ export function showReplay(client: Client): void {
   bar.id = "replay";
   document.body.append(bar);
 
-  let [paused, seconds, dragging] = [false, 0, false];
+  let paused = false;
+  let seconds = 0;
+  let dragging = false;
   client.on("playing", (playing) => {
     ({ paused, seconds } = playing);
     const label = paused ? "Play" : "Pause";

@@ -1,6 +1,6 @@
-// Browsers may forbid storage; the page then only forgets.
+// Browsers may forbid storage; settings are then not saved.
 
-export function recall(key: string): string | null {
+export function loadSetting(key: string): string | null {
   try {
     return localStorage.getItem(`entrain.${key}`);
   } catch {
@@ -8,7 +8,7 @@ export function recall(key: string): string | null {
   }
 }
 
-export function remember(key: string, value: string): void {
+export function saveSetting(key: string, value: string): void {
   try {
     localStorage.setItem(`entrain.${key}`, value);
   } catch {

@@ -2,7 +2,7 @@ import type { Client } from "../client/client";
 import { newHit } from "../conventions";
 import { isEnabled } from "../features";
 import { byId, isTyping } from "./elements";
-import { recall, remember } from "./settings";
+import { loadSetting, saveSetting } from "./settings";
 
 const knockSeconds = 0.16;
 /** Hits closer together than this make one sound. */
@@ -11,14 +11,14 @@ const gapSeconds = 0.04;
 /** Plays a soft knock for each hit, quieter with distance from the listener. M or the button mutes it. */
 export function playSounds(client: Client, listener: { x: number; y: number; z: number }): void {
   const button = byId("mute", HTMLButtonElement);
-  let muted = recall("muted") === "true";
+  let muted = loadSetting("muted") === "true";
   let audio: AudioContext | undefined;
   let lastKnock = 0;
 
   const setMuted = (value: boolean) => {
     muted = value;
     button.setAttribute("aria-pressed", `${muted}`);
-    remember("muted", `${muted}`);
+    saveSetting("muted", `${muted}`);
   };
   setMuted(muted);
   button.addEventListener("click", () => {

@@ -1,7 +1,7 @@
 import { byId } from "./elements";
 
-/** A stick's lean, to the right and toward the player, of length at most 1. */
-export interface Lean {
+/** A stick's deflection, to the right and toward the player, of length at most 1. */
+export interface Deflection {
   right: number;
   back: number;
 }
@@ -10,21 +10,21 @@ const deadZone = 0.15;
 /** A thumb is never still, and each change is an input that every player must be sent. */
 const steps = 8;
 
-export function lean(right: number, back: number): Lean {
+export function deflection(right: number, back: number): Deflection {
   const length = Math.hypot(right, back);
   const scale = length < deadZone ? 0 : Math.min((length - deadZone) / (1 - deadZone), 1) / length;
-  const step = (share: number) => Math.round(share * scale * steps) / steps + 0;
+  const step = (fraction: number) => Math.round(fraction * scale * steps) / steps + 0;
   return { right: step(right), back: step(back) };
 }
 
 /** The stick on the screen, which takes the place of the steering keys once the page is touched. */
-export function showStick(changed: (lean: Lean) => void): void {
+export function showStick(changed: (deflection: Deflection) => void): void {
   const stick = byId("stick", HTMLElement);
   const useTouch = () => document.body.classList.add("touch");
   if (matchMedia("(pointer: coarse)").matches) useTouch();
   addEventListener("pointerdown", (event) => event.pointerType === "touch" && useTouch(), { capture: true });
 
-  const set = (to: Lean) => {
+  const set = (to: Deflection) => {
     stick.style.setProperty("--right", `${to.right}`);
     stick.style.setProperty("--back", `${to.back}`);
     changed(to);
@@ -33,12 +33,12 @@ export function showStick(changed: (lean: Lean) => void): void {
     if (!stick.hasPointerCapture(event.pointerId)) return;
     const { left, top, width } = stick.getBoundingClientRect();
     const reach = 0.4 * width;
-    set(lean((event.clientX - left - width / 2) / reach, (event.clientY - top - width / 2) / reach));
+    set(deflection((event.clientX - left - width / 2) / reach, (event.clientY - top - width / 2) / reach));
   };
   stick.addEventListener("pointerdown", (event) => {
     stick.setPointerCapture(event.pointerId);
     follow(event);
   });
   stick.addEventListener("pointermove", follow);
-  stick.addEventListener("lostpointercapture", () => set(lean(0, 0)));
+  stick.addEventListener("lostpointercapture", () => set(deflection(0, 0)));
 }

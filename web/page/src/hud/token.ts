@@ -1,12 +1,12 @@
 import type { Client, JoinOptions } from "../client/client";
 
 const key = "entrain.token";
-/** Holds a token that is not for a sector. */
-const unfitKey = (sector: string) => `${key}.unfit.${sector}`;
+/** The storage key of a token that a sector has refused as not valid there. */
+const refusedKey = (sector: string) => `${key}.unfit.${sector}`;
 
 /**
  * Returns the token in the address, or that this tab was given before, unless it is known not to be for the sector.
- * It leaves the address, which people share.
+ * It removes the token from the address, which people share.
  */
 export function takeToken(sector: string): string {
   const given = new URLSearchParams(location.hash.slice(1)).get("token");
@@ -15,7 +15,7 @@ export function takeToken(sector: string): string {
   try {
     if (given === null) {
       const kept = sessionStorage.getItem(key) ?? "";
-      return kept === sessionStorage.getItem(unfitKey(sector)) ? "" : kept;
+      return kept === sessionStorage.getItem(refusedKey(sector)) ? "" : kept;
     }
     sessionStorage.setItem(key, given);
     history.replaceState(null, "", location.pathname + location.search);
@@ -31,7 +31,7 @@ export function forgetRefusedToken(client: Client, { token, sector }: JoinOption
   client.on("status", ({ error }) => {
     try {
       if (error.includes("the token is for the sectors") && sessionStorage.getItem(key) === token) {
-        sessionStorage.setItem(unfitKey(sector), token);
+        sessionStorage.setItem(refusedKey(sector), token);
         location.reload();
       } else if (error.includes("token")) sessionStorage.removeItem(key);
     } catch {

@@ -2,56 +2,56 @@ import type { Body, Controls, Feature, GameEvent, Message, Page, Player, Stop } 
 import type * as THREE from "three";
 import type { Client } from "../client/client";
 import { disable, enableAll } from "../features";
-import type { Steering } from "../hud/keys";
+import type { InputMapping } from "../hud/input";
 import type { View } from "../view/view";
-import { Costumes } from "./costumes";
-import { guarded } from "./fault";
-import { Roster } from "./roster";
+import { guarded } from "./errors";
+import { ScriptObjects } from "./objects";
+import { ScriptWorld } from "./world";
 
-/** One visit to a game that has a script. entrain.d.ts documents it. */
+/** The script API, for as long as the client is in one game. entrain.d.ts documents it. */
 export class ScriptPage implements Page {
   readonly scene: THREE.Scene;
   readonly camera: THREE.PerspectiveCamera;
   readonly renderer: THREE.WebGLRenderer;
   readonly #client: Client;
   readonly #view: View;
-  readonly #steering: Steering;
-  readonly #roster: Roster;
-  readonly #costumes = new Costumes();
+  readonly #mapping: InputMapping;
+  readonly #world: ScriptWorld;
+  readonly #objects = new ScriptObjects();
   readonly #frameListeners = new Set<(seconds: number) => void>();
 
   constructor(
     client: Client,
     view: View,
-    steering: Steering,
+    mapping: InputMapping,
     readonly hud: HTMLElement,
     readonly signal: AbortSignal,
   ) {
     ({ scene: this.scene, camera: this.camera, renderer: this.renderer } = view);
     this.#client = client;
     this.#view = view;
-    this.#steering = steering;
-    this.#roster = new Roster(client);
-    this.#roster.listBodies();
+    this.#mapping = mapping;
+    this.#world = new ScriptWorld(client);
+    this.#world.refreshBodies();
 
-    this.#untilLeaving(view.lend());
-    this.scene.add(this.#costumes);
+    this.#stopOnLeave(view.saveState());
+    this.scene.add(this.#objects);
     view.beforeDrawing = (seconds) => {
-      this.#roster.place();
-      this.#costumes.place();
+      this.#world.updatePoses();
+      this.#objects.updatePoses();
       for (const listener of this.#frameListeners) listener(seconds);
     };
-    this.#untilLeaving(client.on("match", () => this.#roster.listPlayers()));
-    this.#untilLeaving(
+    this.#stopOnLeave(client.on("match", () => this.#world.refreshPlayers()));
+    this.#stopOnLeave(
       client.on("bodies", () => {
-        this.#roster.listBodies();
-        view.replace(this.#costumes.fit(this.#roster.bodies));
+        this.#world.refreshBodies();
+        view.setScriptedBodies(this.#objects.sync(this.#world.bodies));
       }),
     );
-    this.#untilLeaving(() => {
-      this.#costumes.fit([]);
-      steering.map = undefined;
-      steering.read.clear();
+    this.#stopOnLeave(() => {
+      this.#objects.sync([]);
+      mapping.map = undefined;
+      mapping.read.clear();
       enableAll();
     });
   }
@@ -61,7 +61,7 @@ export class ScriptPage implements Page {
   }
 
   get players(): readonly Player[] {
-    return this.#roster.players;
+    return this.#world.players;
   }
 
   get me(): Player | undefined {
@@ -69,7 +69,7 @@ export class ScriptPage implements Page {
   }
 
   get bodies(): readonly Body[] {
-    return this.#roster.bodies;
+    return this.#world.bodies;
   }
 
   get tickRate(): number {
@@ -85,9 +85,12 @@ export class ScriptPage implements Page {
   onChange(listener: () => void): Stop {
     const safe = guarded(listener);
     let stopped = false;
-    queueMicrotask(() => stopped || safe()); // once the rest of the script has run
+    // The first call waits until the rest of the script has run.
+    queueMicrotask(() => {
+      if (!stopped) safe();
+    });
     const stops = [this.#client.on("match", () => safe()), this.#client.on("bodies", () => safe())];
-    return this.#untilLeaving(() => {
+    return this.#stopOnLeave(() => {
       stopped = true;
       for (const stop of stops) stop();
     });
@@ -96,13 +99,13 @@ export class ScriptPage implements Page {
   onEvent(name: string, listener: (event: GameEvent) => void): Stop {
     requireName("event", name, this.#client.match.events);
     const safe = guarded(listener);
-    return this.#untilLeaving(this.#client.on("event", (event) => event.name === name && safe(event)));
+    return this.#stopOnLeave(this.#client.on("event", (event) => event.name === name && safe(event)));
   }
 
   onMessage(name: string, listener: (message: Message) => void): Stop {
     requireName("message", name, this.#client.match.messages);
     const safe = guarded(listener);
-    return this.#untilLeaving(this.#client.on("message", (message) => message.name === name && safe(message)));
+    return this.#stopOnLeave(this.#client.on("message", (message) => message.name === name && safe(message)));
   }
 
   send(name: string, value: unknown): void {
@@ -113,14 +116,14 @@ export class ScriptPage implements Page {
 
   drawBodies(make: (body: Body) => THREE.Object3D | undefined): void {
     if (this.signal.aborted) return;
-    this.#costumes.use(guarded(make));
-    this.#view.replace(this.#costumes.fit(this.#roster.bodies));
+    this.#objects.setFactory(guarded(make));
+    this.#view.setScriptedBodies(this.#objects.sync(this.#world.bodies));
   }
 
   mapInput(read: (controls: Controls, body: Body) => Record<string, unknown>): void {
     if (this.signal.aborted) return;
-    this.#steering.map = guarded((controls, { body: id, fields }) => {
-      const body = this.#roster.body(id);
+    this.#mapping.map = guarded((controls, { body: id, fields }) => {
+      const body = this.#world.body(id);
       const input = body && read(controls, body);
       const names = fields.flatMap((path) => path.split(/\.|\[\d+\]/)).filter(Boolean);
       for (const name of Object.keys(input ?? {})) requireName("input field", name, names);
@@ -133,7 +136,7 @@ export class ScriptPage implements Page {
   }
 
   /** A script that awaits something may go on after the player has left. */
-  #untilLeaving(stop: Stop): Stop {
+  #stopOnLeave(stop: Stop): Stop {
     if (this.signal.aborted) stop();
     else this.signal.addEventListener("abort", stop);
     return stop;

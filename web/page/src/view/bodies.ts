@@ -7,26 +7,26 @@ import { colorOf, type Materials, type Style, styleOf } from "./materials";
 import type { Models } from "./models";
 
 /** Bodies that share a shape and a style. */
-interface Kindred {
+interface BodyGroup {
   shape: Shape;
   style: Style;
   moves: boolean;
   /** Whether a model is drawn in their place. */
-  covered: boolean;
+  hasModel: boolean;
   members: number[];
   colors: number[];
 }
 
-/** Kindred bodies, drawn in one call. */
+/** A group of bodies, drawn in one call. */
 interface Batch {
   mesh: THREE.InstancedMesh;
   /** Each instance's index in the client's bodies. */
   members: number[];
-  covered: boolean;
+  hasModel: boolean;
 }
 
-/** A larger crowd of like bodies gets fewer triangles each. */
-const mostInFineDetail = 200;
+/** A larger group gets fewer triangles each. */
+const maxFineInstances = 200;
 
 const position = new THREE.Vector3();
 const rotation = new THREE.Quaternion();
@@ -67,19 +67,19 @@ export class Bodies extends THREE.Group {
     models.onLoad = () => this.regroup(client.bodies);
   }
 
-  /** Calls draw with a speck of each common style on show, so that their shaders get compiled. */
-  rehearse(draw: () => void): void {
-    const speck = new THREE.BoxGeometry(0.01, 0.01, 0.01);
+  /** Calls draw with a tiny mesh of each common style in the scene, so that their shaders get compiled. */
+  warmUpShaders(draw: () => void): void {
+    const tinyBox = new THREE.BoxGeometry(0.01, 0.01, 0.01);
     const meshes = [this.materials.crate, this.materials.plain].map((material) => {
-      const mesh = new THREE.InstancedMesh(speck, material, 1);
+      const mesh = new THREE.InstancedMesh(tinyBox, material, 1);
       mesh.setColorAt(0, color);
       return Object.assign(mesh, { castShadow: true, receiveShadow: true, frustumCulled: false });
     });
-    this.silhouette.geometry = speck;
+    this.silhouette.geometry = tinyBox;
     this.add(...meshes);
     draw();
     this.remove(...meshes);
-    for (const used of [...meshes, speck]) used.dispose();
+    for (const used of [...meshes, tinyBox]) used.dispose();
   }
 
   update(colliders: boolean): void {
@@ -87,14 +87,14 @@ export class Bodies extends THREE.Group {
     const own = this.client.body(this.client.match.controls[0]?.body);
     this.ghosts.update(this.client.frame.ghosts, this.geometries);
     this.silhouette.visible = false;
-    for (const { mesh, members, covered } of this.batches.values()) {
-      mesh.visible = colliders || !covered;
+    for (const { mesh, members, hasModel } of this.batches.values()) {
+      mesh.visible = colliders || !hasModel;
       if (!mesh.visible) continue;
       members.forEach((index, instance) => {
         position.fromArray(poses, index * strides.poses);
         rotation.fromArray(poses, index * strides.poses + 3);
         mesh.setMatrixAt(instance, matrix.compose(position, rotation, unitScale));
-        if (covered || this.client.bodies[index] !== own) return;
+        if (hasModel || this.client.bodies[index] !== own) return;
         Object.assign(this.silhouette, { visible: true, geometry: mesh.geometry });
         this.silhouette.position.copy(position);
         this.silhouette.quaternion.copy(rotation);
@@ -105,30 +105,30 @@ export class Bodies extends THREE.Group {
   }
 
   private regroup(bodies: readonly Body[]): void {
-    const groups = new Map<string, Kindred>();
+    const groups = new Map<string, BodyGroup>();
     bodies.forEach((body, index) => {
       const shape = this.client.shapes.get(body.shape);
       if (!shape) return;
       const style = styleOf(body, shape);
       const moves = body.motion !== "static";
-      const covered = this.models.covers(body);
-      const key = `${body.shape} ${style} ${moves} ${covered}`;
-      const group = groups.get(key) ?? { shape, style, moves, covered, members: [], colors: [] };
+      const hasModel = this.models.replacesShape(body);
+      const key = `${body.shape} ${style} ${moves} ${hasModel}`;
+      const group = groups.get(key) ?? { shape, style, moves, hasModel, members: [], colors: [] };
       groups.set(key, group);
       group.members.push(index);
       group.colors.push(
-        covered ? wireColors[body.sensor ? "sensor" : moves ? "moving" : "fixed"] : colorOf(body, style),
+        hasModel ? wireColors[body.sensor ? "sensor" : moves ? "moving" : "fixed"] : colorOf(body, style),
       );
     });
 
     const old = this.batches;
     this.batches = new Map();
     this.geometries = [];
-    for (const [kin, group] of groups) {
-      const fine = !group.covered && group.members.length <= mostInFineDetail;
-      const key = `${kin} ${fine}`;
+    for (const [groupKey, group] of groups) {
+      const fine = !group.hasModel && group.members.length <= maxFineInstances;
+      const key = `${groupKey} ${fine}`;
       const mesh = this.buildMesh(group, old.get(key)?.mesh.geometry ?? geometryOf(group, fine));
-      this.batches.set(key, { mesh, members: group.members, covered: group.covered });
+      this.batches.set(key, { mesh, members: group.members, hasModel: group.hasModel });
       for (const index of group.members) this.geometries[index] = mesh.geometry;
       this.add(mesh);
     }
@@ -139,22 +139,25 @@ export class Bodies extends THREE.Group {
     }
   }
 
-  private buildMesh({ shape, style, covered, colors }: Kindred, geometry: THREE.BufferGeometry): THREE.InstancedMesh {
-    const material = covered ? wire : this.materials[style];
+  private buildMesh(
+    { shape, style, hasModel, colors }: BodyGroup,
+    geometry: THREE.BufferGeometry,
+  ): THREE.InstancedMesh {
+    const material = hasModel ? wire : this.materials[style];
     const mesh = new THREE.InstancedMesh(geometry, material, colors.length);
     mesh.instanceMatrix.setUsage(THREE.DynamicDrawUsage);
     mesh.frustumCulled = false;
     mesh.receiveShadow = true;
     mesh.castShadow = !material.transparent && shape.kind !== "plane";
-    // The ground goes last, so that what stands on it spares its pixels.
+    // The ground goes last, so that the depth test skips its hidden pixels.
     mesh.renderOrder = ["floor", "court", "terrain"].includes(style) ? 1 : 0;
     for (const [instance, hex] of colors.entries()) mesh.setColorAt(instance, color.setHex(hex));
     return mesh;
   }
 }
 
-function geometryOf({ shape, style, moves, covered }: Kindred, fine: boolean): THREE.BufferGeometry {
-  if (covered) return buildGeometry(shape, { fine, bevelled: false });
+function geometryOf({ shape, style, moves, hasModel }: BodyGroup, fine: boolean): THREE.BufferGeometry {
+  if (hasModel) return buildGeometry(shape, { fine, bevelled: false });
   if (style === "water" && shape.kind === "box") return buildSurface(shape.size);
   if (style === "ladder" && shape.kind === "box") return buildLadder(shape.size);
   return buildGeometry(shape, { fine, bevelled: fine && moves });

@@ -11,16 +11,17 @@ const followDistance = 9;
 const idleTurn = 0.08;
 
 /** How long the view holds still between bodies, as when a driver gets into a car. */
-const handoverSeconds = 1;
-/** How often a roaming spectator tells the server where to send state from. */
-const lookSeconds = 0.25;
+const holdSeconds = 1;
+/** How often a roaming spectator sends the server its viewpoint. */
+const reportSeconds = 0.25;
 
-const apart = (a: PointerEvent, b: PointerEvent) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY) + 1;
+const pixelDistance = (a: PointerEvent, b: PointerEvent) =>
+  Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY) + 1;
 
-const goal = new THREE.Vector3();
+const scratch = new THREE.Vector3();
 const bounds = new THREE.Box3();
 
-/** Follows the player's body or, when there is none, takes in all that moves. Dragging orbits; the wheel or a pinch zooms. */
+/** Follows the player's body or, when there is none, frames all moving bodies. Dragging orbits; the wheel or a pinch zooms. */
 export class FollowCamera extends THREE.PerspectiveCamera {
   /** The angle about Y from +Z to where the camera stands. */
   yaw = 0.6;
@@ -37,8 +38,8 @@ export class FollowCamera extends THREE.PerspectiveCamera {
   private readonly aim = new THREE.Vector3();
   /** Set once a spectator has moved the view. */
   private roamingDistance: number | undefined;
-  private readonly looked = new THREE.Vector3();
-  private sinceLook = 0;
+  private readonly reportedAim = new THREE.Vector3();
+  private sinceReport = 0;
 
   constructor(
     private readonly client: Client,
@@ -56,7 +57,7 @@ export class FollowCamera extends THREE.PerspectiveCamera {
       if (!last) return;
       pointers.set(event.pointerId, event);
       const other = [...pointers.values()].find((pointer) => pointer !== event);
-      if (other) this.zoomBy(apart(last, other) / apart(event, other));
+      if (other) this.zoomBy(pixelDistance(last, other) / pixelDistance(event, other));
       else
         this.orbit((event.clientX - last.clientX) * radiansPerPixel, (event.clientY - last.clientY) * radiansPerPixel);
     });
@@ -85,12 +86,13 @@ export class FollowCamera extends THREE.PerspectiveCamera {
     const pose = this.client.pose(own);
     let distance = followDistance;
     if (pose) {
-      goal.fromArray(pose).y += 1.2;
-      if (this.followed === undefined && !this.dragged) this.yaw = Math.atan2(goal.x, goal.z);
+      scratch.fromArray(pose);
+      scratch.y += 1.2;
+      if (this.followed === undefined && !this.dragged) this.yaw = Math.atan2(scratch.x, scratch.z);
       this.followed = own;
-      this.aim.copy(goal);
+      this.aim.copy(scratch);
       this.unfollowedSeconds = 0;
-    } else if (this.followed === undefined || this.unfollowedSeconds > handoverSeconds) {
+    } else if (this.followed === undefined || this.unfollowedSeconds > holdSeconds) {
       distance = this.spectate(seconds);
     } else {
       this.unfollowedSeconds += seconds;
@@ -105,21 +107,23 @@ export class FollowCamera extends THREE.PerspectiveCamera {
     this.updateMatrixWorld();
   }
 
-  /** Takes over where a game's script has put the camera, so that steering, shadows and interest go by that. */
-  adopt(seconds: number): void {
-    this.getWorldDirection(goal);
+  /** Reads the pose that a game's script gave the camera, so that steering, shadows and the area of interest follow it. */
+  syncFromScript(seconds: number): void {
+    this.getWorldDirection(scratch);
     this.distance = followDistance;
-    this.target.copy(this.aim.copy(this.position).addScaledVector(goal, followDistance));
-    goal.set(1, 0, 0).applyQuaternion(this.quaternion); // unlike the way it looks, this is level even from overhead
-    this.yaw = Math.atan2(-goal.z, goal.x);
+    this.aim.copy(this.position).addScaledVector(scratch, followDistance);
+    this.target.copy(this.aim);
+    scratch.set(1, 0, 0).applyQuaternion(this.quaternion); // unlike the way it looks, this is level even from overhead
+    this.yaw = Math.atan2(-scratch.z, scratch.x);
     this.reportAim(seconds);
   }
 
   private reportAim(seconds: number): void {
-    this.sinceLook += seconds;
-    if (this.sinceLook > lookSeconds && this.client.match.player === 0 && !this.looked.equals(this.aim)) {
-      this.client.look(this.looked.copy(this.aim).toArray());
-      this.sinceLook = 0;
+    this.sinceReport += seconds;
+    if (this.sinceReport > reportSeconds && this.client.match.player === 0 && !this.reportedAim.equals(this.aim)) {
+      this.reportedAim.copy(this.aim);
+      this.client.look(this.aim.toArray());
+      this.sinceReport = 0;
     }
   }
 
@@ -140,10 +144,10 @@ export class FollowCamera extends THREE.PerspectiveCamera {
     const { bodies, frame } = this.client;
     bounds.makeEmpty();
     bodies.forEach((body, index) => {
-      goal.fromArray(frame.poses, index * strides.poses);
-      if (body.motion !== "static" && goal.y > -20) bounds.expandByPoint(goal);
+      scratch.fromArray(frame.poses, index * strides.poses);
+      if (body.motion !== "static" && scratch.y > -20) bounds.expandByPoint(scratch);
     });
-    const size = bounds.getSize(goal).length();
+    const size = bounds.getSize(scratch).length();
     bounds.getCenter(this.aim);
     return clamp(6 + 0.7 * size, 12, 200);
   }

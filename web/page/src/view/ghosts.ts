@@ -1,6 +1,6 @@
 import * as THREE from "three";
 import { strides } from "../client/model";
-import { Stamps } from "./stamps";
+import { InstanceBatch } from "./instance-batch";
 
 const position = new THREE.Vector3();
 const rotation = new THREE.Quaternion();
@@ -9,27 +9,31 @@ const unitScale = new THREE.Vector3(1, 1, 1);
 /** Draws bodies once more, faintly, where the server last had them. */
 export class Ghosts extends THREE.Group {
   private readonly material = new THREE.MeshBasicMaterial({ transparent: true, opacity: 0.35, depthWrite: false });
-  private readonly stamps = new Map<THREE.BufferGeometry, Stamps>();
+  private readonly batches = new Map<THREE.BufferGeometry, InstanceBatch>();
 
   /** Takes a frame's ghosts, and the geometry of each body. */
   update(ghosts: Float32Array, geometries: readonly THREE.BufferGeometry[]): void {
-    for (const stamps of this.stamps.values()) stamps.reset();
+    for (const batch of this.batches.values()) batch.reset();
     for (let at = 0; at < ghosts.length; at += strides.ghosts) {
       const geometry = geometries[ghosts[at] ?? -1];
       if (!geometry) continue;
-      this.stampsOf(geometry).stamp(position.fromArray(ghosts, at + 1), rotation.fromArray(ghosts, at + 4), unitScale);
+      this.batchOf(geometry).addInstance(
+        position.fromArray(ghosts, at + 1),
+        rotation.fromArray(ghosts, at + 4),
+        unitScale,
+      );
     }
-    for (const [geometry, stamps] of this.stamps) {
-      if (stamps.visible) continue;
-      stamps.release();
-      this.stamps.delete(geometry);
+    for (const [geometry, batch] of this.batches) {
+      if (batch.visible) continue;
+      batch.release();
+      this.batches.delete(geometry);
     }
   }
 
-  private stampsOf(geometry: THREE.BufferGeometry): Stamps {
-    const stamps = this.stamps.get(geometry) ?? new Stamps(geometry, this.material);
-    if (!stamps.parent) this.add(stamps);
-    this.stamps.set(geometry, stamps);
-    return stamps;
+  private batchOf(geometry: THREE.BufferGeometry): InstanceBatch {
+    const batch = this.batches.get(geometry) ?? new InstanceBatch(geometry, this.material);
+    if (!batch.parent) this.add(batch);
+    this.batches.set(geometry, batch);
+    return batch;
   }
 }

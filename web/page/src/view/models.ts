@@ -31,10 +31,10 @@ const mirror = new THREE.Matrix4().makeScale(-1, 1, 1);
 
 /** Draws a scene's own meshes and materials, on its bodies and behind them. */
 export class Models extends THREE.Group {
-  /** Called when `covers` may have changed. */
+  /** Called when `replacesShape` may have changed. */
   onLoad = () => {};
   /** The bodies that a game's script draws. */
-  private replaced = new Set<string>();
+  private scripted = new Set<string>();
   private parts = new Map<string, Part[]>();
   private backdrop: Art["backdrop"] = [];
   private batches: Batch[] = [];
@@ -46,23 +46,24 @@ export class Models extends THREE.Group {
   }
 
   /** Whether a model, or a script's object, stands in for a body's shape. */
-  covers(body: Body): boolean {
-    return this.parts.has(body.model) || this.replaced.has(body.id);
+  replacesShape(body: Body): boolean {
+    return this.parts.has(body.model) || this.scripted.has(body.id);
   }
 
-  /** Leaves these bodies to a script. */
-  replace(ids: Set<string>): void {
-    if (ids.size === this.replaced.size && [...ids].every((id) => this.replaced.has(id))) return;
-    this.replaced = ids;
+  /** Sets the bodies that a script draws. */
+  setScriptedBodies(ids: Set<string>): void {
+    if (ids.size === this.scripted.size && [...ids].every((id) => this.scripted.has(id))) return;
+    this.scripted = ids;
     this.regroup();
     this.onLoad();
   }
 
   /** Replaces the models; with no art there are none. Of calls that overlap, the last counts. */
   async load(art?: Art): Promise<void> {
-    const turn = ++this.loads;
+    this.loads++;
+    const generation = this.loads;
     const parts = art ? await readParts(art) : new Map<string, Part[]>();
-    if (turn !== this.loads) return;
+    if (generation !== this.loads) return;
     for (const { source } of [...this.parts.values()].flat()) release(source);
     this.parts = parts;
     this.backdrop = art?.backdrop ?? [];
@@ -94,18 +95,22 @@ export class Models extends THREE.Group {
       }
     };
     for (const [index, body] of this.client.bodies.entries()) {
-      if (!this.replaced.has(body.id)) place(body.model, index);
+      if (!this.scripted.has(body.id)) place(body.model, index);
     }
     for (const { model, pose } of this.backdrop) place(model, pose);
 
-    for (const { mesh } of this.batches) mesh.removeFromParent().dispose();
+    for (const { mesh } of this.batches) {
+      mesh.removeFromParent();
+      mesh.dispose();
+    }
     this.batches = [];
     for (const [{ geometry, material }, all] of bySource) {
       for (const sign of [1, -1]) {
         const instances = all.filter((instance) => sign * instance.matrix.determinant() > 0);
         if (instances.length === 0) continue;
         const mesh = new THREE.InstancedMesh(geometry, material, instances.length);
-        Object.assign(mesh, { castShadow: true, receiveShadow: true, frustumCulled: false }).scale.x = sign;
+        Object.assign(mesh, { castShadow: true, receiveShadow: true, frustumCulled: false });
+        mesh.scale.x = sign;
         this.batches.push({ mesh, instances });
         this.add(mesh);
       }
@@ -121,7 +126,7 @@ async function readParts({ contents, models }: Art): Promise<Map<string, Part[]>
       const found: Part[] = [];
       whole?.traverse((source) => {
         if (!(source instanceof THREE.Mesh)) return;
-        light(source.material);
+        limitMetalness(source.material);
         found.push({ source, matrix: new THREE.Matrix4().fromArray(piece.matrix) });
       });
       return found;
@@ -132,7 +137,7 @@ async function readParts({ contents, models }: Art): Promise<Map<string, Part[]>
 }
 
 /** Metal shows only what it reflects, and the page's sky is not reflected. Bare glTF is all metal. */
-function light(material: unknown): void {
+function limitMetalness(material: unknown): void {
   if (material instanceof THREE.MeshStandardMaterial) material.metalness = Math.min(material.metalness, 0.5);
 }
 

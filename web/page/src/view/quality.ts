@@ -25,8 +25,8 @@ export class Quality {
   private frames: number[] = [];
   private elapsed = 0;
   private fastWindows = 0;
-  /** Doubles with each step down, so that the level cannot flap. */
-  private patience = 4;
+  /** Doubles with each step down, so that the level cannot oscillate. */
+  private fastWindowsNeeded = 4;
 
   /** A setting of "high" or "low" holds the level; any other adapts it. */
   constructor(setting: string | null) {
@@ -50,10 +50,10 @@ export class Quality {
     this.fastWindows = median < fastFrameSeconds ? this.fastWindows + 1 : 0;
     if (median > slowFrameSeconds && this.index < levels.length - 1) {
       this.index++;
-      this.patience *= 2;
+      this.fastWindowsNeeded *= 2;
       return true;
     }
-    if (this.fastWindows >= this.patience && this.index > 0) {
+    if (this.fastWindows >= this.fastWindowsNeeded && this.index > 0) {
       this.index--;
       this.fastWindows = 0;
       return true;

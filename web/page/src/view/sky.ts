@@ -83,7 +83,8 @@ export class Sky extends THREE.Group {
     const { shadow, target } = this.sun;
     const reach = 16 * Math.ceil(1 + distance / 16);
     const texel = (2 * reach) / shadow.mapSize.x;
-    Object.assign(shadow.camera, { left: -reach, right: reach, top: reach, bottom: -reach }).updateProjectionMatrix();
+    Object.assign(shadow.camera, { left: -reach, right: reach, top: reach, bottom: -reach });
+    shadow.camera.updateProjectionMatrix();
     shadow.normalBias = 1.2 * texel;
     target.position.copy(focus).applyQuaternion(intoSunFrame).divideScalar(texel).round();
     target.position.multiplyScalar(texel).applyQuaternion(sunFrame);

@@ -1,21 +1,21 @@
 import * as THREE from "three";
 import type { Client } from "../client/client";
 import type { Soft } from "../client/model";
-import { linkGeometry } from "./fittings";
+import { linkGeometry } from "./attachments";
+import { InstanceBatch } from "./instance-batch";
 import { colorOf, type Materials } from "./materials";
-import { Stamps } from "./stamps";
 import { stripeTexture } from "./textures";
 
 type Skin = THREE.Mesh<THREE.BufferGeometry, THREE.Material>;
 
-const thinnestRope = 0.02;
+const minRopeRadius = 0.02;
 
 const from = new THREE.Vector3();
 const to = new THREE.Vector3();
 
 /** Draws soft bodies: ropes as tubes, cloth in stripes, and volumes as glossy skins. */
 export class Softs extends THREE.Group {
-  private readonly links: Stamps;
+  private readonly links: InstanceBatch;
   private readonly stripes = stripeTexture();
   private drawn: { soft: Soft; color: THREE.Color; skin: Skin | undefined }[] = [];
 
@@ -24,7 +24,7 @@ export class Softs extends THREE.Group {
     materials: Materials,
   ) {
     super();
-    this.links = new Stamps(linkGeometry(), materials.plain);
+    this.links = new InstanceBatch(linkGeometry(), materials.plain);
     client.on("softs", (softs) => this.rebuild(softs));
   }
 
@@ -37,7 +37,7 @@ export class Softs extends THREE.Group {
       for (let at = 0; at < soft.segments.length; at += 2) {
         from.fromArray(points, 3 * (soft.segments[at] ?? 0));
         to.fromArray(points, 3 * (soft.segments[at + 1] ?? 0));
-        this.links.stretch(from, to, Math.max(soft.thickness / 2, thinnestRope), color);
+        this.links.addSegment(from, to, Math.max(soft.thickness / 2, minRopeRadius), color);
       }
       if (!skin) continue;
       const positions = skin.geometry.getAttribute("position");

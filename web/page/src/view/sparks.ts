@@ -5,7 +5,7 @@ const capacity = 256;
 const lifeSeconds = 0.5;
 const gravity = 9;
 
-const stamp = new THREE.Object3D();
+const transform = new THREE.Object3D();
 
 /** Bursts of sparks where things hit. */
 export class Sparks extends THREE.InstancedMesh {
@@ -31,11 +31,12 @@ export class Sparks extends THREE.InstancedMesh {
     this.count = this.live.length;
     this.live.forEach((spark, index) => {
       spark.velocity.y -= gravity * seconds;
-      stamp.position.copy(spark.position);
-      stamp.lookAt(spark.position.addScaledVector(spark.velocity, seconds));
-      stamp.scale.setScalar(1 - spark.age / lifeSeconds);
-      stamp.updateMatrix();
-      this.setMatrixAt(index, stamp.matrix);
+      transform.position.copy(spark.position);
+      spark.position.addScaledVector(spark.velocity, seconds);
+      transform.lookAt(spark.position);
+      transform.scale.setScalar(1 - spark.age / lifeSeconds);
+      transform.updateMatrix();
+      this.setMatrixAt(index, transform.matrix);
       spark.age += seconds;
     });
     this.instanceMatrix.needsUpdate = true;

@@ -24,7 +24,10 @@ export class NameTags {
   update(camera: THREE.Camera): void {
     for (const { body, element } of this.tags) {
       const pose = this.client.pose(body);
-      if (pose) point.fromArray(pose).y += lift + (this.client.body(body)?.top ?? 0);
+      if (pose) {
+        point.fromArray(pose);
+        point.y += lift + (this.client.body(body)?.top ?? 0);
+      }
       const distance = point.distanceTo(camera.position);
       point.project(camera);
       element.hidden = !pose || Math.abs(point.z) > 1;

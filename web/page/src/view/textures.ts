@@ -14,41 +14,41 @@ export function crateTexture(): THREE.Texture {
   const size = 256;
   const rail = 34;
   const canvas = Object.assign(document.createElement("canvas"), { width: size, height: size });
-  const pen = canvas.getContext("2d");
-  if (!pen) return new THREE.Texture();
+  const context = canvas.getContext("2d");
+  if (!context) return new THREE.Texture();
   const random = seeded(7);
 
   /** A plank through the face's centre, or `offset` from it, with its grain along it. */
   const plank = (angle: number, offset: number, width: number, lightness: number, raised: boolean) => {
-    pen.save();
-    pen.translate(size / 2, size / 2);
-    pen.rotate(angle);
-    pen.translate(-size, offset - width / 2);
-    pen.shadowColor = "#2a1400c0";
-    pen.shadowBlur = raised ? 10 : 0;
-    pen.fillStyle = `hsl(30 18% ${lightness + 6 * random()}%)`;
-    pen.fillRect(0, 0, 2 * size, width);
-    pen.shadowBlur = 0;
+    context.save();
+    context.translate(size / 2, size / 2);
+    context.rotate(angle);
+    context.translate(-size, offset - width / 2);
+    context.shadowColor = "#2a1400c0";
+    context.shadowBlur = raised ? 10 : 0;
+    context.fillStyle = `hsl(30 18% ${lightness + 6 * random()}%)`;
+    context.fillRect(0, 0, 2 * size, width);
+    context.shadowBlur = 0;
     for (let line = 0; line < 40; line++) {
-      pen.fillStyle = `rgb(70 35 0 / ${0.03 + 0.08 * random()})`;
-      pen.fillRect(1.5 * size * random(), (width - 1) * random(), 30 + 120 * random(), 1);
+      context.fillStyle = `rgb(70 35 0 / ${0.03 + 0.08 * random()})`;
+      context.fillRect(1.5 * size * random(), (width - 1) * random(), 30 + 120 * random(), 1);
     }
-    pen.strokeStyle = "#2a140080";
-    pen.lineWidth = raised ? 1.5 : 3;
-    pen.strokeRect(0, 0, 2 * size, width);
-    pen.restore();
+    context.strokeStyle = "#2a140080";
+    context.lineWidth = raised ? 1.5 : 3;
+    context.strokeRect(0, 0, 2 * size, width);
+    context.restore();
   };
 
   const slat = (size - 2 * rail) / 4;
   for (let row = 0; row < 4; row++) plank(0, (row - 1.5) * slat, slat, 70, false);
   plank(-Math.PI / 4, 0, rail, 85, true);
   for (const turn of [1, 3, 0, 2]) plank((turn * Math.PI) / 2, (size - rail) / 2, rail, 90, true);
-  pen.fillStyle = "#4a4f5c";
+  context.fillStyle = "#4a4f5c";
   for (const x of [rail / 2, size - rail / 2]) {
     for (const y of [rail / 2, size - rail / 2]) {
-      pen.beginPath();
-      pen.arc(x, y, 4.5, 0, 2 * Math.PI);
-      pen.fill();
+      context.beginPath();
+      context.arc(x, y, 4.5, 0, 2 * Math.PI);
+      context.fill();
     }
   }
   return Object.assign(new THREE.CanvasTexture(canvas), { colorSpace: THREE.SRGBColorSpace, anisotropy: 4 });

@@ -3,9 +3,9 @@ import type { Art } from "../client/art";
 import type { Client } from "../client/client";
 import { newHit } from "../conventions";
 import { isEnabled } from "../features";
+import { Attachments } from "./attachments";
 import { Bodies } from "./bodies";
 import { FollowCamera } from "./camera";
-import { Fittings } from "./fittings";
 import { buildMaterials } from "./materials";
 import { Models } from "./models";
 import { advanceWater } from "./patterns";
@@ -44,19 +44,19 @@ export class View {
     const materials = buildMaterials(water);
     this.models = new Models(client);
     const bodies = new Bodies(client, materials, this.models);
-    const fittings = new Fittings(materials);
+    const attachments = new Attachments(materials);
     const softs = new Softs(client, materials);
     const sparks = new Sparks();
     const tags = new NameTags(client, tagLayer);
-    const things = new THREE.Group().add(this.models, bodies, fittings, softs);
-    this.scene.add(this.sky, things, sparks);
+    const world = new THREE.Group().add(this.models, bodies, attachments, softs);
+    this.scene.add(this.sky, world, sparks);
     this.scene.fog = this.sky.fog;
-    this.fit();
-    addEventListener("resize", () => this.fit());
+    this.resize();
+    addEventListener("resize", () => this.resize());
     // Shaders compile at their first use, which can take seconds. Reading a pixel waits for that.
     this.camera.update(0);
     this.sky.update(0, this.camera.target, this.camera.distance);
-    bodies.rehearse(() => this.renderer.render(this.scene, this.camera));
+    bodies.warmUpShaders(() => this.renderer.render(this.scene, this.camera));
     const gl = this.renderer.getContext();
     gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
 
@@ -66,13 +66,13 @@ export class View {
       if (hit && !document.hidden && isEnabled("hits")) sparks.burst(hit);
     });
     client.on("frame", (seconds) => {
-      if (quality.update(seconds)) this.fit();
+      if (quality.update(seconds)) this.resize();
       if (isEnabled("camera")) this.camera.update(seconds);
-      things.visible = isEnabled("bodies");
-      if (things.visible) {
+      world.visible = isEnabled("bodies");
+      if (world.visible) {
         this.models.update();
         bodies.update(this.colliders);
-        fittings.update(client.frame);
+        attachments.update(client.frame);
         softs.update();
       }
       this.sky.visible = isEnabled("sky");
@@ -81,15 +81,15 @@ export class View {
       sparks.update(Math.min(seconds, 0.1));
       this.beforeDrawing?.(seconds);
       this.camera.updateMatrixWorld();
-      if (!isEnabled("camera")) this.camera.adopt(seconds);
+      if (!isEnabled("camera")) this.camera.syncFromScript(seconds);
       this.sky.update(seconds, this.camera.target, this.camera.distance);
       tags.update(this.camera);
       if (isEnabled("render")) this.renderer.render(this.scene, this.camera);
     });
   }
 
-  /** Hands the view to a game's script, and returns a function that takes it back as it was. */
-  lend(): () => void {
+  /** Saves what a game's script may change, and returns a function that restores it. */
+  saveState(): () => void {
     const { scene, camera, renderer } = this;
     const own = new Set(scene.children);
     const { background, environment, fog } = scene;
@@ -98,25 +98,28 @@ export class View {
     return () => {
       scene.remove(...scene.children.filter((child) => !own.has(child)));
       Object.assign(scene, { background, environment, fog });
-      Object.assign(renderer, { toneMapping, toneMappingExposure, autoClear }).setRenderTarget(null);
-      Object.assign(camera, { fov, near, far, zoom }).clear().up.set(0, 1, 0);
+      Object.assign(renderer, { toneMapping, toneMappingExposure, autoClear });
+      renderer.setRenderTarget(null);
+      Object.assign(camera, { fov, near, far, zoom });
+      camera.clear();
+      camera.up.set(0, 1, 0);
       this.beforeDrawing = undefined;
-      this.replace(new Set());
-      this.fit();
+      this.setScriptedBodies(new Set());
+      this.resize();
     };
   }
 
-  /** Leaves these bodies for a game's script to draw. */
-  replace(ids: Set<string>): void {
-    this.models.replace(ids);
+  /** Sets the bodies that a game's script draws. */
+  setScriptedBodies(ids: Set<string>): void {
+    this.models.setScriptedBodies(ids);
   }
 
   /** Draws bodies by a scene's own meshes, or with no art by their shapes. */
-  dress(art: Art | undefined): Promise<void> {
+  loadArt(art: Art | undefined): Promise<void> {
     return this.models.load(art);
   }
 
-  private fit(): void {
+  private resize(): void {
     const { pixelRatio, shadowSize } = this.quality.level;
     this.renderer.setPixelRatio(Math.min(pixelRatio, devicePixelRatio));
     this.renderer.setSize(innerWidth, innerHeight, false);

@@ -83,9 +83,9 @@ func TestFrameHoldsEveryList(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := scenery{ghosts: true}
-	var first, second, third news
-	s.survey(w, shifted{w}, &first)
+	s := frameBuilder{ghosts: true}
+	var first, second, third changes
+	s.update(w, shifted{w}, &first)
 	want := []float32{
 		7, 10, 0, 0, 0, 0, 0, 1,
 		0,
@@ -94,17 +94,17 @@ func TestFrameHoldsEveryList(t *testing.T) {
 		6, 10, 5, 0, 10, 6, 0,
 		8, 0, 0, 0, 0, 0, 0, 0, 1,
 	}
-	if got := s.frame(); !slices.Equal(got, want) {
+	if got := s.encode(); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	s.survey(w, shifted{w}, &second)
+	s.update(w, shifted{w}, &second)
 	if len(first.Softs) != 1 || first.Softs[0].Points != 2 || second.Softs != nil || second.Bodies != nil {
-		t.Errorf("the first survey gave %+v, and the second %+v", first, second)
+		t.Errorf("the first update gave %+v, and the second %+v", first, second)
 	}
 	if err := w.RemoveSoft(rope); err != nil {
 		t.Fatal(err)
 	}
-	s.survey(w, shifted{w}, &third)
+	s.update(w, shifted{w}, &third)
 	if text, _ := json.Marshal(third); string(text) != `{"softs":[]}` {
 		t.Errorf("a removal gave %s", text)
 	}

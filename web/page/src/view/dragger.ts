@@ -9,7 +9,7 @@ const clickPixels = 5;
 const dragMs = 50;
 /** A throw has the pointer's velocity over this time. */
 const throwMs = 120;
-const leastThrowSpeed = 3;
+const minThrowSpeed = 3;
 
 const raycaster = new THREE.Raycaster();
 
@@ -18,22 +18,22 @@ interface Press {
   id: number;
   start: THREE.Vector2;
   pick: Pick | undefined;
-  /** It is on a loose body, so it drags that and not the camera. */
+  /** It is on a dynamic body, so it drags that and not the camera. */
   grabs: boolean;
   moved: boolean;
   /** How far in front of the camera the body is kept. */
   depth: number;
-  trail: { time: number; place: THREE.Vector3 }[];
+  trail: { time: number; point: THREE.Vector3 }[];
 }
 
-/** What the hand tells the rest of the page. */
+/** Callbacks to the inspector. */
 interface Listener {
   show(body: string | undefined): void;
-  explain(reason: string): void;
+  showRefusal(reason: string): void;
 }
 
 /** Picks the body under the pointer, drags it and throws it. It draws the line by which it pulls. */
-export class Hand extends THREE.Line {
+export class BodyDragger extends THREE.Line {
   private press: Press | undefined;
   private readonly pointer = new THREE.Vector2();
   private sent = "";
@@ -52,14 +52,14 @@ export class Hand extends THREE.Line {
     Object.assign(this, { visible: false, frustumCulled: false, renderOrder: 2 });
     // These run before the camera's listeners, in order to keep a drag from them.
     const first = { capture: true };
-    addEventListener("pointerdown", (event) => event.target === canvas && this.down(event), first);
-    addEventListener("pointermove", (event) => this.move(event), first);
-    addEventListener("pointerup", (event) => this.lift(event), first);
-    addEventListener("pointercancel", (event) => this.lift(event), first);
-    client.on("frame", () => this.pull());
+    addEventListener("pointerdown", (event) => event.target === canvas && this.pointerDown(event), first);
+    addEventListener("pointermove", (event) => this.pointerMove(event), first);
+    addEventListener("pointerup", (event) => this.pointerUp(event), first);
+    addEventListener("pointercancel", (event) => this.pointerUp(event), first);
+    client.on("frame", () => this.updateDrag());
   }
 
-  private down(event: PointerEvent): void {
+  private pointerDown(event: PointerEvent): void {
     if (this.press || event.button !== 0 || this.client.status.phase !== "playing" || !isEnabled("hand")) return;
     const { origin, direction } = this.ray(event);
     const pick = this.client.pick(origin.toArray(), direction.toArray());
@@ -70,14 +70,14 @@ export class Hand extends THREE.Line {
     if (grabs) event.stopPropagation();
   }
 
-  private move(event: PointerEvent): void {
+  private pointerMove(event: PointerEvent): void {
     const { press } = this;
     if (press?.id !== event.pointerId) return;
     this.pointer.set(event.clientX, event.clientY);
     if (press.grabs) {
       event.stopPropagation();
       press.trail = press.trail.filter(({ time }, i, all) => time > event.timeStamp - throwMs || i === all.length - 1);
-      press.trail.push({ time: event.timeStamp, place: this.target(press) });
+      press.trail.push({ time: event.timeStamp, point: this.target(press) });
     }
     if (press.moved || this.pointer.distanceTo(press.start) < clickPixels) return;
     press.moved = true;
@@ -90,10 +90,10 @@ export class Hand extends THREE.Line {
     const answer = await this.client.ask({ action: "grab", body, at });
     if (answer.granted) return;
     press.grabs = false;
-    this.listener.explain(answer.reason ?? "");
+    this.listener.showRefusal(answer.reason ?? "");
   }
 
-  private pull(): void {
+  private updateDrag(): void {
     const { press } = this;
     const pose = this.client.pose(press?.pick?.body);
     this.visible = Boolean(press?.grabs && press.moved && pose);
@@ -108,34 +108,38 @@ export class Hand extends THREE.Line {
     void this.client.ask({ action: "drag", position });
   }
 
-  private lift(event: PointerEvent): void {
+  private pointerUp(event: PointerEvent): void {
     const { press } = this;
     if (press?.id !== event.pointerId) return;
     this.press = undefined;
     if (!press.moved) {
-      // A click on the scenery closes the inspector, unless Alt asks for the scenery itself.
+      // A click on a static body closes the inspector. With Alt, it inspects that body.
       const wanted = event.altKey || this.client.body(press.pick?.body)?.motion !== "static";
       this.listener.show(wanted ? press.pick?.body : undefined);
     } else if (press.grabs && press.pick) {
-      void this.client.ask({ action: "release", body: press.pick.body, vector: this.thrown(press, event.timeStamp) });
+      void this.client.ask({
+        action: "release",
+        body: press.pick.body,
+        vector: this.throwVelocity(press, event.timeStamp),
+      });
     }
   }
 
   /** A flick up the screen also throws away from the viewer. Zero lets the body go as it moves. */
-  private thrown({ trail }: Press, now: number): Vec3 {
+  private throwVelocity({ trail }: Press, now: number): Vec3 {
     const [first, last] = [trail[0], trail.at(-1)];
     if (!first || !last || last.time <= first.time || now - last.time > throwMs) return [0, 0, 0];
-    const velocity = last.place.clone().sub(first.place);
+    const velocity = last.point.clone().sub(first.point);
     velocity.multiplyScalar(1000 / (last.time - first.time));
-    if (velocity.length() < leastThrowSpeed) return [0, 0, 0];
+    if (velocity.length() < minThrowSpeed) return [0, 0, 0];
     const away = this.camera.getWorldDirection(new THREE.Vector3()).setY(0).normalize();
     return inCentimetres(velocity.addScaledVector(away, Math.max(velocity.y, 0)));
   }
 
   private ray(event?: PointerEvent): THREE.Ray {
     if (event) this.pointer.set(event.clientX, event.clientY);
-    const place = new THREE.Vector2((2 * this.pointer.x) / innerWidth - 1, 1 - (2 * this.pointer.y) / innerHeight);
-    raycaster.setFromCamera(place, this.camera);
+    const point = new THREE.Vector2((2 * this.pointer.x) / innerWidth - 1, 1 - (2 * this.pointer.y) / innerHeight);
+    raycaster.setFromCamera(point, this.camera);
     return raycaster.ray;
   }
 

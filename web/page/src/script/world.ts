@@ -42,8 +42,8 @@ export class ScriptBody implements Body {
   }
 }
 
-/** The client's players and bodies, joined to one another. */
-export class Roster {
+/** The client's players and bodies as scripts see them, with references to each other. */
+export class ScriptWorld {
   bodies: ScriptBody[] = [];
   players: Player[] = [];
   private byId = new Map<string, ScriptBody>();
@@ -54,16 +54,18 @@ export class Roster {
     return this.byId.get(id);
   }
 
-  listBodies(): void {
-    this.bodies = this.client.bodies.map((description) =>
-      Object.assign(this.body(description.id) ?? new ScriptBody(this.client, description), { description }),
-    );
+  refreshBodies(): void {
+    this.bodies = this.client.bodies.map((description) => {
+      const body = this.body(description.id) ?? new ScriptBody(this.client, description);
+      body.description = description;
+      return body;
+    });
     this.byId = new Map(this.bodies.map((body) => [body.id, body]));
-    this.listPlayers();
-    this.place();
+    this.refreshPlayers();
+    this.updatePoses();
   }
 
-  listPlayers(): void {
+  refreshPlayers(): void {
     for (const body of this.bodies) body.player = undefined;
     this.players = this.client.match.players.map((listed) => {
       const player = { ...listed, bodies: listed.bodies.flatMap((id) => this.body(id) ?? []) };
@@ -72,7 +74,7 @@ export class Roster {
     });
   }
 
-  place(): void {
+  updatePoses(): void {
     for (const { id, position, quaternion } of this.bodies) {
       const pose = this.client.pose(id);
       if (!pose?.length) continue;

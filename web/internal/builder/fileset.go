@@ -10,12 +10,12 @@ import (
 	"slices"
 )
 
-// tree is a set of source files, by slash-separated path.
-type tree map[string][]byte
+// fileSet is a set of source files, by slash-separated path.
+type fileSet map[string][]byte
 
-// readTree reads the files under root, leaving out the files and directories that skip names.
-func readTree(source fs.FS, root string, skip func(path string) bool) (tree, error) {
-	files := tree{}
+// readFileSet reads the files under root, leaving out the files and directories that skip names.
+func readFileSet(source fs.FS, root string, skip func(path string) bool) (fileSet, error) {
+	files := fileSet{}
 	err := fs.WalkDir(source, root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -33,9 +33,9 @@ func readTree(source fs.FS, root string, skip func(path string) bool) (tree, err
 	return files, nil
 }
 
-// key names the files' paths and contents, and the recipe that builds them.
-func (t tree) key(name string, recipe ...string) string {
-	summary := fmt.Appendf(nil, "%q\n", recipe)
+// key returns a cache key that hashes the files' paths and contents, and the build options.
+func (t fileSet) key(name string, options ...string) string {
+	summary := fmt.Appendf(nil, "%q\n", options)
 	for _, path := range slices.Sorted(maps.Keys(t)) {
 		summary = fmt.Appendf(summary, "%q %x\n", path, sha256.Sum256(t[path]))
 	}
@@ -43,7 +43,7 @@ func (t tree) key(name string, recipe ...string) string {
 	return fmt.Sprintf("%s-%x", name, sum[:12])
 }
 
-func (t tree) write(dir string) error {
+func (t fileSet) write(dir string) error {
 	for path, content := range t {
 		target := filepath.Join(dir, filepath.FromSlash(path))
 		if err := os.MkdirAll(filepath.Dir(target), 0o750); err != nil {

@@ -18,8 +18,8 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// checkTravel walks through a portal to a sector that was asleep, with one press of a key, and comes back by the lobby.
-func checkTravel(p tab, page http.Handler) {
+// checkPortal walks through a portal to a sector that was asleep, with one press of a key, and comes back by the lobby.
+func checkPortal(p tab, page http.Handler) {
 	floor := physics.BodyDef{Motion: physics.Static, Shape: shape.Plane()}
 	near := &scene.Scene{Name: "near", Game: "walk", Mode: scene.Authoritative, Bodies: []physics.BodyDef{floor}}
 	far := &scene.Scene{Name: "far", Game: "walk", Mode: scene.Relay, Bodies: []physics.BodyDef{floor}}

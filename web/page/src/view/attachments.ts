@@ -1,7 +1,7 @@
 import * as THREE from "three";
 import { type Frame, strides } from "../client/model";
+import { InstanceBatch } from "./instance-batch";
 import type { Materials } from "./materials";
-import { Stamps } from "./stamps";
 
 const linksPerRope = 8;
 const ropeRadius = 0.03;
@@ -19,33 +19,36 @@ const from = new THREE.Vector3();
 const to = new THREE.Vector3();
 const rotation = new THREE.Quaternion();
 
-/** A cylinder for `Stamps.stretch`. */
+/** A cylinder for `InstanceBatch.addSegment`. */
 export function linkGeometry(): THREE.BufferGeometry {
   return new THREE.CylinderGeometry(1, 1, 1.04, 8).translate(0, 0.5, 0);
 }
 
-/** Draws what is fixed to bodies but has no shape of its own: ropes, wheels and thrusters' flames. */
-export class Fittings extends THREE.Group {
-  private readonly ropes: Stamps;
-  private readonly wheels: Stamps;
-  private readonly flames: Stamps;
+/** Draws what is attached to bodies but has no shape of its own: ropes, wheels and thrusters' flames. */
+export class Attachments extends THREE.Group {
+  private readonly ropes: InstanceBatch;
+  private readonly wheels: InstanceBatch;
+  private readonly flames: InstanceBatch;
 
   constructor(materials: Materials) {
     super();
     const drop = [0, 0.8, 1, 0.75, 0.4, 0].map((radius, ring) => new THREE.Vector2(radius, (ring / 5) ** 1.6));
-    this.ropes = new Stamps(linkGeometry(), materials.plain);
-    this.wheels = new Stamps(new THREE.CylinderGeometry(1, 1, wheelWidth, 24).rotateZ(Math.PI / 2), materials.wheel);
-    this.flames = new Stamps(new THREE.LatheGeometry(drop, 12), materials.flame);
+    this.ropes = new InstanceBatch(linkGeometry(), materials.plain);
+    this.wheels = new InstanceBatch(
+      new THREE.CylinderGeometry(1, 1, wheelWidth, 24).rotateZ(Math.PI / 2),
+      materials.wheel,
+    );
+    this.flames = new InstanceBatch(new THREE.LatheGeometry(drop, 12), materials.flame);
     this.add(this.ropes, this.wheels, this.flames);
   }
 
   update({ ropes, wheels, thrusters }: Frame): void {
-    for (const stamps of [this.ropes, this.wheels, this.flames]) stamps.reset();
+    for (const batch of [this.ropes, this.wheels, this.flames]) batch.reset();
     for (let at = 0; at < ropes.length; at += strides.ropes) {
       this.drawRope(start.fromArray(ropes, at), end.fromArray(ropes, at + 3), ropes[at + 6] ?? 0);
     }
     for (let at = 0; at < wheels.length; at += strides.wheels) {
-      this.wheels.stamp(
+      this.wheels.addInstance(
         start.fromArray(wheels, at),
         rotation.fromArray(wheels, at + 3),
         end.setScalar(wheels[at + 7] ?? 0),
@@ -63,8 +66,9 @@ export class Fittings extends THREE.Group {
     from.copy(a);
     for (let link = 1; link <= linksPerRope; link++) {
       const t = link / linksPerRope;
-      to.lerpVectors(a, b, t).y -= 4 * sag * t * (1 - t);
-      this.ropes.stretch(from, to, ropeRadius, ropeColor);
+      to.lerpVectors(a, b, t);
+      to.y -= 4 * sag * t * (1 - t);
+      this.ropes.addSegment(from, to, ropeRadius, ropeColor);
       from.copy(to);
     }
   }
@@ -74,7 +78,7 @@ export class Fittings extends THREE.Group {
     for (const { size, color } of flameLayers) {
       const flicker = 0.85 + 0.3 * Math.random();
       to.copy(acceleration).setLength(-length * size * flicker);
-      this.flames.stretch(nozzle, to.add(nozzle), 0.13 * length * size, color);
+      this.flames.addSegment(nozzle, to.add(nozzle), 0.13 * length * size, color);
     }
   }
 }

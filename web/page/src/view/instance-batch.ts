@@ -6,8 +6,8 @@ const scale = new THREE.Vector3();
 const rotation = new THREE.Quaternion();
 const white = new THREE.Color();
 
-/** Copies of one geometry, laid down afresh each frame and drawn in one call. */
-export class Stamps extends THREE.Group {
+/** Instances of one geometry, refilled each frame and drawn in one call. */
+export class InstanceBatch extends THREE.Group {
   private mesh: THREE.InstancedMesh;
 
   constructor(
@@ -24,25 +24,27 @@ export class Stamps extends THREE.Group {
     this.visible = false;
   }
 
-  /** Frees the copies, but not the geometry or the material. */
+  /** Frees the instances, but not the geometry or the material. */
   release(): void {
     this.mesh.dispose();
     this.removeFromParent();
   }
 
-  stamp(position: THREE.Vector3, turn: THREE.Quaternion, size: THREE.Vector3, color = white): void {
+  addInstance(position: THREE.Vector3, turn: THREE.Quaternion, size: THREE.Vector3, color = white): void {
     if (this.mesh.count === this.mesh.instanceMatrix.count) this.grow();
     this.mesh.setMatrixAt(this.mesh.count, matrix.compose(position, turn, size));
-    this.mesh.setColorAt(this.mesh.count++, color);
+    this.mesh.setColorAt(this.mesh.count, color);
+    this.mesh.count++;
     this.mesh.instanceMatrix.needsUpdate = true;
     if (this.mesh.instanceColor) this.mesh.instanceColor.needsUpdate = true;
     this.visible = true;
   }
 
   /** Stretches a geometry that has radius 1, and runs from y = 0 to 1, between two points. */
-  stretch(from: THREE.Vector3, to: THREE.Vector3, radius: number, color = white): void {
-    scale.set(radius, along.subVectors(to, from).length(), radius);
-    this.stamp(from, rotation.setFromUnitVectors(this.up, along.normalize()), scale, color);
+  addSegment(from: THREE.Vector3, to: THREE.Vector3, radius: number, color = white): void {
+    along.subVectors(to, from);
+    scale.set(radius, along.length(), radius);
+    this.addInstance(from, rotation.setFromUnitVectors(this.up, along.normalize()), scale, color);
   }
 
   private grow(): void {
@@ -57,7 +59,8 @@ export class Stamps extends THREE.Group {
   private reserve(capacity: number): THREE.InstancedMesh {
     const mesh = new THREE.InstancedMesh(this.geometry, this.material, capacity);
     mesh.setColorAt(0, white);
-    mesh.castShadow = mesh.receiveShadow = !this.material.transparent;
+    mesh.castShadow = !this.material.transparent;
+    mesh.receiveShadow = mesh.castShadow;
     mesh.frustumCulled = false;
     this.clear().add(mesh);
     return mesh;

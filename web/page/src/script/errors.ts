@@ -5,17 +5,17 @@ export function guarded<A extends unknown[], R>(call: (...values: A) => R): (...
   return (...values) => {
     try {
       const result = call(...values);
-      if (result instanceof Promise) result.catch(showFault);
+      if (result instanceof Promise) result.catch(showError);
       return result;
     } catch (cause) {
-      showFault(cause);
+      showError(cause);
       return undefined;
     }
   };
 }
 
 /** Only the first is shown: it may recur in every frame, and cause others. */
-function showFault(cause: unknown): void {
+function showError(cause: unknown): void {
   const fault = byId("fault", HTMLElement);
   if (!fault.hidden) return;
   fault.hidden = false;

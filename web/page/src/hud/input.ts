@@ -4,7 +4,7 @@ import { stringifyExact } from "../client/json";
 import type { Control } from "../client/model";
 import { byId, isTyping } from "./elements";
 import { readGamepad } from "./gamepad";
-import { lean, showStick } from "./stick";
+import { deflection, showStick } from "./stick";
 
 /** Actions by the key's place on the keyboard. */
 const bindings: Record<string, string> = {
@@ -27,8 +27,8 @@ const yawStep = (2 * Math.PI) / 128;
 
 /** How fast a gamepad's right stick turns the view, in rad/s. */
 const lookRate = 2.5;
-/** How far a stick must lean to count as a key. */
-const keyLean = 0.4;
+/** How far a stick must be deflected to count as a key. */
+const keyThreshold = 0.4;
 
 interface Camera {
   yaw: number;
@@ -36,8 +36,8 @@ interface Camera {
   orbit(right: number, down: number): void;
 }
 
-/** Where a game's script puts its own way from controls to inputs. */
-export interface Steering {
+/** A game script's own mapping from controls to inputs. */
+export interface InputMapping {
   map?: (controls: Controls, control: Control) => Record<string, unknown> | undefined;
   /** The buttons that it has read, which are those to show. */
   read: Set<string>;
@@ -48,10 +48,10 @@ function standardInput({ x, z, right, forward, jump, boost, use }: Controls, { f
   const all = {
     X: x,
     Z: z,
-    Forward: forward > keyLean,
-    Back: forward < -keyLean,
-    TurnLeft: right < -keyLean,
-    TurnRight: right > keyLean,
+    Forward: forward > keyThreshold,
+    Back: forward < -keyThreshold,
+    TurnLeft: right < -keyThreshold,
+    TurnRight: right > keyThreshold,
     Jump: jump,
     Boost: boost,
     Use: use,
@@ -62,18 +62,18 @@ function standardInput({ x, z, right, forward, jump, boost, use }: Controls, { f
 const toAxis = (value: number) => Math.max(-1, Math.min(value, 1)) + 0;
 
 /** Turns the keyboard, touches and a gamepad into inputs, or a spectator's moves. Both are relative to the camera's yaw. */
-export function showKeys(client: Client, camera: Camera, steering: Steering): void {
+export function readInput(client: Client, camera: Camera, mapping: InputMapping): void {
   const panel = byId("keys", HTMLElement);
-  const caps = [...panel.querySelectorAll<HTMLElement>("[data-action]")];
+  const keyCaps = [...panel.querySelectorAll<HTMLElement>("[data-action]")];
   /** Actions, by the key or pointer that holds them. A key that is not bound has an empty one. */
   const held = new Map<string | number, string>();
   const sent = new Map<string, string>();
-  let stick = lean(0, 0);
+  let stick = deflection(0, 0);
   let pad = readGamepad();
 
-  const showCaps = () => {
+  const showKeyCaps = () => {
     const { controls } = client.match;
-    const used = steering.map ? ["X", ...steering.read] : controls.flatMap((control) => control.fields);
+    const used = mapping.map ? ["X", ...mapping.read] : controls.flatMap((control) => control.fields);
     const fields = new Set(controls.length > 0 ? used : ["X"]);
     for (const group of panel.querySelectorAll<HTMLElement>("[data-fields]")) {
       group.hidden = !group.dataset.fields?.split(" ").some((name) => fields.has(name));
@@ -83,15 +83,15 @@ export function showKeys(client: Client, camera: Camera, steering: Steering): vo
   };
   const steer = () => {
     const actions = new Set([...held.values(), ...pad.actions]);
-    for (const cap of caps) cap.classList.toggle("lit", actions.has(cap.dataset.action ?? ""));
+    for (const keyCap of keyCaps) keyCap.classList.toggle("lit", actions.has(keyCap.dataset.action ?? ""));
     const right = Number(actions.has("right")) - Number(actions.has("left")) + stick.right + pad.steer.right;
     const back = Number(actions.has("back")) - Number(actions.has("forward")) + stick.back + pad.steer.back;
     const yaw = Math.round(camera.yaw / yawStep) * yawStep;
     const length = Math.max(Math.hypot(right, back), 1);
     const isPressed = (button: string) => {
-      if (steering.map && !steering.read.has(button)) {
-        steering.read.add(button);
-        showCaps();
+      if (mapping.map && !mapping.read.has(button)) {
+        mapping.read.add(button);
+        showKeyCaps();
       }
       return actions.has(button);
     };
@@ -114,19 +114,19 @@ export function showKeys(client: Client, camera: Camera, steering: Steering): vo
     Object.assign(camera.roam, { x: controls.x, z: controls.z });
     for (const control of client.match.controls) {
       const { body } = control;
-      const input = (steering.map ?? standardInput)(controls, control) ?? {};
+      const input = (mapping.map ?? standardInput)(controls, control) ?? {};
       const text = stringifyExact(input);
       if (sent.get(body) === text) continue;
       sent.set(body, text);
       client.setInput(body, input);
     }
   };
-  const press = (holder: string | number, action: string) => {
-    held.set(holder, action);
+  const press = (source: string | number, action: string) => {
+    held.set(source, action);
     steer();
   };
-  const release = (holder: string | number) => {
-    if (held.delete(holder)) steer();
+  const release = (source: string | number) => {
+    if (held.delete(source)) steer();
   };
 
   addEventListener("keydown", (event) => {
@@ -140,12 +140,12 @@ export function showKeys(client: Client, camera: Camera, steering: Steering): vo
     held.clear();
     steer();
   });
-  for (const cap of caps) {
-    cap.addEventListener("pointerdown", (event) => {
-      cap.setPointerCapture(event.pointerId);
-      press(event.pointerId, cap.dataset.action ?? "");
+  for (const keyCap of keyCaps) {
+    keyCap.addEventListener("pointerdown", (event) => {
+      keyCap.setPointerCapture(event.pointerId);
+      press(event.pointerId, keyCap.dataset.action ?? "");
     });
-    cap.addEventListener("lostpointercapture", (event) => release(event.pointerId));
+    keyCap.addEventListener("lostpointercapture", (event) => release(event.pointerId));
   }
 
   showStick((to) => {
@@ -164,6 +164,6 @@ export function showKeys(client: Client, camera: Camera, steering: Steering): vo
     for (const body of sent.keys()) {
       if (!controls.some((control) => control.body === body)) sent.delete(body);
     }
-    showCaps();
+    showKeyCaps();
   });
 }

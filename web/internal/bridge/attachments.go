@@ -16,7 +16,7 @@ func appendRopes(floats []float32, w *physics.World, drawn func(physics.BodyID) 
 		if shown, ok := drawn(body); ok {
 			return shown.Apply(simulated.Unapply(anchor))
 		}
-		return anchor // on the world itself
+		return anchor // anchored to the world
 	}
 	for joint := range w.Joints() {
 		if joint.Locked&physics.LinearAxes != 0 {
@@ -32,7 +32,9 @@ func appendRopes(floats []float32, w *physics.World, drawn func(physics.BodyID) 
 			if limit.Min == limit.Max {
 				length = 0 // a rod or a spring never sags
 			}
-			floats = append(appendPoint(appendPoint(floats, a), b), length)
+			floats = appendPoint(floats, a)
+			floats = appendPoint(floats, b)
+			floats = append(floats, length)
 		}
 	}
 	return floats
@@ -46,7 +48,7 @@ func appendWheels(floats []float32, wheels []physics.Wheel, at vec.Pose) []float
 	return floats
 }
 
-// appendThrusters appends the nozzle and the acceleration of each force that turns with a body drawn at a pose.
+// appendThrusters appends the nozzle and the acceleration of each local force on a body drawn at a pose.
 func appendThrusters(floats []float32, w *physics.World, b *physics.Body, at vec.Pose) []float32 {
 	if b.Mass == 0 {
 		return floats
@@ -60,14 +62,14 @@ func appendThrusters(floats []float32, w *physics.World, b *physics.Body, at vec
 		if force.At != nil {
 			origin = *force.At
 		}
-		floats = appendPoint(floats, at.Apply(leaveBounds(b.Shape, origin, push.Unit().Scale(-1))))
+		floats = appendPoint(floats, at.Apply(boundsExit(b.Shape, origin, push.Unit().Scale(-1))))
 		floats = appendPoint(floats, at.Rotation.Rotate(push.Scale(1/b.Mass)))
 	}
 	return floats
 }
 
-// leaveBounds returns where a ray leaves a shape's bounds, so that a flame is not hidden inside its body.
-func leaveBounds(s *shape.Shape, origin, direction vec.Vec3) vec.Vec3 {
+// boundsExit returns where a ray leaves a shape's bounds, so that a flame is not hidden inside its body.
+func boundsExit(s *shape.Shape, origin, direction vec.Vec3) vec.Vec3 {
 	exit := func(low, high, from, along float32) float32 {
 		if along == 0 {
 			return math.MaxFloat32

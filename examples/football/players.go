@@ -7,9 +7,9 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-// seatPlayers gives a bot's car to each player who has none. With six playing, the rest
+// assignCars gives a bot's car to each player who has none. With six playing, the rest
 // watch until a car is free. A bot takes over from a player whose connection is lost.
-func seatPlayers(m *game.Match) (err error) {
+func assignCars(m *game.Match) (err error) {
 	for player := range m.Players() {
 		var car physics.BodyID
 		for car = range m.Controls(player.ID) {
@@ -31,7 +31,7 @@ func seatPlayers(m *game.Match) (err error) {
 func freeCar(m *game.Match) (physics.BodyID, bool) {
 	var free [2]physics.BodyID
 	var players [2]int
-	for car := firstCar + seats - 1; car >= firstCar; car-- {
+	for car := firstCar + carCount - 1; car >= firstCar; car-- {
 		if _, taken := m.Controller(car); taken {
 			players[TeamOf(car)]++
 		} else {

@@ -32,7 +32,7 @@ type gamePage struct {
 	game  string
 	where string // for messages
 	dir   fs.FS
-	files tree
+	files fileSet
 }
 
 func inLibrary(p gamesource.Package) bool { return strings.HasPrefix(p.Path, library+"/") }
@@ -64,7 +64,7 @@ func (g gamePage) walk(visit func(name string, info fs.FileInfo) error) error {
 		if err != nil || name == "." {
 			return err
 		}
-		// A tsconfig.json would send the bundler to the editor's types.
+		// A tsconfig.json would make the bundler resolve imports to the type declarations.
 		if base := entry.Name(); base[0] == '.' || base == "node_modules" || base == "tsconfig.json" {
 			if entry.IsDir() {
 				return fs.SkipDir
@@ -75,7 +75,8 @@ func (g gamePage) walk(visit func(name string, info fs.FileInfo) error) error {
 		if err != nil || !info.Mode().IsRegular() {
 			return err
 		}
-		count, size = count+1, size+info.Size()
+		count++
+		size += info.Size()
 		if count > maxGameFiles || size > maxGameBytes {
 			return fmt.Errorf("%s holds more than %d files or %d MiB", g.where, maxGameFiles, maxGameBytes>>20)
 		}
@@ -86,7 +87,7 @@ func (g gamePage) walk(visit func(name string, info fs.FileInfo) error) error {
 func readGamePage(source fs.FS, script gamesource.Script) (gamePage, error) {
 	page, err := locate(source, script)
 	if err == nil {
-		page.files = tree{}
+		page.files = fileSet{}
 		err = page.walk(func(name string, _ fs.FileInfo) (err error) {
 			page.files[name], err = fs.ReadFile(page.dir, name)
 			return err
@@ -109,8 +110,8 @@ func (g gamePage) needsPackages() (bool, error) {
 	return len(manifest.Dependencies) > 0, nil
 }
 
-// Stamp changes when a file of a user's script does. It reads no file's content.
-func Stamp(scripts []gamesource.Script) string {
+// Fingerprint returns a value that changes when a file of a user's script does. It reads no file's content.
+func Fingerprint(scripts []gamesource.Script) string {
 	summary := sha256.New()
 	for _, script := range scripts {
 		if inLibrary(script.Package) {

@@ -7,7 +7,7 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
-const meterInterval = time.Second
+const statsInterval = time.Second
 
 type stats struct {
 	RoundTrip     float64      `json:"roundTrip"`
@@ -24,33 +24,36 @@ type stats struct {
 	Skips         int          `json:"skips"`
 }
 
-// meter turns a client's running counts into figures for each interval.
-type meter struct {
+// statsMeter turns a client's cumulative counters into statistics for each interval.
+type statsMeter struct {
 	running   bool
 	since     time.Duration
 	start     client.Stats
 	rollbacks int
-	deepest   physics.Tick
+	maxDepth  physics.Tick
 }
 
-// read takes the counts after each Advance, and returns nil until an interval ends.
-func (m *meter) read(now time.Duration, counts client.Stats) *stats {
+// sample takes the counts after each Advance, and returns nil until an interval ends.
+func (m *statsMeter) sample(now time.Duration, counts client.Stats) *stats {
 	if !m.running {
-		m.running, m.since = true, now
+		m.running = true
+		m.since = now
 	}
 	if counts.Rollbacks != m.rollbacks {
-		m.rollbacks, m.deepest = counts.Rollbacks, max(m.deepest, counts.RollbackDepth)
+		m.rollbacks = counts.Rollbacks
+		m.maxDepth = max(m.maxDepth, counts.RollbackDepth)
 	}
-	if now-m.since < meterInterval {
+	if now-m.since < statsInterval {
 		return nil
 	}
-	reused, simulated := counts.Reused-m.start.Reused, counts.Simulated-m.start.Simulated
+	reused := counts.Reused - m.start.Reused
+	simulated := counts.Simulated - m.start.Simulated
 	seconds := (now - m.since).Seconds()
 	figures := &stats{
 		RoundTrip:     counts.RoundTrip.Seconds(),
 		Up:            float64(counts.BytesSent-m.start.BytesSent) / seconds,
 		Down:          float64(counts.BytesReceived-m.start.BytesReceived) / seconds,
-		RollbackDepth: m.deepest,
+		RollbackDepth: m.maxDepth,
 		Checks:        counts.HashChecks,
 		Desyncs:       counts.Desyncs,
 		Corrections:   counts.Corrections,
@@ -59,6 +62,8 @@ func (m *meter) read(now time.Duration, counts client.Stats) *stats {
 		AddedDelay:    counts.AddedDelay.Seconds(),
 		Skips:         counts.Skips,
 	}
-	m.since, m.start, m.deepest = now, counts, 0
+	m.since = now
+	m.start = counts
+	m.maxDepth = 0
 	return figures
 }

@@ -2,16 +2,16 @@ import { parseExact, stringifyExact } from "./json";
 import type { Answer, Pick, Reading, Request } from "./manager";
 import type {
   Body,
-  Check,
+  DisplayOptions,
   Frame,
   GameEvent,
+  HashCheck,
   Impairment,
   Match,
   Message,
+  PlaybackStatus,
   PlayControl,
-  Playing,
   Shape,
-  Showing,
   Soft,
   Stats,
   Status,
@@ -20,12 +20,12 @@ import type {
 import { strides } from "./model";
 
 /** What has changed since the last report. */
-export interface News {
+export interface Changes {
   status?: Status;
   match?: Match;
-  /** A number is an index into the list before. */
+  /** A number is an index into the previous list. */
   bodies?: (Body | number)[];
-  /** The shapes that `bodies` uses and the list before it did not. */
+  /** The shapes that `bodies` uses and the previous list did not. */
   shapes?: Record<string, Shape>;
   softs?: Soft[];
   events?: GameEvent[];
@@ -33,9 +33,9 @@ export interface News {
   answers?: Answer[];
   readings?: Reading[];
   pick?: Pick;
-  check?: Check;
+  check?: HashCheck;
   stats?: Stats;
-  playing?: Playing;
+  playing?: PlaybackStatus;
   /** Why a command was refused. */
   refusal?: string;
 }
@@ -45,7 +45,7 @@ export type Command =
   | { input: { body: string; value: unknown } }
   | { message: { name: string; value: unknown } }
   | { impair: Impairment }
-  | { show: Showing }
+  | { show: DisplayOptions }
   | { look: Vec3 }
   | { ask: { id: number; request: Request } }
   | { watch: string[] }
@@ -55,9 +55,9 @@ export type Command =
 
 interface Exports {
   mem: WebAssembly.Memory;
-  inbox(size: number): number;
+  reserveArgument(size: number): number;
   receive(now: number): void;
-  offer(): void;
+  setCachedScene(): void;
   command(now: number): void;
   advance(now: number): number;
   frame(): void;
@@ -75,28 +75,28 @@ const decoder = new TextDecoder();
 const now = () => performance.now() / 1000;
 
 /** The Go client's WebAssembly module. It must not be re-entered, so its results wait in fields. */
-export class Core {
-  news: News[] = [];
+export class WasmClient {
+  changes: Changes[] = [];
   /** Called in the middle of other calls, so that no datagram waits for a rollback. */
   send: (datagram: Uint8Array<ArrayBuffer>) => void = () => {};
   /** Called with a scene that has just been downloaded. */
-  keep: (scene: Uint8Array) => void = () => {};
+  onScene: (scene: Uint8Array) => void = () => {};
   drawn = splitFrame(new Float32Array());
   private floats = new Float32Array();
   private exports!: Exports;
 
   private constructor() {}
 
-  static async load(url: string): Promise<Core> {
-    const core = new Core();
+  static async load(url: string): Promise<WasmClient> {
+    const wasm = new WasmClient();
     const go = new Go();
     const { instance } = await WebAssembly.instantiateStreaming(fetch(url), {
       ...go.importObject,
-      entrain: core.imports(),
+      entrain: wasm.imports(),
     });
-    core.exports = instance.exports as unknown as Exports;
+    wasm.exports = instance.exports as unknown as Exports;
     void go.run(instance);
-    return core;
+    return wasm;
   }
 
   receive(datagram: Uint8Array): void {
@@ -109,10 +109,10 @@ export class Core {
     this.exports.play();
   }
 
-  /** Gives the client a scene from an earlier visit. */
-  offer(scene: Uint8Array): void {
+  /** Gives the client a scene that an earlier page load stored. */
+  setCachedScene(scene: Uint8Array): void {
     this.write(scene);
-    this.exports.offer();
+    this.exports.setCachedScene();
   }
 
   command(command: Command): void {
@@ -135,11 +135,11 @@ export class Core {
       send: (address: number, size: number) => {
         this.send(this.bytes(address, size).slice());
       },
-      keep: (address: number, size: number) => {
-        this.keep(this.bytes(address, size).slice());
+      storeScene: (address: number, size: number) => {
+        this.onScene(this.bytes(address, size).slice());
       },
       report: (address: number, size: number) => {
-        this.news.push(parseExact(decoder.decode(this.bytes(address, size))) as News);
+        this.changes.push(parseExact(decoder.decode(this.bytes(address, size))) as Changes);
       },
       draw: (address: number, count: number) => {
         if (this.floats.length < count) this.floats = new Float32Array(2 * count);
@@ -150,7 +150,7 @@ export class Core {
   }
 
   private write(data: Uint8Array): void {
-    this.bytes(this.exports.inbox(data.length), data.length).set(data);
+    this.bytes(this.exports.reserveArgument(data.length), data.length).set(data);
   }
 
   /** The view detaches when Go's heap grows, so it must not be kept. */
