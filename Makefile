@@ -5,7 +5,7 @@ CONCURRENT = . ./host/... ./internal/cli ./internal/net/transport/... ./internal
 # Packages whose steps workers share. The race detector cannot see into assembly.
 WORKERS = ./physics ./physics/internal/solver ./physics/internal/workers
 
-.PHONY: test engines lint page browser tutorial race targets selective soak outage capacity netns load fuzz current generate golden api bench dist installed ci
+.PHONY: test engines lint page browser tutorial spec race targets selective soak outage capacity netns load fuzz current generate golden api bench dist installed ci
 
 # Needs only Go.
 test:
@@ -29,6 +29,10 @@ browser:
 # Follows docs/tutorial.md word for word, in a new game.
 tutorial:
 	go test -count=1 -tags tutorial ./internal/cli/starter -run Tutorial
+
+# Runs the decoder that docs/spec/deltas.md prints.
+spec:
+	go test -count=1 -tags tutorial ./internal/netcode/delta -run PrintedDecoder
 
 race:
 	go test -race $(CONCURRENT)
@@ -102,7 +106,7 @@ api:
 	go test -count=1 ./internal/test/api -run ReleasedAPI -update
 	go test -count=1 ./internal/cli -run ReleasedCommandLine -record-surface
 
-# Every figure of docs/performance.md, beside the peers that are installed. ARGS go to the first table.
+# The physics speed figures of docs/performance.md, beside the peers that are installed. ARGS go to the first table.
 ENGINES ?= $(shell for e in bullet ode; do pkg-config --exists $$e && echo $$e; done)
 bench:
 	go run -tags "$(ENGINES)" ./internal/cli/bench/peers $(ARGS)

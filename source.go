@@ -8,7 +8,7 @@ import (
 // The globs take in new packages by themselves, and stop short of the depth at
 // which web/page/node_modules holds files.
 //
-//go:embed go.mod go.sum LICENSE *.md docs/*.md *.go */*.go */*.s */*/*.go internal examples
+//go:embed go.mod go.sum LICENSE *.md docs/*.md docs/spec *.go */*.go */*.s */*/*.go internal examples
 //go:embed physics/internal engine/internal web/internal web/page/*.json web/page/*.ts web/page/src
 var source embed.FS
 

@@ -11,7 +11,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// These tests log the errors that docs/accuracy.md states.
+// These tests log the errors that docs/performance.md states.
 
 // offBy logs an error, and fails if it is over a limit.
 func offBy(t *testing.T, what string, off, limit float32, unit string) {

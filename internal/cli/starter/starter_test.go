@@ -89,6 +89,7 @@ func TestAGameGoesIntoAnEmptyRepositoryUnderItsOwnName(t *testing.T) {
 		"third_party/entrain/LICENSE": "MIT",
 		"third_party/entrain/web/page/entrain.d.ts": `declare module "entrain"`,
 		"third_party/entrain/docs/tutorial.md":      "entrain new",
+		"third_party/entrain/docs/spec/link.md":     "Handshake",
 	} {
 		if text, err := os.ReadFile(name); !strings.Contains(string(text), want) {
 			t.Errorf("%s lacks %q (%v)", name, want, err)

@@ -7,5 +7,5 @@
 // to its [Receiver], and returns the receiver's acknowledgement with its packets.
 // Nothing here is safe for concurrent use, not even a Frame shared by senders.
 //
-// docs/replication.md describes the format and the method.
+// docs/replication.md describes the method, and docs/spec/deltas.md the format.
 package delta

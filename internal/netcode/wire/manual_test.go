@@ -8,13 +8,13 @@ import (
 )
 
 func TestTheManualListsEveryMessage(t *testing.T) {
-	manual, err := os.ReadFile("../../../docs/protocol.md")
+	manual, err := os.ReadFile("../../../docs/spec/protocol.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for number, message := range messageTypes {
 		if row := fmt.Sprintf("\n| %d | %s |", number, message.Name()); !strings.Contains(string(manual), row) {
-			t.Errorf("docs/protocol.md lacks the row%s", row)
+			t.Errorf("docs/spec/protocol.md lacks the row%s", row)
 		}
 	}
 }

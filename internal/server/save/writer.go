@@ -2,7 +2,7 @@
 //
 // A page is a run of frames of package record, closed by a trailer. A fresh page starts with a header, which
 // names the scene by its hash, and then a keyframe or a state. The others hold the entries since.
-// docs/saving.md gives the format. The package does no I/O.
+// docs/spec/saves.md gives the format. The package does no I/O.
 package save
 
 import (
