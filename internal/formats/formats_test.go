@@ -299,7 +299,7 @@ func TestFixturesUseEverything(t *testing.T) {
 	for _, name := range must(filepath.Glob("../../scene/file*.go")) {
 		source = append(source, must(os.ReadFile(name))...)
 	}
-	keys := regexp.MustCompile(`\b(?:Get|Need|length|tip|point)\("(\w+)"\)`).FindAllSubmatch(source, -1)
+	keys := regexp.MustCompile(`\b(?:Get|Require|length|tip|point)\("(\w+)"\)`).FindAllSubmatch(source, -1)
 	for _, key := range keys {
 		if !regexp.MustCompile(fmt.Sprintf(`\b%s( =|[].])`, key[1])).MatchString(text) {
 			t.Errorf("no scene.toml has the key %q", key[1])
@@ -320,7 +320,7 @@ func TestNewerFormatsAreRefusedInWords(t *testing.T) {
 	for name, err := range map[string]error{
 		"scene file":     second(scene.Parse("new.toml", fmt.Append(nil, "novelty = 1\nformat = ", formats.SceneFile+1))),
 		"token":          second(key.Verify(must(jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(key))))),
-		"world keyframe": second(physics.LoadKeyframe(raised(stage.Base().AppendKeyframe(nil, nil)), nil)),
+		"world keyframe": second(physics.LoadKeyframe([]byte{formats.WorldKeyframe + 1, 0}, nil)),
 		"match keyframe": second(match.Load(stage, raised(must(match.Start(stage)).Keyframe()))),
 		"recording":      second(record.Parse((&record.Recording{Header: record.Header{Format: formats.Records + 1}}).Append(nil))),
 	} {
