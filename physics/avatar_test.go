@@ -354,8 +354,8 @@ func TestAvatarRoamsRubble(t *testing.T) {
 		}
 		w := newWorld(t, physics.Settings{TickRate: []int{30, 60, 200}[seed%3]}, defs...)
 		for range 40 {
-			wish := scatter(random, 6).Sub(body(t, w, me).Position)
-			moveAvatarFor(t, w, 0.4, physics.AvatarIntent{Velocity: wish, Jump: random.IntN(5) == 0}, func(b physics.Body, _ physics.Avatar) {
+			wanted := scatter(random, 6).Sub(body(t, w, me).Position)
+			moveAvatarFor(t, w, 0.4, physics.AvatarIntent{Velocity: wanted, Jump: random.IntN(5) == 0}, func(b physics.Body, _ physics.Avatar) {
 				inside, err := w.AppendOverlaps(nil, core, b.Pose(), physics.Query{Ignore: me})
 				must(t, err)
 				if len(inside) > 0 || b.Velocity.Len() > 12 {

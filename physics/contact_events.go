@@ -75,7 +75,7 @@ func (w *World) finishContacts() {
 	w.runStage(w.runs, (*World).storeImpulsesTask)
 	for r := range w.runs {
 		for results := w.runs[r].results; len(results) > 0; results = results[2:] {
-			before := w.geometry.Effort
+			before := w.geometry.Cost
 			w.updateTouching(&w.contacts.pairs[results[0]], w.activePairs[results[0]], w.problem.Contacts[results[1]:])
 			w.activePairs[results[0]].cost += w.costSince(before)
 		}

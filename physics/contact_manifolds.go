@@ -86,7 +86,7 @@ func (c *narrowPhase) flushQueue(w *World) {
 		p, first, second := &c.found.pairs[at.pair], &w.slots[at.first], &w.slots[at.second]
 		manifolds := c.old.manifolds[before.manifold:][:before.manifolds]
 		points := c.old.points[before.point:]
-		costBefore := c.geometry.Effort
+		costBefore := c.geometry.Cost
 		d := second.def
 		barelyMoved := r.speed < reuseDistance && r.moveSq+float32(r.sineSq*d.reuseLeverSq) < d.reuseDriftSq
 		if before.flags&cached == 0 || !barelyMoved {
@@ -102,7 +102,7 @@ func (c *narrowPhase) flushQueue(w *World) {
 				c.addSolverContacts(manifolds, points, first, second, r)
 			}
 		}
-		c.active[at.pair].cost = int32(c.geometry.Effort-costBefore) + solveCost*int32(p.manifolds)
+		c.active[at.pair].cost = int32(c.geometry.Cost-costBefore) + solveCost*int32(p.manifolds)
 	}
 }
 

@@ -56,14 +56,14 @@ func (w *World) stopFastBodies() {
 	for i, active := range w.activePairs {
 		first, second := &w.slots[active.first], &w.slots[active.second]
 		if first.motion == Dynamic && (first.fast || second.fast) && w.contacts.pairs[i].flags&sensing == 0 {
-			before := w.geometry.Effort
+			before := w.geometry.Cost
 			w.stopPair(first, second)
 			w.activePairs[i].cost += w.costSince(before)
 		}
 	}
 	for i, p := range w.awakeProxies {
 		if s := &w.slots[p]; s.fast {
-			before := w.geometry.Effort
+			before := w.geometry.Cost
 			w.stopAtNonDynamic(&w.awake[i], s)
 			w.sweepCosts = append(w.sweepCosts, bodyCost{s.id, w.costSince(before)})
 		}

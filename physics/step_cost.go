@@ -18,7 +18,7 @@ type bodyCost struct {
 }
 
 // costSince returns the cost of the world's own queries since the counter had a value.
-func (w *World) costSince(before uint32) int32 { return int32(w.geometry.Effort - before) }
+func (w *World) costSince(before uint32) int32 { return int32(w.geometry.Cost - before) }
 
 func (w syncWorld) EachCost(visit func(a, b uint64, cost int)) {
 	for _, o := range w.overlaps {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/entrain/entrain/internal/cli/plural"
 	"github.com/entrain/entrain/internal/scenefile/scenelint"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
@@ -71,7 +72,7 @@ func (p Program) checkCommand() *cobra.Command {
 			err = found.print(p.Stdout)
 		}
 		if err == nil && *strict && len(found.Warnings) > 0 {
-			err = fmt.Errorf("the scene has %s", counted(len(found.Warnings), "warning"))
+			err = fmt.Errorf("the scene has %s", plural.Count(len(found.Warnings), "warning"))
 		}
 		return err
 	})
@@ -151,7 +152,7 @@ func (v *sceneSummary) print(out io.Writer) error {
 	fmt.Fprintf(table, "Scene\t%s: %s mode, %d Hz, gravity %.4g, game %q\n", forTerminal(v.Name), v.Mode, v.TickRate, v.Gravity, v.Game)
 	fmt.Fprintf(table, "Size\t%.4g x %.4g x %.4g m\n", v.Size[0], v.Size[1], v.Size[2])
 	fmt.Fprintf(table, "Bodies\t%d%s\n", len(v.Bodies), formatCounts(": ", roles))
-	fmt.Fprintf(table, "Shapes\t%s%s\n", counted(v.Triangles, "triangle"), formatCounts("; ", v.Shapes))
+	fmt.Fprintf(table, "Shapes\t%s%s\n", plural.Count(v.Triangles, "triangle"), formatCounts("; ", v.Shapes))
 	fmt.Fprintf(table, "Joints\t%d\nSoft bodies\t%d\nSpawn points\t%d", v.Joints, v.Softs, len(v.Spawns))
 	if len(v.Spawns) > 0 {
 		fmt.Fprintf(table, ", the first at %.2f", v.Spawns[0])
@@ -168,7 +169,7 @@ func (v *sceneSummary) print(out io.Writer) error {
 	if more := len(v.Bodies) - bodiesShown; more > 0 {
 		fmt.Fprintf(table, "and %d more, which --json lists\n", more)
 	}
-	fmt.Fprintf(table, "\n%s\n", counted(len(v.Warnings), "warning"))
+	fmt.Fprintf(table, "\n%s\n", plural.Count(len(v.Warnings), "warning"))
 	printWarnings(table, v.Warnings)
 	return table.Flush()
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/entrain/entrain/internal/cli/plural"
 	"github.com/entrain/entrain/internal/cli/report"
 	"github.com/entrain/entrain/internal/match/record"
 	"github.com/entrain/entrain/lab"
@@ -163,7 +164,7 @@ func (p Program) printLab(job *labJob) error {
 		}{r, job.Comparison})
 	}
 	table := tabwriter.NewWriter(p.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "match\t%s, %s, %s, %v, seed %d\n", forTerminal(config.Scene.Name), job.Main.Mode, counted(config.Players, "player"), config.Duration, config.Seed)
+	fmt.Fprintf(table, "match\t%s, %s, %s, %v, seed %d\n", forTerminal(config.Scene.Name), job.Main.Mode, plural.Count(config.Players, "player"), config.Duration, config.Seed)
 	fmt.Fprintf(table, "links\t%s\n", job.Links)
 	if job.syncTest {
 		fmt.Fprintln(table, "sync test\tpassed")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/entrain/entrain/internal/cli/plural"
 	"github.com/entrain/entrain/lab"
 	"github.com/entrain/entrain/scene"
 )
@@ -120,7 +121,7 @@ func (p Program) printSoak(r soakResult, asJSON bool) (err error) {
 	} else {
 		_, err = fmt.Fprintf(p.Stdout, "%d of %d matches converged (%d rollback, %d authoritative, %d relay); %s checked, %s on the way\n",
 			r.Converged, r.Matches, r.Modes[scene.Rollback], r.Modes[scene.Authoritative], r.Modes[scene.Relay],
-			counted(r.ClientsChecked, "client"), counted(r.Disconnects, "disconnect"))
+			plural.Count(r.ClientsChecked, "client"), plural.Count(r.Disconnects, "disconnect"))
 	}
 	if len(r.Failures) > 0 {
 		return fmt.Errorf("%d of %d matches failed, the first with seed %d", len(r.Failures), r.Matches, r.Failures[0].Seed)

@@ -24,14 +24,6 @@ func forTerminal(name string) string {
 	return name
 }
 
-// counted puts a number before a noun, in the plural if need be.
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprint(n, " ", noun, "s")
-}
-
 func either(condition bool, then, otherwise string) string {
 	if condition {
 		return then

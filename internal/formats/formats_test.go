@@ -152,7 +152,7 @@ func TestRecordingsHoldWhatTheyDid(t *testing.T) {
 func TestStoredSoftBodiesAreThoseOfTheirScene(t *testing.T) {
 	eachSet(t, func(t *testing.T, f fixtures) {
 		stored, built := worldsync.Of(must(record.NewLoader(f.recording().Header)).Stage.Base()), worldsync.Of(must(f.scene().Build()))
-		softs := slices.DeleteFunc(built.AppendEntities(nil, nil), func(thing worldsync.Entity) bool { return thing.Kind != worldsync.SoftBody })
+		softs := slices.DeleteFunc(built.AppendEntities(nil, nil), func(entity worldsync.Entity) bool { return entity.Kind != worldsync.SoftBody })
 		if len(softs) == 0 || slices.ContainsFunc(softs, func(s worldsync.Entity) bool { return stored.DefinitionHash(s.ID) != s.Hash }) {
 			t.Errorf("one of %d soft bodies differs", len(softs))
 		}

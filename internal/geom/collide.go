@@ -26,8 +26,8 @@ type Manifold struct {
 // Scratch is the working memory of queries. The zero Scratch is ready. Each
 // goroutine needs its own.
 type Scratch struct {
-	// Effort counts the work of collisions and sweeps, in units of roughly 0.1 µs. It wraps around.
-	Effort uint32
+	// Cost counts the work of collisions and sweeps, in units of roughly 0.1 µs. It wraps around.
+	Cost uint32
 
 	manifolds    []Manifold
 	a, b         convex
@@ -69,7 +69,7 @@ func (s *Scratch) collideCompounds(a, b *Shape, pose vec.Pose, margin float32) {
 
 // collidePieces adds the manifolds of two shapes that are not compounds.
 func (s *Scratch) collidePieces(a, b *Shape, pose vec.Pose, margin float32) {
-	s.Effort += 2
+	s.Cost += 2
 	switch {
 	case a.kind < b.kind:
 		first := len(s.manifolds)

@@ -12,7 +12,7 @@ const witnessID = crossingBit
 // collideConvex handles any two convex shapes: it finds the normal by GJK and EPA, then clips the
 // supporting features against each other.
 func (s *Scratch) collideConvex(a, b *Shape, pose vec.Pose, margin float32) {
-	s.Effort += 6
+	s.Cost += 6
 	s.a.placeAtOrigin(a)
 	s.b.place(b, pose)
 	slop := slopOf(a, b)

@@ -40,7 +40,7 @@ type planeCache struct {
 
 // collideTriangle appends the contacts of one triangle to the clipper's, and returns their normal.
 func (s *Scratch) collideTriangle(a *Shape, triangle int, cache *planeCache) dvec {
-	s.Effort += 2
+	s.Cost += 2
 	c := &s.clip
 	s.a.triangle = a.mesh.corners(triangle)
 	front := triangleNormal(&s.a.triangle)

@@ -27,7 +27,7 @@ func gjk(a, b *convex, limit float64, s *Scratch) (gap, bool) {
 	var points simplex
 	distance := math.Inf(1) // of the simplex, so never under the true one
 	for range maxGJKSteps {
-		s.Effort += 2
+		s.Cost += 2
 		p := minkowskiSupport(a, b, normal)
 		if width := p.at.dot(normal); width > best.separation {
 			if width-radii > limit {
@@ -45,7 +45,7 @@ func gjk(a, b *convex, limit float64, s *Scratch) (gap, bool) {
 		if length < minDistance {
 			best = s.epa.penetration(a, b, &points)
 			added := uint32(len(s.epa.points))
-			s.Effort += added * (4 + added/3) // each is compared with every facet
+			s.Cost += added * (4 + added/3) // each is compared with every facet
 			break
 		}
 		best.onA = points.witness()

@@ -14,7 +14,7 @@ const Authenticated = 1
 // grant gives a player control of a body. The request's Name is the one in that player's token, if they have one.
 func (m *Match) grant(cmd *Command) error {
 	r := &cmd.Request
-	given := assignment{Body: r.Body, Player: uint16(r.Player), Name: r.Name, Scheme: r.Scheme}
+	given := entitlement{Body: r.Body, Player: uint16(r.Player), Name: r.Name, Scheme: r.Scheme}
 	if err := m.applyGrant(given); err != nil {
 		return err
 	}
@@ -23,7 +23,7 @@ func (m *Match) grant(cmd *Command) error {
 	return nil
 }
 
-func (m *Match) applyGrant(g assignment) error {
+func (m *Match) applyGrant(g entitlement) error {
 	scheme, ok := m.stage.rules.Named(g.Scheme)
 	if !ok || scheme.Role != Scheme {
 		return fmt.Errorf("the game has no control scheme %q", g.Scheme)
@@ -34,7 +34,7 @@ func (m *Match) applyGrant(g assignment) error {
 // revoke ends all control of a body. Inputs name a controller, so those still in flight have no effect.
 func (m *Match) revoke(body physics.BodyID) error {
 	_, hasController := m.Controller(body)
-	if !hasController && m.Owner(body) == 0 && !slices.ContainsFunc(m.grants, func(g assignment) bool { return g.Body == body }) {
+	if !hasController && m.Owner(body) == 0 && !slices.ContainsFunc(m.grants, func(g entitlement) bool { return g.Body == body }) {
 		return errors.New("nobody controls the body")
 	}
 	m.Release(body)
@@ -46,13 +46,13 @@ func (m *Match) revoke(body physics.BodyID) error {
 func (m *Match) clearGrant(body physics.BodyID) {
 	m.beforeEdit(body)
 	_ = m.Own(0, body) // the body exists
-	m.grants = without(m.grants, func(g assignment) bool { return g.Body == body })
+	m.grants = without(m.grants, func(g entitlement) bool { return g.Body == body })
 }
 
 // suspendGrants releases a leaving player's granted bodies, so that the rules do not remove them as the player's own. A
 // guest's grants end; an authenticated player's wait for them to return.
 func (m *Match) suspendGrants(player uint16) {
-	var kept []assignment
+	var kept []entitlement
 	for _, g := range m.grants {
 		if g.Player == player {
 			m.Release(g.Body)

@@ -15,15 +15,15 @@ import (
 // managed is the state that commands create: grants, spawns and holds. Its slices are copy-on-write, so snapshots share
 // them.
 type managed struct {
-	grants  []assignment
-	spawned []assignment // it may still list bodies that are gone
+	grants  []entitlement
+	spawned []entitlement // it may still list bodies that are gone
 	holds   []hold
 }
 
-// assignment records whom a granted or spawned body belongs to: the name in their token, which outlasts a connection,
+// entitlement records whom a granted or spawned body belongs to: the name in their token, which outlasts a connection,
 // or else their player id. A temporary spawn always has the player or console that it is removed with. A kept spawn
 // with no name, player or console belongs to nobody.
-type assignment struct {
+type entitlement struct {
 	Body   physics.BodyID
 	Player uint16 // 0 while they are not playing
 	Name   string
@@ -36,7 +36,7 @@ type assignment struct {
 
 // belongsTo reports whether the body belongs to a command's sender. Guests who are not playing count as one person,
 // except for kept bodies.
-func (a assignment) belongsTo(cmd *Command) bool {
+func (a entitlement) belongsTo(cmd *Command) bool {
 	switch {
 	case a.Name != "" || cmd.TokenName != "":
 		return a.Name == cmd.TokenName
@@ -66,18 +66,18 @@ func (m *Match) InScope(cmd *Command, body physics.BodyID, scope manager.Scope) 
 		def, ok := m.world.Def(body)
 		return ok && !hasController && def.Motion == physics.Dynamic
 	case manager.Own:
-		return controlled || slices.ContainsFunc(m.spawned, func(a assignment) bool { return a.Body == body && a.belongsTo(cmd) })
+		return controlled || slices.ContainsFunc(m.spawned, func(a entitlement) bool { return a.Body == body && a.belongsTo(cmd) })
 	case manager.Controlled:
 		return controlled
 	case manager.Granted:
-		return slices.ContainsFunc(m.grants, func(a assignment) bool { return a.Body == body && a.belongsTo(cmd) })
+		return slices.ContainsFunc(m.grants, func(a entitlement) bool { return a.Body == body && a.belongsTo(cmd) })
 	}
 	return scope == ""
 }
 
 // pruneManaged drops the grants and holds that the rules have ended.
 func (m *Match) pruneManaged() {
-	m.grants = without(m.grants, func(g assignment) bool {
+	m.grants = without(m.grants, func(g entitlement) bool {
 		controller, _ := m.Controller(g.Body)
 		return !m.exists(g.Body) || g.Player != 0 && controller.Player != g.Player
 	})
@@ -96,10 +96,10 @@ func (s *managed) encode(w *bitpack.Writer) {
 	if len(s.grants)+len(s.spawned)+len(s.holds) == 0 {
 		return
 	}
-	for _, assignments := range [...][]assignment{s.grants, s.spawned} {
-		w.Count(len(assignments))
-		var last assignment
-		for _, a := range assignments {
+	for _, entitlements := range [...][]entitlement{s.grants, s.spawned} {
+		w.Count(len(entitlements))
+		var last entitlement
+		for _, a := range entitlements {
 			w.Uint(uint64(a.Body), 8)
 			last.Body = a.Body
 			if w.Bool(a != last) {
@@ -126,8 +126,8 @@ func (s *managed) decode(r *bitpack.Reader) {
 	if r.Left() < 8 {
 		return
 	}
-	for _, assignments := range [...]*[]assignment{&s.grants, &s.spawned} {
-		var a assignment
+	for _, entitlements := range [...]*[]entitlement{&s.grants, &s.spawned} {
+		var a entitlement
 		for range r.Count("the count of grants or spawns", limits.MaxBodies, 10) {
 			a.Body = physics.BodyID(r.Uint(8))
 			if r.Bool() {
@@ -135,7 +135,7 @@ func (s *managed) decode(r *bitpack.Reader) {
 				a.Name = r.Text("a name's size", MaxNameSize)
 				a.Scheme = r.Text("a name's size", MaxNameSize)
 			}
-			*assignments = append(*assignments, a)
+			*entitlements = append(*entitlements, a)
 		}
 	}
 	for range r.Count("the count of held bodies", 2*MaxPlayers, 40) {

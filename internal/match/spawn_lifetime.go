@@ -30,7 +30,7 @@ func (l Lifetime) known() bool { return l == "" || l == Kept || l == Temporary |
 
 // IsTemporary reports whether a body was spawned as [Temporary].
 func (m *Match) IsTemporary(body physics.BodyID) bool {
-	return slices.ContainsFunc(m.spawned, func(a assignment) bool { return a.Body == body && a.Lifetime == Temporary })
+	return slices.ContainsFunc(m.spawned, func(a entitlement) bool { return a.Body == body && a.Lifetime == Temporary })
 }
 
 // FindSpawned returns the oldest spawned body that has a name, and is accepted.
@@ -45,10 +45,10 @@ func (m *Match) FindSpawned(name string, accept func(physics.BodyID) bool) (phys
 }
 
 // keptForGuest reports a body that counts against the limit for all guests together.
-func (a assignment) keptForGuest() bool { return a.Name == "" && a.Lifetime == Kept }
+func (a entitlement) keptForGuest() bool { return a.Name == "" && a.Lifetime == Kept }
 
-func (m *Match) existingSpawns() []assignment {
-	return without(m.spawned, func(a assignment) bool { return !m.exists(a.Body) })
+func (m *Match) existingSpawns() []entitlement {
+	return without(m.spawned, func(a entitlement) bool { return !m.exists(a.Body) })
 }
 
 // checkSpawnQuota refuses one more body for a command's sender.
@@ -78,7 +78,7 @@ func (m *Match) checkSpawnQuota(cmd *Command) error {
 
 // addSpawned assigns a new body to a command's sender.
 func (m *Match) addSpawned(cmd *Command, body physics.BodyID) {
-	made := assignment{Body: body, Name: cmd.TokenName, Lifetime: cmd.Lifetime}
+	made := entitlement{Body: body, Name: cmd.TokenName, Lifetime: cmd.Lifetime}
 	if cmd.TokenName == "" || cmd.Lifetime == Temporary {
 		made.Player = cmd.Player
 		if cmd.Lifetime != "" {
@@ -89,8 +89,8 @@ func (m *Match) addSpawned(cmd *Command, body physics.BodyID) {
 }
 
 // endSpawns removes the temporary bodies of those who have left, and makes their others nobody's.
-func (m *Match) endSpawns(left func(assignment) bool) {
-	var remaining []assignment
+func (m *Match) endSpawns(left func(entitlement) bool) {
+	var remaining []entitlement
 	for _, a := range m.spawned {
 		if left(a) {
 			if a.Lifetime != Kept {
@@ -107,7 +107,7 @@ func (m *Match) endSpawns(left func(assignment) bool) {
 
 // endPlayerSpawns leaves nothing under the id of a player, which a newcomer will be given.
 func (m *Match) endPlayerSpawns(player uint16) {
-	m.endSpawns(func(a assignment) bool { return a.Player == player })
+	m.endSpawns(func(a entitlement) bool { return a.Player == player })
 	for _, a := range m.spawned {
 		body, _ := m.world.Body(a.Body)
 		if (a.Lifetime == Kept || a.Lifetime == Protected) && body.Owner == physics.PlayerID(player) {
@@ -126,10 +126,10 @@ func ConsoleLeft(console uint64) Entry {
 func (m *Match) disconnect(data string) {
 	if data != "" {
 		console, _ := strconv.ParseUint(data, 10, 64)
-		m.endSpawns(func(a assignment) bool { return a.Console != 0 && a.Console == console })
+		m.endSpawns(func(a entitlement) bool { return a.Console != 0 && a.Console == console })
 		return
 	}
-	m.endSpawns(func(a assignment) bool { return a.Console != 0 })
+	m.endSpawns(func(a entitlement) bool { return a.Console != 0 })
 	for i := range m.spawned { // endSpawns has made a new list
 		switch a := &m.spawned[i]; {
 		case a.Lifetime != "":
@@ -142,11 +142,11 @@ func (m *Match) disconnect(data string) {
 }
 
 // encodeLifetimes writes nothing if no spawn has a lifetime, and otherwise more than a byte.
-func encodeLifetimes(w *bitpack.Writer, spawned []assignment) {
-	if !slices.ContainsFunc(spawned, func(a assignment) bool { return a.Lifetime != "" }) {
+func encodeLifetimes(w *bitpack.Writer, spawned []entitlement) {
+	if !slices.ContainsFunc(spawned, func(a entitlement) bool { return a.Lifetime != "" }) {
 		return
 	}
-	var last assignment
+	var last entitlement
 	for _, a := range spawned {
 		if w.Bool(a.Lifetime != last.Lifetime || a.Console != last.Console) {
 			w.Text(string(a.Lifetime))
@@ -156,11 +156,11 @@ func encodeLifetimes(w *bitpack.Writer, spawned []assignment) {
 	}
 }
 
-func decodeLifetimes(r *bitpack.Reader, spawned []assignment) {
+func decodeLifetimes(r *bitpack.Reader, spawned []entitlement) {
 	if r.Left() < 8 {
 		return
 	}
-	var last assignment
+	var last entitlement
 	for i := range spawned {
 		if r.Bool() {
 			last.Lifetime = Lifetime(r.Text("a lifetime's size", len(Temporary)))

@@ -40,7 +40,7 @@ declare module "entrain" {
     /** Ticks per second, for state that counts them. */
     readonly tickRate: number;
 
-    /** Runs before each picture, with the bodies in place. It is given the seconds since the last. */
+    /** Runs before each frame, with the bodies in place. It is given the seconds since the last. */
     onFrame(listener: (seconds: number) => void): Stop;
     /** Runs at the start, and after the players, the list of bodies or any state have changed. */
     onChange(listener: () => void): Stop;

@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"slices"
+
+	"github.com/entrain/entrain/internal/cli/plural"
 )
 
 // noticeableSilence is in seconds. An idle server sends every 500 ms, and a loss or two is no outage.
@@ -35,22 +37,15 @@ func (r *Report) verdict() verdict {
 		}
 	}
 	v := verdict{Fault: r.Err(), Success: fmt.Sprintf("%s converged once the links had healed, with %d of %s checked in each.",
-		counted(played, "run"), checked, counted(r.Config.Players, "client"))}
+		plural.Count(played, "run"), checked, plural.Count(r.Config.Players, "client"))}
 	warn := func(applies bool, format string, args ...any) {
 		if applies {
 			v.Warnings = append(v.Warnings, fmt.Sprintf(format, args...))
 		}
 	}
-	warn(disconnects > 0, "%s in %d of %s.", counted(disconnects, "disconnect"), disconnected, counted(played, "run"))
+	warn(disconnects > 0, "%s in %d of %s.", plural.Count(disconnects, "disconnect"), disconnected, plural.Count(played, "run"))
 	warn(silence >= noticeableSilence, "A client heard nothing for %.1f s.", silence)
-	warn(incomplete > 0, "In %s, a client had not joined when the match ended.", counted(incomplete, "run"))
-	warn(refused > 0, "%s could not be played.", counted(refused, "setting"))
+	warn(incomplete > 0, "In %s, a client had not joined when the match ended.", plural.Count(incomplete, "run"))
+	warn(refused > 0, "%s could not be played.", plural.Count(refused, "setting"))
 	return v
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprint(n, " ", noun, "s")
 }

@@ -417,7 +417,7 @@ func TestSettingsAreMergedOneByOne(t *testing.T) {
 
 	sc.Engine = "none"
 	if _, _, err := Merge(m, stageOf(sc)); err == nil || !strings.Contains(err.Error(), "lacks forces") {
-		t.Errorf("an engine that cannot hold what a visitor made gave %v", err)
+		t.Errorf("an engine that cannot hold what a player made gave %v", err)
 	}
 	check(m.World().RemoveForce(2, "thrust"))
 	_, report = merged(t, m, sc)

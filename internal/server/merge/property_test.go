@@ -21,7 +21,7 @@ var seeds = flag.Uint64("seeds", 40, "how many histories of edits the property t
 
 // entity is a body, as the test knows it to be whatever its id. Nothing moves by itself, so all of it can be predicted.
 type entity struct {
-	authored physics.BodyDef // with no shape if a visitor made it
+	authored physics.BodyDef // with no shape if a player made it
 	expected physics.BodyDef
 	gone     bool
 	id       physics.BodyID
@@ -30,7 +30,7 @@ type entity struct {
 	friend *entity // whose id its note holds
 	owned  bool
 
-	tethered, cut bool    // it has a joint to the world; a visitor has removed that
+	tethered, cut bool    // it has a joint to the world; a player has removed that
 	strength      float32 // of that joint
 }
 

@@ -71,7 +71,7 @@ type Manager struct {
 	waitsForSave bool       // MarkSaved has been called
 
 	readsPaidAt time.Duration // when the time allowed for reads will have covered those so far
-	effort      match.EffortMeter
+	spawnCost   match.CostMeter
 }
 
 // New returns a manager that enforces a scene's access rules.

@@ -66,7 +66,7 @@ func (m *Manager) pendingOn(tick physics.Tick) int {
 // StopCostlySpawns makes the spawned bodies that slow the sector static, or removes them if they
 // are temporary, and returns their number. Call it after each new tick; its commands act on the next.
 func (m *Manager) StopCostlySpawns() int {
-	costly := m.effort.Measure(m.match())
+	costly := m.spawnCost.Measure(m.match())
 	tick := m.match().Tick()
 	for _, body := range costly {
 		r := manager.Request{Action: manager.SetState, Body: body, Path: "motion", Value: []byte(`"static"`)}

@@ -24,16 +24,16 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// stepEffort counts the work of the server's last step.
-func stepEffort(bed *testbed.Bed) (total int) {
-	worldsync.Of(bed.Sector.Match().World()).EachCost(func(_, _ uint64, effort int) { total += effort })
+// stepCost counts the work of the server's last step.
+func stepCost(bed *testbed.Bed) (total int) {
+	worldsync.Of(bed.Sector.Match().World()).EachCost(func(_, _ uint64, cost int) { total += cost })
 	return total
 }
 
-// worstEffort keeps the most work of any later step.
-func (r *rig) worstEffort() *int {
+// worstCost keeps the most work of any later step.
+func (r *rig) worstCost() *int {
 	worst := new(int)
-	r.OnTick = func() { *worst = max(*worst, stepEffort(r.Bed)) }
+	r.OnTick = func() { *worst = max(*worst, stepCost(r.Bed)) }
 	return worst
 }
 
@@ -71,12 +71,12 @@ func TestRaftsCopiedToOnePlaceAreRefused(t *testing.T) {
 		sc.Mode = in.Mode
 		r := newRig(t, sc)
 		guests := append(r.guests(3, client.Config{Light: true}), r.requester(client.Config{}, nearby))
-		worst := r.worstEffort()
+		worst := r.worstCost()
 		answers := allAsk(guests, 16, func(int) manager.Request {
 			return manager.Request{Action: manager.Spawn, Path: "bodies/raft", Position: vec.XYZ(-20, -0.4, -20)} // in the sea
 		})
 		if refused := refusedFor(answers, `, of the kind "raft"`); refused != 63 || *worst > 5000 {
-			t.Errorf("%d of 64 were refused for a raft in the way, and a step took %d of effort", refused, *worst)
+			t.Errorf("%d of 64 were refused for a raft in the way, and a step cost %d", refused, *worst)
 		}
 		r.converge()
 	})
@@ -194,7 +194,7 @@ func TestARelayedStateInAPileIsRefused(t *testing.T) {
 	}
 }
 
-// discBudget is the effort that a stack of discs, and one body more, may take in a step.
+// discBudget is the cost that a stack of discs, and one body more, may take in a step.
 const discBudget = 150_000 + 41*200
 
 func (a *requester) stackDiscs() []manager.Answer {
@@ -214,7 +214,7 @@ func TestACrushedPileIsStoppedAndLosesNothing(t *testing.T) {
 			a.send(set(fmt.Sprintf("bodies/#%d/gravity_scale", disc.Body), "1000"))
 		}
 		r.await("bodies to be stopped", time.Second, func() bool { return len(r.kind(sector.Trouble)) > 0 })
-		before, tick := stepEffort(r.Bed), r.Sector.Info().Tick
+		before, tick := stepCost(r.Bed), r.Sector.Info().Tick
 		r.await("the next tick", time.Second, func() bool { return r.Sector.Info().Tick > tick })
 		isStatic := func(id physics.BodyID) bool {
 			body, exists := r.Sector.Match().World().Body(id)
@@ -224,8 +224,8 @@ func TestACrushedPileIsStoppedAndLosesNothing(t *testing.T) {
 			return body.Motion == physics.Static
 		}
 		left := slices.DeleteFunc(slices.Clone(discs), func(disc manager.Answer) bool { return isStatic(disc.Body) })
-		if stopped := r.Server.Stats().CostlySpawns; stopped != 40-len(left) || before <= discBudget || stepEffort(r.Bed) > before/2 {
-			t.Errorf("%d were stopped and %d are left; the effort went from %d to %d", stopped, len(left), before, stepEffort(r.Bed))
+		if stopped := r.Server.Stats().CostlySpawns; stopped != 40-len(left) || before <= discBudget || stepCost(r.Bed) > before/2 {
+			t.Errorf("%d were stopped and %d are left; the cost went from %d to %d", stopped, len(left), before, stepCost(r.Bed))
 		}
 		if isStatic(bystander) || isStatic(topCrate) {
 			t.Error("a body outside the pile was stopped")
@@ -247,7 +247,7 @@ func TestASuperusersBodiesAreNeverStopped(t *testing.T) {
 	for _, disc := range a.stackDiscs() {
 		a.send(set(fmt.Sprintf("bodies/#%d/gravity_scale", disc.Body), "1000"))
 	}
-	r.await("a step of over three budgets", time.Second, func() bool { return stepEffort(r.Bed) > 3*discBudget })
+	r.await("a step of over three budgets", time.Second, func() bool { return stepCost(r.Bed) > 3*discBudget })
 	if stopped := r.Server.Stats().CostlySpawns; stopped > 0 {
 		t.Errorf("%d were stopped", stopped)
 	}
@@ -263,7 +263,7 @@ func TestACrowdThatIsHurledIsThinnedBeforeItsStep(t *testing.T) {
 		entry, _ := command.Entry()
 		orders = append(orders, entry)
 	}
-	var meter match.EffortMeter
+	var meter match.CostMeter
 	if err := m.Step(orders); err != nil || len(meter.Measure(m)) > 0 {
 		t.Fatalf("a crowd at rest is too costly, or gives the error %v", err)
 	}

@@ -9,9 +9,9 @@ import (
 )
 
 // No check of a command can foresee that its body will be crushed into others, or thrown through a crowd of them. So
-// the server measures the effort, which is the physics work, that spawned bodies cause in each step.
+// the server measures the cost, in physics work, that spawned bodies cause in each step.
 
-// A budget is in units of effort, which are roughly 0.1 µs.
+// A budget is in units of cost, which are roughly 0.1 µs.
 const (
 	baseBudget = 150_000
 	bodyBudget = 200 // more, for each spawned body
@@ -21,20 +21,20 @@ const (
 	creditBudgets = 30
 )
 
-// EffortMeter finds the spawned bodies that make a match's steps slow, but for [Protected] ones.
-// It changes nothing, so only a server needs one. The zero EffortMeter is ready for use.
-type EffortMeter struct {
-	spawned []assignment           // the list that the next two are for
+// CostMeter finds the spawned bodies that make a match's steps slow, but for [Protected] ones.
+// It changes nothing, so only a server needs one. The zero CostMeter is ready for use.
+type CostMeter struct {
+	spawned []entitlement          // the list that the next two are for
 	indexOf map[physics.BodyID]int // in that list, from 1
 	budget  int
 
-	efforts   []int // of the last step, by index
+	costs     []int // of the last step, by index
 	overspent int
 }
 
 // Measure takes the step that has just run. If spawned bodies have taken too much, or are about to,
 // it returns those without which the step would have taken half its budget, costliest first.
-func (e *EffortMeter) Measure(m *Match) []physics.BodyID {
+func (e *CostMeter) Measure(m *Match) []physics.BodyID {
 	if len(m.spawned) == 0 {
 		return nil
 	}
@@ -55,12 +55,12 @@ func (e *EffortMeter) Measure(m *Match) []physics.BodyID {
 	return nil
 }
 
-// costliest returns the bodies to stop, and resets the overspend. Removing a temporary body ends the effort of its pairs.
-// Making a kept one static does not: that effort then counts against the other body of each pair.
-func (e *EffortMeter) costliest(m *Match, each func(visit func(a, b uint64, effort int))) (excess []physics.BodyID) {
+// costliest returns the bodies to stop, and resets the overspend. Removing a temporary body ends the cost of its pairs.
+// Making a kept one static does not: that cost then counts against the other body of each pair.
+func (e *CostMeter) costliest(m *Match, each func(visit func(a, b uint64, cost int))) (excess []physics.BodyID) {
 	e.overspent = 0
 	e.spawned = nil // the index is about to change
-	var candidates []assignment
+	var candidates []entitlement
 	for _, t := range slices.Backward(m.spawned) {
 		body, exists := m.world.Body(t.Body)
 		if !exists || body.Motion == physics.Static && t.Lifetime != Temporary {
@@ -71,22 +71,22 @@ func (e *EffortMeter) costliest(m *Match, each func(visit func(a, b uint64, effo
 		}
 	}
 	removed := map[uint64]bool{}
-	remaining := func(visit func(a, b uint64, effort int)) {
-		each(func(a, b uint64, effort int) {
+	remaining := func(visit func(a, b uint64, cost int)) {
+		each(func(a, b uint64, cost int) {
 			if !removed[a] && !removed[b] {
-				visit(a, b, effort)
+				visit(a, b, cost)
 			}
 		})
 	}
-	effortOf := func(t assignment) int { return e.efforts[e.indexOf[t.Body]] }
+	costOf := func(t entitlement) int { return e.costs[e.indexOf[t.Body]] }
 	for total := e.attribute(remaining); total > e.budget/2; total = e.attribute(remaining) {
-		slices.SortStableFunc(candidates, func(a, b assignment) int { return cmp.Compare(effortOf(b), effortOf(a)) })
+		slices.SortStableFunc(candidates, func(a, b entitlement) int { return cmp.Compare(costOf(b), costOf(a)) })
 		// Each round adds at least an eighth, so that a dense pile takes few rounds.
 		least := len(excess) + max(len(excess)/8, 1)
-		for len(candidates) > 0 && effortOf(candidates[0]) > 0 && (total > e.budget/2 || len(excess) < least) {
+		for len(candidates) > 0 && costOf(candidates[0]) > 0 && (total > e.budget/2 || len(excess) < least) {
 			t := candidates[0]
 			candidates = candidates[1:]
-			total -= effortOf(t)
+			total -= costOf(t)
 			excess = append(excess, t.Body)
 			removed[uint64(t.Body)] = t.Lifetime == Temporary
 			delete(e.indexOf, t.Body)
@@ -97,7 +97,7 @@ func (e *EffortMeter) costliest(m *Match, each func(visit func(a, b uint64, effo
 
 // index rebuilds indexOf and the budget if the list of spawned bodies has changed. That list is copy-on-write, so its
 // address tells.
-func (e *EffortMeter) index(m *Match) {
+func (e *CostMeter) index(m *Match) {
 	if len(e.spawned) == len(m.spawned) && &e.spawned[0] == &m.spawned[0] {
 		return
 	}
@@ -110,22 +110,22 @@ func (e *EffortMeter) index(m *Match) {
 			e.budget += bodyBudget
 		}
 	}
-	e.efforts = make([]int, len(m.spawned)+1)
+	e.costs = make([]int, len(m.spawned)+1)
 }
 
-// attribute gives each pair's effort to the body that was spawned later, so that what is piled
+// attribute gives each pair's cost to the body that was spawned later, so that what is piled
 // on a body does not count against it. It returns the sum for all spawned bodies.
-func (e *EffortMeter) attribute(each func(visit func(a, b uint64, effort int))) (total int) {
-	each(func(a, b uint64, effort int) {
+func (e *CostMeter) attribute(each func(visit func(a, b uint64, cost int))) (total int) {
+	each(func(a, b uint64, cost int) {
 		index := max(e.indexOf[physics.BodyID(a)], e.indexOf[physics.BodyID(b)])
 		if index == 0 {
 			return
 		}
 		if total == 0 {
-			clear(e.efforts)
+			clear(e.costs)
 		}
-		e.efforts[index] += effort
-		total += effort
+		e.costs[index] += cost
+		total += cost
 	})
 	return total
 }
