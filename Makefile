@@ -36,7 +36,7 @@ spec:
 
 race:
 	go test -race $(CONCURRENT)
-	go test -race -tags purego -run 'Workers|Parts|Helper' $(WORKERS)
+	go test -race -tags purego -run 'Worker|Parts' $(WORKERS)
 
 # Golden hashes on six targets, the fused-multiply check and the determinism analyzer.
 targets:
@@ -81,7 +81,7 @@ engines:
 KILLS ?= 4
 outage:
 	go test -count=1 -timeout 0 -parallel 16 -v -tags outage ./internal/test/outage -kills $(KILLS)
-	go test -count=1 -timeout 0 -v ./internal/server/supervisor -run HandOver -crossings 1000
+	go test -count=1 -timeout 0 -v ./internal/server/supervisor -run EachStepOfATransfer -crossings 1000
 
 # The cost of each of 200 small sectors in one process: put away, idle and busy.
 capacity:

@@ -16,7 +16,7 @@ import (
 // failure, or gives up on a write that has taken 3 s. Call it once, before or after Close.
 //
 // A recording is of one scene and one run. If the sector is reloaded, or starts
-// again after it was put away, the recording ends with a warning in the log.
+// again after it was unloaded, the recording ends with a warning in the log.
 func (s *Server) Record(name string, w io.Writer) (stop func() error, err error) {
 	out := newSpool(w, func() error { return nil }, s.config.Log.With("sector", name))
 	return s.record(name, out, nil, out.close)

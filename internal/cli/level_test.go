@@ -85,7 +85,7 @@ func TestWatchReloadsOnlyAGoodScene(t *testing.T) {
 		list, _ := io.ReadAll(response.Body)
 		return string(list)
 	}
-	expect := func(want string) { // a reload takes effect once the old sector is put away
+	expect := func(want string) { // a reload takes effect once the old sector is unloaded
 		t.Helper()
 		for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
 			list := sectors()

@@ -38,7 +38,7 @@ func addServeStoreFlags(command *cobra.Command, config *host.ServerConfig) *stor
 	flags.Var(wholeNumber(&s.replicas, 1, cluster.MaxReplicas), "nats-replicas", "how many NATS nodes keep each save (default: 3, or 1 if NATS runs alone)")
 	flags.Var(wholeNumber(&s.sizeMiB, 1, maxStoreMiB), "nats-max-mib", "the most that the saves may take in NATS, in MiB (default: no limit, unless the account needs one)")
 	flags.Var(checked[string]{&config.Advertise, "address", parseAddress}, "advertise", "HOST:PORT to which the cluster's other servers send clients (default: an address that it listens on)")
-	flags.Var(duration(&config.Idle, 0, 24*time.Hour), "idle", "put a sector away once it has been empty this long; 0 starts all at once, and keeps them")
+	flags.Var(duration(&config.Idle, 0, 24*time.Hour), "idle", "unload a sector once it has been empty this long; 0 starts all at once, and keeps them")
 	flags.BoolVar(&config.RestartChanged, "restart-changed", false, "start a sector afresh if its scene is not the one that was saved")
 	flags.Var(wholeNumber(&s.copies, 1, maxCopies), "copies", "serve this many sectors of each scene: NAME, NAME-2 and so on")
 	return s

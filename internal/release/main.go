@@ -131,7 +131,7 @@ func buildCommand(ctx context.Context, scratch, target string, revision revision
 }
 
 func readManual() (files []archiveFile, err error) {
-	for _, root := range []string{"LICENSE", "README.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs"} {
+	for _, root := range []string{"LICENSE", "README.md", "CHANGELOG.md", "CONTRIBUTING.md", "physics/README.md", "docs"} {
 		err = errors.Join(err, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {
 				return err

@@ -61,7 +61,7 @@ type Server struct {
 	panicked   []string     // the names of sectors that a panic has stopped
 	registered []string     // the names of sectors that the supervisor can start
 	peers      []string     // the addresses of the cluster's servers
-	recordings []*recording // they outlast a sector that is put away
+	recordings []*recording // they outlast a sector that is unloaded
 
 	now     time.Duration
 	send    func(link.Addr, []byte) // of the Advance or Close in progress

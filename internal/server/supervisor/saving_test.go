@@ -148,7 +148,7 @@ func TestASectorStartsOnDemandAndIsPutAwayWhenEmpty(t *testing.T) {
 		w.run(4 * time.Second)
 		tick := w.sector("b").Info().Tick
 		console.Close(w.now, w.sender(console))
-		w.await("both to be put away", 3*time.Second, func() bool { return len(w.servers[0].core.Sectors()) == 0 })
+		w.await("both to be unloaded", 3*time.Second, func() bool { return len(w.servers[0].core.Sectors()) == 0 })
 		w.run(time.Minute)
 		w.join(0, client.Config{Sector: "b"})
 		b := w.sector("b")

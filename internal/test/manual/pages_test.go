@@ -62,7 +62,7 @@ func parsePage(path, text string) page {
 
 func readPages(t *testing.T) (pages []page) {
 	t.Helper()
-	for _, pattern := range []string{"*.md", "docs/*.md", "docs/spec/*.md", "examples/*.md"} {
+	for _, pattern := range []string{"*.md", "physics/README.md", "docs/*.md", "docs/spec/*.md", "examples/*.md"} {
 		names, _ := filepath.Glob(filepath.Join(root, pattern))
 		if len(names) == 0 {
 			t.Fatalf("there is no %s", pattern)

@@ -57,7 +57,7 @@ func measure(b *testing.B, server *process, players []*player, bare usage) {
 	time.Sleep(*span)
 	after := server.usage(players)
 	simulated, wanted := (after.ticks-before.ticks)/tickRate, after.at.Sub(before.at).Seconds()*float64(*sectors)
-	if simulated == 0 { // they are put away
+	if simulated == 0 { // they are unloaded
 		simulated = wanted
 	}
 	b.ReportMetric(0, "ns/op")
