@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/entrain/entrain/internal/cli/gamesource"
+	"github.com/entrain/entrain/internal/scenefile/textfile"
 )
 
 // The files of a game's page directory. Only the first is required.
@@ -103,7 +104,7 @@ func readGamePage(source fs.FS, script gamesource.Script) (gamePage, error) {
 func (g gamePage) needsPackages() (bool, error) {
 	var manifest struct{ Dependencies map[string]string }
 	if text, ok := g.files["package.json"]; ok {
-		if err := json.Unmarshal(text, &manifest); err != nil {
+		if err := json.Unmarshal(textfile.Decode(text), &manifest); err != nil {
 			return false, fmt.Errorf("%s: package.json: %w", g.where, err)
 		}
 	}

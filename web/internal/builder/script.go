@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/entrain/entrain/internal/cli/gamesource"
+	"github.com/entrain/entrain/internal/scenefile/textfile"
 )
 
 const (
@@ -84,7 +85,7 @@ func (b *bundle) add(number int, page gamePage) error {
 		return quoted
 	}
 	b.listing = fmt.Appendf(b.listing, "[%s, { load: () => require(%s), hud: %s, style: %s }],\n",
-		quote(page.game), quote(path.Join("../..", dir, gameMain)), quote(string(page.files[gameHUD])), quote(style))
+		quote(page.game), quote(path.Join("../..", dir, gameMain)), quote(string(textfile.Decode(page.files[gameHUD]))), quote(style))
 	needed, err := page.needsPackages()
 	if needed {
 		b.installs = append(b.installs, dir)

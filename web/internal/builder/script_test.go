@@ -68,3 +68,10 @@ func TestEveryKindOfAssetHasAType(t *testing.T) {
 		}
 	}
 }
+
+func TestAManifestMayHaveAByteOrderMark(t *testing.T) {
+	page := gamePage{files: fileSet{"package.json": []byte("\ufeff" + `{"dependencies":{"a":"1"}}`)}}
+	if needs, err := page.needsPackages(); !needs || err != nil {
+		t.Errorf("got %v, %v", needs, err)
+	}
+}
