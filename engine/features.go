@@ -8,6 +8,7 @@ import (
 
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
+	"github.com/entrain/entrain/vec"
 )
 
 // Features is a set of things that an engine can do. Sensors, queries and
@@ -15,7 +16,7 @@ import (
 type Features uint32
 
 // The first three say what sort of engine it is, and no scene is refused for
-// lacking them. An engine without Collisions takes any shape and filter, and
+// lacking them. An engine without Collisions takes any shape, filter and surface, and
 // one without Dynamics any material.
 const (
 	Collisions Features = 1 << iota // bodies fall, stop at solid things, obey filters and report contacts
@@ -41,14 +42,23 @@ const (
 	HeightFields
 	Compounds
 
-	// These two will not grow, so that no engine claims what it has not heard of.
+	SurfaceVelocities // conveyors
+	OneWaySurfaces
+
+	endOfFeatures
+
+	// These two will not grow, so that no engine claims what it has not heard of. AllFeatures ends with Compounds.
 	AllShapes   = Spheres | Boxes | Capsules | Cylinders | Hulls | Planes | Meshes | HeightFields | Compounds
 	AllFeatures = Compounds<<1 - 1
 )
 
+// nativeFeatures is every feature, however new.
+const nativeFeatures = endOfFeatures - 1
+
 var featureNames = [...]string{
 	"collisions", "dynamics", "fast bodies", "forces", "joints", "avatars", "vehicles", "liquids", "soft bodies", "rolling resistance",
 	"part filters", "spheres", "boxes", "capsules", "cylinders", "hulls", "planes", "meshes", "height fields", "compounds",
+	"surface velocities", "one-way surfaces",
 }
 
 var shapeFeatures = [...]Features{
@@ -74,7 +84,7 @@ func (f Features) String() string {
 // missing returns the needed features that an engine with f lacks, leaving out those that do not apply to it.
 func (f Features) missing(needed Features) Features {
 	if !f.Has(Collisions) {
-		needed &^= AllShapes | PartFilters
+		needed &^= AllShapes | PartFilters | SurfaceVelocities | OneWaySurfaces
 	}
 	if !f.Has(Dynamics) {
 		needed &^= RollingResistance
@@ -94,6 +104,7 @@ func neededBy(d *physics.BodyDef) Features {
 	if d.Sensor || d.Liquid != nil {
 		return needed
 	}
+	needed |= SurfaceVelocities.when(d.SurfaceVelocity != vec.Vec3{}) | OneWaySurfaces.when(d.OneWay != vec.Vec3{})
 	for _, part := range append(d.Shape.Parts(), shape.Part{Shape: d.Shape, Material: d.Material}) {
 		needed |= shapeFeatures[part.Shape.Kind()] | PartFilters.when(part.Filter != nil) |
 			RollingResistance.when(part.Material != nil && part.Material.RollingResistance > 0)
@@ -108,7 +119,7 @@ func Check(w *physics.World, name string) error {
 		return err
 	}
 	has := e.Info().Features
-	if has == AllFeatures {
+	if has == nativeFeatures {
 		return nil
 	}
 	var named Features

@@ -11,6 +11,6 @@ var ownVersion = strconv.Itoa(physics.SimulationVersion)
 
 type native struct{}
 
-func (native) Info() Info { return Info{Version: ownVersion, Features: AllFeatures, Exact: true} }
+func (native) Info() Info { return Info{Version: ownVersion, Features: nativeFeatures, Exact: true} }
 
 func (native) NewStepper() Stepper { return nil }

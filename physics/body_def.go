@@ -79,6 +79,13 @@ type BodyDef struct {
 	Filter   shape.Filter    // likewise
 	Sensor   bool            // reports what enters and leaves it, and collides with nothing
 
+	// SurfaceVelocity makes it a conveyor: friction carries what touches it, as if its surface moved
+	// at this velocity. It is in the body's frame.
+	SurfaceVelocity vec.Vec3
+	// OneWay, unless zero, is a direction in the body's frame. The body stops what comes from that side,
+	// and lets all else through. {Y: 1} is a platform to jump up through and land on.
+	OneWay vec.Vec3
+
 	Forces []Force // lasting ones; see also [World.SetForce]
 	Liquid *Liquid // makes it a volume of liquid, and so a sensor
 	Field  *Field  // makes it a volume of gravity, and so a sensor

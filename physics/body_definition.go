@@ -25,6 +25,8 @@ type definition struct {
 	// sine of half its turn times reuseLeverSq, is under reuseDriftSq.
 	reuseLeverSq, reuseDriftSq float32
 
+	surface geom.ContactSurface
+
 	materialKey uint64 // a hash of the material; 0 for a compound, whose parts may differ
 	hash        uint64
 
@@ -50,6 +52,9 @@ func newDefinition(given *BodyDef) (*definition, error) {
 	d.setLabel(&label{})
 	if err := bodyProperties.Check(&d.BodyDef); err != nil {
 		return nil, err
+	}
+	if !d.Sensor {
+		d.surface = geom.NewContactSurface(d.SurfaceVelocity, d.OneWay)
 	}
 	var err error
 	d.massProperties, err = d.computeMass()

@@ -18,7 +18,8 @@ func (w *World) Add(def BodyDef) (BodyID, error) {
 		}
 		return 0, err
 	}
-	if b.def.Motion == Dynamic && def.Asleep && !b.moving() && !def.NoSleep && !w.settings.noSleep {
+	maySleep := b.def.Motion == Dynamic && !b.moving() && !def.NoSleep && !w.settings.noSleep
+	if def.Asleep && maySleep && !b.def.surface.Moves && !w.nearRestingConveyor(&b) {
 		w.addIsland(w.newIsland([]body{b}, contactSet{}))
 	} else {
 		w.insert(b)

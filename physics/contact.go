@@ -90,10 +90,12 @@ func (w *World) appendContacts(b, other *body, margin float32) bool {
 		first, second, toward = b, other, -1
 	}
 	start := len(w.foundContacts)
-	manifolds := geom.Collide(first.def.geometry, second.def.geometry, first.pose.Relative(second.pose), margin, &w.geometry)
+	pose := first.pose.Relative(second.pose)
+	oneWay := oneWayPair{a: first.def, b: second.def, rotation: pose.Rotation}
+	manifolds := geom.Collide(first.def.geometry, second.def.geometry, pose, margin, &w.geometry)
 	for i := range manifolds {
 		m := &manifolds[i]
-		if !partsCollide(first.def, second.def, m) {
+		if !partsCollide(first.def, second.def, m) || !oneWay.stopsAlong(m.Normal) {
 			continue
 		}
 		w.foundContacts = append(w.foundContacts, Contact{

@@ -27,6 +27,8 @@ type narrowPhase struct {
 	geometry  geom.Scratch
 	materials materialCache
 
+	anyConveyor bool // some contact has a surface velocity
+
 	args     pairKernelArgs
 	queue    lane.Queue[pairKernelItem]
 	previous [lane.QueueSize]previousPair
@@ -118,7 +120,7 @@ func (c *narrowPhase) updateManifolds(p *pair, r *relativeMotion, old []manifold
 	r.since = poseDelta{move: r.pose.Position.Sub(p.relative.Position)}
 	start := len(c.found.points)
 	c.cost += narrowPhaseCost
-	c.findManifolds(p, old, oldPoints, first.def, second.def, margin)
+	c.findManifolds(p, old, oldPoints, first, second, margin)
 	return start
 }
 
@@ -143,10 +145,12 @@ func shapePose(relative vec.Pose, a, b *definition) vec.Pose {
 }
 
 // findManifolds collides the two shapes at p.relative, and carries over the pair's impulses for warm starting.
-func (c *narrowPhase) findManifolds(p *pair, old []manifold, oldPoints []manifoldPoint, a, b *definition, margin float32) {
+func (c *narrowPhase) findManifolds(p *pair, old []manifold, oldPoints []manifoldPoint, first, second *slot, margin float32) {
+	a, b := first.def, second.def
 	set := &c.found
 	center := p.relative.Position.Add(a.center)
 	manifolds := geom.Collide(a.geometry, b.geometry, shapePose(p.relative, a, b), margin, &c.geometry)
+	manifolds = dropOneWay(manifolds, first, second, p.relative.Rotation, p.flags&touching != 0)
 	p.manifolds = 0
 	for i := range min(len(manifolds), math.MaxUint16) {
 		m := &manifolds[i]
@@ -209,6 +213,7 @@ func (c *narrowPhase) addSolverContacts(manifolds []manifold, points []manifoldP
 		c.materials.apply(contact, first.def, second.def, from)
 		n := from.normal
 		contact.Normal = m.X.Scale(n.X).AddScaled(m.Y, n.Y).AddScaled(m.Z, n.Z)
+		c.setSurfaceVelocity(contact, first, second)
 		lift, tilt := r.since.move.Dot(n), n.Cross(r.since.turn)
 		if from.points == solver.MaxPoints-1 {
 			contact.Points[solver.MaxPoints-1] = solver.Point{}

@@ -18,7 +18,9 @@ func (w *World) touchKinematic(active activePair, touched bool) (ContactEvent, b
 		gap = contactMargin
 	}
 	frame := w.endPose(first)
-	manifolds := geom.Collide(first.def.geometry, second.def.geometry, frame.Relative(w.endPose(second)), gap, &w.geometry)
+	pose := frame.Relative(w.endPose(second))
+	manifolds := geom.Collide(first.def.geometry, second.def.geometry, pose, gap, &w.geometry)
+	manifolds = dropOneWay(manifolds, first, second, pose.Rotation, touched)
 	for i := range manifolds {
 		if m := &manifolds[i]; partsCollide(first.def, second.def, m) {
 			normal := frame.Rotation.Rotate(m.Normal)

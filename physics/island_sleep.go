@@ -41,7 +41,7 @@ func (w *World) disturbs(a, b *slot) bool {
 	if a.island != nil {
 		a, b = b, a
 	}
-	return a.motion == b.motion || b.motion == Dynamic && w.awake[a.index].moving()
+	return a.motion == b.motion || b.motion == Dynamic && (w.awake[a.index].moving() || a.def.surface.Moves)
 }
 
 func (w *World) queueWake(a, b *slot) {

@@ -104,6 +104,12 @@ func SpringJoint(a, b BodyID, onA, onB vec.Vec3, length, stiffness, damping floa
 	return d
 }
 
+// FilterJoint exempts two bodies from colliding with each other, and holds nothing. Remove it to let them collide again.
+func FilterJoint(a, b BodyID) JointDef { return JointDef{A: a, B: b} }
+
+// Constrains reports whether the joint locks, limits or drives anything, which a [FilterJoint] does not.
+func (d *JointDef) Constrains() bool { return d.Locked != 0 || len(d.Limits) > 0 || len(d.Drives) > 0 }
+
 // axialJoint points the frames' X along an axis.
 func axialJoint(a, b BodyID, at, axis vec.Vec3, locked Axes) JointDef {
 	frame := vec.Pose{Position: at, Rotation: vec.Between(vec.XYZ(1, 0, 0), axis)}

@@ -29,6 +29,9 @@ func (js *jointSet) link(w *World) {
 			*js.noCollideEntry(a.A, a.B) = pairKey{min(a.A, a.B), max(a.A, a.B)}
 		}
 		a.solverIndices = [2]int32{w.findSolverIndex(a.A, a.solverIndices[0]), w.findSolverIndex(a.B, a.solverIndices[1])}
+		if !a.Constrains() {
+			continue
+		}
 		if a.solverIndices[0] != solver.Static && a.solverIndices[1] != solver.Static {
 			w.links = append(w.links, link{a.solverIndices[0], a.solverIndices[1]})
 		} else if a.A != 0 && a.B != 0 {
@@ -73,7 +76,7 @@ func (js *jointSet) beforeSolve(w *World) {
 		}
 		slotA := w.jointSlot(a.A, a.solverIndices[0])
 		slotB := w.jointSlot(a.B, a.solverIndices[1])
-		if slotA.isAwakeDynamic() || slotB.isAwakeDynamic() {
+		if a.Constrains() && (slotA.isAwakeDynamic() || slotB.isAwakeDynamic()) {
 			joints = joints[:len(joints)+1]
 			a.fillSolverJoint(&joints[len(joints)-1], slotA, slotB)
 			js.solved = append(js.solved, int32(kept))

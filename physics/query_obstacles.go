@@ -13,13 +13,13 @@ const restingDepth = 0.02
 
 // AppendObstacles appends, in id order, up to limit bodies that a body with this definition would
 // collide with and be inside: by over 2 cm, or a quarter of the thinner one's thickness if that is less.
-// Self is the body that it would replace, whose joints count, or 0.
+// Self is the body that it would replace, whose joints count, or 0. A one-way body is no obstacle, and has none.
 func (w *World) AppendObstacles(dst []BodyID, def BodyDef, self BodyID, limit int) ([]BodyID, error) {
 	if err := cmp.Or(def.checkState(), def.checkParameters()); err != nil {
 		return dst, err
 	}
 	d := &definition{BodyDef: def.deepCopy(), geometry: (*geom.Shape)(def.Shape)}
-	if d.Sensor {
+	if d.Sensor || !isZero(d.OneWay) {
 		return dst, nil
 	}
 	pose := vec.Pose{Position: def.Position, Rotation: normalized(def.Rotation)}
@@ -40,7 +40,7 @@ func (w *World) AppendObstacles(dst []BodyID, def BodyDef, self BodyID, limit in
 
 func (w *World) obstructs(s *slot, d *definition, pose vec.Pose, self BodyID) bool {
 	other := s.def.actual()
-	if other.Sensor || other.Motion != Dynamic && d.Motion != Dynamic {
+	if other.Sensor || other.surface.IsOneWay || other.Motion != Dynamic && d.Motion != Dynamic {
 		return false
 	}
 	if self != 0 && w.separated(self, s.id) {

@@ -110,6 +110,8 @@ func mutate(random *rand.Rand, d *physics.BodyDef) {
 		func() { d.Shape, d.Avatar, d.Vehicle = pill, &physics.AvatarDef{AirControl: random.Float32()}, nil },
 		func() { d.Avatar, d.Vehicle = nil, car(0, 0, 0).Vehicle },
 		func() { d.Climbable = !d.Climbable },
+		func() { d.SurfaceVelocity = scatter(random, float32(random.IntN(3))) },
+		func() { d.OneWay = []vec.Vec3{{}, {Y: 1}, scatter(random, 1)}[random.IntN(3)] },
 		func() { d.Asleep, d.NoSleep = true, random.IntN(4) == 0 },
 	}
 	changes[random.IntN(len(changes))]()
@@ -189,6 +191,9 @@ func addRandomJoint(w *physics.World, a, b physics.Body) error {
 	}
 	def := physics.DistanceJoint(a.ID, b.ID, a.Position, b.Position, 0, 1+a.Position.Sub(b.Position).Len())
 	def.BreakForce = 1e5
+	if (a.ID+b.ID)%4 == 0 {
+		def = physics.FilterJoint(a.ID, b.ID)
+	}
 	_, err := w.AddJoint(def)
 	return err
 }

@@ -128,7 +128,7 @@ func (ss *softSet) updateSleepTimers(w *World) {
 		b, neighbourhood := &ss.awake[i], &ss.neighbourhoods[i]
 		speed := float32(ss.problem.Bodies[i].Travel * float32(w.settings.tickRate))
 		b.stillTicks = min(b.stillTicks+1, limit)
-		if speed >= sleepSpeed || neighbourhood.nearMovingKinematic || b.NoSleep || w.settings.noSleep {
+		if speed >= sleepSpeed || neighbourhood.nearMovingSurface || b.NoSleep || w.settings.noSleep {
 			b.stillTicks = 0
 		}
 		if b.stillTicks == limit {

@@ -23,9 +23,9 @@ type softScratch struct {
 // softNeighbourhood is the rigid bodies and liquids that an awake soft body may interact with in a step.
 type softNeighbourhood struct {
 	entityBox
-	pinned, near        []BodyID // sorted
-	islandBody          BodyID   // a dynamic one among them, to which the others are linked; or 0
-	nearMovingKinematic bool     // one of them is kinematic, and moves
+	pinned, near      []BodyID // sorted
+	islandBody        BodyID   // a dynamic one among them, to which the others are linked; or 0
+	nearMovingSurface bool     // one of them is a conveyor, or is kinematic and moves
 
 	pins       []soft.Pin
 	neighbours []soft.Neighbour
@@ -45,7 +45,7 @@ func (ss *softSet) link(w *World) {
 		n.near = n.near[:0]
 		n.liquids = n.liquids[:0]
 		n.islandBody = 0
-		n.nearMovingKinematic = false
+		n.nearMovingSurface = false
 		for _, pin := range b.pins {
 			n.pinned = append(n.pinned, pin.body)
 		}
@@ -87,9 +87,10 @@ func (w *World) softLiquid(id BodyID) soft.Liquid {
 }
 
 func (n *softNeighbourhood) linkBody(w *World, s *slot) {
+	n.nearMovingSurface = n.nearMovingSurface || s.def.surface.Moves
 	switch {
 	case s.motion == Kinematic:
-		n.nearMovingKinematic = n.nearMovingKinematic || s.island == nil && w.awake[s.index].moving()
+		n.nearMovingSurface = n.nearMovingSurface || s.island == nil && w.awake[s.index].moving()
 	case s.motion != Dynamic:
 	case s.island != nil:
 		w.wakeQueue = append(w.wakeQueue, s.island)
@@ -107,7 +108,7 @@ func (ss *softSet) beforeSolve(w *World) {
 	for _, id := range ss.rigids {
 		s := w.slotOrWorld(id)
 		r := pushBack(&rigids)
-		*r = soft.Rigid{Shape: s.def.geometry, Center: s.def.center, From: s.pose, To: s.pose, Supports: r.Supports[:0]}
+		*r = soft.Rigid{Shape: s.def.geometry, Surface: s.def.surface, Center: s.def.center, From: s.pose, To: s.pose, Supports: r.Supports[:0]}
 		if !s.isAwakeDynamic() {
 			continue
 		}

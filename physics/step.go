@@ -37,6 +37,7 @@ func (w *World) Step() {
 		w.solver.Step(&w.problem)
 		anyReadyToSleep = w.moveBodies()
 		w.finishContacts()
+		w.keepConveyedAwake()
 	}
 	for _, f := range w.features.all() {
 		f.afterSolve(w)

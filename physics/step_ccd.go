@@ -17,7 +17,8 @@ const minImpactDepth = 0.001
 // timeOfImpact sweeps b's shape between two poses in the frame of a's.
 func timeOfImpact(a, b *definition, from, to vec.Pose, depth float32, scratch *geom.Scratch) (geom.Hit, bool) {
 	accept := func(partA, partB int) bool { return a.partFilter(partA).Collides(b.partFilter(partB)) }
-	return geom.TimeOfImpact(a.geometry, b.geometry, from, to, depth, accept, scratch)
+	hit, found := geom.TimeOfImpact(a.geometry, b.geometry, from, to, depth, accept, scratch)
+	return hit, found && oneWayStopsSweep(a, b, from, &hit, scratch)
 }
 
 // lookAhead returns how far the second body of a fast pair moves, in the frame of the first, before

@@ -47,9 +47,12 @@ func (r *reader) readJoint(v *tomlfile.Value) physics.JointDef {
 // readJointType reads the keys that depend on the joint's type.
 func readJointType(v *tomlfile.Value, a, b physics.BodyID) physics.JointDef {
 	point := func(key string) vec.Vec3 { return readVector(v.Require(key)) }
-	switch v.Require("type").Word("fixed", "ball", "hinge", "slider", "distance", "spring", "general") {
+	switch v.Require("type").Word("fixed", "ball", "hinge", "slider", "distance", "spring", "filter", "general") {
 	case "fixed":
 		return physics.FixedJoint(a, b, point("at"))
+	case "filter":
+		v.Require("a")
+		return physics.FilterJoint(a, b)
 	case "ball":
 		return readCone(v, physics.BallJoint(a, b, point("at"), readDirection(v.Get("axis"))))
 	case "hinge":

@@ -90,6 +90,8 @@ material = "rubber"
 filter = { groups = "debris", mask = ["default", "debris"], ignore = ["players"] }
 linear_damping = 0.1
 angular_damping = 0.2
+surface_velocity = [2, 0, -1]
+one_way = [0, 1, 0]
 gravity_scale = 0
 locked = ["linear_z", "angular"]
 gyroscopic = false
@@ -130,7 +132,7 @@ restitution_combine = "multiply"`).Bodies
 				FrictionCombine: shape.CombineMinimum, RestitutionCombine: shape.CombineMultiply,
 			},
 			Filter:        shape.Filter{Groups: 2, Mask: 3, Ignore: 4},
-			LinearDamping: 0.1, AngularDamping: 0.2, GravityScale: new(float32(0)),
+			LinearDamping: 0.1, AngularDamping: 0.2, SurfaceVelocity: vec.XYZ(2, 0, -1), OneWay: vec.Vec3{Y: 1}, GravityScale: new(float32(0)),
 			Locked: physics.LinearZ | physics.AngularAxes, NoGyroscopic: true, NoSleep: true,
 		},
 		{Shape: ball, Look: physics.Look{Color: 1}, Motion: physics.Kinematic, Sensor: true, Filter: shape.Filter{Ignore: math.MaxUint32}},

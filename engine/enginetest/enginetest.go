@@ -52,10 +52,10 @@ type check struct {
 }
 
 // exact is a pseudo-feature for the checks that need Info.Exact.
-const exact = engine.AllFeatures + 1
+const exact engine.Features = 1 << 31
 
 func checks() []check {
-	return slices.Concat(worldChecks, contactChecks, shapeChecks(), dynamicsChecks, jointChecks, drivenChecks)
+	return slices.Concat(worldChecks, contactChecks, shapeChecks(), dynamicsChecks, jointChecks, drivenChecks, surfaceChecks)
 }
 
 func (c check) skipReason(info engine.Info) string {

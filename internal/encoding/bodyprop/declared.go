@@ -6,9 +6,14 @@
 // property changes no byte and no hash of a body that does not use it.
 package bodyprop
 
+import "github.com/entrain/entrain/internal/limits"
+
 // Declared lists the properties in the order of their ids. The parameters that
 // world keyframe format 1 stores by position are not here; see physics/body_codec.go.
-var Declared = []Property{}
+var Declared = []Property{
+	{ID: 1, Format: 2, Field: "SurfaceVelocity", Name: "surface_velocity", Min: -limits.MaxSpeed, Max: limits.MaxSpeed},
+	{ID: 2, Format: 2, Field: "OneWay", Name: "one_way", Min: -1, Max: 1},
+}
 
 // Property describes a field of type bool, float32 or vec.Vec3.
 type Property struct {

@@ -32,6 +32,9 @@ func (r *Replica) rebuildJointTrees() {
 	}
 	for joint := range world.Joints() {
 		def, _ := world.JointDef(joint.ID)
+		if !def.Constrains() {
+			continue
+		}
 		onA, onB := def.FrameA.Position, def.FrameB.Position
 		a, b := r.tracks[uint64(def.A)], r.tracks[uint64(def.B)]
 		switch {

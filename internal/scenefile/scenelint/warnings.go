@@ -95,7 +95,7 @@ func checkPairs(w *physics.World) (overlaps, ratios []string) {
 	for j := range w.Joints() {
 		def, _ := w.JointDef(j.ID)
 		key := pair{min(def.A, def.B), max(def.A, def.B)}
-		if a, found := w.Body(key.a); found && !joined[key] {
+		if a, found := w.Body(key.a); found && !joined[key] && def.Constrains() {
 			b, _ := w.Body(key.b)
 			checkMassRatio(&a, &b, "is joined to")
 		}
@@ -119,7 +119,7 @@ func checkPairs(w *physics.World) (overlaps, ratios []string) {
 			}
 			other, _ := w.Def(id)
 			gap := separation(&def, &other, &scratch)
-			if gap < -allowedOverlap {
+			if gap < -allowedOverlap && def.OneWay == (vec.Vec3{}) && other.OneWay == (vec.Vec3{}) {
 				overlaps = append(overlaps, fmt.Sprintf("%s and %s overlap by %.3g m at the start", bodyName(&a), bodyName(&b), -gap))
 			}
 			if gap < touchingGap && !joined[key] {

@@ -87,7 +87,7 @@ func onlyNumbersDiffer(old, edited physics.BodyDef) bool {
 
 // collider holds what decides where a body is solid, but for its pose.
 func collider(def *physics.BodyDef) physics.BodyDef {
-	return physics.BodyDef{Shape: def.Shape, Sensor: def.Sensor, Filter: def.Filter, Motion: def.Motion}
+	return physics.BodyDef{Shape: def.Shape, Sensor: def.Sensor, Filter: def.Filter, OneWay: def.OneWay, Motion: def.Motion}
 }
 
 func place(def, authored *physics.BodyDef) {

@@ -31,7 +31,8 @@ type depenetrator struct {
 	up       vec.Vec3
 	sideways [4]vec.Vec3
 	joined   map[physics.BodyID][]physics.BodyID
-	waiting  map[physics.BodyID]bool // they make way for those below them, and so are no obstacle yet
+	exempt   map[physics.BodyID][]physics.BodyID // by filter joints
+	waiting  map[physics.BodyID]bool             // they make way for those below them, and so are no obstacle yet
 }
 
 // clearOverlaps moves each body that now lies inside something to the nearest free space. It also counts those that have lost their ground.
@@ -42,7 +43,13 @@ func (m *merger) clearOverlaps() error {
 	for i, axis := range [...]vec.Vec3{{X: 1}, {X: -1}, {Z: 1}, {Z: -1}} {
 		v.sideways[i] = turn.Rotate(axis)
 	}
+	v.exempt = map[physics.BodyID][]physics.BodyID{}
 	for joint := range m.world.Joints() {
+		if def, _ := m.world.JointDef(joint.ID); !def.Constrains() {
+			v.exempt[joint.A] = append(v.exempt[joint.A], joint.B)
+			v.exempt[joint.B] = append(v.exempt[joint.B], joint.A)
+			continue
+		}
 		v.joined[joint.A] = append(v.joined[joint.A], joint.B)
 		v.joined[joint.B] = append(v.joined[joint.B], joint.A)
 	}
@@ -166,7 +173,14 @@ func (v *depenetrator) overlaps(id physics.BodyID, offset vec.Vec3, accept func(
 	body, _ := v.world.Body(id)
 	pose := vec.Pose{Position: body.Position.Add(offset), Rotation: body.Rotation}
 	found, err := v.world.AppendOverlaps(nil, body.Shape, pose, v.query(id, accept))
-	return err != nil || len(found) > 0 // it fails outside the world
+	solid := func(other physics.BodyID) bool { return !v.mayOverlap(id, other) }
+	return err != nil || slices.ContainsFunc(found, solid) // it fails outside the world
+}
+
+// mayOverlap reports whether a filter joint or a one-way surface lets a body be inside another.
+func (v *depenetrator) mayOverlap(id, other physics.BodyID) bool {
+	def, _ := v.world.Def(other)
+	return def.OneWay != vec.Vec3{} || slices.Contains(v.exempt[id], other)
 }
 
 // enclosed reports whether a mesh has closed round a body. A mesh is hollow, so the two need not overlap.

@@ -63,6 +63,9 @@ func (s *Solver) solveContact(b *Body, c *contact) {
 
 	// Friction uses an upper bound on the inverse mass in any direction, so it never overshoots.
 	slip := at.sub(from).sub(r.move).sub(r.angle.cross(arm)).sub(correction)
+	if r.Surface.Moves {
+		slip = slip.sub(r.surfaceTravel(s, normal))
+	}
 	slip = slip.addScaled(normal, -slip.dot(normal))
 	frictionMass := float64(1 / (c.invMass + r.maxInvMass + float64(r.maxInvInertia*arm.dot(arm))))
 	if friction, length := float64(c.friction*normalImpulse), slip.len(); float64(frictionMass*length) > friction {
@@ -86,5 +89,5 @@ func (s *Solver) solveContact(b *Body, c *contact) {
 func (s *Solver) refindPlane(r *Rigid, at Vector, part int, normal Vector, radius float32) (geom.Surface, bool) {
 	const searchDistance = 0.25 // m
 	on, found := geom.Nearest(r.Shape, r.local(at), searchDistance+radius, &s.geometry)
-	return on, found && on.Part == part && r.basis.apply(Widen(on.Normal)).dot(normal) > -0.5
+	return on, found && on.Part == part && r.Surface.StopsAlong(on.Normal) && r.basis.apply(Widen(on.Normal)).dot(normal) > -0.5
 }

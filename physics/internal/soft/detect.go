@@ -68,7 +68,11 @@ func (s *Solver) addContact(b *Body, neighbour Neighbour, points [3]uint32, weig
 	if friction < 0 {
 		return
 	}
-	if r := &s.rigids[neighbour.Rigid]; points[0] == points[1] && !r.moves {
+	r := &s.rigids[neighbour.Rigid]
+	if r.Surface.IsOneWay && (on.Distance < 0 || !r.Surface.StopsAlong(on.Normal)) {
+		return
+	}
+	if points[0] == points[1] && !r.moves {
 		s.staticContacts = append(s.staticContacts, staticContact{
 			rigid: r, point: points[0], part: int32(on.Part), friction: float64(friction), clearance: float64(vec.Min(on.Distance, b.Radius)),
 		})

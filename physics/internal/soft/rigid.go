@@ -16,6 +16,7 @@ type Rigid struct {
 	InverseMass                         vec.Vec3 // along each axis
 	InverseInertia                      vec.Mat3
 	Supports                            []Support
+	Surface                             geom.ContactSurface
 
 	// On entry, Force and Torque are what the body's own step assumed that soft bodies would apply. Step
 	// sets them to what was applied.
@@ -111,6 +112,11 @@ func (r *Rigid) arm(local vec.Vec3) Vector { return r.basis.apply(Widen(local).s
 // local takes a point from the world to the shape's frame.
 func (r *Rigid) local(at Vector) vec.Vec3 {
 	return r.basis.unapply(at.sub(r.center)).add(Widen(r.Center)).Narrow()
+}
+
+// surfaceTravel returns how far a conveyor's surface moves over its body in a substep. The normal is in world axes.
+func (r *Rigid) surfaceTravel(s *Solver, normal Vector) Vector {
+	return r.basis.apply(Widen(r.Surface.VelocityAt(r.basis.unapply(normal).Narrow()))).scale(s.h)
 }
 
 // correctionAt returns how far soft bodies have moved the end of an arm in this substep.

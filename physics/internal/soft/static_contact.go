@@ -40,6 +40,9 @@ func (s *Solver) solveStaticContacts(b *Body) {
 			continue
 		}
 		slip := n.position.sub(n.previous)
+		if c.rigid.Surface.Moves {
+			slip = slip.sub(c.rigid.surfaceTravel(s, c.normal))
+		}
 		slip = slip.addScaled(c.normal, -slip.dot(c.normal))
 		if friction, slipSq := float64(c.friction*depth), slip.dot(slip); slipSq > float64(friction*friction) {
 			slip = slip.scale(float64(friction / math.Sqrt(slipSq)))

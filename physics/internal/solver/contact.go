@@ -21,6 +21,8 @@ type Contact struct {
 	StaticFriction    float32  // while at rest; a value below Friction counts as Friction
 	Restitution       float32
 	RollingResistance float32 // metres: the greatest resisting torque per newton of load
+	// SurfaceVelocity is the velocity, relative to A, toward which friction drives B. It is across the normal.
+	SurfaceVelocity vec.Vec3
 
 	A, B  int32 // indices of two different bodies; either may be Static
 	Count int32 // 1 to MaxPoints

@@ -16,6 +16,7 @@ type tangent struct {
 	leverA, leverB     vec.Vec3 // arm × direction
 	angularA, angularB vec.Vec3 // angular velocity per unit of impulse
 	impulse            float32
+	surfaceSpeed       float32 // the relative speed at which nothing slips
 }
 
 type twist struct {
@@ -29,6 +30,8 @@ func (f *friction) prepare(s *step, item *kernelItem, armA, armB vec.Vec3, a, b 
 	f.invMassA, f.invMassB = massA.inverse.linear, massB.inverse.linear
 	f.u.prepare(u, armA, armB, &massA.inverse, &massB.inverse, from.Cache.Friction)
 	f.v.prepare(v, armA, armB, &massA.inverse, &massB.inverse, from.Cache.Friction)
+	f.u.surfaceSpeed = from.SurfaceVelocity.Dot(u)
+	f.v.surfaceSpeed = from.SurfaceVelocity.Dot(v)
 
 	// Locked axes can make the matrix singular, so its diagonal is raised a little.
 	uu, uv, vv := f.invMass(&f.u, &f.u), f.invMass(&f.u, &f.v), f.invMass(&f.v, &f.v)
@@ -60,7 +63,7 @@ func (f *friction) slip(a, b *velocity) (u, v float32) {
 	linear := b.linear.Sub(a.linear)
 	u = linear.Dot(f.u.direction) + (b.angular.Dot(f.u.leverB) - a.angular.Dot(f.u.leverA))
 	v = linear.Dot(f.v.direction) + (b.angular.Dot(f.v.leverB) - a.angular.Dot(f.v.leverA))
-	return u, v
+	return u - f.u.surfaceSpeed, v - f.v.surfaceSpeed
 }
 
 func (f *friction) apply(a, b *velocity, u, v float32) {

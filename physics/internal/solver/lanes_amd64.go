@@ -20,14 +20,14 @@ func init() {
 
 var (
 	_ [108]runGoGenerate = [unsafe.Sizeof(bodyRow{})]runGoGenerate{}
-	_ [388]runGoGenerate = [unsafe.Sizeof(contact1{})]runGoGenerate{}
-	_ [460]runGoGenerate = [unsafe.Sizeof(contact2{})]runGoGenerate{}
-	_ [604]runGoGenerate = [unsafe.Sizeof(contact4{})]runGoGenerate{}
+	_ [396]runGoGenerate = [unsafe.Sizeof(contact1{})]runGoGenerate{}
+	_ [468]runGoGenerate = [unsafe.Sizeof(contact2{})]runGoGenerate{}
+	_ [612]runGoGenerate = [unsafe.Sizeof(contact4{})]runGoGenerate{}
 	_ [20]runGoGenerate  = [unsafe.Sizeof(kernelItem{})]runGoGenerate{}
 	_ [216]runGoGenerate = [unsafe.Sizeof(pointJoint{})]runGoGenerate{}
 	_ [88]runGoGenerate  = [unsafe.Sizeof(rollingConstraint{})]runGoGenerate{}
 	_ [132]runGoGenerate = [unsafe.Sizeof(step{}.bodies[0])]runGoGenerate{}
-	_ [200]runGoGenerate = [unsafe.Sizeof(step{}.contacts[0])]runGoGenerate{}
+	_ [212]runGoGenerate = [unsafe.Sizeof(step{}.contacts[0])]runGoGenerate{}
 	_ [48]runGoGenerate  = [unsafe.Sizeof(step{}.deltas[0])]runGoGenerate{}
 	_ [192]runGoGenerate = [unsafe.Sizeof(step{}.joints[0])]runGoGenerate{}
 	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.masks[0])]runGoGenerate{}

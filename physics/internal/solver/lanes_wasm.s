@@ -1676,10 +1676,10 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 88, 16, 200)
-	AIM(R5, 88, 36, 200)
-	AIM(R6, 88, 56, 200)
-	AIM(R7, 88, 76, 200)
+	AIM(R4, 88, 16, 212)
+	AIM(R5, 88, 36, 212)
+	AIM(R6, 88, 56, 212)
+	AIM(R7, 88, 76, 212)
 	GATHER(V0, 160)
 	GATHER(V1, 164)
 	GATHER(V2, 168)
@@ -1697,13 +1697,13 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	GATHER(V6, 20)
 	GATHER(V7, 24)
 	GATHER(V8, 28)
-	Get R2; I32WrapI64; Get V7; V128Store $0, $784
-	Get R2; I32WrapI64; Get V8; V128Store $0, $800
+	Get R2; I32WrapI64; Get V7; V128Store $0, $816
+	Get R2; I32WrapI64; Get V8; V128Store $0, $832
 	GATHER(V9, 32)
 	GATHER(V10, 36)
 	GATHER(V11, 40)
 	GATHER(V12, 44)
-	Get R2; I32WrapI64; Get V9; V128Store $0, $816
+	Get R2; I32WrapI64; Get V9; V128Store $0, $848
 	Get V7; Get V0; F32x4Mul; Set V13
 	Get R2; I32WrapI64; Get V13; V128Store $0, $48
 	Get V8; Get V1; F32x4Mul; Set V14
@@ -1722,14 +1722,14 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	GATHER(V5, 24)
 	Get R3; I32WrapI64; Get V6; V128Store $0, $48
 	GATHER(V6, 28)
-	Get R2; I32WrapI64; Get V5; V128Store $0, $832
-	Get R2; I32WrapI64; Get V6; V128Store $0, $848
+	Get R2; I32WrapI64; Get V5; V128Store $0, $864
+	Get R2; I32WrapI64; Get V6; V128Store $0, $880
 	Get R3; I32WrapI64; Get V3; V128Store $0, $64
 	GATHER(V3, 32)
 	GATHER(V9, 36)
 	GATHER(V8, 40)
 	GATHER(V7, 44)
-	Get R2; I32WrapI64; Get V3; V128Store $0, $864
+	Get R2; I32WrapI64; Get V3; V128Store $0, $896
 	Get R3; I32WrapI64; Get V7; V128Store $0, $80
 	Get V5; Get V0; F32x4Mul; Set V7
 	Get R2; I32WrapI64; Get V7; V128Store $0, $96
@@ -1760,10 +1760,10 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	Get R2; I32WrapI64; Get V3; V128Store $0, $160
 	F32Load 32(R0); F32x4Splat; F32Load 44(R0); F32x4Splat; Get V6; V128Bitselect; Set V3
 	Get V3; Get V7; F32x4Div; Set V3
-	AIM(R4, 88, 16, 200)
-	AIM(R5, 88, 36, 200)
-	AIM(R6, 88, 56, 200)
-	AIM(R7, 88, 76, 200)
+	AIM(R4, 88, 16, 212)
+	AIM(R5, 88, 36, 212)
+	AIM(R6, 88, 56, 212)
+	AIM(R7, 88, 76, 212)
 	GATHER(V6, 0)
 	GATHER(V7, 4)
 	GATHER(V5, 8)
@@ -1772,17 +1772,17 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	Get R3; I32WrapI64; Get V3; V128Store $0, $128
 	Get V5; Get V1; F32x4Mul; Set V3
 	Get V14; Get V3; F32x4Sub; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $1264
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1296
 	Get V5; Get V0; F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V5; V128Store $0, $144
 	Get V6; Get V2; F32x4Mul; Set V5
 	Get V14; Get V5; F32x4Sub; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $1280
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1312
 	Get V6; Get V1; F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V6; V128Store $0, $160
 	Get V7; Get V0; F32x4Mul; Set V6
 	Get V14; Get V6; F32x4Sub; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $1296
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1328
 	GATHER(V14, 16)
 	Get R3; I32WrapI64; Get V7; V128Store $0, $176
 	GATHER(V7, 20)
@@ -1793,16 +1793,16 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	Get V14; Get V2; F32x4Mul; Set V4
 	Get V7; Get V1; F32x4Mul; Set V13
 	Get V4; Get V13; F32x4Sub; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $1312
+	Get R2; I32WrapI64; Get V4; V128Store $0, $1344
 	Get V7; Get V0; F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V7; V128Store $0, $224
 	Get V15; Get V2; F32x4Mul; Set V7
 	Get V13; Get V7; F32x4Sub; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $1328
+	Get R2; I32WrapI64; Get V7; V128Store $0, $1360
 	Get V15; Get V1; F32x4Mul; Set V13
 	Get V14; Get V0; F32x4Mul; Set V2
 	Get V13; Get V2; F32x4Sub; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $1344
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1376
 	Get V10; Get V3; F32x4Mul; Set V13
 	AIM(R4, 184, 0, 64)
 	AIM(R5, 184, 20, 64)
@@ -1817,21 +1817,21 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	Get V13; Get V14; F32x4Add; Set V13
 	Get V0; Get V6; F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
-	Get R2; I32WrapI64; Get V13; V128Store $0, $1360
+	Get R2; I32WrapI64; Get V13; V128Store $0, $1392
 	Get V1; Get V3; F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V1; V128Store $0, $272
 	Get V11; Get V5; F32x4Mul; Set V1
 	Get V14; Get V1; F32x4Add; Set V1
 	Get V10; Get V6; F32x4Mul; Set V14
 	Get V1; Get V14; F32x4Add; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $1376
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1408
 	Get V0; Get V3; F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V11; V128Store $0, $288
 	Get V10; Get V5; F32x4Mul; Set V11
 	Get V14; Get V11; F32x4Add; Set V11
 	Get V12; Get V6; F32x4Mul; Set V14
 	Get V11; Get V14; F32x4Add; Set V11
-	Get R2; I32WrapI64; Get V11; V128Store $0, $1392
+	Get R2; I32WrapI64; Get V11; V128Store $0, $1424
 	Get V9; Get V4; F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V9; V128Store $0, $304
 	AIM(R4, 184, 4, 64)
@@ -1848,21 +1848,21 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	Get V14; Get V0; F32x4Add; Set V0
 	Get V12; Get V2; F32x4Mul; Set V14
 	Get V0; Get V14; F32x4Add; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $1408
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1440
 	Get V9; Get V4; F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V9; V128Store $0, $368
 	Get V8; Get V7; F32x4Mul; Set V9
 	Get V14; Get V9; F32x4Add; Set V9
 	Get V10; Get V2; F32x4Mul; Set V14
 	Get V9; Get V14; F32x4Add; Set V9
-	Get R2; I32WrapI64; Get V9; V128Store $0, $1424
+	Get R2; I32WrapI64; Get V9; V128Store $0, $1456
 	Get V12; Get V4; F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V8; V128Store $0, $384
 	Get V10; Get V7; F32x4Mul; Set V8
 	Get V14; Get V8; F32x4Add; Set V8
 	Get V2; V128Load 80(R3); F32x4Mul; Set V14
 	Get V8; Get V14; F32x4Add; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $1440
+	Get R2; I32WrapI64; Get V8; V128Store $0, $1472
 	Get V3; Get V13; F32x4Mul; Set V3
 	Get V5; Get V1; F32x4Mul; Set V5
 	Get V3; Get V5; F32x4Add; Set V3
@@ -1878,14 +1878,14 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	I32Const $228737632; I32x4Splat; Get V2; F32x4Lt; Set V3
 	I32Const $1065353216; I32x4Splat; Get V2; F32x4Div; Set V4
 	Get V4; I32Const $0; I32x4Splat; Get V3; V128Bitselect; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $1456
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1488
 	Get V2; V128Load 128(R3); F32x4Mul; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $1472
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1504
 	V128Load 208(R3); Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $1488
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1520
 	V128Load 192(R3); Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $1520
-	Get R2; I32WrapI64; Get V3; V128Store $0, $1504
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1552
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1536
 	Get V13; Get V2; F32x4Mul; Set V3
 	Get V1; Get V2; F32x4Mul; Set V1
 	Get V11; Get V2; F32x4Mul; Set V4
@@ -1951,46 +1951,46 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	Get V11; Get V9; F32x4Pmin; Set V9
 	Get V9; F32x4Sqrt; Set V9
 	Get V9; I32Const $1028443341; I32x4Splat; F32x4Mul; Set V9
-	Get R2; I32WrapI64; Get V9; V128Store $0, $1536
+	Get R2; I32WrapI64; Get V9; V128Store $0, $1568
 	V128Load 0(R2); V128Load 240(R3); F32x4Mul; Set V9
 	V128Load 16(R2); V128Load 272(R3); F32x4Mul; Set V11
 	Get V9; Get V11; F32x4Add; Set V9
 	V128Load 32(R2); V128Load 352(R3); F32x4Mul; Set V11
 	Get V9; Get V11; F32x4Add; Set V9
-	Get R2; I32WrapI64; Get V9; V128Store $0, $880
+	Get R2; I32WrapI64; Get V9; V128Store $0, $912
 	V128Load 0(R2); V128Load 272(R3); F32x4Mul; Set V11
 	V128Load 16(R2); V128Load 288(R3); F32x4Mul; Set V13
 	Get V11; Get V13; F32x4Add; Set V11
 	V128Load 32(R2); V128Load 336(R3); F32x4Mul; Set V13
 	Get V11; Get V13; F32x4Add; Set V11
-	Get R2; I32WrapI64; Get V11; V128Store $0, $896
+	Get R2; I32WrapI64; Get V11; V128Store $0, $928
 	V128Load 0(R2); V128Load 352(R3); F32x4Mul; Set V13
 	V128Load 16(R2); V128Load 336(R3); F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
 	V128Load 32(R2); V128Load 320(R3); F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
-	Get R2; I32WrapI64; Get V13; V128Store $0, $912
+	Get R2; I32WrapI64; Get V13; V128Store $0, $944
 	V128Load 0(R2); V128Load 304(R3); F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V2; V128Store $0, $96
 	V128Load 16(R2); V128Load 368(R3); F32x4Mul; Set V2
 	Get V14; Get V2; F32x4Add; Set V2
 	Get V12; V128Load 32(R2); F32x4Mul; Set V14
 	Get V2; Get V14; F32x4Add; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $928
+	Get R2; I32WrapI64; Get V2; V128Store $0, $960
 	V128Load 0(R2); V128Load 368(R3); F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V8; V128Store $0, $112
 	V128Load 16(R2); V128Load 384(R3); F32x4Mul; Set V8
 	Get V14; Get V8; F32x4Add; Set V8
 	Get V10; V128Load 32(R2); F32x4Mul; Set V14
 	Get V8; Get V14; F32x4Add; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $944
+	Get R2; I32WrapI64; Get V8; V128Store $0, $976
 	Get V12; V128Load 0(R2); F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V7; V128Store $0, $400
 	Get V10; V128Load 16(R2); F32x4Mul; Set V7
 	Get V14; Get V7; F32x4Add; Set V7
 	V128Load 32(R2); V128Load 80(R3); F32x4Mul; Set V14
 	Get V7; Get V14; F32x4Add; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $960
+	Get R2; I32WrapI64; Get V7; V128Store $0, $992
 	Get V9; Get V2; F32x4Add; Set V14
 	Get R3; I32WrapI64; Get V0; V128Store $0, $416
 	Get V11; Get V8; F32x4Add; Set V0
@@ -2004,17 +2004,17 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	I32Const $228737632; I32x4Splat; Get V0; F32x4Lt; Set V6
 	I32Const $1065353216; I32x4Splat; Get V0; F32x4Div; Set V0
 	Get V0; I32Const $0; I32x4Splat; Get V6; V128Bitselect; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $976
-	AIM(R4, 88, 16, 200)
-	AIM(R5, 88, 36, 200)
-	AIM(R6, 88, 56, 200)
-	AIM(R7, 88, 76, 200)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1008
+	AIM(R4, 88, 16, 212)
+	AIM(R5, 88, 36, 212)
+	AIM(R6, 88, 56, 212)
+	AIM(R7, 88, 76, 212)
 	GATHER(V0, 128)
 	GATHER(V6, 132)
 	GATHER(V14, 136)
 	Get R3; I32WrapI64; Get V5; V128Store $0, $448
 	GATHER(V5, 140)
-	Get R2; I32WrapI64; Get V5; V128Store $0, $992
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1024
 	Get V9; Get V5; F32x4Mul; Set V9
 	Get V11; Get V5; F32x4Mul; Set V11
 	Get V13; Get V5; F32x4Mul; Set V13
@@ -2052,17 +2052,17 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	Get V5; V128Load 16(R2); F32x4Mul; Set V7
 	Get V8; V128Load 32(R2); F32x4Mul; Set V13
 	Get V7; Get V13; F32x4Sub; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $480
+	Get R2; I32WrapI64; Get V7; V128Store $0, $496
 	Get V11; V128Load 32(R2); F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V4; V128Store $0, $192
 	Get V5; V128Load 0(R2); F32x4Mul; Set V4
 	Get V13; Get V4; F32x4Sub; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $496
+	Get R2; I32WrapI64; Get V4; V128Store $0, $512
 	Get V8; V128Load 0(R2); F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V2; V128Store $0, $208
 	Get V11; V128Load 16(R2); F32x4Mul; Set V2
 	Get V13; Get V2; F32x4Sub; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $512
+	Get R2; I32WrapI64; Get V2; V128Store $0, $528
 	Get V0; Get V11; F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V9; V128Store $0, $464
 	Get V6; Get V8; F32x4Mul; Set V9
@@ -2136,130 +2136,146 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	Get V0; Get V7; F32x4Mul; Set V0
 	Get V6; Get V4; F32x4Mul; Set V6
 	Get V0; Get V6; F32x4Add; Set V0
-	V128Load 512(R2); V128Load 512(R3); F32x4Mul; Set V6
+	V128Load 528(R2); V128Load 512(R3); F32x4Mul; Set V6
 	Get V0; Get V6; F32x4Add; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $720
-	V128Load 512(R2); V128Load 176(R3); F32x4Mul; Set V6
+	Get R2; I32WrapI64; Get V0; V128Store $0, $736
+	V128Load 528(R2); V128Load 176(R3); F32x4Mul; Set V6
 	Get V4; V128Load 144(R3); F32x4Mul; Set V14
 	Get V6; Get V14; F32x4Sub; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $528
+	Get R2; I32WrapI64; Get V6; V128Store $0, $544
 	Get V7; V128Load 144(R3); F32x4Mul; Set V14
-	V128Load 512(R2); V128Load 160(R3); F32x4Mul; Set V0
+	V128Load 528(R2); V128Load 160(R3); F32x4Mul; Set V0
 	Get V14; Get V0; F32x4Sub; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $544
+	Get R2; I32WrapI64; Get V0; V128Store $0, $560
 	Get V4; V128Load 160(R3); F32x4Mul; Set V14
 	Get V7; V128Load 176(R3); F32x4Mul; Set V5
 	Get V14; Get V5; F32x4Sub; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $560
-	V128Load 512(R2); V128Load 256(R3); F32x4Mul; Set V14
+	Get R2; I32WrapI64; Get V5; V128Store $0, $576
+	V128Load 528(R2); V128Load 256(R3); F32x4Mul; Set V14
 	Get V4; V128Load 224(R3); F32x4Mul; Set V8
 	Get V14; Get V8; F32x4Sub; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $576
+	Get R2; I32WrapI64; Get V8; V128Store $0, $592
 	Get V7; V128Load 224(R3); F32x4Mul; Set V14
-	Get V15; V128Load 512(R2); F32x4Mul; Set V13
+	Get V15; V128Load 528(R2); F32x4Mul; Set V13
 	Get V14; Get V13; F32x4Sub; Set V13
-	Get R2; I32WrapI64; Get V13; V128Store $0, $592
+	Get R2; I32WrapI64; Get V13; V128Store $0, $608
 	Get V15; Get V4; F32x4Mul; Set V14
 	Get V7; V128Load 256(R3); F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Sub; Set V14
-	Get R2; I32WrapI64; Get V14; V128Store $0, $608
+	Get R2; I32WrapI64; Get V14; V128Store $0, $624
 	Get V6; V128Load 240(R3); F32x4Mul; Set V15
-	Get V0; V128Load 272(R3); F32x4Mul; Set V4
-	Get V15; Get V4; F32x4Add; Set V4
+	Get V0; V128Load 272(R3); F32x4Mul; Set V2
+	Get V15; Get V2; F32x4Add; Set V2
 	Get V5; V128Load 352(R3); F32x4Mul; Set V15
-	Get V4; Get V15; F32x4Add; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $624
+	Get V2; Get V15; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $640
 	Get V6; V128Load 272(R3); F32x4Mul; Set V15
-	Get V0; V128Load 288(R3); F32x4Mul; Set V4
-	Get V15; Get V4; F32x4Add; Set V4
+	Get V0; V128Load 288(R3); F32x4Mul; Set V2
+	Get V15; Get V2; F32x4Add; Set V2
 	Get V5; V128Load 336(R3); F32x4Mul; Set V15
-	Get V4; Get V15; F32x4Add; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $640
+	Get V2; Get V15; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $656
 	Get V6; V128Load 352(R3); F32x4Mul; Set V15
-	Get V0; V128Load 336(R3); F32x4Mul; Set V4
-	Get V15; Get V4; F32x4Add; Set V4
+	Get V0; V128Load 336(R3); F32x4Mul; Set V2
+	Get V15; Get V2; F32x4Add; Set V2
 	Get V5; V128Load 320(R3); F32x4Mul; Set V15
-	Get V4; Get V15; F32x4Add; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $656
+	Get V2; Get V15; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $672
 	Get V8; V128Load 304(R3); F32x4Mul; Set V15
-	Get V13; V128Load 368(R3); F32x4Mul; Set V4
-	Get V15; Get V4; F32x4Add; Set V4
+	Get V13; V128Load 368(R3); F32x4Mul; Set V2
+	Get V15; Get V2; F32x4Add; Set V2
 	Get V12; Get V14; F32x4Mul; Set V15
-	Get V4; Get V15; F32x4Add; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $672
+	Get V2; Get V15; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $688
 	Get V8; V128Load 368(R3); F32x4Mul; Set V15
-	Get V13; V128Load 384(R3); F32x4Mul; Set V4
-	Get V15; Get V4; F32x4Add; Set V4
+	Get V13; V128Load 384(R3); F32x4Mul; Set V2
+	Get V15; Get V2; F32x4Add; Set V2
 	Get V10; Get V14; F32x4Mul; Set V15
-	Get V4; Get V15; F32x4Add; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $688
+	Get V2; Get V15; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $704
 	Get V12; Get V8; F32x4Mul; Set V12
 	Get V10; Get V13; F32x4Mul; Set V10
 	Get V12; Get V10; F32x4Add; Set V10
 	Get V14; V128Load 80(R3); F32x4Mul; Set V12
 	Get V10; Get V12; F32x4Add; Set V10
-	Get R2; I32WrapI64; Get V10; V128Store $0, $704
-	V128Load 784(R2); V128Load 832(R2); F32x4Add; Set V12
-	V128Load 800(R2); V128Load 848(R2); F32x4Add; Set V15
-	V128Load 816(R2); V128Load 864(R2); F32x4Add; Set V10
-	Get V12; Get V11; F32x4Mul; Set V4
+	Get R2; I32WrapI64; Get V10; V128Store $0, $720
+	GATHER(V12, 176)
+	GATHER(V15, 188)
 	Get R3; I32WrapI64; Get V12; V128Store $0, $80
-	Get V15; V128Load 240(R2); F32x4Mul; Set V12
-	Get R3; I32WrapI64; Get V15; V128Store $0, $144
-	Get V10; V128Load 256(R2); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V10; V128Store $0, $160
-	Get V4; Get V11; F32x4Mul; Set V10
+	Get V15; Get V11; F32x4Mul; Set V12
+	GATHER(V10, 192)
+	GATHER(V2, 196)
+	Get V10; V128Load 240(R2); F32x4Mul; Set V14
+	Get V12; Get V14; F32x4Add; Set V12
+	Get V2; V128Load 256(R2); F32x4Mul; Set V14
+	Get V12; Get V14; F32x4Add; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $480
+	Get V15; Get V7; F32x4Mul; Set V14
+	Get V10; Get V4; F32x4Mul; Set V10
+	Get V14; Get V10; F32x4Add; Set V10
+	Get V2; V128Load 528(R2); F32x4Mul; Set V2
+	Get V10; Get V2; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $752
+	V128Load 816(R2); V128Load 864(R2); F32x4Add; Set V10
+	V128Load 832(R2); V128Load 880(R2); F32x4Add; Set V14
+	V128Load 848(R2); V128Load 896(R2); F32x4Add; Set V15
+	Get V10; Get V11; F32x4Mul; Set V2
+	Get V14; V128Load 240(R2); F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V14; V128Store $0, $144
+	Get V15; V128Load 256(R2); F32x4Mul; Set V14
+	Get R3; I32WrapI64; Get V15; V128Store $0, $160
+	Get V2; Get V11; F32x4Mul; Set V15
 	Get V12; V128Load 240(R2); F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Add; Set V10
-	Get V15; V128Load 256(R2); F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Add; Set V10
-	Get V1; V128Load 368(R2); F32x4Mul; Set V11
+	Get V15; Get V11; F32x4Add; Set V11
+	Get V14; V128Load 256(R2); F32x4Mul; Set V15
+	Get V11; Get V15; F32x4Add; Set V11
+	Get V1; V128Load 368(R2); F32x4Mul; Set V15
 	Get V3; V128Load 384(R2); F32x4Mul; Set V1
+	Get V15; Get V1; F32x4Add; Set V1
+	Get V9; V128Load 400(R2); F32x4Mul; Set V15
+	Get V1; Get V15; F32x4Add; Set V1
 	Get V11; Get V1; F32x4Add; Set V1
-	Get V9; V128Load 400(R2); F32x4Mul; Set V11
+	V128Load 416(R2); V128Load 320(R2); F32x4Mul; Set V11
+	V128Load 432(R2); V128Load 336(R2); F32x4Mul; Set V15
+	Get V11; Get V15; F32x4Add; Set V11
+	V128Load 448(R2); V128Load 352(R2); F32x4Mul; Set V15
+	Get V11; Get V15; F32x4Add; Set V11
 	Get V1; Get V11; F32x4Add; Set V1
-	Get V10; Get V1; F32x4Add; Set V1
-	Get V2; V128Load 416(R2); F32x4Mul; Set V10
-	V128Load 432(R2); V128Load 336(R2); F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Add; Set V10
-	V128Load 448(R2); V128Load 352(R2); F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Add; Set V10
-	Get V1; Get V10; F32x4Add; Set V1
-	Get V4; Get V7; F32x4Mul; Set V4
-	Get V12; V128Load 496(R2); F32x4Mul; Set V10
-	Get V4; Get V10; F32x4Add; Set V4
-	Get V15; V128Load 512(R2); F32x4Mul; Set V10
-	Get V4; Get V10; F32x4Add; Set V4
-	Get V6; V128Load 368(R2); F32x4Mul; Set V10
-	Get V0; V128Load 384(R2); F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Add; Set V10
-	Get V5; V128Load 400(R2); F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Add; Set V10
-	Get V4; Get V10; F32x4Add; Set V4
-	Get V8; V128Load 416(R2); F32x4Mul; Set V10
-	Get V13; V128Load 432(R2); F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Add; Set V10
-	Get V14; V128Load 448(R2); F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Add; Set V10
-	Get V4; Get V10; F32x4Add; Set V4
-	Get V7; V128Load 80(R3); F32x4Mul; Set V10
-	V128Load 496(R2); V128Load 144(R3); F32x4Mul; Set V11
-	V128Load 512(R2); V128Load 160(R3); F32x4Mul; Set V12
+	Get V2; Get V7; F32x4Mul; Set V2
+	Get V12; Get V4; F32x4Mul; Set V11
+	Get V2; Get V11; F32x4Add; Set V2
+	Get V14; V128Load 528(R2); F32x4Mul; Set V11
+	Get V2; Get V11; F32x4Add; Set V2
+	Get V6; V128Load 368(R2); F32x4Mul; Set V11
+	Get V0; V128Load 384(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	Get V5; V128Load 400(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	Get V2; Get V11; F32x4Add; Set V2
+	Get V8; V128Load 416(R2); F32x4Mul; Set V11
+	Get V13; V128Load 432(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	V128Load 624(R2); V128Load 448(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	Get V2; Get V11; F32x4Add; Set V2
 	Get V10; Get V7; F32x4Mul; Set V10
-	Get V11; V128Load 496(R2); F32x4Mul; Set V11
+	Get V4; V128Load 144(R3); F32x4Mul; Set V11
+	V128Load 528(R2); V128Load 160(R3); F32x4Mul; Set V12
+	Get V10; Get V7; F32x4Mul; Set V10
+	Get V11; Get V4; F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
-	Get V12; V128Load 512(R2); F32x4Mul; Set V11
+	Get V12; V128Load 528(R2); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
-	Get V6; V128Load 624(R2); F32x4Mul; Set V11
-	Get V0; V128Load 640(R2); F32x4Mul; Set V12
+	Get V6; V128Load 640(R2); F32x4Mul; Set V11
+	Get V0; V128Load 656(R2); F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
-	Get V5; V128Load 656(R2); F32x4Mul; Set V12
+	Get V5; V128Load 672(R2); F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
-	Get V8; V128Load 672(R2); F32x4Mul; Set V11
-	Get V13; V128Load 688(R2); F32x4Mul; Set V12
+	Get V8; V128Load 688(R2); F32x4Mul; Set V11
+	Get V13; V128Load 704(R2); F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
-	Get V14; V128Load 704(R2); F32x4Mul; Set V12
+	V128Load 720(R2); V128Load 624(R2); F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
 	Get V1; Get V10; F32x4Add; Set V11
@@ -2268,29 +2284,29 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	Get V11; I32Const $0; I32x4Splat; Get V12; V128Bitselect; Set V11
 	Get V1; Get V11; F32x4Mul; Set V1
 	Get V1; I32Const $925353388; I32x4Splat; F32x4Add; Set V1
-	Get V4; Get V11; F32x4Mul; Set V4
+	Get V2; Get V11; F32x4Mul; Set V2
 	Get V10; Get V11; F32x4Mul; Set V10
 	Get V10; I32Const $925353388; I32x4Splat; F32x4Add; Set V10
 	Get V1; Get V10; F32x4Mul; Set V12
-	Get V4; Get V4; F32x4Mul; Set V15
-	Get V12; Get V15; F32x4Sub; Set V12
-	I32Const $228737632; I32x4Splat; Get V12; F32x4Lt; Set V15
+	Get V2; Get V2; F32x4Mul; Set V14
+	Get V12; Get V14; F32x4Sub; Set V12
+	I32Const $228737632; I32x4Splat; Get V12; F32x4Lt; Set V14
 	I32Const $1065353216; I32x4Splat; Get V12; F32x4Div; Set V12
-	Get V12; I32Const $0; I32x4Splat; Get V15; V128Bitselect; Set V12
+	Get V12; I32Const $0; I32x4Splat; Get V14; V128Bitselect; Set V12
 	Get V11; Get V12; F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Mul; Set V10
-	Get R2; I32WrapI64; Get V10; V128Store $0, $736
-	Get V4; F32x4Neg; Set V4
-	Get V4; Get V11; F32x4Mul; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $752
+	Get R2; I32WrapI64; Get V10; V128Store $0, $768
+	Get V2; F32x4Neg; Set V2
+	Get V2; Get V11; F32x4Mul; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $784
 	Get V1; Get V11; F32x4Mul; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $768
+	Get R2; I32WrapI64; Get V1; V128Store $0, $800
 	AIM(R4, 184, 4, 64)
 	AIM(R5, 184, 24, 64)
 	AIM(R6, 184, 44, 64)
 	AIM(R7, 184, 64, 64)
 	GATHER(V1, 0)
-	GATHER(V4, 4)
+	GATHER(V2, 4)
 	GATHER(V10, 8)
 	GATHER(V11, 12)
 	AIM(R4, 184, 0, 64)
@@ -2298,87 +2314,84 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	AIM(R6, 184, 40, 64)
 	AIM(R7, 184, 60, 64)
 	GATHER(V12, 0)
-	GATHER(V15, 4)
-	GATHER(V5, 8)
-	GATHER(V0, 12)
+	GATHER(V14, 4)
+	GATHER(V15, 8)
+	GATHER(V5, 12)
 	Get V1; Get V12; F32x4Sub; Set V1
-	Get V4; Get V15; F32x4Sub; Set V4
-	Get V10; Get V5; F32x4Sub; Set V5
-	Get V1; V128Load 224(R2); F32x4Mul; Set V10
-	Get V4; V128Load 240(R2); F32x4Mul; Set V12
-	Get V10; Get V12; F32x4Add; Set V10
-	Get V5; V128Load 256(R2); F32x4Mul; Set V12
-	Get V10; Get V12; F32x4Add; Set V10
-	Get V11; Get V2; F32x4Mul; Set V2
-	V128Load 64(R3); V128Load 336(R2); F32x4Mul; Set V12
-	Get V2; Get V12; F32x4Add; Set V2
-	V128Load 48(R3); V128Load 352(R2); F32x4Mul; Set V12
-	Get V2; Get V12; F32x4Add; Set V2
-	Get V0; V128Load 272(R2); F32x4Mul; Set V12
+	Get V2; Get V14; F32x4Sub; Set V2
+	Get V10; Get V15; F32x4Sub; Set V10
+	Get V1; V128Load 224(R2); F32x4Mul; Set V12
+	Get V2; V128Load 240(R2); F32x4Mul; Set V14
+	Get V12; Get V14; F32x4Add; Set V12
+	Get V10; V128Load 256(R2); F32x4Mul; Set V14
+	Get V12; Get V14; F32x4Add; Set V12
+	Get V11; V128Load 320(R2); F32x4Mul; Set V14
+	V128Load 64(R3); V128Load 336(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	V128Load 48(R3); V128Load 352(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V5; V128Load 272(R2); F32x4Mul; Set V15
 	Get V3; V128Load 32(R3); F32x4Mul; Set V3
-	Get V12; Get V3; F32x4Add; Set V3
+	Get V15; Get V3; F32x4Add; Set V3
 	Get V9; V128Load 16(R3); F32x4Mul; Set V9
 	Get V3; Get V9; F32x4Add; Set V3
-	Get V2; Get V3; F32x4Sub; Set V2
-	Get V10; Get V2; F32x4Add; Set V2
+	Get V14; Get V3; F32x4Sub; Set V3
+	Get V12; Get V3; F32x4Add; Set V3
 	Get V1; Get V7; F32x4Mul; Set V1
-	Get V4; V128Load 496(R2); F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Add; Set V1
-	Get V5; V128Load 512(R2); F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Add; Set V1
-	Get V11; Get V8; F32x4Mul; Set V3
-	Get V13; V128Load 64(R3); F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Add; Set V3
-	Get V14; V128Load 48(R3); F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Add; Set V3
-	Get V0; Get V6; F32x4Mul; Set V0
-	V128Load 32(R3); V128Load 544(R2); F32x4Mul; Set V4
-	Get V0; Get V4; F32x4Add; Set V0
-	V128Load 16(R3); V128Load 560(R2); F32x4Mul; Set V4
-	Get V0; Get V4; F32x4Add; Set V0
-	Get V3; Get V0; F32x4Sub; Set V0
+	Get V2; Get V4; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V10; V128Load 528(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V11; Get V8; F32x4Mul; Set V2
+	Get V13; V128Load 64(R3); F32x4Mul; Set V8
+	Get V2; Get V8; F32x4Add; Set V2
+	V128Load 48(R3); V128Load 624(R2); F32x4Mul; Set V8
+	Get V2; Get V8; F32x4Add; Set V2
+	Get V5; Get V6; F32x4Mul; Set V5
+	Get V0; V128Load 32(R3); F32x4Mul; Set V0
+	Get V5; Get V0; F32x4Add; Set V0
+	V128Load 16(R3); V128Load 576(R2); F32x4Mul; Set V5
+	Get V0; Get V5; F32x4Add; Set V0
+	Get V2; Get V0; F32x4Sub; Set V0
 	Get V1; Get V0; F32x4Add; Set V0
-	Get V2; Get V2; F32x4Mul; Set V1
+	Get V3; V128Load 480(R2); F32x4Sub; Set V1
+	Get V0; V128Load 752(R2); F32x4Sub; Set V0
+	Get V1; Get V1; F32x4Mul; Set V1
 	Get V0; Get V0; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Add; Set V0
 	Get V0; I32Const $992204554; I32x4Splat; F32x4Lt; Set V0
-	AIM(R4, 88, 16, 200)
-	AIM(R5, 88, 36, 200)
-	AIM(R6, 88, 56, 200)
-	AIM(R7, 88, 76, 200)
-	GATHER(V1, 176)
-	V128Load 0(R3); Get V1; F32x4Pmax; Set V1
+	V128Load 0(R3); V128Load 80(R3); F32x4Pmax; Set V1
 	Get V1; V128Load 0(R3); Get V0; V128Bitselect; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $208
 	V128Load 464(R2); V128Load 224(R2); F32x4Mul; Set V0
 	V128Load 464(R2); V128Load 240(R2); F32x4Mul; Set V1
 	V128Load 464(R2); V128Load 256(R2); F32x4Mul; Set V2
-	Get V7; V128Load 720(R2); F32x4Mul; Set V3
+	Get V7; V128Load 736(R2); F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Add; Set V0
-	V128Load 720(R2); V128Load 496(R2); F32x4Mul; Set V3
+	Get V4; V128Load 736(R2); F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Add; Set V1
-	V128Load 720(R2); V128Load 512(R2); F32x4Mul; Set V3
+	V128Load 736(R2); V128Load 528(R2); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V0; V128Load 784(R2); F32x4Mul; Set V3
-	Get V1; V128Load 800(R2); F32x4Mul; Set V4
-	Get V2; V128Load 816(R2); F32x4Mul; Set V5
+	Get V0; V128Load 816(R2); F32x4Mul; Set V3
+	Get V1; V128Load 832(R2); F32x4Mul; Set V4
+	Get V2; V128Load 848(R2); F32x4Mul; Set V5
 	V128Load 448(R3); Get V3; F32x4Sub; Set V3
 	V128Load 432(R3); Get V4; F32x4Sub; Set V4
 	V128Load 416(R3); Get V5; F32x4Sub; Set V5
-	Get V0; V128Load 832(R2); F32x4Mul; Set V0
-	Get V1; V128Load 848(R2); F32x4Mul; Set V1
-	Get V2; V128Load 864(R2); F32x4Mul; Set V2
+	Get V0; V128Load 864(R2); F32x4Mul; Set V0
+	Get V1; V128Load 880(R2); F32x4Mul; Set V1
+	Get V2; V128Load 896(R2); F32x4Mul; Set V2
 	Get V0; V128Load 400(R3); F32x4Add; Set V0
 	Get V1; V128Load 112(R3); F32x4Add; Set V1
 	Get V2; V128Load 96(R3); F32x4Add; Set V2
 	V128Load 464(R2); V128Load 368(R2); F32x4Mul; Set V6
 	V128Load 464(R2); V128Load 384(R2); F32x4Mul; Set V7
 	V128Load 464(R2); V128Load 400(R2); F32x4Mul; Set V8
-	V128Load 720(R2); V128Load 624(R2); F32x4Mul; Set V9
+	V128Load 736(R2); V128Load 640(R2); F32x4Mul; Set V9
 	Get V6; Get V9; F32x4Add; Set V6
-	V128Load 720(R2); V128Load 640(R2); F32x4Mul; Set V9
+	V128Load 736(R2); V128Load 656(R2); F32x4Mul; Set V9
 	Get V7; Get V9; F32x4Add; Set V7
-	V128Load 720(R2); V128Load 656(R2); F32x4Mul; Set V9
+	V128Load 736(R2); V128Load 672(R2); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
 	V128Load 496(R3); Get V6; F32x4Sub; Set V6
 	V128Load 480(R3); Get V7; F32x4Sub; Set V7
@@ -2386,11 +2399,11 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	V128Load 464(R2); V128Load 416(R2); F32x4Mul; Set V9
 	V128Load 464(R2); V128Load 432(R2); F32x4Mul; Set V10
 	V128Load 448(R2); V128Load 464(R2); F32x4Mul; Set V11
-	V128Load 720(R2); V128Load 672(R2); F32x4Mul; Set V12
+	V128Load 736(R2); V128Load 688(R2); F32x4Mul; Set V12
 	Get V9; Get V12; F32x4Add; Set V9
-	V128Load 720(R2); V128Load 688(R2); F32x4Mul; Set V12
+	V128Load 736(R2); V128Load 704(R2); F32x4Mul; Set V12
 	Get V10; Get V12; F32x4Add; Set V10
-	V128Load 704(R2); V128Load 720(R2); F32x4Mul; Set V12
+	V128Load 720(R2); V128Load 736(R2); F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
 	Get V9; V128Load 208(R3); F32x4Add; Set V9
 	Get V10; V128Load 192(R3); F32x4Add; Set V10
@@ -2415,10 +2428,10 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	SCATTER(V9, 12)
 	SCATTER(V10, 16)
 	SCATTER(V11, 20)
-	ADD(R1, 80); ADD(R2, 1552); ADD(R12, -4)
+	ADD(R1, 80); ADD(R2, 1584); ADD(R12, -4)
 	Get R12; I64Const $0; I64GtS; BrIf $0
 	End
-	ADD(R11, 164); ADD(R13, 3104); ADD(R10, -1)
+	ADD(R11, 164); ADD(R13, 3168); ADD(R10, -1)
 	Get R10; I32WrapI64; BrIf $0
 	End
 	End
@@ -2460,28 +2473,28 @@ TEXT ·solve1Wasm(SB), 0, $40-56
 	Get V8; Get V9; F32x4Add; Set V8
 	Get V10; V128Load 32(R2); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
-	I32Const $0; I32x4Splat; V128Load 1504(R2); F32x4Lt; Set V9
-	V128Load 1504(R2); V128Load 160(R2); F32x4Mul; Set V10
+	I32Const $0; I32x4Splat; V128Load 1536(R2); F32x4Lt; Set V9
+	V128Load 1536(R2); V128Load 160(R2); F32x4Mul; Set V10
 	I32Const $-1069547520; I32x4Splat; Get V10; F32x4Pmax; Set V10
-	V128Load 1488(R2); V128Load 1472(R2); F32x4Mul; Set V11
+	V128Load 1520(R2); V128Load 1504(R2); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
-	V128Load 1504(R2); F32Load 4(R0); F32x4Splat; F32x4Mul; Set V11
+	V128Load 1536(R2); F32Load 4(R0); F32x4Splat; F32x4Mul; Set V11
 	Get V11; Get V10; Get V9; V128Bitselect; Set V10
-	V128Load 1456(R2); V128Load 176(R2); F32x4Mul; Set V11
-	V128Load 1456(R2); Get V11; Get V9; V128Bitselect; Set V9
+	V128Load 1488(R2); V128Load 176(R2); F32x4Mul; Set V11
+	V128Load 1488(R2); Get V11; Get V9; V128Bitselect; Set V9
 	Get V8; Get V10; F32x4Add; Set V8
-	Get V3; V128Load 1312(R2); F32x4Mul; Set V10
+	Get V3; V128Load 1344(R2); F32x4Mul; Set V10
 	AIM(R4, 208, 4, 32)
 	AIM(R5, 208, 24, 32)
 	AIM(R6, 208, 44, 32)
 	AIM(R7, 208, 64, 32)
 	GATHER(V11, 16)
 	GATHER(V12, 20)
-	Get V11; V128Load 1328(R2); F32x4Mul; Set V13
+	Get V11; V128Load 1360(R2); F32x4Mul; Set V13
 	Get V10; Get V13; F32x4Add; Set V10
-	Get V12; V128Load 1344(R2); F32x4Mul; Set V13
+	Get V12; V128Load 1376(R2); F32x4Mul; Set V13
 	Get V10; Get V13; F32x4Add; Set V10
-	Get V7; V128Load 1264(R2); F32x4Mul; Set V13
+	Get V7; V128Load 1296(R2); F32x4Mul; Set V13
 	AIM(R4, 208, 0, 32)
 	AIM(R5, 208, 20, 32)
 	AIM(R6, 208, 40, 32)
@@ -2489,29 +2502,29 @@ TEXT ·solve1Wasm(SB), 0, $40-56
 	GATHER(V14, 16)
 	GATHER(V15, 20)
 	Get R3; I32WrapI64; Get V2; V128Store $0, $0
-	Get V14; V128Load 1280(R2); F32x4Mul; Set V2
+	Get V14; V128Load 1312(R2); F32x4Mul; Set V2
 	Get V13; Get V2; F32x4Add; Set V2
-	Get V15; V128Load 1296(R2); F32x4Mul; Set V13
+	Get V15; V128Load 1328(R2); F32x4Mul; Set V13
 	Get V2; Get V13; F32x4Add; Set V2
 	Get V10; Get V2; F32x4Sub; Set V2
 	Get V8; Get V2; F32x4Add; Set V2
 	Get V9; Get V2; F32x4Mul; Set V2
-	V128Load 1488(R2); Get V2; F32x4Sub; Set V2
+	V128Load 1520(R2); Get V2; F32x4Sub; Set V2
 	I32Const $0; I32x4Splat; Get V2; F32x4Pmax; Set V2
-	V128Load 1488(R2); Set V8
-	Get R2; I32WrapI64; Get V2; V128Store $0, $1488
+	V128Load 1520(R2); Set V8
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1520
 	Get V2; Get V8; F32x4Sub; Set V2
-	Get V2; V128Load 1360(R2); F32x4Mul; Set V8
-	Get V2; V128Load 1376(R2); F32x4Mul; Set V9
-	Get V2; V128Load 1392(R2); F32x4Mul; Set V10
+	Get V2; V128Load 1392(R2); F32x4Mul; Set V8
+	Get V2; V128Load 1408(R2); F32x4Mul; Set V9
+	Get V2; V128Load 1424(R2); F32x4Mul; Set V10
 	Get V7; Get V8; F32x4Sub; Set V7
 	Get V14; Get V9; F32x4Sub; Set V8
 	Get V15; Get V10; F32x4Sub; Set V9
-	Get V2; V128Load 1408(R2); F32x4Mul; Set V10
+	Get V2; V128Load 1440(R2); F32x4Mul; Set V10
 	Get V3; Get V10; F32x4Add; Set V3
-	Get V2; V128Load 1424(R2); F32x4Mul; Set V10
+	Get V2; V128Load 1456(R2); F32x4Mul; Set V10
 	Get V11; Get V10; F32x4Add; Set V10
-	Get V2; V128Load 1440(R2); F32x4Mul; Set V11
+	Get V2; V128Load 1472(R2); F32x4Mul; Set V11
 	Get V12; Get V11; F32x4Add; Set V11
 	Get V2; I32Const $0; I32x4Splat; F32x4Add; Set V2
 	Get V2; V128Load 48(R2); F32x4Mul; Set V12
@@ -2546,10 +2559,10 @@ TEXT ·solve1Wasm(SB), 0, $40-56
 	SCATTER(V3, 12)
 	SCATTER(V10, 16)
 	SCATTER(V11, 20)
-	ADD(R1, 80); ADD(R2, 1552); ADD(R12, -4)
+	ADD(R1, 80); ADD(R2, 1584); ADD(R12, -4)
 	Get R12; I64Const $0; I64GtS; BrIf $0
 	End
-	ADD(R11, 164); ADD(R13, 3104); ADD(R10, -1)
+	ADD(R11, 164); ADD(R13, 3168); ADD(R10, -1)
 	Get R10; I32WrapI64; BrIf $0
 	End
 	End
@@ -2591,32 +2604,32 @@ TEXT ·relax1Wasm(SB), 0, $88-56
 	Get V0; Get V1; F32x4Add; Set V0
 	Get V2; V128Load 32(R2); F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
-	Get V3; V128Load 1312(R2); F32x4Mul; Set V1
+	Get V3; V128Load 1344(R2); F32x4Mul; Set V1
 	AIM(R4, 232, 4, 48)
 	AIM(R5, 232, 24, 48)
 	AIM(R6, 232, 44, 48)
 	AIM(R7, 232, 64, 48)
 	GATHER(V2, 32)
 	GATHER(V3, 36)
-	Get V2; V128Load 1328(R2); F32x4Mul; Set V2
+	Get V2; V128Load 1360(R2); F32x4Mul; Set V2
 	Get V1; Get V2; F32x4Add; Set V1
-	Get V3; V128Load 1344(R2); F32x4Mul; Set V2
+	Get V3; V128Load 1376(R2); F32x4Mul; Set V2
 	Get V1; Get V2; F32x4Add; Set V1
-	Get V7; V128Load 1264(R2); F32x4Mul; Set V2
+	Get V7; V128Load 1296(R2); F32x4Mul; Set V2
 	AIM(R4, 232, 0, 48)
 	AIM(R5, 232, 20, 48)
 	AIM(R6, 232, 40, 48)
 	AIM(R7, 232, 60, 48)
 	GATHER(V3, 32)
 	GATHER(V4, 36)
-	Get V3; V128Load 1280(R2); F32x4Mul; Set V3
+	Get V3; V128Load 1312(R2); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V4; V128Load 1296(R2); F32x4Mul; Set V3
+	Get V4; V128Load 1328(R2); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
 	Get V1; Get V2; F32x4Sub; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
-	Get V0; V128Load 1520(R2); F32x4Add; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $1504
+	Get V0; V128Load 1552(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1536
 	AIM(R4, 208, 4, 32)
 	AIM(R5, 208, 24, 32)
 	AIM(R6, 208, 44, 32)
@@ -2644,47 +2657,47 @@ TEXT ·relax1Wasm(SB), 0, $88-56
 	I32Const $0; I32x4Splat; Get V0; F32x4Pmax; Set V0
 	Get V0; F32Load 4(R0); F32x4Splat; F32x4Mul; Set V0
 	Get V9; Get V0; F32x4Add; Set V0
-	Get V4; V128Load 1312(R2); F32x4Mul; Set V9
+	Get V4; V128Load 1344(R2); F32x4Mul; Set V9
 	AIM(R4, 208, 4, 32)
 	AIM(R5, 208, 24, 32)
 	AIM(R6, 208, 44, 32)
 	AIM(R7, 208, 64, 32)
 	GATHER(V10, 16)
 	GATHER(V11, 20)
-	Get V10; V128Load 1328(R2); F32x4Mul; Set V12
+	Get V10; V128Load 1360(R2); F32x4Mul; Set V12
 	Get V9; Get V12; F32x4Add; Set V9
-	Get V11; V128Load 1344(R2); F32x4Mul; Set V12
+	Get V11; V128Load 1376(R2); F32x4Mul; Set V12
 	Get V9; Get V12; F32x4Add; Set V9
-	Get V8; V128Load 1264(R2); F32x4Mul; Set V12
+	Get V8; V128Load 1296(R2); F32x4Mul; Set V12
 	AIM(R4, 208, 0, 32)
 	AIM(R5, 208, 20, 32)
 	AIM(R6, 208, 40, 32)
 	AIM(R7, 208, 60, 32)
 	GATHER(V13, 16)
 	GATHER(V14, 20)
-	Get V13; V128Load 1280(R2); F32x4Mul; Set V15
+	Get V13; V128Load 1312(R2); F32x4Mul; Set V15
 	Get V12; Get V15; F32x4Add; Set V12
-	Get V14; V128Load 1296(R2); F32x4Mul; Set V15
+	Get V14; V128Load 1328(R2); F32x4Mul; Set V15
 	Get V12; Get V15; F32x4Add; Set V12
 	Get V9; Get V12; F32x4Sub; Set V9
 	Get V0; Get V9; F32x4Add; Set V0
-	Get V0; V128Load 1456(R2); F32x4Mul; Set V0
-	V128Load 1488(R2); Get V0; F32x4Sub; Set V0
+	Get V0; V128Load 1488(R2); F32x4Mul; Set V0
+	V128Load 1520(R2); Get V0; F32x4Sub; Set V0
 	I32Const $0; I32x4Splat; Get V0; F32x4Pmax; Set V0
-	V128Load 1488(R2); Set V9
-	Get R2; I32WrapI64; Get V0; V128Store $0, $1488
+	V128Load 1520(R2); Set V9
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1520
 	Get V0; Get V9; F32x4Sub; Set V9
-	Get V9; V128Load 1360(R2); F32x4Mul; Set V12
-	Get V9; V128Load 1376(R2); F32x4Mul; Set V15
-	Get V9; V128Load 1392(R2); F32x4Mul; Set V0
+	Get V9; V128Load 1392(R2); F32x4Mul; Set V12
+	Get V9; V128Load 1408(R2); F32x4Mul; Set V15
+	Get V9; V128Load 1424(R2); F32x4Mul; Set V0
 	Get V8; Get V12; F32x4Sub; Set V8
 	Get V13; Get V15; F32x4Sub; Set V12
 	Get V14; Get V0; F32x4Sub; Set V0
-	Get V9; V128Load 1408(R2); F32x4Mul; Set V13
-	Get V4; Get V13; F32x4Add; Set V4
-	Get V9; V128Load 1424(R2); F32x4Mul; Set V13
-	Get V10; Get V13; F32x4Add; Set V10
 	Get V9; V128Load 1440(R2); F32x4Mul; Set V13
+	Get V4; Get V13; F32x4Add; Set V4
+	Get V9; V128Load 1456(R2); F32x4Mul; Set V13
+	Get V10; Get V13; F32x4Add; Set V10
+	Get V9; V128Load 1472(R2); F32x4Mul; Set V13
 	Get V11; Get V13; F32x4Add; Set V11
 	Get V9; I32Const $0; I32x4Splat; F32x4Add; Set V9
 	Get V9; V128Load 48(R2); F32x4Mul; Set V13
@@ -2699,8 +2712,8 @@ TEXT ·relax1Wasm(SB), 0, $88-56
 	Get V2; Get V13; F32x4Add; Set V2
 	Get V9; V128Load 128(R2); F32x4Mul; Set V9
 	Get V3; Get V9; F32x4Add; Set V3
-	I32Const $0; I32x4Splat; V128Load 1488(R2); F32x4Add; Set V9
-	V128Load 1488(R2); V128Load 1536(R2); F32x4Mul; Set V13
+	I32Const $0; I32x4Splat; V128Load 1520(R2); F32x4Add; Set V9
+	V128Load 1520(R2); V128Load 1568(R2); F32x4Mul; Set V13
 	Get V13; I32Const $0; I32x4Splat; F32x4Add; Set V13
 	Get V9; V128Load 192(R2); F32x4Add; Set V14
 	Get R2; I32WrapI64; Get V14; V128Store $0, $192
@@ -2714,25 +2727,25 @@ TEXT ·relax1Wasm(SB), 0, $88-56
 	Get V14; Get V15; F32x4Add; Set V14
 	Get V9; V128Load 32(R2); F32x4Mul; Set V9
 	Get V14; Get V9; F32x4Add; Set V9
-	Get V9; V128Load 976(R2); F32x4Mul; Set V9
-	V128Load 992(R2); Get V9; F32x4Sub; Set V9
+	Get V9; V128Load 1008(R2); F32x4Mul; Set V9
+	V128Load 1024(R2); Get V9; F32x4Sub; Set V9
 	Get V13; F32x4Neg; Set V14
 	Get V14; Get V9; F32x4Pmax; Set V9
 	Get V13; Get V9; F32x4Pmin; Set V9
-	V128Load 992(R2); Set V13
-	Get R2; I32WrapI64; Get V9; V128Store $0, $992
+	V128Load 1024(R2); Set V13
+	Get R2; I32WrapI64; Get V9; V128Store $0, $1024
 	Get V9; Get V13; F32x4Sub; Set V9
-	Get V9; V128Load 880(R2); F32x4Mul; Set V13
-	Get V9; V128Load 896(R2); F32x4Mul; Set V14
-	Get V9; V128Load 912(R2); F32x4Mul; Set V15
+	Get V9; V128Load 912(R2); F32x4Mul; Set V13
+	Get V9; V128Load 928(R2); F32x4Mul; Set V14
+	Get V9; V128Load 944(R2); F32x4Mul; Set V15
 	Get V8; Get V13; F32x4Sub; Set V8
 	Get V12; Get V14; F32x4Sub; Set V12
 	Get V0; Get V15; F32x4Sub; Set V0
-	Get V9; V128Load 928(R2); F32x4Mul; Set V13
+	Get V9; V128Load 960(R2); F32x4Mul; Set V13
 	Get V4; Get V13; F32x4Add; Set V4
-	Get V9; V128Load 944(R2); F32x4Mul; Set V13
+	Get V9; V128Load 976(R2); F32x4Mul; Set V13
 	Get V10; Get V13; F32x4Add; Set V10
-	Get V9; V128Load 960(R2); F32x4Mul; Set V9
+	Get V9; V128Load 992(R2); F32x4Mul; Set V9
 	Get V11; Get V9; F32x4Add; Set V9
 	Get V1; Get V5; F32x4Sub; Set V11
 	Get V2; Get V6; F32x4Sub; Set V13
@@ -2757,31 +2770,33 @@ TEXT ·relax1Wasm(SB), 0, $88-56
 	Get V1; Get V15; F32x4Add; Set V1
 	Get V2; Get V1; F32x4Sub; Set V1
 	Get V3; Get V1; F32x4Add; Set V1
-	Get V11; V128Load 480(R2); F32x4Mul; Set V2
-	Get V13; V128Load 496(R2); F32x4Mul; Set V3
+	Get V11; V128Load 496(R2); F32x4Mul; Set V2
+	Get V13; V128Load 512(R2); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V14; V128Load 512(R2); F32x4Mul; Set V3
+	Get V14; V128Load 528(R2); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V4; V128Load 576(R2); F32x4Mul; Set V3
-	Get V10; V128Load 592(R2); F32x4Mul; Set V11
+	Get V4; V128Load 592(R2); F32x4Mul; Set V3
+	Get V10; V128Load 608(R2); F32x4Mul; Set V11
 	Get V3; Get V11; F32x4Add; Set V3
-	Get V9; V128Load 608(R2); F32x4Mul; Set V11
+	Get V9; V128Load 624(R2); F32x4Mul; Set V11
 	Get V3; Get V11; F32x4Add; Set V3
-	Get V8; V128Load 528(R2); F32x4Mul; Set V11
-	Get V12; V128Load 544(R2); F32x4Mul; Set V13
+	Get V8; V128Load 544(R2); F32x4Mul; Set V11
+	Get V12; V128Load 560(R2); F32x4Mul; Set V13
 	Get V11; Get V13; F32x4Add; Set V11
-	Get V0; V128Load 560(R2); F32x4Mul; Set V13
+	Get V0; V128Load 576(R2); F32x4Mul; Set V13
 	Get V11; Get V13; F32x4Add; Set V11
 	Get V3; Get V11; F32x4Sub; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V1; V128Load 736(R2); F32x4Mul; Set V3
-	Get V2; V128Load 752(R2); F32x4Mul; Set V11
+	Get V1; V128Load 480(R2); F32x4Sub; Set V1
+	Get V2; V128Load 752(R2); F32x4Sub; Set V2
+	Get V1; V128Load 768(R2); F32x4Mul; Set V3
+	Get V2; V128Load 784(R2); F32x4Mul; Set V11
 	Get V3; Get V11; F32x4Add; Set V3
 	V128Load 464(R2); Get V3; F32x4Sub; Set V3
-	Get V1; V128Load 752(R2); F32x4Mul; Set V1
-	Get V2; V128Load 768(R2); F32x4Mul; Set V2
+	Get V1; V128Load 784(R2); F32x4Mul; Set V1
+	Get V2; V128Load 800(R2); F32x4Mul; Set V2
 	Get V1; Get V2; F32x4Add; Set V1
-	V128Load 720(R2); Get V1; F32x4Sub; Set V1
+	V128Load 736(R2); Get V1; F32x4Sub; Set V1
 	Get V3; Get V3; F32x4Mul; Set V2
 	Get V1; Get V1; F32x4Mul; Set V11
 	Get V2; Get V11; F32x4Add; Set V2
@@ -2794,29 +2809,29 @@ TEXT ·relax1Wasm(SB), 0, $88-56
 	V128Load 464(R2); Set V11
 	Get R2; I32WrapI64; Get V3; V128Store $0, $464
 	Get V1; Get V2; F32x4Mul; Set V1
-	V128Load 720(R2); Set V2
-	Get R2; I32WrapI64; Get V1; V128Store $0, $720
+	V128Load 736(R2); Set V2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $736
 	Get V3; Get V11; F32x4Sub; Set V3
 	Get V1; Get V2; F32x4Sub; Set V1
 	Get V3; V128Load 224(R2); F32x4Mul; Set V2
 	Get V3; V128Load 240(R2); F32x4Mul; Set V11
 	Get V3; V128Load 256(R2); F32x4Mul; Set V13
-	Get V1; V128Load 480(R2); F32x4Mul; Set V14
-	Get V2; Get V14; F32x4Add; Set V2
 	Get V1; V128Load 496(R2); F32x4Mul; Set V14
-	Get V11; Get V14; F32x4Add; Set V11
+	Get V2; Get V14; F32x4Add; Set V2
 	Get V1; V128Load 512(R2); F32x4Mul; Set V14
+	Get V11; Get V14; F32x4Add; Set V11
+	Get V1; V128Load 528(R2); F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
-	Get V2; V128Load 784(R2); F32x4Mul; Set V14
-	Get V11; V128Load 800(R2); F32x4Mul; Set V15
+	Get V2; V128Load 816(R2); F32x4Mul; Set V14
+	Get V11; V128Load 832(R2); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V9; V128Store $0, $0
-	Get V13; V128Load 816(R2); F32x4Mul; Set V9
+	Get V13; V128Load 848(R2); F32x4Mul; Set V9
 	Get V5; Get V14; F32x4Sub; Set V5
 	Get V6; Get V15; F32x4Sub; Set V6
 	Get V7; Get V9; F32x4Sub; Set V7
-	Get V2; V128Load 832(R2); F32x4Mul; Set V2
-	Get V11; V128Load 848(R2); F32x4Mul; Set V9
-	Get V13; V128Load 864(R2); F32x4Mul; Set V11
+	Get V2; V128Load 864(R2); F32x4Mul; Set V2
+	Get V11; V128Load 880(R2); F32x4Mul; Set V9
+	Get V13; V128Load 896(R2); F32x4Mul; Set V11
 	Get V2; V128Load 48(R3); F32x4Add; Set V2
 	Get V9; V128Load 32(R3); F32x4Add; Set V9
 	Get V11; V128Load 16(R3); F32x4Add; Set V11
@@ -2824,11 +2839,11 @@ TEXT ·relax1Wasm(SB), 0, $88-56
 	Get V3; V128Load 384(R2); F32x4Mul; Set V14
 	Get V3; V128Load 400(R2); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V11; V128Store $0, $16
-	Get V1; V128Load 624(R2); F32x4Mul; Set V11
+	Get V1; V128Load 640(R2); F32x4Mul; Set V11
 	Get V13; Get V11; F32x4Add; Set V11
-	Get V1; V128Load 640(R2); F32x4Mul; Set V13
+	Get V1; V128Load 656(R2); F32x4Mul; Set V13
 	Get V14; Get V13; F32x4Add; Set V13
-	Get V1; V128Load 656(R2); F32x4Mul; Set V14
+	Get V1; V128Load 672(R2); F32x4Mul; Set V14
 	Get V15; Get V14; F32x4Add; Set V14
 	Get V8; Get V11; F32x4Sub; Set V8
 	Get V12; Get V13; F32x4Sub; Set V11
@@ -2836,11 +2851,11 @@ TEXT ·relax1Wasm(SB), 0, $88-56
 	Get V3; V128Load 416(R2); F32x4Mul; Set V12
 	Get V3; V128Load 432(R2); F32x4Mul; Set V13
 	Get V3; V128Load 448(R2); F32x4Mul; Set V3
-	Get V1; V128Load 672(R2); F32x4Mul; Set V14
-	Get V12; Get V14; F32x4Add; Set V12
 	Get V1; V128Load 688(R2); F32x4Mul; Set V14
+	Get V12; Get V14; F32x4Add; Set V12
+	Get V1; V128Load 704(R2); F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
-	Get V1; V128Load 704(R2); F32x4Mul; Set V1
+	Get V1; V128Load 720(R2); F32x4Mul; Set V1
 	Get V3; Get V1; F32x4Add; Set V1
 	Get V4; Get V12; F32x4Add; Set V3
 	Get V10; Get V13; F32x4Add; Set V4
@@ -2866,10 +2881,10 @@ TEXT ·relax1Wasm(SB), 0, $88-56
 	SCATTER(V3, 12)
 	SCATTER(V4, 16)
 	SCATTER(V1, 20)
-	ADD(R1, 80); ADD(R2, 1552); ADD(R12, -4)
+	ADD(R1, 80); ADD(R2, 1584); ADD(R12, -4)
 	Get R12; I64Const $0; I64GtS; BrIf $0
 	End
-	ADD(R11, 164); ADD(R13, 3104); ADD(R10, -1)
+	ADD(R11, 164); ADD(R13, 3168); ADD(R10, -1)
 	Get R10; I32WrapI64; BrIf $0
 	End
 	End
@@ -2887,44 +2902,44 @@ TEXT ·finish1Wasm(SB), 0, $24-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	V128Load 1488(R2); F32x4Abs; Set V0
+	V128Load 1520(R2); F32x4Abs; Set V0
 	Get V0; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V0
-	V128Load 1488(R2); I32Const $0; I32x4Splat; Get V0; V128Bitselect; Set V0
+	V128Load 1520(R2); I32Const $0; I32x4Splat; Get V0; V128Bitselect; Set V0
 	V128Load 464(R2); F32x4Abs; Set V1
 	Get V1; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V1
 	V128Load 464(R2); I32Const $0; I32x4Splat; Get V1; V128Bitselect; Set V1
 	Get V1; V128Load 224(R2); F32x4Mul; Set V2
 	Get V1; V128Load 240(R2); F32x4Mul; Set V3
 	Get V1; V128Load 256(R2); F32x4Mul; Set V1
-	V128Load 720(R2); F32x4Abs; Set V4
+	V128Load 736(R2); F32x4Abs; Set V4
 	Get V4; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V4
-	V128Load 720(R2); I32Const $0; I32x4Splat; Get V4; V128Bitselect; Set V4
-	Get V4; V128Load 480(R2); F32x4Mul; Set V5
-	Get V2; Get V5; F32x4Add; Set V2
+	V128Load 736(R2); I32Const $0; I32x4Splat; Get V4; V128Bitselect; Set V4
 	Get V4; V128Load 496(R2); F32x4Mul; Set V5
+	Get V2; Get V5; F32x4Add; Set V2
+	Get V4; V128Load 512(R2); F32x4Mul; Set V5
 	Get V3; Get V5; F32x4Add; Set V3
-	Get V4; V128Load 512(R2); F32x4Mul; Set V4
+	Get V4; V128Load 528(R2); F32x4Mul; Set V4
 	Get V1; Get V4; F32x4Add; Set V1
-	V128Load 992(R2); F32x4Abs; Set V4
+	V128Load 1024(R2); F32x4Abs; Set V4
 	Get V4; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V4
-	V128Load 992(R2); I32Const $0; I32x4Splat; Get V4; V128Bitselect; Set V4
+	V128Load 1024(R2); I32Const $0; I32x4Splat; Get V4; V128Bitselect; Set V4
 	V128Load 192(R2); F32x4Abs; Set V5
 	Get V5; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V5
 	V128Load 192(R2); I32Const $0; I32x4Splat; Get V5; V128Bitselect; Set V5
-	AIM(R4, 88, 16, 200)
-	AIM(R5, 88, 36, 200)
-	AIM(R6, 88, 56, 200)
-	AIM(R7, 88, 76, 200)
+	AIM(R4, 88, 16, 212)
+	AIM(R5, 88, 36, 212)
+	AIM(R6, 88, 56, 212)
+	AIM(R7, 88, 76, 212)
 	SCATTER(V0, 28)
 	SCATTER(V2, 128)
 	SCATTER(V3, 132)
 	SCATTER(V1, 136)
 	SCATTER(V4, 140)
 	SCATTER(V5, 156)
-	ADD(R1, 80); ADD(R2, 1552); ADD(R12, -4)
+	ADD(R1, 80); ADD(R2, 1584); ADD(R12, -4)
 	Get R12; I64Const $0; I64GtS; BrIf $0
 	End
-	ADD(R11, 164); ADD(R13, 3104); ADD(R10, -1)
+	ADD(R11, 164); ADD(R13, 3168); ADD(R10, -1)
 	Get R10; I32WrapI64; BrIf $0
 	End
 	End
@@ -2942,10 +2957,10 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 88, 16, 200)
-	AIM(R5, 88, 36, 200)
-	AIM(R6, 88, 56, 200)
-	AIM(R7, 88, 76, 200)
+	AIM(R4, 88, 16, 212)
+	AIM(R5, 88, 36, 212)
+	AIM(R6, 88, 56, 212)
+	AIM(R7, 88, 76, 212)
 	GATHER(V0, 160)
 	GATHER(V1, 164)
 	GATHER(V2, 168)
@@ -2963,13 +2978,13 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	GATHER(V6, 20)
 	GATHER(V7, 24)
 	GATHER(V8, 28)
-	Get R2; I32WrapI64; Get V7; V128Store $0, $784
-	Get R2; I32WrapI64; Get V8; V128Store $0, $800
+	Get R2; I32WrapI64; Get V7; V128Store $0, $816
+	Get R2; I32WrapI64; Get V8; V128Store $0, $832
 	GATHER(V9, 32)
 	GATHER(V10, 36)
 	GATHER(V11, 40)
 	GATHER(V12, 44)
-	Get R2; I32WrapI64; Get V9; V128Store $0, $816
+	Get R2; I32WrapI64; Get V9; V128Store $0, $848
 	Get V7; Get V0; F32x4Mul; Set V13
 	Get R2; I32WrapI64; Get V13; V128Store $0, $48
 	Get V8; Get V1; F32x4Mul; Set V14
@@ -2988,14 +3003,14 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	GATHER(V5, 24)
 	Get R3; I32WrapI64; Get V6; V128Store $0, $48
 	GATHER(V6, 28)
-	Get R2; I32WrapI64; Get V5; V128Store $0, $832
-	Get R2; I32WrapI64; Get V6; V128Store $0, $848
+	Get R2; I32WrapI64; Get V5; V128Store $0, $864
+	Get R2; I32WrapI64; Get V6; V128Store $0, $880
 	Get R3; I32WrapI64; Get V3; V128Store $0, $64
 	GATHER(V3, 32)
 	GATHER(V9, 36)
 	GATHER(V8, 40)
 	GATHER(V7, 44)
-	Get R2; I32WrapI64; Get V3; V128Store $0, $864
+	Get R2; I32WrapI64; Get V3; V128Store $0, $896
 	Get R3; I32WrapI64; Get V7; V128Store $0, $80
 	Get V5; Get V0; F32x4Mul; Set V7
 	Get R2; I32WrapI64; Get V7; V128Store $0, $96
@@ -3025,16 +3040,16 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	Get R2; I32WrapI64; Get V6; V128Store $0, $160
 	F32Load 32(R0); F32x4Splat; F32Load 44(R0); F32x4Splat; Get V3; V128Bitselect; Set V3
 	Get V3; Get V7; F32x4Div; Set V3
-	AIM(R4, 88, 16, 200)
-	AIM(R5, 88, 36, 200)
-	AIM(R6, 88, 56, 200)
-	AIM(R7, 88, 76, 200)
-	GATHER(V6, 196)
+	AIM(R4, 88, 16, 212)
+	AIM(R5, 88, 36, 212)
+	AIM(R6, 88, 56, 212)
+	AIM(R7, 88, 76, 212)
+	GATHER(V6, 208)
 	Get V6; F32x4ConvertI32x4S; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $1232
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1264
 	I32Const $1077936128; I32x4Splat; Get V6; F32x4Lt; Set V7
 	I32Const $1065353216; I32x4Splat; Get V4; Get V7; V128Bitselect; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $1248
+	Get R2; I32WrapI64; Get V7; V128Store $0, $1280
 	GATHER(V7, 0)
 	GATHER(V6, 4)
 	GATHER(V5, 8)
@@ -3043,17 +3058,17 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	Get R3; I32WrapI64; Get V3; V128Store $0, $112
 	Get V5; Get V1; F32x4Mul; Set V3
 	Get V14; Get V3; F32x4Sub; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $1264
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1296
 	Get V5; Get V0; F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V5; V128Store $0, $128
 	Get V7; Get V2; F32x4Mul; Set V5
 	Get V14; Get V5; F32x4Sub; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $1280
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1312
 	Get V7; Get V1; F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V7; V128Store $0, $144
 	Get V6; Get V0; F32x4Mul; Set V7
 	Get V14; Get V7; F32x4Sub; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $1296
+	Get R2; I32WrapI64; Get V7; V128Store $0, $1328
 	GATHER(V14, 16)
 	Get R3; I32WrapI64; Get V6; V128Store $0, $160
 	GATHER(V6, 20)
@@ -3064,17 +3079,17 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	Get V14; Get V2; F32x4Mul; Set V4
 	Get V6; Get V1; F32x4Mul; Set V13
 	Get V4; Get V13; F32x4Sub; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $1312
+	Get R2; I32WrapI64; Get V4; V128Store $0, $1344
 	Get V6; Get V0; F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V6; V128Store $0, $208
 	Get V15; Get V2; F32x4Mul; Set V6
 	Get V13; Get V6; F32x4Sub; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $1328
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1360
 	Get V15; Get V1; F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V15; V128Store $0, $224
 	Get V14; Get V0; F32x4Mul; Set V15
 	Get V13; Get V15; F32x4Sub; Set V13
-	Get R2; I32WrapI64; Get V13; V128Store $0, $1344
+	Get R2; I32WrapI64; Get V13; V128Store $0, $1376
 	Get V10; Get V3; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V14; V128Store $0, $240
 	AIM(R4, 184, 0, 64)
@@ -3089,21 +3104,21 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	Get V15; Get V1; F32x4Add; Set V1
 	Get V10; Get V7; F32x4Mul; Set V15
 	Get V1; Get V15; F32x4Add; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $1360
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1392
 	Get V14; Get V3; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V14; V128Store $0, $272
 	Get V11; Get V5; F32x4Mul; Set V14
 	Get V15; Get V14; F32x4Add; Set V14
 	Get V0; Get V7; F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Add; Set V14
-	Get R2; I32WrapI64; Get V14; V128Store $0, $1376
+	Get R2; I32WrapI64; Get V14; V128Store $0, $1408
 	Get V10; Get V3; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V11; V128Store $0, $288
 	Get V0; Get V5; F32x4Mul; Set V11
 	Get V15; Get V11; F32x4Add; Set V11
 	Get V12; Get V7; F32x4Mul; Set V15
 	Get V11; Get V15; F32x4Add; Set V11
-	Get R2; I32WrapI64; Get V11; V128Store $0, $1392
+	Get R2; I32WrapI64; Get V11; V128Store $0, $1424
 	Get V9; Get V4; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V9; V128Store $0, $304
 	AIM(R4, 184, 4, 64)
@@ -3120,21 +3135,21 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	Get V15; Get V10; F32x4Add; Set V10
 	Get V12; Get V13; F32x4Mul; Set V15
 	Get V10; Get V15; F32x4Add; Set V10
-	Get R2; I32WrapI64; Get V10; V128Store $0, $1408
+	Get R2; I32WrapI64; Get V10; V128Store $0, $1440
 	Get V9; Get V4; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V9; V128Store $0, $368
 	Get V8; Get V6; F32x4Mul; Set V9
 	Get V15; Get V9; F32x4Add; Set V9
 	Get V0; Get V13; F32x4Mul; Set V15
 	Get V9; Get V15; F32x4Add; Set V9
-	Get R2; I32WrapI64; Get V9; V128Store $0, $1424
+	Get R2; I32WrapI64; Get V9; V128Store $0, $1456
 	Get V12; Get V4; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V8; V128Store $0, $384
 	Get V0; Get V6; F32x4Mul; Set V8
 	Get V15; Get V8; F32x4Add; Set V8
 	Get V13; V128Load 80(R3); F32x4Mul; Set V15
 	Get V8; Get V15; F32x4Add; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $1440
+	Get R2; I32WrapI64; Get V8; V128Store $0, $1472
 	Get V3; Get V1; F32x4Mul; Set V15
 	Get V5; Get V14; F32x4Mul; Set V3
 	Get V15; Get V3; F32x4Add; Set V3
@@ -3150,14 +3165,14 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	I32Const $228737632; I32x4Splat; Get V3; F32x4Lt; Set V4
 	I32Const $1065353216; I32x4Splat; Get V3; F32x4Div; Set V15
 	Get V15; I32Const $0; I32x4Splat; Get V4; V128Bitselect; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $1456
-	Get V3; V128Load 112(R3); F32x4Mul; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $1472
-	V128Load 192(R3); Set V4
 	Get R2; I32WrapI64; Get V4; V128Store $0, $1488
+	Get V3; V128Load 112(R3); F32x4Mul; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1504
+	V128Load 192(R3); Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $1520
 	V128Load 176(R3); Set V15
-	Get R2; I32WrapI64; Get V15; V128Store $0, $1520
-	Get R2; I32WrapI64; Get V15; V128Store $0, $1504
+	Get R2; I32WrapI64; Get V15; V128Store $0, $1552
+	Get R2; I32WrapI64; Get V15; V128Store $0, $1536
 	Get V1; Get V4; F32x4Mul; Set V15
 	Get V14; Get V4; F32x4Mul; Set V3
 	Get V11; Get V4; F32x4Mul; Set V14
@@ -3193,10 +3208,10 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	Get V8; Get V4; F32x4Mul; Set V14
 	Get V10; Get V14; F32x4Add; Set V10
 	Get V4; I32Const $0; I32x4Splat; F32x4Add; Set V4
-	AIM(R4, 88, 16, 200)
-	AIM(R5, 88, 36, 200)
-	AIM(R6, 88, 56, 200)
-	AIM(R7, 88, 76, 200)
+	AIM(R4, 88, 16, 212)
+	AIM(R5, 88, 36, 212)
+	AIM(R6, 88, 56, 212)
+	AIM(R7, 88, 76, 212)
 	GATHER(V14, 32)
 	GATHER(V8, 36)
 	Get R3; I32WrapI64; Get V15; V128Store $0, $192
@@ -3208,17 +3223,17 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	Get R3; I32WrapI64; Get V11; V128Store $0, $464
 	Get V15; V128Load 16(R2); F32x4Mul; Set V11
 	Get V1; Get V11; F32x4Sub; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $1552
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1584
 	Get V15; V128Load 0(R2); F32x4Mul; Set V11
 	Get R3; I32WrapI64; Get V15; V128Store $0, $480
 	Get V14; Get V2; F32x4Mul; Set V15
 	Get V11; Get V15; F32x4Sub; Set V11
-	Get R2; I32WrapI64; Get V11; V128Store $0, $1568
+	Get R2; I32WrapI64; Get V11; V128Store $0, $1600
 	Get V14; V128Load 16(R2); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V14; V128Store $0, $496
 	Get V8; V128Load 0(R2); F32x4Mul; Set V14
 	Get V15; Get V14; F32x4Sub; Set V14
-	Get R2; I32WrapI64; Get V14; V128Store $0, $1584
+	Get R2; I32WrapI64; Get V14; V128Store $0, $1616
 	GATHER(V15, 48)
 	Get R3; I32WrapI64; Get V8; V128Store $0, $512
 	GATHER(V8, 52)
@@ -3231,58 +3246,58 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	Get R3; I32WrapI64; Get V5; V128Store $0, $576
 	Get V8; V128Load 16(R2); F32x4Mul; Set V5
 	Get V9; Get V5; F32x4Sub; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $1600
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1632
 	Get V8; V128Load 0(R2); F32x4Mul; Set V9
 	Get R3; I32WrapI64; Get V8; V128Store $0, $592
 	Get V13; Get V2; F32x4Mul; Set V8
 	Get V9; Get V8; F32x4Sub; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $1616
+	Get R2; I32WrapI64; Get V8; V128Store $0, $1648
 	Get V13; V128Load 16(R2); F32x4Mul; Set V9
 	Get V15; V128Load 0(R2); F32x4Mul; Set V2
 	Get V9; Get V2; F32x4Sub; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $1632
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1664
 	Get V1; V128Load 256(R3); F32x4Mul; Set V9
 	Get R3; I32WrapI64; Get V15; V128Store $0, $608
 	Get V11; V128Load 272(R3); F32x4Mul; Set V15
 	Get V9; Get V15; F32x4Add; Set V9
 	Get V14; V128Load 352(R3); F32x4Mul; Set V15
 	Get V9; Get V15; F32x4Add; Set V9
-	Get R2; I32WrapI64; Get V9; V128Store $0, $1648
+	Get R2; I32WrapI64; Get V9; V128Store $0, $1680
 	Get V1; V128Load 272(R3); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V13; V128Store $0, $624
 	Get V11; V128Load 288(R3); F32x4Mul; Set V13
 	Get V15; Get V13; F32x4Add; Set V13
 	Get V14; V128Load 336(R3); F32x4Mul; Set V15
 	Get V13; Get V15; F32x4Add; Set V13
-	Get R2; I32WrapI64; Get V13; V128Store $0, $1664
+	Get R2; I32WrapI64; Get V13; V128Store $0, $1696
 	Get V1; V128Load 352(R3); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V7; V128Store $0, $640
 	Get V11; V128Load 336(R3); F32x4Mul; Set V7
 	Get V15; Get V7; F32x4Add; Set V7
 	Get V14; V128Load 320(R3); F32x4Mul; Set V15
 	Get V7; Get V15; F32x4Add; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $1680
+	Get R2; I32WrapI64; Get V7; V128Store $0, $1712
 	Get V5; V128Load 304(R3); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V3; V128Store $0, $656
 	Get V8; V128Load 368(R3); F32x4Mul; Set V3
 	Get V15; Get V3; F32x4Add; Set V3
 	Get V12; Get V2; F32x4Mul; Set V15
 	Get V3; Get V15; F32x4Add; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $1696
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1728
 	Get V5; V128Load 368(R3); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V6; V128Store $0, $672
 	Get V8; V128Load 384(R3); F32x4Mul; Set V6
 	Get V15; Get V6; F32x4Add; Set V6
 	Get V0; Get V2; F32x4Mul; Set V15
 	Get V6; Get V15; F32x4Add; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $1712
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1744
 	Get V12; Get V5; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V12; V128Store $0, $688
 	Get V0; Get V8; F32x4Mul; Set V12
 	Get V15; Get V12; F32x4Add; Set V12
 	Get V2; V128Load 80(R3); F32x4Mul; Set V15
 	Get V12; Get V15; F32x4Add; Set V12
-	Get R2; I32WrapI64; Get V12; V128Store $0, $1728
+	Get R2; I32WrapI64; Get V12; V128Store $0, $1760
 	Get V1; Get V9; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V0; V128Store $0, $704
 	Get V11; Get V13; F32x4Mul; Set V0
@@ -3299,12 +3314,12 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	I32Const $228737632; I32x4Splat; Get V0; F32x4Lt; Set V5
 	I32Const $1065353216; I32x4Splat; Get V0; F32x4Div; Set V15
 	Get V15; I32Const $0; I32x4Splat; Get V5; V128Bitselect; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $1744
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1776
 	Get V0; V128Load 112(R3); F32x4Mul; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $1760
-	Get R2; I32WrapI64; Get V10; V128Store $0, $1776
-	Get R2; I32WrapI64; Get V4; V128Store $0, $1808
-	Get R2; I32WrapI64; Get V4; V128Store $0, $1792
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1792
+	Get R2; I32WrapI64; Get V10; V128Store $0, $1808
+	Get R2; I32WrapI64; Get V4; V128Store $0, $1840
+	Get R2; I32WrapI64; Get V4; V128Store $0, $1824
 	Get V9; Get V10; F32x4Mul; Set V5
 	Get V13; Get V10; F32x4Mul; Set V15
 	Get V7; Get V10; F32x4Mul; Set V4
@@ -3339,52 +3354,52 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	Get V10; V128Load 128(R2); F32x4Mul; Set V10
 	Get V10; V128Load 400(R3); F32x4Add; Set V10
 	Get R3; I32WrapI64; Get V10; V128Store $0, $400
-	I32Const $0; I32x4Splat; V128Load 1264(R2); F32x4Add; Set V10
+	I32Const $0; I32x4Splat; V128Load 1296(R2); F32x4Add; Set V10
 	Get R3; I32WrapI64; Get V5; V128Store $0, $416
-	I32Const $0; I32x4Splat; V128Load 1280(R2); F32x4Add; Set V5
+	I32Const $0; I32x4Splat; V128Load 1312(R2); F32x4Add; Set V5
 	Get R3; I32WrapI64; Get V15; V128Store $0, $448
-	I32Const $0; I32x4Splat; V128Load 1296(R2); F32x4Add; Set V15
+	I32Const $0; I32x4Splat; V128Load 1328(R2); F32x4Add; Set V15
 	Get R3; I32WrapI64; Get V4; V128Store $0, $464
-	I32Const $0; I32x4Splat; V128Load 1312(R2); F32x4Add; Set V4
-	I32Const $0; I32x4Splat; V128Load 1328(R2); F32x4Add; Set V0
-	I32Const $0; I32x4Splat; V128Load 1344(R2); F32x4Add; Set V12
-	I32Const $0; I32x4Splat; V128Load 1360(R2); F32x4Add; Set V6
-	I32Const $0; I32x4Splat; V128Load 1376(R2); F32x4Add; Set V3
-	I32Const $0; I32x4Splat; V128Load 1392(R2); F32x4Add; Set V7
-	Get R3; I32WrapI64; Get V7; V128Store $0, $656
-	I32Const $0; I32x4Splat; V128Load 1408(R2); F32x4Add; Set V7
-	Get R3; I32WrapI64; Get V7; V128Store $0, $672
+	I32Const $0; I32x4Splat; V128Load 1344(R2); F32x4Add; Set V4
+	I32Const $0; I32x4Splat; V128Load 1360(R2); F32x4Add; Set V0
+	I32Const $0; I32x4Splat; V128Load 1376(R2); F32x4Add; Set V12
+	I32Const $0; I32x4Splat; V128Load 1392(R2); F32x4Add; Set V6
+	I32Const $0; I32x4Splat; V128Load 1408(R2); F32x4Add; Set V3
 	I32Const $0; I32x4Splat; V128Load 1424(R2); F32x4Add; Set V7
-	Get R3; I32WrapI64; Get V7; V128Store $0, $720
+	Get R3; I32WrapI64; Get V7; V128Store $0, $656
 	I32Const $0; I32x4Splat; V128Load 1440(R2); F32x4Add; Set V7
-	Get R3; I32WrapI64; Get V7; V128Store $0, $736
+	Get R3; I32WrapI64; Get V7; V128Store $0, $672
+	I32Const $0; I32x4Splat; V128Load 1456(R2); F32x4Add; Set V7
+	Get R3; I32WrapI64; Get V7; V128Store $0, $720
 	I32Const $0; I32x4Splat; V128Load 1472(R2); F32x4Add; Set V7
+	Get R3; I32WrapI64; Get V7; V128Store $0, $736
+	I32Const $0; I32x4Splat; V128Load 1504(R2); F32x4Add; Set V7
 	Get V10; Get V1; F32x4Add; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $1008
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1040
 	Get V5; Get V11; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $1024
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1056
 	Get V15; Get V14; F32x4Add; Set V10
-	Get R2; I32WrapI64; Get V10; V128Store $0, $1040
-	Get V4; V128Load 1600(R2); F32x4Add; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $1056
+	Get R2; I32WrapI64; Get V10; V128Store $0, $1072
+	Get V4; V128Load 1632(R2); F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $1088
 	Get V0; Get V8; F32x4Add; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $1072
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1104
 	Get V12; Get V2; F32x4Add; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $1088
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1120
 	Get V6; Get V9; F32x4Add; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $1104
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1136
 	Get V3; Get V13; F32x4Add; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $1120
-	V128Load 656(R3); V128Load 1680(R2); F32x4Add; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $1136
-	V128Load 672(R3); V128Load 1696(R2); F32x4Add; Set V9
-	Get R2; I32WrapI64; Get V9; V128Store $0, $1152
-	V128Load 720(R3); V128Load 1712(R2); F32x4Add; Set V11
-	Get R2; I32WrapI64; Get V11; V128Store $0, $1168
-	V128Load 736(R3); V128Load 1728(R2); F32x4Add; Set V12
-	Get R2; I32WrapI64; Get V12; V128Store $0, $1184
-	Get V7; V128Load 1760(R2); F32x4Add; Set V7
-	V128Load 1232(R2); V128Load 1232(R2); F32x4Mul; Set V13
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1152
+	V128Load 656(R3); V128Load 1712(R2); F32x4Add; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $1168
+	V128Load 672(R3); V128Load 1728(R2); F32x4Add; Set V9
+	Get R2; I32WrapI64; Get V9; V128Store $0, $1184
+	V128Load 720(R3); V128Load 1744(R2); F32x4Add; Set V11
+	Get R2; I32WrapI64; Get V11; V128Store $0, $1200
+	V128Load 736(R3); V128Load 1760(R2); F32x4Add; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $1216
+	Get V7; V128Load 1792(R2); F32x4Add; Set V7
+	V128Load 1264(R2); V128Load 1264(R2); F32x4Mul; Set V13
 	Get V13; V128Load 144(R2); F32x4Mul; Set V13
 	Get V1; Get V6; F32x4Mul; Set V1
 	Get V5; Get V3; F32x4Mul; Set V3
@@ -3401,12 +3416,12 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	I32Const $228737632; I32x4Splat; Get V0; F32x4Lt; Set V1
 	I32Const $1065353216; I32x4Splat; Get V0; F32x4Div; Set V2
 	Get V2; I32Const $0; I32x4Splat; Get V1; V128Bitselect; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $1200
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1232
 	Get V0; Get V7; F32x4Add; Set V0
 	I32Const $228737632; I32x4Splat; Get V0; F32x4Lt; Set V1
 	I32Const $1065353216; I32x4Splat; Get V0; F32x4Div; Set V0
 	Get V0; I32Const $0; I32x4Splat; Get V1; V128Bitselect; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $1216
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1248
 	I32Const $1128792064; I32x4Splat; V128Load 176(R3); F32x4Mul; Set V0
 	I32Const $1073741824; I32x4Splat; Get V0; F32x4Sub; Set V0
 	I32Const $953267991; I32x4Splat; Get V0; F32x4Pmax; Set V0
@@ -3424,7 +3439,7 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	Get V0; V128Load 208(R3); F32x4Mul; Set V6
 	Get V6; I32Const $0; I32x4Splat; F32x4Add; Set V6
 	Get V0; I32Const $0; I32x4Splat; F32x4Add; Set V0
-	V128Load 1808(R2); I32Const $1128792064; I32x4Splat; F32x4Mul; Set V7
+	V128Load 1840(R2); I32Const $1128792064; I32x4Splat; F32x4Mul; Set V7
 	I32Const $1073741824; I32x4Splat; Get V7; F32x4Sub; Set V7
 	I32Const $953267991; I32x4Splat; Get V7; F32x4Pmax; Set V7
 	I32Const $1065353216; I32x4Splat; Get V7; F32x4Pmin; Set V7
@@ -3464,7 +3479,7 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	Get V9; Get V9; F32x4Mul; Set V8
 	Get V7; Get V8; F32x4Add; Set V7
 	Get V7; F32x4Sqrt; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $1536
+	Get R2; I32WrapI64; Get V7; V128Store $0, $1568
 	V128Load 624(R3); Get V4; F32x4Sub; Set V7
 	V128Load 608(R3); Get V5; F32x4Sub; Set V8
 	V128Load 592(R3); Get V0; F32x4Sub; Set V9
@@ -3480,43 +3495,43 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	Get V6; Get V6; F32x4Mul; Set V6
 	Get V7; Get V6; F32x4Add; Set V6
 	Get V6; F32x4Sqrt; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $1824
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1856
 	V128Load 0(R2); V128Load 256(R3); F32x4Mul; Set V6
 	V128Load 16(R2); V128Load 272(R3); F32x4Mul; Set V7
 	Get V6; Get V7; F32x4Add; Set V6
 	V128Load 32(R2); V128Load 352(R3); F32x4Mul; Set V7
 	Get V6; Get V7; F32x4Add; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $880
+	Get R2; I32WrapI64; Get V6; V128Store $0, $912
 	V128Load 0(R2); V128Load 272(R3); F32x4Mul; Set V7
 	V128Load 16(R2); V128Load 288(R3); F32x4Mul; Set V8
 	Get V7; Get V8; F32x4Add; Set V7
 	V128Load 32(R2); V128Load 336(R3); F32x4Mul; Set V8
 	Get V7; Get V8; F32x4Add; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $896
+	Get R2; I32WrapI64; Get V7; V128Store $0, $928
 	V128Load 0(R2); V128Load 352(R3); F32x4Mul; Set V8
 	V128Load 16(R2); V128Load 336(R3); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
 	V128Load 32(R2); V128Load 320(R3); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $912
+	Get R2; I32WrapI64; Get V8; V128Store $0, $944
 	V128Load 0(R2); V128Load 304(R3); F32x4Mul; Set V9
 	V128Load 16(R2); V128Load 368(R3); F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
 	V128Load 32(R2); V128Load 688(R3); F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
-	Get R2; I32WrapI64; Get V9; V128Store $0, $928
+	Get R2; I32WrapI64; Get V9; V128Store $0, $960
 	V128Load 0(R2); V128Load 368(R3); F32x4Mul; Set V10
 	V128Load 16(R2); V128Load 384(R3); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
 	V128Load 704(R3); V128Load 32(R2); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
-	Get R2; I32WrapI64; Get V10; V128Store $0, $944
+	Get R2; I32WrapI64; Get V10; V128Store $0, $976
 	V128Load 0(R2); V128Load 688(R3); F32x4Mul; Set V11
 	V128Load 16(R2); V128Load 704(R3); F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
 	V128Load 32(R2); V128Load 80(R3); F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
-	Get R2; I32WrapI64; Get V11; V128Store $0, $960
+	Get R2; I32WrapI64; Get V11; V128Store $0, $992
 	Get V6; Get V9; F32x4Add; Set V12
 	Get V7; Get V10; F32x4Add; Set V13
 	Get V8; Get V11; F32x4Add; Set V14
@@ -3528,12 +3543,12 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	I32Const $228737632; I32x4Splat; Get V12; F32x4Lt; Set V13
 	I32Const $1065353216; I32x4Splat; Get V12; F32x4Div; Set V12
 	Get V12; I32Const $0; I32x4Splat; Get V13; V128Bitselect; Set V12
-	Get R2; I32WrapI64; Get V12; V128Store $0, $976
+	Get R2; I32WrapI64; Get V12; V128Store $0, $1008
 	GATHER(V12, 128)
 	GATHER(V13, 132)
 	GATHER(V14, 136)
 	GATHER(V15, 140)
-	Get R2; I32WrapI64; Get V15; V128Store $0, $992
+	Get R2; I32WrapI64; Get V15; V128Store $0, $1024
 	Get V6; Get V15; F32x4Mul; Set V6
 	Get V7; Get V15; F32x4Mul; Set V7
 	Get V8; Get V15; F32x4Mul; Set V8
@@ -3574,17 +3589,17 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	Get V8; V128Load 16(R2); F32x4Mul; Set V10
 	Get V11; V128Load 32(R2); F32x4Mul; Set V15
 	Get V10; Get V15; F32x4Sub; Set V10
-	Get R2; I32WrapI64; Get V10; V128Store $0, $480
+	Get R2; I32WrapI64; Get V10; V128Store $0, $496
 	Get V9; V128Load 32(R2); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V7; V128Store $0, $160
 	Get V8; V128Load 0(R2); F32x4Mul; Set V7
 	Get V15; Get V7; F32x4Sub; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $496
+	Get R2; I32WrapI64; Get V7; V128Store $0, $512
 	Get V11; V128Load 0(R2); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V6; V128Store $0, $176
 	Get V9; V128Load 16(R2); F32x4Mul; Set V6
 	Get V15; Get V6; F32x4Sub; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $512
+	Get R2; I32WrapI64; Get V6; V128Store $0, $528
 	Get V12; Get V9; F32x4Mul; Set V15
 	Get V13; Get V11; F32x4Mul; Set V6
 	Get V15; Get V6; F32x4Add; Set V6
@@ -3658,249 +3673,262 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	Get V12; Get V10; F32x4Mul; Set V12
 	Get V13; Get V7; F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
-	Get V14; V128Load 512(R2); F32x4Mul; Set V13
+	Get V14; V128Load 528(R2); F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
-	Get R2; I32WrapI64; Get V12; V128Store $0, $720
-	V128Load 512(R2); V128Load 240(R3); F32x4Mul; Set V13
+	Get R2; I32WrapI64; Get V12; V128Store $0, $736
+	V128Load 528(R2); V128Load 240(R3); F32x4Mul; Set V13
 	Get V7; V128Load 208(R3); F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Sub; Set V13
-	Get R2; I32WrapI64; Get V13; V128Store $0, $528
+	Get R2; I32WrapI64; Get V13; V128Store $0, $544
 	Get V10; V128Load 208(R3); F32x4Mul; Set V14
-	V128Load 512(R2); V128Load 224(R3); F32x4Mul; Set V15
+	V128Load 528(R2); V128Load 224(R3); F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Sub; Set V14
-	Get R2; I32WrapI64; Get V14; V128Store $0, $544
+	Get R2; I32WrapI64; Get V14; V128Store $0, $560
 	Get V7; V128Load 224(R3); F32x4Mul; Set V15
 	Get V10; V128Load 240(R3); F32x4Mul; Set V12
 	Get V15; Get V12; F32x4Sub; Set V12
-	Get R2; I32WrapI64; Get V12; V128Store $0, $560
-	Get V5; V128Load 512(R2); F32x4Mul; Set V15
+	Get R2; I32WrapI64; Get V12; V128Store $0, $576
+	Get V5; V128Load 528(R2); F32x4Mul; Set V15
 	Get V7; V128Load 480(R3); F32x4Mul; Set V1
 	Get V15; Get V1; F32x4Sub; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $576
+	Get R2; I32WrapI64; Get V1; V128Store $0, $592
 	Get V10; V128Load 480(R3); F32x4Mul; Set V15
-	Get V4; V128Load 512(R2); F32x4Mul; Set V8
+	Get V4; V128Load 528(R2); F32x4Mul; Set V8
 	Get V15; Get V8; F32x4Sub; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $592
+	Get R2; I32WrapI64; Get V8; V128Store $0, $608
 	Get V4; Get V7; F32x4Mul; Set V4
 	Get V5; Get V10; F32x4Mul; Set V5
 	Get V4; Get V5; F32x4Sub; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $608
+	Get R2; I32WrapI64; Get V4; V128Store $0, $624
 	Get V13; V128Load 256(R3); F32x4Mul; Set V5
 	Get V14; V128Load 272(R3); F32x4Mul; Set V15
 	Get V5; Get V15; F32x4Add; Set V5
 	Get V12; V128Load 352(R3); F32x4Mul; Set V15
 	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $624
+	Get R2; I32WrapI64; Get V5; V128Store $0, $640
 	Get V13; V128Load 272(R3); F32x4Mul; Set V15
 	Get V14; V128Load 288(R3); F32x4Mul; Set V5
 	Get V15; Get V5; F32x4Add; Set V5
 	Get V12; V128Load 336(R3); F32x4Mul; Set V15
 	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $640
+	Get R2; I32WrapI64; Get V5; V128Store $0, $656
 	Get V13; V128Load 352(R3); F32x4Mul; Set V15
 	Get V14; V128Load 336(R3); F32x4Mul; Set V5
 	Get V15; Get V5; F32x4Add; Set V5
 	Get V12; V128Load 320(R3); F32x4Mul; Set V15
 	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $656
+	Get R2; I32WrapI64; Get V5; V128Store $0, $672
 	Get V1; V128Load 304(R3); F32x4Mul; Set V15
 	Get V8; V128Load 368(R3); F32x4Mul; Set V5
 	Get V15; Get V5; F32x4Add; Set V5
 	Get V4; V128Load 688(R3); F32x4Mul; Set V15
 	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $672
+	Get R2; I32WrapI64; Get V5; V128Store $0, $688
 	Get V1; V128Load 368(R3); F32x4Mul; Set V15
 	Get V8; V128Load 384(R3); F32x4Mul; Set V5
 	Get V15; Get V5; F32x4Add; Set V5
 	Get V4; V128Load 704(R3); F32x4Mul; Set V15
 	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $688
+	Get R2; I32WrapI64; Get V5; V128Store $0, $704
 	Get V1; V128Load 688(R3); F32x4Mul; Set V15
 	Get V8; V128Load 704(R3); F32x4Mul; Set V5
 	Get V15; Get V5; F32x4Add; Set V5
 	Get V4; V128Load 80(R3); F32x4Mul; Set V15
 	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $704
-	V128Load 784(R2); V128Load 832(R2); F32x4Add; Set V15
-	V128Load 800(R2); V128Load 848(R2); F32x4Add; Set V5
-	V128Load 816(R2); V128Load 864(R2); F32x4Add; Set V4
-	Get V15; Get V9; F32x4Mul; Set V8
+	Get R2; I32WrapI64; Get V5; V128Store $0, $720
+	GATHER(V15, 176)
 	Get R3; I32WrapI64; Get V15; V128Store $0, $80
-	Get V5; V128Load 240(R2); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V5; V128Store $0, $208
-	Get V4; V128Load 256(R2); F32x4Mul; Set V5
-	Get R3; I32WrapI64; Get V4; V128Store $0, $224
-	Get V8; Get V9; F32x4Mul; Set V4
-	Get V15; V128Load 240(R2); F32x4Mul; Set V9
-	Get V4; Get V9; F32x4Add; Set V4
-	Get V5; V128Load 256(R2); F32x4Mul; Set V9
-	Get V4; Get V9; F32x4Add; Set V4
-	Get V6; V128Load 368(R2); F32x4Mul; Set V9
+	GATHER(V15, 188)
+	Get V15; Get V9; F32x4Mul; Set V5
+	GATHER(V4, 192)
+	GATHER(V8, 196)
+	Get V4; V128Load 240(R2); F32x4Mul; Set V1
+	Get V5; Get V1; F32x4Add; Set V1
+	Get V8; V128Load 256(R2); F32x4Mul; Set V5
+	Get V1; Get V5; F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $480
+	Get V15; Get V10; F32x4Mul; Set V5
+	Get V4; Get V7; F32x4Mul; Set V4
+	Get V5; Get V4; F32x4Add; Set V4
+	Get V8; V128Load 528(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $752
+	V128Load 816(R2); V128Load 864(R2); F32x4Add; Set V5
+	V128Load 832(R2); V128Load 880(R2); F32x4Add; Set V8
+	V128Load 848(R2); V128Load 896(R2); F32x4Add; Set V15
+	Get V5; Get V9; F32x4Mul; Set V4
+	Get V8; V128Load 240(R2); F32x4Mul; Set V1
+	Get R3; I32WrapI64; Get V8; V128Store $0, $208
+	Get V15; V128Load 256(R2); F32x4Mul; Set V8
+	Get R3; I32WrapI64; Get V15; V128Store $0, $224
+	Get V4; Get V9; F32x4Mul; Set V15
+	Get V1; V128Load 240(R2); F32x4Mul; Set V9
+	Get V15; Get V9; F32x4Add; Set V9
+	Get V8; V128Load 256(R2); F32x4Mul; Set V15
+	Get V9; Get V15; F32x4Add; Set V9
+	Get V6; V128Load 368(R2); F32x4Mul; Set V15
 	Get V3; V128Load 384(R2); F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Add; Set V6
+	Get V11; V128Load 304(R2); F32x4Mul; Set V15
+	Get V6; Get V15; F32x4Add; Set V6
 	Get V9; Get V6; F32x4Add; Set V6
-	Get V11; V128Load 304(R2); F32x4Mul; Set V9
+	Get V2; V128Load 416(R2); F32x4Mul; Set V9
+	Get V0; V128Load 432(R2); F32x4Mul; Set V15
+	Get V9; Get V15; F32x4Add; Set V9
+	V128Load 448(R2); V128Load 352(R2); F32x4Mul; Set V15
+	Get V9; Get V15; F32x4Add; Set V9
 	Get V6; Get V9; F32x4Add; Set V6
-	Get V4; Get V6; F32x4Add; Set V4
-	Get V2; V128Load 416(R2); F32x4Mul; Set V6
-	Get V0; V128Load 432(R2); F32x4Mul; Set V9
-	Get V6; Get V9; F32x4Add; Set V6
-	V128Load 448(R2); V128Load 352(R2); F32x4Mul; Set V9
-	Get V6; Get V9; F32x4Add; Set V6
-	Get V4; Get V6; F32x4Add; Set V4
-	Get V8; Get V10; F32x4Mul; Set V6
-	Get V15; Get V7; F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
-	Get V5; V128Load 512(R2); F32x4Mul; Set V5
-	Get V6; Get V5; F32x4Add; Set V5
-	Get V13; V128Load 368(R2); F32x4Mul; Set V6
+	Get V4; Get V10; F32x4Mul; Set V4
+	Get V1; Get V7; F32x4Mul; Set V1
+	Get V4; Get V1; F32x4Add; Set V1
+	Get V8; V128Load 528(R2); F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Add; Set V1
+	Get V13; V128Load 368(R2); F32x4Mul; Set V4
 	Get V14; V128Load 384(R2); F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
+	Get V4; Get V8; F32x4Add; Set V4
 	Get V11; Get V12; F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
-	Get V5; Get V6; F32x4Add; Set V5
-	Get V1; V128Load 416(R2); F32x4Mul; Set V6
-	V128Load 592(R2); V128Load 432(R2); F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
-	V128Load 608(R2); V128Load 448(R2); F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
-	Get V5; Get V6; F32x4Add; Set V5
-	Get V10; V128Load 80(R3); F32x4Mul; Set V6
-	Get V7; V128Load 208(R3); F32x4Mul; Set V8
-	V128Load 512(R2); V128Load 224(R3); F32x4Mul; Set V9
-	Get V6; Get V10; F32x4Mul; Set V6
-	Get V8; Get V7; F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
-	Get V9; V128Load 512(R2); F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
-	Get V13; V128Load 624(R2); F32x4Mul; Set V8
-	Get V14; V128Load 640(R2); F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Add; Set V8
-	Get V12; V128Load 656(R2); F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Add; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
-	Get V1; V128Load 672(R2); F32x4Mul; Set V8
-	V128Load 688(R2); V128Load 592(R2); F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Add; Set V8
-	V128Load 704(R2); V128Load 608(R2); F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Add; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
-	Get V4; Get V6; F32x4Add; Set V8
+	Get V4; Get V8; F32x4Add; Set V4
+	Get V1; Get V4; F32x4Add; Set V1
+	V128Load 592(R2); V128Load 416(R2); F32x4Mul; Set V4
+	V128Load 608(R2); V128Load 432(R2); F32x4Mul; Set V8
+	Get V4; Get V8; F32x4Add; Set V4
+	V128Load 624(R2); V128Load 448(R2); F32x4Mul; Set V8
+	Get V4; Get V8; F32x4Add; Set V4
+	Get V1; Get V4; F32x4Add; Set V1
+	Get V5; Get V10; F32x4Mul; Set V4
+	Get V7; V128Load 208(R3); F32x4Mul; Set V5
+	V128Load 528(R2); V128Load 224(R3); F32x4Mul; Set V8
+	Get V4; Get V10; F32x4Mul; Set V4
+	Get V5; Get V7; F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V8; V128Load 528(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V13; V128Load 640(R2); F32x4Mul; Set V5
+	Get V14; V128Load 656(R2); F32x4Mul; Set V8
+	Get V5; Get V8; F32x4Add; Set V5
+	Get V12; V128Load 672(R2); F32x4Mul; Set V8
+	Get V5; Get V8; F32x4Add; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	V128Load 688(R2); V128Load 592(R2); F32x4Mul; Set V5
+	V128Load 704(R2); V128Load 608(R2); F32x4Mul; Set V8
+	Get V5; Get V8; F32x4Add; Set V5
+	V128Load 720(R2); V128Load 624(R2); F32x4Mul; Set V8
+	Get V5; Get V8; F32x4Add; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V6; Get V4; F32x4Add; Set V5
+	I32Const $228737632; I32x4Splat; Get V5; F32x4Lt; Set V8
+	I32Const $1065353216; I32x4Splat; Get V5; F32x4Div; Set V5
+	Get V5; I32Const $0; I32x4Splat; Get V8; V128Bitselect; Set V5
+	Get V6; Get V5; F32x4Mul; Set V6
+	Get V6; I32Const $925353388; I32x4Splat; F32x4Add; Set V6
+	Get V1; Get V5; F32x4Mul; Set V1
+	Get V4; Get V5; F32x4Mul; Set V4
+	Get V4; I32Const $925353388; I32x4Splat; F32x4Add; Set V4
+	Get V6; Get V4; F32x4Mul; Set V8
+	Get V1; Get V1; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Sub; Set V8
 	I32Const $228737632; I32x4Splat; Get V8; F32x4Lt; Set V9
 	I32Const $1065353216; I32x4Splat; Get V8; F32x4Div; Set V8
 	Get V8; I32Const $0; I32x4Splat; Get V9; V128Bitselect; Set V8
-	Get V4; Get V8; F32x4Mul; Set V4
-	Get V4; I32Const $925353388; I32x4Splat; F32x4Add; Set V4
 	Get V5; Get V8; F32x4Mul; Set V5
-	Get V6; Get V8; F32x4Mul; Set V6
-	Get V6; I32Const $925353388; I32x4Splat; F32x4Add; Set V6
-	Get V4; Get V6; F32x4Mul; Set V9
-	Get V5; Get V5; F32x4Mul; Set V15
-	Get V9; Get V15; F32x4Sub; Set V9
-	I32Const $228737632; I32x4Splat; Get V9; F32x4Lt; Set V15
-	I32Const $1065353216; I32x4Splat; Get V9; F32x4Div; Set V9
-	Get V9; I32Const $0; I32x4Splat; Get V15; V128Bitselect; Set V9
-	Get V8; Get V9; F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Mul; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $736
-	Get V5; F32x4Neg; Set V5
-	Get V5; Get V8; F32x4Mul; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $752
-	Get V4; Get V8; F32x4Mul; Set V4
+	Get V4; Get V5; F32x4Mul; Set V4
 	Get R2; I32WrapI64; Get V4; V128Store $0, $768
+	Get V1; F32x4Neg; Set V1
+	Get V1; Get V5; F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $784
+	Get V6; Get V5; F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $800
 	AIM(R4, 184, 4, 64)
 	AIM(R5, 184, 24, 64)
 	AIM(R6, 184, 44, 64)
 	AIM(R7, 184, 64, 64)
-	GATHER(V4, 0)
-	GATHER(V5, 4)
-	GATHER(V6, 8)
-	GATHER(V8, 12)
+	GATHER(V1, 0)
+	GATHER(V4, 4)
+	GATHER(V5, 8)
+	GATHER(V6, 12)
 	AIM(R4, 184, 0, 64)
 	AIM(R5, 184, 20, 64)
 	AIM(R6, 184, 40, 64)
 	AIM(R7, 184, 60, 64)
-	GATHER(V9, 0)
-	GATHER(V15, 4)
-	GATHER(V11, 8)
-	GATHER(V12, 12)
+	GATHER(V8, 0)
+	GATHER(V9, 4)
+	GATHER(V15, 8)
+	GATHER(V11, 12)
+	Get V1; Get V8; F32x4Sub; Set V1
 	Get V4; Get V9; F32x4Sub; Set V4
 	Get V5; Get V15; F32x4Sub; Set V5
-	Get V6; Get V11; F32x4Sub; Set V6
-	Get V4; V128Load 224(R2); F32x4Mul; Set V9
-	Get V5; V128Load 240(R2); F32x4Mul; Set V11
-	Get V9; Get V11; F32x4Add; Set V9
-	Get V6; V128Load 256(R2); F32x4Mul; Set V11
-	Get V9; Get V11; F32x4Add; Set V9
-	Get V8; Get V2; F32x4Mul; Set V2
+	Get V1; V128Load 224(R2); F32x4Mul; Set V8
+	Get V4; V128Load 240(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V5; V128Load 256(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V6; Get V2; F32x4Mul; Set V2
 	Get V0; V128Load 64(R3); F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Add; Set V0
 	V128Load 48(R3); V128Load 352(R2); F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Add; Set V0
-	Get V12; V128Load 272(R2); F32x4Mul; Set V2
+	Get V11; V128Load 272(R2); F32x4Mul; Set V2
 	Get V3; V128Load 32(R3); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
 	V128Load 16(R3); V128Load 304(R2); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
 	Get V0; Get V2; F32x4Sub; Set V0
-	Get V9; Get V0; F32x4Add; Set V0
-	Get V4; Get V10; F32x4Mul; Set V2
-	Get V5; Get V7; F32x4Mul; Set V3
+	Get V8; Get V0; F32x4Add; Set V0
+	Get V1; Get V10; F32x4Mul; Set V1
+	Get V4; Get V7; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V5; V128Load 528(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V6; V128Load 592(R2); F32x4Mul; Set V2
+	V128Load 64(R3); V128Load 608(R2); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V6; V128Load 512(R2); F32x4Mul; Set V3
+	V128Load 48(R3); V128Load 624(R2); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V8; Get V1; F32x4Mul; Set V1
-	V128Load 64(R3); V128Load 592(R2); F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Add; Set V1
-	V128Load 48(R3); V128Load 608(R2); F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Add; Set V1
-	Get V12; Get V13; F32x4Mul; Set V3
+	Get V11; Get V13; F32x4Mul; Set V3
 	Get V14; V128Load 32(R3); F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	V128Load 16(R3); V128Load 560(R2); F32x4Mul; Set V4
+	Get V12; V128Load 16(R3); F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get V1; Get V3; F32x4Sub; Set V1
-	Get V2; Get V1; F32x4Add; Set V1
+	Get V2; Get V3; F32x4Sub; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V0; V128Load 480(R2); F32x4Sub; Set V0
+	Get V1; V128Load 752(R2); F32x4Sub; Set V1
 	Get V0; Get V0; F32x4Mul; Set V0
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
 	Get V0; I32Const $992204554; I32x4Splat; F32x4Lt; Set V0
-	AIM(R4, 88, 16, 200)
-	AIM(R5, 88, 36, 200)
-	AIM(R6, 88, 56, 200)
-	AIM(R7, 88, 76, 200)
-	GATHER(V1, 176)
-	V128Load 0(R3); Get V1; F32x4Pmax; Set V1
+	V128Load 0(R3); V128Load 80(R3); F32x4Pmax; Set V1
 	Get V1; V128Load 0(R3); Get V0; V128Bitselect; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $208
 	V128Load 464(R2); V128Load 224(R2); F32x4Mul; Set V0
 	V128Load 464(R2); V128Load 240(R2); F32x4Mul; Set V1
 	V128Load 464(R2); V128Load 256(R2); F32x4Mul; Set V2
-	Get V10; V128Load 720(R2); F32x4Mul; Set V3
+	Get V10; V128Load 736(R2); F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Add; Set V0
-	Get V7; V128Load 720(R2); F32x4Mul; Set V3
+	Get V7; V128Load 736(R2); F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Add; Set V1
-	V128Load 720(R2); V128Load 512(R2); F32x4Mul; Set V3
+	V128Load 736(R2); V128Load 528(R2); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V0; V128Load 784(R2); F32x4Mul; Set V3
-	Get V1; V128Load 800(R2); F32x4Mul; Set V4
-	Get V2; V128Load 816(R2); F32x4Mul; Set V5
+	Get V0; V128Load 816(R2); F32x4Mul; Set V3
+	Get V1; V128Load 832(R2); F32x4Mul; Set V4
+	Get V2; V128Load 848(R2); F32x4Mul; Set V5
 	V128Load 464(R3); Get V3; F32x4Sub; Set V3
 	V128Load 448(R3); Get V4; F32x4Sub; Set V4
 	V128Load 432(R3); Get V5; F32x4Sub; Set V5
-	Get V0; V128Load 832(R2); F32x4Mul; Set V0
-	Get V1; V128Load 848(R2); F32x4Mul; Set V1
-	Get V2; V128Load 864(R2); F32x4Mul; Set V2
+	Get V0; V128Load 864(R2); F32x4Mul; Set V0
+	Get V1; V128Load 880(R2); F32x4Mul; Set V1
+	Get V2; V128Load 896(R2); F32x4Mul; Set V2
 	Get V0; V128Load 192(R3); F32x4Add; Set V0
 	Get V1; V128Load 416(R3); F32x4Add; Set V1
 	Get V2; V128Load 400(R3); F32x4Add; Set V2
 	V128Load 464(R2); V128Load 368(R2); F32x4Mul; Set V6
 	V128Load 464(R2); V128Load 384(R2); F32x4Mul; Set V7
 	V128Load 464(R2); V128Load 400(R2); F32x4Mul; Set V8
-	V128Load 720(R2); V128Load 624(R2); F32x4Mul; Set V9
+	V128Load 736(R2); V128Load 640(R2); F32x4Mul; Set V9
 	Get V6; Get V9; F32x4Add; Set V6
-	V128Load 720(R2); V128Load 640(R2); F32x4Mul; Set V9
+	V128Load 736(R2); V128Load 656(R2); F32x4Mul; Set V9
 	Get V7; Get V9; F32x4Add; Set V7
-	V128Load 720(R2); V128Load 656(R2); F32x4Mul; Set V9
+	V128Load 736(R2); V128Load 672(R2); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
 	V128Load 176(R3); Get V6; F32x4Sub; Set V6
 	V128Load 160(R3); Get V7; F32x4Sub; Set V7
@@ -3908,11 +3936,11 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	V128Load 464(R2); V128Load 416(R2); F32x4Mul; Set V9
 	V128Load 464(R2); V128Load 432(R2); F32x4Mul; Set V10
 	V128Load 448(R2); V128Load 464(R2); F32x4Mul; Set V11
-	V128Load 720(R2); V128Load 672(R2); F32x4Mul; Set V12
+	V128Load 736(R2); V128Load 688(R2); F32x4Mul; Set V12
 	Get V9; Get V12; F32x4Add; Set V9
-	V128Load 720(R2); V128Load 688(R2); F32x4Mul; Set V12
+	V128Load 736(R2); V128Load 704(R2); F32x4Mul; Set V12
 	Get V10; Get V12; F32x4Add; Set V10
-	V128Load 704(R2); V128Load 720(R2); F32x4Mul; Set V12
+	V128Load 720(R2); V128Load 736(R2); F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
 	Get V9; V128Load 128(R3); F32x4Add; Set V9
 	Get V10; V128Load 112(R3); F32x4Add; Set V10
@@ -3937,10 +3965,10 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	SCATTER(V9, 12)
 	SCATTER(V10, 16)
 	SCATTER(V11, 20)
-	ADD(R1, 80); ADD(R2, 1840); ADD(R12, -4)
+	ADD(R1, 80); ADD(R2, 1872); ADD(R12, -4)
 	Get R12; I64Const $0; I64GtS; BrIf $0
 	End
-	ADD(R11, 164); ADD(R13, 3680); ADD(R10, -1)
+	ADD(R11, 164); ADD(R13, 3744); ADD(R10, -1)
 	Get R10; I32WrapI64; BrIf $0
 	End
 	End
@@ -3982,34 +4010,34 @@ TEXT ·solve2Wasm(SB), 0, $200-56
 	Get V8; Get V9; F32x4Add; Set V8
 	Get V10; V128Load 32(R2); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
-	I32Const $0; I32x4Splat; V128Load 1504(R2); F32x4Lt; Set V9
-	V128Load 1504(R2); V128Load 160(R2); F32x4Mul; Set V10
+	I32Const $0; I32x4Splat; V128Load 1536(R2); F32x4Lt; Set V9
+	V128Load 1536(R2); V128Load 160(R2); F32x4Mul; Set V10
 	I32Const $-1069547520; I32x4Splat; Get V10; F32x4Pmax; Set V10
-	V128Load 1488(R2); V128Load 1472(R2); F32x4Mul; Set V11
+	V128Load 1520(R2); V128Load 1504(R2); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V11
-	F32Load 4(R0); F32x4Splat; V128Load 1504(R2); F32x4Mul; Set V12
+	F32Load 4(R0); F32x4Splat; V128Load 1536(R2); F32x4Mul; Set V12
 	Get V12; Get V11; Get V9; V128Bitselect; Set V11
-	V128Load 1456(R2); V128Load 176(R2); F32x4Mul; Set V13
-	V128Load 1456(R2); Get V13; Get V9; V128Bitselect; Set V13
+	V128Load 1488(R2); V128Load 176(R2); F32x4Mul; Set V13
+	V128Load 1488(R2); Get V13; Get V9; V128Bitselect; Set V13
 	Get V11; I32Const $0; I32x4Splat; F32x4Add; Set V11
-	I32Const $0; I32x4Splat; V128Load 1792(R2); F32x4Lt; Set V14
-	V128Load 1792(R2); V128Load 160(R2); F32x4Mul; Set V15
+	I32Const $0; I32x4Splat; V128Load 1824(R2); F32x4Lt; Set V14
+	V128Load 1824(R2); V128Load 160(R2); F32x4Mul; Set V15
 	I32Const $-1069547520; I32x4Splat; Get V15; F32x4Pmax; Set V15
 	Get R3; I32WrapI64; Get V2; V128Store $0, $0
-	V128Load 1776(R2); V128Load 1760(R2); F32x4Mul; Set V2
+	V128Load 1808(R2); V128Load 1792(R2); F32x4Mul; Set V2
 	Get V15; Get V2; F32x4Add; Set V2
 	Get R3; I32WrapI64; Get V1; V128Store $0, $16
-	V128Load 1792(R2); F32Load 4(R0); F32x4Splat; F32x4Mul; Set V1
+	V128Load 1824(R2); F32Load 4(R0); F32x4Splat; F32x4Mul; Set V1
 	Get V1; Get V2; Get V14; V128Bitselect; Set V2
 	Get R3; I32WrapI64; Get V0; V128Store $0, $32
-	V128Load 1744(R2); V128Load 176(R2); F32x4Mul; Set V0
-	V128Load 1744(R2); Get V0; Get V14; V128Bitselect; Set V0
+	V128Load 1776(R2); V128Load 176(R2); F32x4Mul; Set V0
+	V128Load 1776(R2); Get V0; Get V14; V128Bitselect; Set V0
 	Get V11; Get V2; F32x4Add; Set V2
-	V128Load 1776(R2); V128Load 1488(R2); F32x4Pmin; Set V11
+	V128Load 1808(R2); V128Load 1520(R2); F32x4Pmin; Set V11
 	Get R3; I32WrapI64; Get V6; V128Store $0, $48
-	Get V8; V128Load 1232(R2); F32x4Mul; Set V6
+	Get V8; V128Load 1264(R2); F32x4Mul; Set V6
 	Get V2; Get V6; F32x4Add; Set V2
-	Get V3; V128Load 1056(R2); F32x4Mul; Set V6
+	Get V3; V128Load 1088(R2); F32x4Mul; Set V6
 	Get R3; I32WrapI64; Get V5; V128Store $0, $64
 	AIM(R4, 208, 4, 32)
 	AIM(R5, 208, 24, 32)
@@ -4019,11 +4047,11 @@ TEXT ·solve2Wasm(SB), 0, $200-56
 	Get R3; I32WrapI64; Get V4; V128Store $0, $80
 	GATHER(V4, 20)
 	Get R3; I32WrapI64; Get V0; V128Store $0, $96
-	Get V5; V128Load 1072(R2); F32x4Mul; Set V0
+	Get V5; V128Load 1104(R2); F32x4Mul; Set V0
 	Get V6; Get V0; F32x4Add; Set V0
-	Get V4; V128Load 1088(R2); F32x4Mul; Set V6
+	Get V4; V128Load 1120(R2); F32x4Mul; Set V6
 	Get V0; Get V6; F32x4Add; Set V0
-	Get V7; V128Load 1008(R2); F32x4Mul; Set V6
+	Get V7; V128Load 1040(R2); F32x4Mul; Set V6
 	Get R3; I32WrapI64; Get V1; V128Store $0, $112
 	AIM(R4, 208, 0, 32)
 	AIM(R5, 208, 20, 32)
@@ -4033,101 +4061,101 @@ TEXT ·solve2Wasm(SB), 0, $200-56
 	Get R3; I32WrapI64; Get V14; V128Store $0, $128
 	GATHER(V14, 20)
 	Get R3; I32WrapI64; Get V15; V128Store $0, $144
-	Get V1; V128Load 1024(R2); F32x4Mul; Set V15
+	Get V1; V128Load 1056(R2); F32x4Mul; Set V15
 	Get V6; Get V15; F32x4Add; Set V6
-	Get V14; V128Load 1040(R2); F32x4Mul; Set V15
+	Get V14; V128Load 1072(R2); F32x4Mul; Set V15
 	Get V6; Get V15; F32x4Add; Set V6
 	Get V0; Get V6; F32x4Sub; Set V0
 	Get V2; Get V0; F32x4Add; Set V0
-	Get V0; V128Load 1216(R2); F32x4Mul; Set V0
+	Get V0; V128Load 1248(R2); F32x4Mul; Set V0
 	Get V11; Get V0; F32x4Pmin; Set V0
-	V128Load 1488(R2); Get V0; F32x4Sub; Set V2
-	V128Load 1776(R2); Get V0; F32x4Sub; Set V6
+	V128Load 1520(R2); Get V0; F32x4Sub; Set V2
+	V128Load 1808(R2); Get V0; F32x4Sub; Set V6
 	Get V0; F32x4Neg; Set V0
-	Get V0; V128Load 1104(R2); F32x4Mul; Set V11
-	Get V0; V128Load 1120(R2); F32x4Mul; Set V15
+	Get V0; V128Load 1136(R2); F32x4Mul; Set V11
+	Get V0; V128Load 1152(R2); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V6; V128Store $0, $160
-	Get V0; V128Load 1136(R2); F32x4Mul; Set V6
+	Get V0; V128Load 1168(R2); F32x4Mul; Set V6
 	Get V7; Get V11; F32x4Sub; Set V7
 	Get V1; Get V15; F32x4Sub; Set V1
 	Get V14; Get V6; F32x4Sub; Set V6
-	Get V0; V128Load 1152(R2); F32x4Mul; Set V11
-	Get V3; Get V11; F32x4Add; Set V3
-	Get V0; V128Load 1168(R2); F32x4Mul; Set V11
-	Get V5; Get V11; F32x4Add; Set V5
 	Get V0; V128Load 1184(R2); F32x4Mul; Set V11
+	Get V3; Get V11; F32x4Add; Set V3
+	Get V0; V128Load 1200(R2); F32x4Mul; Set V11
+	Get V5; Get V11; F32x4Add; Set V5
+	Get V0; V128Load 1216(R2); F32x4Mul; Set V11
 	Get V4; Get V11; F32x4Add; Set V4
-	Get V0; V128Load 1232(R2); F32x4Mul; Set V0
+	Get V0; V128Load 1264(R2); F32x4Mul; Set V0
 	Get V0; V128Load 144(R2); F32x4Mul; Set V11
 	Get V8; Get V11; F32x4Add; Set V8
-	Get V2; V128Load 1472(R2); F32x4Mul; Set V11
+	Get V2; V128Load 1504(R2); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
 	Get V12; Get V10; Get V9; V128Bitselect; Set V9
 	Get V8; Get V9; F32x4Add; Set V9
-	Get V3; V128Load 1312(R2); F32x4Mul; Set V10
-	Get V5; V128Load 1328(R2); F32x4Mul; Set V11
+	Get V3; V128Load 1344(R2); F32x4Mul; Set V10
+	Get V5; V128Load 1360(R2); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
-	Get V4; V128Load 1344(R2); F32x4Mul; Set V11
+	Get V4; V128Load 1376(R2); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
-	Get V7; V128Load 1264(R2); F32x4Mul; Set V11
-	Get V1; V128Load 1280(R2); F32x4Mul; Set V12
+	Get V7; V128Load 1296(R2); F32x4Mul; Set V11
+	Get V1; V128Load 1312(R2); F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
-	Get V6; V128Load 1296(R2); F32x4Mul; Set V12
+	Get V6; V128Load 1328(R2); F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
 	Get V10; Get V11; F32x4Sub; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
 	Get V13; Get V9; F32x4Mul; Set V9
 	Get V2; Get V9; F32x4Sub; Set V9
 	I32Const $0; I32x4Splat; Get V9; F32x4Pmax; Set V9
-	Get R2; I32WrapI64; Get V9; V128Store $0, $1488
+	Get R2; I32WrapI64; Get V9; V128Store $0, $1520
 	Get V9; Get V2; F32x4Sub; Set V2
-	Get V2; V128Load 1360(R2); F32x4Mul; Set V9
-	Get V2; V128Load 1376(R2); F32x4Mul; Set V10
-	Get V2; V128Load 1392(R2); F32x4Mul; Set V11
+	Get V2; V128Load 1392(R2); F32x4Mul; Set V9
+	Get V2; V128Load 1408(R2); F32x4Mul; Set V10
+	Get V2; V128Load 1424(R2); F32x4Mul; Set V11
 	Get V7; Get V9; F32x4Sub; Set V7
 	Get V1; Get V10; F32x4Sub; Set V1
 	Get V6; Get V11; F32x4Sub; Set V6
-	Get V2; V128Load 1408(R2); F32x4Mul; Set V9
-	Get V3; Get V9; F32x4Add; Set V3
-	Get V2; V128Load 1424(R2); F32x4Mul; Set V9
-	Get V5; Get V9; F32x4Add; Set V5
 	Get V2; V128Load 1440(R2); F32x4Mul; Set V9
+	Get V3; Get V9; F32x4Add; Set V3
+	Get V2; V128Load 1456(R2); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V2; V128Load 1472(R2); F32x4Mul; Set V9
 	Get V4; Get V9; F32x4Add; Set V4
 	Get V2; V128Load 144(R2); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
 	Get V0; Get V2; F32x4Add; Set V0
-	V128Load 160(R3); V128Load 1760(R2); F32x4Mul; Set V2
+	V128Load 160(R3); V128Load 1792(R2); F32x4Mul; Set V2
 	Get V2; V128Load 144(R3); F32x4Add; Set V2
 	V128Load 112(R3); Get V2; V128Load 128(R3); V128Bitselect; Set V2
 	Get V8; Get V2; F32x4Add; Set V2
-	Get V3; V128Load 1600(R2); F32x4Mul; Set V8
-	Get V5; V128Load 1616(R2); F32x4Mul; Set V9
+	Get V3; V128Load 1632(R2); F32x4Mul; Set V8
+	Get V5; V128Load 1648(R2); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
-	Get V4; V128Load 1632(R2); F32x4Mul; Set V9
+	Get V4; V128Load 1664(R2); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
-	Get V7; V128Load 1552(R2); F32x4Mul; Set V9
-	Get V1; V128Load 1568(R2); F32x4Mul; Set V10
+	Get V7; V128Load 1584(R2); F32x4Mul; Set V9
+	Get V1; V128Load 1600(R2); F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
-	Get V6; V128Load 1584(R2); F32x4Mul; Set V10
+	Get V6; V128Load 1616(R2); F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
 	Get V8; Get V9; F32x4Sub; Set V8
 	Get V2; Get V8; F32x4Add; Set V2
 	Get V2; V128Load 96(R3); F32x4Mul; Set V2
 	V128Load 160(R3); Get V2; F32x4Sub; Set V2
 	I32Const $0; I32x4Splat; Get V2; F32x4Pmax; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $1776
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1808
 	Get V2; V128Load 160(R3); F32x4Sub; Set V2
-	Get V2; V128Load 1648(R2); F32x4Mul; Set V8
-	Get V2; V128Load 1664(R2); F32x4Mul; Set V9
-	Get V2; V128Load 1680(R2); F32x4Mul; Set V10
+	Get V2; V128Load 1680(R2); F32x4Mul; Set V8
+	Get V2; V128Load 1696(R2); F32x4Mul; Set V9
+	Get V2; V128Load 1712(R2); F32x4Mul; Set V10
 	Get V7; Get V8; F32x4Sub; Set V7
 	Get V1; Get V9; F32x4Sub; Set V1
 	Get V6; Get V10; F32x4Sub; Set V6
-	Get V2; V128Load 1696(R2); F32x4Mul; Set V8
-	Get V3; Get V8; F32x4Add; Set V3
-	Get V2; V128Load 1712(R2); F32x4Mul; Set V8
-	Get V5; Get V8; F32x4Add; Set V5
 	Get V2; V128Load 1728(R2); F32x4Mul; Set V8
+	Get V3; Get V8; F32x4Add; Set V3
+	Get V2; V128Load 1744(R2); F32x4Mul; Set V8
+	Get V5; Get V8; F32x4Add; Set V5
+	Get V2; V128Load 1760(R2); F32x4Mul; Set V8
 	Get V4; Get V8; F32x4Add; Set V4
 	Get V0; Get V2; F32x4Add; Set V0
 	Get V0; V128Load 48(R2); F32x4Mul; Set V2
@@ -4162,10 +4190,10 @@ TEXT ·solve2Wasm(SB), 0, $200-56
 	SCATTER(V3, 12)
 	SCATTER(V5, 16)
 	SCATTER(V4, 20)
-	ADD(R1, 80); ADD(R2, 1840); ADD(R12, -4)
+	ADD(R1, 80); ADD(R2, 1872); ADD(R12, -4)
 	Get R12; I64Const $0; I64GtS; BrIf $0
 	End
-	ADD(R11, 164); ADD(R13, 3680); ADD(R10, -1)
+	ADD(R11, 164); ADD(R13, 3744); ADD(R10, -1)
 	Get R10; I32WrapI64; BrIf $0
 	End
 	End
@@ -4207,46 +4235,46 @@ TEXT ·relax2Wasm(SB), 0, $104-56
 	Get V0; Get V1; F32x4Add; Set V0
 	Get V2; V128Load 32(R2); F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
-	Get V3; V128Load 1312(R2); F32x4Mul; Set V1
+	Get V3; V128Load 1344(R2); F32x4Mul; Set V1
 	AIM(R4, 232, 4, 48)
 	AIM(R5, 232, 24, 48)
 	AIM(R6, 232, 44, 48)
 	AIM(R7, 232, 64, 48)
 	GATHER(V2, 32)
 	GATHER(V4, 36)
-	Get V2; V128Load 1328(R2); F32x4Mul; Set V5
+	Get V2; V128Load 1360(R2); F32x4Mul; Set V5
 	Get V1; Get V5; F32x4Add; Set V1
-	Get V4; V128Load 1344(R2); F32x4Mul; Set V5
+	Get V4; V128Load 1376(R2); F32x4Mul; Set V5
 	Get V1; Get V5; F32x4Add; Set V1
-	Get V7; V128Load 1264(R2); F32x4Mul; Set V5
+	Get V7; V128Load 1296(R2); F32x4Mul; Set V5
 	AIM(R4, 232, 0, 48)
 	AIM(R5, 232, 20, 48)
 	AIM(R6, 232, 40, 48)
 	AIM(R7, 232, 60, 48)
 	GATHER(V6, 32)
 	GATHER(V8, 36)
-	Get V6; V128Load 1280(R2); F32x4Mul; Set V9
+	Get V6; V128Load 1312(R2); F32x4Mul; Set V9
 	Get V5; Get V9; F32x4Add; Set V5
-	Get V8; V128Load 1296(R2); F32x4Mul; Set V9
+	Get V8; V128Load 1328(R2); F32x4Mul; Set V9
 	Get V5; Get V9; F32x4Add; Set V5
 	Get V1; Get V5; F32x4Sub; Set V1
 	Get V0; Get V1; F32x4Add; Set V1
-	Get V1; V128Load 1520(R2); F32x4Add; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $1504
-	Get V3; V128Load 1600(R2); F32x4Mul; Set V3
-	Get V2; V128Load 1616(R2); F32x4Mul; Set V2
+	Get V1; V128Load 1552(R2); F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1536
+	Get V3; V128Load 1632(R2); F32x4Mul; Set V3
+	Get V2; V128Load 1648(R2); F32x4Mul; Set V2
 	Get V3; Get V2; F32x4Add; Set V2
-	Get V4; V128Load 1632(R2); F32x4Mul; Set V3
+	Get V4; V128Load 1664(R2); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V7; V128Load 1552(R2); F32x4Mul; Set V3
-	Get V6; V128Load 1568(R2); F32x4Mul; Set V4
+	Get V7; V128Load 1584(R2); F32x4Mul; Set V3
+	Get V6; V128Load 1600(R2); F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get V8; V128Load 1584(R2); F32x4Mul; Set V4
+	Get V8; V128Load 1616(R2); F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
 	Get V2; Get V3; F32x4Sub; Set V2
 	Get V0; Get V2; F32x4Add; Set V0
-	Get V0; V128Load 1808(R2); F32x4Add; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $1792
+	Get V0; V128Load 1840(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1824
 	AIM(R4, 208, 4, 32)
 	AIM(R5, 208, 24, 32)
 	AIM(R6, 208, 44, 32)
@@ -4277,10 +4305,10 @@ TEXT ·relax2Wasm(SB), 0, $104-56
 	I32Const $0; I32x4Splat; Get V0; F32x4Pmax; Set V0
 	Get V0; F32Load 4(R0); F32x4Splat; F32x4Mul; Set V0
 	Get V11; Get V0; F32x4Add; Set V11
-	V128Load 1776(R2); V128Load 1488(R2); F32x4Pmin; Set V12
-	Get V10; V128Load 1232(R2); F32x4Mul; Set V13
+	V128Load 1808(R2); V128Load 1520(R2); F32x4Pmin; Set V12
+	Get V10; V128Load 1264(R2); F32x4Mul; Set V13
 	Get V11; Get V13; F32x4Add; Set V11
-	Get V5; V128Load 1056(R2); F32x4Mul; Set V13
+	Get V5; V128Load 1088(R2); F32x4Mul; Set V13
 	AIM(R4, 208, 4, 32)
 	AIM(R5, 208, 24, 32)
 	AIM(R6, 208, 44, 32)
@@ -4288,11 +4316,11 @@ TEXT ·relax2Wasm(SB), 0, $104-56
 	GATHER(V14, 16)
 	GATHER(V15, 20)
 	Get R3; I32WrapI64; Get V4; V128Store $0, $0
-	Get V14; V128Load 1072(R2); F32x4Mul; Set V4
+	Get V14; V128Load 1104(R2); F32x4Mul; Set V4
 	Get V13; Get V4; F32x4Add; Set V4
-	Get V15; V128Load 1088(R2); F32x4Mul; Set V13
+	Get V15; V128Load 1120(R2); F32x4Mul; Set V13
 	Get V4; Get V13; F32x4Add; Set V4
-	Get V9; V128Load 1008(R2); F32x4Mul; Set V13
+	Get V9; V128Load 1040(R2); F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V3; V128Store $0, $16
 	AIM(R4, 208, 0, 32)
 	AIM(R5, 208, 20, 32)
@@ -4302,95 +4330,95 @@ TEXT ·relax2Wasm(SB), 0, $104-56
 	Get R3; I32WrapI64; Get V2; V128Store $0, $32
 	GATHER(V2, 20)
 	Get R3; I32WrapI64; Get V8; V128Store $0, $48
-	Get V3; V128Load 1024(R2); F32x4Mul; Set V8
+	Get V3; V128Load 1056(R2); F32x4Mul; Set V8
 	Get V13; Get V8; F32x4Add; Set V8
-	Get V2; V128Load 1040(R2); F32x4Mul; Set V13
+	Get V2; V128Load 1072(R2); F32x4Mul; Set V13
 	Get V8; Get V13; F32x4Add; Set V8
 	Get V4; Get V8; F32x4Sub; Set V4
 	Get V11; Get V4; F32x4Add; Set V4
-	Get V4; V128Load 1200(R2); F32x4Mul; Set V4
+	Get V4; V128Load 1232(R2); F32x4Mul; Set V4
 	Get V12; Get V4; F32x4Pmin; Set V4
-	V128Load 1488(R2); Get V4; F32x4Sub; Set V8
-	V128Load 1776(R2); Get V4; F32x4Sub; Set V11
+	V128Load 1520(R2); Get V4; F32x4Sub; Set V8
+	V128Load 1808(R2); Get V4; F32x4Sub; Set V11
 	Get V4; F32x4Neg; Set V4
-	Get V4; V128Load 1104(R2); F32x4Mul; Set V12
-	Get V4; V128Load 1120(R2); F32x4Mul; Set V13
+	Get V4; V128Load 1136(R2); F32x4Mul; Set V12
+	Get V4; V128Load 1152(R2); F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V7; V128Store $0, $64
-	Get V4; V128Load 1136(R2); F32x4Mul; Set V7
+	Get V4; V128Load 1168(R2); F32x4Mul; Set V7
 	Get V9; Get V12; F32x4Sub; Set V9
 	Get V3; Get V13; F32x4Sub; Set V3
 	Get V2; Get V7; F32x4Sub; Set V2
-	Get V4; V128Load 1152(R2); F32x4Mul; Set V7
+	Get V4; V128Load 1184(R2); F32x4Mul; Set V7
 	Get V5; Get V7; F32x4Add; Set V5
-	Get V4; V128Load 1168(R2); F32x4Mul; Set V7
+	Get V4; V128Load 1200(R2); F32x4Mul; Set V7
 	Get V14; Get V7; F32x4Add; Set V7
-	Get V4; V128Load 1184(R2); F32x4Mul; Set V12
+	Get V4; V128Load 1216(R2); F32x4Mul; Set V12
 	Get V15; Get V12; F32x4Add; Set V12
-	Get V4; V128Load 1232(R2); F32x4Mul; Set V4
+	Get V4; V128Load 1264(R2); F32x4Mul; Set V4
 	Get V4; V128Load 144(R2); F32x4Mul; Set V13
 	Get V10; Get V13; F32x4Add; Set V10
 	Get V10; Get V1; F32x4Add; Set V1
-	Get V5; V128Load 1312(R2); F32x4Mul; Set V13
-	Get V7; V128Load 1328(R2); F32x4Mul; Set V14
+	Get V5; V128Load 1344(R2); F32x4Mul; Set V13
+	Get V7; V128Load 1360(R2); F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
-	Get V12; V128Load 1344(R2); F32x4Mul; Set V14
+	Get V12; V128Load 1376(R2); F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
-	Get V9; V128Load 1264(R2); F32x4Mul; Set V14
-	Get V3; V128Load 1280(R2); F32x4Mul; Set V15
+	Get V9; V128Load 1296(R2); F32x4Mul; Set V14
+	Get V3; V128Load 1312(R2); F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Add; Set V14
-	Get V2; V128Load 1296(R2); F32x4Mul; Set V15
+	Get V2; V128Load 1328(R2); F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Add; Set V14
 	Get V13; Get V14; F32x4Sub; Set V13
 	Get V1; Get V13; F32x4Add; Set V1
-	Get V1; V128Load 1456(R2); F32x4Mul; Set V1
+	Get V1; V128Load 1488(R2); F32x4Mul; Set V1
 	Get V8; Get V1; F32x4Sub; Set V1
 	I32Const $0; I32x4Splat; Get V1; F32x4Pmax; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $1488
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1520
 	Get V1; Get V8; F32x4Sub; Set V8
-	Get V8; V128Load 1360(R2); F32x4Mul; Set V13
-	Get V8; V128Load 1376(R2); F32x4Mul; Set V14
-	Get V8; V128Load 1392(R2); F32x4Mul; Set V15
+	Get V8; V128Load 1392(R2); F32x4Mul; Set V13
+	Get V8; V128Load 1408(R2); F32x4Mul; Set V14
+	Get V8; V128Load 1424(R2); F32x4Mul; Set V15
 	Get V9; Get V13; F32x4Sub; Set V9
 	Get V3; Get V14; F32x4Sub; Set V3
 	Get V2; Get V15; F32x4Sub; Set V2
-	Get V8; V128Load 1408(R2); F32x4Mul; Set V13
-	Get V5; Get V13; F32x4Add; Set V5
-	Get V8; V128Load 1424(R2); F32x4Mul; Set V13
-	Get V7; Get V13; F32x4Add; Set V7
 	Get V8; V128Load 1440(R2); F32x4Mul; Set V13
+	Get V5; Get V13; F32x4Add; Set V5
+	Get V8; V128Load 1456(R2); F32x4Mul; Set V13
+	Get V7; Get V13; F32x4Add; Set V7
+	Get V8; V128Load 1472(R2); F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
 	Get V8; V128Load 144(R2); F32x4Mul; Set V13
 	Get V10; Get V13; F32x4Add; Set V10
 	Get V4; Get V8; F32x4Add; Set V4
 	Get V10; Get V0; F32x4Add; Set V0
-	Get V5; V128Load 1600(R2); F32x4Mul; Set V8
-	Get V7; V128Load 1616(R2); F32x4Mul; Set V10
+	Get V5; V128Load 1632(R2); F32x4Mul; Set V8
+	Get V7; V128Load 1648(R2); F32x4Mul; Set V10
 	Get V8; Get V10; F32x4Add; Set V8
-	Get V12; V128Load 1632(R2); F32x4Mul; Set V10
+	Get V12; V128Load 1664(R2); F32x4Mul; Set V10
 	Get V8; Get V10; F32x4Add; Set V8
-	Get V9; V128Load 1552(R2); F32x4Mul; Set V10
-	Get V3; V128Load 1568(R2); F32x4Mul; Set V13
+	Get V9; V128Load 1584(R2); F32x4Mul; Set V10
+	Get V3; V128Load 1600(R2); F32x4Mul; Set V13
 	Get V10; Get V13; F32x4Add; Set V10
-	Get V2; V128Load 1584(R2); F32x4Mul; Set V13
+	Get V2; V128Load 1616(R2); F32x4Mul; Set V13
 	Get V10; Get V13; F32x4Add; Set V10
 	Get V8; Get V10; F32x4Sub; Set V8
 	Get V0; Get V8; F32x4Add; Set V0
-	Get V0; V128Load 1744(R2); F32x4Mul; Set V0
+	Get V0; V128Load 1776(R2); F32x4Mul; Set V0
 	Get V11; Get V0; F32x4Sub; Set V0
 	I32Const $0; I32x4Splat; Get V0; F32x4Pmax; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $1776
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1808
 	Get V0; Get V11; F32x4Sub; Set V8
-	Get V8; V128Load 1648(R2); F32x4Mul; Set V10
-	Get V8; V128Load 1664(R2); F32x4Mul; Set V11
-	Get V8; V128Load 1680(R2); F32x4Mul; Set V13
+	Get V8; V128Load 1680(R2); F32x4Mul; Set V10
+	Get V8; V128Load 1696(R2); F32x4Mul; Set V11
+	Get V8; V128Load 1712(R2); F32x4Mul; Set V13
 	Get V9; Get V10; F32x4Sub; Set V9
 	Get V3; Get V11; F32x4Sub; Set V3
 	Get V2; Get V13; F32x4Sub; Set V2
-	Get V8; V128Load 1696(R2); F32x4Mul; Set V10
-	Get V5; Get V10; F32x4Add; Set V5
-	Get V8; V128Load 1712(R2); F32x4Mul; Set V10
-	Get V7; Get V10; F32x4Add; Set V7
 	Get V8; V128Load 1728(R2); F32x4Mul; Set V10
+	Get V5; Get V10; F32x4Add; Set V5
+	Get V8; V128Load 1744(R2); F32x4Mul; Set V10
+	Get V7; Get V10; F32x4Add; Set V7
+	Get V8; V128Load 1760(R2); F32x4Mul; Set V10
 	Get V12; Get V10; F32x4Add; Set V10
 	Get V4; Get V8; F32x4Add; Set V4
 	Get V4; V128Load 48(R2); F32x4Mul; Set V8
@@ -4406,10 +4434,10 @@ TEXT ·relax2Wasm(SB), 0, $104-56
 	Get V4; V128Load 128(R2); F32x4Mul; Set V4
 	Get V4; V128Load 0(R3); F32x4Add; Set V4
 	Get V1; I32Const $0; I32x4Splat; F32x4Add; Set V14
-	Get V1; V128Load 1536(R2); F32x4Mul; Set V1
+	Get V1; V128Load 1568(R2); F32x4Mul; Set V1
 	Get V1; I32Const $0; I32x4Splat; F32x4Add; Set V1
 	Get V14; Get V0; F32x4Add; Set V14
-	Get V0; V128Load 1824(R2); F32x4Mul; Set V0
+	Get V0; V128Load 1856(R2); F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Add; Set V0
 	Get V14; V128Load 192(R2); F32x4Add; Set V1
 	Get R2; I32WrapI64; Get V1; V128Store $0, $192
@@ -4423,25 +4451,25 @@ TEXT ·relax2Wasm(SB), 0, $104-56
 	Get V1; Get V15; F32x4Add; Set V1
 	Get V14; V128Load 32(R2); F32x4Mul; Set V14
 	Get V1; Get V14; F32x4Add; Set V1
-	Get V1; V128Load 976(R2); F32x4Mul; Set V1
-	V128Load 992(R2); Get V1; F32x4Sub; Set V1
+	Get V1; V128Load 1008(R2); F32x4Mul; Set V1
+	V128Load 1024(R2); Get V1; F32x4Sub; Set V1
 	Get V0; F32x4Neg; Set V14
 	Get V14; Get V1; F32x4Pmax; Set V1
 	Get V0; Get V1; F32x4Pmin; Set V0
-	V128Load 992(R2); Set V1
-	Get R2; I32WrapI64; Get V0; V128Store $0, $992
+	V128Load 1024(R2); Set V1
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1024
 	Get V0; Get V1; F32x4Sub; Set V0
-	Get V0; V128Load 880(R2); F32x4Mul; Set V1
-	Get V0; V128Load 896(R2); F32x4Mul; Set V14
-	Get V0; V128Load 912(R2); F32x4Mul; Set V15
+	Get V0; V128Load 912(R2); F32x4Mul; Set V1
+	Get V0; V128Load 928(R2); F32x4Mul; Set V14
+	Get V0; V128Load 944(R2); F32x4Mul; Set V15
 	Get V9; Get V1; F32x4Sub; Set V1
 	Get V3; Get V14; F32x4Sub; Set V3
 	Get V2; Get V15; F32x4Sub; Set V2
-	Get V0; V128Load 928(R2); F32x4Mul; Set V9
+	Get V0; V128Load 960(R2); F32x4Mul; Set V9
 	Get V5; Get V9; F32x4Add; Set V5
-	Get V0; V128Load 944(R2); F32x4Mul; Set V9
+	Get V0; V128Load 976(R2); F32x4Mul; Set V9
 	Get V7; Get V9; F32x4Add; Set V7
-	Get V0; V128Load 960(R2); F32x4Mul; Set V0
+	Get V0; V128Load 992(R2); F32x4Mul; Set V0
 	Get V10; Get V0; F32x4Add; Set V0
 	Get V12; Get V6; F32x4Sub; Set V9
 	Get V13; Get V8; F32x4Sub; Set V10
@@ -4466,31 +4494,33 @@ TEXT ·relax2Wasm(SB), 0, $104-56
 	Get V12; Get V15; F32x4Add; Set V12
 	Get V13; Get V12; F32x4Sub; Set V12
 	Get V4; Get V12; F32x4Add; Set V4
-	Get V9; V128Load 480(R2); F32x4Mul; Set V9
-	Get V10; V128Load 496(R2); F32x4Mul; Set V10
+	Get V9; V128Load 496(R2); F32x4Mul; Set V9
+	Get V10; V128Load 512(R2); F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
-	Get V14; V128Load 512(R2); F32x4Mul; Set V10
+	Get V14; V128Load 528(R2); F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
-	Get V5; V128Load 576(R2); F32x4Mul; Set V10
-	Get V7; V128Load 592(R2); F32x4Mul; Set V12
+	Get V5; V128Load 592(R2); F32x4Mul; Set V10
+	Get V7; V128Load 608(R2); F32x4Mul; Set V12
 	Get V10; Get V12; F32x4Add; Set V10
-	Get V0; V128Load 608(R2); F32x4Mul; Set V12
+	Get V0; V128Load 624(R2); F32x4Mul; Set V12
 	Get V10; Get V12; F32x4Add; Set V10
-	Get V1; V128Load 528(R2); F32x4Mul; Set V12
-	Get V3; V128Load 544(R2); F32x4Mul; Set V13
+	Get V1; V128Load 544(R2); F32x4Mul; Set V12
+	Get V3; V128Load 560(R2); F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
-	Get V2; V128Load 560(R2); F32x4Mul; Set V13
+	Get V2; V128Load 576(R2); F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
 	Get V10; Get V12; F32x4Sub; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
-	Get V4; V128Load 736(R2); F32x4Mul; Set V10
-	Get V9; V128Load 752(R2); F32x4Mul; Set V12
+	Get V4; V128Load 480(R2); F32x4Sub; Set V4
+	Get V9; V128Load 752(R2); F32x4Sub; Set V9
+	Get V4; V128Load 768(R2); F32x4Mul; Set V10
+	Get V9; V128Load 784(R2); F32x4Mul; Set V12
 	Get V10; Get V12; F32x4Add; Set V10
 	V128Load 464(R2); Get V10; F32x4Sub; Set V10
-	Get V4; V128Load 752(R2); F32x4Mul; Set V4
-	Get V9; V128Load 768(R2); F32x4Mul; Set V9
+	Get V4; V128Load 784(R2); F32x4Mul; Set V4
+	Get V9; V128Load 800(R2); F32x4Mul; Set V9
 	Get V4; Get V9; F32x4Add; Set V4
-	V128Load 720(R2); Get V4; F32x4Sub; Set V4
+	V128Load 736(R2); Get V4; F32x4Sub; Set V4
 	Get V10; Get V10; F32x4Mul; Set V9
 	Get V4; Get V4; F32x4Mul; Set V12
 	Get V9; Get V12; F32x4Add; Set V9
@@ -4503,29 +4533,29 @@ TEXT ·relax2Wasm(SB), 0, $104-56
 	V128Load 464(R2); Set V12
 	Get R2; I32WrapI64; Get V10; V128Store $0, $464
 	Get V4; Get V9; F32x4Mul; Set V4
-	V128Load 720(R2); Set V9
-	Get R2; I32WrapI64; Get V4; V128Store $0, $720
+	V128Load 736(R2); Set V9
+	Get R2; I32WrapI64; Get V4; V128Store $0, $736
 	Get V10; Get V12; F32x4Sub; Set V10
 	Get V4; Get V9; F32x4Sub; Set V4
 	Get V10; V128Load 224(R2); F32x4Mul; Set V9
 	Get V10; V128Load 240(R2); F32x4Mul; Set V12
 	Get V10; V128Load 256(R2); F32x4Mul; Set V13
-	Get V4; V128Load 480(R2); F32x4Mul; Set V14
-	Get V9; Get V14; F32x4Add; Set V9
 	Get V4; V128Load 496(R2); F32x4Mul; Set V14
-	Get V12; Get V14; F32x4Add; Set V12
+	Get V9; Get V14; F32x4Add; Set V9
 	Get V4; V128Load 512(R2); F32x4Mul; Set V14
+	Get V12; Get V14; F32x4Add; Set V12
+	Get V4; V128Load 528(R2); F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
-	Get V9; V128Load 784(R2); F32x4Mul; Set V14
-	Get V12; V128Load 800(R2); F32x4Mul; Set V15
+	Get V9; V128Load 816(R2); F32x4Mul; Set V14
+	Get V12; V128Load 832(R2); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V0; V128Store $0, $0
-	Get V13; V128Load 816(R2); F32x4Mul; Set V0
+	Get V13; V128Load 848(R2); F32x4Mul; Set V0
 	Get V6; Get V14; F32x4Sub; Set V6
 	Get V8; Get V15; F32x4Sub; Set V8
 	Get V11; Get V0; F32x4Sub; Set V0
-	Get V9; V128Load 832(R2); F32x4Mul; Set V9
-	Get V12; V128Load 848(R2); F32x4Mul; Set V11
-	Get V13; V128Load 864(R2); F32x4Mul; Set V12
+	Get V9; V128Load 864(R2); F32x4Mul; Set V9
+	Get V12; V128Load 880(R2); F32x4Mul; Set V11
+	Get V13; V128Load 896(R2); F32x4Mul; Set V12
 	Get V9; V128Load 48(R3); F32x4Add; Set V9
 	Get V11; V128Load 32(R3); F32x4Add; Set V11
 	Get V12; V128Load 16(R3); F32x4Add; Set V12
@@ -4533,11 +4563,11 @@ TEXT ·relax2Wasm(SB), 0, $104-56
 	Get V10; V128Load 384(R2); F32x4Mul; Set V14
 	Get V10; V128Load 400(R2); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V12; V128Store $0, $16
-	Get V4; V128Load 624(R2); F32x4Mul; Set V12
+	Get V4; V128Load 640(R2); F32x4Mul; Set V12
 	Get V13; Get V12; F32x4Add; Set V12
-	Get V4; V128Load 640(R2); F32x4Mul; Set V13
+	Get V4; V128Load 656(R2); F32x4Mul; Set V13
 	Get V14; Get V13; F32x4Add; Set V13
-	Get V4; V128Load 656(R2); F32x4Mul; Set V14
+	Get V4; V128Load 672(R2); F32x4Mul; Set V14
 	Get V15; Get V14; F32x4Add; Set V14
 	Get V1; Get V12; F32x4Sub; Set V1
 	Get V3; Get V13; F32x4Sub; Set V3
@@ -4545,11 +4575,11 @@ TEXT ·relax2Wasm(SB), 0, $104-56
 	Get V10; V128Load 416(R2); F32x4Mul; Set V12
 	Get V10; V128Load 432(R2); F32x4Mul; Set V13
 	Get V10; V128Load 448(R2); F32x4Mul; Set V10
-	Get V4; V128Load 672(R2); F32x4Mul; Set V14
-	Get V12; Get V14; F32x4Add; Set V12
 	Get V4; V128Load 688(R2); F32x4Mul; Set V14
+	Get V12; Get V14; F32x4Add; Set V12
+	Get V4; V128Load 704(R2); F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
-	Get V4; V128Load 704(R2); F32x4Mul; Set V4
+	Get V4; V128Load 720(R2); F32x4Mul; Set V4
 	Get V10; Get V4; F32x4Add; Set V4
 	Get V5; Get V12; F32x4Add; Set V5
 	Get V7; Get V13; F32x4Add; Set V7
@@ -4575,10 +4605,10 @@ TEXT ·relax2Wasm(SB), 0, $104-56
 	SCATTER(V5, 12)
 	SCATTER(V7, 16)
 	SCATTER(V4, 20)
-	ADD(R1, 80); ADD(R2, 1840); ADD(R12, -4)
+	ADD(R1, 80); ADD(R2, 1872); ADD(R12, -4)
 	Get R12; I64Const $0; I64GtS; BrIf $0
 	End
-	ADD(R11, 164); ADD(R13, 3680); ADD(R10, -1)
+	ADD(R11, 164); ADD(R13, 3744); ADD(R10, -1)
 	Get R10; I32WrapI64; BrIf $0
 	End
 	End
@@ -4596,37 +4626,37 @@ TEXT ·finish2Wasm(SB), 0, $24-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	V128Load 1488(R2); F32x4Abs; Set V0
+	V128Load 1520(R2); F32x4Abs; Set V0
 	Get V0; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V0
-	V128Load 1488(R2); I32Const $0; I32x4Splat; Get V0; V128Bitselect; Set V0
-	V128Load 1776(R2); F32x4Abs; Set V1
+	V128Load 1520(R2); I32Const $0; I32x4Splat; Get V0; V128Bitselect; Set V0
+	V128Load 1808(R2); F32x4Abs; Set V1
 	Get V1; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V1
-	V128Load 1776(R2); I32Const $0; I32x4Splat; Get V1; V128Bitselect; Set V1
+	V128Load 1808(R2); I32Const $0; I32x4Splat; Get V1; V128Bitselect; Set V1
 	V128Load 464(R2); F32x4Abs; Set V2
 	Get V2; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V2
 	V128Load 464(R2); I32Const $0; I32x4Splat; Get V2; V128Bitselect; Set V2
 	Get V2; V128Load 224(R2); F32x4Mul; Set V3
 	Get V2; V128Load 240(R2); F32x4Mul; Set V4
 	Get V2; V128Load 256(R2); F32x4Mul; Set V2
-	V128Load 720(R2); F32x4Abs; Set V5
+	V128Load 736(R2); F32x4Abs; Set V5
 	Get V5; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V5
-	V128Load 720(R2); I32Const $0; I32x4Splat; Get V5; V128Bitselect; Set V5
-	Get V5; V128Load 480(R2); F32x4Mul; Set V6
-	Get V3; Get V6; F32x4Add; Set V3
+	V128Load 736(R2); I32Const $0; I32x4Splat; Get V5; V128Bitselect; Set V5
 	Get V5; V128Load 496(R2); F32x4Mul; Set V6
+	Get V3; Get V6; F32x4Add; Set V3
+	Get V5; V128Load 512(R2); F32x4Mul; Set V6
 	Get V4; Get V6; F32x4Add; Set V4
-	Get V5; V128Load 512(R2); F32x4Mul; Set V5
+	Get V5; V128Load 528(R2); F32x4Mul; Set V5
 	Get V2; Get V5; F32x4Add; Set V2
-	V128Load 992(R2); F32x4Abs; Set V5
+	V128Load 1024(R2); F32x4Abs; Set V5
 	Get V5; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V5
-	V128Load 992(R2); I32Const $0; I32x4Splat; Get V5; V128Bitselect; Set V5
+	V128Load 1024(R2); I32Const $0; I32x4Splat; Get V5; V128Bitselect; Set V5
 	V128Load 192(R2); F32x4Abs; Set V6
 	Get V6; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V6
 	V128Load 192(R2); I32Const $0; I32x4Splat; Get V6; V128Bitselect; Set V6
-	AIM(R4, 88, 16, 200)
-	AIM(R5, 88, 36, 200)
-	AIM(R6, 88, 56, 200)
-	AIM(R7, 88, 76, 200)
+	AIM(R4, 88, 16, 212)
+	AIM(R5, 88, 36, 212)
+	AIM(R6, 88, 56, 212)
+	AIM(R7, 88, 76, 212)
 	SCATTER(V0, 28)
 	SCATTER(V1, 60)
 	SCATTER(V3, 128)
@@ -4634,10 +4664,10 @@ TEXT ·finish2Wasm(SB), 0, $24-56
 	SCATTER(V2, 136)
 	SCATTER(V5, 140)
 	SCATTER(V6, 156)
-	ADD(R1, 80); ADD(R2, 1840); ADD(R12, -4)
+	ADD(R1, 80); ADD(R2, 1872); ADD(R12, -4)
 	Get R12; I64Const $0; I64GtS; BrIf $0
 	End
-	ADD(R11, 164); ADD(R13, 3680); ADD(R10, -1)
+	ADD(R11, 164); ADD(R13, 3744); ADD(R10, -1)
 	Get R10; I32WrapI64; BrIf $0
 	End
 	End
@@ -4655,10 +4685,10 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 88, 16, 200)
-	AIM(R5, 88, 36, 200)
-	AIM(R6, 88, 56, 200)
-	AIM(R7, 88, 76, 200)
+	AIM(R4, 88, 16, 212)
+	AIM(R5, 88, 36, 212)
+	AIM(R6, 88, 56, 212)
+	AIM(R7, 88, 76, 212)
 	GATHER(V0, 160)
 	GATHER(V1, 164)
 	GATHER(V2, 168)
@@ -4676,13 +4706,13 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	GATHER(V6, 20)
 	GATHER(V7, 24)
 	GATHER(V8, 28)
-	Get R2; I32WrapI64; Get V7; V128Store $0, $784
-	Get R2; I32WrapI64; Get V8; V128Store $0, $800
+	Get R2; I32WrapI64; Get V7; V128Store $0, $816
+	Get R2; I32WrapI64; Get V8; V128Store $0, $832
 	GATHER(V9, 32)
 	GATHER(V10, 36)
 	GATHER(V11, 40)
 	GATHER(V12, 44)
-	Get R2; I32WrapI64; Get V9; V128Store $0, $816
+	Get R2; I32WrapI64; Get V9; V128Store $0, $848
 	Get V7; Get V0; F32x4Mul; Set V13
 	Get R2; I32WrapI64; Get V13; V128Store $0, $48
 	Get V8; Get V1; F32x4Mul; Set V14
@@ -4701,14 +4731,14 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	GATHER(V5, 24)
 	Get R3; I32WrapI64; Get V6; V128Store $0, $48
 	GATHER(V6, 28)
-	Get R2; I32WrapI64; Get V5; V128Store $0, $832
-	Get R2; I32WrapI64; Get V6; V128Store $0, $848
+	Get R2; I32WrapI64; Get V5; V128Store $0, $864
+	Get R2; I32WrapI64; Get V6; V128Store $0, $880
 	Get R3; I32WrapI64; Get V3; V128Store $0, $64
 	GATHER(V3, 32)
 	GATHER(V9, 36)
 	GATHER(V8, 40)
 	GATHER(V7, 44)
-	Get R2; I32WrapI64; Get V3; V128Store $0, $864
+	Get R2; I32WrapI64; Get V3; V128Store $0, $896
 	Get R3; I32WrapI64; Get V7; V128Store $0, $80
 	Get V5; Get V0; F32x4Mul; Set V7
 	Get R2; I32WrapI64; Get V7; V128Store $0, $96
@@ -4738,16 +4768,16 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get R2; I32WrapI64; Get V6; V128Store $0, $160
 	F32Load 32(R0); F32x4Splat; F32Load 44(R0); F32x4Splat; Get V3; V128Bitselect; Set V3
 	Get V3; Get V7; F32x4Div; Set V3
-	AIM(R4, 88, 16, 200)
-	AIM(R5, 88, 36, 200)
-	AIM(R6, 88, 56, 200)
-	AIM(R7, 88, 76, 200)
-	GATHER(V6, 196)
+	AIM(R4, 88, 16, 212)
+	AIM(R5, 88, 36, 212)
+	AIM(R6, 88, 56, 212)
+	AIM(R7, 88, 76, 212)
+	GATHER(V6, 208)
 	Get V6; F32x4ConvertI32x4S; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $1232
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1264
 	I32Const $1077936128; I32x4Splat; Get V6; F32x4Lt; Set V7
 	I32Const $1065353216; I32x4Splat; Get V4; Get V7; V128Bitselect; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $1248
+	Get R2; I32WrapI64; Get V7; V128Store $0, $1280
 	GATHER(V6, 0)
 	GATHER(V5, 4)
 	GATHER(V15, 8)
@@ -4756,17 +4786,17 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get R3; I32WrapI64; Get V3; V128Store $0, $112
 	Get V15; Get V1; F32x4Mul; Set V3
 	Get V7; Get V3; F32x4Sub; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $1264
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1296
 	Get V15; Get V0; F32x4Mul; Set V7
 	Get R3; I32WrapI64; Get V15; V128Store $0, $128
 	Get V6; Get V2; F32x4Mul; Set V15
 	Get V7; Get V15; F32x4Sub; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $1280
+	Get R2; I32WrapI64; Get V7; V128Store $0, $1312
 	Get V6; Get V1; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V6; V128Store $0, $144
 	Get V5; Get V0; F32x4Mul; Set V6
 	Get V15; Get V6; F32x4Sub; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $1296
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1328
 	GATHER(V15, 16)
 	Get R3; I32WrapI64; Get V5; V128Store $0, $160
 	GATHER(V5, 20)
@@ -4777,17 +4807,17 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V15; Get V2; F32x4Mul; Set V4
 	Get V5; Get V1; F32x4Mul; Set V13
 	Get V4; Get V13; F32x4Sub; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $1312
+	Get R2; I32WrapI64; Get V4; V128Store $0, $1344
 	Get V5; Get V0; F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V5; V128Store $0, $208
 	Get V14; Get V2; F32x4Mul; Set V5
 	Get V13; Get V5; F32x4Sub; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $1328
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1360
 	Get V14; Get V1; F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V14; V128Store $0, $224
 	Get V15; Get V0; F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Sub; Set V13
-	Get R2; I32WrapI64; Get V13; V128Store $0, $1344
+	Get R2; I32WrapI64; Get V13; V128Store $0, $1376
 	Get V10; Get V3; F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V15; V128Store $0, $240
 	AIM(R4, 184, 0, 64)
@@ -4802,21 +4832,21 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V14; Get V1; F32x4Add; Set V1
 	Get V10; Get V6; F32x4Mul; Set V14
 	Get V1; Get V14; F32x4Add; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $1360
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1392
 	Get V15; Get V3; F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V15; V128Store $0, $272
 	Get V11; Get V7; F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Add; Set V14
 	Get V0; Get V6; F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Add; Set V14
-	Get R2; I32WrapI64; Get V14; V128Store $0, $1376
+	Get R2; I32WrapI64; Get V14; V128Store $0, $1408
 	Get V10; Get V3; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V11; V128Store $0, $288
 	Get V0; Get V7; F32x4Mul; Set V11
 	Get V15; Get V11; F32x4Add; Set V11
 	Get V12; Get V6; F32x4Mul; Set V15
 	Get V11; Get V15; F32x4Add; Set V11
-	Get R2; I32WrapI64; Get V11; V128Store $0, $1392
+	Get R2; I32WrapI64; Get V11; V128Store $0, $1424
 	Get V9; Get V4; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V9; V128Store $0, $304
 	AIM(R4, 184, 4, 64)
@@ -4833,21 +4863,21 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V15; Get V10; F32x4Add; Set V10
 	Get V12; Get V13; F32x4Mul; Set V15
 	Get V10; Get V15; F32x4Add; Set V10
-	Get R2; I32WrapI64; Get V10; V128Store $0, $1408
+	Get R2; I32WrapI64; Get V10; V128Store $0, $1440
 	Get V9; Get V4; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V9; V128Store $0, $368
 	Get V8; Get V5; F32x4Mul; Set V9
 	Get V15; Get V9; F32x4Add; Set V9
 	Get V0; Get V13; F32x4Mul; Set V15
 	Get V9; Get V15; F32x4Add; Set V9
-	Get R2; I32WrapI64; Get V9; V128Store $0, $1424
+	Get R2; I32WrapI64; Get V9; V128Store $0, $1456
 	Get V12; Get V4; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V8; V128Store $0, $384
 	Get V0; Get V5; F32x4Mul; Set V8
 	Get V15; Get V8; F32x4Add; Set V8
 	Get V13; V128Load 80(R3); F32x4Mul; Set V15
 	Get V8; Get V15; F32x4Add; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $1440
+	Get R2; I32WrapI64; Get V8; V128Store $0, $1472
 	Get V3; Get V1; F32x4Mul; Set V15
 	Get V7; Get V14; F32x4Mul; Set V3
 	Get V15; Get V3; F32x4Add; Set V3
@@ -4863,14 +4893,14 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	I32Const $228737632; I32x4Splat; Get V3; F32x4Lt; Set V4
 	I32Const $1065353216; I32x4Splat; Get V3; F32x4Div; Set V15
 	Get V15; I32Const $0; I32x4Splat; Get V4; V128Bitselect; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $1456
-	Get V3; V128Load 112(R3); F32x4Mul; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $1472
-	V128Load 192(R3); Set V4
 	Get R2; I32WrapI64; Get V4; V128Store $0, $1488
+	Get V3; V128Load 112(R3); F32x4Mul; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1504
+	V128Load 192(R3); Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $1520
 	V128Load 176(R3); Set V15
-	Get R2; I32WrapI64; Get V15; V128Store $0, $1520
-	Get R2; I32WrapI64; Get V15; V128Store $0, $1504
+	Get R2; I32WrapI64; Get V15; V128Store $0, $1552
+	Get R2; I32WrapI64; Get V15; V128Store $0, $1536
 	Get V1; Get V4; F32x4Mul; Set V15
 	Get V14; Get V4; F32x4Mul; Set V3
 	Get V11; Get V4; F32x4Mul; Set V14
@@ -4906,10 +4936,10 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V8; Get V4; F32x4Mul; Set V14
 	Get V10; Get V14; F32x4Add; Set V10
 	Get V4; I32Const $0; I32x4Splat; F32x4Add; Set V4
-	AIM(R4, 88, 16, 200)
-	AIM(R5, 88, 36, 200)
-	AIM(R6, 88, 56, 200)
-	AIM(R7, 88, 76, 200)
+	AIM(R4, 88, 16, 212)
+	AIM(R5, 88, 36, 212)
+	AIM(R6, 88, 56, 212)
+	AIM(R7, 88, 76, 212)
 	GATHER(V14, 32)
 	GATHER(V8, 36)
 	Get R3; I32WrapI64; Get V15; V128Store $0, $192
@@ -4921,17 +4951,17 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get R3; I32WrapI64; Get V11; V128Store $0, $464
 	Get V15; V128Load 16(R2); F32x4Mul; Set V11
 	Get V1; Get V11; F32x4Sub; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $1552
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1584
 	Get V15; V128Load 0(R2); F32x4Mul; Set V11
 	Get R3; I32WrapI64; Get V15; V128Store $0, $480
 	Get V14; Get V2; F32x4Mul; Set V15
 	Get V11; Get V15; F32x4Sub; Set V11
-	Get R2; I32WrapI64; Get V11; V128Store $0, $1568
+	Get R2; I32WrapI64; Get V11; V128Store $0, $1600
 	Get V14; V128Load 16(R2); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V14; V128Store $0, $496
 	Get V8; V128Load 0(R2); F32x4Mul; Set V14
 	Get V15; Get V14; F32x4Sub; Set V14
-	Get R2; I32WrapI64; Get V14; V128Store $0, $1584
+	Get R2; I32WrapI64; Get V14; V128Store $0, $1616
 	GATHER(V15, 48)
 	Get R3; I32WrapI64; Get V8; V128Store $0, $512
 	GATHER(V8, 52)
@@ -4944,58 +4974,58 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get R3; I32WrapI64; Get V7; V128Store $0, $576
 	Get V8; V128Load 16(R2); F32x4Mul; Set V7
 	Get V9; Get V7; F32x4Sub; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $1600
+	Get R2; I32WrapI64; Get V7; V128Store $0, $1632
 	Get V8; V128Load 0(R2); F32x4Mul; Set V9
 	Get R3; I32WrapI64; Get V8; V128Store $0, $592
 	Get V13; Get V2; F32x4Mul; Set V8
 	Get V9; Get V8; F32x4Sub; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $1616
+	Get R2; I32WrapI64; Get V8; V128Store $0, $1648
 	Get V13; V128Load 16(R2); F32x4Mul; Set V9
 	Get R3; I32WrapI64; Get V13; V128Store $0, $608
 	Get V15; V128Load 0(R2); F32x4Mul; Set V13
 	Get V9; Get V13; F32x4Sub; Set V9
-	Get R2; I32WrapI64; Get V9; V128Store $0, $1632
+	Get R2; I32WrapI64; Get V9; V128Store $0, $1664
 	Get V1; V128Load 256(R3); F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V15; V128Store $0, $624
 	Get V11; V128Load 272(R3); F32x4Mul; Set V15
 	Get V13; Get V15; F32x4Add; Set V13
 	Get V14; V128Load 352(R3); F32x4Mul; Set V15
 	Get V13; Get V15; F32x4Add; Set V13
-	Get R2; I32WrapI64; Get V13; V128Store $0, $1648
+	Get R2; I32WrapI64; Get V13; V128Store $0, $1680
 	Get V1; V128Load 272(R3); F32x4Mul; Set V15
 	Get V11; V128Load 288(R3); F32x4Mul; Set V2
 	Get V15; Get V2; F32x4Add; Set V2
 	Get V14; V128Load 336(R3); F32x4Mul; Set V15
 	Get V2; Get V15; F32x4Add; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $1664
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1696
 	Get V1; V128Load 352(R3); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V6; V128Store $0, $640
 	Get V11; V128Load 336(R3); F32x4Mul; Set V6
 	Get V15; Get V6; F32x4Add; Set V6
 	Get V14; V128Load 320(R3); F32x4Mul; Set V15
 	Get V6; Get V15; F32x4Add; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $1680
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1712
 	Get V7; V128Load 304(R3); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V3; V128Store $0, $656
 	Get V8; V128Load 368(R3); F32x4Mul; Set V3
 	Get V15; Get V3; F32x4Add; Set V3
 	Get V12; Get V9; F32x4Mul; Set V15
 	Get V3; Get V15; F32x4Add; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $1696
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1728
 	Get V7; V128Load 368(R3); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V5; V128Store $0, $672
 	Get V8; V128Load 384(R3); F32x4Mul; Set V5
 	Get V15; Get V5; F32x4Add; Set V5
 	Get V0; Get V9; F32x4Mul; Set V15
 	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $1712
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1744
 	Get V12; Get V7; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V12; V128Store $0, $688
 	Get V0; Get V8; F32x4Mul; Set V12
 	Get V15; Get V12; F32x4Add; Set V12
 	Get V9; V128Load 80(R3); F32x4Mul; Set V15
 	Get V12; Get V15; F32x4Add; Set V12
-	Get R2; I32WrapI64; Get V12; V128Store $0, $1728
+	Get R2; I32WrapI64; Get V12; V128Store $0, $1760
 	Get V1; Get V13; F32x4Mul; Set V15
 	Get V11; Get V2; F32x4Mul; Set V1
 	Get V15; Get V1; F32x4Add; Set V1
@@ -5011,12 +5041,12 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	I32Const $228737632; I32x4Splat; Get V1; F32x4Lt; Set V7
 	I32Const $1065353216; I32x4Splat; Get V1; F32x4Div; Set V15
 	Get V15; I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $1744
+	Get R2; I32WrapI64; Get V7; V128Store $0, $1776
 	Get V1; V128Load 112(R3); F32x4Mul; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $1760
-	Get R2; I32WrapI64; Get V10; V128Store $0, $1776
-	Get R2; I32WrapI64; Get V4; V128Store $0, $1808
-	Get R2; I32WrapI64; Get V4; V128Store $0, $1792
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1792
+	Get R2; I32WrapI64; Get V10; V128Store $0, $1808
+	Get R2; I32WrapI64; Get V4; V128Store $0, $1840
+	Get R2; I32WrapI64; Get V4; V128Store $0, $1824
 	Get V13; Get V10; F32x4Mul; Set V7
 	Get V2; Get V10; F32x4Mul; Set V15
 	Get V6; Get V10; F32x4Mul; Set V4
@@ -5037,17 +5067,17 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V6; V128Load 32(R2); F32x4Mul; Set V9
 	Get V2; V128Load 16(R2); F32x4Mul; Set V8
 	Get V9; Get V8; F32x4Sub; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $1840
+	Get R2; I32WrapI64; Get V8; V128Store $0, $1872
 	Get V2; V128Load 0(R2); F32x4Mul; Set V9
 	Get R3; I32WrapI64; Get V2; V128Store $0, $528
 	Get V12; V128Load 32(R2); F32x4Mul; Set V2
 	Get V9; Get V2; F32x4Sub; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $1856
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1888
 	Get V12; V128Load 16(R2); F32x4Mul; Set V9
 	Get R3; I32WrapI64; Get V12; V128Store $0, $544
 	Get V6; V128Load 0(R2); F32x4Mul; Set V12
 	Get V9; Get V12; F32x4Sub; Set V9
-	Get R2; I32WrapI64; Get V9; V128Store $0, $1872
+	Get R2; I32WrapI64; Get V9; V128Store $0, $1904
 	GATHER(V12, 80)
 	Get R3; I32WrapI64; Get V6; V128Store $0, $560
 	GATHER(V6, 84)
@@ -5058,59 +5088,59 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get R3; I32WrapI64; Get V5; V128Store $0, $640
 	Get V6; V128Load 16(R2); F32x4Mul; Set V5
 	Get V10; Get V5; F32x4Sub; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $1888
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1920
 	Get V6; V128Load 0(R2); F32x4Mul; Set V10
 	Get R3; I32WrapI64; Get V6; V128Store $0, $656
 	Get V13; V128Load 32(R2); F32x4Mul; Set V6
 	Get V10; Get V6; F32x4Sub; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $1904
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1936
 	Get V13; V128Load 16(R2); F32x4Mul; Set V10
 	Get R3; I32WrapI64; Get V13; V128Store $0, $672
 	Get V12; V128Load 0(R2); F32x4Mul; Set V13
 	Get V10; Get V13; F32x4Sub; Set V10
-	Get R2; I32WrapI64; Get V10; V128Store $0, $1920
+	Get R2; I32WrapI64; Get V10; V128Store $0, $1952
 	Get V8; V128Load 256(R3); F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V12; V128Store $0, $704
 	Get V2; V128Load 272(R3); F32x4Mul; Set V12
 	Get V13; Get V12; F32x4Add; Set V12
 	Get V9; V128Load 352(R3); F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
-	Get R2; I32WrapI64; Get V12; V128Store $0, $1936
+	Get R2; I32WrapI64; Get V12; V128Store $0, $1968
 	Get V8; V128Load 272(R3); F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V3; V128Store $0, $720
 	Get V2; V128Load 288(R3); F32x4Mul; Set V3
 	Get V13; Get V3; F32x4Add; Set V3
 	Get V9; V128Load 336(R3); F32x4Mul; Set V13
 	Get V3; Get V13; F32x4Add; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $1952
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1984
 	Get V8; V128Load 352(R3); F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V1; V128Store $0, $736
 	Get V2; V128Load 336(R3); F32x4Mul; Set V1
 	Get V13; Get V1; F32x4Add; Set V1
 	Get V9; V128Load 320(R3); F32x4Mul; Set V13
 	Get V1; Get V13; F32x4Add; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $1968
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2000
 	Get V5; V128Load 304(R3); F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V4; V128Store $0, $752
 	Get V6; V128Load 368(R3); F32x4Mul; Set V4
 	Get V13; Get V4; F32x4Add; Set V4
 	Get V10; V128Load 688(R3); F32x4Mul; Set V13
 	Get V4; Get V13; F32x4Add; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $1984
+	Get R2; I32WrapI64; Get V4; V128Store $0, $2016
 	Get V5; V128Load 368(R3); F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V15; V128Store $0, $768
 	Get V6; V128Load 384(R3); F32x4Mul; Set V15
 	Get V13; Get V15; F32x4Add; Set V13
 	Get V0; Get V10; F32x4Mul; Set V15
 	Get V13; Get V15; F32x4Add; Set V13
-	Get R2; I32WrapI64; Get V13; V128Store $0, $2000
+	Get R2; I32WrapI64; Get V13; V128Store $0, $2032
 	Get V5; V128Load 688(R3); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V7; V128Store $0, $784
 	Get V0; Get V6; F32x4Mul; Set V7
 	Get V15; Get V7; F32x4Add; Set V7
 	Get V10; V128Load 80(R3); F32x4Mul; Set V15
 	Get V7; Get V15; F32x4Add; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $2016
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2048
 	Get V8; Get V12; F32x4Mul; Set V15
 	Get V2; Get V3; F32x4Mul; Set V8
 	Get V15; Get V8; F32x4Add; Set V8
@@ -5126,12 +5156,12 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	I32Const $228737632; I32x4Splat; Get V5; F32x4Lt; Set V8
 	I32Const $1065353216; I32x4Splat; Get V5; F32x4Div; Set V15
 	Get V15; I32Const $0; I32x4Splat; Get V8; V128Bitselect; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $2032
+	Get R2; I32WrapI64; Get V8; V128Store $0, $2064
 	Get V5; V128Load 112(R3); F32x4Mul; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $2048
-	Get R2; I32WrapI64; Get V11; V128Store $0, $2064
-	Get R2; I32WrapI64; Get V14; V128Store $0, $2096
-	Get R2; I32WrapI64; Get V14; V128Store $0, $2080
+	Get R2; I32WrapI64; Get V5; V128Store $0, $2080
+	Get R2; I32WrapI64; Get V11; V128Store $0, $2096
+	Get R2; I32WrapI64; Get V14; V128Store $0, $2128
+	Get R2; I32WrapI64; Get V14; V128Store $0, $2112
 	Get V12; Get V11; F32x4Mul; Set V8
 	Get V3; Get V11; F32x4Mul; Set V15
 	Get V1; Get V11; F32x4Mul; Set V14
@@ -5152,17 +5182,17 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V1; V128Load 32(R2); F32x4Mul; Set V10
 	Get V3; V128Load 16(R2); F32x4Mul; Set V6
 	Get V10; Get V6; F32x4Sub; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $2128
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2160
 	Get V3; V128Load 0(R2); F32x4Mul; Set V10
 	Get R3; I32WrapI64; Get V3; V128Store $0, $576
 	Get V7; V128Load 32(R2); F32x4Mul; Set V3
 	Get V10; Get V3; F32x4Sub; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $2144
+	Get R2; I32WrapI64; Get V3; V128Store $0, $2176
 	Get V7; V128Load 16(R2); F32x4Mul; Set V10
 	Get R3; I32WrapI64; Get V7; V128Store $0, $640
 	Get V1; V128Load 0(R2); F32x4Mul; Set V7
 	Get V10; Get V7; F32x4Sub; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $2160
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2192
 	GATHER(V10, 112)
 	Get R3; I32WrapI64; Get V1; V128Store $0, $720
 	GATHER(V1, 116)
@@ -5173,59 +5203,59 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get R3; I32WrapI64; Get V13; V128Store $0, $752
 	Get V1; V128Load 16(R2); F32x4Mul; Set V13
 	Get V11; Get V13; F32x4Sub; Set V11
-	Get R2; I32WrapI64; Get V11; V128Store $0, $2176
+	Get R2; I32WrapI64; Get V11; V128Store $0, $2208
 	Get V1; V128Load 0(R2); F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V1; V128Store $0, $768
 	Get V12; V128Load 32(R2); F32x4Mul; Set V1
 	Get V13; Get V1; F32x4Sub; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $2192
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2224
 	Get V12; V128Load 16(R2); F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V12; V128Store $0, $784
 	Get V10; V128Load 0(R2); F32x4Mul; Set V12
 	Get V13; Get V12; F32x4Sub; Set V12
-	Get R2; I32WrapI64; Get V12; V128Store $0, $2208
+	Get R2; I32WrapI64; Get V12; V128Store $0, $2240
 	Get V6; V128Load 256(R3); F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V10; V128Store $0, $800
 	Get V3; V128Load 272(R3); F32x4Mul; Set V10
 	Get V13; Get V10; F32x4Add; Set V10
 	Get V7; V128Load 352(R3); F32x4Mul; Set V13
 	Get V10; Get V13; F32x4Add; Set V10
-	Get R2; I32WrapI64; Get V10; V128Store $0, $2224
+	Get R2; I32WrapI64; Get V10; V128Store $0, $2256
 	Get V6; V128Load 272(R3); F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V4; V128Store $0, $816
 	Get V3; V128Load 288(R3); F32x4Mul; Set V4
 	Get V13; Get V4; F32x4Add; Set V4
 	Get V7; V128Load 336(R3); F32x4Mul; Set V13
 	Get V4; Get V13; F32x4Add; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $2240
+	Get R2; I32WrapI64; Get V4; V128Store $0, $2272
 	Get V6; V128Load 352(R3); F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V5; V128Store $0, $832
 	Get V3; V128Load 336(R3); F32x4Mul; Set V5
 	Get V13; Get V5; F32x4Add; Set V5
 	Get V7; V128Load 320(R3); F32x4Mul; Set V13
 	Get V5; Get V13; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $2256
+	Get R2; I32WrapI64; Get V5; V128Store $0, $2288
 	Get V11; V128Load 304(R3); F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V14; V128Store $0, $848
 	Get V1; V128Load 368(R3); F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
 	Get V12; V128Load 688(R3); F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
-	Get R2; I32WrapI64; Get V13; V128Store $0, $2272
+	Get R2; I32WrapI64; Get V13; V128Store $0, $2304
 	Get V11; V128Load 368(R3); F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V15; V128Store $0, $864
 	Get V1; V128Load 384(R3); F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Add; Set V14
 	Get V0; Get V12; F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Add; Set V14
-	Get R2; I32WrapI64; Get V14; V128Store $0, $2288
+	Get R2; I32WrapI64; Get V14; V128Store $0, $2320
 	Get V11; V128Load 688(R3); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V8; V128Store $0, $880
 	Get V0; Get V1; F32x4Mul; Set V8
 	Get V15; Get V8; F32x4Add; Set V8
 	Get V12; V128Load 80(R3); F32x4Mul; Set V15
 	Get V8; Get V15; F32x4Add; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $2304
+	Get R2; I32WrapI64; Get V8; V128Store $0, $2336
 	Get V6; Get V10; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V0; V128Store $0, $896
 	Get V3; Get V4; F32x4Mul; Set V0
@@ -5239,17 +5269,17 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V11; Get V15; F32x4Add; Set V11
 	Get V0; Get V11; F32x4Add; Set V0
 	Get V0; V128Load 144(R2); F32x4Add; Set V0
-	Get V0; V128Load 1248(R2); F32x4Mul; Set V0
+	Get V0; V128Load 1280(R2); F32x4Mul; Set V0
 	I32Const $228737632; I32x4Splat; Get V0; F32x4Lt; Set V11
 	I32Const $1065353216; I32x4Splat; Get V0; F32x4Div; Set V15
 	Get V15; I32Const $0; I32x4Splat; Get V11; V128Bitselect; Set V11
-	Get R2; I32WrapI64; Get V11; V128Store $0, $2320
+	Get R2; I32WrapI64; Get V11; V128Store $0, $2352
 	Get V0; V128Load 112(R3); F32x4Mul; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $2336
-	Get V2; V128Load 1248(R2); F32x4Mul; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $2352
-	Get R2; I32WrapI64; Get V9; V128Store $0, $2384
-	Get R2; I32WrapI64; Get V9; V128Store $0, $2368
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2368
+	Get V2; V128Load 1280(R2); F32x4Mul; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $2384
+	Get R2; I32WrapI64; Get V9; V128Store $0, $2416
+	Get R2; I32WrapI64; Get V9; V128Store $0, $2400
 	Get V10; Get V2; F32x4Mul; Set V11
 	Get V4; Get V2; F32x4Mul; Set V15
 	Get V5; Get V2; F32x4Mul; Set V9
@@ -5284,88 +5314,88 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V2; V128Load 128(R2); F32x4Mul; Set V2
 	Get V2; V128Load 400(R3); F32x4Add; Set V2
 	Get R3; I32WrapI64; Get V2; V128Store $0, $400
-	I32Const $0; I32x4Splat; V128Load 1264(R2); F32x4Add; Set V2
+	I32Const $0; I32x4Splat; V128Load 1296(R2); F32x4Add; Set V2
 	Get R3; I32WrapI64; Get V11; V128Store $0, $416
-	I32Const $0; I32x4Splat; V128Load 1280(R2); F32x4Add; Set V11
+	I32Const $0; I32x4Splat; V128Load 1312(R2); F32x4Add; Set V11
 	Get R3; I32WrapI64; Get V15; V128Store $0, $448
-	I32Const $0; I32x4Splat; V128Load 1296(R2); F32x4Add; Set V15
+	I32Const $0; I32x4Splat; V128Load 1328(R2); F32x4Add; Set V15
 	Get R3; I32WrapI64; Get V9; V128Store $0, $464
-	I32Const $0; I32x4Splat; V128Load 1312(R2); F32x4Add; Set V9
-	I32Const $0; I32x4Splat; V128Load 1328(R2); F32x4Add; Set V0
-	I32Const $0; I32x4Splat; V128Load 1344(R2); F32x4Add; Set V8
-	I32Const $0; I32x4Splat; V128Load 1360(R2); F32x4Add; Set V14
-	I32Const $0; I32x4Splat; V128Load 1376(R2); F32x4Add; Set V13
-	I32Const $0; I32x4Splat; V128Load 1392(R2); F32x4Add; Set V5
-	I32Const $0; I32x4Splat; V128Load 1408(R2); F32x4Add; Set V4
-	I32Const $0; I32x4Splat; V128Load 1424(R2); F32x4Add; Set V10
-	I32Const $0; I32x4Splat; V128Load 1440(R2); F32x4Add; Set V12
-	I32Const $0; I32x4Splat; V128Load 1472(R2); F32x4Add; Set V1
-	Get V2; V128Load 1552(R2); F32x4Add; Set V2
-	Get V11; V128Load 1568(R2); F32x4Add; Set V11
-	Get V15; V128Load 1584(R2); F32x4Add; Set V15
-	Get V9; V128Load 1600(R2); F32x4Add; Set V9
-	Get V0; V128Load 1616(R2); F32x4Add; Set V0
-	Get V8; V128Load 1632(R2); F32x4Add; Set V8
-	Get V14; V128Load 1648(R2); F32x4Add; Set V14
-	Get V13; V128Load 1664(R2); F32x4Add; Set V13
-	Get V5; V128Load 1680(R2); F32x4Add; Set V5
-	Get V4; V128Load 1696(R2); F32x4Add; Set V4
-	Get V10; V128Load 1712(R2); F32x4Add; Set V10
-	Get V12; V128Load 1728(R2); F32x4Add; Set V12
-	Get V1; V128Load 1760(R2); F32x4Add; Set V1
-	Get V2; V128Load 1840(R2); F32x4Add; Set V2
-	Get V11; V128Load 1856(R2); F32x4Add; Set V11
-	Get V15; V128Load 1872(R2); F32x4Add; Set V15
-	Get V9; V128Load 1888(R2); F32x4Add; Set V9
-	Get V0; V128Load 1904(R2); F32x4Add; Set V0
-	Get V8; V128Load 1920(R2); F32x4Add; Set V8
-	Get V14; V128Load 1936(R2); F32x4Add; Set V14
-	Get V13; V128Load 1952(R2); F32x4Add; Set V13
-	Get V5; V128Load 1968(R2); F32x4Add; Set V5
-	Get V4; V128Load 1984(R2); F32x4Add; Set V4
-	Get V10; V128Load 2000(R2); F32x4Add; Set V10
-	Get V12; V128Load 2016(R2); F32x4Add; Set V12
-	Get V1; V128Load 2048(R2); F32x4Add; Set V1
+	I32Const $0; I32x4Splat; V128Load 1344(R2); F32x4Add; Set V9
+	I32Const $0; I32x4Splat; V128Load 1360(R2); F32x4Add; Set V0
+	I32Const $0; I32x4Splat; V128Load 1376(R2); F32x4Add; Set V8
+	I32Const $0; I32x4Splat; V128Load 1392(R2); F32x4Add; Set V14
+	I32Const $0; I32x4Splat; V128Load 1408(R2); F32x4Add; Set V13
+	I32Const $0; I32x4Splat; V128Load 1424(R2); F32x4Add; Set V5
+	I32Const $0; I32x4Splat; V128Load 1440(R2); F32x4Add; Set V4
+	I32Const $0; I32x4Splat; V128Load 1456(R2); F32x4Add; Set V10
+	I32Const $0; I32x4Splat; V128Load 1472(R2); F32x4Add; Set V12
+	I32Const $0; I32x4Splat; V128Load 1504(R2); F32x4Add; Set V1
+	Get V2; V128Load 1584(R2); F32x4Add; Set V2
+	Get V11; V128Load 1600(R2); F32x4Add; Set V11
+	Get V15; V128Load 1616(R2); F32x4Add; Set V15
+	Get V9; V128Load 1632(R2); F32x4Add; Set V9
+	Get V0; V128Load 1648(R2); F32x4Add; Set V0
+	Get V8; V128Load 1664(R2); F32x4Add; Set V8
+	Get V14; V128Load 1680(R2); F32x4Add; Set V14
+	Get V13; V128Load 1696(R2); F32x4Add; Set V13
+	Get V5; V128Load 1712(R2); F32x4Add; Set V5
+	Get V4; V128Load 1728(R2); F32x4Add; Set V4
+	Get V10; V128Load 1744(R2); F32x4Add; Set V10
+	Get V12; V128Load 1760(R2); F32x4Add; Set V12
+	Get V1; V128Load 1792(R2); F32x4Add; Set V1
+	Get V2; V128Load 1872(R2); F32x4Add; Set V2
+	Get V11; V128Load 1888(R2); F32x4Add; Set V11
+	Get V15; V128Load 1904(R2); F32x4Add; Set V15
+	Get V9; V128Load 1920(R2); F32x4Add; Set V9
+	Get V0; V128Load 1936(R2); F32x4Add; Set V0
+	Get V8; V128Load 1952(R2); F32x4Add; Set V8
+	Get V14; V128Load 1968(R2); F32x4Add; Set V14
+	Get V13; V128Load 1984(R2); F32x4Add; Set V13
+	Get V5; V128Load 2000(R2); F32x4Add; Set V5
+	Get V4; V128Load 2016(R2); F32x4Add; Set V4
+	Get V10; V128Load 2032(R2); F32x4Add; Set V10
+	Get V12; V128Load 2048(R2); F32x4Add; Set V12
+	Get V1; V128Load 2080(R2); F32x4Add; Set V1
 	Get R3; I32WrapI64; Get V1; V128Store $0, $864
-	I32Const $1065353216; I32x4Splat; V128Load 1248(R2); F32x4Mul; Set V1
+	I32Const $1065353216; I32x4Splat; V128Load 1280(R2); F32x4Mul; Set V1
 	Get V6; Get V1; F32x4Mul; Set V6
 	Get V2; Get V6; F32x4Add; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $1008
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1040
 	Get V3; Get V1; F32x4Mul; Set V3
 	Get V11; Get V3; F32x4Add; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $1024
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1056
 	Get V7; Get V1; F32x4Mul; Set V6
 	Get V15; Get V6; F32x4Add; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $1040
-	Get V1; V128Load 2176(R2); F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1072
+	Get V1; V128Load 2208(R2); F32x4Mul; Set V7
 	Get V9; Get V7; F32x4Add; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $1056
-	Get V1; V128Load 2192(R2); F32x4Mul; Set V9
-	Get V0; Get V9; F32x4Add; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $1072
-	Get V1; V128Load 2208(R2); F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Add; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $1088
+	Get R2; I32WrapI64; Get V7; V128Store $0, $1088
 	Get V1; V128Load 2224(R2); F32x4Mul; Set V9
+	Get V0; Get V9; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1104
+	Get V1; V128Load 2240(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $1120
+	Get V1; V128Load 2256(R2); F32x4Mul; Set V9
 	Get V14; Get V9; F32x4Add; Set V9
-	Get R2; I32WrapI64; Get V9; V128Store $0, $1104
-	Get V1; V128Load 2240(R2); F32x4Mul; Set V11
+	Get R2; I32WrapI64; Get V9; V128Store $0, $1136
+	Get V1; V128Load 2272(R2); F32x4Mul; Set V11
 	Get V13; Get V11; F32x4Add; Set V11
-	Get R2; I32WrapI64; Get V11; V128Store $0, $1120
-	Get V1; V128Load 2256(R2); F32x4Mul; Set V13
-	Get V5; Get V13; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $1136
-	Get V1; V128Load 2272(R2); F32x4Mul; Set V13
-	Get V4; Get V13; F32x4Add; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $1152
+	Get R2; I32WrapI64; Get V11; V128Store $0, $1152
 	Get V1; V128Load 2288(R2); F32x4Mul; Set V13
+	Get V5; Get V13; F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1168
+	Get V1; V128Load 2304(R2); F32x4Mul; Set V13
+	Get V4; Get V13; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $1184
+	Get V1; V128Load 2320(R2); F32x4Mul; Set V13
 	Get V10; Get V13; F32x4Add; Set V10
-	Get R2; I32WrapI64; Get V10; V128Store $0, $1168
-	Get V1; V128Load 2304(R2); F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V10; V128Store $0, $1200
+	Get V1; V128Load 2336(R2); F32x4Mul; Set V1
 	Get V12; Get V1; F32x4Add; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $1184
-	V128Load 864(R3); V128Load 2336(R2); F32x4Add; Set V12
-	V128Load 1232(R2); V128Load 1232(R2); F32x4Mul; Set V13
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1216
+	V128Load 864(R3); V128Load 2368(R2); F32x4Add; Set V12
+	V128Load 1264(R2); V128Load 1264(R2); F32x4Mul; Set V13
 	Get V13; V128Load 144(R2); F32x4Mul; Set V13
 	Get V2; Get V9; F32x4Mul; Set V2
 	Get V3; Get V11; F32x4Mul; Set V3
@@ -5382,12 +5412,12 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	I32Const $228737632; I32x4Splat; Get V0; F32x4Lt; Set V1
 	I32Const $1065353216; I32x4Splat; Get V0; F32x4Div; Set V2
 	Get V2; I32Const $0; I32x4Splat; Get V1; V128Bitselect; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $1200
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1232
 	Get V0; Get V12; F32x4Add; Set V0
 	I32Const $228737632; I32x4Splat; Get V0; F32x4Lt; Set V1
 	I32Const $1065353216; I32x4Splat; Get V0; F32x4Div; Set V0
 	Get V0; I32Const $0; I32x4Splat; Get V1; V128Bitselect; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $1216
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1248
 	I32Const $1128792064; I32x4Splat; V128Load 176(R3); F32x4Mul; Set V0
 	I32Const $1073741824; I32x4Splat; Get V0; F32x4Sub; Set V0
 	I32Const $953267991; I32x4Splat; Get V0; F32x4Pmax; Set V0
@@ -5405,7 +5435,7 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V0; V128Load 208(R3); F32x4Mul; Set V6
 	Get V6; I32Const $0; I32x4Splat; F32x4Add; Set V6
 	Get V0; I32Const $0; I32x4Splat; F32x4Add; Set V0
-	I32Const $1128792064; I32x4Splat; V128Load 1808(R2); F32x4Mul; Set V7
+	I32Const $1128792064; I32x4Splat; V128Load 1840(R2); F32x4Mul; Set V7
 	I32Const $1073741824; I32x4Splat; Get V7; F32x4Sub; Set V7
 	I32Const $953267991; I32x4Splat; Get V7; F32x4Pmax; Set V7
 	I32Const $1065353216; I32x4Splat; Get V7; F32x4Pmin; Set V7
@@ -5422,7 +5452,7 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V7; V128Load 592(R3); F32x4Mul; Set V8
 	Get V6; Get V8; F32x4Add; Set V6
 	Get V0; Get V7; F32x4Add; Set V0
-	I32Const $1128792064; I32x4Splat; V128Load 2096(R2); F32x4Mul; Set V7
+	I32Const $1128792064; I32x4Splat; V128Load 2128(R2); F32x4Mul; Set V7
 	I32Const $1073741824; I32x4Splat; Get V7; F32x4Sub; Set V7
 	I32Const $953267991; I32x4Splat; Get V7; F32x4Pmax; Set V7
 	I32Const $1065353216; I32x4Splat; Get V7; F32x4Pmin; Set V7
@@ -5439,11 +5469,11 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V7; V128Load 656(R3); F32x4Mul; Set V8
 	Get V6; Get V8; F32x4Add; Set V6
 	Get V0; Get V7; F32x4Add; Set V0
-	V128Load 2384(R2); I32Const $1128792064; I32x4Splat; F32x4Mul; Set V7
+	V128Load 2416(R2); I32Const $1128792064; I32x4Splat; F32x4Mul; Set V7
 	I32Const $1073741824; I32x4Splat; Get V7; F32x4Sub; Set V7
 	I32Const $953267991; I32x4Splat; Get V7; F32x4Pmax; Set V7
 	I32Const $1065353216; I32x4Splat; Get V7; F32x4Pmin; Set V7
-	Get V7; V128Load 1248(R2); F32x4Mul; Set V7
+	Get V7; V128Load 1280(R2); F32x4Mul; Set V7
 	Get V7; V128Load 640(R3); F32x4Mul; Set V8
 	Get V1; Get V8; F32x4Add; Set V1
 	Get V7; V128Load 720(R3); F32x4Mul; Set V8
@@ -5480,7 +5510,7 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V9; Get V9; F32x4Mul; Set V8
 	Get V7; Get V8; F32x4Add; Set V7
 	Get V7; F32x4Sqrt; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $1536
+	Get R2; I32WrapI64; Get V7; V128Store $0, $1568
 	V128Load 608(R3); Get V4; F32x4Sub; Set V7
 	V128Load 624(R3); Get V5; F32x4Sub; Set V8
 	V128Load 592(R3); Get V0; F32x4Sub; Set V9
@@ -5496,7 +5526,7 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V9; Get V9; F32x4Mul; Set V8
 	Get V7; Get V8; F32x4Add; Set V7
 	Get V7; F32x4Sqrt; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $1824
+	Get R2; I32WrapI64; Get V7; V128Store $0, $1856
 	V128Load 672(R3); Get V4; F32x4Sub; Set V7
 	V128Load 704(R3); Get V5; F32x4Sub; Set V8
 	V128Load 656(R3); Get V0; F32x4Sub; Set V9
@@ -5512,7 +5542,7 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V9; Get V9; F32x4Mul; Set V8
 	Get V7; Get V8; F32x4Add; Set V7
 	Get V7; F32x4Sqrt; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $2112
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2144
 	V128Load 784(R3); Get V4; F32x4Sub; Set V7
 	V128Load 800(R3); Get V5; F32x4Sub; Set V8
 	V128Load 768(R3); Get V0; F32x4Sub; Set V9
@@ -5528,43 +5558,43 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V6; Get V6; F32x4Mul; Set V6
 	Get V7; Get V6; F32x4Add; Set V6
 	Get V6; F32x4Sqrt; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $2400
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2432
 	V128Load 0(R2); V128Load 256(R3); F32x4Mul; Set V6
 	V128Load 16(R2); V128Load 272(R3); F32x4Mul; Set V7
 	Get V6; Get V7; F32x4Add; Set V6
 	V128Load 32(R2); V128Load 352(R3); F32x4Mul; Set V7
 	Get V6; Get V7; F32x4Add; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $880
+	Get R2; I32WrapI64; Get V6; V128Store $0, $912
 	V128Load 0(R2); V128Load 272(R3); F32x4Mul; Set V7
 	V128Load 16(R2); V128Load 288(R3); F32x4Mul; Set V8
 	Get V7; Get V8; F32x4Add; Set V7
 	V128Load 32(R2); V128Load 336(R3); F32x4Mul; Set V8
 	Get V7; Get V8; F32x4Add; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $896
+	Get R2; I32WrapI64; Get V7; V128Store $0, $928
 	V128Load 0(R2); V128Load 352(R3); F32x4Mul; Set V8
 	V128Load 16(R2); V128Load 336(R3); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
 	V128Load 32(R2); V128Load 320(R3); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $912
+	Get R2; I32WrapI64; Get V8; V128Store $0, $944
 	V128Load 0(R2); V128Load 304(R3); F32x4Mul; Set V9
 	V128Load 16(R2); V128Load 368(R3); F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
 	V128Load 32(R2); V128Load 688(R3); F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
-	Get R2; I32WrapI64; Get V9; V128Store $0, $928
+	Get R2; I32WrapI64; Get V9; V128Store $0, $960
 	V128Load 0(R2); V128Load 368(R3); F32x4Mul; Set V10
 	V128Load 16(R2); V128Load 384(R3); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
 	V128Load 896(R3); V128Load 32(R2); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
-	Get R2; I32WrapI64; Get V10; V128Store $0, $944
+	Get R2; I32WrapI64; Get V10; V128Store $0, $976
 	V128Load 0(R2); V128Load 688(R3); F32x4Mul; Set V11
 	V128Load 16(R2); V128Load 896(R3); F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
 	V128Load 32(R2); V128Load 80(R3); F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
-	Get R2; I32WrapI64; Get V11; V128Store $0, $960
+	Get R2; I32WrapI64; Get V11; V128Store $0, $992
 	Get V6; Get V9; F32x4Add; Set V12
 	Get V7; Get V10; F32x4Add; Set V13
 	Get V8; Get V11; F32x4Add; Set V14
@@ -5576,12 +5606,12 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	I32Const $228737632; I32x4Splat; Get V12; F32x4Lt; Set V13
 	I32Const $1065353216; I32x4Splat; Get V12; F32x4Div; Set V12
 	Get V12; I32Const $0; I32x4Splat; Get V13; V128Bitselect; Set V12
-	Get R2; I32WrapI64; Get V12; V128Store $0, $976
+	Get R2; I32WrapI64; Get V12; V128Store $0, $1008
 	GATHER(V12, 128)
 	GATHER(V13, 132)
 	GATHER(V14, 136)
 	GATHER(V15, 140)
-	Get R2; I32WrapI64; Get V15; V128Store $0, $992
+	Get R2; I32WrapI64; Get V15; V128Store $0, $1024
 	Get V6; Get V15; F32x4Mul; Set V6
 	Get V7; Get V15; F32x4Mul; Set V7
 	Get V8; Get V15; F32x4Mul; Set V8
@@ -5622,17 +5652,17 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V8; V128Load 16(R2); F32x4Mul; Set V10
 	Get V11; V128Load 32(R2); F32x4Mul; Set V15
 	Get V10; Get V15; F32x4Sub; Set V10
-	Get R2; I32WrapI64; Get V10; V128Store $0, $480
+	Get R2; I32WrapI64; Get V10; V128Store $0, $496
 	Get V9; V128Load 32(R2); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V7; V128Store $0, $160
 	Get V8; V128Load 0(R2); F32x4Mul; Set V7
 	Get V15; Get V7; F32x4Sub; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $496
+	Get R2; I32WrapI64; Get V7; V128Store $0, $512
 	Get V11; V128Load 0(R2); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V6; V128Store $0, $176
 	Get V9; V128Load 16(R2); F32x4Mul; Set V6
 	Get V15; Get V6; F32x4Sub; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $512
+	Get R2; I32WrapI64; Get V6; V128Store $0, $528
 	Get V12; Get V9; F32x4Mul; Set V15
 	Get V13; Get V11; F32x4Mul; Set V6
 	Get V15; Get V6; F32x4Add; Set V6
@@ -5706,249 +5736,262 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V12; Get V10; F32x4Mul; Set V12
 	Get V13; Get V7; F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
-	Get V14; V128Load 512(R2); F32x4Mul; Set V13
+	Get V14; V128Load 528(R2); F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
-	Get R2; I32WrapI64; Get V12; V128Store $0, $720
-	V128Load 512(R2); V128Load 240(R3); F32x4Mul; Set V13
+	Get R2; I32WrapI64; Get V12; V128Store $0, $736
+	V128Load 528(R2); V128Load 240(R3); F32x4Mul; Set V13
 	Get V7; V128Load 208(R3); F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Sub; Set V13
-	Get R2; I32WrapI64; Get V13; V128Store $0, $528
+	Get R2; I32WrapI64; Get V13; V128Store $0, $544
 	Get V10; V128Load 208(R3); F32x4Mul; Set V14
-	V128Load 512(R2); V128Load 224(R3); F32x4Mul; Set V15
+	V128Load 528(R2); V128Load 224(R3); F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Sub; Set V14
-	Get R2; I32WrapI64; Get V14; V128Store $0, $544
+	Get R2; I32WrapI64; Get V14; V128Store $0, $560
 	Get V7; V128Load 224(R3); F32x4Mul; Set V15
 	Get V10; V128Load 240(R3); F32x4Mul; Set V12
 	Get V15; Get V12; F32x4Sub; Set V12
-	Get R2; I32WrapI64; Get V12; V128Store $0, $560
-	Get V5; V128Load 512(R2); F32x4Mul; Set V15
+	Get R2; I32WrapI64; Get V12; V128Store $0, $576
+	Get V5; V128Load 528(R2); F32x4Mul; Set V15
 	Get V7; V128Load 480(R3); F32x4Mul; Set V1
 	Get V15; Get V1; F32x4Sub; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $576
+	Get R2; I32WrapI64; Get V1; V128Store $0, $592
 	Get V10; V128Load 480(R3); F32x4Mul; Set V15
-	Get V4; V128Load 512(R2); F32x4Mul; Set V8
+	Get V4; V128Load 528(R2); F32x4Mul; Set V8
 	Get V15; Get V8; F32x4Sub; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $592
+	Get R2; I32WrapI64; Get V8; V128Store $0, $608
 	Get V4; Get V7; F32x4Mul; Set V4
 	Get V5; Get V10; F32x4Mul; Set V5
 	Get V4; Get V5; F32x4Sub; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $608
+	Get R2; I32WrapI64; Get V4; V128Store $0, $624
 	Get V13; V128Load 256(R3); F32x4Mul; Set V5
 	Get V14; V128Load 272(R3); F32x4Mul; Set V15
 	Get V5; Get V15; F32x4Add; Set V5
 	Get V12; V128Load 352(R3); F32x4Mul; Set V15
 	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $624
+	Get R2; I32WrapI64; Get V5; V128Store $0, $640
 	Get V13; V128Load 272(R3); F32x4Mul; Set V15
 	Get V14; V128Load 288(R3); F32x4Mul; Set V5
 	Get V15; Get V5; F32x4Add; Set V5
 	Get V12; V128Load 336(R3); F32x4Mul; Set V15
 	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $640
+	Get R2; I32WrapI64; Get V5; V128Store $0, $656
 	Get V13; V128Load 352(R3); F32x4Mul; Set V15
 	Get V14; V128Load 336(R3); F32x4Mul; Set V5
 	Get V15; Get V5; F32x4Add; Set V5
 	Get V12; V128Load 320(R3); F32x4Mul; Set V15
 	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $656
+	Get R2; I32WrapI64; Get V5; V128Store $0, $672
 	Get V1; V128Load 304(R3); F32x4Mul; Set V15
 	Get V8; V128Load 368(R3); F32x4Mul; Set V5
 	Get V15; Get V5; F32x4Add; Set V5
 	Get V4; V128Load 688(R3); F32x4Mul; Set V15
 	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $672
+	Get R2; I32WrapI64; Get V5; V128Store $0, $688
 	Get V1; V128Load 368(R3); F32x4Mul; Set V15
 	Get V8; V128Load 384(R3); F32x4Mul; Set V5
 	Get V15; Get V5; F32x4Add; Set V5
 	Get V4; V128Load 896(R3); F32x4Mul; Set V15
 	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $688
+	Get R2; I32WrapI64; Get V5; V128Store $0, $704
 	Get V1; V128Load 688(R3); F32x4Mul; Set V15
 	Get V8; V128Load 896(R3); F32x4Mul; Set V5
 	Get V15; Get V5; F32x4Add; Set V5
 	Get V4; V128Load 80(R3); F32x4Mul; Set V15
 	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $704
-	V128Load 784(R2); V128Load 832(R2); F32x4Add; Set V15
-	V128Load 800(R2); V128Load 848(R2); F32x4Add; Set V5
-	V128Load 816(R2); V128Load 864(R2); F32x4Add; Set V4
-	Get V15; Get V9; F32x4Mul; Set V8
+	Get R2; I32WrapI64; Get V5; V128Store $0, $720
+	GATHER(V15, 176)
 	Get R3; I32WrapI64; Get V15; V128Store $0, $80
-	Get V5; V128Load 240(R2); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V5; V128Store $0, $208
-	Get V4; V128Load 256(R2); F32x4Mul; Set V5
-	Get R3; I32WrapI64; Get V4; V128Store $0, $224
-	Get V8; Get V9; F32x4Mul; Set V4
-	Get V15; V128Load 240(R2); F32x4Mul; Set V9
-	Get V4; Get V9; F32x4Add; Set V4
-	Get V5; V128Load 256(R2); F32x4Mul; Set V9
-	Get V4; Get V9; F32x4Add; Set V4
-	Get V6; V128Load 368(R2); F32x4Mul; Set V9
+	GATHER(V15, 188)
+	Get V15; Get V9; F32x4Mul; Set V5
+	GATHER(V4, 192)
+	GATHER(V8, 196)
+	Get V4; V128Load 240(R2); F32x4Mul; Set V1
+	Get V5; Get V1; F32x4Add; Set V1
+	Get V8; V128Load 256(R2); F32x4Mul; Set V5
+	Get V1; Get V5; F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $480
+	Get V15; Get V10; F32x4Mul; Set V5
+	Get V4; Get V7; F32x4Mul; Set V4
+	Get V5; Get V4; F32x4Add; Set V4
+	Get V8; V128Load 528(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $752
+	V128Load 816(R2); V128Load 864(R2); F32x4Add; Set V5
+	V128Load 832(R2); V128Load 880(R2); F32x4Add; Set V8
+	V128Load 848(R2); V128Load 896(R2); F32x4Add; Set V15
+	Get V5; Get V9; F32x4Mul; Set V4
+	Get V8; V128Load 240(R2); F32x4Mul; Set V1
+	Get R3; I32WrapI64; Get V8; V128Store $0, $208
+	Get V15; V128Load 256(R2); F32x4Mul; Set V8
+	Get R3; I32WrapI64; Get V15; V128Store $0, $224
+	Get V4; Get V9; F32x4Mul; Set V15
+	Get V1; V128Load 240(R2); F32x4Mul; Set V9
+	Get V15; Get V9; F32x4Add; Set V9
+	Get V8; V128Load 256(R2); F32x4Mul; Set V15
+	Get V9; Get V15; F32x4Add; Set V9
+	Get V6; V128Load 368(R2); F32x4Mul; Set V15
 	Get V3; V128Load 384(R2); F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Add; Set V6
+	Get V11; V128Load 304(R2); F32x4Mul; Set V15
+	Get V6; Get V15; F32x4Add; Set V6
 	Get V9; Get V6; F32x4Add; Set V6
-	Get V11; V128Load 304(R2); F32x4Mul; Set V9
+	Get V2; V128Load 416(R2); F32x4Mul; Set V9
+	Get V0; V128Load 432(R2); F32x4Mul; Set V15
+	Get V9; Get V15; F32x4Add; Set V9
+	V128Load 448(R2); V128Load 352(R2); F32x4Mul; Set V15
+	Get V9; Get V15; F32x4Add; Set V9
 	Get V6; Get V9; F32x4Add; Set V6
-	Get V4; Get V6; F32x4Add; Set V4
-	Get V2; V128Load 416(R2); F32x4Mul; Set V6
-	Get V0; V128Load 432(R2); F32x4Mul; Set V9
-	Get V6; Get V9; F32x4Add; Set V6
-	V128Load 448(R2); V128Load 352(R2); F32x4Mul; Set V9
-	Get V6; Get V9; F32x4Add; Set V6
-	Get V4; Get V6; F32x4Add; Set V4
-	Get V8; Get V10; F32x4Mul; Set V6
-	Get V15; Get V7; F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
-	Get V5; V128Load 512(R2); F32x4Mul; Set V5
-	Get V6; Get V5; F32x4Add; Set V5
-	Get V13; V128Load 368(R2); F32x4Mul; Set V6
+	Get V4; Get V10; F32x4Mul; Set V4
+	Get V1; Get V7; F32x4Mul; Set V1
+	Get V4; Get V1; F32x4Add; Set V1
+	Get V8; V128Load 528(R2); F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Add; Set V1
+	Get V13; V128Load 368(R2); F32x4Mul; Set V4
 	Get V14; V128Load 384(R2); F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
+	Get V4; Get V8; F32x4Add; Set V4
 	Get V11; Get V12; F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
-	Get V5; Get V6; F32x4Add; Set V5
-	Get V1; V128Load 416(R2); F32x4Mul; Set V6
-	V128Load 592(R2); V128Load 432(R2); F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
-	V128Load 608(R2); V128Load 448(R2); F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
-	Get V5; Get V6; F32x4Add; Set V5
-	Get V10; V128Load 80(R3); F32x4Mul; Set V6
-	Get V7; V128Load 208(R3); F32x4Mul; Set V8
-	V128Load 512(R2); V128Load 224(R3); F32x4Mul; Set V9
-	Get V6; Get V10; F32x4Mul; Set V6
-	Get V8; Get V7; F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
-	Get V9; V128Load 512(R2); F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
-	Get V13; V128Load 624(R2); F32x4Mul; Set V8
-	Get V14; V128Load 640(R2); F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Add; Set V8
-	Get V12; V128Load 656(R2); F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Add; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
-	Get V1; V128Load 672(R2); F32x4Mul; Set V8
-	V128Load 688(R2); V128Load 592(R2); F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Add; Set V8
-	V128Load 704(R2); V128Load 608(R2); F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Add; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
-	Get V4; Get V6; F32x4Add; Set V8
+	Get V4; Get V8; F32x4Add; Set V4
+	Get V1; Get V4; F32x4Add; Set V1
+	V128Load 592(R2); V128Load 416(R2); F32x4Mul; Set V4
+	V128Load 608(R2); V128Load 432(R2); F32x4Mul; Set V8
+	Get V4; Get V8; F32x4Add; Set V4
+	V128Load 624(R2); V128Load 448(R2); F32x4Mul; Set V8
+	Get V4; Get V8; F32x4Add; Set V4
+	Get V1; Get V4; F32x4Add; Set V1
+	Get V5; Get V10; F32x4Mul; Set V4
+	Get V7; V128Load 208(R3); F32x4Mul; Set V5
+	V128Load 528(R2); V128Load 224(R3); F32x4Mul; Set V8
+	Get V4; Get V10; F32x4Mul; Set V4
+	Get V5; Get V7; F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V8; V128Load 528(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V13; V128Load 640(R2); F32x4Mul; Set V5
+	Get V14; V128Load 656(R2); F32x4Mul; Set V8
+	Get V5; Get V8; F32x4Add; Set V5
+	Get V12; V128Load 672(R2); F32x4Mul; Set V8
+	Get V5; Get V8; F32x4Add; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	V128Load 688(R2); V128Load 592(R2); F32x4Mul; Set V5
+	V128Load 704(R2); V128Load 608(R2); F32x4Mul; Set V8
+	Get V5; Get V8; F32x4Add; Set V5
+	V128Load 720(R2); V128Load 624(R2); F32x4Mul; Set V8
+	Get V5; Get V8; F32x4Add; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V6; Get V4; F32x4Add; Set V5
+	I32Const $228737632; I32x4Splat; Get V5; F32x4Lt; Set V8
+	I32Const $1065353216; I32x4Splat; Get V5; F32x4Div; Set V5
+	Get V5; I32Const $0; I32x4Splat; Get V8; V128Bitselect; Set V5
+	Get V6; Get V5; F32x4Mul; Set V6
+	Get V6; I32Const $925353388; I32x4Splat; F32x4Add; Set V6
+	Get V1; Get V5; F32x4Mul; Set V1
+	Get V4; Get V5; F32x4Mul; Set V4
+	Get V4; I32Const $925353388; I32x4Splat; F32x4Add; Set V4
+	Get V6; Get V4; F32x4Mul; Set V8
+	Get V1; Get V1; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Sub; Set V8
 	I32Const $228737632; I32x4Splat; Get V8; F32x4Lt; Set V9
 	I32Const $1065353216; I32x4Splat; Get V8; F32x4Div; Set V8
 	Get V8; I32Const $0; I32x4Splat; Get V9; V128Bitselect; Set V8
-	Get V4; Get V8; F32x4Mul; Set V4
-	Get V4; I32Const $925353388; I32x4Splat; F32x4Add; Set V4
 	Get V5; Get V8; F32x4Mul; Set V5
-	Get V6; Get V8; F32x4Mul; Set V6
-	Get V6; I32Const $925353388; I32x4Splat; F32x4Add; Set V6
-	Get V4; Get V6; F32x4Mul; Set V9
-	Get V5; Get V5; F32x4Mul; Set V15
-	Get V9; Get V15; F32x4Sub; Set V9
-	I32Const $228737632; I32x4Splat; Get V9; F32x4Lt; Set V15
-	I32Const $1065353216; I32x4Splat; Get V9; F32x4Div; Set V9
-	Get V9; I32Const $0; I32x4Splat; Get V15; V128Bitselect; Set V9
-	Get V8; Get V9; F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Mul; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $736
-	Get V5; F32x4Neg; Set V5
-	Get V5; Get V8; F32x4Mul; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $752
-	Get V4; Get V8; F32x4Mul; Set V4
+	Get V4; Get V5; F32x4Mul; Set V4
 	Get R2; I32WrapI64; Get V4; V128Store $0, $768
+	Get V1; F32x4Neg; Set V1
+	Get V1; Get V5; F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $784
+	Get V6; Get V5; F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $800
 	AIM(R4, 184, 4, 64)
 	AIM(R5, 184, 24, 64)
 	AIM(R6, 184, 44, 64)
 	AIM(R7, 184, 64, 64)
-	GATHER(V4, 0)
-	GATHER(V5, 4)
-	GATHER(V6, 8)
-	GATHER(V8, 12)
+	GATHER(V1, 0)
+	GATHER(V4, 4)
+	GATHER(V5, 8)
+	GATHER(V6, 12)
 	AIM(R4, 184, 0, 64)
 	AIM(R5, 184, 20, 64)
 	AIM(R6, 184, 40, 64)
 	AIM(R7, 184, 60, 64)
-	GATHER(V9, 0)
-	GATHER(V15, 4)
-	GATHER(V11, 8)
-	GATHER(V12, 12)
+	GATHER(V8, 0)
+	GATHER(V9, 4)
+	GATHER(V15, 8)
+	GATHER(V11, 12)
+	Get V1; Get V8; F32x4Sub; Set V1
 	Get V4; Get V9; F32x4Sub; Set V4
 	Get V5; Get V15; F32x4Sub; Set V5
-	Get V6; Get V11; F32x4Sub; Set V6
-	Get V4; V128Load 224(R2); F32x4Mul; Set V9
-	Get V5; V128Load 240(R2); F32x4Mul; Set V11
-	Get V9; Get V11; F32x4Add; Set V9
-	Get V6; V128Load 256(R2); F32x4Mul; Set V11
-	Get V9; Get V11; F32x4Add; Set V9
-	Get V8; Get V2; F32x4Mul; Set V2
+	Get V1; V128Load 224(R2); F32x4Mul; Set V8
+	Get V4; V128Load 240(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V5; V128Load 256(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V6; Get V2; F32x4Mul; Set V2
 	Get V0; V128Load 64(R3); F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Add; Set V0
 	V128Load 48(R3); V128Load 352(R2); F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Add; Set V0
-	Get V12; V128Load 272(R2); F32x4Mul; Set V2
+	Get V11; V128Load 272(R2); F32x4Mul; Set V2
 	Get V3; V128Load 32(R3); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
 	V128Load 16(R3); V128Load 304(R2); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
 	Get V0; Get V2; F32x4Sub; Set V0
-	Get V9; Get V0; F32x4Add; Set V0
-	Get V4; Get V10; F32x4Mul; Set V2
-	Get V5; Get V7; F32x4Mul; Set V3
+	Get V8; Get V0; F32x4Add; Set V0
+	Get V1; Get V10; F32x4Mul; Set V1
+	Get V4; Get V7; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V5; V128Load 528(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V6; V128Load 592(R2); F32x4Mul; Set V2
+	V128Load 64(R3); V128Load 608(R2); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V6; V128Load 512(R2); F32x4Mul; Set V3
+	V128Load 48(R3); V128Load 624(R2); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V8; Get V1; F32x4Mul; Set V1
-	V128Load 64(R3); V128Load 592(R2); F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Add; Set V1
-	V128Load 48(R3); V128Load 608(R2); F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Add; Set V1
-	Get V12; Get V13; F32x4Mul; Set V3
+	Get V11; Get V13; F32x4Mul; Set V3
 	Get V14; V128Load 32(R3); F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	V128Load 16(R3); V128Load 560(R2); F32x4Mul; Set V4
+	Get V12; V128Load 16(R3); F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get V1; Get V3; F32x4Sub; Set V1
-	Get V2; Get V1; F32x4Add; Set V1
+	Get V2; Get V3; F32x4Sub; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V0; V128Load 480(R2); F32x4Sub; Set V0
+	Get V1; V128Load 752(R2); F32x4Sub; Set V1
 	Get V0; Get V0; F32x4Mul; Set V0
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
 	Get V0; I32Const $992204554; I32x4Splat; F32x4Lt; Set V0
-	AIM(R4, 88, 16, 200)
-	AIM(R5, 88, 36, 200)
-	AIM(R6, 88, 56, 200)
-	AIM(R7, 88, 76, 200)
-	GATHER(V1, 176)
-	V128Load 0(R3); Get V1; F32x4Pmax; Set V1
+	V128Load 0(R3); V128Load 80(R3); F32x4Pmax; Set V1
 	Get V1; V128Load 0(R3); Get V0; V128Bitselect; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $208
 	V128Load 464(R2); V128Load 224(R2); F32x4Mul; Set V0
 	V128Load 464(R2); V128Load 240(R2); F32x4Mul; Set V1
 	V128Load 464(R2); V128Load 256(R2); F32x4Mul; Set V2
-	Get V10; V128Load 720(R2); F32x4Mul; Set V3
+	Get V10; V128Load 736(R2); F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Add; Set V0
-	Get V7; V128Load 720(R2); F32x4Mul; Set V3
+	Get V7; V128Load 736(R2); F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Add; Set V1
-	V128Load 720(R2); V128Load 512(R2); F32x4Mul; Set V3
+	V128Load 736(R2); V128Load 528(R2); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V0; V128Load 784(R2); F32x4Mul; Set V3
-	Get V1; V128Load 800(R2); F32x4Mul; Set V4
-	Get V2; V128Load 816(R2); F32x4Mul; Set V5
+	Get V0; V128Load 816(R2); F32x4Mul; Set V3
+	Get V1; V128Load 832(R2); F32x4Mul; Set V4
+	Get V2; V128Load 848(R2); F32x4Mul; Set V5
 	V128Load 464(R3); Get V3; F32x4Sub; Set V3
 	V128Load 448(R3); Get V4; F32x4Sub; Set V4
 	V128Load 432(R3); Get V5; F32x4Sub; Set V5
-	Get V0; V128Load 832(R2); F32x4Mul; Set V0
-	Get V1; V128Load 848(R2); F32x4Mul; Set V1
-	Get V2; V128Load 864(R2); F32x4Mul; Set V2
+	Get V0; V128Load 864(R2); F32x4Mul; Set V0
+	Get V1; V128Load 880(R2); F32x4Mul; Set V1
+	Get V2; V128Load 896(R2); F32x4Mul; Set V2
 	Get V0; V128Load 192(R3); F32x4Add; Set V0
 	Get V1; V128Load 416(R3); F32x4Add; Set V1
 	Get V2; V128Load 400(R3); F32x4Add; Set V2
 	V128Load 464(R2); V128Load 368(R2); F32x4Mul; Set V6
 	V128Load 464(R2); V128Load 384(R2); F32x4Mul; Set V7
 	V128Load 464(R2); V128Load 400(R2); F32x4Mul; Set V8
-	V128Load 720(R2); V128Load 624(R2); F32x4Mul; Set V9
+	V128Load 736(R2); V128Load 640(R2); F32x4Mul; Set V9
 	Get V6; Get V9; F32x4Add; Set V6
-	V128Load 720(R2); V128Load 640(R2); F32x4Mul; Set V9
+	V128Load 736(R2); V128Load 656(R2); F32x4Mul; Set V9
 	Get V7; Get V9; F32x4Add; Set V7
-	V128Load 720(R2); V128Load 656(R2); F32x4Mul; Set V9
+	V128Load 736(R2); V128Load 672(R2); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
 	V128Load 176(R3); Get V6; F32x4Sub; Set V6
 	V128Load 160(R3); Get V7; F32x4Sub; Set V7
@@ -5956,11 +5999,11 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	V128Load 464(R2); V128Load 416(R2); F32x4Mul; Set V9
 	V128Load 464(R2); V128Load 432(R2); F32x4Mul; Set V10
 	V128Load 448(R2); V128Load 464(R2); F32x4Mul; Set V11
-	V128Load 720(R2); V128Load 672(R2); F32x4Mul; Set V12
+	V128Load 736(R2); V128Load 688(R2); F32x4Mul; Set V12
 	Get V9; Get V12; F32x4Add; Set V9
-	V128Load 720(R2); V128Load 688(R2); F32x4Mul; Set V12
+	V128Load 736(R2); V128Load 704(R2); F32x4Mul; Set V12
 	Get V10; Get V12; F32x4Add; Set V10
-	V128Load 704(R2); V128Load 720(R2); F32x4Mul; Set V12
+	V128Load 720(R2); V128Load 736(R2); F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
 	Get V9; V128Load 128(R3); F32x4Add; Set V9
 	Get V10; V128Load 112(R3); F32x4Add; Set V10
@@ -5985,10 +6028,10 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	SCATTER(V9, 12)
 	SCATTER(V10, 16)
 	SCATTER(V11, 20)
-	ADD(R1, 80); ADD(R2, 2416); ADD(R12, -4)
+	ADD(R1, 80); ADD(R2, 2448); ADD(R12, -4)
 	Get R12; I64Const $0; I64GtS; BrIf $0
 	End
-	ADD(R11, 164); ADD(R13, 4832); ADD(R10, -1)
+	ADD(R11, 164); ADD(R13, 4896); ADD(R10, -1)
 	Get R10; I32WrapI64; BrIf $0
 	End
 	End
@@ -6030,67 +6073,67 @@ TEXT ·solve4Wasm(SB), 0, $360-56
 	Get V8; Get V9; F32x4Add; Set V8
 	Get V10; V128Load 32(R2); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
-	I32Const $0; I32x4Splat; V128Load 1504(R2); F32x4Lt; Set V9
-	V128Load 160(R2); V128Load 1504(R2); F32x4Mul; Set V10
+	I32Const $0; I32x4Splat; V128Load 1536(R2); F32x4Lt; Set V9
+	V128Load 160(R2); V128Load 1536(R2); F32x4Mul; Set V10
 	I32Const $-1069547520; I32x4Splat; Get V10; F32x4Pmax; Set V10
-	V128Load 1488(R2); V128Load 1472(R2); F32x4Mul; Set V11
+	V128Load 1520(R2); V128Load 1504(R2); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V11
-	F32Load 4(R0); F32x4Splat; V128Load 1504(R2); F32x4Mul; Set V12
+	F32Load 4(R0); F32x4Splat; V128Load 1536(R2); F32x4Mul; Set V12
 	Get V12; Get V11; Get V9; V128Bitselect; Set V11
-	V128Load 176(R2); V128Load 1456(R2); F32x4Mul; Set V13
-	V128Load 1456(R2); Get V13; Get V9; V128Bitselect; Set V13
+	V128Load 176(R2); V128Load 1488(R2); F32x4Mul; Set V13
+	V128Load 1488(R2); Get V13; Get V9; V128Bitselect; Set V13
 	Get V11; I32Const $0; I32x4Splat; F32x4Add; Set V11
-	I32Const $0; I32x4Splat; V128Load 1792(R2); F32x4Lt; Set V14
-	V128Load 160(R2); V128Load 1792(R2); F32x4Mul; Set V15
+	I32Const $0; I32x4Splat; V128Load 1824(R2); F32x4Lt; Set V14
+	V128Load 160(R2); V128Load 1824(R2); F32x4Mul; Set V15
 	I32Const $-1069547520; I32x4Splat; Get V15; F32x4Pmax; Set V15
 	Get R3; I32WrapI64; Get V2; V128Store $0, $0
-	V128Load 1776(R2); V128Load 1760(R2); F32x4Mul; Set V2
+	V128Load 1808(R2); V128Load 1792(R2); F32x4Mul; Set V2
 	Get V15; Get V2; F32x4Add; Set V2
 	Get R3; I32WrapI64; Get V1; V128Store $0, $16
-	F32Load 4(R0); F32x4Splat; V128Load 1792(R2); F32x4Mul; Set V1
+	F32Load 4(R0); F32x4Splat; V128Load 1824(R2); F32x4Mul; Set V1
 	Get V1; Get V2; Get V14; V128Bitselect; Set V2
 	Get R3; I32WrapI64; Get V0; V128Store $0, $32
-	V128Load 176(R2); V128Load 1744(R2); F32x4Mul; Set V0
-	V128Load 1744(R2); Get V0; Get V14; V128Bitselect; Set V0
+	V128Load 176(R2); V128Load 1776(R2); F32x4Mul; Set V0
+	V128Load 1776(R2); Get V0; Get V14; V128Bitselect; Set V0
 	Get V11; Get V2; F32x4Add; Set V2
-	V128Load 1776(R2); V128Load 1488(R2); F32x4Pmin; Set V11
+	V128Load 1808(R2); V128Load 1520(R2); F32x4Pmin; Set V11
 	Get R3; I32WrapI64; Get V6; V128Store $0, $48
-	I32Const $0; I32x4Splat; V128Load 2080(R2); F32x4Lt; Set V6
+	I32Const $0; I32x4Splat; V128Load 2112(R2); F32x4Lt; Set V6
 	Get R3; I32WrapI64; Get V5; V128Store $0, $64
-	V128Load 2080(R2); V128Load 160(R2); F32x4Mul; Set V5
+	V128Load 2112(R2); V128Load 160(R2); F32x4Mul; Set V5
 	I32Const $-1069547520; I32x4Splat; Get V5; F32x4Pmax; Set V5
 	Get R3; I32WrapI64; Get V4; V128Store $0, $80
-	V128Load 2064(R2); V128Load 2048(R2); F32x4Mul; Set V4
+	V128Load 2096(R2); V128Load 2080(R2); F32x4Mul; Set V4
 	Get V5; Get V4; F32x4Add; Set V4
 	Get R3; I32WrapI64; Get V5; V128Store $0, $96
-	F32Load 4(R0); F32x4Splat; V128Load 2080(R2); F32x4Mul; Set V5
+	F32Load 4(R0); F32x4Splat; V128Load 2112(R2); F32x4Mul; Set V5
 	Get V5; Get V4; Get V6; V128Bitselect; Set V4
 	Get R3; I32WrapI64; Get V5; V128Store $0, $112
-	V128Load 2032(R2); V128Load 176(R2); F32x4Mul; Set V5
-	V128Load 2032(R2); Get V5; Get V6; V128Bitselect; Set V5
+	V128Load 2064(R2); V128Load 176(R2); F32x4Mul; Set V5
+	V128Load 2064(R2); Get V5; Get V6; V128Bitselect; Set V5
 	Get V2; Get V4; F32x4Add; Set V2
-	V128Load 2064(R2); Get V11; F32x4Pmin; Set V4
-	I32Const $0; I32x4Splat; V128Load 2368(R2); F32x4Lt; Set V11
+	V128Load 2096(R2); Get V11; F32x4Pmin; Set V4
+	I32Const $0; I32x4Splat; V128Load 2400(R2); F32x4Lt; Set V11
 	Get R3; I32WrapI64; Get V5; V128Store $0, $128
-	V128Load 2368(R2); V128Load 160(R2); F32x4Mul; Set V5
+	V128Load 2400(R2); V128Load 160(R2); F32x4Mul; Set V5
 	I32Const $-1069547520; I32x4Splat; Get V5; F32x4Pmax; Set V5
 	Get R3; I32WrapI64; Get V6; V128Store $0, $144
-	V128Load 2352(R2); V128Load 2336(R2); F32x4Mul; Set V6
+	V128Load 2384(R2); V128Load 2368(R2); F32x4Mul; Set V6
 	Get V5; Get V6; F32x4Add; Set V6
 	Get R3; I32WrapI64; Get V5; V128Store $0, $160
-	V128Load 2368(R2); F32Load 4(R0); F32x4Splat; F32x4Mul; Set V5
+	V128Load 2400(R2); F32Load 4(R0); F32x4Splat; F32x4Mul; Set V5
 	Get V5; Get V6; Get V11; V128Bitselect; Set V6
 	Get R3; I32WrapI64; Get V5; V128Store $0, $176
-	V128Load 2320(R2); V128Load 176(R2); F32x4Mul; Set V5
-	V128Load 2320(R2); Get V5; Get V11; V128Bitselect; Set V5
-	Get V6; V128Load 1248(R2); F32x4Mul; Set V6
+	V128Load 2352(R2); V128Load 176(R2); F32x4Mul; Set V5
+	V128Load 2352(R2); Get V5; Get V11; V128Bitselect; Set V5
+	Get V6; V128Load 1280(R2); F32x4Mul; Set V6
 	Get V2; Get V6; F32x4Add; Set V2
-	I32Const $0; I32x4Splat; V128Load 1248(R2); F32x4Lt; Set V6
-	V128Load 2352(R2); Get V4; Get V6; V128Bitselect; Set V6
+	I32Const $0; I32x4Splat; V128Load 1280(R2); F32x4Lt; Set V6
+	V128Load 2384(R2); Get V4; Get V6; V128Bitselect; Set V6
 	Get V6; Get V4; F32x4Pmin; Set V4
-	Get V8; V128Load 1232(R2); F32x4Mul; Set V6
+	Get V8; V128Load 1264(R2); F32x4Mul; Set V6
 	Get V2; Get V6; F32x4Add; Set V2
-	Get V3; V128Load 1056(R2); F32x4Mul; Set V6
+	Get V3; V128Load 1088(R2); F32x4Mul; Set V6
 	Get R3; I32WrapI64; Get V5; V128Store $0, $192
 	AIM(R4, 208, 4, 32)
 	AIM(R5, 208, 24, 32)
@@ -6100,11 +6143,11 @@ TEXT ·solve4Wasm(SB), 0, $360-56
 	Get R3; I32WrapI64; Get V11; V128Store $0, $208
 	GATHER(V11, 20)
 	Get R3; I32WrapI64; Get V0; V128Store $0, $224
-	Get V5; V128Load 1072(R2); F32x4Mul; Set V0
+	Get V5; V128Load 1104(R2); F32x4Mul; Set V0
 	Get V6; Get V0; F32x4Add; Set V0
-	Get V11; V128Load 1088(R2); F32x4Mul; Set V6
+	Get V11; V128Load 1120(R2); F32x4Mul; Set V6
 	Get V0; Get V6; F32x4Add; Set V0
-	Get V7; V128Load 1008(R2); F32x4Mul; Set V6
+	Get V7; V128Load 1040(R2); F32x4Mul; Set V6
 	Get R3; I32WrapI64; Get V1; V128Store $0, $240
 	AIM(R4, 208, 0, 32)
 	AIM(R5, 208, 20, 32)
@@ -6114,178 +6157,178 @@ TEXT ·solve4Wasm(SB), 0, $360-56
 	Get R3; I32WrapI64; Get V14; V128Store $0, $256
 	GATHER(V14, 20)
 	Get R3; I32WrapI64; Get V15; V128Store $0, $272
-	Get V1; V128Load 1024(R2); F32x4Mul; Set V15
+	Get V1; V128Load 1056(R2); F32x4Mul; Set V15
 	Get V6; Get V15; F32x4Add; Set V6
-	Get V14; V128Load 1040(R2); F32x4Mul; Set V15
+	Get V14; V128Load 1072(R2); F32x4Mul; Set V15
 	Get V6; Get V15; F32x4Add; Set V6
 	Get V0; Get V6; F32x4Sub; Set V0
 	Get V2; Get V0; F32x4Add; Set V0
-	Get V0; V128Load 1216(R2); F32x4Mul; Set V0
+	Get V0; V128Load 1248(R2); F32x4Mul; Set V0
 	Get V4; Get V0; F32x4Pmin; Set V0
-	V128Load 1488(R2); Get V0; F32x4Sub; Set V2
-	V128Load 1776(R2); Get V0; F32x4Sub; Set V4
-	V128Load 2064(R2); Get V0; F32x4Sub; Set V6
-	Get V0; V128Load 1248(R2); F32x4Mul; Set V15
-	V128Load 2352(R2); Get V15; F32x4Sub; Set V15
+	V128Load 1520(R2); Get V0; F32x4Sub; Set V2
+	V128Load 1808(R2); Get V0; F32x4Sub; Set V4
+	V128Load 2096(R2); Get V0; F32x4Sub; Set V6
+	Get V0; V128Load 1280(R2); F32x4Mul; Set V15
+	V128Load 2384(R2); Get V15; F32x4Sub; Set V15
 	Get V0; F32x4Neg; Set V0
 	Get R3; I32WrapI64; Get V15; V128Store $0, $288
-	Get V0; V128Load 1104(R2); F32x4Mul; Set V15
+	Get V0; V128Load 1136(R2); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V6; V128Store $0, $304
-	Get V0; V128Load 1120(R2); F32x4Mul; Set V6
+	Get V0; V128Load 1152(R2); F32x4Mul; Set V6
 	Get R3; I32WrapI64; Get V4; V128Store $0, $320
-	Get V0; V128Load 1136(R2); F32x4Mul; Set V4
+	Get V0; V128Load 1168(R2); F32x4Mul; Set V4
 	Get V7; Get V15; F32x4Sub; Set V7
 	Get V1; Get V6; F32x4Sub; Set V1
 	Get V14; Get V4; F32x4Sub; Set V4
-	Get V0; V128Load 1152(R2); F32x4Mul; Set V6
-	Get V3; Get V6; F32x4Add; Set V3
-	Get V0; V128Load 1168(R2); F32x4Mul; Set V6
-	Get V5; Get V6; F32x4Add; Set V5
 	Get V0; V128Load 1184(R2); F32x4Mul; Set V6
+	Get V3; Get V6; F32x4Add; Set V3
+	Get V0; V128Load 1200(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V0; V128Load 1216(R2); F32x4Mul; Set V6
 	Get V11; Get V6; F32x4Add; Set V6
-	Get V0; V128Load 1232(R2); F32x4Mul; Set V0
+	Get V0; V128Load 1264(R2); F32x4Mul; Set V0
 	Get V0; V128Load 144(R2); F32x4Mul; Set V11
 	Get V8; Get V11; F32x4Add; Set V8
-	Get V2; V128Load 1472(R2); F32x4Mul; Set V11
+	Get V2; V128Load 1504(R2); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
 	Get V12; Get V10; Get V9; V128Bitselect; Set V9
 	Get V8; Get V9; F32x4Add; Set V9
-	Get V3; V128Load 1312(R2); F32x4Mul; Set V10
-	Get V5; V128Load 1328(R2); F32x4Mul; Set V11
+	Get V3; V128Load 1344(R2); F32x4Mul; Set V10
+	Get V5; V128Load 1360(R2); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
-	Get V6; V128Load 1344(R2); F32x4Mul; Set V11
+	Get V6; V128Load 1376(R2); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
-	Get V7; V128Load 1264(R2); F32x4Mul; Set V11
-	Get V1; V128Load 1280(R2); F32x4Mul; Set V12
+	Get V7; V128Load 1296(R2); F32x4Mul; Set V11
+	Get V1; V128Load 1312(R2); F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
-	Get V4; V128Load 1296(R2); F32x4Mul; Set V12
+	Get V4; V128Load 1328(R2); F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
 	Get V10; Get V11; F32x4Sub; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
 	Get V13; Get V9; F32x4Mul; Set V9
 	Get V2; Get V9; F32x4Sub; Set V9
 	I32Const $0; I32x4Splat; Get V9; F32x4Pmax; Set V9
-	Get R2; I32WrapI64; Get V9; V128Store $0, $1488
+	Get R2; I32WrapI64; Get V9; V128Store $0, $1520
 	Get V9; Get V2; F32x4Sub; Set V2
-	Get V2; V128Load 1360(R2); F32x4Mul; Set V9
-	Get V2; V128Load 1376(R2); F32x4Mul; Set V10
-	Get V2; V128Load 1392(R2); F32x4Mul; Set V11
+	Get V2; V128Load 1392(R2); F32x4Mul; Set V9
+	Get V2; V128Load 1408(R2); F32x4Mul; Set V10
+	Get V2; V128Load 1424(R2); F32x4Mul; Set V11
 	Get V7; Get V9; F32x4Sub; Set V7
 	Get V1; Get V10; F32x4Sub; Set V1
 	Get V4; Get V11; F32x4Sub; Set V4
-	Get V2; V128Load 1408(R2); F32x4Mul; Set V9
-	Get V3; Get V9; F32x4Add; Set V3
-	Get V2; V128Load 1424(R2); F32x4Mul; Set V9
-	Get V5; Get V9; F32x4Add; Set V5
 	Get V2; V128Load 1440(R2); F32x4Mul; Set V9
+	Get V3; Get V9; F32x4Add; Set V3
+	Get V2; V128Load 1456(R2); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V2; V128Load 1472(R2); F32x4Mul; Set V9
 	Get V6; Get V9; F32x4Add; Set V6
 	Get V2; V128Load 144(R2); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
 	Get V0; Get V2; F32x4Add; Set V0
-	V128Load 320(R3); V128Load 1760(R2); F32x4Mul; Set V2
+	V128Load 320(R3); V128Load 1792(R2); F32x4Mul; Set V2
 	Get V2; V128Load 272(R3); F32x4Add; Set V2
 	V128Load 240(R3); Get V2; V128Load 256(R3); V128Bitselect; Set V2
 	Get V8; Get V2; F32x4Add; Set V2
-	Get V3; V128Load 1600(R2); F32x4Mul; Set V9
-	Get V5; V128Load 1616(R2); F32x4Mul; Set V10
+	Get V3; V128Load 1632(R2); F32x4Mul; Set V9
+	Get V5; V128Load 1648(R2); F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
-	Get V6; V128Load 1632(R2); F32x4Mul; Set V10
+	Get V6; V128Load 1664(R2); F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
-	Get V7; V128Load 1552(R2); F32x4Mul; Set V10
-	Get V1; V128Load 1568(R2); F32x4Mul; Set V11
+	Get V7; V128Load 1584(R2); F32x4Mul; Set V10
+	Get V1; V128Load 1600(R2); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
-	Get V4; V128Load 1584(R2); F32x4Mul; Set V11
+	Get V4; V128Load 1616(R2); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
 	Get V9; Get V10; F32x4Sub; Set V9
 	Get V2; Get V9; F32x4Add; Set V2
 	Get V2; V128Load 224(R3); F32x4Mul; Set V2
 	V128Load 320(R3); Get V2; F32x4Sub; Set V2
 	I32Const $0; I32x4Splat; Get V2; F32x4Pmax; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $1776
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1808
 	Get V2; V128Load 320(R3); F32x4Sub; Set V2
-	Get V2; V128Load 1648(R2); F32x4Mul; Set V9
-	Get V2; V128Load 1664(R2); F32x4Mul; Set V10
-	Get V2; V128Load 1680(R2); F32x4Mul; Set V11
+	Get V2; V128Load 1680(R2); F32x4Mul; Set V9
+	Get V2; V128Load 1696(R2); F32x4Mul; Set V10
+	Get V2; V128Load 1712(R2); F32x4Mul; Set V11
 	Get V7; Get V9; F32x4Sub; Set V7
 	Get V1; Get V10; F32x4Sub; Set V1
 	Get V4; Get V11; F32x4Sub; Set V4
-	Get V2; V128Load 1696(R2); F32x4Mul; Set V9
-	Get V3; Get V9; F32x4Add; Set V3
-	Get V2; V128Load 1712(R2); F32x4Mul; Set V9
-	Get V5; Get V9; F32x4Add; Set V5
 	Get V2; V128Load 1728(R2); F32x4Mul; Set V9
+	Get V3; Get V9; F32x4Add; Set V3
+	Get V2; V128Load 1744(R2); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V2; V128Load 1760(R2); F32x4Mul; Set V9
 	Get V6; Get V9; F32x4Add; Set V6
 	Get V2; V128Load 144(R2); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
 	Get V0; Get V2; F32x4Add; Set V0
-	V128Load 304(R3); V128Load 2048(R2); F32x4Mul; Set V2
+	V128Load 304(R3); V128Load 2080(R2); F32x4Mul; Set V2
 	Get V2; V128Load 96(R3); F32x4Add; Set V2
 	V128Load 112(R3); Get V2; V128Load 144(R3); V128Bitselect; Set V2
 	Get V8; Get V2; F32x4Add; Set V2
-	Get V3; V128Load 1888(R2); F32x4Mul; Set V9
-	Get V5; V128Load 1904(R2); F32x4Mul; Set V10
+	Get V3; V128Load 1920(R2); F32x4Mul; Set V9
+	Get V5; V128Load 1936(R2); F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
-	Get V6; V128Load 1920(R2); F32x4Mul; Set V10
+	Get V6; V128Load 1952(R2); F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
-	Get V7; V128Load 1840(R2); F32x4Mul; Set V10
-	Get V1; V128Load 1856(R2); F32x4Mul; Set V11
+	Get V7; V128Load 1872(R2); F32x4Mul; Set V10
+	Get V1; V128Load 1888(R2); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
-	Get V4; V128Load 1872(R2); F32x4Mul; Set V11
+	Get V4; V128Load 1904(R2); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
 	Get V9; Get V10; F32x4Sub; Set V9
 	Get V2; Get V9; F32x4Add; Set V2
 	Get V2; V128Load 128(R3); F32x4Mul; Set V2
 	V128Load 304(R3); Get V2; F32x4Sub; Set V2
 	I32Const $0; I32x4Splat; Get V2; F32x4Pmax; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $2064
+	Get R2; I32WrapI64; Get V2; V128Store $0, $2096
 	Get V2; V128Load 304(R3); F32x4Sub; Set V2
-	Get V2; V128Load 1936(R2); F32x4Mul; Set V9
-	Get V2; V128Load 1952(R2); F32x4Mul; Set V10
-	Get V2; V128Load 1968(R2); F32x4Mul; Set V11
+	Get V2; V128Load 1968(R2); F32x4Mul; Set V9
+	Get V2; V128Load 1984(R2); F32x4Mul; Set V10
+	Get V2; V128Load 2000(R2); F32x4Mul; Set V11
 	Get V7; Get V9; F32x4Sub; Set V7
 	Get V1; Get V10; F32x4Sub; Set V1
 	Get V4; Get V11; F32x4Sub; Set V4
-	Get V2; V128Load 1984(R2); F32x4Mul; Set V9
-	Get V3; Get V9; F32x4Add; Set V3
-	Get V2; V128Load 2000(R2); F32x4Mul; Set V9
-	Get V5; Get V9; F32x4Add; Set V5
 	Get V2; V128Load 2016(R2); F32x4Mul; Set V9
+	Get V3; Get V9; F32x4Add; Set V3
+	Get V2; V128Load 2032(R2); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V2; V128Load 2048(R2); F32x4Mul; Set V9
 	Get V6; Get V9; F32x4Add; Set V6
 	Get V2; V128Load 144(R2); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
 	Get V0; Get V2; F32x4Add; Set V0
-	V128Load 288(R3); V128Load 2336(R2); F32x4Mul; Set V2
+	V128Load 288(R3); V128Load 2368(R2); F32x4Mul; Set V2
 	Get V2; V128Load 160(R3); F32x4Add; Set V2
 	V128Load 176(R3); Get V2; V128Load 208(R3); V128Bitselect; Set V2
 	Get V8; Get V2; F32x4Add; Set V2
-	Get V3; V128Load 2176(R2); F32x4Mul; Set V8
-	Get V5; V128Load 2192(R2); F32x4Mul; Set V9
+	Get V3; V128Load 2208(R2); F32x4Mul; Set V8
+	Get V5; V128Load 2224(R2); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
-	Get V6; V128Load 2208(R2); F32x4Mul; Set V9
+	Get V6; V128Load 2240(R2); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
-	Get V7; V128Load 2128(R2); F32x4Mul; Set V9
-	Get V1; V128Load 2144(R2); F32x4Mul; Set V10
+	Get V7; V128Load 2160(R2); F32x4Mul; Set V9
+	Get V1; V128Load 2176(R2); F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
-	Get V4; V128Load 2160(R2); F32x4Mul; Set V10
+	Get V4; V128Load 2192(R2); F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
 	Get V8; Get V9; F32x4Sub; Set V8
 	Get V2; Get V8; F32x4Add; Set V2
 	Get V2; V128Load 192(R3); F32x4Mul; Set V2
 	V128Load 288(R3); Get V2; F32x4Sub; Set V2
 	I32Const $0; I32x4Splat; Get V2; F32x4Pmax; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $2352
+	Get R2; I32WrapI64; Get V2; V128Store $0, $2384
 	Get V2; V128Load 288(R3); F32x4Sub; Set V2
-	Get V2; V128Load 2224(R2); F32x4Mul; Set V8
-	Get V2; V128Load 2240(R2); F32x4Mul; Set V9
-	Get V2; V128Load 2256(R2); F32x4Mul; Set V10
+	Get V2; V128Load 2256(R2); F32x4Mul; Set V8
+	Get V2; V128Load 2272(R2); F32x4Mul; Set V9
+	Get V2; V128Load 2288(R2); F32x4Mul; Set V10
 	Get V7; Get V8; F32x4Sub; Set V7
 	Get V1; Get V9; F32x4Sub; Set V1
 	Get V4; Get V10; F32x4Sub; Set V4
-	Get V2; V128Load 2272(R2); F32x4Mul; Set V8
-	Get V3; Get V8; F32x4Add; Set V3
-	Get V2; V128Load 2288(R2); F32x4Mul; Set V8
-	Get V5; Get V8; F32x4Add; Set V5
 	Get V2; V128Load 2304(R2); F32x4Mul; Set V8
+	Get V3; Get V8; F32x4Add; Set V3
+	Get V2; V128Load 2320(R2); F32x4Mul; Set V8
+	Get V5; Get V8; F32x4Add; Set V5
+	Get V2; V128Load 2336(R2); F32x4Mul; Set V8
 	Get V6; Get V8; F32x4Add; Set V6
 	Get V0; Get V2; F32x4Add; Set V0
 	Get V0; V128Load 48(R2); F32x4Mul; Set V2
@@ -6320,10 +6363,10 @@ TEXT ·solve4Wasm(SB), 0, $360-56
 	SCATTER(V3, 12)
 	SCATTER(V5, 16)
 	SCATTER(V6, 20)
-	ADD(R1, 80); ADD(R2, 2416); ADD(R12, -4)
+	ADD(R1, 80); ADD(R2, 2448); ADD(R12, -4)
 	Get R12; I64Const $0; I64GtS; BrIf $0
 	End
-	ADD(R11, 164); ADD(R13, 4832); ADD(R10, -1)
+	ADD(R11, 164); ADD(R13, 4896); ADD(R10, -1)
 	Get R10; I32WrapI64; BrIf $0
 	End
 	End
@@ -6365,74 +6408,74 @@ TEXT ·relax4Wasm(SB), 0, $168-56
 	Get V0; Get V1; F32x4Add; Set V0
 	Get V2; V128Load 32(R2); F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
-	Get V3; V128Load 1312(R2); F32x4Mul; Set V1
+	Get V3; V128Load 1344(R2); F32x4Mul; Set V1
 	AIM(R4, 232, 4, 48)
 	AIM(R5, 232, 24, 48)
 	AIM(R6, 232, 44, 48)
 	AIM(R7, 232, 64, 48)
 	GATHER(V2, 32)
 	GATHER(V4, 36)
-	Get V2; V128Load 1328(R2); F32x4Mul; Set V5
+	Get V2; V128Load 1360(R2); F32x4Mul; Set V5
 	Get V1; Get V5; F32x4Add; Set V1
-	Get V4; V128Load 1344(R2); F32x4Mul; Set V5
+	Get V4; V128Load 1376(R2); F32x4Mul; Set V5
 	Get V1; Get V5; F32x4Add; Set V1
-	Get V7; V128Load 1264(R2); F32x4Mul; Set V5
+	Get V7; V128Load 1296(R2); F32x4Mul; Set V5
 	AIM(R4, 232, 0, 48)
 	AIM(R5, 232, 20, 48)
 	AIM(R6, 232, 40, 48)
 	AIM(R7, 232, 60, 48)
 	GATHER(V6, 32)
 	GATHER(V8, 36)
-	Get V6; V128Load 1280(R2); F32x4Mul; Set V9
+	Get V6; V128Load 1312(R2); F32x4Mul; Set V9
 	Get V5; Get V9; F32x4Add; Set V5
-	Get V8; V128Load 1296(R2); F32x4Mul; Set V9
+	Get V8; V128Load 1328(R2); F32x4Mul; Set V9
 	Get V5; Get V9; F32x4Add; Set V5
 	Get V1; Get V5; F32x4Sub; Set V1
 	Get V0; Get V1; F32x4Add; Set V1
-	Get V1; V128Load 1520(R2); F32x4Add; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $1504
-	Get V3; V128Load 1600(R2); F32x4Mul; Set V5
-	Get V2; V128Load 1616(R2); F32x4Mul; Set V9
+	Get V1; V128Load 1552(R2); F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1536
+	Get V3; V128Load 1632(R2); F32x4Mul; Set V5
+	Get V2; V128Load 1648(R2); F32x4Mul; Set V9
 	Get V5; Get V9; F32x4Add; Set V5
-	Get V4; V128Load 1632(R2); F32x4Mul; Set V9
+	Get V4; V128Load 1664(R2); F32x4Mul; Set V9
 	Get V5; Get V9; F32x4Add; Set V5
-	Get V7; V128Load 1552(R2); F32x4Mul; Set V9
-	Get V6; V128Load 1568(R2); F32x4Mul; Set V10
+	Get V7; V128Load 1584(R2); F32x4Mul; Set V9
+	Get V6; V128Load 1600(R2); F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
-	Get V8; V128Load 1584(R2); F32x4Mul; Set V10
+	Get V8; V128Load 1616(R2); F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
 	Get V5; Get V9; F32x4Sub; Set V5
 	Get V0; Get V5; F32x4Add; Set V5
-	Get V5; V128Load 1808(R2); F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $1792
-	Get V3; V128Load 1888(R2); F32x4Mul; Set V9
-	Get V2; V128Load 1904(R2); F32x4Mul; Set V10
+	Get V5; V128Load 1840(R2); F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1824
+	Get V3; V128Load 1920(R2); F32x4Mul; Set V9
+	Get V2; V128Load 1936(R2); F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
-	Get V4; V128Load 1920(R2); F32x4Mul; Set V10
+	Get V4; V128Load 1952(R2); F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
-	Get V7; V128Load 1840(R2); F32x4Mul; Set V10
-	Get V6; V128Load 1856(R2); F32x4Mul; Set V11
+	Get V7; V128Load 1872(R2); F32x4Mul; Set V10
+	Get V6; V128Load 1888(R2); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
-	Get V8; V128Load 1872(R2); F32x4Mul; Set V11
+	Get V8; V128Load 1904(R2); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
 	Get V9; Get V10; F32x4Sub; Set V9
 	Get V0; Get V9; F32x4Add; Set V9
-	Get V9; V128Load 2096(R2); F32x4Add; Set V9
-	Get R2; I32WrapI64; Get V9; V128Store $0, $2080
-	Get V3; V128Load 2176(R2); F32x4Mul; Set V3
-	Get V2; V128Load 2192(R2); F32x4Mul; Set V2
+	Get V9; V128Load 2128(R2); F32x4Add; Set V9
+	Get R2; I32WrapI64; Get V9; V128Store $0, $2112
+	Get V3; V128Load 2208(R2); F32x4Mul; Set V3
+	Get V2; V128Load 2224(R2); F32x4Mul; Set V2
 	Get V3; Get V2; F32x4Add; Set V2
-	Get V4; V128Load 2208(R2); F32x4Mul; Set V3
+	Get V4; V128Load 2240(R2); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V7; V128Load 2128(R2); F32x4Mul; Set V3
-	Get V6; V128Load 2144(R2); F32x4Mul; Set V4
+	Get V7; V128Load 2160(R2); F32x4Mul; Set V3
+	Get V6; V128Load 2176(R2); F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get V8; V128Load 2160(R2); F32x4Mul; Set V4
+	Get V8; V128Load 2192(R2); F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
 	Get V2; Get V3; F32x4Sub; Set V2
 	Get V0; Get V2; F32x4Add; Set V0
-	Get V0; V128Load 2384(R2); F32x4Add; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $2368
+	Get V0; V128Load 2416(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2400
 	AIM(R4, 208, 4, 32)
 	AIM(R5, 208, 24, 32)
 	AIM(R6, 208, 44, 32)
@@ -6463,21 +6506,21 @@ TEXT ·relax4Wasm(SB), 0, $168-56
 	I32Const $0; I32x4Splat; Get V5; F32x4Pmax; Set V5
 	Get V5; F32Load 4(R0); F32x4Splat; F32x4Mul; Set V5
 	Get V13; Get V5; F32x4Add; Set V13
-	V128Load 1776(R2); V128Load 1488(R2); F32x4Pmin; Set V14
+	V128Load 1808(R2); V128Load 1520(R2); F32x4Pmin; Set V14
 	I32Const $0; I32x4Splat; Get V9; F32x4Pmax; Set V9
 	Get V9; F32Load 4(R0); F32x4Splat; F32x4Mul; Set V9
 	Get V13; Get V9; F32x4Add; Set V13
-	V128Load 2064(R2); Get V14; F32x4Pmin; Set V14
+	V128Load 2096(R2); Get V14; F32x4Pmin; Set V14
 	I32Const $0; I32x4Splat; Get V0; F32x4Pmax; Set V0
 	Get V0; F32Load 4(R0); F32x4Splat; F32x4Mul; Set V0
-	Get V0; V128Load 1248(R2); F32x4Mul; Set V15
+	Get V0; V128Load 1280(R2); F32x4Mul; Set V15
 	Get V13; Get V15; F32x4Add; Set V13
-	I32Const $0; I32x4Splat; V128Load 1248(R2); F32x4Lt; Set V15
-	V128Load 2352(R2); Get V14; Get V15; V128Bitselect; Set V15
+	I32Const $0; I32x4Splat; V128Load 1280(R2); F32x4Lt; Set V15
+	V128Load 2384(R2); Get V14; Get V15; V128Bitselect; Set V15
 	Get V15; Get V14; F32x4Pmin; Set V14
-	Get V12; V128Load 1232(R2); F32x4Mul; Set V15
+	Get V12; V128Load 1264(R2); F32x4Mul; Set V15
 	Get V13; Get V15; F32x4Add; Set V13
-	Get V6; V128Load 1056(R2); F32x4Mul; Set V15
+	Get V6; V128Load 1088(R2); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V4; V128Store $0, $0
 	AIM(R4, 208, 4, 32)
 	AIM(R5, 208, 24, 32)
@@ -6487,11 +6530,11 @@ TEXT ·relax4Wasm(SB), 0, $168-56
 	Get R3; I32WrapI64; Get V3; V128Store $0, $16
 	GATHER(V3, 20)
 	Get R3; I32WrapI64; Get V2; V128Store $0, $32
-	Get V4; V128Load 1072(R2); F32x4Mul; Set V2
+	Get V4; V128Load 1104(R2); F32x4Mul; Set V2
 	Get V15; Get V2; F32x4Add; Set V2
-	Get V3; V128Load 1088(R2); F32x4Mul; Set V15
+	Get V3; V128Load 1120(R2); F32x4Mul; Set V15
 	Get V2; Get V15; F32x4Add; Set V2
-	Get V11; V128Load 1008(R2); F32x4Mul; Set V15
+	Get V11; V128Load 1040(R2); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V10; V128Store $0, $48
 	AIM(R4, 208, 0, 32)
 	AIM(R5, 208, 20, 32)
@@ -6501,166 +6544,166 @@ TEXT ·relax4Wasm(SB), 0, $168-56
 	Get R3; I32WrapI64; Get V8; V128Store $0, $64
 	GATHER(V8, 20)
 	Get R3; I32WrapI64; Get V7; V128Store $0, $80
-	Get V10; V128Load 1024(R2); F32x4Mul; Set V7
+	Get V10; V128Load 1056(R2); F32x4Mul; Set V7
 	Get V15; Get V7; F32x4Add; Set V7
-	Get V8; V128Load 1040(R2); F32x4Mul; Set V15
+	Get V8; V128Load 1072(R2); F32x4Mul; Set V15
 	Get V7; Get V15; F32x4Add; Set V7
 	Get V2; Get V7; F32x4Sub; Set V2
 	Get V13; Get V2; F32x4Add; Set V2
-	Get V2; V128Load 1200(R2); F32x4Mul; Set V2
+	Get V2; V128Load 1232(R2); F32x4Mul; Set V2
 	Get V14; Get V2; F32x4Pmin; Set V2
-	V128Load 1488(R2); Get V2; F32x4Sub; Set V7
-	V128Load 1776(R2); Get V2; F32x4Sub; Set V13
-	V128Load 2064(R2); Get V2; F32x4Sub; Set V14
-	Get V2; V128Load 1248(R2); F32x4Mul; Set V15
-	V128Load 2352(R2); Get V15; F32x4Sub; Set V15
+	V128Load 1520(R2); Get V2; F32x4Sub; Set V7
+	V128Load 1808(R2); Get V2; F32x4Sub; Set V13
+	V128Load 2096(R2); Get V2; F32x4Sub; Set V14
+	Get V2; V128Load 1280(R2); F32x4Mul; Set V15
+	V128Load 2384(R2); Get V15; F32x4Sub; Set V15
 	Get V2; F32x4Neg; Set V2
 	Get R3; I32WrapI64; Get V15; V128Store $0, $96
-	Get V2; V128Load 1104(R2); F32x4Mul; Set V15
+	Get V2; V128Load 1136(R2); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V0; V128Store $0, $112
-	Get V2; V128Load 1120(R2); F32x4Mul; Set V0
+	Get V2; V128Load 1152(R2); F32x4Mul; Set V0
 	Get R3; I32WrapI64; Get V14; V128Store $0, $128
-	Get V2; V128Load 1136(R2); F32x4Mul; Set V14
+	Get V2; V128Load 1168(R2); F32x4Mul; Set V14
 	Get V11; Get V15; F32x4Sub; Set V11
 	Get V10; Get V0; F32x4Sub; Set V0
 	Get V8; Get V14; F32x4Sub; Set V8
-	Get V2; V128Load 1152(R2); F32x4Mul; Set V10
-	Get V6; Get V10; F32x4Add; Set V6
-	Get V2; V128Load 1168(R2); F32x4Mul; Set V10
-	Get V4; Get V10; F32x4Add; Set V4
 	Get V2; V128Load 1184(R2); F32x4Mul; Set V10
+	Get V6; Get V10; F32x4Add; Set V6
+	Get V2; V128Load 1200(R2); F32x4Mul; Set V10
+	Get V4; Get V10; F32x4Add; Set V4
+	Get V2; V128Load 1216(R2); F32x4Mul; Set V10
 	Get V3; Get V10; F32x4Add; Set V3
-	Get V2; V128Load 1232(R2); F32x4Mul; Set V2
+	Get V2; V128Load 1264(R2); F32x4Mul; Set V2
 	Get V2; V128Load 144(R2); F32x4Mul; Set V10
 	Get V12; Get V10; F32x4Add; Set V10
 	Get V10; Get V1; F32x4Add; Set V1
-	Get V6; V128Load 1312(R2); F32x4Mul; Set V12
-	Get V4; V128Load 1328(R2); F32x4Mul; Set V14
+	Get V6; V128Load 1344(R2); F32x4Mul; Set V12
+	Get V4; V128Load 1360(R2); F32x4Mul; Set V14
 	Get V12; Get V14; F32x4Add; Set V12
-	Get V3; V128Load 1344(R2); F32x4Mul; Set V14
+	Get V3; V128Load 1376(R2); F32x4Mul; Set V14
 	Get V12; Get V14; F32x4Add; Set V12
-	Get V11; V128Load 1264(R2); F32x4Mul; Set V14
-	Get V0; V128Load 1280(R2); F32x4Mul; Set V15
+	Get V11; V128Load 1296(R2); F32x4Mul; Set V14
+	Get V0; V128Load 1312(R2); F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Add; Set V14
-	Get V8; V128Load 1296(R2); F32x4Mul; Set V15
+	Get V8; V128Load 1328(R2); F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Add; Set V14
 	Get V12; Get V14; F32x4Sub; Set V12
 	Get V1; Get V12; F32x4Add; Set V1
-	Get V1; V128Load 1456(R2); F32x4Mul; Set V1
+	Get V1; V128Load 1488(R2); F32x4Mul; Set V1
 	Get V7; Get V1; F32x4Sub; Set V1
 	I32Const $0; I32x4Splat; Get V1; F32x4Pmax; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $1488
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1520
 	Get V1; Get V7; F32x4Sub; Set V7
-	Get V7; V128Load 1360(R2); F32x4Mul; Set V12
-	Get V7; V128Load 1376(R2); F32x4Mul; Set V14
-	Get V7; V128Load 1392(R2); F32x4Mul; Set V15
+	Get V7; V128Load 1392(R2); F32x4Mul; Set V12
+	Get V7; V128Load 1408(R2); F32x4Mul; Set V14
+	Get V7; V128Load 1424(R2); F32x4Mul; Set V15
 	Get V11; Get V12; F32x4Sub; Set V11
 	Get V0; Get V14; F32x4Sub; Set V0
 	Get V8; Get V15; F32x4Sub; Set V8
-	Get V7; V128Load 1408(R2); F32x4Mul; Set V12
-	Get V6; Get V12; F32x4Add; Set V6
-	Get V7; V128Load 1424(R2); F32x4Mul; Set V12
-	Get V4; Get V12; F32x4Add; Set V4
 	Get V7; V128Load 1440(R2); F32x4Mul; Set V12
+	Get V6; Get V12; F32x4Add; Set V6
+	Get V7; V128Load 1456(R2); F32x4Mul; Set V12
+	Get V4; Get V12; F32x4Add; Set V4
+	Get V7; V128Load 1472(R2); F32x4Mul; Set V12
 	Get V3; Get V12; F32x4Add; Set V3
 	Get V7; V128Load 144(R2); F32x4Mul; Set V12
 	Get V10; Get V12; F32x4Add; Set V10
 	Get V2; Get V7; F32x4Add; Set V2
 	Get V10; Get V5; F32x4Add; Set V5
-	Get V6; V128Load 1600(R2); F32x4Mul; Set V7
-	Get V4; V128Load 1616(R2); F32x4Mul; Set V12
+	Get V6; V128Load 1632(R2); F32x4Mul; Set V7
+	Get V4; V128Load 1648(R2); F32x4Mul; Set V12
 	Get V7; Get V12; F32x4Add; Set V7
-	Get V3; V128Load 1632(R2); F32x4Mul; Set V12
+	Get V3; V128Load 1664(R2); F32x4Mul; Set V12
 	Get V7; Get V12; F32x4Add; Set V7
-	Get V11; V128Load 1552(R2); F32x4Mul; Set V12
-	Get V0; V128Load 1568(R2); F32x4Mul; Set V14
+	Get V11; V128Load 1584(R2); F32x4Mul; Set V12
+	Get V0; V128Load 1600(R2); F32x4Mul; Set V14
 	Get V12; Get V14; F32x4Add; Set V12
-	Get V8; V128Load 1584(R2); F32x4Mul; Set V14
+	Get V8; V128Load 1616(R2); F32x4Mul; Set V14
 	Get V12; Get V14; F32x4Add; Set V12
 	Get V7; Get V12; F32x4Sub; Set V7
 	Get V5; Get V7; F32x4Add; Set V5
-	Get V5; V128Load 1744(R2); F32x4Mul; Set V5
+	Get V5; V128Load 1776(R2); F32x4Mul; Set V5
 	Get V13; Get V5; F32x4Sub; Set V5
 	I32Const $0; I32x4Splat; Get V5; F32x4Pmax; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $1776
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1808
 	Get V5; Get V13; F32x4Sub; Set V7
-	Get V7; V128Load 1648(R2); F32x4Mul; Set V12
-	Get V7; V128Load 1664(R2); F32x4Mul; Set V13
-	Get V7; V128Load 1680(R2); F32x4Mul; Set V14
+	Get V7; V128Load 1680(R2); F32x4Mul; Set V12
+	Get V7; V128Load 1696(R2); F32x4Mul; Set V13
+	Get V7; V128Load 1712(R2); F32x4Mul; Set V14
 	Get V11; Get V12; F32x4Sub; Set V11
 	Get V0; Get V13; F32x4Sub; Set V0
 	Get V8; Get V14; F32x4Sub; Set V8
-	Get V7; V128Load 1696(R2); F32x4Mul; Set V12
-	Get V6; Get V12; F32x4Add; Set V6
-	Get V7; V128Load 1712(R2); F32x4Mul; Set V12
-	Get V4; Get V12; F32x4Add; Set V4
 	Get V7; V128Load 1728(R2); F32x4Mul; Set V12
+	Get V6; Get V12; F32x4Add; Set V6
+	Get V7; V128Load 1744(R2); F32x4Mul; Set V12
+	Get V4; Get V12; F32x4Add; Set V4
+	Get V7; V128Load 1760(R2); F32x4Mul; Set V12
 	Get V3; Get V12; F32x4Add; Set V3
 	Get V7; V128Load 144(R2); F32x4Mul; Set V12
 	Get V10; Get V12; F32x4Add; Set V10
 	Get V2; Get V7; F32x4Add; Set V2
 	Get V10; Get V9; F32x4Add; Set V7
-	Get V6; V128Load 1888(R2); F32x4Mul; Set V9
-	Get V4; V128Load 1904(R2); F32x4Mul; Set V12
+	Get V6; V128Load 1920(R2); F32x4Mul; Set V9
+	Get V4; V128Load 1936(R2); F32x4Mul; Set V12
 	Get V9; Get V12; F32x4Add; Set V9
-	Get V3; V128Load 1920(R2); F32x4Mul; Set V12
+	Get V3; V128Load 1952(R2); F32x4Mul; Set V12
 	Get V9; Get V12; F32x4Add; Set V9
-	Get V11; V128Load 1840(R2); F32x4Mul; Set V12
-	Get V0; V128Load 1856(R2); F32x4Mul; Set V13
+	Get V11; V128Load 1872(R2); F32x4Mul; Set V12
+	Get V0; V128Load 1888(R2); F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
-	Get V8; V128Load 1872(R2); F32x4Mul; Set V13
+	Get V8; V128Load 1904(R2); F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
 	Get V9; Get V12; F32x4Sub; Set V9
 	Get V7; Get V9; F32x4Add; Set V7
-	Get V7; V128Load 2032(R2); F32x4Mul; Set V7
+	Get V7; V128Load 2064(R2); F32x4Mul; Set V7
 	V128Load 128(R3); Get V7; F32x4Sub; Set V7
 	I32Const $0; I32x4Splat; Get V7; F32x4Pmax; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $2064
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2096
 	Get V7; V128Load 128(R3); F32x4Sub; Set V9
-	Get V9; V128Load 1936(R2); F32x4Mul; Set V12
-	Get V9; V128Load 1952(R2); F32x4Mul; Set V13
-	Get V9; V128Load 1968(R2); F32x4Mul; Set V14
+	Get V9; V128Load 1968(R2); F32x4Mul; Set V12
+	Get V9; V128Load 1984(R2); F32x4Mul; Set V13
+	Get V9; V128Load 2000(R2); F32x4Mul; Set V14
 	Get V11; Get V12; F32x4Sub; Set V11
 	Get V0; Get V13; F32x4Sub; Set V0
 	Get V8; Get V14; F32x4Sub; Set V8
-	Get V9; V128Load 1984(R2); F32x4Mul; Set V12
-	Get V6; Get V12; F32x4Add; Set V6
-	Get V9; V128Load 2000(R2); F32x4Mul; Set V12
-	Get V4; Get V12; F32x4Add; Set V4
 	Get V9; V128Load 2016(R2); F32x4Mul; Set V12
+	Get V6; Get V12; F32x4Add; Set V6
+	Get V9; V128Load 2032(R2); F32x4Mul; Set V12
+	Get V4; Get V12; F32x4Add; Set V4
+	Get V9; V128Load 2048(R2); F32x4Mul; Set V12
 	Get V3; Get V12; F32x4Add; Set V3
 	Get V9; V128Load 144(R2); F32x4Mul; Set V12
 	Get V10; Get V12; F32x4Add; Set V10
 	Get V2; Get V9; F32x4Add; Set V2
 	Get V10; V128Load 112(R3); F32x4Add; Set V9
-	Get V6; V128Load 2176(R2); F32x4Mul; Set V10
-	Get V4; V128Load 2192(R2); F32x4Mul; Set V12
+	Get V6; V128Load 2208(R2); F32x4Mul; Set V10
+	Get V4; V128Load 2224(R2); F32x4Mul; Set V12
 	Get V10; Get V12; F32x4Add; Set V10
-	Get V3; V128Load 2208(R2); F32x4Mul; Set V12
+	Get V3; V128Load 2240(R2); F32x4Mul; Set V12
 	Get V10; Get V12; F32x4Add; Set V10
-	Get V11; V128Load 2128(R2); F32x4Mul; Set V12
-	Get V0; V128Load 2144(R2); F32x4Mul; Set V13
+	Get V11; V128Load 2160(R2); F32x4Mul; Set V12
+	Get V0; V128Load 2176(R2); F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
-	Get V8; V128Load 2160(R2); F32x4Mul; Set V13
+	Get V8; V128Load 2192(R2); F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
 	Get V10; Get V12; F32x4Sub; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
-	Get V9; V128Load 2320(R2); F32x4Mul; Set V9
+	Get V9; V128Load 2352(R2); F32x4Mul; Set V9
 	V128Load 96(R3); Get V9; F32x4Sub; Set V9
 	I32Const $0; I32x4Splat; Get V9; F32x4Pmax; Set V9
-	Get R2; I32WrapI64; Get V9; V128Store $0, $2352
+	Get R2; I32WrapI64; Get V9; V128Store $0, $2384
 	Get V9; V128Load 96(R3); F32x4Sub; Set V10
-	Get V10; V128Load 2224(R2); F32x4Mul; Set V12
-	Get V10; V128Load 2240(R2); F32x4Mul; Set V13
-	Get V10; V128Load 2256(R2); F32x4Mul; Set V14
+	Get V10; V128Load 2256(R2); F32x4Mul; Set V12
+	Get V10; V128Load 2272(R2); F32x4Mul; Set V13
+	Get V10; V128Load 2288(R2); F32x4Mul; Set V14
 	Get V11; Get V12; F32x4Sub; Set V11
 	Get V0; Get V13; F32x4Sub; Set V0
 	Get V8; Get V14; F32x4Sub; Set V8
-	Get V10; V128Load 2272(R2); F32x4Mul; Set V12
-	Get V6; Get V12; F32x4Add; Set V6
-	Get V10; V128Load 2288(R2); F32x4Mul; Set V12
-	Get V4; Get V12; F32x4Add; Set V4
 	Get V10; V128Load 2304(R2); F32x4Mul; Set V12
+	Get V6; Get V12; F32x4Add; Set V6
+	Get V10; V128Load 2320(R2); F32x4Mul; Set V12
+	Get V4; Get V12; F32x4Add; Set V4
+	Get V10; V128Load 2336(R2); F32x4Mul; Set V12
 	Get V3; Get V12; F32x4Add; Set V3
 	Get V2; Get V10; F32x4Add; Set V2
 	Get V2; V128Load 48(R2); F32x4Mul; Set V10
@@ -6677,16 +6720,16 @@ TEXT ·relax4Wasm(SB), 0, $168-56
 	Get V2; V128Load 0(R3); F32x4Add; Set V2
 	Get R3; I32WrapI64; Get V2; V128Store $0, $0
 	Get V1; I32Const $0; I32x4Splat; F32x4Add; Set V2
-	Get V1; V128Load 1536(R2); F32x4Mul; Set V1
+	Get V1; V128Load 1568(R2); F32x4Mul; Set V1
 	Get V1; I32Const $0; I32x4Splat; F32x4Add; Set V1
 	Get V2; Get V5; F32x4Add; Set V2
-	Get V5; V128Load 1824(R2); F32x4Mul; Set V5
+	Get V5; V128Load 1856(R2); F32x4Mul; Set V5
 	Get V1; Get V5; F32x4Add; Set V1
 	Get V2; Get V7; F32x4Add; Set V2
-	Get V7; V128Load 2112(R2); F32x4Mul; Set V5
+	Get V7; V128Load 2144(R2); F32x4Mul; Set V5
 	Get V1; Get V5; F32x4Add; Set V1
 	Get V2; Get V9; F32x4Add; Set V2
-	Get V9; V128Load 2400(R2); F32x4Mul; Set V5
+	Get V9; V128Load 2432(R2); F32x4Mul; Set V5
 	Get V1; Get V5; F32x4Add; Set V1
 	Get V2; V128Load 192(R2); F32x4Add; Set V5
 	Get R2; I32WrapI64; Get V5; V128Store $0, $192
@@ -6699,25 +6742,25 @@ TEXT ·relax4Wasm(SB), 0, $168-56
 	Get V5; Get V7; F32x4Add; Set V5
 	Get V9; V128Load 32(R2); F32x4Mul; Set V7
 	Get V5; Get V7; F32x4Add; Set V5
-	Get V5; V128Load 976(R2); F32x4Mul; Set V5
-	V128Load 992(R2); Get V5; F32x4Sub; Set V5
+	Get V5; V128Load 1008(R2); F32x4Mul; Set V5
+	V128Load 1024(R2); Get V5; F32x4Sub; Set V5
 	Get V1; F32x4Neg; Set V7
 	Get V7; Get V5; F32x4Pmax; Set V5
 	Get V1; Get V5; F32x4Pmin; Set V1
-	V128Load 992(R2); Set V5
-	Get R2; I32WrapI64; Get V1; V128Store $0, $992
+	V128Load 1024(R2); Set V5
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1024
 	Get V1; Get V5; F32x4Sub; Set V1
-	Get V1; V128Load 880(R2); F32x4Mul; Set V5
-	Get V1; V128Load 896(R2); F32x4Mul; Set V7
-	Get V1; V128Load 912(R2); F32x4Mul; Set V9
+	Get V1; V128Load 912(R2); F32x4Mul; Set V5
+	Get V1; V128Load 928(R2); F32x4Mul; Set V7
+	Get V1; V128Load 944(R2); F32x4Mul; Set V9
 	Get V11; Get V5; F32x4Sub; Set V5
 	Get V0; Get V7; F32x4Sub; Set V0
 	Get V8; Get V9; F32x4Sub; Set V7
-	Get V1; V128Load 928(R2); F32x4Mul; Set V8
+	Get V1; V128Load 960(R2); F32x4Mul; Set V8
 	Get V6; Get V8; F32x4Add; Set V6
-	Get V1; V128Load 944(R2); F32x4Mul; Set V8
+	Get V1; V128Load 976(R2); F32x4Mul; Set V8
 	Get V4; Get V8; F32x4Add; Set V4
-	Get V1; V128Load 960(R2); F32x4Mul; Set V1
+	Get V1; V128Load 992(R2); F32x4Mul; Set V1
 	Get V3; Get V1; F32x4Add; Set V1
 	Get V14; Get V10; F32x4Sub; Set V3
 	Get V15; Get V12; F32x4Sub; Set V8
@@ -6742,65 +6785,67 @@ TEXT ·relax4Wasm(SB), 0, $168-56
 	Get V13; Get V15; F32x4Add; Set V13
 	Get V14; Get V13; F32x4Sub; Set V13
 	Get V11; Get V13; F32x4Add; Set V11
-	Get V3; V128Load 480(R2); F32x4Mul; Set V3
-	Get V8; V128Load 496(R2); F32x4Mul; Set V8
+	Get V3; V128Load 496(R2); F32x4Mul; Set V3
+	Get V8; V128Load 512(R2); F32x4Mul; Set V8
 	Get V3; Get V8; F32x4Add; Set V3
-	Get V9; V128Load 512(R2); F32x4Mul; Set V8
+	Get V9; V128Load 528(R2); F32x4Mul; Set V8
 	Get V3; Get V8; F32x4Add; Set V3
-	Get V6; V128Load 576(R2); F32x4Mul; Set V8
-	Get V4; V128Load 592(R2); F32x4Mul; Set V9
+	Get V6; V128Load 592(R2); F32x4Mul; Set V8
+	Get V4; V128Load 608(R2); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
-	Get V1; V128Load 608(R2); F32x4Mul; Set V9
+	Get V1; V128Load 624(R2); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
-	Get V5; V128Load 528(R2); F32x4Mul; Set V9
-	Get V0; V128Load 544(R2); F32x4Mul; Set V13
+	Get V5; V128Load 544(R2); F32x4Mul; Set V9
+	Get V0; V128Load 560(R2); F32x4Mul; Set V13
 	Get V9; Get V13; F32x4Add; Set V9
-	Get V7; V128Load 560(R2); F32x4Mul; Set V13
+	Get V7; V128Load 576(R2); F32x4Mul; Set V13
 	Get V9; Get V13; F32x4Add; Set V9
 	Get V8; Get V9; F32x4Sub; Set V8
 	Get V3; Get V8; F32x4Add; Set V3
-	Get V11; V128Load 736(R2); F32x4Mul; Set V8
-	Get V3; V128Load 752(R2); F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Add; Set V8
-	V128Load 464(R2); Get V8; F32x4Sub; Set V8
-	Get V11; V128Load 752(R2); F32x4Mul; Set V9
-	Get V3; V128Load 768(R2); F32x4Mul; Set V3
-	Get V9; Get V3; F32x4Add; Set V3
-	V128Load 720(R2); Get V3; F32x4Sub; Set V3
-	Get V8; Get V8; F32x4Mul; Set V9
-	Get V3; Get V3; F32x4Mul; Set V11
+	Get V11; V128Load 480(R2); F32x4Sub; Set V8
+	Get V3; V128Load 752(R2); F32x4Sub; Set V3
+	Get V8; V128Load 768(R2); F32x4Mul; Set V9
+	Get V3; V128Load 784(R2); F32x4Mul; Set V11
 	Get V9; Get V11; F32x4Add; Set V9
+	V128Load 464(R2); Get V9; F32x4Sub; Set V9
+	Get V8; V128Load 784(R2); F32x4Mul; Set V8
+	Get V3; V128Load 800(R2); F32x4Mul; Set V3
+	Get V8; Get V3; F32x4Add; Set V3
+	V128Load 736(R2); Get V3; F32x4Sub; Set V3
+	Get V9; Get V9; F32x4Mul; Set V8
+	Get V3; Get V3; F32x4Mul; Set V11
+	Get V8; Get V11; F32x4Add; Set V8
 	Get V2; V128Load 208(R2); F32x4Mul; Set V2
-	Get V9; I32Const $228737632; I32x4Splat; F32x4Add; Set V9
-	Get V9; F32x4Sqrt; Set V9
-	Get V2; Get V9; F32x4Div; Set V2
+	Get V8; I32Const $228737632; I32x4Splat; F32x4Add; Set V8
+	Get V8; F32x4Sqrt; Set V8
+	Get V2; Get V8; F32x4Div; Set V2
 	I32Const $1065353216; I32x4Splat; Get V2; F32x4Pmin; Set V2
-	Get V8; Get V2; F32x4Mul; Set V8
+	Get V9; Get V2; F32x4Mul; Set V8
 	V128Load 464(R2); Set V9
 	Get R2; I32WrapI64; Get V8; V128Store $0, $464
 	Get V3; Get V2; F32x4Mul; Set V2
-	V128Load 720(R2); Set V3
-	Get R2; I32WrapI64; Get V2; V128Store $0, $720
+	V128Load 736(R2); Set V3
+	Get R2; I32WrapI64; Get V2; V128Store $0, $736
 	Get V8; Get V9; F32x4Sub; Set V8
 	Get V2; Get V3; F32x4Sub; Set V2
 	Get V8; V128Load 224(R2); F32x4Mul; Set V3
 	Get V8; V128Load 240(R2); F32x4Mul; Set V9
 	Get V8; V128Load 256(R2); F32x4Mul; Set V11
-	Get V2; V128Load 480(R2); F32x4Mul; Set V13
-	Get V3; Get V13; F32x4Add; Set V3
 	Get V2; V128Load 496(R2); F32x4Mul; Set V13
-	Get V9; Get V13; F32x4Add; Set V9
+	Get V3; Get V13; F32x4Add; Set V3
 	Get V2; V128Load 512(R2); F32x4Mul; Set V13
+	Get V9; Get V13; F32x4Add; Set V9
+	Get V2; V128Load 528(R2); F32x4Mul; Set V13
 	Get V11; Get V13; F32x4Add; Set V11
-	Get V3; V128Load 784(R2); F32x4Mul; Set V13
-	Get V9; V128Load 800(R2); F32x4Mul; Set V14
-	Get V11; V128Load 816(R2); F32x4Mul; Set V15
+	Get V3; V128Load 816(R2); F32x4Mul; Set V13
+	Get V9; V128Load 832(R2); F32x4Mul; Set V14
+	Get V11; V128Load 848(R2); F32x4Mul; Set V15
 	Get V10; Get V13; F32x4Sub; Set V10
 	Get V12; Get V14; F32x4Sub; Set V12
 	V128Load 48(R3); Get V15; F32x4Sub; Set V13
-	Get V3; V128Load 832(R2); F32x4Mul; Set V3
-	Get V9; V128Load 848(R2); F32x4Mul; Set V9
-	Get V11; V128Load 864(R2); F32x4Mul; Set V11
+	Get V3; V128Load 864(R2); F32x4Mul; Set V3
+	Get V9; V128Load 880(R2); F32x4Mul; Set V9
+	Get V11; V128Load 896(R2); F32x4Mul; Set V11
 	Get V3; V128Load 32(R3); F32x4Add; Set V3
 	Get V9; V128Load 16(R3); F32x4Add; Set V9
 	Get V11; V128Load 0(R3); F32x4Add; Set V11
@@ -6809,11 +6854,11 @@ TEXT ·relax4Wasm(SB), 0, $168-56
 	Get R3; I32WrapI64; Get V11; V128Store $0, $0
 	Get V8; V128Load 400(R2); F32x4Mul; Set V11
 	Get R3; I32WrapI64; Get V9; V128Store $0, $16
-	Get V2; V128Load 624(R2); F32x4Mul; Set V9
+	Get V2; V128Load 640(R2); F32x4Mul; Set V9
 	Get V14; Get V9; F32x4Add; Set V9
-	Get V2; V128Load 640(R2); F32x4Mul; Set V14
+	Get V2; V128Load 656(R2); F32x4Mul; Set V14
 	Get V15; Get V14; F32x4Add; Set V14
-	Get V2; V128Load 656(R2); F32x4Mul; Set V15
+	Get V2; V128Load 672(R2); F32x4Mul; Set V15
 	Get V11; Get V15; F32x4Add; Set V11
 	Get V5; Get V9; F32x4Sub; Set V5
 	Get V0; Get V14; F32x4Sub; Set V0
@@ -6821,11 +6866,11 @@ TEXT ·relax4Wasm(SB), 0, $168-56
 	Get V8; V128Load 416(R2); F32x4Mul; Set V9
 	Get V8; V128Load 432(R2); F32x4Mul; Set V11
 	Get V8; V128Load 448(R2); F32x4Mul; Set V8
-	Get V2; V128Load 672(R2); F32x4Mul; Set V14
-	Get V9; Get V14; F32x4Add; Set V9
 	Get V2; V128Load 688(R2); F32x4Mul; Set V14
+	Get V9; Get V14; F32x4Add; Set V9
+	Get V2; V128Load 704(R2); F32x4Mul; Set V14
 	Get V11; Get V14; F32x4Add; Set V11
-	Get V2; V128Load 704(R2); F32x4Mul; Set V2
+	Get V2; V128Load 720(R2); F32x4Mul; Set V2
 	Get V8; Get V2; F32x4Add; Set V2
 	Get V6; Get V9; F32x4Add; Set V6
 	Get V4; Get V11; F32x4Add; Set V4
@@ -6852,10 +6897,10 @@ TEXT ·relax4Wasm(SB), 0, $168-56
 	SCATTER(V6, 12)
 	SCATTER(V4, 16)
 	SCATTER(V1, 20)
-	ADD(R1, 80); ADD(R2, 2416); ADD(R12, -4)
+	ADD(R1, 80); ADD(R2, 2448); ADD(R12, -4)
 	Get R12; I64Const $0; I64GtS; BrIf $0
 	End
-	ADD(R11, 164); ADD(R13, 4832); ADD(R10, -1)
+	ADD(R11, 164); ADD(R13, 4896); ADD(R10, -1)
 	Get R10; I32WrapI64; BrIf $0
 	End
 	End
@@ -6873,43 +6918,43 @@ TEXT ·finish4Wasm(SB), 0, $24-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	V128Load 1488(R2); F32x4Abs; Set V0
+	V128Load 1520(R2); F32x4Abs; Set V0
 	Get V0; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V0
-	V128Load 1488(R2); I32Const $0; I32x4Splat; Get V0; V128Bitselect; Set V0
-	V128Load 1776(R2); F32x4Abs; Set V1
+	V128Load 1520(R2); I32Const $0; I32x4Splat; Get V0; V128Bitselect; Set V0
+	V128Load 1808(R2); F32x4Abs; Set V1
 	Get V1; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V1
-	V128Load 1776(R2); I32Const $0; I32x4Splat; Get V1; V128Bitselect; Set V1
-	V128Load 2064(R2); F32x4Abs; Set V2
+	V128Load 1808(R2); I32Const $0; I32x4Splat; Get V1; V128Bitselect; Set V1
+	V128Load 2096(R2); F32x4Abs; Set V2
 	Get V2; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V2
-	V128Load 2064(R2); I32Const $0; I32x4Splat; Get V2; V128Bitselect; Set V2
-	V128Load 2352(R2); F32x4Abs; Set V3
+	V128Load 2096(R2); I32Const $0; I32x4Splat; Get V2; V128Bitselect; Set V2
+	V128Load 2384(R2); F32x4Abs; Set V3
 	Get V3; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V3
-	V128Load 2352(R2); I32Const $0; I32x4Splat; Get V3; V128Bitselect; Set V3
+	V128Load 2384(R2); I32Const $0; I32x4Splat; Get V3; V128Bitselect; Set V3
 	V128Load 464(R2); F32x4Abs; Set V4
 	Get V4; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V4
 	V128Load 464(R2); I32Const $0; I32x4Splat; Get V4; V128Bitselect; Set V4
 	Get V4; V128Load 224(R2); F32x4Mul; Set V5
 	Get V4; V128Load 240(R2); F32x4Mul; Set V6
 	Get V4; V128Load 256(R2); F32x4Mul; Set V4
-	V128Load 720(R2); F32x4Abs; Set V7
+	V128Load 736(R2); F32x4Abs; Set V7
 	Get V7; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V7
-	V128Load 720(R2); I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V7
-	Get V7; V128Load 480(R2); F32x4Mul; Set V8
-	Get V5; Get V8; F32x4Add; Set V5
+	V128Load 736(R2); I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V7
 	Get V7; V128Load 496(R2); F32x4Mul; Set V8
+	Get V5; Get V8; F32x4Add; Set V5
+	Get V7; V128Load 512(R2); F32x4Mul; Set V8
 	Get V6; Get V8; F32x4Add; Set V6
-	Get V7; V128Load 512(R2); F32x4Mul; Set V7
+	Get V7; V128Load 528(R2); F32x4Mul; Set V7
 	Get V4; Get V7; F32x4Add; Set V4
-	V128Load 992(R2); F32x4Abs; Set V7
+	V128Load 1024(R2); F32x4Abs; Set V7
 	Get V7; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V7
-	V128Load 992(R2); I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V7
+	V128Load 1024(R2); I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V7
 	V128Load 192(R2); F32x4Abs; Set V8
 	Get V8; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V8
 	V128Load 192(R2); I32Const $0; I32x4Splat; Get V8; V128Bitselect; Set V8
-	AIM(R4, 88, 16, 200)
-	AIM(R5, 88, 36, 200)
-	AIM(R6, 88, 56, 200)
-	AIM(R7, 88, 76, 200)
+	AIM(R4, 88, 16, 212)
+	AIM(R5, 88, 36, 212)
+	AIM(R6, 88, 56, 212)
+	AIM(R7, 88, 76, 212)
 	SCATTER(V0, 28)
 	SCATTER(V1, 60)
 	SCATTER(V2, 92)
@@ -6919,10 +6964,10 @@ TEXT ·finish4Wasm(SB), 0, $24-56
 	SCATTER(V4, 136)
 	SCATTER(V7, 140)
 	SCATTER(V8, 156)
-	ADD(R1, 80); ADD(R2, 2416); ADD(R12, -4)
+	ADD(R1, 80); ADD(R2, 2448); ADD(R12, -4)
 	Get R12; I64Const $0; I64GtS; BrIf $0
 	End
-	ADD(R11, 164); ADD(R13, 4832); ADD(R10, -1)
+	ADD(R11, 164); ADD(R13, 4896); ADD(R10, -1)
 	Get R10; I32WrapI64; BrIf $0
 	End
 	End
@@ -8357,11 +8402,11 @@ TEXT ·prepareRollingWasm(SB), 0, $24-56
 	Get R2; I32WrapI64; Get V2; V128Store $0, $256
 	Get V7; Get V10; F32x4Mul; Set V2
 	Get R2; I32WrapI64; Get V2; V128Store $0, $272
-	AIM(R4, 88, 16, 200)
-	AIM(R5, 88, 36, 200)
-	AIM(R6, 88, 56, 200)
-	AIM(R7, 88, 76, 200)
-	GATHER(V2, 196)
+	AIM(R4, 88, 16, 212)
+	AIM(R5, 88, 36, 212)
+	AIM(R6, 88, 56, 212)
+	AIM(R7, 88, 76, 212)
+	GATHER(V2, 208)
 	Get V2; F32x4ConvertI32x4S; Set V2
 	I32Const $1065353216; I32x4Splat; Get V2; F32x4Lt; Set V6
 	GATHER(V7, 60)
@@ -8668,10 +8713,10 @@ TEXT ·finishRollingWasm(SB), 0, $24-56
 	V128Load 336(R2); F32x4Abs; Set V2
 	Get V2; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V2
 	V128Load 336(R2); I32Const $0; I32x4Splat; Get V2; V128Bitselect; Set V2
-	AIM(R4, 88, 16, 200)
-	AIM(R5, 88, 36, 200)
-	AIM(R6, 88, 56, 200)
-	AIM(R7, 88, 76, 200)
+	AIM(R4, 88, 16, 212)
+	AIM(R5, 88, 36, 212)
+	AIM(R6, 88, 56, 212)
+	AIM(R7, 88, 76, 212)
 	SCATTER(V0, 144)
 	SCATTER(V1, 148)
 	SCATTER(V2, 152)
