@@ -206,7 +206,7 @@ func TestClosedFormHeavyCrate(t *testing.T) {
 	defs[0].Mass, defs[1].Mass = 10, 1000
 	w := newWorld(t, physics.Settings{}, onFloor(defs...)...)
 	run(w, 2)
-	offByMillimetres(t, "a crate on one a hundredth of its mass", body(t, w, 3).Position, defs[1].Position, 30)
+	offByMillimetres(t, "a crate on one a hundredth of its mass", body(t, w, 3).Position, defs[1].Position, 5)
 	if awake(w) > 0 {
 		t.Error("they never slept")
 	}

@@ -35,6 +35,7 @@ func (w *World) Step() {
 		w.advanceByEngine()
 	} else {
 		w.solver.Step(&w.problem)
+		w.countExtraSubsteps()
 		anyReadyToSleep = w.moveBodies()
 		w.finishContacts()
 		w.keepConveyedAwake()
@@ -75,6 +76,7 @@ func (w *World) prepareBodiesTask(share workers.Part) {
 		s.Force, s.Torque = b.force, b.torque
 		s.InverseMass = d.inverseMass
 		s.InverseInertia = d.inverseInertia
+		s.InnerRadius = d.innerRadius
 		s.GravityScale = d.gravityScale
 		s.LinearDamping, s.AngularDamping = d.LinearDamping, d.AngularDamping
 		s.Locked, s.Kinematic, s.Gyroscopic = d.Locked, d.Motion == Kinematic, !d.NoGyroscopic

@@ -8,10 +8,12 @@ import "github.com/entrain/entrain/vec"
 const (
 	overlapCost = 1  // of finding that two bodies' bounds overlap
 	solveCost   = 20 // of solving a manifold
+	substepCost = 5  // of four more substeps for a body or a constraint
 	sweptCost   = 8  // a guess, for each body in the path of a fast one
 )
 
-// bodyCost is the cost of sweeping a fast body against static and kinematic ones.
+// bodyCost is a cost that one body causes: its sweep against static and kinematic bodies, or the extra
+// substeps that it makes its island take.
 type bodyCost struct {
 	id   BodyID
 	cost int32
@@ -19,6 +21,13 @@ type bodyCost struct {
 
 // costSince returns the cost of the world's own queries since the counter had a value.
 func (w *World) costSince(before uint32) int32 { return int32(w.geometry.Cost - before) }
+
+// countExtraSubsteps charges an island's extra substeps to the bodies that asked for them.
+func (w *World) countExtraSubsteps() {
+	for i, work := range w.solver.ExtraWork {
+		w.sweepCosts = append(w.sweepCosts, bodyCost{w.awake[i].id, int32(work * substepCost)})
+	}
+}
 
 func (w syncWorld) EachCost(visit func(a, b uint64, cost int)) {
 	for _, o := range w.overlaps {

@@ -6,6 +6,10 @@ import "github.com/entrain/entrain/vec"
 // does not make the choice flicker between equals.
 const hysteresis = 1.01
 
+// stepFall is about how far a body falls from rest in a step, in metres. However small the body, a point
+// that is so near may have to bear it before the next collision.
+const stepFall = 0.004
+
 // reduce sets m's points to at most four of the candidates: one of the deepest,
 // the farthest from it, and then the two that add the most area.
 //
@@ -18,7 +22,7 @@ func (m *Manifold) reduce(candidates []Point, slop float32) {
 	pick := func(least float32, measure func(vec.Vec3) float32) bool {
 		at, best := m.Count, float32(0)
 		for i := range candidates {
-			p, scale := &candidates[i], float32(4*slop)
+			p, scale := &candidates[i], vec.Max(float32(4*slop), stepFall)
 			if size := measure(p.Position); size > least {
 				if score := float32(float32(size*scale) / (p.Separation - deepest + scale)); at == m.Count || score > best {
 					m.Points[at] = *p

@@ -32,6 +32,7 @@ type Body struct {
 	Force, Torque  vec.Vec3 // constant through the step; Step does not clear them
 	InverseMass    float32
 	InverseInertia vec.Mat3 // in the body's axes; symmetric, and may be singular
+	InnerRadius    float32  // m; half its least thickness, which tolerances follow
 	GravityScale   float32  // 1 for ordinary weight
 	LinearDamping  float32  // 1/s
 	AngularDamping float32  // 1/s

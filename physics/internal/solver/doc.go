@@ -6,7 +6,8 @@
 //
 // A step is four substeps with soft constraints, like Box2D's soft step. Each substep integrates
 // velocities, warm starts, solves with bias, integrates positions, and then relaxes: it solves without
-// bias, which removes the speed that the bias added, and applies friction.
+// bias, which removes the speed that the bias added, and applies friction. An island
+// with small bodies or heavy loads takes more substeps, with stiffer constraints.
 //
 // The result for an island depends only on its own bodies and constraints, and on the order of those
 // constraints among themselves. The order of the bodies, and other islands in the same step, do not

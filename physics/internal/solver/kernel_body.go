@@ -65,6 +65,7 @@ func prepareBody(s *step, item *kernelItem, m *bodyRow) {
 	m.disturbance = 1 - mask.jointless
 	s.starts[item.index] = bodyStart{
 		inverse: inverse,
+		scale:   pick(mask.dynamic > 0, vec.Clamp(float32(b.InnerRadius*(1/smallRadius)), minToleranceScale, 1), 1),
 		linear:  clampLen(b.Velocity.Mul(mask.linear), limits.MaxSpeed),
 		angular: clampLen(b.AngularVelocity.Mul(mask.angular), s.maxAngularSpeed),
 	}

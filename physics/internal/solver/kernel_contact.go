@@ -84,7 +84,7 @@ func (c *contactConstraint) prepare(s *step, item *kernelItem, points []constrai
 	armA, armB := from.Points[0].AnchorA, from.Points[0].AnchorB
 	if len(points) > 1 {
 		c.uniform.prepare(points, c.linearInvMass)
-		armA, armB = c.centre(from, points)
+		armA, armB = c.centre(from, points, float32(touchDistance*s.toleranceScale(item)))
 		for i := range points {
 			// Only a dynamic body is sure to have meaningful anchors.
 			input := &from.Points[i]
@@ -117,11 +117,12 @@ func (e *uniformImpulse) prepare(points []constraintPoint, linearInvMass float32
 }
 
 // centre returns the middle of the points that touch, or of all if none does.
-func (c *contactConstraint) centre(from *Contact, points []constraintPoint) (armA, armB vec.Vec3) {
+func (c *contactConstraint) centre(from *Contact, points []constraintPoint, touchGap float32) (armA, armB vec.Vec3) {
+	invGap := float32(1 / touchGap)
 	var weights float32
 	for i := range points {
 		input := &from.Points[i]
-		weight := c.uniform.unlessPadding(i, vec.Clamp(2-float32(input.Separation*(1/touchDistance)), 1e-4, 1))
+		weight := c.uniform.unlessPadding(i, vec.Clamp(2-float32(input.Separation*invGap), 1e-4, 1))
 		armA, armB = armA.AddScaled(input.AnchorA, weight), armB.AddScaled(input.AnchorB, weight)
 		weights += weight
 	}

@@ -43,7 +43,7 @@ func (f *friction) prepare(s *step, item *kernelItem, armA, armB vec.Vec3, a, b 
 	f.massUU, f.massUV, f.massVV = float32(vv*scale), float32(-uv*scale), float32(uu*scale)
 
 	slipU, slipV := f.slip(&velocity{linear: massA.linear, angular: massA.angular}, &velocity{linear: massB.linear, angular: massB.angular})
-	sticks := float32(slipU*slipU)+float32(slipV*slipV) < stickSpeed*stickSpeed
+	sticks := float32(slipU*slipU)+float32(slipV*slipV) < stickSpeed*stickSpeed*s.toleranceScale(item)
 	f.coefficient = pick(sticks, vec.Max(from.StaticFriction, from.Friction), from.Friction)
 	f.apply(a, b, f.u.impulse, f.v.impulse)
 }

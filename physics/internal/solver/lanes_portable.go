@@ -211,79 +211,92 @@ func prepareBodyPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.
 			r.linearDamping = float32(float32(1) / (float32(1) + float32(v87*e0.LinearDamping)))
 			r.angularDamping = float32(float32(1) / (float32(1) + float32(v87*e0.AngularDamping)))
 			r.disturbance = (float32(1) - e1.jointless)
-			v88 := float32(e0.Velocity.X * v25)
-			v89 := float32(-1e+18)
+			v88 := float32(e0.InnerRadius * float32(5))
+			v89 := float32(0.0001)
 			if v88 > v89 {
 				v89 = v88
 			}
-			v90 := float32(e0.Velocity.Y * v27)
-			v91 := float32(-1e+18)
-			if v90 > v91 {
+			v90 := float32(1)
+			if v89 < v90 {
+				v90 = v89
+			}
+			v91 := float32(1)
+			if float32(0) < v18 {
 				v91 = v90
 			}
-			v92 := float32(e0.Velocity.Z * v29)
+			v92 := float32(e0.Velocity.X * v25)
 			v93 := float32(-1e+18)
 			if v92 > v93 {
 				v93 = v92
 			}
-			v94 := float32(1e+18)
-			if v89 < v94 {
-				v94 = v89
+			v94 := float32(e0.Velocity.Y * v27)
+			v95 := float32(-1e+18)
+			if v94 > v95 {
+				v95 = v94
 			}
-			v95 := float32(1e+18)
-			if v91 < v95 {
-				v95 = v91
+			v96 := float32(e0.Velocity.Z * v29)
+			v97 := float32(-1e+18)
+			if v96 > v97 {
+				v97 = v96
 			}
-			v96 := float32(1e+18)
-			if v93 < v96 {
-				v96 = v93
+			v98 := float32(1e+18)
+			if v93 < v98 {
+				v98 = v93
 			}
-			v97 := (((float32(v94*v94) + float32(v95*v95)) + float32(v96*v96)) + float32(1e-30))
-			v98 := float32(float32(1000) / float32(math.Sqrt(float64(v97))))
-			v99 := float32(1)
-			if v98 < v99 {
-				v99 = v98
+			v99 := float32(1e+18)
+			if v95 < v99 {
+				v99 = v95
 			}
-			v100 := float32(e0.AngularVelocity.X * v17)
-			v101 := float32(-1e+18)
-			if v100 > v101 {
-				v101 = v100
+			v100 := float32(1e+18)
+			if v97 < v100 {
+				v100 = v97
 			}
-			v102 := float32(e0.AngularVelocity.Y * v20)
-			v103 := float32(-1e+18)
-			if v102 > v103 {
+			v101 := (((float32(v98*v98) + float32(v99*v99)) + float32(v100*v100)) + float32(1e-30))
+			v102 := float32(float32(1000) / float32(math.Sqrt(float64(v101))))
+			v103 := float32(1)
+			if v102 < v103 {
 				v103 = v102
 			}
-			v104 := float32(e0.AngularVelocity.Z * v22)
+			v104 := float32(e0.AngularVelocity.X * v17)
 			v105 := float32(-1e+18)
 			if v104 > v105 {
 				v105 = v104
 			}
-			v106 := float32(1e+18)
-			if v101 < v106 {
-				v106 = v101
+			v106 := float32(e0.AngularVelocity.Y * v20)
+			v107 := float32(-1e+18)
+			if v106 > v107 {
+				v107 = v106
 			}
-			v107 := float32(1e+18)
-			if v103 < v107 {
-				v107 = v103
+			v108 := float32(e0.AngularVelocity.Z * v22)
+			v109 := float32(-1e+18)
+			if v108 > v109 {
+				v109 = v108
 			}
-			v108 := float32(1e+18)
-			if v105 < v108 {
-				v108 = v105
+			v110 := float32(1e+18)
+			if v105 < v110 {
+				v110 = v105
 			}
-			v109 := (((float32(v106*v106) + float32(v107*v107)) + float32(v108*v108)) + float32(1e-30))
-			v110 := float32(s.maxAngularSpeed / float32(math.Sqrt(float64(v109))))
-			v111 := float32(1)
-			if v110 < v111 {
-				v111 = v110
+			v111 := float32(1e+18)
+			if v107 < v111 {
+				v111 = v107
+			}
+			v112 := float32(1e+18)
+			if v109 < v112 {
+				v112 = v109
+			}
+			v113 := (((float32(v110*v110) + float32(v111*v111)) + float32(v112*v112)) + float32(1e-30))
+			v114 := float32(s.maxAngularSpeed / float32(math.Sqrt(float64(v113))))
+			v115 := float32(1)
+			if v114 < v115 {
+				v115 = v114
 			}
 			e2 := &s.starts[at.index]
-			e2.linear.X = float32(v94 * v99)
-			e2.linear.Y = float32(v95 * v99)
-			e2.linear.Z = float32(v96 * v99)
-			e2.angular.X = float32(v106 * v111)
-			e2.angular.Y = float32(v107 * v111)
-			e2.angular.Z = float32(v108 * v111)
+			e2.linear.X = float32(v98 * v103)
+			e2.linear.Y = float32(v99 * v103)
+			e2.linear.Z = float32(v100 * v103)
+			e2.angular.X = float32(v110 * v115)
+			e2.angular.Y = float32(v111 * v115)
+			e2.angular.Z = float32(v112 * v115)
 			e2.inverse.linear.X = v26
 			e2.inverse.linear.Y = v28
 			e2.inverse.linear.Z = v30
@@ -293,6 +306,7 @@ func prepareBodyPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.
 			e2.inverse.angular.xy = v58
 			e2.inverse.angular.xz = v59
 			e2.inverse.angular.yz = v60
+			e2.scale = v91
 			e3 := &s.deltas[at.index]
 			e3.rotation.X = float32(0)
 			e3.rotation.Y = float32(0)
@@ -1305,39 +1319,44 @@ func prepare1Portable(s *step, groups []lane.Group[kernelItem], rows [][lane.Cou
 			v163 := (((float32(v151*v93) + float32(v152*v94)) + float32(v153*v95)) + v162)
 			v164 := (v161 - v128)
 			v165 := (v163 - v129)
-			v166 := e0.Friction
-			v167 := v166
-			if e0.StaticFriction > v167 {
-				v167 = e0.StaticFriction
+			v166 := e2.scale
+			if e1.scale < v166 {
+				v166 = e1.scale
 			}
-			v168 := v166
-			if (float32(v164*v164) + float32(v165*v165)) < float32(0.0025) {
-				v168 = v167
+			v167 := ((float32(v164*v164) + float32(v165*v165)) < float32(float32(0.0025)*v166))
+			v168 := e0.Friction
+			v169 := v168
+			if e0.StaticFriction > v169 {
+				v169 = e0.StaticFriction
 			}
-			r.contactConstraint.friction.coefficient = v168
-			v169 := (float32(v90*v99) + float32(v93*v112))
-			v170 := (float32(v91*v99) + float32(v94*v112))
-			v171 := (float32(v92*v99) + float32(v95*v112))
-			v172 := (((v59 - float32(v39*v57)) - float32(v75*v83)) - (float32(v106*v99) + float32(v119*v112)))
-			v173 := (((v60 - float32(v42*v57)) - float32(v76*v83)) - (float32(v107*v99) + float32(v120*v112)))
-			v174 := (((v61 - float32(v44*v57)) - float32(v77*v83)) - (float32(v108*v99) + float32(v121*v112)))
-			v175 := (((v62 + float32(v48*v57)) + float32(v78*v83)) + (float32(v109*v99) + float32(v122*v112)))
-			v176 := (((v63 + float32(v51*v57)) + float32(v79*v83)) + (float32(v110*v99) + float32(v123*v112)))
-			v177 := (((v64 + float32(v53*v57)) + float32(v80*v83)) + (float32(v111*v99) + float32(v124*v112)))
+			v170 := v168
+			if v167 {
+				v170 = v169
+			}
+			r.contactConstraint.friction.coefficient = v170
+			v171 := (float32(v90*v99) + float32(v93*v112))
+			v172 := (float32(v91*v99) + float32(v94*v112))
+			v173 := (float32(v92*v99) + float32(v95*v112))
+			v174 := (((v59 - float32(v39*v57)) - float32(v75*v83)) - (float32(v106*v99) + float32(v119*v112)))
+			v175 := (((v60 - float32(v42*v57)) - float32(v76*v83)) - (float32(v107*v99) + float32(v120*v112)))
+			v176 := (((v61 - float32(v44*v57)) - float32(v77*v83)) - (float32(v108*v99) + float32(v121*v112)))
+			v177 := (((v62 + float32(v48*v57)) + float32(v78*v83)) + (float32(v109*v99) + float32(v122*v112)))
+			v178 := (((v63 + float32(v51*v57)) + float32(v79*v83)) + (float32(v110*v99) + float32(v123*v112)))
+			v179 := (((v64 + float32(v53*v57)) + float32(v80*v83)) + (float32(v111*v99) + float32(v124*v112)))
 			e5 := &s.velocities[at.outA]
-			e5.linear.X = ((v66 - float32(v7*v65)) - float32(v4*v169))
-			e5.linear.Y = ((v67 - float32(v8*v65)) - float32(v5*v170))
-			e5.linear.Z = ((v68 - float32(v9*v65)) - float32(v6*v171))
-			e5.angular.X = v172
-			e5.angular.Y = v173
-			e5.angular.Z = v174
+			e5.linear.X = ((v66 - float32(v7*v65)) - float32(v4*v171))
+			e5.linear.Y = ((v67 - float32(v8*v65)) - float32(v5*v172))
+			e5.linear.Z = ((v68 - float32(v9*v65)) - float32(v6*v173))
+			e5.angular.X = v174
+			e5.angular.Y = v175
+			e5.angular.Z = v176
 			e6 := &s.velocities[at.outB]
-			e6.linear.X = ((v69 + float32(v13*v65)) + float32(v10*v169))
-			e6.linear.Y = ((v70 + float32(v14*v65)) + float32(v11*v170))
-			e6.linear.Z = ((v71 + float32(v15*v65)) + float32(v12*v171))
-			e6.angular.X = v175
-			e6.angular.Y = v176
-			e6.angular.Z = v177
+			e6.linear.X = ((v69 + float32(v13*v65)) + float32(v10*v171))
+			e6.linear.Y = ((v70 + float32(v14*v65)) + float32(v11*v172))
+			e6.linear.Z = ((v71 + float32(v15*v65)) + float32(v12*v173))
+			e6.angular.X = v177
+			e6.angular.Y = v178
+			e6.angular.Z = v179
 		}
 	}
 }
@@ -1832,247 +1851,253 @@ func prepare2Portable(s *step, groups []lane.Group[kernelItem], rows [][lane.Cou
 				v116 = float32(float32(1) / v115)
 			}
 			r.contactConstraint.uniform.softMass = v116
-			v117 := (float32(2) - float32(v62*float32(200)))
-			v118 := float32(0.0001)
-			if v117 > v118 {
-				v118 = v117
+			v117 := e2.scale
+			if e1.scale < v117 {
+				v117 = e1.scale
 			}
-			v119 := float32(1)
-			if v118 < v119 {
-				v119 = v118
+			v118 := float32(float32(1) / float32(float32(0.005)*v117))
+			v119 := (float32(2) - float32(v62*v118))
+			v120 := float32(0.0001)
+			if v119 > v120 {
+				v120 = v119
 			}
-			v120 := (float32(2) - float32(v92*float32(200)))
-			v121 := float32(0.0001)
-			if v120 > v121 {
+			v121 := float32(1)
+			if v120 < v121 {
 				v121 = v120
 			}
-			v122 := float32(1)
-			if v121 < v122 {
-				v122 = v121
+			v122 := (float32(2) - float32(v92*v118))
+			v123 := float32(0.0001)
+			if v122 > v123 {
+				v123 = v122
 			}
-			v123 := float32(float32(1) / ((float32(0) + v119) + v122))
-			v124 := float32(((float32(0) + float32(v30*v119)) + float32(v72*v122)) * v123)
-			v125 := float32(((float32(0) + float32(v27*v119)) + float32(v69*v122)) * v123)
-			v126 := float32(((float32(0) + float32(v28*v119)) + float32(v70*v122)) * v123)
-			v127 := float32(((float32(0) + float32(v36*v119)) + float32(v78*v122)) * v123)
-			v128 := float32(((float32(0) + float32(v33*v119)) + float32(v75*v122)) * v123)
-			v129 := float32(((float32(0) + float32(v34*v119)) + float32(v76*v122)) * v123)
-			v130 := (float32(0) < v17)
-			v131 := (v30 - v124)
-			if v130 {
-				v131 = (v36 - v127)
+			v124 := float32(1)
+			if v123 < v124 {
+				v124 = v123
 			}
-			v132 := (v27 - v125)
-			if v130 {
-				v132 = (v33 - v128)
+			v125 := float32(float32(1) / ((float32(0) + v121) + v124))
+			v126 := float32(((float32(0) + float32(v30*v121)) + float32(v72*v124)) * v125)
+			v127 := float32(((float32(0) + float32(v27*v121)) + float32(v69*v124)) * v125)
+			v128 := float32(((float32(0) + float32(v28*v121)) + float32(v70*v124)) * v125)
+			v129 := float32(((float32(0) + float32(v36*v121)) + float32(v78*v124)) * v125)
+			v130 := float32(((float32(0) + float32(v33*v121)) + float32(v75*v124)) * v125)
+			v131 := float32(((float32(0) + float32(v34*v121)) + float32(v76*v124)) * v125)
+			v132 := (float32(0) < v17)
+			v133 := (v30 - v126)
+			if v132 {
+				v133 = (v36 - v129)
 			}
-			v133 := (v28 - v126)
-			if v130 {
-				v133 = (v34 - v129)
+			v134 := (v27 - v127)
+			if v132 {
+				v134 = (v33 - v130)
 			}
-			v134 := float32(math.Sqrt(float64(((float32(v131*v131) + float32(v132*v132)) + float32(v133*v133)))))
-			r.points[0].radius = v134
-			v135 := (v72 - v124)
-			if v130 {
-				v135 = (v78 - v127)
+			v135 := (v28 - v128)
+			if v132 {
+				v135 = (v34 - v131)
 			}
-			v136 := (v69 - v125)
-			if v130 {
-				v136 = (v75 - v128)
+			v136 := float32(math.Sqrt(float64(((float32(v133*v133) + float32(v134*v134)) + float32(v135*v135)))))
+			r.points[0].radius = v136
+			v137 := (v72 - v126)
+			if v132 {
+				v137 = (v78 - v129)
 			}
-			v137 := (v70 - v126)
-			if v130 {
-				v137 = (v76 - v129)
+			v138 := (v69 - v127)
+			if v132 {
+				v138 = (v75 - v130)
 			}
-			v138 := float32(math.Sqrt(float64(((float32(v135*v135) + float32(v136*v136)) + float32(v137*v137)))))
-			r.points[1].radius = v138
-			v139 := ((float32(v39*v1) + float32(v40*v2)) + float32(v41*v3))
-			r.contactConstraint.friction.twist.angularA.X = v139
-			v140 := ((float32(v40*v1) + float32(v43*v2)) + float32(v44*v3))
-			r.contactConstraint.friction.twist.angularA.Y = v140
-			v141 := ((float32(v41*v1) + float32(v44*v2)) + float32(v46*v3))
-			r.contactConstraint.friction.twist.angularA.Z = v141
-			v142 := ((float32(v48*v1) + float32(v49*v2)) + float32(v50*v3))
-			r.contactConstraint.friction.twist.angularB.X = v142
-			v143 := ((float32(v49*v1) + float32(v52*v2)) + float32(v53*v3))
-			r.contactConstraint.friction.twist.angularB.Y = v143
-			v144 := ((float32(v50*v1) + float32(v53*v2)) + float32(v55*v3))
-			r.contactConstraint.friction.twist.angularB.Z = v144
-			v145 := ((float32((v139+v142)*v1) + float32((v140+v143)*v2)) + float32((v141+v144)*v3))
-			v146 := float32(0)
-			if float32(1e-30) < v145 {
-				v146 = float32(float32(1) / v145)
+			v139 := (v70 - v128)
+			if v132 {
+				v139 = (v76 - v131)
 			}
-			r.contactConstraint.friction.twist.mass = v146
-			v147 := e0.Cache.Twist
-			r.contactConstraint.friction.twist.impulse = v147
-			v148 := (((v63 - float32(v42*v61)) - float32(v81*v91)) - float32(v139*v147))
-			v149 := (((v64 - float32(v45*v61)) - float32(v82*v91)) - float32(v140*v147))
-			v150 := (((v65 - float32(v47*v61)) - float32(v83*v91)) - float32(v141*v147))
-			v151 := (((v66 + float32(v51*v61)) + float32(v84*v91)) + float32(v142*v147))
-			v152 := (((v67 + float32(v54*v61)) + float32(v85*v91)) + float32(v143*v147))
-			v153 := (((v68 + float32(v56*v61)) + float32(v86*v91)) + float32(v144*v147))
-			v154 := (float32(0.5) < float32(math.Abs(float64(v1))))
-			v155 := float32(0)
-			if v154 {
-				v155 = v2
+			v140 := float32(math.Sqrt(float64(((float32(v137*v137) + float32(v138*v138)) + float32(v139*v139)))))
+			r.points[1].radius = v140
+			v141 := ((float32(v39*v1) + float32(v40*v2)) + float32(v41*v3))
+			r.contactConstraint.friction.twist.angularA.X = v141
+			v142 := ((float32(v40*v1) + float32(v43*v2)) + float32(v44*v3))
+			r.contactConstraint.friction.twist.angularA.Y = v142
+			v143 := ((float32(v41*v1) + float32(v44*v2)) + float32(v46*v3))
+			r.contactConstraint.friction.twist.angularA.Z = v143
+			v144 := ((float32(v48*v1) + float32(v49*v2)) + float32(v50*v3))
+			r.contactConstraint.friction.twist.angularB.X = v144
+			v145 := ((float32(v49*v1) + float32(v52*v2)) + float32(v53*v3))
+			r.contactConstraint.friction.twist.angularB.Y = v145
+			v146 := ((float32(v50*v1) + float32(v53*v2)) + float32(v55*v3))
+			r.contactConstraint.friction.twist.angularB.Z = v146
+			v147 := ((float32((v141+v144)*v1) + float32((v142+v145)*v2)) + float32((v143+v146)*v3))
+			v148 := float32(0)
+			if float32(1e-30) < v147 {
+				v148 = float32(float32(1) / v147)
 			}
-			v156 := v3
-			if v154 {
-				v156 = (-v1)
+			r.contactConstraint.friction.twist.mass = v148
+			v149 := e0.Cache.Twist
+			r.contactConstraint.friction.twist.impulse = v149
+			v150 := (((v63 - float32(v42*v61)) - float32(v81*v91)) - float32(v141*v149))
+			v151 := (((v64 - float32(v45*v61)) - float32(v82*v91)) - float32(v142*v149))
+			v152 := (((v65 - float32(v47*v61)) - float32(v83*v91)) - float32(v143*v149))
+			v153 := (((v66 + float32(v51*v61)) + float32(v84*v91)) + float32(v144*v149))
+			v154 := (((v67 + float32(v54*v61)) + float32(v85*v91)) + float32(v145*v149))
+			v155 := (((v68 + float32(v56*v61)) + float32(v86*v91)) + float32(v146*v149))
+			v156 := (float32(0.5) < float32(math.Abs(float64(v1))))
+			v157 := float32(0)
+			if v156 {
+				v157 = v2
 			}
-			v157 := (-v2)
-			if v154 {
-				v157 = float32(0)
+			v158 := v3
+			if v156 {
+				v158 = (-v1)
 			}
-			v158 := (((float32(v155*v155) + float32(v156*v156)) + float32(v157*v157)) + float32(1e-30))
-			v159 := float32(float32(1) / float32(math.Sqrt(float64(v158))))
-			v160 := float32(v155 * v159)
-			r.contactConstraint.friction.u.direction.X = v160
-			v161 := float32(v156 * v159)
-			r.contactConstraint.friction.u.direction.Y = v161
-			v162 := float32(v157 * v159)
-			r.contactConstraint.friction.u.direction.Z = v162
-			v163 := (float32(v2*v162) - float32(v3*v161))
-			r.contactConstraint.friction.v.direction.X = v163
-			v164 := (float32(v3*v160) - float32(v1*v162))
-			r.contactConstraint.friction.v.direction.Y = v164
-			v165 := (float32(v1*v161) - float32(v2*v160))
-			r.contactConstraint.friction.v.direction.Z = v165
-			v166 := e0.Cache.Friction.X
-			v167 := e0.Cache.Friction.Y
-			v168 := e0.Cache.Friction.Z
-			v169 := ((float32(v166*v160) + float32(v167*v161)) + float32(v168*v162))
-			r.contactConstraint.friction.u.impulse = v169
-			v170 := (float32(v125*v162) - float32(v126*v161))
-			r.contactConstraint.friction.u.leverA.X = v170
-			v171 := (float32(v126*v160) - float32(v124*v162))
-			r.contactConstraint.friction.u.leverA.Y = v171
-			v172 := (float32(v124*v161) - float32(v125*v160))
-			r.contactConstraint.friction.u.leverA.Z = v172
-			v173 := (float32(v128*v162) - float32(v129*v161))
-			r.contactConstraint.friction.u.leverB.X = v173
-			v174 := (float32(v129*v160) - float32(v127*v162))
-			r.contactConstraint.friction.u.leverB.Y = v174
-			v175 := (float32(v127*v161) - float32(v128*v160))
-			r.contactConstraint.friction.u.leverB.Z = v175
-			v176 := ((float32(v39*v170) + float32(v40*v171)) + float32(v41*v172))
-			r.contactConstraint.friction.u.angularA.X = v176
-			v177 := ((float32(v40*v170) + float32(v43*v171)) + float32(v44*v172))
-			r.contactConstraint.friction.u.angularA.Y = v177
-			v178 := ((float32(v41*v170) + float32(v44*v171)) + float32(v46*v172))
-			r.contactConstraint.friction.u.angularA.Z = v178
-			v179 := ((float32(v48*v173) + float32(v49*v174)) + float32(v50*v175))
-			r.contactConstraint.friction.u.angularB.X = v179
-			v180 := ((float32(v49*v173) + float32(v52*v174)) + float32(v53*v175))
-			r.contactConstraint.friction.u.angularB.Y = v180
-			v181 := ((float32(v50*v173) + float32(v53*v174)) + float32(v55*v175))
-			r.contactConstraint.friction.u.angularB.Z = v181
-			v182 := ((float32(v166*v163) + float32(v167*v164)) + float32(v168*v165))
-			r.contactConstraint.friction.v.impulse = v182
-			v183 := (float32(v125*v165) - float32(v126*v164))
-			r.contactConstraint.friction.v.leverA.X = v183
-			v184 := (float32(v126*v163) - float32(v124*v165))
-			r.contactConstraint.friction.v.leverA.Y = v184
-			v185 := (float32(v124*v164) - float32(v125*v163))
-			r.contactConstraint.friction.v.leverA.Z = v185
-			v186 := (float32(v128*v165) - float32(v129*v164))
-			r.contactConstraint.friction.v.leverB.X = v186
-			v187 := (float32(v129*v163) - float32(v127*v165))
-			r.contactConstraint.friction.v.leverB.Y = v187
-			v188 := (float32(v127*v164) - float32(v128*v163))
-			r.contactConstraint.friction.v.leverB.Z = v188
-			v189 := ((float32(v39*v183) + float32(v40*v184)) + float32(v41*v185))
-			r.contactConstraint.friction.v.angularA.X = v189
-			v190 := ((float32(v40*v183) + float32(v43*v184)) + float32(v44*v185))
-			r.contactConstraint.friction.v.angularA.Y = v190
-			v191 := ((float32(v41*v183) + float32(v44*v184)) + float32(v46*v185))
-			r.contactConstraint.friction.v.angularA.Z = v191
-			v192 := ((float32(v48*v186) + float32(v49*v187)) + float32(v50*v188))
-			r.contactConstraint.friction.v.angularB.X = v192
-			v193 := ((float32(v49*v186) + float32(v52*v187)) + float32(v53*v188))
-			r.contactConstraint.friction.v.angularB.Y = v193
-			v194 := ((float32(v50*v186) + float32(v53*v187)) + float32(v55*v188))
-			r.contactConstraint.friction.v.angularB.Z = v194
-			v195 := e0.SurfaceVelocity.X
-			v196 := e0.SurfaceVelocity.Y
-			v197 := e0.SurfaceVelocity.Z
-			v198 := ((float32(v195*v160) + float32(v196*v161)) + float32(v197*v162))
-			r.contactConstraint.friction.u.surfaceSpeed = v198
-			v199 := ((float32(v195*v163) + float32(v196*v164)) + float32(v197*v165))
-			r.contactConstraint.friction.v.surfaceSpeed = v199
-			v200 := (v4 + v10)
-			v201 := (v5 + v11)
-			v202 := (v6 + v12)
-			v203 := float32(v200 * v160)
-			v204 := float32(v201 * v161)
+			v159 := (-v2)
+			if v156 {
+				v159 = float32(0)
+			}
+			v160 := (((float32(v157*v157) + float32(v158*v158)) + float32(v159*v159)) + float32(1e-30))
+			v161 := float32(float32(1) / float32(math.Sqrt(float64(v160))))
+			v162 := float32(v157 * v161)
+			r.contactConstraint.friction.u.direction.X = v162
+			v163 := float32(v158 * v161)
+			r.contactConstraint.friction.u.direction.Y = v163
+			v164 := float32(v159 * v161)
+			r.contactConstraint.friction.u.direction.Z = v164
+			v165 := (float32(v2*v164) - float32(v3*v163))
+			r.contactConstraint.friction.v.direction.X = v165
+			v166 := (float32(v3*v162) - float32(v1*v164))
+			r.contactConstraint.friction.v.direction.Y = v166
+			v167 := (float32(v1*v163) - float32(v2*v162))
+			r.contactConstraint.friction.v.direction.Z = v167
+			v168 := e0.Cache.Friction.X
+			v169 := e0.Cache.Friction.Y
+			v170 := e0.Cache.Friction.Z
+			v171 := ((float32(v168*v162) + float32(v169*v163)) + float32(v170*v164))
+			r.contactConstraint.friction.u.impulse = v171
+			v172 := (float32(v127*v164) - float32(v128*v163))
+			r.contactConstraint.friction.u.leverA.X = v172
+			v173 := (float32(v128*v162) - float32(v126*v164))
+			r.contactConstraint.friction.u.leverA.Y = v173
+			v174 := (float32(v126*v163) - float32(v127*v162))
+			r.contactConstraint.friction.u.leverA.Z = v174
+			v175 := (float32(v130*v164) - float32(v131*v163))
+			r.contactConstraint.friction.u.leverB.X = v175
+			v176 := (float32(v131*v162) - float32(v129*v164))
+			r.contactConstraint.friction.u.leverB.Y = v176
+			v177 := (float32(v129*v163) - float32(v130*v162))
+			r.contactConstraint.friction.u.leverB.Z = v177
+			v178 := ((float32(v39*v172) + float32(v40*v173)) + float32(v41*v174))
+			r.contactConstraint.friction.u.angularA.X = v178
+			v179 := ((float32(v40*v172) + float32(v43*v173)) + float32(v44*v174))
+			r.contactConstraint.friction.u.angularA.Y = v179
+			v180 := ((float32(v41*v172) + float32(v44*v173)) + float32(v46*v174))
+			r.contactConstraint.friction.u.angularA.Z = v180
+			v181 := ((float32(v48*v175) + float32(v49*v176)) + float32(v50*v177))
+			r.contactConstraint.friction.u.angularB.X = v181
+			v182 := ((float32(v49*v175) + float32(v52*v176)) + float32(v53*v177))
+			r.contactConstraint.friction.u.angularB.Y = v182
+			v183 := ((float32(v50*v175) + float32(v53*v176)) + float32(v55*v177))
+			r.contactConstraint.friction.u.angularB.Z = v183
+			v184 := ((float32(v168*v165) + float32(v169*v166)) + float32(v170*v167))
+			r.contactConstraint.friction.v.impulse = v184
+			v185 := (float32(v127*v167) - float32(v128*v166))
+			r.contactConstraint.friction.v.leverA.X = v185
+			v186 := (float32(v128*v165) - float32(v126*v167))
+			r.contactConstraint.friction.v.leverA.Y = v186
+			v187 := (float32(v126*v166) - float32(v127*v165))
+			r.contactConstraint.friction.v.leverA.Z = v187
+			v188 := (float32(v130*v167) - float32(v131*v166))
+			r.contactConstraint.friction.v.leverB.X = v188
+			v189 := (float32(v131*v165) - float32(v129*v167))
+			r.contactConstraint.friction.v.leverB.Y = v189
+			v190 := (float32(v129*v166) - float32(v130*v165))
+			r.contactConstraint.friction.v.leverB.Z = v190
+			v191 := ((float32(v39*v185) + float32(v40*v186)) + float32(v41*v187))
+			r.contactConstraint.friction.v.angularA.X = v191
+			v192 := ((float32(v40*v185) + float32(v43*v186)) + float32(v44*v187))
+			r.contactConstraint.friction.v.angularA.Y = v192
+			v193 := ((float32(v41*v185) + float32(v44*v186)) + float32(v46*v187))
+			r.contactConstraint.friction.v.angularA.Z = v193
+			v194 := ((float32(v48*v188) + float32(v49*v189)) + float32(v50*v190))
+			r.contactConstraint.friction.v.angularB.X = v194
+			v195 := ((float32(v49*v188) + float32(v52*v189)) + float32(v53*v190))
+			r.contactConstraint.friction.v.angularB.Y = v195
+			v196 := ((float32(v50*v188) + float32(v53*v189)) + float32(v55*v190))
+			r.contactConstraint.friction.v.angularB.Z = v196
+			v197 := e0.SurfaceVelocity.X
+			v198 := e0.SurfaceVelocity.Y
+			v199 := e0.SurfaceVelocity.Z
+			v200 := ((float32(v197*v162) + float32(v198*v163)) + float32(v199*v164))
+			r.contactConstraint.friction.u.surfaceSpeed = v200
+			v201 := ((float32(v197*v165) + float32(v198*v166)) + float32(v199*v167))
+			r.contactConstraint.friction.v.surfaceSpeed = v201
+			v202 := (v4 + v10)
+			v203 := (v5 + v11)
+			v204 := (v6 + v12)
 			v205 := float32(v202 * v162)
-			v206 := (((float32(v203*v160) + float32(v204*v161)) + float32(v205*v162)) + ((float32(v176*v170) + float32(v177*v171)) + float32(v178*v172)))
-			v207 := (v206 + ((float32(v179*v173) + float32(v180*v174)) + float32(v181*v175)))
-			v208 := (((float32(v203*v163) + float32(v204*v164)) + float32(v205*v165)) + ((float32(v176*v183) + float32(v177*v184)) + float32(v178*v185)))
-			v209 := (v208 + ((float32(v179*v186) + float32(v180*v187)) + float32(v181*v188)))
-			v210 := (float32(float32(v200*v163)*v163) + float32(float32(v201*v164)*v164))
-			v211 := ((v210 + float32(float32(v202*v165)*v165)) + ((float32(v189*v183) + float32(v190*v184)) + float32(v191*v185)))
-			v212 := (v211 + ((float32(v192*v186) + float32(v193*v187)) + float32(v194*v188)))
-			v213 := (v207 + v212)
-			v214 := float32(0)
-			if float32(1e-30) < v213 {
-				v214 = float32(float32(1) / v213)
+			v206 := float32(v203 * v163)
+			v207 := float32(v204 * v164)
+			v208 := (((float32(v205*v162) + float32(v206*v163)) + float32(v207*v164)) + ((float32(v178*v172) + float32(v179*v173)) + float32(v180*v174)))
+			v209 := (v208 + ((float32(v181*v175) + float32(v182*v176)) + float32(v183*v177)))
+			v210 := (((float32(v205*v165) + float32(v206*v166)) + float32(v207*v167)) + ((float32(v178*v185) + float32(v179*v186)) + float32(v180*v187)))
+			v211 := (v210 + ((float32(v181*v188) + float32(v182*v189)) + float32(v183*v190)))
+			v212 := (float32(float32(v202*v165)*v165) + float32(float32(v203*v166)*v166))
+			v213 := ((v212 + float32(float32(v204*v167)*v167)) + ((float32(v191*v185) + float32(v192*v186)) + float32(v193*v187)))
+			v214 := (v213 + ((float32(v194*v188) + float32(v195*v189)) + float32(v196*v190)))
+			v215 := (v209 + v214)
+			v216 := float32(0)
+			if float32(1e-30) < v215 {
+				v216 = float32(float32(1) / v215)
 			}
-			v215 := (float32(v207*v214) + float32(1e-05))
-			v216 := float32(v209 * v214)
-			v217 := (float32(v212*v214) + float32(1e-05))
-			v218 := (float32(v215*v217) - float32(v216*v216))
-			v219 := float32(0)
-			if float32(1e-30) < v218 {
-				v219 = float32(float32(1) / v218)
+			v217 := (float32(v209*v216) + float32(1e-05))
+			v218 := float32(v211 * v216)
+			v219 := (float32(v214*v216) + float32(1e-05))
+			v220 := (float32(v217*v219) - float32(v218*v218))
+			v221 := float32(0)
+			if float32(1e-30) < v220 {
+				v221 = float32(float32(1) / v220)
 			}
-			v220 := float32(v214 * v219)
-			r.contactConstraint.friction.massUU = float32(v217 * v220)
-			r.contactConstraint.friction.massUV = float32((-v216) * v220)
-			r.contactConstraint.friction.massVV = float32(v215 * v220)
-			v221 := (e2.linear.X - e1.linear.X)
-			v222 := (e2.linear.Y - e1.linear.Y)
-			v223 := (e2.linear.Z - e1.linear.Z)
-			v224 := e2.angular.X
-			v225 := e2.angular.Y
-			v226 := e2.angular.Z
-			v227 := e1.angular.X
-			v228 := e1.angular.Y
-			v229 := e1.angular.Z
-			v230 := (((float32(v224*v173) + float32(v225*v174)) + float32(v226*v175)) - ((float32(v227*v170) + float32(v228*v171)) + float32(v229*v172)))
-			v231 := (((float32(v221*v160) + float32(v222*v161)) + float32(v223*v162)) + v230)
-			v232 := (((float32(v224*v186) + float32(v225*v187)) + float32(v226*v188)) - ((float32(v227*v183) + float32(v228*v184)) + float32(v229*v185)))
-			v233 := (((float32(v221*v163) + float32(v222*v164)) + float32(v223*v165)) + v232)
-			v234 := (v231 - v198)
-			v235 := (v233 - v199)
-			v236 := e0.Friction
-			v237 := v236
-			if e0.StaticFriction > v237 {
-				v237 = e0.StaticFriction
+			v222 := float32(v216 * v221)
+			r.contactConstraint.friction.massUU = float32(v219 * v222)
+			r.contactConstraint.friction.massUV = float32((-v218) * v222)
+			r.contactConstraint.friction.massVV = float32(v217 * v222)
+			v223 := (e2.linear.X - e1.linear.X)
+			v224 := (e2.linear.Y - e1.linear.Y)
+			v225 := (e2.linear.Z - e1.linear.Z)
+			v226 := e2.angular.X
+			v227 := e2.angular.Y
+			v228 := e2.angular.Z
+			v229 := e1.angular.X
+			v230 := e1.angular.Y
+			v231 := e1.angular.Z
+			v232 := (((float32(v226*v175) + float32(v227*v176)) + float32(v228*v177)) - ((float32(v229*v172) + float32(v230*v173)) + float32(v231*v174)))
+			v233 := (((float32(v223*v162) + float32(v224*v163)) + float32(v225*v164)) + v232)
+			v234 := (((float32(v226*v188) + float32(v227*v189)) + float32(v228*v190)) - ((float32(v229*v185) + float32(v230*v186)) + float32(v231*v187)))
+			v235 := (((float32(v223*v165) + float32(v224*v166)) + float32(v225*v167)) + v234)
+			v236 := (v233 - v200)
+			v237 := (v235 - v201)
+			v238 := ((float32(v236*v236) + float32(v237*v237)) < float32(float32(0.0025)*v117))
+			v239 := e0.Friction
+			v240 := v239
+			if e0.StaticFriction > v240 {
+				v240 = e0.StaticFriction
 			}
-			v238 := v236
-			if (float32(v234*v234) + float32(v235*v235)) < float32(0.0025) {
-				v238 = v237
+			v241 := v239
+			if v238 {
+				v241 = v240
 			}
-			r.contactConstraint.friction.coefficient = v238
-			v239 := (float32(v160*v169) + float32(v163*v182))
-			v240 := (float32(v161*v169) + float32(v164*v182))
-			v241 := (float32(v162*v169) + float32(v165*v182))
+			r.contactConstraint.friction.coefficient = v241
+			v242 := (float32(v162*v171) + float32(v165*v184))
+			v243 := (float32(v163*v171) + float32(v166*v184))
+			v244 := (float32(v164*v171) + float32(v167*v184))
 			e5 := &s.velocities[at.outA]
-			e5.linear.X = ((v94 - float32(v7*v93)) - float32(v4*v239))
-			e5.linear.Y = ((v95 - float32(v8*v93)) - float32(v5*v240))
-			e5.linear.Z = ((v96 - float32(v9*v93)) - float32(v6*v241))
-			e5.angular.X = (v148 - (float32(v176*v169) + float32(v189*v182)))
-			e5.angular.Y = (v149 - (float32(v177*v169) + float32(v190*v182)))
-			e5.angular.Z = (v150 - (float32(v178*v169) + float32(v191*v182)))
+			e5.linear.X = ((v94 - float32(v7*v93)) - float32(v4*v242))
+			e5.linear.Y = ((v95 - float32(v8*v93)) - float32(v5*v243))
+			e5.linear.Z = ((v96 - float32(v9*v93)) - float32(v6*v244))
+			e5.angular.X = (v150 - (float32(v178*v171) + float32(v191*v184)))
+			e5.angular.Y = (v151 - (float32(v179*v171) + float32(v192*v184)))
+			e5.angular.Z = (v152 - (float32(v180*v171) + float32(v193*v184)))
 			e6 := &s.velocities[at.outB]
-			e6.linear.X = ((v97 + float32(v13*v93)) + float32(v10*v239))
-			e6.linear.Y = ((v98 + float32(v14*v93)) + float32(v11*v240))
-			e6.linear.Z = ((v99 + float32(v15*v93)) + float32(v12*v241))
-			e6.angular.X = (v151 + (float32(v179*v169) + float32(v192*v182)))
-			e6.angular.Y = (v152 + (float32(v180*v169) + float32(v193*v182)))
-			e6.angular.Z = (v153 + (float32(v181*v169) + float32(v194*v182)))
+			e6.linear.X = ((v97 + float32(v13*v93)) + float32(v10*v242))
+			e6.linear.Y = ((v98 + float32(v14*v93)) + float32(v11*v243))
+			e6.linear.Z = ((v99 + float32(v15*v93)) + float32(v12*v244))
+			e6.angular.X = (v153 + (float32(v181*v171) + float32(v194*v184)))
+			e6.angular.Y = (v154 + (float32(v182*v171) + float32(v195*v184)))
+			e6.angular.Z = (v155 + (float32(v183*v171) + float32(v196*v184)))
 		}
 	}
 }
@@ -2805,300 +2830,306 @@ func prepare4Portable(s *step, groups []lane.Group[kernelItem], rows [][lane.Cou
 				v171 = float32(float32(1) / v170)
 			}
 			r.contactConstraint.uniform.softMass = v171
-			v172 := (float32(2) - float32(v62*float32(200)))
-			v173 := float32(0.0001)
-			if v172 > v173 {
-				v173 = v172
+			v172 := e2.scale
+			if e1.scale < v172 {
+				v172 = e1.scale
 			}
-			v174 := float32(1)
-			if v173 < v174 {
-				v174 = v173
+			v173 := float32(float32(1) / float32(float32(0.005)*v172))
+			v174 := (float32(2) - float32(v62*v173))
+			v175 := float32(0.0001)
+			if v174 > v175 {
+				v175 = v174
 			}
-			v175 := (float32(2) - float32(v92*float32(200)))
-			v176 := float32(0.0001)
-			if v175 > v176 {
+			v176 := float32(1)
+			if v175 < v176 {
 				v176 = v175
 			}
-			v177 := float32(1)
-			if v176 < v177 {
-				v177 = v176
+			v177 := (float32(2) - float32(v92*v173))
+			v178 := float32(0.0001)
+			if v177 > v178 {
+				v178 = v177
 			}
-			v178 := (float32(2) - float32(v116*float32(200)))
-			v179 := float32(0.0001)
-			if v178 > v179 {
+			v179 := float32(1)
+			if v178 < v179 {
 				v179 = v178
 			}
-			v180 := float32(1)
-			if v179 < v180 {
-				v180 = v179
+			v180 := (float32(2) - float32(v116*v173))
+			v181 := float32(0.0001)
+			if v180 > v181 {
+				v181 = v180
 			}
-			v181 := (((float32(0) + float32(v30*v174)) + float32(v72*v177)) + float32(v96*v180))
-			v182 := (((float32(0) + float32(v27*v174)) + float32(v69*v177)) + float32(v93*v180))
-			v183 := (((float32(0) + float32(v28*v174)) + float32(v70*v177)) + float32(v94*v180))
-			v184 := (((float32(0) + float32(v36*v174)) + float32(v78*v177)) + float32(v102*v180))
-			v185 := (((float32(0) + float32(v33*v174)) + float32(v75*v177)) + float32(v99*v180))
-			v186 := (((float32(0) + float32(v34*v174)) + float32(v76*v177)) + float32(v100*v180))
-			v187 := (float32(2) - float32(v146*float32(200)))
-			v188 := float32(0.0001)
-			if v187 > v188 {
-				v188 = v187
+			v182 := float32(1)
+			if v181 < v182 {
+				v182 = v181
 			}
-			v189 := float32(1)
-			if v188 < v189 {
-				v189 = v188
+			v183 := (((float32(0) + float32(v30*v176)) + float32(v72*v179)) + float32(v96*v182))
+			v184 := (((float32(0) + float32(v27*v176)) + float32(v69*v179)) + float32(v93*v182))
+			v185 := (((float32(0) + float32(v28*v176)) + float32(v70*v179)) + float32(v94*v182))
+			v186 := (((float32(0) + float32(v36*v176)) + float32(v78*v179)) + float32(v102*v182))
+			v187 := (((float32(0) + float32(v33*v176)) + float32(v75*v179)) + float32(v99*v182))
+			v188 := (((float32(0) + float32(v34*v176)) + float32(v76*v179)) + float32(v100*v182))
+			v189 := (float32(2) - float32(v146*v173))
+			v190 := float32(0.0001)
+			if v189 > v190 {
+				v190 = v189
 			}
-			v190 := float32(v189 * v26)
-			v191 := float32(float32(1) / ((((float32(0) + v174) + v177) + v180) + v190))
-			v192 := float32((v181 + float32(v126*v190)) * v191)
-			v193 := float32((v182 + float32(v123*v190)) * v191)
-			v194 := float32((v183 + float32(v124*v190)) * v191)
-			v195 := float32((v184 + float32(v132*v190)) * v191)
-			v196 := float32((v185 + float32(v129*v190)) * v191)
-			v197 := float32((v186 + float32(v130*v190)) * v191)
-			v198 := (float32(0) < v17)
-			v199 := (v30 - v192)
-			if v198 {
-				v199 = (v36 - v195)
+			v191 := float32(1)
+			if v190 < v191 {
+				v191 = v190
 			}
-			v200 := (v27 - v193)
-			if v198 {
-				v200 = (v33 - v196)
+			v192 := float32(v191 * v26)
+			v193 := float32(float32(1) / ((((float32(0) + v176) + v179) + v182) + v192))
+			v194 := float32((v183 + float32(v126*v192)) * v193)
+			v195 := float32((v184 + float32(v123*v192)) * v193)
+			v196 := float32((v185 + float32(v124*v192)) * v193)
+			v197 := float32((v186 + float32(v132*v192)) * v193)
+			v198 := float32((v187 + float32(v129*v192)) * v193)
+			v199 := float32((v188 + float32(v130*v192)) * v193)
+			v200 := (float32(0) < v17)
+			v201 := (v30 - v194)
+			if v200 {
+				v201 = (v36 - v197)
 			}
-			v201 := (v28 - v194)
-			if v198 {
-				v201 = (v34 - v197)
+			v202 := (v27 - v195)
+			if v200 {
+				v202 = (v33 - v198)
 			}
-			v202 := float32(math.Sqrt(float64(((float32(v199*v199) + float32(v200*v200)) + float32(v201*v201)))))
-			r.points[0].radius = v202
-			v203 := (v72 - v192)
-			if v198 {
-				v203 = (v78 - v195)
+			v203 := (v28 - v196)
+			if v200 {
+				v203 = (v34 - v199)
 			}
-			v204 := (v69 - v193)
-			if v198 {
-				v204 = (v75 - v196)
+			v204 := float32(math.Sqrt(float64(((float32(v201*v201) + float32(v202*v202)) + float32(v203*v203)))))
+			r.points[0].radius = v204
+			v205 := (v72 - v194)
+			if v200 {
+				v205 = (v78 - v197)
 			}
-			v205 := (v70 - v194)
-			if v198 {
-				v205 = (v76 - v197)
+			v206 := (v69 - v195)
+			if v200 {
+				v206 = (v75 - v198)
 			}
-			v206 := float32(math.Sqrt(float64(((float32(v203*v203) + float32(v204*v204)) + float32(v205*v205)))))
-			r.points[1].radius = v206
-			v207 := (v96 - v192)
-			if v198 {
-				v207 = (v102 - v195)
+			v207 := (v70 - v196)
+			if v200 {
+				v207 = (v76 - v199)
 			}
-			v208 := (v93 - v193)
-			if v198 {
-				v208 = (v99 - v196)
+			v208 := float32(math.Sqrt(float64(((float32(v205*v205) + float32(v206*v206)) + float32(v207*v207)))))
+			r.points[1].radius = v208
+			v209 := (v96 - v194)
+			if v200 {
+				v209 = (v102 - v197)
 			}
-			v209 := (v94 - v194)
-			if v198 {
-				v209 = (v100 - v197)
+			v210 := (v93 - v195)
+			if v200 {
+				v210 = (v99 - v198)
 			}
-			v210 := float32(math.Sqrt(float64(((float32(v207*v207) + float32(v208*v208)) + float32(v209*v209)))))
-			r.points[2].radius = v210
-			v211 := (v126 - v192)
-			if v198 {
-				v211 = (v132 - v195)
+			v211 := (v94 - v196)
+			if v200 {
+				v211 = (v100 - v199)
 			}
-			v212 := (v123 - v193)
-			if v198 {
-				v212 = (v129 - v196)
+			v212 := float32(math.Sqrt(float64(((float32(v209*v209) + float32(v210*v210)) + float32(v211*v211)))))
+			r.points[2].radius = v212
+			v213 := (v126 - v194)
+			if v200 {
+				v213 = (v132 - v197)
 			}
-			v213 := (v124 - v194)
-			if v198 {
-				v213 = (v130 - v197)
+			v214 := (v123 - v195)
+			if v200 {
+				v214 = (v129 - v198)
 			}
-			v214 := float32(math.Sqrt(float64(((float32(v211*v211) + float32(v212*v212)) + float32(v213*v213)))))
-			r.points[3].radius = v214
-			v215 := ((float32(v39*v1) + float32(v40*v2)) + float32(v41*v3))
-			r.contactConstraint.friction.twist.angularA.X = v215
-			v216 := ((float32(v40*v1) + float32(v43*v2)) + float32(v44*v3))
-			r.contactConstraint.friction.twist.angularA.Y = v216
-			v217 := ((float32(v41*v1) + float32(v44*v2)) + float32(v46*v3))
-			r.contactConstraint.friction.twist.angularA.Z = v217
-			v218 := ((float32(v48*v1) + float32(v49*v2)) + float32(v50*v3))
-			r.contactConstraint.friction.twist.angularB.X = v218
-			v219 := ((float32(v49*v1) + float32(v52*v2)) + float32(v53*v3))
-			r.contactConstraint.friction.twist.angularB.Y = v219
-			v220 := ((float32(v50*v1) + float32(v53*v2)) + float32(v55*v3))
-			r.contactConstraint.friction.twist.angularB.Z = v220
-			v221 := ((float32((v215+v218)*v1) + float32((v216+v219)*v2)) + float32((v217+v220)*v3))
-			v222 := float32(0)
-			if float32(1e-30) < v221 {
-				v222 = float32(float32(1) / v221)
+			v215 := (v124 - v196)
+			if v200 {
+				v215 = (v130 - v199)
 			}
-			r.contactConstraint.friction.twist.mass = v222
-			v223 := e0.Cache.Twist
-			r.contactConstraint.friction.twist.impulse = v223
-			v224 := (float32(0.5) < float32(math.Abs(float64(v1))))
-			v225 := float32(0)
-			if v224 {
-				v225 = v2
+			v216 := float32(math.Sqrt(float64(((float32(v213*v213) + float32(v214*v214)) + float32(v215*v215)))))
+			r.points[3].radius = v216
+			v217 := ((float32(v39*v1) + float32(v40*v2)) + float32(v41*v3))
+			r.contactConstraint.friction.twist.angularA.X = v217
+			v218 := ((float32(v40*v1) + float32(v43*v2)) + float32(v44*v3))
+			r.contactConstraint.friction.twist.angularA.Y = v218
+			v219 := ((float32(v41*v1) + float32(v44*v2)) + float32(v46*v3))
+			r.contactConstraint.friction.twist.angularA.Z = v219
+			v220 := ((float32(v48*v1) + float32(v49*v2)) + float32(v50*v3))
+			r.contactConstraint.friction.twist.angularB.X = v220
+			v221 := ((float32(v49*v1) + float32(v52*v2)) + float32(v53*v3))
+			r.contactConstraint.friction.twist.angularB.Y = v221
+			v222 := ((float32(v50*v1) + float32(v53*v2)) + float32(v55*v3))
+			r.contactConstraint.friction.twist.angularB.Z = v222
+			v223 := ((float32((v217+v220)*v1) + float32((v218+v221)*v2)) + float32((v219+v222)*v3))
+			v224 := float32(0)
+			if float32(1e-30) < v223 {
+				v224 = float32(float32(1) / v223)
 			}
-			v226 := v3
-			if v224 {
-				v226 = (-v1)
+			r.contactConstraint.friction.twist.mass = v224
+			v225 := e0.Cache.Twist
+			r.contactConstraint.friction.twist.impulse = v225
+			v226 := (float32(0.5) < float32(math.Abs(float64(v1))))
+			v227 := float32(0)
+			if v226 {
+				v227 = v2
 			}
-			v227 := (-v2)
-			if v224 {
-				v227 = float32(0)
+			v228 := v3
+			if v226 {
+				v228 = (-v1)
 			}
-			v228 := (((float32(v225*v225) + float32(v226*v226)) + float32(v227*v227)) + float32(1e-30))
-			v229 := float32(float32(1) / float32(math.Sqrt(float64(v228))))
-			v230 := float32(v225 * v229)
-			r.contactConstraint.friction.u.direction.X = v230
-			v231 := float32(v226 * v229)
-			r.contactConstraint.friction.u.direction.Y = v231
-			v232 := float32(v227 * v229)
-			r.contactConstraint.friction.u.direction.Z = v232
-			v233 := (float32(v2*v232) - float32(v3*v231))
-			r.contactConstraint.friction.v.direction.X = v233
-			v234 := (float32(v3*v230) - float32(v1*v232))
-			r.contactConstraint.friction.v.direction.Y = v234
-			v235 := (float32(v1*v231) - float32(v2*v230))
-			r.contactConstraint.friction.v.direction.Z = v235
-			v236 := e0.Cache.Friction.X
-			v237 := e0.Cache.Friction.Y
-			v238 := e0.Cache.Friction.Z
-			v239 := ((float32(v236*v230) + float32(v237*v231)) + float32(v238*v232))
-			r.contactConstraint.friction.u.impulse = v239
-			v240 := (float32(v193*v232) - float32(v194*v231))
-			r.contactConstraint.friction.u.leverA.X = v240
-			v241 := (float32(v194*v230) - float32(v192*v232))
-			r.contactConstraint.friction.u.leverA.Y = v241
-			v242 := (float32(v192*v231) - float32(v193*v230))
-			r.contactConstraint.friction.u.leverA.Z = v242
-			v243 := (float32(v196*v232) - float32(v197*v231))
-			r.contactConstraint.friction.u.leverB.X = v243
-			v244 := (float32(v197*v230) - float32(v195*v232))
-			r.contactConstraint.friction.u.leverB.Y = v244
-			v245 := (float32(v195*v231) - float32(v196*v230))
-			r.contactConstraint.friction.u.leverB.Z = v245
-			v246 := ((float32(v39*v240) + float32(v40*v241)) + float32(v41*v242))
-			r.contactConstraint.friction.u.angularA.X = v246
-			v247 := ((float32(v40*v240) + float32(v43*v241)) + float32(v44*v242))
-			r.contactConstraint.friction.u.angularA.Y = v247
-			v248 := ((float32(v41*v240) + float32(v44*v241)) + float32(v46*v242))
-			r.contactConstraint.friction.u.angularA.Z = v248
-			v249 := ((float32(v48*v243) + float32(v49*v244)) + float32(v50*v245))
-			r.contactConstraint.friction.u.angularB.X = v249
-			v250 := ((float32(v49*v243) + float32(v52*v244)) + float32(v53*v245))
-			r.contactConstraint.friction.u.angularB.Y = v250
-			v251 := ((float32(v50*v243) + float32(v53*v244)) + float32(v55*v245))
-			r.contactConstraint.friction.u.angularB.Z = v251
-			v252 := ((float32(v236*v233) + float32(v237*v234)) + float32(v238*v235))
-			r.contactConstraint.friction.v.impulse = v252
-			v253 := (float32(v193*v235) - float32(v194*v234))
-			r.contactConstraint.friction.v.leverA.X = v253
-			v254 := (float32(v194*v233) - float32(v192*v235))
-			r.contactConstraint.friction.v.leverA.Y = v254
-			v255 := (float32(v192*v234) - float32(v193*v233))
-			r.contactConstraint.friction.v.leverA.Z = v255
-			v256 := (float32(v196*v235) - float32(v197*v234))
-			r.contactConstraint.friction.v.leverB.X = v256
-			v257 := (float32(v197*v233) - float32(v195*v235))
-			r.contactConstraint.friction.v.leverB.Y = v257
-			v258 := (float32(v195*v234) - float32(v196*v233))
-			r.contactConstraint.friction.v.leverB.Z = v258
-			v259 := ((float32(v39*v253) + float32(v40*v254)) + float32(v41*v255))
-			r.contactConstraint.friction.v.angularA.X = v259
-			v260 := ((float32(v40*v253) + float32(v43*v254)) + float32(v44*v255))
-			r.contactConstraint.friction.v.angularA.Y = v260
-			v261 := ((float32(v41*v253) + float32(v44*v254)) + float32(v46*v255))
-			r.contactConstraint.friction.v.angularA.Z = v261
-			v262 := ((float32(v48*v256) + float32(v49*v257)) + float32(v50*v258))
-			r.contactConstraint.friction.v.angularB.X = v262
-			v263 := ((float32(v49*v256) + float32(v52*v257)) + float32(v53*v258))
-			r.contactConstraint.friction.v.angularB.Y = v263
-			v264 := ((float32(v50*v256) + float32(v53*v257)) + float32(v55*v258))
-			r.contactConstraint.friction.v.angularB.Z = v264
-			v265 := e0.SurfaceVelocity.X
-			v266 := e0.SurfaceVelocity.Y
-			v267 := e0.SurfaceVelocity.Z
-			v268 := ((float32(v265*v230) + float32(v266*v231)) + float32(v267*v232))
-			r.contactConstraint.friction.u.surfaceSpeed = v268
-			v269 := ((float32(v265*v233) + float32(v266*v234)) + float32(v267*v235))
-			r.contactConstraint.friction.v.surfaceSpeed = v269
-			v270 := (v4 + v10)
-			v271 := (v5 + v11)
-			v272 := (v6 + v12)
-			v273 := float32(v270 * v230)
-			v274 := float32(v271 * v231)
+			v229 := (-v2)
+			if v226 {
+				v229 = float32(0)
+			}
+			v230 := (((float32(v227*v227) + float32(v228*v228)) + float32(v229*v229)) + float32(1e-30))
+			v231 := float32(float32(1) / float32(math.Sqrt(float64(v230))))
+			v232 := float32(v227 * v231)
+			r.contactConstraint.friction.u.direction.X = v232
+			v233 := float32(v228 * v231)
+			r.contactConstraint.friction.u.direction.Y = v233
+			v234 := float32(v229 * v231)
+			r.contactConstraint.friction.u.direction.Z = v234
+			v235 := (float32(v2*v234) - float32(v3*v233))
+			r.contactConstraint.friction.v.direction.X = v235
+			v236 := (float32(v3*v232) - float32(v1*v234))
+			r.contactConstraint.friction.v.direction.Y = v236
+			v237 := (float32(v1*v233) - float32(v2*v232))
+			r.contactConstraint.friction.v.direction.Z = v237
+			v238 := e0.Cache.Friction.X
+			v239 := e0.Cache.Friction.Y
+			v240 := e0.Cache.Friction.Z
+			v241 := ((float32(v238*v232) + float32(v239*v233)) + float32(v240*v234))
+			r.contactConstraint.friction.u.impulse = v241
+			v242 := (float32(v195*v234) - float32(v196*v233))
+			r.contactConstraint.friction.u.leverA.X = v242
+			v243 := (float32(v196*v232) - float32(v194*v234))
+			r.contactConstraint.friction.u.leverA.Y = v243
+			v244 := (float32(v194*v233) - float32(v195*v232))
+			r.contactConstraint.friction.u.leverA.Z = v244
+			v245 := (float32(v198*v234) - float32(v199*v233))
+			r.contactConstraint.friction.u.leverB.X = v245
+			v246 := (float32(v199*v232) - float32(v197*v234))
+			r.contactConstraint.friction.u.leverB.Y = v246
+			v247 := (float32(v197*v233) - float32(v198*v232))
+			r.contactConstraint.friction.u.leverB.Z = v247
+			v248 := ((float32(v39*v242) + float32(v40*v243)) + float32(v41*v244))
+			r.contactConstraint.friction.u.angularA.X = v248
+			v249 := ((float32(v40*v242) + float32(v43*v243)) + float32(v44*v244))
+			r.contactConstraint.friction.u.angularA.Y = v249
+			v250 := ((float32(v41*v242) + float32(v44*v243)) + float32(v46*v244))
+			r.contactConstraint.friction.u.angularA.Z = v250
+			v251 := ((float32(v48*v245) + float32(v49*v246)) + float32(v50*v247))
+			r.contactConstraint.friction.u.angularB.X = v251
+			v252 := ((float32(v49*v245) + float32(v52*v246)) + float32(v53*v247))
+			r.contactConstraint.friction.u.angularB.Y = v252
+			v253 := ((float32(v50*v245) + float32(v53*v246)) + float32(v55*v247))
+			r.contactConstraint.friction.u.angularB.Z = v253
+			v254 := ((float32(v238*v235) + float32(v239*v236)) + float32(v240*v237))
+			r.contactConstraint.friction.v.impulse = v254
+			v255 := (float32(v195*v237) - float32(v196*v236))
+			r.contactConstraint.friction.v.leverA.X = v255
+			v256 := (float32(v196*v235) - float32(v194*v237))
+			r.contactConstraint.friction.v.leverA.Y = v256
+			v257 := (float32(v194*v236) - float32(v195*v235))
+			r.contactConstraint.friction.v.leverA.Z = v257
+			v258 := (float32(v198*v237) - float32(v199*v236))
+			r.contactConstraint.friction.v.leverB.X = v258
+			v259 := (float32(v199*v235) - float32(v197*v237))
+			r.contactConstraint.friction.v.leverB.Y = v259
+			v260 := (float32(v197*v236) - float32(v198*v235))
+			r.contactConstraint.friction.v.leverB.Z = v260
+			v261 := ((float32(v39*v255) + float32(v40*v256)) + float32(v41*v257))
+			r.contactConstraint.friction.v.angularA.X = v261
+			v262 := ((float32(v40*v255) + float32(v43*v256)) + float32(v44*v257))
+			r.contactConstraint.friction.v.angularA.Y = v262
+			v263 := ((float32(v41*v255) + float32(v44*v256)) + float32(v46*v257))
+			r.contactConstraint.friction.v.angularA.Z = v263
+			v264 := ((float32(v48*v258) + float32(v49*v259)) + float32(v50*v260))
+			r.contactConstraint.friction.v.angularB.X = v264
+			v265 := ((float32(v49*v258) + float32(v52*v259)) + float32(v53*v260))
+			r.contactConstraint.friction.v.angularB.Y = v265
+			v266 := ((float32(v50*v258) + float32(v53*v259)) + float32(v55*v260))
+			r.contactConstraint.friction.v.angularB.Z = v266
+			v267 := e0.SurfaceVelocity.X
+			v268 := e0.SurfaceVelocity.Y
+			v269 := e0.SurfaceVelocity.Z
+			v270 := ((float32(v267*v232) + float32(v268*v233)) + float32(v269*v234))
+			r.contactConstraint.friction.u.surfaceSpeed = v270
+			v271 := ((float32(v267*v235) + float32(v268*v236)) + float32(v269*v237))
+			r.contactConstraint.friction.v.surfaceSpeed = v271
+			v272 := (v4 + v10)
+			v273 := (v5 + v11)
+			v274 := (v6 + v12)
 			v275 := float32(v272 * v232)
-			v276 := (((float32(v273*v230) + float32(v274*v231)) + float32(v275*v232)) + ((float32(v246*v240) + float32(v247*v241)) + float32(v248*v242)))
-			v277 := (v276 + ((float32(v249*v243) + float32(v250*v244)) + float32(v251*v245)))
-			v278 := (((float32(v273*v233) + float32(v274*v234)) + float32(v275*v235)) + ((float32(v246*v253) + float32(v247*v254)) + float32(v248*v255)))
-			v279 := (v278 + ((float32(v249*v256) + float32(v250*v257)) + float32(v251*v258)))
-			v280 := (float32(float32(v270*v233)*v233) + float32(float32(v271*v234)*v234))
-			v281 := ((v280 + float32(float32(v272*v235)*v235)) + ((float32(v259*v253) + float32(v260*v254)) + float32(v261*v255)))
-			v282 := (v281 + ((float32(v262*v256) + float32(v263*v257)) + float32(v264*v258)))
-			v283 := (v277 + v282)
-			v284 := float32(0)
-			if float32(1e-30) < v283 {
-				v284 = float32(float32(1) / v283)
+			v276 := float32(v273 * v233)
+			v277 := float32(v274 * v234)
+			v278 := (((float32(v275*v232) + float32(v276*v233)) + float32(v277*v234)) + ((float32(v248*v242) + float32(v249*v243)) + float32(v250*v244)))
+			v279 := (v278 + ((float32(v251*v245) + float32(v252*v246)) + float32(v253*v247)))
+			v280 := (((float32(v275*v235) + float32(v276*v236)) + float32(v277*v237)) + ((float32(v248*v255) + float32(v249*v256)) + float32(v250*v257)))
+			v281 := (v280 + ((float32(v251*v258) + float32(v252*v259)) + float32(v253*v260)))
+			v282 := (float32(float32(v272*v235)*v235) + float32(float32(v273*v236)*v236))
+			v283 := ((v282 + float32(float32(v274*v237)*v237)) + ((float32(v261*v255) + float32(v262*v256)) + float32(v263*v257)))
+			v284 := (v283 + ((float32(v264*v258) + float32(v265*v259)) + float32(v266*v260)))
+			v285 := (v279 + v284)
+			v286 := float32(0)
+			if float32(1e-30) < v285 {
+				v286 = float32(float32(1) / v285)
 			}
-			v285 := (float32(v277*v284) + float32(1e-05))
-			v286 := float32(v279 * v284)
-			v287 := (float32(v282*v284) + float32(1e-05))
-			v288 := (float32(v285*v287) - float32(v286*v286))
-			v289 := float32(0)
-			if float32(1e-30) < v288 {
-				v289 = float32(float32(1) / v288)
+			v287 := (float32(v279*v286) + float32(1e-05))
+			v288 := float32(v281 * v286)
+			v289 := (float32(v284*v286) + float32(1e-05))
+			v290 := (float32(v287*v289) - float32(v288*v288))
+			v291 := float32(0)
+			if float32(1e-30) < v290 {
+				v291 = float32(float32(1) / v290)
 			}
-			v290 := float32(v284 * v289)
-			r.contactConstraint.friction.massUU = float32(v287 * v290)
-			r.contactConstraint.friction.massUV = float32((-v286) * v290)
-			r.contactConstraint.friction.massVV = float32(v285 * v290)
-			v291 := (e2.linear.X - e1.linear.X)
-			v292 := (e2.linear.Y - e1.linear.Y)
-			v293 := (e2.linear.Z - e1.linear.Z)
-			v294 := e2.angular.X
-			v295 := e2.angular.Y
-			v296 := e2.angular.Z
-			v297 := e1.angular.X
-			v298 := e1.angular.Y
-			v299 := e1.angular.Z
-			v300 := (((float32(v294*v243) + float32(v295*v244)) + float32(v296*v245)) - ((float32(v297*v240) + float32(v298*v241)) + float32(v299*v242)))
-			v301 := (((float32(v291*v230) + float32(v292*v231)) + float32(v293*v232)) + v300)
-			v302 := (((float32(v294*v256) + float32(v295*v257)) + float32(v296*v258)) - ((float32(v297*v253) + float32(v298*v254)) + float32(v299*v255)))
-			v303 := (((float32(v291*v233) + float32(v292*v234)) + float32(v293*v235)) + v302)
-			v304 := (v301 - v268)
-			v305 := (v303 - v269)
-			v306 := e0.Friction
-			v307 := v306
-			if e0.StaticFriction > v307 {
-				v307 = e0.StaticFriction
+			v292 := float32(v286 * v291)
+			r.contactConstraint.friction.massUU = float32(v289 * v292)
+			r.contactConstraint.friction.massUV = float32((-v288) * v292)
+			r.contactConstraint.friction.massVV = float32(v287 * v292)
+			v293 := (e2.linear.X - e1.linear.X)
+			v294 := (e2.linear.Y - e1.linear.Y)
+			v295 := (e2.linear.Z - e1.linear.Z)
+			v296 := e2.angular.X
+			v297 := e2.angular.Y
+			v298 := e2.angular.Z
+			v299 := e1.angular.X
+			v300 := e1.angular.Y
+			v301 := e1.angular.Z
+			v302 := (((float32(v296*v245) + float32(v297*v246)) + float32(v298*v247)) - ((float32(v299*v242) + float32(v300*v243)) + float32(v301*v244)))
+			v303 := (((float32(v293*v232) + float32(v294*v233)) + float32(v295*v234)) + v302)
+			v304 := (((float32(v296*v258) + float32(v297*v259)) + float32(v298*v260)) - ((float32(v299*v255) + float32(v300*v256)) + float32(v301*v257)))
+			v305 := (((float32(v293*v235) + float32(v294*v236)) + float32(v295*v237)) + v304)
+			v306 := (v303 - v270)
+			v307 := (v305 - v271)
+			v308 := ((float32(v306*v306) + float32(v307*v307)) < float32(float32(0.0025)*v172))
+			v309 := e0.Friction
+			v310 := v309
+			if e0.StaticFriction > v310 {
+				v310 = e0.StaticFriction
 			}
-			v308 := v306
-			if (float32(v304*v304) + float32(v305*v305)) < float32(0.0025) {
-				v308 = v307
+			v311 := v309
+			if v308 {
+				v311 = v310
 			}
-			r.contactConstraint.friction.coefficient = v308
-			v309 := (float32(v230*v239) + float32(v233*v252))
-			v310 := (float32(v231*v239) + float32(v234*v252))
-			v311 := (float32(v232*v239) + float32(v235*v252))
-			v312 := (((v117 - float32(v135*v145)) - float32(v215*v223)) - (float32(v246*v239) + float32(v259*v252)))
-			v313 := (((v118 - float32(v136*v145)) - float32(v216*v223)) - (float32(v247*v239) + float32(v260*v252)))
-			v314 := (((v119 - float32(v137*v145)) - float32(v217*v223)) - (float32(v248*v239) + float32(v261*v252)))
-			v315 := (((v120 + float32(v138*v145)) + float32(v218*v223)) + (float32(v249*v239) + float32(v262*v252)))
-			v316 := (((v121 + float32(v139*v145)) + float32(v219*v223)) + (float32(v250*v239) + float32(v263*v252)))
-			v317 := (((v122 + float32(v140*v145)) + float32(v220*v223)) + (float32(v251*v239) + float32(v264*v252)))
+			r.contactConstraint.friction.coefficient = v311
+			v312 := (float32(v232*v241) + float32(v235*v254))
+			v313 := (float32(v233*v241) + float32(v236*v254))
+			v314 := (float32(v234*v241) + float32(v237*v254))
+			v315 := (((v117 - float32(v135*v145)) - float32(v217*v225)) - (float32(v248*v241) + float32(v261*v254)))
+			v316 := (((v118 - float32(v136*v145)) - float32(v218*v225)) - (float32(v249*v241) + float32(v262*v254)))
+			v317 := (((v119 - float32(v137*v145)) - float32(v219*v225)) - (float32(v250*v241) + float32(v263*v254)))
+			v318 := (((v120 + float32(v138*v145)) + float32(v220*v225)) + (float32(v251*v241) + float32(v264*v254)))
+			v319 := (((v121 + float32(v139*v145)) + float32(v221*v225)) + (float32(v252*v241) + float32(v265*v254)))
+			v320 := (((v122 + float32(v140*v145)) + float32(v222*v225)) + (float32(v253*v241) + float32(v266*v254)))
 			e5 := &s.velocities[at.outA]
-			e5.linear.X = ((v148 - float32(v7*v147)) - float32(v4*v309))
-			e5.linear.Y = ((v149 - float32(v8*v147)) - float32(v5*v310))
-			e5.linear.Z = ((v150 - float32(v9*v147)) - float32(v6*v311))
-			e5.angular.X = v312
-			e5.angular.Y = v313
-			e5.angular.Z = v314
+			e5.linear.X = ((v148 - float32(v7*v147)) - float32(v4*v312))
+			e5.linear.Y = ((v149 - float32(v8*v147)) - float32(v5*v313))
+			e5.linear.Z = ((v150 - float32(v9*v147)) - float32(v6*v314))
+			e5.angular.X = v315
+			e5.angular.Y = v316
+			e5.angular.Z = v317
 			e6 := &s.velocities[at.outB]
-			e6.linear.X = ((v151 + float32(v13*v147)) + float32(v10*v309))
-			e6.linear.Y = ((v152 + float32(v14*v147)) + float32(v11*v310))
-			e6.linear.Z = ((v153 + float32(v15*v147)) + float32(v12*v311))
-			e6.angular.X = v315
-			e6.angular.Y = v316
-			e6.angular.Z = v317
+			e6.linear.X = ((v151 + float32(v13*v147)) + float32(v10*v312))
+			e6.linear.Y = ((v152 + float32(v14*v147)) + float32(v11*v313))
+			e6.linear.Z = ((v153 + float32(v15*v147)) + float32(v12*v314))
+			e6.angular.X = v318
+			e6.angular.Y = v319
+			e6.angular.Z = v320
 		}
 	}
 }

@@ -23,10 +23,10 @@ TEXT ·prepareBodyWasm(SB), 0, $392-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 64, 16, 132)
-	AIM(R5, 64, 36, 132)
-	AIM(R6, 64, 56, 132)
-	AIM(R7, 64, 76, 132)
+	AIM(R4, 64, 16, 136)
+	AIM(R5, 64, 36, 136)
+	AIM(R6, 64, 56, 136)
+	AIM(R7, 64, 76, 136)
 	GATHER(V0, 0)
 	GATHER(V1, 4)
 	GATHER(V2, 8)
@@ -77,10 +77,10 @@ TEXT ·prepareBodyWasm(SB), 0, $392-56
 	Get R3; I32WrapI64; Get V13; V128Store $0, $48
 	Get V14; Get V15; F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V14; V128Store $0, $64
-	AIM(R4, 64, 16, 132)
-	AIM(R5, 64, 36, 132)
-	AIM(R6, 64, 56, 132)
-	AIM(R7, 64, 76, 132)
+	AIM(R4, 64, 16, 136)
+	AIM(R5, 64, 36, 136)
+	AIM(R6, 64, 56, 136)
+	AIM(R7, 64, 76, 136)
 	GATHER(V14, 64)
 	Get R3; I32WrapI64; Get V14; V128Store $0, $80
 	GATHER(V14, 68)
@@ -202,7 +202,7 @@ TEXT ·prepareBodyWasm(SB), 0, $392-56
 	Get V1; Get V3; F32x4Add; Set V1
 	Get V7; V128Load 224(R3); F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Add; Set V1
-	V128Load 128(R3); V128Load 272(R3); F32x4Mul; Set V3
+	V128Load 128(R3); V128Load 288(R3); F32x4Mul; Set V3
 	Get V3; F32Load 12(R0); F32x4Splat; F32x4Mul; Set V6
 	Get V3; F32Load 16(R0); F32x4Splat; F32x4Mul; Set V7
 	Get V3; F32Load 20(R0); F32x4Splat; F32x4Mul; Set V3
@@ -257,88 +257,95 @@ TEXT ·prepareBodyWasm(SB), 0, $392-56
 	Get R2; I32WrapI64; Get V3; V128Store $0, $64
 	I32Const $1566444395; I32x4Splat; Get V7; F32x4Pmin; Set V3
 	Get R2; I32WrapI64; Get V3; V128Store $0, $80
-	F32Load 0(R0); F32x4Splat; V128Load 128(R3); F32x4Mul; Set V3
-	Get V3; V128Load 288(R3); F32x4Mul; Set V6
+	V128Load 128(R3); F32Load 0(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V3; V128Load 304(R3); F32x4Mul; Set V6
 	Get V6; I32Const $1065353216; I32x4Splat; F32x4Add; Set V6
 	I32Const $1065353216; I32x4Splat; Get V6; F32x4Div; Set V6
 	Get R2; I32WrapI64; Get V6; V128Store $0, $96
-	Get V3; V128Load 304(R3); F32x4Mul; Set V3
+	GATHER(V6, 128)
+	Get V3; Get V6; F32x4Mul; Set V3
 	Get V3; I32Const $1065353216; I32x4Splat; F32x4Add; Set V3
 	I32Const $1065353216; I32x4Splat; Get V3; F32x4Div; Set V3
 	Get R2; I32WrapI64; Get V3; V128Store $0, $112
 	I32Const $1065353216; I32x4Splat; V128Load 16(R3); F32x4Sub; Set V3
 	Get R2; I32WrapI64; Get V3; V128Store $0, $224
-	GATHER(V3, 16)
-	GATHER(V6, 20)
-	GATHER(V7, 24)
-	GATHER(V8, 28)
-	Get V3; V128Load 208(R3); F32x4Mul; Set V3
-	Get V6; V128Load 192(R3); F32x4Mul; Set V6
-	Get V7; V128Load 176(R3); F32x4Mul; Set V7
-	I32Const $-581039253; I32x4Splat; Get V3; F32x4Pmax; Set V3
+	I32Const $0; I32x4Splat; V128Load 128(R3); F32x4Lt; Set V3
+	V128Load 272(R3); I32Const $1084227584; I32x4Splat; F32x4Mul; Set V6
+	I32Const $953267991; I32x4Splat; Get V6; F32x4Pmax; Set V6
+	I32Const $1065353216; I32x4Splat; Get V6; F32x4Pmin; Set V6
+	Get V6; I32Const $1065353216; I32x4Splat; Get V3; V128Bitselect; Set V3
+	GATHER(V6, 16)
+	GATHER(V7, 20)
+	GATHER(V8, 24)
+	GATHER(V9, 28)
+	Get V6; V128Load 208(R3); F32x4Mul; Set V6
+	Get V7; V128Load 192(R3); F32x4Mul; Set V7
+	Get V8; V128Load 176(R3); F32x4Mul; Set V8
 	I32Const $-581039253; I32x4Splat; Get V6; F32x4Pmax; Set V6
 	I32Const $-581039253; I32x4Splat; Get V7; F32x4Pmax; Set V7
-	I32Const $1566444395; I32x4Splat; Get V3; F32x4Pmin; Set V3
+	I32Const $-581039253; I32x4Splat; Get V8; F32x4Pmax; Set V8
 	I32Const $1566444395; I32x4Splat; Get V6; F32x4Pmin; Set V6
 	I32Const $1566444395; I32x4Splat; Get V7; F32x4Pmin; Set V7
-	Get V3; Get V3; F32x4Mul; Set V9
+	I32Const $1566444395; I32x4Splat; Get V8; F32x4Pmin; Set V8
 	Get V6; Get V6; F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Add; Set V9
-	Get V7; Get V7; F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Add; Set V9
-	Get V9; I32Const $228737632; I32x4Splat; F32x4Add; Set V9
-	Get V9; F32x4Sqrt; Set V9
-	I32Const $1148846080; I32x4Splat; Get V9; F32x4Div; Set V9
-	I32Const $1065353216; I32x4Splat; Get V9; F32x4Pmin; Set V9
-	Get V3; Get V9; F32x4Mul; Set V3
-	Get V6; Get V9; F32x4Mul; Set V6
-	Get V7; Get V9; F32x4Mul; Set V7
-	Get V8; V128Load 32(R3); F32x4Mul; Set V8
-	GATHER(V9, 32)
-	GATHER(V10, 36)
-	Get V9; V128Load 48(R3); F32x4Mul; Set V9
-	Get V10; V128Load 64(R3); F32x4Mul; Set V10
-	I32Const $-581039253; I32x4Splat; Get V8; F32x4Pmax; Set V8
+	Get V7; Get V7; F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V8; Get V8; F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V10; I32Const $228737632; I32x4Splat; F32x4Add; Set V10
+	Get V10; F32x4Sqrt; Set V10
+	I32Const $1148846080; I32x4Splat; Get V10; F32x4Div; Set V10
+	I32Const $1065353216; I32x4Splat; Get V10; F32x4Pmin; Set V10
+	Get V6; Get V10; F32x4Mul; Set V6
+	Get V7; Get V10; F32x4Mul; Set V7
+	Get V8; Get V10; F32x4Mul; Set V8
+	Get V9; V128Load 32(R3); F32x4Mul; Set V9
+	GATHER(V10, 32)
+	GATHER(V11, 36)
+	Get V10; V128Load 48(R3); F32x4Mul; Set V10
+	Get V11; V128Load 64(R3); F32x4Mul; Set V11
 	I32Const $-581039253; I32x4Splat; Get V9; F32x4Pmax; Set V9
 	I32Const $-581039253; I32x4Splat; Get V10; F32x4Pmax; Set V10
-	I32Const $1566444395; I32x4Splat; Get V8; F32x4Pmin; Set V8
+	I32Const $-581039253; I32x4Splat; Get V11; F32x4Pmax; Set V11
 	I32Const $1566444395; I32x4Splat; Get V9; F32x4Pmin; Set V9
 	I32Const $1566444395; I32x4Splat; Get V10; F32x4Pmin; Set V10
-	Get V8; Get V8; F32x4Mul; Set V11
+	I32Const $1566444395; I32x4Splat; Get V11; F32x4Pmin; Set V11
 	Get V9; Get V9; F32x4Mul; Set V12
-	Get V11; Get V12; F32x4Add; Set V11
-	Get V10; Get V10; F32x4Mul; Set V12
-	Get V11; Get V12; F32x4Add; Set V11
-	Get V11; I32Const $228737632; I32x4Splat; F32x4Add; Set V11
-	Get V11; F32x4Sqrt; Set V11
-	F32Load 8(R0); F32x4Splat; Get V11; F32x4Div; Set V11
-	I32Const $1065353216; I32x4Splat; Get V11; F32x4Pmin; Set V11
-	Get V8; Get V11; F32x4Mul; Set V8
-	Get V9; Get V11; F32x4Mul; Set V9
-	Get V10; Get V11; F32x4Mul; Set V10
+	Get V10; Get V10; F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V11; Get V11; F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V12; I32Const $228737632; I32x4Splat; F32x4Add; Set V12
+	Get V12; F32x4Sqrt; Set V12
+	F32Load 8(R0); F32x4Splat; Get V12; F32x4Div; Set V12
+	I32Const $1065353216; I32x4Splat; Get V12; F32x4Pmin; Set V12
+	Get V9; Get V12; F32x4Mul; Set V9
+	Get V10; Get V12; F32x4Mul; Set V10
+	Get V11; Get V12; F32x4Mul; Set V11
 	AIM(R4, 184, 16, 64)
 	AIM(R5, 184, 36, 64)
 	AIM(R6, 184, 56, 64)
 	AIM(R7, 184, 76, 64)
-	SCATTER(V3, 0)
-	SCATTER(V6, 4)
-	SCATTER(V7, 8)
-	SCATTER(V8, 12)
-	SCATTER(V9, 16)
-	SCATTER(V10, 20)
-	V128Load 144(R3); Set V3
-	SCATTER(V3, 24)
-	V128Load 160(R3); Set V3
-	SCATTER(V3, 28)
-	V128Load 0(R3); Set V3
-	SCATTER(V3, 32)
+	SCATTER(V6, 0)
+	SCATTER(V7, 4)
+	SCATTER(V8, 8)
+	SCATTER(V9, 12)
+	SCATTER(V10, 16)
+	SCATTER(V11, 20)
+	V128Load 144(R3); Set V6
+	SCATTER(V6, 24)
+	V128Load 160(R3); Set V6
+	SCATTER(V6, 28)
+	V128Load 0(R3); Set V6
+	SCATTER(V6, 32)
 	SCATTER(V4, 36)
-	V128Load 320(R3); Set V3
-	SCATTER(V3, 40)
+	V128Load 320(R3); Set V4
+	SCATTER(V4, 40)
 	SCATTER(V5, 44)
 	SCATTER(V2, 48)
 	SCATTER(V0, 52)
 	SCATTER(V1, 56)
+	SCATTER(V3, 60)
 	I32Const $0; I32x4Splat; Set V0
 	AIM(R4, 232, 16, 48)
 	AIM(R5, 232, 36, 48)
@@ -376,10 +383,10 @@ TEXT ·prepareGyroscopicWasm(SB), 0, $24-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 64, 16, 132)
-	AIM(R5, 64, 36, 132)
-	AIM(R6, 64, 56, 132)
-	AIM(R7, 64, 76, 132)
+	AIM(R4, 64, 16, 136)
+	AIM(R5, 64, 36, 136)
+	AIM(R6, 64, 56, 136)
+	AIM(R7, 64, 76, 136)
 	GATHER(V0, 80)
 	GATHER(V1, 84)
 	GATHER(V2, 88)
@@ -862,10 +869,10 @@ TEXT ·integrateGyroscopicWasm(SB), 0, $504-56
 	GATHER(V8, 4)
 	GATHER(V9, 8)
 	GATHER(V10, 12)
-	AIM(R4, 64, 16, 132)
-	AIM(R5, 64, 36, 132)
-	AIM(R6, 64, 56, 132)
-	AIM(R7, 64, 76, 132)
+	AIM(R4, 64, 16, 136)
+	AIM(R5, 64, 36, 136)
+	AIM(R6, 64, 56, 136)
+	AIM(R7, 64, 76, 136)
 	GATHER(V11, 0)
 	GATHER(V12, 4)
 	GATHER(V13, 8)
@@ -1321,10 +1328,10 @@ TEXT ·integrateGyroscopicWasm(SB), 0, $504-56
 	Get R2; I32WrapI64; Get V2; V128Store $0, $192
 	Get V1; Get V15; F32x4Sub; Set V2
 	Get R2; I32WrapI64; Get V2; V128Store $0, $208
-	AIM(R4, 64, 16, 132)
-	AIM(R5, 64, 36, 132)
-	AIM(R6, 64, 56, 132)
-	AIM(R7, 64, 76, 132)
+	AIM(R4, 64, 16, 136)
+	AIM(R5, 64, 36, 136)
+	AIM(R6, 64, 56, 136)
+	AIM(R7, 64, 76, 136)
 	GATHER(V2, 80)
 	GATHER(V12, 84)
 	GATHER(V15, 88)
@@ -1549,10 +1556,10 @@ TEXT ·finishBodyWasm(SB), 0, $72-56
 	GATHER(V8, 4)
 	GATHER(V9, 8)
 	GATHER(V10, 12)
-	AIM(R4, 64, 16, 132)
-	AIM(R5, 64, 36, 132)
-	AIM(R6, 64, 56, 132)
-	AIM(R7, 64, 76, 132)
+	AIM(R4, 64, 16, 136)
+	AIM(R5, 64, 36, 136)
+	AIM(R6, 64, 56, 136)
+	AIM(R7, 64, 76, 136)
 	GATHER(V11, 0)
 	GATHER(V12, 4)
 	GATHER(V13, 8)
@@ -1635,10 +1642,10 @@ TEXT ·finishBodyWasm(SB), 0, $72-56
 	Get V10; Get V5; F32x4Sub; Set V5
 	Get V11; Get V6; F32x4Sub; Set V6
 	Get V12; Get V4; F32x4Sub; Set V4
-	AIM(R4, 64, 16, 132)
-	AIM(R5, 64, 36, 132)
-	AIM(R6, 64, 56, 132)
-	AIM(R7, 64, 76, 132)
+	AIM(R4, 64, 16, 136)
+	AIM(R5, 64, 36, 136)
+	AIM(R6, 64, 56, 136)
+	AIM(R7, 64, 76, 136)
 	SCATTER(V2, 0)
 	SCATTER(V1, 4)
 	SCATTER(V0, 8)
@@ -1664,7 +1671,7 @@ TEXT ·finishBodyWasm(SB), 0, $72-56
 	End
 	RET
 
-TEXT ·prepare1Wasm(SB), 0, $552-56
+TEXT ·prepare1Wasm(SB), 0, $584-56
 	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
@@ -1813,51 +1820,55 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	Get R3; I32WrapI64; Get V10; V128Store $0, $240
 	GATHER(V10, 56)
 	Get R3; I32WrapI64; Get V14; V128Store $0, $256
+	GATHER(V14, 60)
+	Get R3; I32WrapI64; Get V14; V128Store $0, $272
 	Get V1; Get V5; F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
 	Get V0; Get V6; F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
 	Get R2; I32WrapI64; Get V13; V128Store $0, $1392
 	Get V1; Get V3; F32x4Mul; Set V14
-	Get R3; I32WrapI64; Get V1; V128Store $0, $272
+	Get R3; I32WrapI64; Get V1; V128Store $0, $288
 	Get V11; Get V5; F32x4Mul; Set V1
 	Get V14; Get V1; F32x4Add; Set V1
 	Get V10; Get V6; F32x4Mul; Set V14
 	Get V1; Get V14; F32x4Add; Set V1
 	Get R2; I32WrapI64; Get V1; V128Store $0, $1408
 	Get V0; Get V3; F32x4Mul; Set V14
-	Get R3; I32WrapI64; Get V11; V128Store $0, $288
+	Get R3; I32WrapI64; Get V11; V128Store $0, $304
 	Get V10; Get V5; F32x4Mul; Set V11
 	Get V14; Get V11; F32x4Add; Set V11
 	Get V12; Get V6; F32x4Mul; Set V14
 	Get V11; Get V14; F32x4Add; Set V11
 	Get R2; I32WrapI64; Get V11; V128Store $0, $1424
 	Get V9; Get V4; F32x4Mul; Set V14
-	Get R3; I32WrapI64; Get V9; V128Store $0, $304
+	Get R3; I32WrapI64; Get V9; V128Store $0, $320
 	AIM(R4, 184, 4, 64)
 	AIM(R5, 184, 24, 64)
 	AIM(R6, 184, 44, 64)
 	AIM(R7, 184, 64, 64)
 	GATHER(V9, 48)
-	Get R3; I32WrapI64; Get V12; V128Store $0, $320
+	Get R3; I32WrapI64; Get V12; V128Store $0, $336
 	GATHER(V12, 52)
-	Get R3; I32WrapI64; Get V10; V128Store $0, $336
+	Get R3; I32WrapI64; Get V10; V128Store $0, $352
 	GATHER(V10, 56)
-	Get R3; I32WrapI64; Get V0; V128Store $0, $352
+	Get R3; I32WrapI64; Get V0; V128Store $0, $368
+	GATHER(V0, 60)
+	Get R3; I32WrapI64; Get V0; V128Store $0, $384
 	Get V9; Get V7; F32x4Mul; Set V0
 	Get V14; Get V0; F32x4Add; Set V0
 	Get V12; Get V2; F32x4Mul; Set V14
 	Get V0; Get V14; F32x4Add; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $1440
 	Get V9; Get V4; F32x4Mul; Set V14
-	Get R3; I32WrapI64; Get V9; V128Store $0, $368
+	Get R3; I32WrapI64; Get V9; V128Store $0, $400
 	Get V8; Get V7; F32x4Mul; Set V9
 	Get V14; Get V9; F32x4Add; Set V9
 	Get V10; Get V2; F32x4Mul; Set V14
 	Get V9; Get V14; F32x4Add; Set V9
 	Get R2; I32WrapI64; Get V9; V128Store $0, $1456
 	Get V12; Get V4; F32x4Mul; Set V14
-	Get R3; I32WrapI64; Get V8; V128Store $0, $384
+	Get R3; I32WrapI64; Get V8; V128Store $0, $416
 	Get V10; Get V7; F32x4Mul; Set V8
 	Get V14; Get V8; F32x4Add; Set V8
 	Get V2; V128Load 80(R3); F32x4Mul; Set V14
@@ -1953,48 +1964,48 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	Get V9; I32Const $1028443341; I32x4Splat; F32x4Mul; Set V9
 	Get R2; I32WrapI64; Get V9; V128Store $0, $1568
 	V128Load 0(R2); V128Load 240(R3); F32x4Mul; Set V9
-	V128Load 16(R2); V128Load 272(R3); F32x4Mul; Set V11
+	V128Load 16(R2); V128Load 288(R3); F32x4Mul; Set V11
 	Get V9; Get V11; F32x4Add; Set V9
-	V128Load 32(R2); V128Load 352(R3); F32x4Mul; Set V11
+	V128Load 32(R2); V128Load 368(R3); F32x4Mul; Set V11
 	Get V9; Get V11; F32x4Add; Set V9
 	Get R2; I32WrapI64; Get V9; V128Store $0, $912
-	V128Load 0(R2); V128Load 272(R3); F32x4Mul; Set V11
-	V128Load 16(R2); V128Load 288(R3); F32x4Mul; Set V13
+	V128Load 0(R2); V128Load 288(R3); F32x4Mul; Set V11
+	V128Load 16(R2); V128Load 304(R3); F32x4Mul; Set V13
 	Get V11; Get V13; F32x4Add; Set V11
-	V128Load 32(R2); V128Load 336(R3); F32x4Mul; Set V13
+	V128Load 32(R2); V128Load 352(R3); F32x4Mul; Set V13
 	Get V11; Get V13; F32x4Add; Set V11
 	Get R2; I32WrapI64; Get V11; V128Store $0, $928
-	V128Load 0(R2); V128Load 352(R3); F32x4Mul; Set V13
-	V128Load 16(R2); V128Load 336(R3); F32x4Mul; Set V14
+	V128Load 0(R2); V128Load 368(R3); F32x4Mul; Set V13
+	V128Load 16(R2); V128Load 352(R3); F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
-	V128Load 32(R2); V128Load 320(R3); F32x4Mul; Set V14
+	V128Load 32(R2); V128Load 336(R3); F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
 	Get R2; I32WrapI64; Get V13; V128Store $0, $944
-	V128Load 0(R2); V128Load 304(R3); F32x4Mul; Set V14
+	V128Load 0(R2); V128Load 320(R3); F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V2; V128Store $0, $96
-	V128Load 16(R2); V128Load 368(R3); F32x4Mul; Set V2
+	V128Load 16(R2); V128Load 400(R3); F32x4Mul; Set V2
 	Get V14; Get V2; F32x4Add; Set V2
 	Get V12; V128Load 32(R2); F32x4Mul; Set V14
 	Get V2; Get V14; F32x4Add; Set V2
 	Get R2; I32WrapI64; Get V2; V128Store $0, $960
-	V128Load 0(R2); V128Load 368(R3); F32x4Mul; Set V14
+	V128Load 0(R2); V128Load 400(R3); F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V8; V128Store $0, $112
-	V128Load 16(R2); V128Load 384(R3); F32x4Mul; Set V8
+	V128Load 16(R2); V128Load 416(R3); F32x4Mul; Set V8
 	Get V14; Get V8; F32x4Add; Set V8
 	Get V10; V128Load 32(R2); F32x4Mul; Set V14
 	Get V8; Get V14; F32x4Add; Set V8
 	Get R2; I32WrapI64; Get V8; V128Store $0, $976
 	Get V12; V128Load 0(R2); F32x4Mul; Set V14
-	Get R3; I32WrapI64; Get V7; V128Store $0, $400
+	Get R3; I32WrapI64; Get V7; V128Store $0, $432
 	Get V10; V128Load 16(R2); F32x4Mul; Set V7
 	Get V14; Get V7; F32x4Add; Set V7
 	V128Load 32(R2); V128Load 80(R3); F32x4Mul; Set V14
 	Get V7; Get V14; F32x4Add; Set V7
 	Get R2; I32WrapI64; Get V7; V128Store $0, $992
 	Get V9; Get V2; F32x4Add; Set V14
-	Get R3; I32WrapI64; Get V0; V128Store $0, $416
+	Get R3; I32WrapI64; Get V0; V128Store $0, $448
 	Get V11; Get V8; F32x4Add; Set V0
-	Get R3; I32WrapI64; Get V6; V128Store $0, $432
+	Get R3; I32WrapI64; Get V6; V128Store $0, $464
 	Get V13; Get V7; F32x4Add; Set V6
 	Get V14; V128Load 0(R2); F32x4Mul; Set V14
 	Get V0; V128Load 16(R2); F32x4Mul; Set V0
@@ -2012,7 +2023,7 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	GATHER(V0, 128)
 	GATHER(V6, 132)
 	GATHER(V14, 136)
-	Get R3; I32WrapI64; Get V5; V128Store $0, $448
+	Get R3; I32WrapI64; Get V5; V128Store $0, $480
 	GATHER(V5, 140)
 	Get R2; I32WrapI64; Get V5; V128Store $0, $1024
 	Get V9; Get V5; F32x4Mul; Set V9
@@ -2064,19 +2075,19 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	Get V13; Get V2; F32x4Sub; Set V2
 	Get R2; I32WrapI64; Get V2; V128Store $0, $528
 	Get V0; Get V11; F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V9; V128Store $0, $464
+	Get R3; I32WrapI64; Get V9; V128Store $0, $496
 	Get V6; Get V8; F32x4Mul; Set V9
 	Get V13; Get V9; F32x4Add; Set V9
 	Get V14; Get V5; F32x4Mul; Set V13
 	Get V9; Get V13; F32x4Add; Set V9
 	Get R2; I32WrapI64; Get V9; V128Store $0, $464
 	Get V5; V128Load 176(R3); F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V1; V128Store $0, $480
+	Get R3; I32WrapI64; Get V1; V128Store $0, $512
 	Get V8; V128Load 144(R3); F32x4Mul; Set V1
 	Get V13; Get V1; F32x4Sub; Set V1
 	Get R2; I32WrapI64; Get V1; V128Store $0, $272
 	Get V11; V128Load 144(R3); F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V3; V128Store $0, $496
+	Get R3; I32WrapI64; Get V3; V128Store $0, $528
 	Get V5; V128Load 160(R3); F32x4Mul; Set V3
 	Get V13; Get V3; F32x4Sub; Set V3
 	Get R2; I32WrapI64; Get V3; V128Store $0, $288
@@ -2089,7 +2100,7 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	Get V13; Get V2; F32x4Sub; Set V2
 	Get R2; I32WrapI64; Get V2; V128Store $0, $320
 	Get V11; V128Load 224(R3); F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V14; V128Store $0, $512
+	Get R3; I32WrapI64; Get V14; V128Store $0, $544
 	Get V15; Get V5; F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Sub; Set V13
 	Get R2; I32WrapI64; Get V13; V128Store $0, $336
@@ -2098,31 +2109,31 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	Get V14; Get V5; F32x4Sub; Set V5
 	Get R2; I32WrapI64; Get V5; V128Store $0, $352
 	Get V1; V128Load 240(R3); F32x4Mul; Set V14
-	Get V3; V128Load 272(R3); F32x4Mul; Set V8
+	Get V3; V128Load 288(R3); F32x4Mul; Set V8
+	Get V14; Get V8; F32x4Add; Set V8
+	Get V9; V128Load 368(R3); F32x4Mul; Set V14
+	Get V8; Get V14; F32x4Add; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $368
+	Get V1; V128Load 288(R3); F32x4Mul; Set V14
+	Get V3; V128Load 304(R3); F32x4Mul; Set V8
 	Get V14; Get V8; F32x4Add; Set V8
 	Get V9; V128Load 352(R3); F32x4Mul; Set V14
 	Get V8; Get V14; F32x4Add; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $368
-	Get V1; V128Load 272(R3); F32x4Mul; Set V14
-	Get V3; V128Load 288(R3); F32x4Mul; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $384
+	Get V1; V128Load 368(R3); F32x4Mul; Set V14
+	Get V3; V128Load 352(R3); F32x4Mul; Set V8
 	Get V14; Get V8; F32x4Add; Set V8
 	Get V9; V128Load 336(R3); F32x4Mul; Set V14
 	Get V8; Get V14; F32x4Add; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $384
-	Get V1; V128Load 352(R3); F32x4Mul; Set V14
-	Get V3; V128Load 336(R3); F32x4Mul; Set V8
-	Get V14; Get V8; F32x4Add; Set V8
-	Get V9; V128Load 320(R3); F32x4Mul; Set V14
-	Get V8; Get V14; F32x4Add; Set V8
 	Get R2; I32WrapI64; Get V8; V128Store $0, $400
-	Get V2; V128Load 304(R3); F32x4Mul; Set V14
-	Get V13; V128Load 368(R3); F32x4Mul; Set V8
+	Get V2; V128Load 320(R3); F32x4Mul; Set V14
+	Get V13; V128Load 400(R3); F32x4Mul; Set V8
 	Get V14; Get V8; F32x4Add; Set V8
 	Get V12; Get V5; F32x4Mul; Set V14
 	Get V8; Get V14; F32x4Add; Set V8
 	Get R2; I32WrapI64; Get V8; V128Store $0, $416
-	Get V2; V128Load 368(R3); F32x4Mul; Set V14
-	Get V13; V128Load 384(R3); F32x4Mul; Set V8
+	Get V2; V128Load 400(R3); F32x4Mul; Set V14
+	Get V13; V128Load 416(R3); F32x4Mul; Set V8
 	Get V14; Get V8; F32x4Add; Set V8
 	Get V10; Get V5; F32x4Mul; Set V14
 	Get V8; Get V14; F32x4Add; Set V8
@@ -2136,7 +2147,7 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	Get V0; Get V7; F32x4Mul; Set V0
 	Get V6; Get V4; F32x4Mul; Set V6
 	Get V0; Get V6; F32x4Add; Set V0
-	V128Load 528(R2); V128Load 512(R3); F32x4Mul; Set V6
+	V128Load 528(R2); V128Load 544(R3); F32x4Mul; Set V6
 	Get V0; Get V6; F32x4Add; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $736
 	V128Load 528(R2); V128Load 176(R3); F32x4Mul; Set V6
@@ -2164,31 +2175,31 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	Get V14; Get V15; F32x4Sub; Set V14
 	Get R2; I32WrapI64; Get V14; V128Store $0, $624
 	Get V6; V128Load 240(R3); F32x4Mul; Set V15
-	Get V0; V128Load 272(R3); F32x4Mul; Set V2
+	Get V0; V128Load 288(R3); F32x4Mul; Set V2
+	Get V15; Get V2; F32x4Add; Set V2
+	Get V5; V128Load 368(R3); F32x4Mul; Set V15
+	Get V2; Get V15; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $640
+	Get V6; V128Load 288(R3); F32x4Mul; Set V15
+	Get V0; V128Load 304(R3); F32x4Mul; Set V2
 	Get V15; Get V2; F32x4Add; Set V2
 	Get V5; V128Load 352(R3); F32x4Mul; Set V15
 	Get V2; Get V15; F32x4Add; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $640
-	Get V6; V128Load 272(R3); F32x4Mul; Set V15
-	Get V0; V128Load 288(R3); F32x4Mul; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $656
+	Get V6; V128Load 368(R3); F32x4Mul; Set V15
+	Get V0; V128Load 352(R3); F32x4Mul; Set V2
 	Get V15; Get V2; F32x4Add; Set V2
 	Get V5; V128Load 336(R3); F32x4Mul; Set V15
 	Get V2; Get V15; F32x4Add; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $656
-	Get V6; V128Load 352(R3); F32x4Mul; Set V15
-	Get V0; V128Load 336(R3); F32x4Mul; Set V2
-	Get V15; Get V2; F32x4Add; Set V2
-	Get V5; V128Load 320(R3); F32x4Mul; Set V15
-	Get V2; Get V15; F32x4Add; Set V2
 	Get R2; I32WrapI64; Get V2; V128Store $0, $672
-	Get V8; V128Load 304(R3); F32x4Mul; Set V15
-	Get V13; V128Load 368(R3); F32x4Mul; Set V2
+	Get V8; V128Load 320(R3); F32x4Mul; Set V15
+	Get V13; V128Load 400(R3); F32x4Mul; Set V2
 	Get V15; Get V2; F32x4Add; Set V2
 	Get V12; Get V14; F32x4Mul; Set V15
 	Get V2; Get V15; F32x4Add; Set V2
 	Get R2; I32WrapI64; Get V2; V128Store $0, $688
-	Get V8; V128Load 368(R3); F32x4Mul; Set V15
-	Get V13; V128Load 384(R3); F32x4Mul; Set V2
+	Get V8; V128Load 400(R3); F32x4Mul; Set V15
+	Get V13; V128Load 416(R3); F32x4Mul; Set V2
 	Get V15; Get V2; F32x4Add; Set V2
 	Get V10; Get V14; F32x4Mul; Set V15
 	Get V2; Get V15; F32x4Add; Set V2
@@ -2359,7 +2370,9 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V0; Get V0; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Add; Set V0
-	Get V0; I32Const $992204554; I32x4Splat; F32x4Lt; Set V0
+	V128Load 384(R3); V128Load 272(R3); F32x4Pmin; Set V1
+	Get V1; I32Const $992204554; I32x4Splat; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Lt; Set V0
 	V128Load 0(R3); V128Load 80(R3); F32x4Pmax; Set V1
 	Get V1; V128Load 0(R3); Get V0; V128Bitselect; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $208
@@ -2375,13 +2388,13 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	Get V0; V128Load 816(R2); F32x4Mul; Set V3
 	Get V1; V128Load 832(R2); F32x4Mul; Set V4
 	Get V2; V128Load 848(R2); F32x4Mul; Set V5
-	V128Load 448(R3); Get V3; F32x4Sub; Set V3
-	V128Load 432(R3); Get V4; F32x4Sub; Set V4
-	V128Load 416(R3); Get V5; F32x4Sub; Set V5
+	V128Load 480(R3); Get V3; F32x4Sub; Set V3
+	V128Load 464(R3); Get V4; F32x4Sub; Set V4
+	V128Load 448(R3); Get V5; F32x4Sub; Set V5
 	Get V0; V128Load 864(R2); F32x4Mul; Set V0
 	Get V1; V128Load 880(R2); F32x4Mul; Set V1
 	Get V2; V128Load 896(R2); F32x4Mul; Set V2
-	Get V0; V128Load 400(R3); F32x4Add; Set V0
+	Get V0; V128Load 432(R3); F32x4Add; Set V0
 	Get V1; V128Load 112(R3); F32x4Add; Set V1
 	Get V2; V128Load 96(R3); F32x4Add; Set V2
 	V128Load 464(R2); V128Load 368(R2); F32x4Mul; Set V6
@@ -2393,9 +2406,9 @@ TEXT ·prepare1Wasm(SB), 0, $552-56
 	Get V7; Get V9; F32x4Add; Set V7
 	V128Load 736(R2); V128Load 672(R2); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
-	V128Load 496(R3); Get V6; F32x4Sub; Set V6
-	V128Load 480(R3); Get V7; F32x4Sub; Set V7
-	V128Load 464(R3); Get V8; F32x4Sub; Set V8
+	V128Load 528(R3); Get V6; F32x4Sub; Set V6
+	V128Load 512(R3); Get V7; F32x4Sub; Set V7
+	V128Load 496(R3); Get V8; F32x4Sub; Set V8
 	V128Load 464(R2); V128Load 416(R2); F32x4Mul; Set V9
 	V128Load 464(R2); V128Load 432(R2); F32x4Mul; Set V10
 	V128Load 448(R2); V128Load 464(R2); F32x4Mul; Set V11
@@ -2945,7 +2958,7 @@ TEXT ·finish1Wasm(SB), 0, $24-56
 	End
 	RET
 
-TEXT ·prepare2Wasm(SB), 0, $776-56
+TEXT ·prepare2Wasm(SB), 0, $808-56
 	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
@@ -3100,51 +3113,55 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	Get R3; I32WrapI64; Get V10; V128Store $0, $256
 	GATHER(V10, 52)
 	GATHER(V0, 56)
+	GATHER(V1, 60)
+	Get R3; I32WrapI64; Get V1; V128Store $0, $272
 	Get V14; Get V5; F32x4Mul; Set V1
 	Get V15; Get V1; F32x4Add; Set V1
 	Get V10; Get V7; F32x4Mul; Set V15
 	Get V1; Get V15; F32x4Add; Set V1
 	Get R2; I32WrapI64; Get V1; V128Store $0, $1392
 	Get V14; Get V3; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V14; V128Store $0, $272
+	Get R3; I32WrapI64; Get V14; V128Store $0, $288
 	Get V11; Get V5; F32x4Mul; Set V14
 	Get V15; Get V14; F32x4Add; Set V14
 	Get V0; Get V7; F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Add; Set V14
 	Get R2; I32WrapI64; Get V14; V128Store $0, $1408
 	Get V10; Get V3; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V11; V128Store $0, $288
+	Get R3; I32WrapI64; Get V11; V128Store $0, $304
 	Get V0; Get V5; F32x4Mul; Set V11
 	Get V15; Get V11; F32x4Add; Set V11
 	Get V12; Get V7; F32x4Mul; Set V15
 	Get V11; Get V15; F32x4Add; Set V11
 	Get R2; I32WrapI64; Get V11; V128Store $0, $1424
 	Get V9; Get V4; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V9; V128Store $0, $304
+	Get R3; I32WrapI64; Get V9; V128Store $0, $320
 	AIM(R4, 184, 4, 64)
 	AIM(R5, 184, 24, 64)
 	AIM(R6, 184, 44, 64)
 	AIM(R7, 184, 64, 64)
 	GATHER(V9, 48)
-	Get R3; I32WrapI64; Get V12; V128Store $0, $320
+	Get R3; I32WrapI64; Get V12; V128Store $0, $336
 	GATHER(V12, 52)
-	Get R3; I32WrapI64; Get V0; V128Store $0, $336
+	Get R3; I32WrapI64; Get V0; V128Store $0, $352
 	GATHER(V0, 56)
-	Get R3; I32WrapI64; Get V10; V128Store $0, $352
+	Get R3; I32WrapI64; Get V10; V128Store $0, $368
+	GATHER(V10, 60)
+	Get R3; I32WrapI64; Get V10; V128Store $0, $384
 	Get V9; Get V6; F32x4Mul; Set V10
 	Get V15; Get V10; F32x4Add; Set V10
 	Get V12; Get V13; F32x4Mul; Set V15
 	Get V10; Get V15; F32x4Add; Set V10
 	Get R2; I32WrapI64; Get V10; V128Store $0, $1440
 	Get V9; Get V4; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V9; V128Store $0, $368
+	Get R3; I32WrapI64; Get V9; V128Store $0, $400
 	Get V8; Get V6; F32x4Mul; Set V9
 	Get V15; Get V9; F32x4Add; Set V9
 	Get V0; Get V13; F32x4Mul; Set V15
 	Get V9; Get V15; F32x4Add; Set V9
 	Get R2; I32WrapI64; Get V9; V128Store $0, $1456
 	Get V12; Get V4; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V8; V128Store $0, $384
+	Get R3; I32WrapI64; Get V8; V128Store $0, $416
 	Get V0; Get V6; F32x4Mul; Set V8
 	Get V15; Get V8; F32x4Add; Set V8
 	Get V13; V128Load 80(R3); F32x4Mul; Set V15
@@ -3197,12 +3214,12 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	GATHER(V15, 0)
 	GATHER(V10, 4)
 	GATHER(V5, 8)
-	Get R3; I32WrapI64; Get V5; V128Store $0, $400
+	Get R3; I32WrapI64; Get V5; V128Store $0, $432
 	GATHER(V5, 12)
 	Get V5; Get V14; F32x4Add; Set V5
 	Get V9; Get V4; F32x4Mul; Set V14
 	GATHER(V9, 16)
-	Get R3; I32WrapI64; Get V10; V128Store $0, $416
+	Get R3; I32WrapI64; Get V10; V128Store $0, $448
 	GATHER(V10, 20)
 	Get V9; Get V14; F32x4Add; Set V9
 	Get V8; Get V4; F32x4Mul; Set V14
@@ -3216,39 +3233,39 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	GATHER(V8, 36)
 	Get R3; I32WrapI64; Get V15; V128Store $0, $192
 	GATHER(V15, 40)
-	Get R3; I32WrapI64; Get V13; V128Store $0, $432
+	Get R3; I32WrapI64; Get V13; V128Store $0, $464
 	GATHER(V13, 44)
-	Get R3; I32WrapI64; Get V1; V128Store $0, $448
+	Get R3; I32WrapI64; Get V1; V128Store $0, $480
 	Get V8; Get V2; F32x4Mul; Set V1
-	Get R3; I32WrapI64; Get V11; V128Store $0, $464
+	Get R3; I32WrapI64; Get V11; V128Store $0, $496
 	Get V15; V128Load 16(R2); F32x4Mul; Set V11
 	Get V1; Get V11; F32x4Sub; Set V1
 	Get R2; I32WrapI64; Get V1; V128Store $0, $1584
 	Get V15; V128Load 0(R2); F32x4Mul; Set V11
-	Get R3; I32WrapI64; Get V15; V128Store $0, $480
+	Get R3; I32WrapI64; Get V15; V128Store $0, $512
 	Get V14; Get V2; F32x4Mul; Set V15
 	Get V11; Get V15; F32x4Sub; Set V11
 	Get R2; I32WrapI64; Get V11; V128Store $0, $1600
 	Get V14; V128Load 16(R2); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V14; V128Store $0, $496
+	Get R3; I32WrapI64; Get V14; V128Store $0, $528
 	Get V8; V128Load 0(R2); F32x4Mul; Set V14
 	Get V15; Get V14; F32x4Sub; Set V14
 	Get R2; I32WrapI64; Get V14; V128Store $0, $1616
 	GATHER(V15, 48)
-	Get R3; I32WrapI64; Get V8; V128Store $0, $512
+	Get R3; I32WrapI64; Get V8; V128Store $0, $544
 	GATHER(V8, 52)
-	Get R3; I32WrapI64; Get V4; V128Store $0, $528
+	Get R3; I32WrapI64; Get V4; V128Store $0, $560
 	GATHER(V4, 56)
-	Get R3; I32WrapI64; Get V10; V128Store $0, $544
+	Get R3; I32WrapI64; Get V10; V128Store $0, $576
 	GATHER(V10, 60)
-	Get R3; I32WrapI64; Get V9; V128Store $0, $560
+	Get R3; I32WrapI64; Get V9; V128Store $0, $592
 	Get V15; Get V2; F32x4Mul; Set V9
-	Get R3; I32WrapI64; Get V5; V128Store $0, $576
+	Get R3; I32WrapI64; Get V5; V128Store $0, $608
 	Get V8; V128Load 16(R2); F32x4Mul; Set V5
 	Get V9; Get V5; F32x4Sub; Set V5
 	Get R2; I32WrapI64; Get V5; V128Store $0, $1632
 	Get V8; V128Load 0(R2); F32x4Mul; Set V9
-	Get R3; I32WrapI64; Get V8; V128Store $0, $592
+	Get R3; I32WrapI64; Get V8; V128Store $0, $624
 	Get V13; Get V2; F32x4Mul; Set V8
 	Get V9; Get V8; F32x4Sub; Set V8
 	Get R2; I32WrapI64; Get V8; V128Store $0, $1648
@@ -3257,49 +3274,49 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	Get V9; Get V2; F32x4Sub; Set V2
 	Get R2; I32WrapI64; Get V2; V128Store $0, $1664
 	Get V1; V128Load 256(R3); F32x4Mul; Set V9
-	Get R3; I32WrapI64; Get V15; V128Store $0, $608
-	Get V11; V128Load 272(R3); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V15; V128Store $0, $640
+	Get V11; V128Load 288(R3); F32x4Mul; Set V15
 	Get V9; Get V15; F32x4Add; Set V9
-	Get V14; V128Load 352(R3); F32x4Mul; Set V15
+	Get V14; V128Load 368(R3); F32x4Mul; Set V15
 	Get V9; Get V15; F32x4Add; Set V9
 	Get R2; I32WrapI64; Get V9; V128Store $0, $1680
-	Get V1; V128Load 272(R3); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V13; V128Store $0, $624
-	Get V11; V128Load 288(R3); F32x4Mul; Set V13
+	Get V1; V128Load 288(R3); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V13; V128Store $0, $656
+	Get V11; V128Load 304(R3); F32x4Mul; Set V13
 	Get V15; Get V13; F32x4Add; Set V13
-	Get V14; V128Load 336(R3); F32x4Mul; Set V15
+	Get V14; V128Load 352(R3); F32x4Mul; Set V15
 	Get V13; Get V15; F32x4Add; Set V13
 	Get R2; I32WrapI64; Get V13; V128Store $0, $1696
-	Get V1; V128Load 352(R3); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V7; V128Store $0, $640
-	Get V11; V128Load 336(R3); F32x4Mul; Set V7
+	Get V1; V128Load 368(R3); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V7; V128Store $0, $672
+	Get V11; V128Load 352(R3); F32x4Mul; Set V7
 	Get V15; Get V7; F32x4Add; Set V7
-	Get V14; V128Load 320(R3); F32x4Mul; Set V15
+	Get V14; V128Load 336(R3); F32x4Mul; Set V15
 	Get V7; Get V15; F32x4Add; Set V7
 	Get R2; I32WrapI64; Get V7; V128Store $0, $1712
-	Get V5; V128Load 304(R3); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V3; V128Store $0, $656
-	Get V8; V128Load 368(R3); F32x4Mul; Set V3
+	Get V5; V128Load 320(R3); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V3; V128Store $0, $688
+	Get V8; V128Load 400(R3); F32x4Mul; Set V3
 	Get V15; Get V3; F32x4Add; Set V3
 	Get V12; Get V2; F32x4Mul; Set V15
 	Get V3; Get V15; F32x4Add; Set V3
 	Get R2; I32WrapI64; Get V3; V128Store $0, $1728
-	Get V5; V128Load 368(R3); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V6; V128Store $0, $672
-	Get V8; V128Load 384(R3); F32x4Mul; Set V6
+	Get V5; V128Load 400(R3); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V6; V128Store $0, $704
+	Get V8; V128Load 416(R3); F32x4Mul; Set V6
 	Get V15; Get V6; F32x4Add; Set V6
 	Get V0; Get V2; F32x4Mul; Set V15
 	Get V6; Get V15; F32x4Add; Set V6
 	Get R2; I32WrapI64; Get V6; V128Store $0, $1744
 	Get V12; Get V5; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V12; V128Store $0, $688
+	Get R3; I32WrapI64; Get V12; V128Store $0, $720
 	Get V0; Get V8; F32x4Mul; Set V12
 	Get V15; Get V12; F32x4Add; Set V12
 	Get V2; V128Load 80(R3); F32x4Mul; Set V15
 	Get V12; Get V15; F32x4Add; Set V12
 	Get R2; I32WrapI64; Get V12; V128Store $0, $1760
 	Get V1; Get V9; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V0; V128Store $0, $704
+	Get R3; I32WrapI64; Get V0; V128Store $0, $736
 	Get V11; Get V13; F32x4Mul; Set V0
 	Get V15; Get V0; F32x4Add; Set V0
 	Get V14; Get V7; F32x4Mul; Set V15
@@ -3323,56 +3340,56 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	Get V9; Get V10; F32x4Mul; Set V5
 	Get V13; Get V10; F32x4Mul; Set V15
 	Get V7; Get V10; F32x4Mul; Set V4
-	V128Load 672(R3); Get V5; F32x4Sub; Set V5
-	V128Load 656(R3); Get V15; F32x4Sub; Set V15
-	V128Load 640(R3); Get V4; F32x4Sub; Set V4
+	V128Load 704(R3); Get V5; F32x4Sub; Set V5
+	V128Load 688(R3); Get V15; F32x4Sub; Set V15
+	V128Load 672(R3); Get V4; F32x4Sub; Set V4
 	Get R3; I32WrapI64; Get V4; V128Store $0, $112
 	Get V3; Get V10; F32x4Mul; Set V4
-	Get V4; V128Load 576(R3); F32x4Add; Set V4
-	Get R3; I32WrapI64; Get V4; V128Store $0, $576
+	Get V4; V128Load 608(R3); F32x4Add; Set V4
+	Get R3; I32WrapI64; Get V4; V128Store $0, $608
 	Get V6; Get V10; F32x4Mul; Set V4
-	Get V4; V128Load 560(R3); F32x4Add; Set V4
-	Get R3; I32WrapI64; Get V4; V128Store $0, $560
+	Get V4; V128Load 592(R3); F32x4Add; Set V4
+	Get R3; I32WrapI64; Get V4; V128Store $0, $592
 	Get V12; Get V10; F32x4Mul; Set V4
-	Get V4; V128Load 544(R3); F32x4Add; Set V4
-	Get V10; V128Load 528(R3); F32x4Add; Set V10
-	Get R3; I32WrapI64; Get V4; V128Store $0, $528
+	Get V4; V128Load 576(R3); F32x4Add; Set V4
+	Get V10; V128Load 560(R3); F32x4Add; Set V10
+	Get R3; I32WrapI64; Get V4; V128Store $0, $560
 	Get V10; V128Load 48(R2); F32x4Mul; Set V4
-	Get R3; I32WrapI64; Get V15; V128Store $0, $544
+	Get R3; I32WrapI64; Get V15; V128Store $0, $576
 	Get V10; V128Load 64(R2); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V5; V128Store $0, $640
+	Get R3; I32WrapI64; Get V5; V128Store $0, $672
 	Get V10; V128Load 80(R2); F32x4Mul; Set V5
-	V128Load 464(R3); Get V4; F32x4Sub; Set V4
-	V128Load 448(R3); Get V15; F32x4Sub; Set V15
-	V128Load 432(R3); Get V5; F32x4Sub; Set V5
-	Get R3; I32WrapI64; Get V5; V128Store $0, $432
+	V128Load 496(R3); Get V4; F32x4Sub; Set V4
+	V128Load 480(R3); Get V15; F32x4Sub; Set V15
+	V128Load 464(R3); Get V5; F32x4Sub; Set V5
+	Get R3; I32WrapI64; Get V5; V128Store $0, $464
 	Get V10; V128Load 96(R2); F32x4Mul; Set V5
 	Get V5; V128Load 192(R3); F32x4Add; Set V5
 	Get R3; I32WrapI64; Get V5; V128Store $0, $192
 	Get V10; V128Load 112(R2); F32x4Mul; Set V5
-	Get V5; V128Load 416(R3); F32x4Add; Set V5
+	Get V5; V128Load 448(R3); F32x4Add; Set V5
 	Get V10; V128Load 128(R2); F32x4Mul; Set V10
-	Get V10; V128Load 400(R3); F32x4Add; Set V10
-	Get R3; I32WrapI64; Get V10; V128Store $0, $400
+	Get V10; V128Load 432(R3); F32x4Add; Set V10
+	Get R3; I32WrapI64; Get V10; V128Store $0, $432
 	I32Const $0; I32x4Splat; V128Load 1296(R2); F32x4Add; Set V10
-	Get R3; I32WrapI64; Get V5; V128Store $0, $416
+	Get R3; I32WrapI64; Get V5; V128Store $0, $448
 	I32Const $0; I32x4Splat; V128Load 1312(R2); F32x4Add; Set V5
-	Get R3; I32WrapI64; Get V15; V128Store $0, $448
+	Get R3; I32WrapI64; Get V15; V128Store $0, $480
 	I32Const $0; I32x4Splat; V128Load 1328(R2); F32x4Add; Set V15
-	Get R3; I32WrapI64; Get V4; V128Store $0, $464
+	Get R3; I32WrapI64; Get V4; V128Store $0, $496
 	I32Const $0; I32x4Splat; V128Load 1344(R2); F32x4Add; Set V4
 	I32Const $0; I32x4Splat; V128Load 1360(R2); F32x4Add; Set V0
 	I32Const $0; I32x4Splat; V128Load 1376(R2); F32x4Add; Set V12
 	I32Const $0; I32x4Splat; V128Load 1392(R2); F32x4Add; Set V6
 	I32Const $0; I32x4Splat; V128Load 1408(R2); F32x4Add; Set V3
 	I32Const $0; I32x4Splat; V128Load 1424(R2); F32x4Add; Set V7
-	Get R3; I32WrapI64; Get V7; V128Store $0, $656
+	Get R3; I32WrapI64; Get V7; V128Store $0, $688
 	I32Const $0; I32x4Splat; V128Load 1440(R2); F32x4Add; Set V7
-	Get R3; I32WrapI64; Get V7; V128Store $0, $672
+	Get R3; I32WrapI64; Get V7; V128Store $0, $704
 	I32Const $0; I32x4Splat; V128Load 1456(R2); F32x4Add; Set V7
-	Get R3; I32WrapI64; Get V7; V128Store $0, $720
+	Get R3; I32WrapI64; Get V7; V128Store $0, $752
 	I32Const $0; I32x4Splat; V128Load 1472(R2); F32x4Add; Set V7
-	Get R3; I32WrapI64; Get V7; V128Store $0, $736
+	Get R3; I32WrapI64; Get V7; V128Store $0, $768
 	I32Const $0; I32x4Splat; V128Load 1504(R2); F32x4Add; Set V7
 	Get V10; Get V1; F32x4Add; Set V1
 	Get R2; I32WrapI64; Get V1; V128Store $0, $1040
@@ -3390,13 +3407,13 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	Get R2; I32WrapI64; Get V6; V128Store $0, $1136
 	Get V3; Get V13; F32x4Add; Set V3
 	Get R2; I32WrapI64; Get V3; V128Store $0, $1152
-	V128Load 656(R3); V128Load 1712(R2); F32x4Add; Set V8
+	V128Load 688(R3); V128Load 1712(R2); F32x4Add; Set V8
 	Get R2; I32WrapI64; Get V8; V128Store $0, $1168
-	V128Load 672(R3); V128Load 1728(R2); F32x4Add; Set V9
+	V128Load 704(R3); V128Load 1728(R2); F32x4Add; Set V9
 	Get R2; I32WrapI64; Get V9; V128Store $0, $1184
-	V128Load 720(R3); V128Load 1744(R2); F32x4Add; Set V11
+	V128Load 752(R3); V128Load 1744(R2); F32x4Add; Set V11
 	Get R2; I32WrapI64; Get V11; V128Store $0, $1200
-	V128Load 736(R3); V128Load 1760(R2); F32x4Add; Set V12
+	V128Load 768(R3); V128Load 1760(R2); F32x4Add; Set V12
 	Get R2; I32WrapI64; Get V12; V128Store $0, $1216
 	Get V7; V128Load 1792(R2); F32x4Add; Set V7
 	V128Load 1264(R2); V128Load 1264(R2); F32x4Mul; Set V13
@@ -3422,505 +3439,510 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	I32Const $1065353216; I32x4Splat; Get V0; F32x4Div; Set V0
 	Get V0; I32Const $0; I32x4Splat; Get V1; V128Bitselect; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $1248
-	I32Const $1128792064; I32x4Splat; V128Load 176(R3); F32x4Mul; Set V0
-	I32Const $1073741824; I32x4Splat; Get V0; F32x4Sub; Set V0
-	I32Const $953267991; I32x4Splat; Get V0; F32x4Pmax; Set V0
-	I32Const $1065353216; I32x4Splat; Get V0; F32x4Pmin; Set V0
-	Get V0; V128Load 144(R3); F32x4Mul; Set V1
-	Get V1; I32Const $0; I32x4Splat; F32x4Add; Set V1
-	Get V0; V128Load 160(R3); F32x4Mul; Set V2
-	Get V2; I32Const $0; I32x4Splat; F32x4Add; Set V2
-	Get V0; V128Load 128(R3); F32x4Mul; Set V3
+	V128Load 384(R3); V128Load 272(R3); F32x4Pmin; Set V0
+	Get V0; I32Const $1000593162; I32x4Splat; F32x4Mul; Set V1
+	I32Const $1065353216; I32x4Splat; Get V1; F32x4Div; Set V1
+	Get V1; V128Load 176(R3); F32x4Mul; Set V2
+	I32Const $1073741824; I32x4Splat; Get V2; F32x4Sub; Set V2
+	I32Const $953267991; I32x4Splat; Get V2; F32x4Pmax; Set V2
+	I32Const $1065353216; I32x4Splat; Get V2; F32x4Pmin; Set V2
+	Get V2; V128Load 144(R3); F32x4Mul; Set V3
 	Get V3; I32Const $0; I32x4Splat; F32x4Add; Set V3
-	Get V0; V128Load 224(R3); F32x4Mul; Set V4
+	Get V2; V128Load 160(R3); F32x4Mul; Set V4
 	Get V4; I32Const $0; I32x4Splat; F32x4Add; Set V4
-	Get V0; V128Load 240(R3); F32x4Mul; Set V5
+	Get V2; V128Load 128(R3); F32x4Mul; Set V5
 	Get V5; I32Const $0; I32x4Splat; F32x4Add; Set V5
-	Get V0; V128Load 208(R3); F32x4Mul; Set V6
+	Get V2; V128Load 224(R3); F32x4Mul; Set V6
 	Get V6; I32Const $0; I32x4Splat; F32x4Add; Set V6
-	Get V0; I32Const $0; I32x4Splat; F32x4Add; Set V0
-	V128Load 1840(R2); I32Const $1128792064; I32x4Splat; F32x4Mul; Set V7
-	I32Const $1073741824; I32x4Splat; Get V7; F32x4Sub; Set V7
-	I32Const $953267991; I32x4Splat; Get V7; F32x4Pmax; Set V7
-	I32Const $1065353216; I32x4Splat; Get V7; F32x4Pmin; Set V7
-	Get V7; V128Load 496(R3); F32x4Mul; Set V8
-	Get V1; Get V8; F32x4Add; Set V1
-	Get V7; V128Load 512(R3); F32x4Mul; Set V8
-	Get V2; Get V8; F32x4Add; Set V2
-	Get V7; V128Load 480(R3); F32x4Mul; Set V8
-	Get V3; Get V8; F32x4Add; Set V3
-	Get V7; V128Load 624(R3); F32x4Mul; Set V8
-	Get V4; Get V8; F32x4Add; Set V4
-	Get V7; V128Load 608(R3); F32x4Mul; Set V8
-	Get V5; Get V8; F32x4Add; Set V5
-	Get V7; V128Load 592(R3); F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
-	Get V0; Get V7; F32x4Add; Set V0
-	I32Const $1065353216; I32x4Splat; Get V0; F32x4Div; Set V0
-	Get V1; Get V0; F32x4Mul; Set V1
-	Get V2; Get V0; F32x4Mul; Set V2
-	Get V3; Get V0; F32x4Mul; Set V3
-	Get V4; Get V0; F32x4Mul; Set V4
-	Get V5; Get V0; F32x4Mul; Set V5
-	Get V6; Get V0; F32x4Mul; Set V0
-	I32Const $0; I32x4Splat; V128Load 96(R3); F32x4Lt; Set V6
-	V128Load 224(R3); Get V4; F32x4Sub; Set V7
-	V128Load 240(R3); Get V5; F32x4Sub; Set V8
-	V128Load 208(R3); Get V0; F32x4Sub; Set V9
-	V128Load 144(R3); Get V1; F32x4Sub; Set V10
-	V128Load 160(R3); Get V2; F32x4Sub; Set V11
-	V128Load 128(R3); Get V3; F32x4Sub; Set V12
-	Get V7; Get V10; Get V6; V128Bitselect; Set V7
-	Get V8; Get V11; Get V6; V128Bitselect; Set V8
-	Get V9; Get V12; Get V6; V128Bitselect; Set V9
-	Get V7; Get V7; F32x4Mul; Set V7
+	Get V2; V128Load 240(R3); F32x4Mul; Set V7
+	Get V7; I32Const $0; I32x4Splat; F32x4Add; Set V7
+	Get V2; V128Load 208(R3); F32x4Mul; Set V8
+	Get V8; I32Const $0; I32x4Splat; F32x4Add; Set V8
+	Get V2; I32Const $0; I32x4Splat; F32x4Add; Set V2
+	Get V1; V128Load 1840(R2); F32x4Mul; Set V1
+	I32Const $1073741824; I32x4Splat; Get V1; F32x4Sub; Set V1
+	I32Const $953267991; I32x4Splat; Get V1; F32x4Pmax; Set V1
+	I32Const $1065353216; I32x4Splat; Get V1; F32x4Pmin; Set V1
+	Get V1; V128Load 528(R3); F32x4Mul; Set V9
+	Get V3; Get V9; F32x4Add; Set V3
+	Get V1; V128Load 544(R3); F32x4Mul; Set V9
+	Get V4; Get V9; F32x4Add; Set V4
+	Get V1; V128Load 512(R3); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V1; V128Load 656(R3); F32x4Mul; Set V9
+	Get V6; Get V9; F32x4Add; Set V6
+	Get V1; V128Load 640(R3); F32x4Mul; Set V9
+	Get V7; Get V9; F32x4Add; Set V7
+	Get V1; V128Load 624(R3); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V2; Get V1; F32x4Add; Set V1
+	I32Const $1065353216; I32x4Splat; Get V1; F32x4Div; Set V1
+	Get V3; Get V1; F32x4Mul; Set V2
+	Get V4; Get V1; F32x4Mul; Set V3
+	Get V5; Get V1; F32x4Mul; Set V4
+	Get V6; Get V1; F32x4Mul; Set V5
+	Get V7; Get V1; F32x4Mul; Set V6
+	Get V8; Get V1; F32x4Mul; Set V1
+	I32Const $0; I32x4Splat; V128Load 96(R3); F32x4Lt; Set V7
+	V128Load 224(R3); Get V5; F32x4Sub; Set V8
+	V128Load 240(R3); Get V6; F32x4Sub; Set V9
+	V128Load 208(R3); Get V1; F32x4Sub; Set V10
+	V128Load 144(R3); Get V2; F32x4Sub; Set V11
+	V128Load 160(R3); Get V3; F32x4Sub; Set V12
+	V128Load 128(R3); Get V4; F32x4Sub; Set V13
+	Get V8; Get V11; Get V7; V128Bitselect; Set V8
+	Get V9; Get V12; Get V7; V128Bitselect; Set V9
+	Get V10; Get V13; Get V7; V128Bitselect; Set V10
 	Get V8; Get V8; F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Add; Set V7
-	Get V9; Get V9; F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Add; Set V7
+	Get V9; Get V9; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V10; Get V10; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V8; F32x4Sqrt; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $1568
+	V128Load 656(R3); Get V5; F32x4Sub; Set V8
+	V128Load 640(R3); Get V6; F32x4Sub; Set V9
+	V128Load 624(R3); Get V1; F32x4Sub; Set V10
+	V128Load 528(R3); Get V2; F32x4Sub; Set V11
+	V128Load 544(R3); Get V3; F32x4Sub; Set V12
+	V128Load 512(R3); Get V4; F32x4Sub; Set V13
+	Get V8; Get V11; Get V7; V128Bitselect; Set V8
+	Get V9; Get V12; Get V7; V128Bitselect; Set V9
+	Get V10; Get V13; Get V7; V128Bitselect; Set V7
+	Get V8; Get V8; F32x4Mul; Set V8
+	Get V9; Get V9; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V7; Get V7; F32x4Mul; Set V7
+	Get V8; Get V7; F32x4Add; Set V7
 	Get V7; F32x4Sqrt; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $1568
-	V128Load 624(R3); Get V4; F32x4Sub; Set V7
-	V128Load 608(R3); Get V5; F32x4Sub; Set V8
-	V128Load 592(R3); Get V0; F32x4Sub; Set V9
-	V128Load 496(R3); Get V1; F32x4Sub; Set V10
-	V128Load 512(R3); Get V2; F32x4Sub; Set V11
-	V128Load 480(R3); Get V3; F32x4Sub; Set V12
-	Get V7; Get V10; Get V6; V128Bitselect; Set V7
-	Get V8; Get V11; Get V6; V128Bitselect; Set V8
-	Get V9; Get V12; Get V6; V128Bitselect; Set V6
-	Get V7; Get V7; F32x4Mul; Set V7
-	Get V8; Get V8; F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Add; Set V7
-	Get V6; Get V6; F32x4Mul; Set V6
-	Get V7; Get V6; F32x4Add; Set V6
-	Get V6; F32x4Sqrt; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $1856
-	V128Load 0(R2); V128Load 256(R3); F32x4Mul; Set V6
-	V128Load 16(R2); V128Load 272(R3); F32x4Mul; Set V7
-	Get V6; Get V7; F32x4Add; Set V6
-	V128Load 32(R2); V128Load 352(R3); F32x4Mul; Set V7
-	Get V6; Get V7; F32x4Add; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $912
-	V128Load 0(R2); V128Load 272(R3); F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $1856
+	V128Load 0(R2); V128Load 256(R3); F32x4Mul; Set V7
 	V128Load 16(R2); V128Load 288(R3); F32x4Mul; Set V8
 	Get V7; Get V8; F32x4Add; Set V7
-	V128Load 32(R2); V128Load 336(R3); F32x4Mul; Set V8
+	V128Load 32(R2); V128Load 368(R3); F32x4Mul; Set V8
 	Get V7; Get V8; F32x4Add; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $928
-	V128Load 0(R2); V128Load 352(R3); F32x4Mul; Set V8
-	V128Load 16(R2); V128Load 336(R3); F32x4Mul; Set V9
+	Get R2; I32WrapI64; Get V7; V128Store $0, $912
+	V128Load 0(R2); V128Load 288(R3); F32x4Mul; Set V8
+	V128Load 16(R2); V128Load 304(R3); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
-	V128Load 32(R2); V128Load 320(R3); F32x4Mul; Set V9
+	V128Load 32(R2); V128Load 352(R3); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $944
-	V128Load 0(R2); V128Load 304(R3); F32x4Mul; Set V9
-	V128Load 16(R2); V128Load 368(R3); F32x4Mul; Set V10
+	Get R2; I32WrapI64; Get V8; V128Store $0, $928
+	V128Load 0(R2); V128Load 368(R3); F32x4Mul; Set V9
+	V128Load 16(R2); V128Load 352(R3); F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
-	V128Load 32(R2); V128Load 688(R3); F32x4Mul; Set V10
+	V128Load 32(R2); V128Load 336(R3); F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
-	Get R2; I32WrapI64; Get V9; V128Store $0, $960
-	V128Load 0(R2); V128Load 368(R3); F32x4Mul; Set V10
-	V128Load 16(R2); V128Load 384(R3); F32x4Mul; Set V11
+	Get R2; I32WrapI64; Get V9; V128Store $0, $944
+	V128Load 0(R2); V128Load 320(R3); F32x4Mul; Set V10
+	V128Load 16(R2); V128Load 400(R3); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
-	V128Load 704(R3); V128Load 32(R2); F32x4Mul; Set V11
+	V128Load 32(R2); V128Load 720(R3); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
-	Get R2; I32WrapI64; Get V10; V128Store $0, $976
-	V128Load 0(R2); V128Load 688(R3); F32x4Mul; Set V11
-	V128Load 16(R2); V128Load 704(R3); F32x4Mul; Set V12
+	Get R2; I32WrapI64; Get V10; V128Store $0, $960
+	V128Load 0(R2); V128Load 400(R3); F32x4Mul; Set V11
+	V128Load 16(R2); V128Load 416(R3); F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
-	V128Load 32(R2); V128Load 80(R3); F32x4Mul; Set V12
+	V128Load 736(R3); V128Load 32(R2); F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
-	Get R2; I32WrapI64; Get V11; V128Store $0, $992
-	Get V6; Get V9; F32x4Add; Set V12
+	Get R2; I32WrapI64; Get V11; V128Store $0, $976
+	V128Load 0(R2); V128Load 720(R3); F32x4Mul; Set V12
+	V128Load 16(R2); V128Load 736(R3); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	V128Load 32(R2); V128Load 80(R3); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $992
 	Get V7; Get V10; F32x4Add; Set V13
 	Get V8; Get V11; F32x4Add; Set V14
-	Get V12; V128Load 0(R2); F32x4Mul; Set V12
-	Get V13; V128Load 16(R2); F32x4Mul; Set V13
-	Get V12; Get V13; F32x4Add; Set V12
-	Get V14; V128Load 32(R2); F32x4Mul; Set V13
-	Get V12; Get V13; F32x4Add; Set V12
-	I32Const $228737632; I32x4Splat; Get V12; F32x4Lt; Set V13
-	I32Const $1065353216; I32x4Splat; Get V12; F32x4Div; Set V12
-	Get V12; I32Const $0; I32x4Splat; Get V13; V128Bitselect; Set V12
-	Get R2; I32WrapI64; Get V12; V128Store $0, $1008
-	GATHER(V12, 128)
-	GATHER(V13, 132)
-	GATHER(V14, 136)
-	GATHER(V15, 140)
-	Get R2; I32WrapI64; Get V15; V128Store $0, $1024
-	Get V6; Get V15; F32x4Mul; Set V6
-	Get V7; Get V15; F32x4Mul; Set V7
-	Get V8; Get V15; F32x4Mul; Set V8
-	V128Load 640(R3); Get V6; F32x4Sub; Set V6
-	V128Load 544(R3); Get V7; F32x4Sub; Set V7
-	V128Load 112(R3); Get V8; F32x4Sub; Set V8
-	Get V9; Get V15; F32x4Mul; Set V9
-	Get V9; V128Load 576(R3); F32x4Add; Set V9
-	Get V10; Get V15; F32x4Mul; Set V10
-	Get V10; V128Load 560(R3); F32x4Add; Set V10
-	Get V11; Get V15; F32x4Mul; Set V11
-	Get V11; V128Load 528(R3); F32x4Add; Set V11
-	V128Load 0(R2); F32x4Abs; Set V15
-	I32Const $1056964608; I32x4Splat; Get V15; F32x4Lt; Set V15
-	Get R3; I32WrapI64; Get V11; V128Store $0, $96
-	V128Load 0(R2); F32x4Neg; Set V11
-	Get R3; I32WrapI64; Get V10; V128Store $0, $112
-	V128Load 16(R2); F32x4Neg; Set V10
-	Get R3; I32WrapI64; Get V9; V128Store $0, $128
-	V128Load 16(R2); I32Const $0; I32x4Splat; Get V15; V128Bitselect; Set V9
-	Get V11; V128Load 32(R2); Get V15; V128Bitselect; Set V11
-	I32Const $0; I32x4Splat; Get V10; Get V15; V128Bitselect; Set V10
-	Get V9; Get V9; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V8; V128Store $0, $144
-	Get V11; Get V11; F32x4Mul; Set V8
-	Get V15; Get V8; F32x4Add; Set V8
-	Get V10; Get V10; F32x4Mul; Set V15
-	Get V8; Get V15; F32x4Add; Set V8
-	Get V8; I32Const $228737632; I32x4Splat; F32x4Add; Set V8
-	Get V8; F32x4Sqrt; Set V8
-	I32Const $1065353216; I32x4Splat; Get V8; F32x4Div; Set V8
-	Get V9; Get V8; F32x4Mul; Set V9
-	Get R2; I32WrapI64; Get V9; V128Store $0, $224
-	Get V11; Get V8; F32x4Mul; Set V11
-	Get R2; I32WrapI64; Get V11; V128Store $0, $240
-	Get V10; Get V8; F32x4Mul; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $256
-	Get V8; V128Load 16(R2); F32x4Mul; Set V10
-	Get V11; V128Load 32(R2); F32x4Mul; Set V15
-	Get V10; Get V15; F32x4Sub; Set V10
-	Get R2; I32WrapI64; Get V10; V128Store $0, $496
-	Get V9; V128Load 32(R2); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V7; V128Store $0, $160
-	Get V8; V128Load 0(R2); F32x4Mul; Set V7
-	Get V15; Get V7; F32x4Sub; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $512
-	Get V11; V128Load 0(R2); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V6; V128Store $0, $176
-	Get V9; V128Load 16(R2); F32x4Mul; Set V6
-	Get V15; Get V6; F32x4Sub; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $528
-	Get V12; Get V9; F32x4Mul; Set V15
-	Get V13; Get V11; F32x4Mul; Set V6
-	Get V15; Get V6; F32x4Add; Set V6
-	Get V14; Get V8; F32x4Mul; Set V15
-	Get V6; Get V15; F32x4Add; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $464
-	Get V2; Get V8; F32x4Mul; Set V15
-	Get V3; Get V11; F32x4Mul; Set V6
-	Get V15; Get V6; F32x4Sub; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $272
-	Get V3; Get V9; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V3; V128Store $0, $208
-	Get V1; Get V8; F32x4Mul; Set V3
-	Get V15; Get V3; F32x4Sub; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $288
-	Get V1; Get V11; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V1; V128Store $0, $224
-	Get V2; Get V9; F32x4Mul; Set V1
-	Get V15; Get V1; F32x4Sub; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $304
-	Get V5; Get V8; F32x4Mul; Set V15
+	Get V9; Get V12; F32x4Add; Set V15
+	Get V13; V128Load 0(R2); F32x4Mul; Set V13
+	Get V14; V128Load 16(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V15; V128Load 32(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	I32Const $228737632; I32x4Splat; Get V13; F32x4Lt; Set V14
+	I32Const $1065353216; I32x4Splat; Get V13; F32x4Div; Set V13
+	Get V13; I32Const $0; I32x4Splat; Get V14; V128Bitselect; Set V13
+	Get R2; I32WrapI64; Get V13; V128Store $0, $1008
+	GATHER(V13, 128)
+	GATHER(V14, 132)
+	GATHER(V15, 136)
+	Get R3; I32WrapI64; Get V0; V128Store $0, $96
+	GATHER(V0, 140)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1024
+	Get V7; Get V0; F32x4Mul; Set V7
+	Get V8; Get V0; F32x4Mul; Set V8
+	Get V9; Get V0; F32x4Mul; Set V9
+	V128Load 672(R3); Get V7; F32x4Sub; Set V7
+	V128Load 576(R3); Get V8; F32x4Sub; Set V8
+	V128Load 112(R3); Get V9; F32x4Sub; Set V9
+	Get V10; Get V0; F32x4Mul; Set V10
+	Get V10; V128Load 608(R3); F32x4Add; Set V10
+	Get V11; Get V0; F32x4Mul; Set V11
+	Get V11; V128Load 592(R3); F32x4Add; Set V11
+	Get V12; Get V0; F32x4Mul; Set V0
+	Get V0; V128Load 560(R3); F32x4Add; Set V0
+	V128Load 0(R2); F32x4Abs; Set V12
+	I32Const $1056964608; I32x4Splat; Get V12; F32x4Lt; Set V12
+	Get R3; I32WrapI64; Get V0; V128Store $0, $112
+	V128Load 0(R2); F32x4Neg; Set V0
+	Get R3; I32WrapI64; Get V11; V128Store $0, $128
+	V128Load 16(R2); F32x4Neg; Set V11
+	Get R3; I32WrapI64; Get V10; V128Store $0, $144
+	V128Load 16(R2); I32Const $0; I32x4Splat; Get V12; V128Bitselect; Set V10
+	Get V0; V128Load 32(R2); Get V12; V128Bitselect; Set V0
+	I32Const $0; I32x4Splat; Get V11; Get V12; V128Bitselect; Set V11
+	Get V10; Get V10; F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V9; V128Store $0, $160
+	Get V0; Get V0; F32x4Mul; Set V9
+	Get V12; Get V9; F32x4Add; Set V9
+	Get V11; Get V11; F32x4Mul; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	Get V9; I32Const $228737632; I32x4Splat; F32x4Add; Set V9
+	Get V9; F32x4Sqrt; Set V9
+	I32Const $1065353216; I32x4Splat; Get V9; F32x4Div; Set V9
+	Get V10; Get V9; F32x4Mul; Set V10
+	Get R2; I32WrapI64; Get V10; V128Store $0, $224
+	Get V0; Get V9; F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $240
+	Get V11; Get V9; F32x4Mul; Set V9
+	Get R2; I32WrapI64; Get V9; V128Store $0, $256
+	Get V9; V128Load 16(R2); F32x4Mul; Set V11
+	Get V0; V128Load 32(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get R2; I32WrapI64; Get V11; V128Store $0, $496
+	Get V10; V128Load 32(R2); F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V8; V128Store $0, $176
+	Get V9; V128Load 0(R2); F32x4Mul; Set V8
+	Get V12; Get V8; F32x4Sub; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $512
+	Get V0; V128Load 0(R2); F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V7; V128Store $0, $208
+	Get V10; V128Load 16(R2); F32x4Mul; Set V7
+	Get V12; Get V7; F32x4Sub; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $528
+	Get V13; Get V10; F32x4Mul; Set V12
+	Get V14; Get V0; F32x4Mul; Set V7
+	Get V12; Get V7; F32x4Add; Set V7
+	Get V15; Get V9; F32x4Mul; Set V12
+	Get V7; Get V12; F32x4Add; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $464
+	Get V3; Get V9; F32x4Mul; Set V12
+	Get V4; Get V0; F32x4Mul; Set V7
+	Get V12; Get V7; F32x4Sub; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $272
+	Get V4; Get V10; F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V4; V128Store $0, $224
+	Get V2; Get V9; F32x4Mul; Set V4
+	Get V12; Get V4; F32x4Sub; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $288
+	Get V2; Get V0; F32x4Mul; Set V12
 	Get R3; I32WrapI64; Get V2; V128Store $0, $240
-	Get V0; Get V11; F32x4Mul; Set V2
-	Get V15; Get V2; F32x4Sub; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $320
-	Get V0; Get V9; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V0; V128Store $0, $480
-	Get V4; Get V8; F32x4Mul; Set V0
-	Get V15; Get V0; F32x4Sub; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $336
-	Get V4; Get V11; F32x4Mul; Set V15
-	Get V5; Get V9; F32x4Mul; Set V8
-	Get V15; Get V8; F32x4Sub; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $352
-	Get V6; V128Load 256(R3); F32x4Mul; Set V15
-	Get V3; V128Load 272(R3); F32x4Mul; Set V11
-	Get V15; Get V11; F32x4Add; Set V11
-	Get V1; V128Load 352(R3); F32x4Mul; Set V15
-	Get V11; Get V15; F32x4Add; Set V11
-	Get R2; I32WrapI64; Get V11; V128Store $0, $368
-	Get V6; V128Load 272(R3); F32x4Mul; Set V15
-	Get V3; V128Load 288(R3); F32x4Mul; Set V11
-	Get V15; Get V11; F32x4Add; Set V11
-	Get V1; V128Load 336(R3); F32x4Mul; Set V15
-	Get V11; Get V15; F32x4Add; Set V11
-	Get R2; I32WrapI64; Get V11; V128Store $0, $384
-	Get V6; V128Load 352(R3); F32x4Mul; Set V15
-	Get V3; V128Load 336(R3); F32x4Mul; Set V11
-	Get V15; Get V11; F32x4Add; Set V11
-	Get V1; V128Load 320(R3); F32x4Mul; Set V15
-	Get V11; Get V15; F32x4Add; Set V11
-	Get R2; I32WrapI64; Get V11; V128Store $0, $400
-	Get V2; V128Load 304(R3); F32x4Mul; Set V15
-	Get V0; V128Load 368(R3); F32x4Mul; Set V1
-	Get V15; Get V1; F32x4Add; Set V1
-	Get V8; V128Load 688(R3); F32x4Mul; Set V15
-	Get V1; Get V15; F32x4Add; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $416
-	Get V2; V128Load 368(R3); F32x4Mul; Set V15
-	Get V0; V128Load 384(R3); F32x4Mul; Set V1
-	Get V15; Get V1; F32x4Add; Set V1
-	Get V8; V128Load 704(R3); F32x4Mul; Set V15
-	Get V1; Get V15; F32x4Add; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $432
-	Get V2; V128Load 688(R3); F32x4Mul; Set V15
-	Get V0; V128Load 704(R3); F32x4Mul; Set V1
-	Get V15; Get V1; F32x4Add; Set V1
-	Get V8; V128Load 80(R3); F32x4Mul; Set V15
-	Get V1; Get V15; F32x4Add; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $448
-	Get V12; Get V10; F32x4Mul; Set V12
-	Get V13; Get V7; F32x4Mul; Set V13
+	Get V3; Get V10; F32x4Mul; Set V2
+	Get V12; Get V2; F32x4Sub; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $304
+	Get V6; Get V9; F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V3; V128Store $0, $272
+	Get V1; Get V0; F32x4Mul; Set V3
+	Get V12; Get V3; F32x4Sub; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $320
+	Get V1; Get V10; F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V1; V128Store $0, $384
+	Get V5; Get V9; F32x4Mul; Set V1
+	Get V12; Get V1; F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $336
+	Get V5; Get V0; F32x4Mul; Set V12
+	Get V6; Get V10; F32x4Mul; Set V9
+	Get V12; Get V9; F32x4Sub; Set V9
+	Get R2; I32WrapI64; Get V9; V128Store $0, $352
+	Get V7; V128Load 256(R3); F32x4Mul; Set V12
+	Get V4; V128Load 288(R3); F32x4Mul; Set V0
+	Get V12; Get V0; F32x4Add; Set V0
+	Get V2; V128Load 368(R3); F32x4Mul; Set V12
+	Get V0; Get V12; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $368
+	Get V7; V128Load 288(R3); F32x4Mul; Set V12
+	Get V4; V128Load 304(R3); F32x4Mul; Set V0
+	Get V12; Get V0; F32x4Add; Set V0
+	Get V2; V128Load 352(R3); F32x4Mul; Set V12
+	Get V0; Get V12; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $384
+	Get V7; V128Load 368(R3); F32x4Mul; Set V12
+	Get V4; V128Load 352(R3); F32x4Mul; Set V0
+	Get V12; Get V0; F32x4Add; Set V0
+	Get V2; V128Load 336(R3); F32x4Mul; Set V12
+	Get V0; Get V12; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $400
+	Get V3; V128Load 320(R3); F32x4Mul; Set V12
+	Get V1; V128Load 400(R3); F32x4Mul; Set V0
+	Get V12; Get V0; F32x4Add; Set V0
+	Get V9; V128Load 720(R3); F32x4Mul; Set V12
+	Get V0; Get V12; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $416
+	Get V3; V128Load 400(R3); F32x4Mul; Set V12
+	Get V1; V128Load 416(R3); F32x4Mul; Set V0
+	Get V12; Get V0; F32x4Add; Set V0
+	Get V9; V128Load 736(R3); F32x4Mul; Set V12
+	Get V0; Get V12; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $432
+	Get V3; V128Load 720(R3); F32x4Mul; Set V12
+	Get V1; V128Load 736(R3); F32x4Mul; Set V0
+	Get V12; Get V0; F32x4Add; Set V0
+	Get V9; V128Load 80(R3); F32x4Mul; Set V12
+	Get V0; Get V12; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $448
+	Get V13; Get V11; F32x4Mul; Set V12
+	Get V14; Get V8; F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
-	Get V14; V128Load 528(R2); F32x4Mul; Set V13
+	Get V15; V128Load 528(R2); F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
 	Get R2; I32WrapI64; Get V12; V128Store $0, $736
-	V128Load 528(R2); V128Load 240(R3); F32x4Mul; Set V13
-	Get V7; V128Load 208(R3); F32x4Mul; Set V14
+	V128Load 528(R2); V128Load 272(R3); F32x4Mul; Set V13
+	Get V8; V128Load 224(R3); F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Sub; Set V13
 	Get R2; I32WrapI64; Get V13; V128Store $0, $544
-	Get V10; V128Load 208(R3); F32x4Mul; Set V14
-	V128Load 528(R2); V128Load 224(R3); F32x4Mul; Set V15
+	Get V11; V128Load 224(R3); F32x4Mul; Set V14
+	V128Load 528(R2); V128Load 240(R3); F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Sub; Set V14
 	Get R2; I32WrapI64; Get V14; V128Store $0, $560
-	Get V7; V128Load 224(R3); F32x4Mul; Set V15
-	Get V10; V128Load 240(R3); F32x4Mul; Set V12
+	Get V8; V128Load 240(R3); F32x4Mul; Set V15
+	Get V11; V128Load 272(R3); F32x4Mul; Set V12
 	Get V15; Get V12; F32x4Sub; Set V12
 	Get R2; I32WrapI64; Get V12; V128Store $0, $576
-	Get V5; V128Load 528(R2); F32x4Mul; Set V15
-	Get V7; V128Load 480(R3); F32x4Mul; Set V1
-	Get V15; Get V1; F32x4Sub; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $592
-	Get V10; V128Load 480(R3); F32x4Mul; Set V15
-	Get V4; V128Load 528(R2); F32x4Mul; Set V8
-	Get V15; Get V8; F32x4Sub; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $608
-	Get V4; Get V7; F32x4Mul; Set V4
-	Get V5; Get V10; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Sub; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $624
-	Get V13; V128Load 256(R3); F32x4Mul; Set V5
-	Get V14; V128Load 272(R3); F32x4Mul; Set V15
-	Get V5; Get V15; F32x4Add; Set V5
+	Get V6; V128Load 528(R2); F32x4Mul; Set V15
+	Get V8; V128Load 384(R3); F32x4Mul; Set V0
+	Get V15; Get V0; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $592
+	Get V11; V128Load 384(R3); F32x4Mul; Set V15
+	Get V5; V128Load 528(R2); F32x4Mul; Set V9
+	Get V15; Get V9; F32x4Sub; Set V9
+	Get R2; I32WrapI64; Get V9; V128Store $0, $608
+	Get V5; Get V8; F32x4Mul; Set V5
+	Get V6; Get V11; F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Sub; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $624
+	Get V13; V128Load 256(R3); F32x4Mul; Set V6
+	Get V14; V128Load 288(R3); F32x4Mul; Set V15
+	Get V6; Get V15; F32x4Add; Set V6
+	Get V12; V128Load 368(R3); F32x4Mul; Set V15
+	Get V6; Get V15; F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $640
+	Get V13; V128Load 288(R3); F32x4Mul; Set V15
+	Get V14; V128Load 304(R3); F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Add; Set V6
 	Get V12; V128Load 352(R3); F32x4Mul; Set V15
-	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $640
-	Get V13; V128Load 272(R3); F32x4Mul; Set V15
-	Get V14; V128Load 288(R3); F32x4Mul; Set V5
-	Get V15; Get V5; F32x4Add; Set V5
+	Get V6; Get V15; F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $656
+	Get V13; V128Load 368(R3); F32x4Mul; Set V15
+	Get V14; V128Load 352(R3); F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Add; Set V6
 	Get V12; V128Load 336(R3); F32x4Mul; Set V15
-	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $656
-	Get V13; V128Load 352(R3); F32x4Mul; Set V15
-	Get V14; V128Load 336(R3); F32x4Mul; Set V5
-	Get V15; Get V5; F32x4Add; Set V5
-	Get V12; V128Load 320(R3); F32x4Mul; Set V15
-	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $672
-	Get V1; V128Load 304(R3); F32x4Mul; Set V15
-	Get V8; V128Load 368(R3); F32x4Mul; Set V5
-	Get V15; Get V5; F32x4Add; Set V5
-	Get V4; V128Load 688(R3); F32x4Mul; Set V15
-	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $688
-	Get V1; V128Load 368(R3); F32x4Mul; Set V15
-	Get V8; V128Load 384(R3); F32x4Mul; Set V5
-	Get V15; Get V5; F32x4Add; Set V5
-	Get V4; V128Load 704(R3); F32x4Mul; Set V15
-	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $704
-	Get V1; V128Load 688(R3); F32x4Mul; Set V15
-	Get V8; V128Load 704(R3); F32x4Mul; Set V5
-	Get V15; Get V5; F32x4Add; Set V5
-	Get V4; V128Load 80(R3); F32x4Mul; Set V15
-	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $720
+	Get V6; Get V15; F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $672
+	Get V0; V128Load 320(R3); F32x4Mul; Set V15
+	Get V9; V128Load 400(R3); F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Add; Set V6
+	Get V5; V128Load 720(R3); F32x4Mul; Set V15
+	Get V6; Get V15; F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $688
+	Get V0; V128Load 400(R3); F32x4Mul; Set V15
+	Get V9; V128Load 416(R3); F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Add; Set V6
+	Get V5; V128Load 736(R3); F32x4Mul; Set V15
+	Get V6; Get V15; F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $704
+	Get V0; V128Load 720(R3); F32x4Mul; Set V15
+	Get V9; V128Load 736(R3); F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Add; Set V6
+	Get V5; V128Load 80(R3); F32x4Mul; Set V15
+	Get V6; Get V15; F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $720
 	GATHER(V15, 176)
 	Get R3; I32WrapI64; Get V15; V128Store $0, $80
 	GATHER(V15, 188)
-	Get V15; Get V9; F32x4Mul; Set V5
-	GATHER(V4, 192)
-	GATHER(V8, 196)
-	Get V4; V128Load 240(R2); F32x4Mul; Set V1
-	Get V5; Get V1; F32x4Add; Set V1
-	Get V8; V128Load 256(R2); F32x4Mul; Set V5
-	Get V1; Get V5; F32x4Add; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $480
-	Get V15; Get V10; F32x4Mul; Set V5
-	Get V4; Get V7; F32x4Mul; Set V4
-	Get V5; Get V4; F32x4Add; Set V4
-	Get V8; V128Load 528(R2); F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $752
-	V128Load 816(R2); V128Load 864(R2); F32x4Add; Set V5
-	V128Load 832(R2); V128Load 880(R2); F32x4Add; Set V8
-	V128Load 848(R2); V128Load 896(R2); F32x4Add; Set V15
-	Get V5; Get V9; F32x4Mul; Set V4
-	Get V8; V128Load 240(R2); F32x4Mul; Set V1
-	Get R3; I32WrapI64; Get V8; V128Store $0, $208
-	Get V15; V128Load 256(R2); F32x4Mul; Set V8
-	Get R3; I32WrapI64; Get V15; V128Store $0, $224
-	Get V4; Get V9; F32x4Mul; Set V15
-	Get V1; V128Load 240(R2); F32x4Mul; Set V9
-	Get V15; Get V9; F32x4Add; Set V9
-	Get V8; V128Load 256(R2); F32x4Mul; Set V15
-	Get V9; Get V15; F32x4Add; Set V9
-	Get V6; V128Load 368(R2); F32x4Mul; Set V15
-	Get V3; V128Load 384(R2); F32x4Mul; Set V6
-	Get V15; Get V6; F32x4Add; Set V6
-	Get V11; V128Load 304(R2); F32x4Mul; Set V15
-	Get V6; Get V15; F32x4Add; Set V6
-	Get V9; Get V6; F32x4Add; Set V6
-	Get V2; V128Load 416(R2); F32x4Mul; Set V9
-	Get V0; V128Load 432(R2); F32x4Mul; Set V15
-	Get V9; Get V15; F32x4Add; Set V9
-	V128Load 448(R2); V128Load 352(R2); F32x4Mul; Set V15
-	Get V9; Get V15; F32x4Add; Set V9
-	Get V6; Get V9; F32x4Add; Set V6
-	Get V4; Get V10; F32x4Mul; Set V4
-	Get V1; Get V7; F32x4Mul; Set V1
-	Get V4; Get V1; F32x4Add; Set V1
-	Get V8; V128Load 528(R2); F32x4Mul; Set V4
-	Get V1; Get V4; F32x4Add; Set V1
-	Get V13; V128Load 368(R2); F32x4Mul; Set V4
-	Get V14; V128Load 384(R2); F32x4Mul; Set V8
-	Get V4; Get V8; F32x4Add; Set V4
-	Get V11; Get V12; F32x4Mul; Set V8
-	Get V4; Get V8; F32x4Add; Set V4
-	Get V1; Get V4; F32x4Add; Set V1
-	V128Load 592(R2); V128Load 416(R2); F32x4Mul; Set V4
-	V128Load 608(R2); V128Load 432(R2); F32x4Mul; Set V8
-	Get V4; Get V8; F32x4Add; Set V4
-	V128Load 624(R2); V128Load 448(R2); F32x4Mul; Set V8
-	Get V4; Get V8; F32x4Add; Set V4
-	Get V1; Get V4; F32x4Add; Set V1
-	Get V5; Get V10; F32x4Mul; Set V4
-	Get V7; V128Load 208(R3); F32x4Mul; Set V5
-	V128Load 528(R2); V128Load 224(R3); F32x4Mul; Set V8
-	Get V4; Get V10; F32x4Mul; Set V4
-	Get V5; Get V7; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V8; V128Load 528(R2); F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V13; V128Load 640(R2); F32x4Mul; Set V5
-	Get V14; V128Load 656(R2); F32x4Mul; Set V8
-	Get V5; Get V8; F32x4Add; Set V5
-	Get V12; V128Load 672(R2); F32x4Mul; Set V8
-	Get V5; Get V8; F32x4Add; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	V128Load 688(R2); V128Load 592(R2); F32x4Mul; Set V5
-	V128Load 704(R2); V128Load 608(R2); F32x4Mul; Set V8
-	Get V5; Get V8; F32x4Add; Set V5
-	V128Load 720(R2); V128Load 624(R2); F32x4Mul; Set V8
-	Get V5; Get V8; F32x4Add; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V6; Get V4; F32x4Add; Set V5
-	I32Const $228737632; I32x4Splat; Get V5; F32x4Lt; Set V8
-	I32Const $1065353216; I32x4Splat; Get V5; F32x4Div; Set V5
-	Get V5; I32Const $0; I32x4Splat; Get V8; V128Bitselect; Set V5
-	Get V6; Get V5; F32x4Mul; Set V6
-	Get V6; I32Const $925353388; I32x4Splat; F32x4Add; Set V6
-	Get V1; Get V5; F32x4Mul; Set V1
-	Get V4; Get V5; F32x4Mul; Set V4
-	Get V4; I32Const $925353388; I32x4Splat; F32x4Add; Set V4
-	Get V6; Get V4; F32x4Mul; Set V8
-	Get V1; Get V1; F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Sub; Set V8
-	I32Const $228737632; I32x4Splat; Get V8; F32x4Lt; Set V9
-	I32Const $1065353216; I32x4Splat; Get V8; F32x4Div; Set V8
-	Get V8; I32Const $0; I32x4Splat; Get V9; V128Bitselect; Set V8
+	Get V15; Get V10; F32x4Mul; Set V6
+	GATHER(V5, 192)
+	GATHER(V9, 196)
+	Get V5; V128Load 240(R2); F32x4Mul; Set V0
+	Get V6; Get V0; F32x4Add; Set V0
+	Get V9; V128Load 256(R2); F32x4Mul; Set V6
+	Get V0; Get V6; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $480
+	Get V15; Get V11; F32x4Mul; Set V6
 	Get V5; Get V8; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Mul; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $768
-	Get V1; F32x4Neg; Set V1
-	Get V1; Get V5; F32x4Mul; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $784
-	Get V6; Get V5; F32x4Mul; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $800
+	Get V6; Get V5; F32x4Add; Set V5
+	Get V9; V128Load 528(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $752
+	V128Load 816(R2); V128Load 864(R2); F32x4Add; Set V6
+	V128Load 832(R2); V128Load 880(R2); F32x4Add; Set V9
+	V128Load 848(R2); V128Load 896(R2); F32x4Add; Set V15
+	Get V6; Get V10; F32x4Mul; Set V5
+	Get V9; V128Load 240(R2); F32x4Mul; Set V0
+	Get R3; I32WrapI64; Get V9; V128Store $0, $224
+	Get V15; V128Load 256(R2); F32x4Mul; Set V9
+	Get R3; I32WrapI64; Get V15; V128Store $0, $240
+	Get V5; Get V10; F32x4Mul; Set V15
+	Get V0; V128Load 240(R2); F32x4Mul; Set V10
+	Get V15; Get V10; F32x4Add; Set V10
+	Get V9; V128Load 256(R2); F32x4Mul; Set V15
+	Get V10; Get V15; F32x4Add; Set V10
+	Get V7; V128Load 368(R2); F32x4Mul; Set V15
+	Get V4; V128Load 384(R2); F32x4Mul; Set V7
+	Get V15; Get V7; F32x4Add; Set V7
+	Get V2; V128Load 400(R2); F32x4Mul; Set V15
+	Get V7; Get V15; F32x4Add; Set V7
+	Get V10; Get V7; F32x4Add; Set V7
+	Get V3; V128Load 416(R2); F32x4Mul; Set V10
+	Get V1; V128Load 432(R2); F32x4Mul; Set V15
+	Get V10; Get V15; F32x4Add; Set V10
+	V128Load 448(R2); V128Load 352(R2); F32x4Mul; Set V15
+	Get V10; Get V15; F32x4Add; Set V10
+	Get V7; Get V10; F32x4Add; Set V7
+	Get V5; Get V11; F32x4Mul; Set V5
+	Get V0; Get V8; F32x4Mul; Set V0
+	Get V5; Get V0; F32x4Add; Set V0
+	Get V9; V128Load 528(R2); F32x4Mul; Set V5
+	Get V0; Get V5; F32x4Add; Set V0
+	Get V13; V128Load 368(R2); F32x4Mul; Set V5
+	Get V14; V128Load 384(R2); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V12; V128Load 400(R2); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V0; Get V5; F32x4Add; Set V0
+	V128Load 592(R2); V128Load 416(R2); F32x4Mul; Set V5
+	V128Load 608(R2); V128Load 432(R2); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	V128Load 624(R2); V128Load 448(R2); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V0; Get V5; F32x4Add; Set V0
+	Get V6; Get V11; F32x4Mul; Set V5
+	Get V8; V128Load 224(R3); F32x4Mul; Set V6
+	V128Load 528(R2); V128Load 240(R3); F32x4Mul; Set V9
+	Get V5; Get V11; F32x4Mul; Set V5
+	Get V6; Get V8; F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V9; V128Load 528(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V13; V128Load 640(R2); F32x4Mul; Set V6
+	Get V14; V128Load 656(R2); F32x4Mul; Set V9
+	Get V6; Get V9; F32x4Add; Set V6
+	Get V12; V128Load 672(R2); F32x4Mul; Set V9
+	Get V6; Get V9; F32x4Add; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	V128Load 688(R2); V128Load 592(R2); F32x4Mul; Set V6
+	V128Load 704(R2); V128Load 608(R2); F32x4Mul; Set V9
+	Get V6; Get V9; F32x4Add; Set V6
+	V128Load 720(R2); V128Load 624(R2); F32x4Mul; Set V9
+	Get V6; Get V9; F32x4Add; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V7; Get V5; F32x4Add; Set V6
+	I32Const $228737632; I32x4Splat; Get V6; F32x4Lt; Set V9
+	I32Const $1065353216; I32x4Splat; Get V6; F32x4Div; Set V6
+	Get V6; I32Const $0; I32x4Splat; Get V9; V128Bitselect; Set V6
+	Get V7; Get V6; F32x4Mul; Set V7
+	Get V7; I32Const $925353388; I32x4Splat; F32x4Add; Set V7
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get V5; Get V6; F32x4Mul; Set V5
+	Get V5; I32Const $925353388; I32x4Splat; F32x4Add; Set V5
+	Get V7; Get V5; F32x4Mul; Set V9
+	Get V0; Get V0; F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	I32Const $228737632; I32x4Splat; Get V9; F32x4Lt; Set V10
+	I32Const $1065353216; I32x4Splat; Get V9; F32x4Div; Set V9
+	Get V9; I32Const $0; I32x4Splat; Get V10; V128Bitselect; Set V9
+	Get V6; Get V9; F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Mul; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $768
+	Get V0; F32x4Neg; Set V0
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $784
+	Get V7; Get V6; F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $800
 	AIM(R4, 184, 4, 64)
 	AIM(R5, 184, 24, 64)
 	AIM(R6, 184, 44, 64)
 	AIM(R7, 184, 64, 64)
-	GATHER(V1, 0)
-	GATHER(V4, 4)
-	GATHER(V5, 8)
-	GATHER(V6, 12)
+	GATHER(V0, 0)
+	GATHER(V5, 4)
+	GATHER(V6, 8)
+	GATHER(V7, 12)
 	AIM(R4, 184, 0, 64)
 	AIM(R5, 184, 20, 64)
 	AIM(R6, 184, 40, 64)
 	AIM(R7, 184, 60, 64)
-	GATHER(V8, 0)
-	GATHER(V9, 4)
+	GATHER(V9, 0)
+	GATHER(V10, 4)
 	GATHER(V15, 8)
-	GATHER(V11, 12)
-	Get V1; Get V8; F32x4Sub; Set V1
-	Get V4; Get V9; F32x4Sub; Set V4
-	Get V5; Get V15; F32x4Sub; Set V5
-	Get V1; V128Load 224(R2); F32x4Mul; Set V8
-	Get V4; V128Load 240(R2); F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Add; Set V8
-	Get V5; V128Load 256(R2); F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Add; Set V8
-	Get V6; Get V2; F32x4Mul; Set V2
-	Get V0; V128Load 64(R3); F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Add; Set V0
-	V128Load 48(R3); V128Load 352(R2); F32x4Mul; Set V2
+	GATHER(V12, 12)
+	Get V0; Get V9; F32x4Sub; Set V0
+	Get V5; Get V10; F32x4Sub; Set V5
+	Get V6; Get V15; F32x4Sub; Set V6
+	Get V0; V128Load 224(R2); F32x4Mul; Set V9
+	Get V5; V128Load 240(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V6; V128Load 256(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V7; Get V3; F32x4Mul; Set V3
+	Get V1; V128Load 64(R3); F32x4Mul; Set V1
+	Get V3; Get V1; F32x4Add; Set V1
+	V128Load 48(R3); V128Load 352(R2); F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Add; Set V1
+	Get V12; V128Load 272(R2); F32x4Mul; Set V3
+	Get V4; V128Load 32(R3); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V2; V128Load 16(R3); F32x4Mul; Set V2
+	Get V3; Get V2; F32x4Add; Set V2
+	Get V1; Get V2; F32x4Sub; Set V1
+	Get V9; Get V1; F32x4Add; Set V1
+	Get V0; Get V11; F32x4Mul; Set V0
+	Get V5; Get V8; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Add; Set V0
-	Get V11; V128Load 272(R2); F32x4Mul; Set V2
-	Get V3; V128Load 32(R3); F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Add; Set V2
-	V128Load 16(R3); V128Load 304(R2); F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Add; Set V2
-	Get V0; Get V2; F32x4Sub; Set V0
-	Get V8; Get V0; F32x4Add; Set V0
-	Get V1; Get V10; F32x4Mul; Set V1
-	Get V4; Get V7; F32x4Mul; Set V2
-	Get V1; Get V2; F32x4Add; Set V1
-	Get V5; V128Load 528(R2); F32x4Mul; Set V2
-	Get V1; Get V2; F32x4Add; Set V1
-	Get V6; V128Load 592(R2); F32x4Mul; Set V2
+	Get V6; V128Load 528(R2); F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Add; Set V0
+	Get V7; V128Load 592(R2); F32x4Mul; Set V2
 	V128Load 64(R3); V128Load 608(R2); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
 	V128Load 48(R3); V128Load 624(R2); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V11; Get V13; F32x4Mul; Set V3
+	Get V12; Get V13; F32x4Mul; Set V3
 	Get V14; V128Load 32(R3); F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get V12; V128Load 16(R3); F32x4Mul; Set V4
+	V128Load 16(R3); V128Load 576(R2); F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
 	Get V2; Get V3; F32x4Sub; Set V2
-	Get V1; Get V2; F32x4Add; Set V1
-	Get V0; V128Load 480(R2); F32x4Sub; Set V0
-	Get V1; V128Load 752(R2); F32x4Sub; Set V1
-	Get V0; Get V0; F32x4Mul; Set V0
+	Get V0; Get V2; F32x4Add; Set V0
+	Get V1; V128Load 480(R2); F32x4Sub; Set V1
+	Get V0; V128Load 752(R2); F32x4Sub; Set V0
 	Get V1; Get V1; F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get V0; I32Const $992204554; I32x4Splat; F32x4Lt; Set V0
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Add; Set V0
+	I32Const $992204554; I32x4Splat; V128Load 96(R3); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Lt; Set V0
 	V128Load 0(R3); V128Load 80(R3); F32x4Pmax; Set V1
 	Get V1; V128Load 0(R3); Get V0; V128Bitselect; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $208
 	V128Load 464(R2); V128Load 224(R2); F32x4Mul; Set V0
 	V128Load 464(R2); V128Load 240(R2); F32x4Mul; Set V1
 	V128Load 464(R2); V128Load 256(R2); F32x4Mul; Set V2
-	Get V10; V128Load 736(R2); F32x4Mul; Set V3
+	Get V11; V128Load 736(R2); F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Add; Set V0
-	Get V7; V128Load 736(R2); F32x4Mul; Set V3
+	Get V8; V128Load 736(R2); F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Add; Set V1
 	V128Load 736(R2); V128Load 528(R2); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
 	Get V0; V128Load 816(R2); F32x4Mul; Set V3
 	Get V1; V128Load 832(R2); F32x4Mul; Set V4
 	Get V2; V128Load 848(R2); F32x4Mul; Set V5
-	V128Load 464(R3); Get V3; F32x4Sub; Set V3
-	V128Load 448(R3); Get V4; F32x4Sub; Set V4
-	V128Load 432(R3); Get V5; F32x4Sub; Set V5
+	V128Load 496(R3); Get V3; F32x4Sub; Set V3
+	V128Load 480(R3); Get V4; F32x4Sub; Set V4
+	V128Load 464(R3); Get V5; F32x4Sub; Set V5
 	Get V0; V128Load 864(R2); F32x4Mul; Set V0
 	Get V1; V128Load 880(R2); F32x4Mul; Set V1
 	Get V2; V128Load 896(R2); F32x4Mul; Set V2
 	Get V0; V128Load 192(R3); F32x4Add; Set V0
-	Get V1; V128Load 416(R3); F32x4Add; Set V1
-	Get V2; V128Load 400(R3); F32x4Add; Set V2
+	Get V1; V128Load 448(R3); F32x4Add; Set V1
+	Get V2; V128Load 432(R3); F32x4Add; Set V2
 	V128Load 464(R2); V128Load 368(R2); F32x4Mul; Set V6
 	V128Load 464(R2); V128Load 384(R2); F32x4Mul; Set V7
 	V128Load 464(R2); V128Load 400(R2); F32x4Mul; Set V8
@@ -3930,9 +3952,9 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	Get V7; Get V9; F32x4Add; Set V7
 	V128Load 736(R2); V128Load 672(R2); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
-	V128Load 176(R3); Get V6; F32x4Sub; Set V6
-	V128Load 160(R3); Get V7; F32x4Sub; Set V7
-	V128Load 144(R3); Get V8; F32x4Sub; Set V8
+	V128Load 208(R3); Get V6; F32x4Sub; Set V6
+	V128Load 176(R3); Get V7; F32x4Sub; Set V7
+	V128Load 160(R3); Get V8; F32x4Sub; Set V8
 	V128Load 464(R2); V128Load 416(R2); F32x4Mul; Set V9
 	V128Load 464(R2); V128Load 432(R2); F32x4Mul; Set V10
 	V128Load 448(R2); V128Load 464(R2); F32x4Mul; Set V11
@@ -3942,9 +3964,9 @@ TEXT ·prepare2Wasm(SB), 0, $776-56
 	Get V10; Get V12; F32x4Add; Set V10
 	V128Load 720(R2); V128Load 736(R2); F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
-	Get V9; V128Load 128(R3); F32x4Add; Set V9
-	Get V10; V128Load 112(R3); F32x4Add; Set V10
-	Get V11; V128Load 96(R3); F32x4Add; Set V11
+	Get V9; V128Load 144(R3); F32x4Add; Set V9
+	Get V10; V128Load 128(R3); F32x4Add; Set V10
+	Get V11; V128Load 112(R3); F32x4Add; Set V11
 	AIM(R4, 208, 8, 32)
 	AIM(R5, 208, 28, 32)
 	AIM(R6, 208, 48, 32)
@@ -4673,7 +4695,7 @@ TEXT ·finish2Wasm(SB), 0, $24-56
 	End
 	RET
 
-TEXT ·prepare4Wasm(SB), 0, $936-56
+TEXT ·prepare4Wasm(SB), 0, $968-56
 	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
@@ -4828,51 +4850,55 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get R3; I32WrapI64; Get V10; V128Store $0, $256
 	GATHER(V10, 52)
 	GATHER(V0, 56)
+	GATHER(V1, 60)
+	Get R3; I32WrapI64; Get V1; V128Store $0, $272
 	Get V15; Get V7; F32x4Mul; Set V1
 	Get V14; Get V1; F32x4Add; Set V1
 	Get V10; Get V6; F32x4Mul; Set V14
 	Get V1; Get V14; F32x4Add; Set V1
 	Get R2; I32WrapI64; Get V1; V128Store $0, $1392
 	Get V15; Get V3; F32x4Mul; Set V14
-	Get R3; I32WrapI64; Get V15; V128Store $0, $272
+	Get R3; I32WrapI64; Get V15; V128Store $0, $288
 	Get V11; Get V7; F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Add; Set V14
 	Get V0; Get V6; F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Add; Set V14
 	Get R2; I32WrapI64; Get V14; V128Store $0, $1408
 	Get V10; Get V3; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V11; V128Store $0, $288
+	Get R3; I32WrapI64; Get V11; V128Store $0, $304
 	Get V0; Get V7; F32x4Mul; Set V11
 	Get V15; Get V11; F32x4Add; Set V11
 	Get V12; Get V6; F32x4Mul; Set V15
 	Get V11; Get V15; F32x4Add; Set V11
 	Get R2; I32WrapI64; Get V11; V128Store $0, $1424
 	Get V9; Get V4; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V9; V128Store $0, $304
+	Get R3; I32WrapI64; Get V9; V128Store $0, $320
 	AIM(R4, 184, 4, 64)
 	AIM(R5, 184, 24, 64)
 	AIM(R6, 184, 44, 64)
 	AIM(R7, 184, 64, 64)
 	GATHER(V9, 48)
-	Get R3; I32WrapI64; Get V12; V128Store $0, $320
+	Get R3; I32WrapI64; Get V12; V128Store $0, $336
 	GATHER(V12, 52)
-	Get R3; I32WrapI64; Get V0; V128Store $0, $336
+	Get R3; I32WrapI64; Get V0; V128Store $0, $352
 	GATHER(V0, 56)
-	Get R3; I32WrapI64; Get V10; V128Store $0, $352
+	Get R3; I32WrapI64; Get V10; V128Store $0, $368
+	GATHER(V10, 60)
+	Get R3; I32WrapI64; Get V10; V128Store $0, $384
 	Get V9; Get V5; F32x4Mul; Set V10
 	Get V15; Get V10; F32x4Add; Set V10
 	Get V12; Get V13; F32x4Mul; Set V15
 	Get V10; Get V15; F32x4Add; Set V10
 	Get R2; I32WrapI64; Get V10; V128Store $0, $1440
 	Get V9; Get V4; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V9; V128Store $0, $368
+	Get R3; I32WrapI64; Get V9; V128Store $0, $400
 	Get V8; Get V5; F32x4Mul; Set V9
 	Get V15; Get V9; F32x4Add; Set V9
 	Get V0; Get V13; F32x4Mul; Set V15
 	Get V9; Get V15; F32x4Add; Set V9
 	Get R2; I32WrapI64; Get V9; V128Store $0, $1456
 	Get V12; Get V4; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V8; V128Store $0, $384
+	Get R3; I32WrapI64; Get V8; V128Store $0, $416
 	Get V0; Get V5; F32x4Mul; Set V8
 	Get V15; Get V8; F32x4Add; Set V8
 	Get V13; V128Load 80(R3); F32x4Mul; Set V15
@@ -4925,12 +4951,12 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	GATHER(V15, 0)
 	GATHER(V10, 4)
 	GATHER(V7, 8)
-	Get R3; I32WrapI64; Get V7; V128Store $0, $400
+	Get R3; I32WrapI64; Get V7; V128Store $0, $432
 	GATHER(V7, 12)
 	Get V7; Get V14; F32x4Add; Set V7
 	Get V9; Get V4; F32x4Mul; Set V14
 	GATHER(V9, 16)
-	Get R3; I32WrapI64; Get V10; V128Store $0, $416
+	Get R3; I32WrapI64; Get V10; V128Store $0, $448
 	GATHER(V10, 20)
 	Get V9; Get V14; F32x4Add; Set V9
 	Get V8; Get V4; F32x4Mul; Set V14
@@ -4944,83 +4970,83 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	GATHER(V8, 36)
 	Get R3; I32WrapI64; Get V15; V128Store $0, $192
 	GATHER(V15, 40)
-	Get R3; I32WrapI64; Get V13; V128Store $0, $432
+	Get R3; I32WrapI64; Get V13; V128Store $0, $464
 	GATHER(V13, 44)
-	Get R3; I32WrapI64; Get V1; V128Store $0, $448
+	Get R3; I32WrapI64; Get V1; V128Store $0, $480
 	Get V8; Get V2; F32x4Mul; Set V1
-	Get R3; I32WrapI64; Get V11; V128Store $0, $464
+	Get R3; I32WrapI64; Get V11; V128Store $0, $496
 	Get V15; V128Load 16(R2); F32x4Mul; Set V11
 	Get V1; Get V11; F32x4Sub; Set V1
 	Get R2; I32WrapI64; Get V1; V128Store $0, $1584
 	Get V15; V128Load 0(R2); F32x4Mul; Set V11
-	Get R3; I32WrapI64; Get V15; V128Store $0, $480
+	Get R3; I32WrapI64; Get V15; V128Store $0, $512
 	Get V14; Get V2; F32x4Mul; Set V15
 	Get V11; Get V15; F32x4Sub; Set V11
 	Get R2; I32WrapI64; Get V11; V128Store $0, $1600
 	Get V14; V128Load 16(R2); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V14; V128Store $0, $496
+	Get R3; I32WrapI64; Get V14; V128Store $0, $528
 	Get V8; V128Load 0(R2); F32x4Mul; Set V14
 	Get V15; Get V14; F32x4Sub; Set V14
 	Get R2; I32WrapI64; Get V14; V128Store $0, $1616
 	GATHER(V15, 48)
-	Get R3; I32WrapI64; Get V8; V128Store $0, $512
+	Get R3; I32WrapI64; Get V8; V128Store $0, $544
 	GATHER(V8, 52)
-	Get R3; I32WrapI64; Get V4; V128Store $0, $528
+	Get R3; I32WrapI64; Get V4; V128Store $0, $560
 	GATHER(V4, 56)
-	Get R3; I32WrapI64; Get V10; V128Store $0, $544
+	Get R3; I32WrapI64; Get V10; V128Store $0, $576
 	GATHER(V10, 60)
-	Get R3; I32WrapI64; Get V9; V128Store $0, $560
+	Get R3; I32WrapI64; Get V9; V128Store $0, $592
 	Get V15; Get V2; F32x4Mul; Set V9
-	Get R3; I32WrapI64; Get V7; V128Store $0, $576
+	Get R3; I32WrapI64; Get V7; V128Store $0, $608
 	Get V8; V128Load 16(R2); F32x4Mul; Set V7
 	Get V9; Get V7; F32x4Sub; Set V7
 	Get R2; I32WrapI64; Get V7; V128Store $0, $1632
 	Get V8; V128Load 0(R2); F32x4Mul; Set V9
-	Get R3; I32WrapI64; Get V8; V128Store $0, $592
+	Get R3; I32WrapI64; Get V8; V128Store $0, $624
 	Get V13; Get V2; F32x4Mul; Set V8
 	Get V9; Get V8; F32x4Sub; Set V8
 	Get R2; I32WrapI64; Get V8; V128Store $0, $1648
 	Get V13; V128Load 16(R2); F32x4Mul; Set V9
-	Get R3; I32WrapI64; Get V13; V128Store $0, $608
+	Get R3; I32WrapI64; Get V13; V128Store $0, $640
 	Get V15; V128Load 0(R2); F32x4Mul; Set V13
 	Get V9; Get V13; F32x4Sub; Set V9
 	Get R2; I32WrapI64; Get V9; V128Store $0, $1664
 	Get V1; V128Load 256(R3); F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V15; V128Store $0, $624
-	Get V11; V128Load 272(R3); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V15; V128Store $0, $656
+	Get V11; V128Load 288(R3); F32x4Mul; Set V15
 	Get V13; Get V15; F32x4Add; Set V13
-	Get V14; V128Load 352(R3); F32x4Mul; Set V15
+	Get V14; V128Load 368(R3); F32x4Mul; Set V15
 	Get V13; Get V15; F32x4Add; Set V13
 	Get R2; I32WrapI64; Get V13; V128Store $0, $1680
-	Get V1; V128Load 272(R3); F32x4Mul; Set V15
-	Get V11; V128Load 288(R3); F32x4Mul; Set V2
+	Get V1; V128Load 288(R3); F32x4Mul; Set V15
+	Get V11; V128Load 304(R3); F32x4Mul; Set V2
 	Get V15; Get V2; F32x4Add; Set V2
-	Get V14; V128Load 336(R3); F32x4Mul; Set V15
+	Get V14; V128Load 352(R3); F32x4Mul; Set V15
 	Get V2; Get V15; F32x4Add; Set V2
 	Get R2; I32WrapI64; Get V2; V128Store $0, $1696
-	Get V1; V128Load 352(R3); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V6; V128Store $0, $640
-	Get V11; V128Load 336(R3); F32x4Mul; Set V6
+	Get V1; V128Load 368(R3); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V6; V128Store $0, $672
+	Get V11; V128Load 352(R3); F32x4Mul; Set V6
 	Get V15; Get V6; F32x4Add; Set V6
-	Get V14; V128Load 320(R3); F32x4Mul; Set V15
+	Get V14; V128Load 336(R3); F32x4Mul; Set V15
 	Get V6; Get V15; F32x4Add; Set V6
 	Get R2; I32WrapI64; Get V6; V128Store $0, $1712
-	Get V7; V128Load 304(R3); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V3; V128Store $0, $656
-	Get V8; V128Load 368(R3); F32x4Mul; Set V3
+	Get V7; V128Load 320(R3); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V3; V128Store $0, $688
+	Get V8; V128Load 400(R3); F32x4Mul; Set V3
 	Get V15; Get V3; F32x4Add; Set V3
 	Get V12; Get V9; F32x4Mul; Set V15
 	Get V3; Get V15; F32x4Add; Set V3
 	Get R2; I32WrapI64; Get V3; V128Store $0, $1728
-	Get V7; V128Load 368(R3); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V5; V128Store $0, $672
-	Get V8; V128Load 384(R3); F32x4Mul; Set V5
+	Get V7; V128Load 400(R3); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V5; V128Store $0, $704
+	Get V8; V128Load 416(R3); F32x4Mul; Set V5
 	Get V15; Get V5; F32x4Add; Set V5
 	Get V0; Get V9; F32x4Mul; Set V15
 	Get V5; Get V15; F32x4Add; Set V5
 	Get R2; I32WrapI64; Get V5; V128Store $0, $1744
 	Get V12; Get V7; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V12; V128Store $0, $688
+	Get R3; I32WrapI64; Get V12; V128Store $0, $720
 	Get V0; Get V8; F32x4Mul; Set V12
 	Get V15; Get V12; F32x4Add; Set V12
 	Get V9; V128Load 80(R3); F32x4Mul; Set V15
@@ -5050,16 +5076,16 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V13; Get V10; F32x4Mul; Set V7
 	Get V2; Get V10; F32x4Mul; Set V15
 	Get V6; Get V10; F32x4Mul; Set V4
-	V128Load 672(R3); Get V7; F32x4Sub; Set V7
-	V128Load 656(R3); Get V15; F32x4Sub; Set V15
-	V128Load 640(R3); Get V4; F32x4Sub; Set V4
+	V128Load 704(R3); Get V7; F32x4Sub; Set V7
+	V128Load 688(R3); Get V15; F32x4Sub; Set V15
+	V128Load 672(R3); Get V4; F32x4Sub; Set V4
 	Get V3; Get V10; F32x4Mul; Set V1
-	Get V1; V128Load 576(R3); F32x4Add; Set V1
+	Get V1; V128Load 608(R3); F32x4Add; Set V1
 	Get V5; Get V10; F32x4Mul; Set V3
-	Get V3; V128Load 560(R3); F32x4Add; Set V3
+	Get V3; V128Load 592(R3); F32x4Add; Set V3
 	Get V12; Get V10; F32x4Mul; Set V5
-	Get V5; V128Load 544(R3); F32x4Add; Set V5
-	Get V10; V128Load 528(R3); F32x4Add; Set V10
+	Get V5; V128Load 576(R3); F32x4Add; Set V5
+	Get V10; V128Load 560(R3); F32x4Add; Set V10
 	GATHER(V12, 64)
 	GATHER(V6, 68)
 	GATHER(V2, 72)
@@ -5069,73 +5095,73 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V9; Get V8; F32x4Sub; Set V8
 	Get R2; I32WrapI64; Get V8; V128Store $0, $1872
 	Get V2; V128Load 0(R2); F32x4Mul; Set V9
-	Get R3; I32WrapI64; Get V2; V128Store $0, $528
+	Get R3; I32WrapI64; Get V2; V128Store $0, $560
 	Get V12; V128Load 32(R2); F32x4Mul; Set V2
 	Get V9; Get V2; F32x4Sub; Set V2
 	Get R2; I32WrapI64; Get V2; V128Store $0, $1888
 	Get V12; V128Load 16(R2); F32x4Mul; Set V9
-	Get R3; I32WrapI64; Get V12; V128Store $0, $544
+	Get R3; I32WrapI64; Get V12; V128Store $0, $576
 	Get V6; V128Load 0(R2); F32x4Mul; Set V12
 	Get V9; Get V12; F32x4Sub; Set V9
 	Get R2; I32WrapI64; Get V9; V128Store $0, $1904
 	GATHER(V12, 80)
-	Get R3; I32WrapI64; Get V6; V128Store $0, $560
+	Get R3; I32WrapI64; Get V6; V128Store $0, $592
 	GATHER(V6, 84)
 	GATHER(V14, 88)
 	GATHER(V11, 92)
-	Get R3; I32WrapI64; Get V10; V128Store $0, $576
+	Get R3; I32WrapI64; Get V10; V128Store $0, $608
 	Get V12; V128Load 32(R2); F32x4Mul; Set V10
-	Get R3; I32WrapI64; Get V5; V128Store $0, $640
+	Get R3; I32WrapI64; Get V5; V128Store $0, $672
 	Get V6; V128Load 16(R2); F32x4Mul; Set V5
 	Get V10; Get V5; F32x4Sub; Set V5
 	Get R2; I32WrapI64; Get V5; V128Store $0, $1920
 	Get V6; V128Load 0(R2); F32x4Mul; Set V10
-	Get R3; I32WrapI64; Get V6; V128Store $0, $656
+	Get R3; I32WrapI64; Get V6; V128Store $0, $688
 	Get V13; V128Load 32(R2); F32x4Mul; Set V6
 	Get V10; Get V6; F32x4Sub; Set V6
 	Get R2; I32WrapI64; Get V6; V128Store $0, $1936
 	Get V13; V128Load 16(R2); F32x4Mul; Set V10
-	Get R3; I32WrapI64; Get V13; V128Store $0, $672
+	Get R3; I32WrapI64; Get V13; V128Store $0, $704
 	Get V12; V128Load 0(R2); F32x4Mul; Set V13
 	Get V10; Get V13; F32x4Sub; Set V10
 	Get R2; I32WrapI64; Get V10; V128Store $0, $1952
 	Get V8; V128Load 256(R3); F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V12; V128Store $0, $704
-	Get V2; V128Load 272(R3); F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V12; V128Store $0, $736
+	Get V2; V128Load 288(R3); F32x4Mul; Set V12
 	Get V13; Get V12; F32x4Add; Set V12
-	Get V9; V128Load 352(R3); F32x4Mul; Set V13
+	Get V9; V128Load 368(R3); F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
 	Get R2; I32WrapI64; Get V12; V128Store $0, $1968
-	Get V8; V128Load 272(R3); F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V3; V128Store $0, $720
-	Get V2; V128Load 288(R3); F32x4Mul; Set V3
+	Get V8; V128Load 288(R3); F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V3; V128Store $0, $752
+	Get V2; V128Load 304(R3); F32x4Mul; Set V3
 	Get V13; Get V3; F32x4Add; Set V3
-	Get V9; V128Load 336(R3); F32x4Mul; Set V13
+	Get V9; V128Load 352(R3); F32x4Mul; Set V13
 	Get V3; Get V13; F32x4Add; Set V3
 	Get R2; I32WrapI64; Get V3; V128Store $0, $1984
-	Get V8; V128Load 352(R3); F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V1; V128Store $0, $736
-	Get V2; V128Load 336(R3); F32x4Mul; Set V1
+	Get V8; V128Load 368(R3); F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V1; V128Store $0, $768
+	Get V2; V128Load 352(R3); F32x4Mul; Set V1
 	Get V13; Get V1; F32x4Add; Set V1
-	Get V9; V128Load 320(R3); F32x4Mul; Set V13
+	Get V9; V128Load 336(R3); F32x4Mul; Set V13
 	Get V1; Get V13; F32x4Add; Set V1
 	Get R2; I32WrapI64; Get V1; V128Store $0, $2000
-	Get V5; V128Load 304(R3); F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V4; V128Store $0, $752
-	Get V6; V128Load 368(R3); F32x4Mul; Set V4
+	Get V5; V128Load 320(R3); F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V4; V128Store $0, $784
+	Get V6; V128Load 400(R3); F32x4Mul; Set V4
 	Get V13; Get V4; F32x4Add; Set V4
-	Get V10; V128Load 688(R3); F32x4Mul; Set V13
+	Get V10; V128Load 720(R3); F32x4Mul; Set V13
 	Get V4; Get V13; F32x4Add; Set V4
 	Get R2; I32WrapI64; Get V4; V128Store $0, $2016
-	Get V5; V128Load 368(R3); F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V15; V128Store $0, $768
-	Get V6; V128Load 384(R3); F32x4Mul; Set V15
+	Get V5; V128Load 400(R3); F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V15; V128Store $0, $800
+	Get V6; V128Load 416(R3); F32x4Mul; Set V15
 	Get V13; Get V15; F32x4Add; Set V13
 	Get V0; Get V10; F32x4Mul; Set V15
 	Get V13; Get V15; F32x4Add; Set V13
 	Get R2; I32WrapI64; Get V13; V128Store $0, $2032
-	Get V5; V128Load 688(R3); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V7; V128Store $0, $784
+	Get V5; V128Load 720(R3); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V7; V128Store $0, $816
 	Get V0; Get V6; F32x4Mul; Set V7
 	Get V15; Get V7; F32x4Add; Set V7
 	Get V10; V128Load 80(R3); F32x4Mul; Set V15
@@ -5165,16 +5191,16 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V12; Get V11; F32x4Mul; Set V8
 	Get V3; Get V11; F32x4Mul; Set V15
 	Get V1; Get V11; F32x4Mul; Set V14
-	V128Load 784(R3); Get V8; F32x4Sub; Set V8
-	V128Load 768(R3); Get V15; F32x4Sub; Set V15
-	V128Load 752(R3); Get V14; F32x4Sub; Set V14
+	V128Load 816(R3); Get V8; F32x4Sub; Set V8
+	V128Load 800(R3); Get V15; F32x4Sub; Set V15
+	V128Load 784(R3); Get V14; F32x4Sub; Set V14
 	Get V4; Get V11; F32x4Mul; Set V5
-	Get V5; V128Load 736(R3); F32x4Add; Set V5
+	Get V5; V128Load 768(R3); F32x4Add; Set V5
 	Get V13; Get V11; F32x4Mul; Set V4
-	Get V4; V128Load 720(R3); F32x4Add; Set V4
+	Get V4; V128Load 752(R3); F32x4Add; Set V4
 	Get V7; Get V11; F32x4Mul; Set V13
-	Get V13; V128Load 640(R3); F32x4Add; Set V13
-	Get V11; V128Load 576(R3); F32x4Add; Set V11
+	Get V13; V128Load 672(R3); F32x4Add; Set V13
+	Get V11; V128Load 608(R3); F32x4Add; Set V11
 	GATHER(V7, 96)
 	GATHER(V1, 100)
 	GATHER(V3, 104)
@@ -5184,80 +5210,80 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V10; Get V6; F32x4Sub; Set V6
 	Get R2; I32WrapI64; Get V6; V128Store $0, $2160
 	Get V3; V128Load 0(R2); F32x4Mul; Set V10
-	Get R3; I32WrapI64; Get V3; V128Store $0, $576
+	Get R3; I32WrapI64; Get V3; V128Store $0, $608
 	Get V7; V128Load 32(R2); F32x4Mul; Set V3
 	Get V10; Get V3; F32x4Sub; Set V3
 	Get R2; I32WrapI64; Get V3; V128Store $0, $2176
 	Get V7; V128Load 16(R2); F32x4Mul; Set V10
-	Get R3; I32WrapI64; Get V7; V128Store $0, $640
+	Get R3; I32WrapI64; Get V7; V128Store $0, $672
 	Get V1; V128Load 0(R2); F32x4Mul; Set V7
 	Get V10; Get V7; F32x4Sub; Set V7
 	Get R2; I32WrapI64; Get V7; V128Store $0, $2192
 	GATHER(V10, 112)
-	Get R3; I32WrapI64; Get V1; V128Store $0, $720
+	Get R3; I32WrapI64; Get V1; V128Store $0, $752
 	GATHER(V1, 116)
 	GATHER(V9, 120)
 	GATHER(V2, 124)
-	Get R3; I32WrapI64; Get V11; V128Store $0, $736
+	Get R3; I32WrapI64; Get V11; V128Store $0, $768
 	Get V10; V128Load 32(R2); F32x4Mul; Set V11
-	Get R3; I32WrapI64; Get V13; V128Store $0, $752
+	Get R3; I32WrapI64; Get V13; V128Store $0, $784
 	Get V1; V128Load 16(R2); F32x4Mul; Set V13
 	Get V11; Get V13; F32x4Sub; Set V11
 	Get R2; I32WrapI64; Get V11; V128Store $0, $2208
 	Get V1; V128Load 0(R2); F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V1; V128Store $0, $768
+	Get R3; I32WrapI64; Get V1; V128Store $0, $800
 	Get V12; V128Load 32(R2); F32x4Mul; Set V1
 	Get V13; Get V1; F32x4Sub; Set V1
 	Get R2; I32WrapI64; Get V1; V128Store $0, $2224
 	Get V12; V128Load 16(R2); F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V12; V128Store $0, $784
+	Get R3; I32WrapI64; Get V12; V128Store $0, $816
 	Get V10; V128Load 0(R2); F32x4Mul; Set V12
 	Get V13; Get V12; F32x4Sub; Set V12
 	Get R2; I32WrapI64; Get V12; V128Store $0, $2240
 	Get V6; V128Load 256(R3); F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V10; V128Store $0, $800
-	Get V3; V128Load 272(R3); F32x4Mul; Set V10
+	Get R3; I32WrapI64; Get V10; V128Store $0, $832
+	Get V3; V128Load 288(R3); F32x4Mul; Set V10
 	Get V13; Get V10; F32x4Add; Set V10
-	Get V7; V128Load 352(R3); F32x4Mul; Set V13
+	Get V7; V128Load 368(R3); F32x4Mul; Set V13
 	Get V10; Get V13; F32x4Add; Set V10
 	Get R2; I32WrapI64; Get V10; V128Store $0, $2256
-	Get V6; V128Load 272(R3); F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V4; V128Store $0, $816
-	Get V3; V128Load 288(R3); F32x4Mul; Set V4
+	Get V6; V128Load 288(R3); F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V4; V128Store $0, $848
+	Get V3; V128Load 304(R3); F32x4Mul; Set V4
 	Get V13; Get V4; F32x4Add; Set V4
-	Get V7; V128Load 336(R3); F32x4Mul; Set V13
+	Get V7; V128Load 352(R3); F32x4Mul; Set V13
 	Get V4; Get V13; F32x4Add; Set V4
 	Get R2; I32WrapI64; Get V4; V128Store $0, $2272
-	Get V6; V128Load 352(R3); F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V5; V128Store $0, $832
-	Get V3; V128Load 336(R3); F32x4Mul; Set V5
+	Get V6; V128Load 368(R3); F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V5; V128Store $0, $864
+	Get V3; V128Load 352(R3); F32x4Mul; Set V5
 	Get V13; Get V5; F32x4Add; Set V5
-	Get V7; V128Load 320(R3); F32x4Mul; Set V13
+	Get V7; V128Load 336(R3); F32x4Mul; Set V13
 	Get V5; Get V13; F32x4Add; Set V5
 	Get R2; I32WrapI64; Get V5; V128Store $0, $2288
-	Get V11; V128Load 304(R3); F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V14; V128Store $0, $848
-	Get V1; V128Load 368(R3); F32x4Mul; Set V14
+	Get V11; V128Load 320(R3); F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V14; V128Store $0, $880
+	Get V1; V128Load 400(R3); F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
-	Get V12; V128Load 688(R3); F32x4Mul; Set V14
+	Get V12; V128Load 720(R3); F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
 	Get R2; I32WrapI64; Get V13; V128Store $0, $2304
-	Get V11; V128Load 368(R3); F32x4Mul; Set V14
-	Get R3; I32WrapI64; Get V15; V128Store $0, $864
-	Get V1; V128Load 384(R3); F32x4Mul; Set V15
+	Get V11; V128Load 400(R3); F32x4Mul; Set V14
+	Get R3; I32WrapI64; Get V15; V128Store $0, $896
+	Get V1; V128Load 416(R3); F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Add; Set V14
 	Get V0; Get V12; F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Add; Set V14
 	Get R2; I32WrapI64; Get V14; V128Store $0, $2320
-	Get V11; V128Load 688(R3); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V8; V128Store $0, $880
+	Get V11; V128Load 720(R3); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V8; V128Store $0, $912
 	Get V0; Get V1; F32x4Mul; Set V8
 	Get V15; Get V8; F32x4Add; Set V8
 	Get V12; V128Load 80(R3); F32x4Mul; Set V15
 	Get V8; Get V15; F32x4Add; Set V8
 	Get R2; I32WrapI64; Get V8; V128Store $0, $2336
 	Get V6; Get V10; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V0; V128Store $0, $896
+	Get R3; I32WrapI64; Get V0; V128Store $0, $928
 	Get V3; Get V4; F32x4Mul; Set V0
 	Get V15; Get V0; F32x4Add; Set V0
 	Get V7; Get V5; F32x4Mul; Set V15
@@ -5283,43 +5309,43 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V10; Get V2; F32x4Mul; Set V11
 	Get V4; Get V2; F32x4Mul; Set V15
 	Get V5; Get V2; F32x4Mul; Set V9
-	V128Load 880(R3); Get V11; F32x4Sub; Set V11
-	V128Load 864(R3); Get V15; F32x4Sub; Set V15
-	V128Load 848(R3); Get V9; F32x4Sub; Set V9
+	V128Load 912(R3); Get V11; F32x4Sub; Set V11
+	V128Load 896(R3); Get V15; F32x4Sub; Set V15
+	V128Load 880(R3); Get V9; F32x4Sub; Set V9
 	Get R3; I32WrapI64; Get V9; V128Store $0, $112
 	Get V13; Get V2; F32x4Mul; Set V9
-	Get V9; V128Load 832(R3); F32x4Add; Set V9
-	Get R3; I32WrapI64; Get V9; V128Store $0, $832
+	Get V9; V128Load 864(R3); F32x4Add; Set V9
+	Get R3; I32WrapI64; Get V9; V128Store $0, $864
 	Get V14; Get V2; F32x4Mul; Set V9
-	Get V9; V128Load 816(R3); F32x4Add; Set V9
-	Get R3; I32WrapI64; Get V9; V128Store $0, $816
+	Get V9; V128Load 848(R3); F32x4Add; Set V9
+	Get R3; I32WrapI64; Get V9; V128Store $0, $848
 	Get V8; Get V2; F32x4Mul; Set V9
-	Get V9; V128Load 752(R3); F32x4Add; Set V9
-	Get V2; V128Load 736(R3); F32x4Add; Set V2
-	Get R3; I32WrapI64; Get V9; V128Store $0, $736
+	Get V9; V128Load 784(R3); F32x4Add; Set V9
+	Get V2; V128Load 768(R3); F32x4Add; Set V2
+	Get R3; I32WrapI64; Get V9; V128Store $0, $768
 	Get V2; V128Load 48(R2); F32x4Mul; Set V9
-	Get R3; I32WrapI64; Get V15; V128Store $0, $752
+	Get R3; I32WrapI64; Get V15; V128Store $0, $784
 	Get V2; V128Load 64(R2); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V11; V128Store $0, $848
+	Get R3; I32WrapI64; Get V11; V128Store $0, $880
 	Get V2; V128Load 80(R2); F32x4Mul; Set V11
-	V128Load 464(R3); Get V9; F32x4Sub; Set V9
-	V128Load 448(R3); Get V15; F32x4Sub; Set V15
-	V128Load 432(R3); Get V11; F32x4Sub; Set V11
-	Get R3; I32WrapI64; Get V11; V128Store $0, $432
+	V128Load 496(R3); Get V9; F32x4Sub; Set V9
+	V128Load 480(R3); Get V15; F32x4Sub; Set V15
+	V128Load 464(R3); Get V11; F32x4Sub; Set V11
+	Get R3; I32WrapI64; Get V11; V128Store $0, $464
 	Get V2; V128Load 96(R2); F32x4Mul; Set V11
 	Get V11; V128Load 192(R3); F32x4Add; Set V11
 	Get R3; I32WrapI64; Get V11; V128Store $0, $192
 	Get V2; V128Load 112(R2); F32x4Mul; Set V11
-	Get V11; V128Load 416(R3); F32x4Add; Set V11
+	Get V11; V128Load 448(R3); F32x4Add; Set V11
 	Get V2; V128Load 128(R2); F32x4Mul; Set V2
-	Get V2; V128Load 400(R3); F32x4Add; Set V2
-	Get R3; I32WrapI64; Get V2; V128Store $0, $400
+	Get V2; V128Load 432(R3); F32x4Add; Set V2
+	Get R3; I32WrapI64; Get V2; V128Store $0, $432
 	I32Const $0; I32x4Splat; V128Load 1296(R2); F32x4Add; Set V2
-	Get R3; I32WrapI64; Get V11; V128Store $0, $416
+	Get R3; I32WrapI64; Get V11; V128Store $0, $448
 	I32Const $0; I32x4Splat; V128Load 1312(R2); F32x4Add; Set V11
-	Get R3; I32WrapI64; Get V15; V128Store $0, $448
+	Get R3; I32WrapI64; Get V15; V128Store $0, $480
 	I32Const $0; I32x4Splat; V128Load 1328(R2); F32x4Add; Set V15
-	Get R3; I32WrapI64; Get V9; V128Store $0, $464
+	Get R3; I32WrapI64; Get V9; V128Store $0, $496
 	I32Const $0; I32x4Splat; V128Load 1344(R2); F32x4Add; Set V9
 	I32Const $0; I32x4Splat; V128Load 1360(R2); F32x4Add; Set V0
 	I32Const $0; I32x4Splat; V128Load 1376(R2); F32x4Add; Set V8
@@ -5356,7 +5382,7 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V10; V128Load 2032(R2); F32x4Add; Set V10
 	Get V12; V128Load 2048(R2); F32x4Add; Set V12
 	Get V1; V128Load 2080(R2); F32x4Add; Set V1
-	Get R3; I32WrapI64; Get V1; V128Store $0, $864
+	Get R3; I32WrapI64; Get V1; V128Store $0, $896
 	I32Const $1065353216; I32x4Splat; V128Load 1280(R2); F32x4Mul; Set V1
 	Get V6; Get V1; F32x4Mul; Set V6
 	Get V2; Get V6; F32x4Add; Set V2
@@ -5394,7 +5420,7 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V1; V128Load 2336(R2); F32x4Mul; Set V1
 	Get V12; Get V1; F32x4Add; Set V1
 	Get R2; I32WrapI64; Get V1; V128Store $0, $1216
-	V128Load 864(R3); V128Load 2368(R2); F32x4Add; Set V12
+	V128Load 896(R3); V128Load 2368(R2); F32x4Add; Set V12
 	V128Load 1264(R2); V128Load 1264(R2); F32x4Mul; Set V13
 	Get V13; V128Load 144(R2); F32x4Mul; Set V13
 	Get V2; Get V9; F32x4Mul; Set V2
@@ -5418,572 +5444,577 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	I32Const $1065353216; I32x4Splat; Get V0; F32x4Div; Set V0
 	Get V0; I32Const $0; I32x4Splat; Get V1; V128Bitselect; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $1248
-	I32Const $1128792064; I32x4Splat; V128Load 176(R3); F32x4Mul; Set V0
-	I32Const $1073741824; I32x4Splat; Get V0; F32x4Sub; Set V0
-	I32Const $953267991; I32x4Splat; Get V0; F32x4Pmax; Set V0
-	I32Const $1065353216; I32x4Splat; Get V0; F32x4Pmin; Set V0
-	Get V0; V128Load 144(R3); F32x4Mul; Set V1
-	Get V1; I32Const $0; I32x4Splat; F32x4Add; Set V1
-	Get V0; V128Load 160(R3); F32x4Mul; Set V2
-	Get V2; I32Const $0; I32x4Splat; F32x4Add; Set V2
-	Get V0; V128Load 128(R3); F32x4Mul; Set V3
+	V128Load 384(R3); V128Load 272(R3); F32x4Pmin; Set V0
+	Get V0; I32Const $1000593162; I32x4Splat; F32x4Mul; Set V1
+	I32Const $1065353216; I32x4Splat; Get V1; F32x4Div; Set V1
+	Get V1; V128Load 176(R3); F32x4Mul; Set V2
+	I32Const $1073741824; I32x4Splat; Get V2; F32x4Sub; Set V2
+	I32Const $953267991; I32x4Splat; Get V2; F32x4Pmax; Set V2
+	I32Const $1065353216; I32x4Splat; Get V2; F32x4Pmin; Set V2
+	Get V2; V128Load 144(R3); F32x4Mul; Set V3
 	Get V3; I32Const $0; I32x4Splat; F32x4Add; Set V3
-	Get V0; V128Load 224(R3); F32x4Mul; Set V4
+	Get V2; V128Load 160(R3); F32x4Mul; Set V4
 	Get V4; I32Const $0; I32x4Splat; F32x4Add; Set V4
-	Get V0; V128Load 240(R3); F32x4Mul; Set V5
+	Get V2; V128Load 128(R3); F32x4Mul; Set V5
 	Get V5; I32Const $0; I32x4Splat; F32x4Add; Set V5
-	Get V0; V128Load 208(R3); F32x4Mul; Set V6
+	Get V2; V128Load 224(R3); F32x4Mul; Set V6
 	Get V6; I32Const $0; I32x4Splat; F32x4Add; Set V6
-	Get V0; I32Const $0; I32x4Splat; F32x4Add; Set V0
-	I32Const $1128792064; I32x4Splat; V128Load 1840(R2); F32x4Mul; Set V7
-	I32Const $1073741824; I32x4Splat; Get V7; F32x4Sub; Set V7
-	I32Const $953267991; I32x4Splat; Get V7; F32x4Pmax; Set V7
-	I32Const $1065353216; I32x4Splat; Get V7; F32x4Pmin; Set V7
-	Get V7; V128Load 496(R3); F32x4Mul; Set V8
-	Get V1; Get V8; F32x4Add; Set V1
-	Get V7; V128Load 512(R3); F32x4Mul; Set V8
-	Get V2; Get V8; F32x4Add; Set V2
-	Get V7; V128Load 480(R3); F32x4Mul; Set V8
-	Get V3; Get V8; F32x4Add; Set V3
-	Get V7; V128Load 608(R3); F32x4Mul; Set V8
-	Get V4; Get V8; F32x4Add; Set V4
-	Get V7; V128Load 624(R3); F32x4Mul; Set V8
-	Get V5; Get V8; F32x4Add; Set V5
-	Get V7; V128Load 592(R3); F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
-	Get V0; Get V7; F32x4Add; Set V0
-	I32Const $1128792064; I32x4Splat; V128Load 2128(R2); F32x4Mul; Set V7
-	I32Const $1073741824; I32x4Splat; Get V7; F32x4Sub; Set V7
-	I32Const $953267991; I32x4Splat; Get V7; F32x4Pmax; Set V7
-	I32Const $1065353216; I32x4Splat; Get V7; F32x4Pmin; Set V7
-	Get V7; V128Load 544(R3); F32x4Mul; Set V8
-	Get V1; Get V8; F32x4Add; Set V1
-	Get V7; V128Load 560(R3); F32x4Mul; Set V8
-	Get V2; Get V8; F32x4Add; Set V2
-	Get V7; V128Load 528(R3); F32x4Mul; Set V8
-	Get V3; Get V8; F32x4Add; Set V3
-	Get V7; V128Load 672(R3); F32x4Mul; Set V8
-	Get V4; Get V8; F32x4Add; Set V4
-	Get V7; V128Load 704(R3); F32x4Mul; Set V8
-	Get V5; Get V8; F32x4Add; Set V5
-	Get V7; V128Load 656(R3); F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
-	Get V0; Get V7; F32x4Add; Set V0
-	V128Load 2416(R2); I32Const $1128792064; I32x4Splat; F32x4Mul; Set V7
-	I32Const $1073741824; I32x4Splat; Get V7; F32x4Sub; Set V7
-	I32Const $953267991; I32x4Splat; Get V7; F32x4Pmax; Set V7
-	I32Const $1065353216; I32x4Splat; Get V7; F32x4Pmin; Set V7
-	Get V7; V128Load 1280(R2); F32x4Mul; Set V7
-	Get V7; V128Load 640(R3); F32x4Mul; Set V8
-	Get V1; Get V8; F32x4Add; Set V1
-	Get V7; V128Load 720(R3); F32x4Mul; Set V8
-	Get V2; Get V8; F32x4Add; Set V2
-	Get V7; V128Load 576(R3); F32x4Mul; Set V8
-	Get V3; Get V8; F32x4Add; Set V3
-	Get V7; V128Load 784(R3); F32x4Mul; Set V8
-	Get V4; Get V8; F32x4Add; Set V4
-	Get V7; V128Load 800(R3); F32x4Mul; Set V8
-	Get V5; Get V8; F32x4Add; Set V5
-	Get V7; V128Load 768(R3); F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
-	Get V0; Get V7; F32x4Add; Set V0
-	I32Const $1065353216; I32x4Splat; Get V0; F32x4Div; Set V0
-	Get V1; Get V0; F32x4Mul; Set V1
-	Get V2; Get V0; F32x4Mul; Set V2
-	Get V3; Get V0; F32x4Mul; Set V3
-	Get V4; Get V0; F32x4Mul; Set V4
-	Get V5; Get V0; F32x4Mul; Set V5
-	Get V6; Get V0; F32x4Mul; Set V0
-	I32Const $0; I32x4Splat; V128Load 96(R3); F32x4Lt; Set V6
-	V128Load 224(R3); Get V4; F32x4Sub; Set V7
-	V128Load 240(R3); Get V5; F32x4Sub; Set V8
-	V128Load 208(R3); Get V0; F32x4Sub; Set V9
-	V128Load 144(R3); Get V1; F32x4Sub; Set V10
-	V128Load 160(R3); Get V2; F32x4Sub; Set V11
-	V128Load 128(R3); Get V3; F32x4Sub; Set V12
-	Get V7; Get V10; Get V6; V128Bitselect; Set V7
-	Get V8; Get V11; Get V6; V128Bitselect; Set V8
-	Get V9; Get V12; Get V6; V128Bitselect; Set V9
-	Get V7; Get V7; F32x4Mul; Set V7
+	Get V2; V128Load 240(R3); F32x4Mul; Set V7
+	Get V7; I32Const $0; I32x4Splat; F32x4Add; Set V7
+	Get V2; V128Load 208(R3); F32x4Mul; Set V8
+	Get V8; I32Const $0; I32x4Splat; F32x4Add; Set V8
+	Get V2; I32Const $0; I32x4Splat; F32x4Add; Set V2
+	Get V1; V128Load 1840(R2); F32x4Mul; Set V9
+	I32Const $1073741824; I32x4Splat; Get V9; F32x4Sub; Set V9
+	I32Const $953267991; I32x4Splat; Get V9; F32x4Pmax; Set V9
+	I32Const $1065353216; I32x4Splat; Get V9; F32x4Pmin; Set V9
+	Get V9; V128Load 528(R3); F32x4Mul; Set V10
+	Get V3; Get V10; F32x4Add; Set V3
+	Get V9; V128Load 544(R3); F32x4Mul; Set V10
+	Get V4; Get V10; F32x4Add; Set V4
+	Get V9; V128Load 512(R3); F32x4Mul; Set V10
+	Get V5; Get V10; F32x4Add; Set V5
+	Get V9; V128Load 640(R3); F32x4Mul; Set V10
+	Get V6; Get V10; F32x4Add; Set V6
+	Get V9; V128Load 656(R3); F32x4Mul; Set V10
+	Get V7; Get V10; F32x4Add; Set V7
+	Get V9; V128Load 624(R3); F32x4Mul; Set V10
+	Get V8; Get V10; F32x4Add; Set V8
+	Get V2; Get V9; F32x4Add; Set V2
+	Get V1; V128Load 2128(R2); F32x4Mul; Set V9
+	I32Const $1073741824; I32x4Splat; Get V9; F32x4Sub; Set V9
+	I32Const $953267991; I32x4Splat; Get V9; F32x4Pmax; Set V9
+	I32Const $1065353216; I32x4Splat; Get V9; F32x4Pmin; Set V9
+	Get V9; V128Load 576(R3); F32x4Mul; Set V10
+	Get V3; Get V10; F32x4Add; Set V3
+	Get V9; V128Load 592(R3); F32x4Mul; Set V10
+	Get V4; Get V10; F32x4Add; Set V4
+	Get V9; V128Load 560(R3); F32x4Mul; Set V10
+	Get V5; Get V10; F32x4Add; Set V5
+	Get V9; V128Load 704(R3); F32x4Mul; Set V10
+	Get V6; Get V10; F32x4Add; Set V6
+	Get V9; V128Load 736(R3); F32x4Mul; Set V10
+	Get V7; Get V10; F32x4Add; Set V7
+	Get V9; V128Load 688(R3); F32x4Mul; Set V10
+	Get V8; Get V10; F32x4Add; Set V8
+	Get V2; Get V9; F32x4Add; Set V2
+	Get V1; V128Load 2416(R2); F32x4Mul; Set V1
+	I32Const $1073741824; I32x4Splat; Get V1; F32x4Sub; Set V1
+	I32Const $953267991; I32x4Splat; Get V1; F32x4Pmax; Set V1
+	I32Const $1065353216; I32x4Splat; Get V1; F32x4Pmin; Set V1
+	Get V1; V128Load 1280(R2); F32x4Mul; Set V1
+	Get V1; V128Load 672(R3); F32x4Mul; Set V9
+	Get V3; Get V9; F32x4Add; Set V3
+	Get V1; V128Load 752(R3); F32x4Mul; Set V9
+	Get V4; Get V9; F32x4Add; Set V4
+	Get V1; V128Load 608(R3); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V1; V128Load 816(R3); F32x4Mul; Set V9
+	Get V6; Get V9; F32x4Add; Set V6
+	Get V1; V128Load 832(R3); F32x4Mul; Set V9
+	Get V7; Get V9; F32x4Add; Set V7
+	Get V1; V128Load 800(R3); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V2; Get V1; F32x4Add; Set V1
+	I32Const $1065353216; I32x4Splat; Get V1; F32x4Div; Set V1
+	Get V3; Get V1; F32x4Mul; Set V2
+	Get V4; Get V1; F32x4Mul; Set V3
+	Get V5; Get V1; F32x4Mul; Set V4
+	Get V6; Get V1; F32x4Mul; Set V5
+	Get V7; Get V1; F32x4Mul; Set V6
+	Get V8; Get V1; F32x4Mul; Set V1
+	I32Const $0; I32x4Splat; V128Load 96(R3); F32x4Lt; Set V7
+	V128Load 224(R3); Get V5; F32x4Sub; Set V8
+	V128Load 240(R3); Get V6; F32x4Sub; Set V9
+	V128Load 208(R3); Get V1; F32x4Sub; Set V10
+	V128Load 144(R3); Get V2; F32x4Sub; Set V11
+	V128Load 160(R3); Get V3; F32x4Sub; Set V12
+	V128Load 128(R3); Get V4; F32x4Sub; Set V13
+	Get V8; Get V11; Get V7; V128Bitselect; Set V8
+	Get V9; Get V12; Get V7; V128Bitselect; Set V9
+	Get V10; Get V13; Get V7; V128Bitselect; Set V10
 	Get V8; Get V8; F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Add; Set V7
-	Get V9; Get V9; F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Add; Set V7
-	Get V7; F32x4Sqrt; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $1568
-	V128Load 608(R3); Get V4; F32x4Sub; Set V7
-	V128Load 624(R3); Get V5; F32x4Sub; Set V8
-	V128Load 592(R3); Get V0; F32x4Sub; Set V9
-	V128Load 496(R3); Get V1; F32x4Sub; Set V10
-	V128Load 512(R3); Get V2; F32x4Sub; Set V11
-	V128Load 480(R3); Get V3; F32x4Sub; Set V12
-	Get V7; Get V10; Get V6; V128Bitselect; Set V7
-	Get V8; Get V11; Get V6; V128Bitselect; Set V8
-	Get V9; Get V12; Get V6; V128Bitselect; Set V9
-	Get V7; Get V7; F32x4Mul; Set V7
+	Get V9; Get V9; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V10; Get V10; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V8; F32x4Sqrt; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $1568
+	V128Load 640(R3); Get V5; F32x4Sub; Set V8
+	V128Load 656(R3); Get V6; F32x4Sub; Set V9
+	V128Load 624(R3); Get V1; F32x4Sub; Set V10
+	V128Load 528(R3); Get V2; F32x4Sub; Set V11
+	V128Load 544(R3); Get V3; F32x4Sub; Set V12
+	V128Load 512(R3); Get V4; F32x4Sub; Set V13
+	Get V8; Get V11; Get V7; V128Bitselect; Set V8
+	Get V9; Get V12; Get V7; V128Bitselect; Set V9
+	Get V10; Get V13; Get V7; V128Bitselect; Set V10
 	Get V8; Get V8; F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Add; Set V7
-	Get V9; Get V9; F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Add; Set V7
-	Get V7; F32x4Sqrt; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $1856
-	V128Load 672(R3); Get V4; F32x4Sub; Set V7
+	Get V9; Get V9; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V10; Get V10; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V8; F32x4Sqrt; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $1856
 	V128Load 704(R3); Get V5; F32x4Sub; Set V8
-	V128Load 656(R3); Get V0; F32x4Sub; Set V9
-	V128Load 544(R3); Get V1; F32x4Sub; Set V10
-	V128Load 560(R3); Get V2; F32x4Sub; Set V11
-	V128Load 528(R3); Get V3; F32x4Sub; Set V12
-	Get V7; Get V10; Get V6; V128Bitselect; Set V7
-	Get V8; Get V11; Get V6; V128Bitselect; Set V8
-	Get V9; Get V12; Get V6; V128Bitselect; Set V9
-	Get V7; Get V7; F32x4Mul; Set V7
+	V128Load 736(R3); Get V6; F32x4Sub; Set V9
+	V128Load 688(R3); Get V1; F32x4Sub; Set V10
+	V128Load 576(R3); Get V2; F32x4Sub; Set V11
+	V128Load 592(R3); Get V3; F32x4Sub; Set V12
+	V128Load 560(R3); Get V4; F32x4Sub; Set V13
+	Get V8; Get V11; Get V7; V128Bitselect; Set V8
+	Get V9; Get V12; Get V7; V128Bitselect; Set V9
+	Get V10; Get V13; Get V7; V128Bitselect; Set V10
 	Get V8; Get V8; F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Add; Set V7
-	Get V9; Get V9; F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Add; Set V7
+	Get V9; Get V9; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V10; Get V10; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V8; F32x4Sqrt; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $2144
+	V128Load 816(R3); Get V5; F32x4Sub; Set V8
+	V128Load 832(R3); Get V6; F32x4Sub; Set V9
+	V128Load 800(R3); Get V1; F32x4Sub; Set V10
+	V128Load 672(R3); Get V2; F32x4Sub; Set V11
+	V128Load 752(R3); Get V3; F32x4Sub; Set V12
+	V128Load 608(R3); Get V4; F32x4Sub; Set V13
+	Get V8; Get V11; Get V7; V128Bitselect; Set V8
+	Get V9; Get V12; Get V7; V128Bitselect; Set V9
+	Get V10; Get V13; Get V7; V128Bitselect; Set V7
+	Get V8; Get V8; F32x4Mul; Set V8
+	Get V9; Get V9; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V7; Get V7; F32x4Mul; Set V7
+	Get V8; Get V7; F32x4Add; Set V7
 	Get V7; F32x4Sqrt; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $2144
-	V128Load 784(R3); Get V4; F32x4Sub; Set V7
-	V128Load 800(R3); Get V5; F32x4Sub; Set V8
-	V128Load 768(R3); Get V0; F32x4Sub; Set V9
-	V128Load 640(R3); Get V1; F32x4Sub; Set V10
-	V128Load 720(R3); Get V2; F32x4Sub; Set V11
-	V128Load 576(R3); Get V3; F32x4Sub; Set V12
-	Get V7; Get V10; Get V6; V128Bitselect; Set V7
-	Get V8; Get V11; Get V6; V128Bitselect; Set V8
-	Get V9; Get V12; Get V6; V128Bitselect; Set V6
-	Get V7; Get V7; F32x4Mul; Set V7
-	Get V8; Get V8; F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Add; Set V7
-	Get V6; Get V6; F32x4Mul; Set V6
-	Get V7; Get V6; F32x4Add; Set V6
-	Get V6; F32x4Sqrt; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $2432
-	V128Load 0(R2); V128Load 256(R3); F32x4Mul; Set V6
-	V128Load 16(R2); V128Load 272(R3); F32x4Mul; Set V7
-	Get V6; Get V7; F32x4Add; Set V6
-	V128Load 32(R2); V128Load 352(R3); F32x4Mul; Set V7
-	Get V6; Get V7; F32x4Add; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $912
-	V128Load 0(R2); V128Load 272(R3); F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2432
+	V128Load 0(R2); V128Load 256(R3); F32x4Mul; Set V7
 	V128Load 16(R2); V128Load 288(R3); F32x4Mul; Set V8
 	Get V7; Get V8; F32x4Add; Set V7
-	V128Load 32(R2); V128Load 336(R3); F32x4Mul; Set V8
+	V128Load 32(R2); V128Load 368(R3); F32x4Mul; Set V8
 	Get V7; Get V8; F32x4Add; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $928
-	V128Load 0(R2); V128Load 352(R3); F32x4Mul; Set V8
-	V128Load 16(R2); V128Load 336(R3); F32x4Mul; Set V9
+	Get R2; I32WrapI64; Get V7; V128Store $0, $912
+	V128Load 0(R2); V128Load 288(R3); F32x4Mul; Set V8
+	V128Load 16(R2); V128Load 304(R3); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
-	V128Load 32(R2); V128Load 320(R3); F32x4Mul; Set V9
+	V128Load 32(R2); V128Load 352(R3); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $944
-	V128Load 0(R2); V128Load 304(R3); F32x4Mul; Set V9
-	V128Load 16(R2); V128Load 368(R3); F32x4Mul; Set V10
+	Get R2; I32WrapI64; Get V8; V128Store $0, $928
+	V128Load 0(R2); V128Load 368(R3); F32x4Mul; Set V9
+	V128Load 16(R2); V128Load 352(R3); F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
-	V128Load 32(R2); V128Load 688(R3); F32x4Mul; Set V10
+	V128Load 32(R2); V128Load 336(R3); F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Add; Set V9
-	Get R2; I32WrapI64; Get V9; V128Store $0, $960
-	V128Load 0(R2); V128Load 368(R3); F32x4Mul; Set V10
-	V128Load 16(R2); V128Load 384(R3); F32x4Mul; Set V11
+	Get R2; I32WrapI64; Get V9; V128Store $0, $944
+	V128Load 0(R2); V128Load 320(R3); F32x4Mul; Set V10
+	V128Load 16(R2); V128Load 400(R3); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
-	V128Load 896(R3); V128Load 32(R2); F32x4Mul; Set V11
+	V128Load 32(R2); V128Load 720(R3); F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
-	Get R2; I32WrapI64; Get V10; V128Store $0, $976
-	V128Load 0(R2); V128Load 688(R3); F32x4Mul; Set V11
-	V128Load 16(R2); V128Load 896(R3); F32x4Mul; Set V12
+	Get R2; I32WrapI64; Get V10; V128Store $0, $960
+	V128Load 0(R2); V128Load 400(R3); F32x4Mul; Set V11
+	V128Load 16(R2); V128Load 416(R3); F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
-	V128Load 32(R2); V128Load 80(R3); F32x4Mul; Set V12
+	V128Load 928(R3); V128Load 32(R2); F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
-	Get R2; I32WrapI64; Get V11; V128Store $0, $992
-	Get V6; Get V9; F32x4Add; Set V12
+	Get R2; I32WrapI64; Get V11; V128Store $0, $976
+	V128Load 0(R2); V128Load 720(R3); F32x4Mul; Set V12
+	V128Load 16(R2); V128Load 928(R3); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	V128Load 32(R2); V128Load 80(R3); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $992
 	Get V7; Get V10; F32x4Add; Set V13
 	Get V8; Get V11; F32x4Add; Set V14
-	Get V12; V128Load 0(R2); F32x4Mul; Set V12
-	Get V13; V128Load 16(R2); F32x4Mul; Set V13
-	Get V12; Get V13; F32x4Add; Set V12
-	Get V14; V128Load 32(R2); F32x4Mul; Set V13
-	Get V12; Get V13; F32x4Add; Set V12
-	I32Const $228737632; I32x4Splat; Get V12; F32x4Lt; Set V13
-	I32Const $1065353216; I32x4Splat; Get V12; F32x4Div; Set V12
-	Get V12; I32Const $0; I32x4Splat; Get V13; V128Bitselect; Set V12
-	Get R2; I32WrapI64; Get V12; V128Store $0, $1008
-	GATHER(V12, 128)
-	GATHER(V13, 132)
-	GATHER(V14, 136)
-	GATHER(V15, 140)
-	Get R2; I32WrapI64; Get V15; V128Store $0, $1024
-	Get V6; Get V15; F32x4Mul; Set V6
-	Get V7; Get V15; F32x4Mul; Set V7
-	Get V8; Get V15; F32x4Mul; Set V8
-	V128Load 848(R3); Get V6; F32x4Sub; Set V6
-	V128Load 752(R3); Get V7; F32x4Sub; Set V7
-	V128Load 112(R3); Get V8; F32x4Sub; Set V8
-	Get V9; Get V15; F32x4Mul; Set V9
-	Get V9; V128Load 832(R3); F32x4Add; Set V9
-	Get V10; Get V15; F32x4Mul; Set V10
-	Get V10; V128Load 816(R3); F32x4Add; Set V10
-	Get V11; Get V15; F32x4Mul; Set V11
-	Get V11; V128Load 736(R3); F32x4Add; Set V11
-	V128Load 0(R2); F32x4Abs; Set V15
-	I32Const $1056964608; I32x4Splat; Get V15; F32x4Lt; Set V15
-	Get R3; I32WrapI64; Get V11; V128Store $0, $96
-	V128Load 0(R2); F32x4Neg; Set V11
-	Get R3; I32WrapI64; Get V10; V128Store $0, $112
-	V128Load 16(R2); F32x4Neg; Set V10
-	Get R3; I32WrapI64; Get V9; V128Store $0, $128
-	V128Load 16(R2); I32Const $0; I32x4Splat; Get V15; V128Bitselect; Set V9
-	Get V11; V128Load 32(R2); Get V15; V128Bitselect; Set V11
-	I32Const $0; I32x4Splat; Get V10; Get V15; V128Bitselect; Set V10
-	Get V9; Get V9; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V8; V128Store $0, $144
-	Get V11; Get V11; F32x4Mul; Set V8
-	Get V15; Get V8; F32x4Add; Set V8
-	Get V10; Get V10; F32x4Mul; Set V15
-	Get V8; Get V15; F32x4Add; Set V8
-	Get V8; I32Const $228737632; I32x4Splat; F32x4Add; Set V8
-	Get V8; F32x4Sqrt; Set V8
-	I32Const $1065353216; I32x4Splat; Get V8; F32x4Div; Set V8
-	Get V9; Get V8; F32x4Mul; Set V9
-	Get R2; I32WrapI64; Get V9; V128Store $0, $224
-	Get V11; Get V8; F32x4Mul; Set V11
-	Get R2; I32WrapI64; Get V11; V128Store $0, $240
-	Get V10; Get V8; F32x4Mul; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $256
-	Get V8; V128Load 16(R2); F32x4Mul; Set V10
-	Get V11; V128Load 32(R2); F32x4Mul; Set V15
-	Get V10; Get V15; F32x4Sub; Set V10
-	Get R2; I32WrapI64; Get V10; V128Store $0, $496
-	Get V9; V128Load 32(R2); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V7; V128Store $0, $160
-	Get V8; V128Load 0(R2); F32x4Mul; Set V7
-	Get V15; Get V7; F32x4Sub; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $512
-	Get V11; V128Load 0(R2); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V6; V128Store $0, $176
-	Get V9; V128Load 16(R2); F32x4Mul; Set V6
-	Get V15; Get V6; F32x4Sub; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $528
-	Get V12; Get V9; F32x4Mul; Set V15
-	Get V13; Get V11; F32x4Mul; Set V6
-	Get V15; Get V6; F32x4Add; Set V6
-	Get V14; Get V8; F32x4Mul; Set V15
-	Get V6; Get V15; F32x4Add; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $464
-	Get V2; Get V8; F32x4Mul; Set V15
-	Get V3; Get V11; F32x4Mul; Set V6
-	Get V15; Get V6; F32x4Sub; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $272
-	Get V3; Get V9; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V3; V128Store $0, $208
-	Get V1; Get V8; F32x4Mul; Set V3
-	Get V15; Get V3; F32x4Sub; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $288
-	Get V1; Get V11; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V1; V128Store $0, $224
-	Get V2; Get V9; F32x4Mul; Set V1
-	Get V15; Get V1; F32x4Sub; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $304
-	Get V5; Get V8; F32x4Mul; Set V15
+	Get V9; Get V12; F32x4Add; Set V15
+	Get V13; V128Load 0(R2); F32x4Mul; Set V13
+	Get V14; V128Load 16(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V15; V128Load 32(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	I32Const $228737632; I32x4Splat; Get V13; F32x4Lt; Set V14
+	I32Const $1065353216; I32x4Splat; Get V13; F32x4Div; Set V13
+	Get V13; I32Const $0; I32x4Splat; Get V14; V128Bitselect; Set V13
+	Get R2; I32WrapI64; Get V13; V128Store $0, $1008
+	GATHER(V13, 128)
+	GATHER(V14, 132)
+	GATHER(V15, 136)
+	Get R3; I32WrapI64; Get V0; V128Store $0, $96
+	GATHER(V0, 140)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1024
+	Get V7; Get V0; F32x4Mul; Set V7
+	Get V8; Get V0; F32x4Mul; Set V8
+	Get V9; Get V0; F32x4Mul; Set V9
+	V128Load 880(R3); Get V7; F32x4Sub; Set V7
+	V128Load 784(R3); Get V8; F32x4Sub; Set V8
+	V128Load 112(R3); Get V9; F32x4Sub; Set V9
+	Get V10; Get V0; F32x4Mul; Set V10
+	Get V10; V128Load 864(R3); F32x4Add; Set V10
+	Get V11; Get V0; F32x4Mul; Set V11
+	Get V11; V128Load 848(R3); F32x4Add; Set V11
+	Get V12; Get V0; F32x4Mul; Set V0
+	Get V0; V128Load 768(R3); F32x4Add; Set V0
+	V128Load 0(R2); F32x4Abs; Set V12
+	I32Const $1056964608; I32x4Splat; Get V12; F32x4Lt; Set V12
+	Get R3; I32WrapI64; Get V0; V128Store $0, $112
+	V128Load 0(R2); F32x4Neg; Set V0
+	Get R3; I32WrapI64; Get V11; V128Store $0, $128
+	V128Load 16(R2); F32x4Neg; Set V11
+	Get R3; I32WrapI64; Get V10; V128Store $0, $144
+	V128Load 16(R2); I32Const $0; I32x4Splat; Get V12; V128Bitselect; Set V10
+	Get V0; V128Load 32(R2); Get V12; V128Bitselect; Set V0
+	I32Const $0; I32x4Splat; Get V11; Get V12; V128Bitselect; Set V11
+	Get V10; Get V10; F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V9; V128Store $0, $160
+	Get V0; Get V0; F32x4Mul; Set V9
+	Get V12; Get V9; F32x4Add; Set V9
+	Get V11; Get V11; F32x4Mul; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	Get V9; I32Const $228737632; I32x4Splat; F32x4Add; Set V9
+	Get V9; F32x4Sqrt; Set V9
+	I32Const $1065353216; I32x4Splat; Get V9; F32x4Div; Set V9
+	Get V10; Get V9; F32x4Mul; Set V10
+	Get R2; I32WrapI64; Get V10; V128Store $0, $224
+	Get V0; Get V9; F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $240
+	Get V11; Get V9; F32x4Mul; Set V9
+	Get R2; I32WrapI64; Get V9; V128Store $0, $256
+	Get V9; V128Load 16(R2); F32x4Mul; Set V11
+	Get V0; V128Load 32(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get R2; I32WrapI64; Get V11; V128Store $0, $496
+	Get V10; V128Load 32(R2); F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V8; V128Store $0, $176
+	Get V9; V128Load 0(R2); F32x4Mul; Set V8
+	Get V12; Get V8; F32x4Sub; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $512
+	Get V0; V128Load 0(R2); F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V7; V128Store $0, $208
+	Get V10; V128Load 16(R2); F32x4Mul; Set V7
+	Get V12; Get V7; F32x4Sub; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $528
+	Get V13; Get V10; F32x4Mul; Set V12
+	Get V14; Get V0; F32x4Mul; Set V7
+	Get V12; Get V7; F32x4Add; Set V7
+	Get V15; Get V9; F32x4Mul; Set V12
+	Get V7; Get V12; F32x4Add; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $464
+	Get V3; Get V9; F32x4Mul; Set V12
+	Get V4; Get V0; F32x4Mul; Set V7
+	Get V12; Get V7; F32x4Sub; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $272
+	Get V4; Get V10; F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V4; V128Store $0, $224
+	Get V2; Get V9; F32x4Mul; Set V4
+	Get V12; Get V4; F32x4Sub; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $288
+	Get V2; Get V0; F32x4Mul; Set V12
 	Get R3; I32WrapI64; Get V2; V128Store $0, $240
-	Get V0; Get V11; F32x4Mul; Set V2
-	Get V15; Get V2; F32x4Sub; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $320
-	Get V0; Get V9; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V0; V128Store $0, $480
-	Get V4; Get V8; F32x4Mul; Set V0
-	Get V15; Get V0; F32x4Sub; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $336
-	Get V4; Get V11; F32x4Mul; Set V15
-	Get V5; Get V9; F32x4Mul; Set V8
-	Get V15; Get V8; F32x4Sub; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $352
-	Get V6; V128Load 256(R3); F32x4Mul; Set V15
-	Get V3; V128Load 272(R3); F32x4Mul; Set V11
-	Get V15; Get V11; F32x4Add; Set V11
-	Get V1; V128Load 352(R3); F32x4Mul; Set V15
-	Get V11; Get V15; F32x4Add; Set V11
-	Get R2; I32WrapI64; Get V11; V128Store $0, $368
-	Get V6; V128Load 272(R3); F32x4Mul; Set V15
-	Get V3; V128Load 288(R3); F32x4Mul; Set V11
-	Get V15; Get V11; F32x4Add; Set V11
-	Get V1; V128Load 336(R3); F32x4Mul; Set V15
-	Get V11; Get V15; F32x4Add; Set V11
-	Get R2; I32WrapI64; Get V11; V128Store $0, $384
-	Get V6; V128Load 352(R3); F32x4Mul; Set V15
-	Get V3; V128Load 336(R3); F32x4Mul; Set V11
-	Get V15; Get V11; F32x4Add; Set V11
-	Get V1; V128Load 320(R3); F32x4Mul; Set V15
-	Get V11; Get V15; F32x4Add; Set V11
-	Get R2; I32WrapI64; Get V11; V128Store $0, $400
-	Get V2; V128Load 304(R3); F32x4Mul; Set V15
-	Get V0; V128Load 368(R3); F32x4Mul; Set V1
-	Get V15; Get V1; F32x4Add; Set V1
-	Get V8; V128Load 688(R3); F32x4Mul; Set V15
-	Get V1; Get V15; F32x4Add; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $416
-	Get V2; V128Load 368(R3); F32x4Mul; Set V15
-	Get V0; V128Load 384(R3); F32x4Mul; Set V1
-	Get V15; Get V1; F32x4Add; Set V1
-	Get V8; V128Load 896(R3); F32x4Mul; Set V15
-	Get V1; Get V15; F32x4Add; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $432
-	Get V2; V128Load 688(R3); F32x4Mul; Set V15
-	Get V0; V128Load 896(R3); F32x4Mul; Set V1
-	Get V15; Get V1; F32x4Add; Set V1
-	Get V8; V128Load 80(R3); F32x4Mul; Set V15
-	Get V1; Get V15; F32x4Add; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $448
-	Get V12; Get V10; F32x4Mul; Set V12
-	Get V13; Get V7; F32x4Mul; Set V13
+	Get V3; Get V10; F32x4Mul; Set V2
+	Get V12; Get V2; F32x4Sub; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $304
+	Get V6; Get V9; F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V3; V128Store $0, $272
+	Get V1; Get V0; F32x4Mul; Set V3
+	Get V12; Get V3; F32x4Sub; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $320
+	Get V1; Get V10; F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V1; V128Store $0, $384
+	Get V5; Get V9; F32x4Mul; Set V1
+	Get V12; Get V1; F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $336
+	Get V5; Get V0; F32x4Mul; Set V12
+	Get V6; Get V10; F32x4Mul; Set V9
+	Get V12; Get V9; F32x4Sub; Set V9
+	Get R2; I32WrapI64; Get V9; V128Store $0, $352
+	Get V7; V128Load 256(R3); F32x4Mul; Set V12
+	Get V4; V128Load 288(R3); F32x4Mul; Set V0
+	Get V12; Get V0; F32x4Add; Set V0
+	Get V2; V128Load 368(R3); F32x4Mul; Set V12
+	Get V0; Get V12; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $368
+	Get V7; V128Load 288(R3); F32x4Mul; Set V12
+	Get V4; V128Load 304(R3); F32x4Mul; Set V0
+	Get V12; Get V0; F32x4Add; Set V0
+	Get V2; V128Load 352(R3); F32x4Mul; Set V12
+	Get V0; Get V12; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $384
+	Get V7; V128Load 368(R3); F32x4Mul; Set V12
+	Get V4; V128Load 352(R3); F32x4Mul; Set V0
+	Get V12; Get V0; F32x4Add; Set V0
+	Get V2; V128Load 336(R3); F32x4Mul; Set V12
+	Get V0; Get V12; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $400
+	Get V3; V128Load 320(R3); F32x4Mul; Set V12
+	Get V1; V128Load 400(R3); F32x4Mul; Set V0
+	Get V12; Get V0; F32x4Add; Set V0
+	Get V9; V128Load 720(R3); F32x4Mul; Set V12
+	Get V0; Get V12; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $416
+	Get V3; V128Load 400(R3); F32x4Mul; Set V12
+	Get V1; V128Load 416(R3); F32x4Mul; Set V0
+	Get V12; Get V0; F32x4Add; Set V0
+	Get V9; V128Load 928(R3); F32x4Mul; Set V12
+	Get V0; Get V12; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $432
+	Get V3; V128Load 720(R3); F32x4Mul; Set V12
+	Get V1; V128Load 928(R3); F32x4Mul; Set V0
+	Get V12; Get V0; F32x4Add; Set V0
+	Get V9; V128Load 80(R3); F32x4Mul; Set V12
+	Get V0; Get V12; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $448
+	Get V13; Get V11; F32x4Mul; Set V12
+	Get V14; Get V8; F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
-	Get V14; V128Load 528(R2); F32x4Mul; Set V13
+	Get V15; V128Load 528(R2); F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
 	Get R2; I32WrapI64; Get V12; V128Store $0, $736
-	V128Load 528(R2); V128Load 240(R3); F32x4Mul; Set V13
-	Get V7; V128Load 208(R3); F32x4Mul; Set V14
+	V128Load 528(R2); V128Load 272(R3); F32x4Mul; Set V13
+	Get V8; V128Load 224(R3); F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Sub; Set V13
 	Get R2; I32WrapI64; Get V13; V128Store $0, $544
-	Get V10; V128Load 208(R3); F32x4Mul; Set V14
-	V128Load 528(R2); V128Load 224(R3); F32x4Mul; Set V15
+	Get V11; V128Load 224(R3); F32x4Mul; Set V14
+	V128Load 528(R2); V128Load 240(R3); F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Sub; Set V14
 	Get R2; I32WrapI64; Get V14; V128Store $0, $560
-	Get V7; V128Load 224(R3); F32x4Mul; Set V15
-	Get V10; V128Load 240(R3); F32x4Mul; Set V12
+	Get V8; V128Load 240(R3); F32x4Mul; Set V15
+	Get V11; V128Load 272(R3); F32x4Mul; Set V12
 	Get V15; Get V12; F32x4Sub; Set V12
 	Get R2; I32WrapI64; Get V12; V128Store $0, $576
-	Get V5; V128Load 528(R2); F32x4Mul; Set V15
-	Get V7; V128Load 480(R3); F32x4Mul; Set V1
-	Get V15; Get V1; F32x4Sub; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $592
-	Get V10; V128Load 480(R3); F32x4Mul; Set V15
-	Get V4; V128Load 528(R2); F32x4Mul; Set V8
-	Get V15; Get V8; F32x4Sub; Set V8
-	Get R2; I32WrapI64; Get V8; V128Store $0, $608
-	Get V4; Get V7; F32x4Mul; Set V4
-	Get V5; Get V10; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Sub; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $624
-	Get V13; V128Load 256(R3); F32x4Mul; Set V5
-	Get V14; V128Load 272(R3); F32x4Mul; Set V15
-	Get V5; Get V15; F32x4Add; Set V5
+	Get V6; V128Load 528(R2); F32x4Mul; Set V15
+	Get V8; V128Load 384(R3); F32x4Mul; Set V0
+	Get V15; Get V0; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $592
+	Get V11; V128Load 384(R3); F32x4Mul; Set V15
+	Get V5; V128Load 528(R2); F32x4Mul; Set V9
+	Get V15; Get V9; F32x4Sub; Set V9
+	Get R2; I32WrapI64; Get V9; V128Store $0, $608
+	Get V5; Get V8; F32x4Mul; Set V5
+	Get V6; Get V11; F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Sub; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $624
+	Get V13; V128Load 256(R3); F32x4Mul; Set V6
+	Get V14; V128Load 288(R3); F32x4Mul; Set V15
+	Get V6; Get V15; F32x4Add; Set V6
+	Get V12; V128Load 368(R3); F32x4Mul; Set V15
+	Get V6; Get V15; F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $640
+	Get V13; V128Load 288(R3); F32x4Mul; Set V15
+	Get V14; V128Load 304(R3); F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Add; Set V6
 	Get V12; V128Load 352(R3); F32x4Mul; Set V15
-	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $640
-	Get V13; V128Load 272(R3); F32x4Mul; Set V15
-	Get V14; V128Load 288(R3); F32x4Mul; Set V5
-	Get V15; Get V5; F32x4Add; Set V5
+	Get V6; Get V15; F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $656
+	Get V13; V128Load 368(R3); F32x4Mul; Set V15
+	Get V14; V128Load 352(R3); F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Add; Set V6
 	Get V12; V128Load 336(R3); F32x4Mul; Set V15
-	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $656
-	Get V13; V128Load 352(R3); F32x4Mul; Set V15
-	Get V14; V128Load 336(R3); F32x4Mul; Set V5
-	Get V15; Get V5; F32x4Add; Set V5
-	Get V12; V128Load 320(R3); F32x4Mul; Set V15
-	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $672
-	Get V1; V128Load 304(R3); F32x4Mul; Set V15
-	Get V8; V128Load 368(R3); F32x4Mul; Set V5
-	Get V15; Get V5; F32x4Add; Set V5
-	Get V4; V128Load 688(R3); F32x4Mul; Set V15
-	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $688
-	Get V1; V128Load 368(R3); F32x4Mul; Set V15
-	Get V8; V128Load 384(R3); F32x4Mul; Set V5
-	Get V15; Get V5; F32x4Add; Set V5
-	Get V4; V128Load 896(R3); F32x4Mul; Set V15
-	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $704
-	Get V1; V128Load 688(R3); F32x4Mul; Set V15
-	Get V8; V128Load 896(R3); F32x4Mul; Set V5
-	Get V15; Get V5; F32x4Add; Set V5
-	Get V4; V128Load 80(R3); F32x4Mul; Set V15
-	Get V5; Get V15; F32x4Add; Set V5
-	Get R2; I32WrapI64; Get V5; V128Store $0, $720
+	Get V6; Get V15; F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $672
+	Get V0; V128Load 320(R3); F32x4Mul; Set V15
+	Get V9; V128Load 400(R3); F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Add; Set V6
+	Get V5; V128Load 720(R3); F32x4Mul; Set V15
+	Get V6; Get V15; F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $688
+	Get V0; V128Load 400(R3); F32x4Mul; Set V15
+	Get V9; V128Load 416(R3); F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Add; Set V6
+	Get V5; V128Load 928(R3); F32x4Mul; Set V15
+	Get V6; Get V15; F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $704
+	Get V0; V128Load 720(R3); F32x4Mul; Set V15
+	Get V9; V128Load 928(R3); F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Add; Set V6
+	Get V5; V128Load 80(R3); F32x4Mul; Set V15
+	Get V6; Get V15; F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $720
 	GATHER(V15, 176)
 	Get R3; I32WrapI64; Get V15; V128Store $0, $80
 	GATHER(V15, 188)
-	Get V15; Get V9; F32x4Mul; Set V5
-	GATHER(V4, 192)
-	GATHER(V8, 196)
-	Get V4; V128Load 240(R2); F32x4Mul; Set V1
-	Get V5; Get V1; F32x4Add; Set V1
-	Get V8; V128Load 256(R2); F32x4Mul; Set V5
-	Get V1; Get V5; F32x4Add; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $480
-	Get V15; Get V10; F32x4Mul; Set V5
-	Get V4; Get V7; F32x4Mul; Set V4
-	Get V5; Get V4; F32x4Add; Set V4
-	Get V8; V128Load 528(R2); F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $752
-	V128Load 816(R2); V128Load 864(R2); F32x4Add; Set V5
-	V128Load 832(R2); V128Load 880(R2); F32x4Add; Set V8
-	V128Load 848(R2); V128Load 896(R2); F32x4Add; Set V15
-	Get V5; Get V9; F32x4Mul; Set V4
-	Get V8; V128Load 240(R2); F32x4Mul; Set V1
-	Get R3; I32WrapI64; Get V8; V128Store $0, $208
-	Get V15; V128Load 256(R2); F32x4Mul; Set V8
-	Get R3; I32WrapI64; Get V15; V128Store $0, $224
-	Get V4; Get V9; F32x4Mul; Set V15
-	Get V1; V128Load 240(R2); F32x4Mul; Set V9
-	Get V15; Get V9; F32x4Add; Set V9
-	Get V8; V128Load 256(R2); F32x4Mul; Set V15
-	Get V9; Get V15; F32x4Add; Set V9
-	Get V6; V128Load 368(R2); F32x4Mul; Set V15
-	Get V3; V128Load 384(R2); F32x4Mul; Set V6
-	Get V15; Get V6; F32x4Add; Set V6
-	Get V11; V128Load 304(R2); F32x4Mul; Set V15
-	Get V6; Get V15; F32x4Add; Set V6
-	Get V9; Get V6; F32x4Add; Set V6
-	Get V2; V128Load 416(R2); F32x4Mul; Set V9
-	Get V0; V128Load 432(R2); F32x4Mul; Set V15
-	Get V9; Get V15; F32x4Add; Set V9
-	V128Load 448(R2); V128Load 352(R2); F32x4Mul; Set V15
-	Get V9; Get V15; F32x4Add; Set V9
-	Get V6; Get V9; F32x4Add; Set V6
-	Get V4; Get V10; F32x4Mul; Set V4
-	Get V1; Get V7; F32x4Mul; Set V1
-	Get V4; Get V1; F32x4Add; Set V1
-	Get V8; V128Load 528(R2); F32x4Mul; Set V4
-	Get V1; Get V4; F32x4Add; Set V1
-	Get V13; V128Load 368(R2); F32x4Mul; Set V4
-	Get V14; V128Load 384(R2); F32x4Mul; Set V8
-	Get V4; Get V8; F32x4Add; Set V4
-	Get V11; Get V12; F32x4Mul; Set V8
-	Get V4; Get V8; F32x4Add; Set V4
-	Get V1; Get V4; F32x4Add; Set V1
-	V128Load 592(R2); V128Load 416(R2); F32x4Mul; Set V4
-	V128Load 608(R2); V128Load 432(R2); F32x4Mul; Set V8
-	Get V4; Get V8; F32x4Add; Set V4
-	V128Load 624(R2); V128Load 448(R2); F32x4Mul; Set V8
-	Get V4; Get V8; F32x4Add; Set V4
-	Get V1; Get V4; F32x4Add; Set V1
-	Get V5; Get V10; F32x4Mul; Set V4
-	Get V7; V128Load 208(R3); F32x4Mul; Set V5
-	V128Load 528(R2); V128Load 224(R3); F32x4Mul; Set V8
-	Get V4; Get V10; F32x4Mul; Set V4
-	Get V5; Get V7; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V8; V128Load 528(R2); F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V13; V128Load 640(R2); F32x4Mul; Set V5
-	Get V14; V128Load 656(R2); F32x4Mul; Set V8
-	Get V5; Get V8; F32x4Add; Set V5
-	Get V12; V128Load 672(R2); F32x4Mul; Set V8
-	Get V5; Get V8; F32x4Add; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	V128Load 688(R2); V128Load 592(R2); F32x4Mul; Set V5
-	V128Load 704(R2); V128Load 608(R2); F32x4Mul; Set V8
-	Get V5; Get V8; F32x4Add; Set V5
-	V128Load 720(R2); V128Load 624(R2); F32x4Mul; Set V8
-	Get V5; Get V8; F32x4Add; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V6; Get V4; F32x4Add; Set V5
-	I32Const $228737632; I32x4Splat; Get V5; F32x4Lt; Set V8
-	I32Const $1065353216; I32x4Splat; Get V5; F32x4Div; Set V5
-	Get V5; I32Const $0; I32x4Splat; Get V8; V128Bitselect; Set V5
-	Get V6; Get V5; F32x4Mul; Set V6
-	Get V6; I32Const $925353388; I32x4Splat; F32x4Add; Set V6
-	Get V1; Get V5; F32x4Mul; Set V1
-	Get V4; Get V5; F32x4Mul; Set V4
-	Get V4; I32Const $925353388; I32x4Splat; F32x4Add; Set V4
-	Get V6; Get V4; F32x4Mul; Set V8
-	Get V1; Get V1; F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Sub; Set V8
-	I32Const $228737632; I32x4Splat; Get V8; F32x4Lt; Set V9
-	I32Const $1065353216; I32x4Splat; Get V8; F32x4Div; Set V8
-	Get V8; I32Const $0; I32x4Splat; Get V9; V128Bitselect; Set V8
+	Get V15; Get V10; F32x4Mul; Set V6
+	GATHER(V5, 192)
+	GATHER(V9, 196)
+	Get V5; V128Load 240(R2); F32x4Mul; Set V0
+	Get V6; Get V0; F32x4Add; Set V0
+	Get V9; V128Load 256(R2); F32x4Mul; Set V6
+	Get V0; Get V6; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $480
+	Get V15; Get V11; F32x4Mul; Set V6
 	Get V5; Get V8; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Mul; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $768
-	Get V1; F32x4Neg; Set V1
-	Get V1; Get V5; F32x4Mul; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $784
-	Get V6; Get V5; F32x4Mul; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $800
+	Get V6; Get V5; F32x4Add; Set V5
+	Get V9; V128Load 528(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $752
+	V128Load 816(R2); V128Load 864(R2); F32x4Add; Set V6
+	V128Load 832(R2); V128Load 880(R2); F32x4Add; Set V9
+	V128Load 848(R2); V128Load 896(R2); F32x4Add; Set V15
+	Get V6; Get V10; F32x4Mul; Set V5
+	Get V9; V128Load 240(R2); F32x4Mul; Set V0
+	Get R3; I32WrapI64; Get V9; V128Store $0, $224
+	Get V15; V128Load 256(R2); F32x4Mul; Set V9
+	Get R3; I32WrapI64; Get V15; V128Store $0, $240
+	Get V5; Get V10; F32x4Mul; Set V15
+	Get V0; V128Load 240(R2); F32x4Mul; Set V10
+	Get V15; Get V10; F32x4Add; Set V10
+	Get V9; V128Load 256(R2); F32x4Mul; Set V15
+	Get V10; Get V15; F32x4Add; Set V10
+	Get V7; V128Load 368(R2); F32x4Mul; Set V15
+	Get V4; V128Load 384(R2); F32x4Mul; Set V7
+	Get V15; Get V7; F32x4Add; Set V7
+	Get V2; V128Load 400(R2); F32x4Mul; Set V15
+	Get V7; Get V15; F32x4Add; Set V7
+	Get V10; Get V7; F32x4Add; Set V7
+	Get V3; V128Load 416(R2); F32x4Mul; Set V10
+	Get V1; V128Load 432(R2); F32x4Mul; Set V15
+	Get V10; Get V15; F32x4Add; Set V10
+	V128Load 448(R2); V128Load 352(R2); F32x4Mul; Set V15
+	Get V10; Get V15; F32x4Add; Set V10
+	Get V7; Get V10; F32x4Add; Set V7
+	Get V5; Get V11; F32x4Mul; Set V5
+	Get V0; Get V8; F32x4Mul; Set V0
+	Get V5; Get V0; F32x4Add; Set V0
+	Get V9; V128Load 528(R2); F32x4Mul; Set V5
+	Get V0; Get V5; F32x4Add; Set V0
+	Get V13; V128Load 368(R2); F32x4Mul; Set V5
+	Get V14; V128Load 384(R2); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V12; V128Load 400(R2); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V0; Get V5; F32x4Add; Set V0
+	V128Load 592(R2); V128Load 416(R2); F32x4Mul; Set V5
+	V128Load 608(R2); V128Load 432(R2); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	V128Load 624(R2); V128Load 448(R2); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V0; Get V5; F32x4Add; Set V0
+	Get V6; Get V11; F32x4Mul; Set V5
+	Get V8; V128Load 224(R3); F32x4Mul; Set V6
+	V128Load 528(R2); V128Load 240(R3); F32x4Mul; Set V9
+	Get V5; Get V11; F32x4Mul; Set V5
+	Get V6; Get V8; F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V9; V128Load 528(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V13; V128Load 640(R2); F32x4Mul; Set V6
+	Get V14; V128Load 656(R2); F32x4Mul; Set V9
+	Get V6; Get V9; F32x4Add; Set V6
+	Get V12; V128Load 672(R2); F32x4Mul; Set V9
+	Get V6; Get V9; F32x4Add; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	V128Load 688(R2); V128Load 592(R2); F32x4Mul; Set V6
+	V128Load 704(R2); V128Load 608(R2); F32x4Mul; Set V9
+	Get V6; Get V9; F32x4Add; Set V6
+	V128Load 720(R2); V128Load 624(R2); F32x4Mul; Set V9
+	Get V6; Get V9; F32x4Add; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V7; Get V5; F32x4Add; Set V6
+	I32Const $228737632; I32x4Splat; Get V6; F32x4Lt; Set V9
+	I32Const $1065353216; I32x4Splat; Get V6; F32x4Div; Set V6
+	Get V6; I32Const $0; I32x4Splat; Get V9; V128Bitselect; Set V6
+	Get V7; Get V6; F32x4Mul; Set V7
+	Get V7; I32Const $925353388; I32x4Splat; F32x4Add; Set V7
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get V5; Get V6; F32x4Mul; Set V5
+	Get V5; I32Const $925353388; I32x4Splat; F32x4Add; Set V5
+	Get V7; Get V5; F32x4Mul; Set V9
+	Get V0; Get V0; F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	I32Const $228737632; I32x4Splat; Get V9; F32x4Lt; Set V10
+	I32Const $1065353216; I32x4Splat; Get V9; F32x4Div; Set V9
+	Get V9; I32Const $0; I32x4Splat; Get V10; V128Bitselect; Set V9
+	Get V6; Get V9; F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Mul; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $768
+	Get V0; F32x4Neg; Set V0
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $784
+	Get V7; Get V6; F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $800
 	AIM(R4, 184, 4, 64)
 	AIM(R5, 184, 24, 64)
 	AIM(R6, 184, 44, 64)
 	AIM(R7, 184, 64, 64)
-	GATHER(V1, 0)
-	GATHER(V4, 4)
-	GATHER(V5, 8)
-	GATHER(V6, 12)
+	GATHER(V0, 0)
+	GATHER(V5, 4)
+	GATHER(V6, 8)
+	GATHER(V7, 12)
 	AIM(R4, 184, 0, 64)
 	AIM(R5, 184, 20, 64)
 	AIM(R6, 184, 40, 64)
 	AIM(R7, 184, 60, 64)
-	GATHER(V8, 0)
-	GATHER(V9, 4)
+	GATHER(V9, 0)
+	GATHER(V10, 4)
 	GATHER(V15, 8)
-	GATHER(V11, 12)
-	Get V1; Get V8; F32x4Sub; Set V1
-	Get V4; Get V9; F32x4Sub; Set V4
-	Get V5; Get V15; F32x4Sub; Set V5
-	Get V1; V128Load 224(R2); F32x4Mul; Set V8
-	Get V4; V128Load 240(R2); F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Add; Set V8
-	Get V5; V128Load 256(R2); F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Add; Set V8
-	Get V6; Get V2; F32x4Mul; Set V2
-	Get V0; V128Load 64(R3); F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Add; Set V0
-	V128Load 48(R3); V128Load 352(R2); F32x4Mul; Set V2
+	GATHER(V12, 12)
+	Get V0; Get V9; F32x4Sub; Set V0
+	Get V5; Get V10; F32x4Sub; Set V5
+	Get V6; Get V15; F32x4Sub; Set V6
+	Get V0; V128Load 224(R2); F32x4Mul; Set V9
+	Get V5; V128Load 240(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V6; V128Load 256(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V7; Get V3; F32x4Mul; Set V3
+	Get V1; V128Load 64(R3); F32x4Mul; Set V1
+	Get V3; Get V1; F32x4Add; Set V1
+	V128Load 48(R3); V128Load 352(R2); F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Add; Set V1
+	Get V12; V128Load 272(R2); F32x4Mul; Set V3
+	Get V4; V128Load 32(R3); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V2; V128Load 16(R3); F32x4Mul; Set V2
+	Get V3; Get V2; F32x4Add; Set V2
+	Get V1; Get V2; F32x4Sub; Set V1
+	Get V9; Get V1; F32x4Add; Set V1
+	Get V0; Get V11; F32x4Mul; Set V0
+	Get V5; Get V8; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Add; Set V0
-	Get V11; V128Load 272(R2); F32x4Mul; Set V2
-	Get V3; V128Load 32(R3); F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Add; Set V2
-	V128Load 16(R3); V128Load 304(R2); F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Add; Set V2
-	Get V0; Get V2; F32x4Sub; Set V0
-	Get V8; Get V0; F32x4Add; Set V0
-	Get V1; Get V10; F32x4Mul; Set V1
-	Get V4; Get V7; F32x4Mul; Set V2
-	Get V1; Get V2; F32x4Add; Set V1
-	Get V5; V128Load 528(R2); F32x4Mul; Set V2
-	Get V1; Get V2; F32x4Add; Set V1
-	Get V6; V128Load 592(R2); F32x4Mul; Set V2
+	Get V6; V128Load 528(R2); F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Add; Set V0
+	Get V7; V128Load 592(R2); F32x4Mul; Set V2
 	V128Load 64(R3); V128Load 608(R2); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
 	V128Load 48(R3); V128Load 624(R2); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V11; Get V13; F32x4Mul; Set V3
+	Get V12; Get V13; F32x4Mul; Set V3
 	Get V14; V128Load 32(R3); F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get V12; V128Load 16(R3); F32x4Mul; Set V4
+	V128Load 16(R3); V128Load 576(R2); F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
 	Get V2; Get V3; F32x4Sub; Set V2
-	Get V1; Get V2; F32x4Add; Set V1
-	Get V0; V128Load 480(R2); F32x4Sub; Set V0
-	Get V1; V128Load 752(R2); F32x4Sub; Set V1
-	Get V0; Get V0; F32x4Mul; Set V0
+	Get V0; Get V2; F32x4Add; Set V0
+	Get V1; V128Load 480(R2); F32x4Sub; Set V1
+	Get V0; V128Load 752(R2); F32x4Sub; Set V0
 	Get V1; Get V1; F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get V0; I32Const $992204554; I32x4Splat; F32x4Lt; Set V0
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Add; Set V0
+	I32Const $992204554; I32x4Splat; V128Load 96(R3); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Lt; Set V0
 	V128Load 0(R3); V128Load 80(R3); F32x4Pmax; Set V1
 	Get V1; V128Load 0(R3); Get V0; V128Bitselect; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $208
 	V128Load 464(R2); V128Load 224(R2); F32x4Mul; Set V0
 	V128Load 464(R2); V128Load 240(R2); F32x4Mul; Set V1
 	V128Load 464(R2); V128Load 256(R2); F32x4Mul; Set V2
-	Get V10; V128Load 736(R2); F32x4Mul; Set V3
+	Get V11; V128Load 736(R2); F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Add; Set V0
-	Get V7; V128Load 736(R2); F32x4Mul; Set V3
+	Get V8; V128Load 736(R2); F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Add; Set V1
 	V128Load 736(R2); V128Load 528(R2); F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
 	Get V0; V128Load 816(R2); F32x4Mul; Set V3
 	Get V1; V128Load 832(R2); F32x4Mul; Set V4
 	Get V2; V128Load 848(R2); F32x4Mul; Set V5
-	V128Load 464(R3); Get V3; F32x4Sub; Set V3
-	V128Load 448(R3); Get V4; F32x4Sub; Set V4
-	V128Load 432(R3); Get V5; F32x4Sub; Set V5
+	V128Load 496(R3); Get V3; F32x4Sub; Set V3
+	V128Load 480(R3); Get V4; F32x4Sub; Set V4
+	V128Load 464(R3); Get V5; F32x4Sub; Set V5
 	Get V0; V128Load 864(R2); F32x4Mul; Set V0
 	Get V1; V128Load 880(R2); F32x4Mul; Set V1
 	Get V2; V128Load 896(R2); F32x4Mul; Set V2
 	Get V0; V128Load 192(R3); F32x4Add; Set V0
-	Get V1; V128Load 416(R3); F32x4Add; Set V1
-	Get V2; V128Load 400(R3); F32x4Add; Set V2
+	Get V1; V128Load 448(R3); F32x4Add; Set V1
+	Get V2; V128Load 432(R3); F32x4Add; Set V2
 	V128Load 464(R2); V128Load 368(R2); F32x4Mul; Set V6
 	V128Load 464(R2); V128Load 384(R2); F32x4Mul; Set V7
 	V128Load 464(R2); V128Load 400(R2); F32x4Mul; Set V8
@@ -5993,9 +6024,9 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V7; Get V9; F32x4Add; Set V7
 	V128Load 736(R2); V128Load 672(R2); F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
-	V128Load 176(R3); Get V6; F32x4Sub; Set V6
-	V128Load 160(R3); Get V7; F32x4Sub; Set V7
-	V128Load 144(R3); Get V8; F32x4Sub; Set V8
+	V128Load 208(R3); Get V6; F32x4Sub; Set V6
+	V128Load 176(R3); Get V7; F32x4Sub; Set V7
+	V128Load 160(R3); Get V8; F32x4Sub; Set V8
 	V128Load 464(R2); V128Load 416(R2); F32x4Mul; Set V9
 	V128Load 464(R2); V128Load 432(R2); F32x4Mul; Set V10
 	V128Load 448(R2); V128Load 464(R2); F32x4Mul; Set V11
@@ -6005,9 +6036,9 @@ TEXT ·prepare4Wasm(SB), 0, $936-56
 	Get V10; Get V12; F32x4Add; Set V10
 	V128Load 720(R2); V128Load 736(R2); F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
-	Get V9; V128Load 128(R3); F32x4Add; Set V9
-	Get V10; V128Load 112(R3); F32x4Add; Set V10
-	Get V11; V128Load 96(R3); F32x4Add; Set V11
+	Get V9; V128Load 144(R3); F32x4Add; Set V9
+	Get V10; V128Load 128(R3); F32x4Add; Set V10
+	Get V11; V128Load 112(R3); F32x4Add; Set V11
 	AIM(R4, 208, 8, 32)
 	AIM(R5, 208, 28, 32)
 	AIM(R6, 208, 48, 32)

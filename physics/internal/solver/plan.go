@@ -28,6 +28,9 @@ type planKey struct {
 	class uint32
 }
 
+// A body's class has one flag, below its island's level.
+const isGyroscopic, levelShift = 1, 1
+
 // The bits of a contact's class, above its count of points.
 const (
 	hasRolling = 8 << iota
@@ -124,7 +127,7 @@ func (v *Solver) planRegions() {
 		return
 	}
 	size := v.regionSize * v.Pool.Parts(len(v.step.bodies), 1) // each worker has its own cache
-	if v.regions.divide(len(v.step.bodies), v.contactPlan.keys, v.jointPlan.keys, size) {
+	if v.regions.divide(v.bodyPlan.keys, v.contactPlan.keys, v.jointPlan.keys, size, v.refinement.active) {
 		for _, p := range plans {
 			p.stale.Store(true)
 		}
@@ -143,7 +146,11 @@ func (v *Solver) updateBodyKeys(p workers.Part) {
 		if s.maskIndex[i] != maskIndex { // a needless write would invalidate other workers' cache lines
 			s.maskIndex[i] = maskIndex
 		}
-		v.bodyPlan.setKey(i, kernelItem{a: int32(maskIndex)}, flag(b.needsGyroscopic(), 1))
+		class := flag(b.needsGyroscopic(), isGyroscopic)
+		if v.refinement.active {
+			class |= uint32(v.refinement.levels[i]) << levelShift
+		}
+		v.bodyPlan.setKey(i, kernelItem{a: int32(maskIndex)}, class)
 	}
 }
 
@@ -179,7 +186,7 @@ func (v *Solver) planBodies() {
 	for i, o := range v.bodyPlan.keys {
 		bin := binOf(v.regions.ofBody(int32(i)), 0)
 		o.a |= int32(jointed[i])
-		if o.class != 0 {
+		if o.class&isGyroscopic != 0 {
 			v.gyroscopicBodies.add(&o.kernelItem, bin)
 		} else {
 			v.plainBodies.add(&o.kernelItem, bin)

@@ -27,8 +27,12 @@ type Solver struct {
 	Pool *workers.Pool // may be nil; results do not depend on it
 
 	kernels *kernelSet
+	problem *Problem
 	step    step
 	stage   workers.Stage[Solver]
+
+	loads      loads
+	refinement refinement
 
 	regions    regions
 	regionSize int // in items
@@ -56,6 +60,13 @@ func (v *Solver) Step(p *Problem) {
 	}
 	if v.regionSize == 0 {
 		v.regionSize = regionItems
+	}
+	v.problem = p
+	v.refinement.active = false
+	v.requireStiffContacts()
+	if v.refinement.active {
+		v.refinement.begin(p)
+		defer v.refinement.finish(p)
 	}
 	v.step.begin(p)
 	v.plan()

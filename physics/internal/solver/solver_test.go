@@ -42,6 +42,10 @@ func (gen generator) body() Body {
 		LinearDamping: gen.positive(1), AngularDamping: gen.positive(1),
 		Kinematic: gen.IntN(10) == 0, Gyroscopic: gen.IntN(4) > 0,
 	}
+	b.InnerRadius = 0.5
+	if gen.IntN(40) == 0 {
+		b.InnerRadius = 0.01
+	}
 	if gen.IntN(5) == 0 {
 		b.Locked = Axes(gen.IntN(64))
 	}
@@ -267,7 +271,9 @@ func TestRegionsFollowAChangingProblem(t *testing.T) {
 	gen, counts := newGenerator(1), map[int]bool{}
 	p := &Problem{TimeStep: 1.0 / 60}
 	for range bodies {
-		p.Bodies = append(p.Bodies, gen.body())
+		b := gen.body()
+		b.Force = vec.Vec3{} // with no loads, no island is refined, so size alone divides the regions
+		p.Bodies = append(p.Bodies, b)
 	}
 	neighbours := func() (a, b int32) { a = gen.Int32N(bodies); return a - 1, a }
 	solvers := []*Solver{{regionSize: 1 << 20}, {regionSize: 100}, {regionSize: 100, Pool: workers.New(2)}, {regionSize: 750}}
@@ -333,7 +339,7 @@ func BenchmarkStep(b *testing.B) {
 	// A lattice of 1,000 cubes, each on its neighbours along three axes.
 	p := &Problem{TimeStep: 1.0 / 60, Gravity: vec.XYZ(0, -9.81, 0)}
 	for i := range int32(1000) {
-		p.Bodies = append(p.Bodies, Body{Rotation: vec.Identity(), InverseMass: 1, InverseInertia: vec.Diagonal(vec.XYZ(6, 6, 6)), GravityScale: 1})
+		p.Bodies = append(p.Bodies, Body{Rotation: vec.Identity(), InverseMass: 1, InverseInertia: vec.Diagonal(vec.XYZ(6, 6, 6)), InnerRadius: 0.5, GravityScale: 1})
 		for stride, normal := range []vec.Vec3{{X: 1}, {Z: 1}, {Y: 1}} {
 			c := Contact{A: max(i-[]int32{1, 10, 100}[stride], Static), B: i, Normal: normal, Count: 4, Friction: 0.5}
 			u, v := tangents(normal)

@@ -40,7 +40,7 @@ type deltaPose struct {
 type bodyStart struct {
 	linear, angular vec.Vec3
 	inverse         inverseMass
-	_               float32
+	scale           float32 // of its tolerances: 1, or less for a small dynamic body
 }
 
 // inverseMass holds a body's inverse mass along each world axis, and its inverse inertia.
@@ -68,6 +68,12 @@ func (m *velocity) subImpulse(r *inverseMass, linear, angular vec.Vec3) {
 // at returns the velocity of the point at an offset from the centre of mass.
 func (m *velocity) at(arm vec.Vec3) vec.Vec3 { return m.linear.Add(m.angular.Cross(arm)) }
 
+// toleranceScale returns the factor on the lengths that a contact takes as negligible. As for bodies that
+// fall under one gravity, speeds scale by its square root.
+func (s *step) toleranceScale(item *kernelItem) float32 {
+	return vec.Min(s.starts[item.a].scale, s.starts[item.b].scale)
+}
+
 func (s *step) staticSlot() int32     { return int32(len(s.bodies)) }
 func (s *step) isSink(out int32) bool { return out > s.staticSlot() }
 
@@ -91,15 +97,21 @@ func (s *step) itemFor(a, b int32) kernelItem {
 	return item
 }
 
-// begin points the step at a problem.
-func (s *step) begin(p *Problem) {
-	s.h = float32(p.TimeStep / Substeps)
+// setLevel sets all that follows from the number of substeps.
+func (s *step) setLevel(level uint8, timeStep float32) {
+	count := float32(substepCounts[level])
+	s.h = float32(timeStep / count)
 	s.invH = float32(1 / s.h)
 	s.maxAngularSpeed = float32(maxRotation * s.invH)
-	hertz := vec.Min(contactHertz, float32(contactRateRatio*s.invH))
+	hertz := contactHertzAt(level, s.invH)
 	s.contactSoftness = makeSoftness(hertz, contactDamping, s.h)
 	s.staticSoftness = makeSoftness(float32(staticFactor*hertz), contactDamping/staticFactor, s.h)
-	s.jointSoftness = makeSoftness(vec.Min(jointHertz, float32(jointRateRatio*s.invH)), jointDamping, s.h)
+	s.jointSoftness = makeSoftness(vec.Min(float32(jointHertz*count/Substeps), float32(jointRateRatio*s.invH)), jointDamping, s.h)
+}
+
+// begin points the step at a problem.
+func (s *step) begin(p *Problem) {
+	s.setLevel(0, p.TimeStep)
 	s.gravity = p.Gravity
 	s.bodies = p.Bodies
 	s.contacts = p.Contacts
@@ -110,7 +122,7 @@ func (s *step) begin(p *Problem) {
 	s.starts = resize(s.starts, count)
 	s.velocities = resize(s.velocities, 2*count)
 	s.deltas = resize(s.deltas, count)
-	s.starts[static] = bodyStart{}
+	s.starts[static] = bodyStart{scale: 1}
 	s.deltas[static] = deltaPose{rotation: vec.Identity()}
 	s.velocities[static] = velocity{}
 	s.maskIndex = resize(s.maskIndex, len(p.Bodies))

@@ -2,8 +2,12 @@ package solver
 
 import "github.com/entrain/entrain/vec"
 
-// Substeps is how many parts a step has. Cached impulses are those of one part.
-const Substeps = 4
+// An island's step has from Substeps to MaxSubsteps parts. Between steps, cached impulses are those of
+// one part in Substeps.
+const (
+	Substeps    = 4
+	MaxSubsteps = 128
+)
 
 // Changing any of these changes every simulation.
 const (
@@ -31,6 +35,21 @@ const (
 	// Contacts with static and kinematic bodies have this many times the frequency, so that a load does
 	// not press a body through the ground.
 	staticFactor = 2
+
+	// An island takes the fewest substeps with which the weight of no one body makes a contact sag by
+	// over maxSag, in metres. Where a body's inner radius is under smallRadius, in metres, its whole
+	// column may sag only by maxColumnSag of that radius.
+	maxSag       = 0.004
+	smallRadius  = 0.2
+	maxColumnSag = 0.1
+	// smallRadius holds at this stiffness per unit of mass, in 1/s², which is that of 60 steps a second.
+	ordinaryStiffness = 44000
+	// Under smallRadius, a body's tolerances shrink in proportion, but to no less than this fraction.
+	minToleranceScale = 1e-4
+	// A body rests on a contact whose normal opposes its weight by at least this cosine.
+	minSupportCosine = 0.3
+	// maxIslandWork limits the product of a refined island's substeps and its bodies and constraints.
+	maxIslandWork = 1 << 17
 )
 
 // softness makes a constraint act as an implicit spring, whatever its mass. The change of impulse is

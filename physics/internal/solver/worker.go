@@ -15,14 +15,22 @@ type worker struct {
 }
 
 func (v *Solver) work(p workers.Part) {
-	for region := range v.regions.count {
-		(&worker{v, p, region}).stepRegion()
+	var current uint8
+	for region, level := range v.regions.levels {
+		if level != current {
+			current = level
+			if p.Index == 0 {
+				v.step.setLevel(level, v.problem.TimeStep)
+			}
+			p.Sync()
+		}
+		(&worker{v, p, region}).stepRegion(substepCounts[level])
 	}
 }
 
-func (w *worker) stepRegion() {
+func (w *worker) stepRegion(substeps int) {
 	w.prepare()
-	for substep := range Substeps {
+	for substep := range substeps {
 		w.warmStart(substep)
 		w.solve()
 		w.eachBody(w.kernels.integratePosition, w.kernels.integrateGyroscopic)

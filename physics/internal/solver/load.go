@@ -1,0 +1,198 @@
+package solver
+
+import (
+	"github.com/entrain/entrain/physics/internal/workers"
+	"github.com/entrain/entrain/vec"
+)
+
+// A soft contact sags by its load, over its effective mass, over its stiffness. This file estimates the
+// loads, and asks for the substeps that keep the sag small. It goes by which body rests on which, and
+// not by the last step's impulses: those come a step too late for an impact, and would make the choice
+// flicker.
+
+// loads is the working memory of the estimate.
+type loads struct {
+	stiffnesses stiffnesses
+	extremes    []extremes // by worker
+	bodies      []bodyLoad
+	supports    []support
+	ready       []int32 // bodies whose loads are complete, and not yet passed on
+}
+
+// extremes are those of the dynamic bodies of a problem.
+type extremes struct{ weight, inverseMass, innerRadius float32 }
+
+// bodyLoad is what a body passes on to its supports. A body's weight is the force on it, from gravity
+// and all else. Its column is the heaviest run of bodies that each rest on the next, ending with itself.
+type bodyLoad struct {
+	down        vec.Vec3 // the direction of its weight, or zero
+	inverseMass float32
+	innerRadius float32
+
+	weight   float32 // N
+	heaviest float32 // the greatest weight of a body that it bears
+	above    float32 // the weight of the rest of its column
+	sag      float32 // of the contacts in that column together, times the stiffness, in m/s²
+
+	waiting      int32 // bodies that rest on it, and have not passed on their loads
+	firstSupport int32 // or -1
+}
+
+// support is a contact, as seen by the body that rests on it.
+type support struct {
+	lower int32 // Static for any body that is not dynamic
+	next  int32 // of the same body, or -1
+}
+
+func (b *Body) acceleration(gravity vec.Vec3) vec.Vec3 {
+	return clampFinite(gravity.Scale(b.GravityScale).AddScaled(b.Force, b.InverseMass))
+}
+
+// isSmall reports whether a body is too small for ordinary contacts to be trusted with a column of its like.
+func (l *loads) isSmall(innerRadius float32) bool {
+	return float32(innerRadius*l.stiffnesses[0]) < smallRadius*ordinaryStiffness
+}
+
+// findExtremes bounds the sag in a worker's range of bodies.
+func (v *Solver) findExtremes(part workers.Part) {
+	p := v.problem
+	e := extremes{innerRadius: huge}
+	var weightSq float32
+	for i, end := part.Span(len(p.Bodies)); i < end; i++ {
+		b := &p.Bodies[i]
+		if b.Kinematic || b.InverseMass == 0 {
+			continue
+		}
+		weightSq = max(weightSq, p.Gravity.Scale(float32(b.GravityScale/b.InverseMass)).Add(b.Force).LenSq())
+		e.inverseMass = max(e.inverseMass, b.InverseMass)
+		e.innerRadius = min(e.innerRadius, b.InnerRadius)
+	}
+	e.weight = vec.Sqrt(weightSq)
+	v.loads.extremes[part.Index] = e
+}
+
+// contactsMaySag reports false only if no contact would ask for more substeps.
+func (v *Solver) contactsMaySag() bool {
+	l := &v.loads
+	parts := v.Pool.Parts(len(v.problem.Bodies), keyGrain)
+	l.extremes = resize(l.extremes, parts)
+	v.stage.Run(v.Pool, parts, v, (*Solver).findExtremes)
+	all := l.extremes[0]
+	for _, e := range l.extremes[1:] {
+		all = extremes{max(all.weight, e.weight), max(all.inverseMass, e.inverseMass), min(all.innerRadius, e.innerRadius)}
+	}
+	const bothBodies, rounding = 2, 1.01
+	isStiff := float32(all.weight*all.inverseMass) < float32(l.stiffnesses[0]*(maxSag/bothBodies/rounding))
+	return l.isSmall(all.innerRadius) || !isStiff
+}
+
+// requireStiffContacts asks for the substeps that the contacts' loads need.
+func (v *Solver) requireStiffContacts() {
+	p, l := v.problem, &v.loads
+	if len(p.Contacts) == 0 {
+		return
+	}
+	l.stiffnesses.set(p.TimeStep)
+	if !v.contactsMaySag() {
+		return
+	}
+	l.findSupports(p)
+
+	// Loads pass downward in topological order. Only maxima are taken, so the order changes no bit.
+	l.ready = l.ready[:0]
+	for i := range l.bodies {
+		if l.bodies[i].waiting == 0 {
+			l.ready = append(l.ready, int32(i))
+		}
+	}
+	for next := 0; next < len(l.ready); next++ {
+		l.passOn(&l.bodies[l.ready[next]])
+	}
+
+	// Bodies that rest on each other in a ring have only the loads from outside it.
+	for i := range l.bodies {
+		upper := &l.bodies[i]
+		for k := upper.firstSupport; k >= 0; k = l.supports[k].next {
+			lower := l.supports[k].lower
+			level := l.stiffnesses.levelFor(l.stiffnessNeeded(upper, lower))
+			v.refinement.require(p, int32(i), level)
+			v.refinement.require(p, lower, level)
+		}
+	}
+}
+
+func (l *loads) findSupports(p *Problem) {
+	l.bodies = resize(l.bodies, len(p.Bodies))
+	for i := range p.Bodies {
+		b, load := &p.Bodies[i], &l.bodies[i]
+		*load = bodyLoad{firstSupport: -1}
+		if b.Kinematic || b.InverseMass == 0 {
+			continue
+		}
+		acceleration := b.acceleration(p.Gravity)
+		size := acceleration.Len()
+		load.down = acceleration.Scale(reciprocal(size))
+		load.inverseMass = b.InverseMass
+		load.innerRadius = b.InnerRadius
+		load.weight = float32(size / b.InverseMass)
+		load.heaviest = load.weight
+	}
+	l.supports = l.supports[:0]
+	for i := range p.Contacts {
+		c := &p.Contacts[i]
+		if c.B != Static && l.bodies[c.B].down.Dot(c.Normal) < -minSupportCosine {
+			l.addSupport(c.B, c.A)
+		}
+		if c.A != Static && l.bodies[c.A].down.Dot(c.Normal) > minSupportCosine {
+			l.addSupport(c.A, c.B)
+		}
+	}
+}
+
+func (l *loads) addSupport(upper, lower int32) {
+	if lower == Static || l.bodies[lower].inverseMass == 0 {
+		lower = Static
+	} else {
+		l.bodies[lower].waiting++
+	}
+	l.supports = append(l.supports, support{lower, l.bodies[upper].firstSupport})
+	l.bodies[upper].firstSupport = int32(len(l.supports) - 1)
+}
+
+// passOn adds a body's load to the dynamic bodies that it rests on.
+func (l *loads) passOn(upper *bodyLoad) {
+	for k := upper.firstSupport; k >= 0; k = l.supports[k].next {
+		index := l.supports[k].lower
+		if index == Static {
+			continue
+		}
+		lower := &l.bodies[index]
+		lower.heaviest = max(lower.heaviest, upper.heaviest)
+		lower.above = max(lower.above, upper.above+upper.weight)
+		lower.sag = max(lower.sag, upper.columnSag(upper.inverseMass+lower.inverseMass))
+		lower.waiting--
+		if lower.waiting == 0 {
+			l.ready = append(l.ready, index)
+		}
+	}
+}
+
+// columnSag returns the sag of a body's column down to a contact under it, times the stiffness.
+func (b *bodyLoad) columnSag(inverseMass float32) float32 {
+	return b.sag + float32((b.above+b.weight)*inverseMass)
+}
+
+// stiffnessNeeded returns the stiffness per unit of mass that a support needs, in 1/s².
+func (l *loads) stiffnessNeeded(upper *bodyLoad, lower int32) float32 {
+	inverseMass := float32(upper.inverseMass / (staticFactor * staticFactor))
+	radius := upper.innerRadius
+	if lower != Static {
+		inverseMass = upper.inverseMass + l.bodies[lower].inverseMass
+		radius = min(radius, l.bodies[lower].innerRadius)
+	}
+	stiffness := float32(upper.heaviest * inverseMass / maxSag)
+	if l.isSmall(radius) {
+		stiffness = max(stiffness, float32(upper.columnSag(inverseMass)/(maxColumnSag*radius)))
+	}
+	return stiffness
+}
