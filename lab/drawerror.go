@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
@@ -26,9 +27,9 @@ type errorMeter struct {
 	// count is given each error, in metres, with the time of its sample.
 	count func(at time.Duration, metres float64, moving bool)
 
-	last, current map[physics.BodyID]lastSeen
-	teleports     map[physics.BodyID][]teleport // recent ones, in order
-	pending       []drawnOffset                 // in order
+	last      map[physics.BodyID]lastSeen
+	teleports map[physics.BodyID][]teleport // recent ones, in order
+	pending   []drawnOffset                 // in order
 }
 
 type lastSeen struct {
@@ -48,23 +49,25 @@ type drawnOffset struct {
 	moving bool
 }
 
-// watch notes the teleports since the last tick.
-func (m *errorMeter) watch(now time.Duration, world *physics.World) {
+// watch notes the teleports among the server's changes since the last tick.
+func (m *errorMeter) watch(now time.Duration, changed []worldsync.Entity, removed []uint64) {
 	if m.last == nil {
 		m.last = map[physics.BodyID]lastSeen{}
-		m.current = map[physics.BodyID]lastSeen{}
 		m.teleports = map[physics.BodyID][]teleport{}
 	}
-	m.last, m.current = m.current, m.last
-	clear(m.current)
-	for body := range world.Bodies() {
-		if body.Motion == physics.Static {
+	for _, id := range removed {
+		delete(m.last, physics.BodyID(id))
+	}
+	for i := range changed {
+		e, id := &changed[i], physics.BodyID(changed[i].ID)
+		if e.Kind != worldsync.Body || e.Static {
+			delete(m.last, id)
 			continue
 		}
-		m.current[body.ID] = lastSeen{body.Position, body.Teleports}
-		last, known := m.last[body.ID]
-		if by := body.Position.Sub(last.position); known && last.teleports != body.Teleports && by.Len() > minTeleport {
-			m.teleports[body.ID] = append(m.teleports[body.ID], teleport{now, by})
+		last, known := m.last[id]
+		m.last[id] = lastSeen{e.Pose.Position, e.Teleports}
+		if by := e.Pose.Position.Sub(last.position); known && last.teleports != e.Teleports && by.Len() > minTeleport {
+			m.teleports[id] = append(m.teleports[id], teleport{now, by})
 		}
 	}
 }

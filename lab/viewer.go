@@ -6,6 +6,7 @@ import (
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/internal/test/testbed"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
 )
@@ -47,6 +48,8 @@ type viewer struct {
 	// over says that the match has ended. Only inputs that were then in transit are still timed.
 	over bool
 
+	tracker worldsync.Tracker // of the server's world
+	watched watchlist
 	errors  errorMeter
 	latency latencyMeter
 
@@ -86,7 +89,12 @@ func (v *viewer) onFrame() {
 func (v *viewer) watchServer() {
 	server := (*match.Match)(v.bed.Sector.Match())
 	v.latency.watchServer(v.bed.Now, server, v.bed.Nodes[0].Player())
-	v.errors.watch(v.bed.Now, server.World())
+	if v.tracker == nil {
+		v.tracker = worldsync.Of(server.World()).Track(nil)
+	}
+	changed, removed := v.tracker.Changes()
+	v.errors.watch(v.bed.Now, changed, removed)
+	v.watched.note(changed, removed)
 }
 
 // sample compares what the client draws with the server's world.
@@ -97,15 +105,22 @@ func (v *viewer) sample() error {
 		return nil
 	}
 	first.Frame()
-	for body := range server.World().Bodies() {
-		if body.Motion == physics.Static {
+	if first.Match() == nil {
+		return nil
+	}
+	v.watched.update(first.Match().World())
+	v.countParked()
+	kept := v.watched.ids[:0]
+	for _, id := range v.watched.ids {
+		body, exists := server.World().Body(id)
+		if !exists || body.Motion == physics.Static {
 			continue
 		}
-		drawn, ok := first.Drawn(body.ID)
-		if !ok {
+		drawn, held := first.Drawn(id)
+		if !held {
 			continue
 		}
-		controller, controlled := server.Controller(body.ID)
+		controller, controlled := server.Controller(id)
 		sample := Sample{v.tickDuration(server.Tick()), body, drawn, controlled && controller.Player == uint16(first.Player())}
 		if !sample.Own { // that is drawn ahead of the server on purpose
 			v.errors.add(v.bed.Now, &sample)
@@ -115,8 +130,18 @@ func (v *viewer) sample() error {
 				return err
 			}
 		}
+		if v.observe != nil || controlled || !v.watched.park(id, float64(drawn.Position.Sub(body.Position).Len())) {
+			kept = append(kept, id)
+		}
 	}
+	v.watched.end(kept)
 	return nil
+}
+
+func (v *viewer) countParked() {
+	v.current.Error = max(v.current.Error, v.watched.maxParkedError)
+	v.current.Samples += len(v.watched.parked)
+	v.samples += len(v.watched.parked)
 }
 
 func (v *viewer) countError(at time.Duration, metres float64, moving bool) {

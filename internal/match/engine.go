@@ -2,6 +2,7 @@ package match
 
 import (
 	"github.com/entrain/entrain/engine"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -17,7 +18,13 @@ func (s *Stage) Engine() (name string, info engine.Info, err error) {
 
 // setWorld sets the match's world, on the stage's engine. If that fails, Step returns the error.
 func (m *Match) setWorld(world *physics.World) *Match {
-	m.world = world
+	m.holdWorld(world)
 	m.engineErr = engine.Use(world, m.stage.engine)
 	return m
+}
+
+// holdWorld sets the match's world, and leaves its engine as it is.
+func (m *Match) holdWorld(world *physics.World) {
+	m.world = world
+	m.keyframer = worldsync.Of(world).Keyframer(m.stage.base)
 }

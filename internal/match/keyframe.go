@@ -20,7 +20,7 @@ func readFormat(r *bitpack.Reader, newest int) {
 
 // Keyframe rebases the match, and returns it as a difference from its stage.
 func (m *Match) Keyframe() []byte {
-	m.world.Rebase()
+	m.keyframer.Rebase()
 	return m.EncodeState()
 }
 
@@ -29,7 +29,7 @@ func (m *Match) Keyframe() []byte {
 func (m *Match) EncodeState() []byte {
 	var w bitpack.Writer
 	w.Bits(formats.MatchKeyframe, 8)
-	w.Bytes(m.world.AppendKeyframe(nil, m.stage.base))
+	w.Bytes(m.keyframer.AppendKeyframe(nil))
 	m.encode(&w, m.stage.rules)
 	return w.Data()
 }

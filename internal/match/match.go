@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -13,7 +14,8 @@ type Match struct {
 	world *physics.World
 	state
 
-	engineErr error // why it cannot be stepped
+	keyframer worldsync.Keyframer // of the world
+	engineErr error               // why it cannot be stepped
 
 	// What follows lives for one tick, so no snapshot holds it.
 	entries      []Entry
@@ -71,7 +73,7 @@ func (m *Match) Step(entries []Entry) error {
 	m.err = nil
 	m.restarting = false
 	if HasRebase(entries) {
-		m.world.Rebase()
+		m.keyframer.Rebase()
 	}
 	if m.restartDue {
 		m.restart()

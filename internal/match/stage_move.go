@@ -28,7 +28,7 @@ func (m *Match) ReleaseHolds() { m.endHolds(func(hold) bool { return true }) }
 // world that has been renumbered for it. Ids in the game's state are found by their types.
 func (m *Match) MoveToStage(stage *Stage, world *physics.World, ids Renumbering) (*Match, error) {
 	moved := newMatch(stage)
-	moved.world = world
+	moved.holdWorld(world)
 	moved.copyFrom(&m.state)
 	moved.renumber(ids)
 	moved.pruneRemoved()
@@ -97,7 +97,7 @@ func (m *Match) ForGame(rules *Rules) *Match {
 		m.leave(m.players[0].ID)
 	}
 	other := newMatch(m.stage.With(rules))
-	other.world = m.world
+	other.holdWorld(m.world)
 	other.managed = m.managed
 	return other
 }

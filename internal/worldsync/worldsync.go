@@ -98,6 +98,23 @@ type Entity struct {
 	State             // of a body; of a soft body, only Asleep
 }
 
+// Tracker finds what has changed in a world, whether by steps, edits or restores. Its cost follows
+// what is awake and what has changed.
+type Tracker interface {
+	// Changes returns the entities that are awake or may have changed since the last call, and the ids of those that are gone.
+	// Both are in id order, and last until the next call. A joint is listed only for a new definition, and has no bounds.
+	Changes() (changed []Entity, removed []uint64)
+}
+
+// Keyframer gives the results of World.Rebase and World.AppendKeyframe, bit for bit. After its first use it does
+// no work for resting bodies that are as in the base.
+type Keyframer interface {
+	Rebase()
+	AppendKeyframe(dst []byte) []byte
+	// Visited counts the bodies that it has examined so far.
+	Visited() int
+}
+
 // World is a physics world as replication sees it. A call that names a missing
 // entity does nothing, and one that returns an error has changed nothing.
 type World interface {
@@ -106,6 +123,12 @@ type World interface {
 
 	// AppendEntities appends every entity, in id order, so bodies come first.
 	AppendEntities(dst []Entity, base Physics) []Entity
+	// Track returns a tracker of this world, to which every entity is new.
+	Track(base Physics) Tracker
+	// Keyframer returns a maker of this world's keyframes. The base must not change.
+	Keyframer(base Physics) Keyframer
+	// EachAwake visits the awake bodies, in id order. The visit must not change the world.
+	EachAwake(visit func(id uint64, s State))
 	// Has reports whether an entity exists.
 	Has(id uint64) bool
 	// DefinitionHash returns an entity's Hash, or 0.
@@ -131,6 +154,8 @@ type World interface {
 	EachCost(visit func(a, b uint64, cost int))
 	// EachPredictedCost likewise visits an estimate of the next step's cost, for the bodies that will move farther than their own size.
 	EachPredictedCost(visit func(a, b uint64, cost int))
+	// OverlapDepth returns how deep two bodies would be inside each other at some poses, in metres, or 0 if they do not collide.
+	OverlapDepth(a, b uint64, poseA, poseB vec.Pose) float32
 	// Mode returns what SetMode set for a body.
 	Mode(id uint64) Mode
 	// State returns a body's state.

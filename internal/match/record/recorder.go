@@ -1,6 +1,7 @@
 package record
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -35,9 +36,10 @@ type Recorder struct {
 	lastFull  physics.Tick // of the last keyframe or state
 	confirmed physics.Tick
 
-	snapshot match.Snapshot
-	scratch  *match.Match // a copy to rebase, since that rounds the state
-	entities []worldsync.Entity
+	snapshot  match.Snapshot
+	scratch   *match.Match               // a copy to rebase, since that rounds the state
+	tracker   worldsync.Tracker          // of the scratch world
+	followers map[uint64]worldsync.State // its bodies that clients own
 }
 
 // NewRecorder starts recording. Yield runs within a tick, so it must not block. It may keep the record, but not change it.
@@ -123,14 +125,31 @@ func (r *Recorder) currentState(m *match.Match) Record {
 	m.Save(&r.snapshot)
 	r.scratch.Restore(&r.snapshot)
 	world := worldsync.Of(r.scratch.World())
-	r.entities = world.AppendEntities(r.entities[:0], nil)
-	for _, entity := range r.entities {
-		if entity.Kind == worldsync.Body && world.Mode(entity.ID) != worldsync.Simulated {
-			world.SetMode(entity.ID, worldsync.Simulated)
-			world.SetState(entity.ID, entity.State)
-		}
+	r.findFollowers(world)
+	for _, id := range slices.Sorted(maps.Keys(r.followers)) {
+		world.SetMode(id, worldsync.Simulated)
+		world.SetState(id, r.followers[id])
 	}
 	return Record{Kind: State, Tick: r.scratch.Tick(), Data: r.scratch.Keyframe()}
+}
+
+func (r *Recorder) findFollowers(world worldsync.World) {
+	if r.tracker == nil {
+		r.tracker = world.Track(nil)
+		r.followers = map[uint64]worldsync.State{}
+	}
+	changed, removed := r.tracker.Changes()
+	for _, id := range removed {
+		delete(r.followers, id)
+	}
+	for i := range changed {
+		e := &changed[i]
+		if e.Kind == worldsync.Body && world.Mode(e.ID) != worldsync.Simulated {
+			r.followers[e.ID] = e.State
+		} else {
+			delete(r.followers, e.ID)
+		}
+	}
 }
 
 // End yields the records that close a recording.

@@ -37,9 +37,9 @@ func BenchmarkPens(b *testing.B) {
 				w.move()
 				b.StartTimer()
 				update++
-				frame.Reset(int64(2 * update))
+				frame.Begin(int64(2 * update))
 				for _, item := range items {
-					if err := frame.Add(item); err != nil {
+					if err := frame.Set(item); err != nil {
 						b.Fatal(err)
 					}
 				}

@@ -56,8 +56,8 @@ func TestUpdatesMayShareATick(t *testing.T) {
 	sender, receiver, frame := NewSender(), NewReceiver(Precision{}, testRate), NewFrame(Precision{}, testRate)
 	var first []byte
 	for i := range 100 {
-		frame.Reset(7)
-		if err := frame.Add(itemAt(1, float32(i))); err != nil {
+		frame.Begin(7)
+		if err := frame.Set(itemAt(1, float32(i))); err != nil {
 			t.Fatal(err)
 		}
 		sender.Write(0, frame, View{}, 1000, 0, func(part []byte) {

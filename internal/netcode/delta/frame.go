@@ -25,77 +25,152 @@ type Item struct {
 	Points []vec.Vec3
 }
 
-// Frame holds the bodies of one tick, rounded and indexed once for all clients.
+// Frame holds the bodies of the latest update, rounded and indexed once for all clients.
+// An item stays as it was last set, so one that rests costs nothing.
 type Frame struct {
 	kinematics kinematics
 	tick       int64
-	records    []record
-	places     []place // parallel to records
+	slots      map[uint64]int32 // by id
+	records    []record         // by slot
+	places     []place          // by slot
 	weight     int
-	groups     map[uint64]int32 // the latest member of each
-	grid       grid
+	groups     map[uint64]int32 // a member of each
+	grid       Grid
+	near       []int32 // scratch for the grid's results
+
+	serial     uint64   // counts the calls of Begin
+	changed    []uint64 // the ids set since the last
+	membership uint64   // counts the items added and removed
+	mark       uint64   // the highest in any place
 }
 
 // place is what decides an item's interest and detail.
 type place struct {
-	center    vec.Vec3
-	radius    float32
-	group     uint64
-	next      int32 // the members of a group form a ring
-	minDetail Detail
+	id             uint64
+	center         vec.Vec3
+	radius         float32
+	serial         uint64 // the frame's when the item was last set; 0 in a free slot
+	mark           uint64 // scratch for an interest's update
+	group          uint64
+	next, previous int32 // the members of a group form a ring
+	minDetail      Detail
 }
 
 // NewFrame returns an empty frame for a world of tickRate ticks a second.
 func NewFrame(precision Precision, tickRate int) *Frame {
-	return &Frame{kinematics: newKinematics(precision, tickRate), groups: map[uint64]int32{}}
+	return &Frame{kinematics: newKinematics(precision, tickRate), slots: map[uint64]int32{}, groups: map[uint64]int32{}, serial: 1}
 }
 
-// Reset empties the frame for another tick.
-func (f *Frame) Reset(tick int64) {
-	clear(f.records)
-	clear(f.groups)
+// Begin starts the changes that bring the frame to another tick.
+func (f *Frame) Begin(tick int64) {
 	f.tick = tick
-	f.records = f.records[:0]
-	f.places = f.places[:0]
-	f.weight = 0
-	f.grid.built = false
+	f.serial++
+	f.changed = f.changed[:0]
 }
 
-// Add adds a copy of an item, whose ID must be above those before it.
+// Set adds a copy of an item, or replaces the one with its ID.
 // A number that is out of range is clamped, and NaN is taken as zero.
-func (f *Frame) Add(item Item) error {
-	index := int32(len(f.records))
+func (f *Frame) Set(item Item) error {
+	slot, found := f.slots[item.ID]
+	weight := f.weight + 1 + len(item.Points)/pointsPerRecord
+	if found {
+		weight -= f.records[slot].weight()
+	}
 	switch {
-	case index > 0 && item.ID <= f.records[index-1].id:
-		return fmt.Errorf("delta: item %d follows item %d, but ids must ascend", item.ID, f.records[index-1].id)
 	case len(item.Points) > MaxPoints:
 		return fmt.Errorf("delta: item %d has %d points, and the limit is %d", item.ID, len(item.Points), MaxPoints)
-	case f.weight+1+len(item.Points)/pointsPerRecord > MaxFrameItems:
+	case weight > MaxFrameItems:
 		return fmt.Errorf("delta: item %d is past the limit of %d items in a frame", item.ID, MaxFrameItems)
 	}
 	r := record{id: item.ID, quantized: f.kinematics.quantize(item.State, item.Acceleration)}
-	at := place{center: r.position.times(f.kinematics.Position), group: item.Group, next: index, minDetail: item.MinDetail}
+	center, radius := r.position.times(f.kinematics.Position), float32(0)
 	if len(item.Points) > 0 {
 		r.position = intVec{}
 		r.rotation = intVec{}
 		r.axis = 3
-		r.points, at.center, at.radius = roundPoints(item.Points, f.kinematics.Position)
+		r.points, center, radius = roundPoints(item.Points, f.kinematics.Position)
 	}
 	if item.Radius > 0 {
-		at.radius += item.Radius
+		radius += item.Radius
 	}
-	if item.Group != 0 {
-		if latest, found := f.groups[item.Group]; found {
-			at.next = f.places[latest].next
-			f.places[latest].next = index
-		}
-		f.groups[item.Group] = index
+	if found {
+		f.grid.Move(slot, center, radius)
+	} else {
+		slot = f.addSlot(item.ID, center, radius)
 	}
-	f.records = append(f.records, r)
-	f.places = append(f.places, at)
-	f.weight += r.weight()
-	f.grid.built = false
+	f.records[slot] = r
+	f.weight = weight
+	f.changed = append(f.changed, item.ID)
+	at := &f.places[slot]
+	at.center = center
+	at.radius = radius
+	at.serial = f.serial
+	at.minDetail = item.MinDetail
+	f.setGroup(slot, item.Group)
 	return nil
+}
+
+func (f *Frame) addSlot(id uint64, center vec.Vec3, radius float32) int32 {
+	slot := f.grid.Add(center, radius)
+	if int(slot) == len(f.places) {
+		f.records = append(f.records, record{})
+		f.places = append(f.places, place{})
+	}
+	f.places[slot] = place{id: id, next: slot, previous: slot}
+	f.slots[id] = slot
+	f.membership++
+	return slot
+}
+
+// Remove removes an item, if the frame has it.
+func (f *Frame) Remove(id uint64) {
+	slot, found := f.slots[id]
+	if !found {
+		return
+	}
+	f.setGroup(slot, 0)
+	f.grid.Remove(slot)
+	f.weight -= f.records[slot].weight()
+	f.records[slot] = record{}
+	f.places[slot] = place{}
+	delete(f.slots, id)
+	f.membership++
+}
+
+func (f *Frame) setGroup(slot int32, group uint64) {
+	at := &f.places[slot]
+	if at.group == group {
+		return
+	}
+	if at.next == slot {
+		delete(f.groups, at.group)
+	} else {
+		f.groups[at.group] = at.next
+	}
+	f.places[at.previous].next = at.next
+	f.places[at.next].previous = at.previous
+	at.next = slot
+	at.previous = slot
+	at.group = group
+	if member, found := f.groups[group]; found {
+		at.previous = member
+		at.next = f.places[member].next
+		f.places[at.next].previous = slot
+		f.places[member].next = slot
+	} else if group != 0 {
+		f.groups[group] = slot
+	}
+}
+
+// AppendTouching appends the ids of the items that touch a region, in no fixed order.
+func (f *Frame) AppendTouching(dst []uint64, region Region) []uint64 {
+	f.near = f.grid.AppendNear(f.near[:0], region.Center, region.Radius)
+	for _, slot := range f.near {
+		if at := &f.places[slot]; region.touches(at, 1) {
+			dst = append(dst, at.id)
+		}
+	}
+	return dst
 }
 
 // roundPoints also returns a sphere around them.

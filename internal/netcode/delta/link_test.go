@@ -1,6 +1,7 @@
 package delta
 
 import (
+	"maps"
 	"slices"
 	"testing"
 	"time"
@@ -29,6 +30,7 @@ type testLink struct {
 	unchecked bool
 
 	tick      int64
+	items     snapshot // all that the frame has
 	history   map[int64]snapshot
 	received  map[uint64]Change
 	changedAt map[uint64]int64 // the tick of each body's latest change
@@ -71,10 +73,21 @@ func (s *testLink) step(items []Item) {
 }
 
 func (s *testLink) send(items []Item) {
-	s.frame.Reset(s.tick)
+	s.frame.Begin(s.tick)
+	last := s.items
+	s.items = make(snapshot, len(items))
 	for _, item := range items {
-		if err := s.frame.Add(item); err != nil {
-			s.t.Fatal(err)
+		if old, known := last[item.ID]; !known || !sameItem(&old, &item) {
+			if err := s.frame.Set(item); err != nil {
+				s.t.Fatal(err)
+			}
+		}
+		item.Points = slices.Clone(item.Points)
+		s.items[item.ID] = item
+	}
+	for _, id := range slices.Sorted(maps.Keys(last)) {
+		if _, stays := s.items[id]; !stays {
+			s.frame.Remove(id)
 		}
 	}
 	bytes := 0
@@ -104,6 +117,11 @@ func (s *testLink) send(items []Item) {
 	}
 	s.history[s.tick] = sent
 	delete(s.history, s.tick-4*testRate)
+}
+
+func sameItem(a, b *Item) bool {
+	return a.State == b.State && a.Acceleration == b.Acceleration && a.Radius == b.Radius && a.Group == b.Group &&
+		a.MinDetail == b.MinDetail && slices.Equal(a.Points, b.Points)
 }
 
 func (s *testLink) receive(tick int64, part []byte) {

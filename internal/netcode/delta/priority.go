@@ -24,17 +24,17 @@ type schedule struct {
 	bits    int
 }
 
-// gather finds the units that wait, and raises their priorities.
-func (s *schedule) gather(tracks []track) {
+// gather finds the units that wait among the visited tracks, and raises their priorities.
+func (s *schedule) gather(tracks []track, visits []int32) {
 	s.units = s.units[:0]
 	s.members = s.members[:0]
 	s.grouped = s.grouped[:0]
 	s.bits = 0
-	for i := range tracks {
+	for _, i := range visits {
 		if t := &tracks[i]; t.group != 0 {
-			s.grouped = append(s.grouped, int32(i))
+			s.grouped = append(s.grouped, i)
 		} else if !t.acked {
-			s.add(tracks, int32(i))
+			s.add(tracks, i)
 		}
 	}
 	slices.SortStableFunc(s.grouped, func(a, b int32) int { return cmp.Compare(tracks[a].group, tracks[b].group) })

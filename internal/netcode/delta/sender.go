@@ -12,6 +12,7 @@ type Stats struct {
 	Updates, Parts int64
 	Bytes          int64 // overhead included
 	Bodies         int64 // records sent, repeats included
+	Visited        int64 // items and tracks examined, a measure of the work
 	Lost           int64 // messages that the receiver missed; a split group is one
 
 	Waiting        int           // bodies and groups whose change was held back from the last update
@@ -29,7 +30,7 @@ type Sender struct {
 	budget     budget
 	stats      Stats
 
-	tracks, oldTracks []track // by id
+	trackSet
 
 	inFlight []sentMessage // the messages past the baseline, with consecutive serials
 	weight   int           // theirs
@@ -47,16 +48,20 @@ type sentMessage struct {
 	bytes int
 }
 
-// NewSender returns a sender whose client knows nothing yet. Its frames must all have
-// the same precision and tick rate, and their ticks must not go back.
+// NewSender returns a sender whose client knows nothing yet. It must always be given
+// the same frame, whose ticks must not go back.
 func NewSender() *Sender { return &Sender{baseline: baseline{model: newModel()}} }
 
 // Interest returns the ids in interest at the last Write, ascending. They last until the next.
 func (s *Sender) Interest() []uint64 { return s.interest.ids }
 
+// InterestVersion changes whenever Interest does.
+func (s *Sender) InterestVersion() uint64 { return s.interest.version }
+
 // Stats returns the counts so far.
 func (s *Sender) Stats() Stats {
 	stats := s.stats
+	stats.Visited += s.interest.visited
 	stats.BytesPerSecond = int(s.budget.rate)
 	stats.RoundTrip = s.budget.roundTrip
 	return stats
@@ -70,7 +75,7 @@ func (s *Sender) Write(now time.Duration, f *Frame, view View, room, overhead in
 	overhead = min(max(overhead, 0), maxRoom)
 	s.interest.update(f, &view)
 	s.updateTracks(f, &view)
-	s.schedule.gather(s.tracks)
+	s.schedule.gather(s.tracks, s.visits)
 	s.budget.fill(now, view.BytesPerSecond)
 	s.stats.Waiting = len(s.schedule.units)
 	s.payloads = s.payloads[:0]
@@ -237,16 +242,16 @@ func (s *Sender) acknowledge(m *message) {
 	at := 0
 	for i := range m.records {
 		id := m.records[i].id
-		if i > 0 && id < m.records[i-1].id {
-			at = 0
+		found := at < len(s.tracks) && s.tracks[at].id == id
+		if !found {
+			at, found = s.find(id)
 		}
-		for at < len(s.tracks) && s.tracks[at].id < id {
-			at++
+		if !found {
+			continue
 		}
-		if at < len(s.tracks) {
-			if t := &s.tracks[at]; t.id == id && t.since != 0 && t.since <= m.serial {
-				t.acked = true
-			}
+		if t := &s.tracks[at]; t.since != 0 && t.since <= m.serial {
+			t.acked = true
 		}
+		at++
 	}
 }

@@ -71,16 +71,16 @@ func TestWildNumbersArriveFinite(t *testing.T) {
 func TestFrameRefusesBadItems(t *testing.T) {
 	f, points := NewFrame(Precision{}, testRate), make([]vec.Vec3, MaxPoints+1)
 	for id := range uint64(MaxFrameItems / (1 + MaxPoints/pointsPerRecord)) {
-		if err := f.Add(Item{ID: id, Points: points[1:]}); err != nil {
+		if err := f.Set(Item{ID: id, Points: points[1:]}); err != nil {
 			t.Fatal(err)
 		}
 	}
-	for cause, item := range map[string]Item{"ascend": {ID: 3}, "16385 points": {ID: 1000, Points: points}, "1069056 items": {ID: 1000, Points: points[1:]}} {
-		if err := f.Add(item); err == nil || !strings.Contains(err.Error(), cause) {
+	for cause, item := range map[string]Item{"16385 points": {ID: 1000, Points: points}, "1069056 items": {ID: 1000, Points: points[1:]}} {
+		if err := f.Set(item); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want an error about %q", err, cause)
 		}
 	}
-	if err := f.Add(Item{ID: 1000}); err != nil {
+	if err := f.Set(Item{ID: 1000}); err != nil {
 		t.Errorf("a refusal changed the frame: %v", err)
 	}
 }

@@ -1,18 +1,23 @@
 package delta
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+	"sort"
+)
 
 // track is what a sender keeps about a body that the client knows, may know or should know.
 type track struct {
-	record          // what the client should hold
-	since    uint64 // the first message that carried this record; 0 if none has
-	acked    bool   // one of those was acknowledged, so the client can hold no other
-	everSent bool   // some message has carried the body
-	always   bool
-	group    uint64
-	urgency  uint32 // what each update of waiting adds to its priority
-	priority uint32
-	bits     uint32 // what it took last time, or a guess
+	record              // what the client should hold
+	since        uint64 // the first message that carried this record; 0 if none has
+	acked        bool   // one of those was acknowledged, so the client can hold no other
+	everSent     bool   // some message has carried the body
+	always, near bool   // as the view has it
+	slot         int32  // in the frame; negative once it has left interest
+	group        uint64
+	urgency      uint32 // what each update of waiting adds to its priority
+	priority     uint32
+	bits         uint32 // what it took last time, or a guess
 }
 
 // Urgencies. A change that is merely unacknowledged has probably arrived.
@@ -29,41 +34,119 @@ const (
 	goneBits    = 12
 )
 
+// trackSet is a sender's tracks. An update visits only those that wait, or may have changed.
+type trackSet struct {
+	tracks, oldTracks []track // by id
+	visits            []int32 // the tracks of this update, ascending
+	ids               []uint64
+
+	// As of the last update.
+	interestVersion, frameSerial uint64
+	detail                       Detail
+}
+
+// searchCost is about how many tracks can be scanned in the time of one binary search.
+const searchCost = 16
+
 // updateTracks brings the tracks in line with the frame and the interest.
 func (s *Sender) updateTracks(f *Frame, view *View) {
-	if !slices.EqualFunc(s.tracks, s.interest.ids, func(t track, id uint64) bool { return t.id == id }) {
+	s.keepUnsettled()
+	if s.interestVersion != s.interest.version || len(s.tracks) != len(s.interest.ids) {
 		s.mergeTracks()
+		s.scanTracks(f, view)
+	} else if s.detail != view.Detail || s.frameSerial+1 != f.serial || len(f.changed)*searchCost > len(s.tracks) {
+		s.scanTracks(f, view)
+	} else {
+		s.visits = s.appendTracks(s.visits, f.changed)
 	}
-	items, always := s.interest.items, s.interest.always
+	s.interestVersion = s.interest.version
+	s.frameSerial = f.serial
+	s.detail = view.Detail
+	s.markFavoured(f, view)
+	slices.Sort(s.visits)
+	s.visits = slices.Compact(s.visits)
+	s.stats.Visited += int64(len(s.visits))
+	for _, i := range s.visits {
+		s.tracks[i].update(f, view.Detail)
+	}
+}
+
+// settled reports whether a track needs no visit until its item changes. A group is sent whole, so its members always do.
+func (t *track) settled() bool { return t.acked && !t.always && !t.near && t.group == 0 && t.slot >= 0 }
+
+// keepUnsettled reduces the last update's visits to those that are needed again.
+func (s *trackSet) keepUnsettled() {
+	s.visits = slices.DeleteFunc(s.visits, func(i int32) bool { return s.tracks[i].settled() })
+}
+
+// scanTracks finds the visits by looking at every track.
+func (s *Sender) scanTracks(f *Frame, view *View) {
+	s.stats.Visited += int64(len(s.tracks))
+	s.visits = s.visits[:0]
 	for i := range s.tracks {
-		t := &s.tracks[i]
-		if len(items) == 0 || f.records[items[0]].id != t.id {
-			t.always = false
-			t.urgency = nearUrgency
-			t.bits = goneBits
-			t.want(&record{id: t.id, gone: true})
-			continue
+		if t := &s.tracks[i]; !t.settled() || t.gone || s.detail != view.Detail || f.places[t.slot].serial > s.frameSerial {
+			s.visits = append(s.visits, int32(i))
 		}
-		item := items[0]
-		for items = items[1:]; len(always) > 0 && always[0] < item; {
-			always = always[1:]
-		}
-		at, r := &f.places[item], f.records[item]
-		t.group = at.group
-		t.always = len(always) > 0 && always[0] == item
-		t.urgency = changeUrgency
-		detail := max(view.Detail, at.minDetail)
-		if t.always || anyTouches(view.Near, at) {
-			detail = max(detail, Velocities)
-			t.urgency = nearUrgency
-		}
-		if !t.everSent || t.gone {
-			t.urgency = nearUrgency
-			t.bits = uint32(newBodyBits + pointBits*len(r.points))
-		}
-		r.quantized = r.limitedTo(detail)
-		t.want(&r)
 	}
+}
+
+// appendTracks appends the index of each of some bodies that has a track.
+func (s *trackSet) appendTracks(dst []int32, ids []uint64) []int32 {
+	for _, id := range ids {
+		if i, found := s.find(id); found {
+			dst = append(dst, int32(i))
+		}
+	}
+	return dst
+}
+
+func (s *trackSet) find(id uint64) (int, bool) {
+	return sort.Find(len(s.tracks), func(i int) int { return cmp.Compare(id, s.tracks[i].id) })
+}
+
+// markFavoured sets the tracks' always and near, and adds those that have either to the visits.
+func (s *trackSet) markFavoured(f *Frame, view *View) {
+	for _, i := range s.visits {
+		s.tracks[i].always = false
+		s.tracks[i].near = false
+	}
+	first := len(s.visits)
+	s.visits = s.appendTracks(s.visits, view.Always)
+	for _, i := range s.visits[first:] {
+		s.tracks[i].always = s.tracks[i].slot >= 0
+	}
+	s.ids = s.ids[:0]
+	for _, region := range view.Near {
+		s.ids = f.AppendTouching(s.ids, region)
+	}
+	first = len(s.visits)
+	s.visits = s.appendTracks(s.visits, s.ids)
+	for _, i := range s.visits[first:] {
+		s.tracks[i].near = true
+	}
+}
+
+func (t *track) update(f *Frame, detail Detail) {
+	if t.slot < 0 {
+		t.urgency = nearUrgency
+		t.bits = goneBits
+		t.want(&record{id: t.id, gone: true})
+		return
+	}
+	at, r := &f.places[t.slot], f.records[t.slot]
+	t.group = at.group
+	t.urgency = changeUrgency
+	detail = max(detail, at.minDetail)
+	if t.always || t.near {
+		detail = max(detail, Velocities)
+		t.urgency = nearUrgency
+	}
+	if !t.everSent || t.gone {
+		t.urgency = nearUrgency
+		t.bits = uint32(newBodyBits + pointBits*len(r.points))
+	}
+	r.quantized = r.limitedTo(detail)
+	t.want(&r)
 }
 
 func (t *track) want(r *record) {
@@ -78,21 +161,24 @@ func (t *track) want(r *record) {
 
 // mergeTracks adds the bodies that entered interest, and drops those outside it that the client cannot hold.
 func (s *Sender) mergeTracks() {
-	merged, ids := s.oldTracks[:0], s.interest.ids
+	merged, ids, slots := s.oldTracks[:0], s.interest.ids, s.interest.slots
+	next := 0
 	for i := range s.tracks {
 		t := &s.tracks[i]
-		for ; len(ids) > 0 && ids[0] < t.id; ids = ids[1:] {
-			merged = append(merged, track{record: record{id: ids[0]}})
+		for ; next < len(ids) && ids[next] < t.id; next++ {
+			merged = append(merged, track{record: record{id: ids[next]}, slot: slots[next]})
 		}
-		if len(ids) > 0 && ids[0] == t.id {
+		if next < len(ids) && ids[next] == t.id {
+			t.slot = slots[next]
 			merged = append(merged, *t)
-			ids = ids[1:]
+			next++
 		} else if t.everSent && (!t.gone || !t.acked) {
+			t.slot = -1
 			merged = append(merged, *t)
 		}
 	}
-	for _, id := range ids {
-		merged = append(merged, track{record: record{id: id}})
+	for ; next < len(ids); next++ {
+		merged = append(merged, track{record: record{id: ids[next]}, slot: slots[next]})
 	}
 	clear(s.tracks)
 	s.tracks, s.oldTracks = merged, s.tracks

@@ -25,8 +25,8 @@ func (r *Replica) dropNonStatic() {
 	r.sceneStatics = map[uint64]bool{}
 	r.changes = map[wire.Key]uint64{}
 	for _, t := range slices.Backward(r.world.AppendEntities(nil, nil)) {
-		r.sceneStatics[t.ID] = isStatic(&t)
-		if !isStatic(&t) {
+		r.sceneStatics[t.ID] = t.Static
+		if !t.Static {
 			r.world.RemoveEntity(t.ID)
 		}
 	}

@@ -37,9 +37,8 @@ type Server struct {
 	rate   clock.Rate
 	world  worldsync.World
 
-	index    worldIndex
+	index    *worldIndex
 	reliable reliableState
-	frame    *delta.Frame
 	events   []pendingEvent // since the last update
 	updated  physics.Tick   // of the last update; 0 before the first
 
@@ -62,10 +61,8 @@ func NewServer(m *match.Match, settings Settings) (*Server, error) {
 	s := &Server{
 		Timeline: timeline.New(m, options), Settings: settings, rebase: -1,
 		rate: clock.Rate(tickRate), world: worldsync.Of(m.World()), past: past,
-		frame:   delta.NewFrame(delta.DefaultPrecision(), tickRate),
-		regions: map[uint16][]delta.Region{},
+		index: newWorldIndex(m), regions: map[uint16][]delta.Region{},
 	}
-	s.index.init(m.Stage().Base())
 	m.SetLagCompensation(s.seenBy)
 	s.policy = authoritativeServer{s}
 	if settings.Relay {
@@ -94,6 +91,15 @@ func (s *Server) UpdatesPerSecond() int { return s.UpdateRate }
 
 // SetUpdatesPerSecond takes a rate from 1 to the tick rate.
 func (s *Server) SetUpdatesPerSecond(rate int) { s.UpdateRate = rate }
+
+// Visited counts the entities that updates have examined so far, for all and for each connected client. It measures their work.
+func (s *Server) Visited() int64 {
+	visited := s.index.visited
+	for _, d := range s.downlinks {
+		visited += d.sender.Stats().Visited
+	}
+	return visited
+}
 
 // Accept adds an entry for the present tick or a later one.
 func (s *Server) Accept(e match.Entry) {
@@ -128,7 +134,7 @@ func (s *Server) Advance(tick physics.Tick, visit func(*timeline.Result)) {
 	for s.Tick() < tick {
 		s.policy.beforeStep()
 		if s.wantsAccelerations() && s.nextUpdate(s.Tick()) <= s.Tick()+2 {
-			s.index.recordVelocities(s.Match().World())
+			s.index.recordVelocities(s.Tick())
 		}
 		result := s.Step()
 		if s.Match().Restarted() {
@@ -169,9 +175,9 @@ func (s *Server) wantsAccelerations() bool {
 func (s *Server) prepare() {
 	match := s.Match()
 	s.updated = s.Tick()
-	s.index.rebuild(match, s.world)
-	s.index.fillFrame(s.frame, match.World())
+	s.index.update(match)
 	s.reliable.rebuild(match)
+	s.index.digestGameState(&s.reliable, match)
 	slack := s.nextUpdate(s.updated) - s.updated - 1
 	for i, d := range s.downlinks {
 		d.sendTick = s.updated

@@ -20,9 +20,9 @@ func (authoritativeServer) disconnect(*downlink) {}
 
 // wantOwn leaves out a body in a jointed island, which is not predicted.
 func (s authoritativeServer) wantOwn(d *downlink) {
-	index := &s.index
+	index := s.index
 	for _, body := range index.controlled[d.Player] {
-		if i, ok := index.find(uint64(body)); ok && !index.entities[i].Static && index.groups[i] < 0 {
+		if e := index.entities[uint64(body)]; e != nil && !e.Static && e.group == nil {
 			d.want(body)
 		}
 	}

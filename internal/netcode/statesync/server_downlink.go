@@ -117,7 +117,7 @@ func (d *downlink) Send(now time.Duration) {
 	s, sent := d.server, false
 	d.due = false
 	age := s.rate.Tick(now.Truncate(time.Millisecond)) - s.updated
-	d.sender.Write(now, s.frame, d.view, link.MaxPayload-wire.DeltaOverhead, usualOverhead, func(part []byte) {
+	d.sender.Write(now, s.index.frame, d.view, link.MaxPayload-wire.DeltaOverhead, usualOverhead, func(part []byte) {
 		if !sent { // the interest is now known, and the items can share the first datagram
 			sent = true
 			d.sendReliable()

@@ -74,7 +74,7 @@ func (d *downlink) queueEvents(events []pendingEvent) {
 
 // sawRemoval reports a body that is gone, and was in the client's interest.
 func (d *downlink) sawRemoval(s subject) bool {
-	if _, exists := d.server.index.find(uint64(s.body)); exists || s.body == 0 {
+	if d.server.index.entities[uint64(s.body)] != nil || s.body == 0 {
 		return false
 	}
 	return d.knows(s) || s.located && d.Interest().HasSphere(s.position, 0)

@@ -44,35 +44,30 @@ func (s *relayServer) disconnect(d *downlink) { s.revoke(d, nil) }
 
 // wantOwn takes the bodies that the player controls or that the rules gave them, each with its whole jointed island.
 func (s *relayServer) wantOwn(d *downlink) {
-	index := &s.index
+	index := s.index
 	for _, body := range slices.Concat(index.controlled[d.Player], index.owned[d.Player]) {
-		i, ok := index.find(uint64(body))
-		switch {
-		case !ok || index.entities[i].Static || !d.mayOwn(body):
-		case index.groups[i] < 0:
+		switch e := index.entities[uint64(body)]; {
+		case e == nil || e.Static || !d.mayOwn(body):
+		case e.group == nil:
 			d.want(body)
 		default:
-			d.wantIsland(index.groups[i])
+			d.wantIsland(e.group)
 		}
 	}
 }
 
 // wantIsland takes all of a jointed island, or none if it is too large or the client may not own a part of it.
-func (d *downlink) wantIsland(group int32) {
-	index := &d.server.index
-	var island []physics.BodyID
-	for i := int(group); i < len(index.entities); i++ {
-		if index.groups[i] != group {
-			continue
-		}
-		body := physics.BodyID(index.entities[i].ID)
-		island = append(island, body)
-		if index.entities[i].Kind != worldsync.Body || !d.mayOwn(body) || len(d.wanted)+len(island) > wire.MaxAssigned {
+func (d *downlink) wantIsland(g *group) {
+	if len(d.wanted)+len(g.members) > wire.MaxAssigned {
+		return
+	}
+	for _, e := range g.members {
+		if e.Kind != worldsync.Body || !d.mayOwn(physics.BodyID(e.ID)) {
 			return
 		}
 	}
-	for _, body := range island {
-		d.want(body)
+	for _, e := range g.members {
+		d.want(physics.BodyID(e.ID))
 	}
 }
 

@@ -17,7 +17,6 @@ type reliableState struct {
 	// public lists the items that every client is sent; publicVersion is that of their last change.
 	public        []wire.Key
 	publicVersion uint64
-	digests       itemDigests
 
 	lastPublic []wire.Key
 	keys       []uint64

@@ -6,7 +6,6 @@ import (
 
 	"github.com/entrain/entrain/internal/netcode/delta"
 	"github.com/entrain/entrain/internal/netcode/wire"
-	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -15,12 +14,18 @@ import (
 type reliableSync struct {
 	nearby, public sentItems
 	publicVersion  uint64
-	nearbySum      uint64   // of digests; 0 if the set must be rebuilt
-	statics        []uint64 // as findStatics last left them
+	nearbySum      uint64 // of the digests of what nearby holds
+	interestSum    cachedSum
+	statics        []*entity // scratch for findStatics
+	newStatics     []*entity // those in the client's regions that are not as the scene has them
+	stateStatics   []uint64  // those in its regions that have game state
 	updateRate     int
 	pendingEvents  []pendingEvent
 	outgoing       wire.ReliableUpdate
 }
+
+// cachedSum is the sum of the digests of an interest, with the versions of the two.
+type cachedSum struct{ sum, interest, digests uint64 }
 
 // sentItems is a set of items that is rebuilt by marking and sweeping.
 type sentItems struct {
@@ -110,43 +115,36 @@ func (d *downlink) sendReliable() {
 }
 
 func (d *downlink) addNearby() {
-	index, digests := &d.server.index, d.server.currentDigests()
-	d.findStatics(digests)
-	// Whether a new static body is sent depends on where the client looks, which no digest covers.
-	sum := digests.removed + digests.sum(d.sender.Interest()) + digests.sum(d.statics)
-	if sum == d.nearbySum && sum != 0 && len(index.newStatics)+len(d.outgoing.Items) == 0 {
+	index := d.server.index
+	sum := index.digests.removed + d.sumInterest() + d.findStatics()
+	if sum == d.nearbySum && len(d.outgoing.Items) == 0 {
 		return
 	}
 	d.nearbySum = sum
-	if len(index.newStatics) > 0 {
-		d.nearbySum = 0
-	}
 	d.nearby.begin()
 	for _, id := range index.removed {
 		if key := (wire.Key{Topic: wire.Removed, ID: id}); d.nearby.mark(key, 0) {
 			d.outgoing.Items = append(d.outgoing.Items, wire.ReliableItem{Key: key})
 		}
 	}
-	for _, i := range index.newStatics {
-		e := &index.entities[i]
-		_, known := d.nearby.versions[wire.Key{Topic: wire.StaticDefinition, ID: e.ID}]
-		if d.inRegions(e, known) {
-			d.addDefinition(wire.StaticDefinition, e)
-		}
+	for _, e := range d.newStatics {
+		d.addDefinition(wire.StaticDefinition, e)
 	}
 	for _, id := range d.sender.Interest() {
-		if digests.byEntity[id] == 0 {
+		if index.digests.byEntity[id] == 0 {
 			continue // no item goes with it
 		}
-		if i, ok := index.find(id); ok && !index.entities[i].InBase {
-			d.addDefinition(wire.Definition, &index.entities[i])
+		if e := index.entities[id]; !e.InBase {
+			d.addDefinition(wire.Definition, e)
 		}
-		for _, joint := range index.joints[id] {
-			d.addDefinition(wire.StaticDefinition, &index.entities[joint])
+		for _, link := range index.links[id] {
+			if link.sentWith == id {
+				d.addDefinition(wire.StaticDefinition, link)
+			}
 		}
 		d.addGameState(id)
 	}
-	for _, id := range d.statics {
+	for _, id := range d.stateStatics {
 		d.addGameState(id)
 	}
 	// A player's state passes between the two sets as they gain and lose bodies, and is not gone then.
@@ -157,16 +155,33 @@ func (d *downlink) addNearby() {
 	})
 }
 
-// findStatics lists the static bodies in the client's regions that have game state. No update names them.
-func (d *downlink) findStatics(digests *itemDigests) {
-	d.statics = d.statics[:0]
-	for _, i := range digests.statics {
-		e := &d.server.index.entities[i]
-		_, known := d.nearby.versions[wire.Key{Topic: wire.BodyState, ID: e.ID}]
-		if d.inRegions(e, known) {
-			d.statics = append(d.statics, e.ID)
+func (d *downlink) sumInterest() uint64 {
+	digests, cached := &d.server.index.digests, &d.interestSum
+	if cached.interest != d.sender.InterestVersion() || cached.digests != digests.version {
+		*cached = cachedSum{digests.sum(d.sender.Interest()), d.sender.InterestVersion(), digests.version}
+	}
+	return cached.sum
+}
+
+// findStatics lists the static bodies in the client's regions that have items, since no update names them.
+// It returns the sum of those items' digests.
+func (d *downlink) findStatics() (sum uint64) {
+	index := d.server.index
+	d.statics = index.statics.find(d.statics, d.view.Regions)
+	index.visited += int64(len(d.statics))
+	d.newStatics = d.newStatics[:0]
+	d.stateStatics = d.stateStatics[:0]
+	for _, e := range d.statics {
+		if !e.InBase && d.inRegions(e, wire.StaticDefinition) {
+			d.newStatics = append(d.newStatics, e)
+			sum += digest(wire.StaticDefinition, e.ID, e.Hash)
+		}
+		if state := index.digests.byEntity[e.ID]; state != 0 && d.inRegions(e, wire.BodyState) {
+			d.stateStatics = append(d.stateStatics, e.ID)
+			sum += state
 		}
 	}
+	return sum
 }
 
 // addGameState adds a body's state, who controls it, and that player's state.
@@ -178,17 +193,18 @@ func (d *downlink) addGameState(body uint64) {
 	d.addItem(&d.nearby, wire.Key{Topic: wire.Control, ID: body})
 }
 
-// inRegions reports whether an entity is in one of the client's regions, which grow a little for what it knows already.
-func (d *downlink) inRegions(e *worldsync.Entity, known bool) bool {
+// inRegions reports whether an entity is in one of the client's regions, which grow a little if it has the entity's item already.
+func (d *downlink) inRegions(e *entity, topic wire.Topic) bool {
+	_, known := d.nearby.versions[wire.Key{Topic: topic, ID: e.ID}]
 	return d.view.Regions == nil || slices.ContainsFunc(d.view.Regions, func(r delta.Region) bool {
 		if known {
 			r.Radius *= 1 + delta.Hysteresis
 		}
-		return boxDistance(e, r.Center, r.Center) <= r.Radius
+		return boxDistance(&e.Entity, r.Center, r.Center) <= r.Radius
 	})
 }
 
-func (d *downlink) addDefinition(topic wire.Topic, e *worldsync.Entity) {
+func (d *downlink) addDefinition(topic wire.Topic, e *entity) {
 	if key := (wire.Key{Topic: topic, ID: e.ID}); d.nearby.mark(key, e.Hash) {
 		data := d.server.world.AppendDefinition(nil, e.ID, d.server.Match().Stage().Base())
 		d.outgoing.Items = append(d.outgoing.Items, wire.ReliableItem{Key: key, Data: data})

@@ -1,0 +1,230 @@
+package physics
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+
+	"github.com/entrain/entrain/internal/encoding/bitpack"
+	"github.com/entrain/entrain/internal/encoding/quantize"
+	"github.com/entrain/entrain/internal/worldsync"
+	"github.com/entrain/entrain/physics/internal/idmap"
+)
+
+// keyframer implements [worldsync.Keyframer]. It keeps what [World.AppendKeyframe] works out afresh
+// each time, and updates that for the bodies that have changed. None of it is part of the state.
+type keyframer struct {
+	world, base *World
+	rebased     idmap.Map[island] // islands that need no rebase
+	visited     int
+
+	// The rest is made by the first keyframe.
+	context     *keyframeContext // as a keyframe begins
+	baseShapes  map[uint64]int   // a copy of context.shapeIndex
+	fingerprint uint64
+	changes     bodyChanges
+	bodies      []listedBody      // the world's
+	edited      []int             // the base's bodies that have changed or gone, as ascending indices into context.baseBodies
+	added       []BodyID          // the bodies that the base lacks, ascending
+	touching    idmap.Map[island] // the resting islands that have contacts
+}
+
+func (w syncWorld) Keyframer(base worldsync.Physics) worldsync.Keyframer {
+	return &keyframer{world: w.World, base: baseWorld(base)}
+}
+
+func (k *keyframer) Visited() int { return k.visited }
+
+// Rebase shows [World.Rebase] only the resting islands that need it.
+func (k *keyframer) Rebase() {
+	w := k.world
+	all := w.resting
+	var due idmap.Map[island]
+	all.EachMissing(k.rebased, func(resting *island) {
+		k.visited += len(resting.bodies)
+		if resting.needsRebase() {
+			due = due.With(resting.key(), resting)
+		}
+	})
+	w.resting = due
+	w.Rebase()
+	for resting := range w.resting.Values() {
+		all = all.With(resting.key(), resting)
+	}
+	w.resting = all
+	k.rebased = all
+}
+
+func (k *keyframer) AppendKeyframe(dst []byte) []byte {
+	if k.context == nil {
+		k.start()
+	}
+	k.update()
+	w := k.world
+	out := bitpack.NewWriter(dst)
+	k.writeHeader(out)
+	writer := keyframeWriter{keyframeContext: *k.context, out: out, format: minWrittenFormat, bodies: k.bodies}
+	k.writeEdited(&writer)
+	k.writeAdded(&writer)
+	writer.writePairs(&state{contacts: w.contacts, resting: k.touching})
+	for _, f := range w.features.all() {
+		f.write(out, &k.base.features)
+	}
+	k.forgetDefinitions(writer.definitions)
+	data := out.Data()
+	data[len(dst)] = byte(writer.format)
+	return data
+}
+
+// start begins from the base, so that the first update finds how the world differs from it.
+func (k *keyframer) start() {
+	base := &k.base.state
+	k.context = new(newKeyframeContext(base))
+	k.baseShapes = maps.Clone(k.context.shapeIndex)
+	k.fingerprint = base.fingerprint()
+	k.bodies = slices.Clone(k.context.baseBodies)
+	k.changes.next(base)
+	k.updateTouching(idmap.Map[island]{}, base.resting)
+}
+
+func (k *keyframer) updateTouching(old, current idmap.Map[island]) {
+	old.EachMissing(current, func(resting *island) {
+		if len(resting.contacts.pairs) > 0 {
+			k.touching = k.touching.With(resting.key(), nil)
+		}
+	})
+	current.EachMissing(old, func(resting *island) {
+		if len(resting.contacts.pairs) > 0 {
+			k.touching = k.touching.With(resting.key(), resting)
+		}
+	})
+}
+
+// update brings the lists in line with the world.
+func (k *keyframer) update() {
+	k.updateTouching(k.changes.resting, k.world.resting)
+	ids := k.changes.next(&k.world.state)
+	k.visited += len(ids)
+	changed := func(id BodyID) bool {
+		_, found := slices.BinarySearch(ids, id)
+		return found
+	}
+	baseBodies := k.context.baseBodies
+	k.edited = slices.DeleteFunc(k.edited, func(i int) bool { return changed(baseBodies[i].id) })
+	k.added = slices.DeleteFunc(k.added, changed)
+
+	var fresh []listedBody
+	anyGone := false
+	for _, id := range ids {
+		b, exists := k.listed(id)
+		if i, known := findListed(k.bodies, id); known {
+			k.bodies[i] = b
+			anyGone = anyGone || !exists
+		} else if exists {
+			fresh = append(fresh, b)
+		}
+		i, inBase := findListed(baseBodies, id)
+		switch {
+		case inBase && (!exists || !b.sameAs(&baseBodies[i])):
+			k.edited = append(k.edited, i)
+		case !inBase && exists:
+			k.added = append(k.added, id)
+		}
+	}
+	if anyGone {
+		k.bodies = slices.DeleteFunc(k.bodies, func(b listedBody) bool { return b.def == nil })
+	}
+	k.bodies = mergeSorted(k.bodies, fresh, compareListed)
+	slices.Sort(k.edited)
+	slices.Sort(k.added)
+}
+
+// listed returns a body of the world, or only its id if it is gone.
+func (k *keyframer) listed(id BodyID) (listed listedBody, exists bool) {
+	listed.id = id
+	b, resting := k.world.lookup(id)
+	if b != nil {
+		listed.body = *b
+	}
+	if resting != nil {
+		listed.island = resting.bodies[0].id
+	}
+	return listed, b != nil
+}
+
+// findListed is [searchListed] without its copies of the bodies that it compares.
+func findListed(list []listedBody, id BodyID) (int, bool) {
+	low, high := 0, len(list)
+	for low < high {
+		if middle := (low + high) >> 1; list[middle].id < id {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return low, low < len(list) && list[low].id == id
+}
+
+func (b *listedBody) sameAs(old *listedBody) bool {
+	return b.def.hash == old.def.hash && b.label.hash == old.label.hash && b.island == old.island &&
+		bytes.Equal(bytesOf(&b.bodyState, 1), bytesOf(&old.bodyState, 1))
+}
+
+func (k *keyframer) writeHeader(out *bitpack.Writer) {
+	w := k.world
+	out.Bits(0, 8) // the format, which is known at the end
+	if out.Bool(k.base != &emptyWorld) {
+		out.Bits(k.fingerprint, 32)
+	}
+	if s, old := w.settings, k.base.settings; out.Bool(s != old || !quantize.Identical(s.gravity, old.gravity)) {
+		out.Count(s.tickRate)
+		quantize.WriteVector(out, s.gravity)
+		out.Bool(s.noSleep)
+	}
+	out.Uint(uint64(w.tick), 12)
+	out.Count(len(w.spawns))
+	for _, c := range w.spawns {
+		out.Count(int(c.owner))
+		out.Count(int(c.count))
+	}
+}
+
+// writeEdited writes what [keyframeWriter.writeBaseBodies] does.
+func (k *keyframer) writeEdited(writer *keyframeWriter) {
+	k.visited += len(k.edited)
+	next := 0
+	for _, i := range k.edited {
+		writer.scalars.unchanged.Write(writer.out, uint64(i-next))
+		next = i + 1
+		old := &writer.baseBodies[i]
+		if at, exists := findListed(k.bodies, old.id); writer.out.Bool(exists) {
+			writer.writeBody(&k.bodies[at], old)
+		}
+	}
+	writer.scalars.unchanged.Write(writer.out, uint64(len(writer.baseBodies)-next))
+}
+
+// writeAdded writes what [keyframeWriter.writeNewBodies] does.
+func (k *keyframer) writeAdded(writer *keyframeWriter) {
+	k.visited += len(k.added)
+	writer.out.Count(len(k.added))
+	for _, id := range k.added {
+		at, _ := findListed(k.bodies, id)
+		writer.writeID(id, writer.last.id)
+		writer.writeBody(&k.bodies[at], &writer.last)
+		writer.setLast(&k.bodies[at])
+	}
+}
+
+// forgetDefinitions takes the definitions that a keyframe added out of the maps, which its writer shared.
+func (k *keyframer) forgetDefinitions(all []*definition) {
+	for _, d := range all[len(k.context.definitions):] {
+		delete(k.context.definitionIndex, d.hash)
+		shape := d.geometry.Hash()
+		if index, inBase := k.baseShapes[shape]; inBase {
+			k.context.shapeIndex[shape] = index
+		} else {
+			delete(k.context.shapeIndex, shape)
+		}
+	}
+}
