@@ -97,7 +97,7 @@ func TestPyramidRebasedEverySecondFallsAsleep(t *testing.T) {
 	if awake(w) > 0 {
 		t.Errorf("%d bodies are awake", awake(w))
 	}
-	near(t, "the top", body(t, w, top).Position, defs[top-1].Position, 0.015)
+	near(t, "the top", body(t, w, top).Position, defs[top-1].Position, 0.01)
 }
 
 func TestKeyframeNeedsItsOwnBase(t *testing.T) {
