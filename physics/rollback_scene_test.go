@@ -64,6 +64,21 @@ func (v gridScene) world() *physics.World {
 					add(v.tb, w, def)
 				}
 			},
+			func() { // small bodies, which take more substeps
+				for _, def := range column(chip, 3) {
+					def.Position = def.Position.Add(at).Add(xAxis.Scale(2.5))
+					add(v.tb, w, def)
+				}
+			},
+			func() { // a blow along a row
+				for k := range 4 {
+					def := physics.BodyDef{Shape: ball, Position: at.Add(vec.XYZ(float32(k)-1, 0.5, 2.5)), Material: &shape.Material{Restitution: 0.9}, LinearDamping: 1}
+					if k == 0 {
+						def.Position.X, def.Velocity.X = def.Position.X-1, 4
+					}
+					add(v.tb, w, def)
+				}
+			},
 			func() { // a raft that runs under two cells
 				add(v.tb, w, physics.BodyDef{
 					Motion: physics.Kinematic, Shape: shape.Box(vec.XYZ(10, 0.2, 3)), Position: at.Add(vec.XYZ(3.5, 0.1, 0)), Velocity: scatter(random, 0.3).Mul(vec.XYZ(1, 0, 1)),

@@ -35,7 +35,7 @@ func (w *World) Step() {
 		w.advanceByEngine()
 	} else {
 		w.solver.Step(&w.problem)
-		w.countExtraSubsteps()
+		w.countExtraWork()
 		anyReadyToSleep = w.moveBodies()
 		w.finishContacts()
 		w.keepConveyedAwake()

@@ -22,8 +22,8 @@ type bodyCost struct {
 // costSince returns the cost of the world's own queries since the counter had a value.
 func (w *World) costSince(before uint32) int32 { return int32(w.geometry.Cost - before) }
 
-// countExtraSubsteps charges an island's extra substeps to the bodies that asked for them.
-func (w *World) countExtraSubsteps() {
+// countExtraWork charges the solver's extra work, such as more substeps, to the bodies that caused it.
+func (w *World) countExtraWork() {
 	for i, work := range w.solver.ExtraWork {
 		w.sweepCosts = append(w.sweepCosts, bodyCost{w.awake[i].id, int32(work * substepCost)})
 	}

@@ -18,13 +18,16 @@ const stepFall = 0.004
 func (m *Manifold) reduce(candidates []Point, slop float32) {
 	defer m.makeIDsUnique()
 	deepest := minSeparation(candidates)
+	// Points that overlap about as much as the deepest count as equals. Otherwise the choice would follow
+	// each sway of a stack, and push on whichever side had sunk, which keeps it swaying.
+	deepest += vec.Clamp(-deepest, 0, stepFall)
 	// pick appends the candidate with the greatest weighted measure, if that is over least.
 	pick := func(least float32, measure func(vec.Vec3) float32) bool {
 		at, best := m.Count, float32(0)
 		for i := range candidates {
 			p, scale := &candidates[i], vec.Max(float32(4*slop), stepFall)
 			if size := measure(p.Position); size > least {
-				if score := float32(float32(size*scale) / (p.Separation - deepest + scale)); at == m.Count || score > best {
+				if score := float32(float32(size*scale) / (vec.Max(p.Separation-deepest, 0) + scale)); at == m.Count || score > best {
 					m.Points[at] = *p
 					m.Count = at + 1
 					best = float32(score * hysteresis)

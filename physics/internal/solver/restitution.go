@@ -11,23 +11,36 @@ const restitutionPasses = 8
 // applyRestitution makes the bodies of a contact bounce after an impact. Impacts are rare, so this is scalar code.
 func (s *step) applyRestitution(c *Contact) {
 	item := s.itemFor(c.A, c.B)
-	var targets, impulses [MaxPoints]float32
-	impacts := 0
+	var targets [MaxPoints]float32
 	for i := range c.Count {
 		targets[i] = s.reboundSpeed(c, &c.Points[i], &item)
 		if targets[i] > 0 {
-			impacts++
+			c.Points[i].Impulse = 0 // do not warm start from an impact
 		}
 	}
-	if impacts == 0 {
+	if targets == [MaxPoints]float32{} {
 		return
+	}
+	a, b := s.velocities[item.a], s.velocities[item.b]
+	c.Impulse = finiteOrZero(c.Impulse + s.bounce(c, &item, &targets, &a, &b))
+	c.Cache = Cache{}
+	s.velocities[item.outA], s.velocities[item.outB] = a, b
+}
+
+// bounce gives each point with a target at least that separating speed, and returns the whole impulse.
+func (s *step) bounce(c *Contact, item *kernelItem, targets *[MaxPoints]float32, a, b *velocity) (total float32) {
+	impacts := 0
+	for _, target := range targets {
+		if target > 0 {
+			impacts++
+		}
 	}
 	passes := restitutionPasses
 	if impacts == 1 {
 		passes = 1
 	}
 	massA, massB := &s.starts[item.a].inverse, &s.starts[item.b].inverse
-	a, b := s.velocities[item.a], s.velocities[item.b]
+	var impulses [MaxPoints]float32
 	for range passes {
 		for i, target := range targets {
 			if target == 0 {
@@ -37,33 +50,58 @@ func (s *step) applyRestitution(c *Contact) {
 			leverA, leverB := p.AnchorA.Cross(c.Normal), p.AnchorB.Cross(c.Normal)
 			invMass := massA.linear.Add(massB.linear).Mul(c.Normal).Dot(c.Normal) +
 				massA.angular.apply(leverA).Dot(leverA) + massB.angular.apply(leverB).Dot(leverB)
-			speed := b.at(p.AnchorB).Sub(a.at(p.AnchorA)).Dot(c.Normal)
-			change := vec.Max(float32((target-speed)*reciprocal(invMass)), -impulses[i])
+			change := vec.Max(float32((target-c.separatingSpeed(p, a, b))*reciprocal(invMass)), -impulses[i])
 			impulses[i] += change
-			c.Impulse = finiteOrZero(c.Impulse + change)
+			total += change
 			a.subImpulse(massA, c.Normal.Scale(change), leverA.Scale(change))
 			b.addImpulse(massB, c.Normal.Scale(change), leverB.Scale(change))
-			p.Impulse = 0 // do not warm start from an impact
 		}
 	}
-	c.Cache = Cache{}
-	s.velocities[item.outA], s.velocities[item.outB] = a, b
+	return total
 }
+
+func (c *Contact) separatingSpeed(p *Point, a, b *velocity) float32 {
+	return b.at(p.AnchorB).Sub(a.at(p.AnchorA)).Dot(c.Normal)
+}
+
+func (b *bodyStart) velocity() velocity { return velocity{linear: b.linear, angular: b.angular} }
+
+// gapAt returns a point's separation after the substeps so far.
+func (s *step) gapAt(c *Contact, p *Point, item *kernelItem) float32 {
+	deltaA, deltaB := &s.deltas[item.a], &s.deltas[item.b]
+	a := velocity{linear: deltaA.translation, angular: deltaA.angle}
+	b := velocity{linear: deltaB.translation, angular: deltaB.angle}
+	return p.Separation + c.separatingSpeed(p, &a, &b)
+}
+
+// bounceThreshold returns the speed of the slowest impact at which a contact bounces.
+func (s *step) bounceThreshold(item *kernelItem) float32 {
+	return float32(restitutionThreshold * vec.Sqrt(s.toleranceScale(item)))
+}
+
+// startsWithImpact reports whether, as the step begins, a point of a contact closes fast enough to bounce.
+func (s *step) startsWithImpact(c *Contact) bool {
+	item := s.itemFor(c.A, c.B)
+	a, b := s.starts[item.a].velocity(), s.starts[item.b].velocity()
+	threshold := s.bounceThreshold(&item)
+	for i := range c.Count {
+		if -c.separatingSpeed(&c.Points[i], &a, &b) >= threshold {
+			return true
+		}
+	}
+	return false
+}
+
+func limitRebound(speed float32) float32 { return vec.Min(speed, 2*limits.MaxSpeed) }
 
 // reboundSpeed returns a point's target separating speed, or 0 if it had no impact. It allows for the
 // fall before the impact, and for the gap that is left, so that the height of a bounce does not depend
 // on when in the step it comes.
 func (s *step) reboundSpeed(c *Contact, p *Point, item *kernelItem) float32 {
-	along := func(linearA, angularA, linearB, angularB vec.Vec3) float32 {
-		return linearB.Add(angularB.Cross(p.AnchorB)).Sub(linearA.Add(angularA.Cross(p.AnchorA))).Dot(c.Normal)
-	}
-	startA := &s.starts[item.a]
-	startB := &s.starts[item.b]
-	deltaA := &s.deltas[item.a]
-	deltaB := &s.deltas[item.b]
-	closing := -along(startA.linear, startA.angular, startB.linear, startB.angular)
-	gap := p.Separation + along(deltaA.translation, deltaA.angle, deltaB.translation, deltaB.angle)
-	if closing < restitutionThreshold || gap > touchDistance+float32(closing*s.h) {
+	startA, startB := s.starts[item.a].velocity(), s.starts[item.b].velocity()
+	closing := -c.separatingSpeed(p, &startA, &startB)
+	gap := s.gapAt(c, p, item)
+	if closing < s.bounceThreshold(item) || gap > float32(touchDistance*s.toleranceScale(item))+float32(closing*s.h) {
 		return 0
 	}
 	pull := float32(float32(2*s.gravity.Dot(c.Normal)) * (s.gravityScale(item.outA) - s.gravityScale(item.outB)))

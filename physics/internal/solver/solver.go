@@ -46,6 +46,7 @@ type Solver struct {
 	contacts4   batch[contact4]
 	rolling     batch[rollingConstraint]
 	restitution byRegion[int32] // contacts with restitution
+	chains      impactChains
 
 	jointPlan     plan
 	pointJoints   batch[pointJoint]
@@ -62,6 +63,7 @@ func (v *Solver) Step(p *Problem) {
 		v.regionSize = regionItems
 	}
 	v.problem = p
+	v.chains.work = v.chains.work[:0]
 	v.refinement.active = false
 	v.requireStiffContacts()
 	if v.refinement.active {

@@ -40,11 +40,7 @@ func (gen generator) body() Body {
 		Force: gen.vector(10), Torque: gen.vector(10), InverseMass: 0.1 + gen.Float32(),
 		InverseInertia: vec.Diagonal(gen.vector(2).Abs()), GravityScale: gen.signed(2),
 		LinearDamping: gen.positive(1), AngularDamping: gen.positive(1),
-		Kinematic: gen.IntN(10) == 0, Gyroscopic: gen.IntN(4) > 0,
-	}
-	b.InnerRadius = 0.5
-	if gen.IntN(40) == 0 {
-		b.InnerRadius = 0.01
+		Kinematic: gen.IntN(10) == 0, Gyroscopic: gen.IntN(4) > 0, InnerRadius: 0.5,
 	}
 	if gen.IntN(5) == 0 {
 		b.Locked = Axes(gen.IntN(64))
@@ -101,6 +97,9 @@ func (gen generator) problem(bodies int) *Problem {
 	p := &Problem{TimeStep: 1.0 / 60, Gravity: vec.XYZ(0, -9.81, 0)}
 	for range bodies {
 		p.Bodies = append(p.Bodies, gen.body())
+	}
+	if bodies < 16 { // more substeps for a large problem would only make the tests slow
+		p.Bodies[0].InnerRadius = gen.positive(0.1)
 	}
 	for range gen.IntN(4 * bodies) {
 		p.Contacts = append(p.Contacts, gen.contact(bodies))

@@ -204,9 +204,14 @@ func (c *JointCache) scale(factor float32) {
 	}
 }
 
-// ExtraWork yields each body that refined its island in the last step, with its share of the work that
-// this added. The unit is one ordinary step of one body or constraint.
+// ExtraWork yields the bodies that made the last step do more than ordinary work, by passing a blow on or
+// by refining their islands, with their shares of it. The unit is one ordinary step of one body or constraint.
 func (v *Solver) ExtraWork(yield func(body int32, work float32) bool) {
+	for _, w := range v.chains.work {
+		if !yield(w.body, float32(w.collisions)) {
+			return
+		}
+	}
 	r := &v.refinement
 	if !r.active {
 		return

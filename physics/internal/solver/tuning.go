@@ -19,8 +19,13 @@ const (
 	maxPushSpeed = 3
 	// A contact that slips slower than stickSpeed, in m/s, has static friction.
 	stickSpeed = 0.05
-	// An impact slower than restitutionThreshold, in m/s, does not bounce.
-	restitutionThreshold = 1
+	// An impact slower than restitutionThreshold, in m/s, does not bounce. Once a blow is passing along
+	// a chain of contacts, this fraction of that speed is enough.
+	restitutionThreshold, passedImpactRatio = 1, 0.1
+	// A contact backs another if it pushes their body the opposite way, by at least this cosine.
+	minBackingCosine = 0.25
+	// maxBounces limits the collisions at one contact of a chain in a substep.
+	maxBounces = 32
 	// A point nearer than touchDistance, in metres, counts as touching.
 	touchDistance = 0.005
 	// A single point has the twist friction of a disc whose radius is this fraction of the distance to the

@@ -12,6 +12,8 @@ type worker struct {
 	*Solver
 	workers.Part
 	region int
+
+	hasImpactChain bool // a blow may pass along the region's contacts in this step
 }
 
 func (v *Solver) work(p workers.Part) {
@@ -24,16 +26,18 @@ func (v *Solver) work(p workers.Part) {
 			}
 			p.Sync()
 		}
-		(&worker{v, p, region}).stepRegion(substepCounts[level])
+		(&worker{Solver: v, Part: p, region: region}).stepRegion(substepCounts[level])
 	}
 }
 
 func (w *worker) stepRegion(substeps int) {
 	w.prepare()
+	w.beginImpactChains()
 	for substep := range substeps {
 		w.warmStart(substep)
 		w.solve()
 		w.eachBody(w.kernels.integratePosition, w.kernels.integrateGyroscopic)
+		w.eachImpactChain((*impactChains).resolve)
 		w.relax()
 	}
 	w.finish()
@@ -57,6 +61,7 @@ func (w *worker) warmStart(substep int) {
 		return
 	}
 	w.eachBody(k.beginSubstep, k.beginSubstep)
+	w.eachImpactChain((*impactChains).correctWarmStart)
 	w.eachPointJoint(k.warmStartPointJoint)
 	w.eachGeneralJoint((*generalJoint).warmStart)
 }
@@ -88,14 +93,34 @@ func (w *worker) finish() {
 	}
 	if bouncy := w.restitution[w.region]; len(bouncy) > 0 {
 		w.Sync()
-		for _, i := range bouncy {
-			if c := &s.contacts[i]; w.Index == 0 && c.Impulse > 0 {
-				s.applyRestitution(c)
-			}
+		if w.Index == 0 {
+			w.chains.finish(s, bouncy)
 		}
 		w.Sync()
 	}
 	w.eachBody(k.finishBody, k.finishBody)
+}
+
+func (w *worker) beginImpactChains() {
+	bouncy := w.restitution[w.region]
+	if len(bouncy) == 0 {
+		return
+	}
+	if w.Index == 0 {
+		w.chains.begin(w.Solver, bouncy)
+	}
+	w.Sync()
+	w.hasImpactChain = len(w.chains.watched) > 0
+}
+
+func (w *worker) eachImpactChain(do func(*impactChains)) {
+	if !w.hasImpactChain {
+		return
+	}
+	if w.Index == 0 {
+		do(&w.chains)
+	}
+	w.Sync()
 }
 
 // eachColour yields the colours of a set.
