@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"strings"
 
+	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -104,8 +105,12 @@ func neededBy(d *physics.BodyDef) Features {
 	if d.Sensor || d.Liquid != nil {
 		return needed
 	}
+	s := d.Shape
+	if d.Motion == physics.Dynamic {
+		s = (*shape.Shape)((*geom.Shape)(s).Decomposed()) // as the engine will get it
+	}
 	needed |= SurfaceVelocities.when(d.SurfaceVelocity != vec.Vec3{}) | OneWaySurfaces.when(d.OneWay != vec.Vec3{})
-	for _, part := range append(d.Shape.Parts(), shape.Part{Shape: d.Shape, Material: d.Material}) {
+	for _, part := range append(s.Parts(), shape.Part{Shape: s, Material: d.Material}) {
 		needed |= shapeFeatures[part.Shape.Kind()] | PartFilters.when(part.Filter != nil) |
 			RollingResistance.when(part.Material != nil && part.Material.RollingResistance > 0)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/physics/internal/solver"
 	"github.com/entrain/entrain/shape"
@@ -59,7 +60,7 @@ type BodyDef struct {
 	Owner PlayerID // the player that it belongs to; 0 is none
 
 	Motion Motion
-	Shape  *shape.Shape // planes, meshes and height fields cannot be dynamic
+	Shape  *shape.Shape // planes and height fields cannot be dynamic
 
 	Position        vec.Vec3 // of the shape's origin
 	Rotation        vec.Quat // zero: none
@@ -129,7 +130,7 @@ func (d *BodyDef) checkParameters() error {
 	switch {
 	case d.Motion > Static:
 		return fmt.Errorf("%v is not dynamic, kinematic or static", d.Motion)
-	case d.Motion == Dynamic && d.Shape.Volume() == 0:
+	case d.Motion == Dynamic && !d.collisionShape().Solid():
 		return fmt.Errorf("this %v has no volume, so it cannot be dynamic; make it static or kinematic", d.Shape.Kind())
 	case d.Locked&^(LinearAxes|AngularAxes) != 0:
 		return fmt.Errorf("locked axes are %#b; there are only six", uint8(d.Locked))
@@ -145,6 +146,14 @@ func (d *BodyDef) checkParameters() error {
 		d.checkField(),
 		d.checkAvatarOrVehicle(),
 	)
+}
+
+// collisionShape returns what the body collides as: its shape, with hulls in place of meshes if it is dynamic.
+func (d *BodyDef) collisionShape() *geom.Shape {
+	if d.Motion == Dynamic {
+		return (*geom.Shape)(d.Shape).Decomposed()
+	}
+	return (*geom.Shape)(d.Shape)
 }
 
 // deepCopy returns a copy of d that shares nothing that can change.

@@ -44,7 +44,7 @@ func newDefinition(given *BodyDef) (*definition, error) {
 	}
 	d := &definition{
 		BodyDef:      given.deepCopy(),
-		geometry:     (*geom.Shape)(given.Shape),
+		geometry:     given.collisionShape(),
 		material:     orDefault(given.Material, shape.Material{Friction: 0.5}),
 		gravityScale: orDefault(given.GravityScale, 1),
 	}

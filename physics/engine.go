@@ -44,7 +44,7 @@ type EngineBody struct {
 	Revision uint64 // differs whenever any of the next group does
 
 	Motion         Motion
-	Shape          *shape.Shape
+	Shape          *shape.Shape   // a dynamic mesh comes as a compound of hulls
 	Material       shape.Material // a compound's parts may have their own
 	Filter         shape.Filter   // likewise
 	Sensor         bool           // it collides with nothing; the world finds out what it senses

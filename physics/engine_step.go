@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/limits"
+	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -39,7 +40,7 @@ func (w *World) exportBodies(h *hostedEngine) {
 		d, e := b.def, pushBack(&h.step.Bodies)
 		*e = EngineBody{
 			Pose: b.pose, Velocity: b.velocity, AngularVelocity: b.angularVelocity, ID: id, Revision: d.hash,
-			Motion: d.Motion, Shape: d.Shape, Material: d.material, Filter: d.Filter, Sensor: d.Sensor, Avatar: d.avatar != nil,
+			Motion: d.Motion, Shape: (*shape.Shape)(d.geometry), Material: d.material, Filter: d.Filter, Sensor: d.Sensor, Avatar: d.avatar != nil,
 			Center: d.center, InverseMass: d.inverseMass, InverseInertia: d.inverseInertia, Locked: d.Locked, Gyroscopic: !d.NoGyroscopic,
 			Asleep: resting != nil && d.Motion == Dynamic,
 		}

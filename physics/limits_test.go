@@ -77,7 +77,7 @@ func TestBadDefinitionsAreNamedAndChangeNothing(t *testing.T) {
 			"shape":            func(d *physics.BodyDef) { d.Shape = nil },
 			"radius":           func(d *physics.BodyDef) { d.Shape = shape.Sphere(x) },
 			"plane":            func(d *physics.BodyDef) { d.Shape = shape.Plane() },
-			"mesh":             func(d *physics.BodyDef) { d.Shape = sheet(1, 1) },
+			"height field":     func(d *physics.BodyDef) { d.Shape = surfaces[0] },
 			"motion 3":         func(d *physics.BodyDef) { d.Motion = 3 },
 			"static":           func(d *physics.BodyDef) { d.Motion, d.Velocity.X = physics.Static, 1 },
 			"name":             func(d *physics.BodyDef) { d.Name = strings.Repeat("n", limits.MaxTextLen+1) },

@@ -65,7 +65,8 @@ func (b *body) current() vec.Vec3 { return b.def.Liquid.Current.Add(b.velocity) 
 // submersion is the part of a body that is in one liquid.
 type submersion struct {
 	fraction  float32  // of the body's volume
-	arm       vec.Vec3 // from the centre of mass to that part's centroid, in world axes
+	displaced float32  // m³: that part, and the cavities under the surface that are dry
+	arm       vec.Vec3 // from the centre of mass to the centroid of what is displaced, in world axes
 	up        vec.Vec3 // the surface's normal, in world axes
 	waterline float32  // the area that the surface cuts out of the body, in m²
 }
@@ -89,6 +90,14 @@ func measureSubmersion(b, liquidBody *body) submersion {
 	rise := float32(0.1 * g.InnerRadius())
 	deeper, _ := g.Submerged(axes.Y, level+rise)
 	share := vec.Min(float32(volume/whole.Volume), 1)
+	dry, dryCentroid := g.DryVolume(axes.Y, level, level)
+	dryRatio := float32(dry / volume)
+	if dry > 0 {
+		deeperDry, _ := g.DryVolume(axes.Y, level+rise, level)
+		volume += dry
+		deeper += deeperDry
+		centroid = centroid.Lerp(dryCentroid, float32(dry/volume))
+	}
 	waterline := vec.Max(float32((deeper-volume)/rise), 0)
 	if isBox {
 		normals := [...]vec.Vec3{axes.X, axes.X.Neg(), axes.Z, axes.Z.Neg(), axes.Y.Neg()}
@@ -100,7 +109,8 @@ func measureSubmersion(b, liquidBody *body) submersion {
 		}
 	}
 	turn := b.pose.Rotation
-	return submersion{share, turn.Rotate(centroid.Sub(b.def.center)), turn.Rotate(axes.Y), waterline}
+	displaced := float32(float32(share*whole.Volume) * (1 + dryRatio))
+	return submersion{share, displaced, turn.Rotate(centroid.Sub(b.def.center)), turn.Rotate(axes.Y), waterline}
 }
 
 func (d *BodyDef) checkLiquid() error {

@@ -61,7 +61,7 @@ func (f *submergedBody) applyBuoyancy(weight vec.Vec3) {
 	if f.def.avatar != nil {
 		density = float32(density * f.def.buoyantFraction())
 	}
-	displaced := float32(float32(f.fraction*f.def.geometry.Mass().Volume) * density)
+	displaced := float32(f.displaced * density)
 	lift := limitVector(weight.Scale(-displaced), limits.MaxForce)
 	f.Force, f.Torque = f.Force.Add(lift), f.Torque.Add(f.arm.Cross(lift))
 	limitAcceleration(f.Body)

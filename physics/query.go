@@ -48,7 +48,7 @@ func (w *World) CastShape(s *shape.Shape, pose vec.Pose, translation vec.Vec3, q
 	if err := checkProbeShape(s); err != nil {
 		return Hit{}, err
 	}
-	return w.firstHit(probe{(*geom.Shape)(s), pose, translation}, &q)
+	return w.firstHit(probe{(*geom.Shape)(s).Decomposed(), pose, translation}, &q)
 }
 
 // AppendShapeHits is like [World.AppendRayHits], for a solid shape that moves without turning.
@@ -56,7 +56,7 @@ func (w *World) AppendShapeHits(dst []Hit, s *shape.Shape, pose vec.Pose, transl
 	if err := checkProbeShape(s); err != nil {
 		return dst, err
 	}
-	return w.appendHits(dst, probe{(*geom.Shape)(s), pose, translation}, &q)
+	return w.appendHits(dst, probe{(*geom.Shape)(s).Decomposed(), pose, translation}, &q)
 }
 
 // AppendOverlaps appends the bodies that overlap a solid shape, in id order.
@@ -64,7 +64,7 @@ func (w *World) AppendOverlaps(dst []BodyID, s *shape.Shape, pose vec.Pose, q Qu
 	if err := checkProbeShape(s); err != nil {
 		return dst, err
 	}
-	p := probe{shape: (*geom.Shape)(s), pose: pose}
+	p := probe{shape: (*geom.Shape)(s).Decomposed(), pose: pose}
 	err := w.eachCandidate(&p, &q, func(_ broadphase.Proxy, s *slot) {
 		accept := func(part int) bool { return s.def.partFilter(part).Collides(q.Filter) }
 		if geom.Overlap(s.def.geometry, p.shape, s.pose.Relative(p.pose), accept, &w.geometry) {
@@ -85,8 +85,8 @@ func checkProbeShape(s *shape.Shape) error {
 	if err := s.Err(); err != nil {
 		return err
 	}
-	if s.Volume() == 0 {
-		return errors.New("a query's shape must have a volume")
+	if !(*geom.Shape)(s).Decomposed().Solid() {
+		return errors.New("a query's shape must have a volume, or be a mesh")
 	}
 	return nil
 }
@@ -159,5 +159,5 @@ func (w *World) cast(p *probe, s *slot, filter shape.Filter) (Hit, bool) {
 	} else {
 		hit, found = geom.Cast(s.def.geometry, p.shape, s.pose.Relative(p.pose), translation, accept, &w.geometry)
 	}
-	return Hit{s.id, hit.Fraction, s.pose.Apply(hit.Point), s.pose.Rotation.Rotate(hit.Normal), hit.Part}, found
+	return Hit{s.id, hit.Fraction, s.pose.Apply(hit.Point), s.pose.Rotation.Rotate(hit.Normal), s.def.geometry.OriginalPart(hit.Part)}, found
 }

@@ -18,7 +18,7 @@ func (w *World) AppendObstacles(dst []BodyID, def BodyDef, self BodyID, limit in
 	if err := cmp.Or(def.checkState(), def.checkParameters()); err != nil {
 		return dst, err
 	}
-	d := &definition{BodyDef: def.deepCopy(), geometry: (*geom.Shape)(def.Shape)}
+	d := &definition{BodyDef: def.deepCopy(), geometry: def.collisionShape()}
 	if d.Sensor || !isZero(d.OneWay) {
 		return dst, nil
 	}

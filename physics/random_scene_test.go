@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/entrain/entrain/internal/limits"
+	"github.com/entrain/entrain/internal/test/meshes"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -29,6 +30,8 @@ var surfaces = []*shape.Shape{
 	shape.HeightField([]float32{0, 0.1, 0, 0.2, -0.3, 0.1, 0, 0.2, 0}, 3, 1.5, 1.5),
 	sheet(3, 2),
 }
+
+var concave = []*shape.Shape{meshOf(meshes.Cup(4), 1), meshOf(meshes.Trough(), 0.5)}
 
 // sheet is a level, square mesh about the origin.
 func sheet(size float32, cells uint32) *shape.Shape {
@@ -98,6 +101,7 @@ func mutate(random *rand.Rand, d *physics.BodyDef) {
 		},
 		func() { d.Filter = shape.Filter{Groups: random.Uint32N(4), Ignore: 2 * random.Uint32N(2)} },
 		func() { d.Shape, d.Motion = surfaces[random.IntN(len(surfaces))], physics.Motion(1+random.IntN(2)) },
+		func() { d.Shape = concave[random.IntN(len(concave))] },
 		func() { d.Sensor = !d.Sensor },
 		func() { d.Sensor, d.Motion = true, physics.Motion(1+random.IntN(2)) },
 		func() { d.GravityScale, d.NoGyroscopic = new(random.Float32()), true },
@@ -115,7 +119,7 @@ func mutate(random *rand.Rand, d *physics.BodyDef) {
 		func() { d.Asleep, d.NoSleep = true, random.IntN(4) == 0 },
 	}
 	changes[random.IntN(len(changes))]()
-	if d.Motion == physics.Dynamic && d.Shape.Volume() == 0 {
+	if d.Motion == physics.Dynamic && d.Shape.Kind() == shape.KindHeightField {
 		d.Shape = cube
 	}
 	if d.Motion == physics.Dynamic || d.Shape.Kind() != shape.KindBox {

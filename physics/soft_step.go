@@ -163,6 +163,9 @@ func (ss *softSet) afterSolve(w *World) {
 // supports reports whether soft bodies held a body up in the last step, with a
 // force of at least some newtons, and not by a pin.
 func (ss *softSet) supports(id BodyID, force float32) bool {
+	if len(ss.awake) == 0 { // those that held it have been removed
+		return false
+	}
 	if i, found := ss.searchReactions(id); !found || ss.reactions[i].force.Y <= force {
 		return false
 	}

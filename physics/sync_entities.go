@@ -158,6 +158,11 @@ func readBodyDef(in *bitpack.Reader, base *World) (def BodyDef) {
 
 func (w *World) loadBody(in *bitpack.Reader, id BodyID, base *World) error {
 	def := readBodyDef(in, base)
+	if g := (*geom.Shape)(def.Shape); g != nil && g.HasMesh() && def.Motion == Dynamic {
+		if twin, _ := w.lookup(w.findShape(g, id)); twin != nil {
+			def.Shape = twin.def.Shape // so that a mesh is decomposed once, however many bodies have it
+		}
+	}
 	var b body
 	current, _ := w.lookup(id)
 	if current != nil {

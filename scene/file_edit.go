@@ -110,10 +110,10 @@ func (e *edit) apply(def *physics.BodyDef) {
 	if g.Liquid != nil {
 		def.Look.Model = "" // the page draws its own water
 	}
-	def.Shape = e.reshaped(def.Shape, def.Motion == physics.Dynamic || def.Sensor)
+	def.Shape = e.reshaped(def.Shape, def.Sensor)
 }
 
-// reshaped makes hulls of meshes if it must fill them, and lets the edit's material and filter reach a compound's parts.
+// reshaped makes hulls of a sensor's meshes, which would be hollow, and lets the edit's material and filter reach a compound's parts.
 func (e *edit) reshaped(s *shape.Shape, fill bool) *shape.Shape {
 	if s.Kind() == shape.KindMesh && fill {
 		points, _ := s.Triangles()

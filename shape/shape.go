@@ -73,7 +73,7 @@ func (s *Shape) Bounds() (low, high vec.Vec3) {
 }
 
 // Volume returns the volume in m³. It is 0 for a plane, a mesh, a height field
-// and a compound that holds one; those cannot be the shape of a dynamic body.
+// and a compound that holds one. A mesh gets a volume only on a dynamic body.
 func (s *Shape) Volume() float32 { return s.inner().Mass().Volume }
 
 // CenterOfMass returns the centre of the volume.

@@ -2,6 +2,7 @@ package enginetest
 
 import (
 	"github.com/entrain/entrain/engine"
+	"github.com/entrain/entrain/internal/test/meshes"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -19,6 +20,13 @@ var surfaceChecks = []check{
 		id := r.add(physics.BodyDef{Position: up.Scale(-2), Velocity: up.Scale(8)})
 		r.run(2)
 		r.near("the height", r.body(id).Position.Y, 0.5, 0.03)
+	}},
+	{"a dynamic mesh holds a ball", engine.Dynamics | engine.Boxes | engine.Spheres | engine.Hulls | engine.Compounds, func(r *fixture) {
+		r.floor()
+		r.add(physics.BodyDef{Shape: shape.Mesh(meshes.Cup(4).Scaled(vec.XYZ(4, 2, 4)).Data()), Mass: 100})
+		id := r.add(physics.BodyDef{Position: up.Scale(0.8)})
+		r.run(2)
+		r.near("the height", r.body(id).Position.Y, 0.6, 0.03)
 	}},
 	{"a filter joint exempts one pair", engine.Collisions | engine.Boxes | engine.Spheres | engine.Joints, func(r *fixture) {
 		r.floor()

@@ -13,6 +13,9 @@ const (
 
 // Encode writes what the shape's constructor needs to make it again, bit for bit.
 func (s *Shape) Encode(w *bitpack.Writer) {
+	if s.original != nil {
+		s = s.original
+	}
 	w.Bits(uint64(s.kind), kindBits)
 	switch s.kind {
 	case Sphere:

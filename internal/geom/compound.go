@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/entrain/entrain/vec"
 )
@@ -53,6 +54,9 @@ func NewCompound(parts []Part) *Shape {
 		items[i] = treeItem{p.Shape.Bounds(p.Pose), uint32(i)}
 		s.innerRadius = vec.Min(s.innerRadius, p.Shape.innerRadius)
 		s.outerRadius = vec.Max(s.outerRadius, p.Pose.Apply(p.Shape.mass.Center).Sub(s.mass.Center).Len()+p.Shape.outerRadius)
+	}
+	if slices.ContainsFunc(flat, isMeshPart) {
+		s.decomposition = new(decomposition)
 	}
 	s.tree = newTree(items, 1)
 	s.bounds = s.tree.nodes[0].bounds

@@ -108,6 +108,9 @@ func (m *mesh) shape(kind Kind) *Shape {
 	}
 	m.linkFans(items)
 	s := &Shape{kind: kind, mesh: m, tree: newTree(items, 4)}
+	if kind == Mesh {
+		s.decomposition = new(decomposition)
+	}
 	s.bounds = s.tree.nodes[0].bounds
 	s.outerRadius = s.bounds.Min.Abs().Max(s.bounds.Max.Abs()).Len()
 	return s.withHash()

@@ -57,6 +57,11 @@ type Shape struct {
 	parts     []Part
 	tree      tree // over the triangles or the parts
 
+	decomposition *decomposition // of a mesh, or a compound that holds one
+	original      *Shape         // of the result of Decomposed: what it was made from
+	origins       []partOrigin   // likewise, by part
+	cavities      []cavity       // likewise
+
 	bounds                   AABB
 	mass                     Mass
 	innerRadius, outerRadius float32

@@ -21,9 +21,9 @@ func (s *Shape) Submerged(normal vec.Vec3, offset float32) (volume float32, cent
 	var under volumeSum
 	switch {
 	case s.kind == Compound:
-		for _, p := range s.parts {
+		for i, p := range s.parts {
 			v, c := p.Shape.Submerged(p.Pose.Rotation.Unrotate(normal), offset-p.Pose.Position.Dot(normal))
-			under.add(float64(v), widen(p.Pose.Apply(c)))
+			under.add(float64(float32(v*s.fillOf(i))), widen(p.Pose.Apply(c)))
 		}
 	case s.polytope != nil:
 		under = s.polytope.submerged(widen(normal), float64(offset), widen(s.mass.Center))

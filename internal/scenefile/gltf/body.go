@@ -135,7 +135,8 @@ func (im *importer) readInertia(v *value, omi bool, def *physics.BodyDef) vec.Ve
 		if given == (vec.Vec3{}) {
 			return given
 		}
-		ifZero = diagonal(def.Shape.Inertia(float32(def.Mass / def.Shape.Volume())))
+		solid := collisionMass(def)
+		ifZero = diagonal(solid.Inertia.Scale(float32(def.Mass / solid.Volume)))
 	}
 	moment := func(given, ifZero float32) float32 {
 		if given > 1e27 {
@@ -144,6 +145,15 @@ func (im *importer) readInertia(v *value, omi bool, def *physics.BodyDef) vec.Ve
 		return cmp.Or(given, ifZero)
 	}
 	return vec.XYZ(moment(given.X, ifZero.X), moment(given.Y, ifZero.Y), moment(given.Z, ifZero.Z))
+}
+
+// collisionMass returns the mass properties of a body's shape at a density of 1. A mesh has them only if it is dynamic.
+func collisionMass(def *physics.BodyDef) geom.Mass {
+	s := (*geom.Shape)(def.Shape)
+	if def.Motion == physics.Dynamic {
+		s = s.Decomposed()
+	}
+	return s.Mass()
 }
 
 // makeSensor finishes a trigger. One on a moving body is a body of almost no mass, welded to that one.
@@ -158,7 +168,7 @@ func (im *importer) makeSensor(d *pendingBody, def *physics.BodyDef) {
 		def.Name += " trigger"
 	}
 	// With the same centre and velocities, it needs no force to keep up.
-	center := host.Shape.CenterOfMass()
+	center := collisionMass(host).Center
 	if host.CenterOfMass != nil {
 		center = *host.CenterOfMass
 	}
@@ -170,7 +180,7 @@ func (im *importer) makeSensor(d *pendingBody, def *physics.BodyDef) {
 	}
 	def.Mass, def.GravityScale = 1, new(float32(0))
 	if host.Motion == physics.Dynamic && host.Mass != infinity {
-		mass := cmp.Or(host.Mass, float32(1000*host.Shape.Volume()))
+		mass := cmp.Or(host.Mass, float32(1000*collisionMass(host).Volume))
 		def.Mass, def.GravityScale = vec.Max(float32(mass*triggerMassRatio), limits.MinMass), host.GravityScale
 	}
 	def.Inertia = ones.Scale(float32(0.1 * def.Mass))

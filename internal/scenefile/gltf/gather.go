@@ -90,6 +90,7 @@ func (im *importer) addParts(d *pendingBody, n *node, holder *value, material *s
 
 func (im *importer) place(d *pendingBody, n *node, world frame, g *geometry, material *shape.Material, filter shape.Filter) {
 	at := world.within(im.pose(d))
+	g.concave = !d.sensor
 	for _, s := range im.solidsOf(n.value, g, at.stretch, d.motion == physics.Dynamic || d.sensor && !g.isPlane()) {
 		d.parts = append(d.parts, shape.Part{Shape: s.shape, Position: at.Apply(s.offset), Rotation: at.Rotation, Material: material, Filter: &filter})
 	}

@@ -18,6 +18,7 @@ type geometry struct {
 	mesh, weights *value
 	node          *node
 	hull, omi     bool
+	concave       bool // it is a collider, whose mesh keeps its form even on a dynamic body
 }
 
 func (g *geometry) isPlane() bool { return g.primitive.get("type").text() == "plane" }
@@ -95,17 +96,18 @@ func (im *importer) cachedSolids(key solidKey, build func() []solid) []solid {
 }
 
 func (im *importer) meshSolids(at *value, g *geometry, stretch vec.Mat3, filled bool) []solid {
-	if filled && !g.hull {
-		im.notes.add(at, "a dynamic body or a trigger cannot be a triangle mesh, so its convex hull is used")
+	asHull := g.hull || filled && !g.concave
+	if asHull && !g.hull {
+		im.notes.add(at, "a trigger cannot be a triangle mesh, so its convex hull is used")
 	}
 	source := g.mesh
 	if source == nil {
 		source = g.node.value
 	}
-	key := solidKey{fmt.Sprint(source.parent.key, source.index, g.hull, g.weights.numbers(g.weights.len())), stretch, filled}
+	key := solidKey{fmt.Sprint(source.parent.key, source.index, g.hull, asHull, g.weights.numbers(g.weights.len())), stretch, filled}
 	solids := im.cachedSolids(key, func() (solids []solid) {
 		meshes := im.meshesOf(at, g, frame{identityFrame.Pose, stretch})
-		if len(meshes) > 1 && (g.hull || !filled) {
+		if len(meshes) > 1 && (g.hull || !asHull) {
 			for _, more := range meshes[1:] {
 				meshes[0].add(more, identity, vec.Vec3{})
 			}
@@ -114,10 +116,14 @@ func (im *importer) meshSolids(at *value, g *geometry, stretch vec.Mat3, filled 
 		for _, t := range meshes {
 			switch {
 			case len(t.vertices) == 0 || !im.addWork(at, shapeWork):
-			case g.hull || filled:
+			case asHull:
 				solids = append(solids, solid{shape: im.hull(at, t, filled)})
-			case len(t.indices) > 0:
-				solids = append(solids, solid{shape: shape.Mesh(t.vertices, t.indices)})
+			case filled || len(t.indices) > 0:
+				mesh := shape.Mesh(t.vertices, t.indices)
+				if filled && mesh.Err() != nil { // it may be only points or lines
+					mesh = im.hull(at, t, filled)
+				}
+				solids = append(solids, solid{shape: mesh})
 			}
 		}
 		return solids

@@ -85,10 +85,9 @@ func TestMeshColliders(t *testing.T) {
 		khrNode("borrowed", `'translation':[0,5,0]`, `'collider':{'geometry':{'node':4,'convexHull':true}}`),
 		`{'mesh':0,'translation':[9,9,9],'children':[5]}`, `{'mesh':0,'translation':[2,0,0]}`,
 		khrNode("outside the scene", "", `'collider':{'geometry':{'mesh':0}}`),
-	)).holds("fixed static mesh, loose dynamic hull, driven kinematic mesh, borrowed static hull")
+	)).holds("fixed static mesh, loose dynamic mesh, driven kinematic mesh, borrowed static hull")
 	r.spans("borrowed", xyz(0, 5, 0), xyz(3, 6, 1))
 	r.within("the loose one's mass", r.body("loose").Mass, 166.6, 166.7)
-	r.noted(`its convex hull is used: nodes[1] "loose"`)
 
 	load(t, tetrahedron, omi(`{'type':'convex','convex':{'mesh':0}},{'type':'trimesh','trimesh':{'mesh':0}}`, "", ""),
 		nodes(omiNode("a", "", omiSolid), omiNode("b", "", `'collider':{'shape':1}`))).holds("a static hull, b static mesh")
@@ -149,7 +148,7 @@ func TestOlderNamesAreRead(t *testing.T) {
 			nodes(node("a", "", "KHR_rigid_bodies", `'motion':{'inverseMass':0.33333333},'collider':{'shape':0}`))},
 		"OMI_collider": {`'extensions':{'OMI_collider':{'colliders':[{'type':'hull','mesh':0}]}}`,
 			nodes(omiNode("a", `'children':[1]`, `'type':'rigid','mass':3`), node("b", "", "OMI_collider", `'collider':0`))},
-		"glTF 2.1": {`'shapes':[{'type':'mesh','mesh':{'mesh':0}}]`, nodes(khrNode("a", "", `'motion':{'mass':3},`+solid))},
+		"glTF 2.1": {`'shapes':[{'type':'mesh','mesh':{'mesh':0,'convexHull':true}}]`, nodes(khrNode("a", "", `'motion':{'mass':3},`+solid))},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := load(t, append(members, tetrahedron)...).holds("a dynamic hull")
@@ -159,4 +158,20 @@ func TestOlderNamesAreRead(t *testing.T) {
 	load(t, `'extensions':{'OMI_collider':{'colliders':[{'type':'box','isTrigger':true},{'type':'sphere'}]}}`, nodes(
 		node("a", "", "OMI_collider", `'collider':0`), omiNode("b", `'children':[2]`, `'type':'trigger'`), node("c", "", "OMI_collider", `'collider':1`),
 	)).holds("a static sensor box, b static sensor sphere")
+}
+
+func TestAMovingMeshKeepsItsFormUnlessItAsksForAHull(t *testing.T) {
+	trough := buffer([]float32{-1, 1, -1, -1, 1, 1, 0, 0, -1, 0, 0, 1, 1, 1, -1, 1, 1, 1}, []uint8{0, 1, 3, 0, 3, 2, 2, 3, 5, 2, 5, 4}) + `,
+		'bufferViews':[{'buffer':0,'byteLength':72},{'buffer':0,'byteOffset':72,'byteLength':12}],
+		'accessors':[{'bufferView':0,'componentType':5126,'type':'VEC3','count':6},{'bufferView':1,'componentType':5121,'type':'SCALAR','count':12}],
+		'meshes':[{'primitives':[{'attributes':{'POSITION':0},'indices':1}]}]`
+	for hull, height := range map[string]float32{"false": 0.1414, "true": 1.1} {
+		r := load(t, trough, khr(`{'type':'sphere','sphere':{'radius':0.1}}`, ""), nodes(
+			khrNode("trough", "", `'motion':{'mass':0},'collider':{'geometry':{'mesh':0,'convexHull':`+hull+`}}`),
+			khrNode("ball", `'translation':[0,2,0]`, `'motion':{},`+solid))).run(3)
+		r.near("the ball", r.body("ball").Position, xyz(0, height, 0), 0.003)
+		if len(r.scene.Notes) > 0 {
+			t.Errorf("it warns: %v", r.scene.Notes)
+		}
+	}
 }

@@ -26,7 +26,7 @@ type Player struct{ shape *shape.Shape }
 
 // PlayerOf returns the space needed by a body. Nil is the standard person.
 func PlayerOf(body *physics.BodyDef) Player {
-	if body == nil || body.Shape.Volume() == 0 {
+	if body == nil || !collisionShape(body).Solid() {
 		return Player{shape.Capsule(0.35, 0.55)}
 	}
 	return Player{body.Shape}

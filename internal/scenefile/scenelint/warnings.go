@@ -130,17 +130,24 @@ func checkPairs(w *physics.World) (overlaps, ratios []string) {
 	return overlaps, ratios
 }
 
+func collisionShape(d *physics.BodyDef) *geom.Shape {
+	if d.Motion == physics.Dynamic {
+		return (*geom.Shape)(d.Shape).Decomposed()
+	}
+	return (*geom.Shape)(d.Shape)
+}
+
 // separation returns the least gap between the parts of two bodies that collide, up to touchingGap.
 func separation(a, b *physics.BodyDef, scratch *geom.Scratch) float32 {
 	filter := func(d *physics.BodyDef, part int32) shape.Filter {
-		if parts := (*geom.Shape)(d.Shape).Parts(); len(parts) > 0 {
+		if parts := collisionShape(d).Parts(); len(parts) > 0 {
 			return *cmp.Or(parts[part].Filter, &d.Filter)
 		}
 		return d.Filter
 	}
 	gap := float32(touchingGap)
 	pose := vec.Pose{Position: a.Position, Rotation: a.Rotation}.Relative(vec.Pose{Position: b.Position, Rotation: b.Rotation})
-	for _, m := range geom.Collide((*geom.Shape)(a.Shape), (*geom.Shape)(b.Shape), pose, touchingGap, scratch) {
+	for _, m := range geom.Collide(collisionShape(a), collisionShape(b), pose, touchingGap, scratch) {
 		for _, point := range m.Points[:m.Count] {
 			if filter(a, m.PartA).Collides(filter(b, m.PartB)) {
 				gap = vec.Min(gap, point.Separation)

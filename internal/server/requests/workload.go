@@ -46,7 +46,11 @@ func (c *Client) limitWorkload(cmd *match.Command) error {
 		return errors.New("the sector is overloaded, and takes no spawns until it has recovered")
 	}
 	if original, ok := m.world().Body(r.Body); ok {
-		if parts := len((*geom.Shape)(original.Shape).Parts()); parts > maxCopiedParts {
+		collider := (*geom.Shape)(original.Shape)
+		if original.Motion == physics.Dynamic {
+			collider = collider.Decomposed()
+		}
+		if parts := len(collider.Parts()); parts > maxCopiedParts {
 			return fmt.Errorf("the body has %d parts, and a copy may have %d", parts, maxCopiedParts)
 		}
 	}
