@@ -2,6 +2,7 @@ package lab
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 )
 
@@ -43,6 +44,10 @@ type Result struct {
 	MovingSamples int     `json:"moving_samples"`
 	MaxError      float64 `json:"max_error"`
 	ErrorSamples  int     `json:"error_samples"`
+	// OwnError is how far, on average, the first player's bodies were from their final places for a tick,
+	// when their client first drew that tick. MaxOverlap is the deepest that it drew one inside another body.
+	OwnError   Distance `json:"own_error,omitzero"`
+	MaxOverlap Distance `json:"max_overlap,omitzero"`
 	// InputSeconds is the mean time until an input of the first player's acted in their own
 	// client's match, and ServerInputSeconds until it did in the server's.
 	InputSeconds       float64 `json:"input_seconds"`
@@ -62,6 +67,21 @@ type Result struct {
 	DownBytesPerChange float64 `json:"down_bytes_per_change"`
 	// UpBytesPerChange is all that a client sends, over its own changes of input; 0 if there were none.
 	UpBytesPerChange float64 `json:"up_bytes_per_change"`
+}
+
+// Distance is a figure that a match may give no chance to measure. In JSON it is a number, or is left out.
+type Distance struct {
+	Metres   float64
+	Measured bool
+}
+
+// MarshalJSON writes the metres.
+func (d Distance) MarshalJSON() ([]byte, error) { return json.Marshal(d.Metres) }
+
+// UnmarshalJSON reads the metres.
+func (d *Distance) UnmarshalJSON(data []byte) error {
+	d.Measured = true
+	return json.Unmarshal(data, &d.Metres)
 }
 
 // Err says what went wrong: the match did not converge, a client had a desync, or the rules failed.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/netcode/clock"
 	"github.com/entrain/entrain/internal/test/testbed"
 	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/physics"
@@ -52,6 +53,8 @@ type viewer struct {
 	watched watchlist
 	errors  errorMeter
 	latency latencyMeter
+	own     ownErrorMeter
+	overlap overlapMeter
 
 	errorSum, maxError     float64
 	samples, movingSamples int
@@ -66,9 +69,17 @@ type viewer struct {
 }
 
 func newViewer(bed *testbed.Bed, config *Config) *viewer {
-	v := &viewer{bed: bed, observe: config.Observe, measure: config.Measure}
+	v := &viewer{bed: bed, observe: config.Observe, measure: config.Measure, own: newOwnErrorMeter()}
 	v.errors.count = v.countError
 	v.latency.bodies = map[physics.BodyID]*inputTrack{}
+	if !config.skipViewer {
+		server := (*match.Match)(bed.Sector.Match())
+		server.SetOnStep(func() {
+			if len(bed.Nodes) > 0 {
+				v.own.watchServer(server, uint16(bed.Nodes[0].Player()))
+			}
+		})
+	}
 	return v
 }
 
@@ -77,6 +88,7 @@ func (v *viewer) onFrame() {
 	first := v.bed.Nodes[0]
 	if !v.over {
 		v.latency.noteInputs(v.bed.Now, first.Client)
+		v.own.watchClient(first.Client, v.bed.Sector.Match().World().Tick())
 	}
 	v.latency.watchClient(v.bed.Now, first.Client)
 	if stats := first.Stats(); stats.Rollbacks != v.rollbacks {
@@ -108,6 +120,7 @@ func (v *viewer) sample() error {
 	if first.Match() == nil {
 		return nil
 	}
+	v.overlap.sample(first.Client)
 	v.watched.update(first.Match().World())
 	v.countParked()
 	kept := v.watched.ids[:0]
@@ -185,6 +198,14 @@ func (v *viewer) endInterval() {
 	v.ownCPU = first.Work
 	v.ended = append(v.ended, i)
 	v.reportUpTo(v.bed.Now - teleportGrace)
+	v.countOwnErrors(finalAfter + teleportGrace)
+}
+
+// countOwnErrors counts those of the ticks that the server ran at least so long ago.
+func (v *viewer) countOwnErrors(age time.Duration) {
+	world := v.bed.Sector.Match().World()
+	rate := clock.Rate(world.Settings().TickRate)
+	v.own.countUpTo(world.Tick()-rate.Ticks(age), rate.Ticks(teleportGrace))
 }
 
 // reportUpTo finishes the intervals that end by a time.
@@ -201,6 +222,9 @@ func (v *viewer) reportUpTo(end time.Duration) {
 // summarise gives a result the viewer's figures, once the match has settled.
 func (v *viewer) summarise(r *Result) {
 	v.reportUpTo(v.bed.Now)
+	v.countOwnErrors(0)
+	r.OwnError = v.own.mean()
+	r.MaxOverlap = v.overlap.deepest
 	r.MeanError = ratio(v.errorSum, float64(v.movingSamples))
 	r.MovingSamples = v.movingSamples
 	r.MaxError = v.maxError

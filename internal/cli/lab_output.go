@@ -24,6 +24,11 @@ func printLabResult(table io.Writer, r lab.Result, mode scene.Mode, players int)
 	default:
 		fmt.Fprintf(table, "error\tother bodies are drawn %.0f mm off while they move, %.0f mm at worst\n", 1000*r.MeanError, 1000*r.MaxError)
 	}
+	own := "not measured: the first client drew no body of its own"
+	if r.OwnError.Measured && r.MaxOverlap.Measured {
+		own = fmt.Sprintf("first drawn %.0f mm from its final place, and at most %.0f mm inside another", 1000*r.OwnError.Metres, 1000*r.MaxOverlap.Metres)
+	}
+	fmt.Fprintf(table, "own body\t%s\n", own)
 	latency := "latency not measured: no input of the first player's acted"
 	if r.InputSamples > 0 && r.ServerInputSamples > 0 {
 		latency = fmt.Sprintf("one acts after %.0f ms, and on the server after %.0f ms", 1000*r.InputSeconds, 1000*r.ServerInputSeconds)

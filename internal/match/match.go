@@ -29,6 +29,7 @@ type Match struct {
 	scratch     []byte
 	moving      []Controller
 	onConfirmed func(Entry)
+	onStep      func()
 	onEdit      func(physics.BodyID)
 	pastWorld   func(player uint16) *physics.World
 }
@@ -90,6 +91,9 @@ func (m *Match) Step(entries []Entry) error {
 	m.applyArrivals()
 	m.pruneRemoved()
 	m.entries = nil
+	if m.onStep != nil {
+		m.onStep()
+	}
 	if m.err != nil {
 		return fmt.Errorf("game %q, tick %d: %w", m.stage.rules.name, m.Tick()-1, m.err)
 	}
@@ -201,6 +205,9 @@ func (m *Match) Random() uint64 {
 	z = (z ^ z>>27) * 0x94d049bb133111eb
 	return z ^ z>>31
 }
+
+// SetOnStep sets a callback for the end of each tick, also of one that a rollback runs again. It must not change the match.
+func (m *Match) SetOnStep(onStep func()) { m.onStep = onStep }
 
 // SetOnConfirmed sets a callback for each entry that a rollback can no longer change.
 func (m *Match) SetOnConfirmed(onConfirmed func(Entry)) { m.onConfirmed = onConfirmed }

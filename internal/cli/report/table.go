@@ -6,6 +6,8 @@ import (
 	"math"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/entrain/entrain/lab"
 )
 
 // unmeasured stands in a table for a figure that had nothing to measure.
@@ -20,6 +22,8 @@ var columns = []struct {
 	{"disconnects", "", "%.0f", func(r *Run) float64 { return float64(r.Disconnects) }},
 	{"error", "mm", "%.0f", func(r *Run) float64 { return sampled(1000*r.MeanError, r.MovingSamples) }},
 	{"worst", "mm", "%.0f", func(r *Run) float64 { return sampled(1000*r.MaxError, r.ErrorSamples) }},
+	{"own error", "mm", "%.0f", func(r *Run) float64 { return millimetres(r.OwnError) }},
+	{"overlap", "mm", "%.0f", func(r *Run) float64 { return millimetres(r.MaxOverlap) }},
 	{"corrections", "", "%.0f", func(r *Run) float64 { return float64(r.Corrections) }},
 	{"input", "ms", "%.0f", func(r *Run) float64 { return sampled(1000*r.InputSeconds, r.InputSamples) }},
 	{"at server", "ms", "%.0f", func(r *Run) float64 { return sampled(1000*r.ServerInputSeconds, r.ServerInputSamples) }},
@@ -37,6 +41,14 @@ func sampled(figure float64, samples int) float64 {
 		return math.NaN()
 	}
 	return figure
+}
+
+// millimetres returns a distance, or NaN if it was not measured.
+func millimetres(d lab.Distance) float64 {
+	if !d.Measured {
+		return math.NaN()
+	}
+	return 1000 * d.Metres
 }
 
 // table is some runs, as text.
