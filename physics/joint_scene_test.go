@@ -95,7 +95,7 @@ func TestBridgeCarriesACrateAndFallsAsleep(t *testing.T) {
 		w := newWorld(t, physics.Settings{}, physics.BodyDef{Shape: cube, Mass: 80, Position: vec.XYZ(0.3, 4, 0)})
 		addBridge(t, w)
 		about(t, "the widest gap", settle(t, w, 30, rebase), 0, 0.03)
-		about(t, "the crate's height", body(t, w, 1).Position.Y, 3.3, 0.1)
+		about(t, "the crate's height", body(t, w, 1).Position.Y, 3.5, 0.05)
 	}
 }
 
