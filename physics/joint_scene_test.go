@@ -17,10 +17,8 @@ func addRagdoll(t *testing.T, w *physics.World, feet, shove vec.Vec3) {
 	part := func(s *shape.Shape, x, y float32) physics.BodyID {
 		return add(t, w, physics.BodyDef{Shape: s, Position: place(x, y)})
 	}
-	const friction = 0.3 // N·m; without it, a head that hangs free nods for ever
 	socket := func(a, b physics.BodyID, at vec.Vec3, swing float32) {
-		join(t, w, physics.BallJoint(a, b, at, yAxis).WithLimit(physics.Swing, 0, swing).WithLimit(physics.Twist, -0.5, 0.5).
-			WithMotor(physics.AngularX, 0, friction).WithMotor(physics.AngularY, 0, friction).WithMotor(physics.AngularZ, 0, friction))
+		join(t, w, physics.BallJoint(a, b, at, yAxis).WithLimit(physics.Swing, 0, swing).WithLimit(physics.Twist, -0.5, 0.5))
 	}
 	chest := part(shape.Box(vec.XYZ(0.36, 0.6, 0.2)), 0, 1.2)
 	socket(chest, part(shape.Sphere(0.11), 0, 1.63), place(0, 1.5), 0.6)
@@ -29,7 +27,7 @@ func addRagdoll(t *testing.T, w *physics.World, feet, shove vec.Vec3) {
 			x, bone := side*limb.x, shape.Capsule(limb.radius, limb.length/2-limb.radius)
 			upper, lower := part(bone, x, limb.top-limb.length/2), part(bone, x, limb.top-limb.length*1.5)
 			socket(chest, upper, place(x, limb.top), limb.swing)
-			join(t, w, physics.HingeJoint(upper, lower, place(x, limb.top-limb.length), xAxis).WithLimit(physics.AngularX, 0, 2.4).WithMotor(physics.AngularX, 0, friction))
+			join(t, w, physics.HingeJoint(upper, lower, place(x, limb.top-limb.length), xAxis).WithLimit(physics.AngularX, 0, 2.4))
 		}
 	}
 	must(t, w.ApplyImpulse(chest, shove))

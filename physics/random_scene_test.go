@@ -198,6 +198,10 @@ func addRandomJoint(w *physics.World, a, b physics.Body) error {
 	if (a.ID+b.ID)%4 == 0 {
 		def = physics.FilterJoint(a.ID, b.ID)
 	}
+	if middle := a.Position.Lerp(b.Position, 0.5); (a.ID+b.ID)%4 == 1 { // with another joint, a weld is solved directly
+		def = physics.FixedJoint(a.ID, b.ID, middle)
+		def.BreakForce = 1e5
+	}
 	_, err := w.AddJoint(def)
 	return err
 }

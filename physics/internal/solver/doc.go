@@ -9,6 +9,8 @@
 // bias, which removes the speed that the bias added, and applies friction. An island
 // with small bodies or heavy loads takes more substeps, with stiffer constraints.
 //
+// Joints that carry heavy loads through light links are solved directly, all at once, in each of those passes.
+//
 // The result for an island depends only on its own bodies and constraints, and on the order of those
 // constraints among themselves. The order of the bodies, and other islands in the same step, do not
 // affect it.

@@ -13,6 +13,8 @@ type generalJoint struct {
 	a, b  inverseMass
 	locks lockedAxes
 	rules []ruleRow
+	// friction is the torque that resists turning, per unit of load, in metres.
+	friction float32
 	// The correction to the next warm start, for the bodies' rotation in this substep.
 	warmDeltaA, warmDeltaB velocity
 }
@@ -39,6 +41,7 @@ func (g *generalJoint) prepare(s *step) {
 		rules[i] = ruleRow{row: row{impulse: j.Cache.Rules[i]}}
 	}
 	j.Force, j.Torque = vec.Vec3{}, vec.Vec3{}
+	g.friction = g.frictionArm(s, false)
 	g.updateRows(s)
 	g.addWarmDelta(1)
 	g.warmStart(s)
@@ -144,10 +147,7 @@ func (g *generalJoint) warmStart(s *step) {
 // solve corrects the position error if useBias is set, and otherwise only the velocity error.
 func (g *generalJoint) solve(s *step, useBias bool) {
 	a, b, k := s.velocities[g.item.a], s.velocities[g.item.b], &g.locks
-	soft := softness{massScale: 1}
-	if useBias {
-		soft = s.jointSoftness
-	}
+	soft := s.passSoftness(useBias)
 	var changes [6]float32
 	for i := range k.count {
 		changes[i] = float32(soft.massScale*k.rows[i].rate(&a, &b)) + float32(soft.biasRate*k.rows[i].value)
@@ -162,21 +162,33 @@ func (g *generalJoint) solve(s *step, useBias bool) {
 	}
 	g.applyImpulse(&a, &b, &sum)
 	for i := range g.rules {
-		if rule := &g.joint.Settings.Rules[i]; useBias || rule.isRigid() {
-			g.solveRule(s, &g.rules[i], rule, soft, &a, &b)
+		if useBias || g.joint.Settings.Rules[i].isRigid() {
+			g.solveRule(s, i, soft, &a, &b)
 		}
 	}
 	s.velocities[g.item.outA], s.velocities[g.item.outB] = a, b
 }
 
 func (g *generalJoint) relax(s *step) {
+	g.beginRelax(s)
+	g.solve(s, false)
+	g.endRelax(s)
+}
+
+// beginRelax moves the rows to the bodies' new poses.
+func (g *generalJoint) beginRelax(s *step) {
 	g.warmDeltaA, g.warmDeltaB = velocity{}, velocity{}
 	g.addWarmDelta(-1)
 	g.storeImpulses()
 	g.updateRows(s)
 	g.addWarmDelta(1)
-	g.solve(s, false)
+	if g.friction > 0 {
+		g.applyFriction(s)
+	}
+}
 
+// endRelax adds the substep's impulses to the reaction.
+func (g *generalJoint) endRelax(s *step) {
 	g.storeImpulses()
 	j, invStep := g.joint, float32(s.invH/Substeps)
 	force, torque := j.Cache.Linear, j.Cache.Angular
@@ -214,4 +226,12 @@ func (g *generalJoint) storeImpulses() {
 	for i := range g.rules {
 		cache.Rules[i] = g.rules[i].impulse
 	}
+}
+
+// passSoftness returns the softness of rigid rows in a pass.
+func (s *step) passSoftness(useBias bool) softness {
+	if useBias {
+		return s.jointSoftness
+	}
+	return softness{massScale: 1}
 }

@@ -1,6 +1,9 @@
 package solver
 
 import (
+	"math/bits"
+	"slices"
+
 	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/vec"
 )
@@ -47,6 +50,23 @@ const (
 // IsPointConstraint reports whether the joint only holds two points together. Such joints have SIMD kernels.
 func (r *JointSettings) IsPointConstraint() bool { return r.Locked == linearAxes && len(r.Rules) == 0 }
 
+// isRigid reports whether the joint has a locked axis or a rigid limit, and so is more than springs and motors.
+func (r *JointSettings) isRigid() bool {
+	return r.Locked != 0 || slices.ContainsFunc(r.Rules, func(rule Rule) bool { return rule.isRigidLimit() })
+}
+
+// tether returns the joint's rule on the distance between two points that may lie apart, as in a rope, or nil.
+func (r *JointSettings) tether() *Rule {
+	for i := 0; r.Locked&linearAxes == 0 && i < len(r.Rules); i++ {
+		if r.Rules[i].Axes == linearAxes {
+			return &r.Rules[i]
+		}
+	}
+	return nil
+}
+
+func (a Axes) count() int { return bits.OnesCount8(uint8(a)) }
+
 // Rule is a limit or a drive (a motor or a spring) on one measure of how the frames differ.
 type Rule struct {
 	// Axes are all linear or all angular. One gives a signed offset or twist.
@@ -66,3 +86,18 @@ type Rule struct {
 }
 
 func (r *Rule) isRigid() bool { return r.Stiffness == 0 && r.Damping == 0 }
+
+func (r *Rule) isRigidLimit() bool { return !r.Drive && r.isRigid() }
+
+func (r *Rule) isLinear() bool { return r.Axes&linearAxes != 0 }
+
+// isBrake reports whether a drive only resists motion.
+func (r *Rule) isBrake() bool { return r.Velocity == 0 && r.Stiffness == 0 }
+
+// maxImpulse returns the most that the rule may give in a substep.
+func (r *Rule) maxImpulse(s *step) float32 {
+	if r.Drive {
+		return vec.Min(float32(r.MaxForce*s.h), maxImpulse)
+	}
+	return maxImpulse
+}

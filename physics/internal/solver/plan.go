@@ -162,7 +162,7 @@ func (v *Solver) updateConstraintKeys(p workers.Part) {
 	}
 	for i, to := p.Span(len(s.joints)); i < to; i++ {
 		j := &s.joints[i]
-		v.jointPlan.setKey(i, s.itemFor(j.A, j.B), flag(!j.Settings.IsPointConstraint(), 1+uint32(len(j.Settings.Rules))))
+		v.jointPlan.setKey(i, s.itemFor(j.A, j.B), j.Settings.class())
 	}
 }
 
@@ -215,24 +215,4 @@ func (v *Solver) planContacts() {
 	v.contacts2.pack(v.regions.count)
 	v.contacts4.pack(v.regions.count)
 	v.rolling.pack(v.regions.count)
-}
-
-func (v *Solver) planJoints() {
-	v.generalJoints.reset(v.regions.count)
-	rules := 0
-	for _, o := range v.jointPlan.keys {
-		rules += int(o.class)
-	}
-	v.rules = resize(v.rules, rules)
-	free := v.rules
-	for i := range v.jointPlan.keys {
-		o := &v.jointPlan.keys[i]
-		if region := v.regions.ofConstraint(&o.kernelItem); o.class == 0 {
-			v.pointJoints.add(&o.kernelItem, binOf(region, v.jointPlan.colour(&v.step, &o.kernelItem)))
-		} else {
-			v.generalJoints.add(region, generalJoint{item: o.kernelItem, rules: free[:o.class-1]})
-			free = free[o.class-1:]
-		}
-	}
-	v.pointJoints.pack(v.regions.count)
 }

@@ -52,6 +52,11 @@ type Solver struct {
 	pointJoints   batch[pointJoint]
 	generalJoints byRegion[generalJoint]
 	rules         []ruleRow // of all the general joints
+
+	articulations articulations
+	directSolvers []*directSolver // kept for their memory
+	direct        byRegion[*directSolver]
+	isDirect      []bool // by joint
 }
 
 // Step advances the bodies, and updates the impulses of the constraints.
@@ -66,8 +71,12 @@ func (v *Solver) Step(p *Problem) {
 	v.chains.work = v.chains.work[:0]
 	v.refinement.active = false
 	v.requireStiffContacts()
+	if v.articulations.update(p) {
+		v.jointPlan.stale.Store(true)
+	}
+	v.requireTightJoints()
 	if v.refinement.active {
-		v.refinement.begin(p)
+		v.refinement.begin(p, &v.articulations)
 		defer v.refinement.finish(p)
 	}
 	v.step.begin(p)

@@ -110,6 +110,15 @@ func (gen generator) problem(bodies int) *Problem {
 	return p
 }
 
+// useArticulations is mostly turned off. Random joints form one big articulation, which takes
+// many substeps and leaves no joint to the kernels.
+func (v *Solver) useArticulations(use bool) {
+	if v.articulations.disabled == use {
+		v.articulations = articulations{disabled: !use}
+		v.jointPlan.stale.Store(true)
+	}
+}
+
 // exact prints a problem so that different bits give different text.
 func exact(p *Problem) string {
 	text := fmt.Sprint(p.Bodies, p.Contacts)
@@ -130,6 +139,7 @@ func TestEveryTargetGivesTheBitsOfTheSource(t *testing.T) {
 	for seed := range seeds {
 		run := func(v *Solver) string {
 			p := newGenerator(seed).problem(1 + int(seed*7%50))
+			v.useArticulations(seed%15 == 1)
 			for range 3 {
 				v.Step(p)
 			}
@@ -157,6 +167,7 @@ func TestWorkersChangeNoBit(t *testing.T) {
 		var want string
 		for i, v := range solvers {
 			p := newGenerator(seed).problem(600)
+			v.useArticulations(seed == 0)
 			v.Step(p)
 			v.Step(p)
 			if got := exact(p); i == 0 {
@@ -208,6 +219,8 @@ func TestAnIslandIgnoresWhatSharesItsStep(t *testing.T) {
 	divided := Solver{regionSize: 20}
 	for seed := range uint64(30) {
 		gen := newGenerator(seed)
+		v.useArticulations(seed%6 == 0)
+		divided.useArticulations(seed%6 == 0)
 		islands := []*Problem{gen.problem(1), gen.problem(3), gen.problem(12), gen.problem(40), gen.problem(40)}
 		var bodies [][]Body
 		var contacts [][]Contact
@@ -293,6 +306,7 @@ func TestRegionsFollowAChangingProblem(t *testing.T) {
 		var want Problem
 		for i, v := range solvers {
 			own := Problem{p.TimeStep, p.Gravity, slices.Clone(p.Bodies), slices.Clone(p.Contacts), slices.Clone(p.Joints)}
+			v.useArticulations(false)
 			v.Step(&own)
 			if i == 0 {
 				want = own
@@ -320,6 +334,7 @@ func TestExtremesStayFinite(t *testing.T) {
 	for seed := range uint64(300) {
 		gen := newGenerator(seed)
 		p := gen.problem(6)
+		v.useArticulations(seed%10 == 0)
 		p.TimeStep = []float32{1, 1.0 / 60, 1.0 / 480}[seed%3]
 		for i := range p.Bodies {
 			b, scale := &p.Bodies[i], []float32{1e-12, 1e-6, 1, 1e6}[gen.IntN(4)]

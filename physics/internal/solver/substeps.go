@@ -62,8 +62,13 @@ func (p *Problem) eachConstraint(visit func(a, b *int32)) {
 }
 
 // begin chooses each island's level, and converts the refined islands to their own substeps.
-func (r *refinement) begin(p *Problem) {
+func (r *refinement) begin(p *Problem, as *articulations) {
 	r.findIslands(p)
+	for i := range as.all {
+		if a := &as.all[i]; a.direct {
+			r.islands[r.forest[as.links[a.firstLink].slot]].items += directJointWork * int(a.endJoint-a.firstJoint)
+		}
+	}
 	r.levels = resize(r.levels, len(p.Bodies))
 	for i, root := range r.forest {
 		island := &r.islands[root]

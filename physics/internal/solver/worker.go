@@ -49,6 +49,7 @@ func (w *worker) prepare() {
 	w.eachBody(k.prepareBody, k.prepareBody)
 	w.eachPointJoint(k.preparePointJoint)
 	w.eachGeneralJoint((*generalJoint).prepare)
+	w.eachDirect((*directSolver).prepare)
 	w.eachRolling(k.prepareRolling)
 	w.eachContact(k.prepare1, k.prepare2, k.prepare4)
 }
@@ -60,16 +61,19 @@ func (w *worker) warmStart(substep int) {
 		w.eachBody(k.beginFirstSubstep, k.beginFirstSubstep)
 		return
 	}
+	w.eachDirect((*directSolver).endSubstep)
 	w.eachBody(k.beginSubstep, k.beginSubstep)
 	w.eachImpactChain((*impactChains).correctWarmStart)
 	w.eachPointJoint(k.warmStartPointJoint)
 	w.eachGeneralJoint((*generalJoint).warmStart)
+	w.eachDirect((*directSolver).warmStart)
 }
 
 func (w *worker) solve() {
 	k := w.kernels
 	w.eachPointJoint(k.solvePointJoint)
 	w.eachGeneralJoint(func(g *generalJoint, s *step) { g.solve(s, true) })
+	w.eachDirect((*directSolver).solveWithBias)
 	w.eachContact(k.solve1, k.solve2, k.solve4)
 }
 
@@ -77,6 +81,7 @@ func (w *worker) relax() {
 	k := w.kernels
 	w.eachPointJoint(k.relaxPointJoint)
 	w.eachGeneralJoint((*generalJoint).relax)
+	w.eachDirect((*directSolver).relax)
 	w.eachRolling(k.relaxRolling)
 	w.eachContact(k.relax1, k.relax2, k.relax4)
 }
@@ -87,6 +92,7 @@ func (w *worker) finish() {
 		w.pointJoints.run(w, colour, k.finishPointJoint, w.Part)
 	}
 	w.eachGeneralJoint((*generalJoint).finish)
+	w.eachDirect((*directSolver).finish)
 	w.eachRolling(k.finishRolling)
 	for colour := range eachColour(w.contactPlan.used) {
 		w.runContacts(colour, k.finish1, k.finish2, k.finish4)
@@ -164,6 +170,18 @@ func (w *worker) eachGeneralJoint(do func(*generalJoint, *step)) {
 	}
 	for i := 0; w.Index == 0 && i < len(joints); i++ {
 		do(&joints[i], &w.step)
+	}
+	w.Sync()
+}
+
+// eachDirect shares out whole articulations, which have no dynamic body in common.
+func (w *worker) eachDirect(do func(*directSolver, *step)) {
+	solvers := w.direct[w.region]
+	if len(solvers) == 0 {
+		return
+	}
+	for i, to := w.Span(len(solvers)); i < to; i++ {
+		do(solvers[i], &w.step)
 	}
 	w.Sync()
 }

@@ -1,0 +1,88 @@
+package solver
+
+import "github.com/entrain/entrain/vec"
+
+// choose decides which articulations are solved directly, and reports whether that has changed.
+func (as *articulations) choose(p *Problem) (changed bool) {
+	for i := range as.all {
+		a := &as.all[i]
+		direct := as.needsDirect(p, a)
+		changed = changed || direct != a.direct
+		a.direct = direct
+	}
+	return changed
+}
+
+func (as *articulations) needsDirect(p *Problem, a *articulation) bool {
+	if a.endJoint-a.firstJoint > 1 && a.endLink-a.firstLink > 1 {
+		// Welds and loops put loads on levers, whatever the masses.
+		return a.welds > 0 || a.closed || as.wouldSag(p, a)
+	}
+	// One joint converges at once, but its sag is too much for a very short arm. A wheel has no arm.
+	last := &as.links[a.endLink-1]
+	return p.Joints[last.joint].span() > p.Bodies[last.slot].InnerRadius && as.wouldSag(p, a)
+}
+
+// massOf is finite even for a body that nothing can move.
+func massOf(b *Body) float32 { return float32(1 / vec.Max(b.InverseMass, 1e-15)) }
+
+// wouldSag reports whether iterated joints would stretch too far for their length. Each is a spring tuned
+// to the lighter of its bodies, so it gives in proportion to the mass that it carries over the mass of that.
+func (as *articulations) wouldSag(p *Problem, a *articulation) bool {
+	var heaviest, lightest float32 = 0, huge
+	for i := a.firstLink; i < a.endLink; i++ {
+		l := &as.links[i]
+		l.carried = massOf(&p.Bodies[l.slot])
+		heaviest = max(heaviest, l.carried)
+		lightest = min(lightest, l.carried)
+	}
+	for i := a.endLink - 1; i >= a.firstLink; i-- {
+		if l := &as.links[i]; l.parent != none {
+			as.links[l.parent].carried += l.carried
+		}
+	}
+	var ratios, length float32
+	for i := a.firstLink; i < a.endLink; i++ {
+		l := &as.links[i]
+		if l.joint == none {
+			continue
+		}
+		j := &p.Joints[l.joint]
+		carried, invMass := l.carried, p.Bodies[l.slot].InverseMass
+		if l.parent != none {
+			invMass = vec.Max(invMass, p.Bodies[as.links[l.parent].slot].InverseMass)
+		}
+		if !a.anchored {
+			// The lighter side hangs from the heavier. Rounding can lose the lighter beside an immovable body.
+			carried = vec.Min(carried, vec.Max(as.links[a.firstLink].carried-carried, float32(carried*1e-6)))
+		} else if !j.Settings.IsPointConstraint() {
+			// A joint that resists turning bears its load on a lever, and its give is levered too.
+			carried = float32(carried * float32(l.height) * float32(l.height))
+		}
+		ratios += float32(carried * invMass)
+		length += vec.Min(j.span(), longestCountedSpan)
+	}
+	rate := vec.Min(float32(1/(p.TimeStep*tunedStepRate)), 1)
+	bound := pick(a.anchored && heaviest > unevenMassRatio*lightest, maxUnevenRatiosPerMetre, maxRatiosPerMetre)
+	return ratios > bound*length*rate*rate
+}
+
+// span returns about how far apart a joint holds the centres of its bodies.
+func (j *Joint) span() float32 {
+	if tether := j.Settings.tether(); tether != nil {
+		return j.armSpan() + tether.Max
+	}
+	return j.armSpan()
+}
+
+// armSpan returns about the sum of a joint's two arms.
+func (j *Joint) armSpan() float32 {
+	armA, armB := j.AnchorA.LenSq(), j.AnchorB.LenSq()
+	if j.A == Static {
+		armA = armB
+	}
+	if j.B == Static {
+		armB = armA
+	}
+	return vec.Sqrt(float32(2 * (armA + armB)))
+}

@@ -1,0 +1,113 @@
+package solver
+
+import "github.com/entrain/entrain/vec"
+
+// requireTightJoints asks for more substeps where an articulation's bodies move so fast, one against another,
+// that its joints would open.
+//
+// A contact stops a body a substep before the joints stop the others, so they open by about a substep's
+// travel. A directly solved chain that whips opens by the square of a link's turn in a substep.
+func (v *Solver) requireTightJoints() {
+	p, as := v.problem, &v.articulations
+	if len(as.all) == 0 {
+		return
+	}
+	as.findImpacts(p)
+	for i := range as.all {
+		a := &as.all[i]
+		whips := a.direct && a.welds < a.endJoint-a.firstJoint
+		if a.endLink-a.firstLink < 2 || !a.touched && !whips {
+			continue
+		}
+		spread := as.speedSpread(p, a)
+		var substeps float32
+		if a.touched {
+			substeps = float32(vec.Max(a.impactSpeed, spread) * p.TimeStep / maxTouchingTravel)
+		}
+		if whips {
+			speed := spread + float32(p.Gravity.Len()*p.TimeStep)
+			substeps = vec.Max(substeps, float32(speed*p.TimeStep*reciprocal(float32(maxWhipTravel*as.meanSpan(p, a)))))
+		}
+		var level uint8
+		for level < maxArticulationLevel && substeps > float32(substepCounts[level]) {
+			level++
+		}
+		v.refinement.require(p, as.links[a.firstLink].slot, level)
+	}
+}
+
+// findImpacts sets each articulation's touched and impactSpeed.
+func (as *articulations) findImpacts(p *Problem) {
+	for i := range as.all {
+		as.all[i].touched = false
+		as.all[i].impactSpeed = 0
+	}
+	for i := range p.Contacts {
+		c := &p.Contacts[i]
+		a, b := as.of(c.A), as.of(c.B)
+		if a == b {
+			continue
+		}
+		speed, touches := p.impactSpeed(c)
+		for _, hit := range [2]*articulation{a, b} {
+			if hit != nil && touches {
+				hit.touched = true
+				hit.impactSpeed = vec.Max(hit.impactSpeed, speed)
+			}
+		}
+	}
+}
+
+// of returns a body's articulation, or nil.
+func (as *articulations) of(body int32) *articulation {
+	if body == Static || as.linkOf[body] == none {
+		return nil
+	}
+	return &as.all[as.links[as.linkOf[body]].articulation]
+}
+
+// impactSpeed returns the greatest closing speed among the points of a contact that would touch within the step.
+func (p *Problem) impactSpeed(c *Contact) (most float32, touches bool) {
+	for i := range c.Count {
+		point := &c.Points[i]
+		speed := p.velocityAt(c.A, point.AnchorA).Sub(p.velocityAt(c.B, point.AnchorB)).Dot(c.Normal)
+		if point.Separation < float32(speed*p.TimeStep)+touchDistance {
+			most = vec.Max(most, speed)
+			touches = true
+		}
+	}
+	return most, touches
+}
+
+func (p *Problem) velocityAt(body int32, arm vec.Vec3) vec.Vec3 {
+	if body == Static {
+		return vec.Vec3{}
+	}
+	b := &p.Bodies[body]
+	return b.Velocity.Add(b.AngularVelocity.Cross(arm))
+}
+
+// speedSpread returns about the greatest relative speed among an articulation's bodies and its first anchor.
+func (as *articulations) speedSpread(p *Problem, a *articulation) float32 {
+	root := &as.links[a.firstLink]
+	lowest := p.Bodies[root.slot].Velocity
+	if a.anchored {
+		j := &p.Joints[root.joint]
+		lowest = p.velocityAt(j.A+j.B-root.slot, vec.Vec3{})
+	}
+	highest := lowest
+	for i := a.firstLink; i < a.endLink; i++ {
+		velocity := p.Bodies[as.links[i].slot].Velocity
+		lowest = lowest.Min(velocity)
+		highest = highest.Max(velocity)
+	}
+	return clampFinite(highest.Sub(lowest)).Len()
+}
+
+func (as *articulations) meanSpan(p *Problem, a *articulation) float32 {
+	var sum float32
+	for _, joint := range as.joints[a.firstJoint:a.endJoint] {
+		sum += p.Joints[joint].armSpan() + p.Joints[joint].Gap.Len()
+	}
+	return float32(sum / float32(a.endJoint-a.firstJoint))
+}
