@@ -117,6 +117,10 @@ func (c *clipper) clipToDisc(disc, incident *feature, toward dvec) {
 		if len(incident.corners) <= 2 && i == len(incident.corners)-1 {
 			break // a line has one edge, and a point has none
 		}
+		if incident.radius > 0 {
+			c.crossRims(disc, incident, toward, from, to)
+			continue
+		}
 		edge := end.sub(start)
 		enter, leave, crosses := roots(edge.dot(edge), start.dot(edge), start.dot(start)-float64(disc.radius*disc.radius))
 		if crosses && !startsInside && enter > 0 && enter < 1 {
@@ -134,6 +138,42 @@ func (c *clipper) clipToDisc(disc, incident *feature, toward dvec) {
 		if incident.covers(rim.at, back) {
 			c.emitAbove(incident, rim.at, back, rim.id)
 		}
+	}
+}
+
+// crossRims adds the points where an arc of the incident disc's rim, between two of its corners, crosses
+// the reference disc's rim. A coin that leans on another rests on those, and the arc's chord would miss them.
+func (c *clipper) crossRims(disc, incident *feature, toward dvec, from, to corner) {
+	onRim := func(p dvec) dvec { return incident.center.addScaled(p.sub(incident.center).unit(), incident.radius) }
+	onDisc := func(p dvec) dvec { return p.addScaled(toward, -disc.heightOf(p, toward)).sub(disc.center) }
+	isInside := func(p dvec) bool { return onDisc(p).len() <= disc.radius+c.slop }
+	startsInside, endsInside := isInside(from.at), isInside(to.at)
+	inner := from.at
+	if endsInside {
+		inner = to.at
+	} else if !startsInside {
+		inner = onRim(disc.center.addScaled(toward, -incident.heightOf(disc.center, toward)))
+		if onArc := inner.sub(from.at).dot(inner.sub(to.at)) < 0; !onArc || !isInside(inner) {
+			return
+		}
+	}
+	bisect := func(outer dvec, id uint32) {
+		const steps = 8 // to within a three-hundredth of the radius
+		inside := inner
+		for range steps {
+			if middle := onRim(inside.add(outer).scale(0.5)); isInside(middle) {
+				inside = middle
+			} else {
+				outer = middle
+			}
+		}
+		c.emitAbove(disc, inside, toward, scramble(id)|crossingBit)
+	}
+	if !startsInside {
+		bisect(from.at, from.edge)
+	}
+	if !endsInside {
+		bisect(to.at, ^from.edge)
 	}
 }
 
