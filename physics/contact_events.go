@@ -13,6 +13,8 @@ import (
 const (
 	beginTouchGap = 0.001
 	endTouchGap   = 0.01
+	// Both gaps shrink with the inner radius of a body under fullGapRadius, but to no less than this fraction.
+	fullGapRadius, minGapScale = 0.05, 0.1
 )
 
 // ContactEvent says that two bodies began or ceased to touch. Falling asleep
@@ -100,7 +102,7 @@ func (w *World) storeImpulsesTask(share workers.Part) {
 		for ; next < first+int(p.manifolds); next++ {
 			c := &w.problem.Contacts[next]
 			separation := storeImpulses(&w.contacts.manifolds[next], points[:c.Count], c)
-			touches = touches || separation < gap || c.Impulse > 0
+			touches = touches || c.Impulse > 0 || separation < gap && w.isWithinScaledGap(w.activePairs[i], separation, gap)
 			points = points[c.Count:]
 		}
 		if touches != was || p.flags&cached == 0 {
@@ -108,6 +110,18 @@ func (w *World) storeImpulsesTask(share workers.Part) {
 		}
 	}
 	r.results = results
+}
+
+func (w *World) isWithinScaledGap(active activePair, separation, gap float32) bool {
+	if separation < float32(gap*minGapScale) {
+		return true
+	}
+	first, second := &w.slots[active.first], &w.slots[active.second]
+	radius := second.def.innerRadius
+	if first.motion == Dynamic {
+		radius = min(radius, first.def.innerRadius)
+	}
+	return float32(separation*fullGapRadius) < float32(gap*radius)
 }
 
 // updateTouching reports a pair that began or ceased to touch. One with cached manifolds is known to have done so.

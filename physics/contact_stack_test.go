@@ -164,6 +164,34 @@ func TestHeavyBodiesRestOnLightOnes(t *testing.T) {
 	})
 }
 
+func TestThinBodiesTouchOnlyTheirNeighbours(t *testing.T) {
+	w := newWorld(t, physics.Settings{}, onFloor(column(shape.Cylinder(0.01, 0.0005), 4)...)...)
+	for range 10 {
+		w.Step()
+		for _, e := range w.ContactEvents() {
+			if !e.Began || e.B != e.A+1 || w.Tick() > 1 {
+				t.Errorf("on tick %d: %+v", w.Tick(), e)
+			}
+		}
+	}
+}
+
+func TestPouredCoinsFallAsleep(t *testing.T) {
+	random, defs := rand.New(rand.NewPCG(1, 1)), onFloor()
+	for i := range 16 {
+		def := at(coin, float32(i%2)*0.01, 0.03*float32(i+1), 0)
+		def.Rotation, def.Material = vec.AxisAngle(scatter(random, 1), 6*random.Float32()), &shape.Material{Friction: 0.5, RollingResistance: 0.05}
+		defs = append(defs, def)
+	}
+	w := newWorld(t, physics.Settings{}, defs...)
+	requireSleepWithin(t, w, 8)
+	for b := range w.Bodies() {
+		if b.ID > 1 && b.Position.Y < 0.0009 {
+			t.Errorf("coin %d rests at %v", b.ID, b.Position)
+		}
+	}
+}
+
 func TestChipsRideAPlatformBesideACrate(t *testing.T) {
 	platform := physics.BodyDef{Motion: physics.Kinematic, Shape: shape.Box(vec.XYZ(6, 1, 6)), Position: vec.XYZ(0, -0.5, 0), Velocity: vec.XYZ(0.5, 0.2, 0)}
 	riders := append(column(chip, 5), at(cube, 2, 0.5, 0))
