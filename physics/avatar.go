@@ -198,6 +198,9 @@ func (as *avatarSet) beforeSolve(w *World) {
 }
 
 func (as *avatarSet) afterSolve(w *World) {
+	if len(as.ids) > 0 && w.engine == nil {
+		w.limitSqueezing()
+	}
 	for i, id := range as.ids {
 		b, _ := w.lookup(id)
 		state := &as.records[i]

@@ -61,10 +61,7 @@ func (w *World) applyAvatarForce(index int, state *avatarState, s *avatarSupport
 	b, dt := &w.awake[index], w.settings.timeStep
 	p := b.def.avatar
 	fall := w.settings.gravity.Scale(float32(b.def.gravityScale * dt))
-	target := horizontal(state.targetVelocity).ClampLen(p.MaxSpeed)
-	if s.mode != climbing {
-		target = target.AddScaled(s.steepNormal, -vec.Min(target.Dot(s.steepNormal), 0))
-	}
+	target := s.target
 	var steer, support vec.Vec3 // changes of velocity over the step
 	switch s.mode {
 	case standing:
@@ -126,8 +123,11 @@ func (p *avatarParams) spring(gap vec.Vec3, share, dt float32) vec.Vec3 {
 // platformVelocity returns the velocity that keeps an avatar in its place on a moving body,
 // and what that body's turning changes it by in a step.
 func (w *World) platformVelocity(s *avatarSupport, b *body) (platform, change vec.Vec3) {
-	if s.other == nil || s.other.island != nil {
+	if s.other == nil {
 		return vec.Vec3{}, vec.Vec3{}
+	}
+	if s.other.island != nil || s.rolls {
+		return s.velocity, vec.Vec3{}
 	}
 	ground, dt := &w.awake[s.other.index], w.settings.timeStep
 	turn := ground.angularVelocity.Scale(dt)

@@ -152,7 +152,7 @@ func (w *World) updateSlotsTask(share workers.Part) {
 	w.workerStates[share.Index].results = escaped
 }
 
-// includeProbes widens a slot's bounds to cover an avatar's probes or a vehicle's rays. Whatever they
+// includeProbes widens a slot's bounds to cover an avatar's probes or a vehicle's wheels. Whatever they
 // find is then in its island, and wakes it by moving.
 func (s *slot) includeProbes(box *broadphase.Box) {
 	if g := s.def.avatar; g != nil {
@@ -160,14 +160,5 @@ func (s *slot) includeProbes(box *broadphase.Box) {
 		s.boundingRadius += g.probeDistance()
 		return
 	}
-	c := s.def.vehicle
-	for i := range c.Wheels {
-		top, span := c.ray(i, s.pose)
-		for _, end := range [...]vec.Vec3{top, top.Add(span)} {
-			reached := broadphase.Box{Min: end, Max: end}
-			reached.Grow(boundsMargin)
-			box.Min, box.Max = box.Min.Min(reached.Min), box.Max.Max(reached.Max)
-			s.boundingRadius = vec.Max(s.boundingRadius, s.arm(end).Len()+boundsMargin)
-		}
-	}
+	s.includeWheels(box)
 }

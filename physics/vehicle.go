@@ -50,7 +50,7 @@ func (i *VehicleIntent) check() error {
 }
 
 // AppendWheels appends a vehicle's wheels, in the order of its definition. Any other body has none.
-// It casts each wheel's ray afresh, so one ray of your own is a cheaper way to find the ground.
+// It casts each wheel afresh, so one ray of your own is a cheaper way to find the ground.
 func (w *World) AppendWheels(dst []Wheel, id BodyID) []Wheel {
 	b, _ := w.lookup(id)
 	if b == nil || b.def.vehicle == nil {
@@ -60,8 +60,8 @@ func (w *World) AppendWheels(dst []Wheel, id BodyID) []Wheel {
 	params := b.def.vehicle
 	state := orDefault(w.features.vehicles.find(id), vehicleState{})
 	for i, def := range params.Wheels {
-		t := w.castWheel(&w.slots[w.proxies[id]], i)
 		heading := params.heading(i, state.steer)
+		t := w.castWheel(&w.slots[w.proxies[id]], i, heading)
 		wheel := Wheel{Radius: def.Radius}
 		wheel.Pose.Position = def.Position.Sub(vec.Vec3{Y: vec.Max(params.Travel-t.compression, 0)})
 		wheel.Pose.Rotation = vec.Between(vec.Vec3{Z: 1}, heading).Mul(vec.AxisAngle(vec.Vec3{X: 1}, float32(state.rolled/def.Radius)))
@@ -100,8 +100,8 @@ func (state *vehicleState) read(in *bitpack.Reader) error {
 	return cmp.Or(state.check(), checkRange("steering angle", state.steer, -2, 2), checkRange("distance rolled", state.rolled, -odometerSpan, odometerSpan))
 }
 
-// vehicleSet is the feature that holds the state of the vehicles. A vehicle's bounds include its rays,
-// so the broad phase puts whatever they hit in its island.
+// vehicleSet is the feature that holds the state of the vehicles. A vehicle's bounds include its wheels,
+// so the broad phase puts whatever they touch in its island.
 type vehicleSet struct {
 	noHooks
 	bodyTable[vehicleState, *vehicleState]

@@ -7,6 +7,7 @@ import (
 
 	"github.com/entrain/entrain/internal/encoding/bitpack"
 	"github.com/entrain/entrain/internal/encoding/quantize"
+	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/vec"
 )
@@ -14,7 +15,7 @@ import (
 // maxWheelSize limits a wheel's radius, travel and distance from the body's origin, in metres.
 const maxWheelSize = 100
 
-// VehicleDef gives a body wheels, each a ray cast down the body's own Y; see
+// VehicleDef gives a body wheels, each a tyre that is lowered along the body's own Y; see
 // [World.DriveVehicle]. Forward is the body's +Z. It acts only while the body is
 // dynamic. Only Wheels is required, and the rest suits any mass.
 type VehicleDef struct {
@@ -101,9 +102,10 @@ func readVehicle(r *bitpack.Reader) *VehicleDef {
 // vehicleParams is a VehicleDef with its defaults filled in, and values derived from it.
 type vehicleParams struct {
 	VehicleDef
-	driven    int     // how many wheels drive
-	pivot     float32 // the Z about which it turns: that of the wheels that do not steer
-	wheelbase float32 // from there to the farthest wheel that does
+	tyres     []geom.Tyre // by wheel
+	driven    int         // how many wheels drive
+	pivot     float32     // the Z about which it turns: that of the wheels that do not steer
+	wheelbase float32     // from there to the farthest wheel that does
 }
 
 func newVehicleParams(def *VehicleDef) *vehicleParams {
@@ -111,6 +113,7 @@ func newVehicleParams(def *VehicleDef) *vehicleParams {
 	fillDefaults(params.numbers())
 	var fixed float32
 	for _, wheel := range params.Wheels {
+		params.tyres = append(params.tyres, geom.NewTyre(wheel.Radius))
 		if wheel.Drives {
 			params.driven++
 		}
@@ -125,12 +128,6 @@ func newVehicleParams(def *VehicleDef) *vehicleParams {
 		}
 	}
 	return params
-}
-
-// ray returns where a wheel's ray starts, and its span.
-func (params *vehicleParams) ray(wheel int, pose vec.Pose) (top, span vec.Vec3) {
-	def := &params.Wheels[wheel]
-	return pose.Apply(def.Position), pose.Rotation.Rotate(vec.Vec3{Y: -(params.Travel + def.Radius)})
 }
 
 // heading returns the way that a wheel rolls, in the body's frame, at a steering

@@ -14,13 +14,14 @@ const (
 	tyrePasses = 10
 	bumpShare  = 0.2 // of a wheel's excess compression, what one step undoes
 	bumpSpeed  = 2   // m/s; the fastest that it does so
+	// minLoadCosine is the slant past which an edge pushes no harder, since the tyre's grip then bears the rest.
+	minLoadCosine = 0.9
 )
 
-// tyre is where a wheel meets the ground.
+// tyre is a wheel's contact, and the rows that solve it.
 type tyre struct {
-	ground        *slot // nil in the air
-	point, normal vec.Vec3
-	compression   float32 // metres above the bottom of its travel
+	wheelContact
+	share float32 // of the tyre's force, what dynamic ground takes
 
 	suspension, forward, sideways tyreRow
 }
@@ -32,27 +33,6 @@ type tyreRow struct {
 	inverseMass      float32  // and to the speed along direction: the inverse of the effective mass
 	groundSpeed      float32  // the ground's speed along direction
 	impulse          float32
-}
-
-// castWheel casts a wheel's ray. Call updateAwakeSlots first.
-func (w *World) castWheel(self *slot, wheel int) tyre {
-	params := self.def.vehicle
-	top, span := params.ray(wheel, self.pose)
-	ray := probe{pose: vec.At(top), translation: span}
-	var t tyre
-	w.nearby = w.broadPhase.AppendSwept(w.nearby[:0], ray.bounds(), span)
-	for _, p := range w.nearby {
-		other := &w.slots[p]
-		if !w.blocksProbe(other, self) {
-			continue
-		}
-		hit, found := w.cast(&ray, other, self.def.Filter)
-		compression := float32((1 - hit.Fraction) * (params.Travel + params.Wheels[wheel].Radius))
-		if found && compression > t.compression && hit.Normal.Dot(self.basis.Y) > minSupportNormalY {
-			t = tyre{ground: other, point: top.AddScaled(span, hit.Fraction), normal: hit.Normal, compression: compression}
-		}
-	}
-	return t
 }
 
 // vehicleSolver holds a vehicle's velocity while its tyres are solved.
@@ -99,12 +79,25 @@ func (w *World) applyWheelForces(index int, state *vehicleState, speed float32) 
 	var tyres [limits.MaxWheels]tyre
 	for i := range params.Wheels {
 		t := &tyres[i]
-		*t = w.castWheel(v.slot, i)
+		heading := params.heading(i, state.steer)
+		t.wheelContact = w.castWheel(v.slot, i, heading)
 		if t.ground == nil {
 			continue
 		}
-		ground := w.velocityAt(t.ground, t.point)
-		forward := perpendicularPart(v.basis.Apply(params.heading(i, state.steer)), t.normal).Unit()
+		ground := w.velocityAt(t.ground, t.point).Add(t.ground.surfaceVelocity(t.normal))
+		if t.ground.isAwakeDynamic() {
+			// What a light body does not take of the load goes into the ground under it, and so is not slanted.
+			t.share, _ = t.ground.reaction(t.point, float32(v.def.mass/float32(len(params.Wheels))))
+			if !t.onFace {
+				t.normal = v.basis.Y.Lerp(t.normal, t.share).Unit()
+			}
+		}
+		if !t.onFace {
+			hub := v.suspension(i, heading).Top.AddScaled(v.basis.Y, t.compression-params.Travel)
+			height := params.Wheels[i].Radius - hub.Sub(t.point).Dot(v.basis.Y)
+			t.limitClimb(v.basis.Y, w.velocityAt(v.slot, t.point).Sub(ground).Scale(dt), height)
+		}
+		forward := perpendicularPart(v.basis.Apply(heading), t.normal).Unit()
 		t.suspension = v.row(t.normal, t.point, ground)
 		t.forward = v.row(forward, t.point, ground)
 		t.sideways = v.row(t.normal.Cross(forward), t.point, ground)
@@ -131,8 +124,7 @@ func (w *World) applyWheelForces(index int, state *vehicleState, speed float32) 
 		force := impulse.Scale(float32(1 / dt))
 		w.addSolverForce(v.slot, force, t.point)
 		if t.ground.isAwakeDynamic() {
-			share, _ := t.ground.reaction(t.point, float32(v.def.mass/float32(len(params.Wheels))))
-			w.addSolverForce(t.ground, force.Scale(-share), t.point)
+			w.addSolverForce(t.ground, force.Scale(-t.share), t.point)
 		}
 	}
 	return speed
@@ -152,10 +144,14 @@ func (v *vehicleSolver) solveSuspension(t *tyre, dt float32) {
 	mass := float32(v.def.mass / float32(len(params.Wheels)))
 	stiffness := float32(float32(omega*omega) * dt)
 	damping := float32(float32(2*params.DampingRatio) * omega)
-	// Per unit of mass, the impulse is stiffness·compression - gain·speed.
+	load := t.compression
+	if !t.onFace { // an edge pushes at a slant, so it must push harder to bear the spring
+		load = float32(load / vec.Max(t.normal.Dot(v.basis.Y), minLoadCosine))
+	}
+	// Per unit of mass, the impulse is stiffness·load - gain·speed.
 	gain := float32((stiffness + damping) * dt)
 	unaided := v.speed(r) - float32(r.inverseMass*r.impulse)
-	impulse := float32((float32(stiffness*t.compression) - float32(gain*unaided)) / (float32(1/mass) + float32(gain*r.inverseMass)))
+	impulse := float32((float32(stiffness*load) - float32(gain*unaided)) / (float32(1/mass) + float32(gain*r.inverseMass)))
 	excess := float32((t.compression - params.Travel) / dt)
 	if excess > 0 {
 		excess = vec.Min(float32(excess*bumpShare), bumpSpeed)

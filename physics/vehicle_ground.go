@@ -1,0 +1,81 @@
+package physics
+
+import (
+	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/physics/internal/broadphase"
+	"github.com/entrain/entrain/vec"
+)
+
+// wheelContact is where a wheel meets the ground.
+type wheelContact struct {
+	ground        *slot // nil in the air
+	point, normal vec.Vec3
+	compression   float32 // metres above the bottom of its travel
+	onFace        bool    // a flat face bears it
+}
+
+// suspension returns the line on which a wheel's hub moves, in the world. The heading is in the body's frame.
+func (s *slot) suspension(wheel int, heading vec.Vec3) geom.Suspension {
+	return geom.Suspension{
+		Top:  s.pose.Position.Add(s.basis.Apply(s.def.vehicle.Wheels[wheel].Position)),
+		Up:   s.basis.Y,
+		Axle: s.basis.Apply(up.Cross(heading)),
+	}
+}
+
+// wheelBounds returns a box about all that a wheel can touch, however it is steered.
+func (s *slot) wheelBounds(wheel int) broadphase.Box {
+	params := s.def.vehicle
+	box := broadphase.Box(s.suspension(wheel, vec.Vec3{}).Bounds(&params.tyres[wheel], params.Travel))
+	box.Grow(boundsMargin)
+	return box
+}
+
+// includeWheels widens a vehicle's bounds to cover all that its wheels can touch.
+func (s *slot) includeWheels(box *broadphase.Box) {
+	params := s.def.vehicle
+	for i := range params.Wheels {
+		reached := s.wheelBounds(i)
+		*box = unionBox(*box, &reached)
+		reach := params.Wheels[i].Position.Sub(s.def.center).Len() + params.Travel + params.Wheels[i].Radius
+		s.boundingRadius = vec.Max(s.boundingRadius, reach+boundsMargin)
+	}
+}
+
+// castWheel lowers a wheel onto the ground. Call updateAwakeSlots first.
+func (w *World) castWheel(self *slot, wheel int, heading vec.Vec3) wheelContact {
+	params := self.def.vehicle
+	path := self.suspension(wheel, heading)
+	drop := params.Travel
+	var c wheelContact
+	w.nearby = w.broadPhase.AppendSwept(w.nearby[:0], self.wheelBounds(wheel), vec.Vec3{})
+	for _, p := range w.nearby {
+		other := &w.slots[p]
+		if !w.blocksProbe(other, self) {
+			continue
+		}
+		accept := func(part int) bool { return other.def.partFilter(part).Collides(self.def.Filter) }
+		hit, found := geom.CastTyre(other.def.geometry, &params.tyres[wheel], path.In(other.pose), drop, accept, &w.geometry)
+		if !found || !other.def.surface.StopsAlong(hit.Normal) {
+			continue
+		}
+		drop = hit.Drop
+		c = wheelContact{
+			ground: other, point: other.pose.Apply(hit.Point), normal: other.basis.Apply(hit.Normal),
+			compression: params.Travel - drop, onFace: hit.OnFace,
+		}
+	}
+	return c
+}
+
+// limitClimb tilts the normal of an edge toward the suspension's axis, until a step's travel along the contact
+// lifts the wheel no higher than the edge. A fast wheel is over a kerb within a step, so the edge's own normal
+// would act as a ramp that is not there. Travel is relative to the ground, and height is
+// that of the edge above the bottom of the tyre.
+func (c *wheelContact) limitClimb(axis, travel vec.Vec3, height float32) {
+	intoEdge, intoLevel := -travel.Dot(c.normal), -travel.Dot(axis)
+	allowed := vec.Max(intoLevel, 0) + vec.Max(height, 0)
+	if intoEdge > allowed {
+		c.normal = c.normal.Lerp(axis, float32((intoEdge-allowed)/(intoEdge-intoLevel))).Unit()
+	}
+}
