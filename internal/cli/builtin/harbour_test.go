@@ -159,8 +159,11 @@ func TestHarbourCar(t *testing.T) {
 	if b, _ := p.self(); b.Name != "car0" {
 		t.Fatalf("the player has %+v", b)
 	}
-	p.until("drive into the cargo", p.toward(8, -20), func(physics.Body, physics.Avatar) bool { return p.body("crate2.0").Position.Y < 1.5 })
-	p.until("drive off, and be fished out", p.toward(30, -20), func(b physics.Body, _ physics.Avatar) bool { return b.Teleports == 1 })
+	p.until("drive into the cargo", p.toward(8, -20), func(b physics.Body, _ physics.Avatar) bool { return b.Position.Z < 4 })
+	p.until("back away", p.toward(7, 30), func(b physics.Body, _ physics.Avatar) bool { return b.Position.Z > 8 })
+	p.until("see it fall", idle, func(physics.Body, physics.Avatar) bool { return p.body("crate2.0").Position.Y < 1.5 })
+	p.until("drive off the quay", p.toward(16, -20), func(b physics.Body, _ physics.Avatar) bool { return b.Position.Y < 0.1 })
+	p.until("be fished out", p.toward(16, -20), func(b physics.Body, _ physics.Avatar) bool { return b.Teleports == 1 })
 	p.until("park", idle, func(b physics.Body, _ physics.Avatar) bool { return b.Asleep })
 	p.pressUse()
 	p.until("stand again", idle, p.standsOn("quay"))
