@@ -10,16 +10,18 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// Stick is a horizontal direction in the world's axes, and three buttons.
+// Stick is a horizontal direction in the world's axes, and four buttons.
 type Stick struct {
 	X, Z             game.Axis
 	Jump, Boost, Use bool
+	Crouch           bool
 }
 
 // Destination is a place to walk to. While Go is not set, the avatar stands.
 type Destination struct {
 	Target        vec.Vec3
 	Go, Jump, Use bool
+	Crouch        bool
 }
 
 // Keys are buttons that are held, relative to the way that the avatar faces.
@@ -27,6 +29,7 @@ type Keys struct {
 	Forward, Back, Left, Right bool
 	TurnLeft, TurnRight        bool
 	Jump, Boost, Use           bool
+	Crouch                     bool
 }
 
 // Thrust is a force and a torque in the world's axes, as fractions of the body's maximum.
@@ -81,14 +84,16 @@ func (s Stick) tilt() vec.Vec3 {
 }
 
 func moveByVelocity(m *game.Match, c game.Control[Stick]) error {
+	intent := physics.AvatarIntent{Jump: c.Input.Jump, Crouch: c.Input.Crouch}
 	if c.Input.X == 0 && c.Input.Z == 0 { // skips the ground probes of an idle avatar
-		return m.World().MoveAvatar(c.Body, physics.AvatarIntent{Jump: c.Input.Jump})
+		return m.World().MoveAvatar(c.Body, intent)
 	}
 	a, ok := m.World().Avatar(c.Body)
 	if !ok {
 		return errNoAvatar
 	}
-	return m.World().MoveAvatar(c.Body, physics.AvatarIntent{Velocity: c.Input.tilt().Scale(a.Def.MaxSpeed), Jump: c.Input.Jump})
+	intent.Velocity = c.Input.tilt().Scale(a.Def.MaxSpeed)
+	return m.World().MoveAvatar(c.Body, intent)
 }
 
 func moveToPosition(m *game.Match, c game.Control[Destination]) error {
@@ -103,7 +108,7 @@ func moveToPosition(m *game.Match, c game.Control[Destination]) error {
 	if !a.Swimming {
 		way.Y = 0
 	}
-	intent := physics.AvatarIntent{Jump: c.Input.Jump}
+	intent := physics.AvatarIntent{Jump: c.Input.Jump, Crouch: c.Input.Crouch}
 	if distance := way.Len(); c.Input.Go && distance > arrivedWithin {
 		// Slow enough to brake in time, and for the avatar's spring to be critically damped.
 		lag := a.Def.ResponseTime + w.TimeStep()
@@ -118,9 +123,12 @@ func moveDirectly(m *game.Match, c game.Control[Stick]) error {
 	body, _ := w.Body(c.Body)
 	a, isAvatar := w.Avatar(c.Body)
 	desired := c.Input.tilt().Scale(cmp.Or(a.Def.MaxSpeed, plainSpeed))
+	if a.Crouching {
+		desired = desired.ClampLen(a.Def.CrouchSpeed)
+	}
 	var err error
 	if isAvatar {
-		err = w.MoveAvatar(c.Body, physics.AvatarIntent{Velocity: desired, Jump: c.Input.Jump})
+		err = w.MoveAvatar(c.Body, physics.AvatarIntent{Velocity: desired, Jump: c.Input.Jump, Crouch: c.Input.Crouch})
 	}
 	if a.Climbing || a.Swimming {
 		return err
@@ -153,7 +161,7 @@ func moveByKeys(m *game.Match, c game.Control[Keys]) error {
 	}
 	pose, _ := w.Pose(c.Body)
 	step := vec.XYZ(keyAxis(k.Left, k.Right), 0, keyAxis(k.Forward, k.Back)).Unit().Scale(float32(pace(k.Boost) * a.Def.MaxSpeed))
-	intent := physics.AvatarIntent{Jump: k.Jump}
+	intent := physics.AvatarIntent{Jump: k.Jump, Crouch: k.Crouch}
 	if turn := keyAxis(k.TurnLeft, k.TurnRight); turn != 0 || step != (vec.Vec3{}) {
 		sin, cos := vec.SinCos(float32(float32(turn*keyTurnSpeed) * w.TimeStep()))
 		intent.Velocity = pose.Rotation.Rotate(step)

@@ -21,6 +21,8 @@ type AvatarIntent struct {
 	// Jump jumps as soon as the avatar stands, climbs or floats; under water it
 	// swims up. It must be let go between jumps.
 	Jump bool
+	// Crouch makes it crouch at once. Without it, the avatar stands up if there is room.
+	Crouch bool
 }
 
 // Avatar is a copy of an avatar's present state, for reading.
@@ -32,10 +34,12 @@ type Avatar struct {
 	GroundVelocity vec.Vec3 // of that surface, or of the liquid in which it swims
 	Climbing       bool
 	Swimming       bool
+	Crouching      bool
 }
 
 // MoveAvatar sets an avatar's intent for the next step, and wakes it unless that
 // is zero. Like a force, it is used up by the step: left alone, an avatar stops.
+// Only a crouch lasts until the next call, and holding one does not keep it awake.
 func (w *World) MoveAvatar(id BodyID, intent AvatarIntent) error {
 	b, _ := w.lookup(id)
 	switch {
@@ -47,6 +51,10 @@ func (w *World) MoveAvatar(id BodyID, intent AvatarIntent) error {
 	if err := intent.check(); err != nil || b.def.Motion != Dynamic {
 		return bodyError(id, err)
 	}
+	if intent.Crouch != b.def.avatar.Crouching && (intent.Crouch || w.hasHeadroom(b)) {
+		w.setStance(id, intent.Crouch)
+	}
+	intent.Crouch = false
 	walkers := &w.features.avatars.bodyTable
 	if intent != (AvatarIntent{}) {
 		w.wake(id)
@@ -70,6 +78,7 @@ func (w *World) Avatar(id BodyID) (Avatar, bool) {
 	w.updateAwakeSlots()
 	s := w.findSupport(b, new(orDefault(w.features.avatars.find(id), avatarState{})))
 	a := Avatar{Def: b.def.avatar.AvatarDef, Climbing: s.mode == climbing, Swimming: s.mode == swimming, GroundVelocity: s.velocity}
+	a.Crouching = a.Def.Crouching
 	if s.other != nil {
 		a.Ground, a.GroundNormal = s.other.id, s.surfaceNormal
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/entrain/entrain/internal/encoding/bitpack"
 	"github.com/entrain/entrain/internal/encoding/quantize"
+	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -29,6 +30,12 @@ type AvatarDef struct {
 	ClimbSpeed float32 // m/s; 0: 2.5
 	SwimSpeed  float32 // m/s, relative to the current; 0: 2.5
 	TurnSpeed  float32 // rad/s; 0: 12
+
+	// CrouchHeight is its whole height while it crouches, in metres, and at least its width. 0: 60% of
+	// the shape's. Only the head comes down: the origin and the feet stay.
+	CrouchHeight float32
+	CrouchSpeed  float32 // its top speed then, in m/s; 0: half of MaxSpeed
+	Crouching    bool    // it is crouching; [World.MoveAvatar] changes this
 }
 
 // numberField describes one float of an AvatarDef or a VehicleDef: its default and its upper limit.
@@ -53,11 +60,13 @@ func (a *AvatarDef) numbers() []numberField {
 	}
 }
 
+// smallestNumber is the least value of a numberField, so that any of them can divide.
+const smallestNumber = 1e-6
+
 func checkNumbers(of string, fields []numberField) error {
-	const smallest = 1e-6 // so that any of them can divide
 	for _, f := range fields {
 		if *f.value != 0 {
-			if err := checkRange(of+" "+f.name, *f.value, smallest, f.limit); err != nil {
+			if err := checkRange(of+" "+f.name, *f.value, smallestNumber, f.limit); err != nil {
 				return err
 			}
 		}
@@ -97,7 +106,7 @@ func (d *BodyDef) checkAvatarOrVehicle() error {
 	case d.Shape.Kind() != shape.KindCapsule && d.Shape.Kind() != shape.KindSphere:
 		return fmt.Errorf("an avatar's shape must be a capsule or a sphere, not a %v", d.Shape.Kind())
 	}
-	return checkNumbers("avatar", d.Avatar.numbers())
+	return cmp.Or(checkNumbers("avatar", d.Avatar.numbers()), d.Avatar.checkCrouch(d.Shape))
 }
 
 func writeAvatarOrVehicle(w *bitpack.Writer, d *BodyDef) {
@@ -107,13 +116,13 @@ func writeAvatarOrVehicle(w *bitpack.Writer, d *BodyDef) {
 	w.Bool(d.Climbable)
 	if w.Bool(d.Avatar != nil) {
 		writeNumbers(w, d.Avatar.numbers())
-	}
-	if w.Bool(d.Vehicle != nil) {
+		d.Avatar.writeCrouch(w)
+	} else if w.Bool(d.Vehicle != nil) {
 		d.Vehicle.write(w)
 	}
 }
 
-func readAvatarOrVehicle(r *bitpack.Reader, d *BodyDef) {
+func readAvatarOrVehicle(r *bitpack.Reader, d *BodyDef, format int) {
 	d.Climbable = false
 	d.Avatar = nil
 	d.Vehicle = nil
@@ -124,8 +133,8 @@ func readAvatarOrVehicle(r *bitpack.Reader, d *BodyDef) {
 	if r.Bool() {
 		d.Avatar = &AvatarDef{}
 		readNumbers(r, d.Avatar.numbers())
-	}
-	if r.Bool() {
+		d.Avatar.readCrouch(r, format)
+	} else if r.Bool() {
 		d.Vehicle = readVehicle(r)
 	}
 }
@@ -136,6 +145,13 @@ type avatarParams struct {
 	radius           float32
 	halfSegment      float32 // from the origin down to the centre of the capsule's lower cap
 	minGroundNormalY float32 // the least Y of a walkable normal
+
+	// These depend on the stance.
+	upperCenter    float32 // from the origin up to the centre of the upper cap
+	topSpeed       float32
+	otherStance    *definition
+	headroom       *geom.Shape // while it crouches: what must be clear for it to stand
+	headroomCenter float32     // from the origin up to the middle of that
 }
 
 // buoyantFraction returns the share of an avatar's shape that displaces liquid. It is
@@ -159,6 +175,14 @@ func (d *definition) initAvatarOrVehicle() {
 	p := &avatarParams{AvatarDef: *d.Avatar, radius: d.partRadius(0)}
 	fillDefaults(p.numbers())
 	p.halfSegment = d.geometry.Bounds(vec.At(vec.Vec3{})).Max.Y - p.radius
+	p.CrouchHeight = p.crouchHeight(d.Shape)
+	p.CrouchSpeed = cmp.Or(p.CrouchSpeed, vec.Max(float32(0.5*p.MaxSpeed), smallestNumber))
+	p.upperCenter = p.halfSegment
+	p.topSpeed = p.MaxSpeed
+	if p.Crouching {
+		p.upperCenter = p.CrouchHeight - p.halfSegment - float32(2*p.radius)
+		p.topSpeed = vec.Min(p.CrouchSpeed, p.MaxSpeed)
+	}
 	p.minGroundNormalY = vec.Cos(p.MaxSlope) - 1e-4
 	d.avatar, d.materialKey = p, avatarMaterialKey
 	d.Locked |= AngularAxes

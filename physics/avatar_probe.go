@@ -48,7 +48,9 @@ func (w *World) probeSurroundings(b *body, state *avatarState) {
 		if !w.blocksProbe(other, self) {
 			continue
 		}
-		manifolds := geom.Collide(other.def.geometry, b.def.geometry, other.pose.Relative(b.pose), reach, &w.geometry)
+		pose := other.pose.Relative(b.pose)
+		manifolds := geom.Collide(other.def.geometry, b.def.geometry, pose, reach, &w.geometry)
+		manifolds = dropOneWay(manifolds, other, self, pose.Rotation, false)
 		for i := range manifolds {
 			if m := &manifolds[i]; partsCollide(other.def, b.def, m) {
 				w.probeContacts = append(w.probeContacts, newProbeContact(other, b, m))
@@ -88,7 +90,7 @@ func (w *World) isOnSeam(c *probeContact, b *body, state *avatarState) bool {
 // point is on the tread, in the world. Only a steep piece that is about as near as the edge can, so most stairs need no ray.
 func (w *World) isCovered(c *probeContact, b *body, point vec.Vec3) bool {
 	p := b.def.avatar
-	from := b.pose.Position.AddScaled(up, vec.Max(p.StepHeight-p.halfSegment, 0))
+	from := b.pose.Position.AddScaled(up, p.StepHeight-p.halfSegment)
 	ray := probe{pose: vec.At(from), translation: point.AddScaled(up, flushDistance).Sub(from)}
 	for i := range w.probeContacts {
 		cover := &w.probeContacts[i]
@@ -107,8 +109,8 @@ func (w *World) blocksProbe(other, self *slot) bool {
 	if other == self || other.def.Sensor || self.def.Sensor {
 		return false
 	}
-	if self.motion != Dynamic { // it is not simulated, so only the filters count
-		return other.def.accepts(self.def.Filter)
+	if self.motion != Dynamic { // it is not simulated, so it has no pairs
+		return other.def.accepts(self.def.Filter) && !w.separated(self.id, other.id)
 	}
 	return w.shouldCollide(self, other)
 }
@@ -124,7 +126,7 @@ func newProbeContact(other *slot, b *body, m *geom.Manifold) probeContact {
 	// Taken from the avatar's own shape, the point is as precise on a vast floor as on a small one.
 	end := vec.Vec3{Y: -p.halfSegment}
 	if normal.Y < -minSupportNormalY {
-		end.Y = p.halfSegment
+		end.Y = p.upperCenter
 	}
 	point := end.AddScaled(normal, -(p.radius + nearest.Separation))
 	return probeContact{other: other, point: point, normal: normal, surfaceNormal: normal, gap: nearest.Separation}
@@ -136,7 +138,7 @@ func (w *World) measureProbeContact(c *probeContact, b *body, state *avatarState
 		return
 	}
 	c.measured = true
-	p, dt := b.def.avatar, w.settings.timeStep
+	dt := w.settings.timeStep
 	c.velocity, c.lift = w.velocityAt(c.other, b.pose.Position.Add(c.point)), -limits.MaxCoordinate
 	if c.normal.Y > minSupportNormalY {
 		c.lift = float32(-vec.Max(c.gap, 0) / c.normal.Y)
@@ -147,9 +149,15 @@ func (w *World) measureProbeContact(c *probeContact, b *body, state *avatarState
 	if c.rolls {
 		c.velocity = state.groundVelocity.AddScaled(up, c.velocity.Y)
 	}
-	if c.normal.Y > 0.9999 || c.normal.Y < -minSupportNormalY || light || c.other.def.avatar != nil {
-		return
+	if c.normal.Y <= 0.9999 && c.normal.Y >= -minSupportNormalY && !light && c.other.def.avatar == nil {
+		w.measureStair(c, b, state)
 	}
+	c.velocity = c.velocity.Add(c.other.surfaceVelocity(c.surfaceNormal))
+}
+
+// measureStair looks for a tread beyond a contact. If there is one, it finds the lift that gets the avatar onto it.
+func (w *World) measureStair(c *probeContact, b *body, state *avatarState) {
+	p, dt := b.def.avatar, w.settings.timeStep
 	inward := horizontal(c.normal).Unit().Neg()
 	from := c.point.AddScaled(inward, treadInset)
 	from.Y = p.StepHeight + 0.005 - p.halfSegment - p.radius
@@ -158,7 +166,10 @@ func (w *World) measureProbeContact(c *probeContact, b *body, state *avatarState
 		return
 	}
 	hit, found := w.cast(&probe{pose: vec.At(b.pose.Position.Add(from)), translation: vec.Vec3{Y: -depth}}, c.other, b.def.Filter)
-	if !found || hit.Normal.Y < p.minGroundNormalY || hit.Normal.Y < c.normal.Y || hit.Normal.Dot(c.normal) > 0.99 || w.isCovered(c, b, hit.Point) {
+	if !found || hit.Normal.Y < p.minGroundNormalY || hit.Normal.Y < c.normal.Y || hit.Normal.Dot(c.normal) > 0.99 {
+		return
+	}
+	if !c.other.stopsAlong(hit.Normal) || w.isCovered(c, b, hit.Point) {
 		return
 	}
 	c.isStair = true

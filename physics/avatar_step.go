@@ -93,6 +93,9 @@ func (w *World) applyAvatarForce(index int, state *avatarState, s *avatarSupport
 			steer = p.spring(horizontal(target.Add(state.groundVelocity).Sub(b.velocity)), p.AirControl, dt)
 		}
 	}
+	if s.other != nil && !isZero(s.other.surfaceVelocity(s.surfaceNormal)) {
+		b.stillTicks = 0 // a conveyor keeps it awake, however slow
+	}
 	if s.other != nil && s.other.isAwakeDynamic() {
 		point := b.pose.Position.Add(s.point)
 		share, yield := s.other.reaction(point, b.def.mass)

@@ -51,7 +51,7 @@ func (w *World) findSupport(b *body, state *avatarState) avatarSupport {
 			ladder = c
 		}
 	}
-	s.target = horizontal(state.targetVelocity).ClampLen(p.MaxSpeed)
+	s.target = horizontal(state.targetVelocity).ClampLen(p.topSpeed)
 	if ladder == nil {
 		s.target = w.avoidSteepSlopes(s.target, ground, p)
 	}

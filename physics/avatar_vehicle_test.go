@@ -21,7 +21,7 @@ func steerAll(tb testing.TB, w *physics.World, random *rand.Rand) {
 	for b := range w.Bodies() {
 		switch def, _ := w.Def(b.ID); {
 		case def.Avatar != nil:
-			must(tb, w.MoveAvatar(b.ID, physics.AvatarIntent{Velocity: scatter(random, 8), Jump: random.IntN(9) == 0}))
+			must(tb, w.MoveAvatar(b.ID, physics.AvatarIntent{Velocity: scatter(random, 8), Jump: random.IntN(9) == 0, Crouch: random.IntN(4) == 0}))
 		case def.Vehicle != nil:
 			stick := scatter(random, 1)
 			must(tb, w.DriveVehicle(b.ID, physics.VehicleIntent{Throttle: stick.X, Steer: stick.Y, Brake: max(stick.Z, 0)}))
@@ -36,6 +36,8 @@ func TestImpossibleAvatarsAndVehiclesAreRefused(t *testing.T) {
 		"avatar air control is 2":   func(a, _ *physics.BodyDef) { a.Avatar.AirControl = 2 },
 		"avatar max slope is 45":    func(a, _ *physics.BodyDef) { a.Avatar.MaxSlope = 45 },
 		"avatar step height is NaN": func(a, _ *physics.BodyDef) { a.Avatar.StepHeight = nan },
+		"crouch height is 0.5":      func(a, _ *physics.BodyDef) { a.Avatar.CrouchHeight = 0.5 },
+		"crouch height is 2":        func(a, _ *physics.BodyDef) { a.Avatar.CrouchHeight = 2 },
 		"a capsule or a sphere":     func(a, _ *physics.BodyDef) { a.Shape = cube },
 		"finite mass":               func(a, _ *physics.BodyDef) { a.Mass = float32(math.Inf(1)) },
 		"both":                      func(a, v *physics.BodyDef) { a.Vehicle = v.Vehicle },

@@ -15,7 +15,7 @@ type Body struct {
 	Look       Look
 	Owner      PlayerID
 	Motion     Motion
-	Shape      *shape.Shape
+	Shape      *shape.Shape // of a crouching avatar, the lower one
 	Sensor     bool
 	Liquid     bool    // see [Liquid]; it is a sensor too
 	Mass       float32 // 0 unless it is dynamic and its mass is finite
@@ -94,7 +94,7 @@ func (w *World) Body(id BodyID) (Body, bool) {
 	d, l := b.def.actual(), b.label
 	return Body{
 		ID: id, Name: l.name, Kind: l.kind, Look: l.look, Owner: l.owner,
-		Motion: d.Motion, Shape: d.Shape, Sensor: d.Sensor, Liquid: d.Liquid != nil, Mass: d.mass,
+		Motion: d.Motion, Shape: d.presentShape(), Sensor: d.Sensor, Liquid: d.Liquid != nil, Mass: d.mass,
 		Position: b.pose.Position, Rotation: b.pose.Rotation, Center: b.center(),
 		Velocity: b.velocity, AngularVelocity: b.angularVelocity,
 		Asleep: resting != nil && d.Motion == Dynamic, Teleports: b.teleports,

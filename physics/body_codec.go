@@ -69,7 +69,7 @@ func readParameters(r *bitpack.Reader, d *BodyDef, format int) {
 	d.Filter = geom.DecodeFilter(r)
 	d.Forces = readForces(r)
 	d.Liquid = readLiquid(r)
-	readAvatarOrVehicle(r, d)
+	readAvatarOrVehicle(r, d, format)
 	if r.Bool() {
 		d.CenterOfMass = new(quantize.ReadVector(r))
 	}

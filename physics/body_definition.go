@@ -39,6 +39,15 @@ type definition struct {
 }
 
 func newDefinition(given *BodyDef) (*definition, error) {
+	d, err := newSingleDefinition(given)
+	if err == nil && d.avatar != nil {
+		err = d.addOtherStance()
+	}
+	return d, err
+}
+
+// newSingleDefinition leaves out an avatar's other stance.
+func newSingleDefinition(given *BodyDef) (*definition, error) {
 	if err := given.checkParameters(); err != nil {
 		return nil, err
 	}

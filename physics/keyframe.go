@@ -90,7 +90,7 @@ func newKeyframeContext(base *state) keyframeContext {
 
 func (k *keyframeContext) addDefinition(d *definition) {
 	if _, found := k.definitionIndex[d.hash]; !found {
-		k.definitionIndex[d.hash], k.shapeIndex[d.geometry.Hash()] = len(k.definitions), len(k.definitions)
+		k.definitionIndex[d.hash], k.shapeIndex[d.givenGeometry().Hash()] = len(k.definitions), len(k.definitions)
 		k.definitions = append(k.definitions, d)
 	}
 }

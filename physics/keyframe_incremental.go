@@ -220,7 +220,7 @@ func (k *keyframer) writeAdded(writer *keyframeWriter) {
 func (k *keyframer) forgetDefinitions(all []*definition) {
 	for _, d := range all[len(k.context.definitions):] {
 		delete(k.context.definitionIndex, d.hash)
-		shape := d.geometry.Hash()
+		shape := d.givenGeometry().Hash()
 		if index, inBase := k.baseShapes[shape]; inBase {
 			k.context.shapeIndex[shape] = index
 		} else {

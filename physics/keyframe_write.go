@@ -145,13 +145,13 @@ func (k *keyframeWriter) writeDefinition(d *definition) {
 		k.out.Count(index)
 		return
 	}
-	if index, found := k.shapeIndex[d.geometry.Hash()]; k.out.Bool(found) {
+	if index, found := k.shapeIndex[d.givenGeometry().Hash()]; k.out.Bool(found) {
 		k.out.Count(index)
 	} else {
-		d.geometry.Encode(k.out)
+		d.givenGeometry().Encode(k.out)
 	}
 	writeParameters(k.out, &d.actual().BodyDef)
-	k.format = max(k.format, bodyProperties.Format(&d.BodyDef))
+	k.format = max(k.format, bodyProperties.Format(&d.BodyDef), d.Avatar.format())
 	k.out.Count(int(d.mode))
 	k.addDefinition(d)
 }

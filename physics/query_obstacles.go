@@ -22,6 +22,9 @@ func (w *World) AppendObstacles(dst []BodyID, def BodyDef, self BodyID, limit in
 	if d.Sensor || !isZero(d.OneWay) {
 		return dst, nil
 	}
+	if d.isCrouching() {
+		d.geometry = d.crouchingGeometry()
+	}
 	pose := vec.Pose{Position: def.Position, Rotation: normalized(def.Rotation)}
 	w.updateAwakeSlots()
 	start, end := len(w.candidates), len(dst)+limit

@@ -183,7 +183,7 @@ func (v gridScene) steer(w *physics.World, random *rand.Rand, at vec.Vec3) {
 		switch def, _ := w.Def(b.ID); {
 		case b.Position.Sub(at).Len() > cellPitch:
 		case def.Avatar != nil:
-			must(v.tb, w.MoveAvatar(b.ID, physics.AvatarIntent{Velocity: stick.Scale(8), Jump: jump}))
+			must(v.tb, w.MoveAvatar(b.ID, physics.AvatarIntent{Velocity: stick.Scale(8), Jump: jump, Crouch: stick.Y > 0.3}))
 		case def.Vehicle != nil:
 			must(v.tb, w.DriveVehicle(b.ID, physics.VehicleIntent{Throttle: stick.X * float32(v.seed%2), Brake: max(stick.Z, 0)}))
 		}

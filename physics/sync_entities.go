@@ -90,10 +90,10 @@ func (w *World) appendEntity(dst []byte, id uint64, base *World) []byte {
 	b, _ := w.lookup(BodyID(id))
 	d := b.def.actual()
 	b.label.write(out, &label{})
-	if source := base.findShape(d.geometry, b.id); out.Bool(source != 0) {
+	if source := base.findShape(d.givenGeometry(), b.id); out.Bool(source != 0) {
 		out.Uint(uint64(source), 4)
 	} else {
-		d.geometry.Encode(out)
+		d.givenGeometry().Encode(out)
 	}
 	writeParameters(out, &d.BodyDef)
 	quantize.WriteVector(out, b.pose.Position)
@@ -103,13 +103,13 @@ func (w *World) appendEntity(dst []byte, id uint64, base *World) []byte {
 
 // findShape returns a body that has a shape: the likely one if it does, or else the lowest id, or else 0.
 func (w *World) findShape(g *geom.Shape, likely BodyID) BodyID {
-	if b, _ := w.lookup(likely); b != nil && b.def.geometry.Hash() == g.Hash() {
+	if b, _ := w.lookup(likely); b != nil && b.def.givenGeometry().Hash() == g.Hash() {
 		return likely
 	}
 	var first BodyID
 	consider := func(bodies []body) {
 		for i := range bodies {
-			if b := &bodies[i]; (first == 0 || b.id < first) && b.def.geometry.Hash() == g.Hash() {
+			if b := &bodies[i]; (first == 0 || b.id < first) && b.def.givenGeometry().Hash() == g.Hash() {
 				first = b.id
 			}
 		}

@@ -63,6 +63,7 @@ func (w syncWorld) AppendExact(dst []byte, ids []uint64) []byte {
 			pairs = appendPairsOf(pairs, members, resting.contacts, i+1)
 		}
 		writeExactID(out, b.id)
+		out.Bool(b.def.isCrouching())
 		out.Bits(b.def.actual().hash, 16)
 		out.Count(islands[resting])
 		writeFloats(out, &b.pose)
@@ -229,7 +230,7 @@ func (w *World) readMember(in *bitpack.Reader, i int) (b body, island int, err e
 		return b, 0, errNoBody(id)
 	}
 	b = *current
-	b.def = b.def.actual()
+	b.def = b.def.actual().inStance(in.Bool())
 	if uint16(in.Bits(16)) != uint16(b.def.hash) || b.def.Motion == Static {
 		return b, 0, fmt.Errorf("body %d has another definition here", id)
 	}
@@ -246,6 +247,7 @@ func (w *World) readMember(in *bitpack.Reader, i int) (b body, island int, err e
 func (w syncWorld) installExact(in *bitpack.Reader, members []body, islands []*island, pairs []exactPair) {
 	for i := range members {
 		w.SetMode(uint64(members[i].id), worldsync.Simulated)
+		w.setStance(members[i].id, members[i].def.isCrouching())
 		if before := *w.wake(members[i].id); before.def.Motion == Kinematic && before.pose != members[i].pose {
 			w.wakeNear(&before)
 			w.wakeNear(&members[i])

@@ -56,7 +56,7 @@ func (w *World) castWheel(self *slot, wheel int, heading vec.Vec3) wheelContact 
 		}
 		accept := func(part int) bool { return other.def.partFilter(part).Collides(self.def.Filter) }
 		hit, found := geom.CastTyre(other.def.geometry, &params.tyres[wheel], path.In(other.pose), drop, accept, &w.geometry)
-		if !found || !other.def.surface.StopsAlong(hit.Normal) {
+		if !found || other.def.surface.IsOneWay && !oneWayBears(other, self, &hit) {
 			continue
 		}
 		drop = hit.Drop
@@ -66,6 +66,12 @@ func (w *World) castWheel(self *slot, wheel int, heading vec.Vec3) wheelContact 
 		}
 	}
 	return c
+}
+
+// oneWayBears reports whether a wheel is on the solid side of a one-way body, and is not passing through it.
+func oneWayBears(ground, vehicle *slot, hit *geom.TyreHit) bool {
+	descent := vec.Max(ground.travel.Sub(vehicle.travel).Dot(vehicle.basis.Y), 0)
+	return ground.def.surface.StopsAlong(hit.Normal) && hit.Drop >= -oneWayDepth-descent
 }
 
 // limitClimb tilts the normal of an edge toward the suspension's axis, until a step's travel along the contact

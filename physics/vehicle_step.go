@@ -84,7 +84,11 @@ func (w *World) applyWheelForces(index int, state *vehicleState, speed float32) 
 		if t.ground == nil {
 			continue
 		}
-		ground := w.velocityAt(t.ground, t.point).Add(t.ground.surfaceVelocity(t.normal))
+		belt := t.ground.surfaceVelocity(t.normal)
+		if !isZero(belt) {
+			w.awake[index].stillTicks = 0 // a conveyor keeps it awake, however slow
+		}
+		ground := w.velocityAt(t.ground, t.point).Add(belt)
 		if t.ground.isAwakeDynamic() {
 			// What a light body does not take of the load goes into the ground under it, and so is not slanted.
 			t.share, _ = t.ground.reaction(t.point, float32(v.def.mass/float32(len(params.Wheels))))

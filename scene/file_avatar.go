@@ -19,6 +19,9 @@ func readAvatar(v *tomlfile.Value) physics.AvatarDef {
 		ClimbSpeed:      readPositive(v.Get("climb_speed")),
 		SwimSpeed:       readPositive(v.Get("swim_speed")),
 		TurnSpeed:       positive(v.Get("turn_speed"), readRadians),
+		CrouchHeight:    readPositive(v.Get("crouch_height")),
+		CrouchSpeed:     readPositive(v.Get("crouch_speed")),
+		Crouching:       v.Get("crouching").Bool(),
 	}
 }
 

@@ -22,6 +22,9 @@ avatar.max_slope = "45deg"
 avatar.climb_speed = 4
 avatar.swim_speed = 5
 avatar.turn_speed = 6
+avatar.crouch_height = 1
+avatar.crouch_speed = 7
+avatar.crouching = true
 `
 
 const aCart = `
@@ -46,6 +49,7 @@ func TestAvatarsAndVehicles(t *testing.T) {
 	wantEqual(t, *bodies[0].Avatar, physics.AvatarDef{
 		MaxSpeed: 1, MaxAcceleration: 2, ResponseTime: 0.25, AirControl: 0.5, JumpSpeed: 3,
 		StepHeight: 0.1, MaxSlope: vec.Pi / 4, ClimbSpeed: 4, SwimSpeed: 5, TurnSpeed: 6,
+		CrouchHeight: 1, CrouchSpeed: 7, Crouching: true,
 	})
 	wantEqual(t, *bodies[1].Vehicle, physics.VehicleDef{
 		Wheels: []physics.WheelDef{{Position: vec.XYZ(1, 2, 3), Radius: 0.5, Steers: true, Drives: true}},

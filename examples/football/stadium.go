@@ -62,7 +62,7 @@ func stadium() *shape.Shape {
 	const top = len(post) - 1
 	for i, a := range profiles[:len(profiles)-1] {
 		b := profiles[i+1]
-		// Floor and roof are strips round a rectangle. Long thin triangles from the centre would slow each wheel's ray.
+		// Floor and roof are strips round a rectangle. Long thin triangles from the centre would slow each wheel's cast.
 		m.face(a[0], inner(a[0]), inner(b[0]), b[0])
 		m.face(vec.Vec3{}, inner(b[0]), inner(a[0]))
 		m.face(b[top], inner(b[top]), inner(a[top]), a[top])

@@ -147,10 +147,11 @@ declare module "entrain" {
     /** The same in world axes, as the camera sees them, of length at most 1. */
     readonly x: number;
     readonly z: number;
-    /** Space, Shift and E, or their buttons. */
+    /** Space, Shift, E and Q, or their buttons. */
     readonly jump: boolean;
     readonly boost: boolean;
     readonly use: boolean;
+    readonly crouch: boolean;
     /** Whether a key is down, by its `KeyboardEvent.code`. Typing in the chat does not count. */
     key(code: string): boolean;
   }

@@ -227,6 +227,7 @@ func (to tour) stick(from vec.Vec3, random *rand.Rand) control.Stick {
 	return control.Stick{
 		X: game.Axis(way.X), Z: game.Axis(way.Z), Boost: random.IntN(2) == 0,
 		Jump: to.fidgets && random.IntN(8) == 0, Use: to.fidgets && random.IntN(3) == 0,
+		Crouch: to.fidgets && way.X > 0.9,
 	}
 }
 
@@ -243,6 +244,7 @@ func TestHarbourGoldenRunCoversEveryFeature(t *testing.T) {
 			a, _ := m.World().Avatar(b.ID)
 			ground, _ := m.World().Body(a.Ground)
 			note("climbing", a.Climbing)
+			note("crouching", a.Crouching)
 			note("swimming", a.Swimming)
 			note("riding", ground.Motion == physics.Kinematic)
 			note("driving", b.Kind == "car" && b.Velocity.Len() > 3)

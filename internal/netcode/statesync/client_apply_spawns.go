@@ -98,6 +98,9 @@ func (r *Replica) definition(id uint64) (data []byte, present bool) {
 func (r *Replica) applyEntity(id uint64) {
 	data, present := r.definition(id)
 	isNew := !r.world.Has(id)
+	if body := physics.BodyID(id); !isNew && r.owns(body) {
+		defer setCrouching(r.match.World(), body, isCrouching(r.match.World(), body))
+	}
 	// A joint may come before its bodies, and is then tried again with them.
 	if !present || r.world.LoadDefinition(id, data, r.match.Stage().Base()) != nil {
 		r.world.RemoveEntity(id)

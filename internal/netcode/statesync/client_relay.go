@@ -56,7 +56,7 @@ func (relayClient) reportOwned(r *Replica, ack *wire.StateAck) {
 	ack.Tick = uint16(r.match.Tick())
 	for _, grant := range r.assignment.Grants {
 		if state, ok := r.world.State(uint64(grant.Body)); ok {
-			ack.Owned = append(ack.Owned, wire.Owned{Grant: grant.Number, State: state})
+			ack.Owned = append(ack.Owned, wire.Owned{Grant: grant.Number, Crouching: isCrouching(r.match.World(), grant.Body), State: state})
 		}
 	}
 }

@@ -60,6 +60,7 @@ func (s *relayServer) acceptOwned(d *downlink, tick physics.Tick, owned wire.Own
 	state.Pose = pose
 	state.Teleports = o.teleports
 	s.world.SetState(uint64(body), state)
+	setCrouching(s.Match().World(), body, owned.Crouching)
 }
 
 // overlapsTooMany reports whether a body at a pose would be inside too many others, or outside the world.

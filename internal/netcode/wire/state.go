@@ -57,6 +57,7 @@ func (s *StateAck) code(c coder) {
 	c.millis("the view delay", &s.ViewDelay, time.Minute)
 	list(c, "owned bodies", &s.Owned, MaxAssigned, func(c coder, o *Owned) {
 		fixed(c, &o.Grant, 16)
+		c.flag(&o.Crouching)
 		codeMotion(c, &o.State)
 	})
 	if len(s.Owned) > 0 {
@@ -66,7 +67,8 @@ func (s *StateAck) code(c coder) {
 
 // Owned is a body's state, from the client that simulates it.
 type Owned struct {
-	Grant uint16
+	Grant     uint16
+	Crouching bool // of an avatar
 	worldsync.State
 }
 

@@ -27,7 +27,7 @@ var (
 	}
 	packets = []Packet{
 		&Report{Stamp: 65535, Lag: 64 * time.Millisecond, Missing: true, Next: 3, FirstInput: 9, Inputs: []Input{{1, 63, "x"}}},
-		&Report{HasStateAck: true, StateAck: StateAck{Ack: []byte{1, 2}, Tick: 8, Owned: []Owned{{4, motion}}}},
+		&Report{HasStateAck: true, StateAck: StateAck{Ack: []byte{1, 2}, Tick: 8, Owned: []Owned{{4, true, motion}}}},
 		&Update{Header: Header{Time: 1, HasAck: true, NextInput: 2, HasEcho: true, Echo: 3}, HasHash: true, Hash: 1 << 31, Entries: entries},
 		&Delta{Age: -1, Applied: 255, Part: []byte{0, 0, 7, 0}},
 	}

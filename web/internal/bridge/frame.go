@@ -115,6 +115,8 @@ func (f *frameBuilder) describe(w *physics.World) ([]any, map[string]shapeView) 
 		bodies[i] = old
 		if !found || f.previous[old] != a {
 			def, _ := w.Def(a.id)
+			present, _ := w.Body(a.id)
+			def.Shape = present.Shape // a crouching avatar's is lower
 			bodies[i] = describeBody(a.id, &def)
 			if !f.sentShapes[a.shape] && !used[a.shape] {
 				shapes[shapeKey(def.Shape)] = describeShape(def.Shape)

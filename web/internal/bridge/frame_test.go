@@ -109,3 +109,25 @@ func TestFrameHoldsEveryList(t *testing.T) {
 		t.Errorf("a removal gave %s", text)
 	}
 }
+
+func TestACrouchingAvatarIsDrawnLower(t *testing.T) {
+	w, err := physics.NewWorld(physics.Settings{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	id, err := w.Add(physics.BodyDef{Shape: shape.Capsule(0.25, 0.75), Avatar: &physics.AvatarDef{CrouchHeight: 1.5}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var f frameBuilder
+	for _, want := range []float32{1, 0.5, 1} {
+		if err := w.MoveAvatar(id, physics.AvatarIntent{Crouch: want < 1}); err != nil {
+			t.Fatal(err)
+		}
+		var c changes
+		f.update(w, shifted{w}, &c)
+		if got := c.Bodies[0].(body); got.Top != want || c.Shapes[got.Shape] == nil {
+			t.Errorf("the page gets %+v and the shapes %v; want a top at %v", got, c.Shapes, want)
+		}
+	}
+}

@@ -5,6 +5,7 @@ const bindings: Record<number, string> = {
   0: "Jump",
   1: "Boost",
   2: "Use",
+  3: "Crouch",
   7: "Boost",
   12: "forward",
   13: "back",

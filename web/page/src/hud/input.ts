@@ -20,6 +20,7 @@ const bindings: Record<string, string> = {
   ShiftLeft: "Boost",
   ShiftRight: "Boost",
   KeyE: "Use",
+  KeyQ: "Crouch",
 };
 
 /** Steering follows the camera in steps, so that orbiting does not send an input every frame. */
@@ -44,7 +45,7 @@ export interface InputMapping {
 }
 
 /** Fills those of the standard fields that a scheme has. */
-function standardInput({ x, z, right, forward, jump, boost, use }: Controls, { fields }: Control) {
+function standardInput({ x, z, right, forward, jump, boost, use, crouch }: Controls, { fields }: Control) {
   const all = {
     X: x,
     Z: z,
@@ -55,6 +56,7 @@ function standardInput({ x, z, right, forward, jump, boost, use }: Controls, { f
     Jump: jump,
     Boost: boost,
     Use: use,
+    Crouch: crouch,
   };
   return Object.fromEntries(Object.entries(all).filter(([name]) => fields.includes(name)));
 }
@@ -75,6 +77,10 @@ export function readInput(client: Client, camera: Camera, mapping: InputMapping)
     const { controls } = client.match;
     const used = mapping.map ? ["X", ...mapping.read] : controls.flatMap((control) => control.fields);
     const fields = new Set(controls.length > 0 ? used : ["X"]);
+    // A vehicle's scheme has the field too.
+    if (!mapping.map && controls.every((control) => client.body(control.body)?.avatar === false)) {
+      fields.delete("Crouch");
+    }
     for (const group of panel.querySelectorAll<HTMLElement>("[data-fields]")) {
       group.hidden = !group.dataset.fields?.split(" ").some((name) => fields.has(name));
     }
@@ -108,6 +114,9 @@ export function readInput(client: Client, camera: Camera, mapping: InputMapping)
       },
       get use() {
         return isPressed("Use");
+      },
+      get crouch() {
+        return isPressed("Crouch");
       },
       key: (code) => held.has(code),
     };
