@@ -74,7 +74,7 @@ func (c *cell) behind(cut halfSpace) *cell {
 		for _, p := range face {
 			// A cut often lies in a face of the solid, so test a point a little inside the cell.
 			inward := centroidOf(face).sub(p).unit().add(middle.sub(p).unit())
-			if c.component.contains(p.addScaled(inward, 3*slop)) {
+			if c.component.contains(p.addScaled(inward, float64(3*slop))) {
 				half.corners = append(half.corners, p)
 			}
 		}

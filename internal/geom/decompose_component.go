@@ -155,7 +155,7 @@ func (c *component) contains(p dvec) bool {
 	votes := 0
 	for _, axis := range [...]dvec{{x: 1}, {y: 1}, {z: 1}} {
 		winding := 0
-		path := boundsOf([]vec.Vec3{p.narrow(), p.addScaled(axis, 2*size).narrow()}).Grow(float32(1e-4 * size))
+		path := boundsOf([]vec.Vec3{p.narrow(), p.addScaled(axis, float64(2*size)).narrow()}).Grow(float32(1e-4 * size))
 		c.tree.overlap(path, func(triangle int) bool {
 			winding += crossing(c.corners(int32(triangle)), p, axis)
 			return true
