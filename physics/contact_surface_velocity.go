@@ -21,9 +21,16 @@ func (s *slot) surfaceVelocity(normal vec.Vec3) vec.Vec3 {
 func (c *narrowPhase) setSurfaceVelocity(contact *solver.Contact, first, second *slot) {
 	contact.SurfaceVelocity = vec.Vec3{}
 	if first.def.surface.Moves || second.def.surface.Moves {
-		contact.SurfaceVelocity = first.surfaceVelocity(contact.Normal).Sub(second.surfaceVelocity(contact.Normal))
-		c.anyConveyor = true
+		c.convey(contact, first, second)
 	}
+}
+
+// convey is a function of its own so that setSurfaceVelocity, which every contact calls, is inlined.
+//
+//go:noinline
+func (c *narrowPhase) convey(contact *solver.Contact, first, second *slot) {
+	contact.SurfaceVelocity = first.surfaceVelocity(contact.Normal).Sub(second.surfaceVelocity(contact.Normal))
+	c.anyConveyor = true
 }
 
 // keepConveyedAwake restarts the sleep timers of the bodies that a surface velocity pushed in this step,

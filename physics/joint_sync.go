@@ -22,7 +22,7 @@ func (js *jointSet) appendEntities(dst []worldsync.Entity, w *World) []worldsync
 		}
 		onA := w.poseOrOrigin(j.A).Apply(j.FrameA.Position)
 		onB := w.poseOrOrigin(j.B).Apply(j.FrameB.Position)
-		dst = append(dst, worldsync.Entity{ID: uint64(j.id), Hash: j.hash | 1, Attached: w.attached[start:], Min: onA.Min(onB), Max: onA.Max(onB)})
+		dst = append(dst, worldsync.Entity{ID: uint64(j.id), Hash: j.hash | 1, Filter: !j.Constrains(), Attached: w.attached[start:], Min: onA.Min(onB), Max: onA.Max(onB)})
 	}
 	return dst
 }

@@ -118,7 +118,7 @@ func (t *entityTracker) addJoints() {
 			}
 		}
 		t.changed = append(t.changed, worldsync.Entity{
-			ID: worldsync.Joint.ID(uint64(j.id)), Kind: worldsync.Joint, Hash: j.hash | 1, Attached: t.attached[start:],
+			ID: worldsync.Joint.ID(uint64(j.id)), Kind: worldsync.Joint, Hash: j.hash | 1, Filter: !j.Constrains(), Attached: t.attached[start:],
 		})
 	})
 	t.joints = joints

@@ -92,6 +92,7 @@ type Entity struct {
 	Hash   uint64
 	InBase bool // the base has it, with the same Hash
 	Static bool // it moves only by a change of its definition
+	Filter bool // it is a joint that only filters collisions, and so makes no group of its bodies
 	// Attached lists the bodies that it needs. The slice lasts until the next AppendEntities.
 	Attached []uint64
 	Min, Max vec.Vec3 // its bounds

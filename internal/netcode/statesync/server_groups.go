@@ -23,6 +23,9 @@ type groupIndex struct {
 
 func compareEntities(a, b *entity) int { return cmp.Compare(a.ID, b.ID) }
 
+// holds reports whether a joint or a soft body ties together what it is attached to.
+func holds(link *entity) bool { return !link.Filter }
+
 // link follows an entity's new definition.
 func (index *groupIndex) link(e *entity) {
 	for _, body := range e.Attached {
@@ -62,7 +65,7 @@ func (index *worldIndex) regroup() {
 		case e == nil:
 		case e.Kind == worldsync.Joint:
 			index.assignJoint(e)
-		case e.isStatic() || e.Kind == worldsync.Body && len(index.links[id]) == 0:
+		case e.isStatic() || e.Kind == worldsync.Body && !slices.ContainsFunc(index.links[id], holds):
 			e.group = nil
 			index.stale = append(index.stale, e)
 		case e.group == nil || e.group.round != index.round:
@@ -99,7 +102,7 @@ func (index *worldIndex) findGroup(first *entity) {
 		}
 		for _, link := range index.links[member.ID] {
 			add(link.ID)
-			if link.Kind == worldsync.Joint {
+			if link.Kind == worldsync.Joint && holds(link) {
 				for _, id := range link.Attached {
 					add(id)
 				}

@@ -73,6 +73,12 @@ func (in interest) spreadOverJoints(server *capture) (changed bool) {
 		if len(t.Attached) == 0 {
 			continue
 		}
+		if t.Filter { // it comes with its bodies, and brings neither
+			for _, id := range t.Attached {
+				in[t.ID] = max(in[t.ID], in.ofMoving(server, id))
+			}
+			continue
+		}
 		members, most := []uint64{t.ID}, in[t.ID]
 		for _, id := range t.Attached {
 			if body := server.find(id); body != nil && moves(body) {
@@ -88,6 +94,14 @@ func (in interest) spreadOverJoints(server *capture) (changed bool) {
 		}
 	}
 	return changed
+}
+
+// ofMoving returns the relevance of a body that moves, and is otherwise forbidden.
+func (in interest) ofMoving(server *capture, id uint64) relevance {
+	if body := server.find(id); body != nil && moves(body) {
+		return in[id]
+	}
+	return forbidden
 }
 
 // ofEntity returns the relevance of an entity itself, as opposed to that of its game state.
