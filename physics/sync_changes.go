@@ -49,6 +49,9 @@ type entityTracker struct {
 	restingSofts idmap.Map[softBody]
 	awakeSofts   []SoftID
 
+	baseShapes  map[uint64]*body // by the shape's hash, the base's body with the lowest id; nil until it is needed
+	reducedBase *World           // scratch, which holds at most one of those
+
 	changed  []worldsync.Entity
 	removed  []uint64
 	attached []uint64
@@ -165,4 +168,31 @@ func (t *entityTracker) addSoft(b *softBody) {
 	e.Pose.Rotation.W = 1
 	e.Asleep = b.asleep()
 	t.changed = append(t.changed, e)
+}
+
+// AppendDefinition encodes against a base that holds only the body whose shape the definition would name.
+func (t *entityTracker) AppendDefinition(dst []byte, id uint64) []byte {
+	w := syncWorld{t.world}
+	b, _ := w.lookup(BodyID(id))
+	old, _ := t.base.lookup(BodyID(id))
+	if b == nil || old != nil && old.def.geometry.Hash() == b.def.geometry.Hash() {
+		return w.AppendDefinition(dst, id, t.base)
+	}
+	if t.baseShapes == nil {
+		t.indexBaseShapes()
+	}
+	t.reducedBase.awake = t.reducedBase.awake[:0]
+	if source := t.baseShapes[b.def.geometry.Hash()]; source != nil {
+		t.reducedBase.awake = append(t.reducedBase.awake, *source)
+	}
+	return w.appendEntity(dst, id, t.reducedBase)
+}
+
+func (t *entityTracker) indexBaseShapes() {
+	t.baseShapes = map[uint64]*body{}
+	t.reducedBase = new(World)
+	for _, id := range slices.Backward(t.base.ids) {
+		b, _ := t.base.lookup(id)
+		t.baseShapes[b.def.geometry.Hash()] = b
+	}
 }

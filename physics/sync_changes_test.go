@@ -58,6 +58,9 @@ func TestTrackedChangesAddUpToTheWorld(t *testing.T) {
 			}
 			for _, e := range changed {
 				got[e.ID] = normalised(e)
+				if !bytes.Equal(tracker.AppendDefinition(nil, e.ID), worldsync.Of(w).AppendDefinition(nil, e.ID, base)) {
+					t.Fatalf("tick %d: the definitions of entity %#x differ", w.Tick(), e.ID)
+				}
 			}
 			all := worldsync.Of(w).AppendEntities(nil, base)
 			for _, want := range all {

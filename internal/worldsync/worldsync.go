@@ -105,6 +105,8 @@ type Tracker interface {
 	// Changes returns the entities that are awake or may have changed since the last call, and the ids of those that are gone.
 	// Both are in id order, and last until the next call. A joint is listed only for a new definition, and has no bounds.
 	Changes() (changed []Entity, removed []uint64)
+	// AppendDefinition appends what [World.AppendDefinition] does, but does not search the base for a shape.
+	AppendDefinition(dst []byte, id uint64) []byte
 }
 
 // Keyframer gives the results of World.Rebase and World.AppendKeyframe, bit for bit. After its first use it does

@@ -17,15 +17,23 @@ type reliableState struct {
 	// public lists the items that every client is sent; publicVersion is that of their last change.
 	public        []wire.Key
 	publicVersion uint64
+	publicChange  publicChange
 
 	lastPublic []wire.Key
 	keys       []uint64
 	buffer     []byte
 }
 
+// publicChange leads from one version of the public items to the next.
+type publicChange struct {
+	from      uint64
+	set, gone []wire.Key
+}
+
 type versionedItem struct {
 	data          []byte
 	version, seen uint64
+	published     uint64 // the last rebuild in which it was public, or 0
 }
 
 func (r *reliableState) rebuild(m *match.Match) {
@@ -57,7 +65,26 @@ func (r *reliableState) rebuild(m *match.Match) {
 		}
 	}
 	maps.DeleteFunc(r.items, func(_ wire.Key, item *versionedItem) bool { return item.seen != r.version })
-	if !slices.Equal(r.public, r.lastPublic) {
+	r.findPublicChange()
+}
+
+func (r *reliableState) findPublicChange() {
+	change := publicChange{from: r.publicVersion}
+	for _, key := range r.public {
+		item := r.items[key]
+		if item.published == 0 || item.published != r.version-1 {
+			change.set = append(change.set, key)
+		}
+		item.published = r.version
+	}
+	for _, key := range r.lastPublic {
+		if item := r.items[key]; item == nil || item.published != r.version {
+			change.gone = append(change.gone, key)
+		}
+	}
+	if len(change.set)+len(change.gone) > 0 {
+		slices.SortFunc(change.gone, compareKeys)
+		r.publicChange = change
 		r.publicVersion = r.version
 	}
 }
@@ -81,6 +108,5 @@ func (r *reliableState) put(topic wire.Topic, id uint64, data []byte) wire.Key {
 func (r *reliableState) publish(key wire.Key) {
 	if item := r.items[key]; item != nil && item.seen == r.version {
 		r.public = append(r.public, key)
-		r.publicVersion = max(r.publicVersion, item.version)
 	}
 }

@@ -39,13 +39,13 @@ type marked struct{ version, round uint64 }
 func (t *sentItems) begin() {
 	t.round++
 	t.marks = 0
-	if t.versions == nil {
-		t.versions = map[wire.Key]marked{}
-	}
 }
 
 // mark keeps an item in the set, and reports whether this version is new.
 func (t *sentItems) mark(key wire.Key, version uint64) bool {
+	if t.versions == nil {
+		t.versions = map[wire.Key]marked{}
+	}
 	old, had := t.versions[key]
 	if old.round != t.round {
 		t.marks++
@@ -83,14 +83,7 @@ func (d *downlink) sendReliable() {
 	outgoing.UpdateRate = s.UpdateRate
 	outgoing.Items = outgoing.Items[:0]
 	outgoing.Events = outgoing.Events[:0]
-	if d.publicVersion != s.reliable.publicVersion {
-		d.publicVersion = s.reliable.publicVersion
-		d.public.begin()
-		for _, key := range s.reliable.public {
-			d.addItem(&d.public, key)
-		}
-		outgoing.Items = d.public.sweep(outgoing.Items)
-	}
+	d.addPublic()
 	d.addNearby()
 	for i := range d.pendingEvents {
 		if e := &d.pendingEvents[i]; d.isRelevant(e) {
@@ -112,6 +105,29 @@ func (d *downlink) sendReliable() {
 		d.Queue(d.pendingAssignment)
 		d.pendingAssignment = nil
 	}
+}
+
+// addPublic adds the public items that the client lacks. If it is only one version behind, those are known.
+func (d *downlink) addPublic() {
+	state := &d.server.reliable
+	switch d.publicVersion {
+	case state.publicVersion:
+	case state.publicChange.from:
+		for _, key := range state.publicChange.set {
+			d.addItem(&d.public, key)
+		}
+		for _, key := range state.publicChange.gone {
+			delete(d.public.versions, key)
+			d.outgoing.Items = append(d.outgoing.Items, wire.ReliableItem{Key: key, Gone: true})
+		}
+	default:
+		d.public.begin()
+		for _, key := range state.public {
+			d.addItem(&d.public, key)
+		}
+		d.outgoing.Items = d.public.sweep(d.outgoing.Items)
+	}
+	d.publicVersion = state.publicVersion
 }
 
 func (d *downlink) addNearby() {
@@ -206,7 +222,7 @@ func (d *downlink) inRegions(e *entity, topic wire.Topic) bool {
 
 func (d *downlink) addDefinition(topic wire.Topic, e *entity) {
 	if key := (wire.Key{Topic: topic, ID: e.ID}); d.nearby.mark(key, e.Hash) {
-		data := d.server.world.AppendDefinition(nil, e.ID, d.server.Match().Stage().Base())
+		data := d.server.index.tracker.AppendDefinition(nil, e.ID)
 		d.outgoing.Items = append(d.outgoing.Items, wire.ReliableItem{Key: key, Data: data})
 	}
 }
