@@ -4,6 +4,7 @@ import (
 	"net/netip"
 
 	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/test/testbed"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
@@ -55,7 +56,7 @@ func quit(_ rng, bed *testbed.Bed, n *testbed.Node) error {
 
 // changePort simulates NAT rebinding.
 func changePort(_ rng, _ *testbed.Bed, n *testbed.Node) error {
-	const clients = 256 // whose first ports are their numbers
+	const clients = limits.MaxPlayers // whose first ports are their numbers
 	n.Addr.IP = netip.AddrPortFrom(n.Addr.IP.Addr(), n.Addr.IP.Port()+clients)
 	return nil
 }

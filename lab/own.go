@@ -18,9 +18,9 @@ const finalAfter = 3 * time.Second
 
 // ownErrorMeter measures how far the player's bodies were from their final places, when each tick was first drawn.
 type ownErrorMeter struct {
-	latest map[physics.BodyID]physics.Tick // drawn of each body
-	pending   []firstDrawn // in the order drawn
-	places    map[bodyAtTick]lastSeen
+	latest  map[physics.BodyID]physics.Tick // drawn of each body
+	pending []firstDrawn                    // in the order drawn
+	places  map[bodyAtTick]lastSeen
 
 	sum     float64
 	samples int

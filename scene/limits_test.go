@@ -25,7 +25,7 @@ func TestFilesHaveTheLimitsOfASector(t *testing.T) {
 		func(s *scene.Scene) { s.LateWindow += time.Millisecond },
 		func(s *scene.Scene) { s.InputDelay += time.Millisecond },
 	} {
-		s := scene.Scene{Name: strings.Repeat("x", 64), MaxPlayers: 256, LateWindow: 2 * time.Second, InputDelay: 500 * time.Millisecond}
+		s := scene.Scene{Name: strings.Repeat("x", 64), MaxPlayers: 1024, LateWindow: 2 * time.Second, InputDelay: 500 * time.Millisecond}
 		raise(&s)
 		server, err := sector.NewServer(sector.Config{})
 		if err != nil {

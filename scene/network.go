@@ -56,7 +56,7 @@ type Updates struct {
 // What a sector accepts.
 const (
 	maxNameSize   = 64 // bytes
-	maxPlayers    = 256
+	maxPlayers    = limits.MaxPlayers
 	maxSpectators = 1024
 	maxLateWindow = 2 * time.Second
 	maxInputDelay = 500 * time.Millisecond

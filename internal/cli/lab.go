@@ -14,6 +14,7 @@ import (
 
 	"github.com/entrain/entrain/internal/cli/plural"
 	"github.com/entrain/entrain/internal/cli/report"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/match/record"
 	"github.com/entrain/entrain/lab"
 )
@@ -47,7 +48,7 @@ func (p Program) labCommand() *cobra.Command {
 	links := addLinkFlags(command)
 	clients := addClientFlags(command)
 	flags := command.Flags()
-	flags.Var(wholeNumber(&config.Players, 1, 256), "players", "how many players")
+	flags.Var(wholeNumber(&config.Players, 1, limits.MaxPlayers), "players", "how many players")
 	flags.Var(number(&seconds, 0.001, 24*60*60), "seconds", "virtual time")
 	addWanderFlags(command, &config.ChangesPerSecond, &config.Seed)
 	addJSONFlag(command, &job.asJSON)

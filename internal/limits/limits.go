@@ -51,6 +51,7 @@ const (
 
 // A sector and its manager.
 const (
+	MaxPlayers    = 1024
 	MaxPortals    = 256
 	MaxRules      = 256  // of access
 	MaxTokenSize  = 4096 // bytes

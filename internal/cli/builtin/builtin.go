@@ -17,6 +17,7 @@ func init() {
 	scene.Register("field", field)
 	scene.Register("leap", leap)
 	scene.Register("plaza", plaza)
+	scene.Register("county", county)
 	scene.Register("playground", playground)
 	scene.Register("harbour", harbour)
 	for _, mode := range []scene.Mode{scene.Authoritative, scene.Relay} {

@@ -42,6 +42,7 @@ var goldenRuns = map[string]goldenRun{
 	"arena-authoritative": {ticks: 150, players: 2, sleeps: true},
 	"arena-relay":         {ticks: 150, players: 2, sleeps: true},
 	"chains":              {ticks: 120, airborne: true},
+	"county":              {ticks: 150, players: 4, sleeps: true, tours: countyTours},
 	"field":               {ticks: 120, sleeps: true},
 	"football":            {ticks: 720}, // its bots play
 	"harbour":             {ticks: 600, players: 10, sleeps: true, tours: harbourTours},
