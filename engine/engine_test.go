@@ -135,3 +135,27 @@ func TestWalkerStepsButDoesNotPush(t *testing.T) {
 		}
 	}
 }
+
+// older is an engine that was written before conveyors and one-way surfaces, and has no compounds.
+type older struct{ engine.Engine }
+
+func (older) Info() engine.Info { return engine.Info{Features: engine.AllFeatures &^ engine.Compounds} }
+
+func init() {
+	none, _ := engine.Lookup(engine.None)
+	engine.Register("older", older{none})
+}
+
+func TestNewerFeaturesAreRefusedByName(t *testing.T) {
+	belt := physics.BodyDef{Name: "belt", Shape: ball, SurfaceVelocity: vec.Vec3{X: 1}}
+	ledge := physics.BodyDef{Name: "ledge", Shape: ball, OneWay: vec.Vec3{Y: 1}}
+	for _, name := range []string{engine.Walker, "older"} {
+		wantError(t, engine.Use(newWorld(t, engine.Native, belt, ledge), name), `lacks surface velocities (body "belt"), one-way surfaces (body "ledge")`)
+	}
+
+	w := newWorld(t, "older", physics.BodyDef{Shape: shape.Capsule(0.3, 0.6), Avatar: &physics.AvatarDef{}})
+	wantError(t, w.Edit(1, func(d *physics.BodyDef) { d.OneWay.Y = 1 }), "lacks one-way surfaces")
+	wantError(t, w.MoveAvatar(1, physics.AvatarIntent{Crouch: true}), `crouching: the engine "older" lacks compounds`)
+	_, err := w.Add(physics.BodyDef{Shape: shape.Mesh([]vec.Vec3{{}, {X: 1}, {Y: 1}}, []uint32{0, 1, 2})})
+	wantError(t, err, "lacks compounds")
+}

@@ -109,6 +109,7 @@ func neededBy(d *physics.BodyDef) Features {
 	if d.Motion == physics.Dynamic {
 		s = (*shape.Shape)((*geom.Shape)(s).Decomposed()) // as the engine will get it
 	}
+	needed |= Compounds.when(d.Avatar != nil && d.Avatar.Crouching) // a shorter capsule, off the origin
 	needed |= SurfaceVelocities.when(d.SurfaceVelocity != vec.Vec3{}) | OneWaySurfaces.when(d.OneWay != vec.Vec3{})
 	for _, part := range append(s.Parts(), shape.Part{Shape: s, Material: d.Material}) {
 		needed |= shapeFeatures[part.Shape.Kind()] | PartFilters.when(part.Filter != nil) |

@@ -3,6 +3,7 @@ package physics
 import (
 	"cmp"
 	"errors"
+	"fmt"
 
 	"github.com/entrain/entrain/internal/encoding/bitpack"
 	"github.com/entrain/entrain/internal/encoding/quantize"
@@ -52,6 +53,9 @@ func (w *World) MoveAvatar(id BodyID, intent AvatarIntent) error {
 		return bodyError(id, err)
 	}
 	if intent.Crouch != b.def.avatar.Crouching && (intent.Crouch || w.hasHeadroom(b)) {
+		if err := w.engine.checkBody(&b.def.inStance(intent.Crouch).BodyDef); err != nil {
+			return bodyError(id, fmt.Errorf("crouching: %w", err))
+		}
 		w.setStance(id, intent.Crouch)
 	}
 	intent.Crouch = false

@@ -22,6 +22,22 @@ var drivenChecks = []check{
 		r.run(0.5, func() { r.must(r.MoveAvatar(id, physics.AvatarIntent{Jump: true})) })
 		r.near("the jump's height", r.body(id).Position.Y-1.15, 25/(2*gravity), 0.1)
 	}},
+	{"an avatar crouches under a beam, and stands when past it", ground | engine.Capsules | engine.Compounds | engine.Avatars, func(r *fixture) {
+		r.floor()
+		r.block(vec.XYZ(2, 1, 6), vec.XYZ(2, 1.7, 0))
+		id := r.add(physics.BodyDef{Shape: shape.Capsule(0.3, 0.6), Mass: 80, Position: up.Scale(0.9), Avatar: &physics.AvatarDef{}})
+		walk := func(seconds float32, crouch bool) physics.Avatar {
+			r.run(seconds, func() { r.must(r.MoveAvatar(id, physics.AvatarIntent{Velocity: east.Scale(2), Crouch: crouch})) })
+			state, _ := r.Avatar(id)
+			return state
+		}
+		walk(1, false)
+		r.near("where the beam stops it", r.body(id).Position.X, 0.7, 0.05)
+		walk(0.6, true)
+		r.expect(walk(0.1, false).Crouching, "it stood up under the beam")
+		r.expect(!walk(1.5, false).Crouching, "it did not stand up")
+		r.nearVector("the avatar", r.body(id).Position, vec.XYZ(5, 0.9, 0), 0.3)
+	}},
 	{"a vehicle drives and brakes", dynamic | engine.Vehicles, func(r *fixture) {
 		r.floor()
 		v := &physics.VehicleDef{}
