@@ -186,3 +186,35 @@ func BenchmarkDecompose(b *testing.B) {
 		})
 	}
 }
+
+// Vertices on a small lattice give every degenerate case: shared planes, repeated triangles, edges of many faces.
+func TestAnyMeshIsCovered(t *testing.T) {
+	for seed := range uint64(10 * *rounds) {
+		random := rand.New(rand.NewPCG(seed, 9))
+		var m meshes.Mesh
+		lattice := func() vec.Vec3 {
+			return vec.XYZ(float32(random.IntN(3)), float32(random.IntN(3)), float32(random.IntN(3)))
+		}
+		for range random.IntN(5) {
+			m = m.With(meshes.Block(lattice().Add(vec.XYZ(1, 1, 1))), vec.At(lattice()))
+		}
+		for range 3 * random.IntN(6) {
+			m.Indices = append(m.Indices, uint32(len(m.Vertices)))
+			m.Vertices = append(m.Vertices, lattice())
+		}
+		mesh := NewMesh(m.Data())
+		if mesh.Err() != nil {
+			continue
+		}
+		s := mesh.Decomposed()
+		if !s.Solid() || !s.mass.Inertia.Inverse().X.Finite() || len(s.parts) > MaxMeshHulls {
+			t.Fatalf("seed %d: it has %d hulls, and the mass %v", seed, len(s.parts), s.mass)
+		}
+		for _, i := range mesh.tree.items {
+			corners := mesh.mesh.corners(int(i))
+			if p := centroidOf(corners[:]).narrow(); !holds(s, p, 0.01) {
+				t.Fatalf("seed %d: no hull covers %v", seed, p)
+			}
+		}
+	}
+}
