@@ -26,6 +26,7 @@ type narrowPhase struct {
 	pairRun
 	geometry  geom.Scratch
 	materials materialCache
+	seams     seamFinder
 
 	anyConveyor bool // some contact has a surface velocity
 
@@ -68,12 +69,12 @@ type relativeMotion struct {
 func findRelativeMotion(s *pairKernelArgs, at *pairKernelItem) {
 	first, second, then := &s.slots[at.first], &s.slots[at.second], s.pairs[at.pair].relative
 	offset := first.offsetTo(second)
-	now := vec.Pose{Position: first.basis.ApplyTransposed(offset), Rotation: first.pose.Rotation.Inverse().Mul(second.pose.Rotation)}
+	now := relativePose(first, second, offset)
 	turn := now.Rotation.Mul(then.Rotation.Inverse())
 	sine := vec.XYZ(turn.X, turn.Y, turn.Z)
 	move := now.Position.Sub(then.Position)
 	s.motions[at.motion] = relativeMotion{
-		pose: now, offset: offset, speed: second.travel.Sub(first.travel).Len() + first.turnTravel + second.turnTravel,
+		pose: now, offset: offset, speed: closingTravel(first, second),
 		since: poseDelta{move, sine.Scale(turn.W + turn.W)}, moveSq: move.LenSq(), sineSq: sine.LenSq(),
 	}
 }
@@ -86,20 +87,16 @@ func (c *narrowPhase) flushQueue(w *World) {
 	for i := range count {
 		at, before, r := c.queue.At(i), &c.previous[i], &c.motions[i]
 		p, first, second := &c.found.pairs[at.pair], &w.slots[at.first], &w.slots[at.second]
-		manifolds := c.old.manifolds[before.manifold:][:before.manifolds]
-		points := c.old.points[before.point:]
 		costBefore := c.geometry.Cost
 		d := second.def
 		barelyMoved := r.speed < reuseDistance && r.moveSq+float32(r.sineSq*d.reuseLeverSq) < d.reuseDriftSq
-		if before.flags&cached == 0 || !barelyMoved {
-			start := c.updateManifolds(p, r, manifolds, points, first, second)
-			if l := before.flags.warmImpulse(); l != 0 && p.manifolds == 1 {
-				l.spread(c.found.points[start:])
-			}
-			c.addSolverContacts(c.found.manifolds[len(c.solverContacts):], c.found.points[start:], first, second, r)
+		if before.flags&(cached|transient) != cached || !barelyMoved {
+			c.updateManifolds(w, p, before, r, first, second)
 		} else {
 			p.manifolds = before.manifolds
 			if p.manifolds > 0 {
+				manifolds := c.old.manifolds[before.manifold:][:before.manifolds]
+				points := c.old.points[before.point:]
 				c.reuseManifolds(manifolds, points)
 				c.addSolverContacts(manifolds, points, first, second, r)
 			}
@@ -108,20 +105,31 @@ func (c *narrowPhase) flushQueue(w *World) {
 	}
 }
 
-// updateManifolds finds a pair's manifolds, updates r to match, and returns the index of its first point.
-func (c *narrowPhase) updateManifolds(p *pair, r *relativeMotion, old []manifold, oldPoints []manifoldPoint, first, second *slot) int {
-	p.relative = r.pose
-	margin := contactMargin + r.speed + second.forceTravel.Sub(first.forceTravel).Len()
-	if r.speed > 2*contactMargin {
-		ahead, excess := lookAhead(p.relative, first, second, &c.geometry)
-		p.relative.Position, margin = r.pose.Position.Add(ahead), margin-excess
-		r.offset = r.offset.Add(first.basis.Apply(ahead))
-	}
-	r.since = poseDelta{move: r.pose.Position.Sub(p.relative.Position)}
-	start := len(c.found.points)
+// updateManifolds finds a pair's manifolds again, and gives them to the solver.
+func (c *narrowPhase) updateManifolds(w *World, p *pair, before *previousPair, r *relativeMotion, first, second *slot) {
 	c.cost += narrowPhaseCost
-	c.findManifolds(p, old, oldPoints, first, second, margin)
-	return start
+	p.relative = r.pose
+	r.since = poseDelta{}
+	path := pairPath{touching: p.flags&touching != 0}
+	path.predict(r.pose, r.speed, first, second, &c.geometry)
+	manifolds, isTransient := path.collide(first, second, &c.geometry)
+	path.Covers = c.seams.coversFor(w, first, second, &path, manifolds)
+	if path.Covers != nil {
+		manifolds, isTransient = path.collide(first, second, &c.geometry)
+	}
+	manifolds = manifolds[:min(len(manifolds), math.MaxUint16)]
+	p.manifolds = uint16(len(manifolds))
+
+	firstManifold, firstPoint := len(c.found.manifolds), len(c.found.points)
+	c.storeManifolds(manifolds, first, r.pose.Position, before)
+	if l := before.flags.warmImpulse(); l != 0 && p.manifolds == 1 {
+		l.spread(c.found.points[firstPoint:])
+	}
+	c.addSolverContacts(c.found.manifolds[firstManifold:], c.found.points[firstPoint:], first, second, r)
+	if isTransient {
+		p.flags |= transient
+		moveAnchors(c.solverContacts[firstManifold:], manifolds, first)
+	}
 }
 
 // reuseManifolds copies item by item, which for so few is quicker than a call to copy.
@@ -144,24 +152,25 @@ func shapePose(relative vec.Pose, a, b *definition) vec.Pose {
 	return relative
 }
 
-// findManifolds collides the two shapes at p.relative, and carries over the pair's impulses for warm starting.
-func (c *narrowPhase) findManifolds(p *pair, old []manifold, oldPoints []manifoldPoint, first, second *slot, margin float32) {
-	a, b := first.def, second.def
+// storeManifolds adds a pair's new manifolds to the set, and carries over its impulses for warm starting.
+// Offset is between the centres of mass, in the axes of the first body.
+func (c *narrowPhase) storeManifolds(manifolds []geom.Manifold, first *slot, offset vec.Vec3, before *previousPair) {
+	center := offset.Add(first.def.center)
 	set := &c.found
-	center := p.relative.Position.Add(a.center)
-	manifolds := geom.Collide(a.geometry, b.geometry, shapePose(p.relative, a, b), margin, &c.geometry)
-	manifolds = dropOneWay(manifolds, first, second, p.relative.Rotation, p.flags&touching != 0)
-	p.manifolds = 0
-	for i := range min(len(manifolds), math.MaxUint16) {
+	old, oldPoints := c.old.manifolds[before.manifold:][:before.manifolds], c.old.points[before.point:]
+	for i := range manifolds {
 		m := &manifolds[i]
-		if !partsCollide(a, b, m) {
-			continue
-		}
 		found := pushBack(&set.manifolds)
 		start := len(set.points)
 		*found = manifold{key: m.Key, normal: m.Normal, points: uint32(m.Count), partA: uint16(m.PartA), partB: uint16(m.PartB)}
-		for _, at := range m.Points[:m.Count] {
-			set.points = append(set.points, manifoldPoint{arm: at.Position.Sub(center), separation: at.Separation, id: at.ID})
+		moved := center.Add(m.Lead)
+		for k := range m.Count {
+			at := &m.Points[k]
+			arm := at.Position.Sub(moved)
+			if first.motion != Dynamic && at.Separation > 0 { // friction will act on the second body's surface
+				arm = arm.AddScaled(m.Normal, float32(0.5*at.Separation))
+			}
+			set.points = append(set.points, manifoldPoint{arm: arm, separation: startSeparation(m, at), id: at.ID})
 		}
 		for len(old) > 0 && old[0].key < m.Key {
 			old, oldPoints = old[1:], oldPoints[old[0].points:]
@@ -170,7 +179,6 @@ func (c *narrowPhase) findManifolds(p *pair, old []manifold, oldPoints []manifol
 			found.impulses = old[0].impulses
 			matchImpulses(set.points[start:], oldPoints[:old[0].points])
 		}
-		p.manifolds++
 	}
 }
 
@@ -205,6 +213,9 @@ func (c *narrowPhase) addSolverContacts(manifolds []manifold, points []manifoldP
 	m := &first.basis
 	for i := range manifolds {
 		from := &manifolds[i]
+		if first.motion != Dynamic || len(manifolds) > 1 {
+			c.mergeable = append(c.mergeable, int32(len(c.solverContacts)))
+		}
 		contact := pushBack(&c.solverContacts)
 		contact.A = first.solverIndex()
 		contact.B = second.index

@@ -43,6 +43,7 @@ type pairRun struct {
 	found          contactSet
 	active         []activePair
 	solverContacts []solver.Contact // by manifold
+	mergeable      []int32          // the indices of those that may lie across a seam
 	ended          []*pair          // the pairs in old that were touching, and are gone
 	sensorPairs    []int            // the indices in found of the pairs with a sensor
 
@@ -139,9 +140,11 @@ var noPair pair
 func (w *World) collideTask(share workers.Part) {
 	c := &w.runs[share.Index].narrowPhase
 	r := &c.pairRun
+	c.seams.indexed = false
 	r.found.reset()
 	r.active = r.active[:0]
 	r.solverContacts = r.solverContacts[:0]
+	r.mergeable = r.mergeable[:0]
 	r.ended = r.ended[:0]
 	r.sensorPairs = r.sensorPairs[:0]
 	r.cost = pairCost * int64(len(r.assigned))

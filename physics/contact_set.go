@@ -46,10 +46,11 @@ const (
 	touching pairFlags = 1 << iota // a begin event has been reported
 	sensorA
 	sensorB
-	cached // the filters have passed, and the manifolds are valid at pair.relative
+	cached    // the filters have passed, and the manifolds are valid at pair.relative
+	transient // the manifolds depend on this step's motion or on other bodies, so are not reused
 
 	sensing  = sensorA | sensorB
-	flagBits = 4
+	flagBits = 5
 )
 
 func (f pairFlags) warmImpulse() warmImpulse { return warmImpulse(f >> flagBits) }

@@ -35,7 +35,7 @@ func (w *World) appendRebased(dst []pair, c contactSet) []pair {
 		if p.flags&touching == 0 {
 			continue
 		}
-		flags := p.flags &^ cached
+		flags := p.flags &^ (cached | transient)
 		if p.manifolds == 1 && w.isStill(p.a) && w.isStill(p.b) {
 			flags = flags.withWarmImpulse(warmImpulseOf(single.points))
 		}

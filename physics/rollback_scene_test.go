@@ -79,6 +79,14 @@ func (v gridScene) world() *physics.World {
 					add(v.tb, w, def)
 				}
 			},
+			func() { // tiles of every kind, with bodies that slide over their seams
+				frame := vec.At(at.Add(vec.XYZ(-2.5, 0.2, 0)))
+				for _, def := range placeIn(frame, vec.Vec3{}, physics.Motion(1+random.IntN(2)), tiledFloor("mixed", vec.XYZ(1, 0.2, 1), 5)...) {
+					add(v.tb, w, def)
+				}
+				s := sliders(0.2)[random.IntN(7)]
+				add(v.tb, w, physics.BodyDef{Shape: s.shape, Position: frame.Apply(vec.XYZ(0.5, 0.2, 0)), Rotation: s.rotation, Velocity: vec.XYZ(4, 0, 0)})
+			},
 			func() { // a raft that runs under two cells
 				add(v.tb, w, physics.BodyDef{
 					Motion: physics.Kinematic, Shape: shape.Box(vec.XYZ(10, 0.2, 3)), Position: at.Add(vec.XYZ(3.5, 0.1, 0)), Velocity: scatter(random, 0.3).Mul(vec.XYZ(1, 0, 1)),

@@ -34,7 +34,9 @@ func (w *World) Step() {
 	if w.engine != nil {
 		w.advanceByEngine()
 	} else {
+		w.mergeSeamContacts()
 		w.solver.Step(&w.problem)
+		w.splitSeamContacts()
 		w.countExtraWork()
 		anyReadyToSleep = w.moveBodies()
 		w.finishContacts()

@@ -21,28 +21,6 @@ func timeOfImpact(a, b *definition, from, to vec.Pose, depth float32, scratch *g
 	return hit, found && oneWayStopsSweep(a, b, from, &hit, scratch)
 }
 
-// lookAhead returns how far the second body of a fast pair moves, in the frame of the first, before
-// they meet. It also returns the part of their travel that the contact margin must leave out, to avoid
-// ghost contacts with what they only pass by.
-func lookAhead(now vec.Pose, first, second *slot, scratch *geom.Scratch) (ahead vec.Vec3, excess float32) {
-	travel := second.travel.Sub(first.travel)
-	innerRadius := second.def.innerRadius
-	if first.motion == Dynamic {
-		innerRadius = vec.Min(innerRadius, first.def.innerRadius)
-	}
-	excess = travel.Len() - vec.Max(float32(innerRadius*0.5), 2*contactMargin)
-	if excess <= 0 {
-		return vec.Vec3{}, 0
-	}
-	travel = first.basis.ApplyTransposed(travel.AddScaled(second.forceTravel.Sub(first.forceTravel), 0.5))
-	from := shapePose(now, first.def, second.def)
-	to := vec.Pose{Position: from.Position.Add(travel), Rotation: from.Rotation}
-	if hit, found := timeOfImpact(first.def, second.def, from, to, vec.Min(minImpactDepth, float32(innerRadius*0.25)), scratch); found {
-		ahead = travel.Scale(hit.Fraction)
-	}
-	return ahead, excess
-}
-
 // markIfFast reports whether a step has moved a body far enough to need a sweep.
 func (s *slot) markIfFast(b *body, travel vec.Vec3, dt float32) bool {
 	s.turnTravel = vec.Max(s.turnTravel, float32(b.def.turnRadius*vec.Min(float32(b.angularVelocity.Len()*dt), 2)))

@@ -45,6 +45,7 @@ type state struct {
 type scratch struct {
 	solver   solver.Solver
 	problem  solver.Problem
+	merger   contactMerger
 	geometry geom.Scratch
 
 	stageRunner

@@ -11,7 +11,7 @@ func Plane() *Shape { return (*Shape)(geom.NewPlane()) }
 // Mesh returns a surface of triangles, with three indices for each. On a static
 // or kinematic body both sides of a triangle collide, and a closed mesh is hollow. On a
 // dynamic body it is decomposed into convex hulls, once: a closed mesh is then a solid,
-// and an open one a thin shell. Triangles whose corners are at exactly the same places join without a seam.
+// and an open one a thin shell.
 func Mesh(vertices []vec.Vec3, indices []uint32) *Shape {
 	return (*Shape)(geom.NewMesh(vertices, indices))
 }

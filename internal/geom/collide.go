@@ -21,6 +21,10 @@ type Manifold struct {
 	Normal       vec.Vec3
 	Count        int32 // from 1 to 4
 	Points       [4]Point
+
+	// Only CollideOnPath sets these.
+	Lead vec.Vec3 // how far B was moved to find the points
+	face vec.Vec3 // the normal of A's flat face that is nearest to Normal, or zero
 }
 
 // Scratch is the working memory of queries. The zero Scratch is ready. Each
@@ -34,6 +38,9 @@ type Scratch struct {
 	epa          epa
 	clip         clipper
 	meshContacts meshContacts
+	path         piecePath
+	ignoresGraze bool // see Path
+	transient    bool // a result of CollideOnPath
 }
 
 // Collide returns where a and b are at most margin apart, given b's pose in a's
@@ -47,24 +54,34 @@ func Collide(a, b *Shape, pose vec.Pose, margin float32, s *Scratch) []Manifold 
 	} else {
 		s.collideCompounds(a, b, pose, margin)
 	}
+	s.sortManifolds()
+	return s.manifolds
+}
+
+func (s *Scratch) sortManifolds() {
 	if len(s.manifolds) > 1 {
 		slices.SortFunc(s.manifolds, func(m, n Manifold) int { return cmp.Compare(m.Key, n.Key) })
 	}
-	return s.manifolds
 }
 
 func (s *Scratch) collideCompounds(a, b *Shape, pose vec.Pose, margin float32) {
 	eachPair(a, b, pose, margin, func(partA, partB int, pieceA, pieceB piece) bool {
 		first := len(s.manifolds)
 		s.collidePieces(pieceA.shape, pieceB.shape, pieceA.pose.Relative(pieceB.pose), margin)
-		for i := first; i < len(s.manifolds); i++ {
-			m := &s.manifolds[i]
-			m.transform(pieceA.pose)
-			m.PartA, m.PartB = int32(partA), int32(partB)
-			m.Key |= uint64(partA)<<48 | uint64(partB)<<32
-		}
+		s.assignParts(first, partA, partB, pieceA.pose)
 		return true
 	})
+}
+
+// assignParts marks the manifolds from the index first as those of two parts, and takes them out of the frame of A's part.
+func (s *Scratch) assignParts(first, partA, partB int, frame vec.Pose) {
+	for i := first; i < len(s.manifolds); i++ {
+		m := &s.manifolds[i]
+		m.transform(frame)
+		m.Lead, m.face = frame.Rotation.Rotate(m.Lead), frame.Rotation.Rotate(m.face)
+		m.PartA, m.PartB = int32(partA), int32(partB)
+		m.Key |= uint64(partA)<<48 | uint64(partB)<<32
+	}
 }
 
 // collidePieces adds the manifolds of two shapes that are not compounds.
@@ -81,7 +98,7 @@ func (s *Scratch) collidePieces(a, b *Shape, pose vec.Pose, margin float32) {
 		}
 	case b.kind > Hull:
 	case a.mesh != nil:
-		s.collideMesh(a, b, pose, margin)
+		s.collideMesh(a, b, pose, margin, false)
 	case b.kind == Sphere:
 		s.collideSphere(a, pose.Position, b.radius, margin)
 	case a.kind == Plane:
@@ -118,4 +135,18 @@ func (m *Manifold) transform(pose vec.Pose) {
 	for i := range m.Count {
 		m.Points[i].Position = pose.Apply(m.Points[i].Position)
 	}
+}
+
+// Reduce returns a manifold with the best four of the points at which b touches a surface. There must be at least one,
+// and their ids must be distinct and under 2³¹.
+func Reduce(b *Shape, normal vec.Vec3, points []Point) Manifold {
+	m := Manifold{Normal: normal}
+	m.reduce(points, slopOf(b, b))
+	// Points that are not finite may be picked twice, which gives the second a new id.
+	for i := m.Count - 1; i > 0; i-- {
+		if m.Points[i].ID&crossingBit != 0 {
+			m.Count = i
+		}
+	}
+	return m
 }

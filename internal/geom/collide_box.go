@@ -20,10 +20,8 @@ func (s *Scratch) collideBoxes(a, b *Shape, pose vec.Pose, margin float32) {
 	centerOfA := vec.XYZ(-axes.X.Dot(center), -axes.Y.Dot(center), -axes.Z.Dot(center)) // in B's frame
 	reachA := vec.XYZ(absAxes.X.Dot(a.half), absAxes.Y.Dot(a.half), absAxes.Z.Dot(a.half))
 	axisB, gapB, secondB := maxComponent(centerOfA.Abs().Sub(b.half).Sub(reachA))
-	// Boxes that only graze along an edge do not touch. So one slides over the
-	// seam between two others without catching.
 	slop := slopOf(a, b)
-	if graze := float32(-4 * slop); gapB > margin || secondA > graze || secondB > graze {
+	if graze := float32(-4 * slop); gapB > margin || s.ignoresGraze && (secondA > graze || secondB > graze) {
 		return
 	}
 

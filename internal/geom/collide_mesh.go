@@ -2,8 +2,8 @@ package geom
 
 import "github.com/entrain/entrain/vec"
 
-// collideMesh handles a mesh or a height field, and a convex shape.
-func (s *Scratch) collideMesh(a, b *Shape, pose vec.Pose, margin float32) {
+// collideMesh handles a mesh or a height field, and a convex shape. With onPath, that moves along s.path.
+func (s *Scratch) collideMesh(a, b *Shape, pose vec.Pose, margin float32, onPath bool) {
 	slop := slopOf(b, b)
 	s.a = convex{}
 	s.b.place(b, pose)
@@ -17,6 +17,10 @@ func (s *Scratch) collideMesh(a, b *Shape, pose vec.Pose, margin float32) {
 		}
 		first := len(s.clip.points)
 		normal := s.collideTriangle(a, triangle, &cache)
+		run := pointRun{first: first}
+		if onPath && len(s.clip.points) > first {
+			normal, run.lead, run.face = s.followTriangle(a, triangle, first, normal, &cache)
+		}
 		if points := s.clip.points[first:]; len(points) > 0 {
 			// B's own vertices keep their ids from one triangle to the next.
 			for i := range points {
@@ -24,7 +28,8 @@ func (s *Scratch) collideMesh(a, b *Shape, pose vec.Pose, margin float32) {
 					points[i].ID = scramble(scramble(id)+uint32(triangle)) | crossingBit
 				}
 			}
-			s.meshContacts.add(normal.narrow(), first, points)
+			run.normal = normal.narrow()
+			s.meshContacts.add(run, points)
 		}
 		return true
 	})

@@ -95,10 +95,10 @@ func checkConvexPair(t *testing.T, a, b *Shape, pose vec.Pose, s *Scratch) {
 	want := referenceGap(solidA[0], solidB[0], 1)
 	manifolds := Collide(a, b, pose, testMargin, s)
 	checkWellFormed(t, manifolds)
-	// Two boxes trade a few millimetres for steady contacts, and ignore a graze along an edge.
+	// Two boxes trade a few millimetres for steady contacts.
 	tolerance, reported := 2e-3, testMargin-4e-3
 	if a.kind == Box && b.kind == Box {
-		tolerance, reported = 8e-3, -8e-3
+		tolerance = 8e-3
 	}
 	if len(manifolds) == 0 {
 		if g, _ := gjk(placed(a, origin), placed(b, pose), 1, s); a.kind == Plane {
@@ -214,11 +214,12 @@ func TestRestingShapesGetTheirFullSupport(t *testing.T) {
 	}
 }
 
-func TestBoxDoesNotCatchOnTheNextTile(t *testing.T) {
+func TestBoxDoesNotCatchOnTheNextInAStack(t *testing.T) {
 	var s Scratch
 	tile, cube := NewBox(vec.XYZ(2, 1, 2)), NewBox(vec.XYZ(1, 1, 1))
 	for x := float32(-1.55); x < -1.4; x += 0.0003 {
-		for _, m := range Collide(tile, cube, vec.At(vec.XYZ(x, 0.999, 0)), testMargin, &s) {
+		manifolds, _ := CollideOnPath(tile, cube, &Path{Start: vec.At(vec.XYZ(x, 0.999, 0)), IgnoresGraze: true}, testMargin, &s)
+		for _, m := range manifolds {
 			nearVec(t, "the normal", m.Normal, vec.Vec3{Y: 1}, 0)
 		}
 	}

@@ -26,25 +26,33 @@ type pointRun struct {
 	normal        vec.Vec3
 	first, end    int
 	minSeparation float32
+	lead, face    vec.Vec3 // as in Manifold
 }
 
-func (p *meshContacts) add(normal vec.Vec3, first int, points []Point) {
-	separation, end := minSeparation(points), first+len(points)
-	if n := len(p.runs); n > 0 && p.runs[n-1].normal == normal {
-		p.runs[n-1].end = end
-		p.runs[n-1].minSeparation = vec.Min(p.runs[n-1].minSeparation, separation)
+func (p *meshContacts) add(run pointRun, points []Point) {
+	run.end = run.first + len(points)
+	run.minSeparation = minSeparation(points) - run.lead.Dot(run.normal)
+	if n := len(p.runs); n > 0 && p.runs[n-1].normal == run.normal && p.runs[n-1].lead == run.lead {
+		if run.face.Dot(run.normal) > p.runs[n-1].face.Dot(run.normal) {
+			p.runs[n-1].face = run.face
+		}
+		p.runs[n-1].end = run.end
+		p.runs[n-1].minSeparation = vec.Min(p.runs[n-1].minSeparation, run.minSeparation)
 		return
 	}
-	p.runs = append(p.runs, pointRun{normal: normal, first: first, end: end, minSeparation: separation})
+	p.runs = append(p.runs, run)
 }
 
 // groupFor returns the normal of the group that a run belongs in, and may start a new group. It
 // returns zero if the groups are full and none has a similar normal.
-func (p *meshContacts) groupFor(normal vec.Vec3) vec.Vec3 {
+func (p *meshContacts) groupFor(run *pointRun, slop float32) vec.Vec3 {
 	const cosSame, cosAlike, cosUsable = 0.9998, 0.9, 0.5
+	normal := run.normal
+	// An edge that is still ahead may be a ghost, which a cover can hide only while it has its own normal.
+	mayBeGhost := run.lead != (vec.Vec3{}) || run.minSeparation > slop && run.face != (vec.Vec3{}) && !sameDirection(run.face, normal)
 	var nearest vec.Vec3
 	for _, groupNormal := range p.groupNormals {
-		if groupNormal.Dot(normal) > cosSame {
+		if groupNormal.Dot(normal) > cosSame && (!mayBeGhost || sameDirection(groupNormal, normal)) {
 			return groupNormal
 		}
 		if groupNormal.Dot(normal) > nearest.Dot(normal) {
@@ -68,18 +76,24 @@ func (s *Scratch) mergeMeshContacts(slop float32) {
 	slices.SortFunc(p.runs, func(a, b pointRun) int { return cmp.Or(cmp.Compare(a.minSeparation, b.minSeparation), a.first-b.first) })
 	p.groupNormals = p.groupNormals[:0]
 	for i := range p.runs {
-		p.runs[i].normal = p.groupFor(p.runs[i].normal)
+		p.runs[i].normal = p.groupFor(&p.runs[i], slop)
 	}
 	slices.SortFunc(p.groupNormals, comparePoints) // so that keys do not swap when depths do
 	first := len(s.manifolds)
 	for _, normal := range p.groupNormals {
 		p.merged = p.merged[:0]
-		for _, run := range p.runs {
-			if run.normal == normal {
-				p.merged = append(p.merged, s.clip.points[run.first:run.end]...)
+		var deepest *pointRun
+		var face vec.Vec3
+		for i := range p.runs {
+			if run := &p.runs[i]; run.normal == normal {
+				deepest = cmp.Or(deepest, run)
+				if run.face.Dot(normal) > face.Dot(normal) {
+					face = run.face
+				}
+				p.merge(s.clip.points[run.first:run.end], normal, deepest.lead.Sub(run.lead))
 			}
 		}
-		if len(p.merged) == 0 { // a normal that is not finite equals none
+		if deepest == nil { // a normal that is not finite equals none
 			continue
 		}
 		key := directionKey(normal)
@@ -87,8 +101,17 @@ func (s *Scratch) mergeMeshContacts(slop float32) {
 			key++
 		}
 		m := s.newManifold(normal)
-		m.Key = key
+		m.Key, m.Lead, m.face = key, deepest.lead, face
 		m.reduce(p.merged, slop)
+	}
+}
+
+// merge appends points to p.merged, as they would be with B moved by shift.
+func (p *meshContacts) merge(points []Point, normal, shift vec.Vec3) {
+	lift := shift.Dot(normal)
+	shift = shift.AddScaled(normal, float32(-0.5*lift))
+	for _, at := range points {
+		p.merged = append(p.merged, Point{at.Position.Add(shift), at.Separation + lift, at.ID})
 	}
 }
 

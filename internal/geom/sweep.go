@@ -159,7 +159,7 @@ func (s *Scratch) conservativeAdvance(w *sweep, limit float64) (impact, bool) {
 		}
 		next, reaches := w.timeToPlane(&s.b, now.normal, now.separation-target, now.time, limit)
 		if !reaches {
-			return impact{}, false
+			return now, false
 		}
 		if now.separation <= target+w.tolerance {
 			break

@@ -1,0 +1,170 @@
+package physics
+
+import (
+	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/physics/internal/solver"
+	"github.com/entrain/entrain/vec"
+)
+
+// A body that lies across a seam has a manifold with each piece. Solved in turn, they would tip and
+// steer it, as one manifold does not. So for the solve, those with one normal, material and motion
+// become one contact. Afterwards each gets back its share of the impulses.
+
+// idleSeparation, in metres, is that of a contact that has been merged into another, and so must not act.
+const idleSeparation = 1e4
+
+// contactMerger holds for one step.
+type contactMerger struct {
+	lastGroup []int32 // by awake body: one more than the index of its last group
+	groups    []contactGroup
+	merged    []int32 // the groups with more than one member
+	members   []groupMember
+	saved     []solver.Contact // by member
+	points    []geom.Point
+}
+
+// contactGroup is a set of one body's contacts that can be merged.
+type contactGroup struct {
+	contact    int32 // the first, which stands for all
+	previous   int32 // one more than the index of the body's previous group
+	lastMember int32 // one more than an index; 0 while the first contact is alone
+}
+
+type groupMember struct {
+	contact  int32
+	previous int32 // one more than an index
+	// to holds, for each of its points, the merged point that it became, or -1.
+	to [solver.MaxPoints]int8
+}
+
+// mergeSeamContacts merges contacts before the solve.
+func (w *World) mergeSeamContacts() {
+	m := &w.merger
+	m.lastGroup = resize(m.lastGroup[:0], len(w.awake))
+	clear(m.lastGroup)
+	m.groups, m.merged, m.members, m.saved = m.groups[:0], m.merged[:0], m.members[:0], m.saved[:0]
+	for _, r := range w.runs {
+		for _, i := range r.mergeable {
+			m.add(w, int32(r.firstManifold)+i)
+		}
+	}
+	for _, g := range m.merged {
+		m.merge(w, &m.groups[g])
+	}
+}
+
+// add puts a contact in a group.
+func (m *contactMerger) add(w *World, contact int32) {
+	last := &m.lastGroup[w.problem.Contacts[contact].B]
+	for next := *last; next != 0; next = m.groups[next-1].previous {
+		g := &m.groups[next-1]
+		if !w.canMerge(g.contact, contact) {
+			continue
+		}
+		if g.lastMember == 0 {
+			m.merged = append(m.merged, next-1)
+			m.addMember(w, g, g.contact)
+		}
+		m.addMember(w, g, contact)
+		return
+	}
+	m.groups = append(m.groups, contactGroup{contact: contact, previous: *last})
+	*last = int32(len(m.groups))
+}
+
+func (m *contactMerger) addMember(w *World, g *contactGroup, contact int32) {
+	m.members = append(m.members, groupMember{contact, g.lastMember, [...]int8{-1, -1, -1, -1}})
+	m.saved = append(m.saved, w.problem.Contacts[contact])
+	g.lastMember = int32(len(m.members))
+}
+
+// canMerge compares two contacts that have the same second body.
+func (w *World) canMerge(i, k int32) bool {
+	const cosSame = 0.99999
+	c, d := &w.problem.Contacts[i], &w.problem.Contacts[k]
+	if c.Normal.Dot(d.Normal) < cosSame {
+		return false
+	}
+	sameMaterial := c.Friction == d.Friction && c.StaticFriction == d.StaticFriction && c.Restitution == d.Restitution &&
+		c.RollingResistance == d.RollingResistance && c.SurfaceVelocity == d.SurfaceVelocity
+	return sameMaterial && (c.A == d.A || w.translateTogether(c.A, d.A))
+}
+
+// translateTogether reports whether two bodies in the solver are kinematic, with one velocity and no rotation.
+func (w *World) translateTogether(i, k int32) bool {
+	if i == solver.Static || k == solver.Static {
+		return false
+	}
+	a, b := &w.problem.Bodies[i], &w.problem.Bodies[k]
+	return a.Kinematic && b.Kinematic && a.Velocity == b.Velocity && isZero(a.AngularVelocity) && isZero(b.AngularVelocity)
+}
+
+// merge gives a group's first contact the best of all their points, and makes the others idle.
+func (m *contactMerger) merge(w *World, g *contactGroup) {
+	whole := &w.problem.Contacts[g.contact]
+	whole.Cache = solver.Cache{}
+	m.points = m.points[:0]
+	deepest := float32(idleSeparation)
+	for next := g.lastMember; next != 0; next = m.members[next-1].previous {
+		c := &m.saved[next-1]
+		for k, p := range c.Points[:c.Count] {
+			m.points = append(m.points, geom.Point{Position: p.AnchorB, Separation: p.Separation, ID: uint32(next-1)*solver.MaxPoints + uint32(k)})
+			if p.Separation < deepest {
+				deepest, whole.Normal = p.Separation, c.Normal
+			}
+		}
+		whole.Cache.Friction = whole.Cache.Friction.Add(c.Cache.Friction)
+		whole.Cache.Rolling = whole.Cache.Rolling.Add(c.Cache.Rolling)
+		whole.Cache.Twist += c.Cache.Twist
+		if contact := m.members[next-1].contact; contact != g.contact {
+			w.problem.Contacts[contact] = solver.Contact{A: c.A, B: c.B, Normal: c.Normal, Count: 1, Points: [solver.MaxPoints]solver.Point{{Separation: idleSeparation}}}
+		}
+	}
+	source := func(p geom.Point) *solver.Point {
+		return &m.saved[p.ID/solver.MaxPoints].Points[p.ID%solver.MaxPoints]
+	}
+	best := geom.Reduce(w.awake[whole.B].def.geometry, whole.Normal, m.points)
+	whole.Count, whole.Points = best.Count, [solver.MaxPoints]solver.Point{}
+	for k, p := range best.Points[:best.Count] {
+		whole.Points[k] = *source(p)
+		whole.Points[k].Impulse = 0
+		m.members[p.ID/solver.MaxPoints].to[p.ID%solver.MaxPoints] = int8(k)
+	}
+	for _, p := range m.points {
+		nearestPoint(whole, p.Position).Impulse += source(p).Impulse
+	}
+}
+
+func nearestPoint(c *solver.Contact, anchorB vec.Vec3) *solver.Point {
+	nearest := &c.Points[0]
+	for k := range c.Count {
+		if p := &c.Points[k]; p.AnchorB.Sub(anchorB).LenSq() < nearest.AnchorB.Sub(anchorB).LenSq() {
+			nearest = p
+		}
+	}
+	return nearest
+}
+
+// splitSeamContacts restores the merged contacts after the solve. Each takes a share of the impulses for each point that it gave.
+func (w *World) splitSeamContacts() {
+	m := &w.merger
+	for _, g := range m.merged {
+		whole := w.problem.Contacts[m.groups[g].contact]
+		for next := m.groups[g].lastMember; next != 0; next = m.members[next-1].previous {
+			member := &m.members[next-1]
+			c := &w.problem.Contacts[member.contact]
+			*c = m.saved[next-1]
+			var given float32
+			for k, to := range member.to {
+				c.Points[k].Impulse = 0
+				if to >= 0 {
+					c.Points[k].Impulse = whole.Points[to].Impulse
+					given++
+				}
+			}
+			share := float32(given / float32(whole.Count))
+			c.Impulse = float32(whole.Impulse * share)
+			c.Cache = solver.Cache{Friction: whole.Cache.Friction.Scale(share), Twist: float32(whole.Cache.Twist * share), Rolling: whole.Cache.Rolling.Scale(share)}
+		}
+	}
+}
