@@ -164,6 +164,17 @@ func TestHeavyBodiesRestOnLightOnes(t *testing.T) {
 	})
 }
 
+func TestPalletsBearManyCrates(t *testing.T) {
+	defs := onFloor(column(shape.Box(vec.XYZ(5, 0.5, 5)), 2)...)
+	defs[1].Mass, defs[2].Mass = 100, 100
+	for i := range 16 {
+		defs = append(defs, at(cube, float32(i%4)*1.2-1.8, 1.5, float32(i/4)*1.2-1.8))
+	}
+	w := newWorld(t, physics.Settings{}, defs...)
+	run(w, 1)
+	near(t, "the upper pallet", body(t, w, 3).Position, defs[2].Position, 0.005)
+}
+
 func TestThinBodiesTouchOnlyTheirNeighbours(t *testing.T) {
 	w := newWorld(t, physics.Settings{}, onFloor(column(shape.Cylinder(0.01, 0.0005), 4)...)...)
 	for range 10 {

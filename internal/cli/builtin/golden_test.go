@@ -48,6 +48,7 @@ var goldenRuns = map[string]goldenRun{
 	"harbour":             {ticks: 600, players: 10, sleeps: true, tours: harbourTours},
 	"huddle":              {ticks: 600, sleeps: true},
 	"leap":                {ticks: 360, sleeps: true},
+	tabletopRun:           {ticks: 150, sleeps: true},
 	"pile":                {ticks: 100},
 	"playground":          {ticks: 480, players: 16, sleeps: true},
 	managedRun:            {ticks: 105, players: 2, sleeps: true},
@@ -62,7 +63,7 @@ func TestGoldenHashes(t *testing.T) {
 	if !sameVersion && !*update {
 		t.Fatalf("%s is not for simulation version %s: run make golden", goldenFile, got[versionKey])
 	}
-	for _, name := range append(scene.Names(), managedRun) {
+	for _, name := range append(scene.Names(), tabletopRun, managedRun) {
 		if strings.HasPrefix(name, "arena-") { // the same simulation, in other modes
 			continue
 		}
@@ -95,6 +96,11 @@ func playGolden(t *testing.T, name string) (digest uint64) {
 	s.Physics.NoSleep = false
 	stage := must(match.OpenStage(s))(t)
 	m, random := must(match.Start(stage))(t), rand.New(rand.NewPCG(1, 2))
+	if name == tabletopRun {
+		for _, def := range tabletopBodies() {
+			must(m.World().Add(def))(t)
+		}
+	}
 	var touched, slept bool
 	for tick := range run.ticks {
 		if tick == run.ticks*2/3 {

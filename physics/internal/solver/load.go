@@ -20,7 +20,10 @@ type loads struct {
 }
 
 // extremes are those of the dynamic bodies of a problem.
-type extremes struct{ weight, inverseMass, innerRadius float32 }
+type extremes struct {
+	weight, inverseMass           float32 // the greatest
+	leastInverseMass, innerRadius float32 // the least
+}
 
 // bodyLoad is what a body passes on to its supports. A body's weight is the force on it, from gravity
 // and all else. Its column is the heaviest run of bodies that each rest on the next, ending with itself.
@@ -28,11 +31,16 @@ type bodyLoad struct {
 	down        vec.Vec3 // the direction of its weight, or zero
 	inverseMass float32
 	innerRadius float32
+	jointed     bool
 
 	weight   float32 // N
-	heaviest float32 // the greatest weight of a body that it bears
+	heaviest float32 // the greatest weight of a body that it bears, or of its cargo together
 	above    float32 // the weight of the rest of its column
 	sag      float32 // of the contacts in that column together, times the stiffness, in m/s²
+
+	// Its cargo are the much heavier bodies that rest on it, as on a pallet.
+	cargo         int32
+	heaviestCargo float32
 
 	waiting      int32 // bodies that rest on it, and have not passed on their loads
 	firstSupport int32 // or -1
@@ -56,7 +64,7 @@ func (l *loads) isSmall(innerRadius float32) bool {
 // findExtremes bounds the sag in a worker's range of bodies.
 func (v *Solver) findExtremes(part workers.Part) {
 	p := v.problem
-	e := extremes{innerRadius: huge}
+	e := extremes{leastInverseMass: huge, innerRadius: huge}
 	var weightSq float32
 	for i, end := part.Span(len(p.Bodies)); i < end; i++ {
 		b := &p.Bodies[i]
@@ -65,6 +73,7 @@ func (v *Solver) findExtremes(part workers.Part) {
 		}
 		weightSq = max(weightSq, p.Gravity.Scale(float32(b.GravityScale/b.InverseMass)).Add(b.Force).LenSq())
 		e.inverseMass = max(e.inverseMass, b.InverseMass)
+		e.leastInverseMass = min(e.leastInverseMass, b.InverseMass)
 		e.innerRadius = min(e.innerRadius, b.InnerRadius)
 	}
 	e.weight = vec.Sqrt(weightSq)
@@ -79,11 +88,14 @@ func (v *Solver) contactsMaySag() bool {
 	v.stage.Run(v.Pool, parts, v, (*Solver).findExtremes)
 	all := l.extremes[0]
 	for _, e := range l.extremes[1:] {
-		all = extremes{max(all.weight, e.weight), max(all.inverseMass, e.inverseMass), min(all.innerRadius, e.innerRadius)}
+		all = extremes{
+			max(all.weight, e.weight), max(all.inverseMass, e.inverseMass),
+			min(all.leastInverseMass, e.leastInverseMass), min(all.innerRadius, e.innerRadius),
+		}
 	}
 	const bothBodies, rounding = 2, 1.01
 	isStiff := float32(all.weight*all.inverseMass) < float32(l.stiffnesses[0]*(maxSag/bothBodies/rounding))
-	return l.isSmall(all.innerRadius) || !isStiff
+	return l.isSmall(all.innerRadius) || !isStiff || all.inverseMass > cargoRatio*all.leastInverseMass
 }
 
 // requireStiffContacts asks for the substeps that the contacts' loads need.
@@ -98,7 +110,7 @@ func (v *Solver) requireStiffContacts() {
 	}
 	l.findSupports(p)
 
-	// Loads pass downward in topological order. Only maxima are taken, so the order changes no bit.
+	// Loads pass downward in topological order. Only maxima and counts are taken, so the order changes no bit.
 	l.ready = l.ready[:0]
 	for i := range l.bodies {
 		if l.bodies[i].waiting == 0 {
@@ -137,6 +149,13 @@ func (l *loads) findSupports(p *Problem) {
 		load.weight = float32(size / b.InverseMass)
 		load.heaviest = load.weight
 	}
+	for i := range p.Joints {
+		for _, body := range [2]int32{p.Joints[i].A, p.Joints[i].B} {
+			if body != Static {
+				l.bodies[body].jointed = true
+			}
+		}
+	}
 	l.supports = l.supports[:0]
 	for i := range p.Contacts {
 		c := &p.Contacts[i]
@@ -152,7 +171,11 @@ func (l *loads) findSupports(p *Problem) {
 func (l *loads) addSupport(upper, lower int32) {
 	if lower == Static || l.bodies[lower].inverseMass == 0 {
 		lower = Static
-	} else {
+	}
+	if last := l.bodies[upper].firstSupport; last >= 0 && l.supports[last].lower == lower {
+		return // another manifold of the same pair
+	}
+	if lower != Static {
 		l.bodies[lower].waiting++
 	}
 	l.supports = append(l.supports, support{lower, l.bodies[upper].firstSupport})
@@ -168,10 +191,19 @@ func (l *loads) passOn(upper *bodyLoad) {
 		}
 		lower := &l.bodies[index]
 		lower.heaviest = max(lower.heaviest, upper.heaviest)
-		lower.above = max(lower.above, upper.above+upper.weight)
-		lower.sag = max(lower.sag, upper.columnSag(upper.inverseMass+lower.inverseMass))
+		if lower.jointed { // its joints spread the load and steady it, so a column ends there
+			lower.above = max(lower.above, upper.heaviest)
+		} else {
+			lower.above = max(lower.above, upper.above+upper.weight)
+			lower.sag = max(lower.sag, upper.columnSag(upper.inverseMass+lower.inverseMass))
+		}
+		if lower.inverseMass > cargoRatio*upper.inverseMass {
+			lower.cargo++
+			lower.heaviestCargo = max(lower.heaviestCargo, upper.weight)
+		}
 		lower.waiting--
 		if lower.waiting == 0 {
+			lower.heaviest = max(lower.heaviest, float32(float32(lower.cargo)*lower.heaviestCargo))
 			l.ready = append(l.ready, index)
 		}
 	}

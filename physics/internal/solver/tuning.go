@@ -51,6 +51,8 @@ const (
 	ordinaryStiffness = 44000
 	// Under smallRadius, a body's tolerances shrink in proportion, but to no less than this fraction.
 	minToleranceScale = 1e-4
+	// The weights of bodies on one support add up if each has this many times its mass.
+	cargoRatio = 4
 	// A body rests on a contact whose normal opposes its weight by at least this cosine.
 	minSupportCosine = 0.3
 	// maxIslandWork limits the product of a refined island's substeps and its bodies and constraints.
