@@ -95,9 +95,8 @@ func New(config Config) (*Client, error) {
 		config.Random = rand.Reader
 	}
 	c := &Client{config: config, settings: statesync.ClientSettings{
-		Style: statesync.Style(cmp.Or(config.Remote, Interpolate)), AimAtAvatar: config.AimAtAvatar, Tolerance: config.Tolerance,
+		AimAtAvatar: config.AimAtAvatar, Tolerance: config.Tolerance, PredictAbove: config.PredictAbove,
 		MaxExtrapolation: cmp.Or(config.MaxExtrapolation, statesync.DefaultExtrapolation),
-		Prediction:       config.Prediction.onWire(), PredictAbove: config.PredictAbove,
 	}}
 	if err := c.dial(); err != nil {
 		return nil, err

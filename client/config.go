@@ -1,6 +1,7 @@
 package client
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -37,8 +38,10 @@ type Config struct {
 	// their rollbacks that much shallower. Zero takes the sector's setting.
 	InputDelay time.Duration
 	// NoClockLead keeps the client at the server's present, so that its inputs
-	// arrive late. Otherwise it runs just far enough ahead that they are on time.
+	// arrive late. ClockLead has it run just far enough ahead that they are on time.
+	// With neither it takes the sector's setting.
 	NoClockLead bool
+	ClockLead   bool
 	// Repeats sends each input this many extra times, up to 8, for a link that
 	// loses much. Zero is 2 in authoritative mode, and otherwise none.
 	Repeats int
@@ -56,13 +59,13 @@ type Config struct {
 
 	// The following matter where the sector sends state.
 
-	// Remote is how other bodies are shown. Zero is Interpolate.
+	// Remote is how other bodies are shown. Zero takes the sector's setting.
 	Remote Remote
 	// AimAtAvatar extrapolates to the tick of the player's avatar, not to the server's present.
 	AimAtAvatar bool
 	// MaxExtrapolation is how far past its last update a body is extrapolated. Zero is 300 ms.
 	MaxExtrapolation time.Duration
-	// Prediction is which bodies the client runs ahead of the server.
+	// Prediction is which bodies the client runs ahead of the server. Zero takes the sector's setting.
 	Prediction Prediction
 	// PredictAbove turns prediction off, in authoritative mode, while the round trip is shorter.
 	PredictAbove time.Duration
@@ -94,7 +97,9 @@ func (c *Config) check() error {
 		return fmt.Errorf("the limit on extrapolation is %v; it can be from 0 to %v", c.MaxExtrapolation, wire.Timeout)
 	case !vec.Finite(c.Tolerance) || c.Tolerance < 0:
 		return fmt.Errorf("the tolerance is %v; it must be finite, and not negative", c.Tolerance)
-	case c.Remote > Simulate || c.Prediction > PredictNothing:
+	case c.ClockLead && c.NoClockLead:
+		return errors.New("ClockLead and NoClockLead are both set; choose one")
+	case c.Remote > Simulate || c.Prediction > PredictAvatar:
 		return fmt.Errorf("the remote setting is %v and the prediction %v", c.Remote, c.Prediction)
 	}
 	return wire.CheckName(c.Name)

@@ -38,12 +38,12 @@ type Prediction uint8
 // The levels of prediction. In relay mode a client owns its bodies, unless it
 // predicts nothing; then the server simulates them.
 const (
-	PredictAvatar  Prediction = iota // those that the player controls
-	PredictTouched                   // and the loose ones that those touch
+	PredictTouched Prediction = iota + 1 // those that the player controls, and the loose ones that those touch
 	PredictNothing
+	PredictAvatar // only those that the player controls
 )
 
-var predictionNames = []string{"avatar", "touched", "off"}
+var predictionNames = []string{"default", "touched", "off", "avatar"}
 
 func (p Prediction) String() string { return nameOf(predictionNames, p) }
 
@@ -70,11 +70,22 @@ func parseName[N ~uint8](names []string, text []byte, n *N) error {
 	return nil
 }
 
-// SetRemote changes how other bodies are shown.
+// applySettings takes the client's own settings, and the sector's where it has none.
+func (c *Client) applySettings() {
+	offer := cmp.Or(c.offer, &wire.Offer{})
+	c.settings.Style = cmp.Or(statesync.Style(c.config.Remote), statesync.Style(offer.Remote), statesync.Interpolate)
+	c.settings.Prediction = offer.Prediction
+	if c.config.Prediction != 0 {
+		c.settings.Prediction = c.config.Prediction.onWire()
+	}
+}
+
+// SetRemote changes how other bodies are shown. Zero returns to the sector's setting.
 func (c *Client) SetRemote(remote Remote) error {
 	err := (&Config{Remote: remote}).check()
 	if err == nil {
-		c.settings.Style = statesync.Style(cmp.Or(remote, Interpolate))
+		c.config.Remote = remote
+		c.applySettings()
 	}
 	return err
 }
@@ -94,11 +105,12 @@ func (c *Client) SetRemoteFor(body physics.BodyID, remote Remote) error {
 	return nil
 }
 
-// SetPrediction changes which bodies the client runs ahead of the server.
+// SetPrediction changes which bodies the client runs ahead of the server. Zero returns to the sector's setting.
 func (c *Client) SetPrediction(prediction Prediction) error {
 	err := (&Config{Prediction: prediction}).check()
 	if err == nil {
-		c.settings.Prediction = prediction.onWire()
+		c.config.Prediction = prediction
+		c.applySettings()
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package game
 import (
 	"github.com/entrain/entrain/internal/cli/gamesource"
 	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/scene"
 )
 
 // Rules defines a game.
@@ -23,6 +24,8 @@ type Rules struct {
 	// Page, if set, is the directory of the game's own drawing and HUD in the browser, such as "page".
 	// It is relative to the source of the package that registers the game, and holds a main.ts.
 	Page string
+	// Clients chooses prediction, clock lead and how other bodies are shown, where the scene does not.
+	Clients scene.Clients
 }
 
 // Part is a declaration that a game uses. Games may share parts.
@@ -58,6 +61,7 @@ func Register(r Rules) Game {
 	if r.Migrate != nil {
 		rules.OnMigrate(func(m, saved *match.Match) error { return r.Migrate((*Match)(m), Saved{saved}) })
 	}
+	rules.SetClients(r.Clients)
 	match.Register(rules)
 	gamesource.AddPackage()
 	gamesource.AddScript(r.Name, r.Page)

@@ -26,6 +26,7 @@ func (r *reader) readSettings(root *tomlfile.Value) {
 	}
 	s.Workers = root.Get("workers").Int(1, limits.MaxWorkers)
 	s.Updates = readUpdates(root.Get("updates"))
+	s.Clients = readClients(root.Get("clients"))
 	s.LateWindow = readDuration(root.Get("late_window"), time.Millisecond, maxLateWindow)
 	s.InputDelay = readDuration(root.Get("input_delay"), 0, maxInputDelay)
 	s.Physics = physics.Settings{

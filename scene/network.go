@@ -82,7 +82,7 @@ func (s *Scene) CheckSettings() error {
 	case s.InputDelay < 0 || s.InputDelay > maxInputDelay:
 		err = fmt.Errorf("the input delay is %v; it can be up to %v", s.InputDelay, maxInputDelay)
 	default:
-		err = cmp.Or(s.checkEngine(), s.Updates.Check(), checkAccess(s.Access))
+		err = cmp.Or(s.checkEngine(), s.Updates.Check(), s.Clients.Check(), checkAccess(s.Access))
 	}
 	if err != nil {
 		return fmt.Errorf("scene %q: %w", s.Name, err)

@@ -25,6 +25,7 @@ type Scene struct {
 	LateWindow time.Duration // how late an input may be and keep its tick, in rollback mode; 0: 250 ms
 	InputDelay time.Duration // how long clients hold back their own inputs
 	Updates    Updates
+	Clients    Clients
 	Access     manager.Access // who may do what
 
 	Physics physics.Settings

@@ -10,6 +10,7 @@ import (
 
 	"github.com/entrain/entrain/internal/encoding/exactjson"
 	"github.com/entrain/entrain/internal/encoding/fields"
+	"github.com/entrain/entrain/scene"
 )
 
 // Limits on what a game declares.
@@ -81,6 +82,7 @@ type Rules struct {
 	parts   []*Part
 	tick    func(*Match) error
 	migrate func(match, saved *Match) error
+	clients scene.Clients
 	err     error
 
 	schemaOnly bool // made from a schema, so it cannot be run

@@ -32,6 +32,14 @@ const (
 
 var wireModes = map[scene.Mode]wire.Mode{scene.Rollback: wire.Rollback, scene.Authoritative: wire.Authoritative, scene.Relay: wire.Relay}
 
+var (
+	wirePredictions = map[string]wire.Prediction{"avatar": wire.PredictOwn, "touched": wire.PredictTouched, "off": wire.PredictNothing}
+	remoteStyles    = map[string]statesync.Style{
+		"snap": statesync.Snap, "linear": statesync.Linear, "quadratic": statesync.Quadratic,
+		"interpolate": statesync.Interpolate, "simulate": statesync.Simulate,
+	}
+)
+
 // newSector takes its world, game and engine from the match, and all else from the scene. It changes nothing in the server.
 func newSector(server *Server, given *scene.Scene, m *match.Match) (*Sector, error) {
 	stage, rules := m.Stage(), m.Rules()
@@ -46,11 +54,13 @@ func newSector(server *Server, given *scene.Scene, m *match.Match) (*Sector, err
 		server: server, art: sc.Art, rate: clock.Rate(tickRate), startTick: m.Tick(), roster: rosterLog{current: &handoff.Roster{}},
 		maxPlayers: cmp.Or(sc.MaxPlayers, defaultCapacity), maxSpectators: max(cmp.Or(sc.MaxSpectators, defaultCapacity), 0),
 	}
+	clients := rules.Clients(sc.Clients)
 	s.offer = wire.Offer{
 		Sector: sc.Name, Scene: sc.Name, Game: rules.Name(), GameVersion: rules.Version(), Fingerprint: rules.Fingerprint(),
 		Engine: engineName, EngineVersion: engineInfo.Version,
 		Mode: wireModes[sc.ServedMode()], Casual: sc.Updates.Profile == scene.CasualProfile, TickRate: tickRate,
 		LateWindow: wholeMillis(cmp.Or(sc.LateWindow, defaultLateWindow)), InputDelay: wholeMillis(sc.InputDelay),
+		Prediction: wirePredictions[clients.Predict], Remote: uint8(remoteStyles[clients.Remote]), NoClockLead: !*clients.ClockLead,
 	}
 	s.scene, s.offer.SceneHash = stage.Encode()
 	if len(s.scene) > wire.MaxSceneSize {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/lab"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/sector"
@@ -109,6 +110,7 @@ func (r *Report) Compare(ctx context.Context) error {
 			config := r.variant(preset.mode)
 			setting := string(preset.mode)
 			config.Client.NoClockLead = lead == "off"
+			config.Client.ClockLead = lead == "on"
 			if preset.profile != "" {
 				config.Scene.Updates.Profile = preset.profile
 				config.Scene.Updates.Rate = 0
@@ -162,11 +164,20 @@ func (r *Report) variant(mode scene.Mode) lab.Config {
 	return config
 }
 
+// clockLead reports whether a match's clients run ahead of the server.
+func clockLead(config *lab.Config) bool {
+	rules, err := match.Lookup(config.Scene.Game, match.Newest)
+	if err != nil || config.Client.ClockLead || config.Client.NoClockLead {
+		return !config.Client.NoClockLead
+	}
+	return *rules.Clients(config.Scene.Clients).ClockLead
+}
+
 // maxIntervals is about the most points that a plot of a whole match has.
 const maxIntervals = 120
 
 func (r *Report) play(ctx context.Context, setting string, config lab.Config) (run Run, err error) {
-	run = Run{Setting: setting, Mode: config.Scene.ServedMode(), ClockLead: !config.Client.NoClockLead}
+	run = Run{Setting: setting, Mode: config.Scene.ServedMode(), ClockLead: clockLead(&config)}
 	if run.Mode != scene.Rollback {
 		run.Profile = config.Scene.Updates.Profile
 	}

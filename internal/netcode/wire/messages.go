@@ -94,6 +94,9 @@ const (
 
 func (m Mode) String() string { return [...]string{"rollback", "authoritative", "relay"}[m] }
 
+// maxRemote is the last statesync.Style.
+const maxRemote = 5
+
 // Offer describes a sector.
 type Offer struct {
 	Sector, Scene, Game    string
@@ -105,7 +108,11 @@ type Offer struct {
 	SceneHash              uint64
 	TickRate               int
 	LateWindow, InputDelay time.Duration
-	Schema                 []byte // of the game, for a client that lacks it; none in rollback mode
+	// The settings for a client that has none of its own. The first two are not sent in rollback mode.
+	Prediction  Prediction
+	Remote      uint8 // a statesync.Style; 0 is the default
+	NoClockLead bool
+	Schema      []byte // of the game, for a client that lacks it; none in rollback mode
 }
 
 func (m *Offer) code(c coder) {
@@ -125,7 +132,10 @@ func (m *Offer) code(c coder) {
 	}
 	c.millis("the late window", &m.LateWindow, MaxLateWindow)
 	c.millis("the input delay", &m.InputDelay, MaxInputDelay)
+	c.flag(&m.NoClockLead)
 	if m.Mode != Rollback {
+		number(c, "the prediction", &m.Prediction, 1, PredictTouched)
+		number(c, "the remote setting", &m.Remote, 2, maxRemote)
 		c.bytes("the size of the game's schema", &m.Schema, match.MaxSchemaSize)
 	}
 }

@@ -159,11 +159,11 @@ export interface Stats {
   skips: number;
 }
 
-/** How the world is shown, in the modes that use state sync. */
+/** How the world is shown, in the modes that use state sync. "default" is what the scene or its game chose. */
 export interface DisplayOptions {
   /** How bodies that the client does not predict move between updates. */
-  remote: "snap" | "linear" | "quadratic" | "interpolate" | "simulate";
-  prediction: "avatar" | "touched" | "off";
+  remote: "default" | "snap" | "linear" | "quadratic" | "interpolate" | "simulate";
+  prediction: "default" | "avatar" | "touched" | "off";
   /** Whether frames list the ghosts. */
   ghosts: boolean;
 }

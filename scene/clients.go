@@ -1,0 +1,34 @@
+package scene
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Clients holds the settings that a sector gives its clients, in Go and in the browser. What a scene leaves
+// empty is its game's choice. A client's own setting comes before both.
+type Clients struct {
+	// Predict is what a client runs ahead of the server, where state is sent: "avatar", "touched" or "off". "": "avatar".
+	Predict string
+	// Remote is how it shows other bodies there: "snap", "linear", "quadratic", "interpolate" or "simulate". "": "interpolate".
+	Remote string
+	// ClockLead has it run far enough ahead that its inputs are on time, in any mode. Nil: true.
+	ClockLead *bool
+}
+
+var (
+	predictions = []string{"avatar", "touched", "off"}
+	remotes     = []string{"snap", "linear", "quadratic", "interpolate", "simulate"}
+)
+
+// Check names the first setting that is unknown.
+func (c Clients) Check() error {
+	switch {
+	case c.Predict != "" && !slices.Contains(predictions, c.Predict):
+		return fmt.Errorf("the clients' prediction is %q; it can be %s", c.Predict, strings.Join(predictions, ", "))
+	case c.Remote != "" && !slices.Contains(remotes, c.Remote):
+		return fmt.Errorf("the clients' remote setting is %q; it can be %s", c.Remote, strings.Join(remotes, ", "))
+	}
+	return nil
+}
