@@ -180,6 +180,13 @@ func (d *description) commands(p *record.Playback, records []record.Record) {
 		results := scratch.CommandResults()
 		result := results[len(results)-1]
 		def, _ := scratch.World().Def(result.Body)
+		// The texts give the end of a scene's force as the scene does, from the start of the match.
+		built, _ := m.Stage().Base().Def(result.Body)
+		for i, f := range def.Forces {
+			if f.Until != 0 && slices.ContainsFunc(built.Forces, func(g physics.Force) bool { return g.Name == f.Name }) {
+				def.Forces[i].Until -= restartTick
+			}
+		}
 		d.line("granted", m.Tick(), result.Body, result.Err == nil, def.Name, def.Motion, def.Mass, def.Material, def.Forces)
 	}
 }

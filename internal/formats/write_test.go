@@ -26,7 +26,7 @@ import (
 )
 
 // The moments of the match that a set of fixtures holds.
-const middleTick, lastTick = 45, 60
+const restartTick, middleTick, lastTick = 1, 45, 60
 
 // script returns the entries of a tick. Over the match they are of every kind, with every action and every input of package control.
 func script(m *match.Match) (entries []match.Entry) {
@@ -54,7 +54,7 @@ func script(m *match.Match) (entries []match.Entry) {
 		add(match.Request, order.Player, 0, must(order.Entry()).Data)
 	}
 	switch m.Tick() {
-	case 1:
+	case restartTick:
 		add(match.Restart, 0, 0, "")
 	case 2:
 		add(match.Join, 1, match.Authenticated, "Ada")
