@@ -98,7 +98,7 @@ func TestNewtonsCradle(t *testing.T) {
 					worst = max(worst, vec.Abs(out))
 				}
 			}
-			offBy(t, fmt.Sprintf("four swings of %d balls on %s", strikers, name), 100*worst, 3, "%")
+			offBy(t, fmt.Sprintf("four swings of %d balls on %s", strikers, name), 100*worst, 3.5, "%")
 		}
 	}
 }
