@@ -1,6 +1,8 @@
 package control
 
 import (
+	"slices"
+
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/shape"
@@ -37,6 +39,12 @@ func playerBody(m *game.Match, player game.PlayerID, pose vec.Pose) physics.Body
 	switch play := m.Play(); {
 	case play.Body != nil:
 		def = *play.Body
+		def.Forces = slices.Clone(def.Forces)
+		for i := range def.Forces {
+			if f := &def.Forces[i]; f.Until != 0 { // it counts from the match's start, as on any body of the scene
+				f.Until += max(began.Get(m)-1, 0)
+			}
+		}
 	case play.Control == "driving":
 		def = Car()
 	case play.Control == "forces":

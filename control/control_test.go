@@ -162,6 +162,25 @@ func TestWalkGivesTheTemplateAndBringsItBack(t *testing.T) {
 	}
 }
 
+func TestTimedForcesActAgainAfterARestart(t *testing.T) {
+	const rocket = "shape = { type = 'sphere', radius = 0.5 }\nmass = 1\ngravity_scale = 0\nforces = [{ name = 'jet', vector = [0, 6, 0], until = 30 }]\n"
+	p := join(t, "[[body]]\nposition = [20, 5, 0]\n"+rocket+"[player]\ncontrol = 'forces'\n[player.body]\n"+rocket)
+	velocities := func() (own, other vec.Vec3) {
+		for range 60 {
+			must(t, p.match.Step(nil))
+		}
+		b, _ := p.match.World().Body(2)
+		return p.body().Velocity, b.Velocity
+	}
+	own, other := velocities()
+	near(t, "the scene's body", other, vec.XYZ(0, 3, 0), 1e-3)
+	near(t, "the player's body", own, vec.XYZ(0, 2.9, 0), 1e-3)
+	must(t, p.match.Step([]match.Entry{{Tick: p.match.Tick(), Kind: match.Restart}}))
+	ownAgain, otherAgain := velocities()
+	near(t, "the scene's body after a restart", otherAgain, other, 0)
+	near(t, "the player's body after a restart", ownAgain, own, 0)
+}
+
 func TestLiftsKeepTheirTimetable(t *testing.T) {
 	p := join(t, `
 [[body]]

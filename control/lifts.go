@@ -11,9 +11,6 @@ import (
 // runLifts starts and stops each lift. It aims from where the lift really is, so rounding never adds up.
 func runLifts(m *game.Match) (err error) {
 	w, lifts := m.World(), m.Play().Lifts
-	if len(lifts) > 0 && m.Starting() {
-		began.Set(m, w.Tick())
-	}
 	for _, lift := range lifts {
 		pose, exists := w.Pose(lift.Body)
 		pause, way, age := ticks(w, lift.Pause), ticks(w, lift.Time), w.Tick()-began.Get(m)

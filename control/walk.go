@@ -28,7 +28,7 @@ type chat struct{ Text string }
 
 var (
 	walkers = game.NewPerPlayer[walker]("walker")
-	began   = game.NewShared[physics.Tick]("began")
+	began   = game.NewShared[physics.Tick]("began") // the world's tick after the match's first step
 )
 
 // Parts lists all that [Tick] needs, every scheme among it, and the page's chat.
@@ -44,6 +44,9 @@ var Game = game.Register(game.Rules{Name: "walk", Version: 1, Uses: Parts, Tick:
 // brings back whoever falls out, and runs the lifts. Use puts an avatar in a
 // free vehicle that is within reach, and gets it out again.
 func Tick(m *game.Match) error {
+	if m.Starting() {
+		began.Set(m, m.World().Tick())
+	}
 	err := runLifts(m)
 	for player := range m.Left() {
 		if state := walkers.Get(m, player.ID); !state.Aboard && controls(m, player.ID, state.Body) {

@@ -46,11 +46,14 @@ type body struct {
 type bodyState struct {
 	id                        BodyID
 	pose                      vec.Pose
+	remainder                 vec.Vec3 // what rounding took off the position; see body_position.go
 	velocity, angularVelocity vec.Vec3
 	force, torque             vec.Vec3 // for the next step
 	teleports                 uint16
-	stillTicks                uint8 // the sleep timer: how long it has been slow enough to sleep
-	stepped                   bool  // a step has moved it since the last rebase, so it needs rounding
+	stillTicks                uint8              // the sleep timer: how long it has been slow enough to sleep
+	stepped                   bool               // a step has moved it since the last rebase, so it needs rounding
+	steady                    steadyAcceleration // while it is slow enough to sleep
+	_                         uint16
 }
 
 // center returns the centre of mass, in the world.

@@ -62,7 +62,8 @@ func (b *body) define(def *BodyDef) error {
 	if err != nil {
 		return err
 	}
-	b.def, b.pose = d, vec.Pose{Position: def.Position, Rotation: normalized(def.Rotation)}
+	b.def = d
+	b.setPose(vec.Pose{Position: def.Position, Rotation: normalized(def.Rotation)})
 	b.velocity = d.applyLocks(def.Velocity, LinearX)
 	b.angularVelocity = d.applyLocks(def.AngularVelocity, AngularX)
 	return nil
@@ -98,7 +99,7 @@ func (w *World) Teleport(id BodyID, pose vec.Pose) error {
 	pose.Rotation = normalized(pose.Rotation)
 	if pose != current.pose {
 		b := *current
-		b.pose = pose
+		b.setPose(pose)
 		b.teleports++
 		w.replace(b)
 	}
@@ -190,6 +191,7 @@ func (w *World) replace(b body) {
 // insert puts a body into the state.
 func (w *World) insert(b body) {
 	b.stillTicks = 0
+	b.steady = steadyAcceleration{}
 	if b.def.Motion != Dynamic {
 		w.wakeNear(&b)
 	}

@@ -31,22 +31,24 @@ type bodyIndex struct {
 
 // slot is the data of a broad phase proxy: a body as collision sees it, at the start of a step.
 type slot struct {
-	id     BodyID
-	def    *definition
-	label  *label
-	island *island // nil while awake
-	index  int32   // in island.bodies, or else in w.awake and the solver's bodies
-	motion Motion
-	fast   bool // the step moved it far enough to need continuous collision
+	id              BodyID
+	def             *definition
+	label           *label
+	island          *island // nil while awake
+	index           int32   // in island.bodies, or else in w.awake and the solver's bodies
+	motion          Motion
+	fast            bool // the step moved it far enough to need continuous collision
+	stoppedByStatic bool // and that held it back at a static body
 
 	pose           vec.Pose
-	center         vec.Vec3 // from the origin to the centre of mass, in world axes
+	center         vec.Vec3 // from pose.Position to the centre of mass, in world axes; it includes the remainder
 	travel         vec.Vec3 // how far its velocity would move it in a step
 	turnTravel     float32  // the most that its rotation in a step would move its surface
 	boundingRadius float32  // about the centre of mass; it stays within this throughout the step
 	forceTravel    vec.Vec3 // what gravity and forces would add to its travel
 	basis          vec.Mat3 // the rotation
 	turn           vec.Vec3 // its rotation in a step, as an axis times an angle
+	remainder      vec.Vec3 // from pose.Position to the shape's origin
 }
 
 // addProxy gives a body a proxy and a slot if it has none, and updates the slot's definition and label.

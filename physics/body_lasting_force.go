@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/entrain/entrain/internal/encoding/bitpack"
@@ -109,6 +110,38 @@ func (w *World) replaceForces(b *body, forces []Force) error {
 	b.def = w.inMode(d, b.def.mode)
 	w.addProxy(b)
 	return nil
+}
+
+// shiftForceEnds adds ticks to the end of each lasting force that has one, after the world's tick has
+// moved by as many. It wakes nothing.
+func (w *World) shiftForceEnds(ticks Tick) {
+	if ticks == 0 {
+		return
+	}
+	for _, id := range w.ids {
+		b, resting := w.lookup(id)
+		if !slices.ContainsFunc(b.def.Forces, func(f Force) bool { return f.Until != 0 }) {
+			continue
+		}
+		def := b.def.actual().BodyDef
+		def.Forces = nil
+		for _, f := range b.def.Forces {
+			if f.Until == 0 {
+				def.Forces = append(def.Forces, f)
+			} else if f.Until > w.tick-ticks {
+				f.Until = min(f.Until, math.MaxInt64-max(ticks, 0)) + ticks
+				def.Forces = append(def.Forces, f)
+			}
+		}
+		d, _ := newDefinition(&def) // it was valid, and every end is still positive
+		d = w.inMode(w.internDefinition(d), b.def.mode)
+		if resting != nil {
+			w.editResting(resting, id, func(b *body) { b.def = d })
+			continue
+		}
+		b.def = d
+		w.addProxy(b)
+	}
 }
 
 func indexOfForce(forces []Force, name string) int {

@@ -152,3 +152,27 @@ func TestForcesAndLiquidsAreReplicatedAndSpareFollowers(t *testing.T) {
 		t.Errorf("setting a force made the follower %v, in mode %v", after.Motion, worldsync.Of(client).Mode(2))
 	}
 }
+
+func TestTimedForcesCountFromAReset(t *testing.T) {
+	rocket := physics.BodyDef{Shape: cube, Mass: 1, Forces: []physics.Force{
+		{Name: "boost", Vector: vec.XYZ(6, 0, 0), Until: 40}, {Name: "spent", Vector: vec.XYZ(0, 0, 6), Until: 5}, {Name: "lift", Vector: vec.XYZ(0, 1, 0)},
+	}}
+	parked := rocket
+	parked.Position.Z, parked.Asleep = 50, true
+	for _, ticks := range [][2]int{{0, 100}, {0, 20}, {10, 100}, {10, 0}} {
+		base, w := newWorld(t, weightless, rocket, parked), newWorld(t, weightless, rocket, parked)
+		run(base, float32(ticks[0])/60)
+		run(w, float32(ticks[1])/60)
+		w.Reset(base)
+		if !body(t, w, 2).Asleep {
+			t.Errorf("%v: the reset woke a body", ticks)
+		}
+		for _, each := range []*physics.World{w, base} {
+			must(t, each.Wake(2))
+			run(each, 1)
+		}
+		for id := physics.BodyID(1); id <= 2; id++ {
+			near(t, "the velocity after a reset", body(t, w, id).Velocity, body(t, base, id).Velocity, 0)
+		}
+	}
+}

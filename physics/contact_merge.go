@@ -10,7 +10,7 @@ import (
 // steer it, as one manifold does not. So for the solve, those with one normal, material and motion
 // become one contact. Afterwards each gets back its share of the impulses.
 
-// idleSeparation, in metres, is that of a contact that has been merged into another, and so must not act.
+// idleSeparation, in metres, is that of a contact that must not act, as when it has been merged into another.
 const idleSeparation = 1e4
 
 // contactMerger holds for one step.
@@ -45,7 +45,10 @@ func (w *World) mergeSeamContacts() {
 	m.groups, m.merged, m.members, m.saved = m.groups[:0], m.merged[:0], m.members[:0], m.saved[:0]
 	for _, r := range w.runs {
 		for _, i := range r.mergeable {
-			m.add(w, int32(r.firstManifold)+i)
+			// A crush may have replaced the contact.
+			if c := &w.problem.Contacts[r.firstManifold+int(i)]; c.B != solver.Static && c.Points[0].Separation != idleSeparation {
+				m.add(w, int32(r.firstManifold)+i)
+			}
 		}
 	}
 	for _, g := range m.merged {

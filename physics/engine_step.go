@@ -88,15 +88,16 @@ func (w *World) importMotion(b *body, e *EngineBody) {
 	b.stepped = d.Motion == Dynamic || b.moving()
 	switch {
 	case d.Motion != Dynamic && b.moving():
+		center := b.pose.Rotation.Rotate(d.center)
 		if !isZero(b.angularVelocity) {
 			b.pose.Rotation = vec.AxisAngle(b.angularVelocity.Unit(), float32(b.angularVelocity.Len()*dt)).Mul(b.pose.Rotation).Unit()
 		}
-		b.pose.Position = before.AddScaled(b.velocity, dt).Sub(b.pose.Rotation.Rotate(d.center))
+		b.translate(center.Sub(b.pose.Rotation.Rotate(d.center)).AddScaled(b.velocity, dt))
 	case d.Motion != Dynamic:
 	case !e.Pose.Position.Finite() || checkRotation("", e.Pose.Rotation) != nil:
 		b.velocity, b.angularVelocity = vec.Vec3{}, vec.Vec3{}
 	default:
-		b.pose = vec.Pose{Position: e.Pose.Position, Rotation: normalized(e.Pose.Rotation)}
+		b.setPose(vec.Pose{Position: e.Pose.Position, Rotation: normalized(e.Pose.Rotation)})
 		b.velocity = d.applyLocks(limitVector(e.Velocity, limits.MaxSpeed), LinearX)
 		b.angularVelocity = d.applyLocks(limitVector(e.AngularVelocity, limits.MaxAngularSpeed), AngularX)
 	}

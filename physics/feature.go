@@ -10,11 +10,12 @@ type features struct {
 	avatars  avatarSet
 	vehicles vehicleSet
 	softs    softSet
+	crushes  crushSet
 }
 
 // all lists the features, in the order in which their hooks run.
-func (f *features) all() [4]feature {
-	return [...]feature{&f.joints, &f.avatars, &f.vehicles, &f.softs}
+func (f *features) all() [5]feature {
+	return [...]feature{&f.joints, &f.avatars, &f.vehicles, &f.softs, &f.crushes}
 }
 
 // feature is how joints, soft bodies and the like take part in a world. Its methods must visit

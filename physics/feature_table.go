@@ -72,7 +72,7 @@ func (r *bodyTable[T, P]) read(in *bitpack.Reader, w *World, _ *features) {
 	for last := BodyID(0); in.Err() == nil && in.Bool(); {
 		id := last + 1 + BodyID(in.Uint(8))
 		if b, _ := w.lookup(id); b == nil || id <= last {
-			in.Fail("it steers body %d, which is missing or out of order", id)
+			in.Fail("it has state for body %d, which is missing or out of order", id)
 		} else if err := P(r.findOrAdd(id)).read(in); err != nil {
 			in.Fail("%w", bodyError(id, err))
 		}

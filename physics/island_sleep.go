@@ -101,6 +101,7 @@ func (w *World) sleepIslands() {
 			islands = append(islands, root.island)
 		}
 		b.velocity, b.angularVelocity, b.stillTicks = vec.Vec3{}, vec.Vec3{}, 0
+		b.steady = steadyAcceleration{}
 		root.island.bodies = append(root.island.bodies, *b)
 	}
 	w.awake = w.awake[:kept]

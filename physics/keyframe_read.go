@@ -59,6 +59,7 @@ func loadKeyframe(in *bitpack.Reader, base *World) (*World, error) {
 	for _, f := range w.features.all() {
 		f.read(in, w, &from.features)
 	}
+	k.readExtension()
 	return w, in.Finish()
 }
 
@@ -197,7 +198,7 @@ func (b *listedBody) check() error {
 		return errors.New("it both rests and moves")
 	}
 	return cmp.Or(
-		checkPose(b.pose),
+		checkPose(b.pose), checkVector("its position's remainder", b.remainder, maxRemainder),
 		checkVector("velocity", b.velocity, limits.MaxSpeed), checkVector("angular velocity", b.angularVelocity, limits.MaxAngularSpeed),
 		checkVector("force", b.force, limits.MaxForce), checkVector("torque", b.torque, limits.MaxForce),
 	)

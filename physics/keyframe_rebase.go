@@ -58,11 +58,12 @@ func (i *island) needsRebase() bool {
 func rebaseBodies(bodies []body) {
 	for i := range bodies {
 		b := &bodies[i]
+		b.dropSteadyAcceleration()
 		if !b.stepped {
 			continue
 		}
 		if b.def.Locked&LinearAxes == 0 {
-			b.pose.Position = positionGrid.Round(b.pose.Position)
+			b.roundPosition()
 		}
 		if b.def.Locked&AngularAxes == 0 {
 			b.pose.Rotation = b.def.rotationGrid().Round(b.pose.Rotation)

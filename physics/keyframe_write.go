@@ -40,6 +40,7 @@ func (w *World) AppendKeyframe(dst []byte, base *World) []byte {
 	for _, f := range w.features.all() {
 		f.write(out, &from.features)
 	}
+	k.writeExtension(&w.features.crushes)
 	data := out.Data()
 	data[len(dst)] = byte(k.format)
 	return data
@@ -54,6 +55,8 @@ type keyframeWriter struct {
 	out    *bitpack.Writer
 	format int // the oldest that holds what has been written
 	bodies []listedBody
+
+	withRemainder []BodyID // of the bodies written, those whose position has one
 }
 
 // writeBaseBodies writes runs of the base's bodies that are unchanged, each followed by one that is not.
@@ -118,6 +121,9 @@ func (k *keyframeWriter) writeBody(b, baseline *listedBody) {
 		k.writeDefinition(b.def)
 	}
 	k.position.Write(out, b.pose.Position, baseline.pose.Position)
+	if b.hasRemainder() {
+		k.withRemainder = append(k.withRemainder, b.id)
+	}
 	k.rotation.Write(out, b.pose.Rotation, baseline.pose.Rotation, b.def.rotationGrid())
 	k.velocity.Write(out, b.velocity, vec.Vec3{})
 	k.angularVelocity.Write(out, b.angularVelocity, vec.Vec3{})

@@ -15,11 +15,11 @@ func init() { fastestKernels = &vectorKernels }
 var (
 	_ [80]runGoGenerate  = [unsafe.Sizeof(pairKernelArgs{}.motions[0])]runGoGenerate{}
 	_ [48]runGoGenerate  = [unsafe.Sizeof(pairKernelArgs{}.pairs[0])]runGoGenerate{}
-	_ [160]runGoGenerate = [unsafe.Sizeof(pairKernelArgs{}.slots[0])]runGoGenerate{}
+	_ [176]runGoGenerate = [unsafe.Sizeof(pairKernelArgs{}.slots[0])]runGoGenerate{}
 	_ [16]runGoGenerate  = [unsafe.Sizeof(pairKernelItem{})]runGoGenerate{}
-	_ [104]runGoGenerate = [unsafe.Sizeof(slotKernelArgs{}.bodies[0])]runGoGenerate{}
+	_ [120]runGoGenerate = [unsafe.Sizeof(slotKernelArgs{}.bodies[0])]runGoGenerate{}
 	_ [72]runGoGenerate  = [unsafe.Sizeof(slotKernelArgs{}.params[0])]runGoGenerate{}
-	_ [160]runGoGenerate = [unsafe.Sizeof(slotKernelArgs{}.slots[0])]runGoGenerate{}
+	_ [176]runGoGenerate = [unsafe.Sizeof(slotKernelArgs{}.slots[0])]runGoGenerate{}
 	_ [32]runGoGenerate  = [unsafe.Sizeof(slotKernelArgs{}.swept[0])]runGoGenerate{}
 	_ [12]runGoGenerate  = [unsafe.Sizeof(slotKernelItem{})]runGoGenerate{}
 )

@@ -136,127 +136,130 @@ func updateBoxSlotPortable(s *slotKernelArgs, groups []lane.Group[slotKernelItem
 			if v30 {
 				v33 = ((float32(v18*v26) + float32(v22*v27)) + float32(v25*v28))
 			}
-			v34 := s.timeStep
-			v35 := float32(e0.bodyState.velocity.X * v34)
-			v36 := float32(e0.bodyState.velocity.Y * v34)
-			v37 := float32(e0.bodyState.velocity.Z * v34)
-			v38 := float32(e0.bodyState.angularVelocity.X * v34)
-			v39 := float32(e0.bodyState.angularVelocity.Y * v34)
-			v40 := float32(e0.bodyState.angularVelocity.Z * v34)
-			v41 := float32(math.Sqrt(float64(((float32(v38*v38) + float32(v39*v39)) + float32(v40*v40)))))
-			v42 := float32(2)
-			if v41 < v42 {
-				v42 = v41
+			v34 := e0.bodyState.remainder.X
+			v35 := e0.bodyState.remainder.Y
+			v36 := e0.bodyState.remainder.Z
+			v37 := s.timeStep
+			v38 := float32(e0.bodyState.velocity.X * v37)
+			v39 := float32(e0.bodyState.velocity.Y * v37)
+			v40 := float32(e0.bodyState.velocity.Z * v37)
+			v41 := float32(e0.bodyState.angularVelocity.X * v37)
+			v42 := float32(e0.bodyState.angularVelocity.Y * v37)
+			v43 := float32(e0.bodyState.angularVelocity.Z * v37)
+			v44 := float32(math.Sqrt(float64(((float32(v41*v41) + float32(v42*v42)) + float32(v43*v43)))))
+			v45 := float32(2)
+			if v44 < v45 {
+				v45 = v44
 			}
-			v43 := float32(e1.turnRadius * v42)
-			v44 := e1.boxCenter.X
-			v45 := e1.boxCenter.Y
-			v46 := e1.boxCenter.Z
-			v47 := e0.bodyState.pose.Position.X
-			v48 := (v47 + ((float32(v16*v44) + float32(v19*v45)) + float32(v23*v46)))
-			v49 := e0.bodyState.pose.Position.Y
-			v50 := (v49 + ((float32(v17*v44) + float32(v21*v45)) + float32(v24*v46)))
-			v51 := e0.bodyState.pose.Position.Z
-			v52 := (v51 + ((float32(v18*v44) + float32(v22*v45)) + float32(v25*v46)))
-			v53 := e1.halfExtents.X
-			v54 := e1.halfExtents.Y
-			v55 := (float32(float32(math.Abs(float64(v16)))*v53) + float32(float32(math.Abs(float64(v19)))*v54))
-			v56 := (float32(float32(math.Abs(float64(v17)))*v53) + float32(float32(math.Abs(float64(v21)))*v54))
-			v57 := (float32(float32(math.Abs(float64(v18)))*v53) + float32(float32(math.Abs(float64(v22)))*v54))
-			v58 := e1.halfExtents.Z
-			v59 := (v55 + float32(float32(math.Abs(float64(v23)))*v58))
-			v60 := (v56 + float32(float32(math.Abs(float64(v24)))*v58))
-			v61 := (v57 + float32(float32(math.Abs(float64(v25)))*v58))
-			v62 := e1.radius
-			v63 := (float32(0.0078125) + v43)
-			v64 := e1.gravityScale
-			v65 := e1.inverseMass
-			v66 := float32((float32(s.gravity.X*v64) + float32(e0.bodyState.force.X*v65)) * v34)
-			v67 := float32((float32(s.gravity.Y*v64) + float32(e0.bodyState.force.Y*v65)) * v34)
-			v68 := float32((float32(s.gravity.Z*v64) + float32(e0.bodyState.force.Z*v65)) * v34)
-			v69 := float32(1000)
-			v70 := (-v69)
-			v71 := v70
-			if v66 > v71 {
-				v71 = v66
+			v46 := float32(e1.turnRadius * v45)
+			v47 := e1.boxCenter.X
+			v48 := e1.boxCenter.Y
+			v49 := e1.boxCenter.Z
+			v50 := e0.bodyState.pose.Position.X
+			v51 := (v50 + ((float32(v16*v47) + float32(v19*v48)) + float32(v23*v49)))
+			v52 := e0.bodyState.pose.Position.Y
+			v53 := (v52 + ((float32(v17*v47) + float32(v21*v48)) + float32(v24*v49)))
+			v54 := e0.bodyState.pose.Position.Z
+			v55 := (v54 + ((float32(v18*v47) + float32(v22*v48)) + float32(v25*v49)))
+			v56 := e1.halfExtents.X
+			v57 := e1.halfExtents.Y
+			v58 := (float32(float32(math.Abs(float64(v16)))*v56) + float32(float32(math.Abs(float64(v19)))*v57))
+			v59 := (float32(float32(math.Abs(float64(v17)))*v56) + float32(float32(math.Abs(float64(v21)))*v57))
+			v60 := (float32(float32(math.Abs(float64(v18)))*v56) + float32(float32(math.Abs(float64(v22)))*v57))
+			v61 := e1.halfExtents.Z
+			v62 := (v58 + float32(float32(math.Abs(float64(v23)))*v61))
+			v63 := (v59 + float32(float32(math.Abs(float64(v24)))*v61))
+			v64 := (v60 + float32(float32(math.Abs(float64(v25)))*v61))
+			v65 := e1.radius
+			v66 := (float32(0.0078125) + v46)
+			v67 := e1.gravityScale
+			v68 := e1.inverseMass
+			v69 := float32((float32(s.gravity.X*v67) + float32(e0.bodyState.force.X*v68)) * v37)
+			v70 := float32((float32(s.gravity.Y*v67) + float32(e0.bodyState.force.Y*v68)) * v37)
+			v71 := float32((float32(s.gravity.Z*v67) + float32(e0.bodyState.force.Z*v68)) * v37)
+			v72 := float32(1000)
+			v73 := (-v72)
+			v74 := v73
+			if v69 > v74 {
+				v74 = v69
 			}
-			v72 := v69
-			if v71 < v72 {
-				v72 = v71
+			v75 := v72
+			if v74 < v75 {
+				v75 = v74
 			}
-			v73 := v70
-			if v67 > v73 {
-				v73 = v67
+			v76 := v73
+			if v70 > v76 {
+				v76 = v70
 			}
-			v74 := v69
-			if v73 < v74 {
-				v74 = v73
+			v77 := v72
+			if v76 < v77 {
+				v77 = v76
 			}
-			v75 := v70
-			if v68 > v75 {
-				v75 = v68
+			v78 := v73
+			if v71 > v78 {
+				v78 = v71
 			}
-			v76 := v69
-			if v75 < v76 {
-				v76 = v75
+			v79 := v72
+			if v78 < v79 {
+				v79 = v78
 			}
-			v77 := float32(v72 * v34)
-			v78 := float32(v74 * v34)
-			v79 := float32(v76 * v34)
-			v80 := float32(0)
-			if v35 < v80 {
-				v80 = v35
-			}
-			v81 := float32(0)
-			if v36 < v81 {
-				v81 = v36
-			}
-			v82 := float32(0)
-			if v37 < v82 {
-				v82 = v37
-			}
+			v80 := float32(v75 * v37)
+			v81 := float32(v77 * v37)
+			v82 := float32(v79 * v37)
 			v83 := float32(0)
-			if v35 > v83 {
-				v83 = v35
+			if v38 < v83 {
+				v83 = v38
 			}
 			v84 := float32(0)
-			if v36 > v84 {
-				v84 = v36
+			if v39 < v84 {
+				v84 = v39
 			}
 			v85 := float32(0)
-			if v37 > v85 {
-				v85 = v37
+			if v40 < v85 {
+				v85 = v40
 			}
 			v86 := float32(0)
-			if v77 < v86 {
-				v86 = v77
+			if v38 > v86 {
+				v86 = v38
 			}
 			v87 := float32(0)
-			if v78 < v87 {
-				v87 = v78
+			if v39 > v87 {
+				v87 = v39
 			}
 			v88 := float32(0)
-			if v79 < v88 {
-				v88 = v79
+			if v40 > v88 {
+				v88 = v40
 			}
 			v89 := float32(0)
-			if v77 > v89 {
-				v89 = v77
+			if v80 < v89 {
+				v89 = v80
 			}
 			v90 := float32(0)
-			if v78 > v90 {
-				v90 = v78
+			if v81 < v90 {
+				v90 = v81
 			}
 			v91 := float32(0)
-			if v79 > v91 {
-				v91 = v79
+			if v82 < v91 {
+				v91 = v82
 			}
-			v92 := float32(math.Sqrt(float64(((float32(v35*v35) + float32(v36*v36)) + float32(v37*v37)))))
-			v93 := float32(math.Sqrt(float64(((float32(v77*v77) + float32(v78*v78)) + float32(v79*v79)))))
+			v92 := float32(0)
+			if v80 > v92 {
+				v92 = v80
+			}
+			v93 := float32(0)
+			if v81 > v93 {
+				v93 = v81
+			}
+			v94 := float32(0)
+			if v82 > v94 {
+				v94 = v82
+			}
+			v95 := float32(math.Sqrt(float64(((float32(v38*v38) + float32(v39*v39)) + float32(v40*v40)))))
+			v96 := float32(math.Sqrt(float64(((float32(v80*v80) + float32(v81*v81)) + float32(v82*v82)))))
 			e2 := &s.slots[at.slot]
-			e2.pose.Position.X = v47
-			e2.pose.Position.Y = v49
-			e2.pose.Position.Z = v51
+			e2.pose.Position.X = v50
+			e2.pose.Position.Y = v52
+			e2.pose.Position.Z = v54
 			e2.pose.Rotation.X = v1
 			e2.pose.Rotation.Y = v3
 			e2.pose.Rotation.Z = v5
@@ -270,27 +273,30 @@ func updateBoxSlotPortable(s *slotKernelArgs, groups []lane.Group[slotKernelItem
 			e2.basis.Z.X = v23
 			e2.basis.Z.Y = v24
 			e2.basis.Z.Z = v25
-			e2.center.X = v31
-			e2.center.Y = v32
-			e2.center.Z = v33
-			e2.travel.X = v35
-			e2.travel.Y = v36
-			e2.travel.Z = v37
-			e2.turn.X = v38
-			e2.turn.Y = v39
-			e2.turn.Z = v40
-			e2.turnTravel = v43
-			e2.boundingRadius = ((e1.outerRadius + float32(0.0078125)) + (v92 + v93))
-			e2.forceTravel.X = v77
-			e2.forceTravel.Y = v78
-			e2.forceTravel.Z = v79
+			e2.center.X = (v31 + v34)
+			e2.center.Y = (v32 + v35)
+			e2.center.Z = (v33 + v36)
+			e2.remainder.X = v34
+			e2.remainder.Y = v35
+			e2.remainder.Z = v36
+			e2.travel.X = v38
+			e2.travel.Y = v39
+			e2.travel.Z = v40
+			e2.turn.X = v41
+			e2.turn.Y = v42
+			e2.turn.Z = v43
+			e2.turnTravel = v46
+			e2.boundingRadius = ((e1.outerRadius + float32(0.0078125)) + (v95 + v96))
+			e2.forceTravel.X = v80
+			e2.forceTravel.Y = v81
+			e2.forceTravel.Z = v82
 			e3 := &s.swept[at.swept]
-			e3.Box.Min.X = (((((v48 - v59) - v62) - v63) + v80) + v86)
-			e3.Box.Min.Y = (((((v50 - v60) - v62) - v63) + v81) + v87)
-			e3.Box.Min.Z = (((((v52 - v61) - v62) - v63) + v82) + v88)
-			e3.Box.Max.X = (((((v48 + v59) + v62) + v63) + v83) + v89)
-			e3.Box.Max.Y = (((((v50 + v60) + v62) + v63) + v84) + v90)
-			e3.Box.Max.Z = (((((v52 + v61) + v62) + v63) + v85) + v91)
+			e3.Box.Min.X = (((((v51 - v62) - v65) - v66) + v83) + v89)
+			e3.Box.Min.Y = (((((v53 - v63) - v65) - v66) + v84) + v90)
+			e3.Box.Min.Z = (((((v55 - v64) - v65) - v66) + v85) + v91)
+			e3.Box.Max.X = (((((v51 + v62) + v65) + v66) + v86) + v92)
+			e3.Box.Max.Y = (((((v53 + v63) + v65) + v66) + v87) + v93)
+			e3.Box.Max.Z = (((((v55 + v64) + v65) + v66) + v88) + v94)
 		}
 	}
 }

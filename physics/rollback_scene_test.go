@@ -101,6 +101,13 @@ func (v gridScene) world() *physics.World {
 		}
 		fittings[random.IntN(len(fittings))]()
 	}
+	// A press that comes down on a cell, and a heavy body that falls on a light one.
+	add(v.tb, w, physics.BodyDef{
+		Motion: physics.Kinematic, Shape: shape.Box(vec.XYZ(3, 1, 3)), Position: cellCenter(random.IntN(cells)).Add(vec.XYZ(0, 3, 0)), Velocity: vec.XYZ(0, -0.8, 0),
+	})
+	corner := cellCenter(random.IntN(cells)).Add(vec.XYZ(2, 0.5, -2))
+	add(v.tb, w, physics.BodyDef{Shape: cube, Position: corner, Mass: 1})
+	add(v.tb, w, physics.BodyDef{Shape: cube, Position: corner.Add(vec.XYZ(0, 2, 0)), Mass: 1e5})
 	return w
 }
 

@@ -38,7 +38,8 @@ func (w *World) Restore(s *Snapshot) {
 
 // Reset restarts a match: the world holds what base holds, but keeps its own
 // tick, so that ids are not reused. Bodies that this moves count as teleported,
-// and no event reports the contacts that end. A nil base empties the world.
+// and no event reports the contacts that end. Lasting forces act for as many more
+// ticks as they would in base. A nil base empties the world.
 func (w *World) Reset(base *World) {
 	if base == w {
 		return
@@ -55,6 +56,7 @@ func (w *World) Reset(base *World) {
 	if tick != from.tick || len(spawns) > 0 {
 		w.spawns = spawns
 	}
+	w.shiftForceEnds(tick - from.tick)
 	for _, old := range before {
 		b, resting := w.lookup(old.id)
 		if b == nil {

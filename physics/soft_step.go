@@ -154,7 +154,10 @@ func (ss *softSet) afterSolve(w *World) {
 	for i, id := range ss.rigids {
 		if r := &p.Rigids[i]; w.slotOrWorld(id).isAwakeDynamic() && (!isZero(r.Velocity) || !isZero(r.AngularVelocity) || !isZero(r.Force)) {
 			ss.reactions = append(ss.reactions, softReaction{id, r.Force, r.Torque})
-			w.awakeOrNil(id).applySoftReaction(r)
+			b := w.awakeOrNil(id)
+			from := b.pose
+			b.applySoftReaction(r)
+			w.keepOutOfStatic(b, from)
 		}
 	}
 	ss.updateSleepTimers(w)
@@ -228,7 +231,7 @@ func (ss *softSet) solverBody(w *World, b *softBody, n *softNeighbourhood) soft.
 }
 
 // applySoftReaction applies what soft bodies did beyond the estimate of beforeSolve. No contact checks
-// this move, so it is kept too short to pass through a wall.
+// this move, so it is kept short.
 func (b *body) applySoftReaction(r *soft.Rigid) {
 	d := b.def
 	shift := r.Shift.ClampLen(vec.Max(d.innerRadius, b.pose.Position.Sub(r.From.Position).Len()))
@@ -237,7 +240,8 @@ func (b *body) applySoftReaction(r *soft.Rigid) {
 		shift = shift.Add(b.pose.Rotation.Rotate(d.center).Sub(rotation.Rotate(d.center)))
 		b.pose.Rotation = rotation
 	}
-	b.pose.Position = clampComponents(b.pose.Position.Add(shift), limits.MaxCoordinate)
+	b.translate(shift)
+	b.pose.Position = clampComponents(b.pose.Position, limits.MaxCoordinate)
 	b.velocity = limitVector(b.velocity.Add(r.Velocity), limits.MaxSpeed)
 	b.angularVelocity = limitVector(b.angularVelocity.Add(r.AngularVelocity), limits.MaxAngularSpeed)
 }

@@ -116,6 +116,7 @@ func (w *World) moveBodies() (anyReadyToSleep bool) {
 	if anyResults(w.runOnAwake((*World).moveBodiesTask)) {
 		w.stopFastBodies()
 	}
+	w.resolvePressure()
 	return anyResults(w.runOnAwake((*World).sleepTimersTask))
 }
 
@@ -147,9 +148,10 @@ func (b *body) applySolverResult(solved *solver.Body, s *slot) {
 	// Summing the small terms first keeps a body far from the origin from drifting.
 	shift := solved.Travel
 	if !isZero(b.def.center) {
-		shift = shift.Add(s.center.Sub(solved.Rotation.Mat3().Apply(b.def.center)))
+		shift = shift.Add(s.basis.Apply(b.def.center).Sub(solved.Rotation.Mat3().Apply(b.def.center)))
 	}
-	b.pose.Position, b.pose.Rotation = b.pose.Position.Add(shift), solved.Rotation
+	b.translate(shift)
+	b.pose.Rotation = solved.Rotation
 }
 
 // sleepTimersTask stops bodies at the world's edge and updates their sleep timers. Its result is the
@@ -161,9 +163,11 @@ func (w *World) sleepTimersTask(share workers.Part) {
 		b, travel := &w.awake[i], w.problem.Bodies[i].Travel
 		if !within(b.pose.Position, limits.MaxCoordinate) {
 			b.pose.Position = clampComponents(b.pose.Position, limits.MaxCoordinate)
+			b.remainder = vec.Vec3{}
 			b.velocity, b.angularVelocity, travel = vec.Vec3{}, vec.Vec3{}, vec.Vec3{}
 		}
 		w.updateSleepTimer(b, travel)
+		w.delaySleepIfAccelerating(i, limit)
 		if b.stillTicks >= limit && len(ready) == 0 {
 			ready = append(ready, int32(i))
 		}

@@ -1,6 +1,8 @@
 package physics
 
 import (
+	"slices"
+
 	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/physics/internal/broadphase"
 	"github.com/entrain/entrain/vec"
@@ -25,12 +27,13 @@ func timeOfImpact(a, b *definition, from, to vec.Pose, depth float32, scratch *g
 func (s *slot) markIfFast(b *body, travel vec.Vec3, dt float32) bool {
 	s.turnTravel = vec.Max(s.turnTravel, float32(b.def.turnRadius*vec.Min(float32(b.angularVelocity.Len()*dt), 2)))
 	s.fast = s.motion == Dynamic && !b.def.Sensor && travel.Len()+s.turnTravel > b.def.maxPenetration()
+	s.stoppedByStatic = false
 	return s.fast
 }
 
 // stopFastBodies takes each dynamic body back to where it first sank deep into another. It keeps its
-// velocity, for the next step's contact. Static and kinematic bodies are tested last, so that they
-// win.
+// velocity, for the next step's contact. Kinematic bodies are tested after dynamic ones, and static
+// ones last, so that they win.
 func (w *World) stopFastBodies() {
 	for i, active := range w.activePairs {
 		first, second := &w.slots[active.first], &w.slots[active.second]
@@ -62,12 +65,15 @@ func (w *World) stopPair(first, second *slot) {
 	if heavy.def.inverseMass > light.def.inverseMass {
 		heavy, light = light, heavy
 	}
+	if w.features.crushes.yieldsTo(light.id, heavy.id) { // it stands for a static body
+		heavy, light = light, heavy
+	}
 	if light.def.inverseMass == 0 {
 		return
 	}
 	b := &w.awake[light.index]
 	if pose, _, found := w.stopAt(heavy, light, b.pose); found {
-		b.pose = pose
+		b.setPose(pose)
 		light.fast = true
 	}
 }
@@ -91,20 +97,45 @@ func (w *World) stopAt(obstacle, s *slot, end vec.Pose) (pose vec.Pose, fraction
 }
 
 func (w *World) stopAtNonDynamic(b *body, s *slot) {
+	w.findNearPath(b, s)
+	if len(w.nearby) == 0 {
+		return
+	}
+	if w.stopAtEach(Kinematic, b, s) { // it was carried along another path
+		w.findNearPath(b, s)
+	}
+	s.stoppedByStatic = w.stopAtEach(Static, b, s)
+}
+
+// findNearPath fills w.nearby with the static and kinematic bodies that a body may have met in the step.
+func (w *World) findNearPath(b *body, s *slot) {
+	// The bounds of a sphere are quick to find, and show that most bodies in flight are near nothing.
 	d := b.def
-	box := broadphase.Box(d.geometry.Bounds(s.pose).Union(d.geometry.Bounds(b.pose)).Grow(s.turnTravel))
+	box := broadphase.Box{Min: s.pose.Position.Min(b.pose.Position), Max: s.pose.Position.Max(b.pose.Position)}
+	box.Grow(d.outerRadius + float32(2*d.center.Len()))
 	w.traceBox(b.id, box)
 	w.nearby = w.broadPhase.AppendNonMoving(w.nearby[:0], box)
+	if len(w.nearby) == 0 {
+		return
+	}
+	box = broadphase.Box(d.geometry.Bounds(s.pose).Union(d.geometry.Bounds(b.pose)).Grow(s.turnTravel))
+	w.nearby = slices.DeleteFunc(w.nearby, func(p broadphase.Proxy) bool { return !box.Overlaps(new(w.broadPhase.Box(p))) })
+}
+
+// stopAtEach holds a body back at the first body of one motion in w.nearby, and reports whether it met any.
+func (w *World) stopAtEach(motion Motion, b *body, s *slot) bool {
 	end, earliest := b.pose, float32(1)
 	for _, p := range w.nearby {
 		other := &w.slots[p]
-		if other.def.Sensor || !w.shouldCollide(s, other) {
+		if other.motion != motion || other.def.Sensor || !w.shouldCollide(s, other) || w.features.crushes.yieldsTo(s.id, other.id) {
 			continue
 		}
 		if pose, fraction, _ := w.stopAt(other, s, end); fraction < earliest {
-			b.pose, earliest = pose, fraction
+			b.setPose(pose)
+			earliest = fraction
 		}
 	}
+	return earliest < 1
 }
 
 // endPose returns where the step has left a body.

@@ -76,7 +76,8 @@ func (s *slot) setMotion(b *body, f *slotParams, dt float32) {
 	s.pose, s.basis = b.pose, b.pose.Rotation.Mat3()
 	c := s.basis.Apply(f.center)
 	offCenter := vec.Abs(f.center.X)+vec.Abs(f.center.Y)+vec.Abs(f.center.Z) > 0
-	s.center = vec.XYZ(lane.Pick(offCenter, c.X, 0), lane.Pick(offCenter, c.Y, 0), lane.Pick(offCenter, c.Z, 0))
+	s.center = vec.XYZ(lane.Pick(offCenter, c.X, 0), lane.Pick(offCenter, c.Y, 0), lane.Pick(offCenter, c.Z, 0)).Add(b.remainder)
+	s.remainder = b.remainder
 	s.travel, s.turn = b.velocity.Scale(dt), b.angularVelocity.Scale(dt)
 	s.turnTravel = float32(f.turnRadius * vec.Min(s.turn.Len(), 2))
 	s.boundingRadius = f.outerRadius + boundsMargin

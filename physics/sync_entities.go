@@ -180,6 +180,7 @@ func (w *World) loadBody(in *bitpack.Reader, id BodyID, base *World) error {
 	} else {
 		if b.def.Motion != Static {
 			b.pose, b.velocity, b.angularVelocity = current.pose, current.velocity, current.angularVelocity
+			b.remainder = current.remainder
 		} else {
 			b.force, b.torque = vec.Vec3{}, vec.Vec3{}
 		}

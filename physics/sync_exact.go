@@ -71,6 +71,13 @@ func (w syncWorld) AppendExact(dst []byte, ids []uint64) []byte {
 		out.Count(int(b.teleports))
 		out.Count(int(b.stillTicks))
 		out.Bool(b.stepped)
+		if out.Bool(b.hasRemainder()) {
+			writeFloats(out, &b.remainder)
+		}
+		if out.Bool(b.steady.ticks > 0) {
+			out.Count(int(b.steady.ticks))
+			out.Count(int(b.steady.direction))
+		}
 	}
 	for _, p := range pairs {
 		w.writeExactPair(out, &p, members)
@@ -241,6 +248,14 @@ func (w *World) readMember(in *bitpack.Reader, i int) (b body, island int, err e
 	}
 	b.teleports = uint16(in.Limited("a count of teleports", math.MaxUint16))
 	b.stillTicks, b.stepped = uint8(in.Limited("a sleep timer", math.MaxUint8-1)), in.Bool()
+	b.remainder, b.steady = vec.Vec3{}, steadyAcceleration{}
+	if in.Bool() {
+		readFloats(in, &b.remainder)
+	}
+	if in.Bool() {
+		b.steady.ticks = uint8(in.Limited("a count of steady steps", math.MaxUint8-1))
+		b.steady.direction = uint8(in.Limited("a direction", maxSteadyDirection))
+	}
 	return b, island, bodyError(id, cmp.Or(in.Err(), (&listedBody{b, BodyID(island)}).check()))
 }
 

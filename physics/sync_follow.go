@@ -87,7 +87,7 @@ func (w syncWorld) SetState(id uint64, s worldsync.State) {
 		return
 	}
 	b, d := *current, current.def
-	b.pose.Position = clampComponents(s.Pose.Position, limits.MaxCoordinate)
+	b.setPose(vec.Pose{Position: clampComponents(s.Pose.Position, limits.MaxCoordinate), Rotation: b.pose.Rotation})
 	b.teleports = s.Teleports
 	if checkRotation("", s.Pose.Rotation) == nil {
 		b.pose.Rotation = normalized(s.Pose.Rotation)
@@ -121,6 +121,7 @@ func (w syncWorld) SetState(id uint64, s worldsync.State) {
 // setting the state of each in turn wakes none.
 func (w *World) setAsleep(b body, resting *island) {
 	b.force, b.torque, b.stillTicks = vec.Vec3{}, vec.Vec3{}, 0
+	b.steady = steadyAcceleration{}
 	if resting == nil {
 		w.putToSleep(&island{bodies: []body{b}})
 		return

@@ -58,6 +58,9 @@ type scratch struct {
 	nearby             []broadphase.Proxy
 	candidates         []broadphase.Proxy
 	activePairs        []activePair
+	pressed            []int32 // awake bodies; see resolvePressure
+	staticPoints       []staticPoint
+	contactGraph       contactGraph
 	sweepCosts         []bodyCost
 	oldContacts        contactSet
 	links              []link

@@ -12,7 +12,7 @@ const (
 	SceneFile     = 1 // TOML
 	SettingsFile  = 1 // TOML
 	Token         = 1
-	WorldKeyframe = 2 // written only if a body needs it; see package bodyprop
+	WorldKeyframe = 2 // written only if the world needs it; see package bodyprop
 	MatchKeyframe = 2
 	Stage         = 1
 	Records       = 2 // of a recording or a save
