@@ -84,7 +84,7 @@ func TestRagdollsHoldTogetherAndFallAsleep(t *testing.T) {
 		for i := range 1 + seed%3 {
 			addRagdoll(t, w, yAxis.Scale(0.5+2*float32(i)), vec.XYZ(random.Float32()-0.5, 0, random.Float32()-0.5).Scale(100))
 		}
-		about(t, "the widest gap", settle(t, w, 20, seed%2 == 1), 0, 0.08)
+		about(t, "the widest gap", settle(t, w, 20, seed%2 == 1), 0, 0.03)
 	}
 }
 
