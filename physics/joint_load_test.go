@@ -33,11 +33,13 @@ type wreckingBall struct {
 	direction   vec.Vec3
 	velocity    vec.Vec3 // of the ball
 	kind        string   // of joint: "ball", "hinge", "limited" or "rope"
+	collides    bool
+	scenery     []physics.BodyDef
 }
 
 func (c wreckingBall) build(t *testing.T) (*physics.World, physics.BodyID) {
 	t.Helper()
-	w := newWorld(t, physics.Settings{TickRate: c.rate})
+	w := newWorld(t, physics.Settings{TickRate: c.rate}, c.scenery...)
 	along := func(links float32) vec.Vec3 { return c.direction.Scale(links * c.pitch) }
 	var last physics.BodyID
 	for i := range c.links + 1 {
@@ -46,7 +48,9 @@ func (c wreckingBall) build(t *testing.T) (*physics.World, physics.BodyID) {
 		if i == c.links {
 			def = physics.BodyDef{Shape: shape.Sphere(c.pitch), Mass: c.mass, Position: along(n + 1), Velocity: c.velocity}
 		}
-		def.Filter.Mask = 2 // the chain passes through itself
+		if !c.collides {
+			def.Filter.Mask = 2
+		}
 		next := add(t, w, def)
 		join(t, w, map[string]physics.JointDef{
 			"ball":    physics.BallJoint(last, next, along(n), origin),
@@ -67,7 +71,9 @@ func (c wreckingBall) swing(t *testing.T, seconds int) (stretch, mostGain, lastG
 	length := float32(c.links) * c.pitch
 	energy := func() (sum float32) {
 		for b := range w.Bodies() {
-			sum += b.Mass * (b.Velocity.LenSq()/2 + gravity*(b.Position.Y+length+c.pitch))
+			if b.Motion == physics.Dynamic {
+				sum += b.Mass * (b.Velocity.LenSq()/2 + gravity*(b.Position.Y+length+c.pitch))
+			}
 		}
 		return sum + 0.2*c.mass*c.pitch*c.pitch*body(t, w, id).AngularVelocity.LenSq()
 	}
@@ -237,4 +243,28 @@ func TestBridgeHoldsAHeavyCrate(t *testing.T) {
 	}
 	about(t, "the widest gap", gap, 0, 0.01)
 	about(t, "the crate's height", body(t, w, 1).Position.Y, 3.45, 0.1)
+}
+
+// The chain collides with itself and the floor, goes slack as the ball hits a stack, and snaps taut again.
+func TestWreckingBallHoldsThroughImpacts(t *testing.T) {
+	eachJointSeed(t, func(t *testing.T, random *rand.Rand, between func(low, high float64) float32) {
+		c := wreckingBall{rate: 60, links: 10, pitch: 0.4, mass: between(100, 1000), direction: xAxis, kind: "ball", collides: true}
+		c.velocity = vec.XYZ(0, 8*random.Float32()-4, random.Float32())
+		c.scenery = onFloor(stack(-1, 0.5, 3)...)
+		depth := between(3.5, 5)
+		for i := range c.scenery {
+			c.scenery[i].Position.Y -= depth
+		}
+		stretch, mostGain, _ := c.swing(t, 3)
+		about(t, "the stretch", stretch, 0, 0.02)
+		about(t, "the most energy gained", mostGain, 0, 0.01)
+	})
+}
+
+func TestChainHoldsALoadThatBecomesHeavy(t *testing.T) {
+	w, id := wreckingBall{rate: 60, links: 10, pitch: 0.4, mass: 1, direction: yAxis.Neg(), kind: "ball"}.build(t)
+	run(w, 0.2)
+	must(t, w.Edit(id, func(d *physics.BodyDef) { d.Mass = 1000 }))
+	run(w, 1)
+	about(t, "the ball's height", body(t, w, id).Position.Y, -4.4, 0.001)
 }

@@ -88,6 +88,30 @@ func TestRagdollsHoldTogetherAndFallAsleep(t *testing.T) {
 	}
 }
 
+func TestRagdollsWithNoLimitsFallAsleep(t *testing.T) {
+	eachJointSeed(t, func(t *testing.T, random *rand.Rand, _ func(low, high float64) float32) {
+		w := newWorld(t, physics.Settings{}, floor)
+		addRagdoll(t, w, yAxis.Scale(4*random.Float32()), vec.XYZ(random.Float32()-0.5, 0, random.Float32()-0.5).Scale(100))
+		for j := range w.Joints() {
+			must(t, w.EditJoint(j.ID, func(d *physics.JointDef) { d.Limits = nil }))
+		}
+		about(t, "the widest gap", settle(t, w, 20, false), 0, 0.03)
+	})
+}
+
+func TestPendulumOnALooseStandKeepsSwinging(t *testing.T) {
+	bob := physics.BodyDef{Shape: shape.Sphere(0.1), Mass: 1, Position: vec.XYZ(0.6, 1.2, 2)}
+	w := newWorld(t, physics.Settings{}, floor, at(shape.Box(vec.XYZ(3, 2, 3)), 0, 1, 0), bob)
+	join(t, w, physics.HingeJoint(2, 3, vec.XYZ(0, 2, 2), zAxis))
+	run(w, 8)
+	var highest float32
+	for range 70 {
+		w.Step()
+		highest = max(highest, body(t, w, 3).Position.Y)
+	}
+	about(t, "the top of the swing", highest, 1.2, 0.003)
+}
+
 func TestBridgeCarriesACrateAndFallsAsleep(t *testing.T) {
 	for _, rebase := range []bool{false, true} {
 		w := newWorld(t, physics.Settings{}, physics.BodyDef{Shape: cube, Mass: 80, Position: vec.XYZ(0.3, 4, 0)})

@@ -50,9 +50,10 @@ type jointSet struct {
 	active []activeJoint
 
 	// The rest is not part of the state.
-	broken []Joint
-	solved []int32 // for each of the solver's joints, its index in active
-	waking []activeJoint
+	broken  []Joint
+	solved  []int32       // for each of the solver's joints, its index in active
+	sources []jointSource // for each of the solver's joints
+	waking  []activeJoint
 	// noCollideCache remembers pairs that joints keep from colliding, which a step asks
 	// about again and again. Its length is a power of two.
 	noCollideCache []pairKey

@@ -65,6 +65,7 @@ func (js *jointSet) beforeSolve(w *World) {
 	js.broken, js.solved = js.broken[:0], js.solved[:0]
 	joints := slices.Grow(w.problem.Joints[:0], len(js.active))
 	kept := 0
+	same := true
 	for i := range js.active {
 		a := &js.active[i]
 		if a.solverIndices == [2]int32{solver.Static, solver.Static} {
@@ -77,6 +78,7 @@ func (js *jointSet) beforeSolve(w *World) {
 		slotA := w.jointSlot(a.A, a.solverIndices[0])
 		slotB := w.jointSlot(a.B, a.solverIndices[1])
 		if a.Constrains() && (slotA.isAwakeDynamic() || slotB.isAwakeDynamic()) {
+			same = js.setSource(len(joints), jointSource{a.joint, slotA.def, slotB.def, a.solverIndices}) && same
 			joints = joints[:len(joints)+1]
 			a.fillSolverJoint(&joints[len(joints)-1], slotA, slotB)
 			js.solved = append(js.solved, int32(kept))
@@ -84,6 +86,37 @@ func (js *jointSet) beforeSolve(w *World) {
 		kept++
 	}
 	js.active, w.problem.Joints = js.active[:kept], joints
+	w.problem.SameJoints = same && len(js.sources) == len(joints)
+	if !w.problem.SameJoints {
+		js.sources = slices.Delete(js.sources, len(joints), len(js.sources))
+		w.problem.JointArms = w.problem.JointArms[:0]
+		for _, source := range js.sources {
+			w.problem.JointArms = append(w.problem.JointArms, source.arms())
+		}
+	}
+	if w.engine != nil { // the solver does not see this step
+		js.sources = js.sources[:0]
+	}
+}
+
+// jointSource is all that the lasting part of one of the solver's joints follows from. What it points to is immutable.
+type jointSource struct {
+	joint         *joint
+	defA, defB    *definition
+	solverIndices [2]int32
+}
+
+// setSource records the source of the solver's next joint, and reports whether it is that of the last step.
+func (js *jointSet) setSource(index int, source jointSource) (same bool) {
+	if index < len(js.sources) && js.sources[index] == source {
+		return true
+	}
+	js.sources = append(js.sources[:index], source)
+	return false
+}
+
+func (s *jointSource) arms() [2]float32 {
+	return [2]float32{s.joint.FrameA.Position.Sub(s.defA.center).Len(), s.joint.FrameB.Position.Sub(s.defB.center).Len()}
 }
 
 func (a *activeJoint) fillSolverJoint(to *solver.Joint, slotA, slotB *slot) {
@@ -130,4 +163,11 @@ func (js *jointSet) afterSolve(w *World) {
 	for i := range js.broken {
 		js.delete(js.byID.Get(uint64(js.broken[i].ID)))
 	}
+}
+
+// isLimb reports whether a joint locks a body to another that is dynamic.
+func (w *World) isLimb(id BodyID) bool {
+	return slices.ContainsFunc(w.features.joints.onBody(id), func(j *joint) bool {
+		return j.settings.Locked != 0 && w.slotOrWorld(j.A+j.B-id).motion == Dynamic
+	})
 }

@@ -16,6 +16,10 @@ type articulations struct {
 	links  []link
 	joints []int32 // indices in the problem
 
+	timeStep     float32          // that the solvers were chosen for
+	frictionArms []float32        // by joint; see frictionArm
+	frictions    []frictionTorque // of this step
+
 	linkOf []int32 // by slot, the index in links, or none
 	// The joints of each body, as linked lists. Joint i has the ends 2i and 2i+1.
 	firstEnd, nextEnd []int32
@@ -29,6 +33,8 @@ type articulation struct {
 	anchored             bool    // a joint holds it to a static or kinematic body
 	closed               bool    // it has a loop, perhaps through its anchors
 	welds                int32   // joints that lock all turning
+	length               float32 // the sum of its joints' spans, in metres
+	limited              bool    // a joint limits turning
 	touched              bool    // it has a contact with another body that may press in this step
 	impactSpeed          float32 // the greatest of such a contact, in m/s
 	direct               bool
@@ -52,6 +58,10 @@ type jointKey struct {
 
 // update finds the articulations and chooses their solvers. It reports whether either has changed.
 func (as *articulations) update(p *Problem) (changed bool) {
+	if p.SameJoints && p.TimeStep == as.timeStep && len(as.linkOf) == len(p.Bodies) {
+		return false
+	}
+	as.timeStep = p.TimeStep
 	changed = len(as.keys) != len(p.Joints) || len(p.Joints) > 0 && len(as.linkOf) != len(p.Bodies)
 	as.keys = resize(as.keys, len(p.Joints))
 	for i := range p.Joints {
@@ -83,6 +93,7 @@ func (as *articulations) find(bodies int) {
 	as.links = as.links[:0]
 	as.joints = as.joints[:0]
 	if as.disabled || len(as.keys) == 0 {
+		as.linkOf = as.linkOf[:0]
 		return
 	}
 	as.listEnds(bodies)

@@ -4,13 +4,27 @@ import "github.com/entrain/entrain/vec"
 
 // choose decides which articulations are solved directly, and reports whether that has changed.
 func (as *articulations) choose(p *Problem) (changed bool) {
+	as.frictionArms = resize(as.frictionArms, len(p.Joints))
 	for i := range as.all {
 		a := &as.all[i]
-		direct := as.needsDirect(p, a)
-		changed = changed || direct != a.direct
-		a.direct = direct
+		before := *a
+		as.measure(p, a)
+		a.direct = as.needsDirect(p, a)
+		changed = changed || a.direct != before.direct || a.direct && a.length != before.length
 	}
 	return changed
+}
+
+// measure sets what follows from the arms and settings of an articulation's joints.
+func (as *articulations) measure(p *Problem, a *articulation) {
+	a.length = 0
+	a.limited = false
+	for _, index := range as.joints[a.firstJoint:a.endJoint] {
+		j := &p.Joints[index]
+		a.length += p.armSpan(index)
+		a.limited = a.limited || j.Settings.limitsTurning()
+		as.frictionArms[index] = p.frictionArm(index)
+	}
 }
 
 func (as *articulations) needsDirect(p *Problem, a *articulation) bool {
@@ -20,7 +34,7 @@ func (as *articulations) needsDirect(p *Problem, a *articulation) bool {
 	}
 	// One joint converges at once, but its sag is too much for a very short arm. A wheel has no arm.
 	last := &as.links[a.endLink-1]
-	return p.Joints[last.joint].span() > p.Bodies[last.slot].InnerRadius && as.wouldSag(p, a)
+	return p.span(last.joint) > p.Bodies[last.slot].InnerRadius && as.wouldSag(p, a)
 }
 
 // massOf is finite even for a body that nothing can move.
@@ -60,7 +74,7 @@ func (as *articulations) wouldSag(p *Problem, a *articulation) bool {
 			carried = float32(carried * float32(l.height) * float32(l.height))
 		}
 		ratios += float32(carried * invMass)
-		length += vec.Min(j.span(), longestCountedSpan)
+		length += vec.Min(p.span(l.joint), longestCountedSpan)
 	}
 	rate := vec.Min(float32(1/(p.TimeStep*tunedStepRate)), 1)
 	bound := pick(a.anchored && heaviest > unevenMassRatio*lightest, maxUnevenRatiosPerMetre, maxRatiosPerMetre)
@@ -68,21 +82,21 @@ func (as *articulations) wouldSag(p *Problem, a *articulation) bool {
 }
 
 // span returns about how far apart a joint holds the centres of its bodies.
-func (j *Joint) span() float32 {
-	if tether := j.Settings.tether(); tether != nil {
-		return j.armSpan() + tether.Max
+func (p *Problem) span(joint int32) float32 {
+	if tether := p.Joints[joint].Settings.tether(); tether != nil {
+		return p.armSpan(joint) + tether.Max
 	}
-	return j.armSpan()
+	return p.armSpan(joint)
 }
 
-// armSpan returns about the sum of a joint's two arms.
-func (j *Joint) armSpan() float32 {
-	armA, armB := j.AnchorA.LenSq(), j.AnchorB.LenSq()
-	if j.A == Static {
-		armA = armB
+// armSpan returns the sum of a joint's two arms. A Static body counts as having the other's.
+func (p *Problem) armSpan(joint int32) float32 {
+	j, arms := &p.Joints[joint], p.JointArms[joint]
+	switch {
+	case j.A == Static:
+		return arms[1] + arms[1]
+	case j.B == Static:
+		return arms[0] + arms[0]
 	}
-	if j.B == Static {
-		armB = armA
-	}
-	return vec.Sqrt(float32(2 * (armA + armB)))
+	return arms[0] + arms[1]
 }

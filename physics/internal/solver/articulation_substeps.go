@@ -22,7 +22,7 @@ func (v *Solver) requireTightJoints() {
 		spread := as.speedSpread(p, a)
 		var substeps float32
 		if a.touched {
-			substeps = float32(vec.Max(a.impactSpeed, spread) * p.TimeStep / maxTouchingTravel)
+			substeps = float32(max(a.impactSpeed, spread, as.warmStartSpeed(p, a)) * p.TimeStep / maxTouchingTravel)
 		}
 		if whips {
 			speed := spread + float32(p.Gravity.Len()*p.TimeStep)
@@ -71,7 +71,8 @@ func (p *Problem) impactSpeed(c *Contact) (most float32, touches bool) {
 	for i := range c.Count {
 		point := &c.Points[i]
 		speed := p.velocityAt(c.A, point.AnchorA).Sub(p.velocityAt(c.B, point.AnchorB)).Dot(c.Normal)
-		if point.Separation < float32(speed*p.TimeStep)+touchDistance {
+		// Other impacts in the step may speed this one up.
+		if point.Separation < float32(2*vec.Max(speed, 0)*p.TimeStep)+touchDistance {
 			most = vec.Max(most, speed)
 			touches = true
 		}
@@ -104,10 +105,27 @@ func (as *articulations) speedSpread(p *Problem, a *articulation) float32 {
 	return clampFinite(highest.Sub(lowest)).Len()
 }
 
+// warmStartSpeed returns the most relative speed that an iterated joint's cached impulse gives. It is high
+// just after an impact, whose force must not be repeated for a long substep.
+func (as *articulations) warmStartSpeed(p *Problem, a *articulation) (most float32) {
+	if a.direct {
+		return 0
+	}
+	for _, index := range as.joints[a.firstJoint:a.endJoint] {
+		impulse := clampFinite(p.Joints[index].Cache.Linear).Len()
+		for _, body := range as.keys[index].bodies {
+			if body != none {
+				most = vec.Max(most, float32(impulse*p.Bodies[body].InverseMass))
+			}
+		}
+	}
+	return most
+}
+
 func (as *articulations) meanSpan(p *Problem, a *articulation) float32 {
-	var sum float32
+	sum := a.length
 	for _, joint := range as.joints[a.firstJoint:a.endJoint] {
-		sum += p.Joints[joint].armSpan() + p.Joints[joint].Gap.Len()
+		sum += p.Joints[joint].Gap.Len()
 	}
 	return float32(sum / float32(a.endJoint-a.firstJoint))
 }

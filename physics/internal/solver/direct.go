@@ -19,7 +19,8 @@ type directSolver struct {
 	joints []directJoint
 	rows   []directRow
 	rules  []ruleRow
-	closed bool // it has a loop, perhaps through its anchors
+	closed bool    // it has a loop, perhaps through its anchors
+	length float32 // the sum of its joints' spans, in metres
 
 	linearCompliance, angularCompliance float32
 
@@ -43,6 +44,7 @@ type directJoint struct {
 // would make the factors too dense.
 func (d *directSolver) build(s *step, as *articulations, a *articulation, keys []planKey, taken []bool) {
 	d.closed = a.closed
+	d.length = a.length
 	d.listJoints(s, as, a, keys, true)
 	size := d.layOut(s)
 	if !d.matrix.Analyze(maxFactorsPerRow * size) {
@@ -138,7 +140,8 @@ func (d *directSolver) addRows(j *directJoint, locks int, unknown int32) int32 {
 func (d *directSolver) rowsOf(j *directJoint) []directRow { return d.rows[j.firstRow:j.endRow] }
 
 func (d *directSolver) prepare(s *step) {
-	var mass, inertia, length float32
+	var mass, inertia float32
+	length := d.length
 	for i := range d.bodies {
 		b := &d.bodies[i]
 		start := &s.starts[b.slot]
@@ -154,12 +157,11 @@ func (d *directSolver) prepare(s *step) {
 			from.FrameA, from.FrameB = vec.Identity(), vec.Identity()
 		}
 		j.prepare(s)
-		j.friction = j.frictionArm(s, d.closed)
 		j.arms = [2]float32{from.AnchorA.Add(from.Gap).Len(), from.AnchorB.Len()}
 		if j.isTether {
 			j.arms[0] = from.AnchorA.Len()
 		}
-		length += from.armSpan() + from.Gap.Len()
+		length += from.Gap.Len()
 	}
 	compliance := float32(s.jointSoftness.impulseScale / s.jointSoftness.massScale)
 	compliance = float32(compliance / pick(d.closed, closedStiffness, openStiffness))

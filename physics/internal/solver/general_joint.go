@@ -13,8 +13,6 @@ type generalJoint struct {
 	a, b  inverseMass
 	locks lockedAxes
 	rules []ruleRow
-	// friction is the torque that resists turning, per unit of load, in metres.
-	friction float32
 	// The correction to the next warm start, for the bodies' rotation in this substep.
 	warmDeltaA, warmDeltaB velocity
 }
@@ -41,7 +39,6 @@ func (g *generalJoint) prepare(s *step) {
 		rules[i] = ruleRow{row: row{impulse: j.Cache.Rules[i]}}
 	}
 	j.Force, j.Torque = vec.Vec3{}, vec.Vec3{}
-	g.friction = g.frictionArm(s, false)
 	g.updateRows(s)
 	g.addWarmDelta(1)
 	g.warmStart(s)
@@ -182,9 +179,6 @@ func (g *generalJoint) beginRelax(s *step) {
 	g.storeImpulses()
 	g.updateRows(s)
 	g.addWarmDelta(1)
-	if g.friction > 0 {
-		g.applyFriction(s)
-	}
 }
 
 // endRelax adds the substep's impulses to the reaction.

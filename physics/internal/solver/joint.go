@@ -55,6 +55,10 @@ func (r *JointSettings) isRigid() bool {
 	return r.Locked != 0 || slices.ContainsFunc(r.Rules, func(rule Rule) bool { return rule.isRigidLimit() })
 }
 
+func (r *JointSettings) limitsTurning() bool {
+	return slices.ContainsFunc(r.Rules, func(rule Rule) bool { return !rule.Drive && !rule.isLinear() })
+}
+
 // tether returns the joint's rule on the distance between two points that may lie apart, as in a rope, or nil.
 func (r *JointSettings) tether() *Rule {
 	for i := 0; r.Locked&linearAxes == 0 && i < len(r.Rules); i++ {

@@ -2,41 +2,67 @@ package solver
 
 import "github.com/entrain/entrain/vec"
 
-// frictionArm returns the joint's friction torque per unit of load, in metres. Only a joint between two
-// dynamic bodies, with no drive, has any: if it limits turning, as a ragdoll's do, or is in an articulation
-// with a loop, as a bridge's are. Those would otherwise sway for ever, as pendulums and wheels should.
-func (g *generalJoint) frictionArm(s *step, inLoop bool) float32 {
-	if s.isSink(g.item.outA) || s.isSink(g.item.outB) {
-		return 0
-	}
-	limited := false
-	for i := range g.rules {
-		rule := &g.joint.Settings.Rules[i]
-		if rule.Drive {
-			return 0
-		}
-		limited = limited || !rule.isLinear()
-	}
-	if !limited && !inLoop {
-		return 0
-	}
-	// A wheel turns about its centre, and so has none.
-	size := vec.Min(s.bodies[g.item.a].InnerRadius, s.bodies[g.item.b].InnerRadius)
-	arm := vec.Sqrt(vec.Min(g.joint.AnchorA.LenSq(), g.joint.AnchorB.LenSq()))
-	return float32(jointFriction * vec.Min(size, arm))
+// Pendulums and wheels must keep their energy, but ragdolls and bridges must come to rest. So a joint has
+// slight friction if it limits turning, if its articulation has a loop, or if that is loose and lies on something.
+// The friction acts once, before the step.
+
+// frictionTorque is the mean torque of a joint's friction on B.
+type frictionTorque struct {
+	joint  int32
+	torque vec.Vec3
 }
 
-// applyFriction slows the bodies' relative turning. It has no warm start.
-func (g *generalJoint) applyFriction(s *step) {
-	a, b := &s.velocities[g.item.outA], &s.velocities[g.item.outB]
-	turning := b.angular.Sub(a.angular)
-	invInertia := g.a.angular.add(g.b.angular).apply(turning).Dot(turning)
-	stopping := turning.Scale(float32(-turning.LenSq() * reciprocal(invInertia)))
-	impulse := clampLen(stopping, float32(g.friction*g.joint.Cache.Linear.Len()))
-	deltaA, deltaB := g.a.angular.apply(impulse), g.b.angular.apply(impulse)
-	a.angular = a.angular.Sub(deltaA)
-	b.angular = b.angular.Add(deltaB)
-	g.warmDeltaA.angular = g.warmDeltaA.angular.Add(deltaA)
-	g.warmDeltaB.angular = g.warmDeltaB.angular.Sub(deltaB)
-	g.joint.Torque = g.joint.Torque.AddScaled(finiteOrZeroVec(impulse), float32(s.invH/Substeps))
+// frictionArm returns the friction torque that a joint may have per unit of load, in metres. It is 0 for
+// one with a drive or an anchor, and for a wheel, which turns about its centre.
+func (p *Problem) frictionArm(joint int32) float32 {
+	j, arms := &p.Joints[joint], p.JointArms[joint]
+	if !p.isDynamic(j.A) || !p.isDynamic(j.B) || j.Settings.Locked&angularAxes == angularAxes {
+		return 0
+	}
+	for i := range j.Settings.Rules {
+		if j.Settings.Rules[i].Drive {
+			return 0
+		}
+	}
+	return float32(jointFriction * min(p.Bodies[j.A].InnerRadius, p.Bodies[j.B].InnerRadius, arms[0], arms[1]))
+}
+
+// applyFriction needs the result of findImpacts.
+func (as *articulations) applyFriction(p *Problem) {
+	as.frictions = as.frictions[:0]
+	for i := range as.all {
+		a := &as.all[i]
+		inAll := a.closed || a.touched && !a.anchored && a.endLink-a.firstLink >= minLooseLinks
+		if !inAll && !a.limited {
+			continue
+		}
+		for _, index := range as.joints[a.firstJoint:a.endJoint] {
+			j, arm := &p.Joints[index], as.frictionArms[index]
+			if arm > 0 && (inAll || j.Settings.limitsTurning()) {
+				most := float32(arm * Substeps * clampFinite(j.Cache.Linear).Len())
+				impulse := slowTurning(&p.Bodies[j.A], &p.Bodies[j.B], most)
+				as.frictions = append(as.frictions, frictionTorque{index, impulse.Scale(reciprocal(p.TimeStep))})
+			}
+		}
+	}
+}
+
+// slowTurning applies an angular impulse, of at most a size, against B's turning relative to A, and returns it.
+func slowTurning(a, b *Body, most float32) vec.Vec3 {
+	turning := clampFinite(b.AngularVelocity.Sub(a.AngularVelocity))
+	speed := turning.Len()
+	axis := turning.Scale(reciprocal(speed))
+	responseA := a.Rotation.Rotate(a.InverseInertia.Apply(a.Rotation.Unrotate(axis)))
+	responseB := b.Rotation.Rotate(b.InverseInertia.Apply(b.Rotation.Unrotate(axis)))
+	size := vec.Min(float32(speed*reciprocal(responseA.Add(responseB).Dot(axis))), most)
+	a.AngularVelocity = a.AngularVelocity.Add(finiteOrZeroVec(responseA.Scale(size)))
+	b.AngularVelocity = b.AngularVelocity.Sub(finiteOrZeroVec(responseB.Scale(size)))
+	return finiteOrZeroVec(axis.Scale(-size))
+}
+
+// reportFriction adds the friction to the joints' reactions.
+func (as *articulations) reportFriction(p *Problem) {
+	for _, f := range as.frictions {
+		p.Joints[f.joint].Torque = p.Joints[f.joint].Torque.Add(f.torque)
+	}
 }

@@ -35,12 +35,14 @@ const (
 	// An articulation takes the substeps in which its bodies move, one against another, by at most
 	// maxTouchingTravel metres if it touches another body, and by maxWhipTravel of a link's length if it is solved
 	// directly. It asks for no level above maxArticulationLevel.
-	maxTouchingTravel    = 0.016
+	maxTouchingTravel    = 0.012
 	maxWhipTravel        = 0.08
 	maxArticulationLevel = 6
 
 	// jointFriction is the friction coefficient of a pin as thick as the thinner of a joint's bodies.
 	jointFriction = 0.04
+	// A loose articulation of at least minLooseLinks bodies has friction in all its joints while it touches another body.
+	minLooseLinks = 5
 
 	// A drive stalls at a limit if the cosine of the angle between their axes is over minAlignment.
 	minAlignment = 0.5

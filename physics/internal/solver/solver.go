@@ -19,6 +19,11 @@ type Problem struct {
 	// sorted pairs of body ids. Only the order within each island matters.
 	Contacts []Contact
 	Joints   []Joint
+	// JointArms holds the lengths of each joint's two anchors, free of the rounding of rotation.
+	JointArms [][2]float32
+	// SameJoints promises that the joints have the bodies, settings and arms that they had in this solver's last
+	// step, and that those bodies have the same masses and shapes. It saves time, and changes no result.
+	SameJoints bool
 }
 
 // Solver holds working memory, so that a steady step allocates nothing. The zero value is ready to
@@ -75,6 +80,8 @@ func (v *Solver) Step(p *Problem) {
 		v.jointPlan.stale.Store(true)
 	}
 	v.requireTightJoints()
+	v.articulations.applyFriction(p)
+	defer v.articulations.reportFriction(p)
 	if v.refinement.active {
 		v.refinement.begin(p, &v.articulations)
 		defer v.refinement.finish(p)

@@ -107,7 +107,15 @@ func (gen generator) problem(bodies int) *Problem {
 	for range gen.IntN(bodies + 1) {
 		p.Joints = append(p.Joints, gen.joint(bodies))
 	}
+	setArms(p)
 	return p
+}
+
+func setArms(p *Problem) {
+	p.JointArms = nil
+	for _, j := range p.Joints {
+		p.JointArms = append(p.JointArms, [2]float32{j.AnchorA.Len(), j.AnchorB.Len()})
+	}
 }
 
 // useArticulations is mostly turned off. Random joints form one big articulation, which takes
@@ -250,6 +258,7 @@ func TestAnIslandIgnoresWhatSharesItsStep(t *testing.T) {
 				j.A, j.B = delta(i, j.A), delta(i, j.B)
 			}
 		}
+		setArms(&all)
 		inRegions := all
 		inRegions.Bodies, inRegions.Contacts, inRegions.Joints = slices.Clone(all.Bodies), slices.Clone(all.Contacts), slices.Clone(all.Joints)
 		v.Step(&all)
@@ -305,7 +314,7 @@ func TestRegionsFollowAChangingProblem(t *testing.T) {
 		}
 		var want Problem
 		for i, v := range solvers {
-			own := Problem{p.TimeStep, p.Gravity, slices.Clone(p.Bodies), slices.Clone(p.Contacts), slices.Clone(p.Joints)}
+			own := Problem{TimeStep: p.TimeStep, Bodies: slices.Clone(p.Bodies), Contacts: slices.Clone(p.Contacts), Joints: slices.Clone(p.Joints)}
 			v.useArticulations(false)
 			v.Step(&own)
 			if i == 0 {
