@@ -90,6 +90,18 @@ func TestClosedFormChipsStack(t *testing.T) {
 	offByMillimetres(t, "the top of five chips", body(t, w, 6).Position, defs[4].Position, 0.2)
 }
 
+func TestUntidyChipsStayStill(t *testing.T) {
+	random, defs := rand.New(rand.NewPCG(1, 20)), column(chip, 20)
+	for i := range defs {
+		defs[i].Position.X = 0.004 * (random.Float32() - 0.5)
+		defs[i].Position.Z = 0.004 * (random.Float32() - 0.5)
+		defs[i].Rotation = vec.AxisAngle(yAxis, 6*random.Float32())
+	}
+	w := newWorld(t, physics.Settings{}, onFloor(defs...)...)
+	requireSleepWithin(t, w, 0.6)
+	near(t, "the top chip", body(t, w, 21).Position, defs[19].Position, 0.0003)
+}
+
 func TestClosedFormBlockTowerStands(t *testing.T) {
 	defs := onFloor()
 	for i := range 54 {

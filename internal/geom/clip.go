@@ -177,8 +177,11 @@ func (c *clipper) crossRims(disc, incident *feature, toward dvec, from, to corne
 	}
 }
 
-// covers reports whether a point is over the polygon, seen along a direction out of it.
+// covers reports whether a point is over the polygon or disc, seen along a direction out of it.
 func (f *feature) covers(p, along dvec) bool {
+	if f.radius > 0 {
+		return p.addScaled(along, -f.heightOf(p, along)).sub(f.center).len() < f.radius
+	}
 	from := f.corners[len(f.corners)-1].at
 	for _, to := range f.corners {
 		if to.at.sub(from).cross(along).dot(p.sub(from)) > 0 {
