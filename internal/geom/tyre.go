@@ -95,12 +95,7 @@ func (c *tyreCast) castPiece(a *Shape, reach AABB, s *Scratch) {
 			c.record(drop, point, dvec{y: 1}, true)
 		}
 	case a.mesh != nil:
-		a.tree.overlap(reach, func(triangle int) bool {
-			if a.mesh.boundsOf(triangle).Overlaps(reach) {
-				c.castTriangle(a.mesh.corners(triangle), s)
-			}
-			return true
-		})
+		c.castMesh(a, reach, s)
 	case a.polytope != nil:
 		c.castPolytope(a, s)
 	default:
@@ -134,24 +129,66 @@ func (c *tyreCast) record(drop float64, point, normal dvec, onFace bool) {
 // facesUp is the least cosine between up and the normal of a face that dropToPlane can take.
 const facesUp = 1e-3
 
-func (c *tyreCast) castTriangle(t [3]dvec, s *Scratch) {
+// pendingTriangle is one whose edges may bear the tyre, but not before a drop.
+type pendingTriangle struct {
+	index int
+	least float64
+}
+
+// castMesh tries faces before edges, since a hit on a face rules out most edges cheaply.
+func (c *tyreCast) castMesh(a *Shape, reach AABB, s *Scratch) {
+	var room [16]pendingTriangle
+	pending := room[:0]
+	a.tree.overlap(reach, func(triangle int) bool {
+		if !a.mesh.boundsOf(triangle).Overlaps(reach) {
+			return true
+		}
+		switch least, done := c.castFace(a.mesh.corners(triangle)); {
+		case done:
+		case len(pending) < len(room):
+			pending = append(pending, pendingTriangle{triangle, least})
+		default:
+			c.castEdges(a.mesh.corners(triangle), least, s)
+		}
+		return true
+	})
+	for _, p := range pending {
+		c.castEdges(a.mesh.corners(p.index), p.least, s)
+	}
+}
+
+// castFace returns the drop to a triangle's plane, and whether its edges can be left out.
+func (c *tyreCast) castFace(t [3]dvec) (least float64, done bool) {
 	front := triangleNormal(&t)
 	normal := front
 	if normal.dot(c.up) < 0 {
 		normal = normal.neg()
 	}
-	least := math.Inf(-1)
-	if normal.dot(c.up) > facesUp {
-		var point dvec
-		least, point = c.dropToPlane(normal, normal.dot(t[0]))
-		inside := least < c.drop
-		for i := 0; i < 3 && inside; i++ {
-			inside = t[(i+1)%3].sub(t[i]).cross(point.sub(t[i])).dot(front) >= 0
+	if normal.dot(c.up) <= facesUp {
+		return math.Inf(-1), false
+	}
+	least, point := c.dropToPlane(normal, normal.dot(t[0]))
+	if least >= c.drop {
+		return least, true
+	}
+	for i := range 3 {
+		if t[(i+1)%3].sub(t[i]).cross(point.sub(t[i])).dot(front) < 0 {
+			return least, false
 		}
-		if inside {
-			c.record(least, point, normal, true)
-			return
-		}
+	}
+	c.record(least, point, normal, true)
+	return least, true
+}
+
+func (c *tyreCast) castEdges(t [3]dvec, least float64, s *Scratch) {
+	if least >= c.drop {
+		return
+	}
+	// It cannot touch before the sphere about it does.
+	hub := c.top.addScaled(c.up, -c.drop)
+	nearest, _ := nearestOnTriangle(t[0].sub(hub), t[1].sub(hub), t[2].sub(hub))
+	if nearest.dot(c.up) <= 0 && nearest.len() >= c.radius {
+		return
 	}
 	s.a = convex{triangle: t}
 	c.advance(least, s)
