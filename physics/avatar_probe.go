@@ -169,7 +169,9 @@ func (w *World) measureStair(c *probeContact, b *body, state *avatarState) {
 	if !found || hit.Normal.Y < p.minGroundNormalY || hit.Normal.Y < c.normal.Y || hit.Normal.Dot(c.normal) > 0.99 {
 		return
 	}
-	if !c.other.stopsAlong(hit.Normal) || w.isCovered(c, b, hit.Point) {
+	// The ray may have met the tread at its very edge, where nothing covers it.
+	further := hit.Point.AddScaled(perpendicularPart(inward, hit.Normal), treadInset)
+	if !c.other.stopsAlong(hit.Normal) || w.isCovered(c, b, further) {
 		return
 	}
 	c.isStair = true

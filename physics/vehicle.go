@@ -57,11 +57,11 @@ func (w *World) AppendWheels(dst []Wheel, id BodyID) []Wheel {
 		return dst
 	}
 	w.updateAwakeSlots()
-	params := b.def.vehicle
+	self, params := &w.slots[w.proxies[id]], b.def.vehicle
 	state := orDefault(w.features.vehicles.find(id), vehicleState{})
 	for i, def := range params.Wheels {
 		heading := params.heading(i, state.steer)
-		t := w.castWheel(&w.slots[w.proxies[id]], i, heading)
+		t := w.castWheel(self, i, self.suspension(i, heading))
 		wheel := Wheel{Radius: def.Radius}
 		wheel.Pose.Position = def.Position.Sub(vec.Vec3{Y: vec.Max(params.Travel-t.compression, 0)})
 		wheel.Pose.Rotation = vec.Between(vec.Vec3{Z: 1}, heading).Mul(vec.AxisAngle(vec.Vec3{X: 1}, float32(state.rolled/def.Radius)))

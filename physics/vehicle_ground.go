@@ -6,6 +6,9 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
+// cradleWidth, in radii, is how near a wheel must be to both sides of a gap or a rut to rest on both.
+const cradleWidth = 0.03
+
 // wheelContact is where a wheel meets the ground.
 type wheelContact struct {
 	ground        *slot // nil in the air
@@ -27,7 +30,7 @@ func (s *slot) suspension(wheel int, heading vec.Vec3) geom.Suspension {
 func (s *slot) wheelBounds(wheel int) broadphase.Box {
 	params := s.def.vehicle
 	box := broadphase.Box(s.suspension(wheel, vec.Vec3{}).Bounds(&params.tyres[wheel], params.Travel))
-	box.Grow(boundsMargin)
+	box.Grow(boundsMargin + float32(cradleWidth*params.Wheels[wheel].Radius))
 	return box
 }
 
@@ -37,15 +40,14 @@ func (s *slot) includeWheels(box *broadphase.Box) {
 	for i := range params.Wheels {
 		reached := s.wheelBounds(i)
 		*box = unionBox(*box, &reached)
-		reach := params.Wheels[i].Position.Sub(s.def.center).Len() + params.Travel + params.Wheels[i].Radius
+		reach := params.Wheels[i].Position.Sub(s.def.center).Len() + params.Travel + float32((1+cradleWidth)*params.Wheels[i].Radius)
 		s.boundingRadius = vec.Max(s.boundingRadius, reach+boundsMargin)
 	}
 }
 
 // castWheel lowers a wheel onto the ground. Call updateAwakeSlots first.
-func (w *World) castWheel(self *slot, wheel int, heading vec.Vec3) wheelContact {
+func (w *World) castWheel(self *slot, wheel int, path geom.Suspension) wheelContact {
 	params := self.def.vehicle
-	path := self.suspension(wheel, heading)
 	drop := params.Travel
 	var c wheelContact
 	w.nearby = w.broadPhase.AppendSwept(w.nearby[:0], self.wheelBounds(wheel), vec.Vec3{})
@@ -72,6 +74,29 @@ func (w *World) castWheel(self *slot, wheel int, heading vec.Vec3) wheelContact 
 func oneWayBears(ground, vehicle *slot, hit *geom.TyreHit) bool {
 	descent := vec.Max(ground.travel.Sub(vehicle.travel).Dot(vehicle.basis.Y), 0)
 	return ground.def.surface.StopsAlong(hit.Normal) && hit.Drop >= -oneWayDepth-descent
+}
+
+// cradle lets a slow wheel rest on both sides of a gap, which would otherwise push it to and fro. If the
+// other side is near, the contact gets the mean slope of the hub's path. Travel is relative to the ground.
+func (w *World) cradle(c *wheelContact, self *slot, wheel int, path geom.Suspension, travel vec.Vec3) {
+	const cosLevel = 0.995
+	width := float32(cradleWidth * self.def.vehicle.Wheels[wheel].Radius)
+	cos := c.normal.Dot(path.Up)
+	if cos > cosLevel {
+		return
+	}
+	slant := perpendicularPart(c.normal, path.Up)
+	downhill := slant.Unit()
+	if vec.Abs(travel.Dot(downhill)) > width {
+		return
+	}
+	path.Top = path.Top.AddScaled(downhill, width)
+	other := w.castWheel(self, wheel, path)
+	if other.normal.Dot(downhill) >= 0 {
+		return
+	}
+	behind, ahead := float32(slant.Len()/cos), float32((c.compression-other.compression)/width)
+	c.normal = path.Up.AddScaled(downhill, vec.Clamp(float32(0.5*(behind+ahead)), 0, behind)).Unit()
 }
 
 // limitClimb tilts the normal of an edge toward the suspension's axis, until a step's travel along the contact

@@ -80,7 +80,8 @@ func (w *World) applyWheelForces(index int, state *vehicleState, speed float32) 
 	for i := range params.Wheels {
 		t := &tyres[i]
 		heading := params.heading(i, state.steer)
-		t.wheelContact = w.castWheel(v.slot, i, heading)
+		path := v.suspension(i, heading)
+		t.wheelContact = w.castWheel(v.slot, i, path)
 		if t.ground == nil {
 			continue
 		}
@@ -89,6 +90,8 @@ func (w *World) applyWheelForces(index int, state *vehicleState, speed float32) 
 			w.awake[index].stillTicks = 0 // a conveyor keeps it awake, however slow
 		}
 		ground := w.velocityAt(t.ground, t.point).Add(belt)
+		travel := v.travel.Add(v.turn.Cross(v.arm(t.point))).AddScaled(ground, -dt)
+		w.cradle(&t.wheelContact, v.slot, i, path, travel)
 		if t.ground.isAwakeDynamic() {
 			// What a light body does not take of the load goes into the ground under it, and so is not slanted.
 			t.share, _ = t.ground.reaction(t.point, float32(v.def.mass/float32(len(params.Wheels))))
@@ -97,9 +100,9 @@ func (w *World) applyWheelForces(index int, state *vehicleState, speed float32) 
 			}
 		}
 		if !t.onFace {
-			hub := v.suspension(i, heading).Top.AddScaled(v.basis.Y, t.compression-params.Travel)
-			height := params.Wheels[i].Radius - hub.Sub(t.point).Dot(v.basis.Y)
-			t.limitClimb(v.basis.Y, w.velocityAt(v.slot, t.point).Sub(ground).Scale(dt), height)
+			hub := path.Top.AddScaled(path.Up, t.compression-params.Travel)
+			height := params.Wheels[i].Radius - hub.Sub(t.point).Dot(path.Up)
+			t.limitClimb(path.Up, travel, height)
 		}
 		forward := perpendicularPart(v.basis.Apply(heading), t.normal).Unit()
 		t.suspension = v.row(t.normal, t.point, ground)

@@ -37,6 +37,17 @@ func TestWheelSpansAGap(t *testing.T) {
 	}
 }
 
+func TestVehicleSleepsWithWheelsInAGap(t *testing.T) {
+	eachMoverSeed(t, func(t *testing.T, random *rand.Rand, s physics.Settings) {
+		gap := drawFrom(random, 0.1, 0.45)
+		w := newWorld(t, s, car(0, 0, gap*drawFrom(random, 0.3, 0.7)-1.2), slab(-9, -1, -9, 9, 0, 0), slab(-9, -1, gap, 9, 0, 9))
+		if b := drive(t, w, 5, physics.VehicleIntent{}); !b.Asleep {
+			t.Errorf("in a gap of %v m it still moves at %v", gap, b.Velocity)
+		}
+		between(t, "way after driving out", drive(t, w, 1.5, physics.VehicleIntent{Throttle: 1}).Position.Z, 2, 7)
+	})
+}
+
 // The hub of a wheel that is lowered onto an edge is one radius from it.
 func TestWheelRestsOnAnEdgeOfAnyShape(t *testing.T) {
 	eachMoverSeed(t, func(t *testing.T, random *rand.Rand, s physics.Settings) {

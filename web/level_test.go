@@ -28,6 +28,16 @@ const levelScript = `
 	window.body = (name) => entrain.client.pose(entrain.client.bodies.find((body) => body.name === name).id);
 	true`
 
+func checkCrouching(p tab) {
+	const head = `entrain.client.body(entrain.client.match.controls[0].body).top`
+	p.await(`document.querySelector("kbd[data-action=Crouch]").checkVisibility()`)
+	standing := evaluate[float64](p, head)
+	p.key("KeyQ", input.DispatchKeyEventTypeKeyDown)
+	p.await(head+" < %v", standing-0.5)
+	p.key("KeyQ", input.DispatchKeyEventTypeKeyUp)
+	p.await(head+" === %v", standing)
+}
+
 func checkLevel(p tab, server *host.Server) {
 	p.do(chromedp.Navigate(server.URL() + "?quality=low&sector=level"))
 	p.await(`entrain.client.status.sector === "level" && entrain.client.status.phase === "playing"`)
@@ -37,6 +47,8 @@ func checkLevel(p tab, server *host.Server) {
 	p.await(`document.getElementById("download").hidden && drawn((material) => material.wireframe).length === 0`)
 	p.key("KeyC", input.DispatchKeyEventTypeKeyDown)
 	p.await(`drawn((material) => material.wireframe).length > 5`)
+
+	checkCrouching(p)
 
 	kept := evaluate[int](p, `new Promise((done) => { indexedDB.open("entrain").onsuccess = ({ target }) => {
 		target.result.transaction("scenes").objectStore("scenes").get("level").onsuccess = ({ target }) => done(target.result?.length ?? 0);
