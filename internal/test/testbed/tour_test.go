@@ -176,8 +176,11 @@ var features = []struct {
 	{"car", vec.XYZ(5.2, 0.9, 12), func(p walker) {
 		p.pressUse()
 		p.wait("get in", func() bool { return p.self() == p.body("car0").ID })
-		p.head("drive into the cargo", 8, -20, func() bool { return p.body("crate2.0").Position.Y < 1.5 })
-		p.head("drive off, and be fished out", 30, -20, func() bool { return p.body("car0").Teleports == 1 })
+		p.head("drive into the cargo", 8, -20, func() bool { return p.place().Z < 4 })
+		p.head("back away", 7, 30, func() bool { return p.place().Z > 8 })
+		p.wait("see it fall", func() bool { return p.body("crate2.0").Position.Y < 1.5 })
+		p.head("drive off the quay", 16, -20, func() bool { return p.place().Y < 0.2 })
+		p.head("be fished out", 16, -20, func() bool { return p.body("car0").Teleports == 1 })
 		p.wait("park", func() bool { return p.body("car0").Asleep })
 		p.pressUse()
 		p.wait("stand again", p.standsOn("quay"))
