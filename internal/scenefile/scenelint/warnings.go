@@ -13,7 +13,8 @@ import (
 
 const (
 	maxListed      = 10   // warnings of one sort
-	maxMassRatio   = 100  // between bodies that are joined or touch
+	maxMassRatio   = 100  // between bodies that touch
+	maxJoinedRatio = 1000 // between bodies that are joined
 	touchingGap    = 0.05 // m
 	allowedOverlap = 0.01 // m; the solver resolves such an overlap with no visible motion
 	hugeBody       = 20   // m
@@ -83,11 +84,11 @@ type pair struct{ a, b physics.BodyID }
 
 func checkPairs(w *physics.World) (overlaps, ratios []string) {
 	joined, apart := map[pair]bool{}, map[pair]bool{}
-	checkMassRatio := func(a, b *physics.Body, how string) {
+	checkMassRatio := func(a, b *physics.Body, how string, most float32) {
 		if a.Mass < b.Mass {
 			a, b = b, a
 		}
-		if b.Mass > 0 && !b.Sensor && a.Mass > float32(maxMassRatio*b.Mass) {
+		if b.Mass > 0 && !b.Sensor && a.Mass > float32(most*b.Mass) {
 			ratios = append(ratios, fmt.Sprintf("%s (%.4g kg) %s %s (%.4g kg): at a mass ratio of %.0f to 1 they may sag or jitter",
 				bodyName(a), a.Mass, how, bodyName(b), b.Mass, float32(a.Mass/b.Mass)))
 		}
@@ -97,7 +98,7 @@ func checkPairs(w *physics.World) (overlaps, ratios []string) {
 		key := pair{min(def.A, def.B), max(def.A, def.B)}
 		if a, found := w.Body(key.a); found && !joined[key] && def.Constrains() {
 			b, _ := w.Body(key.b)
-			checkMassRatio(&a, &b, "is joined to")
+			checkMassRatio(&a, &b, "is joined to", maxJoinedRatio)
 		}
 		joined[key], apart[key] = true, apart[key] || !def.Collide
 	}
@@ -123,7 +124,7 @@ func checkPairs(w *physics.World) (overlaps, ratios []string) {
 				overlaps = append(overlaps, fmt.Sprintf("%s and %s overlap by %.3g m at the start", bodyName(&a), bodyName(&b), -gap))
 			}
 			if gap < touchingGap && !joined[key] {
-				checkMassRatio(&a, &b, "touches")
+				checkMassRatio(&a, &b, "touches", maxMassRatio)
 			}
 		}
 	}
