@@ -61,6 +61,10 @@ func (w *World) stopPair(first, second *slot) {
 	if travel.Len()+first.turnTravel+second.turnTravel < first.def.innerRadius+second.def.innerRadius {
 		return
 	}
+	// Holding back one limb would tear its joints open, and their recoil would throw other limbs faster still.
+	if w.isLimb(first.id) && w.isLimb(second.id) {
+		return
+	}
 	heavy, light := first, second
 	if heavy.def.inverseMass > light.def.inverseMass {
 		heavy, light = light, heavy
