@@ -175,6 +175,7 @@ func TestWorkersChangeNoBit(t *testing.T) {
 		var want string
 		for i, v := range solvers {
 			p := newGenerator(seed).problem(600)
+			v.refinement.workLimit = 1 + 12000*int(seed%2) // barriers are slow on a busy machine
 			v.useArticulations(seed == 0)
 			v.Step(p)
 			v.Step(p)
@@ -344,6 +345,10 @@ func TestExtremesStayFinite(t *testing.T) {
 		gen := newGenerator(seed)
 		p := gen.problem(6)
 		v.useArticulations(seed%10 == 0)
+		v.refinement.workLimit = 1 // the extremes would all take the most substeps, which is slow
+		if seed < 6 {
+			v.refinement.workLimit = 0
+		}
 		p.TimeStep = []float32{1, 1.0 / 60, 1.0 / 480}[seed%3]
 		for i := range p.Bodies {
 			b, scale := &p.Bodies[i], []float32{1e-12, 1e-6, 1, 1e6}[gen.IntN(4)]

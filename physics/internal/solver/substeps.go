@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/entrain/entrain/internal/geom/unionfind"
@@ -17,6 +18,8 @@ var substepCounts = [...]int{Substeps, 6, 8, 12, 16, 24, 32, 48, 64, 96, MaxSubs
 
 // refinement holds each island's choice of substeps.
 type refinement struct {
+	workLimit int // if not 0, it replaces maxIslandWork
+
 	active bool    // some island is refined; the slices below are valid only then
 	needs  []uint8 // by body, the level that it asks for
 	levels []uint8 // by body, its island's level
@@ -72,7 +75,7 @@ func (r *refinement) begin(p *Problem, as *articulations) {
 	r.levels = resize(r.levels, len(p.Bodies))
 	for i, root := range r.forest {
 		island := &r.islands[root]
-		for island.level > 0 && island.items*substepCounts[island.level] > maxIslandWork {
+		for island.level > 0 && island.items*substepCounts[island.level] > cmp.Or(r.workLimit, maxIslandWork) {
 			island.level--
 		}
 		r.levels[i] = island.level
