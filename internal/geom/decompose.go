@@ -53,6 +53,9 @@ func (s *Shape) Decomposed() *Shape {
 // HasMesh reports whether [Shape.Decomposed] has any work to do.
 func (s *Shape) HasMesh() bool { return s != nil && s.decomposition != nil }
 
+// IsDecomposed reports whether the shape has hulls that were made from a mesh.
+func (s *Shape) IsDecomposed() bool { return s.original != nil }
+
 // OriginalPart returns the part of the original shape that a part of a decomposed one came from.
 func (s *Shape) OriginalPart(part int) int {
 	if s.original == nil {

@@ -54,6 +54,7 @@ var goldenRuns = map[string]goldenRun{
 	managedRun:            {ticks: 105, players: 2, sleeps: true},
 	"plaza":               {ticks: 90, players: 70, sleeps: true},
 	"pyramid":             {ticks: 90, sleeps: true},
+	surfacesRun:           {ticks: 180, sleeps: true},
 }
 
 func TestGoldenHashes(t *testing.T) {
@@ -63,7 +64,7 @@ func TestGoldenHashes(t *testing.T) {
 	if !sameVersion && !*update {
 		t.Fatalf("%s is not for simulation version %s: run make golden", goldenFile, got[versionKey])
 	}
-	for _, name := range append(scene.Names(), tabletopRun, managedRun) {
+	for _, name := range append(scene.Names(), tabletopRun, surfacesRun, managedRun) {
 		if strings.HasPrefix(name, "arena-") { // the same simulation, in other modes
 			continue
 		}
@@ -93,6 +94,9 @@ func playGolden(t *testing.T, name string) (digest uint64) {
 	}
 	sceneName, _, _ := strings.Cut(name, "+")
 	s, _ := scene.Lookup(sceneName)
+	if name == surfacesRun {
+		s = surfacesScene()
+	}
 	s.Physics.NoSleep = false
 	stage := must(match.OpenStage(s))(t)
 	m, random := must(match.Start(stage))(t), rand.New(rand.NewPCG(1, 2))
