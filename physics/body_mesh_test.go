@@ -54,6 +54,16 @@ func TestACupCarriesItsBallAndSleeps(t *testing.T) {
 	}
 }
 
+func TestARockingBowlComesToRest(t *testing.T) {
+	def := at(meshOf(meshes.Bowl(24), 1), 0, 0.2, 0)
+	def.Rotation = vec.AxisAngle(vec.XYZ(1, 0, 0.3).Unit(), 0.7)
+	w := newWorld(t, physics.Settings{}, floor, def)
+	run(w, 14)
+	if awake(w) > 0 {
+		t.Errorf("it still turns at %v", body(t, w, 2).AngularVelocity)
+	}
+}
+
 func TestABallRestsInAnOpenTrough(t *testing.T) {
 	trough := physics.BodyDef{Shape: meshOf(meshes.Trough(), 1), Mass: 1000, Locked: physics.LinearAxes | physics.AngularAxes}
 	w := newWorld(t, physics.Settings{}, trough, at(shape.Sphere(0.1), 0, 2, 0))

@@ -85,7 +85,8 @@ func (m *contactMerger) addMember(w *World, g *contactGroup, contact int32) {
 func (w *World) canMerge(i, k int32) bool {
 	const cosSame = 0.99999
 	c, d := &w.problem.Contacts[i], &w.problem.Contacts[k]
-	if c.Normal.Dot(d.Normal) < cosSame {
+	// Four points cannot stand for several parts of a curved body: it would rock on them for ever.
+	if c.Normal.Dot(d.Normal) < cosSame || w.contacts.manifolds[i].partB != w.contacts.manifolds[k].partB {
 		return false
 	}
 	sameMaterial := c.Friction == d.Friction && c.StaticFriction == d.StaticFriction && c.Restitution == d.Restitution &&
