@@ -61,6 +61,11 @@ func (a *attached) CheckBody(d physics.BodyDef) error { return a.checkFeatures(n
 func (a *attached) CheckJoint(physics.JointDef) error { return a.checkFeatures(Joints) }
 func (a *attached) CheckSoft(physics.SoftDef) error   { return a.checkFeatures(SoftBodies) }
 
+// CheckCrushes always fails: crushes are found in the native solver's contacts, so no engine can claim them.
+func (a *attached) CheckCrushes() error {
+	return fmt.Errorf("the engine %q lacks crush reports", a.name)
+}
+
 // LibrarySeconds lets a benchmark time a C++ library apart from the copying to and from it.
 func (a *attached) LibrarySeconds() (float64, bool) {
 	timer, ok := a.Stepper.(interface{ LibraryTime() time.Duration })

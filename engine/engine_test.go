@@ -158,4 +158,6 @@ func TestNewerFeaturesAreRefusedByName(t *testing.T) {
 	wantError(t, w.MoveAvatar(1, physics.AvatarIntent{Crouch: true}), `crouching: the engine "older" lacks compounds`)
 	_, err := w.Add(physics.BodyDef{Shape: shape.Mesh([]vec.Vec3{{}, {X: 1}, {Y: 1}}, []uint32{0, 1, 2})})
 	wantError(t, err, "lacks compounds")
+	_, err = w.AppendCrushes(nil)
+	wantError(t, err, `the engine "older" lacks crush reports`)
 }

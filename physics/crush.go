@@ -3,7 +3,6 @@ package physics
 import (
 	"cmp"
 	"errors"
-	"iter"
 	"slices"
 
 	"github.com/entrain/entrain/internal/encoding/bitpack"
@@ -20,27 +19,22 @@ type Crush struct {
 	Depth  float32  // how far By has gone into it, in metres; near 0 for a dynamic body, which is held off
 }
 
-// Crushes yields the bodies that are being crushed, awake or asleep, as of the last step and in id
-// order. A body appears once for each body that presses it, up to four. The loop may change the world.
-func (w *World) Crushes() iter.Seq[Crush] {
-	return func(yield func(Crush) bool) { w.eachCrush(yield) }
-}
-
-func (w *World) eachCrush(yield func(Crush) bool) {
+// AppendCrushes appends the bodies that are being crushed, awake or asleep, as of the last step and in id
+// order. A body appears once for each body that presses it, up to four. It fails on any engine but the
+// native one, since no other finds crushes.
+func (w *World) AppendCrushes(dst []Crush) ([]Crush, error) {
+	if w.engine != nil {
+		return dst, w.engine.CheckCrushes()
+	}
 	table := &w.features.crushes.table
-	for i := 0; i < len(table.ids); {
-		id, state := table.ids[i], table.records[i]
-		for _, p := range state.all() {
-			presser, _ := w.lookup(p.by)
-			if !p.blocked || presser == nil || table.find(id) == nil {
-				continue
-			}
-			if !yield(Crush{Body: id, By: p.by, Normal: presser.pose.Rotation.Rotate(p.normal), Depth: p.depth}) {
-				return
+	for i, id := range table.ids {
+		for _, p := range table.records[i].all() {
+			if presser, _ := w.lookup(p.by); p.blocked && presser != nil {
+				dst = append(dst, Crush{Body: id, By: p.by, Normal: presser.pose.Rotation.Rotate(p.normal), Depth: p.depth})
 			}
 		}
-		i, _ = slices.BinarySearch(table.ids, id+1)
 	}
+	return dst, nil
 }
 
 // maxPresses is how many pressers one body's state holds. Any more keep their ordinary contacts.

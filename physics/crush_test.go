@@ -30,7 +30,10 @@ func grounds(width float32) []physics.BodyDef {
 	}
 }
 
-func crushesOf(w *physics.World) []physics.Crush { return slices.Collect(w.Crushes()) }
+func crushesOf(w *physics.World) []physics.Crush {
+	crushes, _ := w.AppendCrushes(nil) // the engine is native
+	return crushes
+}
 
 func TestLiftLeavesAnAvatarOnTheFloor(t *testing.T) {
 	for _, ground := range grounds(18) {
@@ -308,9 +311,9 @@ func TestCrushingAllocatesNothing(t *testing.T) {
 	count := 0
 	allocations := testing.AllocsPerRun(20, func() {
 		w.Step()
-		for range w.Crushes() {
-			count++
-		}
+		var room [4]physics.Crush
+		crushes, _ := w.AppendCrushes(room[:0])
+		count += len(crushes)
 	})
 	if allocations != 0 || count != 21 {
 		t.Errorf("got %v allocations a step, and %d crushes", allocations, count)

@@ -13,6 +13,8 @@ type externalEngine interface {
 	CheckBody(BodyDef) error
 	CheckJoint(JointDef) error
 	CheckSoft(SoftDef) error
+	// CheckCrushes says that the engine finds none.
+	CheckCrushes() error
 	// LibrarySeconds returns the CPU time of the steps so far in the library that the engine wraps, if it wraps one.
 	LibrarySeconds() (float64, bool)
 }
