@@ -91,7 +91,7 @@ func (c *narrowPhase) flushQueue(w *World) {
 		d := second.def
 		barelyMoved := r.speed < reuseDistance && r.moveSq+float32(r.sineSq*d.reuseLeverSq) < d.reuseDriftSq
 		if before.flags&(cached|transient) != cached || !barelyMoved {
-			c.updateManifolds(w, p, before, r, first, second)
+			c.updateManifolds(w, at.pair, before, r, first, second)
 		} else {
 			p.manifolds = before.manifolds
 			if p.manifolds > 0 {
@@ -106,12 +106,13 @@ func (c *narrowPhase) flushQueue(w *World) {
 }
 
 // updateManifolds finds a pair's manifolds again, and gives them to the solver.
-func (c *narrowPhase) updateManifolds(w *World, p *pair, before *previousPair, r *relativeMotion, first, second *slot) {
+func (c *narrowPhase) updateManifolds(w *World, index int32, before *previousPair, r *relativeMotion, first, second *slot) {
+	p := &c.found.pairs[index]
 	c.cost += narrowPhaseCost
 	p.relative = r.pose
 	r.since = poseDelta{}
 	path := pairPath{touching: p.flags&touching != 0}
-	path.predict(r.pose, r.speed, first, second, &c.geometry)
+	path.predict(w, r.pose, r.speed, first, second, &c.geometry)
 	manifolds, isTransient := path.collide(first, second, &c.geometry)
 	path.Covers = c.seams.coversFor(w, first, second, &path, manifolds)
 	if path.Covers != nil {
@@ -129,6 +130,11 @@ func (c *narrowPhase) updateManifolds(w *World, p *pair, before *previousPair, r
 	if isTransient {
 		p.flags |= transient
 		moveAnchors(c.solverContacts[firstManifold:], manifolds, first)
+	}
+	if path.swingMeets {
+		s := w.swingOf(first, second)
+		s.time = path.swingTime
+		c.placeSwingContacts(s, index, firstManifold, manifolds)
 	}
 }
 

@@ -44,6 +44,7 @@ type pairRun struct {
 	active         []activePair
 	solverContacts []solver.Contact // by manifold
 	mergeable      []int32          // the indices of those that may lie across a seam
+	swingContacts  []swingContact   // those that may bounce
 	ended          []*pair          // the pairs in old that were touching, and are gone
 	sensorPairs    []int            // the indices in found of the pairs with a sensor
 
@@ -145,6 +146,7 @@ func (w *World) collideTask(share workers.Part) {
 	r.active = r.active[:0]
 	r.solverContacts = r.solverContacts[:0]
 	r.mergeable = r.mergeable[:0]
+	r.swingContacts = r.swingContacts[:0]
 	r.ended = r.ended[:0]
 	r.sensorPairs = r.sensorPairs[:0]
 	r.cost = pairCost * int64(len(r.assigned))

@@ -33,26 +33,36 @@ type pairPath struct {
 	geom.Path
 	margin   float32
 	touching bool
+
+	swingMeets bool // the pair is a swing, whose bodies meet
+	swingTime  float32
 }
 
 // predict sets a zero path, given the pair's relativePose and closingTravel.
-func (p *pairPath) predict(now vec.Pose, closing float32, first, second *slot, scratch *geom.Scratch) {
+func (p *pairPath) predict(w *World, now vec.Pose, closing float32, first, second *slot, scratch *geom.Scratch) {
 	force := second.forceTravel.Sub(first.forceTravel)
 	travel := second.travel.Sub(first.travel)
 	p.Start = shapePose(now, first.def, second.def)
+	p.Rotation = now.Rotation
 	p.IgnoresGraze = first.motion == Dynamic
 	p.margin = contactMargin + closing + force.Len()
 	p.Travel = first.basis.ApplyTransposed(travel.AddScaled(force, forceShare)).Scale(pathExtension)
 
-	// A fast pair is collided where it meets, with a short margin.
-	if closing > 2*contactMargin {
-		innerRadius := second.def.innerRadius
-		if first.motion == Dynamic {
-			innerRadius = vec.Min(innerRadius, first.def.innerRadius)
+	innerRadius := second.def.innerRadius
+	if first.motion == Dynamic {
+		innerRadius = vec.Min(innerRadius, first.def.innerRadius)
+	}
+	depth := vec.Min(minImpactDepth, float32(innerRadius*0.25))
+	if w.isBatFor(first, second) || w.isBatFor(second, first) {
+		p.predictSwing(w.swingOf(first, second), depth, scratch)
+		if p.swingMeets {
+			return
 		}
+	} else if closing > 2*contactMargin {
+		// A fast pair is collided where it meets, with a short margin.
 		if excess := travel.Len() - vec.Max(float32(innerRadius*0.5), 2*contactMargin); excess > 0 {
 			p.margin -= excess
-			p.lookAhead(first.def, second.def, vec.Min(minImpactDepth, float32(innerRadius*0.25)), scratch)
+			p.lookAhead(first.def, second.def, depth, scratch)
 		}
 	}
 
@@ -94,13 +104,13 @@ func (p *pairPath) collide(first, second *slot, scratch *geom.Scratch) (manifold
 	if len(manifolds) == 0 {
 		return nil, isTransient
 	}
-	manifolds = dropOneWay(manifolds, first, second, p.Start.Rotation, p.touching)
+	manifolds = dropOneWay(manifolds, first, second, p.Rotation, p.touching)
 	for i := len(manifolds) - 1; i >= 0; i-- {
 		if !partsCollide(a, b, &manifolds[i]) {
 			manifolds = slices.Delete(manifolds, i, i+1)
 		}
 	}
-	return manifolds, isTransient || !isZero(p.Lead)
+	return manifolds, isTransient || p.swingMeets || !isZero(p.Lead)
 }
 
 // startSeparation returns a point's separation as the step begins. A surface that the body has passed

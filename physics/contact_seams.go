@@ -112,7 +112,7 @@ func (f *seamFinder) sharedCovers(w *World, s *slot) []geom.Cover {
 			continue
 		}
 		var path pairPath
-		path.predict(relativePose(obstacle, s, obstacle.offsetTo(s)), closingTravel(obstacle, s), obstacle, s, &f.geometry)
+		path.predict(w, relativePose(obstacle, s, obstacle.offsetTo(s)), closingTravel(obstacle, s), obstacle, s, &f.geometry)
 		manifolds, _ := path.collide(obstacle, s, &f.geometry)
 		f.covers = appendCovers(f.covers, obstacle, s, &path, manifolds)
 	}

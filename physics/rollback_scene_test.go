@@ -87,6 +87,13 @@ func (v gridScene) world() *physics.World {
 				s := sliders(0.2)[random.IntN(7)]
 				add(v.tb, w, physics.BodyDef{Shape: s.shape, Position: frame.Apply(vec.XYZ(0.5, 0.2, 0)), Rotation: s.rotation, Velocity: vec.XYZ(4, 0, 0)})
 			},
+			func() { // a bat on a hinge, and a ball in its way
+				pivot := at.Add(vec.XYZ(0, 0.5, -2.5))
+				bat := add(v.tb, w, physics.BodyDef{Shape: shape.Box(vec.XYZ(2, 0.2, 0.2)), Position: pivot.Add(xAxis), Velocity: vec.XYZ(0, 0, -5), AngularVelocity: vec.XYZ(0, 5, 0)})
+				_, err := w.AddJoint(physics.HingeJoint(0, bat, pivot, yAxis))
+				must(v.tb, err)
+				add(v.tb, w, physics.BodyDef{Shape: shape.Sphere(0.4), Position: pivot.Add(vec.XYZ(0, 0, -1.5)), Mass: 5, Material: &shape.Material{Restitution: 0.9}})
+			},
 			func() { // a raft that runs under two cells
 				add(v.tb, w, physics.BodyDef{
 					Motion: physics.Kinematic, Shape: shape.Box(vec.XYZ(10, 0.2, 3)), Position: at.Add(vec.XYZ(3.5, 0.1, 0)), Velocity: scatter(random, 0.3).Mul(vec.XYZ(1, 0, 1)),

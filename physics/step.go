@@ -37,6 +37,7 @@ func (w *World) Step() {
 		w.mergeSeamContacts()
 		w.solver.Step(&w.problem)
 		w.splitSeamContacts()
+		w.finishSwings()
 		w.countExtraWork()
 		anyReadyToSleep = w.moveBodies()
 		w.finishContacts()

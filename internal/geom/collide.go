@@ -40,6 +40,7 @@ type Scratch struct {
 	meshContacts meshContacts
 	path         piecePath
 	ignoresGraze bool // see Path
+	pathIsClear  bool
 	transient    bool // a result of CollideOnPath
 }
 

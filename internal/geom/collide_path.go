@@ -12,14 +12,18 @@ import (
 
 // Path is the motion that b is about to make, in a's frame.
 type Path struct {
-	Start  vec.Pose
-	Lead   vec.Vec3 // the first part of the translation, along which b is known to meet nothing
-	Travel vec.Vec3 // the rest of it
-	Turn   vec.Vec3 // about b's centre of mass, as an axis times an angle
+	Start vec.Pose
+	Lead  vec.Vec3 // the first part of the translation, along which b is known to meet nothing
+	// Rotation is b's at the end of the lead.
+	Rotation vec.Quat
+	Travel   vec.Vec3 // the rest of it
+	Turn     vec.Vec3 // about b's centre of mass, as an axis times an angle
 	// Slack is how much farther b may move along Travel in later steps, if the result is not transient.
 	Slack  float32
 	Covers []Cover // from SelectCovers
 
+	// Clear says that b, whose true path is curved, is known to meet nothing.
+	Clear bool
 	// IgnoresGraze makes two boxes not touch where they only overlap along an edge, by 0.4% of the
 	// thinner's thickness. It lets a box slide over the seams in a stack, whose bodies give no covers.
 	IgnoresGraze bool
@@ -44,8 +48,8 @@ type piecePath struct {
 // the path or its covers, and so does not hold for a later step.
 func CollideOnPath(a, b *Shape, path *Path, margin float32, s *Scratch) (manifolds []Manifold, transient bool) {
 	s.manifolds = s.manifolds[:0]
-	s.transient, s.ignoresGraze = false, path.IgnoresGraze
-	pose := vec.Pose{Position: path.Start.Position.Add(path.Lead), Rotation: path.Start.Rotation}
+	s.transient, s.ignoresGraze, s.pathIsClear = false, path.IgnoresGraze, path.Clear
+	pose := vec.Pose{Position: path.Start.Position.Add(path.Lead), Rotation: path.Rotation}
 	if a.kind != Compound && b.kind != Compound {
 		p := &s.path
 		p.b, p.part, p.meshSwept = b, 0, false
@@ -253,6 +257,9 @@ func (s *Scratch) isOnTriangle(point vec.Vec3) bool {
 // does, the time is 0. On a miss of s.a, it is the time at which that became certain.
 func (s *Scratch) followPath(mesh *Shape) (hit impact, meets bool) {
 	p := &s.path
+	if s.pathIsClear {
+		return impact{}, false
+	}
 	run := func(to vec.Pose, depth float32) (impact, bool) {
 		w := newSweep(p.b, 0, p.from, to, depth)
 		if mesh != nil {

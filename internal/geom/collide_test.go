@@ -218,7 +218,7 @@ func TestBoxDoesNotCatchOnTheNextInAStack(t *testing.T) {
 	var s Scratch
 	tile, cube := NewBox(vec.XYZ(2, 1, 2)), NewBox(vec.XYZ(1, 1, 1))
 	for x := float32(-1.55); x < -1.4; x += 0.0003 {
-		manifolds, _ := CollideOnPath(tile, cube, &Path{Start: vec.At(vec.XYZ(x, 0.999, 0)), IgnoresGraze: true}, testMargin, &s)
+		manifolds, _ := CollideOnPath(tile, cube, &Path{Start: vec.At(vec.XYZ(x, 0.999, 0)), Rotation: vec.Identity(), IgnoresGraze: true}, testMargin, &s)
 		for _, m := range manifolds {
 			nearVec(t, "the normal", m.Normal, vec.Vec3{Y: 1}, 0)
 		}
