@@ -112,7 +112,7 @@ func (w *World) blocksProbe(other, self *slot) bool {
 	if self.motion != Dynamic { // it is not simulated, so it has no pairs
 		return other.def.accepts(self.def.Filter) && !w.separated(self.id, other.id)
 	}
-	return w.shouldCollide(self, other)
+	return w.shouldCollide(self, other) && !w.features.crushes.yieldsTo(self.id, other.id)
 }
 
 func newProbeContact(other *slot, b *body, m *geom.Manifold) probeContact {

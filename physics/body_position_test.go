@@ -113,5 +113,5 @@ func TestJointHoldsFarFromOrigin(t *testing.T) {
 		run(w, 5)
 		return body(t, w, 1).Velocity
 	}
-	near(t, "the bob's velocity", swing(vec.XYZ(20000, 20000, 0)), swing(vec.Vec3{}), 0.005)
+	near(t, "the bob's velocity", swing(vec.XYZ(20000, 20000, 0)), swing(vec.Vec3{}), 0.0002)
 }

@@ -120,8 +120,8 @@ func (s *jointSource) arms() [2]float32 {
 }
 
 func (a *activeJoint) fillSolverJoint(to *solver.Joint, slotA, slotB *slot) {
-	onA := slotA.basis.Apply(a.FrameA.Position)
-	onB := slotB.basis.Apply(a.FrameB.Position)
+	onA := slotA.basis.Apply(a.FrameA.Position).Add(slotA.remainder)
+	onB := slotB.basis.Apply(a.FrameB.Position).Add(slotB.remainder)
 	to.AnchorA, to.AnchorB = onA.Sub(slotA.center), onB.Sub(slotB.center)
 	if a.A == 0 || a.B == 0 {
 		// The world's anchor is a position too. Like terms cancel first, to stay precise far out.
