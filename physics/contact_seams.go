@@ -61,7 +61,7 @@ func (f *seamFinder) index(w *World) {
 
 // coversFor returns the covers to collide a pair with again, or nil if none hides any of its manifolds.
 func (f *seamFinder) coversFor(w *World, first, second *slot, path *pairPath, manifolds []geom.Manifold) []geom.Cover {
-	if len(manifolds) == 0 || len(manifolds) == 1 && first.motion == Dynamic {
+	if len(manifolds) == 0 || len(manifolds) == 1 && first.motion == Dynamic || bothDecomposed(first.def, second.def) {
 		return nil
 	}
 	a, b := first.def.geometry, second.def.geometry
