@@ -175,14 +175,14 @@ func (t *entityTracker) AppendDefinition(dst []byte, id uint64) []byte {
 	w := syncWorld{t.world}
 	b, _ := w.lookup(BodyID(id))
 	old, _ := t.base.lookup(BodyID(id))
-	if b == nil || old != nil && old.def.geometry.Hash() == b.def.geometry.Hash() {
+	if b == nil || old != nil && old.def.givenGeometry().Hash() == b.def.givenGeometry().Hash() {
 		return w.AppendDefinition(dst, id, t.base)
 	}
 	if t.baseShapes == nil {
 		t.indexBaseShapes()
 	}
 	t.reducedBase.awake = t.reducedBase.awake[:0]
-	if source := t.baseShapes[b.def.geometry.Hash()]; source != nil {
+	if source := t.baseShapes[b.def.givenGeometry().Hash()]; source != nil {
 		t.reducedBase.awake = append(t.reducedBase.awake, *source)
 	}
 	return w.appendEntity(dst, id, t.reducedBase)
@@ -193,6 +193,6 @@ func (t *entityTracker) indexBaseShapes() {
 	t.reducedBase = new(World)
 	for _, id := range slices.Backward(t.base.ids) {
 		b, _ := t.base.lookup(id)
-		t.baseShapes[b.def.geometry.Hash()] = b
+		t.baseShapes[b.def.givenGeometry().Hash()] = b
 	}
 }
