@@ -3,11 +3,14 @@ package lab
 import (
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"runtime"
 	"testing"
 	"time"
 
-	_ "github.com/entrain/entrain/control" // the game "walk"
+	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/control"
+	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/shape"
@@ -36,8 +39,16 @@ func restingScene(tb testing.TB, mode scene.Mode, distant int, asleep bool) *sce
 	return s
 }
 
+// walkAtRandom plays alike whatever the scene holds. The usual bot heads for a body, which may be a distant one.
+func walkAtRandom(c *client.Client, random *rand.Rand) error {
+	for _, own := range c.Controls() {
+		return c.SetInput(own.Body, control.Stick{X: game.Axis(2*random.Float32() - 1), Z: game.Axis(2*random.Float32() - 1)})
+	}
+	return nil
+}
+
 func startResting(tb testing.TB, s *scene.Scene) (m *labMatch, run func(time.Duration)) {
-	m, err := start(Config{Scene: s, Players: 1, Duration: time.Second, Seed: 1, ChangesPerSecond: 5})
+	m, err := start(Config{Scene: s, Players: 1, Duration: time.Second, Seed: 1, ChangesPerSecond: 5, Act: walkAtRandom})
 	if err != nil {
 		tb.Fatal(err)
 	}
