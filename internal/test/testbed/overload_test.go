@@ -195,11 +195,13 @@ func TestARelayedStateInAPileIsRefused(t *testing.T) {
 }
 
 // discBudget is the cost that a stack of discs, and one body more, may take in a step.
-const discBudget = 150_000 + 41*200
+const discBudget = 150_000 + (discCount+1)*200
+
+const discCount = 90
 
 func (a *requester) stackDiscs() []manager.Answer {
-	return allAsk([]*requester{a}, 40, func(n int) manager.Request {
-		return manager.Request{Action: manager.Spawn, Shape: "cylinder", Size: vec.XYZ(4, 0.05, 4), Position: vec.XYZ(20, 0.025+0.05*float32(n), 0)}
+	return allAsk([]*requester{a}, discCount, func(n int) manager.Request {
+		return manager.Request{Action: manager.Spawn, Shape: "cylinder", Size: vec.XYZ(4, 0.02, 4), Position: vec.XYZ(20+0.3*float32(n%3), 0.01+0.02*float32(n), 0)}
 	})
 }
 
@@ -224,7 +226,7 @@ func TestACrushedPileIsStoppedAndLosesNothing(t *testing.T) {
 			return body.Motion == physics.Static
 		}
 		left := slices.DeleteFunc(slices.Clone(discs), func(disc manager.Answer) bool { return isStatic(disc.Body) })
-		if stopped := r.Server.Stats().CostlySpawns; stopped != 40-len(left) || before <= discBudget || stepCost(r.Bed) > before/2 {
+		if stopped := r.Server.Stats().CostlySpawns; stopped != discCount-len(left) || before <= discBudget || stepCost(r.Bed) > before/2 {
 			t.Errorf("%d were stopped and %d are left; the cost went from %d to %d", stopped, len(left), before, stepCost(r.Bed))
 		}
 		if isStatic(bystander) || isStatic(topCrate) {
