@@ -262,7 +262,7 @@ func (cs *crushSet) updatePress(w *World, h *hold) {
 	if opposed {
 		w.limitEscape(h.body, h.presser)
 	}
-	if h.presser.motion == Dynamic && !(p.blocked && w.overloads(h)) {
+	if h.presser.motion == Dynamic && (!p.blocked || !w.overloads(h)) {
 		for k := h.first; k < h.end; k++ {
 			clearWarmStart(&w.problem.Contacts[k])
 		}
