@@ -12,7 +12,7 @@ import (
 )
 
 // targets are the most that the native step may take, as a share of Bullet's.
-var targets = map[string]float64{"pyramid": 0.45, "pile": 0.30, "chains": 0.45, "huddle": 0.40, "field": 0.18}
+var targets = map[string]float64{"pyramid": 0.20, "pile": 0.20, "chains": 0.37, "huddle": 0.27, "field": 0.16}
 
 type cell struct{ row, scene string }
 

@@ -14,7 +14,7 @@ func TestTheTableChecksSharesAndNamesWhatIsMissing(t *testing.T) {
 		t.Fatal(err)
 	}
 	table.results = map[cell]bench.Result{
-		{"native", "pile"}: {StepSeconds: 0.002}, {"native", "field"}: {StepSeconds: 0.0002},
+		{"native", "pile"}: {StepSeconds: 0.0012}, {"native", "field"}: {StepSeconds: 0.0002},
 		{"bullet", "pile"}: {StepSeconds: 0.008}, {"bullet", "field"}: {StepSeconds: 0.001},
 	}
 	table.missing["rapier"] = errors.New("no npm")
@@ -22,7 +22,7 @@ func TestTheTableChecksSharesAndNamesWhatIsMissing(t *testing.T) {
 	if err := table.print(&out); err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"bullet 8000.0 1000.0", " 0.25 0.20 target for native 0.30 met 0.18 MISSED", "rapier was not measured: no npm"} {
+	for _, want := range []string{"bullet 8000.0 1000.0", " 0.15 0.20 target for native 0.20 met 0.16 MISSED", "rapier was not measured: no npm"} {
 		if !strings.Contains(strings.Join(strings.Fields(out.String()), " "), want) {
 			t.Errorf("the table lacks %q:\n%s", want, &out)
 		}
