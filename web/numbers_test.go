@@ -46,12 +46,12 @@ func savedAt(p tab, sc *scene.Scene, tick physics.Tick) store.Store {
 // checkLargeNumbers has a script send back ids and an int64 that no JavaScript number holds.
 func checkLargeNumbers(p tab, page http.Handler) {
 	sc := &scene.Scene{Name: "echo", Game: echo.Game.Name()}
-	given := make(chan [2]any, 1)
+	messages := make(chan sector.Event, 1)
 	server, err := host.Serve(host.ServerConfig{
 		Listen: "127.0.0.1:0", Page: page, Log: slog.New(slog.DiscardHandler), Store: savedAt(p, sc, 1<<33),
-		OnEvent: func(_ time.Duration, server *sector.Server, e sector.Event) {
-			if open, ok := server.Sector(sc.Name); ok && e.Kind == sector.Message && len(given) == 0 {
-				given <- [2]any{echo.Given.Get(open.Match(), e.Player.ID), e.Value}
+		OnEvent: func(_ time.Duration, _ *sector.Server, e sector.Event) {
+			if e.Kind == sector.Message && len(messages) == 0 {
+				messages <- e
 			}
 		},
 	}, sc)
@@ -62,10 +62,21 @@ func checkLargeNumbers(p tab, page http.Handler) {
 
 	p.do(chromedp.Navigate(server.URL() + "?quality=low"))
 	p.await(`seen.message && seen.event && !seen.perBody.startsWith("string 0")`)
-	both := <-given
-	probe := both[0].(echo.Probe)
-	if probe.Body < 1<<62 || both[1] != probe {
-		p.t.Errorf("the server gave %+v, and was sent %+v", probe, both[1])
+	message := <-messages
+	// The page runs ahead of the server, so its message can come before the server has run the tick of its join.
+	var probe echo.Probe
+	for deadline := time.Now().Add(30 * time.Second); probe.Body == 0 && time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		err := server.Do(func(_ time.Duration, server *sector.Server) {
+			if open, ok := server.Sector(sc.Name); ok {
+				probe = echo.Given.Get(open.Match(), message.Player.ID)
+			}
+		})
+		if err != nil {
+			p.t.Fatal(err)
+		}
+	}
+	if probe.Body < 1<<62 || message.Value != probe {
+		p.t.Errorf("the server gave %+v, and was sent %+v", probe, message.Value)
 	}
 	want := fmt.Sprintf("string %d, string %d, string %d, string %[1]d, string %[1]d, bigint -4611686018427387905, number 7", probe.Body, probe.Joint, probe.Soft)
 	for _, way := range []string{"perPlayer", "perBody", "event", "message"} {
