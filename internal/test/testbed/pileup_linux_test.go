@@ -47,7 +47,7 @@ func newLoadTest(b *testing.B, sc *scene.Scene, guests int) *loadTest {
 		m.worst = max(m.worst, bed.Work-before)
 		before = bed.Work
 		if m.worst > 3*time.Second {
-			b.Skipf("a tick took %v", m.worst)
+			b.Fatalf("a tick took %v", m.worst)
 		}
 	}
 	for range guests {
