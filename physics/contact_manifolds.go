@@ -114,7 +114,7 @@ func (c *narrowPhase) updateManifolds(w *World, index int32, before *previousPai
 	path := pairPath{touching: p.flags&touching != 0}
 	path.predict(w, r.pose, r.speed, first, second, &c.geometry)
 	manifolds, isTransient := path.collide(first, second, &c.geometry)
-	path.Covers = c.seams.coversFor(w, first, second, &path, manifolds)
+	path.Covers = c.seams.coversFor(w, first, second, &path, manifolds, &c.geometry)
 	if path.Covers != nil {
 		manifolds, isTransient = path.collide(first, second, &c.geometry)
 	}

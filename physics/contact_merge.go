@@ -15,7 +15,8 @@ const idleSeparation = 1e4
 
 // contactMerger holds for one step.
 type contactMerger struct {
-	lastGroup []int32 // by awake body: one more than the index of its last group
+	firstPart []int32 // by awake body: one more than the index of its first part in lastGroup, or 0
+	lastGroup []int32 // by part: one more than the index of its last group
 	groups    []contactGroup
 	merged    []int32 // the groups with more than one member
 	members   []groupMember
@@ -23,10 +24,10 @@ type contactMerger struct {
 	points    []geom.Point
 }
 
-// contactGroup is a set of one body's contacts that can be merged.
+// contactGroup is a set of the contacts of one part of a body that can be merged.
 type contactGroup struct {
 	contact    int32 // the first, which stands for all
-	previous   int32 // one more than the index of the body's previous group
+	previous   int32 // one more than the index of the part's previous group
 	lastMember int32 // one more than an index; 0 while the first contact is alone
 }
 
@@ -40,8 +41,9 @@ type groupMember struct {
 // mergeSeamContacts merges contacts before the solve.
 func (w *World) mergeSeamContacts() {
 	m := &w.merger
-	m.lastGroup = resize(m.lastGroup[:0], len(w.awake))
-	clear(m.lastGroup)
+	m.firstPart = resize(m.firstPart[:0], len(w.awake))
+	clear(m.firstPart)
+	m.lastGroup = m.lastGroup[:0]
 	m.groups, m.merged, m.members, m.saved = m.groups[:0], m.merged[:0], m.members[:0], m.saved[:0]
 	for _, r := range w.runs {
 		for _, i := range r.mergeable {
@@ -56,10 +58,24 @@ func (w *World) mergeSeamContacts() {
 	}
 }
 
+// lastGroupOf returns the head of the list of groups for a contact's part of its second body.
+// Four points cannot stand for several parts of a curved body: it would rock on them for ever.
+func (m *contactMerger) lastGroupOf(w *World, contact int32) *int32 {
+	body := w.problem.Contacts[contact].B
+	if m.firstPart[body] == 0 {
+		first := len(m.lastGroup)
+		m.firstPart[body] = int32(first + 1)
+		m.lastGroup = resize(m.lastGroup, first+w.awake[body].def.geometry.PieceCount())
+		clear(m.lastGroup[first:])
+	}
+	return &m.lastGroup[m.firstPart[body]-1+int32(w.contacts.manifolds[contact].partB)]
+}
+
 // add puts a contact in a group.
 func (m *contactMerger) add(w *World, contact int32) {
-	last := &m.lastGroup[w.problem.Contacts[contact].B]
-	for next := *last; next != 0; next = m.groups[next-1].previous {
+	const maxSearched = 32 // groups, so that the work is linear in the number of contacts
+	last := m.lastGroupOf(w, contact)
+	for next, searched := *last, 0; next != 0 && searched < maxSearched; next, searched = m.groups[next-1].previous, searched+1 {
 		g := &m.groups[next-1]
 		if !w.canMerge(g.contact, contact) {
 			continue
@@ -81,12 +97,11 @@ func (m *contactMerger) addMember(w *World, g *contactGroup, contact int32) {
 	g.lastMember = int32(len(m.members))
 }
 
-// canMerge compares two contacts that have the same second body.
+// canMerge compares two contacts that have the same part of one second body.
 func (w *World) canMerge(i, k int32) bool {
 	const cosSame = 0.99999
 	c, d := &w.problem.Contacts[i], &w.problem.Contacts[k]
-	// Four points cannot stand for several parts of a curved body: it would rock on them for ever.
-	if c.Normal.Dot(d.Normal) < cosSame || w.contacts.manifolds[i].partB != w.contacts.manifolds[k].partB {
+	if c.Normal.Dot(d.Normal) < cosSame {
 		return false
 	}
 	sameMaterial := c.Friction == d.Friction && c.StaticFriction == d.StaticFriction && c.Restitution == d.Restitution &&

@@ -142,6 +142,7 @@ func (w *World) collideTask(share workers.Part) {
 	c := &w.runs[share.Index].narrowPhase
 	r := &c.pairRun
 	c.seams.indexed = false
+	c.seams.costs = c.seams.costs[:0]
 	r.found.reset()
 	r.active = r.active[:0]
 	r.solverContacts = r.solverContacts[:0]

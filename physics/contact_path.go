@@ -28,6 +28,15 @@ func closingTravel(first, second *slot) float32 {
 	return second.travel.Sub(first.travel).Len() + first.turnTravel + second.turnTravel
 }
 
+// excessTurnTravel returns how much of a compound's turnTravel is past the usual width of its parts. With that in
+// the margin, every part would get contacts with everything near the whole. The sweep after solving covers it.
+func (s *slot) excessTurnTravel() float32 {
+	if s.def.geometry.Kind() != geom.Compound {
+		return 0
+	}
+	return vec.Max(s.turnTravel-float32(2*s.def.geometry.MeanPartRadius()), 0)
+}
+
 // pairPath is the predicted motion of a pair's second body in the frame of its first.
 type pairPath struct {
 	geom.Path
@@ -59,6 +68,7 @@ func (p *pairPath) predict(w *World, now vec.Pose, closing float32, first, secon
 			return
 		}
 	} else if closing > 2*contactMargin {
+		p.margin -= first.excessTurnTravel() + second.excessTurnTravel()
 		// A fast pair is collided where it meets, with a short margin.
 		if excess := travel.Len() - vec.Max(float32(innerRadius*0.5), 2*contactMargin); excess > 0 {
 			p.margin -= excess
@@ -81,7 +91,7 @@ func (p *pairPath) lookAhead(a, b *definition, depth float32, scratch *geom.Scra
 	travel := p.Travel
 	for range 2 {
 		to := vec.Pose{Position: p.Start.Position.Add(travel), Rotation: p.Start.Rotation}
-		hit, found := timeOfImpact(a, b, p.Start, to, depth, scratch)
+		hit, found := timeOfImpact(a, b, p.Start, to, 1, depth, scratch)
 		if !found {
 			return
 		}

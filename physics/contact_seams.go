@@ -1,8 +1,6 @@
 package physics
 
 import (
-	"slices"
-
 	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/physics/internal/broadphase"
 	"github.com/entrain/entrain/vec"
@@ -21,8 +19,9 @@ type seamFinder struct {
 	covers     []geom.Cover // those of each body that has needed them
 
 	own      []geom.Cover // for one pair's manifolds
-	selected []geom.Cover // what that pair is tested against
-	geometry geom.Scratch
+	selected []geom.Cover // those of them that stay
+	geometry geom.Scratch // for the other pairs of a body
+	costs    []bodyCost   // of colliding those
 }
 
 // surroundings are the bodies near a dynamic one that are not dynamic.
@@ -60,14 +59,14 @@ func (f *seamFinder) index(w *World) {
 }
 
 // coversFor returns the covers to collide a pair with again, or nil if none hides any of its manifolds.
-func (f *seamFinder) coversFor(w *World, first, second *slot, path *pairPath, manifolds []geom.Manifold) []geom.Cover {
+func (f *seamFinder) coversFor(w *World, first, second *slot, path *pairPath, manifolds []geom.Manifold, scratch *geom.Scratch) []geom.Cover {
 	if len(manifolds) == 0 || len(manifolds) == 1 && first.motion == Dynamic || bothDecomposed(first.def, second.def) {
 		return nil
 	}
 	a, b := first.def.geometry, second.def.geometry
 	mayBeGhost := false
 	for i := range manifolds {
-		mayBeGhost = mayBeGhost || !geom.FacesCenter(a, b, path.Start, &manifolds[i], &f.geometry)
+		mayBeGhost = mayBeGhost || !geom.FacesCenter(a, b, path.Start, &manifolds[i], scratch)
 	}
 	if !mayBeGhost {
 		return nil
@@ -77,18 +76,20 @@ func (f *seamFinder) coversFor(w *World, first, second *slot, path *pairPath, ma
 		return nil
 	}
 	f.own = appendCovers(f.own[:0], first, second, path, manifolds)
+	var covers []geom.Cover
 	if alone {
-		f.selected = geom.SelectCovers(append(f.selected[:0], f.own...))
+		f.selected = geom.SelectCovers(append(f.selected[:0], f.own...), scratch)
+		covers = f.selected
 	} else {
-		f.selected = append(f.selected[:0], f.sharedCovers(w, second)...)
+		covers = f.sharedCovers(w, second, scratch)
 	}
-	if !slices.ContainsFunc(f.own, func(c geom.Cover) bool { return c.HiddenBy(f.selected) }) {
-		return nil
+	for i := range f.own {
+		if f.own[i].HiddenBy(covers, scratch) {
+			path.Drift = f.own[i].Drift
+			return covers
+		}
 	}
-	for i := range f.selected {
-		f.selected[i].Drift = f.selected[i].Drift.Sub(f.own[0].Drift)
-	}
-	return f.selected
+	return nil
 }
 
 func (f *seamFinder) surroundingsOf(w *World, s *slot) *surroundings {
@@ -99,7 +100,7 @@ func (f *seamFinder) surroundingsOf(w *World, s *slot) *surroundings {
 }
 
 // sharedCovers returns the covers that a body's surroundings give it.
-func (f *seamFinder) sharedCovers(w *World, s *slot) []geom.Cover {
+func (f *seamFinder) sharedCovers(w *World, s *slot, scratch *geom.Scratch) []geom.Cover {
 	around := f.surroundingsOf(w, s)
 	if around.hasCovers {
 		return f.covers[around.firstCover:around.endCover]
@@ -111,12 +112,14 @@ func (f *seamFinder) sharedCovers(w *World, s *slot) []geom.Cover {
 		if obstacle.def.Sensor || !w.shouldCollide(obstacle, s) {
 			continue
 		}
+		costBefore := f.geometry.Cost
 		var path pairPath
 		path.predict(w, relativePose(obstacle, s, obstacle.offsetTo(s)), closingTravel(obstacle, s), obstacle, s, &f.geometry)
 		manifolds, _ := path.collide(obstacle, s, &f.geometry)
 		f.covers = appendCovers(f.covers, obstacle, s, &path, manifolds)
+		f.costs = append(f.costs, bodyCost{s.id, obstacle.id, int32(f.geometry.Cost-costBefore) + coverCost*int32(len(manifolds))})
 	}
-	f.covers = f.covers[:start+len(geom.SelectCovers(f.covers[start:]))]
+	f.covers = f.covers[:start+len(geom.SelectCovers(f.covers[start:], scratch))]
 	around.firstCover, around.endCover, around.hasCovers = int32(start), int32(len(f.covers)), true
 	return f.covers[start:]
 }

@@ -101,7 +101,7 @@ func (s *swing) findImpact(depth float32, scratch *geom.Scratch) bool {
 	from := s.relativePoseAt(0)
 	for i := range chords {
 		to := s.relativePoseAt(float32(span * float32(i+1)))
-		if hit, found := timeOfImpact(s.first.def, s.second.def, from, to, depth, scratch); found {
+		if hit, found := timeOfImpact(s.first.def, s.second.def, from, to, 1, depth, scratch); found {
 			s.time = float32(span * (float32(i) + hit.Fraction))
 			return true
 		}

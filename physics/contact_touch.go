@@ -47,6 +47,6 @@ func (w *World) sensorOverlaps(active activePair, overlapped bool) bool {
 	if overlapped || to.Position.Sub(from.Position).Len() < vec.Min(a.innerRadius, b.innerRadius) {
 		return false
 	}
-	_, passed := timeOfImpact(a, b, from, to, vec.Min(minImpactDepth, float32(b.innerRadius*0.25)), &w.geometry)
+	_, passed := timeOfImpact(a, b, from, to, 1, vec.Min(minImpactDepth, float32(b.innerRadius*0.25)), &w.geometry)
 	return passed
 }

@@ -16,10 +16,10 @@ import (
 // minImpactDepth is how far, in metres, a sweep must sink into a shape to count as meeting it.
 const minImpactDepth = 0.001
 
-// timeOfImpact sweeps b's shape between two poses in the frame of a's.
-func timeOfImpact(a, b *definition, from, to vec.Pose, depth float32, scratch *geom.Scratch) (geom.Hit, bool) {
+// timeOfImpact sweeps b's shape between two poses in the frame of a's, up to the fraction limit of the way.
+func timeOfImpact(a, b *definition, from, to vec.Pose, limit, depth float32, scratch *geom.Scratch) (geom.Hit, bool) {
 	accept := func(partA, partB int) bool { return a.partFilter(partA).Collides(b.partFilter(partB)) }
-	hit, found := geom.TimeOfImpact(a.geometry, b.geometry, from, to, depth, accept, scratch)
+	hit, found := geom.TimeOfImpact(a.geometry, b.geometry, from, to, limit, depth, accept, scratch)
 	return hit, found && oneWayStopsSweep(a, b, from, &hit, scratch)
 }
 
@@ -45,9 +45,7 @@ func (w *World) stopFastBodies() {
 	}
 	for i, p := range w.awakeProxies {
 		if s := &w.slots[p]; s.fast {
-			before := w.geometry.Cost
 			w.stopAtNonDynamic(&w.awake[i], s)
-			w.sweepCosts = append(w.sweepCosts, bodyCost{s.id, w.costSince(before)})
 		}
 	}
 }
@@ -76,17 +74,18 @@ func (w *World) stopPair(first, second *slot) {
 		return
 	}
 	b := &w.awake[light.index]
-	if pose, _, found := w.stopAt(heavy, light, b.pose); found {
+	if pose, _, found := w.stopAt(heavy, light, b.pose, 1); found {
 		b.setPose(pose)
 		light.fast = true
 	}
 }
 
 // stopAt returns where and when a body that moves to end sinks deep into an obstacle, which then carries it along.
-func (w *World) stopAt(obstacle, s *slot, end vec.Pose) (pose vec.Pose, fraction float32, found bool) {
+// It looks no farther than the fraction limit of the way.
+func (w *World) stopAt(obstacle, s *slot, end vec.Pose, limit float32) (pose vec.Pose, fraction float32, found bool) {
 	frame := w.endPose(obstacle)
 	from, to := obstacle.pose.Relative(s.pose), frame.Relative(end)
-	hit, found := timeOfImpact(obstacle.def, s.def, from, to, s.def.maxPenetration(), &w.geometry)
+	hit, found := timeOfImpact(obstacle.def, s.def, from, to, limit, s.def.maxPenetration(), &w.geometry)
 	if !found {
 		return end, 1, false
 	}
@@ -134,7 +133,10 @@ func (w *World) stopAtEach(motion Motion, b *body, s *slot) bool {
 		if other.motion != motion || other.def.Sensor || !w.shouldCollide(s, other) || w.features.crushes.yieldsTo(s.id, other.id) {
 			continue
 		}
-		if pose, fraction, _ := w.stopAt(other, s, end); fraction < earliest {
+		before := w.geometry.Cost
+		pose, fraction, _ := w.stopAt(other, s, end, earliest)
+		w.sweepCosts = append(w.sweepCosts, bodyCost{s.id, other.id, w.costSince(before)})
+		if fraction < earliest {
 			b.setPose(pose)
 			earliest = fraction
 		}

@@ -8,15 +8,16 @@ import "github.com/entrain/entrain/vec"
 const (
 	overlapCost = 1  // of finding that two bodies' bounds overlap
 	solveCost   = 20 // of solving a manifold
+	coverCost   = 3  // of making the covers of a manifold
 	substepCost = 5  // of four more substeps for a body or a constraint
 	sweptCost   = 8  // a guess, for each body in the path of a fast one
 )
 
-// bodyCost is a cost that one body causes: its sweep against static and kinematic bodies, or the extra
-// substeps that it makes its island take.
+// bodyCost is a cost that one body causes: its sweep or overlap test against a static or kinematic body, the
+// covers that it gets from one, or the extra substeps that it makes its island take.
 type bodyCost struct {
-	id   BodyID
-	cost int32
+	id, other BodyID // the other may be 0
+	cost      int32
 }
 
 // costSince returns the cost of the world's own queries since the counter had a value.
@@ -25,7 +26,7 @@ func (w *World) costSince(before uint32) int32 { return int32(w.geometry.Cost - 
 // countExtraWork charges the solver's extra work, such as more substeps, to the bodies that caused it.
 func (w *World) countExtraWork() {
 	for i, work := range w.solver.ExtraWork {
-		w.sweepCosts = append(w.sweepCosts, bodyCost{w.awake[i].id, int32(work * substepCost)})
+		w.sweepCosts = append(w.sweepCosts, bodyCost{w.awake[i].id, 0, int32(work * substepCost)})
 	}
 }
 
@@ -39,7 +40,12 @@ func (w syncWorld) EachCost(visit func(a, b uint64, cost int)) {
 		}
 	}
 	for _, sweep := range w.sweepCosts {
-		visit(uint64(sweep.id), 0, int(sweep.cost))
+		visit(uint64(sweep.id), uint64(sweep.other), int(sweep.cost))
+	}
+	for _, run := range w.runs {
+		for _, covers := range run.seams.costs {
+			visit(uint64(covers.id), uint64(covers.other), int(covers.cost))
+		}
 	}
 }
 

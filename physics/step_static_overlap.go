@@ -24,11 +24,11 @@ func (w *World) removeStaticOverlap(b *body, s *slot) {
 			if other.motion != Static || other.def.Sensor || oneWay || !w.shouldCollide(s, other) {
 				continue
 			}
-			depth, normal := w.deepestOverlap(other, b.def, b.pose, b.remainder)
+			depth, normal := w.deepestOverlap(other, s, b.pose, b.remainder)
 			if depth <= limit {
 				continue
 			}
-			startDepth, _ := w.deepestOverlap(other, b.def, s.pose, s.remainder)
+			startDepth, _ := w.deepestOverlap(other, s, s.pose, s.remainder)
 			excess, free := depth-vec.Max(limit, startDepth), b.def.applyLocks(normal, LinearX)
 			if excess <= 0 || free.LenSq() < 0.01 {
 				continue
@@ -45,10 +45,12 @@ func (w *World) removeStaticOverlap(b *body, s *slot) {
 }
 
 // deepestOverlap returns how deep a body at a pose is in a resting one, and the way out.
-func (w *World) deepestOverlap(other *slot, d *definition, pose vec.Pose, remainder vec.Vec3) (depth float32, normal vec.Vec3) {
+func (w *World) deepestOverlap(other, s *slot, pose vec.Pose, remainder vec.Vec3) (depth float32, normal vec.Vec3) {
 	relative := other.pose.Relative(pose)
 	relative.Position = relative.Position.Add(other.basis.ApplyTransposed(remainder.Sub(other.remainder)))
+	d, before := s.def, w.geometry.Cost
 	manifolds := geom.Collide(other.def.geometry, d.geometry, relative, 0, &w.geometry)
+	w.sweepCosts = append(w.sweepCosts, bodyCost{s.id, other.id, w.costSince(before)})
 	for i := range manifolds {
 		m := &manifolds[i]
 		for _, point := range m.Points[:m.Count] {

@@ -39,6 +39,8 @@ type Scratch struct {
 	clip         clipper
 	meshContacts meshContacts
 	path         piecePath
+	coverOrder   []coverRank
+	selected     []Cover
 	ignoresGraze bool // see Path
 	pathIsClear  bool
 	transient    bool // a result of CollideOnPath

@@ -3,6 +3,7 @@ package geom
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/entrain/entrain/vec"
 )
@@ -16,7 +17,7 @@ const roundingError = 2e-5
 
 // Cover is a contact of B with any surface, in B's frame as its path starts.
 type Cover struct {
-	// Drift is how far the surface moves in the step. [CollideOnPath] takes it relative to A's.
+	// Drift is how far the surface moves in the step.
 	Drift vec.Vec3
 
 	normal    vec.Vec3
@@ -101,9 +102,9 @@ func (c *Cover) limit(drift vec.Vec3) float32 {
 	return c.level + c.tolerance - vec.Max(drift.Sub(c.Drift).Dot(c.normal), 0)
 }
 
-// hides reports whether all the points of another contact lie on or behind the cover's plane.
+// hides reports whether all the points of another contact of the same part lie on or behind the cover's plane.
 func (c *Cover) hides(other *Cover) bool {
-	if c.part != other.part || !c.mayHide(other.normal, other.kind != edgeCover) {
+	if !c.mayHide(other.normal, other.kind != edgeCover) {
 		return false
 	}
 	limit := c.limit(other.Drift)
@@ -115,29 +116,90 @@ func (c *Cover) hides(other *Cover) bool {
 	return true
 }
 
+// maxCovers limits the covers of one convex part, so that the work is linear in the number of contacts.
+const maxCovers = 32
+
 // SelectCovers reduces the covers for all of a shape's contacts, in place, to one for each plane that no other hides.
-// So a contact is only replaced on account of one that stays.
-func SelectCovers(covers []Cover) []Cover {
+// So a contact is only replaced on account of one that stays. The result is in order of part.
+func SelectCovers(covers []Cover, s *Scratch) []Cover {
 	covers = slices.DeleteFunc(covers, func(c Cover) bool { return !c.isValid })
-	slices.SortStableFunc(covers, func(c, d Cover) int {
-		return cmp.Or(cmp.Compare(c.kind, d.kind), cmp.Compare(vec.Abs(c.gap), vec.Abs(d.gap)))
+	s.coverOrder = s.coverOrder[:0]
+	for i := range covers {
+		c := &covers[i]
+		s.coverOrder = append(s.coverOrder, coverRank{c.part, c.kind, vec.Abs(c.gap), int32(i), -1})
+	}
+	slices.SortFunc(s.coverOrder, func(c, d coverRank) int {
+		return cmp.Or(cmp.Compare(c.part, d.part), cmp.Compare(c.kind, d.kind), cmp.Compare(c.distance, d.distance), cmp.Compare(c.index, d.index))
 	})
-	for i := len(covers) - 1; i >= 0; i-- {
-		if covers[i].HiddenBy(covers) {
-			covers = slices.Delete(covers, i, i+1)
+	s.selected = s.selected[:0]
+	for rest := s.coverOrder; len(rest) > 0; {
+		count := 1
+		for count < len(rest) && rest[count].part == rest[0].part {
+			count++
 		}
+		s.selectOfPart(covers, rest[:count])
+		rest = rest[count:]
 	}
-	distinct := covers[:0]
-	for _, c := range covers {
-		if !slices.ContainsFunc(distinct, c.samePlane) {
-			distinct = append(distinct, c)
-		}
-	}
-	return distinct
+	return append(covers[:0], s.selected...)
 }
 
-// HiddenBy reports whether any of the covers hides the contact that c was made from.
-func (c *Cover) HiddenBy(covers []Cover) bool {
+// coverRank is a cover's place in the order of preference.
+type coverRank struct {
+	part     int32
+	kind     coverKind
+	distance float32
+	index    int32 // of the cover
+	plane    int32 // among those of its part, or -1
+}
+
+// selectOfPart appends to s.selected the covers that stay, of those of one part.
+func (s *Scratch) selectOfPart(covers []Cover, order []coverRank) {
+	first := len(s.selected)
+	var contacts [maxCovers]int32 // by plane, those that are not hidden
+	for i := range order {
+		c, planes := &covers[order[i].index], s.selected[first:]
+		s.Cost += uint32(1 + len(planes)/4)
+		plane := slices.IndexFunc(planes, c.samePlane)
+		if plane < 0 && len(planes) < maxCovers {
+			plane = len(planes)
+			s.selected = append(s.selected, *c)
+		}
+		if plane >= 0 {
+			order[i].plane = int32(plane)
+			contacts[plane]++
+		}
+	}
+	planes := s.selected[first:]
+	for _, rank := range slices.Backward(order) {
+		for k := 0; k < len(planes) && rank.plane >= 0; k++ {
+			if contacts[k] > 0 && planes[k].hides(&covers[rank.index]) {
+				contacts[rank.plane]--
+				break
+			}
+		}
+	}
+	s.selected = s.selected[:first]
+	for k := range planes {
+		if contacts[k] > 0 {
+			s.selected = append(s.selected, planes[k])
+		}
+	}
+}
+
+// coversOfPart returns those of the selected covers that belong to one part of B.
+func coversOfPart(covers []Cover, part int32) []Cover {
+	first := sort.Search(len(covers), func(i int) bool { return covers[i].part >= part })
+	end := first
+	for end < len(covers) && covers[end].part == part {
+		end++
+	}
+	return covers[first:end]
+}
+
+// HiddenBy reports whether any of the covers from [SelectCovers] hides the contact that c was made from.
+func (c *Cover) HiddenBy(covers []Cover, s *Scratch) bool {
+	covers = coversOfPart(covers, c.part)
+	s.Cost += uint32(1 + len(covers)/8)
 	for i := range covers {
 		if covers[i].hides(c) {
 			return true
@@ -147,7 +209,7 @@ func (c *Cover) HiddenBy(covers []Cover) bool {
 }
 
 func (c *Cover) samePlane(d Cover) bool {
-	return c.part == d.part && c.kind == d.kind && c.Drift == d.Drift && sameDirection(c.normal, d.normal) && vec.Abs(c.level-d.level) < roundingError
+	return c.kind == d.kind && c.Drift == d.Drift && sameDirection(c.normal, d.normal) && vec.Abs(c.level-d.level) < roundingError
 }
 
 // FacesCenter reports whether a manifold from [CollideOnPath] is with a face of a that b's centre is over at the pose
@@ -177,11 +239,11 @@ func (s *Scratch) replaceHidden(normal vec.Vec3, onFace bool, points []Point, cl
 	normalInB := p.coverFrame.Rotation.Unrotate(normal)
 	for i := range p.covers {
 		cover := &p.covers[i]
-		if cover.part != p.part || !cover.mayHide(normalInB, onFace) {
+		if !cover.mayHide(normalInB, onFace) {
 			continue
 		}
 		up := widen(p.coverFrame.Rotation.Rotate(cover.normal))
-		limit := float64(cover.limit(vec.Vec3{})) + widen(p.coverFrame.Position).dot(up)
+		limit := float64(cover.limit(p.drift)) + widen(p.coverFrame.Position).dot(up)
 		if slices.ContainsFunc(points, func(at Point) bool { return widen(at.onA(normal)).dot(up) > limit }) {
 			continue
 		}

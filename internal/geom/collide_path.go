@@ -20,7 +20,8 @@ type Path struct {
 	Turn     vec.Vec3 // about b's centre of mass, as an axis times an angle
 	// Slack is how much farther b may move along Travel in later steps, if the result is not transient.
 	Slack  float32
-	Covers []Cover // from SelectCovers
+	Covers []Cover  // from SelectCovers
+	Drift  vec.Vec3 // of a, as in a Cover
 
 	// Clear says that b, whose true path is curved, is known to meet nothing.
 	Clear bool
@@ -32,13 +33,13 @@ type Path struct {
 // piecePath is a Path for one piece of B, in the frame of one piece of A.
 type piecePath struct {
 	b            *Shape
-	part         int32
 	from         vec.Pose // of the piece, at the end of the lead
 	travel, turn vec.Vec3
 	slack, slop  float32
 
 	covers     []Cover
 	coverFrame vec.Pose
+	drift      vec.Vec3
 
 	meshSwept, meshMet bool // see meetsMesh
 }
@@ -52,9 +53,9 @@ func CollideOnPath(a, b *Shape, path *Path, margin float32, s *Scratch) (manifol
 	pose := vec.Pose{Position: path.Start.Position.Add(path.Lead), Rotation: path.Rotation}
 	if a.kind != Compound && b.kind != Compound {
 		p := &s.path
-		p.b, p.part, p.meshSwept = b, 0, false
+		p.b, p.meshSwept = b, false
 		p.from, p.travel, p.turn, p.slack = pose, path.Travel, path.Turn, path.Slack
-		p.covers, p.coverFrame = path.Covers, path.Start
+		p.covers, p.coverFrame, p.drift = path.Covers, path.Start, path.Drift
 		s.collidePiecesOnPath(a, margin)
 	} else {
 		s.collideCompoundsOnPath(a, b, path, pose, margin)
@@ -73,9 +74,9 @@ func (s *Scratch) collideCompoundsOnPath(a, b *Shape, path *Path, pose vec.Pose,
 		frame := pieceA.pose
 		arm := pieceB.pose.Apply(pieceB.shape.mass.Center).Sub(pivot)
 		s.path = piecePath{
-			b: pieceB.shape, part: int32(partB), from: frame.Relative(pieceB.pose),
+			b: pieceB.shape, from: frame.Relative(pieceB.pose),
 			travel: frame.Rotation.Unrotate(path.Travel.Add(path.Turn.Cross(arm))), turn: frame.Rotation.Unrotate(path.Turn),
-			slack: path.Slack, covers: path.Covers, coverFrame: frame.Relative(path.Start),
+			slack: path.Slack, covers: coversOfPart(path.Covers, int32(partB)), coverFrame: frame.Relative(path.Start), drift: path.Drift,
 		}
 		first := len(s.manifolds)
 		s.collidePiecesOnPath(pieceA.shape, margin)

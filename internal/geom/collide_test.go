@@ -298,7 +298,7 @@ func TestQueriesDoNotAllocateOrKeepState(t *testing.T) {
 				Overlap(a, b, pose, nil, &used)
 				RayCast(a, far.Position, vec.Vec3{Y: -9}, nil, &used)
 				Cast(a, b, far, vec.Vec3{Y: -9}, nil, &used)
-				TimeOfImpact(a, b, far, pose, 0.005, nil, &used)
+				TimeOfImpact(a, b, far, pose, 1, 0.005, nil, &used)
 				Nearest(a, pose.Position, 1, &used)
 				a.Submerged(vec.Vec3{Y: 1}, 0)
 			})

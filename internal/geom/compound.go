@@ -52,6 +52,7 @@ func NewCompound(parts []Part) *Shape {
 	items := make([]treeItem, len(flat))
 	for i, p := range flat {
 		items[i] = treeItem{p.Shape.Bounds(p.Pose), uint32(i)}
+		s.meanPartRadius += float32(p.Shape.outerRadius / float32(len(flat)))
 		s.innerRadius = vec.Min(s.innerRadius, p.Shape.innerRadius)
 		s.outerRadius = vec.Max(s.outerRadius, p.Pose.Apply(p.Shape.mass.Center).Sub(s.mass.Center).Len()+p.Shape.outerRadius)
 	}
@@ -91,8 +92,11 @@ type piece struct {
 	pose  vec.Pose
 }
 
-// pieceCount returns the number of parts, taking any other shape as its own only part.
-func (s *Shape) pieceCount() int { return max(len(s.parts), 1) }
+// MeanPartRadius returns the mean of the outer radii of a compound's parts.
+func (s *Shape) MeanPartRadius() float32 { return s.meanPartRadius }
+
+// PieceCount returns the number of parts, taking any other shape as its own only part.
+func (s *Shape) PieceCount() int { return max(len(s.parts), 1) }
 
 func (s *Shape) piece(i int) piece {
 	if s.kind != Compound {
@@ -114,7 +118,7 @@ func (s *Shape) eachNear(box AABB, visit func(part int) bool) {
 func (s *Shape) eachAlong(path *sweptBox, limit float64, visit func(part int) float64) {
 	if s.kind == Compound {
 		s.tree.sweep(path, limit, visit)
-	} else {
+	} else if s.kind == Plane || path.entry(&s.bounds) <= limit {
 		visit(0)
 	}
 }

@@ -136,7 +136,7 @@ func decomposeParts(s *Shape) *Shape {
 			p.Shape = coarse[p.Shape]
 		}
 		p.Shape = p.Shape.Decomposed()
-		for k := range p.Shape.pieceCount() {
+		for k := range p.Shape.PieceCount() {
 			origins = append(origins, partOrigin{i, p.Shape.fillOf(k)})
 		}
 		for _, c := range p.Shape.cavities {

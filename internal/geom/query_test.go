@@ -100,7 +100,7 @@ func TestCastsMatchTheReference(t *testing.T) {
 					hit, found := Cast(a, b, from, to.Position.Sub(from.Position), nil, &s)
 					if seed%2 == 1 {
 						depth, to.Rotation = 0.01, r.rotation()
-						hit, found = TimeOfImpact(a, b, from, to, depth, nil, &s)
+						hit, found = TimeOfImpact(a, b, from, to, 1, depth, nil, &s)
 					}
 					solids := solidsOf(a, origin)
 					checkFirstHit(t, hit, found, float64(depth), func(fraction float32, enough float64) float64 {
@@ -122,7 +122,7 @@ func TestFastBallHitsThinWalls(t *testing.T) {
 	var s Scratch
 	ball := NewSphere(0.025)
 	for top, wall := range map[float32]*Shape{0.01: NewBox(vec.XYZ(4, 0.02, 4)), 0: gridMesh(40, 0.1, origin)} {
-		hit, found := TimeOfImpact(wall, ball, vec.At(vec.XYZ(0, 1, 0)), vec.At(vec.XYZ(0.5, -2.3, 0.2)), 0.005, nil, &s)
+		hit, found := TimeOfImpact(wall, ball, vec.At(vec.XYZ(0, 1, 0)), vec.At(vec.XYZ(0.5, -2.3, 0.2)), 1, 0.005, nil, &s)
 		if !found {
 			t.Fatalf("the ball passes the %v", wall.kind)
 		}
@@ -136,7 +136,7 @@ func TestSlidingIsNoImpact(t *testing.T) {
 	mesh := gridMesh(40, 0.25, origin)
 	for _, b := range []*Shape{NewSphere(0.5), NewBox(vec.XYZ(1, 1, 1)), NewCylinder(0.5, 0.5, 0.5)} {
 		from, to := vec.At(vec.XYZ(-2, 0.499, 0)), vec.Pose{Position: vec.XYZ(2, 0.499, 1), Rotation: vec.AxisAngle(vec.Vec3{Y: 1}, 2)}
-		if hit, found := TimeOfImpact(mesh, b, from, to, 0.005, nil, &s); found {
+		if hit, found := TimeOfImpact(mesh, b, from, to, 1, 0.005, nil, &s); found {
 			t.Errorf("a sliding %v hits at %+v", b.kind, hit)
 		}
 	}
@@ -146,7 +146,7 @@ func TestSpinningRodHitsWhatItSweeps(t *testing.T) {
 	var s Scratch
 	from, to := vec.At(vec.Vec3{X: 0.8}), vec.Pose{Position: vec.Vec3{X: 0.8}, Rotation: vec.AxisAngle(vec.Vec3{Z: 1}, 3)}
 	rod := NewCapsule(0.02, 1)
-	hit, found := TimeOfImpact(NewSphere(0.02), rod, from, to, 0.002, nil, &s)
+	hit, found := TimeOfImpact(NewSphere(0.02), rod, from, to, 1, 0.002, nil, &s)
 	if !found {
 		t.Fatal("the rod passes through the ball")
 	}

@@ -65,6 +65,7 @@ type Shape struct {
 	bounds                   AABB
 	mass                     Mass
 	innerRadius, outerRadius float32
+	meanPartRadius           float32 // of a compound
 	hash                     uint64
 	err                      error
 }

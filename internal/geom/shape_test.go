@@ -13,7 +13,7 @@ import (
 
 // inside reports how many of a shape's pieces hold a point.
 func inside(a *Shape, p vec.Vec3, s *Scratch) (count float64) {
-	for i := range a.pieceCount() {
+	for i := range a.PieceCount() {
 		if _, distance := s.signedDistance(a.piece(i).shape, a.piece(i).pose.Unapply(p)); distance < 0 {
 			count++
 		}
@@ -223,7 +223,7 @@ func checkDecode(t *testing.T, data []byte) {
 	pose := vec.Pose{Position: a.bounds.Center(), Rotation: vec.AxisAngle(vec.XYZ(1, 2, 3), 1)}
 	for _, b := range []*Shape{a, NewBox(vec.XYZ(1, 1, 1)), NewSphere(1)} {
 		checkWellFormed(t, Collide(a, b, pose, testMargin, &s))
-		if hit, _ := TimeOfImpact(a, b, vec.At(vec.Vec3{Y: 9}), pose, 0.005, nil, &s); !vec.Finite(hit.Fraction) || !hit.Normal.Finite() {
+		if hit, _ := TimeOfImpact(a, b, vec.At(vec.Vec3{Y: 9}), pose, 1, 0.005, nil, &s); !vec.Finite(hit.Fraction) || !hit.Normal.Finite() {
 			t.Fatalf("a cast at a %v gives %+v", a.kind, hit)
 		}
 	}

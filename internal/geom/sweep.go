@@ -12,15 +12,15 @@ import (
 // the solid parts of b hit anything.
 func Cast(a, b *Shape, pose vec.Pose, translation vec.Vec3, accept func(part int) bool, s *Scratch) (Hit, bool) {
 	to := vec.Pose{Position: pose.Position.Add(translation), Rotation: pose.Rotation}
-	return s.sweepShapes(a, b, pose, to, 0, func(partA, _ int) bool { return accept == nil || accept(partA) })
+	return s.sweepShapes(a, b, pose, to, 1, 0, func(partA, _ int) bool { return accept == nil || accept(partA) })
 }
 
 // TimeOfImpact returns where b first penetrates a by depth, as it moves between two poses in a's frame
-// along the path of [SweepPose]. So a shape that rests or slides on a does not hit it. Depth is
+// along the path of [SweepPose], up to the fraction limit of the way. So a shape that rests or slides on a does not hit it. Depth is
 // limited to half of b's inner radius. Parts that start nearly that deep must penetrate by half of
 // depth more. Accept picks the pairs of parts that count; nil takes all.
-func TimeOfImpact(a, b *Shape, from, to vec.Pose, depth float32, accept func(partA, partB int) bool, s *Scratch) (Hit, bool) {
-	return s.sweepShapes(a, b, from, to, vec.Max(depth, 1e-9), func(partA, partB int) bool { return accept == nil || accept(partA, partB) })
+func TimeOfImpact(a, b *Shape, from, to vec.Pose, limit, depth float32, accept func(partA, partB int) bool, s *Scratch) (Hit, bool) {
+	return s.sweepShapes(a, b, from, to, float64(limit), vec.Max(depth, 1e-9), func(partA, partB int) bool { return accept == nil || accept(partA, partB) })
 }
 
 // SweepPose returns the pose of b a fraction of the way between two. Its centre
@@ -50,9 +50,7 @@ func newSweep(b *Shape, part int, from, to vec.Pose, depth float32) sweep {
 	w.center = widen(from.Position).add(widen(from.Rotation.Rotate(pivot)))
 	w.translation = widen(to.Position).add(widen(to.Rotation.Rotate(pivot))).sub(w.center)
 	if from.Rotation != to.Rotation {
-		// Blending quaternions is fastest midway, at 4·tan(angle / 4).
-		rotation := from.Rotation.Inverse().Mul(to.Rotation)
-		w.maxAngle = float64(float32(4*vec.XYZ(rotation.X, rotation.Y, rotation.Z).Len()) / (1 + vec.Abs(rotation.W)))
+		w.maxAngle = maxTurnRate(from.Rotation, to.Rotation)
 		arm := w.piece.pose.Apply(shape.mass.Center).Len() + shape.outerRadius - shape.convexRadius()
 		w.maxArc = float64(w.maxAngle * float64(arm))
 	}
@@ -71,24 +69,37 @@ func (w *sweep) place(c *convex, time float64) {
 	c.origin = c.origin.add(w.center.addScaled(w.translation, time))
 }
 
-// sweptBounds returns a moving box that holds the piece throughout.
-func (w *sweep) sweptBounds() sweptBox {
+// sweptBounds returns a moving box that holds the piece up to the time limit.
+func (w *sweep) sweptBounds(limit float64) sweptBox {
+	shape := w.piece.shape
 	start := vec.Pose{Position: w.center.narrow(), Rotation: w.from}.Mul(w.piece.pose)
-	box := w.piece.shape.Bounds(start)
-	if w.maxArc > 0 {
-		box = box.Grow(float32(w.maxArc / max(1, float64(0.5*w.maxAngle)))) // no point moves over twice its arm
+	box := shape.Bounds(start)
+	if w.maxArc == 0 {
+		return newSweptBox(box, w.translation.narrow())
 	}
-	return newSweptBox(box, w.translation.narrow())
+	limit = max(limit, 1e-3) // it is a divisor
+	arc, angle := float64(w.maxArc*limit), float64(w.maxAngle*limit)
+	growth := float32(arc / max(1, float64(0.5*angle))) // no point moves over twice its arm
+
+	// A part that is far from the pivot stays nearer to the chord of its arc. The divisor would be 8 at a steady rate of turn.
+	radius := shape.outerRadius + float32(float64(arc*max(angle, float64(0.5*w.maxAngle)))/6)
+	if radius >= shape.innerRadius+growth {
+		return newSweptBox(box.Grow(growth), w.translation.narrow())
+	}
+	arm := w.piece.pose.Apply(shape.mass.Center)
+	from, to := w.from.Rotate(arm), w.from.Lerp(w.to, float32(limit)).Rotate(arm)
+	center := w.center.narrow().Add(from)
+	return newSweptBox(AABB{center, center}.Grow(radius), w.translation.addScaled(widen(to.Sub(from)), float64(1/limit)).narrow())
 }
 
-func (s *Scratch) sweepShapes(a, b *Shape, from, to vec.Pose, depth float32, accept func(partA, partB int) bool) (hit Hit, found bool) {
-	limit := 1.0
-	for partB := range b.pieceCount() {
+func (s *Scratch) sweepShapes(a, b *Shape, from, to vec.Pose, limit float64, depth float32, accept func(partA, partB int) bool) (hit Hit, found bool) {
+	sweepPart := func(partB int) float64 {
 		if !b.piece(partB).shape.Solid() {
-			continue
+			return limit
 		}
+		s.Cost++
 		whole := newSweep(b, partB, from, to, depth)
-		path := whole.sweptBounds()
+		path := whole.sweptBounds(limit)
 		a.eachAlong(&path, limit, func(partA int) float64 {
 			if !accept(partA, partB) {
 				return limit
@@ -103,8 +114,29 @@ func (s *Scratch) sweepShapes(a, b *Shape, from, to vec.Pose, depth float32, acc
 			}
 			return limit
 		})
+		return limit
+	}
+	if b.kind == Compound {
+		path := reverseSweptBounds(a, b, from, to, limit)
+		b.tree.sweep(&path, limit, sweepPart)
+	} else {
+		sweepPart(0)
 	}
 	return hit, found
+}
+
+// reverseSweptBounds returns a moving box in b's frame, outside which no part of b meets a by the time limit.
+func reverseSweptBounds(a, b *Shape, from, to vec.Pose, limit float64) sweptBox {
+	translation := from.Rotation.Unrotate(to.Apply(b.mass.Center).Sub(from.Apply(b.mass.Center)))
+	arc := float32(b.outerRadius * float32(min(float64(maxTurnRate(from.Rotation, to.Rotation)*limit), 2)))
+	rounding := float32(1e-5 * (from.Position.Len() + translation.Len() + b.outerRadius))
+	return newSweptBox(a.Bounds(from.Inverse()).Grow(arc+rounding), translation.Neg())
+}
+
+// maxTurnRate returns the rate at which a blend of two rotations turns midway, where it is fastest: 4·tan(angle / 4).
+func maxTurnRate(from, to vec.Quat) float64 {
+	rotation := from.Inverse().Mul(to)
+	return float64(float32(4*vec.XYZ(rotation.X, rotation.Y, rotation.Z).Len()) / (1 + vec.Abs(rotation.W)))
 }
 
 // impact is the gap at the time of a hit.
@@ -120,7 +152,7 @@ func (s *Scratch) sweepPiece(a *Shape, w *sweep, limit float64) (first impact, f
 		return s.conservativeAdvance(w, limit)
 	}
 	s.a = convex{}
-	path := w.sweptBounds()
+	path := w.sweptBounds(limit)
 	a.tree.sweep(&path, limit, func(triangle int) float64 {
 		if bounds := a.mesh.boundsOf(triangle); path.entry(&bounds) > limit {
 			return limit
@@ -157,7 +189,7 @@ func (s *Scratch) conservativeAdvance(w *sweep, limit float64) (impact, bool) {
 		if now.separation < target {
 			break
 		}
-		next, reaches := w.timeToPlane(&s.b, now.normal, now.separation-target, now.time, limit)
+		next, reaches := s.timeToPlane(w, now.normal, now.separation-target, now.time, limit)
 		if !reaches {
 			return now, false
 		}
@@ -169,9 +201,9 @@ func (s *Scratch) conservativeAdvance(w *sweep, limit float64) (impact, bool) {
 	return now, true
 }
 
-// timeToPlane returns the time, up to limit, at which b has moved almost distance toward a plane with
-// the given normal. On entry b is placed at the time start.
-func (w *sweep) timeToPlane(b *convex, normal dvec, distance, start, limit float64) (float64, bool) {
+// timeToPlane returns the time, up to limit, at which s.b has moved almost distance toward a plane with
+// the given normal. On entry it is placed at the time start.
+func (s *Scratch) timeToPlane(w *sweep, normal dvec, distance, start, limit float64) (float64, bool) {
 	aim := distance - float64(0.5*w.tolerance)
 	if w.maxArc == 0 {
 		speed := -w.translation.dot(normal)
@@ -180,9 +212,10 @@ func (w *sweep) timeToPlane(b *convex, normal dvec, distance, start, limit float
 		}
 		return start + float64(aim/speed), true
 	}
-	back := normal.neg()
+	b, back := &s.b, normal.neg()
 	base := b.extent(back)
 	gain := func(time float64) float64 {
+		s.Cost++
 		w.place(b, time)
 		return b.extent(back) - base
 	}

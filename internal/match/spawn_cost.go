@@ -2,6 +2,7 @@ package match
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/entrain/entrain/internal/worldsync"
@@ -20,6 +21,9 @@ const (
 	stepBudgets   = 3
 	creditBudgets = 30
 )
+
+// costVisitor visits the cost of each pair of bodies.
+type costVisitor func(visit func(a, b uint64, cost int))
 
 // CostMeter finds the spawned bodies that make a match's steps slow, but for [Protected] ones.
 // It changes nothing, so only a server needs one. The zero CostMeter is ready for use.
@@ -55,18 +59,42 @@ func (e *CostMeter) Measure(m *Match) []physics.BodyID {
 	return nil
 }
 
-// costliest returns the bodies to stop, and resets the overspend. Removing a temporary body ends the cost of its pairs.
-// Making a kept one static does not: that cost then counts against the other body of each pair.
-func (e *CostMeter) costliest(m *Match, each func(visit func(a, b uint64, cost int))) (excess []physics.BodyID) {
+// costliest returns the bodies to stop, and resets the overspend. The moving ones come first. What is then left is
+// the cost of static ones against bodies that cannot be stopped, such as the scene's.
+func (e *CostMeter) costliest(m *Match, each costVisitor) []physics.BodyID {
 	e.overspent = 0
 	e.spawned = nil // the index is about to change
+	moving, static := map[physics.BodyID]int{}, map[physics.BodyID]int{}
+	for _, t := range m.spawned {
+		body, exists := m.world.Body(t.Body)
+		switch index := e.indexOf[t.Body]; {
+		case !exists || index == 0:
+		case body.Motion != physics.Static || t.Lifetime == Temporary:
+			moving[t.Body] = index
+		case !body.Sensor:
+			static[t.Body] = index
+		}
+	}
+	excess := e.costliestOf(m, maps.Clone(moving), each)
+	if len(static) == 0 {
+		return excess
+	}
+	return append(excess, e.costliestOf(m, static, func(visit func(a, b uint64, cost int)) {
+		each(func(a, b uint64, cost int) {
+			if moving[physics.BodyID(a)] == 0 && moving[physics.BodyID(b)] == 0 {
+				visit(a, b, cost)
+			}
+		})
+	})...)
+}
+
+// costliestOf picks bodies from an index, which it uses up. Removing a temporary body ends the cost of its pairs.
+// Making a kept one static does not: that cost then counts against the other body of each pair.
+func (e *CostMeter) costliestOf(m *Match, indexOf map[physics.BodyID]int, each costVisitor) (excess []physics.BodyID) {
+	e.indexOf = indexOf
 	var candidates []entitlement
 	for _, t := range slices.Backward(m.spawned) {
-		body, exists := m.world.Body(t.Body)
-		if !exists || body.Motion == physics.Static && t.Lifetime != Temporary {
-			delete(e.indexOf, t.Body)
-		}
-		if e.indexOf[t.Body] != 0 {
+		if indexOf[t.Body] != 0 {
 			candidates = append(candidates, t)
 		}
 	}
@@ -88,7 +116,9 @@ func (e *CostMeter) costliest(m *Match, each func(visit func(a, b uint64, cost i
 			candidates = candidates[1:]
 			total -= costOf(t)
 			excess = append(excess, t.Body)
-			removed[uint64(t.Body)] = t.Lifetime == Temporary
+			if t.Lifetime == Temporary {
+				removed[uint64(t.Body)] = true
+			}
 			delete(e.indexOf, t.Body)
 		}
 	}
@@ -115,9 +145,14 @@ func (e *CostMeter) index(m *Match) {
 
 // attribute gives each pair's cost to the body that was spawned later, so that what is piled
 // on a body does not count against it. It returns the sum for all spawned bodies.
-func (e *CostMeter) attribute(each func(visit func(a, b uint64, cost int))) (total int) {
+func (e *CostMeter) attribute(each costVisitor) (total int) {
+	var lastA uint64 // pairs mostly come in order
+	var indexA int
 	each(func(a, b uint64, cost int) {
-		index := max(e.indexOf[physics.BodyID(a)], e.indexOf[physics.BodyID(b)])
+		if a != lastA {
+			lastA, indexA = a, e.indexOf[physics.BodyID(a)]
+		}
+		index := max(indexA, e.indexOf[physics.BodyID(b)])
 		if index == 0 {
 			return
 		}

@@ -119,7 +119,7 @@ func (s *Sector) stopCostlySpawns() {
 		return
 	}
 	s.server.stats.CostlySpawns += stopped
-	reason := fmt.Sprintf("%d spawned bodies were so crushed or crowded that they slowed the sector; the kept ones are now static, and the temporary ones removed", stopped)
+	reason := fmt.Sprintf("%d spawned bodies were so crushed or crowded that they slowed the sector; the kept ones are now static, or sensors if they were static, and the temporary ones removed", stopped)
 	s.emit(Event{Kind: Trouble, Tick: s.netcode.Tick(), Reason: reason})
 }
 

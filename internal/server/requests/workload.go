@@ -68,7 +68,8 @@ func (m *Manager) pendingOn(tick physics.Tick) int {
 }
 
 // StopCostlySpawns makes the spawned bodies that slow the sector static, or removes them if they
-// are temporary, and returns their number. Call it after each new tick; its commands act on the next.
+// are temporary, and returns their number. One that is static already becomes a sensor.
+// Call it after each new tick; its commands act on the next.
 func (m *Manager) StopCostlySpawns() int {
 	costly := m.spawnCost.Measure(m.match())
 	tick := m.match().Tick()
@@ -76,6 +77,8 @@ func (m *Manager) StopCostlySpawns() int {
 		r := manager.Request{Action: manager.SetState, Body: body, Path: "motion", Value: []byte(`"static"`)}
 		if m.match().IsTemporary(body) {
 			r = manager.Request{Action: manager.Remove, Body: body}
+		} else if state, _ := m.world().Body(body); state.Motion == physics.Static {
+			r.Path, r.Value = "sensor", []byte("true")
 		}
 		entry, _ := (&match.Command{Request: r}).Entry() // it is far within the size limit
 		m.sector.AddEntryNow(entry)

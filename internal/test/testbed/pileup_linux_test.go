@@ -46,7 +46,7 @@ func newLoadTest(b *testing.B, sc *scene.Scene, guests int) *loadTest {
 	bed.OnTick = func() {
 		m.worst = max(m.worst, bed.Work-before)
 		before = bed.Work
-		if m.worst > 3*time.Second {
+		if m.worst > time.Second {
 			b.Fatalf("a tick took %v", m.worst)
 		}
 	}
@@ -225,6 +225,14 @@ func BenchmarkPileUp(b *testing.B) {
 		}},
 		{"cobbles under a wide hammer", "open", 64, func(m *loadTest) {
 			m.gravel(0.25, 10)
+			m.hammer("lattice", "[0.4, 6, 30.4]", "[100, -900, 0]")
+		}},
+		{"static cobbles under a spinning hammer", "open", 64, func(m *loadTest) {
+			m.gravel(0.25, 10)
+			m.set("motion", `"static"`)
+			if _, err := m.Nodes[0].Ask(set("bodies/lattice/angular_velocity", "[90, 120, 60]")); err != nil {
+				m.b.Fatal(err)
+			}
 			m.hammer("lattice", "[0.4, 6, 30.4]", "[100, -900, 0]")
 		}},
 		{"gravel shot apart", "open", 64, func(m *loadTest) {
