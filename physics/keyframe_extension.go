@@ -11,8 +11,9 @@ import (
 const extensionFormat = 2
 
 // writeExtension comes last. It writes nothing if the world has no such state.
-func (k *keyframeWriter) writeExtension(crushes *crushSet) {
-	if len(k.withRemainder) == 0 && len(crushes.table.ids) == 0 {
+func (k *keyframeWriter) writeExtension(f *features) {
+	crushes, farSofts := &f.crushes, f.softs.withRemainders()
+	if len(k.withRemainder) == 0 && len(crushes.table.ids) == 0 && len(farSofts) == 0 {
 		return
 	}
 	k.format = max(k.format, extensionFormat)
@@ -25,6 +26,9 @@ func (k *keyframeWriter) writeExtension(crushes *crushSet) {
 		k.out.Count(i - next)
 		remainders.Write(k.out, k.bodies[i].remainder, vec.Vec3{})
 		next = i + 1
+	}
+	if len(farSofts) > 0 {
+		f.softs.writeRemainders(k.out, farSofts)
 	}
 }
 
@@ -56,6 +60,9 @@ func (k *keyframeReader) readExtension() {
 	}
 	for _, resting := range edited {
 		k.w.rehashIsland(resting)
+	}
+	if k.in.Left() >= 8 {
+		k.w.features.softs.readRemainders(k.in)
 	}
 }
 

@@ -70,7 +70,7 @@ func (k *keyframer) AppendKeyframe(dst []byte) []byte {
 	for _, f := range w.features.all() {
 		f.write(out, &k.base.features)
 	}
-	writer.writeExtension(&w.features.crushes)
+	writer.writeExtension(&w.features)
 	k.forgetDefinitions(writer.definitions)
 	data := out.Data()
 	data[len(dst)] = byte(writer.format)

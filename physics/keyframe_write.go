@@ -40,7 +40,7 @@ func (w *World) AppendKeyframe(dst []byte, base *World) []byte {
 	for _, f := range w.features.all() {
 		f.write(out, &from.features)
 	}
-	k.writeExtension(&w.features.crushes)
+	k.writeExtension(&w.features)
 	data := out.Data()
 	data[len(dst)] = byte(k.format)
 	return data

@@ -223,7 +223,7 @@ func (b *softBody) rebase() {
 	}
 	for i := range b.points {
 		p := &b.points[i]
-		p.Position = soft.Widen(softPositionGrid.Round(p.Position.Narrow()))
+		p.Position = roundSoftPosition(p.Position)
 		p.Velocity = soft.Widen(softVelocityGrid.Round(p.Velocity.Narrow()))
 	}
 	b.stepped = false

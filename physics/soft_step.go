@@ -108,7 +108,9 @@ func (ss *softSet) beforeSolve(w *World) {
 	for _, id := range ss.rigids {
 		s := w.slotOrWorld(id)
 		r := pushBack(&rigids)
-		*r = soft.Rigid{Shape: s.def.geometry, Surface: s.def.surface, Center: s.def.center, From: s.pose, To: s.pose, Supports: r.Supports[:0]}
+		*r = soft.Rigid{Shape: s.def.geometry, Surface: s.def.surface, Center: s.def.center, Supports: r.Supports[:0]}
+		r.From, r.FromRemainder = s.pose, s.remainder
+		r.To, r.ToRemainder = s.pose, s.remainder
 		if !s.isAwakeDynamic() {
 			continue
 		}
@@ -138,7 +140,7 @@ func (ss *softSet) afterSolve(w *World) {
 	p.Bodies = p.Bodies[:0]
 	for i, id := range ss.rigids {
 		if b, r := w.awakeOrNil(id), &p.Rigids[i]; b != nil {
-			r.To = b.pose
+			r.To, r.ToRemainder = b.pose, b.remainder
 			if w.slotOrWorld(id).isAwakeDynamic() {
 				r.DeltaVelocity = r.DeltaVelocity.Add(b.velocity)
 				r.DeltaAngularVelocity = r.DeltaAngularVelocity.Add(b.angularVelocity)

@@ -11,6 +11,8 @@ type Rigid struct {
 	Shape    *geom.Shape
 	Center   vec.Vec3 // of mass, in the shape's frame
 	From, To vec.Pose
+	// FromRemainder and ToRemainder are what rounding took off those positions.
+	FromRemainder, ToRemainder vec.Vec3
 	// DeltaVelocity and DeltaAngularVelocity are what its step added to its velocities.
 	DeltaVelocity, DeltaAngularVelocity vec.Vec3
 	InverseMass                         vec.Vec3 // along each axis
@@ -49,14 +51,14 @@ func (r *Rigid) begin() {
 	r.dynamic = r.invMass != Vector{} || r.invInertia != matrix{}
 	r.maxInvMass = max64(r.invMass.X, max64(r.invMass.Y, r.invMass.Z))
 	r.maxInvInertia = r.invInertia.bound()
-	r.moves = r.dynamic || r.From != r.To
+	r.moves = r.dynamic || r.From != r.To || r.FromRemainder != r.ToRemainder
 	r.rotation = r.From.Rotation
 	r.basis = widenMatrix(r.From.Rotation.Mat3())
 	r.Turn = vec.Identity()
 	end := widenMatrix(r.To.Rotation.Mat3())
-	r.start = Widen(r.From.Position).add(r.basis.apply(Widen(r.Center)))
+	r.start = Sum(r.From.Position, r.FromRemainder).add(r.basis.apply(Widen(r.Center)))
 	r.center = r.start
-	r.travel = Widen(r.To.Position).add(end.apply(Widen(r.Center))).sub(r.start)
+	r.travel = Sum(r.To.Position, r.ToRemainder).add(end.apply(Widen(r.Center))).sub(r.start)
 }
 
 // beginSubstep moves the body to a fraction of the way through its own step.

@@ -13,6 +13,12 @@ type Vector struct{ X, Y, Z float64 }
 // Widen converts a vector exactly.
 func Widen(v vec.Vec3) Vector { return Vector{float64(v.X), float64(v.Y), float64(v.Z)} }
 
+// Sum adds a position and its remainder without rounding them.
+func Sum(position, remainder vec.Vec3) Vector { return Widen(position).add(Widen(remainder)) }
+
+// From returns the offset to a from a point near it.
+func (a Vector) From(near vec.Vec3) vec.Vec3 { return a.sub(Widen(near)).Narrow() }
+
 // Narrow rounds a vector to float32.
 func (a Vector) Narrow() vec.Vec3 { return vec.XYZ(float32(a.X), float32(a.Y), float32(a.Z)) }
 
