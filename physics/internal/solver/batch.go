@@ -88,6 +88,13 @@ func (l *layout) pack(regions int) (most int32) {
 	return most
 }
 
+func (l *layout) ofRegion(region int) []group {
+	if len(l.groups) == 0 {
+		return nil
+	}
+	return l.groups[l.starts[region*binsPerRegion]:l.starts[(region+1)*binsPerRegion]]
+}
+
 // batch is all the work that has one type of row.
 type batch[Row any] struct {
 	layout
@@ -118,4 +125,15 @@ func (b *batch[Row]) run(w *worker, colour int, k kernel[Row], p workers.Part) b
 		k(&w.step, groups[from:to], b.rows[starts[colour]-starts[0]:][from:to])
 	}
 	return true
+}
+
+// runOverflowBackward runs the overflow's items from last to first, on one worker.
+func (b *batch[Row]) runOverflowBackward(w *worker, k kernel[Row]) {
+	if len(b.groups) == 0 || w.Index > 0 {
+		return
+	}
+	starts := b.starts[w.region*binsPerRegion:]
+	for i := starts[overflow+1] - 1; i >= starts[overflow]; i-- {
+		k(&w.step, b.groups[i:i+1], b.rows[i-starts[0]:][:1])
+	}
 }

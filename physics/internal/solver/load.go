@@ -21,8 +21,8 @@ type loads struct {
 
 // extremes are those of the dynamic bodies of a problem.
 type extremes struct {
-	weight, inverseMass           float32 // the greatest
-	leastInverseMass, innerRadius float32 // the least
+	weight, inverseMass, gyrationSq                float32 // the greatest
+	leastInverseMass, innerRadius, leastGyrationSq float32 // the least
 }
 
 // bodyLoad is what a body passes on to its supports. A body's weight is the force on it, from gravity
@@ -31,6 +31,7 @@ type bodyLoad struct {
 	down        vec.Vec3 // the direction of its weight, or zero
 	inverseMass float32
 	innerRadius float32
+	gyrationSq  float32
 	jointed     bool
 
 	weight   float32 // N
@@ -38,9 +39,11 @@ type bodyLoad struct {
 	above    float32 // the weight of the rest of its column
 	sag      float32 // of the contacts in that column together, times the stiffness, in m/s²
 
-	// Its cargo are the much heavier bodies that rest on it, as on a pallet.
-	cargo         int32
-	heaviestCargo float32
+	// Its cargo are the much heavier or much narrower bodies that rest on it, as on a pallet. Its burden
+	// is the mass that they put on it over its own. It counts in whole burdenUnits, so that the order of the
+	// sum changes nothing.
+	cargo  int32
+	burden int64
 
 	waiting      int32 // bodies that rest on it, and have not passed on their loads
 	firstSupport int32 // or -1
@@ -48,12 +51,22 @@ type bodyLoad struct {
 
 // support is a contact, as seen by the body that rests on it.
 type support struct {
-	lower int32 // Static for any body that is not dynamic
-	next  int32 // of the same body, or -1
+	lower int32   // Static for any body that is not dynamic
+	next  int32   // of the same body, or -1
+	gap   float32 // the least separation, in metres
 }
 
 func (b *Body) acceleration(gravity vec.Vec3) vec.Vec3 {
 	return clampFinite(gravity.Scale(b.GravityScale).AddScaled(b.Force, b.InverseMass))
+}
+
+const burdenUnit = 1.0 / 64
+
+// gyrationSq returns a measure of a body's width: about a third of the square of its radius of gyration.
+// It is 0 for a body that cannot turn.
+func (b *Body) gyrationSq() float32 {
+	m := &b.InverseInertia
+	return float32(b.InverseMass * reciprocal(m.X.X+m.Y.Y+m.Z.Z))
 }
 
 // isSmall reports whether a body is too small for ordinary contacts to be trusted with a column of its like.
@@ -61,10 +74,13 @@ func (l *loads) isSmall(innerRadius float32) bool {
 	return float32(innerRadius*l.stiffnesses[0]) < smallRadius*ordinaryStiffness
 }
 
+// isSlowRate reports whether ordinary contacts are softer than at 60 steps a second.
+func (l *loads) isSlowRate() bool { return l.stiffnesses[0] < ordinaryStiffness }
+
 // findExtremes bounds the sag in a worker's range of bodies.
 func (v *Solver) findExtremes(part workers.Part) {
 	p := v.problem
-	e := extremes{leastInverseMass: huge, innerRadius: huge}
+	e := extremes{leastInverseMass: huge, innerRadius: huge, leastGyrationSq: huge}
 	var weightSq float32
 	for i, end := part.Span(len(p.Bodies)); i < end; i++ {
 		b := &p.Bodies[i]
@@ -75,12 +91,16 @@ func (v *Solver) findExtremes(part workers.Part) {
 		e.inverseMass = max(e.inverseMass, b.InverseMass)
 		e.leastInverseMass = min(e.leastInverseMass, b.InverseMass)
 		e.innerRadius = min(e.innerRadius, b.InnerRadius)
+		if size := b.gyrationSq(); size > 0 {
+			e.gyrationSq = max(e.gyrationSq, size)
+			e.leastGyrationSq = min(e.leastGyrationSq, size)
+		}
 	}
 	e.weight = vec.Sqrt(weightSq)
 	v.loads.extremes[part.Index] = e
 }
 
-// contactsMaySag reports false only if no contact would ask for more substeps.
+// contactsMaySag reports false only if no contact would ask for more substeps or passes.
 func (v *Solver) contactsMaySag() bool {
 	l := &v.loads
 	parts := v.Pool.Parts(len(v.problem.Bodies), keyGrain)
@@ -89,16 +109,17 @@ func (v *Solver) contactsMaySag() bool {
 	all := l.extremes[0]
 	for _, e := range l.extremes[1:] {
 		all = extremes{
-			max(all.weight, e.weight), max(all.inverseMass, e.inverseMass),
-			min(all.leastInverseMass, e.leastInverseMass), min(all.innerRadius, e.innerRadius),
+			max(all.weight, e.weight), max(all.inverseMass, e.inverseMass), max(all.gyrationSq, e.gyrationSq),
+			min(all.leastInverseMass, e.leastInverseMass), min(all.innerRadius, e.innerRadius), min(all.leastGyrationSq, e.leastGyrationSq),
 		}
 	}
 	const bothBodies, rounding = 2, 1.01
 	isStiff := float32(all.weight*all.inverseMass) < float32(l.stiffnesses[0]*(maxSag/bothBodies/rounding))
-	return l.isSmall(all.innerRadius) || !isStiff || all.inverseMass > cargoRatio*all.leastInverseMass
+	return l.isSlowRate() || l.isSmall(all.innerRadius) || !isStiff || all.inverseMass > cargoRatio*all.leastInverseMass ||
+		all.gyrationSq > wideRatioSq*all.leastGyrationSq
 }
 
-// requireStiffContacts asks for the substeps that the contacts' loads need.
+// requireStiffContacts asks for the substeps and passes that the contacts' loads need.
 func (v *Solver) requireStiffContacts() {
 	p, l := v.problem, &v.loads
 	if len(p.Contacts) == 0 {
@@ -110,7 +131,7 @@ func (v *Solver) requireStiffContacts() {
 	}
 	l.findSupports(p)
 
-	// Loads pass downward in topological order. Only maxima and counts are taken, so the order changes no bit.
+	// Loads pass downward in topological order. Only maxima and integer sums are taken, so the order changes no bit.
 	l.ready = l.ready[:0]
 	for i := range l.bodies {
 		if l.bodies[i].waiting == 0 {
@@ -124,6 +145,7 @@ func (v *Solver) requireStiffContacts() {
 	// Bodies that rest on each other in a ring have only the loads from outside it.
 	for i := range l.bodies {
 		upper := &l.bodies[i]
+		v.refinement.requireEffort(p, int32(i), makeEffort(0, passesFor(upper.cargoBurden())))
 		for k := upper.firstSupport; k >= 0; k = l.supports[k].next {
 			lower := l.supports[k].lower
 			level := l.stiffnesses.levelFor(l.stiffnessNeeded(upper, lower))
@@ -146,6 +168,7 @@ func (l *loads) findSupports(p *Problem) {
 		load.down = acceleration.Scale(reciprocal(size))
 		load.inverseMass = b.InverseMass
 		load.innerRadius = b.InnerRadius
+		load.gyrationSq = b.gyrationSq()
 		load.weight = float32(size / b.InverseMass)
 		load.heaviest = load.weight
 	}
@@ -160,30 +183,40 @@ func (l *loads) findSupports(p *Problem) {
 	for i := range p.Contacts {
 		c := &p.Contacts[i]
 		if c.B != Static && l.bodies[c.B].down.Dot(c.Normal) < -minSupportCosine {
-			l.addSupport(c.B, c.A)
+			l.addSupport(c.B, c.A, c.leastSeparation())
 		}
 		if c.A != Static && l.bodies[c.A].down.Dot(c.Normal) > minSupportCosine {
-			l.addSupport(c.A, c.B)
+			l.addSupport(c.A, c.B, c.leastSeparation())
 		}
 	}
 }
 
-func (l *loads) addSupport(upper, lower int32) {
+func (c *Contact) leastSeparation() float32 {
+	least := c.Points[0].Separation
+	for i := int32(1); i < c.Count; i++ {
+		least = vec.Min(least, c.Points[i].Separation)
+	}
+	return least
+}
+
+func (l *loads) addSupport(upper, lower int32, gap float32) {
 	if lower == Static || l.bodies[lower].inverseMass == 0 {
 		lower = Static
 	}
 	if last := l.bodies[upper].firstSupport; last >= 0 && l.supports[last].lower == lower {
+		l.supports[last].gap = vec.Min(l.supports[last].gap, gap)
 		return // another manifold of the same pair
 	}
 	if lower != Static {
 		l.bodies[lower].waiting++
 	}
-	l.supports = append(l.supports, support{lower, l.bodies[upper].firstSupport})
+	l.supports = append(l.supports, support{lower, l.bodies[upper].firstSupport, gap})
 	l.bodies[upper].firstSupport = int32(len(l.supports) - 1)
 }
 
 // passOn adds a body's load to the dynamic bodies that it rests on.
 func (l *loads) passOn(upper *bodyLoad) {
+	burden := l.burdenOf(upper)
 	for k := upper.firstSupport; k >= 0; k = l.supports[k].next {
 		index := l.supports[k].lower
 		if index == Static {
@@ -197,21 +230,59 @@ func (l *loads) passOn(upper *bodyLoad) {
 			lower.above = max(lower.above, upper.above+upper.weight)
 			lower.sag = max(lower.sag, upper.columnSag(upper.inverseMass+lower.inverseMass))
 		}
-		if lower.inverseMass > cargoRatio*upper.inverseMass {
+		if upper.isCargoOf(lower) {
 			lower.cargo++
-			lower.heaviestCargo = max(lower.heaviestCargo, upper.weight)
+			lower.burden += burden
 		}
 		lower.waiting--
 		if lower.waiting == 0 {
-			lower.heaviest = max(lower.heaviest, float32(float32(lower.cargo)*lower.heaviestCargo))
+			lower.heaviest = max(lower.heaviest, float32(lower.cargoBurden()*lower.weight))
 			l.ready = append(l.ready, index)
 		}
 	}
 }
 
+// burdenOf returns the mass of a body's column over that of its supports together, in units of burdenUnit.
+// It is 0 if one of them is immovable. What lies beyond a thin support does not count.
+func (l *loads) burdenOf(upper *bodyLoad) int64 {
+	reach := float32(huge)
+	for k := upper.firstSupport; k >= 0; k = l.supports[k].next {
+		if s := &l.supports[k]; s.lower != Static {
+			reach = vec.Min(reach, s.gap+l.bodies[s.lower].innerRadius)
+		}
+	}
+	var supportMass float32
+	for k := upper.firstSupport; k >= 0; k = l.supports[k].next {
+		lower := l.supports[k].lower
+		if l.supports[k].gap > reach {
+			continue
+		}
+		if lower == Static {
+			return 0
+		}
+		supportMass += reciprocal(l.bodies[lower].inverseMass)
+	}
+	column := 1 + float32(upper.above*reciprocal(upper.weight))
+	burden := float32(column * reciprocal(float32(supportMass*upper.inverseMass)))
+	const most = 1e6
+	return int64(vec.Min(finiteOrZero(burden), most) / burdenUnit)
+}
+
+// cargoBurden returns a body's burden, or 0 if it bears only one column.
+func (b *bodyLoad) cargoBurden() float32 {
+	if b.cargo < 2 {
+		return 0
+	}
+	return float32(float32(b.burden) * burdenUnit)
+}
+
+func (b *bodyLoad) isCargoOf(lower *bodyLoad) bool {
+	return lower.inverseMass > cargoRatio*b.inverseMass || b.gyrationSq > 0 && lower.gyrationSq > wideRatioSq*b.gyrationSq
+}
+
 // columnSag returns the sag of a body's column down to a contact under it, times the stiffness.
 func (b *bodyLoad) columnSag(inverseMass float32) float32 {
-	return b.sag + float32((b.above+b.weight)*inverseMass)
+	return b.sag + float32(max(b.above+b.weight, b.heaviest)*inverseMass)
 }
 
 // stiffnessNeeded returns the stiffness per unit of mass that a support needs, in 1/s².
@@ -224,7 +295,13 @@ func (l *loads) stiffnessNeeded(upper *bodyLoad, lower int32) float32 {
 	}
 	stiffness := float32(upper.heaviest * inverseMass / maxSag)
 	if l.isSmall(radius) {
+		if lower == Static {
+			inverseMass = float32(inverseMass * cornerSagRatio)
+		}
 		stiffness = max(stiffness, float32(upper.columnSag(inverseMass)/(maxColumnSag*radius)))
+	}
+	if l.isSlowRate() {
+		stiffness = max(stiffness, min(float32(upper.columnSag(inverseMass)/maxSlowColumnSag), ordinaryStiffness))
 	}
 	return stiffness
 }

@@ -28,8 +28,8 @@ type planKey struct {
 	class uint32
 }
 
-// A body's class has one flag, below its island's level.
-const isGyroscopic, levelShift = 1, 1
+// A body's class has one flag, below its island's effort.
+const isGyroscopic, effortShift = 1, 1
 
 // The bits of a contact's class, above its count of points.
 const (
@@ -148,7 +148,7 @@ func (v *Solver) updateBodyKeys(p workers.Part) {
 		}
 		class := flag(b.needsGyroscopic(), isGyroscopic)
 		if v.refinement.active {
-			class |= uint32(v.refinement.levels[i]) << levelShift
+			class |= uint32(v.refinement.efforts[i]) << effortShift
 		}
 		v.bodyPlan.setKey(i, kernelItem{a: int32(maskIndex)}, class)
 	}

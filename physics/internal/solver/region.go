@@ -7,12 +7,12 @@ const regionItems = 2000
 
 // regions divide a large problem into sets of whole islands. Each takes its whole
 // step before the next begins, in the same rows, so its passes find them in the cache.
-// All islands of a region take the same number of substeps.
+// All islands of a region take the same numbers of substeps and passes.
 // Here a kinematic body joins the islands that touch it, since they read it as it moves.
 type regions struct {
-	count  int
-	levels []uint8 // by region
-	of     []int32 // by slot, if count is over 1
+	count   int
+	efforts []effort // by region
+	of      []int32  // by slot, if count is over 1
 
 	islands unionfind.Forest // by slot
 	items   []int32          // by slot
@@ -29,30 +29,30 @@ func (r *regions) ofBody(slot int32) int32 {
 // ofConstraint relies on Static having the last slot.
 func (r *regions) ofConstraint(item *kernelItem) int32 { return r.ofBody(min(item.a, item.b)) }
 
-// divide assigns the islands in order to regions of one level and about size items, and reports whether
-// any body may have changed its region. Unless refined is set, all bodies have level 0.
+// divide assigns the islands in order to regions of one effort and about size items, and reports whether
+// any body may have changed its region. Unless refined is set, all bodies have effort 0.
 func (r *regions) divide(bodies, contacts, joints []planKey, size int, refined bool) (changed bool) {
 	before, left := r.count, len(bodies)+len(contacts)+len(joints)
 	if left < 2*size && !refined {
 		r.count = 1
-		r.levels = append(r.levels[:0], 0)
+		r.efforts = append(r.efforts[:0], 0)
 		return before != 1
 	}
 	r.findIslands(len(bodies), contacts, joints)
 	changed = len(r.of) != len(bodies)+1
 	r.of = resize(r.of, len(bodies)+1)
-	r.levels = r.levels[:0]
-	var open [len(substepCounts)]struct{ region, filled int32 } // by level
+	r.efforts = r.efforts[:0]
+	var open [effortCount]struct{ region, filled int32 } // by effort
 	for i := range bodies {
 		root := r.islands[i]
 		region := r.of[root]
 		if int(root) == i {
-			level := uint8(bodies[i].class >> levelShift)
-			into := &open[level]
+			e := effort(bodies[i].class >> effortShift)
+			into := &open[e]
 			if into.filled == 0 || int(into.filled) >= size && left >= size/2 {
-				into.region = int32(len(r.levels))
+				into.region = int32(len(r.efforts))
 				into.filled = 0
-				r.levels = append(r.levels, level)
+				r.efforts = append(r.efforts, e)
 			}
 			region = into.region
 			into.filled += r.items[i]
@@ -61,7 +61,7 @@ func (r *regions) divide(bodies, contacts, joints []planKey, size int, refined b
 		changed = changed || r.of[i] != region
 		r.of[i] = region
 	}
-	r.count = len(r.levels)
+	r.count = len(r.efforts)
 	return changed || r.count != before
 }
 

@@ -16,32 +16,72 @@ import (
 // lanes. A level is an index into them.
 var substepCounts = [...]int{Substeps, 6, 8, 12, 16, 24, 32, 48, 64, 96, MaxSubsteps}
 
-// refinement holds each island's choice of substeps.
+// effort is a level together with an index into passCounts. An island that is not refined has effort 0.
+type effort uint8
+
+const effortCount = len(substepCounts) * len(passCounts)
+
+func makeEffort(level, passIndex uint8) effort {
+	return effort(passIndex*uint8(len(substepCounts)) + level)
+}
+
+func (e effort) level() uint8     { return uint8(e) % uint8(len(substepCounts)) }
+func (e effort) passIndex() uint8 { return uint8(e) / uint8(len(substepCounts)) }
+func (e effort) substeps() int    { return substepCounts[e.level()] }
+func (e effort) passes() int      { return passCounts[e.passIndex()] }
+
+// work returns the cost of a step, in substeps that have one solving and one relaxing pass.
+func (e effort) work() int { return e.substeps() * (1 + e.passes()) / 2 }
+
+// covering returns the least effort with the substeps and the passes of both.
+func (e effort) covering(other effort) effort {
+	return makeEffort(max(e.level(), other.level()), max(e.passIndex(), other.passIndex()))
+}
+
+// within lowers an effort to a limit on its work: first its passes, and then its substeps.
+func (e effort) within(limit int) effort {
+	for e.passIndex() > 0 && e.work() > limit {
+		e = makeEffort(e.level(), e.passIndex()-1)
+	}
+	for e.level() > 0 && e.work() > limit {
+		e = makeEffort(e.level()-1, 0)
+	}
+	return e
+}
+
+// weight is a body's share in the blame for its island's extra work, if it asks for e.
+func (e effort) weight() int { return int(e.level() + e.passIndex()) }
+
+// refinement holds each island's choice of substeps and passes.
 type refinement struct {
 	workLimit int // if not 0, it replaces maxIslandWork
 
-	active bool    // some island is refined; the slices below are valid only then
-	needs  []uint8 // by body, the level that it asks for
-	levels []uint8 // by body, its island's level
+	active  bool     // some island is refined; the slices below are valid only then
+	needs   []effort // by body, what it asks for
+	efforts []effort // by body, its island's
 
 	forest  unionfind.Forest // of the dynamic bodies
 	islands []refinedIsland  // by root
 
 	// A refined island moves a copy of each kinematic body that it touches, at its own pace. The copies
 	// follow the problem's bodies.
-	originals []int32                     // by copy
-	copies    [][len(substepCounts)]int32 // by body and level, the index of a copy, or 0
+	originals []int32              // by copy
+	copies    [][effortCount]int32 // by body and effort, the index of a copy, or 0
 }
 
 type refinedIsland struct {
-	items int // bodies and constraints
-	needs int // the sum of its bodies' needs
-	level uint8
+	items  int // bodies and constraints
+	needs  int // the sum of the weights of its bodies' needs
+	effort effort
 }
 
 // require asks for a body's island to have a level.
 func (r *refinement) require(p *Problem, body int32, level uint8) {
-	if level == 0 || !p.isDynamic(body) {
+	r.requireEffort(p, body, makeEffort(level, 0))
+}
+
+func (r *refinement) requireEffort(p *Problem, body int32, e effort) {
+	if e == 0 || !p.isDynamic(body) {
 		return
 	}
 	if !r.active {
@@ -49,7 +89,7 @@ func (r *refinement) require(p *Problem, body int32, level uint8) {
 		r.needs = resize(r.needs, len(p.Bodies))
 		clear(r.needs)
 	}
-	r.needs[body] = max(r.needs[body], level)
+	r.needs[body] = r.needs[body].covering(e)
 }
 
 func (p *Problem) isDynamic(body int32) bool { return body != Static && !p.Bodies[body].Kinematic }
@@ -64,7 +104,7 @@ func (p *Problem) eachConstraint(visit func(a, b *int32)) {
 	}
 }
 
-// begin chooses each island's level, and converts the refined islands to their own substeps.
+// begin chooses each island's effort, and converts the refined islands to their own substeps.
 func (r *refinement) begin(p *Problem, as *articulations) {
 	r.findIslands(p)
 	for i := range as.all {
@@ -72,13 +112,11 @@ func (r *refinement) begin(p *Problem, as *articulations) {
 			r.islands[r.forest[as.links[a.firstLink].slot]].items += directJointWork * int(a.endJoint-a.firstJoint)
 		}
 	}
-	r.levels = resize(r.levels, len(p.Bodies))
+	r.efforts = resize(r.efforts, len(p.Bodies))
 	for i, root := range r.forest {
 		island := &r.islands[root]
-		for island.level > 0 && island.items*substepCounts[island.level] > cmp.Or(r.workLimit, maxIslandWork) {
-			island.level--
-		}
-		r.levels[i] = island.level
+		island.effort = island.effort.within(cmp.Or(r.workLimit, maxIslandWork) / island.items)
+		r.efforts[i] = island.effort
 	}
 	r.copyKinematicBodies(p)
 	r.scaleImpulses(p, func(count float32) float32 { return float32(Substeps / count) })
@@ -103,7 +141,7 @@ func (r *refinement) findIslands(p *Problem) {
 	r.forest.Reset(len(p.Bodies))
 	r.islands = resize(r.islands, len(p.Bodies))
 	for i, need := range r.needs {
-		r.islands[i] = refinedIsland{items: 1, needs: int(need), level: need}
+		r.islands[i] = refinedIsland{items: 1, needs: need.weight(), effort: need}
 	}
 	p.eachConstraint(func(a, b *int32) {
 		switch dynamicA, dynamicB := p.isDynamic(*a), p.isDynamic(*b); {
@@ -121,36 +159,38 @@ func (r *refinement) findIslands(p *Problem) {
 		if whole, part := &r.islands[root], &r.islands[i]; whole != part {
 			whole.items += part.items
 			whole.needs += part.needs
-			whole.level = max(whole.level, part.level)
+			whole.effort = whole.effort.covering(part.effort)
 		}
 	}
 }
 
-// levelOf returns the level of a constraint between two bodies.
-func (r *refinement) levelOf(a, b int32) (level uint8) {
+// effortOf returns the effort of a constraint between two bodies.
+func (r *refinement) effortOf(a, b int32) (e effort) {
 	if a != Static {
-		level = r.levels[a]
+		e = r.efforts[a]
 	}
 	if b != Static {
-		level = max(level, r.levels[b])
+		e = max(e, r.efforts[b])
 	}
-	return level
+	return e
 }
+
+func (r *refinement) levelOf(a, b int32) uint8 { return r.effortOf(a, b).level() }
 
 func (r *refinement) copyKinematicBodies(p *Problem) {
 	r.originals = r.originals[:0]
 	r.copies = resize(r.copies, len(p.Bodies))
 	p.eachConstraint(func(a, b *int32) {
-		level := r.levelOf(*a, *b)
+		e := r.effortOf(*a, *b)
 		for _, body := range [2]*int32{a, b} {
-			if *body == Static || r.levels[*body] == level {
+			if *body == Static || r.efforts[*body] == e {
 				continue
 			}
-			index := &r.copies[*body][level]
+			index := &r.copies[*body][e]
 			if *index == 0 {
 				*index = int32(len(p.Bodies))
 				p.Bodies = append(p.Bodies, p.Bodies[*body])
-				r.levels = append(r.levels, level)
+				r.efforts = append(r.efforts, e)
 				r.originals = append(r.originals, *body)
 			}
 			*body = *index
@@ -226,10 +266,10 @@ func (v *Solver) ExtraWork(yield func(body int32, work float32) bool) {
 	}
 	for i, need := range r.needs {
 		island := &r.islands[r.forest[i]]
-		if need == 0 || island.level == 0 {
+		if need == 0 || island.effort == 0 {
 			continue
 		}
-		extra := float32(island.items * (substepCounts[island.level] - Substeps) * int(need))
+		extra := float32(island.items * (island.effort.work() - Substeps) * need.weight())
 		if !yield(int32(i), float32(extra/float32(Substeps*island.needs))) {
 			return
 		}

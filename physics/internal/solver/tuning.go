@@ -47,12 +47,22 @@ const (
 	maxSag       = 0.004
 	smallRadius  = 0.2
 	maxColumnSag = 0.1
+	// A flat body on three or four corners sags up to this many times as far as on one point under its centre.
+	cornerSagRatio = 2
 	// smallRadius holds at this stiffness per unit of mass, in 1/s², which is that of 60 steps a second.
 	ordinaryStiffness = 44000
+	// At a lower rate, a column that would sag by over maxSlowColumnSag, in metres, gets up to that stiffness.
+	// Otherwise it would sway.
+	maxSlowColumnSag = 0.02
 	// Under smallRadius, a body's tolerances shrink in proportion, but to no less than this fraction.
 	minToleranceScale = 1e-4
 	// The weights of bodies on one support add up if each has this many times its mass.
 	cargoRatio = 4
+	// An island takes more passes if several much heavier or much narrower bodies rest on one, and together
+	// have over maxBurden times its mass. The passes double each time that grows by burdenPerDoubling.
+	maxBurden, burdenPerDoubling = 8, 4
+	// A body is much wider than another if the square of its radius of gyration is this many times as great.
+	wideRatioSq = 4
 	// A body rests on a contact whose normal opposes its weight by at least this cosine.
 	minSupportCosine = 0.3
 	// maxIslandWork limits the product of a refined island's substeps and its bodies and constraints.

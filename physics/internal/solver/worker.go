@@ -12,21 +12,22 @@ type worker struct {
 	*Solver
 	workers.Part
 	region int
+	passes int // that relax the contacts in a substep
 
 	hasImpactChain bool // a blow may pass along the region's contacts in this step
 }
 
 func (v *Solver) work(p workers.Part) {
 	var current uint8
-	for region, level := range v.regions.levels {
-		if level != current {
-			current = level
+	for region, e := range v.regions.efforts {
+		if e.level() != current {
+			current = e.level()
 			if p.Index == 0 {
-				v.step.setLevel(level, v.problem.TimeStep)
+				v.step.setLevel(current, v.problem.TimeStep)
 			}
 			p.Sync()
 		}
-		(&worker{Solver: v, Part: p, region: region}).stepRegion(substepCounts[level])
+		(&worker{Solver: v, Part: p, region: region, passes: e.passes()}).stepRegion(e.substeps())
 	}
 }
 
@@ -74,7 +75,7 @@ func (w *worker) solve() {
 	w.eachPointJoint(k.solvePointJoint)
 	w.eachGeneralJoint(func(g *generalJoint, s *step) { g.solve(s, true) })
 	w.eachDirect((*directSolver).solveWithBias)
-	w.eachContact(k.solve1, k.solve2, k.solve4)
+	w.solveContacts()
 }
 
 func (w *worker) relax() {
@@ -83,7 +84,7 @@ func (w *worker) relax() {
 	w.eachGeneralJoint((*generalJoint).relax)
 	w.eachDirect((*directSolver).relax)
 	w.eachRolling(k.relaxRolling)
-	w.eachContact(k.relax1, k.relax2, k.relax4)
+	w.relaxContacts()
 }
 
 func (w *worker) finish() {
@@ -97,6 +98,7 @@ func (w *worker) finish() {
 	for colour := range eachColour(w.contactPlan.used) {
 		w.runContacts(colour, k.finish1, k.finish2, k.finish4)
 	}
+	w.averageImpulses()
 	if bouncy := w.restitution[w.region]; len(bouncy) > 0 {
 		w.Sync()
 		if w.Index == 0 {
