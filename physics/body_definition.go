@@ -20,6 +20,8 @@ type definition struct {
 	outerRadius  float32 // from the centre of mass to the farthest point
 	turnRadius   float32 // m; the most that turning by a radian moves the surface
 	innerRadius  float32 // half the least thickness
+	sleepSpeed   float32 // m/s
+	hasRim       bool
 
 	// A pair keeps its manifolds while this body's squared move, plus the squared
 	// sine of half its turn times reuseLeverSq, is under reuseDriftSq.
@@ -75,12 +77,17 @@ func newSingleDefinition(given *BodyDef) (*definition, error) {
 	}
 	offCenter := d.center.Sub(d.geometry.Mass().Center).Len()
 	d.outerRadius, d.innerRadius = d.geometry.OuterRadius()+offCenter, d.geometry.InnerRadius()
+	d.sleepSpeed = sleepSpeedFor(d.outerRadius)
+	d.hasRim = hasRim(d.geometry)
 	d.turnRadius = d.outerRadius
 	if d.geometry.Kind() == geom.Sphere {
 		d.turnRadius = offCenter
 	}
 
 	drift := vec.Min(reuseDistance, float32(d.innerRadius*0.1))
+	if d.geometry.Kind() == geom.Sphere { // its normal turns as it drifts, by the drift over its radius
+		drift = vec.Min(drift, float32(d.innerRadius*0.02))
+	}
 	d.reuseLeverSq, d.reuseDriftSq = float32(float32(4*d.outerRadius)*d.outerRadius), float32(drift*drift)
 
 	var w bitpack.Writer

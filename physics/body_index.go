@@ -37,8 +37,9 @@ type slot struct {
 	island          *island // nil while awake
 	index           int32   // in island.bodies, or else in w.awake and the solver's bodies
 	motion          Motion
-	fast            bool // the step moved it far enough to need continuous collision
-	stoppedByStatic bool // and that held it back at a static body
+	fast            bool  // the step moved it far enough to need continuous collision
+	stoppedByStatic bool  // and that held it back at a static body
+	heldInRound     uint8 // the round of stopPileUps that is to look behind it, or 0
 
 	pose           vec.Pose
 	center         vec.Vec3 // from pose.Position to the centre of mass, in world axes; it includes the remainder

@@ -61,6 +61,19 @@ func TestBlowsPassAlongRowsOfAnySize(t *testing.T) {
 	})
 }
 
+func TestSpinDoesNotTiltABlow(t *testing.T) {
+	const radius = 0.01
+	for _, s := range []*shape.Shape{shape.Sphere(radius), shape.Capsule(radius, radius), shape.Cylinder(radius, radius)} {
+		for gap := float32(0.035); gap < 0.05; gap += 0.002 {
+			striker := physics.BodyDef{Shape: s, Velocity: xAxis, AngularVelocity: yAxis.Scale(30), Material: perfectlyElastic}
+			target := physics.BodyDef{Shape: s, Position: xAxis.Scale(2*radius + gap), Material: perfectlyElastic}
+			w := newWorld(t, physics.Settings{Gravity: &vec.Vec3{}}, striker, target)
+			run(w, 0.1)
+			near(t, fmt.Sprintf("the velocity of a %v struck from %v", s.Kind(), gap), body(t, w, 2).Velocity, xAxis, 0.02)
+		}
+	}
+}
+
 func TestNewtonsCradle(t *testing.T) {
 	const radius, length, angle = 0.0286, 0.4, 0.6
 	halfPeriod := vec.Pi * vec.Sqrt(length/gravity) * (1 + angle*angle/16)
@@ -98,7 +111,7 @@ func TestNewtonsCradle(t *testing.T) {
 					worst = max(worst, vec.Abs(out))
 				}
 			}
-			offBy(t, fmt.Sprintf("four swings of %d balls on %s", strikers, name), 100*worst, 3.5, "%")
+			offBy(t, fmt.Sprintf("four swings of %d balls on %s", strikers, name), 100*worst, 3, "%")
 		}
 	}
 }

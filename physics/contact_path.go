@@ -76,14 +76,29 @@ func (p *pairPath) predict(w *World, now vec.Pose, closing float32, first, secon
 		}
 	}
 
-	p.Turn = first.basis.ApplyTransposed(second.turn.Sub(first.turn)).Scale(pathExtension)
-	if !isZero(first.turn) {
-		p.Travel = p.Travel.AddScaled(first.basis.ApplyTransposed(first.turn).Cross(now.Position), -pathExtension)
+	frameTurn := first.turnOfSurface()
+	p.Turn = first.basis.ApplyTransposed(second.turn.Sub(frameTurn)).Scale(pathExtension)
+	if !isZero(frameTurn) {
+		p.Travel = p.Travel.AddScaled(first.basis.ApplyTransposed(frameTurn).Cross(now.Position), -pathExtension)
 	}
 	if closing < reuseDistance {
 		p.Slack = reuseDistance
 	}
 	p.Travel = p.Travel.Sub(p.Lead)
+}
+
+// turnOfSurface returns a body's turn, less any spin that leaves its surface in place. A path in a frame
+// that spun with a rolling ball would meet it at a point, and with a normal, that the spin has yet to bring round.
+func (s *slot) turnOfSurface() vec.Vec3 {
+	d := s.def
+	if d.turnRadius == 0 {
+		return vec.Vec3{}
+	}
+	kind := d.geometry.Kind()
+	if (kind == geom.Capsule || kind == geom.TaperedCapsule || kind == geom.Cylinder) && d.center.X == 0 && d.center.Z == 0 {
+		return s.turn.AddScaled(s.basis.Y, -s.turn.Dot(s.basis.Y))
+	}
+	return s.turn
 }
 
 // lookAhead sets the path's lead to where it meets a, if it goes on to sink a depth into it. If it starts on a surface, it goes along that.

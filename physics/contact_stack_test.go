@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/entrain/entrain/internal/worldsync"
@@ -185,6 +186,80 @@ func TestPalletsBearManyCrates(t *testing.T) {
 	w := newWorld(t, physics.Settings{}, defs...)
 	run(w, 1)
 	near(t, "the upper pallet", body(t, w, 3).Position, defs[2].Position, 0.005)
+}
+
+func TestLoadedSlabsOfAnySizeSleep(t *testing.T) {
+	eachStackTrial(t, func(t *testing.T, r stackTrial) {
+		size, side, ratio := r.spread(0.05, 10), 2+r.IntN(3), r.spread(0.5, 20)
+		width, thickness := 1.25*size*float32(side), r.spread(0.1, 0.5)*size
+		slab := at(shape.Box(vec.XYZ(width, thickness, width)), 0, thickness/2, 0)
+		slab.Mass = 1000 * size * size * size / ratio
+		defs := []physics.BodyDef{{Motion: physics.Static, Shape: shape.Plane()}, slab}
+		place := func(i int) float32 { return 1.2 * size * (float32(i) - float32(side-1)/2) }
+		for i := range side * side {
+			defs = append(defs, at(shape.Box(vec.XYZ(size, size, size)), place(i%side)+0.02*size, thickness+size/2, place(i/side)))
+		}
+		w := newWorld(t, r.settings, defs...)
+		t.Logf("%d crates of %v m, each at %v to 1, at %d Hz", side*side, size, ratio, r.settings.TickRate)
+		requireSleepWithin(t, w, 2)
+		near(t, "a crate", body(t, w, 3).Position, defs[2].Position, min(0.01, size/20))
+	})
+}
+
+func TestSeveralPassesReportTheTrueLoad(t *testing.T) {
+	defs := onFloor(at(shape.Box(vec.XYZ(3, 0.2, 3)), 0, 0.1, 0))
+	defs[1].Mass = 50 // the crates are 80 times that, and a crush begins at 150
+	for i := range 4 {
+		defs = append(defs, at(cube, float32(i%2)*1.2-0.6, 0.7, float32(i/2)*1.2-0.6))
+	}
+	w := newWorld(t, physics.Settings{NoSleep: true}, defs...)
+	run(w, 1)
+	crushes, err := w.AppendCrushes(nil)
+	must(t, err)
+	if len(crushes) > 0 {
+		t.Errorf("got %+v", crushes)
+	}
+}
+
+func TestTilesThatFallTogetherKeepTheirOrder(t *testing.T) {
+	for _, thickness := range []float32{0.004, 0.04} {
+		for _, gap := range []float32{0.005, 0.02, 0.04} {
+			for _, topFirst := range []bool{false, true} {
+				rest := column(shape.Box(vec.XYZ(20, 1, 20).Scale(thickness)), 6)
+				defs := slices.Clone(rest)
+				for i := range defs {
+					defs[i].Position.Y += 2 + gap*float32(i)
+				}
+				if topFirst {
+					slices.Reverse(rest)
+					slices.Reverse(defs)
+				}
+				w := newWorld(t, physics.Settings{TickRate: 30}, onFloor(defs...)...)
+				requireSleepWithin(t, w, 3)
+				for i := range rest {
+					what := fmt.Sprintf("tile %d of %v m, %v apart, top first %v", i, thickness, gap, topFirst)
+					near(t, what, body(t, w, physics.BodyID(i+2)).Position.Mul(yAxis), rest[i].Position, 0.3*thickness)
+				}
+			}
+		}
+	}
+}
+
+func TestCoinThatLeansOnAnotherRests(t *testing.T) {
+	for _, scale := range []float32{0.5, 1, 10, 100} {
+		for _, rate := range []int{30, 60, 200} {
+			disc := shape.Cylinder(0.012*scale, 0.001*scale)
+			leaning := at(disc, 0.018*scale, 0.004*scale, 0.002*scale)
+			leaning.Rotation = vec.AxisAngle(vec.XYZ(0.3, 0, -1), 0.2)
+			w := newWorld(t, physics.Settings{TickRate: rate}, floor, at(disc, 0, 0.001*scale, 0), leaning)
+			t.Logf("%v times a coin, at %d Hz", scale, rate)
+			requireSleepWithin(t, w, 1+vec.Sqrt(scale))
+		}
+	}
+}
+
+func TestSlowMarbleRollsOn(t *testing.T) {
+	staysAwake(t, newWorld(t, physics.Settings{}, rollingUp(shape.Plane(), shape.Sphere(0.005), 0.005, 0, 0.02)...), 2, 60)
 }
 
 func TestThinBodiesTouchOnlyTheirNeighbours(t *testing.T) {

@@ -6,8 +6,20 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// sleepSpeed is the speed, in m/s, that no point of an island may reach for half a second before it sleeps.
-const sleepSpeed = 0.05
+const (
+	// sleepSpeed is the speed, in m/s, that no point of an island may reach for half a second before it sleeps.
+	sleepSpeed = 0.05
+	// A body whose outer radius is under smallSleepRadius, in metres, has a lower one, down to
+	// minSleepSpeed. That is above what a rebase rounds a velocity by.
+	smallSleepRadius = 0.1
+	minSleepSpeed    = 0.01
+)
+
+// sleepSpeedFor scales sleepSpeed by the square root of size, as the speeds of things that fall and topple do.
+// It gives large bodies no more, since a player sees one stop at the same speed as a crate.
+func sleepSpeedFor(outerRadius float32) float32 {
+	return vec.Clamp(float32(sleepSpeed*vec.Sqrt(float32(outerRadius/smallSleepRadius))), minSleepSpeed, sleepSpeed)
+}
 
 // link joins two awake bodies, by index, into one island for this step.
 type link struct{ a, b int32 }
@@ -76,7 +88,7 @@ func (w *World) updateSleepTimer(b *body, travel vec.Vec3) {
 		b.stillTicks = limit
 	case d.Motion == Kinematic, w.settings.noSleep, d.NoSleep:
 		b.stillTicks = 0
-	case vec.Max(b.velocity.Len(), float32(travel.Len()*float32(w.settings.tickRate)))+float32(b.angularVelocity.Len()*d.outerRadius) < sleepSpeed:
+	case vec.Max(b.velocity.Len(), float32(travel.Len()*float32(w.settings.tickRate)))+float32(b.angularVelocity.Len()*d.outerRadius) < d.sleepSpeed:
 		b.stillTicks = min(b.stillTicks+1, limit)
 	default:
 		b.stillTicks = 0

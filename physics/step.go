@@ -34,6 +34,7 @@ func (w *World) Step() {
 	if w.engine != nil {
 		w.advanceByEngine()
 	} else {
+		w.dampRockingRims()
 		w.mergeSeamContacts()
 		w.solver.Step(&w.problem)
 		w.splitSeamContacts()
@@ -116,6 +117,7 @@ func (s *slot) solverIndex() int32 {
 func (w *World) moveBodies() (anyReadyToSleep bool) {
 	if anyResults(w.runOnAwake((*World).moveBodiesTask)) {
 		w.stopFastBodies()
+		w.stopPileUps()
 	}
 	w.resolvePressure()
 	return anyResults(w.runOnAwake((*World).sleepTimersTask))

@@ -53,7 +53,7 @@ func (w *World) stopFastBodies() {
 // maxPenetration is how deep a body may sink into another within a step, and still be pushed out the way it came.
 func (d *definition) maxPenetration() float32 { return float32(d.innerRadius * 0.5) }
 
-// stopPair holds back the lighter of two dynamic bodies.
+// stopPair holds back the lighter of two dynamic bodies, or the faster if their masses are alike.
 func (w *World) stopPair(first, second *slot) {
 	travel := w.problem.Bodies[second.index].Travel.Sub(w.problem.Bodies[first.index].Travel)
 	if travel.Len()+first.turnTravel+second.turnTravel < first.def.innerRadius+second.def.innerRadius {
@@ -65,6 +65,9 @@ func (w *World) stopPair(first, second *slot) {
 	}
 	heavy, light := first, second
 	if heavy.def.inverseMass > light.def.inverseMass {
+		heavy, light = light, heavy
+	}
+	if w.catchesUpWith(heavy, light) {
 		heavy, light = light, heavy
 	}
 	if w.features.crushes.yieldsTo(light.id, heavy.id) { // it stands for a static body
