@@ -122,7 +122,7 @@ func (c *narrowPhase) updateManifolds(w *World, index int32, before *previousPai
 	p.manifolds = uint16(len(manifolds))
 
 	firstManifold, firstPoint := len(c.found.manifolds), len(c.found.points)
-	c.storeManifolds(manifolds, first, r.pose.Position, before)
+	c.storeManifolds(manifolds, first, second, r.pose.Position, before)
 	if l := before.flags.warmImpulse(); l != 0 && p.manifolds == 1 {
 		l.spread(c.found.points[firstPoint:])
 	}
@@ -160,7 +160,7 @@ func shapePose(relative vec.Pose, a, b *definition) vec.Pose {
 
 // storeManifolds adds a pair's new manifolds to the set, and carries over its impulses for warm starting.
 // Offset is between the centres of mass, in the axes of the first body.
-func (c *narrowPhase) storeManifolds(manifolds []geom.Manifold, first *slot, offset vec.Vec3, before *previousPair) {
+func (c *narrowPhase) storeManifolds(manifolds []geom.Manifold, first, second *slot, offset vec.Vec3, before *previousPair) {
 	center := offset.Add(first.def.center)
 	set := &c.found
 	old, oldPoints := c.old.manifolds[before.manifold:][:before.manifolds], c.old.points[before.point:]
@@ -179,13 +179,17 @@ func (c *narrowPhase) storeManifolds(manifolds []geom.Manifold, first *slot, off
 			set.points = append(set.points, manifoldPoint{arm: arm, separation: startSeparation(m, at), id: at.ID})
 		}
 		for len(old) > 0 && old[0].key < m.Key {
+			c.keepImpulsesOf(first, second, old[:1], oldPoints)
 			old, oldPoints = old[1:], oldPoints[old[0].points:]
 		}
 		if len(old) > 0 && old[0].key == m.Key {
 			found.impulses = old[0].impulses
-			matchImpulses(set.points[start:], oldPoints[:old[0].points])
+			matched := matchImpulses(set.points[start:], oldPoints[:old[0].points])
+			c.keepUnmatched(first, second, &old[0], oldPoints, matched, solver.Cache{})
+			old, oldPoints = old[1:], oldPoints[old[0].points:]
 		}
 	}
+	c.keepImpulsesOf(first, second, old, oldPoints)
 }
 
 func partsCollide(a, b *definition, m *geom.Manifold) bool {
@@ -193,9 +197,9 @@ func partsCollide(a, b *definition, m *geom.Manifold) bool {
 }
 
 // matchImpulses matches new points to old ones by feature id, or else by position: a corner that lies
-// on an edge changes features at the slightest motion.
-func matchImpulses(points, old []manifoldPoint) {
-	var matched, taken uint
+// on an edge changes features at the slightest motion. It returns a bit for each old point that it matched.
+func matchImpulses(points, old []manifoldPoint) (taken uint) {
+	var matched uint
 	for i := range points {
 		for k := range old {
 			if old[k].id == points[i].id {
@@ -210,6 +214,7 @@ func matchImpulses(points, old []manifoldPoint) {
 			}
 		}
 	}
+	return taken
 }
 
 // addSolverContacts gives the solver a pair's manifolds, adjusted for the motion since they were
@@ -220,7 +225,7 @@ func (c *narrowPhase) addSolverContacts(manifolds []manifold, points []manifoldP
 	for i := range manifolds {
 		from := &manifolds[i]
 		if first.motion != Dynamic || len(manifolds) > 1 {
-			c.mergeable = append(c.mergeable, int32(len(c.solverContacts)))
+			c.mergeable = append(c.mergeable, mergeableContact{int32(len(c.solverContacts)), first})
 		}
 		contact := pushBack(&c.solverContacts)
 		contact.A = first.solverIndex()

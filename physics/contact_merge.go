@@ -13,15 +13,27 @@ import (
 // idleSeparation, in metres, is that of a contact that must not act, as when it has been merged into another.
 const idleSeparation = 1e4
 
+// cosSameNormal is the cosine of the greatest angle between the normals of one flat surface.
+const cosSameNormal = 0.99999
+
+// maxGroupsSearched keeps the work linear in the number of contacts.
+const maxGroupsSearched = 32
+
+type mergeableContact struct {
+	contact  int32 // its index in the run
+	obstacle *slot // its first body
+}
+
 // contactMerger holds for one step.
 type contactMerger struct {
 	firstPart []int32 // by awake body: one more than the index of its first part in lastGroup, or 0
 	lastGroup []int32 // by part: one more than the index of its last group
 	groups    []contactGroup
-	merged    []int32 // the groups with more than one member
+	merged    []int32 // the groups with more than one member, or that land
 	members   []groupMember
 	saved     []solver.Contact // by member
 	points    []geom.Point
+	order     partOrder
 }
 
 // contactGroup is a set of the contacts of one part of a body that can be merged.
@@ -29,13 +41,15 @@ type contactGroup struct {
 	contact    int32 // the first, which stands for all
 	previous   int32 // one more than the index of the part's previous group
 	lastMember int32 // one more than an index; 0 while the first contact is alone
+	obstacle   *slot // of the first
+	isCompound bool
+	sources    [solver.MaxPoints]uint32 // for each merged point, the id of the nearest of its members' points
 }
 
 type groupMember struct {
 	contact  int32
 	previous int32 // one more than an index
-	// to holds, for each of its points, the merged point that it became, or -1.
-	to [solver.MaxPoints]int8
+	obstacle *slot
 }
 
 // mergeSeamContacts merges contacts before the solve.
@@ -46,16 +60,22 @@ func (w *World) mergeSeamContacts() {
 	m.lastGroup = m.lastGroup[:0]
 	m.groups, m.merged, m.members, m.saved = m.groups[:0], m.merged[:0], m.members[:0], m.saved[:0]
 	for _, r := range w.runs {
-		for _, i := range r.mergeable {
+		for _, at := range r.mergeable {
 			// A crush may have replaced the contact.
-			if c := &w.problem.Contacts[r.firstManifold+int(i)]; c.B != solver.Static && c.Points[0].Separation != idleSeparation {
-				m.add(w, int32(r.firstManifold)+i)
+			if c := &w.problem.Contacts[r.firstManifold+int(at.contact)]; c.B != solver.Static && c.Points[0].Separation != idleSeparation {
+				m.add(w, int32(r.firstManifold)+at.contact, at.obstacle)
 			}
 		}
 	}
 	for _, g := range m.merged {
 		m.merge(w, &m.groups[g])
 	}
+	for _, r := range w.runs {
+		for i := range r.unmatched {
+			m.transfer(w, &r.unmatched[i])
+		}
+	}
+	m.order.sort(w, m.groups)
 }
 
 // lastGroupOf returns the head of the list of groups for a contact's part of its second body.
@@ -72,36 +92,45 @@ func (m *contactMerger) lastGroupOf(w *World, contact int32) *int32 {
 }
 
 // add puts a contact in a group.
-func (m *contactMerger) add(w *World, contact int32) {
-	const maxSearched = 32 // groups, so that the work is linear in the number of contacts
+func (m *contactMerger) add(w *World, contact int32, obstacle *slot) {
 	last := m.lastGroupOf(w, contact)
-	for next, searched := *last, 0; next != 0 && searched < maxSearched; next, searched = m.groups[next-1].previous, searched+1 {
+	for next, searched := *last, 0; next != 0 && searched < maxGroupsSearched; next, searched = m.groups[next-1].previous, searched+1 {
 		g := &m.groups[next-1]
 		if !w.canMerge(g.contact, contact) {
 			continue
 		}
 		if g.lastMember == 0 {
-			m.merged = append(m.merged, next-1)
-			m.addMember(w, g, g.contact)
+			m.beginMerge(w, next-1)
 		}
-		m.addMember(w, g, contact)
+		m.addMember(w, g, contact, obstacle)
 		return
 	}
-	m.groups = append(m.groups, contactGroup{contact: contact, previous: *last})
+	c := &w.problem.Contacts[contact]
+	kind := w.awake[c.B].def.geometry.Kind()
+	m.groups = append(m.groups, contactGroup{contact: contact, previous: *last, obstacle: obstacle, isCompound: kind == geom.Compound})
 	*last = int32(len(m.groups))
+	hasOwnCorners := kind == geom.Box && obstacle.def.geometry.Kind() == geom.Box
+	if c.Count > 1 && !hasOwnCorners && w.isLanding(c, obstacle) {
+		m.beginMerge(w, *last-1)
+	}
 }
 
-func (m *contactMerger) addMember(w *World, g *contactGroup, contact int32) {
-	m.members = append(m.members, groupMember{contact, g.lastMember, [...]int8{-1, -1, -1, -1}})
+func (m *contactMerger) beginMerge(w *World, group int32) {
+	g := &m.groups[group]
+	m.merged = append(m.merged, group)
+	m.addMember(w, g, g.contact, g.obstacle)
+}
+
+func (m *contactMerger) addMember(w *World, g *contactGroup, contact int32, obstacle *slot) {
+	m.members = append(m.members, groupMember{contact, g.lastMember, obstacle})
 	m.saved = append(m.saved, w.problem.Contacts[contact])
 	g.lastMember = int32(len(m.members))
 }
 
 // canMerge compares two contacts that have the same part of one second body.
 func (w *World) canMerge(i, k int32) bool {
-	const cosSame = 0.99999
 	c, d := &w.problem.Contacts[i], &w.problem.Contacts[k]
-	if c.Normal.Dot(d.Normal) < cosSame {
+	if c.Normal.Dot(d.Normal) < cosSameNormal {
 		return false
 	}
 	sameMaterial := c.Friction == d.Friction && c.StaticFriction == d.StaticFriction && c.Restitution == d.Restitution &&
@@ -132,9 +161,7 @@ func (m *contactMerger) merge(w *World, g *contactGroup) {
 				deepest, whole.Normal = p.Separation, c.Normal
 			}
 		}
-		whole.Cache.Friction = whole.Cache.Friction.Add(c.Cache.Friction)
-		whole.Cache.Rolling = whole.Cache.Rolling.Add(c.Cache.Rolling)
-		whole.Cache.Twist += c.Cache.Twist
+		addCache(&whole.Cache, &c.Cache)
 		if contact := m.members[next-1].contact; contact != g.contact {
 			w.problem.Contacts[contact] = solver.Contact{A: c.A, B: c.B, Normal: c.Normal, Count: 1, Points: [solver.MaxPoints]solver.Point{{Separation: idleSeparation}}}
 		}
@@ -147,11 +174,27 @@ func (m *contactMerger) merge(w *World, g *contactGroup) {
 	for k, p := range best.Points[:best.Count] {
 		whole.Points[k] = *source(p)
 		whole.Points[k].Impulse = 0
-		m.members[p.ID/solver.MaxPoints].to[p.ID%solver.MaxPoints] = int8(k)
+	}
+	if w.isLanding(whole, g.obstacle) {
+		m.useFaceCorners(w, g, whole)
+	}
+	for k := range whole.Count {
+		g.sources[k] = m.nearestSource(whole.Points[k].AnchorB)
 	}
 	for _, p := range m.points {
 		nearestPoint(whole, p.Position).Impulse += source(p).Impulse
 	}
+}
+
+// nearestSource returns the id of the nearest of m.points.
+func (m *contactMerger) nearestSource(anchorB vec.Vec3) uint32 {
+	nearest := m.points[0]
+	for _, p := range m.points {
+		if p.Position.Sub(anchorB).LenSq() < nearest.Position.Sub(anchorB).LenSq() {
+			nearest = p
+		}
+	}
+	return nearest.ID
 }
 
 func nearestPoint(c *solver.Contact, anchorB vec.Vec3) *solver.Point {
@@ -167,17 +210,21 @@ func nearestPoint(c *solver.Contact, anchorB vec.Vec3) *solver.Point {
 // splitSeamContacts restores the merged contacts after the solve. Each takes a share of the impulses for each point that it gave.
 func (w *World) splitSeamContacts() {
 	m := &w.merger
-	for _, g := range m.merged {
-		whole := w.problem.Contacts[m.groups[g].contact]
-		for next := m.groups[g].lastMember; next != 0; next = m.members[next-1].previous {
+	m.order.restore(w)
+	for _, index := range m.merged {
+		g := &m.groups[index]
+		whole := w.problem.Contacts[g.contact]
+		for next := g.lastMember; next != 0; next = m.members[next-1].previous {
 			member := &m.members[next-1]
 			c := &w.problem.Contacts[member.contact]
 			*c = m.saved[next-1]
 			var given float32
-			for k, to := range member.to {
+			for k := range c.Points {
 				c.Points[k].Impulse = 0
-				if to >= 0 {
-					c.Points[k].Impulse = whole.Points[to].Impulse
+			}
+			for k, source := range g.sources[:whole.Count] {
+				if int32(source/solver.MaxPoints) == next-1 {
+					c.Points[source%solver.MaxPoints].Impulse += whole.Points[k].Impulse
 					given++
 				}
 			}

@@ -42,11 +42,12 @@ type pairRun struct {
 	old            contactSet // the last step's pairs in the same range of ids
 	found          contactSet
 	active         []activePair
-	solverContacts []solver.Contact // by manifold
-	mergeable      []int32          // the indices of those that may lie across a seam
-	swingContacts  []swingContact   // those that may bounce
-	ended          []*pair          // the pairs in old that were touching, and are gone
-	sensorPairs    []int            // the indices in found of the pairs with a sensor
+	solverContacts []solver.Contact   // by manifold
+	mergeable      []mergeableContact // those that may lie across a seam
+	unmatched      []unmatchedImpulse
+	swingContacts  []swingContact // those that may bounce
+	ended          []*pair        // the pairs in old that were touching, and are gone
+	sensorPairs    []int          // the indices in found of the pairs with a sensor
 
 	assigned []broadphase.Pair // its range of w.overlaps
 	cost     int64             // a rough measure of the time that it took
@@ -149,6 +150,7 @@ func (w *World) collideTask(share workers.Part) {
 	r.mergeable = r.mergeable[:0]
 	r.swingContacts = r.swingContacts[:0]
 	r.ended = r.ended[:0]
+	r.unmatched = r.unmatched[:0]
 	r.sensorPairs = r.sensorPairs[:0]
 	r.cost = pairCost * int64(len(r.assigned))
 	old, next := r.old.pairs, previousPair{}
@@ -159,11 +161,9 @@ func (w *World) collideTask(share workers.Part) {
 			if old[0].a == a && old[0].b == b {
 				previous = previousPair{&old[0], next.manifold, next.point}
 			} else {
-				r.end(&old[0])
+				r.endOverlap(w, previousPair{&old[0], next.manifold, next.point})
 			}
-			for range old[0].manifolds {
-				next.manifold, next.point = next.manifold+1, next.point+r.old.manifolds[next.manifold].points
-			}
+			next.skip(&old[0], r.old.manifolds)
 			old = old[1:]
 		}
 		c.addPair(w, o, previous)
@@ -174,7 +174,15 @@ func (w *World) collideTask(share workers.Part) {
 	c.flushQueue(w)
 	r.cost += manifoldCost * int64(len(r.solverContacts))
 	for i := range old {
-		r.end(&old[i])
+		r.endOverlap(w, previousPair{&old[i], next.manifold, next.point})
+		next.skip(&old[i], r.old.manifolds)
+	}
+}
+
+// skip moves past the manifolds and points of a pair.
+func (next *previousPair) skip(p *pair, manifolds []manifold) {
+	for range p.manifolds {
+		next.manifold, next.point = next.manifold+1, next.point+manifolds[next.manifold].points
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/entrain/entrain/physics"
@@ -12,6 +13,14 @@ import (
 )
 
 var ghostSeeds = flag.Int("ghost-seeds", 150, "how many random cases each test of ghost contacts tries")
+
+// seedsAnd returns the seeds that the flag asks for, and some that are rare cases.
+func seedsAnd(rare ...uint64) (seeds []uint64) {
+	for seed := range uint64(*ghostSeeds) {
+		seeds = append(seeds, seed)
+	}
+	return append(seeds, slices.DeleteFunc(rare, func(seed uint64) bool { return seed < uint64(*ghostSeeds) })...)
+}
 
 var slippery = &shape.Material{FrictionCombine: shape.CombineMinimum}
 
@@ -121,7 +130,8 @@ func TestBallRollsOverASeam(t *testing.T) {
 // The same body slides, rolls or lands on tiles and on one box, which may be a floor or a wall, still or moving.
 func TestTilesActAsOnePiece(t *testing.T) {
 	const steps = 20
-	for seed := range uint64(*ghostSeeds) {
+	// In these a small ball needs its warm start across seams, and a tilted puck turns toward an edge.
+	for _, seed := range seedsAnd(184, 573, 606, 707, 888) {
 		random := rand.New(rand.NewPCG(seed, 18))
 		r, speed, rate := drawScale(random, 0.005, 5), drawScale(random, 0.3, 30), int(drawScale(random, 30, 201))
 		s, kind := sliders(r)[random.IntN(7)], tileKinds[random.IntN(len(tileKinds))]
@@ -156,11 +166,7 @@ func TestTilesActAsOnePiece(t *testing.T) {
 		tiled := world(tiledFloor(kind, size, count)...)
 		whole := world(at(shape.Box(vec.XYZ(length, size.Y, 2*size.Z)), length/2, -size.Y/2, 0))
 		what := fmt.Sprintf("seed %d: %s of radius %.3g at %.3g m/s and %d Hz on %v %s of %.3g (lands: %v)", seed, s.name, r, speed, rate, motion, kind, size.X, lands)
-		// A face that lands flat rocks and slews by the order of its points, even on one piece.
-		distance, share := float32(0.005), float32(0.02)
-		if lands && !s.rolls {
-			distance, share = 0.02, 0.25
-		}
+		const distance, share = 0.005, 0.02
 		for range steps {
 			tiled.Step()
 			whole.Step()

@@ -22,6 +22,8 @@ type Manifold struct {
 	Count        int32 // from 1 to 4
 	Points       [4]Point
 
+	overlap float32 // of the deepest candidate, which may not be among the points; 0 if none overlaps
+
 	// Only CollideOnPath sets these.
 	Lead vec.Vec3 // how far B was moved to find the points
 	face vec.Vec3 // the normal of A's flat face that is nearest to Normal, or zero

@@ -76,6 +76,9 @@ func newCover(b *Shape, start vec.Pose, m *Manifold, normal vec.Vec3, kind cover
 	}
 
 	// A contact with a face holds B in front of its plane only if B's nearest point is over that face.
+	if m.overlap > 0 {
+		least = -m.overlap
+	}
 	holds := least-m.Lead.Dot(m.Normal)-c.gap < c.tolerance
 	if kind == faceCover && !holds {
 		c.kind = nearFaceCover

@@ -254,8 +254,8 @@ func (s *Scratch) isOnTriangle(point vec.Vec3) bool {
 	return offset.len() <= float64(float32(0.1*s.path.slop)+roundingError)
 }
 
-// followPath returns where B's translation meets a mesh, or else s.a. If only its rotation
-// does, the time is 0. On a miss of s.a, it is the time at which that became certain.
+// followPath returns where B's translation, or else its whole motion, meets a mesh, or else s.a.
+// On a miss of s.a, it is the time at which that became certain.
 func (s *Scratch) followPath(mesh *Shape) (hit impact, meets bool) {
 	p := &s.path
 	if s.pathIsClear {
@@ -276,8 +276,8 @@ func (s *Scratch) followPath(mesh *Shape) (hit impact, meets bool) {
 	center := to.Apply(p.b.mass.Center)
 	to.Rotation = vec.AxisAngle(p.turn.Unit(), vec.Min(p.turn.Len(), math.Pi/2)).Mul(to.Rotation)
 	to.Position = center.Sub(to.Rotation.Rotate(p.b.mass.Center))
-	if _, meets = run(to, p.slop); meets {
-		return impact{}, true
+	if turning, meets := run(to, p.slop); meets {
+		return turning, true
 	}
 	return hit, false
 }

@@ -18,6 +18,7 @@ const stepFall = 0.004
 func (m *Manifold) reduce(candidates []Point, slop float32) {
 	defer m.makeIDsUnique()
 	deepest := minSeparation(candidates)
+	m.overlap = vec.Max(-deepest, 0)
 	// Points that overlap about as much as the deepest count as equals. Otherwise the choice would follow
 	// each sway of a stack, and push on whichever side had sunk, which keeps it swaying.
 	deepest += vec.Clamp(-deepest, 0, stepFall)
