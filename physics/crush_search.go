@@ -11,10 +11,17 @@ import (
 // a static or kinematic body other than its presser. A dynamic presser is opposed only by one that
 // stands still, since it is held as if the body were static. The graph's queue then holds the bodies on the way.
 func (w *World) isOpposed(body, presser *slot, direction vec.Vec3) bool {
+	_, opposed := w.findOpposition(body, presser, direction)
+	return opposed
+}
+
+// findOpposition is isOpposed. It also returns how far, in metres, the step has moved the far end of the row along the direction.
+func (w *World) findOpposition(body, presser *slot, direction vec.Vec3) (advance float32, opposed bool) {
 	g := &w.contactGraph
 	g.beginSearch()
 	g.visit(body.index)
-	opposed, pushed := false, vec.Max(w.pushDistance(body, presser, direction), 0)
+	pushed := vec.Max(w.pushDistance(body, presser, direction), 0)
+	advance = maxPressLength
 	for next := 0; next < len(g.queue); next++ {
 		index := g.queue[next]
 		s := w.awakeSlot(index)
@@ -32,10 +39,17 @@ func (w *World) isOpposed(body, presser *slot, direction vec.Vec3) bool {
 				g.visit(other)
 			}
 		}
+		if !stopped {
+			continue
+		}
 		// A body that slides up a ramp is not stopped by it.
-		opposed = opposed || stopped && w.stepMotion(index).move.Dot(direction) < float32(followingShare*pushed)+s.def.holdDepth()
+		moved := w.stepMotion(index).move.Dot(direction)
+		if moved < float32(followingShare*pushed)+s.def.holdDepth() {
+			advance = vec.Min(advance, moved)
+			opposed = true
+		}
 	}
-	return opposed
+	return advance, opposed
 }
 
 // searchedOverlapDeeply reports whether a body that isOpposed has just visited is pressed past its crushDepth into the next.

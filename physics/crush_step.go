@@ -249,7 +249,11 @@ func (cs *crushSet) updatePress(w *World, h *hold) {
 	if !wasBlocked {
 		least += float32(followingShare * vec.Max(pushed, 0))
 	}
-	opposed := w.isOpposed(h.body, h.presser, held.Normal)
+	rowAdvance, opposed := w.findOpposition(h.body, h.presser, held.Normal)
+	if wasBlocked {
+		// The contacts of a row give a little as it settles, which does not show that it is free.
+		advance = vec.Min(advance, rowAdvance)
+	}
 	// Between two hold contacts, the body's small moves do not show that it is free.
 	p.blocked = opposed && (advance < least || len(state.all()) > 1)
 	p.impulse = 0

@@ -196,8 +196,15 @@ func TestSqueezedBodyStaysOnItsSideOfALift(t *testing.T) {
 		w, seconds := newWorld(t, physics.Settings{TickRate: rate}, defs...), logUniform(random, 0.3, 2)
 		t.Log("case:", count, "of size", size, "and a", wall.Name, up, "in", seconds, "s at", rate, "Hz")
 		must(t, w.SetVelocity(2, vec.XYZ(0, -up*0.85*size/seconds, 0)))
-		run(w, seconds)
-		last := physics.BodyID(2 + count)
+		last, reported := physics.BodyID(2+count), false
+		for range int(vec.Round(seconds / w.TimeStep())) {
+			w.Step()
+			crushed := slices.ContainsFunc(crushesOf(w), func(c physics.Crush) bool { return c.Body == last && c.By == 2 })
+			if reported && !crushed {
+				t.Fatalf("the report stops on tick %d, while the lift goes on", w.Tick())
+			}
+			reported = crushed
+		}
 		if !slices.ContainsFunc(crushesOf(w), func(c physics.Crush) bool { return c.Body == last && c.By == 2 && c.Depth > 0.8*size/float32(count+1) }) {
 			t.Errorf("got the crushes %v", crushesOf(w))
 		}
