@@ -116,6 +116,25 @@ func TestLandingDoesNotFireALightBodyOff(t *testing.T) {
 	})
 }
 
+func TestLandingDoesNotFireOffTheBallsBeyond(t *testing.T) {
+	eachMoverSeed(t, func(t *testing.T, random *rand.Rand, s physics.Settings) {
+		radius := drawFrom(random, 0.04, 0.2)
+		row := physics.BodyDef{Shape: shape.Sphere(radius), Mass: drawFrom(random, 0.02, 0.5)}
+		w := newWorld(t, s, person(-drawFrom(random, 0.01, 0.2), drawFrom(random, 0.8, 3), 0), floor)
+		for i := range 2 + random.IntN(3) {
+			row.Position = vec.XYZ(2.01*radius*float32(i), radius, 0)
+			add(t, w, row)
+		}
+		var speed float32
+		moveAvatarFor(t, w, 2, physics.AvatarIntent{}, func(physics.Body, physics.Avatar) {
+			for b := range w.Bodies() {
+				speed = max(speed, b.Velocity.Mul(vec.XYZ(1, 0, 1)).Len())
+			}
+		})
+		between(t, "speed", speed, 0, 3)
+	})
+}
+
 // paving is a slab whose top is the plane Y = 0 of a frame, as one box and as flush tiles.
 func paving(kind int, frame vec.Pose, tile vec.Vec3, columns, rows int) (whole, tiles []physics.BodyDef) {
 	place := func(s *shape.Shape, center vec.Vec3) physics.BodyDef {
