@@ -100,6 +100,9 @@ func TestWreckingBallKeepsItsLengthAndEnergy(t *testing.T) {
 	for _, mass := range []float32{5, 20, 500, 1000} {
 		stretch, mostGain, lastGain := wreckingBall{rate: 60, links: 10, pitch: 0.4, mass: mass, direction: xAxis, kind: "ball"}.swing(t, 5)
 		about(t, fmt.Sprintf("the stretch under %v kg", mass), stretch, 0, 0.01)
+		if mass >= 500 {
+			about(t, "the stretch in metres", 4*stretch, 0, 0.001)
+		}
 		about(t, "the most energy gained", mostGain, 0, 0.015)
 		if mass >= 500 { // links that whip under a light ball take energy that is not counted
 			about(t, "the energy gained in the end", lastGain, 0, 0.01)
@@ -174,6 +177,41 @@ func TestWeldsBearAHeavyBlockAndReportIt(t *testing.T) {
 			}
 		}
 	}
+}
+
+// The load reaches the welds through a contact, or the floor through them.
+func TestWeldsBearLoadsThroughContacts(t *testing.T) {
+	eachJointSeed(t, func(t *testing.T, random *rand.Rand, between func(low, high float64) float32) {
+		rate, size, mass, cubes := int(between(30, 200)), between(0.1, 2), between(10, 1000), random.IntN(6)
+		kind := []string{"tower", "beam", "loose tower"}[random.IntN(3)]
+		t.Log(kind, "of", cubes, "cubes of", size, "m under", mass, "kg at", rate, "Hz")
+		w, block := newWorld(t, physics.Settings{TickRate: rate}), shape.Box(vec.XYZ(size, size, size))
+		var top physics.BodyID
+		switch kind {
+		case "tower":
+			top = addWeldedRow(t, w, yAxis.Scale(size), cubes+2, -1, 0)
+		case "beam":
+			top = addWeldedRow(t, w, xAxis.Scale(size), cubes+2, -1, 0)
+		default:
+			add(t, w, floor)
+			top = add(t, w, physics.BodyDef{Shape: shape.Box(vec.XYZ(4*size, size, 4*size)), Mass: 5, Position: yAxis.Scale(size / 2)})
+			for i := range cubes {
+				next := add(t, w, physics.BodyDef{Shape: block, Mass: 1, Position: yAxis.Scale(size * (float32(i) + 1.5))})
+				join(t, w, physics.FixedJoint(top, next, yAxis.Scale(size*float32(i+1))))
+				top = next
+			}
+		}
+		must(t, w.Edit(top, func(d *physics.BodyDef) { d.Filter = shape.Filter{} }))
+		seat := body(t, w, top).Position.Add(vec.XYZ(0, size/2, 0.3*size))
+		load := add(t, w, physics.BodyDef{Shape: block, Mass: mass, Position: seat.AddScaled(yAxis, size/2)})
+		if kind == "loose tower" {
+			join(t, w, physics.FixedJoint(top, load, seat))
+		}
+		about(t, "the motion", mostMoved(t, w, 3), 0, 0.02)
+		if awake(w) > 0 {
+			t.Error("it is awake")
+		}
+	})
 }
 
 func TestBeamFixedAtBothEndsSharesItsLoad(t *testing.T) {

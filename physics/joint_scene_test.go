@@ -11,7 +11,7 @@ import (
 )
 
 // addRagdoll stands a figure of ten parts on a point, and shoves its chest.
-func addRagdoll(t *testing.T, w *physics.World, feet, shove vec.Vec3) {
+func addRagdoll(t testing.TB, w *physics.World, feet, shove vec.Vec3) {
 	t.Helper()
 	place := func(x, y float32) vec.Vec3 { return feet.Add(vec.XYZ(x, y, 0)) }
 	part := func(s *shape.Shape, x, y float32) physics.BodyID {
@@ -31,6 +31,33 @@ func addRagdoll(t *testing.T, w *physics.World, feet, shove vec.Vec3) {
 		}
 	}
 	must(t, w.ApplyImpulse(chest, shove))
+}
+
+// addCapsuleDoll lays a figure of eleven capsules on its back, with its waist at a place.
+func addCapsuleDoll(t *testing.T, w *physics.World, waist vec.Vec3, heading float32) {
+	t.Helper()
+	frame := vec.Pose{Position: waist, Rotation: vec.AxisAngle(yAxis, heading).Mul(vec.AxisAngle(xAxis, -vec.Pi/2))}
+	limb := func(parent physics.BodyID, x0, y0, x1, y1, radius float32, hinge vec.Vec3) physics.BodyID {
+		root, tip := frame.Apply(vec.XYZ(x0, y0, 0)), frame.Apply(vec.XYZ(x1, y1, 0))
+		along := tip.Sub(root)
+		id := add(t, w, physics.BodyDef{
+			Shape: shape.Capsule(radius, along.Len()/2-radius), Position: root.Lerp(tip, 0.5), Rotation: vec.Between(yAxis, along),
+		})
+		switch {
+		case hinge != origin:
+			join(t, w, physics.HingeJoint(parent, id, root, frame.Rotation.Rotate(hinge)).WithLimit(physics.AngularX, 0, 120*oneDegree))
+		case parent != 0:
+			join(t, w, physics.BallJoint(parent, id, root, along).WithLimit(physics.Swing, 0, 45*oneDegree).WithLimit(physics.Twist, -30*oneDegree, 30*oneDegree))
+		}
+		return id
+	}
+	hips := limb(0, 0, 0, 0, -0.3, 0.12, origin)
+	chest := limb(hips, 0, 0, 0, 0.4, 0.14, origin)
+	limb(chest, 0, 0.4, 0, 0.7, 0.1, origin)
+	for _, k := range []float32{-1, 1} {
+		limb(limb(chest, 0.2*k, 0.3, 0.5*k, 0.3, 0.05, origin), 0.5*k, 0.3, 0.8*k, 0.3, 0.05, yAxis.Scale(-k))
+		limb(limb(hips, 0.1*k, -0.3, 0.1*k, -0.7, 0.07, origin), 0.1*k, -0.7, 0.1*k, -1.1, 0.07, xAxis)
+	}
 }
 
 // addBridge hangs 16 planks between two points of the world 8 m apart, on a ball joint at each corner.
@@ -97,6 +124,16 @@ func TestRagdollsWithNoLimitsFallAsleep(t *testing.T) {
 		}
 		about(t, "the widest gap", settle(t, w, 20, false), 0, 0.03)
 	})
+}
+
+func TestHeapsOfTenDollsFallAsleep(t *testing.T) {
+	for seed := range max(*jointSeeds/4, 1) {
+		w := newWorld(t, physics.Settings{}, floor)
+		for i := range 10 {
+			addCapsuleDoll(t, w, yAxis.Scale(0.5+0.5*float32(i)), float32(60+10*int(seed)+i))
+		}
+		about(t, "the widest gap", settle(t, w, 15, false), 0, 0.03)
+	}
 }
 
 func TestPendulumOnALooseStandKeepsSwinging(t *testing.T) {

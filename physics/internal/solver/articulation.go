@@ -19,6 +19,7 @@ type articulations struct {
 	timeStep     float32          // that the solvers were chosen for
 	frictionArms []float32        // by joint; see frictionArm
 	frictions    []frictionTorque // of this step
+	softened     []int32          // the contacts whose soft is set
 
 	linkOf []int32 // by slot, the index in links, or none
 	// The joints of each body, as linked lists. Joint i has the ends 2i and 2i+1.
@@ -34,9 +35,11 @@ type articulation struct {
 	closed               bool    // it has a loop, perhaps through its anchors
 	welds                int32   // joints that lock all turning
 	length               float32 // the sum of its joints' spans, in metres
+	mass, heaviest       float32 // of all its links and of the heaviest, in kg
 	limited              bool    // a joint limits turning
-	touched              bool    // it has a contact with another body that may press in this step
+	touched              bool    // a link has a contact that may press in this step
 	impactSpeed          float32 // the greatest of such a contact, in m/s
+	contactStiffness     float32 // per unit of mass, that the loads on those contacts need, in 1/s²
 	direct               bool
 }
 

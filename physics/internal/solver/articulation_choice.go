@@ -15,10 +15,17 @@ func (as *articulations) choose(p *Problem) (changed bool) {
 	return changed
 }
 
-// measure sets what follows from the arms and settings of an articulation's joints.
+// measure sets what follows from an articulation's masses, and from the arms and settings of its joints.
 func (as *articulations) measure(p *Problem, a *articulation) {
 	a.length = 0
 	a.limited = false
+	a.mass = 0
+	a.heaviest = 0
+	for _, l := range as.links[a.firstLink:a.endLink] {
+		mass := massOf(&p.Bodies[l.slot])
+		a.mass += mass
+		a.heaviest = max(a.heaviest, mass)
+	}
 	for _, index := range as.joints[a.firstJoint:a.endJoint] {
 		j := &p.Joints[index]
 		a.length += p.armSpan(index)
@@ -32,6 +39,13 @@ func (as *articulations) needsDirect(p *Problem, a *articulation) bool {
 		// Welds and loops put loads on levers, whatever the masses.
 		return a.welds > 0 || a.closed || as.wouldSag(p, a)
 	}
+	if a.welds > 0 && a.endLink-a.firstLink == 2 {
+		// The lighter of the two may bear the other on the ground.
+		first, second := &p.Bodies[as.links[a.firstLink].slot], &p.Bodies[as.links[a.firstLink+1].slot]
+		if float32(a.mass*vec.Max(first.InverseMass, second.InverseMass)) > minTiltingRatio {
+			return true
+		}
+	}
 	// One joint converges at once, but its sag is too much for a very short arm. A wheel has no arm.
 	last := &as.links[a.endLink-1]
 	return p.span(last.joint) > p.Bodies[last.slot].InnerRadius && as.wouldSag(p, a)
@@ -43,11 +57,10 @@ func massOf(b *Body) float32 { return float32(1 / vec.Max(b.InverseMass, 1e-15))
 // wouldSag reports whether iterated joints would stretch too far for their length. Each is a spring tuned
 // to the lighter of its bodies, so it gives in proportion to the mass that it carries over the mass of that.
 func (as *articulations) wouldSag(p *Problem, a *articulation) bool {
-	var heaviest, lightest float32 = 0, huge
+	lightest := float32(huge)
 	for i := a.firstLink; i < a.endLink; i++ {
 		l := &as.links[i]
 		l.carried = massOf(&p.Bodies[l.slot])
-		heaviest = max(heaviest, l.carried)
 		lightest = min(lightest, l.carried)
 	}
 	for i := a.endLink - 1; i >= a.firstLink; i-- {
@@ -77,7 +90,7 @@ func (as *articulations) wouldSag(p *Problem, a *articulation) bool {
 		length += vec.Min(p.span(l.joint), longestCountedSpan)
 	}
 	rate := vec.Min(float32(1/(p.TimeStep*tunedStepRate)), 1)
-	bound := pick(a.anchored && heaviest > unevenMassRatio*lightest, maxUnevenRatiosPerMetre, maxRatiosPerMetre)
+	bound := pick(a.anchored && a.heaviest > unevenMassRatio*lightest, maxUnevenRatiosPerMetre, maxRatiosPerMetre)
 	return ratios > bound*length*rate*rate
 }
 

@@ -3,7 +3,7 @@ package solver
 import "github.com/entrain/entrain/vec"
 
 // requireTightJoints asks for more substeps where an articulation's bodies move so fast, one against another,
-// that its joints would open.
+// that its joints would open, or where its contacts bear a heavy load.
 //
 // A contact stops a body a substep before the joints stop the others, so they open by about a substep's
 // travel. A directly solved chain that whips opens by the square of a link's turn in a substep.
@@ -15,47 +15,85 @@ func (v *Solver) requireTightJoints() {
 	as.findImpacts(p)
 	for i := range as.all {
 		a := &as.all[i]
-		whips := a.direct && a.welds < a.endJoint-a.firstJoint
+		whips := a.direct && !a.isWelded()
 		if a.endLink-a.firstLink < 2 || !a.touched && !whips {
 			continue
 		}
 		spread := as.speedSpread(p, a)
 		var substeps float32
 		if a.touched {
-			substeps = float32(max(a.impactSpeed, spread, as.warmStartSpeed(p, a)) * p.TimeStep / maxTouchingTravel)
+			travel := float32(maxTouchingTravel)
+			if whips {
+				travel = vec.Clamp(float32(maxTouchingShare*a.length), minTouchingTravel, travel)
+			}
+			substeps = float32(max(a.impactSpeed, spread, as.warmStartSpeed(p, a)) * p.TimeStep / travel)
 		}
 		if whips {
-			speed := spread + float32(p.Gravity.Len()*p.TimeStep)
+			speed := vec.Max(spread, as.turningSpeed(p, a)) + float32(p.Gravity.Len()*p.TimeStep)
 			substeps = vec.Max(substeps, float32(speed*p.TimeStep*reciprocal(float32(maxWhipTravel*as.meanSpan(p, a)))))
 		}
 		var level uint8
-		for level < maxArticulationLevel && substeps > float32(substepCounts[level]) {
+		for level < a.maxLevel() && substeps > float32(substepCounts[level]) {
 			level++
+		}
+		if a.contactStiffness > 0 {
+			level = max(level, v.loads.stiffnesses.levelFor(a.contactStiffness))
 		}
 		v.refinement.require(p, as.links[a.firstLink].slot, level)
 	}
 }
 
-// findImpacts sets each articulation's touched and impactSpeed.
+// isWelded reports whether all the joints lock all turning.
+func (a *articulation) isWelded() bool { return a.welds == a.endJoint-a.firstJoint }
+
+func (a *articulation) maxLevel() uint8 {
+	if a.direct {
+		return maxDirectLevel
+	}
+	return maxIteratedLevel
+}
+
+// findImpacts sets each articulation's touched, impactSpeed and contactStiffness.
 func (as *articulations) findImpacts(p *Problem) {
 	for i := range as.all {
 		as.all[i].touched = false
 		as.all[i].impactSpeed = 0
+		as.all[i].contactStiffness = 0
 	}
 	for i := range p.Contacts {
 		c := &p.Contacts[i]
 		a, b := as.of(c.A), as.of(c.B)
-		if a == b {
+		if a == nil && b == nil {
 			continue
 		}
 		speed, touches := p.impactSpeed(c)
-		for _, hit := range [2]*articulation{a, b} {
-			if hit != nil && touches {
-				hit.touched = true
-				hit.impactSpeed = vec.Max(hit.impactSpeed, speed)
-			}
+		if touches {
+			a.noteImpact(p, c, c.A, speed)
+			b.noteImpact(p, c, c.B, speed)
+			as.noteLoad(p, a, int32(i), c.A)
+			as.noteLoad(p, b, int32(i), c.B)
 		}
 	}
+}
+
+// noteImpact takes a contact that closes at a speed on a body. The body's articulation may be nil.
+func (a *articulation) noteImpact(p *Problem, c *Contact, body int32, speed float32) {
+	if a == nil {
+		return
+	}
+	a.touched = true
+	if !a.direct {
+		// An iterated joint is a spring tuned to its lighter body, so a heavy one behind it opens it further.
+		ratio := float32(a.heaviest * p.Bodies[body].InverseMass / evenImpactRatio)
+		a.impactSpeed = vec.Max(a.impactSpeed, float32(speed*vec.Sqrt(vec.Max(ratio, 1))))
+		return
+	}
+	// A contact moves only the link, so a load that the joints pass on to it acts as an impact in every substep.
+	var impulse float32
+	for i := range c.Count {
+		impulse += c.Points[i].Impulse
+	}
+	a.impactSpeed = max(a.impactSpeed, speed, float32(impulse*p.Bodies[body].InverseMass))
 }
 
 // of returns a body's articulation, or nil.
@@ -103,6 +141,21 @@ func (as *articulations) speedSpread(p *Problem, a *articulation) float32 {
 		highest = highest.Max(velocity)
 	}
 	return clampFinite(highest.Sub(lowest)).Len()
+}
+
+// turningSpeed returns the greatest speed of one end of a link about the other. A link that flips over
+// between its neighbours moves no centre of mass.
+func (as *articulations) turningSpeed(p *Problem, a *articulation) float32 {
+	var mostSq float32
+	for _, index := range as.joints[a.firstJoint:a.endJoint] {
+		j := &p.Joints[index]
+		for side, arm := range [2]vec.Vec3{j.AnchorA, j.AnchorB} {
+			if body := as.keys[index].bodies[side]; body != none {
+				mostSq = vec.Max(mostSq, clampFinite(p.Bodies[body].AngularVelocity.Cross(arm)).LenSq())
+			}
+		}
+	}
+	return float32(2 * vec.Sqrt(mostSq))
 }
 
 // warmStartSpeed returns the most relative speed that an iterated joint's cached impulse gives. It is high

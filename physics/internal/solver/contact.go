@@ -26,6 +26,8 @@ type Contact struct {
 
 	A, B  int32 // indices of two different bodies; either may be Static
 	Count int32 // 1 to MaxPoints
+
+	soft float32 // 1 during a step that gives it the softness of two dynamic bodies, whatever they are; else 0
 }
 
 // Point is one point of a contact.

@@ -4,6 +4,7 @@ import "github.com/entrain/entrain/vec"
 
 // Pendulums and wheels must keep their energy, but ragdolls and bridges must come to rest. So a joint has
 // slight friction if it limits turning, if its articulation has a loop, or if that is loose and lies on something.
+// A limited joint of one that lies on something has more, or a limb that hangs from a heap would swing for half a minute.
 // The friction acts once, before the step.
 
 // frictionTorque is the mean torque of a joint's friction on B.
@@ -32,13 +33,18 @@ func (as *articulations) applyFriction(p *Problem) {
 	as.frictions = as.frictions[:0]
 	for i := range as.all {
 		a := &as.all[i]
-		inAll := a.closed || a.touched && !a.anchored && a.endLink-a.firstLink >= minLooseLinks
+		lying := a.touched && !a.anchored && a.endLink-a.firstLink >= minLooseLinks
+		inAll := a.closed || lying
 		if !inAll && !a.limited {
 			continue
 		}
 		for _, index := range as.joints[a.firstJoint:a.endJoint] {
 			j, arm := &p.Joints[index], as.frictionArms[index]
-			if arm > 0 && (inAll || j.Settings.limitsTurning()) {
+			limited := j.Settings.limitsTurning()
+			if lying && limited {
+				arm = float32(arm * limbFrictionRatio)
+			}
+			if arm > 0 && (inAll || limited) {
 				most := float32(arm * Substeps * clampFinite(j.Cache.Linear).Len())
 				impulse := slowTurning(&p.Bodies[j.A], &p.Bodies[j.B], most)
 				as.frictions = append(as.frictions, frictionTorque{index, impulse.Scale(reciprocal(p.TimeStep))})

@@ -33,16 +33,31 @@ const (
 	ringingDamping = 0.2
 
 	// An articulation takes the substeps in which its bodies move, one against another, by at most
-	// maxTouchingTravel metres if it touches another body, and by maxWhipTravel of a link's length if it is solved
-	// directly. It asks for no level above maxArticulationLevel.
-	maxTouchingTravel    = 0.012
-	maxWhipTravel        = 0.08
-	maxArticulationLevel = 6
+	// maxTouchingTravel metres if it has a contact, and by maxWhipTravel of a link's length if it is solved
+	// directly. It asks for no level above maxDirectLevel then, nor above maxIteratedLevel otherwise.
+	maxTouchingTravel = 0.012
+	maxWhipTravel     = 0.08
+	maxIteratedLevel  = 6
+	maxDirectLevel    = 10
+
+	// maxTouchingTravel holds for an iterated link with up to evenImpactRatio times its mass in one other link.
+	evenImpactRatio = 9
+	// A short articulation that is solved directly may move by only maxTouchingShare of its length while it
+	// touches, but always by minTouchingTravel metres.
+	maxTouchingShare, minTouchingTravel = 0.003, 0.0005
+
+	// A directly solved link that bears minTiltingRatio times its mass through a contact takes the substeps
+	// in which that sags by maxFootSag of the link's inner radius. Against a dynamic body, which can tip and
+	// slide off, the bound is maxSeatSag of that radius, and at most maxSeatSagMetres.
+	minTiltingRatio                          = 3.9
+	maxFootSag, maxSeatSag, maxSeatSagMetres = 0.01, 0.004, 0.0005
 
 	// jointFriction is the friction coefficient of a pin as thick as the thinner of a joint's bodies.
 	jointFriction = 0.04
-	// A loose articulation of at least minLooseLinks bodies has friction in all its joints while it touches another body.
-	minLooseLinks = 5
+	// A loose articulation of at least minLooseLinks bodies has friction in all its joints while it has a contact.
+	// Those that limit turning then have limbFrictionRatio times as much.
+	minLooseLinks     = 5
+	limbFrictionRatio = 4
 
 	// A drive stalls at a limit if the cosine of the angle between their axes is over minAlignment.
 	minAlignment = 0.5

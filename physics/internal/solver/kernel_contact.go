@@ -55,10 +55,10 @@ func (c *contactConstraint) prepare(s *step, item *kernelItem, points []constrai
 	c.linearA, c.linearB = massA.linear.Mul(c.normal), massB.linear.Mul(c.normal)
 	invMassA, invMassB := c.linearA.Dot(c.normal), c.linearB.Dot(c.normal)
 	c.linearInvMass = invMassA + invMassB
-	bothDynamic := vec.Min(invMassA, invMassB) > 0
-	c.massScale = pick(bothDynamic, s.contactSoftness.massScale, s.staticSoftness.massScale)
-	c.biasRate = float32(pick(bothDynamic, s.contactSoftness.biasRate, s.staticSoftness.biasRate) / c.massScale)
-	soft := float32(pick(bothDynamic, s.contactSoftness.impulseScale, s.staticSoftness.impulseScale) / c.massScale)
+	isSoft := vec.Min(invMassA, invMassB)+from.soft > 0
+	c.massScale = pick(isSoft, s.contactSoftness.massScale, s.staticSoftness.massScale)
+	c.biasRate = float32(pick(isSoft, s.contactSoftness.biasRate, s.staticSoftness.biasRate) / c.massScale)
+	soft := float32(pick(isSoft, s.contactSoftness.impulseScale, s.staticSoftness.impulseScale) / c.massScale)
 	if len(points) > 1 {
 		c.uniform.count = float32(from.Count)
 		c.uniform.hasFourth = pick(c.uniform.count > MaxPoints-1, 1, 0)

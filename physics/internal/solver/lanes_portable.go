@@ -1067,7 +1067,7 @@ func prepare1Portable(s *step, groups []lane.Group[kernelItem], rows [][lane.Cou
 			if v16 < v19 {
 				v19 = v16
 			}
-			v20 := (float32(0) < v19)
+			v20 := (float32(0) < (v19 + e0.soft))
 			v21 := s.staticSoftness.massScale
 			if v20 {
 				v21 = s.contactSoftness.massScale
@@ -1676,7 +1676,7 @@ func prepare2Portable(s *step, groups []lane.Group[kernelItem], rows [][lane.Cou
 			if v16 < v19 {
 				v19 = v16
 			}
-			v20 := (float32(0) < v19)
+			v20 := (float32(0) < (v19 + e0.soft))
 			v21 := s.staticSoftness.massScale
 			if v20 {
 				v21 = s.contactSoftness.massScale
@@ -2560,7 +2560,7 @@ func prepare4Portable(s *step, groups []lane.Group[kernelItem], rows [][lane.Cou
 			if v16 < v19 {
 				v19 = v16
 			}
-			v20 := (float32(0) < v19)
+			v20 := (float32(0) < (v19 + e0.soft))
 			v21 := s.staticSoftness.massScale
 			if v20 {
 				v21 = s.contactSoftness.massScale

@@ -21,7 +21,7 @@ var (
 	_ [216]runGoGenerate = [unsafe.Sizeof(pointJoint{})]runGoGenerate{}
 	_ [88]runGoGenerate  = [unsafe.Sizeof(rollingConstraint{})]runGoGenerate{}
 	_ [136]runGoGenerate = [unsafe.Sizeof(step{}.bodies[0])]runGoGenerate{}
-	_ [212]runGoGenerate = [unsafe.Sizeof(step{}.contacts[0])]runGoGenerate{}
+	_ [216]runGoGenerate = [unsafe.Sizeof(step{}.contacts[0])]runGoGenerate{}
 	_ [48]runGoGenerate  = [unsafe.Sizeof(step{}.deltas[0])]runGoGenerate{}
 	_ [192]runGoGenerate = [unsafe.Sizeof(step{}.joints[0])]runGoGenerate{}
 	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.masks[0])]runGoGenerate{}

@@ -1683,10 +1683,10 @@ TEXT ·prepare1Wasm(SB), 0, $584-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 88, 16, 212)
-	AIM(R5, 88, 36, 212)
-	AIM(R6, 88, 56, 212)
-	AIM(R7, 88, 76, 212)
+	AIM(R4, 88, 16, 216)
+	AIM(R5, 88, 36, 216)
+	AIM(R6, 88, 56, 216)
+	AIM(R7, 88, 76, 216)
 	GATHER(V0, 160)
 	GATHER(V1, 164)
 	GATHER(V2, 168)
@@ -1757,8 +1757,14 @@ TEXT ·prepare1Wasm(SB), 0, $584-56
 	Get V3; Get V7; F32x4Add; Set V13
 	Get R2; I32WrapI64; Get V13; V128Store $0, $144
 	Get V7; Get V3; F32x4Pmin; Set V6
-	Get V4; Get V6; F32x4Lt; Set V6
 	Get R3; I32WrapI64; Get V7; V128Store $0, $96
+	AIM(R4, 88, 16, 216)
+	AIM(R5, 88, 36, 216)
+	AIM(R6, 88, 56, 216)
+	AIM(R7, 88, 76, 216)
+	GATHER(V7, 212)
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V4; Get V6; F32x4Lt; Set V6
 	F32Load 28(R0); F32x4Splat; F32Load 40(R0); F32x4Splat; Get V6; V128Bitselect; Set V7
 	Get R2; I32WrapI64; Get V7; V128Store $0, $176
 	Get R3; I32WrapI64; Get V3; V128Store $0, $112
@@ -1767,10 +1773,6 @@ TEXT ·prepare1Wasm(SB), 0, $584-56
 	Get R2; I32WrapI64; Get V3; V128Store $0, $160
 	F32Load 32(R0); F32x4Splat; F32Load 44(R0); F32x4Splat; Get V6; V128Bitselect; Set V3
 	Get V3; Get V7; F32x4Div; Set V3
-	AIM(R4, 88, 16, 212)
-	AIM(R5, 88, 36, 212)
-	AIM(R6, 88, 56, 212)
-	AIM(R7, 88, 76, 212)
 	GATHER(V6, 0)
 	GATHER(V7, 4)
 	GATHER(V5, 8)
@@ -2016,10 +2018,10 @@ TEXT ·prepare1Wasm(SB), 0, $584-56
 	I32Const $1065353216; I32x4Splat; Get V0; F32x4Div; Set V0
 	Get V0; I32Const $0; I32x4Splat; Get V6; V128Bitselect; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $1008
-	AIM(R4, 88, 16, 212)
-	AIM(R5, 88, 36, 212)
-	AIM(R6, 88, 56, 212)
-	AIM(R7, 88, 76, 212)
+	AIM(R4, 88, 16, 216)
+	AIM(R5, 88, 36, 216)
+	AIM(R6, 88, 56, 216)
+	AIM(R7, 88, 76, 216)
 	GATHER(V0, 128)
 	GATHER(V6, 132)
 	GATHER(V14, 136)
@@ -2939,10 +2941,10 @@ TEXT ·finish1Wasm(SB), 0, $24-56
 	V128Load 192(R2); F32x4Abs; Set V5
 	Get V5; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V5
 	V128Load 192(R2); I32Const $0; I32x4Splat; Get V5; V128Bitselect; Set V5
-	AIM(R4, 88, 16, 212)
-	AIM(R5, 88, 36, 212)
-	AIM(R6, 88, 56, 212)
-	AIM(R7, 88, 76, 212)
+	AIM(R4, 88, 16, 216)
+	AIM(R5, 88, 36, 216)
+	AIM(R6, 88, 56, 216)
+	AIM(R7, 88, 76, 216)
 	SCATTER(V0, 28)
 	SCATTER(V2, 128)
 	SCATTER(V3, 132)
@@ -2970,10 +2972,10 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 88, 16, 212)
-	AIM(R5, 88, 36, 212)
-	AIM(R6, 88, 56, 212)
-	AIM(R7, 88, 76, 212)
+	AIM(R4, 88, 16, 216)
+	AIM(R5, 88, 36, 216)
+	AIM(R6, 88, 56, 216)
+	AIM(R7, 88, 76, 216)
 	GATHER(V0, 160)
 	GATHER(V1, 164)
 	GATHER(V2, 168)
@@ -3044,60 +3046,62 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	Get V3; Get V7; F32x4Add; Set V13
 	Get R2; I32WrapI64; Get V13; V128Store $0, $144
 	Get V7; Get V3; F32x4Pmin; Set V3
-	Get V4; Get V3; F32x4Lt; Set V3
 	Get R3; I32WrapI64; Get V7; V128Store $0, $96
-	F32Load 28(R0); F32x4Splat; F32Load 40(R0); F32x4Splat; Get V3; V128Bitselect; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $176
-	F32Load 24(R0); F32x4Splat; F32Load 36(R0); F32x4Splat; Get V3; V128Bitselect; Set V6
-	Get V6; Get V7; F32x4Div; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $160
+	AIM(R4, 88, 16, 216)
+	AIM(R5, 88, 36, 216)
+	AIM(R6, 88, 56, 216)
+	AIM(R7, 88, 76, 216)
+	GATHER(V7, 208)
+	GATHER(V6, 212)
+	Get V3; Get V6; F32x4Add; Set V3
+	Get V4; Get V3; F32x4Lt; Set V3
+	F32Load 28(R0); F32x4Splat; F32Load 40(R0); F32x4Splat; Get V3; V128Bitselect; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $176
+	F32Load 24(R0); F32x4Splat; F32Load 36(R0); F32x4Splat; Get V3; V128Bitselect; Set V5
+	Get V5; Get V6; F32x4Div; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $160
 	F32Load 32(R0); F32x4Splat; F32Load 44(R0); F32x4Splat; Get V3; V128Bitselect; Set V3
-	Get V3; Get V7; F32x4Div; Set V3
-	AIM(R4, 88, 16, 212)
-	AIM(R5, 88, 36, 212)
-	AIM(R6, 88, 56, 212)
-	AIM(R7, 88, 76, 212)
-	GATHER(V6, 208)
-	Get V6; F32x4ConvertI32x4S; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $1264
-	I32Const $1077936128; I32x4Splat; Get V6; F32x4Lt; Set V7
-	I32Const $1065353216; I32x4Splat; Get V4; Get V7; V128Bitselect; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $1280
-	GATHER(V7, 0)
-	GATHER(V6, 4)
+	Get V3; Get V6; F32x4Div; Set V3
+	Get V7; F32x4ConvertI32x4S; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1264
+	I32Const $1077936128; I32x4Splat; Get V5; F32x4Lt; Set V6
+	I32Const $1065353216; I32x4Splat; Get V4; Get V6; V128Bitselect; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1280
+	GATHER(V6, 0)
+	GATHER(V7, 4)
 	GATHER(V5, 8)
 	GATHER(V15, 12)
-	Get V6; Get V2; F32x4Mul; Set V14
+	Get V7; Get V2; F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V3; V128Store $0, $112
 	Get V5; Get V1; F32x4Mul; Set V3
 	Get V14; Get V3; F32x4Sub; Set V3
 	Get R2; I32WrapI64; Get V3; V128Store $0, $1296
 	Get V5; Get V0; F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V5; V128Store $0, $128
-	Get V7; Get V2; F32x4Mul; Set V5
+	Get V6; Get V2; F32x4Mul; Set V5
 	Get V14; Get V5; F32x4Sub; Set V5
 	Get R2; I32WrapI64; Get V5; V128Store $0, $1312
-	Get V7; Get V1; F32x4Mul; Set V14
-	Get R3; I32WrapI64; Get V7; V128Store $0, $144
-	Get V6; Get V0; F32x4Mul; Set V7
-	Get V14; Get V7; F32x4Sub; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $1328
+	Get V6; Get V1; F32x4Mul; Set V14
+	Get R3; I32WrapI64; Get V6; V128Store $0, $144
+	Get V7; Get V0; F32x4Mul; Set V6
+	Get V14; Get V6; F32x4Sub; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1328
 	GATHER(V14, 16)
-	Get R3; I32WrapI64; Get V6; V128Store $0, $160
-	GATHER(V6, 20)
+	Get R3; I32WrapI64; Get V7; V128Store $0, $160
+	GATHER(V7, 20)
 	GATHER(V4, 24)
 	Get R3; I32WrapI64; Get V4; V128Store $0, $176
 	GATHER(V4, 28)
 	Get R3; I32WrapI64; Get V4; V128Store $0, $192
 	Get V14; Get V2; F32x4Mul; Set V4
-	Get V6; Get V1; F32x4Mul; Set V13
+	Get V7; Get V1; F32x4Mul; Set V13
 	Get V4; Get V13; F32x4Sub; Set V4
 	Get R2; I32WrapI64; Get V4; V128Store $0, $1344
-	Get V6; Get V0; F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V6; V128Store $0, $208
-	Get V15; Get V2; F32x4Mul; Set V6
-	Get V13; Get V6; F32x4Sub; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $1360
+	Get V7; Get V0; F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V7; V128Store $0, $208
+	Get V15; Get V2; F32x4Mul; Set V7
+	Get V13; Get V7; F32x4Sub; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $1360
 	Get V15; Get V1; F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V15; V128Store $0, $224
 	Get V14; Get V0; F32x4Mul; Set V15
@@ -3117,21 +3121,21 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	Get R3; I32WrapI64; Get V1; V128Store $0, $272
 	Get V14; Get V5; F32x4Mul; Set V1
 	Get V15; Get V1; F32x4Add; Set V1
-	Get V10; Get V7; F32x4Mul; Set V15
+	Get V10; Get V6; F32x4Mul; Set V15
 	Get V1; Get V15; F32x4Add; Set V1
 	Get R2; I32WrapI64; Get V1; V128Store $0, $1392
 	Get V14; Get V3; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V14; V128Store $0, $288
 	Get V11; Get V5; F32x4Mul; Set V14
 	Get V15; Get V14; F32x4Add; Set V14
-	Get V0; Get V7; F32x4Mul; Set V15
+	Get V0; Get V6; F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Add; Set V14
 	Get R2; I32WrapI64; Get V14; V128Store $0, $1408
 	Get V10; Get V3; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V11; V128Store $0, $304
 	Get V0; Get V5; F32x4Mul; Set V11
 	Get V15; Get V11; F32x4Add; Set V11
-	Get V12; Get V7; F32x4Mul; Set V15
+	Get V12; Get V6; F32x4Mul; Set V15
 	Get V11; Get V15; F32x4Add; Set V11
 	Get R2; I32WrapI64; Get V11; V128Store $0, $1424
 	Get V9; Get V4; F32x4Mul; Set V15
@@ -3148,21 +3152,21 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	Get R3; I32WrapI64; Get V10; V128Store $0, $368
 	GATHER(V10, 60)
 	Get R3; I32WrapI64; Get V10; V128Store $0, $384
-	Get V9; Get V6; F32x4Mul; Set V10
+	Get V9; Get V7; F32x4Mul; Set V10
 	Get V15; Get V10; F32x4Add; Set V10
 	Get V12; Get V13; F32x4Mul; Set V15
 	Get V10; Get V15; F32x4Add; Set V10
 	Get R2; I32WrapI64; Get V10; V128Store $0, $1440
 	Get V9; Get V4; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V9; V128Store $0, $400
-	Get V8; Get V6; F32x4Mul; Set V9
+	Get V8; Get V7; F32x4Mul; Set V9
 	Get V15; Get V9; F32x4Add; Set V9
 	Get V0; Get V13; F32x4Mul; Set V15
 	Get V9; Get V15; F32x4Add; Set V9
 	Get R2; I32WrapI64; Get V9; V128Store $0, $1456
 	Get V12; Get V4; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V8; V128Store $0, $416
-	Get V0; Get V6; F32x4Mul; Set V8
+	Get V0; Get V7; F32x4Mul; Set V8
 	Get V15; Get V8; F32x4Add; Set V8
 	Get V13; V128Load 80(R3); F32x4Mul; Set V15
 	Get V8; Get V15; F32x4Add; Set V8
@@ -3170,10 +3174,10 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	Get V3; Get V1; F32x4Mul; Set V15
 	Get V5; Get V14; F32x4Mul; Set V3
 	Get V15; Get V3; F32x4Add; Set V3
-	Get V7; Get V11; F32x4Mul; Set V15
+	Get V6; Get V11; F32x4Mul; Set V15
 	Get V3; Get V15; F32x4Add; Set V3
 	Get V4; Get V10; F32x4Mul; Set V15
-	Get V6; Get V9; F32x4Mul; Set V4
+	Get V7; Get V9; F32x4Mul; Set V4
 	Get V15; Get V4; F32x4Add; Set V4
 	Get V13; Get V8; F32x4Mul; Set V15
 	Get V4; Get V15; F32x4Add; Set V4
@@ -3200,12 +3204,12 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	GATHER(V11, 0)
 	GATHER(V1, 4)
 	GATHER(V13, 8)
-	GATHER(V6, 12)
-	Get V6; Get V15; F32x4Sub; Set V6
+	GATHER(V7, 12)
+	Get V7; Get V15; F32x4Sub; Set V7
 	GATHER(V15, 16)
-	GATHER(V7, 20)
+	GATHER(V6, 20)
 	Get V15; Get V3; F32x4Sub; Set V3
-	Get V7; Get V14; F32x4Sub; Set V7
+	Get V6; Get V14; F32x4Sub; Set V6
 	Get V10; Get V4; F32x4Mul; Set V14
 	AIM(R4, 208, 4, 32)
 	AIM(R5, 208, 24, 32)
@@ -3225,10 +3229,10 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	Get V8; Get V4; F32x4Mul; Set V14
 	Get V10; Get V14; F32x4Add; Set V10
 	Get V4; I32Const $0; I32x4Splat; F32x4Add; Set V4
-	AIM(R4, 88, 16, 212)
-	AIM(R5, 88, 36, 212)
-	AIM(R6, 88, 56, 212)
-	AIM(R7, 88, 76, 212)
+	AIM(R4, 88, 16, 216)
+	AIM(R5, 88, 36, 216)
+	AIM(R6, 88, 56, 216)
+	AIM(R7, 88, 76, 216)
 	GATHER(V14, 32)
 	GATHER(V8, 36)
 	Get R3; I32WrapI64; Get V15; V128Store $0, $192
@@ -3288,12 +3292,12 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	Get V13; Get V15; F32x4Add; Set V13
 	Get R2; I32WrapI64; Get V13; V128Store $0, $1696
 	Get V1; V128Load 368(R3); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V7; V128Store $0, $672
-	Get V11; V128Load 352(R3); F32x4Mul; Set V7
-	Get V15; Get V7; F32x4Add; Set V7
+	Get R3; I32WrapI64; Get V6; V128Store $0, $672
+	Get V11; V128Load 352(R3); F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Add; Set V6
 	Get V14; V128Load 336(R3); F32x4Mul; Set V15
-	Get V7; Get V15; F32x4Add; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $1712
+	Get V6; Get V15; F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1712
 	Get V5; V128Load 320(R3); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V3; V128Store $0, $688
 	Get V8; V128Load 400(R3); F32x4Mul; Set V3
@@ -3302,12 +3306,12 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	Get V3; Get V15; F32x4Add; Set V3
 	Get R2; I32WrapI64; Get V3; V128Store $0, $1728
 	Get V5; V128Load 400(R3); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V6; V128Store $0, $704
-	Get V8; V128Load 416(R3); F32x4Mul; Set V6
-	Get V15; Get V6; F32x4Add; Set V6
+	Get R3; I32WrapI64; Get V7; V128Store $0, $704
+	Get V8; V128Load 416(R3); F32x4Mul; Set V7
+	Get V15; Get V7; F32x4Add; Set V7
 	Get V0; Get V2; F32x4Mul; Set V15
-	Get V6; Get V15; F32x4Add; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $1744
+	Get V7; Get V15; F32x4Add; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $1744
 	Get V12; Get V5; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V12; V128Store $0, $720
 	Get V0; Get V8; F32x4Mul; Set V12
@@ -3319,10 +3323,10 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	Get R3; I32WrapI64; Get V0; V128Store $0, $736
 	Get V11; Get V13; F32x4Mul; Set V0
 	Get V15; Get V0; F32x4Add; Set V0
-	Get V14; Get V7; F32x4Mul; Set V15
+	Get V14; Get V6; F32x4Mul; Set V15
 	Get V0; Get V15; F32x4Add; Set V0
 	Get V5; Get V3; F32x4Mul; Set V15
-	Get V8; Get V6; F32x4Mul; Set V5
+	Get V8; Get V7; F32x4Mul; Set V5
 	Get V15; Get V5; F32x4Add; Set V5
 	Get V2; Get V12; F32x4Mul; Set V15
 	Get V5; Get V15; F32x4Add; Set V5
@@ -3339,7 +3343,7 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	Get R2; I32WrapI64; Get V4; V128Store $0, $1824
 	Get V9; Get V10; F32x4Mul; Set V5
 	Get V13; Get V10; F32x4Mul; Set V15
-	Get V7; Get V10; F32x4Mul; Set V4
+	Get V6; Get V10; F32x4Mul; Set V4
 	V128Load 704(R3); Get V5; F32x4Sub; Set V5
 	V128Load 688(R3); Get V15; F32x4Sub; Set V15
 	V128Load 672(R3); Get V4; F32x4Sub; Set V4
@@ -3347,7 +3351,7 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	Get V3; Get V10; F32x4Mul; Set V4
 	Get V4; V128Load 608(R3); F32x4Add; Set V4
 	Get R3; I32WrapI64; Get V4; V128Store $0, $608
-	Get V6; Get V10; F32x4Mul; Set V4
+	Get V7; Get V10; F32x4Mul; Set V4
 	Get V4; V128Load 592(R3); F32x4Add; Set V4
 	Get R3; I32WrapI64; Get V4; V128Store $0, $592
 	Get V12; Get V10; F32x4Mul; Set V4
@@ -3380,17 +3384,17 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	I32Const $0; I32x4Splat; V128Load 1344(R2); F32x4Add; Set V4
 	I32Const $0; I32x4Splat; V128Load 1360(R2); F32x4Add; Set V0
 	I32Const $0; I32x4Splat; V128Load 1376(R2); F32x4Add; Set V12
-	I32Const $0; I32x4Splat; V128Load 1392(R2); F32x4Add; Set V6
+	I32Const $0; I32x4Splat; V128Load 1392(R2); F32x4Add; Set V7
 	I32Const $0; I32x4Splat; V128Load 1408(R2); F32x4Add; Set V3
-	I32Const $0; I32x4Splat; V128Load 1424(R2); F32x4Add; Set V7
-	Get R3; I32WrapI64; Get V7; V128Store $0, $688
-	I32Const $0; I32x4Splat; V128Load 1440(R2); F32x4Add; Set V7
-	Get R3; I32WrapI64; Get V7; V128Store $0, $704
-	I32Const $0; I32x4Splat; V128Load 1456(R2); F32x4Add; Set V7
-	Get R3; I32WrapI64; Get V7; V128Store $0, $752
-	I32Const $0; I32x4Splat; V128Load 1472(R2); F32x4Add; Set V7
-	Get R3; I32WrapI64; Get V7; V128Store $0, $768
-	I32Const $0; I32x4Splat; V128Load 1504(R2); F32x4Add; Set V7
+	I32Const $0; I32x4Splat; V128Load 1424(R2); F32x4Add; Set V6
+	Get R3; I32WrapI64; Get V6; V128Store $0, $688
+	I32Const $0; I32x4Splat; V128Load 1440(R2); F32x4Add; Set V6
+	Get R3; I32WrapI64; Get V6; V128Store $0, $704
+	I32Const $0; I32x4Splat; V128Load 1456(R2); F32x4Add; Set V6
+	Get R3; I32WrapI64; Get V6; V128Store $0, $752
+	I32Const $0; I32x4Splat; V128Load 1472(R2); F32x4Add; Set V6
+	Get R3; I32WrapI64; Get V6; V128Store $0, $768
+	I32Const $0; I32x4Splat; V128Load 1504(R2); F32x4Add; Set V6
 	Get V10; Get V1; F32x4Add; Set V1
 	Get R2; I32WrapI64; Get V1; V128Store $0, $1040
 	Get V5; Get V11; F32x4Add; Set V5
@@ -3403,8 +3407,8 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	Get R2; I32WrapI64; Get V0; V128Store $0, $1104
 	Get V12; Get V2; F32x4Add; Set V2
 	Get R2; I32WrapI64; Get V2; V128Store $0, $1120
-	Get V6; Get V9; F32x4Add; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $1136
+	Get V7; Get V9; F32x4Add; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $1136
 	Get V3; Get V13; F32x4Add; Set V3
 	Get R2; I32WrapI64; Get V3; V128Store $0, $1152
 	V128Load 688(R3); V128Load 1712(R2); F32x4Add; Set V8
@@ -3415,10 +3419,10 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	Get R2; I32WrapI64; Get V11; V128Store $0, $1200
 	V128Load 768(R3); V128Load 1760(R2); F32x4Add; Set V12
 	Get R2; I32WrapI64; Get V12; V128Store $0, $1216
-	Get V7; V128Load 1792(R2); F32x4Add; Set V7
+	Get V6; V128Load 1792(R2); F32x4Add; Set V6
 	V128Load 1264(R2); V128Load 1264(R2); F32x4Mul; Set V13
 	Get V13; V128Load 144(R2); F32x4Mul; Set V13
-	Get V1; Get V6; F32x4Mul; Set V1
+	Get V1; Get V7; F32x4Mul; Set V1
 	Get V5; Get V3; F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Add; Set V1
 	Get V10; Get V8; F32x4Mul; Set V3
@@ -3434,7 +3438,7 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	I32Const $1065353216; I32x4Splat; Get V0; F32x4Div; Set V2
 	Get V2; I32Const $0; I32x4Splat; Get V1; V128Bitselect; Set V1
 	Get R2; I32WrapI64; Get V1; V128Store $0, $1232
-	Get V0; Get V7; F32x4Add; Set V0
+	Get V0; Get V6; F32x4Add; Set V0
 	I32Const $228737632; I32x4Splat; Get V0; F32x4Lt; Set V1
 	I32Const $1065353216; I32x4Splat; Get V0; F32x4Div; Set V0
 	Get V0; I32Const $0; I32x4Splat; Get V1; V128Bitselect; Set V0
@@ -4675,10 +4679,10 @@ TEXT ·finish2Wasm(SB), 0, $24-56
 	V128Load 192(R2); F32x4Abs; Set V6
 	Get V6; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V6
 	V128Load 192(R2); I32Const $0; I32x4Splat; Get V6; V128Bitselect; Set V6
-	AIM(R4, 88, 16, 212)
-	AIM(R5, 88, 36, 212)
-	AIM(R6, 88, 56, 212)
-	AIM(R7, 88, 76, 212)
+	AIM(R4, 88, 16, 216)
+	AIM(R5, 88, 36, 216)
+	AIM(R6, 88, 56, 216)
+	AIM(R7, 88, 76, 216)
 	SCATTER(V0, 28)
 	SCATTER(V1, 60)
 	SCATTER(V3, 128)
@@ -4707,10 +4711,10 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 88, 16, 212)
-	AIM(R5, 88, 36, 212)
-	AIM(R6, 88, 56, 212)
-	AIM(R7, 88, 76, 212)
+	AIM(R4, 88, 16, 216)
+	AIM(R5, 88, 36, 216)
+	AIM(R6, 88, 56, 216)
+	AIM(R7, 88, 76, 216)
 	GATHER(V0, 160)
 	GATHER(V1, 164)
 	GATHER(V2, 168)
@@ -4781,44 +4785,46 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	Get V3; Get V7; F32x4Add; Set V13
 	Get R2; I32WrapI64; Get V13; V128Store $0, $144
 	Get V7; Get V3; F32x4Pmin; Set V3
-	Get V4; Get V3; F32x4Lt; Set V3
 	Get R3; I32WrapI64; Get V7; V128Store $0, $96
-	F32Load 28(R0); F32x4Splat; F32Load 40(R0); F32x4Splat; Get V3; V128Bitselect; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $176
-	F32Load 24(R0); F32x4Splat; F32Load 36(R0); F32x4Splat; Get V3; V128Bitselect; Set V6
-	Get V6; Get V7; F32x4Div; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $160
+	AIM(R4, 88, 16, 216)
+	AIM(R5, 88, 36, 216)
+	AIM(R6, 88, 56, 216)
+	AIM(R7, 88, 76, 216)
+	GATHER(V7, 208)
+	GATHER(V6, 212)
+	Get V3; Get V6; F32x4Add; Set V3
+	Get V4; Get V3; F32x4Lt; Set V3
+	F32Load 28(R0); F32x4Splat; F32Load 40(R0); F32x4Splat; Get V3; V128Bitselect; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $176
+	F32Load 24(R0); F32x4Splat; F32Load 36(R0); F32x4Splat; Get V3; V128Bitselect; Set V5
+	Get V5; Get V6; F32x4Div; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $160
 	F32Load 32(R0); F32x4Splat; F32Load 44(R0); F32x4Splat; Get V3; V128Bitselect; Set V3
-	Get V3; Get V7; F32x4Div; Set V3
-	AIM(R4, 88, 16, 212)
-	AIM(R5, 88, 36, 212)
-	AIM(R6, 88, 56, 212)
-	AIM(R7, 88, 76, 212)
-	GATHER(V6, 208)
-	Get V6; F32x4ConvertI32x4S; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $1264
-	I32Const $1077936128; I32x4Splat; Get V6; F32x4Lt; Set V7
-	I32Const $1065353216; I32x4Splat; Get V4; Get V7; V128Bitselect; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $1280
-	GATHER(V6, 0)
+	Get V3; Get V6; F32x4Div; Set V3
+	Get V7; F32x4ConvertI32x4S; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1264
+	I32Const $1077936128; I32x4Splat; Get V5; F32x4Lt; Set V6
+	I32Const $1065353216; I32x4Splat; Get V4; Get V6; V128Bitselect; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1280
+	GATHER(V7, 0)
 	GATHER(V5, 4)
 	GATHER(V15, 8)
 	GATHER(V14, 12)
-	Get V5; Get V2; F32x4Mul; Set V7
+	Get V5; Get V2; F32x4Mul; Set V6
 	Get R3; I32WrapI64; Get V3; V128Store $0, $112
 	Get V15; Get V1; F32x4Mul; Set V3
-	Get V7; Get V3; F32x4Sub; Set V3
+	Get V6; Get V3; F32x4Sub; Set V3
 	Get R2; I32WrapI64; Get V3; V128Store $0, $1296
-	Get V15; Get V0; F32x4Mul; Set V7
+	Get V15; Get V0; F32x4Mul; Set V6
 	Get R3; I32WrapI64; Get V15; V128Store $0, $128
-	Get V6; Get V2; F32x4Mul; Set V15
-	Get V7; Get V15; F32x4Sub; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $1312
-	Get V6; Get V1; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V6; V128Store $0, $144
-	Get V5; Get V0; F32x4Mul; Set V6
-	Get V15; Get V6; F32x4Sub; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $1328
+	Get V7; Get V2; F32x4Mul; Set V15
+	Get V6; Get V15; F32x4Sub; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1312
+	Get V7; Get V1; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V7; V128Store $0, $144
+	Get V5; Get V0; F32x4Mul; Set V7
+	Get V15; Get V7; F32x4Sub; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $1328
 	GATHER(V15, 16)
 	Get R3; I32WrapI64; Get V5; V128Store $0, $160
 	GATHER(V5, 20)
@@ -4852,23 +4858,23 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	GATHER(V0, 56)
 	GATHER(V1, 60)
 	Get R3; I32WrapI64; Get V1; V128Store $0, $272
-	Get V15; Get V7; F32x4Mul; Set V1
+	Get V15; Get V6; F32x4Mul; Set V1
 	Get V14; Get V1; F32x4Add; Set V1
-	Get V10; Get V6; F32x4Mul; Set V14
+	Get V10; Get V7; F32x4Mul; Set V14
 	Get V1; Get V14; F32x4Add; Set V1
 	Get R2; I32WrapI64; Get V1; V128Store $0, $1392
 	Get V15; Get V3; F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V15; V128Store $0, $288
-	Get V11; Get V7; F32x4Mul; Set V15
+	Get V11; Get V6; F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Add; Set V14
-	Get V0; Get V6; F32x4Mul; Set V15
+	Get V0; Get V7; F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Add; Set V14
 	Get R2; I32WrapI64; Get V14; V128Store $0, $1408
 	Get V10; Get V3; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V11; V128Store $0, $304
-	Get V0; Get V7; F32x4Mul; Set V11
+	Get V0; Get V6; F32x4Mul; Set V11
 	Get V15; Get V11; F32x4Add; Set V11
-	Get V12; Get V6; F32x4Mul; Set V15
+	Get V12; Get V7; F32x4Mul; Set V15
 	Get V11; Get V15; F32x4Add; Set V11
 	Get R2; I32WrapI64; Get V11; V128Store $0, $1424
 	Get V9; Get V4; F32x4Mul; Set V15
@@ -4905,9 +4911,9 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	Get V8; Get V15; F32x4Add; Set V8
 	Get R2; I32WrapI64; Get V8; V128Store $0, $1472
 	Get V3; Get V1; F32x4Mul; Set V15
-	Get V7; Get V14; F32x4Mul; Set V3
+	Get V6; Get V14; F32x4Mul; Set V3
 	Get V15; Get V3; F32x4Add; Set V3
-	Get V6; Get V11; F32x4Mul; Set V15
+	Get V7; Get V11; F32x4Mul; Set V15
 	Get V3; Get V15; F32x4Add; Set V3
 	Get V4; Get V10; F32x4Mul; Set V15
 	Get V5; Get V9; F32x4Mul; Set V4
@@ -4940,9 +4946,9 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	GATHER(V5, 12)
 	Get V5; Get V15; F32x4Sub; Set V5
 	GATHER(V15, 16)
-	GATHER(V6, 20)
+	GATHER(V7, 20)
 	Get V15; Get V3; F32x4Sub; Set V3
-	Get V6; Get V14; F32x4Sub; Set V6
+	Get V7; Get V14; F32x4Sub; Set V7
 	Get V10; Get V4; F32x4Mul; Set V14
 	AIM(R4, 208, 4, 32)
 	AIM(R5, 208, 24, 32)
@@ -4950,10 +4956,10 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	AIM(R7, 208, 64, 32)
 	GATHER(V15, 0)
 	GATHER(V10, 4)
-	GATHER(V7, 8)
-	Get R3; I32WrapI64; Get V7; V128Store $0, $432
-	GATHER(V7, 12)
-	Get V7; Get V14; F32x4Add; Set V7
+	GATHER(V6, 8)
+	Get R3; I32WrapI64; Get V6; V128Store $0, $432
+	GATHER(V6, 12)
+	Get V6; Get V14; F32x4Add; Set V6
 	Get V9; Get V4; F32x4Mul; Set V14
 	GATHER(V9, 16)
 	Get R3; I32WrapI64; Get V10; V128Store $0, $448
@@ -4962,10 +4968,10 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	Get V8; Get V4; F32x4Mul; Set V14
 	Get V10; Get V14; F32x4Add; Set V10
 	Get V4; I32Const $0; I32x4Splat; F32x4Add; Set V4
-	AIM(R4, 88, 16, 212)
-	AIM(R5, 88, 36, 212)
-	AIM(R6, 88, 56, 212)
-	AIM(R7, 88, 76, 212)
+	AIM(R4, 88, 16, 216)
+	AIM(R5, 88, 36, 216)
+	AIM(R6, 88, 56, 216)
+	AIM(R7, 88, 76, 216)
 	GATHER(V14, 32)
 	GATHER(V8, 36)
 	Get R3; I32WrapI64; Get V15; V128Store $0, $192
@@ -4997,10 +5003,10 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	GATHER(V10, 60)
 	Get R3; I32WrapI64; Get V9; V128Store $0, $592
 	Get V15; Get V2; F32x4Mul; Set V9
-	Get R3; I32WrapI64; Get V7; V128Store $0, $608
-	Get V8; V128Load 16(R2); F32x4Mul; Set V7
-	Get V9; Get V7; F32x4Sub; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $1632
+	Get R3; I32WrapI64; Get V6; V128Store $0, $608
+	Get V8; V128Load 16(R2); F32x4Mul; Set V6
+	Get V9; Get V6; F32x4Sub; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1632
 	Get V8; V128Load 0(R2); F32x4Mul; Set V9
 	Get R3; I32WrapI64; Get V8; V128Store $0, $624
 	Get V13; Get V2; F32x4Mul; Set V8
@@ -5025,27 +5031,27 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	Get V2; Get V15; F32x4Add; Set V2
 	Get R2; I32WrapI64; Get V2; V128Store $0, $1696
 	Get V1; V128Load 368(R3); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V6; V128Store $0, $672
-	Get V11; V128Load 352(R3); F32x4Mul; Set V6
-	Get V15; Get V6; F32x4Add; Set V6
+	Get R3; I32WrapI64; Get V7; V128Store $0, $672
+	Get V11; V128Load 352(R3); F32x4Mul; Set V7
+	Get V15; Get V7; F32x4Add; Set V7
 	Get V14; V128Load 336(R3); F32x4Mul; Set V15
-	Get V6; Get V15; F32x4Add; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $1712
-	Get V7; V128Load 320(R3); F32x4Mul; Set V15
+	Get V7; Get V15; F32x4Add; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $1712
+	Get V6; V128Load 320(R3); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V3; V128Store $0, $688
 	Get V8; V128Load 400(R3); F32x4Mul; Set V3
 	Get V15; Get V3; F32x4Add; Set V3
 	Get V12; Get V9; F32x4Mul; Set V15
 	Get V3; Get V15; F32x4Add; Set V3
 	Get R2; I32WrapI64; Get V3; V128Store $0, $1728
-	Get V7; V128Load 400(R3); F32x4Mul; Set V15
+	Get V6; V128Load 400(R3); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V5; V128Store $0, $704
 	Get V8; V128Load 416(R3); F32x4Mul; Set V5
 	Get V15; Get V5; F32x4Add; Set V5
 	Get V0; Get V9; F32x4Mul; Set V15
 	Get V5; Get V15; F32x4Add; Set V5
 	Get R2; I32WrapI64; Get V5; V128Store $0, $1744
-	Get V12; Get V7; F32x4Mul; Set V15
+	Get V12; Get V6; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V12; V128Store $0, $720
 	Get V0; Get V8; F32x4Mul; Set V12
 	Get V15; Get V12; F32x4Add; Set V12
@@ -5055,28 +5061,28 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	Get V1; Get V13; F32x4Mul; Set V15
 	Get V11; Get V2; F32x4Mul; Set V1
 	Get V15; Get V1; F32x4Add; Set V1
-	Get V14; Get V6; F32x4Mul; Set V15
+	Get V14; Get V7; F32x4Mul; Set V15
 	Get V1; Get V15; F32x4Add; Set V1
-	Get V7; Get V3; F32x4Mul; Set V15
-	Get V8; Get V5; F32x4Mul; Set V7
-	Get V15; Get V7; F32x4Add; Set V7
+	Get V6; Get V3; F32x4Mul; Set V15
+	Get V8; Get V5; F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Add; Set V6
 	Get V9; Get V12; F32x4Mul; Set V15
-	Get V7; Get V15; F32x4Add; Set V7
-	Get V1; Get V7; F32x4Add; Set V1
+	Get V6; Get V15; F32x4Add; Set V6
+	Get V1; Get V6; F32x4Add; Set V1
 	Get V1; V128Load 144(R2); F32x4Add; Set V1
-	I32Const $228737632; I32x4Splat; Get V1; F32x4Lt; Set V7
+	I32Const $228737632; I32x4Splat; Get V1; F32x4Lt; Set V6
 	I32Const $1065353216; I32x4Splat; Get V1; F32x4Div; Set V15
-	Get V15; I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $1776
+	Get V15; I32Const $0; I32x4Splat; Get V6; V128Bitselect; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1776
 	Get V1; V128Load 112(R3); F32x4Mul; Set V1
 	Get R2; I32WrapI64; Get V1; V128Store $0, $1792
 	Get R2; I32WrapI64; Get V10; V128Store $0, $1808
 	Get R2; I32WrapI64; Get V4; V128Store $0, $1840
 	Get R2; I32WrapI64; Get V4; V128Store $0, $1824
-	Get V13; Get V10; F32x4Mul; Set V7
+	Get V13; Get V10; F32x4Mul; Set V6
 	Get V2; Get V10; F32x4Mul; Set V15
-	Get V6; Get V10; F32x4Mul; Set V4
-	V128Load 704(R3); Get V7; F32x4Sub; Set V7
+	Get V7; Get V10; F32x4Mul; Set V4
+	V128Load 704(R3); Get V6; F32x4Sub; Set V6
 	V128Load 688(R3); Get V15; F32x4Sub; Set V15
 	V128Load 672(R3); Get V4; F32x4Sub; Set V4
 	Get V3; Get V10; F32x4Mul; Set V1
@@ -5087,10 +5093,10 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	Get V5; V128Load 576(R3); F32x4Add; Set V5
 	Get V10; V128Load 560(R3); F32x4Add; Set V10
 	GATHER(V12, 64)
-	GATHER(V6, 68)
+	GATHER(V7, 68)
 	GATHER(V2, 72)
 	GATHER(V13, 76)
-	Get V6; V128Load 32(R2); F32x4Mul; Set V9
+	Get V7; V128Load 32(R2); F32x4Mul; Set V9
 	Get V2; V128Load 16(R2); F32x4Mul; Set V8
 	Get V9; Get V8; F32x4Sub; Set V8
 	Get R2; I32WrapI64; Get V8; V128Store $0, $1872
@@ -5101,25 +5107,25 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	Get R2; I32WrapI64; Get V2; V128Store $0, $1888
 	Get V12; V128Load 16(R2); F32x4Mul; Set V9
 	Get R3; I32WrapI64; Get V12; V128Store $0, $576
-	Get V6; V128Load 0(R2); F32x4Mul; Set V12
+	Get V7; V128Load 0(R2); F32x4Mul; Set V12
 	Get V9; Get V12; F32x4Sub; Set V9
 	Get R2; I32WrapI64; Get V9; V128Store $0, $1904
 	GATHER(V12, 80)
-	Get R3; I32WrapI64; Get V6; V128Store $0, $592
-	GATHER(V6, 84)
+	Get R3; I32WrapI64; Get V7; V128Store $0, $592
+	GATHER(V7, 84)
 	GATHER(V14, 88)
 	GATHER(V11, 92)
 	Get R3; I32WrapI64; Get V10; V128Store $0, $608
 	Get V12; V128Load 32(R2); F32x4Mul; Set V10
 	Get R3; I32WrapI64; Get V5; V128Store $0, $672
-	Get V6; V128Load 16(R2); F32x4Mul; Set V5
+	Get V7; V128Load 16(R2); F32x4Mul; Set V5
 	Get V10; Get V5; F32x4Sub; Set V5
 	Get R2; I32WrapI64; Get V5; V128Store $0, $1920
-	Get V6; V128Load 0(R2); F32x4Mul; Set V10
-	Get R3; I32WrapI64; Get V6; V128Store $0, $688
-	Get V13; V128Load 32(R2); F32x4Mul; Set V6
-	Get V10; Get V6; F32x4Sub; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $1936
+	Get V7; V128Load 0(R2); F32x4Mul; Set V10
+	Get R3; I32WrapI64; Get V7; V128Store $0, $688
+	Get V13; V128Load 32(R2); F32x4Mul; Set V7
+	Get V10; Get V7; F32x4Sub; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $1936
 	Get V13; V128Load 16(R2); F32x4Mul; Set V10
 	Get R3; I32WrapI64; Get V13; V128Store $0, $704
 	Get V12; V128Load 0(R2); F32x4Mul; Set V13
@@ -5148,34 +5154,34 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	Get R2; I32WrapI64; Get V1; V128Store $0, $2000
 	Get V5; V128Load 320(R3); F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V4; V128Store $0, $784
-	Get V6; V128Load 400(R3); F32x4Mul; Set V4
+	Get V7; V128Load 400(R3); F32x4Mul; Set V4
 	Get V13; Get V4; F32x4Add; Set V4
 	Get V10; V128Load 720(R3); F32x4Mul; Set V13
 	Get V4; Get V13; F32x4Add; Set V4
 	Get R2; I32WrapI64; Get V4; V128Store $0, $2016
 	Get V5; V128Load 400(R3); F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V15; V128Store $0, $800
-	Get V6; V128Load 416(R3); F32x4Mul; Set V15
+	Get V7; V128Load 416(R3); F32x4Mul; Set V15
 	Get V13; Get V15; F32x4Add; Set V13
 	Get V0; Get V10; F32x4Mul; Set V15
 	Get V13; Get V15; F32x4Add; Set V13
 	Get R2; I32WrapI64; Get V13; V128Store $0, $2032
 	Get V5; V128Load 720(R3); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V7; V128Store $0, $816
-	Get V0; Get V6; F32x4Mul; Set V7
-	Get V15; Get V7; F32x4Add; Set V7
+	Get R3; I32WrapI64; Get V6; V128Store $0, $816
+	Get V0; Get V7; F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Add; Set V6
 	Get V10; V128Load 80(R3); F32x4Mul; Set V15
-	Get V7; Get V15; F32x4Add; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $2048
+	Get V6; Get V15; F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2048
 	Get V8; Get V12; F32x4Mul; Set V15
 	Get V2; Get V3; F32x4Mul; Set V8
 	Get V15; Get V8; F32x4Add; Set V8
 	Get V9; Get V1; F32x4Mul; Set V15
 	Get V8; Get V15; F32x4Add; Set V8
 	Get V5; Get V4; F32x4Mul; Set V15
-	Get V6; Get V13; F32x4Mul; Set V5
+	Get V7; Get V13; F32x4Mul; Set V5
 	Get V15; Get V5; F32x4Add; Set V5
-	Get V10; Get V7; F32x4Mul; Set V15
+	Get V10; Get V6; F32x4Mul; Set V15
 	Get V5; Get V15; F32x4Add; Set V5
 	Get V8; Get V5; F32x4Add; Set V5
 	Get V5; V128Load 144(R2); F32x4Add; Set V5
@@ -5198,27 +5204,27 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	Get V5; V128Load 768(R3); F32x4Add; Set V5
 	Get V13; Get V11; F32x4Mul; Set V4
 	Get V4; V128Load 752(R3); F32x4Add; Set V4
-	Get V7; Get V11; F32x4Mul; Set V13
+	Get V6; Get V11; F32x4Mul; Set V13
 	Get V13; V128Load 672(R3); F32x4Add; Set V13
 	Get V11; V128Load 608(R3); F32x4Add; Set V11
-	GATHER(V7, 96)
+	GATHER(V6, 96)
 	GATHER(V1, 100)
 	GATHER(V3, 104)
 	GATHER(V12, 108)
 	Get V1; V128Load 32(R2); F32x4Mul; Set V10
-	Get V3; V128Load 16(R2); F32x4Mul; Set V6
-	Get V10; Get V6; F32x4Sub; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $2160
+	Get V3; V128Load 16(R2); F32x4Mul; Set V7
+	Get V10; Get V7; F32x4Sub; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2160
 	Get V3; V128Load 0(R2); F32x4Mul; Set V10
 	Get R3; I32WrapI64; Get V3; V128Store $0, $608
-	Get V7; V128Load 32(R2); F32x4Mul; Set V3
+	Get V6; V128Load 32(R2); F32x4Mul; Set V3
 	Get V10; Get V3; F32x4Sub; Set V3
 	Get R2; I32WrapI64; Get V3; V128Store $0, $2176
-	Get V7; V128Load 16(R2); F32x4Mul; Set V10
-	Get R3; I32WrapI64; Get V7; V128Store $0, $672
-	Get V1; V128Load 0(R2); F32x4Mul; Set V7
-	Get V10; Get V7; F32x4Sub; Set V7
-	Get R2; I32WrapI64; Get V7; V128Store $0, $2192
+	Get V6; V128Load 16(R2); F32x4Mul; Set V10
+	Get R3; I32WrapI64; Get V6; V128Store $0, $672
+	Get V1; V128Load 0(R2); F32x4Mul; Set V6
+	Get V10; Get V6; F32x4Sub; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2192
 	GATHER(V10, 112)
 	Get R3; I32WrapI64; Get V1; V128Store $0, $752
 	GATHER(V1, 116)
@@ -5240,25 +5246,25 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	Get V10; V128Load 0(R2); F32x4Mul; Set V12
 	Get V13; Get V12; F32x4Sub; Set V12
 	Get R2; I32WrapI64; Get V12; V128Store $0, $2240
-	Get V6; V128Load 256(R3); F32x4Mul; Set V13
+	Get V7; V128Load 256(R3); F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V10; V128Store $0, $832
 	Get V3; V128Load 288(R3); F32x4Mul; Set V10
 	Get V13; Get V10; F32x4Add; Set V10
-	Get V7; V128Load 368(R3); F32x4Mul; Set V13
+	Get V6; V128Load 368(R3); F32x4Mul; Set V13
 	Get V10; Get V13; F32x4Add; Set V10
 	Get R2; I32WrapI64; Get V10; V128Store $0, $2256
-	Get V6; V128Load 288(R3); F32x4Mul; Set V13
+	Get V7; V128Load 288(R3); F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V4; V128Store $0, $848
 	Get V3; V128Load 304(R3); F32x4Mul; Set V4
 	Get V13; Get V4; F32x4Add; Set V4
-	Get V7; V128Load 352(R3); F32x4Mul; Set V13
+	Get V6; V128Load 352(R3); F32x4Mul; Set V13
 	Get V4; Get V13; F32x4Add; Set V4
 	Get R2; I32WrapI64; Get V4; V128Store $0, $2272
-	Get V6; V128Load 368(R3); F32x4Mul; Set V13
+	Get V7; V128Load 368(R3); F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V5; V128Store $0, $864
 	Get V3; V128Load 352(R3); F32x4Mul; Set V5
 	Get V13; Get V5; F32x4Add; Set V5
-	Get V7; V128Load 336(R3); F32x4Mul; Set V13
+	Get V6; V128Load 336(R3); F32x4Mul; Set V13
 	Get V5; Get V13; F32x4Add; Set V5
 	Get R2; I32WrapI64; Get V5; V128Store $0, $2288
 	Get V11; V128Load 320(R3); F32x4Mul; Set V13
@@ -5282,11 +5288,11 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	Get V12; V128Load 80(R3); F32x4Mul; Set V15
 	Get V8; Get V15; F32x4Add; Set V8
 	Get R2; I32WrapI64; Get V8; V128Store $0, $2336
-	Get V6; Get V10; F32x4Mul; Set V15
+	Get V7; Get V10; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V0; V128Store $0, $928
 	Get V3; Get V4; F32x4Mul; Set V0
 	Get V15; Get V0; F32x4Add; Set V0
-	Get V7; Get V5; F32x4Mul; Set V15
+	Get V6; Get V5; F32x4Mul; Set V15
 	Get V0; Get V15; F32x4Add; Set V0
 	Get V11; Get V13; F32x4Mul; Set V15
 	Get V1; Get V14; F32x4Mul; Set V11
@@ -5384,13 +5390,13 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	Get V1; V128Load 2080(R2); F32x4Add; Set V1
 	Get R3; I32WrapI64; Get V1; V128Store $0, $896
 	I32Const $1065353216; I32x4Splat; V128Load 1280(R2); F32x4Mul; Set V1
-	Get V6; Get V1; F32x4Mul; Set V6
-	Get V2; Get V6; F32x4Add; Set V2
+	Get V7; Get V1; F32x4Mul; Set V7
+	Get V2; Get V7; F32x4Add; Set V2
 	Get R2; I32WrapI64; Get V2; V128Store $0, $1040
 	Get V3; Get V1; F32x4Mul; Set V3
 	Get V11; Get V3; F32x4Add; Set V3
 	Get R2; I32WrapI64; Get V3; V128Store $0, $1056
-	Get V7; Get V1; F32x4Mul; Set V6
+	Get V6; Get V1; F32x4Mul; Set V6
 	Get V15; Get V6; F32x4Add; Set V6
 	Get R2; I32WrapI64; Get V6; V128Store $0, $1072
 	Get V1; V128Load 2208(R2); F32x4Mul; Set V7
@@ -6982,10 +6988,10 @@ TEXT ·finish4Wasm(SB), 0, $24-56
 	V128Load 192(R2); F32x4Abs; Set V8
 	Get V8; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V8
 	V128Load 192(R2); I32Const $0; I32x4Splat; Get V8; V128Bitselect; Set V8
-	AIM(R4, 88, 16, 212)
-	AIM(R5, 88, 36, 212)
-	AIM(R6, 88, 56, 212)
-	AIM(R7, 88, 76, 212)
+	AIM(R4, 88, 16, 216)
+	AIM(R5, 88, 36, 216)
+	AIM(R6, 88, 56, 216)
+	AIM(R7, 88, 76, 216)
 	SCATTER(V0, 28)
 	SCATTER(V1, 60)
 	SCATTER(V2, 92)
@@ -8433,10 +8439,10 @@ TEXT ·prepareRollingWasm(SB), 0, $24-56
 	Get R2; I32WrapI64; Get V2; V128Store $0, $256
 	Get V7; Get V10; F32x4Mul; Set V2
 	Get R2; I32WrapI64; Get V2; V128Store $0, $272
-	AIM(R4, 88, 16, 212)
-	AIM(R5, 88, 36, 212)
-	AIM(R6, 88, 56, 212)
-	AIM(R7, 88, 76, 212)
+	AIM(R4, 88, 16, 216)
+	AIM(R5, 88, 36, 216)
+	AIM(R6, 88, 56, 216)
+	AIM(R7, 88, 76, 216)
 	GATHER(V2, 208)
 	Get V2; F32x4ConvertI32x4S; Set V2
 	I32Const $1065353216; I32x4Splat; Get V2; F32x4Lt; Set V6
@@ -8744,10 +8750,10 @@ TEXT ·finishRollingWasm(SB), 0, $24-56
 	V128Load 336(R2); F32x4Abs; Set V2
 	Get V2; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V2
 	V128Load 336(R2); I32Const $0; I32x4Splat; Get V2; V128Bitselect; Set V2
-	AIM(R4, 88, 16, 212)
-	AIM(R5, 88, 36, 212)
-	AIM(R6, 88, 56, 212)
-	AIM(R7, 88, 76, 212)
+	AIM(R4, 88, 16, 216)
+	AIM(R5, 88, 36, 216)
+	AIM(R6, 88, 56, 216)
+	AIM(R7, 88, 76, 216)
 	SCATTER(V0, 144)
 	SCATTER(V1, 148)
 	SCATTER(V2, 152)

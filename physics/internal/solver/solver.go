@@ -80,6 +80,7 @@ func (v *Solver) Step(p *Problem) {
 		v.jointPlan.stale.Store(true)
 	}
 	v.requireTightJoints()
+	defer v.articulations.restoreSoftness(p)
 	v.articulations.applyFriction(p)
 	defer v.articulations.reportFriction(p)
 	if v.refinement.active {
