@@ -108,6 +108,7 @@ func (v gridScene) world() *physics.World {
 		}
 		fittings[random.IntN(len(fittings))]()
 	}
+	v.addMachines(w, random)
 	// A press that comes down on a cell, and a heavy body that falls on a light one.
 	add(v.tb, w, physics.BodyDef{
 		Motion: physics.Kinematic, Shape: shape.Box(vec.XYZ(3, 1, 3)), Position: cellCenter(random.IntN(cells)).Add(vec.XYZ(0, 3, 0)), Velocity: vec.XYZ(0, -0.8, 0),
@@ -116,6 +117,45 @@ func (v gridScene) world() *physics.World {
 	add(v.tb, w, physics.BodyDef{Shape: cube, Position: corner, Mass: 1})
 	add(v.tb, w, physics.BodyDef{Shape: cube, Position: corner.Add(vec.XYZ(0, 2, 0)), Mass: 1e5})
 	return w
+}
+
+// addMachines adds one of the things that need more room than a cell has left, beside one.
+func (v gridScene) addMachines(w *physics.World, random *rand.Rand) {
+	at := cellCenter(random.IntN(3)).Add(vec.XYZ(0, 0, -3))
+	switch v.seed % 5 {
+	case 0: // a doll, whose joints have friction
+		addRagdoll(v.tb, w, at, xAxis)
+	case 1: // a motor that stalls at its limit, first alone and then with a welded load
+		for i, load := range []float32{0, 500} {
+			pivot := at.Add(vec.XYZ(0, 1+2*float32(i), 0))
+			arm := add(v.tb, w, physics.BodyDef{Shape: pill, Mass: 1, Position: pivot.Add(xAxis)})
+			join(v.tb, w, physics.HingeJoint(0, arm, pivot, zAxis).WithLimit(physics.AngularX, -0.5, 0.5).WithMotor(physics.AngularX, 2, 1e6))
+			if load > 0 {
+				tip := pivot.AddScaled(xAxis, 2)
+				join(v.tb, w, physics.FixedJoint(arm, add(v.tb, w, physics.BodyDef{Shape: ball, Mass: load, Position: tip}), tip))
+			}
+		}
+	case 2: // an avatar wedged between three boulders
+		for i := range 3 {
+			offset := vec.AxisAngle(yAxis, 2.1*float32(i)).Rotate(xAxis.Scale(1.15))
+			add(v.tb, w, physics.BodyDef{Motion: physics.Static, Shape: shape.Sphere(1), Position: at.Add(offset).Add(yAxis)})
+		}
+		add(v.tb, w, person(at.X, 1.5, at.Z))
+	case 3: // a welded tower that stands on its light base
+		var last physics.BodyID
+		for i, mass := range []float32{1, 1, 100} {
+			next := add(v.tb, w, physics.BodyDef{Shape: cube, Mass: mass, Position: at.AddScaled(yAxis, float32(i)+0.5)})
+			if last != 0 {
+				join(v.tb, w, physics.FixedJoint(last, next, at.AddScaled(yAxis, float32(i))))
+			}
+			last = next
+		}
+	case 4: // a ball that rolls 20 km out, into a crate
+		far := vec.XYZ(20000, 0, 0)
+		add(v.tb, w, physics.BodyDef{Motion: physics.Static, Shape: floor.Shape, Position: far.Add(floor.Position)})
+		add(v.tb, w, physics.BodyDef{Shape: ball, Position: far.Add(vec.XYZ(0, 0.5, 0)), Velocity: xAxis.Scale(0.3)})
+		add(v.tb, w, physics.BodyDef{Shape: cube, Position: far.Add(vec.XYZ(1.3, 0.5, 0)), Mass: 5})
+	}
 }
 
 // pick returns a body in a cell, but never the floor.

@@ -51,6 +51,7 @@ var goldenRuns = map[string]goldenRun{
 	tabletopRun:           {ticks: 150, sleeps: true},
 	"pile":                {ticks: 100},
 	"playground":          {ticks: 480, players: 16, sleeps: true},
+	machinesRun:           {ticks: 150, sleeps: true},
 	managedRun:            {ticks: 105, players: 2, sleeps: true},
 	"plaza":               {ticks: 90, players: 70, sleeps: true},
 	"pyramid":             {ticks: 90, sleeps: true},
@@ -64,7 +65,7 @@ func TestGoldenHashes(t *testing.T) {
 	if !sameVersion && !*update {
 		t.Fatalf("%s is not for simulation version %s: run make golden", goldenFile, got[versionKey])
 	}
-	for _, name := range append(scene.Names(), tabletopRun, surfacesRun, managedRun) {
+	for _, name := range append(scene.Names(), tabletopRun, surfacesRun, machinesRun, managedRun) {
 		if strings.HasPrefix(name, "arena-") { // the same simulation, in other modes
 			continue
 		}
@@ -94,8 +95,11 @@ func playGolden(t *testing.T, name string) (digest uint64) {
 	}
 	sceneName, _, _ := strings.Cut(name, "+")
 	s, _ := scene.Lookup(sceneName)
-	if name == surfacesRun {
+	switch name {
+	case surfacesRun:
 		s = surfacesScene()
+	case machinesRun:
+		s = machinesScene()
 	}
 	s.Physics.NoSleep = false
 	stage := must(match.OpenStage(s))(t)
