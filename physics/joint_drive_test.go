@@ -71,6 +71,18 @@ func TestStalledMotorYieldsOnlyToAGreaterLoad(t *testing.T) {
 	}
 }
 
+func TestMotorThatThrowsACrateStopsAtItsLimit(t *testing.T) {
+	eachJointSeed(t, func(t *testing.T, random *rand.Rand, between func(low, high float64) float32) {
+		length, end := between(0.1, 4), between(0.2, 2)
+		crate := physics.BodyDef{Shape: shape.Box(vec.XYZ(1, 1, 1).Scale(length / 3)), Mass: between(2, 50), Position: vec.XYZ(0.8, 0.25, 0).Scale(length)}
+		w := newWorld(t, physics.Settings{TickRate: int(between(30, 200))}, crate)
+		hinge := physics.HingeJoint(0, addArm(t, w, length, 0), origin, zAxis).WithLimit(physics.AngularX, -end, end)
+		most, last := driveFor(t, w, join(t, w, hinge.WithMotor(physics.AngularX, between(5, 50), length*between(5e3, 1e7))), physics.AngularX, 1)
+		about(t, "the greatest angle", most, end, 0.005)
+		about(t, "the last angle", last, end, 0.005)
+	})
+}
+
 func TestRandomDrivesStopAtTheirLimits(t *testing.T) {
 	eachJointSeed(t, func(t *testing.T, random *rand.Rand, between func(low, high float64) float32) {
 		for _, kind := range []string{"hinge", "slider", "cone"} {

@@ -70,7 +70,8 @@ func (w *World) stopPair(first, second *slot) {
 	if w.catchesUpWith(heavy, light) {
 		heavy, light = light, heavy
 	}
-	if w.features.crushes.yieldsTo(light.id, heavy.id) { // it stands for a static body
+	// A crushed body stands for a static one, and one on a pivot would be torn off that.
+	if w.features.crushes.yieldsTo(light.id, heavy.id) || w.isPivoted(light) && !w.isPivoted(heavy) {
 		heavy, light = light, heavy
 	}
 	if light.def.inverseMass == 0 {

@@ -36,6 +36,7 @@ type articulation struct {
 	welds                int32   // joints that lock all turning
 	length               float32 // the sum of its joints' spans, in metres
 	mass, heaviest       float32 // of all its links and of the heaviest, in kg
+	motorSpeed           float32 // the most that a motor's target velocity gives the end of its link, in m/s
 	limited              bool    // a joint limits turning
 	touched              bool    // a link has a contact that may press in this step
 	impactSpeed          float32 // the greatest of such a contact, in m/s

@@ -19,6 +19,7 @@ func (as *articulations) choose(p *Problem) (changed bool) {
 func (as *articulations) measure(p *Problem, a *articulation) {
 	a.length = 0
 	a.limited = false
+	a.motorSpeed = 0
 	a.mass = 0
 	a.heaviest = 0
 	for _, l := range as.links[a.firstLink:a.endLink] {
@@ -30,6 +31,10 @@ func (as *articulations) measure(p *Problem, a *articulation) {
 		j := &p.Joints[index]
 		a.length += p.armSpan(index)
 		a.limited = a.limited || j.Settings.limitsTurning()
+		for i := range j.Settings.Rules {
+			rule := &j.Settings.Rules[i]
+			a.motorSpeed = max(a.motorSpeed, float32(vec.Abs(rule.Velocity)*pick(rule.isLinear(), 1, p.armSpan(index))))
+		}
 		as.frictionArms[index] = p.frictionArm(index)
 	}
 }

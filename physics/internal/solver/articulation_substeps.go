@@ -6,7 +6,7 @@ import "github.com/entrain/entrain/vec"
 // that its joints would open, or where its contacts bear a heavy load.
 //
 // A contact stops a body a substep before the joints stop the others, so they open by about a substep's
-// travel. A directly solved chain that whips opens by the square of a link's turn in a substep.
+// travel. A directly solved chain that whips, or a limb that flails, opens by the square of a link's turn in a substep.
 func (v *Solver) requireTightJoints() {
 	p, as := v.problem, &v.articulations
 	if len(as.all) == 0 {
@@ -16,7 +16,8 @@ func (v *Solver) requireTightJoints() {
 	for i := range as.all {
 		a := &as.all[i]
 		whips := a.direct && !a.isWelded()
-		if a.endLink-a.firstLink < 2 || !a.touched && !whips {
+		flails := !a.direct && !a.anchored
+		if !a.touched && (a.isSingle() || !whips && !flails) {
 			continue
 		}
 		spread := as.speedSpread(p, a)
@@ -32,6 +33,9 @@ func (v *Solver) requireTightJoints() {
 			speed := vec.Max(spread, as.turningSpeed(p, a)) + float32(p.Gravity.Len()*p.TimeStep)
 			substeps = vec.Max(substeps, float32(speed*p.TimeStep*reciprocal(float32(maxWhipTravel*as.meanSpan(p, a)))))
 		}
+		if flails {
+			substeps = vec.Max(substeps, float32(as.turningSpeed(p, a)*p.TimeStep/maxFlailTravel))
+		}
 		var level uint8
 		for level < a.maxLevel() && substeps > float32(substepCounts[level]) {
 			level++
@@ -42,6 +46,8 @@ func (v *Solver) requireTightJoints() {
 		v.refinement.require(p, as.links[a.firstLink].slot, level)
 	}
 }
+
+func (a *articulation) isSingle() bool { return a.endLink-a.firstLink == 1 }
 
 // isWelded reports whether all the joints lock all turning.
 func (a *articulation) isWelded() bool { return a.welds == a.endJoint-a.firstJoint }
@@ -63,10 +69,11 @@ func (as *articulations) findImpacts(p *Problem) {
 	for i := range p.Contacts {
 		c := &p.Contacts[i]
 		a, b := as.of(c.A), as.of(c.B)
-		if a == nil && b == nil {
+		// A change of substeps jolts an iterated chain that hangs stretched, more than its own links do.
+		if a == b && (a == nil || a.anchored && !a.direct) {
 			continue
 		}
-		speed, touches := p.impactSpeed(c)
+		speed, touches := p.impactSpeed(c, vec.Max(a.suddenSpeed(), b.suddenSpeed()))
 		if touches {
 			a.noteImpact(p, c, c.A, speed)
 			b.noteImpact(p, c, c.B, speed)
@@ -79,6 +86,10 @@ func (as *articulations) findImpacts(p *Problem) {
 // noteImpact takes a contact that closes at a speed on a body. The body's articulation may be nil.
 func (a *articulation) noteImpact(p *Problem, c *Contact, body int32, speed float32) {
 	if a == nil {
+		return
+	}
+	if a.isSingle() {
+		a.noteSingleImpact(p, c, body, speed)
 		return
 	}
 	a.touched = true
@@ -96,6 +107,27 @@ func (a *articulation) noteImpact(p *Problem, c *Contact, body int32, speed floa
 	a.impactSpeed = max(a.impactSpeed, speed, float32(impulse*p.Bodies[body].InverseMass))
 }
 
+// noteSingleImpact is noteImpact for one link on an anchor, such as a door. Only a heavier body opens its joint.
+func (a *articulation) noteSingleImpact(p *Problem, c *Contact, body int32, speed float32) {
+	other := c.A + c.B - body
+	if !p.isDynamic(other) {
+		return
+	}
+	ratio := float32(massOf(&p.Bodies[other]) * p.Bodies[body].InverseMass)
+	if ratio > 1 {
+		a.touched = true
+		a.impactSpeed = vec.Max(a.impactSpeed, float32(speed*vec.Sqrt(ratio)))
+	}
+}
+
+// suddenSpeed returns the speed that a motor may give a single link within the step. The articulation may be nil.
+func (a *articulation) suddenSpeed() float32 {
+	if a == nil || !a.isSingle() {
+		return 0
+	}
+	return a.motorSpeed
+}
+
 // of returns a body's articulation, or nil.
 func (as *articulations) of(body int32) *articulation {
 	if body == Static || as.linkOf[body] == none {
@@ -105,12 +137,14 @@ func (as *articulations) of(body int32) *articulation {
 }
 
 // impactSpeed returns the greatest closing speed among the points of a contact that would touch within the step.
-func (p *Problem) impactSpeed(c *Contact) (most float32, touches bool) {
+// It takes that to be at least a speed.
+func (p *Problem) impactSpeed(c *Contact, least float32) (most float32, touches bool) {
 	for i := range c.Count {
 		point := &c.Points[i]
 		speed := p.velocityAt(c.A, point.AnchorA).Sub(p.velocityAt(c.B, point.AnchorB)).Dot(c.Normal)
+		speed = vec.Max(speed, least)
 		// Other impacts in the step may speed this one up.
-		if point.Separation < float32(2*vec.Max(speed, 0)*p.TimeStep)+touchDistance {
+		if point.Separation < float32(2*speed*p.TimeStep)+touchDistance {
 			most = vec.Max(most, speed)
 			touches = true
 		}

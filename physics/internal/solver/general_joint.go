@@ -8,11 +8,12 @@ import "github.com/entrain/entrain/vec"
 // It solves the locked axes together and exactly, as a block. Each rule then acts on the motion that
 // they leave free, so that the motor of a door sees the door's inertia about its hinge.
 type generalJoint struct {
-	joint *Joint
-	item  kernelItem
-	a, b  inverseMass
-	locks lockedAxes
-	rules []ruleRow
+	joint    *Joint
+	item     kernelItem
+	a, b     inverseMass
+	locks    lockedAxes
+	rules    []ruleRow
+	isDriven bool // it has a drive that is no brake
 	// The correction to the next warm start, for the bodies' rotation in this substep.
 	warmDeltaA, warmDeltaB velocity
 }
@@ -37,6 +38,8 @@ func (g *generalJoint) prepare(s *step) {
 	*g = generalJoint{joint: j, item: g.item, rules: rules}
 	for i := range rules {
 		rules[i] = ruleRow{row: row{impulse: j.Cache.Rules[i]}}
+		rule := &j.Settings.Rules[i]
+		g.isDriven = g.isDriven || rule.Drive && !rule.isBrake()
 	}
 	j.Force, j.Torque = vec.Vec3{}, vec.Vec3{}
 	g.updateRows(s)
@@ -161,6 +164,21 @@ func (g *generalJoint) solve(s *step, useBias bool) {
 	for i := range g.rules {
 		if useBias || g.joint.Settings.Rules[i].isRigid() {
 			g.solveRule(s, i, soft, &a, &b)
+		}
+	}
+	s.velocities[g.item.outA], s.velocities[g.item.outB] = a, b
+}
+
+// holdLimits solves a driven joint's rigid limits again, after the contacts. A contact that lets go
+// would otherwise leave the drive's whole force to throw the joint past them.
+func (g *generalJoint) holdLimits(s *step) {
+	if !g.isDriven {
+		return
+	}
+	a, b := s.velocities[g.item.a], s.velocities[g.item.b]
+	for i := range g.rules {
+		if g.joint.Settings.Rules[i].isRigidLimit() {
+			g.solveRule(s, i, s.jointSoftness, &a, &b)
 		}
 	}
 	s.velocities[g.item.outA], s.velocities[g.item.outB] = a, b

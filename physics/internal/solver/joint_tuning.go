@@ -42,6 +42,8 @@ const (
 
 	// maxTouchingTravel holds for an iterated link with up to evenImpactRatio times its mass in one other link.
 	evenImpactRatio = 9
+	// In a loose articulation that is iterated, one end of a link moves at most maxFlailTravel metres about the other.
+	maxFlailTravel = 0.05
 	// A short articulation that is solved directly may move by only maxTouchingShare of its length while it
 	// touches, but always by minTouchingTravel metres.
 	maxTouchingShare, minTouchingTravel = 0.003, 0.0005

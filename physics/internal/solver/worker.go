@@ -76,6 +76,7 @@ func (w *worker) solve() {
 	w.eachGeneralJoint(func(g *generalJoint, s *step) { g.solve(s, true) })
 	w.eachDirect((*directSolver).solveWithBias)
 	w.solveContacts()
+	w.eachGeneralJoint((*generalJoint).holdLimits)
 }
 
 func (w *worker) relax() {
