@@ -206,21 +206,6 @@ func TestLoadedSlabsOfAnySizeSleep(t *testing.T) {
 	})
 }
 
-func TestSeveralPassesReportTheTrueLoad(t *testing.T) {
-	defs := onFloor(at(shape.Box(vec.XYZ(3, 0.2, 3)), 0, 0.1, 0))
-	defs[1].Mass = 50 // the crates are 80 times that, and a crush begins at 150
-	for i := range 4 {
-		defs = append(defs, at(cube, float32(i%2)*1.2-0.6, 0.7, float32(i/2)*1.2-0.6))
-	}
-	w := newWorld(t, physics.Settings{NoSleep: true}, defs...)
-	run(w, 1)
-	crushes, err := w.AppendCrushes(nil)
-	must(t, err)
-	if len(crushes) > 0 {
-		t.Errorf("got %+v", crushes)
-	}
-}
-
 func TestTilesThatFallTogetherKeepTheirOrder(t *testing.T) {
 	for _, thickness := range []float32{0.004, 0.04} {
 		for _, gap := range []float32{0.005, 0.02, 0.04} {

@@ -60,7 +60,7 @@ const (
 	cargoRatio = 4
 	// An island takes more passes if several much heavier or much narrower bodies rest on one, and together
 	// have over maxBurden times its mass. The passes double each time that grows by burdenPerDoubling.
-	maxBurden, burdenPerDoubling = 8, 4
+	maxBurden, burdenPerDoubling = 6, 4
 	// A body is much wider than another if the square of its radius of gyration is this many times as great.
 	wideRatioSq = 4
 	// A body rests on a contact whose normal opposes its weight by at least this cosine.
