@@ -60,15 +60,16 @@ type Client struct {
 	route route
 
 	// These outlive a connection, so that a reconnection downloads less and keeps drawing the last frame.
-	offer    *wire.Offer
-	rules    *match.Rules
-	stage    *match.Stage // nil for a light client
-	download download
-	art      string
-	rate     clock.Rate
-	player   game.PlayerID
-	token    wire.Token
-	match    *match.Match
+	offer     *wire.Offer
+	rules     *match.Rules
+	hasEngine bool         // this program has the sector's
+	stage     *match.Stage // nil for a light client
+	download  download
+	art       string
+	rate      clock.Rate
+	player    game.PlayerID
+	token     wire.Token
+	match     *match.Match
 
 	settings   statesync.ClientSettings
 	inputs     inputs

@@ -99,7 +99,7 @@ func (c *Config) check() error {
 		return fmt.Errorf("the tolerance is %v; it must be finite, and not negative", c.Tolerance)
 	case c.ClockLead && c.NoClockLead:
 		return errors.New("ClockLead and NoClockLead are both set; choose one")
-	case c.Remote > Simulate || c.Prediction > PredictAvatar:
+	case c.Remote > Simulate || c.Prediction > PredictNearby:
 		return fmt.Errorf("the remote setting is %v and the prediction %v", c.Remote, c.Prediction)
 	}
 	return wire.CheckName(c.Name)

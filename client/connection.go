@@ -27,13 +27,14 @@ type connection struct {
 	tried   time.Duration // of that, for other servers
 	hasTime bool          // the client has been given a time
 
-	downloading bool
-	joining     bool // a Join is on its way
-	joinedAt    time.Duration
-	outbox      *mode.Outbox       // once welcomed
-	netcode     mode.Client        // likewise
-	replica     *statesync.Replica // likewise, but nil in rollback mode
-	running     bool               // the mode has started, and the clock is set
+	downloading  bool
+	joining      bool // a Join is on its way
+	joinedAt     time.Duration
+	joinedNearby bool               // it asked for an exact neighbourhood
+	outbox       *mode.Outbox       // once welcomed
+	netcode      mode.Client        // likewise
+	replica      *statesync.Replica // likewise, but nil in rollback mode
+	running      bool               // the mode has started, and the clock is set
 
 	manager managerState
 

@@ -109,6 +109,7 @@ func (c *Client) handleOffer(now time.Duration, offer *wire.Offer) error {
 	c.rate = clock.Rate(offer.TickRate)
 	c.gameEvents.Slack = c.rate.Ticks(eventSlack)
 	c.render.blend = cmp.Or(c.config.Blend, defaultBlend(offer))
+	c.hasEngine = noEngine == nil
 	c.applySettings()
 	c.settings.CanSimulate = !rules.SchemaOnly() && noEngine == nil
 	if sameScene && c.conn.joining {
@@ -168,9 +169,10 @@ func builtIn(offer *wire.Offer, rules *match.Rules) *match.Stage {
 func (c *Client) join(now time.Duration) error {
 	c.conn.joining = true
 	c.conn.joinedAt = now
+	c.conn.joinedNearby = c.settings.Wanted() == wire.PredictNearby && c.settings.PredictAbove == 0
 	return c.queue(&wire.Join{
 		Name: c.config.Name, Light: c.config.Light, Spectate: c.config.Spectate, NoPortals: c.config.NoPortals,
-		SceneHash: c.offer.SceneHash, Resume: c.player != 0, Token: c.token,
+		SceneHash: c.offer.SceneHash, Resume: c.player != 0, Token: c.token, Nearby: c.conn.joinedNearby,
 	})
 }
 

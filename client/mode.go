@@ -18,7 +18,7 @@ func (c *Client) startMode(now, sectorTime time.Duration) error {
 	config := mode.ClientConfig{
 		Offer: c.offer, Rules: c.rules, Stage: c.stage, Player: uint16(c.player),
 		Repeats: c.config.Repeats, NoClockLead: c.config.NoClockLead || c.offer.NoClockLead && !c.config.ClockLead,
-		JoinedAt: conn.joinedAt, WelcomedAt: now, SectorTime: sectorTime,
+		Nearby: conn.joinedNearby, JoinedAt: conn.joinedAt, WelcomedAt: now, SectorTime: sectorTime,
 		Host: host, Observer: &c.render, Events: &c.gameEvents, Stats: &c.modeStats,
 	}
 	if c.offer.Mode == wire.Rollback {

@@ -38,12 +38,15 @@ type Prediction uint8
 // The levels of prediction. In relay mode a client owns its bodies, unless it
 // predicts nothing; then the server simulates them.
 const (
-	PredictTouched Prediction = iota + 1 // those that the player controls, and the loose ones that those touch
+	PredictTouched Prediction = iota + 1 // the same as PredictNearby
 	PredictNothing
 	PredictAvatar // only those that the player controls
+	// PredictNearby simulates the islands in the client's interest with the server's bits. It needs authoritative mode, the native
+	// engine and no Remote setting, and is otherwise PredictAvatar.
+	PredictNearby
 )
 
-var predictionNames = []string{"default", "touched", "off", "avatar"}
+var predictionNames = []string{"default", "touched", "off", "avatar", "nearby"}
 
 func (p Prediction) String() string { return nameOf(predictionNames, p) }
 
@@ -51,7 +54,9 @@ func (p Prediction) String() string { return nameOf(predictionNames, p) }
 func (p *Prediction) UnmarshalText(text []byte) error { return parseName(predictionNames, text, p) }
 
 func (p Prediction) onWire() wire.Prediction {
-	return [...]wire.Prediction{PredictAvatar: wire.PredictOwn, PredictTouched: wire.PredictTouched, PredictNothing: wire.PredictNothing}[p]
+	return [...]wire.Prediction{
+		PredictNearby: wire.PredictNearby, PredictTouched: wire.PredictNearby, PredictAvatar: wire.PredictOwn, PredictNothing: wire.PredictNothing,
+	}[p]
 }
 
 func nameOf[N ~uint8](names []string, n N) string {
@@ -74,6 +79,7 @@ func parseName[N ~uint8](names []string, text []byte, n *N) error {
 func (c *Client) applySettings() {
 	offer := cmp.Or(c.offer, &wire.Offer{})
 	c.settings.Style = cmp.Or(statesync.Style(c.config.Remote), statesync.Style(offer.Remote), statesync.Interpolate)
+	c.settings.CanBeExact = c.hasEngine && offer.Mode == wire.Authoritative && c.config.Remote == 0 && offer.Remote == 0
 	c.settings.Prediction = offer.Prediction
 	if c.config.Prediction != 0 {
 		c.settings.Prediction = c.config.Prediction.onWire()
@@ -131,6 +137,13 @@ func (c *Client) SetViewpoint(at vec.Vec3) error {
 func (c *Client) Simulates(body physics.BodyID) bool {
 	remote := c.render.remote
 	return c.match != nil && (remote == nil || remote.StyleOf(body) == statesync.Simulate)
+}
+
+// Exact reports whether the client computes a body's motion with the server's bits: any in rollback
+// mode, and in authoritative mode one in its exact neighbourhood.
+func (c *Client) Exact(body physics.BodyID) bool {
+	remote := c.render.remote
+	return c.match != nil && (remote == nil || remote.Holds(uint64(body)))
 }
 
 // Reported returns a body's pose as the server last sent it. A sector in rollback mode sends none.

@@ -7,7 +7,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-// drawnSoft is a soft body that someone asks about, in rollback mode.
+// drawnSoft is a soft body that someone asks about, and that the client simulates.
 type drawnSoft struct {
 	from     []vec.Vec3 // its points at the start of the last tick
 	lastUsed time.Duration
@@ -19,7 +19,7 @@ func (c *Client) AppendDrawnPoints(dst []vec.Vec3, id physics.SoftID) []vec.Vec3
 	if c.match == nil {
 		return dst
 	}
-	if r.remote != nil {
+	if r.remote != nil && r.remote.Streams(id) {
 		return r.remote.AppendPoints(dst, id, r.times)
 	}
 	d := r.softs[id]

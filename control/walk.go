@@ -28,7 +28,7 @@ type chat struct{ Text string }
 
 var (
 	walkers = game.NewPerPlayer[walker]("walker")
-	began   = game.NewShared[physics.Tick]("began") // the world's tick after the match's first step
+	began   = game.NewTimetable("began", runLifts) // the world's tick after the match's first step
 )
 
 // Parts lists all that [Tick] needs, every scheme among it, and the page's chat.
@@ -47,7 +47,7 @@ func Tick(m *game.Match) error {
 	if m.Starting() {
 		began.Set(m, m.World().Tick())
 	}
-	err := runLifts(m)
+	err := runLifts(m, began.Get(m))
 	for player := range m.Left() {
 		if state := walkers.Get(m, player.ID); !state.Aboard && controls(m, player.ID, state.Body) {
 			err = errors.Join(err, m.World().Remove(state.Body))

@@ -17,6 +17,15 @@ type Shared[T any] struct{ declared }
 // NewShared declares state that every node holds.
 func NewShared[T any](name string) Shared[T] { return Shared[T]{declare[T](match.Shared, name)} }
 
+// NewTimetable declares shared state that says when things move, such as the tick at which a door began to open.
+// Run moves them, given that state, and must read only shared state and the world. Call it from the game's Tick.
+// In authoritative mode clients run it too, ahead of the server, so that they predict each start and stop.
+func NewTimetable[T any](name string, run func(*Match, T) error) Shared[T] {
+	s := NewShared[T](name)
+	s.part.Timetable = func(m *match.Match) error { return run((*Match)(m), s.Get((*Match)(m))) }
+	return s
+}
+
 // NewServerOnly declares state that is never sent to a client. A sector in
 // rollback mode, where every client runs the whole game, refuses it.
 func NewServerOnly[T any](name string) Shared[T] {

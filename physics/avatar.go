@@ -52,6 +52,7 @@ func (w *World) MoveAvatar(id BodyID, intent AvatarIntent) error {
 	if err := intent.check(); err != nil || b.def.Motion != Dynamic {
 		return bodyError(id, err)
 	}
+	w.journal.noteEffort(b)
 	if intent.Crouch != b.def.avatar.Crouching && (intent.Crouch || w.hasHeadroom(b)) {
 		if err := w.engine.checkBody(&b.def.inStance(intent.Crouch).BodyDef); err != nil {
 			return bodyError(id, fmt.Errorf("crouching: %w", err))

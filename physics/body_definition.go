@@ -157,7 +157,7 @@ func (d *definition) wantsContacts() bool {
 // canPair reports whether two bodies can collide, or one sense the other.
 func (d *definition) canPair(e *definition) bool {
 	senses := d.Sensor != e.Sensor && d.mode != worldsync.Follows && e.mode != worldsync.Follows
-	if d.Sensor && e.Sensor || !d.wantsContacts() && !e.wantsContacts() && !senses {
+	if d.isInert() || e.isInert() || d.Sensor && e.Sensor || !d.wantsContacts() && !e.wantsContacts() && !senses {
 		return false
 	}
 	for part := range max(1, len(e.geometry.Parts())) {

@@ -74,6 +74,7 @@ func (w *World) push(id BodyID, what string, push vec.Vec3, apply func(*body)) e
 		w.onPush(uint64(id), w.effectOf(apply, b))
 	}
 	if b.def.Motion == Dynamic {
+		w.journal.noteEffort(b)
 		apply(w.wake(id))
 	}
 	return nil

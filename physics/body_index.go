@@ -24,8 +24,9 @@ type bodyIndex struct {
 	slotsValid        bool // the awake bodies' slots and boxes are up to date, except for dirtySlots
 	dirtySlots        []BodyID
 
-	engine *hostedEngine // nil: the solver moves the bodies
-	tracer *tracer       // set during a step that a History records
+	engine  *hostedEngine // nil: the solver moves the bodies
+	journal *journal      // nil unless changes are reported
+	tracer  *tracer       // set during a step that a History records
 	contactSharing
 }
 

@@ -75,6 +75,11 @@ type manifoldPoint struct {
 	id         uint32
 }
 
+// search returns where a pair is, or would be.
+func (c *contactSet) search(k pairKey) (int, bool) {
+	return slices.BinarySearchFunc(c.pairs, k, pair.compare)
+}
+
 // take moves the first n pairs into front. The two then share memory.
 func (c *contactSet) take(n int, front *contactSet) {
 	var manifolds, points int

@@ -158,7 +158,7 @@ func (cs *crushSet) readExact(in *bitpack.Reader, w *World, bodies []body) {
 func (*crushSet) addToTrace(*stepTrace) {}
 
 func (cs *crushSet) markDifferences(old *features, s *dirtySet) {
-	cs.table.markDifferencesFrom(&old.crushes.table, s)
+	cs.table.eachDifference(&old.crushes.table, s.mark)
 }
 
 func (cs *crushSet) extract(from *features, s *dirtySet) {

@@ -43,6 +43,37 @@ func (r *bodyTable[T, P]) remove(id BodyID) {
 	}
 }
 
+// set replaces a body's record, or with nil removes it.
+func (r *bodyTable[T, P]) set(id BodyID, record *T) {
+	if record == nil {
+		r.remove(id)
+	} else {
+		*r.findOrAdd(id) = *record
+	}
+}
+
+// eachDifference visits the bodies whose records are in only one of two tables, or differ.
+func (r *bodyTable[T, P]) eachDifference(old *bodyTable[T, P], visit func(BodyID)) {
+	if slices.Equal(r.ids, old.ids) {
+		for i, id := range r.ids {
+			if !sameBits(&old.records[i], &r.records[i]) {
+				visit(id)
+			}
+		}
+		return
+	}
+	for i, id := range r.ids {
+		if before := old.find(id); before == nil || !sameBits(before, &r.records[i]) {
+			visit(id)
+		}
+	}
+	for _, id := range old.ids {
+		if r.find(id) == nil {
+			visit(id)
+		}
+	}
+}
+
 func (r *bodyTable[T, P]) assign(from *bodyTable[T, P]) {
 	r.ids = append(r.ids[:0], from.ids...)
 	r.records = append(r.records[:0], from.records...)

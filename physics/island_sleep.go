@@ -73,6 +73,7 @@ func (w *World) link(idA, idB BodyID) {
 		return
 	}
 	switch a, b := &w.slots[p], &w.slots[q]; {
+	case a.def.isInert() || b.def.isInert():
 	case a.island == nil && b.island == nil:
 		w.links = append(w.links, link{a.index, b.index})
 	case (a.island == nil || b.island == nil) && w.disturbs(a, b):
@@ -163,7 +164,9 @@ func (w *World) buildIslands() bool {
 		}
 	}
 	for _, l := range w.links {
-		w.unionBodies(l.a, l.b)
+		if !w.awake[l.a].def.isInert() && !w.awake[l.b].def.isInert() {
+			w.unionBodies(l.a, l.b)
+		}
 	}
 	w.islandRoots.Flatten()
 	for i, root := range w.islandRoots {

@@ -213,10 +213,25 @@ func (js *jointSet) hash(d *digest) {
 func (js *jointSet) rebase() {
 	js.resting, js.restingSum = idmap.Map[restingJoint]{}, 0
 	for i := range js.active {
-		a := &js.active[i]
-		a.force, a.torque = vec.Vec3{}, vec.Vec3{}
-		a.eachImpulse(func(x *float32) { *x = unpackImpulse(packImpulse(*x)) })
+		js.active[i].rebase()
 	}
+}
+
+// rebaseOn rebases the joints on one body.
+func (js *jointSet) rebaseOn(id BodyID) {
+	for _, j := range js.onBody(id) {
+		if i, found := js.search(j.id); found {
+			js.active[i].rebase()
+		} else {
+			js.takeResting(j)
+		}
+	}
+}
+
+func (a *activeJoint) rebase() {
+	a.force = vec.Vec3{}
+	a.torque = vec.Vec3{}
+	a.eachImpulse(func(x *float32) { *x = unpackImpulse(packImpulse(*x)) })
 }
 
 func (a *activeJoint) eachImpulse(visit func(*float32)) {

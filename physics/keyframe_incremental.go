@@ -36,7 +36,9 @@ func (w syncWorld) Keyframer(base worldsync.Physics) worldsync.Keyframer {
 func (k *keyframer) Visited() int { return k.visited }
 
 // Rebase shows [World.Rebase] only the resting islands that need it.
-func (k *keyframer) Rebase() {
+func (k *keyframer) Rebase() { k.world.journal.rebase(nil, k.rebase) }
+
+func (k *keyframer) rebase() {
 	w := k.world
 	all := w.resting
 	var due idmap.Map[island]
@@ -47,7 +49,7 @@ func (k *keyframer) Rebase() {
 		}
 	})
 	w.resting = due
-	w.Rebase()
+	w.rebaseAll()
 	for resting := range w.resting.Values() {
 		all = all.With(resting.key(), resting)
 	}

@@ -45,7 +45,7 @@ func (w *World) Immersion(id BodyID) (most Immersion) {
 	w.updateAwakeSlots()
 	var total float32
 	for _, p := range w.queryNear(b) {
-		if s := &w.slots[p]; s.def.Liquid != nil && b.def.accepts(s.def.Filter) {
+		if s := &w.slots[p]; s.def.Liquid != nil && !s.def.isInert() && b.def.accepts(s.def.Filter) {
 			liquidBody, _ := w.lookup(s.id)
 			under := measureSubmersion(b, liquidBody)
 			total += under.fraction

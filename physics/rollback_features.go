@@ -23,7 +23,7 @@ func (as *avatarSet) addToTrace(t *stepTrace) {
 }
 
 func (as *avatarSet) markDifferences(old *features, s *dirtySet) {
-	as.markDifferencesFrom(&old.avatars.bodyTable, s)
+	as.eachDifference(&old.avatars.bodyTable, s.mark)
 }
 
 func (as *avatarSet) extract(from *features, s *dirtySet) { as.extractFrom(&from.avatars.bodyTable, s) }
@@ -31,7 +31,7 @@ func (as *avatarSet) merge(fresh *features, s *dirtySet)  { as.mergeFrom(&fresh.
 
 func (*vehicleSet) addToTrace(*stepTrace) {}
 func (vs *vehicleSet) markDifferences(old *features, s *dirtySet) {
-	vs.markDifferencesFrom(&old.vehicles.bodyTable, s)
+	vs.eachDifference(&old.vehicles.bodyTable, s.mark)
 }
 
 func (vs *vehicleSet) extract(from *features, s *dirtySet) {
@@ -39,19 +39,6 @@ func (vs *vehicleSet) extract(from *features, s *dirtySet) {
 }
 
 func (vs *vehicleSet) merge(fresh *features, s *dirtySet) { vs.mergeFrom(&fresh.vehicles.bodyTable, s) }
-
-func (r *bodyTable[T, P]) markDifferencesFrom(old *bodyTable[T, P], s *dirtySet) {
-	for i, id := range r.ids {
-		if before := old.find(id); before == nil || !sameBits(before, &r.records[i]) {
-			s.mark(id)
-		}
-	}
-	for _, id := range old.ids {
-		if r.find(id) == nil {
-			s.mark(id)
-		}
-	}
-}
 
 func (r *bodyTable[T, P]) extractFrom(from *bodyTable[T, P], s *dirtySet) {
 	r.ids, r.records = r.ids[:0], r.records[:0]

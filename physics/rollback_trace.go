@@ -74,6 +74,7 @@ type tracer struct {
 	*stepTrace
 	resting    idmap.Map[island] // as the step began
 	extraBoxes []entityBox
+	atEnd      *journal // if set, it finds the step's dependencies once the trace is finished
 }
 
 // step steps a world, and fills in a trace.
@@ -131,6 +132,9 @@ func (w *World) finishTrace() {
 	t.contactEvents = append(t.contactEvents[:0], w.contactEvents...)
 	t.sensorEvents = append(t.sensorEvents[:0], w.sensorEvents...)
 	t.broken = append(t.broken[:0], w.features.joints.broken...)
+	if t.atEnd != nil {
+		t.atEnd.findDependencies()
+	}
 }
 
 func unionBox(a broadphase.Box, b *broadphase.Box) broadphase.Box {

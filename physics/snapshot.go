@@ -100,6 +100,9 @@ func (w *World) restore(from *state) {
 }
 
 func (w *World) restoreAllButContacts(from *state) {
+	if w.journal != nil {
+		w.journal.restored = true
+	}
 	w.maybeRemoved = w.maybeRemoved[:0]
 	w.islands = w.resting.AppendMissing(w.islands[:0], from.resting)
 	for _, removed := range w.islands {

@@ -170,13 +170,16 @@ func (w *World) ApplySoftImpulse(id SoftID, impulse vec.Vec3) error {
 	if err := checkVector("impulse", impulse, limits.MaxForce); err != nil || isZero(impulse) {
 		return softError(id, err)
 	}
-	w.features.softs.change(id, func(b *softBody) {
-		gain := impulse.Scale(float32(1 / b.mass))
-		for i := range b.points {
-			b.points[i].Velocity = soft.Widen(limitVector(b.points[i].Velocity.Narrow().Add(gain), limits.MaxSoftSpeed))
-		}
-	})
+	w.journal.noteSoftImpulse(id, impulse)
+	w.features.softs.change(id, func(b *softBody) { b.addMomentum(impulse) })
 	return nil
+}
+
+func (b *softBody) addMomentum(impulse vec.Vec3) {
+	gain := impulse.Scale(float32(1 / b.mass))
+	for i := range b.points {
+		b.points[i].Velocity = soft.Widen(limitVector(b.points[i].Velocity.Narrow().Add(gain), limits.MaxSoftSpeed))
+	}
 }
 
 // Soft returns a soft body, if it exists.

@@ -106,6 +106,12 @@ func (ss *softSet) delete(id SoftID) softBody {
 	return b
 }
 
+func (ss *softSet) deleteByID(id SoftID) {
+	if ss.get(id) != nil {
+		ss.delete(id)
+	}
+}
+
 // put stores a soft body in ss.resting or ss.awake.
 func (ss *softSet) put(b softBody) {
 	if !b.resting {
@@ -209,11 +215,15 @@ func (ss *softSet) rebase() {
 		ss.awake[i].rebase()
 	}
 	for resting := range ss.resting.Values() {
-		if resting.stepped {
-			b := ss.take(resting.id)
-			b.rebase()
-			ss.put(b)
-		}
+		ss.rebaseOne(resting.id)
+	}
+}
+
+func (ss *softSet) rebaseOne(id SoftID) {
+	if old := ss.get(id); old != nil && old.stepped {
+		b := ss.take(id)
+		b.rebase()
+		ss.put(b)
 	}
 }
 
@@ -258,6 +268,15 @@ func (ss *softSet) beforeChange(w *World, id BodyID) {
 func (ss *softSet) removeReaction(id BodyID) {
 	if i, found := ss.searchReactions(id); found {
 		ss.reactions = slices.Delete(ss.reactions, i, i+1)
+	}
+}
+
+// setReaction replaces the reaction on a body, or with nil removes it.
+func (ss *softSet) setReaction(id BodyID, reaction *softReaction) {
+	ss.removeReaction(id)
+	if reaction != nil {
+		i, _ := ss.searchReactions(id)
+		ss.reactions = slices.Insert(ss.reactions, i, *reaction)
 	}
 }
 

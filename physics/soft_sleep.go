@@ -61,7 +61,7 @@ func (b *softBody) sweptBounds(seconds float32) broadphase.Box {
 
 // interactsWith reports whether a soft body collides with a rigid one, or floats in it.
 func (b *softBody) interactsWith(d *definition) bool {
-	return (!d.Sensor || d.Liquid != nil) && d.accepts(b.Filter)
+	return (!d.Sensor || d.Liquid != nil) && !d.isInert() && d.accepts(b.Filter)
 }
 
 // wakeNear wakes the soft bodies that are pinned to a body, or may touch it.

@@ -81,11 +81,16 @@ func (ss *softSet) setFollowMode(w *World, id uint64, mode worldsync.Mode) {
 	follows := mode != worldsync.Simulated
 	if current := ss.get(SoftID(id)); current.follows != follows {
 		w.wakeAroundSoft(current)
-		b := ss.take(current.id)
-		b.zeroVelocity()
-		b.follows, b.resting = follows, follows
-		ss.put(b)
+		ss.setFollows(current.id, follows)
 	}
+}
+
+func (ss *softSet) setFollows(id SoftID, follows bool) {
+	b := ss.take(id)
+	b.zeroVelocity()
+	b.follows = follows
+	b.resting = follows
+	ss.put(b)
 }
 
 func (ss *softSet) appendPoints(dst []vec.Vec3, id uint64) []vec.Vec3 {

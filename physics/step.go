@@ -12,6 +12,10 @@ import (
 
 // Step advances the world by one tick, and uses up the forces applied since the last.
 func (w *World) Step() {
+	if w.journal != nil && w.tracer == nil {
+		w.journal.step()
+		return
+	}
 	w.editContacts()
 	w.contactEvents, w.sensorEvents = w.contactEvents[:0], w.sensorEvents[:0]
 	w.sweepCosts = w.sweepCosts[:0]

@@ -49,8 +49,8 @@ type entityTracker struct {
 	restingSofts idmap.Map[softBody]
 	awakeSofts   []SoftID
 
-	baseShapes  map[uint64]*body // by the shape's hash, the base's body with the lowest id; nil until it is needed
-	reducedBase *World           // scratch, which holds at most one of those
+	baseShapes  shapeIndex
+	reducedBase *World // scratch, which holds at most one of the base's bodies
 
 	changed  []worldsync.Entity
 	removed  []uint64
@@ -59,7 +59,7 @@ type entityTracker struct {
 }
 
 func (w syncWorld) Track(base worldsync.Physics) worldsync.Tracker {
-	return &entityTracker{world: w.World, base: baseWorld(base)}
+	return &entityTracker{world: w.World, base: baseWorld(base), reducedBase: new(World)}
 }
 
 func (w syncWorld) EachAwake(visit func(id uint64, s worldsync.State)) {
@@ -178,21 +178,9 @@ func (t *entityTracker) AppendDefinition(dst []byte, id uint64) []byte {
 	if b == nil || old != nil && old.def.givenGeometry().Hash() == b.def.givenGeometry().Hash() {
 		return w.AppendDefinition(dst, id, t.base)
 	}
-	if t.baseShapes == nil {
-		t.indexBaseShapes()
-	}
 	t.reducedBase.awake = t.reducedBase.awake[:0]
-	if source := t.baseShapes[b.def.givenGeometry().Hash()]; source != nil {
+	if source := t.baseShapes.find(t.base, b.def.givenGeometry()); source != nil {
 		t.reducedBase.awake = append(t.reducedBase.awake, *source)
 	}
 	return w.appendEntity(dst, id, t.reducedBase)
-}
-
-func (t *entityTracker) indexBaseShapes() {
-	t.baseShapes = map[uint64]*body{}
-	t.reducedBase = new(World)
-	for _, id := range slices.Backward(t.base.ids) {
-		b, _ := t.base.lookup(id)
-		t.baseShapes[b.def.givenGeometry().Hash()] = b
-	}
 }

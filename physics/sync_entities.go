@@ -156,13 +156,19 @@ func readBodyDef(in *bitpack.Reader, base *World) (def BodyDef) {
 	return def
 }
 
-func (w *World) loadBody(in *bitpack.Reader, id BodyID, base *World) error {
+// readSharedBodyDef is readBodyDef, with the shape of a body that the world has if that is the same mesh.
+func (w *World) readSharedBodyDef(in *bitpack.Reader, id BodyID, base *World) BodyDef {
 	def := readBodyDef(in, base)
 	if g := (*geom.Shape)(def.Shape); g != nil && g.HasMesh() && def.Motion == Dynamic {
 		if twin, _ := w.lookup(w.findShape(g, id)); twin != nil {
 			def.Shape = twin.def.Shape // so that a mesh is decomposed once, however many bodies have it
 		}
 	}
+	return def
+}
+
+func (w *World) loadBody(in *bitpack.Reader, id BodyID, base *World) error {
+	def := w.readSharedBodyDef(in, id, base)
 	var b body
 	current, _ := w.lookup(id)
 	if current != nil {

@@ -136,11 +136,16 @@ func (w *World) writeExactPair(out *bitpack.Writer, e *exactPair, members []body
 		return
 	}
 	out.Uint(uint64(p.flags), flagBits)
-	writeFloats(out, &p.relative)
-	out.Count(len(e.manifolds))
-	points := e.points
-	for i := range e.manifolds {
-		at := &e.manifolds[i]
+	e.writeManifolds(out)
+}
+
+// writeManifolds writes what a set's one pair has cached.
+func (c *contactSet) writeManifolds(out *bitpack.Writer) {
+	writeFloats(out, &c.pairs[0].relative)
+	out.Count(len(c.manifolds))
+	points := c.points
+	for i := range c.manifolds {
+		at := &c.manifolds[i]
 		out.Uint(at.key, 0)
 		out.Count(int(at.partA))
 		out.Count(int(at.partB))
@@ -164,10 +169,17 @@ func readExactPair(in *bitpack.Reader, members int) exactPair {
 	if p.flags.warmImpulse() > maxWarmImpulse || !whole && p.flags&cached != 0 {
 		in.Fail("a pair's flags are out of range")
 	}
+	e.pairs = []pair{p}
 	if whole {
-		readFloats(in, &p.relative)
-		p.manifolds = uint16(in.Count("manifolds", math.MaxUint16, 20))
+		e.readManifolds(in)
 	}
+	return e
+}
+
+func (c *contactSet) readManifolds(in *bitpack.Reader) {
+	p := &c.pairs[0]
+	readFloats(in, &p.relative)
+	p.manifolds = uint16(in.Count("manifolds", math.MaxUint16, 20))
 	for range p.manifolds {
 		at := manifold{key: in.Uint(0), partA: uint16(in.Limited("a part", math.MaxUint16)), partB: uint16(in.Limited("a part", math.MaxUint16))}
 		readFloats(in, &at.normal)
@@ -179,12 +191,10 @@ func readExactPair(in *bitpack.Reader, members int) exactPair {
 			readFloats(in, &each.separation)
 			readFloats(in, &each.impulse)
 			each.id = uint32(in.Uint(4))
-			e.points = append(e.points, each)
+			c.points = append(c.points, each)
 		}
-		e.manifolds = append(e.manifolds, at)
+		c.manifolds = append(c.manifolds, at)
 	}
-	e.pairs = []pair{p}
-	return e
 }
 
 func (w syncWorld) LoadExact(data []byte) error {

@@ -19,6 +19,8 @@ func (d *definition) actual() *definition {
 	return d
 }
 
+func (d *definition) isInert() bool { return d.mode == worldsync.Inert }
+
 // inMode returns the definition that makes a body of definition d act in a mode.
 func (w *World) inMode(d *definition, mode worldsync.Mode) *definition {
 	d = d.actual()
@@ -47,7 +49,7 @@ func (w syncWorld) Mode(id uint64) worldsync.Mode {
 func (w syncWorld) OnPush(note func(id uint64, p worldsync.Push)) { w.onPush = note }
 
 func (w syncWorld) SetMode(id uint64, mode worldsync.Mode) {
-	mode = min(mode, worldsync.FollowsAndTouches)
+	mode = min(mode, worldsync.Inert)
 	current, _ := w.lookup(BodyID(id))
 	if current == nil {
 		if s, own := w.pointSource(id); s != nil {
@@ -86,17 +88,7 @@ func (w syncWorld) SetState(id uint64, s worldsync.State) {
 	if current == nil {
 		return
 	}
-	b, d := *current, current.def
-	b.setPose(vec.Pose{Position: clampComponents(s.Pose.Position, limits.MaxCoordinate), Rotation: b.pose.Rotation})
-	b.teleports = s.Teleports
-	if checkRotation("", s.Pose.Rotation) == nil {
-		b.pose.Rotation = normalized(s.Pose.Rotation)
-	}
-	b.velocity, b.angularVelocity = (vec.Vec3{}), (vec.Vec3{})
-	if !s.Asleep && d.Motion != Static {
-		b.velocity = d.applyLocks(limitVector(s.Velocity, limits.MaxSpeed), LinearX)
-		b.angularVelocity = d.applyLocks(limitVector(s.AngularVelocity, limits.MaxAngularSpeed), AngularX)
-	}
+	b, d := current.inState(s), current.def
 	sleeps := s.Asleep && d.Motion == Dynamic && !d.NoSleep && !w.settings.noSleep
 	if b.bodyState == current.bodyState && (d.Motion != Dynamic || sleeps == (resting != nil)) {
 		return
@@ -115,6 +107,22 @@ func (w syncWorld) SetState(id uint64, s worldsync.State) {
 	default:
 		w.replace(b)
 	}
+}
+
+// inState returns a copy of a body with a state, clamped to the world's limits.
+func (b body) inState(s worldsync.State) body {
+	d := b.def
+	b.setPose(vec.Pose{Position: clampComponents(s.Pose.Position, limits.MaxCoordinate), Rotation: b.pose.Rotation})
+	b.teleports = s.Teleports
+	if checkRotation("", s.Pose.Rotation) == nil {
+		b.pose.Rotation = normalized(s.Pose.Rotation)
+	}
+	b.velocity, b.angularVelocity = (vec.Vec3{}), (vec.Vec3{})
+	if !s.Asleep && d.Motion != Static {
+		b.velocity = d.applyLocks(limitVector(s.Velocity, limits.MaxSpeed), LinearX)
+		b.angularVelocity = d.applyLocks(limitVector(s.AngularVelocity, limits.MaxAngularSpeed), AngularX)
+	}
+	return b
 }
 
 // setAsleep makes a body an island of its own. The others in its old island become so too, so that

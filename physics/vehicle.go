@@ -36,6 +36,7 @@ func (w *World) DriveVehicle(id BodyID, intent VehicleIntent) error {
 	if err := intent.check(); err != nil || b.def.Motion != Dynamic {
 		return bodyError(id, err)
 	}
+	w.journal.noteEffort(b)
 	if intent.Throttle != 0 || intent.Steer != 0 {
 		w.wake(id)
 	} else if resting != nil && intent.Brake == 0 && w.features.vehicles.find(id) == nil {

@@ -9,16 +9,18 @@ import (
 // Clients holds the settings that a sector gives its clients, in Go and in the browser. What a scene leaves
 // empty is its game's choice. A client's own setting comes before both.
 type Clients struct {
-	// Predict is what a client runs ahead of the server, where state is sent: "avatar", "touched" or "off". "": "avatar".
+	// Predict is what a client runs ahead of the server, where state is sent: "nearby", "avatar" or "off". "": "nearby".
+	// "touched" is the same as "nearby".
 	Predict string
-	// Remote is how it shows other bodies there: "snap", "linear", "quadratic", "interpolate" or "simulate". "": "interpolate".
+	// Remote is how it shows other bodies there: "snap", "linear", "quadratic", "interpolate" or "simulate".
+	// Naming one has their state streamed. "": they are simulated exactly where that can be done, and otherwise interpolated.
 	Remote string
 	// ClockLead has it run far enough ahead that its inputs are on time, in any mode. Nil: true.
 	ClockLead *bool
 }
 
 var (
-	predictions = []string{"avatar", "touched", "off"}
+	predictions = []string{"nearby", "avatar", "touched", "off"}
 	remotes     = []string{"snap", "linear", "quadratic", "interpolate", "simulate"}
 )
 

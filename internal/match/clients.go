@@ -18,8 +18,8 @@ func (r *Rules) SetClients(clients scene.Clients) {
 // Clients returns a scene's settings for clients, with what it leaves empty taken from the game, or else the default.
 func (r *Rules) Clients(ofScene scene.Clients) scene.Clients {
 	return scene.Clients{
-		Predict:   cmp.Or(ofScene.Predict, r.clients.Predict, "avatar"),
-		Remote:    cmp.Or(ofScene.Remote, r.clients.Remote, "interpolate"),
+		Predict:   cmp.Or(ofScene.Predict, r.clients.Predict, "nearby"),
+		Remote:    cmp.Or(ofScene.Remote, r.clients.Remote),
 		ClockLead: cmp.Or(ofScene.ClockLead, r.clients.ClockLead, new(true)),
 	}
 }

@@ -7,18 +7,19 @@ type Kind uint8
 
 // The kinds of entry.
 const (
-	Input      Kind = iota // Player's controller number Index holds the packed input Data from now on
-	Join                   // Player arrives, named Data; Index is [Authenticated] or 0
-	Leave                  // Player goes
-	Away                   // Player's connection is lost: their inputs become neutral
-	Back                   // Player has reconnected
-	Rebase                 // the state is reduced to what a keyframe holds
-	Restart                // the scene and the game's state start again
-	Feed                   // outside data Data, for part Index
-	Request                // Player asked for the [Command] in Data
-	Arrive                 // Player, who joins on this tick, brings the [Arrival] in Data
-	Disconnect             // the console numbered Data leaves. With no Data all have, and spawns that have no [Lifetime] become [Kept] or [Protected]
-	Kinds                  // the number of kinds
+	Input          Kind = iota // Player's controller number Index holds the packed input Data from now on
+	Join                       // Player arrives, named Data; Index is [Authenticated] or 0
+	Leave                      // Player goes
+	Away                       // Player's connection is lost: their inputs become neutral
+	Back                       // Player has reconnected
+	Rebase                     // the state is reduced to what a keyframe holds
+	Restart                    // the scene and the game's state start again
+	Feed                       // outside data Data, for part Index
+	Request                    // Player asked for the [Command] in Data
+	Arrive                     // Player, who joins on this tick, brings the [Arrival] in Data
+	Disconnect                 // the console numbered Data leaves. With no Data all have, and spawns that have no [Lifetime] become [Kept] or [Protected]
+	RebaseEntities             // the bodies and soft bodies in Data are rebased: their ids ascend, each as a varint gap from the last
+	Kinds                      // the number of kinds
 )
 
 // Entry is one change to a match from outside. A keyframe and the entries that

@@ -15,6 +15,9 @@ func (m *Match) KeepHistory() *physics.History {
 	return m.history
 }
 
+// DropHistory undoes KeepHistory.
+func (m *Match) DropHistory() { m.history = nil }
+
 // SaveMark saves the current tick for Rewind. The match must keep a history.
 func (m *Match) SaveMark(mark *Mark) {
 	m.history.Mark()

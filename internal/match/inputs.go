@@ -105,10 +105,21 @@ func (m *Match) move(moves func(physics.BodyID) bool) {
 	m.moving = append(m.moving[:0], m.controllers...) // a Move may change the controllers
 	for _, controller := range m.moving {
 		if moves(controller.Body) && m.exists(controller.Body) {
+			m.notifyMove(controller.Player)
 			m.Fail(m.stage.rules.parts[controller.Scheme].Move(m, controller))
 		}
 	}
+	m.notifyMove(0)
 	m.moving = m.moving[:0]
+}
+
+// SetOnMove sets a callback that is given the player before each Move function, and 0 after the last.
+func (m *Match) SetOnMove(onMove func(player uint16)) { m.onMove = onMove }
+
+func (m *Match) notifyMove(player uint16) {
+	if m.onMove != nil {
+		m.onMove(player)
+	}
 }
 
 // Moving reports whether the Move functions are being run.
@@ -120,7 +131,16 @@ func (m *Match) Predict(inputs []Entry, moves func(physics.BodyID) bool) {
 	m.entries = inputs
 	m.events = m.events[:0]
 	m.move(moves)
-	m.world.Step()
+	m.stepWorld()
 	m.entries = nil
 	m.err = nil
+}
+
+// RunTimetables comes before Predict. It does what the game's Tick did, or will do, to a timetable.
+func (m *Match) RunTimetables() {
+	for _, p := range m.stage.rules.parts {
+		if p.Timetable != nil {
+			_ = p.Timetable(m) // the client may lack its bodies; the server reports real errors
+		}
+	}
 }

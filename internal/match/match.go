@@ -30,6 +30,7 @@ type Match struct {
 	moving      []Controller
 	onConfirmed func(Entry)
 	onStep      func()
+	onMove      func(player uint16)
 	onEdit      func(physics.BodyID)
 	pastWorld   func(player uint16) *physics.World
 }
@@ -73,9 +74,7 @@ func (m *Match) Step(entries []Entry) error {
 	m.results = m.results[:0]
 	m.err = nil
 	m.restarting = false
-	if HasRebase(entries) {
-		m.keyframer.Rebase()
-	}
+	m.rebase(entries)
 	if m.restartDue {
 		m.restart()
 	}

@@ -54,6 +54,8 @@ type Part struct {
 	Move  func(*Match, Controller) error // of a scheme
 	Needs []*Part                        // of a scheme
 
+	Timetable func(*Match) error // of shared state, if it has one
+
 	FromPlayers, Relayed bool // of a message
 }
 

@@ -112,7 +112,7 @@ func (s *Sector) join(now time.Duration, ses *session, m *wire.Join) error {
 		if len(s.spectators) >= s.maxSpectators {
 			return fmt.Errorf("sector %q has room for %d spectators", s.Name(), s.maxSpectators)
 		}
-		startMember(now, ses, nil, m.Light)
+		startMember(now, ses, nil, m)
 		return nil
 	}
 	key := handoff.KeyOf(m.Token)
@@ -125,6 +125,6 @@ func (s *Sector) join(now time.Duration, ses *session, m *wire.Join) error {
 		return err
 	}
 	p.ignoresPortals = m.NoPortals
-	startMember(now, ses, p, m.Light)
+	startMember(now, ses, p, m)
 	return nil
 }

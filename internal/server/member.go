@@ -40,9 +40,9 @@ type member struct {
 }
 
 // startMember connects a session to its sector's mode, and welcomes it. P is nil for a spectator.
-func startMember(now time.Duration, ses *session, p *player, light bool) {
+func startMember(now time.Duration, ses *session, p *player, join *wire.Join) {
 	s := ses.sector
-	m := &member{session: ses, sector: s, player: p, light: light}
+	m := &member{session: ses, sector: s, player: p, light: join.Light}
 	welcome := wire.Welcome{Art: s.art.Index(), Time: s.time(now), StartTick: s.startTick}
 	var inputs *mode.InputSource
 	if p == nil {
@@ -54,7 +54,7 @@ func startMember(now time.Duration, ses *session, p *player, light bool) {
 		welcome.Token = p.token
 	}
 	m.inbox = mode.NewInbox(s.netcode, s.rate, inputs, &s.server.inputs)
-	m.downlink = s.netcode.Connect(welcome.Time, mode.Connection{Peer: ses, Inbox: m.inbox, Player: welcome.Player, Light: light})
+	m.downlink = s.netcode.Connect(welcome.Time, mode.Connection{Peer: ses, Inbox: m.inbox, Player: welcome.Player, Light: join.Light, Nearby: join.Nearby})
 	ses.member = m
 	m.checkViewpoint(now)
 	ses.Queue(&welcome)

@@ -33,8 +33,10 @@ const (
 var wireModes = map[scene.Mode]wire.Mode{scene.Rollback: wire.Rollback, scene.Authoritative: wire.Authoritative, scene.Relay: wire.Relay}
 
 var (
-	wirePredictions = map[string]wire.Prediction{"avatar": wire.PredictOwn, "touched": wire.PredictTouched, "off": wire.PredictNothing}
-	remoteStyles    = map[string]statesync.Style{
+	wirePredictions = map[string]wire.Prediction{
+		"nearby": wire.PredictNearby, "touched": wire.PredictNearby, "avatar": wire.PredictOwn, "off": wire.PredictNothing,
+	}
+	remoteStyles = map[string]statesync.Style{
 		"snap": statesync.Snap, "linear": statesync.Linear, "quadratic": statesync.Quadratic,
 		"interpolate": statesync.Interpolate, "simulate": statesync.Simulate,
 	}

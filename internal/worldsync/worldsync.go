@@ -48,6 +48,7 @@ const (
 	Simulated         Mode = iota
 	Follows                // it pushes simulated bodies, and collides with nothing else
 	FollowsAndTouches      // it also has contacts and events with all that a dynamic body would
+	Inert                  // it has no effect on a step, though queries find it
 )
 
 // State is where a body is and how it moves.
@@ -130,6 +131,14 @@ type World interface {
 	Track(base Physics) Tracker
 	// Keyframer returns a maker of this world's keyframes. The base must not change.
 	Keyframer(base Physics) Keyframer
+	// Journal starts to report what happens to this world, which must be on the native engine. It can have one at a time.
+	Journal(base Physics, listener Listener) Journal
+	// Neighbourhood returns the calls that keep this world as a part of another.
+	Neighbourhood(base Physics) Neighbourhood
+	// RebaseEntities rebases some bodies and soft bodies, whose ids must ascend. A resting island goes with its first body.
+	RebaseEntities(ids []uint64)
+	// EntityHash returns a checksum of the exact state of a body or a soft body.
+	EntityHash(id uint64) uint64
 	// EachAwake visits the awake bodies, in id order. The visit must not change the world.
 	EachAwake(visit func(id uint64, s State))
 	// Has reports whether an entity exists.

@@ -175,3 +175,42 @@ func (in *interest) mergeEntered(f *Frame) {
 		in.slots[old+i] = slot
 	}
 }
+
+// selection is the part of an interest that is sent.
+type selection struct {
+	ids     []uint64 // ascending
+	slots   []int32
+	version uint64 // counts the changes of either
+	// copied is the version of the interest that it equals, plus 1; or 0.
+	copied uint64
+}
+
+func (s *selection) selectAll(in *interest) {
+	if s.copied != in.version+1 {
+		s.ids = append(s.ids[:0], in.ids...)
+		s.slots = append(s.slots[:0], in.slots...)
+		s.copied = in.version + 1
+		s.version++
+	}
+}
+
+func (s *selection) selectOnly(ids []uint64, f *Frame) {
+	s.copied = 0
+	same := slices.Equal(s.ids, ids)
+	for i := 0; same && i < len(ids); i++ {
+		at := &f.places[s.slots[i]]
+		same = at.id == ids[i] && at.serial != 0
+	}
+	if same {
+		return
+	}
+	s.ids = s.ids[:0]
+	s.slots = s.slots[:0]
+	for _, id := range ids {
+		if slot, found := f.slots[id]; found {
+			s.ids = append(s.ids, id)
+			s.slots = append(s.slots, slot)
+		}
+	}
+	s.version++
+}

@@ -26,6 +26,7 @@ type Sender struct {
 	baseline   baseline
 	codec      codec
 	interest   interest
+	streamed   selection // the part of it that is sent
 	schedule   schedule
 	budget     budget
 	stats      Stats
@@ -52,7 +53,7 @@ type sentMessage struct {
 // the same frame, whose ticks must not go back.
 func NewSender() *Sender { return &Sender{baseline: baseline{model: newModel()}} }
 
-// Interest returns the ids in interest at the last Write, ascending. They last until the next.
+// Interest returns the ids in interest at the last Write or UpdateInterest, ascending. They last until the next.
 func (s *Sender) Interest() []uint64 { return s.interest.ids }
 
 // InterestVersion changes whenever Interest does.
@@ -70,10 +71,27 @@ func (s *Sender) Stats() Stats {
 // Write sends one update, as one or more parts of at most room bytes. Each is to go in a
 // datagram of its own, which costs the budget overhead bytes more. emit must not keep a part.
 func (s *Sender) Write(now time.Duration, f *Frame, view View, room, overhead int, emit func(part []byte)) {
+	s.UpdateInterest(f, view)
+	s.streamed.selectAll(&s.interest)
+	s.write(now, f, view, room, overhead, emit)
+}
+
+// UpdateInterest finds the bodies that a view holds.
+func (s *Sender) UpdateInterest(f *Frame, view View) { s.interest.update(f, &view) }
+
+// WriteOnly is Write for some of the bodies in interest, by ascending id. It must follow UpdateInterest for the frame.
+func (s *Sender) WriteOnly(ids []uint64, now time.Duration, f *Frame, view View, room, overhead int, emit func(part []byte)) {
+	s.streamed.selectOnly(ids, f)
+	s.write(now, f, view, room, overhead, emit)
+}
+
+// Idle reports whether the client is known to hold no body.
+func (s *Sender) Idle() bool { return len(s.tracks) == 0 }
+
+func (s *Sender) write(now time.Duration, f *Frame, view View, room, overhead int, emit func(part []byte)) {
 	s.kinematics = f.kinematics
 	room = min(max(room, MinRoom), maxRoom)
 	overhead = min(max(overhead, 0), maxRoom)
-	s.interest.update(f, &view)
 	s.updateTracks(f, &view)
 	s.schedule.gather(s.tracks, s.visits)
 	s.budget.fill(now, view.BytesPerSecond)

@@ -41,8 +41,8 @@ type trackSet struct {
 	ids               []uint64
 
 	// As of the last update.
-	interestVersion, frameSerial uint64
-	detail                       Detail
+	selectionVersion, frameSerial uint64
+	detail                        Detail
 }
 
 // searchCost is about how many tracks can be scanned in the time of one binary search.
@@ -51,7 +51,7 @@ const searchCost = 16
 // updateTracks brings the tracks in line with the frame and the interest.
 func (s *Sender) updateTracks(f *Frame, view *View) {
 	s.keepUnsettled()
-	if s.interestVersion != s.interest.version || len(s.tracks) != len(s.interest.ids) {
+	if s.selectionVersion != s.streamed.version || len(s.tracks) != len(s.streamed.ids) {
 		s.mergeTracks()
 		s.scanTracks(f, view)
 	} else if s.detail != view.Detail || s.frameSerial+1 != f.serial || len(f.changed)*searchCost > len(s.tracks) {
@@ -59,7 +59,7 @@ func (s *Sender) updateTracks(f *Frame, view *View) {
 	} else {
 		s.visits = s.appendTracks(s.visits, f.changed)
 	}
-	s.interestVersion = s.interest.version
+	s.selectionVersion = s.streamed.version
 	s.frameSerial = f.serial
 	s.detail = view.Detail
 	s.markFavoured(f, view)
@@ -161,7 +161,7 @@ func (t *track) want(r *record) {
 
 // mergeTracks adds the bodies that entered interest, and drops those outside it that the client cannot hold.
 func (s *Sender) mergeTracks() {
-	merged, ids, slots := s.oldTracks[:0], s.interest.ids, s.interest.slots
+	merged, ids, slots := s.oldTracks[:0], s.streamed.ids, s.streamed.slots
 	next := 0
 	for i := range s.tracks {
 		t := &s.tracks[i]

@@ -43,6 +43,7 @@ type ClientConfig struct {
 
 	Repeats     int // extra copies of each input; 0 is the mode's default
 	NoClockLead bool
+	Nearby      bool // the Join asked for an exact neighbourhood
 	// The Join left at the local time JoinedAt. The Welcome came at WelcomedAt, and gave SectorTime.
 	JoinedAt, WelcomedAt, SectorTime time.Duration
 
@@ -59,6 +60,8 @@ type ClientHost interface {
 	Queue(wire.Message) error
 	// SetMatch replaces the match that the program sees.
 	SetMatch(*match.Match)
+	// Desynced reports that a check of hashes failed.
+	Desynced(tick physics.Tick)
 	// Render works out where bodies are drawn at a sector time, which lies in the match's last tick.
 	Render(now, sectorTime time.Duration, times clock.Times)
 }

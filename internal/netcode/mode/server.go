@@ -65,6 +65,7 @@ type Connection struct {
 	Inbox  *Inbox
 	Player uint16 // 0 for a spectator
 	Light  bool   // it does not simulate
+	Nearby bool   // it asks for an exact neighbourhood from the start
 }
 
 // Peer sends to one client.

@@ -31,7 +31,6 @@ type ClientOptions struct {
 
 // Listener receives a [Client]'s events, which package client documents under the same names.
 type Listener interface {
-	Desynced(tick physics.Tick)
 	Diagnosed(tick physics.Tick, text string)
 	Slowed(tick physics.Tick, delay time.Duration)
 	Skipping(tick physics.Tick, behind time.Duration)

@@ -33,7 +33,7 @@ func (c *Client) recordCheck(check hashCheck) error {
 	}
 	stats.Desyncs++
 	c.repairing = true
-	c.options.Listener.Desynced(check.Tick)
+	c.config.Host.Desynced(check.Tick)
 	history, message := c.timeline.CaptureDesync(check.Tick)
 	c.desync = history
 	return c.config.Host.Queue(message)

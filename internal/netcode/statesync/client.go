@@ -1,6 +1,7 @@
 package statesync
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -30,6 +31,9 @@ func NewClient(config mode.ClientConfig, settings *ClientSettings) (*Client, err
 		return nil, err
 	}
 	c := &Client{Replica: replica, config: config}
+	if config.Nearby {
+		c.subscribed.Prediction = wire.PredictNearby
+	}
 	if err := c.subscribe(); err != nil {
 		return nil, err
 	}
@@ -45,11 +49,16 @@ func (c *Client) FirstOpenTick() physics.Tick { return 0 }
 // InputDiffers is false: the client does not see the server's inputs.
 func (c *Client) InputDiffers(match.Controller, string) bool { return false }
 
-// Handle takes an assignment or a reliable update.
+// Handle takes an assignment, a frame or a reliable update.
 func (c *Client) Handle(message wire.Message) (handled bool, err error) {
 	switch m := message.(type) {
 	case *wire.Assignment:
 		c.receiveAssignment(m)
+	case *wire.Frame:
+		frames := &c.exact.frames
+		if err := frames.addFrame(frames.count(m.Number), m.Data); err != nil {
+			return true, fmt.Errorf("the server sent too much: %w", err)
+		}
 	case *wire.ReliableUpdate:
 		for _, e := range m.Events {
 			if part, ok := c.config.Rules.Part(int(e.Part), match.EventType); ok {
@@ -70,17 +79,47 @@ func (c *Client) Advance(now time.Duration, times clock.Times) error {
 	if err := c.subscribe(); err != nil {
 		return err
 	}
-	c.stats.Confirmed = c.complete
-	c.stats.Updated = c.tick
+	c.started = true
 	host := c.config.Host
 	host.SetMatch(c.match)
 	if c.match == nil {
+		if tick, found := c.exact.frames.discard(); found {
+			c.exact.confirmed = tick
+		}
+		c.recordProgress()
 		return nil
 	}
+	if err := c.confirm(c.config.Observer); err != nil {
+		return fmt.Errorf("the server sent a bad frame: %w", err)
+	}
+	c.recordProgress()
 	present, rerun := c.predict(times, c.config.Observer)
 	host.Render(now, present, times)
 	c.stats.RecordRollback(rerun)
-	return nil
+	return c.reportChecks()
+}
+
+func (c *Client) recordProgress() {
+	x := &c.exact
+	c.stats.Confirmed = max(c.complete, x.confirmed)
+	c.stats.Updated = max(c.tick, x.confirmed)
+	if x.active {
+		c.stats.Confirmed = x.confirmed
+	}
+}
+
+// reportChecks tells the program and the server of failed checks.
+func (c *Client) reportChecks() (err error) {
+	x := &c.exact
+	for _, tick := range x.alarms {
+		c.config.Host.Desynced(tick)
+	}
+	for _, m := range x.messages {
+		err = cmp.Or(err, c.config.Host.Queue(m))
+	}
+	x.alarms = nil
+	x.messages = nil
+	return err
 }
 
 // subscribe tells the server what the settings now need, if that has changed.
@@ -92,8 +131,8 @@ func (c *Client) subscribe() error {
 	c.fastLink = c.outbox.Clock.RoundTrip() < limit
 
 	wanted := wire.Subscription{Detail: uint8(c.detail()), HasViewpoint: c.HasViewpoint, Viewpoint: c.Viewpoint}
-	if c.CanSimulate && !c.fastLink {
-		wanted.Prediction = c.Prediction
+	if !c.fastLink {
+		wanted.Prediction = c.Wanted()
 	}
 	if wanted == c.subscribed {
 		return nil

@@ -44,6 +44,17 @@ func (r *Replica) markItem(key wire.Key) {
 	r.changes[key] = r.revision
 }
 
+// markEverything has all that the client was sent applied again.
+func (r *Replica) markEverything() {
+	r.revision++
+	for key := range r.items {
+		r.markItem(key)
+	}
+	for id := range r.tracks {
+		r.markEntity(id)
+	}
+}
+
 // applyChanges applies the changes that the match lacks.
 func (r *Replica) applyChanges() {
 	r.due = r.due[:0]
@@ -72,7 +83,9 @@ func (r *Replica) applyChanges() {
 		case wire.SharedState:
 			_ = r.match.LoadRows(match.Shared, 0, data)
 		case wire.Gravity:
-			loadGravity(r.match, data)
+			if !r.exact.active {
+				_ = r.match.World().SetGravity(gravityOf(r.match, data)) // only a faulty server sends one out of range
+			}
 		}
 	}
 	if entities {
@@ -98,12 +111,15 @@ func (r *Replica) definition(id uint64) (data []byte, present bool) {
 func (r *Replica) applyEntity(id uint64) {
 	data, present := r.definition(id)
 	isNew := !r.world.Has(id)
+	if !present && r.lingers(id) {
+		return
+	}
 	if body := physics.BodyID(id); !isNew && r.owns(body) {
 		defer setCrouching(r.match.World(), body, isCrouching(r.match.World(), body))
 	}
 	// A joint may come before its bodies, and is then tried again with them.
-	if !present || r.world.LoadDefinition(id, data, r.match.Stage().Base()) != nil {
-		r.world.RemoveEntity(id)
+	if !present || r.followers.LoadDefinition(id, data, r.match.Stage().Base()) != nil {
+		r.followers.RemoveEntity(id)
 		return
 	}
 	t := r.tracks[id]
@@ -144,11 +160,11 @@ func (r *Replica) forgetChanges(revision uint64) {
 
 // follow makes an entity follow its track, from where that puts it at a tick.
 func (r *Replica) follow(id uint64, t *track, tick physics.Tick) {
-	r.world.SetMode(id, worldsync.Follows)
+	r.followers.SetMode(id, worldsync.Follows)
 	if last := t.last(); last.points != nil {
-		_ = r.world.SetPoints(id, last.points) // they differ in number only until its new definition comes
+		_ = r.followers.SetPoints(id, last.points) // they differ in number only until its new definition comes
 	} else {
-		r.world.SetState(id, r.stateAt(t, tick))
+		r.followers.SetState(id, r.stateAt(t, tick))
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 func (r *Replica) isAssigned(body physics.BodyID) bool {
-	return slices.ContainsFunc(r.assignment.Grants, func(g wire.Grant) bool { return g.Body == body })
+	return !r.exact.active && slices.ContainsFunc(r.assignment.Grants, func(g wire.Grant) bool { return g.Body == body })
 }
 
 // receiveAssignment accepts a new assignment.

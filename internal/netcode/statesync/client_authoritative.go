@@ -30,7 +30,7 @@ func (authoritativeClient) applyTick(_ *Replica, tick physics.Tick) physics.Tick
 // retimeInputs moves late inputs up to the update's tick, since the server applies them as they arrive.
 func (authoritativeClient) retimeInputs(r *Replica) {
 	for i := r.applied; i < len(r.inputs); i++ {
-		r.inputs[i].Tick = max(r.inputs[i].Tick, r.tick)
+		r.inputs[i].Tick = max(r.inputs[i].Tick, r.appliedAt)
 	}
 }
 

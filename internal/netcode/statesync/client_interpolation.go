@@ -44,6 +44,9 @@ type Estimate struct {
 
 // StyleOf returns how a body is shown, or 0 if the client knows of no motion of it.
 func (r *Replica) StyleOf(body physics.BodyID) Style {
+	if r.exact.active && r.world.Mode(uint64(body)) == worldsync.Simulated {
+		return Simulate
+	}
 	t := r.tracks[uint64(body)]
 	if t == nil {
 		return 0
@@ -71,6 +74,9 @@ func (r *Replica) Jointed(body physics.BodyID) bool {
 
 // Reported returns a body's pose as the server last gave it.
 func (r *Replica) Reported(body physics.BodyID) (vec.Pose, bool) {
+	if r.Holds(uint64(body)) {
+		return r.Confirmed().Pose(body)
+	}
 	if t := r.tracks[uint64(body)]; t != nil {
 		return t.last().Pose, true
 	}
@@ -79,6 +85,9 @@ func (r *Replica) Reported(body physics.BodyID) (vec.Pose, bool) {
 
 // ReportedPoints returns a soft body's points as the server last gave them. The caller must not change them.
 func (r *Replica) ReportedPoints(id physics.SoftID) []vec.Vec3 {
+	if r.Holds(worldsync.SoftBody.ID(uint64(id))) {
+		return r.Confirmed().AppendSoftPoints(nil, id)
+	}
 	if t := r.tracks[worldsync.SoftBody.ID(uint64(id))]; t != nil {
 		return t.last().points
 	}
@@ -145,6 +154,12 @@ func (r *Replica) interpolate(t *track, at float64) Estimate {
 		link.estimate = e
 	}
 	return e
+}
+
+// Streams reports whether a soft body is drawn from the server's updates.
+func (r *Replica) Streams(id physics.SoftID) bool {
+	entity := worldsync.SoftBody.ID(uint64(id))
+	return !r.exact.active || r.tracks[entity] != nil && !r.Holds(entity)
 }
 
 // AppendPoints appends a soft body's points, interpolated, if the client knows it.

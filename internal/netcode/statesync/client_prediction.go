@@ -28,10 +28,11 @@ type predictor struct {
 
 	updateAt physics.Tick // where the latest update applies
 
-	inputs  []match.Entry // recent ones, in the order sent
-	applied int           // how many of those the server's state includes
-	number  uint8         // the low byte of the number of inputs[applied]
-	held    [match.ControllerNumbers]string
+	inputs    []match.Entry // recent ones, in the order sent
+	applied   int           // how many of those the server's state includes
+	number    uint16        // the count of inputs before inputs[applied]
+	appliedAt physics.Tick  // the tick of that state
+	held      [match.ControllerNumbers]string
 
 	assignment       wire.Assignment // its Tick is where it applies
 	fresh            []bool          // for each grant: its motion is to be taken
@@ -66,12 +67,25 @@ func (r *Replica) PredictInput(e match.Entry) {
 }
 
 func (r *Replica) scheduleUpdate(applied uint8) {
-	for n := int(applied - uint8(wire.FirstCount%256) - r.number); n > 0 && r.applied < len(r.inputs); n-- {
-		e := r.inputs[r.applied]
-		r.held[e.Index], r.applied, r.number = e.Data, r.applied+1, r.number+1
-	}
 	r.updateAt = r.policy.applyTick(r, r.tick)
 	r.rerunFrom(r.updateAt, true)
+	if !r.exact.active {
+		r.applyInputs(r.tick, int(applied-uint8(wire.FirstCount%256)-uint8(r.number)))
+	}
+}
+
+// applyInputs notes that the server's state at a tick includes a count of inputs more.
+func (r *Replica) applyInputs(tick physics.Tick, count int) {
+	if tick < r.appliedAt {
+		return
+	}
+	r.appliedAt = tick
+	for ; count > 0 && r.applied < len(r.inputs); count-- {
+		e := r.inputs[r.applied]
+		r.held[e.Index] = e.Data
+		r.applied++
+		r.number++
+	}
 	r.policy.retimeInputs(r)
 }
 
@@ -79,7 +93,11 @@ func (r *Replica) scheduleUpdate(applied uint8) {
 // tick is to be drawn at, and how many ticks the server's state made it run again.
 func (r *Replica) predict(times clock.Times, observer mode.StepObserver) (present time.Duration, rerun physics.Tick) {
 	r.adjustBuffer(max(times.Present-r.lastTime, 0), times)
-	r.lastTime, present = times.Present, r.renderTime(Simulate, times)
+	r.lastTime = times.Present
+	if r.exact.active {
+		return r.predictExact(times, observer)
+	}
+	present = r.renderTime(Simulate, times)
 	defer r.trimHistory()
 	if !r.simulates() {
 		if r.fromServer || r.appliedRevision != r.revision {
@@ -152,13 +170,18 @@ func (r *Replica) step(target physics.Tick, observer mode.StepObserver) {
 	if tick == target-1 {
 		observer.BeforeLastStep(r.match.World())
 	}
+	r.match.Predict(r.inputsAt(tick), r.isAssigned)
+}
+
+// inputsAt returns the client's inputs for a tick. The slice lasts until the next call.
+func (r *Replica) inputsAt(tick physics.Tick) []match.Entry {
 	r.entries = r.entries[:0]
 	for _, e := range r.inputs {
 		if e.Tick == tick {
 			r.entries = append(r.entries, e)
 		}
 	}
-	r.match.Predict(r.entries, r.isAssigned)
+	return r.entries
 }
 
 // trimHistory forgets what no rewind can need.
@@ -169,6 +192,11 @@ func (r *Replica) trimHistory() {
 		oldest = max(r.first, oldest-length)
 		revision = r.history[oldest%length].appliedRevision
 	}
+	r.forgetBefore(oldest, revision)
+}
+
+// forgetBefore forgets the inputs before a tick, and the changes up to a revision.
+func (r *Replica) forgetBefore(oldest physics.Tick, revision uint64) {
 	r.forgetChanges(revision)
 	n := 0
 	for n < r.applied && r.inputs[n].Tick < oldest {

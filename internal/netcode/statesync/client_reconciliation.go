@@ -21,6 +21,7 @@ const (
 
 // applyUpdate puts the latest update into the match, which is at the tick where it applies.
 func (r *Replica) applyUpdate() {
+	r.endHandovers()
 	r.applyChanges()
 	r.ids = slices.AppendSeq(r.ids[:0], maps.Keys(r.tracks))
 	slices.Sort(r.ids)

@@ -41,13 +41,16 @@ type Replica struct {
 	updateRate int
 	buffer     time.Duration // that interpolation stays behind arrivals
 	viewDelay  time.Duration
+	started    bool
 	tracks     map[uint64]*track
 	items      map[wire.Key][]byte
 	itemsSize  int
 	revision   uint64 // counts the updates and items taken
 
-	match *match.Match // nil for a light client
-	world worldsync.World
+	match     *match.Match // nil for a light client
+	world     worldsync.World
+	followers worldsync.Followers // the world, or its neighbourhood while that is active
+	exact     exactState
 	applier
 	predictor
 }
@@ -70,12 +73,16 @@ func newReplica(config mode.ClientConfig, settings *ClientSettings, policy clien
 		return nil, err
 	}
 	r.world = worldsync.Of(r.match.World())
+	r.followers = r.world
 	r.dropNonStatic()
 	return r, nil
 }
 
 // Started reports whether the first update has come.
-func (r *Replica) Started() bool { return r.tick > 0 && r.updateRate > 0 }
+func (r *Replica) Started() bool {
+	frames := &r.exact.frames
+	return r.updateRate > 0 && (r.tick > 0 && frames.announced == 0 || frames.applied > 0 || frames.ready() > 0 || r.started)
+}
 
 // Receive reads a delta.
 func (r *Replica) Receive(now time.Duration, payload []byte) error {
@@ -88,8 +95,11 @@ func (r *Replica) Receive(now time.Duration, payload []byte) error {
 		return err
 	}
 	r.outbox.Acknowledge(d.Header)
-	r.outbox.ReportSoon(ackInterval)
 	tick := r.rate.Tick(sent) - d.Age
+	if d.HasProgress {
+		return r.receiveProgress(tick, &d.Progress)
+	}
+	r.outbox.ReportSoon(ackInterval)
 	update, err := r.receiver.Read(int64(tick), d.Part)
 	if err != nil || tick < r.tick {
 		return nil //nolint:nilerr // a part that cannot be read counts as lost, and is sent again
@@ -109,6 +119,9 @@ func (r *Replica) addSamples(update delta.Update) {
 	r.revision++
 	for _, id := range update.Gone {
 		delete(r.tracks, id)
+		if r.exact.active && !r.Holds(id) {
+			r.exact.lingering[id] = handover{tick: r.tick}
+		}
 		r.markEntity(id)
 	}
 	for _, change := range update.Changed {
@@ -152,6 +165,10 @@ func (r *Replica) Fill(report *wire.Report) {
 	report.HasStateAck = true
 	ack := &report.StateAck
 	ack.Ack = r.receiver.AppendAck(ack.Ack)
+	frames := &r.exact.frames
+	ack.HasFrames = frames.announced > 0
+	ack.NextFrame = frameNumber(frames.received)
+	ack.Missed = min(frames.missed(), maxUnackedFrames)
 	ack.NeedExact = r.needExact
 	ack.ViewDelay = r.viewDelay
 	r.policy.reportOwned(r, ack)

@@ -27,6 +27,8 @@ type ClientSettings struct {
 	Tolerance float32
 	// CanSimulate is false if the client lacks the sector's game or engine.
 	CanSimulate bool
+	// CanBeExact is true if it has the sector's engine, and no Style was asked for.
+	CanBeExact bool
 
 	// Viewpoint, if HasViewpoint, is the centre of a spectator's interest.
 	Viewpoint    vec.Vec3
@@ -40,4 +42,15 @@ func (s *ClientSettings) detail() delta.Detail {
 		detail = max(detail, style.detail())
 	}
 	return detail
+}
+
+// Wanted returns the prediction to subscribe to.
+func (s *ClientSettings) Wanted() wire.Prediction {
+	switch {
+	case s.Prediction == wire.PredictNearby && s.CanBeExact && len(s.Styles) == 0:
+		return wire.PredictNearby
+	case s.CanSimulate:
+		return min(s.Prediction, wire.PredictOwn)
+	}
+	return wire.PredictNothing
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/entrain/entrain/internal/encoding/bitpack"
 	"github.com/entrain/entrain/internal/encoding/quantize"
 	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/vec"
 )
 
 // appendGravity appends the item of a match's gravity, which is empty while that is the scene's.
@@ -17,10 +18,10 @@ func appendGravity(dst []byte, match *match.Match) []byte {
 	return w.Data()
 }
 
-func loadGravity(match *match.Match, item []byte) {
-	gravity := *match.Stage().Base().Settings().Gravity
-	if len(item) > 0 {
-		gravity = quantize.ReadVector(bitpack.NewReader(item))
+// gravityOf undoes appendGravity.
+func gravityOf(match *match.Match, item []byte) vec.Vec3 {
+	if len(item) == 0 {
+		return *match.Stage().Base().Settings().Gravity
 	}
-	_ = match.World().SetGravity(gravity) // only a faulty server sends one out of range
+	return quantize.ReadVector(bitpack.NewReader(item))
 }

@@ -43,6 +43,8 @@ type Server struct {
 	updated  physics.Tick   // of the last update; 0 before the first
 
 	downlinks []*downlink
+	exact     *exactServer // nil while no client has a neighbourhood
+	stepping  bool
 	regions   map[uint16][]delta.Region // that players watch, beside those around their bodies
 	past      *match.Match              // scratch, for reading past ticks
 
@@ -136,11 +138,19 @@ func (s *Server) Advance(tick physics.Tick, visit func(*timeline.Result)) {
 		if s.wantsAccelerations() && s.nextUpdate(s.Tick()) <= s.Tick()+2 {
 			s.index.recordVelocities(s.Tick())
 		}
+		if s.exact != nil {
+			s.exact.scheduleRebase()
+		}
+		s.stepping = true
 		result := s.Step()
+		s.stepping = false
 		if s.Match().Restarted() {
 			s.index.restarts++
 		}
 		s.policy.afterStep()
+		if s.exact != nil {
+			s.exact.afterTick()
+		}
 		if len(s.downlinks) > 0 {
 			s.collectEvents(result.Events)
 		}

@@ -1,13 +1,10 @@
 package statesync
 
 import (
+	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/internal/netcode/wire"
-	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/physics"
 )
-
-// keptDistance, in metres from a player's own bodies, is where a touched body stays predicted while it moves.
-const keptDistance = 8
 
 // authoritativeServer is the [serverPolicy] of authoritative mode. The server simulates every
 // body. A client only predicts those assigned to it, so several clients may have the same one.
@@ -18,8 +15,14 @@ func (authoritativeServer) beforeStep()          {}
 func (authoritativeServer) afterStep()           {}
 func (authoritativeServer) disconnect(*downlink) {}
 
-// wantOwn leaves out a body in a jointed island, which is not predicted.
-func (s authoritativeServer) wantOwn(d *downlink) {
+// hasNeighbourhoods is false on any other engine, whose steps leave no trace of what acted on what.
+func (s authoritativeServer) hasNeighbourhoods() bool {
+	name, _, _ := s.Match().Stage().Engine()
+	return name == engine.Native
+}
+
+// want takes the player's own bodies, except any in a jointed island.
+func (s authoritativeServer) want(d *downlink) {
 	index := s.index
 	for _, body := range index.controlled[d.Player] {
 		if e := index.entities[uint64(body)]; e != nil && !e.Static && e.group == nil {
@@ -27,16 +30,6 @@ func (s authoritativeServer) wantOwn(d *downlink) {
 		}
 	}
 }
-
-func (authoritativeServer) assignsTouched(d *downlink) bool {
-	return d.subscription.Prediction == wire.PredictTouched
-}
-
-func (authoritativeServer) keepsTouched(d *downlink, own []physics.BodyID, e *worldsync.Entity) bool {
-	return d.reaches(own, e, keptDistance)
-}
-
-func (authoritativeServer) mayTake(*downlink, *worldsync.Entity, bool) bool { return true }
 
 // assign resends the exact state to a client that mispredicted, once a round trip has passed since it last went.
 func (s authoritativeServer) assign(d *downlink) (resend bool) {

@@ -40,6 +40,10 @@ type downlink struct {
 	reliableSync
 	assignment
 
+	neighbourhood *neighbourhood // nil while all its state is streamed
+	stream        frameSender
+	streamUntil   physics.Tick // deltas go until then, even with nothing in them
+
 	delta  wire.Delta
 	buffer []byte
 }
@@ -47,6 +51,9 @@ type downlink struct {
 // Connect starts to serve a client.
 func (s *Server) Connect(_ time.Duration, c mode.Connection) mode.Downlink {
 	d := &downlink{Connection: c, server: s, sender: delta.NewSender()}
+	if c.Nearby {
+		d.subscription.Prediction = wire.PredictNearby
+	}
 	d.regions = append(d.regions, d.defaultRegion())
 	s.downlinks = append(s.downlinks, d)
 	return d
@@ -55,14 +62,23 @@ func (s *Server) Connect(_ time.Duration, c mode.Connection) mode.Downlink {
 func (d *downlink) Close() {
 	d.server.downlinks = slices.DeleteFunc(d.server.downlinks, func(other *downlink) bool { return other == d })
 	d.server.policy.disconnect(d)
+	if d.neighbourhood != nil {
+		d.endNeighbourhood()
+	}
 }
 
 func (d *downlink) Handle(m wire.Message) bool {
-	subscription, ok := m.(*wire.Subscription)
-	if ok {
-		d.subscription = *subscription
+	switch m := m.(type) {
+	case *wire.Subscription:
+		d.subscription = *m
+	case *wire.Mismatch:
+		d.neighbourhood.handleMismatch(m)
+	case *wire.Repair:
+		d.neighbourhood.handleRepair(m)
+	default:
+		return false
 	}
-	return ok
+	return true
 }
 
 func (d *downlink) Receive(now time.Duration, r *wire.Report) {
@@ -71,6 +87,9 @@ func (d *downlink) Receive(now time.Duration, r *wire.Report) {
 	}
 	if d.sender.Ack(now, r.StateAck.Ack) != nil {
 		d.Inbox.Stats.Refused++
+	}
+	if r.StateAck.HasFrames {
+		d.stream.acknowledge(r.StateAck.NextFrame, r.StateAck.Missed, d)
 	}
 	d.viewDelay = r.StateAck.ViewDelay
 	d.needsExact = r.StateAck.NeedExact
@@ -85,6 +104,7 @@ func (d *downlink) prepare() {
 	s := d.server
 	d.due = true
 	d.applied = uint8(d.Inbox.Applied())
+	d.updateNeighbourhood()
 	d.updateAssignment()
 
 	v := &d.view
@@ -94,7 +114,7 @@ func (d *downlink) prepare() {
 		pose, _ := s.Match().World().Pose(body)
 		d.regions = append(d.regions, delta.Region{Center: pose.Position, Radius: s.InterestRadius})
 		v.Always = append(v.Always, uint64(body))
-		if len(d.assigned) > 0 {
+		if len(d.assigned) > 0 || d.neighbourhood != nil {
 			v.Near = append(v.Near, delta.Region{Center: pose.Position, Radius: nearRadius})
 		}
 	}
@@ -108,16 +128,25 @@ func (d *downlink) prepare() {
 		v.Regions = d.regions
 	}
 	d.queueEvents(s.events)
+	if d.neighbourhood != nil {
+		d.sender.UpdateInterest(s.index.frame, d.view)
+		d.neighbourhood.update()
+	}
 }
 
 func (d *downlink) Send(now time.Duration) {
-	if !d.due || d.server.Tick() < d.sendTick {
-		return
+	if d.due && d.server.Tick() >= d.sendTick {
+		d.due = false
+		d.sendUpdate(now)
 	}
-	s, sent := d.server, false
-	d.due = false
+	d.sendStream(now)
+}
+
+func (d *downlink) sendUpdate(now time.Duration) {
+	const room = link.MaxPayload - wire.DeltaOverhead
+	s, n, sent := d.server, d.neighbourhood, false
 	age := s.rate.Tick(now.Truncate(time.Millisecond)) - s.updated
-	d.sender.Write(now, s.index.frame, d.view, link.MaxPayload-wire.DeltaOverhead, usualOverhead, func(part []byte) {
+	emit := func(part []byte) {
 		if !sent { // the interest is now known, and the items can share the first datagram
 			sent = true
 			d.sendReliable()
@@ -125,7 +154,17 @@ func (d *downlink) Send(now time.Duration) {
 		d.delta = wire.Delta{Header: d.Inbox.Header(now, true), Age: age, Applied: d.applied, Part: part}
 		d.buffer = wire.Append(d.buffer[:0], &d.delta)
 		d.Emit(d.buffer)
-	})
+	}
+	switch {
+	case n == nil:
+		d.sender.Write(now, s.index.frame, d.view, room, usualOverhead, emit)
+	case len(n.streamed) > 0 || !d.sender.Idle() || s.Tick() < d.streamUntil:
+		d.sender.WriteOnly(n.streamed, now, s.index.frame, d.view, room, usualOverhead, emit)
+		d.stream.forced = true
+	default:
+		// A client applies items at its confirmed tick, which should then be recent.
+		d.stream.forced = d.sendReliable() || d.stream.forced
+	}
 }
 
 func (d *downlink) inInterest(body physics.BodyID) bool {

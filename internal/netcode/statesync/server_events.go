@@ -85,8 +85,8 @@ func (d *downlink) isRelevant(pending *pendingEvent) bool {
 	return pending.subjects == [2]subject{} || slices.ContainsFunc(pending.subjects[:], d.knows)
 }
 
-// knows reports whether the client is sent a body: by deltas, or by an item if it is static.
+// knows reports whether the client is sent a body: by deltas, in its neighbourhood, or by an item if it is static.
 func (d *downlink) knows(s subject) bool {
 	_, sent := d.nearby.versions[wire.Key{Topic: wire.StaticDefinition, ID: uint64(s.body)}]
-	return sent || d.inInterest(s.body)
+	return sent || d.inInterest(s.body) || d.neighbourhood.holds(uint64(s.body))
 }

@@ -42,6 +42,17 @@ func (s *relayServer) afterStep() {
 
 func (s *relayServer) disconnect(d *downlink) { s.revoke(d, nil) }
 
+func (s *relayServer) hasNeighbourhoods() bool { return false }
+
+func (s *relayServer) want(d *downlink) {
+	s.wantOwn(d)
+	own := len(d.wanted)
+	if s.PassAuthority {
+		s.wantTouched(d)
+	}
+	d.touched = append(d.touched[:0], d.wanted[own:]...)
+}
+
 // wantOwn takes the bodies that the player controls or that the rules gave them, each with its whole jointed island.
 func (s *relayServer) wantOwn(d *downlink) {
 	index := s.index
@@ -69,16 +80,6 @@ func (d *downlink) wantIsland(g *group) {
 	for _, e := range g.members {
 		d.want(physics.BodyID(e.ID))
 	}
-}
-
-func (s *relayServer) assignsTouched(*downlink) bool { return s.PassAuthority }
-
-func (s *relayServer) keepsTouched(*downlink, []physics.BodyID, *worldsync.Entity) bool { return true }
-
-// mayTake lets the present owner keep a body, unless only the other client is within reach of it.
-func (s *relayServer) mayTake(d *downlink, e *worldsync.Entity, withinReach bool) bool {
-	o := s.owners[physics.BodyID(e.ID)]
-	return o == nil || o.owner == d || withinReach && !o.owner.reaches(s.index.controlled[o.owner.Player], e, 0)
 }
 
 func (s *relayServer) describe(bodies []physics.BodyID) *wire.Assignment {

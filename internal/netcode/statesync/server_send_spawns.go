@@ -74,10 +74,10 @@ func compareKeys(a, b wire.Key) int {
 	return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.ID, b.ID))
 }
 
-// sendReliable queues the items that the client lacks, then any new assignment, which needs them.
-func (d *downlink) sendReliable() {
+// sendReliable queues the items that the client lacks, then any new assignment, which needs them. It reports whether it queued any items.
+func (d *downlink) sendReliable() bool {
 	if d.Backlog() > maxBacklog && len(d.pendingEvents) <= maxPendingEvents {
-		return
+		return false
 	}
 	s, outgoing := d.server, &d.outgoing
 	outgoing.UpdateRate = s.UpdateRate
@@ -105,6 +105,7 @@ func (d *downlink) sendReliable() {
 		d.Queue(d.pendingAssignment)
 		d.pendingAssignment = nil
 	}
+	return len(outgoing.Items) > 0
 }
 
 // addPublic adds the public items that the client lacks. If it is only one version behind, those are known.
@@ -133,30 +134,24 @@ func (d *downlink) addPublic() {
 func (d *downlink) addNearby() {
 	index := d.server.index
 	sum := index.digests.removed + d.sumInterest() + d.findStatics()
+	n := d.neighbourhood
+	if n != nil {
+		sum += n.tag + n.streamedVersion
+	}
 	if sum == d.nearbySum && len(d.outgoing.Items) == 0 {
 		return
 	}
 	d.nearbySum = sum
 	d.nearby.begin()
-	for _, id := range index.removed {
-		if key := (wire.Key{Topic: wire.Removed, ID: id}); d.nearby.mark(key, 0) {
-			d.outgoing.Items = append(d.outgoing.Items, wire.ReliableItem{Key: key})
-		}
-	}
-	for _, e := range d.newStatics {
-		d.addDefinition(wire.StaticDefinition, e)
+	if n == nil {
+		d.addStatics()
 	}
 	for _, id := range d.sender.Interest() {
 		if index.digests.byEntity[id] == 0 {
 			continue // no item goes with it
 		}
-		if e := index.entities[id]; !e.InBase {
-			d.addDefinition(wire.Definition, e)
-		}
-		for _, link := range index.links[id] {
-			if link.sentWith == id {
-				d.addDefinition(wire.StaticDefinition, link)
-			}
+		if n == nil || containsID(n.streamed, id) {
+			d.addDefinitions(id)
 		}
 		d.addGameState(id)
 	}
@@ -169,6 +164,32 @@ func (d *downlink) addNearby() {
 		_, public := d.public.versions[item.Key]
 		return item.Gone && (nearby || public)
 	})
+}
+
+// addStatics adds the static bodies that are not as the scene has them.
+func (d *downlink) addStatics() {
+	index := d.server.index
+	for _, id := range index.removed {
+		if key := (wire.Key{Topic: wire.Removed, ID: id}); d.nearby.mark(key, 0) {
+			d.outgoing.Items = append(d.outgoing.Items, wire.ReliableItem{Key: key})
+		}
+	}
+	for _, e := range d.newStatics {
+		d.addDefinition(wire.StaticDefinition, e)
+	}
+}
+
+// addDefinitions adds the definitions of a moving entity and of the joints that are sent with it.
+func (d *downlink) addDefinitions(id uint64) {
+	index := d.server.index
+	if e := index.entities[id]; !e.InBase {
+		d.addDefinition(wire.Definition, e)
+	}
+	for _, link := range index.links[id] {
+		if link.sentWith == id {
+			d.addDefinition(wire.StaticDefinition, link)
+		}
+	}
 }
 
 func (d *downlink) sumInterest() uint64 {

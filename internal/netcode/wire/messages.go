@@ -35,6 +35,7 @@ var messageTypes = []reflect.Type{
 	reflect.TypeFor[Identify](), reflect.TypeFor[Request](), reflect.TypeFor[Answer](), reflect.TypeFor[Watch](), reflect.TypeFor[Reading](),
 	reflect.TypeFor[KeyframeRequest](), reflect.TypeFor[DesyncState](), reflect.TypeFor[Diagnosis](), reflect.TypeFor[ArtRequest](),
 	reflect.TypeFor[Redirect](), reflect.TypeFor[Peers](), reflect.TypeFor[PortalRefusal](),
+	reflect.TypeFor[Frame](), reflect.TypeFor[Mismatch](), reflect.TypeFor[Repair](),
 }
 
 // Marshal encodes a message.
@@ -134,7 +135,7 @@ func (m *Offer) code(c coder) {
 	c.millis("the input delay", &m.InputDelay, MaxInputDelay)
 	c.flag(&m.NoClockLead)
 	if m.Mode != Rollback {
-		number(c, "the prediction", &m.Prediction, 1, PredictTouched)
+		number(c, "the prediction", &m.Prediction, 1, PredictNearby)
 		number(c, "the remote setting", &m.Remote, 2, maxRemote)
 		c.bytes("the size of the game's schema", &m.Schema, match.MaxSchemaSize)
 	}
@@ -155,6 +156,7 @@ type Join struct {
 	Light     bool // the client sends inputs but does not simulate
 	Spectate  bool // the client is a spectator, not a player
 	NoPortals bool // portals are not to take its player
+	Nearby    bool // its first Subscription is to PredictNearby
 	// A client that reconnects need not wait for the Offer. If its SceneHash is
 	// not the sector's, the Join is ignored.
 	SceneHash uint64
@@ -167,6 +169,7 @@ func (m *Join) code(c coder) {
 	c.flag(&m.Light)
 	c.flag(&m.Spectate)
 	c.flag(&m.NoPortals)
+	c.flag(&m.Nearby)
 	fixed(c, &m.SceneHash, 64)
 	if c.flag(&m.Resume) {
 		m.Token.code(c)

@@ -123,7 +123,7 @@ func codeEntry(c coder, e *match.Entry) {
 		limit = match.MaxNameSize
 	case match.Feed:
 		limit = match.MaxFeedSize
-	case match.Request, match.Arrive:
+	case match.Request, match.Arrive, match.RebaseEntities:
 		limit = match.MaxCommandSize
 	}
 	c.text("an entry's size", &e.Data, limit)
@@ -137,10 +137,10 @@ func InputSize(data string) int { return 6 + len(data) }
 
 // SizeWithoutInputs returns the most bytes that a report takes beside its inputs.
 func (p *Report) SizeWithoutInputs() int {
-	return 18 + len(p.StateAck.Ack) + len(p.StateAck.Owned)*ownedSize
+	return 25 + len(p.StateAck.Ack) + len(p.StateAck.Owned)*ownedSize
 }
 
-// Packet is a [Report], an [Update] or a [Delta].
+// Packet is a [Report], an [Update], a [Delta] or the [Operations] of a frame.
 type Packet interface{ code(coder) }
 
 // Append encodes a packet onto dst.

@@ -24,6 +24,11 @@ const MaxAckSize = 66
 type Delta struct {
 	Header
 	Age physics.Tick // of the state, counting back from the tick in progress at Time
+
+	// HasProgress says that it carries Progress, and not the fields after that.
+	HasProgress bool
+	Progress    Progress
+
 	// Applied is the low byte of the number of the first input that the state lacks.
 	Applied uint8
 	Part    []byte // of an update, from package delta
@@ -38,6 +43,10 @@ func (p *Delta) code(c coder) {
 	age := p.Age + 1
 	number(c, "the state's age", &age, 1, 1<<10)
 	p.Age = age - 1
+	if c.flag(&p.HasProgress) {
+		p.Progress.code(c)
+		return
+	}
 	fixed(c, &p.Applied, 8)
 	c.rest(&p.Part)
 }
@@ -49,9 +58,17 @@ type StateAck struct {
 	ViewDelay time.Duration // how far it draws other bodies behind the tick of its inputs
 	Tick      uint16        // of Owned
 	Owned     []Owned       // in relay mode
+
+	HasFrames bool   // it has been sent some
+	NextFrame uint16 // the first that it lacks
+	Missed    int    // how many from that one on it knows to be missing
 }
 
 func (s *StateAck) code(c coder) {
+	if c.flag(&s.HasFrames) {
+		fixed(c, &s.NextFrame, 16)
+		number(c, "a count of frames", &s.Missed, 0, math.MaxUint16)
+	}
 	c.bytes("an acknowledgement's size", &s.Ack, MaxAckSize)
 	c.flag(&s.NeedExact)
 	c.millis("the view delay", &s.ViewDelay, time.Minute)
@@ -106,7 +123,7 @@ type Prediction uint8
 const (
 	PredictNothing Prediction = iota
 	PredictOwn
-	PredictTouched
+	PredictNearby // an exact neighbourhood, if the sector can give one, and otherwise as PredictOwn
 )
 
 // Subscription tells the server what a client wants to be sent.
@@ -119,7 +136,7 @@ type Subscription struct {
 
 func (m *Subscription) code(c coder) {
 	number(c, "the detail", &m.Detail, 1, 2)
-	number(c, "the prediction", &m.Prediction, 1, PredictTouched)
+	number(c, "the prediction", &m.Prediction, 1, PredictNearby)
 	if c.flag(&m.HasViewpoint) {
 		c.point(&m.Viewpoint)
 	}

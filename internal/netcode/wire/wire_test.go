@@ -17,7 +17,7 @@ var (
 
 	messages = []Message{
 		&Hello{Simulation: 7, Sector: "é"}, &Refusal{Reason: "no"},
-		&Offer{Sector: "a", Mode: Relay, TickRate: 200, SceneHash: 1 << 63, LateWindow: 2 * time.Second, Schema: []byte{1}, Prediction: PredictTouched, Remote: 5, NoClockLead: true},
+		&Offer{Sector: "a", Mode: Relay, TickRate: 200, SceneHash: 1 << 63, LateWindow: 2 * time.Second, Schema: []byte{1}, Prediction: PredictNearby, Remote: 5, NoClockLead: true},
 		&Join{Name: "b", Resume: true, Token: Token{15: 1}}, &Welcome{Player: 9, Time: 1000 * time.Hour},
 		&Keyframe{Tick: 1 << 33, Data: []byte{1}, Entries: entries, Next: 1 << 40},
 		&ReliableUpdate{UpdateRate: 30, Items: []ReliableItem{{Key: Key{StaticDefinition, 1 << 62}, Data: []byte{2}}, {Gone: true}}},
