@@ -210,7 +210,7 @@ func TestEdgesStopOnlyWhatMeetsThem(t *testing.T) {
 				w.Step()
 			}
 			change := body(t, w, 1).Velocity.Sub(defs[0].Velocity).Len() / speed
-			if reached := 400*travel > 5*r && kind != "height fields"; height > r && change > 1e-4 || height < r && reached && change < 0.1 {
+			if reached := 400*travel > 5*r; height > r && change > 1e-4 || height < r && reached && change < 0.1 {
 				t.Errorf("seed %d: %s of radius %.3g at %.3g m/s and %d Hz, %.3g clear of %s: its velocity changed by %.3g of itself", seed, s.name, r, speed, rate, height-r, kind, change)
 			}
 		}

@@ -15,7 +15,9 @@ const (
 	minPivotAngle = 0.002 // the same for a bat on a joint, whose rebound needs its pivot
 	// swingHorizon is how many steps a swing is swept for, since the solver looks one substep past the end.
 	swingHorizon = 1 + 1.0/solver.Substeps
-	maxChords    = 16 // that stand for an arc
+	// swingReach is how much farther a bat's tip is swept, in metres, since the solver bounces what nearly touches.
+	swingReach = 0.012
+	maxChords  = 16 // that stand for an arc
 )
 
 // isBatFor reports whether a body turns fast, and would hardly be turned aside by another.
@@ -96,8 +98,9 @@ func (s *swing) findImpact(depth float32, scratch *geom.Scratch) bool {
 		angle += s.second.turn.Len()
 	}
 	radius := s.second.center.Len() + s.first.def.outerRadius
-	chords := int(vec.Clamp(float32(angle*swingHorizon*vec.Sqrt(float32(radius/float32(8*depth))))+1, 1, maxChords))
-	span := float32(swingHorizon / float32(chords))
+	horizon := swingHorizon + vec.Min(float32(swingReach/(s.first.turnTravel+s.second.turnTravel)), 1)
+	chords := int(vec.Clamp(float32(angle*horizon*vec.Sqrt(float32(radius/float32(8*depth))))+1, 1, maxChords))
+	span := float32(horizon / float32(chords))
 	from := s.relativePoseAt(0)
 	for i := range chords {
 		to := s.relativePoseAt(float32(span * float32(i+1)))
@@ -138,6 +141,8 @@ func (c *narrowPhase) placeSwingContacts(s swing, pair int32, start int, manifol
 	frame := s.first.poseAt(s.time)
 	travelA, travelB := s.first.travelAt(s.time), s.second.travelAt(s.time)
 	turnA, turnB := s.first.turn.Scale(s.time), s.second.turn.Scale(s.time)
+	// The solver would start a pivoted bat's impact a substep early, but not finish it. It is left to the next step.
+	isLate := s.time > 1 && (s.first.pivoted || s.second.pivoted)
 	for i := range manifolds {
 		m, contact := &manifolds[i], &c.solverContacts[start+i]
 		contact.Normal = frame.Rotation.Rotate(m.Normal)
@@ -147,6 +152,9 @@ func (c *narrowPhase) placeSwingContacts(s swing, pair int32, start int, manifol
 			to.AnchorA, to.AnchorB = point.Sub(travelA), point.Sub(s.second.center.Add(travelB))
 			closed := travelA.Add(turnA.Cross(to.AnchorA)).Sub(travelB.Add(turnB.Cross(to.AnchorB))).Dot(contact.Normal)
 			to.Separation = at.Separation + vec.Max(closed, 0)
+			if isLate {
+				to.Separation += vec.Max(closed, 0)
+			}
 		}
 		if contact.Restitution > 0 {
 			c.swingContacts = append(c.swingContacts, swingContact{int32(start + i), pair, s.time})

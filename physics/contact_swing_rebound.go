@@ -31,19 +31,21 @@ func (w *World) finishSwings() {
 				r = rebound{r.ball, r.bat, r.ballBody, r.batBody, r.ballAnchor, r.batAnchor, r.normal.Neg(), r.time}
 			}
 			speed := pointVelocity(r.ballBody, r.ballAnchor).Sub(pointVelocity(r.batBody, r.batAnchor)).Dot(r.normal)
-			if speed < minReboundSpeed {
-				continue
-			}
 			if c.Count == 1 && w.isPivoted(r.bat) {
-				speed = r.bounceOnPivot(c.Restitution, w.settings.timeStep)
+				speed = r.bounceOnPivot(speed, c.Restitution, w.settings.timeStep)
 			}
-			r.fly(speed, p.Separation, w.settings.timeStep)
+			if speed >= minReboundSpeed {
+				r.fly(speed, p.Separation, w.settings.timeStep)
+			}
 		}
 	}
 }
 
 // minReboundSpeed, in m/s, tells a bounce from a contact that is only kept closed.
 const minReboundSpeed = 0.05
+
+// minBounceSpeed is that of the slowest impact at which a pivoted bat makes a ball bounce, in m/s.
+const minBounceSpeed = 1
 
 func pointVelocity(b *solver.Body, arm vec.Vec3) vec.Vec3 {
 	return b.Velocity.Add(b.AngularVelocity.Cross(arm))
@@ -61,8 +63,8 @@ func (r *rebound) fly(speed, separation, dt float32) {
 }
 
 // bounceOnPivot applies restitution again, with the bat free only to turn about its axis at the start
-// of the step. It returns the separating speed.
-func (r *rebound) bounceOnPivot(restitution, dt float32) float32 {
+// of the step. It takes and returns the separating speed.
+func (r *rebound) bounceOnPivot(solvedSpeed, restitution, dt float32) float32 {
 	bat, ball := r.batBody, r.ballBody
 	rate, axis := r.bat.turn.Len(), r.bat.turn.Unit()
 	arm := r.bat.travel.Cross(axis).Scale(float32(1 / rate)) // from the pivot to the centre of mass
@@ -81,11 +83,21 @@ func (r *rebound) bounceOnPivot(restitution, dt float32) float32 {
 	spin := float32(momentum / inertia)
 
 	closing := float32((float32(rate*lever) - r.ball.travel.Add(r.ball.turn.Cross(r.ballAnchor)).Dot(r.normal)) / dt)
-	target := float32(restitution * vec.Max(closing, 0))
+	if closing < minBounceSpeed {
+		return solvedSpeed
+	}
+	target := float32(restitution * closing)
 	speed := pointVelocity(ball, r.ballAnchor).Dot(r.normal) - float32(spin*lever)
 	ballLever := r.ballAnchor.Cross(r.normal)
 	ballTurn := ball.Rotation.Rotate(ball.InverseInertia.Apply(ball.Rotation.Unrotate(ballLever)))
-	impulse := float32((target - speed) / (ball.InverseMass + ballTurn.Dot(ballLever) + float32(float32(lever*lever)/inertia)))
+	ballInverseMass := ball.InverseMass + ballTurn.Dot(ballLever)
+	inverseMass := ballInverseMass + float32(float32(lever*lever)/inertia)
+	impulse := float32((target - speed) / inverseMass)
+
+	// A joint slows a fast bat throughout the step, which the ball must not feel. A motor may have sped it up.
+	unstruck := r.ball.travel.Add(r.ball.forceTravel).Add(r.ball.turn.Cross(r.ballAnchor)).Dot(r.normal)
+	given := float32((pointVelocity(ball, r.ballAnchor).Dot(r.normal) - float32(unstruck/dt)) / ballInverseMass)
+	impulse = vec.Max(impulse, float32((closing+target)/inverseMass)-given)
 	if impulse <= 0 || !vec.Finite(impulse) {
 		return speed
 	}

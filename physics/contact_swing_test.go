@@ -69,12 +69,13 @@ func TestFastBatSendsTheBallAlongItsNormal(t *testing.T) {
 }
 
 func TestBatsOfAnySize(t *testing.T) {
-	for seed := range uint64(*ghostSeeds) {
+	// In these the impact comes just after the end of a step.
+	for _, seed := range seedsAnd(737, 1657, 1738, 1868) {
 		random := rand.New(rand.NewPCG(seed, 20))
 		s := stroke{rate: int(drawScale(random, 30, 201)), hinged: seed%2 == 1, length: drawScale(random, 0.07, 10), massRatio: drawScale(random, 3, 100)}
 		s.thickness, s.radius = s.length*drawScale(random, 0.03, 0.1), s.length*drawScale(random, 0.03, 0.15)
 		s.reach, s.restitution = s.length*(0.8+0.15*random.Float32()), 0.5+0.5*random.Float32()
-		s.spin = min(drawScale(random, 3, 30)/s.reach, 0.5*float32(s.rate))
+		s.spin = min(drawScale(random, 3, 30)/s.reach, 3*float32(s.rate)) // a body turns by at most π in a step
 		s.angle = 0.3 + random.Float32()
 		if s.spin*s.reach > 1.5 { // a slower impact does not bounce
 			s.check(t, 0.02, 2)

@@ -65,7 +65,9 @@ func (s *Scratch) collideTriangle(a *Shape, triangle int, cache *planeCache) dve
 
 	// Most contacts are shallow and on the face, and do not need GJK.
 	first, shallow := len(c.points), float64(-5*c.slop)
-	underField := a.kind == HeightField && normal != front
+	// From outside its border, a height field is met like a mesh.
+	withinField := a.kind == HeightField && a.spans(s.b.center())
+	underField := withinField && normal != front
 	least := s.clipToTriangle(normal, cache)
 	if !underField && least >= shallow && (least <= planeGap+float64(0.01*c.slop) || a.mesh.inFlatRegion(triangle)) {
 		return normal
@@ -76,7 +78,7 @@ func (s *Scratch) collideTriangle(a *Shape, triangle int, cache *planeCache) dve
 	if !near {
 		return normal
 	}
-	if a.kind == HeightField && g.normal.y < -0.01 {
+	if withinField && g.normal.y < -0.01 {
 		s.pushOutOfHeightField(front, cache.low-level)
 		return front
 	}
@@ -99,8 +101,14 @@ func (s *Scratch) collideTriangle(a *Shape, triangle int, cache *planeCache) dve
 	return normal
 }
 
+// spans reports whether a point is over or under a height field.
+func (s *Shape) spans(point dvec) bool {
+	p, box := point.narrow(), &s.bounds
+	return p.X >= box.Min.X && p.X <= box.Max.X && p.Z >= box.Min.Z && p.Z <= box.Max.Z
+}
+
 // pushOutOfHeightField adds a contact if B's centre is under the height field's triangle A.
-// A height field never pushes down.
+// Within its border, a height field never pushes down.
 func (s *Scratch) pushOutOfHeightField(front dvec, separation float64) {
 	c := &s.clip
 	c.a.find(&s.a, front, ownerA)
