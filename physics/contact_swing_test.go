@@ -69,8 +69,8 @@ func TestFastBatSendsTheBallAlongItsNormal(t *testing.T) {
 }
 
 func TestBatsOfAnySize(t *testing.T) {
-	// In these the impact comes just after the end of a step.
-	for _, seed := range seedsAnd(737, 1657, 1738, 1868) {
+	// In these the impact comes just before or after the end of a step.
+	for _, seed := range seedsAnd(737, 1657, 1738, 1868, 2574) {
 		random := rand.New(rand.NewPCG(seed, 20))
 		s := stroke{rate: int(drawScale(random, 30, 201)), hinged: seed%2 == 1, length: drawScale(random, 0.07, 10), massRatio: drawScale(random, 3, 100)}
 		s.thickness, s.radius = s.length*drawScale(random, 0.03, 0.1), s.length*drawScale(random, 0.03, 0.15)

@@ -88,19 +88,44 @@ func (w *World) stopPair(first, second *slot) {
 // It looks no farther than the fraction limit of the way.
 func (w *World) stopAt(obstacle, s *slot, end vec.Pose, limit float32) (pose vec.Pose, fraction float32, found bool) {
 	frame := w.endPose(obstacle)
-	from, to := obstacle.pose.Relative(s.pose), frame.Relative(end)
-	hit, found := timeOfImpact(obstacle.def, s.def, from, to, limit, s.def.maxPenetration(), &w.geometry)
+	relative, fraction, found := w.sweepAgainst(obstacle, s, end, limit)
 	if !found {
 		return end, 1, false
 	}
-	pose = frame.Mul(geom.SweepPose(s.def.geometry, from, to, hit.Fraction))
+	pose = frame.Mul(relative)
 	pose.Rotation = pose.Rotation.Unit()
 	if s.def.Locked&AngularAxes != 0 {
 		pose.Rotation = end.Rotation
 	}
 	free := s.def.applyLocks(vec.XYZ(1, 1, 1), LinearX)
 	pose.Position = pose.Position.Mul(free).Add(end.Position.Mul(vec.XYZ(1, 1, 1).Sub(free)))
-	return pose, hit.Fraction, true
+	return pose, fraction, true
+}
+
+// sweepAgainst is stopAt in the obstacle's frame. There the path is curved if the obstacle turns, so
+// for a kinematic one it is divided into chords.
+func (w *World) sweepAgainst(obstacle, s *slot, end vec.Pose, limit float32) (relative vec.Pose, fraction float32, found bool) {
+	const maxChordAngle = 0.2 // radians
+	chords := 1
+	if obstacle.motion == Kinematic && obstacle.island == nil {
+		chords = int(vec.Clamp(float32(obstacle.turn.Len()/maxChordAngle)+1, 1, maxChords))
+	}
+	count := float32(chords)
+	from, last := obstacle.pose.Relative(s.pose), w.endPose(obstacle).Relative(end)
+	for i := 0; i < chords && float32(i) <= float32(limit*count); i++ {
+		to := last
+		if i+1 < chords {
+			time := float32(float32(i+1) / count)
+			path := arc{slot: obstacle, center: obstacle.pose.Apply(obstacle.def.center)}
+			to = path.poseAt(time).Relative(geom.SweepPose(s.def.geometry, s.pose, end, time))
+		}
+		rest := vec.Min(float32(limit*count)-float32(i), 1)
+		if hit, found := timeOfImpact(obstacle.def, s.def, from, to, rest, s.def.maxPenetration(), &w.geometry); found {
+			return geom.SweepPose(s.def.geometry, from, to, hit.Fraction), float32((float32(i) + hit.Fraction) / count), true
+		}
+		from = to
+	}
+	return last, 1, false
 }
 
 func (w *World) stopAtNonDynamic(b *body, s *slot) {

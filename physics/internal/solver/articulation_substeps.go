@@ -17,7 +17,8 @@ func (v *Solver) requireTightJoints() {
 		a := &as.all[i]
 		whips := a.direct && !a.isWelded()
 		flails := !a.direct && !a.anchored
-		if !a.touched && (a.isSingle() || !whips && !flails) {
+		swing := as.swingAngle(p, a)
+		if !a.touched && swing == 0 && (a.isSingle() || !whips && !flails) {
 			continue
 		}
 		spread := as.speedSpread(p, a)
@@ -36,6 +37,7 @@ func (v *Solver) requireTightJoints() {
 		if flails {
 			substeps = vec.Max(substeps, float32(as.turningSpeed(p, a)*p.TimeStep/maxFlailTravel))
 		}
+		substeps = vec.Max(substeps, float32(swing/maxSwingAngle))
 		var level uint8
 		for level < a.maxLevel() && substeps > float32(substepCounts[level]) {
 			level++
@@ -45,6 +47,19 @@ func (v *Solver) requireTightJoints() {
 		}
 		v.refinement.require(p, as.links[a.firstLink].slot, level)
 	}
+}
+
+// swingAngle returns how far a single body swings round its anchor in a step, or 0 if ordinary substeps can follow it.
+// Each substep moves it along a tangent, which stretches the joint and loses speed.
+func (as *articulations) swingAngle(p *Problem, a *articulation) float32 {
+	if !a.anchored || !a.isSingle() {
+		return 0
+	}
+	angle := float32(clampFinite(p.Bodies[as.links[a.firstLink].slot].AngularVelocity).Len() * p.TimeStep)
+	if angle <= Substeps*maxSwingAngle || float32(as.speedSpread(p, a)*p.TimeStep) < touchDistance {
+		return 0
+	}
+	return angle
 }
 
 func (a *articulation) isSingle() bool { return a.endLink-a.firstLink == 1 }

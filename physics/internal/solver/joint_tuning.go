@@ -44,6 +44,8 @@ const (
 	evenImpactRatio = 9
 	// In a loose articulation that is iterated, one end of a link moves at most maxFlailTravel metres about the other.
 	maxFlailTravel = 0.05
+	// A single body swings round its anchor by at most maxSwingAngle radians in a substep.
+	maxSwingAngle = 0.06
 	// A short articulation that is solved directly may move by only maxTouchingShare of its length while it
 	// touches, but always by minTouchingTravel metres.
 	maxTouchingShare, minTouchingTravel = 0.003, 0.0005

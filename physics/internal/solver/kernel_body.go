@@ -40,7 +40,7 @@ type bodyRow struct {
 
 	// The velocity that the body would have now, had no constraint acted in this substep.
 	linear, angular vec.Vec3
-	// disturbance is zero as long as no constraint has acted on the body.
+	// disturbance sums the squares of what constraints did to its velocity. It starts at 1 with a joint.
 	disturbance float32
 
 	// Of a gyroscopic body: in its own axes, and up to a common factor.
@@ -171,7 +171,9 @@ func finishBody(s *step, item *kernelItem, m *bodyRow) {
 	linear := clampLen(now.linear, limits.MaxSpeed)
 	// Each substep moved the body at its final velocity, not its mean one. Subtracting the excess makes
 	// free flight exact; it would make a supported body creep.
-	excess := linear.Sub(s.starts[item.index].linear).Scale(pick(m.disturbance > 0, 0, float32(s.h*0.5)))
+	// A warm start that the solve took back leaves a rounding error, which is no support.
+	isSupported := m.disturbance > float32(1e-6*m.linearDelta.LenSq())
+	excess := linear.Sub(s.starts[item.index].linear).Scale(pick(isSupported, 0, float32(s.h*0.5)))
 	b.Rotation = normalized(delta.rotation.Mul(b.Rotation))
 	b.Velocity = linear
 	b.AngularVelocity = clampLen(now.angular, s.maxAngularSpeed)

@@ -951,70 +951,74 @@ func finishBodyPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.C
 			v18 := float32(v12 * v17)
 			v19 := float32(v13 * v17)
 			v20 := float32(v14 * v17)
+			v21 := r.linearDelta.X
+			v22 := r.linearDelta.Y
+			v23 := r.linearDelta.Z
+			v24 := float32(float32(1e-06) * ((float32(v21*v21) + float32(v22*v22)) + float32(v23*v23)))
 			e1 := &s.starts[at.index]
-			v21 := float32(s.h * float32(0.5))
-			if float32(0) < v8 {
-				v21 = float32(0)
+			v25 := float32(s.h * float32(0.5))
+			if v24 < v8 {
+				v25 = float32(0)
 			}
 			e2 := &s.deltas[at.index]
-			v22 := e2.rotation.W
+			v26 := e2.rotation.W
 			e3 := &s.bodies[at.index]
-			v23 := e3.Rotation.X
-			v24 := e2.rotation.X
-			v25 := e3.Rotation.W
-			v26 := e2.rotation.Y
-			v27 := e3.Rotation.Z
-			v28 := e2.rotation.Z
-			v29 := e3.Rotation.Y
-			v30 := (((float32(v22*v23) + float32(v24*v25)) + float32(v26*v27)) - float32(v28*v29))
-			v31 := (((float32(v22*v29) + float32(v26*v25)) + float32(v28*v23)) - float32(v24*v27))
-			v32 := (((float32(v22*v27) + float32(v28*v25)) + float32(v24*v29)) - float32(v26*v23))
-			v33 := (((float32(v22*v25) - float32(v24*v23)) - float32(v26*v29)) - float32(v28*v27))
-			v34 := (((float32(v30*v30) + float32(v31*v31)) + float32(v32*v32)) + float32(v33*v33))
-			v35 := float32(float32(1) / float32(math.Sqrt(float64(v34))))
-			v36 := float32(-1e+18)
-			if e0.angular.X > v36 {
-				v36 = e0.angular.X
+			v27 := e3.Rotation.X
+			v28 := e2.rotation.X
+			v29 := e3.Rotation.W
+			v30 := e2.rotation.Y
+			v31 := e3.Rotation.Z
+			v32 := e2.rotation.Z
+			v33 := e3.Rotation.Y
+			v34 := (((float32(v26*v27) + float32(v28*v29)) + float32(v30*v31)) - float32(v32*v33))
+			v35 := (((float32(v26*v33) + float32(v30*v29)) + float32(v32*v27)) - float32(v28*v31))
+			v36 := (((float32(v26*v31) + float32(v32*v29)) + float32(v28*v33)) - float32(v30*v27))
+			v37 := (((float32(v26*v29) - float32(v28*v27)) - float32(v30*v33)) - float32(v32*v31))
+			v38 := (((float32(v34*v34) + float32(v35*v35)) + float32(v36*v36)) + float32(v37*v37))
+			v39 := float32(float32(1) / float32(math.Sqrt(float64(v38))))
+			v40 := float32(-1e+18)
+			if e0.angular.X > v40 {
+				v40 = e0.angular.X
 			}
-			v37 := float32(-1e+18)
-			if e0.angular.Y > v37 {
-				v37 = e0.angular.Y
+			v41 := float32(-1e+18)
+			if e0.angular.Y > v41 {
+				v41 = e0.angular.Y
 			}
-			v38 := float32(-1e+18)
-			if e0.angular.Z > v38 {
-				v38 = e0.angular.Z
+			v42 := float32(-1e+18)
+			if e0.angular.Z > v42 {
+				v42 = e0.angular.Z
 			}
-			v39 := float32(1e+18)
-			if v36 < v39 {
-				v39 = v36
+			v43 := float32(1e+18)
+			if v40 < v43 {
+				v43 = v40
 			}
-			v40 := float32(1e+18)
-			if v37 < v40 {
-				v40 = v37
+			v44 := float32(1e+18)
+			if v41 < v44 {
+				v44 = v41
 			}
-			v41 := float32(1e+18)
-			if v38 < v41 {
-				v41 = v38
+			v45 := float32(1e+18)
+			if v42 < v45 {
+				v45 = v42
 			}
-			v42 := (((float32(v39*v39) + float32(v40*v40)) + float32(v41*v41)) + float32(1e-30))
-			v43 := float32(s.maxAngularSpeed / float32(math.Sqrt(float64(v42))))
-			v44 := float32(1)
-			if v43 < v44 {
-				v44 = v43
+			v46 := (((float32(v43*v43) + float32(v44*v44)) + float32(v45*v45)) + float32(1e-30))
+			v47 := float32(s.maxAngularSpeed / float32(math.Sqrt(float64(v46))))
+			v48 := float32(1)
+			if v47 < v48 {
+				v48 = v47
 			}
-			e3.Rotation.X = float32(v30 * v35)
-			e3.Rotation.Y = float32(v31 * v35)
-			e3.Rotation.Z = float32(v32 * v35)
-			e3.Rotation.W = float32(v33 * v35)
+			e3.Rotation.X = float32(v34 * v39)
+			e3.Rotation.Y = float32(v35 * v39)
+			e3.Rotation.Z = float32(v36 * v39)
+			e3.Rotation.W = float32(v37 * v39)
 			e3.Velocity.X = v18
 			e3.Velocity.Y = v19
 			e3.Velocity.Z = v20
-			e3.AngularVelocity.X = float32(v39 * v44)
-			e3.AngularVelocity.Y = float32(v40 * v44)
-			e3.AngularVelocity.Z = float32(v41 * v44)
-			e3.Travel.X = (e2.translation.X - float32((v18-e1.linear.X)*v21))
-			e3.Travel.Y = (e2.translation.Y - float32((v19-e1.linear.Y)*v21))
-			e3.Travel.Z = (e2.translation.Z - float32((v20-e1.linear.Z)*v21))
+			e3.AngularVelocity.X = float32(v43 * v48)
+			e3.AngularVelocity.Y = float32(v44 * v48)
+			e3.AngularVelocity.Z = float32(v45 * v48)
+			e3.Travel.X = (e2.translation.X - float32((v18-e1.linear.X)*v25))
+			e3.Travel.Y = (e2.translation.Y - float32((v19-e1.linear.Y)*v25))
+			e3.Travel.Z = (e2.translation.Z - float32((v20-e1.linear.Z)*v25))
 		}
 	}
 }

@@ -1532,6 +1532,13 @@ TEXT ·finishBodyWasm(SB), 0, $72-56
 	Get V0; Get V5; F32x4Mul; Set V0
 	Get V1; Get V5; F32x4Mul; Set V1
 	Get V2; Get V5; F32x4Mul; Set V2
+	V128Load 0(R2); V128Load 0(R2); F32x4Mul; Set V5
+	V128Load 16(R2); V128Load 16(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	V128Load 32(R2); V128Load 32(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V5; I32Const $897988541; I32x4Splat; F32x4Mul; Set V5
+	Get V5; Get V4; F32x4Lt; Set V4
 	AIM(R4, 184, 16, 64)
 	AIM(R5, 184, 36, 64)
 	AIM(R6, 184, 56, 64)
@@ -1542,7 +1549,6 @@ TEXT ·finishBodyWasm(SB), 0, $72-56
 	Get V0; Get V5; F32x4Sub; Set V5
 	Get V1; Get V6; F32x4Sub; Set V6
 	Get V2; Get V7; F32x4Sub; Set V7
-	I32Const $0; I32x4Splat; Get V4; F32x4Lt; Set V4
 	F32Load 0(R0); F32x4Splat; I32Const $1056964608; I32x4Splat; F32x4Mul; Set V8
 	I32Const $0; I32x4Splat; Get V8; Get V4; V128Bitselect; Set V4
 	Get V5; Get V4; F32x4Mul; Set V5
