@@ -37,6 +37,7 @@ func TestCrowdsUpdateIsSpreadOverTicks(t *testing.T) {
 	b := newLoopback(t, sector.Config{})
 	level, _ := scene.Lookup("arena")
 	level.Mode, level.Bodies, level.Physics.TickRate, level.Updates.Rate, level.MaxSpectators = scene.Authoritative, level.Bodies[:1], 60, 30, 128
+	level.Clients.Predict = "avatar" // so that each update is sent
 	open, err := b.server.Open(0, level)
 	if err != nil {
 		t.Fatal(err)

@@ -31,6 +31,7 @@ type botJob struct {
 	changesPerSecond       float64
 	seed                   uint64
 	light                  bool
+	prediction             client.Prediction
 	progress               io.Writer // for the first bot's download
 }
 
@@ -63,6 +64,7 @@ func (p Program) botCommand() *cobra.Command {
 	flags.Var(number(&c.seconds, 0, maxSeconds), "seconds", "how long they play, once all have joined")
 	flags.StringVar(&c.sector, "sector", "", "the sector to join (default: the first)")
 	flags.StringVar(&c.token, "token", "", "a token for all the bots, which then share its name (default: they are guests)")
+	flags.Var(named(&c.prediction), "predict", "what a bot predicts: nearby, avatar or off (default: the scene's)")
 	flags.BoolVar(&c.light, "light", false, "simulate in the first bot only, and let the others steer by it")
 	addWanderFlags(command, &c.changesPerSecond, &c.seed)
 	addJSONFlag(command, &asJSON)
@@ -129,7 +131,7 @@ func (c botJob) join(ctx context.Context) ([]*host.Client, []error) {
 	defer cancel()
 	players, errs := make([]*host.Client, c.count), make([]error, c.count)
 	joinOne := func(i int, withMatch matchAccess, progress io.Writer) {
-		config := botConfig(client.Config{Name: fmt.Sprint("bot ", i+1), Sector: c.sector, Token: c.token, JoinTimeout: wire.Timeout}, bot.New(c.seed*maxBots+uint64(i), c.changesPerSecond), withMatch)
+		config := botConfig(client.Config{Name: fmt.Sprint("bot ", i+1), Sector: c.sector, Token: c.token, Prediction: c.prediction, JoinTimeout: wire.Timeout}, bot.New(c.seed*maxBots+uint64(i), c.changesPerSecond), withMatch)
 		config.KnownServers = knownServers()
 		players[i], errs[i] = host.Join(ctx, c.address, withDownloadBar(config, progress))
 	}

@@ -45,7 +45,8 @@ func TestClientsTakeTheirOwnSettingsThenTheScenesThenTheGames(t *testing.T) {
 		config client.Config
 		want   behaviour
 	}{
-		"defaults":            {want: behaviour{predicts: true, leads: true}},
+		"defaults":            {want: behaviour{predicts: true, simulatesOthers: true, leads: true}},
+		"a named remote":      {scene: scene.Clients{Remote: "interpolate"}, want: behaviour{predicts: true, leads: true}},
 		"the scene's":         {scene: chosen, want: behaviour{simulatesOthers: true}},
 		"the game's":          {game: choosyGame.Name(), want: behaviour{simulatesOthers: true}},
 		"scene before game":   {game: choosyGame.Name(), scene: usual, want: behaviour{predicts: true, leads: true}},

@@ -19,6 +19,7 @@ import (
 func TestMoreMotionThanTheBudgetCarriesStillConverges(t *testing.T) {
 	sc := penIn(scene.Authoritative)
 	sc.Updates.BytesPerSecond = 2000
+	sc.Clients.Predict = "avatar"
 	for i := range 60 {
 		at := vec.XYZ(float32(i), 9, 9)
 		bob := sc.Add(physics.BodyDef{Shape: shape.Sphere(0.1), Position: at})

@@ -155,7 +155,7 @@ func TestTheUpdateRateCanChangeWhileRunning(t *testing.T) {
 	sc.Updates.Profile = scene.CasualProfile
 	mover := sc.Add(physics.BodyDef{Motion: physics.Kinematic, Shape: shape.Sphere(0.1), Position: vec.XYZ(0, 9, 0), Velocity: vec.XYZ(2, 0, 0)})
 	r := newRig(t, sc)
-	n := r.joinAs(client.Config{Spectate: true}, roundTrip(80*ms))
+	n := r.joinAs(client.Config{Spectate: true, Remote: client.Interpolate}, roundTrip(80*ms))
 	for _, rate := range []int{10, 60, 25} {
 		if rate != 10 {
 			r.must(r.Sector.SetUpdateRate(rate))
