@@ -48,6 +48,9 @@ type Result struct {
 	// when their client first drew that tick. MaxOverlap is the deepest that it drew one inside another body.
 	OwnError   Distance `json:"own_error,omitzero"`
 	MaxOverlap Distance `json:"max_overlap,omitzero"`
+	// ExactShare is the share of the moving bodies in that client's interest that it simulated with the server's bits, over time.
+	ExactShare   float64 `json:"exact_share"`
+	ExactSamples int     `json:"exact_samples"`
 	// InputSeconds is the mean time until an input of the first player's acted in their own
 	// client's match, and ServerInputSeconds until it did in the server's.
 	InputSeconds       float64 `json:"input_seconds"`

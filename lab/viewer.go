@@ -59,6 +59,7 @@ type viewer struct {
 	errorSum, maxError     float64
 	samples, movingSamples int
 	rollbacks              int
+	exact, exactSamples    int // of the samples of moving bodies, own ones included
 
 	current Interval
 	ended   []Interval // those whose errors are not all counted yet, in order
@@ -138,6 +139,7 @@ func (v *viewer) sample() error {
 		if !sample.Own { // that is drawn ahead of the server on purpose
 			v.errors.add(v.bed.Now, &sample)
 		}
+		v.countExact(first.Client, &body)
 		if v.observe != nil {
 			if err := v.observe(sample); err != nil {
 				return err
@@ -149,6 +151,16 @@ func (v *viewer) sample() error {
 	}
 	v.watched.end(kept)
 	return nil
+}
+
+func (v *viewer) countExact(c *client.Client, body *physics.Body) {
+	if body.Velocity.Len() <= stillSpeed && body.AngularVelocity.Len() <= stillSpeed {
+		return
+	}
+	v.exactSamples++
+	if c.Exact(body.ID) {
+		v.exact++
+	}
 }
 
 func (v *viewer) countParked() {
@@ -225,6 +237,8 @@ func (v *viewer) summarise(r *Result) {
 	v.countOwnErrors(0)
 	r.OwnError = v.own.mean()
 	r.MaxOverlap = v.overlap.deepest
+	r.ExactShare = ratio(float64(v.exact), float64(v.exactSamples))
+	r.ExactSamples = v.exactSamples
 	r.MeanError = ratio(v.errorSum, float64(v.movingSamples))
 	r.MovingSamples = v.movingSamples
 	r.MaxError = v.maxError

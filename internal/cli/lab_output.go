@@ -29,6 +29,8 @@ func printLabResult(table io.Writer, r lab.Result, mode scene.Mode, players int)
 		own = fmt.Sprintf("first drawn %.0f mm from its final place, and at most %.0f mm inside another", 1000*r.OwnError.Metres, 1000*r.MaxOverlap.Metres)
 	}
 	fmt.Fprintf(table, "own body\t%s\n", own)
+	fmt.Fprintf(table, "exact\t%s\n", either(r.ExactSamples > 0,
+		fmt.Sprintf("%.1f%% of the moving bodies in the first client's interest", 100*r.ExactShare), "not measured: no body moved in the first client's interest"))
 	latency := "latency not measured: no input of the first player's acted"
 	if r.InputSamples > 0 && r.ServerInputSamples > 0 {
 		latency = fmt.Sprintf("one acts after %.0f ms, and on the server after %.0f ms", 1000*r.InputSeconds, 1000*r.ServerInputSeconds)

@@ -64,7 +64,7 @@ func TestAnEmptySceneStillGetsItsTables(t *testing.T) {
 	if r.Positions() != nil || !strings.Contains(page, "drew no body") {
 		t.Error("it has a plot of nothing")
 	}
-	if got := strings.Join(tabulate(r.Main).Rows[0].Cells[:10], " "); got != "1 0 - - - - 0 - - -" || strings.Count(page, ": not measured") != 2 {
+	if got := strings.Join(tabulate(r.Main).Rows[0].Cells[:11], " "); got != "1 0 - - - - - 0 - - -" || strings.Count(page, ": not measured") != 2 {
 		t.Errorf("it has figures of nothing: %s", got)
 	}
 }

@@ -24,6 +24,7 @@ var columns = []struct {
 	{"worst", "mm", "%.0f", func(r *Run) float64 { return sampled(1000*r.MaxError, r.ErrorSamples) }},
 	{"own error", "mm", "%.0f", func(r *Run) float64 { return millimetres(r.OwnError) }},
 	{"overlap", "mm", "%.0f", func(r *Run) float64 { return millimetres(r.MaxOverlap) }},
+	{"exact", "%", "%.0f", func(r *Run) float64 { return sampled(100*r.ExactShare, r.ExactSamples) }},
 	{"corrections", "", "%.0f", func(r *Run) float64 { return float64(r.Corrections) }},
 	{"input", "ms", "%.0f", func(r *Run) float64 { return sampled(1000*r.InputSeconds, r.InputSamples) }},
 	{"at server", "ms", "%.0f", func(r *Run) float64 { return sampled(1000*r.ServerInputSeconds, r.ServerInputSamples) }},
