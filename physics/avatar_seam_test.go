@@ -55,6 +55,17 @@ func TestAvatarsOfEverySizeCrossSeams(t *testing.T) {
 	})
 }
 
+// Each run has a step that begins just short of a seam, by another distance.
+func TestSmallFastAvatarDoesNotHopAtASeam(t *testing.T) {
+	for i := range 30 {
+		def := at(shape.Capsule(0.02, 0.03), -0.0001*float32(i), 0.0498, 0)
+		def.Velocity = vec.XYZ(4, 0, 0)
+		def.Avatar = &physics.AvatarDef{StepHeight: 0.02}
+		w := newWorld(t, physics.Settings{TickRate: 30}, def, slab(-1, -0.1, -1, 0, 0, 1), slab(0, -0.1, -1, 1, 0, 1))
+		between(t, "height after a step", moveAvatarFor(t, w, w.TimeStep(), east(4)).Position.Y, 0.049, 0.0501)
+	}
+}
+
 func TestAvatarRunsOverFloorTilesAndAlongPanels(t *testing.T) {
 	_, tiles := paving(0, vec.At(vec.XYZ(29, 0, 0)), vec.XYZ(1, 1, 4), 61, 1)
 	w := newWorld(t, physics.Settings{}, append([]physics.BodyDef{person(0, 0, 0)}, tiles...)...)

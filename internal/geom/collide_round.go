@@ -51,10 +51,15 @@ func (s *Scratch) collideCapsule(a, b *Shape, pose vec.Pose, margin float32) {
 	// A capsule that lies along a face or an edge touches it at both ends of the interval over it.
 	// Otherwise the closest point replaces the nearer end.
 	low, high := overlapInterval(start, span, a.half, normal)
+	// The far end of one that stands on an edge is over the face, and its point would lie off the surface.
+	const cosStanding = 0.9
+	cosAligned := float32(0.998)
+	if vec.Abs(axis.Dot(normal)) > float32(cosStanding*b.half.Y) {
+		cosAligned = 0.999999
+	}
 	var ends [2]Point
 	var touches [2]bool
 	for i, fraction := range [2]float32{low, high} {
-		const cosAligned = 0.998
 		p := start.AddScaled(span, fraction)
 		offset := coreOffset(p, a.half)
 		if length := offset.Len(); length-radii <= margin && offset.Dot(normal) > float32(cosAligned*length) {
