@@ -100,14 +100,21 @@ func TestWreckingBallKeepsItsLengthAndEnergy(t *testing.T) {
 	for _, mass := range []float32{5, 20, 500, 1000} {
 		stretch, mostGain, lastGain := wreckingBall{rate: 60, links: 10, pitch: 0.4, mass: mass, direction: xAxis, kind: "ball"}.swing(t, 5)
 		about(t, fmt.Sprintf("the stretch under %v kg", mass), stretch, 0, 0.01)
-		if mass >= 500 {
-			about(t, "the stretch in metres", 4*stretch, 0, 0.001)
-		}
 		about(t, "the most energy gained", mostGain, 0, 0.015)
 		if mass >= 500 { // links that whip under a light ball take energy that is not counted
 			about(t, "the energy gained in the end", lastGain, 0, 0.01)
 		}
 	}
+}
+
+func TestWreckingBallStaysWithinItsChainsLength(t *testing.T) {
+	w, id := wreckingBall{rate: 60, links: 10, pitch: 0.4, mass: 500, direction: xAxis, kind: "ball"}.build(t)
+	var farthest float32
+	for range 300 {
+		w.Step()
+		farthest = max(farthest, body(t, w, id).Position.Len())
+	}
+	about(t, "the greatest distance from the hook", farthest, 4.4, 5e-5)
 }
 
 func TestRandomWreckingBallsHold(t *testing.T) {

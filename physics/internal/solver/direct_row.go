@@ -32,9 +32,13 @@ func (d *directSolver) setRigid(r *directRow, isLinear bool, rate float32, useBi
 // beginRows sets a joint's equations, and guesses from its last impulses which are active.
 func (d *directSolver) beginRows(s *step, j *directJoint, useBias bool) {
 	rows, soft := d.rowsOf(j), s.passSoftness(useBias)
+	var drift vec.Vec3
+	if useBias && j.locks.linear == 3 {
+		drift = d.arcDrift(s, j)
+	}
 	for i := range j.locks.count {
 		r := &rows[i]
-		d.setRigid(r, i < j.locks.linear, float32(-soft.biasRate*r.value), useBias)
+		d.setRigid(r, i < j.locks.linear, float32(-soft.biasRate*r.value)-drift.Dot(r.linear), useBias)
 		r.next = r.impulse
 		r.active = true
 	}
@@ -61,6 +65,18 @@ func (d *directSolver) beginRows(s *step, j *directJoint, useBias bool) {
 	if j.isTether {
 		d.setTetherRows(s, j)
 	}
+}
+
+// arcDrift returns the mean speed at which a joint opens in a substep because its anchors move on arcs.
+func (d *directSolver) arcDrift(s *step, j *directJoint) (drift vec.Vec3) {
+	slots, anchors := [2]int32{j.item.a, j.item.b}, [2]vec.Vec3{j.joint.AnchorA.Neg(), j.joint.AnchorB}
+	for side, b := range j.bodies {
+		if b != none {
+			turning := d.bodies[b].before.angular.ClampLen(s.maxAngularSpeed)
+			drift = drift.Add(turning.Cross(turning.Cross(s.deltas[slots[side]].rotation.Rotate(anchors[side]))))
+		}
+	}
+	return finiteOrZeroVec(drift.Scale(float32(0.5 * s.h)))
 }
 
 func (r *directRow) setBounds(lower, upper float32) {
