@@ -43,27 +43,21 @@ func TestAvatarSlidesAlongSeamsInWalls(t *testing.T) {
 }
 
 func TestAvatarsOfEverySizeCrossSeams(t *testing.T) {
-	eachMoverSeed(t, func(t *testing.T, random *rand.Rand, s physics.Settings) {
-		height := 0.01 * vec.Exp(drawFrom(random, 0, 6.9))
-		speed, size := min(drawFrom(random, 1, 15)*vec.Sqrt(height), 30), height*drawFrom(random, 0.3, 1.5)
-		whole, tiles := paving(random.IntN(4), vec.At(vec.Vec3{}), vec.XYZ(size, height/4, size), int(34*height/size), 3)
-		def := at(shape.Capsule(0.2*height, 0.3*height), -14*height, height/2, 0)
-		def.Avatar = &physics.AvatarDef{MaxSpeed: speed, StepHeight: 0.2 * height}
-		intent := physics.AvatarIntent{Velocity: vec.Vec3{X: speed}, Crouch: random.IntN(3) == 0}
-		sameMotion(t, newWorld(t, s, append([]physics.BodyDef{def}, whole...)...), newWorld(t, s, append([]physics.BodyDef{def}, tiles...)...),
-			min(28*height/speed, 1), speed, func(w *physics.World) error { return w.MoveAvatar(me, intent) })
+	eachMoverSeed(t, crossSeamsAtAnySize)
+	t.Run("a step that begins 1.5 mm short of a seam", func(t *testing.T) {
+		crossSeamsAtAnySize(t, rand.New(rand.NewPCG(111, 18)), physics.Settings{TickRate: 30})
 	})
 }
 
-// Each run has a step that begins just short of a seam, by another distance.
-func TestSmallFastAvatarDoesNotHopAtASeam(t *testing.T) {
-	for i := range 30 {
-		def := at(shape.Capsule(0.02, 0.03), -0.0001*float32(i), 0.0498, 0)
-		def.Velocity = vec.XYZ(4, 0, 0)
-		def.Avatar = &physics.AvatarDef{StepHeight: 0.02}
-		w := newWorld(t, physics.Settings{TickRate: 30}, def, slab(-1, -0.1, -1, 0, 0, 1), slab(0, -0.1, -1, 1, 0, 1))
-		between(t, "height after a step", moveAvatarFor(t, w, w.TimeStep(), east(4)).Position.Y, 0.049, 0.0501)
-	}
+func crossSeamsAtAnySize(t *testing.T, random *rand.Rand, s physics.Settings) {
+	height := 0.01 * vec.Exp(drawFrom(random, 0, 6.9))
+	speed, size := min(drawFrom(random, 1, 15)*vec.Sqrt(height), 30), height*drawFrom(random, 0.3, 1.5)
+	whole, tiles := paving(random.IntN(4), vec.At(vec.Vec3{}), vec.XYZ(size, height/4, size), int(34*height/size), 3)
+	def := at(shape.Capsule(0.2*height, 0.3*height), -14*height, height/2, 0)
+	def.Avatar = &physics.AvatarDef{MaxSpeed: speed, StepHeight: 0.2 * height}
+	intent := physics.AvatarIntent{Velocity: vec.Vec3{X: speed}, Crouch: random.IntN(3) == 0}
+	sameMotion(t, newWorld(t, s, append([]physics.BodyDef{def}, whole...)...), newWorld(t, s, append([]physics.BodyDef{def}, tiles...)...),
+		min(28*height/speed, 1), speed, func(w *physics.World) error { return w.MoveAvatar(me, intent) })
 }
 
 func TestAvatarRunsOverFloorTilesAndAlongPanels(t *testing.T) {
