@@ -85,14 +85,14 @@ func (s Stick) tilt() vec.Vec3 {
 
 func moveByVelocity(m *game.Match, c game.Control[Stick]) error {
 	intent := physics.AvatarIntent{Jump: c.Input.Jump, Crouch: c.Input.Crouch}
-	if c.Input.X == 0 && c.Input.Z == 0 { // skips the ground probes of an idle avatar
+	if c.Input.X == 0 && c.Input.Z == 0 {
 		return m.World().MoveAvatar(c.Body, intent)
 	}
-	a, ok := m.World().Avatar(c.Body)
+	def, ok := m.World().AvatarDef(c.Body)
 	if !ok {
 		return errNoAvatar
 	}
-	intent.Velocity = c.Input.tilt().Scale(a.Def.MaxSpeed)
+	intent.Velocity = c.Input.tilt().Scale(def.MaxSpeed)
 	return m.World().MoveAvatar(c.Body, intent)
 }
 
@@ -155,12 +155,12 @@ func keyAxis(plus, minus bool) float32 {
 
 func moveByKeys(m *game.Match, c game.Control[Keys]) error {
 	w, k := m.World(), c.Input
-	a, ok := w.Avatar(c.Body)
+	def, ok := w.AvatarDef(c.Body)
 	if !ok {
 		return errNoAvatar
 	}
 	pose, _ := w.Pose(c.Body)
-	step := vec.XYZ(keyAxis(k.Left, k.Right), 0, keyAxis(k.Forward, k.Back)).Unit().Scale(float32(pace(k.Boost) * a.Def.MaxSpeed))
+	step := vec.XYZ(keyAxis(k.Left, k.Right), 0, keyAxis(k.Forward, k.Back)).Unit().Scale(float32(pace(k.Boost) * def.MaxSpeed))
 	intent := physics.AvatarIntent{Jump: k.Jump, Crouch: k.Crouch}
 	if turn := keyAxis(k.TurnLeft, k.TurnRight); turn != 0 || step != (vec.Vec3{}) {
 		sin, cos := vec.SinCos(float32(float32(turn*keyTurnSpeed) * w.TimeStep()))

@@ -129,6 +129,15 @@ func (w *World) Def(id BodyID) (BodyDef, bool) {
 	return d, true
 }
 
+// AvatarDef returns an avatar's definition. It is much quicker than [World.Avatar], which looks for the ground.
+func (w *World) AvatarDef(id BodyID) (AvatarDef, bool) {
+	b, _ := w.lookup(id)
+	if b == nil || b.def.avatar == nil {
+		return AvatarDef{}, false
+	}
+	return b.def.avatar.AvatarDef, true
+}
+
 // Bodies yields every body in id order. The loop may change the world: it skips
 // bodies that have been removed, and may skip those added.
 func (w *World) Bodies() iter.Seq[Body] {
