@@ -9,17 +9,23 @@ import (
 	"github.com/entrain/entrain/internal/netcode/wire"
 )
 
-// itemDigests digest, once for all clients, the items that go with each entity. While their sum over a client's
-// interest stays the same, it lacks none of them. They cover every item that addNearby marks, except the
+// itemDigests digest, once for all clients, the items that go with each entity. While an entity's digest
+// stays the same, so do its items. They cover every item that addNearby adds, except the
 // definitions of static bodies.
 type itemDigests struct {
 	byEntity map[uint64]uint64
 	version  uint64 // counts the changes of byEntity
 	removed  uint64 // of the scene's static bodies that are gone
+	// filter counts the keys of byEntity by their low bits. It saves most look-ups, since few entities have items.
+	filter [digestFilterSize]int32
+
+	controllers map[uint64]uint16 // each controlled body's player, as of the digests
 
 	// gameState is the share of byEntity that the game's state has; spare is scratch for the next.
 	gameState, spare map[uint64]uint64
 }
+
+const digestFilterSize = 1 << 13
 
 func digest(topic wire.Topic, id, version uint64) uint64 {
 	var data [16]byte
@@ -33,17 +39,23 @@ func (s *itemDigests) add(id, value uint64) {
 		return
 	}
 	s.version++
-	s.byEntity[id] += value
-	if s.byEntity[id] == 0 {
+	old := s.byEntity[id]
+	s.byEntity[id] = old + value
+	switch {
+	case old == 0:
+		s.filter[id%digestFilterSize]++
+	case old+value == 0:
+		s.filter[id%digestFilterSize]--
 		delete(s.byEntity, id)
 	}
 }
 
-func (s *itemDigests) sum(entities []uint64) (sum uint64) {
-	for _, id := range entities {
-		sum += s.byEntity[id]
+// of returns an entity's digest, or 0 if no item goes with it.
+func (s *itemDigests) of(id uint64) uint64 {
+	if s.filter[id%digestFilterSize] == 0 {
+		return 0
 	}
-	return sum
+	return s.byEntity[id]
 }
 
 // digestGameState brings the game state's share of the digests up to date.
@@ -59,7 +71,12 @@ func (index *worldIndex) digestGameState(state *reliableState, m *match.Match) {
 			next[key.ID] += digest(key.Topic, key.ID, item.version)
 		}
 	}
+	if s.controllers == nil {
+		s.controllers = map[uint64]uint16{}
+	}
+	clear(s.controllers)
 	for _, controller := range m.Controllers() {
+		s.controllers[uint64(controller.Body)] = controller.Player
 		if item := state.items[wire.Key{Topic: wire.PlayerState, ID: uint64(controller.Player)}]; item != nil {
 			next[uint64(controller.Body)] += digest(wire.PlayerState, uint64(controller.Player), item.version)
 		}

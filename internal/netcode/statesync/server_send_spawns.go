@@ -6,26 +6,21 @@ import (
 
 	"github.com/entrain/entrain/internal/netcode/delta"
 	"github.com/entrain/entrain/internal/netcode/wire"
-	"github.com/entrain/entrain/physics"
 )
 
 // reliableSync remembers which reliable items a client holds. A spawn reaches a client as a
 // Definition item, once the body is in its interest.
 type reliableSync struct {
-	nearby, public sentItems
-	publicVersion  uint64
-	nearbySum      uint64 // of the digests of what nearby holds
-	interestSum    cachedSum
-	statics        []*entity // scratch for findStatics
-	newStatics     []*entity // those in the client's regions that are not as the scene has them
-	stateStatics   []uint64  // those in its regions that have game state
-	updateRate     int
-	pendingEvents  []pendingEvent
-	outgoing       wire.ReliableUpdate
+	nearby        nearbyItems
+	public        sentItems
+	publicVersion uint64
+	statics       []*entity // scratch for findStatics
+	newStatics    []*entity // those in the client's regions that are not as the scene has them
+	stateStatics  []uint64  // those in its regions that have game state
+	updateRate    int
+	pendingEvents []pendingEvent
+	outgoing      wire.ReliableUpdate
 }
-
-// cachedSum is the sum of the digests of an interest, with the versions of the two.
-type cachedSum struct{ sum, interest, digests uint64 }
 
 // sentItems is a set of items that is rebuilt by marking and sweeping.
 type sentItems struct {
@@ -115,7 +110,7 @@ func (d *downlink) addPublic() {
 	case state.publicVersion:
 	case state.publicChange.from:
 		for _, key := range state.publicChange.set {
-			d.addItem(&d.public, key)
+			d.addPublicItem(key)
 		}
 		for _, key := range state.publicChange.gone {
 			delete(d.public.versions, key)
@@ -124,53 +119,18 @@ func (d *downlink) addPublic() {
 	default:
 		d.public.begin()
 		for _, key := range state.public {
-			d.addItem(&d.public, key)
+			d.addPublicItem(key)
 		}
 		d.outgoing.Items = d.public.sweep(d.outgoing.Items)
 	}
 	d.publicVersion = state.publicVersion
 }
 
-func (d *downlink) addNearby() {
-	index := d.server.index
-	sum := index.digests.removed + d.sumInterest() + d.findStatics()
-	n := d.neighbourhood
-	if n != nil {
-		sum += n.tag + n.streamedVersion
-	}
-	if sum == d.nearbySum && len(d.outgoing.Items) == 0 {
-		return
-	}
-	d.nearbySum = sum
-	d.nearby.begin()
-	if n == nil {
-		d.addStatics()
-	}
-	for _, id := range d.sender.Interest() {
-		if index.digests.byEntity[id] == 0 {
-			continue // no item goes with it
-		}
-		if n == nil || containsID(n.streamed, id) {
-			d.addDefinitions(id)
-		}
-		d.addGameState(id)
-	}
-	for _, id := range d.stateStatics {
-		d.addGameState(id)
-	}
-	// A player's state passes between the two sets as they gain and lose bodies, and is not gone then.
-	d.outgoing.Items = slices.DeleteFunc(d.nearby.sweep(d.outgoing.Items), func(item wire.ReliableItem) bool {
-		_, nearby := d.nearby.versions[item.Key]
-		_, public := d.public.versions[item.Key]
-		return item.Gone && (nearby || public)
-	})
-}
-
 // addStatics adds the static bodies that are not as the scene has them.
 func (d *downlink) addStatics() {
 	index := d.server.index
 	for _, id := range index.removed {
-		if key := (wire.Key{Topic: wire.Removed, ID: id}); d.nearby.mark(key, 0) {
+		if key := (wire.Key{Topic: wire.Removed, ID: id}); d.nearby.refer(key, 0) {
 			d.outgoing.Items = append(d.outgoing.Items, wire.ReliableItem{Key: key})
 		}
 	}
@@ -190,14 +150,6 @@ func (d *downlink) addDefinitions(id uint64) {
 			d.addDefinition(wire.StaticDefinition, link)
 		}
 	}
-}
-
-func (d *downlink) sumInterest() uint64 {
-	digests, cached := &d.server.index.digests, &d.interestSum
-	if cached.interest != d.sender.InterestVersion() || cached.digests != digests.version {
-		*cached = cachedSum{digests.sum(d.sender.Interest()), d.sender.InterestVersion(), digests.version}
-	}
-	return cached.sum
 }
 
 // findStatics lists the static bodies in the client's regions that have items, since no update names them.
@@ -223,11 +175,11 @@ func (d *downlink) findStatics() (sum uint64) {
 
 // addGameState adds a body's state, who controls it, and that player's state.
 func (d *downlink) addGameState(body uint64) {
-	d.addItem(&d.nearby, wire.Key{Topic: wire.BodyState, ID: body})
-	if controller, ok := d.server.Match().Controller(physics.BodyID(body)); ok {
-		d.addItem(&d.nearby, wire.Key{Topic: wire.PlayerState, ID: uint64(controller.Player)})
+	d.addNearbyItem(wire.Key{Topic: wire.BodyState, ID: body})
+	if player, controlled := d.server.index.digests.controllers[body]; controlled {
+		d.addNearbyItem(wire.Key{Topic: wire.PlayerState, ID: uint64(player)})
 	}
-	d.addItem(&d.nearby, wire.Key{Topic: wire.Control, ID: body})
+	d.addNearbyItem(wire.Key{Topic: wire.Control, ID: body})
 }
 
 // inRegions reports whether an entity is in one of the client's regions, which grow a little if it has the entity's item already.
@@ -242,14 +194,20 @@ func (d *downlink) inRegions(e *entity, topic wire.Topic) bool {
 }
 
 func (d *downlink) addDefinition(topic wire.Topic, e *entity) {
-	if key := (wire.Key{Topic: topic, ID: e.ID}); d.nearby.mark(key, e.Hash) {
+	if key := (wire.Key{Topic: topic, ID: e.ID}); d.nearby.refer(key, e.Hash) {
 		data := d.server.index.tracker.AppendDefinition(nil, e.ID)
 		d.outgoing.Items = append(d.outgoing.Items, wire.ReliableItem{Key: key, Data: data})
 	}
 }
 
-func (d *downlink) addItem(set *sentItems, key wire.Key) {
-	if item := d.server.reliable.items[key]; item != nil && set.mark(key, item.version) {
+func (d *downlink) addNearbyItem(key wire.Key) {
+	if item := d.server.reliable.items[key]; item != nil && d.nearby.refer(key, item.version) {
+		d.outgoing.Items = append(d.outgoing.Items, wire.ReliableItem{Key: key, Data: item.data})
+	}
+}
+
+func (d *downlink) addPublicItem(key wire.Key) {
+	if item := d.server.reliable.items[key]; item != nil && d.public.mark(key, item.version) {
 		d.outgoing.Items = append(d.outgoing.Items, wire.ReliableItem{Key: key, Data: item.data})
 	}
 }
