@@ -1,9 +1,9 @@
 package match
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 
 	"github.com/entrain/entrain/physics"
 )
@@ -89,19 +89,12 @@ func (m *Match) Release(body physics.BodyID) {
 }
 
 func (m *Match) findController(body physics.BodyID) (int, bool) {
-	return slices.BinarySearchFunc(m.controllers, body, func(s Controller, id physics.BodyID) int { return cmp.Compare(s.Body, id) })
+	i := sort.Search(len(m.controllers), func(i int) bool { return m.controllers[i].Body >= body }) // copies no controller
+	return i, i < len(m.controllers) && m.controllers[i].Body == body
 }
 
 func (m *Match) move(moves func(physics.BodyID) bool) {
-	for i := range m.controllers {
-		controller := &m.controllers[i]
-		controller.Previous = controller.Input
-		for _, e := range m.entries {
-			if e.Kind == Input && e.Player == controller.Player && e.Index == controller.Number {
-				controller.Input = e.Data
-			}
-		}
-	}
+	m.takeInputs()
 	m.moving = append(m.moving[:0], m.controllers...) // a Move may change the controllers
 	for _, controller := range m.moving {
 		if moves(controller.Body) && m.exists(controller.Body) {
@@ -111,6 +104,29 @@ func (m *Match) move(moves func(physics.BodyID) bool) {
 	}
 	m.notifyMove(0)
 	m.moving = m.moving[:0]
+}
+
+// takeInputs gives each controller its last input among the tick's entries.
+func (m *Match) takeInputs() {
+	const filterSize = 1024
+	var hasInput [filterSize]bool // by player, wrapped around; most have none in a tick
+	for i := range m.entries {
+		if e := &m.entries[i]; e.Kind == Input {
+			hasInput[e.Player%filterSize] = true
+		}
+	}
+	for i := range m.controllers {
+		controller := &m.controllers[i]
+		controller.Previous = controller.Input
+		if !hasInput[controller.Player%filterSize] {
+			continue
+		}
+		for j := range m.entries {
+			if e := &m.entries[j]; e.Kind == Input && e.Player == controller.Player && e.Index == controller.Number {
+				controller.Input = e.Data
+			}
+		}
+	}
 }
 
 // SetOnMove sets a callback that is given the player before each Move function, and 0 after the last.

@@ -69,7 +69,9 @@ func (s *Server) advanceSector(now time.Duration, r round, sector *Sector) {
 	sector.runDueTicks(now, r)
 	sector.revision = sector.netcode.Revision()
 	sector.manager.Expire(now)
-	sector.expirePlayers(now)
+	if sector.netcode.Tick() > before { // it visits every player, and a busy server has many turns in a tick
+		sector.expirePlayers(now)
+	}
 	s.stats.Ticks += uint64(sector.netcode.Tick() - before)
 }
 

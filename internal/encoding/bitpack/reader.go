@@ -120,8 +120,14 @@ func (r *Reader) Float32() float32 {
 // Bytes reads at most limit bytes into a new slice.
 func (r *Reader) Bytes(what string, limit int) []byte {
 	data := make([]byte, r.Count(what, limit, 8))
+	in, skipped := r.data[r.at>>3:], uint(r.at&7)
+	r.at += 8 * len(data)
+	if skipped == 0 {
+		copy(data, in)
+		return data
+	}
 	for i := range data {
-		data[i] = byte(r.Bits(8))
+		data[i] = in[i]>>skipped | in[i+1]<<(8-skipped)
 	}
 	return data
 }

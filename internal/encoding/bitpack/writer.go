@@ -27,15 +27,15 @@ func (w *Writer) Len() int { return 8*len(w.data) - w.free }
 
 // Bits writes the low n bits of v, for n up to 64.
 func (w *Writer) Bits(v uint64, n int) {
-	for n > 0 {
-		if w.free == 0 {
-			w.data, w.free = append(w.data, 0), 8
-		}
-		take := min(n, w.free)
-		w.data[len(w.data)-1] |= byte(v&(1<<take-1)) << (8 - w.free)
-		v >>= take
-		n -= take
-		w.free -= take
+	v &= 1<<n - 1
+	if w.free > 0 {
+		w.data[len(w.data)-1] |= byte(v << (8 - w.free))
+		v >>= w.free
+	}
+	w.free -= n
+	for ; w.free < 0; w.free += 8 {
+		w.data = append(w.data, byte(v))
+		v >>= 8
 	}
 }
 
@@ -75,9 +75,19 @@ func (w *Writer) Float32(v float32) { w.Bits(uint64(math.Float32bits(v)), 32) }
 // Bytes writes a length and then the bytes.
 func (w *Writer) Bytes(data []byte) {
 	w.Count(len(data))
-	for _, b := range data {
-		w.Bits(uint64(b), 8)
+	if w.free == 0 {
+		w.data = append(w.data, data...)
+		return
 	}
+	last := len(w.data) - 1
+	w.data = append(w.data, data...)
+	out, used := w.data[last:], uint(8-w.free)&7
+	carry := out[0]
+	for i, b := range out[1:] {
+		out[i] = carry | b<<used
+		carry = b >> (8 - used)
+	}
+	out[len(out)-1] = carry
 }
 
 // Text writes a string as Bytes does.

@@ -1,16 +1,43 @@
 package delta
 
-import "github.com/entrain/entrain/vec"
+import (
+	"math"
+
+	"github.com/entrain/entrain/vec"
+)
 
 // Grid finds the spheres near a point. It keeps them in upright columns, with a level of wider columns for each
 // range of radii. The zero Grid is empty.
 type Grid struct {
-	levels  [gridLevels]map[cell][]int32
-	entries []gridEntry // by slot
+	levels  [gridLevels]map[cell]*block // by the block's coordinates
+	entries []gridEntry                 // by slot
 	free    []int32
 }
 
 type cell struct{ x, z int32 }
+
+// block is a square of cells, so that a search takes few look-ups.
+type block struct {
+	cells [blockSide * blockSide][]int32
+	count int // of spheres
+}
+
+func (c cell) block() cell { return cell{c.x >> blockBits, c.z >> blockBits} }
+
+func (b *block) at(c cell) *[]int32 {
+	return &b.cells[(c.x&(blockSide-1))*blockSide+(c.z&(blockSide-1))]
+}
+
+// appendWithin appends the spheres in those of its cells that lie between two corners. Place is the block's own.
+func (b *block) appendWithin(dst []int32, place, low, high cell) []int32 {
+	firstX, firstZ := int64(place.x)<<blockBits, int64(place.z)<<blockBits
+	for x := max(firstX, int64(low.x)); x <= min(firstX+blockSide-1, int64(high.x)); x++ {
+		for z := max(firstZ, int64(low.z)); z <= min(firstZ+blockSide-1, int64(high.z)); z++ {
+			dst = append(dst, *b.at(cell{int32(x), int32(z)})...)
+		}
+	}
+	return dst
+}
 
 type gridEntry struct {
 	cell
@@ -21,6 +48,8 @@ type gridEntry struct {
 const (
 	smallRadius = 4 // m; the largest in the first level. Each level after it takes four times as much.
 	gridLevels  = 8 // the last takes any radius, and is always searched whole
+	blockBits   = 2
+	blockSide   = 1 << blockBits // cells
 )
 
 func levelRadius(level int32) float32 { return float32(int32(smallRadius) << (2 * level)) }
@@ -67,49 +96,60 @@ func (g *Grid) Remove(slot int32) {
 
 func (g *Grid) link(slot int32, e gridEntry) {
 	if g.levels[e.level] == nil {
-		g.levels[e.level] = map[cell][]int32{}
+		g.levels[e.level] = map[cell]*block{}
 	}
-	cells := g.levels[e.level]
-	e.index = int32(len(cells[e.cell]))
-	cells[e.cell] = append(cells[e.cell], slot)
+	blocks := g.levels[e.level]
+	b := blocks[e.block()]
+	if b == nil {
+		b = new(block)
+		blocks[e.block()] = b
+	}
+	slots := b.at(e.cell)
+	e.index = int32(len(*slots))
+	*slots = append(*slots, slot)
+	b.count++
 	g.entries[slot] = e
 }
 
 func (g *Grid) unlink(slot int32) {
 	e := g.entries[slot]
-	cells := g.levels[e.level]
-	slots := cells[e.cell]
+	b := g.levels[e.level][e.block()]
+	slots := *b.at(e.cell)
 	last := len(slots) - 1
 	slots[e.index] = slots[last]
 	g.entries[slots[last]].index = e.index
-	if last == 0 {
-		delete(cells, e.cell)
-	} else {
-		cells[e.cell] = slots[:last]
+	*b.at(e.cell) = slots[:last]
+	b.count--
+	if b.count == 0 {
+		delete(g.levels[e.level], e.block())
 	}
 }
 
 // AppendNear appends the slot of every sphere that may come within reach of center, in no fixed order.
 func (g *Grid) AppendNear(dst []int32, center vec.Vec3, reach float32) []int32 {
 	for level := range int32(gridLevels) {
-		cells := g.levels[level]
-		if len(cells) == 0 {
+		blocks := g.levels[level]
+		if len(blocks) == 0 {
 			continue
 		}
 		far := reach + levelRadius(level)
 		low, high := cellAt(center.X-far, center.Z-far, level), cellAt(center.X+far, center.Z+far, level)
-		whole := level == gridLevels-1
-		if whole || (int64(high.x)-int64(low.x)+1)*(int64(high.z)-int64(low.z)+1) > int64(len(cells)) {
-			for c, slots := range cells {
-				if whole || low.x <= c.x && c.x <= high.x && low.z <= c.z && c.z <= high.z {
-					dst = append(dst, slots...)
-				}
+		if level == gridLevels-1 {
+			low = cell{math.MinInt32, math.MinInt32}
+			high = cell{math.MaxInt32, math.MaxInt32}
+		}
+		first, last := low.block(), high.block()
+		if (int64(last.x)-int64(first.x)+1)*(int64(last.z)-int64(first.z)+1) > int64(len(blocks)) {
+			for place, b := range blocks {
+				dst = b.appendWithin(dst, place, low, high)
 			}
 			continue
 		}
-		for x := low.x; x <= high.x; x++ {
-			for z := low.z; z <= high.z; z++ {
-				dst = append(dst, cells[cell{x, z}]...)
+		for x := first.x; x <= last.x; x++ {
+			for z := first.z; z <= last.z; z++ {
+				if b := blocks[cell{x, z}]; b != nil {
+					dst = b.appendWithin(dst, cell{x, z}, low, high)
+				}
 			}
 		}
 	}
