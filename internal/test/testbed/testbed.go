@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"math/rand/v2"
 	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/entrain/entrain/client"
@@ -36,6 +37,7 @@ type Bed struct {
 	// Timeout is how long each stage of Converge waits for the clients to agree with the server.
 	Timeout time.Duration
 
+	byAddr         map[sector.Addr]*Node // a cache
 	random         *rand.ChaCha8
 	reference      reference
 	interestRadius float32
@@ -46,7 +48,7 @@ type Bed struct {
 func New(sc *scene.Scene, config sector.Config, seed uint64) (*Bed, error) {
 	var key [32]byte
 	binary.LittleEndian.PutUint64(key[:], seed)
-	b := &Bed{Timeout: 30 * time.Second, random: rand.NewChaCha8(key)}
+	b := &Bed{Timeout: 30 * time.Second, byAddr: map[sector.Addr]*Node{}, random: rand.NewChaCha8(key)}
 	config.Random = b.random
 	var err error
 	b.Server, err = sector.NewServer(config)
@@ -154,9 +156,14 @@ func (b *Bed) timed(total *time.Duration, work func()) {
 
 // Send puts a datagram of the server's on the link to an address.
 func (b *Bed) Send(to sector.Addr, datagram []byte) {
-	for _, n := range b.Nodes {
-		if n.Addr == to {
-			n.Down.Send(b.Now, datagram)
+	n := b.byAddr[to]
+	if n == nil || n.Addr != to { // a test may change a node's address
+		i := slices.IndexFunc(b.Nodes, func(n *Node) bool { return n.Addr == to })
+		if i < 0 {
+			return
 		}
+		n = b.Nodes[i]
+		b.byAddr[to] = n
 	}
+	n.Down.Send(b.Now, datagram)
 }
