@@ -11,7 +11,7 @@ import (
 // kinematic surface gets points that are chosen from its own corners, in its own frame.
 
 // minLandingSpeed is the least speed, in m/s, at which a body's surface nears or leaves another as it lands and rocks.
-const minLandingSpeed = 0.05
+const minLandingSpeed = 0.01
 
 // isLanding reports whether a contact's second body is landing on an obstacle.
 func (w *World) isLanding(c *solver.Contact, obstacle *slot) bool {

@@ -130,8 +130,8 @@ func TestBallRollsOverASeam(t *testing.T) {
 // The same body slides, rolls or lands on tiles and on one box, which may be a floor or a wall, still or moving.
 func TestTilesActAsOnePiece(t *testing.T) {
 	const steps = 20
-	// In these a small ball needs its warm start across seams, and a tilted puck turns toward an edge.
-	for _, seed := range seedsAnd(184, 573, 606, 707, 888) {
+	// In these a body needs its warm start across seams, or a tilted puck turns toward an edge or rocks slowly.
+	for _, seed := range seedsAnd(184, 573, 606, 707, 888, 1930, 2582) {
 		random := rand.New(rand.NewPCG(seed, 18))
 		r, speed, rate := drawScale(random, 0.005, 5), drawScale(random, 0.3, 30), int(drawScale(random, 30, 201))
 		s, kind := sliders(r)[random.IntN(7)], tileKinds[random.IntN(len(tileKinds))]
