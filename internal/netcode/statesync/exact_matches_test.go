@@ -1,0 +1,122 @@
+package statesync_test
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/entrain/entrain/client"
+	"github.com/entrain/entrain/internal/cli/bot"
+	"github.com/entrain/entrain/internal/match"
+	"github.com/entrain/entrain/internal/match/record"
+	"github.com/entrain/entrain/internal/net/netsim"
+	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/internal/test/testbed"
+	"github.com/entrain/entrain/sector"
+	"github.com/entrain/entrain/vec"
+)
+
+var (
+	exactMatches = flag.Uint64("matches", 4, "seeded matches in which clients' exact neighbourhoods are compared with the server")
+	firstSeed    = flag.Uint64("seed", 0, "the first of those matches' seeds")
+)
+
+const ms = time.Millisecond
+
+func anyLink(random *rand.Rand) netsim.Conditions {
+	return netsim.Conditions{
+		Delay: pick(random, 5*ms, 50*ms, 150*ms), Jitter: pick(random, 0, 0, 40*ms),
+		Loss: pick(random, 0, 0.02, 0.2), Reorder: pick(random, 0, 0.2), Duplicate: pick(random, 0, 0.1),
+	}
+}
+
+// disturb does one thing to the match or to a client.
+func (r *yardRig) disturb(random *rand.Rand, n *testbed.Node) {
+	switch random.IntN(40) {
+	case 0:
+		r.must(r.Sector.Restart())
+	case 1, 2:
+		r.netcode.Rebase() // as a save does
+	case 3, 4:
+		r.must(n.SetPrediction(pick(random, 0, 0, client.PredictAvatar, client.PredictNothing)))
+	case 5:
+		r.must(n.SetRemote(pick(random, 0, 0, 0, client.Linear, client.Simulate)))
+	case 6, 7, 8:
+		n.SetLink(anyLink(random)) // which may cross its PredictAbove
+	case 9:
+		n.SetLink(netsim.Conditions{Loss: 1})
+	case 10:
+		r.must(r.Sector.SetUpdateRate(pick(random, 5, 15, 30)))
+	case 11:
+		r.must(n.SetViewpoint(yardCell(random.IntN(yardSide * yardSide))))
+	case 12:
+		if replica := replicaOf(n); replica != nil && n.Player() == 0 {
+			replica.CanSimulate = false // as in a program that lacks the game
+		}
+	case 13:
+		if n.Player() != 0 {
+			_ = r.Sector.SetInterest(n.Player(), sector.Region{Center: yardCell(random.IntN(yardSide * yardSide)).Add(vec.XYZ(1, 0, 1)), Radius: 5})
+		}
+	}
+}
+
+func playYard(t *testing.T, seed uint64) *yardRig {
+	random := rand.New(rand.NewPCG(seed, 1))
+	r := newYardRig(t, fullYard(random), seed)
+	var file bytes.Buffer
+	stopRecording, err := r.Sector.Record(&file)
+	r.must(err)
+	for i := range 3 {
+		config := client.Config{Spectate: i == 1 && seed%2 == 0, PredictAbove: pick(random, 0, 0, 0, 60*ms)}
+		r.add(config, anyLink(random)).Bot = bot.New(seed<<8+uint64(i), 3)
+	}
+	editsPerPoll := pick(random, 0.1, 0.5, 2)
+	for poll := range 80 {
+		for due := editsPerPoll; random.Float64() < due; due-- {
+			r.must(r.Sector.Feed(random.Uint64()))
+		}
+		r.disturb(random, pick(random, r.Nodes...))
+		r.must(r.Run(100 * ms))
+		if poll == 40 && seed%8 == 3 { // for long enough to reconnect
+			r.Nodes[0].SetLink(netsim.Conditions{Loss: 1})
+			r.must(r.Run(wire.Timeout + time.Second))
+			r.Nodes[0].SetLink(goodLink)
+		}
+	}
+	err = r.Converge()
+	r.must(r.difference)
+	r.must(err)
+	for i, n := range r.Nodes {
+		if n.Err() != nil || n.Stats().Desyncs > 0 {
+			t.Errorf("client %d has %d desyncs, and the error %v", i, n.Stats().Desyncs, n.Err())
+		}
+	}
+	if failures := r.count(sector.RulesFailed) + r.count(sector.Stopped); failures > 0 {
+		t.Errorf("the sector failed: %+v", r.events)
+	}
+	r.must(stopRecording())
+	recording, err := record.Parse(file.Bytes())
+	r.must(err)
+	_, err = record.Verify(t.Context(), recording, nil)
+	r.must(err)
+	return r
+}
+
+func TestHeldEntitiesHaveTheServersBits(t *testing.T) {
+	var compared, rebases int
+	for seed := *firstSeed; seed < *firstSeed+*exactMatches; seed++ {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			r := playYard(t, seed)
+			compared += r.compared
+			rebases += len(slices.DeleteFunc(slices.Clone(r.Journal()), func(e match.Entry) bool { return e.Kind != match.RebaseEntities }))
+		})
+	}
+	t.Logf("%d hashes were compared, and the recordings have %d rebases of entities", compared, rebases)
+	if compared < 1000 || rebases == 0 {
+		t.Error("the matches try too little")
+	}
+}
