@@ -68,7 +68,7 @@ func (w *World) findSupport(b *body, state *avatarState) avatarSupport {
 			s.submerged = immersion.Share > diveDepth
 		} else if ground != nil {
 			s.mode, s.probeContact = standing, *ground
-		} else if w.features.softs.supports(b.id, float32(float32(0.25*b.def.mass)*w.settings.gravity.Len())) {
+		} else if w.features.softs.supports(b, float32(float32(0.25*b.def.mass)*w.settings.gravity.Len())) {
 			// Probes do not see soft bodies. One counts as level ground that rises and falls with the avatar.
 			s.mode = standing
 			s.probeContact = probeContact{normal: up, surfaceNormal: up, velocity: vec.Vec3{Y: b.velocity.Y}, isStair: true}

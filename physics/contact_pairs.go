@@ -199,7 +199,9 @@ func (c *narrowPhase) addPair(w *World, o broadphase.Pair, before previousPair) 
 	if !isReference(a.def, b.def) {
 		active, second = activePair{first: o.B, second: o.A}, a
 	}
-	if second.island != nil || before.flags&cached == 0 && !w.shouldCollide(a, b) {
+	// A client may be sent a cached pair with a body that it only follows.
+	filtered := before.flags&cached != 0 && !a.def.isInert() && !b.def.isInert()
+	if second.island != nil || !filtered && !w.shouldCollide(a, b) {
 		c.end(before.pair)
 		return
 	}

@@ -48,7 +48,7 @@ func (f *seamFinder) index(w *World) {
 		if s.motion != Dynamic {
 			obstacle, s = o.B, &w.slots[o.A]
 		}
-		if w.slots[obstacle].motion == Dynamic || s.motion != Dynamic || s.island != nil {
+		if w.slots[obstacle].motion == Dynamic || s.motion != Dynamic || s.island != nil || w.slots[obstacle].def.isInert() {
 			continue
 		}
 		around := &f.bodies[s.index]

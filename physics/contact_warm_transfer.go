@@ -53,7 +53,7 @@ func (r *pairRun) endOverlap(w *World, before previousPair) {
 	if first.motion == Dynamic {
 		first, second = second, first
 	}
-	if second.motion == Dynamic && second.island == nil {
+	if second.motion == Dynamic && second.island == nil && !first.def.isInert() {
 		r.keepImpulsesOf(first, second, r.old.manifolds[before.manifold:][:before.manifolds], r.old.points[before.point:])
 	}
 }

@@ -93,10 +93,10 @@ func (w *World) appendRebased(dst []pair, c contactSet) []pair {
 	return dst
 }
 
-// isStill is true of a missing body, so that a client's rebase needs none of what its resting bodies lie on.
+// isStill is true of a missing or inert body, so that a client's rebase needs none of what its resting bodies lie on.
 func (w *World) isStill(id BodyID) bool {
 	b, _ := w.lookup(id)
-	return b == nil || b.velocity.Len()+float32(b.angularVelocity.Len()*b.def.outerRadius) < sleepSpeed
+	return b == nil || b.def.isInert() || b.velocity.Len()+float32(b.angularVelocity.Len()*b.def.outerRadius) < sleepSpeed
 }
 
 func (i *island) needsRebase() bool {

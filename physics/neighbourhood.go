@@ -166,6 +166,7 @@ func (n *neighbourhood) ApplyCauses(player uint16) {
 	}
 }
 
+// Release leaves the bodies' pairs as the server has them, since a body may be loaded again before the next step.
 func (n *neighbourhood) Release(ids []uint64) {
 	w := n.world
 	var statics []uint64
@@ -181,7 +182,6 @@ func (n *neighbourhood) Release(ids []uint64) {
 	}
 	n.Remove(statics)
 	w.wakeQueued()
-	var released []body
 	for _, id := range ids {
 		if b := w.awakeOrNil(BodyID(id)); b != nil {
 			b.def = w.inMode(b.def, worldsync.Inert)
@@ -190,16 +190,9 @@ func (n *neighbourhood) Release(ids []uint64) {
 			b.stepped = false
 			w.addProxy(b)
 			w.setFeatures(&bodyRecord{body: *b, vehicle: optionalOf(w.features.vehicles.find(b.id))})
-			released = append(released, *b)
 		}
 	}
 	w.slotsValid = false
-	w.editContacts()
-	for i := range w.contacts.pairs {
-		if p := &w.contacts.pairs[i]; p.involvesAny(released) {
-			p.invalidate()
-		}
-	}
 }
 
 // appendIsland appends the island in which a body rests, if there is one.

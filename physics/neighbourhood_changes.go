@@ -14,6 +14,7 @@ type comparison struct {
 	restingBefore map[BodyID]restingBody // the bodies of the old state's islands that are gone
 	candidates    []BodyID               // the bodies that may have changed
 	invalidated   []ownedPairKey         // sorted
+	resentJoints  []*joint               // those on a body whose motion has changed
 	replaced      []uint64               // entities that no edit can describe
 	change        worldsync.Modification
 	data          []byte // the unused part of the memory that changes' data are cut from
@@ -267,42 +268,6 @@ func (j *journal) Cause(id uint64) []byte {
 	var out bitpack.Writer
 	c.write(&out, &cause{})
 	return out.Data()
-}
-
-func (j *journal) reportJoints() {
-	old, js := &j.old.features.joints, &j.world.features.joints
-	old.byID.EachMissing(js.byID, func(before *joint) {
-		if now := js.byID.Get(uint64(before.id)); now == nil || now.bodies() != before.bodies() {
-			j.reportJoint(before, nil)
-		}
-	})
-	js.byID.EachMissing(old.byID, func(now *joint) { j.reportJoint(now, new(js.recordOf(now))) })
-	if sameMemory(old.active, js.active) {
-		return
-	}
-	for i := range js.active {
-		a := &js.active[i]
-		state, stepped := old.stateOf(a.id)
-		if old.byID.Get(uint64(a.id)) == a.joint && (stepped != a.stepped || !sameBits(&state, &a.jointState)) {
-			j.reportJoint(a.joint, new(js.recordOf(a.joint)))
-		}
-	}
-}
-
-// reportJoint reports a joint's new record, or with nil its removal.
-func (j *journal) reportJoint(of *joint, r *jointRecord) {
-	out := j.writer()
-	writeExactID(&out, BodyID(of.id))
-	if out.Bool(r != nil) {
-		reference := baseJoint(j.base, of.id, &joint{})
-		before := j.old.features.joints.byID.Get(uint64(of.id))
-		if out.Bool(before != nil && before.bodies() == of.bodies()) {
-			reference = j.old.features.joints.recordOf(before)
-		}
-		r.write(&out, &reference)
-	}
-	var room [2]uint64
-	j.emit(worldsync.JointEdited, out.Data(), false, j.world.appendOwners(room[:0], of)...)
 }
 
 func (j *journal) reportReplaced() {

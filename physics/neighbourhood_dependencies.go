@@ -27,14 +27,15 @@ func (j *journal) findDependencies() {
 			j.dependMutually(uint64(woken.bodies[0].id), uint64(woken.bodies[i+1].id))
 		}
 	})
+	j.dependOnPartedObstacles()
 	js := &w.features.joints
 	for i := range js.active {
 		if js.active[i].Constrains() {
-			j.dependByJoint(js.active[i].A, js.active[i].B)
+			j.dependBetween(js.active[i].A, js.active[i].B)
 		}
 	}
 	for i := range js.broken {
-		j.dependByJoint(js.broken[i].A, js.broken[i].B)
+		j.dependBetween(js.broken[i].A, js.broken[i].B)
 	}
 	for i := range w.features.softs.neighbourhoods {
 		j.dependAroundSoft(&w.features.softs.neighbourhoods[i])
@@ -67,7 +68,18 @@ func (j *journal) dependOnBox(s *slot, traced *entityBox) {
 	}
 }
 
-func (j *journal) dependByJoint(idA, idB BodyID) {
+// dependOnPartedObstacles covers the impulses that a body keeps from a static or kinematic one, which may be far away by now.
+func (j *journal) dependOnPartedObstacles() {
+	w := j.world
+	for i := range w.contactEvents {
+		e := &w.contactEvents[i]
+		if !e.Began && w.slotOrWorld(e.A).motion != w.slotOrWorld(e.B).motion {
+			j.dependBetween(e.A, e.B)
+		}
+	}
+}
+
+func (j *journal) dependBetween(idA, idB BodyID) {
 	a, b := j.world.slotOrWorld(idA), j.world.slotOrWorld(idB)
 	if !j.isSceneStaticSlot(a) && !j.isSceneStaticSlot(b) {
 		j.depend(a, b)

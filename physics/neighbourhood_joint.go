@@ -30,7 +30,7 @@ func (w *World) ownsJoint(b *body, j *joint) bool {
 		return b.def.Motion == Dynamic
 	}
 	other, _ := w.lookup(j.A ^ j.B ^ b.id)
-	return b.def.mode == worldsync.Simulated && (other == nil || other.def.Motion != Dynamic)
+	return b.def.mode == worldsync.Simulated && (other == nil || other.def.actual().Motion != Dynamic)
 }
 
 // appendOwners appends the bodies that own a joint.

@@ -244,13 +244,15 @@ func (w *World) install(set *entitySet) {
 			w.addIsland(resting)
 		}
 		w.setFeatures(&set.records[i])
-		if b.def.Motion == Dynamic {
-			for _, j := range js.onBody(b.id) {
+	}
+	w.awake = mergeSorted(w.awake, awake, func(a, b body) int { return cmp.Compare(a.id, b.id) })
+	for i := range set.members {
+		for _, j := range js.onBody(set.members[i].id) {
+			if w.ownsJoint(&set.members[i], j) {
 				js.delete(j)
 			}
 		}
 	}
-	w.awake = mergeSorted(w.awake, awake, func(a, b body) int { return cmp.Compare(a.id, b.id) })
 	for i := range set.joints {
 		js.put(&set.joints[i], &w.digest)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/limits"
+	"github.com/entrain/entrain/physics/internal/broadphase"
 	"github.com/entrain/entrain/physics/internal/soft"
 	"github.com/entrain/entrain/physics/internal/solver"
 	"github.com/entrain/entrain/vec"
@@ -167,16 +168,21 @@ func (ss *softSet) afterSolve(w *World) {
 
 // supports reports whether soft bodies held a body up in the last step, with a
 // force of at least some newtons, and not by a pin.
-func (ss *softSet) supports(id BodyID, force float32) bool {
-	if len(ss.awake) == 0 { // those that held it have been removed
+func (ss *softSet) supports(rigid *body, force float32) bool {
+	if i, found := ss.searchReactions(rigid.id); !found || ss.reactions[i].force.Y <= force {
 		return false
 	}
-	if i, found := ss.searchReactions(id); !found || ss.reactions[i].force.Y <= force {
-		return false
+	box := broadphase.Box(rigid.def.geometry.Bounds(rigid.pose))
+	box.Grow(supportReach)
+	near := false // the one that gave the reaction may have been removed
+	for i := range ss.awake {
+		b := &ss.awake[i]
+		if slices.ContainsFunc(b.pins, func(p softPin) bool { return p.body == rigid.id }) {
+			return false
+		}
+		near = near || b.interactsWith(rigid.def) && box.Overlaps(new(b.sweptBounds(0)))
 	}
-	return !slices.ContainsFunc(ss.awake, func(b softBody) bool {
-		return slices.ContainsFunc(b.pins, func(p softPin) bool { return p.body == id })
-	})
+	return near
 }
 
 // findSupports tells the solver where its rigid bodies touch static and kinematic ones.
