@@ -47,13 +47,13 @@ var (
 	})
 	yard = game.Register(game.Rules{Name: "yard", Version: 1, Tick: yardTick, Uses: []game.Part{yardEdits, yardSecret, yardMove}})
 
-	// afterSteps holds a func() for a server's match, which runs straight after each of its steps.
+	// afterSteps holds, for a server's match, a function to run straight after each step. It returns one to run after the rules.
 	afterSteps sync.Map
 )
 
 func yardTick(m *game.Match) (err error) {
 	if afterStep, found := afterSteps.Load(m); found {
-		afterStep.(func())()
+		defer afterStep.(func() func())()()
 	}
 	for p := range m.Joined() {
 		at := yardSpawn(int(p.ID))
@@ -238,14 +238,25 @@ func newYardRig(t testing.TB, sc *scene.Scene, seed uint64) *yardRig {
 	return r
 }
 
+const notCompared = 1
+
 func (r *yardRig) world() *physics.World { return r.Sector.Match().World() }
 
-func (r *yardRig) recordHashes() {
+// recordHashes leaves out what the rules then wake, which a client may do sooner, as it removes a body from an island.
+func (r *yardRig) recordHashes() (afterRules func()) {
 	world, hashes := worldsync.Of(r.world()), map[uint64]uint64{}
-	for _, e := range world.AppendEntities(nil, nil) {
+	entities := world.AppendEntities(nil, nil)
+	for _, e := range entities {
 		hashes[e.ID] = world.EntityHash(e.ID)
 	}
 	r.hashes[r.world().Tick()] = hashes
+	return func() {
+		for _, e := range entities {
+			if body, exists := r.world().Body(physics.BodyID(e.ID)); exists && e.Asleep && !body.Asleep {
+				hashes[e.ID] = notCompared
+			}
+		}
+	}
 }
 
 func (r *yardRig) must(err error) {
@@ -276,7 +287,8 @@ func (r *yardRig) compare(n *testbed.Node, replica *statesync.Replica) {
 	confirmed := replica.Confirmed()
 	for _, id := range replica.Held() {
 		r.compared++
-		if worldsync.Of(confirmed).EntityHash(id) != r.hashes[confirmed.Tick()][id] && r.difference == nil {
+		want := r.hashes[confirmed.Tick()][id]
+		if want != notCompared && worldsync.Of(confirmed).EntityHash(id) != want && r.difference == nil {
 			body, _ := confirmed.Body(physics.BodyID(id))
 			r.difference = fmt.Errorf("client %d has other bits of entity %#x at tick %d: %+v", slices.Index(r.Nodes, n), id, confirmed.Tick(), body)
 		}
