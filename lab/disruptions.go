@@ -68,12 +68,19 @@ func changeDisplay(d rng, _ *testbed.Bed, n *testbed.Node) error {
 	return n.SetPrediction(anyPrediction(d))
 }
 
+// anyRemote and anyPrediction mostly leave the choice to the sector, as users do.
 func anyRemote(d rng) client.Remote {
+	if !d.oneIn(5) {
+		return 0
+	}
 	return pick(d, client.Snap, client.Linear, client.Quadratic, client.Interpolate, client.Simulate)
 }
 
 func anyPrediction(d rng) client.Prediction {
-	return pick(d, client.PredictAvatar, client.PredictAvatar, client.PredictTouched, client.PredictNothing)
+	if !d.oneIn(4) {
+		return 0
+	}
+	return pick(d, client.PredictAvatar, client.PredictAvatar, client.PredictNearby, client.PredictNothing)
 }
 
 func changeUpdateRate(d rng, bed *testbed.Bed, _ *testbed.Node) error {
