@@ -9,6 +9,7 @@ import (
 	"github.com/entrain/entrain/internal/netcode/clock"
 	"github.com/entrain/entrain/internal/netcode/rollback"
 	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/physics"
 )
 
 // diagnosisLimit bounds how often a sector looks for the cause of a desync.
@@ -30,14 +31,33 @@ type desyncCheck struct {
 	records   []record.Record   // that lead up to state
 }
 
-// start reports a client's alarm, and sends it the server's state.
+// handle acts on a message that the mode has taken, if it is an alarm.
+func (d *desyncCheck) handle(now time.Duration, m *member, message wire.Message) {
+	switch alarm := message.(type) {
+	case *wire.Desync:
+		if d.report(now, m, alarm.Tick) {
+			d.start(now, m, alarm)
+		}
+	case *wire.Mismatch:
+		if !alarm.Again {
+			d.report(now, m, alarm.Tick)
+		}
+	}
+}
+
+// report counts an alarm, and emits an event for it if the rate allows.
+func (d *desyncCheck) report(now time.Duration, m *member, tick physics.Tick) (emitted bool) {
+	m.sector.server.stats.Desyncs++
+	if !d.alarmRate.Take(now, wire.MessageLimit) {
+		return false
+	}
+	m.emit(Event{Kind: Desynced, Tick: tick})
+	return true
+}
+
+// start sends the client the server's state.
 func (d *desyncCheck) start(now time.Duration, m *member, alarm *wire.Desync) {
 	s := m.sector
-	s.server.stats.Desyncs++
-	if !d.alarmRate.Take(now, wire.MessageLimit) {
-		return
-	}
-	m.emit(Event{Kind: Desynced, Tick: alarm.Tick})
 	diagnoser, ok := s.netcode.(desyncDiagnoser)
 	if !ok || !s.diagnosisRate.Take(now, diagnosisLimit) {
 		return

@@ -100,9 +100,7 @@ func (m *member) handle(now time.Duration, message wire.Message) error {
 		return nil
 	default:
 		if m.downlink.Handle(message) {
-			if alarm, ok := message.(*wire.Desync); ok {
-				m.desync.start(now, m, alarm)
-			}
+			m.desync.handle(now, m, message)
 			return nil
 		}
 	}

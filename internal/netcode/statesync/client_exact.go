@@ -112,6 +112,9 @@ func (r *Replica) stepTo(tick physics.Tick, observer mode.StepObserver) error {
 func (r *Replica) execute(op *wire.Operation, limit physics.Tick, observer mode.StepObserver) error {
 	x := &r.exact
 	if op.Kind == wire.OpStart {
+		if physics.Tick(op.Number) < x.stepped { // or else one frame could ask for the same steps without end
+			return errors.New("it starts again at an earlier tick")
+		}
 		r.startExact(physics.Tick(op.Number), uint16(op.Count))
 	}
 	if op.Kind == wire.OpStep {

@@ -2,6 +2,7 @@ package statesync
 
 import (
 	"encoding/binary"
+	"math"
 	"time"
 
 	"github.com/entrain/entrain/internal/netcode/wire"
@@ -14,10 +15,25 @@ const repairTimeout = 3 * time.Second
 // exactChecks is the client's end of the checks of held entities.
 type exactChecks struct {
 	alarmed    bool         // a check has failed, and none of that range has passed since
-	alarmedID  uint64       // the first of that range
+	alarmedIDs idRange      // that range
 	quietUntil physics.Tick // checks that fail before this tick are not reported again
 	messages   []wire.Message
 	alarms     []physics.Tick // not yet told to the program
+}
+
+// idRange is the ids from one to another, both included.
+type idRange struct{ low, high uint64 }
+
+// rangeOf returns the ids that a check of some held entities speaks for. The first and the last checks reach to the ends.
+func (x *exactState) rangeOf(ids []uint64) idRange {
+	covered := idRange{ids[0], ids[len(ids)-1]}
+	if covered.low == x.held[0] {
+		covered.low = 0
+	}
+	if covered.high == x.held[len(x.held)-1] {
+		covered.high = math.MaxUint64
+	}
+	return covered
 }
 
 // check compares the sum of some entities' hashes with the server's.
@@ -30,9 +46,10 @@ func (r *Replica) check(ids []uint64, want uint32) {
 	r.stats.HashChecks++
 	r.stats.CheckedTick = x.stepped
 	r.stats.CheckedHash = sum
+	covered := x.rangeOf(ids)
 	switch {
 	case uint32(sum) == want:
-		if x.alarmed && ids[len(ids)-1] >= x.alarmedID {
+		if x.alarmed && covered.low <= x.alarmedIDs.high && covered.high >= x.alarmedIDs.low {
 			x.alarmed = false
 			x.quietUntil = 0
 			r.stats.Repairs++
@@ -42,10 +59,10 @@ func (r *Replica) check(ids []uint64, want uint32) {
 			r.stats.Desyncs++
 			x.alarms = append(x.alarms, x.stepped)
 		}
+		x.messages = append(x.messages, &wire.Mismatch{Tick: x.stepped, First: ids[0], Again: x.alarmed})
 		x.alarmed = true
-		x.alarmedID = ids[0]
+		x.alarmedIDs = covered
 		x.quietUntil = x.stepped + r.rate.Ticks(repairTimeout)
-		x.messages = append(x.messages, &wire.Mismatch{Tick: x.stepped, First: ids[0]})
 	}
 }
 
@@ -53,7 +70,7 @@ func (r *Replica) check(ids []uint64, want uint32) {
 func (r *Replica) compareHashes(ids []uint64, hashes []byte) {
 	x, repair := &r.exact, new(wire.Repair)
 	for i, id := range ids[:min(len(ids), wire.MaxChecked)] {
-		if uint16(r.world.EntityHash(id)) != binary.LittleEndian.Uint16(hashes[2*i:]) {
+		if shortHash(r.world, id, x.stepped) != binary.LittleEndian.Uint16(hashes[2*i:]) {
 			repair.IDs = append(repair.IDs, id)
 		}
 	}

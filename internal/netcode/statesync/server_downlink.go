@@ -39,6 +39,7 @@ type downlink struct {
 	applied  uint8        // as of that update
 	reliableSync
 	assignment
+	reloads
 
 	neighbourhood *neighbourhood // nil while all its state is streamed
 	stream        frameSender
@@ -70,7 +71,7 @@ func (d *downlink) Close() {
 func (d *downlink) Handle(m wire.Message) bool {
 	switch m := m.(type) {
 	case *wire.Subscription:
-		d.subscription = *m
+		d.subscribe(m)
 	case *wire.Mismatch:
 		d.neighbourhood.handleMismatch(m)
 	case *wire.Repair:

@@ -3,6 +3,7 @@ package statesync
 import (
 	"encoding/binary"
 	"slices"
+	"time"
 
 	"github.com/entrain/entrain/internal/netcode/clock"
 	"github.com/entrain/entrain/internal/netcode/wire"
@@ -12,15 +13,27 @@ import (
 
 const checkInterval = wire.Heartbeat
 
-// repairLimit is above the rate at which a client's checks can fail: each leads to a Mismatch and a Repair.
-var repairLimit = clock.Limit{Interval: checkInterval / 2, Burst: 4}
+var (
+	// mismatchLimit is the rate at which a client's checks can fail.
+	mismatchLimit = clock.Limit{Interval: checkInterval, Burst: 4}
+	// reloadLimit is how often a client can have entities sent again: by a repair, by starting its neighbourhood, or by
+	// moving its viewpoint far. Each may rebase islands that others hold.
+	reloadLimit = clock.Limit{Interval: 2 * time.Second, Burst: 4}
+)
 
 // checks compare the hashes of a client's entities with the server's, a range of ids at a time.
 type checks struct {
-	checkAt    physics.Tick
-	nextID     uint64 // where the next range starts
-	mismatch   *wire.Mismatch
-	repairRate clock.Bucket
+	checkAt      physics.Tick
+	nextID       uint64 // where the next range starts
+	mismatch     *wire.Mismatch
+	mismatchRate clock.Bucket
+}
+
+// reloads limits what a client's own messages can make the server send again. It outlasts a neighbourhood.
+type reloads struct {
+	reloadRate      clock.Bucket
+	viewpointTravel float32      // m, since that last cost a reload
+	refusedUntil    physics.Tick // it has no neighbourhood before then
 }
 
 // check follows a step, so that the client can compare without applying any later operation.
@@ -55,18 +68,23 @@ func sumOfHashes(world worldsync.World, ids []uint64) (sum uint64) {
 	return sum
 }
 
+// shortHash varies with the tick, so that a collision cannot hide a resting entity's difference twice.
+func shortHash(world worldsync.World, id uint64, tick physics.Tick) uint16 {
+	return uint16(digest(0, uint64(tick), world.EntityHash(id)))
+}
+
 func (n *neighbourhood) sendHashes(from uint64) {
 	first, ids := n.checkedRange(from)
 	var hashes []byte
 	for _, id := range ids {
-		hashes = binary.LittleEndian.AppendUint16(hashes, uint16(n.server.world.EntityHash(id)))
+		hashes = binary.LittleEndian.AppendUint16(hashes, shortHash(n.server.world, id, n.exact.tick))
 	}
 	n.add(wire.Operation{Kind: wire.OpHashes, Index: first, Data: hashes}, prompt)
 }
 
 // handleMismatch takes a client's report of a failed check. The neighbourhood may be nil.
 func (n *neighbourhood) handleMismatch(m *wire.Mismatch) {
-	if n.allowsRepair() {
+	if n != nil && n.mismatchRate.Take(n.server.rate.Time(n.exact.tick), mismatchLimit) {
 		n.mismatch = m
 		n.checkAt = n.exact.tick
 	}
@@ -74,11 +92,30 @@ func (n *neighbourhood) handleMismatch(m *wire.Mismatch) {
 
 // handleRepair sends some entities' islands again. The neighbourhood may be nil.
 func (n *neighbourhood) handleRepair(m *wire.Repair) {
-	if n.allowsRepair() {
+	if n != nil && n.allowsReload() {
 		n.readmit(n.release(slices.DeleteFunc(m.IDs, func(id uint64) bool { return !n.holds(id) })))
 	}
 }
 
-func (n *neighbourhood) allowsRepair() bool {
-	return n != nil && n.repairRate.Take(n.server.rate.Time(n.exact.tick), repairLimit)
+func (d *downlink) allowsReload() bool {
+	return d.reloadRate.Take(d.server.rate.Time(d.server.Tick()), reloadLimit)
+}
+
+// subscribe takes a client's new subscription. A spectator that moves its viewpoint too fast loses its neighbourhood,
+// and is streamed until it slows down. A reload is each half of the interest's radius that the viewpoint travels.
+func (d *downlink) subscribe(m *wire.Subscription) {
+	before := d.defaultRegion().Center
+	d.subscription = *m
+	d.viewpointTravel += d.defaultRegion().Center.Sub(before).Len()
+	if radius := d.server.InterestRadius; radius > 0 && d.viewpointTravel > radius/2 {
+		d.viewpointTravel = 0
+		if !d.allowsReload() {
+			d.refusedUntil = d.server.Tick() + d.server.rate.Ticks(reloadLimit.Interval)
+		}
+	}
+}
+
+// mayHaveNeighbourhood reports whether a client that asks for one may keep it or, at the cost of a reload, start it.
+func (d *downlink) mayHaveNeighbourhood() bool {
+	return d.server.Tick() >= d.refusedUntil && (d.neighbourhood != nil || d.allowsReload())
 }

@@ -32,7 +32,7 @@ type neighbourhood struct {
 
 // updateNeighbourhood starts or ends a client's neighbourhood, as its subscription asks.
 func (d *downlink) updateNeighbourhood() {
-	wanted := d.subscription.Prediction == wire.PredictNearby && d.server.policy.hasNeighbourhoods()
+	wanted := d.subscription.Prediction == wire.PredictNearby && d.server.policy.hasNeighbourhoods() && d.mayHaveNeighbourhood()
 	switch {
 	case wanted && d.neighbourhood == nil:
 		d.startNeighbourhood()

@@ -132,11 +132,13 @@ const MaxChecked = 512
 type Mismatch struct {
 	Tick  physics.Tick
 	First uint64
+	Again bool // the client has reported this difference before
 }
 
 func (m *Mismatch) code(c coder) {
 	number(c, "the tick", &m.Tick, 12, maxTick)
 	number(c, "an id", &m.First, 8, math.MaxUint64)
+	c.flag(&m.Again)
 }
 
 // Repair names the entities whose hashes differ. The server sends their islands again.
