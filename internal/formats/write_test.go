@@ -17,6 +17,7 @@ import (
 	"github.com/entrain/entrain/internal/server/backup"
 	"github.com/entrain/entrain/internal/server/handoff"
 	"github.com/entrain/entrain/internal/server/save"
+	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/manager"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
@@ -110,6 +111,8 @@ func script(m *match.Match) (entries []match.Entry) {
 		ask("", `{"action":"spawn","name":"above","position":[30,0.5,50],"or_above":true}`)
 	case 8:
 		ask("above", `{"action":"fly"}`)
+	case 20:
+		entries = append(entries, match.RebaseEntries(20, []uint64{2, 3, 5, worldsync.SoftBody.ID(1)})...)
 	case 30:
 		add(match.Leave, 3, 0, "")
 		add(match.Disconnect, 0, 0, "7")

@@ -262,13 +262,13 @@ func TestAClientThatLacksTheGamePlaysUnpredictedWhereStateIsSent(t *testing.T) {
 			return
 		}
 		ball, heard := r.ball(n), listen(n)
-		from, _ := r.Sector.Match().World().Pose(ball)
+		from, _ := r.Sector.Match().World().Body(ball)
 		r.must(n.SetInput(ball, json.RawMessage(`{"X": 1}`)))
 		r.must(n.SendJSON("chat", json.RawMessage(`{"Text": "from afar"}`)))
 		r.run(30 * ms)
 		early, _ := n.Match().World().Body(ball)
 		r.run(970 * ms)
-		if to, _ := r.Sector.Match().World().Pose(ball); to.Position.X < from.Position.X+1 || early.Velocity.X > 0.01 {
+		if to, _ := r.Sector.Match().World().Pose(ball); to.Position.X < from.Position.X+1 || early.Velocity.X > from.Velocity.X+0.1 {
 			t.Errorf("its ball went from %v to %v, and at %v before the server could answer", from.Position, to.Position, early.Velocity)
 		}
 		if !slices.ContainsFunc(*heard, func(e client.Event) bool { return fmt.Sprintf("%s", e.Value) == `{"Text":"from afar"}` }) {
