@@ -130,7 +130,8 @@ func (c *stateCheck) compareWorld(own *capture) error {
 		}
 		if !want.asleep {
 			peak, seconds := c.history.peaks[t.ID], age+lead
-			allowed.position += peak.linear * seconds
+			// A client that predicts has a falling body faster than the server has yet seen it.
+			allowed.position += (peak.linear + own.gravity.Len()*lead/2) * seconds
 			allowed.rotation += peak.angular * seconds / 2
 		}
 		copied := c.simulatesSoft(own, t) && got.middle().Sub(want.middle()).Len() <= softTolerance
