@@ -13,8 +13,9 @@ test:
 
 TAGS = browser,tutorial,install,targets,netns,load,outage,bullet,ode
 # golangci-lint includes go vet. Its linter "unused" does not know that go:wasmexport uses a function.
+# Under -trimpath, checkouts share cgo's cached output, which names its sources by their whole paths. The define parts them.
 lint:
-	$(GOLANGCI_LINT) run --build-tags $(TAGS)
+	CGO_CPPFLAGS="$$CGO_CPPFLAGS -DCHECKOUT=$$(pwd | cksum | cut -d' ' -f1)" $(GOLANGCI_LINT) run --build-tags $(TAGS)
 	GOOS=js GOARCH=wasm $(GOLANGCI_LINT) run --disable unused ./web/wasm/...
 	GOOS=js GOARCH=wasm go vet ./physics/internal/solver/...
 
