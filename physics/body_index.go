@@ -18,6 +18,7 @@ type bodyIndex struct {
 	names        map[string]BodyID
 	awakeProxies []broadphase.Proxy // of the awake bodies, in their order
 	awakeHints   indexHints
+	hadLiquid    bool // some slot has held a liquid; until then none is searched for
 
 	namesValid        bool // names is up to date
 	awakeProxiesValid bool // awakeProxies, and the index in each awake body's slot, are up to date
@@ -80,6 +81,7 @@ func (w *World) addProxy(b *body) broadphase.Proxy {
 	s.def = b.def
 	s.label = b.label
 	s.motion = b.def.Motion
+	w.hadLiquid = w.hadLiquid || b.def.Liquid != nil
 	return p
 }
 

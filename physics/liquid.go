@@ -39,7 +39,7 @@ type Immersion struct {
 // dry or missing, and for a sensor.
 func (w *World) Immersion(id BodyID) (most Immersion) {
 	b, _ := w.lookup(id)
-	if b == nil || !b.def.geometry.Solid() || b.def.Sensor {
+	if b == nil || !w.hadLiquid || !b.def.geometry.Solid() || b.def.Sensor {
 		return most
 	}
 	w.updateAwakeSlots()
