@@ -67,7 +67,10 @@ func (s *Server) advanceSector(now time.Duration, r round, sector *Sector) {
 	defer panics.Catch(func(p *panics.Panic) { s.stopAfterPanic(sector, p) })
 	before := sector.netcode.Tick()
 	sector.runDueTicks(now, r)
-	sector.revision = sector.netcode.Revision()
+	if revision := sector.netcode.Revision(); revision != sector.revision {
+		sector.revision = revision
+		s.wakeSessions(sector)
+	}
 	sector.manager.Expire(now)
 	if sector.netcode.Tick() > before { // it visits every player, and a busy server has many turns in a tick
 		sector.expirePlayers(now)

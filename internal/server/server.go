@@ -54,8 +54,11 @@ type Server struct {
 	config   Config
 	listener *link.Listener
 	sessions []*session // in order of arrival
-	byConn   map[*link.Conn]*session
-	joining  joinQueue
+	// wakes holds the time of each session's next flush. A busy server has a turn for each datagram,
+	// so it cannot afford to visit every session each time.
+	wakes   []time.Duration
+	byConn  map[*link.Conn]*session
+	joining joinQueue
 
 	sectors    []*Sector
 	panicked   []string     // the names of sectors that a panic has stopped
@@ -165,9 +168,10 @@ func (s *Server) Receive(now time.Duration, from link.Addr, datagram []byte) {
 	}
 	ses := s.byConn[conn]
 	if ses == nil {
-		ses = &session{server: s, conn: conn, waitingSince: now}
+		ses = &session{server: s, conn: conn, waitingSince: now, index: len(s.sessions)}
 		s.byConn[conn] = ses
 		s.sessions = append(s.sessions, ses)
+		s.wakes = append(s.wakes, now)
 	}
 	defer s.chargeSector(ses, s.config.Stopwatch())
 	ses.receive(now, payload)
@@ -185,19 +189,51 @@ func (s *Server) Advance(now time.Duration, send func(to link.Addr, datagram []b
 	}
 	s.replies = s.replies[:0]
 	s.advanceSectors(now)
-	s.sessions = slices.DeleteFunc(s.sessions, func(ses *session) bool {
-		if !ses.due(now) {
-			return false
+	anyEnded := false
+	for i, wake := range s.wakes {
+		if now >= wake && s.flushSession(s.sessions[i]) {
+			anyEnded = true
 		}
-		defer s.chargeSector(ses, s.config.Stopwatch())
-		ended := ses.flush(now)
-		if ended {
-			ses.exitSector()
-			s.listener.Remove(ses.conn)
-			delete(s.byConn, ses.conn)
+	}
+	if anyEnded {
+		s.removeEndedSessions()
+	}
+}
+
+// flushSession reports whether the session has ended.
+func (s *Server) flushSession(ses *session) bool {
+	defer s.chargeSector(ses, s.config.Stopwatch())
+	ended := ses.flush(s.now)
+	if ended {
+		ses.exitSector()
+		s.listener.Remove(ses.conn)
+		delete(s.byConn, ses.conn)
+	}
+	return ended
+}
+
+func (s *Server) removeEndedSessions() {
+	kept := 0
+	for i, ses := range s.sessions {
+		if s.byConn[ses.conn] == ses {
+			ses.index = kept
+			s.sessions[kept] = ses
+			s.wakes[kept] = s.wakes[i]
+			kept++
 		}
-		return ended
-	})
+	}
+	clear(s.sessions[kept:])
+	s.sessions = s.sessions[:kept]
+	s.wakes = s.wakes[:kept]
+}
+
+// wakeSessions has those of a sector flushed in this turn.
+func (s *Server) wakeSessions(sector *Sector) {
+	for i, ses := range s.sessions {
+		if ses.sector == sector {
+			s.wakes[i] = s.now
+		}
+	}
 }
 
 func (s *Server) sendDatagram(to link.Addr, datagram []byte) {
@@ -217,8 +253,8 @@ func (s *Server) Deadline() time.Duration {
 	for _, sector := range s.sectors {
 		deadline = min(deadline, sector.nextTickTime())
 	}
-	for _, ses := range s.sessions {
-		deadline = min(deadline, ses.wake)
+	for _, wake := range s.wakes {
+		deadline = min(deadline, wake)
 	}
 	return deadline
 }
@@ -232,6 +268,7 @@ func (s *Server) Close(now time.Duration, reason string, send func(to link.Addr,
 	}
 	s.closed = true
 	s.sessions = nil
+	s.wakes = nil
 	s.byConn = nil
 }
 

@@ -36,9 +36,7 @@ type session struct {
 	member   *member  // nil until it joins, and after it leaves
 	transfer transfer // of its player, to another sector
 
-	// It need not be flushed before wake, unless its sector has changed since the last flush.
-	wake           time.Duration
-	sectorRevision uint64
+	index int // in the server's sessions, while it is there
 
 	displaced  bool // its sector has closed, or its player has taken a portal; its messages are dropped
 	ending     bool // it lasts only until its refusal or redirect is acknowledged
@@ -55,7 +53,7 @@ func (ses *session) receive(now time.Duration, payload []byte) {
 	}
 	defer panics.Catch(ses.recoverFrom)
 	ses.lastReceived = now
-	ses.wake = now
+	ses.wakeAt(now)
 	if len(payload) > 0 && ses.member != nil {
 		ses.member.receiveReport(now, payload)
 	}
@@ -147,7 +145,7 @@ func (ses *session) Emit(payload []byte) {
 
 // Queue sends a reliable message.
 func (ses *session) Queue(m wire.Message) {
-	ses.wake = ses.server.now
+	ses.wakeAt(ses.server.now)
 	if errors.Is(ses.conn.Queue(wire.Marshal(m)), link.ErrQueueFull) {
 		ses.queueFull = true
 	}
@@ -156,10 +154,11 @@ func (ses *session) Queue(m wire.Message) {
 // Backlog returns the bytes of reliable messages not yet acknowledged.
 func (ses *session) Backlog() int { return ses.conn.Unacked() }
 
-// due reports whether a flush might find something to do. A busy server wakes
-// for each datagram, so it cannot afford to flush every session each time.
-func (ses *session) due(now time.Duration) bool {
-	return now >= ses.wake || ses.sector != nil && ses.sectorRevision != ses.sector.revision
+// wakeAt sets the time of the next flush. It does nothing once the session has ended.
+func (ses *session) wakeAt(when time.Duration) {
+	if s := ses.server; ses.index < len(s.sessions) && s.sessions[ses.index] == ses {
+		s.wakes[ses.index] = when
+	}
 }
 
 // flush sends what is due, and reports whether the session has ended. After a panic it has not: the next flush closes it.
@@ -180,13 +179,11 @@ func (ses *session) flush(now time.Duration) (ended bool) {
 		ses.requests.SendWatched(now)
 	}
 	ses.Emit(nil)
-	ses.wake = min(now+wire.Heartbeat, ses.conn.Deadline())
+	wake := min(now+wire.Heartbeat, ses.conn.Deadline())
 	if ses.member != nil {
-		ses.wake = min(ses.wake, ses.member.deadline())
+		wake = min(wake, ses.member.deadline())
 	}
-	if ses.sector != nil {
-		ses.sectorRevision = ses.sector.revision
-	}
+	ses.wakeAt(wake)
 	return false
 }
 
@@ -236,7 +233,7 @@ func (ses *session) endWith(last wire.Message) {
 // abort has the next flush close the connection, without touching the sector.
 func (ses *session) abort(reason error) {
 	ses.fatal = reason
-	ses.wake = ses.server.now
+	ses.wakeAt(ses.server.now)
 }
 
 func (ses *session) sendClose(reason string) {

@@ -17,7 +17,7 @@ func (t *transfer) start(ses *session, key handoff.Key) {
 	t.key = key
 	ses.displaced = true
 	ses.waitingSince = ses.server.now
-	ses.wake = ses.server.now
+	ses.wakeAt(ses.server.now)
 }
 
 // redirectIfDone ends the wait once the player has reached the destination, or been sent back.
