@@ -17,6 +17,7 @@ type nearbyItems struct {
 	keys     []wire.Key // of the bundle that is being made
 	released []wire.Key // of the bundles that this update has ended
 	spare    []bundle
+	ids      []uint64
 	freeKeys [][]wire.Key
 }
 
@@ -33,7 +34,7 @@ type bundle struct {
 }
 
 // bundleSource holds the versions of all that the entities' bundles were made from.
-type bundleSource struct{ interest, digests, neighbourhood, streamed uint64 }
+type bundleSource struct{ interest, digests, additions, neighbourhood, streamed uint64 }
 
 // refer adds an item to the bundle that is being made, and reports whether this version is new.
 func (t *nearbyItems) refer(key wire.Key, version uint64) bool {
@@ -114,7 +115,7 @@ func (d *downlink) updateStaticBundle() {
 
 func (d *downlink) updateBundles() {
 	t, n, digests := &d.nearby, d.neighbourhood, &d.server.index.digests
-	source := bundleSource{interest: d.sender.InterestVersion(), digests: digests.version}
+	source := bundleSource{interest: d.sender.InterestVersion(), digests: digests.version, additions: digests.additions}
 	if n != nil {
 		source.neighbourhood = n.tag
 		source.streamed = n.streamedVersion
@@ -122,9 +123,17 @@ func (d *downlink) updateBundles() {
 	if source == t.source {
 		return
 	}
+	ids := d.sender.Interest()
+	if source.interest == t.source.interest && source.additions == t.source.additions { // so no other entity has items
+		t.ids = t.ids[:0]
+		for i := range t.bundles {
+			t.ids = append(t.ids, t.bundles[i].id)
+		}
+		ids = t.ids
+	}
 	t.source = source
 	old, bundles := t.bundles, t.spare[:0]
-	for _, id := range d.sender.Interest() {
+	for _, id := range ids {
 		digest := digests.of(id)
 		if digest == 0 {
 			continue // no item goes with it

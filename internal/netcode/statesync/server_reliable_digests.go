@@ -13,9 +13,10 @@ import (
 // stays the same, so do its items. They cover every item that addNearby adds, except the
 // definitions of static bodies.
 type itemDigests struct {
-	byEntity map[uint64]uint64
-	version  uint64 // counts the changes of byEntity
-	removed  uint64 // of the scene's static bodies that are gone
+	byEntity  map[uint64]uint64
+	version   uint64 // counts the changes of byEntity
+	additions uint64 // counts the keys added to it
+	removed   uint64 // of the scene's static bodies that are gone
 	// filter counts the keys of byEntity by their low bits. It saves most look-ups, since few entities have items.
 	filter [digestFilterSize]int32
 
@@ -44,6 +45,7 @@ func (s *itemDigests) add(id, value uint64) {
 	switch {
 	case old == 0:
 		s.filter[id%digestFilterSize]++
+		s.additions++
 	case old+value == 0:
 		s.filter[id%digestFilterSize]--
 		delete(s.byEntity, id)

@@ -39,9 +39,15 @@ type Bed struct {
 
 	byAddr         map[sector.Addr]*Node // a cache
 	random         *rand.ChaCha8
+	arrivals       []arrival // at the server, at this instant
 	reference      reference
 	interestRadius float32
 	err            error
+}
+
+type arrival struct {
+	from     sector.Addr
+	datagram []byte
 }
 
 // New starts a server on a scene.
@@ -121,19 +127,23 @@ func (b *Bed) next() time.Duration {
 }
 
 func (b *Bed) serve() {
-	due := b.Now >= b.Server.Deadline()
+	b.arrivals = b.arrivals[:0]
 	for _, n := range b.Nodes {
 		for datagram, ok := n.Up.Receive(b.Now); ok; datagram, ok = n.Up.Receive(b.Now) {
-			b.timed(&b.Work, func() { b.Server.Receive(b.Now, n.Addr, datagram) })
-			due = true
+			b.arrivals = append(b.arrivals, arrival{n.Addr, datagram})
 		}
 	}
-	if !due {
+	if len(b.arrivals) == 0 && b.Now < b.Server.Deadline() {
 		return
 	}
 	world := b.Sector.Match().World()
 	before := world.Tick()
-	b.timed(&b.Work, func() { b.Server.Advance(b.Now, b.Send) })
+	b.timed(&b.Work, func() { // once for all, since reading the stopwatch can cost more than a datagram
+		for _, a := range b.arrivals {
+			b.Server.Receive(b.Now, a.from, a.datagram)
+		}
+		b.Server.Advance(b.Now, b.Send)
+	})
 	if b.OnTick != nil && world.Tick() > before {
 		b.OnTick()
 	}
