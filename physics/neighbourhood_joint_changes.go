@@ -80,5 +80,5 @@ func (j *journal) reportJoint(now, before *joint) {
 	}
 	new(j.world.features.joints.recordOf(now)).write(&out, &reference)
 	var room [2]uint64
-	j.emit(worldsync.JointEdited, out.Data(), false, j.world.appendOwners(room[:0], now)...)
+	j.emit(worldsync.JointEdited, out.Data(), true, j.world.appendOwners(room[:0], now)...)
 }

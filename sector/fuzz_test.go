@@ -69,7 +69,7 @@ func playCorrupted(t *testing.T, mode uint8, up, down *corrupter) (*sector.Serve
 	if _, err := server.Open(0, level); err != nil {
 		t.Fatal(err)
 	}
-	player, _ := client.New(client.Config{Random: random, Prediction: client.PredictTouched, Remote: client.Remote(1 + mode/3%5)})
+	player, _ := client.New(client.Config{Random: random, Prediction: client.PredictTouched, Remote: client.Remote(mode / 3 % 6)})
 	config := link.Config{Protocol: wire.Protocol, Random: random, FirstCounter: wire.FirstCount}
 	listener, _ := link.Listen(config)
 	outer, _ := link.Dial(config)

@@ -69,7 +69,7 @@ type Modification struct {
 	Kind  ModificationKind
 	IDs   []uint64
 	Data  []byte
-	Moved bool // an entity may be in another place now
+	Moved bool // an entity may be in another place now, which Data may tell
 }
 
 // Followers are the calls with which replication keeps a world's followers. They are documented at [World].

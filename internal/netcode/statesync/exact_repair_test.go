@@ -1,6 +1,7 @@
 package statesync_test
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"testing"
@@ -21,7 +22,7 @@ import (
 // tap keeps all that the server sends one client, before encryption.
 type tap struct {
 	mode.Peer
-	t          testing.TB
+	err        error            // of the first that could not be decoded
 	operations []wire.Operation // of each frame, once
 	frames     map[uint16]bool
 	sent       [][]byte // packets and messages
@@ -31,17 +32,31 @@ type tap struct {
 func (r *yardRig) tap() *tap {
 	downlinks := r.netcode.Downlinks()
 	peer := statesync.PeerOf(downlinks[len(downlinks)-1])
-	t := &tap{Peer: *peer, t: r.t, frames: map[uint16]bool{}}
+	t := &tap{Peer: *peer, frames: map[uint16]bool{}}
 	*peer = t
+	r.t.Cleanup(func() { r.must(t.err) })
+	return t
+}
+
+// tapFirst waits for the first client to connect, and listens to it from then.
+func (r *yardRig) tapFirst() (t *tap) {
+	r.Stopwatch = func() time.Duration { // it is read between the server's calls, so before the first sending
+		if t == nil && len(r.netcode.Downlinks()) > 0 {
+			t = r.tap()
+		}
+		return 0
+	}
+	if !r.RunUntil(time.Second, func() bool { return t != nil }) {
+		r.t.Fatal("no client connected")
+	}
+	r.Stopwatch = nil
 	return t
 }
 
 func (t *tap) Emit(payload []byte) {
 	t.sent = append(t.sent, slices.Clone(payload))
 	var delta wire.Delta
-	if err := wire.Parse(slices.Clone(payload), &delta); err != nil {
-		t.t.Error(err)
-	}
+	t.err = cmp.Or(t.err, wire.Parse(slices.Clone(payload), &delta))
 	for i, data := range delta.Progress.Frames {
 		t.addFrame(delta.Progress.First+uint16(i), data)
 	}
@@ -58,9 +73,7 @@ func (t *tap) Queue(m wire.Message) {
 
 func (t *tap) addFrame(number uint16, data []byte) {
 	var operations wire.Operations
-	if err := wire.Parse(data, &operations); err != nil {
-		t.t.Error(err)
-	}
+	t.err = cmp.Or(t.err, wire.Parse(slices.Clone(data), &operations))
 	if !t.frames[number] {
 		t.frames[number] = true
 		t.operations = append(t.operations, operations...)

@@ -2,6 +2,7 @@ package statesync
 
 import (
 	"github.com/entrain/entrain/internal/netcode/mode"
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -25,3 +26,11 @@ func (s *Server) Downlinks() (all []mode.Downlink) {
 
 // PeerOf returns where a downlink keeps its peer, so that a test can wrap it.
 func PeerOf(d mode.Downlink) *mode.Peer { return &d.(*downlink).Peer }
+
+// Config returns what a client was made from.
+func (c *Client) Config() mode.ClientConfig { return c.config }
+
+// ReceiveFrame takes a frame, by the count of those before it, that brings the neighbourhood to a tick.
+func (r *Replica) ReceiveFrame(count int64, tick physics.Tick, data []byte) error {
+	return r.receiveProgress(tick, &wire.Progress{First: frameNumber(count), Frames: [][]byte{data}})
+}

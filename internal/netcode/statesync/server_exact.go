@@ -124,7 +124,15 @@ func (e *exactServer) forward(m *worldsync.Modification, kind wire.OperationKind
 	}
 }
 
+// forwardJoint sends a joint to its bodies' holders. Its anchors say where a body is, so first it takes any that is out of sight.
 func (e *exactServer) forwardJoint(m *worldsync.Modification) {
+	for i, id := range m.IDs {
+		for _, n := range slices.Clone(e.holdersOf(id)) {
+			if m.Moved && !n.sees(id) {
+				n.removeUnseen(slices.Clone(m.IDs[i : i+1]))
+			}
+		}
+	}
 	for i, id := range m.IDs {
 		for _, n := range e.holdersOf(id) {
 			if !slices.ContainsFunc(m.IDs[:i], n.holds) {
