@@ -221,7 +221,7 @@ func (k *keyframeReader) readDefinition() *definition {
 		k.in.Fail("%v", err)
 		return &definition{}
 	}
-	d = k.w.inMode(d, worldsync.Mode(k.in.Limited("a mode", int(worldsync.FollowsAndTouches))))
+	d = k.w.inMode(d, worldsync.Mode(k.in.Limited("a mode", int(worldsync.Inert))))
 	k.addDefinition(d)
 	return d
 }

@@ -34,8 +34,6 @@ func (e *effort) vectors() [5]*vec.Vec3 {
 	return [...]*vec.Vec3{&e.force, &e.torque, &e.velocity, &e.facing, &e.driving}
 }
 
-func (e *effort) isZero() bool { return sameBits(e, &effort{}) }
-
 func (e *effort) avatarIntent() AvatarIntent {
 	return AvatarIntent{Velocity: e.velocity, Face: e.facing, Jump: e.jump}
 }

@@ -235,3 +235,22 @@ func TestAPartOfAWorldGoesWrongWithoutItsDependencies(t *testing.T) {
 	}
 	t.Error("no match went wrong")
 }
+
+func TestAKeyframeHoldsAnInertFollower(t *testing.T) {
+	w := newWorld(t, physics.Settings{}, floor, at(cube, 0, 2, 0))
+	worldsync.Of(w).SetMode(2, worldsync.Inert)
+	loaded, err := physics.LoadKeyframe(w.AppendKeyframe(nil, nil), nil)
+	must(t, err)
+	if mode := worldsync.Of(loaded).Mode(2); mode != worldsync.Inert {
+		t.Errorf("its mode is %v", mode)
+	}
+}
+
+// Each of these seeds once found a way for a body that the copy lacks to change one that it holds.
+func TestAPartOfAWorldIsNotChangedByFollowers(t *testing.T) {
+	for _, seed := range []uint64{43, 46, 90, 140, 286} {
+		if c := keepPart(t, seed, map[worldsync.ModificationKind]int{}, func(worldsync.Dependency) bool { return false }); c.err != nil {
+			t.Errorf("seed %d: %v", seed, c.err)
+		}
+	}
+}
