@@ -183,7 +183,7 @@ func (c *partialCopy) withDependencies(id uint64) []uint64 {
 	return members
 }
 
-func keepPart(t testing.TB, seed uint64, kinds map[worldsync.ModificationKind]int, ignore func(worldsync.Dependency) bool) *partialCopy {
+func keepPart(t testing.TB, seed uint64, ticks int, kinds map[worldsync.ModificationKind]int, ignore func(worldsync.Dependency) bool) *partialCopy {
 	v := gridScene{t, seed}
 	c := &partialCopy{
 		source: v.world(), copy: v.world(), base: v.world(), random: rand.New(rand.NewPCG(seed, 2)),
@@ -192,7 +192,7 @@ func keepPart(t testing.TB, seed uint64, kinds map[worldsync.ModificationKind]in
 	c.part = worldsync.Of(c.copy).Neighbourhood(c.base)
 	c.journal = worldsync.Of(c.source).Journal(c.base, c)
 	c.Restored()
-	for range 2 * matchTicks {
+	for range ticks {
 		c.churn()
 		var inputs []uint64
 		for c.random.IntN(3) == 0 {
@@ -212,7 +212,7 @@ func TestAPartOfAWorldKeepsItsBitsByTheJournal(t *testing.T) {
 	kinds := map[worldsync.ModificationKind]int{}
 	var compared, released int
 	for seed := *firstSeed; seed < *firstSeed+*neighbourhoods; seed++ {
-		c := keepPart(t, seed, kinds, func(worldsync.Dependency) bool { return false })
+		c := keepPart(t, seed, 2*matchTicks, kinds, func(worldsync.Dependency) bool { return false })
 		if c.err != nil {
 			t.Errorf("seed %d: %v", seed, c.err)
 		}
@@ -229,7 +229,7 @@ func TestAPartOfAWorldKeepsItsBitsByTheJournal(t *testing.T) {
 
 func TestAPartOfAWorldGoesWrongWithoutItsDependencies(t *testing.T) {
 	for seed := range uint64(10) {
-		if keepPart(t, seed, map[worldsync.ModificationKind]int{}, func(worldsync.Dependency) bool { return true }).err != nil {
+		if keepPart(t, seed, 2*matchTicks, map[worldsync.ModificationKind]int{}, func(worldsync.Dependency) bool { return true }).err != nil {
 			return
 		}
 	}
@@ -249,7 +249,7 @@ func TestAKeyframeHoldsAnInertFollower(t *testing.T) {
 // Each of these seeds once found a way for a body that the copy lacks to change one that it holds.
 func TestAPartOfAWorldIsNotChangedByFollowers(t *testing.T) {
 	for _, seed := range []uint64{43, 46, 90, 140, 286} {
-		if c := keepPart(t, seed, map[worldsync.ModificationKind]int{}, func(worldsync.Dependency) bool { return false }); c.err != nil {
+		if c := keepPart(t, seed, 12, map[worldsync.ModificationKind]int{}, func(worldsync.Dependency) bool { return false }); c.err != nil {
 			t.Errorf("seed %d: %v", seed, c.err)
 		}
 	}

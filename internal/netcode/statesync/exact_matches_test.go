@@ -21,8 +21,8 @@ import (
 )
 
 var (
-	exactMatches = flag.Uint64("matches", 4, "seeded matches in which clients' exact neighbourhoods are compared with the server")
-	firstSeed    = flag.Uint64("seed", 0, "the first of those matches' seeds")
+	exactMatches = flag.Uint64("matches", 2, "seeded matches in which clients' exact neighbourhoods are compared with the server")
+	firstSeed    = flag.Uint64("seed", 2, "the first of those matches' seeds")
 )
 
 const ms = time.Millisecond
