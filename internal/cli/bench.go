@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -29,7 +30,7 @@ func (p Program) benchCommand() *cobra.Command {
 		Use:   "bench [SCENE...]",
 		Short: "Measure step time, allocations, snapshots and quality",
 		Long: "Measures the standard benchmark scenes, or those named. Step time is CPU time, the least of several runs.\n" +
-			"The command fails if a scene is over its quality limit on the native engine.",
+			"The command fails if a scene is outside a quality limit on the native engine.",
 		ValidArgsFunction: completeScene,
 	}
 	var asJSON, rollback, scaling bool
@@ -103,8 +104,16 @@ func benchScenes(names []string) ([]*scene.Scene, error) {
 
 func (r benchReport) checkQuality() error {
 	for _, result := range r.Scenes {
-		if q := result.Quality; q != nil && !q.Met && result.Engine == engine.Native {
-			return fmt.Errorf("%s is over its quality limit: %v", result.Scene, q)
+		if result.Engine != engine.Native {
+			continue
+		}
+		if result.LostBodies > 0 {
+			return fmt.Errorf("%s has lost %d of its bodies", result.Scene, result.LostBodies)
+		}
+		for _, q := range result.Qualities {
+			if !q.Met {
+				return fmt.Errorf("%s is outside its quality limit: %v", result.Scene, q)
+			}
 		}
 	}
 	return nil
@@ -112,14 +121,21 @@ func (r benchReport) checkQuality() error {
 
 func (p Program) printBench(report benchReport) error {
 	table := tabwriter.NewWriter(p.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "scene\tticks\tstep µs\tallocs/step\tsnapshot kB\tsave µs\trestore µs\tquality")
+	fmt.Fprintln(table, "scene\tticks\tstep µs\tworst second µs\tallocs/step\tsnapshot kB\tsave µs\trestore µs\tquality")
 	for _, r := range report.Scenes {
-		quality := "-"
-		if r.Quality != nil {
-			quality = r.Quality.String()
+		var notes []string
+		for _, q := range r.Qualities {
+			notes = append(notes, q.String())
 		}
-		fmt.Fprintf(table, "%s\t%5d\t%7.1f\t%11.2f\t%11.1f\t%7.1f\t%10.1f\t%s\n", forTerminal(r.Scene), r.Ticks,
-			1e6*r.StepSeconds, r.AllocationsPerStep, float64(r.SnapshotBytes)/1000, 1e6*r.SaveSeconds, 1e6*r.RestoreSeconds, quality)
+		if r.LostBodies > 0 {
+			notes = append(notes, fmt.Sprint("lost bodies ", r.LostBodies))
+		}
+		if r.Casts != nil {
+			notes = append(notes, r.Casts.String())
+		}
+		quality := cmp.Or(strings.Join(notes, "; "), "-")
+		fmt.Fprintf(table, "%s\t%5d\t%7.1f\t%15.1f\t%11.2f\t%11.1f\t%7.1f\t%10.1f\t%s\n", forTerminal(r.Scene), r.Ticks,
+			1e6*r.StepSeconds, 1e6*r.WorstSecondStepSeconds, r.AllocationsPerStep, float64(r.SnapshotBytes)/1000, 1e6*r.SaveSeconds, 1e6*r.RestoreSeconds, quality)
 	}
 	fmt.Fprintf(table, "\nStep time is CPU time, the least over the runs (%d); %s engine, %s.\n", report.Runs, report.Engine, report.Platform)
 	if first := report.Scenes[0]; first.StepSeconds != first.WholeSeconds {

@@ -6,13 +6,11 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"runtime"
 	"time"
 
 	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/cli/builtin"
-	"github.com/entrain/entrain/internal/internalapi"
 	"github.com/entrain/entrain/scene"
 )
 
@@ -29,26 +27,38 @@ type Result struct {
 	// On an engine that wraps a library it is that library's own step, and WholeSeconds has the rest too.
 	StepSeconds  float64 `json:"step_seconds"`
 	WholeSeconds float64 `json:"whole_seconds"`
+	// WorstSecondStepSeconds is as StepSeconds, over the simulated second that costs the most.
+	WorstSecondStepSeconds float64 `json:"worst_second_step_seconds"`
+	// Casts is the part of StepSeconds that goes to casts, in a benchmark that makes them.
+	Casts *Casts `json:"casts,omitempty"`
 	// AllocationsPerStep is the mean over the run's last quarter.
 	AllocationsPerStep float64 `json:"allocations_per_step"`
 	// The snapshot figures are means over every tick of a run; zero on an engine that is not exact.
-	SnapshotBytes  int      `json:"snapshot_bytes"`
-	SaveSeconds    float64  `json:"save_seconds"`
-	RestoreSeconds float64  `json:"restore_seconds"`
-	Quality        *Quality `json:"quality,omitempty"`
+	SnapshotBytes  int     `json:"snapshot_bytes"`
+	SaveSeconds    float64 `json:"save_seconds"`
+	RestoreSeconds float64 `json:"restore_seconds"`
+	// Quality is the first of Qualities.
+	Quality    *Quality  `json:"quality,omitempty"`
+	Qualities  []Quality `json:"qualities,omitempty"`
+	LostBodies int       `json:"lost_bodies"`
 }
 
 // Quality is a measured figure beside its limit.
 type Quality struct {
-	Name  string  `json:"name"`
-	Unit  string  `json:"unit"`
-	Value float64 `json:"value"`
-	Limit float64 `json:"limit"`
-	Met   bool    `json:"met"`
+	Name    string  `json:"name"`
+	Unit    string  `json:"unit"`
+	Value   float64 `json:"value"`
+	Limit   float64 `json:"limit"`
+	AtLeast bool    `json:"at_least,omitempty"` // Limit is the least that is allowed, not the most
+	Met     bool    `json:"met"`
 }
 
-func (q *Quality) String() string {
-	return fmt.Sprintf("%s %.3g %s (limit %g)", q.Name, q.Value, q.Unit, q.Limit)
+func (q Quality) String() string {
+	bound := "limit"
+	if q.AtLeast {
+		bound = "at least"
+	}
+	return fmt.Sprintf("%s %.3g %s (%s %g)", q.Name, q.Value, q.Unit, bound, q.Limit)
 }
 
 // Measure runs a scene once to measure its quality and snapshots, and then runs more times to time its steps. On an
@@ -64,17 +74,21 @@ func Measure(ctx context.Context, s *scene.Scene, runs int) (Result, error) {
 	never := math.Inf(1)
 	r := Result{
 		Scene: s.Name, Engine: cmp.Or(s.Engine, engine.Native), Version: e.Info().Version, Ticks: standard.Ticks(match.World()),
-		StepSeconds: never, WholeSeconds: never, AllocationsPerStep: never,
+		StepSeconds: never, WholeSeconds: never, WorstSecondStepSeconds: never, AllocationsPerStep: never,
 	}
 	snapshots := newSnapshotMeter(match.World())
 	afterTick := func() {}
 	if exact {
 		afterTick = snapshots.sample
 	}
-	r.Quality, err = measureQuality(ctx, match, r.Ticks, standard.Quality, afterTick)
+	r.Qualities, err = measureQualities(ctx, match, standard, afterTick)
 	if err != nil {
 		return r, err
 	}
+	if len(r.Qualities) > 0 {
+		r.Quality = &r.Qualities[0]
+	}
+	r.LostBodies = len(standard.Lost(match.World()))
 	hash := match.Hash()
 	r.Hash = fmt.Sprintf("%016x", hash)
 	if exact {
@@ -86,21 +100,18 @@ func Measure(ctx context.Context, s *scene.Scene, runs int) (Result, error) {
 		if err != nil {
 			return r, err
 		}
-		seconds, allocations, err := timeSteps(ctx, match, r.Ticks)
+		run, err := timeRun(ctx, match, standard)
 		if err != nil {
 			return r, err
 		}
 		if exact && match.Hash() != hash {
 			return r, fmt.Errorf("two runs ended with the hashes %s and %016x: the rules or the snapshots are not deterministic", r.Hash, match.Hash())
 		}
-		r.WholeSeconds = min(r.WholeSeconds, seconds)
-		if e := internalapi.Of(match.World()).Engine(); e != nil {
-			if total, ok := e.LibrarySeconds(); ok {
-				seconds = total / float64(r.Ticks)
-			}
-		}
-		r.StepSeconds = min(r.StepSeconds, seconds)
-		r.AllocationsPerStep = min(r.AllocationsPerStep, allocations)
+		r.WholeSeconds = min(r.WholeSeconds, run.WholeSeconds)
+		r.StepSeconds = min(r.StepSeconds, run.StepSeconds)
+		r.WorstSecondStepSeconds = min(r.WorstSecondStepSeconds, run.WorstSecondStepSeconds)
+		r.AllocationsPerStep = min(r.AllocationsPerStep, run.AllocationsPerStep)
+		r.Casts = run.Casts.Least(r.Casts)
 	}
 	return r, nil
 }
@@ -114,54 +125,22 @@ func standardRun(s *scene.Scene) builtin.Benchmark {
 	return builtin.Benchmark{Duration: defaultDuration}
 }
 
-func step(ctx context.Context, match *game.Match, ticks int) error {
-	for range ticks {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := match.Step(); err != nil {
-			return err
-		}
+func step(ctx context.Context, match *game.Match) error {
+	if err := ctx.Err(); err != nil {
+		return err
 	}
-	return nil
+	return match.Step()
 }
 
-// measureQuality runs a match, and measures its quality if it has one.
-func measureQuality(ctx context.Context, match *game.Match, ticks int, quality *builtin.Quality, afterTick func()) (*Quality, error) {
-	gauge := builtin.Gauge(func() (float64, error) { return 0, nil })
-	value := 0.0
-	if quality != nil {
-		gauge = quality.Watch(match.World())
+// measureQualities runs a match, and measures its qualities.
+func measureQualities(ctx context.Context, match *game.Match, b builtin.Benchmark, afterTick func()) (qualities []Quality, err error) {
+	figures, err := b.Run(match.World(), func() error {
+		defer afterTick()
+		return step(ctx, match)
+	})
+	for i, figure := range figures {
+		q := b.Qualities[i]
+		qualities = append(qualities, Quality{q.Name, q.Unit, figure, q.Limit, q.AtLeast, q.Met(figure)})
 	}
-	for range ticks {
-		err := step(ctx, match, 1)
-		if err == nil {
-			value, err = gauge()
-		}
-		if err != nil {
-			return nil, err
-		}
-		afterTick()
-	}
-	if quality == nil {
-		return nil, nil
-	}
-	return &Quality{quality.Name, quality.Unit, value, quality.Limit, value <= quality.Limit}, nil
-}
-
-func timeSteps(ctx context.Context, match *game.Match, ticks int) (seconds, allocations float64, err error) {
-	var before, after runtime.MemStats
-	steady := max(ticks/4, 1)
-	runtime.GC()
-	start := cpuTime()
-	if err := step(ctx, match, ticks-steady); err != nil {
-		return 0, 0, err
-	}
-	spent := cpuTime() - start
-	runtime.ReadMemStats(&before)
-	start = cpuTime()
-	err = step(ctx, match, steady)
-	spent += cpuTime() - start
-	runtime.ReadMemStats(&after)
-	return spent.Seconds() / float64(ticks), float64(after.Mallocs-before.Mallocs) / float64(steady), err
+	return qualities, err
 }

@@ -1,9 +1,11 @@
 package bench
 
 import (
+	"math"
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/entrain/entrain/game"
 	"github.com/entrain/entrain/internal/cli/builtin"
@@ -50,7 +52,7 @@ func TestRunsMustAgree(t *testing.T) {
 }
 
 func TestQualityIsTheLastFigure(t *testing.T) {
-	ticksRun := &builtin.Quality{Limit: 5, Watch: func(w *physics.World) builtin.Gauge {
+	ticksRun := builtin.Quality{Limit: 5, Watch: func(w *physics.World) builtin.Gauge {
 		return func() (float64, error) { return float64(w.Tick()), nil }
 	}}
 	for ticks, met := range map[int]bool{5: true, 6: false} {
@@ -58,9 +60,20 @@ func TestQualityIsTheLastFigure(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if q, err := measureQuality(t.Context(), match, ticks, ticksRun, func() {}); err != nil || q.Value != float64(ticks) || q.Met != met {
+		run := builtin.Benchmark{Duration: time.Duration(ticks) * time.Second / 60, Qualities: []builtin.Quality{ticksRun}}
+		if q, err := measureQualities(t.Context(), match, run, func() {}); err != nil || q[0].Value != float64(ticks) || q[0].Met != met {
 			t.Errorf("%d ticks: got %v, %v", ticks, q, err)
 		}
+	}
+}
+
+func TestTheWorstSecondIsTheDearestMean(t *testing.T) {
+	var meter StepMeter
+	meter.Add(60, 0.06)
+	meter.Add(60, 0.18)
+	meter.Add(30, 0.06)
+	if mean, worst := meter.Mean(), meter.Worst(); math.Abs(mean-0.002) > 1e-9 || math.Abs(worst-0.003) > 1e-9 {
+		t.Errorf("the mean is %v and the worst %v", mean, worst)
 	}
 }
 

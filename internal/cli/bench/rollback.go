@@ -24,6 +24,9 @@ func MeasureRollback(ctx context.Context, runs int, progress func(what string)) 
 		}
 	}
 	for _, b := range builtin.Benchmarks() {
+		if b.Casts { // nothing moves
+			continue
+		}
 		measure("the history of "+b.Scene, func() error { return collect(&costs.History)(MeasureHistory(ctx, b, runs)) })
 	}
 	measure("late inputs in plaza", func() error { return collect(&costs.LateInputs)(MeasureLateInput(ctx, 40, runs)) })

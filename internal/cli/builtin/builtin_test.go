@@ -69,6 +69,12 @@ func TestBenchmarkScenesAreAsDefined(t *testing.T) {
 		{"chains", 1000, 600, true, "link39.24", vec.XYZ(12.25, 15, 39), 13.61},
 		{"huddle", 64, 2000, false, "sphere4", vec.XYZ(0, 0.5, 8), 523.6},
 		{"huddle", 64, 2000, false, "cube47", vec.XYZ(3.75, 2.5, 3.75), 1000},
+		{"rubble", 1000, 600, true, "rock999", vec.XYZ(7.05, 15.5, 7.05), 410.7},
+		{"barrels", 500, 600, true, "barrel499", vec.XYZ(-1.5, 17, -3), 502.7},
+		{"terrain", 1024, 600, true, "capsule1023", vec.XYZ(31, 9.443034, 31), 282.7},
+		{"rays", 1024, 10, true, "sphere1", vec.XYZ(-29, 10.4252, -31), 523.6},
+		{"ragdolls", 1100, 600, true, "doll99 left shin", vec.XYZ(9.104696, 5, 2.635760), 5.44},
+		{"crowd", 256, 600, true, "walker255", vec.XYZ(22.5, 1.85, 22.5), 80},
 		{"plaza", 960, 0, true, "pen63.cube7", vec.XYZ(70, 0.25, 70), 125},
 		{"field", 896, 1200, false, "cube899", vec.XYZ(14.5, 0.25, 14.5), 125},
 	} {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"hash/fnv"
 	"io/fs"
 	"maps"
 	"math/rand/v2"
@@ -19,6 +20,8 @@ import (
 	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
+	"github.com/entrain/entrain/shape"
+	"github.com/entrain/entrain/vec"
 )
 
 var update = flag.Bool("update", false, "rewrite "+goldenFile)
@@ -41,6 +44,12 @@ var goldenRuns = map[string]goldenRun{
 	"arena":               {ticks: 900, players: 6, sleeps: true},
 	"arena-authoritative": {ticks: 150, players: 2, sleeps: true},
 	"arena-relay":         {ticks: 150, players: 2, sleeps: true},
+	"barrels":             {ticks: 60},
+	"crowd":               {ticks: 30},
+	"ragdolls":            {ticks: 36},
+	"rays":                {ticks: 3, airborne: true},
+	"rubble":              {ticks: 54},
+	"terrain":             {ticks: 42},
 	"chains":              {ticks: 120, airborne: true},
 	"county":              {ticks: 150, players: 4, sleeps: true, tours: countyTours},
 	"field":               {ticks: 120, sleeps: true},
@@ -134,10 +143,25 @@ func playGolden(t *testing.T, name string) (digest uint64) {
 		touched = touched || len(m.World().ContactEvents()) > 0
 		slept = slept || countAsleep(m.World()) > 0
 	}
+	if name == "rays" {
+		digest ^= digestCasts(t, m.World())
+	}
 	if !touched && !run.airborne || run.sleeps && !slept {
 		t.Errorf("the run covers too little: contacts %v, sleep %v", touched, slept)
 	}
 	return digest
+}
+
+// digestCasts digests the hits of some of the casts of rays.
+func digestCasts(t *testing.T, w *physics.World) uint64 {
+	rays, spheres := Casts(0)
+	hash, ball := fnv.New64a(), shape.Sphere(CastSphereRadius)
+	for i := range 300 {
+		ray := must(w.CastRay(rays[i].Origin, rays[i].Translation, physics.Query{}))(t)
+		sphere := must(w.CastShape(ball, vec.At(spheres[i].Origin), spheres[i].Translation, physics.Query{}))(t)
+		fmt.Fprintln(hash, ray, sphere)
+	}
+	return hash.Sum64()
 }
 
 // script returns a tick's entries: players join in turn and roll about, and the first leaves early.

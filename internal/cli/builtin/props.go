@@ -37,12 +37,15 @@ func centred(i, n int, pitch float32) float32 {
 	return float32(float32(2*i-n+1) * float32(pitch/2))
 }
 
+// groundHalfWidth is how far the edges of the benchmarks' ground are from the origin.
+const groundHalfWidth = 100
+
 // onGround returns a scene that holds only the benchmarks' ground, with its top at y = 0.
 func onGround(settings physics.Settings) *scene.Scene {
 	s := &scene.Scene{Physics: settings}
 	s.Add(physics.BodyDef{
 		Name: "ground", Kind: "floor", Motion: physics.Static,
-		Shape: box(200, 2, 200), Position: vec.XYZ(0, -1, 0),
+		Shape: box(2*groundHalfWidth, 2, 2*groundHalfWidth), Position: vec.XYZ(0, -1, 0),
 	})
 	return s
 }

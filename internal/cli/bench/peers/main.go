@@ -21,18 +21,19 @@ import (
 	_ "github.com/entrain/entrain/engine/ode"
 	"github.com/entrain/entrain/internal/cli/bench"
 	"github.com/entrain/entrain/internal/cli/builtin"
+	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 )
 
 var (
 	runs = flag.Int("runs", 3, "timed runs of each scene on each engine")
-	only = flag.String("only", "", "the rows to measure, such as native,bullet (default: all)")
+	only = flag.String("only", "", "the peers to measure, such as native,bullet (default: all)")
 )
 
 // measurer measures one scene.
-type measurer func(ctx context.Context, scene string) (bench.Result, error)
+type measurer func(ctx context.Context, b builtin.Benchmark) (bench.Result, error)
 
-// peer is a row of the table.
+// peer is a column of the table.
 type peer struct {
 	name    string
 	prepare func(ctx context.Context, scratch string) (measurer, error)
@@ -75,41 +76,41 @@ func run(ctx context.Context, scenes []string) error {
 	defer func() { _ = os.RemoveAll(scratch) }() // leftovers spoil no figure
 	measurers := map[string]measurer{}
 	for _, c := range peers {
-		if slices.Contains(t.rows, c.name) {
+		if slices.Contains(t.peers, c.name) {
 			measurers[c.name], t.missing[c.name] = c.prepare(ctx, scratch)
 		}
 	}
 	for _, b := range t.scenes {
-		for _, row := range t.rows {
-			if t.missing[row] != nil {
+		for _, name := range t.peers {
+			if t.missing[name] != nil || !stepOnly(b) && (name == "ode" || name == "rapier") {
 				continue
 			}
-			fmt.Fprintf(os.Stderr, "measuring %s on %s\n", b.Scene, row)
-			t.results[cell{row, b.Scene}], err = measurers[row](ctx, b.Scene)
+			fmt.Fprintf(os.Stderr, "measuring %s on %s\n", b.Scene, name)
+			t.results[cell{name, b.Scene}], err = measurers[name](ctx, b)
 			if err != nil {
-				return fmt.Errorf("%s on %s: %w", b.Scene, row, err)
+				return fmt.Errorf("%s on %s: %w", b.Scene, name, err)
 			}
 		}
 	}
 	return t.print(os.Stdout)
 }
 
-// newTable checks the names of scenes and rows. None means all.
-func newTable(scenes, rows []string) (*table, error) {
+// newTable checks the names of scenes and peers. None means all.
+func newTable(scenes, names []string) (*table, error) {
 	t := &table{results: map[cell]bench.Result{}, missing: map[string]error{}}
 	var known []string
 	for _, c := range peers {
 		known = append(known, c.name)
-		if len(rows) == 0 || slices.Contains(rows, c.name) {
-			t.rows = append(t.rows, c.name)
+		if len(names) == 0 || slices.Contains(names, c.name) {
+			t.peers = append(t.peers, c.name)
 		}
 	}
 	t.scenes = slices.DeleteFunc(builtin.Benchmarks(), func(b builtin.Benchmark) bool { return len(scenes) > 0 && !slices.Contains(scenes, b.Scene) })
 	switch {
 	case *runs < 1:
 		return nil, errors.New("-runs must be at least 1")
-	case len(t.rows) < len(rows):
-		return nil, fmt.Errorf("-only is %q; the rows are %s", rows, strings.Join(known, ","))
+	case len(t.peers) < len(names):
+		return nil, fmt.Errorf("-only is %q; the peers are %s", names, strings.Join(known, ","))
 	case len(t.scenes) < len(scenes):
 		return nil, fmt.Errorf("not all of %q are benchmark scenes", scenes)
 	}
@@ -119,8 +120,24 @@ func newTable(scenes, rows []string) (*table, error) {
 func inProcess(name string) func(context.Context, string) (measurer, error) {
 	return func(context.Context, string) (measurer, error) {
 		_, err := engine.Lookup(name)
-		return func(ctx context.Context, scene string) (bench.Result, error) { return measureOn(ctx, name, scene) }, err
+		return func(ctx context.Context, b builtin.Benchmark) (bench.Result, error) {
+			if name == "bullet" && !stepOnly(b) {
+				return measureBulletAlone(b)
+			}
+			return measureOn(ctx, name, b.Scene)
+		}, err
 	}
+}
+
+// stepOnly reports whether a benchmark needs no character controller or queries of a peer.
+func stepOnly(b builtin.Benchmark) bool { return !b.Casts && b.Scene != "crowd" }
+
+func buildWorld(name string) (*physics.World, error) {
+	s, err := scene.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	return s.Build()
 }
 
 func measureOn(ctx context.Context, engine, name string) (bench.Result, error) {

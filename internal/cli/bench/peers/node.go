@@ -15,7 +15,6 @@ import (
 	"github.com/entrain/entrain/internal/cli/bench"
 	"github.com/entrain/entrain/internal/cli/builtin"
 	"github.com/entrain/entrain/physics"
-	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -67,8 +66,8 @@ func underNode(toolchain string) func(context.Context, string) (measurer, error)
 		loader := filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "wasm_exec_node.js")
 		program := filepath.Join(scratch, toolchain+"peers.wasm")
 		_, err = goTool("build", "-o", program, "./internal/cli/bench/peers")
-		return func(ctx context.Context, scene string) (bench.Result, error) {
-			cmd := exec.CommandContext(ctx, "node", optimized, loader, program, "-runs", strconv.Itoa(*runs), scene)
+		return func(ctx context.Context, b builtin.Benchmark) (bench.Result, error) {
+			cmd := exec.CommandContext(ctx, "node", optimized, loader, program, "-runs", strconv.Itoa(*runs), b.Scene)
 			cmd.Env = []string{} // the loader has little room for one
 			return resultOf(cmd)
 		}, err
@@ -83,8 +82,8 @@ func rapier(ctx context.Context, scratch string) (measurer, error) {
 	install := exec.CommandContext(ctx, "npm", "ci", "--ignore-scripts")
 	install.Dir = dir
 	_, err := output(install)
-	return func(ctx context.Context, scene string) (bench.Result, error) {
-		job, err := newJob(scene)
+	return func(ctx context.Context, b builtin.Benchmark) (bench.Result, error) {
+		job, err := newJob(b)
 		if err != nil {
 			return bench.Result{}, err
 		}
@@ -95,12 +94,8 @@ func rapier(ctx context.Context, scratch string) (measurer, error) {
 }
 
 // newJob describes a benchmark scene to rapier.js. Those have only boxes, spheres, capsules and ball joints, of one material.
-func newJob(name string) ([]byte, error) {
-	s, err := scene.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	w, err := s.Build()
+func newJob(run builtin.Benchmark) ([]byte, error) {
+	w, err := buildWorld(run.Scene)
 	if err != nil {
 		return nil, err
 	}
@@ -120,12 +115,7 @@ func newJob(name string) ([]byte, error) {
 		pins = append(pins, pin{j.A, j.B, def.FrameA.Position, def.FrameB.Position})
 	}
 	job := map[string]any{
-		"Scene": name, "Runs": *runs, "TimeStep": w.TimeStep(), "Gravity": w.Settings().Gravity, "NoSleep": w.Settings().NoSleep, "Bodies": bodies, "Pins": pins,
-	}
-	for _, b := range builtin.Benchmarks() {
-		if b.Scene == name {
-			job["Ticks"] = b.Ticks(w)
-		}
+		"Scene": run.Scene, "Ticks": run.Ticks(w), "Runs": *runs, "TimeStep": w.TimeStep(), "Gravity": w.Settings().Gravity, "NoSleep": w.Settings().NoSleep, "Bodies": bodies, "Pins": pins,
 	}
 	return json.Marshal(job)
 }

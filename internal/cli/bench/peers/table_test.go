@@ -22,7 +22,7 @@ func TestTheTableChecksSharesAndNamesWhatIsMissing(t *testing.T) {
 	if err := table.print(&out); err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"bullet 8000.0 1000.0", " 0.15 0.20 target for native 0.20 met 0.16 MISSED", "rapier was not measured: no npm"} {
+	for _, want := range []string{"pile 1200.0 8000.0", "pile 0.150 0.20 met", "field 0.200 0.11 MISSED", "rapier was not measured: no npm"} {
 		if !strings.Contains(strings.Join(strings.Fields(out.String()), " "), want) {
 			t.Errorf("the table lacks %q:\n%s", want, &out)
 		}
