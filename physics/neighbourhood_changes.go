@@ -12,7 +12,8 @@ import (
 // comparison is a journal's working memory for one report.
 type comparison struct {
 	restingBefore map[BodyID]restingBody // the bodies of the old state's islands that are gone
-	candidates    []BodyID               // the bodies that may have changed
+	candidates    []BodyID               // the bodies that may have changed, apart from an avatar's intent; sorted
+	exerted       []BodyID               // the bodies that have a cause, or may need one; sorted
 	invalidated   []ownedPairKey         // sorted
 	resentJoints  []*joint               // those on a body whose motion has changed
 	replaced      []uint64               // entities that no edit can describe
@@ -40,12 +41,14 @@ func (j *journal) report(beforeStep bool) {
 	if !quantize.Identical(w.settings.gravity, j.old.settings.gravity) {
 		j.emit(worldsync.GravitySet, nil, false)
 	}
-	j.findCandidates(beforeStep)
+	j.findCandidates()
+	j.exerted = j.exerted[:0]
+	if beforeStep {
+		j.findExerted()
+	}
 	j.reportJoints()
 	j.replaced = j.replaced[:0]
-	for _, id := range j.candidates {
-		j.reportBody(id, beforeStep)
-	}
+	j.reportBodies(beforeStep)
 	j.reportSofts()
 	j.reportReplaced()
 }
@@ -67,7 +70,7 @@ func (j *journal) emit(kind worldsync.ModificationKind, data []byte, moved bool,
 	j.listener.Modified(&j.change)
 }
 
-func (j *journal) findCandidates(beforeStep bool) {
+func (j *journal) findCandidates() {
 	w, old := j.world, &j.old
 	j.candidates = j.candidates[:0]
 	add := func(id BodyID) { j.candidates = append(j.candidates, id) }
@@ -86,7 +89,11 @@ func (j *journal) findCandidates(beforeStep bool) {
 			add(resting.bodies[i].id)
 		}
 	})
-	w.features.avatars.eachDifference(&old.features.avatars.bodyTable, add)
+	w.features.avatars.eachDifference(&old.features.avatars.bodyTable, func(id BodyID) {
+		if !sameButForIntent(w.features.avatars.find(id), old.features.avatars.find(id)) {
+			add(id)
+		}
+	})
 	w.features.vehicles.eachDifference(&old.features.vehicles.bodyTable, add)
 	w.features.crushes.table.eachDifference(&old.features.crushes.table, add)
 	reactionKey := func(r *softReaction) uint64 { return uint64(r.body) }
@@ -95,29 +102,61 @@ func (j *journal) findCandidates(beforeStep bool) {
 	for _, p := range j.invalidated {
 		add(p.owner)
 	}
-	if beforeStep {
-		j.addEfforts()
-	}
 	slices.Sort(j.candidates)
 	j.candidates = slices.Compact(j.candidates)
 }
 
-// addEfforts adds the bodies that have a cause, or may need one. The old state may have their efforts already.
-func (j *journal) addEfforts() {
+// findExerted finds the bodies that have a cause, or may need one. The old state may have their efforts already.
+func (j *journal) findExerted() {
 	w := j.world
 	for id := range j.causes {
-		j.candidates = append(j.candidates, id)
+		j.exerted = append(j.exerted, id)
 	}
 	for i := range w.awake {
 		if b := &w.awake[i]; !isZero(b.force) || !isZero(b.torque) {
-			j.candidates = append(j.candidates, b.id)
+			j.exerted = append(j.exerted, b.id)
 		}
 	}
-	j.candidates = append(j.candidates, w.features.avatars.ids...)
+	j.exerted = append(j.exerted, w.features.avatars.ids...)
 	for i, id := range w.features.vehicles.ids {
 		if !sameBits(&w.features.vehicles.records[i].VehicleIntent, &VehicleIntent{}) {
-			j.candidates = append(j.candidates, id)
+			j.exerted = append(j.exerted, id)
 		}
+	}
+	slices.Sort(j.exerted)
+	j.exerted = slices.Compact(j.exerted)
+}
+
+// sameButForIntent reports whether two states of an avatar both exist, and differ at most in their intents.
+func sameButForIntent(a, b *avatarState) bool {
+	if a == nil || b == nil {
+		return false
+	}
+	first, second := *a, *b
+	first.setIntent(AvatarIntent{})
+	second.setIntent(AvatarIntent{})
+	return sameBits(&first, &second)
+}
+
+// reportBodies reports the candidates and the exerted bodies, in id order.
+func (j *journal) reportBodies(beforeStep bool) {
+	candidates := j.candidates
+	for _, id := range j.exerted {
+		for ; len(candidates) > 0 && candidates[0] < id; candidates = candidates[1:] {
+			j.reportBody(candidates[0], beforeStep)
+		}
+		if len(candidates) > 0 && candidates[0] == id {
+			continue
+		}
+		// It is as it was. If it is also as a wake would leave it, then it needs no edit, whatever its effort.
+		if b := j.world.awakeOrNil(id); b != nil && b.stillTicks == 0 {
+			j.reportCause(b)
+		} else {
+			j.reportBody(id, beforeStep)
+		}
+	}
+	for _, id := range candidates {
+		j.reportBody(id, beforeStep)
 	}
 }
 
