@@ -46,10 +46,14 @@ type dirtyEntity struct {
 }
 
 // prepare makes the scratch world, and indexes the resting bodies in it. That costs in proportion to
-// the whole world, so it is done at the first step and not in the first rollback.
+// their count, so it is done in the step after they come and not in the first rollback.
 func (r *replayer) prepare(w *World) {
-	if r.scratchWorld == nil {
+	const maxUnindexed = 1024 // bodies
+	isNew := r.scratchWorld == nil
+	if isNew {
 		r.scratchWorld, _ = NewWorld(w.Settings())
+	}
+	if isNew || len(w.ids)-len(w.awake) > len(r.scratchWorld.ids)+maxUnindexed {
 		r.scratchWorld.restore(&state{settings: w.settings, resting: w.resting})
 	}
 }
