@@ -37,7 +37,7 @@ func BenchmarkCrowdedPlaza(b *testing.B) {
 	benchmarkCrowd(b, s, 256)
 }
 
-// benchmarkCrowd has players each change input 5 times a second, at 100 ms and 2% loss, on virtual time. Two of them
+// benchmarkCrowd measures the match of joinCrowd, on virtual time. Two of the clients
 // simulate, and the rest are light. An iteration is one second, once all have joined. Times are thread CPU time.
 // In a profile, the tag phase=measured selects those seconds.
 func benchmarkCrowd(b *testing.B, s *scene.Scene, players int) {
@@ -46,17 +46,7 @@ func benchmarkCrowd(b *testing.B, s *scene.Scene, players int) {
 	defer runtime.UnlockOSThread()
 	clients := slices.Repeat([]client.Config{{Light: true}}, players)
 	clear(clients[:simulating])
-	m, err := start(Config{
-		Scene: s, Players: players, Duration: joining, ChangesPerSecond: 5, Seed: 1, clients: clients, skipViewer: true,
-		Links: []Link{Symmetric(Path{Delay: 50 * time.Millisecond, Jitter: 5 * time.Millisecond, Loss: 0.02})},
-	})
-	if err == nil {
-		err = m.play(b.Context())
-	}
-	if err != nil {
-		b.Fatal(err)
-	}
-	bed := m.bed
+	bed := joinCrowd(b, s, clients, joining).bed
 	before := make([]client.Stats, players)
 	for i, n := range bed.Nodes {
 		before[i] = n.Stats()
