@@ -199,8 +199,8 @@ func (c *narrowPhase) addPair(w *World, o broadphase.Pair, before previousPair) 
 	if !isReference(a.def, b.def) {
 		active, second = activePair{first: o.B, second: o.A}, a
 	}
-	// A client may be sent a cached pair with a body that it only follows.
-	filtered := before.flags&cached != 0 && !a.def.isInert() && !b.def.isInert()
+	// A client may have a cached pair of a body that it only follows, or that has ceased to be dynamic.
+	filtered := before.flags&cached != 0 && second.motion == Dynamic && !a.def.isInert() && !b.def.isInert()
 	if second.island != nil || !filtered && !w.shouldCollide(a, b) {
 		c.end(before.pair)
 		return

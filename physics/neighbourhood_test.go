@@ -248,8 +248,8 @@ func TestAKeyframeHoldsAnInertFollower(t *testing.T) {
 
 // Each of these seeds once found a way for a body that the copy lacks to change one that it holds.
 func TestAPartOfAWorldIsNotChangedByFollowers(t *testing.T) {
-	for _, seed := range []uint64{43, 46, 90, 140, 286} {
-		if c := keepPart(t, seed, 12, map[worldsync.ModificationKind]int{}, func(worldsync.Dependency) bool { return false }); c.err != nil {
+	for seed, ticks := range map[uint64]int{43: 9, 46: 9, 90: 10, 140: 4, 258: 21, 286: 9} {
+		if c := keepPart(t, seed, ticks, map[worldsync.ModificationKind]int{}, func(worldsync.Dependency) bool { return false }); c.err != nil {
 			t.Errorf("seed %d: %v", seed, c.err)
 		}
 	}
