@@ -49,10 +49,9 @@ type Config struct {
 	// the sector's profile; a negative time shows corrections at once.
 	Blend time.Duration
 
-	// The following matter in rollback mode.
-
-	// Stopwatch reads a clock that runs while the client works. With it, a client that
-	// cannot keep up adds input delay, and failing that skips ahead; see [Slowed] and [Skipping].
+	// Stopwatch reads a clock that runs while the client works. With it, a client that cannot keep up sheds work.
+	// In rollback mode it adds input delay, and failing that skips ahead; see [Slowed] and [Skipping].
+	// In authoritative mode it has the farthest islands of its exact neighbourhood streamed.
 	Stopwatch func() time.Duration
 	// FullRollback has a rollback simulate the whole world, and not just what it changes. The bits are the same.
 	FullRollback bool

@@ -19,7 +19,7 @@ func (c *Client) startMode(now, sectorTime time.Duration) error {
 		Offer: c.offer, Rules: c.rules, Stage: c.stage, Player: uint16(c.player),
 		Repeats: c.config.Repeats, NoClockLead: c.config.NoClockLead || c.offer.NoClockLead && !c.config.ClockLead,
 		Nearby: conn.joinedNearby, JoinedAt: conn.joinedAt, WelcomedAt: now, SectorTime: sectorTime,
-		Host: host, Observer: &c.render, Events: &c.gameEvents, Stats: &c.modeStats,
+		Host: host, Observer: &c.render, Events: &c.gameEvents, Stats: &c.modeStats, Stopwatch: c.config.Stopwatch,
 	}
 	if c.offer.Mode == wire.Rollback {
 		conn.netcode = rollback.NewClient(config, rollback.ClientOptions{Full: c.config.FullRollback, Stopwatch: c.config.Stopwatch, Listener: host})

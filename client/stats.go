@@ -32,7 +32,8 @@ type Stats struct {
 	RolledBack    physics.Tick // ticks re-run, in all
 	RollbackDepth physics.Tick // ticks re-run by the last
 
-	// These are for rollback mode. Simulated and Reused count bodies, once for each
+	// These are for rollback mode, and the first three also for an exact neighbourhood.
+	// Simulated and Reused count bodies, once for each
 	// step in which they were awake: Reused where a rollback kept their earlier result.
 	Simulated, Reused int64
 	Work              time.Duration // spent on simulating, by the Config's Stopwatch

@@ -8,6 +8,7 @@ import (
 // Tuning.
 const (
 	maxSamples   = 64
+	minSamples   = 8                      // that are kept whatever their age
 	margin       = 2 * time.Millisecond   // added to the lead; stamps are in whole milliseconds
 	slewDivisor  = 25                     // a clock runs at most 4% fast or slow
 	jumpSamples  = 4                      // samples in a row that must call for a jump
@@ -19,6 +20,8 @@ const (
 type Policy struct {
 	// Samples is how many recent packets count, up to 64.
 	Samples int
+	// MaxAge, if set, is how long one counts, so that the readings follow a link that carries few.
+	MaxAge time.Duration
 	// OnTime is the fraction of those that the lead would have brought in on time.
 	OnTime float64
 	// ExtraLead is added to the lead.
@@ -55,13 +58,13 @@ type Sync struct {
 
 // AddUp adds a sample from a packet that the client sent.
 func (s *Sync) AddUp(sample time.Duration) {
-	if jumped := s.up.add(sample, s.Samples); jumped {
+	if s.up.add(sample, s.last, &s.Policy) {
 		s.Snap()
 	}
 }
 
 // AddDown adds a sample from a packet that the server sent.
-func (s *Sync) AddDown(sample time.Duration) { s.down.add(sample, s.Samples) }
+func (s *Sync) AddDown(sample time.Duration) { s.down.add(sample, s.last, &s.Policy) }
 
 // Snap moves the readings straight to their targets, for use before the first frame is drawn.
 func (s *Sync) Snap() { s.started = false }
@@ -105,18 +108,23 @@ func (s *Sync) RoundTrip() time.Duration { return max(s.up.quantile(0.5)-s.down.
 func (s *Sync) Lag() time.Duration { return max(s.targets().Ahead-s.down.quantile(1-s.OnTime), 0) }
 
 // samples are the recent readings of one direction.
-type samples struct{ byAge, sorted []time.Duration }
+type samples struct {
+	byAge, sorted []time.Duration
+	taken         []time.Duration // when each of byAge was, by the last reading
+}
 
 // add takes a sample. If the last few all lie far to one side of the rest, the
 // link has changed: it forgets the rest, and reports so.
-func (s *samples) add(sample time.Duration, limit int) (jumped bool) {
-	for len(s.byAge) >= min(limit, maxSamples) {
+func (s *samples) add(sample, now time.Duration, p *Policy) (jumped bool) {
+	for len(s.byAge) >= min(p.Samples, maxSamples) || p.MaxAge > 0 && len(s.byAge) >= minSamples && now-s.taken[0] > p.MaxAge {
+		s.taken = slices.Delete(s.taken, 0, 1)
 		i, _ := slices.BinarySearch(s.sorted, s.byAge[0])
 		s.byAge = slices.Delete(s.byAge, 0, 1)
 		s.sorted = slices.Delete(s.sorted, i, i+1)
 	}
 	i, _ := slices.BinarySearch(s.sorted, sample)
 	s.byAge = append(s.byAge, sample)
+	s.taken = append(s.taken, now)
 	s.sorted = slices.Insert(s.sorted, i, sample)
 	if len(s.byAge) <= jumpSamples {
 		return false
@@ -130,6 +138,7 @@ func (s *samples) add(sample time.Duration, limit int) (jumped bool) {
 	}
 	s.sorted = append(s.sorted[:0], recent...)
 	s.byAge = append(s.byAge[:0], s.sorted...)
+	s.taken = slices.Delete(s.taken, 0, len(s.taken)-jumpSamples)
 	slices.Sort(s.sorted)
 	return true
 }

@@ -47,6 +47,9 @@ type ClientConfig struct {
 	// The Join left at the local time JoinedAt. The Welcome came at WelcomedAt, and gave SectorTime.
 	JoinedAt, WelcomedAt, SectorTime time.Duration
 
+	// Stopwatch times the work of a client with a neighbourhood. If it is nil, the client never sheds load.
+	Stopwatch func() time.Duration
+
 	// These outlive the connection.
 	Host     ClientHost
 	Observer StepObserver

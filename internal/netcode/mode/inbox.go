@@ -30,8 +30,10 @@ type Inbox struct {
 	// Due is when the client should next hear from the server, or clock.Never.
 	Due time.Duration
 	// Lag is how far ahead of the server's time the client is when a packet reaches it.
-	Lag   time.Duration
-	Stats *InputStats
+	Lag time.Duration
+	// AckDelay is the longest that the acknowledgement of an input waits.
+	AckDelay time.Duration
+	Stats    *InputStats
 
 	server Server
 	rate   clock.Rate
@@ -46,7 +48,7 @@ type Inbox struct {
 
 // NewInbox serves a new connection.
 func NewInbox(server Server, rate clock.Rate, source *InputSource, stats *InputStats) *Inbox {
-	return &Inbox{Due: clock.Never, Stats: stats, server: server, rate: rate, source: source, next: wire.FirstCount}
+	return &Inbox{Due: clock.Never, AckDelay: wire.AckDelay, Stats: stats, server: server, rate: rate, source: source, next: wire.FirstCount}
 }
 
 // Receive acts on a report.
@@ -65,7 +67,7 @@ func (in *Inbox) Receive(now time.Duration, r *wire.Report) {
 		return
 	}
 	in.acksPending = 2
-	in.Due = min(in.Due, now+wire.AckDelay)
+	in.Due = min(in.Due, now+in.AckDelay)
 	number := wire.Expand(r.FirstInput, in.next)
 	for _, input := range r.Inputs {
 		// Inputs past the rate stay unacknowledged, so the client sends them again.

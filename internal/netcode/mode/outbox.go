@@ -25,13 +25,21 @@ const (
 // sends inputs until they are acknowledged. All its times are local.
 type Outbox struct {
 	Clock clock.Sync
+	// FirstRepeat is the time from an input's first sending to its second.
+	FirstRepeat time.Duration
+	// AckDelay is the longest that the server holds back an acknowledgement.
+	AckDelay time.Duration
+	// BriefRepeats leaves out of a repeat the inputs that have had all of theirs.
+	BriefRepeats bool
 
-	repeats int // extra packets for each input
-	unacked []match.Entry
-	first   int64 // the number of unacked[0]
+	repeated int64 // the number of the first input that has not had all its repeats
+	repeats  int   // extra packets for each input
+	unacked  []match.Entry
+	first    int64 // the number of unacked[0]
 
 	lastReceived, lastSend, due time.Duration
 	repeatsLeft                 int
+	repeating                   bool // the next report is due only to repeat an input
 	probesLeft                  int
 
 	report wire.Report
@@ -41,7 +49,7 @@ type Outbox struct {
 // NewOutbox returns the outbox of a new connection, which sends each input repeats extra times.
 func (c *ClientConfig) NewOutbox(policy clock.Policy, repeats int) *Outbox {
 	now := c.WelcomedAt
-	o := &Outbox{repeats: repeats, first: wire.FirstCount, lastReceived: now, lastSend: now, due: now, probesLeft: initialProbes}
+	o := &Outbox{FirstRepeat: RepeatInterval, AckDelay: wire.AckDelay, repeats: repeats, first: wire.FirstCount, lastReceived: now, lastSend: now, due: now, probesLeft: initialProbes}
 	o.Clock.Policy = policy
 	o.Clock.NoLead = c.NoClockLead
 	o.Clock.AddUp(c.SectorTime - c.JoinedAt)
@@ -60,6 +68,7 @@ func (o *Outbox) Queue(now time.Duration, e match.Entry) {
 	o.unacked = append(o.unacked, e)
 	o.due = now
 	o.repeatsLeft = o.repeats
+	o.repeating = false
 }
 
 // ReceiveHeader takes the header of a packet from the server, and returns the sector's time as it left.
@@ -89,6 +98,9 @@ func (o *Outbox) Acknowledge(h wire.Header) []match.Entry {
 	return acked
 }
 
+// Repeating reports whether the next report is due only to repeat an input.
+func (o *Outbox) Repeating() bool { return o.repeating }
+
 // ReportSoon makes a report due, once a gap has passed since the last.
 func (o *Outbox) ReportSoon(gap time.Duration) { o.due = min(o.due, o.lastSend+gap) }
 
@@ -96,7 +108,7 @@ func (o *Outbox) ReportSoon(gap time.Duration) { o.due = min(o.due, o.lastSend+g
 func (o *Outbox) Deadline() time.Duration {
 	due := min(o.due, max(o.silentAt(), o.lastSend+urgentInterval))
 	if len(o.unacked) > 0 {
-		due = min(due, o.lastSend+o.Clock.RoundTrip()+wire.AckDelay+overdueMargin)
+		due = min(due, o.lastSend+o.Clock.RoundTrip()+o.AckDelay+overdueMargin)
 	}
 	return due
 }
@@ -116,7 +128,12 @@ func (o *Outbox) Send(now time.Duration, fill func(*wire.Report)) []byte {
 	}
 	fill(r)
 	room := link.MaxPayload - r.SizeWithoutInputs()
-	for _, e := range o.unacked {
+	inputs := o.unacked
+	if skipped := o.repeated - o.first; o.BriefRepeats && o.repeating && skipped > 0 {
+		inputs = inputs[skipped:]
+		r.FirstInput = uint16(o.repeated)
+	}
+	for _, e := range inputs {
 		room -= wire.InputSize(e.Data)
 		if room >= 0 {
 			r.Inputs = append(r.Inputs, wire.Input{Tick: uint16(e.Tick), Controller: e.Index, Data: e.Data})
@@ -125,10 +142,17 @@ func (o *Outbox) Send(now time.Duration, fill func(*wire.Report)) []byte {
 	o.lastSend = now
 	o.due = now + wire.Heartbeat
 	o.probesLeft = max(o.probesLeft-1, 0)
+	o.repeating = o.repeatsLeft > 0 && len(o.unacked) > 0
+	if !o.repeating {
+		o.repeated = o.first + int64(len(o.unacked))
+	}
 	switch {
-	case o.repeatsLeft > 0 && len(o.unacked) > 0:
-		o.repeatsLeft--
+	case o.repeating:
 		o.due = now + RepeatInterval
+		if o.repeatsLeft == o.repeats {
+			o.due = now + o.FirstRepeat
+		}
+		o.repeatsLeft--
 	case o.probesLeft > 0:
 		o.due = now + probeInterval
 	}

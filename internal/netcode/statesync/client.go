@@ -12,11 +12,18 @@ import (
 	"github.com/entrain/entrain/physics"
 )
 
+const (
+	exactFirstRepeat = 2 * time.Millisecond
+	// exactSampleAge is how long a clock sample counts. An idle exact client gets only two a second.
+	exactSampleAge = 4 * time.Second
+)
+
 // Client is the [mode.Client] of the authoritative and relay modes.
 type Client struct {
 	*Replica
 	config mode.ClientConfig
 
+	governor   capacityGovernor
 	subscribed wire.Subscription // as the server has it
 	fastLink   bool              // the round trip is too short to need prediction
 }
@@ -24,13 +31,14 @@ type Client struct {
 // NewClient starts the client's half of a connection. It keeps settings, and follows changes to them.
 func NewClient(config mode.ClientConfig, settings *ClientSettings) (*Client, error) {
 	policy := newClientPolicy(config.Offer.Mode)
-	repeats, extraLead := policy.inputTiming(config.Repeats)
-	outbox := config.NewOutbox(clock.Policy{Samples: 64, OnTime: 0.97, ExtraLead: extraLead}, repeats)
+	repeats, _ := policy.inputTiming(config.Repeats)
+	outbox := config.NewOutbox(clock.Policy{Samples: 64, OnTime: 0.97}, repeats)
 	replica, err := newReplica(config, settings, policy, outbox)
 	if err != nil {
 		return nil, err
 	}
 	c := &Client{Replica: replica, config: config}
+	c.timeInputs(config.Nearby && config.Offer.Mode == wire.Authoritative)
 	if config.Nearby {
 		c.subscribed.Prediction = wire.PredictNearby
 	}
@@ -38,6 +46,26 @@ func NewClient(config mode.ClientConfig, settings *ClientSettings) (*Client, err
 		return nil, err
 	}
 	return c, nil
+}
+
+// timeInputs sets the clock's lead, and when inputs are repeated. Each millisecond of lead is one more for which an exact
+// client must guess what other players do, so by default it leads only by enough for a first repeat that follows closely.
+func (c *Client) timeInputs(exact bool) {
+	o := c.outbox
+	_, o.Clock.ExtraLead = c.policy.inputTiming(c.config.Repeats)
+	o.FirstRepeat = mode.RepeatInterval
+	o.Clock.MaxAge = 0
+	o.AckDelay = wire.AckDelay
+	o.BriefRepeats = exact
+	if !exact {
+		return
+	}
+	o.Clock.MaxAge = exactSampleAge
+	o.AckDelay = wire.ExactAckDelay
+	if c.config.Repeats == 0 {
+		o.FirstRepeat = exactFirstRepeat
+		o.Clock.ExtraLead = exactFirstRepeat
+	}
 }
 
 // Outbox returns the connection's outbox.
@@ -80,6 +108,7 @@ func (c *Client) Advance(now time.Duration, times clock.Times) error {
 		return err
 	}
 	c.started = true
+	c.timeInputs(c.exact.active)
 	host := c.config.Host
 	host.SetMatch(c.match)
 	if c.match == nil {
@@ -89,11 +118,15 @@ func (c *Client) Advance(now time.Duration, times clock.Times) error {
 		c.recordProgress()
 		return nil
 	}
+	c.meter.began = c.meter.stopwatch()
 	if err := c.confirm(c.config.Observer); err != nil {
 		return fmt.Errorf("the server sent a bad frame: %w", err)
 	}
 	c.recordProgress()
 	present, rerun := c.predict(times, c.config.Observer)
+	if err := c.govern(now); err != nil {
+		return err
+	}
 	host.Render(now, present, times)
 	c.stats.RecordRollback(rerun)
 	return c.reportChecks()

@@ -35,7 +35,8 @@ type exactState struct {
 
 	exactChecks
 	exactPredictor
-	operations wire.Operations
+	operations wire.Operations  // of the last frame that was taken
+	unapplied  []wire.Operation // the end of those
 	loaded     []uint64
 }
 
@@ -62,6 +63,7 @@ func (r *Replica) receiveProgress(tick physics.Tick, progress *wire.Progress) er
 // confirm applies the frames that have come, and runs the neighbourhood up to the server's last word.
 func (r *Replica) confirm(observer mode.StepObserver) error {
 	x := &r.exact
+	r.meter.behind = false
 	to, found := x.frames.takeCheckpoint()
 	if !found || to.tick < x.confirmed {
 		return nil
@@ -70,14 +72,24 @@ func (r *Replica) confirm(observer mode.StepObserver) error {
 		r.rewindTo(x.confirmed)
 	}
 	x.ownBodies = nil
-	for x.frames.applied < to.frames {
-		if err := wire.Parse(x.frames.takeFrame(), &x.operations); err != nil {
-			return err
-		}
-		for i := range x.operations {
-			if err := r.execute(&x.operations[i], to.tick, observer); err != nil {
+	for len(x.unapplied) > 0 || x.frames.applied < to.frames {
+		if len(x.unapplied) == 0 {
+			if err := wire.Parse(x.frames.takeFrame(), &x.operations); err != nil {
 				return err
 			}
+			x.unapplied = x.operations
+			continue
+		}
+		op := &x.unapplied[0]
+		if op.Kind == wire.OpStep && op.Number > 0 && x.stepped < to.tick && r.hasCaughtUpEnough() {
+			x.frames.putBack(to)
+			r.meter.behind = true
+			to = r.checkpointAt(x.stepped+1, to)
+			break
+		}
+		x.unapplied = x.unapplied[1:]
+		if err := r.execute(op, to.tick, observer); err != nil {
+			return err
 		}
 	}
 	if !x.active {

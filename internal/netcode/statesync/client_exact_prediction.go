@@ -87,6 +87,7 @@ func (r *Replica) predictExact(times clock.Times, observer mode.StepObserver) (p
 	}
 	target := min(max(r.rate.Ticks(present), x.reached, x.confirmed+1), x.confirmed+horizon)
 	for r.match.Tick() < target {
+		target = r.limitPrediction(target)
 		r.predictTick(target, observer)
 		observer.AfterStep(r.match.World(), fromServer)
 	}

@@ -73,7 +73,7 @@ func (r *frameReceiver) addProgress(tick physics.Tick, p *wire.Progress) error {
 	if last := len(r.checkpoints) - 1; last >= 0 && (r.checkpoints[last].tick > tick || r.checkpoints[last].frames > count) {
 		return nil
 	}
-	if len(r.checkpoints) == maxCheckpoints {
+	if len(r.checkpoints) >= maxCheckpoints {
 		r.checkpoints = r.checkpoints[:maxCheckpoints-1]
 	}
 	r.checkpoints = append(r.checkpoints, checkpoint{tick, count, p.Applied})
@@ -106,6 +106,9 @@ func (r *frameReceiver) takeCheckpoint() (checkpoint, bool) {
 	r.checkpoints = slices.Delete(r.checkpoints, 0, ready)
 	return latest, latest.frames >= r.applied
 }
+
+// putBack returns a checkpoint whose operations were not all applied.
+func (r *frameReceiver) putBack(c checkpoint) { r.checkpoints = slices.Insert(r.checkpoints, 0, c) }
 
 func (r *frameReceiver) takeFrame() []byte {
 	data := r.waiting[r.applied]

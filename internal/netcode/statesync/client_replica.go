@@ -51,6 +51,7 @@ type Replica struct {
 	world     worldsync.World
 	followers worldsync.Followers // the world, or its neighbourhood while that is active
 	exact     exactState
+	meter     workMeter
 	applier
 	predictor
 }
@@ -63,6 +64,10 @@ func newReplica(config mode.ClientConfig, settings *ClientSettings, policy clien
 		ClientSettings: settings, policy: policy, outbox: outbox, stats: config.Stats, rate: clock.Rate(offer.TickRate), player: config.Player,
 		receiver: delta.NewReceiver(delta.DefaultPrecision(), offer.TickRate),
 		tracks:   map[uint64]*track{}, items: map[wire.Key][]byte{},
+	}
+	r.meter.stopwatch = config.Stopwatch
+	if config.Stopwatch == nil {
+		r.meter.stopwatch = func() time.Duration { return 0 }
 	}
 	if stage == nil {
 		return r, nil
@@ -162,6 +167,9 @@ func (r *Replica) receiveReliable(m *wire.ReliableUpdate) error {
 
 // Fill adds the answer to the server's updates to a report.
 func (r *Replica) Fill(report *wire.Report) {
+	if r.exact.active && r.outbox.Repeating() && len(r.tracks) == 0 && r.exact.frames.missed() == 0 {
+		return // the report that it repeats said all this
+	}
 	report.HasStateAck = true
 	ack := &report.StateAck
 	ack.Ack = r.receiver.AppendAck(ack.Ack)

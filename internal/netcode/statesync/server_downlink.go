@@ -41,9 +41,10 @@ type downlink struct {
 	assignment
 	reloads
 
-	neighbourhood *neighbourhood // nil while all its state is streamed
-	stream        frameSender
-	streamUntil   physics.Tick // deltas go until then, even with nothing in them
+	neighbourhood    *neighbourhood // nil while all its state is streamed
+	stream           frameSender
+	reportedCapacity int          // see wire.Capacity
+	streamUntil      physics.Tick // deltas go until then, even with nothing in them
 
 	delta  wire.Delta
 	buffer []byte
@@ -74,6 +75,8 @@ func (d *downlink) Handle(m wire.Message) bool {
 		d.subscribe(m)
 	case *wire.Mismatch:
 		d.neighbourhood.handleMismatch(m)
+	case *wire.Capacity:
+		d.reportedCapacity = m.Awake
 	case *wire.Repair:
 		d.neighbourhood.handleRepair(m)
 	default:
@@ -130,6 +133,7 @@ func (d *downlink) prepare() {
 	}
 	d.queueEvents(s.events)
 	if d.neighbourhood != nil {
+		v.BytesPerSecond = d.neighbourhood.deltaBudget()
 		d.sender.UpdateInterest(s.index.frame, d.view)
 		d.neighbourhood.update()
 	}
@@ -161,7 +165,7 @@ func (d *downlink) sendUpdate(now time.Duration) {
 		d.sender.Write(now, s.index.frame, d.view, room, usualOverhead, emit)
 	case len(n.streamed) > 0 || !d.sender.Idle() || s.Tick() < d.streamUntil:
 		d.sender.WriteOnly(n.streamed, now, s.index.frame, d.view, room, usualOverhead, emit)
-		d.stream.forced = true
+		d.stream.haste = max(d.stream.haste, soon) // followers are solid as of the confirmed tick
 	default:
 		// A client applies items at its confirmed tick, which should then be recent.
 		d.stream.forced = d.sendReliable() || d.stream.forced

@@ -25,6 +25,9 @@ type exactServer struct {
 	rebase []uint64        // entities that are about to be sent, and need a rebase first
 	// sets holds the entity sets that were encoded for this step, by a hash of their ids, so that clients share them.
 	sets map[uint64][]byte
+
+	costs  costTable
+	ranked []rankedEntity // scratch
 }
 
 // holders are the clients that hold one entity.
@@ -36,6 +39,7 @@ type holders struct {
 
 func newExactServer(s *Server) *exactServer {
 	e := &exactServer{server: s, holders: map[uint64]*holders{}, tick: s.Tick(), sets: map[uint64][]byte{}}
+	e.costs = newCostTable(s)
 	e.journal = s.world.Journal(s.Match().Stage().Base(), e)
 	s.Match().SetOnMove(e.journal.SetPlayer)
 	return e
@@ -55,6 +59,7 @@ func (e *exactServer) holdersOf(id uint64) []*neighbourhood {
 
 // Modified passes a modification on to those whom it concerns.
 func (e *exactServer) Modified(m *worldsync.Modification) {
+	e.costs.record(m, e.tick)
 	switch m.Kind {
 	case worldsync.Added:
 		e.added = append(e.added, m.IDs...)
@@ -116,8 +121,11 @@ func (e *exactServer) forward(m *worldsync.Modification, kind wire.OperationKind
 		}
 		own := controlled && controller.Player == n.Player
 		haste := prompt
-		if own && kind == wire.OpCause || continues && (own || !controlled) {
+		switch {
+		case continues && (own || !controlled || n.distanceTo(id) > 2*nearRadius):
 			haste = soon
+		case own && kind == wire.OpCause: // its player has predicted it
+			haste = unhurried
 		}
 		index, _ := n.search(id)
 		n.add(wire.Operation{Kind: kind, Index: index, Data: m.Data}, haste)
@@ -177,7 +185,7 @@ func (e *exactServer) BeforeStep() {
 	for _, id := range e.added {
 		low, high, exists := e.journal.Bounds(id)
 		for _, n := range e.clients {
-			if exists && n.covers(low, high, 1) || n.controls(id) {
+			if (exists && n.covers(low, high, 1) || n.controls(id)) && n.takesSpawn(id, low, high) {
 				n.entering = append(n.entering, id)
 			}
 		}
@@ -223,11 +231,13 @@ func (e *exactServer) AfterStep(dependencies []worldsync.Dependency) {
 
 // afterTick sends again what was released, with whatever it now touches, if the client may hold all that.
 func (e *exactServer) afterTick() {
+	e.costs.sweep(e.tick)
 	for _, n := range e.clients {
 		if len(n.broken) > 0 {
 			n.readmit(n.broken)
 			n.broken = n.broken[:0]
 		}
+		n.reviewIfDue()
 	}
 }
 

@@ -45,7 +45,8 @@ func (n *neighbourhood) update() {
 	n.statics = e.server.index.statics.find(n.statics, n.view.Regions)
 	n.statics = slices.DeleteFunc(n.statics, func(static *entity) bool { return static.InBase })
 	retry := e.tick >= n.retryAt && len(n.streamed) > 0
-	if n.interestVersion == n.sender.InterestVersion() && n.heldVersion == n.version && len(n.statics) == 0 && !retry && !n.deferred {
+	resume := n.deferred && float64(n.room()) >= n.burst()/2
+	if n.interestVersion == n.sender.InterestVersion() && n.heldVersion == n.version && len(n.statics) == 0 && !retry && !resume {
 		return
 	}
 	n.removeUnseen(appendMissing(n.scratch[:0], n.held, interest))
@@ -73,7 +74,10 @@ func (n *neighbourhood) update() {
 func (n *neighbourhood) removeUnseen(outside []uint64) {
 	outside = slices.DeleteFunc(outside, func(id uint64) bool {
 		e := n.server.index.entities[id]
-		return e != nil && e.isStatic() && n.covers(e.Min, e.Max, 1+delta.Hysteresis)
+		if e == nil {
+			return !n.server.world.Has(id) // it was removed after the step, as the journal will report
+		}
+		return e.isStatic() && n.covers(e.Min, e.Max, 1+delta.Hysteresis)
 	})
 	if len(outside) == 0 {
 		return
@@ -100,23 +104,32 @@ func (n *neighbourhood) bar(ids []uint64) {
 	}
 }
 
-// admit has as many of some entities enter as can, and returns those that must be streamed.
+// admit has as many of some entities enter as can, nearest first, and returns those that must be streamed.
 // Unless it is to retry, it does not consider those that are streamed already.
 func (n *neighbourhood) admit(candidates []uint64, retry bool) (streamed []uint64) {
 	admitted := make(map[uint64]bool, len(n.entering)) // false for one that was refused
 	for _, id := range n.entering {
 		admitted[id] = true
 	}
-	congested := n.Backlog() > maxBacklog
-	for _, id := range candidates {
+	considered := candidates
+	if !retry {
+		considered = appendMissing(nil, candidates, n.streamed)
+	}
+	for _, candidate := range n.nearestFirst(considered) {
+		id := candidate.id
 		if _, decided := admitted[id]; decided {
 			continue
 		}
-		wasStreamed := containsID(n.streamed, id)
 		switch {
-		case (congested || len(n.entering) >= maxEntering) && !n.controls(id):
-			n.deferred = true
-		case retry || !wasStreamed:
+		case n.shed[id] > n.exact.tick:
+			admitted[id] = false
+		case (len(n.entering) >= maxEntering || n.room() <= 0) && !n.controls(id):
+			if containsID(n.streamed, id) || n.barred[id] > n.exact.tick || containsID(n.broken, id) {
+				admitted[id] = false
+			} else {
+				n.deferred = true
+			}
+		default:
 			n.admitComponent(id, admitted)
 		}
 	}
@@ -146,7 +159,7 @@ func (n *neighbourhood) admitComponent(id uint64, admitted map[uint64]bool) {
 		}
 		return include
 	})
-	if !allowed {
+	if !allowed || !n.afford(members) {
 		admitted[id] = false
 		for _, member := range members {
 			// What a refused body rides on may still enter by itself.

@@ -25,6 +25,8 @@ type neighbourhood struct {
 	broken   []uint64 // released in this tick
 	admission
 	checks
+	pacing
+	fallback
 
 	stepped  physics.Tick        // the tick of the last operation
 	ownItems map[wire.Key][]byte // as last sent
@@ -54,8 +56,12 @@ func (d *downlink) startNeighbourhood() {
 	n := &neighbourhood{downlink: d, exact: e, tag: digest(0, e.joined, 0)}
 	n.barred = map[uint64]physics.Tick{}
 	n.checkAt = e.tick + physics.Tick(e.joined)%s.rate.Ticks(checkInterval) // so that they fall on different ticks
+	n.shed = map[uint64]physics.Tick{}
+	n.reviewAt = n.checkAt
+	n.startPacing()
 	e.clients = append(e.clients, n)
 	d.neighbourhood = n
+	d.Inbox.AckDelay = wire.ExactAckDelay
 	n.start()
 }
 
@@ -64,6 +70,7 @@ func (d *downlink) endNeighbourhood() {
 	n.forget(slices.Clone(n.held))
 	s.exact.clients = slices.DeleteFunc(s.exact.clients, func(other *neighbourhood) bool { return other == n })
 	d.neighbourhood = nil
+	d.Inbox.AckDelay = wire.AckDelay
 	if len(s.exact.clients) == 0 {
 		s.exact.close()
 		s.exact = nil
@@ -96,6 +103,10 @@ func (n *neighbourhood) add(op wire.Operation, haste haste) {
 		n.stepped = n.exact.tick
 	}
 	n.stream.add(op, haste)
+	switch op.Kind {
+	case wire.OpCause, wire.OpEdit, wire.OpReplace, wire.OpJoint:
+		n.causeBytes += sendings * (len(op.Data) + operationBytes)
+	}
 }
 
 func (n *neighbourhood) search(id uint64) (int, bool) { return slices.BinarySearch(n.held, id) }
@@ -136,6 +147,7 @@ func (n *neighbourhood) load() {
 		}
 	}
 	n.entering = n.entering[:0]
+	n.reserved = 0
 	n.version++
 	if len(ids) == 0 {
 		return

@@ -19,9 +19,13 @@ const (
 )
 
 const (
+	// sendings is how many packets carry a frame.
+	sendings  = 2
 	batchTime = time.Second / 15
 	// repeatDelay is the longest that a frame waits for its second sending.
-	repeatDelay = 100 * time.Millisecond
+	repeatDelay = 150 * time.Millisecond
+	// minPacketGap lets changes that come close together share a packet, at a high update rate.
+	minPacketGap = 25 * time.Millisecond
 	// maxInlineFrame is the largest frame that goes in a packet, in bytes. Two of them fit.
 	maxInlineFrame = (link.MaxPayload - 3*wire.DeltaOverhead) / 2
 	// maxUnackedFrames is the count past which the oldest are sent reliably, and forgotten.
@@ -33,6 +37,9 @@ const (
 type frameSender struct {
 	pending wire.Operations
 	haste   haste // the most of those
+
+	pendingBytes int   // about
+	sentBytes    int64 // of frames, each time that one was sent
 
 	unacked     []sentFrame
 	acked       int64 // the count of frames before those
@@ -50,6 +57,7 @@ type sentFrame struct {
 
 func (s *frameSender) add(op wire.Operation, h haste) {
 	s.pending = append(s.pending, op)
+	s.pendingBytes += len(op.Data) + operationBytes
 	s.haste = max(s.haste, h)
 }
 
@@ -63,7 +71,7 @@ func (s *frameSender) due(now, answerBy, interval time.Duration) bool {
 	switch {
 	case s.forced || waited >= wire.Heartbeat:
 		return true
-	case waited < interval:
+	case waited < max(interval, minPacketGap):
 		return false
 	}
 	return s.haste == prompt || now >= answerBy || s.haste == soon && waited >= batchTime || s.repeat && waited >= repeatDelay
@@ -88,11 +96,13 @@ func (s *frameSender) flush(now time.Duration, peer mode.Peer) wire.Progress {
 	s.inline = s.inline[:0]
 	for _, f := range s.unacked[first:] {
 		s.inline = append(s.inline, f.data)
+		s.sentBytes += int64(len(f.data))
 	}
 	progress := wire.Progress{First: frameNumber(s.acked + int64(first)), Frames: s.inline}
 	s.repeat = s.lastIsFresh && s.haste > unhurried
 	clear(s.pending)
 	s.pending = s.pending[:0]
+	s.pendingBytes = 0
 	s.haste = unhurried
 	s.forced = false
 	s.lastSend = now
@@ -110,6 +120,7 @@ func (s *frameSender) sendReliably(from, to int, peer mode.Peer) {
 	for i := from; i < to; i++ {
 		if f := &s.unacked[i]; !f.reliable {
 			f.reliable = true
+			s.sentBytes += int64(len(f.data))
 			peer.Queue(&wire.Frame{Number: frameNumber(s.acked + int64(i)), Data: f.data})
 		}
 	}

@@ -141,6 +141,11 @@ func (m *Mismatch) code(c coder) {
 	c.flag(&m.Again)
 }
 
+// Capacity says how many awake entities a client can simulate, or with 0 that it knows of no limit.
+type Capacity struct{ Awake int }
+
+func (m *Capacity) code(c coder) { number(c, "a count of entities", &m.Awake, 6, MaxHeld) }
+
 // Repair names the entities whose hashes differ. The server sends their islands again.
 type Repair struct{ IDs []uint64 }
 

@@ -35,7 +35,7 @@ var messageTypes = []reflect.Type{
 	reflect.TypeFor[Identify](), reflect.TypeFor[Request](), reflect.TypeFor[Answer](), reflect.TypeFor[Watch](), reflect.TypeFor[Reading](),
 	reflect.TypeFor[KeyframeRequest](), reflect.TypeFor[DesyncState](), reflect.TypeFor[Diagnosis](), reflect.TypeFor[ArtRequest](),
 	reflect.TypeFor[Redirect](), reflect.TypeFor[Peers](), reflect.TypeFor[PortalRefusal](),
-	reflect.TypeFor[Frame](), reflect.TypeFor[Mismatch](), reflect.TypeFor[Repair](),
+	reflect.TypeFor[Frame](), reflect.TypeFor[Mismatch](), reflect.TypeFor[Repair](), reflect.TypeFor[Capacity](),
 }
 
 // Marshal encodes a message.

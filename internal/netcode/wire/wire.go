@@ -30,6 +30,8 @@ const (
 	Timeout = 5 * time.Second
 	// AckDelay is the longest that a server holds back the acknowledgement of an input.
 	AckDelay = 50 * time.Millisecond
+	// ExactAckDelay is the same for a client with an exact neighbourhood, so that more acknowledgements share a packet.
+	ExactAckDelay = 100 * time.Millisecond
 	// MaxLateWindow and MaxInputDelay bound those settings.
 	MaxLateWindow = 2 * time.Second
 	MaxInputDelay = 500 * time.Millisecond
