@@ -12,6 +12,7 @@ import (
 // Estimates, in bytes.
 const (
 	operationBytes  = 3  // beside its data
+	itemBytes       = 5  // likewise, of a reliable item
 	stateBytes      = 5  // of a moving body, in one delta
 	pointBytes      = 2  // likewise, of a soft body's point
 	definitionBytes = 40 // of a streamed entity

@@ -18,8 +18,11 @@ const (
 	// allowedExcess is how many more bytes a second a client's causes may take than state would.
 	// The packets that carry deltas take as many, so streaming would save nothing below it.
 	allowedExcess = 2000
-	// urgentBytes of frames since the last review, in seconds of the link's rate, bring the next one forward.
-	urgentBytes = 0.4
+	// urgentBytes of causes bring a review forward, which averages over urgentSpan.
+	urgentBytes = 2500
+	urgentSpan  = 100 * time.Millisecond
+	// returnShare is the part of each limit that a streamed island must fit in, so that it does not come and go.
+	returnShare = 0.75
 )
 
 // fallback chooses the islands that a client could hold, but is streamed because of what they cost: more bytes
@@ -27,9 +30,10 @@ const (
 type fallback struct {
 	shed       map[uint64]physics.Tick // until when
 	reviewAt   physics.Tick
-	causeBytes int // sent for modifications since the last review
-	capacity   int // the awake entities that the client can simulate; 0 is no limit
-	awake      int // those held at the last review, and those admitted since
+	urgentAt   physics.Tick // the earliest that a review is brought forward
+	causeBytes int          // sent for modifications since the last review
+	capacity   int          // the awake entities that the client can simulate; 0 is no limit
+	awake      int          // those held at the last review, and those admitted since
 }
 
 // reviewIfDue follows a tick.
@@ -40,8 +44,11 @@ func (n *neighbourhood) reviewIfDue() {
 		n.reviewAt = tick + interval
 		n.measureLink()
 		n.review(interval)
-	case float64(n.causeBytes) > max(n.linkRate*urgentBytes, minBurst):
-		n.review(1)
+	case n.causeBytes > urgentBytes && tick >= n.urgentAt:
+		n.review(n.server.rate.Ticks(urgentSpan))
+		if len(n.shed) == 0 { // the causes are worth their bytes
+			n.urgentAt = tick + n.server.rate.Ticks(urgentSpan)/2
+		}
 	}
 }
 
@@ -60,15 +67,14 @@ func (n *neighbourhood) review(span physics.Tick) {
 		return
 	}
 	until := e.tick + n.server.rate.Ticks(shedTime)
-	var kept islandSelection
+	islands, excess := n.islandsOf(seeds, span)
+	kept := islandSelection{tooCostly: excess > allowedExcess || len(n.shed) > 0 && float64(excess) > allowedExcess*returnShare}
 	var released []uint64
-	seen := map[uint64]bool{}
-	for _, seed := range n.nearestFirst(seeds) {
-		members, total := n.islandOf(seed.id, span, seen)
-		if len(members) == 0 || n.keep(&kept, total, seed.distance, n.holds(seed.id)) {
+	for _, island := range islands {
+		if n.keep(&kept, &island) {
 			continue
 		}
-		for _, id := range members {
+		for _, id := range island.members {
 			n.shed[id] = until
 			if n.holds(id) {
 				released = append(released, id)
@@ -102,59 +108,71 @@ func (n *neighbourhood) costlyEntities(span physics.Tick) (ids []uint64, sum cos
 	return ids, sum
 }
 
-// islandOf returns the moving entities that are stepped with one, less those seen already, and their cost.
-func (n *neighbourhood) islandOf(seed uint64, span physics.Tick, seen map[uint64]bool) (members []uint64, total cost) {
-	if seen[seed] {
-		return nil, total
-	}
-	e := n.exact
+// costedIsland is the moving entities that are stepped together.
+type costedIsland struct {
+	cost
+	members  []uint64
+	distance float32 // of the nearest
+	held     bool
+}
+
+// islandsOf returns the islands of some entities, nearest first, and the excess of all but the player's own.
+func (n *neighbourhood) islandsOf(seeds []uint64, span physics.Tick) (islands []costedIsland, excess int) {
+	e, seen := n.exact, map[uint64]bool{}
 	linked := func(id uint64) []uint64 { return slices.Concat(e.graph.neededBy(id), e.graph.dependents(id)) }
-	members, _ = e.component([]uint64{seed}, linked, func(id uint64) verdict {
+	judge := func(id uint64) verdict {
 		if indexed := n.server.index.entities[id]; seen[id] || indexed != nil && !indexed.moves() {
 			return skip
 		}
 		return include
-	})
-	for _, id := range members {
-		seen[id] = true
-		total = total.plus(e.costs.of(id, e.tick, span))
 	}
-	return members, total
+	for _, seed := range n.nearestFirst(seeds) {
+		if seen[seed.id] {
+			continue
+		}
+		island := costedIsland{distance: seed.distance, held: n.holds(seed.id)}
+		island.members, _ = e.component([]uint64{seed.id}, linked, judge)
+		for _, id := range island.members {
+			seen[id] = true
+			island.cost = island.plus(e.costs.of(id, e.tick, span))
+		}
+		if island.distance >= 0 {
+			excess += island.excess()
+		}
+		islands = append(islands, island)
+	}
+	return islands, excess
 }
 
 // islandSelection sums the islands that a review has kept so far.
 type islandSelection struct {
 	causes, excess, awake int
-	// tooCostly says that a nearer island was shed for its bytes. A farther one does not take its place.
+	// tooCostly says that streaming would save bytes. Only what is near the player may then cost more than its state.
 	tooCostly bool
 }
 
-// keep adds an island to a selection, if it fits. One that is not held must fit with room to spare, so that it
-// does not come and go. The player's own may cost more than its state, and take the whole link.
-func (n *neighbourhood) keep(s *islandSelection, island cost, distance float32, held bool) bool {
-	own := distance < 0
+// keep adds an island to a selection, if it fits. The player's own may cost more than its state, and take the whole link.
+func (n *neighbourhood) keep(s *islandSelection, island *costedIsland) bool {
 	share := 1.0
-	if !held {
-		share = 0.75
+	if !island.held {
+		share = returnShare
 	}
-	maxCauses := n.linkRate * share
-	if !own {
-		maxCauses /= 2
+	excess, maxCauses := island.excess(), n.linkRate*share/2
+	if island.distance < 0 {
+		excess = 0
+		maxCauses *= 2
 	}
+	near := len(n.ownBodyIDs()) > 0 && float64(island.distance) < nearRadius*share
 	fitsLink := island.causes == 0 || float64(s.causes+island.causes) <= maxCauses
-	fitsExcess := own || island.excess() == 0 || float64(s.excess+island.excess()) <= allowedExcess*share && (!s.tooCostly || held && distance < nearRadius)
+	cheap := island.distance < 0 || float64(island.causes) <= float64(island.state)*share
+	fitsExcess := cheap || !s.tooCostly || near && float64(s.excess+excess) <= allowedExcess*share
 	fitsClient := n.capacity == 0 || float64(s.awake+island.awake) <= float64(n.capacity)*share
-	if !fitsExcess {
-		s.tooCostly = true
-	}
 	if !fitsLink || !fitsExcess || !fitsClient {
 		return false
 	}
 	s.causes += island.causes
+	s.excess += excess
 	s.awake += island.awake
-	if !own {
-		s.excess += island.excess()
-	}
 	return true
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/physics"
 )
 
@@ -33,11 +34,12 @@ const (
 
 // pacing keeps a client's frames and deltas, together, within its budget and within what its link carries.
 type pacing struct {
-	ceiling   float64 // bytes a second: the budget, or less after congestion
-	linkRate  float64 // the ceiling, or less while deltas have backed off
-	frameRate float64 // bytes a second that frames took up to the last review
-	credit    float64 // bytes that loads may take; negative in debt
-	reserved  int     // bytes, for the entities that are entering
+	ceiling   float64      // bytes a second: the budget, or less after congestion
+	linkRate  float64      // the ceiling, or less while deltas have backed off
+	frameRate float64      // bytes a second that frames took up to the last review
+	credit    float64      // bytes that loads may take; negative in debt
+	itemsAt   physics.Tick // until then, reliable items wait
+	reserved  int          // bytes, for the entities that are entering
 	filledAt  physics.Tick
 	charged   int64 // the frames' bytes that credit has paid for
 
@@ -84,6 +86,25 @@ func (n *neighbourhood) room() int {
 	n.charged = n.stream.sentBytes
 	return int(min(n.credit, n.burst()-float64(n.Backlog()))) - n.stream.pendingBytes - n.reserved
 }
+
+// chargeItems counts the definitions of streamed entities as it does frames. They may take half of the link.
+// The neighbourhood may be nil.
+func (n *neighbourhood) chargeItems(items []wire.ReliableItem) {
+	if n == nil {
+		return
+	}
+	size := 0
+	for _, item := range items {
+		if item.Topic == wire.Definition || item.Topic == wire.StaticDefinition {
+			size += len(item.Data) + itemBytes
+		}
+	}
+	n.stream.sentBytes += int64(size)
+	n.itemsAt = n.exact.tick + physics.Tick(float64(size)/(n.ceiling/2)*float64(n.server.rate))
+}
+
+// holdsBackItems reports whether items must wait. Only their latest versions then go. The neighbourhood may be nil.
+func (n *neighbourhood) holdsBackItems() bool { return n != nil && n.exact.tick < n.itemsAt }
 
 // deltaBudget returns the bytes a second that frames leave to deltas, or 0 for no limit.
 func (n *neighbourhood) deltaBudget() int {

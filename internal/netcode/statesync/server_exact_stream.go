@@ -19,7 +19,7 @@ const (
 )
 
 const (
-	// sendings is how many packets carry a frame.
+	// sendings is the most packets that carry a frame.
 	sendings  = 2
 	batchTime = time.Second / 15
 	// repeatDelay is the longest that a frame waits for its second sending.
@@ -28,11 +28,15 @@ const (
 	minPacketGap = 25 * time.Millisecond
 	// maxInlineFrame is the largest frame that goes in a packet, in bytes. Two of them fit.
 	maxInlineFrame = (link.MaxPayload - 3*wire.DeltaOverhead) / 2
+	// maxRepeatedFrame is the largest frame that is repeated though nothing in it is prompt, in bytes.
+	maxRepeatedFrame = 56
+	// cautiousFrames are repeated whatever their size, after each report of a gap.
+	cautiousFrames = 10
 	// maxUnackedFrames is the count past which the oldest are sent reliably, and forgotten.
 	maxUnackedFrames = 1024
 )
 
-// frameSender sends one client its operations. Each frame goes in two consecutive packets, and then
+// frameSender sends one client its operations. A frame goes in two consecutive packets, or one if it is large and can wait, and then
 // reliably if the client reports it missing. So a client has nothing to acknowledge promptly.
 type frameSender struct {
 	pending wire.Operations
@@ -47,6 +51,7 @@ type frameSender struct {
 	lastIsFresh bool // the last frame has been in only one packet
 	repeat      bool // and should be sent again soon
 	forced      bool // a packet is due, whether or not there are operations
+	cautious    int  // frames to come
 	inline      [][]byte
 }
 
@@ -99,6 +104,10 @@ func (s *frameSender) flush(now time.Duration, peer mode.Peer) wire.Progress {
 		s.sentBytes += int64(len(f.data))
 	}
 	progress := wire.Progress{First: frameNumber(s.acked + int64(first)), Frames: s.inline}
+	if s.lastIsFresh {
+		s.lastIsFresh = s.haste == prompt || s.cautious > 0 || len(s.unacked[len(s.unacked)-1].data) <= maxRepeatedFrame
+		s.cautious = max(s.cautious-1, 0)
+	}
 	s.repeat = s.lastIsFresh && s.haste > unhurried
 	clear(s.pending)
 	s.pending = s.pending[:0]
@@ -138,5 +147,8 @@ func (s *frameSender) acknowledge(next uint16, missed int, peer mode.Peer) {
 		return
 	}
 	s.forget(count)
+	if missed > 0 {
+		s.cautious = cautiousFrames
+	}
 	s.sendReliably(0, min(missed, len(s.unacked)), peer)
 }

@@ -71,7 +71,7 @@ func compareKeys(a, b wire.Key) int {
 
 // sendReliable queues the items that the client lacks, then any new assignment, which needs them. It reports whether it queued any items.
 func (d *downlink) sendReliable() bool {
-	if d.Backlog() > maxBacklog && len(d.pendingEvents) <= maxPendingEvents {
+	if (d.Backlog() > maxBacklog || d.neighbourhood.holdsBackItems()) && len(d.pendingEvents) <= maxPendingEvents {
 		return false
 	}
 	s, outgoing := d.server, &d.outgoing
@@ -96,6 +96,7 @@ func (d *downlink) sendReliable() bool {
 		d.updateRate = s.UpdateRate
 		d.Queue(outgoing)
 	}
+	d.neighbourhood.chargeItems(outgoing.Items)
 	if d.pendingAssignment != nil {
 		d.Queue(d.pendingAssignment)
 		d.pendingAssignment = nil

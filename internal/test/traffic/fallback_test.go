@@ -14,6 +14,8 @@ import (
 
 var goodLink = netsim.Conditions{Delay: 50 * ms, Loss: 0.02}
 
+const defaultBudget = 64_000
+
 func ballCount() int {
 	if *long {
 		return 500
@@ -71,7 +73,7 @@ func TestCostlyCausesFallBackToState(t *testing.T) {
 				t.Fatal("the rules do too little")
 			}
 			// The allowance is for the nearest causes, and the packets that carry them.
-			if limit := 1.1*steady[1] + 4000; steady[0] > limit {
+			if limit := min(1.1*steady[1]+4000, defaultBudget); steady[0] > limit {
 				t.Errorf("want at most %.0f B/s", limit)
 			}
 			if w.ownInexact > 0 || w.handovers > 1 {
