@@ -53,6 +53,11 @@ func (r *Replica) markEverything() {
 	for id := range r.tracks {
 		r.markEntity(id)
 	}
+	for id, static := range r.sceneStatics {
+		if static && !r.world.Has(id) { // a neighbourhood removed it, and its items may have come and gone meanwhile
+			r.markEntity(id)
+		}
+	}
 }
 
 // applyChanges applies the changes that the match lacks.

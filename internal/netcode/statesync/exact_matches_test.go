@@ -16,6 +16,7 @@ import (
 	"github.com/entrain/entrain/internal/net/netsim"
 	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/internal/test/testbed"
+	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/sector"
 	"github.com/entrain/entrain/vec"
 )
@@ -119,4 +120,16 @@ func TestHeldEntitiesHaveTheServersBits(t *testing.T) {
 	if compared < 1000 || rebases == 0 {
 		t.Error("the matches try too little")
 	}
+}
+
+func TestAStoppedNeighbourhoodGetsBackTheScenesStaticBodies(t *testing.T) {
+	sc := emptyYard()
+	sc.Add(physics.BodyDef{Motion: physics.Static, Shape: cube, Position: vec.XYZ(100, 0, 0)})
+	r := newYardRig(t, sc, 1)
+	n := r.add(client.Config{}, goodLink)
+	r.must(r.Run(time.Second))
+	replicaOf(n).EditConfirmed(func(w *physics.World) { r.must(w.Remove(2)) }) // as if its return had not come before the stop
+	r.must(n.SetPrediction(client.PredictAvatar))
+	r.Timeout = 2 * time.Second
+	r.must(r.Converge())
 }
