@@ -66,6 +66,8 @@ type Config struct {
 	MaxExtrapolation time.Duration
 	// Prediction is which bodies the client runs ahead of the server. Zero takes the sector's setting.
 	Prediction Prediction
+	// Draw is when bodies that are out of the player's reach are drawn, with PredictNearby. Zero takes the sector's setting.
+	Draw Draw
 	// PredictAbove turns prediction off, in authoritative mode, while the round trip is shorter.
 	PredictAbove time.Duration
 	// Tolerance is the error, in metres, that a predicted or simulated body is left with.
@@ -98,6 +100,8 @@ func (c *Config) check() error {
 		return fmt.Errorf("the tolerance is %v; it must be finite, and not negative", c.Tolerance)
 	case c.ClockLead && c.NoClockLead:
 		return errors.New("ClockLead and NoClockLead are both set; choose one")
+	case c.Draw > DrawPresent:
+		return fmt.Errorf("the draw setting is %v", c.Draw)
 	case c.Remote > Simulate || c.Prediction > PredictNearby:
 		return fmt.Errorf("the remote setting is %v and the prediction %v", c.Remote, c.Prediction)
 	}

@@ -59,6 +59,23 @@ func (p Prediction) onWire() wire.Prediction {
 	}[p]
 }
 
+// Draw says when a client with [PredictNearby] draws the bodies that its player could not reach within a round trip. It draws
+// the rest, and those that the player controls or owns, at the predicted present. A spectator draws all in the past.
+type Draw uint8
+
+// The choices.
+const (
+	DrawPast    Draw = iota + 1 // at the server's last word, where they are late but never wrong
+	DrawPresent                 // at the predicted present, where they are corrected when another player acts
+)
+
+var drawNames = []string{"default", "past", "present"}
+
+func (d Draw) String() string { return nameOf(drawNames, d) }
+
+// UnmarshalText reads a name that String gives.
+func (d *Draw) UnmarshalText(text []byte) error { return parseName(drawNames, text, d) }
+
 func nameOf[N ~uint8](names []string, n N) string {
 	if int(n) >= len(names) {
 		return fmt.Sprintf("unknown (%d)", uint8(n))
@@ -80,6 +97,7 @@ func (c *Client) applySettings() {
 	offer := cmp.Or(c.offer, &wire.Offer{})
 	c.settings.Style = cmp.Or(statesync.Style(c.config.Remote), statesync.Style(offer.Remote), statesync.Interpolate)
 	c.settings.CanBeExact = c.hasEngine && offer.Mode == wire.Authoritative && c.config.Remote == 0 && offer.Remote == 0
+	c.settings.DrawPresent = c.config.Draw == DrawPresent || c.config.Draw == 0 && offer.DrawPresent
 	c.settings.Prediction = offer.Prediction
 	if c.config.Prediction != 0 {
 		c.settings.Prediction = c.config.Prediction.onWire()
@@ -116,6 +134,16 @@ func (c *Client) SetPrediction(prediction Prediction) error {
 	err := (&Config{Prediction: prediction}).check()
 	if err == nil {
 		c.config.Prediction = prediction
+		c.applySettings()
+	}
+	return err
+}
+
+// SetDraw changes when bodies that are out of the player's reach are drawn. Zero returns to the sector's setting.
+func (c *Client) SetDraw(draw Draw) error {
+	err := (&Config{Draw: draw}).check()
+	if err == nil {
+		c.config.Draw = draw
 		c.applySettings()
 	}
 	return err

@@ -15,6 +15,9 @@ type Clients struct {
 	// Remote is how it shows other bodies there: "snap", "linear", "quadratic", "interpolate" or "simulate".
 	// Naming one has their state streamed. "": they are simulated exactly where that can be done, and otherwise interpolated.
 	Remote string
+	// Draw is when it draws the bodies that it simulates exactly, and that the player could not reach within a round trip: "past", at
+	// the server's last word, or "present", where they are predicted to be. "": "past".
+	Draw string
 	// ClockLead has it run far enough ahead that its inputs are on time, in any mode. Nil: true.
 	ClockLead *bool
 }
@@ -22,6 +25,7 @@ type Clients struct {
 var (
 	predictions = []string{"nearby", "avatar", "touched", "off"}
 	remotes     = []string{"snap", "linear", "quadratic", "interpolate", "simulate"}
+	draws       = []string{"past", "present"}
 )
 
 // Check names the first setting that is unknown.
@@ -31,6 +35,8 @@ func (c Clients) Check() error {
 		return fmt.Errorf("the clients' prediction is %q; it can be %s", c.Predict, strings.Join(predictions, ", "))
 	case c.Remote != "" && !slices.Contains(remotes, c.Remote):
 		return fmt.Errorf("the clients' remote setting is %q; it can be %s", c.Remote, strings.Join(remotes, ", "))
+	case c.Draw != "" && !slices.Contains(draws, c.Draw):
+		return fmt.Errorf("the clients' draw setting is %q; it can be %s", c.Draw, strings.Join(draws, ", "))
 	}
 	return nil
 }

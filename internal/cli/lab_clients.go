@@ -19,6 +19,7 @@ func addClientFlags(command *cobra.Command) func() client.Config {
 	flags := command.Flags()
 	flags.Var(named(&config.Remote), "remote", "how a client shows other bodies: snap, linear, quadratic, interpolate or simulate (default: the scene's)")
 	flags.Var(named(&config.Prediction), "predict", "what a client predicts: nearby, avatar or off (default: the scene's)")
+	flags.Var(named(&config.Draw), "draw", "when a client draws exact bodies that are out of reach: past or present (default: the scene's)")
 	flags.Var(duration(&config.Blend, 0, time.Minute), "blend", "how long a correction takes to fade; 0 shows it at once (default: the profile's)")
 	flags.Var(number(&tolerance, 0, 1000), "tolerance", "the error in metres that a predicted body is left with")
 	flags.BoolVar(&config.NoClockLead, "no-clock-lead", false, "apply inputs as they arrive, and do not run clients ahead of the server")

@@ -20,6 +20,7 @@ func (r *Rules) Clients(ofScene scene.Clients) scene.Clients {
 	return scene.Clients{
 		Predict:   cmp.Or(ofScene.Predict, r.clients.Predict, "nearby"),
 		Remote:    cmp.Or(ofScene.Remote, r.clients.Remote),
+		Draw:      cmp.Or(ofScene.Draw, r.clients.Draw, "past"),
 		ClockLead: cmp.Or(ofScene.ClockLead, r.clients.ClockLead, new(true)),
 	}
 }

@@ -63,6 +63,7 @@ func newSector(server *Server, given *scene.Scene, m *match.Match) (*Sector, err
 		Mode: wireModes[sc.ServedMode()], Casual: sc.Updates.Profile == scene.CasualProfile, TickRate: tickRate,
 		LateWindow: wholeMillis(cmp.Or(sc.LateWindow, defaultLateWindow)), InputDelay: wholeMillis(sc.InputDelay),
 		Prediction: wirePredictions[clients.Predict], Remote: uint8(remoteStyles[clients.Remote]), NoClockLead: !*clients.ClockLead,
+		DrawPresent: clients.Draw == "present",
 	}
 	s.scene, s.offer.SceneHash = stage.Encode()
 	if len(s.scene) > wire.MaxSceneSize {

@@ -141,6 +141,10 @@ type World interface {
 	EntityHash(id uint64) uint64
 	// EachAwake visits the awake bodies, in id order. The visit must not change the world.
 	EachAwake(visit func(id uint64, s State))
+	// AppendAttached appends the bodies, other than static ones, that a body's joints or a soft body's pins hold. One may come twice.
+	AppendAttached(dst []uint64, id uint64) []uint64
+	// TouchedHeavier returns a static body that an awake dynamic one touches, and another that is kinematic or at least twice as heavy. Each may be 0.
+	TouchedHeavier(id uint64) (moving, static uint64)
 	// Has reports whether an entity exists.
 	Has(id uint64) bool
 	// DefinitionHash returns an entity's Hash, or 0.

@@ -23,9 +23,8 @@ type Client struct {
 	*Replica
 	config mode.ClientConfig
 
-	governor   capacityGovernor
-	subscribed wire.Subscription // as the server has it
-	fastLink   bool              // the round trip is too short to need prediction
+	governor capacityGovernor
+	fastLink bool // the round trip is too short to need prediction
 }
 
 // NewClient starts the client's half of a connection. It keeps settings, and follows changes to them.
@@ -163,7 +162,7 @@ func (c *Client) subscribe() error {
 	}
 	c.fastLink = c.outbox.Clock.RoundTrip() < limit
 
-	wanted := wire.Subscription{Detail: uint8(c.detail()), HasViewpoint: c.HasViewpoint, Viewpoint: c.Viewpoint}
+	wanted := wire.Subscription{Detail: uint8(c.detail()), Draw: c.draw(), HasViewpoint: c.HasViewpoint, Viewpoint: c.Viewpoint}
 	if !c.fastLink {
 		wanted.Prediction = c.Wanted()
 	}

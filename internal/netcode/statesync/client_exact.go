@@ -275,7 +275,7 @@ func (r *Replica) lingers(id uint64) bool {
 func (r *Replica) endHandovers() {
 	x := &r.exact
 	for id, h := range x.lingering {
-		if h.released && r.complete > h.tick || !h.released && (x.confirmed >= h.tick || !x.active) {
+		if r.isHandedOver(id, h) {
 			delete(x.lingering, id)
 			r.revision++
 			r.markEntity(id)

@@ -183,6 +183,9 @@ func (r *Replica) AppendPoints(dst []vec.Vec3, id physics.SoftID, times clock.Ti
 // slowly enough not to be seen.
 func (r *Replica) adjustBuffer(elapsed time.Duration, times clock.Times) {
 	want := bufferedUpdates * time.Second / time.Duration(r.updateRate)
+	if r.exact.active {
+		want = max(want, exactBuffer)
+	}
 	if step := elapsed / 10; r.buffer > 0 {
 		want = r.buffer + min(max(want-r.buffer, -step), step)
 	}

@@ -28,13 +28,14 @@ const (
 type Replica struct {
 	*ClientSettings
 
-	outbox   *mode.Outbox
-	rate     clock.Rate
-	policy   clientPolicy
-	stats    *mode.ClientStats
-	player   uint16
-	receiver *delta.Receiver
-	delta    wire.Delta
+	outbox     *mode.Outbox
+	rate       clock.Rate
+	policy     clientPolicy
+	stats      *mode.ClientStats
+	player     uint16
+	subscribed wire.Subscription // as the server has it
+	receiver   *delta.Receiver
+	delta      wire.Delta
 
 	tick       physics.Tick // of the latest update; 0 before the first
 	complete   physics.Tick // of the latest that left out no change
@@ -69,6 +70,7 @@ func newReplica(config mode.ClientConfig, settings *ClientSettings, policy clien
 	if config.Stopwatch == nil {
 		r.meter.stopwatch = func() time.Duration { return 0 }
 	}
+	r.exact.lingering = map[uint64]handover{}
 	if stage == nil {
 		return r, nil
 	}
@@ -124,7 +126,7 @@ func (r *Replica) addSamples(update delta.Update) {
 	r.revision++
 	for _, id := range update.Gone {
 		delete(r.tracks, id)
-		if r.exact.active && !r.Holds(id) {
+		if r.awaitsNeighbourhood() && !r.Holds(id) {
 			r.exact.lingering[id] = handover{tick: r.tick}
 		}
 		r.markEntity(id)

@@ -25,6 +25,8 @@ type ClientSettings struct {
 	PredictAbove time.Duration
 	// Tolerance is the error, in metres, below which a simulated body is not corrected.
 	Tolerance float32
+	// DrawPresent draws all that the client holds at the predicted present, and not just what is near.
+	DrawPresent bool
 	// CanSimulate is false if the client lacks the sector's game or engine.
 	CanSimulate bool
 	// CanBeExact is true if it has the sector's engine, and no Style was asked for.

@@ -48,6 +48,7 @@ type Server struct {
 	regions   map[uint16][]delta.Region // that players watch, beside those around their bodies
 	past      *match.Match              // scratch, for reading past ticks
 
+	lagCompensation
 	lagCompensated bool         // the rules have used SeenBy, whose answers are in no entry
 	rebase         physics.Tick // of the last one; negative if none
 }
@@ -65,6 +66,7 @@ func NewServer(m *match.Match, settings Settings) (*Server, error) {
 		rate: clock.Rate(tickRate), world: worldsync.Of(m.World()), past: past,
 		index: newWorldIndex(m), regions: map[uint16][]delta.Region{},
 	}
+	s.inputTicks = map[uint16][]physics.Tick{}
 	m.SetLagCompensation(s.seenBy)
 	s.policy = authoritativeServer{s}
 	if settings.Relay {
@@ -106,6 +108,7 @@ func (s *Server) Visited() int64 {
 // Accept adds an entry for the present tick or a later one.
 func (s *Server) Accept(e match.Entry) {
 	s.Insert(e)
+	s.noteEntry(e)
 	if e.Kind == match.Leave {
 		delete(s.regions, e.Player)
 	}

@@ -109,9 +109,10 @@ type Offer struct {
 	SceneHash              uint64
 	TickRate               int
 	LateWindow, InputDelay time.Duration
-	// The settings for a client that has none of its own. The first two are not sent in rollback mode.
+	// The settings for a client that has none of its own. The first three are not sent in rollback mode.
 	Prediction  Prediction
 	Remote      uint8 // a statesync.Style; 0 is the default
+	DrawPresent bool
 	NoClockLead bool
 	Schema      []byte // of the game, for a client that lacks it; none in rollback mode
 }
@@ -137,6 +138,7 @@ func (m *Offer) code(c coder) {
 	if m.Mode != Rollback {
 		number(c, "the prediction", &m.Prediction, 1, PredictNearby)
 		number(c, "the remote setting", &m.Remote, 2, maxRemote)
+		c.flag(&m.DrawPresent)
 		c.bytes("the size of the game's schema", &m.Schema, match.MaxSchemaSize)
 	}
 }

@@ -126,10 +126,21 @@ const (
 	PredictNearby // an exact neighbourhood, if the sector can give one, and otherwise as PredictOwn
 )
 
+// Draw is the time at which a client with a neighbourhood draws the bodies that it holds.
+type Draw uint8
+
+// The choices.
+const (
+	DrawPast    Draw = iota // at the server's last word, except those near the player
+	DrawPresent             // at the predicted present
+	DrawAllPast             // at the last word, since it cannot predict the player
+)
+
 // Subscription tells the server what a client wants to be sent.
 type Subscription struct {
 	Detail       uint8 // a delta.Detail
 	Prediction   Prediction
+	Draw         Draw
 	HasViewpoint bool     // the client has chosen a place to watch, should it control no body
 	Viewpoint    vec.Vec3 // if HasViewpoint
 }
@@ -137,6 +148,7 @@ type Subscription struct {
 func (m *Subscription) code(c coder) {
 	number(c, "the detail", &m.Detail, 1, 2)
 	number(c, "the prediction", &m.Prediction, 1, PredictNearby)
+	number(c, "the time of drawing", &m.Draw, 1, DrawAllPast)
 	if c.flag(&m.HasViewpoint) {
 		c.point(&m.Viewpoint)
 	}
