@@ -153,6 +153,12 @@ func checkStateSync(p tab, mode scene.Mode) {
 	choose(p, "#sector", string(mode))
 	p.await("entrain.client.status.mode === %q", mode)
 	joinPage(p, 1)
+	const exactShown = `/^[1-9]/.test(document.querySelector("#exact-count").textContent)`
+	if mode == scene.Authoritative {
+		evaluate[bool](p, `document.querySelector("#exact").checked = true`)
+		choose(p, "#draw", "present")
+		p.await("client.tintsExact && client.isExact(client.match.controls[0].body) && " + exactShown)
+	}
 	evaluate[bool](p, `
 		document.querySelector("#ghosts").checked = true;
 		client.on("frame", () => { window.sawGhost ||= client.frame.ghosts.length > 0; });
@@ -160,7 +166,7 @@ func checkStateSync(p tab, mode scene.Mode) {
 		true`)
 	choose(p, "#remote", "linear")
 	p.key("KeyW", input.DispatchKeyEventTypeKeyDown)
-	p.await("client.match.players[0].state.score.Points > 0 && sawGhost")
+	p.await("client.match.players[0].state.score.Points > 0 && sawGhost && !" + exactShown)
 	p.key("KeyW", input.DispatchKeyEventTypeKeyUp)
 }
 

@@ -32,6 +32,7 @@ type command struct {
 	Show   *struct {
 		Remote     client.Remote
 		Prediction client.Prediction
+		Draw       client.Draw
 		Ghosts     bool
 	}
 	Look  *[3]float32
@@ -76,7 +77,7 @@ func (b *Bridge) execute(now time.Duration, text []byte) error {
 		return b.sendMessage(c.Message.Name, c.Message.Value)
 	case c.Show != nil:
 		b.frame.ghosts = c.Show.Ghosts
-		return errors.Join(b.client.SetRemote(c.Show.Remote), b.client.SetPrediction(c.Show.Prediction))
+		return errors.Join(b.client.SetRemote(c.Show.Remote), b.client.SetPrediction(c.Show.Prediction), b.client.SetDraw(c.Show.Draw))
 	case c.Look != nil:
 		return b.client.SetViewpoint(vec.XYZ(c.Look[0], c.Look[1], c.Look[2]))
 	case c.Ask != nil:

@@ -16,6 +16,7 @@ const (
 	thrusterList
 	softPointList
 	ghostList
+	exactList
 	listCount
 )
 
@@ -27,6 +28,7 @@ type poseSource interface {
 	Drawn(physics.BodyID) (vec.Pose, bool)
 	AppendDrawnPoints([]vec.Vec3, physics.SoftID) []vec.Vec3
 	Reported(physics.BodyID) (vec.Pose, bool)
+	Exact(physics.BodyID) bool
 }
 
 type body struct {
@@ -81,6 +83,9 @@ func (f *frameBuilder) update(w *physics.World, source poseSource, c *changes) {
 		f.lists[poseList] = appendPose(f.lists[poseList], pose)
 		f.lists[wheelList] = appendWheels(f.lists[wheelList], f.wheels, pose)
 		f.lists[thrusterList] = appendThrusters(f.lists[thrusterList], w, &b, pose)
+		if b.Motion != physics.Static && source.Exact(b.ID) {
+			f.lists[exactList] = append(f.lists[exactList], float32(len(f.bodies)-1))
+		}
 		if f.ghosts && b.Motion != physics.Static {
 			if reported, ok := source.Reported(b.ID); ok && reported.Position.Sub(pose.Position).Len() > minGhostDistance {
 				f.lists[ghostList] = appendPose(append(f.lists[ghostList], float32(len(f.bodies)-1)), reported)

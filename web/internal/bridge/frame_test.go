@@ -64,6 +64,8 @@ func (s shifted) AppendDrawnPoints(dst []vec.Vec3, id physics.SoftID) []vec.Vec3
 	return dst
 }
 
+func (s shifted) Exact(physics.BodyID) bool { return true }
+
 func (s shifted) Reported(id physics.BodyID) (vec.Pose, bool) { return s.Pose(id) }
 
 func TestFrameHoldsEveryList(t *testing.T) {
@@ -93,6 +95,7 @@ func TestFrameHoldsEveryList(t *testing.T) {
 		6, 10, 0, -2, 0, 0, 2,
 		6, 10, 5, 0, 10, 6, 0,
 		8, 0, 0, 0, 0, 0, 0, 0, 1,
+		1, 0,
 	}
 	if got := s.encode(); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)

@@ -226,3 +226,6 @@ func (r *replay) AppendDrawnPoints(dst []vec.Vec3, id physics.SoftID) []vec.Vec3
 
 // Reported is false: a replay has no ghosts.
 func (r *replay) Reported(physics.BodyID) (vec.Pose, bool) { return vec.Pose{}, false }
+
+// Exact is true: a replay has the server's own world.
+func (r *replay) Exact(physics.BodyID) bool { return true }

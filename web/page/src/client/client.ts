@@ -70,6 +70,8 @@ export class Client {
   bodies: readonly Body[] = [];
   softs: readonly Soft[] = [];
   shapes: ReadonlyMap<string, Shape> = new Map();
+  /** As `show` last had it. */
+  tintsExact = false;
 
   private indices = new Map<string, number>();
   private readonly listeners = new Map<keyof Topics, Set<(value: never) => void>>();
@@ -135,6 +137,11 @@ export class Client {
     return this.bodies[this.indices.get(id ?? "") ?? -1];
   }
 
+  /** Whether the client simulates a body with the server's bits. */
+  isExact(id: string | undefined): boolean {
+    return this.frame.exact.includes(this.indices.get(id ?? "") ?? -1);
+  }
+
   /** One body's part of `frame.poses`. */
   pose(id: string | undefined): Float32Array | undefined {
     const index = this.indices.get(id ?? "");
@@ -187,6 +194,7 @@ export class Client {
   }
 
   show(options: DisplayOptions): void {
+    this.tintsExact = options.exact;
     this.command({ show: options });
   }
 

@@ -60,6 +60,8 @@ export const strides = {
   softPoints: 3,
   /** For each body drawn away from where the server last had it: its index in `Client.bodies`, and that pose. */
   ghosts: 8,
+  /** For each body that can move, and that the client simulates with the server's bits: its index in `Client.bodies`. */
+  exact: 1,
 } as const;
 
 /** Where to draw everything that moves, in world axes: interpolated, with corrections faded. The next frame overwrites it. */
@@ -163,9 +165,13 @@ export interface Stats {
 export interface DisplayOptions {
   /** How bodies that the client does not predict move between updates. */
   remote: "default" | "snap" | "linear" | "quadratic" | "interpolate" | "simulate";
-  prediction: "default" | "avatar" | "touched" | "off";
+  prediction: "default" | "nearby" | "avatar" | "off";
+  /** When exact bodies that are out of the player's reach are drawn. */
+  draw: "default" | "past" | "present";
   /** Whether frames list the ghosts. */
   ghosts: boolean;
+  /** Whether exact bodies are tinted. */
+  exact: boolean;
 }
 
 /** Simulated latency, jitter and loss, added to the real connection. */

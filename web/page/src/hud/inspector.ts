@@ -18,8 +18,9 @@ const rows = [
   "color",
   "controller",
   "forces",
+  "sync",
 ];
-const readOnlyRows = new Set(["controller", "forces"]);
+const readOnlyRows = new Set(["controller", "forces", "sync"]);
 const noticeMs = 6000;
 
 /** Shows the picked body's properties, lets them be changed, and says why the manager refuses anything. */
@@ -52,6 +53,11 @@ export class Inspector {
     document.querySelector("#chat")?.before(this.panel);
     document.body.append(this.notice);
 
+    // A body at rest gives no reading as it passes between exact and streamed.
+    client.on("stats", () => {
+      const sync = this.fields.get("sync");
+      if (sync) Object.assign(sync, { defaultValue: this.describeSync(), value: this.describeSync() });
+    });
     client.on("reading", ({ path, value, reason }) => {
       if (path !== `bodies/#${this.body}`) return;
       if (reason === undefined) return this.fill(value);
@@ -101,11 +107,17 @@ export class Inspector {
     this.controller = Number(field(value, "controller"));
     this.controlButton.textContent = this.controller === 0 ? "Control" : "Revoke";
     const player = this.client.match.players.find(({ id }) => id === this.controller);
+    const local: Record<string, string> = { controller: player?.name ?? "nobody", sync: this.describeSync() };
     for (const [name, input] of this.fields) {
-      input.defaultValue = name === "controller" ? (player?.name ?? "nobody") : format(field(value, name));
+      input.defaultValue = local[name] ?? format(field(value, name));
       if (input !== document.activeElement) input.value = input.defaultValue;
     }
     this.panel.hidden = false;
+  }
+
+  private describeSync(): string {
+    if (this.client.body(this.body)?.motion === "static") return "static";
+    return this.client.isExact(this.body) ? "exact" : "streamed";
   }
 
   private copy(): void {

@@ -29,6 +29,8 @@ export function showNetwork(client: Client): void {
     const syncSummary =
       stats.desyncs > 0 ? `${stats.desyncs} of ${stats.checks} differed` : `${stats.checks} of ${stats.checks} agree`;
     write("corrections", `${stats.corrections}`);
+    const movable = client.bodies.filter((body) => body.motion !== "static").length;
+    write("exact-count", `${client.frame.exact.length} of ${movable}`);
     write("sync", stats.checks > 0 ? syncSummary : "waiting");
     panel.dataset.sync = stats.desyncs > 0 ? "bad" : stats.checks > 0 ? "good" : "";
   });
@@ -62,7 +64,9 @@ export function showNetwork(client: Client): void {
     client.show({
       remote: byId("remote", HTMLSelectElement).value as DisplayOptions["remote"],
       prediction: byId("prediction", HTMLSelectElement).value as DisplayOptions["prediction"],
+      draw: byId("draw", HTMLSelectElement).value as DisplayOptions["draw"],
       ghosts: byId("ghosts", HTMLInputElement).checked,
+      exact: byId("exact", HTMLInputElement).checked,
     });
     if (target instanceof HTMLElement) target.blur(); // gives the keys back to the game
   });

@@ -2,9 +2,9 @@ import * as THREE from "three";
 import type { Client } from "../client/client";
 import { type Body, type Shape, strides } from "../client/model";
 import { buildGeometry, buildLadder, buildSurface } from "./geometry";
-import { Ghosts } from "./ghosts";
 import { colorOf, type Materials, type Style, styleOf } from "./materials";
 import type { Models } from "./models";
+import { Overlay } from "./overlay";
 
 /** Bodies that share a shape and a style. */
 interface BodyGroup {
@@ -40,7 +40,15 @@ const wireColors = { moving: 0xffe14d, fixed: 0x19f0ff, sensor: 0xff5ad6 };
 /** Draws every body, and the player's own once more as a silhouette where something hides it. */
 export class Bodies extends THREE.Group {
   private batches = new Map<string, Batch>();
-  private readonly ghosts = new Ghosts();
+  /** Where the server last had each body. */
+  private readonly ghosts = new Overlay({ opacity: 0.35 });
+  private readonly exactTint = new Overlay({
+    color: 0x00ff66,
+    opacity: 0.55,
+    polygonOffset: true,
+    polygonOffsetFactor: -1,
+    polygonOffsetUnits: -4,
+  });
   /** By index in the client's bodies. */
   private geometries: THREE.BufferGeometry[] = [];
   private readonly silhouette = new THREE.Mesh(
@@ -62,7 +70,7 @@ export class Bodies extends THREE.Group {
     private readonly models: Models,
   ) {
     super();
-    this.add(this.silhouette, this.ghosts);
+    this.add(this.silhouette, this.ghosts, this.exactTint);
     client.on("bodies", (bodies) => this.regroup(bodies));
     models.onLoad = () => this.regroup(client.bodies);
   }
@@ -85,7 +93,7 @@ export class Bodies extends THREE.Group {
   update(colliders: boolean): void {
     const { poses } = this.client.frame;
     const own = this.client.body(this.client.match.controls[0]?.body);
-    this.ghosts.update(this.client.frame.ghosts, this.geometries);
+    this.updateOverlays();
     this.silhouette.visible = false;
     for (const { mesh, members, hasModel } of this.batches.values()) {
       mesh.visible = colliders || !hasModel;
@@ -102,6 +110,17 @@ export class Bodies extends THREE.Group {
       });
       mesh.instanceMatrix.needsUpdate = true;
     }
+  }
+
+  private updateOverlays(): void {
+    const { poses, ghosts, exact } = this.client.frame;
+    this.ghosts.reset();
+    for (let at = 0; at < ghosts.length; at += strides.ghosts) {
+      this.ghosts.addBody(this.geometries[ghosts[at] ?? -1], ghosts, at + 1);
+    }
+    this.exactTint.reset();
+    if (!this.client.tintsExact) return;
+    for (const index of exact) this.exactTint.addBody(this.geometries[index], poses, index * strides.poses);
   }
 
   private regroup(bodies: readonly Body[]): void {
