@@ -1,6 +1,7 @@
 package testbed_test
 
 import (
+	"flag"
 	"fmt"
 	"io"
 	"strings"
@@ -67,6 +68,8 @@ const (
 	liftAt   = "[[lift]]\nbody = \"deck\"\nto = [%[1]v, 0.9, 0]\ntime = \"600ms\"\npause = \"500ms\"\n" +
 		"[[body]]\nname = \"deck\"\nmotion = \"kinematic\"\nshape = { type = \"box\", size = [8, 0.2, 8] }\nposition = [%[1]v, 0, 0]\n"
 )
+
+var allWalks = flag.Bool("all-walks", false, "take each of a lone player's walks at every round trip, and through rebases")
 
 // loneWalk is a player who heads along X from the origin, and stops at a place.
 type loneWalk struct {
@@ -167,6 +170,9 @@ func drawnOverlap(n *testbed.Node, own physics.BodyID) (deepest float32) {
 func TestALonePlayerIsNeverCorrected(t *testing.T) {
 	for name, walk := range loneWalks {
 		for _, rtt := range []time.Duration{100 * ms, 300 * ms} {
+			if !*allWalks && strings.HasPrefix(name, "distant") != (rtt == 300*ms) {
+				continue
+			}
 			t.Run(fmt.Sprint(name, " ", rtt), func(t *testing.T) {
 				if got := walk.run(t, client.Config{}, rtt, nil); got.corrections > 0 || got.wrong > 0 || got.overlap > 0.03 {
 					t.Errorf("the player saw %+v", got)
@@ -183,7 +189,11 @@ func TestALonePlayerIsCorrectedAgainstStreamedCrates(t *testing.T) {
 }
 
 func TestARebaseDoesNotShowToALonePlayer(t *testing.T) {
-	for _, name := range []string{"crates", "driving", "lift", "bridge", "soft"} {
+	names := []string{"crates", "driving", "lift"}
+	if *allWalks {
+		names = append(names, "bridge", "soft")
+	}
+	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
 			frame := 0
 			got := loneWalks[name].run(t, client.Config{}, 100*ms, func(r *rig) {

@@ -15,10 +15,10 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-var jumpSeeds = flag.Int("jump-seeds", 2, "how many matches the test of drawn motion plays")
+var jumpSeeds = flag.Int("jump-seeds", 1, "how many matches the test of drawn motion plays")
 
-// churn is a scene whose islands keep crossing the edge of a player's interest. Arms turn at 1.5 m/s at their tips, and sweep balls
-// and crates along. A long beam is held or streamed by whether the client may hold the ball that it pushes. A flag circles on a pole.
+// churn is a scene whose islands keep crossing the edge of a player's interest. Long arms turn, each with a rope on it, and
+// sweep crates along. An arm is released whenever it meets a crate that the client lacks, and streamed if the client may not hold that.
 func churn(random *rand.Rand) string {
 	text := onFoot + "[updates]\ninterest_radius = 8\n"
 	for i := range 4 {

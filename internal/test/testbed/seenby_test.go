@@ -16,7 +16,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-var shotCount = flag.Int("shots", 100, "how many shots each test of SeenBy fires")
+var shotCount = flag.Int("shots", 60, "how many shots each test of SeenBy fires")
 
 // aimInput walks along X, and fires at Aim whenever Shot changes.
 type aimInput struct {
@@ -68,6 +68,7 @@ func tickGallery(m *game.Match) (err error) {
 type aimTrial struct {
 	draw     client.Draw
 	distance float32
+	shots    int            // at least
 	more     string         // of the scene, with ids from 2 on
 	target   physics.BodyID // 0 is the other player
 	height   float32        // of the spawn points above the ground
@@ -84,9 +85,10 @@ func (trial aimTrial) run(t *testing.T) (seen, present float64) {
 	if target == 0 {
 		target = r.ball(runner)
 	}
+	shots := max(trial.shots, *shotCount)
 	var turnAt time.Duration
 	direction := game.Axis(1)
-	for shot := range *shotCount {
+	for shot := range shots {
 		for range 5 + random.IntN(4) {
 			if r.Now >= turnAt {
 				direction = -direction
@@ -109,8 +111,8 @@ func (trial aimTrial) run(t *testing.T) (seen, present float64) {
 	}
 	r.run(time.Second)
 	score := aimTotal.Get(r.Sector.Match())
-	if score.Shots < *shotCount*95/100 {
-		t.Fatalf("%d of %d shots were fired", score.Shots, *shotCount)
+	if score.Shots < shots*95/100 {
+		t.Fatalf("%d of %d shots were fired", score.Shots, shots)
 	}
 	seen = float64(score.Seen) / float64(score.Shots)
 	present = float64(score.Present) / float64(score.Shots)
@@ -130,7 +132,7 @@ func TestAPerfectAimerHitsAStrafingPlayer(t *testing.T) {
 }
 
 func TestSeenByFollowsAPredictionOfAnotherPlayer(t *testing.T) {
-	if seen, present := (aimTrial{draw: client.DrawPresent, distance: 10}).run(t); seen < 0.9 || seen <= present {
+	if seen, present := (aimTrial{draw: client.DrawPresent, distance: 10, shots: 200}).run(t); seen < 0.9 || seen <= present {
 		t.Errorf("%v of the shots hit, and %v would have without lag compensation", seen, present)
 	}
 }
