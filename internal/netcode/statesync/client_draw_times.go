@@ -10,7 +10,7 @@ import (
 
 // exactBuffer is the least by which a client with a neighbourhood draws the last word behind the packets that have arrived.
 // The server may take that long to send a cause.
-const exactBuffer = time.Second / 15
+const exactBuffer = batchTime
 
 // HasNeighbourhood reports whether the client has an exact neighbourhood.
 func (r *Replica) HasNeighbourhood() bool { return r.exact.active }
