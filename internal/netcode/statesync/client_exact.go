@@ -25,7 +25,6 @@ type exactState struct {
 	held          []uint64 // ascending
 	confirmed     physics.Tick
 	stepped       physics.Tick // the tick of the last operation
-	restarts      uint16       // of the match, which the server adds to the teleports that it streams
 
 	// lingering holds the entities that are passing between held and streamed. They stay in the world meanwhile.
 	lingering map[uint64]handover
@@ -127,7 +126,7 @@ func (r *Replica) execute(op *wire.Operation, limit physics.Tick, observer mode.
 		if physics.Tick(op.Number) < x.stepped { // or else one frame could ask for the same steps without end
 			return errors.New("it starts again at an earlier tick")
 		}
-		r.startExact(physics.Tick(op.Number), uint16(op.Count))
+		r.startExact(physics.Tick(op.Number))
 	}
 	if op.Kind == wire.OpStep {
 		x.stepped += physics.Tick(op.Number)
@@ -231,7 +230,7 @@ func (r *Replica) stopHolding(indices []int, ids []uint64) {
 	}
 }
 
-func (r *Replica) startExact(tick physics.Tick, restarts uint16) {
+func (r *Replica) startExact(tick physics.Tick) {
 	x := &r.exact
 	if x.neighbourhood == nil {
 		x.neighbourhood = r.world.Neighbourhood(r.match.Stage().Base())
@@ -244,7 +243,6 @@ func (r *Replica) startExact(tick physics.Tick, restarts uint16) {
 	x.active = true
 	x.held = x.held[:0]
 	x.stepped = tick
-	x.restarts = restarts
 	x.lingering = map[uint64]handover{}
 	x.ownItems = map[wire.Key][]byte{}
 	r.followers = x.neighbourhood

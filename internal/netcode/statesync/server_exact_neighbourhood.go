@@ -83,11 +83,7 @@ func (n *neighbourhood) start() {
 	n.stepped = e.tick
 	n.version++
 	n.ownItems = map[wire.Key][]byte{}
-	restarts := e.server.index.restarts
-	if e.server.stepping && e.server.Match().Restarted() {
-		restarts++
-	}
-	n.add(wire.Operation{Kind: wire.OpStart, Number: uint64(e.tick), Count: int(restarts)}, prompt)
+	n.add(wire.Operation{Kind: wire.OpStart, Number: uint64(e.tick)}, prompt)
 	if gravity := e.gravity(); len(gravity.Data) > 0 {
 		n.add(gravity, prompt)
 	}

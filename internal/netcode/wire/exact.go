@@ -34,7 +34,7 @@ const (
 	OpRestoreStatic                      // Number: an id
 	OpGravity                            // Data, as in the item
 	OpHashes                             // Index, Data: 16 bits of the hash of each entity from that one on
-	OpStart                              // Number, Count: a tick, and the count of restarts; nothing is held
+	OpStart                              // Number: a tick; nothing is held
 	OpStop                               // state is streamed from now on; nothing is held
 	operationKinds
 )
@@ -67,7 +67,6 @@ func (o *Operation) code(c coder) {
 		fixed(c, &o.Number, 32)
 	case OpStart:
 		number(c, "the tick", &o.Number, 12, maxTick)
-		number(c, "a count of restarts", &o.Count, 0, math.MaxUint16)
 	case OpOwnState, OpRemoveStatic, OpRestoreStatic:
 		number(c, "an id", &o.Number, 8, worldsync.IDLimit)
 	}

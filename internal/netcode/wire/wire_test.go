@@ -32,7 +32,7 @@ var (
 		&Update{Header: Header{Time: 1, HasAck: true, NextInput: 2, HasEcho: true, Echo: 3}, HasHash: true, Hash: 1 << 31, Entries: entries},
 		&Delta{HasProgress: true, Progress: Progress{Applied: 3, First: 65535, Frames: [][]byte{{1}, {2, 3}}}},
 		&Operations{
-			{Kind: OpStart, Number: 9, Count: 2}, {Kind: OpLoad, Data: []byte{1}}, {Kind: OpStep, Number: 3}, {Kind: OpRelease, Indices: []int{0, 1, 70}},
+			{Kind: OpStart, Number: 9}, {Kind: OpLoad, Data: []byte{1}}, {Kind: OpStep, Number: 3}, {Kind: OpRelease, Indices: []int{0, 1, 70}},
 			{Kind: OpCheck, Index: 4, Count: 512, Number: 1 << 31}, {Kind: OpOwnState, Index: 2, Number: 5, Data: []byte{6}}, {Kind: OpStop},
 		},
 		&Delta{Age: -1, Applied: 255, Part: []byte{0, 0, 7, 0}},
