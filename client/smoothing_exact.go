@@ -139,11 +139,12 @@ func (r *renderState) travel(id physics.BodyID) float32 {
 
 // approach moves a lead toward a target, so that its time neither runs backward nor leaps.
 func (r *renderState) approach(lead, target float32) float32 {
-	lag := r.span.present - r.span.past
+	lag := r.remote.Lag()
 	if lag <= 0 {
 		return target
 	}
-	step := float32(max(r.span.present-r.lastSpan.present, 0) / lag)
+	// The span would not do as a measure, since its present lags for a frame or two as a neighbourhood starts.
+	step := float32(max(r.times.Present-r.lastTimes.Present, 0)) / float32(lag)
 	return vec.Clamp(target, lead-step, lead+(maxCatchUp-1)*step)
 }
 
