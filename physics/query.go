@@ -101,19 +101,32 @@ func (p *probe) bounds() broadphase.Box {
 	return box
 }
 
-// eachCandidate checks a probe, and visits in id order the bodies whose bounds
-// it reaches. It uses w.candidates as a stack, so that Accept may make queries.
-func (w *World) eachCandidate(p *probe, q *Query, visit func(broadphase.Proxy, *slot)) error {
-	if err := cmp.Or(checkPose(p.pose), checkVector("translation", p.translation, 2*limits.MaxCoordinate)); err != nil {
+// prepare checks a probe, and normalises its rotation.
+func (p *probe) prepare() error {
+	if err := checkPose(p.pose); err != nil {
 		return err
 	}
 	p.pose.Rotation = normalized(p.pose.Rotation)
+	return checkVector("translation", p.translation, 2*limits.MaxCoordinate)
+}
+
+// sees applies all of a query but its Accept.
+func (q *Query) sees(s *slot) bool {
+	return s.def != nil && s.id != q.Ignore && (q.Sensors || !s.def.Sensor) && s.def.accepts(q.Filter)
+}
+
+// eachCandidate checks a probe, and visits in id order the bodies whose bounds
+// it reaches. It uses w.candidates as a stack, so that Accept may make queries.
+func (w *World) eachCandidate(p *probe, q *Query, visit func(broadphase.Proxy, *slot)) error {
+	if err := p.prepare(); err != nil {
+		return err
+	}
 	w.updateAwakeSlots()
 	start := len(w.candidates)
 	w.candidates = w.broadPhase.AppendSwept(w.candidates, p.bounds(), p.translation)
 	for _, proxy := range w.candidates[start:] {
 		s := &w.slots[proxy]
-		if s.def == nil || s.id == q.Ignore || s.def.Sensor && !q.Sensors || !s.def.accepts(q.Filter) {
+		if !q.sees(s) {
 			continue
 		}
 		if id := s.id; (q.Accept == nil || q.Accept(id)) && s.id == id {
@@ -125,13 +138,42 @@ func (w *World) eachCandidate(p *probe, q *Query, visit func(broadphase.Proxy, *
 }
 
 func (w *World) firstHit(p probe, q *Query) (Hit, error) {
+	if q.Accept != nil {
+		return w.firstAcceptedHit(&p, q)
+	}
+	if err := p.prepare(); err != nil {
+		return Hit{}, err
+	}
+	w.updateAwakeSlots()
+	return w.nearestHit(&p, q, &w.geometry), nil
+}
+
+// nearestHit takes bodies nearest first, and skips those behind the best hit. The query must have no Accept.
+func (w *World) nearestHit(p *probe, q *Query, scratch *geom.Scratch) (first Hit) {
+	limit := float32(1)
+	w.broadPhase.Cast(p.bounds(), p.translation, func(proxy broadphase.Proxy) float32 {
+		s := &w.slots[proxy]
+		if !q.sees(s) {
+			return limit
+		}
+		hit, found := p.cast(s, q.Filter, scratch)
+		if found && (first.Body == 0 || hit.Fraction < limit || hit.Fraction == limit && hit.Body < first.Body) {
+			first, limit = hit, hit.Fraction
+		}
+		return limit
+	})
+	return first
+}
+
+// firstAcceptedHit takes bodies in id order. Accept is the game's code, so the calls to it must be the same on every node.
+func (w *World) firstAcceptedHit(p *probe, q *Query) (Hit, error) {
 	var first Hit
 	var start broadphase.Box
-	err := w.eachCandidate(&p, q, func(proxy broadphase.Proxy, s *slot) {
+	err := w.eachCandidate(p, q, func(proxy broadphase.Proxy, s *slot) {
 		if box := w.broadPhase.Box(proxy); first.Body != 0 && !box.OverlapsSwept(&start, p.translation.Scale(first.Fraction)) {
 			return
 		}
-		if hit, found := w.cast(&p, s, q.Filter); found && (first.Body == 0 || hit.Fraction < first.Fraction) {
+		if hit, found := w.cast(p, s, q.Filter); found && (first.Body == 0 || hit.Fraction < first.Fraction) {
 			first, start = hit, p.bounds()
 		}
 	})
@@ -150,14 +192,21 @@ func (w *World) appendHits(dst []Hit, p probe, q *Query) ([]Hit, error) {
 }
 
 func (w *World) cast(p *probe, s *slot, filter shape.Filter) (Hit, bool) {
+	return p.cast(s, filter, &w.geometry)
+}
+
+func (p *probe) cast(s *slot, filter shape.Filter, scratch *geom.Scratch) (Hit, bool) {
 	accept := func(part int) bool { return s.def.partFilter(part).Collides(filter) }
 	translation := s.pose.Rotation.Unrotate(p.translation)
 	var hit geom.Hit
 	var found bool
 	if p.shape == nil {
-		hit, found = geom.RayCast(s.def.geometry, s.pose.Unapply(p.pose.Position), translation, accept, &w.geometry)
+		hit, found = geom.RayCast(s.def.geometry, s.pose.Unapply(p.pose.Position), translation, accept, scratch)
 	} else {
-		hit, found = geom.Cast(s.def.geometry, p.shape, s.pose.Relative(p.pose), translation, accept, &w.geometry)
+		hit, found = geom.Cast(s.def.geometry, p.shape, s.pose.Relative(p.pose), translation, accept, scratch)
 	}
-	return Hit{s.id, hit.Fraction, s.pose.Apply(hit.Point), s.pose.Rotation.Rotate(hit.Normal), s.def.geometry.OriginalPart(hit.Part)}, found
+	if !found {
+		return Hit{}, false
+	}
+	return Hit{s.id, hit.Fraction, s.pose.Apply(hit.Point), s.pose.Rotation.Rotate(hit.Normal), s.def.geometry.OriginalPart(hit.Part)}, true
 }

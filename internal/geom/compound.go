@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/entrain/entrain/internal/geom/bvh"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -49,9 +50,9 @@ func NewCompound(parts []Part) *Shape {
 		return invalidShape(Compound, errors.New("it has no parts"))
 	}
 	s := &Shape{kind: Compound, parts: flat, mass: compoundMass(flat), innerRadius: MaxSize}
-	items := make([]treeItem, len(flat))
+	items := make([]bvh.Item, len(flat))
 	for i, p := range flat {
-		items[i] = treeItem{p.Shape.Bounds(p.Pose), uint32(i)}
+		items[i] = bvh.Item{Box: bvh.Box(p.Shape.Bounds(p.Pose)), ID: int32(i)}
 		s.meanPartRadius += float32(p.Shape.outerRadius / float32(len(flat)))
 		s.innerRadius = vec.Min(s.innerRadius, p.Shape.innerRadius)
 		s.outerRadius = vec.Max(s.outerRadius, p.Pose.Apply(p.Shape.mass.Center).Sub(s.mass.Center).Len()+p.Shape.outerRadius)
@@ -59,8 +60,8 @@ func NewCompound(parts []Part) *Shape {
 	if slices.ContainsFunc(flat, isMeshPart) {
 		s.decomposition = new(decomposition)
 	}
-	s.tree = newTree(items, 1)
-	s.bounds = s.tree.nodes[0].bounds
+	s.bounds = boundsOfItems(items)
+	s.tree = bvh.Build(items)
 	return s.withHash()
 }
 
@@ -108,17 +109,17 @@ func (s *Shape) piece(i int) piece {
 // eachNear visits the pieces that may meet a box, until visit returns false.
 func (s *Shape) eachNear(box AABB, visit func(part int) bool) {
 	if s.kind == Compound {
-		s.tree.overlap(box, visit)
+		s.tree.Overlap((*bvh.Box)(&box), func(part int32) bool { return visit(int(part)) })
 	} else if s.bounds.Overlaps(box) {
 		visit(0)
 	}
 }
 
-// eachAlong visits the pieces that a path may meet by the time limit. Visit returns the new limit.
-func (s *Shape) eachAlong(path *sweptBox, limit float64, visit func(part int) float64) {
+// eachAlong visits the pieces that a path may meet. Visit may lower the path's Limit.
+func (s *Shape) eachAlong(path *sweptBox, visit func(part int32)) {
 	if s.kind == Compound {
-		s.tree.sweep(path, limit, visit)
-	} else if s.kind == Plane || path.entry(&s.bounds) <= limit {
+		s.tree.Sweep(&path.Path, visit)
+	} else if s.kind == Plane || path.Meets((*bvh.Box)(&s.bounds)) {
 		visit(0)
 	}
 }

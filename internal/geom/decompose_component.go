@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/entrain/entrain/internal/geom/bvh"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -24,7 +25,7 @@ type component struct {
 
 	area, volume float64 // the volume is negative if it is wound inward
 	bounds       AABB
-	tree         tree // over the members, if it is closed
+	tree         *bvh.Tree // over the members, if it is closed
 
 	tolerance, thickness float64 // m
 }
@@ -75,7 +76,7 @@ func (c *component) measure() {
 		c.bounds = c.bounds.Union(triangleBounds(&t))
 	}
 	c.inward = c.volume < 0
-	c.tree = tree{}
+	c.tree = nil
 }
 
 func triangleBounds(t *[3]dvec) AABB {
@@ -142,13 +143,13 @@ func absorbVoids(list []*component) []*component {
 
 // contains reports whether a point is inside a closed component. Three rays vote, since one may pass through a crack.
 func (c *component) contains(p dvec) bool {
-	if len(c.tree.nodes) == 0 {
-		items := make([]treeItem, len(c.members))
+	if c.tree == nil {
+		items := make([]bvh.Item, len(c.members))
 		for k, i := range c.members {
 			t := c.corners(i)
-			items[k] = treeItem{triangleBounds(&t), uint32(i)}
+			items[k] = bvh.Item{Box: bvh.Box(triangleBounds(&t)), ID: i}
 		}
-		c.tree = newTree(items, 4)
+		c.tree = new(bvh.Build(items))
 	}
 	size := longestSide(c.bounds)
 	p = p.addScaled(dvec{0.618034, 0.414214, 0.732051}, float64(1e-6*size)) // off the edges of a regular mesh
@@ -156,8 +157,8 @@ func (c *component) contains(p dvec) bool {
 	for _, axis := range [...]dvec{{x: 1}, {y: 1}, {z: 1}} {
 		winding := 0
 		path := boundsOf([]vec.Vec3{p.narrow(), p.addScaled(axis, float64(2*size)).narrow()}).Grow(float32(1e-4 * size))
-		c.tree.overlap(path, func(triangle int) bool {
-			winding += crossing(c.corners(int32(triangle)), p, axis)
+		c.tree.Overlap((*bvh.Box)(&path), func(triangle int32) bool {
+			winding += crossing(c.corners(triangle), p, axis)
 			return true
 		})
 		if winding != 0 {

@@ -210,7 +210,7 @@ func TestAnyMeshIsCovered(t *testing.T) {
 		if !s.Solid() || !s.mass.Inertia.Inverse().X.Finite() || len(s.parts) > MaxMeshHulls {
 			t.Fatalf("seed %d: it has %d hulls, and the mass %v", seed, len(s.parts), s.mass)
 		}
-		for _, i := range mesh.tree.items {
+		for _, i := range mesh.mesh.fans {
 			corners := mesh.mesh.corners(int(i))
 			if p := centroidOf(corners[:]).narrow(); !holds(s, p, 0.01) {
 				t.Fatalf("seed %d: no hull covers %v", seed, p)

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
+	"github.com/entrain/entrain/internal/geom/bvh"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -21,7 +21,10 @@ type mesh struct {
 	triangles [][3]uint32
 	fanStart  []uint32 // for each vertex, where its triangles start in fans
 	fans      []uint32
-	flat      []bool // for each vertex, whether triangles of one plane surround it
+	flags     []vertexFlags   // by vertex
+	edges     []triangleEdges // by triangle
+	tree      bvh.Tree        // over the blocks
+	blocks    []triangleBlock
 
 	columns            int // of a height field's samples
 	spacingX, spacingZ float32
@@ -95,110 +98,53 @@ func NewHeightField(heights []float32, columns int, spacingX, spacingZ float32) 
 
 // shape builds the tree over the triangles. Degenerate ones keep their indices, but are left out of it.
 func (m *mesh) shape(kind Kind) *Shape {
-	items := make([]treeItem, 0, len(m.triangles))
+	items := make([]bvh.Item, 0, len(m.triangles))
+	normals := make([]vec.Vec3, len(m.triangles))
 	for i := range m.triangles {
 		t := m.corners(i)
 		ab, ac := t[1].sub(t[0]), t[2].sub(t[0])
 		if normal := ab.cross(ac); normal.dot(normal) > max(float64(1e-16*float64(ab.dot(ab)*ac.dot(ac))), 1e-36) {
-			items = append(items, treeItem{m.boundsOf(i), uint32(i)})
+			items = append(items, bvh.Item{Box: bvh.Box(m.boundsOf(i)), ID: int32(i)})
+			normals[i] = normal.unit().narrow()
 		}
 	}
 	if len(items) == 0 {
 		return invalidShape(kind, errors.New("none of its triangles has any area"))
 	}
+	s := &Shape{kind: kind, mesh: m, bounds: boundsOfItems(items)}
 	m.linkFans(items)
-	s := &Shape{kind: kind, mesh: m, tree: newTree(items, 4)}
+	m.classify(items, normals)
+	m.buildTree(items, normals)
 	if kind == Mesh {
 		s.decomposition = new(decomposition)
 	}
-	s.bounds = s.tree.nodes[0].bounds
 	s.outerRadius = s.bounds.Min.Abs().Max(s.bounds.Max.Abs()).Len()
 	return s.withHash()
 }
 
-// linkFans lists the triangles at each vertex, and finds the flat vertices.
-func (m *mesh) linkFans(items []treeItem) {
-	m.fanStart = make([]uint32, len(m.vertices)+1)
-	for _, item := range items {
-		for _, v := range m.triangles[item.index] {
-			m.fanStart[v]++
-		}
+// boundsOfItems returns the bounds of one or more items.
+func boundsOfItems(items []bvh.Item) AABB {
+	bounds := AABB(items[0].Box)
+	for i := range items {
+		bounds = bounds.Union(AABB(items[i].Box))
 	}
-	for v := range m.vertices {
-		m.fanStart[v+1] += m.fanStart[v]
-	}
-	m.fans = make([]uint32, 3*len(items))
-	normals := make([]vec.Vec3, len(m.triangles))
-	for _, item := range items {
-		for _, v := range m.triangles[item.index] {
-			m.fanStart[v]--
-			m.fans[m.fanStart[v]] = item.index
-		}
-		t := m.corners(int(item.index))
-		normals[item.index] = triangleNormal(&t).narrow()
-	}
-	m.flat = make([]bool, len(m.vertices))
-	for v := range uint32(len(m.vertices)) {
-		fan := m.fan(v)
-		level := true
-		var unmatched uint32 // in a closed fan each neighbour comes once before the vertex and once after
-		for _, i := range fan {
-			t := &m.triangles[i]
-			at := slices.Index(t[:], v)
-			unmatched += scramble(t[(at+1)%3]) - scramble(t[(at+2)%3])
-			level = level && normals[i].Sub(normals[fan[0]]).LenSq() < 1e-7
-		}
-		m.flat[v] = level && unmatched == 0
-	}
+	return bounds
 }
 
-func (m *mesh) fan(vertex uint32) []uint32 { return m.fans[m.fanStart[vertex]:m.fanStart[vertex+1]] }
+func (m *mesh) corners(triangle int) (corners [3]dvec) {
+	m.setCorners(&corners, triangle)
+	return corners
+}
 
-func (m *mesh) corners(triangle int) [3]dvec {
+func (m *mesh) setCorners(corners *[3]dvec, triangle int) {
 	t := &m.triangles[triangle]
-	return [3]dvec{widen(m.vertices[t[0]]), widen(m.vertices[t[1]]), widen(m.vertices[t[2]])}
+	corners[0] = widen(m.vertices[t[0]])
+	corners[1] = widen(m.vertices[t[1]])
+	corners[2] = widen(m.vertices[t[2]])
 }
 
 func (m *mesh) boundsOf(triangle int) AABB {
 	t := &m.triangles[triangle]
 	a, b, c := m.vertices[t[0]], m.vertices[t[1]], m.vertices[t[2]]
 	return AABB{a.Min(b).Min(c), a.Max(b).Max(c)}
-}
-
-// inFlatRegion reports whether a triangle and all that touch it lie in one plane.
-func (m *mesh) inFlatRegion(triangle int) bool {
-	t := &m.triangles[triangle]
-	return m.flat[t[0]] && m.flat[t[1]] && m.flat[t[2]]
-}
-
-// neighbourSlope detects internal edges. It takes the edge or corner of a triangle that is farthest
-// along normal, and returns the steepest slope, as a sine, at which a neighbour there extends farther.
-// The normal is valid for a contact only if that is 0: at a seam in a flat surface, only the face
-// normal is.
-func (m *mesh) neighbourSlope(triangle int, normal dvec) (steepest float64) {
-	const sinLevel = 2e-3 // well above the error in a normal found by iteration
-	corners, ids := m.corners(triangle), &m.triangles[triangle]
-	top := supportCorner(&corners, normal)
-	end, edge := ids[top], dvec{} // the far end of the edge and its direction; for a corner, itself and none
-	for _, i := range [2]int{(top + 1) % 3, (top + 2) % 3} {
-		if along := corners[i].sub(corners[top]).unit(); along.dot(normal) > -sinLevel {
-			end, edge = ids[i], along
-		}
-	}
-	rise := func(v uint32) float64 {
-		if v == end {
-			return 0
-		}
-		offset := widen(m.vertices[v]).sub(corners[top])
-		return offset.addScaled(edge, -offset.dot(edge)).unit().dot(normal)
-	}
-	for _, neighbour := range m.fan(ids[top]) {
-		if t := &m.triangles[neighbour]; slices.Contains(t[:], end) {
-			steepest = max(steepest, rise(t[0]), rise(t[1]), rise(t[2]))
-		}
-	}
-	if steepest < sinLevel/10 {
-		return 0
-	}
-	return steepest
 }

@@ -21,9 +21,9 @@ func Nearest(a *Shape, point vec.Vec3, maxDistance float32, s *Scratch) (nearest
 	if a.kind != Compound {
 		return s.nearestOnPiece(a, point, maxDistance)
 	}
-	a.tree.overlap(AABB{point, point}.Grow(maxDistance), func(i int) bool {
+	a.eachNear(AABB{point, point}.Grow(maxDistance), func(i int) bool {
 		p := &a.parts[i]
-		if on, ok := s.nearestOnPiece(p.Shape, p.Pose.Unapply(point), maxDistance); ok && (!found || on.Distance < nearest.Distance) {
+		if on, ok := s.nearestOnPiece(p.Shape, p.Pose.Unapply(point), maxDistance); ok && (!found || on.Distance < nearest.Distance || on.Distance == nearest.Distance && i < nearest.Part) {
 			nearest = Surface{p.Pose.Apply(on.Point), p.Pose.Rotation.Rotate(on.Normal), on.Distance, i}
 			found = true
 		}
@@ -138,10 +138,11 @@ func (s *Shape) cylinderDistance(at dvec) (normal dvec, distance float64) {
 func (s *Shape) meshDistance(point vec.Vec3, reach float32) (normal vec.Vec3, distance float32) {
 	p := widen(point)
 	var toMesh, faceNormal dvec
-	leastSq := math.Inf(1)
-	s.tree.overlap(AABB{point, point}.Grow(reach), func(i int) bool {
+	leastSq, nearest := math.Inf(1), 0
+	s.mesh.overlap(AABB{point, point}.Grow(reach), func(i int) bool {
 		t := s.mesh.corners(i)
-		if q, _ := nearestOnTriangle(t[0].sub(p), t[1].sub(p), t[2].sub(p)); q.dot(q) < leastSq {
+		if q, _ := nearestOnTriangle(t[0].sub(p), t[1].sub(p), t[2].sub(p)); q.dot(q) < leastSq || q.dot(q) == leastSq && i < nearest {
+			nearest = i
 			toMesh = q
 			faceNormal = triangleNormal(&t)
 			leastSq = q.dot(q)

@@ -29,9 +29,9 @@ func (s *Scratch) overlapPieces(a, b *Shape, pose vec.Pose) (overlap bool) {
 		overlap = s.b.extent(dvec{y: -1}) >= 0
 	case a.mesh != nil:
 		s.a = convex{}
-		a.tree.overlap(b.Bounds(pose), func(triangle int) bool {
+		a.mesh.overlap(b.Bounds(pose), func(triangle int) bool {
 			s.a.triangle = a.mesh.corners(triangle)
-			_, overlap = gjk(&s.a, &s.b, 0, s)
+			_, overlap = s.gapToTriangle(0)
 			return !overlap
 		})
 	default:

@@ -27,24 +27,44 @@ type ray struct {
 // a. It does not hit a convex shape or a plane that it starts inside. It hits
 // triangles from either side. Accept picks the parts that count; nil takes all.
 func RayCast(a *Shape, origin, translation vec.Vec3, accept func(part int) bool, _ *Scratch) (hit Hit, found bool) {
-	limit := 1.0
+	if a.kind != Compound {
+		if accept != nil && !accept(0) {
+			return hit, false
+		}
+		return castRay(a, origin, translation)
+	}
 	path := newSweptBox(AABB{origin, origin}, translation)
-	a.eachAlong(&path, limit, func(part int) float64 {
+	a.eachAlong(&path, func(index int32) {
+		part := int(index)
 		if accept != nil && !accept(part) {
-			return limit
+			return
 		}
-		p := a.piece(part)
-		from, along := p.pose.Unapply(origin), p.pose.Rotation.Unrotate(translation)
-		r := ray{origin: widen(from), translation: widen(along), fraction: limit}
-		r.cast(p.shape)
-		if r.normal != (dvec{}) {
-			limit, found = r.fraction, true
-			point := r.origin.addScaled(r.translation, limit).narrow()
-			hit = Hit{float32(limit), p.pose.Apply(point), p.pose.Rotation.Rotate(r.normal.unit().narrow()), part, r.triangle}
+		p := &a.parts[part]
+		next, hits := castRay(p.Shape, p.Pose.Unapply(origin), p.Pose.Rotation.Unrotate(translation))
+		if hits && (!found || next.Fraction < hit.Fraction || next.Fraction == hit.Fraction && part < hit.Part) {
+			hit, found = Hit{next.Fraction, p.Pose.Apply(next.Point), p.Pose.Rotation.Rotate(next.Normal), part, next.Triangle}, true
+			path.Limit = hit.Fraction
 		}
-		return limit
 	})
 	return hit, found
+}
+
+// castRay is RayCast for a shape that is not a compound.
+func castRay(a *Shape, origin, translation vec.Vec3) (Hit, bool) {
+	r := ray{origin: widen(origin), translation: widen(translation), fraction: 1}
+	r.cast(a)
+	if r.normal == (dvec{}) {
+		return Hit{}, false
+	}
+	point := r.origin.addScaled(r.translation, r.fraction)
+	return Hit{Fraction: float32(r.fraction), Point: point.narrow(), Normal: r.normal.unit().narrow(), Triangle: r.triangle}, true
+}
+
+// passesOutside reports whether the ray's line stays outside a solid's bounding sphere.
+func (r *ray) passesOutside(s *Shape) bool {
+	miss := widen(s.mass.Center).sub(r.origin).cross(r.translation)
+	radius := float64(float64(s.outerRadius) * 1.001)
+	return miss.dot(miss) > float64(float64(radius*radius)*r.translation.dot(r.translation))
 }
 
 func (r *ray) cast(s *Shape) {
@@ -53,10 +73,11 @@ func (r *ray) cast(s *Shape) {
 		r.castDisc(0, 1, math.Inf(1))
 	case s.mesh != nil:
 		path := newSweptBox(AABB{r.origin.narrow(), r.origin.narrow()}, r.translation.narrow())
-		s.tree.sweep(&path, r.fraction, func(triangle int) float64 {
+		s.mesh.sweep(&path, func(triangle int) {
 			r.castTriangle(s.mesh, triangle)
-			return r.fraction
+			path.Limit = float32(r.fraction)
 		})
+	case r.passesOutside(s):
 	case s.polytope != nil:
 		r.castPolytope(s.polytope)
 	default:
@@ -145,11 +166,17 @@ func (r *ray) castTriangle(m *mesh, triangle int) {
 	if min(u, v, w) < -rounding && max(u, v, w) > rounding {
 		return
 	}
-	normal := triangleNormal(&t)
+	normal := t[1].sub(t[0]).cross(t[2].sub(t[0]))
 	if normal.dot(r.translation) > 0 {
 		normal = normal.neg()
 	}
-	if rate := normal.dot(r.translation); rate != 0 && r.recordHit(float64(a.dot(normal)/rate), normal) {
+	rate := normal.dot(r.translation)
+	if rate == 0 {
+		return
+	}
+	fraction := float64(a.dot(normal) / rate)
+	losesTie := fraction == r.fraction && r.normal != (dvec{}) && triangle > r.triangle
+	if !losesTie && r.recordHit(fraction, normal) {
 		r.triangle = triangle
 	}
 }

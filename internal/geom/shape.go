@@ -6,6 +6,7 @@ import (
 	"hash/fnv"
 
 	"github.com/entrain/entrain/internal/encoding/bitpack"
+	"github.com/entrain/entrain/internal/geom/bvh"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -55,7 +56,7 @@ type Shape struct {
 	polytope  *polytope // of a box or a hull
 	mesh      *mesh     // of a mesh or a height field
 	parts     []Part
-	tree      tree // over the triangles or the parts
+	tree      bvh.Tree // over the parts
 
 	decomposition *decomposition // of a mesh, or a compound that holds one
 	original      *Shape         // of the result of Decomposed: what it was made from

@@ -1,6 +1,7 @@
 package geom
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/entrain/entrain/vec"
@@ -41,10 +42,12 @@ type sweep struct {
 	maxAngle    float64 // a bound on the angle turned
 	depth       float64
 	tolerance   float64
+
+	cutoff float64 // a hit after this time is of no use
 }
 
 func newSweep(b *Shape, part int, from, to vec.Pose, depth float32) sweep {
-	w := sweep{piece: b.piece(part), from: from.Rotation, to: to.Rotation}
+	w := sweep{piece: b.piece(part), from: from.Rotation, to: to.Rotation, cutoff: 1}
 	shape, pivot := w.piece.shape, b.mass.Center
 	w.piece.pose.Position = w.piece.pose.Position.Sub(pivot)
 	w.center = widen(from.Position).add(widen(from.Rotation.Rotate(pivot)))
@@ -73,7 +76,7 @@ func (w *sweep) place(c *convex, time float64) {
 func (w *sweep) sweptBounds(limit float64) sweptBox {
 	shape := w.piece.shape
 	start := vec.Pose{Position: w.center.narrow(), Rotation: w.from}.Mul(w.piece.pose)
-	box := shape.Bounds(start)
+	box := shape.Bounds(start).Grow(float32(w.tolerance)) // a hit may be that far short
 	if w.maxArc == 0 {
 		return newSweptBox(box, w.translation.narrow())
 	}
@@ -82,7 +85,7 @@ func (w *sweep) sweptBounds(limit float64) sweptBox {
 	growth := float32(arc / max(1, float64(0.5*angle))) // no point moves over twice its arm
 
 	// A part that is far from the pivot stays nearer to the chord of its arc. The divisor would be 8 at a steady rate of turn.
-	radius := shape.outerRadius + float32(float64(arc*max(angle, float64(0.5*w.maxAngle)))/6)
+	radius := shape.outerRadius + float32(w.tolerance) + float32(float64(arc*max(angle, float64(0.5*w.maxAngle)))/6)
 	if radius >= shape.innerRadius+growth {
 		return newSweptBox(box.Grow(growth), w.translation.narrow())
 	}
@@ -93,35 +96,44 @@ func (w *sweep) sweptBounds(limit float64) sweptBox {
 }
 
 func (s *Scratch) sweepShapes(a, b *Shape, from, to vec.Pose, limit float64, depth float32, accept func(partA, partB int) bool) (hit Hit, found bool) {
-	sweepPart := func(partB int) float64 {
+	earliest, firstPartB := limit, 0
+	sweepPart := func(partB int) {
 		if !b.piece(partB).shape.Solid() {
-			return limit
+			return
 		}
 		s.Cost++
 		whole := newSweep(b, partB, from, to, depth)
 		path := whole.sweptBounds(limit)
-		a.eachAlong(&path, limit, func(partA int) float64 {
+		path.Limit = float32(earliest)
+		a.eachAlong(&path, func(index int32) {
+			partA := int(index)
 			if !accept(partA, partB) {
-				return limit
+				return
 			}
 			p, w := a.piece(partA), whole
 			if a.kind == Compound {
 				w = newSweep(b, partB, p.pose.Relative(from), p.pose.Relative(to), depth)
 			}
-			if first, ok := s.sweepPiece(p.shape, &w, limit); ok && (!found || first.time < limit) {
-				limit, found = first.time, true
-				hit = Hit{float32(limit), p.pose.Apply(first.onA.narrow()), p.pose.Rotation.Rotate(first.normal.narrow()), partA, first.triangle}
+			w.cutoff = earliest
+			first, hits := s.sweepPiece(p.shape, &w, limit)
+			if !hits || found && cmp.Or(cmp.Compare(first.time, earliest), partA-hit.Part, partB-firstPartB) > 0 {
+				return
 			}
-			return limit
+			earliest, firstPartB, found = first.time, partB, true
+			hit = Hit{float32(earliest), p.pose.Apply(first.onA.narrow()), p.pose.Rotation.Rotate(first.normal.narrow()), partA, first.triangle}
+			path.Limit = hit.Fraction
 		})
-		return limit
 	}
-	if b.kind == Compound {
-		path := reverseSweptBounds(a, b, from, to, limit)
-		b.tree.sweep(&path, limit, sweepPart)
-	} else {
+	if b.kind != Compound {
 		sweepPart(0)
+		return hit, found
 	}
+	path := reverseSweptBounds(a, b, from, to, limit)
+	path.Limit = float32(limit)
+	b.tree.Sweep(&path.Path, func(partB int32) {
+		sweepPart(int(partB))
+		path.Limit = float32(earliest)
+	})
 	return hit, found
 }
 
@@ -129,7 +141,7 @@ func (s *Scratch) sweepShapes(a, b *Shape, from, to vec.Pose, limit float64, dep
 func reverseSweptBounds(a, b *Shape, from, to vec.Pose, limit float64) sweptBox {
 	translation := from.Rotation.Unrotate(to.Apply(b.mass.Center).Sub(from.Apply(b.mass.Center)))
 	arc := float32(b.outerRadius * float32(min(float64(maxTurnRate(from.Rotation, to.Rotation)*limit), 2)))
-	rounding := float32(1e-5 * (from.Position.Len() + translation.Len() + b.outerRadius))
+	rounding := 1e-4 + float32(1e-5*(from.Position.Len()+translation.Len()+b.outerRadius))
 	return newSweptBox(a.Bounds(from.Inverse()).Grow(arc+rounding), translation.Neg())
 }
 
@@ -147,25 +159,11 @@ type impact struct {
 }
 
 func (s *Scratch) sweepPiece(a *Shape, w *sweep, limit float64) (first impact, found bool) {
-	if a.mesh == nil {
-		s.a.placeAtOrigin(a)
-		return s.conservativeAdvance(w, limit)
+	if a.mesh != nil {
+		return s.sweepMesh(a.mesh, w, limit)
 	}
-	s.a = convex{}
-	path := w.sweptBounds(limit)
-	a.tree.sweep(&path, limit, func(triangle int) float64 {
-		if bounds := a.mesh.boundsOf(triangle); path.entry(&bounds) > limit {
-			return limit
-		}
-		s.a.triangle = a.mesh.corners(triangle)
-		// Among triangles hit at the same time, the deepest has the most accurate normal.
-		if next, ok := s.conservativeAdvance(w, limit); ok && (!found || next.time < limit || next.separation < first.separation) {
-			first, found, limit = next, true, next.time
-			first.triangle = triangle
-		}
-		return limit
-	})
-	return first, found
+	s.a.placeAtOrigin(a)
+	return s.conservativeAdvance(w, limit)
 }
 
 // conservativeAdvance finds the first hit on s.a by the time limit. Each round takes the
@@ -180,6 +178,8 @@ func (s *Scratch) conservativeAdvance(w *sweep, limit float64) (impact, bool) {
 		if s.a.shape != nil && s.a.shape.kind == Plane {
 			lowest := s.b.support(dvec{y: -1})
 			now.gap = gap{dvec{y: 1}, lowest.y - s.b.radius, dvec{x: lowest.x, z: lowest.z}}
+		} else if s.a.shape == nil {
+			now.gap, _ = s.gapToTriangle(math.Inf(1))
 		} else {
 			now.gap, _ = gjk(&s.a, &s.b, math.Inf(1), s)
 		}
@@ -195,6 +195,9 @@ func (s *Scratch) conservativeAdvance(w *sweep, limit float64) (impact, bool) {
 		}
 		if now.separation <= target+w.tolerance {
 			break
+		}
+		if next > w.cutoff {
+			return now, false
 		}
 		now.time = next
 	}

@@ -2,6 +2,7 @@ package geom
 
 import (
 	"math"
+	"slices"
 
 	"github.com/entrain/entrain/vec"
 )
@@ -139,10 +140,14 @@ type pendingTriangle struct {
 func (c *tyreCast) castMesh(a *Shape, reach AABB, s *Scratch) {
 	var room [16]pendingTriangle
 	pending := room[:0]
-	a.tree.overlap(reach, func(triangle int) bool {
-		if !a.mesh.boundsOf(triangle).Overlaps(reach) {
-			return true
-		}
+	s.meshContacts.triangles = s.meshContacts.triangles[:0]
+	a.mesh.overlap(reach, func(triangle int) bool {
+		s.meshContacts.triangles = append(s.meshContacts.triangles, int32(triangle))
+		return true
+	})
+	slices.Sort(s.meshContacts.triangles)
+	for _, index := range s.meshContacts.triangles {
+		triangle := int(index)
 		switch least, done := c.castFace(a.mesh.corners(triangle)); {
 		case done:
 		case len(pending) < len(room):
@@ -150,8 +155,7 @@ func (c *tyreCast) castMesh(a *Shape, reach AABB, s *Scratch) {
 		default:
 			c.castEdges(a.mesh.corners(triangle), least, s)
 		}
-		return true
-	})
+	}
 	for _, p := range pending {
 		c.castEdges(a.mesh.corners(p.index), p.least, s)
 	}

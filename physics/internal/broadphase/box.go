@@ -37,30 +37,6 @@ func (b *Box) Sweep(move vec.Vec3) {
 	b.Max = b.Max.Add(move.Max(vec.Vec3{}))
 }
 
-// setUnion makes b the union of two boxes. The built-in min and max need no branch.
-func (b *Box) setUnion(c, d *Box) {
-	b.Min.X = min(c.Min.X, d.Min.X)
-	b.Min.Y = min(c.Min.Y, d.Min.Y)
-	b.Min.Z = min(c.Min.Z, d.Min.Z)
-	b.Max.X = max(c.Max.X, d.Max.X)
-	b.Max.Y = max(c.Max.Y, d.Max.Y)
-	b.Max.Z = max(c.Max.Z, d.Max.Z)
-}
-
-// unionArea returns the area of the union of two boxes.
-func (b *Box) unionArea(c *Box) float32 {
-	x := max(b.Max.X, c.Max.X) - min(b.Min.X, c.Min.X)
-	y := max(b.Max.Y, c.Max.Y) - min(b.Min.Y, c.Min.Y)
-	z := max(b.Max.Z, c.Max.Z) - min(b.Min.Z, c.Min.Z)
-	return float32(x*(y+z)) + float32(y*z)
-}
-
-// area is half the surface area: the tree's cost heuristic.
-func (b *Box) area() float32 {
-	size := b.Max.Sub(b.Min)
-	return float32(size.X*(size.Y+size.Z)) + float32(size.Y*size.Z)
-}
-
 // OverlapsSwept reports whether c touches b at some time during a move.
 func (b *Box) OverlapsSwept(c *Box, move vec.Vec3) bool {
 	enter, leave := clip(0, 1, b.Min.X-c.Max.X, b.Max.X-c.Min.X, move.X)

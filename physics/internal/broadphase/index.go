@@ -1,14 +1,12 @@
-// Package broadphase finds overlapping bounding boxes, with a dynamic AABB tree.
+// Package broadphase finds overlapping bounding boxes, with two dynamic trees from package bvh.
 //
-// The tree holds fat (enlarged) boxes, so that a body which has moved little costs one comparison.
-// Results are filtered by the exact boxes and sorted by id, so they do not depend on the tree's
+// The trees hold fat (enlarged) boxes, so that a body which has moved little costs one comparison.
+// Results are filtered by the exact boxes and sorted by id, so they do not depend on the trees'
 // history, and an Index is not part of a snapshot.
 package broadphase
 
 import (
-	"cmp"
-	"slices"
-
+	"github.com/entrain/entrain/internal/geom/bvh"
 	"github.com/entrain/entrain/physics/internal/workers"
 	"github.com/entrain/entrain/vec"
 )
@@ -37,17 +35,17 @@ type Pair struct{ A, B Proxy }
 // Index holds boxes, of which some are active. The zero Index is empty.
 type Index struct {
 	boxes   []Box // exact, by proxy
+	fat     []Box // by proxy
 	proxies []proxy
 	free    []Proxy
-	trees   [2]tree // by Layer
-	active  int     // the number of active proxies
+	trees   [2]bvh.Dynamic // by Layer
+	active  int            // the number of active proxies
 
 	// fatPairs holds, in order, the pairs with an active member whose fat boxes overlap. It is out of date
 	// only for the proxies in changed.
 	fatPairs []Pair
 	changed  []Proxy
 
-	search  search
 	finders []pairFinder
 	merged  []keyedPair
 	spare   []Pair
@@ -55,10 +53,9 @@ type Index struct {
 }
 
 type proxy struct {
-	id              uint64
-	leaf            int32 // 0 once removed
-	layer           Layer
-	active, changed bool
+	id                      uint64
+	layer                   Layer
+	exists, active, changed bool
 }
 
 // Add adds an inactive box.
@@ -68,13 +65,16 @@ func (x *Index) Add(id uint64, box Box, layer Layer) Proxy {
 		p, x.free = x.free[last], x.free[:last]
 	} else {
 		p = Proxy(len(x.proxies))
-		x.proxies, x.boxes = append(x.proxies, proxy{}), append(x.boxes, Box{})
+		x.proxies = append(x.proxies, proxy{})
+		x.boxes = append(x.boxes, Box{})
+		x.fat = append(x.fat, Box{})
 	}
 	entry := &x.proxies[p]
-	*entry = proxy{id: id, layer: layer, changed: entry.changed}
+	*entry = proxy{id: id, layer: layer, exists: true, changed: entry.changed}
 	x.boxes[p] = box
 	box.Grow(fatMargin)
-	entry.leaf = x.trees[entry.layer].insert(&box, p)
+	x.fat[p] = box
+	x.trees[layer].Insert(int32(p), x.fatBox(p))
 	if x.active > 0 { // otherwise it has no pairs; this saves a query for each sleeping body in a world's first step
 		x.markChanged(p)
 	}
@@ -85,8 +85,8 @@ func (x *Index) Add(id uint64, box Box, layer Layer) Proxy {
 func (x *Index) Remove(p Proxy) {
 	x.SetActive(p, false)
 	entry := &x.proxies[p]
-	x.trees[entry.layer].remove(entry.leaf)
-	entry.leaf = 0
+	x.trees[entry.layer].Remove(int32(p))
+	entry.exists = false
 	x.free = append(x.free, p)
 	x.markChanged(p)
 }
@@ -102,26 +102,25 @@ func (x *Index) Move(p Proxy, box *Box, displacement vec.Vec3) {
 // the box has left its fat box and Enlarge must follow.
 func (x *Index) Set(p Proxy, box *Box) (escaped bool) {
 	x.boxes[p] = *box
-	entry := &x.proxies[p]
-	return !x.trees[entry.layer].nodes[entry.leaf].box.Contains(box)
+	return !x.fat[p].Contains(box)
 }
 
 // Enlarge gives a proxy a new fat box.
 func (x *Index) Enlarge(p Proxy, displacement vec.Vec3) {
-	entry, fat := &x.proxies[p], x.boxes[p]
+	fat := &x.fat[p]
+	*fat = x.boxes[p]
 	fat.Grow(fatMargin)
 	fat.Sweep(displacement.Scale(predictedSteps).ClampLen(maxPrediction))
-	x.trees[entry.layer].move(entry.leaf, &fat)
+	x.trees[x.proxies[p].layer].Move(int32(p), x.fatBox(p))
 	x.markChanged(p)
 }
 
 // SetLayer moves a proxy to a layer.
 func (x *Index) SetLayer(p Proxy, layer Layer) {
 	if entry := &x.proxies[p]; entry.layer != layer {
-		fat := x.trees[entry.layer].nodes[entry.leaf].box
-		x.trees[entry.layer].remove(entry.leaf)
+		x.trees[entry.layer].Remove(int32(p))
 		entry.layer = layer
-		entry.leaf = x.trees[layer].insert(&fat, p)
+		x.trees[layer].Insert(int32(p), x.fatBox(p))
 	}
 }
 
@@ -141,31 +140,11 @@ func (x *Index) SetActive(p Proxy, active bool) {
 // Box returns a proxy's exact box.
 func (x *Index) Box(p Proxy) Box { return x.boxes[p] }
 
+func (x *Index) fatBox(p Proxy) *bvh.Box { return (*bvh.Box)(&x.fat[p]) }
+
 func (x *Index) markChanged(p Proxy) {
 	if entry := &x.proxies[p]; !entry.changed {
 		entry.changed = true
 		x.changed = append(x.changed, p)
 	}
-}
-
-// AppendSwept appends, in id order, the proxies that box touches during a move.
-func (x *Index) AppendSwept(dst []Proxy, box Box, move vec.Vec3) []Proxy {
-	hits := x.search.appendSwept(dst, &x.trees[Moving], &box, move)
-	return x.refine(x.search.appendSwept(hits, &x.trees[NonMoving], &box, move), len(dst), box, move)
-}
-
-// AppendNonMoving is [Index.AppendSwept] for the NonMoving layer alone, with no move.
-func (x *Index) AppendNonMoving(dst []Proxy, box Box) []Proxy {
-	return x.refine(x.search.appendSwept(dst, &x.trees[NonMoving], &box, vec.Vec3{}), len(dst), box, vec.Vec3{})
-}
-
-// refine filters dst[start:] by the exact boxes, and sorts it.
-func (x *Index) refine(dst []Proxy, start int, box Box, move vec.Vec3) []Proxy {
-	swept := box
-	swept.Sweep(move)
-	hits := slices.DeleteFunc(dst[start:], func(p Proxy) bool {
-		return !x.boxes[p].Overlaps(&swept) || !x.boxes[p].OverlapsSwept(&box, move)
-	})
-	slices.SortFunc(hits, func(p, q Proxy) int { return cmp.Compare(x.proxies[p].id, x.proxies[q].id) })
-	return dst[:start+len(hits)]
 }

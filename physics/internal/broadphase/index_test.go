@@ -64,27 +64,3 @@ func TestAnswersMatchBruteForce(t *testing.T) {
 		}
 	}
 }
-
-func TestOrderedInsertionKeepsTheTreeShallow(t *testing.T) {
-	for name, place := range map[string]func(i int) vec.Vec3{
-		"line":      func(i int) vec.Vec3 { return vec.XYZ(float32(2*i), 0, 0) },
-		"grid":      func(i int) vec.Vec3 { return vec.XYZ(float32(i%64*2), 0, float32(i/64*2)) },
-		"one place": func(int) vec.Vec3 { return vec.Vec3{} },
-	} {
-		var index Index
-		for i := range 4096 {
-			index.Add(uint64(i), Box{place(i), place(i).Add(vec.XYZ(1, 1, 1))}, Moving)
-		}
-		deepest := 0
-		for _, entry := range index.proxies {
-			depth := 0
-			for i := entry.leaf; i != 0; i = index.trees[Moving].nodes[i].parent {
-				depth++
-			}
-			deepest = max(deepest, depth)
-		}
-		if deepest > 36 {
-			t.Errorf("%s: the tree is %d deep", name, deepest)
-		}
-	}
-}

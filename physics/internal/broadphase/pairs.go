@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/entrain/entrain/internal/geom/bvh"
 	"github.com/entrain/entrain/physics/internal/workers"
 )
 
@@ -26,7 +27,7 @@ func compareKeys(p, q keyedPair) int {
 
 // pairFinder lists the pairs of some of the changed proxies.
 type pairFinder struct {
-	search
+	near  []Proxy
 	found []keyedPair
 	_     workers.CacheLine
 }
@@ -37,8 +38,7 @@ func (x *Index) Candidates(pool *workers.Pool) []Pair {
 	if len(x.changed) == 0 {
 		return x.fatPairs
 	}
-	x.trees[Moving].flush()
-	x.trees[NonMoving].flush()
+	x.Flush()
 	parts := pool.Parts(len(x.changed), findGrain)
 	for len(x.finders) < parts {
 		x.finders = append(x.finders, pairFinder{})
@@ -70,11 +70,12 @@ func (x *Index) findPairs(part workers.Part) {
 	found := f.found[:0]
 	for _, p := range x.changed[from:to] {
 		entry := &x.proxies[p]
-		if entry.leaf == 0 {
+		if !entry.exists {
 			continue
 		}
 		for layer := range x.trees {
-			for _, q := range f.overlapping(&x.trees[layer], &x.trees[entry.layer].nodes[entry.leaf].box) {
+			f.near = bvh.AppendOverlapping(f.near[:0], x.trees[layer].Tree(), x.fatBox(p))
+			for _, q := range f.near {
 				switch other := &x.proxies[q]; {
 				case !entry.active && !other.active:
 				case entry.id < other.id:

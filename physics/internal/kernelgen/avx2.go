@@ -38,6 +38,8 @@ func (m avx2) operandText(o operand) string {
 	switch o.area {
 	case inRows:
 		return fmt.Sprintf("%d(DX)", o.offset)
+	case inOutput:
+		return fmt.Sprintf("%d(SI)", o.offset)
 	case inSpills:
 		return fmt.Sprintf("%d(R14)", o.offset)
 	case inStep:
@@ -59,6 +61,10 @@ func (m avx2) load(f *file, register int, from address) {
 }
 
 func (m avx2) store(f *file, register int, to address) {
+	if to.area == inMask {
+		f.op("VMOVMSKPS Y%d, AX", register)
+		return
+	}
 	f.op("VMOVUPS Y%d, %s", register, m.operandText(operand{address: to}))
 }
 
@@ -135,6 +141,22 @@ next:
 
 done:
 	RET`, code, k.groupSize(), lanes*k.rowSize)
+}
+
+func (avx2) wideBody(f *file, frame wideFrame, code []byte) {
+	f.op("MOVQ s+0(FP), DI")
+	f.op("MOVQ r+8(FP), DX")
+	if frame.hasOutput {
+		f.op("MOVQ out+16(FP), SI")
+	}
+	if frame.spills {
+		f.op("LEAQ 39(SP), R14")
+		f.op("ANDQ $-32, R14")
+	}
+	f.linef(`%s	VZEROUPPER
+	ANDL lanes+%d(FP), AX
+	MOVL AX, ret+%d(FP)
+	RET`, code, frame.lanes, frame.result)
 }
 
 func (m avx2) preamble(f *file) {

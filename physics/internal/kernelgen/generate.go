@@ -66,9 +66,22 @@ func generate(dir string) ([]*file, error) {
 		}
 		kernels = append(kernels, k)
 	}
+	var wide []*wideKernel
+	for _, decl := range src.wide {
+		k, err := traceWide(src, decl)
+		if err != nil {
+			return nil, err
+		}
+		wide = append(wide, k)
+	}
 	var files []*file
-	for _, write := range backEnds {
-		files = append(files, write(src.name, kernels)...)
+	if len(kernels) > 0 {
+		for _, write := range backEnds {
+			files = append(files, write(src.name, kernels)...)
+		}
+	}
+	if len(wide) > 0 {
+		files = append(files, wideFiles(src.name, wide)...)
 	}
 	for _, f := range files {
 		f.text = append(bytes.TrimSpace(f.text), '\n')

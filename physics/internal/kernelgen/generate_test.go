@@ -10,7 +10,7 @@ import (
 
 // That the output computes what the source does is tested beside the kernels.
 func TestGeneratedKernelsAreCurrent(t *testing.T) {
-	for _, dir := range []string{"../solver", "../.."} {
+	for _, dir := range []string{"../solver", "../..", "../../../internal/geom", "../../../internal/geom/bvh"} {
 		files, err := generate(dir)
 		if err != nil {
 			t.Fatal(err)

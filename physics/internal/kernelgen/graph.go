@@ -53,6 +53,9 @@ const (
 	uniformSpace space = iota // a field of the step: the same for all lanes
 	rowSpace                  // a lane's own row, laid out as the back end likes
 	elementSpace              // an element of one of the step's slices
+	blockSpace                // a wide kernel's block
+	outputSpace               // its output
+	maskSpace                 // its result
 )
 
 // location is four bytes of memory.
@@ -187,7 +190,7 @@ func (g *graph) schedule() []*node {
 			emit(n)
 		}
 		for _, p := range g.stored {
-			if p.space == rowSpace && g.final[p] == n {
+			if p.space != elementSpace && g.final[p] == n {
 				emit(n)
 				emit(g.shared[node{op: opLoad, location: p}])
 				store(p)

@@ -20,6 +20,7 @@ type source struct {
 	info      *types.Info
 	functions map[types.Object]*ast.FuncDecl
 	kernels   []*ast.FuncDecl
+	wide      []*ast.FuncDecl
 	dir       string
 	imported  map[string]*types.Package
 }
@@ -45,8 +46,8 @@ func load(dir string) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(s.kernels) == 0 {
-		return nil, fmt.Errorf("no function in %s is marked //kernel:lanes", dir)
+	if len(s.kernels)+len(s.wide) == 0 {
+		return nil, fmt.Errorf("no function in %s is marked //kernel:lanes or //kernel:wide", dir)
 	}
 	s.name = pkg.Name()
 	return s, nil
@@ -89,8 +90,11 @@ func (s *source) Import(path string) (*types.Package, error) {
 		for _, decl := range f.Decls {
 			if fn, ok := decl.(*ast.FuncDecl); ok {
 				s.functions[s.info.Defs[fn.Name]] = fn
-				if path == "." && isKernel(fn) {
+				if path == "." && isMarked(fn, "//kernel:lanes") {
 					s.kernels = append(s.kernels, fn)
+				}
+				if path == "." && isMarked(fn, "//kernel:wide") {
+					s.wide = append(s.wide, fn)
 				}
 			}
 		}
@@ -105,8 +109,8 @@ func moduleRoot(dir string) string {
 	return moduleRoot(filepath.Dir(dir))
 }
 
-func isKernel(fn *ast.FuncDecl) bool {
+func isMarked(fn *ast.FuncDecl, mark string) bool {
 	return fn.Doc != nil && slices.ContainsFunc(fn.Doc.List, func(c *ast.Comment) bool {
-		return c.Text == "//kernel:lanes"
+		return c.Text == mark
 	})
 }

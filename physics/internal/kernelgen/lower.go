@@ -53,6 +53,8 @@ const (
 	inSpills
 	inStep // four bytes, for every lane
 	inConstants
+	inOutput
+	inMask // a bit for each lane, in an ordinary register
 )
 
 type quad struct {
@@ -106,8 +108,19 @@ func (l *lowering) compute(o op, args ...*instruction) *instruction {
 	return l.add(instruction{op: o, args: args})
 }
 
-// A vector's rows are interleaved, so that each field is one vector.
-func (l *lowering) rowAddress(p *location) address { return address{inRows, p.offset * int64(l.width)} }
+// rowAddress returns where a field of a row or a block is, for all of a vector's lanes.
+func (l *lowering) rowAddress(p *location) address {
+	switch p.space {
+	case blockSpace:
+		return address{inRows, p.offset}
+	case outputSpace:
+		return address{inOutput, p.offset}
+	case maskSpace:
+		return address{area: inMask}
+	default: // a vector's rows are interleaved
+		return address{inRows, p.offset * int64(l.width)}
+	}
+}
 
 func (l *lowering) lowerNode(n *node) *instruction {
 	var args []*instruction
@@ -134,7 +147,7 @@ func (l *lowering) load(p *location) *instruction {
 	switch p.space {
 	case uniformSpace:
 		return l.add(instruction{kind: resident, address: address{inStep, p.offset}})
-	case rowSpace:
+	case rowSpace, blockSpace, outputSpace:
 		return l.add(instruction{kind: resident, address: l.rowAddress(p)})
 	default:
 		q, field := quadOf(p)

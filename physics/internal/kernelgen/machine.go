@@ -42,6 +42,8 @@ type machine interface {
 
 	// loop writes a function's body around the code for one vector.
 	loop(f *file, k *kernel, code []byte)
+	// wideBody does so for a wide kernel. A store to the area inMask gives the vector's bits of the result.
+	wideBody(f *file, frame wideFrame, code []byte)
 	// preamble writes what the functions refer to. It is called after they are written.
 	preamble(f *file)
 }

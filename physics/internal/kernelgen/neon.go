@@ -25,7 +25,7 @@ var neonZips = map[op][2]string{
 	opZipLow: {"VZIP1", "S4"}, opZipHigh: {"VZIP2", "S4"}, opZipLowPairs: {"VZIP1", "D2"}, opZipHighPairs: {"VZIP2", "D2"},
 }
 
-var neonBases = map[area]string{inRows: "R2", inSpills: "R3"}
+var neonBases = map[area]string{inRows: "R2", inSpills: "R3", inOutput: "R1"}
 
 func (neon) traits() traits {
 	return traits{name: "NEON", arch: "arm64", constraint: "!purego", width: 4, registers: 32, hasZip: true}
@@ -47,6 +47,13 @@ func (neon) load(f *file, register int, from address) {
 }
 
 func (neon) store(f *file, register int, to address) {
+	if to.area == inMask { // R9 takes the half's bits above those that it has
+		for lane := range 4 {
+			f.op("VMOV V%d.S[%d], R8", register, lane)
+			f.op("BFI $%d, R8, $1, R9", 4+lane)
+		}
+		return
+	}
 	f.op("FMOVQ F%d, %d(%s)", register, to.offset, neonBases[to.area])
 }
 
@@ -137,6 +144,23 @@ half:
 
 done:
 	RET`, lanes*k.itemSize, code, 4*k.itemSize, 4*k.rowSize, k.groupSize(), lanes*k.rowSize)
+}
+
+func (neon) wideBody(f *file, frame wideFrame, code []byte) {
+	if frame.hasOutput {
+		f.op("MOVD out+16(FP), R1")
+	}
+	f.linef(`	MOVD s+0(FP), R0
+	MOVD r+8(FP), R2
+	ADD $16, RSP, R3
+	MOVD $0, R9
+%s	ADD $16, R1
+	ADD $16, R2
+	LSR $4, R9
+%[1]s	MOVWU lanes+%[2]d(FP), R8
+	AND R8, R9
+	MOVW R9, ret+%[3]d(FP)
+	RET`, code, frame.lanes, frame.result)
 }
 
 func (neon) preamble(*file) {}

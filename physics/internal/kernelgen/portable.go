@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 )
 
 // portableFiles writes scalar Go that runs one lane at a time, with every call
@@ -41,6 +42,18 @@ type portableWriter struct {
 }
 
 func writePortable(f *file, k *kernel) {
+	f.linef("func %sPortable%s {", k.name, k.signature())
+	f.linef("for g := range groups {\nitems := groups[g].Items[:groups[g].Count]")
+	f.linef("for i := range items {\nat := &items[i]")
+	if k.row != "" {
+		f.linef("r := &rows[g][i]")
+	}
+	writeLane(f, k)
+	f.linef("}\n}\n}\n")
+}
+
+// writeLane writes the code of one lane.
+func writeLane(f *file, k *kernel) {
 	uses, written := map[*node]int{}, map[string]bool{}
 	for _, n := range k.code {
 		for _, arg := range n.operands() {
@@ -51,18 +64,16 @@ func writePortable(f *file, k *kernel) {
 		}
 	}
 	w := &portableWriter{file: f, text: map[*node]string{}, elements: map[*element]string{}}
-	w.linef("func %sPortable%s {", k.name, k.signature())
-	w.linef("for g := range groups {\nitems := groups[g].Items[:groups[g].Count]")
-	w.linef("for i := range items {\nat := &items[i]")
-	if k.row != "" {
-		w.linef("r := &rows[g][i]")
-	}
 	for _, n := range k.code {
 		switch n.op {
 		case opConstant:
 			w.text[n] = goConstant(n.bits)
 		case opStore:
-			w.linef("%s = %s", w.name(n.location), w.text[n.args[0]])
+			if n.location.space == maskSpace {
+				w.linef("if %s {\nmask |= 1 << i\n}", w.text[n.args[0]])
+			} else {
+				w.linef("%s = %s", w.name(n.location), w.text[n.args[0]])
+			}
 		case opMin, opMax, opPick:
 			w.choose(n)
 		case opLoad:
@@ -77,7 +88,6 @@ func writePortable(f *file, k *kernel) {
 			}
 		}
 	}
-	w.linef("}\n}\n}\n")
 }
 
 func goConstant(bits uint32) string {
@@ -128,6 +138,10 @@ func (w *portableWriter) name(p *location) string {
 		return "s" + p.path
 	case rowSpace:
 		return "r" + p.path
+	case blockSpace:
+		return "r" + strings.TrimSuffix(p.path, "[0]") + "[i]"
+	case outputSpace:
+		return "out" + strings.TrimSuffix(p.path, "[0]") + "[i]"
 	default:
 		if w.elements[p.element] == "" {
 			w.elements[p.element] = fmt.Sprint("e", len(w.elements))

@@ -23,32 +23,43 @@ func (t *tracer) unsupported(at ast.Node, why string) traceError {
 	return traceError{fmt.Errorf("%s: a kernel cannot %s", t.positions.Position(at.Pos()), why)}
 }
 
-func trace(src *source, decl *ast.FuncDecl) (k *kernel, err error) {
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case traceError:
-			err = r.error
-		default:
-			panic(r)
-		}
-	}()
-	t := &tracer{source: src, graph: newGraph(), elements: map[[2]*location]*value{}}
-	var params []types.Type // *step, *item, *row
-	for p := range src.info.Defs[decl.Name].(*types.Func).Signature().Params().Variables() {
+// catchTraceError must be deferred.
+func catchTraceError(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case traceError:
+		*err = r.error
+	default:
+		panic(r)
+	}
+}
+
+// pointees returns what the parameters that are pointers point at.
+func pointees(signature *types.Signature) (targets []types.Type) {
+	for p := range signature.Params().Variables() {
 		if pointer, ok := p.Type().(*types.Pointer); ok {
-			params = append(params, pointer.Elem())
+			targets = append(targets, pointer.Elem())
 		}
 	}
+	return targets
+}
+
+func typeName(t types.Type) string {
+	return types.TypeString(t, func(*types.Package) string { return "" })
+}
+
+func trace(src *source, decl *ast.FuncDecl) (k *kernel, err error) {
+	defer catchTraceError(&err)
+	t := &tracer{source: src, graph: newGraph(), elements: map[[2]*location]*value{}}
+	params := pointees(src.info.Defs[decl.Name].(*types.Func).Signature()) // step, item, row
 	if len(params) < 2 || len(params) > 3 || decl.Type.Params.NumFields() != len(params) {
 		panic(t.unsupported(decl, "take anything but pointers to a step, an item and perhaps a row"))
 	}
-	name := func(t types.Type) string { return types.TypeString(t, func(*types.Package) string { return "" }) }
-	k = &kernel{name: decl.Name.Name, step: name(params[0]), item: name(params[1]), itemSize: sizes.Sizeof(params[1])}
+	k = &kernel{name: decl.Name.Name, step: typeName(params[0]), item: typeName(params[1]), itemSize: sizes.Sizeof(params[1])}
 	t.item = memory(params[1], uniformSpace, nil)
 	args := []*value{{target: memory(params[0], uniformSpace, nil)}, {target: t.item}}
 	if len(params) == 3 {
-		k.row, k.rowSize = name(params[2]), sizes.Sizeof(params[2])
+		k.row, k.rowSize = typeName(params[2]), sizes.Sizeof(params[2])
 		args = append(args, &value{target: memory(params[2], rowSpace, nil)})
 	}
 	t.call(decl, args)

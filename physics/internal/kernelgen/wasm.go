@@ -17,7 +17,7 @@ var wasmMnemonics = map[op]string{
 	opMin: "F32x4Pmin", opMax: "F32x4Pmax", opLess: "F32x4Lt", opPick: "V128Bitselect", opConvert: "F32x4ConvertI32x4S",
 }
 
-var wasmBases = map[area]string{inRows: "R2", inSpills: "R3"}
+var wasmBases = map[area]string{inRows: "R2", inSpills: "R3", inOutput: "R1"}
 
 func (wasm) traits() traits {
 	return traits{name: "Wasm", arch: "wasm", constraint: "go1.27 && !purego", width: 4, registers: 16, hasMinMax: true}
@@ -45,6 +45,10 @@ func (m wasm) load(f *file, register int, from address) {
 
 // The assembler drops the lone immediate of a vector instruction, so each has a $0 before it.
 func (wasm) store(f *file, register int, to address) {
+	if to.area == inMask {
+		f.op("Get V%d; I32x4Bitmask; I64ExtendI32U; Set R9", register)
+		return
+	}
 	f.op("Get %s; I32WrapI64; Get V%d; V128Store $0, $%d", wasmBases[to.area], register, to.offset)
 }
 
@@ -98,6 +102,21 @@ func (wasm) loop(f *file, k *kernel, code []byte) {
 	End
 	End
 	RET`, lanes*k.itemSize, code, 4*k.itemSize, 4*k.rowSize, k.groupSize(), lanes*k.rowSize)
+}
+
+func (wasm) wideBody(f *file, frame wideFrame, code []byte) {
+	if frame.hasOutput {
+		f.op("MOVD out+16(FP), R1")
+	}
+	f.linef(`	MOVD s+0(FP), R0
+	MOVD r+8(FP), R2
+	MOVW lanes+%[2]d(FP), R8
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+%[1]s	MOVD R9, R10
+	ADD(R1, 16); ADD(R2, 16)
+%[1]s	Get R9; I64Const $4; I64Shl; Get R10; I64Or; Get R8; I64And; Set R9
+	MOVW R9, ret+%[3]d(FP)
+	RET`, code, frame.lanes, frame.result)
 }
 
 func (wasm) preamble(f *file) {
