@@ -68,6 +68,9 @@ var (
 	inputOutput   = []string{"net", "net/http", "os", "os/exec", "syscall"}
 )
 
+// cgoBehindTags are the packages that call Bullet or ODE, in files that only those build tags include.
+var cgoBehindTags = []string{"engine/internal/cengine", "internal/cli/bench/peers"}
+
 // graph holds each package's imports.
 type graph map[string][]string
 
@@ -81,7 +84,7 @@ func within(imported string) (pkg string, ok bool) {
 func (l layers) importFault(pkg, imported string) string {
 	target, ours := within(imported)
 	switch {
-	case imported == "C" && !strings.HasPrefix(pkg, "engine/internal/cengine"):
+	case imported == "C" && !slices.ContainsFunc(cgoBehindTags, func(prefix string) bool { return strings.HasPrefix(pkg, prefix) }):
 		return "the default build needs no cgo"
 	case slices.Contains(stateMachines, pkg) && slices.Contains(inputOutput, imported):
 		return "a state machine does no I/O"
