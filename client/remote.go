@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/entrain/entrain/engine"
 	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/netcode/statesync"
 	"github.com/entrain/entrain/internal/netcode/wire"
@@ -96,7 +97,8 @@ func parseName[N ~uint8](names []string, text []byte, n *N) error {
 func (c *Client) applySettings() {
 	offer := cmp.Or(c.offer, &wire.Offer{})
 	c.settings.Style = cmp.Or(statesync.Style(c.config.Remote), statesync.Style(offer.Remote), statesync.Interpolate)
-	c.settings.CanBeExact = c.hasEngine && offer.Mode == wire.Authoritative && c.config.Remote == 0 && offer.Remote == 0
+	hasNeighbourhoods := offer.Mode == wire.Authoritative && offer.Engine == engine.Native
+	c.settings.CanBeExact = hasNeighbourhoods && c.hasEngine && c.config.Remote == 0 && offer.Remote == 0
 	c.settings.DrawPresent = c.config.Draw == DrawPresent || c.config.Draw == 0 && offer.DrawPresent
 	c.settings.Prediction = offer.Prediction
 	if c.config.Prediction != 0 {
