@@ -16,6 +16,7 @@ func (w *World) Step() {
 		w.journal.step()
 		return
 	}
+	w.solver.Pool.BeginStep()
 	w.editContacts()
 	w.contactEvents, w.sensorEvents = w.contactEvents[:0], w.sensorEvents[:0]
 	w.sweepCosts = w.sweepCosts[:0]
@@ -59,6 +60,7 @@ func (w *World) Step() {
 	w.spawns.advance(w.tick, w.spawns)
 	w.tick++
 	w.slotsValid = false
+	w.solver.Pool.EndStep()
 }
 
 // prepareSolverBodies gives the solver the awake bodies, in the same order.

@@ -22,7 +22,8 @@ const (
 // not part of a snapshot or a keyframe.
 //
 // The other goroutines spin while they wait, and end soon after a step. They help where hundreds of
-// bodies are awake and cores are idle; a smaller step does not start them.
+// bodies are awake and cores are idle; a smaller step does not start them. The world times its steps,
+// and uses fewer goroutines whenever that is faster.
 func (w *World) SetWorkers(n int) error {
 	if n < 1 || n > limits.MaxWorkers {
 		return fmt.Errorf("the number of workers is %d; it must be from 1 to %d", n, limits.MaxWorkers)

@@ -28,6 +28,9 @@ type CacheLine [128]byte
 type Pool struct {
 	workers    []*worker // the first is the caller
 	panicValue atomic.Pointer[any]
+
+	tuner tuner
+	began time.Time // of the step
 }
 
 // The states of a background worker.
@@ -54,7 +57,7 @@ func New(size int) *Pool {
 	if size < 2 {
 		return nil
 	}
-	pool := &Pool{}
+	pool := &Pool{tuner: newTuner(size)}
 	for i := range size {
 		pool.workers = append(pool.workers, &worker{start: func() { pool.workerLoop(i) }})
 	}
@@ -66,7 +69,21 @@ func (pool *Pool) Parts(items, grain int) int {
 	if pool == nil {
 		return 1
 	}
-	return max(1, min(items/grain, len(pool.workers)))
+	return max(1, min(items/grain, pool.tuner.count()))
+}
+
+// BeginStep and EndStep enclose a step, whose time decides how many workers later steps get.
+func (pool *Pool) BeginStep() {
+	if pool != nil {
+		pool.began = time.Now()
+	}
+}
+
+// EndStep follows [Pool.BeginStep].
+func (pool *Pool) EndStep() {
+	if pool != nil {
+		pool.tuner.record(time.Since(pool.began))
+	}
 }
 
 func (w *worker) offer(stage interface{ do(Part) }, parts int) {
