@@ -17,6 +17,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/entrain/entrain/internal/toolchain"
 )
 
 const (
@@ -31,7 +33,6 @@ var allTargets = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/
 func main() {
 	log.SetFlags(0)
 	output := flag.String("out", "dist", "the directory for the archives; those of an earlier run are removed")
-	pageToolchain := flag.String("page-toolchain", "go1.27.3", "the GOTOOLCHAIN that compiles the page, which has SIMD from Go 1.27 on")
 	flag.Usage = func() {
 		log.Printf("usage: release [flags] [TARGET...]\nThe targets are %s, and all by default.", strings.Join(allTargets, ", "))
 		flag.PrintDefaults()
@@ -49,14 +50,14 @@ func main() {
 		}
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, *output, *pageToolchain, targets)
+	err := run(ctx, *output, targets)
 	stop()
 	if err != nil {
 		log.Fatal("release: ", err)
 	}
 }
 
-func run(ctx context.Context, output, pageToolchain string, targets []string) error {
+func run(ctx context.Context, output string, targets []string) error {
 	revision, err := readRevision(ctx, ".")
 	if err != nil {
 		return err
@@ -70,7 +71,7 @@ func run(ctx context.Context, output, pageToolchain string, targets []string) er
 		return err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	page, err := buildPage(ctx, scratch, pageToolchain)
+	page, err := buildPage(ctx, scratch, toolchain.SIMD)
 	if err != nil {
 		return err
 	}

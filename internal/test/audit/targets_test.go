@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/entrain/entrain/internal/toolchain"
 )
 
 // target is one way to compile the simulation.
@@ -18,13 +20,12 @@ type target struct {
 }
 
 var (
-	amd64v1 = target{"amd64-v1", []string{"GOOS=linux", "GOARCH=amd64", "GOAMD64=v1"}}
-	amd64v3 = target{"amd64-v3", []string{"GOOS=linux", "GOARCH=amd64", "GOAMD64=v3"}}
-	purego  = target{"purego", []string{"GOOS=linux", "GOARCH=amd64", "GOAMD64=v1", "GOFLAGS=" + os.Getenv("GOFLAGS") + " -tags=purego"}}
-	arm64   = target{"arm64", []string{"GOOS=linux", "GOARCH=arm64"}}
-	wasm    = target{"wasm", []string{"GOOS=js", "GOARCH=wasm"}}
-	// The go command fetches this toolchain, the first that assembles wasm SIMD, as it does a module.
-	wasmSIMD = target{"wasm-simd", []string{"GOOS=js", "GOARCH=wasm", "GOTOOLCHAIN=go1.27.3"}}
+	amd64v1  = target{"amd64-v1", []string{"GOOS=linux", "GOARCH=amd64", "GOAMD64=v1"}}
+	amd64v3  = target{"amd64-v3", []string{"GOOS=linux", "GOARCH=amd64", "GOAMD64=v3"}}
+	purego   = target{"purego", []string{"GOOS=linux", "GOARCH=amd64", "GOAMD64=v1", "GOFLAGS=" + os.Getenv("GOFLAGS") + " -tags=purego"}}
+	arm64    = target{"arm64", []string{"GOOS=linux", "GOARCH=arm64"}}
+	wasm     = target{"wasm", []string{"GOOS=js", "GOARCH=wasm"}}
+	wasmSIMD = target{"wasm-simd", []string{"GOOS=js", "GOARCH=wasm", "GOTOOLCHAIN=" + toolchain.SIMD}}
 )
 
 // command returns a command that runs at the repository's root, set up for the target.

@@ -84,7 +84,7 @@ func Build(ctx context.Context, config Config) (map[string]File, error) {
 		}
 		return page, nil
 	}
-	client, clientErr := clientPart(ctx, config)
+	client, clientErr := chooseClient(ctx, config, store)
 	if err := errors.Join(scriptErr, clientErr); err != nil {
 		return nil, err
 	}

@@ -26,10 +26,17 @@ var (
 	wasmTarget  = []string{"GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0"}
 )
 
-// clientPart plans the WebAssembly client. With only the library's own games it is
+// clientPlan is what the client is compiled from.
+type clientPlan struct {
+	module  string // the user's; empty for the embedded source
+	files   fileSet
+	program string
+}
+
+// planClient plans the WebAssembly client. With only the library's own games it is
 // compiled from the embedded source; with a user's, in the user's module, whose go.mod
 // knows where the library and everything else is.
-func clientPart(ctx context.Context, config Config) (part, error) {
+func planClient(ctx context.Context, config Config) (clientPlan, error) {
 	var imports []string
 	var userPackages []gamesource.Package
 	for _, p := range config.Packages {
@@ -53,25 +60,27 @@ func clientPart(ctx context.Context, config Config) (part, error) {
 	} else {
 		module, err = findModule(userPackages)
 		if err != nil {
-			return part{}, err
+			return clientPlan{}, err
 		}
 		files, err = readDependencies(ctx, module, slices.Concat(imports, []string{wasmPackage}))
 	}
-	if err != nil {
-		return part{}, err
-	}
-	program := mainFile(imports)
+	return clientPlan{module, files, mainFile(imports)}, err
+}
+
+// part returns one variant of the client, which go compiles with env added to its environment.
+func (p clientPlan) part(variant string, env []string) part {
 	build := func(ctx context.Context, scratch string) (string, error) {
-		if module != "" {
-			return scratch, compile(ctx, module, program, scratch)
+		if p.module != "" {
+			return scratch, compile(ctx, p.module, p.program, scratch, env...)
 		}
 		unpacked := filepath.Join(scratch, "entrain")
-		if err := files.write(unpacked); err != nil {
+		if err := p.files.write(unpacked); err != nil {
 			return "", err
 		}
-		return scratch, compile(ctx, unpacked, program, scratch, "GOWORK=off", "GOFLAGS=-mod=readonly")
+		return scratch, compile(ctx, unpacked, p.program, scratch, append(env, "GOWORK=off", "GOFLAGS=-mod=readonly")...)
 	}
-	return part{key: files.key("client", program, runtime.Version(), os.Getenv("GOTOOLCHAIN")), tool: "go", files: clientFiles, build: build}, nil
+	key := p.files.key("client", p.program, variant, runtime.Version(), os.Getenv("GOTOOLCHAIN"))
+	return part{key: key, tool: "go", files: clientFiles, build: build}
 }
 
 func isNotCompiled(name string) bool {

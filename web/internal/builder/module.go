@@ -14,6 +14,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/entrain/entrain/internal/cli/gamesource"
+	"github.com/entrain/entrain/internal/toolchain"
 )
 
 // findModule returns the directory of the user's module. It looks above the games'
@@ -83,7 +84,8 @@ func readDependencies(ctx context.Context, module string, packages []string) (fi
 	if err := requireTool("go"); err != nil {
 		return nil, err
 	}
-	args := []string{"list", "-deps", "-json=ImportPath,Dir,Standard,GoFiles,SFiles,HFiles,EmbedFiles"}
+	// The tag lists the SIMD kernels, whichever Go this is.
+	args := []string{"list", "-deps", "-tags", toolchain.FirstSIMD, "-json=ImportPath,Dir,Standard,GoFiles,SFiles,HFiles,EmbedFiles"}
 	listing, err := run(ctx, module, wasmTarget, "go", append(args, packages...)...)
 	if err != nil {
 		return nil, err

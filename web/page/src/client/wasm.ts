@@ -70,6 +70,11 @@ declare const Go: new () => {
   run(instance: WebAssembly.Instance): Promise<void>;
 };
 
+/** A module that declares one type, a function that returns a v128. Only a browser with SIMD takes it. */
+const simdProbe = Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0, 1, 5, 1, 0x60, 0, 1, 0x7b);
+const noSIMD =
+  "This browser lacks WebAssembly SIMD, which the game needs. Chrome 91, Firefox 89, Safari 16.4 and later have it.";
+
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 const now = () => performance.now() / 1000;
@@ -93,6 +98,8 @@ export class WasmClient {
     const { instance } = await WebAssembly.instantiateStreaming(fetch(url), {
       ...go.importObject,
       entrain: wasm.imports(),
+    }).catch((error: unknown) => {
+      throw error instanceof WebAssembly.CompileError && !WebAssembly.validate(simdProbe) ? new Error(noSIMD) : error;
     });
     wasm.exports = instance.exports as unknown as Exports;
     void go.run(instance);
