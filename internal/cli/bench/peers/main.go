@@ -21,6 +21,7 @@ import (
 	_ "github.com/entrain/entrain/engine/ode"
 	"github.com/entrain/entrain/internal/cli/bench"
 	"github.com/entrain/entrain/internal/cli/builtin"
+	"github.com/entrain/entrain/internal/toolchain"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 )
@@ -44,7 +45,7 @@ var peers = []peer{
 	{"bullet", inProcess("bullet")},
 	{"ode", inProcess("ode")},
 	{"wasm", underNode("")},
-	{"wasm-simd", underNode(simdToolchain)},
+	{"wasm-simd", underNode(toolchain.SIMD)},
 	{"rapier", rapier},
 }
 

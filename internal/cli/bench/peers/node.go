@@ -15,11 +15,8 @@ import (
 	"github.com/entrain/entrain/internal/cli/bench"
 	"github.com/entrain/entrain/internal/cli/builtin"
 	"github.com/entrain/entrain/physics"
-	"github.com/entrain/entrain/vec"
+	"github.com/entrain/entrain/shape"
 )
-
-// simdToolchain is the first Go that assembles wasm SIMD. The go command fetches it as it does a module.
-const simdToolchain = "go1.27.3"
 
 // optimized has Node optimize each function at its first call, and not on other threads during a timed run.
 const optimized = "--no-liftoff"
@@ -93,29 +90,33 @@ func rapier(ctx context.Context, scratch string) (measurer, error) {
 	}, err
 }
 
-// newJob describes a benchmark scene to rapier.js. Those have only boxes, spheres, capsules and ball joints, of one material.
+// newJob describes a benchmark scene to rapier.js. Those have one material, and joints with at most rigid angular limits.
 func newJob(run builtin.Benchmark) ([]byte, error) {
 	w, err := buildWorld(run.Scene)
 	if err != nil {
 		return nil, err
 	}
-	type pin struct {
-		A, B     physics.BodyID
-		OnA, OnB vec.Vec3
-	}
-	bodies, pins := []map[string]any{}, []pin{}
+	bodies, shapes, joints := []map[string]any{}, []map[string]any{}, []physics.JointDef{}
+	indices := map[*shape.Shape]int{}
 	for b := range w.Bodies() {
+		if _, known := indices[b.Shape]; !known {
+			indices[b.Shape] = len(shapes)
+			vertices, triangles := b.Shape.Triangles()
+			shapes = append(shapes, map[string]any{
+				"Kind": b.Shape.Kind().String(), "Size": b.Shape.Size(), "Radius": b.Shape.Radius(), "HalfHeight": b.Shape.HalfHeight(),
+				"Vertices": vertices, "Triangles": triangles,
+			})
+		}
 		bodies = append(bodies, map[string]any{
-			"Motion": b.Motion.String(), "Position": b.Position, "Rotation": b.Rotation, "Velocity": b.Velocity,
-			"Shape": b.Shape.Kind().String(), "Size": b.Shape.Size(), "Radius": b.Shape.Radius(), "HalfHeight": b.Shape.HalfHeight(),
+			"Motion": b.Motion.String(), "Position": b.Position, "Rotation": b.Rotation, "Velocity": b.Velocity, "Shape": indices[b.Shape],
 		})
 	}
 	for j := range w.Joints() {
 		def, _ := w.JointDef(j.ID)
-		pins = append(pins, pin{j.A, j.B, def.FrameA.Position, def.FrameB.Position})
+		joints = append(joints, def)
 	}
-	job := map[string]any{
-		"Scene": run.Scene, "Ticks": run.Ticks(w), "Runs": *runs, "TimeStep": w.TimeStep(), "Gravity": w.Settings().Gravity, "NoSleep": w.Settings().NoSleep, "Bodies": bodies, "Pins": pins,
-	}
-	return json.Marshal(job)
+	return json.Marshal(map[string]any{
+		"Scene": run.Scene, "Ticks": run.Ticks(w), "Runs": *runs, "TickRate": w.Settings().TickRate, "Gravity": w.Settings().Gravity,
+		"NoSleep": w.Settings().NoSleep, "Bodies": bodies, "Shapes": shapes, "Joints": joints,
+	})
 }
