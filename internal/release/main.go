@@ -18,7 +18,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/entrain/entrain/internal/toolchain"
+	"github.com/entrain/entrain/internal/cli/toolchain"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/entrain/entrain/internal/toolchain"
+	"github.com/entrain/entrain/internal/cli/toolchain"
 )
 
 // target is one way to compile the simulation.

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/entrain/entrain/internal/cli/gamesource"
-	"github.com/entrain/entrain/internal/toolchain"
+	"github.com/entrain/entrain/internal/cli/toolchain"
 )
 
 // findModule returns the directory of the user's module. It looks above the games'

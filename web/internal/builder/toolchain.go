@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/entrain/entrain/internal/toolchain"
+	"github.com/entrain/entrain/internal/cli/toolchain"
 )
 
 // fetchLimit ends the download of a toolchain in time for a build without it.

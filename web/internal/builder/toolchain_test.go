@@ -12,7 +12,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/entrain/entrain/internal/toolchain"
+	"github.com/entrain/entrain/internal/cli/toolchain"
 )
 
 // fakeGo is a go command of a version, whose other toolchains can be fetched or not. Its client is the GOTOOLCHAIN that built it.

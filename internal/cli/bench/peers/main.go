@@ -21,7 +21,7 @@ import (
 	_ "github.com/entrain/entrain/engine/ode"
 	"github.com/entrain/entrain/internal/cli/bench"
 	"github.com/entrain/entrain/internal/cli/builtin"
-	"github.com/entrain/entrain/internal/toolchain"
+	"github.com/entrain/entrain/internal/cli/toolchain"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/scene"
 )
