@@ -31,13 +31,13 @@ func TestUsersGameIsCompiledIn(t *testing.T) {
 	plan := func(gameName string) part {
 		rules := fmt.Appendf(nil, "package rules\nimport %q\nvar _ = game.Register(game.Rules{Name: %q})\n", library+"/game", gameName)
 		must(nil, fileSet{"go.mod": goMod, "go.sum": goSum, "internal/rules/rules.go": rules}.write(dir))
-		p, err := chooseClient(t.Context(), Config{Log: quiet, Packages: []gamesource.Package{
+		p, err := planClient(t.Context(), Config{Log: quiet, Packages: []gamesource.Package{
 			{Path: "example.com/mine/internal/rules", Dir: filepath.Join(dir, "internal", "rules")},
 			{Path: library + "/internal/cli/builtin"},
 			{Path: "main"},
-		}}, cache{t.TempDir()})
+		}})
 		must(nil, err)
-		return p
+		return p.part("scalar", nil) // by the installed Go, so that nothing is downloaded
 	}
 	before, after := plan("marbles"), plan("skittles on ice")
 	if before.key == after.key {
