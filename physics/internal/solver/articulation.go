@@ -16,10 +16,9 @@ type articulations struct {
 	links  []link
 	joints []int32 // indices in the problem
 
-	timeStep     float32          // that the solvers were chosen for
-	frictionArms []float32        // by joint; see frictionArm
-	frictions    []frictionTorque // of this step
-	softened     []int32          // the contacts whose soft is set
+	timeStep  float32        // that the solvers were chosen for
+	frictions []frictionArms // by joint
+	softened  []int32        // the contacts whose soft is set
 
 	linkOf []int32 // by slot, the index in links, or none
 	// The joints of each body, as linked lists. Joint i has the ends 2i and 2i+1.
@@ -37,7 +36,7 @@ type articulation struct {
 	length               float32 // the sum of its joints' spans, in metres
 	mass, heaviest       float32 // of all its links and of the heaviest, in kg
 	motorSpeed           float32 // the most that a motor's target velocity gives the end of its link, in m/s
-	limited              bool    // a joint limits turning
+	mayLie               bool    // it is loose, and has enough links for more friction while it is touched
 	touched              bool    // a link has a contact that may press in this step
 	impactSpeed          float32 // the greatest of such a contact, in m/s
 	contactStiffness     float32 // per unit of mass, that the loads on those contacts need, in 1/s²
@@ -96,6 +95,8 @@ func (as *articulations) find(bodies int) {
 	as.all = as.all[:0]
 	as.links = as.links[:0]
 	as.joints = as.joints[:0]
+	as.frictions = resize(as.frictions, len(as.keys))
+	clear(as.frictions)
 	if as.disabled || len(as.keys) == 0 {
 		as.linkOf = as.linkOf[:0]
 		return

@@ -2,13 +2,14 @@ package solver
 
 import "github.com/entrain/entrain/vec"
 
-// choose decides which articulations are solved directly, and reports whether that has changed.
+// choose decides which articulations are solved directly and which joints have friction, and reports whether
+// that has changed.
 func (as *articulations) choose(p *Problem) (changed bool) {
-	as.frictionArms = resize(as.frictionArms, len(p.Joints))
 	for i := range as.all {
 		a := &as.all[i]
 		before := *a
 		as.measure(p, a)
+		changed = as.measureFriction(p, a) || changed
 		a.direct = as.needsDirect(p, a)
 		changed = changed || a.direct != before.direct || a.direct && a.length != before.length
 	}
@@ -18,7 +19,6 @@ func (as *articulations) choose(p *Problem) (changed bool) {
 // measure sets what follows from an articulation's masses, and from the arms and settings of its joints.
 func (as *articulations) measure(p *Problem, a *articulation) {
 	a.length = 0
-	a.limited = false
 	a.motorSpeed = 0
 	a.mass = 0
 	a.heaviest = 0
@@ -30,12 +30,10 @@ func (as *articulations) measure(p *Problem, a *articulation) {
 	for _, index := range as.joints[a.firstJoint:a.endJoint] {
 		j := &p.Joints[index]
 		a.length += p.armSpan(index)
-		a.limited = a.limited || j.Settings.limitsTurning()
 		for i := range j.Settings.Rules {
 			rule := &j.Settings.Rules[i]
 			a.motorSpeed = max(a.motorSpeed, float32(vec.Abs(rule.Velocity)*pick(rule.isLinear(), 1, p.armSpan(index))))
 		}
-		as.frictionArms[index] = p.frictionArm(index)
 	}
 }
 

@@ -34,14 +34,18 @@ type layout struct {
 
 type binnedItem struct {
 	kernelItem
-	bin int32
+	bin   int32
+	class int32 // items of different classes share no group
 }
 
-func (l *layout) add(item *kernelItem, bin int32) {
+func (l *layout) add(item *kernelItem, bin int32) { l.addOfClass(item, bin, 0) }
+
+// addOfClass needs the items in order of class.
+func (l *layout) addOfClass(item *kernelItem, bin, class int32) {
 	// Setting the fields in place is much faster than copying a struct that was just built.
 	l.pending = append(l.pending, binnedItem{})
 	w := &l.pending[len(l.pending)-1]
-	w.kernelItem, w.bin = *item, bin
+	w.kernelItem, w.bin, w.class = *item, bin, class
 }
 
 // width is how many lanes an item takes.
@@ -63,6 +67,9 @@ func (l *layout) pack(regions int) (most int32) {
 	next := l.lanes
 	clear(next)
 	for i := range l.pending {
+		if i > 0 && l.pending[i].class != l.pending[i-1].class {
+			closeGroups(next)
+		}
 		next[l.pending[i].bin] += l.pending[i].width()
 	}
 	for bin, size := range next {
@@ -72,6 +79,9 @@ func (l *layout) pack(regions int) (most int32) {
 	l.groups = resize(l.groups, int(l.starts[len(next)]))
 	for i := range l.pending {
 		w := &l.pending[i]
+		if i > 0 && w.class != l.pending[i-1].class {
+			closeGroups(next)
+		}
 		g := &l.groups[next[w.bin]/lane.Count]
 		place := next[w.bin] % lane.Count
 		g.Items[place] = w.kernelItem
@@ -86,6 +96,13 @@ func (l *layout) pack(regions int) (most int32) {
 		most = max(most, l.starts[bin+binsPerRegion]-l.starts[bin])
 	}
 	return most
+}
+
+// closeGroups moves each bin's next lane to the start of a group.
+func closeGroups(next []uint32) {
+	for bin := range next {
+		next[bin] = (next[bin] + lane.Count - 1) / lane.Count * lane.Count
+	}
 }
 
 func (l *layout) ofRegion(region int) []group {

@@ -18,7 +18,7 @@ type directSolver struct {
 	bodies []directBody
 	joints []directJoint
 	rows   []directRow
-	rules  []ruleRow
+	rules  []row
 	closed bool    // it has a loop, perhaps through its anchors
 	length float32 // the sum of its joints' spans, in metres
 
@@ -29,7 +29,7 @@ type directSolver struct {
 }
 
 type directJoint struct {
-	generalJoint
+	scalarJoint
 	bodies           [2]int32 // indices in directSolver.bodies, or none
 	firstRow, endRow int32
 	arms             [2]float32 // metres from each body's centre of mass
@@ -128,7 +128,7 @@ func (d *directSolver) addRows(j *directJoint, locks int, unknown int32) int32 {
 		add(&j.locks.rows[i])
 	}
 	for i := range j.rules {
-		add(&j.rules[i].row)
+		add(&j.rules[i])
 	}
 	for i := 0; j.isTether && i < len(j.tether); i++ {
 		add(&j.tether[i])

@@ -108,7 +108,7 @@ func (d *directSolver) raiseTetherStiffness(s *step, j *directJoint, tension, ma
 }
 
 func (d *directSolver) setTetherRows(s *step, j *directJoint) {
-	f := j.joint.frames(&s.deltas[j.item.a], &s.deltas[j.item.b])
+	f := j.joint.placement().frames(&s.deltas[j.item.a], &s.deltas[j.item.b])
 	before := [2]*velocity{&s.velocities[j.item.a], &s.velocities[j.item.b]}
 	for side, b := range j.bodies {
 		if b != none {

@@ -110,10 +110,10 @@ func (d *directSolver) aimLimit(s *step, r *directRow, rule *Rule, rate float32,
 	next := r.value + float32(rate*s.h)
 	if next-rule.Min < rule.Max-next {
 		r.side = 1
-		d.setRigid(r, rule.isLinear(), -s.closingRate(soft, r.value-rule.Min), useBias)
+		d.setRigid(r, rule.isLinear(), -closingRate(s.invH, soft, r.value-rule.Min), useBias)
 	} else {
 		r.side = -1
-		d.setRigid(r, rule.isLinear(), s.closingRate(soft, rule.Max-r.value), useBias)
+		d.setRigid(r, rule.isLinear(), closingRate(s.invH, soft, rule.Max-r.value), useBias)
 	}
 }
 

@@ -29,6 +29,13 @@ type Joint struct {
 	Driven bool
 }
 
+// noteDriven takes the rate of a rule as the step ends, and its target velocity.
+func (j *Joint) noteDriven(rate, target float32) {
+	if target != 0 && float32(rate/target) > 0.25 {
+		j.Driven = true
+	}
+}
+
 // JointCache holds the warm-start impulses on B. Pass in what Step left here a step ago, or zero for a
 // new joint or new settings.
 type JointCache struct {
@@ -47,7 +54,7 @@ const (
 	angularAxes = AngularX | AngularY | AngularZ
 )
 
-// IsPointConstraint reports whether the joint only holds two points together. Such joints have SIMD kernels.
+// IsPointConstraint reports whether the joint only holds two points together. Such joints have kernels of their own.
 func (r *JointSettings) IsPointConstraint() bool { return r.Locked == linearAxes && len(r.Rules) == 0 }
 
 // isRigid reports whether the joint has a locked axis or a rigid limit, and so is more than springs and motors.
@@ -70,6 +77,15 @@ func (r *JointSettings) tether() *Rule {
 }
 
 func (a Axes) count() int { return bits.OnesCount8(uint8(a)) }
+
+// mask returns 1 on each of some axes, which are all linear or all angular.
+func (a Axes) mask() vec.Vec3 {
+	set := uint8(a | a>>3)
+	return vec.XYZ(float32(set&1), float32(set>>1&1), float32(set>>2&1))
+}
+
+// first returns the unit vector of the first of some axes.
+func (a Axes) first() vec.Vec3 { return unitAxes[bits.TrailingZeros8(uint8(a))%3] }
 
 // Rule is a limit or a drive (a motor or a spring) on one measure of how the frames differ.
 type Rule struct {

@@ -1,10 +1,6 @@
 package solver
 
-import (
-	"math/bits"
-
-	"github.com/entrain/entrain/vec"
-)
+import "github.com/entrain/entrain/vec"
 
 // frames is where a joint's two frames are now.
 type frames struct {
@@ -13,21 +9,23 @@ type frames struct {
 	relative        vec.Quat // B's frame in A's, the short way round
 }
 
-func (j *Joint) frames(deltaA, deltaB *deltaPose) frames {
-	f := frames{armA: deltaA.rotation.Rotate(j.AnchorA), armB: deltaB.rotation.Rotate(j.AnchorB)}
-	f.gap = j.Gap.Add(deltaB.translation.Sub(deltaA.translation)).Add(f.armB.Sub(j.AnchorB).Sub(f.armA.Sub(j.AnchorA)))
-	a := deltaA.rotation.Mul(j.FrameA)
+func (j *Joint) placement() jointPlacement {
+	return jointPlacement{j.AnchorA, j.AnchorB, j.Gap, j.FrameA, j.FrameB}
+}
+
+func (p jointPlacement) frames(deltaA, deltaB *deltaPose) frames {
+	f := frames{armA: deltaA.rotation.Rotate(p.anchorA), armB: deltaB.rotation.Rotate(p.anchorB)}
+	f.gap = p.gap.Add(deltaB.translation.Sub(deltaA.translation)).Add(f.armB.Sub(p.anchorB).Sub(f.armA.Sub(p.anchorA)))
+	a := deltaA.rotation.Mul(p.frameA)
 	f.axes = a.Mat3()
-	f.relative = relativeRotation(a, deltaB.rotation.Mul(j.FrameB))
+	f.relative = relativeRotation(a, deltaB.rotation.Mul(p.frameB))
 	return f
 }
 
 func relativeRotation(a, b vec.Quat) vec.Quat {
 	q := a.Inverse().Mul(b)
-	if q.W < 0 {
-		return vec.Quat{X: -q.X, Y: -q.Y, Z: -q.Z, W: -q.W}
-	}
-	return q
+	sign := pick(q.W < 0, -1, 1)
+	return vec.Quat{X: float32(q.X * sign), Y: float32(q.Y * sign), Z: float32(q.Z * sign), W: float32(q.W * sign)}
 }
 
 // Measure returns what a rule on some axes would act on. It needs only Gap and the frames.
@@ -55,54 +53,80 @@ func (f *frames) along(direction vec.Vec3) jacobian {
 	return jacobian{direction, f.armA.Add(f.gap).Cross(direction), f.armB.Cross(direction)}
 }
 
-// about is the jacobian of turning about an axis that is given in A's frame.
-func (f *frames) about(axis vec.Vec3) jacobian {
-	axis = f.axes.Apply(axis)
-	return jacobian{leverA: axis, leverB: axis}
-}
+// about is the jacobian of turning about a world axis.
+func about(axis vec.Vec3) jacobian { return jacobian{leverA: axis, leverB: axis} }
 
 var unitAxes = [3]vec.Vec3{{X: 1}, {Y: 1}, {Z: 1}}
 
 // measure returns the value that a rule on some axes acts on, and its jacobian.
 func (f *frames) measure(axes Axes) (float32, jacobian) {
-	set := uint8(axes|axes>>3) & 7
-	mask := vec.XYZ(float32(set&1), float32(set>>1&1), float32(set>>2))
-	first := unitAxes[bits.TrailingZeros8(set)]
-	count := bits.OnesCount8(set)
-	if axes&linearAxes != 0 {
-		offset, direction := f.axes.ApplyTransposed(f.gap), first
-		if count > 1 {
-			direction = unitOr(offset.Mul(mask), first)
-		}
-		return offset.Dot(direction), f.along(f.axes.Apply(direction))
-	}
-	v := vec.XYZ(f.relative.X, f.relative.Y, f.relative.Z)
-	w := f.relative.W
-	switch count {
-	case 1:
-		// Twist is undefined when the axis is reversed; the lower bound keeps the jacobian finite there.
-		sin := v.Dot(first)
-		scale := float32(1 / vec.Max(float32(w*w)+float32(sin*sin), 0.05))
-		return float32(2 * vec.Atan2(sin, w)), f.about(f.lockAxis(first).Scale(w).AddScaled(v, sin).Scale(scale))
-	case 2:
-		centre := vec.XYZ(1, 1, 1).Sub(mask)
-		turned := f.relative.Rotate(centre)
-		axis := centre.Cross(turned)
-		return vec.Atan2(axis.Len(), centre.Dot(turned)), f.about(unitOr(axis, first))
+	var value float32
+	var axis vec.Vec3
+	isLinear := axes&linearAxes != 0
+	switch count := axes.count(); {
+	case isLinear && count == 1:
+		value, axis = f.offset(axes.first())
+	case isLinear:
+		value, axis = f.distance(axes.mask(), axes.first())
+	case count == 1:
+		value, axis = f.twist(axes.first())
+	case count == 2:
+		value, axis = f.swing(axes.mask(), axes.first())
 	default:
-		return float32(2 * vec.Atan2(v.Len(), w)), f.about(unitOr(v, first))
+		value, axis = f.angle(axes.first())
 	}
+	if isLinear {
+		return value, f.along(axis)
+	}
+	return value, about(axis)
 }
 
-// lockAxis returns the axis, in A's frame, of the rotation that changes one component of the relative
-// quaternion. Holding that component at zero locks the axis, however far the other axes turn.
-func (f *frames) lockAxis(unit vec.Vec3) vec.Vec3 {
-	return vec.XYZ(f.relative.X, f.relative.Y, f.relative.Z).Cross(unit).AddScaled(unit, f.relative.W)
+// Each measure takes a rule's axes in A's frame. It returns its value, and the world axis of the motion that raises that.
+
+func (f *frames) offset(unit vec.Vec3) (float32, vec.Vec3) {
+	axis := f.axes.Apply(unit)
+	return f.gap.Dot(axis), axis
 }
 
-func unitOr(v, fallback vec.Vec3) vec.Vec3 {
-	if v.LenSq() < 1e-18 {
-		return fallback
-	}
-	return v.Unit()
+func (f *frames) distance(mask, first vec.Vec3) (float32, vec.Vec3) {
+	offset := f.axes.ApplyTransposed(f.gap)
+	direction := unitOr(offset.Mul(mask), first)
+	return offset.Dot(direction), f.axes.Apply(direction)
+}
+
+func (f *frames) twist(unit vec.Vec3) (float32, vec.Vec3) {
+	v, w := f.halfAngle(), f.relative.W
+	sin := v.Dot(unit)
+	// Twist is undefined when the axis is reversed; the lower bound keeps the jacobian finite there.
+	scale := float32(1 / vec.Max(float32(w*w)+float32(sin*sin), 0.05))
+	axis := v.Cross(unit).AddScaled(unit, w).Scale(w).AddScaled(v, sin).Scale(scale)
+	return float32(2 * atan2(sin, w)), f.axes.Apply(axis)
+}
+
+func (f *frames) swing(mask, first vec.Vec3) (float32, vec.Vec3) {
+	centre := vec.XYZ(1, 1, 1).Sub(mask)
+	turned := f.relative.Rotate(centre)
+	axis := centre.Cross(turned)
+	return atan2(axis.Len(), centre.Dot(turned)), f.axes.Apply(unitOr(axis, first))
+}
+
+func (f *frames) angle(first vec.Vec3) (float32, vec.Vec3) {
+	v := f.halfAngle()
+	return float32(2 * atan2(v.Len(), f.relative.W)), f.axes.Apply(unitOr(v, first))
+}
+
+// nearestTwist returns, of the angles that a twist could stand for, the nearest to a range.
+func nearestTwist(twist, lowest, highest float32) float32 {
+	turns := nearestInteger(float32((twist - float32((lowest+highest)*0.5)) * (0.5 / pi)))
+	return twist - float32(turns*(2*pi))
+}
+
+// halfAngle returns the vector part of the relative quaternion.
+func (f *frames) halfAngle() vec.Vec3 { return vec.XYZ(f.relative.X, f.relative.Y, f.relative.Z) }
+
+// lockAxes returns the axes, in A's frame, of the rotations that change each component of halfAngle. Holding
+// one of those at zero locks its axis, however far the other axes turn.
+func (f *frames) lockAxes() [3]vec.Vec3 {
+	q := &f.relative
+	return [3]vec.Vec3{vec.XYZ(q.W, q.Z, -q.Y), vec.XYZ(-q.Z, q.W, q.X), vec.XYZ(q.Y, -q.X, q.W)}
 }

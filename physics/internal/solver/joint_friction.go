@@ -5,16 +5,16 @@ import "github.com/entrain/entrain/vec"
 // Pendulums and wheels must keep their energy, but ragdolls and bridges must come to rest. So a joint has
 // slight friction if it limits turning, if its articulation has a loop, or if that is loose and lies on something.
 // A limited joint of one that lies on something has more, or a limb that hangs from a heap would swing for half a minute.
-// The friction acts once, before the step.
+// The friction acts once, before the first substep.
 
-// frictionTorque is the mean torque of a joint's friction on B.
-type frictionTorque struct {
-	joint  int32
-	torque vec.Vec3
+// frictionArms holds the friction torque that a joint may have per unit of load, in metres.
+type frictionArms struct {
+	now             float32 // one of the next two
+	apart, touching float32 // by whether its articulation has a contact; the second is never the less
+	_               float32
 }
 
-// frictionArm returns the friction torque that a joint may have per unit of load, in metres. It is 0 for
-// one with a drive or an anchor, and for a wheel, which turns about its centre.
+// frictionArm is 0 for a joint with a drive or an anchor, and for a wheel, which turns about its centre.
 func (p *Problem) frictionArm(joint int32) float32 {
 	j, arms := &p.Joints[joint], p.JointArms[joint]
 	if !p.isDynamic(j.A) || !p.isDynamic(j.B) || j.Settings.Locked&angularAxes == angularAxes {
@@ -28,47 +28,60 @@ func (p *Problem) frictionArm(joint int32) float32 {
 	return float32(jointFriction * min(p.Bodies[j.A].InnerRadius, p.Bodies[j.B].InnerRadius, arms[0], arms[1]))
 }
 
-// applyFriction needs the result of findImpacts.
-func (as *articulations) applyFriction(p *Problem) {
-	as.frictions = as.frictions[:0]
+// measureFriction sets the arms of an articulation's joints, and reports whether any has gained or lost its friction.
+func (as *articulations) measureFriction(p *Problem, a *articulation) (changed bool) {
+	a.mayLie = !a.anchored && a.endLink-a.firstLink >= minLooseLinks
+	for _, index := range as.joints[a.firstJoint:a.endJoint] {
+		arm, limited := p.frictionArm(index), p.Joints[index].Settings.limitsTurning()
+		had := as.hasFriction(index)
+		f := &as.frictions[index]
+		f.apart = pick(a.closed || limited, arm, 0)
+		f.touching = pick(a.mayLie, float32(arm*pick(limited, limbFrictionRatio, 1)), f.apart)
+		f.now = f.apart
+		changed = changed || had != as.hasFriction(index)
+	}
+	return changed
+}
+
+func (as *articulations) hasFriction(joint int32) bool { return as.frictions[joint].touching > 0 }
+
+// chooseFriction needs the result of findImpacts.
+func (as *articulations) chooseFriction() {
 	for i := range as.all {
 		a := &as.all[i]
-		lying := a.touched && !a.anchored && a.endLink-a.firstLink >= minLooseLinks
-		inAll := a.closed || lying
-		if !inAll && !a.limited {
+		if !a.mayLie {
 			continue
 		}
 		for _, index := range as.joints[a.firstJoint:a.endJoint] {
-			j, arm := &p.Joints[index], as.frictionArms[index]
-			limited := j.Settings.limitsTurning()
-			if lying && limited {
-				arm = float32(arm * limbFrictionRatio)
-			}
-			if arm > 0 && (inAll || limited) {
-				most := float32(arm * Substeps * clampFinite(j.Cache.Linear).Len())
-				impulse := slowTurning(&p.Bodies[j.A], &p.Bodies[j.B], most)
-				as.frictions = append(as.frictions, frictionTorque{index, impulse.Scale(reciprocal(p.TimeStep))})
-			}
+			f := &as.frictions[index]
+			f.now = pick(a.touched, f.touching, f.apart)
 		}
 	}
 }
 
-// slowTurning applies an angular impulse, of at most a size, against B's turning relative to A, and returns it.
-func slowTurning(a, b *Body, most float32) vec.Vec3 {
-	turning := clampFinite(b.AngularVelocity.Sub(a.AngularVelocity))
+// frictionRow is the angular impulse of a joint's friction on B.
+type frictionRow struct{ impulse vec.Vec3 }
+
+// applyJointFriction slows B's turning relative to A, as the step begins.
+//
+//kernel:lanes
+func applyJointFriction(s *step, item *kernelItem, f *frictionRow) {
+	a, b := &s.starts[item.a], &s.starts[item.b]
+	load := float32(s.substeps * clampFinite(s.joints[item.index].Cache.Linear).Len())
+	turning := b.angular.Sub(a.angular)
 	speed := turning.Len()
 	axis := turning.Scale(reciprocal(speed))
-	responseA := a.Rotation.Rotate(a.InverseInertia.Apply(a.Rotation.Unrotate(axis)))
-	responseB := b.Rotation.Rotate(b.InverseInertia.Apply(b.Rotation.Unrotate(axis)))
-	size := vec.Min(float32(speed*reciprocal(responseA.Add(responseB).Dot(axis))), most)
-	a.AngularVelocity = a.AngularVelocity.Add(finiteOrZeroVec(responseA.Scale(size)))
-	b.AngularVelocity = b.AngularVelocity.Sub(finiteOrZeroVec(responseB.Scale(size)))
-	return finiteOrZeroVec(axis.Scale(-size))
+	responseA, responseB := a.inverse.angular.apply(axis), b.inverse.angular.apply(axis)
+	toStop := float32(speed * reciprocal(responseA.Add(responseB).Dot(axis)))
+	size := vec.Min(toStop, float32(s.jointFrictions[item.index].now*load))
+	f.impulse = finiteOrZeroVec(axis.Scale(-size))
+	a.angular, b.angular = a.angular.Add(finiteOrZeroVec(responseA.Scale(size))), b.angular.Sub(finiteOrZeroVec(responseB.Scale(size)))
 }
 
-// reportFriction adds the friction to the joints' reactions.
-func (as *articulations) reportFriction(p *Problem) {
-	for _, f := range as.frictions {
-		p.Joints[f.joint].Torque = p.Joints[f.joint].Torque.Add(f.torque)
-	}
+// reportJointFriction adds the friction to a finished joint's reaction.
+//
+//kernel:lanes
+func reportJointFriction(s *step, item *kernelItem, f *frictionRow) {
+	to := &s.joints[item.index]
+	to.Torque = to.Torque.AddScaled(f.impulse, float32(s.invH/Substeps))
 }

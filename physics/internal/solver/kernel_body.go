@@ -43,8 +43,24 @@ type bodyRow struct {
 	// disturbance sums the squares of what constraints did to its velocity. It starts at 1 with a joint.
 	disturbance float32
 
-	// Of a gyroscopic body: in its own axes, and up to a common factor.
-	inertia, inverseInertia symmetric
+	gyroscopic
+}
+
+// gyroscopic is the rest of the row of a body that keeps its angular momentum. Vectors are in its own axes.
+type gyroscopic struct {
+	startRotation  vec.Quat
+	axes           vec.Mat3 // now
+	inverseInertia symmetric
+	// These are that and its inverse, up to a common factor.
+	scaledInverse, scaledInertia symmetric
+
+	// These last for one substep.
+	momentum vec.Vec3
+	energy   float32  // twice the kinetic energy, up to the same factor
+	middle   vec.Vec3 // the angular velocity half way through
+	angle    vec.Vec3 // by which it turns
+	after    vec.Vec3 // the angular velocity at the end
+	clamped  vec.Vec3 // the linear velocity within its limit, in world axes
 }
 
 //kernel:lanes
@@ -79,9 +95,12 @@ func localInverseInertia(b *Body) symmetric {
 
 //kernel:lanes
 func prepareGyroscopic(s *step, item *kernelItem, m *bodyRow) {
-	inverse := localInverseInertia(&s.bodies[item.index])
-	m.inverseInertia = inverse.scale(reciprocal(inverse.xx + inverse.yy + inverse.zz))
-	m.inertia = m.inverseInertia.inverse(0)
+	b := &s.bodies[item.index]
+	m.startRotation = b.Rotation
+	m.axes = b.Rotation.Mat3()
+	m.inverseInertia = localInverseInertia(b)
+	m.scaledInverse = m.inverseInertia.scale(reciprocal(m.inverseInertia.trace()))
+	m.scaledInertia = m.scaledInverse.inverse(0)
 }
 
 // beginFirstSubstep integrates velocity and warm starts. On entry the body's velocity slot holds the
@@ -125,30 +144,42 @@ func integratePosition(s *step, item *kernelItem, m *bodyRow) {
 	m.setVelocity(now, linear, angular)
 }
 
-// integrateGyroscopic is integratePosition for a body that keeps its angular momentum. It integrates
-// the momentum in the body's own axes by the midpoint rule, which also conserves energy. It also
-// rotates the body's inertia, for the joints.
+// A gyroscopic body integrates its momentum in its own axes by the midpoint rule, which also conserves energy.
+// The next three kernels run in turn.
+
+//kernel:lanes
+func findMomentum(s *step, item *kernelItem, m *bodyRow) {
+	angular := clampFinite(s.velocities[item.index].angular)
+	omega := m.axes.ApplyTransposed(angular).Scale(clampFactor(angular.LenSq(), s.maxAngularSpeed))
+	m.momentum = m.scaledInertia.apply(omega)
+	m.energy = vec.Abs(omega.Dot(m.momentum))
+	m.middle = m.scaledInverse.apply(m.momentum.AddScaled(m.momentum.Cross(omega), float32(s.h*0.5)))
+}
+
+//kernel:lanes
+func turnMomentum(s *step, item *kernelItem, m *bodyRow) {
+	m.clamped = clampLen(s.velocities[item.index].linear, limits.MaxSpeed)
+	m.angle = m.middle.Scale(float32(s.h * clampFactor(m.middle.LenSq(), s.maxAngularSpeed)))
+	// This undoes a rotation whose quaternion has W = 1, and needs no square root.
+	q := smallRotation(m.angle)
+	v := vec.XYZ(q.X, q.Y, q.Z)
+	across := m.momentum.Cross(v)
+	m.momentum = m.momentum.AddScaled(across.Add(across.Cross(v)), float32(2/(1+v.LenSq())))
+	m.after = m.scaledInverse.apply(m.momentum)
+}
+
+// integrateGyroscopic is integratePosition for a gyroscopic body. It also rotates the body's inertia, for the joints.
 //
 //kernel:lanes
 func integrateGyroscopic(s *step, item *kernelItem, m *bodyRow) {
-	b, now, delta := &s.bodies[item.index], &s.velocities[item.index], &s.deltas[item.index]
-	linear := clampLen(now.linear, limits.MaxSpeed)
-	axes := delta.rotation.Mul(b.Rotation).Mat3()
-	omega := axes.ApplyTransposed(clampLen(now.angular, s.maxAngularSpeed))
-	momentum := m.inertia.apply(omega)
-
-	half := float32(s.h * 0.5)
-	middle := m.inverseInertia.apply(momentum.AddScaled(momentum.Cross(omega), half))
-	angle := middle.Scale(float32(s.h * clampFactor(middle.LenSq(), s.maxAngularSpeed)))
-	turned := normalized(smallRotation(angle)).Unrotate(momentum)
-	after := m.inverseInertia.apply(turned)
-
+	now, delta := &s.velocities[item.index], &s.deltas[item.index]
 	// The midpoint rule is inaccurate for a thin body that spins fast, so clamp its energy.
-	after = after.Scale(clampFactor(vec.Abs(after.Dot(turned)), vec.Sqrt(vec.Abs(omega.Dot(momentum)))))
-	delta.integrate(linear.Scale(s.h), axes.Apply(angle))
-	turnedAxes := delta.rotation.Mul(b.Rotation).Inverse().Mat3()
-	m.setVelocity(now, linear, turnedAxes.ApplyTransposed(after))
-	s.starts[item.index].inverse.angular = localInverseInertia(b).inBasis(turnedAxes.X, turnedAxes.Y, turnedAxes.Z)
+	kept := vec.Sqrt(vec.Min(float32(m.energy/(vec.Abs(m.after.Dot(m.momentum))+tiny)), 1))
+	delta.integrate(m.clamped.Scale(s.h), m.axes.Apply(m.angle))
+	m.axes = delta.rotation.Mul(m.startRotation).Mat3()
+	m.setVelocity(now, m.clamped, m.axes.Apply(m.after.Scale(kept)))
+	rows := m.axes.Transpose()
+	s.starts[item.index].inverse.angular = m.inverseInertia.inBasis(rows.X, rows.Y, rows.Z)
 }
 
 func (delta *deltaPose) integrate(travel, angle vec.Vec3) {

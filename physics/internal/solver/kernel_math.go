@@ -10,6 +10,8 @@ import (
 const (
 	tiny = 1e-30 // anything smaller is too small to divide by
 	huge = 1e18  // its square is still finite
+
+	pi = 3.14159265358979323846 // the generator cannot read package math
 )
 
 func pick(condition bool, yes, no float32) float32 { return lane.Pick(condition, yes, no) }
@@ -62,3 +64,30 @@ func tangents(n vec.Vec3) (u, v vec.Vec3) {
 	u = u.Scale(float32(1 / vec.Sqrt(u.LenSq()+tiny)))
 	return u, n.Cross(u)
 }
+
+// unitOr returns v at unit length, or a fallback if it is too short to have a direction.
+func unitOr(v, fallback vec.Vec3) vec.Vec3 {
+	return pickVec(v.LenSq() > 1e-18, v.Scale(float32(1/v.Len())), fallback)
+}
+
+// nearestInteger rounds a number that is within ±2²². The sum has no bits left for a fraction.
+func nearestInteger(x float32) float32 {
+	const shift = 3 << 22
+	return float32(x+shift) - shift
+}
+
+// atan2 is within 4e-7 of the true angle. Its polynomial is formula 4.4.49 of Abramowitz and Stegun.
+func atan2(y, x float32) float32 {
+	absX, absY := vec.Abs(x), vec.Abs(y)
+	t := float32(vec.Min(absX, absY) / vec.Max(vec.Max(absX, absY), tiny))
+	t2 := float32(t * t)
+	t4 := float32(t2 * t2)
+	low := affine(t2, -0.3333314528, 0.1999355085) + float32(t4*affine(t2, -0.1420889944, 0.1065626393))
+	high := affine(t2, -0.0752896400, 0.0429096138) + float32(t4*affine(t2, -0.0161657367, 0.0028662257))
+	angle := t + float32(float32(t*t2)*(low+float32(float32(t4*t4)*high)))
+	angle = pick(absY > absX, pi/2-angle, angle)
+	angle = pick(x < 0, pi-angle, angle)
+	return pick(y < 0, -angle, angle)
+}
+
+func affine(x, offset, slope float32) float32 { return offset + float32(x*slope) }

@@ -48,3 +48,17 @@ func (m symmetric) inverse(fraction float32) symmetric {
 	adjugate := symmetric{yz.X, zx.Y, x.Cross(y).Z, yz.Y, yz.Z, zx.Z}
 	return adjugate.scale(reciprocal(x.Dot(yz))).scale(invTrace)
 }
+
+func (m symmetric) trace() float32 { return m.xx + m.yy + m.zz }
+
+func (m symmetric) column(axis int) vec.Vec3 {
+	return [3]vec.Vec3{vec.XYZ(m.xx, m.xy, m.xz), vec.XYZ(m.xy, m.yy, m.yz), vec.XYZ(m.xz, m.yz, m.zz)}[axis]
+}
+
+// subOuter subtracts the outer product of two parallel vectors.
+func (m symmetric) subOuter(p, q vec.Vec3) symmetric {
+	return symmetric{
+		m.xx - float32(p.X*q.X), m.yy - float32(p.Y*q.Y), m.zz - float32(p.Z*q.Z),
+		m.xy - float32(p.X*q.Y), m.xz - float32(p.X*q.Z), m.yz - float32(p.Y*q.Z),
+	}
+}

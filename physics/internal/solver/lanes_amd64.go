@@ -19,16 +19,22 @@ func init() {
 }
 
 var (
-	_ [108]runGoGenerate = [unsafe.Sizeof(bodyRow{})]runGoGenerate{}
+	_ [248]runGoGenerate = [unsafe.Sizeof(bodyRow{})]runGoGenerate{}
 	_ [396]runGoGenerate = [unsafe.Sizeof(contact1{})]runGoGenerate{}
 	_ [468]runGoGenerate = [unsafe.Sizeof(contact2{})]runGoGenerate{}
 	_ [612]runGoGenerate = [unsafe.Sizeof(contact4{})]runGoGenerate{}
+	_ [12]runGoGenerate  = [unsafe.Sizeof(frictionRow{})]runGoGenerate{}
+	_ [880]runGoGenerate = [unsafe.Sizeof(jointRow{})]runGoGenerate{}
 	_ [20]runGoGenerate  = [unsafe.Sizeof(kernelItem{})]runGoGenerate{}
 	_ [216]runGoGenerate = [unsafe.Sizeof(pointJoint{})]runGoGenerate{}
 	_ [88]runGoGenerate  = [unsafe.Sizeof(rollingConstraint{})]runGoGenerate{}
+	_ [96]runGoGenerate  = [unsafe.Sizeof(ruleStep{}.limits[0])]runGoGenerate{}
+	_ [96]runGoGenerate  = [unsafe.Sizeof(ruleStep{}.rules[0])]runGoGenerate{}
 	_ [136]runGoGenerate = [unsafe.Sizeof(step{}.bodies[0])]runGoGenerate{}
 	_ [216]runGoGenerate = [unsafe.Sizeof(step{}.contacts[0])]runGoGenerate{}
 	_ [48]runGoGenerate  = [unsafe.Sizeof(step{}.deltas[0])]runGoGenerate{}
+	_ [16]runGoGenerate  = [unsafe.Sizeof(step{}.jointFrictions[0])]runGoGenerate{}
+	_ [24]runGoGenerate  = [unsafe.Sizeof(step{}.jointLocks[0])]runGoGenerate{}
 	_ [192]runGoGenerate = [unsafe.Sizeof(step{}.joints[0])]runGoGenerate{}
 	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.masks[0])]runGoGenerate{}
 	_ [64]runGoGenerate  = [unsafe.Sizeof(step{}.starts[0])]runGoGenerate{}
@@ -39,11 +45,15 @@ var (
 type runGoGenerate struct{}
 
 var vectorKernels = kernelSet{
+	applyJointFriction:  applyJointFrictionAVX2,
+	reportJointFriction: reportJointFrictionAVX2,
 	prepareBody:         prepareBodyAVX2,
 	prepareGyroscopic:   prepareGyroscopicAVX2,
 	beginFirstSubstep:   beginFirstSubstepAVX2,
 	beginSubstep:        beginSubstepAVX2,
 	integratePosition:   integratePositionAVX2,
+	findMomentum:        findMomentumAVX2,
+	turnMomentum:        turnMomentumAVX2,
 	integrateGyroscopic: integrateGyroscopicAVX2,
 	finishBody:          finishBodyAVX2,
 	prepare1:            prepare1AVX2,
@@ -58,6 +68,34 @@ var vectorKernels = kernelSet{
 	solve4:              solve4AVX2,
 	relax4:              relax4AVX2,
 	finish4:             finish4AVX2,
+	loadJoint:           loadJointAVX2,
+	applyCachedJoint:    applyCachedJointAVX2,
+	warmStartJoint:      warmStartJointAVX2,
+	beginRules:          beginRulesAVX2,
+	finishJoint:         finishJointAVX2,
+	updateBall:          updateBallAVX2,
+	solveBall:           solveBallAVX2,
+	relaxBall:           relaxBallAVX2,
+	endBallPass:         endBallPassAVX2,
+	updatePivot:         updatePivotAVX2,
+	solvePivot:          solvePivotAVX2,
+	relaxPivot:          relaxPivotAVX2,
+	endPivotPass:        endPivotPassAVX2,
+	updateGeneral:       updateGeneralAVX2,
+	solveGeneral:        solveGeneralAVX2,
+	relaxGeneral:        relaxGeneralAVX2,
+	endGeneralPass:      endGeneralPassAVX2,
+	measureOffset:       measureOffsetAVX2,
+	measureDistance:     measureDistanceAVX2,
+	measureTwist:        measureTwistAVX2,
+	measureSwing:        measureSwingAVX2,
+	measureAngle:        measureAngleAVX2,
+	solveLimit:          solveLimitAVX2,
+	solvePivotLimit:     solvePivotLimitAVX2,
+	solveMotor:          solveMotorAVX2,
+	solveSpring:         solveSpringAVX2,
+	stallDrive:          stallDriveAVX2,
+	measureRate:         measureRateAVX2,
 	preparePointJoint:   preparePointJointAVX2,
 	warmStartPointJoint: warmStartPointJointAVX2,
 	solvePointJoint:     solvePointJointAVX2,
@@ -67,6 +105,12 @@ var vectorKernels = kernelSet{
 	relaxRolling:        relaxRollingAVX2,
 	finishRolling:       finishRollingAVX2,
 }
+
+//go:noescape
+func applyJointFrictionAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]frictionRow)
+
+//go:noescape
+func reportJointFrictionAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]frictionRow)
 
 //go:noescape
 func prepareBodyAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
@@ -82,6 +126,12 @@ func beginSubstepAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Cou
 
 //go:noescape
 func integratePositionAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
+
+//go:noescape
+func findMomentumAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
+
+//go:noescape
+func turnMomentumAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
 func integrateGyroscopicAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
@@ -124,6 +174,90 @@ func relax4AVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]con
 
 //go:noescape
 func finish4AVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4)
+
+//go:noescape
+func loadJointAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func applyCachedJointAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func warmStartJointAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func beginRulesAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func finishJointAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func updateBallAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func solveBallAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func relaxBallAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func endBallPassAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func updatePivotAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func solvePivotAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func relaxPivotAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func endPivotPassAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func updateGeneralAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func solveGeneralAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func relaxGeneralAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func endGeneralPassAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func measureOffsetAVX2(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func measureDistanceAVX2(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func measureTwistAVX2(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func measureSwingAVX2(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func measureAngleAVX2(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func solveLimitAVX2(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func solvePivotLimitAVX2(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func solveMotorAVX2(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func solveSpringAVX2(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func stallDriveAVX2(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func measureRateAVX2(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
 
 //go:noescape
 func preparePointJointAVX2(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)

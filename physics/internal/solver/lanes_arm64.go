@@ -13,16 +13,22 @@ import (
 func init() { fastestKernels = &vectorKernels }
 
 var (
-	_ [108]runGoGenerate = [unsafe.Sizeof(bodyRow{})]runGoGenerate{}
+	_ [248]runGoGenerate = [unsafe.Sizeof(bodyRow{})]runGoGenerate{}
 	_ [396]runGoGenerate = [unsafe.Sizeof(contact1{})]runGoGenerate{}
 	_ [468]runGoGenerate = [unsafe.Sizeof(contact2{})]runGoGenerate{}
 	_ [612]runGoGenerate = [unsafe.Sizeof(contact4{})]runGoGenerate{}
+	_ [12]runGoGenerate  = [unsafe.Sizeof(frictionRow{})]runGoGenerate{}
+	_ [880]runGoGenerate = [unsafe.Sizeof(jointRow{})]runGoGenerate{}
 	_ [20]runGoGenerate  = [unsafe.Sizeof(kernelItem{})]runGoGenerate{}
 	_ [216]runGoGenerate = [unsafe.Sizeof(pointJoint{})]runGoGenerate{}
 	_ [88]runGoGenerate  = [unsafe.Sizeof(rollingConstraint{})]runGoGenerate{}
+	_ [96]runGoGenerate  = [unsafe.Sizeof(ruleStep{}.limits[0])]runGoGenerate{}
+	_ [96]runGoGenerate  = [unsafe.Sizeof(ruleStep{}.rules[0])]runGoGenerate{}
 	_ [136]runGoGenerate = [unsafe.Sizeof(step{}.bodies[0])]runGoGenerate{}
 	_ [216]runGoGenerate = [unsafe.Sizeof(step{}.contacts[0])]runGoGenerate{}
 	_ [48]runGoGenerate  = [unsafe.Sizeof(step{}.deltas[0])]runGoGenerate{}
+	_ [16]runGoGenerate  = [unsafe.Sizeof(step{}.jointFrictions[0])]runGoGenerate{}
+	_ [24]runGoGenerate  = [unsafe.Sizeof(step{}.jointLocks[0])]runGoGenerate{}
 	_ [192]runGoGenerate = [unsafe.Sizeof(step{}.joints[0])]runGoGenerate{}
 	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.masks[0])]runGoGenerate{}
 	_ [64]runGoGenerate  = [unsafe.Sizeof(step{}.starts[0])]runGoGenerate{}
@@ -33,11 +39,15 @@ var (
 type runGoGenerate struct{}
 
 var vectorKernels = kernelSet{
+	applyJointFriction:  applyJointFrictionNEON,
+	reportJointFriction: reportJointFrictionNEON,
 	prepareBody:         prepareBodyNEON,
 	prepareGyroscopic:   prepareGyroscopicNEON,
 	beginFirstSubstep:   beginFirstSubstepNEON,
 	beginSubstep:        beginSubstepNEON,
 	integratePosition:   integratePositionNEON,
+	findMomentum:        findMomentumNEON,
+	turnMomentum:        turnMomentumNEON,
 	integrateGyroscopic: integrateGyroscopicNEON,
 	finishBody:          finishBodyNEON,
 	prepare1:            prepare1NEON,
@@ -52,6 +62,34 @@ var vectorKernels = kernelSet{
 	solve4:              solve4NEON,
 	relax4:              relax4NEON,
 	finish4:             finish4NEON,
+	loadJoint:           loadJointNEON,
+	applyCachedJoint:    applyCachedJointNEON,
+	warmStartJoint:      warmStartJointNEON,
+	beginRules:          beginRulesNEON,
+	finishJoint:         finishJointNEON,
+	updateBall:          updateBallNEON,
+	solveBall:           solveBallNEON,
+	relaxBall:           relaxBallNEON,
+	endBallPass:         endBallPassNEON,
+	updatePivot:         updatePivotNEON,
+	solvePivot:          solvePivotNEON,
+	relaxPivot:          relaxPivotNEON,
+	endPivotPass:        endPivotPassNEON,
+	updateGeneral:       updateGeneralNEON,
+	solveGeneral:        solveGeneralNEON,
+	relaxGeneral:        relaxGeneralNEON,
+	endGeneralPass:      endGeneralPassNEON,
+	measureOffset:       measureOffsetNEON,
+	measureDistance:     measureDistanceNEON,
+	measureTwist:        measureTwistNEON,
+	measureSwing:        measureSwingNEON,
+	measureAngle:        measureAngleNEON,
+	solveLimit:          solveLimitNEON,
+	solvePivotLimit:     solvePivotLimitNEON,
+	solveMotor:          solveMotorNEON,
+	solveSpring:         solveSpringNEON,
+	stallDrive:          stallDriveNEON,
+	measureRate:         measureRateNEON,
 	preparePointJoint:   preparePointJointNEON,
 	warmStartPointJoint: warmStartPointJointNEON,
 	solvePointJoint:     solvePointJointNEON,
@@ -61,6 +99,12 @@ var vectorKernels = kernelSet{
 	relaxRolling:        relaxRollingNEON,
 	finishRolling:       finishRollingNEON,
 }
+
+//go:noescape
+func applyJointFrictionNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]frictionRow)
+
+//go:noescape
+func reportJointFrictionNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]frictionRow)
 
 //go:noescape
 func prepareBodyNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
@@ -76,6 +120,12 @@ func beginSubstepNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Cou
 
 //go:noescape
 func integratePositionNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
+
+//go:noescape
+func findMomentumNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
+
+//go:noescape
+func turnMomentumNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
 func integrateGyroscopicNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
@@ -118,6 +168,90 @@ func relax4NEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]con
 
 //go:noescape
 func finish4NEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4)
+
+//go:noescape
+func loadJointNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func applyCachedJointNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func warmStartJointNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func beginRulesNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func finishJointNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func updateBallNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func solveBallNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func relaxBallNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func endBallPassNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func updatePivotNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func solvePivotNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func relaxPivotNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func endPivotPassNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func updateGeneralNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func solveGeneralNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func relaxGeneralNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func endGeneralPassNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func measureOffsetNEON(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func measureDistanceNEON(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func measureTwistNEON(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func measureSwingNEON(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func measureAngleNEON(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func solveLimitNEON(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func solvePivotLimitNEON(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func solveMotorNEON(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func solveSpringNEON(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func stallDriveNEON(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func measureRateNEON(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
 
 //go:noescape
 func preparePointJointNEON(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)

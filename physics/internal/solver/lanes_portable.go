@@ -10,11 +10,15 @@ import (
 
 // kernelSet holds every kernel, for one target.
 type kernelSet struct {
+	applyJointFriction  func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]frictionRow)
+	reportJointFriction func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]frictionRow)
 	prepareBody         func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 	prepareGyroscopic   func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 	beginFirstSubstep   func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 	beginSubstep        func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 	integratePosition   func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
+	findMomentum        func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
+	turnMomentum        func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 	integrateGyroscopic func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 	finishBody          func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 	prepare1            func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact1)
@@ -29,6 +33,34 @@ type kernelSet struct {
 	solve4              func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4)
 	relax4              func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4)
 	finish4             func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4)
+	loadJoint           func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	applyCachedJoint    func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	warmStartJoint      func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	beginRules          func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	finishJoint         func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	updateBall          func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	solveBall           func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	relaxBall           func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	endBallPass         func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	updatePivot         func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	solvePivot          func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	relaxPivot          func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	endPivotPass        func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	updateGeneral       func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	solveGeneral        func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	relaxGeneral        func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	endGeneralPass      func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	measureOffset       func(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	measureDistance     func(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	measureTwist        func(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	measureSwing        func(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	measureAngle        func(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	solveLimit          func(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	solvePivotLimit     func(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	solveMotor          func(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	solveSpring         func(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	stallDrive          func(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+	measureRate         func(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
 	preparePointJoint   func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
 	warmStartPointJoint func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
 	solvePointJoint     func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)
@@ -42,11 +74,15 @@ type kernelSet struct {
 var fastestKernels = &portableKernels
 
 var portableKernels = kernelSet{
+	applyJointFriction:  applyJointFrictionPortable,
+	reportJointFriction: reportJointFrictionPortable,
 	prepareBody:         prepareBodyPortable,
 	prepareGyroscopic:   prepareGyroscopicPortable,
 	beginFirstSubstep:   beginFirstSubstepPortable,
 	beginSubstep:        beginSubstepPortable,
 	integratePosition:   integratePositionPortable,
+	findMomentum:        findMomentumPortable,
+	turnMomentum:        turnMomentumPortable,
 	integrateGyroscopic: integrateGyroscopicPortable,
 	finishBody:          finishBodyPortable,
 	prepare1:            prepare1Portable,
@@ -61,6 +97,34 @@ var portableKernels = kernelSet{
 	solve4:              solve4Portable,
 	relax4:              relax4Portable,
 	finish4:             finish4Portable,
+	loadJoint:           loadJointPortable,
+	applyCachedJoint:    applyCachedJointPortable,
+	warmStartJoint:      warmStartJointPortable,
+	beginRules:          beginRulesPortable,
+	finishJoint:         finishJointPortable,
+	updateBall:          updateBallPortable,
+	solveBall:           solveBallPortable,
+	relaxBall:           relaxBallPortable,
+	endBallPass:         endBallPassPortable,
+	updatePivot:         updatePivotPortable,
+	solvePivot:          solvePivotPortable,
+	relaxPivot:          relaxPivotPortable,
+	endPivotPass:        endPivotPassPortable,
+	updateGeneral:       updateGeneralPortable,
+	solveGeneral:        solveGeneralPortable,
+	relaxGeneral:        relaxGeneralPortable,
+	endGeneralPass:      endGeneralPassPortable,
+	measureOffset:       measureOffsetPortable,
+	measureDistance:     measureDistancePortable,
+	measureTwist:        measureTwistPortable,
+	measureSwing:        measureSwingPortable,
+	measureAngle:        measureAnglePortable,
+	solveLimit:          solveLimitPortable,
+	solvePivotLimit:     solvePivotLimitPortable,
+	solveMotor:          solveMotorPortable,
+	solveSpring:         solveSpringPortable,
+	stallDrive:          stallDrivePortable,
+	measureRate:         measureRatePortable,
 	preparePointJoint:   preparePointJointPortable,
 	warmStartPointJoint: warmStartPointJointPortable,
 	solvePointJoint:     solvePointJointPortable,
@@ -69,6 +133,157 @@ var portableKernels = kernelSet{
 	prepareRolling:      prepareRollingPortable,
 	relaxRolling:        relaxRollingPortable,
 	finishRolling:       finishRollingPortable,
+}
+
+func applyJointFrictionPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]frictionRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			e0 := &s.joints[at.index]
+			v1 := float32(-1e+18)
+			if e0.Cache.Linear.X > v1 {
+				v1 = e0.Cache.Linear.X
+			}
+			v2 := float32(-1e+18)
+			if e0.Cache.Linear.Y > v2 {
+				v2 = e0.Cache.Linear.Y
+			}
+			v3 := float32(-1e+18)
+			if e0.Cache.Linear.Z > v3 {
+				v3 = e0.Cache.Linear.Z
+			}
+			v4 := float32(1e+18)
+			if v1 < v4 {
+				v4 = v1
+			}
+			v5 := float32(1e+18)
+			if v2 < v5 {
+				v5 = v2
+			}
+			v6 := float32(1e+18)
+			if v3 < v6 {
+				v6 = v3
+			}
+			v7 := float32(math.Sqrt(float64(((float32(v4*v4) + float32(v5*v5)) + float32(v6*v6)))))
+			e1 := &s.starts[at.b]
+			v8 := e1.angular.X
+			e2 := &s.starts[at.a]
+			v9 := e2.angular.X
+			v10 := (v8 - v9)
+			v11 := e1.angular.Y
+			v12 := e2.angular.Y
+			v13 := (v11 - v12)
+			v14 := e1.angular.Z
+			v15 := e2.angular.Z
+			v16 := (v14 - v15)
+			v17 := float32(math.Sqrt(float64(((float32(v10*v10) + float32(v13*v13)) + float32(v16*v16)))))
+			v18 := float32(0)
+			if float32(1e-30) < v17 {
+				v18 = float32(float32(1) / v17)
+			}
+			v19 := float32(v10 * v18)
+			v20 := float32(v13 * v18)
+			v21 := float32(v16 * v18)
+			v22 := e2.inverse.angular.xy
+			v23 := e2.inverse.angular.xz
+			v24 := ((float32(e2.inverse.angular.xx*v19) + float32(v22*v20)) + float32(v23*v21))
+			v25 := e2.inverse.angular.yz
+			v26 := ((float32(v22*v19) + float32(e2.inverse.angular.yy*v20)) + float32(v25*v21))
+			v27 := ((float32(v23*v19) + float32(v25*v20)) + float32(e2.inverse.angular.zz*v21))
+			v28 := e1.inverse.angular.xy
+			v29 := e1.inverse.angular.xz
+			v30 := ((float32(e1.inverse.angular.xx*v19) + float32(v28*v20)) + float32(v29*v21))
+			v31 := e1.inverse.angular.yz
+			v32 := ((float32(v28*v19) + float32(e1.inverse.angular.yy*v20)) + float32(v31*v21))
+			v33 := ((float32(v29*v19) + float32(v31*v20)) + float32(e1.inverse.angular.zz*v21))
+			v34 := ((float32((v24+v30)*v19) + float32((v26+v32)*v20)) + float32((v27+v33)*v21))
+			v35 := float32(0)
+			if float32(1e-30) < v34 {
+				v35 = float32(float32(1) / v34)
+			}
+			e3 := &s.jointFrictions[at.index]
+			v36 := float32(v17 * v35)
+			v37 := float32(e3.now * float32(s.substeps*v7))
+			if v36 < v37 {
+				v37 = v36
+			}
+			v38 := (-v37)
+			v39 := float32(v19 * v38)
+			v40 := float32(v20 * v38)
+			v41 := float32(v21 * v38)
+			v42 := float32(0)
+			if float32(math.Abs(float64(v39))) < float32(1e+18) {
+				v42 = v39
+			}
+			r.impulse.X = v42
+			v43 := float32(0)
+			if float32(math.Abs(float64(v40))) < float32(1e+18) {
+				v43 = v40
+			}
+			r.impulse.Y = v43
+			v44 := float32(0)
+			if float32(math.Abs(float64(v41))) < float32(1e+18) {
+				v44 = v41
+			}
+			r.impulse.Z = v44
+			v45 := float32(v24 * v37)
+			v46 := float32(v26 * v37)
+			v47 := float32(v27 * v37)
+			v48 := float32(0)
+			if float32(math.Abs(float64(v45))) < float32(1e+18) {
+				v48 = v45
+			}
+			v49 := float32(0)
+			if float32(math.Abs(float64(v46))) < float32(1e+18) {
+				v49 = v46
+			}
+			v50 := float32(0)
+			if float32(math.Abs(float64(v47))) < float32(1e+18) {
+				v50 = v47
+			}
+			v51 := float32(v30 * v37)
+			v52 := float32(v32 * v37)
+			v53 := float32(v33 * v37)
+			v54 := float32(0)
+			if float32(math.Abs(float64(v51))) < float32(1e+18) {
+				v54 = v51
+			}
+			v55 := float32(0)
+			if float32(math.Abs(float64(v52))) < float32(1e+18) {
+				v55 = v52
+			}
+			v56 := float32(0)
+			if float32(math.Abs(float64(v53))) < float32(1e+18) {
+				v56 = v53
+			}
+			e2.angular.X = (v9 + v48)
+			e2.angular.Y = (v12 + v49)
+			e2.angular.Z = (v15 + v50)
+			e1.angular.X = (v8 - v54)
+			e1.angular.Y = (v11 - v55)
+			e1.angular.Z = (v14 - v56)
+		}
+	}
+}
+
+func reportJointFrictionPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]frictionRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			v1 := float32(s.invH / float32(4))
+			e0 := &s.joints[at.index]
+			v2 := e0.Torque.X
+			v3 := e0.Torque.Y
+			v4 := e0.Torque.Z
+			e0.Torque.X = (v2 + float32(r.impulse.X*v1))
+			e0.Torque.Y = (v3 + float32(r.impulse.Y*v1))
+			e0.Torque.Z = (v4 + float32(r.impulse.Z*v1))
+		}
+	}
 }
 
 func prepareBodyPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow) {
@@ -329,54 +544,92 @@ func prepareGyroscopicPortable(s *step, groups []lane.Group[kernelItem], rows []
 			at := &items[i]
 			r := &rows[g][i]
 			e0 := &s.bodies[at.index]
-			v1 := e0.InverseInertia.X.X
-			v2 := e0.InverseInertia.Y.Y
-			v3 := e0.InverseInertia.Z.Z
-			v4 := ((v1 + v2) + v3)
-			v5 := float32(0)
-			if float32(1e-30) < v4 {
-				v5 = float32(float32(1) / v4)
-			}
-			v6 := float32(v1 * v5)
-			r.inverseInertia.xx = v6
-			v7 := float32(v2 * v5)
-			r.inverseInertia.yy = v7
-			v8 := float32(v3 * v5)
-			r.inverseInertia.zz = v8
-			v9 := float32(e0.InverseInertia.X.Y * v5)
-			r.inverseInertia.xy = v9
-			v10 := float32(e0.InverseInertia.X.Z * v5)
-			r.inverseInertia.xz = v10
-			v11 := float32(e0.InverseInertia.Y.Z * v5)
-			r.inverseInertia.yz = v11
-			v12 := ((v6 + v7) + v8)
-			v13 := float32(0)
-			if float32(1e-30) < v12 {
-				v13 = float32(float32(1) / v12)
-			}
-			v14 := float32(v9 * v13)
-			v15 := float32(v10 * v13)
-			v16 := float32(v11 * v13)
-			v17 := (float32(v6*v13) + float32(0))
-			v18 := (float32(v7*v13) + float32(0))
-			v19 := (float32(v8*v13) + float32(0))
-			v20 := (float32(v18*v19) - float32(v16*v16))
-			v21 := (float32(v16*v15) - float32(v14*v19))
-			v22 := (float32(v14*v16) - float32(v18*v15))
-			v23 := ((float32(v17*v20) + float32(v14*v21)) + float32(v15*v22))
+			v1 := e0.Rotation.X
+			r.gyroscopic.startRotation.X = v1
+			v2 := e0.Rotation.Y
+			r.gyroscopic.startRotation.Y = v2
+			v3 := e0.Rotation.Z
+			r.gyroscopic.startRotation.Z = v3
+			v4 := e0.Rotation.W
+			r.gyroscopic.startRotation.W = v4
+			v5 := (v1 + v1)
+			v6 := (v2 + v2)
+			v7 := (v3 + v3)
+			v8 := float32(v2 * v6)
+			v9 := float32(v3 * v7)
+			v10 := float32(v1 * v6)
+			v11 := float32(v1 * v7)
+			v12 := float32(v2 * v7)
+			v13 := float32(v4 * v5)
+			v14 := float32(v4 * v6)
+			v15 := float32(v4 * v7)
+			r.gyroscopic.axes.X.X = ((float32(1) - v8) - v9)
+			r.gyroscopic.axes.X.Y = (v10 + v15)
+			r.gyroscopic.axes.X.Z = (v11 - v14)
+			r.gyroscopic.axes.Y.X = (v10 - v15)
+			v16 := (float32(1) - float32(v1*v5))
+			r.gyroscopic.axes.Y.Y = (v16 - v9)
+			r.gyroscopic.axes.Y.Z = (v12 + v13)
+			r.gyroscopic.axes.Z.X = (v11 + v14)
+			r.gyroscopic.axes.Z.Y = (v12 - v13)
+			r.gyroscopic.axes.Z.Z = (v16 - v8)
+			v17 := e0.InverseInertia.X.X
+			r.gyroscopic.inverseInertia.xx = v17
+			v18 := e0.InverseInertia.Y.Y
+			r.gyroscopic.inverseInertia.yy = v18
+			v19 := e0.InverseInertia.Z.Z
+			r.gyroscopic.inverseInertia.zz = v19
+			v20 := e0.InverseInertia.X.Y
+			r.gyroscopic.inverseInertia.xy = v20
+			v21 := e0.InverseInertia.X.Z
+			r.gyroscopic.inverseInertia.xz = v21
+			v22 := e0.InverseInertia.Y.Z
+			r.gyroscopic.inverseInertia.yz = v22
+			v23 := ((v17 + v18) + v19)
 			v24 := float32(0)
 			if float32(1e-30) < v23 {
 				v24 = float32(float32(1) / v23)
 			}
-			r.inertia.xx = float32(float32(v20*v24) * v13)
-			v25 := float32(float32((float32(v19*v17)-float32(v15*v15))*v24) * v13)
-			r.inertia.yy = v25
-			v26 := float32(float32((float32(v17*v18)-float32(v14*v14))*v24) * v13)
-			r.inertia.zz = v26
-			r.inertia.xy = float32(float32(v21*v24) * v13)
-			r.inertia.xz = float32(float32(v22*v24) * v13)
-			v27 := float32(float32((float32(v15*v14)-float32(v16*v17))*v24) * v13)
-			r.inertia.yz = v27
+			v25 := float32(v17 * v24)
+			r.gyroscopic.scaledInverse.xx = v25
+			v26 := float32(v18 * v24)
+			r.gyroscopic.scaledInverse.yy = v26
+			v27 := float32(v19 * v24)
+			r.gyroscopic.scaledInverse.zz = v27
+			v28 := float32(v20 * v24)
+			r.gyroscopic.scaledInverse.xy = v28
+			v29 := float32(v21 * v24)
+			r.gyroscopic.scaledInverse.xz = v29
+			v30 := float32(v22 * v24)
+			r.gyroscopic.scaledInverse.yz = v30
+			v31 := ((v25 + v26) + v27)
+			v32 := float32(0)
+			if float32(1e-30) < v31 {
+				v32 = float32(float32(1) / v31)
+			}
+			v33 := float32(v28 * v32)
+			v34 := float32(v29 * v32)
+			v35 := float32(v30 * v32)
+			v36 := (float32(v25*v32) + float32(0))
+			v37 := (float32(v26*v32) + float32(0))
+			v38 := (float32(v27*v32) + float32(0))
+			v39 := (float32(v37*v38) - float32(v35*v35))
+			v40 := (float32(v35*v34) - float32(v33*v38))
+			v41 := (float32(v33*v35) - float32(v37*v34))
+			v42 := ((float32(v36*v39) + float32(v33*v40)) + float32(v34*v41))
+			v43 := float32(0)
+			if float32(1e-30) < v42 {
+				v43 = float32(float32(1) / v42)
+			}
+			r.gyroscopic.scaledInertia.xx = float32(float32(v39*v43) * v32)
+			v44 := float32(float32((float32(v38*v36)-float32(v34*v34))*v43) * v32)
+			r.gyroscopic.scaledInertia.yy = v44
+			v45 := float32(float32((float32(v36*v37)-float32(v33*v33))*v43) * v32)
+			r.gyroscopic.scaledInertia.zz = v45
+			r.gyroscopic.scaledInertia.xy = float32(float32(v40*v43) * v32)
+			r.gyroscopic.scaledInertia.xz = float32(float32(v41*v43) * v32)
+			v46 := float32(float32((float32(v34*v33)-float32(v35*v36))*v43) * v32)
+			r.gyroscopic.scaledInertia.yz = v46
 		}
 	}
 }
@@ -608,296 +861,332 @@ func integratePositionPortable(s *step, groups []lane.Group[kernelItem], rows []
 	}
 }
 
-func integrateGyroscopicPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow) {
+func findMomentumPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow) {
 	for g := range groups {
 		items := groups[g].Items[:groups[g].Count]
 		for i := range items {
 			at := &items[i]
 			r := &rows[g][i]
 			e0 := &s.velocities[at.index]
-			v1 := e0.linear.X
+			v1 := float32(-1e+18)
+			if e0.angular.X > v1 {
+				v1 = e0.angular.X
+			}
 			v2 := float32(-1e+18)
-			if v1 > v2 {
-				v2 = v1
+			if e0.angular.Y > v2 {
+				v2 = e0.angular.Y
 			}
-			v3 := e0.linear.Y
-			v4 := float32(-1e+18)
-			if v3 > v4 {
-				v4 = v3
+			v3 := float32(-1e+18)
+			if e0.angular.Z > v3 {
+				v3 = e0.angular.Z
 			}
-			v5 := e0.linear.Z
-			v6 := float32(-1e+18)
-			if v5 > v6 {
-				v6 = v5
+			v4 := float32(1e+18)
+			if v1 < v4 {
+				v4 = v1
 			}
-			v7 := float32(1e+18)
-			if v2 < v7 {
-				v7 = v2
+			v5 := float32(1e+18)
+			if v2 < v5 {
+				v5 = v2
 			}
-			v8 := float32(1e+18)
-			if v4 < v8 {
-				v8 = v4
+			v6 := float32(1e+18)
+			if v3 < v6 {
+				v6 = v3
 			}
-			v9 := float32(1e+18)
-			if v6 < v9 {
-				v9 = v6
-			}
-			v10 := (((float32(v7*v7) + float32(v8*v8)) + float32(v9*v9)) + float32(1e-30))
-			v11 := float32(float32(1000) / float32(math.Sqrt(float64(v10))))
+			v7 := (float32(r.gyroscopic.axes.X.X*v4) + float32(r.gyroscopic.axes.X.Y*v5))
+			v8 := (float32(r.gyroscopic.axes.Y.X*v4) + float32(r.gyroscopic.axes.Y.Y*v5))
+			v9 := (float32(r.gyroscopic.axes.Z.X*v4) + float32(r.gyroscopic.axes.Z.Y*v5))
+			v10 := (((float32(v4*v4) + float32(v5*v5)) + float32(v6*v6)) + float32(1e-30))
+			v11 := float32(s.maxAngularSpeed / float32(math.Sqrt(float64(v10))))
 			v12 := float32(1)
 			if v11 < v12 {
 				v12 = v11
 			}
-			v13 := float32(v7 * v12)
-			v14 := float32(v8 * v12)
-			v15 := float32(v9 * v12)
-			e1 := &s.deltas[at.index]
-			v16 := e1.rotation.W
-			e2 := &s.bodies[at.index]
-			v17 := e2.Rotation.X
-			v18 := e1.rotation.X
-			v19 := e2.Rotation.W
-			v20 := e1.rotation.Y
-			v21 := e2.Rotation.Z
-			v22 := e1.rotation.Z
-			v23 := e2.Rotation.Y
-			v24 := (((float32(v16*v17) + float32(v18*v19)) + float32(v20*v21)) - float32(v22*v23))
-			v25 := (((float32(v16*v23) + float32(v20*v19)) + float32(v22*v17)) - float32(v18*v21))
-			v26 := (((float32(v16*v21) + float32(v22*v19)) + float32(v18*v23)) - float32(v20*v17))
-			v27 := (((float32(v16*v19) - float32(v18*v17)) - float32(v20*v23)) - float32(v22*v21))
-			v28 := (v24 + v24)
-			v29 := (v25 + v25)
-			v30 := (v26 + v26)
+			v13 := float32((v7 + float32(r.gyroscopic.axes.X.Z*v6)) * v12)
+			v14 := float32((v8 + float32(r.gyroscopic.axes.Y.Z*v6)) * v12)
+			v15 := float32((v9 + float32(r.gyroscopic.axes.Z.Z*v6)) * v12)
+			v16 := r.gyroscopic.scaledInertia.xy
+			v17 := r.gyroscopic.scaledInertia.xz
+			v18 := ((float32(r.gyroscopic.scaledInertia.xx*v13) + float32(v16*v14)) + float32(v17*v15))
+			r.gyroscopic.momentum.X = v18
+			v19 := r.gyroscopic.scaledInertia.yz
+			v20 := ((float32(v16*v13) + float32(r.gyroscopic.scaledInertia.yy*v14)) + float32(v19*v15))
+			r.gyroscopic.momentum.Y = v20
+			v21 := ((float32(v17*v13) + float32(v19*v14)) + float32(r.gyroscopic.scaledInertia.zz*v15))
+			r.gyroscopic.momentum.Z = v21
+			v22 := float32(math.Abs(float64(((float32(v13*v18) + float32(v14*v20)) + float32(v15*v21)))))
+			r.gyroscopic.energy = v22
+			v23 := float32(s.h * float32(0.5))
+			v24 := (v18 + float32((float32(v20*v15)-float32(v21*v14))*v23))
+			v25 := (v20 + float32((float32(v21*v13)-float32(v18*v15))*v23))
+			v26 := (v21 + float32((float32(v18*v14)-float32(v20*v13))*v23))
+			v27 := r.gyroscopic.scaledInverse.xy
+			v28 := r.gyroscopic.scaledInverse.xz
+			v29 := ((float32(r.gyroscopic.scaledInverse.xx*v24) + float32(v27*v25)) + float32(v28*v26))
+			r.gyroscopic.middle.X = v29
+			v30 := r.gyroscopic.scaledInverse.yz
+			v31 := ((float32(v27*v24) + float32(r.gyroscopic.scaledInverse.yy*v25)) + float32(v30*v26))
+			r.gyroscopic.middle.Y = v31
+			v32 := ((float32(v28*v24) + float32(v30*v25)) + float32(r.gyroscopic.scaledInverse.zz*v26))
+			r.gyroscopic.middle.Z = v32
+		}
+	}
+}
+
+func turnMomentumPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			e0 := &s.velocities[at.index]
+			v1 := float32(-1e+18)
+			if e0.linear.X > v1 {
+				v1 = e0.linear.X
+			}
+			v2 := float32(-1e+18)
+			if e0.linear.Y > v2 {
+				v2 = e0.linear.Y
+			}
+			v3 := float32(-1e+18)
+			if e0.linear.Z > v3 {
+				v3 = e0.linear.Z
+			}
+			v4 := float32(1e+18)
+			if v1 < v4 {
+				v4 = v1
+			}
+			v5 := float32(1e+18)
+			if v2 < v5 {
+				v5 = v2
+			}
+			v6 := float32(1e+18)
+			if v3 < v6 {
+				v6 = v3
+			}
+			v7 := (((float32(v4*v4) + float32(v5*v5)) + float32(v6*v6)) + float32(1e-30))
+			v8 := float32(float32(1000) / float32(math.Sqrt(float64(v7))))
+			v9 := float32(1)
+			if v8 < v9 {
+				v9 = v8
+			}
+			r.gyroscopic.clamped.X = float32(v4 * v9)
+			r.gyroscopic.clamped.Y = float32(v5 * v9)
+			r.gyroscopic.clamped.Z = float32(v6 * v9)
+			v10 := r.gyroscopic.middle.X
+			v11 := r.gyroscopic.middle.Y
+			v12 := r.gyroscopic.middle.Z
+			v13 := (((float32(v10*v10) + float32(v11*v11)) + float32(v12*v12)) + float32(1e-30))
+			v14 := float32(s.maxAngularSpeed / float32(math.Sqrt(float64(v13))))
+			v15 := float32(1)
+			if v14 < v15 {
+				v15 = v14
+			}
+			v16 := float32(s.h * v15)
+			v17 := float32(v10 * v16)
+			r.gyroscopic.angle.X = v17
+			v18 := float32(v11 * v16)
+			r.gyroscopic.angle.Y = v18
+			v19 := float32(v12 * v16)
+			r.gyroscopic.angle.Z = v19
+			v20 := float32(((float32(v17*v17) + float32(v18*v18)) + float32(v19*v19)) * float32(0.041666668))
+			v21 := (float32(0.5) + v20)
+			v22 := float32(v17 * v21)
+			v23 := float32(v18 * v21)
+			v24 := float32(v19 * v21)
+			v25 := r.gyroscopic.momentum.Y
+			v26 := r.gyroscopic.momentum.Z
+			v27 := (float32(v25*v24) - float32(v26*v23))
+			v28 := r.gyroscopic.momentum.X
+			v29 := (float32(v26*v22) - float32(v28*v24))
+			v30 := (float32(v28*v23) - float32(v25*v22))
+			v31 := (float32(1) + ((float32(v22*v22) + float32(v23*v23)) + float32(v24*v24)))
+			v32 := float32(float32(2) / v31)
+			v33 := (v28 + float32((v27+(float32(v29*v24)-float32(v30*v23)))*v32))
+			r.gyroscopic.momentum.X = v33
+			v34 := (v25 + float32((v29+(float32(v30*v22)-float32(v27*v24)))*v32))
+			r.gyroscopic.momentum.Y = v34
+			v35 := (v26 + float32((v30+(float32(v27*v23)-float32(v29*v22)))*v32))
+			r.gyroscopic.momentum.Z = v35
+			v36 := r.gyroscopic.scaledInverse.xy
+			v37 := r.gyroscopic.scaledInverse.xz
+			v38 := ((float32(r.gyroscopic.scaledInverse.xx*v33) + float32(v36*v34)) + float32(v37*v35))
+			r.gyroscopic.after.X = v38
+			v39 := r.gyroscopic.scaledInverse.yz
+			v40 := ((float32(v36*v33) + float32(r.gyroscopic.scaledInverse.yy*v34)) + float32(v39*v35))
+			r.gyroscopic.after.Y = v40
+			v41 := ((float32(v37*v33) + float32(v39*v34)) + float32(r.gyroscopic.scaledInverse.zz*v35))
+			r.gyroscopic.after.Z = v41
+		}
+	}
+}
+
+func integrateGyroscopicPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			v1 := r.gyroscopic.after.X
+			v2 := r.gyroscopic.after.Y
+			v3 := (float32(v1*r.gyroscopic.momentum.X) + float32(v2*r.gyroscopic.momentum.Y))
+			v4 := r.gyroscopic.after.Z
+			v5 := float32(math.Abs(float64((v3 + float32(v4*r.gyroscopic.momentum.Z)))))
+			v6 := float32(r.gyroscopic.energy / (v5 + float32(1e-30)))
+			v7 := float32(1)
+			if v6 < v7 {
+				v7 = v6
+			}
+			v8 := float32(math.Sqrt(float64(v7)))
+			v9 := r.gyroscopic.clamped.X
+			v10 := s.h
+			v11 := r.gyroscopic.clamped.Y
+			v12 := r.gyroscopic.clamped.Z
+			v13 := r.gyroscopic.axes.X.X
+			v14 := r.gyroscopic.angle.X
+			v15 := r.gyroscopic.axes.X.Y
+			v16 := r.gyroscopic.axes.X.Z
+			v17 := r.gyroscopic.axes.Y.X
+			v18 := r.gyroscopic.angle.Y
+			v19 := r.gyroscopic.axes.Y.Y
+			v20 := r.gyroscopic.axes.Y.Z
+			v21 := r.gyroscopic.axes.Z.X
+			v22 := r.gyroscopic.angle.Z
+			v23 := ((float32(v13*v14) + float32(v17*v18)) + float32(v21*v22))
+			v24 := r.gyroscopic.axes.Z.Y
+			v25 := ((float32(v15*v14) + float32(v19*v18)) + float32(v24*v22))
+			v26 := r.gyroscopic.axes.Z.Z
+			v27 := ((float32(v16*v14) + float32(v20*v18)) + float32(v26*v22))
+			v28 := float32(((float32(v23*v23) + float32(v25*v25)) + float32(v27*v27)) * float32(0.041666668))
+			v29 := (float32(0.5) + v28)
+			v30 := float32(v23 * v29)
 			v31 := float32(v25 * v29)
-			v32 := float32(v26 * v30)
-			v33 := float32(v24 * v29)
-			v34 := float32(v24 * v30)
-			v35 := float32(v25 * v30)
-			v36 := float32(v27 * v28)
-			v37 := float32(v27 * v29)
-			v38 := float32(v27 * v30)
-			v39 := ((float32(1) - v31) - v32)
-			v40 := (v33 + v38)
-			v41 := (v34 - v37)
-			v42 := (v33 - v38)
-			v43 := (float32(1) - float32(v24*v28))
-			v44 := (v43 - v32)
-			v45 := (v35 + v36)
-			v46 := (v34 + v37)
-			v47 := (v35 - v36)
-			v48 := (v43 - v31)
-			v49 := e0.angular.X
-			v50 := float32(-1e+18)
-			if v49 > v50 {
-				v50 = v49
-			}
-			v51 := e0.angular.Y
-			v52 := float32(-1e+18)
-			if v51 > v52 {
-				v52 = v51
-			}
-			v53 := e0.angular.Z
-			v54 := float32(-1e+18)
-			if v53 > v54 {
-				v54 = v53
-			}
-			v55 := float32(1e+18)
-			if v50 < v55 {
-				v55 = v50
-			}
-			v56 := float32(1e+18)
-			if v52 < v56 {
-				v56 = v52
-			}
-			v57 := float32(1e+18)
-			if v54 < v57 {
-				v57 = v54
-			}
-			v58 := (((float32(v55*v55) + float32(v56*v56)) + float32(v57*v57)) + float32(1e-30))
-			v59 := s.maxAngularSpeed
-			v60 := float32(v59 / float32(math.Sqrt(float64(v58))))
-			v61 := float32(1)
-			if v60 < v61 {
-				v61 = v60
-			}
-			v62 := float32(v55 * v61)
-			v63 := float32(v56 * v61)
-			v64 := float32(v57 * v61)
-			v65 := ((float32(v39*v62) + float32(v40*v63)) + float32(v41*v64))
-			v66 := ((float32(v42*v62) + float32(v44*v63)) + float32(v45*v64))
-			v67 := ((float32(v46*v62) + float32(v47*v63)) + float32(v48*v64))
-			v68 := r.inertia.xy
-			v69 := r.inertia.xz
-			v70 := ((float32(r.inertia.xx*v65) + float32(v68*v66)) + float32(v69*v67))
-			v71 := r.inertia.yz
-			v72 := ((float32(v68*v65) + float32(r.inertia.yy*v66)) + float32(v71*v67))
-			v73 := ((float32(v69*v65) + float32(v71*v66)) + float32(r.inertia.zz*v67))
-			v74 := s.h
-			v75 := float32(v74 * float32(0.5))
-			v76 := (v70 + float32((float32(v72*v67)-float32(v73*v66))*v75))
-			v77 := (v72 + float32((float32(v73*v65)-float32(v70*v67))*v75))
-			v78 := (v73 + float32((float32(v70*v66)-float32(v72*v65))*v75))
-			v79 := r.inverseInertia.xx
-			v80 := r.inverseInertia.xy
-			v81 := r.inverseInertia.xz
-			v82 := ((float32(v79*v76) + float32(v80*v77)) + float32(v81*v78))
-			v83 := r.inverseInertia.yy
-			v84 := r.inverseInertia.yz
-			v85 := ((float32(v80*v76) + float32(v83*v77)) + float32(v84*v78))
-			v86 := r.inverseInertia.zz
-			v87 := ((float32(v81*v76) + float32(v84*v77)) + float32(v86*v78))
-			v88 := (((float32(v82*v82) + float32(v85*v85)) + float32(v87*v87)) + float32(1e-30))
-			v89 := float32(v59 / float32(math.Sqrt(float64(v88))))
-			v90 := float32(1)
-			if v89 < v90 {
-				v90 = v89
-			}
-			v91 := float32(v74 * v90)
-			v92 := float32(v82 * v91)
-			v93 := float32(v85 * v91)
-			v94 := float32(v87 * v91)
-			v95 := float32(((float32(v92*v92) + float32(v93*v93)) + float32(v94*v94)) * float32(0.041666668))
-			v96 := (float32(0.5) + v95)
-			v97 := float32(v92 * v96)
-			v98 := float32(v93 * v96)
-			v99 := float32(v94 * v96)
-			v100 := (((float32(v97*v97) + float32(v98*v98)) + float32(v99*v99)) + float32(1))
-			v101 := float32(float32(1) / float32(math.Sqrt(float64(v100))))
-			v102 := float32(float32(1) * v101)
-			v103 := (-float32(v97 * v101))
-			v104 := (-float32(v98 * v101))
-			v105 := (-float32(v99 * v101))
-			v106 := (float32(v104*v73) - float32(v105*v72))
-			v107 := (float32(v105*v70) - float32(v103*v73))
-			v108 := (float32(v103*v72) - float32(v104*v70))
-			v109 := (v106 + v106)
-			v110 := (v107 + v107)
-			v111 := (v108 + v108)
-			v112 := ((v70 + float32(v109*v102)) + (float32(v104*v111) - float32(v105*v110)))
-			v113 := ((v72 + float32(v110*v102)) + (float32(v105*v109) - float32(v103*v111)))
-			v114 := ((v73 + float32(v111*v102)) + (float32(v103*v110) - float32(v104*v109)))
-			v115 := ((float32(v79*v112) + float32(v80*v113)) + float32(v81*v114))
-			v116 := ((float32(v80*v112) + float32(v83*v113)) + float32(v84*v114))
-			v117 := ((float32(v81*v112) + float32(v84*v113)) + float32(v86*v114))
-			v118 := float32(math.Abs(float64(((float32(v115*v112) + float32(v116*v113)) + float32(v117*v114)))))
-			v119 := float32(math.Abs(float64(((float32(v65*v70) + float32(v66*v72)) + float32(v67*v73)))))
-			v120 := float32(float32(math.Sqrt(float64(v119))) / float32(math.Sqrt(float64((v118 + float32(1e-30))))))
-			v121 := float32(1)
-			if v120 < v121 {
-				v121 = v120
-			}
-			v122 := float32(v115 * v121)
-			v123 := float32(v116 * v121)
-			v124 := float32(v117 * v121)
-			v125 := ((float32(v39*v92) + float32(v42*v93)) + float32(v46*v94))
-			v126 := ((float32(v40*v92) + float32(v44*v93)) + float32(v47*v94))
-			v127 := ((float32(v41*v92) + float32(v45*v93)) + float32(v48*v94))
-			v128 := float32(((float32(v125*v125) + float32(v126*v126)) + float32(v127*v127)) * float32(0.041666668))
-			v129 := (float32(0.5) + v128)
-			v130 := float32(v125 * v129)
-			v131 := float32(v126 * v129)
-			v132 := float32(v127 * v129)
-			v133 := ((float32(float32(1)*v18) + float32(v130*v16)) + float32(v131*v22))
-			v134 := (v133 - float32(v132*v20))
-			v135 := ((float32(float32(1)*v20) + float32(v131*v16)) + float32(v132*v18))
-			v136 := (v135 - float32(v130*v22))
-			v137 := ((float32(float32(1)*v22) + float32(v132*v16)) + float32(v130*v20))
-			v138 := (v137 - float32(v131*v18))
-			v139 := ((float32(float32(1)*v16) - float32(v130*v18)) - float32(v131*v20))
-			v140 := (v139 - float32(v132*v22))
-			v141 := (((float32(v134*v134) + float32(v136*v136)) + float32(v138*v138)) + float32(v140*v140))
-			v142 := float32(float32(1) / float32(math.Sqrt(float64(v141))))
-			v143 := float32(v134 * v142)
-			v144 := float32(v136 * v142)
-			v145 := float32(v138 * v142)
-			v146 := float32(v140 * v142)
-			v147 := e1.translation.X
-			v148 := e1.translation.Y
-			v149 := e1.translation.Z
-			v150 := e1.angle.X
-			v151 := e1.angle.Y
-			v152 := e1.angle.Z
-			v153 := (((float32(v146*v17) + float32(v143*v19)) + float32(v144*v21)) - float32(v145*v23))
-			v154 := (((float32(v146*v23) + float32(v144*v19)) + float32(v145*v17)) - float32(v143*v21))
-			v155 := (((float32(v146*v21) + float32(v145*v19)) + float32(v143*v23)) - float32(v144*v17))
-			v156 := (((float32(v146*v19) - float32(v143*v17)) - float32(v144*v23)) - float32(v145*v21))
-			v157 := (-v153)
-			v158 := (-v154)
-			v159 := (-v155)
-			v160 := (v157 + v157)
-			v161 := (v158 + v158)
-			v162 := (v159 + v159)
-			v163 := float32(v158 * v161)
-			v164 := float32(v159 * v162)
-			v165 := float32(v157 * v161)
-			v166 := float32(v157 * v162)
-			v167 := float32(v158 * v162)
-			v168 := float32(v156 * v160)
-			v169 := float32(v156 * v161)
-			v170 := float32(v156 * v162)
-			v171 := ((float32(1) - v163) - v164)
-			v172 := (v165 + v170)
-			v173 := (v166 - v169)
-			v174 := (v165 - v170)
-			v175 := (float32(1) - float32(v157*v160))
-			v176 := (v175 - v164)
-			v177 := (v167 + v168)
-			v178 := (v166 + v169)
-			v179 := (v167 - v168)
-			v180 := (v175 - v163)
-			v181 := ((float32(v171*v122) + float32(v172*v123)) + float32(v173*v124))
-			v182 := ((float32(v174*v122) + float32(v176*v123)) + float32(v177*v124))
-			v183 := ((float32(v178*v122) + float32(v179*v123)) + float32(v180*v124))
-			v184 := r.linear.X
-			v185 := r.linear.Y
-			v186 := r.linear.Z
-			r.linear.X = (v13 - (v1 - v184))
-			r.linear.Y = (v14 - (v3 - v185))
-			r.linear.Z = (v15 - (v5 - v186))
-			v187 := r.angular.X
-			v188 := r.angular.Y
-			v189 := r.angular.Z
-			r.angular.X = (v181 - (v49 - v187))
-			r.angular.Y = (v182 - (v51 - v188))
-			r.angular.Z = (v183 - (v53 - v189))
-			v190 := e2.InverseInertia.X.X
-			v191 := e2.InverseInertia.X.Y
-			v192 := e2.InverseInertia.X.Z
-			v193 := ((float32(v190*v171) + float32(v191*v172)) + float32(v192*v173))
-			v194 := e2.InverseInertia.Y.Y
-			v195 := e2.InverseInertia.Y.Z
-			v196 := ((float32(v191*v171) + float32(v194*v172)) + float32(v195*v173))
-			v197 := e2.InverseInertia.Z.Z
-			v198 := ((float32(v192*v171) + float32(v195*v172)) + float32(v197*v173))
-			v199 := ((float32(v190*v174) + float32(v191*v176)) + float32(v192*v177))
-			v200 := ((float32(v191*v174) + float32(v194*v176)) + float32(v195*v177))
-			v201 := ((float32(v192*v174) + float32(v195*v176)) + float32(v197*v177))
-			v202 := float32(((float32(v190*v178) + float32(v191*v179)) + float32(v192*v180)) * v178)
-			v203 := float32(((float32(v191*v178) + float32(v194*v179)) + float32(v195*v180)) * v179)
-			v204 := float32(((float32(v192*v178) + float32(v195*v179)) + float32(v197*v180)) * v180)
-			e1.rotation.X = v143
-			e1.rotation.Y = v144
-			e1.rotation.Z = v145
-			e1.rotation.W = v146
-			e1.translation.X = (v147 + float32(v13*v74))
-			e1.translation.Y = (v148 + float32(v14*v74))
-			e1.translation.Z = (v149 + float32(v15*v74))
-			e1.angle.X = (v150 + v125)
-			e1.angle.Y = (v151 + v126)
-			e1.angle.Z = (v152 + v127)
-			e0.linear.X = v13
-			e0.linear.Y = v14
-			e0.linear.Z = v15
-			e0.angular.X = v181
-			e0.angular.Y = v182
-			e0.angular.Z = v183
-			e3 := &s.starts[at.index]
-			e3.inverse.angular.xx = ((float32(v193*v171) + float32(v196*v172)) + float32(v198*v173))
-			e3.inverse.angular.yy = ((float32(v199*v174) + float32(v200*v176)) + float32(v201*v177))
-			e3.inverse.angular.zz = ((v202 + v203) + v204)
-			e3.inverse.angular.xy = ((float32(v193*v174) + float32(v196*v176)) + float32(v198*v177))
-			e3.inverse.angular.xz = ((float32(v193*v178) + float32(v196*v179)) + float32(v198*v180))
-			e3.inverse.angular.yz = ((float32(v199*v178) + float32(v200*v179)) + float32(v201*v180))
+			v32 := float32(v27 * v29)
+			e0 := &s.deltas[at.index]
+			v33 := e0.rotation.X
+			v34 := e0.rotation.W
+			v35 := e0.rotation.Z
+			v36 := ((float32(float32(1)*v33) + float32(v30*v34)) + float32(v31*v35))
+			v37 := e0.rotation.Y
+			v38 := (v36 - float32(v32*v37))
+			v39 := ((float32(float32(1)*v37) + float32(v31*v34)) + float32(v32*v33))
+			v40 := (v39 - float32(v30*v35))
+			v41 := ((float32(float32(1)*v35) + float32(v32*v34)) + float32(v30*v37))
+			v42 := (v41 - float32(v31*v33))
+			v43 := ((float32(float32(1)*v34) - float32(v30*v33)) - float32(v31*v37))
+			v44 := (v43 - float32(v32*v35))
+			v45 := (((float32(v38*v38) + float32(v40*v40)) + float32(v42*v42)) + float32(v44*v44))
+			v46 := float32(float32(1) / float32(math.Sqrt(float64(v45))))
+			v47 := float32(v38 * v46)
+			v48 := float32(v40 * v46)
+			v49 := float32(v42 * v46)
+			v50 := float32(v44 * v46)
+			v51 := e0.translation.X
+			v52 := e0.translation.Y
+			v53 := e0.translation.Z
+			v54 := e0.angle.X
+			v55 := e0.angle.Y
+			v56 := e0.angle.Z
+			v57 := r.gyroscopic.startRotation.X
+			v58 := r.gyroscopic.startRotation.W
+			v59 := r.gyroscopic.startRotation.Z
+			v60 := r.gyroscopic.startRotation.Y
+			v61 := (((float32(v50*v57) + float32(v47*v58)) + float32(v48*v59)) - float32(v49*v60))
+			v62 := (((float32(v50*v60) + float32(v48*v58)) + float32(v49*v57)) - float32(v47*v59))
+			v63 := (((float32(v50*v59) + float32(v49*v58)) + float32(v47*v60)) - float32(v48*v57))
+			v64 := (((float32(v50*v58) - float32(v47*v57)) - float32(v48*v60)) - float32(v49*v59))
+			v65 := (v61 + v61)
+			v66 := (v62 + v62)
+			v67 := (v63 + v63)
+			v68 := float32(v62 * v66)
+			v69 := float32(v63 * v67)
+			v70 := float32(v61 * v66)
+			v71 := float32(v61 * v67)
+			v72 := float32(v62 * v67)
+			v73 := float32(v64 * v65)
+			v74 := float32(v64 * v66)
+			v75 := float32(v64 * v67)
+			v76 := ((float32(1) - v68) - v69)
+			r.gyroscopic.axes.X.X = v76
+			v77 := (v70 + v75)
+			r.gyroscopic.axes.X.Y = v77
+			v78 := (v71 - v74)
+			r.gyroscopic.axes.X.Z = v78
+			v79 := (v70 - v75)
+			r.gyroscopic.axes.Y.X = v79
+			v80 := (float32(1) - float32(v61*v65))
+			v81 := (v80 - v69)
+			r.gyroscopic.axes.Y.Y = v81
+			v82 := (v72 + v73)
+			r.gyroscopic.axes.Y.Z = v82
+			v83 := (v71 + v74)
+			r.gyroscopic.axes.Z.X = v83
+			v84 := (v72 - v73)
+			r.gyroscopic.axes.Z.Y = v84
+			v85 := (v80 - v68)
+			r.gyroscopic.axes.Z.Z = v85
+			v86 := float32(v1 * v8)
+			v87 := float32(v2 * v8)
+			v88 := float32(v4 * v8)
+			v89 := ((float32(v76*v86) + float32(v79*v87)) + float32(v83*v88))
+			v90 := ((float32(v77*v86) + float32(v81*v87)) + float32(v84*v88))
+			v91 := ((float32(v78*v86) + float32(v82*v87)) + float32(v85*v88))
+			e1 := &s.velocities[at.index]
+			v92 := e1.linear.X
+			v93 := r.linear.X
+			v94 := e1.linear.Y
+			v95 := r.linear.Y
+			v96 := e1.linear.Z
+			v97 := r.linear.Z
+			r.linear.X = (v9 - (v92 - v93))
+			r.linear.Y = (v11 - (v94 - v95))
+			r.linear.Z = (v12 - (v96 - v97))
+			v98 := e1.angular.X
+			v99 := r.angular.X
+			v100 := e1.angular.Y
+			v101 := r.angular.Y
+			v102 := e1.angular.Z
+			v103 := r.angular.Z
+			r.angular.X = (v89 - (v98 - v99))
+			r.angular.Y = (v90 - (v100 - v101))
+			r.angular.Z = (v91 - (v102 - v103))
+			v104 := r.gyroscopic.inverseInertia.xx
+			v105 := r.gyroscopic.inverseInertia.xy
+			v106 := r.gyroscopic.inverseInertia.xz
+			v107 := ((float32(v104*v76) + float32(v105*v79)) + float32(v106*v83))
+			v108 := r.gyroscopic.inverseInertia.yy
+			v109 := r.gyroscopic.inverseInertia.yz
+			v110 := ((float32(v105*v76) + float32(v108*v79)) + float32(v109*v83))
+			v111 := r.gyroscopic.inverseInertia.zz
+			v112 := ((float32(v106*v76) + float32(v109*v79)) + float32(v111*v83))
+			v113 := ((float32(v104*v77) + float32(v105*v81)) + float32(v106*v84))
+			v114 := ((float32(v105*v77) + float32(v108*v81)) + float32(v109*v84))
+			v115 := ((float32(v106*v77) + float32(v109*v81)) + float32(v111*v84))
+			v116 := float32(((float32(v104*v78) + float32(v105*v82)) + float32(v106*v85)) * v78)
+			v117 := float32(((float32(v105*v78) + float32(v108*v82)) + float32(v109*v85)) * v82)
+			v118 := float32(((float32(v106*v78) + float32(v109*v82)) + float32(v111*v85)) * v85)
+			e0.rotation.X = v47
+			e0.rotation.Y = v48
+			e0.rotation.Z = v49
+			e0.rotation.W = v50
+			e0.translation.X = (v51 + float32(v9*v10))
+			e0.translation.Y = (v52 + float32(v11*v10))
+			e0.translation.Z = (v53 + float32(v12*v10))
+			e0.angle.X = (v54 + v23)
+			e0.angle.Y = (v55 + v25)
+			e0.angle.Z = (v56 + v27)
+			e1.linear.X = v9
+			e1.linear.Y = v11
+			e1.linear.Z = v12
+			e1.angular.X = v89
+			e1.angular.Y = v90
+			e1.angular.Z = v91
+			e2 := &s.starts[at.index]
+			e2.inverse.angular.xx = ((float32(v107*v76) + float32(v110*v79)) + float32(v112*v83))
+			e2.inverse.angular.yy = ((float32(v113*v77) + float32(v114*v81)) + float32(v115*v84))
+			e2.inverse.angular.zz = ((v116 + v117) + v118)
+			e2.inverse.angular.xy = ((float32(v107*v77) + float32(v110*v81)) + float32(v112*v84))
+			e2.inverse.angular.xz = ((float32(v107*v78) + float32(v110*v82)) + float32(v112*v85))
+			e2.inverse.angular.yz = ((float32(v113*v78) + float32(v114*v82)) + float32(v115*v85))
 		}
 	}
 }
@@ -3729,6 +4018,4150 @@ func finish4Portable(s *step, groups []lane.Group[kernelItem], rows [][lane.Coun
 			e0.Cache.Friction.Z = v15
 			e0.Cache.Twist = v17
 			e0.Impulse = v19
+		}
+	}
+}
+
+func loadJointPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			r.ruleImpulse.linear.X = float32(0)
+			r.ruleImpulse.linear.Y = float32(0)
+			r.ruleImpulse.linear.Z = float32(0)
+			r.ruleImpulse.angular.X = float32(0)
+			r.ruleImpulse.angular.Y = float32(0)
+			r.ruleImpulse.angular.Z = float32(0)
+			r.total.linear.X = float32(0)
+			r.total.linear.Y = float32(0)
+			r.total.linear.Z = float32(0)
+			r.total.angular.X = float32(0)
+			r.total.angular.Y = float32(0)
+			r.total.angular.Z = float32(0)
+			r.a.linear.X = float32(0)
+			r.a.linear.Y = float32(0)
+			r.a.linear.Z = float32(0)
+			r.a.angular.xx = float32(0)
+			r.a.angular.yy = float32(0)
+			r.a.angular.zz = float32(0)
+			r.a.angular.xy = float32(0)
+			r.a.angular.xz = float32(0)
+			r.a.angular.yz = float32(0)
+			r.b.linear.X = float32(0)
+			r.b.linear.Y = float32(0)
+			r.b.linear.Z = float32(0)
+			r.b.angular.xx = float32(0)
+			r.b.angular.yy = float32(0)
+			r.b.angular.zz = float32(0)
+			r.b.angular.xy = float32(0)
+			r.b.angular.xz = float32(0)
+			r.b.angular.yz = float32(0)
+			r.armA.X = float32(0)
+			r.armA.Y = float32(0)
+			r.armA.Z = float32(0)
+			r.frames.armB.X = float32(0)
+			r.frames.armB.Y = float32(0)
+			r.frames.armB.Z = float32(0)
+			r.free.linear.xx = float32(0)
+			r.free.linear.yy = float32(0)
+			r.free.linear.zz = float32(0)
+			r.free.linear.xy = float32(0)
+			r.free.linear.xz = float32(0)
+			r.free.linear.yz = float32(0)
+			r.free.angular.xx = float32(0)
+			r.free.angular.yy = float32(0)
+			r.free.angular.zz = float32(0)
+			r.free.angular.xy = float32(0)
+			r.free.angular.xz = float32(0)
+			r.free.angular.yz = float32(0)
+			r.free.cross.X.X = float32(0)
+			r.free.cross.X.Y = float32(0)
+			r.free.cross.X.Z = float32(0)
+			r.free.cross.Y.X = float32(0)
+			r.free.cross.Y.Y = float32(0)
+			r.free.cross.Y.Z = float32(0)
+			r.free.cross.Z.X = float32(0)
+			r.free.cross.Z.Y = float32(0)
+			r.free.cross.Z.Z = float32(0)
+			r.rate.linear.X = float32(0)
+			r.rate.linear.Y = float32(0)
+			r.rate.linear.Z = float32(0)
+			r.rate.angular.X = float32(0)
+			r.rate.angular.Y = float32(0)
+			r.rate.angular.Z = float32(0)
+			e0 := &s.joints[at.index]
+			r.start.anchorA.X = e0.AnchorA.X
+			r.start.anchorA.Y = e0.AnchorA.Y
+			r.start.anchorA.Z = e0.AnchorA.Z
+			r.start.anchorB.X = e0.AnchorB.X
+			r.start.anchorB.Y = e0.AnchorB.Y
+			r.start.anchorB.Z = e0.AnchorB.Z
+			r.start.gap.X = e0.Gap.X
+			r.start.gap.Y = e0.Gap.Y
+			r.start.gap.Z = e0.Gap.Z
+			r.start.frameA.X = e0.FrameA.X
+			r.start.frameA.Y = e0.FrameA.Y
+			r.start.frameA.Z = e0.FrameA.Z
+			r.start.frameA.W = e0.FrameA.W
+			r.start.frameB.X = e0.FrameB.X
+			r.start.frameB.Y = e0.FrameB.Y
+			r.start.frameB.Z = e0.FrameB.Z
+			r.start.frameB.W = e0.FrameB.W
+			e1 := &s.jointLocks[at.index]
+			r.isLocked.linear.X = e1.linear.X
+			r.isLocked.linear.Y = e1.linear.Y
+			r.isLocked.linear.Z = e1.linear.Z
+			r.isLocked.angular.X = e1.angular.X
+			r.isLocked.angular.Y = e1.angular.Y
+			r.isLocked.angular.Z = e1.angular.Z
+			r.lockImpulse.linear.X = e0.Cache.Linear.X
+			r.lockImpulse.linear.Y = e0.Cache.Linear.Y
+			r.lockImpulse.linear.Z = e0.Cache.Linear.Z
+			r.lockImpulse.angular.X = e0.Cache.Angular.X
+			r.lockImpulse.angular.Y = e0.Cache.Angular.Y
+			r.lockImpulse.angular.Z = e0.Cache.Angular.Z
+		}
+	}
+}
+
+func applyCachedJointPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			v1 := (r.lockImpulse.linear.X + r.ruleImpulse.linear.X)
+			v2 := (r.lockImpulse.linear.Y + r.ruleImpulse.linear.Y)
+			v3 := (r.lockImpulse.linear.Z + r.ruleImpulse.linear.Z)
+			v4 := (r.lockImpulse.angular.X + r.ruleImpulse.angular.X)
+			v5 := (r.lockImpulse.angular.Y + r.ruleImpulse.angular.Y)
+			v6 := (r.lockImpulse.angular.Z + r.ruleImpulse.angular.Z)
+			v7 := r.armA.Y
+			v8 := r.armA.Z
+			v9 := r.armA.X
+			v10 := ((float32(v7*v3) - float32(v8*v2)) + v4)
+			v11 := ((float32(v8*v1) - float32(v9*v3)) + v5)
+			v12 := ((float32(v9*v2) - float32(v7*v1)) + v6)
+			v13 := r.a.angular.xy
+			v14 := r.a.angular.xz
+			v15 := ((float32(r.a.angular.xx*v10) + float32(v13*v11)) + float32(v14*v12))
+			v16 := r.a.angular.yz
+			v17 := ((float32(v13*v10) + float32(r.a.angular.yy*v11)) + float32(v16*v12))
+			v18 := ((float32(v14*v10) + float32(v16*v11)) + float32(r.a.angular.zz*v12))
+			v19 := r.frames.armB.Y
+			v20 := r.frames.armB.Z
+			v21 := r.frames.armB.X
+			v22 := ((float32(v19*v3) - float32(v20*v2)) + v4)
+			v23 := ((float32(v20*v1) - float32(v21*v3)) + v5)
+			v24 := ((float32(v21*v2) - float32(v19*v1)) + v6)
+			v25 := r.b.angular.xy
+			v26 := r.b.angular.xz
+			v27 := ((float32(r.b.angular.xx*v22) + float32(v25*v23)) + float32(v26*v24))
+			v28 := r.b.angular.yz
+			v29 := ((float32(v25*v22) + float32(r.b.angular.yy*v23)) + float32(v28*v24))
+			v30 := ((float32(v26*v22) + float32(v28*v23)) + float32(r.b.angular.zz*v24))
+			e0 := &s.velocities[at.a]
+			v31 := e0.linear.X
+			v32 := e0.linear.Y
+			v33 := e0.linear.Z
+			v34 := e0.angular.X
+			v35 := e0.angular.Y
+			v36 := e0.angular.Z
+			e1 := &s.velocities[at.b]
+			v37 := e1.linear.X
+			v38 := e1.linear.Y
+			v39 := e1.linear.Z
+			v40 := e1.angular.X
+			v41 := e1.angular.Y
+			v42 := e1.angular.Z
+			e2 := &s.velocities[at.outA]
+			e2.linear.X = (v31 - float32(r.a.linear.X*v1))
+			e2.linear.Y = (v32 - float32(r.a.linear.Y*v2))
+			e2.linear.Z = (v33 - float32(r.a.linear.Z*v3))
+			e2.angular.X = (v34 - v15)
+			e2.angular.Y = (v35 - v17)
+			e2.angular.Z = (v36 - v18)
+			e3 := &s.velocities[at.outB]
+			e3.linear.X = (v37 + float32(r.b.linear.X*v1))
+			e3.linear.Y = (v38 + float32(r.b.linear.Y*v2))
+			e3.linear.Z = (v39 + float32(r.b.linear.Z*v3))
+			e3.angular.X = (v40 + v27)
+			e3.angular.Y = (v41 + v29)
+			e3.angular.Z = (v42 + v30)
+		}
+	}
+}
+
+func warmStartJointPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			v1 := r.total.linear.X
+			r.total.linear.X = (v1 + (r.lockImpulse.linear.X + r.ruleImpulse.linear.X))
+			v2 := r.total.linear.Y
+			r.total.linear.Y = (v2 + (r.lockImpulse.linear.Y + r.ruleImpulse.linear.Y))
+			v3 := r.total.linear.Z
+			r.total.linear.Z = (v3 + (r.lockImpulse.linear.Z + r.ruleImpulse.linear.Z))
+			v4 := r.total.angular.X
+			r.total.angular.X = (v4 + (r.lockImpulse.angular.X + r.ruleImpulse.angular.X))
+			v5 := r.total.angular.Y
+			r.total.angular.Y = (v5 + (r.lockImpulse.angular.Y + r.ruleImpulse.angular.Y))
+			v6 := r.total.angular.Z
+			r.total.angular.Z = (v6 + (r.lockImpulse.angular.Z + r.ruleImpulse.angular.Z))
+			e0 := &s.velocities[at.a]
+			v7 := e0.linear.X
+			v8 := e0.linear.Y
+			v9 := e0.linear.Z
+			v10 := e0.angular.X
+			v11 := e0.angular.Y
+			v12 := e0.angular.Z
+			e1 := &s.velocities[at.b]
+			v13 := e1.linear.X
+			v14 := e1.linear.Y
+			v15 := e1.linear.Z
+			v16 := e1.angular.X
+			v17 := e1.angular.Y
+			v18 := e1.angular.Z
+			e2 := &s.velocities[at.outA]
+			e2.linear.X = (v7 - r.warmA.linear.X)
+			e2.linear.Y = (v8 - r.warmA.linear.Y)
+			e2.linear.Z = (v9 - r.warmA.linear.Z)
+			e2.angular.X = (v10 - r.warmA.angular.X)
+			e2.angular.Y = (v11 - r.warmA.angular.Y)
+			e2.angular.Z = (v12 - r.warmA.angular.Z)
+			e3 := &s.velocities[at.outB]
+			e3.linear.X = (v13 + r.warmB.linear.X)
+			e3.linear.Y = (v14 + r.warmB.linear.Y)
+			e3.linear.Z = (v15 + r.warmB.linear.Z)
+			e3.angular.X = (v16 + r.warmB.angular.X)
+			e3.angular.Y = (v17 + r.warmB.angular.Y)
+			e3.angular.Z = (v18 + r.warmB.angular.Z)
+		}
+	}
+}
+
+func beginRulesPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			r.soft.biasRate = s.jointSoftness.biasRate
+			r.soft.massScale = s.jointSoftness.massScale
+			r.soft.impulseScale = s.jointSoftness.impulseScale
+			r.ruleChange.linear.X = float32(0)
+			r.ruleChange.linear.Y = float32(0)
+			r.ruleChange.linear.Z = float32(0)
+			r.ruleChange.angular.X = float32(0)
+			r.ruleChange.angular.Y = float32(0)
+			r.ruleChange.angular.Z = float32(0)
+			r.linearLocks[0].change = float32(0)
+			r.angularLocks[0].change = float32(0)
+			r.linearLocks[1].change = float32(0)
+			r.angularLocks[1].change = float32(0)
+			r.linearLocks[2].change = float32(0)
+			r.angularLocks[2].change = float32(0)
+			e0 := &s.velocities[at.a]
+			v1 := e0.linear.X
+			r.velocityA.linear.X = v1
+			v2 := e0.linear.Y
+			r.velocityA.linear.Y = v2
+			v3 := e0.linear.Z
+			r.velocityA.linear.Z = v3
+			v4 := e0.angular.X
+			r.velocityA.angular.X = v4
+			v5 := e0.angular.Y
+			r.velocityA.angular.Y = v5
+			v6 := e0.angular.Z
+			r.velocityA.angular.Z = v6
+			e1 := &s.velocities[at.b]
+			v7 := e1.linear.X
+			r.velocityB.linear.X = v7
+			v8 := e1.linear.Y
+			r.velocityB.linear.Y = v8
+			v9 := e1.linear.Z
+			r.velocityB.linear.Z = v9
+			v10 := e1.angular.X
+			r.velocityB.angular.X = v10
+			v11 := e1.angular.Y
+			r.velocityB.angular.Y = v11
+			v12 := e1.angular.Z
+			r.velocityB.angular.Z = v12
+			r.driveLower = float32(-1e+15)
+			r.driveUpper = float32(1e+15)
+			v13 := r.armA.Z
+			v14 := r.armA.Y
+			v15 := r.armA.X
+			v16 := r.frames.armB.Z
+			v17 := r.frames.armB.Y
+			v18 := r.frames.armB.X
+			v19 := ((v7 + (float32(v11*v16) - float32(v12*v17))) - (v1 + (float32(v5*v13) - float32(v6*v14))))
+			r.rate.linear.X = v19
+			v20 := ((v8 + (float32(v12*v18) - float32(v10*v16))) - (v2 + (float32(v6*v15) - float32(v4*v13))))
+			r.rate.linear.Y = v20
+			v21 := ((v9 + (float32(v10*v17) - float32(v11*v18))) - (v3 + (float32(v4*v14) - float32(v5*v15))))
+			r.rate.linear.Z = v21
+			r.rate.angular.X = (v10 - v4)
+			r.rate.angular.Y = (v11 - v5)
+			r.rate.angular.Z = (v12 - v6)
+		}
+	}
+}
+
+func finishJointPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			v1 := r.lockImpulse.linear.X
+			v2 := r.lockImpulse.linear.Y
+			v3 := r.lockImpulse.linear.Z
+			v4 := r.lockImpulse.angular.X
+			v5 := r.lockImpulse.angular.Y
+			v6 := r.lockImpulse.angular.Z
+			v7 := (r.total.linear.X + (v1 + r.ruleImpulse.linear.X))
+			v8 := (r.total.linear.Y + (v2 + r.ruleImpulse.linear.Y))
+			v9 := (r.total.linear.Z + (v3 + r.ruleImpulse.linear.Z))
+			v10 := (r.total.angular.X + (v4 + r.ruleImpulse.angular.X))
+			v11 := (r.total.angular.Y + (v5 + r.ruleImpulse.angular.Y))
+			v12 := (r.total.angular.Z + (v6 + r.ruleImpulse.angular.Z))
+			v13 := float32(0)
+			if float32(math.Abs(float64(v1))) < float32(1e+18) {
+				v13 = v1
+			}
+			v14 := float32(0)
+			if float32(math.Abs(float64(v2))) < float32(1e+18) {
+				v14 = v2
+			}
+			v15 := float32(0)
+			if float32(math.Abs(float64(v3))) < float32(1e+18) {
+				v15 = v3
+			}
+			v16 := float32(0)
+			if float32(math.Abs(float64(v4))) < float32(1e+18) {
+				v16 = v4
+			}
+			v17 := float32(0)
+			if float32(math.Abs(float64(v5))) < float32(1e+18) {
+				v17 = v5
+			}
+			v18 := float32(0)
+			if float32(math.Abs(float64(v6))) < float32(1e+18) {
+				v18 = v6
+			}
+			v19 := float32(0)
+			if float32(math.Abs(float64(v7))) < float32(1e+18) {
+				v19 = v7
+			}
+			v20 := float32(0)
+			if float32(math.Abs(float64(v8))) < float32(1e+18) {
+				v20 = v8
+			}
+			v21 := float32(0)
+			if float32(math.Abs(float64(v9))) < float32(1e+18) {
+				v21 = v9
+			}
+			v22 := float32(s.invH / float32(4))
+			v23 := float32(0)
+			if float32(math.Abs(float64(v10))) < float32(1e+18) {
+				v23 = v10
+			}
+			v24 := float32(0)
+			if float32(math.Abs(float64(v11))) < float32(1e+18) {
+				v24 = v11
+			}
+			v25 := float32(0)
+			if float32(math.Abs(float64(v12))) < float32(1e+18) {
+				v25 = v12
+			}
+			e0 := &s.joints[at.index]
+			e0.Cache.Linear.X = v13
+			e0.Cache.Linear.Y = v14
+			e0.Cache.Linear.Z = v15
+			e0.Cache.Angular.X = v16
+			e0.Cache.Angular.Y = v17
+			e0.Cache.Angular.Z = v18
+			e0.Force.X = float32(v19 * v22)
+			e0.Force.Y = float32(v20 * v22)
+			e0.Force.Z = float32(v21 * v22)
+			e0.Torque.X = float32(v23 * v22)
+			e0.Torque.Y = float32(v24 * v22)
+			e0.Torque.Z = float32(v25 * v22)
+		}
+	}
+}
+
+func updateBallPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			v1 := r.ruleImpulse.linear.X
+			r.ruleImpulse.linear.X = float32(0)
+			v2 := r.ruleImpulse.linear.Y
+			r.ruleImpulse.linear.Y = float32(0)
+			v3 := r.ruleImpulse.linear.Z
+			r.ruleImpulse.linear.Z = float32(0)
+			v4 := r.ruleImpulse.angular.X
+			r.ruleImpulse.angular.X = float32(0)
+			v5 := r.ruleImpulse.angular.Y
+			r.ruleImpulse.angular.Y = float32(0)
+			v6 := r.ruleImpulse.angular.Z
+			r.ruleImpulse.angular.Z = float32(0)
+			v7 := r.lockImpulse.angular.X
+			r.lockImpulse.angular.X = float32(0)
+			v8 := r.lockImpulse.angular.Y
+			r.lockImpulse.angular.Y = float32(0)
+			v9 := r.lockImpulse.angular.Z
+			r.lockImpulse.angular.Z = float32(0)
+			v10 := (r.lockImpulse.linear.X + v1)
+			v11 := (r.lockImpulse.linear.Y + v2)
+			v12 := (r.lockImpulse.linear.Z + v3)
+			v13 := (v7 + v4)
+			v14 := (v8 + v5)
+			v15 := (v9 + v6)
+			v16 := r.a.linear.X
+			r.warmA.linear.X = float32(v16 * v10)
+			v17 := r.a.linear.Y
+			r.warmA.linear.Y = float32(v17 * v11)
+			v18 := r.a.linear.Z
+			r.warmA.linear.Z = float32(v18 * v12)
+			v19 := r.armA.Y
+			v20 := r.armA.Z
+			v21 := r.armA.X
+			v22 := ((float32(v19*v12) - float32(v20*v11)) + v13)
+			v23 := ((float32(v20*v10) - float32(v21*v12)) + v14)
+			v24 := ((float32(v21*v11) - float32(v19*v10)) + v15)
+			v25 := r.a.angular.xx
+			v26 := r.a.angular.xy
+			v27 := r.a.angular.xz
+			r.warmA.angular.X = ((float32(v25*v22) + float32(v26*v23)) + float32(v27*v24))
+			v28 := r.a.angular.yy
+			v29 := r.a.angular.yz
+			r.warmA.angular.Y = ((float32(v26*v22) + float32(v28*v23)) + float32(v29*v24))
+			v30 := r.a.angular.zz
+			r.warmA.angular.Z = ((float32(v27*v22) + float32(v29*v23)) + float32(v30*v24))
+			v31 := r.b.linear.X
+			r.warmB.linear.X = float32(v31 * v10)
+			v32 := r.b.linear.Y
+			r.warmB.linear.Y = float32(v32 * v11)
+			v33 := r.b.linear.Z
+			r.warmB.linear.Z = float32(v33 * v12)
+			v34 := r.frames.armB.Y
+			v35 := r.frames.armB.Z
+			v36 := r.frames.armB.X
+			v37 := ((float32(v34*v12) - float32(v35*v11)) + v13)
+			v38 := ((float32(v35*v10) - float32(v36*v12)) + v14)
+			v39 := ((float32(v36*v11) - float32(v34*v10)) + v15)
+			v40 := r.b.angular.xx
+			v41 := r.b.angular.xy
+			v42 := r.b.angular.xz
+			r.warmB.angular.X = ((float32(v40*v37) + float32(v41*v38)) + float32(v42*v39))
+			v43 := r.b.angular.yy
+			v44 := r.b.angular.yz
+			r.warmB.angular.Y = ((float32(v41*v37) + float32(v43*v38)) + float32(v44*v39))
+			v45 := r.b.angular.zz
+			r.warmB.angular.Z = ((float32(v42*v37) + float32(v44*v38)) + float32(v45*v39))
+			e0 := &s.starts[at.a]
+			v46 := e0.inverse.linear.X
+			r.a.linear.X = v46
+			v47 := e0.inverse.linear.Y
+			r.a.linear.Y = v47
+			v48 := e0.inverse.linear.Z
+			r.a.linear.Z = v48
+			v49 := e0.inverse.angular.xx
+			r.a.angular.xx = v49
+			v50 := e0.inverse.angular.yy
+			r.a.angular.yy = v50
+			v51 := e0.inverse.angular.zz
+			r.a.angular.zz = v51
+			v52 := e0.inverse.angular.xy
+			r.a.angular.xy = v52
+			v53 := e0.inverse.angular.xz
+			r.a.angular.xz = v53
+			v54 := e0.inverse.angular.yz
+			r.a.angular.yz = v54
+			e1 := &s.starts[at.b]
+			v55 := e1.inverse.linear.X
+			r.b.linear.X = v55
+			v56 := e1.inverse.linear.Y
+			r.b.linear.Y = v56
+			v57 := e1.inverse.linear.Z
+			r.b.linear.Z = v57
+			v58 := e1.inverse.angular.xx
+			r.b.angular.xx = v58
+			v59 := e1.inverse.angular.yy
+			r.b.angular.yy = v59
+			v60 := e1.inverse.angular.zz
+			r.b.angular.zz = v60
+			v61 := e1.inverse.angular.xy
+			r.b.angular.xy = v61
+			v62 := e1.inverse.angular.xz
+			r.b.angular.xz = v62
+			v63 := e1.inverse.angular.yz
+			r.b.angular.yz = v63
+			e2 := &s.deltas[at.a]
+			v64 := e2.rotation.Y
+			v65 := r.start.anchorA.Z
+			v66 := e2.rotation.Z
+			v67 := r.start.anchorA.Y
+			v68 := (float32(v64*v65) - float32(v66*v67))
+			v69 := r.start.anchorA.X
+			v70 := e2.rotation.X
+			v71 := (float32(v66*v69) - float32(v70*v65))
+			v72 := (float32(v70*v67) - float32(v64*v69))
+			v73 := (v68 + v68)
+			v74 := (v71 + v71)
+			v75 := (v72 + v72)
+			v76 := e2.rotation.W
+			v77 := ((v69 + float32(v73*v76)) + (float32(v64*v75) - float32(v66*v74)))
+			r.frames.armA.X = v77
+			v78 := ((v67 + float32(v74*v76)) + (float32(v66*v73) - float32(v70*v75)))
+			r.frames.armA.Y = v78
+			v79 := ((v65 + float32(v75*v76)) + (float32(v70*v74) - float32(v64*v73)))
+			r.frames.armA.Z = v79
+			e3 := &s.deltas[at.b]
+			v80 := e3.rotation.Y
+			v81 := r.start.anchorB.Z
+			v82 := e3.rotation.Z
+			v83 := r.start.anchorB.Y
+			v84 := (float32(v80*v81) - float32(v82*v83))
+			v85 := r.start.anchorB.X
+			v86 := e3.rotation.X
+			v87 := (float32(v82*v85) - float32(v86*v81))
+			v88 := (float32(v86*v83) - float32(v80*v85))
+			v89 := (v84 + v84)
+			v90 := (v87 + v87)
+			v91 := (v88 + v88)
+			v92 := e3.rotation.W
+			v93 := ((v85 + float32(v89*v92)) + (float32(v80*v91) - float32(v82*v90)))
+			r.frames.armB.X = v93
+			v94 := ((v83 + float32(v90*v92)) + (float32(v82*v89) - float32(v86*v91)))
+			r.frames.armB.Y = v94
+			v95 := ((v81 + float32(v91*v92)) + (float32(v86*v90) - float32(v80*v89)))
+			r.frames.armB.Z = v95
+			v96 := ((r.start.gap.X + (e3.translation.X - e2.translation.X)) + ((v93 - v85) - (v77 - v69)))
+			r.frames.gap.X = v96
+			r.linearLocks[0].value = v96
+			v97 := ((r.start.gap.Y + (e3.translation.Y - e2.translation.Y)) + ((v94 - v83) - (v78 - v67)))
+			r.frames.gap.Y = v97
+			r.linearLocks[1].value = v97
+			v98 := ((r.start.gap.Z + (e3.translation.Z - e2.translation.Z)) + ((v95 - v81) - (v79 - v65)))
+			r.frames.gap.Z = v98
+			r.linearLocks[2].value = v98
+			v99 := r.start.frameA.X
+			v100 := r.start.frameA.W
+			v101 := r.start.frameA.Z
+			v102 := r.start.frameA.Y
+			v103 := (((float32(v76*v99) + float32(v70*v100)) + float32(v64*v101)) - float32(v66*v102))
+			v104 := (((float32(v76*v102) + float32(v64*v100)) + float32(v66*v99)) - float32(v70*v101))
+			v105 := (((float32(v76*v101) + float32(v66*v100)) + float32(v70*v102)) - float32(v64*v99))
+			v106 := (((float32(v76*v100) - float32(v70*v99)) - float32(v64*v102)) - float32(v66*v101))
+			v107 := (v103 + v103)
+			v108 := (v104 + v104)
+			v109 := (v105 + v105)
+			v110 := float32(v104 * v108)
+			v111 := float32(v105 * v109)
+			v112 := float32(v103 * v108)
+			v113 := float32(v103 * v109)
+			v114 := float32(v104 * v109)
+			v115 := float32(v106 * v107)
+			v116 := float32(v106 * v108)
+			v117 := float32(v106 * v109)
+			r.frames.axes.X.X = ((float32(1) - v110) - v111)
+			r.frames.axes.X.Y = (v112 + v117)
+			r.frames.axes.X.Z = (v113 - v116)
+			r.frames.axes.Y.X = (v112 - v117)
+			v118 := (float32(1) - float32(v103*v107))
+			r.frames.axes.Y.Y = (v118 - v111)
+			r.frames.axes.Y.Z = (v114 + v115)
+			r.frames.axes.Z.X = (v113 + v116)
+			r.frames.axes.Z.Y = (v114 - v115)
+			r.frames.axes.Z.Z = (v118 - v110)
+			v119 := r.start.frameB.X
+			v120 := r.start.frameB.W
+			v121 := r.start.frameB.Z
+			v122 := r.start.frameB.Y
+			v123 := (((float32(v92*v119) + float32(v86*v120)) + float32(v80*v121)) - float32(v82*v122))
+			v124 := (((float32(v92*v122) + float32(v80*v120)) + float32(v82*v119)) - float32(v86*v121))
+			v125 := (((float32(v92*v121) + float32(v82*v120)) + float32(v86*v122)) - float32(v80*v119))
+			v126 := (((float32(v92*v120) - float32(v86*v119)) - float32(v80*v122)) - float32(v82*v121))
+			v127 := (-v103)
+			v128 := (-v104)
+			v129 := (-v105)
+			v130 := (((float32(v106*v123) + float32(v127*v126)) + float32(v128*v125)) - float32(v129*v124))
+			v131 := (((float32(v106*v124) + float32(v128*v126)) + float32(v129*v123)) - float32(v127*v125))
+			v132 := (((float32(v106*v125) + float32(v129*v126)) + float32(v127*v124)) - float32(v128*v123))
+			v133 := (((float32(v106*v126) - float32(v127*v123)) - float32(v128*v124)) - float32(v129*v125))
+			v134 := float32(1)
+			if v133 < float32(0) {
+				v134 = float32(-1)
+			}
+			r.frames.relative.X = float32(v130 * v134)
+			r.frames.relative.Y = float32(v131 * v134)
+			r.frames.relative.Z = float32(v132 * v134)
+			r.frames.relative.W = float32(v133 * v134)
+			v135 := (v77 + v96)
+			r.armA.X = v135
+			v136 := (v78 + v97)
+			r.armA.Y = v136
+			v137 := (v79 + v98)
+			r.armA.Z = v137
+			v138 := float32(v136 * v53)
+			v139 := float32(v137 * v52)
+			v140 := (v138 - v139)
+			v141 := (float32(v137*v49) - float32(v135*v53))
+			v142 := (float32(v135*v52) - float32(v136*v49))
+			v143 := (float32(v136*v54) - float32(v137*v50))
+			v144 := float32(v135 * v54)
+			v145 := (v139 - v144)
+			v146 := (float32(v135*v50) - float32(v136*v52))
+			v147 := (float32(v136*v51) - float32(v137*v54))
+			v148 := (float32(v137*v53) - float32(v135*v51))
+			v149 := float32(v94 * v62)
+			v150 := float32(v95 * v61)
+			v151 := (v149 - v150)
+			v152 := (float32(v95*v58) - float32(v93*v62))
+			v153 := (float32(v93*v61) - float32(v94*v58))
+			v154 := (float32(v94*v63) - float32(v95*v59))
+			v155 := float32(v93 * v63)
+			v156 := (v150 - v155)
+			v157 := (float32(v93*v59) - float32(v94*v61))
+			v158 := (float32(v94*v60) - float32(v95*v63))
+			v159 := (float32(v95*v62) - float32(v93*v60))
+			v160 := ((float32(v136*v147) - float32(v137*v143)) + (float32(v94*v158) - float32(v95*v154)))
+			v161 := ((float32(v137*v141) - float32(v135*v148)) + (float32(v95*v152) - float32(v93*v159)))
+			v162 := ((float32(v135*v146) - float32(v136*v142)) + (float32(v93*v157) - float32(v94*v153)))
+			v163 := ((float32(v137*v140) - float32(v135*v147)) + (float32(v95*v151) - float32(v93*v158)))
+			r.linearLocks[0].response.linear.Y = v163
+			v164 := ((float32(v135*v143) - float32(v136*v140)) + (float32(v93*v154) - float32(v94*v151)))
+			r.linearLocks[0].response.linear.Z = v164
+			v165 := ((float32(v135*v145) - float32(v136*v141)) + (float32(v93*v156) - float32(v94*v152)))
+			v166 := (v49 + v58)
+			v167 := (v50 + v59)
+			v168 := (v51 + v60)
+			v169 := (v160 + (v46 + v55))
+			r.linearLocks[0].response.linear.X = v169
+			v170 := (v161 + (v47 + v56))
+			v171 := (v162 + (v48 + v57))
+			v172 := ((-v140) - v151)
+			r.linearLocks[0].response.angular.X = v172
+			v173 := ((-v143) - v154)
+			r.linearLocks[0].response.angular.Y = v173
+			v174 := ((-v147) - v158)
+			r.linearLocks[0].response.angular.Z = v174
+			v175 := float32(float32(2e-06) * ((v169 + v170) + v171))
+			r.linearFloor = v175
+			r.angularFloor = float32(float32(2e-06) * ((v166 + v167) + v168))
+			v176 := float32(0)
+			if v169 > v176 {
+				v176 = v169
+			}
+			v177 := (v176 + v175)
+			v178 := float32(0)
+			if float32(1e-30) < v177 {
+				v178 = float32(float32(1) / v177)
+			}
+			r.linearLocks[0].mass = v178
+			v179 := float32(v163 * v178)
+			v180 := float32(v164 * v178)
+			v181 := float32(v172 * v178)
+			v182 := float32(v173 * v178)
+			v183 := float32(v174 * v178)
+			v184 := (v170 - float32(v163*v179))
+			r.linearLocks[1].response.linear.Y = v184
+			v185 := (v163 - float32(v169*v179))
+			r.linearLocks[1].response.linear.X = v185
+			v186 := (v165 - float32(v163*v180))
+			r.linearLocks[1].response.linear.Z = v186
+			v187 := (((-v141) - v152) - float32(v163*v181))
+			r.linearLocks[1].response.angular.X = v187
+			v188 := (((-v145) - v156) - float32(v163*v182))
+			r.linearLocks[1].response.angular.Y = v188
+			v189 := (((-v148) - v159) - float32(v163*v183))
+			r.linearLocks[1].response.angular.Z = v189
+			v190 := float32(0)
+			if v184 > v190 {
+				v190 = v184
+			}
+			v191 := (v190 + v175)
+			v192 := float32(0)
+			if float32(1e-30) < v191 {
+				v192 = float32(float32(1) / v191)
+			}
+			r.linearLocks[1].mass = v192
+			v193 := float32(v186 * v192)
+			v194 := float32(v187 * v192)
+			v195 := float32(v188 * v192)
+			v196 := float32(v189 * v192)
+			v197 := ((v171 - float32(v164*v180)) - float32(v186*v193))
+			r.linearLocks[2].response.linear.Z = v197
+			r.linearLocks[2].response.linear.X = ((v164 - float32(v169*v180)) - float32(v185*v193))
+			r.linearLocks[2].response.linear.Y = (v186 - float32(v184*v193))
+			v198 := ((((-v142) - v153) - float32(v164*v181)) - float32(v186*v194))
+			r.linearLocks[2].response.angular.X = v198
+			v199 := ((((-v146) - v157) - float32(v164*v182)) - float32(v186*v195))
+			r.linearLocks[2].response.angular.Y = v199
+			v200 := ((((-(v144 - v138)) - (v155 - v149)) - float32(v164*v183)) - float32(v186*v196))
+			r.linearLocks[2].response.angular.Z = v200
+			v201 := float32(0)
+			if v197 > v201 {
+				v201 = v197
+			}
+			v202 := (v201 + v175)
+			v203 := float32(0)
+			if float32(1e-30) < v202 {
+				v203 = float32(float32(1) / v202)
+			}
+			r.linearLocks[2].mass = v203
+			v204 := float32(v199 * v203)
+			v205 := float32(v200 * v203)
+			v206 := (((v166 - float32(v172*v181)) - float32(v187*v194)) - float32(v198*float32(v198*v203)))
+			r.free.angular.xx = v206
+			v207 := (((v167 - float32(v173*v182)) - float32(v188*v195)) - float32(v199*v204))
+			r.free.angular.yy = v207
+			v208 := (((v168 - float32(v174*v183)) - float32(v189*v196)) - float32(v200*v205))
+			r.free.angular.zz = v208
+			v209 := ((((v52 + v61) - float32(v172*v182)) - float32(v187*v195)) - float32(v198*v204))
+			r.free.angular.xy = v209
+			v210 := ((((v53 + v62) - float32(v172*v183)) - float32(v187*v196)) - float32(v198*v205))
+			r.free.angular.xz = v210
+			v211 := ((((v54 + v63) - float32(v173*v183)) - float32(v188*v196)) - float32(v199*v205))
+			r.free.angular.yz = v211
+		}
+	}
+}
+
+func solveBallPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			v1 := s.jointSoftness.biasRate
+			r.soft.biasRate = v1
+			r.soft.massScale = s.jointSoftness.massScale
+			v2 := s.jointSoftness.impulseScale
+			r.soft.impulseScale = v2
+			r.ruleChange.linear.X = float32(0)
+			r.ruleChange.linear.Y = float32(0)
+			r.ruleChange.linear.Z = float32(0)
+			r.ruleChange.angular.X = float32(0)
+			r.ruleChange.angular.Y = float32(0)
+			r.ruleChange.angular.Z = float32(0)
+			e0 := &s.velocities[at.a]
+			v3 := e0.linear.X
+			r.velocityA.linear.X = v3
+			v4 := e0.linear.Y
+			r.velocityA.linear.Y = v4
+			v5 := e0.linear.Z
+			r.velocityA.linear.Z = v5
+			v6 := e0.angular.X
+			r.velocityA.angular.X = v6
+			v7 := e0.angular.Y
+			r.velocityA.angular.Y = v7
+			v8 := e0.angular.Z
+			r.velocityA.angular.Z = v8
+			e1 := &s.velocities[at.b]
+			v9 := e1.linear.X
+			r.velocityB.linear.X = v9
+			v10 := e1.linear.Y
+			r.velocityB.linear.Y = v10
+			v11 := e1.linear.Z
+			r.velocityB.linear.Z = v11
+			v12 := e1.angular.X
+			r.velocityB.angular.X = v12
+			v13 := e1.angular.Y
+			r.velocityB.angular.Y = v13
+			v14 := e1.angular.Z
+			r.velocityB.angular.Z = v14
+			r.driveLower = float32(-1e+15)
+			r.driveUpper = float32(1e+15)
+			v15 := r.armA.Z
+			v16 := r.armA.Y
+			v17 := r.armA.X
+			v18 := r.frames.armB.Z
+			v19 := r.frames.armB.Y
+			v20 := r.frames.armB.X
+			v21 := ((v9 + (float32(v13*v18) - float32(v14*v19))) - (v3 + (float32(v7*v15) - float32(v8*v16))))
+			v22 := ((v10 + (float32(v14*v20) - float32(v12*v18))) - (v4 + (float32(v8*v17) - float32(v6*v15))))
+			v23 := ((v11 + (float32(v12*v19) - float32(v13*v20))) - (v5 + (float32(v6*v16) - float32(v7*v17))))
+			v24 := r.lockImpulse.linear.X
+			v25 := r.lockImpulse.linear.Y
+			v26 := r.lockImpulse.linear.Z
+			v27 := r.lockImpulse.angular.X
+			v28 := ((float32(v16*v26) - float32(v15*v25)) + v27)
+			v29 := r.lockImpulse.angular.Y
+			v30 := ((float32(v15*v24) - float32(v17*v26)) + v29)
+			v31 := r.lockImpulse.angular.Z
+			v32 := ((float32(v17*v25) - float32(v16*v24)) + v31)
+			v33 := r.a.angular.xy
+			v34 := r.a.angular.xz
+			v35 := ((float32(r.a.angular.xx*v28) + float32(v33*v30)) + float32(v34*v32))
+			v36 := r.a.angular.yz
+			v37 := ((float32(v33*v28) + float32(r.a.angular.yy*v30)) + float32(v36*v32))
+			v38 := ((float32(v34*v28) + float32(v36*v30)) + float32(r.a.angular.zz*v32))
+			v39 := ((float32(v19*v26) - float32(v18*v25)) + v27)
+			v40 := ((float32(v18*v24) - float32(v20*v26)) + v29)
+			v41 := ((float32(v20*v25) - float32(v19*v24)) + v31)
+			v42 := r.b.angular.xy
+			v43 := r.b.angular.xz
+			v44 := ((float32(r.b.angular.xx*v39) + float32(v42*v40)) + float32(v43*v41))
+			v45 := r.b.angular.yz
+			v46 := ((float32(v42*v39) + float32(r.b.angular.yy*v40)) + float32(v45*v41))
+			v47 := ((float32(v43*v39) + float32(v45*v40)) + float32(r.b.angular.zz*v41))
+			v48 := (-v35)
+			v49 := (-v37)
+			v50 := (-v38)
+			v51 := ((-float32(r.a.linear.X * v24)) + (float32(v49*v15) - float32(v50*v16)))
+			v52 := ((-float32(r.a.linear.Y * v25)) + (float32(v50*v17) - float32(v48*v15)))
+			v53 := ((-float32(r.a.linear.Z * v26)) + (float32(v48*v16) - float32(v49*v17)))
+			v54 := (float32(r.b.linear.X*v24) + (float32(v46*v18) - float32(v47*v19)))
+			v55 := (float32(r.b.linear.Y*v25) + (float32(v47*v20) - float32(v44*v18)))
+			v56 := (float32(r.b.linear.Z*v26) + (float32(v44*v19) - float32(v46*v20)))
+			v57 := r.linearFloor
+			v58 := (float32((v21-((v54-v51)+float32(v24*v57)))*v2) - float32(v1*r.linearLocks[0].value))
+			v59 := (float32((v22-((v55-v52)+float32(v25*v57)))*v2) - float32(v1*r.linearLocks[1].value))
+			v60 := (float32((v23-((v56-v53)+float32(v26*v57)))*v2) - float32(v1*r.linearLocks[2].value))
+			v61 := float32(r.linearLocks[0].mass * (v58 - v21))
+			r.linearLocks[0].change = v61
+			v62 := float32(r.linearLocks[1].mass * (v59 - (v22 + float32(r.linearLocks[0].response.linear.Y*v61))))
+			r.linearLocks[1].change = v62
+			v63 := ((v23 + float32(r.linearLocks[0].response.linear.Z*v61)) + float32(r.linearLocks[1].response.linear.Z*v62))
+			v64 := (((v12 - v6) + float32(r.linearLocks[0].response.angular.X*v61)) + float32(r.linearLocks[1].response.angular.X*v62))
+			v65 := (((v13 - v7) + float32(r.linearLocks[0].response.angular.Y*v61)) + float32(r.linearLocks[1].response.angular.Y*v62))
+			v66 := (((v14 - v8) + float32(r.linearLocks[0].response.angular.Z*v61)) + float32(r.linearLocks[1].response.angular.Z*v62))
+			v67 := float32(r.linearLocks[2].mass * (v60 - v63))
+			r.linearLocks[2].change = v67
+			r.rate.angular.X = (v64 + float32(r.linearLocks[2].response.angular.X*v67))
+			r.rate.angular.Y = (v65 + float32(r.linearLocks[2].response.angular.Y*v67))
+			r.rate.angular.Z = (v66 + float32(r.linearLocks[2].response.angular.Z*v67))
+		}
+	}
+}
+
+func relaxBallPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			r.soft.biasRate = float32(0)
+			r.soft.impulseScale = float32(0)
+			r.ruleChange.linear.X = float32(0)
+			r.ruleChange.linear.Y = float32(0)
+			r.ruleChange.linear.Z = float32(0)
+			r.ruleChange.angular.X = float32(0)
+			r.ruleChange.angular.Y = float32(0)
+			r.ruleChange.angular.Z = float32(0)
+			v1 := (r.lockImpulse.linear.X + r.ruleImpulse.linear.X)
+			v2 := (r.lockImpulse.linear.Y + r.ruleImpulse.linear.Y)
+			v3 := (r.lockImpulse.linear.Z + r.ruleImpulse.linear.Z)
+			v4 := (r.lockImpulse.angular.X + r.ruleImpulse.angular.X)
+			v5 := (r.lockImpulse.angular.Y + r.ruleImpulse.angular.Y)
+			v6 := (r.lockImpulse.angular.Z + r.ruleImpulse.angular.Z)
+			r.soft.massScale = float32(1)
+			v7 := r.armA.Y
+			v8 := r.armA.Z
+			v9 := r.armA.X
+			v10 := ((float32(v7*v3) - float32(v8*v2)) + v4)
+			v11 := ((float32(v8*v1) - float32(v9*v3)) + v5)
+			v12 := ((float32(v9*v2) - float32(v7*v1)) + v6)
+			v13 := r.a.angular.xy
+			v14 := r.a.angular.xz
+			v15 := ((float32(r.a.angular.xx*v10) + float32(v13*v11)) + float32(v14*v12))
+			v16 := r.a.angular.yz
+			v17 := ((float32(v13*v10) + float32(r.a.angular.yy*v11)) + float32(v16*v12))
+			v18 := ((float32(v14*v10) + float32(v16*v11)) + float32(r.a.angular.zz*v12))
+			v19 := r.frames.armB.Y
+			v20 := r.frames.armB.Z
+			v21 := r.frames.armB.X
+			v22 := ((float32(v19*v3) - float32(v20*v2)) + v4)
+			v23 := ((float32(v20*v1) - float32(v21*v3)) + v5)
+			v24 := ((float32(v21*v2) - float32(v19*v1)) + v6)
+			v25 := r.b.angular.xy
+			v26 := r.b.angular.xz
+			v27 := ((float32(r.b.angular.xx*v22) + float32(v25*v23)) + float32(v26*v24))
+			v28 := r.b.angular.yz
+			v29 := ((float32(v25*v22) + float32(r.b.angular.yy*v23)) + float32(v28*v24))
+			v30 := ((float32(v26*v22) + float32(v28*v23)) + float32(r.b.angular.zz*v24))
+			v31 := r.warmA.linear.X
+			r.warmA.linear.X = (float32(r.a.linear.X*v1) - v31)
+			v32 := r.warmA.linear.Y
+			r.warmA.linear.Y = (float32(r.a.linear.Y*v2) - v32)
+			v33 := r.warmA.linear.Z
+			r.warmA.linear.Z = (float32(r.a.linear.Z*v3) - v33)
+			v34 := r.warmA.angular.X
+			r.warmA.angular.X = (v15 - v34)
+			v35 := r.warmA.angular.Y
+			r.warmA.angular.Y = (v17 - v35)
+			v36 := r.warmA.angular.Z
+			r.warmA.angular.Z = (v18 - v36)
+			v37 := r.warmB.linear.X
+			r.warmB.linear.X = (float32(r.b.linear.X*v1) - v37)
+			v38 := r.warmB.linear.Y
+			r.warmB.linear.Y = (float32(r.b.linear.Y*v2) - v38)
+			v39 := r.warmB.linear.Z
+			r.warmB.linear.Z = (float32(r.b.linear.Z*v3) - v39)
+			v40 := r.warmB.angular.X
+			r.warmB.angular.X = (v27 - v40)
+			v41 := r.warmB.angular.Y
+			r.warmB.angular.Y = (v29 - v41)
+			v42 := r.warmB.angular.Z
+			r.warmB.angular.Z = (v30 - v42)
+			e0 := &s.velocities[at.a]
+			v43 := e0.linear.X
+			r.velocityA.linear.X = v43
+			v44 := e0.linear.Y
+			r.velocityA.linear.Y = v44
+			v45 := e0.linear.Z
+			r.velocityA.linear.Z = v45
+			v46 := e0.angular.X
+			r.velocityA.angular.X = v46
+			v47 := e0.angular.Y
+			r.velocityA.angular.Y = v47
+			v48 := e0.angular.Z
+			r.velocityA.angular.Z = v48
+			e1 := &s.velocities[at.b]
+			v49 := e1.linear.X
+			r.velocityB.linear.X = v49
+			v50 := e1.linear.Y
+			r.velocityB.linear.Y = v50
+			v51 := e1.linear.Z
+			r.velocityB.linear.Z = v51
+			v52 := e1.angular.X
+			r.velocityB.angular.X = v52
+			v53 := e1.angular.Y
+			r.velocityB.angular.Y = v53
+			v54 := e1.angular.Z
+			r.velocityB.angular.Z = v54
+			r.driveLower = float32(-1e+15)
+			r.driveUpper = float32(1e+15)
+			v55 := ((v49 + (float32(v53*v20) - float32(v54*v19))) - (v43 + (float32(v47*v8) - float32(v48*v7))))
+			v56 := ((v50 + (float32(v54*v21) - float32(v52*v20))) - (v44 + (float32(v48*v9) - float32(v46*v8))))
+			v57 := ((v51 + (float32(v52*v19) - float32(v53*v21))) - (v45 + (float32(v46*v7) - float32(v47*v9))))
+			v58 := float32(r.linearLocks[0].mass * (float32(0) - v55))
+			r.linearLocks[0].change = v58
+			v59 := (float32(0) - (v56 + float32(r.linearLocks[0].response.linear.Y*v58)))
+			v60 := float32(r.linearLocks[1].mass * v59)
+			r.linearLocks[1].change = v60
+			v61 := ((v57 + float32(r.linearLocks[0].response.linear.Z*v58)) + float32(r.linearLocks[1].response.linear.Z*v60))
+			v62 := (((v52 - v46) + float32(r.linearLocks[0].response.angular.X*v58)) + float32(r.linearLocks[1].response.angular.X*v60))
+			v63 := (((v53 - v47) + float32(r.linearLocks[0].response.angular.Y*v58)) + float32(r.linearLocks[1].response.angular.Y*v60))
+			v64 := (((v54 - v48) + float32(r.linearLocks[0].response.angular.Z*v58)) + float32(r.linearLocks[1].response.angular.Z*v60))
+			v65 := float32(r.linearLocks[2].mass * (float32(0) - v61))
+			r.linearLocks[2].change = v65
+			r.rate.angular.X = (v62 + float32(r.linearLocks[2].response.angular.X*v65))
+			r.rate.angular.Y = (v63 + float32(r.linearLocks[2].response.angular.Y*v65))
+			r.rate.angular.Z = (v64 + float32(r.linearLocks[2].response.angular.Z*v65))
+		}
+	}
+}
+
+func endBallPassPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			v1 := r.ruleChange.linear.X
+			v2 := r.ruleChange.linear.Y
+			v3 := (float32(r.linearLocks[2].response.linear.X*v1) + float32(r.linearLocks[2].response.linear.Y*v2))
+			v4 := r.ruleChange.linear.Z
+			v5 := r.ruleChange.angular.X
+			v6 := r.ruleChange.angular.Y
+			v7 := (float32(r.linearLocks[2].response.angular.X*v5) + float32(r.linearLocks[2].response.angular.Y*v6))
+			v8 := r.ruleChange.angular.Z
+			v9 := ((v3 + float32(r.linearLocks[2].response.linear.Z*v4)) + (v7 + float32(r.linearLocks[2].response.angular.Z*v8)))
+			v10 := (r.linearLocks[2].change - float32(r.linearLocks[2].mass*v9))
+			v11 := float32(-1e+15)
+			if v10 > v11 {
+				v11 = v10
+			}
+			v12 := float32(1e+15)
+			if v11 < v12 {
+				v12 = v11
+			}
+			v13 := (float32(r.linearLocks[1].response.linear.X*float32(0)) + float32(r.linearLocks[1].response.linear.Y*float32(0)))
+			v14 := (float32(r.linearLocks[1].response.angular.X*v5) + float32(r.linearLocks[1].response.angular.Y*v6))
+			v15 := ((v13 + float32(r.linearLocks[1].response.linear.Z*v12)) + (v14 + float32(r.linearLocks[1].response.angular.Z*v8)))
+			v16 := (r.linearLocks[1].change - float32(r.linearLocks[1].mass*v15))
+			v17 := float32(-1e+15)
+			if v16 > v17 {
+				v17 = v16
+			}
+			v18 := float32(1e+15)
+			if v17 < v18 {
+				v18 = v17
+			}
+			v19 := (float32(r.linearLocks[0].response.linear.X*float32(0)) + float32(r.linearLocks[0].response.linear.Y*v18))
+			v20 := (float32(r.linearLocks[0].response.angular.X*v5) + float32(r.linearLocks[0].response.angular.Y*v6))
+			v21 := ((v19 + float32(r.linearLocks[0].response.linear.Z*v12)) + (v20 + float32(r.linearLocks[0].response.angular.Z*v8)))
+			v22 := (r.linearLocks[0].change - float32(r.linearLocks[0].mass*v21))
+			v23 := float32(-1e+15)
+			if v22 > v23 {
+				v23 = v22
+			}
+			v24 := float32(1e+15)
+			if v23 < v24 {
+				v24 = v23
+			}
+			v25 := r.lockImpulse.linear.X
+			r.lockImpulse.linear.X = (v25 + (v24 - v1))
+			v26 := r.lockImpulse.linear.Y
+			r.lockImpulse.linear.Y = (v26 + (v18 - v2))
+			v27 := r.lockImpulse.linear.Z
+			r.lockImpulse.linear.Z = (v27 + (v12 - v4))
+			v28 := r.lockImpulse.angular.X
+			r.lockImpulse.angular.X = (v28 + (v5 - v5))
+			v29 := r.lockImpulse.angular.Y
+			r.lockImpulse.angular.Y = (v29 + (v6 - v6))
+			v30 := r.lockImpulse.angular.Z
+			r.lockImpulse.angular.Z = (v30 + (v8 - v8))
+			v31 := r.ruleImpulse.linear.X
+			r.ruleImpulse.linear.X = (v31 + v1)
+			v32 := r.ruleImpulse.linear.Y
+			r.ruleImpulse.linear.Y = (v32 + v2)
+			v33 := r.ruleImpulse.linear.Z
+			r.ruleImpulse.linear.Z = (v33 + v4)
+			v34 := r.ruleImpulse.angular.X
+			r.ruleImpulse.angular.X = (v34 + v5)
+			v35 := r.ruleImpulse.angular.Y
+			r.ruleImpulse.angular.Y = (v35 + v6)
+			v36 := r.ruleImpulse.angular.Z
+			r.ruleImpulse.angular.Z = (v36 + v8)
+			v37 := r.armA.Y
+			v38 := r.armA.Z
+			v39 := r.armA.X
+			v40 := ((float32(v37*v12) - float32(v38*v18)) + v5)
+			v41 := ((float32(v38*v24) - float32(v39*v12)) + v6)
+			v42 := ((float32(v39*v18) - float32(v37*v24)) + v8)
+			v43 := r.a.angular.xy
+			v44 := r.a.angular.xz
+			v45 := ((float32(r.a.angular.xx*v40) + float32(v43*v41)) + float32(v44*v42))
+			v46 := r.a.angular.yz
+			v47 := ((float32(v43*v40) + float32(r.a.angular.yy*v41)) + float32(v46*v42))
+			v48 := ((float32(v44*v40) + float32(v46*v41)) + float32(r.a.angular.zz*v42))
+			v49 := r.frames.armB.Y
+			v50 := r.frames.armB.Z
+			v51 := r.frames.armB.X
+			v52 := ((float32(v49*v12) - float32(v50*v18)) + v5)
+			v53 := ((float32(v50*v24) - float32(v51*v12)) + v6)
+			v54 := ((float32(v51*v18) - float32(v49*v24)) + v8)
+			v55 := r.b.angular.xy
+			v56 := r.b.angular.xz
+			v57 := ((float32(r.b.angular.xx*v52) + float32(v55*v53)) + float32(v56*v54))
+			v58 := r.b.angular.yz
+			v59 := ((float32(v55*v52) + float32(r.b.angular.yy*v53)) + float32(v58*v54))
+			v60 := ((float32(v56*v52) + float32(v58*v53)) + float32(r.b.angular.zz*v54))
+			e0 := &s.velocities[at.outA]
+			e0.linear.X = (r.velocityA.linear.X - float32(r.a.linear.X*v24))
+			e0.linear.Y = (r.velocityA.linear.Y - float32(r.a.linear.Y*v18))
+			e0.linear.Z = (r.velocityA.linear.Z - float32(r.a.linear.Z*v12))
+			e0.angular.X = (r.velocityA.angular.X - v45)
+			e0.angular.Y = (r.velocityA.angular.Y - v47)
+			e0.angular.Z = (r.velocityA.angular.Z - v48)
+			e1 := &s.velocities[at.outB]
+			e1.linear.X = (r.velocityB.linear.X + float32(r.b.linear.X*v24))
+			e1.linear.Y = (r.velocityB.linear.Y + float32(r.b.linear.Y*v18))
+			e1.linear.Z = (r.velocityB.linear.Z + float32(r.b.linear.Z*v12))
+			e1.angular.X = (r.velocityB.angular.X + v57)
+			e1.angular.Y = (r.velocityB.angular.Y + v59)
+			e1.angular.Z = (r.velocityB.angular.Z + v60)
+		}
+	}
+}
+
+func updatePivotPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			v1 := r.ruleImpulse.linear.X
+			r.ruleImpulse.linear.X = float32(0)
+			v2 := r.ruleImpulse.linear.Y
+			r.ruleImpulse.linear.Y = float32(0)
+			v3 := r.ruleImpulse.linear.Z
+			r.ruleImpulse.linear.Z = float32(0)
+			v4 := r.ruleImpulse.angular.X
+			r.ruleImpulse.angular.X = float32(0)
+			v5 := r.ruleImpulse.angular.Y
+			r.ruleImpulse.angular.Y = float32(0)
+			v6 := r.ruleImpulse.angular.Z
+			r.ruleImpulse.angular.Z = float32(0)
+			v7 := (r.lockImpulse.linear.X + v1)
+			v8 := (r.lockImpulse.linear.Y + v2)
+			v9 := (r.lockImpulse.linear.Z + v3)
+			v10 := r.lockImpulse.angular.X
+			v11 := (v10 + v4)
+			v12 := r.lockImpulse.angular.Y
+			v13 := (v12 + v5)
+			v14 := r.lockImpulse.angular.Z
+			v15 := (v14 + v6)
+			v16 := r.a.linear.X
+			r.warmA.linear.X = float32(v16 * v7)
+			v17 := r.a.linear.Y
+			r.warmA.linear.Y = float32(v17 * v8)
+			v18 := r.a.linear.Z
+			r.warmA.linear.Z = float32(v18 * v9)
+			v19 := r.armA.Y
+			v20 := r.armA.Z
+			v21 := r.armA.X
+			v22 := ((float32(v19*v9) - float32(v20*v8)) + v11)
+			v23 := ((float32(v20*v7) - float32(v21*v9)) + v13)
+			v24 := ((float32(v21*v8) - float32(v19*v7)) + v15)
+			v25 := r.a.angular.xx
+			v26 := r.a.angular.xy
+			v27 := r.a.angular.xz
+			r.warmA.angular.X = ((float32(v25*v22) + float32(v26*v23)) + float32(v27*v24))
+			v28 := r.a.angular.yy
+			v29 := r.a.angular.yz
+			r.warmA.angular.Y = ((float32(v26*v22) + float32(v28*v23)) + float32(v29*v24))
+			v30 := r.a.angular.zz
+			r.warmA.angular.Z = ((float32(v27*v22) + float32(v29*v23)) + float32(v30*v24))
+			v31 := r.b.linear.X
+			r.warmB.linear.X = float32(v31 * v7)
+			v32 := r.b.linear.Y
+			r.warmB.linear.Y = float32(v32 * v8)
+			v33 := r.b.linear.Z
+			r.warmB.linear.Z = float32(v33 * v9)
+			v34 := r.frames.armB.Y
+			v35 := r.frames.armB.Z
+			v36 := r.frames.armB.X
+			v37 := ((float32(v34*v9) - float32(v35*v8)) + v11)
+			v38 := ((float32(v35*v7) - float32(v36*v9)) + v13)
+			v39 := ((float32(v36*v8) - float32(v34*v7)) + v15)
+			v40 := r.b.angular.xx
+			v41 := r.b.angular.xy
+			v42 := r.b.angular.xz
+			r.warmB.angular.X = ((float32(v40*v37) + float32(v41*v38)) + float32(v42*v39))
+			v43 := r.b.angular.yy
+			v44 := r.b.angular.yz
+			r.warmB.angular.Y = ((float32(v41*v37) + float32(v43*v38)) + float32(v44*v39))
+			v45 := r.b.angular.zz
+			r.warmB.angular.Z = ((float32(v42*v37) + float32(v44*v38)) + float32(v45*v39))
+			e0 := &s.starts[at.a]
+			v46 := e0.inverse.linear.X
+			r.a.linear.X = v46
+			v47 := e0.inverse.linear.Y
+			r.a.linear.Y = v47
+			v48 := e0.inverse.linear.Z
+			r.a.linear.Z = v48
+			v49 := e0.inverse.angular.xx
+			r.a.angular.xx = v49
+			v50 := e0.inverse.angular.yy
+			r.a.angular.yy = v50
+			v51 := e0.inverse.angular.zz
+			r.a.angular.zz = v51
+			v52 := e0.inverse.angular.xy
+			r.a.angular.xy = v52
+			v53 := e0.inverse.angular.xz
+			r.a.angular.xz = v53
+			v54 := e0.inverse.angular.yz
+			r.a.angular.yz = v54
+			e1 := &s.starts[at.b]
+			v55 := e1.inverse.linear.X
+			r.b.linear.X = v55
+			v56 := e1.inverse.linear.Y
+			r.b.linear.Y = v56
+			v57 := e1.inverse.linear.Z
+			r.b.linear.Z = v57
+			v58 := e1.inverse.angular.xx
+			r.b.angular.xx = v58
+			v59 := e1.inverse.angular.yy
+			r.b.angular.yy = v59
+			v60 := e1.inverse.angular.zz
+			r.b.angular.zz = v60
+			v61 := e1.inverse.angular.xy
+			r.b.angular.xy = v61
+			v62 := e1.inverse.angular.xz
+			r.b.angular.xz = v62
+			v63 := e1.inverse.angular.yz
+			r.b.angular.yz = v63
+			e2 := &s.deltas[at.a]
+			v64 := e2.rotation.Y
+			v65 := r.start.anchorA.Z
+			v66 := e2.rotation.Z
+			v67 := r.start.anchorA.Y
+			v68 := (float32(v64*v65) - float32(v66*v67))
+			v69 := r.start.anchorA.X
+			v70 := e2.rotation.X
+			v71 := (float32(v66*v69) - float32(v70*v65))
+			v72 := (float32(v70*v67) - float32(v64*v69))
+			v73 := (v68 + v68)
+			v74 := (v71 + v71)
+			v75 := (v72 + v72)
+			v76 := e2.rotation.W
+			v77 := ((v69 + float32(v73*v76)) + (float32(v64*v75) - float32(v66*v74)))
+			r.frames.armA.X = v77
+			v78 := ((v67 + float32(v74*v76)) + (float32(v66*v73) - float32(v70*v75)))
+			r.frames.armA.Y = v78
+			v79 := ((v65 + float32(v75*v76)) + (float32(v70*v74) - float32(v64*v73)))
+			r.frames.armA.Z = v79
+			e3 := &s.deltas[at.b]
+			v80 := e3.rotation.Y
+			v81 := r.start.anchorB.Z
+			v82 := e3.rotation.Z
+			v83 := r.start.anchorB.Y
+			v84 := (float32(v80*v81) - float32(v82*v83))
+			v85 := r.start.anchorB.X
+			v86 := e3.rotation.X
+			v87 := (float32(v82*v85) - float32(v86*v81))
+			v88 := (float32(v86*v83) - float32(v80*v85))
+			v89 := (v84 + v84)
+			v90 := (v87 + v87)
+			v91 := (v88 + v88)
+			v92 := e3.rotation.W
+			v93 := ((v85 + float32(v89*v92)) + (float32(v80*v91) - float32(v82*v90)))
+			r.frames.armB.X = v93
+			v94 := ((v83 + float32(v90*v92)) + (float32(v82*v89) - float32(v86*v91)))
+			r.frames.armB.Y = v94
+			v95 := ((v81 + float32(v91*v92)) + (float32(v86*v90) - float32(v80*v89)))
+			r.frames.armB.Z = v95
+			v96 := ((r.start.gap.X + (e3.translation.X - e2.translation.X)) + ((v93 - v85) - (v77 - v69)))
+			r.frames.gap.X = v96
+			r.linearLocks[0].value = v96
+			v97 := ((r.start.gap.Y + (e3.translation.Y - e2.translation.Y)) + ((v94 - v83) - (v78 - v67)))
+			r.frames.gap.Y = v97
+			r.linearLocks[1].value = v97
+			v98 := ((r.start.gap.Z + (e3.translation.Z - e2.translation.Z)) + ((v95 - v81) - (v79 - v65)))
+			r.frames.gap.Z = v98
+			r.linearLocks[2].value = v98
+			v99 := r.start.frameA.X
+			v100 := r.start.frameA.W
+			v101 := r.start.frameA.Z
+			v102 := r.start.frameA.Y
+			v103 := (((float32(v76*v99) + float32(v70*v100)) + float32(v64*v101)) - float32(v66*v102))
+			v104 := (((float32(v76*v102) + float32(v64*v100)) + float32(v66*v99)) - float32(v70*v101))
+			v105 := (((float32(v76*v101) + float32(v66*v100)) + float32(v70*v102)) - float32(v64*v99))
+			v106 := (((float32(v76*v100) - float32(v70*v99)) - float32(v64*v102)) - float32(v66*v101))
+			v107 := (v103 + v103)
+			v108 := (v104 + v104)
+			v109 := (v105 + v105)
+			v110 := float32(v104 * v108)
+			v111 := float32(v105 * v109)
+			v112 := float32(v103 * v108)
+			v113 := float32(v103 * v109)
+			v114 := float32(v104 * v109)
+			v115 := float32(v106 * v107)
+			v116 := float32(v106 * v108)
+			v117 := float32(v106 * v109)
+			v118 := ((float32(1) - v110) - v111)
+			r.frames.axes.X.X = v118
+			v119 := (v112 + v117)
+			r.frames.axes.X.Y = v119
+			v120 := (v113 - v116)
+			r.frames.axes.X.Z = v120
+			v121 := (v112 - v117)
+			r.frames.axes.Y.X = v121
+			v122 := (float32(1) - float32(v103*v107))
+			v123 := (v122 - v111)
+			r.frames.axes.Y.Y = v123
+			v124 := (v114 + v115)
+			r.frames.axes.Y.Z = v124
+			v125 := (v113 + v116)
+			r.frames.axes.Z.X = v125
+			v126 := (v114 - v115)
+			r.frames.axes.Z.Y = v126
+			v127 := (v122 - v110)
+			r.frames.axes.Z.Z = v127
+			v128 := r.start.frameB.X
+			v129 := r.start.frameB.W
+			v130 := r.start.frameB.Z
+			v131 := r.start.frameB.Y
+			v132 := (((float32(v92*v128) + float32(v86*v129)) + float32(v80*v130)) - float32(v82*v131))
+			v133 := (((float32(v92*v131) + float32(v80*v129)) + float32(v82*v128)) - float32(v86*v130))
+			v134 := (((float32(v92*v130) + float32(v82*v129)) + float32(v86*v131)) - float32(v80*v128))
+			v135 := (((float32(v92*v129) - float32(v86*v128)) - float32(v80*v131)) - float32(v82*v130))
+			v136 := (-v103)
+			v137 := (-v104)
+			v138 := (-v105)
+			v139 := (((float32(v106*v132) + float32(v136*v135)) + float32(v137*v134)) - float32(v138*v133))
+			v140 := (((float32(v106*v133) + float32(v137*v135)) + float32(v138*v132)) - float32(v136*v134))
+			v141 := (((float32(v106*v134) + float32(v138*v135)) + float32(v136*v133)) - float32(v137*v132))
+			v142 := (((float32(v106*v135) - float32(v136*v132)) - float32(v137*v133)) - float32(v138*v134))
+			v143 := float32(1)
+			if v142 < float32(0) {
+				v143 = float32(-1)
+			}
+			v144 := float32(v139 * v143)
+			r.frames.relative.X = v144
+			v145 := float32(v140 * v143)
+			r.frames.relative.Y = v145
+			v146 := float32(v141 * v143)
+			r.frames.relative.Z = v146
+			v147 := float32(v142 * v143)
+			r.frames.relative.W = v147
+			v148 := (v77 + v96)
+			r.armA.X = v148
+			v149 := (v78 + v97)
+			r.armA.Y = v149
+			v150 := (v79 + v98)
+			r.armA.Z = v150
+			v151 := float32(v149 * v53)
+			v152 := float32(v150 * v52)
+			v153 := (v151 - v152)
+			v154 := (float32(v150*v49) - float32(v148*v53))
+			v155 := (float32(v148*v52) - float32(v149*v49))
+			v156 := (float32(v149*v54) - float32(v150*v50))
+			v157 := float32(v148 * v54)
+			v158 := (v152 - v157)
+			v159 := (float32(v148*v50) - float32(v149*v52))
+			v160 := (float32(v149*v51) - float32(v150*v54))
+			v161 := (float32(v150*v53) - float32(v148*v51))
+			v162 := float32(v94 * v62)
+			v163 := float32(v95 * v61)
+			v164 := (v162 - v163)
+			v165 := (float32(v95*v58) - float32(v93*v62))
+			v166 := (float32(v93*v61) - float32(v94*v58))
+			v167 := (float32(v94*v63) - float32(v95*v59))
+			v168 := float32(v93 * v63)
+			v169 := (v163 - v168)
+			v170 := (float32(v93*v59) - float32(v94*v61))
+			v171 := (float32(v94*v60) - float32(v95*v63))
+			v172 := (float32(v95*v62) - float32(v93*v60))
+			v173 := ((float32(v149*v160) - float32(v150*v156)) + (float32(v94*v171) - float32(v95*v167)))
+			v174 := ((float32(v150*v154) - float32(v148*v161)) + (float32(v95*v165) - float32(v93*v172)))
+			v175 := ((float32(v148*v159) - float32(v149*v155)) + (float32(v93*v170) - float32(v94*v166)))
+			v176 := ((float32(v150*v153) - float32(v148*v160)) + (float32(v95*v164) - float32(v93*v171)))
+			r.linearLocks[0].response.linear.Y = v176
+			v177 := ((float32(v148*v156) - float32(v149*v153)) + (float32(v93*v167) - float32(v94*v164)))
+			r.linearLocks[0].response.linear.Z = v177
+			v178 := ((float32(v148*v158) - float32(v149*v154)) + (float32(v93*v169) - float32(v94*v165)))
+			v179 := (v49 + v58)
+			v180 := (v50 + v59)
+			v181 := (v51 + v60)
+			v182 := (v173 + (v46 + v55))
+			r.linearLocks[0].response.linear.X = v182
+			v183 := (v174 + (v47 + v56))
+			v184 := (v175 + (v48 + v57))
+			v185 := ((-v153) - v164)
+			r.linearLocks[0].response.angular.X = v185
+			v186 := ((-v156) - v167)
+			r.linearLocks[0].response.angular.Y = v186
+			v187 := ((-v160) - v171)
+			r.linearLocks[0].response.angular.Z = v187
+			v188 := float32(float32(2e-06) * ((v182 + v183) + v184))
+			r.linearFloor = v188
+			v189 := float32(float32(2e-06) * ((v179 + v180) + v181))
+			r.angularFloor = v189
+			v190 := float32(0)
+			if v182 > v190 {
+				v190 = v182
+			}
+			v191 := (v190 + v188)
+			v192 := float32(0)
+			if float32(1e-30) < v191 {
+				v192 = float32(float32(1) / v191)
+			}
+			r.linearLocks[0].mass = v192
+			v193 := float32(v176 * v192)
+			v194 := float32(v177 * v192)
+			v195 := float32(v185 * v192)
+			v196 := float32(v186 * v192)
+			v197 := float32(v187 * v192)
+			v198 := (v183 - float32(v176*v193))
+			r.linearLocks[1].response.linear.Y = v198
+			v199 := (v176 - float32(v182*v193))
+			r.linearLocks[1].response.linear.X = v199
+			v200 := (v178 - float32(v176*v194))
+			r.linearLocks[1].response.linear.Z = v200
+			v201 := (((-v154) - v165) - float32(v176*v195))
+			r.linearLocks[1].response.angular.X = v201
+			v202 := (((-v158) - v169) - float32(v176*v196))
+			r.linearLocks[1].response.angular.Y = v202
+			v203 := (((-v161) - v172) - float32(v176*v197))
+			r.linearLocks[1].response.angular.Z = v203
+			v204 := float32(0)
+			if v198 > v204 {
+				v204 = v198
+			}
+			v205 := (v204 + v188)
+			v206 := float32(0)
+			if float32(1e-30) < v205 {
+				v206 = float32(float32(1) / v205)
+			}
+			r.linearLocks[1].mass = v206
+			v207 := float32(v200 * v206)
+			v208 := float32(v201 * v206)
+			v209 := float32(v202 * v206)
+			v210 := float32(v203 * v206)
+			v211 := ((v184 - float32(v177*v194)) - float32(v200*v207))
+			r.linearLocks[2].response.linear.Z = v211
+			r.linearLocks[2].response.linear.X = ((v177 - float32(v182*v194)) - float32(v199*v207))
+			r.linearLocks[2].response.linear.Y = (v200 - float32(v198*v207))
+			v212 := ((((-v155) - v166) - float32(v177*v195)) - float32(v200*v208))
+			r.linearLocks[2].response.angular.X = v212
+			v213 := ((((-v159) - v170) - float32(v177*v196)) - float32(v200*v209))
+			r.linearLocks[2].response.angular.Y = v213
+			v214 := ((((-(v157 - v151)) - (v168 - v162)) - float32(v177*v197)) - float32(v200*v210))
+			r.linearLocks[2].response.angular.Z = v214
+			v215 := float32(0)
+			if v211 > v215 {
+				v215 = v211
+			}
+			v216 := (v215 + v188)
+			v217 := float32(0)
+			if float32(1e-30) < v216 {
+				v217 = float32(float32(1) / v216)
+			}
+			r.linearLocks[2].mass = v217
+			v218 := float32(v213 * v217)
+			v219 := float32(v214 * v217)
+			v220 := (((v179 - float32(v185*v195)) - float32(v201*v208)) - float32(v212*float32(v212*v217)))
+			v221 := (((v180 - float32(v186*v196)) - float32(v202*v209)) - float32(v213*v218))
+			v222 := (((v181 - float32(v187*v197)) - float32(v203*v210)) - float32(v214*v219))
+			v223 := ((((v52 + v61) - float32(v185*v196)) - float32(v201*v209)) - float32(v212*v218))
+			v224 := ((((v53 + v62) - float32(v185*v197)) - float32(v201*v210)) - float32(v212*v219))
+			v225 := ((((v54 + v63) - float32(v186*v197)) - float32(v202*v210)) - float32(v213*v219))
+			v226 := (-v145)
+			v227 := (-v146)
+			v228 := (-v144)
+			v229 := r.isLocked.angular.X
+			v230 := float32(((float32(v118*v147) + float32(v121*v146)) + float32(v125*v226)) * v229)
+			r.angularLocks[0].axis.X = v230
+			v231 := float32(((float32(v119*v147) + float32(v123*v146)) + float32(v126*v226)) * v229)
+			r.angularLocks[0].axis.Y = v231
+			v232 := float32(((float32(v120*v147) + float32(v124*v146)) + float32(v127*v226)) * v229)
+			r.angularLocks[0].axis.Z = v232
+			r.angularLocks[0].value = float32((v229 + v229) * v144)
+			v233 := ((float32(v220*v230) + float32(v223*v231)) + float32(v224*v232))
+			r.angularLocks[0].response.angular.X = v233
+			v234 := ((float32(v223*v230) + float32(v221*v231)) + float32(v225*v232))
+			r.angularLocks[0].response.angular.Y = v234
+			v235 := ((float32(v224*v230) + float32(v225*v231)) + float32(v222*v232))
+			r.angularLocks[0].response.angular.Z = v235
+			v236 := ((float32(v230*v233) + float32(v231*v234)) + float32(v232*v235))
+			v237 := float32(0)
+			if v236 > v237 {
+				v237 = v236
+			}
+			v238 := (v237 + v189)
+			v239 := float32(0)
+			if float32(1e-30) < v238 {
+				v239 = float32(float32(1) / v238)
+			}
+			r.angularLocks[0].mass = v239
+			v240 := float32(v234 * v239)
+			v241 := float32(v235 * v239)
+			v242 := (v220 - float32(v233*float32(v233*v239)))
+			v243 := (v221 - float32(v234*v240))
+			v244 := (v222 - float32(v235*v241))
+			v245 := (v223 - float32(v233*v240))
+			v246 := (v224 - float32(v233*v241))
+			v247 := (v225 - float32(v234*v241))
+			v248 := ((float32(v230*v10) + float32(v231*v12)) + float32(v232*v14))
+			v249 := r.isLocked.angular.Y
+			v250 := float32(((float32(v118*v227) + float32(v121*v147)) + float32(v125*v144)) * v249)
+			r.angularLocks[1].axis.X = v250
+			v251 := float32(((float32(v119*v227) + float32(v123*v147)) + float32(v126*v144)) * v249)
+			r.angularLocks[1].axis.Y = v251
+			v252 := float32(((float32(v120*v227) + float32(v124*v147)) + float32(v127*v144)) * v249)
+			r.angularLocks[1].axis.Z = v252
+			r.angularLocks[1].value = float32((v249 + v249) * v145)
+			v253 := ((float32(v242*v250) + float32(v245*v251)) + float32(v246*v252))
+			r.angularLocks[1].response.angular.X = v253
+			v254 := ((float32(v245*v250) + float32(v243*v251)) + float32(v247*v252))
+			r.angularLocks[1].response.angular.Y = v254
+			v255 := ((float32(v246*v250) + float32(v247*v251)) + float32(v244*v252))
+			r.angularLocks[1].response.angular.Z = v255
+			v256 := ((float32(v250*v253) + float32(v251*v254)) + float32(v252*v255))
+			v257 := float32(0)
+			if v256 > v257 {
+				v257 = v256
+			}
+			v258 := (v257 + v189)
+			v259 := float32(0)
+			if float32(1e-30) < v258 {
+				v259 = float32(float32(1) / v258)
+			}
+			r.angularLocks[1].mass = v259
+			v260 := float32(v254 * v259)
+			v261 := float32(v255 * v259)
+			v262 := (v242 - float32(v253*float32(v253*v259)))
+			v263 := (v243 - float32(v254*v260))
+			v264 := (v244 - float32(v255*v261))
+			v265 := (v245 - float32(v253*v260))
+			v266 := (v246 - float32(v253*v261))
+			v267 := (v247 - float32(v254*v261))
+			v268 := ((float32(v250*v10) + float32(v251*v12)) + float32(v252*v14))
+			v269 := r.isLocked.angular.Z
+			v270 := float32(((float32(v118*v145) + float32(v121*v228)) + float32(v125*v147)) * v269)
+			r.angularLocks[2].axis.X = v270
+			v271 := float32(((float32(v119*v145) + float32(v123*v228)) + float32(v126*v147)) * v269)
+			r.angularLocks[2].axis.Y = v271
+			v272 := float32(((float32(v120*v145) + float32(v124*v228)) + float32(v127*v147)) * v269)
+			r.angularLocks[2].axis.Z = v272
+			r.angularLocks[2].value = float32((v269 + v269) * v146)
+			v273 := ((float32(v262*v270) + float32(v265*v271)) + float32(v266*v272))
+			r.angularLocks[2].response.angular.X = v273
+			v274 := ((float32(v265*v270) + float32(v263*v271)) + float32(v267*v272))
+			r.angularLocks[2].response.angular.Y = v274
+			v275 := ((float32(v266*v270) + float32(v267*v271)) + float32(v264*v272))
+			r.angularLocks[2].response.angular.Z = v275
+			v276 := ((float32(v270*v273) + float32(v271*v274)) + float32(v272*v275))
+			v277 := float32(0)
+			if v276 > v277 {
+				v277 = v276
+			}
+			v278 := (v277 + v189)
+			v279 := float32(0)
+			if float32(1e-30) < v278 {
+				v279 = float32(float32(1) / v278)
+			}
+			r.angularLocks[2].mass = v279
+			v280 := float32(v274 * v279)
+			v281 := float32(v275 * v279)
+			r.free.angular.xx = (v262 - float32(v273*float32(v273*v279)))
+			r.free.angular.yy = (v263 - float32(v274*v280))
+			r.free.angular.zz = (v264 - float32(v275*v281))
+			r.free.angular.xy = (v265 - float32(v273*v280))
+			r.free.angular.xz = (v266 - float32(v273*v281))
+			r.free.angular.yz = (v267 - float32(v274*v281))
+			v282 := ((float32(v270*v10) + float32(v271*v12)) + float32(v272*v14))
+			v283 := (((float32(0) + float32(v230*v248)) + float32(v250*v268)) + float32(v270*v282))
+			r.lockImpulse.angular.X = v283
+			v284 := (((float32(0) + float32(v231*v248)) + float32(v251*v268)) + float32(v271*v282))
+			r.lockImpulse.angular.Y = v284
+			v285 := (((float32(0) + float32(v232*v248)) + float32(v252*v268)) + float32(v272*v282))
+			r.lockImpulse.angular.Z = v285
+		}
+	}
+}
+
+func solvePivotPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			v1 := s.jointSoftness.biasRate
+			r.soft.biasRate = v1
+			r.soft.massScale = s.jointSoftness.massScale
+			v2 := s.jointSoftness.impulseScale
+			r.soft.impulseScale = v2
+			r.ruleChange.linear.X = float32(0)
+			r.ruleChange.linear.Y = float32(0)
+			r.ruleChange.linear.Z = float32(0)
+			r.ruleChange.angular.X = float32(0)
+			r.ruleChange.angular.Y = float32(0)
+			r.ruleChange.angular.Z = float32(0)
+			e0 := &s.velocities[at.a]
+			v3 := e0.linear.X
+			r.velocityA.linear.X = v3
+			v4 := e0.linear.Y
+			r.velocityA.linear.Y = v4
+			v5 := e0.linear.Z
+			r.velocityA.linear.Z = v5
+			v6 := e0.angular.X
+			r.velocityA.angular.X = v6
+			v7 := e0.angular.Y
+			r.velocityA.angular.Y = v7
+			v8 := e0.angular.Z
+			r.velocityA.angular.Z = v8
+			e1 := &s.velocities[at.b]
+			v9 := e1.linear.X
+			r.velocityB.linear.X = v9
+			v10 := e1.linear.Y
+			r.velocityB.linear.Y = v10
+			v11 := e1.linear.Z
+			r.velocityB.linear.Z = v11
+			v12 := e1.angular.X
+			r.velocityB.angular.X = v12
+			v13 := e1.angular.Y
+			r.velocityB.angular.Y = v13
+			v14 := e1.angular.Z
+			r.velocityB.angular.Z = v14
+			r.driveLower = float32(-1e+15)
+			r.driveUpper = float32(1e+15)
+			v15 := r.armA.Z
+			v16 := r.armA.Y
+			v17 := r.armA.X
+			v18 := r.frames.armB.Z
+			v19 := r.frames.armB.Y
+			v20 := r.frames.armB.X
+			v21 := ((v9 + (float32(v13*v18) - float32(v14*v19))) - (v3 + (float32(v7*v15) - float32(v8*v16))))
+			v22 := ((v10 + (float32(v14*v20) - float32(v12*v18))) - (v4 + (float32(v8*v17) - float32(v6*v15))))
+			v23 := ((v11 + (float32(v12*v19) - float32(v13*v20))) - (v5 + (float32(v6*v16) - float32(v7*v17))))
+			v24 := (v12 - v6)
+			v25 := (v13 - v7)
+			v26 := (v14 - v8)
+			v27 := r.lockImpulse.linear.X
+			v28 := r.lockImpulse.linear.Y
+			v29 := r.lockImpulse.linear.Z
+			v30 := r.lockImpulse.angular.X
+			v31 := ((float32(v16*v29) - float32(v15*v28)) + v30)
+			v32 := r.lockImpulse.angular.Y
+			v33 := ((float32(v15*v27) - float32(v17*v29)) + v32)
+			v34 := r.lockImpulse.angular.Z
+			v35 := ((float32(v17*v28) - float32(v16*v27)) + v34)
+			v36 := r.a.angular.xy
+			v37 := r.a.angular.xz
+			v38 := ((float32(r.a.angular.xx*v31) + float32(v36*v33)) + float32(v37*v35))
+			v39 := r.a.angular.yz
+			v40 := ((float32(v36*v31) + float32(r.a.angular.yy*v33)) + float32(v39*v35))
+			v41 := ((float32(v37*v31) + float32(v39*v33)) + float32(r.a.angular.zz*v35))
+			v42 := ((float32(v19*v29) - float32(v18*v28)) + v30)
+			v43 := ((float32(v18*v27) - float32(v20*v29)) + v32)
+			v44 := ((float32(v20*v28) - float32(v19*v27)) + v34)
+			v45 := r.b.angular.xy
+			v46 := r.b.angular.xz
+			v47 := ((float32(r.b.angular.xx*v42) + float32(v45*v43)) + float32(v46*v44))
+			v48 := r.b.angular.yz
+			v49 := ((float32(v45*v42) + float32(r.b.angular.yy*v43)) + float32(v48*v44))
+			v50 := ((float32(v46*v42) + float32(v48*v43)) + float32(r.b.angular.zz*v44))
+			v51 := (-v38)
+			v52 := (-v40)
+			v53 := (-v41)
+			v54 := ((-float32(r.a.linear.X * v27)) + (float32(v52*v15) - float32(v53*v16)))
+			v55 := ((-float32(r.a.linear.Y * v28)) + (float32(v53*v17) - float32(v51*v15)))
+			v56 := ((-float32(r.a.linear.Z * v29)) + (float32(v51*v16) - float32(v52*v17)))
+			v57 := (float32(r.b.linear.X*v27) + (float32(v49*v18) - float32(v50*v19)))
+			v58 := (float32(r.b.linear.Y*v28) + (float32(v50*v20) - float32(v47*v18)))
+			v59 := (float32(r.b.linear.Z*v29) + (float32(v47*v19) - float32(v49*v20)))
+			v60 := r.linearFloor
+			v61 := r.angularFloor
+			v62 := float32((v24 - ((v47 - v51) + float32(v30*v61))) * v2)
+			v63 := float32((v25 - ((v49 - v52) + float32(v32*v61))) * v2)
+			v64 := float32((v26 - ((v50 - v53) + float32(v34*v61))) * v2)
+			v65 := (float32((v21-((v57-v54)+float32(v27*v60)))*v2) - float32(v1*r.linearLocks[0].value))
+			v66 := r.angularLocks[0].axis.X
+			v67 := r.angularLocks[0].axis.Y
+			v68 := r.angularLocks[0].axis.Z
+			v69 := (((float32(v66*v62) + float32(v67*v63)) + float32(v68*v64)) - float32(v1*r.angularLocks[0].value))
+			v70 := (float32((v22-((v58-v55)+float32(v28*v60)))*v2) - float32(v1*r.linearLocks[1].value))
+			v71 := r.angularLocks[1].axis.X
+			v72 := r.angularLocks[1].axis.Y
+			v73 := r.angularLocks[1].axis.Z
+			v74 := (((float32(v71*v62) + float32(v72*v63)) + float32(v73*v64)) - float32(v1*r.angularLocks[1].value))
+			v75 := (float32((v23-((v59-v56)+float32(v29*v60)))*v2) - float32(v1*r.linearLocks[2].value))
+			v76 := r.angularLocks[2].axis.X
+			v77 := r.angularLocks[2].axis.Y
+			v78 := r.angularLocks[2].axis.Z
+			v79 := (((float32(v76*v62) + float32(v77*v63)) + float32(v78*v64)) - float32(v1*r.angularLocks[2].value))
+			v80 := float32(r.linearLocks[0].mass * (v65 - v21))
+			r.linearLocks[0].change = v80
+			v81 := float32(r.linearLocks[1].mass * (v70 - (v22 + float32(r.linearLocks[0].response.linear.Y*v80))))
+			r.linearLocks[1].change = v81
+			v82 := ((v23 + float32(r.linearLocks[0].response.linear.Z*v80)) + float32(r.linearLocks[1].response.linear.Z*v81))
+			v83 := ((v24 + float32(r.linearLocks[0].response.angular.X*v80)) + float32(r.linearLocks[1].response.angular.X*v81))
+			v84 := ((v25 + float32(r.linearLocks[0].response.angular.Y*v80)) + float32(r.linearLocks[1].response.angular.Y*v81))
+			v85 := ((v26 + float32(r.linearLocks[0].response.angular.Z*v80)) + float32(r.linearLocks[1].response.angular.Z*v81))
+			v86 := float32(r.linearLocks[2].mass * (v75 - v82))
+			r.linearLocks[2].change = v86
+			v87 := (v83 + float32(r.linearLocks[2].response.angular.X*v86))
+			v88 := (v84 + float32(r.linearLocks[2].response.angular.Y*v86))
+			v89 := (v85 + float32(r.linearLocks[2].response.angular.Z*v86))
+			v90 := (v69 - ((float32(v66*v87) + float32(v67*v88)) + float32(v68*v89)))
+			v91 := float32(r.angularLocks[0].mass * v90)
+			r.angularLocks[0].change = v91
+			v92 := (v87 + float32(r.angularLocks[0].response.angular.X*v91))
+			v93 := (v88 + float32(r.angularLocks[0].response.angular.Y*v91))
+			v94 := (v89 + float32(r.angularLocks[0].response.angular.Z*v91))
+			v95 := (v74 - ((float32(v71*v92) + float32(v72*v93)) + float32(v73*v94)))
+			v96 := float32(r.angularLocks[1].mass * v95)
+			r.angularLocks[1].change = v96
+			v97 := (v92 + float32(r.angularLocks[1].response.angular.X*v96))
+			v98 := (v93 + float32(r.angularLocks[1].response.angular.Y*v96))
+			v99 := (v94 + float32(r.angularLocks[1].response.angular.Z*v96))
+			v100 := (v79 - ((float32(v76*v97) + float32(v77*v98)) + float32(v78*v99)))
+			v101 := float32(r.angularLocks[2].mass * v100)
+			r.angularLocks[2].change = v101
+			r.rate.angular.X = (v97 + float32(r.angularLocks[2].response.angular.X*v101))
+			r.rate.angular.Y = (v98 + float32(r.angularLocks[2].response.angular.Y*v101))
+			r.rate.angular.Z = (v99 + float32(r.angularLocks[2].response.angular.Z*v101))
+		}
+	}
+}
+
+func relaxPivotPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			r.soft.biasRate = float32(0)
+			r.soft.impulseScale = float32(0)
+			r.ruleChange.linear.X = float32(0)
+			r.ruleChange.linear.Y = float32(0)
+			r.ruleChange.linear.Z = float32(0)
+			r.ruleChange.angular.X = float32(0)
+			r.ruleChange.angular.Y = float32(0)
+			r.ruleChange.angular.Z = float32(0)
+			v1 := (r.lockImpulse.linear.X + r.ruleImpulse.linear.X)
+			v2 := (r.lockImpulse.linear.Y + r.ruleImpulse.linear.Y)
+			v3 := (r.lockImpulse.linear.Z + r.ruleImpulse.linear.Z)
+			v4 := (r.lockImpulse.angular.X + r.ruleImpulse.angular.X)
+			v5 := (r.lockImpulse.angular.Y + r.ruleImpulse.angular.Y)
+			v6 := (r.lockImpulse.angular.Z + r.ruleImpulse.angular.Z)
+			r.soft.massScale = float32(1)
+			v7 := r.armA.Y
+			v8 := r.armA.Z
+			v9 := r.armA.X
+			v10 := ((float32(v7*v3) - float32(v8*v2)) + v4)
+			v11 := ((float32(v8*v1) - float32(v9*v3)) + v5)
+			v12 := ((float32(v9*v2) - float32(v7*v1)) + v6)
+			v13 := r.a.angular.xy
+			v14 := r.a.angular.xz
+			v15 := ((float32(r.a.angular.xx*v10) + float32(v13*v11)) + float32(v14*v12))
+			v16 := r.a.angular.yz
+			v17 := ((float32(v13*v10) + float32(r.a.angular.yy*v11)) + float32(v16*v12))
+			v18 := ((float32(v14*v10) + float32(v16*v11)) + float32(r.a.angular.zz*v12))
+			v19 := r.frames.armB.Y
+			v20 := r.frames.armB.Z
+			v21 := r.frames.armB.X
+			v22 := ((float32(v19*v3) - float32(v20*v2)) + v4)
+			v23 := ((float32(v20*v1) - float32(v21*v3)) + v5)
+			v24 := ((float32(v21*v2) - float32(v19*v1)) + v6)
+			v25 := r.b.angular.xy
+			v26 := r.b.angular.xz
+			v27 := ((float32(r.b.angular.xx*v22) + float32(v25*v23)) + float32(v26*v24))
+			v28 := r.b.angular.yz
+			v29 := ((float32(v25*v22) + float32(r.b.angular.yy*v23)) + float32(v28*v24))
+			v30 := ((float32(v26*v22) + float32(v28*v23)) + float32(r.b.angular.zz*v24))
+			v31 := r.warmA.linear.X
+			r.warmA.linear.X = (float32(r.a.linear.X*v1) - v31)
+			v32 := r.warmA.linear.Y
+			r.warmA.linear.Y = (float32(r.a.linear.Y*v2) - v32)
+			v33 := r.warmA.linear.Z
+			r.warmA.linear.Z = (float32(r.a.linear.Z*v3) - v33)
+			v34 := r.warmA.angular.X
+			r.warmA.angular.X = (v15 - v34)
+			v35 := r.warmA.angular.Y
+			r.warmA.angular.Y = (v17 - v35)
+			v36 := r.warmA.angular.Z
+			r.warmA.angular.Z = (v18 - v36)
+			v37 := r.warmB.linear.X
+			r.warmB.linear.X = (float32(r.b.linear.X*v1) - v37)
+			v38 := r.warmB.linear.Y
+			r.warmB.linear.Y = (float32(r.b.linear.Y*v2) - v38)
+			v39 := r.warmB.linear.Z
+			r.warmB.linear.Z = (float32(r.b.linear.Z*v3) - v39)
+			v40 := r.warmB.angular.X
+			r.warmB.angular.X = (v27 - v40)
+			v41 := r.warmB.angular.Y
+			r.warmB.angular.Y = (v29 - v41)
+			v42 := r.warmB.angular.Z
+			r.warmB.angular.Z = (v30 - v42)
+			e0 := &s.velocities[at.a]
+			v43 := e0.linear.X
+			r.velocityA.linear.X = v43
+			v44 := e0.linear.Y
+			r.velocityA.linear.Y = v44
+			v45 := e0.linear.Z
+			r.velocityA.linear.Z = v45
+			v46 := e0.angular.X
+			r.velocityA.angular.X = v46
+			v47 := e0.angular.Y
+			r.velocityA.angular.Y = v47
+			v48 := e0.angular.Z
+			r.velocityA.angular.Z = v48
+			e1 := &s.velocities[at.b]
+			v49 := e1.linear.X
+			r.velocityB.linear.X = v49
+			v50 := e1.linear.Y
+			r.velocityB.linear.Y = v50
+			v51 := e1.linear.Z
+			r.velocityB.linear.Z = v51
+			v52 := e1.angular.X
+			r.velocityB.angular.X = v52
+			v53 := e1.angular.Y
+			r.velocityB.angular.Y = v53
+			v54 := e1.angular.Z
+			r.velocityB.angular.Z = v54
+			r.driveLower = float32(-1e+15)
+			r.driveUpper = float32(1e+15)
+			v55 := ((v49 + (float32(v53*v20) - float32(v54*v19))) - (v43 + (float32(v47*v8) - float32(v48*v7))))
+			v56 := ((v50 + (float32(v54*v21) - float32(v52*v20))) - (v44 + (float32(v48*v9) - float32(v46*v8))))
+			v57 := ((v51 + (float32(v52*v19) - float32(v53*v21))) - (v45 + (float32(v46*v7) - float32(v47*v9))))
+			v58 := float32(r.linearLocks[0].mass * (float32(0) - v55))
+			r.linearLocks[0].change = v58
+			v59 := (float32(0) - (v56 + float32(r.linearLocks[0].response.linear.Y*v58)))
+			v60 := float32(r.linearLocks[1].mass * v59)
+			r.linearLocks[1].change = v60
+			v61 := ((v57 + float32(r.linearLocks[0].response.linear.Z*v58)) + float32(r.linearLocks[1].response.linear.Z*v60))
+			v62 := (((v52 - v46) + float32(r.linearLocks[0].response.angular.X*v58)) + float32(r.linearLocks[1].response.angular.X*v60))
+			v63 := (((v53 - v47) + float32(r.linearLocks[0].response.angular.Y*v58)) + float32(r.linearLocks[1].response.angular.Y*v60))
+			v64 := (((v54 - v48) + float32(r.linearLocks[0].response.angular.Z*v58)) + float32(r.linearLocks[1].response.angular.Z*v60))
+			v65 := float32(r.linearLocks[2].mass * (float32(0) - v61))
+			r.linearLocks[2].change = v65
+			v66 := (v62 + float32(r.linearLocks[2].response.angular.X*v65))
+			v67 := (v63 + float32(r.linearLocks[2].response.angular.Y*v65))
+			v68 := (v64 + float32(r.linearLocks[2].response.angular.Z*v65))
+			v69 := (float32(r.angularLocks[0].axis.X*v66) + float32(r.angularLocks[0].axis.Y*v67))
+			v70 := float32(r.angularLocks[0].mass * (float32(0) - (v69 + float32(r.angularLocks[0].axis.Z*v68))))
+			r.angularLocks[0].change = v70
+			v71 := (v66 + float32(r.angularLocks[0].response.angular.X*v70))
+			v72 := (v67 + float32(r.angularLocks[0].response.angular.Y*v70))
+			v73 := (v68 + float32(r.angularLocks[0].response.angular.Z*v70))
+			v74 := (float32(r.angularLocks[1].axis.X*v71) + float32(r.angularLocks[1].axis.Y*v72))
+			v75 := float32(r.angularLocks[1].mass * (float32(0) - (v74 + float32(r.angularLocks[1].axis.Z*v73))))
+			r.angularLocks[1].change = v75
+			v76 := (v71 + float32(r.angularLocks[1].response.angular.X*v75))
+			v77 := (v72 + float32(r.angularLocks[1].response.angular.Y*v75))
+			v78 := (v73 + float32(r.angularLocks[1].response.angular.Z*v75))
+			v79 := (float32(r.angularLocks[2].axis.X*v76) + float32(r.angularLocks[2].axis.Y*v77))
+			v80 := float32(r.angularLocks[2].mass * (float32(0) - (v79 + float32(r.angularLocks[2].axis.Z*v78))))
+			r.angularLocks[2].change = v80
+			r.rate.angular.X = (v76 + float32(r.angularLocks[2].response.angular.X*v80))
+			r.rate.angular.Y = (v77 + float32(r.angularLocks[2].response.angular.Y*v80))
+			r.rate.angular.Z = (v78 + float32(r.angularLocks[2].response.angular.Z*v80))
+		}
+	}
+}
+
+func endPivotPassPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			v1 := r.ruleChange.angular.X
+			v2 := r.ruleChange.angular.Y
+			v3 := (float32(r.angularLocks[2].response.angular.X*v1) + float32(r.angularLocks[2].response.angular.Y*v2))
+			v4 := r.ruleChange.angular.Z
+			v5 := float32(r.angularLocks[2].mass * (v3 + float32(r.angularLocks[2].response.angular.Z*v4)))
+			v6 := (r.angularLocks[2].change - v5)
+			v7 := float32(-1e+15)
+			if v6 > v7 {
+				v7 = v6
+			}
+			v8 := float32(1e+15)
+			if v7 < v8 {
+				v8 = v7
+			}
+			v9 := (v1 + float32(r.angularLocks[2].axis.X*v8))
+			v10 := (v2 + float32(r.angularLocks[2].axis.Y*v8))
+			v11 := (v4 + float32(r.angularLocks[2].axis.Z*v8))
+			v12 := (float32(r.angularLocks[1].response.angular.X*v9) + float32(r.angularLocks[1].response.angular.Y*v10))
+			v13 := float32(r.angularLocks[1].mass * (v12 + float32(r.angularLocks[1].response.angular.Z*v11)))
+			v14 := (r.angularLocks[1].change - v13)
+			v15 := float32(-1e+15)
+			if v14 > v15 {
+				v15 = v14
+			}
+			v16 := float32(1e+15)
+			if v15 < v16 {
+				v16 = v15
+			}
+			v17 := (v9 + float32(r.angularLocks[1].axis.X*v16))
+			v18 := (v10 + float32(r.angularLocks[1].axis.Y*v16))
+			v19 := (v11 + float32(r.angularLocks[1].axis.Z*v16))
+			v20 := (float32(r.angularLocks[0].response.angular.X*v17) + float32(r.angularLocks[0].response.angular.Y*v18))
+			v21 := float32(r.angularLocks[0].mass * (v20 + float32(r.angularLocks[0].response.angular.Z*v19)))
+			v22 := (r.angularLocks[0].change - v21)
+			v23 := float32(-1e+15)
+			if v22 > v23 {
+				v23 = v22
+			}
+			v24 := float32(1e+15)
+			if v23 < v24 {
+				v24 = v23
+			}
+			v25 := (v17 + float32(r.angularLocks[0].axis.X*v24))
+			v26 := (v18 + float32(r.angularLocks[0].axis.Y*v24))
+			v27 := (v19 + float32(r.angularLocks[0].axis.Z*v24))
+			v28 := r.ruleChange.linear.X
+			v29 := r.ruleChange.linear.Y
+			v30 := (float32(r.linearLocks[2].response.linear.X*v28) + float32(r.linearLocks[2].response.linear.Y*v29))
+			v31 := r.ruleChange.linear.Z
+			v32 := (float32(r.linearLocks[2].response.angular.X*v25) + float32(r.linearLocks[2].response.angular.Y*v26))
+			v33 := ((v30 + float32(r.linearLocks[2].response.linear.Z*v31)) + (v32 + float32(r.linearLocks[2].response.angular.Z*v27)))
+			v34 := (r.linearLocks[2].change - float32(r.linearLocks[2].mass*v33))
+			v35 := float32(-1e+15)
+			if v34 > v35 {
+				v35 = v34
+			}
+			v36 := float32(1e+15)
+			if v35 < v36 {
+				v36 = v35
+			}
+			v37 := (float32(r.linearLocks[1].response.linear.X*float32(0)) + float32(r.linearLocks[1].response.linear.Y*float32(0)))
+			v38 := (float32(r.linearLocks[1].response.angular.X*v25) + float32(r.linearLocks[1].response.angular.Y*v26))
+			v39 := ((v37 + float32(r.linearLocks[1].response.linear.Z*v36)) + (v38 + float32(r.linearLocks[1].response.angular.Z*v27)))
+			v40 := (r.linearLocks[1].change - float32(r.linearLocks[1].mass*v39))
+			v41 := float32(-1e+15)
+			if v40 > v41 {
+				v41 = v40
+			}
+			v42 := float32(1e+15)
+			if v41 < v42 {
+				v42 = v41
+			}
+			v43 := (float32(r.linearLocks[0].response.linear.X*float32(0)) + float32(r.linearLocks[0].response.linear.Y*v42))
+			v44 := (float32(r.linearLocks[0].response.angular.X*v25) + float32(r.linearLocks[0].response.angular.Y*v26))
+			v45 := ((v43 + float32(r.linearLocks[0].response.linear.Z*v36)) + (v44 + float32(r.linearLocks[0].response.angular.Z*v27)))
+			v46 := (r.linearLocks[0].change - float32(r.linearLocks[0].mass*v45))
+			v47 := float32(-1e+15)
+			if v46 > v47 {
+				v47 = v46
+			}
+			v48 := float32(1e+15)
+			if v47 < v48 {
+				v48 = v47
+			}
+			v49 := r.lockImpulse.linear.X
+			r.lockImpulse.linear.X = (v49 + (v48 - v28))
+			v50 := r.lockImpulse.linear.Y
+			r.lockImpulse.linear.Y = (v50 + (v42 - v29))
+			v51 := r.lockImpulse.linear.Z
+			r.lockImpulse.linear.Z = (v51 + (v36 - v31))
+			v52 := r.lockImpulse.angular.X
+			r.lockImpulse.angular.X = (v52 + (v25 - v1))
+			v53 := r.lockImpulse.angular.Y
+			r.lockImpulse.angular.Y = (v53 + (v26 - v2))
+			v54 := r.lockImpulse.angular.Z
+			r.lockImpulse.angular.Z = (v54 + (v27 - v4))
+			v55 := r.ruleImpulse.linear.X
+			r.ruleImpulse.linear.X = (v55 + v28)
+			v56 := r.ruleImpulse.linear.Y
+			r.ruleImpulse.linear.Y = (v56 + v29)
+			v57 := r.ruleImpulse.linear.Z
+			r.ruleImpulse.linear.Z = (v57 + v31)
+			v58 := r.ruleImpulse.angular.X
+			r.ruleImpulse.angular.X = (v58 + v1)
+			v59 := r.ruleImpulse.angular.Y
+			r.ruleImpulse.angular.Y = (v59 + v2)
+			v60 := r.ruleImpulse.angular.Z
+			r.ruleImpulse.angular.Z = (v60 + v4)
+			v61 := r.armA.Y
+			v62 := r.armA.Z
+			v63 := r.armA.X
+			v64 := ((float32(v61*v36) - float32(v62*v42)) + v25)
+			v65 := ((float32(v62*v48) - float32(v63*v36)) + v26)
+			v66 := ((float32(v63*v42) - float32(v61*v48)) + v27)
+			v67 := r.a.angular.xy
+			v68 := r.a.angular.xz
+			v69 := ((float32(r.a.angular.xx*v64) + float32(v67*v65)) + float32(v68*v66))
+			v70 := r.a.angular.yz
+			v71 := ((float32(v67*v64) + float32(r.a.angular.yy*v65)) + float32(v70*v66))
+			v72 := ((float32(v68*v64) + float32(v70*v65)) + float32(r.a.angular.zz*v66))
+			v73 := r.frames.armB.Y
+			v74 := r.frames.armB.Z
+			v75 := r.frames.armB.X
+			v76 := ((float32(v73*v36) - float32(v74*v42)) + v25)
+			v77 := ((float32(v74*v48) - float32(v75*v36)) + v26)
+			v78 := ((float32(v75*v42) - float32(v73*v48)) + v27)
+			v79 := r.b.angular.xy
+			v80 := r.b.angular.xz
+			v81 := ((float32(r.b.angular.xx*v76) + float32(v79*v77)) + float32(v80*v78))
+			v82 := r.b.angular.yz
+			v83 := ((float32(v79*v76) + float32(r.b.angular.yy*v77)) + float32(v82*v78))
+			v84 := ((float32(v80*v76) + float32(v82*v77)) + float32(r.b.angular.zz*v78))
+			e0 := &s.velocities[at.outA]
+			e0.linear.X = (r.velocityA.linear.X - float32(r.a.linear.X*v48))
+			e0.linear.Y = (r.velocityA.linear.Y - float32(r.a.linear.Y*v42))
+			e0.linear.Z = (r.velocityA.linear.Z - float32(r.a.linear.Z*v36))
+			e0.angular.X = (r.velocityA.angular.X - v69)
+			e0.angular.Y = (r.velocityA.angular.Y - v71)
+			e0.angular.Z = (r.velocityA.angular.Z - v72)
+			e1 := &s.velocities[at.outB]
+			e1.linear.X = (r.velocityB.linear.X + float32(r.b.linear.X*v48))
+			e1.linear.Y = (r.velocityB.linear.Y + float32(r.b.linear.Y*v42))
+			e1.linear.Z = (r.velocityB.linear.Z + float32(r.b.linear.Z*v36))
+			e1.angular.X = (r.velocityB.angular.X + v81)
+			e1.angular.Y = (r.velocityB.angular.Y + v83)
+			e1.angular.Z = (r.velocityB.angular.Z + v84)
+		}
+	}
+}
+
+func updateGeneralPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			v1 := r.ruleImpulse.linear.X
+			r.ruleImpulse.linear.X = float32(0)
+			v2 := r.ruleImpulse.linear.Y
+			r.ruleImpulse.linear.Y = float32(0)
+			v3 := r.ruleImpulse.linear.Z
+			r.ruleImpulse.linear.Z = float32(0)
+			v4 := r.ruleImpulse.angular.X
+			r.ruleImpulse.angular.X = float32(0)
+			v5 := r.ruleImpulse.angular.Y
+			r.ruleImpulse.angular.Y = float32(0)
+			v6 := r.ruleImpulse.angular.Z
+			r.ruleImpulse.angular.Z = float32(0)
+			v7 := r.lockImpulse.linear.X
+			v8 := (v7 + v1)
+			v9 := r.lockImpulse.linear.Y
+			v10 := (v9 + v2)
+			v11 := r.lockImpulse.linear.Z
+			v12 := (v11 + v3)
+			v13 := r.lockImpulse.angular.X
+			v14 := (v13 + v4)
+			v15 := r.lockImpulse.angular.Y
+			v16 := (v15 + v5)
+			v17 := r.lockImpulse.angular.Z
+			v18 := (v17 + v6)
+			v19 := r.a.linear.X
+			r.warmA.linear.X = float32(v19 * v8)
+			v20 := r.a.linear.Y
+			r.warmA.linear.Y = float32(v20 * v10)
+			v21 := r.a.linear.Z
+			r.warmA.linear.Z = float32(v21 * v12)
+			v22 := r.armA.Y
+			v23 := r.armA.Z
+			v24 := r.armA.X
+			v25 := ((float32(v22*v12) - float32(v23*v10)) + v14)
+			v26 := ((float32(v23*v8) - float32(v24*v12)) + v16)
+			v27 := ((float32(v24*v10) - float32(v22*v8)) + v18)
+			v28 := r.a.angular.xx
+			v29 := r.a.angular.xy
+			v30 := r.a.angular.xz
+			r.warmA.angular.X = ((float32(v28*v25) + float32(v29*v26)) + float32(v30*v27))
+			v31 := r.a.angular.yy
+			v32 := r.a.angular.yz
+			r.warmA.angular.Y = ((float32(v29*v25) + float32(v31*v26)) + float32(v32*v27))
+			v33 := r.a.angular.zz
+			r.warmA.angular.Z = ((float32(v30*v25) + float32(v32*v26)) + float32(v33*v27))
+			v34 := r.b.linear.X
+			r.warmB.linear.X = float32(v34 * v8)
+			v35 := r.b.linear.Y
+			r.warmB.linear.Y = float32(v35 * v10)
+			v36 := r.b.linear.Z
+			r.warmB.linear.Z = float32(v36 * v12)
+			v37 := r.frames.armB.Y
+			v38 := r.frames.armB.Z
+			v39 := r.frames.armB.X
+			v40 := ((float32(v37*v12) - float32(v38*v10)) + v14)
+			v41 := ((float32(v38*v8) - float32(v39*v12)) + v16)
+			v42 := ((float32(v39*v10) - float32(v37*v8)) + v18)
+			v43 := r.b.angular.xx
+			v44 := r.b.angular.xy
+			v45 := r.b.angular.xz
+			r.warmB.angular.X = ((float32(v43*v40) + float32(v44*v41)) + float32(v45*v42))
+			v46 := r.b.angular.yy
+			v47 := r.b.angular.yz
+			r.warmB.angular.Y = ((float32(v44*v40) + float32(v46*v41)) + float32(v47*v42))
+			v48 := r.b.angular.zz
+			r.warmB.angular.Z = ((float32(v45*v40) + float32(v47*v41)) + float32(v48*v42))
+			e0 := &s.starts[at.a]
+			v49 := e0.inverse.linear.X
+			r.a.linear.X = v49
+			v50 := e0.inverse.linear.Y
+			r.a.linear.Y = v50
+			v51 := e0.inverse.linear.Z
+			r.a.linear.Z = v51
+			v52 := e0.inverse.angular.xx
+			r.a.angular.xx = v52
+			v53 := e0.inverse.angular.yy
+			r.a.angular.yy = v53
+			v54 := e0.inverse.angular.zz
+			r.a.angular.zz = v54
+			v55 := e0.inverse.angular.xy
+			r.a.angular.xy = v55
+			v56 := e0.inverse.angular.xz
+			r.a.angular.xz = v56
+			v57 := e0.inverse.angular.yz
+			r.a.angular.yz = v57
+			e1 := &s.starts[at.b]
+			v58 := e1.inverse.linear.X
+			r.b.linear.X = v58
+			v59 := e1.inverse.linear.Y
+			r.b.linear.Y = v59
+			v60 := e1.inverse.linear.Z
+			r.b.linear.Z = v60
+			v61 := e1.inverse.angular.xx
+			r.b.angular.xx = v61
+			v62 := e1.inverse.angular.yy
+			r.b.angular.yy = v62
+			v63 := e1.inverse.angular.zz
+			r.b.angular.zz = v63
+			v64 := e1.inverse.angular.xy
+			r.b.angular.xy = v64
+			v65 := e1.inverse.angular.xz
+			r.b.angular.xz = v65
+			v66 := e1.inverse.angular.yz
+			r.b.angular.yz = v66
+			e2 := &s.deltas[at.a]
+			v67 := e2.rotation.Y
+			v68 := r.start.anchorA.Z
+			v69 := e2.rotation.Z
+			v70 := r.start.anchorA.Y
+			v71 := (float32(v67*v68) - float32(v69*v70))
+			v72 := r.start.anchorA.X
+			v73 := e2.rotation.X
+			v74 := (float32(v69*v72) - float32(v73*v68))
+			v75 := (float32(v73*v70) - float32(v67*v72))
+			v76 := (v71 + v71)
+			v77 := (v74 + v74)
+			v78 := (v75 + v75)
+			v79 := e2.rotation.W
+			v80 := ((v72 + float32(v76*v79)) + (float32(v67*v78) - float32(v69*v77)))
+			r.frames.armA.X = v80
+			v81 := ((v70 + float32(v77*v79)) + (float32(v69*v76) - float32(v73*v78)))
+			r.frames.armA.Y = v81
+			v82 := ((v68 + float32(v78*v79)) + (float32(v73*v77) - float32(v67*v76)))
+			r.frames.armA.Z = v82
+			e3 := &s.deltas[at.b]
+			v83 := e3.rotation.Y
+			v84 := r.start.anchorB.Z
+			v85 := e3.rotation.Z
+			v86 := r.start.anchorB.Y
+			v87 := (float32(v83*v84) - float32(v85*v86))
+			v88 := r.start.anchorB.X
+			v89 := e3.rotation.X
+			v90 := (float32(v85*v88) - float32(v89*v84))
+			v91 := (float32(v89*v86) - float32(v83*v88))
+			v92 := (v87 + v87)
+			v93 := (v90 + v90)
+			v94 := (v91 + v91)
+			v95 := e3.rotation.W
+			v96 := ((v88 + float32(v92*v95)) + (float32(v83*v94) - float32(v85*v93)))
+			r.frames.armB.X = v96
+			v97 := ((v86 + float32(v93*v95)) + (float32(v85*v92) - float32(v89*v94)))
+			r.frames.armB.Y = v97
+			v98 := ((v84 + float32(v94*v95)) + (float32(v89*v93) - float32(v83*v92)))
+			r.frames.armB.Z = v98
+			v99 := ((r.start.gap.X + (e3.translation.X - e2.translation.X)) + ((v96 - v88) - (v80 - v72)))
+			r.frames.gap.X = v99
+			v100 := ((r.start.gap.Y + (e3.translation.Y - e2.translation.Y)) + ((v97 - v86) - (v81 - v70)))
+			r.frames.gap.Y = v100
+			v101 := ((r.start.gap.Z + (e3.translation.Z - e2.translation.Z)) + ((v98 - v84) - (v82 - v68)))
+			r.frames.gap.Z = v101
+			v102 := r.start.frameA.X
+			v103 := r.start.frameA.W
+			v104 := r.start.frameA.Z
+			v105 := r.start.frameA.Y
+			v106 := (((float32(v79*v102) + float32(v73*v103)) + float32(v67*v104)) - float32(v69*v105))
+			v107 := (((float32(v79*v105) + float32(v67*v103)) + float32(v69*v102)) - float32(v73*v104))
+			v108 := (((float32(v79*v104) + float32(v69*v103)) + float32(v73*v105)) - float32(v67*v102))
+			v109 := (((float32(v79*v103) - float32(v73*v102)) - float32(v67*v105)) - float32(v69*v104))
+			v110 := (v106 + v106)
+			v111 := (v107 + v107)
+			v112 := (v108 + v108)
+			v113 := float32(v107 * v111)
+			v114 := float32(v108 * v112)
+			v115 := float32(v106 * v111)
+			v116 := float32(v106 * v112)
+			v117 := float32(v107 * v112)
+			v118 := float32(v109 * v110)
+			v119 := float32(v109 * v111)
+			v120 := float32(v109 * v112)
+			v121 := ((float32(1) - v113) - v114)
+			r.frames.axes.X.X = v121
+			v122 := (v115 + v120)
+			r.frames.axes.X.Y = v122
+			v123 := (v116 - v119)
+			r.frames.axes.X.Z = v123
+			v124 := (v115 - v120)
+			r.frames.axes.Y.X = v124
+			v125 := (float32(1) - float32(v106*v110))
+			v126 := (v125 - v114)
+			r.frames.axes.Y.Y = v126
+			v127 := (v117 + v118)
+			r.frames.axes.Y.Z = v127
+			v128 := (v116 + v119)
+			r.frames.axes.Z.X = v128
+			v129 := (v117 - v118)
+			r.frames.axes.Z.Y = v129
+			v130 := (v125 - v113)
+			r.frames.axes.Z.Z = v130
+			v131 := r.start.frameB.X
+			v132 := r.start.frameB.W
+			v133 := r.start.frameB.Z
+			v134 := r.start.frameB.Y
+			v135 := (((float32(v95*v131) + float32(v89*v132)) + float32(v83*v133)) - float32(v85*v134))
+			v136 := (((float32(v95*v134) + float32(v83*v132)) + float32(v85*v131)) - float32(v89*v133))
+			v137 := (((float32(v95*v133) + float32(v85*v132)) + float32(v89*v134)) - float32(v83*v131))
+			v138 := (((float32(v95*v132) - float32(v89*v131)) - float32(v83*v134)) - float32(v85*v133))
+			v139 := (-v106)
+			v140 := (-v107)
+			v141 := (-v108)
+			v142 := (((float32(v109*v135) + float32(v139*v138)) + float32(v140*v137)) - float32(v141*v136))
+			v143 := (((float32(v109*v136) + float32(v140*v138)) + float32(v141*v135)) - float32(v139*v137))
+			v144 := (((float32(v109*v137) + float32(v141*v138)) + float32(v139*v136)) - float32(v140*v135))
+			v145 := (((float32(v109*v138) - float32(v139*v135)) - float32(v140*v136)) - float32(v141*v137))
+			v146 := float32(1)
+			if v145 < float32(0) {
+				v146 = float32(-1)
+			}
+			v147 := float32(v142 * v146)
+			r.frames.relative.X = v147
+			v148 := float32(v143 * v146)
+			r.frames.relative.Y = v148
+			v149 := float32(v144 * v146)
+			r.frames.relative.Z = v149
+			v150 := float32(v145 * v146)
+			r.frames.relative.W = v150
+			v151 := (v80 + v99)
+			r.armA.X = v151
+			v152 := (v81 + v100)
+			r.armA.Y = v152
+			v153 := (v82 + v101)
+			r.armA.Z = v153
+			v154 := float32(v152 * v56)
+			v155 := float32(v153 * v55)
+			v156 := (v154 - v155)
+			v157 := (float32(v153*v52) - float32(v151*v56))
+			v158 := (float32(v151*v55) - float32(v152*v52))
+			v159 := (float32(v152*v57) - float32(v153*v53))
+			v160 := float32(v151 * v57)
+			v161 := (v155 - v160)
+			v162 := (float32(v151*v53) - float32(v152*v55))
+			v163 := (float32(v152*v54) - float32(v153*v57))
+			v164 := (float32(v153*v56) - float32(v151*v54))
+			v165 := float32(v97 * v65)
+			v166 := float32(v98 * v64)
+			v167 := (v165 - v166)
+			v168 := (float32(v98*v61) - float32(v96*v65))
+			v169 := (float32(v96*v64) - float32(v97*v61))
+			v170 := (float32(v97*v66) - float32(v98*v62))
+			v171 := float32(v96 * v66)
+			v172 := (v166 - v171)
+			v173 := (float32(v96*v62) - float32(v97*v64))
+			v174 := (float32(v97*v63) - float32(v98*v66))
+			v175 := (float32(v98*v65) - float32(v96*v63))
+			v176 := ((float32(v152*v163) - float32(v153*v159)) + (float32(v97*v174) - float32(v98*v170)))
+			v177 := ((float32(v153*v157) - float32(v151*v164)) + (float32(v98*v168) - float32(v96*v175)))
+			v178 := ((float32(v151*v162) - float32(v152*v158)) + (float32(v96*v173) - float32(v97*v169)))
+			v179 := ((float32(v153*v156) - float32(v151*v163)) + (float32(v98*v167) - float32(v96*v174)))
+			v180 := ((float32(v151*v159) - float32(v152*v156)) + (float32(v96*v170) - float32(v97*v167)))
+			v181 := ((float32(v151*v161) - float32(v152*v157)) + (float32(v96*v172) - float32(v97*v168)))
+			v182 := (v52 + v61)
+			v183 := (v53 + v62)
+			v184 := (v54 + v63)
+			v185 := (v176 + (v49 + v58))
+			v186 := (v177 + (v50 + v59))
+			v187 := (v178 + (v51 + v60))
+			v188 := ((-v156) - v167)
+			v189 := ((-v157) - v168)
+			v190 := ((-v158) - v169)
+			v191 := ((-v159) - v170)
+			v192 := ((-v161) - v172)
+			v193 := ((-v162) - v173)
+			v194 := ((-v163) - v174)
+			v195 := ((-v164) - v175)
+			v196 := ((-(v160 - v154)) - (v171 - v165))
+			v197 := float32(float32(2e-06) * ((v185 + v186) + v187))
+			r.linearFloor = v197
+			v198 := float32(float32(2e-06) * ((v182 + v183) + v184))
+			r.angularFloor = v198
+			v199 := r.isLocked.linear.X
+			v200 := float32(v121 * v199)
+			r.linearLocks[0].axis.X = v200
+			v201 := float32(v122 * v199)
+			r.linearLocks[0].axis.Y = v201
+			v202 := float32(v123 * v199)
+			r.linearLocks[0].axis.Z = v202
+			v203 := ((float32(v185*v200) + float32(v179*v201)) + float32(v180*v202))
+			r.linearLocks[0].response.linear.X = v203
+			v204 := ((float32(v179*v200) + float32(v186*v201)) + float32(v181*v202))
+			r.linearLocks[0].response.linear.Y = v204
+			v205 := ((float32(v180*v200) + float32(v181*v201)) + float32(v187*v202))
+			r.linearLocks[0].response.linear.Z = v205
+			v206 := ((float32(v188*v200) + float32(v189*v201)) + float32(v190*v202))
+			r.linearLocks[0].response.angular.X = v206
+			v207 := ((float32(v191*v200) + float32(v192*v201)) + float32(v193*v202))
+			r.linearLocks[0].response.angular.Y = v207
+			v208 := ((float32(v194*v200) + float32(v195*v201)) + float32(v196*v202))
+			r.linearLocks[0].response.angular.Z = v208
+			v209 := ((float32(v200*v7) + float32(v201*v9)) + float32(v202*v11))
+			r.linearLocks[0].value = ((float32(v99*v200) + float32(v100*v201)) + float32(v101*v202))
+			v210 := ((float32(v203*v200) + float32(v204*v201)) + float32(v205*v202))
+			v211 := float32(0)
+			if v210 > v211 {
+				v211 = v210
+			}
+			v212 := (v211 + v197)
+			v213 := float32(0)
+			if float32(1e-30) < v212 {
+				v213 = float32(float32(1) / v212)
+			}
+			r.linearLocks[0].mass = v213
+			v214 := float32(v204 * v213)
+			v215 := float32(v205 * v213)
+			v216 := float32(v206 * v213)
+			v217 := float32(v207 * v213)
+			v218 := float32(v208 * v213)
+			v219 := (v185 - float32(v203*float32(v203*v213)))
+			v220 := (v186 - float32(v204*v214))
+			v221 := (v187 - float32(v205*v215))
+			v222 := (v179 - float32(v203*v214))
+			v223 := (v180 - float32(v203*v215))
+			v224 := (v181 - float32(v204*v215))
+			v225 := (v188 - float32(v203*v216))
+			v226 := (v189 - float32(v204*v216))
+			v227 := (v190 - float32(v205*v216))
+			v228 := (v191 - float32(v203*v217))
+			v229 := (v192 - float32(v204*v217))
+			v230 := (v193 - float32(v205*v217))
+			v231 := (v194 - float32(v203*v218))
+			v232 := (v195 - float32(v204*v218))
+			v233 := (v196 - float32(v205*v218))
+			v234 := r.isLocked.linear.Y
+			v235 := float32(v124 * v234)
+			r.linearLocks[1].axis.X = v235
+			v236 := float32(v126 * v234)
+			r.linearLocks[1].axis.Y = v236
+			v237 := float32(v127 * v234)
+			r.linearLocks[1].axis.Z = v237
+			v238 := ((float32(v219*v235) + float32(v222*v236)) + float32(v223*v237))
+			r.linearLocks[1].response.linear.X = v238
+			v239 := ((float32(v222*v235) + float32(v220*v236)) + float32(v224*v237))
+			r.linearLocks[1].response.linear.Y = v239
+			v240 := ((float32(v223*v235) + float32(v224*v236)) + float32(v221*v237))
+			r.linearLocks[1].response.linear.Z = v240
+			v241 := ((float32(v225*v235) + float32(v226*v236)) + float32(v227*v237))
+			r.linearLocks[1].response.angular.X = v241
+			v242 := ((float32(v228*v235) + float32(v229*v236)) + float32(v230*v237))
+			r.linearLocks[1].response.angular.Y = v242
+			v243 := ((float32(v231*v235) + float32(v232*v236)) + float32(v233*v237))
+			r.linearLocks[1].response.angular.Z = v243
+			v244 := ((float32(v235*v7) + float32(v236*v9)) + float32(v237*v11))
+			r.linearLocks[1].value = ((float32(v99*v235) + float32(v100*v236)) + float32(v101*v237))
+			v245 := ((float32(v238*v235) + float32(v239*v236)) + float32(v240*v237))
+			v246 := float32(0)
+			if v245 > v246 {
+				v246 = v245
+			}
+			v247 := (v246 + v197)
+			v248 := float32(0)
+			if float32(1e-30) < v247 {
+				v248 = float32(float32(1) / v247)
+			}
+			r.linearLocks[1].mass = v248
+			v249 := float32(v239 * v248)
+			v250 := float32(v240 * v248)
+			v251 := float32(v241 * v248)
+			v252 := float32(v242 * v248)
+			v253 := float32(v243 * v248)
+			v254 := (v219 - float32(v238*float32(v238*v248)))
+			v255 := (v220 - float32(v239*v249))
+			v256 := (v221 - float32(v240*v250))
+			v257 := (v222 - float32(v238*v249))
+			v258 := (v223 - float32(v238*v250))
+			v259 := (v224 - float32(v239*v250))
+			v260 := (v225 - float32(v238*v251))
+			v261 := (v226 - float32(v239*v251))
+			v262 := (v227 - float32(v240*v251))
+			v263 := (v228 - float32(v238*v252))
+			v264 := (v229 - float32(v239*v252))
+			v265 := (v230 - float32(v240*v252))
+			v266 := (v231 - float32(v238*v253))
+			v267 := (v232 - float32(v239*v253))
+			v268 := (v233 - float32(v240*v253))
+			v269 := r.isLocked.linear.Z
+			v270 := float32(v128 * v269)
+			r.linearLocks[2].axis.X = v270
+			v271 := float32(v129 * v269)
+			r.linearLocks[2].axis.Y = v271
+			v272 := float32(v130 * v269)
+			r.linearLocks[2].axis.Z = v272
+			v273 := ((float32(v254*v270) + float32(v257*v271)) + float32(v258*v272))
+			r.linearLocks[2].response.linear.X = v273
+			v274 := ((float32(v257*v270) + float32(v255*v271)) + float32(v259*v272))
+			r.linearLocks[2].response.linear.Y = v274
+			v275 := ((float32(v258*v270) + float32(v259*v271)) + float32(v256*v272))
+			r.linearLocks[2].response.linear.Z = v275
+			v276 := ((float32(v260*v270) + float32(v261*v271)) + float32(v262*v272))
+			r.linearLocks[2].response.angular.X = v276
+			v277 := ((float32(v263*v270) + float32(v264*v271)) + float32(v265*v272))
+			r.linearLocks[2].response.angular.Y = v277
+			v278 := ((float32(v266*v270) + float32(v267*v271)) + float32(v268*v272))
+			r.linearLocks[2].response.angular.Z = v278
+			v279 := ((float32(v270*v7) + float32(v271*v9)) + float32(v272*v11))
+			v280 := (((float32(0) + float32(v200*v209)) + float32(v235*v244)) + float32(v270*v279))
+			r.lockImpulse.linear.X = v280
+			v281 := (((float32(0) + float32(v201*v209)) + float32(v236*v244)) + float32(v271*v279))
+			r.lockImpulse.linear.Y = v281
+			v282 := (((float32(0) + float32(v202*v209)) + float32(v237*v244)) + float32(v272*v279))
+			r.lockImpulse.linear.Z = v282
+			r.linearLocks[2].value = ((float32(v99*v270) + float32(v100*v271)) + float32(v101*v272))
+			v283 := ((float32(v273*v270) + float32(v274*v271)) + float32(v275*v272))
+			v284 := float32(0)
+			if v283 > v284 {
+				v284 = v283
+			}
+			v285 := (v284 + v197)
+			v286 := float32(0)
+			if float32(1e-30) < v285 {
+				v286 = float32(float32(1) / v285)
+			}
+			r.linearLocks[2].mass = v286
+			v287 := float32(v274 * v286)
+			v288 := float32(v275 * v286)
+			v289 := float32(v276 * v286)
+			v290 := float32(v277 * v286)
+			v291 := float32(v278 * v286)
+			v292 := (((v182 - float32(v206*v216)) - float32(v241*v251)) - float32(v276*v289))
+			v293 := (((v183 - float32(v207*v217)) - float32(v242*v252)) - float32(v277*v290))
+			v294 := (((v184 - float32(v208*v218)) - float32(v243*v253)) - float32(v278*v291))
+			v295 := ((((v55 + v64) - float32(v206*v217)) - float32(v241*v252)) - float32(v276*v290))
+			v296 := ((((v56 + v65) - float32(v206*v218)) - float32(v241*v253)) - float32(v276*v291))
+			v297 := ((((v57 + v66) - float32(v207*v218)) - float32(v242*v253)) - float32(v277*v291))
+			v298 := (v260 - float32(v273*v289))
+			v299 := (v261 - float32(v274*v289))
+			v300 := (v262 - float32(v275*v289))
+			v301 := (v263 - float32(v273*v290))
+			v302 := (v264 - float32(v274*v290))
+			v303 := (v265 - float32(v275*v290))
+			v304 := (v266 - float32(v273*v291))
+			v305 := (v267 - float32(v274*v291))
+			v306 := (v268 - float32(v275*v291))
+			v307 := (-v148)
+			v308 := (-v149)
+			v309 := (-v147)
+			v310 := r.isLocked.angular.X
+			v311 := float32(((float32(v121*v150) + float32(v124*v149)) + float32(v128*v307)) * v310)
+			r.angularLocks[0].axis.X = v311
+			v312 := float32(((float32(v122*v150) + float32(v126*v149)) + float32(v129*v307)) * v310)
+			r.angularLocks[0].axis.Y = v312
+			v313 := float32(((float32(v123*v150) + float32(v127*v149)) + float32(v130*v307)) * v310)
+			r.angularLocks[0].axis.Z = v313
+			r.angularLocks[0].value = float32((v310 + v310) * v147)
+			v314 := ((float32(v298*v311) + float32(v301*v312)) + float32(v304*v313))
+			r.angularLocks[0].response.linear.X = v314
+			v315 := ((float32(v299*v311) + float32(v302*v312)) + float32(v305*v313))
+			r.angularLocks[0].response.linear.Y = v315
+			v316 := ((float32(v300*v311) + float32(v303*v312)) + float32(v306*v313))
+			r.angularLocks[0].response.linear.Z = v316
+			v317 := ((float32(v292*v311) + float32(v295*v312)) + float32(v296*v313))
+			r.angularLocks[0].response.angular.X = v317
+			v318 := ((float32(v295*v311) + float32(v293*v312)) + float32(v297*v313))
+			r.angularLocks[0].response.angular.Y = v318
+			v319 := ((float32(v296*v311) + float32(v297*v312)) + float32(v294*v313))
+			r.angularLocks[0].response.angular.Z = v319
+			v320 := ((float32(v311*v317) + float32(v312*v318)) + float32(v313*v319))
+			v321 := float32(0)
+			if v320 > v321 {
+				v321 = v320
+			}
+			v322 := (v321 + v198)
+			v323 := float32(0)
+			if float32(1e-30) < v322 {
+				v323 = float32(float32(1) / v322)
+			}
+			r.angularLocks[0].mass = v323
+			v324 := float32(v315 * v323)
+			v325 := float32(v316 * v323)
+			v326 := float32(v317 * v323)
+			v327 := float32(v318 * v323)
+			v328 := float32(v319 * v323)
+			v329 := ((v254 - float32(v273*float32(v273*v286))) - float32(v314*float32(v314*v323)))
+			v330 := (v292 - float32(v317*v326))
+			v331 := (v293 - float32(v318*v327))
+			v332 := (v294 - float32(v319*v328))
+			v333 := (v295 - float32(v317*v327))
+			v334 := (v296 - float32(v317*v328))
+			v335 := (v297 - float32(v318*v328))
+			v336 := (v298 - float32(v314*v326))
+			v337 := (v299 - float32(v315*v326))
+			v338 := (v300 - float32(v316*v326))
+			v339 := (v301 - float32(v314*v327))
+			v340 := (v302 - float32(v315*v327))
+			v341 := (v303 - float32(v316*v327))
+			v342 := (v304 - float32(v314*v328))
+			v343 := (v305 - float32(v315*v328))
+			v344 := (v306 - float32(v316*v328))
+			v345 := ((float32(v311*v13) + float32(v312*v15)) + float32(v313*v17))
+			v346 := r.isLocked.angular.Y
+			v347 := float32(((float32(v121*v308) + float32(v124*v150)) + float32(v128*v147)) * v346)
+			r.angularLocks[1].axis.X = v347
+			v348 := float32(((float32(v122*v308) + float32(v126*v150)) + float32(v129*v147)) * v346)
+			r.angularLocks[1].axis.Y = v348
+			v349 := float32(((float32(v123*v308) + float32(v127*v150)) + float32(v130*v147)) * v346)
+			r.angularLocks[1].axis.Z = v349
+			r.angularLocks[1].value = float32((v346 + v346) * v148)
+			v350 := ((float32(v336*v347) + float32(v339*v348)) + float32(v342*v349))
+			r.angularLocks[1].response.linear.X = v350
+			v351 := ((float32(v337*v347) + float32(v340*v348)) + float32(v343*v349))
+			r.angularLocks[1].response.linear.Y = v351
+			v352 := ((float32(v338*v347) + float32(v341*v348)) + float32(v344*v349))
+			r.angularLocks[1].response.linear.Z = v352
+			v353 := ((float32(v330*v347) + float32(v333*v348)) + float32(v334*v349))
+			r.angularLocks[1].response.angular.X = v353
+			v354 := ((float32(v333*v347) + float32(v331*v348)) + float32(v335*v349))
+			r.angularLocks[1].response.angular.Y = v354
+			v355 := ((float32(v334*v347) + float32(v335*v348)) + float32(v332*v349))
+			r.angularLocks[1].response.angular.Z = v355
+			v356 := ((float32(v347*v353) + float32(v348*v354)) + float32(v349*v355))
+			v357 := float32(0)
+			if v356 > v357 {
+				v357 = v356
+			}
+			v358 := (v357 + v198)
+			v359 := float32(0)
+			if float32(1e-30) < v358 {
+				v359 = float32(float32(1) / v358)
+			}
+			r.angularLocks[1].mass = v359
+			v360 := float32(v351 * v359)
+			v361 := float32(v352 * v359)
+			v362 := float32(v353 * v359)
+			v363 := float32(v354 * v359)
+			v364 := float32(v355 * v359)
+			v365 := (((v255 - float32(v274*v287)) - float32(v315*v324)) - float32(v351*v360))
+			v366 := (((v256 - float32(v275*v288)) - float32(v316*v325)) - float32(v352*v361))
+			v367 := (((v257 - float32(v273*v287)) - float32(v314*v324)) - float32(v350*v360))
+			v368 := (((v258 - float32(v273*v288)) - float32(v314*v325)) - float32(v350*v361))
+			v369 := (((v259 - float32(v274*v288)) - float32(v315*v325)) - float32(v351*v361))
+			v370 := (v330 - float32(v353*v362))
+			v371 := (v331 - float32(v354*v363))
+			v372 := (v332 - float32(v355*v364))
+			v373 := (v333 - float32(v353*v363))
+			v374 := (v334 - float32(v353*v364))
+			v375 := (v335 - float32(v354*v364))
+			v376 := (v336 - float32(v350*v362))
+			v377 := (v337 - float32(v351*v362))
+			v378 := (v338 - float32(v352*v362))
+			v379 := (v339 - float32(v350*v363))
+			v380 := (v340 - float32(v351*v363))
+			v381 := (v341 - float32(v352*v363))
+			v382 := (v342 - float32(v350*v364))
+			v383 := (v343 - float32(v351*v364))
+			v384 := (v344 - float32(v352*v364))
+			v385 := ((float32(v347*v13) + float32(v348*v15)) + float32(v349*v17))
+			v386 := r.isLocked.angular.Z
+			v387 := float32(((float32(v121*v148) + float32(v124*v309)) + float32(v128*v150)) * v386)
+			r.angularLocks[2].axis.X = v387
+			v388 := float32(((float32(v122*v148) + float32(v126*v309)) + float32(v129*v150)) * v386)
+			r.angularLocks[2].axis.Y = v388
+			v389 := float32(((float32(v123*v148) + float32(v127*v309)) + float32(v130*v150)) * v386)
+			r.angularLocks[2].axis.Z = v389
+			r.angularLocks[2].value = float32((v386 + v386) * v149)
+			v390 := ((float32(v376*v387) + float32(v379*v388)) + float32(v382*v389))
+			r.angularLocks[2].response.linear.X = v390
+			v391 := ((float32(v377*v387) + float32(v380*v388)) + float32(v383*v389))
+			r.angularLocks[2].response.linear.Y = v391
+			v392 := ((float32(v378*v387) + float32(v381*v388)) + float32(v384*v389))
+			r.angularLocks[2].response.linear.Z = v392
+			v393 := ((float32(v370*v387) + float32(v373*v388)) + float32(v374*v389))
+			r.angularLocks[2].response.angular.X = v393
+			v394 := ((float32(v373*v387) + float32(v371*v388)) + float32(v375*v389))
+			r.angularLocks[2].response.angular.Y = v394
+			v395 := ((float32(v374*v387) + float32(v375*v388)) + float32(v372*v389))
+			r.angularLocks[2].response.angular.Z = v395
+			v396 := ((float32(v387*v393) + float32(v388*v394)) + float32(v389*v395))
+			v397 := float32(0)
+			if v396 > v397 {
+				v397 = v396
+			}
+			v398 := (v397 + v198)
+			v399 := float32(0)
+			if float32(1e-30) < v398 {
+				v399 = float32(float32(1) / v398)
+			}
+			r.angularLocks[2].mass = v399
+			v400 := float32(v391 * v399)
+			v401 := float32(v392 * v399)
+			v402 := float32(v393 * v399)
+			v403 := float32(v394 * v399)
+			v404 := float32(v395 * v399)
+			v405 := ((v329 - float32(v350*float32(v350*v359))) - float32(v390*float32(v390*v399)))
+			r.free.linear.xx = v405
+			r.free.linear.yy = (v365 - float32(v391*v400))
+			r.free.linear.zz = (v366 - float32(v392*v401))
+			r.free.linear.xy = (v367 - float32(v390*v400))
+			r.free.linear.xz = (v368 - float32(v390*v401))
+			r.free.linear.yz = (v369 - float32(v391*v401))
+			r.free.angular.xx = (v370 - float32(v393*v402))
+			r.free.angular.yy = (v371 - float32(v394*v403))
+			r.free.angular.zz = (v372 - float32(v395*v404))
+			r.free.angular.xy = (v373 - float32(v393*v403))
+			r.free.angular.xz = (v374 - float32(v393*v404))
+			r.free.angular.yz = (v375 - float32(v394*v404))
+			r.free.cross.X.X = (v376 - float32(v390*v402))
+			r.free.cross.X.Y = (v377 - float32(v391*v402))
+			r.free.cross.X.Z = (v378 - float32(v392*v402))
+			r.free.cross.Y.X = (v379 - float32(v390*v403))
+			r.free.cross.Y.Y = (v380 - float32(v391*v403))
+			r.free.cross.Y.Z = (v381 - float32(v392*v403))
+			r.free.cross.Z.X = (v382 - float32(v390*v404))
+			r.free.cross.Z.Y = (v383 - float32(v391*v404))
+			r.free.cross.Z.Z = (v384 - float32(v392*v404))
+			v406 := ((float32(v387*v13) + float32(v388*v15)) + float32(v389*v17))
+			v407 := (((float32(0) + float32(v311*v345)) + float32(v347*v385)) + float32(v387*v406))
+			r.lockImpulse.angular.X = v407
+			v408 := (((float32(0) + float32(v312*v345)) + float32(v348*v385)) + float32(v388*v406))
+			r.lockImpulse.angular.Y = v408
+			v409 := (((float32(0) + float32(v313*v345)) + float32(v349*v385)) + float32(v389*v406))
+			r.lockImpulse.angular.Z = v409
+		}
+	}
+}
+
+func solveGeneralPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			v1 := s.jointSoftness.biasRate
+			r.soft.biasRate = v1
+			r.soft.massScale = s.jointSoftness.massScale
+			v2 := s.jointSoftness.impulseScale
+			r.soft.impulseScale = v2
+			r.ruleChange.linear.X = float32(0)
+			r.ruleChange.linear.Y = float32(0)
+			r.ruleChange.linear.Z = float32(0)
+			r.ruleChange.angular.X = float32(0)
+			r.ruleChange.angular.Y = float32(0)
+			r.ruleChange.angular.Z = float32(0)
+			e0 := &s.velocities[at.a]
+			v3 := e0.linear.X
+			r.velocityA.linear.X = v3
+			v4 := e0.linear.Y
+			r.velocityA.linear.Y = v4
+			v5 := e0.linear.Z
+			r.velocityA.linear.Z = v5
+			v6 := e0.angular.X
+			r.velocityA.angular.X = v6
+			v7 := e0.angular.Y
+			r.velocityA.angular.Y = v7
+			v8 := e0.angular.Z
+			r.velocityA.angular.Z = v8
+			e1 := &s.velocities[at.b]
+			v9 := e1.linear.X
+			r.velocityB.linear.X = v9
+			v10 := e1.linear.Y
+			r.velocityB.linear.Y = v10
+			v11 := e1.linear.Z
+			r.velocityB.linear.Z = v11
+			v12 := e1.angular.X
+			r.velocityB.angular.X = v12
+			v13 := e1.angular.Y
+			r.velocityB.angular.Y = v13
+			v14 := e1.angular.Z
+			r.velocityB.angular.Z = v14
+			r.driveLower = float32(-1e+15)
+			r.driveUpper = float32(1e+15)
+			v15 := r.armA.Z
+			v16 := r.armA.Y
+			v17 := r.armA.X
+			v18 := r.frames.armB.Z
+			v19 := r.frames.armB.Y
+			v20 := r.frames.armB.X
+			v21 := ((v9 + (float32(v13*v18) - float32(v14*v19))) - (v3 + (float32(v7*v15) - float32(v8*v16))))
+			v22 := ((v10 + (float32(v14*v20) - float32(v12*v18))) - (v4 + (float32(v8*v17) - float32(v6*v15))))
+			v23 := ((v11 + (float32(v12*v19) - float32(v13*v20))) - (v5 + (float32(v6*v16) - float32(v7*v17))))
+			v24 := (v12 - v6)
+			v25 := (v13 - v7)
+			v26 := (v14 - v8)
+			v27 := r.lockImpulse.linear.X
+			v28 := r.lockImpulse.linear.Y
+			v29 := r.lockImpulse.linear.Z
+			v30 := r.lockImpulse.angular.X
+			v31 := ((float32(v16*v29) - float32(v15*v28)) + v30)
+			v32 := r.lockImpulse.angular.Y
+			v33 := ((float32(v15*v27) - float32(v17*v29)) + v32)
+			v34 := r.lockImpulse.angular.Z
+			v35 := ((float32(v17*v28) - float32(v16*v27)) + v34)
+			v36 := r.a.angular.xy
+			v37 := r.a.angular.xz
+			v38 := ((float32(r.a.angular.xx*v31) + float32(v36*v33)) + float32(v37*v35))
+			v39 := r.a.angular.yz
+			v40 := ((float32(v36*v31) + float32(r.a.angular.yy*v33)) + float32(v39*v35))
+			v41 := ((float32(v37*v31) + float32(v39*v33)) + float32(r.a.angular.zz*v35))
+			v42 := ((float32(v19*v29) - float32(v18*v28)) + v30)
+			v43 := ((float32(v18*v27) - float32(v20*v29)) + v32)
+			v44 := ((float32(v20*v28) - float32(v19*v27)) + v34)
+			v45 := r.b.angular.xy
+			v46 := r.b.angular.xz
+			v47 := ((float32(r.b.angular.xx*v42) + float32(v45*v43)) + float32(v46*v44))
+			v48 := r.b.angular.yz
+			v49 := ((float32(v45*v42) + float32(r.b.angular.yy*v43)) + float32(v48*v44))
+			v50 := ((float32(v46*v42) + float32(v48*v43)) + float32(r.b.angular.zz*v44))
+			v51 := (-v38)
+			v52 := (-v40)
+			v53 := (-v41)
+			v54 := ((-float32(r.a.linear.X * v27)) + (float32(v52*v15) - float32(v53*v16)))
+			v55 := ((-float32(r.a.linear.Y * v28)) + (float32(v53*v17) - float32(v51*v15)))
+			v56 := ((-float32(r.a.linear.Z * v29)) + (float32(v51*v16) - float32(v52*v17)))
+			v57 := (float32(r.b.linear.X*v27) + (float32(v49*v18) - float32(v50*v19)))
+			v58 := (float32(r.b.linear.Y*v28) + (float32(v50*v20) - float32(v47*v18)))
+			v59 := (float32(r.b.linear.Z*v29) + (float32(v47*v19) - float32(v49*v20)))
+			v60 := r.linearFloor
+			v61 := r.angularFloor
+			v62 := float32((v21 - ((v57 - v54) + float32(v27*v60))) * v2)
+			v63 := float32((v22 - ((v58 - v55) + float32(v28*v60))) * v2)
+			v64 := float32((v23 - ((v59 - v56) + float32(v29*v60))) * v2)
+			v65 := float32((v24 - ((v47 - v51) + float32(v30*v61))) * v2)
+			v66 := float32((v25 - ((v49 - v52) + float32(v32*v61))) * v2)
+			v67 := float32((v26 - ((v50 - v53) + float32(v34*v61))) * v2)
+			v68 := r.linearLocks[0].axis.X
+			v69 := r.linearLocks[0].axis.Y
+			v70 := r.linearLocks[0].axis.Z
+			v71 := (((float32(v62*v68) + float32(v63*v69)) + float32(v64*v70)) - float32(v1*r.linearLocks[0].value))
+			v72 := r.angularLocks[0].axis.X
+			v73 := r.angularLocks[0].axis.Y
+			v74 := r.angularLocks[0].axis.Z
+			v75 := (((float32(v72*v65) + float32(v73*v66)) + float32(v74*v67)) - float32(v1*r.angularLocks[0].value))
+			v76 := r.linearLocks[1].axis.X
+			v77 := r.linearLocks[1].axis.Y
+			v78 := r.linearLocks[1].axis.Z
+			v79 := (((float32(v62*v76) + float32(v63*v77)) + float32(v64*v78)) - float32(v1*r.linearLocks[1].value))
+			v80 := r.angularLocks[1].axis.X
+			v81 := r.angularLocks[1].axis.Y
+			v82 := r.angularLocks[1].axis.Z
+			v83 := (((float32(v80*v65) + float32(v81*v66)) + float32(v82*v67)) - float32(v1*r.angularLocks[1].value))
+			v84 := r.linearLocks[2].axis.X
+			v85 := r.linearLocks[2].axis.Y
+			v86 := r.linearLocks[2].axis.Z
+			v87 := (((float32(v62*v84) + float32(v63*v85)) + float32(v64*v86)) - float32(v1*r.linearLocks[2].value))
+			v88 := r.angularLocks[2].axis.X
+			v89 := r.angularLocks[2].axis.Y
+			v90 := r.angularLocks[2].axis.Z
+			v91 := (((float32(v88*v65) + float32(v89*v66)) + float32(v90*v67)) - float32(v1*r.angularLocks[2].value))
+			v92 := (v71 - ((float32(v21*v68) + float32(v22*v69)) + float32(v23*v70)))
+			v93 := float32(r.linearLocks[0].mass * v92)
+			r.linearLocks[0].change = v93
+			v94 := (v21 + float32(r.linearLocks[0].response.linear.X*v93))
+			v95 := (v22 + float32(r.linearLocks[0].response.linear.Y*v93))
+			v96 := (v23 + float32(r.linearLocks[0].response.linear.Z*v93))
+			v97 := (v79 - ((float32(v94*v76) + float32(v95*v77)) + float32(v96*v78)))
+			v98 := float32(r.linearLocks[1].mass * v97)
+			r.linearLocks[1].change = v98
+			v99 := (v94 + float32(r.linearLocks[1].response.linear.X*v98))
+			v100 := (v95 + float32(r.linearLocks[1].response.linear.Y*v98))
+			v101 := (v96 + float32(r.linearLocks[1].response.linear.Z*v98))
+			v102 := ((v24 + float32(r.linearLocks[0].response.angular.X*v93)) + float32(r.linearLocks[1].response.angular.X*v98))
+			v103 := ((v25 + float32(r.linearLocks[0].response.angular.Y*v93)) + float32(r.linearLocks[1].response.angular.Y*v98))
+			v104 := ((v26 + float32(r.linearLocks[0].response.angular.Z*v93)) + float32(r.linearLocks[1].response.angular.Z*v98))
+			v105 := (v87 - ((float32(v99*v84) + float32(v100*v85)) + float32(v101*v86)))
+			v106 := float32(r.linearLocks[2].mass * v105)
+			r.linearLocks[2].change = v106
+			v107 := (v102 + float32(r.linearLocks[2].response.angular.X*v106))
+			v108 := (v103 + float32(r.linearLocks[2].response.angular.Y*v106))
+			v109 := (v104 + float32(r.linearLocks[2].response.angular.Z*v106))
+			v110 := (v75 - ((float32(v72*v107) + float32(v73*v108)) + float32(v74*v109)))
+			v111 := float32(r.angularLocks[0].mass * v110)
+			r.angularLocks[0].change = v111
+			v112 := ((v99 + float32(r.linearLocks[2].response.linear.X*v106)) + float32(r.angularLocks[0].response.linear.X*v111))
+			v113 := ((v100 + float32(r.linearLocks[2].response.linear.Y*v106)) + float32(r.angularLocks[0].response.linear.Y*v111))
+			v114 := ((v101 + float32(r.linearLocks[2].response.linear.Z*v106)) + float32(r.angularLocks[0].response.linear.Z*v111))
+			v115 := (v107 + float32(r.angularLocks[0].response.angular.X*v111))
+			v116 := (v108 + float32(r.angularLocks[0].response.angular.Y*v111))
+			v117 := (v109 + float32(r.angularLocks[0].response.angular.Z*v111))
+			v118 := (v83 - ((float32(v80*v115) + float32(v81*v116)) + float32(v82*v117)))
+			v119 := float32(r.angularLocks[1].mass * v118)
+			r.angularLocks[1].change = v119
+			v120 := (v115 + float32(r.angularLocks[1].response.angular.X*v119))
+			v121 := (v116 + float32(r.angularLocks[1].response.angular.Y*v119))
+			v122 := (v117 + float32(r.angularLocks[1].response.angular.Z*v119))
+			v123 := (v91 - ((float32(v88*v120) + float32(v89*v121)) + float32(v90*v122)))
+			v124 := float32(r.angularLocks[2].mass * v123)
+			r.angularLocks[2].change = v124
+			v125 := ((v112 + float32(r.angularLocks[1].response.linear.X*v119)) + float32(r.angularLocks[2].response.linear.X*v124))
+			r.rate.linear.X = v125
+			v126 := ((v113 + float32(r.angularLocks[1].response.linear.Y*v119)) + float32(r.angularLocks[2].response.linear.Y*v124))
+			r.rate.linear.Y = v126
+			v127 := ((v114 + float32(r.angularLocks[1].response.linear.Z*v119)) + float32(r.angularLocks[2].response.linear.Z*v124))
+			r.rate.linear.Z = v127
+			r.rate.angular.X = (v120 + float32(r.angularLocks[2].response.angular.X*v124))
+			r.rate.angular.Y = (v121 + float32(r.angularLocks[2].response.angular.Y*v124))
+			r.rate.angular.Z = (v122 + float32(r.angularLocks[2].response.angular.Z*v124))
+		}
+	}
+}
+
+func relaxGeneralPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			r.soft.biasRate = float32(0)
+			r.soft.impulseScale = float32(0)
+			r.ruleChange.linear.X = float32(0)
+			r.ruleChange.linear.Y = float32(0)
+			r.ruleChange.linear.Z = float32(0)
+			r.ruleChange.angular.X = float32(0)
+			r.ruleChange.angular.Y = float32(0)
+			r.ruleChange.angular.Z = float32(0)
+			v1 := (r.lockImpulse.linear.X + r.ruleImpulse.linear.X)
+			v2 := (r.lockImpulse.linear.Y + r.ruleImpulse.linear.Y)
+			v3 := (r.lockImpulse.linear.Z + r.ruleImpulse.linear.Z)
+			v4 := (r.lockImpulse.angular.X + r.ruleImpulse.angular.X)
+			v5 := (r.lockImpulse.angular.Y + r.ruleImpulse.angular.Y)
+			v6 := (r.lockImpulse.angular.Z + r.ruleImpulse.angular.Z)
+			r.soft.massScale = float32(1)
+			v7 := r.armA.Y
+			v8 := r.armA.Z
+			v9 := r.armA.X
+			v10 := ((float32(v7*v3) - float32(v8*v2)) + v4)
+			v11 := ((float32(v8*v1) - float32(v9*v3)) + v5)
+			v12 := ((float32(v9*v2) - float32(v7*v1)) + v6)
+			v13 := r.a.angular.xy
+			v14 := r.a.angular.xz
+			v15 := ((float32(r.a.angular.xx*v10) + float32(v13*v11)) + float32(v14*v12))
+			v16 := r.a.angular.yz
+			v17 := ((float32(v13*v10) + float32(r.a.angular.yy*v11)) + float32(v16*v12))
+			v18 := ((float32(v14*v10) + float32(v16*v11)) + float32(r.a.angular.zz*v12))
+			v19 := r.frames.armB.Y
+			v20 := r.frames.armB.Z
+			v21 := r.frames.armB.X
+			v22 := ((float32(v19*v3) - float32(v20*v2)) + v4)
+			v23 := ((float32(v20*v1) - float32(v21*v3)) + v5)
+			v24 := ((float32(v21*v2) - float32(v19*v1)) + v6)
+			v25 := r.b.angular.xy
+			v26 := r.b.angular.xz
+			v27 := ((float32(r.b.angular.xx*v22) + float32(v25*v23)) + float32(v26*v24))
+			v28 := r.b.angular.yz
+			v29 := ((float32(v25*v22) + float32(r.b.angular.yy*v23)) + float32(v28*v24))
+			v30 := ((float32(v26*v22) + float32(v28*v23)) + float32(r.b.angular.zz*v24))
+			v31 := r.warmA.linear.X
+			r.warmA.linear.X = (float32(r.a.linear.X*v1) - v31)
+			v32 := r.warmA.linear.Y
+			r.warmA.linear.Y = (float32(r.a.linear.Y*v2) - v32)
+			v33 := r.warmA.linear.Z
+			r.warmA.linear.Z = (float32(r.a.linear.Z*v3) - v33)
+			v34 := r.warmA.angular.X
+			r.warmA.angular.X = (v15 - v34)
+			v35 := r.warmA.angular.Y
+			r.warmA.angular.Y = (v17 - v35)
+			v36 := r.warmA.angular.Z
+			r.warmA.angular.Z = (v18 - v36)
+			v37 := r.warmB.linear.X
+			r.warmB.linear.X = (float32(r.b.linear.X*v1) - v37)
+			v38 := r.warmB.linear.Y
+			r.warmB.linear.Y = (float32(r.b.linear.Y*v2) - v38)
+			v39 := r.warmB.linear.Z
+			r.warmB.linear.Z = (float32(r.b.linear.Z*v3) - v39)
+			v40 := r.warmB.angular.X
+			r.warmB.angular.X = (v27 - v40)
+			v41 := r.warmB.angular.Y
+			r.warmB.angular.Y = (v29 - v41)
+			v42 := r.warmB.angular.Z
+			r.warmB.angular.Z = (v30 - v42)
+			e0 := &s.velocities[at.a]
+			v43 := e0.linear.X
+			r.velocityA.linear.X = v43
+			v44 := e0.linear.Y
+			r.velocityA.linear.Y = v44
+			v45 := e0.linear.Z
+			r.velocityA.linear.Z = v45
+			v46 := e0.angular.X
+			r.velocityA.angular.X = v46
+			v47 := e0.angular.Y
+			r.velocityA.angular.Y = v47
+			v48 := e0.angular.Z
+			r.velocityA.angular.Z = v48
+			e1 := &s.velocities[at.b]
+			v49 := e1.linear.X
+			r.velocityB.linear.X = v49
+			v50 := e1.linear.Y
+			r.velocityB.linear.Y = v50
+			v51 := e1.linear.Z
+			r.velocityB.linear.Z = v51
+			v52 := e1.angular.X
+			r.velocityB.angular.X = v52
+			v53 := e1.angular.Y
+			r.velocityB.angular.Y = v53
+			v54 := e1.angular.Z
+			r.velocityB.angular.Z = v54
+			r.driveLower = float32(-1e+15)
+			r.driveUpper = float32(1e+15)
+			v55 := ((v49 + (float32(v53*v20) - float32(v54*v19))) - (v43 + (float32(v47*v8) - float32(v48*v7))))
+			v56 := ((v50 + (float32(v54*v21) - float32(v52*v20))) - (v44 + (float32(v48*v9) - float32(v46*v8))))
+			v57 := ((v51 + (float32(v52*v19) - float32(v53*v21))) - (v45 + (float32(v46*v7) - float32(v47*v9))))
+			v58 := (float32(v55*r.linearLocks[0].axis.X) + float32(v56*r.linearLocks[0].axis.Y))
+			v59 := float32(r.linearLocks[0].mass * (float32(0) - (v58 + float32(v57*r.linearLocks[0].axis.Z))))
+			r.linearLocks[0].change = v59
+			v60 := (v55 + float32(r.linearLocks[0].response.linear.X*v59))
+			v61 := (v56 + float32(r.linearLocks[0].response.linear.Y*v59))
+			v62 := (v57 + float32(r.linearLocks[0].response.linear.Z*v59))
+			v63 := (float32(v60*r.linearLocks[1].axis.X) + float32(v61*r.linearLocks[1].axis.Y))
+			v64 := float32(r.linearLocks[1].mass * (float32(0) - (v63 + float32(v62*r.linearLocks[1].axis.Z))))
+			r.linearLocks[1].change = v64
+			v65 := (v60 + float32(r.linearLocks[1].response.linear.X*v64))
+			v66 := (v61 + float32(r.linearLocks[1].response.linear.Y*v64))
+			v67 := (v62 + float32(r.linearLocks[1].response.linear.Z*v64))
+			v68 := (((v52 - v46) + float32(r.linearLocks[0].response.angular.X*v59)) + float32(r.linearLocks[1].response.angular.X*v64))
+			v69 := (((v53 - v47) + float32(r.linearLocks[0].response.angular.Y*v59)) + float32(r.linearLocks[1].response.angular.Y*v64))
+			v70 := (((v54 - v48) + float32(r.linearLocks[0].response.angular.Z*v59)) + float32(r.linearLocks[1].response.angular.Z*v64))
+			v71 := (float32(v65*r.linearLocks[2].axis.X) + float32(v66*r.linearLocks[2].axis.Y))
+			v72 := float32(r.linearLocks[2].mass * (float32(0) - (v71 + float32(v67*r.linearLocks[2].axis.Z))))
+			r.linearLocks[2].change = v72
+			v73 := (v68 + float32(r.linearLocks[2].response.angular.X*v72))
+			v74 := (v69 + float32(r.linearLocks[2].response.angular.Y*v72))
+			v75 := (v70 + float32(r.linearLocks[2].response.angular.Z*v72))
+			v76 := (float32(r.angularLocks[0].axis.X*v73) + float32(r.angularLocks[0].axis.Y*v74))
+			v77 := float32(r.angularLocks[0].mass * (float32(0) - (v76 + float32(r.angularLocks[0].axis.Z*v75))))
+			r.angularLocks[0].change = v77
+			v78 := ((v65 + float32(r.linearLocks[2].response.linear.X*v72)) + float32(r.angularLocks[0].response.linear.X*v77))
+			v79 := ((v66 + float32(r.linearLocks[2].response.linear.Y*v72)) + float32(r.angularLocks[0].response.linear.Y*v77))
+			v80 := ((v67 + float32(r.linearLocks[2].response.linear.Z*v72)) + float32(r.angularLocks[0].response.linear.Z*v77))
+			v81 := (v73 + float32(r.angularLocks[0].response.angular.X*v77))
+			v82 := (v74 + float32(r.angularLocks[0].response.angular.Y*v77))
+			v83 := (v75 + float32(r.angularLocks[0].response.angular.Z*v77))
+			v84 := (float32(r.angularLocks[1].axis.X*v81) + float32(r.angularLocks[1].axis.Y*v82))
+			v85 := float32(r.angularLocks[1].mass * (float32(0) - (v84 + float32(r.angularLocks[1].axis.Z*v83))))
+			r.angularLocks[1].change = v85
+			v86 := (v81 + float32(r.angularLocks[1].response.angular.X*v85))
+			v87 := (v82 + float32(r.angularLocks[1].response.angular.Y*v85))
+			v88 := (v83 + float32(r.angularLocks[1].response.angular.Z*v85))
+			v89 := (float32(r.angularLocks[2].axis.X*v86) + float32(r.angularLocks[2].axis.Y*v87))
+			v90 := float32(r.angularLocks[2].mass * (float32(0) - (v89 + float32(r.angularLocks[2].axis.Z*v88))))
+			r.angularLocks[2].change = v90
+			v91 := ((v78 + float32(r.angularLocks[1].response.linear.X*v85)) + float32(r.angularLocks[2].response.linear.X*v90))
+			r.rate.linear.X = v91
+			v92 := ((v79 + float32(r.angularLocks[1].response.linear.Y*v85)) + float32(r.angularLocks[2].response.linear.Y*v90))
+			r.rate.linear.Y = v92
+			v93 := ((v80 + float32(r.angularLocks[1].response.linear.Z*v85)) + float32(r.angularLocks[2].response.linear.Z*v90))
+			r.rate.linear.Z = v93
+			r.rate.angular.X = (v86 + float32(r.angularLocks[2].response.angular.X*v90))
+			r.rate.angular.Y = (v87 + float32(r.angularLocks[2].response.angular.Y*v90))
+			r.rate.angular.Z = (v88 + float32(r.angularLocks[2].response.angular.Z*v90))
+		}
+	}
+}
+
+func endGeneralPassPortable(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			v1 := r.ruleChange.angular.X
+			v2 := r.ruleChange.angular.Y
+			v3 := (float32(r.angularLocks[2].response.angular.X*v1) + float32(r.angularLocks[2].response.angular.Y*v2))
+			v4 := r.ruleChange.angular.Z
+			v5 := r.ruleChange.linear.X
+			v6 := r.ruleChange.linear.Y
+			v7 := (float32(r.angularLocks[2].response.linear.X*v5) + float32(r.angularLocks[2].response.linear.Y*v6))
+			v8 := r.ruleChange.linear.Z
+			v9 := ((v3 + float32(r.angularLocks[2].response.angular.Z*v4)) + (v7 + float32(r.angularLocks[2].response.linear.Z*v8)))
+			v10 := (r.angularLocks[2].change - float32(r.angularLocks[2].mass*v9))
+			v11 := float32(-1e+15)
+			if v10 > v11 {
+				v11 = v10
+			}
+			v12 := float32(1e+15)
+			if v11 < v12 {
+				v12 = v11
+			}
+			v13 := (v1 + float32(r.angularLocks[2].axis.X*v12))
+			v14 := (v2 + float32(r.angularLocks[2].axis.Y*v12))
+			v15 := (v4 + float32(r.angularLocks[2].axis.Z*v12))
+			v16 := (float32(r.angularLocks[1].response.angular.X*v13) + float32(r.angularLocks[1].response.angular.Y*v14))
+			v17 := (float32(r.angularLocks[1].response.linear.X*v5) + float32(r.angularLocks[1].response.linear.Y*v6))
+			v18 := ((v16 + float32(r.angularLocks[1].response.angular.Z*v15)) + (v17 + float32(r.angularLocks[1].response.linear.Z*v8)))
+			v19 := (r.angularLocks[1].change - float32(r.angularLocks[1].mass*v18))
+			v20 := float32(-1e+15)
+			if v19 > v20 {
+				v20 = v19
+			}
+			v21 := float32(1e+15)
+			if v20 < v21 {
+				v21 = v20
+			}
+			v22 := (v13 + float32(r.angularLocks[1].axis.X*v21))
+			v23 := (v14 + float32(r.angularLocks[1].axis.Y*v21))
+			v24 := (v15 + float32(r.angularLocks[1].axis.Z*v21))
+			v25 := (float32(r.angularLocks[0].response.angular.X*v22) + float32(r.angularLocks[0].response.angular.Y*v23))
+			v26 := (float32(r.angularLocks[0].response.linear.X*v5) + float32(r.angularLocks[0].response.linear.Y*v6))
+			v27 := ((v25 + float32(r.angularLocks[0].response.angular.Z*v24)) + (v26 + float32(r.angularLocks[0].response.linear.Z*v8)))
+			v28 := (r.angularLocks[0].change - float32(r.angularLocks[0].mass*v27))
+			v29 := float32(-1e+15)
+			if v28 > v29 {
+				v29 = v28
+			}
+			v30 := float32(1e+15)
+			if v29 < v30 {
+				v30 = v29
+			}
+			v31 := (v22 + float32(r.angularLocks[0].axis.X*v30))
+			v32 := (v23 + float32(r.angularLocks[0].axis.Y*v30))
+			v33 := (v24 + float32(r.angularLocks[0].axis.Z*v30))
+			v34 := (float32(r.linearLocks[2].response.linear.X*v5) + float32(r.linearLocks[2].response.linear.Y*v6))
+			v35 := (float32(r.linearLocks[2].response.angular.X*v31) + float32(r.linearLocks[2].response.angular.Y*v32))
+			v36 := ((v34 + float32(r.linearLocks[2].response.linear.Z*v8)) + (v35 + float32(r.linearLocks[2].response.angular.Z*v33)))
+			v37 := (r.linearLocks[2].change - float32(r.linearLocks[2].mass*v36))
+			v38 := float32(-1e+15)
+			if v37 > v38 {
+				v38 = v37
+			}
+			v39 := float32(1e+15)
+			if v38 < v39 {
+				v39 = v38
+			}
+			v40 := (v5 + float32(r.linearLocks[2].axis.X*v39))
+			v41 := (v6 + float32(r.linearLocks[2].axis.Y*v39))
+			v42 := (v8 + float32(r.linearLocks[2].axis.Z*v39))
+			v43 := (float32(r.linearLocks[1].response.linear.X*v40) + float32(r.linearLocks[1].response.linear.Y*v41))
+			v44 := (float32(r.linearLocks[1].response.angular.X*v31) + float32(r.linearLocks[1].response.angular.Y*v32))
+			v45 := ((v43 + float32(r.linearLocks[1].response.linear.Z*v42)) + (v44 + float32(r.linearLocks[1].response.angular.Z*v33)))
+			v46 := (r.linearLocks[1].change - float32(r.linearLocks[1].mass*v45))
+			v47 := float32(-1e+15)
+			if v46 > v47 {
+				v47 = v46
+			}
+			v48 := float32(1e+15)
+			if v47 < v48 {
+				v48 = v47
+			}
+			v49 := (v40 + float32(r.linearLocks[1].axis.X*v48))
+			v50 := (v41 + float32(r.linearLocks[1].axis.Y*v48))
+			v51 := (v42 + float32(r.linearLocks[1].axis.Z*v48))
+			v52 := (float32(r.linearLocks[0].response.linear.X*v49) + float32(r.linearLocks[0].response.linear.Y*v50))
+			v53 := (float32(r.linearLocks[0].response.angular.X*v31) + float32(r.linearLocks[0].response.angular.Y*v32))
+			v54 := ((v52 + float32(r.linearLocks[0].response.linear.Z*v51)) + (v53 + float32(r.linearLocks[0].response.angular.Z*v33)))
+			v55 := (r.linearLocks[0].change - float32(r.linearLocks[0].mass*v54))
+			v56 := float32(-1e+15)
+			if v55 > v56 {
+				v56 = v55
+			}
+			v57 := float32(1e+15)
+			if v56 < v57 {
+				v57 = v56
+			}
+			v58 := (v49 + float32(r.linearLocks[0].axis.X*v57))
+			v59 := (v50 + float32(r.linearLocks[0].axis.Y*v57))
+			v60 := (v51 + float32(r.linearLocks[0].axis.Z*v57))
+			v61 := r.lockImpulse.linear.X
+			r.lockImpulse.linear.X = (v61 + (v58 - v5))
+			v62 := r.lockImpulse.linear.Y
+			r.lockImpulse.linear.Y = (v62 + (v59 - v6))
+			v63 := r.lockImpulse.linear.Z
+			r.lockImpulse.linear.Z = (v63 + (v60 - v8))
+			v64 := r.lockImpulse.angular.X
+			r.lockImpulse.angular.X = (v64 + (v31 - v1))
+			v65 := r.lockImpulse.angular.Y
+			r.lockImpulse.angular.Y = (v65 + (v32 - v2))
+			v66 := r.lockImpulse.angular.Z
+			r.lockImpulse.angular.Z = (v66 + (v33 - v4))
+			v67 := r.ruleImpulse.linear.X
+			r.ruleImpulse.linear.X = (v67 + v5)
+			v68 := r.ruleImpulse.linear.Y
+			r.ruleImpulse.linear.Y = (v68 + v6)
+			v69 := r.ruleImpulse.linear.Z
+			r.ruleImpulse.linear.Z = (v69 + v8)
+			v70 := r.ruleImpulse.angular.X
+			r.ruleImpulse.angular.X = (v70 + v1)
+			v71 := r.ruleImpulse.angular.Y
+			r.ruleImpulse.angular.Y = (v71 + v2)
+			v72 := r.ruleImpulse.angular.Z
+			r.ruleImpulse.angular.Z = (v72 + v4)
+			v73 := r.armA.Y
+			v74 := r.armA.Z
+			v75 := r.armA.X
+			v76 := ((float32(v73*v60) - float32(v74*v59)) + v31)
+			v77 := ((float32(v74*v58) - float32(v75*v60)) + v32)
+			v78 := ((float32(v75*v59) - float32(v73*v58)) + v33)
+			v79 := r.a.angular.xy
+			v80 := r.a.angular.xz
+			v81 := ((float32(r.a.angular.xx*v76) + float32(v79*v77)) + float32(v80*v78))
+			v82 := r.a.angular.yz
+			v83 := ((float32(v79*v76) + float32(r.a.angular.yy*v77)) + float32(v82*v78))
+			v84 := ((float32(v80*v76) + float32(v82*v77)) + float32(r.a.angular.zz*v78))
+			v85 := r.frames.armB.Y
+			v86 := r.frames.armB.Z
+			v87 := r.frames.armB.X
+			v88 := ((float32(v85*v60) - float32(v86*v59)) + v31)
+			v89 := ((float32(v86*v58) - float32(v87*v60)) + v32)
+			v90 := ((float32(v87*v59) - float32(v85*v58)) + v33)
+			v91 := r.b.angular.xy
+			v92 := r.b.angular.xz
+			v93 := ((float32(r.b.angular.xx*v88) + float32(v91*v89)) + float32(v92*v90))
+			v94 := r.b.angular.yz
+			v95 := ((float32(v91*v88) + float32(r.b.angular.yy*v89)) + float32(v94*v90))
+			v96 := ((float32(v92*v88) + float32(v94*v89)) + float32(r.b.angular.zz*v90))
+			e0 := &s.velocities[at.outA]
+			e0.linear.X = (r.velocityA.linear.X - float32(r.a.linear.X*v58))
+			e0.linear.Y = (r.velocityA.linear.Y - float32(r.a.linear.Y*v59))
+			e0.linear.Z = (r.velocityA.linear.Z - float32(r.a.linear.Z*v60))
+			e0.angular.X = (r.velocityA.angular.X - v81)
+			e0.angular.Y = (r.velocityA.angular.Y - v83)
+			e0.angular.Z = (r.velocityA.angular.Z - v84)
+			e1 := &s.velocities[at.outB]
+			e1.linear.X = (r.velocityB.linear.X + float32(r.b.linear.X*v58))
+			e1.linear.Y = (r.velocityB.linear.Y + float32(r.b.linear.Y*v59))
+			e1.linear.Z = (r.velocityB.linear.Z + float32(r.b.linear.Z*v60))
+			e1.angular.X = (r.velocityB.angular.X + v93)
+			e1.angular.Y = (r.velocityB.angular.Y + v95)
+			e1.angular.Z = (r.velocityB.angular.Z + v96)
+		}
+	}
+}
+
+func measureOffsetPortable(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			e0 := &s.rules[at.index]
+			v1 := e0.first.X
+			v2 := e0.first.Y
+			v3 := e0.first.Z
+			v4 := ((float32(r.frames.axes.X.X*v1) + float32(r.frames.axes.Y.X*v2)) + float32(r.frames.axes.Z.X*v3))
+			v5 := ((float32(r.frames.axes.X.Y*v1) + float32(r.frames.axes.Y.Y*v2)) + float32(r.frames.axes.Z.Y*v3))
+			v6 := ((float32(r.frames.axes.X.Z*v1) + float32(r.frames.axes.Y.Z*v2)) + float32(r.frames.axes.Z.Z*v3))
+			v7 := ((float32(r.frames.gap.X*v4) + float32(r.frames.gap.Y*v5)) + float32(r.frames.gap.Z*v6))
+			v8 := e0.impulse
+			v9 := r.ruleImpulse.linear.X
+			r.ruleImpulse.linear.X = (v9 + float32(v4*v8))
+			v10 := r.ruleImpulse.linear.Y
+			r.ruleImpulse.linear.Y = (v10 + float32(v5*v8))
+			v11 := r.ruleImpulse.linear.Z
+			r.ruleImpulse.linear.Z = (v11 + float32(v6*v8))
+			e0.value = v7
+			e0.linear.X = v4
+			e0.linear.Y = v5
+			e0.linear.Z = v6
+		}
+	}
+}
+
+func measureDistancePortable(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			v1 := r.frames.axes.X.X
+			v2 := r.frames.gap.X
+			v3 := r.frames.axes.X.Y
+			v4 := r.frames.gap.Y
+			v5 := r.frames.axes.X.Z
+			v6 := r.frames.gap.Z
+			v7 := ((float32(v1*v2) + float32(v3*v4)) + float32(v5*v6))
+			v8 := r.frames.axes.Y.X
+			v9 := r.frames.axes.Y.Y
+			v10 := r.frames.axes.Y.Z
+			v11 := ((float32(v8*v2) + float32(v9*v4)) + float32(v10*v6))
+			v12 := r.frames.axes.Z.X
+			v13 := r.frames.axes.Z.Y
+			v14 := r.frames.axes.Z.Z
+			v15 := ((float32(v12*v2) + float32(v13*v4)) + float32(v14*v6))
+			e0 := &s.rules[at.index]
+			v16 := float32(v7 * e0.mask.X)
+			v17 := float32(v11 * e0.mask.Y)
+			v18 := float32(v15 * e0.mask.Z)
+			v19 := ((float32(v16*v16) + float32(v17*v17)) + float32(v18*v18))
+			v20 := (float32(1e-18) < v19)
+			v21 := float32(float32(1) / float32(math.Sqrt(float64(v19))))
+			v22 := e0.first.X
+			if v20 {
+				v22 = float32(v16 * v21)
+			}
+			v23 := e0.first.Y
+			if v20 {
+				v23 = float32(v17 * v21)
+			}
+			v24 := e0.first.Z
+			if v20 {
+				v24 = float32(v18 * v21)
+			}
+			v25 := ((float32(v1*v22) + float32(v8*v23)) + float32(v12*v24))
+			v26 := ((float32(v3*v22) + float32(v9*v23)) + float32(v13*v24))
+			v27 := ((float32(v5*v22) + float32(v10*v23)) + float32(v14*v24))
+			v28 := e0.impulse
+			v29 := r.ruleImpulse.linear.X
+			r.ruleImpulse.linear.X = (v29 + float32(v25*v28))
+			v30 := r.ruleImpulse.linear.Y
+			r.ruleImpulse.linear.Y = (v30 + float32(v26*v28))
+			v31 := r.ruleImpulse.linear.Z
+			r.ruleImpulse.linear.Z = (v31 + float32(v27*v28))
+			e0.value = ((float32(v7*v22) + float32(v11*v23)) + float32(v15*v24))
+			e0.linear.X = v25
+			e0.linear.Y = v26
+			e0.linear.Z = v27
+		}
+	}
+}
+
+func measureTwistPortable(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			v1 := r.frames.relative.X
+			e0 := &s.rules[at.index]
+			v2 := e0.first.X
+			v3 := r.frames.relative.Y
+			v4 := e0.first.Y
+			v5 := r.frames.relative.Z
+			v6 := e0.first.Z
+			v7 := ((float32(v1*v2) + float32(v3*v4)) + float32(v5*v6))
+			v8 := r.frames.relative.W
+			v9 := (float32(v8*v8) + float32(v7*v7))
+			v10 := float32(0.05)
+			if v9 > v10 {
+				v10 = v9
+			}
+			v11 := float32(float32(1) / v10)
+			v12 := float32(((float32(v3*v6) - float32(v5*v4)) + float32(v2*v8)) * v8)
+			v13 := float32(((float32(v5*v2) - float32(v1*v6)) + float32(v4*v8)) * v8)
+			v14 := float32(((float32(v1*v4) - float32(v3*v2)) + float32(v6*v8)) * v8)
+			v15 := float32((v12 + float32(v1*v7)) * v11)
+			v16 := float32((v13 + float32(v3*v7)) * v11)
+			v17 := float32((v14 + float32(v5*v7)) * v11)
+			v18 := float32(math.Abs(float64(v8)))
+			v19 := float32(math.Abs(float64(v7)))
+			v20 := v19
+			if v18 < v20 {
+				v20 = v18
+			}
+			v21 := v19
+			if v18 > v21 {
+				v21 = v18
+			}
+			v22 := float32(1e-30)
+			if v21 > v22 {
+				v22 = v21
+			}
+			v23 := float32(v20 / v22)
+			v24 := float32(v23 * v23)
+			v25 := float32(v24 * v24)
+			v26 := float32(v25 * (float32(-0.142089) + float32(v24*float32(0.10656264))))
+			v27 := float32(v25 * (float32(-0.016165737) + float32(v24*float32(0.0028662258))))
+			v28 := float32(float32(v25*v25) * ((float32(-0.07528964) + float32(v24*float32(0.042909615))) + v27))
+			v29 := (((float32(-0.33333147) + float32(v24*float32(0.19993551))) + v26) + v28)
+			v30 := (v23 + float32(float32(v23*v24)*v29))
+			v31 := v30
+			if v18 < v19 {
+				v31 = (float32(1.5707964) - v30)
+			}
+			v32 := v31
+			if v8 < float32(0) {
+				v32 = (float32(3.1415927) - v31)
+			}
+			v33 := v32
+			if v7 < float32(0) {
+				v33 = (-v32)
+			}
+			v34 := float32(float32(2) * v33)
+			v35 := ((float32(r.frames.axes.X.X*v15) + float32(r.frames.axes.Y.X*v16)) + float32(r.frames.axes.Z.X*v17))
+			v36 := ((float32(r.frames.axes.X.Y*v15) + float32(r.frames.axes.Y.Y*v16)) + float32(r.frames.axes.Z.Y*v17))
+			v37 := ((float32(r.frames.axes.X.Z*v15) + float32(r.frames.axes.Y.Z*v16)) + float32(r.frames.axes.Z.Z*v17))
+			v38 := float32((v34 - float32((e0.min+e0.max)*float32(0.5))) * float32(0.15915494))
+			v39 := float32(((v38 + float32(1.2582912e+07)) - float32(1.2582912e+07)) * float32(6.2831855))
+			v40 := e0.impulse
+			v41 := r.ruleImpulse.angular.X
+			r.ruleImpulse.angular.X = (v41 + float32(v35*v40))
+			v42 := r.ruleImpulse.angular.Y
+			r.ruleImpulse.angular.Y = (v42 + float32(v36*v40))
+			v43 := r.ruleImpulse.angular.Z
+			r.ruleImpulse.angular.Z = (v43 + float32(v37*v40))
+			e0.value = (v34 - v39)
+			e0.angular.X = v35
+			e0.angular.Y = v36
+			e0.angular.Z = v37
+		}
+	}
+}
+
+func measureSwingPortable(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			e0 := &s.rules[at.index]
+			v1 := (float32(1) - e0.mask.X)
+			v2 := (float32(1) - e0.mask.Y)
+			v3 := (float32(1) - e0.mask.Z)
+			v4 := r.frames.relative.Y
+			v5 := r.frames.relative.Z
+			v6 := (float32(v4*v3) - float32(v5*v2))
+			v7 := r.frames.relative.X
+			v8 := (float32(v5*v1) - float32(v7*v3))
+			v9 := (float32(v7*v2) - float32(v4*v1))
+			v10 := (v6 + v6)
+			v11 := (v8 + v8)
+			v12 := (v9 + v9)
+			v13 := r.frames.relative.W
+			v14 := ((v1 + float32(v10*v13)) + (float32(v4*v12) - float32(v5*v11)))
+			v15 := ((v2 + float32(v11*v13)) + (float32(v5*v10) - float32(v7*v12)))
+			v16 := ((v3 + float32(v12*v13)) + (float32(v7*v11) - float32(v4*v10)))
+			v17 := (float32(v2*v16) - float32(v3*v15))
+			v18 := (float32(v3*v14) - float32(v1*v16))
+			v19 := (float32(v1*v15) - float32(v2*v14))
+			v20 := ((float32(v17*v17) + float32(v18*v18)) + float32(v19*v19))
+			v21 := float32(math.Sqrt(float64(v20)))
+			v22 := ((float32(v1*v14) + float32(v2*v15)) + float32(v3*v16))
+			v23 := float32(math.Abs(float64(v22)))
+			v24 := float32(math.Abs(float64(v21)))
+			v25 := v24
+			if v23 < v25 {
+				v25 = v23
+			}
+			v26 := v24
+			if v23 > v26 {
+				v26 = v23
+			}
+			v27 := float32(1e-30)
+			if v26 > v27 {
+				v27 = v26
+			}
+			v28 := float32(v25 / v27)
+			v29 := float32(v28 * v28)
+			v30 := float32(v29 * v29)
+			v31 := float32(v30 * (float32(-0.142089) + float32(v29*float32(0.10656264))))
+			v32 := float32(v30 * (float32(-0.016165737) + float32(v29*float32(0.0028662258))))
+			v33 := float32(float32(v30*v30) * ((float32(-0.07528964) + float32(v29*float32(0.042909615))) + v32))
+			v34 := (((float32(-0.33333147) + float32(v29*float32(0.19993551))) + v31) + v33)
+			v35 := (v28 + float32(float32(v28*v29)*v34))
+			v36 := v35
+			if v23 < v24 {
+				v36 = (float32(1.5707964) - v35)
+			}
+			v37 := v36
+			if v22 < float32(0) {
+				v37 = (float32(3.1415927) - v36)
+			}
+			v38 := v37
+			if v21 < float32(0) {
+				v38 = (-v37)
+			}
+			v39 := (float32(1e-18) < v20)
+			v40 := float32(float32(1) / v21)
+			v41 := e0.first.X
+			if v39 {
+				v41 = float32(v17 * v40)
+			}
+			v42 := e0.first.Y
+			if v39 {
+				v42 = float32(v18 * v40)
+			}
+			v43 := e0.first.Z
+			if v39 {
+				v43 = float32(v19 * v40)
+			}
+			v44 := ((float32(r.frames.axes.X.X*v41) + float32(r.frames.axes.Y.X*v42)) + float32(r.frames.axes.Z.X*v43))
+			v45 := ((float32(r.frames.axes.X.Y*v41) + float32(r.frames.axes.Y.Y*v42)) + float32(r.frames.axes.Z.Y*v43))
+			v46 := ((float32(r.frames.axes.X.Z*v41) + float32(r.frames.axes.Y.Z*v42)) + float32(r.frames.axes.Z.Z*v43))
+			v47 := e0.impulse
+			v48 := r.ruleImpulse.angular.X
+			r.ruleImpulse.angular.X = (v48 + float32(v44*v47))
+			v49 := r.ruleImpulse.angular.Y
+			r.ruleImpulse.angular.Y = (v49 + float32(v45*v47))
+			v50 := r.ruleImpulse.angular.Z
+			r.ruleImpulse.angular.Z = (v50 + float32(v46*v47))
+			e0.value = v38
+			e0.angular.X = v44
+			e0.angular.Y = v45
+			e0.angular.Z = v46
+		}
+	}
+}
+
+func measureAnglePortable(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			v1 := r.frames.relative.X
+			v2 := r.frames.relative.Y
+			v3 := r.frames.relative.Z
+			v4 := ((float32(v1*v1) + float32(v2*v2)) + float32(v3*v3))
+			v5 := float32(math.Sqrt(float64(v4)))
+			v6 := r.frames.relative.W
+			v7 := float32(math.Abs(float64(v6)))
+			v8 := float32(math.Abs(float64(v5)))
+			v9 := v8
+			if v7 < v9 {
+				v9 = v7
+			}
+			v10 := v8
+			if v7 > v10 {
+				v10 = v7
+			}
+			v11 := float32(1e-30)
+			if v10 > v11 {
+				v11 = v10
+			}
+			v12 := float32(v9 / v11)
+			v13 := float32(v12 * v12)
+			v14 := float32(v13 * v13)
+			v15 := float32(v14 * (float32(-0.142089) + float32(v13*float32(0.10656264))))
+			v16 := float32(v14 * (float32(-0.016165737) + float32(v13*float32(0.0028662258))))
+			v17 := float32(float32(v14*v14) * ((float32(-0.07528964) + float32(v13*float32(0.042909615))) + v16))
+			v18 := (((float32(-0.33333147) + float32(v13*float32(0.19993551))) + v15) + v17)
+			v19 := (v12 + float32(float32(v12*v13)*v18))
+			v20 := v19
+			if v7 < v8 {
+				v20 = (float32(1.5707964) - v19)
+			}
+			v21 := v20
+			if v6 < float32(0) {
+				v21 = (float32(3.1415927) - v20)
+			}
+			v22 := v21
+			if v5 < float32(0) {
+				v22 = (-v21)
+			}
+			v23 := (float32(1e-18) < v4)
+			v24 := float32(float32(1) / v5)
+			e0 := &s.rules[at.index]
+			v25 := e0.first.X
+			if v23 {
+				v25 = float32(v1 * v24)
+			}
+			v26 := e0.first.Y
+			if v23 {
+				v26 = float32(v2 * v24)
+			}
+			v27 := e0.first.Z
+			if v23 {
+				v27 = float32(v3 * v24)
+			}
+			v28 := ((float32(r.frames.axes.X.X*v25) + float32(r.frames.axes.Y.X*v26)) + float32(r.frames.axes.Z.X*v27))
+			v29 := ((float32(r.frames.axes.X.Y*v25) + float32(r.frames.axes.Y.Y*v26)) + float32(r.frames.axes.Z.Y*v27))
+			v30 := ((float32(r.frames.axes.X.Z*v25) + float32(r.frames.axes.Y.Z*v26)) + float32(r.frames.axes.Z.Z*v27))
+			v31 := e0.impulse
+			v32 := r.ruleImpulse.angular.X
+			r.ruleImpulse.angular.X = (v32 + float32(v28*v31))
+			v33 := r.ruleImpulse.angular.Y
+			r.ruleImpulse.angular.Y = (v33 + float32(v29*v31))
+			v34 := r.ruleImpulse.angular.Z
+			r.ruleImpulse.angular.Z = (v34 + float32(v30*v31))
+			e0.value = float32(float32(2) * v22)
+			e0.angular.X = v28
+			e0.angular.Y = v29
+			e0.angular.Z = v30
+		}
+	}
+}
+
+func solveLimitPortable(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			e0 := &s.rules[at.index]
+			v1 := e0.linear.X
+			v2 := r.free.linear.xy
+			v3 := e0.linear.Y
+			v4 := r.free.linear.xz
+			v5 := e0.linear.Z
+			v6 := ((float32(r.free.linear.xx*v1) + float32(v2*v3)) + float32(v4*v5))
+			v7 := r.free.linear.yz
+			v8 := ((float32(v2*v1) + float32(r.free.linear.yy*v3)) + float32(v7*v5))
+			v9 := ((float32(v4*v1) + float32(v7*v3)) + float32(r.free.linear.zz*v5))
+			v10 := r.free.cross.X.X
+			v11 := r.free.cross.X.Y
+			v12 := r.free.cross.X.Z
+			v13 := r.free.cross.Y.X
+			v14 := r.free.cross.Y.Y
+			v15 := r.free.cross.Y.Z
+			v16 := r.free.cross.Z.X
+			v17 := r.free.cross.Z.Y
+			v18 := r.free.cross.Z.Z
+			v19 := e0.angular.X
+			v20 := e0.angular.Y
+			v21 := e0.angular.Z
+			v22 := r.free.angular.xy
+			v23 := r.free.angular.xz
+			v24 := ((float32(r.free.angular.xx*v19) + float32(v22*v20)) + float32(v23*v21))
+			v25 := r.free.angular.yz
+			v26 := ((float32(v22*v19) + float32(r.free.angular.yy*v20)) + float32(v25*v21))
+			v27 := ((float32(v23*v19) + float32(v25*v20)) + float32(r.free.angular.zz*v21))
+			v28 := (v6 + ((float32(v10*v19) + float32(v13*v20)) + float32(v16*v21)))
+			v29 := (v8 + ((float32(v11*v19) + float32(v14*v20)) + float32(v17*v21)))
+			v30 := (v9 + ((float32(v12*v19) + float32(v15*v20)) + float32(v18*v21)))
+			v31 := (((float32(v10*v1) + float32(v11*v3)) + float32(v12*v5)) + v24)
+			v32 := (((float32(v13*v1) + float32(v14*v3)) + float32(v15*v5)) + v26)
+			v33 := (((float32(v16*v1) + float32(v17*v3)) + float32(v18*v5)) + v27)
+			v34 := float32(r.linearFloor * ((float32(v1*v1) + float32(v3*v3)) + float32(v5*v5)))
+			v35 := float32(r.angularFloor * ((float32(v19*v19) + float32(v20*v20)) + float32(v21*v21)))
+			v36 := r.rate.linear.X
+			v37 := r.rate.linear.Y
+			v38 := r.rate.linear.Z
+			v39 := r.rate.angular.X
+			v40 := r.rate.angular.Y
+			v41 := r.rate.angular.Z
+			v42 := (((float32(v1*v36) + float32(v3*v37)) + float32(v5*v38)) + ((float32(v19*v39) + float32(v20*v40)) + float32(v21*v41)))
+			v43 := (((float32(v1*v28) + float32(v3*v29)) + float32(v5*v30)) + ((float32(v19*v31) + float32(v20*v32)) + float32(v21*v33)))
+			v44 := float32(0)
+			if v43 > v44 {
+				v44 = v43
+			}
+			v45 := (v44 + (v34 + v35))
+			v46 := float32(0)
+			if float32(1e-30) < v45 {
+				v46 = float32(float32(1) / v45)
+			}
+			v47 := e0.value
+			v48 := (v47 - e0.min)
+			v49 := (float32(0) < v48)
+			v50 := r.soft.massScale
+			v51 := float32(v50 * v42)
+			if v49 {
+				v51 = v42
+			}
+			v52 := s.invH
+			v53 := r.soft.biasRate
+			v54 := v53
+			if v49 {
+				v54 = v52
+			}
+			v55 := e0.impulse
+			v56 := float32(v50 * v55)
+			if v49 {
+				v56 = v55
+			}
+			v57 := (v56 - float32((v51+float32(v48*v54))*v46))
+			v58 := float32(0)
+			if v57 > v58 {
+				v58 = v57
+			}
+			v59 := (e0.max - v47)
+			v60 := (-v42)
+			v61 := (-v55)
+			v62 := (float32(0) < v59)
+			v63 := float32(v50 * v60)
+			if v62 {
+				v63 = v60
+			}
+			v64 := v53
+			if v62 {
+				v64 = v52
+			}
+			v65 := float32(v50 * v61)
+			if v62 {
+				v65 = v61
+			}
+			v66 := (v65 - float32((v63+float32(v59*v64))*v46))
+			v67 := float32(0)
+			if v66 > v67 {
+				v67 = v66
+			}
+			v68 := (v58 - v67)
+			v69 := float32(-1e+15)
+			if v68 > v69 {
+				v69 = v68
+			}
+			v70 := float32(1e+15)
+			if v69 < v70 {
+				v70 = v69
+			}
+			v71 := (v70 - v55)
+			r.rate.linear.X = (v36 + float32(v28*v71))
+			r.rate.linear.Y = (v37 + float32(v29*v71))
+			r.rate.linear.Z = (v38 + float32(v30*v71))
+			r.rate.angular.X = (v39 + float32(v31*v71))
+			r.rate.angular.Y = (v40 + float32(v32*v71))
+			r.rate.angular.Z = (v41 + float32(v33*v71))
+			v72 := r.ruleChange.linear.X
+			r.ruleChange.linear.X = (v72 + float32(v1*v71))
+			v73 := r.ruleChange.linear.Y
+			r.ruleChange.linear.Y = (v73 + float32(v3*v71))
+			v74 := r.ruleChange.linear.Z
+			r.ruleChange.linear.Z = (v74 + float32(v5*v71))
+			v75 := r.ruleChange.angular.X
+			r.ruleChange.angular.X = (v75 + float32(v19*v71))
+			v76 := r.ruleChange.angular.Y
+			r.ruleChange.angular.Y = (v76 + float32(v20*v71))
+			v77 := r.ruleChange.angular.Z
+			r.ruleChange.angular.Z = (v77 + float32(v21*v71))
+			e0.impulse = v70
+		}
+	}
+}
+
+func solvePivotLimitPortable(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			e0 := &s.rules[at.index]
+			v1 := e0.angular.X
+			v2 := r.free.angular.xy
+			v3 := e0.angular.Y
+			v4 := r.free.angular.xz
+			v5 := e0.angular.Z
+			v6 := ((float32(r.free.angular.xx*v1) + float32(v2*v3)) + float32(v4*v5))
+			v7 := r.free.angular.yz
+			v8 := ((float32(v2*v1) + float32(r.free.angular.yy*v3)) + float32(v7*v5))
+			v9 := ((float32(v4*v1) + float32(v7*v3)) + float32(r.free.angular.zz*v5))
+			v10 := ((float32(v1*v6) + float32(v3*v8)) + float32(v5*v9))
+			v11 := float32(0)
+			if v10 > v11 {
+				v11 = v10
+			}
+			v12 := float32(r.angularFloor * ((float32(v1*v1) + float32(v3*v3)) + float32(v5*v5)))
+			v13 := (v11 + v12)
+			v14 := r.rate.angular.X
+			v15 := r.rate.angular.Y
+			v16 := r.rate.angular.Z
+			v17 := ((float32(v1*v14) + float32(v3*v15)) + float32(v5*v16))
+			v18 := float32(0)
+			if float32(1e-30) < v13 {
+				v18 = float32(float32(1) / v13)
+			}
+			v19 := e0.value
+			v20 := (v19 - e0.min)
+			v21 := (float32(0) < v20)
+			v22 := r.soft.massScale
+			v23 := float32(v22 * v17)
+			if v21 {
+				v23 = v17
+			}
+			v24 := s.invH
+			v25 := r.soft.biasRate
+			v26 := v25
+			if v21 {
+				v26 = v24
+			}
+			v27 := e0.impulse
+			v28 := float32(v22 * v27)
+			if v21 {
+				v28 = v27
+			}
+			v29 := (v28 - float32((v23+float32(v20*v26))*v18))
+			v30 := float32(0)
+			if v29 > v30 {
+				v30 = v29
+			}
+			v31 := (e0.max - v19)
+			v32 := (-v17)
+			v33 := (-v27)
+			v34 := (float32(0) < v31)
+			v35 := float32(v22 * v32)
+			if v34 {
+				v35 = v32
+			}
+			v36 := v25
+			if v34 {
+				v36 = v24
+			}
+			v37 := float32(v22 * v33)
+			if v34 {
+				v37 = v33
+			}
+			v38 := (v37 - float32((v35+float32(v31*v36))*v18))
+			v39 := float32(0)
+			if v38 > v39 {
+				v39 = v38
+			}
+			v40 := (v30 - v39)
+			v41 := float32(-1e+15)
+			if v40 > v41 {
+				v41 = v40
+			}
+			v42 := float32(1e+15)
+			if v41 < v42 {
+				v42 = v41
+			}
+			v43 := (v42 - v27)
+			r.rate.angular.X = (v14 + float32(v6*v43))
+			r.rate.angular.Y = (v15 + float32(v8*v43))
+			r.rate.angular.Z = (v16 + float32(v9*v43))
+			v44 := r.ruleChange.angular.X
+			r.ruleChange.angular.X = (v44 + float32(v1*v43))
+			v45 := r.ruleChange.angular.Y
+			r.ruleChange.angular.Y = (v45 + float32(v3*v43))
+			v46 := r.ruleChange.angular.Z
+			r.ruleChange.angular.Z = (v46 + float32(v5*v43))
+			e0.impulse = v42
+		}
+	}
+}
+
+func solveMotorPortable(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			e0 := &s.rules[at.index]
+			v1 := e0.linear.X
+			v2 := r.free.linear.xy
+			v3 := e0.linear.Y
+			v4 := r.free.linear.xz
+			v5 := e0.linear.Z
+			v6 := ((float32(r.free.linear.xx*v1) + float32(v2*v3)) + float32(v4*v5))
+			v7 := r.free.linear.yz
+			v8 := ((float32(v2*v1) + float32(r.free.linear.yy*v3)) + float32(v7*v5))
+			v9 := ((float32(v4*v1) + float32(v7*v3)) + float32(r.free.linear.zz*v5))
+			v10 := r.free.cross.X.X
+			v11 := r.free.cross.X.Y
+			v12 := r.free.cross.X.Z
+			v13 := r.free.cross.Y.X
+			v14 := r.free.cross.Y.Y
+			v15 := r.free.cross.Y.Z
+			v16 := r.free.cross.Z.X
+			v17 := r.free.cross.Z.Y
+			v18 := r.free.cross.Z.Z
+			v19 := e0.angular.X
+			v20 := e0.angular.Y
+			v21 := e0.angular.Z
+			v22 := r.free.angular.xy
+			v23 := r.free.angular.xz
+			v24 := ((float32(r.free.angular.xx*v19) + float32(v22*v20)) + float32(v23*v21))
+			v25 := r.free.angular.yz
+			v26 := ((float32(v22*v19) + float32(r.free.angular.yy*v20)) + float32(v25*v21))
+			v27 := ((float32(v23*v19) + float32(v25*v20)) + float32(r.free.angular.zz*v21))
+			v28 := (v6 + ((float32(v10*v19) + float32(v13*v20)) + float32(v16*v21)))
+			v29 := (v8 + ((float32(v11*v19) + float32(v14*v20)) + float32(v17*v21)))
+			v30 := (v9 + ((float32(v12*v19) + float32(v15*v20)) + float32(v18*v21)))
+			v31 := (((float32(v10*v1) + float32(v11*v3)) + float32(v12*v5)) + v24)
+			v32 := (((float32(v13*v1) + float32(v14*v3)) + float32(v15*v5)) + v26)
+			v33 := (((float32(v16*v1) + float32(v17*v3)) + float32(v18*v5)) + v27)
+			v34 := float32(r.linearFloor * ((float32(v1*v1) + float32(v3*v3)) + float32(v5*v5)))
+			v35 := float32(r.angularFloor * ((float32(v19*v19) + float32(v20*v20)) + float32(v21*v21)))
+			v36 := r.rate.linear.X
+			v37 := r.rate.linear.Y
+			v38 := r.rate.linear.Z
+			v39 := r.rate.angular.X
+			v40 := r.rate.angular.Y
+			v41 := r.rate.angular.Z
+			v42 := (((float32(v1*v36) + float32(v3*v37)) + float32(v5*v38)) + ((float32(v19*v39) + float32(v20*v40)) + float32(v21*v41)))
+			v43 := (((float32(v1*v28) + float32(v3*v29)) + float32(v5*v30)) + ((float32(v19*v31) + float32(v20*v32)) + float32(v21*v33)))
+			v44 := float32(0)
+			if v43 > v44 {
+				v44 = v43
+			}
+			v45 := (v44 + (v34 + v35))
+			v46 := float32(0)
+			if float32(1e-30) < v45 {
+				v46 = float32(float32(1) / v45)
+			}
+			v47 := e0.impulse
+			v48 := float32(e0.maxForce * s.h)
+			v49 := (v47 - float32((v42-e0.velocity)*v46))
+			v50 := (-v48)
+			if v49 > v50 {
+				v50 = v49
+			}
+			v51 := v48
+			if v50 < v51 {
+				v51 = v50
+			}
+			v52 := r.driveLower
+			v53 := v52
+			if v51 > v53 {
+				v53 = v51
+			}
+			v54 := r.driveUpper
+			v55 := v54
+			if v53 < v55 {
+				v55 = v53
+			}
+			v56 := (v55 - v47)
+			r.rate.linear.X = (v36 + float32(v28*v56))
+			r.rate.linear.Y = (v37 + float32(v29*v56))
+			r.rate.linear.Z = (v38 + float32(v30*v56))
+			r.rate.angular.X = (v39 + float32(v31*v56))
+			r.rate.angular.Y = (v40 + float32(v32*v56))
+			r.rate.angular.Z = (v41 + float32(v33*v56))
+			v57 := r.ruleChange.linear.X
+			r.ruleChange.linear.X = (v57 + float32(v1*v56))
+			v58 := r.ruleChange.linear.Y
+			r.ruleChange.linear.Y = (v58 + float32(v3*v56))
+			v59 := r.ruleChange.linear.Z
+			r.ruleChange.linear.Z = (v59 + float32(v5*v56))
+			v60 := r.ruleChange.angular.X
+			r.ruleChange.angular.X = (v60 + float32(v19*v56))
+			v61 := r.ruleChange.angular.Y
+			r.ruleChange.angular.Y = (v61 + float32(v20*v56))
+			v62 := r.ruleChange.angular.Z
+			r.ruleChange.angular.Z = (v62 + float32(v21*v56))
+			r.driveLower = float32(-1e+15)
+			r.driveUpper = float32(1e+15)
+			e0.impulse = v55
+		}
+	}
+}
+
+func solveSpringPortable(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			e0 := &s.rules[at.index]
+			v1 := e0.linear.X
+			v2 := r.free.linear.xy
+			v3 := e0.linear.Y
+			v4 := r.free.linear.xz
+			v5 := e0.linear.Z
+			v6 := ((float32(r.free.linear.xx*v1) + float32(v2*v3)) + float32(v4*v5))
+			v7 := r.free.linear.yz
+			v8 := ((float32(v2*v1) + float32(r.free.linear.yy*v3)) + float32(v7*v5))
+			v9 := ((float32(v4*v1) + float32(v7*v3)) + float32(r.free.linear.zz*v5))
+			v10 := r.free.cross.X.X
+			v11 := r.free.cross.X.Y
+			v12 := r.free.cross.X.Z
+			v13 := r.free.cross.Y.X
+			v14 := r.free.cross.Y.Y
+			v15 := r.free.cross.Y.Z
+			v16 := r.free.cross.Z.X
+			v17 := r.free.cross.Z.Y
+			v18 := r.free.cross.Z.Z
+			v19 := e0.angular.X
+			v20 := e0.angular.Y
+			v21 := e0.angular.Z
+			v22 := r.free.angular.xy
+			v23 := r.free.angular.xz
+			v24 := ((float32(r.free.angular.xx*v19) + float32(v22*v20)) + float32(v23*v21))
+			v25 := r.free.angular.yz
+			v26 := ((float32(v22*v19) + float32(r.free.angular.yy*v20)) + float32(v25*v21))
+			v27 := ((float32(v23*v19) + float32(v25*v20)) + float32(r.free.angular.zz*v21))
+			v28 := (v6 + ((float32(v10*v19) + float32(v13*v20)) + float32(v16*v21)))
+			v29 := (v8 + ((float32(v11*v19) + float32(v14*v20)) + float32(v17*v21)))
+			v30 := (v9 + ((float32(v12*v19) + float32(v15*v20)) + float32(v18*v21)))
+			v31 := (((float32(v10*v1) + float32(v11*v3)) + float32(v12*v5)) + v24)
+			v32 := (((float32(v13*v1) + float32(v14*v3)) + float32(v15*v5)) + v26)
+			v33 := (((float32(v16*v1) + float32(v17*v3)) + float32(v18*v5)) + v27)
+			v34 := float32(r.linearFloor * ((float32(v1*v1) + float32(v3*v3)) + float32(v5*v5)))
+			v35 := float32(r.angularFloor * ((float32(v19*v19) + float32(v20*v20)) + float32(v21*v21)))
+			v36 := r.rate.linear.X
+			v37 := r.rate.linear.Y
+			v38 := r.rate.linear.Z
+			v39 := r.rate.angular.X
+			v40 := r.rate.angular.Y
+			v41 := r.rate.angular.Z
+			v42 := (((float32(v1*v36) + float32(v3*v37)) + float32(v5*v38)) + ((float32(v19*v39) + float32(v20*v40)) + float32(v21*v41)))
+			v43 := (((float32(v1*v28) + float32(v3*v29)) + float32(v5*v30)) + ((float32(v19*v31) + float32(v20*v32)) + float32(v21*v33)))
+			v44 := float32(0)
+			if v43 > v44 {
+				v44 = v43
+			}
+			v45 := (v44 + (v34 + v35))
+			v46 := float32(0)
+			if float32(1e-30) < v45 {
+				v46 = float32(float32(1) / v45)
+			}
+			v47 := s.h
+			v48 := v47
+			if float32(0) < e0.perMass {
+				v48 = float32(v47 * v46)
+			}
+			v49 := e0.stiffness
+			v50 := float32(v48 * (float32(v47*v49) + e0.damping))
+			v51 := e0.value
+			v52 := e0.min
+			v53 := v52
+			if v51 > v53 {
+				v53 = v51
+			}
+			v54 := e0.max
+			v55 := v54
+			if v53 < v55 {
+				v55 = v53
+			}
+			v56 := (v51 - v55)
+			v57 := e0.impulse
+			v58 := (float32(float32(v48*v49)*v56) + float32(v50*((v42-float32(v45*v57))-e0.velocity)))
+			v59 := float32((-v58) / (float32(1) + float32(v50*v45)))
+			v60 := float32(0)
+			if v59 > v60 {
+				v60 = v59
+			}
+			v61 := float32(0)
+			if v59 < v61 {
+				v61 = v59
+			}
+			v62 := float32(0)
+			if float32(0) < v56 {
+				v62 = v61
+			}
+			v63 := v62
+			if v56 < float32(0) {
+				v63 = v60
+			}
+			v64 := v59
+			if v52 < v54 {
+				v64 = v63
+			}
+			v65 := float32(e0.maxForce * v47)
+			v66 := (-v65)
+			if v64 > v66 {
+				v66 = v64
+			}
+			v67 := v65
+			if v66 < v67 {
+				v67 = v66
+			}
+			v68 := r.driveLower
+			v69 := v68
+			if v67 > v69 {
+				v69 = v67
+			}
+			v70 := r.driveUpper
+			v71 := v70
+			if v69 < v71 {
+				v71 = v69
+			}
+			v72 := (v71 - v57)
+			r.rate.linear.X = (v36 + float32(v28*v72))
+			r.rate.linear.Y = (v37 + float32(v29*v72))
+			r.rate.linear.Z = (v38 + float32(v30*v72))
+			r.rate.angular.X = (v39 + float32(v31*v72))
+			r.rate.angular.Y = (v40 + float32(v32*v72))
+			r.rate.angular.Z = (v41 + float32(v33*v72))
+			v73 := r.ruleChange.linear.X
+			r.ruleChange.linear.X = (v73 + float32(v1*v72))
+			v74 := r.ruleChange.linear.Y
+			r.ruleChange.linear.Y = (v74 + float32(v3*v72))
+			v75 := r.ruleChange.linear.Z
+			r.ruleChange.linear.Z = (v75 + float32(v5*v72))
+			v76 := r.ruleChange.angular.X
+			r.ruleChange.angular.X = (v76 + float32(v19*v72))
+			v77 := r.ruleChange.angular.Y
+			r.ruleChange.angular.Y = (v77 + float32(v20*v72))
+			v78 := r.ruleChange.angular.Z
+			r.ruleChange.angular.Z = (v78 + float32(v21*v72))
+			r.driveLower = float32(-1e+15)
+			r.driveUpper = float32(1e+15)
+			e0.impulse = v71
+		}
+	}
+}
+
+func stallDrivePortable(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			e0 := &s.rules[at.index]
+			v1 := e0.linear.X
+			e1 := &s.limits[at.index]
+			v2 := e1.linear.X
+			v3 := e0.linear.Y
+			v4 := e1.linear.Y
+			v5 := e0.linear.Z
+			v6 := e1.linear.Z
+			v7 := e0.angular.X
+			v8 := e1.angular.X
+			v9 := e0.angular.Y
+			v10 := e1.angular.Y
+			v11 := e0.angular.Z
+			v12 := e1.angular.Z
+			v13 := (((float32(v1*v2) + float32(v3*v4)) + float32(v5*v6)) + ((float32(v7*v8) + float32(v9*v10)) + float32(v11*v12)))
+			v14 := ((float32(v1*v1) + float32(v3*v3)) + float32(v5*v5))
+			v15 := ((float32(v7*v7) + float32(v9*v9)) + float32(v11*v11))
+			v16 := ((float32(v2*v2) + float32(v4*v4)) + float32(v6*v6))
+			v17 := ((float32(v8*v8) + float32(v10*v10)) + float32(v12*v12))
+			v18 := float32(math.Sqrt(float64(float32((v14 + v15) * (v16 + v17)))))
+			v19 := float32(0)
+			if float32(1e-30) < v18 {
+				v19 = float32(float32(1) / v18)
+			}
+			v20 := float32(v13 * v19)
+			v21 := r.free.linear.xx
+			v22 := r.free.linear.xy
+			v23 := r.free.linear.xz
+			v24 := r.free.linear.yy
+			v25 := r.free.linear.yz
+			v26 := r.free.linear.zz
+			v27 := r.free.cross.X.X
+			v28 := r.free.cross.X.Y
+			v29 := r.free.cross.X.Z
+			v30 := r.free.cross.Y.X
+			v31 := r.free.cross.Y.Y
+			v32 := r.free.cross.Y.Z
+			v33 := r.free.cross.Z.X
+			v34 := r.free.cross.Z.Y
+			v35 := r.free.cross.Z.Z
+			v36 := r.free.angular.xx
+			v37 := r.free.angular.xy
+			v38 := r.free.angular.xz
+			v39 := r.free.angular.yy
+			v40 := r.free.angular.yz
+			v41 := r.free.angular.zz
+			v42 := (((float32(v21*v1) + float32(v22*v3)) + float32(v23*v5)) + ((float32(v27*v7) + float32(v30*v9)) + float32(v33*v11)))
+			v43 := (((float32(v22*v1) + float32(v24*v3)) + float32(v25*v5)) + ((float32(v28*v7) + float32(v31*v9)) + float32(v34*v11)))
+			v44 := (((float32(v23*v1) + float32(v25*v3)) + float32(v26*v5)) + ((float32(v29*v7) + float32(v32*v9)) + float32(v35*v11)))
+			v45 := (((float32(v27*v1) + float32(v28*v3)) + float32(v29*v5)) + ((float32(v36*v7) + float32(v37*v9)) + float32(v38*v11)))
+			v46 := (((float32(v30*v1) + float32(v31*v3)) + float32(v32*v5)) + ((float32(v37*v7) + float32(v39*v9)) + float32(v40*v11)))
+			v47 := (((float32(v33*v1) + float32(v34*v3)) + float32(v35*v5)) + ((float32(v38*v7) + float32(v40*v9)) + float32(v41*v11)))
+			v48 := r.linearFloor
+			v49 := r.angularFloor
+			v50 := r.rate.linear.X
+			v51 := r.rate.linear.Y
+			v52 := r.rate.linear.Z
+			v53 := r.rate.angular.X
+			v54 := r.rate.angular.Y
+			v55 := r.rate.angular.Z
+			v56 := (((float32(v1*v50) + float32(v3*v51)) + float32(v5*v52)) + ((float32(v7*v53) + float32(v9*v54)) + float32(v11*v55)))
+			v57 := (((float32(v1*v42) + float32(v3*v43)) + float32(v5*v44)) + ((float32(v7*v45) + float32(v9*v46)) + float32(v11*v47)))
+			v58 := float32(0)
+			if v57 > v58 {
+				v58 = v57
+			}
+			v59 := (v58 + (float32(v48*v14) + float32(v49*v15)))
+			v60 := (((float32(v21*v2) + float32(v22*v4)) + float32(v23*v6)) + ((float32(v27*v8) + float32(v30*v10)) + float32(v33*v12)))
+			v61 := (((float32(v22*v2) + float32(v24*v4)) + float32(v25*v6)) + ((float32(v28*v8) + float32(v31*v10)) + float32(v34*v12)))
+			v62 := (((float32(v23*v2) + float32(v25*v4)) + float32(v26*v6)) + ((float32(v29*v8) + float32(v32*v10)) + float32(v35*v12)))
+			v63 := (((float32(v27*v2) + float32(v28*v4)) + float32(v29*v6)) + ((float32(v36*v8) + float32(v37*v10)) + float32(v38*v12)))
+			v64 := (((float32(v30*v2) + float32(v31*v4)) + float32(v32*v6)) + ((float32(v37*v8) + float32(v39*v10)) + float32(v40*v12)))
+			v65 := (((float32(v33*v2) + float32(v34*v4)) + float32(v35*v6)) + ((float32(v38*v8) + float32(v40*v10)) + float32(v41*v12)))
+			v66 := (((float32(v2*v50) + float32(v4*v51)) + float32(v6*v52)) + ((float32(v8*v53) + float32(v10*v54)) + float32(v12*v55)))
+			v67 := (((float32(v2*v60) + float32(v4*v61)) + float32(v6*v62)) + ((float32(v8*v63) + float32(v10*v64)) + float32(v12*v65)))
+			v68 := float32(0)
+			if v67 > v68 {
+				v68 = v67
+			}
+			v69 := e0.impulse
+			v70 := (v56 - float32(v59*v69))
+			v71 := float32(0)
+			if float32(1e-30) < v59 {
+				v71 = float32(float32(1) / v59)
+			}
+			v72 := e1.value
+			v73 := float32(v20 * v72)
+			v74 := float32(v72 * v72)
+			v75 := e1.max
+			v76 := float32(v75 * v75)
+			v77 := (v76 - (v74 - float32(v73*v73)))
+			v78 := float32(0)
+			if v77 > v78 {
+				v78 = v77
+			}
+			v79 := s.invH
+			v80 := float32(0.5)
+			if float32(float32(0.9)*v75) < v72 {
+				v80 = float32(-0.5)
+			}
+			v81 := float32((float32(math.Sqrt(float64(v78))) - v73) * v79)
+			if v80 < v20 {
+				v81 = float32(1e+18)
+			}
+			v82 := (-v20)
+			v83 := float32(v82 * v72)
+			v84 := (v76 - (v74 - float32(v83*v83)))
+			v85 := float32(0)
+			if v84 > v85 {
+				v85 = v84
+			}
+			v86 := float32((float32(math.Sqrt(float64(v85))) - v83) * v79)
+			if v80 < v82 {
+				v86 = float32(1e+18)
+			}
+			v87 := (float32(0) < e1.isCone)
+			v88 := (v81 - v70)
+			v89 := float32(0)
+			if v88 > v89 {
+				v89 = v88
+			}
+			v90 := float32(1e+15)
+			if v81 < float32(1e+18) {
+				v90 = float32(v89 * v71)
+			}
+			v91 := float32(1e+15)
+			if v87 {
+				v91 = v90
+			}
+			v92 := (v86 - (-v70))
+			v93 := float32(0)
+			if v92 > v93 {
+				v93 = v92
+			}
+			v94 := float32(1e+15)
+			if v86 < float32(1e+18) {
+				v94 = float32(v93 * v71)
+			}
+			v95 := float32(1e+15)
+			if v87 {
+				v95 = v94
+			}
+			v96 := (((float32(v2*v42) + float32(v4*v43)) + float32(v6*v44)) + ((float32(v8*v45) + float32(v10*v46)) + float32(v12*v47)))
+			v97 := float32((v68 + (float32(v48*v16) + float32(v49*v17))) * e1.impulse)
+			v98 := ((v66 - v97) - float32(v96*v69))
+			v99 := float32(math.Abs(float64(v96)))
+			v100 := float32(0)
+			if float32(1e-30) < v99 {
+				v100 = float32(float32(1) / v99)
+			}
+			v101 := (v75 - v72)
+			v102 := r.soft.biasRate
+			v103 := v102
+			if float32(0) < v101 {
+				v103 = v79
+			}
+			v104 := float32(v101 * v103)
+			v105 := (v104 - v98)
+			v106 := float32(0)
+			if v105 > v106 {
+				v106 = v105
+			}
+			v107 := float32(1e+15)
+			if v104 < float32(1e+18) {
+				v107 = float32(v106 * v100)
+			}
+			v108 := (v72 - e1.min)
+			v109 := v102
+			if float32(0) < v108 {
+				v109 = v79
+			}
+			v110 := float32(v108 * v109)
+			v111 := (v110 - (-v98))
+			v112 := float32(0)
+			if v111 > v112 {
+				v112 = v111
+			}
+			v113 := float32(1e+15)
+			if v110 < float32(1e+18) {
+				v113 = float32(v112 * v100)
+			}
+			v114 := float32(0)
+			if float32(0.5) < float32(math.Abs(float64(v20))) {
+				v114 = v100
+			}
+			v115 := (float32(0) < v114)
+			v116 := (v96 < float32(0))
+			v117 := v107
+			if v116 {
+				v117 = v113
+			}
+			v118 := v91
+			if v117 < v118 {
+				v118 = v117
+			}
+			v119 := v91
+			if v115 {
+				v119 = v118
+			}
+			v120 := v113
+			if v116 {
+				v120 = v107
+			}
+			v121 := v95
+			if v120 < v121 {
+				v121 = v120
+			}
+			v122 := v95
+			if v115 {
+				v122 = v121
+			}
+			v123 := r.driveUpper
+			v124 := v123
+			if v119 < v124 {
+				v124 = v119
+			}
+			r.driveUpper = v124
+			v125 := r.driveLower
+			v126 := (-v122)
+			v127 := v125
+			if v126 > v127 {
+				v127 = v126
+			}
+			r.driveLower = v127
+		}
+	}
+}
+
+func measureRatePortable(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		items := groups[g].Items[:groups[g].Count]
+		for i := range items {
+			at := &items[i]
+			r := &rows[g][i]
+			e0 := &s.rules[at.index]
+			v1 := (float32(e0.linear.X*r.rate.linear.X) + float32(e0.linear.Y*r.rate.linear.Y))
+			v2 := (float32(e0.angular.X*r.rate.angular.X) + float32(e0.angular.Y*r.rate.angular.Y))
+			v3 := ((v1 + float32(e0.linear.Z*r.rate.linear.Z)) + (v2 + float32(e0.angular.Z*r.rate.angular.Z)))
+			e0.rate = v3
 		}
 	}
 }

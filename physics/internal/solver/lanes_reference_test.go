@@ -7,11 +7,15 @@ import (
 )
 
 var referenceKernels = kernelSet{
+	applyJointFriction:  applyJointFrictionReference,
+	reportJointFriction: reportJointFrictionReference,
 	prepareBody:         prepareBodyReference,
 	prepareGyroscopic:   prepareGyroscopicReference,
 	beginFirstSubstep:   beginFirstSubstepReference,
 	beginSubstep:        beginSubstepReference,
 	integratePosition:   integratePositionReference,
+	findMomentum:        findMomentumReference,
+	turnMomentum:        turnMomentumReference,
 	integrateGyroscopic: integrateGyroscopicReference,
 	finishBody:          finishBodyReference,
 	prepare1:            prepare1Reference,
@@ -26,6 +30,34 @@ var referenceKernels = kernelSet{
 	solve4:              solve4Reference,
 	relax4:              relax4Reference,
 	finish4:             finish4Reference,
+	loadJoint:           loadJointReference,
+	applyCachedJoint:    applyCachedJointReference,
+	warmStartJoint:      warmStartJointReference,
+	beginRules:          beginRulesReference,
+	finishJoint:         finishJointReference,
+	updateBall:          updateBallReference,
+	solveBall:           solveBallReference,
+	relaxBall:           relaxBallReference,
+	endBallPass:         endBallPassReference,
+	updatePivot:         updatePivotReference,
+	solvePivot:          solvePivotReference,
+	relaxPivot:          relaxPivotReference,
+	endPivotPass:        endPivotPassReference,
+	updateGeneral:       updateGeneralReference,
+	solveGeneral:        solveGeneralReference,
+	relaxGeneral:        relaxGeneralReference,
+	endGeneralPass:      endGeneralPassReference,
+	measureOffset:       measureOffsetReference,
+	measureDistance:     measureDistanceReference,
+	measureTwist:        measureTwistReference,
+	measureSwing:        measureSwingReference,
+	measureAngle:        measureAngleReference,
+	solveLimit:          solveLimitReference,
+	solvePivotLimit:     solvePivotLimitReference,
+	solveMotor:          solveMotorReference,
+	solveSpring:         solveSpringReference,
+	stallDrive:          stallDriveReference,
+	measureRate:         measureRateReference,
 	preparePointJoint:   preparePointJointReference,
 	warmStartPointJoint: warmStartPointJointReference,
 	solvePointJoint:     solvePointJointReference,
@@ -34,6 +66,22 @@ var referenceKernels = kernelSet{
 	prepareRolling:      prepareRollingReference,
 	relaxRolling:        relaxRollingReference,
 	finishRolling:       finishRollingReference,
+}
+
+func applyJointFrictionReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]frictionRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			applyJointFriction(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func reportJointFrictionReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]frictionRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			reportJointFriction(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
 }
 
 func prepareBodyReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow) {
@@ -72,6 +120,22 @@ func integratePositionReference(s *step, groups []lane.Group[kernelItem], rows [
 	for g := range groups {
 		for i := range groups[g].Count {
 			integratePosition(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func findMomentumReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			findMomentum(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func turnMomentumReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			turnMomentum(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }
@@ -184,6 +248,230 @@ func finish4Reference(s *step, groups []lane.Group[kernelItem], rows [][lane.Cou
 	for g := range groups {
 		for i := range groups[g].Count {
 			finish4(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func loadJointReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			loadJoint(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func applyCachedJointReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			applyCachedJoint(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func warmStartJointReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			warmStartJoint(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func beginRulesReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			beginRules(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func finishJointReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			finishJoint(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func updateBallReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			updateBall(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func solveBallReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			solveBall(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func relaxBallReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			relaxBall(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func endBallPassReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			endBallPass(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func updatePivotReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			updatePivot(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func solvePivotReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			solvePivot(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func relaxPivotReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			relaxPivot(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func endPivotPassReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			endPivotPass(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func updateGeneralReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			updateGeneral(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func solveGeneralReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			solveGeneral(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func relaxGeneralReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			relaxGeneral(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func endGeneralPassReference(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			endGeneralPass(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func measureOffsetReference(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			measureOffset(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func measureDistanceReference(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			measureDistance(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func measureTwistReference(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			measureTwist(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func measureSwingReference(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			measureSwing(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func measureAngleReference(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			measureAngle(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func solveLimitReference(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			solveLimit(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func solvePivotLimitReference(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			solvePivotLimit(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func solveMotorReference(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			solveMotor(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func solveSpringReference(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			solveSpring(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func stallDriveReference(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			stallDrive(s, &groups[g].Items[i], &rows[g][i])
+		}
+	}
+}
+
+func measureRateReference(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow) {
+	for g := range groups {
+		for i := range groups[g].Count {
+			measureRate(s, &groups[g].Items[i], &rows[g][i])
 		}
 	}
 }

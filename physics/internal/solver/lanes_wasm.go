@@ -13,16 +13,22 @@ import (
 func init() { fastestKernels = &vectorKernels }
 
 var (
-	_ [108]runGoGenerate = [unsafe.Sizeof(bodyRow{})]runGoGenerate{}
+	_ [248]runGoGenerate = [unsafe.Sizeof(bodyRow{})]runGoGenerate{}
 	_ [396]runGoGenerate = [unsafe.Sizeof(contact1{})]runGoGenerate{}
 	_ [468]runGoGenerate = [unsafe.Sizeof(contact2{})]runGoGenerate{}
 	_ [612]runGoGenerate = [unsafe.Sizeof(contact4{})]runGoGenerate{}
+	_ [12]runGoGenerate  = [unsafe.Sizeof(frictionRow{})]runGoGenerate{}
+	_ [880]runGoGenerate = [unsafe.Sizeof(jointRow{})]runGoGenerate{}
 	_ [20]runGoGenerate  = [unsafe.Sizeof(kernelItem{})]runGoGenerate{}
 	_ [216]runGoGenerate = [unsafe.Sizeof(pointJoint{})]runGoGenerate{}
 	_ [88]runGoGenerate  = [unsafe.Sizeof(rollingConstraint{})]runGoGenerate{}
+	_ [96]runGoGenerate  = [unsafe.Sizeof(ruleStep{}.limits[0])]runGoGenerate{}
+	_ [96]runGoGenerate  = [unsafe.Sizeof(ruleStep{}.rules[0])]runGoGenerate{}
 	_ [136]runGoGenerate = [unsafe.Sizeof(step{}.bodies[0])]runGoGenerate{}
 	_ [216]runGoGenerate = [unsafe.Sizeof(step{}.contacts[0])]runGoGenerate{}
 	_ [48]runGoGenerate  = [unsafe.Sizeof(step{}.deltas[0])]runGoGenerate{}
+	_ [16]runGoGenerate  = [unsafe.Sizeof(step{}.jointFrictions[0])]runGoGenerate{}
+	_ [24]runGoGenerate  = [unsafe.Sizeof(step{}.jointLocks[0])]runGoGenerate{}
 	_ [192]runGoGenerate = [unsafe.Sizeof(step{}.joints[0])]runGoGenerate{}
 	_ [32]runGoGenerate  = [unsafe.Sizeof(step{}.masks[0])]runGoGenerate{}
 	_ [64]runGoGenerate  = [unsafe.Sizeof(step{}.starts[0])]runGoGenerate{}
@@ -33,11 +39,15 @@ var (
 type runGoGenerate struct{}
 
 var vectorKernels = kernelSet{
+	applyJointFriction:  applyJointFrictionWasm,
+	reportJointFriction: reportJointFrictionWasm,
 	prepareBody:         prepareBodyWasm,
 	prepareGyroscopic:   prepareGyroscopicWasm,
 	beginFirstSubstep:   beginFirstSubstepWasm,
 	beginSubstep:        beginSubstepWasm,
 	integratePosition:   integratePositionWasm,
+	findMomentum:        findMomentumWasm,
+	turnMomentum:        turnMomentumWasm,
 	integrateGyroscopic: integrateGyroscopicWasm,
 	finishBody:          finishBodyWasm,
 	prepare1:            prepare1Wasm,
@@ -52,6 +62,34 @@ var vectorKernels = kernelSet{
 	solve4:              solve4Wasm,
 	relax4:              relax4Wasm,
 	finish4:             finish4Wasm,
+	loadJoint:           loadJointWasm,
+	applyCachedJoint:    applyCachedJointWasm,
+	warmStartJoint:      warmStartJointWasm,
+	beginRules:          beginRulesWasm,
+	finishJoint:         finishJointWasm,
+	updateBall:          updateBallWasm,
+	solveBall:           solveBallWasm,
+	relaxBall:           relaxBallWasm,
+	endBallPass:         endBallPassWasm,
+	updatePivot:         updatePivotWasm,
+	solvePivot:          solvePivotWasm,
+	relaxPivot:          relaxPivotWasm,
+	endPivotPass:        endPivotPassWasm,
+	updateGeneral:       updateGeneralWasm,
+	solveGeneral:        solveGeneralWasm,
+	relaxGeneral:        relaxGeneralWasm,
+	endGeneralPass:      endGeneralPassWasm,
+	measureOffset:       measureOffsetWasm,
+	measureDistance:     measureDistanceWasm,
+	measureTwist:        measureTwistWasm,
+	measureSwing:        measureSwingWasm,
+	measureAngle:        measureAngleWasm,
+	solveLimit:          solveLimitWasm,
+	solvePivotLimit:     solvePivotLimitWasm,
+	solveMotor:          solveMotorWasm,
+	solveSpring:         solveSpringWasm,
+	stallDrive:          stallDriveWasm,
+	measureRate:         measureRateWasm,
 	preparePointJoint:   preparePointJointWasm,
 	warmStartPointJoint: warmStartPointJointWasm,
 	solvePointJoint:     solvePointJointWasm,
@@ -61,6 +99,12 @@ var vectorKernels = kernelSet{
 	relaxRolling:        relaxRollingWasm,
 	finishRolling:       finishRollingWasm,
 }
+
+//go:noescape
+func applyJointFrictionWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]frictionRow)
+
+//go:noescape
+func reportJointFrictionWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]frictionRow)
 
 //go:noescape
 func prepareBodyWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
@@ -76,6 +120,12 @@ func beginSubstepWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Cou
 
 //go:noescape
 func integratePositionWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
+
+//go:noescape
+func findMomentumWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
+
+//go:noescape
+func turnMomentumWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
 
 //go:noescape
 func integrateGyroscopicWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]bodyRow)
@@ -118,6 +168,90 @@ func relax4Wasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]con
 
 //go:noescape
 func finish4Wasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]contact4)
+
+//go:noescape
+func loadJointWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func applyCachedJointWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func warmStartJointWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func beginRulesWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func finishJointWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func updateBallWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func solveBallWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func relaxBallWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func endBallPassWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func updatePivotWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func solvePivotWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func relaxPivotWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func endPivotPassWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func updateGeneralWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func solveGeneralWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func relaxGeneralWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func endGeneralPassWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func measureOffsetWasm(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func measureDistanceWasm(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func measureTwistWasm(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func measureSwingWasm(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func measureAngleWasm(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func solveLimitWasm(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func solvePivotLimitWasm(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func solveMotorWasm(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func solveSpringWasm(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func stallDriveWasm(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
+
+//go:noescape
+func measureRateWasm(s *ruleStep, groups []lane.Group[kernelItem], rows [][lane.Count]jointRow)
 
 //go:noescape
 func preparePointJointWasm(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]pointJoint)

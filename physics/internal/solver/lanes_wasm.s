@@ -11,6 +11,252 @@
 #define STORE(v, r, lane, offset) Get r; I32WrapI64; Get v; F32x4ExtractLane $0, $lane; F32Store $offset
 #define SCATTER(v, offset) STORE(v, R4, 0, offset); STORE(v, R5, 1, offset); STORE(v, R6, 2, offset); STORE(v, R7, 3, offset)
 
+TEXT ·applyJointFrictionWasm(SB), 0, $104-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	AIM(R4, 112, 16, 192)
+	AIM(R5, 112, 36, 192)
+	AIM(R6, 112, 56, 192)
+	AIM(R7, 112, 76, 192)
+	GATHER(V0, 36)
+	GATHER(V1, 40)
+	GATHER(V2, 44)
+	I32Const $-581039253; I32x4Splat; Get V0; F32x4Pmax; Set V0
+	I32Const $-581039253; I32x4Splat; Get V1; F32x4Pmax; Set V1
+	I32Const $-581039253; I32x4Splat; Get V2; F32x4Pmax; Set V2
+	I32Const $1566444395; I32x4Splat; Get V0; F32x4Pmin; Set V0
+	I32Const $1566444395; I32x4Splat; Get V1; F32x4Pmin; Set V1
+	I32Const $1566444395; I32x4Splat; Get V2; F32x4Pmin; Set V2
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get V1; Get V1; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V2; Get V2; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V0; F32x4Sqrt; Set V0
+	Get V0; F32Load 8(R0); F32x4Splat; F32x4Mul; Set V0
+	AIM(R4, 232, 4, 64)
+	AIM(R5, 232, 24, 64)
+	AIM(R6, 232, 44, 64)
+	AIM(R7, 232, 64, 64)
+	GATHER(V1, 12)
+	AIM(R4, 232, 0, 64)
+	AIM(R5, 232, 20, 64)
+	AIM(R6, 232, 40, 64)
+	AIM(R7, 232, 60, 64)
+	GATHER(V2, 12)
+	Get V1; Get V2; F32x4Sub; Set V3
+	AIM(R4, 232, 4, 64)
+	AIM(R5, 232, 24, 64)
+	AIM(R6, 232, 44, 64)
+	AIM(R7, 232, 64, 64)
+	GATHER(V4, 16)
+	GATHER(V5, 20)
+	AIM(R4, 232, 0, 64)
+	AIM(R5, 232, 20, 64)
+	AIM(R6, 232, 40, 64)
+	AIM(R7, 232, 60, 64)
+	GATHER(V6, 16)
+	GATHER(V7, 20)
+	Get V4; Get V6; F32x4Sub; Set V8
+	Get V5; Get V7; F32x4Sub; Set V9
+	Get V3; Get V3; F32x4Mul; Set V10
+	Get V8; Get V8; F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V9; Get V9; F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V10; F32x4Sqrt; Set V10
+	I32Const $228737632; I32x4Splat; Get V10; F32x4Lt; Set V11
+	I32Const $1065353216; I32x4Splat; Get V10; F32x4Div; Set V12
+	Get V12; I32Const $0; I32x4Splat; Get V11; V128Bitselect; Set V11
+	Get V3; Get V11; F32x4Mul; Set V3
+	Get V8; Get V11; F32x4Mul; Set V8
+	Get V9; Get V11; F32x4Mul; Set V9
+	GATHER(V11, 36)
+	GATHER(V12, 40)
+	GATHER(V13, 44)
+	Get V11; Get V3; F32x4Mul; Set V11
+	GATHER(V14, 48)
+	GATHER(V15, 52)
+	Get R3; I32WrapI64; Get V5; V128Store $0, $0
+	GATHER(V5, 56)
+	Get R3; I32WrapI64; Get V4; V128Store $0, $16
+	Get V14; Get V8; F32x4Mul; Set V4
+	Get V11; Get V4; F32x4Add; Set V4
+	Get V15; Get V9; F32x4Mul; Set V11
+	Get V4; Get V11; F32x4Add; Set V4
+	Get V14; Get V3; F32x4Mul; Set V11
+	Get V12; Get V8; F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	Get V5; Get V9; F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	Get V15; Get V3; F32x4Mul; Set V12
+	Get V5; Get V8; F32x4Mul; Set V5
+	Get V12; Get V5; F32x4Add; Set V5
+	Get V13; Get V9; F32x4Mul; Set V12
+	Get V5; Get V12; F32x4Add; Set V5
+	AIM(R4, 232, 4, 64)
+	AIM(R5, 232, 24, 64)
+	AIM(R6, 232, 44, 64)
+	AIM(R7, 232, 64, 64)
+	GATHER(V12, 36)
+	GATHER(V13, 40)
+	GATHER(V14, 44)
+	Get V12; Get V3; F32x4Mul; Set V12
+	GATHER(V15, 48)
+	Get R3; I32WrapI64; Get V1; V128Store $0, $32
+	GATHER(V1, 52)
+	Get R3; I32WrapI64; Get V7; V128Store $0, $48
+	GATHER(V7, 56)
+	Get R3; I32WrapI64; Get V6; V128Store $0, $64
+	Get V15; Get V8; F32x4Mul; Set V6
+	Get V12; Get V6; F32x4Add; Set V6
+	Get V1; Get V9; F32x4Mul; Set V12
+	Get V6; Get V12; F32x4Add; Set V6
+	Get V15; Get V3; F32x4Mul; Set V12
+	Get V13; Get V8; F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V7; Get V9; F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V1; Get V3; F32x4Mul; Set V1
+	Get V7; Get V8; F32x4Mul; Set V7
+	Get V1; Get V7; F32x4Add; Set V1
+	Get V14; Get V9; F32x4Mul; Set V7
+	Get V1; Get V7; F32x4Add; Set V1
+	Get V4; Get V6; F32x4Add; Set V7
+	Get V11; Get V12; F32x4Add; Set V13
+	Get V5; Get V1; F32x4Add; Set V14
+	Get V7; Get V3; F32x4Mul; Set V7
+	Get V13; Get V8; F32x4Mul; Set V13
+	Get V7; Get V13; F32x4Add; Set V7
+	Get V14; Get V9; F32x4Mul; Set V13
+	Get V7; Get V13; F32x4Add; Set V7
+	I32Const $228737632; I32x4Splat; Get V7; F32x4Lt; Set V13
+	I32Const $1065353216; I32x4Splat; Get V7; F32x4Div; Set V7
+	Get V7; I32Const $0; I32x4Splat; Get V13; V128Bitselect; Set V7
+	Get V10; Get V7; F32x4Mul; Set V7
+	AIM(R4, 160, 16, 16)
+	AIM(R5, 160, 36, 16)
+	AIM(R6, 160, 56, 16)
+	AIM(R7, 160, 76, 16)
+	GATHER(V10, 0)
+	Get V10; Get V0; F32x4Mul; Set V0
+	Get V0; Get V7; F32x4Pmin; Set V0
+	Get V0; F32x4Neg; Set V7
+	Get V3; Get V7; F32x4Mul; Set V3
+	Get V8; Get V7; F32x4Mul; Set V8
+	Get V9; Get V7; F32x4Mul; Set V7
+	Get V3; F32x4Abs; Set V9
+	Get V9; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V9
+	Get V3; I32Const $0; I32x4Splat; Get V9; V128Bitselect; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $0
+	Get V8; F32x4Abs; Set V3
+	Get V3; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V3
+	Get V8; I32Const $0; I32x4Splat; Get V3; V128Bitselect; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $16
+	Get V7; F32x4Abs; Set V3
+	Get V3; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V3
+	Get V7; I32Const $0; I32x4Splat; Get V3; V128Bitselect; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $32
+	Get V4; Get V0; F32x4Mul; Set V3
+	Get V11; Get V0; F32x4Mul; Set V4
+	Get V5; Get V0; F32x4Mul; Set V5
+	Get V3; F32x4Abs; Set V7
+	Get V7; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V7
+	Get V3; I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V3
+	Get V4; F32x4Abs; Set V7
+	Get V7; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V7
+	Get V4; I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V4
+	Get V5; F32x4Abs; Set V7
+	Get V7; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V7
+	Get V5; I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V5
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V4; V128Load 64(R3); F32x4Add; Set V3
+	Get V5; V128Load 48(R3); F32x4Add; Set V4
+	Get V6; Get V0; F32x4Mul; Set V5
+	Get V12; Get V0; F32x4Mul; Set V6
+	Get V1; Get V0; F32x4Mul; Set V0
+	Get V5; F32x4Abs; Set V1
+	Get V1; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V1
+	Get V5; I32Const $0; I32x4Splat; Get V1; V128Bitselect; Set V1
+	Get V6; F32x4Abs; Set V5
+	Get V5; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V5
+	Get V6; I32Const $0; I32x4Splat; Get V5; V128Bitselect; Set V5
+	Get V0; F32x4Abs; Set V6
+	Get V6; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V6
+	Get V0; I32Const $0; I32x4Splat; Get V6; V128Bitselect; Set V0
+	V128Load 32(R3); Get V1; F32x4Sub; Set V1
+	V128Load 16(R3); Get V5; F32x4Sub; Set V5
+	V128Load 0(R3); Get V0; F32x4Sub; Set V0
+	AIM(R4, 232, 0, 64)
+	AIM(R5, 232, 20, 64)
+	AIM(R6, 232, 40, 64)
+	AIM(R7, 232, 60, 64)
+	SCATTER(V2, 12)
+	SCATTER(V3, 16)
+	SCATTER(V4, 20)
+	AIM(R4, 232, 4, 64)
+	AIM(R5, 232, 24, 64)
+	AIM(R6, 232, 44, 64)
+	AIM(R7, 232, 64, 64)
+	SCATTER(V1, 12)
+	SCATTER(V5, 16)
+	SCATTER(V0, 20)
+	ADD(R1, 80); ADD(R2, 48); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 96); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·reportJointFrictionWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	F32Load 4(R0); F32x4Splat; I32Const $1082130432; I32x4Splat; F32x4Div; Set V0
+	Get V0; V128Load 0(R2); F32x4Mul; Set V1
+	AIM(R4, 112, 16, 192)
+	AIM(R5, 112, 36, 192)
+	AIM(R6, 112, 56, 192)
+	AIM(R7, 112, 76, 192)
+	GATHER(V2, 120)
+	GATHER(V3, 124)
+	Get V2; Get V1; F32x4Add; Set V1
+	Get V0; V128Load 16(R2); F32x4Mul; Set V2
+	Get V3; Get V2; F32x4Add; Set V2
+	Get V0; V128Load 32(R2); F32x4Mul; Set V0
+	GATHER(V3, 128)
+	Get V3; Get V0; F32x4Add; Set V0
+	SCATTER(V1, 120)
+	SCATTER(V2, 124)
+	SCATTER(V0, 128)
+	ADD(R1, 80); ADD(R2, 48); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 96); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
 TEXT ·prepareBodyWasm(SB), 0, $392-56
 	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
@@ -57,10 +303,10 @@ TEXT ·prepareBodyWasm(SB), 0, $392-56
 	Get V0; Get V5; F32x4Add; Set V0
 	Get V1; Get V4; F32x4Sub; Set V1
 	Get V7; Get V8; F32x4Sub; Set V4
-	AIM(R4, 136, 0, 32)
-	AIM(R5, 136, 20, 32)
-	AIM(R6, 136, 40, 32)
-	AIM(R7, 136, 60, 32)
+	AIM(R4, 184, 0, 32)
+	AIM(R5, 184, 20, 32)
+	AIM(R6, 184, 40, 32)
+	AIM(R7, 184, 60, 32)
 	GATHER(V5, 0)
 	GATHER(V7, 4)
 	GATHER(V8, 8)
@@ -203,9 +449,9 @@ TEXT ·prepareBodyWasm(SB), 0, $392-56
 	Get V7; V128Load 224(R3); F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Add; Set V1
 	V128Load 128(R3); V128Load 288(R3); F32x4Mul; Set V3
-	Get V3; F32Load 12(R0); F32x4Splat; F32x4Mul; Set V6
-	Get V3; F32Load 16(R0); F32x4Splat; F32x4Mul; Set V7
-	Get V3; F32Load 20(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V3; F32Load 16(R0); F32x4Splat; F32x4Mul; Set V6
+	Get V3; F32Load 20(R0); F32x4Splat; F32x4Mul; Set V7
+	Get V3; F32Load 24(R0); F32x4Splat; F32x4Mul; Set V3
 	Get V6; V128Load 208(R3); F32x4Mul; Set V6
 	Get V7; V128Load 192(R3); F32x4Mul; Set V7
 	Get V3; V128Load 176(R3); F32x4Mul; Set V3
@@ -317,15 +563,15 @@ TEXT ·prepareBodyWasm(SB), 0, $392-56
 	Get V12; Get V13; F32x4Add; Set V12
 	Get V12; I32Const $228737632; I32x4Splat; F32x4Add; Set V12
 	Get V12; F32x4Sqrt; Set V12
-	F32Load 8(R0); F32x4Splat; Get V12; F32x4Div; Set V12
+	F32Load 12(R0); F32x4Splat; Get V12; F32x4Div; Set V12
 	I32Const $1065353216; I32x4Splat; Get V12; F32x4Pmin; Set V12
 	Get V9; Get V12; F32x4Mul; Set V9
 	Get V10; Get V12; F32x4Mul; Set V10
 	Get V11; Get V12; F32x4Mul; Set V11
-	AIM(R4, 184, 16, 64)
-	AIM(R5, 184, 36, 64)
-	AIM(R6, 184, 56, 64)
-	AIM(R7, 184, 76, 64)
+	AIM(R4, 232, 16, 64)
+	AIM(R5, 232, 36, 64)
+	AIM(R6, 232, 56, 64)
+	AIM(R7, 232, 76, 64)
 	SCATTER(V6, 0)
 	SCATTER(V7, 4)
 	SCATTER(V8, 8)
@@ -347,10 +593,10 @@ TEXT ·prepareBodyWasm(SB), 0, $392-56
 	SCATTER(V1, 56)
 	SCATTER(V3, 60)
 	I32Const $0; I32x4Splat; Set V0
-	AIM(R4, 232, 16, 48)
-	AIM(R5, 232, 36, 48)
-	AIM(R6, 232, 56, 48)
-	AIM(R7, 232, 76, 48)
+	AIM(R4, 280, 16, 48)
+	AIM(R5, 280, 36, 48)
+	AIM(R6, 280, 56, 48)
+	AIM(R7, 280, 76, 48)
 	SCATTER(V0, 0)
 	SCATTER(V0, 4)
 	SCATTER(V0, 8)
@@ -362,10 +608,10 @@ TEXT ·prepareBodyWasm(SB), 0, $392-56
 	SCATTER(V0, 28)
 	SCATTER(V0, 32)
 	SCATTER(V0, 36)
-	ADD(R1, 80); ADD(R2, 432); ADD(R12, -4)
+	ADD(R1, 80); ADD(R2, 992); ADD(R12, -4)
 	Get R12; I64Const $0; I64GtS; BrIf $0
 	End
-	ADD(R11, 164); ADD(R13, 864); ADD(R10, -1)
+	ADD(R11, 164); ADD(R13, 1984); ADD(R10, -1)
 	Get R10; I32WrapI64; BrIf $0
 	End
 	End
@@ -387,55 +633,101 @@ TEXT ·prepareGyroscopicWasm(SB), 0, $24-56
 	AIM(R5, 64, 36, 136)
 	AIM(R6, 64, 56, 136)
 	AIM(R7, 64, 76, 136)
+	GATHER(V0, 0)
+	GATHER(V1, 4)
+	GATHER(V2, 8)
+	GATHER(V3, 12)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $240
+	Get R2; I32WrapI64; Get V1; V128Store $0, $256
+	Get R2; I32WrapI64; Get V2; V128Store $0, $272
+	Get R2; I32WrapI64; Get V3; V128Store $0, $288
+	Get V0; Get V0; F32x4Add; Set V4
+	Get V1; Get V1; F32x4Add; Set V5
+	Get V2; Get V2; F32x4Add; Set V6
+	Get V0; Get V4; F32x4Mul; Set V7
+	Get V1; Get V5; F32x4Mul; Set V8
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V0; Get V5; F32x4Mul; Set V9
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get V3; Get V4; F32x4Mul; Set V4
+	Get V3; Get V5; F32x4Mul; Set V5
+	Get V3; Get V6; F32x4Mul; Set V3
+	I32Const $1065353216; I32x4Splat; Get V8; F32x4Sub; Set V6
+	Get V6; Get V2; F32x4Sub; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $304
+	Get V9; Get V3; F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $320
+	Get V0; Get V5; F32x4Sub; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $336
+	Get V9; Get V3; F32x4Sub; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $352
+	I32Const $1065353216; I32x4Splat; Get V7; F32x4Sub; Set V3
+	Get V3; Get V2; F32x4Sub; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $368
+	Get V1; Get V4; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $384
+	Get V0; Get V5; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $400
+	Get V1; Get V4; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $416
+	Get V3; Get V8; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $432
 	GATHER(V0, 80)
 	GATHER(V1, 84)
 	GATHER(V2, 88)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $448
 	GATHER(V3, 96)
 	GATHER(V4, 100)
-	Get V0; Get V3; F32x4Add; Set V5
-	GATHER(V6, 112)
-	Get V5; Get V6; F32x4Add; Set V5
-	I32Const $228737632; I32x4Splat; Get V5; F32x4Lt; Set V7
-	I32Const $1065353216; I32x4Splat; Get V5; F32x4Div; Set V5
-	Get V5; I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V5
-	Get V0; Get V5; F32x4Mul; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $336
-	Get V3; Get V5; F32x4Mul; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $352
-	Get V6; Get V5; F32x4Mul; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $368
-	Get V1; Get V5; F32x4Mul; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $384
-	Get V2; Get V5; F32x4Mul; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $400
-	Get V4; Get V5; F32x4Mul; Set V4
-	Get R2; I32WrapI64; Get V4; V128Store $0, $416
-	Get V0; Get V3; F32x4Add; Set V5
-	Get V5; Get V6; F32x4Add; Set V5
-	I32Const $228737632; I32x4Splat; Get V5; F32x4Lt; Set V7
-	I32Const $1065353216; I32x4Splat; Get V5; F32x4Div; Set V5
-	Get V5; I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V5
-	Get V0; Get V5; F32x4Mul; Set V0
-	Get V3; Get V5; F32x4Mul; Set V3
-	Get V6; Get V5; F32x4Mul; Set V6
-	Get V1; Get V5; F32x4Mul; Set V1
-	Get V2; Get V5; F32x4Mul; Set V2
-	Get V4; Get V5; F32x4Mul; Set V4
+	Get R2; I32WrapI64; Get V3; V128Store $0, $464
+	GATHER(V5, 112)
+	Get R2; I32WrapI64; Get V5; V128Store $0, $480
+	Get R2; I32WrapI64; Get V1; V128Store $0, $496
+	Get R2; I32WrapI64; Get V2; V128Store $0, $512
+	Get R2; I32WrapI64; Get V4; V128Store $0, $528
+	Get V0; Get V3; F32x4Add; Set V6
+	Get V6; Get V5; F32x4Add; Set V6
+	I32Const $228737632; I32x4Splat; Get V6; F32x4Lt; Set V7
+	I32Const $1065353216; I32x4Splat; Get V6; F32x4Div; Set V6
+	Get V6; I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V6
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $544
+	Get V3; Get V6; F32x4Mul; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $560
+	Get V5; Get V6; F32x4Mul; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $576
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $592
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $608
+	Get V4; Get V6; F32x4Mul; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $624
+	Get V0; Get V3; F32x4Add; Set V6
+	Get V6; Get V5; F32x4Add; Set V6
+	I32Const $228737632; I32x4Splat; Get V6; F32x4Lt; Set V7
+	I32Const $1065353216; I32x4Splat; Get V6; F32x4Div; Set V6
+	Get V6; I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V6
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get V3; Get V6; F32x4Mul; Set V3
+	Get V5; Get V6; F32x4Mul; Set V5
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V4; Get V6; F32x4Mul; Set V4
 	Get V0; I32Const $0; I32x4Splat; F32x4Add; Set V0
 	Get V3; I32Const $0; I32x4Splat; F32x4Add; Set V3
-	Get V6; I32Const $0; I32x4Splat; F32x4Add; Set V6
-	Get V3; Get V6; F32x4Mul; Set V7
+	Get V5; I32Const $0; I32x4Splat; F32x4Add; Set V5
+	Get V3; Get V5; F32x4Mul; Set V7
 	Get V4; Get V4; F32x4Mul; Set V8
 	Get V7; Get V8; F32x4Sub; Set V7
 	Get V4; Get V2; F32x4Mul; Set V8
-	Get V1; Get V6; F32x4Mul; Set V9
+	Get V1; Get V5; F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Sub; Set V8
 	Get V1; Get V4; F32x4Mul; Set V9
 	Get V3; Get V2; F32x4Mul; Set V10
 	Get V9; Get V10; F32x4Sub; Set V9
-	Get V6; Get V0; F32x4Mul; Set V6
+	Get V5; Get V0; F32x4Mul; Set V5
 	Get V2; Get V2; F32x4Mul; Set V10
-	Get V6; Get V10; F32x4Sub; Set V6
+	Get V5; Get V10; F32x4Sub; Set V5
 	Get V2; Get V1; F32x4Mul; Set V10
 	Get V4; Get V0; F32x4Mul; Set V4
 	Get V10; Get V4; F32x4Sub; Set V4
@@ -451,27 +743,27 @@ TEXT ·prepareGyroscopicWasm(SB), 0, $24-56
 	I32Const $1065353216; I32x4Splat; Get V0; F32x4Div; Set V0
 	Get V0; I32Const $0; I32x4Splat; Get V1; V128Bitselect; Set V0
 	Get V7; Get V0; F32x4Mul; Set V1
-	Get V6; Get V0; F32x4Mul; Set V2
+	Get V5; Get V0; F32x4Mul; Set V2
 	Get V3; Get V0; F32x4Mul; Set V3
-	Get V8; Get V0; F32x4Mul; Set V6
+	Get V8; Get V0; F32x4Mul; Set V5
 	Get V9; Get V0; F32x4Mul; Set V7
 	Get V4; Get V0; F32x4Mul; Set V0
-	Get V1; Get V5; F32x4Mul; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $240
-	Get V2; Get V5; F32x4Mul; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $256
-	Get V3; Get V5; F32x4Mul; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $272
-	Get V6; Get V5; F32x4Mul; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $288
-	Get V7; Get V5; F32x4Mul; Set V1
-	Get R2; I32WrapI64; Get V1; V128Store $0, $304
-	Get V0; Get V5; F32x4Mul; Set V0
-	Get R2; I32WrapI64; Get V0; V128Store $0, $320
-	ADD(R1, 80); ADD(R2, 432); ADD(R12, -4)
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $640
+	Get V2; Get V6; F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $656
+	Get V3; Get V6; F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $672
+	Get V5; Get V6; F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $688
+	Get V7; Get V6; F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $704
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $720
+	ADD(R1, 80); ADD(R2, 992); ADD(R12, -4)
 	Get R12; I64Const $0; I64GtS; BrIf $0
 	End
-	ADD(R11, 164); ADD(R13, 864); ADD(R10, -1)
+	ADD(R11, 164); ADD(R13, 1984); ADD(R10, -1)
 	Get R10; I32WrapI64; BrIf $0
 	End
 	End
@@ -489,10 +781,10 @@ TEXT ·beginFirstSubstepWasm(SB), 0, $24-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 184, 16, 64)
-	AIM(R5, 184, 36, 64)
-	AIM(R6, 184, 56, 64)
-	AIM(R7, 184, 76, 64)
+	AIM(R4, 232, 16, 64)
+	AIM(R5, 232, 36, 64)
+	AIM(R6, 232, 56, 64)
+	AIM(R7, 232, 76, 64)
 	GATHER(V0, 0)
 	GATHER(V1, 4)
 	GATHER(V2, 8)
@@ -517,10 +809,10 @@ TEXT ·beginFirstSubstepWasm(SB), 0, $24-56
 	Get R2; I32WrapI64; Get V4; V128Store $0, $192
 	Get V5; V128Load 112(R2); F32x4Mul; Set V5
 	Get R2; I32WrapI64; Get V5; V128Store $0, $208
-	AIM(R4, 208, 16, 32)
-	AIM(R5, 208, 36, 32)
-	AIM(R6, 208, 56, 32)
-	AIM(R7, 208, 76, 32)
+	AIM(R4, 256, 16, 32)
+	AIM(R5, 256, 36, 32)
+	AIM(R6, 256, 56, 32)
+	AIM(R7, 256, 76, 32)
 	GATHER(V6, 0)
 	GATHER(V7, 4)
 	GATHER(V8, 8)
@@ -539,10 +831,10 @@ TEXT ·beginFirstSubstepWasm(SB), 0, $24-56
 	SCATTER(V3, 12)
 	SCATTER(V4, 16)
 	SCATTER(V5, 20)
-	ADD(R1, 80); ADD(R2, 432); ADD(R12, -4)
+	ADD(R1, 80); ADD(R2, 992); ADD(R12, -4)
 	Get R12; I64Const $0; I64GtS; BrIf $0
 	End
-	ADD(R11, 164); ADD(R13, 864); ADD(R10, -1)
+	ADD(R11, 164); ADD(R13, 1984); ADD(R10, -1)
 	Get R10; I32WrapI64; BrIf $0
 	End
 	End
@@ -560,10 +852,10 @@ TEXT ·beginSubstepWasm(SB), 0, $24-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 208, 16, 32)
-	AIM(R5, 208, 36, 32)
-	AIM(R6, 208, 56, 32)
-	AIM(R7, 208, 76, 32)
+	AIM(R4, 256, 16, 32)
+	AIM(R5, 256, 36, 32)
+	AIM(R6, 256, 56, 32)
+	AIM(R7, 256, 76, 32)
 	GATHER(V0, 0)
 	GATHER(V1, 4)
 	GATHER(V2, 8)
@@ -613,10 +905,10 @@ TEXT ·beginSubstepWasm(SB), 0, $24-56
 	SCATTER(V3, 12)
 	SCATTER(V4, 16)
 	SCATTER(V5, 20)
-	ADD(R1, 80); ADD(R2, 432); ADD(R12, -4)
+	ADD(R1, 80); ADD(R2, 992); ADD(R12, -4)
 	Get R12; I64Const $0; I64GtS; BrIf $0
 	End
-	ADD(R11, 164); ADD(R13, 864); ADD(R10, -1)
+	ADD(R11, 164); ADD(R13, 1984); ADD(R10, -1)
 	Get R10; I32WrapI64; BrIf $0
 	End
 	End
@@ -634,10 +926,10 @@ TEXT ·integratePositionWasm(SB), 0, $232-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 208, 16, 32)
-	AIM(R5, 208, 36, 32)
-	AIM(R6, 208, 56, 32)
-	AIM(R7, 208, 76, 32)
+	AIM(R4, 256, 16, 32)
+	AIM(R5, 256, 36, 32)
+	AIM(R6, 256, 56, 32)
+	AIM(R7, 256, 76, 32)
 	GATHER(V0, 0)
 	GATHER(V1, 4)
 	GATHER(V2, 8)
@@ -675,7 +967,7 @@ TEXT ·integratePositionWasm(SB), 0, $232-56
 	Get V12; Get V13; F32x4Add; Set V12
 	Get V12; I32Const $228737632; I32x4Splat; F32x4Add; Set V12
 	Get V12; F32x4Sqrt; Set V12
-	F32Load 8(R0); F32x4Splat; Get V12; F32x4Div; Set V12
+	F32Load 12(R0); F32x4Splat; Get V12; F32x4Div; Set V12
 	I32Const $1065353216; I32x4Splat; Get V12; F32x4Pmin; Set V12
 	Get V7; Get V12; F32x4Mul; Set V7
 	Get V10; Get V12; F32x4Mul; Set V10
@@ -702,10 +994,10 @@ TEXT ·integratePositionWasm(SB), 0, $232-56
 	Get V7; Get V9; F32x4Mul; Set V8
 	Get V10; Get V9; F32x4Mul; Set V9
 	Get R3; I32WrapI64; Get V3; V128Store $0, $80
-	AIM(R4, 232, 16, 48)
-	AIM(R5, 232, 36, 48)
-	AIM(R6, 232, 56, 48)
-	AIM(R7, 232, 76, 48)
+	AIM(R4, 280, 16, 48)
+	AIM(R5, 280, 36, 48)
+	AIM(R6, 280, 56, 48)
+	AIM(R7, 280, 76, 48)
 	GATHER(V3, 0)
 	Get R3; I32WrapI64; Get V6; V128Store $0, $96
 	GATHER(V6, 4)
@@ -799,10 +1091,10 @@ TEXT ·integratePositionWasm(SB), 0, $232-56
 	SCATTER(V7, 32)
 	SCATTER(V9, 36)
 	V128Load 128(R3); Set V0
-	AIM(R4, 208, 16, 32)
-	AIM(R5, 208, 36, 32)
-	AIM(R6, 208, 56, 32)
-	AIM(R7, 208, 76, 32)
+	AIM(R4, 256, 16, 32)
+	AIM(R5, 256, 36, 32)
+	AIM(R6, 256, 56, 32)
+	AIM(R7, 256, 76, 32)
 	SCATTER(V0, 0)
 	V128Load 112(R3); Set V0
 	SCATTER(V0, 4)
@@ -814,16 +1106,16 @@ TEXT ·integratePositionWasm(SB), 0, $232-56
 	SCATTER(V0, 16)
 	V128Load 32(R3); Set V0
 	SCATTER(V0, 20)
-	ADD(R1, 80); ADD(R2, 432); ADD(R12, -4)
+	ADD(R1, 80); ADD(R2, 992); ADD(R12, -4)
 	Get R12; I64Const $0; I64GtS; BrIf $0
 	End
-	ADD(R11, 164); ADD(R13, 864); ADD(R10, -1)
+	ADD(R11, 164); ADD(R13, 1984); ADD(R10, -1)
 	Get R10; I32WrapI64; BrIf $0
 	End
 	End
 	RET
 
-TEXT ·integrateGyroscopicWasm(SB), 0, $504-56
+TEXT ·findMomentumWasm(SB), 0, $24-56
 	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
@@ -835,650 +1127,609 @@ TEXT ·integrateGyroscopicWasm(SB), 0, $504-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 208, 16, 32)
-	AIM(R5, 208, 36, 32)
-	AIM(R6, 208, 56, 32)
-	AIM(R7, 208, 76, 32)
+	AIM(R4, 256, 16, 32)
+	AIM(R5, 256, 36, 32)
+	AIM(R6, 256, 56, 32)
+	AIM(R7, 256, 76, 32)
+	GATHER(V0, 12)
+	I32Const $-581039253; I32x4Splat; Get V0; F32x4Pmax; Set V0
+	GATHER(V1, 16)
+	GATHER(V2, 20)
+	I32Const $-581039253; I32x4Splat; Get V1; F32x4Pmax; Set V1
+	I32Const $-581039253; I32x4Splat; Get V2; F32x4Pmax; Set V2
+	I32Const $1566444395; I32x4Splat; Get V0; F32x4Pmin; Set V0
+	I32Const $1566444395; I32x4Splat; Get V1; F32x4Pmin; Set V1
+	I32Const $1566444395; I32x4Splat; Get V2; F32x4Pmin; Set V2
+	Get V0; V128Load 304(R2); F32x4Mul; Set V3
+	Get V1; V128Load 320(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V2; V128Load 336(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V0; V128Load 352(R2); F32x4Mul; Set V4
+	Get V1; V128Load 368(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V2; V128Load 384(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V0; V128Load 400(R2); F32x4Mul; Set V5
+	Get V1; V128Load 416(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V2; V128Load 432(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get V1; Get V1; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V2; Get V2; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V0; I32Const $228737632; I32x4Splat; F32x4Add; Set V0
+	Get V0; F32x4Sqrt; Set V0
+	F32Load 12(R0); F32x4Splat; Get V0; F32x4Div; Set V0
+	I32Const $1065353216; I32x4Splat; Get V0; F32x4Pmin; Set V0
+	Get V3; Get V0; F32x4Mul; Set V1
+	Get V4; Get V0; F32x4Mul; Set V2
+	Get V5; Get V0; F32x4Mul; Set V0
+	Get V1; V128Load 640(R2); F32x4Mul; Set V3
+	Get V2; V128Load 688(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V0; V128Load 704(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $736
+	Get V1; V128Load 688(R2); F32x4Mul; Set V4
+	Get V2; V128Load 656(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V0; V128Load 720(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $752
+	Get V1; V128Load 704(R2); F32x4Mul; Set V5
+	Get V2; V128Load 720(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V0; V128Load 672(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $768
+	Get V1; Get V3; F32x4Mul; Set V6
+	Get V2; Get V4; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V0; Get V5; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V6; F32x4Abs; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $784
+	Get V4; Get V0; F32x4Mul; Set V6
+	Get V5; Get V2; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Sub; Set V6
+	Get V5; Get V1; F32x4Mul; Set V7
+	Get V3; Get V0; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Sub; Set V0
+	Get V3; Get V2; F32x4Mul; Set V2
+	Get V4; Get V1; F32x4Mul; Set V1
+	Get V2; Get V1; F32x4Sub; Set V1
+	F32Load 0(R0); F32x4Splat; I32Const $1056964608; I32x4Splat; F32x4Mul; Set V2
+	Get V6; Get V2; F32x4Mul; Set V6
+	Get V3; Get V6; F32x4Add; Set V3
+	Get V0; Get V2; F32x4Mul; Set V0
+	Get V4; Get V0; F32x4Add; Set V0
+	Get V1; Get V2; F32x4Mul; Set V1
+	Get V5; Get V1; F32x4Add; Set V1
+	Get V3; V128Load 544(R2); F32x4Mul; Set V2
+	Get V0; V128Load 592(R2); F32x4Mul; Set V4
+	Get V2; Get V4; F32x4Add; Set V2
+	Get V1; V128Load 608(R2); F32x4Mul; Set V4
+	Get V2; Get V4; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $800
+	Get V3; V128Load 592(R2); F32x4Mul; Set V2
+	Get V0; V128Load 560(R2); F32x4Mul; Set V4
+	Get V2; Get V4; F32x4Add; Set V2
+	Get V1; V128Load 624(R2); F32x4Mul; Set V4
+	Get V2; Get V4; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $816
+	Get V3; V128Load 608(R2); F32x4Mul; Set V2
+	Get V0; V128Load 624(R2); F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Add; Set V0
+	Get V1; V128Load 576(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $832
+	ADD(R1, 80); ADD(R2, 992); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 1984); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·turnMomentumWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	AIM(R4, 256, 16, 32)
+	AIM(R5, 256, 36, 32)
+	AIM(R6, 256, 56, 32)
+	AIM(R7, 256, 76, 32)
 	GATHER(V0, 0)
 	GATHER(V1, 4)
 	GATHER(V2, 8)
-	GATHER(V3, 12)
-	I32Const $-581039253; I32x4Splat; Get V0; F32x4Pmax; Set V4
-	I32Const $-581039253; I32x4Splat; Get V1; F32x4Pmax; Set V5
-	I32Const $-581039253; I32x4Splat; Get V2; F32x4Pmax; Set V6
-	I32Const $1566444395; I32x4Splat; Get V4; F32x4Pmin; Set V4
-	I32Const $1566444395; I32x4Splat; Get V5; F32x4Pmin; Set V5
-	I32Const $1566444395; I32x4Splat; Get V6; F32x4Pmin; Set V6
+	I32Const $-581039253; I32x4Splat; Get V0; F32x4Pmax; Set V0
+	I32Const $-581039253; I32x4Splat; Get V1; F32x4Pmax; Set V1
+	I32Const $-581039253; I32x4Splat; Get V2; F32x4Pmax; Set V2
+	I32Const $1566444395; I32x4Splat; Get V0; F32x4Pmin; Set V0
+	I32Const $1566444395; I32x4Splat; Get V1; F32x4Pmin; Set V1
+	I32Const $1566444395; I32x4Splat; Get V2; F32x4Pmin; Set V2
+	Get V0; Get V0; F32x4Mul; Set V3
+	Get V1; Get V1; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V2; Get V2; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V3; I32Const $228737632; I32x4Splat; F32x4Add; Set V3
+	Get V3; F32x4Sqrt; Set V3
+	I32Const $1148846080; I32x4Splat; Get V3; F32x4Div; Set V3
+	I32Const $1065353216; I32x4Splat; Get V3; F32x4Pmin; Set V3
+	Get V0; Get V3; F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $944
+	Get V1; Get V3; F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $960
+	Get V2; Get V3; F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $976
+	V128Load 800(R2); V128Load 800(R2); F32x4Mul; Set V0
+	V128Load 816(R2); V128Load 816(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	V128Load 832(R2); V128Load 832(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V0; I32Const $228737632; I32x4Splat; F32x4Add; Set V0
+	Get V0; F32x4Sqrt; Set V0
+	F32Load 12(R0); F32x4Splat; Get V0; F32x4Div; Set V0
+	I32Const $1065353216; I32x4Splat; Get V0; F32x4Pmin; Set V0
+	Get V0; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V0
+	Get V0; V128Load 800(R2); F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $848
+	Get V0; V128Load 816(R2); F32x4Mul; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $864
+	Get V0; V128Load 832(R2); F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $880
+	Get V1; Get V1; F32x4Mul; Set V3
+	Get V2; Get V2; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V0; Get V0; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V3; I32Const $1026206379; I32x4Splat; F32x4Mul; Set V3
+	Get V3; I32Const $1056964608; I32x4Splat; F32x4Add; Set V3
+	Get V1; Get V3; F32x4Mul; Set V1
+	Get V2; Get V3; F32x4Mul; Set V2
+	Get V0; Get V3; F32x4Mul; Set V0
+	Get V0; V128Load 752(R2); F32x4Mul; Set V3
+	Get V2; V128Load 768(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Sub; Set V3
+	Get V1; V128Load 768(R2); F32x4Mul; Set V4
+	Get V0; V128Load 736(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Sub; Set V4
+	Get V2; V128Load 736(R2); F32x4Mul; Set V5
+	Get V1; V128Load 752(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Sub; Set V5
+	Get V4; Get V0; F32x4Mul; Set V6
+	Get V5; Get V2; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Sub; Set V6
+	Get V5; Get V1; F32x4Mul; Set V7
+	Get V3; Get V0; F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V3; Get V2; F32x4Mul; Set V8
+	Get V4; Get V1; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Sub; Set V8
+	Get V3; Get V6; F32x4Add; Set V3
+	Get V4; Get V7; F32x4Add; Set V4
+	Get V5; Get V8; F32x4Add; Set V5
+	Get V1; Get V1; F32x4Mul; Set V1
+	Get V2; Get V2; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Add; Set V0
+	Get V0; I32Const $1065353216; I32x4Splat; F32x4Add; Set V0
+	I32Const $1073741824; I32x4Splat; Get V0; F32x4Div; Set V0
+	Get V3; Get V0; F32x4Mul; Set V1
+	Get V1; V128Load 736(R2); F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $736
+	Get V4; Get V0; F32x4Mul; Set V2
+	Get V2; V128Load 752(R2); F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $752
+	Get V5; Get V0; F32x4Mul; Set V0
+	Get V0; V128Load 768(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $768
+	Get V1; V128Load 544(R2); F32x4Mul; Set V3
+	Get V2; V128Load 592(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V0; V128Load 608(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $896
+	Get V1; V128Load 592(R2); F32x4Mul; Set V3
+	Get V2; V128Load 560(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V0; V128Load 624(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $912
+	Get V1; V128Load 608(R2); F32x4Mul; Set V1
+	Get V2; V128Load 624(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V0; V128Load 576(R2); F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $928
+	ADD(R1, 80); ADD(R2, 992); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 1984); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·integrateGyroscopicWasm(SB), 0, $264-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	V128Load 896(R2); V128Load 736(R2); F32x4Mul; Set V0
+	V128Load 912(R2); V128Load 752(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	V128Load 928(R2); V128Load 768(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V0; F32x4Abs; Set V0
+	Get V0; I32Const $228737632; I32x4Splat; F32x4Add; Set V0
+	V128Load 784(R2); Get V0; F32x4Div; Set V0
+	I32Const $1065353216; I32x4Splat; Get V0; F32x4Pmin; Set V0
+	Get V0; F32x4Sqrt; Set V0
+	V128Load 944(R2); F32Load 0(R0); F32x4Splat; F32x4Mul; Set V1
+	V128Load 960(R2); F32Load 0(R0); F32x4Splat; F32x4Mul; Set V2
+	V128Load 976(R2); F32Load 0(R0); F32x4Splat; F32x4Mul; Set V3
+	V128Load 848(R2); V128Load 304(R2); F32x4Mul; Set V4
+	V128Load 848(R2); V128Load 320(R2); F32x4Mul; Set V5
+	V128Load 336(R2); V128Load 848(R2); F32x4Mul; Set V6
+	V128Load 864(R2); V128Load 352(R2); F32x4Mul; Set V7
+	Get V4; Get V7; F32x4Add; Set V4
+	V128Load 864(R2); V128Load 368(R2); F32x4Mul; Set V7
+	Get V5; Get V7; F32x4Add; Set V5
+	V128Load 384(R2); V128Load 864(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	V128Load 880(R2); V128Load 400(R2); F32x4Mul; Set V7
+	Get V4; Get V7; F32x4Add; Set V4
+	V128Load 880(R2); V128Load 416(R2); F32x4Mul; Set V7
+	Get V5; Get V7; F32x4Add; Set V5
+	V128Load 432(R2); V128Load 880(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
 	Get V4; Get V4; F32x4Mul; Set V7
 	Get V5; Get V5; F32x4Mul; Set V8
 	Get V7; Get V8; F32x4Add; Set V7
 	Get V6; Get V6; F32x4Mul; Set V8
 	Get V7; Get V8; F32x4Add; Set V7
-	Get V7; I32Const $228737632; I32x4Splat; F32x4Add; Set V7
-	Get V7; F32x4Sqrt; Set V7
-	I32Const $1148846080; I32x4Splat; Get V7; F32x4Div; Set V7
-	I32Const $1065353216; I32x4Splat; Get V7; F32x4Pmin; Set V7
-	Get V4; Get V7; F32x4Mul; Set V4
-	Get V5; Get V7; F32x4Mul; Set V5
-	Get V6; Get V7; F32x4Mul; Set V6
-	AIM(R4, 232, 16, 48)
-	AIM(R5, 232, 36, 48)
-	AIM(R6, 232, 56, 48)
-	AIM(R7, 232, 76, 48)
-	GATHER(V7, 0)
-	GATHER(V8, 4)
-	GATHER(V9, 8)
-	GATHER(V10, 12)
-	AIM(R4, 64, 16, 136)
-	AIM(R5, 64, 36, 136)
-	AIM(R6, 64, 56, 136)
-	AIM(R7, 64, 76, 136)
-	GATHER(V11, 0)
-	GATHER(V12, 4)
-	GATHER(V13, 8)
-	GATHER(V14, 12)
-	Get V10; Get V11; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V2; V128Store $0, $0
-	Get V7; Get V14; F32x4Mul; Set V2
-	Get V15; Get V2; F32x4Add; Set V2
+	Get V7; I32Const $1026206379; I32x4Splat; F32x4Mul; Set V7
+	Get V7; I32Const $1056964608; I32x4Splat; F32x4Add; Set V7
+	Get V4; Get V7; F32x4Mul; Set V8
+	Get V5; Get V7; F32x4Mul; Set V9
+	Get V6; Get V7; F32x4Mul; Set V7
+	AIM(R4, 280, 16, 48)
+	AIM(R5, 280, 36, 48)
+	AIM(R6, 280, 56, 48)
+	AIM(R7, 280, 76, 48)
+	GATHER(V10, 0)
+	GATHER(V11, 4)
+	GATHER(V12, 8)
+	GATHER(V13, 12)
+	Get V10; I32Const $1065353216; I32x4Splat; F32x4Mul; Set V14
 	Get V8; Get V13; F32x4Mul; Set V15
-	Get V2; Get V15; F32x4Add; Set V2
+	Get V14; Get V15; F32x4Add; Set V14
 	Get V9; Get V12; F32x4Mul; Set V15
-	Get V2; Get V15; F32x4Sub; Set V2
-	Get V10; Get V12; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V1; V128Store $0, $16
-	Get V8; Get V14; F32x4Mul; Set V1
-	Get V15; Get V1; F32x4Add; Set V1
-	Get V9; Get V11; F32x4Mul; Set V15
-	Get V1; Get V15; F32x4Add; Set V1
-	Get V7; Get V13; F32x4Mul; Set V15
-	Get V1; Get V15; F32x4Sub; Set V1
-	Get V10; Get V13; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V0; V128Store $0, $32
-	Get V9; Get V14; F32x4Mul; Set V0
-	Get V15; Get V0; F32x4Add; Set V0
-	Get V7; Get V12; F32x4Mul; Set V15
-	Get V0; Get V15; F32x4Add; Set V0
-	Get V8; Get V11; F32x4Mul; Set V15
-	Get V0; Get V15; F32x4Sub; Set V0
-	Get V10; Get V14; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V14; V128Store $0, $48
-	Get V7; Get V11; F32x4Mul; Set V14
-	Get V15; Get V14; F32x4Sub; Set V14
-	Get V8; Get V12; F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Sub; Set V14
-	Get V9; Get V13; F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Sub; Set V14
-	Get V2; Get V2; F32x4Add; Set V15
-	Get R3; I32WrapI64; Get V12; V128Store $0, $64
-	Get V1; Get V1; F32x4Add; Set V12
-	Get R3; I32WrapI64; Get V13; V128Store $0, $80
-	Get V0; Get V0; F32x4Add; Set V13
-	Get R3; I32WrapI64; Get V11; V128Store $0, $96
-	Get V2; Get V15; F32x4Mul; Set V11
-	Get R3; I32WrapI64; Get V8; V128Store $0, $112
-	Get V1; Get V12; F32x4Mul; Set V8
-	Get V0; Get V13; F32x4Mul; Set V0
-	Get R3; I32WrapI64; Get V9; V128Store $0, $128
-	Get V2; Get V12; F32x4Mul; Set V9
-	Get V2; Get V13; F32x4Mul; Set V2
-	Get V1; Get V13; F32x4Mul; Set V1
-	Get V14; Get V15; F32x4Mul; Set V15
-	Get V14; Get V12; F32x4Mul; Set V12
-	Get V14; Get V13; F32x4Mul; Set V13
-	I32Const $1065353216; I32x4Splat; Get V8; F32x4Sub; Set V14
-	Get V14; Get V0; F32x4Sub; Set V14
-	Get R3; I32WrapI64; Get V10; V128Store $0, $144
-	Get V9; Get V13; F32x4Add; Set V10
-	Get R3; I32WrapI64; Get V7; V128Store $0, $160
-	Get V2; Get V12; F32x4Sub; Set V7
-	Get V9; Get V13; F32x4Sub; Set V9
-	I32Const $1065353216; I32x4Splat; Get V11; F32x4Sub; Set V11
-	Get V11; Get V0; F32x4Sub; Set V0
-	Get V1; Get V15; F32x4Add; Set V13
-	Get V2; Get V12; F32x4Add; Set V2
-	Get V1; Get V15; F32x4Sub; Set V1
-	Get V11; Get V8; F32x4Sub; Set V8
-	I32Const $-581039253; I32x4Splat; Get V3; F32x4Pmax; Set V11
-	AIM(R4, 208, 16, 32)
-	AIM(R5, 208, 36, 32)
-	AIM(R6, 208, 56, 32)
-	AIM(R7, 208, 76, 32)
-	GATHER(V12, 16)
-	GATHER(V15, 20)
-	Get R3; I32WrapI64; Get V3; V128Store $0, $176
-	I32Const $-581039253; I32x4Splat; Get V12; F32x4Pmax; Set V3
-	Get R3; I32WrapI64; Get V12; V128Store $0, $192
-	I32Const $-581039253; I32x4Splat; Get V15; F32x4Pmax; Set V12
-	I32Const $1566444395; I32x4Splat; Get V11; F32x4Pmin; Set V11
-	I32Const $1566444395; I32x4Splat; Get V3; F32x4Pmin; Set V3
-	I32Const $1566444395; I32x4Splat; Get V12; F32x4Pmin; Set V12
-	Get R3; I32WrapI64; Get V15; V128Store $0, $208
-	Get V11; Get V11; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V6; V128Store $0, $224
-	Get V3; Get V3; F32x4Mul; Set V6
-	Get V15; Get V6; F32x4Add; Set V6
-	Get V12; Get V12; F32x4Mul; Set V15
-	Get V6; Get V15; F32x4Add; Set V6
-	Get V6; I32Const $228737632; I32x4Splat; F32x4Add; Set V6
-	Get V6; F32x4Sqrt; Set V6
-	F32Load 8(R0); F32x4Splat; Get V6; F32x4Div; Set V6
-	I32Const $1065353216; I32x4Splat; Get V6; F32x4Pmin; Set V6
-	Get V11; Get V6; F32x4Mul; Set V11
-	Get V3; Get V6; F32x4Mul; Set V3
-	Get V12; Get V6; F32x4Mul; Set V6
-	Get V14; Get V11; F32x4Mul; Set V12
-	Get V10; Get V3; F32x4Mul; Set V15
-	Get V12; Get V15; F32x4Add; Set V12
-	Get V7; Get V6; F32x4Mul; Set V15
-	Get V12; Get V15; F32x4Add; Set V12
-	Get V9; Get V11; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V9; V128Store $0, $240
-	Get V0; Get V3; F32x4Mul; Set V9
-	Get V15; Get V9; F32x4Add; Set V9
-	Get V13; Get V6; F32x4Mul; Set V15
-	Get V9; Get V15; F32x4Add; Set V9
-	Get V2; Get V11; F32x4Mul; Set V11
-	Get V1; Get V3; F32x4Mul; Set V3
-	Get V11; Get V3; F32x4Add; Set V3
-	Get V8; Get V6; F32x4Mul; Set V6
-	Get V3; Get V6; F32x4Add; Set V3
-	Get V12; V128Load 240(R2); F32x4Mul; Set V6
-	Get V9; V128Load 288(R2); F32x4Mul; Set V11
-	Get V6; Get V11; F32x4Add; Set V6
-	Get V3; V128Load 304(R2); F32x4Mul; Set V11
-	Get V6; Get V11; F32x4Add; Set V6
-	Get V12; V128Load 288(R2); F32x4Mul; Set V11
-	Get V9; V128Load 256(R2); F32x4Mul; Set V15
-	Get V11; Get V15; F32x4Add; Set V11
-	Get V3; V128Load 320(R2); F32x4Mul; Set V15
-	Get V11; Get V15; F32x4Add; Set V11
-	Get V12; V128Load 304(R2); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V8; V128Store $0, $256
-	Get V9; V128Load 320(R2); F32x4Mul; Set V8
-	Get V15; Get V8; F32x4Add; Set V8
-	Get V3; V128Load 272(R2); F32x4Mul; Set V15
-	Get V8; Get V15; F32x4Add; Set V8
-	F32Load 0(R0); F32x4Splat; I32Const $1056964608; I32x4Splat; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V1; V128Store $0, $272
-	Get V11; Get V3; F32x4Mul; Set V1
-	Get R3; I32WrapI64; Get V2; V128Store $0, $288
-	Get V8; Get V9; F32x4Mul; Set V2
-	Get V1; Get V2; F32x4Sub; Set V1
-	Get V8; Get V12; F32x4Mul; Set V2
-	Get R3; I32WrapI64; Get V13; V128Store $0, $304
-	Get V6; Get V3; F32x4Mul; Set V13
-	Get V2; Get V13; F32x4Sub; Set V2
-	Get V6; Get V9; F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V0; V128Store $0, $320
-	Get V11; Get V12; F32x4Mul; Set V0
-	Get V13; Get V0; F32x4Sub; Set V0
-	Get V1; Get V15; F32x4Mul; Set V1
-	Get V6; Get V1; F32x4Add; Set V1
-	Get V2; Get V15; F32x4Mul; Set V2
-	Get V11; Get V2; F32x4Add; Set V2
-	Get V0; Get V15; F32x4Mul; Set V0
-	Get V8; Get V0; F32x4Add; Set V0
-	Get V1; V128Load 336(R2); F32x4Mul; Set V13
-	Get V2; V128Load 384(R2); F32x4Mul; Set V15
-	Get V13; Get V15; F32x4Add; Set V13
-	Get V0; V128Load 400(R2); F32x4Mul; Set V15
-	Get V13; Get V15; F32x4Add; Set V13
-	Get V1; V128Load 384(R2); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V7; V128Store $0, $336
-	Get V2; V128Load 352(R2); F32x4Mul; Set V7
-	Get V15; Get V7; F32x4Add; Set V7
-	Get V0; V128Load 416(R2); F32x4Mul; Set V15
-	Get V7; Get V15; F32x4Add; Set V7
-	Get V1; V128Load 400(R2); F32x4Mul; Set V1
-	Get V2; V128Load 416(R2); F32x4Mul; Set V2
-	Get V1; Get V2; F32x4Add; Set V1
-	Get V0; V128Load 368(R2); F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Add; Set V0
-	Get V13; Get V13; F32x4Mul; Set V1
-	Get V7; Get V7; F32x4Mul; Set V2
-	Get V1; Get V2; F32x4Add; Set V1
-	Get V0; Get V0; F32x4Mul; Set V2
-	Get V1; Get V2; F32x4Add; Set V1
-	Get V1; I32Const $228737632; I32x4Splat; F32x4Add; Set V1
-	Get V1; F32x4Sqrt; Set V1
-	F32Load 8(R0); F32x4Splat; Get V1; F32x4Div; Set V1
-	I32Const $1065353216; I32x4Splat; Get V1; F32x4Pmin; Set V1
-	Get V1; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V1
-	Get V13; Get V1; F32x4Mul; Set V2
-	Get V7; Get V1; F32x4Mul; Set V7
-	Get V0; Get V1; F32x4Mul; Set V0
-	Get V2; Get V2; F32x4Mul; Set V1
-	Get V7; Get V7; F32x4Mul; Set V13
-	Get V1; Get V13; F32x4Add; Set V1
-	Get V0; Get V0; F32x4Mul; Set V13
-	Get V1; Get V13; F32x4Add; Set V1
-	Get V1; I32Const $1026206379; I32x4Splat; F32x4Mul; Set V1
-	Get V1; I32Const $1056964608; I32x4Splat; F32x4Add; Set V1
-	Get V2; Get V1; F32x4Mul; Set V13
-	Get V7; Get V1; F32x4Mul; Set V15
-	Get V0; Get V1; F32x4Mul; Set V1
-	Get R3; I32WrapI64; Get V0; V128Store $0, $352
-	Get V13; Get V13; F32x4Mul; Set V0
-	Get R3; I32WrapI64; Get V7; V128Store $0, $368
-	Get V15; Get V15; F32x4Mul; Set V7
-	Get V0; Get V7; F32x4Add; Set V0
-	Get V1; Get V1; F32x4Mul; Set V7
-	Get V0; Get V7; F32x4Add; Set V0
-	Get V0; I32Const $1065353216; I32x4Splat; F32x4Add; Set V0
-	Get V0; F32x4Sqrt; Set V0
-	I32Const $1065353216; I32x4Splat; Get V0; F32x4Div; Set V0
-	Get V13; Get V0; F32x4Mul; Set V7
-	Get V15; Get V0; F32x4Mul; Set V13
-	Get V1; Get V0; F32x4Mul; Set V1
-	Get V0; I32Const $1065353216; I32x4Splat; F32x4Mul; Set V0
-	Get V7; F32x4Neg; Set V7
-	Get V13; F32x4Neg; Set V13
-	Get V1; F32x4Neg; Set V1
-	Get V13; Get V8; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V10; V128Store $0, $384
-	Get V1; Get V11; F32x4Mul; Set V10
-	Get V15; Get V10; F32x4Sub; Set V10
-	Get V1; Get V6; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V2; V128Store $0, $400
-	Get V7; Get V8; F32x4Mul; Set V2
-	Get V15; Get V2; F32x4Sub; Set V2
+	Get V14; Get V15; F32x4Add; Set V14
 	Get V7; Get V11; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V14; V128Store $0, $416
-	Get V13; Get V6; F32x4Mul; Set V14
-	Get V15; Get V14; F32x4Sub; Set V14
-	Get V10; Get V10; F32x4Add; Set V10
-	Get V2; Get V2; F32x4Add; Set V2
-	Get V14; Get V14; F32x4Add; Set V14
-	Get V10; Get V0; F32x4Mul; Set V15
-	Get V6; Get V15; F32x4Add; Set V15
-	Get R3; I32WrapI64; Get V5; V128Store $0, $432
-	Get V2; Get V0; F32x4Mul; Set V5
-	Get V11; Get V5; F32x4Add; Set V5
-	Get V14; Get V0; F32x4Mul; Set V0
-	Get V8; Get V0; F32x4Add; Set V0
-	Get R3; I32WrapI64; Get V4; V128Store $0, $448
-	Get V13; Get V14; F32x4Mul; Set V4
-	Get R3; I32WrapI64; Get V3; V128Store $0, $464
-	Get V1; Get V2; F32x4Mul; Set V3
-	Get V4; Get V3; F32x4Sub; Set V3
-	Get V1; Get V10; F32x4Mul; Set V1
-	Get V7; Get V14; F32x4Mul; Set V4
-	Get V1; Get V4; F32x4Sub; Set V1
-	Get V7; Get V2; F32x4Mul; Set V2
-	Get V13; Get V10; F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Sub; Set V2
-	Get V15; Get V3; F32x4Add; Set V3
-	Get V5; Get V1; F32x4Add; Set V1
-	Get V0; Get V2; F32x4Add; Set V0
-	Get V3; V128Load 336(R2); F32x4Mul; Set V2
-	Get V1; V128Load 384(R2); F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Add; Set V2
-	Get V0; V128Load 400(R2); F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Add; Set V2
-	Get V3; V128Load 384(R2); F32x4Mul; Set V4
-	Get V1; V128Load 352(R2); F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V0; V128Load 416(R2); F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V3; V128Load 400(R2); F32x4Mul; Set V5
-	Get V1; V128Load 416(R2); F32x4Mul; Set V7
-	Get V5; Get V7; F32x4Add; Set V5
-	Get V0; V128Load 368(R2); F32x4Mul; Set V7
-	Get V5; Get V7; F32x4Add; Set V5
-	Get V2; Get V3; F32x4Mul; Set V3
-	Get V4; Get V1; F32x4Mul; Set V1
-	Get V3; Get V1; F32x4Add; Set V1
-	Get V5; Get V0; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Add; Set V0
-	Get V0; F32x4Abs; Set V0
-	Get V12; Get V6; F32x4Mul; Set V1
-	Get V9; Get V11; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Add; Set V1
-	Get V8; V128Load 464(R3); F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Add; Set V1
-	Get V1; F32x4Abs; Set V1
-	Get V1; F32x4Sqrt; Set V1
-	Get V0; I32Const $228737632; I32x4Splat; F32x4Add; Set V0
-	Get V0; F32x4Sqrt; Set V0
-	Get V1; Get V0; F32x4Div; Set V0
-	I32Const $1065353216; I32x4Splat; Get V0; F32x4Pmin; Set V0
-	Get V2; Get V0; F32x4Mul; Set V1
-	Get V4; Get V0; F32x4Mul; Set V2
-	Get V5; Get V0; F32x4Mul; Set V0
-	V128Load 448(R3); F32Load 0(R0); F32x4Splat; F32x4Mul; Set V3
-	V128Load 432(R3); F32Load 0(R0); F32x4Splat; F32x4Mul; Set V4
-	V128Load 224(R3); F32Load 0(R0); F32x4Splat; F32x4Mul; Set V5
-	V128Load 400(R3); V128Load 416(R3); F32x4Mul; Set V6
-	V128Load 400(R3); V128Load 384(R3); F32x4Mul; Set V7
-	V128Load 336(R3); V128Load 400(R3); F32x4Mul; Set V8
-	V128Load 368(R3); V128Load 240(R3); F32x4Mul; Set V9
-	Get V6; Get V9; F32x4Add; Set V6
-	V128Load 368(R3); V128Load 320(R3); F32x4Mul; Set V9
-	Get V7; Get V9; F32x4Add; Set V7
-	V128Load 304(R3); V128Load 368(R3); F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Add; Set V8
-	V128Load 352(R3); V128Load 288(R3); F32x4Mul; Set V9
-	Get V6; Get V9; F32x4Add; Set V6
-	V128Load 352(R3); V128Load 272(R3); F32x4Mul; Set V9
-	Get V7; Get V9; F32x4Add; Set V7
-	V128Load 256(R3); V128Load 352(R3); F32x4Mul; Set V9
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V11; I32Const $1065353216; I32x4Splat; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V0; V128Store $0, $0
+	Get V9; Get V13; F32x4Mul; Set V0
+	Get V15; Get V0; F32x4Add; Set V0
+	Get V7; Get V10; F32x4Mul; Set V15
+	Get V0; Get V15; F32x4Add; Set V0
+	Get V8; Get V12; F32x4Mul; Set V15
+	Get V0; Get V15; F32x4Sub; Set V0
+	Get V12; I32Const $1065353216; I32x4Splat; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V6; V128Store $0, $16
+	Get V7; Get V13; F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Add; Set V6
+	Get V8; Get V11; F32x4Mul; Set V15
+	Get V6; Get V15; F32x4Add; Set V6
+	Get V9; Get V10; F32x4Mul; Set V15
+	Get V6; Get V15; F32x4Sub; Set V6
+	Get V13; I32Const $1065353216; I32x4Splat; F32x4Mul; Set V13
+	Get V8; Get V10; F32x4Mul; Set V8
+	Get V13; Get V8; F32x4Sub; Set V8
+	Get V9; Get V11; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Sub; Set V8
+	Get V7; Get V12; F32x4Mul; Set V7
+	Get V8; Get V7; F32x4Sub; Set V7
+	Get V14; Get V14; F32x4Mul; Set V8
+	Get V0; Get V0; F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
 	Get V6; Get V6; F32x4Mul; Set V9
-	Get V7; Get V7; F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Add; Set V9
-	Get V8; Get V8; F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Add; Set V9
-	Get V9; I32Const $1026206379; I32x4Splat; F32x4Mul; Set V9
-	Get V9; I32Const $1056964608; I32x4Splat; F32x4Add; Set V9
-	Get V6; Get V9; F32x4Mul; Set V10
-	Get V7; Get V9; F32x4Mul; Set V11
-	Get V8; Get V9; F32x4Mul; Set V9
-	I32Const $1065353216; I32x4Splat; V128Load 160(R3); F32x4Mul; Set V12
-	Get V10; V128Load 144(R3); F32x4Mul; Set V13
-	Get V12; Get V13; F32x4Add; Set V12
-	Get V11; V128Load 128(R3); F32x4Mul; Set V13
-	Get V12; Get V13; F32x4Add; Set V12
-	Get V9; V128Load 112(R3); F32x4Mul; Set V13
-	Get V12; Get V13; F32x4Sub; Set V12
-	I32Const $1065353216; I32x4Splat; V128Load 112(R3); F32x4Mul; Set V13
-	Get V11; V128Load 144(R3); F32x4Mul; Set V14
-	Get V13; Get V14; F32x4Add; Set V13
-	Get V9; V128Load 160(R3); F32x4Mul; Set V14
-	Get V13; Get V14; F32x4Add; Set V13
-	Get V10; V128Load 128(R3); F32x4Mul; Set V14
-	Get V13; Get V14; F32x4Sub; Set V13
-	I32Const $1065353216; I32x4Splat; V128Load 128(R3); F32x4Mul; Set V14
-	Get V9; V128Load 144(R3); F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Add; Set V14
-	Get V10; V128Load 112(R3); F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Add; Set V14
-	Get V11; V128Load 160(R3); F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Sub; Set V14
-	I32Const $1065353216; I32x4Splat; V128Load 144(R3); F32x4Mul; Set V15
-	Get V10; V128Load 160(R3); F32x4Mul; Set V10
-	Get V15; Get V10; F32x4Sub; Set V10
-	Get V11; V128Load 112(R3); F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Sub; Set V10
-	Get V9; V128Load 128(R3); F32x4Mul; Set V9
-	Get V10; Get V9; F32x4Sub; Set V9
-	Get V12; Get V12; F32x4Mul; Set V10
-	Get V13; Get V13; F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Add; Set V10
-	Get V14; Get V14; F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Add; Set V10
-	Get V9; Get V9; F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Add; Set V10
-	Get V10; F32x4Sqrt; Set V10
-	I32Const $1065353216; I32x4Splat; Get V10; F32x4Div; Set V10
-	Get V12; Get V10; F32x4Mul; Set V11
-	Get V13; Get V10; F32x4Mul; Set V12
-	Get V14; Get V10; F32x4Mul; Set V13
-	Get V9; Get V10; F32x4Mul; Set V9
-	AIM(R4, 232, 16, 48)
-	AIM(R5, 232, 36, 48)
-	AIM(R6, 232, 56, 48)
-	AIM(R7, 232, 76, 48)
-	GATHER(V10, 16)
-	GATHER(V14, 20)
-	GATHER(V15, 24)
-	Get R3; I32WrapI64; Get V0; V128Store $0, $112
-	GATHER(V0, 28)
-	Get V10; Get V3; F32x4Add; Set V3
-	Get V14; Get V4; F32x4Add; Set V4
-	Get V15; Get V5; F32x4Add; Set V5
-	Get V0; Get V6; F32x4Add; Set V0
-	GATHER(V6, 32)
-	GATHER(V10, 36)
-	Get V6; Get V7; F32x4Add; Set V6
-	Get V10; Get V8; F32x4Add; Set V7
-	Get V9; V128Load 96(R3); F32x4Mul; Set V8
-	Get V11; V128Load 48(R3); F32x4Mul; Set V10
-	Get V8; Get V10; F32x4Add; Set V8
-	Get V12; V128Load 80(R3); F32x4Mul; Set V10
-	Get V8; Get V10; F32x4Add; Set V8
-	Get V13; V128Load 64(R3); F32x4Mul; Set V10
-	Get V8; Get V10; F32x4Sub; Set V8
-	Get V9; V128Load 64(R3); F32x4Mul; Set V10
-	Get V12; V128Load 48(R3); F32x4Mul; Set V14
-	Get V10; Get V14; F32x4Add; Set V10
-	Get V13; V128Load 96(R3); F32x4Mul; Set V14
-	Get V10; Get V14; F32x4Add; Set V10
-	Get V11; V128Load 80(R3); F32x4Mul; Set V14
-	Get V10; Get V14; F32x4Sub; Set V10
-	Get V9; V128Load 80(R3); F32x4Mul; Set V14
-	Get V13; V128Load 48(R3); F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Add; Set V14
-	Get V11; V128Load 64(R3); F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Add; Set V14
-	Get V12; V128Load 96(R3); F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Sub; Set V14
-	Get V9; V128Load 48(R3); F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V7; V128Store $0, $48
-	Get V11; V128Load 96(R3); F32x4Mul; Set V7
-	Get V15; Get V7; F32x4Sub; Set V7
-	Get V12; V128Load 64(R3); F32x4Mul; Set V15
-	Get V7; Get V15; F32x4Sub; Set V7
-	Get V13; V128Load 80(R3); F32x4Mul; Set V15
-	Get V7; Get V15; F32x4Sub; Set V7
-	Get V8; F32x4Neg; Set V8
-	Get V10; F32x4Neg; Set V10
-	Get V14; F32x4Neg; Set V14
-	Get V8; Get V8; F32x4Add; Set V15
-	Get R3; I32WrapI64; Get V6; V128Store $0, $64
-	Get V10; Get V10; F32x4Add; Set V6
-	Get R3; I32WrapI64; Get V0; V128Store $0, $80
-	Get V14; Get V14; F32x4Add; Set V0
-	Get R3; I32WrapI64; Get V5; V128Store $0, $96
-	Get V8; Get V15; F32x4Mul; Set V5
-	Get R3; I32WrapI64; Get V4; V128Store $0, $128
-	Get V10; Get V6; F32x4Mul; Set V4
-	Get V14; Get V0; F32x4Mul; Set V14
-	Get R3; I32WrapI64; Get V3; V128Store $0, $144
-	Get V8; Get V6; F32x4Mul; Set V3
-	Get V8; Get V0; F32x4Mul; Set V8
-	Get V10; Get V0; F32x4Mul; Set V10
-	Get V7; Get V15; F32x4Mul; Set V15
-	Get V7; Get V6; F32x4Mul; Set V6
-	Get V7; Get V0; F32x4Mul; Set V0
-	I32Const $1065353216; I32x4Splat; Get V4; F32x4Sub; Set V7
-	Get V7; Get V14; F32x4Sub; Set V7
-	Get R3; I32WrapI64; Get V9; V128Store $0, $160
-	Get V3; Get V0; F32x4Add; Set V9
-	Get R3; I32WrapI64; Get V13; V128Store $0, $240
-	Get V8; Get V6; F32x4Sub; Set V13
-	Get V3; Get V0; F32x4Sub; Set V0
-	I32Const $1065353216; I32x4Splat; Get V5; F32x4Sub; Set V3
-	Get V3; Get V14; F32x4Sub; Set V5
-	Get V10; Get V15; F32x4Add; Set V14
-	Get V8; Get V6; F32x4Add; Set V6
-	Get V10; Get V15; F32x4Sub; Set V8
-	Get V3; Get V4; F32x4Sub; Set V3
-	Get V7; Get V1; F32x4Mul; Set V4
-	Get V9; Get V2; F32x4Mul; Set V10
-	Get V4; Get V10; F32x4Add; Set V4
-	Get V13; V128Load 112(R3); F32x4Mul; Set V10
-	Get V4; Get V10; F32x4Add; Set V4
-	Get V0; Get V1; F32x4Mul; Set V10
-	Get V5; Get V2; F32x4Mul; Set V15
-	Get V10; Get V15; F32x4Add; Set V10
-	Get V14; V128Load 112(R3); F32x4Mul; Set V15
-	Get V10; Get V15; F32x4Add; Set V10
-	Get V6; Get V1; F32x4Mul; Set V1
-	Get V8; Get V2; F32x4Mul; Set V2
-	Get V1; Get V2; F32x4Add; Set V1
-	Get V3; V128Load 112(R3); F32x4Mul; Set V2
-	Get V1; Get V2; F32x4Add; Set V1
-	V128Load 32(R3); V128Load 128(R2); F32x4Sub; Set V2
-	V128Load 16(R3); V128Load 144(R2); F32x4Sub; Set V15
-	Get R3; I32WrapI64; Get V12; V128Store $0, $16
-	V128Load 0(R3); V128Load 160(R2); F32x4Sub; Set V12
-	V128Load 448(R3); Get V2; F32x4Sub; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $128
-	V128Load 432(R3); Get V15; F32x4Sub; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $144
-	V128Load 224(R3); Get V12; F32x4Sub; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $160
-	V128Load 176(R3); V128Load 176(R2); F32x4Sub; Set V2
-	V128Load 192(R3); V128Load 192(R2); F32x4Sub; Set V12
-	V128Load 208(R3); V128Load 208(R2); F32x4Sub; Set V15
-	Get V4; Get V2; F32x4Sub; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $176
-	Get V10; Get V12; F32x4Sub; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $192
-	Get V1; Get V15; F32x4Sub; Set V2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $208
-	AIM(R4, 64, 16, 136)
-	AIM(R5, 64, 36, 136)
-	AIM(R6, 64, 56, 136)
-	AIM(R7, 64, 76, 136)
-	GATHER(V2, 80)
-	GATHER(V12, 84)
-	GATHER(V15, 88)
-	Get R3; I32WrapI64; Get V1; V128Store $0, $0
-	Get V2; Get V7; F32x4Mul; Set V1
-	Get R3; I32WrapI64; Get V10; V128Store $0, $32
-	Get V12; Get V9; F32x4Mul; Set V10
-	Get V1; Get V10; F32x4Add; Set V1
-	Get V15; Get V13; F32x4Mul; Set V10
-	Get V1; Get V10; F32x4Add; Set V1
-	Get V12; Get V7; F32x4Mul; Set V10
-	Get R3; I32WrapI64; Get V4; V128Store $0, $112
-	GATHER(V4, 96)
-	Get R3; I32WrapI64; Get V11; V128Store $0, $176
-	GATHER(V11, 100)
-	Get R3; I32WrapI64; Get V3; V128Store $0, $192
-	Get V4; Get V9; F32x4Mul; Set V3
-	Get V10; Get V3; F32x4Add; Set V3
-	Get V11; Get V13; F32x4Mul; Set V10
-	Get V3; Get V10; F32x4Add; Set V3
-	Get V15; Get V7; F32x4Mul; Set V10
-	Get R3; I32WrapI64; Get V8; V128Store $0, $208
-	Get V11; Get V9; F32x4Mul; Set V8
-	Get V10; Get V8; F32x4Add; Set V8
-	GATHER(V10, 112)
-	Get R3; I32WrapI64; Get V6; V128Store $0, $256
-	Get V10; Get V13; F32x4Mul; Set V6
-	Get V8; Get V6; F32x4Add; Set V6
-	Get V2; Get V0; F32x4Mul; Set V8
-	Get R3; I32WrapI64; Get V2; V128Store $0, $272
-	Get V12; Get V5; F32x4Mul; Set V2
-	Get V8; Get V2; F32x4Add; Set V2
-	Get V15; Get V14; F32x4Mul; Set V8
-	Get V2; Get V8; F32x4Add; Set V2
-	Get V12; Get V0; F32x4Mul; Set V8
-	Get R3; I32WrapI64; Get V12; V128Store $0, $288
-	Get V4; Get V5; F32x4Mul; Set V12
-	Get V8; Get V12; F32x4Add; Set V8
-	Get V11; Get V14; F32x4Mul; Set V12
-	Get V8; Get V12; F32x4Add; Set V8
-	Get V15; Get V0; F32x4Mul; Set V12
-	Get R3; I32WrapI64; Get V4; V128Store $0, $304
-	Get V11; Get V5; F32x4Mul; Set V4
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V7; Get V7; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V8; F32x4Sqrt; Set V8
+	I32Const $1065353216; I32x4Splat; Get V8; F32x4Div; Set V8
+	Get V14; Get V8; F32x4Mul; Set V9
+	Get V0; Get V8; F32x4Mul; Set V0
+	Get V6; Get V8; F32x4Mul; Set V6
+	Get V7; Get V8; F32x4Mul; Set V7
+	GATHER(V8, 16)
+	GATHER(V10, 20)
+	GATHER(V11, 24)
+	GATHER(V12, 28)
+	Get V8; Get V1; F32x4Add; Set V1
+	Get V10; Get V2; F32x4Add; Set V2
+	Get V11; Get V3; F32x4Add; Set V3
 	Get V12; Get V4; F32x4Add; Set V4
-	Get V10; Get V14; F32x4Mul; Set V12
-	Get V4; Get V12; F32x4Add; Set V4
-	Get V1; Get V7; F32x4Mul; Set V7
-	Get V3; Get V9; F32x4Mul; Set V9
-	Get V7; Get V9; F32x4Add; Set V7
-	Get V6; Get V13; F32x4Mul; Set V9
-	Get V7; Get V9; F32x4Add; Set V7
-	Get V2; Get V0; F32x4Mul; Set V9
-	Get V8; Get V5; F32x4Mul; Set V12
-	Get V9; Get V12; F32x4Add; Set V9
-	Get V4; Get V14; F32x4Mul; Set V12
-	Get V9; Get V12; F32x4Add; Set V9
-	V128Load 256(R3); V128Load 272(R3); F32x4Mul; Set V12
-	V128Load 208(R3); V128Load 288(R3); F32x4Mul; Set V13
+	GATHER(V8, 32)
+	GATHER(V10, 36)
+	Get V8; Get V5; F32x4Add; Set V5
+	Get V10; V128Load 16(R3); F32x4Add; Set V8
+	Get V7; V128Load 240(R2); F32x4Mul; Set V10
+	Get V9; V128Load 288(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V0; V128Load 272(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V6; V128Load 256(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Sub; Set V10
+	Get V7; V128Load 256(R2); F32x4Mul; Set V11
+	Get V0; V128Load 288(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	Get V6; V128Load 240(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	Get V9; V128Load 272(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get V7; V128Load 272(R2); F32x4Mul; Set V12
+	Get V6; V128Load 288(R2); F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
-	Get V15; V128Load 192(R3); F32x4Mul; Set V13
+	Get V9; V128Load 256(R2); F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
-	V128Load 256(R3); V128Load 288(R3); F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V9; V128Store $0, $272
-	V128Load 208(R3); V128Load 304(R3); F32x4Mul; Set V9
-	Get V13; Get V9; F32x4Add; Set V9
-	Get V11; V128Load 192(R3); F32x4Mul; Set V13
-	Get V9; Get V13; F32x4Add; Set V9
-	Get V15; V128Load 256(R3); F32x4Mul; Set V13
-	Get V11; V128Load 208(R3); F32x4Mul; Set V11
-	Get V13; Get V11; F32x4Add; Set V11
-	Get V10; V128Load 192(R3); F32x4Mul; Set V10
-	Get V11; Get V10; F32x4Add; Set V10
-	Get V12; V128Load 256(R3); F32x4Mul; Set V11
-	Get V9; V128Load 208(R3); F32x4Mul; Set V9
-	Get V11; Get V9; F32x4Add; Set V9
-	Get V10; V128Load 192(R3); F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Add; Set V9
-	Get V1; Get V0; F32x4Mul; Set V0
-	Get V3; Get V5; F32x4Mul; Set V5
-	Get V0; Get V5; F32x4Add; Set V0
-	Get V6; Get V14; F32x4Mul; Set V5
-	Get V0; Get V5; F32x4Add; Set V0
-	Get V1; V128Load 256(R3); F32x4Mul; Set V1
-	Get V3; V128Load 208(R3); F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Add; Set V1
-	Get V6; V128Load 192(R3); F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Add; Set V1
-	Get V2; V128Load 256(R3); F32x4Mul; Set V2
-	Get V8; V128Load 208(R3); F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Add; Set V2
-	Get V4; V128Load 192(R3); F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Add; Set V2
-	V128Load 176(R3); Set V3
-	AIM(R4, 232, 16, 48)
-	AIM(R5, 232, 36, 48)
-	AIM(R6, 232, 56, 48)
-	AIM(R7, 232, 76, 48)
-	SCATTER(V3, 0)
-	V128Load 16(R3); Set V3
-	SCATTER(V3, 4)
-	V128Load 240(R3); Set V3
-	SCATTER(V3, 8)
-	V128Load 160(R3); Set V3
-	SCATTER(V3, 12)
-	V128Load 144(R3); Set V3
-	SCATTER(V3, 16)
-	V128Load 128(R3); Set V3
-	SCATTER(V3, 20)
-	V128Load 96(R3); Set V3
-	SCATTER(V3, 24)
-	V128Load 80(R3); Set V3
-	SCATTER(V3, 28)
-	V128Load 64(R3); Set V3
-	SCATTER(V3, 32)
-	V128Load 48(R3); Set V3
-	SCATTER(V3, 36)
-	V128Load 448(R3); Set V3
-	AIM(R4, 208, 16, 32)
-	AIM(R5, 208, 36, 32)
-	AIM(R6, 208, 56, 32)
-	AIM(R7, 208, 76, 32)
-	SCATTER(V3, 0)
-	V128Load 432(R3); Set V3
-	SCATTER(V3, 4)
-	V128Load 224(R3); Set V3
-	SCATTER(V3, 8)
-	V128Load 112(R3); Set V3
-	SCATTER(V3, 12)
-	V128Load 32(R3); Set V3
-	SCATTER(V3, 16)
-	V128Load 0(R3); Set V3
-	SCATTER(V3, 20)
-	AIM(R4, 184, 16, 64)
-	AIM(R5, 184, 36, 64)
-	AIM(R6, 184, 56, 64)
-	AIM(R7, 184, 76, 64)
-	SCATTER(V7, 36)
-	V128Load 272(R3); Set V3
-	SCATTER(V3, 40)
-	SCATTER(V9, 44)
-	SCATTER(V0, 48)
-	SCATTER(V1, 52)
-	SCATTER(V2, 56)
-	ADD(R1, 80); ADD(R2, 432); ADD(R12, -4)
+	Get V0; V128Load 240(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Sub; Set V12
+	Get V7; V128Load 288(R2); F32x4Mul; Set V13
+	Get V9; V128Load 240(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	Get V0; V128Load 256(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	Get V6; V128Load 272(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	Get V10; Get V10; F32x4Add; Set V14
+	Get V11; Get V11; F32x4Add; Set V15
+	Get R3; I32WrapI64; Get V8; V128Store $0, $16
+	Get V12; Get V12; F32x4Add; Set V8
+	Get R3; I32WrapI64; Get V5; V128Store $0, $32
+	Get V10; Get V14; F32x4Mul; Set V5
+	Get R3; I32WrapI64; Get V4; V128Store $0, $48
+	Get V11; Get V15; F32x4Mul; Set V4
+	Get V12; Get V8; F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V3; V128Store $0, $64
+	Get V10; Get V15; F32x4Mul; Set V3
+	Get V10; Get V8; F32x4Mul; Set V10
+	Get V11; Get V8; F32x4Mul; Set V11
+	Get V13; Get V14; F32x4Mul; Set V14
+	Get V13; Get V15; F32x4Mul; Set V15
+	Get V13; Get V8; F32x4Mul; Set V8
+	I32Const $1065353216; I32x4Splat; Get V4; F32x4Sub; Set V13
+	Get V13; Get V12; F32x4Sub; Set V13
+	Get R2; I32WrapI64; Get V13; V128Store $0, $304
+	Get R3; I32WrapI64; Get V2; V128Store $0, $80
+	Get V3; Get V8; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $320
+	Get R3; I32WrapI64; Get V1; V128Store $0, $96
+	Get V10; Get V15; F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $336
+	Get V3; Get V8; F32x4Sub; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $352
+	I32Const $1065353216; I32x4Splat; Get V5; F32x4Sub; Set V5
+	Get V5; Get V12; F32x4Sub; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $368
+	Get V11; Get V14; F32x4Add; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $384
+	Get V10; Get V15; F32x4Add; Set V10
+	Get R2; I32WrapI64; Get V10; V128Store $0, $400
+	Get V11; Get V14; F32x4Sub; Set V11
+	Get R2; I32WrapI64; Get V11; V128Store $0, $416
+	Get V5; Get V4; F32x4Sub; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $432
+	V128Load 0(R3); V128Load 896(R2); F32x4Mul; Set V5
+	V128Load 0(R3); V128Load 912(R2); F32x4Mul; Set V14
+	V128Load 928(R2); V128Load 0(R3); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V7; V128Store $0, $0
+	Get V13; Get V5; F32x4Mul; Set V7
+	Get R3; I32WrapI64; Get V6; V128Store $0, $112
+	Get V2; Get V5; F32x4Mul; Set V6
+	Get V1; Get V5; F32x4Mul; Set V5
+	Get R3; I32WrapI64; Get V0; V128Store $0, $128
+	Get V3; Get V14; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Add; Set V0
+	Get V8; Get V14; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V12; Get V14; F32x4Mul; Set V7
+	Get V5; Get V7; F32x4Add; Set V5
+	Get V10; Get V15; F32x4Mul; Set V7
+	Get V0; Get V7; F32x4Add; Set V0
+	Get V11; Get V15; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V4; Get V15; F32x4Mul; Set V7
+	Get V5; Get V7; F32x4Add; Set V5
+	AIM(R4, 256, 16, 32)
+	AIM(R5, 256, 36, 32)
+	AIM(R6, 256, 56, 32)
+	AIM(R7, 256, 76, 32)
+	GATHER(V7, 0)
+	GATHER(V14, 4)
+	GATHER(V15, 8)
+	Get R3; I32WrapI64; Get V9; V128Store $0, $144
+	GATHER(V9, 12)
+	Get V7; V128Load 128(R2); F32x4Sub; Set V7
+	Get V14; V128Load 144(R2); F32x4Sub; Set V14
+	Get V15; V128Load 160(R2); F32x4Sub; Set V15
+	V128Load 944(R2); Get V7; F32x4Sub; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $128
+	V128Load 960(R2); Get V14; F32x4Sub; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $144
+	V128Load 976(R2); Get V15; F32x4Sub; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $160
+	Get V9; V128Load 176(R2); F32x4Sub; Set V7
+	GATHER(V9, 16)
+	GATHER(V14, 20)
+	Get V9; V128Load 192(R2); F32x4Sub; Set V9
+	Get V14; V128Load 208(R2); F32x4Sub; Set V14
+	Get V0; Get V7; F32x4Sub; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $176
+	Get V6; Get V9; F32x4Sub; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $192
+	Get V5; Get V14; F32x4Sub; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $208
+	Get V13; V128Load 448(R2); F32x4Mul; Set V7
+	Get V3; V128Load 496(R2); F32x4Mul; Set V9
+	Get V7; Get V9; F32x4Add; Set V7
+	Get V10; V128Load 512(R2); F32x4Mul; Set V9
+	Get V7; Get V9; F32x4Add; Set V7
+	Get V13; V128Load 496(R2); F32x4Mul; Set V9
+	Get V3; V128Load 464(R2); F32x4Mul; Set V14
+	Get V9; Get V14; F32x4Add; Set V9
+	Get V10; V128Load 528(R2); F32x4Mul; Set V14
+	Get V9; Get V14; F32x4Add; Set V9
+	Get V13; V128Load 512(R2); F32x4Mul; Set V14
+	Get V3; V128Load 528(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V10; V128Load 480(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V2; V128Load 448(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V5; V128Store $0, $160
+	Get V8; V128Load 496(R2); F32x4Mul; Set V5
+	Get V15; Get V5; F32x4Add; Set V5
+	Get V11; V128Load 512(R2); F32x4Mul; Set V15
+	Get V5; Get V15; F32x4Add; Set V5
+	Get V2; V128Load 496(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V6; V128Store $0, $176
+	Get V8; V128Load 464(R2); F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Add; Set V6
+	Get V11; V128Load 528(R2); F32x4Mul; Set V15
+	Get V6; Get V15; F32x4Add; Set V6
+	Get V2; V128Load 512(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V0; V128Store $0, $192
+	Get V8; V128Load 528(R2); F32x4Mul; Set V0
+	Get V15; Get V0; F32x4Add; Set V0
+	Get V11; V128Load 480(R2); F32x4Mul; Set V15
+	Get V0; Get V15; F32x4Add; Set V0
+	Get V7; Get V13; F32x4Mul; Set V13
+	Get V9; Get V3; F32x4Mul; Set V3
+	Get V13; Get V3; F32x4Add; Set V3
+	Get V14; Get V10; F32x4Mul; Set V10
+	Get V3; Get V10; F32x4Add; Set V3
+	Get V5; Get V2; F32x4Mul; Set V10
+	Get V6; Get V8; F32x4Mul; Set V13
+	Get V10; Get V13; F32x4Add; Set V10
+	Get V0; Get V11; F32x4Mul; Set V13
+	Get V10; Get V13; F32x4Add; Set V10
+	Get V1; V128Load 448(R2); F32x4Mul; Set V13
+	Get V12; V128Load 496(R2); F32x4Mul; Set V15
+	Get V13; Get V15; F32x4Add; Set V13
+	Get V4; V128Load 512(R2); F32x4Mul; Set V15
+	Get V13; Get V15; F32x4Add; Set V13
+	Get V1; V128Load 496(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V10; V128Store $0, $208
+	Get V12; V128Load 464(R2); F32x4Mul; Set V10
+	Get V15; Get V10; F32x4Add; Set V10
+	Get V4; V128Load 528(R2); F32x4Mul; Set V15
+	Get V10; Get V15; F32x4Add; Set V10
+	Get V1; V128Load 512(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V3; V128Store $0, $224
+	Get V12; V128Load 528(R2); F32x4Mul; Set V3
+	Get V15; Get V3; F32x4Add; Set V3
+	Get V4; V128Load 480(R2); F32x4Mul; Set V15
+	Get V3; Get V15; F32x4Add; Set V3
+	Get V13; Get V1; F32x4Mul; Set V13
+	Get V10; Get V12; F32x4Mul; Set V10
+	Get V13; Get V10; F32x4Add; Set V10
+	Get V3; Get V4; F32x4Mul; Set V3
+	Get V10; Get V3; F32x4Add; Set V3
+	Get V7; Get V2; F32x4Mul; Set V2
+	Get V9; Get V8; F32x4Mul; Set V8
+	Get V2; Get V8; F32x4Add; Set V2
+	Get V14; Get V11; F32x4Mul; Set V8
+	Get V2; Get V8; F32x4Add; Set V2
+	Get V7; Get V1; F32x4Mul; Set V7
+	Get V9; Get V12; F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V14; Get V4; F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V5; Get V1; F32x4Mul; Set V1
+	Get V6; Get V12; F32x4Mul; Set V5
+	Get V1; Get V5; F32x4Add; Set V1
+	Get V0; Get V4; F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Add; Set V0
+	V128Load 144(R3); Set V1
+	AIM(R4, 280, 16, 48)
+	AIM(R5, 280, 36, 48)
+	AIM(R6, 280, 56, 48)
+	AIM(R7, 280, 76, 48)
+	SCATTER(V1, 0)
+	V128Load 128(R3); Set V1
+	SCATTER(V1, 4)
+	V128Load 112(R3); Set V1
+	SCATTER(V1, 8)
+	V128Load 0(R3); Set V1
+	SCATTER(V1, 12)
+	V128Load 96(R3); Set V1
+	SCATTER(V1, 16)
+	V128Load 80(R3); Set V1
+	SCATTER(V1, 20)
+	V128Load 64(R3); Set V1
+	SCATTER(V1, 24)
+	V128Load 48(R3); Set V1
+	SCATTER(V1, 28)
+	V128Load 32(R3); Set V1
+	SCATTER(V1, 32)
+	V128Load 16(R3); Set V1
+	SCATTER(V1, 36)
+	V128Load 944(R2); Set V1
+	AIM(R4, 256, 16, 32)
+	AIM(R5, 256, 36, 32)
+	AIM(R6, 256, 56, 32)
+	AIM(R7, 256, 76, 32)
+	SCATTER(V1, 0)
+	V128Load 960(R2); Set V1
+	SCATTER(V1, 4)
+	V128Load 976(R2); Set V1
+	SCATTER(V1, 8)
+	V128Load 192(R3); Set V1
+	SCATTER(V1, 12)
+	V128Load 176(R3); Set V1
+	SCATTER(V1, 16)
+	V128Load 160(R3); Set V1
+	SCATTER(V1, 20)
+	V128Load 224(R3); Set V1
+	AIM(R4, 232, 16, 64)
+	AIM(R5, 232, 36, 64)
+	AIM(R6, 232, 56, 64)
+	AIM(R7, 232, 76, 64)
+	SCATTER(V1, 36)
+	V128Load 208(R3); Set V1
+	SCATTER(V1, 40)
+	SCATTER(V3, 44)
+	SCATTER(V2, 48)
+	SCATTER(V7, 52)
+	SCATTER(V0, 56)
+	ADD(R1, 80); ADD(R2, 992); ADD(R12, -4)
 	Get R12; I64Const $0; I64GtS; BrIf $0
 	End
-	ADD(R11, 164); ADD(R13, 864); ADD(R10, -1)
+	ADD(R11, 164); ADD(R13, 1984); ADD(R10, -1)
 	Get R10; I32WrapI64; BrIf $0
 	End
 	End
@@ -1496,10 +1747,10 @@ TEXT ·finishBodyWasm(SB), 0, $72-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 208, 16, 32)
-	AIM(R5, 208, 36, 32)
-	AIM(R6, 208, 56, 32)
-	AIM(R7, 208, 76, 32)
+	AIM(R4, 256, 16, 32)
+	AIM(R5, 256, 36, 32)
+	AIM(R6, 256, 56, 32)
+	AIM(R7, 256, 76, 32)
 	GATHER(V0, 0)
 	GATHER(V1, 4)
 	GATHER(V2, 8)
@@ -1539,10 +1790,10 @@ TEXT ·finishBodyWasm(SB), 0, $72-56
 	Get V5; Get V6; F32x4Add; Set V5
 	Get V5; I32Const $897988541; I32x4Splat; F32x4Mul; Set V5
 	Get V5; Get V4; F32x4Lt; Set V4
-	AIM(R4, 184, 16, 64)
-	AIM(R5, 184, 36, 64)
-	AIM(R6, 184, 56, 64)
-	AIM(R7, 184, 76, 64)
+	AIM(R4, 232, 16, 64)
+	AIM(R5, 232, 36, 64)
+	AIM(R6, 232, 56, 64)
+	AIM(R7, 232, 76, 64)
 	GATHER(V5, 0)
 	GATHER(V6, 4)
 	GATHER(V7, 8)
@@ -1554,10 +1805,10 @@ TEXT ·finishBodyWasm(SB), 0, $72-56
 	Get V5; Get V4; F32x4Mul; Set V5
 	Get V6; Get V4; F32x4Mul; Set V6
 	Get V7; Get V4; F32x4Mul; Set V4
-	AIM(R4, 232, 16, 48)
-	AIM(R5, 232, 36, 48)
-	AIM(R6, 232, 56, 48)
-	AIM(R7, 232, 76, 48)
+	AIM(R4, 280, 16, 48)
+	AIM(R5, 280, 36, 48)
+	AIM(R6, 280, 56, 48)
+	AIM(R7, 280, 76, 48)
 	GATHER(V7, 0)
 	GATHER(V8, 4)
 	GATHER(V9, 8)
@@ -1615,10 +1866,10 @@ TEXT ·finishBodyWasm(SB), 0, $72-56
 	Get V0; Get V8; F32x4Mul; Set V0
 	Get V7; Get V8; F32x4Mul; Set V7
 	I32Const $-581039253; I32x4Splat; Get V3; F32x4Pmax; Set V3
-	AIM(R4, 208, 16, 32)
-	AIM(R5, 208, 36, 32)
-	AIM(R6, 208, 56, 32)
-	AIM(R7, 208, 76, 32)
+	AIM(R4, 256, 16, 32)
+	AIM(R5, 256, 36, 32)
+	AIM(R6, 256, 56, 32)
+	AIM(R7, 256, 76, 32)
 	GATHER(V8, 16)
 	GATHER(V9, 20)
 	I32Const $-581039253; I32x4Splat; Get V8; F32x4Pmax; Set V8
@@ -1633,15 +1884,15 @@ TEXT ·finishBodyWasm(SB), 0, $72-56
 	Get V10; Get V11; F32x4Add; Set V10
 	Get V10; I32Const $228737632; I32x4Splat; F32x4Add; Set V10
 	Get V10; F32x4Sqrt; Set V10
-	F32Load 8(R0); F32x4Splat; Get V10; F32x4Div; Set V10
+	F32Load 12(R0); F32x4Splat; Get V10; F32x4Div; Set V10
 	I32Const $1065353216; I32x4Splat; Get V10; F32x4Pmin; Set V10
 	Get V3; Get V10; F32x4Mul; Set V3
 	Get V8; Get V10; F32x4Mul; Set V8
 	Get V9; Get V10; F32x4Mul; Set V9
-	AIM(R4, 232, 16, 48)
-	AIM(R5, 232, 36, 48)
-	AIM(R6, 232, 56, 48)
-	AIM(R7, 232, 76, 48)
+	AIM(R4, 280, 16, 48)
+	AIM(R5, 280, 36, 48)
+	AIM(R6, 280, 56, 48)
+	AIM(R7, 280, 76, 48)
 	GATHER(V10, 16)
 	GATHER(V11, 20)
 	GATHER(V12, 24)
@@ -1668,10 +1919,10 @@ TEXT ·finishBodyWasm(SB), 0, $72-56
 	SCATTER(V5, 40)
 	SCATTER(V6, 44)
 	SCATTER(V4, 48)
-	ADD(R1, 80); ADD(R2, 432); ADD(R12, -4)
+	ADD(R1, 80); ADD(R2, 992); ADD(R12, -4)
 	Get R12; I64Const $0; I64GtS; BrIf $0
 	End
-	ADD(R11, 164); ADD(R13, 864); ADD(R10, -1)
+	ADD(R11, 164); ADD(R13, 1984); ADD(R10, -1)
 	Get R10; I32WrapI64; BrIf $0
 	End
 	End
@@ -1702,10 +1953,10 @@ TEXT ·prepare1Wasm(SB), 0, $584-56
 	Get R2; I32WrapI64; Get V2; V128Store $0, $32
 	I32Const $0; I32x4Splat; Set V4
 	Get R2; I32WrapI64; Get V4; V128Store $0, $192
-	AIM(R4, 184, 0, 64)
-	AIM(R5, 184, 20, 64)
-	AIM(R6, 184, 40, 64)
-	AIM(R7, 184, 60, 64)
+	AIM(R4, 232, 0, 64)
+	AIM(R5, 232, 20, 64)
+	AIM(R6, 232, 40, 64)
+	AIM(R7, 232, 60, 64)
 	GATHER(V5, 16)
 	GATHER(V6, 20)
 	GATHER(V7, 24)
@@ -1724,10 +1975,10 @@ TEXT ·prepare1Wasm(SB), 0, $584-56
 	Get V9; Get V2; F32x4Mul; Set V15
 	Get R2; I32WrapI64; Get V15; V128Store $0, $80
 	Get R3; I32WrapI64; Get V3; V128Store $0, $0
-	AIM(R4, 184, 4, 64)
-	AIM(R5, 184, 24, 64)
-	AIM(R6, 184, 44, 64)
-	AIM(R7, 184, 64, 64)
+	AIM(R4, 232, 4, 64)
+	AIM(R5, 232, 24, 64)
+	AIM(R6, 232, 44, 64)
+	AIM(R7, 232, 64, 64)
 	GATHER(V3, 16)
 	Get R3; I32WrapI64; Get V6; V128Store $0, $16
 	GATHER(V6, 20)
@@ -1771,13 +2022,13 @@ TEXT ·prepare1Wasm(SB), 0, $584-56
 	GATHER(V7, 212)
 	Get V6; Get V7; F32x4Add; Set V6
 	Get V4; Get V6; F32x4Lt; Set V6
-	F32Load 28(R0); F32x4Splat; F32Load 40(R0); F32x4Splat; Get V6; V128Bitselect; Set V7
+	F32Load 32(R0); F32x4Splat; F32Load 44(R0); F32x4Splat; Get V6; V128Bitselect; Set V7
 	Get R2; I32WrapI64; Get V7; V128Store $0, $176
 	Get R3; I32WrapI64; Get V3; V128Store $0, $112
-	F32Load 24(R0); F32x4Splat; F32Load 36(R0); F32x4Splat; Get V6; V128Bitselect; Set V3
+	F32Load 28(R0); F32x4Splat; F32Load 40(R0); F32x4Splat; Get V6; V128Bitselect; Set V3
 	Get V3; Get V7; F32x4Div; Set V3
 	Get R2; I32WrapI64; Get V3; V128Store $0, $160
-	F32Load 32(R0); F32x4Splat; F32Load 44(R0); F32x4Splat; Get V6; V128Bitselect; Set V3
+	F32Load 36(R0); F32x4Splat; F32Load 48(R0); F32x4Splat; Get V6; V128Bitselect; Set V3
 	Get V3; Get V7; F32x4Div; Set V3
 	GATHER(V6, 0)
 	GATHER(V7, 4)
@@ -1819,10 +2070,10 @@ TEXT ·prepare1Wasm(SB), 0, $584-56
 	Get V13; Get V2; F32x4Sub; Set V2
 	Get R2; I32WrapI64; Get V2; V128Store $0, $1376
 	Get V10; Get V3; F32x4Mul; Set V13
-	AIM(R4, 184, 0, 64)
-	AIM(R5, 184, 20, 64)
-	AIM(R6, 184, 40, 64)
-	AIM(R7, 184, 60, 64)
+	AIM(R4, 232, 0, 64)
+	AIM(R5, 232, 20, 64)
+	AIM(R6, 232, 40, 64)
+	AIM(R7, 232, 60, 64)
 	GATHER(V1, 48)
 	GATHER(V0, 52)
 	Get R3; I32WrapI64; Get V10; V128Store $0, $240
@@ -1851,10 +2102,10 @@ TEXT ·prepare1Wasm(SB), 0, $584-56
 	Get R2; I32WrapI64; Get V11; V128Store $0, $1424
 	Get V9; Get V4; F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V9; V128Store $0, $320
-	AIM(R4, 184, 4, 64)
-	AIM(R5, 184, 24, 64)
-	AIM(R6, 184, 44, 64)
-	AIM(R7, 184, 64, 64)
+	AIM(R4, 232, 4, 64)
+	AIM(R5, 232, 24, 64)
+	AIM(R6, 232, 44, 64)
+	AIM(R7, 232, 64, 64)
 	GATHER(V9, 48)
 	Get R3; I32WrapI64; Get V12; V128Store $0, $336
 	GATHER(V12, 52)
@@ -1908,10 +2159,10 @@ TEXT ·prepare1Wasm(SB), 0, $584-56
 	Get V13; Get V2; F32x4Mul; Set V3
 	Get V1; Get V2; F32x4Mul; Set V1
 	Get V11; Get V2; F32x4Mul; Set V4
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
 	GATHER(V5, 0)
 	GATHER(V6, 4)
 	GATHER(V7, 8)
@@ -1922,10 +2173,10 @@ TEXT ·prepare1Wasm(SB), 0, $584-56
 	Get V11; Get V1; F32x4Sub; Set V1
 	Get V13; Get V4; F32x4Sub; Set V4
 	Get V0; Get V2; F32x4Mul; Set V0
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
 	GATHER(V11, 0)
 	GATHER(V13, 4)
 	GATHER(V14, 8)
@@ -2320,18 +2571,18 @@ TEXT ·prepare1Wasm(SB), 0, $584-56
 	Get R2; I32WrapI64; Get V2; V128Store $0, $784
 	Get V1; Get V11; F32x4Mul; Set V1
 	Get R2; I32WrapI64; Get V1; V128Store $0, $800
-	AIM(R4, 184, 4, 64)
-	AIM(R5, 184, 24, 64)
-	AIM(R6, 184, 44, 64)
-	AIM(R7, 184, 64, 64)
+	AIM(R4, 232, 4, 64)
+	AIM(R5, 232, 24, 64)
+	AIM(R6, 232, 44, 64)
+	AIM(R7, 232, 64, 64)
 	GATHER(V1, 0)
 	GATHER(V2, 4)
 	GATHER(V10, 8)
 	GATHER(V11, 12)
-	AIM(R4, 184, 0, 64)
-	AIM(R5, 184, 20, 64)
-	AIM(R6, 184, 40, 64)
-	AIM(R7, 184, 60, 64)
+	AIM(R4, 232, 0, 64)
+	AIM(R5, 232, 20, 64)
+	AIM(R6, 232, 40, 64)
+	AIM(R7, 232, 60, 64)
 	GATHER(V12, 0)
 	GATHER(V14, 4)
 	GATHER(V15, 8)
@@ -2429,20 +2680,20 @@ TEXT ·prepare1Wasm(SB), 0, $584-56
 	Get V9; V128Load 208(R3); F32x4Add; Set V9
 	Get V10; V128Load 192(R3); F32x4Add; Set V10
 	Get V11; V128Load 128(R3); F32x4Add; Set V11
-	AIM(R4, 208, 8, 32)
-	AIM(R5, 208, 28, 32)
-	AIM(R6, 208, 48, 32)
-	AIM(R7, 208, 68, 32)
+	AIM(R4, 256, 8, 32)
+	AIM(R5, 256, 28, 32)
+	AIM(R6, 256, 48, 32)
+	AIM(R7, 256, 68, 32)
 	SCATTER(V3, 0)
 	SCATTER(V4, 4)
 	SCATTER(V5, 8)
 	SCATTER(V6, 12)
 	SCATTER(V7, 16)
 	SCATTER(V8, 20)
-	AIM(R4, 208, 12, 32)
-	AIM(R5, 208, 32, 32)
-	AIM(R6, 208, 52, 32)
-	AIM(R7, 208, 72, 32)
+	AIM(R4, 256, 12, 32)
+	AIM(R5, 256, 32, 32)
+	AIM(R6, 256, 52, 32)
+	AIM(R7, 256, 72, 32)
 	SCATTER(V0, 0)
 	SCATTER(V1, 4)
 	SCATTER(V2, 8)
@@ -2470,18 +2721,18 @@ TEXT ·solve1Wasm(SB), 0, $40-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
 	GATHER(V0, 0)
 	GATHER(V1, 4)
 	GATHER(V2, 8)
 	GATHER(V3, 12)
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
 	GATHER(V4, 0)
 	GATHER(V5, 4)
 	GATHER(V6, 8)
@@ -2505,10 +2756,10 @@ TEXT ·solve1Wasm(SB), 0, $40-56
 	V128Load 1488(R2); Get V11; Get V9; V128Bitselect; Set V9
 	Get V8; Get V10; F32x4Add; Set V8
 	Get V3; V128Load 1344(R2); F32x4Mul; Set V10
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
 	GATHER(V11, 16)
 	GATHER(V12, 20)
 	Get V11; V128Load 1360(R2); F32x4Mul; Set V13
@@ -2516,10 +2767,10 @@ TEXT ·solve1Wasm(SB), 0, $40-56
 	Get V12; V128Load 1376(R2); F32x4Mul; Set V13
 	Get V10; Get V13; F32x4Add; Set V10
 	Get V7; V128Load 1296(R2); F32x4Mul; Set V13
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
 	GATHER(V14, 16)
 	GATHER(V15, 20)
 	Get R3; I32WrapI64; Get V2; V128Store $0, $0
@@ -2560,20 +2811,20 @@ TEXT ·solve1Wasm(SB), 0, $40-56
 	Get V1; Get V12; F32x4Add; Set V1
 	Get V2; V128Load 128(R2); F32x4Mul; Set V2
 	Get V2; V128Load 0(R3); F32x4Add; Set V2
-	AIM(R4, 208, 8, 32)
-	AIM(R5, 208, 28, 32)
-	AIM(R6, 208, 48, 32)
-	AIM(R7, 208, 68, 32)
+	AIM(R4, 256, 8, 32)
+	AIM(R5, 256, 28, 32)
+	AIM(R6, 256, 48, 32)
+	AIM(R7, 256, 68, 32)
 	SCATTER(V4, 0)
 	SCATTER(V5, 4)
 	SCATTER(V6, 8)
 	SCATTER(V7, 12)
 	SCATTER(V8, 16)
 	SCATTER(V9, 20)
-	AIM(R4, 208, 12, 32)
-	AIM(R5, 208, 32, 32)
-	AIM(R6, 208, 52, 32)
-	AIM(R7, 208, 72, 32)
+	AIM(R4, 256, 12, 32)
+	AIM(R5, 256, 32, 32)
+	AIM(R6, 256, 52, 32)
+	AIM(R7, 256, 72, 32)
 	SCATTER(V0, 0)
 	SCATTER(V1, 4)
 	SCATTER(V2, 8)
@@ -2601,18 +2852,18 @@ TEXT ·relax1Wasm(SB), 0, $88-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 232, 4, 48)
-	AIM(R5, 232, 24, 48)
-	AIM(R6, 232, 44, 48)
-	AIM(R7, 232, 64, 48)
+	AIM(R4, 280, 4, 48)
+	AIM(R5, 280, 24, 48)
+	AIM(R6, 280, 44, 48)
+	AIM(R7, 280, 64, 48)
 	GATHER(V0, 16)
 	GATHER(V1, 20)
 	GATHER(V2, 24)
 	GATHER(V3, 28)
-	AIM(R4, 232, 0, 48)
-	AIM(R5, 232, 20, 48)
-	AIM(R6, 232, 40, 48)
-	AIM(R7, 232, 60, 48)
+	AIM(R4, 280, 0, 48)
+	AIM(R5, 280, 20, 48)
+	AIM(R6, 280, 40, 48)
+	AIM(R7, 280, 60, 48)
 	GATHER(V4, 16)
 	GATHER(V5, 20)
 	GATHER(V6, 24)
@@ -2626,10 +2877,10 @@ TEXT ·relax1Wasm(SB), 0, $88-56
 	Get V2; V128Load 32(R2); F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
 	Get V3; V128Load 1344(R2); F32x4Mul; Set V1
-	AIM(R4, 232, 4, 48)
-	AIM(R5, 232, 24, 48)
-	AIM(R6, 232, 44, 48)
-	AIM(R7, 232, 64, 48)
+	AIM(R4, 280, 4, 48)
+	AIM(R5, 280, 24, 48)
+	AIM(R6, 280, 44, 48)
+	AIM(R7, 280, 64, 48)
 	GATHER(V2, 32)
 	GATHER(V3, 36)
 	Get V2; V128Load 1360(R2); F32x4Mul; Set V2
@@ -2637,10 +2888,10 @@ TEXT ·relax1Wasm(SB), 0, $88-56
 	Get V3; V128Load 1376(R2); F32x4Mul; Set V2
 	Get V1; Get V2; F32x4Add; Set V1
 	Get V7; V128Load 1296(R2); F32x4Mul; Set V2
-	AIM(R4, 232, 0, 48)
-	AIM(R5, 232, 20, 48)
-	AIM(R6, 232, 40, 48)
-	AIM(R7, 232, 60, 48)
+	AIM(R4, 280, 0, 48)
+	AIM(R5, 280, 20, 48)
+	AIM(R6, 280, 40, 48)
+	AIM(R7, 280, 60, 48)
 	GATHER(V3, 32)
 	GATHER(V4, 36)
 	Get V3; V128Load 1312(R2); F32x4Mul; Set V3
@@ -2651,18 +2902,18 @@ TEXT ·relax1Wasm(SB), 0, $88-56
 	Get V0; Get V1; F32x4Add; Set V0
 	Get V0; V128Load 1552(R2); F32x4Add; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $1536
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
 	GATHER(V1, 0)
 	GATHER(V2, 4)
 	GATHER(V3, 8)
 	GATHER(V4, 12)
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
 	GATHER(V5, 0)
 	GATHER(V6, 4)
 	GATHER(V7, 8)
@@ -2679,10 +2930,10 @@ TEXT ·relax1Wasm(SB), 0, $88-56
 	Get V0; F32Load 4(R0); F32x4Splat; F32x4Mul; Set V0
 	Get V9; Get V0; F32x4Add; Set V0
 	Get V4; V128Load 1344(R2); F32x4Mul; Set V9
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
 	GATHER(V10, 16)
 	GATHER(V11, 20)
 	Get V10; V128Load 1360(R2); F32x4Mul; Set V12
@@ -2690,10 +2941,10 @@ TEXT ·relax1Wasm(SB), 0, $88-56
 	Get V11; V128Load 1376(R2); F32x4Mul; Set V12
 	Get V9; Get V12; F32x4Add; Set V9
 	Get V8; V128Load 1296(R2); F32x4Mul; Set V12
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
 	GATHER(V13, 16)
 	GATHER(V14, 20)
 	Get V13; V128Load 1312(R2); F32x4Mul; Set V15
@@ -2881,20 +3132,20 @@ TEXT ·relax1Wasm(SB), 0, $88-56
 	Get V4; Get V12; F32x4Add; Set V3
 	Get V10; Get V13; F32x4Add; Set V4
 	Get V1; V128Load 0(R3); F32x4Add; Set V1
-	AIM(R4, 208, 8, 32)
-	AIM(R5, 208, 28, 32)
-	AIM(R6, 208, 48, 32)
-	AIM(R7, 208, 68, 32)
+	AIM(R4, 256, 8, 32)
+	AIM(R5, 256, 28, 32)
+	AIM(R6, 256, 48, 32)
+	AIM(R7, 256, 68, 32)
 	SCATTER(V5, 0)
 	SCATTER(V6, 4)
 	SCATTER(V7, 8)
 	SCATTER(V8, 12)
 	SCATTER(V11, 16)
 	SCATTER(V0, 20)
-	AIM(R4, 208, 12, 32)
-	AIM(R5, 208, 32, 32)
-	AIM(R6, 208, 52, 32)
-	AIM(R7, 208, 72, 32)
+	AIM(R4, 256, 12, 32)
+	AIM(R5, 256, 32, 32)
+	AIM(R6, 256, 52, 32)
+	AIM(R7, 256, 72, 32)
 	SCATTER(V2, 0)
 	SCATTER(V9, 4)
 	V128Load 16(R3); Set V0
@@ -2991,10 +3242,10 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	Get R2; I32WrapI64; Get V2; V128Store $0, $32
 	I32Const $0; I32x4Splat; Set V4
 	Get R2; I32WrapI64; Get V4; V128Store $0, $192
-	AIM(R4, 184, 0, 64)
-	AIM(R5, 184, 20, 64)
-	AIM(R6, 184, 40, 64)
-	AIM(R7, 184, 60, 64)
+	AIM(R4, 232, 0, 64)
+	AIM(R5, 232, 20, 64)
+	AIM(R6, 232, 40, 64)
+	AIM(R7, 232, 60, 64)
 	GATHER(V5, 16)
 	GATHER(V6, 20)
 	GATHER(V7, 24)
@@ -3013,10 +3264,10 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	Get V9; Get V2; F32x4Mul; Set V15
 	Get R2; I32WrapI64; Get V15; V128Store $0, $80
 	Get R3; I32WrapI64; Get V3; V128Store $0, $0
-	AIM(R4, 184, 4, 64)
-	AIM(R5, 184, 24, 64)
-	AIM(R6, 184, 44, 64)
-	AIM(R7, 184, 64, 64)
+	AIM(R4, 232, 4, 64)
+	AIM(R5, 232, 24, 64)
+	AIM(R6, 232, 44, 64)
+	AIM(R7, 232, 64, 64)
 	GATHER(V3, 16)
 	Get R3; I32WrapI64; Get V6; V128Store $0, $16
 	GATHER(V6, 20)
@@ -3061,12 +3312,12 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	GATHER(V6, 212)
 	Get V3; Get V6; F32x4Add; Set V3
 	Get V4; Get V3; F32x4Lt; Set V3
-	F32Load 28(R0); F32x4Splat; F32Load 40(R0); F32x4Splat; Get V3; V128Bitselect; Set V6
+	F32Load 32(R0); F32x4Splat; F32Load 44(R0); F32x4Splat; Get V3; V128Bitselect; Set V6
 	Get R2; I32WrapI64; Get V6; V128Store $0, $176
-	F32Load 24(R0); F32x4Splat; F32Load 36(R0); F32x4Splat; Get V3; V128Bitselect; Set V5
+	F32Load 28(R0); F32x4Splat; F32Load 40(R0); F32x4Splat; Get V3; V128Bitselect; Set V5
 	Get V5; Get V6; F32x4Div; Set V5
 	Get R2; I32WrapI64; Get V5; V128Store $0, $160
-	F32Load 32(R0); F32x4Splat; F32Load 44(R0); F32x4Splat; Get V3; V128Bitselect; Set V3
+	F32Load 36(R0); F32x4Splat; F32Load 48(R0); F32x4Splat; Get V3; V128Bitselect; Set V3
 	Get V3; Get V6; F32x4Div; Set V3
 	Get V7; F32x4ConvertI32x4S; Set V5
 	Get R2; I32WrapI64; Get V5; V128Store $0, $1264
@@ -3115,10 +3366,10 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	Get R2; I32WrapI64; Get V13; V128Store $0, $1376
 	Get V10; Get V3; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V14; V128Store $0, $240
-	AIM(R4, 184, 0, 64)
-	AIM(R5, 184, 20, 64)
-	AIM(R6, 184, 40, 64)
-	AIM(R7, 184, 60, 64)
+	AIM(R4, 232, 0, 64)
+	AIM(R5, 232, 20, 64)
+	AIM(R6, 232, 40, 64)
+	AIM(R7, 232, 60, 64)
 	GATHER(V14, 48)
 	Get R3; I32WrapI64; Get V10; V128Store $0, $256
 	GATHER(V10, 52)
@@ -3146,10 +3397,10 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	Get R2; I32WrapI64; Get V11; V128Store $0, $1424
 	Get V9; Get V4; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V9; V128Store $0, $320
-	AIM(R4, 184, 4, 64)
-	AIM(R5, 184, 24, 64)
-	AIM(R6, 184, 44, 64)
-	AIM(R7, 184, 64, 64)
+	AIM(R4, 232, 4, 64)
+	AIM(R5, 232, 24, 64)
+	AIM(R6, 232, 44, 64)
+	AIM(R7, 232, 64, 64)
 	GATHER(V9, 48)
 	Get R3; I32WrapI64; Get V12; V128Store $0, $336
 	GATHER(V12, 52)
@@ -3203,10 +3454,10 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	Get V1; Get V4; F32x4Mul; Set V15
 	Get V14; Get V4; F32x4Mul; Set V3
 	Get V11; Get V4; F32x4Mul; Set V14
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
 	GATHER(V11, 0)
 	GATHER(V1, 4)
 	GATHER(V13, 8)
@@ -3217,10 +3468,10 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	Get V15; Get V3; F32x4Sub; Set V3
 	Get V6; Get V14; F32x4Sub; Set V6
 	Get V10; Get V4; F32x4Mul; Set V14
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
 	GATHER(V15, 0)
 	GATHER(V10, 4)
 	GATHER(V5, 8)
@@ -3869,18 +4120,18 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	Get R2; I32WrapI64; Get V0; V128Store $0, $784
 	Get V7; Get V6; F32x4Mul; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $800
-	AIM(R4, 184, 4, 64)
-	AIM(R5, 184, 24, 64)
-	AIM(R6, 184, 44, 64)
-	AIM(R7, 184, 64, 64)
+	AIM(R4, 232, 4, 64)
+	AIM(R5, 232, 24, 64)
+	AIM(R6, 232, 44, 64)
+	AIM(R7, 232, 64, 64)
 	GATHER(V0, 0)
 	GATHER(V5, 4)
 	GATHER(V6, 8)
 	GATHER(V7, 12)
-	AIM(R4, 184, 0, 64)
-	AIM(R5, 184, 20, 64)
-	AIM(R6, 184, 40, 64)
-	AIM(R7, 184, 60, 64)
+	AIM(R4, 232, 0, 64)
+	AIM(R5, 232, 20, 64)
+	AIM(R6, 232, 40, 64)
+	AIM(R7, 232, 60, 64)
 	GATHER(V9, 0)
 	GATHER(V10, 4)
 	GATHER(V15, 8)
@@ -3977,20 +4228,20 @@ TEXT ·prepare2Wasm(SB), 0, $808-56
 	Get V9; V128Load 144(R3); F32x4Add; Set V9
 	Get V10; V128Load 128(R3); F32x4Add; Set V10
 	Get V11; V128Load 112(R3); F32x4Add; Set V11
-	AIM(R4, 208, 8, 32)
-	AIM(R5, 208, 28, 32)
-	AIM(R6, 208, 48, 32)
-	AIM(R7, 208, 68, 32)
+	AIM(R4, 256, 8, 32)
+	AIM(R5, 256, 28, 32)
+	AIM(R6, 256, 48, 32)
+	AIM(R7, 256, 68, 32)
 	SCATTER(V3, 0)
 	SCATTER(V4, 4)
 	SCATTER(V5, 8)
 	SCATTER(V6, 12)
 	SCATTER(V7, 16)
 	SCATTER(V8, 20)
-	AIM(R4, 208, 12, 32)
-	AIM(R5, 208, 32, 32)
-	AIM(R6, 208, 52, 32)
-	AIM(R7, 208, 72, 32)
+	AIM(R4, 256, 12, 32)
+	AIM(R5, 256, 32, 32)
+	AIM(R6, 256, 52, 32)
+	AIM(R7, 256, 72, 32)
 	SCATTER(V0, 0)
 	SCATTER(V1, 4)
 	SCATTER(V2, 8)
@@ -4018,18 +4269,18 @@ TEXT ·solve2Wasm(SB), 0, $200-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
 	GATHER(V0, 0)
 	GATHER(V1, 4)
 	GATHER(V2, 8)
 	GATHER(V3, 12)
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
 	GATHER(V4, 0)
 	GATHER(V5, 4)
 	GATHER(V6, 8)
@@ -4071,10 +4322,10 @@ TEXT ·solve2Wasm(SB), 0, $200-56
 	Get V2; Get V6; F32x4Add; Set V2
 	Get V3; V128Load 1088(R2); F32x4Mul; Set V6
 	Get R3; I32WrapI64; Get V5; V128Store $0, $64
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
 	GATHER(V5, 16)
 	Get R3; I32WrapI64; Get V4; V128Store $0, $80
 	GATHER(V4, 20)
@@ -4085,10 +4336,10 @@ TEXT ·solve2Wasm(SB), 0, $200-56
 	Get V0; Get V6; F32x4Add; Set V0
 	Get V7; V128Load 1040(R2); F32x4Mul; Set V6
 	Get R3; I32WrapI64; Get V1; V128Store $0, $112
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
 	GATHER(V1, 16)
 	Get R3; I32WrapI64; Get V14; V128Store $0, $128
 	GATHER(V14, 20)
@@ -4202,20 +4453,20 @@ TEXT ·solve2Wasm(SB), 0, $200-56
 	Get V11; V128Load 16(R3); F32x4Add; Set V11
 	Get V0; V128Load 128(R2); F32x4Mul; Set V0
 	Get V0; V128Load 0(R3); F32x4Add; Set V0
-	AIM(R4, 208, 8, 32)
-	AIM(R5, 208, 28, 32)
-	AIM(R6, 208, 48, 32)
-	AIM(R7, 208, 68, 32)
+	AIM(R4, 256, 8, 32)
+	AIM(R5, 256, 28, 32)
+	AIM(R6, 256, 48, 32)
+	AIM(R7, 256, 68, 32)
 	SCATTER(V2, 0)
 	SCATTER(V8, 4)
 	SCATTER(V9, 8)
 	SCATTER(V7, 12)
 	SCATTER(V1, 16)
 	SCATTER(V6, 20)
-	AIM(R4, 208, 12, 32)
-	AIM(R5, 208, 32, 32)
-	AIM(R6, 208, 52, 32)
-	AIM(R7, 208, 72, 32)
+	AIM(R4, 256, 12, 32)
+	AIM(R5, 256, 32, 32)
+	AIM(R6, 256, 52, 32)
+	AIM(R7, 256, 72, 32)
 	SCATTER(V10, 0)
 	SCATTER(V11, 4)
 	SCATTER(V0, 8)
@@ -4243,18 +4494,18 @@ TEXT ·relax2Wasm(SB), 0, $104-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 232, 4, 48)
-	AIM(R5, 232, 24, 48)
-	AIM(R6, 232, 44, 48)
-	AIM(R7, 232, 64, 48)
+	AIM(R4, 280, 4, 48)
+	AIM(R5, 280, 24, 48)
+	AIM(R6, 280, 44, 48)
+	AIM(R7, 280, 64, 48)
 	GATHER(V0, 16)
 	GATHER(V1, 20)
 	GATHER(V2, 24)
 	GATHER(V3, 28)
-	AIM(R4, 232, 0, 48)
-	AIM(R5, 232, 20, 48)
-	AIM(R6, 232, 40, 48)
-	AIM(R7, 232, 60, 48)
+	AIM(R4, 280, 0, 48)
+	AIM(R5, 280, 20, 48)
+	AIM(R6, 280, 40, 48)
+	AIM(R7, 280, 60, 48)
 	GATHER(V4, 16)
 	GATHER(V5, 20)
 	GATHER(V6, 24)
@@ -4268,10 +4519,10 @@ TEXT ·relax2Wasm(SB), 0, $104-56
 	Get V2; V128Load 32(R2); F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
 	Get V3; V128Load 1344(R2); F32x4Mul; Set V1
-	AIM(R4, 232, 4, 48)
-	AIM(R5, 232, 24, 48)
-	AIM(R6, 232, 44, 48)
-	AIM(R7, 232, 64, 48)
+	AIM(R4, 280, 4, 48)
+	AIM(R5, 280, 24, 48)
+	AIM(R6, 280, 44, 48)
+	AIM(R7, 280, 64, 48)
 	GATHER(V2, 32)
 	GATHER(V4, 36)
 	Get V2; V128Load 1360(R2); F32x4Mul; Set V5
@@ -4279,10 +4530,10 @@ TEXT ·relax2Wasm(SB), 0, $104-56
 	Get V4; V128Load 1376(R2); F32x4Mul; Set V5
 	Get V1; Get V5; F32x4Add; Set V1
 	Get V7; V128Load 1296(R2); F32x4Mul; Set V5
-	AIM(R4, 232, 0, 48)
-	AIM(R5, 232, 20, 48)
-	AIM(R6, 232, 40, 48)
-	AIM(R7, 232, 60, 48)
+	AIM(R4, 280, 0, 48)
+	AIM(R5, 280, 20, 48)
+	AIM(R6, 280, 40, 48)
+	AIM(R7, 280, 60, 48)
 	GATHER(V6, 32)
 	GATHER(V8, 36)
 	Get V6; V128Load 1312(R2); F32x4Mul; Set V9
@@ -4307,18 +4558,18 @@ TEXT ·relax2Wasm(SB), 0, $104-56
 	Get V0; Get V2; F32x4Add; Set V0
 	Get V0; V128Load 1840(R2); F32x4Add; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $1824
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
 	GATHER(V2, 0)
 	GATHER(V3, 4)
 	GATHER(V4, 8)
 	GATHER(V5, 12)
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
 	GATHER(V6, 0)
 	GATHER(V7, 4)
 	GATHER(V8, 8)
@@ -4341,10 +4592,10 @@ TEXT ·relax2Wasm(SB), 0, $104-56
 	Get V10; V128Load 1264(R2); F32x4Mul; Set V13
 	Get V11; Get V13; F32x4Add; Set V11
 	Get V5; V128Load 1088(R2); F32x4Mul; Set V13
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
 	GATHER(V14, 16)
 	GATHER(V15, 20)
 	Get R3; I32WrapI64; Get V4; V128Store $0, $0
@@ -4354,10 +4605,10 @@ TEXT ·relax2Wasm(SB), 0, $104-56
 	Get V4; Get V13; F32x4Add; Set V4
 	Get V9; V128Load 1040(R2); F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V3; V128Store $0, $16
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
 	GATHER(V3, 16)
 	Get R3; I32WrapI64; Get V2; V128Store $0, $32
 	GATHER(V2, 20)
@@ -4616,20 +4867,20 @@ TEXT ·relax2Wasm(SB), 0, $104-56
 	Get V5; Get V12; F32x4Add; Set V5
 	Get V7; Get V13; F32x4Add; Set V7
 	Get V4; V128Load 0(R3); F32x4Add; Set V4
-	AIM(R4, 208, 8, 32)
-	AIM(R5, 208, 28, 32)
-	AIM(R6, 208, 48, 32)
-	AIM(R7, 208, 68, 32)
+	AIM(R4, 256, 8, 32)
+	AIM(R5, 256, 28, 32)
+	AIM(R6, 256, 48, 32)
+	AIM(R7, 256, 68, 32)
 	SCATTER(V6, 0)
 	SCATTER(V8, 4)
 	SCATTER(V0, 8)
 	SCATTER(V1, 12)
 	SCATTER(V3, 16)
 	SCATTER(V2, 20)
-	AIM(R4, 208, 12, 32)
-	AIM(R5, 208, 32, 32)
-	AIM(R6, 208, 52, 32)
-	AIM(R7, 208, 72, 32)
+	AIM(R4, 256, 12, 32)
+	AIM(R5, 256, 32, 32)
+	AIM(R6, 256, 52, 32)
+	AIM(R7, 256, 72, 32)
 	SCATTER(V9, 0)
 	SCATTER(V11, 4)
 	V128Load 16(R3); Set V0
@@ -4730,10 +4981,10 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	Get R2; I32WrapI64; Get V2; V128Store $0, $32
 	I32Const $0; I32x4Splat; Set V4
 	Get R2; I32WrapI64; Get V4; V128Store $0, $192
-	AIM(R4, 184, 0, 64)
-	AIM(R5, 184, 20, 64)
-	AIM(R6, 184, 40, 64)
-	AIM(R7, 184, 60, 64)
+	AIM(R4, 232, 0, 64)
+	AIM(R5, 232, 20, 64)
+	AIM(R6, 232, 40, 64)
+	AIM(R7, 232, 60, 64)
 	GATHER(V5, 16)
 	GATHER(V6, 20)
 	GATHER(V7, 24)
@@ -4752,10 +5003,10 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	Get V9; Get V2; F32x4Mul; Set V15
 	Get R2; I32WrapI64; Get V15; V128Store $0, $80
 	Get R3; I32WrapI64; Get V3; V128Store $0, $0
-	AIM(R4, 184, 4, 64)
-	AIM(R5, 184, 24, 64)
-	AIM(R6, 184, 44, 64)
-	AIM(R7, 184, 64, 64)
+	AIM(R4, 232, 4, 64)
+	AIM(R5, 232, 24, 64)
+	AIM(R6, 232, 44, 64)
+	AIM(R7, 232, 64, 64)
 	GATHER(V3, 16)
 	Get R3; I32WrapI64; Get V6; V128Store $0, $16
 	GATHER(V6, 20)
@@ -4800,12 +5051,12 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	GATHER(V6, 212)
 	Get V3; Get V6; F32x4Add; Set V3
 	Get V4; Get V3; F32x4Lt; Set V3
-	F32Load 28(R0); F32x4Splat; F32Load 40(R0); F32x4Splat; Get V3; V128Bitselect; Set V6
+	F32Load 32(R0); F32x4Splat; F32Load 44(R0); F32x4Splat; Get V3; V128Bitselect; Set V6
 	Get R2; I32WrapI64; Get V6; V128Store $0, $176
-	F32Load 24(R0); F32x4Splat; F32Load 36(R0); F32x4Splat; Get V3; V128Bitselect; Set V5
+	F32Load 28(R0); F32x4Splat; F32Load 40(R0); F32x4Splat; Get V3; V128Bitselect; Set V5
 	Get V5; Get V6; F32x4Div; Set V5
 	Get R2; I32WrapI64; Get V5; V128Store $0, $160
-	F32Load 32(R0); F32x4Splat; F32Load 44(R0); F32x4Splat; Get V3; V128Bitselect; Set V3
+	F32Load 36(R0); F32x4Splat; F32Load 48(R0); F32x4Splat; Get V3; V128Bitselect; Set V3
 	Get V3; Get V6; F32x4Div; Set V3
 	Get V7; F32x4ConvertI32x4S; Set V5
 	Get R2; I32WrapI64; Get V5; V128Store $0, $1264
@@ -4854,10 +5105,10 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	Get R2; I32WrapI64; Get V13; V128Store $0, $1376
 	Get V10; Get V3; F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V15; V128Store $0, $240
-	AIM(R4, 184, 0, 64)
-	AIM(R5, 184, 20, 64)
-	AIM(R6, 184, 40, 64)
-	AIM(R7, 184, 60, 64)
+	AIM(R4, 232, 0, 64)
+	AIM(R5, 232, 20, 64)
+	AIM(R6, 232, 40, 64)
+	AIM(R7, 232, 60, 64)
 	GATHER(V15, 48)
 	Get R3; I32WrapI64; Get V10; V128Store $0, $256
 	GATHER(V10, 52)
@@ -4885,10 +5136,10 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	Get R2; I32WrapI64; Get V11; V128Store $0, $1424
 	Get V9; Get V4; F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V9; V128Store $0, $320
-	AIM(R4, 184, 4, 64)
-	AIM(R5, 184, 24, 64)
-	AIM(R6, 184, 44, 64)
-	AIM(R7, 184, 64, 64)
+	AIM(R4, 232, 4, 64)
+	AIM(R5, 232, 24, 64)
+	AIM(R6, 232, 44, 64)
+	AIM(R7, 232, 64, 64)
 	GATHER(V9, 48)
 	Get R3; I32WrapI64; Get V12; V128Store $0, $336
 	GATHER(V12, 52)
@@ -4942,10 +5193,10 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	Get V1; Get V4; F32x4Mul; Set V15
 	Get V14; Get V4; F32x4Mul; Set V3
 	Get V11; Get V4; F32x4Mul; Set V14
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
 	GATHER(V11, 0)
 	GATHER(V1, 4)
 	GATHER(V13, 8)
@@ -4956,10 +5207,10 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	Get V15; Get V3; F32x4Sub; Set V3
 	Get V7; Get V14; F32x4Sub; Set V7
 	Get V10; Get V4; F32x4Mul; Set V14
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
 	GATHER(V15, 0)
 	GATHER(V10, 4)
 	GATHER(V6, 8)
@@ -5943,18 +6194,18 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	Get R2; I32WrapI64; Get V0; V128Store $0, $784
 	Get V7; Get V6; F32x4Mul; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $800
-	AIM(R4, 184, 4, 64)
-	AIM(R5, 184, 24, 64)
-	AIM(R6, 184, 44, 64)
-	AIM(R7, 184, 64, 64)
+	AIM(R4, 232, 4, 64)
+	AIM(R5, 232, 24, 64)
+	AIM(R6, 232, 44, 64)
+	AIM(R7, 232, 64, 64)
 	GATHER(V0, 0)
 	GATHER(V5, 4)
 	GATHER(V6, 8)
 	GATHER(V7, 12)
-	AIM(R4, 184, 0, 64)
-	AIM(R5, 184, 20, 64)
-	AIM(R6, 184, 40, 64)
-	AIM(R7, 184, 60, 64)
+	AIM(R4, 232, 0, 64)
+	AIM(R5, 232, 20, 64)
+	AIM(R6, 232, 40, 64)
+	AIM(R7, 232, 60, 64)
 	GATHER(V9, 0)
 	GATHER(V10, 4)
 	GATHER(V15, 8)
@@ -6051,20 +6302,20 @@ TEXT ·prepare4Wasm(SB), 0, $968-56
 	Get V9; V128Load 144(R3); F32x4Add; Set V9
 	Get V10; V128Load 128(R3); F32x4Add; Set V10
 	Get V11; V128Load 112(R3); F32x4Add; Set V11
-	AIM(R4, 208, 8, 32)
-	AIM(R5, 208, 28, 32)
-	AIM(R6, 208, 48, 32)
-	AIM(R7, 208, 68, 32)
+	AIM(R4, 256, 8, 32)
+	AIM(R5, 256, 28, 32)
+	AIM(R6, 256, 48, 32)
+	AIM(R7, 256, 68, 32)
 	SCATTER(V3, 0)
 	SCATTER(V4, 4)
 	SCATTER(V5, 8)
 	SCATTER(V6, 12)
 	SCATTER(V7, 16)
 	SCATTER(V8, 20)
-	AIM(R4, 208, 12, 32)
-	AIM(R5, 208, 32, 32)
-	AIM(R6, 208, 52, 32)
-	AIM(R7, 208, 72, 32)
+	AIM(R4, 256, 12, 32)
+	AIM(R5, 256, 32, 32)
+	AIM(R6, 256, 52, 32)
+	AIM(R7, 256, 72, 32)
 	SCATTER(V0, 0)
 	SCATTER(V1, 4)
 	SCATTER(V2, 8)
@@ -6092,18 +6343,18 @@ TEXT ·solve4Wasm(SB), 0, $360-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
 	GATHER(V0, 0)
 	GATHER(V1, 4)
 	GATHER(V2, 8)
 	GATHER(V3, 12)
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
 	GATHER(V4, 0)
 	GATHER(V5, 4)
 	GATHER(V6, 8)
@@ -6178,10 +6429,10 @@ TEXT ·solve4Wasm(SB), 0, $360-56
 	Get V2; Get V6; F32x4Add; Set V2
 	Get V3; V128Load 1088(R2); F32x4Mul; Set V6
 	Get R3; I32WrapI64; Get V5; V128Store $0, $192
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
 	GATHER(V5, 16)
 	Get R3; I32WrapI64; Get V11; V128Store $0, $208
 	GATHER(V11, 20)
@@ -6192,10 +6443,10 @@ TEXT ·solve4Wasm(SB), 0, $360-56
 	Get V0; Get V6; F32x4Add; Set V0
 	Get V7; V128Load 1040(R2); F32x4Mul; Set V6
 	Get R3; I32WrapI64; Get V1; V128Store $0, $240
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
 	GATHER(V1, 16)
 	Get R3; I32WrapI64; Get V14; V128Store $0, $256
 	GATHER(V14, 20)
@@ -6386,20 +6637,20 @@ TEXT ·solve4Wasm(SB), 0, $360-56
 	Get V11; V128Load 16(R3); F32x4Add; Set V11
 	Get V0; V128Load 128(R2); F32x4Mul; Set V0
 	Get V0; V128Load 0(R3); F32x4Add; Set V0
-	AIM(R4, 208, 8, 32)
-	AIM(R5, 208, 28, 32)
-	AIM(R6, 208, 48, 32)
-	AIM(R7, 208, 68, 32)
+	AIM(R4, 256, 8, 32)
+	AIM(R5, 256, 28, 32)
+	AIM(R6, 256, 48, 32)
+	AIM(R7, 256, 68, 32)
 	SCATTER(V2, 0)
 	SCATTER(V8, 4)
 	SCATTER(V9, 8)
 	SCATTER(V7, 12)
 	SCATTER(V1, 16)
 	SCATTER(V4, 20)
-	AIM(R4, 208, 12, 32)
-	AIM(R5, 208, 32, 32)
-	AIM(R6, 208, 52, 32)
-	AIM(R7, 208, 72, 32)
+	AIM(R4, 256, 12, 32)
+	AIM(R5, 256, 32, 32)
+	AIM(R6, 256, 52, 32)
+	AIM(R7, 256, 72, 32)
 	SCATTER(V10, 0)
 	SCATTER(V11, 4)
 	SCATTER(V0, 8)
@@ -6427,18 +6678,18 @@ TEXT ·relax4Wasm(SB), 0, $168-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 232, 4, 48)
-	AIM(R5, 232, 24, 48)
-	AIM(R6, 232, 44, 48)
-	AIM(R7, 232, 64, 48)
+	AIM(R4, 280, 4, 48)
+	AIM(R5, 280, 24, 48)
+	AIM(R6, 280, 44, 48)
+	AIM(R7, 280, 64, 48)
 	GATHER(V0, 16)
 	GATHER(V1, 20)
 	GATHER(V2, 24)
 	GATHER(V3, 28)
-	AIM(R4, 232, 0, 48)
-	AIM(R5, 232, 20, 48)
-	AIM(R6, 232, 40, 48)
-	AIM(R7, 232, 60, 48)
+	AIM(R4, 280, 0, 48)
+	AIM(R5, 280, 20, 48)
+	AIM(R6, 280, 40, 48)
+	AIM(R7, 280, 60, 48)
 	GATHER(V4, 16)
 	GATHER(V5, 20)
 	GATHER(V6, 24)
@@ -6452,10 +6703,10 @@ TEXT ·relax4Wasm(SB), 0, $168-56
 	Get V2; V128Load 32(R2); F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
 	Get V3; V128Load 1344(R2); F32x4Mul; Set V1
-	AIM(R4, 232, 4, 48)
-	AIM(R5, 232, 24, 48)
-	AIM(R6, 232, 44, 48)
-	AIM(R7, 232, 64, 48)
+	AIM(R4, 280, 4, 48)
+	AIM(R5, 280, 24, 48)
+	AIM(R6, 280, 44, 48)
+	AIM(R7, 280, 64, 48)
 	GATHER(V2, 32)
 	GATHER(V4, 36)
 	Get V2; V128Load 1360(R2); F32x4Mul; Set V5
@@ -6463,10 +6714,10 @@ TEXT ·relax4Wasm(SB), 0, $168-56
 	Get V4; V128Load 1376(R2); F32x4Mul; Set V5
 	Get V1; Get V5; F32x4Add; Set V1
 	Get V7; V128Load 1296(R2); F32x4Mul; Set V5
-	AIM(R4, 232, 0, 48)
-	AIM(R5, 232, 20, 48)
-	AIM(R6, 232, 40, 48)
-	AIM(R7, 232, 60, 48)
+	AIM(R4, 280, 0, 48)
+	AIM(R5, 280, 20, 48)
+	AIM(R6, 280, 40, 48)
+	AIM(R7, 280, 60, 48)
 	GATHER(V6, 32)
 	GATHER(V8, 36)
 	Get V6; V128Load 1312(R2); F32x4Mul; Set V9
@@ -6519,18 +6770,18 @@ TEXT ·relax4Wasm(SB), 0, $168-56
 	Get V0; Get V2; F32x4Add; Set V0
 	Get V0; V128Load 2416(R2); F32x4Add; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $2400
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
 	GATHER(V2, 0)
 	GATHER(V3, 4)
 	GATHER(V4, 8)
 	GATHER(V6, 12)
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
 	GATHER(V7, 0)
 	GATHER(V8, 4)
 	GATHER(V10, 8)
@@ -6565,10 +6816,10 @@ TEXT ·relax4Wasm(SB), 0, $168-56
 	Get V13; Get V15; F32x4Add; Set V13
 	Get V6; V128Load 1088(R2); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V4; V128Store $0, $0
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
 	GATHER(V4, 16)
 	Get R3; I32WrapI64; Get V3; V128Store $0, $16
 	GATHER(V3, 20)
@@ -6579,10 +6830,10 @@ TEXT ·relax4Wasm(SB), 0, $168-56
 	Get V2; Get V15; F32x4Add; Set V2
 	Get V11; V128Load 1040(R2); F32x4Mul; Set V15
 	Get R3; I32WrapI64; Get V10; V128Store $0, $48
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
 	GATHER(V10, 16)
 	Get R3; I32WrapI64; Get V8; V128Store $0, $64
 	GATHER(V8, 20)
@@ -6918,20 +7169,20 @@ TEXT ·relax4Wasm(SB), 0, $168-56
 	Get V6; Get V9; F32x4Add; Set V6
 	Get V4; Get V11; F32x4Add; Set V4
 	Get V1; Get V2; F32x4Add; Set V1
-	AIM(R4, 208, 8, 32)
-	AIM(R5, 208, 28, 32)
-	AIM(R6, 208, 48, 32)
-	AIM(R7, 208, 68, 32)
+	AIM(R4, 256, 8, 32)
+	AIM(R5, 256, 28, 32)
+	AIM(R6, 256, 48, 32)
+	AIM(R7, 256, 68, 32)
 	SCATTER(V10, 0)
 	SCATTER(V12, 4)
 	SCATTER(V13, 8)
 	SCATTER(V5, 12)
 	SCATTER(V0, 16)
 	SCATTER(V7, 20)
-	AIM(R4, 208, 12, 32)
-	AIM(R5, 208, 32, 32)
-	AIM(R6, 208, 52, 32)
-	AIM(R7, 208, 72, 32)
+	AIM(R4, 256, 12, 32)
+	AIM(R5, 256, 32, 32)
+	AIM(R6, 256, 52, 32)
+	AIM(R7, 256, 72, 32)
 	SCATTER(V3, 0)
 	V128Load 16(R3); Set V0
 	SCATTER(V0, 4)
@@ -7016,6 +7267,7923 @@ TEXT ·finish4Wasm(SB), 0, $24-56
 	End
 	RET
 
+TEXT ·loadJointWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	I32Const $0; I32x4Splat; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2672
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2688
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2704
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2720
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2736
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2752
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2768
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2784
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2800
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2816
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2832
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2848
+	Get R2; I32WrapI64; Get V0; V128Store $0, $368
+	Get R2; I32WrapI64; Get V0; V128Store $0, $384
+	Get R2; I32WrapI64; Get V0; V128Store $0, $400
+	Get R2; I32WrapI64; Get V0; V128Store $0, $416
+	Get R2; I32WrapI64; Get V0; V128Store $0, $432
+	Get R2; I32WrapI64; Get V0; V128Store $0, $448
+	Get R2; I32WrapI64; Get V0; V128Store $0, $464
+	Get R2; I32WrapI64; Get V0; V128Store $0, $480
+	Get R2; I32WrapI64; Get V0; V128Store $0, $496
+	Get R2; I32WrapI64; Get V0; V128Store $0, $512
+	Get R2; I32WrapI64; Get V0; V128Store $0, $528
+	Get R2; I32WrapI64; Get V0; V128Store $0, $544
+	Get R2; I32WrapI64; Get V0; V128Store $0, $560
+	Get R2; I32WrapI64; Get V0; V128Store $0, $576
+	Get R2; I32WrapI64; Get V0; V128Store $0, $592
+	Get R2; I32WrapI64; Get V0; V128Store $0, $608
+	Get R2; I32WrapI64; Get V0; V128Store $0, $624
+	Get R2; I32WrapI64; Get V0; V128Store $0, $640
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1008
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1024
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1040
+	Get R2; I32WrapI64; Get V0; V128Store $0, $704
+	Get R2; I32WrapI64; Get V0; V128Store $0, $720
+	Get R2; I32WrapI64; Get V0; V128Store $0, $736
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2208
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2224
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2240
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2256
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2272
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2288
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2304
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2320
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2336
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2352
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2368
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2384
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2400
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2416
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2432
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2448
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2464
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2480
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2496
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2512
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2528
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3296
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3312
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3328
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3344
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3360
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3376
+	AIM(R4, 112, 16, 192)
+	AIM(R5, 112, 36, 192)
+	AIM(R6, 112, 56, 192)
+	AIM(R7, 112, 76, 192)
+	GATHER(V0, 0)
+	GATHER(V1, 4)
+	GATHER(V2, 8)
+	GATHER(V3, 12)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $0
+	Get R2; I32WrapI64; Get V1; V128Store $0, $16
+	Get R2; I32WrapI64; Get V2; V128Store $0, $32
+	Get R2; I32WrapI64; Get V3; V128Store $0, $48
+	GATHER(V0, 16)
+	GATHER(V1, 20)
+	GATHER(V2, 24)
+	GATHER(V3, 28)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $64
+	Get R2; I32WrapI64; Get V1; V128Store $0, $80
+	Get R2; I32WrapI64; Get V2; V128Store $0, $96
+	Get R2; I32WrapI64; Get V3; V128Store $0, $112
+	GATHER(V0, 32)
+	GATHER(V1, 36)
+	GATHER(V2, 40)
+	GATHER(V3, 44)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $128
+	GATHER(V0, 132)
+	GATHER(V4, 136)
+	GATHER(V5, 140)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $144
+	Get R2; I32WrapI64; Get V4; V128Store $0, $160
+	Get R2; I32WrapI64; Get V5; V128Store $0, $176
+	GATHER(V0, 144)
+	GATHER(V4, 148)
+	GATHER(V5, 152)
+	GATHER(V6, 156)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $192
+	Get R2; I32WrapI64; Get V4; V128Store $0, $208
+	Get R2; I32WrapI64; Get V5; V128Store $0, $224
+	Get R2; I32WrapI64; Get V6; V128Store $0, $240
+	GATHER(V0, 160)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $256
+	AIM(R4, 136, 16, 24)
+	AIM(R5, 136, 36, 24)
+	AIM(R6, 136, 56, 24)
+	AIM(R7, 136, 76, 24)
+	GATHER(V0, 0)
+	GATHER(V4, 4)
+	GATHER(V5, 8)
+	GATHER(V6, 12)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $272
+	Get R2; I32WrapI64; Get V4; V128Store $0, $288
+	Get R2; I32WrapI64; Get V5; V128Store $0, $304
+	Get R2; I32WrapI64; Get V6; V128Store $0, $320
+	GATHER(V0, 16)
+	GATHER(V4, 20)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $336
+	Get R2; I32WrapI64; Get V4; V128Store $0, $352
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2576
+	Get R2; I32WrapI64; Get V2; V128Store $0, $2592
+	Get R2; I32WrapI64; Get V3; V128Store $0, $2608
+	AIM(R4, 112, 16, 192)
+	AIM(R5, 112, 36, 192)
+	AIM(R6, 112, 56, 192)
+	AIM(R7, 112, 76, 192)
+	GATHER(V0, 48)
+	GATHER(V1, 52)
+	GATHER(V2, 56)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2624
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2640
+	Get R2; I32WrapI64; Get V2; V128Store $0, $2656
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·applyCachedJointWasm(SB), 0, $40-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	V128Load 2576(R2); V128Load 2672(R2); F32x4Add; Set V0
+	V128Load 2592(R2); V128Load 2688(R2); F32x4Add; Set V1
+	V128Load 2608(R2); V128Load 2704(R2); F32x4Add; Set V2
+	V128Load 2624(R2); V128Load 2720(R2); F32x4Add; Set V3
+	V128Load 2640(R2); V128Load 2736(R2); F32x4Add; Set V4
+	V128Load 2656(R2); V128Load 2752(R2); F32x4Add; Set V5
+	Get V0; V128Load 368(R2); F32x4Mul; Set V6
+	Get V1; V128Load 384(R2); F32x4Mul; Set V7
+	Get V2; V128Load 400(R2); F32x4Mul; Set V8
+	Get V2; V128Load 1024(R2); F32x4Mul; Set V9
+	Get V1; V128Load 1040(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	Get V0; V128Load 1040(R2); F32x4Mul; Set V10
+	Get V2; V128Load 1008(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Sub; Set V10
+	Get V1; V128Load 1008(R2); F32x4Mul; Set V11
+	Get V0; V128Load 1024(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get V9; Get V3; F32x4Add; Set V9
+	Get V10; Get V4; F32x4Add; Set V10
+	Get V11; Get V5; F32x4Add; Set V11
+	Get V9; V128Load 416(R2); F32x4Mul; Set V12
+	Get V10; V128Load 464(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V11; V128Load 480(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V9; V128Load 464(R2); F32x4Mul; Set V13
+	Get V10; V128Load 432(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V11; V128Load 496(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V9; V128Load 480(R2); F32x4Mul; Set V9
+	Get V10; V128Load 496(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V11; V128Load 448(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V0; V128Load 512(R2); F32x4Mul; Set V10
+	Get V1; V128Load 528(R2); F32x4Mul; Set V11
+	Get V2; V128Load 544(R2); F32x4Mul; Set V14
+	Get V2; V128Load 720(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V14; V128Store $0, $0
+	Get V1; V128Load 736(R2); F32x4Mul; Set V14
+	Get V15; Get V14; F32x4Sub; Set V14
+	Get V0; V128Load 736(R2); F32x4Mul; Set V15
+	Get V2; V128Load 704(R2); F32x4Mul; Set V2
+	Get V15; Get V2; F32x4Sub; Set V2
+	Get V1; V128Load 704(R2); F32x4Mul; Set V1
+	Get V0; V128Load 720(R2); F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Sub; Set V0
+	Get V14; Get V3; F32x4Add; Set V1
+	Get V2; Get V4; F32x4Add; Set V2
+	Get V0; Get V5; F32x4Add; Set V0
+	Get V1; V128Load 560(R2); F32x4Mul; Set V3
+	Get V2; V128Load 608(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V0; V128Load 624(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V1; V128Load 608(R2); F32x4Mul; Set V4
+	Get V2; V128Load 576(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V0; V128Load 640(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V1; V128Load 624(R2); F32x4Mul; Set V1
+	Get V2; V128Load 640(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V0; V128Load 592(R2); F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Add; Set V0
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
+	GATHER(V1, 0)
+	GATHER(V2, 4)
+	GATHER(V5, 8)
+	GATHER(V14, 12)
+	Get V1; Get V6; F32x4Sub; Set V1
+	Get V2; Get V7; F32x4Sub; Set V2
+	Get V5; Get V8; F32x4Sub; Set V5
+	Get V14; Get V12; F32x4Sub; Set V6
+	GATHER(V7, 16)
+	GATHER(V8, 20)
+	Get V7; Get V13; F32x4Sub; Set V7
+	Get V8; Get V9; F32x4Sub; Set V8
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
+	GATHER(V9, 0)
+	GATHER(V12, 4)
+	GATHER(V13, 8)
+	GATHER(V14, 12)
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V12; Get V11; F32x4Add; Set V10
+	Get V13; V128Load 0(R3); F32x4Add; Set V11
+	Get V14; Get V3; F32x4Add; Set V3
+	GATHER(V12, 16)
+	GATHER(V13, 20)
+	Get V12; Get V4; F32x4Add; Set V4
+	Get V13; Get V0; F32x4Add; Set V0
+	AIM(R4, 256, 8, 32)
+	AIM(R5, 256, 28, 32)
+	AIM(R6, 256, 48, 32)
+	AIM(R7, 256, 68, 32)
+	SCATTER(V1, 0)
+	SCATTER(V2, 4)
+	SCATTER(V5, 8)
+	SCATTER(V6, 12)
+	SCATTER(V7, 16)
+	SCATTER(V8, 20)
+	AIM(R4, 256, 12, 32)
+	AIM(R5, 256, 32, 32)
+	AIM(R6, 256, 52, 32)
+	AIM(R7, 256, 72, 32)
+	SCATTER(V9, 0)
+	SCATTER(V10, 4)
+	SCATTER(V11, 8)
+	SCATTER(V3, 12)
+	SCATTER(V4, 16)
+	SCATTER(V0, 20)
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·warmStartJointWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	V128Load 2576(R2); V128Load 2672(R2); F32x4Add; Set V0
+	V128Load 2592(R2); V128Load 2688(R2); F32x4Add; Set V1
+	V128Load 2608(R2); V128Load 2704(R2); F32x4Add; Set V2
+	V128Load 2624(R2); V128Load 2720(R2); F32x4Add; Set V3
+	V128Load 2640(R2); V128Load 2736(R2); F32x4Add; Set V4
+	V128Load 2656(R2); V128Load 2752(R2); F32x4Add; Set V5
+	Get V0; V128Load 2768(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2768
+	Get V1; V128Load 2784(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2784
+	Get V2; V128Load 2800(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2800
+	Get V3; V128Load 2816(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2816
+	Get V4; V128Load 2832(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2832
+	Get V5; V128Load 2848(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2848
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
+	GATHER(V0, 0)
+	GATHER(V1, 4)
+	GATHER(V2, 8)
+	GATHER(V3, 12)
+	Get V0; V128Load 2864(R2); F32x4Sub; Set V0
+	Get V1; V128Load 2880(R2); F32x4Sub; Set V1
+	Get V2; V128Load 2896(R2); F32x4Sub; Set V2
+	Get V3; V128Load 2912(R2); F32x4Sub; Set V3
+	GATHER(V4, 16)
+	GATHER(V5, 20)
+	Get V4; V128Load 2928(R2); F32x4Sub; Set V4
+	Get V5; V128Load 2944(R2); F32x4Sub; Set V5
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
+	GATHER(V6, 0)
+	GATHER(V7, 4)
+	GATHER(V8, 8)
+	GATHER(V9, 12)
+	Get V6; V128Load 2960(R2); F32x4Add; Set V6
+	Get V7; V128Load 2976(R2); F32x4Add; Set V7
+	Get V8; V128Load 2992(R2); F32x4Add; Set V8
+	Get V9; V128Load 3008(R2); F32x4Add; Set V9
+	GATHER(V10, 16)
+	GATHER(V11, 20)
+	Get V10; V128Load 3024(R2); F32x4Add; Set V10
+	Get V11; V128Load 3040(R2); F32x4Add; Set V11
+	AIM(R4, 256, 8, 32)
+	AIM(R5, 256, 28, 32)
+	AIM(R6, 256, 48, 32)
+	AIM(R7, 256, 68, 32)
+	SCATTER(V0, 0)
+	SCATTER(V1, 4)
+	SCATTER(V2, 8)
+	SCATTER(V3, 12)
+	SCATTER(V4, 16)
+	SCATTER(V5, 20)
+	AIM(R4, 256, 12, 32)
+	AIM(R5, 256, 32, 32)
+	AIM(R6, 256, 52, 32)
+	AIM(R7, 256, 72, 32)
+	SCATTER(V6, 0)
+	SCATTER(V7, 4)
+	SCATTER(V8, 8)
+	SCATTER(V9, 12)
+	SCATTER(V10, 16)
+	SCATTER(V11, 20)
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·beginRulesWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	F32Load 52(R0); F32x4Splat; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3248
+	F32Load 56(R0); F32x4Splat; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3264
+	F32Load 60(R0); F32x4Splat; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3280
+	I32Const $0; I32x4Splat; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3392
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3408
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3424
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3440
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3456
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3472
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1232
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1808
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1424
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2000
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1616
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2192
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
+	GATHER(V0, 0)
+	GATHER(V1, 4)
+	GATHER(V2, 8)
+	GATHER(V3, 12)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3056
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3072
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3088
+	Get R2; I32WrapI64; Get V3; V128Store $0, $3104
+	GATHER(V4, 16)
+	GATHER(V5, 20)
+	Get R2; I32WrapI64; Get V4; V128Store $0, $3120
+	Get R2; I32WrapI64; Get V5; V128Store $0, $3136
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
+	GATHER(V6, 0)
+	GATHER(V7, 4)
+	GATHER(V8, 8)
+	GATHER(V9, 12)
+	Get R2; I32WrapI64; Get V6; V128Store $0, $3152
+	Get R2; I32WrapI64; Get V7; V128Store $0, $3168
+	Get R2; I32WrapI64; Get V8; V128Store $0, $3184
+	Get R2; I32WrapI64; Get V9; V128Store $0, $3200
+	GATHER(V10, 16)
+	GATHER(V11, 20)
+	Get R2; I32WrapI64; Get V10; V128Store $0, $3216
+	Get R2; I32WrapI64; Get V11; V128Store $0, $3232
+	I32Const $-664576087; I32x4Splat; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $3488
+	I32Const $1482907561; I32x4Splat; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $3504
+	Get V4; V128Load 1040(R2); F32x4Mul; Set V12
+	Get V5; V128Load 1024(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Sub; Set V12
+	Get V5; V128Load 1008(R2); F32x4Mul; Set V13
+	Get V3; V128Load 1040(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	Get V3; V128Load 1024(R2); F32x4Mul; Set V14
+	Get V4; V128Load 1008(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V0; Get V12; F32x4Add; Set V0
+	Get V1; Get V13; F32x4Add; Set V1
+	Get V2; Get V14; F32x4Add; Set V2
+	Get V10; V128Load 736(R2); F32x4Mul; Set V12
+	Get V11; V128Load 720(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Sub; Set V12
+	Get V11; V128Load 704(R2); F32x4Mul; Set V13
+	Get V9; V128Load 736(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	Get V9; V128Load 720(R2); F32x4Mul; Set V14
+	Get V10; V128Load 704(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V6; Get V12; F32x4Add; Set V6
+	Get V7; Get V13; F32x4Add; Set V7
+	Get V8; Get V14; F32x4Add; Set V8
+	Get V6; Get V0; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3296
+	Get V7; Get V1; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3312
+	Get V8; Get V2; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3328
+	Get V9; Get V3; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3344
+	Get V10; Get V4; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3360
+	Get V11; Get V5; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3376
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·finishJointWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	V128Load 2576(R2); V128Load 2672(R2); F32x4Add; Set V0
+	V128Load 2592(R2); V128Load 2688(R2); F32x4Add; Set V1
+	V128Load 2608(R2); V128Load 2704(R2); F32x4Add; Set V2
+	V128Load 2624(R2); V128Load 2720(R2); F32x4Add; Set V3
+	V128Load 2640(R2); V128Load 2736(R2); F32x4Add; Set V4
+	V128Load 2656(R2); V128Load 2752(R2); F32x4Add; Set V5
+	Get V0; V128Load 2768(R2); F32x4Add; Set V0
+	Get V1; V128Load 2784(R2); F32x4Add; Set V1
+	Get V2; V128Load 2800(R2); F32x4Add; Set V2
+	Get V3; V128Load 2816(R2); F32x4Add; Set V3
+	Get V4; V128Load 2832(R2); F32x4Add; Set V4
+	Get V5; V128Load 2848(R2); F32x4Add; Set V5
+	V128Load 2576(R2); F32x4Abs; Set V6
+	Get V6; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V6
+	V128Load 2576(R2); I32Const $0; I32x4Splat; Get V6; V128Bitselect; Set V6
+	V128Load 2592(R2); F32x4Abs; Set V7
+	Get V7; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V7
+	V128Load 2592(R2); I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V7
+	V128Load 2608(R2); F32x4Abs; Set V8
+	Get V8; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V8
+	V128Load 2608(R2); I32Const $0; I32x4Splat; Get V8; V128Bitselect; Set V8
+	V128Load 2624(R2); F32x4Abs; Set V9
+	Get V9; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V9
+	V128Load 2624(R2); I32Const $0; I32x4Splat; Get V9; V128Bitselect; Set V9
+	V128Load 2640(R2); F32x4Abs; Set V10
+	Get V10; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V10
+	V128Load 2640(R2); I32Const $0; I32x4Splat; Get V10; V128Bitselect; Set V10
+	V128Load 2656(R2); F32x4Abs; Set V11
+	Get V11; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V11
+	V128Load 2656(R2); I32Const $0; I32x4Splat; Get V11; V128Bitselect; Set V11
+	Get V0; F32x4Abs; Set V12
+	Get V12; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V12
+	Get V0; I32Const $0; I32x4Splat; Get V12; V128Bitselect; Set V0
+	Get V1; F32x4Abs; Set V12
+	Get V12; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V12
+	Get V1; I32Const $0; I32x4Splat; Get V12; V128Bitselect; Set V1
+	Get V2; F32x4Abs; Set V12
+	Get V12; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V12
+	Get V2; I32Const $0; I32x4Splat; Get V12; V128Bitselect; Set V2
+	F32Load 4(R0); F32x4Splat; I32Const $1082130432; I32x4Splat; F32x4Div; Set V12
+	Get V0; Get V12; F32x4Mul; Set V0
+	Get V1; Get V12; F32x4Mul; Set V1
+	Get V2; Get V12; F32x4Mul; Set V2
+	Get V3; F32x4Abs; Set V13
+	Get V13; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V13
+	Get V3; I32Const $0; I32x4Splat; Get V13; V128Bitselect; Set V3
+	Get V4; F32x4Abs; Set V13
+	Get V13; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V13
+	Get V4; I32Const $0; I32x4Splat; Get V13; V128Bitselect; Set V4
+	Get V5; F32x4Abs; Set V13
+	Get V13; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V13
+	Get V5; I32Const $0; I32x4Splat; Get V13; V128Bitselect; Set V5
+	Get V3; Get V12; F32x4Mul; Set V3
+	Get V4; Get V12; F32x4Mul; Set V4
+	Get V5; Get V12; F32x4Mul; Set V5
+	AIM(R4, 112, 16, 192)
+	AIM(R5, 112, 36, 192)
+	AIM(R6, 112, 56, 192)
+	AIM(R7, 112, 76, 192)
+	SCATTER(V6, 36)
+	SCATTER(V7, 40)
+	SCATTER(V8, 44)
+	SCATTER(V9, 48)
+	SCATTER(V10, 52)
+	SCATTER(V11, 56)
+	SCATTER(V0, 108)
+	SCATTER(V1, 112)
+	SCATTER(V2, 116)
+	SCATTER(V3, 120)
+	SCATTER(V4, 124)
+	SCATTER(V5, 128)
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·updateBallWasm(SB), 0, $296-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	V128Load 2672(R2); Set V0
+	I32Const $0; I32x4Splat; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2672
+	V128Load 2688(R2); Set V2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2688
+	V128Load 2704(R2); Set V3
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2704
+	V128Load 2720(R2); Set V4
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2720
+	V128Load 2736(R2); Set V5
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2736
+	V128Load 2752(R2); Set V6
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2752
+	V128Load 2624(R2); Set V7
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2624
+	V128Load 2640(R2); Set V8
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2640
+	V128Load 2656(R2); Set V9
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2656
+	Get V0; V128Load 2576(R2); F32x4Add; Set V0
+	Get V2; V128Load 2592(R2); F32x4Add; Set V2
+	Get V3; V128Load 2608(R2); F32x4Add; Set V3
+	Get V7; Get V4; F32x4Add; Set V4
+	Get V8; Get V5; F32x4Add; Set V5
+	Get V9; Get V6; F32x4Add; Set V6
+	Get V0; V128Load 368(R2); F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2864
+	Get V2; V128Load 384(R2); F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2880
+	Get V3; V128Load 400(R2); F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2896
+	Get V3; V128Load 1024(R2); F32x4Mul; Set V7
+	Get V2; V128Load 1040(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V0; V128Load 1040(R2); F32x4Mul; Set V8
+	Get V3; V128Load 1008(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Sub; Set V8
+	Get V2; V128Load 1008(R2); F32x4Mul; Set V9
+	Get V0; V128Load 1024(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	Get V7; Get V4; F32x4Add; Set V7
+	Get V8; Get V5; F32x4Add; Set V8
+	Get V9; Get V6; F32x4Add; Set V9
+	Get V7; V128Load 416(R2); F32x4Mul; Set V10
+	Get V8; V128Load 464(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V9; V128Load 480(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get R2; I32WrapI64; Get V10; V128Store $0, $2912
+	Get V7; V128Load 464(R2); F32x4Mul; Set V10
+	Get V8; V128Load 432(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V9; V128Load 496(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get R2; I32WrapI64; Get V10; V128Store $0, $2928
+	Get V7; V128Load 480(R2); F32x4Mul; Set V7
+	Get V8; V128Load 496(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V9; V128Load 448(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2944
+	Get V0; V128Load 512(R2); F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2960
+	Get V2; V128Load 528(R2); F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2976
+	Get V3; V128Load 544(R2); F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2992
+	Get V3; V128Load 720(R2); F32x4Mul; Set V7
+	Get V2; V128Load 736(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V0; V128Load 736(R2); F32x4Mul; Set V8
+	Get V3; V128Load 704(R2); F32x4Mul; Set V3
+	Get V8; Get V3; F32x4Sub; Set V3
+	Get V2; V128Load 704(R2); F32x4Mul; Set V2
+	Get V0; V128Load 720(R2); F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Sub; Set V0
+	Get V7; Get V4; F32x4Add; Set V2
+	Get V3; Get V5; F32x4Add; Set V3
+	Get V0; Get V6; F32x4Add; Set V0
+	Get V2; V128Load 560(R2); F32x4Mul; Set V4
+	Get V3; V128Load 608(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V0; V128Load 624(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $3008
+	Get V2; V128Load 608(R2); F32x4Mul; Set V4
+	Get V3; V128Load 576(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V0; V128Load 640(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $3024
+	Get V2; V128Load 624(R2); F32x4Mul; Set V2
+	Get V3; V128Load 640(R2); F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V0; V128Load 592(R2); F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3040
+	AIM(R4, 232, 0, 64)
+	AIM(R5, 232, 20, 64)
+	AIM(R6, 232, 40, 64)
+	AIM(R7, 232, 60, 64)
+	GATHER(V0, 24)
+	GATHER(V2, 28)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $368
+	Get R2; I32WrapI64; Get V2; V128Store $0, $384
+	GATHER(V3, 32)
+	GATHER(V4, 36)
+	GATHER(V5, 40)
+	GATHER(V6, 44)
+	Get R2; I32WrapI64; Get V3; V128Store $0, $400
+	Get R2; I32WrapI64; Get V4; V128Store $0, $416
+	Get R2; I32WrapI64; Get V5; V128Store $0, $432
+	Get R2; I32WrapI64; Get V6; V128Store $0, $448
+	GATHER(V7, 48)
+	GATHER(V8, 52)
+	GATHER(V9, 56)
+	Get R2; I32WrapI64; Get V7; V128Store $0, $464
+	Get R2; I32WrapI64; Get V8; V128Store $0, $480
+	Get R2; I32WrapI64; Get V9; V128Store $0, $496
+	AIM(R4, 232, 4, 64)
+	AIM(R5, 232, 24, 64)
+	AIM(R6, 232, 44, 64)
+	AIM(R7, 232, 64, 64)
+	GATHER(V10, 24)
+	GATHER(V11, 28)
+	Get R2; I32WrapI64; Get V10; V128Store $0, $512
+	Get R2; I32WrapI64; Get V11; V128Store $0, $528
+	GATHER(V12, 32)
+	GATHER(V13, 36)
+	GATHER(V14, 40)
+	GATHER(V15, 44)
+	Get R2; I32WrapI64; Get V12; V128Store $0, $544
+	Get R2; I32WrapI64; Get V13; V128Store $0, $560
+	Get R2; I32WrapI64; Get V14; V128Store $0, $576
+	Get R2; I32WrapI64; Get V15; V128Store $0, $592
+	GATHER(V3, 48)
+	GATHER(V12, 52)
+	GATHER(V2, 56)
+	Get R2; I32WrapI64; Get V3; V128Store $0, $608
+	Get R2; I32WrapI64; Get V12; V128Store $0, $624
+	Get R2; I32WrapI64; Get V2; V128Store $0, $640
+	AIM(R4, 280, 0, 48)
+	AIM(R5, 280, 20, 48)
+	AIM(R6, 280, 40, 48)
+	AIM(R7, 280, 60, 48)
+	GATHER(V11, 0)
+	GATHER(V0, 4)
+	GATHER(V10, 8)
+	GATHER(V15, 12)
+	Get V0; V128Load 32(R2); F32x4Mul; Set V14
+	Get V10; V128Load 16(R2); F32x4Mul; Set V2
+	Get V14; Get V2; F32x4Sub; Set V2
+	Get V10; V128Load 0(R2); F32x4Mul; Set V14
+	Get V11; V128Load 32(R2); F32x4Mul; Set V13
+	Get V14; Get V13; F32x4Sub; Set V13
+	Get V11; V128Load 16(R2); F32x4Mul; Set V14
+	Get V0; V128Load 0(R2); F32x4Mul; Set V3
+	Get V14; Get V3; F32x4Sub; Set V3
+	Get V2; Get V2; F32x4Add; Set V2
+	Get V13; Get V13; F32x4Add; Set V13
+	Get V3; Get V3; F32x4Add; Set V3
+	Get V2; Get V15; F32x4Mul; Set V14
+	Get V14; V128Load 0(R2); F32x4Add; Set V14
+	Get V13; Get V15; F32x4Mul; Set V12
+	Get V12; V128Load 16(R2); F32x4Add; Set V12
+	Get V3; Get V15; F32x4Mul; Set V6
+	Get V6; V128Load 32(R2); F32x4Add; Set V6
+	Get V0; Get V3; F32x4Mul; Set V5
+	Get V10; Get V13; F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Sub; Set V5
+	Get V10; Get V2; F32x4Mul; Set V9
+	Get V11; Get V3; F32x4Mul; Set V3
+	Get V9; Get V3; F32x4Sub; Set V3
+	Get V11; Get V13; F32x4Mul; Set V9
+	Get V0; Get V2; F32x4Mul; Set V2
+	Get V9; Get V2; F32x4Sub; Set V2
+	Get V14; Get V5; F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $656
+	Get V12; Get V3; F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $672
+	Get V6; Get V2; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $688
+	AIM(R4, 280, 4, 48)
+	AIM(R5, 280, 24, 48)
+	AIM(R6, 280, 44, 48)
+	AIM(R7, 280, 64, 48)
+	GATHER(V6, 0)
+	GATHER(V9, 4)
+	GATHER(V12, 8)
+	GATHER(V13, 12)
+	Get V9; V128Load 80(R2); F32x4Mul; Set V14
+	Get V12; V128Load 64(R2); F32x4Mul; Set V4
+	Get V14; Get V4; F32x4Sub; Set V4
+	Get V12; V128Load 48(R2); F32x4Mul; Set V14
+	Get V6; V128Load 80(R2); F32x4Mul; Set V7
+	Get V14; Get V7; F32x4Sub; Set V7
+	Get V6; V128Load 64(R2); F32x4Mul; Set V14
+	Get V9; V128Load 48(R2); F32x4Mul; Set V8
+	Get V14; Get V8; F32x4Sub; Set V8
+	Get V4; Get V4; F32x4Add; Set V4
+	Get V7; Get V7; F32x4Add; Set V7
+	Get V8; Get V8; F32x4Add; Set V8
+	Get V4; Get V13; F32x4Mul; Set V14
+	Get V14; V128Load 48(R2); F32x4Add; Set V14
+	Get V7; Get V13; F32x4Mul; Set V1
+	Get V1; V128Load 64(R2); F32x4Add; Set V1
+	Get R3; I32WrapI64; Get V10; V128Store $0, $0
+	Get V8; Get V13; F32x4Mul; Set V10
+	Get V10; V128Load 80(R2); F32x4Add; Set V10
+	Get R3; I32WrapI64; Get V13; V128Store $0, $16
+	Get V9; Get V8; F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V0; V128Store $0, $32
+	Get V12; Get V7; F32x4Mul; Set V0
+	Get V13; Get V0; F32x4Sub; Set V0
+	Get V12; Get V4; F32x4Mul; Set V13
+	Get V6; Get V8; F32x4Mul; Set V8
+	Get V13; Get V8; F32x4Sub; Set V8
+	Get V6; Get V7; F32x4Mul; Set V7
+	Get V9; Get V4; F32x4Mul; Set V4
+	Get V7; Get V4; F32x4Sub; Set V4
+	Get V14; Get V0; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $704
+	Get V1; Get V8; F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $720
+	Get V10; Get V4; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $736
+	GATHER(V7, 16)
+	GATHER(V8, 20)
+	GATHER(V10, 24)
+	AIM(R4, 280, 0, 48)
+	AIM(R5, 280, 20, 48)
+	AIM(R6, 280, 40, 48)
+	AIM(R7, 280, 60, 48)
+	GATHER(V13, 16)
+	GATHER(V14, 20)
+	Get R3; I32WrapI64; Get V12; V128Store $0, $48
+	GATHER(V12, 24)
+	Get V7; Get V13; F32x4Sub; Set V7
+	Get V8; Get V14; F32x4Sub; Set V8
+	Get V10; Get V12; F32x4Sub; Set V10
+	Get V7; V128Load 96(R2); F32x4Add; Set V7
+	Get V8; V128Load 112(R2); F32x4Add; Set V8
+	Get V10; V128Load 128(R2); F32x4Add; Set V10
+	Get V0; V128Load 48(R2); F32x4Sub; Set V12
+	Get V1; V128Load 64(R2); F32x4Sub; Set V13
+	Get V4; V128Load 80(R2); F32x4Sub; Set V14
+	Get V5; V128Load 0(R2); F32x4Sub; Set V0
+	Get V3; V128Load 16(R2); F32x4Sub; Set V4
+	Get V2; V128Load 32(R2); F32x4Sub; Set V1
+	Get V12; Get V0; F32x4Sub; Set V0
+	Get V13; Get V4; F32x4Sub; Set V4
+	Get V14; Get V1; F32x4Sub; Set V1
+	Get V7; Get V0; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $752
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1104
+	Get V8; Get V4; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $768
+	Get R2; I32WrapI64; Get V4; V128Store $0, $1296
+	Get V10; Get V1; F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $784
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1488
+	Get V15; V128Load 144(R2); F32x4Mul; Set V7
+	Get V11; V128Load 192(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	V128Load 32(R3); V128Load 176(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	V128Load 0(R3); V128Load 160(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V15; V128Load 160(R2); F32x4Mul; Set V8
+	V128Load 32(R3); V128Load 192(R2); F32x4Mul; Set V10
+	Get V8; Get V10; F32x4Add; Set V8
+	V128Load 0(R3); V128Load 144(R2); F32x4Mul; Set V10
+	Get V8; Get V10; F32x4Add; Set V8
+	Get V11; V128Load 176(R2); F32x4Mul; Set V10
+	Get V8; Get V10; F32x4Sub; Set V8
+	Get V15; V128Load 176(R2); F32x4Mul; Set V10
+	V128Load 0(R3); V128Load 192(R2); F32x4Mul; Set V12
+	Get V10; Get V12; F32x4Add; Set V10
+	Get V11; V128Load 160(R2); F32x4Mul; Set V12
+	Get V10; Get V12; F32x4Add; Set V10
+	V128Load 32(R3); V128Load 144(R2); F32x4Mul; Set V12
+	Get V10; Get V12; F32x4Sub; Set V10
+	Get V15; V128Load 192(R2); F32x4Mul; Set V12
+	Get V11; V128Load 144(R2); F32x4Mul; Set V11
+	Get V12; Get V11; F32x4Sub; Set V11
+	V128Load 32(R3); V128Load 160(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	V128Load 0(R3); V128Load 176(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get V7; Get V7; F32x4Add; Set V12
+	Get V8; Get V8; F32x4Add; Set V13
+	Get V10; Get V10; F32x4Add; Set V14
+	Get V7; Get V12; F32x4Mul; Set V15
+	Get V8; Get V13; F32x4Mul; Set V1
+	Get V10; Get V14; F32x4Mul; Set V2
+	Get V7; Get V13; F32x4Mul; Set V3
+	Get V7; Get V14; F32x4Mul; Set V4
+	Get V8; Get V14; F32x4Mul; Set V0
+	Get V11; Get V12; F32x4Mul; Set V12
+	Get V11; Get V13; F32x4Mul; Set V13
+	Get V11; Get V14; F32x4Mul; Set V14
+	I32Const $1065353216; I32x4Splat; Get V1; F32x4Sub; Set V5
+	Get V5; Get V2; F32x4Sub; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $800
+	Get V3; Get V14; F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $816
+	Get V4; Get V13; F32x4Sub; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $832
+	Get V3; Get V14; F32x4Sub; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $848
+	I32Const $1065353216; I32x4Splat; Get V15; F32x4Sub; Set V3
+	Get V3; Get V2; F32x4Sub; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $864
+	Get V0; Get V12; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $880
+	Get V4; Get V13; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $896
+	Get V0; Get V12; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $912
+	Get V3; Get V1; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $928
+	V128Load 16(R3); V128Load 208(R2); F32x4Mul; Set V0
+	Get V6; V128Load 256(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V9; V128Load 240(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	V128Load 48(R3); V128Load 224(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Sub; Set V0
+	V128Load 16(R3); V128Load 224(R2); F32x4Mul; Set V1
+	Get V9; V128Load 256(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	V128Load 48(R3); V128Load 208(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V6; V128Load 240(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Sub; Set V1
+	V128Load 16(R3); V128Load 240(R2); F32x4Mul; Set V2
+	V128Load 48(R3); V128Load 256(R2); F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V6; V128Load 224(R2); F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V9; V128Load 208(R2); F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Sub; Set V2
+	V128Load 16(R3); V128Load 256(R2); F32x4Mul; Set V3
+	Get V6; V128Load 208(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Sub; Set V3
+	Get V9; V128Load 224(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Sub; Set V3
+	V128Load 48(R3); V128Load 240(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Sub; Set V3
+	Get V7; F32x4Neg; Set V4
+	Get V8; F32x4Neg; Set V5
+	Get V10; F32x4Neg; Set V6
+	Get V11; Get V0; F32x4Mul; Set V7
+	Get V4; Get V3; F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V5; Get V2; F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V6; Get V1; F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V11; Get V1; F32x4Mul; Set V8
+	Get V5; Get V3; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V6; Get V0; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V4; Get V2; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Sub; Set V8
+	Get V11; Get V2; F32x4Mul; Set V9
+	Get V6; Get V3; F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V4; Get V1; F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V5; Get V0; F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	Get V11; Get V3; F32x4Mul; Set V3
+	Get V4; Get V0; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Sub; Set V0
+	Get V5; Get V1; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Sub; Set V0
+	Get V6; Get V2; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Sub; Set V0
+	Get V0; I32Const $0; I32x4Splat; F32x4Lt; Set V1
+	I32Const $-1082130432; I32x4Splat; I32Const $1065353216; I32x4Splat; Get V1; V128Bitselect; Set V1
+	Get V7; Get V1; F32x4Mul; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $944
+	Get V8; Get V1; F32x4Mul; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $960
+	Get V9; Get V1; F32x4Mul; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $976
+	Get V0; Get V1; F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $992
+	V128Load 656(R2); V128Load 752(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1008
+	V128Load 672(R2); V128Load 768(R2); F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1024
+	V128Load 688(R2); V128Load 784(R2); F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1040
+	Get V1; V128Load 480(R2); F32x4Mul; Set V3
+	Get V2; V128Load 464(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Sub; Set V5
+	Get V2; V128Load 416(R2); F32x4Mul; Set V6
+	Get V0; V128Load 480(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Sub; Set V6
+	Get V0; V128Load 464(R2); F32x4Mul; Set V7
+	Get V1; V128Load 416(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V1; V128Load 496(R2); F32x4Mul; Set V8
+	Get V2; V128Load 432(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Sub; Set V8
+	Get V0; V128Load 496(R2); F32x4Mul; Set V9
+	Get V4; Get V9; F32x4Sub; Set V4
+	Get V0; V128Load 432(R2); F32x4Mul; Set V10
+	Get V1; V128Load 464(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Sub; Set V10
+	Get V1; V128Load 448(R2); F32x4Mul; Set V11
+	Get V2; V128Load 496(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get V2; V128Load 480(R2); F32x4Mul; Set V12
+	Get V0; V128Load 448(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Sub; Set V12
+	Get V9; Get V3; F32x4Sub; Set V3
+	Get V1; Get V11; F32x4Mul; Set V9
+	Get V2; Get V8; F32x4Mul; Set V13
+	Get V9; Get V13; F32x4Sub; Set V9
+	Get V2; Get V5; F32x4Mul; Set V13
+	Get V0; Get V11; F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	Get V0; Get V8; F32x4Mul; Set V14
+	Get V1; Get V5; F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V0; Get V12; F32x4Mul; Set V15
+	Get V2; Get V15; F32x4Sub; Set V2
+	Get V0; Get V4; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V3; V128Store $0, $0
+	Get V1; Get V6; F32x4Mul; Set V3
+	Get V15; Get V3; F32x4Sub; Set V3
+	Get V0; Get V10; F32x4Mul; Set V0
+	Get V1; Get V7; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Sub; Set V0
+	V128Load 720(R2); V128Load 624(R2); F32x4Mul; Set V1
+	V128Load 736(R2); V128Load 608(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V12; V128Store $0, $16
+	Get V1; Get V15; F32x4Sub; Set V12
+	Get R3; I32WrapI64; Get V11; V128Store $0, $32
+	V128Load 736(R2); V128Load 560(R2); F32x4Mul; Set V11
+	Get R3; I32WrapI64; Get V10; V128Store $0, $48
+	V128Load 704(R2); V128Load 624(R2); F32x4Mul; Set V10
+	Get V11; Get V10; F32x4Sub; Set V10
+	V128Load 704(R2); V128Load 608(R2); F32x4Mul; Set V11
+	Get R3; I32WrapI64; Get V4; V128Store $0, $64
+	V128Load 720(R2); V128Load 560(R2); F32x4Mul; Set V4
+	Get V11; Get V4; F32x4Sub; Set V4
+	V128Load 720(R2); V128Load 640(R2); F32x4Mul; Set V11
+	Get R3; I32WrapI64; Get V8; V128Store $0, $80
+	V128Load 736(R2); V128Load 576(R2); F32x4Mul; Set V8
+	Get V11; Get V8; F32x4Sub; Set V8
+	V128Load 704(R2); V128Load 640(R2); F32x4Mul; Set V11
+	Get V15; Get V11; F32x4Sub; Set V15
+	Get R3; I32WrapI64; Get V7; V128Store $0, $96
+	V128Load 704(R2); V128Load 576(R2); F32x4Mul; Set V7
+	Get R3; I32WrapI64; Get V6; V128Store $0, $112
+	V128Load 720(R2); V128Load 608(R2); F32x4Mul; Set V6
+	Get V7; Get V6; F32x4Sub; Set V6
+	V128Load 720(R2); V128Load 592(R2); F32x4Mul; Set V7
+	Get R3; I32WrapI64; Get V5; V128Store $0, $128
+	V128Load 736(R2); V128Load 640(R2); F32x4Mul; Set V5
+	Get V7; Get V5; F32x4Sub; Set V5
+	V128Load 736(R2); V128Load 624(R2); F32x4Mul; Set V7
+	Get R3; I32WrapI64; Get V3; V128Store $0, $144
+	V128Load 704(R2); V128Load 592(R2); F32x4Mul; Set V3
+	Get V7; Get V3; F32x4Sub; Set V3
+	Get V11; Get V1; F32x4Sub; Set V1
+	Get V5; V128Load 720(R2); F32x4Mul; Set V7
+	Get V8; V128Load 736(R2); F32x4Mul; Set V11
+	Get V7; Get V11; F32x4Sub; Set V7
+	Get V12; V128Load 736(R2); F32x4Mul; Set V11
+	Get R3; I32WrapI64; Get V1; V128Store $0, $160
+	Get V5; V128Load 704(R2); F32x4Mul; Set V1
+	Get V11; Get V1; F32x4Sub; Set V1
+	Get V8; V128Load 704(R2); F32x4Mul; Set V11
+	Get R3; I32WrapI64; Get V5; V128Store $0, $176
+	Get V12; V128Load 720(R2); F32x4Mul; Set V5
+	Get V11; Get V5; F32x4Sub; Set V5
+	Get V10; V128Load 736(R2); F32x4Mul; Set V11
+	Get R3; I32WrapI64; Get V8; V128Store $0, $192
+	Get V3; V128Load 704(R2); F32x4Mul; Set V8
+	Get V11; Get V8; F32x4Sub; Set V8
+	Get V15; V128Load 704(R2); F32x4Mul; Set V11
+	Get R3; I32WrapI64; Get V3; V128Store $0, $208
+	Get V10; V128Load 720(R2); F32x4Mul; Set V3
+	Get V11; Get V3; F32x4Sub; Set V3
+	Get V6; V128Load 704(R2); F32x4Mul; Set V11
+	Get R3; I32WrapI64; Get V6; V128Store $0, $224
+	Get V4; V128Load 720(R2); F32x4Mul; Set V6
+	Get V11; Get V6; F32x4Sub; Set V6
+	Get V9; Get V7; F32x4Add; Set V7
+	Get V2; Get V8; F32x4Add; Set V2
+	Get V0; Get V6; F32x4Add; Set V0
+	Get V13; Get V1; F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1136
+	Get V14; Get V5; F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1152
+	Get V3; V128Load 144(R3); F32x4Add; Set V3
+	V128Load 416(R2); V128Load 560(R2); F32x4Add; Set V6
+	V128Load 432(R2); V128Load 576(R2); F32x4Add; Set V8
+	V128Load 448(R2); V128Load 592(R2); F32x4Add; Set V9
+	V128Load 464(R2); V128Load 608(R2); F32x4Add; Set V11
+	V128Load 480(R2); V128Load 624(R2); F32x4Add; Set V13
+	V128Load 496(R2); V128Load 640(R2); F32x4Add; Set V14
+	Get R3; I32WrapI64; Get V14; V128Store $0, $144
+	V128Load 368(R2); V128Load 512(R2); F32x4Add; Set V14
+	Get R3; I32WrapI64; Get V13; V128Store $0, $240
+	V128Load 384(R2); V128Load 528(R2); F32x4Add; Set V13
+	Get R3; I32WrapI64; Get V11; V128Store $0, $256
+	V128Load 400(R2); V128Load 544(R2); F32x4Add; Set V11
+	Get V7; Get V14; F32x4Add; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $1120
+	Get V2; Get V13; F32x4Add; Set V2
+	Get V0; Get V11; F32x4Add; Set V0
+	V128Load 128(R3); F32x4Neg; Set V11
+	V128Load 112(R3); F32x4Neg; Set V13
+	V128Load 96(R3); F32x4Neg; Set V14
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get R2; I32WrapI64; Get V11; V128Store $0, $1168
+	Get V13; Get V10; F32x4Sub; Set V10
+	Get V14; Get V4; F32x4Sub; Set V4
+	V128Load 80(R3); F32x4Neg; Set V12
+	V128Load 64(R3); F32x4Neg; Set V13
+	V128Load 48(R3); F32x4Neg; Set V14
+	Get V12; V128Load 192(R3); F32x4Sub; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $1184
+	Get V13; Get V15; F32x4Sub; Set V13
+	Get V14; V128Load 224(R3); F32x4Sub; Set V14
+	V128Load 32(R3); F32x4Neg; Set V15
+	Get R3; I32WrapI64; Get V14; V128Store $0, $32
+	V128Load 16(R3); F32x4Neg; Set V14
+	Get R3; I32WrapI64; Get V13; V128Store $0, $16
+	V128Load 0(R3); F32x4Neg; Set V13
+	Get V15; V128Load 176(R3); F32x4Sub; Set V15
+	Get R2; I32WrapI64; Get V15; V128Store $0, $1200
+	Get V14; V128Load 208(R3); F32x4Sub; Set V14
+	Get V13; V128Load 160(R3); F32x4Sub; Set V13
+	Get R3; I32WrapI64; Get V13; V128Store $0, $0
+	Get V7; Get V2; F32x4Add; Set V13
+	Get V13; Get V0; F32x4Add; Set V13
+	Get V13; I32Const $906377149; I32x4Splat; F32x4Mul; Set V13
+	Get R2; I32WrapI64; Get V13; V128Store $0, $2544
+	Get R3; I32WrapI64; Get V14; V128Store $0, $48
+	Get V6; Get V8; F32x4Add; Set V14
+	Get V14; Get V9; F32x4Add; Set V14
+	Get V14; I32Const $906377149; I32x4Splat; F32x4Mul; Set V14
+	Get R2; I32WrapI64; Get V14; V128Store $0, $2560
+	I32Const $0; I32x4Splat; Get V7; F32x4Pmax; Set V14
+	Get V14; Get V13; F32x4Add; Set V14
+	I32Const $228737632; I32x4Splat; Get V14; F32x4Lt; Set V13
+	I32Const $1065353216; I32x4Splat; Get V14; F32x4Div; Set V14
+	Get V14; I32Const $0; I32x4Splat; Get V13; V128Bitselect; Set V13
+	Get R2; I32WrapI64; Get V13; V128Store $0, $1216
+	Get V1; Get V13; F32x4Mul; Set V14
+	Get R3; I32WrapI64; Get V4; V128Store $0, $64
+	Get V5; Get V13; F32x4Mul; Set V4
+	Get R3; I32WrapI64; Get V10; V128Store $0, $80
+	Get V11; Get V13; F32x4Mul; Set V10
+	Get R3; I32WrapI64; Get V9; V128Store $0, $96
+	Get V12; Get V13; F32x4Mul; Set V9
+	Get V15; Get V13; F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V13; V128Store $0, $112
+	Get V1; Get V14; F32x4Mul; Set V13
+	Get V2; Get V13; F32x4Sub; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1328
+	Get V5; Get V4; F32x4Mul; Set V13
+	Get V0; Get V13; F32x4Sub; Set V0
+	Get V7; Get V14; F32x4Mul; Set V13
+	Get V1; Get V13; F32x4Sub; Set V13
+	Get R2; I32WrapI64; Get V13; V128Store $0, $1312
+	Get V7; Get V4; F32x4Mul; Set V7
+	Get V5; Get V7; F32x4Sub; Set V7
+	Get V1; Get V4; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Sub; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1344
+	Get V11; Get V10; F32x4Mul; Set V4
+	Get V6; Get V4; F32x4Sub; Set V4
+	Get V12; Get V9; F32x4Mul; Set V6
+	Get V8; Get V6; F32x4Sub; Set V6
+	Get V15; V128Load 112(R3); F32x4Mul; Set V8
+	V128Load 96(R3); Get V8; F32x4Sub; Set V8
+	Get V11; Get V9; F32x4Mul; Set V14
+	V128Load 256(R3); Get V14; F32x4Sub; Set V14
+	Get V11; V128Load 112(R3); F32x4Mul; Set V11
+	V128Load 240(R3); Get V11; F32x4Sub; Set V11
+	Get V12; V128Load 112(R3); F32x4Mul; Set V12
+	V128Load 144(R3); Get V12; F32x4Sub; Set V12
+	Get V1; Get V10; F32x4Mul; Set V15
+	Get V5; Get V10; F32x4Mul; Set V10
+	V128Load 80(R3); Get V15; F32x4Sub; Set V15
+	Get R2; I32WrapI64; Get V15; V128Store $0, $1360
+	V128Load 64(R3); Get V10; F32x4Sub; Set V10
+	Get R3; I32WrapI64; Get V10; V128Store $0, $64
+	Get V1; Get V9; F32x4Mul; Set V10
+	Get V5; Get V9; F32x4Mul; Set V9
+	V128Load 16(R3); Get V10; F32x4Sub; Set V10
+	Get R2; I32WrapI64; Get V10; V128Store $0, $1376
+	V128Load 32(R3); Get V9; F32x4Sub; Set V9
+	Get V1; V128Load 112(R3); F32x4Mul; Set V1
+	Get V5; V128Load 112(R3); F32x4Mul; Set V5
+	V128Load 48(R3); Get V1; F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1392
+	V128Load 0(R3); Get V5; F32x4Sub; Set V5
+	Get R3; I32WrapI64; Get V5; V128Store $0, $0
+	I32Const $0; I32x4Splat; Get V2; F32x4Pmax; Set V5
+	Get V5; V128Load 2544(R2); F32x4Add; Set V5
+	Get R3; I32WrapI64; Get V9; V128Store $0, $16
+	I32Const $228737632; I32x4Splat; Get V5; F32x4Lt; Set V9
+	I32Const $1065353216; I32x4Splat; Get V5; F32x4Div; Set V5
+	Get V5; I32Const $0; I32x4Splat; Get V9; V128Bitselect; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1408
+	Get V3; Get V5; F32x4Mul; Set V9
+	Get R3; I32WrapI64; Get V12; V128Store $0, $32
+	Get V15; Get V5; F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V11; V128Store $0, $48
+	Get V10; Get V5; F32x4Mul; Set V11
+	Get V1; Get V5; F32x4Mul; Set V5
+	Get R3; I32WrapI64; Get V14; V128Store $0, $80
+	Get V3; Get V9; F32x4Mul; Set V14
+	Get V0; Get V14; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1536
+	Get V13; Get V9; F32x4Mul; Set V13
+	Get V7; Get V13; F32x4Sub; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $1504
+	Get V2; Get V9; F32x4Mul; Set V2
+	Get V3; Get V2; F32x4Sub; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1520
+	Get V15; Get V12; F32x4Mul; Set V2
+	Get V4; Get V2; F32x4Sub; Set V2
+	Get V10; Get V11; F32x4Mul; Set V4
+	Get V6; Get V4; F32x4Sub; Set V4
+	Get V1; Get V5; F32x4Mul; Set V1
+	Get V8; Get V1; F32x4Sub; Set V1
+	Get V15; Get V11; F32x4Mul; Set V6
+	V128Load 80(R3); Get V6; F32x4Sub; Set V6
+	Get V15; Get V5; F32x4Mul; Set V7
+	V128Load 48(R3); Get V7; F32x4Sub; Set V7
+	Get V10; Get V5; F32x4Mul; Set V8
+	V128Load 32(R3); Get V8; F32x4Sub; Set V8
+	Get V3; Get V12; F32x4Mul; Set V9
+	V128Load 64(R3); Get V9; F32x4Sub; Set V9
+	Get R2; I32WrapI64; Get V9; V128Store $0, $1552
+	Get V3; Get V11; F32x4Mul; Set V10
+	V128Load 16(R3); Get V10; F32x4Sub; Set V10
+	Get R2; I32WrapI64; Get V10; V128Store $0, $1568
+	Get V3; Get V5; F32x4Mul; Set V3
+	V128Load 0(R3); Get V3; F32x4Sub; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1584
+	I32Const $0; I32x4Splat; Get V0; F32x4Pmax; Set V0
+	Get V0; V128Load 2544(R2); F32x4Add; Set V0
+	I32Const $228737632; I32x4Splat; Get V0; F32x4Lt; Set V5
+	I32Const $1065353216; I32x4Splat; Get V0; F32x4Div; Set V0
+	Get V0; I32Const $0; I32x4Splat; Get V5; V128Bitselect; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1600
+	Get V9; Get V0; F32x4Mul; Set V5
+	Get V10; Get V0; F32x4Mul; Set V11
+	Get V3; Get V0; F32x4Mul; Set V0
+	Get V9; Get V5; F32x4Mul; Set V5
+	Get V2; Get V5; F32x4Sub; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $2304
+	Get V10; Get V11; F32x4Mul; Set V2
+	Get V4; Get V2; F32x4Sub; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $2320
+	Get V3; Get V0; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2336
+	Get V9; Get V11; F32x4Mul; Set V1
+	Get V6; Get V1; F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2352
+	Get V9; Get V0; F32x4Mul; Set V1
+	Get V7; Get V1; F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2368
+	Get V10; Get V0; F32x4Mul; Set V0
+	Get V8; Get V0; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2384
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·solveBallWasm(SB), 0, $104-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	F32Load 52(R0); F32x4Splat; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3248
+	F32Load 56(R0); F32x4Splat; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3264
+	F32Load 60(R0); F32x4Splat; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3280
+	I32Const $0; I32x4Splat; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3392
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3408
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3424
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3440
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3456
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3472
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
+	GATHER(V2, 0)
+	GATHER(V3, 4)
+	GATHER(V4, 8)
+	GATHER(V5, 12)
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3056
+	Get R2; I32WrapI64; Get V3; V128Store $0, $3072
+	Get R2; I32WrapI64; Get V4; V128Store $0, $3088
+	Get R2; I32WrapI64; Get V5; V128Store $0, $3104
+	GATHER(V6, 16)
+	GATHER(V7, 20)
+	Get R2; I32WrapI64; Get V6; V128Store $0, $3120
+	Get R2; I32WrapI64; Get V7; V128Store $0, $3136
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
+	GATHER(V8, 0)
+	GATHER(V9, 4)
+	GATHER(V10, 8)
+	GATHER(V11, 12)
+	Get R2; I32WrapI64; Get V8; V128Store $0, $3152
+	Get R2; I32WrapI64; Get V9; V128Store $0, $3168
+	Get R2; I32WrapI64; Get V10; V128Store $0, $3184
+	Get R2; I32WrapI64; Get V11; V128Store $0, $3200
+	GATHER(V12, 16)
+	GATHER(V13, 20)
+	Get R2; I32WrapI64; Get V12; V128Store $0, $3216
+	Get R2; I32WrapI64; Get V13; V128Store $0, $3232
+	I32Const $-664576087; I32x4Splat; Set V14
+	Get R2; I32WrapI64; Get V14; V128Store $0, $3488
+	I32Const $1482907561; I32x4Splat; Set V14
+	Get R2; I32WrapI64; Get V14; V128Store $0, $3504
+	Get V6; V128Load 1040(R2); F32x4Mul; Set V14
+	Get V7; V128Load 1024(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V7; V128Load 1008(R2); F32x4Mul; Set V15
+	Get V5; V128Load 1040(R2); F32x4Mul; Set V0
+	Get V15; Get V0; F32x4Sub; Set V0
+	Get V5; V128Load 1024(R2); F32x4Mul; Set V15
+	Get V6; V128Load 1008(R2); F32x4Mul; Set V1
+	Get V15; Get V1; F32x4Sub; Set V1
+	Get V2; Get V14; F32x4Add; Set V2
+	Get V3; Get V0; F32x4Add; Set V0
+	Get V4; Get V1; F32x4Add; Set V1
+	Get V12; V128Load 736(R2); F32x4Mul; Set V3
+	Get V13; V128Load 720(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Sub; Set V3
+	Get V13; V128Load 704(R2); F32x4Mul; Set V4
+	Get V11; V128Load 736(R2); F32x4Mul; Set V14
+	Get V4; Get V14; F32x4Sub; Set V4
+	Get V11; V128Load 720(R2); F32x4Mul; Set V14
+	Get V12; V128Load 704(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V8; Get V3; F32x4Add; Set V3
+	Get V9; Get V4; F32x4Add; Set V4
+	Get V10; Get V14; F32x4Add; Set V8
+	Get V3; Get V2; F32x4Sub; Set V2
+	Get V4; Get V0; F32x4Sub; Set V0
+	Get V8; Get V1; F32x4Sub; Set V1
+	Get V11; Get V5; F32x4Sub; Set V3
+	Get V12; Get V6; F32x4Sub; Set V4
+	Get V13; Get V7; F32x4Sub; Set V5
+	V128Load 2576(R2); V128Load 368(R2); F32x4Mul; Set V6
+	V128Load 2592(R2); V128Load 384(R2); F32x4Mul; Set V7
+	V128Load 2608(R2); V128Load 400(R2); F32x4Mul; Set V8
+	V128Load 2608(R2); V128Load 1024(R2); F32x4Mul; Set V9
+	V128Load 2592(R2); V128Load 1040(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	V128Load 2576(R2); V128Load 1040(R2); F32x4Mul; Set V10
+	V128Load 2608(R2); V128Load 1008(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Sub; Set V10
+	V128Load 2592(R2); V128Load 1008(R2); F32x4Mul; Set V11
+	V128Load 2576(R2); V128Load 1024(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get V9; V128Load 2624(R2); F32x4Add; Set V9
+	Get V10; V128Load 2640(R2); F32x4Add; Set V10
+	Get V11; V128Load 2656(R2); F32x4Add; Set V11
+	Get V9; V128Load 416(R2); F32x4Mul; Set V12
+	Get V10; V128Load 464(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V11; V128Load 480(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V9; V128Load 464(R2); F32x4Mul; Set V13
+	Get V10; V128Load 432(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V11; V128Load 496(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V9; V128Load 480(R2); F32x4Mul; Set V9
+	Get V10; V128Load 496(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V11; V128Load 448(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	V128Load 2576(R2); V128Load 512(R2); F32x4Mul; Set V10
+	V128Load 2592(R2); V128Load 528(R2); F32x4Mul; Set V11
+	V128Load 2608(R2); V128Load 544(R2); F32x4Mul; Set V14
+	V128Load 720(R2); V128Load 2608(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V5; V128Store $0, $0
+	V128Load 736(R2); V128Load 2592(R2); F32x4Mul; Set V5
+	Get V15; Get V5; F32x4Sub; Set V5
+	V128Load 736(R2); V128Load 2576(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V4; V128Store $0, $16
+	V128Load 704(R2); V128Load 2608(R2); F32x4Mul; Set V4
+	Get V15; Get V4; F32x4Sub; Set V4
+	V128Load 704(R2); V128Load 2592(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V3; V128Store $0, $32
+	V128Load 720(R2); V128Load 2576(R2); F32x4Mul; Set V3
+	Get V15; Get V3; F32x4Sub; Set V3
+	Get V5; V128Load 2624(R2); F32x4Add; Set V5
+	Get V4; V128Load 2640(R2); F32x4Add; Set V4
+	Get V3; V128Load 2656(R2); F32x4Add; Set V3
+	Get V5; V128Load 560(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V1; V128Store $0, $48
+	Get V4; V128Load 608(R2); F32x4Mul; Set V1
+	Get V15; Get V1; F32x4Add; Set V1
+	Get V3; V128Load 624(R2); F32x4Mul; Set V15
+	Get V1; Get V15; F32x4Add; Set V1
+	Get V5; V128Load 608(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V0; V128Store $0, $64
+	Get V4; V128Load 576(R2); F32x4Mul; Set V0
+	Get V15; Get V0; F32x4Add; Set V0
+	Get V3; V128Load 640(R2); F32x4Mul; Set V15
+	Get V0; Get V15; F32x4Add; Set V0
+	Get V5; V128Load 624(R2); F32x4Mul; Set V5
+	Get V4; V128Load 640(R2); F32x4Mul; Set V4
+	Get V5; Get V4; F32x4Add; Set V4
+	Get V3; V128Load 592(R2); F32x4Mul; Set V3
+	Get V4; Get V3; F32x4Add; Set V3
+	Get V6; F32x4Neg; Set V4
+	Get V7; F32x4Neg; Set V5
+	Get V8; F32x4Neg; Set V6
+	Get V12; F32x4Neg; Set V7
+	Get V13; F32x4Neg; Set V8
+	Get V9; F32x4Neg; Set V9
+	Get V8; V128Load 1040(R2); F32x4Mul; Set V12
+	Get V9; V128Load 1024(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Sub; Set V12
+	Get V9; V128Load 1008(R2); F32x4Mul; Set V9
+	Get V7; V128Load 1040(R2); F32x4Mul; Set V13
+	Get V9; Get V13; F32x4Sub; Set V9
+	Get V7; V128Load 1024(R2); F32x4Mul; Set V7
+	Get V8; V128Load 1008(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V4; Get V12; F32x4Add; Set V4
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V0; V128Load 736(R2); F32x4Mul; Set V7
+	Get V3; V128Load 720(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V3; V128Load 704(R2); F32x4Mul; Set V3
+	Get V1; V128Load 736(R2); F32x4Mul; Set V8
+	Get V3; Get V8; F32x4Sub; Set V3
+	Get V1; V128Load 720(R2); F32x4Mul; Set V1
+	Get V0; V128Load 704(R2); F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Sub; Set V0
+	Get V10; Get V7; F32x4Add; Set V1
+	Get V11; Get V3; F32x4Add; Set V3
+	Get V14; Get V0; F32x4Add; Set V0
+	Get V1; Get V4; F32x4Sub; Set V1
+	Get V3; Get V5; F32x4Sub; Set V3
+	Get V0; Get V6; F32x4Sub; Set V0
+	V128Load 2544(R2); V128Load 2576(R2); F32x4Mul; Set V4
+	V128Load 2544(R2); V128Load 2592(R2); F32x4Mul; Set V5
+	V128Load 2608(R2); V128Load 2544(R2); F32x4Mul; Set V6
+	Get V1; Get V4; F32x4Add; Set V1
+	Get V3; Get V5; F32x4Add; Set V3
+	Get V0; Get V6; F32x4Add; Set V0
+	Get V2; Get V1; F32x4Sub; Set V1
+	V128Load 64(R3); Get V3; F32x4Sub; Set V3
+	V128Load 48(R3); Get V0; F32x4Sub; Set V0
+	Get V1; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V1
+	Get V3; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V0; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V0
+	F32Load 52(R0); F32x4Splat; V128Load 1104(R2); F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Sub; Set V1
+	F32Load 52(R0); F32x4Splat; V128Load 1296(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Sub; Set V3
+	F32Load 52(R0); F32x4Splat; V128Load 1488(R2); F32x4Mul; Set V4
+	Get V0; Get V4; F32x4Sub; Set V0
+	Get V1; Get V2; F32x4Sub; Set V1
+	Get V1; V128Load 1216(R2); F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1232
+	Get V1; V128Load 1136(R2); F32x4Mul; Set V2
+	Get V1; V128Load 1152(R2); F32x4Mul; Set V4
+	Get V1; V128Load 1168(R2); F32x4Mul; Set V5
+	Get V1; V128Load 1184(R2); F32x4Mul; Set V6
+	Get V1; V128Load 1200(R2); F32x4Mul; Set V1
+	Get V2; V128Load 64(R3); F32x4Add; Set V2
+	Get V4; V128Load 48(R3); F32x4Add; Set V4
+	Get V5; V128Load 32(R3); F32x4Add; Set V5
+	Get V6; V128Load 16(R3); F32x4Add; Set V6
+	Get V1; V128Load 0(R3); F32x4Add; Set V1
+	Get V3; Get V2; F32x4Sub; Set V2
+	Get V2; V128Load 1408(R2); F32x4Mul; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1424
+	Get V2; V128Load 1344(R2); F32x4Mul; Set V3
+	Get V2; V128Load 1360(R2); F32x4Mul; Set V7
+	Get V2; V128Load 1376(R2); F32x4Mul; Set V8
+	Get V2; V128Load 1392(R2); F32x4Mul; Set V2
+	Get V4; Get V3; F32x4Add; Set V3
+	Get V5; Get V7; F32x4Add; Set V4
+	Get V6; Get V8; F32x4Add; Set V5
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V0; Get V3; F32x4Sub; Set V0
+	Get V0; V128Load 1600(R2); F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1616
+	Get V0; V128Load 1552(R2); F32x4Mul; Set V2
+	Get V0; V128Load 1568(R2); F32x4Mul; Set V3
+	Get V0; V128Load 1584(R2); F32x4Mul; Set V0
+	Get V4; Get V2; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3344
+	Get V5; Get V3; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3360
+	Get V1; Get V0; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3376
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·relaxBallWasm(SB), 0, $40-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	I32Const $0; I32x4Splat; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3248
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3280
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3392
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3408
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3424
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3440
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3456
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3472
+	V128Load 2576(R2); V128Load 2672(R2); F32x4Add; Set V1
+	V128Load 2592(R2); V128Load 2688(R2); F32x4Add; Set V2
+	V128Load 2608(R2); V128Load 2704(R2); F32x4Add; Set V3
+	V128Load 2624(R2); V128Load 2720(R2); F32x4Add; Set V4
+	V128Load 2640(R2); V128Load 2736(R2); F32x4Add; Set V5
+	V128Load 2656(R2); V128Load 2752(R2); F32x4Add; Set V6
+	I32Const $1065353216; I32x4Splat; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $3264
+	Get V1; V128Load 368(R2); F32x4Mul; Set V7
+	Get V2; V128Load 384(R2); F32x4Mul; Set V8
+	Get V3; V128Load 400(R2); F32x4Mul; Set V9
+	Get V3; V128Load 1024(R2); F32x4Mul; Set V10
+	Get V2; V128Load 1040(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Sub; Set V10
+	Get V1; V128Load 1040(R2); F32x4Mul; Set V11
+	Get V3; V128Load 1008(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get V2; V128Load 1008(R2); F32x4Mul; Set V12
+	Get V1; V128Load 1024(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Sub; Set V12
+	Get V10; Get V4; F32x4Add; Set V10
+	Get V11; Get V5; F32x4Add; Set V11
+	Get V12; Get V6; F32x4Add; Set V12
+	Get V10; V128Load 416(R2); F32x4Mul; Set V13
+	Get V11; V128Load 464(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V12; V128Load 480(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V10; V128Load 464(R2); F32x4Mul; Set V14
+	Get V11; V128Load 432(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V12; V128Load 496(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V10; V128Load 480(R2); F32x4Mul; Set V10
+	Get V11; V128Load 496(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V12; V128Load 448(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V1; V128Load 512(R2); F32x4Mul; Set V11
+	Get V2; V128Load 528(R2); F32x4Mul; Set V12
+	Get V3; V128Load 544(R2); F32x4Mul; Set V15
+	Get V3; V128Load 720(R2); F32x4Mul; Set V0
+	Get R3; I32WrapI64; Get V15; V128Store $0, $0
+	Get V2; V128Load 736(R2); F32x4Mul; Set V15
+	Get V0; Get V15; F32x4Sub; Set V0
+	Get V1; V128Load 736(R2); F32x4Mul; Set V15
+	Get V3; V128Load 704(R2); F32x4Mul; Set V3
+	Get V15; Get V3; F32x4Sub; Set V3
+	Get V2; V128Load 704(R2); F32x4Mul; Set V2
+	Get V1; V128Load 720(R2); F32x4Mul; Set V1
+	Get V2; Get V1; F32x4Sub; Set V1
+	Get V0; Get V4; F32x4Add; Set V0
+	Get V3; Get V5; F32x4Add; Set V2
+	Get V1; Get V6; F32x4Add; Set V1
+	Get V0; V128Load 560(R2); F32x4Mul; Set V3
+	Get V2; V128Load 608(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V1; V128Load 624(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V0; V128Load 608(R2); F32x4Mul; Set V4
+	Get V2; V128Load 576(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V1; V128Load 640(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V0; V128Load 624(R2); F32x4Mul; Set V0
+	Get V2; V128Load 640(R2); F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Add; Set V0
+	Get V1; V128Load 592(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V7; V128Load 2864(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2864
+	Get V8; V128Load 2880(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2880
+	Get V9; V128Load 2896(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2896
+	Get V13; V128Load 2912(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2912
+	Get V14; V128Load 2928(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2928
+	Get V10; V128Load 2944(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2944
+	Get V11; V128Load 2960(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2960
+	Get V12; V128Load 2976(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2976
+	V128Load 0(R3); V128Load 2992(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2992
+	Get V3; V128Load 3008(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3008
+	Get V4; V128Load 3024(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3024
+	Get V0; V128Load 3040(R2); F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3040
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
+	GATHER(V0, 0)
+	GATHER(V1, 4)
+	GATHER(V2, 8)
+	GATHER(V3, 12)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3056
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3072
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3088
+	Get R2; I32WrapI64; Get V3; V128Store $0, $3104
+	GATHER(V4, 16)
+	GATHER(V5, 20)
+	Get R2; I32WrapI64; Get V4; V128Store $0, $3120
+	Get R2; I32WrapI64; Get V5; V128Store $0, $3136
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
+	GATHER(V6, 0)
+	GATHER(V7, 4)
+	GATHER(V8, 8)
+	GATHER(V9, 12)
+	Get R2; I32WrapI64; Get V6; V128Store $0, $3152
+	Get R2; I32WrapI64; Get V7; V128Store $0, $3168
+	Get R2; I32WrapI64; Get V8; V128Store $0, $3184
+	Get R2; I32WrapI64; Get V9; V128Store $0, $3200
+	GATHER(V10, 16)
+	GATHER(V11, 20)
+	Get R2; I32WrapI64; Get V10; V128Store $0, $3216
+	Get R2; I32WrapI64; Get V11; V128Store $0, $3232
+	I32Const $-664576087; I32x4Splat; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $3488
+	I32Const $1482907561; I32x4Splat; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $3504
+	Get V4; V128Load 1040(R2); F32x4Mul; Set V12
+	Get V5; V128Load 1024(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Sub; Set V12
+	Get V5; V128Load 1008(R2); F32x4Mul; Set V13
+	Get V3; V128Load 1040(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	Get V3; V128Load 1024(R2); F32x4Mul; Set V14
+	Get V4; V128Load 1008(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V0; Get V12; F32x4Add; Set V0
+	Get V1; Get V13; F32x4Add; Set V1
+	Get V2; Get V14; F32x4Add; Set V2
+	Get V10; V128Load 736(R2); F32x4Mul; Set V12
+	Get V11; V128Load 720(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Sub; Set V12
+	Get V11; V128Load 704(R2); F32x4Mul; Set V13
+	Get V9; V128Load 736(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	Get V9; V128Load 720(R2); F32x4Mul; Set V14
+	Get V10; V128Load 704(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V6; Get V12; F32x4Add; Set V6
+	Get V7; Get V13; F32x4Add; Set V7
+	Get V8; Get V14; F32x4Add; Set V8
+	Get V6; Get V0; F32x4Sub; Set V0
+	Get V7; Get V1; F32x4Sub; Set V1
+	Get V8; Get V2; F32x4Sub; Set V2
+	Get V9; Get V3; F32x4Sub; Set V3
+	Get V10; Get V4; F32x4Sub; Set V4
+	Get V11; Get V5; F32x4Sub; Set V5
+	I32Const $0; I32x4Splat; Get V0; F32x4Sub; Set V0
+	Get V0; V128Load 1216(R2); F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1232
+	Get V0; V128Load 1136(R2); F32x4Mul; Set V6
+	Get V0; V128Load 1152(R2); F32x4Mul; Set V7
+	Get V0; V128Load 1168(R2); F32x4Mul; Set V8
+	Get V0; V128Load 1184(R2); F32x4Mul; Set V9
+	Get V0; V128Load 1200(R2); F32x4Mul; Set V0
+	Get V1; Get V6; F32x4Add; Set V1
+	Get V2; Get V7; F32x4Add; Set V2
+	Get V3; Get V8; F32x4Add; Set V3
+	Get V4; Get V9; F32x4Add; Set V4
+	Get V5; Get V0; F32x4Add; Set V0
+	I32Const $0; I32x4Splat; Get V1; F32x4Sub; Set V1
+	Get V1; V128Load 1408(R2); F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1424
+	Get V1; V128Load 1344(R2); F32x4Mul; Set V5
+	Get V1; V128Load 1360(R2); F32x4Mul; Set V6
+	Get V1; V128Load 1376(R2); F32x4Mul; Set V7
+	Get V1; V128Load 1392(R2); F32x4Mul; Set V1
+	Get V2; Get V5; F32x4Add; Set V2
+	Get V3; Get V6; F32x4Add; Set V3
+	Get V4; Get V7; F32x4Add; Set V4
+	Get V0; Get V1; F32x4Add; Set V0
+	I32Const $0; I32x4Splat; Get V2; F32x4Sub; Set V1
+	Get V1; V128Load 1600(R2); F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1616
+	Get V1; V128Load 1552(R2); F32x4Mul; Set V2
+	Get V1; V128Load 1568(R2); F32x4Mul; Set V5
+	Get V1; V128Load 1584(R2); F32x4Mul; Set V1
+	Get V3; Get V2; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3344
+	Get V4; Get V5; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3360
+	Get V0; Get V1; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3376
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·endBallPassWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	V128Load 3392(R2); V128Load 1504(R2); F32x4Mul; Set V0
+	V128Load 3408(R2); V128Load 1520(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	V128Load 3424(R2); V128Load 1536(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	V128Load 3440(R2); V128Load 1552(R2); F32x4Mul; Set V1
+	V128Load 3456(R2); V128Load 1568(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	V128Load 3472(R2); V128Load 1584(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V0; V128Load 1600(R2); F32x4Mul; Set V0
+	V128Load 1616(R2); Get V0; F32x4Sub; Set V0
+	I32Const $-664576087; I32x4Splat; Get V0; F32x4Pmax; Set V0
+	I32Const $1482907561; I32x4Splat; Get V0; F32x4Pmin; Set V0
+	I32Const $0; I32x4Splat; V128Load 1312(R2); F32x4Mul; Set V1
+	I32Const $0; I32x4Splat; V128Load 1328(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V0; V128Load 1344(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	V128Load 3440(R2); V128Load 1360(R2); F32x4Mul; Set V2
+	V128Load 3456(R2); V128Load 1376(R2); F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	V128Load 3472(R2); V128Load 1392(R2); F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V1; V128Load 1408(R2); F32x4Mul; Set V1
+	V128Load 1424(R2); Get V1; F32x4Sub; Set V1
+	I32Const $-664576087; I32x4Splat; Get V1; F32x4Pmax; Set V1
+	I32Const $1482907561; I32x4Splat; Get V1; F32x4Pmin; Set V1
+	V128Load 1120(R2); I32Const $0; I32x4Splat; F32x4Mul; Set V2
+	Get V1; V128Load 1136(R2); F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V0; V128Load 1152(R2); F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	V128Load 3440(R2); V128Load 1168(R2); F32x4Mul; Set V3
+	V128Load 3456(R2); V128Load 1184(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	V128Load 3472(R2); V128Load 1200(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V2; V128Load 1216(R2); F32x4Mul; Set V2
+	V128Load 1232(R2); Get V2; F32x4Sub; Set V2
+	I32Const $-664576087; I32x4Splat; Get V2; F32x4Pmax; Set V2
+	I32Const $1482907561; I32x4Splat; Get V2; F32x4Pmin; Set V2
+	Get V2; V128Load 3392(R2); F32x4Sub; Set V3
+	Get V1; V128Load 3408(R2); F32x4Sub; Set V4
+	Get V0; V128Load 3424(R2); F32x4Sub; Set V5
+	V128Load 3440(R2); V128Load 3440(R2); F32x4Sub; Set V6
+	V128Load 3456(R2); V128Load 3456(R2); F32x4Sub; Set V7
+	V128Load 3472(R2); V128Load 3472(R2); F32x4Sub; Set V8
+	Get V3; V128Load 2576(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $2576
+	Get V4; V128Load 2592(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $2592
+	Get V5; V128Load 2608(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $2608
+	Get V6; V128Load 2624(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $2624
+	Get V7; V128Load 2640(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $2640
+	Get V8; V128Load 2656(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $2656
+	V128Load 2672(R2); V128Load 3392(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $2672
+	V128Load 2688(R2); V128Load 3408(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $2688
+	V128Load 2704(R2); V128Load 3424(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $2704
+	V128Load 3440(R2); V128Load 2720(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $2720
+	V128Load 3456(R2); V128Load 2736(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $2736
+	V128Load 3472(R2); V128Load 2752(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $2752
+	Get V2; V128Load 368(R2); F32x4Mul; Set V3
+	Get V1; V128Load 384(R2); F32x4Mul; Set V4
+	Get V0; V128Load 400(R2); F32x4Mul; Set V5
+	Get V0; V128Load 1024(R2); F32x4Mul; Set V6
+	Get V1; V128Load 1040(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Sub; Set V6
+	Get V2; V128Load 1040(R2); F32x4Mul; Set V7
+	Get V0; V128Load 1008(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V1; V128Load 1008(R2); F32x4Mul; Set V8
+	Get V2; V128Load 1024(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Sub; Set V8
+	Get V6; V128Load 3440(R2); F32x4Add; Set V6
+	Get V7; V128Load 3456(R2); F32x4Add; Set V7
+	Get V8; V128Load 3472(R2); F32x4Add; Set V8
+	Get V6; V128Load 416(R2); F32x4Mul; Set V9
+	Get V7; V128Load 464(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V8; V128Load 480(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V6; V128Load 464(R2); F32x4Mul; Set V10
+	Get V7; V128Load 432(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V8; V128Load 496(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V6; V128Load 480(R2); F32x4Mul; Set V6
+	Get V7; V128Load 496(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V8; V128Load 448(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V2; V128Load 512(R2); F32x4Mul; Set V7
+	Get V1; V128Load 528(R2); F32x4Mul; Set V8
+	Get V0; V128Load 544(R2); F32x4Mul; Set V11
+	Get V0; V128Load 720(R2); F32x4Mul; Set V12
+	Get V1; V128Load 736(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Sub; Set V12
+	Get V2; V128Load 736(R2); F32x4Mul; Set V13
+	Get V0; V128Load 704(R2); F32x4Mul; Set V0
+	Get V13; Get V0; F32x4Sub; Set V0
+	Get V1; V128Load 704(R2); F32x4Mul; Set V1
+	Get V2; V128Load 720(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Sub; Set V1
+	Get V12; V128Load 3440(R2); F32x4Add; Set V2
+	Get V0; V128Load 3456(R2); F32x4Add; Set V0
+	Get V1; V128Load 3472(R2); F32x4Add; Set V1
+	Get V2; V128Load 560(R2); F32x4Mul; Set V12
+	Get V0; V128Load 608(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V1; V128Load 624(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V2; V128Load 608(R2); F32x4Mul; Set V13
+	Get V0; V128Load 576(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V1; V128Load 640(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V2; V128Load 624(R2); F32x4Mul; Set V2
+	Get V0; V128Load 640(R2); F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Add; Set V0
+	Get V1; V128Load 592(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	V128Load 3056(R2); Get V3; F32x4Sub; Set V1
+	V128Load 3072(R2); Get V4; F32x4Sub; Set V2
+	V128Load 3088(R2); Get V5; F32x4Sub; Set V3
+	V128Load 3104(R2); Get V9; F32x4Sub; Set V4
+	V128Load 3120(R2); Get V10; F32x4Sub; Set V5
+	V128Load 3136(R2); Get V6; F32x4Sub; Set V6
+	Get V7; V128Load 3152(R2); F32x4Add; Set V7
+	Get V8; V128Load 3168(R2); F32x4Add; Set V8
+	Get V11; V128Load 3184(R2); F32x4Add; Set V9
+	Get V12; V128Load 3200(R2); F32x4Add; Set V10
+	Get V13; V128Load 3216(R2); F32x4Add; Set V11
+	Get V0; V128Load 3232(R2); F32x4Add; Set V0
+	AIM(R4, 256, 8, 32)
+	AIM(R5, 256, 28, 32)
+	AIM(R6, 256, 48, 32)
+	AIM(R7, 256, 68, 32)
+	SCATTER(V1, 0)
+	SCATTER(V2, 4)
+	SCATTER(V3, 8)
+	SCATTER(V4, 12)
+	SCATTER(V5, 16)
+	SCATTER(V6, 20)
+	AIM(R4, 256, 12, 32)
+	AIM(R5, 256, 32, 32)
+	AIM(R6, 256, 52, 32)
+	AIM(R7, 256, 72, 32)
+	SCATTER(V7, 0)
+	SCATTER(V8, 4)
+	SCATTER(V9, 8)
+	SCATTER(V10, 12)
+	SCATTER(V11, 16)
+	SCATTER(V0, 20)
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·updatePivotWasm(SB), 0, $296-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	V128Load 2672(R2); Set V0
+	I32Const $0; I32x4Splat; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2672
+	V128Load 2688(R2); Set V2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2688
+	V128Load 2704(R2); Set V3
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2704
+	V128Load 2720(R2); Set V4
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2720
+	V128Load 2736(R2); Set V5
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2736
+	V128Load 2752(R2); Set V6
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2752
+	Get V0; V128Load 2576(R2); F32x4Add; Set V0
+	Get V2; V128Load 2592(R2); F32x4Add; Set V2
+	Get V3; V128Load 2608(R2); F32x4Add; Set V3
+	Get V4; V128Load 2624(R2); F32x4Add; Set V4
+	Get V5; V128Load 2640(R2); F32x4Add; Set V5
+	Get V6; V128Load 2656(R2); F32x4Add; Set V6
+	Get V0; V128Load 368(R2); F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2864
+	Get V2; V128Load 384(R2); F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2880
+	Get V3; V128Load 400(R2); F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2896
+	Get V3; V128Load 1024(R2); F32x4Mul; Set V7
+	Get V2; V128Load 1040(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V0; V128Load 1040(R2); F32x4Mul; Set V8
+	Get V3; V128Load 1008(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Sub; Set V8
+	Get V2; V128Load 1008(R2); F32x4Mul; Set V9
+	Get V0; V128Load 1024(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	Get V7; Get V4; F32x4Add; Set V7
+	Get V8; Get V5; F32x4Add; Set V8
+	Get V9; Get V6; F32x4Add; Set V9
+	Get V7; V128Load 416(R2); F32x4Mul; Set V10
+	Get V8; V128Load 464(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V9; V128Load 480(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get R2; I32WrapI64; Get V10; V128Store $0, $2912
+	Get V7; V128Load 464(R2); F32x4Mul; Set V10
+	Get V8; V128Load 432(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V9; V128Load 496(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get R2; I32WrapI64; Get V10; V128Store $0, $2928
+	Get V7; V128Load 480(R2); F32x4Mul; Set V7
+	Get V8; V128Load 496(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V9; V128Load 448(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2944
+	Get V0; V128Load 512(R2); F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2960
+	Get V2; V128Load 528(R2); F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2976
+	Get V3; V128Load 544(R2); F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2992
+	Get V3; V128Load 720(R2); F32x4Mul; Set V7
+	Get V2; V128Load 736(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V0; V128Load 736(R2); F32x4Mul; Set V8
+	Get V3; V128Load 704(R2); F32x4Mul; Set V3
+	Get V8; Get V3; F32x4Sub; Set V3
+	Get V2; V128Load 704(R2); F32x4Mul; Set V2
+	Get V0; V128Load 720(R2); F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Sub; Set V0
+	Get V7; Get V4; F32x4Add; Set V2
+	Get V3; Get V5; F32x4Add; Set V3
+	Get V0; Get V6; F32x4Add; Set V0
+	Get V2; V128Load 560(R2); F32x4Mul; Set V4
+	Get V3; V128Load 608(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V0; V128Load 624(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $3008
+	Get V2; V128Load 608(R2); F32x4Mul; Set V4
+	Get V3; V128Load 576(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V0; V128Load 640(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $3024
+	Get V2; V128Load 624(R2); F32x4Mul; Set V2
+	Get V3; V128Load 640(R2); F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V0; V128Load 592(R2); F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3040
+	AIM(R4, 232, 0, 64)
+	AIM(R5, 232, 20, 64)
+	AIM(R6, 232, 40, 64)
+	AIM(R7, 232, 60, 64)
+	GATHER(V0, 24)
+	GATHER(V2, 28)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $368
+	Get R2; I32WrapI64; Get V2; V128Store $0, $384
+	GATHER(V3, 32)
+	GATHER(V4, 36)
+	GATHER(V5, 40)
+	GATHER(V6, 44)
+	Get R2; I32WrapI64; Get V3; V128Store $0, $400
+	Get R2; I32WrapI64; Get V4; V128Store $0, $416
+	Get R2; I32WrapI64; Get V5; V128Store $0, $432
+	Get R2; I32WrapI64; Get V6; V128Store $0, $448
+	GATHER(V7, 48)
+	GATHER(V8, 52)
+	GATHER(V9, 56)
+	Get R2; I32WrapI64; Get V7; V128Store $0, $464
+	Get R2; I32WrapI64; Get V8; V128Store $0, $480
+	Get R2; I32WrapI64; Get V9; V128Store $0, $496
+	AIM(R4, 232, 4, 64)
+	AIM(R5, 232, 24, 64)
+	AIM(R6, 232, 44, 64)
+	AIM(R7, 232, 64, 64)
+	GATHER(V10, 24)
+	GATHER(V11, 28)
+	Get R2; I32WrapI64; Get V10; V128Store $0, $512
+	Get R2; I32WrapI64; Get V11; V128Store $0, $528
+	GATHER(V12, 32)
+	GATHER(V13, 36)
+	GATHER(V14, 40)
+	GATHER(V15, 44)
+	Get R2; I32WrapI64; Get V12; V128Store $0, $544
+	Get R2; I32WrapI64; Get V13; V128Store $0, $560
+	Get R2; I32WrapI64; Get V14; V128Store $0, $576
+	Get R2; I32WrapI64; Get V15; V128Store $0, $592
+	GATHER(V3, 48)
+	GATHER(V12, 52)
+	GATHER(V2, 56)
+	Get R2; I32WrapI64; Get V3; V128Store $0, $608
+	Get R2; I32WrapI64; Get V12; V128Store $0, $624
+	Get R2; I32WrapI64; Get V2; V128Store $0, $640
+	AIM(R4, 280, 0, 48)
+	AIM(R5, 280, 20, 48)
+	AIM(R6, 280, 40, 48)
+	AIM(R7, 280, 60, 48)
+	GATHER(V11, 0)
+	GATHER(V0, 4)
+	GATHER(V10, 8)
+	GATHER(V15, 12)
+	Get V0; V128Load 32(R2); F32x4Mul; Set V14
+	Get V10; V128Load 16(R2); F32x4Mul; Set V2
+	Get V14; Get V2; F32x4Sub; Set V2
+	Get V10; V128Load 0(R2); F32x4Mul; Set V14
+	Get V11; V128Load 32(R2); F32x4Mul; Set V13
+	Get V14; Get V13; F32x4Sub; Set V13
+	Get V11; V128Load 16(R2); F32x4Mul; Set V14
+	Get V0; V128Load 0(R2); F32x4Mul; Set V3
+	Get V14; Get V3; F32x4Sub; Set V3
+	Get V2; Get V2; F32x4Add; Set V2
+	Get V13; Get V13; F32x4Add; Set V13
+	Get V3; Get V3; F32x4Add; Set V3
+	Get V2; Get V15; F32x4Mul; Set V14
+	Get V14; V128Load 0(R2); F32x4Add; Set V14
+	Get V13; Get V15; F32x4Mul; Set V12
+	Get V12; V128Load 16(R2); F32x4Add; Set V12
+	Get V3; Get V15; F32x4Mul; Set V6
+	Get V6; V128Load 32(R2); F32x4Add; Set V6
+	Get V0; Get V3; F32x4Mul; Set V5
+	Get V10; Get V13; F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Sub; Set V5
+	Get V10; Get V2; F32x4Mul; Set V9
+	Get V11; Get V3; F32x4Mul; Set V3
+	Get V9; Get V3; F32x4Sub; Set V3
+	Get V11; Get V13; F32x4Mul; Set V9
+	Get V0; Get V2; F32x4Mul; Set V2
+	Get V9; Get V2; F32x4Sub; Set V2
+	Get V14; Get V5; F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $656
+	Get V12; Get V3; F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $672
+	Get V6; Get V2; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $688
+	AIM(R4, 280, 4, 48)
+	AIM(R5, 280, 24, 48)
+	AIM(R6, 280, 44, 48)
+	AIM(R7, 280, 64, 48)
+	GATHER(V6, 0)
+	GATHER(V9, 4)
+	GATHER(V12, 8)
+	GATHER(V13, 12)
+	Get V9; V128Load 80(R2); F32x4Mul; Set V14
+	Get V12; V128Load 64(R2); F32x4Mul; Set V4
+	Get V14; Get V4; F32x4Sub; Set V4
+	Get V12; V128Load 48(R2); F32x4Mul; Set V14
+	Get V6; V128Load 80(R2); F32x4Mul; Set V7
+	Get V14; Get V7; F32x4Sub; Set V7
+	Get V6; V128Load 64(R2); F32x4Mul; Set V14
+	Get V9; V128Load 48(R2); F32x4Mul; Set V8
+	Get V14; Get V8; F32x4Sub; Set V8
+	Get V4; Get V4; F32x4Add; Set V4
+	Get V7; Get V7; F32x4Add; Set V7
+	Get V8; Get V8; F32x4Add; Set V8
+	Get V4; Get V13; F32x4Mul; Set V14
+	Get V14; V128Load 48(R2); F32x4Add; Set V14
+	Get V7; Get V13; F32x4Mul; Set V1
+	Get V1; V128Load 64(R2); F32x4Add; Set V1
+	Get R3; I32WrapI64; Get V10; V128Store $0, $0
+	Get V8; Get V13; F32x4Mul; Set V10
+	Get V10; V128Load 80(R2); F32x4Add; Set V10
+	Get R3; I32WrapI64; Get V13; V128Store $0, $16
+	Get V9; Get V8; F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V0; V128Store $0, $32
+	Get V12; Get V7; F32x4Mul; Set V0
+	Get V13; Get V0; F32x4Sub; Set V0
+	Get V12; Get V4; F32x4Mul; Set V13
+	Get V6; Get V8; F32x4Mul; Set V8
+	Get V13; Get V8; F32x4Sub; Set V8
+	Get V6; Get V7; F32x4Mul; Set V7
+	Get V9; Get V4; F32x4Mul; Set V4
+	Get V7; Get V4; F32x4Sub; Set V4
+	Get V14; Get V0; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $704
+	Get V1; Get V8; F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $720
+	Get V10; Get V4; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $736
+	GATHER(V7, 16)
+	GATHER(V8, 20)
+	GATHER(V10, 24)
+	AIM(R4, 280, 0, 48)
+	AIM(R5, 280, 20, 48)
+	AIM(R6, 280, 40, 48)
+	AIM(R7, 280, 60, 48)
+	GATHER(V13, 16)
+	GATHER(V14, 20)
+	Get R3; I32WrapI64; Get V12; V128Store $0, $48
+	GATHER(V12, 24)
+	Get V7; Get V13; F32x4Sub; Set V7
+	Get V8; Get V14; F32x4Sub; Set V8
+	Get V10; Get V12; F32x4Sub; Set V10
+	Get V7; V128Load 96(R2); F32x4Add; Set V7
+	Get V8; V128Load 112(R2); F32x4Add; Set V8
+	Get V10; V128Load 128(R2); F32x4Add; Set V10
+	Get V0; V128Load 48(R2); F32x4Sub; Set V12
+	Get V1; V128Load 64(R2); F32x4Sub; Set V13
+	Get V4; V128Load 80(R2); F32x4Sub; Set V14
+	Get V5; V128Load 0(R2); F32x4Sub; Set V0
+	Get V3; V128Load 16(R2); F32x4Sub; Set V4
+	Get V2; V128Load 32(R2); F32x4Sub; Set V1
+	Get V12; Get V0; F32x4Sub; Set V0
+	Get V13; Get V4; F32x4Sub; Set V4
+	Get V14; Get V1; F32x4Sub; Set V1
+	Get V7; Get V0; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $752
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1104
+	Get V8; Get V4; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $768
+	Get R2; I32WrapI64; Get V4; V128Store $0, $1296
+	Get V10; Get V1; F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $784
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1488
+	Get V15; V128Load 144(R2); F32x4Mul; Set V7
+	Get V11; V128Load 192(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	V128Load 32(R3); V128Load 176(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	V128Load 0(R3); V128Load 160(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V15; V128Load 160(R2); F32x4Mul; Set V8
+	V128Load 32(R3); V128Load 192(R2); F32x4Mul; Set V10
+	Get V8; Get V10; F32x4Add; Set V8
+	V128Load 0(R3); V128Load 144(R2); F32x4Mul; Set V10
+	Get V8; Get V10; F32x4Add; Set V8
+	Get V11; V128Load 176(R2); F32x4Mul; Set V10
+	Get V8; Get V10; F32x4Sub; Set V8
+	Get V15; V128Load 176(R2); F32x4Mul; Set V10
+	V128Load 0(R3); V128Load 192(R2); F32x4Mul; Set V12
+	Get V10; Get V12; F32x4Add; Set V10
+	Get V11; V128Load 160(R2); F32x4Mul; Set V12
+	Get V10; Get V12; F32x4Add; Set V10
+	V128Load 32(R3); V128Load 144(R2); F32x4Mul; Set V12
+	Get V10; Get V12; F32x4Sub; Set V10
+	Get V15; V128Load 192(R2); F32x4Mul; Set V12
+	Get V11; V128Load 144(R2); F32x4Mul; Set V11
+	Get V12; Get V11; F32x4Sub; Set V11
+	V128Load 32(R3); V128Load 160(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	V128Load 0(R3); V128Load 176(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get V7; Get V7; F32x4Add; Set V12
+	Get V8; Get V8; F32x4Add; Set V13
+	Get V10; Get V10; F32x4Add; Set V14
+	Get V7; Get V12; F32x4Mul; Set V15
+	Get V8; Get V13; F32x4Mul; Set V1
+	Get V10; Get V14; F32x4Mul; Set V2
+	Get V7; Get V13; F32x4Mul; Set V3
+	Get V7; Get V14; F32x4Mul; Set V4
+	Get V8; Get V14; F32x4Mul; Set V0
+	Get V11; Get V12; F32x4Mul; Set V12
+	Get V11; Get V13; F32x4Mul; Set V13
+	Get V11; Get V14; F32x4Mul; Set V14
+	I32Const $1065353216; I32x4Splat; Get V1; F32x4Sub; Set V5
+	Get V5; Get V2; F32x4Sub; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $800
+	Get V3; Get V14; F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $816
+	Get V4; Get V13; F32x4Sub; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $832
+	Get V3; Get V14; F32x4Sub; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $848
+	I32Const $1065353216; I32x4Splat; Get V15; F32x4Sub; Set V14
+	Get V14; Get V2; F32x4Sub; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $864
+	Get V0; Get V12; F32x4Add; Set V15
+	Get R2; I32WrapI64; Get V15; V128Store $0, $880
+	Get V4; Get V13; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $896
+	Get V0; Get V12; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $912
+	Get V14; Get V1; F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $928
+	V128Load 16(R3); V128Load 208(R2); F32x4Mul; Set V12
+	Get V6; V128Load 256(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V9; V128Load 240(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	V128Load 48(R3); V128Load 224(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Sub; Set V12
+	V128Load 16(R3); V128Load 224(R2); F32x4Mul; Set V13
+	Get V9; V128Load 256(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	V128Load 48(R3); V128Load 208(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V6; V128Load 240(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	V128Load 16(R3); V128Load 240(R2); F32x4Mul; Set V14
+	V128Load 48(R3); V128Load 256(R2); F32x4Mul; Set V1
+	Get V14; Get V1; F32x4Add; Set V1
+	Get V6; V128Load 224(R2); F32x4Mul; Set V14
+	Get V1; Get V14; F32x4Add; Set V1
+	Get V9; V128Load 208(R2); F32x4Mul; Set V14
+	Get V1; Get V14; F32x4Sub; Set V1
+	V128Load 16(R3); V128Load 256(R2); F32x4Mul; Set V14
+	Get V6; V128Load 208(R2); F32x4Mul; Set V6
+	Get V14; Get V6; F32x4Sub; Set V6
+	Get V9; V128Load 224(R2); F32x4Mul; Set V9
+	Get V6; Get V9; F32x4Sub; Set V6
+	V128Load 48(R3); V128Load 240(R2); F32x4Mul; Set V9
+	Get V6; Get V9; F32x4Sub; Set V6
+	Get V7; F32x4Neg; Set V7
+	Get V8; F32x4Neg; Set V8
+	Get V10; F32x4Neg; Set V9
+	Get V11; Get V12; F32x4Mul; Set V10
+	Get V7; Get V6; F32x4Mul; Set V14
+	Get V10; Get V14; F32x4Add; Set V10
+	Get V8; Get V1; F32x4Mul; Set V14
+	Get V10; Get V14; F32x4Add; Set V10
+	Get V9; Get V13; F32x4Mul; Set V14
+	Get V10; Get V14; F32x4Sub; Set V10
+	Get V11; Get V13; F32x4Mul; Set V14
+	Get V8; Get V6; F32x4Mul; Set V0
+	Get V14; Get V0; F32x4Add; Set V0
+	Get V9; Get V12; F32x4Mul; Set V14
+	Get V0; Get V14; F32x4Add; Set V0
+	Get V7; Get V1; F32x4Mul; Set V14
+	Get V0; Get V14; F32x4Sub; Set V0
+	Get V11; Get V1; F32x4Mul; Set V14
+	Get V9; Get V6; F32x4Mul; Set V4
+	Get V14; Get V4; F32x4Add; Set V4
+	Get V7; Get V13; F32x4Mul; Set V14
+	Get V4; Get V14; F32x4Add; Set V4
+	Get V8; Get V12; F32x4Mul; Set V14
+	Get V4; Get V14; F32x4Sub; Set V4
+	Get V11; Get V6; F32x4Mul; Set V6
+	Get V7; Get V12; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Sub; Set V6
+	Get V8; Get V13; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Sub; Set V6
+	Get V9; Get V1; F32x4Mul; Set V1
+	Get V6; Get V1; F32x4Sub; Set V1
+	Get V1; I32Const $0; I32x4Splat; F32x4Lt; Set V6
+	I32Const $-1082130432; I32x4Splat; I32Const $1065353216; I32x4Splat; Get V6; V128Bitselect; Set V6
+	Get V10; Get V6; F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $944
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $960
+	Get V4; Get V6; F32x4Mul; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $976
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $992
+	V128Load 656(R2); V128Load 752(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1008
+	V128Load 672(R2); V128Load 768(R2); F32x4Add; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $1024
+	V128Load 688(R2); V128Load 784(R2); F32x4Add; Set V9
+	Get R2; I32WrapI64; Get V9; V128Store $0, $1040
+	Get V8; V128Load 480(R2); F32x4Mul; Set V10
+	Get V9; V128Load 464(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Sub; Set V12
+	Get V9; V128Load 416(R2); F32x4Mul; Set V13
+	Get V6; V128Load 480(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	Get V6; V128Load 464(R2); F32x4Mul; Set V14
+	Get V8; V128Load 416(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V8; V128Load 496(R2); F32x4Mul; Set V15
+	Get V9; V128Load 432(R2); F32x4Mul; Set V2
+	Get V15; Get V2; F32x4Sub; Set V2
+	Get V6; V128Load 496(R2); F32x4Mul; Set V15
+	Get V11; Get V15; F32x4Sub; Set V11
+	Get V6; V128Load 432(R2); F32x4Mul; Set V3
+	Get V8; V128Load 464(R2); F32x4Mul; Set V5
+	Get V3; Get V5; F32x4Sub; Set V3
+	Get V8; V128Load 448(R2); F32x4Mul; Set V5
+	Get V9; V128Load 496(R2); F32x4Mul; Set V1
+	Get V5; Get V1; F32x4Sub; Set V1
+	Get V9; V128Load 480(R2); F32x4Mul; Set V5
+	Get V6; V128Load 448(R2); F32x4Mul; Set V7
+	Get V5; Get V7; F32x4Sub; Set V5
+	Get V15; Get V10; F32x4Sub; Set V7
+	Get V8; Get V1; F32x4Mul; Set V10
+	Get V9; Get V2; F32x4Mul; Set V15
+	Get V10; Get V15; F32x4Sub; Set V10
+	Get V9; Get V12; F32x4Mul; Set V15
+	Get V6; Get V1; F32x4Mul; Set V4
+	Get V15; Get V4; F32x4Sub; Set V4
+	Get V6; Get V2; F32x4Mul; Set V15
+	Get V8; Get V12; F32x4Mul; Set V0
+	Get V15; Get V0; F32x4Sub; Set V0
+	Get V9; Get V13; F32x4Mul; Set V9
+	Get V6; Get V5; F32x4Mul; Set V15
+	Get V9; Get V15; F32x4Sub; Set V9
+	Get V6; Get V11; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V7; V128Store $0, $0
+	Get V8; Get V13; F32x4Mul; Set V7
+	Get V15; Get V7; F32x4Sub; Set V7
+	Get V6; Get V3; F32x4Mul; Set V6
+	Get V8; Get V14; F32x4Mul; Set V8
+	Get V6; Get V8; F32x4Sub; Set V6
+	V128Load 720(R2); V128Load 624(R2); F32x4Mul; Set V8
+	V128Load 736(R2); V128Load 608(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V5; V128Store $0, $16
+	Get V8; Get V15; F32x4Sub; Set V5
+	Get R3; I32WrapI64; Get V1; V128Store $0, $32
+	V128Load 736(R2); V128Load 560(R2); F32x4Mul; Set V1
+	Get R3; I32WrapI64; Get V3; V128Store $0, $48
+	V128Load 704(R2); V128Load 624(R2); F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Sub; Set V1
+	V128Load 704(R2); V128Load 608(R2); F32x4Mul; Set V3
+	Get R3; I32WrapI64; Get V11; V128Store $0, $64
+	V128Load 720(R2); V128Load 560(R2); F32x4Mul; Set V11
+	Get V3; Get V11; F32x4Sub; Set V3
+	V128Load 720(R2); V128Load 640(R2); F32x4Mul; Set V11
+	Get R3; I32WrapI64; Get V2; V128Store $0, $80
+	V128Load 736(R2); V128Load 576(R2); F32x4Mul; Set V2
+	Get V11; Get V2; F32x4Sub; Set V2
+	V128Load 704(R2); V128Load 640(R2); F32x4Mul; Set V11
+	Get V15; Get V11; F32x4Sub; Set V15
+	Get R3; I32WrapI64; Get V14; V128Store $0, $96
+	V128Load 704(R2); V128Load 576(R2); F32x4Mul; Set V14
+	Get R3; I32WrapI64; Get V13; V128Store $0, $112
+	V128Load 720(R2); V128Load 608(R2); F32x4Mul; Set V13
+	Get V14; Get V13; F32x4Sub; Set V13
+	V128Load 720(R2); V128Load 592(R2); F32x4Mul; Set V14
+	Get R3; I32WrapI64; Get V12; V128Store $0, $128
+	V128Load 736(R2); V128Load 640(R2); F32x4Mul; Set V12
+	Get V14; Get V12; F32x4Sub; Set V12
+	V128Load 736(R2); V128Load 624(R2); F32x4Mul; Set V14
+	Get R3; I32WrapI64; Get V7; V128Store $0, $144
+	V128Load 704(R2); V128Load 592(R2); F32x4Mul; Set V7
+	Get V14; Get V7; F32x4Sub; Set V7
+	Get V11; Get V8; F32x4Sub; Set V8
+	Get V12; V128Load 720(R2); F32x4Mul; Set V11
+	Get V2; V128Load 736(R2); F32x4Mul; Set V14
+	Get V11; Get V14; F32x4Sub; Set V11
+	Get V5; V128Load 736(R2); F32x4Mul; Set V14
+	Get R3; I32WrapI64; Get V8; V128Store $0, $160
+	Get V12; V128Load 704(R2); F32x4Mul; Set V8
+	Get V14; Get V8; F32x4Sub; Set V8
+	Get V2; V128Load 704(R2); F32x4Mul; Set V14
+	Get R3; I32WrapI64; Get V12; V128Store $0, $176
+	Get V5; V128Load 720(R2); F32x4Mul; Set V12
+	Get V14; Get V12; F32x4Sub; Set V12
+	Get V1; V128Load 736(R2); F32x4Mul; Set V14
+	Get R3; I32WrapI64; Get V2; V128Store $0, $192
+	Get V7; V128Load 704(R2); F32x4Mul; Set V2
+	Get V14; Get V2; F32x4Sub; Set V2
+	Get V15; V128Load 704(R2); F32x4Mul; Set V14
+	Get R3; I32WrapI64; Get V7; V128Store $0, $208
+	Get V1; V128Load 720(R2); F32x4Mul; Set V7
+	Get V14; Get V7; F32x4Sub; Set V7
+	Get V13; V128Load 704(R2); F32x4Mul; Set V14
+	Get R3; I32WrapI64; Get V13; V128Store $0, $224
+	Get V3; V128Load 720(R2); F32x4Mul; Set V13
+	Get V14; Get V13; F32x4Sub; Set V13
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V9; Get V2; F32x4Add; Set V2
+	Get V6; Get V13; F32x4Add; Set V6
+	Get V4; Get V8; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $1136
+	Get V0; Get V12; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1152
+	Get V7; V128Load 144(R3); F32x4Add; Set V7
+	V128Load 416(R2); V128Load 560(R2); F32x4Add; Set V8
+	V128Load 432(R2); V128Load 576(R2); F32x4Add; Set V9
+	V128Load 448(R2); V128Load 592(R2); F32x4Add; Set V11
+	V128Load 464(R2); V128Load 608(R2); F32x4Add; Set V12
+	V128Load 480(R2); V128Load 624(R2); F32x4Add; Set V13
+	V128Load 496(R2); V128Load 640(R2); F32x4Add; Set V14
+	Get R3; I32WrapI64; Get V14; V128Store $0, $144
+	V128Load 368(R2); V128Load 512(R2); F32x4Add; Set V14
+	Get R3; I32WrapI64; Get V13; V128Store $0, $240
+	V128Load 384(R2); V128Load 528(R2); F32x4Add; Set V13
+	Get R3; I32WrapI64; Get V12; V128Store $0, $256
+	V128Load 400(R2); V128Load 544(R2); F32x4Add; Set V12
+	Get V10; Get V14; F32x4Add; Set V10
+	Get R2; I32WrapI64; Get V10; V128Store $0, $1120
+	Get V2; Get V13; F32x4Add; Set V2
+	Get V6; Get V12; F32x4Add; Set V6
+	V128Load 128(R3); F32x4Neg; Set V12
+	V128Load 112(R3); F32x4Neg; Set V13
+	V128Load 96(R3); F32x4Neg; Set V14
+	Get V12; Get V5; F32x4Sub; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1168
+	Get V13; Get V1; F32x4Sub; Set V1
+	Get V14; Get V3; F32x4Sub; Set V3
+	V128Load 80(R3); F32x4Neg; Set V12
+	V128Load 64(R3); F32x4Neg; Set V13
+	V128Load 48(R3); F32x4Neg; Set V14
+	Get V12; V128Load 192(R3); F32x4Sub; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $1184
+	Get V13; Get V15; F32x4Sub; Set V13
+	Get V14; V128Load 224(R3); F32x4Sub; Set V14
+	V128Load 32(R3); F32x4Neg; Set V15
+	Get R3; I32WrapI64; Get V14; V128Store $0, $32
+	V128Load 16(R3); F32x4Neg; Set V14
+	Get R3; I32WrapI64; Get V13; V128Store $0, $16
+	V128Load 0(R3); F32x4Neg; Set V13
+	Get V15; V128Load 176(R3); F32x4Sub; Set V15
+	Get R2; I32WrapI64; Get V15; V128Store $0, $1200
+	Get V14; V128Load 208(R3); F32x4Sub; Set V14
+	Get V13; V128Load 160(R3); F32x4Sub; Set V13
+	Get R3; I32WrapI64; Get V13; V128Store $0, $0
+	Get V10; Get V2; F32x4Add; Set V13
+	Get V13; Get V6; F32x4Add; Set V13
+	Get V13; I32Const $906377149; I32x4Splat; F32x4Mul; Set V13
+	Get R2; I32WrapI64; Get V13; V128Store $0, $2544
+	Get R3; I32WrapI64; Get V14; V128Store $0, $48
+	Get V8; Get V9; F32x4Add; Set V14
+	Get V14; Get V11; F32x4Add; Set V14
+	Get V14; I32Const $906377149; I32x4Splat; F32x4Mul; Set V14
+	Get R2; I32WrapI64; Get V14; V128Store $0, $2560
+	I32Const $0; I32x4Splat; Get V10; F32x4Pmax; Set V14
+	Get V14; Get V13; F32x4Add; Set V14
+	I32Const $228737632; I32x4Splat; Get V14; F32x4Lt; Set V13
+	I32Const $1065353216; I32x4Splat; Get V14; F32x4Div; Set V14
+	Get V14; I32Const $0; I32x4Splat; Get V13; V128Bitselect; Set V13
+	Get R2; I32WrapI64; Get V13; V128Store $0, $1216
+	Get V4; Get V13; F32x4Mul; Set V14
+	Get R3; I32WrapI64; Get V3; V128Store $0, $64
+	Get V0; Get V13; F32x4Mul; Set V3
+	Get R3; I32WrapI64; Get V1; V128Store $0, $80
+	Get V5; Get V13; F32x4Mul; Set V1
+	Get R3; I32WrapI64; Get V11; V128Store $0, $96
+	Get V12; Get V13; F32x4Mul; Set V11
+	Get V15; Get V13; F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V13; V128Store $0, $112
+	Get V4; Get V14; F32x4Mul; Set V13
+	Get V2; Get V13; F32x4Sub; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1328
+	Get V0; Get V3; F32x4Mul; Set V13
+	Get V6; Get V13; F32x4Sub; Set V6
+	Get V10; Get V14; F32x4Mul; Set V13
+	Get V4; Get V13; F32x4Sub; Set V13
+	Get R2; I32WrapI64; Get V13; V128Store $0, $1312
+	Get V10; Get V3; F32x4Mul; Set V10
+	Get V0; Get V10; F32x4Sub; Set V10
+	Get V4; Get V3; F32x4Mul; Set V3
+	Get V7; Get V3; F32x4Sub; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1344
+	Get V5; Get V1; F32x4Mul; Set V7
+	Get V8; Get V7; F32x4Sub; Set V7
+	Get V12; Get V11; F32x4Mul; Set V8
+	Get V9; Get V8; F32x4Sub; Set V8
+	Get V15; V128Load 112(R3); F32x4Mul; Set V9
+	V128Load 96(R3); Get V9; F32x4Sub; Set V9
+	Get V5; Get V11; F32x4Mul; Set V14
+	V128Load 256(R3); Get V14; F32x4Sub; Set V14
+	Get V5; V128Load 112(R3); F32x4Mul; Set V5
+	V128Load 240(R3); Get V5; F32x4Sub; Set V5
+	Get V12; V128Load 112(R3); F32x4Mul; Set V12
+	V128Load 144(R3); Get V12; F32x4Sub; Set V12
+	Get V4; Get V1; F32x4Mul; Set V15
+	Get V0; Get V1; F32x4Mul; Set V1
+	V128Load 80(R3); Get V15; F32x4Sub; Set V15
+	Get R2; I32WrapI64; Get V15; V128Store $0, $1360
+	V128Load 64(R3); Get V1; F32x4Sub; Set V1
+	Get R3; I32WrapI64; Get V1; V128Store $0, $64
+	Get V4; Get V11; F32x4Mul; Set V1
+	Get V0; Get V11; F32x4Mul; Set V11
+	V128Load 16(R3); Get V1; F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1376
+	V128Load 32(R3); Get V11; F32x4Sub; Set V11
+	Get V4; V128Load 112(R3); F32x4Mul; Set V4
+	Get V0; V128Load 112(R3); F32x4Mul; Set V0
+	V128Load 48(R3); Get V4; F32x4Sub; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $1392
+	V128Load 0(R3); Get V0; F32x4Sub; Set V0
+	Get R3; I32WrapI64; Get V0; V128Store $0, $0
+	I32Const $0; I32x4Splat; Get V2; F32x4Pmax; Set V0
+	Get V0; V128Load 2544(R2); F32x4Add; Set V0
+	Get R3; I32WrapI64; Get V11; V128Store $0, $16
+	I32Const $228737632; I32x4Splat; Get V0; F32x4Lt; Set V11
+	I32Const $1065353216; I32x4Splat; Get V0; F32x4Div; Set V0
+	Get V0; I32Const $0; I32x4Splat; Get V11; V128Bitselect; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1408
+	Get V3; Get V0; F32x4Mul; Set V11
+	Get R3; I32WrapI64; Get V12; V128Store $0, $32
+	Get V15; Get V0; F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V5; V128Store $0, $48
+	Get V1; Get V0; F32x4Mul; Set V5
+	Get V4; Get V0; F32x4Mul; Set V0
+	Get R3; I32WrapI64; Get V14; V128Store $0, $80
+	Get V3; Get V11; F32x4Mul; Set V14
+	Get V6; Get V14; F32x4Sub; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1536
+	Get V13; Get V11; F32x4Mul; Set V13
+	Get V10; Get V13; F32x4Sub; Set V10
+	Get R2; I32WrapI64; Get V10; V128Store $0, $1504
+	Get V2; Get V11; F32x4Mul; Set V2
+	Get V3; Get V2; F32x4Sub; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1520
+	Get V15; Get V12; F32x4Mul; Set V2
+	Get V7; Get V2; F32x4Sub; Set V2
+	Get V1; Get V5; F32x4Mul; Set V7
+	Get V8; Get V7; F32x4Sub; Set V7
+	Get V4; Get V0; F32x4Mul; Set V4
+	Get V9; Get V4; F32x4Sub; Set V4
+	Get V15; Get V5; F32x4Mul; Set V8
+	V128Load 80(R3); Get V8; F32x4Sub; Set V8
+	Get V15; Get V0; F32x4Mul; Set V9
+	V128Load 48(R3); Get V9; F32x4Sub; Set V9
+	Get V1; Get V0; F32x4Mul; Set V1
+	V128Load 32(R3); Get V1; F32x4Sub; Set V1
+	Get V3; Get V12; F32x4Mul; Set V10
+	V128Load 64(R3); Get V10; F32x4Sub; Set V10
+	Get R2; I32WrapI64; Get V10; V128Store $0, $1552
+	Get V3; Get V5; F32x4Mul; Set V5
+	V128Load 16(R3); Get V5; F32x4Sub; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1568
+	Get V3; Get V0; F32x4Mul; Set V0
+	V128Load 0(R3); Get V0; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1584
+	I32Const $0; I32x4Splat; Get V6; F32x4Pmax; Set V3
+	Get V3; V128Load 2544(R2); F32x4Add; Set V3
+	I32Const $228737632; I32x4Splat; Get V3; F32x4Lt; Set V6
+	I32Const $1065353216; I32x4Splat; Get V3; F32x4Div; Set V3
+	Get V3; I32Const $0; I32x4Splat; Get V6; V128Bitselect; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1600
+	Get V10; Get V3; F32x4Mul; Set V6
+	Get V5; Get V3; F32x4Mul; Set V11
+	Get V0; Get V3; F32x4Mul; Set V3
+	Get V10; Get V6; F32x4Mul; Set V6
+	Get V2; Get V6; F32x4Sub; Set V2
+	Get V5; Get V11; F32x4Mul; Set V6
+	Get V7; Get V6; F32x4Sub; Set V6
+	Get V0; Get V3; F32x4Mul; Set V0
+	Get V4; Get V0; F32x4Sub; Set V0
+	Get V10; Get V11; F32x4Mul; Set V4
+	Get V8; Get V4; F32x4Sub; Set V4
+	Get V10; Get V3; F32x4Mul; Set V7
+	Get V9; Get V7; F32x4Sub; Set V7
+	Get V5; Get V3; F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Sub; Set V1
+	V128Load 960(R2); F32x4Neg; Set V3
+	V128Load 976(R2); F32x4Neg; Set V5
+	V128Load 944(R2); F32x4Neg; Set V8
+	V128Load 992(R2); V128Load 800(R2); F32x4Mul; Set V9
+	V128Load 992(R2); V128Load 816(R2); F32x4Mul; Set V10
+	V128Load 992(R2); V128Load 832(R2); F32x4Mul; Set V11
+	V128Load 976(R2); V128Load 848(R2); F32x4Mul; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	V128Load 864(R2); V128Load 976(R2); F32x4Mul; Set V12
+	Get V10; Get V12; F32x4Add; Set V10
+	V128Load 880(R2); V128Load 976(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	Get V3; V128Load 896(R2); F32x4Mul; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	Get V3; V128Load 912(R2); F32x4Mul; Set V12
+	Get V10; Get V12; F32x4Add; Set V10
+	Get V3; V128Load 928(R2); F32x4Mul; Set V3
+	Get V11; Get V3; F32x4Add; Set V3
+	Get V9; V128Load 320(R2); F32x4Mul; Set V9
+	Get R2; I32WrapI64; Get V9; V128Store $0, $1632
+	Get V10; V128Load 320(R2); F32x4Mul; Set V10
+	Get R2; I32WrapI64; Get V10; V128Store $0, $1648
+	Get V3; V128Load 320(R2); F32x4Mul; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1664
+	V128Load 320(R2); V128Load 320(R2); F32x4Add; Set V11
+	Get V11; V128Load 944(R2); F32x4Mul; Set V11
+	Get R2; I32WrapI64; Get V11; V128Store $0, $1680
+	Get V2; Get V9; F32x4Mul; Set V11
+	Get V4; Get V10; F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	Get V7; Get V3; F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	Get R2; I32WrapI64; Get V11; V128Store $0, $1744
+	Get V4; Get V9; F32x4Mul; Set V12
+	Get V6; Get V10; F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V1; Get V3; F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $1760
+	Get V7; Get V9; F32x4Mul; Set V13
+	Get V1; Get V10; F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V0; Get V3; F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get R2; I32WrapI64; Get V13; V128Store $0, $1776
+	Get V9; Get V11; F32x4Mul; Set V14
+	Get V10; Get V12; F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V3; Get V13; F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	I32Const $0; I32x4Splat; Get V14; F32x4Pmax; Set V14
+	Get V14; V128Load 2560(R2); F32x4Add; Set V14
+	I32Const $228737632; I32x4Splat; Get V14; F32x4Lt; Set V15
+	I32Const $1065353216; I32x4Splat; Get V14; F32x4Div; Set V14
+	Get V14; I32Const $0; I32x4Splat; Get V15; V128Bitselect; Set V14
+	Get R2; I32WrapI64; Get V14; V128Store $0, $1792
+	Get V11; Get V14; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V8; V128Store $0, $0
+	Get V12; Get V14; F32x4Mul; Set V8
+	Get V13; Get V14; F32x4Mul; Set V14
+	Get V11; Get V15; F32x4Mul; Set V15
+	Get V2; Get V15; F32x4Sub; Set V2
+	Get V12; Get V8; F32x4Mul; Set V15
+	Get V6; Get V15; F32x4Sub; Set V6
+	Get V13; Get V14; F32x4Mul; Set V13
+	Get V0; Get V13; F32x4Sub; Set V0
+	Get V11; Get V8; F32x4Mul; Set V8
+	Get V4; Get V8; F32x4Sub; Set V4
+	Get V11; Get V14; F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V12; Get V14; F32x4Mul; Set V8
+	Get V1; Get V8; F32x4Sub; Set V1
+	Get V9; V128Load 2624(R2); F32x4Mul; Set V8
+	Get V10; V128Load 2640(R2); F32x4Mul; Set V11
+	Get V8; Get V11; F32x4Add; Set V8
+	Get V3; V128Load 2656(R2); F32x4Mul; Set V11
+	Get V8; Get V11; F32x4Add; Set V8
+	Get V9; Get V8; F32x4Mul; Set V9
+	Get V9; I32Const $0; I32x4Splat; F32x4Add; Set V9
+	Get V10; Get V8; F32x4Mul; Set V10
+	Get V10; I32Const $0; I32x4Splat; F32x4Add; Set V10
+	Get V3; Get V8; F32x4Mul; Set V3
+	Get V3; I32Const $0; I32x4Splat; F32x4Add; Set V3
+	Get V5; V128Load 800(R2); F32x4Mul; Set V8
+	Get V5; V128Load 816(R2); F32x4Mul; Set V11
+	Get V5; V128Load 832(R2); F32x4Mul; Set V5
+	V128Load 992(R2); V128Load 848(R2); F32x4Mul; Set V12
+	Get V8; Get V12; F32x4Add; Set V8
+	V128Load 992(R2); V128Load 864(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	V128Load 992(R2); V128Load 880(R2); F32x4Mul; Set V12
+	Get V5; Get V12; F32x4Add; Set V5
+	V128Load 944(R2); V128Load 896(R2); F32x4Mul; Set V12
+	Get V8; Get V12; F32x4Add; Set V8
+	V128Load 912(R2); V128Load 944(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	V128Load 928(R2); V128Load 944(R2); F32x4Mul; Set V12
+	Get V5; Get V12; F32x4Add; Set V5
+	Get V8; V128Load 336(R2); F32x4Mul; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $1824
+	Get V11; V128Load 336(R2); F32x4Mul; Set V11
+	Get R2; I32WrapI64; Get V11; V128Store $0, $1840
+	Get V5; V128Load 336(R2); F32x4Mul; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1856
+	V128Load 336(R2); V128Load 336(R2); F32x4Add; Set V12
+	Get V12; V128Load 960(R2); F32x4Mul; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $1872
+	Get V2; Get V8; F32x4Mul; Set V12
+	Get V4; Get V11; F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V7; Get V5; F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $1936
+	Get V4; Get V8; F32x4Mul; Set V13
+	Get V6; Get V11; F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V1; Get V5; F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get R2; I32WrapI64; Get V13; V128Store $0, $1952
+	Get V7; Get V8; F32x4Mul; Set V14
+	Get V1; Get V11; F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V0; Get V5; F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get R2; I32WrapI64; Get V14; V128Store $0, $1968
+	Get V8; Get V12; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V3; V128Store $0, $16
+	Get V11; Get V13; F32x4Mul; Set V3
+	Get V15; Get V3; F32x4Add; Set V3
+	Get V5; Get V14; F32x4Mul; Set V15
+	Get V3; Get V15; F32x4Add; Set V3
+	I32Const $0; I32x4Splat; Get V3; F32x4Pmax; Set V3
+	Get V3; V128Load 2560(R2); F32x4Add; Set V3
+	I32Const $228737632; I32x4Splat; Get V3; F32x4Lt; Set V15
+	I32Const $1065353216; I32x4Splat; Get V3; F32x4Div; Set V3
+	Get V3; I32Const $0; I32x4Splat; Get V15; V128Bitselect; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1984
+	Get V12; Get V3; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V10; V128Store $0, $32
+	Get V13; Get V3; F32x4Mul; Set V10
+	Get V14; Get V3; F32x4Mul; Set V3
+	Get V12; Get V15; F32x4Mul; Set V15
+	Get V2; Get V15; F32x4Sub; Set V2
+	Get V13; Get V10; F32x4Mul; Set V15
+	Get V6; Get V15; F32x4Sub; Set V6
+	Get V14; Get V3; F32x4Mul; Set V14
+	Get V0; Get V14; F32x4Sub; Set V0
+	Get V12; Get V10; F32x4Mul; Set V10
+	Get V4; Get V10; F32x4Sub; Set V4
+	Get V12; Get V3; F32x4Mul; Set V10
+	Get V7; Get V10; F32x4Sub; Set V7
+	Get V13; Get V3; F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Sub; Set V1
+	Get V8; V128Load 2624(R2); F32x4Mul; Set V3
+	Get V11; V128Load 2640(R2); F32x4Mul; Set V10
+	Get V3; Get V10; F32x4Add; Set V3
+	Get V5; V128Load 2656(R2); F32x4Mul; Set V10
+	Get V3; Get V10; F32x4Add; Set V3
+	Get V8; Get V3; F32x4Mul; Set V8
+	Get V9; Get V8; F32x4Add; Set V8
+	Get V11; Get V3; F32x4Mul; Set V9
+	Get V9; V128Load 32(R3); F32x4Add; Set V9
+	Get V5; Get V3; F32x4Mul; Set V3
+	Get V3; V128Load 16(R3); F32x4Add; Set V3
+	V128Load 960(R2); V128Load 800(R2); F32x4Mul; Set V5
+	V128Load 960(R2); V128Load 816(R2); F32x4Mul; Set V10
+	V128Load 832(R2); V128Load 960(R2); F32x4Mul; Set V11
+	V128Load 0(R3); V128Load 848(R2); F32x4Mul; Set V12
+	Get V5; Get V12; F32x4Add; Set V5
+	V128Load 0(R3); V128Load 864(R2); F32x4Mul; Set V12
+	Get V10; Get V12; F32x4Add; Set V10
+	V128Load 880(R2); V128Load 0(R3); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	V128Load 992(R2); V128Load 896(R2); F32x4Mul; Set V12
+	Get V5; Get V12; F32x4Add; Set V5
+	V128Load 992(R2); V128Load 912(R2); F32x4Mul; Set V12
+	Get V10; Get V12; F32x4Add; Set V10
+	V128Load 928(R2); V128Load 992(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	Get V5; V128Load 352(R2); F32x4Mul; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $2016
+	Get V10; V128Load 352(R2); F32x4Mul; Set V10
+	Get R2; I32WrapI64; Get V10; V128Store $0, $2032
+	Get V11; V128Load 352(R2); F32x4Mul; Set V11
+	Get R2; I32WrapI64; Get V11; V128Store $0, $2048
+	V128Load 352(R2); V128Load 352(R2); F32x4Add; Set V12
+	Get V12; V128Load 976(R2); F32x4Mul; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $2064
+	Get V2; Get V5; F32x4Mul; Set V12
+	Get V4; Get V10; F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V7; Get V11; F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $2128
+	Get V4; Get V5; F32x4Mul; Set V13
+	Get V6; Get V10; F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V1; Get V11; F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get R2; I32WrapI64; Get V13; V128Store $0, $2144
+	Get V7; Get V5; F32x4Mul; Set V14
+	Get V1; Get V10; F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V0; Get V11; F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get R2; I32WrapI64; Get V14; V128Store $0, $2160
+	Get V5; Get V12; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V3; V128Store $0, $0
+	Get V10; Get V13; F32x4Mul; Set V3
+	Get V15; Get V3; F32x4Add; Set V3
+	Get V11; Get V14; F32x4Mul; Set V15
+	Get V3; Get V15; F32x4Add; Set V3
+	I32Const $0; I32x4Splat; Get V3; F32x4Pmax; Set V3
+	Get V3; V128Load 2560(R2); F32x4Add; Set V3
+	I32Const $228737632; I32x4Splat; Get V3; F32x4Lt; Set V15
+	I32Const $1065353216; I32x4Splat; Get V3; F32x4Div; Set V3
+	Get V3; I32Const $0; I32x4Splat; Get V15; V128Bitselect; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $2176
+	Get V12; Get V3; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V9; V128Store $0, $16
+	Get V13; Get V3; F32x4Mul; Set V9
+	Get V14; Get V3; F32x4Mul; Set V3
+	Get V12; Get V15; F32x4Mul; Set V15
+	Get V2; Get V15; F32x4Sub; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $2304
+	Get V13; Get V9; F32x4Mul; Set V2
+	Get V6; Get V2; F32x4Sub; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $2320
+	Get V14; Get V3; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2336
+	Get V12; Get V9; F32x4Mul; Set V0
+	Get V4; Get V0; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2352
+	Get V12; Get V3; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2368
+	Get V13; Get V3; F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2384
+	Get V5; V128Load 2624(R2); F32x4Mul; Set V0
+	Get V10; V128Load 2640(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V11; V128Load 2656(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V5; Get V0; F32x4Mul; Set V1
+	Get V8; Get V1; F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2624
+	Get V10; Get V0; F32x4Mul; Set V1
+	Get V1; V128Load 16(R3); F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2640
+	Get V11; Get V0; F32x4Mul; Set V0
+	Get V0; V128Load 0(R3); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2656
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·solvePivotWasm(SB), 0, $120-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	F32Load 52(R0); F32x4Splat; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3248
+	F32Load 56(R0); F32x4Splat; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3264
+	F32Load 60(R0); F32x4Splat; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3280
+	I32Const $0; I32x4Splat; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3392
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3408
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3424
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3440
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3456
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3472
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
+	GATHER(V2, 0)
+	GATHER(V3, 4)
+	GATHER(V4, 8)
+	GATHER(V5, 12)
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3056
+	Get R2; I32WrapI64; Get V3; V128Store $0, $3072
+	Get R2; I32WrapI64; Get V4; V128Store $0, $3088
+	Get R2; I32WrapI64; Get V5; V128Store $0, $3104
+	GATHER(V6, 16)
+	GATHER(V7, 20)
+	Get R2; I32WrapI64; Get V6; V128Store $0, $3120
+	Get R2; I32WrapI64; Get V7; V128Store $0, $3136
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
+	GATHER(V8, 0)
+	GATHER(V9, 4)
+	GATHER(V10, 8)
+	GATHER(V11, 12)
+	Get R2; I32WrapI64; Get V8; V128Store $0, $3152
+	Get R2; I32WrapI64; Get V9; V128Store $0, $3168
+	Get R2; I32WrapI64; Get V10; V128Store $0, $3184
+	Get R2; I32WrapI64; Get V11; V128Store $0, $3200
+	GATHER(V12, 16)
+	GATHER(V13, 20)
+	Get R2; I32WrapI64; Get V12; V128Store $0, $3216
+	Get R2; I32WrapI64; Get V13; V128Store $0, $3232
+	I32Const $-664576087; I32x4Splat; Set V14
+	Get R2; I32WrapI64; Get V14; V128Store $0, $3488
+	I32Const $1482907561; I32x4Splat; Set V14
+	Get R2; I32WrapI64; Get V14; V128Store $0, $3504
+	Get V6; V128Load 1040(R2); F32x4Mul; Set V14
+	Get V7; V128Load 1024(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V7; V128Load 1008(R2); F32x4Mul; Set V15
+	Get V5; V128Load 1040(R2); F32x4Mul; Set V0
+	Get V15; Get V0; F32x4Sub; Set V0
+	Get V5; V128Load 1024(R2); F32x4Mul; Set V15
+	Get V6; V128Load 1008(R2); F32x4Mul; Set V1
+	Get V15; Get V1; F32x4Sub; Set V1
+	Get V2; Get V14; F32x4Add; Set V2
+	Get V3; Get V0; F32x4Add; Set V0
+	Get V4; Get V1; F32x4Add; Set V1
+	Get V12; V128Load 736(R2); F32x4Mul; Set V3
+	Get V13; V128Load 720(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Sub; Set V3
+	Get V13; V128Load 704(R2); F32x4Mul; Set V4
+	Get V11; V128Load 736(R2); F32x4Mul; Set V14
+	Get V4; Get V14; F32x4Sub; Set V4
+	Get V11; V128Load 720(R2); F32x4Mul; Set V14
+	Get V12; V128Load 704(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V8; Get V3; F32x4Add; Set V3
+	Get V9; Get V4; F32x4Add; Set V4
+	Get V10; Get V14; F32x4Add; Set V8
+	Get V3; Get V2; F32x4Sub; Set V2
+	Get V4; Get V0; F32x4Sub; Set V0
+	Get V8; Get V1; F32x4Sub; Set V1
+	Get V11; Get V5; F32x4Sub; Set V3
+	Get V12; Get V6; F32x4Sub; Set V4
+	Get V13; Get V7; F32x4Sub; Set V5
+	V128Load 2576(R2); V128Load 368(R2); F32x4Mul; Set V6
+	V128Load 2592(R2); V128Load 384(R2); F32x4Mul; Set V7
+	V128Load 2608(R2); V128Load 400(R2); F32x4Mul; Set V8
+	V128Load 2608(R2); V128Load 1024(R2); F32x4Mul; Set V9
+	V128Load 2592(R2); V128Load 1040(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	V128Load 2576(R2); V128Load 1040(R2); F32x4Mul; Set V10
+	V128Load 2608(R2); V128Load 1008(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Sub; Set V10
+	V128Load 2592(R2); V128Load 1008(R2); F32x4Mul; Set V11
+	V128Load 2576(R2); V128Load 1024(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get V9; V128Load 2624(R2); F32x4Add; Set V9
+	Get V10; V128Load 2640(R2); F32x4Add; Set V10
+	Get V11; V128Load 2656(R2); F32x4Add; Set V11
+	Get V9; V128Load 416(R2); F32x4Mul; Set V12
+	Get V10; V128Load 464(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V11; V128Load 480(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V9; V128Load 464(R2); F32x4Mul; Set V13
+	Get V10; V128Load 432(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V11; V128Load 496(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V9; V128Load 480(R2); F32x4Mul; Set V9
+	Get V10; V128Load 496(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V11; V128Load 448(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	V128Load 2576(R2); V128Load 512(R2); F32x4Mul; Set V10
+	V128Load 2592(R2); V128Load 528(R2); F32x4Mul; Set V11
+	V128Load 2608(R2); V128Load 544(R2); F32x4Mul; Set V14
+	V128Load 720(R2); V128Load 2608(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V5; V128Store $0, $0
+	V128Load 736(R2); V128Load 2592(R2); F32x4Mul; Set V5
+	Get V15; Get V5; F32x4Sub; Set V5
+	V128Load 736(R2); V128Load 2576(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V4; V128Store $0, $16
+	V128Load 704(R2); V128Load 2608(R2); F32x4Mul; Set V4
+	Get V15; Get V4; F32x4Sub; Set V4
+	V128Load 704(R2); V128Load 2592(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V3; V128Store $0, $32
+	V128Load 720(R2); V128Load 2576(R2); F32x4Mul; Set V3
+	Get V15; Get V3; F32x4Sub; Set V3
+	Get V5; V128Load 2624(R2); F32x4Add; Set V5
+	Get V4; V128Load 2640(R2); F32x4Add; Set V4
+	Get V3; V128Load 2656(R2); F32x4Add; Set V3
+	Get V5; V128Load 560(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V1; V128Store $0, $48
+	Get V4; V128Load 608(R2); F32x4Mul; Set V1
+	Get V15; Get V1; F32x4Add; Set V1
+	Get V3; V128Load 624(R2); F32x4Mul; Set V15
+	Get V1; Get V15; F32x4Add; Set V1
+	Get V5; V128Load 608(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V0; V128Store $0, $64
+	Get V4; V128Load 576(R2); F32x4Mul; Set V0
+	Get V15; Get V0; F32x4Add; Set V0
+	Get V3; V128Load 640(R2); F32x4Mul; Set V15
+	Get V0; Get V15; F32x4Add; Set V0
+	Get V5; V128Load 624(R2); F32x4Mul; Set V5
+	Get V4; V128Load 640(R2); F32x4Mul; Set V4
+	Get V5; Get V4; F32x4Add; Set V4
+	Get V3; V128Load 592(R2); F32x4Mul; Set V3
+	Get V4; Get V3; F32x4Add; Set V3
+	Get V6; F32x4Neg; Set V4
+	Get V7; F32x4Neg; Set V5
+	Get V8; F32x4Neg; Set V6
+	Get V12; F32x4Neg; Set V7
+	Get V13; F32x4Neg; Set V8
+	Get V9; F32x4Neg; Set V9
+	Get V8; V128Load 1040(R2); F32x4Mul; Set V12
+	Get V9; V128Load 1024(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Sub; Set V12
+	Get V9; V128Load 1008(R2); F32x4Mul; Set V13
+	Get V7; V128Load 1040(R2); F32x4Mul; Set V15
+	Get V13; Get V15; F32x4Sub; Set V13
+	Get V7; V128Load 1024(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V2; V128Store $0, $80
+	Get V8; V128Load 1008(R2); F32x4Mul; Set V2
+	Get V15; Get V2; F32x4Sub; Set V2
+	Get V4; Get V12; F32x4Add; Set V4
+	Get V5; Get V13; F32x4Add; Set V5
+	Get V6; Get V2; F32x4Add; Set V2
+	Get V0; V128Load 736(R2); F32x4Mul; Set V6
+	Get V3; V128Load 720(R2); F32x4Mul; Set V12
+	Get V6; Get V12; F32x4Sub; Set V6
+	Get V3; V128Load 704(R2); F32x4Mul; Set V12
+	Get V1; V128Load 736(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Sub; Set V12
+	Get V1; V128Load 720(R2); F32x4Mul; Set V13
+	Get V0; V128Load 704(R2); F32x4Mul; Set V15
+	Get V13; Get V15; F32x4Sub; Set V13
+	Get V10; Get V6; F32x4Add; Set V6
+	Get V11; Get V12; F32x4Add; Set V10
+	Get V14; Get V13; F32x4Add; Set V11
+	Get V6; Get V4; F32x4Sub; Set V4
+	Get V10; Get V5; F32x4Sub; Set V5
+	Get V11; Get V2; F32x4Sub; Set V2
+	Get V1; Get V7; F32x4Sub; Set V1
+	Get V0; Get V8; F32x4Sub; Set V0
+	Get V3; Get V9; F32x4Sub; Set V3
+	V128Load 2544(R2); V128Load 2576(R2); F32x4Mul; Set V6
+	V128Load 2544(R2); V128Load 2592(R2); F32x4Mul; Set V7
+	V128Load 2608(R2); V128Load 2544(R2); F32x4Mul; Set V8
+	V128Load 2560(R2); V128Load 2624(R2); F32x4Mul; Set V9
+	V128Load 2560(R2); V128Load 2640(R2); F32x4Mul; Set V10
+	V128Load 2656(R2); V128Load 2560(R2); F32x4Mul; Set V11
+	Get V4; Get V6; F32x4Add; Set V4
+	Get V5; Get V7; F32x4Add; Set V5
+	Get V2; Get V8; F32x4Add; Set V2
+	Get V1; Get V9; F32x4Add; Set V1
+	Get V0; Get V10; F32x4Add; Set V0
+	Get V3; Get V11; F32x4Add; Set V3
+	V128Load 80(R3); Get V4; F32x4Sub; Set V4
+	V128Load 64(R3); Get V5; F32x4Sub; Set V5
+	V128Load 48(R3); Get V2; F32x4Sub; Set V2
+	V128Load 32(R3); Get V1; F32x4Sub; Set V1
+	V128Load 16(R3); Get V0; F32x4Sub; Set V0
+	V128Load 0(R3); Get V3; F32x4Sub; Set V3
+	Get V4; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V5; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V5
+	Get V2; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V1; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V1
+	Get V0; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V0
+	Get V3; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V3
+	F32Load 52(R0); F32x4Splat; V128Load 1104(R2); F32x4Mul; Set V6
+	Get V4; Get V6; F32x4Sub; Set V4
+	Get V1; V128Load 1632(R2); F32x4Mul; Set V6
+	Get V0; V128Load 1648(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V3; V128Load 1664(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	F32Load 52(R0); F32x4Splat; V128Load 1680(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Sub; Set V6
+	F32Load 52(R0); F32x4Splat; V128Load 1296(R2); F32x4Mul; Set V7
+	Get V5; Get V7; F32x4Sub; Set V5
+	Get V1; V128Load 1824(R2); F32x4Mul; Set V7
+	Get V0; V128Load 1840(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V3; V128Load 1856(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	F32Load 52(R0); F32x4Splat; V128Load 1872(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	F32Load 52(R0); F32x4Splat; V128Load 1488(R2); F32x4Mul; Set V8
+	Get V2; Get V8; F32x4Sub; Set V2
+	Get V1; V128Load 2016(R2); F32x4Mul; Set V1
+	Get V0; V128Load 2032(R2); F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Add; Set V0
+	Get V3; V128Load 2048(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	F32Load 52(R0); F32x4Splat; V128Load 2064(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Sub; Set V0
+	Get V4; V128Load 80(R3); F32x4Sub; Set V1
+	Get V1; V128Load 1216(R2); F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1232
+	Get V1; V128Load 1136(R2); F32x4Mul; Set V3
+	Get V1; V128Load 1152(R2); F32x4Mul; Set V4
+	Get V1; V128Load 1168(R2); F32x4Mul; Set V8
+	Get V1; V128Load 1184(R2); F32x4Mul; Set V9
+	Get V1; V128Load 1200(R2); F32x4Mul; Set V1
+	Get V3; V128Load 64(R3); F32x4Add; Set V3
+	Get V4; V128Load 48(R3); F32x4Add; Set V4
+	Get V8; V128Load 32(R3); F32x4Add; Set V8
+	Get V9; V128Load 16(R3); F32x4Add; Set V9
+	Get V1; V128Load 0(R3); F32x4Add; Set V1
+	Get V5; Get V3; F32x4Sub; Set V3
+	Get V3; V128Load 1408(R2); F32x4Mul; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1424
+	Get V3; V128Load 1344(R2); F32x4Mul; Set V5
+	Get V3; V128Load 1360(R2); F32x4Mul; Set V10
+	Get V3; V128Load 1376(R2); F32x4Mul; Set V11
+	Get V3; V128Load 1392(R2); F32x4Mul; Set V3
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V8; Get V10; F32x4Add; Set V5
+	Get V9; Get V11; F32x4Add; Set V8
+	Get V1; Get V3; F32x4Add; Set V1
+	Get V2; Get V4; F32x4Sub; Set V2
+	Get V2; V128Load 1600(R2); F32x4Mul; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1616
+	Get V2; V128Load 1552(R2); F32x4Mul; Set V3
+	Get V2; V128Load 1568(R2); F32x4Mul; Set V4
+	Get V2; V128Load 1584(R2); F32x4Mul; Set V2
+	Get V5; Get V3; F32x4Add; Set V3
+	Get V8; Get V4; F32x4Add; Set V4
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V3; V128Load 1632(R2); F32x4Mul; Set V2
+	Get V4; V128Load 1648(R2); F32x4Mul; Set V5
+	Get V2; Get V5; F32x4Add; Set V2
+	Get V1; V128Load 1664(R2); F32x4Mul; Set V5
+	Get V2; Get V5; F32x4Add; Set V2
+	Get V6; Get V2; F32x4Sub; Set V2
+	Get V2; V128Load 1792(R2); F32x4Mul; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1808
+	Get V2; V128Load 1744(R2); F32x4Mul; Set V5
+	Get V2; V128Load 1760(R2); F32x4Mul; Set V6
+	Get V2; V128Load 1776(R2); F32x4Mul; Set V2
+	Get V3; Get V5; F32x4Add; Set V3
+	Get V4; Get V6; F32x4Add; Set V4
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V3; V128Load 1824(R2); F32x4Mul; Set V2
+	Get V4; V128Load 1840(R2); F32x4Mul; Set V5
+	Get V2; Get V5; F32x4Add; Set V2
+	Get V1; V128Load 1856(R2); F32x4Mul; Set V5
+	Get V2; Get V5; F32x4Add; Set V2
+	Get V7; Get V2; F32x4Sub; Set V2
+	Get V2; V128Load 1984(R2); F32x4Mul; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $2000
+	Get V2; V128Load 1936(R2); F32x4Mul; Set V5
+	Get V2; V128Load 1952(R2); F32x4Mul; Set V6
+	Get V2; V128Load 1968(R2); F32x4Mul; Set V2
+	Get V3; Get V5; F32x4Add; Set V3
+	Get V4; Get V6; F32x4Add; Set V4
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V3; V128Load 2016(R2); F32x4Mul; Set V2
+	Get V4; V128Load 2032(R2); F32x4Mul; Set V5
+	Get V2; Get V5; F32x4Add; Set V2
+	Get V1; V128Load 2048(R2); F32x4Mul; Set V5
+	Get V2; Get V5; F32x4Add; Set V2
+	Get V0; Get V2; F32x4Sub; Set V0
+	Get V0; V128Load 2176(R2); F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2192
+	Get V0; V128Load 2128(R2); F32x4Mul; Set V2
+	Get V0; V128Load 2144(R2); F32x4Mul; Set V5
+	Get V0; V128Load 2160(R2); F32x4Mul; Set V0
+	Get V3; Get V2; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3344
+	Get V4; Get V5; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3360
+	Get V1; Get V0; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3376
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·relaxPivotWasm(SB), 0, $40-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	I32Const $0; I32x4Splat; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3248
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3280
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3392
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3408
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3424
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3440
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3456
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3472
+	V128Load 2576(R2); V128Load 2672(R2); F32x4Add; Set V1
+	V128Load 2592(R2); V128Load 2688(R2); F32x4Add; Set V2
+	V128Load 2608(R2); V128Load 2704(R2); F32x4Add; Set V3
+	V128Load 2624(R2); V128Load 2720(R2); F32x4Add; Set V4
+	V128Load 2640(R2); V128Load 2736(R2); F32x4Add; Set V5
+	V128Load 2656(R2); V128Load 2752(R2); F32x4Add; Set V6
+	I32Const $1065353216; I32x4Splat; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $3264
+	Get V1; V128Load 368(R2); F32x4Mul; Set V7
+	Get V2; V128Load 384(R2); F32x4Mul; Set V8
+	Get V3; V128Load 400(R2); F32x4Mul; Set V9
+	Get V3; V128Load 1024(R2); F32x4Mul; Set V10
+	Get V2; V128Load 1040(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Sub; Set V10
+	Get V1; V128Load 1040(R2); F32x4Mul; Set V11
+	Get V3; V128Load 1008(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get V2; V128Load 1008(R2); F32x4Mul; Set V12
+	Get V1; V128Load 1024(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Sub; Set V12
+	Get V10; Get V4; F32x4Add; Set V10
+	Get V11; Get V5; F32x4Add; Set V11
+	Get V12; Get V6; F32x4Add; Set V12
+	Get V10; V128Load 416(R2); F32x4Mul; Set V13
+	Get V11; V128Load 464(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V12; V128Load 480(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V10; V128Load 464(R2); F32x4Mul; Set V14
+	Get V11; V128Load 432(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V12; V128Load 496(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V10; V128Load 480(R2); F32x4Mul; Set V10
+	Get V11; V128Load 496(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V12; V128Load 448(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V1; V128Load 512(R2); F32x4Mul; Set V11
+	Get V2; V128Load 528(R2); F32x4Mul; Set V12
+	Get V3; V128Load 544(R2); F32x4Mul; Set V15
+	Get V3; V128Load 720(R2); F32x4Mul; Set V0
+	Get R3; I32WrapI64; Get V15; V128Store $0, $0
+	Get V2; V128Load 736(R2); F32x4Mul; Set V15
+	Get V0; Get V15; F32x4Sub; Set V0
+	Get V1; V128Load 736(R2); F32x4Mul; Set V15
+	Get V3; V128Load 704(R2); F32x4Mul; Set V3
+	Get V15; Get V3; F32x4Sub; Set V3
+	Get V2; V128Load 704(R2); F32x4Mul; Set V2
+	Get V1; V128Load 720(R2); F32x4Mul; Set V1
+	Get V2; Get V1; F32x4Sub; Set V1
+	Get V0; Get V4; F32x4Add; Set V0
+	Get V3; Get V5; F32x4Add; Set V2
+	Get V1; Get V6; F32x4Add; Set V1
+	Get V0; V128Load 560(R2); F32x4Mul; Set V3
+	Get V2; V128Load 608(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V1; V128Load 624(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V0; V128Load 608(R2); F32x4Mul; Set V4
+	Get V2; V128Load 576(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V1; V128Load 640(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V0; V128Load 624(R2); F32x4Mul; Set V0
+	Get V2; V128Load 640(R2); F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Add; Set V0
+	Get V1; V128Load 592(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V7; V128Load 2864(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2864
+	Get V8; V128Load 2880(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2880
+	Get V9; V128Load 2896(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2896
+	Get V13; V128Load 2912(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2912
+	Get V14; V128Load 2928(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2928
+	Get V10; V128Load 2944(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2944
+	Get V11; V128Load 2960(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2960
+	Get V12; V128Load 2976(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2976
+	V128Load 0(R3); V128Load 2992(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2992
+	Get V3; V128Load 3008(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3008
+	Get V4; V128Load 3024(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3024
+	Get V0; V128Load 3040(R2); F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3040
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
+	GATHER(V0, 0)
+	GATHER(V1, 4)
+	GATHER(V2, 8)
+	GATHER(V3, 12)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3056
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3072
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3088
+	Get R2; I32WrapI64; Get V3; V128Store $0, $3104
+	GATHER(V4, 16)
+	GATHER(V5, 20)
+	Get R2; I32WrapI64; Get V4; V128Store $0, $3120
+	Get R2; I32WrapI64; Get V5; V128Store $0, $3136
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
+	GATHER(V6, 0)
+	GATHER(V7, 4)
+	GATHER(V8, 8)
+	GATHER(V9, 12)
+	Get R2; I32WrapI64; Get V6; V128Store $0, $3152
+	Get R2; I32WrapI64; Get V7; V128Store $0, $3168
+	Get R2; I32WrapI64; Get V8; V128Store $0, $3184
+	Get R2; I32WrapI64; Get V9; V128Store $0, $3200
+	GATHER(V10, 16)
+	GATHER(V11, 20)
+	Get R2; I32WrapI64; Get V10; V128Store $0, $3216
+	Get R2; I32WrapI64; Get V11; V128Store $0, $3232
+	I32Const $-664576087; I32x4Splat; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $3488
+	I32Const $1482907561; I32x4Splat; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $3504
+	Get V4; V128Load 1040(R2); F32x4Mul; Set V12
+	Get V5; V128Load 1024(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Sub; Set V12
+	Get V5; V128Load 1008(R2); F32x4Mul; Set V13
+	Get V3; V128Load 1040(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	Get V3; V128Load 1024(R2); F32x4Mul; Set V14
+	Get V4; V128Load 1008(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V0; Get V12; F32x4Add; Set V0
+	Get V1; Get V13; F32x4Add; Set V1
+	Get V2; Get V14; F32x4Add; Set V2
+	Get V10; V128Load 736(R2); F32x4Mul; Set V12
+	Get V11; V128Load 720(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Sub; Set V12
+	Get V11; V128Load 704(R2); F32x4Mul; Set V13
+	Get V9; V128Load 736(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	Get V9; V128Load 720(R2); F32x4Mul; Set V14
+	Get V10; V128Load 704(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V6; Get V12; F32x4Add; Set V6
+	Get V7; Get V13; F32x4Add; Set V7
+	Get V8; Get V14; F32x4Add; Set V8
+	Get V6; Get V0; F32x4Sub; Set V0
+	Get V7; Get V1; F32x4Sub; Set V1
+	Get V8; Get V2; F32x4Sub; Set V2
+	Get V9; Get V3; F32x4Sub; Set V3
+	Get V10; Get V4; F32x4Sub; Set V4
+	Get V11; Get V5; F32x4Sub; Set V5
+	I32Const $0; I32x4Splat; Get V0; F32x4Sub; Set V0
+	Get V0; V128Load 1216(R2); F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1232
+	Get V0; V128Load 1136(R2); F32x4Mul; Set V6
+	Get V0; V128Load 1152(R2); F32x4Mul; Set V7
+	Get V0; V128Load 1168(R2); F32x4Mul; Set V8
+	Get V0; V128Load 1184(R2); F32x4Mul; Set V9
+	Get V0; V128Load 1200(R2); F32x4Mul; Set V0
+	Get V1; Get V6; F32x4Add; Set V1
+	Get V2; Get V7; F32x4Add; Set V2
+	Get V3; Get V8; F32x4Add; Set V3
+	Get V4; Get V9; F32x4Add; Set V4
+	Get V5; Get V0; F32x4Add; Set V0
+	I32Const $0; I32x4Splat; Get V1; F32x4Sub; Set V1
+	Get V1; V128Load 1408(R2); F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1424
+	Get V1; V128Load 1344(R2); F32x4Mul; Set V5
+	Get V1; V128Load 1360(R2); F32x4Mul; Set V6
+	Get V1; V128Load 1376(R2); F32x4Mul; Set V7
+	Get V1; V128Load 1392(R2); F32x4Mul; Set V1
+	Get V2; Get V5; F32x4Add; Set V2
+	Get V3; Get V6; F32x4Add; Set V3
+	Get V4; Get V7; F32x4Add; Set V4
+	Get V0; Get V1; F32x4Add; Set V0
+	I32Const $0; I32x4Splat; Get V2; F32x4Sub; Set V1
+	Get V1; V128Load 1600(R2); F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1616
+	Get V1; V128Load 1552(R2); F32x4Mul; Set V2
+	Get V1; V128Load 1568(R2); F32x4Mul; Set V5
+	Get V1; V128Load 1584(R2); F32x4Mul; Set V1
+	Get V3; Get V2; F32x4Add; Set V2
+	Get V4; Get V5; F32x4Add; Set V3
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V2; V128Load 1632(R2); F32x4Mul; Set V1
+	Get V3; V128Load 1648(R2); F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Add; Set V1
+	Get V0; V128Load 1664(R2); F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Add; Set V1
+	I32Const $0; I32x4Splat; Get V1; F32x4Sub; Set V1
+	Get V1; V128Load 1792(R2); F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1808
+	Get V1; V128Load 1744(R2); F32x4Mul; Set V4
+	Get V1; V128Load 1760(R2); F32x4Mul; Set V5
+	Get V1; V128Load 1776(R2); F32x4Mul; Set V1
+	Get V2; Get V4; F32x4Add; Set V2
+	Get V3; Get V5; F32x4Add; Set V3
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V2; V128Load 1824(R2); F32x4Mul; Set V1
+	Get V3; V128Load 1840(R2); F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Add; Set V1
+	Get V0; V128Load 1856(R2); F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Add; Set V1
+	I32Const $0; I32x4Splat; Get V1; F32x4Sub; Set V1
+	Get V1; V128Load 1984(R2); F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2000
+	Get V1; V128Load 1936(R2); F32x4Mul; Set V4
+	Get V1; V128Load 1952(R2); F32x4Mul; Set V5
+	Get V1; V128Load 1968(R2); F32x4Mul; Set V1
+	Get V2; Get V4; F32x4Add; Set V2
+	Get V3; Get V5; F32x4Add; Set V3
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V2; V128Load 2016(R2); F32x4Mul; Set V1
+	Get V3; V128Load 2032(R2); F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Add; Set V1
+	Get V0; V128Load 2048(R2); F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Add; Set V1
+	I32Const $0; I32x4Splat; Get V1; F32x4Sub; Set V1
+	Get V1; V128Load 2176(R2); F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2192
+	Get V1; V128Load 2128(R2); F32x4Mul; Set V4
+	Get V1; V128Load 2144(R2); F32x4Mul; Set V5
+	Get V1; V128Load 2160(R2); F32x4Mul; Set V1
+	Get V2; Get V4; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3344
+	Get V3; Get V5; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3360
+	Get V0; Get V1; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3376
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·endPivotPassWasm(SB), 0, $40-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	V128Load 3440(R2); V128Load 2128(R2); F32x4Mul; Set V0
+	V128Load 3456(R2); V128Load 2144(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	V128Load 3472(R2); V128Load 2160(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V0; V128Load 2176(R2); F32x4Mul; Set V0
+	V128Load 2192(R2); Get V0; F32x4Sub; Set V0
+	I32Const $-664576087; I32x4Splat; Get V0; F32x4Pmax; Set V0
+	I32Const $1482907561; I32x4Splat; Get V0; F32x4Pmin; Set V0
+	Get V0; V128Load 2016(R2); F32x4Mul; Set V1
+	Get V1; V128Load 3440(R2); F32x4Add; Set V1
+	Get V0; V128Load 2032(R2); F32x4Mul; Set V2
+	Get V2; V128Load 3456(R2); F32x4Add; Set V2
+	Get V0; V128Load 2048(R2); F32x4Mul; Set V0
+	Get V0; V128Load 3472(R2); F32x4Add; Set V0
+	Get V1; V128Load 1936(R2); F32x4Mul; Set V3
+	Get V2; V128Load 1952(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V0; V128Load 1968(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V3; V128Load 1984(R2); F32x4Mul; Set V3
+	V128Load 2000(R2); Get V3; F32x4Sub; Set V3
+	I32Const $-664576087; I32x4Splat; Get V3; F32x4Pmax; Set V3
+	I32Const $1482907561; I32x4Splat; Get V3; F32x4Pmin; Set V3
+	Get V3; V128Load 1824(R2); F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Add; Set V1
+	Get V3; V128Load 1840(R2); F32x4Mul; Set V4
+	Get V2; Get V4; F32x4Add; Set V2
+	Get V3; V128Load 1856(R2); F32x4Mul; Set V3
+	Get V0; Get V3; F32x4Add; Set V0
+	Get V1; V128Load 1744(R2); F32x4Mul; Set V3
+	Get V2; V128Load 1760(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V0; V128Load 1776(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V3; V128Load 1792(R2); F32x4Mul; Set V3
+	V128Load 1808(R2); Get V3; F32x4Sub; Set V3
+	I32Const $-664576087; I32x4Splat; Get V3; F32x4Pmax; Set V3
+	I32Const $1482907561; I32x4Splat; Get V3; F32x4Pmin; Set V3
+	Get V3; V128Load 1632(R2); F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Add; Set V1
+	Get V3; V128Load 1648(R2); F32x4Mul; Set V4
+	Get V2; Get V4; F32x4Add; Set V2
+	Get V3; V128Load 1664(R2); F32x4Mul; Set V3
+	Get V0; Get V3; F32x4Add; Set V0
+	V128Load 3392(R2); V128Load 1504(R2); F32x4Mul; Set V3
+	V128Load 3408(R2); V128Load 1520(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	V128Load 3424(R2); V128Load 1536(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V1; V128Load 1552(R2); F32x4Mul; Set V4
+	Get V2; V128Load 1568(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V0; V128Load 1584(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V3; V128Load 1600(R2); F32x4Mul; Set V3
+	V128Load 1616(R2); Get V3; F32x4Sub; Set V3
+	I32Const $-664576087; I32x4Splat; Get V3; F32x4Pmax; Set V3
+	I32Const $1482907561; I32x4Splat; Get V3; F32x4Pmin; Set V3
+	I32Const $0; I32x4Splat; V128Load 1312(R2); F32x4Mul; Set V4
+	I32Const $0; I32x4Splat; V128Load 1328(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V3; V128Load 1344(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V1; V128Load 1360(R2); F32x4Mul; Set V5
+	Get V2; V128Load 1376(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V0; V128Load 1392(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V4; V128Load 1408(R2); F32x4Mul; Set V4
+	V128Load 1424(R2); Get V4; F32x4Sub; Set V4
+	I32Const $-664576087; I32x4Splat; Get V4; F32x4Pmax; Set V4
+	I32Const $1482907561; I32x4Splat; Get V4; F32x4Pmin; Set V4
+	V128Load 1120(R2); I32Const $0; I32x4Splat; F32x4Mul; Set V5
+	Get V4; V128Load 1136(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V3; V128Load 1152(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V1; V128Load 1168(R2); F32x4Mul; Set V6
+	Get V2; V128Load 1184(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V0; V128Load 1200(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V5; V128Load 1216(R2); F32x4Mul; Set V5
+	V128Load 1232(R2); Get V5; F32x4Sub; Set V5
+	I32Const $-664576087; I32x4Splat; Get V5; F32x4Pmax; Set V5
+	I32Const $1482907561; I32x4Splat; Get V5; F32x4Pmin; Set V5
+	Get V5; V128Load 3392(R2); F32x4Sub; Set V6
+	Get V4; V128Load 3408(R2); F32x4Sub; Set V7
+	Get V3; V128Load 3424(R2); F32x4Sub; Set V8
+	Get V1; V128Load 3440(R2); F32x4Sub; Set V9
+	Get V2; V128Load 3456(R2); F32x4Sub; Set V10
+	Get V0; V128Load 3472(R2); F32x4Sub; Set V11
+	Get V6; V128Load 2576(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2576
+	Get V7; V128Load 2592(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2592
+	Get V8; V128Load 2608(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2608
+	Get V9; V128Load 2624(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2624
+	Get V10; V128Load 2640(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2640
+	Get V11; V128Load 2656(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2656
+	V128Load 2672(R2); V128Load 3392(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2672
+	V128Load 2688(R2); V128Load 3408(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2688
+	V128Load 2704(R2); V128Load 3424(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2704
+	V128Load 2720(R2); V128Load 3440(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2720
+	V128Load 2736(R2); V128Load 3456(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2736
+	V128Load 2752(R2); V128Load 3472(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2752
+	Get V5; V128Load 368(R2); F32x4Mul; Set V6
+	Get V4; V128Load 384(R2); F32x4Mul; Set V7
+	Get V3; V128Load 400(R2); F32x4Mul; Set V8
+	Get V3; V128Load 1024(R2); F32x4Mul; Set V9
+	Get V4; V128Load 1040(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	Get V5; V128Load 1040(R2); F32x4Mul; Set V10
+	Get V3; V128Load 1008(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Sub; Set V10
+	Get V4; V128Load 1008(R2); F32x4Mul; Set V11
+	Get V5; V128Load 1024(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get V9; Get V1; F32x4Add; Set V9
+	Get V10; Get V2; F32x4Add; Set V10
+	Get V11; Get V0; F32x4Add; Set V11
+	Get V9; V128Load 416(R2); F32x4Mul; Set V12
+	Get V10; V128Load 464(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V11; V128Load 480(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V9; V128Load 464(R2); F32x4Mul; Set V13
+	Get V10; V128Load 432(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V11; V128Load 496(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V9; V128Load 480(R2); F32x4Mul; Set V9
+	Get V10; V128Load 496(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V11; V128Load 448(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V5; V128Load 512(R2); F32x4Mul; Set V10
+	Get V4; V128Load 528(R2); F32x4Mul; Set V11
+	Get V3; V128Load 544(R2); F32x4Mul; Set V14
+	Get V3; V128Load 720(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V14; V128Store $0, $0
+	Get V4; V128Load 736(R2); F32x4Mul; Set V14
+	Get V15; Get V14; F32x4Sub; Set V14
+	Get V5; V128Load 736(R2); F32x4Mul; Set V15
+	Get V3; V128Load 704(R2); F32x4Mul; Set V3
+	Get V15; Get V3; F32x4Sub; Set V3
+	Get V4; V128Load 704(R2); F32x4Mul; Set V4
+	Get V5; V128Load 720(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Sub; Set V4
+	Get V14; Get V1; F32x4Add; Set V1
+	Get V3; Get V2; F32x4Add; Set V2
+	Get V4; Get V0; F32x4Add; Set V0
+	Get V1; V128Load 560(R2); F32x4Mul; Set V3
+	Get V2; V128Load 608(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V0; V128Load 624(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V1; V128Load 608(R2); F32x4Mul; Set V4
+	Get V2; V128Load 576(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V0; V128Load 640(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V1; V128Load 624(R2); F32x4Mul; Set V1
+	Get V2; V128Load 640(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V0; V128Load 592(R2); F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Add; Set V0
+	V128Load 3056(R2); Get V6; F32x4Sub; Set V1
+	V128Load 3072(R2); Get V7; F32x4Sub; Set V2
+	V128Load 3088(R2); Get V8; F32x4Sub; Set V5
+	V128Load 3104(R2); Get V12; F32x4Sub; Set V6
+	V128Load 3120(R2); Get V13; F32x4Sub; Set V7
+	V128Load 3136(R2); Get V9; F32x4Sub; Set V8
+	Get V10; V128Load 3152(R2); F32x4Add; Set V9
+	Get V11; V128Load 3168(R2); F32x4Add; Set V10
+	V128Load 3184(R2); V128Load 0(R3); F32x4Add; Set V11
+	Get V3; V128Load 3200(R2); F32x4Add; Set V3
+	Get V4; V128Load 3216(R2); F32x4Add; Set V4
+	Get V0; V128Load 3232(R2); F32x4Add; Set V0
+	AIM(R4, 256, 8, 32)
+	AIM(R5, 256, 28, 32)
+	AIM(R6, 256, 48, 32)
+	AIM(R7, 256, 68, 32)
+	SCATTER(V1, 0)
+	SCATTER(V2, 4)
+	SCATTER(V5, 8)
+	SCATTER(V6, 12)
+	SCATTER(V7, 16)
+	SCATTER(V8, 20)
+	AIM(R4, 256, 12, 32)
+	AIM(R5, 256, 32, 32)
+	AIM(R6, 256, 52, 32)
+	AIM(R7, 256, 72, 32)
+	SCATTER(V9, 0)
+	SCATTER(V10, 4)
+	SCATTER(V11, 8)
+	SCATTER(V3, 12)
+	SCATTER(V4, 16)
+	SCATTER(V0, 20)
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·updateGeneralWasm(SB), 0, $360-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	V128Load 2672(R2); Set V0
+	I32Const $0; I32x4Splat; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2672
+	V128Load 2688(R2); Set V2
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2688
+	V128Load 2704(R2); Set V3
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2704
+	V128Load 2720(R2); Set V4
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2720
+	V128Load 2736(R2); Set V5
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2736
+	V128Load 2752(R2); Set V6
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2752
+	Get V0; V128Load 2576(R2); F32x4Add; Set V0
+	Get V2; V128Load 2592(R2); F32x4Add; Set V2
+	Get V3; V128Load 2608(R2); F32x4Add; Set V3
+	Get V4; V128Load 2624(R2); F32x4Add; Set V4
+	Get V5; V128Load 2640(R2); F32x4Add; Set V5
+	Get V6; V128Load 2656(R2); F32x4Add; Set V6
+	Get V0; V128Load 368(R2); F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2864
+	Get V2; V128Load 384(R2); F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2880
+	Get V3; V128Load 400(R2); F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2896
+	Get V3; V128Load 1024(R2); F32x4Mul; Set V7
+	Get V2; V128Load 1040(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V0; V128Load 1040(R2); F32x4Mul; Set V8
+	Get V3; V128Load 1008(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Sub; Set V8
+	Get V2; V128Load 1008(R2); F32x4Mul; Set V9
+	Get V0; V128Load 1024(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	Get V7; Get V4; F32x4Add; Set V7
+	Get V8; Get V5; F32x4Add; Set V8
+	Get V9; Get V6; F32x4Add; Set V9
+	Get V7; V128Load 416(R2); F32x4Mul; Set V10
+	Get V8; V128Load 464(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V9; V128Load 480(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get R2; I32WrapI64; Get V10; V128Store $0, $2912
+	Get V7; V128Load 464(R2); F32x4Mul; Set V10
+	Get V8; V128Load 432(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V9; V128Load 496(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get R2; I32WrapI64; Get V10; V128Store $0, $2928
+	Get V7; V128Load 480(R2); F32x4Mul; Set V7
+	Get V8; V128Load 496(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V9; V128Load 448(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2944
+	Get V0; V128Load 512(R2); F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2960
+	Get V2; V128Load 528(R2); F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2976
+	Get V3; V128Load 544(R2); F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2992
+	Get V3; V128Load 720(R2); F32x4Mul; Set V7
+	Get V2; V128Load 736(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V0; V128Load 736(R2); F32x4Mul; Set V8
+	Get V3; V128Load 704(R2); F32x4Mul; Set V3
+	Get V8; Get V3; F32x4Sub; Set V3
+	Get V2; V128Load 704(R2); F32x4Mul; Set V2
+	Get V0; V128Load 720(R2); F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Sub; Set V0
+	Get V7; Get V4; F32x4Add; Set V2
+	Get V3; Get V5; F32x4Add; Set V3
+	Get V0; Get V6; F32x4Add; Set V0
+	Get V2; V128Load 560(R2); F32x4Mul; Set V4
+	Get V3; V128Load 608(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V0; V128Load 624(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $3008
+	Get V2; V128Load 608(R2); F32x4Mul; Set V4
+	Get V3; V128Load 576(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V0; V128Load 640(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $3024
+	Get V2; V128Load 624(R2); F32x4Mul; Set V2
+	Get V3; V128Load 640(R2); F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V0; V128Load 592(R2); F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3040
+	AIM(R4, 232, 0, 64)
+	AIM(R5, 232, 20, 64)
+	AIM(R6, 232, 40, 64)
+	AIM(R7, 232, 60, 64)
+	GATHER(V0, 24)
+	GATHER(V2, 28)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $368
+	Get R2; I32WrapI64; Get V2; V128Store $0, $384
+	GATHER(V3, 32)
+	GATHER(V4, 36)
+	GATHER(V5, 40)
+	GATHER(V6, 44)
+	Get R2; I32WrapI64; Get V3; V128Store $0, $400
+	Get R2; I32WrapI64; Get V4; V128Store $0, $416
+	Get R2; I32WrapI64; Get V5; V128Store $0, $432
+	Get R2; I32WrapI64; Get V6; V128Store $0, $448
+	GATHER(V7, 48)
+	GATHER(V8, 52)
+	GATHER(V9, 56)
+	Get R2; I32WrapI64; Get V7; V128Store $0, $464
+	Get R2; I32WrapI64; Get V8; V128Store $0, $480
+	Get R2; I32WrapI64; Get V9; V128Store $0, $496
+	AIM(R4, 232, 4, 64)
+	AIM(R5, 232, 24, 64)
+	AIM(R6, 232, 44, 64)
+	AIM(R7, 232, 64, 64)
+	GATHER(V10, 24)
+	GATHER(V11, 28)
+	Get R2; I32WrapI64; Get V10; V128Store $0, $512
+	Get R2; I32WrapI64; Get V11; V128Store $0, $528
+	GATHER(V12, 32)
+	GATHER(V13, 36)
+	GATHER(V14, 40)
+	GATHER(V15, 44)
+	Get R2; I32WrapI64; Get V12; V128Store $0, $544
+	Get R2; I32WrapI64; Get V13; V128Store $0, $560
+	Get R2; I32WrapI64; Get V14; V128Store $0, $576
+	Get R2; I32WrapI64; Get V15; V128Store $0, $592
+	GATHER(V3, 48)
+	GATHER(V12, 52)
+	GATHER(V2, 56)
+	Get R2; I32WrapI64; Get V3; V128Store $0, $608
+	Get R2; I32WrapI64; Get V12; V128Store $0, $624
+	Get R2; I32WrapI64; Get V2; V128Store $0, $640
+	AIM(R4, 280, 0, 48)
+	AIM(R5, 280, 20, 48)
+	AIM(R6, 280, 40, 48)
+	AIM(R7, 280, 60, 48)
+	GATHER(V11, 0)
+	GATHER(V0, 4)
+	GATHER(V10, 8)
+	GATHER(V15, 12)
+	Get V0; V128Load 32(R2); F32x4Mul; Set V14
+	Get V10; V128Load 16(R2); F32x4Mul; Set V2
+	Get V14; Get V2; F32x4Sub; Set V2
+	Get V10; V128Load 0(R2); F32x4Mul; Set V14
+	Get V11; V128Load 32(R2); F32x4Mul; Set V13
+	Get V14; Get V13; F32x4Sub; Set V13
+	Get V11; V128Load 16(R2); F32x4Mul; Set V14
+	Get V0; V128Load 0(R2); F32x4Mul; Set V3
+	Get V14; Get V3; F32x4Sub; Set V3
+	Get V2; Get V2; F32x4Add; Set V2
+	Get V13; Get V13; F32x4Add; Set V13
+	Get V3; Get V3; F32x4Add; Set V3
+	Get V2; Get V15; F32x4Mul; Set V14
+	Get V14; V128Load 0(R2); F32x4Add; Set V14
+	Get V13; Get V15; F32x4Mul; Set V12
+	Get V12; V128Load 16(R2); F32x4Add; Set V12
+	Get V3; Get V15; F32x4Mul; Set V6
+	Get V6; V128Load 32(R2); F32x4Add; Set V6
+	Get V0; Get V3; F32x4Mul; Set V5
+	Get V10; Get V13; F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Sub; Set V5
+	Get V10; Get V2; F32x4Mul; Set V9
+	Get V11; Get V3; F32x4Mul; Set V3
+	Get V9; Get V3; F32x4Sub; Set V3
+	Get V11; Get V13; F32x4Mul; Set V9
+	Get V0; Get V2; F32x4Mul; Set V2
+	Get V9; Get V2; F32x4Sub; Set V2
+	Get V14; Get V5; F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $656
+	Get V12; Get V3; F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $672
+	Get V6; Get V2; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $688
+	AIM(R4, 280, 4, 48)
+	AIM(R5, 280, 24, 48)
+	AIM(R6, 280, 44, 48)
+	AIM(R7, 280, 64, 48)
+	GATHER(V6, 0)
+	GATHER(V9, 4)
+	GATHER(V12, 8)
+	GATHER(V13, 12)
+	Get V9; V128Load 80(R2); F32x4Mul; Set V14
+	Get V12; V128Load 64(R2); F32x4Mul; Set V4
+	Get V14; Get V4; F32x4Sub; Set V4
+	Get V12; V128Load 48(R2); F32x4Mul; Set V14
+	Get V6; V128Load 80(R2); F32x4Mul; Set V7
+	Get V14; Get V7; F32x4Sub; Set V7
+	Get V6; V128Load 64(R2); F32x4Mul; Set V14
+	Get V9; V128Load 48(R2); F32x4Mul; Set V8
+	Get V14; Get V8; F32x4Sub; Set V8
+	Get V4; Get V4; F32x4Add; Set V4
+	Get V7; Get V7; F32x4Add; Set V7
+	Get V8; Get V8; F32x4Add; Set V8
+	Get V4; Get V13; F32x4Mul; Set V14
+	Get V14; V128Load 48(R2); F32x4Add; Set V14
+	Get V7; Get V13; F32x4Mul; Set V1
+	Get V1; V128Load 64(R2); F32x4Add; Set V1
+	Get R3; I32WrapI64; Get V10; V128Store $0, $0
+	Get V8; Get V13; F32x4Mul; Set V10
+	Get V10; V128Load 80(R2); F32x4Add; Set V10
+	Get R3; I32WrapI64; Get V13; V128Store $0, $16
+	Get V9; Get V8; F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V0; V128Store $0, $32
+	Get V12; Get V7; F32x4Mul; Set V0
+	Get V13; Get V0; F32x4Sub; Set V0
+	Get V12; Get V4; F32x4Mul; Set V13
+	Get V6; Get V8; F32x4Mul; Set V8
+	Get V13; Get V8; F32x4Sub; Set V8
+	Get V6; Get V7; F32x4Mul; Set V7
+	Get V9; Get V4; F32x4Mul; Set V4
+	Get V7; Get V4; F32x4Sub; Set V4
+	Get V14; Get V0; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $704
+	Get V1; Get V8; F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $720
+	Get V10; Get V4; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $736
+	GATHER(V7, 16)
+	GATHER(V8, 20)
+	GATHER(V10, 24)
+	AIM(R4, 280, 0, 48)
+	AIM(R5, 280, 20, 48)
+	AIM(R6, 280, 40, 48)
+	AIM(R7, 280, 60, 48)
+	GATHER(V13, 16)
+	GATHER(V14, 20)
+	Get R3; I32WrapI64; Get V12; V128Store $0, $48
+	GATHER(V12, 24)
+	Get V7; Get V13; F32x4Sub; Set V7
+	Get V8; Get V14; F32x4Sub; Set V8
+	Get V10; Get V12; F32x4Sub; Set V10
+	Get V7; V128Load 96(R2); F32x4Add; Set V7
+	Get V8; V128Load 112(R2); F32x4Add; Set V8
+	Get V10; V128Load 128(R2); F32x4Add; Set V10
+	Get V0; V128Load 48(R2); F32x4Sub; Set V12
+	Get V1; V128Load 64(R2); F32x4Sub; Set V13
+	Get V4; V128Load 80(R2); F32x4Sub; Set V14
+	Get V5; V128Load 0(R2); F32x4Sub; Set V0
+	Get V3; V128Load 16(R2); F32x4Sub; Set V4
+	Get V2; V128Load 32(R2); F32x4Sub; Set V1
+	Get V12; Get V0; F32x4Sub; Set V0
+	Get V13; Get V4; F32x4Sub; Set V4
+	Get V14; Get V1; F32x4Sub; Set V1
+	Get V7; Get V0; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $752
+	Get V8; Get V4; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $768
+	Get V10; Get V1; F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $784
+	Get V15; V128Load 144(R2); F32x4Mul; Set V7
+	Get V11; V128Load 192(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	V128Load 32(R3); V128Load 176(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	V128Load 0(R3); V128Load 160(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V15; V128Load 160(R2); F32x4Mul; Set V8
+	V128Load 32(R3); V128Load 192(R2); F32x4Mul; Set V10
+	Get V8; Get V10; F32x4Add; Set V8
+	V128Load 0(R3); V128Load 144(R2); F32x4Mul; Set V10
+	Get V8; Get V10; F32x4Add; Set V8
+	Get V11; V128Load 176(R2); F32x4Mul; Set V10
+	Get V8; Get V10; F32x4Sub; Set V8
+	Get V15; V128Load 176(R2); F32x4Mul; Set V10
+	V128Load 0(R3); V128Load 192(R2); F32x4Mul; Set V12
+	Get V10; Get V12; F32x4Add; Set V10
+	Get V11; V128Load 160(R2); F32x4Mul; Set V12
+	Get V10; Get V12; F32x4Add; Set V10
+	V128Load 32(R3); V128Load 144(R2); F32x4Mul; Set V12
+	Get V10; Get V12; F32x4Sub; Set V10
+	Get V15; V128Load 192(R2); F32x4Mul; Set V12
+	Get V11; V128Load 144(R2); F32x4Mul; Set V11
+	Get V12; Get V11; F32x4Sub; Set V11
+	V128Load 32(R3); V128Load 160(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	V128Load 0(R3); V128Load 176(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get V7; Get V7; F32x4Add; Set V12
+	Get V8; Get V8; F32x4Add; Set V13
+	Get V10; Get V10; F32x4Add; Set V14
+	Get V7; Get V12; F32x4Mul; Set V15
+	Get V8; Get V13; F32x4Mul; Set V1
+	Get V10; Get V14; F32x4Mul; Set V2
+	Get V7; Get V13; F32x4Mul; Set V3
+	Get V7; Get V14; F32x4Mul; Set V4
+	Get V8; Get V14; F32x4Mul; Set V0
+	Get V11; Get V12; F32x4Mul; Set V12
+	Get V11; Get V13; F32x4Mul; Set V13
+	Get V11; Get V14; F32x4Mul; Set V14
+	I32Const $1065353216; I32x4Splat; Get V1; F32x4Sub; Set V5
+	Get V5; Get V2; F32x4Sub; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $800
+	Get V3; Get V14; F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $816
+	Get V4; Get V13; F32x4Sub; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $832
+	Get V3; Get V14; F32x4Sub; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $848
+	I32Const $1065353216; I32x4Splat; Get V15; F32x4Sub; Set V14
+	Get V14; Get V2; F32x4Sub; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $864
+	Get V0; Get V12; F32x4Add; Set V15
+	Get R2; I32WrapI64; Get V15; V128Store $0, $880
+	Get V4; Get V13; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $896
+	Get V0; Get V12; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $912
+	Get V14; Get V1; F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $928
+	V128Load 16(R3); V128Load 208(R2); F32x4Mul; Set V12
+	Get V6; V128Load 256(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V9; V128Load 240(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	V128Load 48(R3); V128Load 224(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Sub; Set V12
+	V128Load 16(R3); V128Load 224(R2); F32x4Mul; Set V13
+	Get V9; V128Load 256(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	V128Load 48(R3); V128Load 208(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V6; V128Load 240(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	V128Load 16(R3); V128Load 240(R2); F32x4Mul; Set V14
+	V128Load 48(R3); V128Load 256(R2); F32x4Mul; Set V1
+	Get V14; Get V1; F32x4Add; Set V1
+	Get V6; V128Load 224(R2); F32x4Mul; Set V14
+	Get V1; Get V14; F32x4Add; Set V1
+	Get V9; V128Load 208(R2); F32x4Mul; Set V14
+	Get V1; Get V14; F32x4Sub; Set V1
+	V128Load 16(R3); V128Load 256(R2); F32x4Mul; Set V14
+	Get V6; V128Load 208(R2); F32x4Mul; Set V6
+	Get V14; Get V6; F32x4Sub; Set V6
+	Get V9; V128Load 224(R2); F32x4Mul; Set V9
+	Get V6; Get V9; F32x4Sub; Set V6
+	V128Load 48(R3); V128Load 240(R2); F32x4Mul; Set V9
+	Get V6; Get V9; F32x4Sub; Set V6
+	Get V7; F32x4Neg; Set V7
+	Get V8; F32x4Neg; Set V8
+	Get V10; F32x4Neg; Set V9
+	Get V11; Get V12; F32x4Mul; Set V10
+	Get V7; Get V6; F32x4Mul; Set V14
+	Get V10; Get V14; F32x4Add; Set V10
+	Get V8; Get V1; F32x4Mul; Set V14
+	Get V10; Get V14; F32x4Add; Set V10
+	Get V9; Get V13; F32x4Mul; Set V14
+	Get V10; Get V14; F32x4Sub; Set V10
+	Get V11; Get V13; F32x4Mul; Set V14
+	Get V8; Get V6; F32x4Mul; Set V0
+	Get V14; Get V0; F32x4Add; Set V0
+	Get V9; Get V12; F32x4Mul; Set V14
+	Get V0; Get V14; F32x4Add; Set V0
+	Get V7; Get V1; F32x4Mul; Set V14
+	Get V0; Get V14; F32x4Sub; Set V0
+	Get V11; Get V1; F32x4Mul; Set V14
+	Get V9; Get V6; F32x4Mul; Set V4
+	Get V14; Get V4; F32x4Add; Set V4
+	Get V7; Get V13; F32x4Mul; Set V14
+	Get V4; Get V14; F32x4Add; Set V4
+	Get V8; Get V12; F32x4Mul; Set V14
+	Get V4; Get V14; F32x4Sub; Set V4
+	Get V11; Get V6; F32x4Mul; Set V6
+	Get V7; Get V12; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Sub; Set V6
+	Get V8; Get V13; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Sub; Set V6
+	Get V9; Get V1; F32x4Mul; Set V1
+	Get V6; Get V1; F32x4Sub; Set V1
+	Get V1; I32Const $0; I32x4Splat; F32x4Lt; Set V6
+	I32Const $-1082130432; I32x4Splat; I32Const $1065353216; I32x4Splat; Get V6; V128Bitselect; Set V6
+	Get V10; Get V6; F32x4Mul; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $944
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $960
+	Get V4; Get V6; F32x4Mul; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $976
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $992
+	V128Load 752(R2); V128Load 656(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1008
+	V128Load 768(R2); V128Load 672(R2); F32x4Add; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $1024
+	V128Load 784(R2); V128Load 688(R2); F32x4Add; Set V9
+	Get R2; I32WrapI64; Get V9; V128Store $0, $1040
+	Get V8; V128Load 480(R2); F32x4Mul; Set V10
+	Get V9; V128Load 464(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Sub; Set V12
+	Get V9; V128Load 416(R2); F32x4Mul; Set V13
+	Get V6; V128Load 480(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	Get V6; V128Load 464(R2); F32x4Mul; Set V14
+	Get V8; V128Load 416(R2); F32x4Mul; Set V1
+	Get V14; Get V1; F32x4Sub; Set V1
+	Get V8; V128Load 496(R2); F32x4Mul; Set V14
+	Get V9; V128Load 432(R2); F32x4Mul; Set V7
+	Get V14; Get V7; F32x4Sub; Set V7
+	Get V6; V128Load 496(R2); F32x4Mul; Set V14
+	Get V11; Get V14; F32x4Sub; Set V11
+	Get V6; V128Load 432(R2); F32x4Mul; Set V4
+	Get V8; V128Load 464(R2); F32x4Mul; Set V0
+	Get V4; Get V0; F32x4Sub; Set V0
+	Get V8; V128Load 448(R2); F32x4Mul; Set V4
+	Get V9; V128Load 496(R2); F32x4Mul; Set V15
+	Get V4; Get V15; F32x4Sub; Set V4
+	Get V9; V128Load 480(R2); F32x4Mul; Set V15
+	Get V6; V128Load 448(R2); F32x4Mul; Set V2
+	Get V15; Get V2; F32x4Sub; Set V2
+	Get V14; Get V10; F32x4Sub; Set V10
+	Get V8; Get V4; F32x4Mul; Set V14
+	Get V9; Get V7; F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V9; Get V12; F32x4Mul; Set V15
+	Get V6; Get V4; F32x4Mul; Set V3
+	Get V15; Get V3; F32x4Sub; Set V3
+	Get V6; Get V7; F32x4Mul; Set V15
+	Get V8; Get V12; F32x4Mul; Set V5
+	Get V15; Get V5; F32x4Sub; Set V5
+	Get V9; Get V13; F32x4Mul; Set V9
+	Get V6; Get V2; F32x4Mul; Set V15
+	Get V9; Get V15; F32x4Sub; Set V9
+	Get V6; Get V11; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V10; V128Store $0, $0
+	Get V8; Get V13; F32x4Mul; Set V10
+	Get V15; Get V10; F32x4Sub; Set V10
+	Get V6; Get V0; F32x4Mul; Set V6
+	Get V8; Get V1; F32x4Mul; Set V8
+	Get V6; Get V8; F32x4Sub; Set V6
+	V128Load 720(R2); V128Load 624(R2); F32x4Mul; Set V8
+	V128Load 736(R2); V128Load 608(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V2; V128Store $0, $16
+	Get V8; Get V15; F32x4Sub; Set V2
+	Get R3; I32WrapI64; Get V4; V128Store $0, $32
+	V128Load 736(R2); V128Load 560(R2); F32x4Mul; Set V4
+	Get R3; I32WrapI64; Get V0; V128Store $0, $48
+	V128Load 704(R2); V128Load 624(R2); F32x4Mul; Set V0
+	Get V4; Get V0; F32x4Sub; Set V0
+	V128Load 704(R2); V128Load 608(R2); F32x4Mul; Set V4
+	Get R3; I32WrapI64; Get V11; V128Store $0, $64
+	V128Load 720(R2); V128Load 560(R2); F32x4Mul; Set V11
+	Get V4; Get V11; F32x4Sub; Set V4
+	V128Load 720(R2); V128Load 640(R2); F32x4Mul; Set V11
+	Get R3; I32WrapI64; Get V7; V128Store $0, $80
+	V128Load 736(R2); V128Load 576(R2); F32x4Mul; Set V7
+	Get V11; Get V7; F32x4Sub; Set V7
+	V128Load 704(R2); V128Load 640(R2); F32x4Mul; Set V11
+	Get V15; Get V11; F32x4Sub; Set V15
+	Get R3; I32WrapI64; Get V1; V128Store $0, $96
+	V128Load 704(R2); V128Load 576(R2); F32x4Mul; Set V1
+	Get R3; I32WrapI64; Get V13; V128Store $0, $112
+	V128Load 720(R2); V128Load 608(R2); F32x4Mul; Set V13
+	Get V1; Get V13; F32x4Sub; Set V1
+	V128Load 720(R2); V128Load 592(R2); F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V12; V128Store $0, $128
+	V128Load 736(R2); V128Load 640(R2); F32x4Mul; Set V12
+	Get V13; Get V12; F32x4Sub; Set V12
+	V128Load 736(R2); V128Load 624(R2); F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V10; V128Store $0, $144
+	V128Load 704(R2); V128Load 592(R2); F32x4Mul; Set V10
+	Get V13; Get V10; F32x4Sub; Set V10
+	Get V11; Get V8; F32x4Sub; Set V8
+	Get V12; V128Load 720(R2); F32x4Mul; Set V11
+	Get V7; V128Load 736(R2); F32x4Mul; Set V13
+	Get V11; Get V13; F32x4Sub; Set V11
+	Get V2; V128Load 736(R2); F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V8; V128Store $0, $160
+	Get V12; V128Load 704(R2); F32x4Mul; Set V8
+	Get V13; Get V8; F32x4Sub; Set V8
+	Get V7; V128Load 704(R2); F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V12; V128Store $0, $176
+	Get V2; V128Load 720(R2); F32x4Mul; Set V12
+	Get V13; Get V12; F32x4Sub; Set V12
+	Get V0; V128Load 736(R2); F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V7; V128Store $0, $192
+	Get V10; V128Load 704(R2); F32x4Mul; Set V7
+	Get V13; Get V7; F32x4Sub; Set V7
+	Get V15; V128Load 704(R2); F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V10; V128Store $0, $208
+	Get V0; V128Load 720(R2); F32x4Mul; Set V10
+	Get V13; Get V10; F32x4Sub; Set V10
+	Get V1; V128Load 704(R2); F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V1; V128Store $0, $224
+	Get V4; V128Load 720(R2); F32x4Mul; Set V1
+	Get V13; Get V1; F32x4Sub; Set V1
+	Get V14; Get V11; F32x4Add; Set V11
+	Get V9; Get V7; F32x4Add; Set V7
+	Get V6; Get V1; F32x4Add; Set V1
+	Get V3; Get V8; F32x4Add; Set V3
+	Get V5; Get V12; F32x4Add; Set V5
+	Get V10; V128Load 144(R3); F32x4Add; Set V6
+	V128Load 416(R2); V128Load 560(R2); F32x4Add; Set V8
+	V128Load 432(R2); V128Load 576(R2); F32x4Add; Set V9
+	V128Load 448(R2); V128Load 592(R2); F32x4Add; Set V10
+	V128Load 464(R2); V128Load 608(R2); F32x4Add; Set V12
+	V128Load 480(R2); V128Load 624(R2); F32x4Add; Set V13
+	V128Load 496(R2); V128Load 640(R2); F32x4Add; Set V14
+	Get R3; I32WrapI64; Get V14; V128Store $0, $144
+	V128Load 368(R2); V128Load 512(R2); F32x4Add; Set V14
+	Get R3; I32WrapI64; Get V13; V128Store $0, $240
+	V128Load 384(R2); V128Load 528(R2); F32x4Add; Set V13
+	Get R3; I32WrapI64; Get V12; V128Store $0, $256
+	V128Load 400(R2); V128Load 544(R2); F32x4Add; Set V12
+	Get V11; Get V14; F32x4Add; Set V11
+	Get V7; Get V13; F32x4Add; Set V7
+	Get V1; Get V12; F32x4Add; Set V1
+	V128Load 128(R3); F32x4Neg; Set V12
+	V128Load 112(R3); F32x4Neg; Set V13
+	V128Load 96(R3); F32x4Neg; Set V14
+	Get V12; Get V2; F32x4Sub; Set V2
+	Get V13; Get V0; F32x4Sub; Set V0
+	Get V14; Get V4; F32x4Sub; Set V4
+	V128Load 80(R3); F32x4Neg; Set V12
+	V128Load 64(R3); F32x4Neg; Set V13
+	V128Load 48(R3); F32x4Neg; Set V14
+	Get V12; V128Load 192(R3); F32x4Sub; Set V12
+	Get V13; Get V15; F32x4Sub; Set V13
+	Get V14; V128Load 224(R3); F32x4Sub; Set V14
+	V128Load 32(R3); F32x4Neg; Set V15
+	Get R3; I32WrapI64; Get V14; V128Store $0, $32
+	V128Load 16(R3); F32x4Neg; Set V14
+	Get R3; I32WrapI64; Get V13; V128Store $0, $16
+	V128Load 0(R3); F32x4Neg; Set V13
+	Get V15; V128Load 176(R3); F32x4Sub; Set V15
+	Get V14; V128Load 208(R3); F32x4Sub; Set V14
+	Get V13; V128Load 160(R3); F32x4Sub; Set V13
+	Get R3; I32WrapI64; Get V13; V128Store $0, $0
+	Get V11; Get V7; F32x4Add; Set V13
+	Get V13; Get V1; F32x4Add; Set V13
+	Get V13; I32Const $906377149; I32x4Splat; F32x4Mul; Set V13
+	Get R2; I32WrapI64; Get V13; V128Store $0, $2544
+	Get V8; Get V9; F32x4Add; Set V13
+	Get V13; Get V10; F32x4Add; Set V13
+	Get V13; I32Const $906377149; I32x4Splat; F32x4Mul; Set V13
+	Get R2; I32WrapI64; Get V13; V128Store $0, $2560
+	V128Load 800(R2); V128Load 272(R2); F32x4Mul; Set V13
+	Get R2; I32WrapI64; Get V13; V128Store $0, $1056
+	Get R3; I32WrapI64; Get V10; V128Store $0, $48
+	V128Load 816(R2); V128Load 272(R2); F32x4Mul; Set V10
+	Get R2; I32WrapI64; Get V10; V128Store $0, $1072
+	Get R3; I32WrapI64; Get V9; V128Store $0, $64
+	V128Load 832(R2); V128Load 272(R2); F32x4Mul; Set V9
+	Get R2; I32WrapI64; Get V9; V128Store $0, $1088
+	Get R3; I32WrapI64; Get V8; V128Store $0, $80
+	Get V11; Get V13; F32x4Mul; Set V8
+	Get R3; I32WrapI64; Get V11; V128Store $0, $96
+	Get V3; Get V10; F32x4Mul; Set V11
+	Get V8; Get V11; F32x4Add; Set V8
+	Get V5; Get V9; F32x4Mul; Set V11
+	Get V8; Get V11; F32x4Add; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $1120
+	Get V3; Get V13; F32x4Mul; Set V11
+	Get R3; I32WrapI64; Get V3; V128Store $0, $112
+	Get V7; Get V10; F32x4Mul; Set V3
+	Get V11; Get V3; F32x4Add; Set V3
+	Get V6; Get V9; F32x4Mul; Set V11
+	Get V3; Get V11; F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1136
+	Get V5; Get V13; F32x4Mul; Set V11
+	Get R3; I32WrapI64; Get V5; V128Store $0, $128
+	Get V6; Get V10; F32x4Mul; Set V5
+	Get V11; Get V5; F32x4Add; Set V5
+	Get V1; Get V9; F32x4Mul; Set V11
+	Get V5; Get V11; F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1152
+	Get V2; Get V13; F32x4Mul; Set V11
+	Get R3; I32WrapI64; Get V2; V128Store $0, $160
+	Get V0; Get V10; F32x4Mul; Set V2
+	Get V11; Get V2; F32x4Add; Set V2
+	Get V4; Get V9; F32x4Mul; Set V11
+	Get V2; Get V11; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1168
+	Get V12; Get V13; F32x4Mul; Set V11
+	Get R3; I32WrapI64; Get V12; V128Store $0, $176
+	Get V10; V128Load 16(R3); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	Get V9; V128Load 32(R3); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	Get R2; I32WrapI64; Get V11; V128Store $0, $1184
+	Get V15; Get V13; F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V15; V128Store $0, $192
+	Get V14; Get V10; F32x4Mul; Set V15
+	Get V12; Get V15; F32x4Add; Set V12
+	Get V9; V128Load 0(R3); F32x4Mul; Set V15
+	Get V12; Get V15; F32x4Add; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $1200
+	Get V13; V128Load 2576(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V14; V128Store $0, $208
+	Get V10; V128Load 2592(R2); F32x4Mul; Set V14
+	Get V15; Get V14; F32x4Add; Set V14
+	Get V9; V128Load 2608(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V13; Get V14; F32x4Mul; Set V15
+	Get V15; I32Const $0; I32x4Splat; F32x4Add; Set V15
+	Get R3; I32WrapI64; Get V15; V128Store $0, $224
+	Get V10; Get V14; F32x4Mul; Set V15
+	Get V15; I32Const $0; I32x4Splat; F32x4Add; Set V15
+	Get V9; Get V14; F32x4Mul; Set V14
+	Get V14; I32Const $0; I32x4Splat; F32x4Add; Set V14
+	Get R3; I32WrapI64; Get V14; V128Store $0, $272
+	Get V13; V128Load 752(R2); F32x4Mul; Set V14
+	Get R3; I32WrapI64; Get V15; V128Store $0, $288
+	Get V10; V128Load 768(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V9; V128Load 784(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get R2; I32WrapI64; Get V14; V128Store $0, $1104
+	Get V8; Get V13; F32x4Mul; Set V13
+	Get V3; Get V10; F32x4Mul; Set V10
+	Get V13; Get V10; F32x4Add; Set V10
+	Get V5; Get V9; F32x4Mul; Set V9
+	Get V10; Get V9; F32x4Add; Set V9
+	I32Const $0; I32x4Splat; Get V9; F32x4Pmax; Set V9
+	Get V9; V128Load 2544(R2); F32x4Add; Set V9
+	I32Const $228737632; I32x4Splat; Get V9; F32x4Lt; Set V10
+	I32Const $1065353216; I32x4Splat; Get V9; F32x4Div; Set V9
+	Get V9; I32Const $0; I32x4Splat; Get V10; V128Bitselect; Set V9
+	Get R2; I32WrapI64; Get V9; V128Store $0, $1216
+	Get V8; Get V9; F32x4Mul; Set V10
+	Get V3; Get V9; F32x4Mul; Set V13
+	Get V5; Get V9; F32x4Mul; Set V14
+	Get V2; Get V9; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V4; V128Store $0, $304
+	Get V11; Get V9; F32x4Mul; Set V4
+	Get V12; Get V9; F32x4Mul; Set V9
+	Get V8; Get V10; F32x4Mul; Set V10
+	V128Load 96(R3); Get V10; F32x4Sub; Set V10
+	Get R3; I32WrapI64; Get V10; V128Store $0, $96
+	Get V3; Get V13; F32x4Mul; Set V10
+	Get V7; Get V10; F32x4Sub; Set V7
+	Get V5; Get V14; F32x4Mul; Set V10
+	Get V1; Get V10; F32x4Sub; Set V1
+	Get V8; Get V13; F32x4Mul; Set V10
+	V128Load 112(R3); Get V10; F32x4Sub; Set V10
+	Get V8; Get V14; F32x4Mul; Set V13
+	V128Load 128(R3); Get V13; F32x4Sub; Set V13
+	Get V3; Get V14; F32x4Mul; Set V14
+	Get V6; Get V14; F32x4Sub; Set V6
+	Get V2; Get V15; F32x4Mul; Set V14
+	V128Load 80(R3); Get V14; F32x4Sub; Set V14
+	Get R3; I32WrapI64; Get V14; V128Store $0, $80
+	Get V11; Get V4; F32x4Mul; Set V14
+	V128Load 64(R3); Get V14; F32x4Sub; Set V14
+	Get V12; Get V9; F32x4Mul; Set V12
+	V128Load 48(R3); Get V12; F32x4Sub; Set V12
+	Get R3; I32WrapI64; Get V12; V128Store $0, $48
+	Get V2; Get V4; F32x4Mul; Set V12
+	V128Load 256(R3); Get V12; F32x4Sub; Set V12
+	Get V2; Get V9; F32x4Mul; Set V2
+	V128Load 240(R3); Get V2; F32x4Sub; Set V2
+	Get V11; Get V9; F32x4Mul; Set V11
+	V128Load 144(R3); Get V11; F32x4Sub; Set V11
+	Get R3; I32WrapI64; Get V11; V128Store $0, $64
+	Get V8; Get V15; F32x4Mul; Set V11
+	Get R3; I32WrapI64; Get V2; V128Store $0, $112
+	Get V3; Get V15; F32x4Mul; Set V2
+	Get V5; Get V15; F32x4Mul; Set V15
+	V128Load 160(R3); Get V11; F32x4Sub; Set V11
+	Get V0; Get V2; F32x4Sub; Set V0
+	V128Load 304(R3); Get V15; F32x4Sub; Set V2
+	Get V8; Get V4; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V12; V128Store $0, $128
+	Get V3; Get V4; F32x4Mul; Set V12
+	Get V5; Get V4; F32x4Mul; Set V4
+	V128Load 176(R3); Get V15; F32x4Sub; Set V15
+	V128Load 16(R3); Get V12; F32x4Sub; Set V12
+	V128Load 32(R3); Get V4; F32x4Sub; Set V4
+	Get V8; Get V9; F32x4Mul; Set V8
+	Get V3; Get V9; F32x4Mul; Set V3
+	Get V5; Get V9; F32x4Mul; Set V5
+	V128Load 192(R3); Get V8; F32x4Sub; Set V8
+	V128Load 208(R3); Get V3; F32x4Sub; Set V3
+	V128Load 0(R3); Get V5; F32x4Sub; Set V5
+	V128Load 848(R2); V128Load 288(R2); F32x4Mul; Set V9
+	Get R2; I32WrapI64; Get V9; V128Store $0, $1248
+	Get R3; I32WrapI64; Get V14; V128Store $0, $0
+	V128Load 864(R2); V128Load 288(R2); F32x4Mul; Set V14
+	Get R2; I32WrapI64; Get V14; V128Store $0, $1264
+	Get R3; I32WrapI64; Get V5; V128Store $0, $16
+	V128Load 880(R2); V128Load 288(R2); F32x4Mul; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1280
+	Get R3; I32WrapI64; Get V3; V128Store $0, $32
+	Get V9; V128Load 96(R3); F32x4Mul; Set V3
+	Get R3; I32WrapI64; Get V8; V128Store $0, $144
+	Get V10; Get V14; F32x4Mul; Set V8
+	Get V3; Get V8; F32x4Add; Set V3
+	Get V13; Get V5; F32x4Mul; Set V8
+	Get V3; Get V8; F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1312
+	Get V10; Get V9; F32x4Mul; Set V8
+	Get R3; I32WrapI64; Get V10; V128Store $0, $160
+	Get V7; Get V14; F32x4Mul; Set V10
+	Get V8; Get V10; F32x4Add; Set V8
+	Get V6; Get V5; F32x4Mul; Set V10
+	Get V8; Get V10; F32x4Add; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $1328
+	Get V13; Get V9; F32x4Mul; Set V10
+	Get R3; I32WrapI64; Get V13; V128Store $0, $176
+	Get V6; Get V14; F32x4Mul; Set V13
+	Get V10; Get V13; F32x4Add; Set V10
+	Get V1; Get V5; F32x4Mul; Set V13
+	Get V10; Get V13; F32x4Add; Set V10
+	Get R2; I32WrapI64; Get V10; V128Store $0, $1344
+	Get V11; Get V9; F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V11; V128Store $0, $192
+	Get V0; Get V14; F32x4Mul; Set V11
+	Get V13; Get V11; F32x4Add; Set V11
+	Get V2; Get V5; F32x4Mul; Set V13
+	Get V11; Get V13; F32x4Add; Set V11
+	Get R2; I32WrapI64; Get V11; V128Store $0, $1360
+	Get V15; Get V9; F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V15; V128Store $0, $208
+	Get V12; Get V14; F32x4Mul; Set V15
+	Get V13; Get V15; F32x4Add; Set V13
+	Get V4; Get V5; F32x4Mul; Set V15
+	Get V13; Get V15; F32x4Add; Set V13
+	Get R2; I32WrapI64; Get V13; V128Store $0, $1376
+	Get V9; V128Load 144(R3); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V4; V128Store $0, $240
+	Get V14; V128Load 32(R3); F32x4Mul; Set V4
+	Get V15; Get V4; F32x4Add; Set V4
+	Get V5; V128Load 16(R3); F32x4Mul; Set V15
+	Get V4; Get V15; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $1392
+	Get V9; V128Load 2576(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V12; V128Store $0, $256
+	Get V14; V128Load 2592(R2); F32x4Mul; Set V12
+	Get V15; Get V12; F32x4Add; Set V12
+	Get V5; V128Load 2608(R2); F32x4Mul; Set V15
+	Get V12; Get V15; F32x4Add; Set V12
+	Get V9; Get V12; F32x4Mul; Set V15
+	Get V15; V128Load 224(R3); F32x4Add; Set V15
+	Get R3; I32WrapI64; Get V15; V128Store $0, $224
+	Get V14; Get V12; F32x4Mul; Set V15
+	Get V15; V128Load 288(R3); F32x4Add; Set V15
+	Get V5; Get V12; F32x4Mul; Set V12
+	Get V12; V128Load 272(R3); F32x4Add; Set V12
+	Get R3; I32WrapI64; Get V12; V128Store $0, $272
+	Get V9; V128Load 752(R2); F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V15; V128Store $0, $288
+	Get V14; V128Load 768(R2); F32x4Mul; Set V15
+	Get V12; Get V15; F32x4Add; Set V12
+	Get V5; V128Load 784(R2); F32x4Mul; Set V15
+	Get V12; Get V15; F32x4Add; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $1296
+	Get V3; Get V9; F32x4Mul; Set V9
+	Get V8; Get V14; F32x4Mul; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	Get V10; Get V5; F32x4Mul; Set V5
+	Get V9; Get V5; F32x4Add; Set V5
+	I32Const $0; I32x4Splat; Get V5; F32x4Pmax; Set V5
+	Get V5; V128Load 2544(R2); F32x4Add; Set V5
+	I32Const $228737632; I32x4Splat; Get V5; F32x4Lt; Set V9
+	I32Const $1065353216; I32x4Splat; Get V5; F32x4Div; Set V5
+	Get V5; I32Const $0; I32x4Splat; Get V9; V128Bitselect; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1408
+	Get V3; Get V5; F32x4Mul; Set V9
+	Get V8; Get V5; F32x4Mul; Set V12
+	Get V10; Get V5; F32x4Mul; Set V14
+	Get V11; Get V5; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V2; V128Store $0, $304
+	Get V13; Get V5; F32x4Mul; Set V2
+	Get V4; Get V5; F32x4Mul; Set V5
+	Get V3; Get V9; F32x4Mul; Set V9
+	V128Load 96(R3); Get V9; F32x4Sub; Set V9
+	Get R3; I32WrapI64; Get V9; V128Store $0, $96
+	Get V8; Get V12; F32x4Mul; Set V9
+	Get V7; Get V9; F32x4Sub; Set V7
+	Get V10; Get V14; F32x4Mul; Set V9
+	Get V1; Get V9; F32x4Sub; Set V1
+	Get V3; Get V12; F32x4Mul; Set V9
+	V128Load 160(R3); Get V9; F32x4Sub; Set V9
+	Get V3; Get V14; F32x4Mul; Set V12
+	V128Load 176(R3); Get V12; F32x4Sub; Set V12
+	Get V8; Get V14; F32x4Mul; Set V14
+	Get V6; Get V14; F32x4Sub; Set V6
+	Get V11; Get V15; F32x4Mul; Set V14
+	V128Load 80(R3); Get V14; F32x4Sub; Set V14
+	Get R3; I32WrapI64; Get V14; V128Store $0, $80
+	Get V13; Get V2; F32x4Mul; Set V14
+	V128Load 0(R3); Get V14; F32x4Sub; Set V14
+	Get V4; Get V5; F32x4Mul; Set V4
+	V128Load 48(R3); Get V4; F32x4Sub; Set V4
+	Get R3; I32WrapI64; Get V4; V128Store $0, $0
+	Get V11; Get V2; F32x4Mul; Set V4
+	V128Load 128(R3); Get V4; F32x4Sub; Set V4
+	Get V11; Get V5; F32x4Mul; Set V11
+	V128Load 112(R3); Get V11; F32x4Sub; Set V11
+	Get V13; Get V5; F32x4Mul; Set V13
+	V128Load 64(R3); Get V13; F32x4Sub; Set V13
+	Get R3; I32WrapI64; Get V13; V128Store $0, $48
+	Get V3; Get V15; F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V11; V128Store $0, $64
+	Get V8; Get V15; F32x4Mul; Set V11
+	Get V10; Get V15; F32x4Mul; Set V15
+	V128Load 192(R3); Get V13; F32x4Sub; Set V13
+	Get V0; Get V11; F32x4Sub; Set V0
+	V128Load 304(R3); Get V15; F32x4Sub; Set V11
+	Get V3; Get V2; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V4; V128Store $0, $112
+	Get V8; Get V2; F32x4Mul; Set V4
+	Get V10; Get V2; F32x4Mul; Set V2
+	V128Load 208(R3); Get V15; F32x4Sub; Set V15
+	V128Load 256(R3); Get V4; F32x4Sub; Set V4
+	V128Load 240(R3); Get V2; F32x4Sub; Set V2
+	Get V3; Get V5; F32x4Mul; Set V3
+	Get V8; Get V5; F32x4Mul; Set V8
+	Get V10; Get V5; F32x4Mul; Set V5
+	V128Load 144(R3); Get V3; F32x4Sub; Set V3
+	V128Load 32(R3); Get V8; F32x4Sub; Set V8
+	V128Load 16(R3); Get V5; F32x4Sub; Set V5
+	V128Load 896(R2); V128Load 304(R2); F32x4Mul; Set V10
+	Get R2; I32WrapI64; Get V10; V128Store $0, $1440
+	Get R3; I32WrapI64; Get V14; V128Store $0, $16
+	V128Load 912(R2); V128Load 304(R2); F32x4Mul; Set V14
+	Get R2; I32WrapI64; Get V14; V128Store $0, $1456
+	Get R3; I32WrapI64; Get V5; V128Store $0, $32
+	V128Load 928(R2); V128Load 304(R2); F32x4Mul; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $1472
+	Get R3; I32WrapI64; Get V8; V128Store $0, $128
+	Get V10; V128Load 96(R3); F32x4Mul; Set V8
+	Get R3; I32WrapI64; Get V3; V128Store $0, $144
+	Get V9; Get V14; F32x4Mul; Set V3
+	Get V8; Get V3; F32x4Add; Set V3
+	Get V12; Get V5; F32x4Mul; Set V8
+	Get V3; Get V8; F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1504
+	Get V9; Get V10; F32x4Mul; Set V8
+	Get R3; I32WrapI64; Get V9; V128Store $0, $160
+	Get V7; Get V14; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V6; Get V5; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $1520
+	Get V12; Get V10; F32x4Mul; Set V9
+	Get R3; I32WrapI64; Get V12; V128Store $0, $176
+	Get V6; Get V14; F32x4Mul; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	Get V1; Get V5; F32x4Mul; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	Get R2; I32WrapI64; Get V9; V128Store $0, $1536
+	Get V13; Get V10; F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V13; V128Store $0, $192
+	Get V0; Get V14; F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V11; Get V5; F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $1552
+	Get V15; Get V10; F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V15; V128Store $0, $208
+	Get V4; Get V14; F32x4Mul; Set V15
+	Get V13; Get V15; F32x4Add; Set V13
+	Get V2; Get V5; F32x4Mul; Set V15
+	Get V13; Get V15; F32x4Add; Set V13
+	Get R2; I32WrapI64; Get V13; V128Store $0, $1568
+	Get V10; V128Load 144(R3); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V2; V128Store $0, $240
+	Get V14; V128Load 128(R3); F32x4Mul; Set V2
+	Get V15; Get V2; F32x4Add; Set V2
+	Get V5; V128Load 32(R3); F32x4Mul; Set V15
+	Get V2; Get V15; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1584
+	Get V10; V128Load 2576(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V4; V128Store $0, $256
+	Get V14; V128Load 2592(R2); F32x4Mul; Set V4
+	Get V15; Get V4; F32x4Add; Set V4
+	Get V5; V128Load 2608(R2); F32x4Mul; Set V15
+	Get V4; Get V15; F32x4Add; Set V4
+	Get V10; Get V4; F32x4Mul; Set V15
+	Get V15; V128Load 224(R3); F32x4Add; Set V15
+	Get R2; I32WrapI64; Get V15; V128Store $0, $2576
+	Get V14; Get V4; F32x4Mul; Set V15
+	Get V15; V128Load 288(R3); F32x4Add; Set V15
+	Get R2; I32WrapI64; Get V15; V128Store $0, $2592
+	Get V5; Get V4; F32x4Mul; Set V4
+	Get V4; V128Load 272(R3); F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $2608
+	Get V10; V128Load 752(R2); F32x4Mul; Set V4
+	Get V14; V128Load 768(R2); F32x4Mul; Set V15
+	Get V4; Get V15; F32x4Add; Set V4
+	Get V5; V128Load 784(R2); F32x4Mul; Set V15
+	Get V4; Get V15; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $1488
+	Get V3; Get V10; F32x4Mul; Set V4
+	Get V8; Get V14; F32x4Mul; Set V10
+	Get V4; Get V10; F32x4Add; Set V4
+	Get V9; Get V5; F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	I32Const $0; I32x4Splat; Get V4; F32x4Pmax; Set V4
+	Get V4; V128Load 2544(R2); F32x4Add; Set V4
+	I32Const $228737632; I32x4Splat; Get V4; F32x4Lt; Set V5
+	I32Const $1065353216; I32x4Splat; Get V4; F32x4Div; Set V4
+	Get V4; I32Const $0; I32x4Splat; Get V5; V128Bitselect; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $1600
+	Get V3; Get V4; F32x4Mul; Set V5
+	Get V8; Get V4; F32x4Mul; Set V10
+	Get V9; Get V4; F32x4Mul; Set V14
+	Get V12; Get V4; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V11; V128Store $0, $224
+	Get V13; Get V4; F32x4Mul; Set V11
+	Get V2; Get V4; F32x4Mul; Set V4
+	Get V3; Get V5; F32x4Mul; Set V5
+	V128Load 96(R3); Get V5; F32x4Sub; Set V5
+	Get R3; I32WrapI64; Get V5; V128Store $0, $96
+	Get V8; Get V10; F32x4Mul; Set V5
+	Get V7; Get V5; F32x4Sub; Set V5
+	Get V9; Get V14; F32x4Mul; Set V7
+	Get V1; Get V7; F32x4Sub; Set V1
+	Get V3; Get V10; F32x4Mul; Set V7
+	V128Load 160(R3); Get V7; F32x4Sub; Set V7
+	Get V3; Get V14; F32x4Mul; Set V10
+	V128Load 176(R3); Get V10; F32x4Sub; Set V10
+	Get V8; Get V14; F32x4Mul; Set V14
+	Get V6; Get V14; F32x4Sub; Set V6
+	Get V12; Get V15; F32x4Mul; Set V14
+	V128Load 80(R3); Get V14; F32x4Sub; Set V14
+	Get R3; I32WrapI64; Get V6; V128Store $0, $80
+	Get V13; Get V11; F32x4Mul; Set V6
+	V128Load 16(R3); Get V6; F32x4Sub; Set V6
+	Get V2; Get V4; F32x4Mul; Set V2
+	V128Load 0(R3); Get V2; F32x4Sub; Set V2
+	Get R3; I32WrapI64; Get V10; V128Store $0, $0
+	Get V12; Get V11; F32x4Mul; Set V10
+	V128Load 112(R3); Get V10; F32x4Sub; Set V10
+	Get V12; Get V4; F32x4Mul; Set V12
+	V128Load 64(R3); Get V12; F32x4Sub; Set V12
+	Get V13; Get V4; F32x4Mul; Set V13
+	V128Load 48(R3); Get V13; F32x4Sub; Set V13
+	Get R3; I32WrapI64; Get V7; V128Store $0, $16
+	Get V3; Get V15; F32x4Mul; Set V7
+	Get R3; I32WrapI64; Get V1; V128Store $0, $48
+	Get V8; Get V15; F32x4Mul; Set V1
+	Get V9; Get V15; F32x4Mul; Set V15
+	V128Load 192(R3); Get V7; F32x4Sub; Set V7
+	Get V0; Get V1; F32x4Sub; Set V0
+	V128Load 224(R3); Get V15; F32x4Sub; Set V1
+	Get V3; Get V11; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V5; V128Store $0, $64
+	Get V8; Get V11; F32x4Mul; Set V5
+	Get V9; Get V11; F32x4Mul; Set V11
+	V128Load 208(R3); Get V15; F32x4Sub; Set V15
+	V128Load 256(R3); Get V5; F32x4Sub; Set V5
+	V128Load 240(R3); Get V11; F32x4Sub; Set V11
+	Get V3; Get V4; F32x4Mul; Set V3
+	Get V8; Get V4; F32x4Mul; Set V8
+	Get V9; Get V4; F32x4Mul; Set V4
+	V128Load 144(R3); Get V3; F32x4Sub; Set V3
+	V128Load 128(R3); Get V8; F32x4Sub; Set V8
+	V128Load 32(R3); Get V4; F32x4Sub; Set V4
+	V128Load 960(R2); F32x4Neg; Set V9
+	Get R3; I32WrapI64; Get V2; V128Store $0, $32
+	V128Load 976(R2); F32x4Neg; Set V2
+	Get R3; I32WrapI64; Get V2; V128Store $0, $112
+	V128Load 944(R2); F32x4Neg; Set V2
+	Get R3; I32WrapI64; Get V2; V128Store $0, $128
+	V128Load 992(R2); V128Load 800(R2); F32x4Mul; Set V2
+	Get R3; I32WrapI64; Get V13; V128Store $0, $144
+	V128Load 992(R2); V128Load 816(R2); F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V6; V128Store $0, $160
+	V128Load 992(R2); V128Load 832(R2); F32x4Mul; Set V6
+	Get R3; I32WrapI64; Get V12; V128Store $0, $176
+	V128Load 976(R2); V128Load 848(R2); F32x4Mul; Set V12
+	Get V2; Get V12; F32x4Add; Set V2
+	V128Load 864(R2); V128Load 976(R2); F32x4Mul; Set V12
+	Get V13; Get V12; F32x4Add; Set V12
+	V128Load 880(R2); V128Load 976(R2); F32x4Mul; Set V13
+	Get V6; Get V13; F32x4Add; Set V6
+	Get V9; V128Load 896(R2); F32x4Mul; Set V13
+	Get V2; Get V13; F32x4Add; Set V2
+	Get V9; V128Load 912(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V9; V128Load 928(R2); F32x4Mul; Set V9
+	Get V6; Get V9; F32x4Add; Set V6
+	Get V2; V128Load 320(R2); F32x4Mul; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1632
+	Get V12; V128Load 320(R2); F32x4Mul; Set V9
+	Get R2; I32WrapI64; Get V9; V128Store $0, $1648
+	Get V6; V128Load 320(R2); F32x4Mul; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1664
+	V128Load 320(R2); V128Load 320(R2); F32x4Add; Set V12
+	Get V12; V128Load 944(R2); F32x4Mul; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $1680
+	Get V7; Get V2; F32x4Mul; Set V12
+	Get V0; Get V2; F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V0; V128Store $0, $192
+	Get V1; Get V2; F32x4Mul; Set V0
+	Get R3; I32WrapI64; Get V1; V128Store $0, $208
+	Get V15; Get V9; F32x4Mul; Set V1
+	Get V12; Get V1; F32x4Add; Set V1
+	Get V5; Get V9; F32x4Mul; Set V12
+	Get V13; Get V12; F32x4Add; Set V12
+	Get V11; Get V9; F32x4Mul; Set V13
+	Get V0; Get V13; F32x4Add; Set V0
+	Get V3; Get V6; F32x4Mul; Set V13
+	Get V1; Get V13; F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1696
+	Get V8; Get V6; F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $1712
+	Get V4; Get V6; F32x4Mul; Set V13
+	Get V0; Get V13; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1728
+	Get V14; Get V2; F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V4; V128Store $0, $224
+	Get V10; Get V9; F32x4Mul; Set V4
+	Get V13; Get V4; F32x4Add; Set V4
+	Get V6; V128Load 176(R3); F32x4Mul; Set V13
+	Get V4; Get V13; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $1744
+	Get V10; Get V2; F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V8; V128Store $0, $240
+	Get V9; V128Load 160(R3); F32x4Mul; Set V8
+	Get V13; Get V8; F32x4Add; Set V8
+	Get V6; V128Load 144(R3); F32x4Mul; Set V13
+	Get V8; Get V13; F32x4Add; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $1760
+	Get V2; V128Load 176(R3); F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V3; V128Store $0, $256
+	Get V9; V128Load 144(R3); F32x4Mul; Set V3
+	Get V13; Get V3; F32x4Add; Set V3
+	Get V6; V128Load 32(R3); F32x4Mul; Set V13
+	Get V3; Get V13; F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $1776
+	Get V2; Get V4; F32x4Mul; Set V13
+	Get V9; Get V8; F32x4Mul; Set V2
+	Get V13; Get V2; F32x4Add; Set V2
+	Get V6; Get V3; F32x4Mul; Set V13
+	Get V2; Get V13; F32x4Add; Set V2
+	I32Const $0; I32x4Splat; Get V2; F32x4Pmax; Set V2
+	Get V2; V128Load 2560(R2); F32x4Add; Set V2
+	I32Const $228737632; I32x4Splat; Get V2; F32x4Lt; Set V13
+	I32Const $1065353216; I32x4Splat; Get V2; F32x4Div; Set V2
+	Get V2; I32Const $0; I32x4Splat; Get V13; V128Bitselect; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1792
+	Get V1; Get V2; F32x4Mul; Set V13
+	Get V12; Get V2; F32x4Mul; Set V6
+	Get V0; Get V2; F32x4Mul; Set V9
+	Get R3; I32WrapI64; Get V11; V128Store $0, $272
+	Get V4; Get V2; F32x4Mul; Set V11
+	Get R3; I32WrapI64; Get V5; V128Store $0, $288
+	Get V8; Get V2; F32x4Mul; Set V5
+	Get V3; Get V2; F32x4Mul; Set V2
+	Get V1; Get V13; F32x4Mul; Set V13
+	V128Load 96(R3); Get V13; F32x4Sub; Set V13
+	Get R3; I32WrapI64; Get V13; V128Store $0, $96
+	Get V12; Get V6; F32x4Mul; Set V13
+	V128Load 64(R3); Get V13; F32x4Sub; Set V13
+	Get R3; I32WrapI64; Get V13; V128Store $0, $64
+	Get V0; Get V9; F32x4Mul; Set V13
+	V128Load 48(R3); Get V13; F32x4Sub; Set V13
+	Get V1; Get V6; F32x4Mul; Set V6
+	V128Load 16(R3); Get V6; F32x4Sub; Set V6
+	Get R3; I32WrapI64; Get V6; V128Store $0, $16
+	Get V1; Get V9; F32x4Mul; Set V6
+	V128Load 0(R3); Get V6; F32x4Sub; Set V6
+	Get V12; Get V9; F32x4Mul; Set V9
+	V128Load 80(R3); Get V9; F32x4Sub; Set V9
+	Get R3; I32WrapI64; Get V9; V128Store $0, $0
+	Get V4; Get V11; F32x4Mul; Set V9
+	Get V14; Get V9; F32x4Sub; Set V9
+	Get V8; Get V5; F32x4Mul; Set V14
+	V128Load 160(R3); Get V14; F32x4Sub; Set V14
+	Get V3; Get V2; F32x4Mul; Set V3
+	V128Load 32(R3); Get V3; F32x4Sub; Set V3
+	Get R3; I32WrapI64; Get V6; V128Store $0, $32
+	Get V4; Get V5; F32x4Mul; Set V6
+	Get V10; Get V6; F32x4Sub; Set V6
+	Get V4; Get V2; F32x4Mul; Set V4
+	V128Load 176(R3); Get V4; F32x4Sub; Set V4
+	Get V8; Get V2; F32x4Mul; Set V8
+	V128Load 144(R3); Get V8; F32x4Sub; Set V8
+	Get V1; Get V11; F32x4Mul; Set V10
+	Get R3; I32WrapI64; Get V13; V128Store $0, $48
+	Get V12; Get V11; F32x4Mul; Set V13
+	Get V0; Get V11; F32x4Mul; Set V11
+	Get V7; Get V10; F32x4Sub; Set V7
+	V128Load 192(R3); Get V13; F32x4Sub; Set V10
+	V128Load 208(R3); Get V11; F32x4Sub; Set V11
+	Get V1; Get V5; F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V3; V128Store $0, $80
+	Get V12; Get V5; F32x4Mul; Set V3
+	Get V0; Get V5; F32x4Mul; Set V5
+	Get V15; Get V13; F32x4Sub; Set V13
+	V128Load 288(R3); Get V3; F32x4Sub; Set V3
+	V128Load 272(R3); Get V5; F32x4Sub; Set V5
+	Get V1; Get V2; F32x4Mul; Set V1
+	Get V12; Get V2; F32x4Mul; Set V12
+	Get V0; Get V2; F32x4Mul; Set V0
+	V128Load 256(R3); Get V1; F32x4Sub; Set V1
+	V128Load 240(R3); Get V12; F32x4Sub; Set V2
+	V128Load 224(R3); Get V0; F32x4Sub; Set V0
+	V128Load 2624(R2); V128Load 1632(R2); F32x4Mul; Set V12
+	V128Load 2640(R2); V128Load 1648(R2); F32x4Mul; Set V15
+	Get V12; Get V15; F32x4Add; Set V12
+	V128Load 2656(R2); V128Load 1664(R2); F32x4Mul; Set V15
+	Get V12; Get V15; F32x4Add; Set V12
+	Get V12; V128Load 1632(R2); F32x4Mul; Set V15
+	Get V15; I32Const $0; I32x4Splat; F32x4Add; Set V15
+	Get R3; I32WrapI64; Get V15; V128Store $0, $144
+	Get V12; V128Load 1648(R2); F32x4Mul; Set V15
+	Get V15; I32Const $0; I32x4Splat; F32x4Add; Set V15
+	Get V12; V128Load 1664(R2); F32x4Mul; Set V12
+	Get V12; I32Const $0; I32x4Splat; F32x4Add; Set V12
+	Get R3; I32WrapI64; Get V12; V128Store $0, $160
+	V128Load 112(R3); V128Load 800(R2); F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V15; V128Store $0, $176
+	V128Load 816(R2); V128Load 112(R3); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V8; V128Store $0, $192
+	V128Load 832(R2); V128Load 112(R3); F32x4Mul; Set V8
+	Get R3; I32WrapI64; Get V14; V128Store $0, $112
+	V128Load 992(R2); V128Load 848(R2); F32x4Mul; Set V14
+	Get V12; Get V14; F32x4Add; Set V12
+	V128Load 992(R2); V128Load 864(R2); F32x4Mul; Set V14
+	Get V15; Get V14; F32x4Add; Set V14
+	V128Load 992(R2); V128Load 880(R2); F32x4Mul; Set V15
+	Get V8; Get V15; F32x4Add; Set V8
+	V128Load 944(R2); V128Load 896(R2); F32x4Mul; Set V15
+	Get V12; Get V15; F32x4Add; Set V12
+	V128Load 912(R2); V128Load 944(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	V128Load 928(R2); V128Load 944(R2); F32x4Mul; Set V15
+	Get V8; Get V15; F32x4Add; Set V8
+	Get V12; V128Load 336(R2); F32x4Mul; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $1824
+	Get V14; V128Load 336(R2); F32x4Mul; Set V14
+	Get R2; I32WrapI64; Get V14; V128Store $0, $1840
+	Get V8; V128Load 336(R2); F32x4Mul; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $1856
+	V128Load 336(R2); V128Load 336(R2); F32x4Add; Set V15
+	Get V15; V128Load 960(R2); F32x4Mul; Set V15
+	Get R2; I32WrapI64; Get V15; V128Store $0, $1872
+	Get V7; Get V12; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V7; V128Store $0, $208
+	Get V10; Get V12; F32x4Mul; Set V7
+	Get R3; I32WrapI64; Get V10; V128Store $0, $224
+	Get V11; Get V12; F32x4Mul; Set V10
+	Get R3; I32WrapI64; Get V11; V128Store $0, $240
+	Get V13; Get V14; F32x4Mul; Set V11
+	Get V15; Get V11; F32x4Add; Set V11
+	Get V3; Get V14; F32x4Mul; Set V15
+	Get V7; Get V15; F32x4Add; Set V7
+	Get V5; Get V14; F32x4Mul; Set V15
+	Get V10; Get V15; F32x4Add; Set V10
+	Get V1; Get V8; F32x4Mul; Set V15
+	Get V11; Get V15; F32x4Add; Set V11
+	Get R2; I32WrapI64; Get V11; V128Store $0, $1888
+	Get V2; Get V8; F32x4Mul; Set V15
+	Get V7; Get V15; F32x4Add; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $1904
+	Get V0; Get V8; F32x4Mul; Set V15
+	Get V10; Get V15; F32x4Add; Set V10
+	Get R2; I32WrapI64; Get V10; V128Store $0, $1920
+	Get V9; Get V12; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V0; V128Store $0, $256
+	Get V6; Get V14; F32x4Mul; Set V0
+	Get V15; Get V0; F32x4Add; Set V0
+	Get V4; Get V8; F32x4Mul; Set V15
+	Get V0; Get V15; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $1936
+	Get V6; Get V12; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V2; V128Store $0, $272
+	Get V14; V128Load 112(R3); F32x4Mul; Set V2
+	Get V15; Get V2; F32x4Add; Set V2
+	Get V8; V128Load 192(R3); F32x4Mul; Set V15
+	Get V2; Get V15; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1952
+	Get V4; Get V12; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V1; V128Store $0, $288
+	Get V14; V128Load 192(R3); F32x4Mul; Set V1
+	Get V15; Get V1; F32x4Add; Set V1
+	Get V8; V128Load 80(R3); F32x4Mul; Set V15
+	Get V1; Get V15; F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1968
+	Get V12; Get V0; F32x4Mul; Set V15
+	Get V14; Get V2; F32x4Mul; Set V12
+	Get V15; Get V12; F32x4Add; Set V12
+	Get V8; Get V1; F32x4Mul; Set V15
+	Get V12; Get V15; F32x4Add; Set V12
+	I32Const $0; I32x4Splat; Get V12; F32x4Pmax; Set V12
+	Get V12; V128Load 2560(R2); F32x4Add; Set V12
+	I32Const $228737632; I32x4Splat; Get V12; F32x4Lt; Set V15
+	I32Const $1065353216; I32x4Splat; Get V12; F32x4Div; Set V12
+	Get V12; I32Const $0; I32x4Splat; Get V15; V128Bitselect; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $1984
+	Get V11; Get V12; F32x4Mul; Set V15
+	Get V7; Get V12; F32x4Mul; Set V8
+	Get V10; Get V12; F32x4Mul; Set V14
+	Get R3; I32WrapI64; Get V5; V128Store $0, $304
+	Get V0; Get V12; F32x4Mul; Set V5
+	Get R3; I32WrapI64; Get V3; V128Store $0, $320
+	Get V2; Get V12; F32x4Mul; Set V3
+	Get V1; Get V12; F32x4Mul; Set V12
+	Get V11; Get V15; F32x4Mul; Set V15
+	V128Load 96(R3); Get V15; F32x4Sub; Set V15
+	Get R3; I32WrapI64; Get V15; V128Store $0, $96
+	Get V7; Get V8; F32x4Mul; Set V15
+	V128Load 64(R3); Get V15; F32x4Sub; Set V15
+	Get R3; I32WrapI64; Get V15; V128Store $0, $64
+	Get V10; Get V14; F32x4Mul; Set V15
+	V128Load 48(R3); Get V15; F32x4Sub; Set V15
+	Get V11; Get V8; F32x4Mul; Set V8
+	V128Load 16(R3); Get V8; F32x4Sub; Set V8
+	Get R3; I32WrapI64; Get V8; V128Store $0, $16
+	Get V11; Get V14; F32x4Mul; Set V8
+	V128Load 32(R3); Get V8; F32x4Sub; Set V8
+	Get V7; Get V14; F32x4Mul; Set V14
+	V128Load 0(R3); Get V14; F32x4Sub; Set V14
+	Get R3; I32WrapI64; Get V14; V128Store $0, $0
+	Get V0; Get V5; F32x4Mul; Set V14
+	Get V9; Get V14; F32x4Sub; Set V9
+	Get V2; Get V3; F32x4Mul; Set V14
+	V128Load 112(R3); Get V14; F32x4Sub; Set V14
+	Get V1; Get V12; F32x4Mul; Set V1
+	V128Load 80(R3); Get V1; F32x4Sub; Set V1
+	Get R3; I32WrapI64; Get V8; V128Store $0, $32
+	Get V0; Get V3; F32x4Mul; Set V8
+	Get V6; Get V8; F32x4Sub; Set V6
+	Get V0; Get V12; F32x4Mul; Set V0
+	Get V4; Get V0; F32x4Sub; Set V0
+	Get V2; Get V12; F32x4Mul; Set V2
+	V128Load 192(R3); Get V2; F32x4Sub; Set V2
+	Get V11; Get V5; F32x4Mul; Set V4
+	Get V7; Get V5; F32x4Mul; Set V8
+	Get V10; Get V5; F32x4Mul; Set V5
+	V128Load 208(R3); Get V4; F32x4Sub; Set V4
+	V128Load 224(R3); Get V8; F32x4Sub; Set V8
+	V128Load 240(R3); Get V5; F32x4Sub; Set V5
+	Get R3; I32WrapI64; Get V15; V128Store $0, $48
+	Get V11; Get V3; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V1; V128Store $0, $80
+	Get V7; Get V3; F32x4Mul; Set V1
+	Get V10; Get V3; F32x4Mul; Set V3
+	Get V13; Get V15; F32x4Sub; Set V13
+	V128Load 320(R3); Get V1; F32x4Sub; Set V1
+	V128Load 304(R3); Get V3; F32x4Sub; Set V3
+	Get V11; Get V12; F32x4Mul; Set V11
+	Get V7; Get V12; F32x4Mul; Set V7
+	Get V10; Get V12; F32x4Mul; Set V10
+	V128Load 288(R3); Get V11; F32x4Sub; Set V11
+	V128Load 272(R3); Get V7; F32x4Sub; Set V7
+	V128Load 256(R3); Get V10; F32x4Sub; Set V10
+	V128Load 1824(R2); V128Load 2624(R2); F32x4Mul; Set V12
+	V128Load 1840(R2); V128Load 2640(R2); F32x4Mul; Set V15
+	Get V12; Get V15; F32x4Add; Set V12
+	V128Load 1856(R2); V128Load 2656(R2); F32x4Mul; Set V15
+	Get V12; Get V15; F32x4Add; Set V12
+	Get V12; V128Load 1824(R2); F32x4Mul; Set V15
+	Get V15; V128Load 144(R3); F32x4Add; Set V15
+	Get R3; I32WrapI64; Get V15; V128Store $0, $112
+	Get V12; V128Load 1840(R2); F32x4Mul; Set V15
+	Get V15; V128Load 176(R3); F32x4Add; Set V15
+	Get V12; V128Load 1856(R2); F32x4Mul; Set V12
+	Get V12; V128Load 160(R3); F32x4Add; Set V12
+	Get R3; I32WrapI64; Get V12; V128Store $0, $144
+	V128Load 960(R2); V128Load 800(R2); F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V15; V128Store $0, $160
+	V128Load 960(R2); V128Load 816(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V2; V128Store $0, $176
+	V128Load 832(R2); V128Load 960(R2); F32x4Mul; Set V2
+	Get R3; I32WrapI64; Get V14; V128Store $0, $192
+	V128Load 128(R3); V128Load 848(R2); F32x4Mul; Set V14
+	Get V12; Get V14; F32x4Add; Set V12
+	V128Load 128(R3); V128Load 864(R2); F32x4Mul; Set V14
+	Get V15; Get V14; F32x4Add; Set V14
+	V128Load 880(R2); V128Load 128(R3); F32x4Mul; Set V15
+	Get V2; Get V15; F32x4Add; Set V2
+	V128Load 992(R2); V128Load 896(R2); F32x4Mul; Set V15
+	Get V12; Get V15; F32x4Add; Set V12
+	V128Load 992(R2); V128Load 912(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	V128Load 928(R2); V128Load 992(R2); F32x4Mul; Set V15
+	Get V2; Get V15; F32x4Add; Set V2
+	Get V12; V128Load 352(R2); F32x4Mul; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $2016
+	Get V14; V128Load 352(R2); F32x4Mul; Set V14
+	Get R2; I32WrapI64; Get V14; V128Store $0, $2032
+	Get V2; V128Load 352(R2); F32x4Mul; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $2048
+	V128Load 352(R2); V128Load 352(R2); F32x4Add; Set V15
+	Get V15; V128Load 976(R2); F32x4Mul; Set V15
+	Get R2; I32WrapI64; Get V15; V128Store $0, $2064
+	Get V4; Get V12; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V4; V128Store $0, $128
+	Get V8; Get V12; F32x4Mul; Set V4
+	Get R3; I32WrapI64; Get V8; V128Store $0, $208
+	Get V5; Get V12; F32x4Mul; Set V8
+	Get R3; I32WrapI64; Get V5; V128Store $0, $224
+	Get V13; Get V14; F32x4Mul; Set V5
+	Get V15; Get V5; F32x4Add; Set V5
+	Get V1; Get V14; F32x4Mul; Set V15
+	Get V4; Get V15; F32x4Add; Set V4
+	Get V3; Get V14; F32x4Mul; Set V15
+	Get V8; Get V15; F32x4Add; Set V8
+	Get V11; Get V2; F32x4Mul; Set V15
+	Get V5; Get V15; F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $2080
+	Get V7; Get V2; F32x4Mul; Set V15
+	Get V4; Get V15; F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $2096
+	Get V10; Get V2; F32x4Mul; Set V15
+	Get V8; Get V15; F32x4Add; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $2112
+	Get V9; Get V12; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V10; V128Store $0, $240
+	Get V6; Get V14; F32x4Mul; Set V10
+	Get V15; Get V10; F32x4Add; Set V10
+	Get V0; Get V2; F32x4Mul; Set V15
+	Get V10; Get V15; F32x4Add; Set V10
+	Get R2; I32WrapI64; Get V10; V128Store $0, $2128
+	Get V6; Get V12; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V7; V128Store $0, $256
+	Get V14; V128Load 192(R3); F32x4Mul; Set V7
+	Get V15; Get V7; F32x4Add; Set V7
+	Get V2; V128Load 176(R3); F32x4Mul; Set V15
+	Get V7; Get V15; F32x4Add; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $2144
+	Get V0; Get V12; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V11; V128Store $0, $272
+	Get V14; V128Load 176(R3); F32x4Mul; Set V11
+	Get V15; Get V11; F32x4Add; Set V11
+	Get V2; V128Load 80(R3); F32x4Mul; Set V15
+	Get V11; Get V15; F32x4Add; Set V11
+	Get R2; I32WrapI64; Get V11; V128Store $0, $2160
+	Get V12; Get V10; F32x4Mul; Set V15
+	Get V14; Get V7; F32x4Mul; Set V12
+	Get V15; Get V12; F32x4Add; Set V12
+	Get V2; Get V11; F32x4Mul; Set V15
+	Get V12; Get V15; F32x4Add; Set V12
+	I32Const $0; I32x4Splat; Get V12; F32x4Pmax; Set V12
+	Get V12; V128Load 2560(R2); F32x4Add; Set V12
+	I32Const $228737632; I32x4Splat; Get V12; F32x4Lt; Set V15
+	I32Const $1065353216; I32x4Splat; Get V12; F32x4Div; Set V12
+	Get V12; I32Const $0; I32x4Splat; Get V15; V128Bitselect; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $2176
+	Get V5; Get V12; F32x4Mul; Set V15
+	Get V4; Get V12; F32x4Mul; Set V2
+	Get V8; Get V12; F32x4Mul; Set V14
+	Get R3; I32WrapI64; Get V3; V128Store $0, $288
+	Get V10; Get V12; F32x4Mul; Set V3
+	Get R3; I32WrapI64; Get V1; V128Store $0, $304
+	Get V7; Get V12; F32x4Mul; Set V1
+	Get V11; Get V12; F32x4Mul; Set V12
+	Get V5; Get V15; F32x4Mul; Set V15
+	V128Load 96(R3); Get V15; F32x4Sub; Set V15
+	Get R2; I32WrapI64; Get V15; V128Store $0, $2208
+	Get V4; Get V2; F32x4Mul; Set V15
+	V128Load 64(R3); Get V15; F32x4Sub; Set V15
+	Get R2; I32WrapI64; Get V15; V128Store $0, $2224
+	Get V8; Get V14; F32x4Mul; Set V15
+	V128Load 48(R3); Get V15; F32x4Sub; Set V15
+	Get R2; I32WrapI64; Get V15; V128Store $0, $2240
+	Get V5; Get V2; F32x4Mul; Set V2
+	V128Load 16(R3); Get V2; F32x4Sub; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $2256
+	Get V5; Get V14; F32x4Mul; Set V2
+	V128Load 32(R3); Get V2; F32x4Sub; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $2272
+	Get V4; Get V14; F32x4Mul; Set V2
+	V128Load 0(R3); Get V2; F32x4Sub; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $2288
+	Get V10; Get V3; F32x4Mul; Set V2
+	Get V9; Get V2; F32x4Sub; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $2304
+	Get V7; Get V1; F32x4Mul; Set V2
+	V128Load 192(R3); Get V2; F32x4Sub; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $2320
+	Get V11; Get V12; F32x4Mul; Set V2
+	V128Load 80(R3); Get V2; F32x4Sub; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $2336
+	Get V10; Get V1; F32x4Mul; Set V2
+	Get V6; Get V2; F32x4Sub; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $2352
+	Get V10; Get V12; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2368
+	Get V7; Get V12; F32x4Mul; Set V0
+	V128Load 176(R3); Get V0; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2384
+	Get V5; Get V3; F32x4Mul; Set V0
+	Get V4; Get V3; F32x4Mul; Set V2
+	Get V8; Get V3; F32x4Mul; Set V3
+	V128Load 128(R3); Get V0; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2400
+	V128Load 208(R3); Get V2; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2416
+	V128Load 224(R3); Get V3; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2432
+	Get V5; Get V1; F32x4Mul; Set V0
+	Get V4; Get V1; F32x4Mul; Set V2
+	Get V8; Get V1; F32x4Mul; Set V1
+	Get V13; Get V0; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2448
+	V128Load 304(R3); Get V2; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2464
+	V128Load 288(R3); Get V1; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2480
+	Get V5; Get V12; F32x4Mul; Set V0
+	Get V4; Get V12; F32x4Mul; Set V1
+	Get V8; Get V12; F32x4Mul; Set V2
+	V128Load 272(R3); Get V0; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2496
+	V128Load 256(R3); Get V1; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2512
+	V128Load 240(R3); Get V2; F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2528
+	V128Load 2016(R2); V128Load 2624(R2); F32x4Mul; Set V0
+	V128Load 2032(R2); V128Load 2640(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	V128Load 2048(R2); V128Load 2656(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V0; V128Load 2016(R2); F32x4Mul; Set V1
+	Get V1; V128Load 112(R3); F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2624
+	Get V0; V128Load 2032(R2); F32x4Mul; Set V1
+	Get V1; V128Load 160(R3); F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2640
+	Get V0; V128Load 2048(R2); F32x4Mul; Set V0
+	Get V0; V128Load 144(R3); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2656
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·solveGeneralWasm(SB), 0, $120-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	F32Load 52(R0); F32x4Splat; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3248
+	F32Load 56(R0); F32x4Splat; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3264
+	F32Load 60(R0); F32x4Splat; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3280
+	I32Const $0; I32x4Splat; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3392
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3408
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3424
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3440
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3456
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3472
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
+	GATHER(V2, 0)
+	GATHER(V3, 4)
+	GATHER(V4, 8)
+	GATHER(V5, 12)
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3056
+	Get R2; I32WrapI64; Get V3; V128Store $0, $3072
+	Get R2; I32WrapI64; Get V4; V128Store $0, $3088
+	Get R2; I32WrapI64; Get V5; V128Store $0, $3104
+	GATHER(V6, 16)
+	GATHER(V7, 20)
+	Get R2; I32WrapI64; Get V6; V128Store $0, $3120
+	Get R2; I32WrapI64; Get V7; V128Store $0, $3136
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
+	GATHER(V8, 0)
+	GATHER(V9, 4)
+	GATHER(V10, 8)
+	GATHER(V11, 12)
+	Get R2; I32WrapI64; Get V8; V128Store $0, $3152
+	Get R2; I32WrapI64; Get V9; V128Store $0, $3168
+	Get R2; I32WrapI64; Get V10; V128Store $0, $3184
+	Get R2; I32WrapI64; Get V11; V128Store $0, $3200
+	GATHER(V12, 16)
+	GATHER(V13, 20)
+	Get R2; I32WrapI64; Get V12; V128Store $0, $3216
+	Get R2; I32WrapI64; Get V13; V128Store $0, $3232
+	I32Const $-664576087; I32x4Splat; Set V14
+	Get R2; I32WrapI64; Get V14; V128Store $0, $3488
+	I32Const $1482907561; I32x4Splat; Set V14
+	Get R2; I32WrapI64; Get V14; V128Store $0, $3504
+	Get V6; V128Load 1040(R2); F32x4Mul; Set V14
+	Get V7; V128Load 1024(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V7; V128Load 1008(R2); F32x4Mul; Set V15
+	Get V5; V128Load 1040(R2); F32x4Mul; Set V0
+	Get V15; Get V0; F32x4Sub; Set V0
+	Get V5; V128Load 1024(R2); F32x4Mul; Set V15
+	Get V6; V128Load 1008(R2); F32x4Mul; Set V1
+	Get V15; Get V1; F32x4Sub; Set V1
+	Get V2; Get V14; F32x4Add; Set V2
+	Get V3; Get V0; F32x4Add; Set V0
+	Get V4; Get V1; F32x4Add; Set V1
+	Get V12; V128Load 736(R2); F32x4Mul; Set V3
+	Get V13; V128Load 720(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Sub; Set V3
+	Get V13; V128Load 704(R2); F32x4Mul; Set V4
+	Get V11; V128Load 736(R2); F32x4Mul; Set V14
+	Get V4; Get V14; F32x4Sub; Set V4
+	Get V11; V128Load 720(R2); F32x4Mul; Set V14
+	Get V12; V128Load 704(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V8; Get V3; F32x4Add; Set V3
+	Get V9; Get V4; F32x4Add; Set V4
+	Get V10; Get V14; F32x4Add; Set V8
+	Get V3; Get V2; F32x4Sub; Set V2
+	Get V4; Get V0; F32x4Sub; Set V0
+	Get V8; Get V1; F32x4Sub; Set V1
+	Get V11; Get V5; F32x4Sub; Set V3
+	Get V12; Get V6; F32x4Sub; Set V4
+	Get V13; Get V7; F32x4Sub; Set V5
+	V128Load 2576(R2); V128Load 368(R2); F32x4Mul; Set V6
+	V128Load 2592(R2); V128Load 384(R2); F32x4Mul; Set V7
+	V128Load 2608(R2); V128Load 400(R2); F32x4Mul; Set V8
+	V128Load 2608(R2); V128Load 1024(R2); F32x4Mul; Set V9
+	V128Load 2592(R2); V128Load 1040(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	V128Load 2576(R2); V128Load 1040(R2); F32x4Mul; Set V10
+	V128Load 2608(R2); V128Load 1008(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Sub; Set V10
+	V128Load 2592(R2); V128Load 1008(R2); F32x4Mul; Set V11
+	V128Load 2576(R2); V128Load 1024(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get V9; V128Load 2624(R2); F32x4Add; Set V9
+	Get V10; V128Load 2640(R2); F32x4Add; Set V10
+	Get V11; V128Load 2656(R2); F32x4Add; Set V11
+	Get V9; V128Load 416(R2); F32x4Mul; Set V12
+	Get V10; V128Load 464(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V11; V128Load 480(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V9; V128Load 464(R2); F32x4Mul; Set V13
+	Get V10; V128Load 432(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V11; V128Load 496(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V9; V128Load 480(R2); F32x4Mul; Set V9
+	Get V10; V128Load 496(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V11; V128Load 448(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	V128Load 2576(R2); V128Load 512(R2); F32x4Mul; Set V10
+	V128Load 2592(R2); V128Load 528(R2); F32x4Mul; Set V11
+	V128Load 2608(R2); V128Load 544(R2); F32x4Mul; Set V14
+	V128Load 720(R2); V128Load 2608(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V5; V128Store $0, $0
+	V128Load 736(R2); V128Load 2592(R2); F32x4Mul; Set V5
+	Get V15; Get V5; F32x4Sub; Set V5
+	V128Load 736(R2); V128Load 2576(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V4; V128Store $0, $16
+	V128Load 704(R2); V128Load 2608(R2); F32x4Mul; Set V4
+	Get V15; Get V4; F32x4Sub; Set V4
+	V128Load 704(R2); V128Load 2592(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V3; V128Store $0, $32
+	V128Load 720(R2); V128Load 2576(R2); F32x4Mul; Set V3
+	Get V15; Get V3; F32x4Sub; Set V3
+	Get V5; V128Load 2624(R2); F32x4Add; Set V5
+	Get V4; V128Load 2640(R2); F32x4Add; Set V4
+	Get V3; V128Load 2656(R2); F32x4Add; Set V3
+	Get V5; V128Load 560(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V1; V128Store $0, $48
+	Get V4; V128Load 608(R2); F32x4Mul; Set V1
+	Get V15; Get V1; F32x4Add; Set V1
+	Get V3; V128Load 624(R2); F32x4Mul; Set V15
+	Get V1; Get V15; F32x4Add; Set V1
+	Get V5; V128Load 608(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V0; V128Store $0, $64
+	Get V4; V128Load 576(R2); F32x4Mul; Set V0
+	Get V15; Get V0; F32x4Add; Set V0
+	Get V3; V128Load 640(R2); F32x4Mul; Set V15
+	Get V0; Get V15; F32x4Add; Set V0
+	Get V5; V128Load 624(R2); F32x4Mul; Set V5
+	Get V4; V128Load 640(R2); F32x4Mul; Set V4
+	Get V5; Get V4; F32x4Add; Set V4
+	Get V3; V128Load 592(R2); F32x4Mul; Set V3
+	Get V4; Get V3; F32x4Add; Set V3
+	Get V6; F32x4Neg; Set V4
+	Get V7; F32x4Neg; Set V5
+	Get V8; F32x4Neg; Set V6
+	Get V12; F32x4Neg; Set V7
+	Get V13; F32x4Neg; Set V8
+	Get V9; F32x4Neg; Set V9
+	Get V8; V128Load 1040(R2); F32x4Mul; Set V12
+	Get V9; V128Load 1024(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Sub; Set V12
+	Get V9; V128Load 1008(R2); F32x4Mul; Set V13
+	Get V7; V128Load 1040(R2); F32x4Mul; Set V15
+	Get V13; Get V15; F32x4Sub; Set V13
+	Get V7; V128Load 1024(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V2; V128Store $0, $80
+	Get V8; V128Load 1008(R2); F32x4Mul; Set V2
+	Get V15; Get V2; F32x4Sub; Set V2
+	Get V4; Get V12; F32x4Add; Set V4
+	Get V5; Get V13; F32x4Add; Set V5
+	Get V6; Get V2; F32x4Add; Set V2
+	Get V0; V128Load 736(R2); F32x4Mul; Set V6
+	Get V3; V128Load 720(R2); F32x4Mul; Set V12
+	Get V6; Get V12; F32x4Sub; Set V6
+	Get V3; V128Load 704(R2); F32x4Mul; Set V12
+	Get V1; V128Load 736(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Sub; Set V12
+	Get V1; V128Load 720(R2); F32x4Mul; Set V13
+	Get V0; V128Load 704(R2); F32x4Mul; Set V15
+	Get V13; Get V15; F32x4Sub; Set V13
+	Get V10; Get V6; F32x4Add; Set V6
+	Get V11; Get V12; F32x4Add; Set V10
+	Get V14; Get V13; F32x4Add; Set V11
+	Get V6; Get V4; F32x4Sub; Set V4
+	Get V10; Get V5; F32x4Sub; Set V5
+	Get V11; Get V2; F32x4Sub; Set V2
+	Get V1; Get V7; F32x4Sub; Set V1
+	Get V0; Get V8; F32x4Sub; Set V0
+	Get V3; Get V9; F32x4Sub; Set V3
+	V128Load 2544(R2); V128Load 2576(R2); F32x4Mul; Set V6
+	V128Load 2544(R2); V128Load 2592(R2); F32x4Mul; Set V7
+	V128Load 2608(R2); V128Load 2544(R2); F32x4Mul; Set V8
+	V128Load 2560(R2); V128Load 2624(R2); F32x4Mul; Set V9
+	V128Load 2560(R2); V128Load 2640(R2); F32x4Mul; Set V10
+	V128Load 2656(R2); V128Load 2560(R2); F32x4Mul; Set V11
+	Get V4; Get V6; F32x4Add; Set V4
+	Get V5; Get V7; F32x4Add; Set V5
+	Get V2; Get V8; F32x4Add; Set V2
+	Get V1; Get V9; F32x4Add; Set V1
+	Get V0; Get V10; F32x4Add; Set V0
+	Get V3; Get V11; F32x4Add; Set V3
+	V128Load 80(R3); Get V4; F32x4Sub; Set V4
+	V128Load 64(R3); Get V5; F32x4Sub; Set V5
+	V128Load 48(R3); Get V2; F32x4Sub; Set V2
+	V128Load 32(R3); Get V1; F32x4Sub; Set V1
+	V128Load 16(R3); Get V0; F32x4Sub; Set V0
+	V128Load 0(R3); Get V3; F32x4Sub; Set V3
+	Get V4; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V5; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V5
+	Get V2; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V1; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V1
+	Get V0; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V0
+	Get V3; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V4; V128Load 1056(R2); F32x4Mul; Set V6
+	Get V5; V128Load 1072(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V2; V128Load 1088(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	F32Load 52(R0); F32x4Splat; V128Load 1104(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Sub; Set V6
+	Get V1; V128Load 1632(R2); F32x4Mul; Set V7
+	Get V0; V128Load 1648(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V3; V128Load 1664(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	F32Load 52(R0); F32x4Splat; V128Load 1680(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V4; V128Load 1248(R2); F32x4Mul; Set V8
+	Get V5; V128Load 1264(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V2; V128Load 1280(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	F32Load 52(R0); F32x4Splat; V128Load 1296(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Sub; Set V8
+	Get V1; V128Load 1824(R2); F32x4Mul; Set V9
+	Get V0; V128Load 1840(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V3; V128Load 1856(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	F32Load 52(R0); F32x4Splat; V128Load 1872(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	Get V4; V128Load 1440(R2); F32x4Mul; Set V4
+	Get V5; V128Load 1456(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V2; V128Load 1472(R2); F32x4Mul; Set V2
+	Get V4; Get V2; F32x4Add; Set V2
+	F32Load 52(R0); F32x4Splat; V128Load 1488(R2); F32x4Mul; Set V4
+	Get V2; Get V4; F32x4Sub; Set V2
+	Get V1; V128Load 2016(R2); F32x4Mul; Set V1
+	Get V0; V128Load 2032(R2); F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Add; Set V0
+	Get V3; V128Load 2048(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	F32Load 52(R0); F32x4Splat; V128Load 2064(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Sub; Set V0
+	V128Load 80(R3); V128Load 1056(R2); F32x4Mul; Set V1
+	V128Load 64(R3); V128Load 1072(R2); F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Add; Set V1
+	V128Load 48(R3); V128Load 1088(R2); F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Add; Set V1
+	Get V6; Get V1; F32x4Sub; Set V1
+	Get V1; V128Load 1216(R2); F32x4Mul; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $1232
+	Get V1; V128Load 1120(R2); F32x4Mul; Set V3
+	Get V1; V128Load 1136(R2); F32x4Mul; Set V4
+	Get V1; V128Load 1152(R2); F32x4Mul; Set V5
+	Get V1; V128Load 1168(R2); F32x4Mul; Set V6
+	Get V1; V128Load 1184(R2); F32x4Mul; Set V10
+	Get V1; V128Load 1200(R2); F32x4Mul; Set V1
+	Get V3; V128Load 80(R3); F32x4Add; Set V3
+	Get V4; V128Load 64(R3); F32x4Add; Set V4
+	Get V5; V128Load 48(R3); F32x4Add; Set V5
+	Get V6; V128Load 32(R3); F32x4Add; Set V6
+	Get V10; V128Load 16(R3); F32x4Add; Set V10
+	Get V1; V128Load 0(R3); F32x4Add; Set V1
+	Get V3; V128Load 1248(R2); F32x4Mul; Set V11
+	Get V4; V128Load 1264(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	Get V5; V128Load 1280(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	Get V8; Get V11; F32x4Sub; Set V8
+	Get V8; V128Load 1408(R2); F32x4Mul; Set V8
+	Get R2; I32WrapI64; Get V8; V128Store $0, $1424
+	Get V8; V128Load 1312(R2); F32x4Mul; Set V11
+	Get V8; V128Load 1328(R2); F32x4Mul; Set V12
+	Get V8; V128Load 1344(R2); F32x4Mul; Set V13
+	Get V8; V128Load 1360(R2); F32x4Mul; Set V14
+	Get V8; V128Load 1376(R2); F32x4Mul; Set V15
+	Get V8; V128Load 1392(R2); F32x4Mul; Set V8
+	Get V3; Get V11; F32x4Add; Set V3
+	Get V4; Get V12; F32x4Add; Set V4
+	Get V5; Get V13; F32x4Add; Set V5
+	Get V6; Get V14; F32x4Add; Set V6
+	Get V10; Get V15; F32x4Add; Set V10
+	Get V1; Get V8; F32x4Add; Set V1
+	Get V3; V128Load 1440(R2); F32x4Mul; Set V8
+	Get V4; V128Load 1456(R2); F32x4Mul; Set V11
+	Get V8; Get V11; F32x4Add; Set V8
+	Get V5; V128Load 1472(R2); F32x4Mul; Set V11
+	Get V8; Get V11; F32x4Add; Set V8
+	Get V2; Get V8; F32x4Sub; Set V2
+	Get V2; V128Load 1600(R2); F32x4Mul; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1616
+	Get V2; V128Load 1504(R2); F32x4Mul; Set V8
+	Get V2; V128Load 1520(R2); F32x4Mul; Set V11
+	Get V2; V128Load 1536(R2); F32x4Mul; Set V12
+	Get V2; V128Load 1552(R2); F32x4Mul; Set V13
+	Get V2; V128Load 1568(R2); F32x4Mul; Set V14
+	Get V2; V128Load 1584(R2); F32x4Mul; Set V2
+	Get V3; Get V8; F32x4Add; Set V3
+	Get V4; Get V11; F32x4Add; Set V4
+	Get V5; Get V12; F32x4Add; Set V5
+	Get V6; Get V13; F32x4Add; Set V6
+	Get V10; Get V14; F32x4Add; Set V8
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V6; V128Load 1632(R2); F32x4Mul; Set V2
+	Get V8; V128Load 1648(R2); F32x4Mul; Set V10
+	Get V2; Get V10; F32x4Add; Set V2
+	Get V1; V128Load 1664(R2); F32x4Mul; Set V10
+	Get V2; Get V10; F32x4Add; Set V2
+	Get V7; Get V2; F32x4Sub; Set V2
+	Get V2; V128Load 1792(R2); F32x4Mul; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $1808
+	Get V2; V128Load 1696(R2); F32x4Mul; Set V7
+	Get V2; V128Load 1712(R2); F32x4Mul; Set V10
+	Get V2; V128Load 1728(R2); F32x4Mul; Set V11
+	Get V2; V128Load 1744(R2); F32x4Mul; Set V12
+	Get V2; V128Load 1760(R2); F32x4Mul; Set V13
+	Get V2; V128Load 1776(R2); F32x4Mul; Set V2
+	Get V3; Get V7; F32x4Add; Set V3
+	Get V4; Get V10; F32x4Add; Set V4
+	Get V5; Get V11; F32x4Add; Set V5
+	Get V6; Get V12; F32x4Add; Set V6
+	Get V8; Get V13; F32x4Add; Set V7
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V6; V128Load 1824(R2); F32x4Mul; Set V2
+	Get V7; V128Load 1840(R2); F32x4Mul; Set V8
+	Get V2; Get V8; F32x4Add; Set V2
+	Get V1; V128Load 1856(R2); F32x4Mul; Set V8
+	Get V2; Get V8; F32x4Add; Set V2
+	Get V9; Get V2; F32x4Sub; Set V2
+	Get V2; V128Load 1984(R2); F32x4Mul; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $2000
+	Get V2; V128Load 1888(R2); F32x4Mul; Set V8
+	Get V2; V128Load 1904(R2); F32x4Mul; Set V9
+	Get V2; V128Load 1920(R2); F32x4Mul; Set V10
+	Get V2; V128Load 1936(R2); F32x4Mul; Set V11
+	Get V2; V128Load 1952(R2); F32x4Mul; Set V12
+	Get V2; V128Load 1968(R2); F32x4Mul; Set V2
+	Get V3; Get V8; F32x4Add; Set V3
+	Get V4; Get V9; F32x4Add; Set V4
+	Get V5; Get V10; F32x4Add; Set V5
+	Get V6; Get V11; F32x4Add; Set V6
+	Get V7; Get V12; F32x4Add; Set V7
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V6; V128Load 2016(R2); F32x4Mul; Set V2
+	Get V7; V128Load 2032(R2); F32x4Mul; Set V8
+	Get V2; Get V8; F32x4Add; Set V2
+	Get V1; V128Load 2048(R2); F32x4Mul; Set V8
+	Get V2; Get V8; F32x4Add; Set V2
+	Get V0; Get V2; F32x4Sub; Set V0
+	Get V0; V128Load 2176(R2); F32x4Mul; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $2192
+	Get V0; V128Load 2080(R2); F32x4Mul; Set V2
+	Get V0; V128Load 2096(R2); F32x4Mul; Set V8
+	Get V0; V128Load 2112(R2); F32x4Mul; Set V9
+	Get V0; V128Load 2128(R2); F32x4Mul; Set V10
+	Get V0; V128Load 2144(R2); F32x4Mul; Set V11
+	Get V0; V128Load 2160(R2); F32x4Mul; Set V0
+	Get V3; Get V2; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3296
+	Get V4; Get V8; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3312
+	Get V5; Get V9; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3328
+	Get V6; Get V10; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3344
+	Get V7; Get V11; F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3360
+	Get V1; Get V0; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3376
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·relaxGeneralWasm(SB), 0, $40-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	I32Const $0; I32x4Splat; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3248
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3280
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3392
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3408
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3424
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3440
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3456
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3472
+	V128Load 2576(R2); V128Load 2672(R2); F32x4Add; Set V1
+	V128Load 2592(R2); V128Load 2688(R2); F32x4Add; Set V2
+	V128Load 2608(R2); V128Load 2704(R2); F32x4Add; Set V3
+	V128Load 2624(R2); V128Load 2720(R2); F32x4Add; Set V4
+	V128Load 2640(R2); V128Load 2736(R2); F32x4Add; Set V5
+	V128Load 2656(R2); V128Load 2752(R2); F32x4Add; Set V6
+	I32Const $1065353216; I32x4Splat; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $3264
+	Get V1; V128Load 368(R2); F32x4Mul; Set V7
+	Get V2; V128Load 384(R2); F32x4Mul; Set V8
+	Get V3; V128Load 400(R2); F32x4Mul; Set V9
+	Get V3; V128Load 1024(R2); F32x4Mul; Set V10
+	Get V2; V128Load 1040(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Sub; Set V10
+	Get V1; V128Load 1040(R2); F32x4Mul; Set V11
+	Get V3; V128Load 1008(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get V2; V128Load 1008(R2); F32x4Mul; Set V12
+	Get V1; V128Load 1024(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Sub; Set V12
+	Get V10; Get V4; F32x4Add; Set V10
+	Get V11; Get V5; F32x4Add; Set V11
+	Get V12; Get V6; F32x4Add; Set V12
+	Get V10; V128Load 416(R2); F32x4Mul; Set V13
+	Get V11; V128Load 464(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V12; V128Load 480(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V10; V128Load 464(R2); F32x4Mul; Set V14
+	Get V11; V128Load 432(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V12; V128Load 496(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V10; V128Load 480(R2); F32x4Mul; Set V10
+	Get V11; V128Load 496(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V12; V128Load 448(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V1; V128Load 512(R2); F32x4Mul; Set V11
+	Get V2; V128Load 528(R2); F32x4Mul; Set V12
+	Get V3; V128Load 544(R2); F32x4Mul; Set V15
+	Get V3; V128Load 720(R2); F32x4Mul; Set V0
+	Get R3; I32WrapI64; Get V15; V128Store $0, $0
+	Get V2; V128Load 736(R2); F32x4Mul; Set V15
+	Get V0; Get V15; F32x4Sub; Set V0
+	Get V1; V128Load 736(R2); F32x4Mul; Set V15
+	Get V3; V128Load 704(R2); F32x4Mul; Set V3
+	Get V15; Get V3; F32x4Sub; Set V3
+	Get V2; V128Load 704(R2); F32x4Mul; Set V2
+	Get V1; V128Load 720(R2); F32x4Mul; Set V1
+	Get V2; Get V1; F32x4Sub; Set V1
+	Get V0; Get V4; F32x4Add; Set V0
+	Get V3; Get V5; F32x4Add; Set V2
+	Get V1; Get V6; F32x4Add; Set V1
+	Get V0; V128Load 560(R2); F32x4Mul; Set V3
+	Get V2; V128Load 608(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V1; V128Load 624(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V0; V128Load 608(R2); F32x4Mul; Set V4
+	Get V2; V128Load 576(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V1; V128Load 640(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V0; V128Load 624(R2); F32x4Mul; Set V0
+	Get V2; V128Load 640(R2); F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Add; Set V0
+	Get V1; V128Load 592(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V7; V128Load 2864(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2864
+	Get V8; V128Load 2880(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2880
+	Get V9; V128Load 2896(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2896
+	Get V13; V128Load 2912(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2912
+	Get V14; V128Load 2928(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2928
+	Get V10; V128Load 2944(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2944
+	Get V11; V128Load 2960(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2960
+	Get V12; V128Load 2976(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2976
+	V128Load 0(R3); V128Load 2992(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $2992
+	Get V3; V128Load 3008(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3008
+	Get V4; V128Load 3024(R2); F32x4Sub; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3024
+	Get V0; V128Load 3040(R2); F32x4Sub; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3040
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
+	GATHER(V0, 0)
+	GATHER(V1, 4)
+	GATHER(V2, 8)
+	GATHER(V3, 12)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3056
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3072
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3088
+	Get R2; I32WrapI64; Get V3; V128Store $0, $3104
+	GATHER(V4, 16)
+	GATHER(V5, 20)
+	Get R2; I32WrapI64; Get V4; V128Store $0, $3120
+	Get R2; I32WrapI64; Get V5; V128Store $0, $3136
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
+	GATHER(V6, 0)
+	GATHER(V7, 4)
+	GATHER(V8, 8)
+	GATHER(V9, 12)
+	Get R2; I32WrapI64; Get V6; V128Store $0, $3152
+	Get R2; I32WrapI64; Get V7; V128Store $0, $3168
+	Get R2; I32WrapI64; Get V8; V128Store $0, $3184
+	Get R2; I32WrapI64; Get V9; V128Store $0, $3200
+	GATHER(V10, 16)
+	GATHER(V11, 20)
+	Get R2; I32WrapI64; Get V10; V128Store $0, $3216
+	Get R2; I32WrapI64; Get V11; V128Store $0, $3232
+	I32Const $-664576087; I32x4Splat; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $3488
+	I32Const $1482907561; I32x4Splat; Set V12
+	Get R2; I32WrapI64; Get V12; V128Store $0, $3504
+	Get V4; V128Load 1040(R2); F32x4Mul; Set V12
+	Get V5; V128Load 1024(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Sub; Set V12
+	Get V5; V128Load 1008(R2); F32x4Mul; Set V13
+	Get V3; V128Load 1040(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	Get V3; V128Load 1024(R2); F32x4Mul; Set V14
+	Get V4; V128Load 1008(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V0; Get V12; F32x4Add; Set V0
+	Get V1; Get V13; F32x4Add; Set V1
+	Get V2; Get V14; F32x4Add; Set V2
+	Get V10; V128Load 736(R2); F32x4Mul; Set V12
+	Get V11; V128Load 720(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Sub; Set V12
+	Get V11; V128Load 704(R2); F32x4Mul; Set V13
+	Get V9; V128Load 736(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	Get V9; V128Load 720(R2); F32x4Mul; Set V14
+	Get V10; V128Load 704(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V6; Get V12; F32x4Add; Set V6
+	Get V7; Get V13; F32x4Add; Set V7
+	Get V8; Get V14; F32x4Add; Set V8
+	Get V6; Get V0; F32x4Sub; Set V0
+	Get V7; Get V1; F32x4Sub; Set V1
+	Get V8; Get V2; F32x4Sub; Set V2
+	Get V9; Get V3; F32x4Sub; Set V3
+	Get V10; Get V4; F32x4Sub; Set V4
+	Get V11; Get V5; F32x4Sub; Set V5
+	Get V0; V128Load 1056(R2); F32x4Mul; Set V6
+	Get V1; V128Load 1072(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V2; V128Load 1088(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	I32Const $0; I32x4Splat; Get V6; F32x4Sub; Set V6
+	Get V6; V128Load 1216(R2); F32x4Mul; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1232
+	Get V6; V128Load 1120(R2); F32x4Mul; Set V7
+	Get V6; V128Load 1136(R2); F32x4Mul; Set V8
+	Get V6; V128Load 1152(R2); F32x4Mul; Set V9
+	Get V6; V128Load 1168(R2); F32x4Mul; Set V10
+	Get V6; V128Load 1184(R2); F32x4Mul; Set V11
+	Get V6; V128Load 1200(R2); F32x4Mul; Set V6
+	Get V0; Get V7; F32x4Add; Set V0
+	Get V1; Get V8; F32x4Add; Set V1
+	Get V2; Get V9; F32x4Add; Set V2
+	Get V3; Get V10; F32x4Add; Set V3
+	Get V4; Get V11; F32x4Add; Set V4
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V0; V128Load 1248(R2); F32x4Mul; Set V6
+	Get V1; V128Load 1264(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V2; V128Load 1280(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	I32Const $0; I32x4Splat; Get V6; F32x4Sub; Set V6
+	Get V6; V128Load 1408(R2); F32x4Mul; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1424
+	Get V6; V128Load 1312(R2); F32x4Mul; Set V7
+	Get V6; V128Load 1328(R2); F32x4Mul; Set V8
+	Get V6; V128Load 1344(R2); F32x4Mul; Set V9
+	Get V6; V128Load 1360(R2); F32x4Mul; Set V10
+	Get V6; V128Load 1376(R2); F32x4Mul; Set V11
+	Get V6; V128Load 1392(R2); F32x4Mul; Set V6
+	Get V0; Get V7; F32x4Add; Set V0
+	Get V1; Get V8; F32x4Add; Set V1
+	Get V2; Get V9; F32x4Add; Set V2
+	Get V3; Get V10; F32x4Add; Set V3
+	Get V4; Get V11; F32x4Add; Set V4
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V0; V128Load 1440(R2); F32x4Mul; Set V6
+	Get V1; V128Load 1456(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V2; V128Load 1472(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	I32Const $0; I32x4Splat; Get V6; F32x4Sub; Set V6
+	Get V6; V128Load 1600(R2); F32x4Mul; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1616
+	Get V6; V128Load 1504(R2); F32x4Mul; Set V7
+	Get V6; V128Load 1520(R2); F32x4Mul; Set V8
+	Get V6; V128Load 1536(R2); F32x4Mul; Set V9
+	Get V6; V128Load 1552(R2); F32x4Mul; Set V10
+	Get V6; V128Load 1568(R2); F32x4Mul; Set V11
+	Get V6; V128Load 1584(R2); F32x4Mul; Set V6
+	Get V0; Get V7; F32x4Add; Set V0
+	Get V1; Get V8; F32x4Add; Set V1
+	Get V2; Get V9; F32x4Add; Set V2
+	Get V3; Get V10; F32x4Add; Set V3
+	Get V4; Get V11; F32x4Add; Set V4
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V3; V128Load 1632(R2); F32x4Mul; Set V6
+	Get V4; V128Load 1648(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V5; V128Load 1664(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	I32Const $0; I32x4Splat; Get V6; F32x4Sub; Set V6
+	Get V6; V128Load 1792(R2); F32x4Mul; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $1808
+	Get V6; V128Load 1696(R2); F32x4Mul; Set V7
+	Get V6; V128Load 1712(R2); F32x4Mul; Set V8
+	Get V6; V128Load 1728(R2); F32x4Mul; Set V9
+	Get V6; V128Load 1744(R2); F32x4Mul; Set V10
+	Get V6; V128Load 1760(R2); F32x4Mul; Set V11
+	Get V6; V128Load 1776(R2); F32x4Mul; Set V6
+	Get V0; Get V7; F32x4Add; Set V0
+	Get V1; Get V8; F32x4Add; Set V1
+	Get V2; Get V9; F32x4Add; Set V2
+	Get V3; Get V10; F32x4Add; Set V3
+	Get V4; Get V11; F32x4Add; Set V4
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V3; V128Load 1824(R2); F32x4Mul; Set V6
+	Get V4; V128Load 1840(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V5; V128Load 1856(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	I32Const $0; I32x4Splat; Get V6; F32x4Sub; Set V6
+	Get V6; V128Load 1984(R2); F32x4Mul; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2000
+	Get V6; V128Load 1888(R2); F32x4Mul; Set V7
+	Get V6; V128Load 1904(R2); F32x4Mul; Set V8
+	Get V6; V128Load 1920(R2); F32x4Mul; Set V9
+	Get V6; V128Load 1936(R2); F32x4Mul; Set V10
+	Get V6; V128Load 1952(R2); F32x4Mul; Set V11
+	Get V6; V128Load 1968(R2); F32x4Mul; Set V6
+	Get V0; Get V7; F32x4Add; Set V0
+	Get V1; Get V8; F32x4Add; Set V1
+	Get V2; Get V9; F32x4Add; Set V2
+	Get V3; Get V10; F32x4Add; Set V3
+	Get V4; Get V11; F32x4Add; Set V4
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V3; V128Load 2016(R2); F32x4Mul; Set V6
+	Get V4; V128Load 2032(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V5; V128Load 2048(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	I32Const $0; I32x4Splat; Get V6; F32x4Sub; Set V6
+	Get V6; V128Load 2176(R2); F32x4Mul; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2192
+	Get V6; V128Load 2080(R2); F32x4Mul; Set V7
+	Get V6; V128Load 2096(R2); F32x4Mul; Set V8
+	Get V6; V128Load 2112(R2); F32x4Mul; Set V9
+	Get V6; V128Load 2128(R2); F32x4Mul; Set V10
+	Get V6; V128Load 2144(R2); F32x4Mul; Set V11
+	Get V6; V128Load 2160(R2); F32x4Mul; Set V6
+	Get V0; Get V7; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3296
+	Get V1; Get V8; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3312
+	Get V2; Get V9; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3328
+	Get V3; Get V10; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3344
+	Get V4; Get V11; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3360
+	Get V5; Get V6; F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3376
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·endGeneralPassWasm(SB), 0, $40-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	V128Load 3440(R2); V128Load 2128(R2); F32x4Mul; Set V0
+	V128Load 3456(R2); V128Load 2144(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	V128Load 3472(R2); V128Load 2160(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	V128Load 3392(R2); V128Load 2080(R2); F32x4Mul; Set V1
+	V128Load 3408(R2); V128Load 2096(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	V128Load 3424(R2); V128Load 2112(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V0; V128Load 2176(R2); F32x4Mul; Set V0
+	V128Load 2192(R2); Get V0; F32x4Sub; Set V0
+	I32Const $-664576087; I32x4Splat; Get V0; F32x4Pmax; Set V0
+	I32Const $1482907561; I32x4Splat; Get V0; F32x4Pmin; Set V0
+	Get V0; V128Load 2016(R2); F32x4Mul; Set V1
+	Get V1; V128Load 3440(R2); F32x4Add; Set V1
+	Get V0; V128Load 2032(R2); F32x4Mul; Set V2
+	Get V2; V128Load 3456(R2); F32x4Add; Set V2
+	Get V0; V128Load 2048(R2); F32x4Mul; Set V0
+	Get V0; V128Load 3472(R2); F32x4Add; Set V0
+	Get V1; V128Load 1936(R2); F32x4Mul; Set V3
+	Get V2; V128Load 1952(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V0; V128Load 1968(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	V128Load 3392(R2); V128Load 1888(R2); F32x4Mul; Set V4
+	V128Load 3408(R2); V128Load 1904(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	V128Load 3424(R2); V128Load 1920(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V3; V128Load 1984(R2); F32x4Mul; Set V3
+	V128Load 2000(R2); Get V3; F32x4Sub; Set V3
+	I32Const $-664576087; I32x4Splat; Get V3; F32x4Pmax; Set V3
+	I32Const $1482907561; I32x4Splat; Get V3; F32x4Pmin; Set V3
+	Get V3; V128Load 1824(R2); F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Add; Set V1
+	Get V3; V128Load 1840(R2); F32x4Mul; Set V4
+	Get V2; Get V4; F32x4Add; Set V2
+	Get V3; V128Load 1856(R2); F32x4Mul; Set V3
+	Get V0; Get V3; F32x4Add; Set V0
+	Get V1; V128Load 1744(R2); F32x4Mul; Set V3
+	Get V2; V128Load 1760(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V0; V128Load 1776(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	V128Load 3392(R2); V128Load 1696(R2); F32x4Mul; Set V4
+	V128Load 3408(R2); V128Load 1712(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	V128Load 3424(R2); V128Load 1728(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V3; V128Load 1792(R2); F32x4Mul; Set V3
+	V128Load 1808(R2); Get V3; F32x4Sub; Set V3
+	I32Const $-664576087; I32x4Splat; Get V3; F32x4Pmax; Set V3
+	I32Const $1482907561; I32x4Splat; Get V3; F32x4Pmin; Set V3
+	Get V3; V128Load 1632(R2); F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Add; Set V1
+	Get V3; V128Load 1648(R2); F32x4Mul; Set V4
+	Get V2; Get V4; F32x4Add; Set V2
+	Get V3; V128Load 1664(R2); F32x4Mul; Set V3
+	Get V0; Get V3; F32x4Add; Set V0
+	V128Load 3392(R2); V128Load 1504(R2); F32x4Mul; Set V3
+	V128Load 3408(R2); V128Load 1520(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	V128Load 3424(R2); V128Load 1536(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V1; V128Load 1552(R2); F32x4Mul; Set V4
+	Get V2; V128Load 1568(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V0; V128Load 1584(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V3; V128Load 1600(R2); F32x4Mul; Set V3
+	V128Load 1616(R2); Get V3; F32x4Sub; Set V3
+	I32Const $-664576087; I32x4Splat; Get V3; F32x4Pmax; Set V3
+	I32Const $1482907561; I32x4Splat; Get V3; F32x4Pmin; Set V3
+	Get V3; V128Load 1440(R2); F32x4Mul; Set V4
+	Get V4; V128Load 3392(R2); F32x4Add; Set V4
+	Get V3; V128Load 1456(R2); F32x4Mul; Set V5
+	Get V5; V128Load 3408(R2); F32x4Add; Set V5
+	Get V3; V128Load 1472(R2); F32x4Mul; Set V3
+	Get V3; V128Load 3424(R2); F32x4Add; Set V3
+	Get V4; V128Load 1312(R2); F32x4Mul; Set V6
+	Get V5; V128Load 1328(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V3; V128Load 1344(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V1; V128Load 1360(R2); F32x4Mul; Set V7
+	Get V2; V128Load 1376(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V0; V128Load 1392(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V6; V128Load 1408(R2); F32x4Mul; Set V6
+	V128Load 1424(R2); Get V6; F32x4Sub; Set V6
+	I32Const $-664576087; I32x4Splat; Get V6; F32x4Pmax; Set V6
+	I32Const $1482907561; I32x4Splat; Get V6; F32x4Pmin; Set V6
+	Get V6; V128Load 1248(R2); F32x4Mul; Set V7
+	Get V4; Get V7; F32x4Add; Set V4
+	Get V6; V128Load 1264(R2); F32x4Mul; Set V7
+	Get V5; Get V7; F32x4Add; Set V5
+	Get V6; V128Load 1280(R2); F32x4Mul; Set V6
+	Get V3; Get V6; F32x4Add; Set V3
+	Get V4; V128Load 1120(R2); F32x4Mul; Set V6
+	Get V5; V128Load 1136(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V3; V128Load 1152(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V1; V128Load 1168(R2); F32x4Mul; Set V7
+	Get V2; V128Load 1184(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V0; V128Load 1200(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V6; V128Load 1216(R2); F32x4Mul; Set V6
+	V128Load 1232(R2); Get V6; F32x4Sub; Set V6
+	I32Const $-664576087; I32x4Splat; Get V6; F32x4Pmax; Set V6
+	I32Const $1482907561; I32x4Splat; Get V6; F32x4Pmin; Set V6
+	Get V6; V128Load 1056(R2); F32x4Mul; Set V7
+	Get V4; Get V7; F32x4Add; Set V4
+	Get V6; V128Load 1072(R2); F32x4Mul; Set V7
+	Get V5; Get V7; F32x4Add; Set V5
+	Get V6; V128Load 1088(R2); F32x4Mul; Set V6
+	Get V3; Get V6; F32x4Add; Set V3
+	Get V4; V128Load 3392(R2); F32x4Sub; Set V6
+	Get V5; V128Load 3408(R2); F32x4Sub; Set V7
+	Get V3; V128Load 3424(R2); F32x4Sub; Set V8
+	Get V1; V128Load 3440(R2); F32x4Sub; Set V9
+	Get V2; V128Load 3456(R2); F32x4Sub; Set V10
+	Get V0; V128Load 3472(R2); F32x4Sub; Set V11
+	Get V6; V128Load 2576(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2576
+	Get V7; V128Load 2592(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2592
+	Get V8; V128Load 2608(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2608
+	Get V9; V128Load 2624(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2624
+	Get V10; V128Load 2640(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2640
+	Get V11; V128Load 2656(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2656
+	V128Load 2672(R2); V128Load 3392(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2672
+	V128Load 2688(R2); V128Load 3408(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2688
+	V128Load 2704(R2); V128Load 3424(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2704
+	V128Load 2720(R2); V128Load 3440(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2720
+	V128Load 2736(R2); V128Load 3456(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2736
+	V128Load 2752(R2); V128Load 3472(R2); F32x4Add; Set V6
+	Get R2; I32WrapI64; Get V6; V128Store $0, $2752
+	Get V4; V128Load 368(R2); F32x4Mul; Set V6
+	Get V5; V128Load 384(R2); F32x4Mul; Set V7
+	Get V3; V128Load 400(R2); F32x4Mul; Set V8
+	Get V3; V128Load 1024(R2); F32x4Mul; Set V9
+	Get V5; V128Load 1040(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	Get V4; V128Load 1040(R2); F32x4Mul; Set V10
+	Get V3; V128Load 1008(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Sub; Set V10
+	Get V5; V128Load 1008(R2); F32x4Mul; Set V11
+	Get V4; V128Load 1024(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get V9; Get V1; F32x4Add; Set V9
+	Get V10; Get V2; F32x4Add; Set V10
+	Get V11; Get V0; F32x4Add; Set V11
+	Get V9; V128Load 416(R2); F32x4Mul; Set V12
+	Get V10; V128Load 464(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V11; V128Load 480(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V9; V128Load 464(R2); F32x4Mul; Set V13
+	Get V10; V128Load 432(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V11; V128Load 496(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V9; V128Load 480(R2); F32x4Mul; Set V9
+	Get V10; V128Load 496(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V11; V128Load 448(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V4; V128Load 512(R2); F32x4Mul; Set V10
+	Get V5; V128Load 528(R2); F32x4Mul; Set V11
+	Get V3; V128Load 544(R2); F32x4Mul; Set V14
+	Get V3; V128Load 720(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V14; V128Store $0, $0
+	Get V5; V128Load 736(R2); F32x4Mul; Set V14
+	Get V15; Get V14; F32x4Sub; Set V14
+	Get V4; V128Load 736(R2); F32x4Mul; Set V15
+	Get V3; V128Load 704(R2); F32x4Mul; Set V3
+	Get V15; Get V3; F32x4Sub; Set V3
+	Get V5; V128Load 704(R2); F32x4Mul; Set V5
+	Get V4; V128Load 720(R2); F32x4Mul; Set V4
+	Get V5; Get V4; F32x4Sub; Set V4
+	Get V14; Get V1; F32x4Add; Set V1
+	Get V3; Get V2; F32x4Add; Set V2
+	Get V4; Get V0; F32x4Add; Set V0
+	Get V1; V128Load 560(R2); F32x4Mul; Set V3
+	Get V2; V128Load 608(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V0; V128Load 624(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V1; V128Load 608(R2); F32x4Mul; Set V4
+	Get V2; V128Load 576(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V0; V128Load 640(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V1; V128Load 624(R2); F32x4Mul; Set V1
+	Get V2; V128Load 640(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V0; V128Load 592(R2); F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Add; Set V0
+	V128Load 3056(R2); Get V6; F32x4Sub; Set V1
+	V128Load 3072(R2); Get V7; F32x4Sub; Set V2
+	V128Load 3088(R2); Get V8; F32x4Sub; Set V5
+	V128Load 3104(R2); Get V12; F32x4Sub; Set V6
+	V128Load 3120(R2); Get V13; F32x4Sub; Set V7
+	V128Load 3136(R2); Get V9; F32x4Sub; Set V8
+	Get V10; V128Load 3152(R2); F32x4Add; Set V9
+	Get V11; V128Load 3168(R2); F32x4Add; Set V10
+	V128Load 3184(R2); V128Load 0(R3); F32x4Add; Set V11
+	Get V3; V128Load 3200(R2); F32x4Add; Set V3
+	Get V4; V128Load 3216(R2); F32x4Add; Set V4
+	Get V0; V128Load 3232(R2); F32x4Add; Set V0
+	AIM(R4, 256, 8, 32)
+	AIM(R5, 256, 28, 32)
+	AIM(R6, 256, 48, 32)
+	AIM(R7, 256, 68, 32)
+	SCATTER(V1, 0)
+	SCATTER(V2, 4)
+	SCATTER(V5, 8)
+	SCATTER(V6, 12)
+	SCATTER(V7, 16)
+	SCATTER(V8, 20)
+	AIM(R4, 256, 12, 32)
+	AIM(R5, 256, 32, 32)
+	AIM(R6, 256, 52, 32)
+	AIM(R7, 256, 72, 32)
+	SCATTER(V9, 0)
+	SCATTER(V10, 4)
+	SCATTER(V11, 8)
+	SCATTER(V3, 12)
+	SCATTER(V4, 16)
+	SCATTER(V0, 20)
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·measureOffsetWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	AIM(R4, 8, 16, 96)
+	AIM(R5, 8, 36, 96)
+	AIM(R6, 8, 56, 96)
+	AIM(R7, 8, 76, 96)
+	GATHER(V0, 48)
+	GATHER(V1, 52)
+	GATHER(V2, 56)
+	Get V0; V128Load 800(R2); F32x4Mul; Set V3
+	Get V0; V128Load 816(R2); F32x4Mul; Set V4
+	Get V0; V128Load 832(R2); F32x4Mul; Set V0
+	Get V1; V128Load 848(R2); F32x4Mul; Set V5
+	Get V3; Get V5; F32x4Add; Set V3
+	Get V1; V128Load 864(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V1; V128Load 880(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V2; V128Load 896(R2); F32x4Mul; Set V1
+	Get V3; Get V1; F32x4Add; Set V1
+	Get V2; V128Load 912(R2); F32x4Mul; Set V3
+	Get V4; Get V3; F32x4Add; Set V3
+	Get V2; V128Load 928(R2); F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Add; Set V0
+	Get V1; V128Load 752(R2); F32x4Mul; Set V2
+	Get V3; V128Load 768(R2); F32x4Mul; Set V4
+	Get V2; Get V4; F32x4Add; Set V2
+	Get V0; V128Load 784(R2); F32x4Mul; Set V4
+	Get V2; Get V4; F32x4Add; Set V2
+	GATHER(V4, 32)
+	Get V1; Get V4; F32x4Mul; Set V5
+	Get V5; V128Load 2672(R2); F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $2672
+	Get V3; Get V4; F32x4Mul; Set V5
+	Get V5; V128Load 2688(R2); F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $2688
+	Get V0; Get V4; F32x4Mul; Set V4
+	Get V4; V128Load 2704(R2); F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $2704
+	SCATTER(V2, 12)
+	SCATTER(V1, 16)
+	SCATTER(V3, 20)
+	SCATTER(V0, 24)
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·measureDistanceWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	V128Load 752(R2); V128Load 800(R2); F32x4Mul; Set V0
+	V128Load 768(R2); V128Load 816(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	V128Load 784(R2); V128Load 832(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	V128Load 848(R2); V128Load 752(R2); F32x4Mul; Set V1
+	V128Load 864(R2); V128Load 768(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	V128Load 880(R2); V128Load 784(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	V128Load 896(R2); V128Load 752(R2); F32x4Mul; Set V2
+	V128Load 912(R2); V128Load 768(R2); F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	V128Load 928(R2); V128Load 784(R2); F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	AIM(R4, 8, 16, 96)
+	AIM(R5, 8, 36, 96)
+	AIM(R6, 8, 56, 96)
+	AIM(R7, 8, 76, 96)
+	GATHER(V3, 64)
+	GATHER(V4, 68)
+	GATHER(V5, 72)
+	Get V0; Get V3; F32x4Mul; Set V3
+	Get V1; Get V4; F32x4Mul; Set V4
+	Get V2; Get V5; F32x4Mul; Set V5
+	Get V3; Get V3; F32x4Mul; Set V6
+	Get V4; Get V4; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V5; Get V5; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	I32Const $563319535; I32x4Splat; Get V6; F32x4Lt; Set V7
+	Get V6; F32x4Sqrt; Set V6
+	I32Const $1065353216; I32x4Splat; Get V6; F32x4Div; Set V6
+	Get V3; Get V6; F32x4Mul; Set V3
+	Get V4; Get V6; F32x4Mul; Set V4
+	Get V5; Get V6; F32x4Mul; Set V5
+	GATHER(V6, 48)
+	GATHER(V8, 52)
+	GATHER(V9, 56)
+	Get V3; Get V6; Get V7; V128Bitselect; Set V3
+	Get V4; Get V8; Get V7; V128Bitselect; Set V4
+	Get V5; Get V9; Get V7; V128Bitselect; Set V5
+	Get V0; Get V3; F32x4Mul; Set V0
+	Get V1; Get V4; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V2; Get V5; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V3; V128Load 800(R2); F32x4Mul; Set V1
+	Get V3; V128Load 816(R2); F32x4Mul; Set V2
+	Get V3; V128Load 832(R2); F32x4Mul; Set V3
+	Get V4; V128Load 848(R2); F32x4Mul; Set V6
+	Get V1; Get V6; F32x4Add; Set V1
+	Get V4; V128Load 864(R2); F32x4Mul; Set V6
+	Get V2; Get V6; F32x4Add; Set V2
+	Get V4; V128Load 880(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V5; V128Load 896(R2); F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Add; Set V1
+	Get V5; V128Load 912(R2); F32x4Mul; Set V4
+	Get V2; Get V4; F32x4Add; Set V2
+	Get V5; V128Load 928(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	GATHER(V4, 32)
+	Get V1; Get V4; F32x4Mul; Set V5
+	Get V5; V128Load 2672(R2); F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $2672
+	Get V2; Get V4; F32x4Mul; Set V5
+	Get V5; V128Load 2688(R2); F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $2688
+	Get V3; Get V4; F32x4Mul; Set V4
+	Get V4; V128Load 2704(R2); F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $2704
+	SCATTER(V0, 12)
+	SCATTER(V1, 16)
+	SCATTER(V2, 20)
+	SCATTER(V3, 24)
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·measureTwistWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	AIM(R4, 8, 16, 96)
+	AIM(R5, 8, 36, 96)
+	AIM(R6, 8, 56, 96)
+	AIM(R7, 8, 76, 96)
+	GATHER(V0, 48)
+	GATHER(V1, 52)
+	GATHER(V2, 56)
+	Get V0; V128Load 944(R2); F32x4Mul; Set V3
+	Get V1; V128Load 960(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V2; V128Load 976(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	V128Load 992(R2); V128Load 992(R2); F32x4Mul; Set V4
+	Get V3; Get V3; F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	I32Const $1028443341; I32x4Splat; Get V4; F32x4Pmax; Set V4
+	I32Const $1065353216; I32x4Splat; Get V4; F32x4Div; Set V4
+	Get V2; V128Load 960(R2); F32x4Mul; Set V5
+	Get V1; V128Load 976(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Sub; Set V5
+	Get V0; V128Load 976(R2); F32x4Mul; Set V6
+	Get V2; V128Load 944(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Sub; Set V6
+	Get V1; V128Load 944(R2); F32x4Mul; Set V7
+	Get V0; V128Load 960(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V0; V128Load 992(R2); F32x4Mul; Set V0
+	Get V5; Get V0; F32x4Add; Set V0
+	Get V1; V128Load 992(R2); F32x4Mul; Set V1
+	Get V6; Get V1; F32x4Add; Set V1
+	Get V2; V128Load 992(R2); F32x4Mul; Set V2
+	Get V7; Get V2; F32x4Add; Set V2
+	Get V0; V128Load 992(R2); F32x4Mul; Set V0
+	Get V1; V128Load 992(R2); F32x4Mul; Set V1
+	Get V2; V128Load 992(R2); F32x4Mul; Set V2
+	Get V3; V128Load 944(R2); F32x4Mul; Set V5
+	Get V0; Get V5; F32x4Add; Set V0
+	Get V3; V128Load 960(R2); F32x4Mul; Set V5
+	Get V1; Get V5; F32x4Add; Set V1
+	Get V3; V128Load 976(R2); F32x4Mul; Set V5
+	Get V2; Get V5; F32x4Add; Set V2
+	Get V0; Get V4; F32x4Mul; Set V0
+	Get V1; Get V4; F32x4Mul; Set V1
+	Get V2; Get V4; F32x4Mul; Set V2
+	V128Load 992(R2); F32x4Abs; Set V4
+	Get V3; F32x4Abs; Set V5
+	Get V5; Get V4; F32x4Pmin; Set V6
+	Get V5; Get V4; F32x4Pmax; Set V7
+	I32Const $228737632; I32x4Splat; Get V7; F32x4Pmax; Set V7
+	Get V6; Get V7; F32x4Div; Set V6
+	Get V6; Get V6; F32x4Mul; Set V7
+	Get V7; Get V7; F32x4Mul; Set V8
+	Get V7; I32Const $1045216229; I32x4Splat; F32x4Mul; Set V9
+	Get V9; I32Const $-1096111508; I32x4Splat; F32x4Add; Set V9
+	Get V7; I32Const $1037712771; I32x4Splat; F32x4Mul; Set V10
+	Get V10; I32Const $-1106149433; I32x4Splat; F32x4Add; Set V10
+	Get V8; Get V10; F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V7; I32Const $1026540030; I32x4Splat; F32x4Mul; Set V10
+	Get V10; I32Const $-1113968268; I32x4Splat; F32x4Add; Set V10
+	Get V7; I32Const $993777482; I32x4Splat; F32x4Mul; Set V11
+	Get V11; I32Const $-1132171774; I32x4Splat; F32x4Add; Set V11
+	Get V8; Get V11; F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V6; Get V7; F32x4Mul; Set V7
+	Get V8; Get V8; F32x4Mul; Set V8
+	Get V8; Get V10; F32x4Mul; Set V8
+	Get V9; Get V8; F32x4Add; Set V8
+	Get V7; Get V8; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V4; Get V5; F32x4Lt; Set V4
+	I32Const $1070141403; I32x4Splat; Get V6; F32x4Sub; Set V5
+	Get V5; Get V6; Get V4; V128Bitselect; Set V4
+	V128Load 992(R2); I32Const $0; I32x4Splat; F32x4Lt; Set V5
+	I32Const $1078530011; I32x4Splat; Get V4; F32x4Sub; Set V6
+	Get V6; Get V4; Get V5; V128Bitselect; Set V4
+	Get V3; I32Const $0; I32x4Splat; F32x4Lt; Set V3
+	Get V4; F32x4Neg; Set V5
+	Get V5; Get V4; Get V3; V128Bitselect; Set V3
+	Get V3; I32Const $1073741824; I32x4Splat; F32x4Mul; Set V3
+	Get V0; V128Load 800(R2); F32x4Mul; Set V4
+	Get V0; V128Load 816(R2); F32x4Mul; Set V5
+	Get V0; V128Load 832(R2); F32x4Mul; Set V0
+	Get V1; V128Load 848(R2); F32x4Mul; Set V6
+	Get V4; Get V6; F32x4Add; Set V4
+	Get V1; V128Load 864(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V1; V128Load 880(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V2; V128Load 896(R2); F32x4Mul; Set V1
+	Get V4; Get V1; F32x4Add; Set V1
+	Get V2; V128Load 912(R2); F32x4Mul; Set V4
+	Get V5; Get V4; F32x4Add; Set V4
+	Get V2; V128Load 928(R2); F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Add; Set V0
+	GATHER(V2, 32)
+	GATHER(V5, 36)
+	GATHER(V6, 40)
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V5; I32Const $1056964608; I32x4Splat; F32x4Mul; Set V5
+	Get V3; Get V5; F32x4Sub; Set V5
+	Get V5; I32Const $1042479491; I32x4Splat; F32x4Mul; Set V5
+	Get V5; I32Const $1262485504; I32x4Splat; F32x4Add; Set V5
+	Get V5; I32Const $1262485504; I32x4Splat; F32x4Sub; Set V5
+	Get V5; I32Const $1086918619; I32x4Splat; F32x4Mul; Set V5
+	Get V3; Get V5; F32x4Sub; Set V3
+	Get V1; Get V2; F32x4Mul; Set V5
+	Get V5; V128Load 2720(R2); F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $2720
+	Get V4; Get V2; F32x4Mul; Set V5
+	Get V5; V128Load 2736(R2); F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $2736
+	Get V0; Get V2; F32x4Mul; Set V2
+	Get V2; V128Load 2752(R2); F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $2752
+	SCATTER(V1, 0)
+	SCATTER(V4, 4)
+	SCATTER(V0, 8)
+	SCATTER(V3, 12)
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·measureSwingWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	AIM(R4, 8, 16, 96)
+	AIM(R5, 8, 36, 96)
+	AIM(R6, 8, 56, 96)
+	AIM(R7, 8, 76, 96)
+	GATHER(V0, 64)
+	GATHER(V1, 68)
+	GATHER(V2, 72)
+	I32Const $1065353216; I32x4Splat; Get V0; F32x4Sub; Set V0
+	I32Const $1065353216; I32x4Splat; Get V1; F32x4Sub; Set V1
+	I32Const $1065353216; I32x4Splat; Get V2; F32x4Sub; Set V2
+	Get V2; V128Load 960(R2); F32x4Mul; Set V3
+	Get V1; V128Load 976(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Sub; Set V3
+	Get V0; V128Load 976(R2); F32x4Mul; Set V4
+	Get V2; V128Load 944(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Sub; Set V4
+	Get V1; V128Load 944(R2); F32x4Mul; Set V5
+	Get V0; V128Load 960(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Sub; Set V5
+	Get V3; Get V3; F32x4Add; Set V3
+	Get V4; Get V4; F32x4Add; Set V4
+	Get V5; Get V5; F32x4Add; Set V5
+	Get V3; V128Load 992(R2); F32x4Mul; Set V6
+	Get V0; Get V6; F32x4Add; Set V6
+	Get V4; V128Load 992(R2); F32x4Mul; Set V7
+	Get V1; Get V7; F32x4Add; Set V7
+	Get V5; V128Load 992(R2); F32x4Mul; Set V8
+	Get V2; Get V8; F32x4Add; Set V8
+	Get V5; V128Load 960(R2); F32x4Mul; Set V9
+	Get V4; V128Load 976(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	Get V3; V128Load 976(R2); F32x4Mul; Set V10
+	Get V5; V128Load 944(R2); F32x4Mul; Set V5
+	Get V10; Get V5; F32x4Sub; Set V5
+	Get V4; V128Load 944(R2); F32x4Mul; Set V4
+	Get V3; V128Load 960(R2); F32x4Mul; Set V3
+	Get V4; Get V3; F32x4Sub; Set V3
+	Get V6; Get V9; F32x4Add; Set V4
+	Get V7; Get V5; F32x4Add; Set V5
+	Get V8; Get V3; F32x4Add; Set V3
+	Get V1; Get V3; F32x4Mul; Set V6
+	Get V2; Get V5; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Sub; Set V6
+	Get V2; Get V4; F32x4Mul; Set V7
+	Get V0; Get V3; F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V0; Get V5; F32x4Mul; Set V8
+	Get V1; Get V4; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Sub; Set V8
+	Get V6; Get V6; F32x4Mul; Set V9
+	Get V7; Get V7; F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V8; Get V8; F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V9; F32x4Sqrt; Set V10
+	Get V0; Get V4; F32x4Mul; Set V0
+	Get V1; Get V5; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V2; Get V3; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V0; F32x4Abs; Set V1
+	Get V10; F32x4Abs; Set V2
+	Get V2; Get V1; F32x4Pmin; Set V3
+	Get V2; Get V1; F32x4Pmax; Set V4
+	I32Const $228737632; I32x4Splat; Get V4; F32x4Pmax; Set V4
+	Get V3; Get V4; F32x4Div; Set V3
+	Get V3; Get V3; F32x4Mul; Set V4
+	Get V4; Get V4; F32x4Mul; Set V5
+	Get V4; I32Const $1045216229; I32x4Splat; F32x4Mul; Set V11
+	Get V11; I32Const $-1096111508; I32x4Splat; F32x4Add; Set V11
+	Get V4; I32Const $1037712771; I32x4Splat; F32x4Mul; Set V12
+	Get V12; I32Const $-1106149433; I32x4Splat; F32x4Add; Set V12
+	Get V5; Get V12; F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	Get V4; I32Const $1026540030; I32x4Splat; F32x4Mul; Set V12
+	Get V12; I32Const $-1113968268; I32x4Splat; F32x4Add; Set V12
+	Get V4; I32Const $993777482; I32x4Splat; F32x4Mul; Set V13
+	Get V13; I32Const $-1132171774; I32x4Splat; F32x4Add; Set V13
+	Get V5; Get V13; F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V3; Get V4; F32x4Mul; Set V4
+	Get V5; Get V5; F32x4Mul; Set V5
+	Get V5; Get V12; F32x4Mul; Set V5
+	Get V11; Get V5; F32x4Add; Set V5
+	Get V4; Get V5; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V1; Get V2; F32x4Lt; Set V1
+	I32Const $1070141403; I32x4Splat; Get V3; F32x4Sub; Set V2
+	Get V2; Get V3; Get V1; V128Bitselect; Set V1
+	Get V0; I32Const $0; I32x4Splat; F32x4Lt; Set V0
+	I32Const $1078530011; I32x4Splat; Get V1; F32x4Sub; Set V2
+	Get V2; Get V1; Get V0; V128Bitselect; Set V0
+	Get V10; I32Const $0; I32x4Splat; F32x4Lt; Set V1
+	Get V0; F32x4Neg; Set V2
+	Get V2; Get V0; Get V1; V128Bitselect; Set V0
+	I32Const $563319535; I32x4Splat; Get V9; F32x4Lt; Set V1
+	I32Const $1065353216; I32x4Splat; Get V10; F32x4Div; Set V2
+	Get V6; Get V2; F32x4Mul; Set V3
+	Get V7; Get V2; F32x4Mul; Set V4
+	Get V8; Get V2; F32x4Mul; Set V2
+	GATHER(V5, 48)
+	GATHER(V6, 52)
+	GATHER(V7, 56)
+	Get V3; Get V5; Get V1; V128Bitselect; Set V3
+	Get V4; Get V6; Get V1; V128Bitselect; Set V4
+	Get V2; Get V7; Get V1; V128Bitselect; Set V1
+	Get V3; V128Load 800(R2); F32x4Mul; Set V2
+	Get V3; V128Load 816(R2); F32x4Mul; Set V5
+	Get V3; V128Load 832(R2); F32x4Mul; Set V3
+	Get V4; V128Load 848(R2); F32x4Mul; Set V6
+	Get V2; Get V6; F32x4Add; Set V2
+	Get V4; V128Load 864(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V4; V128Load 880(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V1; V128Load 896(R2); F32x4Mul; Set V4
+	Get V2; Get V4; F32x4Add; Set V2
+	Get V1; V128Load 912(R2); F32x4Mul; Set V4
+	Get V5; Get V4; F32x4Add; Set V4
+	Get V1; V128Load 928(R2); F32x4Mul; Set V1
+	Get V3; Get V1; F32x4Add; Set V1
+	GATHER(V3, 32)
+	Get V2; Get V3; F32x4Mul; Set V5
+	Get V5; V128Load 2720(R2); F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $2720
+	Get V4; Get V3; F32x4Mul; Set V5
+	Get V5; V128Load 2736(R2); F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $2736
+	Get V1; Get V3; F32x4Mul; Set V3
+	Get V3; V128Load 2752(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $2752
+	SCATTER(V2, 0)
+	SCATTER(V4, 4)
+	SCATTER(V1, 8)
+	SCATTER(V0, 12)
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·measureAngleWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	V128Load 944(R2); V128Load 944(R2); F32x4Mul; Set V0
+	V128Load 960(R2); V128Load 960(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	V128Load 976(R2); V128Load 976(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V0; F32x4Sqrt; Set V1
+	V128Load 992(R2); F32x4Abs; Set V2
+	Get V1; F32x4Abs; Set V3
+	Get V3; Get V2; F32x4Pmin; Set V4
+	Get V3; Get V2; F32x4Pmax; Set V5
+	I32Const $228737632; I32x4Splat; Get V5; F32x4Pmax; Set V5
+	Get V4; Get V5; F32x4Div; Set V4
+	Get V4; Get V4; F32x4Mul; Set V5
+	Get V5; Get V5; F32x4Mul; Set V6
+	Get V5; I32Const $1045216229; I32x4Splat; F32x4Mul; Set V7
+	Get V7; I32Const $-1096111508; I32x4Splat; F32x4Add; Set V7
+	Get V5; I32Const $1037712771; I32x4Splat; F32x4Mul; Set V8
+	Get V8; I32Const $-1106149433; I32x4Splat; F32x4Add; Set V8
+	Get V6; Get V8; F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V5; I32Const $1026540030; I32x4Splat; F32x4Mul; Set V8
+	Get V8; I32Const $-1113968268; I32x4Splat; F32x4Add; Set V8
+	Get V5; I32Const $993777482; I32x4Splat; F32x4Mul; Set V9
+	Get V9; I32Const $-1132171774; I32x4Splat; F32x4Add; Set V9
+	Get V6; Get V9; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V4; Get V5; F32x4Mul; Set V5
+	Get V6; Get V6; F32x4Mul; Set V6
+	Get V6; Get V8; F32x4Mul; Set V6
+	Get V7; Get V6; F32x4Add; Set V6
+	Get V5; Get V6; F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V2; Get V3; F32x4Lt; Set V2
+	I32Const $1070141403; I32x4Splat; Get V4; F32x4Sub; Set V3
+	Get V3; Get V4; Get V2; V128Bitselect; Set V2
+	V128Load 992(R2); I32Const $0; I32x4Splat; F32x4Lt; Set V3
+	I32Const $1078530011; I32x4Splat; Get V2; F32x4Sub; Set V4
+	Get V4; Get V2; Get V3; V128Bitselect; Set V2
+	Get V1; I32Const $0; I32x4Splat; F32x4Lt; Set V3
+	Get V2; F32x4Neg; Set V4
+	Get V4; Get V2; Get V3; V128Bitselect; Set V2
+	Get V2; I32Const $1073741824; I32x4Splat; F32x4Mul; Set V2
+	I32Const $563319535; I32x4Splat; Get V0; F32x4Lt; Set V0
+	I32Const $1065353216; I32x4Splat; Get V1; F32x4Div; Set V1
+	Get V1; V128Load 944(R2); F32x4Mul; Set V3
+	Get V1; V128Load 960(R2); F32x4Mul; Set V4
+	Get V1; V128Load 976(R2); F32x4Mul; Set V1
+	AIM(R4, 8, 16, 96)
+	AIM(R5, 8, 36, 96)
+	AIM(R6, 8, 56, 96)
+	AIM(R7, 8, 76, 96)
+	GATHER(V5, 48)
+	GATHER(V6, 52)
+	GATHER(V7, 56)
+	Get V3; Get V5; Get V0; V128Bitselect; Set V3
+	Get V4; Get V6; Get V0; V128Bitselect; Set V4
+	Get V1; Get V7; Get V0; V128Bitselect; Set V0
+	Get V3; V128Load 800(R2); F32x4Mul; Set V1
+	Get V3; V128Load 816(R2); F32x4Mul; Set V5
+	Get V3; V128Load 832(R2); F32x4Mul; Set V3
+	Get V4; V128Load 848(R2); F32x4Mul; Set V6
+	Get V1; Get V6; F32x4Add; Set V1
+	Get V4; V128Load 864(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V4; V128Load 880(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V0; V128Load 896(R2); F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Add; Set V1
+	Get V0; V128Load 912(R2); F32x4Mul; Set V4
+	Get V5; Get V4; F32x4Add; Set V4
+	Get V0; V128Load 928(R2); F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Add; Set V0
+	GATHER(V3, 32)
+	Get V1; Get V3; F32x4Mul; Set V5
+	Get V5; V128Load 2720(R2); F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $2720
+	Get V4; Get V3; F32x4Mul; Set V5
+	Get V5; V128Load 2736(R2); F32x4Add; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $2736
+	Get V0; Get V3; F32x4Mul; Set V3
+	Get V3; V128Load 2752(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $2752
+	SCATTER(V1, 0)
+	SCATTER(V4, 4)
+	SCATTER(V0, 8)
+	SCATTER(V2, 12)
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·solveLimitWasm(SB), 0, $104-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	AIM(R4, 8, 16, 96)
+	AIM(R5, 8, 36, 96)
+	AIM(R6, 8, 56, 96)
+	AIM(R7, 8, 76, 96)
+	GATHER(V0, 16)
+	GATHER(V1, 20)
+	GATHER(V2, 24)
+	Get V0; V128Load 2208(R2); F32x4Mul; Set V3
+	Get V1; V128Load 2256(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V2; V128Load 2272(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V0; V128Load 2256(R2); F32x4Mul; Set V4
+	Get V1; V128Load 2224(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V2; V128Load 2288(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V0; V128Load 2272(R2); F32x4Mul; Set V5
+	Get V1; V128Load 2288(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V2; V128Load 2240(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V0; V128Load 2400(R2); F32x4Mul; Set V6
+	Get V1; V128Load 2416(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V2; V128Load 2432(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V0; V128Load 2448(R2); F32x4Mul; Set V7
+	Get V1; V128Load 2464(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V2; V128Load 2480(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V0; V128Load 2496(R2); F32x4Mul; Set V8
+	Get V1; V128Load 2512(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V2; V128Load 2528(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	GATHER(V9, 0)
+	GATHER(V10, 4)
+	GATHER(V11, 8)
+	GATHER(V12, 12)
+	Get V9; V128Load 2400(R2); F32x4Mul; Set V13
+	Get V9; V128Load 2416(R2); F32x4Mul; Set V14
+	Get V9; V128Load 2432(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V12; V128Store $0, $0
+	Get V10; V128Load 2448(R2); F32x4Mul; Set V12
+	Get V13; Get V12; F32x4Add; Set V12
+	Get V10; V128Load 2464(R2); F32x4Mul; Set V13
+	Get V14; Get V13; F32x4Add; Set V13
+	Get V10; V128Load 2480(R2); F32x4Mul; Set V14
+	Get V15; Get V14; F32x4Add; Set V14
+	Get V11; V128Load 2496(R2); F32x4Mul; Set V15
+	Get V12; Get V15; F32x4Add; Set V12
+	Get V11; V128Load 2512(R2); F32x4Mul; Set V15
+	Get V13; Get V15; F32x4Add; Set V13
+	Get V11; V128Load 2528(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V9; V128Load 2304(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V2; V128Store $0, $16
+	Get V10; V128Load 2352(R2); F32x4Mul; Set V2
+	Get V15; Get V2; F32x4Add; Set V2
+	Get V11; V128Load 2368(R2); F32x4Mul; Set V15
+	Get V2; Get V15; F32x4Add; Set V2
+	Get V9; V128Load 2352(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V1; V128Store $0, $32
+	Get V10; V128Load 2320(R2); F32x4Mul; Set V1
+	Get V15; Get V1; F32x4Add; Set V1
+	Get V11; V128Load 2384(R2); F32x4Mul; Set V15
+	Get V1; Get V15; F32x4Add; Set V1
+	Get V9; V128Load 2368(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V9; V128Store $0, $48
+	Get V10; V128Load 2384(R2); F32x4Mul; Set V9
+	Get V15; Get V9; F32x4Add; Set V9
+	Get V11; V128Load 2336(R2); F32x4Mul; Set V15
+	Get V9; Get V15; F32x4Add; Set V9
+	Get V3; Get V12; F32x4Add; Set V3
+	Get V4; Get V13; F32x4Add; Set V4
+	Get V5; Get V14; F32x4Add; Set V5
+	Get V6; Get V2; F32x4Add; Set V2
+	Get V7; Get V1; F32x4Add; Set V1
+	Get V8; Get V9; F32x4Add; Set V6
+	Get V0; Get V0; F32x4Mul; Set V7
+	V128Load 32(R3); V128Load 32(R3); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	V128Load 16(R3); V128Load 16(R3); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V7; V128Load 2544(R2); F32x4Mul; Set V7
+	V128Load 48(R3); V128Load 48(R3); F32x4Mul; Set V8
+	Get V10; Get V10; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V11; Get V11; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V8; V128Load 2560(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V0; V128Load 3296(R2); F32x4Mul; Set V8
+	V128Load 32(R3); V128Load 3312(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	V128Load 16(R3); V128Load 3328(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	V128Load 48(R3); V128Load 3344(R2); F32x4Mul; Set V9
+	Get V10; V128Load 3360(R2); F32x4Mul; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	Get V11; V128Load 3376(R2); F32x4Mul; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V0; Get V3; F32x4Mul; Set V9
+	Get V4; V128Load 32(R3); F32x4Mul; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	Get V5; V128Load 16(R3); F32x4Mul; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	Get V2; V128Load 48(R3); F32x4Mul; Set V12
+	Get V10; Get V1; F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V11; Get V6; F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	I32Const $0; I32x4Splat; Get V9; F32x4Pmax; Set V9
+	Get V9; Get V7; F32x4Add; Set V7
+	I32Const $228737632; I32x4Splat; Get V7; F32x4Lt; Set V9
+	I32Const $1065353216; I32x4Splat; Get V7; F32x4Div; Set V7
+	Get V7; I32Const $0; I32x4Splat; Get V9; V128Bitselect; Set V7
+	GATHER(V9, 32)
+	GATHER(V12, 36)
+	GATHER(V13, 40)
+	V128Load 0(R3); Get V12; F32x4Sub; Set V12
+	I32Const $0; I32x4Splat; Get V12; F32x4Lt; Set V14
+	Get V8; V128Load 3264(R2); F32x4Mul; Set V15
+	Get V8; Get V15; Get V14; V128Bitselect; Set V15
+	Get R3; I32WrapI64; Get V11; V128Store $0, $64
+	F32Load 4(R0); F32x4Splat; V128Load 3248(R2); Get V14; V128Bitselect; Set V11
+	Get V12; Get V11; F32x4Mul; Set V11
+	Get V15; Get V11; F32x4Add; Set V11
+	Get V9; V128Load 3264(R2); F32x4Mul; Set V12
+	Get V9; Get V12; Get V14; V128Bitselect; Set V12
+	Get V11; Get V7; F32x4Mul; Set V11
+	Get V12; Get V11; F32x4Sub; Set V11
+	I32Const $0; I32x4Splat; Get V11; F32x4Pmax; Set V11
+	Get V13; V128Load 0(R3); F32x4Sub; Set V12
+	Get V8; F32x4Neg; Set V8
+	Get V9; F32x4Neg; Set V13
+	I32Const $0; I32x4Splat; Get V12; F32x4Lt; Set V14
+	Get V8; V128Load 3264(R2); F32x4Mul; Set V15
+	Get V8; Get V15; Get V14; V128Bitselect; Set V8
+	F32Load 4(R0); F32x4Splat; V128Load 3248(R2); Get V14; V128Bitselect; Set V15
+	Get V12; Get V15; F32x4Mul; Set V12
+	Get V8; Get V12; F32x4Add; Set V8
+	Get V13; V128Load 3264(R2); F32x4Mul; Set V12
+	Get V13; Get V12; Get V14; V128Bitselect; Set V12
+	Get V8; Get V7; F32x4Mul; Set V7
+	Get V12; Get V7; F32x4Sub; Set V7
+	I32Const $0; I32x4Splat; Get V7; F32x4Pmax; Set V7
+	Get V11; Get V7; F32x4Sub; Set V7
+	I32Const $-664576087; I32x4Splat; Get V7; F32x4Pmax; Set V7
+	I32Const $1482907561; I32x4Splat; Get V7; F32x4Pmin; Set V7
+	Get V7; Get V9; F32x4Sub; Set V8
+	Get V3; Get V8; F32x4Mul; Set V3
+	Get V4; Get V8; F32x4Mul; Set V4
+	Get V5; Get V8; F32x4Mul; Set V5
+	Get V2; Get V8; F32x4Mul; Set V2
+	Get V1; Get V8; F32x4Mul; Set V1
+	Get V6; Get V8; F32x4Mul; Set V6
+	Get V3; V128Load 3296(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $3296
+	Get V4; V128Load 3312(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $3312
+	Get V5; V128Load 3328(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $3328
+	Get V2; V128Load 3344(R2); F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3344
+	Get V1; V128Load 3360(R2); F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3360
+	Get V6; V128Load 3376(R2); F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3376
+	Get V0; Get V8; F32x4Mul; Set V0
+	Get V8; V128Load 32(R3); F32x4Mul; Set V1
+	Get V8; V128Load 16(R3); F32x4Mul; Set V2
+	Get V8; V128Load 48(R3); F32x4Mul; Set V3
+	Get V10; Get V8; F32x4Mul; Set V4
+	Get V8; V128Load 64(R3); F32x4Mul; Set V5
+	Get V0; V128Load 3392(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3392
+	Get V1; V128Load 3408(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3408
+	Get V2; V128Load 3424(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3424
+	Get V3; V128Load 3440(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3440
+	Get V4; V128Load 3456(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3456
+	Get V5; V128Load 3472(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3472
+	SCATTER(V7, 32)
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·solvePivotLimitWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	AIM(R4, 8, 16, 96)
+	AIM(R5, 8, 36, 96)
+	AIM(R6, 8, 56, 96)
+	AIM(R7, 8, 76, 96)
+	GATHER(V0, 0)
+	GATHER(V1, 4)
+	GATHER(V2, 8)
+	GATHER(V3, 12)
+	Get V0; V128Load 2304(R2); F32x4Mul; Set V4
+	Get V1; V128Load 2352(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V2; V128Load 2368(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V0; V128Load 2352(R2); F32x4Mul; Set V5
+	Get V1; V128Load 2320(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V2; V128Load 2384(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V0; V128Load 2368(R2); F32x4Mul; Set V6
+	Get V1; V128Load 2384(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V2; V128Load 2336(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V0; Get V4; F32x4Mul; Set V7
+	Get V1; Get V5; F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V2; Get V6; F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	I32Const $0; I32x4Splat; Get V7; F32x4Pmax; Set V7
+	Get V0; Get V0; F32x4Mul; Set V8
+	Get V1; Get V1; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V2; Get V2; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V8; V128Load 2560(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V0; V128Load 3344(R2); F32x4Mul; Set V8
+	Get V1; V128Load 3360(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V2; V128Load 3376(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	I32Const $228737632; I32x4Splat; Get V7; F32x4Lt; Set V9
+	I32Const $1065353216; I32x4Splat; Get V7; F32x4Div; Set V7
+	Get V7; I32Const $0; I32x4Splat; Get V9; V128Bitselect; Set V7
+	GATHER(V9, 32)
+	GATHER(V10, 36)
+	GATHER(V11, 40)
+	Get V3; Get V10; F32x4Sub; Set V10
+	I32Const $0; I32x4Splat; Get V10; F32x4Lt; Set V12
+	Get V8; V128Load 3264(R2); F32x4Mul; Set V13
+	Get V8; Get V13; Get V12; V128Bitselect; Set V13
+	F32Load 4(R0); F32x4Splat; V128Load 3248(R2); Get V12; V128Bitselect; Set V14
+	Get V10; Get V14; F32x4Mul; Set V10
+	Get V13; Get V10; F32x4Add; Set V10
+	Get V9; V128Load 3264(R2); F32x4Mul; Set V13
+	Get V9; Get V13; Get V12; V128Bitselect; Set V12
+	Get V10; Get V7; F32x4Mul; Set V10
+	Get V12; Get V10; F32x4Sub; Set V10
+	I32Const $0; I32x4Splat; Get V10; F32x4Pmax; Set V10
+	Get V11; Get V3; F32x4Sub; Set V3
+	Get V8; F32x4Neg; Set V8
+	Get V9; F32x4Neg; Set V11
+	I32Const $0; I32x4Splat; Get V3; F32x4Lt; Set V12
+	Get V8; V128Load 3264(R2); F32x4Mul; Set V13
+	Get V8; Get V13; Get V12; V128Bitselect; Set V8
+	F32Load 4(R0); F32x4Splat; V128Load 3248(R2); Get V12; V128Bitselect; Set V13
+	Get V3; Get V13; F32x4Mul; Set V3
+	Get V8; Get V3; F32x4Add; Set V3
+	Get V11; V128Load 3264(R2); F32x4Mul; Set V8
+	Get V11; Get V8; Get V12; V128Bitselect; Set V8
+	Get V3; Get V7; F32x4Mul; Set V3
+	Get V8; Get V3; F32x4Sub; Set V3
+	I32Const $0; I32x4Splat; Get V3; F32x4Pmax; Set V3
+	Get V10; Get V3; F32x4Sub; Set V3
+	I32Const $-664576087; I32x4Splat; Get V3; F32x4Pmax; Set V3
+	I32Const $1482907561; I32x4Splat; Get V3; F32x4Pmin; Set V3
+	Get V3; Get V9; F32x4Sub; Set V7
+	Get V4; Get V7; F32x4Mul; Set V4
+	Get V4; V128Load 3344(R2); F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $3344
+	Get V5; Get V7; F32x4Mul; Set V4
+	Get V4; V128Load 3360(R2); F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $3360
+	Get V6; Get V7; F32x4Mul; Set V4
+	Get V4; V128Load 3376(R2); F32x4Add; Set V4
+	Get R2; I32WrapI64; Get V4; V128Store $0, $3376
+	Get V0; Get V7; F32x4Mul; Set V0
+	Get V0; V128Load 3440(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3440
+	Get V1; Get V7; F32x4Mul; Set V0
+	Get V0; V128Load 3456(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3456
+	Get V2; Get V7; F32x4Mul; Set V0
+	Get V0; V128Load 3472(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3472
+	SCATTER(V3, 32)
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·solveMotorWasm(SB), 0, $72-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	AIM(R4, 8, 16, 96)
+	AIM(R5, 8, 36, 96)
+	AIM(R6, 8, 56, 96)
+	AIM(R7, 8, 76, 96)
+	GATHER(V0, 16)
+	GATHER(V1, 20)
+	GATHER(V2, 24)
+	Get V0; V128Load 2208(R2); F32x4Mul; Set V3
+	Get V1; V128Load 2256(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V2; V128Load 2272(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V0; V128Load 2256(R2); F32x4Mul; Set V4
+	Get V1; V128Load 2224(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V2; V128Load 2288(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V0; V128Load 2272(R2); F32x4Mul; Set V5
+	Get V1; V128Load 2288(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V2; V128Load 2240(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V0; V128Load 2400(R2); F32x4Mul; Set V6
+	Get V1; V128Load 2416(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V2; V128Load 2432(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V0; V128Load 2448(R2); F32x4Mul; Set V7
+	Get V1; V128Load 2464(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V2; V128Load 2480(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V0; V128Load 2496(R2); F32x4Mul; Set V8
+	Get V1; V128Load 2512(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V2; V128Load 2528(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	GATHER(V9, 0)
+	GATHER(V10, 4)
+	GATHER(V11, 8)
+	Get V9; V128Load 2400(R2); F32x4Mul; Set V12
+	Get V9; V128Load 2416(R2); F32x4Mul; Set V13
+	Get V9; V128Load 2432(R2); F32x4Mul; Set V14
+	Get V10; V128Load 2448(R2); F32x4Mul; Set V15
+	Get V12; Get V15; F32x4Add; Set V12
+	Get V10; V128Load 2464(R2); F32x4Mul; Set V15
+	Get V13; Get V15; F32x4Add; Set V13
+	Get V10; V128Load 2480(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V11; V128Load 2496(R2); F32x4Mul; Set V15
+	Get V12; Get V15; F32x4Add; Set V12
+	Get V11; V128Load 2512(R2); F32x4Mul; Set V15
+	Get V13; Get V15; F32x4Add; Set V13
+	Get V11; V128Load 2528(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V9; V128Load 2304(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V2; V128Store $0, $0
+	Get V10; V128Load 2352(R2); F32x4Mul; Set V2
+	Get V15; Get V2; F32x4Add; Set V2
+	Get V11; V128Load 2368(R2); F32x4Mul; Set V15
+	Get V2; Get V15; F32x4Add; Set V2
+	Get V9; V128Load 2352(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V1; V128Store $0, $16
+	Get V10; V128Load 2320(R2); F32x4Mul; Set V1
+	Get V15; Get V1; F32x4Add; Set V1
+	Get V11; V128Load 2384(R2); F32x4Mul; Set V15
+	Get V1; Get V15; F32x4Add; Set V1
+	Get V9; V128Load 2368(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V9; V128Store $0, $32
+	Get V10; V128Load 2384(R2); F32x4Mul; Set V9
+	Get V15; Get V9; F32x4Add; Set V9
+	Get V11; V128Load 2336(R2); F32x4Mul; Set V15
+	Get V9; Get V15; F32x4Add; Set V9
+	Get V3; Get V12; F32x4Add; Set V3
+	Get V4; Get V13; F32x4Add; Set V4
+	Get V5; Get V14; F32x4Add; Set V5
+	Get V6; Get V2; F32x4Add; Set V2
+	Get V7; Get V1; F32x4Add; Set V1
+	Get V8; Get V9; F32x4Add; Set V6
+	Get V0; Get V0; F32x4Mul; Set V7
+	V128Load 16(R3); V128Load 16(R3); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	V128Load 0(R3); V128Load 0(R3); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V7; V128Load 2544(R2); F32x4Mul; Set V7
+	V128Load 32(R3); V128Load 32(R3); F32x4Mul; Set V8
+	Get V10; Get V10; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V11; Get V11; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V8; V128Load 2560(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V0; V128Load 3296(R2); F32x4Mul; Set V8
+	V128Load 16(R3); V128Load 3312(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	V128Load 0(R3); V128Load 3328(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	V128Load 32(R3); V128Load 3344(R2); F32x4Mul; Set V9
+	Get V10; V128Load 3360(R2); F32x4Mul; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	Get V11; V128Load 3376(R2); F32x4Mul; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V0; Get V3; F32x4Mul; Set V9
+	Get V4; V128Load 16(R3); F32x4Mul; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	Get V5; V128Load 0(R3); F32x4Mul; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	Get V2; V128Load 32(R3); F32x4Mul; Set V12
+	Get V10; Get V1; F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V11; Get V6; F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	I32Const $0; I32x4Splat; Get V9; F32x4Pmax; Set V9
+	Get V9; Get V7; F32x4Add; Set V7
+	GATHER(V9, 88)
+	GATHER(V12, 92)
+	Get V8; Get V9; F32x4Sub; Set V8
+	I32Const $228737632; I32x4Splat; Get V7; F32x4Lt; Set V9
+	I32Const $1065353216; I32x4Splat; Get V7; F32x4Div; Set V7
+	Get V7; I32Const $0; I32x4Splat; Get V9; V128Bitselect; Set V7
+	Get V8; Get V7; F32x4Mul; Set V7
+	GATHER(V8, 32)
+	Get V8; Get V7; F32x4Sub; Set V7
+	Get V12; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V9
+	Get V9; F32x4Neg; Set V12
+	Get V12; Get V7; F32x4Pmax; Set V7
+	Get V9; Get V7; F32x4Pmin; Set V7
+	V128Load 3488(R2); Get V7; F32x4Pmax; Set V7
+	V128Load 3504(R2); Get V7; F32x4Pmin; Set V7
+	Get V7; Get V8; F32x4Sub; Set V8
+	Get V3; Get V8; F32x4Mul; Set V3
+	Get V4; Get V8; F32x4Mul; Set V4
+	Get V5; Get V8; F32x4Mul; Set V5
+	Get V2; Get V8; F32x4Mul; Set V2
+	Get V1; Get V8; F32x4Mul; Set V1
+	Get V6; Get V8; F32x4Mul; Set V6
+	Get V3; V128Load 3296(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $3296
+	Get V4; V128Load 3312(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $3312
+	Get V5; V128Load 3328(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $3328
+	Get V2; V128Load 3344(R2); F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3344
+	Get V1; V128Load 3360(R2); F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3360
+	Get V6; V128Load 3376(R2); F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3376
+	Get V0; Get V8; F32x4Mul; Set V0
+	Get V8; V128Load 16(R3); F32x4Mul; Set V1
+	Get V8; V128Load 0(R3); F32x4Mul; Set V2
+	Get V8; V128Load 32(R3); F32x4Mul; Set V3
+	Get V10; Get V8; F32x4Mul; Set V4
+	Get V11; Get V8; F32x4Mul; Set V5
+	Get V0; V128Load 3392(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3392
+	Get V1; V128Load 3408(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3408
+	Get V2; V128Load 3424(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3424
+	Get V3; V128Load 3440(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3440
+	Get V4; V128Load 3456(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3456
+	Get V5; V128Load 3472(R2); F32x4Add; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3472
+	I32Const $-664576087; I32x4Splat; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3488
+	I32Const $1482907561; I32x4Splat; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3504
+	SCATTER(V7, 32)
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·solveSpringWasm(SB), 0, $152-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	AIM(R4, 8, 16, 96)
+	AIM(R5, 8, 36, 96)
+	AIM(R6, 8, 56, 96)
+	AIM(R7, 8, 76, 96)
+	GATHER(V0, 16)
+	GATHER(V1, 20)
+	GATHER(V2, 24)
+	Get V0; V128Load 2208(R2); F32x4Mul; Set V3
+	Get V1; V128Load 2256(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V2; V128Load 2272(R2); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V0; V128Load 2256(R2); F32x4Mul; Set V4
+	Get V1; V128Load 2224(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V2; V128Load 2288(R2); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V0; V128Load 2272(R2); F32x4Mul; Set V5
+	Get V1; V128Load 2288(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V2; V128Load 2240(R2); F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V0; V128Load 2400(R2); F32x4Mul; Set V6
+	Get V1; V128Load 2416(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V2; V128Load 2432(R2); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V0; V128Load 2448(R2); F32x4Mul; Set V7
+	Get V1; V128Load 2464(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V2; V128Load 2480(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V0; V128Load 2496(R2); F32x4Mul; Set V8
+	Get V1; V128Load 2512(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V2; V128Load 2528(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	GATHER(V9, 0)
+	GATHER(V10, 4)
+	GATHER(V11, 8)
+	GATHER(V12, 12)
+	Get V9; V128Load 2400(R2); F32x4Mul; Set V13
+	Get V9; V128Load 2416(R2); F32x4Mul; Set V14
+	Get V9; V128Load 2432(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V12; V128Store $0, $0
+	Get V10; V128Load 2448(R2); F32x4Mul; Set V12
+	Get V13; Get V12; F32x4Add; Set V12
+	Get V10; V128Load 2464(R2); F32x4Mul; Set V13
+	Get V14; Get V13; F32x4Add; Set V13
+	Get V10; V128Load 2480(R2); F32x4Mul; Set V14
+	Get V15; Get V14; F32x4Add; Set V14
+	Get V11; V128Load 2496(R2); F32x4Mul; Set V15
+	Get V12; Get V15; F32x4Add; Set V12
+	Get V11; V128Load 2512(R2); F32x4Mul; Set V15
+	Get V13; Get V15; F32x4Add; Set V13
+	Get V11; V128Load 2528(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V9; V128Load 2304(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V2; V128Store $0, $16
+	Get V10; V128Load 2352(R2); F32x4Mul; Set V2
+	Get V15; Get V2; F32x4Add; Set V2
+	Get V11; V128Load 2368(R2); F32x4Mul; Set V15
+	Get V2; Get V15; F32x4Add; Set V2
+	Get V9; V128Load 2352(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V1; V128Store $0, $32
+	Get V10; V128Load 2320(R2); F32x4Mul; Set V1
+	Get V15; Get V1; F32x4Add; Set V1
+	Get V11; V128Load 2384(R2); F32x4Mul; Set V15
+	Get V1; Get V15; F32x4Add; Set V1
+	Get V9; V128Load 2368(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V9; V128Store $0, $48
+	Get V10; V128Load 2384(R2); F32x4Mul; Set V9
+	Get V15; Get V9; F32x4Add; Set V9
+	Get V11; V128Load 2336(R2); F32x4Mul; Set V15
+	Get V9; Get V15; F32x4Add; Set V9
+	Get V3; Get V12; F32x4Add; Set V3
+	Get V4; Get V13; F32x4Add; Set V4
+	Get V5; Get V14; F32x4Add; Set V5
+	Get V6; Get V2; F32x4Add; Set V2
+	Get V7; Get V1; F32x4Add; Set V1
+	Get V8; Get V9; F32x4Add; Set V6
+	Get V0; Get V0; F32x4Mul; Set V7
+	V128Load 32(R3); V128Load 32(R3); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	V128Load 16(R3); V128Load 16(R3); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V7; V128Load 2544(R2); F32x4Mul; Set V7
+	V128Load 48(R3); V128Load 48(R3); F32x4Mul; Set V8
+	Get V10; Get V10; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V11; Get V11; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V8; V128Load 2560(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V0; V128Load 3296(R2); F32x4Mul; Set V8
+	V128Load 32(R3); V128Load 3312(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	V128Load 16(R3); V128Load 3328(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	V128Load 48(R3); V128Load 3344(R2); F32x4Mul; Set V9
+	Get V10; V128Load 3360(R2); F32x4Mul; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	Get V11; V128Load 3376(R2); F32x4Mul; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V0; Get V3; F32x4Mul; Set V9
+	Get V4; V128Load 32(R3); F32x4Mul; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	Get V5; V128Load 16(R3); F32x4Mul; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	Get V2; V128Load 48(R3); F32x4Mul; Set V12
+	Get V10; Get V1; F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V11; Get V6; F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V9; Get V12; F32x4Add; Set V9
+	I32Const $0; I32x4Splat; Get V9; F32x4Pmax; Set V9
+	Get V9; Get V7; F32x4Add; Set V7
+	GATHER(V9, 76)
+	I32Const $0; I32x4Splat; Get V9; F32x4Lt; Set V9
+	I32Const $228737632; I32x4Splat; Get V7; F32x4Lt; Set V12
+	I32Const $1065353216; I32x4Splat; Get V7; F32x4Div; Set V13
+	Get V13; I32Const $0; I32x4Splat; Get V12; V128Bitselect; Set V12
+	Get V12; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V12
+	Get V12; F32Load 0(R0); F32x4Splat; Get V9; V128Bitselect; Set V9
+	GATHER(V12, 80)
+	GATHER(V13, 84)
+	GATHER(V14, 88)
+	GATHER(V15, 92)
+	Get R3; I32WrapI64; Get V11; V128Store $0, $64
+	Get V12; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V11
+	Get V11; Get V13; F32x4Add; Set V11
+	Get V9; Get V11; F32x4Mul; Set V11
+	GATHER(V13, 32)
+	Get R3; I32WrapI64; Get V10; V128Store $0, $80
+	GATHER(V10, 36)
+	Get R3; I32WrapI64; Get V0; V128Store $0, $96
+	GATHER(V0, 40)
+	Get R3; I32WrapI64; Get V6; V128Store $0, $112
+	Get V10; V128Load 0(R3); F32x4Pmax; Set V6
+	Get V0; Get V6; F32x4Pmin; Set V6
+	V128Load 0(R3); Get V6; F32x4Sub; Set V6
+	Get V9; Get V12; F32x4Mul; Set V9
+	Get V9; Get V6; F32x4Mul; Set V9
+	Get V7; Get V13; F32x4Mul; Set V12
+	Get V8; Get V12; F32x4Sub; Set V8
+	Get V8; Get V14; F32x4Sub; Set V8
+	Get V11; Get V8; F32x4Mul; Set V8
+	Get V9; Get V8; F32x4Add; Set V8
+	Get V8; F32x4Neg; Set V8
+	Get V11; Get V7; F32x4Mul; Set V7
+	Get V7; I32Const $1065353216; I32x4Splat; F32x4Add; Set V7
+	Get V8; Get V7; F32x4Div; Set V7
+	Get V6; I32Const $0; I32x4Splat; F32x4Lt; Set V8
+	I32Const $0; I32x4Splat; Get V7; F32x4Pmax; Set V9
+	I32Const $0; I32x4Splat; Get V6; F32x4Lt; Set V6
+	I32Const $0; I32x4Splat; Get V7; F32x4Pmin; Set V11
+	Get V11; I32Const $0; I32x4Splat; Get V6; V128Bitselect; Set V6
+	Get V9; Get V6; Get V8; V128Bitselect; Set V6
+	Get V10; Get V0; F32x4Lt; Set V0
+	Get V6; Get V7; Get V0; V128Bitselect; Set V0
+	Get V15; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V6
+	Get V6; F32x4Neg; Set V7
+	Get V7; Get V0; F32x4Pmax; Set V0
+	Get V6; Get V0; F32x4Pmin; Set V0
+	V128Load 3488(R2); Get V0; F32x4Pmax; Set V0
+	V128Load 3504(R2); Get V0; F32x4Pmin; Set V0
+	Get V0; Get V13; F32x4Sub; Set V6
+	Get V3; Get V6; F32x4Mul; Set V3
+	Get V4; Get V6; F32x4Mul; Set V4
+	Get V5; Get V6; F32x4Mul; Set V5
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get V6; V128Load 112(R3); F32x4Mul; Set V7
+	Get V3; V128Load 3296(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $3296
+	Get V4; V128Load 3312(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $3312
+	Get V5; V128Load 3328(R2); F32x4Add; Set V3
+	Get R2; I32WrapI64; Get V3; V128Store $0, $3328
+	Get V2; V128Load 3344(R2); F32x4Add; Set V2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $3344
+	Get V1; V128Load 3360(R2); F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3360
+	Get V7; V128Load 3376(R2); F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3376
+	Get V6; V128Load 96(R3); F32x4Mul; Set V1
+	Get V6; V128Load 32(R3); F32x4Mul; Set V2
+	Get V6; V128Load 16(R3); F32x4Mul; Set V3
+	Get V6; V128Load 48(R3); F32x4Mul; Set V4
+	Get V6; V128Load 80(R3); F32x4Mul; Set V5
+	Get V6; V128Load 64(R3); F32x4Mul; Set V6
+	Get V1; V128Load 3392(R2); F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3392
+	Get V2; V128Load 3408(R2); F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3408
+	Get V3; V128Load 3424(R2); F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3424
+	Get V4; V128Load 3440(R2); F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3440
+	Get V5; V128Load 3456(R2); F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3456
+	Get V6; V128Load 3472(R2); F32x4Add; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3472
+	I32Const $-664576087; I32x4Splat; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3488
+	I32Const $1482907561; I32x4Splat; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3504
+	SCATTER(V0, 32)
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·stallDriveWasm(SB), 0, $264-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	AIM(R4, 8, 16, 96)
+	AIM(R5, 8, 36, 96)
+	AIM(R6, 8, 56, 96)
+	AIM(R7, 8, 76, 96)
+	GATHER(V0, 16)
+	GATHER(V1, 20)
+	GATHER(V2, 24)
+	AIM(R4, 32, 16, 96)
+	AIM(R5, 32, 36, 96)
+	AIM(R6, 32, 56, 96)
+	AIM(R7, 32, 76, 96)
+	GATHER(V3, 16)
+	GATHER(V4, 20)
+	GATHER(V5, 24)
+	Get V0; Get V3; F32x4Mul; Set V6
+	Get V1; Get V4; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V2; Get V5; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	AIM(R4, 8, 16, 96)
+	AIM(R5, 8, 36, 96)
+	AIM(R6, 8, 56, 96)
+	AIM(R7, 8, 76, 96)
+	GATHER(V7, 0)
+	GATHER(V8, 4)
+	GATHER(V9, 8)
+	AIM(R4, 32, 16, 96)
+	AIM(R5, 32, 36, 96)
+	AIM(R6, 32, 56, 96)
+	AIM(R7, 32, 76, 96)
+	GATHER(V10, 0)
+	GATHER(V11, 4)
+	GATHER(V12, 8)
+	GATHER(V13, 12)
+	Get V7; Get V10; F32x4Mul; Set V14
+	Get V8; Get V11; F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V9; Get V12; F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V6; Get V14; F32x4Add; Set V6
+	Get V0; Get V0; F32x4Mul; Set V14
+	Get V1; Get V1; F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V2; Get V2; F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	Get V7; Get V7; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V13; V128Store $0, $0
+	Get V8; Get V8; F32x4Mul; Set V13
+	Get V15; Get V13; F32x4Add; Set V13
+	Get V9; Get V9; F32x4Mul; Set V15
+	Get V13; Get V15; F32x4Add; Set V13
+	Get V14; Get V13; F32x4Add; Set V15
+	Get R3; I32WrapI64; Get V13; V128Store $0, $16
+	Get V3; Get V3; F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V3; V128Store $0, $32
+	Get V4; Get V4; F32x4Mul; Set V3
+	Get V13; Get V3; F32x4Add; Set V3
+	Get V5; Get V5; F32x4Mul; Set V13
+	Get V3; Get V13; F32x4Add; Set V3
+	Get V10; Get V10; F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V10; V128Store $0, $48
+	Get V11; Get V11; F32x4Mul; Set V10
+	Get V13; Get V10; F32x4Add; Set V10
+	Get V12; Get V12; F32x4Mul; Set V13
+	Get V10; Get V13; F32x4Add; Set V10
+	Get V3; Get V10; F32x4Add; Set V13
+	Get V15; Get V13; F32x4Mul; Set V13
+	Get V13; F32x4Sqrt; Set V13
+	I32Const $228737632; I32x4Splat; Get V13; F32x4Lt; Set V15
+	I32Const $1065353216; I32x4Splat; Get V13; F32x4Div; Set V13
+	Get V13; I32Const $0; I32x4Splat; Get V15; V128Bitselect; Set V13
+	Get V6; Get V13; F32x4Mul; Set V6
+	Get V0; V128Load 2208(R2); F32x4Mul; Set V13
+	Get V1; V128Load 2256(R2); F32x4Mul; Set V15
+	Get V13; Get V15; F32x4Add; Set V13
+	Get V2; V128Load 2272(R2); F32x4Mul; Set V15
+	Get V13; Get V15; F32x4Add; Set V13
+	Get V0; V128Load 2256(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V6; V128Store $0, $64
+	Get V1; V128Load 2224(R2); F32x4Mul; Set V6
+	Get V15; Get V6; F32x4Add; Set V6
+	Get V2; V128Load 2288(R2); F32x4Mul; Set V15
+	Get V6; Get V15; F32x4Add; Set V6
+	Get V0; V128Load 2272(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V10; V128Store $0, $80
+	Get V1; V128Load 2288(R2); F32x4Mul; Set V10
+	Get V15; Get V10; F32x4Add; Set V10
+	Get V2; V128Load 2240(R2); F32x4Mul; Set V15
+	Get V10; Get V15; F32x4Add; Set V10
+	Get V0; V128Load 2400(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V3; V128Store $0, $96
+	Get V1; V128Load 2416(R2); F32x4Mul; Set V3
+	Get V15; Get V3; F32x4Add; Set V3
+	Get V2; V128Load 2432(R2); F32x4Mul; Set V15
+	Get V3; Get V15; F32x4Add; Set V3
+	Get V0; V128Load 2448(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V12; V128Store $0, $112
+	Get V1; V128Load 2464(R2); F32x4Mul; Set V12
+	Get V15; Get V12; F32x4Add; Set V12
+	Get V2; V128Load 2480(R2); F32x4Mul; Set V15
+	Get V12; Get V15; F32x4Add; Set V12
+	Get V0; V128Load 2496(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V11; V128Store $0, $128
+	Get V1; V128Load 2512(R2); F32x4Mul; Set V11
+	Get V15; Get V11; F32x4Add; Set V11
+	Get V2; V128Load 2528(R2); F32x4Mul; Set V15
+	Get V11; Get V15; F32x4Add; Set V11
+	Get V7; V128Load 2400(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V5; V128Store $0, $144
+	Get V7; V128Load 2416(R2); F32x4Mul; Set V5
+	Get R3; I32WrapI64; Get V4; V128Store $0, $160
+	Get V7; V128Load 2432(R2); F32x4Mul; Set V4
+	Get R3; I32WrapI64; Get V2; V128Store $0, $176
+	Get V8; V128Load 2448(R2); F32x4Mul; Set V2
+	Get V15; Get V2; F32x4Add; Set V2
+	Get V8; V128Load 2464(R2); F32x4Mul; Set V15
+	Get V5; Get V15; F32x4Add; Set V5
+	Get V8; V128Load 2480(R2); F32x4Mul; Set V15
+	Get V4; Get V15; F32x4Add; Set V4
+	Get V9; V128Load 2496(R2); F32x4Mul; Set V15
+	Get V2; Get V15; F32x4Add; Set V2
+	Get V9; V128Load 2512(R2); F32x4Mul; Set V15
+	Get V5; Get V15; F32x4Add; Set V5
+	Get V9; V128Load 2528(R2); F32x4Mul; Set V15
+	Get V4; Get V15; F32x4Add; Set V4
+	Get V7; V128Load 2304(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V1; V128Store $0, $192
+	Get V8; V128Load 2352(R2); F32x4Mul; Set V1
+	Get V15; Get V1; F32x4Add; Set V1
+	Get V9; V128Load 2368(R2); F32x4Mul; Set V15
+	Get V1; Get V15; F32x4Add; Set V1
+	Get V7; V128Load 2352(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V0; V128Store $0, $208
+	Get V8; V128Load 2320(R2); F32x4Mul; Set V0
+	Get V15; Get V0; F32x4Add; Set V0
+	Get V9; V128Load 2384(R2); F32x4Mul; Set V15
+	Get V0; Get V15; F32x4Add; Set V0
+	Get V7; V128Load 2368(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V7; V128Store $0, $224
+	Get V8; V128Load 2384(R2); F32x4Mul; Set V7
+	Get V15; Get V7; F32x4Add; Set V7
+	Get V9; V128Load 2336(R2); F32x4Mul; Set V15
+	Get V7; Get V15; F32x4Add; Set V7
+	Get V13; Get V2; F32x4Add; Set V2
+	Get V6; Get V5; F32x4Add; Set V5
+	Get V10; Get V4; F32x4Add; Set V4
+	Get V3; Get V1; F32x4Add; Set V1
+	Get V12; Get V0; F32x4Add; Set V0
+	Get V11; Get V7; F32x4Add; Set V3
+	Get V14; V128Load 2544(R2); F32x4Mul; Set V6
+	V128Load 2560(R2); V128Load 16(R3); F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	V128Load 208(R3); V128Load 3296(R2); F32x4Mul; Set V7
+	V128Load 192(R3); V128Load 3312(R2); F32x4Mul; Set V10
+	Get V7; Get V10; F32x4Add; Set V7
+	V128Load 176(R3); V128Load 3328(R2); F32x4Mul; Set V10
+	Get V7; Get V10; F32x4Add; Set V7
+	V128Load 224(R3); V128Load 3344(R2); F32x4Mul; Set V10
+	Get V8; V128Load 3360(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V9; V128Load 3376(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V7; Get V10; F32x4Add; Set V7
+	Get V2; V128Load 208(R3); F32x4Mul; Set V10
+	Get V5; V128Load 192(R3); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V4; V128Load 176(R3); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V1; V128Load 224(R3); F32x4Mul; Set V11
+	Get V8; Get V0; F32x4Mul; Set V8
+	Get V11; Get V8; F32x4Add; Set V8
+	Get V9; Get V3; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V10; Get V8; F32x4Add; Set V8
+	I32Const $0; I32x4Splat; Get V8; F32x4Pmax; Set V8
+	Get V8; Get V6; F32x4Add; Set V6
+	V128Load 32(R3); V128Load 2208(R2); F32x4Mul; Set V8
+	V128Load 160(R3); V128Load 2256(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	V128Load 144(R3); V128Load 2272(R2); F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	V128Load 32(R3); V128Load 2256(R2); F32x4Mul; Set V9
+	V128Load 160(R3); V128Load 2224(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	V128Load 144(R3); V128Load 2288(R2); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	V128Load 32(R3); V128Load 2272(R2); F32x4Mul; Set V10
+	V128Load 160(R3); V128Load 2288(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	V128Load 144(R3); V128Load 2240(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	V128Load 32(R3); V128Load 2400(R2); F32x4Mul; Set V11
+	V128Load 160(R3); V128Load 2416(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	V128Load 144(R3); V128Load 2432(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	V128Load 32(R3); V128Load 2448(R2); F32x4Mul; Set V12
+	V128Load 160(R3); V128Load 2464(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	V128Load 144(R3); V128Load 2480(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	V128Load 32(R3); V128Load 2496(R2); F32x4Mul; Set V13
+	V128Load 160(R3); V128Load 2512(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	V128Load 144(R3); V128Load 2528(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	V128Load 48(R3); V128Load 2400(R2); F32x4Mul; Set V14
+	V128Load 48(R3); V128Load 2416(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V3; V128Store $0, $16
+	V128Load 48(R3); V128Load 2432(R2); F32x4Mul; Set V3
+	Get R3; I32WrapI64; Get V0; V128Store $0, $176
+	V128Load 128(R3); V128Load 2448(R2); F32x4Mul; Set V0
+	Get V14; Get V0; F32x4Add; Set V0
+	V128Load 128(R3); V128Load 2464(R2); F32x4Mul; Set V14
+	Get V15; Get V14; F32x4Add; Set V14
+	V128Load 128(R3); V128Load 2480(R2); F32x4Mul; Set V15
+	Get V3; Get V15; F32x4Add; Set V3
+	V128Load 112(R3); V128Load 2496(R2); F32x4Mul; Set V15
+	Get V0; Get V15; F32x4Add; Set V0
+	V128Load 112(R3); V128Load 2512(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Add; Set V14
+	V128Load 112(R3); V128Load 2528(R2); F32x4Mul; Set V15
+	Get V3; Get V15; F32x4Add; Set V3
+	V128Load 48(R3); V128Load 2304(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V1; V128Store $0, $192
+	V128Load 128(R3); V128Load 2352(R2); F32x4Mul; Set V1
+	Get V15; Get V1; F32x4Add; Set V1
+	V128Load 112(R3); V128Load 2368(R2); F32x4Mul; Set V15
+	Get V1; Get V15; F32x4Add; Set V1
+	V128Load 48(R3); V128Load 2352(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V4; V128Store $0, $208
+	V128Load 128(R3); V128Load 2320(R2); F32x4Mul; Set V4
+	Get V15; Get V4; F32x4Add; Set V4
+	V128Load 112(R3); V128Load 2384(R2); F32x4Mul; Set V15
+	Get V4; Get V15; F32x4Add; Set V4
+	V128Load 48(R3); V128Load 2368(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V5; V128Store $0, $224
+	V128Load 128(R3); V128Load 2384(R2); F32x4Mul; Set V5
+	Get V15; Get V5; F32x4Add; Set V5
+	V128Load 112(R3); V128Load 2336(R2); F32x4Mul; Set V15
+	Get V5; Get V15; F32x4Add; Set V5
+	Get V8; Get V0; F32x4Add; Set V0
+	Get V9; Get V14; F32x4Add; Set V8
+	Get V10; Get V3; F32x4Add; Set V3
+	Get V11; Get V1; F32x4Add; Set V1
+	Get V12; Get V4; F32x4Add; Set V4
+	Get V13; Get V5; F32x4Add; Set V5
+	V128Load 2544(R2); V128Load 96(R3); F32x4Mul; Set V9
+	V128Load 2560(R2); V128Load 80(R3); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	V128Load 32(R3); V128Load 3296(R2); F32x4Mul; Set V10
+	V128Load 160(R3); V128Load 3312(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	V128Load 144(R3); V128Load 3328(R2); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	V128Load 48(R3); V128Load 3344(R2); F32x4Mul; Set V11
+	V128Load 128(R3); V128Load 3360(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	V128Load 112(R3); V128Load 3376(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V0; V128Load 32(R3); F32x4Mul; Set V0
+	Get V8; V128Load 160(R3); F32x4Mul; Set V8
+	Get V0; Get V8; F32x4Add; Set V0
+	Get V3; V128Load 144(R3); F32x4Mul; Set V3
+	Get V0; Get V3; F32x4Add; Set V0
+	Get V1; V128Load 48(R3); F32x4Mul; Set V1
+	Get V4; V128Load 128(R3); F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Add; Set V1
+	Get V5; V128Load 112(R3); F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Add; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	I32Const $0; I32x4Splat; Get V0; F32x4Pmax; Set V0
+	Get V0; Get V9; F32x4Add; Set V0
+	AIM(R4, 8, 16, 96)
+	AIM(R5, 8, 36, 96)
+	AIM(R6, 8, 56, 96)
+	AIM(R7, 8, 76, 96)
+	GATHER(V1, 32)
+	Get V6; Get V1; F32x4Mul; Set V3
+	Get V7; Get V3; F32x4Sub; Set V3
+	I32Const $228737632; I32x4Splat; Get V6; F32x4Lt; Set V4
+	I32Const $1065353216; I32x4Splat; Get V6; F32x4Div; Set V5
+	Get V5; I32Const $0; I32x4Splat; Get V4; V128Bitselect; Set V4
+	V128Load 0(R3); V128Load 64(R3); F32x4Mul; Set V5
+	V128Load 0(R3); V128Load 0(R3); F32x4Mul; Set V6
+	Get V5; Get V5; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Sub; Set V7
+	AIM(R4, 32, 16, 96)
+	AIM(R5, 32, 36, 96)
+	AIM(R6, 32, 56, 96)
+	AIM(R7, 32, 76, 96)
+	GATHER(V8, 32)
+	GATHER(V9, 36)
+	GATHER(V11, 40)
+	Get V11; Get V11; F32x4Mul; Set V12
+	Get V12; Get V7; F32x4Sub; Set V7
+	I32Const $0; I32x4Splat; Get V7; F32x4Pmax; Set V7
+	Get V7; F32x4Sqrt; Set V7
+	Get V7; Get V5; F32x4Sub; Set V5
+	Get V5; F32Load 4(R0); F32x4Splat; F32x4Mul; Set V5
+	Get V11; I32Const $1063675494; I32x4Splat; F32x4Mul; Set V7
+	Get V7; V128Load 0(R3); F32x4Lt; Set V7
+	I32Const $-1090519040; I32x4Splat; I32Const $1056964608; I32x4Splat; Get V7; V128Bitselect; Set V7
+	Get V7; V128Load 64(R3); F32x4Lt; Set V13
+	I32Const $1566444395; I32x4Splat; Get V5; Get V13; V128Bitselect; Set V5
+	V128Load 64(R3); F32x4Neg; Set V13
+	Get V13; V128Load 0(R3); F32x4Mul; Set V14
+	Get V14; Get V14; F32x4Mul; Set V15
+	Get V6; Get V15; F32x4Sub; Set V6
+	Get V12; Get V6; F32x4Sub; Set V6
+	I32Const $0; I32x4Splat; Get V6; F32x4Pmax; Set V6
+	Get V6; F32x4Sqrt; Set V6
+	Get V6; Get V14; F32x4Sub; Set V6
+	Get V6; F32Load 4(R0); F32x4Splat; F32x4Mul; Set V6
+	Get V7; Get V13; F32x4Lt; Set V7
+	I32Const $1566444395; I32x4Splat; Get V6; Get V7; V128Bitselect; Set V6
+	GATHER(V7, 60)
+	I32Const $0; I32x4Splat; Get V7; F32x4Lt; Set V7
+	Get V5; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V12
+	Get V5; Get V3; F32x4Sub; Set V5
+	I32Const $0; I32x4Splat; Get V5; F32x4Pmax; Set V5
+	Get V5; Get V4; F32x4Mul; Set V5
+	Get V5; I32Const $1482907561; I32x4Splat; Get V12; V128Bitselect; Set V5
+	Get V5; I32Const $1482907561; I32x4Splat; Get V7; V128Bitselect; Set V5
+	Get V3; F32x4Neg; Set V3
+	Get V6; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V12
+	Get V6; Get V3; F32x4Sub; Set V3
+	I32Const $0; I32x4Splat; Get V3; F32x4Pmax; Set V3
+	Get V3; Get V4; F32x4Mul; Set V3
+	Get V3; I32Const $1482907561; I32x4Splat; Get V12; V128Bitselect; Set V3
+	Get V3; I32Const $1482907561; I32x4Splat; Get V7; V128Bitselect; Set V3
+	Get V2; V128Load 32(R3); F32x4Mul; Set V2
+	V128Load 160(R3); V128Load 224(R3); F32x4Mul; Set V4
+	Get V2; Get V4; F32x4Add; Set V2
+	V128Load 144(R3); V128Load 208(R3); F32x4Mul; Set V4
+	Get V2; Get V4; F32x4Add; Set V2
+	V128Load 48(R3); V128Load 192(R3); F32x4Mul; Set V4
+	V128Load 128(R3); V128Load 176(R3); F32x4Mul; Set V6
+	Get V4; Get V6; F32x4Add; Set V4
+	V128Load 112(R3); V128Load 16(R3); F32x4Mul; Set V6
+	Get V4; Get V6; F32x4Add; Set V4
+	Get V2; Get V4; F32x4Add; Set V2
+	Get V0; Get V8; F32x4Mul; Set V0
+	Get V10; Get V0; F32x4Sub; Set V0
+	Get V2; Get V1; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Sub; Set V0
+	Get V2; F32x4Abs; Set V1
+	I32Const $228737632; I32x4Splat; Get V1; F32x4Lt; Set V4
+	I32Const $1065353216; I32x4Splat; Get V1; F32x4Div; Set V1
+	Get V1; I32Const $0; I32x4Splat; Get V4; V128Bitselect; Set V1
+	Get V11; V128Load 0(R3); F32x4Sub; Set V4
+	I32Const $0; I32x4Splat; Get V4; F32x4Lt; Set V6
+	F32Load 4(R0); F32x4Splat; V128Load 3248(R2); Get V6; V128Bitselect; Set V6
+	Get V4; Get V6; F32x4Mul; Set V4
+	Get V4; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V6
+	Get V4; Get V0; F32x4Sub; Set V4
+	I32Const $0; I32x4Splat; Get V4; F32x4Pmax; Set V4
+	Get V4; Get V1; F32x4Mul; Set V4
+	Get V4; I32Const $1482907561; I32x4Splat; Get V6; V128Bitselect; Set V4
+	V128Load 0(R3); Get V9; F32x4Sub; Set V6
+	I32Const $0; I32x4Splat; Get V6; F32x4Lt; Set V7
+	F32Load 4(R0); F32x4Splat; V128Load 3248(R2); Get V7; V128Bitselect; Set V7
+	Get V6; Get V7; F32x4Mul; Set V6
+	Get V0; F32x4Neg; Set V0
+	Get V6; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V7
+	Get V6; Get V0; F32x4Sub; Set V0
+	I32Const $0; I32x4Splat; Get V0; F32x4Pmax; Set V0
+	Get V0; Get V1; F32x4Mul; Set V0
+	Get V0; I32Const $1482907561; I32x4Splat; Get V7; V128Bitselect; Set V0
+	V128Load 64(R3); F32x4Abs; Set V6
+	I32Const $1056964608; I32x4Splat; Get V6; F32x4Lt; Set V6
+	Get V1; I32Const $0; I32x4Splat; Get V6; V128Bitselect; Set V1
+	I32Const $0; I32x4Splat; Get V1; F32x4Lt; Set V1
+	Get V2; I32Const $0; I32x4Splat; F32x4Lt; Set V2
+	Get V0; Get V4; Get V2; V128Bitselect; Set V6
+	Get V5; Get V6; F32x4Pmin; Set V6
+	Get V6; Get V5; Get V1; V128Bitselect; Set V5
+	Get V4; Get V0; Get V2; V128Bitselect; Set V0
+	Get V3; Get V0; F32x4Pmin; Set V0
+	Get V0; Get V3; Get V1; V128Bitselect; Set V0
+	V128Load 3504(R2); Get V5; F32x4Pmin; Set V1
+	Get R2; I32WrapI64; Get V1; V128Store $0, $3504
+	Get V0; F32x4Neg; Set V0
+	V128Load 3488(R2); Get V0; F32x4Pmax; Set V0
+	Get R2; I32WrapI64; Get V0; V128Store $0, $3488
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
+TEXT ·measureRateWasm(SB), 0, $24-56
+	MOVD rows_base+32(FP), R13
+	MOVD s+0(FP), R0
+	MOVD groups_base+8(FP), R11
+	MOVD groups_len+16(FP), R10
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	Get R10; I32WrapI64; If
+	Loop
+	MOVD R11, R1
+	MOVD R13, R2
+	MOVW 160(R11), R12
+	Loop
+	AIM(R4, 8, 16, 96)
+	AIM(R5, 8, 36, 96)
+	AIM(R6, 8, 56, 96)
+	AIM(R7, 8, 76, 96)
+	GATHER(V0, 16)
+	GATHER(V1, 20)
+	GATHER(V2, 24)
+	Get V0; V128Load 3296(R2); F32x4Mul; Set V0
+	Get V1; V128Load 3312(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V2; V128Load 3328(R2); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	GATHER(V1, 0)
+	GATHER(V2, 4)
+	GATHER(V3, 8)
+	Get V1; V128Load 3344(R2); F32x4Mul; Set V1
+	Get V2; V128Load 3360(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V3; V128Load 3376(R2); F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	SCATTER(V0, 44)
+	ADD(R1, 80); ADD(R2, 3520); ADD(R12, -4)
+	Get R12; I64Const $0; I64GtS; BrIf $0
+	End
+	ADD(R11, 164); ADD(R13, 7040); ADD(R10, -1)
+	Get R10; I32WrapI64; BrIf $0
+	End
+	End
+	RET
+
 TEXT ·preparePointJointWasm(SB), 0, $40-56
 	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
@@ -7028,10 +15196,10 @@ TEXT ·preparePointJointWasm(SB), 0, $40-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 184, 0, 64)
-	AIM(R5, 184, 20, 64)
-	AIM(R6, 184, 40, 64)
-	AIM(R7, 184, 60, 64)
+	AIM(R4, 232, 0, 64)
+	AIM(R5, 232, 20, 64)
+	AIM(R6, 232, 40, 64)
+	AIM(R7, 232, 60, 64)
 	GATHER(V0, 24)
 	GATHER(V1, 28)
 	Get R2; I32WrapI64; Get V0; V128Store $0, $0
@@ -7050,10 +15218,10 @@ TEXT ·preparePointJointWasm(SB), 0, $40-56
 	Get R2; I32WrapI64; Get V6; V128Store $0, $96
 	Get R2; I32WrapI64; Get V7; V128Store $0, $112
 	Get R2; I32WrapI64; Get V8; V128Store $0, $128
-	AIM(R4, 184, 4, 64)
-	AIM(R5, 184, 24, 64)
-	AIM(R6, 184, 44, 64)
-	AIM(R7, 184, 64, 64)
+	AIM(R4, 232, 4, 64)
+	AIM(R5, 232, 24, 64)
+	AIM(R6, 232, 44, 64)
+	AIM(R7, 232, 64, 64)
 	GATHER(V9, 24)
 	GATHER(V10, 28)
 	Get R2; I32WrapI64; Get V9; V128Store $0, $144
@@ -7278,10 +15446,10 @@ TEXT ·preparePointJointWasm(SB), 0, $40-56
 	V128Load 672(R2); V128Load 0(R2); F32x4Mul; Set V3
 	V128Load 688(R2); V128Load 16(R2); F32x4Mul; Set V4
 	V128Load 704(R2); V128Load 32(R2); F32x4Mul; Set V5
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
 	GATHER(V6, 0)
 	GATHER(V7, 4)
 	GATHER(V8, 8)
@@ -7321,10 +15489,10 @@ TEXT ·preparePointJointWasm(SB), 0, $40-56
 	V128Load 144(R2); V128Load 672(R2); F32x4Mul; Set V9
 	V128Load 160(R2); V128Load 688(R2); F32x4Mul; Set V10
 	V128Load 176(R2); V128Load 704(R2); F32x4Mul; Set V11
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
 	GATHER(V12, 0)
 	GATHER(V13, 4)
 	GATHER(V14, 8)
@@ -7352,20 +15520,20 @@ TEXT ·preparePointJointWasm(SB), 0, $40-56
 	GATHER(V12, 20)
 	Get V8; Get V13; F32x4Add; Set V8
 	Get V12; Get V6; F32x4Add; Set V6
-	AIM(R4, 208, 8, 32)
-	AIM(R5, 208, 28, 32)
-	AIM(R6, 208, 48, 32)
-	AIM(R7, 208, 68, 32)
+	AIM(R4, 256, 8, 32)
+	AIM(R5, 256, 28, 32)
+	AIM(R6, 256, 48, 32)
+	AIM(R7, 256, 68, 32)
 	SCATTER(V3, 0)
 	SCATTER(V4, 4)
 	SCATTER(V5, 8)
 	SCATTER(V1, 12)
 	SCATTER(V2, 16)
 	SCATTER(V0, 20)
-	AIM(R4, 208, 12, 32)
-	AIM(R5, 208, 32, 32)
-	AIM(R6, 208, 52, 32)
-	AIM(R7, 208, 72, 32)
+	AIM(R4, 256, 12, 32)
+	AIM(R5, 256, 32, 32)
+	AIM(R6, 256, 52, 32)
+	AIM(R7, 256, 72, 32)
 	SCATTER(V9, 0)
 	SCATTER(V10, 4)
 	SCATTER(V11, 8)
@@ -7393,10 +15561,10 @@ TEXT ·warmStartPointJointWasm(SB), 0, $24-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
 	GATHER(V0, 0)
 	GATHER(V1, 4)
 	GATHER(V2, 8)
@@ -7406,10 +15574,10 @@ TEXT ·warmStartPointJointWasm(SB), 0, $24-56
 	GATHER(V5, 20)
 	Get V4; V128Load 784(R2); F32x4Sub; Set V4
 	Get V5; V128Load 800(R2); F32x4Sub; Set V5
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
 	GATHER(V6, 0)
 	GATHER(V7, 4)
 	GATHER(V8, 8)
@@ -7419,20 +15587,20 @@ TEXT ·warmStartPointJointWasm(SB), 0, $24-56
 	GATHER(V11, 20)
 	Get V10; V128Load 832(R2); F32x4Add; Set V10
 	Get V11; V128Load 848(R2); F32x4Add; Set V11
-	AIM(R4, 208, 8, 32)
-	AIM(R5, 208, 28, 32)
-	AIM(R6, 208, 48, 32)
-	AIM(R7, 208, 68, 32)
+	AIM(R4, 256, 8, 32)
+	AIM(R5, 256, 28, 32)
+	AIM(R6, 256, 48, 32)
+	AIM(R7, 256, 68, 32)
 	SCATTER(V0, 0)
 	SCATTER(V1, 4)
 	SCATTER(V2, 8)
 	SCATTER(V3, 12)
 	SCATTER(V4, 16)
 	SCATTER(V5, 20)
-	AIM(R4, 208, 12, 32)
-	AIM(R5, 208, 32, 32)
-	AIM(R6, 208, 52, 32)
-	AIM(R7, 208, 72, 32)
+	AIM(R4, 256, 12, 32)
+	AIM(R5, 256, 32, 32)
+	AIM(R6, 256, 52, 32)
+	AIM(R7, 256, 72, 32)
 	SCATTER(V6, 0)
 	SCATTER(V7, 4)
 	SCATTER(V8, 8)
@@ -7460,10 +15628,10 @@ TEXT ·solvePointJointWasm(SB), 0, $104-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
 	GATHER(V0, 16)
 	GATHER(V1, 20)
 	Get V0; V128Load 512(R2); F32x4Mul; Set V2
@@ -7482,10 +15650,10 @@ TEXT ·solvePointJointWasm(SB), 0, $104-56
 	Get V4; Get V2; F32x4Add; Set V2
 	Get V5; Get V3; F32x4Add; Set V3
 	Get V6; Get V8; F32x4Add; Set V8
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
 	GATHER(V9, 16)
 	GATHER(V10, 20)
 	Get V9; V128Load 464(R2); F32x4Mul; Set V11
@@ -7510,14 +15678,14 @@ TEXT ·solvePointJointWasm(SB), 0, $104-56
 	Get V2; Get V11; F32x4Sub; Set V2
 	Get V3; Get V0; F32x4Sub; Set V0
 	Get V8; Get V7; F32x4Sub; Set V3
-	Get V2; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V2
-	Get V0; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V0
-	Get V3; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V3
-	F32Load 48(R0); F32x4Splat; V128Load 528(R2); F32x4Mul; Set V7
+	Get V2; F32Load 56(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V0; F32Load 56(R0); F32x4Splat; F32x4Mul; Set V0
+	Get V3; F32Load 56(R0); F32x4Splat; F32x4Mul; Set V3
+	F32Load 52(R0); F32x4Splat; V128Load 528(R2); F32x4Mul; Set V7
 	Get V2; Get V7; F32x4Add; Set V2
-	F32Load 48(R0); F32x4Splat; V128Load 544(R2); F32x4Mul; Set V7
+	F32Load 52(R0); F32x4Splat; V128Load 544(R2); F32x4Mul; Set V7
 	Get V0; Get V7; F32x4Add; Set V0
-	V128Load 560(R2); F32Load 48(R0); F32x4Splat; F32x4Mul; Set V7
+	V128Load 560(R2); F32Load 52(R0); F32x4Splat; F32x4Mul; Set V7
 	Get V3; Get V7; F32x4Add; Set V3
 	Get V2; V128Load 576(R2); F32x4Mul; Set V7
 	Get V0; V128Load 624(R2); F32x4Mul; Set V8
@@ -7534,11 +15702,11 @@ TEXT ·solvePointJointWasm(SB), 0, $104-56
 	Get V2; Get V0; F32x4Add; Set V0
 	Get V3; V128Load 608(R2); F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Add; Set V0
-	F32Load 56(R0); F32x4Splat; V128Load 672(R2); F32x4Mul; Set V2
+	F32Load 60(R0); F32x4Splat; V128Load 672(R2); F32x4Mul; Set V2
 	Get V7; Get V2; F32x4Add; Set V2
-	V128Load 688(R2); F32Load 56(R0); F32x4Splat; F32x4Mul; Set V3
+	V128Load 688(R2); F32Load 60(R0); F32x4Splat; F32x4Mul; Set V3
 	Get V8; Get V3; F32x4Add; Set V3
-	V128Load 704(R2); F32Load 56(R0); F32x4Splat; F32x4Mul; Set V7
+	V128Load 704(R2); F32Load 60(R0); F32x4Splat; F32x4Mul; Set V7
 	Get V0; Get V7; F32x4Add; Set V0
 	Get V2; F32x4Neg; Set V2
 	Get V3; F32x4Neg; Set V3
@@ -7617,20 +15785,20 @@ TEXT ·solvePointJointWasm(SB), 0, $104-56
 	Get V4; V128Load 32(R3); F32x4Add; Set V4
 	Get V13; V128Load 16(R3); F32x4Add; Set V10
 	Get V9; V128Load 0(R3); F32x4Add; Set V9
-	AIM(R4, 208, 8, 32)
-	AIM(R5, 208, 28, 32)
-	AIM(R6, 208, 48, 32)
-	AIM(R7, 208, 68, 32)
+	AIM(R4, 256, 8, 32)
+	AIM(R5, 256, 28, 32)
+	AIM(R6, 256, 48, 32)
+	AIM(R7, 256, 68, 32)
 	SCATTER(V12, 0)
 	SCATTER(V6, 4)
 	SCATTER(V5, 8)
 	SCATTER(V1, 12)
 	SCATTER(V8, 16)
 	SCATTER(V7, 20)
-	AIM(R4, 208, 12, 32)
-	AIM(R5, 208, 32, 32)
-	AIM(R6, 208, 52, 32)
-	AIM(R7, 208, 72, 32)
+	AIM(R4, 256, 12, 32)
+	AIM(R5, 256, 32, 32)
+	AIM(R6, 256, 52, 32)
+	AIM(R7, 256, 72, 32)
 	SCATTER(V2, 0)
 	SCATTER(V3, 4)
 	SCATTER(V0, 8)
@@ -7658,10 +15826,10 @@ TEXT ·relaxPointJointWasm(SB), 0, $264-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 232, 0, 48)
-	AIM(R5, 232, 20, 48)
-	AIM(R6, 232, 40, 48)
-	AIM(R7, 232, 60, 48)
+	AIM(R4, 280, 0, 48)
+	AIM(R5, 280, 20, 48)
+	AIM(R6, 280, 40, 48)
+	AIM(R7, 280, 60, 48)
 	GATHER(V0, 0)
 	GATHER(V1, 4)
 	GATHER(V2, 8)
@@ -7702,10 +15870,10 @@ TEXT ·relaxPointJointWasm(SB), 0, $264-56
 	Get V3; Get V0; F32x4Add; Set V0
 	V128Load 464(R2); Set V3
 	Get R2; I32WrapI64; Get V0; V128Store $0, $464
-	AIM(R4, 232, 4, 48)
-	AIM(R5, 232, 24, 48)
-	AIM(R6, 232, 44, 48)
-	AIM(R7, 232, 64, 48)
+	AIM(R4, 280, 4, 48)
+	AIM(R5, 280, 24, 48)
+	AIM(R6, 280, 44, 48)
+	AIM(R7, 280, 64, 48)
 	GATHER(V6, 0)
 	GATHER(V7, 4)
 	GATHER(V8, 8)
@@ -7747,10 +15915,10 @@ TEXT ·relaxPointJointWasm(SB), 0, $264-56
 	Get V9; Get V6; F32x4Add; Set V6
 	V128Load 512(R2); Set V9
 	Get R2; I32WrapI64; Get V6; V128Store $0, $512
-	AIM(R4, 184, 0, 64)
-	AIM(R5, 184, 20, 64)
-	AIM(R6, 184, 40, 64)
-	AIM(R7, 184, 60, 64)
+	AIM(R4, 232, 0, 64)
+	AIM(R5, 232, 20, 64)
+	AIM(R6, 232, 40, 64)
+	AIM(R7, 232, 60, 64)
 	GATHER(V11, 36)
 	GATHER(V12, 40)
 	GATHER(V13, 44)
@@ -7774,10 +15942,10 @@ TEXT ·relaxPointJointWasm(SB), 0, $264-56
 	V128Load 128(R2); Set V7
 	Get R2; I32WrapI64; Get V4; V128Store $0, $128
 	Get R3; I32WrapI64; Get V7; V128Store $0, $80
-	AIM(R4, 184, 4, 64)
-	AIM(R5, 184, 24, 64)
-	AIM(R6, 184, 44, 64)
-	AIM(R7, 184, 64, 64)
+	AIM(R4, 232, 4, 64)
+	AIM(R5, 232, 24, 64)
+	AIM(R6, 232, 44, 64)
+	AIM(R7, 232, 64, 64)
 	GATHER(V7, 36)
 	Get R3; I32WrapI64; Get V15; V128Store $0, $96
 	GATHER(V15, 40)
@@ -7913,17 +16081,17 @@ TEXT ·relaxPointJointWasm(SB), 0, $264-56
 	Get R2; I32WrapI64; Get V3; V128Store $0, $832
 	Get V0; Get V1; F32x4Sub; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $848
-	AIM(R4, 232, 4, 48)
-	AIM(R5, 232, 24, 48)
-	AIM(R6, 232, 44, 48)
-	AIM(R7, 232, 64, 48)
+	AIM(R4, 280, 4, 48)
+	AIM(R5, 280, 24, 48)
+	AIM(R6, 280, 44, 48)
+	AIM(R7, 280, 64, 48)
 	GATHER(V0, 16)
 	GATHER(V1, 20)
 	GATHER(V3, 24)
-	AIM(R4, 232, 0, 48)
-	AIM(R5, 232, 20, 48)
-	AIM(R6, 232, 40, 48)
-	AIM(R7, 232, 60, 48)
+	AIM(R4, 280, 0, 48)
+	AIM(R5, 280, 20, 48)
+	AIM(R6, 280, 40, 48)
+	AIM(R7, 280, 60, 48)
 	GATHER(V5, 16)
 	GATHER(V7, 20)
 	GATHER(V9, 24)
@@ -8100,10 +16268,10 @@ TEXT ·relaxPointJointWasm(SB), 0, $264-56
 	Get R2; I32WrapI64; Get V5; V128Store $0, $640
 	Get V0; Get V6; F32x4Mul; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $656
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
 	GATHER(V6, 16)
 	GATHER(V7, 20)
 	Get V6; V128Load 512(R2); F32x4Mul; Set V8
@@ -8122,10 +16290,10 @@ TEXT ·relaxPointJointWasm(SB), 0, $264-56
 	Get V10; Get V8; F32x4Add; Set V8
 	Get V11; Get V9; F32x4Add; Set V9
 	Get V12; Get V14; F32x4Add; Set V14
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
 	GATHER(V15, 16)
 	Get R3; I32WrapI64; Get V7; V128Store $0, $0
 	GATHER(V7, 20)
@@ -8251,20 +16419,20 @@ TEXT ·relaxPointJointWasm(SB), 0, $264-56
 	Get V12; V128Load 32(R3); F32x4Add; Set V10
 	Get V13; V128Load 16(R3); F32x4Add; Set V11
 	Get V9; V128Load 0(R3); F32x4Add; Set V9
-	AIM(R4, 208, 8, 32)
-	AIM(R5, 208, 28, 32)
-	AIM(R6, 208, 48, 32)
-	AIM(R7, 208, 68, 32)
+	AIM(R4, 256, 8, 32)
+	AIM(R5, 256, 28, 32)
+	AIM(R6, 256, 48, 32)
+	AIM(R7, 256, 68, 32)
 	SCATTER(V6, 0)
 	SCATTER(V7, 4)
 	SCATTER(V8, 8)
 	SCATTER(V4, 12)
 	SCATTER(V5, 16)
 	SCATTER(V3, 20)
-	AIM(R4, 208, 12, 32)
-	AIM(R5, 208, 32, 32)
-	AIM(R6, 208, 52, 32)
-	AIM(R7, 208, 72, 32)
+	AIM(R4, 256, 12, 32)
+	AIM(R5, 256, 32, 32)
+	AIM(R6, 256, 52, 32)
+	AIM(R7, 256, 72, 32)
 	SCATTER(V1, 0)
 	SCATTER(V2, 4)
 	SCATTER(V0, 8)
@@ -8349,10 +16517,10 @@ TEXT ·prepareRollingWasm(SB), 0, $24-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 184, 0, 64)
-	AIM(R5, 184, 20, 64)
-	AIM(R6, 184, 40, 64)
-	AIM(R7, 184, 60, 64)
+	AIM(R4, 232, 0, 64)
+	AIM(R5, 232, 20, 64)
+	AIM(R6, 232, 40, 64)
+	AIM(R7, 232, 60, 64)
 	GATHER(V0, 36)
 	GATHER(V1, 40)
 	GATHER(V2, 44)
@@ -8365,10 +16533,10 @@ TEXT ·prepareRollingWasm(SB), 0, $24-56
 	Get R2; I32WrapI64; Get V3; V128Store $0, $48
 	Get R2; I32WrapI64; Get V4; V128Store $0, $64
 	Get R2; I32WrapI64; Get V5; V128Store $0, $80
-	AIM(R4, 184, 4, 64)
-	AIM(R5, 184, 24, 64)
-	AIM(R6, 184, 44, 64)
-	AIM(R7, 184, 64, 64)
+	AIM(R4, 232, 4, 64)
+	AIM(R5, 232, 24, 64)
+	AIM(R6, 232, 44, 64)
+	AIM(R7, 232, 64, 64)
 	GATHER(V6, 36)
 	GATHER(V7, 40)
 	GATHER(V8, 44)
@@ -8506,10 +16674,10 @@ TEXT ·prepareRollingWasm(SB), 0, $24-56
 	Get V3; Get V4; F32x4Add; Set V3
 	Get V2; V128Load 32(R2); F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
 	GATHER(V4, 0)
 	GATHER(V5, 4)
 	GATHER(V8, 8)
@@ -8534,10 +16702,10 @@ TEXT ·prepareRollingWasm(SB), 0, $24-56
 	Get V6; Get V7; F32x4Add; Set V6
 	Get V2; V128Load 128(R2); F32x4Mul; Set V2
 	Get V6; Get V2; F32x4Add; Set V2
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
 	GATHER(V6, 0)
 	GATHER(V7, 4)
 	GATHER(V11, 8)
@@ -8547,20 +16715,20 @@ TEXT ·prepareRollingWasm(SB), 0, $24-56
 	GATHER(V13, 20)
 	Get V12; Get V10; F32x4Add; Set V10
 	Get V13; Get V2; F32x4Add; Set V2
-	AIM(R4, 208, 8, 32)
-	AIM(R5, 208, 28, 32)
-	AIM(R6, 208, 48, 32)
-	AIM(R7, 208, 68, 32)
+	AIM(R4, 256, 8, 32)
+	AIM(R5, 256, 28, 32)
+	AIM(R6, 256, 48, 32)
+	AIM(R7, 256, 68, 32)
 	SCATTER(V4, 0)
 	SCATTER(V5, 4)
 	SCATTER(V8, 8)
 	SCATTER(V0, 12)
 	SCATTER(V1, 16)
 	SCATTER(V3, 20)
-	AIM(R4, 208, 12, 32)
-	AIM(R5, 208, 32, 32)
-	AIM(R6, 208, 52, 32)
-	AIM(R7, 208, 72, 32)
+	AIM(R4, 256, 12, 32)
+	AIM(R5, 256, 32, 32)
+	AIM(R6, 256, 52, 32)
+	AIM(R7, 256, 72, 32)
 	SCATTER(V6, 0)
 	SCATTER(V7, 4)
 	SCATTER(V11, 8)
@@ -8588,33 +16756,33 @@ TEXT ·relaxRollingWasm(SB), 0, $72-56
 	MOVD R13, R2
 	MOVW 160(R11), R12
 	Loop
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
 	GATHER(V0, 0)
 	GATHER(V1, 4)
 	GATHER(V2, 8)
 	GATHER(V3, 12)
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
 	GATHER(V4, 0)
 	GATHER(V5, 4)
 	GATHER(V6, 8)
 	GATHER(V7, 12)
 	Get V3; Get V7; F32x4Sub; Set V8
-	AIM(R4, 208, 4, 32)
-	AIM(R5, 208, 24, 32)
-	AIM(R6, 208, 44, 32)
-	AIM(R7, 208, 64, 32)
+	AIM(R4, 256, 4, 32)
+	AIM(R5, 256, 24, 32)
+	AIM(R6, 256, 44, 32)
+	AIM(R7, 256, 64, 32)
 	GATHER(V9, 16)
 	GATHER(V10, 20)
-	AIM(R4, 208, 0, 32)
-	AIM(R5, 208, 20, 32)
-	AIM(R6, 208, 40, 32)
-	AIM(R7, 208, 60, 32)
+	AIM(R4, 256, 0, 32)
+	AIM(R5, 256, 20, 32)
+	AIM(R6, 256, 40, 32)
+	AIM(R7, 256, 60, 32)
 	GATHER(V11, 16)
 	GATHER(V12, 20)
 	Get V9; Get V11; F32x4Sub; Set V13
@@ -8703,10 +16871,10 @@ TEXT ·relaxRollingWasm(SB), 0, $72-56
 	Get V3; Get V12; F32x4Add; Set V2
 	Get V9; Get V13; F32x4Add; Set V3
 	Get V10; Get V1; F32x4Add; Set V1
-	AIM(R4, 208, 8, 32)
-	AIM(R5, 208, 28, 32)
-	AIM(R6, 208, 48, 32)
-	AIM(R7, 208, 68, 32)
+	AIM(R4, 256, 8, 32)
+	AIM(R5, 256, 28, 32)
+	AIM(R6, 256, 48, 32)
+	AIM(R7, 256, 68, 32)
 	SCATTER(V4, 0)
 	SCATTER(V5, 4)
 	SCATTER(V6, 8)
@@ -8714,10 +16882,10 @@ TEXT ·relaxRollingWasm(SB), 0, $72-56
 	SCATTER(V11, 16)
 	SCATTER(V0, 20)
 	V128Load 32(R3); Set V0
-	AIM(R4, 208, 12, 32)
-	AIM(R5, 208, 32, 32)
-	AIM(R6, 208, 52, 32)
-	AIM(R7, 208, 72, 32)
+	AIM(R4, 256, 12, 32)
+	AIM(R5, 256, 32, 32)
+	AIM(R6, 256, 52, 32)
+	AIM(R7, 256, 72, 32)
 	SCATTER(V0, 0)
 	V128Load 16(R3); Set V0
 	SCATTER(V0, 4)

@@ -51,7 +51,7 @@ func (p *plan) setLen(items int) {
 	}
 }
 
-func (p *plan) setKey(i int, item kernelItem, class uint32) {
+func (p *plan) setKey(i int, item slots, class uint32) {
 	o := &p.keys[i]
 	if o.a == item.a && o.b == item.b && o.outA == item.outA && o.outB == item.outB && o.class == class && o.index == int32(i) {
 		return
@@ -150,7 +150,7 @@ func (v *Solver) updateBodyKeys(p workers.Part) {
 		if v.refinement.active {
 			class |= uint32(v.refinement.efforts[i]) << effortShift
 		}
-		v.bodyPlan.setKey(i, kernelItem{a: int32(maskIndex)}, class)
+		v.bodyPlan.setKey(i, slots{a: int32(maskIndex)}, class)
 	}
 }
 
@@ -158,11 +158,11 @@ func (v *Solver) updateConstraintKeys(p workers.Part) {
 	s := &v.step
 	for i, to := p.Span(len(s.contacts)); i < to; i++ {
 		c := &s.contacts[i]
-		v.contactPlan.setKey(i, s.itemFor(c.A, c.B), uint32(c.Count)|flag(c.RollingResistance > 0, hasRolling)|flag(c.Restitution > 0, hasRestitution))
+		v.contactPlan.setKey(i, s.slotsFor(c.A, c.B), uint32(c.Count)|flag(c.RollingResistance > 0, hasRolling)|flag(c.Restitution > 0, hasRestitution))
 	}
 	for i, to := p.Span(len(s.joints)); i < to; i++ {
 		j := &s.joints[i]
-		v.jointPlan.setKey(i, s.itemFor(j.A, j.B), j.Settings.class())
+		v.jointPlan.setKey(i, s.slotsFor(j.A, j.B), 0)
 	}
 }
 

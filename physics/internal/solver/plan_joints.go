@@ -1,38 +1,31 @@
 package solver
 
-// A joint's class holds its locked axes, and above them these.
-const (
-	tetherClass = 1 << 6
-	ruleClass   = 1 << 7 // times the number of rules
-)
-
-func (r *JointSettings) class() uint32 {
-	return uint32(r.Locked) | flag(r.tether() != nil, tetherClass) | uint32(len(r.Rules))*ruleClass
-}
-
-// planJoints gives each joint to a direct solver, to the kernels, or else to scalar code.
+// planJoints gives each joint to a direct solver, or else to the kernels of its class.
 func (v *Solver) planJoints() {
 	v.planDirect()
-	v.generalJoints.reset(v.regions.count)
-	rules := 0
-	for _, o := range v.jointPlan.keys {
-		rules += int(o.class / ruleClass)
+	t, keys := &v.jointTable, v.jointPlan.keys
+	v.jointBins = resize(v.jointBins, len(keys))
+	for i := range keys {
+		item, hasFriction := &keys[i].kernelItem, v.articulations.hasFriction(int32(i))
+		if hasFriction || !v.isDirect[i] {
+			v.jointBins[i] = binOf(v.regions.ofConstraint(item), v.jointPlan.colour(&v.step, item))
+		}
+		if hasFriction {
+			v.frictions.add(item, v.jointBins[i])
+		}
 	}
-	v.rules = resize(v.rules, rules)
-	free := v.rules
-	for i := range v.jointPlan.keys {
-		o := &v.jointPlan.keys[i]
-		region := v.regions.ofConstraint(&o.kernelItem)
-		switch {
+	for _, i := range t.order {
+		switch class := t.classOf[i]; {
 		case v.isDirect[i]:
-		case o.class == uint32(linearAxes):
-			v.pointJoints.add(&o.kernelItem, binOf(region, v.jointPlan.colour(&v.step, &o.kernelItem)))
+		case t.classes[class].isPoint():
+			v.pointJoints.add(&keys[i].kernelItem, v.jointBins[i])
 		default:
-			v.generalJoints.add(region, generalJoint{item: o.kernelItem, rules: free[:o.class/ruleClass]})
-			free = free[o.class/ruleClass:]
+			v.joints.addOfClass(&keys[i].kernelItem, v.jointBins[i], class)
 		}
 	}
 	v.pointJoints.pack(v.regions.count)
+	v.joints.pack(v.regions.count)
+	v.frictions.pack(v.regions.count)
 }
 
 func (v *Solver) planDirect() {

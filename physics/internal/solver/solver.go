@@ -53,10 +53,13 @@ type Solver struct {
 	restitution byRegion[int32] // contacts with restitution
 	chains      impactChains
 
-	jointPlan     plan
-	pointJoints   batch[pointJoint]
-	generalJoints byRegion[generalJoint]
-	rules         []ruleRow // of all the general joints
+	jointPlan   plan
+	pointJoints batch[pointJoint]
+	joints      batch[jointRow] // the other iterated joints
+	frictions   batch[frictionRow]
+	jointBins   []int32 // by joint
+	jointTable  jointTable
+	ruleSteps   []ownRuleStep // by worker
 
 	articulations articulations
 	directSolvers []*directSolver // kept for their memory
@@ -79,10 +82,12 @@ func (v *Solver) Step(p *Problem) {
 	if v.articulations.update(p) {
 		v.jointPlan.stale.Store(true)
 	}
+	if v.jointTable.update(p) {
+		v.jointPlan.stale.Store(true)
+	}
 	v.requireTightJoints()
 	defer v.articulations.restoreSoftness(p)
-	v.articulations.applyFriction(p)
-	defer v.articulations.reportFriction(p)
+	v.articulations.chooseFriction()
 	if v.refinement.active {
 		v.refinement.begin(p, &v.articulations)
 		defer v.refinement.finish(p)
@@ -90,5 +95,9 @@ func (v *Solver) Step(p *Problem) {
 	v.step.begin(p)
 	v.plan()
 	s := &v.step
-	v.stage.RunTogether(v.Pool, v.Pool.Parts(len(s.bodies)+len(s.contacts)+len(s.joints), solveGrain), v, (*Solver).work)
+	s.jointLocks = v.jointTable.locks
+	s.jointFrictions = v.articulations.frictions
+	parts := v.Pool.Parts(len(s.bodies)+len(s.contacts)+len(s.joints), solveGrain)
+	v.ruleSteps = resize(v.ruleSteps, parts)
+	v.stage.RunTogether(v.Pool, parts, v, (*Solver).work)
 }

@@ -81,10 +81,13 @@ func (gen generator) joint(bodies int) Joint {
 	if gen.IntN(2) == 0 {
 		return j
 	}
-	j.Settings.Locked = Axes(gen.IntN(64))
+	j.Settings.Locked = []Axes{linearAxes, linearAxes | AngularY | AngularZ, Axes(gen.IntN(64)), Axes(gen.IntN(64))}[gen.IntN(4)]
 	for range gen.IntN(4) {
 		r := Rule{Axes: Axes(1+gen.IntN(7)) << (3 * gen.IntN(2)), Min: gen.signed(1), Stiffness: gen.positive(1000), Damping: gen.positive(10)}
 		r.Max = r.Min + gen.positive(1)
+		if gen.IntN(2) == 0 {
+			r.Stiffness, r.Damping = 0, 0
+		}
 		if gen.IntN(2) == 0 {
 			r.Drive, r.Max, r.Velocity, r.MaxForce, r.PerMass = true, r.Min, gen.signed(3), gen.positive(100), gen.IntN(2) == 0
 		}
@@ -131,7 +134,7 @@ func (v *Solver) useArticulations(use bool) {
 func exact(p *Problem) string {
 	text := fmt.Sprint(p.Bodies, p.Contacts)
 	for _, j := range p.Joints {
-		text += fmt.Sprint(j.Cache, j.Force, j.Torque)
+		text += fmt.Sprint(j.Cache, j.Force, j.Torque, j.Driven)
 	}
 	return text
 }

@@ -5,15 +5,18 @@ import "github.com/entrain/entrain/vec"
 // step is what the kernels share.
 type step struct {
 	h, invH                                        float32 // a substep's length, and its inverse
+	substeps                                       float32
 	maxAngularSpeed                                float32 // rad/s
 	gravity                                        vec.Vec3
 	contactSoftness, staticSoftness, jointSoftness softness
 
-	bodies    []Body
-	contacts  []Contact
-	joints    []Joint
-	masks     []motionMask
-	maskIndex []uint8 // by body, the index of its motionMask
+	bodies         []Body
+	contacts       []Contact
+	joints         []Joint
+	jointLocks     []spatial      // by joint
+	jointFrictions []frictionArms // by joint
+	masks          []motionMask
+	maskIndex      []uint8 // by body, the index of its motionMask
 
 	// By slot. A body's slot is its index. After the bodies comes a slot that stays zero, for Static.
 	// Velocities then has sinks: unread slots that take the writes to static and kinematic bodies.
@@ -77,29 +80,39 @@ func (s *step) toleranceScale(item *kernelItem) float32 {
 func (s *step) staticSlot() int32     { return int32(len(s.bodies)) }
 func (s *step) isSink(out int32) bool { return out > s.staticSlot() }
 
-// itemFor returns the slots that a constraint between two bodies reads and writes. A static or
+// slotsFor returns the slots that a constraint between two bodies reads and writes. A static or
 // kinematic body is written to the sink that belongs to the other body, so that no two workers write
 // to one slot.
-func (s *step) itemFor(a, b int32) kernelItem {
-	item := kernelItem{a: a, b: b, outA: a, outB: b}
+func (s *step) slotsFor(a, b int32) slots {
+	static := s.staticSlot()
+	at := slots{a, b, a, b}
 	if a == Static {
-		item.a = s.staticSlot()
+		at.a = static
 	}
 	if b == Static {
-		item.b = s.staticSlot()
+		at.b = static
 	}
 	if a == Static || s.maskIndex[a]&kinematicBit != 0 {
-		item.outA = s.staticSlot() + 1 + item.b
+		at.outA = static + 1 + at.b
 	}
 	if b == Static || s.maskIndex[b]&kinematicBit != 0 {
-		item.outB = s.staticSlot() + 1 + item.a
+		at.outB = static + 1 + at.a
 	}
-	return item
+	return at
 }
+
+func (s *step) itemFor(a, b int32) kernelItem {
+	at := s.slotsFor(a, b)
+	return kernelItem{a: at.a, b: at.b, outA: at.outA, outB: at.outB}
+}
+
+// slots is a kernelItem without its index. With only four fields, it is kept in registers.
+type slots struct{ a, b, outA, outB int32 }
 
 // setLevel sets all that follows from the number of substeps.
 func (s *step) setLevel(level uint8, timeStep float32) {
 	count := float32(substepCounts[level])
+	s.substeps = count
 	s.h = float32(timeStep / count)
 	s.invH = float32(1 / s.h)
 	s.maxAngularSpeed = float32(maxRotation * s.invH)

@@ -37,7 +37,7 @@ func (w *worker) stepRegion(substeps int) {
 	for substep := range substeps {
 		w.warmStart(substep)
 		w.solve()
-		w.eachBody(w.kernels.integratePosition, w.kernels.integrateGyroscopic)
+		w.integrate()
 		w.eachImpactChain((*impactChains).resolve)
 		w.relax()
 	}
@@ -48,8 +48,9 @@ func (w *worker) prepare() {
 	k := w.kernels
 	w.gyroscopicBodies.run(w, 0, k.prepareGyroscopic, w.Part)
 	w.eachBody(k.prepareBody, k.prepareBody)
+	byColour(w, &w.frictions, w.jointPlan.used, k.applyJointFriction)
 	w.eachPointJoint(k.preparePointJoint)
-	w.eachGeneralJoint((*generalJoint).prepare)
+	w.eachJoint(jointRun.prepare)
 	w.eachDirect((*directSolver).prepare)
 	w.eachRolling(k.prepareRolling)
 	w.eachContact(k.prepare1, k.prepare2, k.prepare4)
@@ -66,23 +67,34 @@ func (w *worker) warmStart(substep int) {
 	w.eachBody(k.beginSubstep, k.beginSubstep)
 	w.eachImpactChain((*impactChains).correctWarmStart)
 	w.eachPointJoint(k.warmStartPointJoint)
-	w.eachGeneralJoint((*generalJoint).warmStart)
+	w.eachJoint(jointRun.warmStart)
 	w.eachDirect((*directSolver).warmStart)
 }
 
 func (w *worker) solve() {
 	k := w.kernels
 	w.eachPointJoint(k.solvePointJoint)
-	w.eachGeneralJoint(func(g *generalJoint, s *step) { g.solve(s, true) })
+	w.eachJoint(jointRun.solve)
 	w.eachDirect((*directSolver).solveWithBias)
 	w.solveContacts()
-	w.eachGeneralJoint((*generalJoint).holdLimits)
+	if w.jointTable.anyDriven {
+		w.eachJoint(jointRun.holdLimits)
+	}
+}
+
+// integrate splits a gyroscopic body's long chain of operations among short kernels, so that the processor
+// works on several groups at once.
+func (w *worker) integrate() {
+	k := w.kernels
+	w.gyroscopicBodies.run(w, 0, k.findMomentum, w.Part)
+	w.gyroscopicBodies.run(w, 0, k.turnMomentum, w.Part)
+	w.eachBody(k.integratePosition, k.integrateGyroscopic)
 }
 
 func (w *worker) relax() {
 	k := w.kernels
 	w.eachPointJoint(k.relaxPointJoint)
-	w.eachGeneralJoint((*generalJoint).relax)
+	w.eachJoint(jointRun.relax)
 	w.eachDirect((*directSolver).relax)
 	w.eachRolling(k.relaxRolling)
 	w.relaxContacts()
@@ -93,8 +105,12 @@ func (w *worker) finish() {
 	for colour := range eachColour(w.jointPlan.used) {
 		w.pointJoints.run(w, colour, k.finishPointJoint, w.Part)
 	}
-	w.eachGeneralJoint((*generalJoint).finish)
+	w.eachJoint(jointRun.finish)
 	w.eachDirect((*directSolver).finish)
+	if len(w.frictions.groups) > 0 {
+		w.Sync()
+		byColour(w, &w.frictions, w.jointPlan.used, k.reportJointFriction)
+	}
 	w.eachRolling(k.finishRolling)
 	for colour := range eachColour(w.contactPlan.used) {
 		w.runContacts(colour, k.finish1, k.finish2, k.finish4)
@@ -164,17 +180,6 @@ func byColour[Row any](w *worker, b *batch[Row], used uint32, k kernel[Row]) {
 			w.Sync()
 		}
 	}
-}
-
-func (w *worker) eachGeneralJoint(do func(*generalJoint, *step)) {
-	joints := w.generalJoints[w.region]
-	if len(joints) == 0 {
-		return
-	}
-	for i := 0; w.Index == 0 && i < len(joints); i++ {
-		do(&joints[i], &w.step)
-	}
-	w.Sync()
 }
 
 // eachDirect shares out whole articulations, which have no dynamic body in common.
