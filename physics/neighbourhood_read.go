@@ -146,17 +146,13 @@ func (n *neighbourhood) readShape(in *bitpack.Reader) *shape.Shape {
 }
 
 func (set *entitySet) readPairs(in *bitpack.Reader) {
-	var ends pairEnds
+	var coder pairCoder
 	var last pairKey
-	for range in.Count("pairs", math.MaxInt32, 10) {
-		p := pair{pairKey: ends.read(in, set.members)}
-		resting := in.Bool()
-		p.flags = pairFlags(in.Bits(flagBits))
-		if in.Bool() {
-			p.flags = p.flags.withWarmImpulse(min(warmImpulse(in.Bits(16-flagBits)), maxWarmImpulse))
-		}
+	for range in.Count("pairs", math.MaxInt32, minPairBits) {
+		header := coder.read(in, set.members)
+		p, resting := pair{pairKey: header.pairKey, flags: header.flags}, header.resting
 		single := contactSet{pairs: []pair{p}}
-		if in.Bool() {
+		if header.hasManifolds {
 			single.readManifolds(in)
 		}
 		owner := p.dynamicMember(set.members)

@@ -137,16 +137,12 @@ func (s *entitySetWriter) writePairs(islands []*island) {
 	}
 	slices.SortStableFunc(pairs, func(p, q placedPair) int { return p.pairs[0].compare(q.pairs[0].pairKey) })
 	s.out.Count(len(pairs))
-	var ends pairEnds
+	var coder pairCoder
 	for i := range pairs {
 		p := &pairs[i].pairs[0]
-		ends.write(s.out, p.pairKey, s.members)
-		s.out.Bool(pairs[i].resting)
-		s.out.Bits(uint64(p.flags), flagBits)
-		if s.out.Bool(p.flags.warmImpulse() != 0) {
-			s.out.Bits(uint64(p.flags.warmImpulse()), 16-flagBits)
-		}
-		if s.out.Bool(p.manifolds > 0 || !sameBits(&p.relative, &vec.Pose{})) {
+		hasManifolds := p.manifolds > 0 || !sameBits(&p.relative, &vec.Pose{})
+		coder.write(s.out, pairHeader{p.pairKey, p.flags, pairs[i].resting, hasManifolds}, s.members)
+		if hasManifolds {
 			pairs[i].writeManifolds(s.out)
 		}
 	}
@@ -160,47 +156,6 @@ func (k pairKey) dynamicMember(bodies []body) int {
 		}
 	}
 	return -1
-}
-
-// pairEnds packs the bodies of a sequence of pairs, each against that of the pair before.
-type pairEnds struct {
-	ids     [2]BodyID
-	indices [2]int // of the last that were members
-}
-
-func (e *pairEnds) write(out *bitpack.Writer, k pairKey, members []body) {
-	for end, id := range [...]BodyID{k.a, k.b} {
-		if out.Bool(id == e.ids[end]) {
-			continue
-		}
-		e.ids[end] = id
-		if i, member := searchBodies(members, id); out.Bool(member) {
-			out.Int(int64(i-e.indices[end]), 1)
-			e.indices[end] = i
-		} else {
-			writeExactID(out, id)
-		}
-	}
-}
-
-func (e *pairEnds) read(in *bitpack.Reader, members []body) pairKey {
-	for end := range e.ids {
-		if same := in.Bool(); same {
-			continue
-		}
-		if member := in.Bool(); !member {
-			e.ids[end] = readExactID(in)
-			continue
-		}
-		i := int64(e.indices[end]) + in.Int(1)
-		if i < 0 || i >= int64(len(members)) {
-			in.Fail("a pair names body number %d of %d", i, len(members))
-			break
-		}
-		e.indices[end] = int(i)
-		e.ids[end] = members[i].id
-	}
-	return pairKey{e.ids[0], e.ids[1]}
 }
 
 func (s *entitySetWriter) writeJoints() {
