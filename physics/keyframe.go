@@ -45,8 +45,21 @@ func (s *state) listBodies() []listedBody {
 	return list
 }
 
+// searchListed is a binary search. Unlike the library's, it does not copy the bodies that it compares.
 func searchListed(list []listedBody, id BodyID) (int, bool) {
-	return slices.BinarySearchFunc(list, id, func(b listedBody, id BodyID) int { return cmp.Compare(b.id, id) })
+	low, high := 0, len(list)
+	for low < high {
+		if middle := (low + high) >> 1; list[middle].id < id {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return low, low < len(list) && list[low].id == id
+}
+
+func (b *listedBody) sameAs(old *listedBody) bool {
+	return b.island == old.island && b.same(&old.body)
 }
 
 // inSleepingIsland reports whether a body is asleep and not static, so that its island can own pairs.

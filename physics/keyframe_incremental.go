@@ -1,12 +1,9 @@
 package physics
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 
-	"github.com/entrain/entrain/internal/encoding/bitpack"
-	"github.com/entrain/entrain/internal/encoding/quantize"
 	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/physics/internal/idmap"
 )
@@ -19,14 +16,10 @@ type keyframer struct {
 	visited     int
 
 	// The rest is made by the first keyframe.
-	context     *keyframeContext // as a keyframe begins
-	baseShapes  map[uint64]int   // a copy of context.shapeIndex
-	fingerprint uint64
-	changes     bodyChanges
-	bodies      []listedBody      // the world's
-	edited      []int             // the base's bodies that have changed or gone, as ascending indices into context.baseBodies
-	added       []BodyID          // the bodies that the base lacks, ascending
-	touching    idmap.Map[island] // the resting islands that have contacts
+	context    *keyframeContext // as a keyframe begins
+	baseShapes map[uint64]int   // a copy of context.shapeIndex
+	changes    bodyChanges
+	keyframeDiff
 }
 
 func (w syncWorld) Keyframer(base worldsync.Physics) worldsync.Keyframer {
@@ -62,21 +55,11 @@ func (k *keyframer) AppendKeyframe(dst []byte) []byte {
 		k.start()
 	}
 	k.update()
-	w := k.world
-	out := bitpack.NewWriter(dst)
-	k.writeHeader(out)
-	writer := keyframeWriter{keyframeContext: *k.context, out: out, format: minWrittenFormat, bodies: k.bodies}
-	k.writeEdited(&writer)
-	k.writeAdded(&writer)
-	writer.writePairs(&state{contacts: w.contacts, resting: k.touching})
-	for _, f := range w.features.all() {
-		f.write(out, &k.base.features)
-	}
-	writer.writeExtension(&w.features)
+	k.visited += len(k.edited) + len(k.added)
+	writer := keyframeWriter{keyframeContext: *k.context, keyframeDiff: k.keyframeDiff}
+	dst = writer.append(dst, k.world, k.base)
 	k.forgetDefinitions(writer.definitions)
-	data := out.Data()
-	data[len(dst)] = byte(writer.format)
-	return data
+	return dst
 }
 
 // start begins from the base, so that the first update finds how the world differs from it.
@@ -120,13 +103,13 @@ func (k *keyframer) update() {
 	anyGone := false
 	for _, id := range ids {
 		b, exists := k.listed(id)
-		if i, known := findListed(k.bodies, id); known {
+		if i, known := searchListed(k.bodies, id); known {
 			k.bodies[i] = b
 			anyGone = anyGone || !exists
 		} else if exists {
 			fresh = append(fresh, b)
 		}
-		i, inBase := findListed(baseBodies, id)
+		i, inBase := searchListed(baseBodies, id)
 		switch {
 		case inBase && (!exists || !b.sameAs(&baseBodies[i])):
 			k.edited = append(k.edited, i)
@@ -153,70 +136,6 @@ func (k *keyframer) listed(id BodyID) (listed listedBody, exists bool) {
 		listed.island = resting.bodies[0].id
 	}
 	return listed, b != nil
-}
-
-// findListed is [searchListed] without its copies of the bodies that it compares.
-func findListed(list []listedBody, id BodyID) (int, bool) {
-	low, high := 0, len(list)
-	for low < high {
-		if middle := (low + high) >> 1; list[middle].id < id {
-			low = middle + 1
-		} else {
-			high = middle
-		}
-	}
-	return low, low < len(list) && list[low].id == id
-}
-
-func (b *listedBody) sameAs(old *listedBody) bool {
-	return b.def.hash == old.def.hash && b.label.hash == old.label.hash && b.island == old.island &&
-		bytes.Equal(bytesOf(&b.bodyState, 1), bytesOf(&old.bodyState, 1))
-}
-
-func (k *keyframer) writeHeader(out *bitpack.Writer) {
-	w := k.world
-	out.Bits(0, 8) // the format, which is known at the end
-	if out.Bool(k.base != &emptyWorld) {
-		out.Bits(k.fingerprint, 32)
-	}
-	if s, old := w.settings, k.base.settings; out.Bool(s != old || !quantize.Identical(s.gravity, old.gravity)) {
-		out.Count(s.tickRate)
-		quantize.WriteVector(out, s.gravity)
-		out.Bool(s.noSleep)
-	}
-	out.Uint(uint64(w.tick), 12)
-	out.Count(len(w.spawns))
-	for _, c := range w.spawns {
-		out.Count(int(c.owner))
-		out.Count(int(c.count))
-	}
-}
-
-// writeEdited writes what [keyframeWriter.writeBaseBodies] does.
-func (k *keyframer) writeEdited(writer *keyframeWriter) {
-	k.visited += len(k.edited)
-	next := 0
-	for _, i := range k.edited {
-		writer.scalars.unchanged.Write(writer.out, uint64(i-next))
-		next = i + 1
-		old := &writer.baseBodies[i]
-		if at, exists := findListed(k.bodies, old.id); writer.out.Bool(exists) {
-			writer.writeBody(&k.bodies[at], old)
-		}
-	}
-	writer.scalars.unchanged.Write(writer.out, uint64(len(writer.baseBodies)-next))
-}
-
-// writeAdded writes what [keyframeWriter.writeNewBodies] does.
-func (k *keyframer) writeAdded(writer *keyframeWriter) {
-	k.visited += len(k.added)
-	writer.out.Count(len(k.added))
-	for _, id := range k.added {
-		at, _ := findListed(k.bodies, id)
-		writer.writeID(id, writer.last.id)
-		writer.writeBody(&k.bodies[at], &writer.last)
-		writer.setLast(&k.bodies[at])
-	}
 }
 
 // forgetDefinitions takes the definitions that a keyframe added out of the maps, which its writer shared.

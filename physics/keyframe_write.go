@@ -1,11 +1,12 @@
 package physics
 
 import (
-	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/entrain/entrain/internal/encoding/bitpack"
 	"github.com/entrain/entrain/internal/encoding/quantize"
+	"github.com/entrain/entrain/physics/internal/idmap"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -16,13 +17,70 @@ import (
 // It holds only what differs from base, usually the scene's never-stepped
 // world, which the reader must have too. With a nil base it is self-contained.
 func (w *World) AppendKeyframe(dst []byte, base *World) []byte {
-	from, out := &state{}, bitpack.NewWriter(dst)
-	out.Bits(0, 8) // the format, which is known at the end
-	if out.Bool(base != nil) {
-		from = &base.state
-		out.Bits(from.fingerprint(), 32)
+	base = cmp.Or(base, &emptyWorld)
+	diff := keyframeDiff{fingerprint: base.fingerprint(), bodies: w.listBodies(), touching: w.resting}
+	context := newKeyframeContext(&base.state)
+	for i := range context.baseBodies {
+		old := &context.baseBodies[i]
+		if at, exists := searchListed(diff.bodies, old.id); !exists || !diff.bodies[at].sameAs(old) {
+			diff.edited = append(diff.edited, i)
+		}
 	}
-	if s := w.settings; out.Bool(s != from.settings || !quantize.Identical(s.gravity, from.settings.gravity)) {
+	for i := range diff.bodies {
+		if _, inBase := searchListed(context.baseBodies, diff.bodies[i].id); !inBase {
+			diff.added = append(diff.added, diff.bodies[i].id)
+		}
+	}
+	writer := keyframeWriter{keyframeContext: context, keyframeDiff: diff}
+	return writer.append(dst, w, base)
+}
+
+// keyframeDiff is how a world's bodies differ from its base's.
+type keyframeDiff struct {
+	fingerprint uint64            // the base's
+	bodies      []listedBody      // the world's
+	edited      []int             // the base's bodies that have changed or gone, as ascending indices into its list
+	added       []BodyID          // the bodies that the base lacks, ascending
+	touching    idmap.Map[island] // at least the resting islands that have contacts
+}
+
+// minWrittenFormat is the format of a keyframe whose bodies use no later property. A keyframe states the
+// oldest format that holds it, so a new property leaves the bytes of other worlds, and their scene hashes, as they were.
+const minWrittenFormat = 1
+
+// keyframeWriter writes one keyframe.
+type keyframeWriter struct {
+	keyframeContext
+	keyframeDiff
+	out    *bitpack.Writer
+	format int // the oldest that holds what has been written
+
+	withRemainder []BodyID // of the bodies written, those whose position has one
+}
+
+func (k *keyframeWriter) append(dst []byte, w, base *World) []byte {
+	k.out = bitpack.NewWriter(dst)
+	k.format = minWrittenFormat
+	k.writeHeader(w, base)
+	k.writeBaseBodies()
+	k.writeNewBodies()
+	k.writePairs(&w.contacts)
+	for _, f := range w.features.all() {
+		f.write(k.out, &base.features)
+	}
+	k.writeExtension(&w.features)
+	data := k.out.Data()
+	data[len(dst)] = byte(k.format)
+	return data
+}
+
+func (k *keyframeWriter) writeHeader(w, base *World) {
+	out := k.out
+	out.Bits(0, 8) // the format, which is known at the end
+	if out.Bool(base != &emptyWorld) {
+		out.Bits(k.fingerprint, 32)
+	}
+	if s, old := w.settings, base.settings; out.Bool(s != old || !quantize.Identical(s.gravity, old.gravity)) {
 		out.Count(s.tickRate)
 		quantize.WriteVector(out, s.gravity)
 		out.Bool(s.noSleep)
@@ -33,68 +91,29 @@ func (w *World) AppendKeyframe(dst []byte, base *World) []byte {
 		out.Count(int(c.owner))
 		out.Count(int(c.count))
 	}
-	k := keyframeWriter{keyframeContext: newKeyframeContext(from), out: out, format: minWrittenFormat, bodies: w.listBodies()}
-	k.writeBaseBodies()
-	k.writeNewBodies()
-	k.writePairs(&w.state)
-	for _, f := range w.features.all() {
-		f.write(out, &from.features)
-	}
-	k.writeExtension(&w.features)
-	data := out.Data()
-	data[len(dst)] = byte(k.format)
-	return data
-}
-
-// minWrittenFormat is the format of a keyframe whose bodies use no later property. A keyframe states the
-// oldest format that holds it, so a new property leaves the bytes of other worlds, and their scene hashes, as they were.
-const minWrittenFormat = 1
-
-type keyframeWriter struct {
-	keyframeContext
-	out    *bitpack.Writer
-	format int // the oldest that holds what has been written
-	bodies []listedBody
-
-	withRemainder []BodyID // of the bodies written, those whose position has one
 }
 
 // writeBaseBodies writes runs of the base's bodies that are unchanged, each followed by one that is not.
 func (k *keyframeWriter) writeBaseBodies() {
-	var run uint64
-	var was, is digest
-	for i := range k.baseBodies {
+	next := 0
+	for _, i := range k.edited {
+		k.scalars.unchanged.Write(k.out, uint64(i-next))
+		next = i + 1
 		old := &k.baseBodies[i]
-		at, exists := searchListed(k.bodies, old.id)
-		if exists {
-			b := &k.bodies[at]
-			was, is = was[:0], is[:0]
-			addMemory(&was, &old.bodyState)
-			addMemory(&is, &b.bodyState)
-			if b.def.hash == old.def.hash && b.label.hash == old.label.hash && b.island == old.island && bytes.Equal(was, is) {
-				run++
-				continue
-			}
-		}
-		k.scalars.unchanged.Write(k.out, run)
-		run = 0
-		if k.out.Bool(exists) {
+		if at, exists := searchListed(k.bodies, old.id); k.out.Bool(exists) {
 			k.writeBody(&k.bodies[at], old)
 		}
 	}
-	k.scalars.unchanged.Write(k.out, run)
+	k.scalars.unchanged.Write(k.out, uint64(len(k.baseBodies)-next))
 }
 
 func (k *keyframeWriter) writeNewBodies() {
-	added := slices.DeleteFunc(slices.Clone(k.bodies), func(b listedBody) bool {
-		_, known := searchListed(k.baseBodies, b.id)
-		return known
-	})
-	k.out.Count(len(added))
-	for i := range added {
-		k.writeID(added[i].id, k.last.id)
-		k.writeBody(&added[i], &k.last)
-		k.setLast(&added[i])
+	k.out.Count(len(k.added))
+	for _, id := range k.added {
+		at, _ := searchListed(k.bodies, id)
+		k.writeID(id, k.last.id)
+		k.writeBody(&k.bodies[at], &k.last)
+		k.setLast(&k.bodies[at])
 	}
 }
 
@@ -163,7 +182,7 @@ func (k *keyframeWriter) writeDefinition(d *definition) {
 }
 
 // writePairs writes the touching pairs, by their bodies' indices among all ids.
-func (k *keyframeWriter) writePairs(s *state) {
+func (k *keyframeWriter) writePairs(awake *contactSet) {
 	type ownedPair struct {
 		pairKey
 		flags  pairFlags
@@ -186,8 +205,8 @@ func (k *keyframeWriter) writePairs(s *state) {
 			}
 		}
 	}
-	gather(&s.contacts, 0)
-	for resting := range s.resting.Values() {
+	gather(awake, 0)
+	for resting := range k.touching.Values() {
 		gather(&resting.contacts, resting.bodies[0].id)
 	}
 	slices.SortStableFunc(pairs, func(p, q ownedPair) int { return p.compare(q.pairKey) })
