@@ -149,12 +149,6 @@ func (*crushSet) read(*bitpack.Reader, *World, *features) {}
 
 func (cs *crushSet) beforeRemove(_ *World, id BodyID) { cs.table.remove(id) }
 
-func (cs *crushSet) writeExact(out *bitpack.Writer, bodies []body) { cs.table.writeExact(out, bodies) }
-
-func (cs *crushSet) readExact(in *bitpack.Reader, w *World, bodies []body) {
-	cs.table.readExact(in, w, bodies)
-}
-
 func (*crushSet) addToTrace(*stepTrace) {}
 
 func (cs *crushSet) markDifferences(old *features, s *dirtySet) {

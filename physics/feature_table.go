@@ -110,26 +110,3 @@ func (r *bodyTable[T, P]) read(in *bitpack.Reader, w *World, _ *features) {
 		last = id
 	}
 }
-
-func (r *bodyTable[T, P]) writeExact(out *bitpack.Writer, bodies []body) {
-	for i := range bodies {
-		if kept := r.find(bodies[i].id); out.Bool(kept != nil) {
-			P(kept).write(out)
-		}
-	}
-}
-
-func (r *bodyTable[T, P]) readExact(in *bitpack.Reader, _ *World, bodies []body) {
-	for i := range bodies {
-		id := bodies[i].id
-		r.remove(id)
-		if !in.Bool() {
-			continue
-		}
-		if err := P(r.findOrAdd(id)).read(in); err != nil {
-			in.Fail("%w", bodyError(id, err))
-		}
-	}
-}
-
-var _, _ exactState = (*avatarSet)(nil), (*vehicleSet)(nil)

@@ -5,10 +5,7 @@ import (
 	"github.com/entrain/entrain/internal/worldsync"
 )
 
-var _ interface {
-	entitySource
-	exactState
-} = (*jointSet)(nil)
+var _ entitySource = (*jointSet)(nil)
 
 func (js *jointSet) kind() worldsync.Kind { return worldsync.Joint }
 
@@ -82,7 +79,7 @@ func (js *jointSet) writeExact(out *bitpack.Writer, bodies []body) {
 	out.Bool(false)
 }
 
-func (js *jointSet) readExact(in *bitpack.Reader, _ *World, bodies []body) {
+func (js *jointSet) readExact(in *bitpack.Reader, bodies []body) {
 	for i := range bodies {
 		for _, j := range js.onBody(bodies[i].id) {
 			js.activate(j).resetState()

@@ -14,7 +14,6 @@ import (
 var _ interface {
 	entitySource
 	pointSource
-	exactState
 } = (*softSet)(nil)
 
 func (ss *softSet) kind() worldsync.Kind { return worldsync.SoftBody }
@@ -116,13 +115,4 @@ func (ss *softSet) placePoints(_ *World, id uint64, points []vec.Vec3) error {
 		}
 	})
 	return nil
-}
-
-// writeExact writes nothing: a body that a soft one acts on cannot be predicted exactly.
-func (ss *softSet) writeExact(*bitpack.Writer, []body) {}
-
-func (ss *softSet) readExact(_ *bitpack.Reader, _ *World, bodies []body) {
-	for i := range bodies {
-		ss.removeReaction(bodies[i].id)
-	}
 }

@@ -35,14 +35,6 @@ type pointSource interface {
 	placePoints(w *World, id uint64, points []vec.Vec3) error
 }
 
-// exactState is a feature in which steps leave state that belongs to bodies.
-type exactState interface {
-	// writeExact writes that state, bit for bit, for bodies sorted by id. See [writeFloats].
-	writeExact(out *bitpack.Writer, bodies []body)
-	// readExact undoes it, while the bodies are awake. It must not reset their stillTicks.
-	readExact(in *bitpack.Reader, w *World, bodies []body)
-}
-
 // syncWorld implements [worldsync.World].
 type syncWorld struct{ *World }
 

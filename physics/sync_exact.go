@@ -55,6 +55,7 @@ func (w syncWorld) AppendExact(dst []byte, ids []uint64) []byte {
 	pairs := appendPairsOf(nil, members, w.contacts, 0)
 	out.Count(len(members))
 	islands := map[*island]int{nil: 0}
+	coder := newRecordCoder()
 	for i := range members {
 		b := &members[i]
 		_, resting := w.lookup(b.id)
@@ -66,28 +67,16 @@ func (w syncWorld) AppendExact(dst []byte, ids []uint64) []byte {
 		out.Bool(b.def.isCrouching())
 		out.Bits(b.def.actual().hash, 16)
 		out.Count(islands[resting])
-		writeFloats(out, &b.pose)
-		writeFloats(out, &[...]vec.Vec3{b.velocity, b.angularVelocity, b.force, b.torque})
-		out.Count(int(b.teleports))
-		out.Count(int(b.stillTicks))
-		out.Bool(b.stepped)
-		if out.Bool(b.hasRemainder()) {
-			writeFloats(out, &b.remainder)
-		}
-		if out.Bool(b.steady.ticks > 0) {
-			out.Count(int(b.steady.ticks))
-			out.Count(int(b.steady.direction))
-		}
+		r := w.recordOf(b, resting != nil)
+		r.reaction = optional[softReaction]{} // the reader has only an estimate of the soft body
+		coder.write(out, &r, new(blankRecord()))
+		new(w.effortOf(b)).write(out, &effort{})
 	}
 	for _, p := range pairs {
 		w.writeExactPair(out, &p, members)
 	}
 	out.Bool(false)
-	for _, f := range w.features.all() {
-		if e, is := f.(exactState); is {
-			e.writeExact(out, members)
-		}
-	}
+	w.features.joints.writeExact(out, members)
 	return out.Data()
 }
 
@@ -199,7 +188,11 @@ func (c *contactSet) readManifolds(in *bitpack.Reader) {
 
 func (w syncWorld) LoadExact(data []byte) error {
 	return w.readAtomically("exact state", data, func(in *bitpack.Reader) {
-		members, islands := w.readMembers(in)
+		records, islands := w.readMembers(in)
+		members := make([]body, len(records))
+		for i := range records {
+			members[i] = records[i].body
+		}
 		var pairs []exactPair
 		for in.Bool() {
 			e := readExactPair(in, len(members))
@@ -209,15 +202,17 @@ func (w syncWorld) LoadExact(data []byte) error {
 			pairs = append(pairs, e)
 		}
 		if in.Err() == nil {
+			w.installRecords(records)
 			w.installExact(in, members, islands, pairs)
 		}
 	})
 }
 
-// readMembers returns the bodies, and a parallel slice that holds each island at the index of its first body.
-func (w *World) readMembers(in *bitpack.Reader) (members []body, islands []*island) {
-	for i := range in.Count("bodies", limits.MaxBodies, 40) {
-		b, place, err := w.readMember(in, i)
+// readMembers returns the bodies' records, and a parallel slice that holds each island at the index of its first body.
+func (w *World) readMembers(in *bitpack.Reader) (records []bodyRecord, islands []*island) {
+	coder := newRecordCoder()
+	for i := range in.Count("bodies", limits.MaxBodies, 24) {
+		r, place, err := w.readMember(in, &coder, i)
 		islands = append(islands, nil)
 		if place == i+1 {
 			islands[i] = &island{}
@@ -225,62 +220,64 @@ func (w *World) readMembers(in *bitpack.Reader) (members []body, islands []*isla
 		switch {
 		case err != nil:
 			in.Fail("%w", err)
-		case i > 0 && b.id <= members[i-1].id, place > 0 && islands[place-1] == nil:
-			in.Fail("body %d is out of order", b.id)
-		case place > 0 && place <= i && members[place-1].def.Motion != b.def.Motion:
-			in.Fail("body %d rests in an island that cannot hold it", b.id)
+		case i > 0 && r.id <= records[i-1].id, place > 0 && islands[place-1] == nil:
+			in.Fail("body %d is out of order", r.id)
+		case place > 0 && place <= i && records[place-1].def.Motion != r.def.Motion:
+			in.Fail("body %d rests in an island that cannot hold it", r.id)
 		case place > 0:
-			islands[place-1].bodies = append(islands[place-1].bodies, b)
+			islands[place-1].bodies = append(islands[place-1].bodies, r.body)
 		}
 		if in.Err() != nil {
 			return nil, nil
 		}
-		members = append(members, b)
+		records = append(records, r)
 	}
-	return members, islands
+	return records, islands
 }
 
-func (w *World) readMember(in *bitpack.Reader, i int) (b body, island int, err error) {
-	id := readExactID(in)
-	current, _ := w.lookup(id)
+// readMember returns a record that includes its body's effort.
+func (w *World) readMember(in *bitpack.Reader, coder *recordCoder, i int) (r bodyRecord, island int, err error) {
+	r = blankRecord()
+	r.id = readExactID(in)
+	current, _ := w.lookup(r.id)
 	if current == nil {
-		return b, 0, errNoBody(id)
+		return r, 0, errNoBody(r.id)
 	}
-	b = *current
-	b.def = b.def.actual().inStance(in.Bool())
-	if uint16(in.Bits(16)) != uint16(b.def.hash) || b.def.Motion == Static {
-		return b, 0, fmt.Errorf("body %d has another definition here", id)
+	r.label = current.label
+	r.def = current.def.actual().inStance(in.Bool())
+	if uint16(in.Bits(16)) != uint16(r.def.hash) || r.def.Motion == Static {
+		return r, 0, fmt.Errorf("body %d has another definition here", r.id)
 	}
 	island = in.Limited("an island", i+1)
-	readFloats(in, &b.pose)
-	for _, v := range [...]*vec.Vec3{&b.velocity, &b.angularVelocity, &b.force, &b.torque} {
-		readFloats(in, v)
+	r.resting = island > 0
+	coder.read(in, &r)
+	var e effort
+	e.read(in)
+	r.force = e.force
+	r.torque = e.torque
+	r.avatar.value.setIntent(e.avatarIntent())
+	r.vehicle.value.VehicleIntent = e.vehicleIntent()
+	return r, island, cmp.Or(in.Err(), r.check())
+}
+
+// installRecords leaves the records' bodies simulated and awake.
+func (w syncWorld) installRecords(records []bodyRecord) {
+	for i := range records {
+		r := &records[i]
+		w.SetMode(uint64(r.id), worldsync.Simulated)
+		w.setStance(r.id, r.def.isCrouching())
+		if before := *w.wake(r.id); before.def.Motion == Kinematic && before.pose != r.pose {
+			w.wakeNear(&before)
+			w.wakeNear(&r.body)
+		}
 	}
-	b.teleports = uint16(in.Limited("a count of teleports", math.MaxUint16))
-	b.stillTicks, b.stepped = uint8(in.Limited("a sleep timer", math.MaxUint8-1)), in.Bool()
-	b.remainder, b.steady = vec.Vec3{}, steadyAcceleration{}
-	if in.Bool() {
-		readFloats(in, &b.remainder)
+	for i := range records {
+		w.wake(records[i].id).bodyState = records[i].bodyState
+		w.setFeatures(&records[i])
 	}
-	if in.Bool() {
-		b.steady.ticks = uint8(in.Limited("a count of steady steps", math.MaxUint8-1))
-		b.steady.direction = uint8(in.Limited("a direction", maxSteadyDirection))
-	}
-	return b, island, bodyError(id, cmp.Or(in.Err(), (&listedBody{b, BodyID(island)}).check()))
 }
 
 func (w syncWorld) installExact(in *bitpack.Reader, members []body, islands []*island, pairs []exactPair) {
-	for i := range members {
-		w.SetMode(uint64(members[i].id), worldsync.Simulated)
-		w.setStance(members[i].id, members[i].def.isCrouching())
-		if before := *w.wake(members[i].id); before.def.Motion == Kinematic && before.pose != members[i].pose {
-			w.wakeNear(&before)
-			w.wakeNear(&members[i])
-		}
-	}
-	for _, b := range members {
-		w.wake(b.id).bodyState = b.bodyState
-	}
 	for old := w.swapContacts(); len(old.pairs) > 0; {
 		var single contactSet
 		old.take(1, &single)
@@ -298,11 +295,7 @@ func (w syncWorld) installExact(in *bitpack.Reader, members []body, islands []*i
 		}
 	}
 	w.mergeContacts(awake)
-	for _, f := range w.features.all() {
-		if e, is := f.(exactState); is {
-			e.readExact(in, w.World, members)
-		}
-	}
+	w.features.joints.readExact(in, members)
 	for _, gathered := range islands {
 		if gathered != nil {
 			w.putToSleep(gathered)
