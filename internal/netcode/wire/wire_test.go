@@ -23,7 +23,7 @@ var (
 		&ReliableUpdate{UpdateRate: 30, Items: []ReliableItem{{Key: Key{StaticDefinition, 1 << 62}, Data: []byte{2}}, {Gone: true}}},
 		&Identify{Token: "a.b.c", Caller: Token{3: 9}, Next: 1 << 40}, &Request{Number: 300, Behind: 255, JSON: []byte("{}")}, &Watch{Paths: []string{"sector"}},
 		&Answer{Request: 7, Granted: true, Saved: true, Tick: 9, Body: 1 << 61, Value: []byte("1")}, &Reading{Path: "players", Reason: "no"},
-		&Frame{Number: 9, Data: []byte{1}}, &Mismatch{Tick: 7, First: 1 << 62, Again: true}, &Repair{IDs: []uint64{3, 1 << 63}},
+		&Frame{Number: 9, Data: []byte{1}}, &Mismatch{Tick: 7, First: 1 << 62, Again: true}, &Repair{IDs: []uint64{3, 1 << 63}}, &Capacity{Awake: 300},
 		&Assignment{Tick: 5, Exact: []byte{}, Grants: []Grant{{Body: 3, Number: 2, State: motion}}},
 	}
 	packets = []Packet{
