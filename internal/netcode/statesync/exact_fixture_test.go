@@ -222,6 +222,7 @@ type yardRig struct {
 	events  []sector.Event
 
 	compared   int
+	seen       map[transition]int
 	difference error // the first
 }
 
@@ -232,6 +233,7 @@ func newYardRig(t testing.TB, sc *scene.Scene, seed uint64) *yardRig {
 		t.Fatal(err)
 	}
 	r := &yardRig{Bed: bed, t: t, netcode: private[*statesync.Server](bed.Sector, "netcode"), hashes: map[physics.Tick]map[uint64]uint64{}}
+	r.seen = map[transition]int{}
 	bed.OnEvent = func(e sector.Event) { r.events = append(r.events, e) }
 	afterSteps.Store(bed.Sector.Match(), r.recordHashes)
 	t.Cleanup(func() { afterSteps.Delete(bed.Sector.Match()) })
@@ -250,6 +252,7 @@ func (r *yardRig) recordHashes() (afterRules func()) {
 		hashes[e.ID] = world.EntityHash(e.ID)
 	}
 	r.hashes[r.world().Tick()] = hashes
+	r.countMerges()
 	return func() {
 		for _, e := range entities {
 			if body, exists := r.world().Body(physics.BodyID(e.ID)); exists && e.Asleep && !body.Asleep {
@@ -272,6 +275,7 @@ func (r *yardRig) add(config client.Config, link netsim.Conditions) *testbed.Nod
 	n, err := r.Add(config, link)
 	r.must(err)
 	var last physics.Tick
+	var roles map[physics.BodyID]role
 	n.OnFrame = func() {
 		replica := replicaOf(n)
 		if replica == nil || n.Stats().Confirmed == last || replica.Confirmed() == nil {
@@ -279,6 +283,7 @@ func (r *yardRig) add(config client.Config, link netsim.Conditions) *testbed.Nod
 		}
 		last = n.Stats().Confirmed
 		r.compare(n, replica)
+		roles = r.countTransitions(roles, replica)
 	}
 	return n
 }

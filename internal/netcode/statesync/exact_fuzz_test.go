@@ -13,6 +13,8 @@ import (
 	"github.com/entrain/entrain/internal/netcode/statesync"
 	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/sector"
+	"github.com/entrain/entrain/vec"
 )
 
 // idleHost draws and sends nothing.
@@ -70,5 +72,37 @@ func FuzzFrames(f *testing.F) {
 			t.Fatal("the first frame failed: ", err)
 		}
 		_ = play(1, tick+4, frame)
+	})
+}
+
+// The server is given any message from a client that holds a part of a yard. All that the client holds must keep the server's bits.
+func FuzzNeighbourhoodMessages(f *testing.F) {
+	for _, m := range []wire.Message{
+		&wire.Mismatch{Tick: 3, First: 2}, &wire.Mismatch{First: 1 << 63, Again: true}, &wire.Capacity{Awake: 1}, &wire.Capacity{Awake: wire.MaxHeld},
+		&wire.Repair{IDs: []uint64{2}}, &wire.Repair{IDs: []uint64{4, 3, 3, 1, 0, 1 << 63}},
+	} {
+		f.Add(wire.Marshal(m))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		m, _ := wire.Unmarshal(data)
+		switch m.(type) {
+		case *wire.Mismatch, *wire.Repair, *wire.Capacity:
+		default:
+			return
+		}
+		sc := emptyYard()
+		sc.Physics.TickRate = 10
+		for i := range 3 {
+			sc.Add(crate(yardSpawn(1).Add(vec.XYZ(2, float32(i), 0))))
+		}
+		r := newYardRig(t, sc, 1)
+		n := r.add(client.Config{}, goodLink)
+		r.must(r.Run(700 * ms))
+		r.netcode.Downlinks()[0].Handle(m)
+		r.must(r.Run(time.Second))
+		r.must(r.difference)
+		if n.Err() != nil || r.compared == 0 || r.count(sector.Stopped) > 0 {
+			t.Errorf("after %d comparisons the client has the error %v, and the server the events %+v", r.compared, n.Err(), r.events)
+		}
 	})
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/entrain/entrain/internal/match"
 	"github.com/entrain/entrain/internal/match/record"
 	"github.com/entrain/entrain/internal/net/netsim"
+	"github.com/entrain/entrain/internal/netcode/statesync"
 	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/internal/test/testbed"
 	"github.com/entrain/entrain/physics"
@@ -65,6 +66,57 @@ func (r *yardRig) disturb(random *rand.Rand, n *testbed.Node) {
 	}
 }
 
+// role is what a moving body is to a client.
+type role string
+
+const (
+	absent     role = ""
+	streamed   role = "streamed"
+	heldAwake  role = "held awake"
+	heldAsleep role = "held asleep"
+	// merged is counted for a held body that touches a dynamic one which is not held.
+	merged role = "merged"
+)
+
+type transition struct{ from, to role }
+
+// countTransitions compares the roles of a client's bodies with earlier ones, and returns them.
+func (r *yardRig) countTransitions(before map[physics.BodyID]role, replica *statesync.Replica) map[physics.BodyID]role {
+	roles := map[physics.BodyID]role{}
+	for b := range replica.Confirmed().Bodies() {
+		switch {
+		case b.Motion == physics.Static:
+		case !replica.Holds(uint64(b.ID)):
+			roles[b.ID] = streamed
+		case b.Asleep:
+			roles[b.ID] = heldAsleep
+		default:
+			roles[b.ID] = heldAwake
+		}
+	}
+	for b := range r.world().Bodies() {
+		if before != nil && b.Motion == physics.Dynamic && before[b.ID] != roles[b.ID] {
+			r.seen[transition{before[b.ID], roles[b.ID]}]++
+		}
+	}
+	return roles
+}
+
+func (r *yardRig) countMerges() {
+	for _, e := range r.world().ContactEvents() {
+		a, _ := r.world().Body(e.A)
+		b, _ := r.world().Body(e.B)
+		if !e.Began || a.Motion != physics.Dynamic || b.Motion != physics.Dynamic {
+			continue
+		}
+		for _, n := range r.Nodes {
+			if n.Exact(e.A) != n.Exact(e.B) {
+				r.seen[transition{heldAwake, merged}]++
+			}
+		}
+	}
+}
+
 func playYard(t *testing.T, seed uint64) *yardRig {
 	random := rand.New(rand.NewPCG(seed, 1))
 	r := newYardRig(t, fullYard(random), seed)
@@ -109,16 +161,28 @@ func playYard(t *testing.T, seed uint64) *yardRig {
 
 func TestHeldEntitiesHaveTheServersBits(t *testing.T) {
 	var compared, rebases int
+	seen := map[transition]int{}
 	for seed := *firstSeed; seed < *firstSeed+*exactMatches; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			r := playYard(t, seed)
 			compared += r.compared
+			for kind, count := range r.seen {
+				seen[kind] += count
+			}
 			rebases += len(slices.DeleteFunc(slices.Clone(r.Journal()), func(e match.Entry) bool { return e.Kind != match.RebaseEntities }))
 		})
 	}
-	t.Logf("%d hashes were compared, and the recordings have %d rebases of entities", compared, rebases)
+	t.Logf("%d hashes were compared, and the recordings have %d rebases of entities; transitions: %v", compared, rebases, seen)
 	if compared < 1000 || rebases == 0 {
 		t.Error("the matches try too little")
+	}
+	for _, kind := range []transition{
+		{absent, heldAwake}, {absent, heldAsleep}, {heldAwake, absent}, {heldAsleep, absent},
+		{heldAwake, heldAsleep}, {heldAsleep, heldAwake}, {heldAwake, streamed}, {streamed, heldAwake}, {heldAwake, merged},
+	} {
+		if seen[kind] == 0 && *exactMatches > 1 {
+			t.Errorf("no body went from %q to %q", kind.from, kind.to)
+		}
 	}
 }
 
