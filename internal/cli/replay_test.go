@@ -74,6 +74,15 @@ func TestSoakAndCompareRepeatThemselves(t *testing.T) {
 	}
 }
 
+func TestSoakPlaysOnlyTheModeThatIsNamed(t *testing.T) {
+	t.Parallel()
+	for mode, want := range map[string]string{"rollback": "(2 rollback,", "authoritative": " 2 authoritative,", "relay": " 2 relay)"} {
+		if got := run(t.Context(), "soak leap --matches 2 --mode "+mode); got.status != exitOK || !strings.Contains(got.stdout, want) {
+			t.Errorf("%s: %+v", mode, got)
+		}
+	}
+}
+
 func TestServeRecordsEachSectorAndKeepsAnEarlierFile(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()

@@ -20,6 +20,9 @@ import (
 // soakScenes are taken in turn. Between them they have every feature; the cheap ones come more often.
 var soakScenes = []string{"arena", "playground", "arena", "harbour", "arena", "leap", "playground"}
 
+// soakModes are in the order in which [lab.Soak] gives them to seeds.
+var soakModes = []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay}
+
 type soakResult struct {
 	Matches        int                `json:"matches"`
 	Converged      int                `json:"converged"`
@@ -41,12 +44,14 @@ func (p Program) soakCommand() *cobra.Command {
 	var (
 		matches, parallel        = 1000, runtime.GOMAXPROCS(0)
 		seed              uint64 = 1
+		mode              scene.Mode
 		asJSON            bool
 	)
 	flags := command.Flags()
 	flags.Var(wholeNumber(&matches, 1, 10_000_000), "matches", "how many matches")
 	flags.Var(seedNumber(&seed), "seed", "the first match's seed; each later one has the next")
 	flags.Var(wholeNumber(&parallel, 1, 1024), "parallel", "how many matches run at once")
+	flags.Var(oneOf(&mode, "mode", soakModes...), "mode", "play only the seeds that pick this mode: rollback, authoritative or relay")
 	addJSONFlag(command, &asJSON)
 
 	command.RunE = action(func(ctx context.Context, names []string) error {
@@ -60,7 +65,7 @@ func (p Program) soakCommand() *cobra.Command {
 		}
 		result := soakResult{Modes: map[scene.Mode]int{}, Failures: []lab.Trial{}}
 		progress := p.progress()
-		for trial := range soak(ctx, scenes, seed, matches, parallel) {
+		for trial := range soak(ctx, scenes, soakSeeds(seed, mode), matches, parallel) {
 			result.add(trial)
 			if trial.Problem != "" {
 				fmt.Fprintf(p.Stderr, "seed %d (%s, %s): %s\n  again: %s --seed %d --matches 1\n",
@@ -76,8 +81,20 @@ func (p Program) soakCommand() *cobra.Command {
 	return command
 }
 
+// soakSeeds returns the seed of each match, from a first seed on. With a mode it skips the seeds of the others.
+func soakSeeds(first uint64, mode scene.Mode) func(match uint64) uint64 {
+	stride := uint64(1)
+	if mode != "" {
+		stride = uint64(len(soakModes))
+		for soakModes[first%stride] != mode {
+			first++
+		}
+	}
+	return func(match uint64) uint64 { return first + match*stride }
+}
+
 // soak yields the trials as they end, and closes the channel after the last.
-func soak(ctx context.Context, scenes []*scene.Scene, first uint64, matches, parallel int) <-chan lab.Trial {
+func soak(ctx context.Context, scenes []*scene.Scene, seedOf func(match uint64) uint64, matches, parallel int) <-chan lab.Trial {
 	var (
 		trials  = make(chan lab.Trial)
 		started atomic.Uint64
@@ -86,7 +103,7 @@ func soak(ctx context.Context, scenes []*scene.Scene, first uint64, matches, par
 	for range parallel {
 		running.Go(func() {
 			for n := started.Add(1); n <= uint64(matches); n = started.Add(1) {
-				seed := first + n - 1
+				seed := seedOf(n - 1)
 				trial, err := lab.Soak(ctx, scenes[seed/3%uint64(len(scenes))], seed) // three seeds cover the modes
 				if err != nil {
 					return
