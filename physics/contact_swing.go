@@ -42,13 +42,13 @@ type arc struct {
 
 func (w *World) arcOf(s *slot, center vec.Vec3) arc { return arc{s, center, w.isPivoted(s)} }
 
-// isPivoted reports whether a body turns fast on a joint to the world or to a static body.
+// isPivoted reports whether a body turns fast on a joint to the world or to a static body. A filter joint is no pivot.
 func (w *World) isPivoted(s *slot) bool {
 	if s.motion != Dynamic || w.features.joints.count == 0 || s.turn.LenSq() < minPivotAngle*minPivotAngle {
 		return false
 	}
 	for _, j := range w.features.joints.onBody(s.id) {
-		if other, _ := w.lookup(j.A ^ j.B ^ s.id); other == nil || other.def.Motion == Static {
+		if other, _ := w.lookup(j.A ^ j.B ^ s.id); j.Constrains() && (other == nil || other.def.Motion == Static) {
 			return true
 		}
 	}

@@ -183,15 +183,24 @@ func (c *partialCopy) withDependencies(id uint64) []uint64 {
 	return members
 }
 
-func keepPart(t testing.TB, seed uint64, ticks int, kinds map[worldsync.ModificationKind]int, ignore func(worldsync.Dependency) bool) *partialCopy {
-	v := gridScene{t, seed}
+// newPartialCopy starts a copy that holds nothing.
+func newPartialCopy(build func() *physics.World) *partialCopy {
 	c := &partialCopy{
-		source: v.world(), copy: v.world(), base: v.world(), random: rand.New(rand.NewPCG(seed, 2)),
-		held: map[uint64]bool{}, kinds: kinds, ignore: ignore,
+		source: build(), copy: build(), base: build(), held: map[uint64]bool{},
+		kinds: map[worldsync.ModificationKind]int{}, ignore: func(worldsync.Dependency) bool { return false },
 	}
 	c.part = worldsync.Of(c.copy).Neighbourhood(c.base)
 	c.journal = worldsync.Of(c.source).Journal(c.base, c)
 	c.Restored()
+	return c
+}
+
+func keepPart(t testing.TB, seed uint64, ticks int, kinds map[worldsync.ModificationKind]int, ignore func(worldsync.Dependency) bool) *partialCopy {
+	v := gridScene{t, seed}
+	c := newPartialCopy(v.world)
+	c.random = rand.New(rand.NewPCG(seed, 2))
+	c.kinds = kinds
+	c.ignore = ignore
 	for range ticks {
 		c.churn()
 		var inputs []uint64
