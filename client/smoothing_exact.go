@@ -15,6 +15,8 @@ import (
 const (
 	// maxCatchUp is how many times faster than usual a body may be seen to move, while its time gains on the present.
 	maxCatchUp = 3
+	// maxLeap is the ticks that the present may gain in a frame. More, as when prediction was cut short, is faded like a correction.
+	maxLeap = 2
 	// For handoverTime after a body passes between exact and streamed, its error fades no faster than its own speed plus minFadeSpeed, in m/s.
 	handoverTime = time.Second
 	minFadeSpeed = 1
@@ -112,6 +114,10 @@ func (t *bodyTrail) sample(at float64) bodyAtTick {
 func (r *renderState) startExactFrame() {
 	present := float64(r.tick-1) + float64(r.fraction)
 	r.span = span{min(r.remote.LastWord(r.times), present), present}
+	if leap := (r.span.present - r.span.past) - (r.lastSpan.present - r.lastSpan.past); leap > maxLeap {
+		r.lastSpan.present += leap
+		r.corrected = true
+	}
 	r.moving = slices.DeleteFunc(r.moving, func(t *bodyTrail) bool {
 		oldest := physics.Tick(min(r.lastSpan.past, r.span.past))
 		t.forgetBefore(oldest)

@@ -273,7 +273,12 @@ func (r *Replica) lingers(id uint64) bool {
 func (r *Replica) endHandovers() {
 	x := &r.exact
 	for id, h := range x.lingering {
-		if r.isHandedOver(id, h) {
+		switch {
+		case !r.isHandedOver(id, h):
+		case h.released && r.tracks[id] == nil && x.active && x.confirmed < r.tick:
+			// It may have been streamed and have entered again, by operations that the client has yet to reach.
+			x.lingering[id] = handover{tick: r.tick}
+		default:
 			delete(x.lingering, id)
 			r.revision++
 			r.markEntity(id)

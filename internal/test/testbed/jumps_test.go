@@ -9,9 +9,12 @@ import (
 
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/control"
+	"github.com/entrain/entrain/examples/arena"
 	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/internal/cli/bot"
 	"github.com/entrain/entrain/internal/net/netsim"
 	"github.com/entrain/entrain/physics"
+	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/vec"
 )
 
@@ -104,18 +107,21 @@ func (m *motionMeter) endFrame() {
 
 func TestNothingJumpsAsIslandsComeAndGo(t *testing.T) {
 	const allowed = 0.1 // m in a frame
-	var toExact, toStreamed int
+	var toExact, toStreamed, slept, woke, entered int
 	var unsmoothed float32
-	for seed := range uint64(*jumpSeeds) {
+	for seed := uint64(1); seed <= uint64(*jumpSeeds); seed++ {
 		random := rand.New(rand.NewPCG(seed, 0))
 		r := newRig(t, onPlane(t, "spawn = [{ position = [0, 1, 0] }]", churn(random)))
 		n := r.join(netsim.Conditions{Delay: 75 * ms, Jitter: 5 * ms, Loss: 0.02})
 		own := r.ball(n)
+		if seed%2 == 1 { // another player, who pushes what the first has not foreseen
+			r.join(roundTrip(100 * ms)).Bot = bot.New(seed, 2)
+		}
 		drawn, raw := newMotionMeter(), newMotionMeter()
 		raw.speeds = drawn.speeds
 		r.OnTick = func() { drawn.watchServer(r.Sector.Match().World()) }
 		r.run(time.Second)
-		exact := map[physics.BodyID]bool{}
+		exact, asleep := map[physics.BodyID]bool{}, map[physics.BodyID]bool{}
 		stick := control.Stick{X: 1}
 		for frame := range 15 * 60 {
 			if x := r.position(own).X; x*float32(stick.X) > 14 {
@@ -148,7 +154,16 @@ func TestNothingJumpsAsIslandsComeAndGo(t *testing.T) {
 				} else if stayed && !is && exact[body.ID] {
 					toStreamed++
 				}
+				switch {
+				case !stayed && frame > 0:
+					entered++
+				case stayed && body.Asleep && !asleep[body.ID]:
+					slept++
+				case stayed && !body.Asleep && asleep[body.ID]:
+					woke++
+				}
 				exact[body.ID] = n.Exact(body.ID)
+				asleep[body.ID] = body.Asleep
 			}
 			for key := range drawn.last {
 				_, still := drawn.next[key]
@@ -165,7 +180,41 @@ func TestNothingJumpsAsIslandsComeAndGo(t *testing.T) {
 		t.Logf("seed %d: %.3f m drawn, %.3f m unsmoothed", seed, drawn.excess, raw.excess)
 		unsmoothed = max(unsmoothed, raw.excess)
 	}
+	if min(entered, slept, woke) < 3 {
+		t.Errorf("the matches prove nothing: %d bodies entered, %d fell asleep and %d woke", entered, slept, woke)
+	}
 	if toExact < 5 || toStreamed < 5 || unsmoothed <= allowed {
 		t.Errorf("the matches prove nothing: %d bodies became exact and %d streamed, and the client's world jumped by %v m", toExact, toStreamed, unsmoothed)
+	}
+}
+
+// An overloaded client stalls as it knocks crates over. They are released, come to rest and are loaded again, and only then does it work through all that.
+func TestNothingVanishesFromAClientThatFallsBehind(t *testing.T) {
+	sc, _ := scene.Lookup("arena-authoritative")
+	r := newRig(t, sc)
+	var spent time.Duration
+	stopwatch := func() time.Duration {
+		spent += 5 * ms
+		return spent
+	}
+	n := r.joinAs(client.Config{Stopwatch: stopwatch}, roundTrip(200*ms))
+	r.run(time.Second)
+	r.steer(n, arena.Input{X: -0.08, Z: -1})
+	r.run(1500 * ms)
+	n.Suspended = true
+	r.run(4 * time.Second)
+	streamed := false
+	for range 120 {
+		n.Frame()
+		r.run(frameTime)
+		for body := range r.Sector.Match().World().Bodies() {
+			if _, exists := n.Drawn(body.ID); !exists {
+				t.Fatalf("body %d vanished at %v", body.ID, r.Now)
+			}
+			streamed = streamed || body.Motion == physics.Dynamic && !n.Exact(body.ID)
+		}
+	}
+	if !streamed {
+		t.Error("the match proves nothing: no body was released")
 	}
 }
