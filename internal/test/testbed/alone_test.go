@@ -53,7 +53,7 @@ func ropeBridge(x float32) string {
 }
 
 func mattress(x float32) string {
-	return fmt.Sprintf("[[soft]]\ntype = \"box\"\nsize = [3, 0.9, 3]\nposition = [%v, 0.47, 0]\npoints = 4\nstiffness = 50000\n", x+1.5)
+	return fmt.Sprintf("[[soft]]\ntype = \"box\"\nsize = [3, 0.9, 3]\nposition = [%v, 0.47, 0]\npoints = 4\nstiffness = 10000\n", x+1.5)
 }
 
 // ledge is a static walk, 1 m high, that ends at an x.
@@ -129,6 +129,7 @@ func (walk loneWalk) run(t *testing.T, config client.Config, rtt time.Duration, 
 		}
 		did = did || walk.did(server, body)
 	}
+	lastPoints := map[physics.SoftID][]vec.Vec3{}
 	result.corrections = -n.Stats().Corrections
 	for range 8 * 60 {
 		world := n.Match().World()
@@ -143,7 +144,7 @@ func (walk loneWalk) run(t *testing.T, config client.Config, rtt time.Duration, 
 			pose, _ = world.Pose(own)
 			predicted[world.Tick()] = pose.Position
 		}
-		result.overlap = max(result.overlap, drawnOverlap(n, own))
+		result.overlap = max(result.overlap, drawnOverlap(n, own), softOffset(n, own, lastPoints))
 		if eachFrame != nil {
 			eachFrame(r)
 		}
@@ -165,6 +166,22 @@ func drawnOverlap(n *testbed.Node, own physics.BodyID) (deepest float32) {
 		}
 	}
 	return deepest
+}
+
+// softOffset returns how far a soft body beside the player is drawn from the one that bears them, beyond its motion since the last frame.
+func softOffset(n *testbed.Node, own physics.BodyID, lastPoints map[physics.SoftID][]vec.Vec3) (farthest float32) {
+	world := n.Match().World()
+	pose, _ := world.Pose(own)
+	for soft := range world.Softs() {
+		last, points, drawn := lastPoints[soft.ID], world.AppendSoftPoints(nil, soft.ID), n.AppendDrawnPoints(nil, soft.ID)
+		for i, before := range last {
+			if points[i].Sub(pose.Position).Len() < 1.5 {
+				farthest = max(farthest, drawn[i].Sub(points[i]).Len()-before.Sub(points[i]).Len())
+			}
+		}
+		lastPoints[soft.ID] = points
+	}
+	return farthest
 }
 
 func TestALonePlayerIsNeverCorrected(t *testing.T) {

@@ -1,6 +1,7 @@
 package testbed_test
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 	"time"
@@ -8,15 +9,20 @@ import (
 	"github.com/entrain/entrain/client"
 	"github.com/entrain/entrain/examples/arena"
 	"github.com/entrain/entrain/game"
+	"github.com/entrain/entrain/internal/cli/bot"
+	"github.com/entrain/entrain/internal/net/netsim"
 	"github.com/entrain/entrain/internal/test/testbed"
 	"github.com/entrain/entrain/scene"
 	"github.com/entrain/entrain/sector"
+	"github.com/entrain/entrain/vec"
 )
 
 var choosyGame = game.Register(game.Rules{
 	Name: "choosy", Version: 1, Uses: arena.Parts, Tick: arena.Play,
 	Clients: scene.Clients{Predict: "off", Remote: "simulate", ClockLead: new(false)},
 })
+
+var presentGame = game.Register(game.Rules{Name: "present", Version: 1, Uses: arena.Parts, Tick: arena.Play, Clients: scene.Clients{Draw: "present"}})
 
 // behaviour is what a client can be seen to do.
 type behaviour struct{ predicts, simulatesOthers, leads bool }
@@ -68,6 +74,53 @@ func TestClientsTakeTheirOwnSettingsThenTheScenesThenTheGames(t *testing.T) {
 	}
 }
 
+// farBall is body 2. It drifts at 1 m/s, out of every player's reach.
+const farBall = "[[body]]\nshape = { type = \"sphere\", radius = 0.5 }\nposition = [30, 5, 0]\nvelocity = [1, 0, 0]\ngravity_scale = 0\n"
+
+func TestWhoChoosesWhenFarBodiesAreDrawn(t *testing.T) {
+	for name, c := range map[string]struct {
+		game, scene string
+		config      client.Config
+		present     bool
+	}{
+		"default":             {},
+		"the scene's":         {scene: "present", present: true},
+		"the game's":          {game: presentGame.Name(), present: true},
+		"scene before game":   {game: presentGame.Name(), scene: "past"},
+		"client before scene": {scene: "present", config: client.Config{Draw: client.DrawPast}},
+		"a spectator":         {scene: "present", config: client.Config{Spectate: true}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			sc := onPlane(t, "", farBall)
+			sc.Game = cmp.Or(c.game, arena.Game.Name())
+			sc.Clients.Draw = c.scene
+			r := newRig(t, sc)
+			n := r.joinAs(c.config, roundTrip(200*ms))
+			r.run(time.Second)
+			n.Frame()
+			drawn, _ := n.Drawn(2)
+			ahead := drawn.Position.X - r.position(2).X
+			if !n.Exact(2) || vec.Abs(ahead) < 0.05 || ahead > 0 != c.present {
+				t.Errorf("the ball is drawn %v m ahead of the server's; exact: %v", ahead, n.Exact(2))
+			}
+		})
+	}
+}
+
+func TestASpectatorHasTheServersBits(t *testing.T) {
+	r := newRig(t, penIn(scene.Authoritative))
+	link := netsim.Conditions{Delay: 50 * ms, Jitter: 5 * ms, Loss: 0.02}
+	player, spectator := r.join(link), r.joinAs(client.Config{Spectate: true}, link)
+	player.Bot = bot.New(1, 5)
+	r.run(time.Second)
+	ball, before := r.ball(player), spectator.Stats().CheckedTick
+	start := r.position(ball)
+	r.run(3 * time.Second)
+	if stats := spectator.Stats(); !spectator.Exact(ball) || stats.CheckedTick <= before || stats.Desyncs > 0 || r.position(ball).Sub(start).Len() < 1 {
+		t.Errorf("the ball went from %v to %v; exact: %v; %d desyncs up to tick %d", start, r.position(ball), spectator.Exact(ball), stats.Desyncs, stats.CheckedTick)
+	}
+}
+
 func TestAClientCanReturnToTheSectorsSettings(t *testing.T) {
 	sc := penIn(scene.Authoritative)
 	sc.Clients = scene.Clients{Predict: "off", Remote: "simulate"}
@@ -90,6 +143,7 @@ var confusedGame = game.Register(game.Rules{Name: "confused", Version: 1, Client
 func TestUnknownClientSettingsAreRefused(t *testing.T) {
 	for want, sc := range map[string]*scene.Scene{
 		`prediction is "all"`:       {Name: "a", Clients: scene.Clients{Predict: "all"}},
+		`draw setting is "soon"`:    {Name: "c", Clients: scene.Clients{Draw: "soon"}},
 		`remote setting is "guess"`: {Name: "b", Game: confusedGame.Name()},
 	} {
 		if _, err := testbed.New(sc, sector.Config{}, 1); err == nil || !strings.Contains(err.Error(), want) {
