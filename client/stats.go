@@ -40,7 +40,7 @@ type Stats struct {
 	AddedDelay        time.Duration // input delay that the client now adds, to keep up
 	Skips             int           // times that it fell so far behind as to ask for a keyframe
 
-	HashChecks  int          // confirmed ticks compared with the server, in rollback mode
+	HashChecks  int          // confirmed ticks compared with the server, in rollback mode or an exact neighbourhood
 	CheckedTick physics.Tick // the last of them
 	CheckedHash uint64       // the client's own hash at its start
 	Desyncs     int

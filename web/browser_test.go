@@ -158,6 +158,7 @@ func checkStateSync(p tab, mode scene.Mode) {
 		evaluate[bool](p, `document.querySelector("#exact").checked = true`)
 		choose(p, "#draw", "present")
 		p.await("client.tintsExact && client.isExact(client.match.controls[0].body) && " + exactShown)
+		p.await(`!document.querySelector("#simulation").hidden && stats.checks > 0 && stats.desyncs === 0`)
 	}
 	evaluate[bool](p, `
 		document.querySelector("#ghosts").checked = true;

@@ -31,6 +31,7 @@ export function showNetwork(client: Client): void {
     write("corrections", `${stats.corrections}`);
     const movable = client.bodies.filter((body) => body.motion !== "static").length;
     write("exact-count", `${client.frame.exact.length} of ${movable}`);
+    byId("simulation", HTMLElement).hidden = client.status.mode !== "rollback" && client.frame.exact.length === 0;
     write("sync", stats.checks > 0 ? syncSummary : "waiting");
     panel.dataset.sync = stats.desyncs > 0 ? "bad" : stats.checks > 0 ? "good" : "";
   });

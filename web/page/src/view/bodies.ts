@@ -43,7 +43,7 @@ export class Bodies extends THREE.Group {
   /** Where the server last had each body. */
   private readonly ghosts = new Overlay({ opacity: 0.35 });
   private readonly exactTint = new Overlay({
-    color: 0x00ff66,
+    color: 0xff20e0,
     opacity: 0.55,
     polygonOffset: true,
     polygonOffsetFactor: -1,
