@@ -123,12 +123,16 @@ func (c *contactSet) reset() {
 	c.pairs, c.manifolds, c.points = c.pairs[:0], c.manifolds[:0], c.points[:0]
 }
 
-// swapContacts empties w.contacts, and returns what it held, to be read while it is refilled.
+// swapContacts empties w.contacts, and returns what it held, to be read while it is refilled. That is
+// read-only, since it may belong to a history.
 func (w *World) swapContacts() contactSet {
-	w.editContacts()
-	w.contacts, w.oldContacts = w.oldContacts, w.contacts
+	old, borrowed := w.contacts, w.borrowed
+	w.returnContacts()
+	if !borrowed {
+		w.contacts, w.oldContacts = w.oldContacts, w.contacts
+	}
 	w.contacts.reset()
-	return w.oldContacts
+	return old
 }
 
 // mergeContacts adds sets of one pair each to w.contacts.

@@ -1,6 +1,9 @@
 package physics
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // The joints' part in selective rollback; see [partitioned].
 
@@ -10,6 +13,7 @@ func (r *restingJoint) key() uint64      { return uint64(r.id) }
 func (r *restingJoint) checksum() uint64 { return r.hash }
 
 func (js *jointSet) addToTrace(t *stepTrace) {
+	t.edges = slices.Grow(t.edges, len(js.active))
 	for i := range js.active {
 		t.addEdge(js.active[i].A, js.active[i].B)
 	}

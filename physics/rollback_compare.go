@@ -9,20 +9,21 @@ import (
 
 // markDifferences marks everything that differs between two diffs against the same postStep state.
 func (s *dirtySet) markDifferences(old, now *stateDiff, postStep *state) {
-	s.all = !sameBits(&old.other.settings.gravity, &now.other.settings.gravity) || old.other.settings != now.other.settings
+	before, after := old.exceptAwake(postStep), now.exceptAwake(postStep)
+	s.all = !sameBits(&before.settings.gravity, &after.settings.gravity) || before.settings != after.settings
 	eachDifferent(old.changed, now.changed, func(b *body) uint64 { return uint64(b.id) }, (*body).same, func(b *body) { s.markChanged(b.id) })
 	eachDifferent(old.removed, now.removed, func(id *BodyID) uint64 { return uint64(*id) }, sameBits, func(id *BodyID) { s.markChanged(*id) })
-	eachDifferentRecord(old.other.resting, now.other.resting, func(resting *island) {
+	eachDifferentRecord(before.resting, after.resting, func(resting *island) {
 		for i := range resting.bodies {
 			s.markChanged(resting.bodies[i].id)
 			s.queueQuery(resting.bodies[i].id, restingBox(&resting.bodies[i]))
 		}
 	})
 	if old.ownsContacts || now.ownsContacts {
-		s.markContactDifferences(*old.contacts(postStep), *now.contacts(postStep))
+		s.markContactDifferences(before.contacts, after.contacts)
 	}
-	for _, f := range now.other.features.all() {
-		f.markDifferences(&old.other.features, s)
+	for _, f := range after.features.all() {
+		f.markDifferences(&before.features, s)
 	}
 }
 

@@ -1,7 +1,10 @@
 package physics
 
+import "slices"
+
 // contactSharing lets a world use a history frame's contacts, copy-on-write. They are most of a
-// state, and game rules seldom change them, so a rollback does not copy them.
+// state, and game rules seldom change them, so neither recording nor a rollback copies them:
+// a step reads those of one frame, and writes into memory that the next frame then takes.
 type contactSharing struct {
 	sameContactsAs *state     // a state whose contacts equal the world's, or nil
 	borrowed       bool       // w.contacts points into that state's memory
@@ -24,6 +27,19 @@ func (w *World) returnContacts() {
 		w.contacts = w.own
 	}
 	w.contactSharing = contactSharing{}
+}
+
+// saveBorrowing copies the world's state into postStep, which takes the contacts and lends them back.
+func (w *World) saveBorrowing(postStep *state) {
+	postStep.awake = append(postStep.awake[:0], w.awake...)
+	postStep.copyExceptAwake(&w.state)
+	w.editContacts()
+	own := postStep.contacts
+	own.pairs = slices.Grow(own.pairs[:0], len(w.contacts.pairs))
+	own.manifolds = slices.Grow(own.manifolds[:0], len(w.contacts.manifolds))
+	own.points = slices.Grow(own.points[:0], len(w.contacts.points))
+	postStep.contacts = w.contacts
+	w.contactSharing = contactSharing{sameContactsAs: postStep, borrowed: true, own: own}
 }
 
 // restoreBorrowing is restore for a state whose contacts equal postStep's. It borrows those.

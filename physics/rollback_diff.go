@@ -5,23 +5,38 @@ import "slices"
 // stateDiff is the world's state at some time between two steps, stored as a difference from
 // postStep, the state that the earlier step left. Game rules change few bodies, so it is small.
 type stateDiff struct {
-	other        state    // all but the awake bodies, in full; it has contacts only if ownsContacts
-	ownsContacts bool     // the contacts may differ from postStep's
-	changed      []body   // awake, and missing or different in postStep; sorted by id
-	removed      []BodyID // awake only in postStep; sorted
+	changed []body   // awake, and missing or different in postStep; sorted by id
+	removed []BodyID // awake only in postStep; sorted
+
+	// The contacts and the active joints are stored only if they may differ from postStep's.
+	ownsContacts, ownsJoints bool
+	contacts                 contactSet
+	joints                   []activeJoint
+
+	other state // the rest, in full; read it through exceptAwake
 }
 
 // capture stores the world's present state.
 func (d *stateDiff) capture(w *World, postStep *state) {
-	d.other.copyExceptAwake(&w.state)
-	d.other.contacts.reset()
+	d.captureAwake(w.awake, postStep.awake)
+	d.contacts.reset()
 	d.ownsContacts = w.sameContactsAs != postStep
 	if d.ownsContacts {
-		d.other.contacts.extend(&w.contacts)
+		d.contacts.extend(&w.contacts)
 	}
+	joints := w.features.joints.active
+	d.ownsJoints = !sameMemory(joints, postStep.features.joints.active)
+	if d.ownsJoints {
+		d.joints = append(d.joints[:0], joints...)
+	}
+	w.features.joints.active = nil // so that they are not copied
+	d.other.copyExceptAwake(&w.state)
+	w.features.joints.active = joints
+}
+
+func (d *stateDiff) captureAwake(now, old []body) {
 	const block = 16 // bodies compared at once
 	d.changed, d.removed = d.changed[:0], d.removed[:0]
-	old, now := postStep.awake, w.awake
 	for len(old) > 0 && len(now) > 0 {
 		n := min(block, len(old), len(now))
 		if sameMemory(old[:n], now[:n]) {
@@ -50,11 +65,18 @@ func (d *stateDiff) capture(w *World, postStep *state) {
 	d.changed = append(d.changed, now...)
 }
 
-func (d *stateDiff) contacts(postStep *state) *contactSet {
+// exceptAwake returns the state that the diff describes, less the awake bodies. It is read-only, and
+// valid until the diff or postStep changes.
+func (d *stateDiff) exceptAwake(postStep *state) *state {
+	d.other.contacts = postStep.contacts
 	if d.ownsContacts {
-		return &d.other.contacts
+		d.other.contacts = d.contacts
 	}
-	return &postStep.contacts
+	d.other.features.joints.active = postStep.features.joints.active
+	if d.ownsJoints {
+		d.other.features.joints.active = d.joints
+	}
+	return &d.other
 }
 
 // diffApplier rebuilds whole states from diffs, in memory that it reuses.
@@ -65,8 +87,8 @@ type diffApplier struct {
 
 // apply returns the state that a diff describes. It is read-only, and valid until the next call.
 func (a *diffApplier) apply(d *stateDiff, postStep *state) *state {
-	a.result = d.other
-	a.result.awake, a.result.contacts = postStep.awake, *d.contacts(postStep)
+	a.result = *d.exceptAwake(postStep)
+	a.result.awake = postStep.awake
 	if len(d.changed) == 0 && len(d.removed) == 0 {
 		return &a.result
 	}

@@ -179,10 +179,9 @@ func (h *History) appendFrame() {
 	if cap(f.postStep.awake) > 4*len(h.world.awake)+64 { // free the memory of a much larger state
 		*f = frame{}
 	}
-	f.postStep.copyFrom(&h.world.state)
+	h.world.saveBorrowing(&f.postStep)
 	f.marked = false
 	f.traced = false
-	h.world.sameContactsAs = &f.postStep
 }
 
 // dropFuture discards the frames after the present one.

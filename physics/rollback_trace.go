@@ -107,7 +107,7 @@ func (w *World) finishTrace() {
 		t.entities[i] = entityBox{w.awake[i].id, w.broadPhase.Box(p)}
 	}
 	for _, extra := range t.extraBoxes {
-		i, _ := t.search(extra.id)
+		i, _ := w.findAwake(extra.id)
 		t.entities[i].box = unionBox(t.entities[i].box, &extra.box)
 	}
 	for _, f := range w.features.all() {

@@ -17,7 +17,6 @@ func (w *World) Step() {
 		return
 	}
 	w.solver.Pool.BeginStep()
-	w.editContacts()
 	w.contactEvents, w.sensorEvents = w.contactEvents[:0], w.sensorEvents[:0]
 	w.sweepCosts = w.sweepCosts[:0]
 
