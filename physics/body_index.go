@@ -17,6 +17,7 @@ type bodyIndex struct {
 	ids          []BodyID // sorted
 	names        map[string]BodyID
 	awakeProxies []broadphase.Proxy // of the awake bodies, in their order
+	spareProxies []broadphase.Proxy
 	awakeHints   indexHints
 	hadLiquid    bool // some slot has held a liquid; until then none is searched for
 
@@ -113,15 +114,7 @@ func (w *World) addIslandProxies(resting *island) {
 // updateAwakeSlots brings the awake bodies' slots up to date.
 func (w *World) updateAwakeSlots() {
 	if !w.awakeProxiesValid {
-		w.awakeProxies = w.awakeProxies[:0]
-		for i := range w.awake {
-			p := w.proxies[w.awake[i].id]
-			w.awakeProxies = append(w.awakeProxies, p)
-			w.slots[p].index = int32(i)
-			w.broadPhase.SetActive(p, true)
-		}
-		w.awakeHints.fill(w.awake)
-		w.awakeProxiesValid = true
+		w.listAwakeProxies()
 	}
 	if !w.slotsValid {
 		w.updateAllSlots()
@@ -134,6 +127,29 @@ func (w *World) updateAwakeSlots() {
 	}
 	w.slotsValid = true
 	w.dirtySlots = w.dirtySlots[:0]
+}
+
+// listAwakeProxies fills w.awakeProxies. Most are in the old list, in the same order, and need no search of the map.
+func (w *World) listAwakeProxies() {
+	old := w.awakeProxies
+	w.awakeProxies, w.spareProxies = resize(w.spareProxies[:0], len(w.awake)), old
+	for i := range w.awake {
+		id := w.awake[i].id
+		for len(old) > 0 && w.slots[old[0]].id < id {
+			old = old[1:]
+		}
+		var p broadphase.Proxy
+		if len(old) > 0 && w.slots[old[0]].id == id {
+			p = old[0]
+		} else {
+			p = w.proxies[id]
+		}
+		w.awakeProxies[i] = p
+		w.slots[p].index = int32(i)
+		w.broadPhase.SetActive(p, true)
+	}
+	w.awakeHints.fill(w.awake)
+	w.awakeProxiesValid = true
 }
 
 // markDirty records that an awake body's slot is out of date, so that a query between two pushes need

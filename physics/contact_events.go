@@ -158,7 +158,7 @@ func storeImpulses(p *manifold, points []manifoldPoint, c *solver.Contact) float
 		solved := &c.Points[k]
 		points[k].impulse = solved.Impulse
 		total += solved.Impulse
-		least = min(least, solved.Separation)
+		least = vec.Min(least, solved.Separation)
 	}
 	p.impulses = c.Cache
 	if !vec.Finite(total) {

@@ -32,13 +32,14 @@ func (w *World) filterOverlapsTask(share workers.Part) {
 	out.results = out.results[:0]
 	for _, o := range overlaps {
 		a, b := &slots[o.A], &slots[o.B]
-		overlaps[kept] = o
-		if a.island != b.island && w.disturbs(a, b) && a.spheresOverlap(b) && w.shouldCollide(a, b) {
+		if !a.spheresOverlap(b) {
+			continue
+		}
+		if a.island != b.island && w.disturbs(a, b) && w.shouldCollide(a, b) {
 			out.results = append(out.results, int32(kept))
 		}
-		if a.spheresOverlap(b) {
-			kept++
-		}
+		overlaps[kept] = o
+		kept++
 	}
 	out.overlaps = overlaps[:kept]
 }

@@ -105,7 +105,9 @@ func (w *World) sleepIslands() {
 	for i := range w.awake {
 		b, root := &w.awake[i], &w.islandNodes[w.islandRoots[i]]
 		if root.staysAwake {
-			w.awake[kept] = *b
+			if kept != i {
+				w.awake[kept] = *b
+			}
 			kept++
 			continue
 		}
@@ -120,21 +122,31 @@ func (w *World) sleepIslands() {
 	w.awake = w.awake[:kept]
 	w.awakeProxiesValid = false
 
-	old := w.swapContacts()
-	for _, active := range w.activePairs {
-		var single contactSet
-		old.take(1, &single)
-		if into := w.islandNodes[w.islandRoots[w.slots[active.second].index]].island; into == nil {
-			w.contacts.extend(&single)
-		} else if single.pairs[0].flags&touching != 0 {
-			into.contacts.extend(&single)
-		}
-	}
-
+	w.gatherSleepingContacts()
 	for _, gathered := range islands {
 		w.addSleepingIsland(gathered)
 	}
 	w.islands = islands
+}
+
+// gatherSleepingContacts moves the touching pairs of the islands that fall asleep into them, and drops their others.
+func (w *World) gatherSleepingContacts() {
+	old, next := w.swapContacts(), 0
+	var run contactSet
+	for i, active := range w.activePairs {
+		into := w.islandNodes[w.islandRoots[w.slots[active.second].index]].island
+		if into == nil {
+			continue
+		}
+		old.take(i-next, &run)
+		w.contacts.extend(&run)
+		old.take(1, &run)
+		if run.pairs[0].flags&touching != 0 {
+			into.contacts.extend(&run)
+		}
+		next = i + 1
+	}
+	w.contacts.extend(&old)
 }
 
 // addSleepingIsland adds an island of bodies that have just been removed from w.awake.

@@ -53,7 +53,7 @@ func (c contactSide) other() int32 {
 func leastSeparation(c *solver.Contact) float32 {
 	least := c.Points[0].Separation
 	for i := int32(1); i < c.Count; i++ {
-		least = min(least, c.Points[i].Separation)
+		least = vec.Min(least, c.Points[i].Separation)
 	}
 	return least
 }

@@ -11,7 +11,10 @@ const planesB = 6
 // incident face against the reference face.
 func (s *Scratch) collideBoxes(a, b *Shape, pose vec.Pose, margin float32) {
 	axes, center := pose.Rotation.Mat3(), pose.Position
-	absAxes := vec.Mat3{X: axes.X.Abs(), Y: axes.Y.Abs(), Z: axes.Z.Abs()}
+	var absAxes vec.Mat3 // set in place, since copying a matrix that was just written stalls the processor
+	absAxes.X = axes.X.Abs()
+	absAxes.Y = axes.Y.Abs()
+	absAxes.Z = axes.Z.Abs()
 	reachB := absAxes.X.Scale(b.half.X).AddScaled(absAxes.Y, b.half.Y).AddScaled(absAxes.Z, b.half.Z)
 	axisA, gapA, secondA := maxComponent(center.Abs().Sub(a.half).Sub(reachB))
 	if gapA > margin {

@@ -42,9 +42,10 @@ type Index struct {
 	active  int            // the number of active proxies
 
 	// fatPairs holds, in order, the pairs with an active member whose fat boxes overlap. It is out of date
-	// only for the proxies in changed.
-	fatPairs []Pair
-	changed  []Proxy
+	// only for the proxies in changed and, if anyDeactivated, by pairs that have no active member.
+	fatPairs       []Pair
+	changed        []Proxy
+	anyDeactivated bool
 
 	finders []pairFinder
 	merged  []keyedPair
@@ -130,10 +131,11 @@ func (x *Index) SetActive(p Proxy, active bool) {
 		entry.active = active
 		if active {
 			x.active++
+			x.markChanged(p)
 		} else {
 			x.active--
+			x.anyDeactivated = true
 		}
-		x.markChanged(p)
 	}
 }
 

@@ -35,7 +35,7 @@ type pairFinder struct {
 // Candidates returns, in id order, pairs that have an active member. Among them are all that overlap;
 // [Index.AppendOverlapping] picks those. The pool may be nil.
 func (x *Index) Candidates(pool *workers.Pool) []Pair {
-	if len(x.changed) == 0 {
+	if len(x.changed) == 0 && !x.anyDeactivated {
 		return x.fatPairs
 	}
 	x.Flush()
@@ -100,12 +100,12 @@ func mergeSorted(dst, p, q []keyedPair) []keyedPair {
 	return append(append(dst, p...), q...)
 }
 
-// replacePairs replaces the changed proxies' pairs with those just found.
+// replacePairs replaces the changed proxies' pairs with those just found, and drops those with no active member.
 func (x *Index) replacePairs(found []keyedPair) {
 	merged, proxies := x.spare[:0], x.proxies
 	for _, pair := range x.fatPairs {
 		a, b := &proxies[pair.A], &proxies[pair.B]
-		if a.changed || b.changed {
+		if a.changed || b.changed || !a.active && !b.active {
 			continue
 		}
 		for len(found) > 0 && found[0].precedes(a.id, b.id) {
@@ -122,4 +122,5 @@ func (x *Index) replacePairs(found []keyedPair) {
 		proxies[p].changed = false
 	}
 	x.changed = x.changed[:0]
+	x.anyDeactivated = false
 }

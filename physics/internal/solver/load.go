@@ -87,13 +87,13 @@ func (v *Solver) findExtremes(part workers.Part) {
 		if b.Kinematic || b.InverseMass == 0 {
 			continue
 		}
-		weightSq = max(weightSq, p.Gravity.Scale(float32(b.GravityScale/b.InverseMass)).Add(b.Force).LenSq())
-		e.inverseMass = max(e.inverseMass, b.InverseMass)
-		e.leastInverseMass = min(e.leastInverseMass, b.InverseMass)
-		e.innerRadius = min(e.innerRadius, b.InnerRadius)
+		weightSq = vec.Max(weightSq, p.Gravity.Scale(float32(b.GravityScale/b.InverseMass)).Add(b.Force).LenSq())
+		e.inverseMass = vec.Max(e.inverseMass, b.InverseMass)
+		e.leastInverseMass = vec.Min(e.leastInverseMass, b.InverseMass)
+		e.innerRadius = vec.Min(e.innerRadius, b.InnerRadius)
 		if size := b.gyrationSq(); size > 0 {
-			e.gyrationSq = max(e.gyrationSq, size)
-			e.leastGyrationSq = min(e.leastGyrationSq, size)
+			e.gyrationSq = vec.Max(e.gyrationSq, size)
+			e.leastGyrationSq = vec.Min(e.leastGyrationSq, size)
 		}
 	}
 	e.weight = vec.Sqrt(weightSq)
