@@ -12,6 +12,8 @@ import (
 	"github.com/entrain/entrain/physics/internal/lane"
 )
 
+var fastestKernels = &portableKernels
+
 func init() {
 	if cpu.X86.HasAVX2 {
 		fastestKernels = &vectorKernels

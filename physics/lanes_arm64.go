@@ -10,7 +10,7 @@ import (
 	"github.com/entrain/entrain/physics/internal/lane"
 )
 
-func init() { fastestKernels = &vectorKernels }
+var fastestKernels = &vectorKernels
 
 var (
 	_ [80]runGoGenerate  = [unsafe.Sizeof(pairKernelArgs{}.motions[0])]runGoGenerate{}

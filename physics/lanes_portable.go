@@ -14,8 +14,6 @@ type kernelSet struct {
 	updateBoxSlot      func(s *slotKernelArgs, groups []lane.Group[slotKernelItem])
 }
 
-var fastestKernels = &portableKernels
-
 var portableKernels = kernelSet{
 	findRelativeMotion: findRelativeMotionPortable,
 	updateBoxSlot:      updateBoxSlotPortable,

@@ -28,232 +28,232 @@ TEXT ·findRelativeMotionWasm(SB), 0, $168-32
 	AIM(R7, 0, 52, 176)
 	GATHER(V0, 40)
 	GATHER(V1, 44)
+	GATHER(V2, 48)
+	GATHER(V3, 52)
 	AIM(R4, 0, 0, 176)
 	AIM(R5, 0, 16, 176)
 	AIM(R6, 0, 32, 176)
 	AIM(R7, 0, 48, 176)
-	GATHER(V2, 40)
-	GATHER(V3, 44)
-	Get V0; Get V2; F32x4Sub; Set V0
+	GATHER(V4, 40)
+	GATHER(V5, 44)
+	GATHER(V6, 48)
+	GATHER(V7, 52)
+	Get V0; Get V4; F32x4Sub; Set V0
 	AIM(R4, 0, 4, 176)
 	AIM(R5, 0, 20, 176)
 	AIM(R6, 0, 36, 176)
 	AIM(R7, 0, 52, 176)
-	GATHER(V2, 64)
-	GATHER(V4, 68)
-	GATHER(V5, 72)
-	GATHER(V6, 76)
-	AIM(R4, 0, 0, 176)
-	AIM(R5, 0, 16, 176)
-	AIM(R6, 0, 32, 176)
-	AIM(R7, 0, 48, 176)
-	GATHER(V7, 64)
-	GATHER(V8, 68)
-	GATHER(V9, 72)
-	GATHER(V10, 76)
-	Get V4; Get V8; F32x4Sub; Set V4
-	Get V0; Get V4; F32x4Add; Set V0
-	Get V1; Get V3; F32x4Sub; Set V1
-	Get V5; Get V9; F32x4Sub; Set V3
-	Get V1; Get V3; F32x4Add; Set V1
-	AIM(R4, 0, 4, 176)
-	AIM(R5, 0, 20, 176)
-	AIM(R6, 0, 36, 176)
-	AIM(R7, 0, 52, 176)
-	GATHER(V3, 48)
-	GATHER(V4, 52)
-	GATHER(V5, 56)
+	GATHER(V4, 56)
 	GATHER(V8, 60)
+	GATHER(V9, 64)
+	GATHER(V10, 68)
 	AIM(R4, 0, 0, 176)
 	AIM(R5, 0, 16, 176)
 	AIM(R6, 0, 32, 176)
 	AIM(R7, 0, 48, 176)
-	GATHER(V9, 48)
-	GATHER(V11, 52)
-	GATHER(V12, 56)
-	GATHER(V13, 60)
-	Get V3; Get V9; F32x4Sub; Set V3
-	Get V6; Get V10; F32x4Sub; Set V6
-	Get V3; Get V6; F32x4Add; Set V3
-	GATHER(V6, 112)
-	GATHER(V9, 116)
+	GATHER(V11, 56)
+	GATHER(V12, 60)
+	GATHER(V13, 64)
+	GATHER(V14, 68)
+	Get V10; Get V14; F32x4Sub; Set V10
+	Get V0; Get V10; F32x4Add; Set V0
+	Get V1; Get V5; F32x4Sub; Set V1
+	AIM(R4, 0, 4, 176)
+	AIM(R5, 0, 20, 176)
+	AIM(R6, 0, 36, 176)
+	AIM(R7, 0, 52, 176)
+	GATHER(V5, 72)
+	GATHER(V10, 76)
+	GATHER(V14, 80)
+	GATHER(V15, 84)
+	Get R3; I32WrapI64; Get V15; V128Store $0, $0
+	AIM(R4, 0, 0, 176)
+	AIM(R5, 0, 16, 176)
+	AIM(R6, 0, 32, 176)
+	AIM(R7, 0, 48, 176)
+	GATHER(V15, 72)
+	Get R3; I32WrapI64; Get V14; V128Store $0, $16
+	GATHER(V14, 76)
+	Get R3; I32WrapI64; Get V4; V128Store $0, $32
+	GATHER(V4, 80)
+	Get R3; I32WrapI64; Get V4; V128Store $0, $48
+	GATHER(V4, 84)
+	Get V5; Get V15; F32x4Sub; Set V5
+	Get V1; Get V5; F32x4Add; Set V1
+	Get V2; Get V6; F32x4Sub; Set V2
+	Get V10; Get V14; F32x4Sub; Set V5
+	Get V2; Get V5; F32x4Add; Set V2
+	GATHER(V5, 112)
+	GATHER(V6, 116)
 	GATHER(V10, 120)
 	GATHER(V14, 124)
-	Get V6; Get V0; F32x4Mul; Set V6
-	Get V9; Get V1; F32x4Mul; Set V9
-	Get V6; Get V9; F32x4Add; Set V6
-	Get V10; Get V3; F32x4Mul; Set V9
-	Get V6; Get V9; F32x4Add; Set V6
-	Get V14; Get V0; F32x4Mul; Set V9
+	Get V5; Get V0; F32x4Mul; Set V5
+	Get V6; Get V1; F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V10; Get V2; F32x4Mul; Set V6
+	Get V5; Get V6; F32x4Add; Set V5
+	Get V14; Get V0; F32x4Mul; Set V6
 	GATHER(V10, 128)
 	GATHER(V14, 132)
 	GATHER(V15, 136)
-	Get R3; I32WrapI64; Get V6; V128Store $0, $0
-	GATHER(V6, 140)
+	Get R3; I32WrapI64; Get V4; V128Store $0, $64
+	GATHER(V4, 140)
 	Get V10; Get V1; F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Add; Set V9
-	Get V14; Get V3; F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Add; Set V9
-	Get V15; Get V0; F32x4Mul; Set V10
-	Get V6; Get V1; F32x4Mul; Set V6
-	Get V10; Get V6; F32x4Add; Set V6
-	GATHER(V10, 144)
-	Get V10; Get V3; F32x4Mul; Set V10
 	Get V6; Get V10; F32x4Add; Set V6
+	Get V14; Get V2; F32x4Mul; Set V10
+	Get V6; Get V10; F32x4Add; Set V6
+	Get V15; Get V0; F32x4Mul; Set V10
+	Get V4; Get V1; F32x4Mul; Set V4
+	Get V10; Get V4; F32x4Add; Set V4
+	GATHER(V10, 144)
+	Get V10; Get V2; F32x4Mul; Set V10
+	Get V4; Get V10; F32x4Add; Set V4
+	Get V7; F32x4Neg; Set V7
 	Get V11; F32x4Neg; Set V10
 	Get V12; F32x4Neg; Set V11
-	Get V13; F32x4Neg; Set V12
-	Get V7; Get V4; F32x4Mul; Set V13
-	Get V10; Get V2; F32x4Mul; Set V14
-	Get V13; Get V14; F32x4Add; Set V13
-	Get V11; Get V8; F32x4Mul; Set V14
-	Get V13; Get V14; F32x4Add; Set V13
-	Get V12; Get V5; F32x4Mul; Set V14
-	Get V13; Get V14; F32x4Sub; Set V13
-	Get V7; Get V5; F32x4Mul; Set V14
-	Get V11; Get V2; F32x4Mul; Set V15
+	Get V13; Get V3; F32x4Mul; Set V12
+	Get V7; Get V9; F32x4Mul; Set V14
+	Get V12; Get V14; F32x4Add; Set V12
+	Get V10; Get V8; F32x4Mul; Set V14
+	Get V12; Get V14; F32x4Add; Set V12
+	Get V11; V128Load 32(R3); F32x4Mul; Set V14
+	Get V12; Get V14; F32x4Sub; Set V12
+	Get V13; V128Load 32(R3); F32x4Mul; Set V14
+	Get V10; Get V9; F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Add; Set V14
-	Get V12; Get V4; F32x4Mul; Set V15
+	Get V11; Get V3; F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Add; Set V14
-	Get V10; Get V8; F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Sub; Set V14
 	Get V7; Get V8; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V3; V128Store $0, $16
-	Get V12; Get V2; F32x4Mul; Set V3
-	Get V15; Get V3; F32x4Add; Set V3
-	Get V10; Get V5; F32x4Mul; Set V15
-	Get V3; Get V15; F32x4Add; Set V3
-	Get V11; Get V4; F32x4Mul; Set V15
-	Get V3; Get V15; F32x4Sub; Set V3
-	Get V7; Get V2; F32x4Mul; Set V2
-	Get V10; Get V4; F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Sub; Set V2
-	Get V11; Get V5; F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Sub; Set V2
-	Get V12; Get V8; F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Sub; Set V2
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V13; Get V8; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V2; V128Store $0, $80
+	Get V11; Get V9; F32x4Mul; Set V2
+	Get V15; Get V2; F32x4Add; Set V2
+	Get V7; V128Load 32(R3); F32x4Mul; Set V15
+	Get V2; Get V15; F32x4Add; Set V2
+	Get V10; Get V3; F32x4Mul; Set V15
+	Get V2; Get V15; F32x4Sub; Set V2
+	Get V13; Get V9; F32x4Mul; Set V9
+	Get V7; Get V3; F32x4Mul; Set V3
+	Get V9; Get V3; F32x4Sub; Set V3
+	Get V10; V128Load 32(R3); F32x4Mul; Set V7
+	Get V3; Get V7; F32x4Sub; Set V3
+	Get V11; Get V8; F32x4Mul; Set V7
+	Get V3; Get V7; F32x4Sub; Set V3
 	AIM(R4, 24, 8, 48)
 	AIM(R5, 24, 24, 48)
 	AIM(R6, 24, 40, 48)
 	AIM(R7, 24, 56, 48)
-	GATHER(V4, 16)
-	GATHER(V5, 20)
-	GATHER(V7, 24)
-	GATHER(V8, 28)
-	Get V8; F32x4Neg; Set V8
-	GATHER(V10, 32)
-	GATHER(V11, 36)
-	GATHER(V12, 40)
+	GATHER(V7, 16)
+	GATHER(V8, 20)
+	GATHER(V9, 24)
+	GATHER(V10, 28)
 	Get V10; F32x4Neg; Set V10
+	GATHER(V11, 32)
+	GATHER(V13, 36)
+	GATHER(V15, 40)
 	Get V11; F32x4Neg; Set V11
-	Get V2; Get V8; F32x4Mul; Set V15
+	Get V13; F32x4Neg; Set V13
 	Get R3; I32WrapI64; Get V1; V128Store $0, $32
-	Get V13; Get V12; F32x4Mul; Set V1
-	Get V15; Get V1; F32x4Add; Set V1
-	Get V14; Get V11; F32x4Mul; Set V15
-	Get V1; Get V15; F32x4Add; Set V1
-	Get V3; Get V10; F32x4Mul; Set V15
-	Get V1; Get V15; F32x4Sub; Set V1
-	Get V2; Get V10; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V0; V128Store $0, $48
-	Get V14; Get V12; F32x4Mul; Set V0
-	Get V15; Get V0; F32x4Add; Set V0
-	Get V3; Get V8; F32x4Mul; Set V15
-	Get V0; Get V15; F32x4Add; Set V0
-	Get V13; Get V11; F32x4Mul; Set V15
-	Get V0; Get V15; F32x4Sub; Set V0
-	Get V2; Get V11; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V0; V128Store $0, $64
-	Get V3; Get V12; F32x4Mul; Set V0
-	Get V15; Get V0; F32x4Add; Set V0
-	Get V13; Get V10; F32x4Mul; Set V15
-	Get V0; Get V15; F32x4Add; Set V0
-	Get V14; Get V8; F32x4Mul; Set V15
-	Get V0; Get V15; F32x4Sub; Set V0
-	Get V2; Get V12; F32x4Mul; Set V12
-	Get V13; Get V8; F32x4Mul; Set V8
-	Get V12; Get V8; F32x4Sub; Set V8
-	Get V14; Get V10; F32x4Mul; Set V10
-	Get V8; Get V10; F32x4Sub; Set V8
-	Get V3; Get V11; F32x4Mul; Set V10
-	Get V8; Get V10; F32x4Sub; Set V8
-	V128Load 0(R3); Get V4; F32x4Sub; Set V4
-	Get V9; Get V5; F32x4Sub; Set V5
-	Get V6; Get V7; F32x4Sub; Set V7
+	Get V3; Get V10; F32x4Mul; Set V1
+	Get R3; I32WrapI64; Get V0; V128Store $0, $96
+	Get V12; Get V15; F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Add; Set V0
+	Get V14; Get V13; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V2; Get V11; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Sub; Set V0
+	Get V3; Get V11; F32x4Mul; Set V1
+	Get R3; I32WrapI64; Get V0; V128Store $0, $112
+	Get V14; Get V15; F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Add; Set V0
+	Get V2; Get V10; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V12; Get V13; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Sub; Set V0
+	Get V3; Get V13; F32x4Mul; Set V1
+	Get R3; I32WrapI64; Get V0; V128Store $0, $128
+	Get V2; Get V15; F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Add; Set V0
+	Get V12; Get V11; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V14; Get V10; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Sub; Set V0
+	Get V3; Get V15; F32x4Mul; Set V1
+	Get V12; Get V10; F32x4Mul; Set V10
+	Get V1; Get V10; F32x4Sub; Set V1
+	Get V14; Get V11; F32x4Mul; Set V10
+	Get V1; Get V10; F32x4Sub; Set V1
+	Get V2; Get V13; F32x4Mul; Set V10
+	Get V1; Get V10; F32x4Sub; Set V1
+	Get V5; Get V7; F32x4Sub; Set V7
+	Get V6; Get V8; F32x4Sub; Set V8
+	Get V4; Get V9; F32x4Sub; Set V9
+	V128Load 16(R3); V128Load 48(R3); F32x4Sub; Set V10
+	V128Load 0(R3); V128Load 64(R3); F32x4Sub; Set V11
 	AIM(R4, 0, 4, 176)
 	AIM(R5, 0, 20, 176)
 	AIM(R6, 0, 36, 176)
 	AIM(R7, 0, 52, 176)
-	GATHER(V10, 80)
-	GATHER(V11, 84)
-	GATHER(V12, 88)
+	GATHER(V13, 88)
 	GATHER(V15, 92)
-	Get R3; I32WrapI64; Get V2; V128Store $0, $80
+	Get R3; I32WrapI64; Get V3; V128Store $0, $0
 	AIM(R4, 0, 0, 176)
 	AIM(R5, 0, 16, 176)
 	AIM(R6, 0, 32, 176)
 	AIM(R7, 0, 48, 176)
-	GATHER(V2, 80)
-	Get R3; I32WrapI64; Get V3; V128Store $0, $96
-	GATHER(V3, 84)
-	Get R3; I32WrapI64; Get V14; V128Store $0, $112
-	GATHER(V14, 88)
-	Get R3; I32WrapI64; Get V13; V128Store $0, $128
-	GATHER(V13, 92)
-	Get V10; Get V2; F32x4Sub; Set V2
-	Get V11; Get V3; F32x4Sub; Set V3
-	Get V12; Get V14; F32x4Sub; Set V10
-	Get V2; Get V2; F32x4Mul; Set V2
+	GATHER(V3, 88)
+	Get R3; I32WrapI64; Get V2; V128Store $0, $16
+	GATHER(V2, 92)
+	Get V13; Get V3; F32x4Sub; Set V3
+	Get V10; Get V10; F32x4Mul; Set V10
+	Get V11; Get V11; F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
 	Get V3; Get V3; F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Add; Set V2
-	Get V10; Get V10; F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Add; Set V2
-	Get V2; F32x4Sqrt; Set V2
-	Get V2; Get V13; F32x4Add; Set V2
+	Get V10; Get V3; F32x4Add; Set V3
+	Get V3; F32x4Sqrt; Set V3
+	Get V3; Get V2; F32x4Add; Set V2
 	Get V2; Get V15; F32x4Add; Set V2
-	Get V8; Get V8; F32x4Add; Set V3
-	Get V1; Get V3; F32x4Mul; Set V8
-	Get V3; V128Load 64(R3); F32x4Mul; Set V10
-	Get V0; Get V3; F32x4Mul; Set V3
-	Get V4; Get V4; F32x4Mul; Set V11
-	Get V5; Get V5; F32x4Mul; Set V12
-	Get V11; Get V12; F32x4Add; Set V11
-	Get V7; Get V7; F32x4Mul; Set V12
-	Get V11; Get V12; F32x4Add; Set V11
-	Get V1; Get V1; F32x4Mul; Set V1
-	V128Load 64(R3); V128Load 64(R3); F32x4Mul; Set V12
-	Get V1; Get V12; F32x4Add; Set V1
+	Get V1; Get V1; F32x4Add; Set V1
+	Get V1; V128Load 112(R3); F32x4Mul; Set V3
+	Get V1; V128Load 128(R3); F32x4Mul; Set V10
+	Get V0; Get V1; F32x4Mul; Set V1
+	Get V7; Get V7; F32x4Mul; Set V11
+	Get V8; Get V8; F32x4Mul; Set V13
+	Get V11; Get V13; F32x4Add; Set V11
+	Get V9; Get V9; F32x4Mul; Set V13
+	Get V11; Get V13; F32x4Add; Set V11
+	V128Load 112(R3); V128Load 112(R3); F32x4Mul; Set V13
+	V128Load 128(R3); V128Load 128(R3); F32x4Mul; Set V15
+	Get V13; Get V15; F32x4Add; Set V13
 	Get V0; Get V0; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Add; Set V0
-	V128Load 0(R3); Set V1
+	Get V13; Get V0; F32x4Add; Set V0
 	AIM(R4, 48, 12, 80)
 	AIM(R5, 48, 28, 80)
 	AIM(R6, 48, 44, 80)
 	AIM(R7, 48, 60, 80)
-	SCATTER(V1, 0)
-	SCATTER(V9, 4)
-	SCATTER(V6, 8)
-	V128Load 128(R3); Set V1
-	SCATTER(V1, 12)
-	V128Load 112(R3); Set V1
-	SCATTER(V1, 16)
-	V128Load 96(R3); Set V1
-	SCATTER(V1, 20)
-	V128Load 80(R3); Set V1
-	SCATTER(V1, 24)
+	SCATTER(V5, 0)
+	SCATTER(V6, 4)
+	SCATTER(V4, 8)
+	SCATTER(V12, 12)
+	SCATTER(V14, 16)
+	V128Load 16(R3); Set V4
+	SCATTER(V4, 20)
+	V128Load 0(R3); Set V4
+	SCATTER(V4, 24)
 	SCATTER(V2, 28)
-	V128Load 48(R3); Set V1
-	SCATTER(V1, 32)
-	V128Load 32(R3); Set V1
-	SCATTER(V1, 36)
-	V128Load 16(R3); Set V1
-	SCATTER(V1, 40)
-	SCATTER(V4, 44)
-	SCATTER(V5, 48)
-	SCATTER(V7, 52)
-	SCATTER(V8, 56)
+	V128Load 96(R3); Set V2
+	SCATTER(V2, 32)
+	V128Load 32(R3); Set V2
+	SCATTER(V2, 36)
+	V128Load 80(R3); Set V2
+	SCATTER(V2, 40)
+	SCATTER(V7, 44)
+	SCATTER(V8, 48)
+	SCATTER(V9, 52)
+	SCATTER(V3, 56)
 	SCATTER(V10, 60)
-	SCATTER(V3, 64)
+	SCATTER(V1, 64)
 	SCATTER(V11, 68)
 	SCATTER(V0, 72)
 	ADD(R1, 64); ADD(R2, 0); ADD(R12, -4)
@@ -265,7 +265,7 @@ TEXT ·findRelativeMotionWasm(SB), 0, $168-32
 	End
 	RET
 
-TEXT ·updateBoxSlotWasm(SB), 0, $504-32
+TEXT ·updateBoxSlotWasm(SB), 0, $472-32
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
 	MOVD groups_len+16(FP), R10
@@ -280,287 +280,276 @@ TEXT ·updateBoxSlotWasm(SB), 0, $504-32
 	AIM(R5, 16, 12, 120)
 	AIM(R6, 16, 24, 120)
 	AIM(R7, 16, 36, 120)
-	GATHER(V0, 32)
-	GATHER(V1, 36)
-	GATHER(V2, 40)
-	GATHER(V3, 44)
-	Get V1; Get V1; F32x4Add; Set V4
-	Get V2; Get V2; F32x4Add; Set V5
-	Get V3; Get V3; F32x4Add; Set V6
-	Get V1; Get V4; F32x4Mul; Set V7
-	Get V2; Get V5; F32x4Mul; Set V8
-	Get V3; Get V6; F32x4Mul; Set V9
-	Get V1; Get V5; F32x4Mul; Set V10
-	Get V1; Get V6; F32x4Mul; Set V11
-	Get V2; Get V6; F32x4Mul; Set V12
-	GATHER(V13, 48)
-	GATHER(V14, 52)
-	GATHER(V15, 56)
-	Get R3; I32WrapI64; Get V3; V128Store $0, $0
-	GATHER(V3, 60)
-	Get V13; Get V4; F32x4Mul; Set V4
-	Get V13; Get V5; F32x4Mul; Set V5
-	Get V13; Get V6; F32x4Mul; Set V6
-	Get R3; I32WrapI64; Get V13; V128Store $0, $16
-	I32Const $1065353216; I32x4Splat; Get V8; F32x4Sub; Set V13
-	Get V13; Get V9; F32x4Sub; Set V13
-	Get R3; I32WrapI64; Get V2; V128Store $0, $32
-	Get V10; Get V6; F32x4Add; Set V2
-	Get R3; I32WrapI64; Get V1; V128Store $0, $48
-	Get V11; Get V5; F32x4Sub; Set V1
-	Get V10; Get V6; F32x4Sub; Set V6
-	I32Const $1065353216; I32x4Splat; Get V7; F32x4Sub; Set V7
-	Get V7; Get V9; F32x4Sub; Set V9
-	Get V12; Get V4; F32x4Add; Set V10
-	Get V11; Get V5; F32x4Add; Set V5
-	Get V12; Get V4; F32x4Sub; Set V4
-	Get V7; Get V8; F32x4Sub; Set V7
+	GATHER(V0, 24)
+	GATHER(V1, 28)
+	GATHER(V2, 32)
+	GATHER(V3, 36)
+	Get V3; Get V3; F32x4Add; Set V4
+	GATHER(V5, 40)
+	GATHER(V6, 44)
+	GATHER(V7, 48)
+	GATHER(V8, 52)
+	Get V5; Get V5; F32x4Add; Set V9
+	Get V6; Get V6; F32x4Add; Set V10
+	Get V3; Get V4; F32x4Mul; Set V11
+	Get V5; Get V9; F32x4Mul; Set V12
+	Get V6; Get V10; F32x4Mul; Set V13
+	Get V3; Get V9; F32x4Mul; Set V14
+	Get V3; Get V10; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V6; V128Store $0, $0
+	Get V5; Get V10; F32x4Mul; Set V6
+	Get V7; Get V4; F32x4Mul; Set V4
+	Get V7; Get V9; F32x4Mul; Set V9
+	Get V7; Get V10; F32x4Mul; Set V10
+	Get R3; I32WrapI64; Get V7; V128Store $0, $16
+	I32Const $1065353216; I32x4Splat; Get V12; F32x4Sub; Set V7
+	Get V7; Get V13; F32x4Sub; Set V7
+	Get R3; I32WrapI64; Get V5; V128Store $0, $32
+	Get V14; Get V10; F32x4Add; Set V5
+	Get R3; I32WrapI64; Get V3; V128Store $0, $48
+	Get V15; Get V9; F32x4Sub; Set V3
+	Get V14; Get V10; F32x4Sub; Set V10
+	I32Const $1065353216; I32x4Splat; Get V11; F32x4Sub; Set V11
+	Get V11; Get V13; F32x4Sub; Set V13
+	Get V6; Get V4; F32x4Add; Set V14
+	Get V15; Get V9; F32x4Add; Set V9
+	Get V6; Get V4; F32x4Sub; Set V4
+	Get V11; Get V12; F32x4Sub; Set V6
 	AIM(R4, 40, 0, 72)
 	AIM(R5, 40, 12, 72)
 	AIM(R6, 40, 24, 72)
 	AIM(R7, 40, 36, 72)
-	GATHER(V8, 0)
-	GATHER(V11, 4)
-	GATHER(V12, 8)
-	Get R3; I32WrapI64; Get V0; V128Store $0, $64
-	GATHER(V0, 12)
-	Get R3; I32WrapI64; Get V0; V128Store $0, $80
-	Get V13; Get V8; F32x4Mul; Set V0
-	Get R3; I32WrapI64; Get V13; V128Store $0, $96
-	Get V2; Get V8; F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V2; V128Store $0, $112
-	Get V1; Get V8; F32x4Mul; Set V2
-	Get R3; I32WrapI64; Get V1; V128Store $0, $128
-	Get V6; Get V11; F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get V9; Get V11; F32x4Mul; Set V1
-	Get V13; Get V1; F32x4Add; Set V1
-	Get V10; Get V11; F32x4Mul; Set V13
-	Get V2; Get V13; F32x4Add; Set V2
-	Get V5; Get V12; F32x4Mul; Set V13
-	Get V0; Get V13; F32x4Add; Set V0
-	Get V4; Get V12; F32x4Mul; Set V13
-	Get V1; Get V13; F32x4Add; Set V1
-	Get V7; Get V12; F32x4Mul; Set V13
-	Get V2; Get V13; F32x4Add; Set V2
-	Get V8; F32x4Abs; Set V8
-	Get V11; F32x4Abs; Set V11
-	Get V8; Get V11; F32x4Add; Set V8
+	GATHER(V11, 0)
+	GATHER(V12, 4)
+	GATHER(V15, 8)
+	Get R3; I32WrapI64; Get V2; V128Store $0, $64
+	GATHER(V2, 12)
+	Get R3; I32WrapI64; Get V1; V128Store $0, $80
+	Get V7; Get V11; F32x4Mul; Set V1
+	Get R3; I32WrapI64; Get V0; V128Store $0, $96
+	Get V5; Get V11; F32x4Mul; Set V0
+	Get R3; I32WrapI64; Get V5; V128Store $0, $112
+	Get V3; Get V11; F32x4Mul; Set V5
+	Get R3; I32WrapI64; Get V3; V128Store $0, $128
+	Get V10; Get V12; F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Add; Set V1
+	Get V13; Get V12; F32x4Mul; Set V3
+	Get V0; Get V3; F32x4Add; Set V0
+	Get V14; Get V12; F32x4Mul; Set V3
+	Get V5; Get V3; F32x4Add; Set V3
+	Get V9; Get V15; F32x4Mul; Set V5
+	Get V1; Get V5; F32x4Add; Set V1
+	Get V4; Get V15; F32x4Mul; Set V5
+	Get V0; Get V5; F32x4Add; Set V0
+	Get V6; Get V15; F32x4Mul; Set V5
+	Get V3; Get V5; F32x4Add; Set V3
+	Get V11; F32x4Abs; Set V5
 	Get V12; F32x4Abs; Set V11
-	Get V8; Get V11; F32x4Add; Set V8
-	I32Const $0; I32x4Splat; Get V8; F32x4Lt; Set V8
-	Get V0; I32Const $0; I32x4Splat; Get V8; V128Bitselect; Set V0
-	Get V1; I32Const $0; I32x4Splat; Get V8; V128Bitselect; Set V1
-	Get V2; I32Const $0; I32x4Splat; Get V8; V128Bitselect; Set V2
-	Get V0; Get V14; F32x4Add; Set V0
-	Get V1; Get V15; F32x4Add; Set V1
-	Get V2; Get V3; F32x4Add; Set V2
+	Get V5; Get V11; F32x4Add; Set V5
+	Get V15; F32x4Abs; Set V11
+	Get V5; Get V11; F32x4Add; Set V5
+	I32Const $0; I32x4Splat; Get V5; F32x4Lt; Set V5
+	Get V1; I32Const $0; I32x4Splat; Get V5; V128Bitselect; Set V1
+	Get V0; I32Const $0; I32x4Splat; Get V5; V128Bitselect; Set V0
+	Get V3; I32Const $0; I32x4Splat; Get V5; V128Bitselect; Set V3
+	Get V1; Get V8; F32x4Add; Set V1
 	AIM(R4, 16, 0, 120)
 	AIM(R5, 16, 12, 120)
 	AIM(R6, 16, 24, 120)
 	AIM(R7, 16, 36, 120)
-	GATHER(V8, 64)
-	GATHER(V11, 68)
-	GATHER(V12, 72)
-	GATHER(V13, 76)
+	GATHER(V5, 56)
+	GATHER(V11, 60)
+	GATHER(V12, 64)
+	GATHER(V15, 68)
+	Get V0; Get V5; F32x4Add; Set V0
+	Get V3; Get V11; F32x4Add; Set V3
+	Get V12; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V12
+	Get V15; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V11; V128Store $0, $144
+	GATHER(V11, 72)
+	Get R3; I32WrapI64; Get V5; V128Store $0, $160
+	GATHER(V5, 76)
+	Get R3; I32WrapI64; Get V8; V128Store $0, $176
+	GATHER(V8, 80)
+	Get R3; I32WrapI64; Get V3; V128Store $0, $192
+	GATHER(V3, 84)
+	Get V11; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V11
+	Get V5; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V5
+	Get V8; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V8
+	Get V3; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V3
+	Get R3; I32WrapI64; Get V0; V128Store $0, $208
+	Get V5; Get V5; F32x4Mul; Set V0
+	Get R3; I32WrapI64; Get V5; V128Store $0, $224
+	Get V8; Get V8; F32x4Mul; Set V5
+	Get V0; Get V5; F32x4Add; Set V0
+	Get V3; Get V3; F32x4Mul; Set V5
+	Get V0; Get V5; F32x4Add; Set V0
+	Get V0; F32x4Sqrt; Set V0
+	I32Const $1073741824; I32x4Splat; Get V0; F32x4Pmin; Set V0
+	Get V2; Get V0; F32x4Mul; Set V0
+	AIM(R4, 40, 0, 72)
+	AIM(R5, 40, 12, 72)
+	AIM(R6, 40, 24, 72)
+	AIM(R7, 40, 36, 72)
+	GATHER(V2, 16)
+	GATHER(V5, 20)
+	Get R3; I32WrapI64; Get V3; V128Store $0, $240
+	GATHER(V3, 24)
+	Get R3; I32WrapI64; Get V8; V128Store $0, $256
+	GATHER(V8, 28)
+	Get V2; I32Const $1006632960; I32x4Splat; F32x4Add; Set V2
+	Get R3; I32WrapI64; Get V1; V128Store $0, $272
+	GATHER(V1, 32)
+	Get R3; I32WrapI64; Get V2; V128Store $0, $288
+	GATHER(V2, 36)
+	Get R3; I32WrapI64; Get V11; V128Store $0, $304
+	GATHER(V11, 40)
+	Get R3; I32WrapI64; Get V15; V128Store $0, $320
+	GATHER(V15, 44)
+	Get R3; I32WrapI64; Get V12; V128Store $0, $336
+	Get V7; Get V1; F32x4Mul; Set V12
+	Get R3; I32WrapI64; Get V3; V128Store $0, $352
+	Get V1; V128Load 112(R3); F32x4Mul; Set V3
+	Get V1; V128Load 128(R3); F32x4Mul; Set V1
+	Get R3; I32WrapI64; Get V5; V128Store $0, $368
+	Get V10; Get V2; F32x4Mul; Set V5
+	Get V12; Get V5; F32x4Add; Set V5
+	Get V13; Get V2; F32x4Mul; Set V12
+	Get V3; Get V12; F32x4Add; Set V3
+	Get V14; Get V2; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V9; Get V11; F32x4Mul; Set V2
+	Get V5; Get V2; F32x4Add; Set V2
+	Get V4; Get V11; F32x4Mul; Set V5
+	Get V3; Get V5; F32x4Add; Set V3
+	Get V6; Get V11; F32x4Mul; Set V5
+	Get V1; Get V5; F32x4Add; Set V1
+	Get V2; V128Load 96(R3); F32x4Add; Set V2
+	Get V3; V128Load 80(R3); F32x4Add; Set V3
+	Get V1; V128Load 64(R3); F32x4Add; Set V1
+	Get V7; F32x4Abs; Set V5
+	V128Load 112(R3); F32x4Abs; Set V11
+	V128Load 128(R3); F32x4Abs; Set V12
+	Get V5; Get V15; F32x4Mul; Set V5
+	Get V11; Get V15; F32x4Mul; Set V11
+	Get V12; Get V15; F32x4Mul; Set V12
+	Get V10; F32x4Abs; Set V15
+	Get R3; I32WrapI64; Get V10; V128Store $0, $384
+	Get V13; F32x4Abs; Set V10
+	Get R3; I32WrapI64; Get V13; V128Store $0, $400
+	Get V14; F32x4Abs; Set V13
+	Get R3; I32WrapI64; Get V14; V128Store $0, $416
+	GATHER(V14, 48)
+	Get R3; I32WrapI64; Get V7; V128Store $0, $432
+	GATHER(V7, 52)
+	Get V15; Get V14; F32x4Mul; Set V15
+	Get V5; Get V15; F32x4Add; Set V5
+	Get V10; Get V14; F32x4Mul; Set V10
+	Get V11; Get V10; F32x4Add; Set V10
+	Get V13; Get V14; F32x4Mul; Set V11
+	Get V12; Get V11; F32x4Add; Set V11
+	Get V9; F32x4Abs; Set V12
+	Get V4; F32x4Abs; Set V13
+	Get V6; F32x4Abs; Set V14
+	Get V12; Get V7; F32x4Mul; Set V12
+	Get V5; Get V12; F32x4Add; Set V5
+	Get V13; Get V7; F32x4Mul; Set V12
+	Get V10; Get V12; F32x4Add; Set V10
+	Get V14; Get V7; F32x4Mul; Set V7
+	Get V11; Get V7; F32x4Add; Set V7
+	Get V2; Get V5; F32x4Sub; Set V11
+	Get V3; Get V10; F32x4Sub; Set V12
+	Get V1; Get V7; F32x4Sub; Set V13
+	Get V2; Get V5; F32x4Add; Set V2
+	Get V3; Get V10; F32x4Add; Set V3
+	Get V1; Get V7; F32x4Add; Set V1
+	Get V11; Get V8; F32x4Sub; Set V5
+	Get V12; Get V8; F32x4Sub; Set V7
+	Get V13; Get V8; F32x4Sub; Set V10
+	Get V2; Get V8; F32x4Add; Set V2
+	Get V3; Get V8; F32x4Add; Set V3
+	Get V1; Get V8; F32x4Add; Set V1
+	Get V0; I32Const $1006632960; I32x4Splat; F32x4Add; Set V8
+	Get V5; Get V8; F32x4Sub; Set V5
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V10; Get V8; F32x4Sub; Set V10
+	Get V2; Get V8; F32x4Add; Set V2
+	Get V3; Get V8; F32x4Add; Set V3
+	Get V1; Get V8; F32x4Add; Set V1
+	V128Load 368(R3); F32Load 4(R0); F32x4Splat; F32x4Mul; Set V8
+	V128Load 368(R3); F32Load 8(R0); F32x4Splat; F32x4Mul; Set V11
+	F32Load 12(R0); F32x4Splat; V128Load 368(R3); F32x4Mul; Set V12
+	AIM(R4, 16, 0, 120)
+	AIM(R5, 16, 12, 120)
+	AIM(R6, 16, 24, 120)
+	AIM(R7, 16, 36, 120)
+	GATHER(V13, 88)
+	GATHER(V14, 92)
+	GATHER(V15, 96)
+	Get V13; V128Load 352(R3); F32x4Mul; Set V13
+	Get V8; Get V13; F32x4Add; Set V8
+	Get V14; V128Load 352(R3); F32x4Mul; Set V13
+	Get V11; Get V13; F32x4Add; Set V11
+	Get V15; V128Load 352(R3); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
 	Get V8; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V8
 	Get V11; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V11
 	Get V12; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V12
-	Get V13; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V3; V128Store $0, $144
-	GATHER(V3, 80)
-	Get R3; I32WrapI64; Get V15; V128Store $0, $160
-	GATHER(V15, 84)
-	Get R3; I32WrapI64; Get V14; V128Store $0, $176
-	GATHER(V14, 88)
-	Get R3; I32WrapI64; Get V2; V128Store $0, $192
-	GATHER(V2, 92)
-	Get V3; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V3
-	Get V15; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V1; V128Store $0, $208
-	Get V13; Get V13; F32x4Mul; Set V1
-	Get R3; I32WrapI64; Get V13; V128Store $0, $224
-	Get V3; Get V3; F32x4Mul; Set V13
-	Get V1; Get V13; F32x4Add; Set V1
-	Get V15; Get V15; F32x4Mul; Set V13
-	Get V1; Get V13; F32x4Add; Set V1
-	Get V1; F32x4Sqrt; Set V1
-	I32Const $1073741824; I32x4Splat; Get V1; F32x4Pmin; Set V1
-	Get V1; V128Load 80(R3); F32x4Mul; Set V1
-	AIM(R4, 40, 0, 72)
-	AIM(R5, 40, 12, 72)
-	AIM(R6, 40, 24, 72)
-	AIM(R7, 40, 36, 72)
-	GATHER(V13, 16)
-	Get R3; I32WrapI64; Get V15; V128Store $0, $80
-	GATHER(V15, 20)
-	Get R3; I32WrapI64; Get V3; V128Store $0, $240
-	GATHER(V3, 24)
-	Get R3; I32WrapI64; Get V0; V128Store $0, $256
-	GATHER(V0, 28)
-	Get V13; I32Const $1006632960; I32x4Splat; F32x4Add; Set V13
-	Get R3; I32WrapI64; Get V13; V128Store $0, $272
-	GATHER(V13, 32)
-	Get R3; I32WrapI64; Get V12; V128Store $0, $288
-	GATHER(V12, 36)
-	Get R3; I32WrapI64; Get V11; V128Store $0, $304
-	GATHER(V11, 40)
-	Get R3; I32WrapI64; Get V8; V128Store $0, $320
-	GATHER(V8, 44)
-	Get R3; I32WrapI64; Get V2; V128Store $0, $336
-	Get V13; V128Load 96(R3); F32x4Mul; Set V2
-	Get R3; I32WrapI64; Get V3; V128Store $0, $352
-	Get V13; V128Load 112(R3); F32x4Mul; Set V3
-	Get V13; V128Load 128(R3); F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V14; V128Store $0, $368
-	Get V6; Get V12; F32x4Mul; Set V14
-	Get V2; Get V14; F32x4Add; Set V2
-	Get V9; Get V12; F32x4Mul; Set V14
-	Get V3; Get V14; F32x4Add; Set V3
-	Get V10; Get V12; F32x4Mul; Set V12
-	Get V13; Get V12; F32x4Add; Set V12
-	Get V5; Get V11; F32x4Mul; Set V13
-	Get V2; Get V13; F32x4Add; Set V2
-	Get V4; Get V11; F32x4Mul; Set V13
-	Get V3; Get V13; F32x4Add; Set V3
-	Get V7; Get V11; F32x4Mul; Set V11
-	Get V12; Get V11; F32x4Add; Set V11
-	AIM(R4, 16, 0, 120)
-	AIM(R5, 16, 12, 120)
-	AIM(R6, 16, 24, 120)
-	AIM(R7, 16, 36, 120)
-	GATHER(V12, 24)
-	GATHER(V13, 28)
-	Get V12; Get V2; F32x4Add; Set V2
-	Get V13; Get V3; F32x4Add; Set V3
-	Get V11; V128Load 64(R3); F32x4Add; Set V11
-	V128Load 96(R3); F32x4Abs; Set V14
-	Get R3; I32WrapI64; Get V13; V128Store $0, $384
-	V128Load 112(R3); F32x4Abs; Set V13
-	Get R3; I32WrapI64; Get V12; V128Store $0, $400
-	V128Load 128(R3); F32x4Abs; Set V12
-	Get V14; Get V8; F32x4Mul; Set V14
-	Get V13; Get V8; F32x4Mul; Set V13
-	Get V12; Get V8; F32x4Mul; Set V8
-	Get V6; F32x4Abs; Set V12
-	Get R3; I32WrapI64; Get V6; V128Store $0, $416
-	Get V9; F32x4Abs; Set V6
-	Get R3; I32WrapI64; Get V9; V128Store $0, $432
-	Get V10; F32x4Abs; Set V9
-	Get R3; I32WrapI64; Get V10; V128Store $0, $448
-	AIM(R4, 40, 0, 72)
-	AIM(R5, 40, 12, 72)
-	AIM(R6, 40, 24, 72)
-	AIM(R7, 40, 36, 72)
-	GATHER(V10, 48)
-	Get R3; I32WrapI64; Get V15; V128Store $0, $464
-	GATHER(V15, 52)
-	Get V12; Get V10; F32x4Mul; Set V12
-	Get V14; Get V12; F32x4Add; Set V12
-	Get V6; Get V10; F32x4Mul; Set V6
-	Get V13; Get V6; F32x4Add; Set V6
-	Get V9; Get V10; F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Add; Set V8
-	Get V5; F32x4Abs; Set V9
-	Get V4; F32x4Abs; Set V10
-	Get V7; F32x4Abs; Set V13
-	Get V9; Get V15; F32x4Mul; Set V9
-	Get V12; Get V9; F32x4Add; Set V9
-	Get V10; Get V15; F32x4Mul; Set V10
-	Get V6; Get V10; F32x4Add; Set V6
-	Get V13; Get V15; F32x4Mul; Set V10
-	Get V8; Get V10; F32x4Add; Set V8
-	Get V2; Get V9; F32x4Sub; Set V10
-	Get V3; Get V6; F32x4Sub; Set V12
-	Get V11; Get V8; F32x4Sub; Set V13
-	Get V2; Get V9; F32x4Add; Set V2
-	Get V3; Get V6; F32x4Add; Set V3
-	Get V11; Get V8; F32x4Add; Set V6
-	Get V10; Get V0; F32x4Sub; Set V8
-	Get V12; Get V0; F32x4Sub; Set V9
-	Get V13; Get V0; F32x4Sub; Set V10
-	Get V2; Get V0; F32x4Add; Set V2
-	Get V3; Get V0; F32x4Add; Set V3
-	Get V6; Get V0; F32x4Add; Set V0
-	Get V1; I32Const $1006632960; I32x4Splat; F32x4Add; Set V6
-	Get V8; Get V6; F32x4Sub; Set V8
-	Get V9; Get V6; F32x4Sub; Set V9
-	Get V10; Get V6; F32x4Sub; Set V10
-	Get V2; Get V6; F32x4Add; Set V2
-	Get V3; Get V6; F32x4Add; Set V3
-	Get V0; Get V6; F32x4Add; Set V0
-	V128Load 464(R3); F32Load 4(R0); F32x4Splat; F32x4Mul; Set V6
-	V128Load 464(R3); F32Load 8(R0); F32x4Splat; F32x4Mul; Set V11
-	F32Load 12(R0); F32x4Splat; V128Load 464(R3); F32x4Mul; Set V12
-	V128Load 352(R3); V128Load 368(R3); F32x4Mul; Set V13
-	Get V6; Get V13; F32x4Add; Set V6
-	V128Load 352(R3); V128Load 336(R3); F32x4Mul; Set V13
-	Get V11; Get V13; F32x4Add; Set V11
-	AIM(R4, 16, 0, 120)
-	AIM(R5, 16, 12, 120)
-	AIM(R6, 16, 24, 120)
-	AIM(R7, 16, 36, 120)
-	GATHER(V13, 96)
-	Get V13; V128Load 352(R3); F32x4Mul; Set V13
-	Get V12; Get V13; F32x4Add; Set V12
-	Get V6; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V6
-	Get V11; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V11
-	Get V12; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V12
 	I32Const $1148846080; I32x4Splat; F32x4Neg; Set V13
-	Get V13; Get V6; F32x4Pmax; Set V6
-	I32Const $1148846080; I32x4Splat; Get V6; F32x4Pmin; Set V6
+	Get V13; Get V8; F32x4Pmax; Set V8
+	I32Const $1148846080; I32x4Splat; Get V8; F32x4Pmin; Set V8
 	Get V13; Get V11; F32x4Pmax; Set V11
 	I32Const $1148846080; I32x4Splat; Get V11; F32x4Pmin; Set V11
 	Get V13; Get V12; F32x4Pmax; Set V12
 	I32Const $1148846080; I32x4Splat; Get V12; F32x4Pmin; Set V12
-	Get V6; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V6
+	Get V8; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V8
 	Get V11; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V11
 	Get V12; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V12
-	I32Const $0; I32x4Splat; V128Load 320(R3); F32x4Pmin; Set V13
-	I32Const $0; I32x4Splat; V128Load 304(R3); F32x4Pmin; Set V14
-	I32Const $0; I32x4Splat; V128Load 288(R3); F32x4Pmin; Set V15
-	Get V8; Get V13; F32x4Add; Set V8
-	Get V9; Get V14; F32x4Add; Set V9
+	I32Const $0; I32x4Splat; V128Load 336(R3); F32x4Pmin; Set V13
+	I32Const $0; I32x4Splat; V128Load 320(R3); F32x4Pmin; Set V14
+	I32Const $0; I32x4Splat; V128Load 304(R3); F32x4Pmin; Set V15
+	Get V5; Get V13; F32x4Add; Set V5
+	Get V7; Get V14; F32x4Add; Set V7
 	Get V10; Get V15; F32x4Add; Set V10
-	I32Const $0; I32x4Splat; V128Load 320(R3); F32x4Pmax; Set V13
-	I32Const $0; I32x4Splat; V128Load 304(R3); F32x4Pmax; Set V14
-	I32Const $0; I32x4Splat; V128Load 288(R3); F32x4Pmax; Set V15
+	I32Const $0; I32x4Splat; V128Load 336(R3); F32x4Pmax; Set V13
+	I32Const $0; I32x4Splat; V128Load 320(R3); F32x4Pmax; Set V14
+	I32Const $0; I32x4Splat; V128Load 304(R3); F32x4Pmax; Set V15
 	Get V2; Get V13; F32x4Add; Set V2
 	Get V3; Get V14; F32x4Add; Set V3
-	Get V0; Get V15; F32x4Add; Set V0
-	I32Const $0; I32x4Splat; Get V6; F32x4Pmin; Set V13
+	Get V1; Get V15; F32x4Add; Set V1
+	I32Const $0; I32x4Splat; Get V8; F32x4Pmin; Set V13
 	I32Const $0; I32x4Splat; Get V11; F32x4Pmin; Set V14
 	I32Const $0; I32x4Splat; Get V12; F32x4Pmin; Set V15
-	Get V8; Get V13; F32x4Add; Set V8
-	Get V9; Get V14; F32x4Add; Set V9
+	Get V5; Get V13; F32x4Add; Set V5
+	Get V7; Get V14; F32x4Add; Set V7
 	Get V10; Get V15; F32x4Add; Set V10
-	I32Const $0; I32x4Splat; Get V6; F32x4Pmax; Set V13
+	I32Const $0; I32x4Splat; Get V8; F32x4Pmax; Set V13
 	I32Const $0; I32x4Splat; Get V11; F32x4Pmax; Set V14
 	I32Const $0; I32x4Splat; Get V12; F32x4Pmax; Set V15
 	Get V2; Get V13; F32x4Add; Set V2
 	Get V3; Get V14; F32x4Add; Set V3
-	Get V0; Get V15; F32x4Add; Set V0
-	V128Load 320(R3); V128Load 320(R3); F32x4Mul; Set V13
+	Get V1; Get V15; F32x4Add; Set V1
+	V128Load 336(R3); V128Load 336(R3); F32x4Mul; Set V13
+	V128Load 320(R3); V128Load 320(R3); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
 	V128Load 304(R3); V128Load 304(R3); F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
-	V128Load 288(R3); V128Load 288(R3); F32x4Mul; Set V14
-	Get V13; Get V14; F32x4Add; Set V13
 	Get V13; F32x4Sqrt; Set V13
-	Get V6; Get V6; F32x4Mul; Set V14
+	Get V8; Get V8; F32x4Mul; Set V14
 	Get V11; Get V11; F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Add; Set V14
 	Get V12; Get V12; F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Add; Set V14
 	Get V14; F32x4Sqrt; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
-	Get V13; V128Load 272(R3); F32x4Add; Set V13
-	V128Load 400(R3); Set V14
+	Get V13; V128Load 288(R3); F32x4Add; Set V13
+	V128Load 96(R3); Set V14
 	AIM(R4, 64, 8, 176)
 	AIM(R5, 64, 20, 176)
 	AIM(R6, 64, 32, 176)
 	AIM(R7, 64, 44, 176)
 	SCATTER(V14, 40)
-	V128Load 384(R3); Set V14
+	V128Load 80(R3); Set V14
 	SCATTER(V14, 44)
 	V128Load 64(R3); Set V14
 	SCATTER(V14, 48)
@@ -572,60 +561,60 @@ TEXT ·updateBoxSlotWasm(SB), 0, $504-32
 	SCATTER(V14, 60)
 	V128Load 16(R3); Set V14
 	SCATTER(V14, 64)
-	V128Load 256(R3); Set V14
+	V128Load 272(R3); Set V14
 	SCATTER(V14, 68)
 	V128Load 208(R3); Set V14
 	SCATTER(V14, 72)
 	V128Load 192(R3); Set V14
 	SCATTER(V14, 76)
-	V128Load 96(R3); Set V14
-	SCATTER(V14, 112)
-	V128Load 112(R3); Set V14
-	SCATTER(V14, 116)
-	V128Load 128(R3); Set V14
-	SCATTER(V14, 120)
-	V128Load 416(R3); Set V14
-	SCATTER(V14, 124)
-	V128Load 432(R3); Set V14
-	SCATTER(V14, 128)
-	V128Load 448(R3); Set V14
-	SCATTER(V14, 132)
-	SCATTER(V5, 136)
-	SCATTER(V4, 140)
-	SCATTER(V7, 144)
-	V128Load 224(R3); Set V4
-	SCATTER(V4, 148)
-	V128Load 240(R3); Set V4
-	SCATTER(V4, 152)
-	V128Load 80(R3); Set V4
-	SCATTER(V4, 156)
-	V128Load 176(R3); Set V4
-	SCATTER(V4, 160)
-	V128Load 160(R3); Set V4
-	SCATTER(V4, 164)
-	V128Load 144(R3); Set V4
-	SCATTER(V4, 168)
-	V128Load 320(R3); Set V4
-	SCATTER(V4, 80)
-	V128Load 304(R3); Set V4
-	SCATTER(V4, 84)
-	V128Load 288(R3); Set V4
-	SCATTER(V4, 88)
-	SCATTER(V1, 92)
+	V128Load 336(R3); Set V14
+	SCATTER(V14, 80)
+	V128Load 320(R3); Set V14
+	SCATTER(V14, 84)
+	V128Load 304(R3); Set V14
+	SCATTER(V14, 88)
+	SCATTER(V0, 92)
 	SCATTER(V13, 96)
-	SCATTER(V6, 100)
+	SCATTER(V8, 100)
 	SCATTER(V11, 104)
 	SCATTER(V12, 108)
+	V128Load 432(R3); Set V0
+	SCATTER(V0, 112)
+	V128Load 112(R3); Set V0
+	SCATTER(V0, 116)
+	V128Load 128(R3); Set V0
+	SCATTER(V0, 120)
+	V128Load 384(R3); Set V0
+	SCATTER(V0, 124)
+	V128Load 400(R3); Set V0
+	SCATTER(V0, 128)
+	V128Load 416(R3); Set V0
+	SCATTER(V0, 132)
+	SCATTER(V9, 136)
+	SCATTER(V4, 140)
+	SCATTER(V6, 144)
+	V128Load 224(R3); Set V0
+	SCATTER(V0, 148)
+	V128Load 256(R3); Set V0
+	SCATTER(V0, 152)
+	V128Load 240(R3); Set V0
+	SCATTER(V0, 156)
+	V128Load 176(R3); Set V0
+	SCATTER(V0, 160)
+	V128Load 160(R3); Set V0
+	SCATTER(V0, 164)
+	V128Load 144(R3); Set V0
+	SCATTER(V0, 168)
 	AIM(R4, 88, 4, 32)
 	AIM(R5, 88, 16, 32)
 	AIM(R6, 88, 28, 32)
 	AIM(R7, 88, 40, 32)
-	SCATTER(V8, 0)
-	SCATTER(V9, 4)
+	SCATTER(V5, 0)
+	SCATTER(V7, 4)
 	SCATTER(V10, 8)
 	SCATTER(V2, 12)
 	SCATTER(V3, 16)
-	SCATTER(V0, 20)
+	SCATTER(V1, 20)
 	ADD(R1, 48); ADD(R2, 0); ADD(R12, -4)
 	Get R12; I64Const $0; I64GtS; BrIf $0
 	End

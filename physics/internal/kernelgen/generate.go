@@ -14,11 +14,15 @@ const (
 	module = "github.com/entrain/entrain/"
 )
 
-// A backEnd writes the files for one target. They define a variable of type
-// kernelSet, and point fastestKernels at it where it can run.
-type backEnd func(pkg string, kernels []*kernel) []*file
-
-var backEnds = []backEnd{portableFiles, assemblyFiles(newAVX2), assemblyFiles(newNEON), assemblyFiles(newWasm), referenceFiles}
+// laneFiles returns the files of every target. Each target gets a variable of type kernelSet, and
+// fastestKernels, which points to the best that it can run.
+func laneFiles(pkg string, kernels []*kernel) []*file {
+	files := append(portableFiles(pkg, kernels), referenceFile(pkg, kernels))
+	for _, m := range machines() {
+		files = append(files, assemblyFiles(m, pkg, kernels)...)
+	}
+	return files
+}
 
 // file is one file of output.
 type file struct {
@@ -76,9 +80,7 @@ func generate(dir string) ([]*file, error) {
 	}
 	var files []*file
 	if len(kernels) > 0 {
-		for _, write := range backEnds {
-			files = append(files, write(src.name, kernels)...)
-		}
+		files = laneFiles(src.name, kernels)
 	}
 	if len(wide) > 0 {
 		files = append(files, wideFiles(src.name, wide)...)
@@ -95,8 +97,8 @@ func generate(dir string) ([]*file, error) {
 	return files, nil
 }
 
-// referenceFiles lets tests run the kernels' source itself, to check the generator.
-func referenceFiles(pkg string, kernels []*kernel) []*file {
+// referenceFile lets tests run the kernels' source itself, to check the generator.
+func referenceFile(pkg string, kernels []*kernel) *file {
 	f := newFile("lanes_reference_test.go")
 	f.header(pkg)
 	f.kernelSet("referenceKernels", kernels, "%sReference")
@@ -108,5 +110,5 @@ func referenceFiles(pkg string, kernels []*kernel) []*file {
 		f.linef("func %sReference%s {\nfor g := range groups {\nfor i := range groups[g].Count {", k.name, k.signature())
 		f.linef("%s(s, &groups[g].Items[i]%s)\n}\n}\n}\n", k.name, row)
 	}
-	return []*file{f}
+	return f
 }

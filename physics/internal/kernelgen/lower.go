@@ -1,9 +1,5 @@
 package main
 
-import "slices"
-
-const quadSize = 16 // elements move four fields at a time
-
 // Operations that only machines have. A zip interleaves the low or high halves
 // of two quads, by fields or by pairs of fields.
 const (
@@ -57,44 +53,36 @@ const (
 	inMask // a bit for each lane, in an ordinary register
 )
 
-type quad struct {
-	element *element
-	offset  int64
-}
-
-// quadOf returns the quad (four adjacent fields) that holds a location, and the location's index in it.
-func quadOf(p *location) (quad, int64) {
-	start := min(p.offset&^(quadSize-1), p.element.size-quadSize)
-	return quad{p.element, start}, (p.offset - start) / 4
-}
-
 // lowering picks the instructions for a kernel.
 type lowering struct {
 	traits
 	code     []*instruction
 	results  map[*node]*instruction
+	loaded   fieldSets
 	gathered map[quad][4]*instruction
 }
 
 func lower(k *kernel, t traits) []*instruction {
-	l := &lowering{traits: t, results: map[*node]*instruction{}, gathered: map[quad][4]*instruction{}}
-	var written []quad
-	fields := map[quad][4]*instruction{}
+	l := &lowering{traits: t, results: map[*node]*instruction{}, loaded: fieldSets{}, gathered: map[quad][4]*instruction{}}
+	for _, n := range k.code {
+		if n.op == opLoad && n.location.space == elementSpace {
+			l.loaded.add(n.location, n)
+		}
+	}
+	var written []*element
+	stored := fieldSets{}
 	for _, n := range k.code {
 		if n.op != opStore || n.location.space != elementSpace {
 			l.results[n] = l.lowerNode(n)
 			continue
 		}
-		q, field := quadOf(n.location)
-		values, seen := fields[q]
-		if !seen {
-			written = append(written, q)
+		if stored[n.location.element] == nil {
+			written = append(written, n.location.element)
 		}
-		values[field] = l.results[n.args[0]]
-		fields[q] = values
+		stored.add(n.location, n.args[0])
 	}
-	for _, q := range written {
-		l.scatter(q, fields[q])
+	for _, e := range written {
+		l.scatter(e, stored[e])
 	}
 	return l.code
 }
@@ -150,11 +138,11 @@ func (l *lowering) load(p *location) *instruction {
 	case rowSpace, blockSpace, outputSpace:
 		return l.add(instruction{kind: resident, address: l.rowAddress(p)})
 	default:
-		q, field := quadOf(p)
+		q := l.loaded.quadToLoad(p)
 		if _, ok := l.gathered[q]; !ok {
 			l.gathered[q] = l.gather(q)
 		}
-		return l.gathered[q][field]
+		return l.gathered[q][(p.offset-q.offset)/fieldSize]
 	}
 }
 
@@ -182,23 +170,24 @@ func (l *lowering) transpose(v [4]*instruction) [4]*instruction {
 	}
 }
 
-// scatter writes the fields of a quad that are not nil: together, if the others
-// are padding, and else one by one.
-func (l *lowering) scatter(q quad, fields [4]*instruction) {
-	whole := fields
-	for i := range whole {
-		if whole[i] == nil && i > 0 && q.element.padding[q.offset+4*int64(i)] {
-			whole[i] = whole[i-1]
+// scatter writes an element's fields that are not nil: by quads where they lie together, and else one by one.
+func (l *lowering) scatter(e *element, fields []*node) {
+	for field := 0; field < len(fields); field++ {
+		if fields[field] == nil {
+			continue
 		}
-	}
-	kind := scatterField
-	if l.hasZip && !slices.Contains(whole[:], nil) {
-		kind = scatterQuad
-		fields = l.transpose(whole)
-	}
-	for i, v := range fields {
-		if v != nil {
-			l.add(instruction{kind: kind, args: []*instruction{v}, quad: q, index: i})
+		start, values, found := quadToStore(e, fields, field)
+		if !found || !l.hasZip {
+			l.add(instruction{kind: scatterField, args: []*instruction{l.results[fields[field]]}, quad: quad{e, int64(field) * fieldSize}})
+			continue
 		}
+		var vectors [4]*instruction
+		for i, n := range values {
+			vectors[i] = l.results[n]
+		}
+		for i, v := range l.transpose(vectors) {
+			l.add(instruction{kind: scatterQuad, args: []*instruction{v}, quad: quad{e, int64(start) * fieldSize}, index: i})
+		}
+		field = start + len(values) - 1
 	}
 }

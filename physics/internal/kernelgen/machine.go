@@ -3,6 +3,7 @@ package main
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
 // traits are what lowering and the allocator need to know of an instruction set.
@@ -48,40 +49,51 @@ type machine interface {
 	preamble(f *file)
 }
 
-// assemblyFiles returns a back end for a machine.
-func assemblyFiles(newMachine func() machine) backEnd {
-	return func(pkg string, kernels []*kernel) []*file {
-		m := newMachine()
-		t := m.traits()
-		decls, asm := newFile("lanes_"+t.arch+".go"), newFile("lanes_"+t.arch+".s")
-		decls.linef("//go:build %s\n", t.constraint)
-		if t.supported == "" {
-			decls.header(pkg, "unsafe")
-			decls.linef("func init() { fastestKernels = &vectorKernels }\n")
-		} else {
-			decls.header(pkg, "unsafe", "golang.org/x/sys/cpu")
-			decls.linef("func init() {\nif %s {\nfastestKernels = &vectorKernels\n}\n}\n", t.supported)
-		}
-		decls.guardSizes(kernels)
-		decls.kernelSet("vectorKernels", kernels, "%s"+t.name)
-		asm.linef("//go:build %s\n\n#include \"textflag.h\"\n", t.constraint)
-		functions := &file{}
-		for _, k := range kernels {
-			decls.linef("//go:noescape\nfunc %s%s%s\n", k.name, t.name, k.signature())
-			code, spills := allocate(m, lower(k, t), k.itemSize)
-			arguments := 56
-			if k.row == "" {
-				arguments = 32
-			}
-			// The frame has room for a counter, and to align the spills.
-			functions.linef("TEXT ·%s%s(SB), 0, $%d-%d", k.name, t.name, int64(spills+1)*t.vectorSize()+8, arguments)
-			m.loop(functions, k, code)
-			functions.linef("")
-		}
-		m.preamble(asm)
-		asm.text = append(asm.text, functions.text...)
-		return []*file{decls, asm}
+func machines() []machine { return []machine{newAVX2(), newNEON(), newWasm()} }
+
+// otherTargetsFile begins a file for the targets that have no machine.
+func otherTargetsFile(name, pkg string) *file {
+	var targets []string
+	for _, m := range machines() {
+		targets = append(targets, "("+m.traits().arch+" && "+m.traits().constraint+")")
 	}
+	f := newFile(name)
+	f.linef("//go:build !(%s)\n\npackage %s\n", strings.Join(targets, " || "), pkg)
+	return f
+}
+
+// assemblyFiles returns the kernels' files for one machine.
+func assemblyFiles(m machine, pkg string, kernels []*kernel) []*file {
+	t := m.traits()
+	decls, asm := newFile("lanes_"+t.arch+".go"), newFile("lanes_"+t.arch+".s")
+	decls.linef("//go:build %s\n", t.constraint)
+	if t.supported == "" {
+		decls.header(pkg, "unsafe")
+		decls.linef("var fastestKernels = &vectorKernels\n") // so the linker drops the portable ones
+	} else {
+		decls.header(pkg, "unsafe", "golang.org/x/sys/cpu")
+		decls.linef("var fastestKernels = &portableKernels\n")
+		decls.linef("func init() {\nif %s {\nfastestKernels = &vectorKernels\n}\n}\n", t.supported)
+	}
+	decls.guardSizes(kernels)
+	decls.kernelSet("vectorKernels", kernels, "%s"+t.name)
+	asm.linef("//go:build %s\n\n#include \"textflag.h\"\n", t.constraint)
+	functions := &file{}
+	for _, k := range kernels {
+		decls.linef("//go:noescape\nfunc %s%s%s\n", k.name, t.name, k.signature())
+		code, spills := allocate(m, lower(k, t), k.itemSize)
+		arguments := 56
+		if k.row == "" {
+			arguments = 32
+		}
+		// The frame has room for a counter, and to align the spills.
+		functions.linef("TEXT ·%s%s(SB), 0, $%d-%d", k.name, t.name, int64(spills+1)*t.vectorSize()+8, arguments)
+		m.loop(functions, k, code)
+		functions.linef("")
+	}
+	m.preamble(asm)
+	asm.text = append(asm.text, functions.text...)
+	return []*file{decls, asm}
 }
 
 // guardSizes stops the build when a type has outgrown the assembly, which would corrupt memory.

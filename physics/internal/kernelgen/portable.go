@@ -17,12 +17,13 @@ func portableFiles(pkg string, kernels []*kernel) []*file {
 		f.linef("%s func%s", k.name, k.signature())
 	}
 	f.linef("}\n")
-	f.linef("var fastestKernels = &portableKernels\n")
 	f.kernelSet("portableKernels", kernels, "%sPortable")
 	for _, k := range kernels {
 		writePortable(f, k)
 	}
-	return []*file{f}
+	other := otherTargetsFile("lanes_other.go", pkg)
+	other.linef("var fastestKernels = &portableKernels")
+	return []*file{f, other}
 }
 
 var goExpressions = map[op]string{

@@ -82,13 +82,10 @@ func wideFiles(pkg string, kernels []*wideKernel) []*file {
 	portable.linef("\"math/bits\"\n)\n\n%s", body.text)
 
 	files := []*file{portable}
-	var vectorTargets []string
-	for _, m := range []machine{newAVX2(), newNEON(), newWasm()} {
+	for _, m := range machines() {
 		files = append(files, wideAssemblyFiles(m, pkg, kernels)...)
-		vectorTargets = append(vectorTargets, "("+m.traits().arch+" && "+m.traits().constraint+")")
 	}
-	other := newFile("wide_other.go")
-	other.linef("//go:build !(%s)\n\npackage %s\n", strings.Join(vectorTargets, " || "), pkg)
+	other := otherTargetsFile("wide_other.go", pkg)
 	for _, k := range kernels {
 		other.linef("func %sLanes%s {\nreturn %[1]sPortable%[3]s\n}\n", k.name, k.signature(), k.arguments())
 	}

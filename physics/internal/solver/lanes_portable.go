@@ -71,8 +71,6 @@ type kernelSet struct {
 	finishRolling       func(s *step, groups []lane.Group[kernelItem], rows [][lane.Count]rollingConstraint)
 }
 
-var fastestKernels = &portableKernels
-
 var portableKernels = kernelSet{
 	applyJointFriction:  applyJointFrictionPortable,
 	reportJointFriction: reportJointFrictionPortable,

@@ -10,7 +10,7 @@ import (
 	"github.com/entrain/entrain/physics/internal/lane"
 )
 
-func init() { fastestKernels = &vectorKernels }
+var fastestKernels = &vectorKernels
 
 var (
 	_ [248]runGoGenerate = [unsafe.Sizeof(bodyRow{})]runGoGenerate{}

@@ -48,27 +48,19 @@ TEXT ·applyJointFrictionWasm(SB), 0, $104-56
 	AIM(R6, 232, 44, 64)
 	AIM(R7, 232, 64, 64)
 	GATHER(V1, 12)
+	GATHER(V2, 16)
+	GATHER(V3, 20)
 	AIM(R4, 232, 0, 64)
 	AIM(R5, 232, 20, 64)
 	AIM(R6, 232, 40, 64)
 	AIM(R7, 232, 60, 64)
-	GATHER(V2, 12)
-	Get V1; Get V2; F32x4Sub; Set V3
-	AIM(R4, 232, 4, 64)
-	AIM(R5, 232, 24, 64)
-	AIM(R6, 232, 44, 64)
-	AIM(R7, 232, 64, 64)
-	GATHER(V4, 16)
-	GATHER(V5, 20)
-	AIM(R4, 232, 0, 64)
-	AIM(R5, 232, 20, 64)
-	AIM(R6, 232, 40, 64)
-	AIM(R7, 232, 60, 64)
-	GATHER(V6, 16)
-	GATHER(V7, 20)
-	Get V4; Get V6; F32x4Sub; Set V8
-	Get V5; Get V7; F32x4Sub; Set V9
-	Get V3; Get V3; F32x4Mul; Set V10
+	GATHER(V4, 12)
+	GATHER(V5, 16)
+	GATHER(V6, 20)
+	Get V1; Get V4; F32x4Sub; Set V7
+	Get V2; Get V5; F32x4Sub; Set V8
+	Get V3; Get V6; F32x4Sub; Set V9
+	Get V7; Get V7; F32x4Mul; Set V10
 	Get V8; Get V8; F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
 	Get V9; Get V9; F32x4Mul; Set V11
@@ -77,32 +69,32 @@ TEXT ·applyJointFrictionWasm(SB), 0, $104-56
 	I32Const $228737632; I32x4Splat; Get V10; F32x4Lt; Set V11
 	I32Const $1065353216; I32x4Splat; Get V10; F32x4Div; Set V12
 	Get V12; I32Const $0; I32x4Splat; Get V11; V128Bitselect; Set V11
-	Get V3; Get V11; F32x4Mul; Set V3
+	Get V7; Get V11; F32x4Mul; Set V7
 	Get V8; Get V11; F32x4Mul; Set V8
 	Get V9; Get V11; F32x4Mul; Set V9
 	GATHER(V11, 36)
 	GATHER(V12, 40)
 	GATHER(V13, 44)
-	Get V11; Get V3; F32x4Mul; Set V11
 	GATHER(V14, 48)
+	Get V11; Get V7; F32x4Mul; Set V11
+	Get V14; Get V8; F32x4Mul; Set V15
+	Get V11; Get V15; F32x4Add; Set V11
 	GATHER(V15, 52)
-	Get R3; I32WrapI64; Get V5; V128Store $0, $0
-	GATHER(V5, 56)
-	Get R3; I32WrapI64; Get V4; V128Store $0, $16
-	Get V14; Get V8; F32x4Mul; Set V4
-	Get V11; Get V4; F32x4Add; Set V4
-	Get V15; Get V9; F32x4Mul; Set V11
-	Get V4; Get V11; F32x4Add; Set V4
-	Get V14; Get V3; F32x4Mul; Set V11
+	Get R3; I32WrapI64; Get V3; V128Store $0, $0
+	GATHER(V3, 56)
+	Get R3; I32WrapI64; Get V2; V128Store $0, $16
+	Get V15; Get V9; F32x4Mul; Set V2
+	Get V11; Get V2; F32x4Add; Set V2
+	Get V14; Get V7; F32x4Mul; Set V11
 	Get V12; Get V8; F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
-	Get V5; Get V9; F32x4Mul; Set V12
+	Get V3; Get V9; F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
-	Get V15; Get V3; F32x4Mul; Set V12
-	Get V5; Get V8; F32x4Mul; Set V5
-	Get V12; Get V5; F32x4Add; Set V5
+	Get V15; Get V7; F32x4Mul; Set V12
+	Get V3; Get V8; F32x4Mul; Set V3
+	Get V12; Get V3; F32x4Add; Set V3
 	Get V13; Get V9; F32x4Mul; Set V12
-	Get V5; Get V12; F32x4Add; Set V5
+	Get V3; Get V12; F32x4Add; Set V3
 	AIM(R4, 232, 4, 64)
 	AIM(R5, 232, 24, 64)
 	AIM(R6, 232, 44, 64)
@@ -110,86 +102,86 @@ TEXT ·applyJointFrictionWasm(SB), 0, $104-56
 	GATHER(V12, 36)
 	GATHER(V13, 40)
 	GATHER(V14, 44)
-	Get V12; Get V3; F32x4Mul; Set V12
 	GATHER(V15, 48)
+	Get V12; Get V7; F32x4Mul; Set V12
 	Get R3; I32WrapI64; Get V1; V128Store $0, $32
-	GATHER(V1, 52)
-	Get R3; I32WrapI64; Get V7; V128Store $0, $48
-	GATHER(V7, 56)
-	Get R3; I32WrapI64; Get V6; V128Store $0, $64
-	Get V15; Get V8; F32x4Mul; Set V6
+	Get V15; Get V8; F32x4Mul; Set V1
+	Get V12; Get V1; F32x4Add; Set V1
+	GATHER(V12, 52)
+	Get R3; I32WrapI64; Get V6; V128Store $0, $48
+	GATHER(V6, 56)
+	Get R3; I32WrapI64; Get V5; V128Store $0, $64
+	Get V12; Get V9; F32x4Mul; Set V5
+	Get V1; Get V5; F32x4Add; Set V1
+	Get V15; Get V7; F32x4Mul; Set V5
+	Get V13; Get V8; F32x4Mul; Set V13
+	Get V5; Get V13; F32x4Add; Set V5
+	Get V6; Get V9; F32x4Mul; Set V13
+	Get V5; Get V13; F32x4Add; Set V5
+	Get V12; Get V7; F32x4Mul; Set V12
+	Get V6; Get V8; F32x4Mul; Set V6
 	Get V12; Get V6; F32x4Add; Set V6
-	Get V1; Get V9; F32x4Mul; Set V12
+	Get V14; Get V9; F32x4Mul; Set V12
 	Get V6; Get V12; F32x4Add; Set V6
-	Get V15; Get V3; F32x4Mul; Set V12
+	Get V2; Get V1; F32x4Add; Set V12
+	Get V11; Get V5; F32x4Add; Set V13
+	Get V3; Get V6; F32x4Add; Set V14
+	Get V12; Get V7; F32x4Mul; Set V12
 	Get V13; Get V8; F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
-	Get V7; Get V9; F32x4Mul; Set V13
-	Get V12; Get V13; F32x4Add; Set V12
-	Get V1; Get V3; F32x4Mul; Set V1
-	Get V7; Get V8; F32x4Mul; Set V7
-	Get V1; Get V7; F32x4Add; Set V1
-	Get V14; Get V9; F32x4Mul; Set V7
-	Get V1; Get V7; F32x4Add; Set V1
-	Get V4; Get V6; F32x4Add; Set V7
-	Get V11; Get V12; F32x4Add; Set V13
-	Get V5; Get V1; F32x4Add; Set V14
-	Get V7; Get V3; F32x4Mul; Set V7
-	Get V13; Get V8; F32x4Mul; Set V13
-	Get V7; Get V13; F32x4Add; Set V7
 	Get V14; Get V9; F32x4Mul; Set V13
-	Get V7; Get V13; F32x4Add; Set V7
-	I32Const $228737632; I32x4Splat; Get V7; F32x4Lt; Set V13
-	I32Const $1065353216; I32x4Splat; Get V7; F32x4Div; Set V7
-	Get V7; I32Const $0; I32x4Splat; Get V13; V128Bitselect; Set V7
-	Get V10; Get V7; F32x4Mul; Set V7
+	Get V12; Get V13; F32x4Add; Set V12
+	I32Const $228737632; I32x4Splat; Get V12; F32x4Lt; Set V13
+	I32Const $1065353216; I32x4Splat; Get V12; F32x4Div; Set V12
+	Get V12; I32Const $0; I32x4Splat; Get V13; V128Bitselect; Set V12
+	Get V10; Get V12; F32x4Mul; Set V10
 	AIM(R4, 160, 16, 16)
 	AIM(R5, 160, 36, 16)
 	AIM(R6, 160, 56, 16)
 	AIM(R7, 160, 76, 16)
-	GATHER(V10, 0)
-	Get V10; Get V0; F32x4Mul; Set V0
-	Get V0; Get V7; F32x4Pmin; Set V0
-	Get V0; F32x4Neg; Set V7
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get V8; Get V7; F32x4Mul; Set V8
-	Get V9; Get V7; F32x4Mul; Set V7
-	Get V3; F32x4Abs; Set V9
-	Get V9; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V9
-	Get V3; I32Const $0; I32x4Splat; Get V9; V128Bitselect; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $0
-	Get V8; F32x4Abs; Set V3
-	Get V3; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V3
-	Get V8; I32Const $0; I32x4Splat; Get V3; V128Bitselect; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $16
-	Get V7; F32x4Abs; Set V3
-	Get V3; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V3
-	Get V7; I32Const $0; I32x4Splat; Get V3; V128Bitselect; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $32
-	Get V4; Get V0; F32x4Mul; Set V3
-	Get V11; Get V0; F32x4Mul; Set V4
+	GATHER(V12, 0)
+	Get V12; Get V0; F32x4Mul; Set V0
+	Get V0; Get V10; F32x4Pmin; Set V0
+	Get V0; F32x4Neg; Set V10
+	Get V7; Get V10; F32x4Mul; Set V7
+	Get V8; Get V10; F32x4Mul; Set V8
+	Get V9; Get V10; F32x4Mul; Set V9
+	Get V7; F32x4Abs; Set V10
+	Get V10; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V10
+	Get V7; I32Const $0; I32x4Splat; Get V10; V128Bitselect; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $0
+	Get V8; F32x4Abs; Set V7
+	Get V7; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V7
+	Get V8; I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $16
+	Get V9; F32x4Abs; Set V7
+	Get V7; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V7
+	Get V9; I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $32
+	Get V2; Get V0; F32x4Mul; Set V2
+	Get V11; Get V0; F32x4Mul; Set V7
+	Get V3; Get V0; F32x4Mul; Set V3
+	Get V2; F32x4Abs; Set V8
+	Get V8; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V8
+	Get V2; I32Const $0; I32x4Splat; Get V8; V128Bitselect; Set V2
+	Get V7; F32x4Abs; Set V8
+	Get V8; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V8
+	Get V7; I32Const $0; I32x4Splat; Get V8; V128Bitselect; Set V7
+	Get V3; F32x4Abs; Set V8
+	Get V8; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V8
+	Get V3; I32Const $0; I32x4Splat; Get V8; V128Bitselect; Set V3
+	Get V4; Get V2; F32x4Add; Set V2
+	Get V7; V128Load 64(R3); F32x4Add; Set V4
+	Get V3; V128Load 48(R3); F32x4Add; Set V3
+	Get V1; Get V0; F32x4Mul; Set V1
 	Get V5; Get V0; F32x4Mul; Set V5
-	Get V3; F32x4Abs; Set V7
-	Get V7; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V7
-	Get V3; I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V3
-	Get V4; F32x4Abs; Set V7
-	Get V7; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V7
-	Get V4; I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V4
-	Get V5; F32x4Abs; Set V7
-	Get V7; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V7
-	Get V5; I32Const $0; I32x4Splat; Get V7; V128Bitselect; Set V5
-	Get V2; Get V3; F32x4Add; Set V2
-	Get V4; V128Load 64(R3); F32x4Add; Set V3
-	Get V5; V128Load 48(R3); F32x4Add; Set V4
-	Get V6; Get V0; F32x4Mul; Set V5
-	Get V12; Get V0; F32x4Mul; Set V6
-	Get V1; Get V0; F32x4Mul; Set V0
-	Get V5; F32x4Abs; Set V1
-	Get V1; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V1
-	Get V5; I32Const $0; I32x4Splat; Get V1; V128Bitselect; Set V1
-	Get V6; F32x4Abs; Set V5
-	Get V5; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V5
-	Get V6; I32Const $0; I32x4Splat; Get V5; V128Bitselect; Set V5
+	Get V6; Get V0; F32x4Mul; Set V0
+	Get V1; F32x4Abs; Set V6
+	Get V6; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V6
+	Get V1; I32Const $0; I32x4Splat; Get V6; V128Bitselect; Set V1
+	Get V5; F32x4Abs; Set V6
+	Get V6; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V6
+	Get V5; I32Const $0; I32x4Splat; Get V6; V128Bitselect; Set V5
 	Get V0; F32x4Abs; Set V6
 	Get V6; I32Const $1566444395; I32x4Splat; F32x4Lt; Set V6
 	Get V0; I32Const $0; I32x4Splat; Get V6; V128Bitselect; Set V0
@@ -201,8 +193,8 @@ TEXT ·applyJointFrictionWasm(SB), 0, $104-56
 	AIM(R6, 232, 40, 64)
 	AIM(R7, 232, 60, 64)
 	SCATTER(V2, 12)
-	SCATTER(V3, 16)
-	SCATTER(V4, 20)
+	SCATTER(V4, 16)
+	SCATTER(V3, 20)
 	AIM(R4, 232, 4, 64)
 	AIM(R5, 232, 24, 64)
 	AIM(R6, 232, 44, 64)
@@ -239,12 +231,12 @@ TEXT ·reportJointFrictionWasm(SB), 0, $24-56
 	AIM(R7, 112, 76, 192)
 	GATHER(V2, 120)
 	GATHER(V3, 124)
+	GATHER(V4, 128)
 	Get V2; Get V1; F32x4Add; Set V1
 	Get V0; V128Load 16(R2); F32x4Mul; Set V2
 	Get V3; Get V2; F32x4Add; Set V2
 	Get V0; V128Load 32(R2); F32x4Mul; Set V0
-	GATHER(V3, 128)
-	Get V3; Get V0; F32x4Add; Set V0
+	Get V4; Get V0; F32x4Add; Set V0
 	SCATTER(V1, 120)
 	SCATTER(V2, 124)
 	SCATTER(V0, 128)
@@ -257,7 +249,7 @@ TEXT ·reportJointFrictionWasm(SB), 0, $24-56
 	End
 	RET
 
-TEXT ·prepareBodyWasm(SB), 0, $392-56
+TEXT ·prepareBodyWasm(SB), 0, $328-56
 	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
@@ -327,13 +319,13 @@ TEXT ·prepareBodyWasm(SB), 0, $392-56
 	AIM(R5, 64, 36, 136)
 	AIM(R6, 64, 56, 136)
 	AIM(R7, 64, 76, 136)
-	GATHER(V14, 64)
-	Get R3; I32WrapI64; Get V14; V128Store $0, $80
 	GATHER(V14, 68)
-	Get R3; I32WrapI64; Get V14; V128Store $0, $96
+	Get R3; I32WrapI64; Get V14; V128Store $0, $80
 	GATHER(V14, 72)
-	Get R3; I32WrapI64; Get V14; V128Store $0, $112
+	Get R3; I32WrapI64; Get V14; V128Store $0, $96
 	GATHER(V14, 76)
+	Get R3; I32WrapI64; Get V1; V128Store $0, $112
+	GATHER(V1, 80)
 	Get V14; Get V15; F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V15; V128Store $0, $128
 	Get V5; Get V14; F32x4Mul; Set V15
@@ -347,193 +339,190 @@ TEXT ·prepareBodyWasm(SB), 0, $392-56
 	Get V2; Get V12; F32x4Mul; Set V2
 	Get V9; Get V12; F32x4Mul; Set V9
 	Get V0; Get V13; F32x4Mul; Set V0
-	Get V1; Get V13; F32x4Mul; Set V1
-	Get V13; V128Load 0(R3); F32x4Mul; Set V11
-	GATHER(V12, 80)
-	GATHER(V13, 84)
+	Get V13; V128Load 112(R3); F32x4Mul; Set V11
+	Get V13; V128Load 0(R3); F32x4Mul; Set V12
+	Get V1; Get V6; F32x4Mul; Set V13
 	Get R3; I32WrapI64; Get V14; V128Store $0, $0
-	GATHER(V14, 88)
-	Get R3; I32WrapI64; Get V15; V128Store $0, $160
-	Get V12; Get V6; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V8; V128Store $0, $176
-	Get V13; Get V10; F32x4Mul; Set V8
-	Get V15; Get V8; F32x4Add; Set V8
-	Get V14; Get V4; F32x4Mul; Set V15
-	Get V8; Get V15; F32x4Add; Set V8
-	Get V13; Get V6; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V7; V128Store $0, $192
-	GATHER(V7, 96)
-	Get R3; I32WrapI64; Get V5; V128Store $0, $208
-	GATHER(V5, 100)
-	Get R3; I32WrapI64; Get V11; V128Store $0, $224
-	Get V7; Get V10; F32x4Mul; Set V11
-	Get V15; Get V11; F32x4Add; Set V11
-	Get V5; Get V4; F32x4Mul; Set V15
-	Get V11; Get V15; F32x4Add; Set V11
-	Get V14; Get V6; F32x4Mul; Set V15
-	Get R3; I32WrapI64; Get V1; V128Store $0, $240
-	Get V5; Get V10; F32x4Mul; Set V1
-	Get V15; Get V1; F32x4Add; Set V1
-	GATHER(V15, 112)
-	Get R3; I32WrapI64; Get V0; V128Store $0, $256
-	GATHER(V0, 116)
-	Get R3; I32WrapI64; Get V0; V128Store $0, $272
-	GATHER(V0, 120)
-	Get R3; I32WrapI64; Get V0; V128Store $0, $288
-	GATHER(V0, 124)
-	Get R3; I32WrapI64; Get V0; V128Store $0, $304
-	Get V15; Get V4; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Add; Set V0
-	Get V12; Get V3; F32x4Mul; Set V1
-	Get R3; I32WrapI64; Get V12; V128Store $0, $320
-	Get V13; Get V2; F32x4Mul; Set V12
-	Get V1; Get V12; F32x4Add; Set V1
-	Get V14; Get V9; F32x4Mul; Set V12
-	Get V1; Get V12; F32x4Add; Set V1
-	Get V13; Get V3; F32x4Mul; Set V12
-	Get R3; I32WrapI64; Get V13; V128Store $0, $336
-	Get V7; Get V2; F32x4Mul; Set V13
-	Get V12; Get V13; F32x4Add; Set V12
-	Get V5; Get V9; F32x4Mul; Set V13
-	Get V12; Get V13; F32x4Add; Set V12
-	Get V14; Get V3; F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V7; V128Store $0, $352
-	Get V5; Get V2; F32x4Mul; Set V7
+	GATHER(V14, 84)
+	Get R3; I32WrapI64; Get V15; V128Store $0, $112
+	GATHER(V15, 88)
+	Get R3; I32WrapI64; Get V8; V128Store $0, $160
+	GATHER(V8, 96)
+	Get R3; I32WrapI64; Get V7; V128Store $0, $176
+	Get V14; Get V10; F32x4Mul; Set V7
 	Get V13; Get V7; F32x4Add; Set V7
-	Get V15; Get V9; F32x4Mul; Set V13
+	Get V15; Get V4; F32x4Mul; Set V13
 	Get V7; Get V13; F32x4Add; Set V7
-	Get V8; Get V6; F32x4Mul; Set V6
-	Get V11; Get V10; F32x4Mul; Set V10
+	Get V14; Get V6; F32x4Mul; Set V13
+	Get R3; I32WrapI64; Get V5; V128Store $0, $192
+	Get V8; Get V10; F32x4Mul; Set V5
+	Get V13; Get V5; F32x4Add; Set V5
+	GATHER(V13, 100)
+	Get R3; I32WrapI64; Get V12; V128Store $0, $208
+	GATHER(V12, 112)
+	Get R3; I32WrapI64; Get V11; V128Store $0, $224
+	Get V13; Get V4; F32x4Mul; Set V11
+	Get V5; Get V11; F32x4Add; Set V5
+	Get V15; Get V6; F32x4Mul; Set V11
+	Get R3; I32WrapI64; Get V0; V128Store $0, $240
+	Get V13; Get V10; F32x4Mul; Set V0
+	Get V11; Get V0; F32x4Add; Set V0
+	Get V12; Get V4; F32x4Mul; Set V11
+	Get V0; Get V11; F32x4Add; Set V0
+	Get V1; Get V3; F32x4Mul; Set V11
+	Get R3; I32WrapI64; Get V1; V128Store $0, $256
+	Get V14; Get V2; F32x4Mul; Set V1
+	Get V11; Get V1; F32x4Add; Set V1
+	Get V15; Get V9; F32x4Mul; Set V11
+	Get V1; Get V11; F32x4Add; Set V1
+	Get V14; Get V3; F32x4Mul; Set V11
+	Get R3; I32WrapI64; Get V14; V128Store $0, $272
+	Get V8; Get V2; F32x4Mul; Set V14
+	Get V11; Get V14; F32x4Add; Set V11
+	Get V13; Get V9; F32x4Mul; Set V14
+	Get V11; Get V14; F32x4Add; Set V11
+	Get V15; Get V3; F32x4Mul; Set V14
+	Get R3; I32WrapI64; Get V8; V128Store $0, $288
+	Get V13; Get V2; F32x4Mul; Set V8
+	Get V14; Get V8; F32x4Add; Set V8
+	Get V12; Get V9; F32x4Mul; Set V14
+	Get V8; Get V14; F32x4Add; Set V8
+	Get V7; Get V6; F32x4Mul; Set V6
+	Get V5; Get V10; F32x4Mul; Set V10
 	Get V6; Get V10; F32x4Add; Set V6
 	Get V0; Get V4; F32x4Mul; Set V4
 	Get V6; Get V4; F32x4Add; Set V4
 	Get V1; Get V3; F32x4Mul; Set V6
-	Get V12; Get V2; F32x4Mul; Set V10
+	Get V11; Get V2; F32x4Mul; Set V10
 	Get V6; Get V10; F32x4Add; Set V6
-	Get V7; Get V9; F32x4Mul; Set V10
+	Get V8; Get V9; F32x4Mul; Set V10
 	Get V6; Get V10; F32x4Add; Set V6
-	V128Load 256(R3); V128Load 320(R3); F32x4Mul; Set V10
-	V128Load 240(R3); V128Load 336(R3); F32x4Mul; Set V13
-	Get V10; Get V13; F32x4Add; Set V10
-	Get V14; V128Load 224(R3); F32x4Mul; Set V13
-	Get V10; Get V13; F32x4Add; Set V10
-	V128Load 256(R3); V128Load 336(R3); F32x4Mul; Set V13
-	Get R3; I32WrapI64; Get V6; V128Store $0, $320
-	V128Load 240(R3); V128Load 352(R3); F32x4Mul; Set V6
-	Get V13; Get V6; F32x4Add; Set V6
-	Get V5; V128Load 224(R3); F32x4Mul; Set V13
-	Get V6; Get V13; F32x4Add; Set V6
-	Get V14; V128Load 256(R3); F32x4Mul; Set V13
-	Get V5; V128Load 240(R3); F32x4Mul; Set V5
-	Get V13; Get V5; F32x4Add; Set V5
-	Get V15; V128Load 224(R3); F32x4Mul; Set V13
-	Get V5; Get V13; F32x4Add; Set V5
-	Get V10; V128Load 256(R3); F32x4Mul; Set V10
-	Get V6; V128Load 240(R3); F32x4Mul; Set V6
+	V128Load 240(R3); V128Load 256(R3); F32x4Mul; Set V10
+	V128Load 224(R3); V128Load 272(R3); F32x4Mul; Set V14
+	Get V10; Get V14; F32x4Add; Set V10
+	Get V15; V128Load 208(R3); F32x4Mul; Set V14
+	Get V10; Get V14; F32x4Add; Set V10
+	V128Load 240(R3); V128Load 272(R3); F32x4Mul; Set V14
+	Get R3; I32WrapI64; Get V6; V128Store $0, $256
+	V128Load 224(R3); V128Load 288(R3); F32x4Mul; Set V6
+	Get V14; Get V6; F32x4Add; Set V6
+	Get V13; V128Load 208(R3); F32x4Mul; Set V14
+	Get V6; Get V14; F32x4Add; Set V6
+	Get V15; V128Load 240(R3); F32x4Mul; Set V14
+	Get V13; V128Load 224(R3); F32x4Mul; Set V13
+	Get V14; Get V13; F32x4Add; Set V13
+	Get V12; V128Load 208(R3); F32x4Mul; Set V12
+	Get V13; Get V12; F32x4Add; Set V12
+	Get V10; V128Load 240(R3); F32x4Mul; Set V10
+	Get V6; V128Load 224(R3); F32x4Mul; Set V6
 	Get V10; Get V6; F32x4Add; Set V6
-	Get V5; V128Load 224(R3); F32x4Mul; Set V5
-	Get V6; Get V5; F32x4Add; Set V5
-	Get V8; Get V3; F32x4Mul; Set V3
-	Get V11; Get V2; F32x4Mul; Set V2
+	Get V12; V128Load 208(R3); F32x4Mul; Set V10
+	Get V6; Get V10; F32x4Add; Set V6
+	Get V7; Get V3; F32x4Mul; Set V3
+	Get V5; Get V2; F32x4Mul; Set V2
 	Get V3; Get V2; F32x4Add; Set V2
 	Get V0; Get V9; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V8; V128Load 256(R3); F32x4Mul; Set V3
-	Get V11; V128Load 240(R3); F32x4Mul; Set V6
-	Get V3; Get V6; F32x4Add; Set V3
-	Get V0; V128Load 224(R3); F32x4Mul; Set V0
+	Get V7; V128Load 240(R3); F32x4Mul; Set V3
+	Get V5; V128Load 224(R3); F32x4Mul; Set V5
+	Get V3; Get V5; F32x4Add; Set V3
+	Get V0; V128Load 208(R3); F32x4Mul; Set V0
 	Get V3; Get V0; F32x4Add; Set V0
-	Get V1; V128Load 256(R3); F32x4Mul; Set V1
-	Get V12; V128Load 240(R3); F32x4Mul; Set V3
+	Get V1; V128Load 240(R3); F32x4Mul; Set V1
+	Get V11; V128Load 224(R3); F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Add; Set V1
-	Get V7; V128Load 224(R3); F32x4Mul; Set V3
+	Get V8; V128Load 208(R3); F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Add; Set V1
-	V128Load 128(R3); V128Load 288(R3); F32x4Mul; Set V3
-	Get V3; F32Load 16(R0); F32x4Splat; F32x4Mul; Set V6
-	Get V3; F32Load 20(R0); F32x4Splat; F32x4Mul; Set V7
-	Get V3; F32Load 24(R0); F32x4Splat; F32x4Mul; Set V3
-	Get V6; V128Load 208(R3); F32x4Mul; Set V6
-	Get V7; V128Load 192(R3); F32x4Mul; Set V7
-	Get V3; V128Load 176(R3); F32x4Mul; Set V3
-	GATHER(V8, 52)
-	GATHER(V9, 56)
-	GATHER(V10, 60)
-	Get V8; V128Load 144(R3); F32x4Mul; Set V8
-	Get V9; V128Load 160(R3); F32x4Mul; Set V9
-	Get V10; V128Load 0(R3); F32x4Mul; Set V10
-	Get V6; Get V8; F32x4Add; Set V6
-	Get V7; Get V9; F32x4Add; Set V7
-	Get V3; Get V10; F32x4Add; Set V3
-	Get V6; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V6
-	Get V7; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V7
-	Get V3; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V3
-	I32Const $-581039253; I32x4Splat; Get V6; F32x4Pmax; Set V6
-	I32Const $-581039253; I32x4Splat; Get V7; F32x4Pmax; Set V7
-	I32Const $-581039253; I32x4Splat; Get V3; F32x4Pmax; Set V3
-	I32Const $1566444395; I32x4Splat; Get V6; F32x4Pmin; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $0
-	I32Const $1566444395; I32x4Splat; Get V7; F32x4Pmin; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $16
-	I32Const $1566444395; I32x4Splat; Get V3; F32x4Pmin; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $32
-	Get V4; V128Load 80(R3); F32x4Mul; Set V3
-	Get V2; V128Load 96(R3); F32x4Mul; Set V6
-	Get V3; Get V6; F32x4Add; Set V3
-	Get V0; V128Load 112(R3); F32x4Mul; Set V6
-	Get V3; Get V6; F32x4Add; Set V3
-	Get V2; V128Load 80(R3); F32x4Mul; Set V6
-	V128Load 320(R3); V128Load 96(R3); F32x4Mul; Set V7
-	Get V6; Get V7; F32x4Add; Set V6
-	Get V1; V128Load 112(R3); F32x4Mul; Set V7
-	Get V6; Get V7; F32x4Add; Set V6
-	Get V0; V128Load 80(R3); F32x4Mul; Set V7
-	Get V1; V128Load 96(R3); F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Add; Set V7
-	Get V5; V128Load 112(R3); F32x4Mul; Set V8
-	Get V7; Get V8; F32x4Add; Set V7
-	Get V3; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V3
-	Get V6; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V6
-	Get V7; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V7
-	I32Const $-581039253; I32x4Splat; Get V3; F32x4Pmax; Set V3
-	I32Const $-581039253; I32x4Splat; Get V6; F32x4Pmax; Set V6
-	I32Const $-581039253; I32x4Splat; Get V7; F32x4Pmax; Set V7
-	I32Const $1566444395; I32x4Splat; Get V3; F32x4Pmin; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $48
-	I32Const $1566444395; I32x4Splat; Get V6; F32x4Pmin; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $64
-	I32Const $1566444395; I32x4Splat; Get V7; F32x4Pmin; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $80
-	V128Load 128(R3); F32Load 0(R0); F32x4Splat; F32x4Mul; Set V3
-	Get V3; V128Load 304(R3); F32x4Mul; Set V6
-	Get V6; I32Const $1065353216; I32x4Splat; F32x4Add; Set V6
-	I32Const $1065353216; I32x4Splat; Get V6; F32x4Div; Set V6
-	Get R2; I32WrapI64; Get V6; V128Store $0, $96
-	GATHER(V6, 128)
-	Get V3; Get V6; F32x4Mul; Set V3
-	Get V3; I32Const $1065353216; I32x4Splat; F32x4Add; Set V3
-	I32Const $1065353216; I32x4Splat; Get V3; F32x4Div; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $112
-	I32Const $1065353216; I32x4Splat; V128Load 16(R3); F32x4Sub; Set V3
-	Get R2; I32WrapI64; Get V3; V128Store $0, $224
-	I32Const $0; I32x4Splat; V128Load 128(R3); F32x4Lt; Set V3
-	V128Load 272(R3); I32Const $1084227584; I32x4Splat; F32x4Mul; Set V6
-	I32Const $953267991; I32x4Splat; Get V6; F32x4Pmax; Set V6
-	I32Const $1065353216; I32x4Splat; Get V6; F32x4Pmin; Set V6
-	Get V6; I32Const $1065353216; I32x4Splat; Get V3; V128Bitselect; Set V3
-	GATHER(V6, 16)
+	GATHER(V3, 116)
+	GATHER(V5, 120)
+	GATHER(V7, 124)
+	GATHER(V8, 128)
+	Get V5; V128Load 128(R3); F32x4Mul; Set V5
+	Get V5; F32Load 16(R0); F32x4Splat; F32x4Mul; Set V9
+	Get V5; F32Load 20(R0); F32x4Splat; F32x4Mul; Set V10
+	Get V5; F32Load 24(R0); F32x4Splat; F32x4Mul; Set V5
+	Get V9; V128Load 192(R3); F32x4Mul; Set V9
+	Get V10; V128Load 176(R3); F32x4Mul; Set V10
+	Get V5; V128Load 160(R3); F32x4Mul; Set V5
+	GATHER(V11, 52)
+	GATHER(V12, 56)
+	GATHER(V13, 60)
+	GATHER(V14, 64)
+	Get V11; V128Load 144(R3); F32x4Mul; Set V11
+	Get V12; V128Load 112(R3); F32x4Mul; Set V12
+	Get V13; V128Load 0(R3); F32x4Mul; Set V13
+	Get V9; Get V11; F32x4Add; Set V9
+	Get V10; Get V12; F32x4Add; Set V10
+	Get V5; Get V13; F32x4Add; Set V5
+	Get V9; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V9
+	Get V10; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V10
+	Get V5; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V5
+	I32Const $-581039253; I32x4Splat; Get V9; F32x4Pmax; Set V9
+	I32Const $-581039253; I32x4Splat; Get V10; F32x4Pmax; Set V10
+	I32Const $-581039253; I32x4Splat; Get V5; F32x4Pmax; Set V5
+	I32Const $1566444395; I32x4Splat; Get V9; F32x4Pmin; Set V9
+	Get R2; I32WrapI64; Get V9; V128Store $0, $0
+	I32Const $1566444395; I32x4Splat; Get V10; F32x4Pmin; Set V9
+	Get R2; I32WrapI64; Get V9; V128Store $0, $16
+	I32Const $1566444395; I32x4Splat; Get V5; F32x4Pmin; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $32
+	Get V4; Get V14; F32x4Mul; Set V5
+	Get V2; V128Load 80(R3); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V0; V128Load 96(R3); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V2; Get V14; F32x4Mul; Set V9
+	V128Load 256(R3); V128Load 80(R3); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V1; V128Load 96(R3); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V0; Get V14; F32x4Mul; Set V10
+	Get V1; V128Load 80(R3); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V6; V128Load 96(R3); F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Add; Set V10
+	Get V5; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V5
+	Get V9; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V9
+	Get V10; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V10
+	I32Const $-581039253; I32x4Splat; Get V5; F32x4Pmax; Set V5
+	I32Const $-581039253; I32x4Splat; Get V9; F32x4Pmax; Set V9
+	I32Const $-581039253; I32x4Splat; Get V10; F32x4Pmax; Set V10
+	I32Const $1566444395; I32x4Splat; Get V5; F32x4Pmin; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $48
+	I32Const $1566444395; I32x4Splat; Get V9; F32x4Pmin; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $64
+	I32Const $1566444395; I32x4Splat; Get V10; F32x4Pmin; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $80
+	V128Load 128(R3); F32Load 0(R0); F32x4Splat; F32x4Mul; Set V5
+	Get V5; Get V7; F32x4Mul; Set V7
+	Get V7; I32Const $1065353216; I32x4Splat; F32x4Add; Set V7
+	I32Const $1065353216; I32x4Splat; Get V7; F32x4Div; Set V7
+	Get R2; I32WrapI64; Get V7; V128Store $0, $96
+	Get V5; Get V8; F32x4Mul; Set V5
+	Get V5; I32Const $1065353216; I32x4Splat; F32x4Add; Set V5
+	I32Const $1065353216; I32x4Splat; Get V5; F32x4Div; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $112
+	I32Const $1065353216; I32x4Splat; V128Load 16(R3); F32x4Sub; Set V5
+	Get R2; I32WrapI64; Get V5; V128Store $0, $224
+	I32Const $0; I32x4Splat; V128Load 128(R3); F32x4Lt; Set V5
+	Get V3; I32Const $1084227584; I32x4Splat; F32x4Mul; Set V3
+	I32Const $953267991; I32x4Splat; Get V3; F32x4Pmax; Set V3
+	I32Const $1065353216; I32x4Splat; Get V3; F32x4Pmin; Set V3
+	Get V3; I32Const $1065353216; I32x4Splat; Get V5; V128Bitselect; Set V3
+	GATHER(V5, 16)
 	GATHER(V7, 20)
 	GATHER(V8, 24)
 	GATHER(V9, 28)
-	Get V6; V128Load 208(R3); F32x4Mul; Set V6
-	Get V7; V128Load 192(R3); F32x4Mul; Set V7
-	Get V8; V128Load 176(R3); F32x4Mul; Set V8
-	I32Const $-581039253; I32x4Splat; Get V6; F32x4Pmax; Set V6
+	Get V5; V128Load 192(R3); F32x4Mul; Set V5
+	Get V7; V128Load 176(R3); F32x4Mul; Set V7
+	Get V8; V128Load 160(R3); F32x4Mul; Set V8
+	I32Const $-581039253; I32x4Splat; Get V5; F32x4Pmax; Set V5
 	I32Const $-581039253; I32x4Splat; Get V7; F32x4Pmax; Set V7
 	I32Const $-581039253; I32x4Splat; Get V8; F32x4Pmax; Set V8
-	I32Const $1566444395; I32x4Splat; Get V6; F32x4Pmin; Set V6
+	I32Const $1566444395; I32x4Splat; Get V5; F32x4Pmin; Set V5
 	I32Const $1566444395; I32x4Splat; Get V7; F32x4Pmin; Set V7
 	I32Const $1566444395; I32x4Splat; Get V8; F32x4Pmin; Set V8
-	Get V6; Get V6; F32x4Mul; Set V10
+	Get V5; Get V5; F32x4Mul; Set V10
 	Get V7; Get V7; F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
 	Get V8; Get V8; F32x4Mul; Set V11
@@ -542,7 +531,7 @@ TEXT ·prepareBodyWasm(SB), 0, $392-56
 	Get V10; F32x4Sqrt; Set V10
 	I32Const $1148846080; I32x4Splat; Get V10; F32x4Div; Set V10
 	I32Const $1065353216; I32x4Splat; Get V10; F32x4Pmin; Set V10
-	Get V6; Get V10; F32x4Mul; Set V6
+	Get V5; Get V10; F32x4Mul; Set V5
 	Get V7; Get V10; F32x4Mul; Set V7
 	Get V8; Get V10; F32x4Mul; Set V8
 	Get V9; V128Load 32(R3); F32x4Mul; Set V9
@@ -572,22 +561,22 @@ TEXT ·prepareBodyWasm(SB), 0, $392-56
 	AIM(R5, 232, 36, 64)
 	AIM(R6, 232, 56, 64)
 	AIM(R7, 232, 76, 64)
-	SCATTER(V6, 0)
+	SCATTER(V5, 0)
 	SCATTER(V7, 4)
 	SCATTER(V8, 8)
 	SCATTER(V9, 12)
 	SCATTER(V10, 16)
 	SCATTER(V11, 20)
-	V128Load 144(R3); Set V6
-	SCATTER(V6, 24)
-	V128Load 160(R3); Set V6
-	SCATTER(V6, 28)
-	V128Load 0(R3); Set V6
-	SCATTER(V6, 32)
+	V128Load 144(R3); Set V5
+	SCATTER(V5, 24)
+	V128Load 112(R3); Set V5
+	SCATTER(V5, 28)
+	V128Load 0(R3); Set V5
+	SCATTER(V5, 32)
 	SCATTER(V4, 36)
-	V128Load 320(R3); Set V4
+	V128Load 256(R3); Set V4
 	SCATTER(V4, 40)
-	SCATTER(V5, 44)
+	SCATTER(V6, 44)
 	SCATTER(V2, 48)
 	SCATTER(V0, 52)
 	SCATTER(V1, 56)
@@ -1132,9 +1121,9 @@ TEXT ·findMomentumWasm(SB), 0, $24-56
 	AIM(R6, 256, 56, 32)
 	AIM(R7, 256, 76, 32)
 	GATHER(V0, 12)
-	I32Const $-581039253; I32x4Splat; Get V0; F32x4Pmax; Set V0
 	GATHER(V1, 16)
 	GATHER(V2, 20)
+	I32Const $-581039253; I32x4Splat; Get V0; F32x4Pmax; Set V0
 	I32Const $-581039253; I32x4Splat; Get V1; F32x4Pmax; Set V1
 	I32Const $-581039253; I32x4Splat; Get V2; F32x4Pmax; Set V2
 	I32Const $1566444395; I32x4Splat; Get V0; F32x4Pmin; Set V0
@@ -7371,19 +7360,19 @@ TEXT ·loadJointWasm(SB), 0, $24-56
 	GATHER(V0, 132)
 	GATHER(V4, 136)
 	GATHER(V5, 140)
+	GATHER(V6, 144)
 	Get R2; I32WrapI64; Get V0; V128Store $0, $144
 	Get R2; I32WrapI64; Get V4; V128Store $0, $160
 	Get R2; I32WrapI64; Get V5; V128Store $0, $176
-	GATHER(V0, 144)
-	GATHER(V4, 148)
-	GATHER(V5, 152)
-	GATHER(V6, 156)
-	Get R2; I32WrapI64; Get V0; V128Store $0, $192
-	Get R2; I32WrapI64; Get V4; V128Store $0, $208
-	Get R2; I32WrapI64; Get V5; V128Store $0, $224
-	Get R2; I32WrapI64; Get V6; V128Store $0, $240
-	GATHER(V0, 160)
-	Get R2; I32WrapI64; Get V0; V128Store $0, $256
+	Get R2; I32WrapI64; Get V6; V128Store $0, $192
+	GATHER(V0, 148)
+	GATHER(V4, 152)
+	GATHER(V5, 156)
+	GATHER(V6, 160)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $208
+	Get R2; I32WrapI64; Get V4; V128Store $0, $224
+	Get R2; I32WrapI64; Get V5; V128Store $0, $240
+	Get R2; I32WrapI64; Get V6; V128Store $0, $256
 	AIM(R4, 136, 16, 24)
 	AIM(R5, 136, 36, 24)
 	AIM(R6, 136, 56, 24)
@@ -7972,21 +7961,21 @@ TEXT ·updateBallWasm(SB), 0, $296-56
 	AIM(R7, 232, 60, 64)
 	GATHER(V0, 24)
 	GATHER(V2, 28)
-	Get R2; I32WrapI64; Get V0; V128Store $0, $368
-	Get R2; I32WrapI64; Get V2; V128Store $0, $384
 	GATHER(V3, 32)
 	GATHER(V4, 36)
-	GATHER(V5, 40)
-	GATHER(V6, 44)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $368
+	Get R2; I32WrapI64; Get V2; V128Store $0, $384
 	Get R2; I32WrapI64; Get V3; V128Store $0, $400
 	Get R2; I32WrapI64; Get V4; V128Store $0, $416
-	Get R2; I32WrapI64; Get V5; V128Store $0, $432
-	Get R2; I32WrapI64; Get V6; V128Store $0, $448
+	GATHER(V5, 40)
+	GATHER(V6, 44)
 	GATHER(V7, 48)
 	GATHER(V8, 52)
-	GATHER(V9, 56)
+	Get R2; I32WrapI64; Get V5; V128Store $0, $432
+	Get R2; I32WrapI64; Get V6; V128Store $0, $448
 	Get R2; I32WrapI64; Get V7; V128Store $0, $464
 	Get R2; I32WrapI64; Get V8; V128Store $0, $480
+	GATHER(V9, 56)
 	Get R2; I32WrapI64; Get V9; V128Store $0, $496
 	AIM(R4, 232, 4, 64)
 	AIM(R5, 232, 24, 64)
@@ -7994,21 +7983,21 @@ TEXT ·updateBallWasm(SB), 0, $296-56
 	AIM(R7, 232, 64, 64)
 	GATHER(V10, 24)
 	GATHER(V11, 28)
-	Get R2; I32WrapI64; Get V10; V128Store $0, $512
-	Get R2; I32WrapI64; Get V11; V128Store $0, $528
 	GATHER(V12, 32)
 	GATHER(V13, 36)
-	GATHER(V14, 40)
-	GATHER(V15, 44)
+	Get R2; I32WrapI64; Get V10; V128Store $0, $512
+	Get R2; I32WrapI64; Get V11; V128Store $0, $528
 	Get R2; I32WrapI64; Get V12; V128Store $0, $544
 	Get R2; I32WrapI64; Get V13; V128Store $0, $560
-	Get R2; I32WrapI64; Get V14; V128Store $0, $576
-	Get R2; I32WrapI64; Get V15; V128Store $0, $592
+	GATHER(V14, 40)
+	GATHER(V15, 44)
 	GATHER(V3, 48)
 	GATHER(V12, 52)
-	GATHER(V2, 56)
+	Get R2; I32WrapI64; Get V14; V128Store $0, $576
+	Get R2; I32WrapI64; Get V15; V128Store $0, $592
 	Get R2; I32WrapI64; Get V3; V128Store $0, $608
 	Get R2; I32WrapI64; Get V12; V128Store $0, $624
+	GATHER(V2, 56)
 	Get R2; I32WrapI64; Get V2; V128Store $0, $640
 	AIM(R4, 280, 0, 48)
 	AIM(R5, 280, 20, 48)
@@ -9332,21 +9321,21 @@ TEXT ·updatePivotWasm(SB), 0, $296-56
 	AIM(R7, 232, 60, 64)
 	GATHER(V0, 24)
 	GATHER(V2, 28)
-	Get R2; I32WrapI64; Get V0; V128Store $0, $368
-	Get R2; I32WrapI64; Get V2; V128Store $0, $384
 	GATHER(V3, 32)
 	GATHER(V4, 36)
-	GATHER(V5, 40)
-	GATHER(V6, 44)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $368
+	Get R2; I32WrapI64; Get V2; V128Store $0, $384
 	Get R2; I32WrapI64; Get V3; V128Store $0, $400
 	Get R2; I32WrapI64; Get V4; V128Store $0, $416
-	Get R2; I32WrapI64; Get V5; V128Store $0, $432
-	Get R2; I32WrapI64; Get V6; V128Store $0, $448
+	GATHER(V5, 40)
+	GATHER(V6, 44)
 	GATHER(V7, 48)
 	GATHER(V8, 52)
-	GATHER(V9, 56)
+	Get R2; I32WrapI64; Get V5; V128Store $0, $432
+	Get R2; I32WrapI64; Get V6; V128Store $0, $448
 	Get R2; I32WrapI64; Get V7; V128Store $0, $464
 	Get R2; I32WrapI64; Get V8; V128Store $0, $480
+	GATHER(V9, 56)
 	Get R2; I32WrapI64; Get V9; V128Store $0, $496
 	AIM(R4, 232, 4, 64)
 	AIM(R5, 232, 24, 64)
@@ -9354,21 +9343,21 @@ TEXT ·updatePivotWasm(SB), 0, $296-56
 	AIM(R7, 232, 64, 64)
 	GATHER(V10, 24)
 	GATHER(V11, 28)
-	Get R2; I32WrapI64; Get V10; V128Store $0, $512
-	Get R2; I32WrapI64; Get V11; V128Store $0, $528
 	GATHER(V12, 32)
 	GATHER(V13, 36)
-	GATHER(V14, 40)
-	GATHER(V15, 44)
+	Get R2; I32WrapI64; Get V10; V128Store $0, $512
+	Get R2; I32WrapI64; Get V11; V128Store $0, $528
 	Get R2; I32WrapI64; Get V12; V128Store $0, $544
 	Get R2; I32WrapI64; Get V13; V128Store $0, $560
-	Get R2; I32WrapI64; Get V14; V128Store $0, $576
-	Get R2; I32WrapI64; Get V15; V128Store $0, $592
+	GATHER(V14, 40)
+	GATHER(V15, 44)
 	GATHER(V3, 48)
 	GATHER(V12, 52)
-	GATHER(V2, 56)
+	Get R2; I32WrapI64; Get V14; V128Store $0, $576
+	Get R2; I32WrapI64; Get V15; V128Store $0, $592
 	Get R2; I32WrapI64; Get V3; V128Store $0, $608
 	Get R2; I32WrapI64; Get V12; V128Store $0, $624
+	GATHER(V2, 56)
 	Get R2; I32WrapI64; Get V2; V128Store $0, $640
 	AIM(R4, 280, 0, 48)
 	AIM(R5, 280, 20, 48)
@@ -11107,21 +11096,21 @@ TEXT ·updateGeneralWasm(SB), 0, $360-56
 	AIM(R7, 232, 60, 64)
 	GATHER(V0, 24)
 	GATHER(V2, 28)
-	Get R2; I32WrapI64; Get V0; V128Store $0, $368
-	Get R2; I32WrapI64; Get V2; V128Store $0, $384
 	GATHER(V3, 32)
 	GATHER(V4, 36)
-	GATHER(V5, 40)
-	GATHER(V6, 44)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $368
+	Get R2; I32WrapI64; Get V2; V128Store $0, $384
 	Get R2; I32WrapI64; Get V3; V128Store $0, $400
 	Get R2; I32WrapI64; Get V4; V128Store $0, $416
-	Get R2; I32WrapI64; Get V5; V128Store $0, $432
-	Get R2; I32WrapI64; Get V6; V128Store $0, $448
+	GATHER(V5, 40)
+	GATHER(V6, 44)
 	GATHER(V7, 48)
 	GATHER(V8, 52)
-	GATHER(V9, 56)
+	Get R2; I32WrapI64; Get V5; V128Store $0, $432
+	Get R2; I32WrapI64; Get V6; V128Store $0, $448
 	Get R2; I32WrapI64; Get V7; V128Store $0, $464
 	Get R2; I32WrapI64; Get V8; V128Store $0, $480
+	GATHER(V9, 56)
 	Get R2; I32WrapI64; Get V9; V128Store $0, $496
 	AIM(R4, 232, 4, 64)
 	AIM(R5, 232, 24, 64)
@@ -11129,21 +11118,21 @@ TEXT ·updateGeneralWasm(SB), 0, $360-56
 	AIM(R7, 232, 64, 64)
 	GATHER(V10, 24)
 	GATHER(V11, 28)
-	Get R2; I32WrapI64; Get V10; V128Store $0, $512
-	Get R2; I32WrapI64; Get V11; V128Store $0, $528
 	GATHER(V12, 32)
 	GATHER(V13, 36)
-	GATHER(V14, 40)
-	GATHER(V15, 44)
+	Get R2; I32WrapI64; Get V10; V128Store $0, $512
+	Get R2; I32WrapI64; Get V11; V128Store $0, $528
 	Get R2; I32WrapI64; Get V12; V128Store $0, $544
 	Get R2; I32WrapI64; Get V13; V128Store $0, $560
-	Get R2; I32WrapI64; Get V14; V128Store $0, $576
-	Get R2; I32WrapI64; Get V15; V128Store $0, $592
+	GATHER(V14, 40)
+	GATHER(V15, 44)
 	GATHER(V3, 48)
 	GATHER(V12, 52)
-	GATHER(V2, 56)
+	Get R2; I32WrapI64; Get V14; V128Store $0, $576
+	Get R2; I32WrapI64; Get V15; V128Store $0, $592
 	Get R2; I32WrapI64; Get V3; V128Store $0, $608
 	Get R2; I32WrapI64; Get V12; V128Store $0, $624
+	GATHER(V2, 56)
 	Get R2; I32WrapI64; Get V2; V128Store $0, $640
 	AIM(R4, 280, 0, 48)
 	AIM(R5, 280, 20, 48)
@@ -14504,7 +14493,7 @@ TEXT ·solveMotorWasm(SB), 0, $72-56
 	End
 	RET
 
-TEXT ·solveSpringWasm(SB), 0, $152-56
+TEXT ·solveSpringWasm(SB), 0, $136-56
 	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
@@ -14635,31 +14624,29 @@ TEXT ·solveSpringWasm(SB), 0, $152-56
 	I32Const $0; I32x4Splat; Get V9; F32x4Pmax; Set V9
 	Get V9; Get V7; F32x4Add; Set V7
 	GATHER(V9, 76)
-	I32Const $0; I32x4Splat; Get V9; F32x4Lt; Set V9
-	I32Const $228737632; I32x4Splat; Get V7; F32x4Lt; Set V12
-	I32Const $1065353216; I32x4Splat; Get V7; F32x4Div; Set V13
-	Get V13; I32Const $0; I32x4Splat; Get V12; V128Bitselect; Set V12
-	Get V12; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V12
-	Get V12; F32Load 0(R0); F32x4Splat; Get V9; V128Bitselect; Set V9
 	GATHER(V12, 80)
 	GATHER(V13, 84)
 	GATHER(V14, 88)
-	GATHER(V15, 92)
+	I32Const $0; I32x4Splat; Get V9; F32x4Lt; Set V9
+	I32Const $228737632; I32x4Splat; Get V7; F32x4Lt; Set V15
 	Get R3; I32WrapI64; Get V11; V128Store $0, $64
+	I32Const $1065353216; I32x4Splat; Get V7; F32x4Div; Set V11
+	Get V11; I32Const $0; I32x4Splat; Get V15; V128Bitselect; Set V11
+	Get V11; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V11
+	Get V11; F32Load 0(R0); F32x4Splat; Get V9; V128Bitselect; Set V9
 	Get V12; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V11
 	Get V11; Get V13; F32x4Add; Set V11
 	Get V9; Get V11; F32x4Mul; Set V11
 	GATHER(V13, 32)
+	GATHER(V15, 36)
 	Get R3; I32WrapI64; Get V10; V128Store $0, $80
-	GATHER(V10, 36)
+	GATHER(V10, 40)
 	Get R3; I32WrapI64; Get V0; V128Store $0, $96
-	GATHER(V0, 40)
-	Get R3; I32WrapI64; Get V6; V128Store $0, $112
-	Get V10; V128Load 0(R3); F32x4Pmax; Set V6
-	Get V0; Get V6; F32x4Pmin; Set V6
-	V128Load 0(R3); Get V6; F32x4Sub; Set V6
+	Get V15; V128Load 0(R3); F32x4Pmax; Set V0
+	Get V10; Get V0; F32x4Pmin; Set V0
+	V128Load 0(R3); Get V0; F32x4Sub; Set V0
 	Get V9; Get V12; F32x4Mul; Set V9
-	Get V9; Get V6; F32x4Mul; Set V9
+	Get V9; Get V0; F32x4Mul; Set V9
 	Get V7; Get V13; F32x4Mul; Set V12
 	Get V8; Get V12; F32x4Sub; Set V8
 	Get V8; Get V14; F32x4Sub; Set V8
@@ -14669,27 +14656,28 @@ TEXT ·solveSpringWasm(SB), 0, $152-56
 	Get V11; Get V7; F32x4Mul; Set V7
 	Get V7; I32Const $1065353216; I32x4Splat; F32x4Add; Set V7
 	Get V8; Get V7; F32x4Div; Set V7
-	Get V6; I32Const $0; I32x4Splat; F32x4Lt; Set V8
+	Get V0; I32Const $0; I32x4Splat; F32x4Lt; Set V8
 	I32Const $0; I32x4Splat; Get V7; F32x4Pmax; Set V9
-	I32Const $0; I32x4Splat; Get V6; F32x4Lt; Set V6
+	I32Const $0; I32x4Splat; Get V0; F32x4Lt; Set V0
 	I32Const $0; I32x4Splat; Get V7; F32x4Pmin; Set V11
-	Get V11; I32Const $0; I32x4Splat; Get V6; V128Bitselect; Set V6
-	Get V9; Get V6; Get V8; V128Bitselect; Set V6
-	Get V10; Get V0; F32x4Lt; Set V0
-	Get V6; Get V7; Get V0; V128Bitselect; Set V0
-	Get V15; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V6
-	Get V6; F32x4Neg; Set V7
-	Get V7; Get V0; F32x4Pmax; Set V0
-	Get V6; Get V0; F32x4Pmin; Set V0
+	Get V11; I32Const $0; I32x4Splat; Get V0; V128Bitselect; Set V0
+	Get V9; Get V0; Get V8; V128Bitselect; Set V0
+	Get V15; Get V10; F32x4Lt; Set V8
+	Get V0; Get V7; Get V8; V128Bitselect; Set V0
+	GATHER(V7, 92)
+	Get V7; F32Load 0(R0); F32x4Splat; F32x4Mul; Set V7
+	Get V7; F32x4Neg; Set V8
+	Get V8; Get V0; F32x4Pmax; Set V0
+	Get V7; Get V0; F32x4Pmin; Set V0
 	V128Load 3488(R2); Get V0; F32x4Pmax; Set V0
 	V128Load 3504(R2); Get V0; F32x4Pmin; Set V0
-	Get V0; Get V13; F32x4Sub; Set V6
-	Get V3; Get V6; F32x4Mul; Set V3
-	Get V4; Get V6; F32x4Mul; Set V4
-	Get V5; Get V6; F32x4Mul; Set V5
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get V1; Get V6; F32x4Mul; Set V1
-	Get V6; V128Load 112(R3); F32x4Mul; Set V7
+	Get V0; Get V13; F32x4Sub; Set V7
+	Get V3; Get V7; F32x4Mul; Set V3
+	Get V4; Get V7; F32x4Mul; Set V4
+	Get V5; Get V7; F32x4Mul; Set V5
+	Get V2; Get V7; F32x4Mul; Set V2
+	Get V1; Get V7; F32x4Mul; Set V1
+	Get V6; Get V7; F32x4Mul; Set V6
 	Get V3; V128Load 3296(R2); F32x4Add; Set V3
 	Get R2; I32WrapI64; Get V3; V128Store $0, $3296
 	Get V4; V128Load 3312(R2); F32x4Add; Set V3
@@ -14700,14 +14688,14 @@ TEXT ·solveSpringWasm(SB), 0, $152-56
 	Get R2; I32WrapI64; Get V2; V128Store $0, $3344
 	Get V1; V128Load 3360(R2); F32x4Add; Set V1
 	Get R2; I32WrapI64; Get V1; V128Store $0, $3360
-	Get V7; V128Load 3376(R2); F32x4Add; Set V1
+	Get V6; V128Load 3376(R2); F32x4Add; Set V1
 	Get R2; I32WrapI64; Get V1; V128Store $0, $3376
-	Get V6; V128Load 96(R3); F32x4Mul; Set V1
-	Get V6; V128Load 32(R3); F32x4Mul; Set V2
-	Get V6; V128Load 16(R3); F32x4Mul; Set V3
-	Get V6; V128Load 48(R3); F32x4Mul; Set V4
-	Get V6; V128Load 80(R3); F32x4Mul; Set V5
-	Get V6; V128Load 64(R3); F32x4Mul; Set V6
+	Get V7; V128Load 96(R3); F32x4Mul; Set V1
+	Get V7; V128Load 32(R3); F32x4Mul; Set V2
+	Get V7; V128Load 16(R3); F32x4Mul; Set V3
+	Get V7; V128Load 48(R3); F32x4Mul; Set V4
+	Get V7; V128Load 80(R3); F32x4Mul; Set V5
+	Get V7; V128Load 64(R3); F32x4Mul; Set V6
 	Get V1; V128Load 3392(R2); F32x4Add; Set V1
 	Get R2; I32WrapI64; Get V1; V128Store $0, $3392
 	Get V2; V128Load 3408(R2); F32x4Add; Set V1
@@ -15202,21 +15190,21 @@ TEXT ·preparePointJointWasm(SB), 0, $40-56
 	AIM(R7, 232, 60, 64)
 	GATHER(V0, 24)
 	GATHER(V1, 28)
-	Get R2; I32WrapI64; Get V0; V128Store $0, $0
-	Get R2; I32WrapI64; Get V1; V128Store $0, $16
 	GATHER(V2, 32)
 	GATHER(V3, 36)
-	GATHER(V4, 40)
-	GATHER(V5, 44)
+	Get R2; I32WrapI64; Get V0; V128Store $0, $0
+	Get R2; I32WrapI64; Get V1; V128Store $0, $16
 	Get R2; I32WrapI64; Get V2; V128Store $0, $32
 	Get R2; I32WrapI64; Get V3; V128Store $0, $48
-	Get R2; I32WrapI64; Get V4; V128Store $0, $64
-	Get R2; I32WrapI64; Get V5; V128Store $0, $80
+	GATHER(V4, 40)
+	GATHER(V5, 44)
 	GATHER(V6, 48)
 	GATHER(V7, 52)
-	GATHER(V8, 56)
+	Get R2; I32WrapI64; Get V4; V128Store $0, $64
+	Get R2; I32WrapI64; Get V5; V128Store $0, $80
 	Get R2; I32WrapI64; Get V6; V128Store $0, $96
 	Get R2; I32WrapI64; Get V7; V128Store $0, $112
+	GATHER(V8, 56)
 	Get R2; I32WrapI64; Get V8; V128Store $0, $128
 	AIM(R4, 232, 4, 64)
 	AIM(R5, 232, 24, 64)
@@ -15224,21 +15212,21 @@ TEXT ·preparePointJointWasm(SB), 0, $40-56
 	AIM(R7, 232, 64, 64)
 	GATHER(V9, 24)
 	GATHER(V10, 28)
-	Get R2; I32WrapI64; Get V9; V128Store $0, $144
-	Get R2; I32WrapI64; Get V10; V128Store $0, $160
 	GATHER(V11, 32)
 	GATHER(V12, 36)
-	GATHER(V13, 40)
-	GATHER(V14, 44)
+	Get R2; I32WrapI64; Get V9; V128Store $0, $144
+	Get R2; I32WrapI64; Get V10; V128Store $0, $160
 	Get R2; I32WrapI64; Get V11; V128Store $0, $176
 	Get R2; I32WrapI64; Get V12; V128Store $0, $192
-	Get R2; I32WrapI64; Get V13; V128Store $0, $208
-	Get R2; I32WrapI64; Get V14; V128Store $0, $224
+	GATHER(V13, 40)
+	GATHER(V14, 44)
 	GATHER(V15, 48)
 	GATHER(V2, 52)
-	GATHER(V11, 56)
+	Get R2; I32WrapI64; Get V13; V128Store $0, $208
+	Get R2; I32WrapI64; Get V14; V128Store $0, $224
 	Get R2; I32WrapI64; Get V15; V128Store $0, $240
 	Get R2; I32WrapI64; Get V2; V128Store $0, $256
+	GATHER(V11, 56)
 	Get R2; I32WrapI64; Get V11; V128Store $0, $272
 	AIM(R4, 112, 16, 192)
 	AIM(R5, 112, 36, 192)
@@ -15814,7 +15802,7 @@ TEXT ·solvePointJointWasm(SB), 0, $104-56
 	End
 	RET
 
-TEXT ·relaxPointJointWasm(SB), 0, $264-56
+TEXT ·relaxPointJointWasm(SB), 0, $280-56
 	MOVD rows_base+32(FP), R13
 	MOVD s+0(FP), R0
 	MOVD groups_base+8(FP), R11
@@ -15922,78 +15910,79 @@ TEXT ·relaxPointJointWasm(SB), 0, $264-56
 	GATHER(V11, 36)
 	GATHER(V12, 40)
 	GATHER(V13, 44)
-	V128Load 48(R2); Set V14
+	GATHER(V14, 48)
+	V128Load 48(R2); Set V15
 	Get R2; I32WrapI64; Get V11; V128Store $0, $48
-	V128Load 64(R2); Set V15
-	Get R2; I32WrapI64; Get V12; V128Store $0, $64
 	Get R3; I32WrapI64; Get V7; V128Store $0, $16
-	V128Load 80(R2); Set V7
-	Get R2; I32WrapI64; Get V13; V128Store $0, $80
+	V128Load 64(R2); Set V7
+	Get R2; I32WrapI64; Get V12; V128Store $0, $64
 	Get R3; I32WrapI64; Get V9; V128Store $0, $32
-	GATHER(V9, 48)
+	V128Load 80(R2); Set V9
+	Get R2; I32WrapI64; Get V13; V128Store $0, $80
 	Get R3; I32WrapI64; Get V10; V128Store $0, $48
-	GATHER(V10, 52)
-	GATHER(V4, 56)
-	V128Load 96(R2); Set V6
-	Get R2; I32WrapI64; Get V9; V128Store $0, $96
+	V128Load 96(R2); Set V10
+	Get R2; I32WrapI64; Get V14; V128Store $0, $96
+	GATHER(V4, 52)
+	GATHER(V6, 56)
 	V128Load 112(R2); Set V8
-	Get R2; I32WrapI64; Get V10; V128Store $0, $112
-	Get R3; I32WrapI64; Get V7; V128Store $0, $64
-	V128Load 128(R2); Set V7
-	Get R2; I32WrapI64; Get V4; V128Store $0, $128
-	Get R3; I32WrapI64; Get V7; V128Store $0, $80
+	Get R2; I32WrapI64; Get V4; V128Store $0, $112
+	Get R3; I32WrapI64; Get V9; V128Store $0, $64
+	V128Load 128(R2); Set V9
+	Get R2; I32WrapI64; Get V6; V128Store $0, $128
+	Get R3; I32WrapI64; Get V9; V128Store $0, $80
 	AIM(R4, 232, 4, 64)
 	AIM(R5, 232, 24, 64)
 	AIM(R6, 232, 44, 64)
 	AIM(R7, 232, 64, 64)
-	GATHER(V7, 36)
-	Get R3; I32WrapI64; Get V15; V128Store $0, $96
-	GATHER(V15, 40)
+	GATHER(V9, 36)
+	Get R3; I32WrapI64; Get V7; V128Store $0, $96
+	GATHER(V7, 40)
 	Get R3; I32WrapI64; Get V8; V128Store $0, $112
 	GATHER(V8, 44)
-	Get R3; I32WrapI64; Get V6; V128Store $0, $128
-	V128Load 192(R2); Set V6
-	Get R2; I32WrapI64; Get V7; V128Store $0, $192
-	Get R3; I32WrapI64; Get V6; V128Store $0, $144
-	V128Load 208(R2); Set V6
-	Get R2; I32WrapI64; Get V15; V128Store $0, $208
-	Get R3; I32WrapI64; Get V6; V128Store $0, $160
-	V128Load 224(R2); Set V6
+	Get R3; I32WrapI64; Get V10; V128Store $0, $128
+	GATHER(V10, 48)
+	Get R3; I32WrapI64; Get V15; V128Store $0, $144
+	V128Load 192(R2); Set V15
+	Get R2; I32WrapI64; Get V9; V128Store $0, $192
+	Get R3; I32WrapI64; Get V15; V128Store $0, $160
+	V128Load 208(R2); Set V15
+	Get R2; I32WrapI64; Get V7; V128Store $0, $208
+	Get R3; I32WrapI64; Get V15; V128Store $0, $176
+	V128Load 224(R2); Set V15
 	Get R2; I32WrapI64; Get V8; V128Store $0, $224
-	Get R3; I32WrapI64; Get V6; V128Store $0, $176
-	GATHER(V6, 48)
-	GATHER(V8, 52)
-	GATHER(V15, 56)
-	V128Load 240(R2); Set V7
-	Get R2; I32WrapI64; Get V6; V128Store $0, $240
-	Get R3; I32WrapI64; Get V7; V128Store $0, $192
+	Get R3; I32WrapI64; Get V15; V128Store $0, $192
+	V128Load 240(R2); Set V15
+	Get R2; I32WrapI64; Get V10; V128Store $0, $240
+	Get R3; I32WrapI64; Get V15; V128Store $0, $208
+	GATHER(V15, 52)
+	GATHER(V8, 56)
 	V128Load 256(R2); Set V7
-	Get R2; I32WrapI64; Get V8; V128Store $0, $256
-	Get R3; I32WrapI64; Get V7; V128Store $0, $208
-	V128Load 272(R2); Set V7
-	Get R2; I32WrapI64; Get V15; V128Store $0, $272
+	Get R2; I32WrapI64; Get V15; V128Store $0, $256
 	Get R3; I32WrapI64; Get V7; V128Store $0, $224
+	V128Load 272(R2); Set V7
+	Get R2; I32WrapI64; Get V8; V128Store $0, $272
+	Get R3; I32WrapI64; Get V7; V128Store $0, $240
 	Get V2; V128Load 704(R2); F32x4Mul; Set V7
-	Get V0; V128Load 688(R2); F32x4Mul; Set V15
-	Get V7; Get V15; F32x4Sub; Set V7
-	Get V0; V128Load 672(R2); F32x4Mul; Set V15
+	Get V0; V128Load 688(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V0; V128Load 672(R2); F32x4Mul; Set V8
 	Get V1; V128Load 704(R2); F32x4Mul; Set V0
-	Get V15; Get V0; F32x4Sub; Set V0
-	Get V1; V128Load 688(R2); F32x4Mul; Set V15
+	Get V8; Get V0; F32x4Sub; Set V0
+	Get V1; V128Load 688(R2); F32x4Mul; Set V8
 	Get V2; V128Load 672(R2); F32x4Mul; Set V1
-	Get V15; Get V1; F32x4Sub; Set V1
-	Get V11; Get V7; F32x4Mul; Set V15
-	Get V9; Get V0; F32x4Mul; Set V11
-	Get V15; Get V11; F32x4Add; Set V11
-	Get V10; Get V1; F32x4Mul; Set V15
-	Get V11; Get V15; F32x4Add; Set V11
-	Get V9; Get V7; F32x4Mul; Set V15
-	Get V12; Get V0; F32x4Mul; Set V9
-	Get V15; Get V9; F32x4Add; Set V9
-	Get V4; Get V1; F32x4Mul; Set V15
-	Get V9; Get V15; F32x4Add; Set V9
-	Get V10; Get V7; F32x4Mul; Set V7
-	Get V4; Get V0; F32x4Mul; Set V0
+	Get V8; Get V1; F32x4Sub; Set V1
+	Get V11; Get V7; F32x4Mul; Set V8
+	Get V14; Get V0; F32x4Mul; Set V11
+	Get V8; Get V11; F32x4Add; Set V8
+	Get V4; Get V1; F32x4Mul; Set V11
+	Get V8; Get V11; F32x4Add; Set V8
+	Get V14; Get V7; F32x4Mul; Set V11
+	Get V12; Get V0; F32x4Mul; Set V14
+	Get V11; Get V14; F32x4Add; Set V11
+	Get V6; Get V1; F32x4Mul; Set V14
+	Get V11; Get V14; F32x4Add; Set V11
+	Get V4; Get V7; F32x4Mul; Set V7
+	Get V6; Get V0; F32x4Mul; Set V0
 	Get V7; Get V0; F32x4Add; Set V0
 	Get V13; Get V1; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
@@ -16006,24 +15995,24 @@ TEXT ·relaxPointJointWasm(SB), 0, $264-56
 	V128Load 688(R2); V128Load 0(R3); F32x4Mul; Set V7
 	Get V5; V128Load 672(R2); F32x4Mul; Set V5
 	Get V7; Get V5; F32x4Sub; Set V5
-	Get V14; Get V1; F32x4Mul; Set V7
+	Get V1; V128Load 144(R3); F32x4Mul; Set V7
 	Get V3; V128Load 128(R3); F32x4Mul; Set V14
 	Get V7; Get V14; F32x4Add; Set V7
 	Get V5; V128Load 112(R3); F32x4Mul; Set V14
 	Get V7; Get V14; F32x4Add; Set V7
 	Get V1; V128Load 128(R3); F32x4Mul; Set V14
-	Get V3; V128Load 96(R3); F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Add; Set V14
-	Get V5; V128Load 80(R3); F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Add; Set V14
+	Get V3; V128Load 96(R3); F32x4Mul; Set V13
+	Get V14; Get V13; F32x4Add; Set V13
+	Get V5; V128Load 80(R3); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
 	Get V1; V128Load 112(R3); F32x4Mul; Set V1
 	Get V3; V128Load 80(R3); F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Add; Set V1
 	Get V5; V128Load 64(R3); F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Add; Set V1
-	Get V11; Get V7; F32x4Sub; Set V3
+	Get V8; Get V7; F32x4Sub; Set V3
 	Get R2; I32WrapI64; Get V3; V128Store $0, $768
-	Get V9; Get V14; F32x4Sub; Set V3
+	Get V11; Get V13; F32x4Sub; Set V3
 	Get R2; I32WrapI64; Get V3; V128Store $0, $784
 	Get V0; Get V1; F32x4Sub; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $800
@@ -16036,17 +16025,17 @@ TEXT ·relaxPointJointWasm(SB), 0, $264-56
 	V128Load 480(R2); V128Load 688(R2); F32x4Mul; Set V3
 	V128Load 496(R2); V128Load 672(R2); F32x4Mul; Set V5
 	Get V3; Get V5; F32x4Sub; Set V3
-	Get V0; V128Load 192(R2); F32x4Mul; Set V5
-	Get V6; Get V1; F32x4Mul; Set V7
+	Get V9; Get V0; F32x4Mul; Set V5
+	Get V10; Get V1; F32x4Mul; Set V7
 	Get V5; Get V7; F32x4Add; Set V5
-	Get V8; Get V3; F32x4Mul; Set V7
+	Get V15; Get V3; F32x4Mul; Set V7
 	Get V5; Get V7; F32x4Add; Set V5
-	Get V6; Get V0; F32x4Mul; Set V7
-	Get V1; V128Load 208(R2); F32x4Mul; Set V9
-	Get V7; Get V9; F32x4Add; Set V7
-	Get V3; V128Load 272(R2); F32x4Mul; Set V9
-	Get V7; Get V9; F32x4Add; Set V7
-	Get V8; Get V0; F32x4Mul; Set V0
+	Get V10; Get V0; F32x4Mul; Set V7
+	Get V1; V128Load 208(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V3; V128Load 272(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V15; Get V0; F32x4Mul; Set V0
 	Get V1; V128Load 272(R2); F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
 	Get V3; V128Load 224(R2); F32x4Mul; Set V1
@@ -16055,29 +16044,29 @@ TEXT ·relaxPointJointWasm(SB), 0, $264-56
 	V128Load 688(R2); V128Load 32(R3); F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Sub; Set V1
 	V128Load 672(R2); V128Load 32(R3); F32x4Mul; Set V3
-	V128Load 16(R3); V128Load 704(R2); F32x4Mul; Set V9
-	Get V3; Get V9; F32x4Sub; Set V3
-	V128Load 688(R2); V128Load 16(R3); F32x4Mul; Set V9
+	V128Load 16(R3); V128Load 704(R2); F32x4Mul; Set V8
+	Get V3; Get V8; F32x4Sub; Set V3
+	V128Load 688(R2); V128Load 16(R3); F32x4Mul; Set V8
 	V128Load 672(R2); V128Load 48(R3); F32x4Mul; Set V11
-	Get V9; Get V11; F32x4Sub; Set V9
-	Get V1; V128Load 144(R3); F32x4Mul; Set V11
-	Get V3; V128Load 192(R3); F32x4Mul; Set V14
-	Get V11; Get V14; F32x4Add; Set V11
-	Get V9; V128Load 208(R3); F32x4Mul; Set V14
-	Get V11; Get V14; F32x4Add; Set V11
-	Get V1; V128Load 192(R3); F32x4Mul; Set V14
-	Get V3; V128Load 160(R3); F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Add; Set V14
-	Get V9; V128Load 224(R3); F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Add; Set V14
-	Get V1; V128Load 208(R3); F32x4Mul; Set V1
-	Get V3; V128Load 224(R3); F32x4Mul; Set V3
+	Get V8; Get V11; F32x4Sub; Set V8
+	Get V1; V128Load 160(R3); F32x4Mul; Set V11
+	Get V3; V128Load 208(R3); F32x4Mul; Set V13
+	Get V11; Get V13; F32x4Add; Set V11
+	Get V8; V128Load 224(R3); F32x4Mul; Set V13
+	Get V11; Get V13; F32x4Add; Set V11
+	Get V1; V128Load 208(R3); F32x4Mul; Set V13
+	Get V3; V128Load 176(R3); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V8; V128Load 240(R3); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V1; V128Load 224(R3); F32x4Mul; Set V1
+	Get V3; V128Load 240(R3); F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Add; Set V1
-	Get V9; V128Load 176(R3); F32x4Mul; Set V3
+	Get V8; V128Load 192(R3); F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Add; Set V1
 	Get V5; Get V11; F32x4Sub; Set V3
 	Get R2; I32WrapI64; Get V3; V128Store $0, $816
-	Get V7; Get V14; F32x4Sub; Set V3
+	Get V7; Get V13; F32x4Sub; Set V3
 	Get R2; I32WrapI64; Get V3; V128Store $0, $832
 	Get V0; Get V1; F32x4Sub; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $848
@@ -16094,121 +16083,121 @@ TEXT ·relaxPointJointWasm(SB), 0, $264-56
 	AIM(R7, 280, 60, 48)
 	GATHER(V5, 16)
 	GATHER(V7, 20)
-	GATHER(V9, 24)
+	GATHER(V8, 24)
 	Get V0; Get V5; F32x4Sub; Set V0
 	Get V1; Get V7; F32x4Sub; Set V1
-	Get V3; Get V9; F32x4Sub; Set V3
+	Get V3; Get V8; F32x4Sub; Set V3
 	Get V0; V128Load 384(R2); F32x4Add; Set V0
 	Get V1; V128Load 400(R2); F32x4Add; Set V1
 	Get V3; V128Load 416(R2); F32x4Add; Set V3
 	V128Load 480(R2); V128Load 336(R2); F32x4Sub; Set V5
 	V128Load 496(R2); V128Load 352(R2); F32x4Sub; Set V7
-	V128Load 512(R2); V128Load 368(R2); F32x4Sub; Set V9
+	V128Load 512(R2); V128Load 368(R2); F32x4Sub; Set V8
 	V128Load 432(R2); V128Load 288(R2); F32x4Sub; Set V11
-	Get V2; V128Load 304(R2); F32x4Sub; Set V14
-	V128Load 464(R2); V128Load 320(R2); F32x4Sub; Set V15
+	Get V2; V128Load 304(R2); F32x4Sub; Set V13
+	V128Load 464(R2); V128Load 320(R2); F32x4Sub; Set V14
 	Get V5; Get V11; F32x4Sub; Set V5
-	Get V7; Get V14; F32x4Sub; Set V7
-	Get V9; Get V15; F32x4Sub; Set V9
+	Get V7; Get V13; F32x4Sub; Set V7
+	Get V8; Get V14; F32x4Sub; Set V8
 	Get V0; Get V5; F32x4Add; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $528
 	Get V1; Get V7; F32x4Add; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $544
-	Get V3; Get V9; F32x4Add; Set V0
+	Get V3; Get V8; F32x4Add; Set V0
 	Get R2; I32WrapI64; Get V0; V128Store $0, $560
-	Get V2; Get V10; F32x4Mul; Set V0
+	Get V2; Get V4; F32x4Mul; Set V0
 	V128Load 464(R2); V128Load 96(R2); F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Sub; Set V0
 	V128Load 464(R2); V128Load 48(R2); F32x4Mul; Set V3
-	Get V10; V128Load 432(R2); F32x4Mul; Set V5
+	Get V4; V128Load 432(R2); F32x4Mul; Set V5
 	Get V3; Get V5; F32x4Sub; Set V3
 	V128Load 432(R2); V128Load 96(R2); F32x4Mul; Set V5
 	Get V2; V128Load 48(R2); F32x4Mul; Set V7
 	Get V5; Get V7; F32x4Sub; Set V5
-	Get V2; Get V4; F32x4Mul; Set V7
-	Get V12; V128Load 464(R2); F32x4Mul; Set V9
-	Get V7; Get V9; F32x4Sub; Set V7
-	Get V4; V128Load 432(R2); F32x4Mul; Set V9
-	Get V1; Get V9; F32x4Sub; Set V1
-	Get V12; V128Load 432(R2); F32x4Mul; Set V9
+	Get V2; Get V6; F32x4Mul; Set V7
+	Get V12; V128Load 464(R2); F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V6; V128Load 432(R2); F32x4Mul; Set V8
+	Get V1; Get V8; F32x4Sub; Set V1
+	Get V12; V128Load 432(R2); F32x4Mul; Set V8
 	Get V2; V128Load 96(R2); F32x4Mul; Set V11
-	Get V9; Get V11; F32x4Sub; Set V9
-	Get V2; Get V13; F32x4Mul; Set V11
-	Get V4; V128Load 464(R2); F32x4Mul; Set V14
-	Get V11; Get V14; F32x4Sub; Set V11
-	Get V10; V128Load 464(R2); F32x4Mul; Set V14
-	Get V13; V128Load 432(R2); F32x4Mul; Set V15
-	Get V14; Get V15; F32x4Sub; Set V14
-	Get V2; Get V11; F32x4Mul; Set V15
-	Get V7; V128Load 464(R2); F32x4Mul; Set V13
-	Get V15; Get V13; F32x4Sub; Set V13
-	Get V0; V128Load 464(R2); F32x4Mul; Set V15
+	Get V8; Get V11; F32x4Sub; Set V8
+	Get V2; V128Load 80(R2); F32x4Mul; Set V11
+	Get V6; V128Load 464(R2); F32x4Mul; Set V13
+	Get V11; Get V13; F32x4Sub; Set V11
+	Get V4; V128Load 464(R2); F32x4Mul; Set V13
+	V128Load 432(R2); V128Load 80(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	Get V2; Get V11; F32x4Mul; Set V14
+	Get V7; V128Load 464(R2); F32x4Mul; Set V6
+	Get V14; Get V6; F32x4Sub; Set V6
+	Get V0; V128Load 464(R2); F32x4Mul; Set V14
 	Get V11; V128Load 432(R2); F32x4Mul; Set V11
-	Get V15; Get V11; F32x4Sub; Set V11
+	Get V14; Get V11; F32x4Sub; Set V11
 	Get V7; V128Load 432(R2); F32x4Mul; Set V7
 	Get V2; Get V0; F32x4Mul; Set V0
 	Get V7; Get V0; F32x4Sub; Set V0
 	Get V3; V128Load 464(R2); F32x4Mul; Set V7
-	Get V14; V128Load 432(R2); F32x4Mul; Set V14
-	Get V7; Get V14; F32x4Sub; Set V7
+	Get V13; V128Load 432(R2); F32x4Mul; Set V13
+	Get V7; Get V13; F32x4Sub; Set V7
 	Get V1; V128Load 432(R2); F32x4Mul; Set V1
 	Get V2; Get V3; F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Sub; Set V1
-	Get V9; V128Load 432(R2); F32x4Mul; Set V3
+	Get V8; V128Load 432(R2); F32x4Mul; Set V3
 	Get V2; Get V5; F32x4Mul; Set V5
 	Get V3; Get V5; F32x4Sub; Set V3
-	Get V8; V128Load 496(R2); F32x4Mul; Set V5
-	Get V6; V128Load 512(R2); F32x4Mul; Set V9
-	Get V5; Get V9; F32x4Sub; Set V5
-	V128Load 512(R2); V128Load 192(R2); F32x4Mul; Set V14
-	Get V8; V128Load 480(R2); F32x4Mul; Set V15
+	Get V15; V128Load 496(R2); F32x4Mul; Set V5
+	Get V10; V128Load 512(R2); F32x4Mul; Set V8
+	Get V5; Get V8; F32x4Sub; Set V5
+	Get V9; V128Load 512(R2); F32x4Mul; Set V13
+	Get V15; V128Load 480(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	Get V10; V128Load 480(R2); F32x4Mul; Set V14
+	Get V9; V128Load 496(R2); F32x4Mul; Set V12
+	Get V14; Get V12; F32x4Sub; Set V12
+	V128Load 496(R2); V128Load 272(R2); F32x4Mul; Set V14
+	V128Load 512(R2); V128Load 208(R2); F32x4Mul; Set V9
+	Get V14; Get V9; F32x4Sub; Set V9
+	V128Load 480(R2); V128Load 272(R2); F32x4Mul; Set V14
+	Get V8; Get V14; F32x4Sub; Set V8
+	V128Load 480(R2); V128Load 208(R2); F32x4Mul; Set V14
+	Get V10; V128Load 496(R2); F32x4Mul; Set V4
+	Get V14; Get V4; F32x4Sub; Set V4
+	V128Load 496(R2); V128Load 224(R2); F32x4Mul; Set V14
+	V128Load 512(R2); V128Load 272(R2); F32x4Mul; Set V10
+	Get V14; Get V10; F32x4Sub; Set V10
+	Get V15; V128Load 512(R2); F32x4Mul; Set V14
+	V128Load 480(R2); V128Load 224(R2); F32x4Mul; Set V15
 	Get V14; Get V15; F32x4Sub; Set V14
-	Get V6; V128Load 480(R2); F32x4Mul; Set V15
-	V128Load 496(R2); V128Load 192(R2); F32x4Mul; Set V4
-	Get V15; Get V4; F32x4Sub; Set V4
-	V128Load 496(R2); V128Load 272(R2); F32x4Mul; Set V15
-	V128Load 512(R2); V128Load 208(R2); F32x4Mul; Set V12
-	Get V15; Get V12; F32x4Sub; Set V12
-	V128Load 480(R2); V128Load 272(R2); F32x4Mul; Set V15
-	Get V9; Get V15; F32x4Sub; Set V9
-	V128Load 480(R2); V128Load 208(R2); F32x4Mul; Set V15
-	Get V6; V128Load 496(R2); F32x4Mul; Set V10
-	Get V15; Get V10; F32x4Sub; Set V10
-	V128Load 496(R2); V128Load 224(R2); F32x4Mul; Set V15
-	V128Load 512(R2); V128Load 272(R2); F32x4Mul; Set V6
-	Get V15; Get V6; F32x4Sub; Set V6
-	Get V8; V128Load 512(R2); F32x4Mul; Set V15
-	V128Load 480(R2); V128Load 224(R2); F32x4Mul; Set V8
-	Get V15; Get V8; F32x4Sub; Set V8
-	Get V6; V128Load 496(R2); F32x4Mul; Set V15
-	Get V12; V128Load 512(R2); F32x4Mul; Set V2
+	Get V10; V128Load 496(R2); F32x4Mul; Set V15
+	Get V9; V128Load 512(R2); F32x4Mul; Set V2
 	Get V15; Get V2; F32x4Sub; Set V2
 	Get V5; V128Load 512(R2); F32x4Mul; Set V15
-	Get V6; V128Load 480(R2); F32x4Mul; Set V6
-	Get V15; Get V6; F32x4Sub; Set V6
-	Get V12; V128Load 480(R2); F32x4Mul; Set V12
-	Get V5; V128Load 496(R2); F32x4Mul; Set V5
-	Get V12; Get V5; F32x4Sub; Set V5
-	Get V14; V128Load 512(R2); F32x4Mul; Set V12
-	Get V8; V128Load 480(R2); F32x4Mul; Set V8
-	Get V12; Get V8; F32x4Sub; Set V8
-	Get V9; V128Load 480(R2); F32x4Mul; Set V9
-	Get V14; V128Load 496(R2); F32x4Mul; Set V12
-	Get V9; Get V12; F32x4Sub; Set V9
 	Get V10; V128Load 480(R2); F32x4Mul; Set V10
-	Get V4; V128Load 496(R2); F32x4Mul; Set V4
-	Get V10; Get V4; F32x4Sub; Set V4
-	Get V13; Get V2; F32x4Add; Set V2
-	Get V7; Get V8; F32x4Add; Set V7
+	Get V15; Get V10; F32x4Sub; Set V10
+	Get V9; V128Load 480(R2); F32x4Mul; Set V9
+	Get V5; V128Load 496(R2); F32x4Mul; Set V5
+	Get V9; Get V5; F32x4Sub; Set V5
+	Get V13; V128Load 512(R2); F32x4Mul; Set V9
+	Get V14; V128Load 480(R2); F32x4Mul; Set V14
+	Get V9; Get V14; F32x4Sub; Set V9
+	Get V8; V128Load 480(R2); F32x4Mul; Set V8
+	Get V13; V128Load 496(R2); F32x4Mul; Set V13
+	Get V8; Get V13; F32x4Sub; Set V8
+	Get V4; V128Load 480(R2); F32x4Mul; Set V4
+	Get V12; V128Load 496(R2); F32x4Mul; Set V12
+	Get V4; Get V12; F32x4Sub; Set V4
+	Get V6; Get V2; F32x4Add; Set V2
+	Get V7; Get V9; F32x4Add; Set V6
 	Get V3; Get V4; F32x4Add; Set V3
-	Get V11; Get V6; F32x4Add; Set V4
+	Get V11; Get V10; F32x4Add; Set V4
 	Get V0; Get V5; F32x4Add; Set V0
-	Get V1; Get V9; F32x4Add; Set V1
+	Get V1; Get V8; F32x4Add; Set V1
 	V128Load 0(R2); V128Load 144(R2); F32x4Add; Set V5
-	V128Load 16(R2); V128Load 160(R2); F32x4Add; Set V6
+	V128Load 16(R2); V128Load 160(R2); F32x4Add; Set V7
 	V128Load 32(R2); V128Load 176(R2); F32x4Add; Set V8
 	Get V2; Get V5; F32x4Add; Set V2
-	Get V7; Get V6; F32x4Add; Set V5
+	Get V6; Get V7; F32x4Add; Set V5
 	Get V3; Get V8; F32x4Add; Set V3
 	Get V2; Get V5; F32x4Add; Set V6
 	Get V6; Get V3; F32x4Add; Set V6
@@ -16524,13 +16513,13 @@ TEXT ·prepareRollingWasm(SB), 0, $24-56
 	GATHER(V0, 36)
 	GATHER(V1, 40)
 	GATHER(V2, 44)
+	GATHER(V3, 48)
 	Get R2; I32WrapI64; Get V0; V128Store $0, $0
 	Get R2; I32WrapI64; Get V1; V128Store $0, $16
 	Get R2; I32WrapI64; Get V2; V128Store $0, $32
-	GATHER(V3, 48)
+	Get R2; I32WrapI64; Get V3; V128Store $0, $48
 	GATHER(V4, 52)
 	GATHER(V5, 56)
-	Get R2; I32WrapI64; Get V3; V128Store $0, $48
 	Get R2; I32WrapI64; Get V4; V128Store $0, $64
 	Get R2; I32WrapI64; Get V5; V128Store $0, $80
 	AIM(R4, 232, 4, 64)
@@ -16540,13 +16529,13 @@ TEXT ·prepareRollingWasm(SB), 0, $24-56
 	GATHER(V6, 36)
 	GATHER(V7, 40)
 	GATHER(V8, 44)
+	GATHER(V9, 48)
 	Get R2; I32WrapI64; Get V6; V128Store $0, $96
 	Get R2; I32WrapI64; Get V7; V128Store $0, $112
 	Get R2; I32WrapI64; Get V8; V128Store $0, $128
-	GATHER(V9, 48)
+	Get R2; I32WrapI64; Get V9; V128Store $0, $144
 	GATHER(V10, 52)
 	GATHER(V11, 56)
-	Get R2; I32WrapI64; Get V9; V128Store $0, $144
 	Get R2; I32WrapI64; Get V10; V128Store $0, $160
 	Get R2; I32WrapI64; Get V11; V128Store $0, $176
 	Get V0; Get V6; F32x4Add; Set V12
