@@ -44,15 +44,7 @@ func (w *World) arcOf(s *slot, center vec.Vec3) arc { return arc{s, center, w.is
 
 // isPivoted reports whether a body turns fast on a joint to the world or to a static body. A filter joint is no pivot.
 func (w *World) isPivoted(s *slot) bool {
-	if s.motion != Dynamic || w.features.joints.count == 0 || s.turn.LenSq() < minPivotAngle*minPivotAngle {
-		return false
-	}
-	for _, j := range w.features.joints.onBody(s.id) {
-		if other, _ := w.lookup(j.A ^ j.B ^ s.id); j.Constrains() && (other == nil || other.def.Motion == Static) {
-			return true
-		}
-	}
-	return false
+	return s.motion == Dynamic && w.features.joints.isAnchored(s) && s.turn.LenSq() >= minPivotAngle*minPivotAngle
 }
 
 // travelAt returns how far the centre of mass has moved.

@@ -50,13 +50,13 @@ type jointSet struct {
 	active []activeJoint
 
 	// The rest is not part of the state.
-	broken  []Joint
-	solved  []int32       // for each of the solver's joints, its index in active
-	sources []jointSource // for each of the solver's joints
-	waking  []activeJoint
-	// noCollideCache remembers pairs that joints keep from colliding, which a step asks
-	// about again and again. Its length is a power of two.
-	noCollideCache []pairKey
+	broken      []Joint
+	params      []jointParams // by index in active, as link found it
+	jointed     []jointedBody // by index in w.awake; empty if no joint is active
+	solved      []int32       // for each of the solver's joints, its index in active
+	sources     []jointSource // for each of the solver's joints
+	anyMayBreak bool          // of the solver's joints
+	waking      []activeJoint
 }
 
 // jointIndex is the part of a jointSet that copies by assignment.
@@ -112,7 +112,6 @@ func (js *jointSet) removeFromIndex(j *joint) {
 
 func (js *jointSet) delete(j *joint) {
 	js.removeFromIndex(j)
-	js.noCollideCache = js.noCollideCache[:0]
 	js.takeResting(j)
 	if i, found := js.search(j.id); found {
 		js.active = slices.Delete(js.active, i, i+1)
@@ -185,9 +184,6 @@ func (a *activeJoint) addTo(d *digest) {
 }
 
 func (js *jointSet) copyFrom(from *features) {
-	if js.byID != from.joints.byID {
-		js.noCollideCache = js.noCollideCache[:0]
-	}
 	js.jointIndex = from.joints.jointIndex
 	js.active = append(js.active[:0], from.joints.active...)
 	js.broken = js.broken[:0]
@@ -286,14 +282,6 @@ func (js *jointSet) separates(a, b BodyID) bool {
 	if js.count == 0 {
 		return false
 	}
-	return len(js.noCollideCache) > 0 && *js.noCollideEntry(a, b) == (pairKey{a, b}) || js.disablesCollision(a, b)
-}
-
-func (js *jointSet) noCollideEntry(a, b BodyID) *pairKey {
-	return &js.noCollideCache[uint(a+b)&uint(len(js.noCollideCache)-1)]
-}
-
-func (js *jointSet) disablesCollision(a, b BodyID) bool {
 	list := js.onBody(b)
 	if len(list) > 8 {
 		if other := js.onBody(a); len(other) < len(list) {

@@ -1,44 +1,11 @@
 package physics
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/entrain/entrain/physics/internal/solver"
 	"github.com/entrain/entrain/vec"
 )
-
-// findSolverIndex is solverIndex, but first tries the index that the body had a step ago.
-func (w *World) findSolverIndex(id BodyID, last int32) int32 {
-	if uint(last) < uint(len(w.awake)) && w.awake[last].id == id {
-		return last
-	}
-	if id == 0 {
-		return solver.Static
-	}
-	return w.solverIndex(id)
-}
-
-func (js *jointSet) link(w *World) {
-	if len(js.noCollideCache) < 2*len(js.active) {
-		js.noCollideCache = append(js.noCollideCache[:0], make([]pairKey, 2<<bits.Len(uint(len(js.active))))...)
-	}
-	for i := range js.active {
-		a := &js.active[i]
-		if !a.Collide {
-			*js.noCollideEntry(a.A, a.B) = pairKey{min(a.A, a.B), max(a.A, a.B)}
-		}
-		a.solverIndices = [2]int32{w.findSolverIndex(a.A, a.solverIndices[0]), w.findSolverIndex(a.B, a.solverIndices[1])}
-		if !a.Constrains() {
-			continue
-		}
-		if a.solverIndices[0] != solver.Static && a.solverIndices[1] != solver.Static {
-			w.links = append(w.links, link{a.solverIndices[0], a.solverIndices[1]})
-		} else if a.A != 0 && a.B != 0 {
-			w.link(a.A, a.B)
-		}
-	}
-}
 
 // worldSlot stands for body 0.
 var worldSlot = slot{def: &definition{}, motion: Static, pose: vec.At(vec.Vec3{}), basis: vec.Identity().Mat3()}
@@ -66,8 +33,9 @@ func (js *jointSet) beforeSolve(w *World) {
 	joints := slices.Grow(w.problem.Joints[:0], len(js.active))
 	kept := 0
 	same := true
+	js.anyMayBreak = false
 	for i := range js.active {
-		a := &js.active[i]
+		a, f := &js.active[i], &js.params[i]
 		if a.solverIndices == [2]int32{solver.Static, solver.Static} {
 			js.putResting(a, &w.digest)
 			continue
@@ -75,12 +43,13 @@ func (js *jointSet) beforeSolve(w *World) {
 		if kept != i {
 			js.active[kept] = *a
 		}
-		slotA := w.jointSlot(a.A, a.solverIndices[0])
-		slotB := w.jointSlot(a.B, a.solverIndices[1])
-		if a.Constrains() && (slotA.isAwakeDynamic() || slotB.isAwakeDynamic()) {
+		slotA := w.jointSlot(f.bodies[0], a.solverIndices[0])
+		slotB := w.jointSlot(f.bodies[1], a.solverIndices[1])
+		if f.constrains && (slotA.isAwakeDynamic() || slotB.isAwakeDynamic()) {
 			same = js.setSource(len(joints), jointSource{a.joint, slotA.def, slotB.def, a.solverIndices}) && same
 			joints = joints[:len(joints)+1]
-			a.fillSolverJoint(&joints[len(joints)-1], slotA, slotB)
+			a.fillSolverJoint(&joints[len(joints)-1], f, slotA, slotB)
+			js.anyMayBreak = js.anyMayBreak || f.mayBreak
 			js.solved = append(js.solved, int32(kept))
 		}
 		kept++
@@ -119,11 +88,11 @@ func (s *jointSource) arms() [2]float32 {
 	return [2]float32{s.joint.FrameA.Position.Sub(s.defA.center).Len(), s.joint.FrameB.Position.Sub(s.defB.center).Len()}
 }
 
-func (a *activeJoint) fillSolverJoint(to *solver.Joint, slotA, slotB *slot) {
-	onA := slotA.basis.Apply(a.FrameA.Position).Add(slotA.remainder)
-	onB := slotB.basis.Apply(a.FrameB.Position).Add(slotB.remainder)
+func (a *activeJoint) fillSolverJoint(to *solver.Joint, f *jointParams, slotA, slotB *slot) {
+	onA := slotA.basis.Apply(f.frameA.Position).Add(slotA.remainder)
+	onB := slotB.basis.Apply(f.frameB.Position).Add(slotB.remainder)
 	to.AnchorA, to.AnchorB = onA.Sub(slotA.center), onB.Sub(slotB.center)
-	if a.A == 0 || a.B == 0 {
+	if f.bodies[0] == 0 || f.bodies[1] == 0 {
 		// The world's anchor is a position too. Like terms cancel first, to stay precise far out.
 		to.Gap = slotB.pose.Position.Sub(onA).Add(onB.Sub(slotA.pose.Position))
 	} else {
@@ -131,12 +100,12 @@ func (a *activeJoint) fillSolverJoint(to *solver.Joint, slotA, slotB *slot) {
 	}
 	to.A = a.solverIndices[0]
 	to.B = a.solverIndices[1]
-	to.Settings = &a.settings
+	to.Settings = f.settings
 	to.Cache = a.impulses
 	to.Driven = false
-	if !a.settings.IsPointConstraint() {
-		to.FrameA = slotA.pose.Rotation.Mul(a.FrameA.Rotation)
-		to.FrameB = slotB.pose.Rotation.Mul(a.FrameB.Rotation)
+	if !f.isPoint {
+		to.FrameA = slotA.pose.Rotation.Mul(f.frameA.Rotation)
+		to.FrameB = slotB.pose.Rotation.Mul(f.frameB.Rotation)
 	}
 }
 
@@ -147,7 +116,7 @@ func (js *jointSet) afterSolve(w *World) {
 		a.force = solved.Force
 		a.torque = solved.Torque
 		a.stepped = true
-		breaks := a.BreakForce > 0 && a.force.Len() > a.BreakForce || a.BreakTorque > 0 && a.torque.Len() > a.BreakTorque
+		breaks := js.anyMayBreak && a.isOverloaded()
 		if breaks {
 			j, _ := w.Joint(a.id)
 			js.broken = append(js.broken, j)
@@ -163,6 +132,10 @@ func (js *jointSet) afterSolve(w *World) {
 	for i := range js.broken {
 		js.delete(js.byID.Get(uint64(js.broken[i].ID)))
 	}
+}
+
+func (a *activeJoint) isOverloaded() bool {
+	return a.BreakForce > 0 && a.force.Len() > a.BreakForce || a.BreakTorque > 0 && a.torque.Len() > a.BreakTorque
 }
 
 // isLimb reports whether a joint locks a body to another that is dynamic.

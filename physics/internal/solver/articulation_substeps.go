@@ -111,7 +111,7 @@ func (a *articulation) noteImpact(p *Problem, c *Contact, body int32, speed floa
 	if !a.direct {
 		// An iterated joint is a spring tuned to its lighter body, so a heavy one behind it opens it further.
 		ratio := float32(a.heaviest * p.Bodies[body].InverseMass / evenImpactRatio)
-		a.impactSpeed = vec.Max(a.impactSpeed, float32(speed*vec.Sqrt(vec.Max(ratio, 1))))
+		a.impactSpeed = max(a.impactSpeed, float32(speed*vec.Sqrt(max(ratio, 1))))
 		return
 	}
 	// A contact moves only the link, so a load that the joints pass on to it acts as an impact in every substep.
@@ -156,11 +156,10 @@ func (as *articulations) of(body int32) *articulation {
 func (p *Problem) impactSpeed(c *Contact, least float32) (most float32, touches bool) {
 	for i := range c.Count {
 		point := &c.Points[i]
-		speed := p.velocityAt(c.A, point.AnchorA).Sub(p.velocityAt(c.B, point.AnchorB)).Dot(c.Normal)
-		speed = vec.Max(speed, least)
+		speed := max(p.velocityAt(c.A, point.AnchorA).Sub(p.velocityAt(c.B, point.AnchorB)).Dot(c.Normal), least)
 		// Other impacts in the step may speed this one up.
 		if point.Separation < float32(2*speed*p.TimeStep)+touchDistance {
-			most = vec.Max(most, speed)
+			most = max(most, speed)
 			touches = true
 		}
 	}
@@ -185,9 +184,10 @@ func (as *articulations) speedSpread(p *Problem, a *articulation) float32 {
 	}
 	highest := lowest
 	for i := a.firstLink; i < a.endLink; i++ {
-		velocity := p.Bodies[as.links[i].slot].Velocity
-		lowest = lowest.Min(velocity)
-		highest = highest.Max(velocity)
+		// The built-in min and max have no branches, which the noise in resting bodies would defeat.
+		v := &p.Bodies[as.links[i].slot].Velocity
+		lowest = vec.XYZ(min(lowest.X, v.X), min(lowest.Y, v.Y), min(lowest.Z, v.Z))
+		highest = vec.XYZ(max(highest.X, v.X), max(highest.Y, v.Y), max(highest.Z, v.Z))
 	}
 	return clampFinite(highest.Sub(lowest)).Len()
 }
@@ -197,14 +197,15 @@ func (as *articulations) speedSpread(p *Problem, a *articulation) float32 {
 func (as *articulations) turningSpeed(p *Problem, a *articulation) float32 {
 	var mostSq float32
 	for _, index := range as.joints[a.firstJoint:a.endJoint] {
-		j := &p.Joints[index]
-		for side, arm := range [2]vec.Vec3{j.AnchorA, j.AnchorB} {
-			if body := as.keys[index].bodies[side]; body != none {
-				mostSq = vec.Max(mostSq, clampFinite(p.Bodies[body].AngularVelocity.Cross(arm)).LenSq())
-			}
+		j, bodies := &p.Joints[index], &as.keys[index].bodies
+		if bodies[0] != none {
+			mostSq = max(mostSq, p.Bodies[bodies[0]].AngularVelocity.Cross(j.AnchorA).LenSq())
+		}
+		if bodies[1] != none {
+			mostSq = max(mostSq, p.Bodies[bodies[1]].AngularVelocity.Cross(j.AnchorB).LenSq())
 		}
 	}
-	return float32(2 * vec.Sqrt(mostSq))
+	return float32(2 * vec.Min(vec.Sqrt(mostSq), huge))
 }
 
 // warmStartSpeed returns the most relative speed that an iterated joint's cached impulse gives. It is high
@@ -214,10 +215,10 @@ func (as *articulations) warmStartSpeed(p *Problem, a *articulation) (most float
 		return 0
 	}
 	for _, index := range as.joints[a.firstJoint:a.endJoint] {
-		impulse := clampFinite(p.Joints[index].Cache.Linear).Len()
-		for _, body := range as.keys[index].bodies {
+		impulse := vec.Min(p.Joints[index].Cache.Linear.Len(), huge)
+		for _, body := range &as.keys[index].bodies {
 			if body != none {
-				most = vec.Max(most, float32(impulse*p.Bodies[body].InverseMass))
+				most = max(most, float32(impulse*p.Bodies[body].InverseMass))
 			}
 		}
 	}

@@ -194,7 +194,7 @@ func (l *loads) findSupports(p *Problem) {
 func (c *Contact) leastSeparation() float32 {
 	least := c.Points[0].Separation
 	for i := int32(1); i < c.Count; i++ {
-		least = vec.Min(least, c.Points[i].Separation)
+		least = min(least, c.Points[i].Separation)
 	}
 	return least
 }
@@ -216,7 +216,7 @@ func (l *loads) addSupport(upper, lower int32, gap float32) {
 
 // passOn adds a body's load to the dynamic bodies that it rests on.
 func (l *loads) passOn(upper *bodyLoad) {
-	burden := l.burdenOf(upper)
+	burden := int64(-1) // until it is needed
 	for k := upper.firstSupport; k >= 0; k = l.supports[k].next {
 		index := l.supports[k].lower
 		if index == Static {
@@ -231,6 +231,9 @@ func (l *loads) passOn(upper *bodyLoad) {
 			lower.sag = max(lower.sag, upper.columnSag(upper.inverseMass+lower.inverseMass))
 		}
 		if upper.isCargoOf(lower) {
+			if burden < 0 {
+				burden = l.burdenOf(upper)
+			}
 			lower.cargo++
 			lower.burden += burden
 		}
