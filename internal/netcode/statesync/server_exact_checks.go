@@ -39,7 +39,7 @@ type reloads struct {
 // check follows a step, so that the client can compare without applying any later operation.
 func (n *neighbourhood) check() {
 	n.checkAt = n.exact.tick + n.server.rate.Ticks(checkInterval)
-	if n.Light || len(n.held) == 0 {
+	if len(n.held) == 0 {
 		return
 	}
 	if n.mismatch != nil {

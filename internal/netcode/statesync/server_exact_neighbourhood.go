@@ -234,7 +234,7 @@ func (n *neighbourhood) release(seeds []uint64) []uint64 {
 // exact state of any that it does not hold.
 func (n *neighbourhood) addOwn() {
 	s, m := n.server, n.server.Match()
-	if n.Light || n.Player == 0 {
+	if n.Player == 0 {
 		return
 	}
 	n.addOwnItem(wire.PlayerState, uint64(n.Player), m.AppendRows(n.buffer[:0], match.PerPlayer, uint64(n.Player)))
