@@ -1,10 +1,12 @@
 package lab
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"runtime"
+	"runtime/pprof"
 	"testing"
 	"time"
 
@@ -75,37 +77,75 @@ func TestRestingBodiesAreCountedButNotDrawn(t *testing.T) {
 	}
 }
 
-// BenchmarkRestingBodies gives the thread CPU time of a sector with one player, in each second of play.
-// Those that record make a keyframe every 2 s, or in relay mode 20 states a second.
+// BenchmarkRestingBodies compares a sector of one player with the same sector and 100,000 distant bodies.
+// It then does so while they record, which takes a keyframe every 2 s, or in relay mode 20 states a second.
 func BenchmarkRestingBodies(b *testing.B) {
 	for _, mode := range []scene.Mode{scene.Rollback, scene.Authoritative, scene.Relay} {
-		for _, c := range []struct {
-			name             string
-			distant          int
-			asleep, recorded bool
-		}{
-			{"none", 0, true, false}, {"asleep", 100_000, true, false}, {"fallen", 100_000, false, false},
-			{"none-recorded", 0, true, true}, {"asleep-recorded", 100_000, true, true}, {"fallen-recorded", 100_000, false, true},
-		} {
-			b.Run(fmt.Sprint(mode, "/", c.name), func(b *testing.B) {
-				runtime.LockOSThread()
-				defer runtime.UnlockOSThread()
-				m, run := startResting(b, restingScene(b, mode, c.distant, c.asleep))
-				if c.recorded {
-					if _, err := m.bed.Sector.Record(io.Discard); err != nil {
-						b.Fatal(err)
-					}
-				}
-				run(5 * time.Second)
-				runtime.GC()
-				m.bed.Stopwatch = threadTime
-				began := threadTime()
-				for b.Loop() {
-					run(time.Second)
-				}
-				b.ReportMetric(m.bed.Work.Seconds()*1000/float64(b.N), "server-ms/s")
-				b.ReportMetric((threadTime()-began).Seconds()*1000/float64(b.N), "lab-ms/s")
+		for _, distant := range []string{"asleep", "fallen"} {
+			b.Run(fmt.Sprint(mode, "/", distant), func(b *testing.B) {
+				bare := startTimed(b, restingScene(b, mode, 0, true))
+				full := startTimed(b, restingScene(b, mode, 100_000, distant == "asleep"))
+				b.Run("played", func(b *testing.B) { compareCosts(b, bare, full) })
+				b.Run("recorded", func(b *testing.B) {
+					bare.record(b)
+					full.record(b)
+					compareCosts(b, bare, full)
+				})
 			})
 		}
 	}
+}
+
+// timedMatch is a match whose thread CPU time is measured.
+type timedMatch struct {
+	*labMatch
+	run      func(time.Duration)
+	recorded bool
+}
+
+// matchCost is thread CPU time: the server's, and that of the server, the client and the lab together.
+type matchCost struct{ server, lab time.Duration }
+
+func startTimed(b *testing.B, s *scene.Scene) *timedMatch {
+	m, run := startResting(b, s)
+	run(5 * time.Second)
+	m.bed.Stopwatch = threadTime
+	return &timedMatch{labMatch: m, run: run}
+}
+
+// record starts a recording, unless one has started, and runs past its first keyframe.
+func (m *timedMatch) record(b *testing.B) {
+	if m.recorded {
+		return
+	}
+	m.recorded = true
+	if _, err := m.bed.Sector.Record(io.Discard); err != nil {
+		b.Fatal(err)
+	}
+	m.run(3 * time.Second)
+}
+
+func (m *timedMatch) addSecond(cost *matchCost) {
+	work, began := m.bed.Work, threadTime()
+	m.run(time.Second)
+	cost.server += m.bed.Work - work
+	cost.lab += threadTime() - began
+}
+
+// compareCosts runs two matches by turns, so that a busy machine slows both alike. An iteration is one second of each.
+// In a profile, the tag phase=measured selects the second match's.
+func compareCosts(b *testing.B, bare, full *timedMatch) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	runtime.GC()
+	var without, with matchCost
+	for b.Loop() {
+		bare.addSecond(&without)
+		pprof.Do(b.Context(), pprof.Labels("phase", "measured"), func(context.Context) { full.addSecond(&with) })
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(with.server.Seconds()*1000/float64(b.N), "server-ms/s")
+	b.ReportMetric(with.server.Seconds()/without.server.Seconds(), "server-ratio")
+	b.ReportMetric(with.lab.Seconds()*1000/float64(b.N), "lab-ms/s")
+	b.ReportMetric(with.lab.Seconds()/without.lab.Seconds(), "lab-ratio")
 }
