@@ -1,6 +1,7 @@
 package client
 
 import (
+	"maps"
 	"math"
 	"time"
 
@@ -28,6 +29,7 @@ type renderState struct {
 	riders []*drawnBody
 	points []vec.Vec3 // scratch
 	recentMotion
+	mostBodies int // that the map has held
 
 	// As of the last Advance.
 	remote           *statesync.Replica // nil in rollback mode
@@ -173,6 +175,7 @@ func (r *renderState) update(w *physics.World, remote *statesync.Replica, now, s
 	r.at = now
 	r.startFrame(w, remote, sectorTime, times)
 	r.riders = r.riders[:0]
+	r.shrinkBodies()
 	for id, d := range r.bodies {
 		b, ok := w.Body(id)
 		if !ok || b.Motion == physics.Static || now-d.lastUsed > trackingTimeout {
@@ -191,6 +194,15 @@ func (r *renderState) update(w *physics.World, remote *statesync.Replica, now, s
 	}
 	r.updateSofts(w, kept)
 	r.corrected = false
+}
+
+// shrinkBodies replaces the map of bodies once most have left it, since a map that was large stays slow to range over.
+func (r *renderState) shrinkBodies() {
+	r.mostBodies = max(r.mostBodies, len(r.bodies))
+	if len(r.bodies) < r.mostBodies/8 {
+		r.bodies = maps.Collect(maps.All(r.bodies))
+		r.mostBodies = len(r.bodies)
+	}
 }
 
 // startFrame sets the frame's times.
