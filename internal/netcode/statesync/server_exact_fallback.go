@@ -93,9 +93,9 @@ func (n *neighbourhood) review(span physics.Tick) {
 
 // costlyEntities returns the entities in interest that a review must consider, and a cost whose excess is at least that of their islands.
 func (n *neighbourhood) costlyEntities(span physics.Tick) (ids []uint64, sum cost) {
-	e := n.exact
+	e, own := n.exact, n.ownBodyIDs()
 	for _, id := range n.sender.Interest() {
-		if n.capacity == 0 && e.costs.modified[id] == nil && !slices.Contains(n.ownBodyIDs(), physics.BodyID(id)) {
+		if n.capacity == 0 && e.costs.modified[id] == nil && !slices.Contains(own, physics.BodyID(id)) {
 			continue
 		}
 		c := e.costs.of(id, e.tick, span)

@@ -29,7 +29,7 @@ type neighbourhood struct {
 	fallback
 
 	stepped  physics.Tick        // the tick of the last operation
-	ownItems map[wire.Key][]byte // as last sent
+	ownItems []wire.ReliableItem // as last sent
 }
 
 // updateNeighbourhood starts or ends a client's neighbourhood, as its subscription asks.
@@ -82,7 +82,7 @@ func (n *neighbourhood) start() {
 	e := n.exact
 	n.stepped = e.tick
 	n.version++
-	n.ownItems = map[wire.Key][]byte{}
+	n.ownItems = nil
 	n.add(wire.Operation{Kind: wire.OpStart, Number: uint64(e.tick)}, prompt)
 	if gravity := e.gravity(); len(gravity.Data) > 0 {
 		n.add(gravity, prompt)
@@ -238,30 +238,37 @@ func (n *neighbourhood) addOwn() {
 		return
 	}
 	n.addOwnItem(wire.PlayerState, uint64(n.Player), m.AppendRows(n.buffer[:0], match.PerPlayer, uint64(n.Player)))
+	own := n.ownBodyIDs()
 	var streamed []uint64
-	for _, body := range s.index.controlled[n.Player] {
+	for _, body := range own {
 		id := uint64(body)
 		n.addOwnItem(wire.BodyState, id, m.AppendRows(n.buffer[:0], match.PerBody, id))
-		if e := s.index.entities[id]; e != nil && e.group == nil && !n.holds(id) && m.Holder(body) == 0 {
+		if n.holds(id) {
+			continue
+		}
+		if e := s.index.entities[id]; e != nil && e.group == nil && m.Holder(body) == 0 {
 			streamed = append(streamed, id)
 		}
 	}
 	if len(streamed) > 0 {
 		n.add(wire.Operation{Kind: wire.OpOwnBodies, Data: s.world.AppendExact(nil, streamed)}, unhurried)
 	}
-	for key := range n.ownItems {
-		if key.Topic == wire.BodyState && !slices.Contains(s.index.controlled[n.Player], physics.BodyID(key.ID)) {
-			delete(n.ownItems, key)
-		}
-	}
+	n.ownItems = slices.DeleteFunc(n.ownItems, func(item wire.ReliableItem) bool {
+		return item.Topic == wire.BodyState && !slices.Contains(own, physics.BodyID(item.ID))
+	})
 }
 
 func (n *neighbourhood) addOwnItem(topic wire.Topic, id uint64, data []byte) {
 	key := wire.Key{Topic: topic, ID: id}
-	if old, sent := n.ownItems[key]; !sent || !bytes.Equal(old, data) {
-		n.ownItems[key] = bytes.Clone(data)
-		n.add(wire.Operation{Kind: wire.OpOwnState, Index: int(topic), Number: id, Data: n.ownItems[key]}, unhurried)
+	i := slices.IndexFunc(n.ownItems, func(item wire.ReliableItem) bool { return item.Key == key })
+	if i < 0 {
+		i = len(n.ownItems)
+		n.ownItems = append(n.ownItems, wire.ReliableItem{Key: key})
+	} else if bytes.Equal(n.ownItems[i].Data, data) {
+		return
 	}
+	n.ownItems[i].Data = bytes.Clone(data)
+	n.add(wire.Operation{Kind: wire.OpOwnState, Index: int(topic), Number: id, Data: n.ownItems[i].Data}, unhurried)
 }
 
 // sendStream sends the client's operations, if they are due. It waits a tick for entities that are about to enter.
