@@ -109,6 +109,7 @@ func (c *Client) handleOffer(now time.Duration, offer *wire.Offer) error {
 	c.rate = clock.Rate(offer.TickRate)
 	c.gameEvents.Slack = c.rate.Ticks(eventSlack)
 	c.render.blend = cmp.Or(c.config.Blend, defaultBlend(offer))
+	c.settings.Blend = min(max(c.render.blend, 0), wire.MaxBlend)
 	c.hasEngine = noEngine == nil
 	c.applySettings()
 	c.settings.CanSimulate = !rules.SchemaOnly() && noEngine == nil

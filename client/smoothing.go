@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/entrain/entrain/internal/netcode/clock"
+	"github.com/entrain/entrain/internal/netcode/drawtime"
 	"github.com/entrain/entrain/internal/netcode/statesync"
 	"github.com/entrain/entrain/physics"
 	"github.com/entrain/entrain/vec"
@@ -16,8 +17,6 @@ const (
 	snapDistance = 5
 	// trackingTimeout is how long a body is tracked after it was last asked for.
 	trackingTimeout = 2 * time.Second
-	// fadeTimeConstants fit into the blend time, which leaves 5% of a correction.
-	fadeTimeConstants = 3
 )
 
 // renderState is where bodies are drawn. The simulation snaps to each correction;
@@ -169,7 +168,7 @@ func (r *renderState) AfterStep(w *physics.World, corrected bool) {
 func (r *renderState) update(w *physics.World, remote *statesync.Replica, now, sectorTime time.Duration, times clock.Times) {
 	var kept float32
 	if r.blend > 0 {
-		kept = float32(math.Exp(-fadeTimeConstants * float64(now-r.at) / float64(r.blend)))
+		kept = float32(math.Exp(-drawtime.FadeTimeConstants * float64(now-r.at) / float64(r.blend)))
 	}
 	elapsed := now - r.at
 	r.at = now

@@ -17,6 +17,9 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
+// FadeTimeConstants fit into a client's blend time, which leaves 5% of a correction.
+const FadeTimeConstants = 3
+
 // ramp gives the lead by the gap to the player's bodies. It is 1 up to margin plus reach times the lag, and then falls to 0
 // over width times the lag, plus the distance that the body itself covers in the lag. With that last term a body
 // is drawn less than its gap from its present place, and so never inside the player, and its own speed never makes it run backward.

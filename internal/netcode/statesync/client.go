@@ -162,7 +162,7 @@ func (c *Client) subscribe() error {
 	}
 	c.fastLink = c.outbox.Clock.RoundTrip() < limit
 
-	wanted := wire.Subscription{Detail: uint8(c.detail()), Draw: c.draw(), HasViewpoint: c.HasViewpoint, Viewpoint: c.Viewpoint}
+	wanted := wire.Subscription{Detail: uint8(c.detail()), Draw: c.draw(), Blend: c.Blend, HasViewpoint: c.HasViewpoint, Viewpoint: c.Viewpoint}
 	if !c.fastLink {
 		wanted.Prediction = c.Wanted()
 	}

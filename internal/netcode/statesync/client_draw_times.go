@@ -8,9 +8,13 @@ import (
 	"github.com/entrain/entrain/internal/netcode/wire"
 )
 
-// exactBuffer is the least by which a client with a neighbourhood draws the last word behind the packets that have arrived.
-// The server may take that long to send a cause.
-const exactBuffer = batchTime
+// bufferAt returns how far behind the packets that have arrived a client interpolates, at a rate of updates a second.
+func bufferAt(updateRate int) time.Duration {
+	return bufferedUpdates * time.Second / time.Duration(updateRate)
+}
+
+// exactBufferAt is bufferAt for a client with a neighbourhood. The server may take batchTime to send a cause.
+func exactBufferAt(updateRate int) time.Duration { return max(bufferAt(updateRate), batchTime) }
 
 // HasNeighbourhood reports whether the client has an exact neighbourhood.
 func (r *Replica) HasNeighbourhood() bool { return r.exact.active }

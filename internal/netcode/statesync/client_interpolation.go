@@ -182,9 +182,9 @@ func (r *Replica) AppendPoints(dst []vec.Vec3, id physics.SoftID, times clock.Ti
 // adjustBuffer moves the interpolation buffer toward what the update rate calls for,
 // slowly enough not to be seen.
 func (r *Replica) adjustBuffer(elapsed time.Duration, times clock.Times) {
-	want := bufferedUpdates * time.Second / time.Duration(r.updateRate)
+	want := bufferAt(r.updateRate)
 	if r.exact.active {
-		want = max(want, exactBuffer)
+		want = exactBufferAt(r.updateRate)
 	}
 	if step := elapsed / 10; r.buffer > 0 {
 		want = r.buffer + min(max(want-r.buffer, -step), step)

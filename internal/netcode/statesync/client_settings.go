@@ -27,6 +27,8 @@ type ClientSettings struct {
 	Tolerance float32
 	// DrawPresent draws all that the client holds at the predicted present, and not just what is near.
 	DrawPresent bool
+	// Blend is how long a correction takes to fade from the picture, up to [wire.MaxBlend].
+	Blend time.Duration
 	// CanSimulate is false if the client lacks the sector's game or engine.
 	CanSimulate bool
 	// CanBeExact is true if it has the sector's engine, and no Style was asked for.

@@ -43,8 +43,9 @@ type downlink struct {
 
 	neighbourhood    *neighbourhood // nil while all its state is streamed
 	stream           frameSender
-	reportedCapacity int          // see wire.Capacity
-	streamUntil      physics.Tick // deltas go until then, even with nothing in them
+	progressTicks    []physics.Tick // at which the stream's recent packets were sent, ascending
+	reportedCapacity int            // see wire.Capacity
+	streamUntil      physics.Tick   // deltas go until then, even with nothing in them
 
 	delta  wire.Delta
 	buffer []byte

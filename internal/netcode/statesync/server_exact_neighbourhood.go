@@ -282,6 +282,7 @@ func (d *downlink) sendStream(now time.Duration) {
 	}
 	s := d.server
 	d.delta = wire.Delta{Age: s.rate.Tick(now.Truncate(time.Millisecond)) - s.Tick(), HasProgress: true, Progress: d.stream.flush(now, d)}
+	d.progressTicks = s.appendRecent(d.progressTicks, s.Tick())
 	d.delta.Progress.Applied = d.Inbox.Applied()
 	d.delta.Header = d.Inbox.Header(now, true)
 	d.buffer = wire.Append(d.buffer[:0], &d.delta)

@@ -136,19 +136,24 @@ const (
 	DrawAllPast             // at the last word, since it cannot predict the player
 )
 
+// MaxBlend is the longest blend time that a client can report.
+const MaxBlend = time.Minute
+
 // Subscription tells the server what a client wants to be sent.
 type Subscription struct {
 	Detail       uint8 // a delta.Detail
 	Prediction   Prediction
 	Draw         Draw
-	HasViewpoint bool     // the client has chosen a place to watch, should it control no body
-	Viewpoint    vec.Vec3 // if HasViewpoint
+	Blend        time.Duration // how long it takes to fade a correction from the picture
+	HasViewpoint bool          // the client has chosen a place to watch, should it control no body
+	Viewpoint    vec.Vec3      // if HasViewpoint
 }
 
 func (m *Subscription) code(c coder) {
 	number(c, "the detail", &m.Detail, 1, 2)
 	number(c, "the prediction", &m.Prediction, 1, PredictNearby)
 	number(c, "the time of drawing", &m.Draw, 1, DrawAllPast)
+	c.millis("the blend time", &m.Blend, MaxBlend)
 	if c.flag(&m.HasViewpoint) {
 		c.point(&m.Viewpoint)
 	}

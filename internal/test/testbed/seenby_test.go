@@ -1,6 +1,7 @@
 package testbed_test
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -16,7 +17,10 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-var shotCount = flag.Int("shots", 60, "how many shots each test of SeenBy fires")
+var (
+	shotCount = flag.Int("shots", 60, "how many shots each test of SeenBy fires")
+	allAims   = flag.Bool("all-aims", false, "fire at a predicted player at more round trips and blend times")
+)
 
 // aimInput walks along X, and fires at Aim whenever Shot changes.
 type aimInput struct {
@@ -64,9 +68,11 @@ func tickGallery(m *game.Match) (err error) {
 	return err
 }
 
-// aimTrial has one player shoot at where they draw something, at 150 ms and 2% loss, while another strafes.
+// aimTrial has one player shoot at where they draw something, at 2% loss, while another strafes.
 type aimTrial struct {
 	draw     client.Draw
+	blend    time.Duration
+	rtt      time.Duration // 0 is 150 ms
 	distance float32
 	shots    int            // at least
 	more     string         // of the scene, with ids from 2 on
@@ -78,8 +84,8 @@ func (trial aimTrial) run(t *testing.T) (seen, present float64) {
 	sc := onPlane(t, `game = "gallery"`, trial.more)
 	sc.Spawns = []vec.Pose{vec.At(vec.XYZ(0, trial.height+0.9, 0)), vec.At(vec.XYZ(0, trial.height+0.9, trial.distance))}
 	r, random := newRig(t, sc), rand.New(rand.NewPCG(1, uint64(trial.distance)))
-	link := netsim.Conditions{Delay: 75 * ms, Jitter: 5 * ms, Loss: 0.02}
-	shooter, runner := r.joinAs(client.Config{Draw: trial.draw}, link), r.join(link)
+	link := netsim.Conditions{Delay: cmp.Or(trial.rtt, 150*ms) / 2, Jitter: 5 * ms, Loss: 0.02}
+	shooter, runner := r.joinAs(client.Config{Draw: trial.draw, Blend: trial.blend}, link), r.join(link)
 	r.run(time.Second)
 	target := trial.target
 	if target == 0 {
@@ -132,8 +138,19 @@ func TestAPerfectAimerHitsAStrafingPlayer(t *testing.T) {
 }
 
 func TestSeenByFollowsAPredictionOfAnotherPlayer(t *testing.T) {
-	if seen, present := (aimTrial{draw: client.DrawPresent, distance: 10, shots: 200}).run(t); seen < 0.9 || seen <= present {
-		t.Errorf("%v of the shots hit, and %v would have without lag compensation", seen, present)
+	trials := []aimTrial{{rtt: 200 * ms, blend: 300 * ms}}
+	if *allAims {
+		trials = append(trials, aimTrial{rtt: 150 * ms}, aimTrial{rtt: 200 * ms}, aimTrial{rtt: 200 * ms, blend: -1})
+	}
+	for _, trial := range trials {
+		t.Run(fmt.Sprint(trial.rtt, " blend ", trial.blend), func(t *testing.T) {
+			trial.draw = client.DrawPresent
+			trial.distance = 10
+			trial.shots = 300
+			if seen, present := trial.run(t); seen < 0.98 || present > 0.96 {
+				t.Errorf("%v of the shots hit, and %v would have without lag compensation", seen, present)
+			}
+		})
 	}
 }
 
