@@ -65,13 +65,16 @@ func (w *World) AppendOverlaps(dst []BodyID, s *shape.Shape, pose vec.Pose, q Qu
 		return dst, err
 	}
 	p := probe{shape: (*geom.Shape)(s).Decomposed(), pose: pose}
-	err := w.eachCandidate(&p, &q, func(_ broadphase.Proxy, s *slot) {
+	if err := p.prepare(); err != nil {
+		return dst, err
+	}
+	w.eachCandidate(&p, &q, func(_ broadphase.Proxy, s *slot) {
 		accept := func(part int) bool { return s.def.partFilter(part).Collides(q.Filter) }
 		if geom.Overlap(s.def.geometry, p.shape, s.pose.Relative(p.pose), accept, &w.geometry) {
 			dst = append(dst, s.id)
 		}
 	})
-	return dst, err
+	return dst, nil
 }
 
 // probe is a shape to cast, or a ray if the shape is nil.
@@ -115,12 +118,9 @@ func (q *Query) sees(s *slot) bool {
 	return s.def != nil && s.id != q.Ignore && (q.Sensors || !s.def.Sensor) && s.def.accepts(q.Filter)
 }
 
-// eachCandidate checks a probe, and visits in id order the bodies whose bounds
-// it reaches. It uses w.candidates as a stack, so that Accept may make queries.
-func (w *World) eachCandidate(p *probe, q *Query, visit func(broadphase.Proxy, *slot)) error {
-	if err := p.prepare(); err != nil {
-		return err
-	}
+// eachCandidate visits in id order the bodies whose bounds a prepared probe
+// reaches. It uses w.candidates as a stack, so that Accept may make queries.
+func (w *World) eachCandidate(p *probe, q *Query, visit func(broadphase.Proxy, *slot)) {
 	w.updateAwakeSlots()
 	start := len(w.candidates)
 	w.candidates = w.broadPhase.AppendSwept(w.candidates, p.bounds(), p.translation)
@@ -134,15 +134,14 @@ func (w *World) eachCandidate(p *probe, q *Query, visit func(broadphase.Proxy, *
 		}
 	}
 	w.candidates = w.candidates[:start]
-	return nil
 }
 
 func (w *World) firstHit(p probe, q *Query) (Hit, error) {
-	if q.Accept != nil {
-		return w.firstAcceptedHit(&p, q)
-	}
 	if err := p.prepare(); err != nil {
 		return Hit{}, err
+	}
+	if q.Accept != nil {
+		return w.firstAcceptedHit(&p, q), nil
 	}
 	w.updateAwakeSlots()
 	return w.nearestHit(&p, q, &w.geometry), nil
@@ -166,10 +165,9 @@ func (w *World) nearestHit(p *probe, q *Query, scratch *geom.Scratch) (first Hit
 }
 
 // firstAcceptedHit takes bodies in id order. Accept is the game's code, so the calls to it must be the same on every node.
-func (w *World) firstAcceptedHit(p *probe, q *Query) (Hit, error) {
-	var first Hit
+func (w *World) firstAcceptedHit(p *probe, q *Query) (first Hit) {
 	var start broadphase.Box
-	err := w.eachCandidate(p, q, func(proxy broadphase.Proxy, s *slot) {
+	w.eachCandidate(p, q, func(proxy broadphase.Proxy, s *slot) {
 		if box := w.broadPhase.Box(proxy); first.Body != 0 && !box.OverlapsSwept(&start, p.translation.Scale(first.Fraction)) {
 			return
 		}
@@ -177,18 +175,21 @@ func (w *World) firstAcceptedHit(p *probe, q *Query) (Hit, error) {
 			first, start = hit, p.bounds()
 		}
 	})
-	return first, err
+	return first
 }
 
 func (w *World) appendHits(dst []Hit, p probe, q *Query) ([]Hit, error) {
+	if err := p.prepare(); err != nil {
+		return dst, err
+	}
 	start := len(dst)
-	err := w.eachCandidate(&p, q, func(_ broadphase.Proxy, s *slot) {
+	w.eachCandidate(&p, q, func(_ broadphase.Proxy, s *slot) {
 		if hit, found := w.cast(&p, s, q.Filter); found {
 			dst = append(dst, hit)
 		}
 	})
 	slices.SortStableFunc(dst[start:], func(a, b Hit) int { return cmp.Compare(a.Fraction, b.Fraction) })
-	return dst, err
+	return dst, nil
 }
 
 func (w *World) cast(p *probe, s *slot, filter shape.Filter) (Hit, bool) {

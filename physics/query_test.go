@@ -3,6 +3,7 @@ package physics_test
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/entrain/entrain/physics"
@@ -89,9 +90,51 @@ func TestQueriesSeeThePresentAndLeaveNoTrace(t *testing.T) {
 	})
 }
 
+func TestBatchesMatchSingleCasts(t *testing.T) {
+	seeds(t, 3, func(t *testing.T, c randomScene) {
+		w, random := c.world(), rand.New(rand.NewPCG(c.seed, 4))
+		must(t, w.SetWorkers(2))
+		casts := make([]physics.Cast, 200)
+		nested := physics.Query{Accept: func(id physics.BodyID) bool {
+			_, err := w.CastRays(nil, casts[5:7], physics.Query{})
+			return err == nil && id%2 == 0
+		}}
+		for _, q := range []physics.Query{{}, {Sensors: true, Ignore: 1}, nested} {
+			c.advance(w)
+			for i := range casts {
+				from := randomPose(random)
+				casts[i] = physics.Cast{Origin: from.Position, Rotation: from.Rotation, Translation: scatter(random, 8)}
+			}
+			got, err := w.CastRays(nil, casts, q)
+			must(t, err)
+			got, err = w.CastShapes(got, pill, casts, q)
+			must(t, err)
+			want := make([]physics.Hit, 2*len(casts))
+			for i, cast := range casts {
+				want[i], _ = w.CastRay(cast.Origin, cast.Translation, q)
+				want[len(casts)+i], _ = w.CastShape(pill, vec.Pose{Position: cast.Origin, Rotation: cast.Rotation}, cast.Translation, q)
+			}
+			if !slices.Equal(got, want) || !slices.ContainsFunc(got, func(hit physics.Hit) bool { return hit.Body != 0 }) {
+				t.Fatalf("got %v, want %v, and a hit among them", got, want)
+			}
+		}
+	})
+}
+
+func TestABadCastFailsItsBatch(t *testing.T) {
+	w := queryScene(t)
+	for _, x := range badNumbers {
+		hits, err := w.CastRays(make([]physics.Hit, 1), []physics.Cast{{}, {Origin: vec.XYZ(x, 0, 0)}}, physics.Query{})
+		if len(hits) != 1 || err == nil || !strings.HasPrefix(err.Error(), "cast 1: ") {
+			t.Errorf("with %v: %d hits, and the error %v", x, len(hits), err)
+		}
+	}
+}
+
 func TestQueriesDoNotAllocate(t *testing.T) {
 	w, along := queryScene(t), vec.XYZ(10, 0, 0)
 	hits, ids := make([]physics.Hit, 0, 8), make([]physics.BodyID, 0, 8)
+	casts := []physics.Cast{{Translation: along}, {Translation: along.Neg()}}
 	if allocations := testing.AllocsPerRun(5, func() {
 		q := physics.Query{Accept: func(id physics.BodyID) bool { return int(id) < cap(hits) }}
 		_, _ = w.CastRay(vec.Vec3{}, along, q)
@@ -99,6 +142,8 @@ func TestQueriesDoNotAllocate(t *testing.T) {
 		_, _ = w.AppendRayHits(hits, vec.Vec3{}, along, q)
 		_, _ = w.AppendShapeHits(hits, pill, vec.Pose{}, along, q)
 		_, _ = w.AppendOverlaps(ids, cube, vec.At(vec.XYZ(6, 0, 0)), q)
+		_, _ = w.CastRays(hits, casts, q)
+		_, _ = w.CastShapes(hits, pill, casts, physics.Query{})
 	}); allocations > 0 {
 		t.Errorf("%v allocations", allocations)
 	}

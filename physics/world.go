@@ -57,6 +57,7 @@ type scratch struct {
 	overlaps           []broadphase.Pair
 	nearby             []broadphase.Proxy
 	candidates         []broadphase.Proxy
+	sharedCasts        sharedCasts
 	activePairs        []activePair
 	pressed            []int32 // awake bodies; see resolvePressure
 	staticPoints       []staticPoint

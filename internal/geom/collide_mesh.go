@@ -12,8 +12,7 @@ func (s *Scratch) collideMesh(a, b *Shape, pose vec.Pose, margin float32, onPath
 	query := newContactQuery(a, b, pose, margin, slop)
 	s.meshContacts.triangles = a.mesh.appendNear(s.meshContacts.triangles[:0], &query)
 	var cache planeCache
-	for _, index := range s.meshContacts.triangles {
-		triangle := int(index)
+	for _, triangle := range s.meshContacts.triangles {
 		first := len(s.clip.points)
 		normal := s.collideTriangle(a, triangle, &cache)
 		run := pointRun{first: first}
@@ -24,7 +23,7 @@ func (s *Scratch) collideMesh(a, b *Shape, pose vec.Pose, margin float32, onPath
 			// B's own vertices keep their ids from one triangle to the next.
 			for i := range points {
 				if id := points[i].ID; id != witnessID && id&(crossingBit|ownerB) != ownerB {
-					points[i].ID = scramble(scramble(id)+uint32(triangle)) | crossingBit
+					points[i].ID = scramble(scramble(id)+uint32(triangle.index())) | crossingBit
 				}
 			}
 			run.normal = normal.narrow()

@@ -150,7 +150,7 @@ func (s *Scratch) collidePiecesOnPath(a *Shape, margin float32) {
 }
 
 // followTriangle revises the contacts that collideTriangle has just appended from the index first.
-func (s *Scratch) followTriangle(a *Shape, triangle, first int, normal dvec, cache *planeCache) (revised dvec, lead, face vec.Vec3) {
+func (s *Scratch) followTriangle(a *Shape, triangle meshTriangle, first int, normal dvec, cache *planeCache) (revised dvec, lead, face vec.Vec3) {
 	p, c := &s.path, &s.clip
 	point, closes := p.firstCrossing(normal.narrow(), c.points[first:])
 	front := cache.normal
@@ -176,7 +176,8 @@ func (s *Scratch) followTriangle(a *Shape, triangle, first int, normal dvec, cac
 			onFace = isNormalOf(normal, front)
 			*cache = planeCache{}
 		}
-		s.a = convex{triangle: a.mesh.corners(triangle)}
+		s.a = convex{}
+		a.mesh.loadCorners(&s.a.triangle, triangle)
 		s.b.place(p.b, p.poseAfter(lead))
 	}
 	if !closes && !onFace && !s.transient {

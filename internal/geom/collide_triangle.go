@@ -55,10 +55,10 @@ func (s *Scratch) chooseSide(side *triangleSide, center dvec) {
 }
 
 // collideTriangle appends the contacts of one triangle to the clipper's, and returns their normal.
-func (s *Scratch) collideTriangle(a *Shape, triangle int, cache *planeCache) dvec {
+func (s *Scratch) collideTriangle(a *Shape, triangle meshTriangle, cache *planeCache) dvec {
 	s.Cost += 2
 	c, t, side := &s.clip, &s.a.triangle, &cache.side
-	a.mesh.setCorners(t, triangle)
+	a.mesh.loadCorners(t, triangle)
 	center := s.b.center()
 	s.chooseSide(side, center)
 	normal, front := side.normal, side.front
@@ -98,7 +98,7 @@ func (s *Scratch) collideTriangle(a *Shape, triangle int, cache *planeCache) dve
 		c.points = onFace
 		return normal
 	}
-	neighbourSlope := a.mesh.neighbourSlope(triangle, t, g.normal)
+	neighbourSlope := a.mesh.neighbourSlope(triangle.index(), t, g.normal)
 	if neighbourSlope == 0 {
 		if s.b.shape.kind == Sphere {
 			c.emit(g.onA, g.normal.neg(), g.separation, ownerB)
@@ -120,8 +120,8 @@ func (s *Scratch) collideTriangle(a *Shape, triangle int, cache *planeCache) dve
 // mayTouchEdge reports false if B is sure to have no contact with an edge or a corner of the triangle s.a.
 // Such a contact's normal separates B better than those of the faces there, so B's lowest point against each
 // face lies past the edge.
-func (s *Scratch) mayTouchEdge(m *mesh, triangle int, side *triangleSide) bool {
-	edges, t := &m.edges[triangle], &s.a.triangle
+func (s *Scratch) mayTouchEdge(m *mesh, triangle meshTriangle, side *triangleSide) bool {
+	edges, t := &m.edges[triangle.index()], &s.a.triangle
 	if edges.spread == sharpSpread {
 		return true
 	}
@@ -146,7 +146,7 @@ func (s *Scratch) mayTouchEdge(m *mesh, triangle int, side *triangleSide) bool {
 		}
 	}
 	corners |= corners >> 3
-	for i, v := range &m.triangles[triangle] {
+	for i, v := range &m.triangles[triangle.index()] {
 		if corners&(1<<i) != 0 && m.flags[v]&peak != 0 && s.mayTouchCorner(t[i], side.normal, float64(edges.spread)) {
 			return true
 		}

@@ -131,16 +131,9 @@ func boundsOfItems(items []bvh.Item) AABB {
 	return bounds
 }
 
-func (m *mesh) corners(triangle int) (corners [3]dvec) {
-	m.setCorners(&corners, triangle)
-	return corners
-}
-
-func (m *mesh) setCorners(corners *[3]dvec, triangle int) {
+func (m *mesh) corners(triangle int) [3]dvec {
 	t := &m.triangles[triangle]
-	corners[0] = widen(m.vertices[t[0]])
-	corners[1] = widen(m.vertices[t[1]])
-	corners[2] = widen(m.vertices[t[2]])
+	return [3]dvec{widen(m.vertices[t[0]]), widen(m.vertices[t[1]]), widen(m.vertices[t[2]])}
 }
 
 func (m *mesh) boundsOf(triangle int) AABB {

@@ -16,7 +16,7 @@ const (
 
 // meshContacts merges the contacts of a mesh's triangles into a few manifolds.
 type meshContacts struct {
-	triangles    []int32 // those that are near the shape
+	triangles    []meshTriangle // those that are near the shape
 	runs         []pointRun
 	groupNormals []vec.Vec3 // the normal of each group
 	merged       []Point

@@ -162,7 +162,7 @@ func (m *mesh) classifyEdges(triangle uint32, normals []vec.Vec3) (e triangleEdg
 }
 
 // inFlatRegion reports whether a triangle and all that touch it lie in one plane.
-func (m *mesh) inFlatRegion(triangle int) bool { return m.edges[triangle].spread == 0 }
+func (m *mesh) inFlatRegion(t meshTriangle) bool { return m.spreadOf(t) == 0 }
 
 // neighbourSlope detects internal edges. It takes the edge or corner of a triangle that is farthest
 // along normal, and returns the steepest slope, as a sine, at which a neighbour there extends farther.

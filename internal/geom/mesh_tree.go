@@ -44,6 +44,33 @@ func (m *mesh) block(leaf int32) (block *triangleBlock, lanes uint32) {
 	return &m.blocks[uint32(leaf)/bvh.Width], 2<<(uint32(leaf)%bvh.Width) - 1
 }
 
+// meshTriangle holds a triangle's index, above its place among the blocks, and so sorts by index.
+// A search has just read the block, so the corners are quicker to fetch from there than through the index.
+type meshTriangle uint64
+
+func (t *triangleBlock) triangle(leaf int32, lane int) meshTriangle {
+	return meshTriangle(t.index[lane])<<32 | meshTriangle(uint32(leaf)&^(bvh.Width-1)|uint32(lane))
+}
+
+func (t meshTriangle) index() int { return int(t >> 32) }
+
+func (m *mesh) placeOf(t meshTriangle) (block *triangleBlock, lane int) {
+	return &m.blocks[uint32(t)/bvh.Width], int(uint32(t) % bvh.Width)
+}
+
+func (m *mesh) loadCorners(corners *[3]dvec, t meshTriangle) {
+	block, lane := m.placeOf(t)
+	corners[0] = widen(block.corners[0].At(lane))
+	corners[1] = widen(block.corners[1].At(lane))
+	corners[2] = widen(block.corners[2].At(lane))
+}
+
+// spreadOf returns the spread of a triangle's edges.
+func (m *mesh) spreadOf(t meshTriangle) float32 {
+	block, lane := m.placeOf(t)
+	return block.spread[lane]
+}
+
 func firstLane(lanes uint32) int { return bits.TrailingZeros32(lanes) % bvh.Width }
 
 func (t *triangleBlock) bounds(i int) (low, high vec.Vec3) {
@@ -58,12 +85,12 @@ func (t *triangleBlock) outward(i, from, to int) vec.Vec3 {
 }
 
 // overlap visits the triangles whose bounds meet a box, in no particular order, until visit returns false.
-func (m *mesh) overlap(box AABB, visit func(triangle int) bool) {
+func (m *mesh) overlap(box AABB, visit func(meshTriangle) bool) {
 	query := bvh.Box(box)
 	m.tree.Overlap(&query, func(leaf int32) bool {
 		block, lanes := m.block(leaf)
 		for hits := lanes &^ boxMissesTriangleLanes(&query, block, lanes); hits != 0; hits &= hits - 1 {
-			if !visit(int(block.index[firstLane(hits)])) {
+			if !visit(block.triangle(leaf, firstLane(hits))) {
 				return false
 			}
 		}
@@ -83,7 +110,7 @@ func boxMissesTriangle(box *queryBox, t *triangleBlock, i int) bool {
 type queryBox = bvh.Box
 
 // sweep visits the triangles that a path may meet, nearer ones mostly first. Visit may lower the path's Limit.
-func (m *mesh) sweep(path *sweptBox, visit func(triangle int)) {
+func (m *mesh) sweep(path *sweptBox, visit func(meshTriangle)) {
 	var times entryTimes
 	m.tree.Sweep(&path.Path, func(leaf int32) {
 		block, lanes := m.block(leaf)
@@ -97,7 +124,7 @@ func (m *mesh) sweep(path *sweptBox, visit func(triangle int)) {
 			if times.entry[nearest] > path.Limit {
 				return
 			}
-			visit(int(block.index[nearest]))
+			visit(block.triangle(leaf, nearest))
 			hits &^= 1 << nearest
 		}
 	})
@@ -168,11 +195,11 @@ func newContactQuery(a, b *Shape, pose vec.Pose, margin, slop float32) contactQu
 }
 
 // appendNear appends, in order, the triangles that may have a contact with a shape.
-func (m *mesh) appendNear(triangles []int32, q *contactQuery) []int32 {
+func (m *mesh) appendNear(triangles []meshTriangle, q *contactQuery) []meshTriangle {
 	m.tree.Overlap(&q.bounds, func(leaf int32) bool {
 		block, lanes := m.block(leaf)
 		for hits := lanes &^ hasNoContactLanes(q, block, lanes); hits != 0; hits &= hits - 1 {
-			triangles = append(triangles, block.index[firstLane(hits)])
+			triangles = append(triangles, block.triangle(leaf, firstLane(hits)))
 		}
 		return true
 	})

@@ -139,8 +139,10 @@ func (s *Shape) meshDistance(point vec.Vec3, reach float32) (normal vec.Vec3, di
 	p := widen(point)
 	var toMesh, faceNormal dvec
 	leastSq, nearest := math.Inf(1), 0
-	s.mesh.overlap(AABB{point, point}.Grow(reach), func(i int) bool {
-		t := s.mesh.corners(i)
+	s.mesh.overlap(AABB{point, point}.Grow(reach), func(triangle meshTriangle) bool {
+		var t [3]dvec
+		s.mesh.loadCorners(&t, triangle)
+		i := triangle.index()
 		if q, _ := nearestOnTriangle(t[0].sub(p), t[1].sub(p), t[2].sub(p)); q.dot(q) < leastSq || q.dot(q) == leastSq && i < nearest {
 			nearest = i
 			toMesh = q

@@ -29,8 +29,8 @@ func (s *Scratch) overlapPieces(a, b *Shape, pose vec.Pose) (overlap bool) {
 		overlap = s.b.extent(dvec{y: -1}) >= 0
 	case a.mesh != nil:
 		s.a = convex{}
-		a.mesh.overlap(b.Bounds(pose), func(triangle int) bool {
-			s.a.triangle = a.mesh.corners(triangle)
+		a.mesh.overlap(b.Bounds(pose), func(triangle meshTriangle) bool {
+			a.mesh.loadCorners(&s.a.triangle, triangle)
 			_, overlap = s.gapToTriangle(0)
 			return !overlap
 		})

@@ -72,11 +72,7 @@ func (r *ray) cast(s *Shape) {
 	case s.kind == Plane:
 		r.castDisc(0, 1, math.Inf(1))
 	case s.mesh != nil:
-		path := newSweptBox(AABB{r.origin.narrow(), r.origin.narrow()}, r.translation.narrow())
-		s.mesh.sweep(&path, func(triangle int) {
-			r.castTriangle(s.mesh, triangle)
-			path.Limit = float32(r.fraction)
-		})
+		r.castMesh(s.mesh)
 	case r.passesOutside(s):
 	case s.polytope != nil:
 		r.castPolytope(s.polytope)
@@ -152,31 +148,5 @@ func (r *ray) castPolytope(p *polytope) {
 	}
 	if enter <= leave {
 		r.recordHit(enter, normal)
-	}
-}
-
-// castTriangle counts a miss within rounding as a hit, so no ray slips through a seam.
-func (r *ray) castTriangle(m *mesh, triangle int) {
-	t := m.corners(triangle)
-	a, b, c := t[0].sub(r.origin), t[1].sub(r.origin), t[2].sub(r.origin)
-	u := a.cross(b).dot(r.translation)
-	v := b.cross(c).dot(r.translation)
-	w := c.cross(a).dot(r.translation)
-	rounding := float64(float64(1e-15*r.translation.len()) * (a.dot(a) + b.dot(b) + c.dot(c)))
-	if min(u, v, w) < -rounding && max(u, v, w) > rounding {
-		return
-	}
-	normal := t[1].sub(t[0]).cross(t[2].sub(t[0]))
-	if normal.dot(r.translation) > 0 {
-		normal = normal.neg()
-	}
-	rate := normal.dot(r.translation)
-	if rate == 0 {
-		return
-	}
-	fraction := float64(a.dot(normal) / rate)
-	losesTie := fraction == r.fraction && r.normal != (dvec{}) && triangle > r.triangle
-	if !losesTie && r.recordHit(fraction, normal) {
-		r.triangle = triangle
 	}
 }

@@ -16,8 +16,8 @@ func (s *Scratch) sweepMesh(m *mesh, w *sweep, limit float64) (first impact, fou
 		w.place(&start, 0)
 		w.place(&end, limit)
 	}
-	m.sweep(&path, func(triangle int) {
-		m.setCorners(&s.a.triangle, triangle)
+	m.sweep(&path, func(triangle meshTriangle) {
+		m.loadCorners(&s.a.triangle, triangle)
 		var next impact
 		var hits bool
 		switch {
@@ -26,7 +26,7 @@ func (s *Scratch) sweepMesh(m *mesh, w *sweep, limit float64) (first impact, fou
 		case !w.staysOffPlane(&s.a.triangle, &start, &end, limit):
 			next, hits = s.conservativeAdvance(w, limit)
 		}
-		next.triangle = triangle
+		next.triangle = triangle.index()
 		if !hits || found && !next.precedes(&first) {
 			return
 		}

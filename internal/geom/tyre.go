@@ -132,8 +132,8 @@ const facesUp = 1e-3
 
 // pendingTriangle is one whose edges may bear the tyre, but not before a drop.
 type pendingTriangle struct {
-	index int
-	least float64
+	triangle meshTriangle
+	least    float64
 }
 
 // castMesh tries faces before edges, since a hit on a face rules out most edges cheaply.
@@ -141,23 +141,25 @@ func (c *tyreCast) castMesh(a *Shape, reach AABB, s *Scratch) {
 	var room [16]pendingTriangle
 	pending := room[:0]
 	s.meshContacts.triangles = s.meshContacts.triangles[:0]
-	a.mesh.overlap(reach, func(triangle int) bool {
-		s.meshContacts.triangles = append(s.meshContacts.triangles, int32(triangle))
+	a.mesh.overlap(reach, func(triangle meshTriangle) bool {
+		s.meshContacts.triangles = append(s.meshContacts.triangles, triangle)
 		return true
 	})
 	slices.Sort(s.meshContacts.triangles)
-	for _, index := range s.meshContacts.triangles {
-		triangle := int(index)
-		switch least, done := c.castFace(a.mesh.corners(triangle)); {
+	var corners [3]dvec
+	for _, triangle := range s.meshContacts.triangles {
+		a.mesh.loadCorners(&corners, triangle)
+		switch least, done := c.castFace(corners); {
 		case done:
 		case len(pending) < len(room):
 			pending = append(pending, pendingTriangle{triangle, least})
 		default:
-			c.castEdges(a.mesh.corners(triangle), least, s)
+			c.castEdges(corners, least, s)
 		}
 	}
 	for _, p := range pending {
-		c.castEdges(a.mesh.corners(p.index), p.least, s)
+		a.mesh.loadCorners(&corners, p.triangle)
+		c.castEdges(corners, p.least, s)
 	}
 }
 

@@ -35,3 +35,13 @@ func hasNoContactLanes(s *contactQuery, r *triangleBlock, lanes uint32) uint32 {
 
 //go:noescape
 func hasNoContactAVX2(s *contactQuery, r *triangleBlock, lanes uint32) uint32
+
+func rayMissesTriangleLanes(s *rayQuery, r *triangleBlock, lanes uint32) uint32 {
+	if !cpu.X86.HasAVX2 {
+		return rayMissesTrianglePortable(s, r, lanes)
+	}
+	return rayMissesTriangleAVX2(s, r, lanes)
+}
+
+//go:noescape
+func rayMissesTriangleAVX2(s *rayQuery, r *triangleBlock, lanes uint32) uint32

@@ -24,3 +24,10 @@ func hasNoContactLanes(s *contactQuery, r *triangleBlock, lanes uint32) uint32 {
 
 //go:noescape
 func hasNoContactNEON(s *contactQuery, r *triangleBlock, lanes uint32) uint32
+
+func rayMissesTriangleLanes(s *rayQuery, r *triangleBlock, lanes uint32) uint32 {
+	return rayMissesTriangleNEON(s, r, lanes)
+}
+
+//go:noescape
+func rayMissesTriangleNEON(s *rayQuery, r *triangleBlock, lanes uint32) uint32

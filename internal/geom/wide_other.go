@@ -15,3 +15,7 @@ func pathMissesTriangleLanes(s *sweptBox, r *triangleBlock, out *entryTimes, lan
 func hasNoContactLanes(s *contactQuery, r *triangleBlock, lanes uint32) uint32 {
 	return hasNoContactPortable(s, r, lanes)
 }
+
+func rayMissesTriangleLanes(s *rayQuery, r *triangleBlock, lanes uint32) uint32 {
+	return rayMissesTrianglePortable(s, r, lanes)
+}

@@ -565,3 +565,176 @@ func hasNoContactPortable(s *contactQuery, r *triangleBlock, lanes uint32) uint3
 	}
 	return mask
 }
+
+func rayMissesTrianglePortable(s *rayQuery, r *triangleBlock, lanes uint32) uint32 {
+	var mask uint32
+	for ; lanes != 0; lanes &= lanes - 1 {
+		i := bits.TrailingZeros32(lanes) & 7
+		v1 := r.corners[0].X[i]
+		v2 := r.corners[1].X[i]
+		v3 := v2
+		if v1 < v3 {
+			v3 = v1
+		}
+		v4 := r.corners[0].Y[i]
+		v5 := r.corners[1].Y[i]
+		v6 := v5
+		if v4 < v6 {
+			v6 = v4
+		}
+		v7 := r.corners[0].Z[i]
+		v8 := r.corners[1].Z[i]
+		v9 := v8
+		if v7 < v9 {
+			v9 = v7
+		}
+		v10 := r.corners[2].X[i]
+		v11 := v10
+		if v3 < v11 {
+			v11 = v3
+		}
+		v12 := r.corners[2].Y[i]
+		v13 := v12
+		if v6 < v13 {
+			v13 = v6
+		}
+		v14 := r.corners[2].Z[i]
+		v15 := v14
+		if v9 < v15 {
+			v15 = v9
+		}
+		v16 := v2
+		if v1 > v16 {
+			v16 = v1
+		}
+		v17 := v5
+		if v4 > v17 {
+			v17 = v4
+		}
+		v18 := v8
+		if v7 > v18 {
+			v18 = v7
+		}
+		v19 := v10
+		if v16 > v19 {
+			v19 = v16
+		}
+		v20 := v12
+		if v17 > v20 {
+			v20 = v17
+		}
+		v21 := v14
+		if v18 > v21 {
+			v21 = v18
+		}
+		v22 := s.Path.Inverse.X
+		v23 := float32((v11 - s.Path.Start.Max.X) * v22)
+		v24 := s.Path.Inverse.Y
+		v25 := float32((v13 - s.Path.Start.Max.Y) * v24)
+		v26 := s.Path.Inverse.Z
+		v27 := float32((v15 - s.Path.Start.Max.Z) * v26)
+		v28 := float32((v19 - s.Path.Start.Min.X) * v22)
+		v29 := float32((v20 - s.Path.Start.Min.Y) * v24)
+		v30 := float32((v21 - s.Path.Start.Min.Z) * v26)
+		v31 := v28
+		if v23 < v31 {
+			v31 = v23
+		}
+		v32 := v29
+		if v25 < v32 {
+			v32 = v25
+		}
+		v33 := v30
+		if v27 < v33 {
+			v33 = v27
+		}
+		v34 := v28
+		if v23 > v34 {
+			v34 = v23
+		}
+		v35 := v29
+		if v25 > v35 {
+			v35 = v25
+		}
+		v36 := v30
+		if v27 > v36 {
+			v36 = v27
+		}
+		v37 := v32
+		if v31 > v37 {
+			v37 = v31
+		}
+		v38 := float32(0)
+		if v33 > v38 {
+			v38 = v33
+		}
+		v39 := v38
+		if v37 > v39 {
+			v39 = v37
+		}
+		v40 := v35
+		if v34 < v40 {
+			v40 = v34
+		}
+		v41 := s.Path.Limit
+		if v36 < v41 {
+			v41 = v36
+		}
+		v42 := v41
+		if v40 < v42 {
+			v42 = v40
+		}
+		v43 := s.origin.X
+		v44 := (v1 - v43)
+		v45 := s.origin.Y
+		v46 := (v4 - v45)
+		v47 := s.origin.Z
+		v48 := (v7 - v47)
+		v49 := s.translation.Z
+		v50 := s.translation.Y
+		v51 := (float32(v46*v49) - float32(v48*v50))
+		v52 := s.translation.X
+		v53 := (float32(v48*v52) - float32(v44*v49))
+		v54 := (float32(v44*v50) - float32(v46*v52))
+		v55 := ((float32((v2-v1)*v51) + float32((v5-v4)*v53)) + float32((v8-v7)*v54))
+		v56 := (v2 - v43)
+		v57 := (v5 - v45)
+		v58 := (v8 - v47)
+		v59 := (float32((v10-v2)*(float32(v57*v49)-float32(v58*v50))) + float32((v12-v5)*(float32(v58*v52)-float32(v56*v49))))
+		v60 := (v59 + float32((v14-v8)*(float32(v56*v50)-float32(v57*v52))))
+		v61 := ((float32((v1-v10)*v51) + float32((v4-v12)*v53)) + float32((v7-v14)*v54))
+		v62 := (float32(math.Abs(float64((v19 - v11)))) + float32(math.Abs(float64((v20 - v13)))))
+		v63 := (v62 + float32(math.Abs(float64((v21 - v15)))))
+		v64 := ((float32(math.Abs(float64(v52))) + float32(math.Abs(float64(v50)))) + float32(math.Abs(float64(v49))))
+		v65 := ((float32(math.Abs(float64(v44))) + float32(math.Abs(float64(v46)))) + float32(math.Abs(float64(v48))))
+		v66 := v61
+		if v60 > v66 {
+			v66 = v60
+		}
+		v67 := v66
+		if v55 > v67 {
+			v67 = v55
+		}
+		v68 := v61
+		if v60 < v68 {
+			v68 = v60
+		}
+		v69 := v68
+		if v55 < v69 {
+			v69 = v55
+		}
+		v70 := (-v69)
+		if v67 < v70 {
+			v70 = v67
+		}
+		v71 := (v70 - float32(float32(float32(1e-06)*v64)*float32(v63*(v65+v63))))
+		v72 := (v39 - v42)
+		if v71 > v72 {
+			v72 = v71
+		}
+		if float32(0) < v72 {
+			mask |= 1 << i
+		}
+	}
+	return mask
+}

@@ -24,3 +24,10 @@ func hasNoContactLanes(s *contactQuery, r *triangleBlock, lanes uint32) uint32 {
 
 //go:noescape
 func hasNoContactWasm(s *contactQuery, r *triangleBlock, lanes uint32) uint32
+
+func rayMissesTriangleLanes(s *rayQuery, r *triangleBlock, lanes uint32) uint32 {
+	return rayMissesTriangleWasm(s, r, lanes)
+}
+
+//go:noescape
+func rayMissesTriangleWasm(s *rayQuery, r *triangleBlock, lanes uint32) uint32

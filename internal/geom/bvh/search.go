@@ -1,6 +1,9 @@
 package bvh
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
 // Tree holds leaves, each a box with an id that is not negative. The zero Tree is empty. Searches only read it.
 type Tree struct {
@@ -44,34 +47,44 @@ func (t *Tree) Sweep(path *Path, visit func(id int32)) {
 	if len(t.nodes) == 0 {
 		return
 	}
-	type pending struct {
-		child int32
-		entry float32
-	}
-	var room [stackSize]pending
+	var room [stackSize]pendingChild
 	var times Times
-	for stack := room[:1]; len(stack) > 0; {
-		next := stack[len(stack)-1]
-		stack = stack[:len(stack)-1]
-		if next.entry > path.Limit {
-			continue
-		}
-		if next.child < 0 {
-			visit(^next.child)
-			continue
-		}
-		n, first := &t.nodes[next.child], len(stack)
-		for hits := n.used &^ pathMissesLanes(path, n, &times, n.used); hits != 0; hits &= hits - 1 {
-			lane := firstLane(hits)
-			hit, at := pending{n.children[lane], times.Entry[lane]}, len(stack)
-			stack = append(stack, hit)
-			for ; at > first && stack[at-1].entry < hit.entry; at-- {
-				stack[at] = stack[at-1]
+	stack := room[:0]
+	for next := pendingChild(0); ; {
+		var hits uint32
+		if child := next.child(); child < 0 {
+			visit(^child)
+		} else {
+			n := &t.nodes[child]
+			hits = n.used &^ pathMissesLanes(path, n, &times, n.used)
+			// The nearest goes next. Sorting the rest would cost more in branches than it saves.
+			next = n.pending(firstLane(hits), &times)
+			for rest := hits & (hits - 1); rest != 0; rest &= rest - 1 {
+				other := n.pending(firstLane(rest), &times)
+				stack = append(stack, max(next, other))
+				next = min(next, other)
 			}
-			stack[at] = hit
+		}
+		for found := hits != 0; !found; found = next.entry() <= path.Limit {
+			if len(stack) == 0 {
+				return
+			}
+			next = stack[len(stack)-1]
+			stack = stack[:len(stack)-1]
 		}
 	}
 }
 
-// firstLane returns the lowest lane of a set that is not empty.
+// pendingChild holds the time at which a path enters a child, above the child itself, and so sorts by that time.
+type pendingChild uint64
+
+func (n *node) pending(lane int, times *Times) pendingChild {
+	return pendingChild(math.Float32bits(times.Entry[lane]))<<32 | pendingChild(uint32(n.children[lane]))
+}
+
+func (p pendingChild) child() int32 { return int32(p) }
+
+func (p pendingChild) entry() float32 { return math.Float32frombits(uint32(p >> 32)) }
+
+// firstLane returns the lowest lane of a set, or 0 if it is empty.
 func firstLane(lanes uint32) int { return bits.TrailingZeros32(lanes) % Width }
