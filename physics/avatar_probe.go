@@ -36,8 +36,23 @@ type probeContact struct {
 	measured      bool
 }
 
-// probeSurroundings fills w.probeContacts, in id order.
-func (w *World) probeSurroundings(b *body, state *avatarState) {
+// nearDistance returns how far an avatar must look at static bodies, unless it is about to drop or to rise by more
+// than that. It covers ladders, steep slopes, and every stair that the step's travel can reach.
+func (w *World) nearDistance(b *body, state *avatarState) float32 {
+	p := b.def.avatar
+	travel := p.stairTravel(horizontal(b.velocity).Len(), horizontal(state.targetVelocity).Len(), w.settings.timeStep)
+	return vec.Min(vec.Max(travel, ladderDistance)+treadInset, p.probeDistance())
+}
+
+// stairTravel returns how far an avatar may go toward a stair in a step, given its present and intended speeds
+// that way. It includes the substep that the solver looks ahead.
+func (p *avatarParams) stairTravel(speed, intended, dt float32) float32 {
+	speed = vec.Max(speed, vec.Min(intended, speed+float32(p.MaxAcceleration*dt)))
+	return float32(float32(1.5*speed) * dt)
+}
+
+// probeSurroundings fills w.probeContacts, in id order. It looks only a given distance at static bodies.
+func (w *World) probeSurroundings(b *body, state *avatarState, staticReach float32) {
 	self, reach := &w.slots[w.proxies[b.id]], b.def.avatar.probeDistance()
 	box := broadphase.Box(b.def.geometry.Bounds(b.pose))
 	box.Grow(reach)
@@ -49,7 +64,11 @@ func (w *World) probeSurroundings(b *body, state *avatarState) {
 			continue
 		}
 		pose := other.pose.Relative(b.pose)
-		manifolds := geom.Collide(other.def.geometry, b.def.geometry, pose, reach, &w.geometry)
+		margin := reach
+		if other.motion == Static {
+			margin = staticReach
+		}
+		manifolds := geom.CollideUpright(other.def.geometry, b.def.geometry, pose, margin, &w.geometry)
 		manifolds = dropOneWay(manifolds, other, self, pose.Rotation, false)
 		for i := range manifolds {
 			if m := &manifolds[i]; partsCollide(other.def, b.def, m) {
@@ -181,11 +200,9 @@ func (w *World) measureStair(c *probeContact, b *body, state *avatarState) {
 		edge = from.Y - float32(depth*hit.Fraction)
 	}
 	approach := vec.Max(b.velocity.Sub(c.velocity).Dot(inward), 0)
-	approach = vec.Max(approach, vec.Min(state.targetVelocity.Dot(inward), approach+float32(p.MaxAcceleration*dt)))
-	// At this distance from the edge, the contact's plane does not block the step's travel, even with the
-	// substep that the solver looks ahead.
+	travel := p.stairTravel(approach, state.targetVelocity.Dot(inward), dt)
+	// At this distance from the edge, the contact's plane does not block that travel.
 	away := horizontal(c.point).Len()
-	travel := float32(float32(1.5*approach) * dt)
 	radius := p.radius
 	distance := float32(0.5 * (radius + vec.Sqrt(float32(radius*radius)+float32(float32(4*away)*travel))))
 	c.lift = -limits.MaxCoordinate

@@ -31,10 +31,15 @@ type avatarSupport struct {
 // findSupport returns an avatar's support. Call updateAwakeSlots first.
 func (w *World) findSupport(b *body, state *avatarState) avatarSupport {
 	p, s := b.def.avatar, avatarSupport{id: b.id}
-	w.probeSurroundings(b, state)
+	near := w.nearDistance(b, state)
+	w.probeSurroundings(b, state, near)
 	var ground *probeContact
 	if w.upwardAcceleration(b) <= vec.Max(-float32(w.settings.gravity.Y*b.def.gravityScale), 0) {
 		ground = w.findGround(b, state)
+		if ground == nil && state.mode == standing || ground != nil && (ground.lift < -groundDistance || ground.lift > near) {
+			w.probeSurroundings(b, state, p.probeDistance()) // for lower ground, or a ceiling
+			ground = w.findGround(b, state)
+		}
 		if ground == nil {
 			if wedge, found := w.findWedge(b); found {
 				ground = &wedge

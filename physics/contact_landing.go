@@ -22,6 +22,16 @@ func (w *World) isLanding(c *solver.Contact, obstacle *slot) bool {
 	return vec.Abs(obstacle.travel.Sub(s.travel).Dot(c.Normal))+s.turnTravel > float32(minLandingSpeed*w.settings.timeStep)
 }
 
+// landsAlone reports whether a group's only contact may be that of a face which lands wholly on a flat surface.
+func (w *World) landsAlone(g *contactGroup) bool {
+	c := &w.problem.Contacts[g.contact]
+	if g.onCurve || c.Count == 1 || !w.isLanding(c, g.obstacle) {
+		return false
+	}
+	hasOwnCorners := w.awake[c.B].def.geometry.Kind() == geom.Box && g.obstacle.def.geometry.Kind() == geom.Box
+	return !hasOwnCorners
+}
+
 // landingFace is a face of a body, and its distance from a plane.
 type landingFace struct {
 	geom.Face

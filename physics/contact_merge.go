@@ -43,6 +43,7 @@ type contactGroup struct {
 	lastMember int32 // one more than an index; 0 while the first contact is alone
 	obstacle   *slot // of the first
 	isCompound bool
+	onCurve    bool                     // its obstacle also touches the part with a slightly different normal
 	sources    [solver.MaxPoints]uint32 // for each merged point, the id of the nearest of its members' points
 }
 
@@ -65,6 +66,11 @@ func (w *World) mergeSeamContacts() {
 			if c := &w.problem.Contacts[r.firstManifold+int(at.contact)]; c.B != solver.Static && c.Points[0].Separation != idleSeparation {
 				m.add(w, int32(r.firstManifold)+at.contact, at.obstacle)
 			}
+		}
+	}
+	for i := range m.groups {
+		if g := &m.groups[i]; g.lastMember == 0 && w.landsAlone(g) {
+			m.beginMerge(w, int32(i))
 		}
 	}
 	for _, g := range m.merged {
@@ -93,10 +99,14 @@ func (m *contactMerger) lastGroupOf(w *World, contact int32) *int32 {
 
 // add puts a contact in a group.
 func (m *contactMerger) add(w *World, contact int32, obstacle *slot) {
-	last := m.lastGroupOf(w, contact)
+	const cosCurve = 0.9
+	c, last, onCurve := &w.problem.Contacts[contact], m.lastGroupOf(w, contact), false
 	for next, searched := *last, 0; next != 0 && searched < maxGroupsSearched; next, searched = m.groups[next-1].previous, searched+1 {
 		g := &m.groups[next-1]
 		if !w.canMerge(g.contact, contact) {
+			if cos := c.Normal.Dot(w.problem.Contacts[g.contact].Normal); g.obstacle == obstacle && cos > cosCurve && cos < cosSameNormal {
+				g.onCurve, onCurve = true, true
+			}
 			continue
 		}
 		if g.lastMember == 0 {
@@ -105,14 +115,10 @@ func (m *contactMerger) add(w *World, contact int32, obstacle *slot) {
 		m.addMember(w, g, contact, obstacle)
 		return
 	}
-	c := &w.problem.Contacts[contact]
 	kind := w.awake[c.B].def.geometry.Kind()
 	m.groups = append(m.groups, contactGroup{contact: contact, previous: *last, obstacle: obstacle, isCompound: kind == geom.Compound})
 	*last = int32(len(m.groups))
-	hasOwnCorners := kind == geom.Box && obstacle.def.geometry.Kind() == geom.Box
-	if c.Count > 1 && !hasOwnCorners && w.isLanding(c, obstacle) {
-		m.beginMerge(w, *last-1)
-	}
+	m.groups[*last-1].onCurve = onCurve
 }
 
 func (m *contactMerger) beginMerge(w *World, group int32) {

@@ -54,6 +54,7 @@ func (p *pairPath) predict(w *World, now vec.Pose, closing float32, first, secon
 	p.Start = shapePose(now, first.def, second.def)
 	p.Rotation = now.Rotation
 	p.IgnoresGraze = first.motion == Dynamic
+	p.Upright = second.def.avatar != nil
 	p.margin = restingMargin(first.def, second.def) + closing + force.Len()
 	p.Travel = first.basis.ApplyTransposed(travel.AddScaled(force, forceShare)).Scale(pathExtension)
 

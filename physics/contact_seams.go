@@ -72,7 +72,7 @@ func (f *seamFinder) coversFor(w *World, first, second *slot, path *pairPath, ma
 		return nil
 	}
 	alone := first.motion == Dynamic || f.surroundingsOf(w, second).count == 1
-	if alone && len(manifolds) == 1 {
+	if alone && (len(manifolds) == 1 || !geom.MayHideEachOther(b, manifolds)) {
 		return nil
 	}
 	f.own = appendCovers(f.own[:0], first, second, path, manifolds)

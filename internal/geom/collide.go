@@ -35,17 +35,19 @@ type Scratch struct {
 	// Cost counts the work of collisions and sweeps, in units of roughly 0.1 µs. It wraps around.
 	Cost uint32
 
-	manifolds    []Manifold
-	a, b         convex
-	epa          epa
-	clip         clipper
-	meshContacts meshContacts
-	path         piecePath
-	coverOrder   []coverRank
-	selected     []Cover
-	ignoresGraze bool // see Path
-	pathIsClear  bool
-	transient    bool // a result of CollideOnPath
+	manifolds        []Manifold
+	a, b             convex
+	epa              epa
+	clip             clipper
+	meshContacts     meshContacts
+	nearestTriangles nearestTriangles
+	path             piecePath
+	coverOrder       []coverRank
+	selected         []Cover
+	ignoresGraze     bool // see Path
+	upright          bool // likewise
+	pathIsClear      bool
+	transient        bool // a result of CollideOnPath
 }
 
 // Collide returns where a and b are at most margin apart, given b's pose in a's
@@ -61,6 +63,14 @@ func Collide(a, b *Shape, pose vec.Pose, margin float32, s *Scratch) []Manifold 
 	}
 	s.sortManifolds()
 	return s.manifolds
+}
+
+// CollideUpright is [Collide] for a b that cannot tip over, as in a [Path].
+func CollideUpright(a, b *Shape, pose vec.Pose, margin float32, s *Scratch) []Manifold {
+	s.upright = true
+	manifolds := Collide(a, b, pose, margin, s)
+	s.upright = false
+	return manifolds
 }
 
 func (s *Scratch) sortManifolds() {

@@ -70,7 +70,7 @@ func newCover(b *Shape, start vec.Pose, m *Manifold, normal vec.Vec3, kind cover
 
 	// Faces may be a little out of line. An edge's plane turns as B moves, so it covers only what is in line.
 	slop := slopOf(piece.shape, piece.shape)
-	c.tolerance = vec.Max(float32(4*slop), 10*roundingError)
+	c.tolerance = faceTolerance(slop)
 	if kind == edgeCover {
 		c.tolerance = float32(0.1*slop) + roundingError
 	}
@@ -85,6 +85,45 @@ func newCover(b *Shape, start vec.Pose, m *Manifold, normal vec.Vec3, kind cover
 	}
 	c.isValid = holds && c.gap > float32(-0.5*piece.shape.innerRadius) || c.kind == nearFaceCover && c.gap > -c.tolerance
 	return c
+}
+
+func faceTolerance(slop float32) float32 { return vec.Max(float32(4*slop), 10*roundingError) }
+
+// MayHideEachOther is a quick test of the manifolds that [CollideOnPath] found for one pair. It reports false if no
+// cover of one of them can hide another.
+func MayHideEachOther(b *Shape, manifolds []Manifold) bool {
+	if b.kind == Compound || len(manifolds) > MaxMeshManifolds {
+		return true
+	}
+	tolerance := faceTolerance(slopOf(b, b))
+	for i := range manifolds {
+		m := &manifolds[i]
+		isEdge := !m.onFace()
+		for k := range manifolds {
+			if other := &manifolds[k]; k != i && (m.mayHide(other, m.face, tolerance) || isEdge && m.mayHide(other, m.Normal, tolerance)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// mayHide is [Cover.hides] for a plane through m, with room for rounding.
+func (m *Manifold) mayHide(other *Manifold, normal vec.Vec3, tolerance float32) bool {
+	if other.Normal.Dot(normal) > cosShallow+1e-3 && other.onFace() {
+		return false
+	}
+	level := float32(-1e30)
+	for i := range m.Points[:m.Count] {
+		level = vec.Max(m.Points[i].onA(m.Normal).Dot(normal), level)
+	}
+	limit := level + tolerance + float32(relativeRounding*sumOfAbs(m.Points[0].Position))
+	for i := range other.Points[:other.Count] {
+		if other.Points[i].onA(other.Normal).Dot(normal) > limit {
+			return false
+		}
+	}
+	return true
 }
 
 func (p *Point) onA(normal vec.Vec3) vec.Vec3 {

@@ -28,6 +28,8 @@ type Path struct {
 	// IgnoresGraze makes two boxes not touch where they only overlap along an edge, by 0.4% of the
 	// thinner's thickness. It lets a box slide over the seams in a stack, whose bodies give no covers.
 	IgnoresGraze bool
+	// Upright says that b cannot tip over, so one point is enough where a capsule touches a mesh.
+	Upright bool
 }
 
 // piecePath is a Path for one piece of B, in the frame of one piece of A.
@@ -50,6 +52,7 @@ type piecePath struct {
 func CollideOnPath(a, b *Shape, path *Path, margin float32, s *Scratch) (manifolds []Manifold, transient bool) {
 	s.manifolds = s.manifolds[:0]
 	s.transient, s.ignoresGraze, s.pathIsClear = false, path.IgnoresGraze, path.Clear
+	s.upright = path.Upright
 	pose := vec.Pose{Position: path.Start.Position.Add(path.Lead), Rotation: path.Rotation}
 	if a.kind != Compound && b.kind != Compound {
 		p := &s.path
@@ -63,7 +66,7 @@ func CollideOnPath(a, b *Shape, path *Path, margin float32, s *Scratch) (manifol
 	for i := range s.manifolds {
 		s.manifolds[i].Lead = s.manifolds[i].Lead.Add(path.Lead)
 	}
-	s.ignoresGraze = false
+	s.ignoresGraze, s.upright = false, false
 	s.sortManifolds()
 	return s.manifolds, s.transient
 }
@@ -255,7 +258,7 @@ func (s *Scratch) isOnTriangle(point vec.Vec3) bool {
 	return offset.len() <= float64(float32(0.1*s.path.slop)+roundingError)
 }
 
-// followPath returns where B's translation, or else its whole motion, meets a mesh, or else s.a.
+// followPath returns where B's translation, or else its whole motion, meets s.a, or any triangle of a mesh if one is given.
 // On a miss of s.a, it is the time at which that became certain.
 func (s *Scratch) followPath(mesh *Shape) (hit impact, meets bool) {
 	p := &s.path
@@ -265,7 +268,8 @@ func (s *Scratch) followPath(mesh *Shape) (hit impact, meets bool) {
 	run := func(to vec.Pose, depth float32) (impact, bool) {
 		w := newSweep(p.b, 0, p.from, to, depth)
 		if mesh != nil {
-			return s.sweepPiece(mesh, &w, 1)
+			w.takesAny = true
+			return s.sweepMesh(mesh.mesh, &w, 1)
 		}
 		return s.conservativeAdvance(&w, 1)
 	}

@@ -30,7 +30,7 @@ type pointRun struct {
 	lead, face    vec.Vec3 // as in Manifold
 }
 
-func (p *meshContacts) add(run pointRun, points []Point) {
+func (p *meshContacts) add(run *pointRun, points []Point) {
 	run.end = run.first + len(points)
 	run.minSeparation = minSeparation(points) - run.lead.Dot(run.normal)
 	if n := len(p.runs); n > 0 && p.runs[n-1].normal == run.normal && p.runs[n-1].lead == run.lead {
@@ -41,7 +41,7 @@ func (p *meshContacts) add(run pointRun, points []Point) {
 		p.runs[n-1].minSeparation = vec.Min(p.runs[n-1].minSeparation, run.minSeparation)
 		return
 	}
-	p.runs = append(p.runs, run)
+	p.runs = append(p.runs, *run)
 }
 
 // groupFor returns the normal of the group that a run belongs in, and may start a new group. It
@@ -74,12 +74,16 @@ func (p *meshContacts) groupFor(run *pointRun, slop float32) vec.Vec3 {
 // so on rough ground those that bear weight keep their normals.
 func (s *Scratch) mergeMeshContacts(slop float32) {
 	p := &s.meshContacts
-	slices.SortFunc(p.runs, func(a, b pointRun) int { return cmp.Or(cmp.Compare(a.minSeparation, b.minSeparation), a.first-b.first) })
+	if len(p.runs) > 1 {
+		slices.SortFunc(p.runs, compareRuns)
+	}
 	p.groupNormals = p.groupNormals[:0]
 	for i := range p.runs {
 		p.runs[i].normal = p.groupFor(&p.runs[i], slop)
 	}
-	slices.SortFunc(p.groupNormals, comparePoints) // so that keys do not swap when depths do
+	if len(p.groupNormals) > 1 {
+		slices.SortFunc(p.groupNormals, comparePoints) // so that keys do not swap when depths do
+	}
 	first := len(s.manifolds)
 	for _, normal := range p.groupNormals {
 		p.merged = p.merged[:0]
@@ -107,6 +111,16 @@ func (s *Scratch) mergeMeshContacts(slop float32) {
 	}
 }
 
+func compareRuns(a, b pointRun) int {
+	switch {
+	case a.minSeparation < b.minSeparation:
+		return -1
+	case a.minSeparation > b.minSeparation:
+		return 1
+	}
+	return a.first - b.first
+}
+
 // merge appends points to p.merged, as they would be with B moved by shift.
 func (p *meshContacts) merge(points []Point, normal, shift vec.Vec3) {
 	lift := shift.Dot(normal)
@@ -120,7 +134,7 @@ func (p *meshContacts) merge(points []Point, normal, shift vec.Vec3) {
 // from one triangle to the next. The low bits are left free to resolve collisions.
 func directionKey(normal vec.Vec3) (key uint64) {
 	for _, c := range components(normal) {
-		key = key<<6 | uint64(vec.Clamp(vec.Round(float32(c*15))+16, 0, 32))
+		key = key<<6 | uint64(int32(vec.Clamp(float32(c*15)+16.5, 0, 32)))
 	}
 	return key * MaxMeshManifolds
 }

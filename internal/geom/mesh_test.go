@@ -2,7 +2,6 @@ package geom
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 	"testing"
 
@@ -72,7 +71,8 @@ func TestResultsDoNotDependOnTheTree(t *testing.T) {
 				got.hits[2], _ = Cast(a, b, pose, move, nil, &s)
 				got.hits[3], _ = TimeOfImpact(a, b, pose, vec.At(pose.Position.Add(move)), 1, 0.05, nil, &s)
 				got.nearest, _ = Nearest(a, vertex, 1, &s)
-				return got, slices.Clone(Collide(a, b, pose, 0.1, &s))
+				manifolds = slices.Clone(Collide(a, b, pose, 0.1, &s))
+				return got, append(manifolds, CollideUpright(a, b, pose, 0.1, &s)...)
 			}
 			got, gotManifolds := run(other)
 			want, wantManifolds := run(a)
@@ -155,34 +155,76 @@ func TestClosedFormsMatchGJK(t *testing.T) {
 	}
 }
 
+// A sphere's or an upright capsule's nearest points are those of its clipped contacts.
+func TestNearestPointsMatchClipping(t *testing.T) {
+	var s Scratch
+	for seed := range uint64(60) {
+		r := seeded(seed)
+		a := r.bumps()
+		for i := range 30 {
+			b := r.shape([]Kind{Sphere, Capsule}[i%2])
+			pose := r.poseOn(a, b, &s)
+			got := slices.Clone(CollideUpright(a, b, pose, 0.1, &s))
+			s.manifolds, s.meshContacts.runs = nil, nil
+			s.clip.reset(0.1, slopOf(b, b))
+			s.addClippedPoints(a, pose, 0.1, false)
+			s.mergeMeshContacts(slopOf(b, b))
+			near(t, "the least separation", deepest(got), deepest(s.manifolds), 2*slopOf(b, b))
+			for _, m := range got {
+				if !slices.ContainsFunc(s.manifolds, func(n Manifold) bool { return n.Normal.Dot(m.Normal) > 0.999 }) && len(s.manifolds) < exactGroups {
+					t.Fatalf("seed %d, %v: the normal %v is not among %v", seed, b.kind, m.Normal, s.manifolds)
+				}
+			}
+			if b.kind == Sphere && len(got) < len(s.manifolds)-1 {
+				t.Fatalf("seed %d: got %d manifolds, want %d", seed, len(got), len(s.manifolds))
+			}
+		}
+	}
+}
+
+// sameBits checks a wide kernel's generated forms against its source, on some lanes of a block.
+func sameBits[Q any, O comparable](t *testing.T, q *Q, block *triangleBlock, count int,
+	source func(*Q, *triangleBlock, *O, int) bool, forms ...func(*Q, *triangleBlock, *O, uint32) uint32,
+) {
+	t.Helper()
+	var want O
+	var wantMask uint32
+	for i := range count {
+		if source(q, block, &want, i) {
+			wantMask |= 1 << i
+		}
+	}
+	for k, form := range forms {
+		var got O
+		if mask := form(q, block, &got, 1<<count-1); mask != wantMask || count == bvh.Width && got != want {
+			t.Fatalf("%T, form %d: got %b and %v, want %b and %v", q, k, mask, got, wantMask, want)
+		}
+	}
+}
+
+// withOutput gives a kernel an output that it ignores.
+func withOutput[Q, L, R any](kernel func(*Q, *triangleBlock, L) R) func(*Q, *triangleBlock, *struct{}, L) R {
+	return func(q *Q, block *triangleBlock, _ *struct{}, lanes L) R { return kernel(q, block, lanes) }
+}
+
 func TestWideKernelsGiveTheBitsOfTheirSource(t *testing.T) {
 	var s Scratch
 	r := seeded(2)
-	for range 30 {
+	for i := range 30 {
 		a, b := r.bumps(), r.convex()
-		pose := r.poseOn(a, b, &s)
-		query, path := newContactQuery(a, b, pose, 0.3, 0.001), newSweptBox(b.Bounds(pose), r.direction().Scale(5))
+		pose, way := r.poseOn(a, b, &s), r.direction().Scale(5)
+		query, path := newContactQuery(a, b, pose, 0.3, 0.001), newSweptBox(b.Bounds(pose), way)
+		ray, segment := newRayQuery(pose.Position, way), newSegmentQuery(pose.Position, way.Scale(float32(i%3)/10), 1)
 		for leaf := range a.mesh.blocks {
-			block, lanes := &a.mesh.blocks[leaf], uint32(1)
-			var times [3]entryTimes
-			var want [3]uint32
-			for i := range bvh.Width {
-				if block.normal.At(i) == (vec.Vec3{}) {
-					break
-				}
-				lanes |= 1 << i
-				for k, isTrue := range []bool{boxMissesTriangle(&query.bounds, block, i), hasNoContact(&query, block, i), pathMissesTriangle(&path, block, &times[0], i)} {
-					if isTrue {
-						want[k] |= 1 << i
-					}
-				}
+			block, count := &a.mesh.blocks[leaf], 0
+			for count < bvh.Width && block.normal.At(count) != (vec.Vec3{}) {
+				count++
 			}
-			portable := [3]uint32{boxMissesTrianglePortable(&query.bounds, block, lanes), hasNoContactPortable(&query, block, lanes), pathMissesTrianglePortable(&path, block, &times[1], lanes)}
-			fastest := [3]uint32{boxMissesTriangleLanes(&query.bounds, block, lanes), hasNoContactLanes(&query, block, lanes), pathMissesTriangleLanes(&path, block, &times[2], lanes)}
-			count := bits.Len32(lanes)
-			if portable != want || fastest != want || times[1] != times[0] || !slices.Equal(times[2].entry[:count], times[0].entry[:count]) {
-				t.Fatalf("got %v and %v, want %v; the times are %v", portable, fastest, want, times)
-			}
+			sameBits(t, &query.bounds, block, count, withOutput(boxMissesTriangle), withOutput(boxMissesTrianglePortable), withOutput(boxMissesTriangleLanes))
+			sameBits(t, &query, block, count, withOutput(hasNoContact), withOutput(hasNoContactPortable), withOutput(hasNoContactLanes))
+			sameBits(t, &ray, block, count, withOutput(rayMissesTriangle), withOutput(rayMissesTrianglePortable), withOutput(rayMissesTriangleLanes))
+			sameBits(t, &path, block, count, pathMissesTriangle, pathMissesTrianglePortable, pathMissesTriangleLanes)
+			sameBits(t, &segment, block, count, isOutOfReach, isOutOfReachPortable, isOutOfReachLanes)
 		}
 	}
 }

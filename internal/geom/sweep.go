@@ -43,7 +43,8 @@ type sweep struct {
 	depth       float64
 	tolerance   float64
 
-	cutoff float64 // a hit after this time is of no use
+	cutoff   float64 // a hit after this time is of no use
+	takesAny bool    // any hit on a mesh will do, and not only the first
 }
 
 func newSweep(b *Shape, part int, from, to vec.Pose, depth float32) sweep {

@@ -33,6 +33,9 @@ func (s *Scratch) sweepMesh(m *mesh, w *sweep, limit float64) (first impact, fou
 		first, found = next, true
 		w.cutoff = min(w.cutoff, next.time)
 		path.Limit = float32(w.cutoff)
+		if w.takesAny {
+			path.Limit = -1
+		}
 	})
 	return first, found
 }

@@ -81,7 +81,15 @@ func nearestOnSegments(a, b, c, d dvec) (onFirst, onSecond dvec) {
 	return a.addScaled(u, s), c.addScaled(v, t)
 }
 
-func clampFraction(x float64) float64 { return min(max(x, 0), 1) }
+func clampFraction(x float64) float64 {
+	switch {
+	case x < 0:
+		return 0
+	case x > 1:
+		return 1
+	}
+	return x
+}
 
 // sweepSphere is conservativeAdvance for the triangle s.a and a sphere whose centre moves in a straight line.
 func (s *Scratch) sweepSphere(w *sweep, limit float64) (impact, bool) {

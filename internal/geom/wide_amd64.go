@@ -6,6 +6,16 @@ package geom
 
 import "golang.org/x/sys/cpu"
 
+func isOutOfReachLanes(s *segmentQuery, r *triangleBlock, out *segmentGaps, lanes uint32) uint32 {
+	if !cpu.X86.HasAVX2 {
+		return isOutOfReachPortable(s, r, out, lanes)
+	}
+	return isOutOfReachAVX2(s, r, out, lanes)
+}
+
+//go:noescape
+func isOutOfReachAVX2(s *segmentQuery, r *triangleBlock, out *segmentGaps, lanes uint32) uint32
+
 func boxMissesTriangleLanes(s *queryBox, r *triangleBlock, lanes uint32) uint32 {
 	if !cpu.X86.HasAVX2 {
 		return boxMissesTrianglePortable(s, r, lanes)

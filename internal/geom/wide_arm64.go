@@ -4,6 +4,13 @@
 
 package geom
 
+func isOutOfReachLanes(s *segmentQuery, r *triangleBlock, out *segmentGaps, lanes uint32) uint32 {
+	return isOutOfReachNEON(s, r, out, lanes)
+}
+
+//go:noescape
+func isOutOfReachNEON(s *segmentQuery, r *triangleBlock, out *segmentGaps, lanes uint32) uint32
+
 func boxMissesTriangleLanes(s *queryBox, r *triangleBlock, lanes uint32) uint32 {
 	return boxMissesTriangleNEON(s, r, lanes)
 }

@@ -4,6 +4,10 @@
 
 package geom
 
+func isOutOfReachLanes(s *segmentQuery, r *triangleBlock, out *segmentGaps, lanes uint32) uint32 {
+	return isOutOfReachPortable(s, r, out, lanes)
+}
+
 func boxMissesTriangleLanes(s *queryBox, r *triangleBlock, lanes uint32) uint32 {
 	return boxMissesTrianglePortable(s, r, lanes)
 }

@@ -7,6 +7,320 @@ import (
 	"math/bits"
 )
 
+func isOutOfReachPortable(s *segmentQuery, r *triangleBlock, out *segmentGaps, lanes uint32) uint32 {
+	var mask uint32
+	for ; lanes != 0; lanes &= lanes - 1 {
+		i := bits.TrailingZeros32(lanes) & 7
+		v1 := r.corners[0].X[i]
+		v2 := r.corners[1].X[i]
+		v3 := v2
+		if v1 < v3 {
+			v3 = v1
+		}
+		v4 := r.corners[0].Y[i]
+		v5 := r.corners[1].Y[i]
+		v6 := v5
+		if v4 < v6 {
+			v6 = v4
+		}
+		v7 := r.corners[0].Z[i]
+		v8 := r.corners[1].Z[i]
+		v9 := v8
+		if v7 < v9 {
+			v9 = v7
+		}
+		v10 := r.corners[2].X[i]
+		v11 := v10
+		if v3 < v11 {
+			v11 = v3
+		}
+		v12 := r.corners[2].Y[i]
+		v13 := v12
+		if v6 < v13 {
+			v13 = v6
+		}
+		v14 := r.corners[2].Z[i]
+		v15 := v14
+		if v9 < v15 {
+			v15 = v9
+		}
+		v16 := v2
+		if v1 > v16 {
+			v16 = v1
+		}
+		v17 := v5
+		if v4 > v17 {
+			v17 = v4
+		}
+		v18 := v8
+		if v7 > v18 {
+			v18 = v7
+		}
+		v19 := v10
+		if v16 > v19 {
+			v19 = v16
+		}
+		v20 := v12
+		if v17 > v20 {
+			v20 = v17
+		}
+		v21 := v14
+		if v18 > v21 {
+			v21 = v18
+		}
+		v22 := (float32(math.Abs(float64((v19 - v11)))) + float32(math.Abs(float64((v20 - v13)))))
+		v23 := s.reach
+		v24 := float32(float32(1e-06) * ((v22 + float32(math.Abs(float64((v21 - v15))))) + v23))
+		v25 := (v11 - s.bounds.Max.X)
+		v26 := (s.bounds.Min.X - v19)
+		if v25 > v26 {
+			v26 = v25
+		}
+		v27 := (v13 - s.bounds.Max.Y)
+		v28 := (s.bounds.Min.Y - v20)
+		if v27 > v28 {
+			v28 = v27
+		}
+		v29 := (v15 - s.bounds.Max.Z)
+		v30 := (s.bounds.Min.Z - v21)
+		if v29 > v30 {
+			v30 = v29
+		}
+		v31 := v28
+		if v26 > v31 {
+			v31 = v26
+		}
+		v32 := v30
+		if v31 > v32 {
+			v32 = v31
+		}
+		v33 := s.start.X
+		v34 := (v1 - v33)
+		v35 := s.start.Y
+		v36 := (v4 - v35)
+		v37 := s.start.Z
+		v38 := (v7 - v37)
+		v39 := (v2 - v33)
+		v40 := (v5 - v35)
+		v41 := (v8 - v37)
+		v42 := (v10 - v33)
+		v43 := (v12 - v35)
+		v44 := (v14 - v37)
+		v45 := r.normal.X[i]
+		v46 := r.normal.Y[i]
+		v47 := r.normal.Z[i]
+		v48 := ((float32(v34*v45) + float32(v36*v46)) + float32(v38*v47))
+		v49 := s.along.X
+		v50 := s.along.Y
+		v51 := s.along.Z
+		v52 := float32(v48 / ((float32(v49*v45) + float32(v50*v46)) + float32(v51*v47)))
+		v53 := float32(0)
+		if v52 > v53 {
+			v53 = v52
+		}
+		v54 := float32(1)
+		if v53 < v54 {
+			v54 = v53
+		}
+		v55 := float32(v49 * v54)
+		v56 := float32(v50 * v54)
+		v57 := float32(v51 * v54)
+		v58 := (((float32(v55*v45) + float32(v56*v46)) + float32(v57*v47)) - v48)
+		v59 := (v39 - v34)
+		v60 := (v40 - v36)
+		v61 := (v41 - v38)
+		v62 := (float32((v55-v34)*(float32(v60*v47)-float32(v61*v46))) + float32((v56-v36)*(float32(v61*v45)-float32(v59*v47))))
+		v63 := (v62 + float32((v57-v38)*(float32(v59*v46)-float32(v60*v45))))
+		v64 := (v42 - v39)
+		v65 := (v43 - v40)
+		v66 := (v44 - v41)
+		v67 := (float32((v55-v39)*(float32(v65*v47)-float32(v66*v46))) + float32((v56-v40)*(float32(v66*v45)-float32(v64*v47))))
+		v68 := (v67 + float32((v57-v41)*(float32(v64*v46)-float32(v65*v45))))
+		v69 := (v34 - v42)
+		v70 := (v36 - v43)
+		v71 := (v38 - v44)
+		v72 := (float32((v55-v42)*(float32(v70*v47)-float32(v71*v46))) + float32((v56-v43)*(float32(v71*v45)-float32(v69*v47))))
+		v73 := (v72 + float32((v57-v44)*(float32(v69*v46)-float32(v70*v45))))
+		v74 := v73
+		if v68 > v74 {
+			v74 = v68
+		}
+		v75 := v74
+		if v63 > v75 {
+			v75 = v63
+		}
+		v76 := ((float32(v49*v59) + float32(v50*v60)) + float32(v51*v61))
+		v77 := ((float32(v59*v59) + float32(v60*v60)) + float32(v61*v61))
+		v78 := ((float32(v34*v49) + float32(v36*v50)) + float32(v38*v51))
+		v79 := ((float32(v34*v59) + float32(v36*v60)) + float32(v38*v61))
+		v80 := s.lengthSq
+		v81 := float32((float32(v78*v77) - float32(v79*v76)) / (float32(v80*v77) - float32(v76*v76)))
+		v82 := float32(0)
+		if v81 > v82 {
+			v82 = v81
+		}
+		v83 := float32(1)
+		if v82 < v83 {
+			v83 = v82
+		}
+		v84 := float32((float32(v83*v76) - v79) / v77)
+		v85 := float32(0)
+		if v84 > v85 {
+			v85 = v84
+		}
+		v86 := float32(1)
+		if v85 < v86 {
+			v86 = v85
+		}
+		v87 := s.inverseLengthSq
+		v88 := float32((float32(v86*v76) + v78) * v87)
+		v89 := float32(0)
+		if v88 > v89 {
+			v89 = v88
+		}
+		v90 := float32(1)
+		if v89 < v90 {
+			v90 = v89
+		}
+		v91 := (-v90)
+		v92 := ((v34 + float32(v59*v86)) + float32(v49*v91))
+		v93 := ((v36 + float32(v60*v86)) + float32(v50*v91))
+		v94 := ((v38 + float32(v61*v86)) + float32(v51*v91))
+		v95 := ((float32(v92*v92) + float32(v93*v93)) + float32(v94*v94))
+		v96 := float32(0)
+		if v86 < float32(1) {
+			v96 = float32(1)
+		}
+		v97 := float32(0)
+		if float32(0) < v86 {
+			v97 = float32(2)
+		}
+		v98 := ((float32(v49*v64) + float32(v50*v65)) + float32(v51*v66))
+		v99 := ((float32(v64*v64) + float32(v65*v65)) + float32(v66*v66))
+		v100 := ((float32(v39*v49) + float32(v40*v50)) + float32(v41*v51))
+		v101 := ((float32(v39*v64) + float32(v40*v65)) + float32(v41*v66))
+		v102 := float32((float32(v100*v99) - float32(v101*v98)) / (float32(v80*v99) - float32(v98*v98)))
+		v103 := float32(0)
+		if v102 > v103 {
+			v103 = v102
+		}
+		v104 := float32(1)
+		if v103 < v104 {
+			v104 = v103
+		}
+		v105 := float32((float32(v104*v98) - v101) / v99)
+		v106 := float32(0)
+		if v105 > v106 {
+			v106 = v105
+		}
+		v107 := float32(1)
+		if v106 < v107 {
+			v107 = v106
+		}
+		v108 := float32((float32(v107*v98) + v100) * v87)
+		v109 := float32(0)
+		if v108 > v109 {
+			v109 = v108
+		}
+		v110 := float32(1)
+		if v109 < v110 {
+			v110 = v109
+		}
+		v111 := (-v110)
+		v112 := ((v39 + float32(v64*v107)) + float32(v49*v111))
+		v113 := ((v40 + float32(v65*v107)) + float32(v50*v111))
+		v114 := ((v41 + float32(v66*v107)) + float32(v51*v111))
+		v115 := ((float32(v112*v112) + float32(v113*v113)) + float32(v114*v114))
+		v116 := float32(0)
+		if v107 < float32(1) {
+			v116 = float32(2)
+		}
+		v117 := float32(0)
+		if float32(0) < v107 {
+			v117 = float32(4)
+		}
+		v118 := v95
+		if v115 < v118 {
+			v118 = v115
+		}
+		v119 := (v96 + v97)
+		if v115 < v95 {
+			v119 = (v116 + v117)
+		}
+		v120 := ((float32(v49*v69) + float32(v50*v70)) + float32(v51*v71))
+		v121 := ((float32(v69*v69) + float32(v70*v70)) + float32(v71*v71))
+		v122 := ((float32(v42*v49) + float32(v43*v50)) + float32(v44*v51))
+		v123 := ((float32(v42*v69) + float32(v43*v70)) + float32(v44*v71))
+		v124 := float32((float32(v122*v121) - float32(v123*v120)) / (float32(v80*v121) - float32(v120*v120)))
+		v125 := float32(0)
+		if v124 > v125 {
+			v125 = v124
+		}
+		v126 := float32(1)
+		if v125 < v126 {
+			v126 = v125
+		}
+		v127 := float32((float32(v126*v120) - v123) / v121)
+		v128 := float32(0)
+		if v127 > v128 {
+			v128 = v127
+		}
+		v129 := float32(1)
+		if v128 < v129 {
+			v129 = v128
+		}
+		v130 := float32((float32(v129*v120) + v122) * v87)
+		v131 := float32(0)
+		if v130 > v131 {
+			v131 = v130
+		}
+		v132 := float32(1)
+		if v131 < v132 {
+			v132 = v131
+		}
+		v133 := (-v132)
+		v134 := ((v42 + float32(v69*v129)) + float32(v49*v133))
+		v135 := ((v43 + float32(v70*v129)) + float32(v50*v133))
+		v136 := ((v44 + float32(v71*v129)) + float32(v51*v133))
+		v137 := ((float32(v134*v134) + float32(v135*v135)) + float32(v136*v136))
+		v138 := float32(0)
+		if v129 < float32(1) {
+			v138 = float32(4)
+		}
+		v139 := float32(0)
+		if float32(0) < v129 {
+			v139 = float32(1)
+		}
+		v140 := v118
+		if v137 < v140 {
+			v140 = v137
+		}
+		v141 := v119
+		if v137 < v118 {
+			v141 = (v138 + v139)
+		}
+		v142 := (float32(0) < v75)
+		v143 := float32(math.Abs(float64(v58)))
+		if v142 {
+			v143 = (float32(math.Sqrt(float64(v140))) + v24)
+		}
+		out.rank[i] = v143
+		v144 := float32(7)
+		if v142 {
+			v144 = v141
+		}
+		out.feature[i] = v144
+		v145 := ((v143 - v23) - float32(float32(2)*v24))
+		if v32 > v145 {
+			v145 = v32
+		}
+		if float32(0) < v145 {
+			mask |= 1 << i
+		}
+	}
+	return mask
+}
+
 func boxMissesTrianglePortable(s *queryBox, r *triangleBlock, lanes uint32) uint32 {
 	var mask uint32
 	for ; lanes != 0; lanes &= lanes - 1 {

@@ -4,6 +4,13 @@
 
 package geom
 
+func isOutOfReachLanes(s *segmentQuery, r *triangleBlock, out *segmentGaps, lanes uint32) uint32 {
+	return isOutOfReachWasm(s, r, out, lanes)
+}
+
+//go:noescape
+func isOutOfReachWasm(s *segmentQuery, r *triangleBlock, out *segmentGaps, lanes uint32) uint32
+
 func boxMissesTriangleLanes(s *queryBox, r *triangleBlock, lanes uint32) uint32 {
 	return boxMissesTriangleWasm(s, r, lanes)
 }

@@ -11,6 +11,710 @@
 #define STORE(v, r, lane, offset) Get r; I32WrapI64; Get v; F32x4ExtractLane $0, $lane; F32Store $offset
 #define SCATTER(v, offset) STORE(v, R4, 0, offset); STORE(v, R5, 1, offset); STORE(v, R6, 2, offset); STORE(v, R7, 3, offset)
 
+TEXT ·isOutOfReachWasm(SB), 0, $248-36
+	MOVD out+16(FP), R1
+	MOVD s+0(FP), R0
+	MOVD r+8(FP), R2
+	MOVW lanes+24(FP), R8
+	Get SP; I32Const $15; I32Add; I32Const $-16; I32And; I64ExtendI32U; Set R3
+	V128Load 96(R2); V128Load 0(R2); F32x4Pmin; Set V0
+	V128Load 128(R2); V128Load 32(R2); F32x4Pmin; Set V1
+	V128Load 160(R2); V128Load 64(R2); F32x4Pmin; Set V2
+	V128Load 192(R2); Get V0; F32x4Pmin; Set V0
+	V128Load 224(R2); Get V1; F32x4Pmin; Set V1
+	V128Load 256(R2); Get V2; F32x4Pmin; Set V2
+	V128Load 96(R2); V128Load 0(R2); F32x4Pmax; Set V3
+	V128Load 128(R2); V128Load 32(R2); F32x4Pmax; Set V4
+	V128Load 160(R2); V128Load 64(R2); F32x4Pmax; Set V5
+	V128Load 192(R2); Get V3; F32x4Pmax; Set V3
+	V128Load 224(R2); Get V4; F32x4Pmax; Set V4
+	V128Load 256(R2); Get V5; F32x4Pmax; Set V5
+	Get V3; Get V0; F32x4Sub; Set V6
+	Get V4; Get V1; F32x4Sub; Set V7
+	Get V5; Get V2; F32x4Sub; Set V8
+	Get V6; F32x4Abs; Set V6
+	Get V7; F32x4Abs; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V8; F32x4Abs; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V6; F32Load 56(R0); F32x4Splat; F32x4Add; Set V6
+	Get V6; I32Const $897988541; I32x4Splat; F32x4Mul; Set V6
+	Get V0; F32Load 12(R0); F32x4Splat; F32x4Sub; Set V0
+	Get V1; F32Load 16(R0); F32x4Splat; F32x4Sub; Set V1
+	Get V2; F32Load 20(R0); F32x4Splat; F32x4Sub; Set V2
+	F32Load 0(R0); F32x4Splat; Get V3; F32x4Sub; Set V3
+	F32Load 4(R0); F32x4Splat; Get V4; F32x4Sub; Set V4
+	F32Load 8(R0); F32x4Splat; Get V5; F32x4Sub; Set V5
+	Get V3; Get V0; F32x4Pmax; Set V0
+	Get V4; Get V1; F32x4Pmax; Set V1
+	Get V5; Get V2; F32x4Pmax; Set V2
+	Get V1; Get V0; F32x4Pmax; Set V0
+	Get V2; Get V0; F32x4Pmax; Set V0
+	V128Load 0(R2); F32Load 24(R0); F32x4Splat; F32x4Sub; Set V1
+	V128Load 32(R2); F32Load 28(R0); F32x4Splat; F32x4Sub; Set V2
+	V128Load 64(R2); F32Load 32(R0); F32x4Splat; F32x4Sub; Set V3
+	V128Load 96(R2); F32Load 24(R0); F32x4Splat; F32x4Sub; Set V4
+	V128Load 128(R2); F32Load 28(R0); F32x4Splat; F32x4Sub; Set V5
+	V128Load 160(R2); F32Load 32(R0); F32x4Splat; F32x4Sub; Set V7
+	V128Load 192(R2); F32Load 24(R0); F32x4Splat; F32x4Sub; Set V8
+	V128Load 224(R2); F32Load 28(R0); F32x4Splat; F32x4Sub; Set V9
+	V128Load 256(R2); F32Load 32(R0); F32x4Splat; F32x4Sub; Set V10
+	Get V1; V128Load 288(R2); F32x4Mul; Set V11
+	Get V2; V128Load 320(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	Get V3; V128Load 352(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	F32Load 36(R0); F32x4Splat; V128Load 288(R2); F32x4Mul; Set V12
+	F32Load 40(R0); F32x4Splat; V128Load 320(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	F32Load 44(R0); F32x4Splat; V128Load 352(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V11; Get V12; F32x4Div; Set V12
+	I32Const $0; I32x4Splat; Get V12; F32x4Pmax; Set V12
+	I32Const $1065353216; I32x4Splat; Get V12; F32x4Pmin; Set V12
+	Get V12; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V13
+	Get V12; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V12; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V12
+	Get V13; V128Load 288(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V0; V128Store $0, $0
+	Get V14; V128Load 320(R2); F32x4Mul; Set V0
+	Get V15; Get V0; F32x4Add; Set V0
+	Get V12; V128Load 352(R2); F32x4Mul; Set V15
+	Get V0; Get V15; F32x4Add; Set V0
+	Get V0; Get V11; F32x4Sub; Set V0
+	Get V0; F32x4Abs; Set V0
+	Get V13; Get V1; F32x4Sub; Set V11
+	Get V14; Get V2; F32x4Sub; Set V15
+	Get R3; I32WrapI64; Get V0; V128Store $0, $16
+	Get V12; Get V3; F32x4Sub; Set V0
+	Get R3; I32WrapI64; Get V6; V128Store $0, $32
+	Get V4; Get V1; F32x4Sub; Set V6
+	Get R3; I32WrapI64; Get V1; V128Store $0, $48
+	Get V5; Get V2; F32x4Sub; Set V1
+	Get R3; I32WrapI64; Get V2; V128Store $0, $64
+	Get V7; Get V3; F32x4Sub; Set V2
+	Get R3; I32WrapI64; Get V3; V128Store $0, $80
+	Get V1; V128Load 352(R2); F32x4Mul; Set V3
+	Get R3; I32WrapI64; Get V10; V128Store $0, $96
+	Get V2; V128Load 320(R2); F32x4Mul; Set V10
+	Get V3; Get V10; F32x4Sub; Set V3
+	Get V2; V128Load 288(R2); F32x4Mul; Set V10
+	Get R3; I32WrapI64; Get V2; V128Store $0, $112
+	Get V6; V128Load 352(R2); F32x4Mul; Set V2
+	Get V10; Get V2; F32x4Sub; Set V2
+	Get V6; V128Load 320(R2); F32x4Mul; Set V10
+	Get R3; I32WrapI64; Get V6; V128Store $0, $128
+	Get V1; V128Load 288(R2); F32x4Mul; Set V6
+	Get V10; Get V6; F32x4Sub; Set V6
+	Get V11; Get V3; F32x4Mul; Set V3
+	Get V15; Get V2; F32x4Mul; Set V2
+	Get V3; Get V2; F32x4Add; Set V2
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Add; Set V0
+	Get V13; Get V4; F32x4Sub; Set V2
+	Get V14; Get V5; F32x4Sub; Set V3
+	Get V12; Get V7; F32x4Sub; Set V6
+	Get V8; Get V4; F32x4Sub; Set V10
+	Get V9; Get V5; F32x4Sub; Set V11
+	V128Load 96(R3); Get V7; F32x4Sub; Set V15
+	Get R3; I32WrapI64; Get V7; V128Store $0, $144
+	Get V11; V128Load 352(R2); F32x4Mul; Set V7
+	Get R3; I32WrapI64; Get V5; V128Store $0, $160
+	Get V15; V128Load 320(R2); F32x4Mul; Set V5
+	Get V7; Get V5; F32x4Sub; Set V5
+	Get V15; V128Load 288(R2); F32x4Mul; Set V7
+	Get R3; I32WrapI64; Get V4; V128Store $0, $176
+	Get V10; V128Load 352(R2); F32x4Mul; Set V4
+	Get V7; Get V4; F32x4Sub; Set V4
+	Get V10; V128Load 320(R2); F32x4Mul; Set V7
+	Get R3; I32WrapI64; Get V15; V128Store $0, $192
+	Get V11; V128Load 288(R2); F32x4Mul; Set V15
+	Get V7; Get V15; F32x4Sub; Set V7
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get V3; Get V4; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V6; Get V7; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V13; Get V8; F32x4Sub; Set V3
+	Get V14; Get V9; F32x4Sub; Set V4
+	Get V12; V128Load 96(R3); F32x4Sub; Set V5
+	V128Load 48(R3); Get V8; F32x4Sub; Set V6
+	V128Load 64(R3); Get V9; F32x4Sub; Set V7
+	V128Load 80(R3); V128Load 96(R3); F32x4Sub; Set V12
+	Get V7; V128Load 352(R2); F32x4Mul; Set V13
+	Get V12; V128Load 320(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	Get V12; V128Load 288(R2); F32x4Mul; Set V14
+	Get V6; V128Load 352(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V6; V128Load 320(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V9; V128Store $0, $208
+	Get V7; V128Load 288(R2); F32x4Mul; Set V9
+	Get V15; Get V9; F32x4Sub; Set V9
+	Get V3; Get V13; F32x4Mul; Set V3
+	Get V4; Get V14; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V5; Get V9; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V3; Get V2; F32x4Pmax; Set V2
+	Get V2; Get V0; F32x4Pmax; Set V0
+	F32Load 36(R0); F32x4Splat; V128Load 128(R3); F32x4Mul; Set V2
+	Get V1; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	F32Load 44(R0); F32x4Splat; V128Load 112(R3); F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	V128Load 128(R3); V128Load 128(R3); F32x4Mul; Set V3
+	Get V1; Get V1; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	V128Load 112(R3); V128Load 112(R3); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	F32Load 36(R0); F32x4Splat; V128Load 48(R3); F32x4Mul; Set V4
+	F32Load 40(R0); F32x4Splat; V128Load 64(R3); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	F32Load 44(R0); F32x4Splat; V128Load 80(R3); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	V128Load 48(R3); V128Load 128(R3); F32x4Mul; Set V5
+	Get V1; V128Load 64(R3); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	V128Load 80(R3); V128Load 112(R3); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V3; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V9
+	Get V2; Get V2; F32x4Mul; Set V13
+	Get V9; Get V13; F32x4Sub; Set V9
+	Get V4; Get V3; F32x4Mul; Set V13
+	Get V5; Get V2; F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	Get V13; Get V9; F32x4Div; Set V9
+	I32Const $0; I32x4Splat; Get V9; F32x4Pmax; Set V9
+	I32Const $1065353216; I32x4Splat; Get V9; F32x4Pmin; Set V9
+	Get V9; Get V2; F32x4Mul; Set V9
+	Get V9; Get V5; F32x4Sub; Set V5
+	Get V5; Get V3; F32x4Div; Set V3
+	I32Const $0; I32x4Splat; Get V3; F32x4Pmax; Set V3
+	I32Const $1065353216; I32x4Splat; Get V3; F32x4Pmin; Set V3
+	Get V3; Get V2; F32x4Mul; Set V2
+	Get V2; Get V4; F32x4Add; Set V2
+	Get V2; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V2
+	I32Const $0; I32x4Splat; Get V2; F32x4Pmax; Set V2
+	I32Const $1065353216; I32x4Splat; Get V2; F32x4Pmin; Set V2
+	Get V3; V128Load 128(R3); F32x4Mul; Set V4
+	Get V4; V128Load 48(R3); F32x4Add; Set V4
+	Get V1; Get V3; F32x4Mul; Set V1
+	Get V1; V128Load 64(R3); F32x4Add; Set V1
+	Get V3; V128Load 112(R3); F32x4Mul; Set V5
+	Get V5; V128Load 80(R3); F32x4Add; Set V5
+	Get V2; F32x4Neg; Set V2
+	Get V2; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V9
+	Get V4; Get V9; F32x4Add; Set V4
+	Get V2; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V9
+	Get V1; Get V9; F32x4Add; Set V1
+	Get V2; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V5; Get V2; F32x4Add; Set V2
+	Get V4; Get V4; F32x4Mul; Set V4
+	Get V1; Get V1; F32x4Mul; Set V1
+	Get V4; Get V1; F32x4Add; Set V1
+	Get V2; Get V2; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V3; I32Const $1065353216; I32x4Splat; F32x4Lt; Set V2
+	I32Const $1065353216; I32x4Splat; I32Const $0; I32x4Splat; Get V2; V128Bitselect; Set V2
+	I32Const $0; I32x4Splat; Get V3; F32x4Lt; Set V3
+	I32Const $1073741824; I32x4Splat; I32Const $0; I32x4Splat; Get V3; V128Bitselect; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V10; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V11; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	F32Load 44(R0); F32x4Splat; V128Load 192(R3); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V10; Get V10; F32x4Mul; Set V4
+	Get V11; Get V11; F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	V128Load 192(R3); V128Load 192(R3); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	F32Load 36(R0); F32x4Splat; V128Load 176(R3); F32x4Mul; Set V5
+	F32Load 40(R0); F32x4Splat; V128Load 160(R3); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	F32Load 44(R0); F32x4Splat; V128Load 144(R3); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V10; V128Load 176(R3); F32x4Mul; Set V9
+	Get V11; V128Load 160(R3); F32x4Mul; Set V13
+	Get V9; Get V13; F32x4Add; Set V9
+	V128Load 144(R3); V128Load 192(R3); F32x4Mul; Set V13
+	Get V9; Get V13; F32x4Add; Set V9
+	Get V4; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V13
+	Get V3; Get V3; F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	Get V5; Get V4; F32x4Mul; Set V14
+	Get V9; Get V3; F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V14; Get V13; F32x4Div; Set V13
+	I32Const $0; I32x4Splat; Get V13; F32x4Pmax; Set V13
+	I32Const $1065353216; I32x4Splat; Get V13; F32x4Pmin; Set V13
+	Get V13; Get V3; F32x4Mul; Set V13
+	Get V13; Get V9; F32x4Sub; Set V9
+	Get V9; Get V4; F32x4Div; Set V4
+	I32Const $0; I32x4Splat; Get V4; F32x4Pmax; Set V4
+	I32Const $1065353216; I32x4Splat; Get V4; F32x4Pmin; Set V4
+	Get V4; Get V3; F32x4Mul; Set V3
+	Get V3; Get V5; F32x4Add; Set V3
+	Get V3; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V3
+	I32Const $0; I32x4Splat; Get V3; F32x4Pmax; Set V3
+	I32Const $1065353216; I32x4Splat; Get V3; F32x4Pmin; Set V3
+	Get V10; Get V4; F32x4Mul; Set V5
+	Get V5; V128Load 176(R3); F32x4Add; Set V5
+	Get V11; Get V4; F32x4Mul; Set V9
+	Get V9; V128Load 160(R3); F32x4Add; Set V9
+	Get V4; V128Load 192(R3); F32x4Mul; Set V10
+	Get V10; V128Load 144(R3); F32x4Add; Set V10
+	Get V3; F32x4Neg; Set V3
+	Get V3; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V11
+	Get V5; Get V11; F32x4Add; Set V5
+	Get V3; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V11
+	Get V9; Get V11; F32x4Add; Set V9
+	Get V3; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V10; Get V3; F32x4Add; Set V3
+	Get V5; Get V5; F32x4Mul; Set V5
+	Get V9; Get V9; F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V3; Get V3; F32x4Mul; Set V3
+	Get V5; Get V3; F32x4Add; Set V3
+	Get V4; I32Const $1065353216; I32x4Splat; F32x4Lt; Set V5
+	I32Const $1073741824; I32x4Splat; I32Const $0; I32x4Splat; Get V5; V128Bitselect; Set V5
+	I32Const $0; I32x4Splat; Get V4; F32x4Lt; Set V4
+	I32Const $1082130432; I32x4Splat; I32Const $0; I32x4Splat; Get V4; V128Bitselect; Set V4
+	Get V5; Get V4; F32x4Add; Set V4
+	Get V1; Get V3; F32x4Pmin; Set V5
+	Get V3; Get V1; F32x4Lt; Set V1
+	Get V4; Get V2; Get V1; V128Bitselect; Set V1
+	Get V6; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V7; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V12; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V6; Get V6; F32x4Mul; Set V3
+	Get V7; Get V7; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V12; Get V12; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V8; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V4
+	V128Load 208(R3); F32Load 40(R0); F32x4Splat; F32x4Mul; Set V9
+	Get V4; Get V9; F32x4Add; Set V4
+	V128Load 96(R3); F32Load 44(R0); F32x4Splat; F32x4Mul; Set V9
+	Get V4; Get V9; F32x4Add; Set V4
+	Get V8; Get V6; F32x4Mul; Set V9
+	Get V7; V128Load 208(R3); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V12; V128Load 96(R3); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V3; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V10
+	Get V2; Get V2; F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Sub; Set V10
+	Get V4; Get V3; F32x4Mul; Set V11
+	Get V9; Get V2; F32x4Mul; Set V13
+	Get V11; Get V13; F32x4Sub; Set V11
+	Get V11; Get V10; F32x4Div; Set V10
+	I32Const $0; I32x4Splat; Get V10; F32x4Pmax; Set V10
+	I32Const $1065353216; I32x4Splat; Get V10; F32x4Pmin; Set V10
+	Get V10; Get V2; F32x4Mul; Set V10
+	Get V10; Get V9; F32x4Sub; Set V9
+	Get V9; Get V3; F32x4Div; Set V3
+	I32Const $0; I32x4Splat; Get V3; F32x4Pmax; Set V3
+	I32Const $1065353216; I32x4Splat; Get V3; F32x4Pmin; Set V3
+	Get V3; Get V2; F32x4Mul; Set V2
+	Get V2; Get V4; F32x4Add; Set V2
+	Get V2; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V2
+	I32Const $0; I32x4Splat; Get V2; F32x4Pmax; Set V2
+	I32Const $1065353216; I32x4Splat; Get V2; F32x4Pmin; Set V2
+	Get V6; Get V3; F32x4Mul; Set V4
+	Get V8; Get V4; F32x4Add; Set V4
+	Get V7; Get V3; F32x4Mul; Set V6
+	Get V6; V128Load 208(R3); F32x4Add; Set V6
+	Get V12; Get V3; F32x4Mul; Set V7
+	Get V7; V128Load 96(R3); F32x4Add; Set V7
+	Get V2; F32x4Neg; Set V2
+	Get V2; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V8
+	Get V4; Get V8; F32x4Add; Set V4
+	Get V2; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V8
+	Get V6; Get V8; F32x4Add; Set V6
+	Get V2; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V7; Get V2; F32x4Add; Set V2
+	Get V4; Get V4; F32x4Mul; Set V4
+	Get V6; Get V6; F32x4Mul; Set V6
+	Get V4; Get V6; F32x4Add; Set V4
+	Get V2; Get V2; F32x4Mul; Set V2
+	Get V4; Get V2; F32x4Add; Set V2
+	Get V3; I32Const $1065353216; I32x4Splat; F32x4Lt; Set V4
+	I32Const $1082130432; I32x4Splat; I32Const $0; I32x4Splat; Get V4; V128Bitselect; Set V4
+	I32Const $0; I32x4Splat; Get V3; F32x4Lt; Set V3
+	I32Const $1065353216; I32x4Splat; I32Const $0; I32x4Splat; Get V3; V128Bitselect; Set V3
+	Get V4; Get V3; F32x4Add; Set V3
+	Get V5; Get V2; F32x4Pmin; Set V4
+	Get V2; Get V5; F32x4Lt; Set V2
+	Get V3; Get V1; Get V2; V128Bitselect; Set V1
+	I32Const $0; I32x4Splat; Get V0; F32x4Lt; Set V0
+	Get V4; F32x4Sqrt; Set V2
+	Get V2; V128Load 32(R3); F32x4Add; Set V2
+	Get V2; V128Load 16(R3); Get V0; V128Bitselect; Set V2
+	Get R1; I32WrapI64; Get V2; V128Store $0, $0
+	Get V1; I32Const $1088421888; I32x4Splat; Get V0; V128Bitselect; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $32
+	Get V2; F32Load 56(R0); F32x4Splat; F32x4Sub; Set V0
+	I32Const $1073741824; I32x4Splat; V128Load 32(R3); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Sub; Set V0
+	Get V0; V128Load 0(R3); F32x4Pmax; Set V0
+	I32Const $0; I32x4Splat; Get V0; F32x4Lt; Set V0
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R9
+	MOVD R9, R10
+	ADD(R1, 16); ADD(R2, 16)
+	V128Load 96(R2); V128Load 0(R2); F32x4Pmin; Set V0
+	V128Load 128(R2); V128Load 32(R2); F32x4Pmin; Set V1
+	V128Load 160(R2); V128Load 64(R2); F32x4Pmin; Set V2
+	V128Load 192(R2); Get V0; F32x4Pmin; Set V0
+	V128Load 224(R2); Get V1; F32x4Pmin; Set V1
+	V128Load 256(R2); Get V2; F32x4Pmin; Set V2
+	V128Load 96(R2); V128Load 0(R2); F32x4Pmax; Set V3
+	V128Load 128(R2); V128Load 32(R2); F32x4Pmax; Set V4
+	V128Load 160(R2); V128Load 64(R2); F32x4Pmax; Set V5
+	V128Load 192(R2); Get V3; F32x4Pmax; Set V3
+	V128Load 224(R2); Get V4; F32x4Pmax; Set V4
+	V128Load 256(R2); Get V5; F32x4Pmax; Set V5
+	Get V3; Get V0; F32x4Sub; Set V6
+	Get V4; Get V1; F32x4Sub; Set V7
+	Get V5; Get V2; F32x4Sub; Set V8
+	Get V6; F32x4Abs; Set V6
+	Get V7; F32x4Abs; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V8; F32x4Abs; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V6; F32Load 56(R0); F32x4Splat; F32x4Add; Set V6
+	Get V6; I32Const $897988541; I32x4Splat; F32x4Mul; Set V6
+	Get V0; F32Load 12(R0); F32x4Splat; F32x4Sub; Set V0
+	Get V1; F32Load 16(R0); F32x4Splat; F32x4Sub; Set V1
+	Get V2; F32Load 20(R0); F32x4Splat; F32x4Sub; Set V2
+	F32Load 0(R0); F32x4Splat; Get V3; F32x4Sub; Set V3
+	F32Load 4(R0); F32x4Splat; Get V4; F32x4Sub; Set V4
+	F32Load 8(R0); F32x4Splat; Get V5; F32x4Sub; Set V5
+	Get V3; Get V0; F32x4Pmax; Set V0
+	Get V4; Get V1; F32x4Pmax; Set V1
+	Get V5; Get V2; F32x4Pmax; Set V2
+	Get V1; Get V0; F32x4Pmax; Set V0
+	Get V2; Get V0; F32x4Pmax; Set V0
+	V128Load 0(R2); F32Load 24(R0); F32x4Splat; F32x4Sub; Set V1
+	V128Load 32(R2); F32Load 28(R0); F32x4Splat; F32x4Sub; Set V2
+	V128Load 64(R2); F32Load 32(R0); F32x4Splat; F32x4Sub; Set V3
+	V128Load 96(R2); F32Load 24(R0); F32x4Splat; F32x4Sub; Set V4
+	V128Load 128(R2); F32Load 28(R0); F32x4Splat; F32x4Sub; Set V5
+	V128Load 160(R2); F32Load 32(R0); F32x4Splat; F32x4Sub; Set V7
+	V128Load 192(R2); F32Load 24(R0); F32x4Splat; F32x4Sub; Set V8
+	V128Load 224(R2); F32Load 28(R0); F32x4Splat; F32x4Sub; Set V9
+	V128Load 256(R2); F32Load 32(R0); F32x4Splat; F32x4Sub; Set V10
+	Get V1; V128Load 288(R2); F32x4Mul; Set V11
+	Get V2; V128Load 320(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	Get V3; V128Load 352(R2); F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	F32Load 36(R0); F32x4Splat; V128Load 288(R2); F32x4Mul; Set V12
+	F32Load 40(R0); F32x4Splat; V128Load 320(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	F32Load 44(R0); F32x4Splat; V128Load 352(R2); F32x4Mul; Set V13
+	Get V12; Get V13; F32x4Add; Set V12
+	Get V11; Get V12; F32x4Div; Set V12
+	I32Const $0; I32x4Splat; Get V12; F32x4Pmax; Set V12
+	I32Const $1065353216; I32x4Splat; Get V12; F32x4Pmin; Set V12
+	Get V12; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V13
+	Get V12; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V12; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V12
+	Get V13; V128Load 288(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V0; V128Store $0, $0
+	Get V14; V128Load 320(R2); F32x4Mul; Set V0
+	Get V15; Get V0; F32x4Add; Set V0
+	Get V12; V128Load 352(R2); F32x4Mul; Set V15
+	Get V0; Get V15; F32x4Add; Set V0
+	Get V0; Get V11; F32x4Sub; Set V0
+	Get V0; F32x4Abs; Set V0
+	Get V13; Get V1; F32x4Sub; Set V11
+	Get V14; Get V2; F32x4Sub; Set V15
+	Get R3; I32WrapI64; Get V0; V128Store $0, $16
+	Get V12; Get V3; F32x4Sub; Set V0
+	Get R3; I32WrapI64; Get V6; V128Store $0, $32
+	Get V4; Get V1; F32x4Sub; Set V6
+	Get R3; I32WrapI64; Get V1; V128Store $0, $48
+	Get V5; Get V2; F32x4Sub; Set V1
+	Get R3; I32WrapI64; Get V2; V128Store $0, $64
+	Get V7; Get V3; F32x4Sub; Set V2
+	Get R3; I32WrapI64; Get V3; V128Store $0, $80
+	Get V1; V128Load 352(R2); F32x4Mul; Set V3
+	Get R3; I32WrapI64; Get V10; V128Store $0, $96
+	Get V2; V128Load 320(R2); F32x4Mul; Set V10
+	Get V3; Get V10; F32x4Sub; Set V3
+	Get V2; V128Load 288(R2); F32x4Mul; Set V10
+	Get R3; I32WrapI64; Get V2; V128Store $0, $112
+	Get V6; V128Load 352(R2); F32x4Mul; Set V2
+	Get V10; Get V2; F32x4Sub; Set V2
+	Get V6; V128Load 320(R2); F32x4Mul; Set V10
+	Get R3; I32WrapI64; Get V6; V128Store $0, $128
+	Get V1; V128Load 288(R2); F32x4Mul; Set V6
+	Get V10; Get V6; F32x4Sub; Set V6
+	Get V11; Get V3; F32x4Mul; Set V3
+	Get V15; Get V2; F32x4Mul; Set V2
+	Get V3; Get V2; F32x4Add; Set V2
+	Get V0; Get V6; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Add; Set V0
+	Get V13; Get V4; F32x4Sub; Set V2
+	Get V14; Get V5; F32x4Sub; Set V3
+	Get V12; Get V7; F32x4Sub; Set V6
+	Get V8; Get V4; F32x4Sub; Set V10
+	Get V9; Get V5; F32x4Sub; Set V11
+	V128Load 96(R3); Get V7; F32x4Sub; Set V15
+	Get R3; I32WrapI64; Get V7; V128Store $0, $144
+	Get V11; V128Load 352(R2); F32x4Mul; Set V7
+	Get R3; I32WrapI64; Get V5; V128Store $0, $160
+	Get V15; V128Load 320(R2); F32x4Mul; Set V5
+	Get V7; Get V5; F32x4Sub; Set V5
+	Get V15; V128Load 288(R2); F32x4Mul; Set V7
+	Get R3; I32WrapI64; Get V4; V128Store $0, $176
+	Get V10; V128Load 352(R2); F32x4Mul; Set V4
+	Get V7; Get V4; F32x4Sub; Set V4
+	Get V10; V128Load 320(R2); F32x4Mul; Set V7
+	Get R3; I32WrapI64; Get V15; V128Store $0, $192
+	Get V11; V128Load 288(R2); F32x4Mul; Set V15
+	Get V7; Get V15; F32x4Sub; Set V7
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get V3; Get V4; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V6; Get V7; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V13; Get V8; F32x4Sub; Set V3
+	Get V14; Get V9; F32x4Sub; Set V4
+	Get V12; V128Load 96(R3); F32x4Sub; Set V5
+	V128Load 48(R3); Get V8; F32x4Sub; Set V6
+	V128Load 64(R3); Get V9; F32x4Sub; Set V7
+	V128Load 80(R3); V128Load 96(R3); F32x4Sub; Set V12
+	Get V7; V128Load 352(R2); F32x4Mul; Set V13
+	Get V12; V128Load 320(R2); F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	Get V12; V128Load 288(R2); F32x4Mul; Set V14
+	Get V6; V128Load 352(R2); F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V6; V128Load 320(R2); F32x4Mul; Set V15
+	Get R3; I32WrapI64; Get V9; V128Store $0, $208
+	Get V7; V128Load 288(R2); F32x4Mul; Set V9
+	Get V15; Get V9; F32x4Sub; Set V9
+	Get V3; Get V13; F32x4Mul; Set V3
+	Get V4; Get V14; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V5; Get V9; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V3; Get V2; F32x4Pmax; Set V2
+	Get V2; Get V0; F32x4Pmax; Set V0
+	F32Load 36(R0); F32x4Splat; V128Load 128(R3); F32x4Mul; Set V2
+	Get V1; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	F32Load 44(R0); F32x4Splat; V128Load 112(R3); F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	V128Load 128(R3); V128Load 128(R3); F32x4Mul; Set V3
+	Get V1; Get V1; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	V128Load 112(R3); V128Load 112(R3); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	F32Load 36(R0); F32x4Splat; V128Load 48(R3); F32x4Mul; Set V4
+	F32Load 40(R0); F32x4Splat; V128Load 64(R3); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	F32Load 44(R0); F32x4Splat; V128Load 80(R3); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	V128Load 48(R3); V128Load 128(R3); F32x4Mul; Set V5
+	Get V1; V128Load 64(R3); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	V128Load 80(R3); V128Load 112(R3); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V3; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V9
+	Get V2; Get V2; F32x4Mul; Set V13
+	Get V9; Get V13; F32x4Sub; Set V9
+	Get V4; Get V3; F32x4Mul; Set V13
+	Get V5; Get V2; F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	Get V13; Get V9; F32x4Div; Set V9
+	I32Const $0; I32x4Splat; Get V9; F32x4Pmax; Set V9
+	I32Const $1065353216; I32x4Splat; Get V9; F32x4Pmin; Set V9
+	Get V9; Get V2; F32x4Mul; Set V9
+	Get V9; Get V5; F32x4Sub; Set V5
+	Get V5; Get V3; F32x4Div; Set V3
+	I32Const $0; I32x4Splat; Get V3; F32x4Pmax; Set V3
+	I32Const $1065353216; I32x4Splat; Get V3; F32x4Pmin; Set V3
+	Get V3; Get V2; F32x4Mul; Set V2
+	Get V2; Get V4; F32x4Add; Set V2
+	Get V2; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V2
+	I32Const $0; I32x4Splat; Get V2; F32x4Pmax; Set V2
+	I32Const $1065353216; I32x4Splat; Get V2; F32x4Pmin; Set V2
+	Get V3; V128Load 128(R3); F32x4Mul; Set V4
+	Get V4; V128Load 48(R3); F32x4Add; Set V4
+	Get V1; Get V3; F32x4Mul; Set V1
+	Get V1; V128Load 64(R3); F32x4Add; Set V1
+	Get V3; V128Load 112(R3); F32x4Mul; Set V5
+	Get V5; V128Load 80(R3); F32x4Add; Set V5
+	Get V2; F32x4Neg; Set V2
+	Get V2; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V9
+	Get V4; Get V9; F32x4Add; Set V4
+	Get V2; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V9
+	Get V1; Get V9; F32x4Add; Set V1
+	Get V2; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V5; Get V2; F32x4Add; Set V2
+	Get V4; Get V4; F32x4Mul; Set V4
+	Get V1; Get V1; F32x4Mul; Set V1
+	Get V4; Get V1; F32x4Add; Set V1
+	Get V2; Get V2; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V3; I32Const $1065353216; I32x4Splat; F32x4Lt; Set V2
+	I32Const $1065353216; I32x4Splat; I32Const $0; I32x4Splat; Get V2; V128Bitselect; Set V2
+	I32Const $0; I32x4Splat; Get V3; F32x4Lt; Set V3
+	I32Const $1073741824; I32x4Splat; I32Const $0; I32x4Splat; Get V3; V128Bitselect; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V10; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V11; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	F32Load 44(R0); F32x4Splat; V128Load 192(R3); F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V10; Get V10; F32x4Mul; Set V4
+	Get V11; Get V11; F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	V128Load 192(R3); V128Load 192(R3); F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Add; Set V4
+	F32Load 36(R0); F32x4Splat; V128Load 176(R3); F32x4Mul; Set V5
+	F32Load 40(R0); F32x4Splat; V128Load 160(R3); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	F32Load 44(R0); F32x4Splat; V128Load 144(R3); F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V10; V128Load 176(R3); F32x4Mul; Set V9
+	Get V11; V128Load 160(R3); F32x4Mul; Set V13
+	Get V9; Get V13; F32x4Add; Set V9
+	V128Load 144(R3); V128Load 192(R3); F32x4Mul; Set V13
+	Get V9; Get V13; F32x4Add; Set V9
+	Get V4; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V13
+	Get V3; Get V3; F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Sub; Set V13
+	Get V5; Get V4; F32x4Mul; Set V14
+	Get V9; Get V3; F32x4Mul; Set V15
+	Get V14; Get V15; F32x4Sub; Set V14
+	Get V14; Get V13; F32x4Div; Set V13
+	I32Const $0; I32x4Splat; Get V13; F32x4Pmax; Set V13
+	I32Const $1065353216; I32x4Splat; Get V13; F32x4Pmin; Set V13
+	Get V13; Get V3; F32x4Mul; Set V13
+	Get V13; Get V9; F32x4Sub; Set V9
+	Get V9; Get V4; F32x4Div; Set V4
+	I32Const $0; I32x4Splat; Get V4; F32x4Pmax; Set V4
+	I32Const $1065353216; I32x4Splat; Get V4; F32x4Pmin; Set V4
+	Get V4; Get V3; F32x4Mul; Set V3
+	Get V3; Get V5; F32x4Add; Set V3
+	Get V3; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V3
+	I32Const $0; I32x4Splat; Get V3; F32x4Pmax; Set V3
+	I32Const $1065353216; I32x4Splat; Get V3; F32x4Pmin; Set V3
+	Get V10; Get V4; F32x4Mul; Set V5
+	Get V5; V128Load 176(R3); F32x4Add; Set V5
+	Get V11; Get V4; F32x4Mul; Set V9
+	Get V9; V128Load 160(R3); F32x4Add; Set V9
+	Get V4; V128Load 192(R3); F32x4Mul; Set V10
+	Get V10; V128Load 144(R3); F32x4Add; Set V10
+	Get V3; F32x4Neg; Set V3
+	Get V3; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V11
+	Get V5; Get V11; F32x4Add; Set V5
+	Get V3; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V11
+	Get V9; Get V11; F32x4Add; Set V9
+	Get V3; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V10; Get V3; F32x4Add; Set V3
+	Get V5; Get V5; F32x4Mul; Set V5
+	Get V9; Get V9; F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V3; Get V3; F32x4Mul; Set V3
+	Get V5; Get V3; F32x4Add; Set V3
+	Get V4; I32Const $1065353216; I32x4Splat; F32x4Lt; Set V5
+	I32Const $1073741824; I32x4Splat; I32Const $0; I32x4Splat; Get V5; V128Bitselect; Set V5
+	I32Const $0; I32x4Splat; Get V4; F32x4Lt; Set V4
+	I32Const $1082130432; I32x4Splat; I32Const $0; I32x4Splat; Get V4; V128Bitselect; Set V4
+	Get V5; Get V4; F32x4Add; Set V4
+	Get V1; Get V3; F32x4Pmin; Set V5
+	Get V3; Get V1; F32x4Lt; Set V1
+	Get V4; Get V2; Get V1; V128Bitselect; Set V1
+	Get V6; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V7; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V12; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V6; Get V6; F32x4Mul; Set V3
+	Get V7; Get V7; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V12; Get V12; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V8; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V4
+	V128Load 208(R3); F32Load 40(R0); F32x4Splat; F32x4Mul; Set V9
+	Get V4; Get V9; F32x4Add; Set V4
+	V128Load 96(R3); F32Load 44(R0); F32x4Splat; F32x4Mul; Set V9
+	Get V4; Get V9; F32x4Add; Set V4
+	Get V8; Get V6; F32x4Mul; Set V9
+	Get V7; V128Load 208(R3); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V12; V128Load 96(R3); F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Add; Set V9
+	Get V3; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V10
+	Get V2; Get V2; F32x4Mul; Set V11
+	Get V10; Get V11; F32x4Sub; Set V10
+	Get V4; Get V3; F32x4Mul; Set V11
+	Get V9; Get V2; F32x4Mul; Set V13
+	Get V11; Get V13; F32x4Sub; Set V11
+	Get V11; Get V10; F32x4Div; Set V10
+	I32Const $0; I32x4Splat; Get V10; F32x4Pmax; Set V10
+	I32Const $1065353216; I32x4Splat; Get V10; F32x4Pmin; Set V10
+	Get V10; Get V2; F32x4Mul; Set V10
+	Get V10; Get V9; F32x4Sub; Set V9
+	Get V9; Get V3; F32x4Div; Set V3
+	I32Const $0; I32x4Splat; Get V3; F32x4Pmax; Set V3
+	I32Const $1065353216; I32x4Splat; Get V3; F32x4Pmin; Set V3
+	Get V3; Get V2; F32x4Mul; Set V2
+	Get V2; Get V4; F32x4Add; Set V2
+	Get V2; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V2
+	I32Const $0; I32x4Splat; Get V2; F32x4Pmax; Set V2
+	I32Const $1065353216; I32x4Splat; Get V2; F32x4Pmin; Set V2
+	Get V6; Get V3; F32x4Mul; Set V4
+	Get V8; Get V4; F32x4Add; Set V4
+	Get V7; Get V3; F32x4Mul; Set V6
+	Get V6; V128Load 208(R3); F32x4Add; Set V6
+	Get V12; Get V3; F32x4Mul; Set V7
+	Get V7; V128Load 96(R3); F32x4Add; Set V7
+	Get V2; F32x4Neg; Set V2
+	Get V2; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V8
+	Get V4; Get V8; F32x4Add; Set V4
+	Get V2; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V8
+	Get V6; Get V8; F32x4Add; Set V6
+	Get V2; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V7; Get V2; F32x4Add; Set V2
+	Get V4; Get V4; F32x4Mul; Set V4
+	Get V6; Get V6; F32x4Mul; Set V6
+	Get V4; Get V6; F32x4Add; Set V4
+	Get V2; Get V2; F32x4Mul; Set V2
+	Get V4; Get V2; F32x4Add; Set V2
+	Get V3; I32Const $1065353216; I32x4Splat; F32x4Lt; Set V4
+	I32Const $1082130432; I32x4Splat; I32Const $0; I32x4Splat; Get V4; V128Bitselect; Set V4
+	I32Const $0; I32x4Splat; Get V3; F32x4Lt; Set V3
+	I32Const $1065353216; I32x4Splat; I32Const $0; I32x4Splat; Get V3; V128Bitselect; Set V3
+	Get V4; Get V3; F32x4Add; Set V3
+	Get V5; Get V2; F32x4Pmin; Set V4
+	Get V2; Get V5; F32x4Lt; Set V2
+	Get V3; Get V1; Get V2; V128Bitselect; Set V1
+	I32Const $0; I32x4Splat; Get V0; F32x4Lt; Set V0
+	Get V4; F32x4Sqrt; Set V2
+	Get V2; V128Load 32(R3); F32x4Add; Set V2
+	Get V2; V128Load 16(R3); Get V0; V128Bitselect; Set V2
+	Get R1; I32WrapI64; Get V2; V128Store $0, $0
+	Get V1; I32Const $1088421888; I32x4Splat; Get V0; V128Bitselect; Set V0
+	Get R1; I32WrapI64; Get V0; V128Store $0, $32
+	Get V2; F32Load 56(R0); F32x4Splat; F32x4Sub; Set V0
+	I32Const $1073741824; I32x4Splat; V128Load 32(R3); F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Sub; Set V0
+	Get V0; V128Load 0(R3); F32x4Pmax; Set V0
+	I32Const $0; I32x4Splat; Get V0; F32x4Lt; Set V0
+	Get V0; I32x4Bitmask; I64ExtendI32U; Set R9
+	Get R9; I64Const $4; I64Shl; Get R10; I64Or; Get R8; I64And; Set R9
+	MOVW R9, ret+32(FP)
+	RET
+
 TEXT ·boxMissesTriangleWasm(SB), 0, $0-28
 	MOVD s+0(FP), R0
 	MOVD r+8(FP), R2

@@ -173,7 +173,7 @@ func (t *tracer) binary(e *ast.BinaryExpr) *value {
 }
 
 // intrinsics are the functions that become one operation. Others are inlined.
-var intrinsics = map[string]op{"Min": opMin, "Max": opMax, "Abs": opAbs, "Sqrt": opSqrt, "Pick": opPick}
+var intrinsics = map[string]op{"Min": opMin, "Max": opMax, "Abs": opAbs, "Sqrt": opSqrt, "Pick": opPick, "pick": opPick}
 
 func (t *tracer) evalCall(e *ast.CallExpr) []*value {
 	if t.info.Types[e.Fun].IsType() {
