@@ -57,7 +57,7 @@ func (m *contactMerger) useFaceCorners(w *World, g *contactGroup, whole *solver.
 	s, known := w.awakeSlot(whole.B), whole.Points[0]
 	f := landingFace{body: s, normal: s.basis.ApplyTransposed(whole.Normal), separation: known.Separation}
 	var found bool
-	f.Face, found = geom.SupportingFace(s.def.geometry, int(w.contacts.manifolds[g.contact].partB), f.normal.Neg(), &w.geometry)
+	f.Face, found = geom.SupportingFace(s.def.geometry, w.contacts.manifolds[g.contact].partB(), f.normal.Neg(), &w.geometry)
 	if !found || len(f.Corners) == 2 && len(m.points) == 2 {
 		return
 	}
@@ -104,7 +104,7 @@ func (m *contactMerger) isSupported(w *World, g *contactGroup, p *solver.Point, 
 	length := vec.Max(p.Separation, 0) + above + above
 	for next := g.lastMember; next != 0; next = m.members[next-1].previous {
 		member, known := &m.members[next-1], &m.saved[next-1].Points[0]
-		obstacle, part := member.obstacle, int(w.contacts.manifolds[member.contact].partA)
+		obstacle, part := member.obstacle, w.contacts.manifolds[member.contact].partA()
 		from := known.AnchorA.Add(p.AnchorB.Sub(known.AnchorB)).AddScaled(normal, above)
 		from = obstacle.basis.ApplyTransposed(from).Add(obstacle.def.center)
 		up := obstacle.basis.ApplyTransposed(normal)

@@ -27,6 +27,7 @@ type narrowPhase struct {
 	geometry  geom.Scratch
 	materials materialCache
 	seams     seamFinder
+	lastAxes  []geom.KeyedAxis // of one pair
 
 	anyConveyor bool // some contact has a surface velocity
 
@@ -111,7 +112,12 @@ func (c *narrowPhase) updateManifolds(w *World, index int32, before *previousPai
 	c.cost += narrowPhaseCost
 	p.relative = r.pose
 	r.since = poseDelta{}
+	if before.manifolds == 0 && staysApart(first, second, r) {
+		p.manifolds = 0
+		return
+	}
 	path := pairPath{touching: p.flags&touching != 0}
+	path.Last = c.axesOf(before)
 	path.predict(w, r.pose, r.speed, first, second, &c.geometry)
 	manifolds, isTransient := path.collide(first, second, &c.geometry)
 	path.Covers = c.seams.coversFor(w, first, second, &path, manifolds, &c.geometry)
@@ -136,6 +142,19 @@ func (c *narrowPhase) updateManifolds(w *World, index int32, before *previousPai
 		s.time = path.swingTime
 		c.placeSwingContacts(s, index, firstManifold, manifolds)
 	}
+}
+
+// axesOf returns the axes that a pair had in the last step. They last until the next call.
+func (c *narrowPhase) axesOf(before *previousPair) []geom.KeyedAxis {
+	c.lastAxes = c.lastAxes[:0]
+	old := c.old.manifolds[before.manifold:][:before.manifolds]
+	for i := range old {
+		axis := pushBack(&c.lastAxes)
+		axis.Key = old[i].key
+		axis.Normal = old[i].normal
+		axis.Features = old[i].features
+	}
+	return c.lastAxes
 }
 
 // reuseManifolds copies item by item, which for so few is quicker than a call to copy.
@@ -168,7 +187,11 @@ func (c *narrowPhase) storeManifolds(manifolds []geom.Manifold, first, second *s
 		m := &manifolds[i]
 		found := pushBack(&set.manifolds)
 		start := len(set.points)
-		*found = manifold{key: m.Key, normal: m.Normal, points: uint32(m.Count), partA: uint16(m.PartA), partB: uint16(m.PartB)}
+		found.key = m.Key
+		found.normal = m.Normal
+		found.impulses = solver.Cache{}
+		found.features = m.Features
+		found.points = uint16(m.Count)
 		moved := center.Add(m.Lead)
 		for k := range m.Count {
 			at := &m.Points[k]
@@ -176,7 +199,11 @@ func (c *narrowPhase) storeManifolds(manifolds []geom.Manifold, first, second *s
 			if first.motion != Dynamic && at.Separation > 0 { // friction will act on the second body's surface
 				arm = arm.AddScaled(m.Normal, float32(0.5*at.Separation))
 			}
-			set.points = append(set.points, manifoldPoint{arm: arm, separation: startSeparation(m, at), id: at.ID})
+			point := pushBack(&set.points)
+			point.arm = arm
+			point.separation = startSeparation(m, at)
+			point.impulse = 0
+			point.id = at.ID
 		}
 		for len(old) > 0 && old[0].key < m.Key {
 			c.keepImpulsesOf(first, second, old[:1], oldPoints)
@@ -259,7 +286,7 @@ type materialCache struct {
 // apply gives a contact the mixed material of a manifold.
 func (last *materialCache) apply(c *solver.Contact, a, b *definition, p *manifold) {
 	if a.materialKey != last.a || b.materialKey != last.b || a.materialKey == 0 || b.materialKey == 0 {
-		*last = materialCache{a.materialKey, b.materialKey, a.partMaterial(int(p.partA)).Mix(*b.partMaterial(int(p.partB)))}
+		*last = materialCache{a.materialKey, b.materialKey, a.partMaterial(p.partA()).Mix(*b.partMaterial(p.partB()))}
 		if a.avatar != nil || b.avatar != nil {
 			last.mixed = shape.Material{}
 		}
@@ -270,9 +297,9 @@ func (last *materialCache) apply(c *solver.Contact, a, b *definition, p *manifol
 	c.Restitution = m.Restitution
 	c.RollingResistance = 0
 	if m.RollingResistance > 0 {
-		radius := b.partRadius(int(p.partB))
+		radius := b.partRadius(p.partB())
 		if radius == 0 && a.Motion == Dynamic {
-			radius = a.partRadius(int(p.partA))
+			radius = a.partRadius(p.partA())
 		}
 		c.RollingResistance = float32(m.RollingResistance * radius)
 	}

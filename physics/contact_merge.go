@@ -94,7 +94,7 @@ func (m *contactMerger) lastGroupOf(w *World, contact int32) *int32 {
 		m.lastGroup = resize(m.lastGroup, first+w.awake[body].def.geometry.PieceCount())
 		clear(m.lastGroup[first:])
 	}
-	return &m.lastGroup[m.firstPart[body]-1+int32(w.contacts.manifolds[contact].partB)]
+	return &m.lastGroup[m.firstPart[body]-1+int32(w.contacts.manifolds[contact].partB())]
 }
 
 // add puts a contact in a group.
@@ -116,7 +116,10 @@ func (m *contactMerger) add(w *World, contact int32, obstacle *slot) {
 		return
 	}
 	kind := w.awake[c.B].def.geometry.Kind()
-	m.groups = append(m.groups, contactGroup{contact: contact, previous: *last, obstacle: obstacle, isCompound: kind == geom.Compound})
+	g := pushBack(&m.groups)
+	*g = contactGroup{}
+	g.contact, g.previous = contact, *last
+	g.obstacle, g.isCompound = obstacle, kind == geom.Compound
 	*last = int32(len(m.groups))
 	m.groups[*last-1].onCurve = onCurve
 }

@@ -182,7 +182,7 @@ func (w *World) collideTask(share workers.Part) {
 // skip moves past the manifolds and points of a pair.
 func (next *previousPair) skip(p *pair, manifolds []manifold) {
 	for range p.manifolds {
-		next.manifold, next.point = next.manifold+1, next.point+manifolds[next.manifold].points
+		next.manifold, next.point = next.manifold+1, next.point+uint32(manifolds[next.manifold].points)
 	}
 }
 

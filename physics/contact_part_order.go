@@ -23,7 +23,7 @@ func (o *partOrder) sort(w *World, groups []contactGroup) {
 	o.byPart = o.byPart[:0]
 	for _, g := range groups {
 		if g.isCompound && g.obstacle.motion != Dynamic {
-			o.byPart = append(o.byPart, partContact{w.problem.Contacts[g.contact].B, int32(w.contacts.manifolds[g.contact].partB), g.contact})
+			o.byPart = append(o.byPart, partContact{w.problem.Contacts[g.contact].B, int32(w.contacts.manifolds[g.contact].partB()), g.contact})
 		}
 	}
 	o.byIndex = append(o.byIndex[:0], o.byPart...)

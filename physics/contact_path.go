@@ -37,6 +37,16 @@ func (s *slot) excessTurnTravel() float32 {
 	return vec.Max(s.turnTravel-float32(2*s.def.geometry.MeanPartRadius()), 0)
 }
 
+// staysApart reports whether two bodies are plainly too far apart for any path or margin of this step.
+func staysApart(first, second *slot, r *relativeMotion) bool {
+	a, b := first.def, second.def
+	if max(a.geometry.Kind(), b.geometry.Kind()) <= geom.Box { // these are quick to collide
+		return false
+	}
+	reach := r.speed + second.forceTravel.Sub(first.forceTravel).Len()
+	return geom.Apart(a.geometry, b.geometry, shapePose(r.pose, a, b), contactMargin+float32(pathExtension*reach))
+}
+
 // pairPath is the predicted motion of a pair's second body in the frame of its first.
 type pairPath struct {
 	geom.Path

@@ -45,7 +45,7 @@ func (w *World) dampRockingRims() {
 		}
 		for k := from; k < next; k++ {
 			c, m := &w.problem.Contacts[k], &w.contacts.manifolds[k]
-			radius := vec.Max(first.tiltedRimRadius(int(m.partA), c.Normal), second.tiltedRimRadius(int(m.partB), c.Normal))
+			radius := vec.Max(first.tiltedRimRadius(m.partA(), c.Normal), second.tiltedRimRadius(m.partB(), c.Normal))
 			c.RollingResistance = vec.Max(c.RollingResistance, float32(rimResistance*radius))
 		}
 	}

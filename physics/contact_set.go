@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/physics/internal/solver"
 	"github.com/entrain/entrain/vec"
 )
@@ -61,12 +62,16 @@ func (f pairFlags) withWarmImpulse(l warmImpulse) pairFlags {
 
 // manifold is a set of contact points with one normal.
 type manifold struct {
-	key          uint64
-	normal       vec.Vec3
-	impulses     solver.Cache
-	points       uint32
-	partA, partB uint16
+	key      uint64
+	normal   vec.Vec3
+	impulses solver.Cache
+	features geom.Features
+	points   uint16
 }
+
+func (m *manifold) partA() int { return int(m.key >> 48) }
+
+func (m *manifold) partB() int { return int(uint16(m.key >> 32)) }
 
 type manifoldPoint struct {
 	arm        vec.Vec3

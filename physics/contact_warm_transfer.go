@@ -23,7 +23,7 @@ func (r *pairRun) keepUnmatched(first, second *slot, m *manifold, points []manif
 	}
 	for k, p := range points[:m.points] {
 		if p.impulse > 0 && matched&(1<<k) == 0 {
-			r.unmatched = append(r.unmatched, unmatchedImpulse{second.index, int32(m.partB), first.basis.Apply(m.normal), first.basis.Apply(p.arm), p.impulse, cache})
+			r.unmatched = append(r.unmatched, unmatchedImpulse{second.index, int32(m.partB()), first.basis.Apply(m.normal), first.basis.Apply(p.arm), p.impulse, cache})
 			cache = solver.Cache{}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/entrain/entrain/internal/encoding/bitpack"
 	"github.com/entrain/entrain/internal/encoding/quantize"
+	"github.com/entrain/entrain/internal/geom"
 	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/worldsync"
 	"github.com/entrain/entrain/physics/internal/solver"
@@ -136,8 +137,7 @@ func (c *contactSet) writeManifolds(out *bitpack.Writer) {
 	for i := range c.manifolds {
 		at := &c.manifolds[i]
 		out.Uint(at.key, 0)
-		out.Count(int(at.partA))
-		out.Count(int(at.partB))
+		writeFeatures(out, at.features)
 		writeFloats(out, &at.normal)
 		writeFloats(out, &at.impulses)
 		out.Bits(uint64(at.points-1), 2)
@@ -148,6 +148,27 @@ func (c *contactSet) writeManifolds(out *bitpack.Writer) {
 		}
 		points = points[at.points:]
 	}
+}
+
+func writeFeatures(out *bitpack.Writer, f geom.Features) {
+	if out.Bool(f != geom.Features{}) {
+		for i := range f.Vertices {
+			out.Uint(uint64(f.Vertices[i]), 4)
+			out.Bits(uint64(f.Owners[i]), 2)
+			out.Uint(uint64(f.Ends[i]), 4)
+		}
+	}
+}
+
+func readFeatures(in *bitpack.Reader) (f geom.Features) {
+	if in.Bool() {
+		for i := range f.Vertices {
+			f.Vertices[i] = uint8(in.Uint(4))
+			f.Owners[i] = uint8(in.Bits(2))
+			f.Ends[i] = uint8(in.Uint(4))
+		}
+	}
+	return f
 }
 
 func readExactPair(in *bitpack.Reader, members int) exactPair {
@@ -170,10 +191,10 @@ func (c *contactSet) readManifolds(in *bitpack.Reader) {
 	readFloats(in, &p.relative)
 	p.manifolds = uint16(in.Count("manifolds", math.MaxUint16, 20))
 	for range p.manifolds {
-		at := manifold{key: in.Uint(0), partA: uint16(in.Limited("a part", math.MaxUint16)), partB: uint16(in.Limited("a part", math.MaxUint16))}
+		at := manifold{key: in.Uint(0), features: readFeatures(in)}
 		readFloats(in, &at.normal)
 		readFloats(in, &at.impulses)
-		at.points = min(uint32(in.Bits(2))+1, solver.MaxPoints)
+		at.points = min(uint16(in.Bits(2))+1, solver.MaxPoints)
 		for range at.points {
 			var each manifoldPoint
 			readFloats(in, &each.arm)

@@ -14,7 +14,10 @@ type clipper struct {
 // emit adds a contact, given its point on one shape and the direction toward that shape.
 func (c *clipper) emit(at, toward dvec, separation float64, id uint32) {
 	if separation <= c.margin {
-		c.points = append(c.points, Point{at.addScaled(toward, float64(-0.5*separation)).narrow(), float32(separation), id})
+		c.points = append(c.points, Point{})
+		p := &c.points[len(c.points)-1]
+		p.Position = at.addScaled(toward, float64(-0.5*separation)).narrow()
+		p.Separation, p.ID = float32(separation), id
 	}
 }
 
@@ -26,6 +29,11 @@ func (c *clipper) emitAbove(reference *feature, at, toward dvec, id uint32) {
 // heightOf returns how far a point is above the feature's plane, along a direction.
 func (f *feature) heightOf(at, along dvec) float64 {
 	return float64(at.sub(f.corners[0].at).dot(f.normal) / along.dot(f.normal))
+}
+
+// heightAxis returns the vector whose dot product with an offset from the feature's plane is its height along a direction.
+func (f *feature) heightAxis(along dvec) dvec {
+	return f.normal.scale(float64(1 / along.dot(f.normal)))
 }
 
 // clipFeatures adds the contacts between the features a and b.
@@ -64,20 +72,16 @@ func (c *clipper) clipToFace(reference, incident *feature, toward dvec) {
 		}
 		from = to
 	}
+	base, up := reference.corners[0].at, reference.heightAxis(toward)
 	for i := range c.polygon {
-		c.emitAbove(reference, c.polygon[i].at, toward, c.polygon[i].id)
+		p := &c.polygon[i]
+		c.emit(p.at, toward, p.at.sub(base).dot(up), p.id)
 	}
 }
 
 // clipToPlane removes the part of the polygon, line or point that is outside a plane.
 func (c *clipper) clipToPlane(origin, outward dvec, edge uint32) {
-	var farthest float64
-	for i := range c.polygon {
-		if d := c.polygon[i].at.sub(origin).dot(outward); d > farthest {
-			farthest = d
-		}
-	}
-	if float64(farthest*farthest) <= float64(float64(c.slop*c.slop)*outward.dot(outward)) {
+	if !c.passesPlane(origin, outward) {
 		return
 	}
 	kept, isLine := c.next[:0], len(c.polygon) == 2
@@ -102,79 +106,16 @@ func (c *clipper) clipToPlane(origin, outward dvec, edge uint32) {
 	c.polygon, c.next = kept, c.polygon
 }
 
-// clipToDisc adds the incident feature's corners over the disc, the points where its edges cross the
-// rim, and the points of the rim that it covers.
-func (c *clipper) clipToDisc(disc, incident *feature, toward dvec) {
-	onDisc := func(p dvec) dvec { return p.addScaled(toward, -disc.heightOf(p, toward)).sub(disc.center) }
-	for i, from := range incident.corners {
-		to := incident.corners[(i+1)%len(incident.corners)]
-		start, end := onDisc(from.at), onDisc(to.at)
-		startsInside := start.len() <= disc.radius+c.slop
-		endsInside := end.len() <= disc.radius+c.slop
-		if startsInside {
-			c.emitAbove(disc, from.at, toward, from.id)
-		}
-		if len(incident.corners) <= 2 && i == len(incident.corners)-1 {
-			break // a line has one edge, and a point has none
-		}
-		if incident.radius > 0 {
-			c.crossRims(disc, incident, toward, from, to)
-			continue
-		}
-		edge := end.sub(start)
-		enter, leave, crosses := roots(edge.dot(edge), start.dot(edge), start.dot(start)-float64(disc.radius*disc.radius))
-		if crosses && !startsInside && enter > 0 && enter < 1 {
-			c.emitAbove(disc, from.at.addScaled(to.at.sub(from.at), enter), toward, scramble(from.edge)|crossingBit)
-		}
-		if crosses && !endsInside && leave > 0 && leave < 1 {
-			c.emitAbove(disc, from.at.addScaled(to.at.sub(from.at), leave), toward, scramble(^from.edge)|crossingBit)
+// passesPlane reports whether a corner of the polygon is outside a plane by more than the slop.
+func (c *clipper) passesPlane(origin, outward dvec) bool {
+	limit := float64(c.slop * outward.len())
+	passes := false
+	for i := range c.polygon {
+		if c.polygon[i].at.sub(origin).dot(outward) > limit {
+			passes = true
 		}
 	}
-	if incident.normal.dot(toward) > -0.2 {
-		return
-	}
-	back := toward.neg()
-	for _, rim := range disc.corners {
-		if incident.covers(rim.at, back) {
-			c.emitAbove(incident, rim.at, back, rim.id)
-		}
-	}
-}
-
-// crossRims adds the points where an arc of the incident disc's rim, between two of its corners, crosses
-// the reference disc's rim. A coin that leans on another rests on those, and the arc's chord would miss them.
-func (c *clipper) crossRims(disc, incident *feature, toward dvec, from, to corner) {
-	onRim := func(p dvec) dvec { return incident.center.addScaled(p.sub(incident.center).unit(), incident.radius) }
-	onDisc := func(p dvec) dvec { return p.addScaled(toward, -disc.heightOf(p, toward)).sub(disc.center) }
-	isInside := func(p dvec) bool { return onDisc(p).len() <= disc.radius+c.slop }
-	startsInside, endsInside := isInside(from.at), isInside(to.at)
-	inner := from.at
-	if endsInside {
-		inner = to.at
-	} else if !startsInside {
-		inner = onRim(disc.center.addScaled(toward, -incident.heightOf(disc.center, toward)))
-		if onArc := inner.sub(from.at).dot(inner.sub(to.at)) < 0; !onArc || !isInside(inner) {
-			return
-		}
-	}
-	bisect := func(outer dvec, id uint32) {
-		const steps = 8 // to within a three-hundredth of the radius
-		inside := inner
-		for range steps {
-			if middle := onRim(inside.add(outer).scale(0.5)); isInside(middle) {
-				inside = middle
-			} else {
-				outer = middle
-			}
-		}
-		c.emitAbove(disc, inside, toward, scramble(id)|crossingBit)
-	}
-	if !startsInside {
-		bisect(from.at, from.edge)
-	}
-	if !endsInside {
-		bisect(to.at, ^from.edge)
-	}
+	return passes
 }
 
 // covers reports whether a point is over the polygon or disc, seen along a direction out of it.

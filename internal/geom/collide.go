@@ -22,6 +22,8 @@ type Manifold struct {
 	Count        int32 // from 1 to 4
 	Points       [4]Point
 
+	Features Features // of two convex shapes whose normal takes a search
+
 	overlap float32 // of the deepest candidate, which may not be among the points; 0 if none overlaps
 
 	// Only CollideOnPath sets these.
@@ -37,6 +39,7 @@ type Scratch struct {
 
 	manifolds        []Manifold
 	a, b             convex
+	ascent           ascent
 	epa              epa
 	clip             clipper
 	meshContacts     meshContacts
@@ -44,6 +47,7 @@ type Scratch struct {
 	path             piecePath
 	coverOrder       []coverRank
 	selected         []Cover
+	axis             Axis // of the pieces being collided; see Path
 	ignoresGraze     bool // see Path
 	upright          bool // likewise
 	pathIsClear      bool
@@ -57,6 +61,7 @@ type Scratch struct {
 func Collide(a, b *Shape, pose vec.Pose, margin float32, s *Scratch) []Manifold {
 	s.manifolds = s.manifolds[:0]
 	if a.kind != Compound && b.kind != Compound {
+		s.axis = Axis{}
 		s.collidePieces(a, b, pose, margin)
 	} else {
 		s.collideCompounds(a, b, pose, margin)
@@ -82,6 +87,7 @@ func (s *Scratch) sortManifolds() {
 func (s *Scratch) collideCompounds(a, b *Shape, pose vec.Pose, margin float32) {
 	eachPair(a, b, pose, margin, func(partA, partB int, pieceA, pieceB piece) bool {
 		first := len(s.manifolds)
+		s.axis = Axis{}
 		s.collidePieces(pieceA.shape, pieceB.shape, pieceA.pose.Relative(pieceB.pose), margin)
 		s.assignParts(first, partA, partB, pieceA.pose)
 		return true
@@ -95,14 +101,18 @@ func (s *Scratch) assignParts(first, partA, partB int, frame vec.Pose) {
 		m.transform(frame)
 		m.Lead, m.face = frame.Rotation.Rotate(m.Lead), frame.Rotation.Rotate(m.face)
 		m.PartA, m.PartB = int32(partA), int32(partB)
-		m.Key |= uint64(partA)<<48 | uint64(partB)<<32
+		m.Key |= partsKey(partA, partB)
 	}
 }
+
+func partsKey(partA, partB int) uint64 { return uint64(partA)<<48 | uint64(partB)<<32 }
 
 // collidePieces adds the manifolds of two shapes that are not compounds.
 func (s *Scratch) collidePieces(a, b *Shape, pose vec.Pose, margin float32) {
 	s.Cost += 2
 	switch {
+	case needsSearch(a.kind, b.kind):
+		s.collideConvex(a, b, pose, margin)
 	case a.kind < b.kind:
 		first := len(s.manifolds)
 		s.collidePieces(b, a, pose.Inverse(), margin)
@@ -118,14 +128,15 @@ func (s *Scratch) collidePieces(a, b *Shape, pose vec.Pose, margin float32) {
 		s.collideSphere(a, pose.Position, b.radius, margin)
 	case a.kind == Plane:
 		s.collidePlane(b, pose, margin)
-	case a.kind > Box:
-		s.collideConvex(a, b, pose, margin)
 	case b.kind == Capsule:
 		s.collideCapsule(a, b, pose, margin)
 	default:
 		s.collideBoxes(a, b, pose, margin)
 	}
 }
+
+// needsSearch reports whether two kinds of shape are convex, and have no direct routine.
+func needsSearch(a, b Kind) bool { return min(a, b) > Sphere && max(a, b) > Box && max(a, b) <= Hull }
 
 // slopOf returns the length below which differences do not matter to a pair:
 // a thousandth of the thinner shape's thickness, and at most 2 mm.

@@ -9,13 +9,38 @@ import (
 // witnessID is the feature id of a contact at the closest points of two shapes.
 const witnessID = crossingBit
 
-// collideConvex handles any two convex shapes: it finds the normal by GJK and EPA, then clips the
-// supporting features against each other.
+// followedSlops is how deep a pair keeps to its last normal, in units of its slop: up to 8% of the inner radius.
+const followedSlops = 40
+
+// collideConvex handles any two convex shapes: it finds the normal from s.axis, then clips the supporting features against each other.
 func (s *Scratch) collideConvex(a, b *Shape, pose vec.Pose, margin float32) {
-	s.Cost += 6
 	s.a.placeAtOrigin(a)
 	s.b.place(b, pose)
-	slop := slopOf(a, b)
+	c, slop := &s.clip, slopOf(a, b)
+	if s.a.tapers() || s.b.tapers() {
+		s.collideTapered(margin, slop)
+		return
+	}
+	g, near := s.findGap(&s.axis, float64(margin), float64(slop), float64(followedSlops*slop))
+	if !near {
+		return
+	}
+	s.Cost += 3
+	c.reset(margin, slop)
+	c.a.findAt(&s.a, g.normal, s.axis.Features.Vertices[0], ownerA)
+	c.b.findAt(&s.b, g.normal.neg(), s.axis.Features.Vertices[1], ownerB)
+	normal := c.clipAcrossGap(&s.a, &s.b, &g)
+	if len(c.points) == 0 {
+		return
+	}
+	m := s.newManifold(normal.narrow())
+	m.Features, m.face = s.axis.Features, c.a.normal.narrow()
+	m.keepOrReduce(c.points, slop)
+}
+
+// collideTapered handles s.a and s.b where one is a cone or a tapered capsule.
+func (s *Scratch) collideTapered(margin, slop float32) {
+	s.Cost += 6
 	s.clip.reset(margin, slop)
 	normal, done := s.clip.tryFaceAxes(&s.a, &s.b)
 	if !done {
@@ -27,7 +52,7 @@ func (s *Scratch) collideConvex(a, b *Shape, pose vec.Pose, margin float32) {
 	s.addManifold(normal.narrow(), s.clip.points, slop)
 }
 
-// tryFaceAxes is a fast path that avoids GJK for most resting shapes. It tests the face of each shape
+// tryFaceAxes is a fast path that avoids GJK for most tapered shapes at rest. It tests the face of each shape
 // that points at the other's centre. It reports true if that face separates them, or gives a contact
 // that attains the face's separation and is too shallow for GJK to improve on.
 func (c *clipper) tryFaceAxes(a, b *convex) (normal dvec, done bool) {
@@ -67,16 +92,27 @@ func (c *clipper) reset(margin, slop float32) {
 	c.slop = float64(slop)
 }
 
-// addGapContacts adds the contacts for a result of GJK, and returns their normal.
+// addGapContacts adds the contacts for a gap, and returns their normal.
 func (c *clipper) addGapContacts(a, b *convex, g gap) dvec {
 	c.a.find(a, g.normal, ownerA)
 	c.b.find(b, g.normal.neg(), ownerB)
+	return c.clipAcrossGap(a, b, &g)
+}
 
+// clipAcrossGap is addGapContacts for features that have been found.
+func (c *clipper) clipAcrossGap(a, b *convex, g *gap) dvec {
 	// A normal found by iteration is slightly off. Use a face normal where that is as good, so that a body
 	// resting on the face gets no sideways impulse.
 	normal := g.normal
 	for _, face := range [2]dvec{c.a.normal, c.b.normal.neg()} {
-		if face.dot(normal) > 0.9999 && -b.extent(face.neg())-a.extent(face) > g.separation-4*gapTolerance {
+		const sameSq, nearSq = 1e-9, 2e-4 // of angles, in radians
+		off := face.sub(normal)
+		offSq := off.dot(off)
+		if offSq < sameSq {
+			normal = face
+			break
+		}
+		if offSq < nearSq && -b.extent(face.neg())-a.extent(face) > g.separation-4*gapTolerance {
 			normal = face
 			c.a.find(a, normal, ownerA)
 			c.b.find(b, normal.neg(), ownerB)

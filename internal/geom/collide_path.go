@@ -1,7 +1,9 @@
 package geom
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/entrain/entrain/vec"
 )
@@ -23,6 +25,10 @@ type Path struct {
 	Covers []Cover  // from SelectCovers
 	Drift  vec.Vec3 // of a, as in a Cover
 
+	// Last holds the axes of the last step's manifolds, in order of key. A search for a normal starts
+	// from there, and keeps to it where two shapes could be pushed apart in several ways.
+	Last []KeyedAxis
+
 	// Clear says that b, whose true path is curved, is known to meet nothing.
 	Clear bool
 	// IgnoresGraze makes two boxes not touch where they only overlap along an edge, by 0.4% of the
@@ -30,6 +36,21 @@ type Path struct {
 	IgnoresGraze bool
 	// Upright says that b cannot tip over, so one point is enough where a capsule touches a mesh.
 	Upright bool
+}
+
+// KeyedAxis is the Key, the Normal and the Features of a manifold.
+type KeyedAxis struct {
+	Key uint64
+	Axis
+}
+
+// lastAxis returns the last axis of two convex parts, if they had one.
+func (p *Path) lastAxis(partA, partB int) Axis {
+	i, found := slices.BinarySearchFunc(p.Last, partsKey(partA, partB), func(a KeyedAxis, key uint64) int { return cmp.Compare(a.Key, key) })
+	if !found {
+		return Axis{}
+	}
+	return p.Last[i].Axis
 }
 
 // piecePath is a Path for one piece of B, in the frame of one piece of A.
@@ -59,6 +80,10 @@ func CollideOnPath(a, b *Shape, path *Path, margin float32, s *Scratch) (manifol
 		p.b, p.meshSwept = b, false
 		p.from, p.travel, p.turn, p.slack = pose, path.Travel, path.Turn, path.Slack
 		p.covers, p.coverFrame, p.drift = path.Covers, path.Start, path.Drift
+		s.axis = Axis{}
+		if len(path.Last) > 0 {
+			s.axis = path.Last[0].Axis
+		}
 		s.collidePiecesOnPath(a, margin)
 	} else {
 		s.collideCompoundsOnPath(a, b, path, pose, margin)
@@ -82,6 +107,8 @@ func (s *Scratch) collideCompoundsOnPath(a, b *Shape, path *Path, pose vec.Pose,
 			slack: path.Slack, covers: coversOfPart(path.Covers, int32(partB)), coverFrame: frame.Relative(path.Start), drift: path.Drift,
 		}
 		first := len(s.manifolds)
+		s.axis = path.lastAxis(partA, partB)
+		s.axis.Normal = frame.Rotation.Unrotate(s.axis.Normal)
 		s.collidePiecesOnPath(pieceA.shape, margin)
 		s.assignParts(first, partA, partB, frame)
 		return true
@@ -136,7 +163,9 @@ func (s *Scratch) collidePiecesOnPath(a *Shape, margin float32) {
 		s.transient = closesLater && !s.isOnSurface(a, point, p.slop)
 	}
 	m.Lead = lead
-	m.face = a.nearestFace(m.Normal)
+	if m.face == (vec.Vec3{}) {
+		m.face = a.nearestFace(m.Normal)
+	}
 	if len(p.covers) == 0 {
 		return
 	}
@@ -248,8 +277,12 @@ func (p *piecePath) stopsShort(m *Manifold, time float32) bool {
 }
 
 func (s *Scratch) isOnSurface(a *Shape, point vec.Vec3, slop float32) bool {
+	tolerance := float32(0.1*slop) + roundingError
+	if a.kind == Hull {
+		return a.polytope.holds(widen(point), float64(tolerance))
+	}
 	_, distance := s.signedDistance(a, point)
-	return distance <= float32(0.1*slop)+roundingError
+	return distance <= tolerance
 }
 
 func (s *Scratch) isOnTriangle(point vec.Vec3) bool {
@@ -271,6 +304,7 @@ func (s *Scratch) followPath(mesh *Shape) (hit impact, meets bool) {
 			w.takesAny = true
 			return s.sweepMesh(mesh.mesh, &w, 1)
 		}
+		w.axis = s.axis
 		return s.conservativeAdvance(&w, 1)
 	}
 	to := p.poseAfter(p.travel)

@@ -34,8 +34,14 @@ func (c *convex) place(s *Shape, pose vec.Pose) {
 }
 
 func (c *convex) setRotation(rotation vec.Quat) {
-	m := rotation.Mat3()
-	c.x, c.y, c.z = widen(m.X), widen(m.Y), widen(m.Z)
+	x, y, z, w := float64(rotation.X), float64(rotation.Y), float64(rotation.Z), float64(rotation.W)
+	x2, y2, z2 := x+x, y+y, z+z
+	xx, yy, zz := float64(x*x2), float64(y*y2), float64(z*z2)
+	xy, xz, yz := float64(x*y2), float64(x*z2), float64(y*z2)
+	wx, wy, wz := float64(w*x2), float64(w*y2), float64(w*z2)
+	c.x = dvec{1 - yy - zz, xy + wz, xz - wy}
+	c.y = dvec{xy - wz, 1 - xx - zz, yz + wx}
+	c.z = dvec{xz + wy, yz - wx, 1 - xx - yy}
 }
 
 // convexRadius returns the radius by which the shape exceeds its core.
@@ -78,7 +84,7 @@ func (c *convex) support(d dvec) dvec {
 	case Box, Capsule:
 		p = dvec{math.Copysign(half.x, d.x), math.Copysign(half.y, d.y), math.Copysign(half.z, d.z)}
 	case Hull:
-		p = widen(s.polytope.vertices[s.polytope.supportVertex(d)])
+		p = s.polytope.wide[s.polytope.supports.find(s.polytope.wide, d)]
 	default:
 		outward := d
 		if s.kind == Cylinder {

@@ -79,7 +79,7 @@ func hullShape(vertices []vec.Vec3, polygons []hullPolygon, hullTriangles []*hul
 	for i, t := range hullTriangles {
 		triangles[i] = [3]uint8{uint8(t.corners[0]), uint8(t.corners[1]), uint8(t.corners[2])}
 	}
-	p := &polytope{vertices, newFaceSet(len(vertices), faces, triangles)}
+	p := hullPolytope(vertices, faces, triangles)
 	s := &Shape{kind: Hull, polytope: p, bounds: boundsOf(vertices), mass: p.mass()}
 	_, height := p.highestFace(widen(s.mass.Center))
 	s.innerRadius = vec.Max(float32(-height), MinSize/10)

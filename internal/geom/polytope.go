@@ -10,6 +10,27 @@ import (
 type polytope struct {
 	vertices []vec.Vec3
 	*faceSet
+
+	// Only a hull has these.
+	wide       []dvec    // the vertices in float64
+	neighbours [][]uint8 // for each vertex, those that the triangles' edges join it to
+	supports   supportMap
+}
+
+func hullPolytope(vertices []vec.Vec3, faces []face, triangles [][3]uint8) *polytope {
+	p := &polytope{vertices: vertices, faceSet: newFaceSet(len(vertices), faces, triangles)}
+	p.wide = make([]dvec, len(vertices))
+	for i, v := range vertices {
+		p.wide[i] = widen(v)
+	}
+	p.neighbours = make([][]uint8, len(vertices))
+	for _, t := range triangles {
+		for i, from := range t {
+			p.neighbours[from] = append(p.neighbours[from], t[(i+1)%3])
+		}
+	}
+	p.supports = newSupportMap(p.wide)
+	return p
 }
 
 // faceSet is the part of a polytope that all boxes share.
@@ -50,33 +71,62 @@ var boxFaces = func() *faceSet {
 }()
 
 func boxPolytope(half vec.Vec3) *polytope {
-	p := &polytope{make([]vec.Vec3, 8), boxFaces}
+	p := &polytope{vertices: make([]vec.Vec3, 8), faceSet: boxFaces}
 	for i := range p.vertices {
 		p.vertices[i] = half.Mul(vec.XYZ(float32(i&1*2-1), float32(i&2-1), float32(i&4/2-1)))
 	}
 	return p
 }
 
-// supportVertex returns the index of the vertex farthest along d.
+// supportVertex returns the index of the vertex farthest along the unit vector d; the first, among equals.
 func (p *polytope) supportVertex(d dvec) int {
-	best, reach := 0, math.Inf(-1)
-	for i, v := range p.vertices {
-		if r := widen(v).dot(d); r > reach {
-			best, reach = i, r
-		}
+	if p.wide != nil {
+		return p.supports.find(p.wide, d)
 	}
-	return best
+	var corner int
+	if d.x > 0 {
+		corner = 1
+	}
+	if d.y > 0 {
+		corner |= 2
+	}
+	if d.z > 0 {
+		corner |= 4
+	}
+	return corner
 }
 
 // supportFace returns the face that looks most nearly along d, among those at the farthest vertex.
-func (p *polytope) supportFace(d dvec) *face {
-	best, most := &p.faces[0], math.Inf(-1)
-	for _, i := range p.facesAt[p.supportVertex(d)] {
-		if cos := p.faces[i].normal.dot(d); cos > most {
-			best, most = &p.faces[i], cos
+func (p *polytope) supportFace(d dvec) *face { return p.faceAt(p.supportVertex(d), d) }
+
+// faceAt returns the face that looks most nearly along the unit vector d, among those at a vertex; the first, among equals.
+func (p *polytope) faceAt(vertex int, d dvec) *face {
+	faces := p.faces
+	var best uint64
+	for _, i := range p.facesAt[vertex] {
+		best = max(best, rank(faces[i].normal.dot(d)+2, i))
+	}
+	return &faces[rankedIndex(best)]
+}
+
+// A rank is a positive number with an index in its lowest bits. Such numbers are in the order of their bits, so the
+// search for the greatest needs no branch.
+const rankIndexMask = 1<<10 - 1
+
+func rank(positive float64, index uint16) uint64 {
+	return (math.Float64bits(positive) | rankIndexMask) ^ uint64(index)
+}
+
+func rankedIndex(rank uint64) int { return int(^rank & rankIndexMask) }
+
+// holds reports whether a point is no more than a distance outside every face.
+func (p *polytope) holds(point dvec, distance float64) bool {
+	for i := range p.faces {
+		if p.height(&p.faces[i], point) > distance {
+			return false
 		}
 	}
-	return best
+	return true
 }
 
 // height returns how far a point is outside the plane of a face.

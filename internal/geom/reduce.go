@@ -10,6 +10,27 @@ const hysteresis = 1.01
 // that is so near may have to bear it before the next collision.
 const stepFall = 0.004
 
+// keepOrReduce is reduce, but keeps as they are up to four candidates that are apart.
+func (m *Manifold) keepOrReduce(candidates []Point, slop float32) {
+	if len(candidates) > len(m.Points) {
+		m.reduce(candidates, slop)
+		return
+	}
+	slopSq := float32(slop * slop)
+	for i := range candidates {
+		p := &candidates[i]
+		for k := range candidates[:i] {
+			if q := &candidates[k]; q.ID == p.ID || q.Position.Sub(p.Position).LenSq() <= slopSq {
+				m.reduce(candidates, slop)
+				return
+			}
+		}
+		m.Points[i] = *p
+	}
+	m.Count = int32(len(candidates))
+	m.overlap = vec.Max(-minSeparation(candidates), 0)
+}
+
 // reduce sets m's points to at most four of the candidates: one of the deepest,
 // the farthest from it, and then the two that add the most area.
 //
@@ -22,31 +43,25 @@ func (m *Manifold) reduce(candidates []Point, slop float32) {
 	// Points that overlap about as much as the deepest count as equals. Otherwise the choice would follow
 	// each sway of a stack, and push on whichever side had sunk, which keeps it swaying.
 	deepest += vec.Clamp(-deepest, 0, stepFall)
-	// pick appends the candidate with the greatest weighted measure, if that is over least.
-	pick := func(least float32, measure func(vec.Vec3) float32) bool {
-		at, best := m.Count, float32(0)
-		for i := range candidates {
-			p, scale := &candidates[i], vec.Max(float32(4*slop), stepFall)
-			if size := measure(p.Position); size > least {
-				if score := float32(float32(size*scale) / (vec.Max(p.Separation-deepest, 0) + scale)); at == m.Count || score > best {
-					m.Points[at] = *p
-					m.Count = at + 1
-					best = float32(score * hysteresis)
-				}
-			}
-		}
-		return m.Count > at
-	}
-	m.Points[0] = deepestOuterPoint(candidates, m.Normal, deepest+slop, slop)
+	m.Points[0] = *deepestOuterPoint(candidates, m.Normal, deepest+slop, slop)
 	m.Count = 1
 	a, up := m.Points[0].Position, m.Normal
-	if !pick(slop, func(p vec.Vec3) float32 { return p.Sub(a).Cross(up).Len() }) {
+	unpicked := choice{least: slop, deepest: deepest, scale: vec.Max(float32(4*slop), stepFall)}
+	next := unpicked
+	for i := range candidates {
+		next.offer(i, candidates[i].Separation, candidates[i].Position.Sub(a).Cross(up).Len())
+	}
+	if !m.take(candidates, &next) {
 		return
 	}
 	b := m.Points[1].Position
 	outAB := b.Sub(a).Cross(up)
-	sliver := float32(slop * outAB.Len())
-	if !pick(sliver, func(p vec.Vec3) float32 { return vec.Abs(p.Sub(a).Dot(outAB)) }) {
+	unpicked.least = float32(slop * outAB.Len())
+	next = unpicked
+	for i := range candidates {
+		next.offer(i, candidates[i].Separation, vec.Abs(candidates[i].Position.Sub(a).Dot(outAB)))
+	}
+	if !m.take(candidates, &next) {
 		return
 	}
 	c := m.Points[2].Position
@@ -54,16 +69,44 @@ func (m *Manifold) reduce(candidates []Point, slop float32) {
 		outAB, up = outAB.Neg(), up.Neg()
 	}
 	outBC, outCA := c.Sub(b).Cross(up), a.Sub(c).Cross(up)
-	pick(sliver, func(p vec.Vec3) float32 {
-		return vec.Max(p.Sub(a).Dot(outAB), vec.Max(p.Sub(b).Dot(outBC), p.Sub(c).Dot(outCA)))
-	})
+	next = unpicked
+	for i := range candidates {
+		p := candidates[i].Position
+		next.offer(i, candidates[i].Separation, vec.Max(p.Sub(a).Dot(outAB), vec.Max(p.Sub(b).Dot(outBC), p.Sub(c).Dot(outCA))))
+	}
+	m.take(candidates, &next)
+}
+
+// choice finds the candidate with the greatest weighted size, among those whose size is over least.
+type choice struct {
+	least, deepest, scale float32
+	index                 int
+	score                 float32 // 0 until one is found
+}
+
+func (c *choice) offer(index int, separation, size float32) {
+	score := float32(size / (vec.Max(separation-c.deepest, 0) + c.scale))
+	if score > c.score && size > c.least {
+		c.index, c.score = index, float32(score*hysteresis)
+	}
+}
+
+// take appends the chosen candidate, if there is one.
+func (m *Manifold) take(candidates []Point, c *choice) bool {
+	if c.score == 0 {
+		return false
+	}
+	m.Points[m.Count] = candidates[c.index]
+	m.Count++
+	return true
 }
 
 // deepestOuterPoint returns an outermost one of the candidates whose separation is at most limit.
-func deepestOuterPoint(candidates []Point, normal vec.Vec3, limit, slop float32) Point {
+func deepestOuterPoint(candidates []Point, normal vec.Vec3, limit, slop float32) *Point {
 	skew := normal.Cross(vec.XYZ(0.61, 0.53, 0.29)) // a direction that no edge is likely to be perpendicular to
-	best, reach := candidates[0], float32(-1e30)
-	for _, p := range candidates {
+	best, reach := &candidates[0], float32(-1e30)
+	for i := range candidates {
+		p := &candidates[i]
 		if r := p.Position.Dot(skew); p.Separation <= limit && r > reach+slop {
 			best, reach = p, r
 		}

@@ -45,6 +45,7 @@ type sweep struct {
 
 	cutoff   float64 // a hit after this time is of no use
 	takesAny bool    // any hit on a mesh will do, and not only the first
+	axis     Axis    // where the search for the next gap starts
 }
 
 func newSweep(b *Shape, part int, from, to vec.Pose, depth float32) sweep {
@@ -182,7 +183,7 @@ func (s *Scratch) conservativeAdvance(w *sweep, limit float64) (impact, bool) {
 		} else if s.a.shape == nil {
 			now.gap, _ = s.gapToTriangle(math.Inf(1))
 		} else {
-			now.gap, _ = gjk(&s.a, &s.b, math.Inf(1), s)
+			now.gap, _ = s.findGap(&w.axis, math.Inf(1), max(w.tolerance, float64(0.5*w.depth)), 0)
 		}
 		if round == 0 && w.depth > 0 {
 			target = min(target, now.separation-float64(0.5*w.depth))
@@ -228,21 +229,28 @@ func (s *Scratch) timeToPlane(w *sweep, normal dvec, distance, start, limit floa
 	sag := max(float64(0.5*w.depth), w.tolerance)
 	step := max(math.Sqrt(float64(float64(8*sag)/float64(w.maxArc*w.maxAngle))), 1.0/maxSamples)
 	low, high := start, min(start+step, limit)
-	for gain(high) <= distance {
+	lowGain, highGain := 0.0, gain(high)
+	for highGain <= distance {
 		if high == limit {
 			return 0, false
 		}
 		low, high = high, min(high+step, limit)
+		lowGain, highGain = highGain, gain(high)
 	}
-	for range 48 {
-		middle := float64(0.5 * (low + high))
+	// False position is quick where the gain is nearly linear, and bisection is sure.
+	for round := range 48 {
+		fraction := 0.5
+		if round%4 != 3 && lowGain < aim {
+			fraction = float64((float64(0.5*(aim+distance)) - lowGain) / (highGain - lowGain))
+		}
+		middle := low + float64(fraction*(high-low))
 		switch g := gain(middle); {
 		case g > distance:
-			high = middle
+			high, highGain = middle, g
 		case g >= aim:
 			return middle, true
 		default:
-			low = middle
+			low, lowGain = middle, g
 		}
 	}
 	return low, true
