@@ -64,12 +64,19 @@ func (p placement) String() string {
 	return fmt.Sprint(p.pose)
 }
 
+// notePeaks follows a step. An avatar climbs a stair faster than its velocity says, so it measures how far each body went too.
 func (h *serverHistory) notePeaks(world *physics.World) {
+	before := h.ticks[world.Tick()-1]
 	for body := range world.Bodies() {
 		if body.Motion != physics.Static && !body.Asleep {
 			peak := h.peaks[uint64(body.ID)]
 			angular := body.AngularVelocity.Len()
 			speed := body.Velocity.Len() + angular*body.Position.Sub(body.Center).Len()
+			if _, isAvatar := world.AvatarDef(body.ID); isAvatar && before != nil {
+				if was := before.find(uint64(body.ID)); was != nil {
+					speed = max(speed, body.Position.Sub(was.Pose.Position).Len()/world.TimeStep())
+				}
+			}
 			h.peaks[uint64(body.ID)] = speeds{max(peak.linear, speed), max(peak.angular, angular)}
 		}
 	}
@@ -133,6 +140,12 @@ func (c *stateCheck) compareWorld(own *capture) error {
 			// A client that predicts has a falling body faster than the server has yet seen it.
 			allowed.position += (peak.linear + own.gravity.Len()*lead/2) * seconds
 			allowed.rotation += peak.angular * seconds / 2
+			if !c.Simulates(physics.BodyID(t.ID)) {
+				// It goes on at the velocity between two rounded poses, which may be only a tick apart.
+				ticks := lead / world.TimeStep()
+				allowed.position += wireMargin.position * ticks
+				allowed.rotation += wireMargin.rotation * ticks
+			}
 		}
 		copied := c.simulatesSoft(own, t) && got.middle().Sub(want.middle()).Len() <= softTolerance
 		if !copied && !got.within(allowed, want) {
