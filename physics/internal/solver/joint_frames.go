@@ -32,6 +32,9 @@ func relativeRotation(a, b vec.Quat) vec.Quat {
 func (j *Joint) Measure(axes Axes) float32 {
 	f := frames{gap: j.Gap, axes: j.FrameA.Mat3(), relative: relativeRotation(j.FrameA, j.FrameB)}
 	value, _ := f.measure(axes)
+	if axes.count() > 1 {
+		return vec.Max(value, 0) // a distance too small to have a direction can come out negative
+	}
 	return value
 }
 
