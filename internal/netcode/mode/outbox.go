@@ -104,6 +104,9 @@ func (o *Outbox) Repeating() bool { return o.repeating }
 // ReportSoon makes a report due, once a gap has passed since the last.
 func (o *Outbox) ReportSoon(gap time.Duration) { o.due = min(o.due, o.lastSend+gap) }
 
+// ReportBy makes a report due by a time.
+func (o *Outbox) ReportBy(when time.Duration) { o.due = min(o.due, when) }
+
 // Deadline returns when Send next has something to send.
 func (o *Outbox) Deadline() time.Duration {
 	due := min(o.due, max(o.silentAt(), o.lastSend+urgentInterval))

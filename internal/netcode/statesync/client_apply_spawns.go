@@ -173,9 +173,12 @@ func (r *Replica) follow(id uint64, t *track, tick physics.Tick) {
 	}
 }
 
-// stateAt returns a track's state, extrapolated to a tick.
+// stateAt returns a track's state at a tick. A neighbourhood's confirmed tick can be before the last update.
 func (r *Replica) stateAt(t *track, tick physics.Tick) worldsync.State {
 	last := t.last()
+	if r.exact.active && tick < last.tick {
+		return t.pastState(tick, float32(r.rate))
+	}
 	state := worldsync.State{Pose: last.Pose, Asleep: last.Asleep, Teleports: last.Teleports}
 	if last.tick >= r.complete {
 		state.Pose = r.extrapolate(t, float64(tick), false)

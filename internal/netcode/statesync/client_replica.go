@@ -1,6 +1,7 @@
 package statesync
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -17,6 +18,8 @@ import (
 const (
 	// ackInterval is the least time between a client's answers to updates.
 	ackInterval = 30 * time.Millisecond
+	// lazyAckDelay is the longest that a client with a neighbourhood waits for a second update, to answer both at once.
+	lazyAckDelay = 100 * time.Millisecond
 	// samplesKept covers the deepest interpolation buffer.
 	samplesKept = 1500 * time.Millisecond
 	// maxItemsSize bounds the items that a client holds, in bytes.
@@ -39,6 +42,7 @@ type Replica struct {
 
 	tick       physics.Tick // of the latest update; 0 before the first
 	complete   physics.Tick // of the latest that left out no change
+	unanswered physics.Tick // of the first since the last answer; 0 if none has come
 	updateRate int
 	buffer     time.Duration // that interpolation stays behind arrivals
 	viewDelay  time.Duration
@@ -104,9 +108,11 @@ func (r *Replica) Receive(now time.Duration, payload []byte) error {
 	r.outbox.Acknowledge(d.Header)
 	tick := r.rate.Tick(sent) - d.Age
 	if d.HasProgress {
-		return r.receiveProgress(tick, &d.Progress)
+		if err := r.receiveProgress(tick+d.Progress.Ahead, &d.Progress); err != nil || d.OnlyProgress {
+			return err
+		}
 	}
-	r.outbox.ReportSoon(ackInterval)
+	r.scheduleAnswer(now, tick)
 	update, err := r.receiver.Read(int64(tick), d.Part)
 	if err != nil || tick < r.tick {
 		return nil //nolint:nilerr // a part that cannot be read counts as lost, and is sent again
@@ -120,6 +126,16 @@ func (r *Replica) Receive(now time.Duration, payload []byte) error {
 		r.complete = tick
 	}
 	return nil
+}
+
+// scheduleAnswer follows a part of an update. An answer to every second update still measures the round trip.
+func (r *Replica) scheduleAnswer(now time.Duration, tick physics.Tick) {
+	r.unanswered = cmp.Or(r.unanswered, tick)
+	if tick == r.unanswered && r.exact.frames.announced > 0 && r.awaitsNeighbourhood() {
+		r.outbox.ReportBy(now + lazyAckDelay)
+	} else {
+		r.outbox.ReportSoon(ackInterval)
+	}
 }
 
 func (r *Replica) addSamples(update delta.Update) {
@@ -169,9 +185,10 @@ func (r *Replica) receiveReliable(m *wire.ReliableUpdate) error {
 
 // Fill adds the answer to the server's updates to a report.
 func (r *Replica) Fill(report *wire.Report) {
-	if r.exact.active && r.outbox.Repeating() && len(r.tracks) == 0 && r.exact.frames.missed() == 0 {
+	if r.exact.active && r.outbox.Repeating() && r.unanswered == 0 && r.exact.frames.missed() == 0 {
 		return // the report that it repeats said all this
 	}
+	r.unanswered = 0
 	report.HasStateAck = true
 	ack := &report.StateAck
 	ack.Ack = r.receiver.AppendAck(ack.Ack)

@@ -105,6 +105,15 @@ func (t *track) interpolate(from, to int, fraction, tickRate float32) vec.Pose {
 	return vec.Pose{Position: center.Sub(rotation.Rotate(t.center)), Rotation: rotation}
 }
 
+// pastState returns the state at a tick before the last sample's.
+func (t *track) pastState(tick physics.Tick, tickRate float32) worldsync.State {
+	from, to, fraction := t.bracket(float64(tick))
+	state := t.samples[from].State
+	state.Pose = t.interpolate(from, to, fraction, tickRate)
+	state.Velocity, state.AngularVelocity = t.velocities(from, tickRate)
+	return state
+}
+
 // extrapolatePose returns a pose some seconds on, at a constant angular velocity and acceleration.
 func extrapolatePose(pose vec.Pose, center, velocity, angularVelocity, acceleration vec.Vec3, seconds float32) vec.Pose {
 	if seconds == 0 {

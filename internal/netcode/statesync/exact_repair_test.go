@@ -163,9 +163,9 @@ func TestAClientCannotHaveIslandsSentAgainWithoutLimit(t *testing.T) {
 			n := r.add(client.Config{Spectate: true}, goodLink)
 			r.must(r.Run(time.Second))
 			tap, downlink := r.tap(), r.netcode.Downlinks()[0]
-			for turn := range int(span / (100 * ms)) {
+			for turn := range int(span / (200 * ms)) {
 				downlink.Handle(message(turn))
-				r.must(r.Run(100 * ms))
+				r.must(r.Run(200 * ms))
 			}
 			rebases := slices.DeleteFunc(slices.Clone(r.Journal()), func(e match.Entry) bool { return e.Kind != match.RebaseEntities })
 			loads, hashes := len(tap.ofKind(wire.OpLoad)), len(tap.ofKind(wire.OpHashes))

@@ -15,6 +15,8 @@ import (
 const (
 	// nearRadius, in metres, is how close to a predicted body others are sent with their velocities.
 	nearRadius = 4
+	// partRoom is the most that a datagram holds of an update, in bytes.
+	partRoom = link.MaxPayload - wire.DeltaOverhead
 	// usualOverhead is what a datagram usually adds to a part of an update, in bytes.
 	usualOverhead = link.OverheadDown + 6
 	// maxBacklog is the reliable data, in bytes, past which items wait. Only their latest versions then go.
@@ -46,6 +48,9 @@ type downlink struct {
 	progressTicks    []physics.Tick // at which the stream's recent packets were sent, ascending
 	reportedCapacity int            // see wire.Capacity
 	streamUntil      physics.Tick   // deltas go until then, even with nothing in them
+
+	progress    wire.Progress
+	hasProgress bool // it is yet to be sent
 
 	delta  wire.Delta
 	buffer []byte
@@ -141,36 +146,46 @@ func (d *downlink) prepare() {
 }
 
 func (d *downlink) Send(now time.Duration) {
+	if n := d.neighbourhood; n != nil && !n.begun {
+		return
+	}
 	if d.due && d.server.Tick() >= d.sendTick {
 		d.due = false
-		d.sendUpdate(now)
+		if d.neighbourhood == nil {
+			d.sender.Write(now, d.server.index.frame, d.view, partRoom, usualOverhead, d.partEmitter(now))
+		} else {
+			d.neighbourhood.sendUpdate(now)
+		}
 	}
 	d.sendStream(now)
 }
 
-func (d *downlink) sendUpdate(now time.Duration) {
-	const room = link.MaxPayload - wire.DeltaOverhead
-	s, n, sent := d.server, d.neighbourhood, false
-	age := s.rate.Tick(now.Truncate(time.Millisecond)) - s.updated
-	emit := func(part []byte) {
+// partEmitter returns a function that sends the parts of one update. Any progress goes with the first that has room.
+func (d *downlink) partEmitter(now time.Duration) func(part []byte) {
+	sent := false
+	return func(part []byte) {
 		if !sent { // the interest is now known, and the items can share the first datagram
 			sent = true
 			d.sendReliable()
 		}
-		d.delta = wire.Delta{Header: d.Inbox.Header(now, true), Age: age, Applied: d.applied, Part: part}
-		d.buffer = wire.Append(d.buffer[:0], &d.delta)
-		d.Emit(d.buffer)
+		d.delta = wire.Delta{Applied: d.applied, Part: part}
+		d.emit(now, d.server.updated, d.hasProgress && len(part)+d.progress.Size() <= partRoom)
 	}
-	switch {
-	case n == nil:
-		d.sender.Write(now, s.index.frame, d.view, room, usualOverhead, emit)
-	case len(n.streamed) > 0 || !d.sender.Idle() || s.Tick() < d.streamUntil:
-		d.sender.WriteOnly(n.streamed, now, s.index.frame, d.view, room, usualOverhead, emit)
-		d.stream.haste = max(d.stream.haste, soon) // followers are solid as of the confirmed tick
-	default:
-		// A client applies items at its confirmed tick, which should then be recent.
-		d.stream.forced = d.sendReliable() || d.stream.forced
+}
+
+// emit completes the delta, as of a tick, and sends it.
+func (d *downlink) emit(now time.Duration, tick physics.Tick, withProgress bool) {
+	s := d.server
+	d.delta.Header = d.Inbox.Header(now, true)
+	d.delta.Age = s.rate.Tick(now.Truncate(time.Millisecond)) - tick
+	if withProgress {
+		d.hasProgress = false
+		d.delta.HasProgress = true
+		d.delta.Progress = d.progress
+		d.delta.Progress.Ahead = s.Tick() - tick
 	}
+	d.buffer = wire.Append(d.buffer[:0], &d.delta)
+	d.Emit(d.buffer)
 }
 
 func (d *downlink) inInterest(body physics.BodyID) bool {

@@ -124,6 +124,8 @@ func (e *exactServer) forward(m *worldsync.Modification, kind wire.OperationKind
 		switch {
 		case continues && (own || !controlled || n.distanceTo(id) > 2*nearRadius):
 			haste = soon
+		case continues:
+			haste = promptOnce
 		case own && kind == wire.OpCause: // its player has predicted it
 			haste = unhurried
 		}

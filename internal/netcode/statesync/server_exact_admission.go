@@ -22,6 +22,8 @@ const (
 	// maxUnrounded is the largest island with a player's body that enters as it is. That costs about 200 bytes
 	// a body more than a rebase, but does not disturb what its other holders predict.
 	maxUnrounded = 8
+	// minMeasured is the count of ticks that shows which entities are modified in each.
+	minMeasured = 3
 )
 
 // admission decides which entities of a client's interest it holds. The rest are streamed.
@@ -30,6 +32,7 @@ type admission struct {
 	streamedVersion uint64
 	barred          map[uint64]physics.Tick // until when
 	retryAt         physics.Tick
+	begun           bool // the first entities have been considered; nothing is sent until then
 	deferred        bool // some entities have not been considered yet
 
 	// As of the last update.
@@ -41,6 +44,9 @@ type admission struct {
 
 // update brings the held and the streamed entities in line with the client's interest.
 func (n *neighbourhood) update() {
+	if !n.begun && !n.begin() {
+		return
+	}
 	e, interest := n.exact, n.sender.Interest()
 	n.statics = e.server.index.statics.find(n.statics, n.view.Regions)
 	n.statics = slices.DeleteFunc(n.statics, func(static *entity) bool { return static.InBase })
@@ -68,6 +74,19 @@ func (n *neighbourhood) update() {
 	}
 	n.interestVersion = n.sender.InterestVersion()
 	n.heldVersion = n.version
+}
+
+// begin sheds what would cost too much before any of it is loaded, and reports whether it could.
+// A sector's first neighbourhood waits a few ticks for the costs to be measured, unless updates are far apart.
+func (n *neighbourhood) begin() bool {
+	s, measured := n.server, n.exact.costs.measured
+	span := s.rate.Ticks(urgentSpan)
+	if measured < minMeasured && measured+s.nextUpdate(s.updated)-s.updated <= span {
+		return false
+	}
+	n.begun = true
+	n.shedCostly(min(max(measured, 1), span))
+	return true
 }
 
 // removeUnseen takes the held entities that are outside the interest. Static bodies always are, so they are tested by place.

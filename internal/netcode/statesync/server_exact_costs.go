@@ -39,6 +39,7 @@ type costTable struct {
 	modified map[uint64]*modificationRate
 	born     map[uint64]physics.Tick // within briefLife
 	sweepAt  physics.Tick
+	measured physics.Tick // the count of ticks that it has seen
 
 	spawns, briefSpawns int  // since the last sweep
 	spawnsAreBrief      bool // most were, up to then
@@ -98,8 +99,9 @@ func (c *costTable) recordChange(m *worldsync.Modification, tick physics.Tick) {
 	}
 }
 
-// sweep forgets what is too old to count.
+// sweep follows each tick, and forgets what is too old to count.
 func (c *costTable) sweep(tick physics.Tick) {
+	c.measured++
 	if tick < c.sweepAt {
 		return
 	}

@@ -59,9 +59,14 @@ func (n *neighbourhood) review(span physics.Tick) {
 	n.capacity = n.reportedCapacity
 	quiet := float64(n.causeBytes) <= min(allowedExcess, n.linkRate/2)*reviewInterval.Seconds()
 	n.causeBytes = 0
-	if quiet && len(n.shed) == 0 && n.capacity == 0 {
-		return
+	if !quiet || len(n.shed) > 0 || n.capacity > 0 {
+		n.shedCostly(span)
 	}
+}
+
+// shedCostly has the islands streamed that do not fit, whether or not the client holds them yet.
+func (n *neighbourhood) shedCostly(span physics.Tick) {
+	e := n.exact
 	seeds, sum := n.costlyEntities(span)
 	if len(n.shed) == 0 && n.capacity == 0 && sum.excess() <= allowedExcess && float64(sum.causes) <= n.linkRate/2 {
 		return

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"slices"
-	"time"
 
 	"github.com/zeebo/xxh3"
 
@@ -28,8 +27,9 @@ type neighbourhood struct {
 	pacing
 	fallback
 
-	stepped  physics.Tick        // the tick of the last operation
-	ownItems []wire.ReliableItem // as last sent
+	updatedAt physics.Tick        // of the last update that was sent; 0 before the first
+	stepped   physics.Tick        // the tick of the last operation
+	ownItems  []wire.ReliableItem // as last sent
 }
 
 // updateNeighbourhood starts or ends a client's neighbourhood, as its subscription asks.
@@ -269,22 +269,4 @@ func (n *neighbourhood) addOwnItem(topic wire.Topic, id uint64, data []byte) {
 	}
 	n.ownItems[i].Data = bytes.Clone(data)
 	n.add(wire.Operation{Kind: wire.OpOwnState, Index: int(topic), Number: id, Data: n.ownItems[i].Data}, unhurried)
-}
-
-// sendStream sends the client's operations, if they are due. It waits a tick for entities that are about to enter.
-func (d *downlink) sendStream(now time.Duration) {
-	n := d.neighbourhood
-	if n == nil && d.stream.finished() || n != nil && len(n.entering) > 0 || !d.stream.due(now, d.Inbox.Due, d.server.interval()) {
-		return
-	}
-	if n != nil {
-		n.addOwn()
-	}
-	s := d.server
-	d.delta = wire.Delta{Age: s.rate.Tick(now.Truncate(time.Millisecond)) - s.Tick(), HasProgress: true, Progress: d.stream.flush(now, d)}
-	d.progressTicks = s.appendRecent(d.progressTicks, s.Tick())
-	d.delta.Progress.Applied = d.Inbox.Applied()
-	d.delta.Header = d.Inbox.Header(now, true)
-	d.buffer = wire.Append(d.buffer[:0], &d.delta)
-	d.Emit(d.buffer)
 }

@@ -13,9 +13,10 @@ import (
 type haste uint8
 
 const (
-	unhurried haste = iota // until the next heartbeat
-	soon                   // for batchTime
-	prompt                 // only for the update interval since the last packet
+	unhurried  haste = iota // until the next heartbeat
+	soon                    // for batchTime
+	promptOnce              // only for the update interval since the last packet
+	prompt                  // likewise, and its frame is repeated whatever its size
 )
 
 const (
@@ -29,6 +30,7 @@ const (
 	// maxInlineFrame is the largest frame that goes in a packet, in bytes. Two of them fit.
 	maxInlineFrame = (link.MaxPayload - 3*wire.DeltaOverhead) / 2
 	// maxRepeatedFrame is the largest frame that is repeated though nothing in it is prompt, in bytes.
+	// One that covers less than batchTime must be smaller in proportion.
 	maxRepeatedFrame = 56
 	// cautiousFrames are repeated whatever their size, after each report of a gap.
 	cautiousFrames = 10
@@ -79,7 +81,7 @@ func (s *frameSender) due(now, answerBy, interval time.Duration) bool {
 	case waited < max(interval, minPacketGap):
 		return false
 	}
-	return s.haste == prompt || now >= answerBy || s.haste == soon && waited >= batchTime || s.repeat && waited >= repeatDelay
+	return s.haste >= promptOnce || now >= answerBy || s.haste == soon && waited >= batchTime || s.repeat && waited >= repeatDelay
 }
 
 // flush makes frames of the pending operations, and returns what the next packet carries.
@@ -105,7 +107,8 @@ func (s *frameSender) flush(now time.Duration, peer mode.Peer) wire.Progress {
 	}
 	progress := wire.Progress{First: frameNumber(s.acked + int64(first)), Frames: s.inline}
 	if s.lastIsFresh {
-		s.lastIsFresh = s.haste == prompt || s.cautious > 0 || len(s.unacked[len(s.unacked)-1].data) <= maxRepeatedFrame
+		limit := int(maxRepeatedFrame * min(now-s.lastSend, batchTime) / batchTime)
+		s.lastIsFresh = s.haste == prompt || s.cautious > 0 || len(s.unacked[len(s.unacked)-1].data) <= limit
 		s.cautious = max(s.cautious-1, 0)
 	}
 	s.repeat = s.lastIsFresh && s.haste > unhurried

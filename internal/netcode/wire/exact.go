@@ -108,17 +108,28 @@ func (m *Frame) code(c coder) {
 }
 
 // Progress is the part of a [Delta] that carries frames. It says that the frames up to the last of these hold every
-// operation before the delta's tick.
+// operation before its tick.
 type Progress struct {
-	Applied uint16 // the number of the first input whose tick has not run
-	First   uint16 // the number of Frames[0], or of the next frame if there are none
+	Ahead   physics.Tick // how far its tick is past that of the delta's state
+	Applied uint16       // the number of the first input whose tick has not run
+	First   uint16       // the number of Frames[0], or of the next frame if there are none
 	Frames  [][]byte
 }
 
 // MaxFramesInPacket limits the frames of a [Progress].
 const MaxFramesInPacket = 4
 
+// Size returns the most bytes that it adds to a delta.
+func (p *Progress) Size() int {
+	size := 8
+	for _, data := range p.Frames {
+		size += 3 + len(data)
+	}
+	return size
+}
+
 func (p *Progress) code(c coder) {
+	number(c, "the progress past the state", &p.Ahead, 0, 1<<10)
 	fixed(c, &p.Applied, 16)
 	fixed(c, &p.First, 16)
 	list(c, "frames", &p.Frames, MaxFramesInPacket, func(c coder, data *[]byte) { c.bytes("a frame's size", data, link.MaxPayload) })

@@ -25,16 +25,17 @@ type Delta struct {
 	Header
 	Age physics.Tick // of the state, counting back from the tick in progress at Time
 
-	// HasProgress says that it carries Progress, and not the fields after that.
 	HasProgress bool
 	Progress    Progress
+	// OnlyProgress says that it lacks the fields below.
+	OnlyProgress bool
 
 	// Applied is the low byte of the number of the first input that the state lacks.
 	Applied uint8
 	Part    []byte // of an update, from package delta
 }
 
-// DeltaOverhead is the most that a delta takes beside its part, in bytes.
+// DeltaOverhead is the most that a delta takes beside its part and its progress, in bytes.
 const DeltaOverhead = 12
 
 func (p *Delta) code(c coder) {
@@ -45,7 +46,9 @@ func (p *Delta) code(c coder) {
 	p.Age = age - 1
 	if c.flag(&p.HasProgress) {
 		p.Progress.code(c)
-		return
+		if c.flag(&p.OnlyProgress) {
+			return
+		}
 	}
 	fixed(c, &p.Applied, 8)
 	c.rest(&p.Part)

@@ -67,37 +67,54 @@ func TestByteTargets(t *testing.T) {
 	}
 }
 
-// dearerAtFirst holds the scenes that miss the aim, with the most times the bytes of streaming that each takes.
-// Pyramid's exact state is larger than its first delta. Football and huddle fall back to state, once their causes
-// have been sent for long enough to be measured, and are then sent the confirmed tick too.
-var dearerAtFirst = map[string]float64{"pyramid": 1.5, "football": 1.4, "huddle": 1.4}
+// traffic is all the bytes that one client has received and sent, from its first.
+type traffic struct{ down, up uint64 }
 
-// The bytes are all that one client receives, from its first.
 func TestNoSceneCostsMoreThanStreaming(t *testing.T) {
-	names := []string{"leap"}
+	names := []string{"leap", "huddle"}
 	if *long {
 		names = scene.Names()
 	}
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
 			for _, spectator := range []bool{false, true} {
-				received := func(prediction client.Prediction) (bytes [2]uint64) {
+				measure := func(prediction client.Prediction) (bytes [2]traffic) {
 					b := newBed(t, builtIn(name, scene.Authoritative))
 					b.run(time.Second)
 					n := b.add(client.Config{Prediction: prediction, Spectate: spectator}, netsim.Conditions{Delay: 50 * ms, Jitter: 5 * ms, Loss: 0.02})
 					b.wander(n)
 					for i := range bytes {
 						b.run(2 * time.Second)
-						bytes[i] = n.Stats().BytesReceived
+						bytes[i] = traffic{n.Stats().BytesReceived, n.Stats().BytesSent}
 					}
 					return bytes
 				}
-				exact, streamed := received(client.PredictNearby), received(client.PredictAvatar)
+				exact, streamed := measure(client.PredictNearby), measure(client.PredictAvatar)
 				t.Logf("spectator %v: after 2 s and 4 s, %v bytes; streamed, %v", spectator, exact, streamed)
-				limit := max(dearerAtFirst[name], 1)
-				if float64(exact[0]) > limit*float64(streamed[0]) || float64(exact[1]) > limit*float64(streamed[1]) {
-					t.Errorf("want at most %v times the bytes of streaming", limit)
+				for i := range exact {
+					if exact[i].down > streamed[i].down || exact[i].up > streamed[i].up {
+						t.Errorf("%+v is more than streaming's %+v", exact[i], streamed[i])
+					}
 				}
+			}
+		})
+	}
+}
+
+func TestFourPlayersCostNoMoreThanStreaming(t *testing.T) {
+	if !*long {
+		t.Skip("it needs -long")
+	}
+	for _, name := range []string{"football", "huddle", "crowd"} { // their rules act in every tick
+		t.Run(name, func(t *testing.T) {
+			config := match(builtIn(name, scene.Authoritative), 10*time.Second, 1)
+			exact := play(t, config)
+			config.Scene.Clients.Predict = "avatar"
+			streamed := play(t, config)
+			t.Logf("%.0f B/s down and %.0f up; streamed, %.0f and %.0f",
+				exact.DownBytesPerSecond, exact.UpBytesPerSecond, streamed.DownBytesPerSecond, streamed.UpBytesPerSecond)
+			if exact.DownBytesPerSecond > streamed.DownBytesPerSecond || exact.UpBytesPerSecond > streamed.UpBytesPerSecond {
+				t.Error("want at most the bytes of streaming")
 			}
 		})
 	}
