@@ -201,7 +201,7 @@ const discCount = 90
 
 func (a *requester) stackDiscs() []manager.Answer {
 	return allAsk([]*requester{a}, discCount, func(n int) manager.Request {
-		return manager.Request{Action: manager.Spawn, Shape: "cylinder", Size: vec.XYZ(4, 0.02, 4), Position: vec.XYZ(20+0.3*float32(n%3), 0.01+0.02*float32(n), 0)}
+		return manager.Request{Action: manager.Spawn, Shape: "cylinder", Size: vec.XYZ(4, 0.01, 4), Position: vec.XYZ(20+0.3*float32(n%3), 0.005+0.01*float32(n), 0)}
 	})
 }
 
