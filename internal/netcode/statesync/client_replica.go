@@ -1,7 +1,6 @@
 package statesync
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -18,7 +17,7 @@ import (
 const (
 	// ackInterval is the least time between a client's answers to updates.
 	ackInterval = 30 * time.Millisecond
-	// lazyAckDelay is the longest that a client with a neighbourhood waits for a second update, to answer both at once.
+	// lazyAckDelay is the longest that a client with a neighbourhood waits for a second part, to answer both at once.
 	lazyAckDelay = 100 * time.Millisecond
 	// samplesKept covers the deepest interpolation buffer.
 	samplesKept = 1500 * time.Millisecond
@@ -42,7 +41,7 @@ type Replica struct {
 
 	tick       physics.Tick // of the latest update; 0 before the first
 	complete   physics.Tick // of the latest that left out no change
-	unanswered physics.Tick // of the first since the last answer; 0 if none has come
+	unanswered int          // parts, since the last answer
 	updateRate int
 	buffer     time.Duration // that interpolation stays behind arrivals
 	viewDelay  time.Duration
@@ -112,7 +111,7 @@ func (r *Replica) Receive(now time.Duration, payload []byte) error {
 			return err
 		}
 	}
-	r.scheduleAnswer(now, tick)
+	r.scheduleAnswer(now)
 	update, err := r.receiver.Read(int64(tick), d.Part)
 	if err != nil || tick < r.tick {
 		return nil //nolint:nilerr // a part that cannot be read counts as lost, and is sent again
@@ -128,10 +127,11 @@ func (r *Replica) Receive(now time.Duration, payload []byte) error {
 	return nil
 }
 
-// scheduleAnswer follows a part of an update. An answer to every second update still measures the round trip.
-func (r *Replica) scheduleAnswer(now time.Duration, tick physics.Tick) {
-	r.unanswered = cmp.Or(r.unanswered, tick)
-	if tick == r.unanswered && r.exact.frames.announced > 0 && r.awaitsNeighbourhood() {
+// scheduleAnswer follows a part of an update. An answer to every second part still measures the round trip.
+// A large update has several, and so is answered at once: an older baseline would cost more than the answer.
+func (r *Replica) scheduleAnswer(now time.Duration) {
+	r.unanswered++
+	if r.unanswered == 1 && r.exact.frames.announced > 0 && r.awaitsNeighbourhood() {
 		r.outbox.ReportBy(now + lazyAckDelay)
 	} else {
 		r.outbox.ReportSoon(ackInterval)
