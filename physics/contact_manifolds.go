@@ -226,9 +226,17 @@ func partsCollide(a, b *definition, m *geom.Manifold) bool {
 // matchImpulses matches new points to old ones by feature id, or else by position: a corner that lies
 // on an edge changes features at the slightest motion. It returns a bit for each old point that it matched.
 func matchImpulses(points, old []manifoldPoint) (taken uint) {
-	var matched uint
-	for i := range points {
-		for k := range old {
+	same := 0
+	for ; same < min(len(points), len(old)) && points[same].id == old[same].id; same++ {
+		points[same].impulse = old[same].impulse
+	}
+	taken = 1<<same - 1
+	if same == len(points) || same == len(old) {
+		return taken
+	}
+	matched := taken
+	for i := same; i < len(points); i++ {
+		for k := same; k < len(old); k++ {
 			if old[k].id == points[i].id {
 				points[i].impulse, matched, taken = old[k].impulse, matched|1<<i, taken|1<<k
 			}

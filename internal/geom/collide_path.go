@@ -220,7 +220,7 @@ func (s *Scratch) followTriangle(a *Shape, triangle meshTriangle, first int, nor
 			normal = replaced
 			c.points = append(c.points[:first], c.points[end:]...)
 		}
-		cache.facing = dvec{}
+		cache.facing = nil
 	}
 	if lead != (vec.Vec3{}) {
 		s.b.place(p.b, p.from)

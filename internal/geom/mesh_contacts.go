@@ -107,7 +107,7 @@ func (s *Scratch) mergeMeshContacts(slop float32) {
 		}
 		m := s.newManifold(normal)
 		m.Key, m.Lead, m.face = key, deepest.lead, face
-		m.reduce(p.merged, slop)
+		m.keepOrReduce(p.merged, slop)
 	}
 }
 

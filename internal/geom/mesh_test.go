@@ -86,7 +86,7 @@ func TestResultsDoNotDependOnTheTree(t *testing.T) {
 // With every triangle marked as sharp, nothing is ruled out by its neighbours.
 func TestEdgeFlagsLoseNoContact(t *testing.T) {
 	var s Scratch
-	for seed := range uint64(60) {
+	for seed := range uint64(60 * *rounds) {
 		r := seeded(seed)
 		a := r.bumps()
 		sharp := withTree(a, slices.Repeat([]triangleEdges{{spread: sharpSpread}}, len(a.mesh.edges)), func(box AABB) AABB { return box })
@@ -98,6 +98,41 @@ func TestEdgeFlagsLoseNoContact(t *testing.T) {
 				t.Fatalf("seed %d, %v: the least separation is %v, want %v", seed, b.kind, deepest(got), deepest(want))
 			}
 		}
+	}
+}
+
+func TestGapsAtEdgesMatchGJK(t *testing.T) {
+	var s Scratch
+	compared := 0
+	for seed := range uint64(100 * *rounds) {
+		r := seeded(seed)
+		a := r.bumps()
+		for range 30 {
+			b := r.convex()
+			pose := r.poseOn(a, b, &s)
+			s.a = convex{}
+			s.b.place(b, pose)
+			s.clip.reset(0.1, slopOf(b, b))
+			query := newContactQuery(a, b, pose, 0.1, slopOf(b, b))
+			for _, triangle := range a.mesh.appendNear(nil, &query) {
+				var cache planeCache
+				s.collideTriangle(a, triangle, &cache)
+				if cache.side.gap > s.clip.margin {
+					continue
+				}
+				got, found := s.searchEdges(a.mesh, triangle, &cache.side)
+				if found != oneEdge {
+					continue
+				}
+				want, _ := gjk(&s.a, &s.b, math.Inf(1), &s)
+				near(t, "the separation", float32(got.separation), float32(want.separation), 1e-5)
+				near(t, "the gap along the normal", float32(-s.b.extent(got.normal.neg())-got.onA.dot(got.normal)), float32(want.separation), 1e-5)
+				compared++
+			}
+		}
+	}
+	if compared < 300 {
+		t.Errorf("only %d gaps were at edges", compared)
 	}
 }
 

@@ -162,12 +162,14 @@ func (t *triangleBlock) leastOutside(i, from, to int, p, q vec.Vec3) float32 {
 	return vec.Min(p.Sub(corner).Dot(outward), q.Sub(corner).Dot(outward))
 }
 
-// contactQuery is a box, at any angle, that holds the core of a convex shape.
+// contactQuery is a box, at any angle, and a sphere that each hold the core of a convex shape.
 type contactQuery struct {
 	bounds bvh.Box // of the whole shape and the margin
 	center vec.Vec3
 	axes   [3]vec.Vec3 // each as long as half a side
-	reach  float32     // from the core to a surface that it has a contact with
+	middle vec.Vec3    // of the sphere, from the box's centre
+	radius float32
+	reach  float32 // from the core to a surface that it has a contact with
 	slop   float32
 	lifts  float32 // 1 for a height field, which lifts what has sunk under it; else 0
 }
@@ -182,6 +184,8 @@ func newContactQuery(a, b *Shape, pose vec.Pose, margin, slop float32) contactQu
 		center: pose.Position.Add(m.Apply(center)), reach: radius + margin,
 		axes: [3]vec.Vec3{m.X.Scale(half.X), m.Y.Scale(half.Y), m.Z.Scale(half.Z)},
 	}
+	q.middle = m.Apply(b.mass.Center.Sub(center))
+	q.radius = b.outerRadius - radius
 	q.slop = slop + float32(relativeRounding*sumOfAbs(q.center.Abs().Add(half)))
 	if ok {
 		q.bounds = bvh.Box(centeredBox(q.center, rotatedHalf(&m, half)).Grow(q.reach))
@@ -222,7 +226,7 @@ func hasNoContact(q *contactQuery, t *triangleBlock, i int) bool {
 		height: q.reach + slop,
 		width:  float32(q.reach*t.spread[i]) + slop + float32(q.lifts*vec.Max(-height, 0)),
 	}
-	gap := vec.Max(q.bounds.Gap(low, high), vec.Abs(height)-q.extent(normal)-prism.height)
+	gap := vec.Max(q.bounds.Gap(low, high), vec.Abs(height)-q.extent(up, 1)-prism.height)
 	gap = vec.Max(q.gapAtEdge(t, i, 0, 1, &prism), gap)
 	gap = vec.Max(q.gapAtEdge(t, i, 1, 2, &prism), gap)
 	return vec.Max(q.gapAtEdge(t, i, 2, 0, &prism), gap) > 0
@@ -236,11 +240,14 @@ type widenedPrism struct {
 
 // gapAtEdge is positive if the prism's side, or a bevel between that and its top, separates it from the box.
 func (q *contactQuery) gapAtEdge(t *triangleBlock, i, from, to int, prism *widenedPrism) float32 {
+	const bevelLength = 1.4143
 	outward := t.outward(i, from, to)
 	offset, bevel := q.center.Sub(t.corners[from].At(i)), outward.Add(prism.up)
-	return vec.Max(offset.Dot(outward)-q.extent(outward), offset.Dot(bevel)-q.extent(bevel)-prism.height) - prism.width
+	return vec.Max(offset.Dot(outward)-q.extent(outward, 1), offset.Dot(bevel)-q.extent(bevel, bevelLength)-prism.height) - prism.width
 }
 
-func (q *contactQuery) extent(d vec.Vec3) float32 {
-	return vec.Abs(q.axes[0].Dot(d)) + vec.Abs(q.axes[1].Dot(d)) + vec.Abs(q.axes[2].Dot(d))
+// extent returns how far the core can reach from the centre against a direction, times that direction's length, which is at most the one given.
+func (q *contactQuery) extent(d vec.Vec3, length float32) float32 {
+	ofBox := vec.Abs(q.axes[0].Dot(d)) + vec.Abs(q.axes[1].Dot(d)) + vec.Abs(q.axes[2].Dot(d))
+	return vec.Min(float32(q.radius*length)-q.middle.Dot(d), ofBox)
 }

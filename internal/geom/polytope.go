@@ -83,17 +83,7 @@ func (p *polytope) supportVertex(d dvec) int {
 	if p.wide != nil {
 		return p.supports.find(p.wide, d)
 	}
-	var corner int
-	if d.x > 0 {
-		corner = 1
-	}
-	if d.y > 0 {
-		corner |= 2
-	}
-	if d.z > 0 {
-		corner |= 4
-	}
-	return corner
+	return int(bitIf(d.x > 0) | bitIf(d.y > 0)<<1 | bitIf(d.z > 0)<<2)
 }
 
 // supportFace returns the face that looks most nearly along d, among those at the farthest vertex.

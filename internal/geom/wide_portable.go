@@ -761,119 +761,159 @@ func hasNoContactPortable(s *contactQuery, r *triangleBlock, lanes uint32) uint3
 		v53 := s.axes[0].X
 		v54 := s.axes[0].Y
 		v55 := s.axes[0].Z
-		v56 := float32(math.Abs(float64(((float32(v53*v28) + float32(v54*v29)) + float32(v55*v30)))))
+		v56 := float32(math.Abs(float64(((float32(v53*v37) + float32(v54*v38)) + float32(v55*v39)))))
 		v57 := s.axes[1].X
 		v58 := s.axes[1].Y
 		v59 := s.axes[1].Z
-		v60 := float32(math.Abs(float64(((float32(v57*v28) + float32(v58*v29)) + float32(v59*v30)))))
+		v60 := float32(math.Abs(float64(((float32(v57*v37) + float32(v58*v38)) + float32(v59*v39)))))
 		v61 := s.axes[2].X
 		v62 := s.axes[2].Y
 		v63 := s.axes[2].Z
-		v64 := float32(math.Abs(float64(((float32(v61*v28) + float32(v62*v29)) + float32(v63*v30)))))
-		v65 := ((v35 - ((v56 + v60) + v64)) - v41)
-		if v52 > v65 {
-			v65 = v52
+		v64 := float32(math.Abs(float64(((float32(v61*v37) + float32(v62*v38)) + float32(v63*v39)))))
+		v65 := s.middle.X
+		v66 := s.middle.Y
+		v67 := s.middle.Z
+		v68 := s.radius
+		v69 := (v68 - ((float32(v65*v37) + float32(v66*v38)) + float32(v67*v39)))
+		v70 := ((v56 + v60) + v64)
+		if v69 < v70 {
+			v70 = v69
 		}
-		v66 := (v2 - v1)
-		v67 := (v5 - v4)
-		v68 := (v8 - v7)
-		v69 := (float32(v67*v30) - float32(v68*v29))
-		v70 := (float32(v68*v28) - float32(v66*v30))
-		v71 := (float32(v66*v29) - float32(v67*v28))
-		v72 := float32(math.Sqrt(float64(((float32(v69*v69) + float32(v70*v70)) + float32(v71*v71)))))
-		v73 := float32(float32(1) / v72)
-		v74 := float32(v69 * v73)
-		v75 := float32(v70 * v73)
-		v76 := float32(v71 * v73)
-		v77 := (v74 + v37)
-		v78 := (v75 + v38)
-		v79 := (v76 + v39)
-		v80 := float32(math.Abs(float64(((float32(v53*v74) + float32(v54*v75)) + float32(v55*v76)))))
-		v81 := float32(math.Abs(float64(((float32(v57*v74) + float32(v58*v75)) + float32(v59*v76)))))
-		v82 := float32(math.Abs(float64(((float32(v61*v74) + float32(v62*v75)) + float32(v63*v76)))))
-		v83 := (((float32(v23*v74) + float32(v25*v75)) + float32(v27*v76)) - ((v80 + v81) + v82))
-		v84 := float32(math.Abs(float64(((float32(v53*v77) + float32(v54*v78)) + float32(v55*v79)))))
-		v85 := float32(math.Abs(float64(((float32(v57*v77) + float32(v58*v78)) + float32(v59*v79)))))
-		v86 := float32(math.Abs(float64(((float32(v61*v77) + float32(v62*v78)) + float32(v63*v79)))))
-		v87 := (((float32(v23*v77) + float32(v25*v78)) + float32(v27*v79)) - ((v84 + v85) + v86))
-		v88 := (v87 - v41)
-		if v83 > v88 {
-			v88 = v83
+		v71 := ((v35 - v70) - v41)
+		if v52 > v71 {
+			v71 = v52
 		}
-		v89 := (v88 - v44)
-		v90 := v65
-		if v89 > v90 {
+		v72 := (v2 - v1)
+		v73 := (v5 - v4)
+		v74 := (v8 - v7)
+		v75 := (float32(v73*v30) - float32(v74*v29))
+		v76 := (float32(v74*v28) - float32(v72*v30))
+		v77 := (float32(v72*v29) - float32(v73*v28))
+		v78 := float32(math.Sqrt(float64(((float32(v75*v75) + float32(v76*v76)) + float32(v77*v77)))))
+		v79 := float32(float32(1) / v78)
+		v80 := float32(v75 * v79)
+		v81 := float32(v76 * v79)
+		v82 := float32(v77 * v79)
+		v83 := (v80 + v37)
+		v84 := (v81 + v38)
+		v85 := (v82 + v39)
+		v86 := float32(math.Abs(float64(((float32(v53*v80) + float32(v54*v81)) + float32(v55*v82)))))
+		v87 := float32(math.Abs(float64(((float32(v57*v80) + float32(v58*v81)) + float32(v59*v82)))))
+		v88 := float32(math.Abs(float64(((float32(v61*v80) + float32(v62*v81)) + float32(v63*v82)))))
+		v89 := (v68 - ((float32(v65*v80) + float32(v66*v81)) + float32(v67*v82)))
+		v90 := ((v86 + v87) + v88)
+		if v89 < v90 {
 			v90 = v89
 		}
-		v91 := (v10 - v2)
-		v92 := (v12 - v5)
-		v93 := (v14 - v8)
-		v94 := (float32(v92*v30) - float32(v93*v29))
-		v95 := (float32(v93*v28) - float32(v91*v30))
-		v96 := (float32(v91*v29) - float32(v92*v28))
-		v97 := float32(math.Sqrt(float64(((float32(v94*v94) + float32(v95*v95)) + float32(v96*v96)))))
-		v98 := float32(float32(1) / v97)
-		v99 := float32(v94 * v98)
-		v100 := float32(v95 * v98)
-		v101 := float32(v96 * v98)
-		v102 := (v22 - v2)
-		v103 := (v24 - v5)
-		v104 := (v26 - v8)
-		v105 := (v99 + v37)
-		v106 := (v100 + v38)
-		v107 := (v101 + v39)
-		v108 := float32(math.Abs(float64(((float32(v53*v99) + float32(v54*v100)) + float32(v55*v101)))))
-		v109 := float32(math.Abs(float64(((float32(v57*v99) + float32(v58*v100)) + float32(v59*v101)))))
-		v110 := float32(math.Abs(float64(((float32(v61*v99) + float32(v62*v100)) + float32(v63*v101)))))
-		v111 := (((float32(v102*v99) + float32(v103*v100)) + float32(v104*v101)) - ((v108 + v109) + v110))
-		v112 := float32(math.Abs(float64(((float32(v53*v105) + float32(v54*v106)) + float32(v55*v107)))))
-		v113 := float32(math.Abs(float64(((float32(v57*v105) + float32(v58*v106)) + float32(v59*v107)))))
-		v114 := float32(math.Abs(float64(((float32(v61*v105) + float32(v62*v106)) + float32(v63*v107)))))
-		v115 := (((float32(v102*v105) + float32(v103*v106)) + float32(v104*v107)) - ((v112 + v113) + v114))
-		v116 := (v115 - v41)
-		if v111 > v116 {
-			v116 = v111
+		v91 := (((float32(v23*v80) + float32(v25*v81)) + float32(v27*v82)) - v90)
+		v92 := float32(math.Abs(float64(((float32(v53*v83) + float32(v54*v84)) + float32(v55*v85)))))
+		v93 := float32(math.Abs(float64(((float32(v57*v83) + float32(v58*v84)) + float32(v59*v85)))))
+		v94 := float32(math.Abs(float64(((float32(v61*v83) + float32(v62*v84)) + float32(v63*v85)))))
+		v95 := float32(v68 * float32(1.4143))
+		v96 := (v95 - ((float32(v65*v83) + float32(v66*v84)) + float32(v67*v85)))
+		v97 := ((v92 + v93) + v94)
+		if v96 < v97 {
+			v97 = v96
 		}
-		v117 := (v116 - v44)
-		v118 := v90
-		if v117 > v118 {
-			v118 = v117
+		v98 := (((float32(v23*v83) + float32(v25*v84)) + float32(v27*v85)) - v97)
+		v99 := (v98 - v41)
+		if v91 > v99 {
+			v99 = v91
 		}
-		v119 := (v1 - v10)
-		v120 := (v4 - v12)
-		v121 := (v7 - v14)
-		v122 := (float32(v120*v30) - float32(v121*v29))
-		v123 := (float32(v121*v28) - float32(v119*v30))
-		v124 := (float32(v119*v29) - float32(v120*v28))
-		v125 := float32(math.Sqrt(float64(((float32(v122*v122) + float32(v123*v123)) + float32(v124*v124)))))
-		v126 := float32(float32(1) / v125)
-		v127 := float32(v122 * v126)
-		v128 := float32(v123 * v126)
-		v129 := float32(v124 * v126)
-		v130 := (v22 - v10)
-		v131 := (v24 - v12)
-		v132 := (v26 - v14)
-		v133 := (v127 + v37)
-		v134 := (v128 + v38)
-		v135 := (v129 + v39)
-		v136 := float32(math.Abs(float64(((float32(v53*v127) + float32(v54*v128)) + float32(v55*v129)))))
-		v137 := float32(math.Abs(float64(((float32(v57*v127) + float32(v58*v128)) + float32(v59*v129)))))
-		v138 := float32(math.Abs(float64(((float32(v61*v127) + float32(v62*v128)) + float32(v63*v129)))))
-		v139 := (((float32(v130*v127) + float32(v131*v128)) + float32(v132*v129)) - ((v136 + v137) + v138))
-		v140 := float32(math.Abs(float64(((float32(v53*v133) + float32(v54*v134)) + float32(v55*v135)))))
-		v141 := float32(math.Abs(float64(((float32(v57*v133) + float32(v58*v134)) + float32(v59*v135)))))
-		v142 := float32(math.Abs(float64(((float32(v61*v133) + float32(v62*v134)) + float32(v63*v135)))))
-		v143 := (((float32(v130*v133) + float32(v131*v134)) + float32(v132*v135)) - ((v140 + v141) + v142))
-		v144 := (v143 - v41)
-		if v139 > v144 {
-			v144 = v139
+		v100 := (v99 - v44)
+		v101 := v71
+		if v100 > v101 {
+			v101 = v100
 		}
-		v145 := (v144 - v44)
-		v146 := v118
-		if v145 > v146 {
-			v146 = v145
+		v102 := (v10 - v2)
+		v103 := (v12 - v5)
+		v104 := (v14 - v8)
+		v105 := (float32(v103*v30) - float32(v104*v29))
+		v106 := (float32(v104*v28) - float32(v102*v30))
+		v107 := (float32(v102*v29) - float32(v103*v28))
+		v108 := float32(math.Sqrt(float64(((float32(v105*v105) + float32(v106*v106)) + float32(v107*v107)))))
+		v109 := float32(float32(1) / v108)
+		v110 := float32(v105 * v109)
+		v111 := float32(v106 * v109)
+		v112 := float32(v107 * v109)
+		v113 := (v22 - v2)
+		v114 := (v24 - v5)
+		v115 := (v26 - v8)
+		v116 := (v110 + v37)
+		v117 := (v111 + v38)
+		v118 := (v112 + v39)
+		v119 := float32(math.Abs(float64(((float32(v53*v110) + float32(v54*v111)) + float32(v55*v112)))))
+		v120 := float32(math.Abs(float64(((float32(v57*v110) + float32(v58*v111)) + float32(v59*v112)))))
+		v121 := float32(math.Abs(float64(((float32(v61*v110) + float32(v62*v111)) + float32(v63*v112)))))
+		v122 := (v68 - ((float32(v65*v110) + float32(v66*v111)) + float32(v67*v112)))
+		v123 := ((v119 + v120) + v121)
+		if v122 < v123 {
+			v123 = v122
 		}
-		if float32(0) < v146 {
+		v124 := (((float32(v113*v110) + float32(v114*v111)) + float32(v115*v112)) - v123)
+		v125 := float32(math.Abs(float64(((float32(v53*v116) + float32(v54*v117)) + float32(v55*v118)))))
+		v126 := float32(math.Abs(float64(((float32(v57*v116) + float32(v58*v117)) + float32(v59*v118)))))
+		v127 := float32(math.Abs(float64(((float32(v61*v116) + float32(v62*v117)) + float32(v63*v118)))))
+		v128 := (v95 - ((float32(v65*v116) + float32(v66*v117)) + float32(v67*v118)))
+		v129 := ((v125 + v126) + v127)
+		if v128 < v129 {
+			v129 = v128
+		}
+		v130 := (((float32(v113*v116) + float32(v114*v117)) + float32(v115*v118)) - v129)
+		v131 := (v130 - v41)
+		if v124 > v131 {
+			v131 = v124
+		}
+		v132 := (v131 - v44)
+		v133 := v101
+		if v132 > v133 {
+			v133 = v132
+		}
+		v134 := (v1 - v10)
+		v135 := (v4 - v12)
+		v136 := (v7 - v14)
+		v137 := (float32(v135*v30) - float32(v136*v29))
+		v138 := (float32(v136*v28) - float32(v134*v30))
+		v139 := (float32(v134*v29) - float32(v135*v28))
+		v140 := float32(math.Sqrt(float64(((float32(v137*v137) + float32(v138*v138)) + float32(v139*v139)))))
+		v141 := float32(float32(1) / v140)
+		v142 := float32(v137 * v141)
+		v143 := float32(v138 * v141)
+		v144 := float32(v139 * v141)
+		v145 := (v22 - v10)
+		v146 := (v24 - v12)
+		v147 := (v26 - v14)
+		v148 := (v142 + v37)
+		v149 := (v143 + v38)
+		v150 := (v144 + v39)
+		v151 := float32(math.Abs(float64(((float32(v53*v142) + float32(v54*v143)) + float32(v55*v144)))))
+		v152 := float32(math.Abs(float64(((float32(v57*v142) + float32(v58*v143)) + float32(v59*v144)))))
+		v153 := float32(math.Abs(float64(((float32(v61*v142) + float32(v62*v143)) + float32(v63*v144)))))
+		v154 := (v68 - ((float32(v65*v142) + float32(v66*v143)) + float32(v67*v144)))
+		v155 := ((v151 + v152) + v153)
+		if v154 < v155 {
+			v155 = v154
+		}
+		v156 := (((float32(v145*v142) + float32(v146*v143)) + float32(v147*v144)) - v155)
+		v157 := float32(math.Abs(float64(((float32(v53*v148) + float32(v54*v149)) + float32(v55*v150)))))
+		v158 := float32(math.Abs(float64(((float32(v57*v148) + float32(v58*v149)) + float32(v59*v150)))))
+		v159 := float32(math.Abs(float64(((float32(v61*v148) + float32(v62*v149)) + float32(v63*v150)))))
+		v160 := (v95 - ((float32(v65*v148) + float32(v66*v149)) + float32(v67*v150)))
+		v161 := ((v157 + v158) + v159)
+		if v160 < v161 {
+			v161 = v160
+		}
+		v162 := (((float32(v145*v148) + float32(v146*v149)) + float32(v147*v150)) - v161)
+		v163 := (v162 - v41)
+		if v156 > v163 {
+			v163 = v156
+		}
+		v164 := (v163 - v44)
+		v165 := v133
+		if v164 > v165 {
+			v165 = v164
+		}
+		if float32(0) < v165 {
 			mask |= 1 << i
 		}
 	}

@@ -1226,7 +1226,7 @@ TEXT ·pathMissesTriangleWasm(SB), 0, $40-36
 	MOVW R9, ret+32(FP)
 	RET
 
-TEXT ·hasNoContactWasm(SB), 0, $72-28
+TEXT ·hasNoContactWasm(SB), 0, $88-28
 	MOVD s+0(FP), R0
 	MOVD r+8(FP), R2
 	MOVW lanes+16(FP), R8
@@ -1260,20 +1260,20 @@ TEXT ·hasNoContactWasm(SB), 0, $72-28
 	Get V12; F32x4Abs; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
 	Get V10; I32Const $906377149; I32x4Splat; F32x4Mul; Set V10
-	Get V10; F32Load 76(R0); F32x4Splat; F32x4Add; Set V10
+	Get V10; F32Load 92(R0); F32x4Splat; F32x4Add; Set V10
 	Get V9; F32x4Abs; Set V11
 	Get V11; I32Const $228737632; I32x4Splat; F32x4Add; Set V12
 	Get V9; Get V12; F32x4Div; Set V12
 	Get V12; V128Load 288(R2); F32x4Mul; Set V13
 	Get V12; V128Load 320(R2); F32x4Mul; Set V14
 	Get V12; V128Load 352(R2); F32x4Mul; Set V12
-	Get V10; F32Load 72(R0); F32x4Splat; F32x4Add; Set V15
+	Get V10; F32Load 88(R0); F32x4Splat; F32x4Add; Set V15
 	Get R3; I32WrapI64; Get V8; V128Store $0, $0
-	F32Load 72(R0); F32x4Splat; V128Load 384(R2); F32x4Mul; Set V8
+	F32Load 88(R0); F32x4Splat; V128Load 384(R2); F32x4Mul; Set V8
 	Get V8; Get V10; F32x4Add; Set V8
 	Get V9; F32x4Neg; Set V9
 	I32Const $0; I32x4Splat; Get V9; F32x4Pmax; Set V9
-	Get V9; F32Load 80(R0); F32x4Splat; F32x4Mul; Set V9
+	Get V9; F32Load 96(R0); F32x4Splat; F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
 	Get V0; F32Load 12(R0); F32x4Splat; F32x4Sub; Set V0
 	Get V1; F32Load 16(R0); F32x4Splat; F32x4Sub; Set V1
@@ -1286,26 +1286,33 @@ TEXT ·hasNoContactWasm(SB), 0, $72-28
 	Get V5; Get V2; F32x4Pmax; Set V2
 	Get V1; Get V0; F32x4Pmax; Set V0
 	Get V2; Get V0; F32x4Pmax; Set V0
-	V128Load 288(R2); F32Load 36(R0); F32x4Splat; F32x4Mul; Set V1
-	V128Load 320(R2); F32Load 40(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V13; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V1
+	Get V14; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V2
 	Get V1; Get V2; F32x4Add; Set V1
-	V128Load 352(R2); F32Load 44(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V12; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V2
 	Get V1; Get V2; F32x4Add; Set V1
 	Get V1; F32x4Abs; Set V1
-	V128Load 288(R2); F32Load 48(R0); F32x4Splat; F32x4Mul; Set V2
-	V128Load 320(R2); F32Load 52(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V13; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V14; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	V128Load 352(R2); F32Load 56(R0); F32x4Splat; F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Add; Set V2
-	Get V2; F32x4Abs; Set V2
-	Get V1; Get V2; F32x4Add; Set V1
-	F32Load 60(R0); F32x4Splat; V128Load 288(R2); F32x4Mul; Set V2
-	F32Load 64(R0); F32x4Splat; V128Load 320(R2); F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Add; Set V2
-	F32Load 68(R0); F32x4Splat; V128Load 352(R2); F32x4Mul; Set V3
+	Get V12; F32Load 56(R0); F32x4Splat; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
 	Get V2; F32x4Abs; Set V2
 	Get V1; Get V2; F32x4Add; Set V1
+	Get V13; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V14; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V12; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V2; F32x4Abs; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V13; F32Load 72(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V14; F32Load 76(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V12; F32Load 80(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	F32Load 84(R0); F32x4Splat; Get V2; F32x4Sub; Set V2
+	Get V1; Get V2; F32x4Pmin; Set V1
 	Get V11; Get V1; F32x4Sub; Set V1
 	Get V1; Get V15; F32x4Sub; Set V1
 	Get V1; Get V0; F32x4Pmax; Set V0
@@ -1354,13 +1361,20 @@ TEXT ·hasNoContactWasm(SB), 0, $72-28
 	Get V12; Get V14; F32x4Add; Set V12
 	Get V12; F32x4Abs; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
-	Get V4; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V4
-	Get V3; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V4; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V12
+	Get V3; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V12; Get V14; F32x4Add; Set V12
+	Get V1; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V12; Get V14; F32x4Add; Set V12
+	Get V12; F32x4Abs; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	Get V4; F32Load 72(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V3; F32Load 76(R0); F32x4Splat; F32x4Mul; Set V3
 	Get V4; Get V3; F32x4Add; Set V3
-	Get V1; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V1
+	Get V1; F32Load 80(R0); F32x4Splat; F32x4Mul; Set V1
 	Get V3; Get V1; F32x4Add; Set V1
-	Get V1; F32x4Abs; Set V1
-	Get V11; Get V1; F32x4Add; Set V1
+	F32Load 84(R0); F32x4Splat; Get V1; F32x4Sub; Set V1
+	Get V11; Get V1; F32x4Pmin; Set V1
 	Get V10; Get V1; F32x4Sub; Set V1
 	Get V6; Get V2; F32x4Mul; Set V3
 	Get V7; Get V5; F32x4Mul; Set V4
@@ -1380,13 +1394,21 @@ TEXT ·hasNoContactWasm(SB), 0, $72-28
 	Get V6; Get V7; F32x4Add; Set V6
 	Get V6; F32x4Abs; Set V6
 	Get V4; Get V6; F32x4Add; Set V4
-	Get V2; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V2
-	Get V5; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V5
+	Get V2; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V6
+	Get V5; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V9; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V6; F32x4Abs; Set V6
+	Get V4; Get V6; F32x4Add; Set V4
+	F32Load 84(R0); F32x4Splat; I32Const $1068828616; I32x4Splat; F32x4Mul; Set V6
+	Get V2; F32Load 72(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V5; F32Load 76(R0); F32x4Splat; F32x4Mul; Set V5
 	Get V2; Get V5; F32x4Add; Set V2
-	Get V9; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V5
+	Get V9; F32Load 80(R0); F32x4Splat; F32x4Mul; Set V5
 	Get V2; Get V5; F32x4Add; Set V2
-	Get V2; F32x4Abs; Set V2
-	Get V4; Get V2; F32x4Add; Set V2
+	Get V6; Get V2; F32x4Sub; Set V2
+	Get V4; Get V2; F32x4Pmin; Set V2
 	Get V3; Get V2; F32x4Sub; Set V2
 	Get V2; Get V15; F32x4Sub; Set V2
 	Get V2; Get V1; F32x4Pmax; Set V1
@@ -1416,67 +1438,82 @@ TEXT ·hasNoContactWasm(SB), 0, $72-28
 	Get V1; Get V2; F32x4Mul; Set V1
 	F32Load 24(R0); F32x4Splat; V128Load 96(R2); F32x4Sub; Set V2
 	F32Load 28(R0); F32x4Splat; V128Load 128(R2); F32x4Sub; Set V5
-	F32Load 32(R0); F32x4Splat; V128Load 160(R2); F32x4Sub; Set V6
-	Get V4; Get V13; F32x4Add; Set V7
-	Get V3; V128Load 32(R3); F32x4Add; Set V9
-	Get V1; V128Load 16(R3); F32x4Add; Set V10
-	Get V2; Get V4; F32x4Mul; Set V11
-	Get V5; Get V3; F32x4Mul; Set V12
-	Get V11; Get V12; F32x4Add; Set V11
-	Get V6; Get V1; F32x4Mul; Set V12
-	Get V11; Get V12; F32x4Add; Set V11
-	Get V4; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V12
-	Get V3; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V14
+	F32Load 32(R0); F32x4Splat; V128Load 160(R2); F32x4Sub; Set V7
+	Get V4; Get V13; F32x4Add; Set V9
+	Get V3; V128Load 32(R3); F32x4Add; Set V10
+	Get V1; V128Load 16(R3); F32x4Add; Set V11
+	Get V2; Get V4; F32x4Mul; Set V12
+	Get V5; Get V3; F32x4Mul; Set V14
 	Get V12; Get V14; F32x4Add; Set V12
-	Get V1; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V7; Get V1; F32x4Mul; Set V14
 	Get V12; Get V14; F32x4Add; Set V12
-	Get V12; F32x4Abs; Set V12
-	Get V4; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V4; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V13; V128Store $0, $0
-	Get V3; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V13
+	Get V3; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V13
 	Get V14; Get V13; F32x4Add; Set V13
-	Get V1; F32Load 56(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V1; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
 	Get V13; F32x4Abs; Set V13
-	Get V12; Get V13; F32x4Add; Set V12
-	Get V4; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V4
-	Get V3; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V4; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V14
+	Get R3; I32WrapI64; Get V0; V128Store $0, $48
+	Get V3; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V0
+	Get V14; Get V0; F32x4Add; Set V0
+	Get V1; F32Load 56(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V0; Get V14; F32x4Add; Set V0
+	Get V0; F32x4Abs; Set V0
+	Get V13; Get V0; F32x4Add; Set V0
+	Get V4; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V13
+	Get V3; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V1; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V13; F32x4Abs; Set V13
+	Get V0; Get V13; F32x4Add; Set V0
+	Get V4; F32Load 72(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V3; F32Load 76(R0); F32x4Splat; F32x4Mul; Set V3
 	Get V4; Get V3; F32x4Add; Set V3
-	Get V1; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V1
+	Get V1; F32Load 80(R0); F32x4Splat; F32x4Mul; Set V1
 	Get V3; Get V1; F32x4Add; Set V1
-	Get V1; F32x4Abs; Set V1
-	Get V12; Get V1; F32x4Add; Set V1
-	Get V11; Get V1; F32x4Sub; Set V1
-	Get V2; Get V7; F32x4Mul; Set V2
-	Get V5; Get V9; F32x4Mul; Set V3
+	F32Load 84(R0); F32x4Splat; Get V1; F32x4Sub; Set V1
+	Get V0; Get V1; F32x4Pmin; Set V0
+	Get V12; Get V0; F32x4Sub; Set V0
+	Get V2; Get V9; F32x4Mul; Set V1
+	Get V5; Get V10; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V7; Get V11; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V9; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V10; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V6; Get V10; F32x4Mul; Set V3
+	Get V11; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V7; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V3
-	Get V9; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V2; F32x4Abs; Set V2
+	Get V9; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V10; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get V10; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V11; F32Load 56(R0); F32x4Splat; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
 	Get V3; F32x4Abs; Set V3
-	Get V7; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V4
-	Get V9; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V10; F32Load 56(R0); F32x4Splat; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V4; F32x4Abs; Set V4
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V9; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V10; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get V7; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V4
-	Get V9; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V10; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V4; F32x4Abs; Set V4
+	Get V11; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get V2; Get V3; F32x4Sub; Set V2
-	Get V2; Get V15; F32x4Sub; Set V2
-	Get V2; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V8; F32x4Sub; Set V1
-	Get V0; Get V1; F32x4Pmax; Set V0
+	Get V3; F32x4Abs; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V9; F32Load 72(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V10; F32Load 76(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V11; F32Load 80(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V6; Get V3; F32x4Sub; Set V3
+	Get V2; Get V3; F32x4Pmin; Set V2
+	Get V1; Get V2; F32x4Sub; Set V1
+	Get V1; Get V15; F32x4Sub; Set V1
+	Get V1; Get V0; F32x4Pmax; Set V0
+	Get V0; Get V8; F32x4Sub; Set V0
+	V128Load 48(R3); Get V0; F32x4Pmax; Set V0
 	V128Load 0(R2); V128Load 192(R2); F32x4Sub; Set V1
 	V128Load 32(R2); V128Load 224(R2); F32x4Sub; Set V2
 	V128Load 64(R2); V128Load 256(R2); F32x4Sub; Set V3
@@ -1501,66 +1538,81 @@ TEXT ·hasNoContactWasm(SB), 0, $72-28
 	Get V1; Get V2; F32x4Mul; Set V1
 	F32Load 24(R0); F32x4Splat; V128Load 192(R2); F32x4Sub; Set V2
 	F32Load 28(R0); F32x4Splat; V128Load 224(R2); F32x4Sub; Set V5
-	F32Load 32(R0); F32x4Splat; V128Load 256(R2); F32x4Sub; Set V6
-	Get V4; V128Load 0(R3); F32x4Add; Set V7
-	Get V3; V128Load 32(R3); F32x4Add; Set V9
-	Get V1; V128Load 16(R3); F32x4Add; Set V10
-	Get V2; Get V4; F32x4Mul; Set V11
-	Get V5; Get V3; F32x4Mul; Set V12
-	Get V11; Get V12; F32x4Add; Set V11
-	Get V6; Get V1; F32x4Mul; Set V12
-	Get V11; Get V12; F32x4Add; Set V11
-	Get V4; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V12
-	Get V3; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V13
+	F32Load 32(R0); F32x4Splat; V128Load 256(R2); F32x4Sub; Set V7
+	Get V4; V128Load 0(R3); F32x4Add; Set V9
+	Get V3; V128Load 32(R3); F32x4Add; Set V10
+	Get V1; V128Load 16(R3); F32x4Add; Set V11
+	Get V2; Get V4; F32x4Mul; Set V12
+	Get V5; Get V3; F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
-	Get V1; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V13
+	Get V7; Get V1; F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
-	Get V12; F32x4Abs; Set V12
-	Get V4; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V13
-	Get V3; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V4; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V13
+	Get V3; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
-	Get V1; F32Load 56(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V1; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
 	Get V13; F32x4Abs; Set V13
-	Get V12; Get V13; F32x4Add; Set V12
-	Get V4; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V4
-	Get V3; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V4; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V14
+	Get R3; I32WrapI64; Get V0; V128Store $0, $0
+	Get V3; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V0
+	Get V14; Get V0; F32x4Add; Set V0
+	Get V1; F32Load 56(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V0; Get V14; F32x4Add; Set V0
+	Get V0; F32x4Abs; Set V0
+	Get V13; Get V0; F32x4Add; Set V0
+	Get V4; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V13
+	Get V3; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V1; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V13; F32x4Abs; Set V13
+	Get V0; Get V13; F32x4Add; Set V0
+	Get V4; F32Load 72(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V3; F32Load 76(R0); F32x4Splat; F32x4Mul; Set V3
 	Get V4; Get V3; F32x4Add; Set V3
-	Get V1; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V1
+	Get V1; F32Load 80(R0); F32x4Splat; F32x4Mul; Set V1
 	Get V3; Get V1; F32x4Add; Set V1
-	Get V1; F32x4Abs; Set V1
-	Get V12; Get V1; F32x4Add; Set V1
-	Get V11; Get V1; F32x4Sub; Set V1
-	Get V2; Get V7; F32x4Mul; Set V2
-	Get V5; Get V9; F32x4Mul; Set V3
+	F32Load 84(R0); F32x4Splat; Get V1; F32x4Sub; Set V1
+	Get V0; Get V1; F32x4Pmin; Set V0
+	Get V12; Get V0; F32x4Sub; Set V0
+	Get V2; Get V9; F32x4Mul; Set V1
+	Get V5; Get V10; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V7; Get V11; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V9; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V10; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V6; Get V10; F32x4Mul; Set V3
+	Get V11; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V7; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V3
-	Get V9; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V2; F32x4Abs; Set V2
+	Get V9; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V10; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get V10; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V11; F32Load 56(R0); F32x4Splat; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
 	Get V3; F32x4Abs; Set V3
-	Get V7; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V4
-	Get V9; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V10; F32Load 56(R0); F32x4Splat; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V4; F32x4Abs; Set V4
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V9; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V10; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get V7; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V4
-	Get V9; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V10; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V4; F32x4Abs; Set V4
+	Get V11; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get V2; Get V3; F32x4Sub; Set V2
-	Get V2; Get V15; F32x4Sub; Set V2
-	Get V2; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V8; F32x4Sub; Set V1
-	Get V0; Get V1; F32x4Pmax; Set V0
+	Get V3; F32x4Abs; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V9; F32Load 72(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V10; F32Load 76(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V11; F32Load 80(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V6; Get V3; F32x4Sub; Set V3
+	Get V2; Get V3; F32x4Pmin; Set V2
+	Get V1; Get V2; F32x4Sub; Set V1
+	Get V1; Get V15; F32x4Sub; Set V1
+	Get V1; Get V0; F32x4Pmax; Set V0
+	Get V0; Get V8; F32x4Sub; Set V0
+	V128Load 0(R3); Get V0; F32x4Pmax; Set V0
 	I32Const $0; I32x4Splat; Get V0; F32x4Lt; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R9
 	MOVD R9, R10
@@ -1594,20 +1646,20 @@ TEXT ·hasNoContactWasm(SB), 0, $72-28
 	Get V12; F32x4Abs; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
 	Get V10; I32Const $906377149; I32x4Splat; F32x4Mul; Set V10
-	Get V10; F32Load 76(R0); F32x4Splat; F32x4Add; Set V10
+	Get V10; F32Load 92(R0); F32x4Splat; F32x4Add; Set V10
 	Get V9; F32x4Abs; Set V11
 	Get V11; I32Const $228737632; I32x4Splat; F32x4Add; Set V12
 	Get V9; Get V12; F32x4Div; Set V12
 	Get V12; V128Load 288(R2); F32x4Mul; Set V13
 	Get V12; V128Load 320(R2); F32x4Mul; Set V14
 	Get V12; V128Load 352(R2); F32x4Mul; Set V12
-	Get V10; F32Load 72(R0); F32x4Splat; F32x4Add; Set V15
+	Get V10; F32Load 88(R0); F32x4Splat; F32x4Add; Set V15
 	Get R3; I32WrapI64; Get V8; V128Store $0, $0
-	F32Load 72(R0); F32x4Splat; V128Load 384(R2); F32x4Mul; Set V8
+	F32Load 88(R0); F32x4Splat; V128Load 384(R2); F32x4Mul; Set V8
 	Get V8; Get V10; F32x4Add; Set V8
 	Get V9; F32x4Neg; Set V9
 	I32Const $0; I32x4Splat; Get V9; F32x4Pmax; Set V9
-	Get V9; F32Load 80(R0); F32x4Splat; F32x4Mul; Set V9
+	Get V9; F32Load 96(R0); F32x4Splat; F32x4Mul; Set V9
 	Get V8; Get V9; F32x4Add; Set V8
 	Get V0; F32Load 12(R0); F32x4Splat; F32x4Sub; Set V0
 	Get V1; F32Load 16(R0); F32x4Splat; F32x4Sub; Set V1
@@ -1620,26 +1672,33 @@ TEXT ·hasNoContactWasm(SB), 0, $72-28
 	Get V5; Get V2; F32x4Pmax; Set V2
 	Get V1; Get V0; F32x4Pmax; Set V0
 	Get V2; Get V0; F32x4Pmax; Set V0
-	V128Load 288(R2); F32Load 36(R0); F32x4Splat; F32x4Mul; Set V1
-	V128Load 320(R2); F32Load 40(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V13; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V1
+	Get V14; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V2
 	Get V1; Get V2; F32x4Add; Set V1
-	V128Load 352(R2); F32Load 44(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V12; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V2
 	Get V1; Get V2; F32x4Add; Set V1
 	Get V1; F32x4Abs; Set V1
-	V128Load 288(R2); F32Load 48(R0); F32x4Splat; F32x4Mul; Set V2
-	V128Load 320(R2); F32Load 52(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V13; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V14; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	V128Load 352(R2); F32Load 56(R0); F32x4Splat; F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Add; Set V2
-	Get V2; F32x4Abs; Set V2
-	Get V1; Get V2; F32x4Add; Set V1
-	F32Load 60(R0); F32x4Splat; V128Load 288(R2); F32x4Mul; Set V2
-	F32Load 64(R0); F32x4Splat; V128Load 320(R2); F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Add; Set V2
-	F32Load 68(R0); F32x4Splat; V128Load 352(R2); F32x4Mul; Set V3
+	Get V12; F32Load 56(R0); F32x4Splat; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
 	Get V2; F32x4Abs; Set V2
 	Get V1; Get V2; F32x4Add; Set V1
+	Get V13; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V14; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V12; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V2; F32x4Abs; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V13; F32Load 72(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V14; F32Load 76(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V12; F32Load 80(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	F32Load 84(R0); F32x4Splat; Get V2; F32x4Sub; Set V2
+	Get V1; Get V2; F32x4Pmin; Set V1
 	Get V11; Get V1; F32x4Sub; Set V1
 	Get V1; Get V15; F32x4Sub; Set V1
 	Get V1; Get V0; F32x4Pmax; Set V0
@@ -1688,13 +1747,20 @@ TEXT ·hasNoContactWasm(SB), 0, $72-28
 	Get V12; Get V14; F32x4Add; Set V12
 	Get V12; F32x4Abs; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
-	Get V4; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V4
-	Get V3; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V4; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V12
+	Get V3; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V12; Get V14; F32x4Add; Set V12
+	Get V1; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V12; Get V14; F32x4Add; Set V12
+	Get V12; F32x4Abs; Set V12
+	Get V11; Get V12; F32x4Add; Set V11
+	Get V4; F32Load 72(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V3; F32Load 76(R0); F32x4Splat; F32x4Mul; Set V3
 	Get V4; Get V3; F32x4Add; Set V3
-	Get V1; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V1
+	Get V1; F32Load 80(R0); F32x4Splat; F32x4Mul; Set V1
 	Get V3; Get V1; F32x4Add; Set V1
-	Get V1; F32x4Abs; Set V1
-	Get V11; Get V1; F32x4Add; Set V1
+	F32Load 84(R0); F32x4Splat; Get V1; F32x4Sub; Set V1
+	Get V11; Get V1; F32x4Pmin; Set V1
 	Get V10; Get V1; F32x4Sub; Set V1
 	Get V6; Get V2; F32x4Mul; Set V3
 	Get V7; Get V5; F32x4Mul; Set V4
@@ -1714,13 +1780,21 @@ TEXT ·hasNoContactWasm(SB), 0, $72-28
 	Get V6; Get V7; F32x4Add; Set V6
 	Get V6; F32x4Abs; Set V6
 	Get V4; Get V6; F32x4Add; Set V4
-	Get V2; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V2
-	Get V5; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V5
+	Get V2; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V6
+	Get V5; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V9; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V6
+	Get V6; F32x4Abs; Set V6
+	Get V4; Get V6; F32x4Add; Set V4
+	F32Load 84(R0); F32x4Splat; I32Const $1068828616; I32x4Splat; F32x4Mul; Set V6
+	Get V2; F32Load 72(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V5; F32Load 76(R0); F32x4Splat; F32x4Mul; Set V5
 	Get V2; Get V5; F32x4Add; Set V2
-	Get V9; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V5
+	Get V9; F32Load 80(R0); F32x4Splat; F32x4Mul; Set V5
 	Get V2; Get V5; F32x4Add; Set V2
-	Get V2; F32x4Abs; Set V2
-	Get V4; Get V2; F32x4Add; Set V2
+	Get V6; Get V2; F32x4Sub; Set V2
+	Get V4; Get V2; F32x4Pmin; Set V2
 	Get V3; Get V2; F32x4Sub; Set V2
 	Get V2; Get V15; F32x4Sub; Set V2
 	Get V2; Get V1; F32x4Pmax; Set V1
@@ -1750,67 +1824,82 @@ TEXT ·hasNoContactWasm(SB), 0, $72-28
 	Get V1; Get V2; F32x4Mul; Set V1
 	F32Load 24(R0); F32x4Splat; V128Load 96(R2); F32x4Sub; Set V2
 	F32Load 28(R0); F32x4Splat; V128Load 128(R2); F32x4Sub; Set V5
-	F32Load 32(R0); F32x4Splat; V128Load 160(R2); F32x4Sub; Set V6
-	Get V4; Get V13; F32x4Add; Set V7
-	Get V3; V128Load 32(R3); F32x4Add; Set V9
-	Get V1; V128Load 16(R3); F32x4Add; Set V10
-	Get V2; Get V4; F32x4Mul; Set V11
-	Get V5; Get V3; F32x4Mul; Set V12
-	Get V11; Get V12; F32x4Add; Set V11
-	Get V6; Get V1; F32x4Mul; Set V12
-	Get V11; Get V12; F32x4Add; Set V11
-	Get V4; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V12
-	Get V3; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V14
+	F32Load 32(R0); F32x4Splat; V128Load 160(R2); F32x4Sub; Set V7
+	Get V4; Get V13; F32x4Add; Set V9
+	Get V3; V128Load 32(R3); F32x4Add; Set V10
+	Get V1; V128Load 16(R3); F32x4Add; Set V11
+	Get V2; Get V4; F32x4Mul; Set V12
+	Get V5; Get V3; F32x4Mul; Set V14
 	Get V12; Get V14; F32x4Add; Set V12
-	Get V1; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V7; Get V1; F32x4Mul; Set V14
 	Get V12; Get V14; F32x4Add; Set V12
-	Get V12; F32x4Abs; Set V12
-	Get V4; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V4; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V14
 	Get R3; I32WrapI64; Get V13; V128Store $0, $0
-	Get V3; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V13
+	Get V3; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V13
 	Get V14; Get V13; F32x4Add; Set V13
-	Get V1; F32Load 56(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V1; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
 	Get V13; F32x4Abs; Set V13
-	Get V12; Get V13; F32x4Add; Set V12
-	Get V4; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V4
-	Get V3; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V4; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V14
+	Get R3; I32WrapI64; Get V0; V128Store $0, $48
+	Get V3; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V0
+	Get V14; Get V0; F32x4Add; Set V0
+	Get V1; F32Load 56(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V0; Get V14; F32x4Add; Set V0
+	Get V0; F32x4Abs; Set V0
+	Get V13; Get V0; F32x4Add; Set V0
+	Get V4; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V13
+	Get V3; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V1; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V13; F32x4Abs; Set V13
+	Get V0; Get V13; F32x4Add; Set V0
+	Get V4; F32Load 72(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V3; F32Load 76(R0); F32x4Splat; F32x4Mul; Set V3
 	Get V4; Get V3; F32x4Add; Set V3
-	Get V1; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V1
+	Get V1; F32Load 80(R0); F32x4Splat; F32x4Mul; Set V1
 	Get V3; Get V1; F32x4Add; Set V1
-	Get V1; F32x4Abs; Set V1
-	Get V12; Get V1; F32x4Add; Set V1
-	Get V11; Get V1; F32x4Sub; Set V1
-	Get V2; Get V7; F32x4Mul; Set V2
-	Get V5; Get V9; F32x4Mul; Set V3
+	F32Load 84(R0); F32x4Splat; Get V1; F32x4Sub; Set V1
+	Get V0; Get V1; F32x4Pmin; Set V0
+	Get V12; Get V0; F32x4Sub; Set V0
+	Get V2; Get V9; F32x4Mul; Set V1
+	Get V5; Get V10; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V7; Get V11; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V9; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V10; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V6; Get V10; F32x4Mul; Set V3
+	Get V11; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V7; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V3
-	Get V9; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V2; F32x4Abs; Set V2
+	Get V9; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V10; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get V10; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V11; F32Load 56(R0); F32x4Splat; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
 	Get V3; F32x4Abs; Set V3
-	Get V7; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V4
-	Get V9; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V10; F32Load 56(R0); F32x4Splat; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V4; F32x4Abs; Set V4
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V9; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V10; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get V7; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V4
-	Get V9; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V10; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V4; F32x4Abs; Set V4
+	Get V11; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get V2; Get V3; F32x4Sub; Set V2
-	Get V2; Get V15; F32x4Sub; Set V2
-	Get V2; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V8; F32x4Sub; Set V1
-	Get V0; Get V1; F32x4Pmax; Set V0
+	Get V3; F32x4Abs; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V9; F32Load 72(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V10; F32Load 76(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V11; F32Load 80(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V6; Get V3; F32x4Sub; Set V3
+	Get V2; Get V3; F32x4Pmin; Set V2
+	Get V1; Get V2; F32x4Sub; Set V1
+	Get V1; Get V15; F32x4Sub; Set V1
+	Get V1; Get V0; F32x4Pmax; Set V0
+	Get V0; Get V8; F32x4Sub; Set V0
+	V128Load 48(R3); Get V0; F32x4Pmax; Set V0
 	V128Load 0(R2); V128Load 192(R2); F32x4Sub; Set V1
 	V128Load 32(R2); V128Load 224(R2); F32x4Sub; Set V2
 	V128Load 64(R2); V128Load 256(R2); F32x4Sub; Set V3
@@ -1835,66 +1924,81 @@ TEXT ·hasNoContactWasm(SB), 0, $72-28
 	Get V1; Get V2; F32x4Mul; Set V1
 	F32Load 24(R0); F32x4Splat; V128Load 192(R2); F32x4Sub; Set V2
 	F32Load 28(R0); F32x4Splat; V128Load 224(R2); F32x4Sub; Set V5
-	F32Load 32(R0); F32x4Splat; V128Load 256(R2); F32x4Sub; Set V6
-	Get V4; V128Load 0(R3); F32x4Add; Set V7
-	Get V3; V128Load 32(R3); F32x4Add; Set V9
-	Get V1; V128Load 16(R3); F32x4Add; Set V10
-	Get V2; Get V4; F32x4Mul; Set V11
-	Get V5; Get V3; F32x4Mul; Set V12
-	Get V11; Get V12; F32x4Add; Set V11
-	Get V6; Get V1; F32x4Mul; Set V12
-	Get V11; Get V12; F32x4Add; Set V11
-	Get V4; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V12
-	Get V3; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V13
+	F32Load 32(R0); F32x4Splat; V128Load 256(R2); F32x4Sub; Set V7
+	Get V4; V128Load 0(R3); F32x4Add; Set V9
+	Get V3; V128Load 32(R3); F32x4Add; Set V10
+	Get V1; V128Load 16(R3); F32x4Add; Set V11
+	Get V2; Get V4; F32x4Mul; Set V12
+	Get V5; Get V3; F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
-	Get V1; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V13
+	Get V7; Get V1; F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
-	Get V12; F32x4Abs; Set V12
-	Get V4; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V13
-	Get V3; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V4; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V13
+	Get V3; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
-	Get V1; F32Load 56(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V1; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V14
 	Get V13; Get V14; F32x4Add; Set V13
 	Get V13; F32x4Abs; Set V13
-	Get V12; Get V13; F32x4Add; Set V12
-	Get V4; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V4
-	Get V3; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V4; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V14
+	Get R3; I32WrapI64; Get V0; V128Store $0, $0
+	Get V3; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V0
+	Get V14; Get V0; F32x4Add; Set V0
+	Get V1; F32Load 56(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V0; Get V14; F32x4Add; Set V0
+	Get V0; F32x4Abs; Set V0
+	Get V13; Get V0; F32x4Add; Set V0
+	Get V4; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V13
+	Get V3; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V1; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V14
+	Get V13; Get V14; F32x4Add; Set V13
+	Get V13; F32x4Abs; Set V13
+	Get V0; Get V13; F32x4Add; Set V0
+	Get V4; F32Load 72(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V3; F32Load 76(R0); F32x4Splat; F32x4Mul; Set V3
 	Get V4; Get V3; F32x4Add; Set V3
-	Get V1; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V1
+	Get V1; F32Load 80(R0); F32x4Splat; F32x4Mul; Set V1
 	Get V3; Get V1; F32x4Add; Set V1
-	Get V1; F32x4Abs; Set V1
-	Get V12; Get V1; F32x4Add; Set V1
-	Get V11; Get V1; F32x4Sub; Set V1
-	Get V2; Get V7; F32x4Mul; Set V2
-	Get V5; Get V9; F32x4Mul; Set V3
+	F32Load 84(R0); F32x4Splat; Get V1; F32x4Sub; Set V1
+	Get V0; Get V1; F32x4Pmin; Set V0
+	Get V12; Get V0; F32x4Sub; Set V0
+	Get V2; Get V9; F32x4Mul; Set V1
+	Get V5; Get V10; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V7; Get V11; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V9; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V2
+	Get V10; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V6; Get V10; F32x4Mul; Set V3
+	Get V11; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Add; Set V2
-	Get V7; F32Load 36(R0); F32x4Splat; F32x4Mul; Set V3
-	Get V9; F32Load 40(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V2; F32x4Abs; Set V2
+	Get V9; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V10; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get V10; F32Load 44(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V11; F32Load 56(R0); F32x4Splat; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
 	Get V3; F32x4Abs; Set V3
-	Get V7; F32Load 48(R0); F32x4Splat; F32x4Mul; Set V4
-	Get V9; F32Load 52(R0); F32x4Splat; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V10; F32Load 56(R0); F32x4Splat; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V4; F32x4Abs; Set V4
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V9; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V10; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get V7; F32Load 60(R0); F32x4Splat; F32x4Mul; Set V4
-	Get V9; F32Load 64(R0); F32x4Splat; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V10; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get V4; F32x4Abs; Set V4
+	Get V11; F32Load 68(R0); F32x4Splat; F32x4Mul; Set V4
 	Get V3; Get V4; F32x4Add; Set V3
-	Get V2; Get V3; F32x4Sub; Set V2
-	Get V2; Get V15; F32x4Sub; Set V2
-	Get V2; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V8; F32x4Sub; Set V1
-	Get V0; Get V1; F32x4Pmax; Set V0
+	Get V3; F32x4Abs; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V9; F32Load 72(R0); F32x4Splat; F32x4Mul; Set V3
+	Get V10; F32Load 76(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V11; F32Load 80(R0); F32x4Splat; F32x4Mul; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V6; Get V3; F32x4Sub; Set V3
+	Get V2; Get V3; F32x4Pmin; Set V2
+	Get V1; Get V2; F32x4Sub; Set V1
+	Get V1; Get V15; F32x4Sub; Set V1
+	Get V1; Get V0; F32x4Pmax; Set V0
+	Get V0; Get V8; F32x4Sub; Set V0
+	V128Load 0(R3); Get V0; F32x4Pmax; Set V0
 	I32Const $0; I32x4Splat; Get V0; F32x4Lt; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R9
 	Get R9; I64Const $4; I64Shl; Get R10; I64Or; Get R8; I64And; Set R9
