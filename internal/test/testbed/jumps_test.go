@@ -129,9 +129,10 @@ func TestNothingJumpsAsIslandsComeAndGo(t *testing.T) {
 			}
 			stick.Z = game.Axis(vec.Clamp(-r.position(own).Z, -1, 1))
 			r.must(n.SetInput(own, stick))
-			if frame%240 == 180 {
+			switch frame % 240 {
+			case 180:
 				r.must(n.SetPrediction(client.PredictNearby))
-			} else if frame%240 == 120 {
+			case 120:
 				r.must(n.SetPrediction([]client.Prediction{client.PredictAvatar, client.PredictNothing}[random.IntN(2)]))
 			}
 			r.run(frameTime)
