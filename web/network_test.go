@@ -51,6 +51,12 @@ const listenScript = `
 	};
 	true`
 
+// askForStreaming brings 60 updates a second. An exact neighbourhood is sent too few to show a stall.
+const askForStreaming = `
+	window.askedAt = seen.datagrams;
+	document.querySelector("#prediction").value = "avatar";
+	document.querySelector("#prediction").dispatchEvent(new Event("change", { bubbles: true }))`
+
 type observations struct {
 	Phases, Transports        []string
 	Datagrams, LongestSilence int
@@ -83,6 +89,8 @@ func TestPageAcrossARouter(t *testing.T) {
 	awaitTransport(p, "WebRTC")
 	p.key("KeyW", input.DispatchKeyEventTypeKeyDown)
 	awaitScore(p)
+	evaluate[bool](p, askForStreaming)
+	p.await("seen.datagrams > window.askedAt + 30")
 	evaluate[bool](p, "window.circling = true; seen.longestSilence = seen.datagrams = 0; true")
 	p.await("seen.datagrams > 400")
 	seen := evaluate[observations](p, "seen")
