@@ -109,7 +109,7 @@ func (j *journal) findCandidates() {
 // findExerted finds the bodies that have a cause, or may need one. The old state may have their efforts already.
 func (j *journal) findExerted() {
 	w := j.world
-	for id := range j.causes {
+	for id := range j.causes { //entrain:allow they are sorted below
 		j.exerted = append(j.exerted, id)
 	}
 	for i := range w.awake {

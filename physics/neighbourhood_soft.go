@@ -112,7 +112,7 @@ func (b *softBody) readExactPoints(in *bitpack.Reader) {
 			for _, x := range [...]*float64{&v.X, &v.Y, &v.Z} {
 				*x = math.Float64frombits(in.Bits(64))
 			}
-			if err := checkVector("a point's position or velocity", v.Narrow(), 2*channel.limit); err != nil {
+			if err := checkVector("a point's position or velocity", v.Narrow(), float32(2*channel.limit)); err != nil {
 				in.Fail("soft body %d: %v", b.id, err)
 			}
 		}

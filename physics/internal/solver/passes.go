@@ -11,7 +11,7 @@ var passCounts = [...]int{1, 3, 7, 15, 31}
 
 // passesFor returns the index in passCounts for a body's burden: the mass that rests on it, over its own.
 func passesFor(burden float32) (index uint8) {
-	for limit := float32(maxBurden); burden > limit && int(index) < len(passCounts)-1; limit *= burdenPerDoubling {
+	for limit := float32(maxBurden); burden > limit && int(index) < len(passCounts)-1; limit = float32(limit * burdenPerDoubling) {
 		index++
 	}
 	return index
