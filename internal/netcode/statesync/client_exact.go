@@ -243,6 +243,7 @@ func (r *Replica) startExact(tick physics.Tick) {
 	x.active = true
 	x.held = x.held[:0]
 	x.stepped = tick
+	x.confirmed = tick // or else it would count as behind, and stop before its first load
 	x.lingering = map[uint64]handover{}
 	x.ownItems = map[wire.Key][]byte{}
 	r.followers = x.neighbourhood

@@ -18,7 +18,7 @@ import (
 	"github.com/entrain/entrain/vec"
 )
 
-var jumpSeeds = flag.Int("jump-seeds", 1, "how many matches the test of drawn motion plays")
+var jumpSeeds = flag.Int("jump-seeds", 2, "how many matches the test of drawn motion plays")
 
 // churn is a scene whose islands keep crossing the edge of a player's interest. Long arms turn, each with a rope on it, and
 // sweep crates along. An arm is released whenever it meets a crate that the client lacks, and streamed if the client may not hold that.
