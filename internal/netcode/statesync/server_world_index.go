@@ -57,6 +57,15 @@ func (e *entity) radius() float32 {
 	return e.Max.Sub(e.Pose.Position).Max(e.Pose.Position.Sub(e.Min)).Len()
 }
 
+// padding returns how far the corners of a soft body's bounds are past those of its points.
+func (e *entity) padding(points []vec.Vec3) float32 {
+	high := e.Min
+	for _, point := range points {
+		high = high.Max(point)
+	}
+	return e.Max.Sub(high).Len()
+}
+
 func newWorldIndex(m *match.Match) *worldIndex {
 	world, base := m.World(), m.Stage().Base()
 	bodies, _ := world.Count()
@@ -195,6 +204,7 @@ func (index *worldIndex) setItem(e *entity, world *physics.World) {
 	if e.Kind == worldsync.SoftBody {
 		index.points = index.world.AppendPoints(index.points[:0], e.ID)
 		item.Points = index.points
+		item.Radius = e.padding(index.points)
 	} else {
 		item.Radius = e.radius()
 		item.Acceleration = index.acceleration(e, world)
