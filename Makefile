@@ -25,7 +25,7 @@ page:
 
 # Plays the page in headless Chromium.
 browser:
-	go test -count=1 -tags browser ./web ./web/internal/builder -run 'TwoPages|NewGame|Bundle'
+	go test -count=1 -tags browser ./web ./web/internal/builder -run 'TwoPages|NewGame|Bundle|OverASlowLink'
 
 # Follows docs/tutorial.md word for word, in a new game.
 tutorial:
