@@ -47,6 +47,7 @@ func (r *Replica) markItem(key wire.Key) {
 // markEverything has all that the client was sent applied again.
 func (r *Replica) markEverything() {
 	r.revision++
+	r.markItem(wire.Key{Topic: wire.Gravity}) // a neighbourhood may have set it, and its item may have come and gone meanwhile
 	for key := range r.items {
 		r.markItem(key)
 	}

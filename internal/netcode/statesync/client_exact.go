@@ -263,26 +263,3 @@ func (r *Replica) stopExact() {
 	r.updateAt = max(r.updateAt, r.tick, r.first)
 	r.rerunFrom(r.updateAt, true)
 }
-
-// lingers reports whether an entity must stay in the world, though the client may lack its track or its definition.
-func (r *Replica) lingers(id uint64) bool {
-	_, found := r.exact.lingering[id]
-	return found || r.exact.active && r.tracks[id] != nil
-}
-
-// endHandovers lets each lingering entity go, once the stream that should take it over has had its chance.
-func (r *Replica) endHandovers() {
-	x := &r.exact
-	for id, h := range x.lingering {
-		switch {
-		case !r.isHandedOver(id, h):
-		case h.released && r.tracks[id] == nil && x.active && x.confirmed < r.tick:
-			// It may have been streamed and have entered again, by operations that the client has yet to reach.
-			x.lingering[id] = handover{tick: r.tick}
-		default:
-			delete(x.lingering, id)
-			r.revision++
-			r.markEntity(id)
-		}
-	}
-}

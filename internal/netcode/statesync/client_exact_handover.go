@@ -1,9 +1,11 @@
 package statesync
 
 import (
+	"slices"
 	"time"
 
 	"github.com/entrain/entrain/internal/netcode/wire"
+	"github.com/entrain/entrain/internal/worldsync"
 )
 
 // maxStartWait is how long a body that has left the stream waits for a neighbourhood to start, since the server may refuse one.
@@ -30,4 +32,45 @@ func (r *Replica) isHandedOver(id uint64, h handover) bool {
 func (r *Replica) InTransit(id uint64) bool {
 	_, lingering := r.exact.lingering[id]
 	return lingering && !r.exact.active && r.tracks[id] == nil
+}
+
+// lingers reports whether an entity must stay in the world, though the client may lack its track or its definition.
+func (r *Replica) lingers(id uint64) bool {
+	_, found := r.exact.lingering[id]
+	return found || r.exact.active && r.tracks[id] != nil
+}
+
+// endHandovers lets each lingering entity go, once the stream that should take it over has had its chance.
+func (r *Replica) endHandovers() {
+	x := &r.exact
+	var released []uint64
+	for id, h := range x.lingering {
+		switch {
+		case !r.isHandedOver(id, h):
+		case h.released && r.tracks[id] == nil && x.active && x.confirmed < r.tick:
+			// It may have been streamed and have entered again, by operations that the client has yet to reach.
+			x.lingering[id] = handover{tick: r.tick}
+		default:
+			delete(x.lingering, id)
+			r.revision++
+			r.markEntity(id)
+			if h.released {
+				released = append(released, id)
+			}
+		}
+	}
+	r.markJointsOf(released)
+}
+
+// markJointsOf marks the joints that came with some held bodies. The stream may never name one, as when it has since broken.
+func (r *Replica) markJointsOf(bodies []uint64) {
+	if len(bodies) == 0 {
+		return
+	}
+	slices.Sort(bodies)
+	for joint := range r.match.World().Joints() {
+		if containsID(bodies, uint64(joint.A)) || containsID(bodies, uint64(joint.B)) {
+			r.markEntity(worldsync.Joint.ID(uint64(joint.ID)))
+		}
+	}
 }

@@ -244,7 +244,7 @@ const notCompared = 1
 
 func (r *yardRig) world() *physics.World { return r.Sector.Match().World() }
 
-// recordHashes leaves out what the rules then wake, which a client may do sooner, as it removes a body from an island.
+// recordHashes leaves out what the rules then wake or remove, which a client may do sooner, as it removes a body from an island.
 func (r *yardRig) recordHashes() (afterRules func()) {
 	world, hashes := worldsync.Of(r.world()), map[uint64]uint64{}
 	entities := world.AppendEntities(nil, nil)
@@ -255,7 +255,7 @@ func (r *yardRig) recordHashes() (afterRules func()) {
 	r.countMerges()
 	return func() {
 		for _, e := range entities {
-			if body, exists := r.world().Body(physics.BodyID(e.ID)); exists && e.Asleep && !body.Asleep {
+			if body, _ := r.world().Body(physics.BodyID(e.ID)); e.Kind == worldsync.Body && e.Asleep && !body.Asleep {
 				hashes[e.ID] = notCompared
 			}
 		}
