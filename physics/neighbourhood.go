@@ -218,18 +218,33 @@ func (n *neighbourhood) Remove(ids []uint64) {
 	if len(bodies) == 0 {
 		return
 	}
+	// A kinematic body would seem to own a joint whose dynamic body has gone, so owners are found first.
+	orphans := w.jointsOwnedOnlyBy(bodies, ids)
 	w.takeOut(bodies)
 	for _, b := range slices.Backward(bodies) {
 		w.removeProxy(b.id)
 		w.setFeatures(&bodyRecord{body: b})
 	}
+	for _, id := range orphans {
+		w.features.joints.deleteByID(id)
+	}
+}
+
+// jointsOwnedOnlyBy returns the joints on some bodies that have no owner but among some entities, which are in id order.
+func (w *World) jointsOwnedOnlyBy(bodies []body, ids []uint64) (joints []JointID) {
+	isOther := func(owner uint64) bool {
+		_, found := slices.BinarySearch(ids, owner)
+		return !found
+	}
 	for i := range bodies {
 		for _, j := range w.features.joints.onBody(bodies[i].id) {
-			if !w.hasOwner(j) {
-				w.features.joints.delete(j)
+			var room [2]uint64
+			if !slices.ContainsFunc(w.appendOwners(room[:0], j), isOther) {
+				joints = append(joints, j.id)
 			}
 		}
 	}
+	return joints
 }
 
 func (n *neighbourhood) RemoveStatic(id uint64) { n.Remove([]uint64{id}) }
