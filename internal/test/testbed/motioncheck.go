@@ -80,6 +80,20 @@ func (h *serverHistory) notePeaks(world *physics.World) {
 			h.peaks[uint64(body.ID)] = speeds{max(peak.linear, speed), max(peak.angular, angular)}
 		}
 	}
+	if before != nil {
+		h.noteSoftPeaks(before, h.ticks[world.Tick()], world.TimeStep())
+	}
+}
+
+// noteSoftPeaks takes a soft body's speed as that of its fastest point.
+func (h *serverHistory) noteSoftPeaks(before, after *capture, timeStep float32) {
+	for id, points := range after.points {
+		peak := h.peaks[id]
+		for i, was := range before.points[id][:min(len(points), len(before.points[id]))] {
+			peak.linear = max(peak.linear, points[i].Sub(was).Len()/timeStep)
+		}
+		h.peaks[id] = peak
+	}
 }
 
 // received returns the last placement that the client was sent for an entity.
