@@ -86,6 +86,9 @@ func (ss *softSet) wakeDisturbed(w *World) {
 }
 
 func (ss *softSet) wakeReached(by *body, box broadphase.Box) {
+	if by.def.isInert() {
+		return
+	}
 	s := &ss.restingIndex
 	s.reached = s.index.AppendNonMoving(s.reached[:0], box)
 	for _, p := range s.reached {
