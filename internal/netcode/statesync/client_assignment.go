@@ -30,7 +30,8 @@ func (r *Replica) receiveAssignment(assignment *wire.Assignment) {
 		}
 	}
 	for _, g := range r.assignment.Grants {
-		if r.tracks[uint64(g.Body)] == nil {
+		ended := !slices.ContainsFunc(assignment.Grants, func(next wire.Grant) bool { return next.Body == g.Body })
+		if ended || r.tracks[uint64(g.Body)] == nil { // it may have been predicted to crouch
 			r.markEntity(uint64(g.Body))
 		}
 	}
