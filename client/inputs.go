@@ -15,6 +15,10 @@ import (
 // maxQueued bounds the changes waiting for one body; past it, the last is replaced.
 const maxQueued = 16
 
+// maxStampLead is how far past the present an input's tick may be, before it is sent again. The server may have
+// refused it, as when the clock was set from a round trip that spanned an outage.
+const maxStampLead = 2 * time.Second
+
 // analogLimit is the rate for small changes of analogue values, which a stick makes without end.
 var analogLimit = clock.Limit{Interval: time.Second / 15, Burst: 4}
 
@@ -163,7 +167,11 @@ func (c *Client) stampInputs(now time.Duration, first physics.Tick) {
 			continue
 		}
 		p := in.pendingFor(controller)
-		if len(p.queue) == 0 && netcode.InputDiffers(controller, p.wanted) {
+		clockWasAhead := p.nextTick > first+c.rate.Ticks(maxStampLead)
+		if clockWasAhead {
+			p.nextTick = 0
+		}
+		if len(p.queue) == 0 && (clockWasAhead || netcode.InputDiffers(controller, p.wanted)) {
 			p.queue = append(p.queue, p.wanted)
 		}
 		for len(p.queue) > 0 && !outbox.Full() {

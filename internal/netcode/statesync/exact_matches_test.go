@@ -159,6 +159,15 @@ func playYard(t *testing.T, seed uint64) *yardRig {
 	return r
 }
 
+func TestRareMatchesConverge(t *testing.T) {
+	for name, seed := range map[string]uint64{
+		"a soft body at the edge of interest": 23, "a joint that breaks on release": 832, "a joint on a kinematic body": 1288,
+		"gravity that is reset at a stop": 1480, "a mispredicted stance": 1513, "a soft body pinned to a follower": 1839, "a clock far ahead": 2285,
+	} {
+		t.Run(name, func(t *testing.T) { playYard(t, seed) })
+	}
+}
+
 func TestHeldEntitiesHaveTheServersBits(t *testing.T) {
 	var compared, rebases int
 	seen := map[transition]int{}
