@@ -27,9 +27,11 @@ func compareKeys(p, q keyedPair) int {
 
 // pairFinder lists the pairs of some of the changed proxies.
 type pairFinder struct {
-	near  []Proxy
-	found []keyedPair
-	_     workers.CacheLine
+	near []Proxy
+	// The pairs whose first proxy has changed, and the rest. The former are found nearly in order.
+	first, second []keyedPair
+	found         []keyedPair // both, in order
+	_             workers.CacheLine
 }
 
 // Candidates returns, in id order, pairs that have an active member. Among them are all that overlap;
@@ -39,6 +41,7 @@ func (x *Index) Candidates(pool *workers.Pool) []Pair {
 		return x.fatPairs
 	}
 	x.Flush()
+	x.sortByID(x.changed)
 	parts := pool.Parts(len(x.changed), findGrain)
 	for len(x.finders) < parts {
 		x.finders = append(x.finders, pairFinder{})
@@ -67,27 +70,30 @@ func (x *Index) AppendOverlapping(dst, pairs []Pair) []Pair {
 func (x *Index) findPairs(part workers.Part) {
 	f := &x.finders[part.Index]
 	from, to := part.Span(len(x.changed))
-	found := f.found[:0]
+	first, second := f.first[:0], f.second[:0]
 	for _, p := range x.changed[from:to] {
 		entry := &x.proxies[p]
 		if !entry.exists {
 			continue
 		}
+		start := len(first)
 		for layer := range x.trees {
 			f.near = bvh.AppendOverlapping(f.near[:0], x.trees[layer].Tree(), x.fatBox(p))
 			for _, q := range f.near {
 				switch other := &x.proxies[q]; {
 				case !entry.active && !other.active:
 				case entry.id < other.id:
-					found = append(found, keyedPair{entry.id, other.id, Pair{p, q}})
+					first = append(first, keyedPair{entry.id, other.id, Pair{p, q}})
 				case !other.changed: // or else it finds this pair itself
-					found = append(found, keyedPair{other.id, entry.id, Pair{q, p}})
+					second = append(second, keyedPair{other.id, entry.id, Pair{q, p}})
 				}
 			}
 		}
+		slices.SortFunc(first[start:], compareKeys)
 	}
-	slices.SortFunc(found, compareKeys)
-	f.found = found
+	slices.SortFunc(second, compareKeys)
+	f.first, f.second = first, second
+	f.found = mergeSorted(f.found[:0], first, second)
 }
 
 func mergeSorted(dst, p, q []keyedPair) []keyedPair {
