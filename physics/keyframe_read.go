@@ -28,6 +28,7 @@ func LoadKeyframe(data []byte, base *World) (*World, error) {
 	if err != nil {
 		return nil, fmt.Errorf("keyframe: %w", err)
 	}
+	w.broadPhase.Flush() // or else the first step would build its trees
 	return w, nil
 }
 
