@@ -154,6 +154,9 @@ func TestLab(t *testing.T) {
 	if result["converged"] != true || run(t.Context(), line) != first {
 		t.Errorf("got %v, or another result the second time", result)
 	}
+	if got := run(t.Context(), "lab arena-authoritative --players 1 --seconds 1"); !strings.Contains(got.stdout, "hash checks, 0 desyncs") {
+		t.Errorf("an exact neighbourhood's checks are not shown: %+v", got)
+	}
 	trace := filepath.Join(t.TempDir(), "trace.csv")
 	if err := os.WriteFile(trace, []byte("0,30,30\n50,250,200\n"), 0o600); err != nil {
 		t.Fatal(err)

@@ -12,7 +12,7 @@ import (
 // printLabResult writes a match's figures, as rows for a tabwriter. It gives none that had nothing to measure.
 func printLabResult(table io.Writer, r lab.Result, mode scene.Mode, players int) {
 	fmt.Fprintf(table, "converged\t%v: %d of %s checked%s\n", r.Converged, r.ClientsChecked, plural.Count(players, "client"),
-		either(mode == scene.Rollback, fmt.Sprintf("; %d hash checks, %d desyncs", r.HashChecks, r.Desyncs), ""))
+		either(mode == scene.Rollback || r.HashChecks > 0, fmt.Sprintf("; %d hash checks, %d desyncs", r.HashChecks, r.Desyncs), ""))
 	fmt.Fprintf(table, "connections\t%d of %d joined in time, %s%s\n", r.ClientsJoined, players, plural.Count(r.Disconnects, "disconnect"),
 		either(r.ClientsJoined > 0, fmt.Sprintf(", longest silence %.2f s", r.LongestSilenceSeconds), ""))
 
