@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/entrain/entrain/internal/geom"
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/physics/internal/workers"
 	"github.com/entrain/entrain/shape"
 	"github.com/entrain/entrain/vec"
@@ -41,6 +42,9 @@ type sharedCasts struct {
 }
 
 func (w *World) castBatch(dst []Hit, s *geom.Shape, casts []Cast, q *Query) ([]Hit, error) {
+	if len(casts) > limits.MaxCasts {
+		return dst, fmt.Errorf("the batch has %d casts, and the limit is %d", len(casts), limits.MaxCasts)
+	}
 	// Accept may cast a batch of its own, so this one takes the memory for as long as it runs.
 	batch := &w.sharedCasts
 	probes := batch.probes[:0]
@@ -63,7 +67,7 @@ func (w *World) castBatch(dst []Hit, s *geom.Shape, casts []Cast, q *Query) ([]H
 	*batch = sharedCasts{probes, dst[start:], Query{Filter: q.Filter, Ignore: q.Ignore, Sensors: q.Sensors}}
 	w.updateAwakeSlots()
 	w.broadPhase.Flush()
-	w.runStage(w.workersFor(len(probes), castGrain), (*World).castTask)
+	w.runStage(w.firstWorkers(w.solver.Pool.PartsOutsideStep(len(probes), castGrain)), (*World).castTask)
 	return dst, nil
 }
 

@@ -131,6 +131,13 @@ func TestABadCastFailsItsBatch(t *testing.T) {
 	}
 }
 
+func TestABatchHasALimit(t *testing.T) {
+	hits, err := queryScene(t).CastRays(nil, make([]physics.Cast, 1<<20+1), physics.Query{})
+	if len(hits) > 0 || err == nil || !strings.Contains(err.Error(), "the limit is 1048576") {
+		t.Errorf("%d hits, and the error %v", len(hits), err)
+	}
+}
+
 func TestQueriesDoNotAllocate(t *testing.T) {
 	w, along := queryScene(t), vec.XYZ(10, 0, 0)
 	hits, ids := make([]physics.Hit, 0, 8), make([]physics.BodyID, 0, 8)

@@ -57,7 +57,10 @@ type workerState struct {
 
 // workersFor returns the workers for a stage with some items, given the fewest items that are worth a worker.
 func (w *World) workersFor(items, grain int) []*workerState {
-	n := w.solver.Pool.Parts(items, grain)
+	return w.firstWorkers(w.solver.Pool.Parts(items, grain))
+}
+
+func (w *World) firstWorkers(n int) []*workerState {
 	for len(w.workerStates) < n {
 		w.workerStates = append(w.workerStates, &workerState{})
 	}

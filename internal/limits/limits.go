@@ -7,6 +7,7 @@ const (
 	MaxTickRate      = 480     // steps a second
 	MaxWorkers       = 64      // goroutines that share a step
 	MaxBodies        = 1 << 20 // in one world
+	MaxCasts         = 1 << 20 // in one batch
 	MaxTextLen       = 255     // bytes in a name, a kind or a model
 	MaxCoordinate    = 1e6     // m; a body that gets this far stops
 	MaxSpeed         = 1000    // m/s; the solver holds every body to it

@@ -72,6 +72,14 @@ func (pool *Pool) Parts(items, grain int) int {
 	return max(1, min(items/grain, pool.tuner.count()))
 }
 
+// PartsOutsideStep is Parts for work that is no part of a step, and so may use every worker.
+func (pool *Pool) PartsOutsideStep(items, grain int) int {
+	if pool == nil {
+		return 1
+	}
+	return max(1, min(items/grain, len(pool.workers)))
+}
+
 // BeginStep and EndStep enclose a step, whose time decides how many workers later steps get.
 func (pool *Pool) BeginStep() {
 	if pool != nil {
