@@ -1,7 +1,6 @@
 package statesync
 
 import (
-	"math"
 	"slices"
 
 	"github.com/entrain/entrain/internal/match"
@@ -77,7 +76,7 @@ func (s *Server) findErrors(d *downlink, index int, changes []physics.Tick) {
 		}
 		faded := s.rate.Time(age + 1) // a correction starts to fade in the frame that finds it
 		if faded < d.subscription.Blend {
-			share := float32(math.Exp(-drawtime.FadeTimeConstants * float64(faded) / float64(d.subscription.Blend)))
+			share := vec.Exp(float32(-drawtime.FadeTimeConstants * float64(faded) / float64(d.subscription.Blend)))
 			add(predict(heard, seen.tick-age), predict(sent, seen.tick-age), share)
 		}
 		heard = sent
@@ -117,7 +116,8 @@ func (s *Server) predictedPose(id uint64, p prediction) (vec.Pose, bool) {
 	acceleration = acceleration.Scale(maxSteering / max(acceleration.Len(), maxSteering))
 	seconds := float32(s.rate.Time(p.to - p.from).Seconds())
 	pose := extrapolatePose(first.Pose, vec.Vec3{}, first.Velocity, first.AngularVelocity, vec.Vec3{}, seconds)
-	pose.Position = pose.Position.AddScaled(acceleration, steeringTime*(seconds-steeringTime*(1-vec.Exp(-seconds/steeringTime))))
+	shortfall := float32(steeringTime * (1 - vec.Exp(-seconds/steeringTime))) // s
+	pose.Position = pose.Position.AddScaled(acceleration, float32(steeringTime*(seconds-shortfall)))
 	if vec.Abs(first.Velocity.Y) > airborneSpeed {
 		pose.Position.Y = last.Pose.Position.Y
 	}
